@@ -1,0 +1,1 @@
+"""Text to entries, links and mentions. Pure functions: nothing here touches a disk."""

@@ -1,0 +1,139 @@
+"""The entry: the unit that the graph, search, changes and checks are all views of."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Kind(StrEnum):
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    ITEM = "item"
+    TABLE_HEAD = "table-head"
+    ROW = "row"
+    CODE = "code"
+    FRONT_MATTER = "front-matter"
+    COMMENT = "comment"
+    RULE = "rule"
+    # The rest are found only in PMM files.
+    TEMPLATE = "template"
+    SECTION = "section"
+    RELATIONSHIP = "relationship"
+    SIMILARITY = "similarity"
+    CLUSTER = "cluster"
+    PERSON = "person"
+    TOOL = "tool"
+    PROCESS = "process"
+    DECISION = "decision"
+    LESSON = "lesson"
+    INSTRUCTION = "instruction"
+    EVENT = "event"
+    MALFORMED = "malformed"
+
+
+RECORDS = frozenset({Kind.DECISION, Kind.LESSON, Kind.INSTRUCTION, Kind.EVENT})
+#: Entries that lay a file out and hold no memory.
+SCAFFOLDING = frozenset({Kind.TEMPLATE, Kind.RULE})
+
+
+class LinkStyle(StrEnum):
+    WIKI = "wiki"
+    MARKDOWN = "markdown"
+    MENTION = "mention"
+    #: `[[…]]` in a PMM file: a literal node id.
+    NAME = "name"
+
+
+class Link(Struct, frozen=True, array_like=True, gc=False):
+    style: LinkStyle
+    target: str
+
+
+class Heading(Struct, frozen=True, array_like=True, gc=False):
+    level: int
+    title: str
+    date: str = ""
+    attributions: tuple[str, ...] = ()
+
+
+class Relation(Struct, frozen=True, array_like=True, gc=False, tag=1):
+    source: str
+    label: str
+    targets: tuple[str, ...]
+
+
+class Similarity(Struct, frozen=True, array_like=True, gc=False, tag=2):
+    source: str
+    target: str
+    score: float
+    basis: str
+
+
+class Cluster(Struct, frozen=True, array_like=True, gc=False, tag=3):
+    name: str
+    members: tuple[str, ...]
+    theme: str
+
+
+class Asset(Struct, frozen=True, array_like=True, gc=False, tag=4):
+    name: str
+    written_as: str
+    details: tuple[tuple[str, str], ...]
+
+
+class Record(Struct, frozen=True, array_like=True, gc=False, tag=5):
+    """A decision, lesson, instruction, event or process. `date` is the one on its own first line."""
+
+    title: str
+    date: str = ""
+
+
+class Fault(Struct, frozen=True, array_like=True, gc=False, tag=6):
+    reason: str
+
+
+Fact = Relation | Similarity | Cluster | Asset | Record | Fault
+EntryKey = tuple[Kind, str]
+
+
+class Entry(Struct, frozen=True, array_like=True, gc=False):
+    kind: Kind
+    text: str
+    line: int
+    #: Where `line` starts, in characters.
+    offset: int
+    #: The headings above it, outermost first. A heading is the last of its own.
+    headings: tuple[Heading, ...] = ()
+    #: Its own ISO date, else its nearest dated heading's. Attributions are inherited in the same way.
+    date: str = ""
+    attributions: tuple[str, ...] = ()
+    links: tuple[Link, ...] = ()
+    fact: Fact | None = None
+    #: Parsing can start afresh here, knowing only `headings`.
+    resumable: bool = False
+
+    @property
+    def key(self) -> EntryKey:
+        """What makes it the same entry in another revision of its file."""
+        return self.kind, self.text
+
+    @property
+    def last_line(self) -> int:
+        return self.line + self.text.count("\n")
+
+    @property
+    def section(self) -> str:
+        """The nearest heading below the file's title."""
+        return self.headings[-1].title if self.headings and self.headings[-1].level > 1 else ""
+
+
+class Start(Struct, frozen=True):
+    """Where in its file a piece of text begins."""
+
+    line: int = 1
+    offset: int = 0
+    headings: tuple[Heading, ...] = ()
+
+
+#: Front matter and PMM templates are looked for in this many characters at the top of a file.
+PREAMBLE = 8000

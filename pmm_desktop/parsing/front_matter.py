@@ -1,0 +1,29 @@
+"""YAML front matter."""
+
+import re
+
+import yaml
+
+from pmm_desktop.parsing.entry import PREAMBLE, Entry, Kind, Link, LinkStyle
+
+_FRONT_MATTER = re.compile(r"\n*---\n(?=[^\n]*:|#|---)(?:.*?\n)??(?:---|\.\.\.)(?=\n|\Z)", re.DOTALL)
+_WIKILINK = re.compile(r"\[\[([^\[\]\n|#]+)[^\[\]\n]*\]\]")
+
+
+def split_front_matter(text: str) -> Entry | None:
+    found = _FRONT_MATTER.match(text, 0, PREAMBLE)
+    if not found or found.end() == PREAMBLE:
+        return None
+    links = tuple(Link(LinkStyle.WIKI, name.strip()) for name in _WIKILINK.findall(found[0]) if name.strip())
+    return Entry(Kind.FRONT_MATTER, found[0], 1, 0, links=links)
+
+
+def properties(front_matter: Entry) -> dict[str, str]:
+    """Its top-level values that are text. Front matter that isn't valid YAML has none."""
+    try:
+        values = yaml.load(front_matter.text.strip()[3:-3], Loader=yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        return {}
+    if not isinstance(values, dict):
+        return {}
+    return {key: value for key, value in values.items() if isinstance(value, str) and value}

@@ -1,0 +1,65 @@
+"""Small pieces of markup that notes and PMM files share."""
+
+import re
+
+from pmm_desktop.parsing.dates import any_date, leading_date
+from pmm_desktop.parsing.entry import Entry, Fact, Heading, Kind, Link
+
+ATTRIBUTION = re.compile(r"(?<!\[)\[([A-Za-z][\w-]{0,30}): ?([\w@][\w.@-]{0,60})\](?![(\]])")
+LIST_MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?")
+COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_WIKILINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^()\n]*\)")
+
+
+def attributions_in(text: str) -> tuple[str, ...]:
+    if "[" not in text:
+        return ()
+    return tuple(dict.fromkeys(f"{namespace}:{name}" for namespace, name in ATTRIBUTION.findall(text)))
+
+
+def without_marker(line: str) -> str:
+    marker = LIST_MARKER.match(line)
+    return line[marker.end() :] if marker else line.lstrip()
+
+
+def plain(text: str) -> str:
+    """One line of readable text: no emphasis, link syntax or comments."""
+    text = _MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", COMMENT.sub("", text)))
+    return " ".join(text.replace("**", "").replace("`", "").split())
+
+
+def title_of(text: str) -> str:
+    return plain(ATTRIBUTION.sub("", text))
+
+
+def cells(row: str) -> list[str]:
+    return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
+
+
+def under(headings: tuple[Heading, ...], level: int, text: str) -> tuple[Heading, ...]:
+    """The headings in force after a new one. It inherits the date and attributions that it lacks."""
+    outer = tuple(heading for heading in headings if heading.level < level)
+    parent = outer[-1] if outer else Heading(0, "")
+    # Every entry below carries the title, so a runaway one must not multiply.
+    title = title_of(text[:400])
+    return (*outer, Heading(level, title, any_date(text) or parent.date, attributions_in(text) or parent.attributions))
+
+
+def make_entry(
+    kind: Kind,
+    text: str,
+    line: int,
+    offset: int,
+    headings: tuple[Heading, ...],
+    links: tuple[Link, ...] = (),
+    fact: Fact | None = None,
+    *,
+    resumable: bool = False,
+) -> Entry:
+    date = leading_date(text)
+    attributions = () if kind in (Kind.CODE, Kind.TEMPLATE, Kind.COMMENT) else attributions_in(text)
+    if headings:
+        date = date or headings[-1].date
+        attributions = attributions or headings[-1].attributions
+    return Entry(kind, text, line, offset, headings, date, attributions, links, fact, resumable)

@@ -1,0 +1,59 @@
+"""Plain mentions of markdown files in running text."""
+
+import re
+from collections.abc import Iterator
+
+from pmm_desktop.parsing.entry import Link, LinkStyle
+from pmm_desktop.parsing.markup import without_marker
+
+_PATH = r"[\w./\\~@+%*{}<>$:-]"
+_RUN = re.compile(rf"(?<!{_PATH}){_PATH}*?\.md(?![A-Za-z0-9_]){_PATH}*", re.IGNORECASE)
+_ONE = re.compile(r".+?\.md(?![A-Za-z0-9_]|\.[A-Za-z0-9])", re.IGNORECASE)
+_LABEL = re.compile(r"^.*:(?![\\/])")
+_PLACEHOLDER = re.compile(r"[*{}<>$]|YYYY|://")
+_OPENERS = "`\"“'「"
+_LONGEST = 400
+
+
+def find_mentions(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each mention's start, end and text.
+
+    The text may have words in front of the name: names can hold spaces, and CJK prose has none.
+    Only the resolver, which knows the files, can tell where the name begins.
+    """
+    if ".md" not in text.lower():
+        return
+    for run in _RUN.finditer(text):
+        if len(run[0]) > _LONGEST or "://" in run[0]:
+            continue
+        for index, found in enumerate(_ONE.finditer(run[0])):
+            name = _LABEL.sub("", found[0])
+            name = name.lstrip("/+") if index else _without_emphasis(name, run[0][found.end() :])
+            if _PLACEHOLDER.search(name) or name.lower() == ".md":
+                continue
+            end = run.start() + found.end()
+            start = end - len(name)
+            yield start, end, _words_before(text, start, end) + name.replace("\\", "/")
+
+
+def mentions_in(text: str) -> tuple[Link, ...]:
+    return tuple(Link(LinkStyle.MENTION, name) for _, _, name in find_mentions(text))
+
+
+def _without_emphasis(name: str, after: str) -> str:
+    for mark in "*_":
+        if after.lstrip(":.").startswith(mark) or name.startswith(mark * 2):
+            name = name.lstrip(mark)
+    return name.lstrip(">-") if not name.startswith("<") else name
+
+
+def _words_before(text: str, start: int, end: int) -> str:
+    """The rest of a quoted span or of a short list item that ends with the mention."""
+    if start == 0 or text[start - 1] != " ":
+        return ""
+    before = text[max(0, start - 80) : start].rpartition("\n")[2]
+    closer = text[end : end + 1]
+    if closer and closer in "`\"”'」":
+        opener = max(before.rfind(mark) for mark in _OPENERS)
+        return before[opener + 1 :] if opener >= 0 else ""
+    return without_marker(before) if closer in ("", "\n") and start < 80 and ".md" not in before else ""

@@ -1,0 +1,37 @@
+"""Text as words, in scripts with spaces and without."""
+
+import re
+import unicodedata
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+CJK_CHARACTER = re.compile(f"[{CJK}]")
+#: A word, or one character of a script that has no spaces.
+WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def fold(text: str) -> str:
+    """Without case, accents or curly apostrophes."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return unicodedata.normalize("NFC", bare).replace("’", "'")
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(fold(text))
+
+
+def segment(text: str) -> list[str]:
+    """Split a run of CJK characters into dictionary words."""
+    import rjieba  # Its dictionary takes 0.2 s to load, and most vaults never need it.
+
+    return list(rjieba.cut(text))
+
+
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"

@@ -1,0 +1,1 @@
+"""What the program keeps outside the vault: the disposable cache, and preferences."""

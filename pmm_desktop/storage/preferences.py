@@ -1,0 +1,121 @@
+"""The user's preferences: one versioned JSON file that the window and `pmm` share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from filelock import FileLock
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.storage.folders import config_folder, make_private
+
+FORMAT_VERSION = 1
+Amount = Annotated[int, Meta(ge=0)]
+
+
+class LoadProfile(Struct, frozen=True):
+    """How much of its memory an agent loads when a session starts. A limit of 0 is none."""
+
+    name: str
+    checked: str
+    #: In the order that they are loaded.
+    files: tuple[str, ...]
+    #: It applies to vaults that have one of these files or, if there are none, to those no other profile fits.
+    recognised_by: tuple[str, ...] = ()
+    max_lines: Amount = 0
+    max_bytes: Amount = 0
+    max_characters: Amount = 0
+    total_characters: Amount = 0
+    #: The share of a character limit kept from the top of a file; the rest is kept from its end.
+    head_percent: Annotated[int, Meta(ge=0, le=100)] = 100
+
+
+DEFAULT_PROFILES = (
+    LoadProfile(
+        "OpenClaw",
+        checked="2026-12-25",
+        files=("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md", "MEMORY.md"),
+        recognised_by=("SOUL.md", "IDENTITY.md", "HEARTBEAT.md", "AGENTS.md", "USER.md", "TOOLS.md"),
+        max_characters=20_000,
+        total_characters=60_000,
+        head_percent=75,
+    ),
+    LoadProfile("Claude Code", checked="2026-12-25", files=("MEMORY.md",), max_lines=200, max_bytes=25_000),
+)
+
+
+class Endpoint(Struct, frozen=True):
+    """An OpenAI-compatible server that writes answers. With no URL, nothing is ever sent."""
+
+    url: str = ""
+    model: str = ""
+    #: The environment variable that holds its key, so that the key itself is never stored.
+    key_variable: str = ""
+
+
+class VaultPreferences(Struct, frozen=True):
+    snapshots: bool = True
+    muted_rules: tuple[str, ...] = ()
+    recent_queries: tuple[str, ...] = ()
+    #: The newest commit or snapshot when the user last marked the changes as seen, and the time of that.
+    seen_revision: str = ""
+    seen_time: int = 0
+
+
+class Preferences(Struct, frozen=True):
+    version: int = FORMAT_VERSION
+    theme: Literal["system", "light", "dark"] = "system"
+    reduce_motion: bool = False
+    single_click_opens: bool = False
+    software_rendering: bool = False
+    snapshot_cap_mb: Annotated[int, Meta(ge=1)] = 200
+    endpoint: Endpoint = Endpoint()
+    #: Only where the user has edited them, so that others follow new releases.
+    load_profiles: tuple[LoadProfile, ...] | None = None
+    recent_vaults: tuple[str, ...] = ()
+    last_vault: str = ""
+    window_geometry: bytes = b""
+    window_state: bytes = b""
+    vaults: dict[str, VaultPreferences] = {}
+
+    @property
+    def profiles(self) -> tuple[LoadProfile, ...]:
+        return DEFAULT_PROFILES if self.load_profiles is None else self.load_profiles
+
+    def of(self, root: Path) -> VaultPreferences:
+        return self.vaults.get(root.as_uri(), VaultPreferences())
+
+    def with_vault(self, root: Path, **changes: object) -> "Preferences":
+        return replace(self, vaults={**self.vaults, root.as_uri(): replace(self.of(root), **changes)})
+
+
+def preferences_path() -> Path:
+    return config_folder() / "preferences.json"
+
+
+def load_preferences() -> Preferences:
+    path = preferences_path()
+    try:
+        preferences = msgspec.json.decode(path.read_text("utf-8-sig", errors="replace"), type=Preferences)
+    except (FileNotFoundError, NotADirectoryError):
+        return Preferences()
+    except (OSError, msgspec.DecodeError) as error:
+        raise PmmError(f"{path} can't be read ({error}). Mend or delete it; until then it is left as it is.") from error
+    if preferences.version > FORMAT_VERSION:
+        raise PmmError(f"{path} was written by a newer PMM Desktop, and is left as it is.")
+    return preferences
+
+
+def update_preferences(change: Callable[[Preferences], Preferences]) -> Preferences:
+    """Apply a change to what is on disk now, so that two windows don't undo each other's."""
+    try:
+        with FileLock(make_private(config_folder()) / "preferences.lock", timeout=5):
+            preferences = change(load_preferences())
+            write_atomically(preferences_path(), msgspec.json.format(msgspec.json.encode(preferences)))
+    except OSError as error:
+        raise PmmError(f"Preferences can't be saved: {error}.") from error
+    return preferences
