@@ -61,20 +61,21 @@ def reparse(old: Version, text: str, dialect: str) -> Reparsed:
 def _result(text: str, before: list[Entry], old: list[Entry], new: list[Entry], after: list[Entry]) -> Reparsed:
     before += new
     before += after
-    return Reparsed(Version(text, before), _surplus(new, old), _surplus(old, new))
+    return Reparsed(Version(text, before), surplus(new, old), surplus(old, new))
 
 
-def _surplus(entries: list[Entry], others: list[Entry]) -> list[Entry]:
+def surplus(entries: list[Entry], others: list[Entry]) -> list[Entry]:
+    """The entries that `others` has no match for."""
     if not others:
         return entries
     unmatched = Counter((other.kind, other.text) for other in others)
-    surplus = []
+    extra = []
     for entry in entries:
         if unmatched[key := (entry.kind, entry.text)]:
             unmatched[key] -= 1
         else:
-            surplus.append(entry)
-    return surplus
+            extra.append(entry)
+    return extra
 
 
 def _common_length(old: str, new: str, most: int, *, from_end: bool) -> int:

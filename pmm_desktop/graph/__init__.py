@@ -1,0 +1,1 @@
+"""The memory graph, its scopes, and what of it was present when."""

@@ -1,0 +1,77 @@
+"""Nodes and edges over all of history."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from pmm_desktop.history.presence import Presence
+from pmm_desktop.parsing.entry import Cluster, Entry, Kind
+
+
+class NodeType(StrEnum):
+    """In order of priority: a name that is several things takes the first."""
+
+    PERSON = "person"
+    TOOL = "tool"
+    FILE = "file"
+    PROCESS = "process"
+    EVENT = "event"
+    CONCEPT = "concept"
+
+
+class EdgeType(StrEnum):
+    RELATIONSHIP = "relationship"
+    SIMILARITY = "similarity"
+    LINK = "link"
+    MENTION = "mention"
+    TEMPORAL = "temporal"
+
+
+class Scope(StrEnum):
+    FULL = "full"
+    GRAPH = "graph"
+    CLUSTERS = "clusters"
+    TIMELINE = "timeline"
+
+
+class Sighting(Struct, frozen=True, gc=False):
+    """An entry that has something to say about the graph."""
+
+    path: str
+    entry: Entry
+    presence: Presence
+    #: It is in the documents that the graph was built from, at `entry.line`.
+    is_current: bool
+
+
+class Node(Struct, frozen=True, gc=False):
+    id: str
+    type: NodeType
+    label: str
+    presence: Presence
+    #: The entries that define it, then those that name it.
+    sightings: tuple[Sighting, ...] = ()
+    #: The file that it is, if it is one.
+    path: str = ""
+    #: For a decision, lesson, instruction or event.
+    kind: Kind | None = None
+    date: str = ""
+
+
+class Edge(Struct, frozen=True, gc=False):
+    source: str
+    target: str
+    type: EdgeType
+    label: str
+    presence: Presence
+    section: str = ""
+    weight: float = 0.5
+    attributions: tuple[str, ...] = ()
+    #: The entry that states it.
+    sighting: Sighting | None = None
+
+
+class Graph(Struct, frozen=True):
+    nodes: dict[str, Node]
+    edges: list[Edge]
+    clusters: list[Cluster]

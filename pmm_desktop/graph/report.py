@@ -1,0 +1,88 @@
+"""The graph at one step as the JSON of `pmm graph`."""
+
+from collections import defaultdict
+from typing import Any
+
+from pmm_desktop.graph.facts import defines
+from pmm_desktop.graph.model import Edge, Graph, Node, Scope
+from pmm_desktop.history.presence import Presence, counts, holds, intervals
+from pmm_desktop.history.revision import Revision
+from pmm_desktop.parsing.entry import Asset, Similarity
+
+Json = dict[str, Any]
+
+
+def graph_report(graph: Graph, steps: list[Revision], at: int, scope: Scope, tree_hash: str) -> Json:
+    """Whole but for `metadata.generated`, so that it can be cached."""
+    clusters_of = defaultdict(list)
+    for cluster in graph.clusters:
+        for member in cluster.members:
+            clusters_of[member].append(cluster.name)
+    nodes = [
+        {
+            "id": node.id,
+            "type": node.type,
+            "label": node.label,
+            "metadata": node_metadata(node),
+            "clusters": clusters_of.get(node.id, []),
+            **_seen(node.presence, steps),
+        }
+        for node in graph.nodes.values()
+        if holds(node.presence, at)
+    ]
+    edges = [_edge(edge) | _seen(edge.presence, steps) for edge in graph.edges if holds(edge.presence, at)]
+    node_counts = counts((node.presence for node in graph.nodes.values()), len(steps))
+    edge_counts = counts((edge.presence for edge in graph.edges), len(steps))
+    return {
+        "nodes": nodes,
+        "edges": edges,
+        "clusters": [{"name": c.name, "members": c.members, "theme": c.theme} for c in graph.clusters],
+        "timeline": [
+            {"hash": step.id, "timestamp": step.timestamp, "message": step.message, "nodeCount": n, "edgeCount": e}
+            for step, n, e in zip(steps, node_counts, edge_counts, strict=True)
+        ],
+        "metadata": {"treeHash": tree_hash, "scope": scope, "nodeCount": len(nodes), "edgeCount": len(edges)},
+    }
+
+
+def node_metadata(node: Node) -> Json:
+    current = [sighting for sighting in node.sightings if sighting.is_current]
+    places = dict.fromkeys((sighting.path, sighting.entry.line) for sighting in current)
+    metadata: Json = {}
+    attributions: list[str] = []
+    for sighting in current:
+        if not defines(node.id, sighting):
+            break
+        attributions += sighting.entry.attributions
+        if isinstance(asset := sighting.entry.fact, Asset):
+            metadata = {key: value for key, value in asset.details if key} | metadata
+            if asset.written_as != asset.name:
+                metadata["writtenAs"] = asset.written_as
+    ours = {"kind": node.kind, "date": node.date, "path": node.path, "attributions": list(dict.fromkeys(attributions))}
+    # A table column may be called "kind" too, and must not pass for a record's.
+    metadata = {key: value for key, value in metadata.items() if key not in ours} | {k: v for k, v in ours.items() if v}
+    sources = [*([(node.path, 1)] if node.path else []), *places]
+    return metadata | {"sources": [{"file": file, "line": line} for file, line in sources]}
+
+
+def _edge(edge: Edge) -> Json:
+    fields: Json = {
+        "source": edge.source,
+        "target": edge.target,
+        "label": edge.label,
+        "section": edge.section,
+        "weight": edge.weight,
+        "type": edge.type,
+    }
+    if edge.attributions:
+        fields["attributions"] = edge.attributions
+    if edge.sighting and isinstance(edge.sighting.entry.fact, Similarity):
+        fields["basis"] = edge.sighting.entry.fact.basis
+    return fields
+
+
+def _seen(presence: Presence, steps: list[Revision]) -> Json:
+    if len(steps) < 2:
+        return {}
+    spans = [(first, min(end, len(steps)) - 1) for first, end in intervals(presence)]
+    return {"firstSeen": steps[spans[0][0]].timestamp, "lastSeen": steps[spans[-1][1]].timestamp, "presence": spans}

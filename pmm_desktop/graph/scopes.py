@@ -1,0 +1,33 @@
+"""The four views of the graph."""
+
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from pmm_desktop.graph.facts import presence_of
+from pmm_desktop.graph.model import EdgeType, Graph, Scope
+from pmm_desktop.graph.temporal import ON_THE_TIMELINE
+from pmm_desktop.history.presence import NEVER, Presence, union
+from pmm_desktop.parsing.entry import Kind
+
+
+def within(graph: Graph, scope: Scope) -> Graph:
+    if scope is Scope.FULL:
+        return graph
+    if scope is Scope.TIMELINE:
+        nodes = {name: node for name, node in graph.nodes.items() if node.kind in ON_THE_TIMELINE}
+        return Graph(nodes, [edge for edge in graph.edges if edge.source in nodes and edge.target in nodes], [])
+
+    wanted = EdgeType.RELATIONSHIP if scope is Scope.GRAPH else EdgeType.SIMILARITY
+    edges = [edge for edge in graph.edges if edge.type is wanted]
+    presences: dict[str, Presence] = defaultdict(lambda: NEVER)
+    for edge in edges:
+        for end in (edge.source, edge.target):
+            presences[end] = union(presences[end], edge.presence)
+    if scope is Scope.CLUSTERS:
+        for name, node in graph.nodes.items():
+            if as_member := presence_of(s for s in node.sightings if s.entry.kind is Kind.CLUSTER):
+                presences[name] = union(presences[name], as_member)
+    nodes = {name: replace(node, presence=presences[name]) for name, node in graph.nodes.items() if name in presences}
+    clusters = (replace(c, members=tuple(m for m in c.members if m in nodes)) for c in graph.clusters)
+    return Graph(nodes, edges, [cluster for cluster in clusters if cluster.members])

@@ -1,0 +1,1 @@
+"""Revisions and changes, from git and from the app's own snapshots."""

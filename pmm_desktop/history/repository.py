@@ -1,0 +1,180 @@
+"""A read-only view of a git repository, narrowed to one vault's markdown."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import FileMode, Option
+
+from pmm_desktop.history.revision import Revision
+from pmm_desktop.problems import PmmError
+from pmm_desktop.vault.documents import is_binary
+from pmm_desktop.vault.layout import MAX_FILE_BYTES, Layout, display_name
+
+#: What pygit2 raises for an object or a reference that is missing or damaged.
+GIT_ERRORS = (pygit2.GitError, KeyError, ValueError, OSError)
+#: A path, and its blob before and after; an empty id where the file does not exist.
+FileChange = tuple[str, str, str]
+_FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
+#: libgit2 compares long folders faster than Python, but can't skip the unchanged folders inside them.
+_LONG_FOLDER = 100
+
+# Hashing every version of every file again would double the time that history takes. Git doesn't either.
+pygit2.option(Option.ENABLE_STRICT_HASH_VERIFICATION, False)
+pygit2.settings.cache_max_size(32 * 2**20)
+
+
+class MissingObjectError(Exception):
+    """A partial clone or a damaged repository lacks an object."""
+
+
+def find_repository(layout: Layout) -> "Repository | None":
+    """The repository that holds a vault, if one does. Raises PmmError if libgit2 can't open it."""
+    top = next((folder for folder in (layout.root, *layout.root.parents) if (folder / ".git").exists()), None)
+    if top is None:
+        return None
+    try:
+        git = pygit2.Repository(str(top), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
+    except GIT_ERRORS as error:
+        raise PmmError(f"Git history is missing: the repository can't be opened ({error}).") from error
+    return Repository(git, layout, layout.root.relative_to(top).parts)
+
+
+class Repository:
+    def __init__(
+        self, git: pygit2.Repository, layout: Layout, prefix: tuple[str, ...] = (), *, is_snapshots: bool = False
+    ) -> None:
+        self.is_snapshots = is_snapshots
+        self._git = git
+        self._layout = layout
+        self._prefix = prefix
+        #: The tree last seen at each folder. The next commit's parent has it, and libgit2 doesn't cache long ones.
+        self._recent: dict[str, pygit2.Tree] = {}
+
+    @property
+    def is_shallow(self) -> bool:
+        return self._git.is_shallow
+
+    @property
+    def folders(self) -> list[Path]:
+        """Where HEAD and the references are. A linked worktree has its own HEAD and shares the rest."""
+        own = Path(self._git.path).resolve()
+        pointer = own / "commondir"
+        return [own, (own / pointer.read_text("utf-8").strip()).resolve()] if pointer.is_file() else [own]
+
+    def close(self) -> None:
+        self._recent.clear()
+        self._git.free()
+
+    def head(self) -> str:
+        try:
+            return str(self._git.head.target)
+        except GIT_ERRORS:
+            return ""
+
+    def holds_vault(self) -> bool:
+        """Whether HEAD has any of the vault's files."""
+        try:
+            return any(self._compare("", None, self._top(self.head())))
+        except (*GIT_ERRORS, MissingObjectError):
+            return False
+
+    def tips(self) -> list[str]:
+        """The commits that branches, tags and the stash point at."""
+        return sorted({found for name in self._git.references if (found := self.resolve(name))})
+
+    def resolve(self, name: str) -> str:
+        try:
+            return str(self._git.revparse_single(name).peel(pygit2.Commit).id)
+        except GIT_ERRORS:
+            return ""
+
+    def parents(self, commit: str) -> list[str]:
+        return [str(parent) for parent in self._commit(commit).parent_ids]
+
+    def describe(self, commit: str, base: str) -> Revision:
+        found = self._commit(commit)
+        author = found.author
+        subject = found.raw_message.decode(errors="replace").strip().partition("\n")[0]
+        name = author.raw_name.decode(errors="replace")
+        return Revision(commit, base, author.time, author.offset, name, subject, self.is_snapshots)
+
+    def message(self, commit: str) -> str:
+        return self._commit(commit).raw_message.decode(errors="replace").strip()
+
+    def changes(self, base: str, commit: str) -> list[FileChange]:
+        """The vault's files that differ between two commits. An empty `base` is the empty tree."""
+        try:
+            return sorted(self._compare("", self._top(base), self._top(commit)))
+        except GIT_ERRORS as error:
+            raise MissingObjectError(commit) from error
+
+    def files(self, commit: str) -> dict[str, str]:
+        return {path: blob for path, _, blob in self.changes("", commit)}
+
+    def read(self, blob: str) -> bytes | None:
+        """None for content that the working tree would refuse too."""
+        try:
+            if self._git.odb.read_header(blob)[1] > MAX_FILE_BYTES:
+                return None
+            data: bytes = self._git.odb.read(blob)[1]
+        except GIT_ERRORS as error:
+            raise MissingObjectError(blob) from error
+        return None if is_binary(data) else data
+
+    def tracked_secrets(self) -> list[str]:
+        """Judged from the names in the index alone."""
+        try:
+            index = self._git.index
+            index.read(False)
+            names = [entry.path for entry in index]
+        except GIT_ERRORS:
+            return []
+        prefix = "".join(f"{part}/" for part in self._prefix)
+        inside = (name.removeprefix(prefix) for name in names if name.startswith(prefix))
+        return [display_name(name) for name in inside if f"/{name.lower()}".endswith("/secrets.md")]
+
+    def _commit(self, commit: str) -> pygit2.Commit:
+        try:
+            return self._git[commit].peel(pygit2.Commit)
+        except GIT_ERRORS as error:
+            raise MissingObjectError(commit) from error
+
+    def _top(self, commit: str) -> pygit2.Tree | None:
+        tree = self._commit(commit).tree if commit else None
+        for part in self._prefix:
+            child = tree[part] if tree is not None and part in tree else None
+            tree = child if isinstance(child, pygit2.Tree) else None
+        return tree
+
+    def _compare(self, folder: str, old: pygit2.Tree | None, new: pygit2.Tree | None) -> Iterator[FileChange]:
+        if old is not None and new is not None and old.id == new.id:
+            return
+        if old is not None and (recent := self._recent.get(folder)) is not None and recent.id == old.id:
+            old = recent
+        if new is not None:
+            self._recent[folder] = new
+        if old is not None and new is not None and len(new) > _LONG_FOLDER:
+            yield from self._compare_long(folder, old, new)
+            return
+        before = {child.raw_name: child for child in old or ()}
+        after = {child.raw_name: child for child in new or ()}
+        for name in before.keys() | after.keys():
+            was, now = before.get(name), after.get(name)
+            if was is not None and now is not None and was.id == now.id:
+                continue
+            path = folder + display_name(name or b"")
+            trees = [child if isinstance(child, pygit2.Tree) else None for child in (was, now)]
+            if (trees[0] is not None or trees[1] is not None) and self._layout.enters(path):
+                yield from self._compare(f"{path}/", *trees)
+            blobs = [str(c.id) if c is not None and c.filemode in _FILE_MODES else "" for c in (was, now)]
+            if any(blobs) and self._layout.reads(path):
+                yield path, blobs[0], blobs[1]
+
+    def _compare_long(self, folder: str, old: pygit2.Tree, new: pygit2.Tree) -> Iterator[FileChange]:
+        for delta in old.diff_to_tree(new, pygit2.enums.DiffOption.INCLUDE_TYPECHANGE).deltas:
+            path = folder + display_name(delta.new_file.raw_path)
+            was, now = (str(side.id) if side.mode in _FILE_MODES else "" for side in (delta.old_file, delta.new_file))
+            above = (path[:at] for at in range(len(folder), len(path)) if path[at] == "/")
+            if was != now and self._layout.reads(path) and all(map(self._layout.enters, above)):
+                yield path, was, now
