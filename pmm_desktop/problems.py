@@ -1,6 +1,11 @@
 """The two ways to tell the user that something is wrong, and the way to tell how far work has come."""
 
+from collections.abc import Generator
+from typing import TypeVar
+
 from msgspec import Struct
+
+T = TypeVar("T")
 
 
 class PmmError(Exception):
@@ -25,3 +30,12 @@ class Progress(Struct, frozen=True):
     task: str
     done: int = 0
     total: int = 0
+
+
+def finish(work: Generator[Progress, None, T]) -> T:
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            result: T = end.value
+            return result

@@ -95,7 +95,9 @@ class GraphBuilder:
     def _add_linked_pmm_files(self, nodes: dict[str, Node]) -> None:
         mentions = (edge for edge in self._stated.edges if edge.type is EdgeType.MENTION)
         for edge in (*mentions, *(edge for note in self._notes.values() for edge in note.to_pmm)):
-            node = nodes.get(edge.target) or Node(edge.target, NodeType.FILE, file_label(edge.target), NEVER, (), edge.target)
+            node = nodes.get(edge.target) or Node(
+                edge.target, NodeType.FILE, file_label(edge.target), NEVER, (), edge.target
+            )
             if (presence := union(node.presence, edge.presence)) is not node.presence:
                 nodes[node.id] = replace(node, presence=presence)
 

@@ -47,7 +47,9 @@ def stated_graph(sightings: list[Sighting], files: FileIndex, at: int) -> Graph:
     facts = _Facts(sightings)
     nodes = {name: _node(name, seen, at) for name, seen in facts.named.items()}
     owners: dict[str, str] = {}
-    for name in sorted(nodes, key=lambda name: (name not in files.presences, not holds(nodes[name].presence, at), name)):
+    for name in sorted(
+        nodes, key=lambda name: (name not in files.presences, not holds(nodes[name].presence, at), name)
+    ):
         if not nodes[name].kind and (path := _file_named(name, files)) and owners.setdefault(path, name) == name:
             nodes[name] = _merged_with_file(nodes[name], path, files)
 

@@ -27,7 +27,9 @@ class NameFinder:
         for at in [at for at, token in enumerate(tokens) if token in self._lengths]:
             for length in sorted(self._lengths[tokens[at]], reverse=True) if at >= covered else ():
                 names = self._names.get(tuple(tokens[at : at + length]), [])
-                if fitting := [n for n in names if n in text] or (names if length > 1 or not tokens[at].isalpha() else []):
+                if fitting := [n for n in names if n in text] or (
+                    names if length > 1 or not tokens[at].isalpha() else []
+                ):
                     found.append(fitting[0])
                     covered = at + length
                     break

@@ -1,19 +1,15 @@
 """What a revision did to memory: its added and removed entries, paired up into edits and moves."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from enum import StrEnum
 
 from msgspec import Struct
-from rapidfuzz import process
-from rapidfuzz.distance import Indel
 
 from pmm_desktop.history.pairing import DISTINCTIVE_WORDS, Pairing, Placed, gist
 from pmm_desktop.history.revision import Revision
-from pmm_desktop.parsing.entry import SCAFFOLDING, Asset, Cluster, Entry, Kind, Record, Relation, Similarity
-from pmm_desktop.parsing.markup import without_marker
-from pmm_desktop.parsing.words import CJK, words
+from pmm_desktop.parsing.entry import SCAFFOLDING
+from pmm_desktop.parsing.words import words
 
 _WINDOWED = ("timeline", "summaries", "last")
 

@@ -6,10 +6,9 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from pmm_desktop.history.changes import Change, ChangeFinder, ChangeKind
 from pmm_desktop.history.history import History
 from pmm_desktop.history.ledger import Ledger
-from pmm_desktop.history.pairing import DISTINCTIVE_WORDS, Placed, gist
+from pmm_desktop.history.pairing import Placed, gist
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.entry import Entry, Kind
-from pmm_desktop.parsing.words import words
 from pmm_desktop.problems import Progress
 from pmm_desktop.vault.documents import Document
 
@@ -26,6 +25,7 @@ class Chronicle:
         self._committed: list[list[Change]] = []
         self._pending: list[Change] = []
         self._arrivals: dict[str, list[Change]] = defaultdict(list)
+        self._arrivals_by_gist: dict[str, dict[str, list[Change]]] = {}
         self._removals: list[Change] = []
         self._gists: dict[str, tuple[Document, frozenset[int]]] = {}
         self._ever_committed: set[int] = set()
@@ -51,12 +51,15 @@ class Chronicle:
             if step % 50 == 49:
                 yield Progress("Comparing revisions", step, len(ledger.committed))
         self._pending = self._finder.preview(ledger.pending) if ledger.pending else []
+        self._arrivals_by_gist = {}
         self.between_commits = yield from self._only_in_snapshots()
 
     def after(self, step: int, last: int | None = None) -> list[Change]:
         """The changes after one step and up to another, with what was lost between commits in that time."""
         steps = self._ledger.steps
-        changes = [change for changes in self.by_step[step + 1 : None if last is None else last + 1] for change in changes]
+        changes = [
+            change for changes in self.by_step[step + 1 : None if last is None else last + 1] for change in changes
+        ]
         start = steps[min(step, len(self._committed) - 1)].timestamp if step >= 0 and self._committed else 0
         end = steps[last].timestamp if last is not None and last < len(steps) - 1 else None
         lost = [c for c in self.between_commits if start <= c.revision.timestamp <= (end or c.revision.timestamp)]
@@ -88,23 +91,22 @@ class Chronicle:
         limit, placed = step_at.get(until, pending), Placed(path, entry)
         life: list[Change] = []
         while True:
-            text = gist(placed.entry)
-            arrivals = [*self._arrivals.get(placed.path, ()), *self._pending]
-            found = (
-                change
-                for change in reversed(arrivals)
-                if change.after
-                and step_at.get(change.revision.id, pending) <= limit
-                and change.after.path == placed.path
-                and gist(change.after.entry) == text
-            )
-            if not (change := next(found, None)):
-                break
-            life.append(change)
+            arrivals = self._arrivals_in(placed.path).get(gist(placed.entry), [])
+            change = next((c for c in reversed(arrivals) if step_at.get(c.revision.id, pending) <= limit), None)
+            if not change:
+                return life
+            life.insert(0, change)
             if not change.before:
-                break
+                return life
             limit, placed = step_at.get(change.revision.id, pending) - 1, change.before
-        return life[::-1]
+
+    def _arrivals_in(self, path: str) -> dict[str, list[Change]]:
+        if path not in self._arrivals_by_gist:
+            self._arrivals_by_gist[path] = found = defaultdict(list)
+            for change in (*self._arrivals.get(path, ()), *self._pending):
+                if change.after and change.after.path == path:
+                    found[gist(change.after.entry)].append(change)
+        return self._arrivals_by_gist[path]
 
     def _only_in_snapshots(self) -> Generator[Progress, None, list[Change]]:
         snapshots = yield from self._history.between_commits()

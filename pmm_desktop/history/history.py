@@ -109,6 +109,11 @@ class History:
                 return reader.repository.describe(revision, "")
         return None
 
+    def message(self, commit: str) -> str:
+        with suppress(MissingObjectError):
+            return self.git.repository.message(commit) if self.git else ""
+        return ""
+
     def other_branches(self) -> Generator[Progress, None, list[Revision]]:
         """Commits off the first-parent line: other branches, the stash, and the inside of merges."""
         if not self.git:

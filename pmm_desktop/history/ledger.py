@@ -97,7 +97,9 @@ class Ledger:
             when = max([*saved, *(step.timestamp for step in self.committed[-1:])])
             message = "Since the last snapshot" if self.reader.repository.is_snapshots else "Uncommitted changes"
             zone = time.localtime(max(when, 0)).tm_gmtoff // 60
-            self.pending = Revision(WORKTREE, self._base, when, zone, "", message, deltas=(*self._uncommitted.values(),))
+            self.pending = Revision(
+                WORKTREE, self._base, when, zone, "", message, deltas=(*self._uncommitted.values(),)
+            )
 
     def deltas(self, path: str) -> list[tuple[int, Delta]]:
         committed = self._deltas.get(path, [])

@@ -1,16 +1,14 @@
 """Match the entries that a revision removed with those that it added."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from enum import StrEnum
 
 from msgspec import Struct
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from pmm_desktop.history.revision import Revision
-from pmm_desktop.parsing.entry import SCAFFOLDING, Asset, Cluster, Entry, Kind, Record, Relation, Similarity
+from pmm_desktop.parsing.entry import Asset, Cluster, Entry, Kind, Record, Relation, Similarity
 from pmm_desktop.parsing.markup import without_marker
 from pmm_desktop.parsing.words import CJK, words
 

@@ -32,7 +32,11 @@ class RevisionReader:
         `known` gives each file's last readable blob, which differs from `base`'s after a missing one.
         """
         cached = self._shelf.get(commit)
-        if cached and cached.base == base and (known is None or all(known.get(d.path, "") == d.old for d in cached.deltas)):
+        if (
+            cached
+            and cached.base == base
+            and (known is None or all(known.get(d.path, "") == d.old for d in cached.deltas))
+        ):
             return cached
         try:
             changes = self.repository.changes(base, commit)
@@ -110,4 +114,6 @@ class RevisionReader:
 
 def _delta_to(document: Document, old: str, before: Version) -> Delta:
     added, removed = surplus(document.entries, before.entries), surplus(before.entries, document.entries)
-    return Delta(document.path, old, document.blob, document.size, added, removed, oldest_date(document.entries, removed))
+    return Delta(
+        document.path, old, document.blob, document.size, added, removed, oldest_date(document.entries, removed)
+    )

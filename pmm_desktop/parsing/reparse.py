@@ -53,7 +53,9 @@ def reparse(old: Version, text: str, dialect: str) -> Reparsed:
         at = bisect_left(window, expected.offset + growth, key=_offset)
         if at < len(window) and window[at] == replace(expected, line=window[at].line, offset=expected.offset + growth):
             lines = window[at].line - expected.line
-            rest = [replace(entry, line=entry.line + lines, offset=entry.offset + growth) for entry in entries[witness:]]
+            rest = [
+                replace(entry, line=entry.line + lines, offset=entry.offset + growth) for entry in entries[witness:]
+            ]
             return _result(text, entries[:first], entries[first:witness], window[:at], rest)
     return _result(text, entries[:first], entries[first:], parse(text[start.offset :], dialect, start), [])
 

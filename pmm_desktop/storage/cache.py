@@ -9,15 +9,11 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from pmm_desktop.problems import Problem
+from pmm_desktop.problems import PmmError, Problem
 from pmm_desktop.storage.folders import cache_folder, make_private, vault_key
 
 T = TypeVar("T")
 _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
-
-
-def vault_cache_folder(root: Path) -> Path:
-    return cache_folder() / "vaults" / vault_key(root)
 
 
 class Cache:
@@ -26,7 +22,7 @@ class Cache:
 
     def __init__(self, root: Path, rules: str) -> None:
         self.problem: Problem | None = None
-        self._folder = vault_cache_folder(root)
+        self._folder = cache_folder() / "vaults" / vault_key(root)
         self._path = self._folder / f"{rules}.sqlite"
         self._db: sqlite3.Connection | None = None
 
@@ -35,8 +31,16 @@ class Cache:
             self._db.close()
             self._db = None
 
+    def beside(self, name: str) -> Path:
+        """A place for a file that is made from the vault, and must go when the cache does."""
+        try:
+            return make_private(self._folder) / f"{self._path.stem}-{name}"
+        except OSError as error:
+            raise PmmError(f"Can't write to {self._folder}: {error.strerror}.") from error
+
     def clear(self) -> None:
-        self.execute("delete from cached")
+        """Erase all that was worked out. Where the nodes lie stays, since the user knows them by it."""
+        self.execute("delete from cached where shelf != 'positions'")
 
     def execute(self, statement: str, values: tuple[Any, ...] = ()) -> list[Any]:
         with self._surviving():

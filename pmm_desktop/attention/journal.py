@@ -1,0 +1,94 @@
+"""What one journal says of its session."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from pmm_desktop.parsing.entry import Entry, Kind, Link, LinkStyle
+from pmm_desktop.parsing.markup import plain, without_marker
+from pmm_desktop.parsing.mentions import find_mentions
+from pmm_desktop.parsing.words import shorten
+from pmm_desktop.vault.documents import Document
+
+PROSE = (Kind.HEADING, Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
+_FILES = re.compile(r"\W*files? (accessed|used|touched|changed|modified)\W*", re.IGNORECASE)
+_PROJECT = re.compile(r"\W*projects?\W*", re.IGNORECASE)
+_NAMED_PROJECT = re.compile(r"project: *(\S.*)", re.IGNORECASE)
+_SUMMARY = re.compile(r"\W*((session |daily )?summary|tl;dr|摘要|总结)\W*", re.IGNORECASE)
+_CHAT_HEADER = re.compile(r"(?i)(session (key|id)|source):")
+_LONGEST_NAME = 60
+
+
+class Use(Struct, frozen=True, gc=False):
+    link: Link
+    #: The line that it is on; empty under Files Accessed, which is never a stock prompt.
+    line: str
+
+
+class Journal(Struct, frozen=True):
+    document: Document
+    #: Those under Files Accessed first.
+    uses: list[Use]
+    projects: list[str]
+    summary: str
+
+
+def read_journal(document: Document) -> Journal:
+    listed: list[Use] = []
+    mentioned: list[Use] = []
+    for entry in filter(lambda entry: entry.links, document.entries):
+        if is_in_file_list(entry):
+            listed += [Use(link, "") for link in _in_written_order(entry)]
+        else:
+            lines = entry.text.split("\n")
+            for link in _in_written_order(entry):
+                mentioned.append(Use(link, next((line for line in lines if link.target in line), "")))
+    return Journal(document, listed + mentioned, list(dict.fromkeys(_projects(document))), _summary(document))
+
+
+def is_in_file_list(entry: Entry) -> bool:
+    return any(_FILES.fullmatch(heading.title) for heading in entry.headings)
+
+
+def is_in_summary(entry: Entry) -> bool:
+    return any(_SUMMARY.fullmatch(heading.title) for heading in entry.headings)
+
+
+def without_file_names(text: str) -> str:
+    """So that MEMORY.md, which every session reads, doesn't make every session about memory."""
+    for start, end, _ in reversed(list(find_mentions(text))):
+        text = f"{text[:start]}|{text[end:]}"
+    return text
+
+
+def _in_written_order(entry: Entry) -> list[Link]:
+    if all(link.style is LinkStyle.MENTION for link in entry.links):
+        return list(entry.links)
+    return sorted(entry.links, key=lambda link: entry.text.find(link.target.partition(" ")[0]))
+
+
+def _projects(document: Document) -> Iterator[str]:
+    previous = None
+    for entry in document.entries:
+        title = entry.headings[-1].title if entry.headings else ""
+        if entry.kind is Kind.HEADING:
+            names = _NAMED_PROJECT.findall(title) if title.lower().startswith("project:") else []
+        elif _PROJECT.fullmatch(title) and (entry.kind is Kind.ITEM or (entry.kind in PROSE and previous)):
+            names = [plain(without_marker(entry.text).partition("\n")[0]).rstrip(".")]
+        else:
+            names = []
+        yield from (name for name in names if 0 < len(name) <= _LONGEST_NAME)
+        previous = entry.kind is Kind.HEADING
+
+
+def _summary(document: Document) -> str:
+    body = [e for e in document.entries if e.kind in (Kind.PARAGRAPH, Kind.ITEM) and not is_in_file_list(e)]
+    stated = [entry for entry in body if is_in_summary(entry) and "conversation" not in entry.section.lower()]
+    if stated:
+        return shorten(plain(" ".join(without_marker(entry.text) for entry in stated[:6])), 300)
+    titles = [e.section for e in document.entries if e.kind is Kind.HEADING and e.section and not is_in_file_list(e)]
+    if topics := [title for title in titles if not _PROJECT.fullmatch(title) and "summary" not in title.lower()]:
+        return shorten("; ".join(dict.fromkeys(topics)), 300)
+    texts = (plain(without_marker(entry.text[:1000])) for entry in body if not _PROJECT.fullmatch(entry.section))
+    return shorten(next((text for text in texts if not _CHAT_HEADER.match(text)), ""), 300)

@@ -1,0 +1,55 @@
+"""The attention map as the JSON of `pmm attention`."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+from pmm_desktop.attention.coaccess import AttentionMap, Usage
+
+
+def attention_report(attention: AttentionMap, today: date, generated: str) -> dict[str, Any]:
+    def subgraph(paths: Iterable[str], usage: Usage) -> dict[str, Any]:
+        days = [date.fromisoformat(session.date) for session in usage.sessions]
+        nodes = [
+            {"id": path, "group": attention.files[path], "accessCount": len(usage.accesses.get(path, ()))}
+            for path in paths
+        ]
+        edges = [
+            {
+                "source": min(line.first, line.second),
+                "target": max(line.first, line.second),
+                "fromId": line.first,
+                "toId": line.second,
+                "weight": len(line.sessions),
+                "recentCount": line.recent_count(today),
+                "lifetimeCount": len(line.sessions),
+                "spanDays": (days[-1] - days[0]).days,
+                "sessionType": line.type,
+                "dates": [session.date for session in line.sessions],
+            }
+            for line in usage.lines
+        ]
+        return {"nodes": nodes, "edges": edges}
+
+    projects = [
+        {
+            "id": group.id,
+            "label": group.label,
+            "color": group.color,
+            "sessionCount": len(usage.sessions),
+            "fileCount": len(usage.accesses),
+            "coAccessScore": usage.score,
+            "dateFirst": usage.sessions[0].date,
+            "dateLast": usage.sessions[-1].date,
+            "sessions": [{"date": session.date, "summary": session.summary} for session in usage.sessions],
+            **subgraph(usage.accesses, usage),
+        }
+        for group, usage in attention.projects
+    ]
+    return {
+        "projects": projects,
+        **subgraph(attention.files, attention.whole),
+        "pockets": attention.pockets,
+        "generated": generated,
+        "journalCount": attention.journal_count,
+    }

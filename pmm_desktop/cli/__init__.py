@@ -1,0 +1,1 @@
+"""The `pmm` command. It never imports Qt and never prompts."""

@@ -1,0 +1,95 @@
+"""The commands and their options."""
+
+import argparse
+import re
+from datetime import date
+from pathlib import Path
+from typing import NoReturn
+
+from pmm_desktop import __version__
+from pmm_desktop.parsing.dates import DATE_PATTERN, read_date
+from pmm_desktop.problems import PmmError
+
+_EXAMPLES = """examples:
+  pmm query ~/.openclaw/workspace "why did we drop redis"
+  pmm changes . --since 2026-03-01
+  pmm check ~/.claude/projects/my-app/memory
+
+exit status: 0 on success, 1 when check finds something, 2 on bad input.
+The window is a command of its own: pmm-desktop [FOLDER] [--demo]"""
+_QUERY = """words or a question, with any of: "a phrase", by user:name, since DATE, before DATE, in FILE, deep, dump.
+A lone - reads one query a line from standard input and prints one JSON object a line."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise PmmError(f"{message}. See {self.prog} --help.")
+
+
+def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
+    parser = _Parser(
+        prog="pmm",
+        description="Look into an AI agent's markdown memory.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"PMM Desktop {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, *shared: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        sub.add_argument("folder", metavar="FOLDER", type=Path, help="the vault")
+        sub.add_argument("--force", action="store_true", help="read FOLDER even if it is a home or system folder")
+        if "scope" in shared:
+            scopes = ("full", "graph", "clusters", "timeline")
+            sub.add_argument("--scope", type=str.lower, choices=scopes, default="full", help="default: full")
+        if "limit" in shared:
+            sub.add_argument("--limit", type=_amount, metavar="N", help="at most N results (default: all)")
+        if "json" in shared:
+            sub.add_argument("--json", action="store_true", help="print JSON")
+        return sub
+
+    graph = command("graph", "print the memory graph as JSON", "scope")
+    graph.add_argument("--at", metavar="REV", default="", help="as it was at a commit or snapshot")
+    viz = command("viz", "write the graph as one self-contained HTML page, and open it", "scope")
+    viz.add_argument("--output", type=Path, metavar="FILE", help="default: in the cache folder")
+    viz.add_argument("--no-open", action="store_true", help="don't open a browser")
+    attention = command("attention", "print the attention map as JSON")
+    attention.add_argument("--sources", type=_sources, default="journals,commits", help="journals, commits or both")
+    attention.add_argument("--today", type=_day, metavar="DATE", help="the last of the 30 days that count as recent")
+    attention.add_argument("--output", type=Path, metavar="FILE", help="write to FILE, atomically")
+    command("emerging", "list the phrases that look like new projects", "limit", "json")
+    promote = command("promote", "give a phrase a pocket and a project in .pmm-desktop.toml")
+    promote.add_argument("phrase", metavar="PHRASE")
+    promote.add_argument("--name", help="default: the phrase")
+    query = command("query", "answer a question, with citations", "limit", "json")
+    query.add_argument("query", metavar="QUERY", help=_QUERY)
+    query.add_argument("--history", action="store_true", help="also search deleted text and commit messages")
+    query.add_argument("--write", action="store_true", help="have the model set in Preferences write the answer")
+    changes = command("changes", "list what was added, edited, moved and removed", "json")
+    changes.add_argument("--since", metavar="REV|DATE", default="", help="after a revision, or from a day on")
+    command("check", "look for what is wrong with the memory", "json")
+    command("snapshot", "record a private snapshot now")
+    return parser.parse_args(arguments)
+
+
+def _amount(written: str) -> int:
+    if not written.isdecimal() or len(written) > 12:
+        raise argparse.ArgumentTypeError(f"{written!r} is not a whole number from 0 up")
+    return int(written)
+
+
+def _sources(written: str) -> list[str]:
+    names = written.lower().replace(",", " ").split()
+    if not names or not {*names} <= {"journals", "commits"}:
+        raise argparse.ArgumentTypeError(f"{written!r} is not journals, commits or journals,commits")
+    return names
+
+
+def _day(written: str) -> date:
+    try:
+        if not re.fullmatch(DATE_PATTERN, written.strip()):
+            raise ValueError(f"{written!r} is not a date such as 2026-03-16")
+        return date.fromisoformat(read_date(written))
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error

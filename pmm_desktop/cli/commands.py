@@ -1,0 +1,191 @@
+"""What each command does."""
+
+import sys
+import webbrowser
+from argparse import Namespace
+from collections.abc import Callable
+from datetime import date
+from itertools import groupby
+
+import msgspec
+from msgspec.structs import replace
+
+from pmm_desktop.attention.promotion import CONVINCING_SESSIONS
+from pmm_desktop.attention.report import attention_report
+from pmm_desktop.attention.sessions import Source
+from pmm_desktop.cli import terminal
+from pmm_desktop.graph.model import Scope
+from pmm_desktop.health.finding import ADVICE
+from pmm_desktop.parsing.words import count, shorten
+from pmm_desktop.problems import PmmError, finish
+from pmm_desktop.query.narrator import narrate
+from pmm_desktop.query.report import query_report
+from pmm_desktop.query.wording import WHAT_TO_SEARCH
+from pmm_desktop.reading.account import category, changes_report
+from pmm_desktop.scene.shapes import View
+from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.storage.preferences import load_preferences
+from pmm_desktop.vault.layout import display_name
+from pmm_desktop.vault.settings import FILE_NAME
+from pmm_desktop.workspace import Workspace, periods, reports
+
+
+def graph(workspace: Workspace, options: Namespace) -> None:
+    vault, name = workspace.vault, f"graph/{options.scope}"
+    if not options.at and (kept := reports.recall(vault, name)):
+        report = kept.data
+        for problem in dict.fromkeys([*vault.problems, *kept.problems]):
+            terminal.warn(problem)
+    else:
+        _load(workspace)
+        report = reports.graph_json(workspace.derived, Scope(options.scope), options.at)
+        if not options.at:
+            reports.keep(vault, name, lambda: report)
+    if report.startswith(b'{"nodes":[]'):
+        terminal.warn(
+            "The graph is empty: "
+            + ("nothing is in this scope yet." if vault.tree.listing.files else "there are no .md files.")
+        )
+    terminal.write(reports.dated(report))
+
+
+def viz(workspace: Workspace, options: Namespace) -> None:
+    _load(workspace)
+    page = workspace.standalone_page(View(scope=Scope(options.scope)))
+    path = options.output or workspace.vault.cache.beside(f"{options.scope}.html")
+    if not (path.is_file() and path.read_bytes() == page):
+        write_atomically(path, page)
+    terminal.say(str(path.resolve()))
+    if not options.no_open and not webbrowser.open(path.resolve().as_uri()):
+        terminal.warn("No browser could be started. Open the file yourself.")
+
+
+def attention(workspace: Workspace, options: Namespace) -> None:
+    sources = frozenset(map(Source, options.sources))
+    _load(workspace, history=Source.COMMITS in sources)
+    found = workspace.derived.attention(sources)
+    for problem in (
+        found.problems if found.whole.sessions else ["There are no journals or commits to draw sessions from."]
+    ):
+        terminal.warn(problem)
+    data = msgspec.json.encode(attention_report(found, options.today or date.today(), reports.now()))
+    if options.output:
+        write_atomically(options.output, data + b"\n")
+    else:
+        terminal.write(data)
+
+
+def emerging(workspace: Workspace, options: Namespace) -> None:
+    _load(workspace, history=False)
+    rows = [
+        {
+            "phrase": c.recurring.phrase,
+            "journals": len(c.recurring.journals),
+            "days": len(c.recurring.days),
+            "files": c.files,
+        }
+        for c in workspace.emerging(options.limit)
+    ]
+    if options.json:
+        terminal.write_json({"emerging": rows})
+    else:
+        lines = (f"{row['days']:>4} days  {row['journals']:>4} journals  {row['phrase']}" for row in rows)
+        terminal.say("\n".join(lines) or "No phrase recurs often enough in the journals.")
+
+
+def promote(workspace: Workspace, options: Namespace) -> None:
+    workspace.settings()  # A broken file is this command's one-line error, not a warning and then an error.
+    _load(workspace, history=False)
+    candidate = workspace.candidate(options.phrase)
+    sessions = len(candidate.recurring.days)
+    if not sessions and not candidate.files:
+        raise PmmError(f"“{options.phrase}” is in no journal and no file name.")
+    pocket = replace(candidate.pocket, name=candidate.pocket.name if options.name is None else options.name.strip())
+    workspace.promote(candidate.recurring.phrase, pocket)
+    if sessions < CONVINCING_SESSIONS:
+        terminal.warn(f"It appears in only {count(sessions, 'session')}, which may be chance.")
+    terminal.say(
+        f"Added {pocket.name} to {FILE_NAME}, with {count(len(workspace.matching([*pocket.patterns])), 'file')}."
+    )
+
+
+def query(workspace: Workspace, options: Namespace) -> None:
+    endpoint = workspace.vault.preferences.endpoint
+    if options.write and not endpoint.url:
+        raise PmmError("--write needs a model endpoint. Set one in the window, under Preferences.")
+    _load(workspace, history=options.history or workspace.vault.config.recall_automatically)
+    if options.query == "-":
+        for line in sys.stdin.buffer:
+            written = line.decode("utf-8-sig", errors="replace").strip()
+            try:
+                terminal.write_json(query_report(written, workspace.ask(written, options.limit, options.history)))
+            except PmmError as error:
+                terminal.write_json({"query": written, "answer": str(error), "results": [], "error": str(error)})
+        return
+    written = display_name(options.query)
+    answer = workspace.ask(written, options.limit, options.history)
+    if answer.text == WHAT_TO_SEARCH:
+        raise PmmError(WHAT_TO_SEARCH)
+    if options.write:
+        answer = narrate(written, answer, endpoint)
+    if options.json:
+        terminal.write_json(query_report(written, answer))
+    else:
+        terminal.say(answer.text)
+    if answer.note:
+        terminal.warn(answer.note)
+    if answer.offers_history:
+        terminal.warn("No current entry holds all of that. Add --history to search deleted and rewritten text.")
+
+
+def changes(workspace: Workspace, options: Namespace) -> None:
+    _load(workspace, changes=True)
+    found = periods.changes_since(workspace.vault, options.since)
+    if not workspace.vault.history.ledger.steps:
+        terminal.warn("This vault has no commits and no snapshots. Run pmm snapshot to begin its history.")
+    if options.json:
+        terminal.write_json(changes_report(found))
+        return
+    lines = []
+    for revision, its_changes in groupby(found, key=lambda change: change.revision):
+        lines.append(f"\n{revision.day}  {revision.name}  {revision.message}")
+        lines += [
+            f"  {category(c):8}{c.file}: {shorten(' '.join(c.subject.entry.text.split()), 200)}" for c in its_changes
+        ]
+    terminal.say("\n".join(lines).strip() or "Nothing changed.")
+
+
+def check(workspace: Workspace, options: Namespace) -> int:
+    _load(workspace, changes=True)
+    muted = workspace.vault.preferences.of(workspace.vault.root).muted_rules
+    findings = [finding for finding in workspace.checkup().findings if finding.rule not in muted]
+    if options.json:
+        rows = [
+            {"rule": f.rule, "file": f.file, "line": f.line, "message": f"{f.message} {ADVICE[f.rule]}"}
+            for f in findings
+        ]
+        terminal.write_json({"findings": rows})
+    else:
+        lines = []
+        for rule, of_rule in groupby(findings, key=lambda finding: finding.rule):
+            lines += [*(f"{f.file}:{f.line}: {rule}: {f.message}" for f in of_rule), f"  {ADVICE[rule]}"]
+        terminal.say("\n".join(lines) or "Nothing is wrong.")
+    return 1 if findings else 0
+
+
+def snapshot(workspace: Workspace, _options: Namespace) -> None:
+    load_preferences()  # If they can't be read, there is no knowing whether snapshots are allowed.
+    _load(workspace, history=False)
+    recorded = finish(workspace.vault.record_snapshot())
+    terminal.say(f"Recorded snapshot {recorded[:7]}." if recorded else "Nothing has changed since the last snapshot.")
+
+
+def _load(workspace: Workspace, *, history: bool = True, changes: bool = False) -> None:
+    terminal.follow(workspace.load(history=history, changes=changes))
+    for problem in workspace.vault.problems:
+        terminal.warn(problem)
+
+
+COMMANDS: dict[str, Callable[[Workspace, Namespace], int | None]] = {
+    command.__name__: command for command in (graph, viz, attention, emerging, promote, query, changes, check, snapshot)
+}

@@ -1,0 +1,40 @@
+"""The entry point of `pmm`."""
+
+import gc
+import os
+import sys
+from contextlib import closing
+
+from pmm_desktop.cli import terminal
+from pmm_desktop.cli.arguments import parse_arguments
+from pmm_desktop.problems import PmmError
+
+
+def main(arguments: list[str] | None = None) -> int:
+    try:
+        options = parse_arguments(arguments)
+        # Imported only now, so that --help and mistakes answer at once.
+        from pmm_desktop.cli.commands import COMMANDS
+        from pmm_desktop.vault.survey import find_root, is_too_broad
+        from pmm_desktop.workspace import Workspace
+
+        root = find_root(options.folder)
+        if is_too_broad(root) and not options.force:
+            raise PmmError(f"{root} is a home or system folder. Name the vault inside it, or add --force.")
+        with closing(Workspace(root)) as workspace:
+            return COMMANDS[options.command](workspace, options) or 0
+    except PmmError as error:
+        terminal.warn(error)
+        return 2
+    except BrokenPipeError:
+        # The reader has what it wanted, as after `| head`. Python would complain again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+
+
+def run() -> int:
+    # Parsing makes millions of objects and no cycles. At its usual pace the collector would take a third of the time.
+    gc.set_threshold(200_000, 50, 100)
+    return main()

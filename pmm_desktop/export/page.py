@@ -1,0 +1,53 @@
+"""The window's own page as one HTML file, with its scene and modules inside."""
+
+import json
+import posixpath
+import re
+from base64 import b64encode
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+
+WEB = Path(__file__).parent.parent / "web"
+_IMPORT = re.compile(r'(?<=from ")\.[^"]+\.js(?=";)')
+_POLICY = re.compile(r'(?<=http-equiv="Content-Security-Policy" content=")[^"]*')
+
+
+def first_line(tree_hash: str, scope: str) -> str:
+    return f"<!-- pmm-cache: {tree_hash} {scope} -->\n"
+
+
+def standalone_page(heading: str, title: str, scene: bytes) -> bytes:
+    names = [path.relative_to(WEB).as_posix() for path in sorted(WEB.rglob("*.js"))]
+    modules = {f"pmm/{name}": _data_url(_source(name, lambda other: f"pmm/{other}")) for name in names}
+    # A worker has no import map, so it carries its imports inside it.
+    modules["pmm/layout-worker"] = _nested("layout/worker.js")
+    inline = (
+        f'<script type="importmap">{json.dumps({"imports": modules})}</script>\n'
+        # With no "<" in it, no name can end the script or open a comment.
+        f'<script id="scene" type="application/json">{scene.decode().replace("<", chr(92) + "u003c")}</script>\n'
+        '<script type="module">import "pmm/main.js";</script>\n'
+        f"<!-- D3\n{(WEB / 'vendor' / 'd3.LICENSE').read_text('utf-8')}-->"
+    )
+    page = _POLICY.sub(
+        "default-src 'none'; script-src data: 'unsafe-inline'; worker-src data:; style-src 'unsafe-inline'",
+        (WEB / "index.html").read_text("utf-8"),
+    )
+    page = page.replace(
+        '<link rel="stylesheet" href="style.css">', f"<style>{(WEB / 'style.css').read_text('utf-8')}</style>"
+    )
+    head, _, tail = page.partition('<script type="module" src="main.js"></script>')
+    return (heading + head.replace("<title>", f"<title>{escape(title)} · ") + inline + tail).encode()
+
+
+def _source(name: str, rename: Callable[[str], str]) -> str:
+    text = (WEB / name).read_text("utf-8")
+    return _IMPORT.sub(lambda found: rename(posixpath.normpath(f"{posixpath.dirname(name) or '.'}/{found[0]}")), text)
+
+
+def _nested(name: str) -> str:
+    return _data_url(_source(name, _nested))
+
+
+def _data_url(source: str) -> str:
+    return f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"

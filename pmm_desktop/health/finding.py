@@ -1,0 +1,52 @@
+"""A finding, and the rules that give them."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Rule(StrEnum):
+    """Gravest first."""
+
+    SECRETS_TRACKED = "secrets-tracked"
+    NOT_LOADED = "not-loaded"
+    SIZE_CHANGE = "size-change"
+    APPEND_ONLY = "append-only"
+    CONTRADICTION = "contradiction"
+    MALFORMED = "malformed"
+    BROKEN_LINK = "broken-link"
+    UNREACHABLE = "unreachable"
+    DUPLICATE = "duplicate"
+
+
+TITLES = {
+    Rule.SECRETS_TRACKED: "Secrets in git",
+    Rule.NOT_LOADED: "Never loaded",
+    Rule.SIZE_CHANGE: "Sudden change of size",
+    Rule.APPEND_ONLY: "Append-only file changed",
+    Rule.CONTRADICTION: "Contradictions",
+    Rule.MALFORMED: "Lines that don't parse",
+    Rule.BROKEN_LINK: "Broken links",
+    Rule.UNREACHABLE: "Not in the index",
+    Rule.DUPLICATE: "Duplicates",
+}
+ADVICE = {
+    Rule.SECRETS_TRACKED: "Run git rm --cached on it, add it to .gitignore, and change the secrets that it held.",
+    Rule.NOT_LOADED: "Move detail into files of its own and leave a line that points to each.",
+    Rule.SIZE_CHANGE: "Look at that step in Changes. What was lost is under Forgotten, ready to copy.",
+    Rule.APPEND_ONLY: "If it was not meant, copy the old text back. Supersede an entry by adding a new one.",
+    Rule.CONTRADICTION: "Decide which of the two holds, and record that decision.",
+    Rule.MALFORMED: "Mend the line; until then it is missing from the graph.",
+    Rule.BROKEN_LINK: "Correct the link or remove it.",
+    Rule.UNREACHABLE: "Add a line for it to MEMORY.md, or delete it.",
+    Rule.DUPLICATE: "Keep one of them.",
+}
+
+
+class Finding(Struct, frozen=True):
+    rule: Rule
+    file: str
+    line: int
+    message: str
+    #: The revision in which `line` counts, where the text is no longer in the file.
+    revision: str = ""

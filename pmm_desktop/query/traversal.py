@@ -1,0 +1,93 @@
+"""`deep`: the names that memory itself relates to a query, and the lines that add to an answer."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from pmm_desktop.parsing.entry import Asset, Cluster, Entry, Kind, Relation, Similarity
+from pmm_desktop.parsing.markup import cells, plain, without_marker
+from pmm_desktop.parsing.resolve import Resolver
+from pmm_desktop.parsing.words import words
+from pmm_desktop.query.hits import Hit, Via
+from pmm_desktop.query.terms import content_terms, flat
+from pmm_desktop.vault.documents import Document
+
+LEAST_SIMILARITY = 0.6
+_MOST_CONTEXT = 2
+
+
+class Topic:
+    """Tells whether a name is what a query is about: it has the query in it, or the query has the name."""
+
+    def __init__(self, text: str) -> None:
+        self.exact = flat(text)
+        self._spaced = f" {' '.join(words(text))} "
+        self._terms = content_terms(text)
+
+    def is_named(self, name: str) -> bool:
+        text = flat(name)
+        if self.exact in text or (len(self._terms) > 0 and all(term in text for term in self._terms)):
+            return True
+        return len(self._terms) > 1 and len(text) > 2 and f" {' '.join(words(text))} " in self._spaced
+
+
+def related_names(topic: Topic, documents: Mapping[str, Document]) -> Iterator[tuple[Via, str]]:
+    by_dialect = {document.dialect: document.entries for document in documents.values() if document.dialect}
+    for entry in by_dialect.get("vectors", ()):
+        match entry.fact:
+            case Cluster(name, members) if any(map(topic.is_named, (name, *members))):
+                yield from ((Via.VECTORS, member) for member in members)
+            case Similarity(a, b, score) if score >= LEAST_SIMILARITY:
+                yield from ((Via.VECTORS, other) for one, other in ((a, b), (b, a)) if topic.is_named(one))
+    for entry in by_dialect.get("graph", ()):
+        if isinstance(edge := entry.fact, Relation):
+            if topic.is_named(edge.source):
+                yield from ((Via.GRAPH, target) for target in edge.targets)
+            if any(map(topic.is_named, edge.targets)):
+                yield Via.GRAPH, edge.source
+    categories = defaultdict(list)
+    for entry in by_dialect.get("taxonomies", ()):
+        if entry.kind in (Kind.ROW, Kind.ITEM):
+            categories[entry.section].append(_terms_of(entry))
+    for category, rows in categories.items():
+        for terms in [[row[0] for row in rows], *(row[1:] for row in rows)]:
+            if any(map(topic.is_named, terms)) or topic.is_named(category):
+                yield from ((Via.TAXONOMY, term) for term in terms)
+        yield from ((Via.TAXONOMY, term) for row in rows if topic.is_named(row[0]) for term in row[1:])
+
+
+def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document], resolver: Resolver) -> list[str]:
+    """One hop along links: from the entries that were found, and to and from the notes named by the query."""
+    found = {(hit.file, hit.first_line) for hit in hits if hit.is_complete}
+    named = {path for path, d in documents.items() if not d.dialect and topic.is_named(path[:-3].rpartition("/")[2])}
+    linked = []
+    for path in documents if named else dict.fromkeys(file for file, _ in sorted(found)):
+        for entry in documents[path].entries:
+            for target in filter(None, (resolver.resolve(link, path) for link in entry.links)):
+                if path in named or (path, entry.line) in found:
+                    linked.append(target)
+                elif target in named:
+                    linked.append(path)
+    return [path for path in dict.fromkeys(linked) if not documents[path].dialect]
+
+
+def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entry]]) -> list[tuple[str, str]]:
+    """Of some edges and asset rows, those about something that the best hits name and that say more than they do."""
+    said = " ".join(hit.text for hit in hits)
+    subject = flat(" ".join([text, *(hit.text.partition("\n")[0][:200] for hit in hits[:1])]))
+    lines = []
+    for path, entry in candidates:
+        match entry.fact:
+            case Asset(name, _, details) if name in said and flat(name) in subject and details and entry.text not in said:
+                lines.append((0, path, f"{name}: {'; '.join(value for _, value in details)}"))
+            case Relation(source, label, (target,)) if (source in said) != (target in said):
+                if flat(source if source in said else target) in subject:
+                    lines.append((1, path, f"{source} → {label} → {target}"))
+    return [(path, text) for _, path, text in sorted(lines, key=lambda line: line[0])[:_MOST_CONTEXT]]
+
+
+def _terms_of(entry: Entry) -> list[str]:
+    """A taxonomy line's term, and then the members that it lists."""
+    parts = cells(entry.text) if entry.kind is Kind.ROW else plain(without_marker(entry.text)).split(":", 1)
+    lists = [part.split(", ") for part in parts[1:] if ", " in part]
+    members = [member for listed in lists if all(len(m.split()) <= 3 for m in listed) for member in listed]
+    return [plain(term).strip(" →") for term in (parts[0], *members)]

@@ -1,0 +1,1 @@
+"""Files and changes made ready for people to read."""

@@ -1,0 +1,1 @@
+"""What the page draws. `web/scene.js` reads the same shapes."""

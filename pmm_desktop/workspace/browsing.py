@@ -1,0 +1,77 @@
+"""Between nodes, places and pages."""
+
+from msgspec.structs import replace
+
+from pmm_desktop.graph.model import EdgeType
+from pmm_desktop.history.presence import NOW, holds
+from pmm_desktop.history.revision import WORKTREE
+from pmm_desktop.parsing.dialect import parse, to_text
+from pmm_desktop.problems import PmmError
+from pmm_desktop.reading.page import Page, Surroundings, file_node, make_page
+from pmm_desktop.reading.place import Place
+from pmm_desktop.workspace.derived import Derived
+
+
+def place_of(derived: Derived, name: str, step: int | None) -> Place:
+    """Where a node is defined at a step. One that isn't there then is shown as it last was."""
+    vault, node = derived.vault, derived.graph().nodes.get(name)
+    if not node:
+        if name in vault.documents:
+            return Place(name, revision=revision_at(derived, step))
+        raise PmmError(f"“{name}” is no longer in the graph.")
+    if not holds(node.presence, NOW if step is None else step) and node.presence:
+        ends = [end for end in node.presence[1::2] if step is None or end <= step]
+        step = ends[-1] - 1 if ends else node.presence[0]
+    sighting = next((s for s in node.sightings if holds(s.presence, NOW if step is None else step)), None)
+    ledger = vault.history.ledger
+    is_file = node.path in vault.documents if step is None else holds(ledger.file_presence(node.path), step)
+    if is_file or not sighting:
+        return Place(node.path, revision=revision_at(derived, step))
+    return Place(sighting.path, sighting.entry.line, revision_at(derived, step), sighting.entry.text)
+
+
+def revision_at(derived: Derived, step: int | None) -> str:
+    steps = derived.vault.history.ledger.steps
+    return "" if step is None or step >= len(steps) - 1 else steps[step].id
+
+
+def page_at(derived: Derived, place: Place, node: str) -> Page:
+    vault = derived.vault
+    ledger, dialect = vault.history.ledger, vault.layout.dialect(place.path)
+    if place.revision == WORKTREE or (ledger.steps and place.revision == ledger.steps[-1].id):
+        place = replace(place, revision="")
+    if vault.layout.protects(place.path):
+        return Page(place, notice="This file is protected, so it is never read.")
+    if place.revision:
+        revision, data = vault.history.describe(place.revision), vault.history.read(place.path, place.revision)
+        as_of = f"As of {revision.day}, {revision.name}" if revision else "As of a revision that is gone"
+        entries = None if data is None else parse(to_text(data), dialect)
+    else:
+        as_of, entries = "", vault.documents[place.path].entries if place.path in vault.documents else None
+    if not entries:
+        missing = (
+            "This file didn't exist then." if as_of else "This file no longer exists. Move the slider back to read it."
+        )
+        return Page(place, as_of, notice=missing if entries is None else "This file is empty.")
+    step = ledger.step_at.get(place.revision)
+    around = Surroundings(derived.graph(), derived.resolver(step), vault.chronicle, NOW if step is None else step)
+    page = make_page(place, entries, node, around, is_pmm=bool(dialect))
+    return replace(page, as_of=as_of, unloaded=None if as_of else derived.unloaded().get(place.path))
+
+
+def nodes_at(derived: Derived, place: Place) -> list[str]:
+    """The nodes that the entry at a place defines or names, and its file."""
+    graph = derived.graph()
+    own = [
+        node.id
+        for node in graph.nodes.values()
+        for sighting in node.sightings
+        if sighting.path == place.path and sighting.entry.text == place.text
+    ]
+    named = [
+        edge.target
+        for edge in graph.edges
+        if (edge.type is EdgeType.MENTION and edge.source in own)
+        or (edge.sighting and edge.sighting.path == place.path and edge.sighting.entry.text == place.text)
+    ]
+    return list(dict.fromkeys([*own, *named, file_node(graph, place.path) or place.path, place.path]))
