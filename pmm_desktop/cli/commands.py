@@ -4,14 +4,11 @@ import sys
 import webbrowser
 from argparse import Namespace
 from collections.abc import Callable
-from datetime import date
 from itertools import groupby
 
-import msgspec
 from msgspec.structs import replace
 
 from pmm_desktop.attention.promotion import CONVINCING_SESSIONS
-from pmm_desktop.attention.report import attention_report
 from pmm_desktop.attention.sessions import Source
 from pmm_desktop.cli import terminal
 from pmm_desktop.graph.model import Scope
@@ -40,11 +37,11 @@ def graph(workspace: Workspace, options: Namespace) -> None:
         _load(workspace)
         report = reports.graph_json(workspace.derived, Scope(options.scope), options.at)
         if not options.at:
-            reports.keep(vault, name, lambda: report)
+            reports.keep(vault, name, report)
     if report.startswith(b'{"nodes":[]'):
         terminal.warn(
             "The graph is empty: "
-            + ("nothing is in this scope yet." if vault.tree.listing.files else "there are no .md files.")
+            + ("nothing is in this scope yet." if vault.listing.files else "there are no .md files.")
         )
     terminal.write(reports.dated(report))
 
@@ -68,7 +65,7 @@ def attention(workspace: Workspace, options: Namespace) -> None:
         found.problems if found.whole.sessions else ["There are no journals or commits to draw sessions from."]
     ):
         terminal.warn(problem)
-    data = msgspec.json.encode(attention_report(found, options.today or date.today(), reports.now()))
+    data = workspace.attention_json(sources, options.today)
     if options.output:
         write_atomically(options.output, data + b"\n")
     else:

@@ -17,7 +17,9 @@ def main(arguments: list[str] | None = None) -> int:
         from pmm_desktop.cli.commands import COMMANDS
         from pmm_desktop.vault.survey import find_root, is_too_broad
         from pmm_desktop.workspace import Workspace
+        from pmm_desktop.workspace.loading import UNHURRIED_COLLECTION
 
+        gc.set_threshold(*UNHURRIED_COLLECTION)
         root = find_root(options.folder)
         if is_too_broad(root) and not options.force:
             raise PmmError(f"{root} is a home or system folder. Name the vault inside it, or add --force.")
@@ -32,9 +34,3 @@ def main(arguments: list[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return 130
-
-
-def run() -> int:
-    # Parsing makes millions of objects and no cycles. At its usual pace the collector would take a third of the time.
-    gc.set_threshold(200_000, 50, 100)
-    return main()

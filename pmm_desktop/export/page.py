@@ -3,13 +3,13 @@
 import json
 import posixpath
 import re
-from base64 import b64encode
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
+from urllib.parse import quote
 
 WEB = Path(__file__).parent.parent / "web"
-_IMPORT = re.compile(r'(?<=from ")\.[^"]+\.js(?=";)')
+_IMPORT = re.compile(r'(?:(?<=from ")|(?<=import "))\.[^"]+\.js(?=";)')
 _POLICY = re.compile(r'(?<=http-equiv="Content-Security-Policy" content=")[^"]*')
 
 
@@ -36,7 +36,7 @@ def standalone_page(heading: str, title: str, scene: bytes) -> bytes:
     page = page.replace(
         '<link rel="stylesheet" href="style.css">', f"<style>{(WEB / 'style.css').read_text('utf-8')}</style>"
     )
-    head, _, tail = page.partition('<script type="module" src="main.js"></script>')
+    head, _, tail = re.sub(r"(?s)<script.*</script>", "<scripts>", page).partition("<scripts>")
     return (heading + head.replace("<title>", f"<title>{escape(title)} · ") + inline + tail).encode()
 
 
@@ -50,4 +50,4 @@ def _nested(name: str) -> str:
 
 
 def _data_url(source: str) -> str:
-    return f"data:text/javascript;base64,{b64encode(source.encode()).decode()}"
+    return f"data:text/javascript;charset=utf-8,{quote(source, safe=' !$&()*+,/:;=>@[]^`{|}')}"

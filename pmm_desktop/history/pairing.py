@@ -19,6 +19,7 @@ DISTINCTIVE_WORDS = 4
 #: Past this many comparisons in one revision, edits are looked for only near the same place in the same file.
 _MOST_PAIRS = 1_000_000
 _NEARBY = 100
+_SETTING = re.compile(r"[-*] ([^:\n]{1,40}):\**(?: \S+){1,3}\Z")
 _CJK_BREAK = re.compile(f"(?<=[{CJK}，。、]) (?=[{CJK}])")
 
 
@@ -92,7 +93,7 @@ class Pairing:
 
 
 def _identity(placed: Placed) -> object:
-    """What a PMM entry is about, which stays when the rest of it is rewritten."""
+    """What a PMM entry or a short setting is about, which stays when the rest of it is rewritten."""
     match placed.entry.fact:
         case Relation(source, _, targets):
             return placed.path, source, targets
@@ -102,7 +103,8 @@ def _identity(placed: Placed) -> object:
             return placed.path, name
         case Record(title, date):
             return placed.path, title, date
-    return None
+    setting = _SETTING.match(placed.entry.text)
+    return (placed.path, placed.entry.headings, setting[1]) if setting else None
 
 
 def _closest(gone: list[Placed], came: list[Placed], least: float) -> list[tuple[Placed, Placed]]:

@@ -77,7 +77,9 @@ def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entr
     lines = []
     for path, entry in candidates:
         match entry.fact:
-            case Asset(name, _, details) if name in said and flat(name) in subject and details and entry.text not in said:
+            case Asset(name, _, details) if (
+                name in said and flat(name) in subject and details and entry.text not in said
+            ):
                 lines.append((0, path, f"{name}: {'; '.join(value for _, value in details)}"))
             case Relation(source, label, (target,)) if (source in said) != (target in said):
                 if flat(source if source in said else target) in subject:

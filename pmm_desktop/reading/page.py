@@ -133,7 +133,7 @@ def _backlinks(node: str, around: Surroundings, revision: str) -> Iterator[Refer
     def from_entry(sighting: Sighting) -> Reference:
         entry = sighting.entry
         excerpt = shorten(plain(without_marker(entry.text[:600])), 140)
-        return Reference(sighting.path, excerpt, Place(sighting.path, entry.line, revision, entry.text))
+        return Reference(excerpt, sighting.path, Place(sighting.path, entry.line, revision, entry.text))
 
     for edge in around.graph.edges:
         if edge.target == node and edge.type is not EdgeType.TEMPORAL and holds(edge.presence, around.step):

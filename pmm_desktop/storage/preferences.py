@@ -68,6 +68,8 @@ class Endpoint(Struct, frozen=True):
 
 class VaultPreferences(Struct, frozen=True):
     snapshots: bool = True
+    #: Search history without asking, in a vault whose config.md has no setting for that.
+    always_recall: bool = False
     muted_rules: tuple[str, ...] = ()
     recent_queries: tuple[str, ...] = ()
     #: The newest commit or snapshot when the user last marked the changes as seen, and the time of that.

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from pmm_desktop.parsing.markup import COMMENT, plain, without_marker
-from pmm_desktop.problems import PmmError
 
 _RECALL = "recall beyond window"
 _INACTIVE = ("inactive", "deactivated", "disabled", "off")
@@ -36,13 +35,11 @@ def read_config(text: str) -> PmmConfig:
     return PmmConfig(frozenset(protected), frozenset(inactive), automatic)
 
 
-def with_automatic_recall(data: bytes) -> bytes:
-    """The file with `prompt` turned to `auto` under Recall Beyond Window, and no other byte changed."""
+def with_automatic_recall(data: bytes) -> bytes | None:
+    """The file with `prompt` turned to `auto` under Recall Beyond Window, and no other byte changed, if it has that."""
     visible = re.sub(rb"(?s)<!--.*?-->", lambda comment: b" " * len(comment[0]), data)
     found = _RECALL_MODE.search(visible)
-    if not found:
-        raise PmmError("config.md has no “- Mode: prompt” line under “## Recall Beyond Window” to change.")
-    return data[: found.start(1)] + b"auto" + data[found.end(1) :]
+    return data[: found.start(1)] + b"auto" + data[found.end(1) :] if found else None
 
 
 def _settings(text: str) -> Iterator[tuple[str, str, str]]:

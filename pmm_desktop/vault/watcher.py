@@ -41,11 +41,14 @@ class Watcher(events.FileSystemEventHandler):
         self._burst: tuple[float, float] | None = None
         self._polled = time.monotonic()
 
-    def watch(self, folders: list[Path], git_folders: list[Path]) -> None:
-        """Watch the root's own files, all that is below `folders`, and the refs in `git_folders`."""
+    def watch(self, folders: list[Path], git_folders: list[Path]) -> bool:
+        """Watch the root's own files, all that is below `folders`, and the refs in `git_folders`.
+
+        Returns whether that is anything new.
+        """
         identities = [(folder, _identity(folder)) for folder in (self._root, *folders, *git_folders)]
         if identities == self._watched:
-            return
+            return False
         self.stop()
         self._watched, self._git_folders, self.problem = identities, tuple(git_folders), None
         self._observer = Observer()
@@ -60,6 +63,7 @@ class Watcher(events.FileSystemEventHandler):
             self.problem = Problem(
                 f"The system can't watch this folder ({error.strerror}), so it is checked every few seconds instead."
             )
+        return True
 
     def stop(self) -> None:
         if self._observer and self._observer.is_alive():
@@ -71,10 +75,6 @@ class Watcher(events.FileSystemEventHandler):
         """The vault is gone: poll until it is back."""
         self.stop()
         self._watched = None
-
-    @property
-    def is_stirring(self) -> bool:
-        return self._burst is not None
 
     def due(self) -> bool:
         """Whether it is time to look at the vault again."""

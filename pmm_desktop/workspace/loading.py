@@ -13,8 +13,12 @@ from pmm_desktop.storage.cache import Cache
 from pmm_desktop.storage.preferences import Preferences, load_preferences
 from pmm_desktop.vault.documents import Document, WorkingTree, is_settled
 from pmm_desktop.vault.layout import Layout
+from pmm_desktop.vault.scan import Listing
 from pmm_desktop.vault.settings import Settings, read_settings
 from pmm_desktop.vault.survey import survey
+
+#: Parsing makes millions of objects and no cycles, which the garbage collector would keep walking at its usual pace.
+UNHURRIED_COLLECTION = (200_000, 50, 100)
 
 
 class Vault:
@@ -28,26 +32,29 @@ class Vault:
         self._failures: dict[str, Problem] = {}
         self._seen: dict[str, object] = {}
         self._open(self._survey.layout)
-        self._read_settings()
+        self._take_stock()
 
     @property
     def documents(self) -> dict[str, Document]:
         return self.tree.documents
 
     @property
+    def listing(self) -> Listing:
+        return self._survey.listing
+
+    @property
     def problems(self) -> list[Problem]:
         in_files = [problem for document in self.documents.values() for problem in document.problems]
         general = [*self._failures.values(), *filter(None, [self.cache.problem]), *self.history.problems]
-        return general + self._survey.listing.problems + in_files
+        return general + self.listing.problems + in_files
 
     @property
     def fingerprint(self) -> str:
         """The same for as long as files and history are. Empty while a file is too fresh for its stamp to tell."""
-        listing = self._survey.listing
-        if not all(map(is_settled, listing.files.values())) or self.history.problems:
+        if not self.is_settled or self.history.problems:
             return ""
-        stamps = [(path, file.stamp) for path, file in listing.files.items()]
-        return hashlib.sha256(msgspec.msgpack.encode((stamps, repr(self.history.heads())))).hexdigest()
+        stamps = [(path, file.stamp) for path, file in self.listing.files.items()]
+        return hashlib.sha256(msgspec.msgpack.encode((stamps, self._heads))).hexdigest()
 
     def look(self, *, afresh: bool = False) -> None:
         self._survey = survey(self.root)
@@ -56,13 +63,14 @@ class Vault:
         if afresh or self._survey.layout != self.layout:
             self.close()
             self._open(self._survey.layout)
-        self._read_settings()
+        self._take_stock()
 
     def read_files(self) -> Iterator[Progress]:
-        yield from self.tree.update(self._survey.listing)
+        yield from self.tree.update(self.listing)
         self._note("files", [(path, document.blob) for path, document in self.documents.items()])
 
     def read_history(self) -> Iterator[Progress]:
+        self._heads = repr(self.history.heads())
         yield from self.history.update()
         ledger = self.history.ledger
         self._note("history", (len(ledger.committed), ledger.committed[-1:], ledger.pending and ledger.pending.deltas))
@@ -94,12 +102,11 @@ class Vault:
         self.layout = layout
         self.cache = Cache(self.root, layout.rules)
         self.tree = WorkingTree(layout, self.cache)
-        self.tree.listing = self._survey.listing
         self.history = History(layout, self.tree, self.cache)
         self.chronicle = Chronicle(self.history, layout.dialect)
         self._seen.clear()
 
-    def _read_settings(self) -> None:
+    def _take_stock(self) -> None:
         self.config, self.settings, self.preferences = self._survey.config, Settings(), Preferences()
         for name, read in (("settings", lambda: read_settings(self.root)), ("preferences", load_preferences)):
             self._failures.pop(name, None)
@@ -107,7 +114,12 @@ class Vault:
                 setattr(self, name, read())
             except PmmError as error:
                 self._failures[name] = Problem(str(error))
+        if self.preferences.of(self.root).always_recall:
+            self.config = msgspec.structs.replace(self.config, recall_automatically=True)
         self.history.connect()
+        # Taken before anything is read, so that a result is never kept under a later state than it was made from.
+        self._heads = repr(self.history.heads())
+        self.is_settled = all(map(is_settled, self.listing.files.values()))
         self._note("settings", (self.config, self.settings, self.preferences.profiles))
 
     def _note(self, stage: str, state: object) -> None:

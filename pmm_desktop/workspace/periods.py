@@ -1,7 +1,6 @@
 """The stretches of history that the user can ask for."""
 
 import re
-import time
 
 from msgspec import Struct
 
@@ -73,12 +72,6 @@ def unseen(changes: list[Change], vault: Vault) -> list[Change]:
         )
 
     return list(filter(is_new, changes))
-
-
-def seen_now(vault: Vault) -> dict[str, object]:
-    """The fields of `VaultPreferences` that say the user has seen everything."""
-    newest = vault.history.ledger.committed[-1:]
-    return {"seen_revision": newest[0].id if newest else "", "seen_time": int(time.time())}
 
 
 def changes_since(vault: Vault, since: str) -> list[Change]:

@@ -1,6 +1,5 @@
 """The results that are worth keeping between runs: the graph's JSON and its scene."""
 
-from collections.abc import Callable
 from datetime import UTC, datetime
 
 import msgspec
@@ -33,10 +32,10 @@ def recall(vault: Vault, name: str) -> Kept | None:
     return kept if kept and kept.fingerprint == vault.fingerprint else None
 
 
-def keep(vault: Vault, name: str, make: Callable[[], bytes]) -> None:
+def keep(vault: Vault, name: str, data: bytes) -> None:
     if fingerprint := vault.fingerprint:
         in_files = [problem for problem in vault.problems if problem.file]
-        Shelf(vault.cache, "results", Kept).put({name: Kept(fingerprint, make(), in_files)})
+        Shelf(vault.cache, "results", Kept).put({name: Kept(fingerprint, data, in_files)})
 
 
 def graph_json(derived: Derived, scope: Scope, revision: str) -> bytes:

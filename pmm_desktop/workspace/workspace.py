@@ -1,6 +1,7 @@
 """Everything that can be asked of an open vault."""
 
 from collections.abc import Iterator
+from datetime import date
 from itertools import islice
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from msgspec.structs import replace
 from pmm_desktop.attention import promotion
 from pmm_desktop.attention.emerging import Recurring, recurring_phrases
 from pmm_desktop.attention.promotion import Candidate, Proposer
+from pmm_desktop.attention.report import attention_report
+from pmm_desktop.attention.sessions import Source
 from pmm_desktop.export.graphml import graphml
 from pmm_desktop.export.page import first_line, standalone_page
 from pmm_desktop.graph.model import Scope
@@ -29,7 +32,7 @@ from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.vault.config import with_automatic_recall
 from pmm_desktop.vault.layout import pmm_name
-from pmm_desktop.vault.settings import Pocket, Settings, read_settings, write_settings
+from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings, write_settings
 from pmm_desktop.workspace import browsing, periods, reports
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.loading import Vault
@@ -109,6 +112,11 @@ class Workspace:
 
     # Attention
 
+    def attention_json(self, sources: frozenset[Source], today: date | None = None) -> bytes:
+        return msgspec.json.encode(
+            attention_report(self.derived.attention(sources), today or date.today(), reports.now())
+        )
+
     def emerging(self, limit: int | None) -> list[Candidate]:
         documents, settings = self.vault.documents, self.vault.settings
         key = [(path, d.date and d.blob) for path, d in documents.items()], settings.emerging.min_days
@@ -127,17 +135,18 @@ class Workspace:
     def settings(self) -> Settings:
         return read_settings(self.vault.root)
 
-    def promote(self, phrase: str, pocket: Pocket) -> Settings:
-        return self.save_settings(promotion.promoted(self.settings(), phrase, pocket))
+    def promote(self, phrase: str, pocket: Pocket) -> tuple[Settings, Settings]:
+        return self.replace_settings(before := self.settings(), promotion.promoted(before, phrase, pocket))
 
-    def dismiss(self, phrase: str) -> Settings:
-        return self.save_settings(promotion.dismissed(self.settings(), phrase))
+    def dismiss(self, phrase: str) -> tuple[Settings, Settings]:
+        return self.replace_settings(before := self.settings(), promotion.dismissed(before, phrase))
 
-    def save_settings(self, settings: Settings) -> Settings:
-        """Returns the settings that it replaced, for Undo."""
-        before = self.settings()
-        write_settings(self.vault.root, settings)
-        return before
+    def replace_settings(self, before: Settings, after: Settings) -> tuple[Settings, Settings]:
+        """Returns both, for Undo."""
+        if self.settings() != before:
+            raise PmmError(f"{FILE_NAME} was edited in the meantime, so it is left as it is.")
+        write_settings(self.vault.root, after)
+        return before, after
 
     # Query
 
@@ -158,10 +167,12 @@ class Workspace:
         ]
 
     def always_recall(self) -> None:
-        path = next((path for path in self.vault.documents if pmm_name(path) == "config"), "")
-        if (data := self.vault.tree.read(path)) is None:
-            raise PmmError("This vault has no memory/config.md in which to record that.")
-        write_atomically(Path(self.location(path)), with_automatic_recall(data))
+        """PMM keeps this choice in config.md. For other vaults it is a preference."""
+        path = next((path for path in self.vault.documents if self.vault.layout.dialect(path) == "config"), "")
+        if changed := with_automatic_recall(self.vault.tree.read(path) or b""):
+            write_atomically(Path(self.location(path)), changed)
+        else:
+            update_preferences(lambda stored: stored.with_vault(self.vault.root, always_recall=True))
 
     # Changes and health
 
@@ -174,10 +185,6 @@ class Workspace:
             steps=(steps[0], steps[-1]) if steps else None,
             is_first_look=is_since and not self.vault.preferences.of(self.vault.root).seen_time,
         )
-
-    def mark_seen(self) -> None:
-        marks = periods.seen_now(self.vault)
-        self.vault.preferences = update_preferences(lambda stored: stored.with_vault(self.vault.root, **marks))
 
     def forgotten(self, search: str) -> Account:
         wanted = flat(search).split()

@@ -1,0 +1,68 @@
+"""Play `story.txt` into commits. Its directives each take the lines below them:
+
+@ DAYS_AGO MESSAGE     begins a commit
+>> PATH [## HEADING]   adds lines to a file, or to one section of it
+<< PATH                removes the lines that begin with these
+:: PATH, PATH, …       writes the day's journal, and puts its first sentence on the timeline
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
+
+_DIRECTIVE = re.compile(r"^(@|>>|<<|::) (.*)\n", re.MULTILINE)
+#: PMM keeps only the latest events in its timeline.
+_EVENTS_KEPT = 36
+
+
+def commits(today: date) -> Iterator[tuple[int, str, dict[str, str]]]:
+    files: dict[str, str] = {}
+    story = Path(__file__).with_name("story.txt").read_text("utf-8")
+    for chapter in re.split(r"(?m)^(?=@ )", story)[1:]:
+        days_ago, message = chapter.partition("\n")[0].split(" ", 2)[1:]
+        day = today - timedelta(days=int(days_ago))
+        parts = _DIRECTIVE.split(chapter.replace("{date}", day.isoformat()).replace("{tides}", _tide_table(day)))
+        for sign, argument, body in zip(parts[4::3], parts[5::3], parts[6::3], strict=True):
+            {">>": _add, "<<": _remove, "::": _write_journal}[sign](files, argument, body.strip("\n"), day)
+        yield int(datetime.combine(day, time(17, 30), UTC).timestamp()), message, files
+
+
+def _add(files: dict[str, str], argument: str, body: str, _day: date) -> None:
+    path, _, heading = argument.partition(" ")
+    text = files.get(path, "")
+    if heading and heading not in text:
+        text += f"\n{heading}\n"
+    end = text.find("\n## ", text.index(heading)) if heading else -1
+    above, below = (text[:end], text[end:]) if end >= 0 else (text, "")
+    last_line = above.rstrip("\n").rpartition("\n")[2]
+    runs_on = body[:2] == last_line[:2] and body[:2] in ("- ", "| ", "[[")
+    files[path] = f"{above}{'' if runs_on or not above else chr(10)}{body}\n{below}"
+
+
+def _remove(files: dict[str, str], path: str, body: str, _day: date) -> None:
+    if body:
+        files[path] = "".join(
+            line for line in files[path].splitlines(True) if not line.startswith(tuple(body.split("\n")))
+        )
+    else:
+        del files[path]
+
+
+def _write_journal(files: dict[str, str], paths: str, summary: str, day: date) -> None:
+    listed = "".join(f"- {path}\n" for path in paths.split(", "))
+    files[f"memory/{day}.md"] = f"# {day}\n\n## Summary\n\n{summary}\n\n## Files Accessed\n\n{listed}"
+    files["memory/last.md"] = f"# Last Session\n\n**{day}** — {summary}\n"
+    events = [line for line in files.get("memory/timeline.md", "").split("\n") if line.startswith("**")]
+    events.append(f"**{day}** — {summary.partition('. ')[0].rstrip('.')}")
+    files["memory/timeline.md"] = "\n".join(["# Timeline", "", *events[-_EVENTS_KEPT:], ""])
+
+
+def _tide_table(first: date) -> str:
+    def line(days: int) -> str:
+        hours, minutes = divmod((372 + days * 50) % 745, 60)
+        height = 3.9 + 0.8 * math.cos(days * math.tau / 14.77)
+        return f"- High water on {first + timedelta(days=days):%d %b} at {hours:02}:{minutes:02}, {height:.1f} m"
+
+    return "\n".join(map(line, range(184)))

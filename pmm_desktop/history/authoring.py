@@ -1,0 +1,24 @@
+"""Make a new repository. Only the demo is ever made this way; a user's is never written."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import pygit2
+
+
+def create_repository(folder: Path, author: str, commits: Iterable[tuple[int, str, Mapping[str, str]]]) -> None:
+    """Each commit is its time, its message and the text of every file."""
+    git = pygit2.init_repository(str(folder), initial_head="main")
+    index, before = git.index, dict[str, str]()
+    for timestamp, message, files in commits:
+        for path in before.keys() - files.keys():
+            index.remove(path)
+        for path, text in files.items():
+            if before.get(path) != text:
+                index.add(pygit2.IndexEntry(path, git.create_blob(text.encode()), pygit2.enums.FileMode.BLOB))
+        signature = pygit2.Signature(author, "agent@example.org", timestamp, 0)
+        parents = [] if git.head_is_unborn else [git.head.target]
+        git.create_commit("HEAD", signature, signature, message, index.write_tree(), parents)
+        before = dict(files)
+    git.checkout_head(strategy=pygit2.enums.CheckoutStrategy.FORCE)
+    git.free()

@@ -1,0 +1,96 @@
+"""The Qt application around the window."""
+
+import os
+import signal
+import sys
+import traceback
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QLockFile, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
+from PySide6.QtWidgets import QApplication
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.folders import cache_folder, make_private
+from pmm_desktop.storage.preferences import load_preferences
+from pmm_desktop.ui.graph_view.scheme import register_scheme
+from pmm_desktop.ui.launcher import ICON
+from pmm_desktop.ui.window import Window
+
+
+class Application(QApplication):
+    #: On macOS, a folder was dropped on the Dock icon.
+    open_requested = Signal(Path)
+
+    def __init__(self, arguments: list[str]) -> None:
+        super().__init__(arguments)
+        self.setApplicationName("PMM Desktop")
+        self.setDesktopFileName("pmm-desktop")
+        self.setWindowIcon(QIcon(str(ICON)))
+        self.setStyle("Fusion")
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.open_requested.emit(Path(event.file()))
+        return super().event(event)
+
+
+def prepare(*, software_rendering: bool) -> None:
+    """What must be settled before there is a QApplication."""
+    flags = os.environ.get("QTWEBENGINE_CHROMIUM_FLAGS", "").split()
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags.append("--no-sandbox")  # Chromium won't start as root with it.
+    if software_rendering:
+        flags.append("--disable-gpu")
+        os.environ["QT_QUICK_BACKEND"] = "software"
+    os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = " ".join(flags)
+    register_scheme()
+
+
+def run(options: Namespace) -> int:
+    is_software = options.software_rendering
+    with suppress(PmmError):  # The window reports it.
+        is_software |= load_preferences().software_rendering
+    starting, died_starting = _note_start()
+    prepare(software_rendering=is_software or died_starting)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    application = Application(sys.argv[:1])
+    window = Window()
+    sys.excepthook = lambda *error: window.show_crash("".join(traceback.format_exception(*error)))
+    application.open_requested.connect(window.opener.open)
+    application.aboutToQuit.connect(window.close)
+    window.graph.page.loadFinished.connect(starting.unlock)
+    if options.demo:
+        window.opener.open_demo()
+    elif options.folder:
+        window.opener.open(options.folder)
+    else:
+        window.opener.reopen_last()
+    if window.desk.start_up_problem:
+        window.desk.complain(window.desk.start_up_problem)
+    elif died_starting and not is_software:
+        window.offer_software_rendering("The last launch failed, so this one draws without the graphics card.")
+    if options.smoke_test:
+        window.graph.bridge.counted.connect(_end_smoke_test)
+        window.desk.crashed.connect(lambda: application.exit(1))
+        window.desk.noticed.connect(lambda: application.exit(1))
+    window.show()
+    status = application.exec()
+    starting.unlock()
+    return status
+
+
+def _note_start() -> tuple[QLockFile, bool]:
+    """A lock that is held until the page has loaded. One left by a dead process means a crash on the way there."""
+    path = cache_folder() / "starting.lock"
+    with suppress(OSError):
+        make_private(path.parent)
+    lock, was_there = QLockFile(str(path)), path.exists()
+    return lock, lock.tryLock(0) and was_there
+
+
+def _end_smoke_test(nodes: int, edges: int, _matches: int) -> None:
+    print(f"Drew {nodes} nodes and {edges} edges.", flush=True)
+    QApplication.exit(0)

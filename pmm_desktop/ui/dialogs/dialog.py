@@ -1,0 +1,52 @@
+"""What every dialog does alike."""
+
+from collections.abc import Callable
+
+import shiboken6
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+
+from pmm_desktop.ui.widgets import Part, column, label
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons = QDialogButtonBox()
+        self.error = label("", "warning")
+
+    def lay_out(self, *parts: Part, confirm: str = "", size: tuple[int, int] = (520, 0)) -> None:
+        """With a `confirm` button, which calls `submit`, and Cancel; or with Close alone."""
+        if confirm:
+            self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        self.buttons.addButton("Cancel" if confirm else "Close", QDialogButtonBox.ButtonRole.RejectRole)
+        self.buttons.accepted.connect(self.submit)
+        self.buttons.rejected.connect(self.reject)
+        self.setLayout(column(*parts, self.error, self.buttons, margin=16, spacing=10))
+        self.error.hide()
+        self.resize(size[0], max(size[1], self.heightForWidth(size[0])))
+
+    def submit(self) -> None:
+        self.accept()
+
+    def refuse(self, message: str) -> None:
+        self.error.setText(message)
+        self.error.show()
+
+    def while_open(self, handler: Callable[..., object]) -> Callable[..., None]:
+        """For a reply from the worker, which may come after the dialog has gone."""
+
+        def guarded(*arguments: object) -> None:
+            if shiboken6.isValid(self):
+                handler(*arguments)
+
+        return guarded
+
+
+def confirm(parent: QWidget, title: str, question: str, verb: str, then: Callable[[], object]) -> None:
+    dialog = Dialog(parent, title)
+    dialog.lay_out(label(question), confirm=verb, size=(420, 0))
+    dialog.accepted.connect(then)
+    dialog.open()

@@ -1,0 +1,132 @@
+"""Edit a vault's pockets, projects and dismissed phrases."""
+
+from collections.abc import Iterable
+
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QHeaderView,
+    QPlainTextEdit,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QTabWidget,
+    QWidget,
+)
+
+from pmm_desktop.attention.pockets import DEFAULT_POCKETS, slug
+from pmm_desktop.attention.vocabulary import DEFAULT_PROJECTS
+from pmm_desktop.ui.dialogs.color_box import ColorBox
+from pmm_desktop.ui.dialogs.dialog import Dialog
+from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, row
+from pmm_desktop.vault.settings import Emerging, Pocket, Project, Settings
+from pmm_desktop.workspace import Workspace
+
+#: A name, a colour, and patterns or keywords.
+Fields = tuple[str, str, tuple[str, ...]]
+
+
+class GroupTable(QWidget):
+    """Shows the defaults among the user's own, and gives back only what differs from them."""
+
+    def __init__(self, third: str, hint: str, defaults: Iterable[Fields], own: Iterable[Fields]) -> None:
+        super().__init__()
+        self._defaults = {slug(fields[0]): fields for fields in defaults}
+        self.table = QTableWidget(0, 3, tabKeyNavigation=False, wordWrap=False)
+        self.table.setAccessibleName(third)
+        self.table.setHorizontalHeaderLabels(["Name", "Colour", third])
+        self.table.verticalHeader().hide()
+        self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        self.table.setColumnWidth(0, 150)
+        self.table.setColumnWidth(1, 120)
+        for key, fields in (self._defaults | {slug(fields[0]): fields for fields in own}).items():
+            if fields[2] or key not in self._defaults:
+                self.add(fields)
+        tools = row(
+            button("Add", self._add_new),
+            button("Remove", lambda: self.table.removeRow(self.table.currentRow())),
+            STRETCH,
+        )
+        self.setLayout(column(label(hint, "quiet"), self.table, tools, margin=6))
+
+    def add(self, fields: Fields) -> None:
+        at = self.table.rowCount()
+        self.table.insertRow(at)
+        self.table.setItem(at, 0, QTableWidgetItem(fields[0]))
+        self.table.setCellWidget(at, 1, ColorBox(fields[1]))
+        self.table.setItem(at, 2, QTableWidgetItem(", ".join(fields[2])))
+
+    def own(self) -> list[Fields]:
+        """A default that was removed is saved with nothing to match."""
+        rows = {
+            slug(fields[0]): fields
+            for fields in map(self._fields, range(self.table.rowCount()))
+            if fields[0] or fields[2]
+        }
+        removed: list[Fields] = [(name, "", ()) for key, (name, _, _) in self._defaults.items() if key not in rows]
+        return [fields for key, fields in rows.items() if fields != self._defaults.get(key)] + removed
+
+    def _fields(self, at: int) -> Fields:
+        name, listed = (item.text() if (item := self.table.item(at, place)) else "" for place in (0, 2))
+        color = self.table.cellWidget(at, 1)
+        assert isinstance(color, ColorBox)
+        return (
+            name.strip(),
+            color.color,
+            tuple(part.strip() for part in listed.replace("，", ",").split(",") if part.strip()),
+        )
+
+    def _add_new(self) -> None:
+        self.add(("", "", ()))
+        self.table.setCurrentCell(self.table.rowCount() - 1, 0)
+        self.table.edit(self.table.currentIndex())
+
+
+class GroupsDialog(Dialog):
+    def __init__(self, parent: QWidget, settings: Settings, editor: SettingsEditor) -> None:
+        super().__init__(parent, "Pockets and projects")
+        self._settings, self._editor = settings, editor
+        self.pockets = GroupTable(
+            "Files",
+            "A pocket colours files by their path. Separate folders and patterns with commas. Your own come first.",
+            ((pocket.name, pocket.color, pocket.patterns) for pocket in DEFAULT_POCKETS.values()),
+            ((pocket.name, pocket.color, pocket.patterns) for pocket in settings.pockets),
+        )
+        self.projects = GroupTable(
+            "Keywords",
+            "A project gathers the sessions whose journals use its keywords, unless they name a project themselves.",
+            ((project.name, project.color, project.keywords) for project in DEFAULT_PROJECTS),
+            ((project.name, project.color, project.keywords) for project in settings.projects),
+        )
+        self.min_days = QSpinBox(minimum=1, maximum=365, value=settings.emerging.min_days, suffix=" days")
+        self.dismissed = QPlainTextEdit(
+            "\n".join(settings.emerging.dismissed), tabChangesFocus=True, placeholderText="One a line"
+        )
+        form = QFormLayout()
+        form.addRow("A phrase must &recur on", self.min_days)
+        form.addRow("&Dismissed phrases", self.dismissed)
+        tabs = QTabWidget()
+        tabs.addTab(self.pockets, "Pockets")
+        tabs.addTab(self.projects, "Projects")
+        tabs.addTab(holder(form), "Emerging")
+        self.lay_out(tabs, confirm="Save", size=(760, 480))
+
+    def submit(self) -> None:
+        dismissed = tuple(line.strip() for line in self.dismissed.toPlainText().splitlines() if line.strip())
+        settings = Settings(
+            tuple(Pocket(*fields) for fields in self.pockets.own()),
+            tuple(Project(*fields) for fields in self.projects.own()),
+            Emerging(self.min_days.value(), dismissed),
+        )
+        if settings == self._settings:
+            self.accept()
+            return
+        done, refused = self.while_open(self.accept), self.while_open(self.refuse)
+        self._editor.change(
+            "Saved the pockets and projects.",
+            Workspace.replace_settings,
+            self._settings,
+            settings,
+            then=done,
+            otherwise=refused,
+        )

@@ -1,0 +1,81 @@
+"""Dialogs that only tell: About, the shortcuts, a vault's problems, and an unexpected error."""
+
+import platform
+
+from PySide6.QtCore import qVersion
+from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtWidgets import QDialogButtonBox, QLabel, QPlainTextEdit, QWidget
+
+from pmm_desktop import __version__
+from pmm_desktop.reading.place import Place
+from pmm_desktop.storage.folders import log_folder
+from pmm_desktop.ui.desk import Desk
+from pmm_desktop.ui.dialogs.dialog import Dialog
+from pmm_desktop.ui.dialogs.palette import keys_of, with_keys
+from pmm_desktop.ui.panels.rows import Row, RowList, span
+from pmm_desktop.ui.widgets import button, column, label, row
+
+_MOST_PROBLEMS = 300
+_CREDITS = (
+    "It follows the designs of Poor Man's Memory (NominexHQ) and Brain Map (@highnoonoffice), both under the MIT licence.\n\n"
+    "It is built with Qt and PySide6 (LGPL 3), D3 (ISC), pygit2 and libgit2 (GPL 2 with a linking exception), "
+    "wordfreq's data (CC BY-SA 4.0) and other open-source libraries. "
+    "The installed program has their licences in its licenses folder."
+)
+_ON_THE_GRAPH = {
+    "Move between nodes": "Arrow keys",
+    "Open the focused node": "Enter",
+    "Let go of the focus": "Esc",
+    "Zoom in, zoom out, fit": "+  −  0",
+    "Play, step back, step forward": "Space  ,  .",
+}
+
+
+def show_about(parent: QWidget) -> None:
+    dialog, icon = Dialog(parent, "About PMM Desktop"), QLabel()
+    icon.setPixmap(QGuiApplication.windowIcon().pixmap(72, 72))
+    names = column(label("PMM Desktop", "headline"), label(_versions(), "quiet"))
+    purpose = label("See what is in your agent's memory, when it got there, and what was lost.")
+    heading = row(icon, names, spacing=14)
+    heading.setStretch(1, 1)
+    dialog.lay_out(heading, purpose, label(_CREDITS, "quiet"))
+    dialog.open()
+
+
+def show_shortcuts(parent: QWidget, actions: dict[str, QAction]) -> None:
+    dialog, rows = Dialog(parent, "Keyboard shortcuts"), RowList("Shortcuts")
+    in_menus = [Row(with_keys(name, keys_of(action)), name) for name, action in actions.items() if keys_of(action)]
+    on_graph = [Row(with_keys(name, keys), name) for name, keys in _ON_THE_GRAPH.items()]
+    rows.show_rows([Row("<b>On the graph</b>"), *on_graph, Row("<b>Anywhere</b>"), *in_menus])
+    dialog.lay_out(rows, size=(480, 540))
+    dialog.open()
+
+
+def show_problems(parent: QWidget, desk: Desk) -> None:
+    dialog, rows = Dialog(parent, "Problems"), RowList("Problems")
+    problems = desk.status.problems[:_MOST_PROBLEMS]
+    rows.show_rows(
+        [Row(span("", str(problem)), problem) for problem in problems], "Everything was read without trouble."
+    )
+    rows.confirmed.connect(lambda problem: problem.line and desk.read(Place(problem.file, problem.line)))
+    dialog.lay_out(
+        label("What couldn't be read as it should. The rest of the vault is shown.", "quiet"), rows, size=(560, 340)
+    )
+    dialog.open()
+
+
+class CrashDialog(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Something went wrong")
+        self.details = QPlainTextEdit(f"PMM Desktop {_versions()}", readOnly=True, tabChangesFocus=True)
+        self.details.setAccessibleName("Details")
+        self.copy = button("Copy details", lambda: QGuiApplication.clipboard().setText(self.details.toPlainText()))
+        self.buttons.addButton(self.copy, QDialogButtonBox.ButtonRole.ActionRole)
+        text = (
+            f"This is a fault in PMM Desktop. Your vault is untouched. The details are also logged in {log_folder()}."
+        )
+        self.lay_out(label(text), self.details, size=(640, 380))
+
+
+def _versions() -> str:
+    return f"{__version__} · Qt {qVersion()} · Python {platform.python_version()} · {platform.system()}"

@@ -1,0 +1,122 @@
+"""Preferences."""
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QTabWidget, QWidget
+
+from pmm_desktop.query.narrator import MOST_SENT
+from pmm_desktop.storage.preferences import DEFAULT_PROFILES, Endpoint
+from pmm_desktop.ui.desk import Desk
+from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
+from pmm_desktop.ui.dialogs.limits import LimitsForm
+from pmm_desktop.ui.panels.charts import data_size
+from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, line_edit, row
+from pmm_desktop.worker.messages import Refresh
+from pmm_desktop.workspace import Workspace
+
+_THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+_SWITCHES = {
+    "reduce_motion": "&Reduce motion",
+    "single_click_opens": "A &single click opens a node",
+    "software_rendering": "Dra&w without the graphics card (after a restart)",
+}
+_ABOUT_SNAPSHOTS = (
+    "A private copy of the vault's markdown is kept each time that it changes, so that text which git never had can "
+    "still be found. Only what the app saw is kept: what is written and overwritten while it is closed is lost. "
+    "Protected files are never copied."
+)
+_ABOUT_ANSWERS = (
+    "Optional. With the address of an OpenAI-compatible server, such as Ollama or llama.cpp, the Query panel gets a "
+    f"Write button. Pressing it sends your question and the first {MOST_SENT} results to that address. "
+    "Nothing else is ever sent anywhere."
+)
+
+
+class PreferencesDialog(Dialog):
+    def __init__(self, parent: QWidget, desk: Desk) -> None:
+        super().__init__(parent, "Preferences")
+        self._desk = desk
+        self.limits = LimitsForm(desk.preferences.profiles)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self._general(), "General")
+        self.tabs.addTab(self._history(), "History")
+        self.tabs.addTab(self.limits, "Load limits")
+        self.tabs.addTab(self._answers(), "Written answers")
+        self.lay_out(self.tabs, confirm="Save", size=(560, 400))
+
+    def submit(self) -> None:
+        url = self.url.text().strip()
+        if url and not url.startswith(("http://", "https://")):
+            self.refuse("The server's address must begin with http:// or https://.")
+            return
+        self._desk.prefer(
+            theme=self.theme.currentData(),
+            snapshot_cap_mb=self.cap.value(),
+            endpoint=Endpoint(url, self.model.text().strip(), self.key_variable.text().strip()),
+            load_profiles=None if self.limits.profiles == DEFAULT_PROFILES else self.limits.profiles,
+            **{field: box.isChecked() for field, box in self.switches.items()},
+        )
+        self._desk.prefer_for_vault(snapshots=self.snapshots.isChecked(), always_recall=self.always_recall.isChecked())
+        self._desk.send(Refresh())
+        self.accept()
+
+    def _general(self) -> QWidget:
+        self.theme = QComboBox()
+        for name, title in _THEMES.items():
+            self.theme.addItem(title, name)
+        self.theme.setCurrentIndex(self.theme.findData(self._desk.preferences.theme))
+        self.switches = {field: QCheckBox(title) for field, title in _SWITCHES.items()}
+        for field, box in self.switches.items():
+            box.setChecked(getattr(self._desk.preferences, field))
+        form = QFormLayout()
+        form.addRow("&Theme", self.theme)
+        return holder(column(form, *self.switches.values(), STRETCH, margin=10, spacing=10))
+
+    def _history(self) -> QWidget:
+        self.snapshots = QCheckBox("&Keep snapshots of this vault")
+        self.snapshots.setChecked(self._desk.vault_preferences.snapshots)
+        self.always_recall = QCheckBox("Search this vault's &history without asking")
+        self.always_recall.setChecked(self._desk.vault_preferences.always_recall)
+        self.cap = QSpinBox(minimum=1, maximum=10**6, value=self._desk.preferences.snapshot_cap_mb, suffix=" MB")
+        self.size_taken = label("", "quiet")
+        question = "Erase every snapshot of this vault? Text that only they hold is lost for good."
+        self.erase = button("&Erase…", lambda: confirm(self, "Erase snapshots", question, "Erase", self._erase))
+        for part in (self.snapshots, self.always_recall, self.erase):
+            part.setEnabled(self._desk.root is not None)
+        form = QFormLayout()
+        form.addRow("&Cap for each vault", self.cap)
+        self._measure()
+        about = label(_ABOUT_SNAPSHOTS, "quiet")
+        return holder(
+            column(
+                about,
+                self.snapshots,
+                form,
+                row(self.size_taken, self.erase),
+                self.always_recall,
+                STRETCH,
+                margin=10,
+                spacing=10,
+            )
+        )
+
+    def _answers(self) -> QWidget:
+        endpoint = self._desk.preferences.endpoint
+        self.url = line_edit("Server", "http://localhost:11434/v1", endpoint.url)
+        self.model = line_edit("Model", "llama3.2", endpoint.model)
+        self.key_variable = line_edit(
+            "Key variable", "The environment variable with its key, if it needs one", endpoint.key_variable
+        )
+        form = QFormLayout()
+        form.addRow("Ser&ver", self.url)
+        form.addRow("&Model", self.model)
+        form.addRow("&Key", self.key_variable)
+        return holder(column(label(_ABOUT_ANSWERS, "quiet"), form, STRETCH, margin=10, spacing=10))
+
+    def _measure(self) -> None:
+        show = self.while_open(lambda size: self.size_taken.setText(f"This vault's snapshots take {data_size(size)}."))
+        self._desk.ask(
+            "snapshot size", Workspace.snapshot_size, then=show, otherwise=self.while_open(self.size_taken.setText)
+        )
+
+    def _erase(self) -> None:
+        self._desk.prefer_for_vault(snapshots=self.snapshots.isChecked())
+        self._desk.write(Workspace.erase_snapshots, then=self.while_open(lambda _: self._measure()))

@@ -1,0 +1,69 @@
+"""Promote an emerging phrase to a pocket and a project."""
+
+from PySide6.QtWidgets import QFormLayout, QListWidget, QPlainTextEdit, QWidget
+
+from pmm_desktop.attention.promotion import CONVINCING_SESSIONS, Candidate
+from pmm_desktop.parsing.words import count
+from pmm_desktop.ui.desk import Desk
+from pmm_desktop.ui.dialogs.color_box import ColorBox
+from pmm_desktop.ui.dialogs.dialog import Dialog
+from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.widgets import label, line_edit
+from pmm_desktop.vault.settings import FILE_NAME, Pocket
+from pmm_desktop.workspace import Workspace
+
+_MOST_PREVIEWED = 300
+
+
+class PromoteDialog(Dialog):
+    def __init__(self, parent: QWidget, desk: Desk, candidate: Candidate, editor: SettingsEditor) -> None:
+        super().__init__(parent, "Promote to a project")
+        self._desk, self._editor, self._phrase = desk, editor, candidate.recurring.phrase
+        days, journals = candidate.recurring.days, candidate.recurring.journals
+        evidence = f"“{self._phrase}” is in {count(len(journals), 'journal')} on {count(len(days), 'day')}, from {days[0]} to {days[-1]}."
+        latest = ", ".join(path.rpartition("/")[2] for path in journals[-4:])
+        self.caution = label(
+            f"With fewer than {CONVINCING_SESSIONS} sessions, this may be chance and not a lasting project.", "warning"
+        )
+        self.name = line_edit("Name", text=candidate.pocket.name)
+        self.color = ColorBox(candidate.pocket.color)
+        self.patterns = QPlainTextEdit("\n".join(candidate.pocket.patterns), tabChangesFocus=True)
+        self.patterns.setPlaceholderText("One a line, such as projects/garden/ or notes/garden-*.md")
+        self.patterns.setMaximumHeight(84)
+        self.matched = label("", "quiet")
+        self.preview = QListWidget()
+        self.preview.setAccessibleName("Files that match")
+        form = QFormLayout()
+        form.addRow("&Name", self.name)
+        form.addRow("&Colour", self.color)
+        form.addRow("&Files", self.patterns)
+        heading = label(evidence, "title"), label(f"Latest: {latest}", "quiet")
+        saved = label(f"It is saved in {FILE_NAME} in the vault, and can be undone.", "quiet")
+        self.lay_out(
+            *heading, self.caution, form, self.matched, self.preview, saved, confirm="Promote", size=(520, 480)
+        )
+        self.caution.setVisible(len(days) < CONVINCING_SESSIONS)
+        self.patterns.textChanged.connect(self._find_matches)
+        self._find_matches()
+
+    def submit(self) -> None:
+        pocket = Pocket(self.name.text().strip(), self.color.color, tuple(self._patterns()))
+        done, refused = self.while_open(self.accept), self.while_open(self.refuse)
+        self._editor.change(
+            f"Promoted {pocket.name}.", Workspace.promote, self._phrase, pocket, then=done, otherwise=refused
+        )
+
+    def _patterns(self) -> list[str]:
+        return [line.strip() for line in self.patterns.toPlainText().splitlines() if line.strip()]
+
+    def _find_matches(self) -> None:
+        self._desk.ask("preview", Workspace.matching, self._patterns(), then=self.while_open(self._show_matches))
+
+    def _show_matches(self, paths: list[str]) -> None:
+        self.matched.setText(
+            f"{count(len(paths), 'file')} will take this colour:"
+            if paths
+            else "No file matches, so only sessions will be grouped."
+        )
+        self.preview.clear()
+        self.preview.addItems(paths[:_MOST_PREVIEWED])

@@ -1,0 +1,121 @@
+"""The panels, and where they sit."""
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from pmm_desktop.ui.desk import Desk
+from pmm_desktop.ui.panels.changes import ChangesPanel
+from pmm_desktop.ui.panels.emerging import EmergingPanel
+from pmm_desktop.ui.panels.forgotten import ForgottenPanel
+from pmm_desktop.ui.panels.health import HealthPanel
+from pmm_desktop.ui.panels.panel import Panel
+from pmm_desktop.ui.panels.query import QueryPanel
+from pmm_desktop.ui.panels.reader import ReaderPanel
+from pmm_desktop.ui.settings_editor import SettingsEditor
+
+_Area = Qt.DockWidgetArea
+
+
+class _Dock(QDockWidget):
+    closed = Signal()
+
+    def __init__(self, panel: Panel) -> None:
+        super().__init__(panel.title)
+        self.setObjectName(panel.title)
+        self.setWidget(panel)
+        self.no_title = QWidget(self)
+        self.no_title.hide()
+        self.visibilityChanged.connect(panel.set_in_sight)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        super().closeEvent(event)
+        self.closed.emit()
+
+
+class Docks(QObject):
+    def __init__(self, window: QMainWindow, desk: Desk, editor: SettingsEditor) -> None:
+        super().__init__(window)
+        self._window, self._desk = window, desk
+        self.query, self.changes = QueryPanel(desk), ChangesPanel(desk)
+        self.forgotten, self.health = ForgottenPanel(desk), HealthPanel(desk)
+        self.reader, self.emerging = ReaderPanel(desk), EmergingPanel(desk, editor)
+        self._left = (self.query, self.changes, self.forgotten, self.health)
+        self.of = {panel: _Dock(panel) for panel in (*self._left, self.reader, self.emerging)}
+        window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
+        window.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
+        window.setDockOptions(window.dockOptions() | QMainWindow.DockOption.GroupedDragging)
+        self.reset_layout()
+        for dock in self.of.values():
+            dock.visibilityChanged.connect(self._retitle, Qt.ConnectionType.QueuedConnection)
+        #: The layout to return to when a vault opens. With none open, no panel has anything to show.
+        self._put_away: bytes | None = desk.preferences.window_state or self._current_layout()
+        self._was_attention = False
+        self._hide_all()
+        self.reader.opened.connect(lambda: self.reveal(self.reader, with_keyboard=False))
+        self.of[self.reader].closed.connect(lambda: desk.select(focus="", lit=()))
+        desk.vault_changed.connect(self._follow_vault)
+        desk.view_changed.connect(self._follow_view)
+
+    @property
+    def layout(self) -> bytes:
+        return self._put_away or self._current_layout()
+
+    def reveal(self, panel: Panel, *, with_keyboard: bool = True) -> None:
+        dock = self.of[panel]
+        if dock.isHidden():
+            dock.show()
+            if layout := self._window.layout():
+                layout.activate()
+        dock.raise_()
+        if with_keyboard:
+            panel.setFocus()
+
+    def reset_layout(self) -> None:
+        for panel, dock in self.of.items():
+            area = _Area.BottomDockWidgetArea if panel is self.emerging else _Area.RightDockWidgetArea
+            dock.setFloating(False)
+            self._window.addDockWidget(_Area.LeftDockWidgetArea if panel in self._left else area, dock)
+            dock.setVisible(panel in self._left or (panel is self.emerging and self._desk.view.is_attention))
+        for panel in self._left[1:]:
+            self._window.tabifyDockWidget(self.of[self.query], self.of[panel])
+        self.of[self.query].raise_()
+        self._window.resizeDocks([self.of[self.query], self.of[self.reader]], [310, 360], Qt.Orientation.Horizontal)
+
+    def toggle_side(self) -> None:
+        docks = [self.of[panel] for panel in self._left]
+        are_hidden = all(dock.isHidden() for dock in docks)
+        for dock in docks:
+            dock.setVisible(are_hidden)
+        docks[0].raise_()
+
+    def _retitle(self) -> None:
+        """A dock among tabs is named by its tab, and can be dragged by it."""
+        for dock in self.of.values():
+            is_tabbed = any(not other.isHidden() for other in self._window.tabifiedDockWidgets(dock))
+            if is_tabbed != (dock.titleBarWidget() is not None):
+                dock.setTitleBarWidget(dock.no_title if is_tabbed else None)  # type: ignore[arg-type]
+
+    def _current_layout(self) -> bytes:
+        return bytes(self._window.saveState().data())
+
+    def _hide_all(self) -> None:
+        for dock in self.of.values():
+            dock.hide()
+
+    def _follow_vault(self) -> None:
+        if not self._desk.root:
+            self._put_away = self.layout
+            self._hide_all()
+            return
+        if self._put_away and not self._window.restoreState(self._put_away):
+            self.reset_layout()
+        self._put_away = None
+        self.of[self.reader].hide()
+        self.of[self.emerging].setVisible(self._desk.view.is_attention)
+
+    def _follow_view(self) -> None:
+        if self._desk.view.is_attention != self._was_attention:
+            self._was_attention = self._desk.view.is_attention
+            self.of[self.emerging].setVisible(self._was_attention)

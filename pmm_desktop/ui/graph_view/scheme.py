@@ -1,0 +1,48 @@
+"""Serves the page and its data under a scheme of our own, so that no port is opened."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QFile, QObject
+from PySide6.QtWebEngineCore import QWebEngineUrlRequestJob, QWebEngineUrlScheme, QWebEngineUrlSchemeHandler
+
+from pmm_desktop.export.page import WEB
+
+SCHEME = b"pmm"
+PAGE = "pmm://app/index.html"
+_TYPES = {".html": b"text/html", ".css": b"text/css", ".js": b"text/javascript", "": b"application/json"}
+
+
+def register_scheme() -> None:
+    """Call it before there is a QApplication."""
+    flag = QWebEngineUrlScheme.Flag
+    scheme = QWebEngineUrlScheme(SCHEME)
+    scheme.setSyntax(QWebEngineUrlScheme.Syntax.Host)
+    scheme.setFlags(flag.SecureScheme | flag.CorsEnabled | flag.FetchApiAllowed)
+    QWebEngineUrlScheme.registerScheme(scheme)
+
+
+class SchemeHandler(QWebEngineUrlSchemeHandler):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        #: What is served under /data/. A scene is fetched from here three times as fast as the bridge carries it.
+        self.data: dict[str, bytes] = {}
+        self._files = {
+            f"/{path.relative_to(WEB).as_posix()}": path
+            for path in WEB.rglob("*")
+            if path.suffix in _TYPES and path.is_file()
+        }
+
+    def requestStarted(self, job: QWebEngineUrlRequestJob) -> None:
+        path = job.requestUrl().path()
+        if (content := self._content(path)) is None:
+            job.fail(QWebEngineUrlRequestJob.Error.UrlNotFound)
+            return
+        buffer = QBuffer(job)
+        buffer.setData(content)
+        job.reply(_TYPES[Path(path).suffix], buffer)
+
+    def _content(self, path: str) -> bytes | None:
+        if path == "/qwebchannel.js":
+            script = QFile(":/qtwebchannel/qwebchannel.js")
+            return bytes(script.readAll().data()) if script.open(QFile.OpenModeFlag.ReadOnly) else None
+        return self._files[path].read_bytes() if path in self._files else self.data.get(path.removeprefix("/data/"))

@@ -1,0 +1,95 @@
+"""The web view, and what happens when its renderer dies."""
+
+import logging
+import time
+
+import shiboken6
+from PySide6.QtCore import Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWebChannel import QWebChannel
+from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineProfile
+from PySide6.QtWebEngineWidgets import QWebEngineView
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from pmm_desktop.ui.desk import Desk
+from pmm_desktop.ui.graph_view.bridge import Bridge
+from pmm_desktop.ui.graph_view.scheme import PAGE, SCHEME, SchemeHandler
+from pmm_desktop.ui.theme import current_theme
+from pmm_desktop.ui.widgets import column
+
+_PATIENCE_SECONDS = 60
+_MOST_RELOADS = 3
+_log = logging.getLogger(__name__)
+
+
+class _Page(QWebEnginePage):
+    failed = Signal(str)
+
+    def acceptNavigationRequest(self, url: QUrl | str, _kind: QWebEnginePage.NavigationType, _is_main: bool) -> bool:
+        return QUrl(url) == QUrl(PAGE)
+
+    def javaScriptConsoleMessage(
+        self, level: QWebEnginePage.JavaScriptConsoleMessageLevel, message: str, line: int, source: str
+    ) -> None:
+        if level is QWebEnginePage.JavaScriptConsoleMessageLevel.ErrorMessageLevel:
+            self.failed.emit(f"{message}\n  at {source}:{line}")
+        else:
+            _log.info("The page said: %s", message)
+
+
+class GraphView(QWidget):
+    #: The renderer has died more than once in a short time, which points at the graphics driver.
+    keeps_crashing = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._deaths: list[float] = []
+        self._profile = QWebEngineProfile()
+        handler = SchemeHandler(self._profile)
+        self._profile.installUrlSchemeHandler(SCHEME, handler)
+        self.page = _Page(self._profile)
+        self.page.failed.connect(desk.crashed)
+        self.page.renderProcessTerminated.connect(self._revive)
+        self.bridge = Bridge(desk, handler.data, self)
+        channel = QWebChannel(self.page)
+        channel.registerObject("bridge", self.bridge)
+        self.page.setWebChannel(channel)
+        self.web = QWebEngineView(self.page)
+        self.web.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.web.setAccessibleName("Graph")
+        self.setLayout(column(self.web))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(340, 240)
+        self.restyle()
+        self.reload()
+
+    def command(self, name: str) -> None:
+        self.bridge.commanded.emit(name)
+
+    def take_keyboard(self) -> None:
+        self.web.setFocus()
+        self.command("takeKeyboard")
+
+    def restyle(self) -> None:
+        self.page.setBackgroundColor(QColor(current_theme().ground))
+        self.bridge.send_looks()
+
+    def reload(self) -> None:
+        self.bridge.is_ready, self.bridge.drawn_number = False, 0
+        self.page.load(QUrl(PAGE))
+
+    def dispose(self) -> None:
+        # PySide6 6.12 crashes at exit unless these go in this order.
+        self.bridge.is_ready = False
+        for part in (self.web, self.page, self._profile):
+            shiboken6.delete(part)
+
+    def _revive(self) -> None:
+        now = time.monotonic()
+        self._deaths = [*(when for when in self._deaths if now - when < _PATIENCE_SECONDS), now]
+        self.bridge.is_ready, self.bridge.drawn_number = False, 0
+        _log.warning("The renderer died.")
+        if len(self._deaths) > 1:
+            self.keeps_crashing.emit()
+        if len(self._deaths) <= _MOST_RELOADS:
+            QTimer.singleShot(0, self, self.reload)

@@ -1,0 +1,65 @@
+"""A menu entry or shortcut for people who installed with pip, which gives them none."""
+
+import plistlib
+import shlex
+import sys
+import sysconfig
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QFile, QStandardPaths
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.ui.desk import Desk, Notice
+
+ASSETS = Path(__file__).parent / "assets"
+ICON = ASSETS / "icon.svg"
+
+
+def can_add_launcher() -> bool:
+    return not getattr(sys, "frozen", False)
+
+
+def add_launcher(desk: Desk) -> None:
+    try:
+        path = {"win32": _windows_shortcut, "darwin": _mac_bundle}.get(sys.platform, _desktop_entry)()
+    except (OSError, PmmError) as error:
+        desk.complain(f"The launcher can't be added: {error}")
+    else:
+        desk.noticed.emit(Notice(f"Added {path}."))
+
+
+def _desktop_entry() -> Path:
+    # The specification has an argument quoted once for the command line and once more for the file.
+    program = "".join(f"\\\\{c}" if c in '"`$' else {"\\": "\\" * 4, "%": "%%"}.get(c, c) for c in sys.executable)
+    entry = (ASSETS / "pmm-desktop.desktop").read_text("utf-8")
+    entry = entry.replace("Exec=pmm-desktop", f'Exec="{program}" -P -m pmm_desktop').replace(
+        "Icon=pmm-desktop", f"Icon={ICON}"
+    )
+    return _write(platformdirs.user_data_path("applications") / "pmm-desktop.desktop", entry.encode())
+
+
+def _mac_bundle() -> Path:
+    bundle = Path.home() / "Applications" / "PMM Desktop.app"
+    details = {"CFBundleName": "PMM Desktop", "CFBundleExecutable": "launch", "CFBundlePackageType": "APPL"}
+    _write(bundle / "Contents" / "Info.plist", plistlib.dumps(details))
+    script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m pmm_desktop "$@"\n'
+    _write(bundle / "Contents" / "MacOS" / "launch", script.encode()).chmod(0o755)
+    return bundle
+
+
+def _windows_shortcut() -> Path:
+    path = Path(
+        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.ApplicationsLocation), "PMM Desktop.lnk"
+    )
+    path.unlink(missing_ok=True)
+    if not QFile.link(str(Path(sysconfig.get_path("scripts"), "pmm-desktop.exe")), str(path)):
+        raise PmmError(f"Windows refused to make {path}.")
+    return path
+
+
+def _write(path: Path, data: bytes) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, data)
+    return path

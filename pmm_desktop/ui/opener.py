@@ -1,0 +1,77 @@
+"""The ways to open a vault."""
+
+import os
+from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
+from urllib.request import url2pathname
+
+from PySide6.QtCore import QDir, QMimeData, Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from pmm_desktop.demo import demo_folder
+from pmm_desktop.problems import PmmError
+from pmm_desktop.ui.desk import Desk
+from pmm_desktop.ui.dialogs.dialog import confirm
+from pmm_desktop.vault.layout import display_name
+from pmm_desktop.vault.survey import find_root, is_too_broad
+
+_MOST_RECENT = 8
+
+
+def path_of(uri: str) -> Path:
+    """Vaults are stored as URIs, which hold any file name, UTF-8 or not."""
+    parts = urlsplit(uri)
+    location = f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path
+    return Path(url2pathname(location) if os.name == "nt" else os.fsdecode(unquote_to_bytes(location)))
+
+
+def dropped_path(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
+
+
+class Opener:
+    def __init__(self, window: QWidget, desk: Desk) -> None:
+        self._window, self._desk = window, desk
+
+    @property
+    def recent(self) -> list[Path]:
+        return [path_of(uri) for uri in self._desk.preferences.recent_vaults]
+
+    def choose(self) -> None:
+        dialog = QFileDialog(
+            self._window, "Open a vault", str(self._desk.root.parent if self._desk.root else Path.home())
+        )
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.setFilter(dialog.filter() | QDir.Filter.Hidden)  # Agents keep their memory in dot-folders.
+        dialog.fileSelected.connect(lambda chosen: self.open(Path(chosen)))
+        dialog.open()
+
+    def open(self, given: Path) -> None:
+        try:
+            root = given if given == demo_folder() else find_root(given)
+        except PmmError as error:
+            self._desk.complain(str(error))
+            return
+        if is_too_broad(root):
+            question = f"{display_name(str(root))} is a home or system folder. Every markdown file below it would be read, and copied into snapshots."
+            confirm(self._window, "Open this whole folder?", question, "Open anyway", lambda: self._open(root))
+        else:
+            self._open(root)
+
+    def open_demo(self) -> None:
+        self._open(demo_folder())
+
+    def reopen_last(self) -> None:
+        if last := self._desk.preferences.last_vault:
+            self.open(path_of(last))
+
+    def close(self) -> None:
+        self._desk.open(None)
+        self._desk.prefer(last_vault="")
+
+    def _open(self, root: Path) -> None:
+        if root != self._desk.root:
+            self._desk.open(root, is_demo=root == demo_folder())
+        recent = tuple(dict.fromkeys((root.as_uri(), *self._desk.preferences.recent_vaults)))[:_MOST_RECENT]
+        self._desk.prefer(recent_vaults=recent, last_vault=root.as_uri())

@@ -1,0 +1,100 @@
+"""The Emerging Projects panel."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from pmm_desktop.attention.promotion import Candidate
+from pmm_desktop.ui.desk import Desk
+from pmm_desktop.ui.dialogs.promote import PromoteDialog
+from pmm_desktop.ui.panels.charts import trend_bars
+from pmm_desktop.ui.panels.panel import Panel
+from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.widgets import column, flat_button, holder, label, row
+from pmm_desktop.workspace import Workspace
+
+_MOST_ROWS = 20
+_COLUMNS = ("Phrase", "Trend", "Journals", "Files", "")
+_NOTHING = "Nothing is emerging. A phrase appears here once it recurs in journals on several different days."
+
+
+class EmergingPanel(Panel):
+    title = "Emerging projects"
+
+    def __init__(self, desk: Desk, editor: SettingsEditor) -> None:
+        super().__init__(desk)
+        self.candidates: list[Candidate] = []
+        self._editor = editor
+        self.empty = label("", "quiet")
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        self.table.setAccessibleName("Emerging projects. Enter promotes one, and Delete dismisses it.")
+        self.table.setProperty("class", "quiet")
+        self.table.setHeaderLabels(_COLUMNS)
+        self.table.setIconSize(QSize(72, 16))
+        self.table.header().setStretchLastSection(False)
+        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.header().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
+        self.setLayout(column(self.table, self.empty))
+        self.setFocusProxy(self.table)
+        self.table.itemSelectionChanged.connect(self._light)
+        self.table.itemActivated.connect(self.promote_chosen)
+        delete = QShortcut(QKeySequence.StandardKey.Delete, self.table, context=Qt.ShortcutContext.WidgetShortcut)
+        delete.activated.connect(self.dismiss_chosen)
+
+    @property
+    def chosen(self) -> Candidate | None:
+        return next(
+            (self.candidates[self.table.indexOfTopLevelItem(item)] for item in self.table.selectedItems()), None
+        )
+
+    def sizeHint(self) -> QSize:
+        return QSize(400, 140)
+
+    def reset(self) -> None:
+        self._show([], "Reading the journals…")
+
+    def refresh(self) -> None:
+        self.desk.ask("emerging", Workspace.emerging, _MOST_ROWS, then=self._show, otherwise=partial(self._show, []))
+
+    def promote(self, candidate: Candidate) -> None:
+        PromoteDialog(self, self.desk, candidate, self._editor).open()
+
+    def promote_chosen(self) -> None:
+        if candidate := self.chosen or next(iter(self.candidates), None):
+            self.promote(candidate)
+
+    def dismiss_chosen(self) -> None:
+        if candidate := self.chosen:
+            self._dismiss(candidate)
+
+    def _dismiss(self, candidate: Candidate) -> None:
+        self._editor.change(f"Dismissed “{candidate.recurring.phrase}”.", Workspace.dismiss, candidate.recurring.phrase)
+
+    def _show(self, candidates: list[Candidate], why_empty: str = _NOTHING) -> None:
+        self.empty.setText(why_empty)
+        self.empty.setVisible(not candidates)
+        self.table.setVisible(bool(candidates))
+        if candidates == self.candidates:
+            return
+        if self.chosen:
+            self.desk.select(lit=())
+        self.table.clear()
+        self.candidates = candidates
+        for candidate in candidates:
+            found, files = candidate.recurring, candidate.files
+            listed = f"{len(files)}: {', '.join(files[:4])}" if files else "none"
+            item = QTreeWidgetItem(self.table, [found.phrase, "", str(len(found.journals)), listed])
+            item.setData(1, Qt.ItemDataRole.DecorationRole, trend_bars(found.trend, "#8b8fe8"))
+            item.setToolTip(1, f"{len(found.days)} days, from {found.days[0]} to {found.days[-1]}")
+            promote = flat_button("Promote…", f"Promote {found.phrase}", partial(self.promote, candidate))
+            dismiss = flat_button("Dismiss", f"Dismiss {found.phrase}", partial(self._dismiss, candidate))
+            for tool in (promote, dismiss):
+                tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self.table.setItemWidget(item, 4, holder(row(promote, dismiss, spacing=0)))
+
+    def _light(self) -> None:
+        if candidate := self.chosen:
+            self.desk.select(lit=(*candidate.files, *candidate.recurring.journals), focus="")

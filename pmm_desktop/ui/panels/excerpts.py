@@ -1,0 +1,52 @@
+"""Entries and changes as short rich text."""
+
+from html import escape
+
+from pmm_desktop.history.changes import ChangeKind
+from pmm_desktop.parsing.markup import without_marker
+from pmm_desktop.query.hits import Hit
+from pmm_desktop.reading.account import ChangeRow, Mark
+from pmm_desktop.ui.panels.rows import span
+
+_LONGEST, _CONTEXT = 240, 60
+_SIGNS = {"added": "+ Added", "edited": "~ Edited", "moved": "→ Moved", "removed": "− Removed", "trimmed": "− Trimmed"}
+_STYLES = {Mark.ADDED: "came", Mark.REMOVED: "went"}
+
+
+def hit_excerpt(hit: Hit) -> str:
+    """The stretch around its best line, with the matches marked."""
+    line_start = sum(len(line) + 1 for line in hit.text.split("\n")[: hit.line - hit.first_line])
+    first = next((start for start, _ in hit.matches if start >= line_start), 0)
+    start = 0 if first < _LONGEST - _CONTEXT else hit.text.find(" ", first - _CONTEXT, first) + 1 or first - _CONTEXT
+    at = start or len(hit.text) - len(without_marker(hit.text).lstrip("# "))
+    end, parts = at + _LONGEST, ["…" if start else ""]
+    for match_start, match_end in hit.matches:
+        if at <= match_start < end:
+            parts += [_tidy(hit.text[at:match_start]), span("match", hit.text[match_start:match_end])]
+            at = match_end
+    return "".join([*parts, _tidy(hit.text[at:end]), "…" if max(at, end) < len(hit.text) else ""])
+
+
+def change_badge(change: ChangeRow) -> str:
+    kind = "trimmed" if change.expected and change.kind is ChangeKind.REMOVED else change.kind.value
+    return f"<b>{span('trimmed' if change.expected else kind, _SIGNS[kind])}</b>"
+
+
+def change_excerpt(change: ChangeRow) -> str:
+    if len(change.diff) == 1:
+        return _tidy(_cut(without_marker(change.diff[0][1]), _LONGEST, 0))
+    parts = []
+    for index, (mark, text) in enumerate(change.diff[:60]):
+        if mark is Mark.KEPT:
+            parts.append(_tidy(_cut(text, _CONTEXT, _CONTEXT if index < len(change.diff) - 1 else 0)))
+        else:
+            parts.append(f'<span class="{_STYLES[mark]}">{_tidy(_cut(text, _LONGEST, 0))}</span>')
+    return "".join(parts)
+
+
+def _cut(text: str, head: int, tail: int) -> str:
+    return text if len(text) <= head + tail + 10 else f"{text[:head]}… {text[len(text) - tail :]}"
+
+
+def _tidy(text: str) -> str:
+    return escape(text.replace("**", "").replace("[[", "").replace("]]", ""))

@@ -1,0 +1,32 @@
+"""What can be done with text that is gone. It is never restored into the vault."""
+
+from pathlib import PurePosixPath
+
+from PySide6.QtGui import QGuiApplication
+
+from pmm_desktop.reading.account import ChangeRow
+from pmm_desktop.reading.place import Place
+from pmm_desktop.ui.panels.panel import Panel
+from pmm_desktop.ui.panels.rows import Choices
+from pmm_desktop.ui.saving import save_as
+from pmm_desktop.workspace import Workspace
+
+
+def choices_for(panel: Panel, change: object) -> Choices:
+    if not isinstance(change, ChangeRow):
+        return []
+    if not (was := change.was):
+        return [("Copy text", lambda: copy_text(change.place))]
+    return [
+        ("Copy the old text", lambda: copy_text(was)),
+        ("Save the old version as…", lambda: save_version(panel, was)),
+    ]
+
+
+def copy_text(place: Place) -> None:
+    QGuiApplication.clipboard().setText(place.text)
+
+
+def save_version(panel: Panel, place: Place) -> None:
+    name = f"{PurePosixPath(place.path).stem}-{place.revision[:7] or 'now'}.md"
+    save_as(panel, panel.desk, name, "Markdown (*.md)", Workspace.content, place)

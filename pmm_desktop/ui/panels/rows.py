@@ -1,0 +1,150 @@
+"""A list of rows in rich text, each standing for a value. Whoever makes a row escapes what goes into it."""
+
+from collections.abc import Callable
+from html import escape
+
+from msgspec import Struct
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QColor,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QTextDocument,
+    QTextDocumentFragment,
+    QTextOption,
+)
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from pmm_desktop.ui.theme import current_theme
+
+Index = QModelIndex | QPersistentModelIndex
+Choices = list[tuple[str, Callable[[], object]]]
+_PADDING = QPoint(10, 6)
+
+
+class Row(Struct, frozen=True):
+    html: str
+    #: None for a heading.
+    value: object = None
+
+
+def span(style: str, text: str) -> str:
+    return f'<span class="{style}">{escape(text)}</span>'
+
+
+class RowList(QListWidget):
+    #: The user moved to a row, or clicked it.
+    chosen = Signal(object)
+    #: The user clicked a row, or pressed Enter on it.
+    confirmed = Signal(object)
+
+    def __init__(self, name: str, menu: Callable[[object], Choices] = lambda _: []) -> None:
+        super().__init__()
+        self.rows: list[Row] = []
+        self.empty_text = ""
+        self._choices = menu
+        self.setAccessibleName(name)
+        self.setItemDelegate(_Delegate(self))
+        # Rich text is slow to measure, so rows are laid out a few at a time, between events.
+        self.setLayoutMode(QListWidget.LayoutMode.Batched)
+        self.setBatchSize(20)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._show_menu)
+        self.itemClicked.connect(self._confirm)
+
+    @property
+    def value(self) -> object:
+        return self.rows[self.currentRow()].value if self.currentRow() >= 0 else None
+
+    def show_rows(self, rows: list[Row], empty_text: str = "") -> None:
+        self.empty_text = empty_text
+        if rows != self.rows:
+            kept = self.value
+            self.clear()
+            self.rows = rows
+            for row in rows:
+                item = QListWidgetItem(self)
+                item.setData(Qt.ItemDataRole.AccessibleTextRole, QTextDocumentFragment.fromHtml(row.html).toPlainText())
+                if row.value is None:
+                    item.setFlags(Qt.ItemFlag.NoItemFlags)
+                elif row.value == kept:
+                    self.setCurrentItem(item)
+        self.viewport().update()
+
+    def enter(self) -> None:
+        """Take the keyboard, and choose the first row."""
+        if first := [at for at, row in enumerate(self.rows) if row.value is not None][:1]:
+            self.setCurrentRow(first[0])
+            self.setFocus()
+            self._choose()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentRow()
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._confirm()
+        elif self.currentRow() != before:
+            self._choose()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(current_theme().quiet))
+                area = QRectF(self.viewport().rect().adjusted(20, 8, -12, -8))
+                painter.drawText(area, self.empty_text, QTextOption(Qt.AlignmentFlag.AlignCenter))
+
+    def _choose(self) -> None:
+        if self.value is not None:
+            self.chosen.emit(self.value)
+
+    def _confirm(self) -> None:
+        if (value := self.value) is not None:
+            self.chosen.emit(value)
+            self.confirmed.emit(value)
+
+    def _show_menu(self, at: QPoint) -> None:
+        if self.value is not None and (choices := self._choices(self.value)):
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            for title, action in choices:
+                menu.addAction(title, action)
+            menu.popup(self.viewport().mapToGlobal(at))
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, rows: RowList) -> None:
+        super().__init__(rows)
+        self._list = rows
+        self._document = QTextDocument(self)
+        self._document.setDocumentMargin(0)
+        self._theme = ""
+
+    def sizeHint(self, _option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(10, round(self._lay_out(index).size().height()) + 2 * _PADDING.y())
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        theme = current_theme()
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(theme.tint(theme.accent, 0.2 if self._list.hasFocus() else 0.12)))
+        elif self._list.rows[index.row()].value is None:
+            painter.fillRect(option.rect, QColor(theme.panel))
+        painter.translate(option.rect.topLeft() + _PADDING)
+        self._lay_out(index).documentLayout().draw(painter, QAbstractTextDocumentLayout.PaintContext())
+        painter.restore()
+
+    def _lay_out(self, index: Index) -> QTextDocument:
+        if (theme := current_theme()).name != self._theme:
+            self._theme = theme.name
+            self._document.setDefaultStyleSheet(theme.text_style)
+            self._document.setDefaultFont(self._list.font())
+        self._document.setHtml(self._list.rows[index.row()].html)
+        self._document.setTextWidth(self._list.viewport().width() - _PADDING.x() - 2)
+        return self._document

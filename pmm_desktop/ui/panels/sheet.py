@@ -1,0 +1,117 @@
+"""The Reader's text: one table row for each entry, with the day that it was written in the margin."""
+
+from datetime import date
+
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QTextTable
+from PySide6.QtWidgets import QTextBrowser
+
+from pmm_desktop.reading.page import Block, Page
+from pmm_desktop.reading.place import Place
+from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.theme import current_theme
+
+
+class Sheet(QTextBrowser):
+    link_followed = Signal(object)
+    entry_picked = Signal(Place)
+
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.page = Page(Place(""))
+        self.marked: int | None = None
+        self.setAccessibleName("File. Up and Down move between entries, and Tab between links.")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.document().setIndentWidth(18)
+        self.anchorClicked.connect(self._follow)
+
+    def loadResource(self, _type: int, _name: QUrl | str) -> None:
+        """No image or file is ever loaded."""
+
+    def show_page(self, page: Page, *, in_place: bool) -> None:
+        """`in_place` keeps the scroll position, for the same text brought up to date."""
+        position, self.page = self.verticalScrollBar().value(), page
+        self.document().setDefaultStyleSheet(current_theme().text_style)
+        self.setHtml(self._html(page))
+        self.marked = next((at for at, block in enumerate(page.blocks) if block.line == page.place.line), None)
+        for at in range(len(page.blocks)):
+            self._shade(at)
+        if in_place:
+            self.verticalScrollBar().setValue(position)
+        elif self.marked is not None:
+            self.verticalScrollBar().setValue(self._top_of(self.marked) - self.height() // 4)
+
+    def mark(self, at: int) -> None:
+        before, self.marked = self.marked, at
+        for changed in {before, at} - {None}:
+            self._shade(changed or 0)
+        block = self.page.blocks[at]
+        self.entry_picked.emit(Place(self.page.place.path, block.line, self.page.place.revision, block.text))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        at = event.position().toPoint()
+        is_link = bool(self.anchorAt(at))
+        super().mouseReleaseEvent(event)
+        if not is_link and not self.textCursor().hasSelection() and (table := self._table()):
+            cell = table.cellAt(self.cursorForPosition(at))
+            if cell.isValid():
+                self.mark(cell.row())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = {Qt.Key.Key_Down.value: 1, Qt.Key.Key_Up.value: -1}.get(event.key(), 0)
+        at = 0 if self.marked is None else self.marked + step
+        if step and 0 <= at < len(self.page.blocks):
+            self.mark(at)
+            self.verticalScrollBar().setValue(self._top_of(at) - self.height() // 3)
+        else:
+            super().keyPressEvent(event)
+
+    def _html(self, page: Page) -> str:
+        if not page.blocks:
+            return f'<p align="center" style="margin: 40px 16px">{span("quiet", page.notice)}</p>'
+        rows, written = [], ""
+        for block in page.blocks:
+            margin = _margin(block, is_new_day=block.written != written)
+            rows.append(
+                f'<tr><td width="100%">{block.html}</td><td align="right" style="white-space: nowrap">{margin}</td></tr>'
+            )
+            written = block.written
+        earlier = f'<p align="center"><a href="line:{page.earlier}">Earlier lines</a></p>' if page.earlier else ""
+        later = f'<p align="center"><a href="line:{page.later}">Later lines</a></p>' if page.later else ""
+        return f'{earlier}<table width="100%" cellspacing="0" cellpadding="4">{"".join(rows)}</table>{later}'
+
+    def _table(self) -> QTextTable | None:
+        return next(
+            (frame for frame in self.document().rootFrame().childFrames() if isinstance(frame, QTextTable)), None
+        )
+
+    def _top_of(self, at: int) -> int:
+        table = self._table()
+        assert table
+        return round(
+            self.document().documentLayout().blockBoundingRect(table.cellAt(at, 0).firstCursorPosition().block()).top()
+        )
+
+    def _shade(self, at: int) -> None:
+        theme, block, unloaded, table = current_theme(), self.page.blocks[at], self.page.unloaded, self._table()
+        is_unloaded = unloaded is not None and block.last_line >= unloaded.first and block.line <= unloaded.last
+        if not table:
+            return
+        color = theme.tint(theme.warning, 0.3 if at == self.marked else 0.14) if is_unloaded else theme.ground
+        for cell in (table.cellAt(at, 0), table.cellAt(at, 1)):
+            look = cell.format()
+            look.setBackground(QColor(theme.tint(theme.accent) if at == self.marked and not is_unloaded else color))
+            cell.setFormat(look)
+
+    def _follow(self, url: QUrl) -> None:
+        number, place = int(url.path()), self.page.place
+        self.link_followed.emit(
+            self.page.targets[number] if url.scheme() == "link" else Place(place.path, number, place.revision)
+        )
+
+
+def _margin(block: Block, *, is_new_day: bool) -> str:
+    day = date.fromisoformat(block.written) if block.written else None
+    written = f"{day.day} {day:%b}" if day and (is_new_day or block.edits) else ""
+    return span("small", f"{written} ✎" if block.edits else written)

@@ -1,0 +1,145 @@
+"""Light and dark, in the colours that the page uses too."""
+
+from msgspec import Struct
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+
+class Theme(Struct, frozen=True):
+    name: str
+    ground: str
+    panel: str
+    raised: str
+    border: str
+    text: str
+    quiet: str
+    accent: str
+    added: str
+    removed: str
+    warning: str
+
+    def tint(self, color: str, share: float = 0.18) -> str:
+        """A colour thinned with the ground, for backgrounds."""
+        a, b = QColor(color), QColor(self.ground)
+        channels = ((a.red(), b.red()), (a.green(), b.green()), (a.blue(), b.blue()))
+        return QColor(*(round(top * share + under * (1 - share)) for top, under in channels)).name()
+
+    @property
+    def text_style(self) -> str:
+        """For rich text."""
+        return f"""
+            a {{ color: {self.accent}; text-decoration: none; }}
+            .quiet {{ color: {self.quiet}; }}
+            .small {{ color: {self.quiet}; font-size: small; }}
+            .added {{ color: {self.added}; }}
+            .removed {{ color: {self.removed}; }}
+            .edited, .warning {{ color: {self.warning}; }}
+            .moved {{ color: {self.accent}; }}
+            .trimmed {{ color: {self.quiet}; }}
+            .match {{ background-color: {self.tint(self.warning, 0.32)}; }}
+            .came {{ background-color: {self.tint(self.added, 0.28)}; text-decoration: underline; }}
+            .went {{ background-color: {self.tint(self.removed, 0.24)}; text-decoration: line-through; }}
+            code, pre {{ background-color: {self.tint(self.quiet, 0.14)}; }}
+            pre {{ white-space: pre-wrap; }}
+            p, ul, ol, pre, blockquote {{ margin-top: 0; margin-bottom: 0; }}
+            h1 {{ font-size: x-large; margin: 0; }}
+            h2 {{ font-size: large; margin: 6px 0 0; }}
+            h3, h4, h5, h6 {{ font-size: medium; margin: 4px 0 0; }}
+        """
+
+
+LIGHT = Theme(
+    "light",
+    "#fbfbfd",
+    "#f2f3f7",
+    "#ffffff",
+    "#dcdfe6",
+    "#1d2230",
+    "#5f6879",
+    "#5b5bd6",
+    "#15803d",
+    "#d92d4b",
+    "#a86200",
+)
+DARK = Theme(
+    "dark", "#101319", "#161a22", "#1f2430", "#2d3341", "#e4e7ee", "#98a1b3", "#9b9ef8", "#4ade80", "#fb7185", "#fbbf24"
+)
+
+
+def current_theme() -> Theme:
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def apply_theme(preferred: str) -> None:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    system_is_dark = app.styleHints().colorScheme() is Qt.ColorScheme.Dark
+    theme = DARK if preferred == "dark" or (preferred == "system" and system_is_dark) else LIGHT
+    if app.styleSheet() != (sheet := _style_sheet(theme)):
+        app.setPalette(_palette(theme))
+        app.setStyleSheet(sheet)
+
+
+def _palette(theme: Theme) -> QPalette:
+    palette, role = QPalette(QColor(theme.raised), QColor(theme.panel)), QPalette.ColorRole
+    texts = (role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText)
+    colors = {
+        role.Base: theme.ground,
+        role.AlternateBase: theme.panel,
+        role.ToolTipBase: theme.raised,
+        role.PlaceholderText: theme.quiet,
+        role.Highlight: theme.tint(theme.accent, 0.26),
+        role.Link: theme.accent,
+        role.Accent: theme.accent,
+        **dict.fromkeys(texts, theme.text),
+    }
+    for which, color in colors.items():
+        palette.setColor(which, QColor(color))
+    for which in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, which, QColor(theme.tint(theme.quiet, 0.6)))
+    return palette
+
+
+def _style_sheet(t: Theme) -> str:
+    chosen = t.tint(t.accent, 0.2)
+    return f"""
+        QMainWindow::separator {{ background: {t.border}; width: 1px; height: 1px; }}
+        QMenuBar, QToolBar, QStatusBar {{ background: {t.panel}; border: 0; }}
+        QToolBar {{ border-bottom: 1px solid {t.border}; padding: 4px 6px; spacing: 6px; }}
+        QStatusBar {{ border-top: 1px solid {t.border}; }}
+        QStatusBar::item {{ border: 0; }}
+        QDockWidget::title {{ background: {t.panel}; padding: 6px 10px; }}
+        QPushButton, QToolButton {{
+            background: {t.raised}; border: 1px solid {t.border}; border-radius: 6px; padding: 4px 10px;
+        }}
+        QToolButton[autoRaise="true"] {{ background: transparent; border-color: transparent; padding: 2px 6px; }}
+        QPushButton:hover, QToolButton:hover, QPushButton:focus, QToolButton:focus {{ border-color: {t.accent}; }}
+        QToolButton:checked, QPushButton:default {{ background: {chosen}; }}
+        QToolButton::menu-indicator {{ image: none; }}
+        QLineEdit {{ background: {t.ground}; border: 1px solid {t.border}; border-radius: 6px; padding: 4px 6px; }}
+        QLineEdit:focus {{ border-color: {t.accent}; }}
+        QTableView QLineEdit, QSpinBox QLineEdit {{ border: 0; border-radius: 0; padding: 0; }}
+        QListView, QTreeView, QTextBrowser, QTabWidget::pane {{ border: 0; background: {t.ground}; }}
+        QDialog QListView, QDialog QTextBrowser {{ border: 1px solid {t.border}; }}
+        QHeaderView::section {{ background: {t.panel}; color: {t.quiet}; border: 0; padding: 3px 6px; }}
+        QTabBar {{ qproperty-drawBase: 0; }}
+        QTabBar::tab {{ color: {t.quiet}; padding: 6px 10px; border-bottom: 2px solid transparent; }}
+        QTabBar::tab:selected {{ color: {t.text}; border-bottom-color: {t.accent}; }}
+        QTabBar::tab:focus {{ background: {chosen}; }}
+        QScrollBar {{ background: {t.ground}; width: 10px; height: 10px; }}
+        QScrollBar:vertical {{ height: 0; min-height: 0; }}
+        QScrollBar::handle {{ background: {t.tint(t.quiet, 0.4)}; border-radius: 3px; margin: 2px; min-height: 24px; }}
+        QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+        QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+        QProgressBar {{ background: {t.border}; border: 0; border-radius: 3px; max-height: 6px; }}
+        QProgressBar::chunk {{ background: {t.accent}; border-radius: 3px; }}
+        QCheckBox::indicator:unchecked {{ border: 1px solid {t.quiet}; border-radius: 3px; width: 12px; height: 12px; }}
+        .quiet {{ color: {t.quiet}; }}
+        .warning {{ color: {t.warning}; }}
+        .title {{ font-weight: 600; }}
+        .headline {{ font-size: 22px; font-weight: 600; }}
+        .note {{ background: {t.tint(t.accent, 0.14)}; }}
+        .error {{ background: {t.tint(t.removed, 0.18)}; }}
+        .dropzone {{ background: {t.ground}; border: 2px dashed {t.tint(t.accent, 0.5)}; border-radius: 16px; }}
+    """

@@ -1,0 +1,117 @@
+"""The main window: it puts the parts together, and takes drops."""
+
+import logging
+
+import shiboken6
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+
+from pmm_desktop.ui.actions import Menus
+from pmm_desktop.ui.bars import Banner, StatusBar
+from pmm_desktop.ui.desk import Desk, Notice
+from pmm_desktop.ui.dialogs.information import CrashDialog
+from pmm_desktop.ui.docks import Docks
+from pmm_desktop.ui.graph_view.view import GraphView
+from pmm_desktop.ui.opener import Opener, dropped_path
+from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.theme import apply_theme, current_theme
+from pmm_desktop.ui.toolbar import Toolbar
+from pmm_desktop.ui.welcome import Welcome
+from pmm_desktop.ui.widgets import column, holder
+from pmm_desktop.vault.layout import display_name
+
+_log = logging.getLogger(__name__)
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.desk = desk = Desk()
+        self.crash_dialog: CrashDialog | None = None
+        self._is_closed = False
+        apply_theme(desk.preferences.theme)
+        self.opener = Opener(self, desk)
+        self.editor = SettingsEditor(desk)
+        self.graph, self.welcome, self.banner = GraphView(desk), Welcome(self.opener), Banner(desk)
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.welcome)
+        self.stack.addWidget(self.graph)
+        self.setCentralWidget(holder(column(self.banner, self.stack, spacing=0)))
+        self.docks = Docks(self, desk, self.editor)
+        self.menus = Menus(self)
+        self.toolbar = Toolbar(desk, self.menus.actions, self.menus.recent)
+        self.status = StatusBar(desk)
+        self.addToolBar(self.toolbar)
+        self.setStatusBar(self.status)
+
+        # The web view would navigate to a dropped folder, and a text box would type its name.
+        for child in self.findChildren(QWidget):
+            child.setAcceptDrops(False)
+        self.setAcceptDrops(True)
+        self.toolbar.find_box.returnPressed.connect(lambda: self.graph.command("nextMatch"))
+        self.graph.bridge.counted.connect(self.status.show_counts)
+        self.graph.keeps_crashing.connect(lambda: self.offer_software_rendering("The graph's renderer keeps stopping."))
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        desk.preferences_changed.connect(self._restyle)
+        desk.vault_changed.connect(self._follow_vault)
+        desk.crashed.connect(self.show_crash)
+        if not self.restoreGeometry(desk.preferences.window_geometry):
+            self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(1440, 900)))
+        self._follow_vault()
+
+    def find_in_graph(self) -> None:
+        self.toolbar.find_box.setFocus()
+        self.toolbar.find_box.selectAll()
+
+    def offer_software_rendering(self, reason: str) -> None:
+        def accept() -> None:
+            self.desk.prefer(software_rendering=True)
+            self.banner.tell(Notice("From the next launch on, the graph is drawn without the graphics card."))
+
+        self.banner.tell(
+            Notice(f"{reason} The graphics driver may be at fault.", "Use software rendering", accept, is_error=True)
+        )
+
+    def show_crash(self, details: str) -> None:
+        _log.error("%s", details)
+        if not (self.crash_dialog and shiboken6.isValid(self.crash_dialog)):
+            self.crash_dialog = CrashDialog(self)
+            self.crash_dialog.open()
+        self.crash_dialog.details.appendPlainText(f"\n{details}")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_path(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # A file manager deletes what it thinks was moved.
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := dropped_path(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.opener.open(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._is_closed:
+            self._is_closed = True
+            self.desk.prefer(window_geometry=bytes(self.saveGeometry().data()), window_state=self.docks.layout)
+            self.desk.open(None)
+            self.desk.preferences_changed.disconnect(self._restyle)
+            self.graph.dispose()
+        event.accept()
+
+    def _follow_vault(self) -> None:
+        root = self.desk.root
+        self.setWindowTitle(f"{display_name(root.name)} — PMM Desktop" if root else "PMM Desktop")
+        self.stack.setCurrentWidget(self.graph if root else self.welcome)
+        self.toolbar.setVisible(root is not None)
+        if not root:
+            self.welcome.look_for_vaults()
+        self.docks.query.setFocus() if root else self.welcome.setFocus()
+
+    def _restyle(self) -> None:
+        before = current_theme()
+        apply_theme(self.desk.preferences.theme)
+        self.graph.restyle()
+        if current_theme() is not before:
+            self.docks.reader.restyle()

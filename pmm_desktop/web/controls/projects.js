@@ -1,0 +1,59 @@
+// The list of projects, and the chart of each one's share of attention by week.
+
+import { area, curveMonotoneX, utcMonday } from "../d3.js";
+import { button, byId, count, fill, make, svg, swatch } from "./dom.js";
+
+/** @import { Subject } from "../draw/frame.js" */
+/** @import { Project } from "../scene.js" */
+
+/**
+ * A session that belongs to several projects is split evenly between them. Weeks with no session are left out.
+ * @param {Project[]} projects
+ * @returns {{week: number, shares: number[]}[]}
+ */
+export function weeklyShares(projects) {
+  const claims = projects.flatMap(({ dates }, project) => dates.map((date) => ({ date, project })));
+  const byWeek = Map.groupBy(claims, ({ date }) => +utcMonday(new Date(date)));
+  return [...byWeek]
+    .sort(([a], [b]) => a - b)
+    .map(([week, its]) => {
+      const days = Map.groupBy(its, ({ date }) => date);
+      const shares = projects.map(() => 0);
+      for (const day of days.values()) for (const { project } of day) shares[project] += 1 / day.length / days.size;
+      return { week, shares };
+    });
+}
+
+/**
+ * @param {Subject} subject
+ * @param {((id: string) => void) | null} choose
+ */
+export function showProjects({ scene, palette }, choose) {
+  const { projects, project: chosen } = scene;
+  byId("projects").hidden = !projects.length;
+  if (!projects.length) return;
+  const weeks = weeklyShares(projects);
+  const columns = weeks.length > 1 ? weeks : [weeks[0], weeks[0]];
+  const bands = projects.map(({ id, label, color }, index) => {
+    const below = columns.map(({ shares }) => shares.slice(0, index).reduce((sum, share) => sum + share, 0));
+    const outline = area((_, at) => at, (_, at) => 1 - below[at], (_, at) => 1 - below[at] - columns[at].shares[index]);
+    const d = outline.curve(curveMonotoneX)(columns.map(() => [0, 0])) ?? "";
+    return svg("path", { d, fill: palette.ink(color), opacity: chosen && chosen !== id ? 0.2 : 0.9 }, svg("title", {}, label));
+  });
+  const rows = projects.map(({ id, label, color, score, dates }) => {
+    const parts = [swatch("circle", palette.ink(color)), make("span.name", label), make("span.quiet", score.toLocaleString("en"))];
+    const row = button("button", () => choose?.(id === chosen ? "" : id), id === chosen, ...parts);
+    row.title = `${label}: co-access score ${score}, ${count(dates.length, "session")} from ${dates[0]} to ${dates.at(-1)}`;
+    return row;
+  });
+  const ends = [columns[0], columns[columns.length - 1]].map(({ week }) => make("span", new Date(week).toISOString().slice(0, 10)));
+  fill(
+    byId("projects"),
+    make("h2", "Share of attention by week"),
+    svg("svg", { viewBox: `0 0 ${columns.length - 1} 1`, preserveAspectRatio: "none" }, ...bands),
+    make("p.ends.quiet", ...ends),
+    make("h2", "Projects"),
+    choose && button("button", () => choose(""), !chosen, make("span.name", "Whole vault")),
+    ...rows,
+  );
+}

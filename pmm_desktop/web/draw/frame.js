@@ -1,0 +1,69 @@
+// One picture in the making: a canvas, what is to be on it, and where things fall.
+
+/** @import { Scene, Node } from "../scene.js" */
+/** @import { Visibility } from "../visibility.js" */
+/** @import { Palette } from "./palette.js" */
+/** @typedef {{k: number, x: number, y: number}} Transform */
+/** @typedef {{scene: Scene, visible: Visibility, palette: Palette, showsHulls: boolean}} Subject */
+
+/**
+ * Nodes grow more slowly than the space between them, so zooming in makes room and zooming out leaves dots.
+ * @param {number} zoom
+ */
+export function nodeScale(zoom) {
+  return zoom ** (zoom < 1 ? 0.8 : 0.45);
+}
+
+export class Frame {
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Subject} subject
+   * @param {Transform} transform
+   */
+  constructor(canvas, { scene, visible, palette }, transform) {
+    this.scene = scene;
+    this.visible = visible;
+    this.palette = palette;
+    this.transform = transform;
+    this.scale = nodeScale(transform.k);
+    [this.width, this.height] = [canvas.clientWidth, canvas.clientHeight];
+    this.context = clear(canvas);
+  }
+
+  /** @param {{x: number}} point */
+  x(point) {
+    return point.x * this.transform.k + this.transform.x;
+  }
+
+  /** @param {{y: number}} point */
+  y(point) {
+    return point.y * this.transform.k + this.transform.y;
+  }
+
+  /** @param {Node} node */
+  radius(node) {
+    return Math.max(0.7, node.radius * this.scale);
+  }
+
+  /**
+   * @param {Node} node
+   * @param {number} margin
+   */
+  contains(node, margin) {
+    const [x, y] = [this.x(node), this.y(node)];
+    return x > -margin && x < this.width + margin && y > -margin && y < this.height + margin;
+  }
+}
+
+/**
+ * Blank the canvas, with one of its pixels for each of the screen's.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function clear(canvas) {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.reset();
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}

@@ -1,0 +1,56 @@
+import { ADDED, DIM, REMOVED } from "../visibility.js";
+import { trace } from "./shapes.js";
+
+/** @import { Node } from "../scene.js" */
+/** @import { Frame } from "./frame.js" */
+
+/** Below this radius a shape can't be told from a square, which is much quicker to fill. */
+const DOT = 2;
+
+/**
+ * @param {Frame} frame
+ * @param {Node[]} nodes
+ * @param {Map<Node, number>} [strengths] For nodes that stand out.
+ */
+export function drawNodes(frame, nodes, strengths) {
+  const { context, scene, visible, palette } = frame;
+  const colors = scene.groups.map((group) => palette.ink(group.color));
+  let [color, alpha] = ["", 1];
+  for (const node of nodes) {
+    const look = visible.nodes[node.index];
+    const [x, y, radius] = [frame.x(node), frame.y(node), frame.radius(node)];
+    const strength = strengths?.get(node);
+    const wanted = look === REMOVED ? 0.15 : strength ? 0.3 + 0.7 * strength : look === DIM ? 0.24 : 1;
+    if (color !== colors[node.group]) context.fillStyle = color = colors[node.group];
+    if (alpha !== wanted) context.globalAlpha = alpha = wanted;
+    if (radius < DOT) {
+      context.fillRect(x - radius, y - radius, radius * 1.8, radius * 1.8);
+    } else {
+      context.beginPath();
+      trace(context, scene.groups[node.group].shape, x, y, radius);
+      context.fill();
+    }
+  }
+  context.globalAlpha = 1;
+  drawRings(frame, nodes.filter((node) => visible.nodes[node.index] === ADDED), palette.added);
+  drawRings(frame, nodes.filter((node) => visible.nodes[node.index] === REMOVED), palette.removed, [3, 2.5]);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Node[]} nodes
+ * @param {string} color
+ * @param {number[]} dashes
+ */
+export function drawRings(frame, nodes, color, dashes = []) {
+  const { context } = frame;
+  context.strokeStyle = color;
+  context.lineWidth = nodes.length > 500 ? 1 : 1.6;
+  context.setLineDash(dashes);
+  for (const node of nodes) {
+    context.beginPath();
+    context.arc(frame.x(node), frame.y(node), frame.radius(node) * 1.25 + 2.5, 0, 2 * Math.PI);
+    context.stroke();
+  }
+  context.setLineDash([]);
+}

@@ -1,0 +1,140 @@
+// Two canvases: the whole graph, and above it whatever stands out. Nothing is drawn unless something changed.
+// A large graph is not redrawn during a gesture; its bitmap is moved, and sharpened when the gesture pauses.
+
+import { DIM, SHOWN } from "../visibility.js";
+import { drawAxis, drawCaptions, drawHulls, drawPockets } from "./backdrop.js";
+import { drawEdges } from "./edges.js";
+import { clear, Frame } from "./frame.js";
+import { Labels } from "./labels.js";
+import { drawNodes, drawRings } from "./nodes.js";
+
+/** @import { Emphasis } from "../emphasis.js" */
+/** @import { Edge } from "../scene.js" */
+/** @import { Subject, Transform } from "./frame.js" */
+
+/** More nodes and edges than this can't be drawn in a frame's time without a GPU. */
+const LARGE = 3000;
+/** While a large graph keeps changing, only about this many of its edges are drawn. */
+const SKETCHED = 2600;
+const PAUSE_MS = 220;
+
+export class Renderer {
+  /**
+   * @param {HTMLCanvasElement} base
+   * @param {HTMLCanvasElement} overlay
+   * @param {() => void} onDrawn
+   */
+  constructor(base, overlay, onDrawn) {
+    this.base = base;
+    this.overlay = overlay;
+    this.onDrawn = onDrawn;
+    /** @type {Subject | null} */
+    this.subject = null;
+    /** @type {Emphasis | null} */
+    this.emphasis = null;
+    /** @type {Transform} */
+    this.transform = { k: 1, x: 0, y: 0 };
+    this.drawnAt = this.transform;
+    this.isStale = true;
+    this.request = 0;
+    this.sharpening = 0;
+    this.frames = 0;
+    /** @type {Labels["placed"]} */
+    this.labels = [];
+  }
+
+  get isBusy() {
+    return Boolean(this.request || this.sharpening);
+  }
+
+  /** The graph itself has changed. */
+  invalidate() {
+    this.isStale = true;
+    this.schedule();
+  }
+
+  schedule() {
+    this.request ||= requestAnimationFrame(() => this.draw(false));
+  }
+
+  /** @param {boolean} inFull */
+  draw(inFull) {
+    cancelAnimationFrame(this.request);
+    this.request = 0;
+    this.frames++;
+    if (!this.subject) return void [this.base, this.overlay].forEach(clear);
+    const { nodes, edges } = this.subject.visible.totals;
+    const hurries = !inFull && nodes + edges > LARGE;
+    const hasMoved = this.transform !== this.drawnAt;
+    if (this.isStale || hasMoved || inFull) {
+      clearTimeout(this.sharpening);
+      this.sharpening = hurries ? setTimeout(() => this.draw(true), PAUSE_MS) : 0;
+      if (this.isStale || !hurries) this.drawBase(this.subject, hurries);
+    }
+    const zoom = this.transform.k / this.drawnAt.k;
+    const [x, y] = [this.transform.x - this.drawnAt.x * zoom, this.transform.y - this.drawnAt.y * zoom];
+    this.base.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
+    this.base.style.opacity = this.emphasis ? "0.16" : "1";
+    this.drawOverlay(this.subject);
+    this.onDrawn();
+  }
+
+  /**
+   * @param {Subject} subject
+   * @param {boolean} isSketch
+   */
+  drawBase(subject, isSketch) {
+    const { scene, visible, showsHulls } = subject;
+    const frame = new Frame(this.base, subject, this.transform);
+    const labels = new Labels(frame);
+    const nodes = scene.byImportance.filter((node) => visible.nodes[node.index] && frame.contains(node, 30));
+    const stride = isSketch ? Math.ceil(visible.totals.edges / SKETCHED) : 1;
+    const edges = scene.edges.filter((edge) => {
+      const look = visible.edges[edge.index];
+      return look && (look !== SHOWN || edge.index % stride === 0) && crosses(frame, edge);
+    });
+    const captions = !showsHulls ? [] : scene.isAttention ? drawPockets(frame) : drawHulls(frame);
+    if (scene.arrangement === "timeline") drawAxis(frame, labels);
+    drawEdges(frame, edges, false);
+    drawNodes(frame, nodes.length > LARGE ? [...Map.groupBy(nodes, (node) => node.group).values()].flat() : nodes.toReversed());
+
+    const lively = nodes.filter((node) => visible.nodes[node.index] !== DIM || this.transform.k > 1.8);
+    labels.avoid(lively.slice(0, lively.length > 160 ? 40 : 160));
+    const isMarked = (/** @type {{index: number}} */ node) => visible.nodes[node.index] > DIM;
+    const ordered = [...lively.filter(isMarked).slice(0, 25), ...lively];
+    const [first, rest] = [new Set(ordered.slice(0, 12)), new Set(ordered)];
+    labels.nameNodes([...first], nodes.length);
+    drawCaptions(labels, captions, nodes.length < 150 || this.transform.k > 1.2);
+    labels.nameNodes([...rest].slice(first.size), nodes.length);
+    if (edges.length < 260 && this.transform.k > 0.9) labels.nameEdges(edges);
+    [this.labels, this.drawnAt, this.isStale] = [labels.placed, this.transform, false];
+  }
+
+  /** @param {Subject} subject */
+  drawOverlay(subject) {
+    const frame = new Frame(this.overlay, subject, this.transform);
+    if (!this.emphasis) return;
+    const { nodes: strengths, edges, ringed } = this.emphasis;
+    const nodes = [...strengths.keys()].filter((node) => frame.contains(node, 30));
+    const labels = new Labels(frame);
+    drawEdges(frame, edges, true);
+    drawNodes(frame, nodes, strengths);
+    drawRings(frame, ringed, subject.palette.text);
+    labels.avoid(nodes.slice(0, 60));
+    labels.nameNodes(nodes, Math.min(nodes.length, 59));
+    labels.nameEdges(edges.slice(0, 80));
+  }
+}
+
+/**
+ * Whether the edge's bounding box touches the frame.
+ * @param {Frame} frame
+ * @param {Edge} edge
+ */
+function crosses(frame, { source, target }) {
+  const x = frame.x(source);
+  const y = frame.y(source);
+  const u = frame.x(target);
+  const v = frame.y(target);
+  return (x > 0 || u > 0) && (y > 0 || v > 0) && (x < frame.width || u < frame.width) && (y < frame.height || v < frame.height);
+}

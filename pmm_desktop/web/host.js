@@ -1,0 +1,94 @@
+// Every message between the page and whatever shows it: the desktop window, or nobody in an exported file.
+
+/**
+ * What the host owns. The page gets all of it when it says that it is ready, and the changed part after that.
+ * @typedef {object} State
+ * @property {"light" | "dark"} theme
+ * @property {boolean} reduceMotion
+ * @property {boolean} singleClickOpens
+ * @property {number} scene Rises when there is a new scene to fetch; 0 is none.
+ * @property {number | null} step Null is the present.
+ * @property {[number, number] | null} range The first and last step whose changes are marked.
+ * @property {string} focus A node's id.
+ * @property {string[]} lit
+ * @property {string} find
+ * @property {string} memo What the page last asked the host to remember.
+ */
+
+/**
+ * @typedef {object} Bridge
+ * @property {() => void} ready
+ * @property {(patch: string) => void} changed The user changed this part of the state, given as JSON.
+ * @property {(id: string) => void} openNode
+ * @property {(path: string) => void} openFile
+ * @property {(id: string) => void} chooseProject
+ * @property {(scene: number, key: string, positions: string) => void} keepPositions
+ * @property {(text: string) => void} copy
+ * @property {(scene: number, nodes: number, edges: number, matches: number) => void} drawn
+ */
+
+/** @typedef {"fit" | "zoomIn" | "zoomOut" | "play" | "back" | "forward" | "nextMatch" | "arrange" | "takeKeyboard"} Command */
+/** @typedef {Record<string, [number, number]>} Positions */
+
+/**
+ * @typedef {object} Host
+ * @property {Bridge} bridge
+ * @property {boolean} isWindow
+ * @property {URL | string} worker
+ * @property {() => Promise<import("./scene.js").SceneData>} scene
+ * @property {() => Promise<Positions>} positions
+ */
+
+/**
+ * @param {(patch: Partial<State>) => void} update
+ * @param {(command: Command) => void} obey
+ * @returns {Promise<Host>}
+ */
+export async function connect(update, obey) {
+  const embedded = document.getElementById("scene")?.textContent;
+  if (embedded) return standalone(embedded, update);
+  const { QWebChannel, qt } = /** @type {any} */ (window);
+  const channel = await new Promise((resolve) => new QWebChannel(qt.webChannelTransport, resolve));
+  const { bridge } = channel.objects;
+  bridge.updated.connect((/** @type {string} */ patch) => update(JSON.parse(patch)));
+  bridge.commanded.connect(obey);
+  return {
+    bridge,
+    isWindow: true,
+    worker: new URL("layout/worker.js", import.meta.url),
+    scene: async () => (await fetch("data/scene")).json(),
+    positions: async () => (await fetch("data/positions")).json(),
+  };
+}
+
+/**
+ * @param {string} scene
+ * @param {(patch: Partial<State>) => void} update
+ * @returns {Host}
+ */
+function standalone(scene, update) {
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const followTheme = () => update({ theme: dark.matches ? "dark" : "light" });
+  const ignore = () => {};
+  const ready = () => {
+    dark.addEventListener("change", followTheme);
+    followTheme();
+    update({ scene: 1, reduceMotion: matchMedia("(prefers-reduced-motion)").matches });
+  };
+  return {
+    bridge: {
+      ready,
+      copy: (text) => navigator.clipboard.writeText(text),
+      changed: ignore,
+      openNode: ignore,
+      openFile: ignore,
+      chooseProject: ignore,
+      keepPositions: ignore,
+      drawn: ignore,
+    },
+    isWindow: false,
+    worker: import.meta.resolve("pmm/layout-worker"),
+    scene: async () => JSON.parse(scene),
+    positions: async () => ({}),
+  };
+}

@@ -1,0 +1,197 @@
+// Where the nodes are. Once a node has a place it keeps it, through every refresh and every step of history.
+
+import { easeCubicInOut, timer } from "../d3.js";
+import { otherEnd } from "../scene.js";
+import { sunflower } from "./communities.js";
+import { jobFor } from "./jobs.js";
+import { placeOnTimeline } from "./timeline.js";
+
+/** @import { Scene, Node } from "../scene.js" */
+/** @import { Positions } from "../host.js" */
+/** @import { Point } from "./orbit.js" */
+/** @import { Job } from "./simulation.js" */
+/** @import { Report } from "./worker.js" */
+
+const GLIDE_MS = 520;
+const MOST_DRAGGED_ALONG = 60;
+
+export class Arranger {
+  /**
+   * @param {URL | string} source The worker's.
+   * @param {(isFirstLayout: boolean) => void} onMove
+   * @param {() => void} onRest
+   */
+  constructor(source, onMove, onRest) {
+    this.source = source;
+    this.onMove = onMove;
+    this.onRest = onRest;
+    /** @type {Worker | null} */
+    this.worker = null;
+    this.number = 0;
+    /** @type {Node[]} The nodes of the job in hand. */
+    this.moving = [];
+    this.isFirstLayout = false;
+    this.isHolding = false;
+    /** @type {Point[] | null} Where the nodes belong, while they are somewhere else. */
+    this.homes = null;
+    /** @type {import("d3").Timer | null} */
+    this.glide = null;
+  }
+
+  get isBusy() {
+    return this.moving.length > 0 || this.glide !== null;
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Positions} known
+   */
+  arrange(scene, known) {
+    const wasUnfinished = this.isFirstLayout;
+    this.halt();
+    this.homes = null;
+    if (scene.arrangement === "timeline") return placeOnTimeline(scene);
+    const fresh = scene.nodes.filter((node) => !Object.hasOwn(known, placeKey(scene, node)));
+    for (const node of scene.nodes) [node.x, node.y] = Object.hasOwn(known, placeKey(scene, node)) ? known[placeKey(scene, node)] : [NaN, NaN];
+    if (!fresh.length && !wasUnfinished) return;
+    const startsOver = fresh.length * 2 > scene.nodes.length;
+    if (!scene.isAttention && !startsOver) placeNearNeighbours(fresh);
+    const job = jobFor(scene);
+    this.isFirstLayout = startsOver || wasUnfinished;
+    if (scene.isAttention) {
+      // A file or two fit in among the others. For more, as after Promote, the pockets make room.
+      for (const node of fresh) ({ x: node.x, y: node.y } = job.masses[node.index]);
+      if (!this.isFirstLayout && fresh.length <= 2) fix(job, scene.nodes, new Set(fresh));
+    } else if (!this.isFirstLayout) {
+      fix(job, scene.nodes, new Set(fresh));
+      Object.assign(job, { heat: 0.3, ticks: 40 });
+    }
+    this.start(scene.nodes, job, startsOver && !scene.isAttention, scene.nodes.length > 3000 ? 400 : 900);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @returns {Positions}
+   */
+  positions(scene) {
+    const placed = scene.nodes.filter((node) => Number.isFinite(node.x));
+    return Object.fromEntries(
+      placed.map((node) => {
+        const { x, y } = this.homes?.[node.index] ?? node;
+        return [placeKey(scene, node), [Math.round(x * 10) / 10, Math.round(y * 10) / 10]];
+      }),
+    );
+  }
+
+  /**
+   * Start a drag. The node's neighbours follow a little, and each is tied to where it was.
+   * @param {Node} node
+   */
+  grab(node) {
+    const along = [...new Set(node.edges.map((edge) => otherEnd(edge, node)))].filter((other) => other !== node);
+    const nodes = [node, ...along.slice(0, MOST_DRAGGED_ALONG)];
+    const masses = nodes.map(({ x, y, radius }, at) => ({ x, y, radius, homeX: x, homeY: y, pull: at ? 0.25 : 0, isFixed: false }));
+    const springs = nodes.slice(1).map((_, at) => ({ source: 0, target: at + 1, strength: 0.03 }));
+    this.start(nodes, { masses, springs, charge: 0, heat: 0.15, ticks: 45 }, false, 0);
+  }
+
+  /** @param {Point | null} point Null lets go. */
+  hold(point) {
+    this.isHolding = point !== null;
+    this.worker?.postMessage({ held: 0, x: point?.x ?? null, y: point?.y ?? null });
+  }
+
+  /**
+   * Move every node to a place of its own, or with none back to where it belongs.
+   * @param {Node[]} nodes
+   * @param {Point[] | null} wanted
+   * @param {boolean} atOnce
+   */
+  visit(nodes, wanted, atOnce) {
+    if (!wanted && !this.homes) return;
+    this.halt();
+    const starts = nodes.map(({ x, y }) => ({ x, y }));
+    this.homes ??= starts;
+    const places = wanted ?? this.homes;
+    /** @param {number} elapsed */
+    const advance = (elapsed) => {
+      const share = easeCubicInOut(Math.min(1, elapsed / GLIDE_MS));
+      nodes.forEach((node, index) => {
+        node.x = starts[index].x + (places[index].x - starts[index].x) * share;
+        node.y = starts[index].y + (places[index].y - starts[index].y) * share;
+      });
+      if (share === 1) {
+        this.halt();
+        if (!wanted) this.homes = null;
+      }
+      this.onMove(false);
+    };
+    if (atOnce) advance(GLIDE_MS);
+    else this.glide = timer(advance);
+  }
+
+  halt() {
+    this.glide?.stop();
+    this.glide = null;
+    this.moving = [];
+    this.isFirstLayout = false;
+    this.number++;
+  }
+
+  /**
+   * @param {Node[]} nodes
+   * @param {Job} job
+   * @param {boolean} isFresh
+   * @param {number} interval
+   */
+  start(nodes, job, isFresh, interval) {
+    if (!this.worker) {
+      this.worker = new Worker(this.source, { type: "module" });
+      this.worker.addEventListener("message", ({ data }) => this.receive(data));
+      this.worker.addEventListener("error", ({ message }) => console.error(`The layout failed: ${message}`));
+    }
+    this.moving = nodes;
+    this.worker.postMessage({ number: ++this.number, job, isFresh, interval });
+  }
+
+  /** @param {Report} report */
+  receive({ number, positions, isSettled }) {
+    if (number !== this.number) return;
+    this.moving.forEach((node, index) => {
+      [node.x, node.y] = [positions[2 * index], positions[2 * index + 1]];
+    });
+    const { isFirstLayout } = this;
+    // A node that is held still lets the layout cool, and wakes it when it moves again.
+    if (isSettled && !this.isHolding) this.halt();
+    this.onMove(isFirstLayout);
+    if (!this.isBusy) this.onRest();
+  }
+}
+
+/**
+ * A file that joins another pocket needs a new place.
+ * @param {Scene} scene
+ * @param {Node} node
+ */
+function placeKey(scene, node) {
+  return scene.isAttention ? `${scene.groups[node.group].id}/${node.id}` : node.id;
+}
+
+/**
+ * @param {Job} job
+ * @param {Node[]} nodes
+ * @param {Set<Node>} free
+ */
+function fix(job, nodes, free) {
+  for (const node of nodes) Object.assign(job.masses[node.index], { x: node.x, y: node.y, isFixed: !free.has(node) });
+}
+
+/** @param {Node[]} fresh */
+function placeNearNeighbours(fresh) {
+  fresh.forEach((node, n) => {
+    const placed = node.edges.map((edge) => otherEnd(edge, node)).filter((other) => Number.isFinite(other.x));
+    const offset = sunflower(placed.length ? 1 + (n % 20) : n + 1, 24);
+    node.x = offset.x + placed.reduce((sum, other) => sum + other.x / placed.length, 0);
+    node.y = offset.y + placed.reduce((sum, other) => sum + other.y / placed.length, 0);
+  });
+}

@@ -1,0 +1,83 @@
+// What pulls on what, for each arrangement that is found by simulation.
+
+import { packSiblings } from "../d3.js";
+import { sunflower } from "./communities.js";
+
+/** @import { Scene, Node } from "../scene.js" */
+/** @import { Job, Spring } from "./simulation.js" */
+
+const CHARGE = 70;
+const GRAVITY = 0.045;
+
+/**
+ * @param {Scene} scene
+ * @returns {Job}
+ */
+export function jobFor(scene) {
+  return scene.isAttention ? pockets(scene) : network(scene);
+}
+
+/**
+ * @param {Scene} scene
+ * @returns {Job}
+ */
+function network(scene) {
+  /** @type {Spring[]} */
+  const springs = [];
+  for (const { source, target, kind } of scene.edges) {
+    // Whatever names nothing still hangs by the thread of time.
+    const weight = scene.kindWeights[kind] || (source.importance && target.importance ? 0 : 0.1);
+    const share = weight / Math.max(Math.min(source.importance, target.importance), 0.45);
+    if (weight && source !== target) springs.push({ source: source.index, target: target.index, strength: Math.min(share, 1) * 0.8 });
+  }
+  for (const { members } of scene.hulls) {
+    const some = members.slice(0, 12);
+    for (const a of members) {
+      for (const b of some) if (a !== b) springs.push({ source: a.index, target: b.index, strength: 0.45 / some.length });
+    }
+  }
+  const masses = scene.nodes.map(({ x, y, radius, edges }) => {
+    return { x, y, radius, homeX: 0, homeY: 0, pull: GRAVITY * (edges.length ? 1 : 1.7), isFixed: false };
+  });
+  return { masses, springs, charge: CHARGE, heat: 0.7, ticks: scene.nodes.length > 3000 ? 90 : 260 };
+}
+
+/**
+ * Each pocket is a sunflower with its busiest files in the middle, and the busiest pocket is in the middle of all.
+ * @param {Scene} scene
+ * @returns {Job}
+ */
+function pockets(scene) {
+  const discs = scene.groups
+    .map((_, group) => disc(scene.byImportance.filter((node) => node.group === group)))
+    .filter(({ seats }) => seats.size)
+    .sort((a, b) => b.busyness - a.busyness);
+  const placed = packSiblings(discs);
+  const masses = scene.nodes.map((node) => {
+    const { seats, x, y } = placed.filter((disc) => disc.seats.has(node))[0];
+    const seat = seats.get(node) ?? { x: 0, y: 0 };
+    const [homeX, homeY] = [x + seat.x, y + seat.y];
+    return { x: homeX, y: homeY, radius: node.radius, homeX, homeY, pull: 0.3, isFixed: false };
+  });
+  const shared = scene.nodes.map((node) => node.edges.reduce((sum, edge) => sum + scene.evidence[edge.index][0].length, 0));
+  const springs = scene.edges.flatMap(({ index, source, target }) => {
+    const weight = scene.evidence[index][0].length;
+    const strength = (0.03 * weight) / Math.max(shared[source.index], shared[target.index]);
+    return weight > 1 ? [{ source: source.index, target: target.index, strength }] : [];
+  });
+  return { masses, springs, charge: 0, heat: 0.6, ticks: 60 };
+}
+
+/** @param {Node[]} nodes Busiest first. */
+function disc(nodes) {
+  let area = 0;
+  const seats = new Map(
+    nodes.map((node, n) => {
+      // A file that was used needs room for its label.
+      const own = (node.importance ? 44 + 2.4 * node.radius : 17) ** 2;
+      area += own;
+      return [node, sunflower(n, Math.sqrt((area - own / 2) / Math.max(n, 1)))];
+    }),
+  );
+  return { seats, r: 0.56 * Math.sqrt(area) + 34, busyness: nodes[0]?.importance ?? 0 };
+}

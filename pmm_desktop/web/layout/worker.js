@@ -1,0 +1,44 @@
+// Runs one layout at a time, off the page's thread. A new job replaces the one in hand.
+
+import { scatter } from "./communities.js";
+import { simulate } from "./simulation.js";
+
+/** @import { Job } from "./simulation.js" */
+/** @typedef {{number: number, job: Job, isFresh: boolean, interval: number}} Start */
+/** @typedef {{held: number, x: number | null, y: number | null}} Hold A null position lets go. */
+/** @typedef {{number: number, positions: Float32Array, isSettled: boolean}} Report */
+
+/** @type {ReturnType<typeof simulate>} */
+let simulation;
+/** @type {Start} */
+let current;
+let timer = 0;
+
+addEventListener("message", (/** @type {MessageEvent<Start | Hold>} */ { data }) => {
+  if ("job" in data) {
+    if (data.isFresh) scatter(data.job);
+    current = data;
+    simulation = simulate(data.job);
+  } else {
+    Object.assign(simulation.nodes()[data.held], { fx: data.x, fy: data.y });
+    simulation.alpha(Math.max(simulation.alpha(), 0.15));
+  }
+  clearTimeout(timer);
+  timer = setTimeout(run);
+});
+
+/** With an interval, it ticks for that long between reports. With none, it ticks once a frame, to be watched. */
+function run() {
+  const until = performance.now() + current.interval;
+  do simulation.tick();
+  while (performance.now() < until && simulation.alpha() > simulation.alphaMin());
+  const isSettled = simulation.alpha() <= simulation.alphaMin();
+  const bodies = simulation.nodes();
+  const positions = new Float32Array(bodies.length * 2);
+  bodies.forEach(({ x, y }, index) => {
+    positions[2 * index] = x;
+    positions[2 * index + 1] = y;
+  });
+  postMessage({ number: current.number, positions, isSettled });
+  if (!isSettled) timer = setTimeout(run, current.interval ? 0 : 14);
+}

@@ -1,0 +1,66 @@
+// What is under the pointer, and what lies in the direction of an arrow key.
+
+import { nodeScale } from "./draw/frame.js";
+
+/** @import { Scene, Node, Edge } from "./scene.js" */
+/** @import { Visibility } from "./visibility.js" */
+/** @typedef {{x: number, y: number}} Point */
+
+const SLOP = 4;
+
+/**
+ * @param {Scene} scene
+ * @param {Visibility} visible
+ * @param {Point} point
+ * @param {number} zoom
+ */
+export function nodeAt(scene, visible, point, zoom) {
+  const scale = nodeScale(zoom);
+  return least(scene.nodes, SLOP, (node) =>
+    visible.nodes[node.index] ? Math.hypot(node.x - point.x, node.y - point.y) * zoom - node.radius * scale : Infinity,
+  );
+}
+
+/**
+ * @param {Edge[]} edges
+ * @param {Visibility} visible
+ * @param {Point} point
+ * @param {number} zoom
+ */
+export function edgeAt(edges, visible, point, zoom) {
+  return least(edges, SLOP / zoom, ({ index, source, target }) => {
+    if (!visible.edges[index]) return Infinity;
+    const dx = target.x - source.x;
+    const dy = target.y - source.y;
+    const along = ((point.x - source.x) * dx + (point.y - source.y) * dy) / (dx * dx + dy * dy);
+    return along > 0 && along < 1 ? Math.hypot(source.x + along * dx - point.x, source.y + along * dy - point.y) : Infinity;
+  });
+}
+
+/**
+ * @param {Node[]} nodes
+ * @param {Node} from
+ * @param {number[]} direction
+ */
+export function nodeTowards(nodes, from, [dx, dy]) {
+  return least(nodes, Infinity, ({ x, y }) => {
+    const ahead = (x - from.x) * dx + (y - from.y) * dy;
+    return ahead > 0 ? ahead + 2 * Math.abs((x - from.x) * dy - (y - from.y) * dx) : Infinity;
+  });
+}
+
+/**
+ * @template T
+ * @param {T[]} things
+ * @param {number} limit
+ * @param {(thing: T) => number} distanceOf
+ * @returns {T | null}
+ */
+function least(things, limit, distanceOf) {
+  let [best, nearest] = [/** @type {T | null} */ (null), limit];
+  for (const thing of things) {
+    const distance = distanceOf(thing);
+    if (distance < nearest) [best, nearest] = [thing, distance];
+  }
+  return best;
+}

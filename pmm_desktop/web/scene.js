@@ -1,0 +1,139 @@
+// A scene as Python sends it (see scene/shapes.py), and as objects that know their neighbours.
+
+/** @typedef {{id: string, label: string, color: string, shape: string}} Style */
+/** @typedef {{name: string, date: string, message: string, activity: number, journals: string[]}} Step */
+/** @typedef {{id: string, label: string, color: string, score: number, dates: string[]}} Project */
+/** @typedef {{title: string, text: string, prompt: string}} Notice */
+
+/**
+ * @typedef {object} SceneData
+ * @property {string} key
+ * @property {string} title
+ * @property {"force" | "timeline" | "pockets"} arrangement
+ * @property {Style[]} groups
+ * @property {Style[]} kinds
+ * @property {[string, string, number, number[], string, string, number[]][]} nodes
+ * @property {[number, number, number, number[], number, number][]} edges
+ * @property {[string, string, string, number, string[]][]} steps
+ * @property {string[]} texts
+ * @property {{name: string, theme: string, members: number[]}[]} hulls
+ * @property {[number[], number[], number[]][]} evidence
+ * @property {Project[]} projects
+ * @property {string} project
+ * @property {Notice | null} notice
+ */
+
+/**
+ * @typedef {object} Node
+ * @property {number} index
+ * @property {string} id
+ * @property {string} label
+ * @property {number} group
+ * @property {number[]} presence
+ * @property {string} detail
+ * @property {string} date
+ * @property {number[]} sessions
+ * @property {Edge[]} edges
+ * @property {number} importance
+ * @property {number} radius
+ * @property {number} x
+ * @property {number} y
+ */
+
+/**
+ * @typedef {object} Edge
+ * @property {number} index
+ * @property {Node} source
+ * @property {Node} target
+ * @property {number} kind
+ * @property {number[]} presence
+ * @property {string} label
+ * @property {string} section
+ */
+
+/** How much an edge of each kind says about its ends. Others count for 1. */
+const WEIGHTS = /** @type {Record<string, number>} */ ({ mention: 0.3, temporal: 0, link: 0.7 });
+
+export class Scene {
+  /** @param {SceneData} data */
+  constructor(data) {
+    const { key, title, arrangement, groups, kinds, evidence, projects, project, notice, texts } = data;
+    this.key = key;
+    this.title = title;
+    this.arrangement = arrangement;
+    this.isAttention = arrangement === "pockets";
+    this.groups = groups;
+    this.kinds = kinds;
+    this.kindWeights = kinds.map((kind) => WEIGHTS[kind.id] ?? 1);
+    this.evidence = evidence;
+    this.projects = projects;
+    this.project = project;
+    this.notice = notice;
+    /** @type {Step[]} */
+    this.steps = data.steps.map(([name, date, message, activity, journals]) => ({ name, date, message, activity, journals }));
+    /** @type {Node[]} */
+    this.nodes = data.nodes.map(([id, label, group, presence, detail, date, sessions], index) => {
+      return { index, id, label, group, presence, detail, date, sessions, edges: [], importance: 0.0, radius: 0.0, x: NaN, y: NaN };
+    });
+    /** @type {Edge[]} */
+    this.edges = data.edges.map(([from, to, kind, presence, label, section], index) => {
+      const [source, target] = [this.nodes[from], this.nodes[to]];
+      const edge = { index, source, target, kind, presence, label: texts[label], section: texts[section] };
+      source.edges.push(edge);
+      target.edges.push(edge);
+      return edge;
+    });
+    this.hulls = data.hulls.map((hull) => ({ ...hull, members: hull.members.map((index) => this.nodes[index]) }));
+    this.byId = new Map(this.nodes.map((node) => [node.id, node]));
+    this.sections = [...new Set(this.edges.map((edge) => edge.section))].filter(Boolean).sort();
+    this.usedGroups = new Set(this.nodes.map((node) => node.group));
+    this.usedKinds = new Set(this.edges.map((edge) => edge.kind));
+    this.lastStep = Math.max(0, this.steps.length - 1);
+    this.weigh();
+    this.byImportance = [...this.nodes].sort((a, b) => b.importance - a.importance);
+  }
+
+  weigh() {
+    for (const node of this.nodes) {
+      node.importance = this.isAttention ? node.sessions.length : this.degree(node);
+    }
+    const most = this.nodes.reduce((most, node) => Math.max(most, node.importance), 1);
+    const growth = Math.min(this.isAttention ? 3.2 : 2.2, 19 / Math.sqrt(most));
+    for (const node of this.nodes) {
+      node.radius = this.arrangement === "timeline" ? 5.5 : 3.6 + growth * Math.sqrt(node.importance);
+    }
+  }
+
+  /** @param {Node} node */
+  degree(node) {
+    return node.edges.reduce((sum, edge) => sum + this.kindWeights[edge.kind], 0);
+  }
+}
+
+/**
+ * @param {Edge} edge
+ * @param {Node} node
+ */
+export function otherEnd(edge, node) {
+  return edge.source === node ? edge.target : edge.source;
+}
+
+/**
+ * How many of some ascending steps are at or before one.
+ * @param {number[]} steps
+ * @param {number} step
+ */
+export function countUpTo(steps, step) {
+  let count = 0;
+  while (count < steps.length && steps[count] <= step) count++;
+  return count;
+}
+
+/**
+ * A presence lists the steps at which something came and went, in turn.
+ * @param {number[]} presence
+ * @param {number} step
+ */
+export function holds(presence, step) {
+  return countUpTo(presence, step) % 2 === 1;
+}

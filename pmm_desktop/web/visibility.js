@@ -1,0 +1,131 @@
+// What is visible, as a pure function of a scene, a moment and the filters.
+
+import { countUpTo, holds, otherEnd } from "./scene.js";
+
+/** @import { Scene, Node } from "./scene.js" */
+
+export const HIDDEN = 0;
+export const SHOWN = 1;
+export const DIM = 2;
+export const ADDED = 3;
+export const REMOVED = 4;
+
+/**
+ * @typedef {object} Filters
+ * @property {string[]} hiddenGroups
+ * @property {string[]} hiddenKinds
+ * @property {string} section
+ * @property {number} depth How far from the focus to show; 0 is everything.
+ * @property {number} leastWeight
+ * @property {boolean} untouched
+ * @property {boolean} hulls
+ */
+
+/**
+ * @typedef {object} Visibility
+ * @property {number} step
+ * @property {Uint8Array} nodes
+ * @property {Uint8Array} edges
+ * @property {number[]} groupCounts Of those present, filtered out or not.
+ * @property {{nodes: number, edges: number, added: number, removed: number}} totals
+ */
+
+/**
+ * @param {Scene} scene
+ * @returns {Filters}
+ */
+export function defaultFilters(scene) {
+  const repeated = scene.evidence.filter(([sessions]) => sessions.length > 1).length;
+  const leastWeight = repeated >= Math.min(8, scene.evidence.length / 2) && repeated > 0 ? 2 : 1;
+  return { hiddenGroups: [], hiddenKinds: [], section: "", depth: 0, leastWeight, untouched: true, hulls: true };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {{step: number | null, range: [number, number] | null, focus: string}} moment
+ * @param {Filters} filters
+ * @returns {Visibility}
+ */
+export function visibility(scene, { step: chosen, range, focus }, filters) {
+  const step = Math.min(chosen ?? scene.lastStep, scene.lastStep);
+  const since = range ? Math.min(range[0], step + 1) : (chosen ?? step + 1);
+  const marks = !scene.isAttention && since > 0 && since <= step;
+  /** @param {number[]} presence */
+  const look = (presence) => {
+    const isThere = holds(presence, step);
+    if (!marks) return isThere ? SHOWN : HIDDEN;
+    if (isThere) return holds(presence, since - 1) ? SHOWN : ADDED;
+    return countUpTo(presence, step) > countUpTo(presence, since - 1) ? REMOVED : HIDDEN;
+  };
+
+  const nodes = new Uint8Array(scene.nodes.length);
+  const groupCounts = scene.groups.map(() => 0);
+  const groupShown = scene.groups.map((group) => !filters.hiddenGroups.includes(group.id));
+  for (const node of scene.nodes) {
+    const isUntouched = scene.isAttention && !(node.sessions[0] <= step);
+    const value = isUntouched ? (filters.untouched ? DIM : HIDDEN) : look(node.presence);
+    if (value !== HIDDEN && value !== REMOVED) groupCounts[node.group]++;
+    if (groupShown[node.group]) nodes[node.index] = value;
+  }
+
+  const edges = new Uint8Array(scene.edges.length);
+  const kindShown = scene.kinds.map((kind) => !filters.hiddenKinds.includes(kind.id));
+  for (const { index, source, target, kind, section, presence } of scene.edges) {
+    if (!nodes[source.index] || !nodes[target.index] || !kindShown[kind]) continue;
+    if (filters.section && section !== filters.section) continue;
+    if (scene.isAttention && !(scene.evidence[index][0][filters.leastWeight - 1] <= step)) continue;
+    edges[index] = look(presence);
+  }
+
+  const centre = scene.byId.get(focus);
+  if (filters.section) keepOnly(scene, nodes, edges, new Set(scene.nodes.filter((n) => n.edges.some((e) => edges[e.index]))));
+  if (centre && filters.depth) keepOnly(scene, nodes, edges, neighbourhood(centre, edges, filters.depth));
+  return { step, nodes, edges, groupCounts, totals: totals(nodes, edges) };
+}
+
+/**
+ * @param {Node} centre
+ * @param {Uint8Array} edges Only the visible ones are followed.
+ * @param {number} depth
+ */
+export function neighbourhood(centre, edges, depth) {
+  const reached = new Set([centre]);
+  for (let hop = 0; hop < depth; hop++) {
+    for (const node of [...reached]) {
+      for (const edge of node.edges) if (edges[edge.index]) reached.add(otherEnd(edge, node));
+    }
+  }
+  return reached;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Uint8Array} nodes
+ * @param {Uint8Array} edges
+ * @param {Set<Node>} kept
+ */
+function keepOnly(scene, nodes, edges, kept) {
+  for (const node of scene.nodes) {
+    if (kept.has(node)) continue;
+    nodes[node.index] = HIDDEN;
+    for (const edge of node.edges) edges[edge.index] = HIDDEN;
+  }
+}
+
+/**
+ * @param {Uint8Array} nodes
+ * @param {Uint8Array} edges
+ */
+function totals(nodes, edges) {
+  const [n, e] = [nodes, edges].map((values) => {
+    const counts = [0, 0, 0, 0, 0];
+    for (let at = 0; at < values.length; at++) counts[values[at]]++;
+    return counts;
+  });
+  return {
+    nodes: n[SHOWN] + n[DIM] + n[ADDED],
+    edges: e[SHOWN] + e[ADDED],
+    added: n[ADDED] + e[ADDED],
+    removed: n[REMOVED] + e[REMOVED],
+  };
+}

@@ -1,0 +1,3 @@
+from pmm_desktop.worker.server import main
+
+main()
