@@ -65,7 +65,7 @@ def attention_map(paths: list[str], sessions: list[Session], pockets: Pockets, p
         Problem(
             f"The session of {session.date} used {len(session.files):,} files. All are counted, "
             f"but only the first {MOST_JOINED} are joined by lines.",
-            *session.journals[:1],
+            "".join(session.journals[:1]),
         )
         for session in sessions
         if len(session.files) > MOST_JOINED

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from pmm_desktop.attention.journal import PROSE, is_in_file_list, is_in_summary
 from pmm_desktop.attention.phrases import Language, Phrase, housekeeping, is_cjk, phrases_of, runs_of, spelled
-from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.parsing.entry import Asset, Kind
 from pmm_desktop.parsing.words import fold, words
 from pmm_desktop.vault.documents import Document
 
@@ -140,7 +140,7 @@ def _distinctness(phrase: Phrase, evidence: _Evidence, language: Language) -> fl
     if len(phrase) == 1:
         if rarities[0] < 0.35 and (capitals < 0.5 or is_cjk(phrase[0])):
             return 0
-        distinctness = rarities[0] ** 1.5 * (0.7 if len(phrase[0]) <= 3 else 1)
+        distinctness = math.pow(rarities[0], 1.5) * (0.7 if len(phrase[0]) <= 3 else 1)
     else:
         distinctness = (0.55 + 0.45 * max(rarities)) * (0.4 + 0.5 * capitals) ** weak
     return distinctness if any(map(is_cjk, phrase)) else distinctness * (0.4 + 0.8 * capitals)
@@ -157,7 +157,9 @@ class _Names:
     def __init__(self, notes: list[Document]) -> None:
         self._whole: dict[str, float] = {}
         self._parts: set[str] = set()
+        self._people: set[str] = set()
         for note in notes:
+            self._people.update(word for name in _people_in(note) for word in words(name))
             *folders, name = note.path[:-3].split("/")
             titles = [entry.headings[0].title for entry in note.entries[:3] if entry.kind is Kind.HEADING]
             for depth, part in enumerate([*folders, name, *titles[:1]]):
@@ -168,8 +170,15 @@ class _Names:
                 self._parts.update("".join(found[at : at + n]) for at in range(len(found)) for n in range(1, 7))
 
     def boost(self, phrase: Phrase) -> float:
+        if self._people.issuperset(phrase):
+            return 0
         key = "".join(phrase)
         return self._whole.get(key) or (1.4 if key in self._parts else 1)
+
+
+def _people_in(note: Document) -> list[str]:
+    listed = [e.fact.name for e in note.entries if e.kind is Kind.PERSON and isinstance(e.fact, Asset)]
+    return listed + re.findall(r"(?i)(?:^|/)people/([^/]+?)(?:/|\.md)", note.path)
 
 
 def _trend(seen: Iterable[str], days: list[str]) -> list[int]:

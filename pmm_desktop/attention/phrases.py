@@ -16,7 +16,8 @@ _RUN = re.compile(rf"(?:(?:[{CJK}]+|{_WORD})[ -]?)+")
 _PIECE = re.compile(rf"[{CJK}]+|[^ {CJK}-]+")
 #: Words that run a journal or an agent, whatever the work was.
 _HOUSEKEEPING = """
-    openclaw claude agent agents assistant user human session sessions conversation message messages system metadata untrusted
+    openclaw claude agent agents assistant user human session sessions conversation message messages
+    system metadata untrusted
     summary note notes log logs journal daily today tomorrow yesterday morning afternoon evening night week
     todo todos task tasks done pending status update updates updated complete completed next step steps
     issue issues fix fixes fixed lesson lessons learned decision decisions key file files accessed project projects

@@ -52,7 +52,7 @@ class Pockets:
 
     def __init__(self, own: Iterable[Pocket]) -> None:
         default_ids = {slug(pocket.name): key for key, pocket in DEFAULT_POCKETS.items()}
-        pockets, added = dict(DEFAULT_POCKETS), {}
+        pockets, added = dict(DEFAULT_POCKETS), dict[str, Pocket]()
         for index, pocket in enumerate(own):
             key = default_ids.get(slug(pocket.name), slug(pocket.name))
             color = pocket.color or (pockets[key].color if key in pockets else PALETTE[index % len(PALETTE)])

@@ -20,5 +20,5 @@ def create_repository(folder: Path, author: str, commits: Iterable[tuple[int, st
         parents = [] if git.head_is_unborn else [git.head.target]
         git.create_commit("HEAD", signature, signature, message, index.write_tree(), parents)
         before = dict(files)
-    git.checkout_head(strategy=pygit2.enums.CheckoutStrategy.FORCE)
+    git.reset(git.head.target, pygit2.enums.ResetMode.HARD)
     git.free()

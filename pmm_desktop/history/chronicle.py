@@ -102,7 +102,7 @@ class Chronicle:
 
     def _arrivals_in(self, path: str) -> dict[str, list[Change]]:
         if path not in self._arrivals_by_gist:
-            self._arrivals_by_gist[path] = found = defaultdict(list)
+            found = self._arrivals_by_gist[path] = defaultdict[str, list[Change]](list)
             for change in (*self._arrivals.get(path, ()), *self._pending):
                 if change.after and change.after.path == path:
                     found[gist(change.after.entry)].append(change)

@@ -68,7 +68,7 @@ class Pairing:
     def absorber_of(self, before: Placed) -> str:
         """The file whose new text holds all the words of an entry that was split up or merged with others."""
         if self._new_text is None:
-            texts = defaultdict(list)
+            texts: dict[str, list[str]] = defaultdict(list)
             for after in self._arrivals:
                 texts[after.path] += words(without_marker(after.entry.text))
             self._new_text = {path: f" {' '.join(found)} " for path, found in texts.items()}

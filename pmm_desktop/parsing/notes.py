@@ -114,4 +114,5 @@ def _openings(text: str) -> Iterator[tuple[str, Any, int]]:
             if isinstance(tag, str):
                 yield tag, None, span["start"]
             else:
-                yield *tag.popitem(), span["start"]
+                name, details = tag.popitem()
+                yield name, details, span["start"]

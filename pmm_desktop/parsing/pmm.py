@@ -36,8 +36,8 @@ _FACT_KINDS = {Relation: Kind.RELATIONSHIP, Similarity: Kind.SIMILARITY, Cluster
 _PEOPLE = re.compile(r"\W*people\b", re.IGNORECASE)
 _TOOLS = re.compile(r"\W*(tools?|systems?|organi[sz]ations?)\b", re.IGNORECASE)
 _GROUPING = re.compile(
-    rf"{DATE_PATTERN}|(\w+ )?\d{{4}}(-\d\d)?|format|log|entries|active|current|archived?|(\w+ )?(decisions|instructions)"
-    r"|lessons( learned)?",
+    rf"{DATE_PATTERN}|(\w+ )?\d{{4}}(-\d\d)?|format|log|entries|active|current|archived?"
+    r"|(\w+ )?(decisions|instructions)|lessons( learned)?",
     re.IGNORECASE,
 )
 _BOLD_LINE = re.compile(r"\*\*[^*]+[^*:]\*\*(?: *\[[^\]]*\])*")

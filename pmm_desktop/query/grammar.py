@@ -56,7 +56,7 @@ def parse_query(written: str, files_named: Callable[[str], set[str]]) -> Query:
         raise PmmError(f"A query can have at most {LONGEST_QUERY:,} characters.")
     query = Query(written.encode(errors="replace").decode().strip())
     rest, at = query.written.translate(_CONTROLS), 0
-    pieces = []
+    pieces: list[str] = []
     while part := _PART.search(rest, at):
         name = part["quoted"] or part["file"]
         files = files_named(name) if name else set()

@@ -1,7 +1,7 @@
 """A full-text index of entries, in memory, that re-reads only the files that changed."""
 
 import sqlite3
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from itertools import count
 
 from msgspec import Struct
@@ -33,6 +33,7 @@ class Index:
         self._numbers: dict[Hashable, int] = {}
         self._sources: dict[int, Source] = {}
         self._flat: dict[int, str] = {}
+        self._in_order: list[int] = []
         self._next_number = count()
         self.size = 0
 
@@ -54,17 +55,20 @@ class Index:
                     self._flat[number] = flat(_SEPARATOR.join(texts))
                     self._write("insert into entry(rowid, text) values (?, ?)", number)
                     self.size += len(source.entries)
+        self._in_order = sorted(self._sources, key=self._order)
 
     def at(self, row: int) -> tuple[Source, Entry]:
         source = self._sources[row // ROWS_PER_SOURCE]
         return source, source.entries[row % ROWS_PER_SOURCE]
 
-    def has(self, row: int) -> bool:
-        source = self._sources.get(row // ROWS_PER_SOURCE)
-        position = row % ROWS_PER_SOURCE
-        return (
-            source is not None and position < len(source.entries) and source.entries[position].kind not in SCAFFOLDING
-        )
+    def path_of(self, row: int) -> str:
+        return self._sources[row // ROWS_PER_SOURCE].path
+
+    def rows_of(self, wanted: Callable[[str], bool]) -> list[int]:
+        """All the rows of the files whose path is wanted."""
+        return [
+            row for number in self._in_order if wanted(self._sources[number].path) for row in self._rows(number, "")
+        ]
 
     def frequency(self, term: str, most: int) -> int:
         """How many entries have the term, counting no further than `most`."""
@@ -82,11 +86,13 @@ class Index:
 
     def rows_containing(self, text: str) -> Iterator[int]:
         """Wherever `flat` text occurs, even inside a word: in path order, or newest first for history."""
-        holders = [number for number, whole in self._flat.items() if text in whole]
-        for number in sorted(holders, key=self._order):
-            for position, entry in enumerate(self._flat[number].split(_SEPARATOR)):
-                if entry and text in entry:
-                    yield number * ROWS_PER_SOURCE + position
+        for number in self._in_order:
+            if text in self._flat[number]:
+                yield from self._rows(number, text)
+
+    def _rows(self, number: int, text: str) -> list[int]:
+        entries = enumerate(self._flat[number].split(_SEPARATOR), number * ROWS_PER_SOURCE)
+        return [row for row, entry in entries if entry and text in entry]
 
     def _order(self, number: int) -> tuple[int, str]:
         source = self._sources[number]

@@ -18,14 +18,16 @@ from pmm_desktop.query.terms import content_terms, flat, period_named
 #: A term in more entries than this only adds to the score of those that rarer terms found.
 _COMMON = 1500
 #: How many of the best by their own words are weighed in their context.
-_WEIGHED = 300
+_WEIGHED = 200
 #: What a term counts for in a nearby entry, by distance. An answer follows what it answers, so the one before leads.
 _NEARBY = {-1: 0.65, 1: 0.4, -2: 0.35, 2: 0.25}
 _IN_FILE, _IN_HEADING = 0.2, 0.5
-_ROUTED, _LABELLED, _IN_PERIOD = 2.0, 1.35, 1.6
+_ROUTED, _LABELLED, _IN_PERIOD = 1.6, 1.35, 1.6
 _SLIGHT = {Kind.HEADING: 0.7, Kind.COMMENT: 0.4, Kind.TABLE_HEAD: 0.3, Kind.CODE: 0.8}
 _LABEL = re.compile(r"[-*\s]{0,6}([^:\n]{1,30}):")
 Admits = Callable[[Source, Entry], bool]
+#: By row.
+Weights = dict[int, float]
 
 
 class Ranked(Struct, frozen=True, gc=False):
@@ -35,59 +37,69 @@ class Ranked(Struct, frozen=True, gc=False):
 
 
 def rank(index: Index, query: Query, admits: Admits) -> Iterator[Ranked]:
-    """Entries with the text exactly as typed, then those with some of its words."""
-    exact, terms = flat(query.text), content_terms(query.text)
-    weights = _term_weights(index, terms, admits)
-    scores = _scores(index, query, weights, admits)
-    ordered = sorted(scores, key=lambda row: (-scores[row], index.at(row)[0].path, row))
-    complete = set(weights[0]).intersection(*weights[1:]) if weights else set()
-    first = [row for row in ordered if row in complete and exact in flat(index.at(row)[1].text)]
-    yield from (Ranked(row, True) for row in first)
-    seen = set(first)
-    for row in index.rows_containing(exact):
-        if row not in seen and admits(*index.at(row)):
-            seen.add(row)
-            yield Ranked(row, True)
-    yield from (Ranked(row, row in complete) for row in ordered if row not in seen)
+    seen = set()
+    for ranked in _tiers(index, query, admits):
+        if ranked.row not in seen and admits(*index.at(ranked.row)):
+            seen.add(ranked.row)
+            yield ranked
 
 
-def _term_weights(index: Index, terms: list[str], admits: Admits) -> list[dict[int, float]]:
-    rare = [term for term in terms if index.frequency(term, _COMMON + 1) <= _COMMON]
-    weights = [index.weights(term) for term in rare]
+def _tiers(index: Index, query: Query, admits: Admits) -> Iterator[Ranked]:
+    """The text exactly as typed; then all of it in a file that fits the question; then some of its words."""
+    exact, routed = flat(query.text), routed_stems(words(query.text))
+    weights = _term_weights(index, content_terms(query.text), admits)
+    ordered = _ordered(index, query, list(weights.values()), admits)
+    complete = _in_all(list(weights.values()))
+    yield from (Ranked(row, True) for row in ordered if row in complete and exact in flat(index.at(row)[1].text))
+    yield from (Ranked(row, True) for row in index.rows_containing(exact))
+    # A word such as "decide" says where to look, so an entry there need not repeat it.
+    if subject := [by_row for term, by_row in weights.items() if not routed_stems([term])]:
+        about = _in_all(subject) if routed else set()
+        yield from (Ranked(row, True) for row in ordered if row in about and stem_of(index.at(row)[0].path) in routed)
+    elif weights:
+        latest = index.rows_of(lambda path: stem_of(path) in routed)[::-1]
+        yield from (Ranked(row, True) for row in latest if index.at(row)[1].kind not in _SLIGHT)
+    yield from (Ranked(row, row in complete) for row in ordered)
+
+
+def _in_all(weights: list[Weights]) -> set[int]:
+    return set(weights[0]).intersection(*weights[1:]) if weights else set()
+
+
+def _term_weights(index: Index, terms: list[str], admits: Admits) -> dict[str, Weights]:
+    rare = {term: index.weights(term) for term in terms if index.frequency(term, _COMMON + 1) <= _COMMON}
     common = [term for term in terms if term not in rare]
-    weight = max(0.1, math.log(index.size / _COMMON) / 2) if common else 0
-    if any(weights):
-        return weights + [dict.fromkeys(index.rows_with([term], rare), weight) for term in common]
-    admitted = (row for row in index.rows_with(common) if admits(*index.at(row))) if common else iter(())
-    return weights + [dict.fromkeys(islice(admitted, _COMMON), weight)] * len(common)
+    if not common:
+        return rare
+    weight = max(0.1, math.log(index.size / _COMMON) / 2)
+    if any(rare.values()):
+        return rare | {term: dict.fromkeys(index.rows_with([term], list(rare)), weight) for term in common}
+    admitted = (row for row in index.rows_with(common) if admits(*index.at(row)))
+    return rare | dict.fromkeys(common, dict.fromkeys(islice(admitted, _COMMON), weight))
 
 
-def _scores(index: Index, query: Query, weights: list[dict[int, float]], admits: Admits) -> dict[int, float]:
-    own: dict[int, float] = defaultdict(float)
-    in_file: list[dict[int, float]] = [{} for _ in weights]
+def _ordered(index: Index, query: Query, weights: list[Weights], admits: Admits) -> list[int]:
+    own: Weights = defaultdict(float)
+    in_file: list[Weights] = [{} for _ in weights]
     for by_row, by_file in zip(weights, in_file, strict=True):
         for row, weight in by_row.items():
             own[row] += weight
             if weight > by_file.get(number := row // ROWS_PER_SOURCE, 0):
                 by_file[number] = weight
-    scores = {row: score for row, score in own.items() if admits(*index.at(row))}
-    best = sorted(scores, key=scores.__getitem__, reverse=True)[:_WEIGHED]
-    # A keyword finds the entries that have it. Only a question can be answered by the entry next door.
-    is_question = len(weights) > 1
-    beside = {row + step for row in best[:20] for step in (-1, 1)} if is_question else set()
-    weighed = {*best, *(row for row in beside if row in own and index.has(row) and admits(*index.at(row)))}
-    boost = _Boost(query)
-    for row in weighed:
-        source, entry = index.at(row)
-        headings = set(words(" ".join(heading.title for heading in entry.headings)))
+    # Rows are numbered as files were indexed, so ties go by path: the order must not depend on what was edited last.
+    rows = sorted(own, key=lambda row: (-round(own[row], 9), index.path_of(row), row))
+    best = list(islice((row for row in rows if admits(*index.at(row))), _WEIGHED))
+    boost, scores = _Boost(query), {}
+    for row in best:
         score = 0.0
         for by_row, by_file in zip(weights, in_file, strict=True):
-            around = sum(share * by_row.get(row + step, 0) for step, share in _NEARBY.items()) if is_question else 0
-            here, best_in_file = by_row.get(row, 0), by_file.get(row // ROWS_PER_SOURCE, 0)
-            score += here + min(around, best_in_file) * (0.3 if here else 1) + _IN_FILE * best_in_file
-        scores[row] = score * boost.of(source, entry, headings)
-    floor = min((scores[row] for row in weighed), default=1) / (max(own.values(), default=1) + 1)
-    return {row: score if row in weighed else score * floor for row, score in scores.items()}
+            if best_in_file := by_file.get(row // ROWS_PER_SOURCE, 0):
+                # A keyword stands on its own. Only a question can be answered across neighbouring entries.
+                around = sum(share * by_row.get(row + step, 0) for step, share in _NEARBY.items()) * (len(weights) > 1)
+                here = by_row.get(row, 0)
+                score += here + min(around, best_in_file) * (0.3 if here else 1) + _IN_FILE * best_in_file
+        scores[row] = score * boost.of(*index.at(row))
+    return sorted(best, key=lambda row: -round(scores[row], 9)) + [row for row in rows if row not in scores]
 
 
 class _Boost:
@@ -98,9 +110,9 @@ class _Boost:
         self._routed = routed_stems(words(query.text))
         self._period = period_named(query.text)
 
-    def of(self, source: Source, entry: Entry, headings: set[str]) -> float:
-        boost = _SLIGHT.get(entry.kind, 1.0)
-        boost *= 1 + _IN_HEADING * len(self._terms & headings) / len(self._terms)
+    def of(self, source: Source, entry: Entry) -> float:
+        in_headings = self._terms.intersection(words(" ".join(heading.title for heading in entry.headings)))
+        boost = _SLIGHT.get(entry.kind, 1.0) * (1 + _IN_HEADING * len(in_headings) / len(self._terms))
         if stem_of(source.path) in self._routed:
             boost *= _ROUTED
         if (label := _LABEL.match(entry.text)) and not self._terms.isdisjoint(words(label[1])):

@@ -52,13 +52,18 @@ class Account(Struct, frozen=True):
 
 def make_account(changes: list[Change], kinds: frozenset[str]) -> Account:
     """Newest first, and within one revision the gravest first."""
-    changes = [change for change in changes if change.subject.entry.kind not in (Kind.TABLE_HEAD, Kind.COMMENT)]
+    changes = [change for change in changes if _is_news(change)]
     order = {revision: -index for index, revision in enumerate(dict.fromkeys(c.revision.id for c in changes))}
     wanted = [change for change in changes if category(change) in kinds]
     newest = {change.revision.id for change in wanted[-MOST_ROWS:]}
     wanted = [change for change in wanted if change.revision.id in newest]
     wanted.sort(key=lambda change: (order[change.revision.id], change.expected, _GRAVITY.index(change.kind)))
     return Account([row_of(change) for change in wanted[:MOST_ROWS]], dict(Counter(map(category, changes))))
+
+
+def _is_news(change: Change) -> bool:
+    kind = change.subject.entry.kind
+    return kind not in (Kind.TABLE_HEAD, Kind.COMMENT) and (kind is not Kind.HEADING or change.before is not None)
 
 
 def category(change: Change) -> str:

@@ -20,8 +20,9 @@ from pmm_desktop.reading.place import Target, WebAddress
 LONGEST_SHOWN = 12_000
 _OPTIONS = OPTIONS | pyromark.Options.ENABLE_STRIKETHROUGH
 _TAGS = {
-    "Paragraph": "p", "HtmlBlock": "p", "Emphasis": "i", "Strong": "b", "Strikethrough": "s", "BlockQuote": "blockquote",
-    "CodeBlock": "pre", "Item": "li", "Table": "table", "TableHead": "tr", "TableRow": "tr", "TableCell": "td",
+    "Paragraph": "p", "HtmlBlock": "p", "Emphasis": "i", "Strong": "b", "Strikethrough": "s",
+    "BlockQuote": "blockquote", "CodeBlock": "pre", "Item": "li",
+    "Table": "table", "TableHead": "tr", "TableRow": "tr", "TableCell": "td",
 }  # fmt: skip
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 #: Stands for a PMM name while markdown is parsed, which would take `#` and `|` in it for syntax.
@@ -58,11 +59,10 @@ class Renderer:
             text = NAME.sub(lambda _: f"\ue000{next(numbers)}\ue001", text)
         parts: list[str] = []
         closers: list[str] = []
-        event: Any
         for event in pyromark.events(text, options=_OPTIONS, merge_text=True):
-            name, value = (event, None) if isinstance(event, str) else next(iter(event.items()))
+            name, value = _named(event)
             if name == "Start":
-                opener, closer = self._open(*((value, None) if isinstance(value, str) else next(iter(value.items()))))
+                opener, closer = self._open(*_named(value))
                 parts.append(opener)
                 closers.append(closer)
             elif name == "End":
@@ -106,6 +106,10 @@ class Renderer:
     def _anchor(self, target: Target) -> str:
         self.targets.append(target)
         return f'<a href="link:{len(self.targets) - 1}">'
+
+
+def _named(event: Any) -> tuple[str, Any]:  # noqa: ANN401
+    return (event, None) if isinstance(event, str) else next(iter(event.items()))
 
 
 def _quiet(text: str) -> str:

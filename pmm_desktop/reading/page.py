@@ -6,11 +6,12 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from pmm_desktop.graph.facts import record_id
 from pmm_desktop.graph.model import EdgeType, Graph, Sighting
 from pmm_desktop.health.loading import Unloaded
 from pmm_desktop.history.chronicle import Chronicle
 from pmm_desktop.history.presence import holds
-from pmm_desktop.parsing.entry import Entry, Kind, Link, LinkStyle
+from pmm_desktop.parsing.entry import Entry, Kind, Link, LinkStyle, Record
 from pmm_desktop.parsing.markup import cells, plain, without_marker
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.words import shorten
@@ -82,7 +83,7 @@ def make_page(place: Place, entries: list[Entry], node: str, around: Surrounding
         written = life[0].revision.day if life else ""
         blocks.append(Block(entry.line, entry.last_line, entry.text, html, written, max(0, len(life) - 1)))
     marked = None if at is None else entries[at]
-    subject = node or file_node(around.graph, place.path)
+    subject = node or _record_node(marked, around.graph) or file_node(around.graph, place.path)
     return Page(
         Place(place.path, marked.line, place.revision, marked.text) if marked else Place(place.path, 0, place.revision),
         blocks=blocks,
@@ -98,6 +99,11 @@ def make_page(place: Place, entries: list[Entry], node: str, around: Surrounding
 
 def file_node(graph: Graph, path: str) -> str:
     return path if path in graph.nodes else next((node.id for node in graph.nodes.values() if node.path == path), "")
+
+
+def _record_node(entry: Entry | None, graph: Graph) -> str:
+    name = record_id(entry.kind, entry.fact) if entry and isinstance(entry.fact, Record) else ""
+    return name if name in graph.nodes else ""
 
 
 def _position(place: Place, entries: list[Entry]) -> int | None:

@@ -10,14 +10,14 @@ from pmm_desktop.vault.layout import Layout
 
 _GROUPS = [
     Style("person", "People", "#f472b6", "star"),
-    Style("tool", "Tools and organisations", "#fb923c", "hexagon"),
+    Style("tool", "Tools", "#fb923c", "hexagon"),
     Style("concept", "Concepts", "#a78bfa"),
     Style("file", "Files", "#60a5fa", "square"),
     Style("journal", "Journals", "#7d8ca3", "page"),
     Style("process", "Processes", "#2dd4bf", "triangle"),
     Style("decision", "Decisions", "#fbbf24", "pentagon"),
     Style("lesson", "Lessons", "#4ade80", "cross"),
-    Style("instruction", "Standing instructions", "#f87171", "wedge"),
+    Style("instruction", "Instructions", "#f87171", "wedge"),
     Style("event", "Events", "#38bdf8", "diamond"),
 ]
 _GROUP_AT = {style.id: index for index, style in enumerate(_GROUPS)}

@@ -152,7 +152,8 @@ class Menus:
         action = menu.addAction(record.title)
         action.setShortcuts(record.keys if isinstance(record.keys, Key) else [QKeySequence(record.keys)])
         action.setCheckable(record.is_checked is not None)
-        action.triggered.connect(lambda: (record.run(), self._update()))
+        action.triggered.connect(lambda: record.run())
+        action.triggered.connect(self._update)
         self.actions[f"{menu.title()}: {record.title.strip()}".replace("&", "")] = action
         self._records.append((record, action))
 

@@ -41,7 +41,7 @@ class Docks(QObject):
         self.forgotten, self.health = ForgottenPanel(desk), HealthPanel(desk)
         self.reader, self.emerging = ReaderPanel(desk), EmergingPanel(desk, editor)
         self._left = (self.query, self.changes, self.forgotten, self.health)
-        self.of = {panel: _Dock(panel) for panel in (*self._left, self.reader, self.emerging)}
+        self.of: dict[Panel, _Dock] = {panel: _Dock(panel) for panel in (*self._left, self.reader, self.emerging)}
         window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)

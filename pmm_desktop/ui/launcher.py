@@ -12,8 +12,8 @@ from PySide6.QtCore import QFile, QStandardPaths
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.ui.desk import Desk, Notice
+from pmm_desktop.ui.theme import ASSETS
 
-ASSETS = Path(__file__).parent / "assets"
 ICON = ASSETS / "icon.svg"
 
 

@@ -54,7 +54,10 @@ class Opener:
             self._desk.complain(str(error))
             return
         if is_too_broad(root):
-            question = f"{display_name(str(root))} is a home or system folder. Every markdown file below it would be read, and copied into snapshots."
+            question = (
+                f"{display_name(str(root))} is a home or system folder. "
+                "Every markdown file below it would be read, and copied into snapshots."
+            )
             confirm(self._window, "Open this whole folder?", question, "Open anyway", lambda: self._open(root))
         else:
             self._open(root)

@@ -1,9 +1,13 @@
 """Light and dark, in the colours that the page uses too."""
 
+from pathlib import Path
+
 from msgspec import Struct
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
+
+ASSETS = Path(__file__).parent / "assets"
 
 
 class Theme(Struct, frozen=True):
@@ -41,6 +45,7 @@ class Theme(Struct, frozen=True):
             .came {{ background-color: {self.tint(self.added, 0.28)}; text-decoration: underline; }}
             .went {{ background-color: {self.tint(self.removed, 0.24)}; text-decoration: line-through; }}
             code, pre {{ background-color: {self.tint(self.quiet, 0.14)}; }}
+            .margin {{ white-space: nowrap; }}
             pre {{ white-space: pre-wrap; }}
             p, ul, ol, pre, blockquote {{ margin-top: 0; margin-bottom: 0; }}
             h1 {{ font-size: x-large; margin: 0; }}
@@ -101,6 +106,10 @@ def _palette(theme: Theme) -> QPalette:
     return palette
 
 
+def _icon(name: str) -> str:
+    return f'url("{ASSETS.as_posix()}/{name}.svg")'
+
+
 def _style_sheet(t: Theme) -> str:
     chosen = t.tint(t.accent, 0.2)
     return f"""
@@ -109,6 +118,8 @@ def _style_sheet(t: Theme) -> str:
         QToolBar {{ border-bottom: 1px solid {t.border}; padding: 4px 6px; spacing: 6px; }}
         QStatusBar {{ border-top: 1px solid {t.border}; }}
         QStatusBar::item {{ border: 0; }}
+        QDockWidget {{ titlebar-close-icon: {_icon("close")}; titlebar-normal-icon: {_icon("float")}; }}
+        QDockWidget::close-button, QDockWidget::float-button {{ border: 0; background: transparent; icon-size: 14px; }}
         QDockWidget::title {{ background: {t.panel}; padding: 6px 10px; }}
         QPushButton, QToolButton {{
             background: {t.raised}; border: 1px solid {t.border}; border-radius: 6px; padding: 4px 10px;
@@ -117,6 +128,10 @@ def _style_sheet(t: Theme) -> str:
         QPushButton:hover, QToolButton:hover, QPushButton:focus, QToolButton:focus {{ border-color: {t.accent}; }}
         QToolButton:checked, QPushButton:default {{ background: {chosen}; }}
         QToolButton::menu-indicator {{ image: none; }}
+        QComboBox {{ background: {t.raised}; border: 1px solid {t.border}; border-radius: 6px; padding: 4px 8px; }}
+        QComboBox:focus, QComboBox:hover {{ border-color: {t.accent}; }}
+        QComboBox::drop-down {{ border: 0; width: 20px; }}
+        QComboBox::down-arrow {{ image: {_icon("down")}; }}
         QLineEdit {{ background: {t.ground}; border: 1px solid {t.border}; border-radius: 6px; padding: 4px 6px; }}
         QLineEdit:focus {{ border-color: {t.accent}; }}
         QTableView QLineEdit, QSpinBox QLineEdit {{ border: 0; border-radius: 0; padding: 0; }}
@@ -128,7 +143,6 @@ def _style_sheet(t: Theme) -> str:
         QTabBar::tab:selected {{ color: {t.text}; border-bottom-color: {t.accent}; }}
         QTabBar::tab:focus {{ background: {chosen}; }}
         QScrollBar {{ background: {t.ground}; width: 10px; height: 10px; }}
-        QScrollBar:vertical {{ height: 0; min-height: 0; }}
         QScrollBar::handle {{ background: {t.tint(t.quiet, 0.4)}; border-radius: 3px; margin: 2px; min-height: 24px; }}
         QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
         QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}

@@ -83,7 +83,8 @@ class Toolbar(QToolBar):
 
 
 def _box(name: str, *items: str) -> QComboBox:
-    box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents, toolTip=name)
+    box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+    box.setToolTip(name)
     box.setAccessibleName(name)
     box.addItems(items)
     return box

@@ -23,7 +23,8 @@ class Welcome(QWidget):
             icon,
             label("Drop your agent's memory folder here", "headline"),
             label(
-                "See what it knows, when it learned it, and what it has lost.\nWorks with PMM, OpenClaw, Claude Code and any folder of markdown.",
+                "See what it knows, when it learned it, and what it has lost.\n"
+                "Works with PMM, OpenClaw, Claude Code and any folder of markdown.",
                 "quiet",
             ),
         )

@@ -79,6 +79,15 @@ def read_bytes(file: File) -> bytes:
         return stream.read(min(os.fstat(stream.fileno()).st_size, MAX_FILE_BYTES)) or b""
 
 
+def folder_identity(folder: Path) -> tuple[int, int] | None:
+    """Changes when the folder is replaced, or a volume is mounted on it or unmounted."""
+    try:
+        status = folder.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 def _add_file(listing: Listing, path: str, child: os.DirEntry[str]) -> None:
     status = child.stat()
     if not stat.S_ISREG(status.st_mode):

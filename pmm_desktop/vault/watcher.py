@@ -10,6 +10,7 @@ from watchdog.observers.api import BaseObserver
 
 from pmm_desktop.problems import Problem
 from pmm_desktop.vault.layout import SKIPPED_FOLDERS
+from pmm_desktop.vault.scan import folder_identity
 
 #: A change has settled when nothing has happened for this long, or a burst has gone on for `_LONGEST_BURST`.
 QUIET = 0.12
@@ -46,7 +47,7 @@ class Watcher(events.FileSystemEventHandler):
 
         Returns whether that is anything new.
         """
-        identities = [(folder, _identity(folder)) for folder in (self._root, *folders, *git_folders)]
+        identities = [(folder, folder_identity(folder)) for folder in (self._root, *folders, *git_folders)]
         if identities == self._watched:
             return False
         self.stop()
@@ -88,7 +89,7 @@ class Watcher(events.FileSystemEventHandler):
             return False
         self._polled = now
         # Unmounting a volume, or moving a folder above the vault, raises no event.
-        is_same = isinstance(self._watched, list) and self._watched[0][1] == _identity(self._root)
+        is_same = isinstance(self._watched, list) and self._watched[0][1] == folder_identity(self._root)
         return not (self._observer and is_same)
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
@@ -106,11 +107,3 @@ class Watcher(events.FileSystemEventHandler):
         if any(part.lower() in SKIPPED_FOLDERS for part in inside[:-1]):
             return False
         return is_folder or path.suffix.lower() == ".md" or path.name == ".pmm-desktop.toml"
-
-
-def _identity(folder: Path) -> tuple[int, int] | None:
-    try:
-        status = folder.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino

@@ -5,7 +5,7 @@ import { select, zoom, zoomIdentity } from "./d3.js";
 /** @import { Transform } from "./draw/frame.js" */
 /** @typedef {{x: number, y: number}} Point */
 
-const MARGIN = 42;
+const MARGIN = 34;
 
 export class Camera {
   /**
@@ -60,22 +60,29 @@ export class Camera {
   frame(points, atOnce) {
     let [left, right, top, bottom] = [Infinity, -Infinity, Infinity, -Infinity];
     for (const { x, y } of points) {
-      if (Number.isFinite(x)) [left, right, top, bottom] = [Math.min(left, x), Math.max(right, x), Math.min(top, y), Math.max(bottom, y)];
+      if (Number.isFinite(x))
+        [left, right, top, bottom] = [Math.min(left, x), Math.max(right, x), Math.min(top, y), Math.max(bottom, y)];
     }
     if (left > right) return;
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    const k = Math.max(0.01, Math.min(1.7, (width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (bottom - top)));
+    const k = Math.max(
+      0.01,
+      Math.min(1.7, (width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (bottom - top)),
+    );
     this.moveTo({ k, x: (width - k * (left + right)) / 2, y: (height - k * (top + bottom)) / 2 }, atOnce);
   }
 
   /**
    * Bring a point into sight, if it isn't.
-   * @param {Point} point
+   * @param {Point | undefined} point
    */
-  reveal({ x, y }) {
+  reveal(point) {
+    if (!point) return;
+    const { x, y } = point;
     const { k, x: left, y: top } = this.transform;
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    if (Math.abs(x * k + left - width / 2) < width / 2 - 12 && Math.abs(y * k + top - height / 2) < height / 2 - 12) return;
+    if (Math.abs(x * k + left - width / 2) < width / 2 - 12 && Math.abs(y * k + top - height / 2) < height / 2 - 12)
+      return;
     this.isFitted = false;
     if (Number.isFinite(x)) this.moveTo({ k, x: width / 2 - x * k, y: height / 2 - y * k }, false);
   }

@@ -2,4 +2,29 @@
 
 import "./vendor/d3.min.js";
 
-export const { area, curveCatmullRomClosed, curveMonotoneX, drag, easeCubicInOut, forceCollide, forceLink, forceSimulation, forceX, forceY, hcl, line, packEnclose, packSiblings, path, pointer, polygonHull, scaleUtc, schemeTableau10, select, timer, utcDay, utcFormat, utcMonday, zoom, zoomIdentity } = /** @type {typeof import("d3")} */ (Reflect.get(globalThis, "d3"));
+export const {
+  curveCatmullRomClosed,
+  drag,
+  easeCubicInOut,
+  forceCollide,
+  forceLink,
+  forceSimulation,
+  forceX,
+  forceY,
+  hcl,
+  line,
+  packEnclose,
+  packSiblings,
+  path,
+  pointer,
+  polygonHull,
+  scaleUtc,
+  schemeTableau10,
+  select,
+  timer,
+  utcDay,
+  utcFormat,
+  utcMonday,
+  zoom,
+  zoomIdentity,
+} = /** @type {typeof import("d3")} */ (Reflect.get(globalThis, "d3"));

@@ -20,7 +20,9 @@ import { countUpTo, otherEnd } from "./scene.js";
  */
 export function around(scene, visible, centre) {
   const edges = centre.edges.filter((edge) => visible.edges[edge.index]);
-  const nodes = scene.isAttention ? coAccess(scene, visible, centre) : new Map(edges.map((e) => [otherEnd(e, centre), 1]));
+  const nodes = scene.isAttention
+    ? coAccess(scene, visible, centre)
+    : new Map(edges.map((e) => [otherEnd(e, centre), 1]));
   return { nodes: new Map([[centre, 1], ...nodes]), edges, ringed: [centre] };
 }
 
@@ -31,7 +33,9 @@ export function around(scene, visible, centre) {
  */
 export function among(visible, chosen) {
   const nodes = new Map(chosen.map((node) => [node, 1]));
-  const edges = chosen.flatMap((n) => n.edges.filter((e) => e.source === n && visible.edges[e.index] && nodes.has(e.target)));
+  const edges = chosen.flatMap((n) =>
+    n.edges.filter((e) => e.source === n && visible.edges[e.index] && nodes.has(e.target)),
+  );
   return { nodes, edges, ringed: chosen.length <= 40 ? chosen : [] };
 }
 
@@ -59,11 +63,16 @@ export function coAccess(scene, visible, centre) {
 export function matching(scene, visible, text) {
   const wanted = fold(text.trim());
   if (!wanted) return [];
-  const found = scene.byImportance.filter((node) => visible.nodes[node.index] && fold(`${node.label}\n${node.id}`).includes(wanted));
+  const found = scene.byImportance.filter(
+    (node) => visible.nodes[node.index] && fold(`${node.label}\n${node.id}`).includes(wanted),
+  );
   return found.sort((a, b) => Number(fold(b.label).startsWith(wanted)) - Number(fold(a.label).startsWith(wanted)));
 }
 
 /** @param {string} text */
 function fold(text) {
-  return text.toLowerCase().normalize("NFD").replace(/\p{Mn}/gu, "");
+  return text
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/\p{Mn}/gu, "");
 }

@@ -1,23 +1,22 @@
 // The graph on screen. It holds the state, and tells the parts that draw, move and describe when it changes.
 
 import { Camera } from "./camera.js";
-import { aboutEdge, aboutNode, showCard, showNotice, showTooltip } from "./controls/details.js";
+import { hideTooltip, showCard, showNotice } from "./controls/details.js";
 import { byId } from "./controls/dom.js";
 import { showLegend } from "./controls/legend.js";
 import { showProjects } from "./controls/projects.js";
 import { Slider } from "./controls/slider.js";
 import { readPalette } from "./draw/palette.js";
 import { Renderer } from "./draw/renderer.js";
-import { among, around, coAccess, matching } from "./emphasis.js";
+import { among, around, matching } from "./emphasis.js";
+import { fit, follow } from "./framing.js";
 import { Arranger } from "./layout/arranger.js";
-import { orbit } from "./layout/orbit.js";
-import { LABEL_WIDTH } from "./layout/timeline.js";
 import { Scene } from "./scene.js";
 import { defaultFilters, visibility } from "./visibility.js";
 
 /** @import { Subject, Transform } from "./draw/frame.js" */
 /** @import { Host, Positions, State } from "./host.js" */
-/** @import { Node, Edge } from "./scene.js" */
+/** @import { Node } from "./scene.js" */
 /** @import { Filters } from "./visibility.js" */
 /** @typedef {{filters: Partial<Filters>, transform: Transform | null}} Memo How the user left one view. */
 
@@ -26,7 +25,18 @@ export class Graph {
   constructor(host) {
     this.host = host;
     /** @type {State} */
-    this.state = { theme: "light", reduceMotion: false, singleClickOpens: false, scene: 0, step: null, range: null, focus: "", lit: [], find: "", memo: "{}" };
+    this.state = {
+      theme: "light",
+      reduceMotion: false,
+      singleClickOpens: false,
+      scene: 0,
+      step: null,
+      range: null,
+      focus: "",
+      lit: [],
+      find: "",
+      memo: "{}",
+    };
     /** @type {Record<string, Memo>} */
     this.memos = {};
     /** @type {Subject | null} */
@@ -36,13 +46,20 @@ export class Graph {
     this.hovered = null;
     /** @type {Node[]} */
     this.matches = [];
-    this.isPinned = false;
     this.reported = "";
     this.palette = readPalette();
     this.slider = new Slider((patch) => this.change(patch));
     this.renderer = new Renderer(byId("base"), byId("overlay"), () => this.report());
-    this.arranger = new Arranger(host.worker, (isFirstLayout) => this.moved(isFirstLayout), () => this.rested());
-    this.camera = new Camera(byId("overlay"), (transform) => this.panned(transform), () => this.remember());
+    this.arranger = new Arranger(
+      host.worker,
+      (isFirstLayout) => this.moved(isFirstLayout),
+      () => this.rested(),
+    );
+    this.camera = new Camera(
+      byId("overlay"),
+      (transform) => this.panned(transform),
+      () => this.remember(),
+    );
   }
 
   get focus() {
@@ -61,7 +78,9 @@ export class Graph {
   }
 
   get isBusy() {
-    return this.shownNumber !== this.state.scene || this.arranger.isBusy || this.renderer.isBusy || this.camera.isMoving;
+    return (
+      this.shownNumber !== this.state.scene || this.arranger.isBusy || this.renderer.isBusy || this.camera.isMoving
+    );
   }
 
   /**
@@ -91,8 +110,8 @@ export class Graph {
     else this.emphasise();
     if (patch.theme) this.showSurroundings(this.shown);
     if (isNarrowed) this.fit(false);
-    else if (state.focus !== before.focus) this.follow(false);
-    else if (patch.lit?.length && !this.focus) this.revealLit();
+    else if (state.focus !== before.focus) follow(this, false);
+    else if (patch.lit?.length && !this.focus) this.camera.reveal(this.litNodes(this.shown)[0]);
   }
 
   /** @param {Partial<Filters>} patch */
@@ -124,12 +143,13 @@ export class Graph {
    */
   present(scene, known, isSameView) {
     this.arranger.arrange(scene, known);
+    this.renderer.isRearranged = false;
     this.showSurroundings(this.show(scene));
     const { transform } = this.memo;
     if (!isSameView) this.camera.isFitted = !transform;
     if (!isSameView && transform) this.camera.moveTo(transform, true);
     else if (!isSameView) this.fit(true);
-    if (scene.isAttention && this.focus && !this.arranger.isBusy) this.follow(true);
+    if (scene.isAttention && this.focus && !this.arranger.isBusy) follow(this, true);
   }
 
   /** @param {Scene} scene */
@@ -161,9 +181,18 @@ export class Graph {
     const chosen = state.find.trim() ? this.matches : this.litNodes(this.shown);
     const centre = (scene.isAttention ? (focus ?? hovered) : (hovered ?? (depth ? null : focus))) ?? null;
     const isCentred = centre && visible.nodes[centre.index];
-    this.renderer.emphasis = isCentred ? around(scene, visible, centre) : chosen.length || state.find.trim() ? among(visible, chosen) : null;
+    this.renderer.emphasis = isCentred
+      ? around(scene, visible, centre)
+      : chosen.length || state.find.trim()
+        ? among(visible, chosen)
+        : null;
     const open = this.host.isWindow && focus ? () => this.open(focus) : null;
-    showCard(this.shown, focus, { depth, setDepth: (depth) => this.filter({ depth }), open, close: () => this.letGo() });
+    showCard(this.shown, focus, {
+      depth,
+      setDepth: (depth) => this.filter({ depth }),
+      open,
+      close: () => this.letGo(),
+    });
     this.renderer.schedule();
   }
 
@@ -172,42 +201,9 @@ export class Graph {
     return this.state.lit.flatMap((id) => scene.byId.get(id) ?? []).filter((node) => visible.nodes[node.index]);
   }
 
-  revealLit() {
-    const [first] = this.shown ? this.litNodes(this.shown) : [];
-    if (first) this.camera.reveal(first);
-  }
-
-  /**
-   * Go with the focus: reorbit on the attention map, and elsewhere keep it in sight.
-   * @param {boolean} atOnce
-   */
-  follow(atOnce) {
-    if (!this.shown || this.arranger.isFirstLayout) return;
-    const { scene, visible } = this.shown;
-    const { focus, arranger, camera } = this;
-    if (!scene.isAttention) return focus && camera.reveal(focus);
-    const isInstant = atOnce || this.state.reduceMotion;
-    if (focus) {
-      const { places, reach } = orbit(arranger.homes ?? scene.nodes.map(({ x, y }) => ({ x, y })), focus, coAccess(scene, visible, focus));
-      const { x, y } = places[focus.index];
-      arranger.visit(scene.nodes, places, isInstant);
-      camera.frame([{ x: x - reach, y: y - reach }, { x: x + reach, y: y + reach }], isInstant);
-    } else if (arranger.homes) {
-      arranger.visit(scene.nodes, null, isInstant);
-      if (this.memo.transform) camera.moveTo(this.memo.transform, isInstant);
-      else this.fit(isInstant);
-    }
-  }
-
   /** @param {boolean} atOnce */
   fit(atOnce) {
-    if (!this.shown) return;
-    const { scene, visible } = this.shown;
-    if (scene.isAttention && this.focus && this.arranger.homes) return this.follow(atOnce);
-    const points = scene.nodes.filter((node) => visible.nodes[node.index]).map((node) => this.arranger.homes?.[node.index] ?? node);
-    const labelEnds = scene.arrangement === "timeline" ? points.map(({ x, y }) => ({ x: x + LABEL_WIDTH, y })) : [];
-    this.camera.isFitted = true;
-    this.camera.frame([...points, ...labelEnds], atOnce);
+    fit(this, atOnce);
   }
 
   resized() {
@@ -219,6 +215,7 @@ export class Graph {
   /** @param {boolean} isFirstLayout */
   moved(isFirstLayout) {
     if (isFirstLayout && this.camera.isFitted) this.fit(true);
+    this.renderer.isRearranged = this.arranger.homes !== null;
     this.renderer.invalidate();
   }
 
@@ -226,7 +223,7 @@ export class Graph {
     if (!this.shown) return;
     const { scene } = this.shown;
     this.host.bridge.keepPositions(this.shownNumber, scene.key, JSON.stringify(this.arranger.positions(scene)));
-    if (scene.isAttention && this.focus) this.follow(false);
+    if (scene.isAttention && this.focus) follow(this, false);
     else if (scene.isAttention && this.camera.isFitted) this.fit(false);
   }
 
@@ -234,7 +231,7 @@ export class Graph {
   panned(transform) {
     this.renderer.transform = transform;
     this.renderer.schedule();
-    this.unpin();
+    hideTooltip();
   }
 
   remember() {
@@ -251,35 +248,18 @@ export class Graph {
     this.reported = figures.join();
   }
 
-  /**
-   * @param {Node | null} node
-   * @param {Edge | null} edge
-   * @param {number[]} at
-   */
-  hover(node, edge, at) {
-    if (!this.shown || this.isPinned) return;
-    showTooltip(node ? aboutNode(this.shown, node) : edge && aboutEdge(this.shown, edge, null), at, false);
+  /** @param {Node | null} node */
+  hover(node) {
     if (node === this.hovered) return;
     this.hovered = node;
     this.emphasise();
   }
 
-  /**
-   * @param {Node | null} node
-   * @param {Edge | null} edge
-   * @param {number[]} at
-   */
-  click(node, edge, at) {
-    const wasPinned = this.isPinned;
-    this.unpin();
-    if (node) {
-      const opens = node === this.focus || this.state.singleClickOpens;
-      if (!(this.state.singleClickOpens && this.shown?.scene.isAttention)) this.change({ focus: node.id });
-      if (opens) this.open(node);
-    } else if (edge && this.shown?.scene.isAttention && this.host.isWindow) {
-      this.isPinned = true;
-      showTooltip(aboutEdge(this.shown, edge, this.host.bridge.openFile), at, true);
-    } else if (!wasPinned) this.letGo();
+  /** @param {Node} node */
+  click(node) {
+    const opens = node === this.focus || this.state.singleClickOpens;
+    if (!(this.state.singleClickOpens && this.shown?.scene.isAttention)) this.change({ focus: node.id });
+    if (opens) this.open(node);
   }
 
   /** @param {Node} node */
@@ -288,7 +268,7 @@ export class Graph {
   }
 
   nextMatch() {
-    const next = this.matches[(this.matches.findIndex((node) => node === this.focus) + 1) % this.matches.length];
+    const next = this.matches[((this.focus ? this.matches.indexOf(this.focus) : -1) + 1) % this.matches.length];
     if (next) this.change({ focus: next.id });
   }
 
@@ -299,13 +279,8 @@ export class Graph {
     this.present(this.shown.scene, {}, true);
   }
 
-  unpin() {
-    this.isPinned = false;
-    showTooltip(null, [0, 0], false);
-  }
-
   letGo() {
-    this.unpin();
+    hideTooltip();
     this.change({ focus: "", lit: [] });
   }
 }

@@ -1,5 +1,6 @@
 // The pointer and the keyboard on the graph.
 
+import { aboutEdge, aboutNode, hideTooltip, isTooltipPinned, showTooltip } from "./controls/details.js";
 import { drag, pointer, select } from "./d3.js";
 import { edgeAt, nodeAt, nodeTowards } from "./picking.js";
 
@@ -20,21 +21,41 @@ export function listen(canvas, graph, obey) {
   /** @param {Event} event */
   const pointOf = (event) => camera.invert(pointer(event, canvas));
   /** @param {Event} event */
-  const nodeUnder = (event) => graph.shown && nodeAt(graph.shown.scene, graph.shown.visible, pointOf(event), camera.transform.k);
+  const nodeUnder = (event) =>
+    graph.shown && nodeAt(graph.shown.scene, graph.shown.visible, pointOf(event), camera.transform.k);
   /** @param {Event} event */
   const edgeUnder = (event) =>
-    graph.shown && edgeAt(graph.renderer.emphasis?.edges ?? graph.shown.scene.edges, graph.shown.visible, pointOf(event), camera.transform.k);
+    graph.shown &&
+    edgeAt(
+      graph.renderer.emphasis?.edges ?? graph.shown.scene.edges,
+      graph.shown.visible,
+      pointOf(event),
+      camera.transform.k,
+    );
 
   canvas.addEventListener("pointermove", (event) => {
+    if (!graph.shown || isTooltipPinned()) return;
     const node = event.buttons ? null : nodeUnder(event);
     const edge = event.buttons || node ? null : edgeUnder(event);
-    canvas.style.cursor = node || (edge && graph.shown?.scene.isAttention) ? "pointer" : "";
-    graph.hover(node, edge, pointer(event, canvas));
+    canvas.style.cursor = node || (edge && graph.shown.scene.isAttention) ? "pointer" : "";
+    showTooltip(
+      node ? aboutNode(graph.shown, node) : edge && aboutEdge(graph.shown, edge, null),
+      pointer(event, canvas),
+      false,
+    );
+    graph.hover(node);
   });
-  canvas.addEventListener("pointerleave", () => graph.hover(null, null, [0, 0]));
+  canvas.addEventListener("pointerleave", () => {
+    if (!isTooltipPinned()) hideTooltip();
+    graph.hover(null);
+  });
   canvas.addEventListener("click", (event) => {
-    const node = nodeUnder(event);
-    graph.click(node, node ? null : edgeUnder(event), pointer(event, canvas));
+    const [node, edge, wasPinned] = [nodeUnder(event), edgeUnder(event), isTooltipPinned()];
+    hideTooltip();
+    if (node) graph.click(node);
+    else if (edge && graph.shown?.scene.isAttention && graph.host.isWindow) {
+      showTooltip(aboutEdge(graph.shown, edge, graph.host.bridge.openFile), pointer(event, canvas), true);
+    } else if (!wasPinned) graph.letGo();
   });
 
   const dragging = drag()

@@ -33,7 +33,9 @@ export function edgeAt(edges, visible, point, zoom) {
     const dx = target.x - source.x;
     const dy = target.y - source.y;
     const along = ((point.x - source.x) * dx + (point.y - source.y) * dy) / (dx * dx + dy * dy);
-    return along > 0 && along < 1 ? Math.hypot(source.x + along * dx - point.x, source.y + along * dy - point.y) : Infinity;
+    return along > 0 && along < 1
+      ? Math.hypot(source.x + along * dx - point.x, source.y + along * dy - point.y)
+      : Infinity;
   });
 }
 

@@ -70,10 +70,30 @@ export class Scene {
     this.project = project;
     this.notice = notice;
     /** @type {Step[]} */
-    this.steps = data.steps.map(([name, date, message, activity, journals]) => ({ name, date, message, activity, journals }));
+    this.steps = data.steps.map(([name, date, message, activity, journals]) => ({
+      name,
+      date,
+      message,
+      activity,
+      journals,
+    }));
     /** @type {Node[]} */
     this.nodes = data.nodes.map(([id, label, group, presence, detail, date, sessions], index) => {
-      return { index, id, label, group, presence, detail, date, sessions, edges: [], importance: 0.0, radius: 0.0, x: NaN, y: NaN };
+      return {
+        index,
+        id,
+        label,
+        group,
+        presence,
+        detail,
+        date,
+        sessions,
+        edges: [],
+        importance: 0.0,
+        radius: 0.0,
+        x: NaN,
+        y: NaN,
+      };
     });
     /** @type {Edge[]} */
     this.edges = data.edges.map(([from, to, kind, presence, label, section], index) => {
@@ -90,7 +110,7 @@ export class Scene {
     this.usedKinds = new Set(this.edges.map((edge) => edge.kind));
     this.lastStep = Math.max(0, this.steps.length - 1);
     this.weigh();
-    this.byImportance = [...this.nodes].sort((a, b) => b.importance - a.importance);
+    this.byImportance = [...this.nodes].sort((a, b) => this.rank(b) - this.rank(a));
   }
 
   weigh() {
@@ -98,10 +118,18 @@ export class Scene {
       node.importance = this.isAttention ? node.sessions.length : this.degree(node);
     }
     const most = this.nodes.reduce((most, node) => Math.max(most, node.importance), 1);
-    const growth = Math.min(this.isAttention ? 3.2 : 2.2, 19 / Math.sqrt(most));
+    const growth = Math.min(this.isAttention ? 3.2 : 3, 24 / Math.sqrt(most));
     for (const node of this.nodes) {
-      node.radius = this.arrangement === "timeline" ? 5.5 : 3.6 + growth * Math.sqrt(node.importance);
+      node.radius = this.arrangement === "timeline" ? 5.5 : 3.2 + growth * Math.sqrt(node.importance);
     }
+  }
+
+  /**
+   * A journal's name is only a date, so it gives way when labels compete.
+   * @param {Node} node
+   */
+  rank(node) {
+    return node.importance * (this.groups[node.group].id === "journal" ? 0.25 : 1);
   }
 
   /** @param {Node} node */

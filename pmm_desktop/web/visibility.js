@@ -78,7 +78,8 @@ export function visibility(scene, { step: chosen, range, focus }, filters) {
   }
 
   const centre = scene.byId.get(focus);
-  if (filters.section) keepOnly(scene, nodes, edges, new Set(scene.nodes.filter((n) => n.edges.some((e) => edges[e.index]))));
+  if (filters.section)
+    keepOnly(scene, nodes, edges, new Set(scene.nodes.filter((n) => n.edges.some((e) => edges[e.index]))));
   if (centre && filters.depth) keepOnly(scene, nodes, edges, neighbourhood(centre, edges, filters.depth));
   return { step, nodes, edges, groupCounts, totals: totals(nodes, edges) };
 }

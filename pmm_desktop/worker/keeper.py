@@ -65,10 +65,6 @@ class Keeper:
             if kept := reports.recall(self.workspace.vault, f"scene/{self._view.key}"):
                 self._send_scene(self.workspace, kept.data, {})
         workspace, vault = self.workspace, self.workspace.vault
-        if vault.documents and not vault.listing.files and not any(self._root.iterdir()):
-            raise PmmError(
-                f"{vault.layout.name} is empty now, as an unmounted volume is. It opens again when it is back."
-            )
         git = vault.history.git.repository if vault.history.git else None
         if self.watcher.watch(vault.listing.top_folders, git.folders if git else []):
             # Whatever was saved between the scan and the start of watching raised no event.

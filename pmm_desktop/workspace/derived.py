@@ -22,7 +22,8 @@ from pmm_desktop.query.search import Search
 from pmm_desktop.vault.documents import Document, read_document
 from pmm_desktop.workspace.loading import Vault
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def _once(method: Callable[Concatenate["Derived", P], T]) -> Callable[Concatenate["Derived", P], T]:

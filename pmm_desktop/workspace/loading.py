@@ -13,7 +13,7 @@ from pmm_desktop.storage.cache import Cache
 from pmm_desktop.storage.preferences import Preferences, load_preferences
 from pmm_desktop.vault.documents import Document, WorkingTree, is_settled
 from pmm_desktop.vault.layout import Layout
-from pmm_desktop.vault.scan import Listing
+from pmm_desktop.vault.scan import Listing, folder_identity
 from pmm_desktop.vault.settings import Settings, read_settings
 from pmm_desktop.vault.survey import survey
 
@@ -57,7 +57,12 @@ class Vault:
         return hashlib.sha256(msgspec.msgpack.encode((stamps, self._heads))).hexdigest()
 
     def look(self, *, afresh: bool = False) -> None:
-        self._survey = survey(self.root)
+        found = survey(self.root)
+        if self.documents and not found.listing.files and folder_identity(self.root) != self._identity and not afresh:
+            raise PmmError(
+                f"{self.layout.name} is empty now, as an unmounted volume is. It opens again when it is back."
+            )
+        self._survey = found
         if afresh:
             self.cache.clear()
         if afresh or self._survey.layout != self.layout:
@@ -117,6 +122,7 @@ class Vault:
         if self.preferences.of(self.root).always_recall:
             self.config = msgspec.structs.replace(self.config, recall_automatically=True)
         self.history.connect()
+        self._identity = folder_identity(self.root)
         # Taken before anything is read, so that a result is never kept under a later state than it was made from.
         self._heads = repr(self.history.heads())
         self.is_settled = all(map(is_settled, self.listing.files.values()))

@@ -32,7 +32,9 @@ class GroupTable(QWidget):
     def __init__(self, third: str, hint: str, defaults: Iterable[Fields], own: Iterable[Fields]) -> None:
         super().__init__()
         self._defaults = {slug(fields[0]): fields for fields in defaults}
-        self.table = QTableWidget(0, 3, tabKeyNavigation=False, wordWrap=False)
+        self.table = QTableWidget(0, 3)
+        self.table.setTabKeyNavigation(False)
+        self.table.setWordWrap(False)
         self.table.setAccessibleName(third)
         self.table.setHorizontalHeaderLabels(["Name", "Colour", third])
         self.table.verticalHeader().hide()

@@ -17,7 +17,8 @@ from pmm_desktop.ui.widgets import button, column, label, row
 
 _MOST_PROBLEMS = 300
 _CREDITS = (
-    "It follows the designs of Poor Man's Memory (NominexHQ) and Brain Map (@highnoonoffice), both under the MIT licence.\n\n"
+    "It follows the designs of Poor Man's Memory (NominexHQ) and Brain Map (@highnoonoffice), "
+    "both under the MIT licence.\n\n"
     "It is built with Qt and PySide6 (LGPL 3), D3 (ISC), pygit2 and libgit2 (GPL 2 with a linking exception), "
     "wordfreq's data (CC BY-SA 4.0) and other open-source libraries. "
     "The installed program has their licences in its licenses folder."
@@ -57,7 +58,7 @@ def show_problems(parent: QWidget, desk: Desk) -> None:
     rows.show_rows(
         [Row(span("", str(problem)), problem) for problem in problems], "Everything was read without trouble."
     )
-    rows.confirmed.connect(lambda problem: problem.line and desk.read(Place(problem.file, problem.line)))
+    rows.confirmed.connect(lambda problem: desk.read(Place(problem.file, problem.line)) if problem.line else None)
     dialog.lay_out(
         label("What couldn't be read as it should. The rest of the vault is shown.", "quiet"), rows, size=(560, 340)
     )

@@ -20,7 +20,8 @@ class PromoteDialog(Dialog):
         super().__init__(parent, "Promote to a project")
         self._desk, self._editor, self._phrase = desk, editor, candidate.recurring.phrase
         days, journals = candidate.recurring.days, candidate.recurring.journals
-        evidence = f"“{self._phrase}” is in {count(len(journals), 'journal')} on {count(len(days), 'day')}, from {days[0]} to {days[-1]}."
+        seen = f"{count(len(journals), 'journal')} on {count(len(days), 'day')}"
+        evidence = f"“{self._phrase}” is in {seen}, from {days[0]} to {days[-1]}."
         latest = ", ".join(path.rpartition("/")[2] for path in journals[-4:])
         self.caution = label(
             f"With fewer than {CONVINCING_SESSIONS} sessions, this may be chance and not a lasting project.", "warning"

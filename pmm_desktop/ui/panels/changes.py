@@ -18,7 +18,7 @@ from pmm_desktop.workspace.periods import Day, LastWeek, Period, SinceLastLook, 
 
 SINCE_LAST_LOOK, ON_SLIDER, DAY_ON_SLIDER, LAST_WEEK, EVERYTHING = range(5)
 _PERIODS = ("Since you last looked", "Picked on the slider", "That whole day", "The latest week", "All history")
-_SIGNS = {"removed": "−", "edited": "~", "moved": "→", "added": "+", "trimmed": "✂"}
+_KINDS = ("removed", "edited", "added", "moved", "trimmed")
 SNAPSHOT_CAVEAT = (
     "This folder has no git history. Only changes made while the app was open, or seen by it later, are kept."
 )
@@ -35,12 +35,17 @@ class ChangesPanel(Panel):
         self.period = QComboBox()
         self.period.setAccessibleName("Period")
         self.period.addItems(_PERIODS)
-        self.kinds = {kind: self._kind_switch(kind) for kind in _SIGNS}
+        self.kinds = {kind: self._kind_switch(kind) for kind in _KINDS}
         self.seen = flat_button("Mark seen", "Mark all changes as seen", self.mark_seen)
         self.note = label("", "quiet")
         self.list = RowList("Changes", lambda change: choices_for(self, change))
+        switches = list(self.kinds.values())
         head = column(
-            row(self.period, STRETCH, self.seen), row(*self.kinds.values(), STRETCH, spacing=2), self.note, margin=8
+            row(self.period, STRETCH, self.seen),
+            row(*switches[:3], STRETCH, spacing=2),
+            row(*switches[3:], STRETCH, spacing=2),
+            self.note,
+            margin=8,
         )
         self.setLayout(column(head, self.list, spacing=0))
         self.setFocusProxy(self.list)
@@ -79,7 +84,7 @@ class ChangesPanel(Panel):
         self.invalidate()
 
     def _kind_switch(self, kind: str) -> QToolButton:
-        name = "Trimmed by PMM on purpose" if kind == "trimmed" else kind.capitalize()
+        name = "Show what PMM trimmed on purpose" if kind == "trimmed" else f"Show what was {kind}"
         switch = flat_button("", name, self.refresh)
         switch.setCheckable(True)
         switch.setChecked(kind != "trimmed")
@@ -125,7 +130,7 @@ class ChangesPanel(Panel):
         self.account = account
         is_since = self.period.currentIndex() == SINCE_LAST_LOOK
         for kind, switch in self.kinds.items():
-            switch.setText(f"{_SIGNS[kind]} {account.counts.get(kind, 0):,}")
+            switch.setText(f"{account.counts.get(kind, 0):,} {kind}")
             switch.setVisible(kind in account.counts)
         notes = [
             "This is your first look, so here is the latest week." if account.is_first_look and account.rows else "",

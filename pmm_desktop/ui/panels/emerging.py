@@ -29,7 +29,9 @@ class EmergingPanel(Panel):
         self._editor = editor
         self.empty = label("", "quiet")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setAllColumnsShowFocus(True)
         self.table.setAccessibleName("Emerging projects. Enter promotes one, and Delete dismisses it.")
         self.table.setProperty("class", "quiet")
         self.table.setHeaderLabels(_COLUMNS)

@@ -38,6 +38,7 @@ def change_excerpt(change: ChangeRow) -> str:
     parts = []
     for index, (mark, text) in enumerate(change.diff[:60]):
         if mark is Mark.KEPT:
+            text = text if index else without_marker(text)
             parts.append(_tidy(_cut(text, _CONTEXT, _CONTEXT if index < len(change.diff) - 1 else 0)))
         else:
             parts.append(f'<span class="{_STYLES[mark]}">{_tidy(_cut(text, _LONGEST, 0))}</span>')

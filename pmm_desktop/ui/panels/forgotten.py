@@ -80,4 +80,5 @@ class ForgottenPanel(Panel):
 
 def _describe(change: ChangeRow) -> str:
     went = f"{'trimmed' if change.expected else 'lost'} {change.day}, {change.revision_name}"
-    return f"{change_excerpt(change)}<br>{span('small', change.file)} <small>{span('trimmed' if change.expected else 'removed', went)}</small>"
+    fate = span("trimmed" if change.expected else "removed", went)
+    return f"{change_excerpt(change)}<br>{span('small', change.file)} <small>{fate}</small>"

@@ -81,11 +81,8 @@ class HealthPanel(Panel):
         rows = []
         for rule, its in groupby(shown, key=lambda finding: finding.rule):
             findings = list(its)
-            rows.append(
-                Row(
-                    f"<b>{span('warning', TITLES[rule])}</b> {span('quiet', f'{len(findings):,}')}<br>{span('small', ADVICE[rule])}"
-                )
-            )
+            title = f"<b>{span('warning', TITLES[rule])}</b> {span('quiet', f'{len(findings):,}')}"
+            rows.append(Row(f"{title}<br>{span('small', ADVICE[rule])}"))
             rows += [
                 Row(f"{span('small', f'{f.file}:{f.line}')}<br>{span('', f.message)}", f)
                 for f in findings[:_MOST_OF_A_RULE]

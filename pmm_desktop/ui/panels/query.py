@@ -36,7 +36,8 @@ class QueryPanel(Panel):
         self.answer = Answer("")
         self._consented = ""
         self.box = QueryBox()
-        self.with_history = QCheckBox("Include history", toolTip="Also search deleted and rewritten text")
+        self.with_history = QCheckBox("Include history")
+        self.with_history.setToolTip("Also search deleted and rewritten text")
         self.text = QTextBrowser()
         self.text.setAccessibleName("Answer")
         self.text.document().setDocumentMargin(9)

@@ -53,7 +53,6 @@ class RowList(QListWidget):
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
         self.itemClicked.connect(self._confirm)
@@ -97,7 +96,7 @@ class RowList(QListWidget):
         if not self.rows:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(current_theme().quiet))
-                area = QRectF(self.viewport().rect().adjusted(20, 8, -12, -8))
+                area = QRectF(self.viewport().rect().adjusted(16, 8, -16, -8))
                 painter.drawText(area, self.empty_text, QTextOption(Qt.AlignmentFlag.AlignCenter))
 
     def _choose(self) -> None:
@@ -146,5 +145,5 @@ class _Delegate(QStyledItemDelegate):
             self._document.setDefaultStyleSheet(theme.text_style)
             self._document.setDefaultFont(self._list.font())
         self._document.setHtml(self._list.rows[index.row()].html)
-        self._document.setTextWidth(self._list.viewport().width() - _PADDING.x() - 2)
+        self._document.setTextWidth(self._list.width() - 2 * _PADDING.x() - 4)
         return self._document

@@ -22,7 +22,6 @@ class Sheet(QTextBrowser):
         self.marked: int | None = None
         self.setAccessibleName("File. Up and Down move between entries, and Tab between links.")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.document().setIndentWidth(18)
         self.anchorClicked.connect(self._follow)
 
@@ -73,9 +72,7 @@ class Sheet(QTextBrowser):
         rows, written = [], ""
         for block in page.blocks:
             margin = _margin(block, is_new_day=block.written != written)
-            rows.append(
-                f'<tr><td width="100%">{block.html}</td><td align="right" style="white-space: nowrap">{margin}</td></tr>'
-            )
+            rows.append(f'<tr><td width="100%">{block.html}</td><td class="margin" align="right">{margin}</td></tr>')
             written = block.written
         earlier = f'<p align="center"><a href="line:{page.earlier}">Earlier lines</a></p>' if page.earlier else ""
         later = f'<p align="center"><a href="line:{page.later}">Later lines</a></p>' if page.later else ""

@@ -19,11 +19,19 @@ const MOST_DATES = 6;
  */
 export function aboutNode({ scene, visible, palette }, node) {
   const { label, shape, color } = scene.groups[node.group];
-  const heading = [make("h2", scene.isAttention ? node.id : node.label), make("p.quiet", swatch(shape, palette.ink(color)), ` ${label}`)];
+  const heading = [
+    make("h2", scene.isAttention ? node.id : node.label),
+    make("p.quiet", swatch(shape, palette.ink(color)), ` ${label}`),
+  ];
   if (scene.isAttention) {
-    const shared = new Set(node.edges.flatMap((edge) => scene.evidence[edge.index][0]).filter((step) => step <= visible.step));
+    const shared = new Set(
+      node.edges.flatMap((edge) => scene.evidence[edge.index][0]).filter((step) => step <= visible.step),
+    );
     const used = countUpTo(node.sessions, visible.step);
-    return [...heading, make("p", used ? `Used in ${count(used, "session")}, ${shared.size} of them with other files` : "Never used")];
+    return [
+      ...heading,
+      make("p", used ? `Used in ${count(used, "session")}, ${shared.size} of them with other files` : "Never used"),
+    ];
   }
   const look = visible.nodes[node.index];
   const since = node.date || (scene.steps.length > 1 && `since ${scene.steps[node.presence[0]].date}`);
@@ -32,7 +40,9 @@ export function aboutNode({ scene, visible, palette }, node) {
   return [
     ...heading,
     make("p.quiet", node.detail || (node.id === node.label ? "" : node.id)),
-    ...scene.hulls.filter((hull) => hull.members.includes(node)).map((hull) => make("p", `${hull.name}: ${hull.theme}`)),
+    ...scene.hulls
+      .filter((hull) => hull.members.includes(node))
+      .map((hull) => make("p", `${hull.name}: ${hull.theme}`)),
     look === ADDED && make("p.added", "Added here"),
     look === REMOVED && make("p.removed", "Removed here"),
   ];
@@ -47,12 +57,20 @@ export function aboutNode({ scene, visible, palette }, node) {
 export function aboutEdge({ scene, visible }, edge, openJournal) {
   const { source, target } = edge;
   if (!scene.isAttention) {
-    return [make("p", make("b", source.label), ` → ${edge.label} → `, make("b", target.label)), make("p.quiet", edge.section)];
+    return [
+      make("p", make("b", source.label), ` → ${edge.label} → `, make("b", target.label)),
+      make("p.quiet", edge.section),
+    ];
   }
-  const [sessions, journals, commits] = scene.evidence[edge.index].map((steps) => steps.filter((step) => step <= visible.step));
+  const [sessions, journals, commits] = scene.evidence[edge.index].map((steps) =>
+    steps.filter((step) => step <= visible.step),
+  );
   const { recent, trend } = momentumAt(scene, visible.step)(edge);
   const dates = sessions.slice(-MOST_DATES).map((step) => scene.steps[step].date);
-  const witnesses = [journals.length && `journals (${journals.length})`, commits.length && `commits (${commits.length})`];
+  const witnesses = [
+    journals.length && `journals (${journals.length})`,
+    commits.length && `commits (${commits.length})`,
+  ];
   const paths = sessions.toReversed().flatMap((step) => scene.steps[step].journals);
   return [
     make("h2", `${source.id} → ${target.id}`),
@@ -61,9 +79,23 @@ export function aboutEdge({ scene, visible }, edge, openJournal) {
     make("p.quiet", `Seen in ${witnesses.filter(Boolean).join(" and ")}`),
     make("p.quiet", `${sessions.length > MOST_DATES ? "… " : ""}${dates.join(", ")}`),
     openJournal
-      ? make("div.actions", ...paths.map((path) => button("button", () => openJournal(path), null, path.slice(path.lastIndexOf("/") + 1))))
+      ? make(
+          "div.actions",
+          ...paths.map((path) =>
+            button("button", () => openJournal(path), null, path.slice(path.lastIndexOf("/") + 1)),
+          ),
+        )
       : paths.length > 0 && make("p.quiet", "Click the line for its journals"),
   ];
+}
+
+export function hideTooltip() {
+  showTooltip(null, [0, 0], false);
+}
+
+/** A pinned tooltip stays while the pointer moves, so that its buttons can be reached. */
+export function isTooltipPinned() {
+  return byId("tooltip").classList.contains("pinned");
 }
 
 /**
@@ -91,9 +123,23 @@ export function showTooltip(content, [x, y], isPinned) {
 export function showCard(subject, node, { depth, setDepth, open, close }) {
   byId("card").hidden = !node;
   if (!node) return;
-  const depths = segmented([["All", 0], ["1 hop", 1], ["2", 2], ["3", 3]], depth, setDepth);
+  const depths = segmented(
+    [
+      ["All", 0],
+      ["1 hop", 1],
+      ["2", 2],
+      ["3", 3],
+    ],
+    depth,
+    setDepth,
+  );
   depths.title = "Show only the neighbourhood of this node";
-  const row = make("div.actions", open && button("button", open, null, "Open"), !subject.scene.isAttention && depths, button("button", close, null, "Close"));
+  const row = make(
+    "div.actions",
+    open && button("button", open, null, "Open"),
+    !subject.scene.isAttention && depths,
+    button("button", close, null, "Close"),
+  );
   fill(byId("card"), ...aboutNode(subject, node).slice(0, subject.scene.isAttention ? 3 : 2), row);
 }
 
@@ -105,9 +151,14 @@ export function showNotice(notice, copy) {
   byId("notice").hidden = !notice;
   if (!notice) return;
   const { title, text, prompt } = notice;
-  const copier = button("button", () => {
-    copy(prompt);
-    copier.textContent = "Copied";
-  }, null, "Copy the prompt");
+  const copier = button(
+    "button",
+    () => {
+      copy(prompt);
+      copier.textContent = "Copied";
+    },
+    null,
+    "Copy the prompt",
+  );
   fill(byId("notice"), make("h2", title), make("p.quiet", text), ...(prompt ? [make("p.prompt", prompt), copier] : []));
 }

@@ -32,7 +32,9 @@ export function make(description, ...children) {
  */
 export function fill(element, ...children) {
   const controls = () => [...element.querySelectorAll("button, select")];
-  const focused = element.contains(document.activeElement) ? controls().indexOf(/** @type {Element} */ (document.activeElement)) : -1;
+  const focused = element.contains(document.activeElement)
+    ? controls().indexOf(/** @type {Element} */ (document.activeElement))
+    : -1;
   element.replaceChildren(...children.filter((child) => typeof child === "string" || child instanceof Node));
   if (focused >= 0) /** @type {HTMLElement | undefined} */ (controls()[focused])?.focus();
   return element;
@@ -57,7 +59,10 @@ export function button(description, onClick, isPressed, ...children) {
  * @param {(value: number) => void} choose
  */
 export function segmented(options, chosen, choose) {
-  return make("span.segmented", ...options.map(([label, value]) => button("button", () => choose(value), value === chosen, label)));
+  return make(
+    "span.segmented",
+    ...options.map(([label, value]) => button("button", () => choose(value), value === chosen, label)),
+  );
 }
 
 /**

@@ -15,7 +15,8 @@ export function showLegend({ scene, visible, palette }, filters, filter) {
   /** @type {(key: "hiddenGroups" | "hiddenKinds", id: string, ...children: import("./dom.js").Child[]) => HTMLElement} */
   const chip = (key, id, ...children) => {
     const isShown = !filters[key].includes(id);
-    const toggle = () => filter({ [key]: isShown ? [...filters[key], id] : filters[key].filter((other) => other !== id) });
+    const toggle = () =>
+      filter({ [key]: isShown ? [...filters[key], id] : filters[key].filter((other) => other !== id) });
     return button("button.chip", toggle, isShown, ...children);
   };
   const groups = scene.groups.map(({ id, label, shape, color }, index) => {
@@ -23,23 +24,47 @@ export function showLegend({ scene, visible, palette }, filters, filter) {
     return scene.usedGroups.has(index) && chip("hiddenGroups", id, swatch(shape, palette.ink(color)), label, number);
   });
   const kinds = scene.kinds.map(({ id, label, color }, index) => {
-    return scene.usedKinds.has(index) && chip("hiddenKinds", id, stroke(PENS[id] ?? PENS.heating, palette.ink(color)), label);
+    return (
+      scene.usedKinds.has(index) && chip("hiddenKinds", id, stroke(PENS[id] ?? PENS.heating, palette.ink(color)), label)
+    );
   });
 
   if (!scene.nodes.length) {
     fill(byId("groups"));
     fill(byId("kinds"));
   } else if (scene.isAttention) {
-    const untouched = button("button.chip", () => filter({ untouched: !filters.untouched }), filters.untouched, "Untouched files");
-    const weights = segmented([["All", 1], ["2×", 2], ["3×", 3], ["5×", 5]], filters.leastWeight, (leastWeight) => filter({ leastWeight }));
+    const untouched = button(
+      "button.chip",
+      () => filter({ untouched: !filters.untouched }),
+      filters.untouched,
+      "Untouched files",
+    );
+    const weights = segmented(
+      [
+        ["All", 1],
+        ["2×", 2],
+        ["3×", 3],
+        ["5×", 5],
+      ],
+      filters.leastWeight,
+      (leastWeight) => filter({ leastWeight }),
+    );
     weights.title = "Show the lines of files that shared at least this many sessions";
-    const trends = [["heating", "Heating up"], ["fading", "Fading"]].map(([id, label]) => make("span.chip.quiet", stroke(PENS[id], palette.line), label));
+    const trends = [
+      ["heating", "Heating up"],
+      ["fading", "Fading"],
+    ].map(([id, label]) => make("span.chip.quiet", stroke(PENS[id], palette.line), label));
     fill(byId("groups"), ...groups, untouched);
     fill(byId("kinds"), weights, ...kinds, ...trends);
   } else {
     const hulls = button("button.chip", () => filter({ hulls: !filters.hulls }), filters.hulls, "Clusters");
     fill(byId("groups"), ...groups);
-    fill(byId("kinds"), ...kinds, scene.hulls.length > 0 && hulls, scene.sections.length > 1 && sections(scene.sections, filters, filter));
+    fill(
+      byId("kinds"),
+      ...kinds,
+      scene.hulls.length > 0 && hulls,
+      scene.sections.length > 1 && sections(scene.sections, filters, filter),
+    );
   }
 }
 
@@ -48,7 +73,12 @@ export function showLegend({ scene, visible, palette }, filters, filter) {
  * @param {string} color
  */
 function stroke({ alpha, width, dashes }, color) {
-  const attributes = { stroke: color, "stroke-width": width * 1.6, "stroke-dasharray": dashes.join(" "), opacity: alpha + 0.3 };
+  const attributes = {
+    stroke: color,
+    "stroke-width": width * 1.6,
+    "stroke-dasharray": dashes.join(" "),
+    opacity: alpha + 0.3,
+  };
   return svg("svg", { width: 14, height: 10 }, svg("path", { d: "M0 5H14", ...attributes }));
 }
 

@@ -1,6 +1,6 @@
 // The list of projects, and the chart of each one's share of attention by week.
 
-import { area, curveMonotoneX, utcMonday } from "../d3.js";
+import { utcMonday } from "../d3.js";
 import { button, byId, count, fill, make, svg, swatch } from "./dom.js";
 
 /** @import { Subject } from "../draw/frame.js" */
@@ -33,24 +33,34 @@ export function showProjects({ scene, palette }, choose) {
   byId("projects").hidden = !projects.length;
   if (!projects.length) return;
   const weeks = weeklyShares(projects);
-  const columns = weeks.length > 1 ? weeks : [weeks[0], weeks[0]];
   const bands = projects.map(({ id, label, color }, index) => {
-    const below = columns.map(({ shares }) => shares.slice(0, index).reduce((sum, share) => sum + share, 0));
-    const outline = area((_, at) => at, (_, at) => 1 - below[at], (_, at) => 1 - below[at] - columns[at].shares[index]);
-    const d = outline.curve(curveMonotoneX)(columns.map(() => [0, 0])) ?? "";
-    return svg("path", { d, fill: palette.ink(color), opacity: chosen && chosen !== id ? 0.2 : 0.9 }, svg("title", {}, label));
+    const bars = weeks.map(({ shares }, at) => {
+      const below = shares.slice(0, index).reduce((sum, share) => sum + share, 0);
+      return shares[index] ? `M${at} ${1 - below}h${weeks.length > 60 ? 1 : 0.85}v${-shares[index]}H${at}z` : "";
+    });
+    return svg(
+      "path",
+      { d: bars.join(""), fill: palette.ink(color), opacity: chosen && chosen !== id ? 0.2 : 0.9 },
+      svg("title", {}, label),
+    );
   });
   const rows = projects.map(({ id, label, color, score, dates }) => {
-    const parts = [swatch("circle", palette.ink(color)), make("span.name", label), make("span.quiet", score.toLocaleString("en"))];
+    const parts = [
+      swatch("circle", palette.ink(color)),
+      make("span.name", label),
+      make("span.quiet", score.toLocaleString("en")),
+    ];
     const row = button("button", () => choose?.(id === chosen ? "" : id), id === chosen, ...parts);
     row.title = `${label}: co-access score ${score}, ${count(dates.length, "session")} from ${dates[0]} to ${dates.at(-1)}`;
     return row;
   });
-  const ends = [columns[0], columns[columns.length - 1]].map(({ week }) => make("span", new Date(week).toISOString().slice(0, 10)));
+  const ends = [weeks[0], weeks[weeks.length - 1]].map(({ week }) =>
+    make("span", new Date(week).toISOString().slice(0, 10)),
+  );
   fill(
     byId("projects"),
     make("h2", "Share of attention by week"),
-    svg("svg", { viewBox: `0 0 ${columns.length - 1} 1`, preserveAspectRatio: "none" }, ...bands),
+    svg("svg", { viewBox: `0 0 ${weeks.length} 1`, preserveAspectRatio: "none" }, ...bands),
     make("p.ends.quiet", ...ends),
     make("h2", "Projects"),
     choose && button("button", () => choose(""), !chosen, make("span.name", "Whole vault")),

@@ -56,7 +56,8 @@ export class Slider {
   /** @param {PointerEvent} press */
   pickFrom(press) {
     /** @param {PointerEvent} event */
-    const stepAt = (event) => Math.max(0, Math.min(this.last, Math.round((event.offsetX / this.histogram.clientWidth) * this.last)));
+    const stepAt = (event) =>
+      Math.max(0, Math.min(this.last, Math.round((event.offsetX / this.histogram.clientWidth) * this.last)));
     const start = stepAt(press);
     const released = new AbortController();
     /** @param {PointerEvent} event */

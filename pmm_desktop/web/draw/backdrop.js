@@ -19,7 +19,9 @@ export function drawHulls(frame) {
       .filter((node) => frame.visible.nodes[node.index])
       .flatMap((node) => {
         const reach = frame.radius(node) + 11 * frame.scale;
-        return AROUND.map(([dx, dy]) => /** @type {[number, number]} */ ([frame.x(node) + dx * reach, frame.y(node) + dy * reach]));
+        return AROUND.map(
+          ([dx, dy]) => /** @type {[number, number]} */ ([frame.x(node) + dx * reach, frame.y(node) + dy * reach]),
+        );
       });
     const hull = corners.length > AROUND.length ? polygonHull(corners) : null;
     if (!hull) return [];
@@ -40,7 +42,9 @@ export function drawHulls(frame) {
 export function drawPockets(frame) {
   const shown = frame.scene.nodes.filter((node) => frame.visible.nodes[node.index]);
   return [...Map.groupBy(shown, (node) => frame.scene.groups[node.group])].map(([group, members]) => {
-    const { x, y, r } = packEnclose(members.map((node) => ({ x: frame.x(node), y: frame.y(node), r: frame.radius(node) + 12 * frame.scale })));
+    const { x, y, r } = packEnclose(
+      members.map((node) => ({ x: frame.x(node), y: frame.y(node), r: frame.radius(node) + 12 * frame.scale })),
+    );
     const color = frame.palette.ink(group.color);
     frame.context.beginPath();
     frame.context.arc(x, y, r, 0, 2 * Math.PI);
@@ -57,7 +61,11 @@ export function drawAxis(frame, labels) {
   const { context, palette, transform } = frame;
   const scale = timeScale(frame.scene);
   const [first, last] = [0, frame.width].map((x) => scale.invert((x - transform.x) / transform.k));
-  const ticks = scale.copy().domain([first, last]).ticks(frame.width / 130).filter((tick) => +utcDay(tick) === +tick);
+  const ticks = scale
+    .copy()
+    .domain([first, last])
+    .ticks(frame.width / 130)
+    .filter((tick) => +utcDay(tick) === +tick);
   const y = Math.max(4, Math.min(frame.height - 24, transform.y));
   context.fillStyle = palette.line;
   context.globalAlpha = 0.5;
@@ -81,7 +89,9 @@ export function drawCaptions(labels, captions, withSubtitles) {
     const name = labels.measure(title.toUpperCase(), "700 10px", 220);
     const theme = labels.measure(subtitle, "italic 400 10.5px", 260);
     const lift = withSubtitles && subtitle ? 15 : 0;
-    const y = [top - 8 - lift, bottom + 9, top + 10].find((y) => labels.write(name.text, "700 10px", color, x - name.width / 2, y, name.width));
+    const y = [top - 8 - lift, bottom + 9, top + 10].find((y) =>
+      labels.write(name.text, "700 10px", color, x - name.width / 2, y, name.width),
+    );
     if (y && lift) labels.write(theme.text, "italic 400 10.5px", color, x - theme.width / 2, y + 15, theme.width);
   }
 }

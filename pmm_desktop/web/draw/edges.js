@@ -11,10 +11,10 @@ export const PENS = {
   similarity: { alpha: 0.7, width: 1.3, dashes: [5, 3], hasArrow: false },
   link: { alpha: 0.36, width: 1, dashes: [], hasArrow: true },
   mention: { alpha: 0.17, width: 0.8, dashes: [], hasArrow: false },
-  temporal: { alpha: 0.2, width: 0.8, dashes: [1.5, 3], hasArrow: false },
-  heating: { alpha: 0.9, width: 1.5, dashes: [], hasArrow: true },
-  steady: { alpha: 0.5, width: 1, dashes: [], hasArrow: true },
-  fading: { alpha: 0.36, width: 0.8, dashes: [4, 4], hasArrow: true },
+  temporal: { alpha: 0.14, width: 0.8, dashes: [1.5, 3], hasArrow: false },
+  heating: { alpha: 0.8, width: 1.25, dashes: [], hasArrow: true },
+  steady: { alpha: 0.4, width: 0.8, dashes: [], hasArrow: true },
+  fading: { alpha: 0.34, width: 0.7, dashes: [4, 4], hasArrow: true },
 };
 /** With no GPU, a hairline costs a tenth of any wider or dashed line. So a crowd of edges gets hairlines. */
 const CROWD = 2500;
@@ -29,7 +29,9 @@ const BATCH = 24;
 export function drawEdges(frame, edges, standOut) {
   const { context } = frame;
   const isCrowd = edges.length > CROWD;
-  const fade = standOut ? 1.9 : Math.max(0.16, Math.min(1, ((frame.scene.isAttention ? 120 : 500) / edges.length) ** 0.36));
+  const fade = standOut
+    ? 1.9
+    : Math.max(0.16, Math.min(1, ((frame.scene.isAttention ? 60 : 500) / edges.length) ** 0.36));
   for (const [pen, its] of byPen(frame, edges)) {
     const isMark = pen.alpha === 1;
     context.strokeStyle = context.fillStyle = pen.color;
@@ -69,7 +71,11 @@ function byPen({ scene, visible, palette }, edges) {
     const kind = scene.kinds[edge.kind];
     if (momentum) {
       const { trend, lifetime } = momentum(edge);
-      return { ...PENS[trend], color: palette.ink(kind.color), width: PENS[trend].width * Math.min(3, lifetime ** 0.42) };
+      return {
+        ...PENS[trend],
+        color: palette.ink(kind.color),
+        width: PENS[trend].width * Math.min(2.6, lifetime ** 0.38),
+      };
     }
     const look = visible.edges[edge.index];
     const usual = PENS[kind.id];
@@ -78,7 +84,9 @@ function byPen({ scene, visible, palette }, edges) {
     if (look === REMOVED) return { ...usual, ...mark, color: palette.removed, dashes: [3, 3] };
     return { ...usual, color: palette.ink(kind.color) };
   };
-  return [...groups.values()].map((its) => /** @type {[Pen, Edge[]]} */ ([penOf(its[0]), its])).sort(([a], [b]) => a.alpha - b.alpha);
+  return [...groups.values()]
+    .map((its) => /** @type {[Pen, Edge[]]} */ ([penOf(its[0]), its]))
+    .sort(([a], [b]) => a.alpha - b.alpha);
 }
 
 /**

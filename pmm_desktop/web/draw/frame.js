@@ -26,7 +26,8 @@ export class Frame {
     this.palette = palette;
     this.transform = transform;
     this.scale = nodeScale(transform.k);
-    [this.width, this.height] = [canvas.clientWidth, canvas.clientHeight];
+    this.width = canvas.clientWidth;
+    this.height = canvas.clientHeight;
     this.context = clear(canvas);
   }
 

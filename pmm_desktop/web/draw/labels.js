@@ -10,7 +10,7 @@ import { DIM, REMOVED } from "../visibility.js";
 const CELL = 3;
 const MOST_TRIED = 700;
 /** One label for this many square pixels, at most. */
-const ROOM = 9000;
+const ROOM = 7000;
 /** @type {Map<string, {text: string, width: number}>} */
 const measured = new Map();
 
@@ -34,18 +34,28 @@ export class Labels {
     const { frame } = this;
     const { palette, visible } = frame;
     const isTimeline = frame.scene.arrangement === "timeline";
-    const most = ((frame.width * frame.height) / ROOM) * (isTimeline ? 9 : Math.max(1, Math.min(2.5, frame.transform.k)));
+    const most =
+      ((frame.width * frame.height) / ROOM) * (isTimeline ? 9 : Math.max(1, Math.min(2.5, frame.transform.k)));
     for (const node of nodes.slice(0, MOST_TRIED)) {
       const [x, y, radius] = [frame.x(node), frame.y(node), frame.radius(node)];
       const look = visible.nodes[node.index];
-      const isMajor = node.radius > 9;
-      const font = isMajor ? "600 12px" : `400 ${isTimeline ? Math.max(9.5, Math.min(12, 12 * frame.transform.k)).toFixed(1) : 11}px`;
+      const isMajor = node.radius > 11.5;
+      const font = isMajor
+        ? "600 12px"
+        : `400 ${isTimeline ? Math.max(9.5, Math.min(12, 12 * frame.transform.k)).toFixed(1) : 11}px`;
       const widest = isTimeline ? LABEL_WIDTH * Math.max(0.5, frame.transform.k) : crowd < 30 ? 240 : 150;
       const { text, width } = this.measure(node.label, font, Math.round(widest / 10) * 10);
       const gap = radius + CELL + 1;
       const right = [x + gap + 1, y];
-      const spots = isTimeline ? [right] : [[x - width / 2, y + gap + 7], [x - width / 2, y - gap - 7], right, [x - gap - 1 - width, y]];
-      const color = look === REMOVED ? palette.removed : isMajor || isTimeline || (crowd < 60 && look !== DIM) ? palette.text : palette.quiet;
+      const spots = isTimeline
+        ? [right]
+        : [[x - width / 2, y + gap + 7], [x - width / 2, y - gap - 7], right, [x - gap - 1 - width, y]];
+      const color =
+        look === REMOVED
+          ? palette.removed
+          : isMajor || isTimeline || (crowd < 60 && look !== DIM)
+            ? palette.text
+            : palette.quiet;
       if (spots.some(([x, y]) => this.write(text, font, color, x, y, width)) && this.placed.length >= most) return;
     }
   }
@@ -68,7 +78,10 @@ export class Labels {
   avoid(nodes) {
     for (const node of nodes) {
       const radius = this.frame.radius(node) * 0.85;
-      this.claim({ x: this.frame.x(node) - radius, y: this.frame.y(node) - radius, width: 2 * radius, height: 2 * radius }, true);
+      this.claim(
+        { x: this.frame.x(node) - radius, y: this.frame.y(node) - radius, width: 2 * radius, height: 2 * radius },
+        true,
+      );
     }
   }
 
@@ -86,7 +99,13 @@ export class Labels {
       context.font = `${font} ${palette.font}`;
       const characters = [...whole].slice(0, 200);
       const fitting = Math.floor((characters.length * widest) / context.measureText(characters.join("")).width);
-      const text = fitting < characters.length ? `${characters.slice(0, fitting - 1).join("").trimEnd()}…` : characters.join("");
+      const text =
+        fitting < characters.length
+          ? `${characters
+              .slice(0, fitting - 1)
+              .join("")
+              .trimEnd()}…`
+          : characters.join("");
       found = { text, width: context.measureText(text).width };
       if (measured.size > 20_000) measured.clear();
       measured.set(key, found);
@@ -101,7 +120,11 @@ export class Labels {
   write(text, font, color, x, middle, width) {
     const { context, palette, width: right, height: bottom } = this.frame;
     const box = { x: x - 1, y: middle - 5.5, width: width + 2, height: 11 };
-    if (!(box.x >= 0 && box.y >= 0 && box.x + box.width < right && box.y + box.height < bottom) || !this.claim(box, false)) return false;
+    if (
+      !(box.x >= 0 && box.y >= 0 && box.x + box.width < right && box.y + box.height < bottom) ||
+      !this.claim(box, false)
+    )
+      return false;
     this.placed.push({ ...box, text });
     context.font = `${font} ${palette.font}`;
     context.strokeStyle = palette.ground;

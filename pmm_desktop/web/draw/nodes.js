@@ -32,8 +32,17 @@ export function drawNodes(frame, nodes, strengths) {
     }
   }
   context.globalAlpha = 1;
-  drawRings(frame, nodes.filter((node) => visible.nodes[node.index] === ADDED), palette.added);
-  drawRings(frame, nodes.filter((node) => visible.nodes[node.index] === REMOVED), palette.removed, [3, 2.5]);
+  drawRings(
+    frame,
+    nodes.filter((node) => visible.nodes[node.index] === ADDED),
+    palette.added,
+  );
+  drawRings(
+    frame,
+    nodes.filter((node) => visible.nodes[node.index] === REMOVED),
+    palette.removed,
+    [3, 2.5],
+  );
 }
 
 /**

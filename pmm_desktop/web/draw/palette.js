@@ -6,9 +6,15 @@ import { hcl } from "../d3.js";
 
 export function readPalette() {
   const style = getComputedStyle(document.documentElement);
-  const [ground, text, quiet, line, accent, added, removed] = ["ground", "text", "quiet", "line", "accent", "added", "removed"].map(
-    (name) => style.getPropertyValue(`--${name}`).trim(),
-  );
+  const [ground, text, quiet, line, accent, added, removed] = [
+    "ground",
+    "text",
+    "quiet",
+    "line",
+    "accent",
+    "added",
+    "removed",
+  ].map((name) => style.getPropertyValue(`--${name}`).trim());
   const isDark = document.documentElement.dataset.theme === "dark";
   /**
    * A colour of the vault's, made light or dark enough to be seen on this ground.

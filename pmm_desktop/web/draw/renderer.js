@@ -35,6 +35,8 @@ export class Renderer {
     /** @type {Transform} */
     this.transform = { k: 1, x: 0, y: 0 };
     this.drawnAt = this.transform;
+    /** The nodes are away from their pockets, so those are not drawn. */
+    this.isRearranged = false;
     this.isStale = true;
     this.request = 0;
     this.sharpening = 0;
@@ -74,7 +76,7 @@ export class Renderer {
     const zoom = this.transform.k / this.drawnAt.k;
     const [x, y] = [this.transform.x - this.drawnAt.x * zoom, this.transform.y - this.drawnAt.y * zoom];
     this.base.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
-    this.base.style.opacity = this.emphasis ? "0.16" : "1";
+    this.base.style.opacity = this.emphasis ? "0.2" : "1";
     this.drawOverlay(this.subject);
     this.onDrawn();
   }
@@ -93,18 +95,22 @@ export class Renderer {
       const look = visible.edges[edge.index];
       return look && (look !== SHOWN || edge.index % stride === 0) && crosses(frame, edge);
     });
-    const captions = !showsHulls ? [] : scene.isAttention ? drawPockets(frame) : drawHulls(frame);
+    const captions = !showsHulls || this.isRearranged ? [] : scene.isAttention ? drawPockets(frame) : drawHulls(frame);
     if (scene.arrangement === "timeline") drawAxis(frame, labels);
     drawEdges(frame, edges, false);
-    drawNodes(frame, nodes.length > LARGE ? [...Map.groupBy(nodes, (node) => node.group).values()].flat() : nodes.toReversed());
+    drawNodes(
+      frame,
+      nodes.length > LARGE ? [...Map.groupBy(nodes, (node) => node.group).values()].flat() : nodes.toReversed(),
+    );
 
     const lively = nodes.filter((node) => visible.nodes[node.index] !== DIM || this.transform.k > 1.8);
-    labels.avoid(lively.slice(0, lively.length > 160 ? 40 : 160));
+    labels.avoid(lively.slice(0, 14));
     const isMarked = (/** @type {{index: number}} */ node) => visible.nodes[node.index] > DIM;
     const ordered = [...lively.filter(isMarked).slice(0, 25), ...lively];
-    const [first, rest] = [new Set(ordered.slice(0, 12)), new Set(ordered)];
+    const [first, rest] = [new Set(ordered.slice(0, 14)), new Set(ordered)];
     labels.nameNodes([...first], nodes.length);
     drawCaptions(labels, captions, nodes.length < 150 || this.transform.k > 1.2);
+    labels.avoid(lively.slice(14, lively.length < 300 ? 300 : 120));
     labels.nameNodes([...rest].slice(first.size), nodes.length);
     if (edges.length < 260 && this.transform.k > 0.9) labels.nameEdges(edges);
     [this.labels, this.drawnAt, this.isStale] = [labels.placed, this.transform, false];
@@ -136,5 +142,10 @@ function crosses(frame, { source, target }) {
   const y = frame.y(source);
   const u = frame.x(target);
   const v = frame.y(target);
-  return (x > 0 || u > 0) && (y > 0 || v > 0) && (x < frame.width || u < frame.width) && (y < frame.height || v < frame.height);
+  return (
+    (x > 0 || u > 0) &&
+    (y > 0 || v > 0) &&
+    (x < frame.width || u < frame.width) &&
+    (y < frame.height || v < frame.height)
+  );
 }

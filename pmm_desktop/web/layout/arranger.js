@@ -52,7 +52,8 @@ export class Arranger {
     this.homes = null;
     if (scene.arrangement === "timeline") return placeOnTimeline(scene);
     const fresh = scene.nodes.filter((node) => !Object.hasOwn(known, placeKey(scene, node)));
-    for (const node of scene.nodes) [node.x, node.y] = Object.hasOwn(known, placeKey(scene, node)) ? known[placeKey(scene, node)] : [NaN, NaN];
+    for (const node of scene.nodes)
+      [node.x, node.y] = Object.hasOwn(known, placeKey(scene, node)) ? known[placeKey(scene, node)] : [NaN, NaN];
     if (!fresh.length && !wasUnfinished) return;
     const startsOver = fresh.length * 2 > scene.nodes.length;
     if (!scene.isAttention && !startsOver) placeNearNeighbours(fresh);
@@ -90,7 +91,15 @@ export class Arranger {
   grab(node) {
     const along = [...new Set(node.edges.map((edge) => otherEnd(edge, node)))].filter((other) => other !== node);
     const nodes = [node, ...along.slice(0, MOST_DRAGGED_ALONG)];
-    const masses = nodes.map(({ x, y, radius }, at) => ({ x, y, radius, homeX: x, homeY: y, pull: at ? 0.25 : 0, isFixed: false }));
+    const masses = nodes.map(({ x, y, radius }, at) => ({
+      x,
+      y,
+      radius,
+      homeX: x,
+      homeY: y,
+      pull: at ? 0.25 : 0,
+      isFixed: false,
+    }));
     const springs = nodes.slice(1).map((_, at) => ({ source: 0, target: at + 1, strength: 0.03 }));
     this.start(nodes, { masses, springs, charge: 0, heat: 0.15, ticks: 45 }, false, 0);
   }

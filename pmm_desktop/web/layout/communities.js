@@ -27,7 +27,12 @@ export function scatter({ masses, springs, charge }) {
   const labels = communities(masses.length, springs);
   const count = labels.reduce((most, label) => Math.max(most, label + 1), 0);
   const crowding = masses.length / count;
-  const coarse = Array.from({ length: count }, (_, n) => ({ ...masses[0], ...sunflower(n, 50), radius: 1, pull: 0.04 }));
+  const coarse = Array.from({ length: count }, (_, n) => ({
+    ...masses[0],
+    ...sunflower(n, 50),
+    radius: 1,
+    pull: masses[0].pull,
+  }));
   const joined = between(springs, labels, count);
   const job = { masses: coarse, springs: joined, charge, heat: 1, ticks: 150 };
   if (count > 200 && crowding > 1.5) scatter(job);
@@ -93,6 +98,9 @@ function between(springs, labels, count) {
     totals[target] += spring.strength;
   }
   return [...joined.values()]
-    .map((spring) => ({ ...spring, strength: spring.strength / Math.min(totals[spring.source], totals[spring.target]) }))
+    .map((spring) => ({
+      ...spring,
+      strength: spring.strength / Math.min(totals[spring.source], totals[spring.target]),
+    }))
     .filter((spring) => spring.strength > 0.02);
 }

@@ -6,8 +6,8 @@ import { sunflower } from "./communities.js";
 /** @import { Scene, Node } from "../scene.js" */
 /** @import { Job, Spring } from "./simulation.js" */
 
-const CHARGE = 70;
-const GRAVITY = 0.045;
+const CHARGE = 150;
+const GRAVITY = 0.1;
 
 /**
  * @param {Scene} scene
@@ -28,16 +28,18 @@ function network(scene) {
     // Whatever names nothing still hangs by the thread of time.
     const weight = scene.kindWeights[kind] || (source.importance && target.importance ? 0 : 0.1);
     const share = weight / Math.max(Math.min(source.importance, target.importance), 0.45);
-    if (weight && source !== target) springs.push({ source: source.index, target: target.index, strength: Math.min(share, 1) * 0.8 });
+    if (weight && source !== target)
+      springs.push({ source: source.index, target: target.index, strength: Math.min(share, 1) * 0.75 });
   }
   for (const { members } of scene.hulls) {
     const some = members.slice(0, 12);
     for (const a of members) {
-      for (const b of some) if (a !== b) springs.push({ source: a.index, target: b.index, strength: 0.45 / some.length });
+      for (const b of some)
+        if (a !== b) springs.push({ source: a.index, target: b.index, strength: 0.5 / some.length });
     }
   }
-  const masses = scene.nodes.map(({ x, y, radius, edges }) => {
-    return { x, y, radius, homeX: 0, homeY: 0, pull: GRAVITY * (edges.length ? 1 : 1.7), isFixed: false };
+  const masses = scene.nodes.map(({ x, y, radius, importance }) => {
+    return { x, y, radius, homeX: 0, homeY: 0, pull: GRAVITY * (importance > 1.5 ? 0.85 : 1.15), isFixed: false };
   });
   return { masses, springs, charge: CHARGE, heat: 0.7, ticks: scene.nodes.length > 3000 ? 90 : 260 };
 }
@@ -52,20 +54,38 @@ function pockets(scene) {
     .map((_, group) => disc(scene.byImportance.filter((node) => node.group === group)))
     .filter(({ seats }) => seats.size)
     .sort((a, b) => b.busyness - a.busyness);
-  const placed = packSiblings(discs);
+  const placed = widened(packSiblings(discs));
   const masses = scene.nodes.map((node) => {
     const { seats, x, y } = placed.filter((disc) => disc.seats.has(node))[0];
     const seat = seats.get(node) ?? { x: 0, y: 0 };
     const [homeX, homeY] = [x + seat.x, y + seat.y];
     return { x: homeX, y: homeY, radius: node.radius, homeX, homeY, pull: 0.3, isFixed: false };
   });
-  const shared = scene.nodes.map((node) => node.edges.reduce((sum, edge) => sum + scene.evidence[edge.index][0].length, 0));
+  const shared = scene.nodes.map((node) =>
+    node.edges.reduce((sum, edge) => sum + scene.evidence[edge.index][0].length, 0),
+  );
   const springs = scene.edges.flatMap(({ index, source, target }) => {
     const weight = scene.evidence[index][0].length;
     const strength = (0.03 * weight) / Math.max(shared[source.index], shared[target.index]);
     return weight > 1 ? [{ source: source.index, target: target.index, strength }] : [];
   });
   return { masses, springs, charge: 0, heat: 0.6, ticks: 60 };
+}
+
+/**
+ * Turned so that their long side lies across the screen, and drawn a little apart along it.
+ * @template {{x: number, y: number, r: number}} T
+ * @param {T[]} discs
+ */
+function widened(discs) {
+  const moment = (/** @type {(disc: T) => number} */ of) => discs.reduce((sum, disc) => sum + of(disc) * disc.r, 0);
+  const angle =
+    Math.atan2(
+      moment(({ x, y }) => 2 * x * y),
+      moment(({ x, y }) => x * x - y * y),
+    ) / 2;
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  return discs.map((disc) => ({ ...disc, x: 1.3 * (disc.x * cos + disc.y * sin), y: disc.y * cos - disc.x * sin }));
 }
 
 /** @param {Node[]} nodes Busiest first. */

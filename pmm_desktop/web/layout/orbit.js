@@ -15,7 +15,10 @@ const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 export function orbit(homes, centre, strengths) {
   const origin = homes[centre.index];
   /** @type {(angle: number, distance: number) => Point} */
-  const at = (angle, distance) => ({ x: origin.x + distance * Math.cos(angle), y: origin.y + distance * Math.sin(angle) });
+  const at = (angle, distance) => ({
+    x: origin.x + distance * Math.cos(angle),
+    y: origin.y + distance * Math.sin(angle),
+  });
   const reach = NEAREST + 130 + 26 * Math.sqrt(strengths.size);
   const places = homes.map(({ x, y }) => {
     const [dx, dy] = [x - origin.x, y - origin.y];

@@ -42,7 +42,10 @@ export function repulsion(bodies, strength) {
     cells[cell + FROM] = from;
     cells[cell + TO] = to;
     if (to - from > LEAF) {
-      const split = right - left > bottom - top ? partition(xs, cells[cell + X], from, to) : partition(ys, cells[cell + Y], from, to);
+      const split =
+        right - left > bottom - top
+          ? partition(xs, cells[cell + X], from, to)
+          : partition(ys, cells[cell + Y], from, to);
       const middle = split > from && split < to ? split : (from + to) >> 1;
       build(from, middle);
       build(middle, to);

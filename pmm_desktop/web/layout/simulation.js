@@ -18,20 +18,41 @@ const MOST_COLLIDING = 3000;
 /** @param {Job} job */
 export function simulate({ masses, springs, charge, heat, ticks }) {
   /** @type {Body[]} */
-  const bodies = masses.map((mass) => ({ ...mass, vx: 0, vy: 0, fx: mass.isFixed ? mass.x : null, fy: mass.isFixed ? mass.y : null }));
+  const bodies = masses.map((mass) => ({
+    ...mass,
+    vx: 0,
+    vy: 0,
+    fx: mass.isFixed ? mass.x : null,
+    fy: mass.isFixed ? mass.y : null,
+  }));
   const links = springs
     .filter(({ source, target }) => !masses[source].isFixed || !masses[target].isFixed)
     .map(({ source, target, strength }) => ({ source: bodies[source], target: bodies[target], strength }));
-  const wideness = charge ? 1.5 : 1;
+  const wideness = charge ? 1.75 : 1;
   const simulation = forceSimulation(bodies)
     .stop()
     .alpha(heat)
     .alphaMin(0.005)
     .alphaDecay(1 - (0.005 / heat) ** (1 / ticks))
-    .force("link", forceLink(links).strength((link) => link.strength).distance((l) => SLACK + l.source.radius + l.target.radius))
-    .force("x", forceX((/** @type {Body} */ body) => body.homeX).strength((body) => body.pull))
-    .force("y", forceY((/** @type {Body} */ body) => body.homeY).strength((body) => body.pull * wideness));
+    .force(
+      "link",
+      forceLink(links)
+        .strength((link) => link.strength)
+        .distance((l) => SLACK + l.source.radius + l.target.radius),
+    )
+    .force(
+      "x",
+      forceX((/** @type {Body} */ body) => body.homeX).strength((body) => body.pull),
+    )
+    .force(
+      "y",
+      forceY((/** @type {Body} */ body) => body.homeY).strength((body) => body.pull * wideness),
+    );
   if (charge) simulation.force("charge", repulsion(bodies, charge));
-  if (bodies.length <= MOST_COLLIDING) simulation.force("collide", forceCollide((/** @type {Body} */ body) => body.radius + 3));
+  if (bodies.length <= MOST_COLLIDING)
+    simulation.force(
+      "collide",
+      forceCollide((/** @type {Body} */ body) => body.radius + 3),
+    );
   return simulation;
 }

@@ -10,7 +10,10 @@ const DAY = 86_400_000;
 
 /** @param {Scene} scene */
 export function timeScale(scene) {
-  const times = scene.nodes.map((node) => Date.parse(node.date)).filter(Number.isFinite).sort((a, b) => a - b);
+  const times = scene.nodes
+    .map((node) => Date.parse(node.date))
+    .filter(Number.isFinite)
+    .sort((a, b) => a - b);
   const [first, last] = times.length ? [times[0], times[times.length - 1]] : [0, 0];
   const roomy = Math.max(700, Math.sqrt(scene.nodes.length * LABEL_WIDTH * LANE * 2.4));
   const width = Math.min(roomy, ((last - first) / DAY + 1) * (LABEL_WIDTH + 40));

@@ -1,0 +1,77 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from pmm_desktop.cli.main import main
+from tests.support import PMM, REFERENCE, Folder
+
+# The window is real but needs no screen. Set PMM_TEST_PLATFORM=xcb to watch it.
+os.environ["QT_QPA_PLATFORM"] = os.environ.get("PMM_TEST_PLATFORM", "offscreen")
+os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_SYSTEM": os.devnull}
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=20_000)
+settings.load_profile("seeded")
+pytest_plugins = ["tests.driver"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Where the app keeps its cache, preferences and snapshots."""
+    monkeypatch.setenv("PMM_DESKTOP_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    for name in ("WORKSPACE_DIR", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path / "state"
+
+
+@pytest.fixture
+def vault(tmp_path):
+    return Folder(tmp_path / "vault")
+
+
+@pytest.fixture
+def pottery(vault):
+    """A small PMM vault, in every form that real ones use."""
+    return vault.write(PMM)
+
+
+@pytest.fixture
+def pmm(capsysbinary):
+    """Runs the command. `.json` runs it and parses what it printed."""
+
+    def run(*arguments):
+        status = main([os.fspath(argument) for argument in arguments])
+        out, err = capsysbinary.readouterr()
+        return subprocess.CompletedProcess(arguments, status, out.decode(), err.decode())
+
+    def parsed(command, *arguments):
+        done = run(command, *arguments, *([] if command in ("graph", "attention") else ["--json"]))
+        assert done.returncode < 2, done.stderr
+        return json.loads(done.stdout)
+
+    run.json = parsed
+    return run
+
+
+@pytest.fixture(scope="session")
+def real_vault(tmp_path_factory):
+    bundle = REFERENCE / "data" / "pmm-real.bundle"
+    if not bundle.exists():
+        pytest.skip("The memory of Poor Man's Memory is not part of this project, and isn't beside it.")
+    folder = Folder(tmp_path_factory.mktemp("real"))
+    folder.git("clone", bundle, ".")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def year(tmp_path_factory):
+    """A synthetic year of heavy use, and the right answers for it."""
+    path = tmp_path_factory.mktemp("year") / "vault"
+    subprocess.run([sys.executable, "tests/benchmarks/make_vault.py", path], check=True)
+    return Folder(path), json.loads((path / ".git" / "truth.json").read_text())

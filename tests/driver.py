@@ -1,0 +1,190 @@
+"""Drives the real window and its page, as a user would."""
+
+import gc
+import json
+from pathlib import Path
+
+import pytest
+import shiboken6
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox
+
+from pmm_desktop.ui.application import Application, prepare
+from pmm_desktop.ui.window import Window
+
+PATIENCE_MS = 40_000
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class Driver:
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.window = Window()
+        self.desk, self.docks = self.window.desk, self.window.docks
+        self.crashes = []
+        self.desk.crashed.connect(self.crashes.append)
+        self.window.resize(1280, 800)
+        self.window.show()
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(self.crashes or condition()), timeout=PATIENCE_MS)
+        assert not self.crashes
+
+    def js(self, expression):
+        results = []
+        self.window.graph.page.runJavaScript(f"JSON.stringify({expression})", 0, results.append)
+        self.qtbot.waitUntil(lambda: bool(results), timeout=PATIENCE_MS)
+        return json.loads(results[0] or "null")
+
+    def module(self, name, expression):
+        """The value of an expression in which `m` is one of the page's modules."""
+        self.until(lambda: self.window.graph.bridge.is_ready)
+        self.js(f"(window.result = null, import('pmm://app/{name}').then((m) => window.result = [{expression}]))")
+        self.until(lambda: self.js("window.result"))
+        return self.js("window.result")[0]
+
+    def open(self, folder):
+        self.window.opener.open(Path(folder))
+        return self.settle()
+
+    def settle(self):
+        bridge = self.window.graph.bridge
+
+        def is_still():
+            is_loaded = self.desk.status.version and not self.desk.progress and not self.desk.client.is_waiting
+            is_drawn = is_loaded and bridge.drawn_number == bridge.scene_number > 0
+            return is_drawn and self.js(f"!graph.isBusy && graph.shown.scene.key === '{self.desk.view.key}'")
+
+        self.until(is_still)
+        return self
+
+    def act(self, name):
+        action = self.window.menus.actions[name]
+        assert action.isEnabled()
+        action.trigger()
+        return self
+
+    def nodes(self, look="> 0"):
+        return set(
+            self.js(f"graph.shown.scene.nodes.filter(n => graph.shown.visible.nodes[n.index] {look}).map(n => n.id)")
+        )
+
+    def positions(self):
+        return self.js(
+            "Object.fromEntries(graph.shown.scene.nodes.map(n => [n.id, [Math.round(n.x), Math.round(n.y)]]))"
+        )
+
+    def totals(self):
+        return self.js("graph.shown.visible.totals")
+
+    def text(self, element):
+        return self.js(
+            f"document.getElementById('{element}').hidden ? '' : document.getElementById('{element}').innerText"
+        )
+
+    def point_of(self, node):
+        x, y = self.js(f"""((n, t, box) => [box.x + n.x * t.k + t.x, box.y + n.y * t.k + t.y])(
+            graph.shown.scene.byId.get({json.dumps(node)}), graph.camera.transform, stage.getBoundingClientRect())""")
+        return QPoint(round(x), round(y))
+
+    @property
+    def surface(self):
+        return self.window.graph.web.focusProxy()
+
+    def hover(self, point):
+        event = QMouseEvent(
+            QMouseEvent.Type.MouseMove,
+            QPointF(point),
+            QPointF(point),
+            Qt.MouseButton.NoButton,
+            Qt.MouseButton.NoButton,
+            PLAIN,
+        )
+        QApplication.sendEvent(self.surface, event)
+
+    def click(self, point):
+        QTest.mouseClick(self.surface, LEFT, PLAIN, point)
+
+    def drag(self, start, end):
+        QTest.mousePress(self.surface, LEFT, PLAIN, start)
+        for share in (0.25, 0.5, 0.75, 1):
+            QTest.mouseMove(self.surface, start + (end - start) * share)
+            self.qtbot.wait(40)
+        QTest.mouseRelease(self.surface, LEFT, PLAIN, end)
+
+    def place_of(self, selector, text="", across=0.5):
+        box = self.js(f"""[...document.querySelectorAll('{selector}')]
+            .find(element => element.textContent.startsWith({json.dumps(text)})).getBoundingClientRect()""")
+        return QPoint(round(box["x"] + box["width"] * across), round(box["y"] + box["height"] / 2))
+
+    def press(self, key):
+        self.act("Go: Graph").until(lambda: self.js("document.activeElement.id === 'overlay'"))
+        QTest.keyClick(self.surface, key)
+
+    def drop(self, path, onto):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        at, copy, handle = (
+            onto.mapTo(self.window, onto.rect().center()),
+            Qt.DropAction.CopyAction,
+            self.window.windowHandle(),
+        )
+        QApplication.sendEvent(handle, QDragEnterEvent(QPointF(at), copy, data, LEFT, PLAIN))
+        QApplication.sendEvent(handle, QDropEvent(QPointF(at), copy, data, LEFT, PLAIN))
+
+    def dialog(self, kind=QDialog):
+        def shown():
+            return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
+
+        self.until(shown)
+        return shown()[-1]
+
+    def confirm(self, dialog):
+        next(
+            b
+            for b in dialog.buttons.buttons()
+            if dialog.buttons.buttonRole(b) is QDialogButtonBox.ButtonRole.AcceptRole
+        ).click()
+
+    def banner(self):
+        return self.window.banner.text.text() if self.window.banner.isVisible() else ""
+
+    def close(self):
+        if shiboken6.isValid(self.window):
+            self.window.close()
+            shiboken6.delete(self.window)
+
+
+def texts(rows):
+    return [rows.item(at).data(Qt.ItemDataRole.AccessibleTextRole) for at in range(rows.count())]
+
+
+@pytest.fixture(scope="session")
+def qapp_cls():
+    prepare(software_rendering=True)
+    return Application
+
+
+@pytest.fixture
+def launch(qtbot, home):
+    """Opens windows, and checks at the end that none met an unexpected error or left a widget behind."""
+    drivers = []
+
+    def start():
+        drivers.append(Driver(qtbot))
+        return drivers[-1]
+
+    yield start
+    for driver in drivers:
+        driver.close()
+        assert not driver.crashes
+    drivers.clear()
+    gc.collect()
+    assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
+
+
+@pytest.fixture
+def app(launch):
+    return launch()

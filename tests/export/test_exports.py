@@ -1,0 +1,47 @@
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+from PySide6.QtCore import QUrl
+from PySide6.QtWebEngineWidgets import QWebEngineView
+
+from pmm_desktop.graph.model import Scope
+from tests.support import loaded
+
+HOSTILE = "</script><script>document.title='owned'</script>"
+
+
+def test_an_unchanged_vault_reuses_its_page(pmm, pottery):
+    pottery.commit()
+    page = Path(pmm("viz", pottery, "--no-open", "--scope", "graph").stdout.strip())
+    written = page.stat().st_mtime_ns
+    assert page.read_text("utf-8").startswith(f"<!-- pmm-cache: {pottery.git('rev-parse', 'HEAD:memory')} graph -->\n")
+    pmm("viz", pottery, "--no-open", "--scope", "graph")
+    assert page.stat().st_mtime_ns == written
+    pmm("viz", pottery.append("memory/graph.md", "[[Slip]] → on → [[Kiln]]\n"), "--no-open", "--scope", "graph")
+    assert '"Slip"' in page.read_text("utf-8")
+
+
+def test_the_page_works_from_disk_and_holds_no_bodies(pmm, pottery, tmp_path, qtbot):
+    pottery.commit()
+    pottery.append("memory/graph.md", f"[[{HOSTILE}]] → on → [[Kiln]]\n").commit()
+    pmm("viz", pottery, "--no-open", "--output", page := tmp_path / "page.html")
+    assert "Power is cheaper" not in page.read_text("utf-8")
+    qtbot.addWidget(view := QWebEngineView())
+    view.resize(900, 600)
+    view.show()
+    view.load(QUrl.fromLocalFile(page))
+    seen = []
+    probe = """window.graph?.shown && !graph.isBusy
+        && JSON.stringify([document.title, slider.hidden, graph.shown.scene.nodes.filter(n => n.x).map(n => n.id)])"""
+    qtbot.waitUntil(lambda: view.page().runJavaScript(probe, 0, seen.append) or any(seen), timeout=40_000)
+    title, slider_is_hidden, placed = json.loads(next(filter(None, seen)))
+    assert (title, slider_is_hidden, len(placed), HOSTILE in placed) == ("vault · PMM Desktop", False, 16, True)
+
+
+def test_graphml(pottery):
+    with loaded(pottery.append("memory/graph.md", "[[a<&\x01]] → on → [[Kiln]]\n")) as workspace:
+        root = ElementTree.fromstring(workspace.graphml(Scope.GRAPH))
+    nodes = {node.get("id") for node in root.findall(".//{*}node")}
+    ends = [(edge.get("source"), edge.get("target")) for edge in root.findall(".//{*}edge")]
+    assert (len(ends), ends[-1], {end for pair in ends for end in pair}) == (5, ("a<&\ufffd", "Kiln"), nodes)

@@ -1,0 +1,84 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pmm_desktop.history.pairing import gist
+from pmm_desktop.parsing.dialect import parse
+from tests.support import Folder, loaded
+
+FACT = "The spare key is under the blue flower pot"
+EVENTS = [f"**2026-03-0{day}** — {text}\n" for day, text in enumerate(("Dug clay", "Threw a jug", "Sold cups"), 1)]
+
+
+def changes(pmm, vault, before, after):
+    first = vault.commit(before)
+    vault.commit(after)
+    return [(c["kind"], c["file"], c["expected"]) for c in pmm.json("changes", vault, "--since", first)["changes"]]
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        ({"a.md": ""}, [("removed", "a.md", False)]),
+        ({"a.md": f"- {FACT.replace('blue', 'red')}\n"}, [("edited", "a.md", False)]),
+        ({"a.md": "", "b.md": f"{FACT}\n"}, [("moved", "b.md", False)]),
+        ({"a.md": None, "x/b.md": f"- {FACT}\n"}, [("moved", "x/b.md", False)]),
+        ({"a.md": f"* {FACT[:16]}\n  {FACT[17:]}\r\n"}, []),
+    ],
+    ids=["removed", "edited", "moved", "renamed", "reflowed"],
+)
+def test_kinds_of_change(pmm, vault, after, expected):
+    assert changes(pmm, vault, {"a.md": f"- {FACT}\n"}, after) == expected
+
+
+@pytest.mark.parametrize(("left", "is_trim"), [(EVENTS[1:], True), (EVENTS[::2], False), ([], False)])
+def test_only_the_oldest_events_are_trimmed_on_purpose(pmm, pottery, left, is_trim):
+    found = changes(pmm, pottery, {"memory/timeline.md": "".join(EVENTS)}, {"memory/timeline.md": "".join(left)})
+    assert set(found) == {("removed", "memory/timeline.md", is_trim)}
+
+
+def test_since_a_day(pmm, vault):
+    vault.commit({"a.md": "old"}, when="2026-03-01T12:00:00Z")
+    commit = vault.commit({"b.md": "new"}, when="2026-03-02T00:30:00Z")
+    [change] = pmm.json("changes", vault, "--since", "2 March 2026")["changes"]
+    assert (change["text"], change["commit"], change["timestamp"]) == ("new", commit, 1772411400)
+
+
+def test_an_entrys_life_crosses_edits_and_moves(vault):
+    for files in ({"a.md": FACT}, {"a.md": f"{FACT} by the door"}, {"a.md": "", "b.md": f"{FACT} by the door"}):
+        vault.commit(files)
+    with loaded(vault) as workspace:
+        life = workspace.vault.chronicle.life("b.md", workspace.vault.documents["b.md"].entries[0])
+        assert [change.kind for change in life] == ["added", "edited", "moved"]
+        assert workspace.forgotten("").rows == []
+
+
+def test_every_deleted_fact_of_a_year_is_reported_and_nothing_that_stayed(pmm, year):
+    folder, truth = year
+    removed = [change for change in pmm.json("changes", folder)["changes"] if change["kind"] == "removed"]
+    assert [c["text"].split()[-1].rstrip(".") for c in removed if c["file"] == "MEMORY.md"] == truth["forgotten"]
+    assert {c["file"] for c in removed if not c["expected"]} == {"MEMORY.md", "memory/graph.md"}
+
+
+lines = st.lists(st.sampled_from(["red", "clay", "jug", "fired", "slowly"]), min_size=1, max_size=6).map(" ".join)
+notes = st.lists(st.tuples(st.sampled_from(["- ", "## ", "\n"]), lines).map("".join), max_size=5).map("\n".join)
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.dictionaries(st.sampled_from(["a.md", "b.md", "x/c.md"]), notes, min_size=1), min_size=2, max_size=5)
+)
+def test_replaying_the_changes_gives_each_revisions_entries(tmp_path_factory, versions):
+    vault, files, wanted = Folder(tmp_path_factory.mktemp("vault")), {}, {}
+    for version in versions:
+        commit = vault.commit(dict.fromkeys(files) | version)
+        files = version
+        wanted[commit] = Counter((path, gist(entry)) for path, text in files.items() for entry in parse(text))
+    with loaded(vault) as workspace:
+        state = Counter()
+        for step, its in zip(workspace.vault.history.ledger.steps, workspace.vault.chronicle.by_step, strict=True):
+            state.update((c.after.path, gist(c.after.entry)) for c in its if c.after)
+            state.subtract((c.before.path, gist(c.before.entry)) for c in its if c.before)
+            assert state == wanted[step.id]

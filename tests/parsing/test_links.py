@@ -1,0 +1,38 @@
+import pytest
+
+from pmm_desktop.parsing.dialect import parse
+from pmm_desktop.parsing.resolve import Resolver
+
+FILES = ["MEMORY.md", "AGENTS.md", "TOOLS.md", "README.md", "My Note.md", "v1.2 plan.md", "notes/a.md", "memory/b.md"]
+RESOLVER = Resolver([*FILES, "skills/x/SKILL.md", "skills/y/SKILL.md"], "vault")
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("[[A]]", ["notes/a.md"]),
+        ("[[notes/a#Heading|alias]]", ["notes/a.md"]),
+        ("[[v1.2 plan]]", ["v1.2 plan.md"]),
+        ("[x](../My%20Note.md)", ["My Note.md"]),
+        ("see MEMORY.md.", ["MEMORY.md"]),
+        ("at a.md:12", ["notes/a.md"]),
+        ("写入MEMORY.md，完成", ["MEMORY.md"]),
+        ("AGENTS.md/TOOLS.md", ["AGENTS.md", "TOOLS.md"]),
+        ("/home/x/.openclaw/workspace/notes/a.md", ["notes/a.md"]),
+        ("read `My Note.md` and b.md", ["My Note.md", "memory/b.md"]),
+        ("skills/x/SKILL.md", ["skills/x/SKILL.md"]),
+        ("SKILL.md", []),
+        ("dashboard/README.md", []),
+        ("https://example.org/README.md", []),
+        ("memory/YYYY-MM-DD.md and notes/*.md", []),
+        ("```\n[[ -f a ]] && cat MEMORY.md\n```", []),
+    ],
+)
+def test_what_a_journal_line_means(text, meant):
+    found = [RESOLVER.resolve(link, "memory/2026-03-01.md") for entry in parse(text) for link in entry.links]
+    assert list(filter(None, found)) == meant
+
+
+def test_bad_front_matter_costs_only_itself():
+    entries = parse("---\nname: [unclosed\n---\n\nSee [[a]].\n")
+    assert [link.target for entry in entries for link in entry.links] == ["a"]

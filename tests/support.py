@@ -1,0 +1,159 @@
+"""Real folders and real repositories for tests to work on."""
+
+import os
+import subprocess
+import zlib
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from pmm_desktop.workspace import Workspace
+
+REFERENCE = Path(__file__).parents[2] / "shared"
+
+PMM = {
+    "memory/config.md": """# PMM Configuration
+
+## Save Cadence
+
+- Mode: prompt
+
+## Recall Beyond Window
+
+<!-- Options: Mode: prompt | auto -->
+- Mode: prompt
+
+## Active Files
+
+- decisions.md: active | tail:10
+- voices.md: inactive
+- diary.md: protected
+""",
+    "memory/graph.md": """# Graph
+
+## Format
+
+[[Node A]] → relationship → [[Node B]]
+
+---
+
+## Systems
+
+[[Ana]] → owns → [[Kiln]]
+- [[Kiln]] -> depends on -> [[Thermocouple]] <!-- [agent:bo] -->
+[[PR #30]] → fixes → [[Kiln]]
+[[PR #31]] → fixes → [[Glaze]]
+""",
+    "memory/vectors.md": """# Vectors
+
+[[Kiln]] ↔ [[Oven]] | score: 0.8 | basis: heat
+[[Kiln]] ↔ [[Wheel]] | score: 0.4 | basis: studio
+Cluster: firing → [[[Glaze]], [[Bisque]]] | theme: heat and clay
+""",
+    "memory/assets.md": """# Assets
+
+## People
+
+| Name | Role |
+|---|---|
+| Ana (ana-dev) | Potter |
+| | |
+
+## Tools & Systems
+
+| Name | Purpose |
+|---|---|
+| Kiln | Fires pots |
+""",
+    "memory/decisions.md": """# Decisions
+
+## Format
+
+**[Date] — [Decision]**
+
+---
+
+**2026-03-16 — Fire the Kiln at night** [user:ana]
+Context: Power is cheaper, so we don't fire by day.
+
+**2026-03-18 — Ship v1.6.0 of the C++ controller** [agent:bo]
+Context: status: done. The café in Москва wanted 陶瓷杯子.
+""",
+    "memory/timeline.md": """# Timeline
+
+**2026-03-15** — Bought an Oven for drying
+**2026-03-17** — The Thermocouple broke in production
+""",
+    "memory/lessons.md": "# Lessons\n\n**2026-03-17 — Stoneware cracks when it cools fast**\nOpen the lid slowly.\n",
+    "memory/processes.md": "# Processes\n\n## Loading\n*Established: 2026-03-15*\n\nBisque ware goes in first.\n",
+    "memory/taxonomies.md": "# Taxonomies\n\n## Clays\n\n| Term | Use |\n|---|---|\n| Porcelain | Cups |\n| Stoneware | Jugs |\n",
+    "memory/voices.md": "# Voices\n\n- Speak like a lighthouse keeper.\n",
+}
+
+
+class Folder:
+    def __init__(self, path):
+        self.path = path.resolve()
+        self.path.mkdir(parents=True, exist_ok=True)
+        self._commits = 0
+
+    def __fspath__(self):
+        return str(self.path)
+
+    def write(self, files):
+        """Text, bytes, or None to delete."""
+        for name, content in files.items():
+            file = self.path / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            if content is None:
+                file.unlink()
+            else:
+                file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return self
+
+    def text(self, name):
+        return (self.path / name).read_text("utf-8")
+
+    def edit(self, name, old, new):
+        assert old in self.text(name)
+        return self.write({name: self.text(name).replace(old, new)})
+
+    def append(self, name, text):
+        return self.write({name: self.text(name) + text})
+
+    def age(self):
+        """Make the files old enough for their stamps to be trusted."""
+        for file in self.path.rglob("*.md"):
+            os.utime(file, (1_700_000_000, 1_700_000_000))
+        return self
+
+    def git(self, *arguments, check=True, **environment):
+        command = ["git", "-C", self.path, "-c", "user.name=Bo", "-c", "user.email=bo@example.org", *arguments]
+        done = subprocess.run(command, check=check, capture_output=True, env=os.environ | environment)
+        return done.stdout.decode().strip()
+
+    def commit(self, files=None, message="save", when=None):
+        if not (self.path / ".git").exists():
+            self.git("init", "-b", "main")
+        self.write(files or {})
+        self._commits += 1
+        when = when or f"2026-04-01T10:{self._commits:02}:00+00:00"
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "-m", message, GIT_AUTHOR_DATE=when, GIT_COMMITTER_DATE=when)
+        return self.git("rev-parse", "HEAD")
+
+
+@contextmanager
+def loaded(folder):
+    with closing(Workspace(Path(folder))) as workspace:
+        list(workspace.load(changes=True))
+        yield workspace
+
+
+def edges_of(graph, kind):
+    return {(edge["source"], edge["target"]) for edge in graph["edges"] if edge["type"] == kind}
+
+
+def stored_bytes(home):
+    """Everything that the app has written, with git's compression undone."""
+    files = [path for path in home.rglob("*") if path.is_file()]
+    return b"".join(zlib.decompress(f.read_bytes()) if f.parts[-3] == "objects" else f.read_bytes() for f in files)

@@ -1,0 +1,262 @@
+import math
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+
+from pmm_desktop.graph.model import Scope
+from tests.driver import texts
+from tests.support import Folder
+
+GRAPH = "memory/graph.md"
+HOSTILE = "<img src=x onerror=alert(1)>"
+
+
+def is_near(positions, others):
+    """Positions are stored rounded."""
+    return all(math.dist(at, others[node]) < 2 for node, at in positions.items())
+
+
+@pytest.fixture
+def history(pottery):
+    pottery.commit(message="begin")
+    pottery.edit(GRAPH, "[[PR #30]] → fixes → [[Kiln]]", "[[Slip]] → coats → [[Glaze]]").commit(message="swap")
+    pottery.append(GRAPH, "[[Ana]] → buys → [[Clay]]\n").commit(message="buy")
+    return pottery
+
+
+def test_a_drop_opens_a_vault_anywhere_on_the_window(app, pottery, tmp_path):
+    assert app.window.welcome.isVisible()
+    app.drop(pottery.path, app.window.welcome)
+    assert {"Kiln", "Ana"} < app.settle().nodes()
+    assert app.window.status.text.text() == "15 nodes · 13 edges · 1 snapshot · up to date"
+    assert app.text("slider") == ""
+    picture = app.window.graph.web.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+    assert picture.pixelColor(app.point_of("Kiln")).hslHue() in range(15, 35)
+
+    other = Folder(tmp_path / "other").write({"MEMORY.md": "[[a]]", "notes/a.md": ""})
+    app.drop(other.path / "notes/a.md", app.window.graph)
+    assert app.settle().nodes() == {"MEMORY.md", "notes/a.md"}
+
+
+def test_the_welcome_screen_offers_the_usual_places_and_the_demo(launch):
+    Folder(Path.home() / ".claude/projects/-app/memory").write({"MEMORY.md": ""})
+    app = launch()
+    assert "~/.claude/projects/-app/memory" in texts(app.window.welcome.found)[1]
+    app.window.welcome.demo.click()
+    assert "Night Paddle" in app.settle().nodes()
+    boxes = app.js("graph.renderer.labels")
+    assert len(boxes) > 20
+    for at, a in enumerate(boxes):
+        for b in boxes[:at]:
+            assert any(
+                a[p] + a[size] <= b[p] or b[p] + b[size] <= a[p] for p, size in (("x", "width"), ("y", "height"))
+            )
+
+
+def test_one_click_focuses_and_a_second_opens_the_reader(app, pottery):
+    reader = app.open(pottery).docks.reader
+    app.click(app.point_of("Kiln"))
+    app.until(lambda: app.desk.selection.focus == "Kiln")
+    assert not reader.isVisible()
+    app.click(app.point_of("Kiln"))
+    app.until(reader.isVisible)
+    assert (reader.page.place.path, reader.page.marked.text) == ("memory/assets.md", "| Kiln | Fires pots |")
+    assert "Ana → owns → Kiln" in "".join(texts(reader.backlinks))
+    reader.links.confirmed.emit(reader.links.rows[0].value)
+    app.until(lambda: reader.page.place.path == GRAPH)
+    assert app.desk.selection.focus == "Thermocouple"
+    reader.back.click()
+    app.until(lambda: reader.page.place.path == "memory/assets.md")
+    assert reader.forward.isEnabled()
+
+
+def test_scrubbing_marks_each_step_moves_nothing_and_takes_the_reader_along(app, history):
+    before = app.open(history).positions()
+    assert "PR #30" not in app.nodes()
+    app.desk.select(focus="Thermocouple")
+    app.settle().press(Qt.Key.Key_Return)
+    app.until(app.docks.reader.isVisible)
+    app.settle().click(app.place_of("#step"))
+    app.until(lambda: app.desk.selection.step == 1)
+    assert (app.nodes("=== 3"), app.nodes("=== 4")) == ({"Slip"}, {"PR #30"})
+    assert "swap" in app.text("caption")
+    app.act("Go: One step back").until(lambda: "PR #30" in app.docks.reader.sheet.toPlainText())
+    assert "Clay" not in app.nodes()
+    app.act("Go: Play history").until(lambda: app.desk.selection.step is None)
+    assert app.settle().positions() == before
+
+
+def test_it_follows_the_files_and_keeps_selection_zoom_and_places(app, history):
+    app.open(history).act("View: Zoom in").settle()
+    app.desk.select(focus="Kiln")
+    before, zoom = app.settle().positions(), app.js("graph.camera.transform")
+    history.write({"draft.tmp": history.text(GRAPH) + "[[Kiln]] → needs → [[Shelf]]\n"})
+    (history.path / "draft.tmp").replace(history.path / GRAPH)
+    app.until(lambda: "Shelf" in app.nodes())
+    assert is_near(before, app.settle().positions())
+    assert (app.js("graph.camera.transform"), app.js("graph.focus.id")) == (zoom, "Kiln")
+    history.commit(message="shelve")
+    app.until(lambda: "shelve" in app.text("caption"))
+    history.write({"memory/new/note.md": ""})
+    app.until(lambda: "memory/new/note.md" in app.nodes())
+    history.write({"memory/new/note.md": None}).git("reset", "--hard", "HEAD~3")
+    history.git("commit", "--amend", "-m", "rewritten")
+    app.until(lambda: "PR #30" in app.nodes() and app.desk.status.newest == history.git("rev-parse", "HEAD"))
+
+
+def test_a_checkout_of_a_thousand_files_and_then_rest(app, vault):
+    vault.commit({"a.md": ""})
+    vault.git("checkout", "-b", "many")
+    vault.commit({f"n/{number}.md": f"[[{number // 2}]]" for number in range(1000)})
+    vault.git("checkout", "main")
+    app.open(vault)
+    vault.git("checkout", "many")
+    app.until(lambda: app.totals()["nodes"] == 1001 and app.desk.status.steps == 2)
+    scene, frames = app.settle().window.graph.bridge.scene_number, app.js("graph.renderer.frames")
+    vault.text("a.md")
+    app.qtbot.wait(2500)
+    assert (app.window.graph.bridge.scene_number, app.js("graph.renderer.frames")) == (scene, frames)
+
+
+def test_filters_find_scopes_and_neighbourhood(app, history):
+    app.open(history).click(app.place_of("#groups button", "People"))
+    app.until(lambda: "Ana" not in app.nodes())
+    app.window.toolbar.find_box.setText("thermo")
+    app.until(lambda: "2 matches" in app.window.status.text.text())
+    app.act("Edit: Find next").until(lambda: app.desk.selection.focus == "Thermocouple")
+    app.settle().click(app.place_of("#card button", "1 hop"))
+    app.until(lambda: app.nodes() == {"Thermocouple", "Kiln", "event:2026-03-17:The Thermocouple broke in production"})
+    app.press(Qt.Key.Key_Escape)
+    app.desk.show(scope=Scope.TIMELINE)
+    along = sorted(app.settle().positions().items(), key=lambda pair: pair[1][0])
+    assert [name.split(":")[1][-2:] for name, _ in along] == ["15", "16", "17", "18"]
+
+
+def test_a_node_can_be_dragged_and_keeps_its_place_next_time(launch, pottery):
+    app = launch().open(pottery)
+    start, zoom = app.positions()["Ana"], app.js("graph.camera.transform")
+    app.drag(app.point_of("Ana"), app.point_of("Ana") + QPoint(90, 0))
+    app.until(lambda: app.positions()["Ana"][0] > start[0] + 10)
+    left = app.settle().positions()
+    assert app.js("graph.camera.transform") == zoom
+    app.docks.of[app.docks.health].close()
+    app.qtbot.wait(200)
+    app.close()
+    again = launch()
+    again.window.opener.reopen_last()
+    assert is_near(again.settle().positions(), left)
+    assert again.docks.of[again.docks.health].isHidden()
+
+
+def test_markup_in_a_name_stays_text(app, vault):
+    app.open(vault.write({GRAPH: f"[[{HOSTILE}]] → r → [[B]]\n"}))
+    app.hover(app.point_of(HOSTILE))
+    app.until(lambda: HOSTILE in app.text("tooltip"))
+    app.window.graph.bridge.openNode(HOSTILE)
+    app.until(lambda: HOSTILE in app.docks.reader.sheet.toPlainText())
+    assert app.js("document.images.length") == 0
+
+
+@pytest.mark.parametrize(
+    ("files", "notice"),
+    [({}, "No markdown here"), ({GRAPH: "## Format\n\n[[Node A]] → r → [[Node B]]\n\n---\n"}, "Only templates")],
+)
+def test_an_empty_vault_says_why(app, vault, files, notice):
+    assert notice in app.open(vault.write(files)).text("notice")
+
+
+def test_bad_input_names_its_cause(app, pottery, tmp_path):
+    app.window.opener.open(tmp_path / "missing")
+    assert "No such file" in app.banner()
+    Path.home().mkdir()
+    app.window.opener.open(Path.home())
+    assert app.desk.root is None
+    app.dialog().reject()
+    app.open(pottery.append(GRAPH, "[[A]] → [[B]]\n"))
+    assert app.window.status.problems.text() == "⚠ 1 problem"
+    assert str(app.desk.status.problems[0]).startswith("memory/graph.md:15: This looks like an edge")
+
+
+def test_the_renderer_is_killed(app, history):
+    app.open(history).desk.select(focus="Kiln", step=1)
+    before = app.settle().positions()
+    for _ in range(2):
+        os.kill(app.window.graph.page.renderProcessPid(), signal.SIGKILL)
+        app.until(lambda: not app.window.graph.bridge.drawn_number)
+        assert (app.settle().js("graph.focus.id"), app.js("graph.shown.visible.step")) == ("Kiln", 1)
+    assert is_near(app.positions(), before)
+    app.window.banner.action.click()
+    assert app.desk.preferences.software_rendering
+
+
+def test_the_worker_is_killed(app, pottery):
+    os.kill(app.open(pottery).desk.client.process_id, signal.SIGKILL)
+    app.until(lambda: "has stopped" in app.banner())
+    assert "Kiln" in app.act("File: Rebuild").settle().nodes()
+
+
+def test_the_vault_goes_and_comes_back(app, history, tmp_path):
+    app.open(history)
+    shutil.move(history, tmp_path / "away")
+    app.until(lambda: "No such file" in app.banner())
+    history.path.mkdir()
+    app.until(lambda: "unmounted" in app.banner())
+    assert "Kiln" in app.nodes()
+    history.path.rmdir()
+    shutil.move(tmp_path / "away", history)
+    app.until(lambda: not app.banner())
+    history.append(GRAPH, "[[Kiln]] → needs → [[Shelf]]\n")
+    app.until(lambda: "Shelf" in app.nodes())
+
+
+def test_switching_stopping_and_closing_in_mid_load(app, year, pottery):
+    def start_year():
+        app.window.opener.open(year[0].path)
+        app.until(lambda: app.desk.progress and app.desk.progress.done)
+
+    start_year()
+    assert len(app.open(pottery).nodes()) == 15
+    start_year()
+    app.window.status.stop.click()
+    app.until(lambda: "stopped" in app.banner() or app.desk.status.version)
+    app.act("File: Rebuild").until(lambda: app.desk.progress and app.desk.progress.done)
+    worker = app.desk.client.process_id
+    app.close()
+    assert not Path(f"/proc/{worker}").exists()
+
+
+def test_two_windows_on_one_vault(launch, pottery):
+    windows = [launch(), launch()]
+    for app in windows:
+        app.window.opener.open(pottery.path)
+    for app in windows:
+        app.settle()
+    pottery.append(GRAPH, "[[Kiln]] → needs → [[Shelf]]\n")
+    for app in windows:
+        app.until(lambda app=app: app.desk.status.steps == 2 and "Shelf" in app.nodes())
+        assert app.desk.status.problems == []
+
+
+def test_the_program_draws_the_demo_and_exits_with_0(home):
+    command = [sys.executable, "-m", "pmm_desktop", "--demo", "--software-rendering", "--smoke-test"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout[:5]) == (0, "Drew ")
+
+
+def test_a_launch_that_died_starting_is_followed_by_one_in_software(home):
+    die = "import os; from pmm_desktop.ui import application, launch; application.Window = lambda: os.kill(os.getpid(), 9)"
+    assert subprocess.run([sys.executable, "-c", f"{die}; launch.main()"], capture_output=True).returncode == -9
+    report = "import os; from pmm_desktop.ui import application as a, launch; a.Window.show = lambda w: (print(w.banner.text.text(), os.environ['QTWEBENGINE_CHROMIUM_FLAGS'], flush=True), os._exit(0))"
+    environment = os.environ | {"QTWEBENGINE_CHROMIUM_FLAGS": ""}
+    said = subprocess.run(
+        [sys.executable, "-c", f"{report}; launch.main()"], capture_output=True, text=True, env=environment
+    ).stdout
+    assert "The last launch failed" in said
+    assert "--disable-gpu" in said

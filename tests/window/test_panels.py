@@ -1,0 +1,202 @@
+import json
+import subprocess
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QFileDialog, QLineEdit
+
+from pmm_desktop.health.finding import Rule
+from pmm_desktop.storage.preferences import load_preferences
+from pmm_desktop.ui.dialogs.information import CrashDialog
+from pmm_desktop.ui.dialogs.palette import Palette
+from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
+from pmm_desktop.workspace import Workspace
+from tests.driver import texts
+
+
+def save_to(app, path):
+    dialog = app.dialog(QFileDialog)
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.accept()
+
+
+def test_a_query_by_keyboard_alone(app, pottery):
+    panel = app.open(pottery).act("Go: Query").docks.query
+    QTest.keyClicks(panel.box, "cheaper by user:")
+    assert panel.box.offers.stringList() == ["by user:ana"]
+    QTest.keyClicks(panel.box, "ana")
+    app.until(lambda: panel.answer.hits and not panel._pause.isActive() and not app.desk.client.is_waiting)
+    assert '<span class="match">cheaper</span>' in panel.hits.rows[0].html
+    QTest.keyClick(panel.box, Qt.Key.Key_Down)
+    app.until(lambda: app.docks.reader.page.place.line == 9 and "Kiln" in app.desk.selection.lit)
+    assert app.desk.vault_preferences.recent_queries == ("cheaper by user:ana",)
+    app.act("Edit: Copy the answer as markdown")
+    assert "> Context: Power is cheaper" in QGuiApplication.clipboard().text()
+    panel.box.setText("since 2026-02-30")
+    app.until(lambda: "not a date" in panel.hits.empty_text)
+
+
+def test_beyond_the_window(app, pottery):
+    had = pottery.commit({"memory/memory.md": "- Raku needs sawdust\n"})
+    pottery.commit({"memory/memory.md": "- Nothing\n"})
+    panel = app.open(pottery).docks.query
+    panel.box.setText("raku")
+    app.until(panel.gate.isVisible)
+    panel.no.click()
+    assert not panel.gate.isVisible()
+    panel.box.setText("sawdust")
+    app.until(panel.gate.isVisible)
+    panel.always.click()
+    app.until(lambda: panel.answer.hits and "- Mode: auto" in pottery.text("memory/config.md"))
+    panel.hits.enter()
+    app.until(lambda: had[:7] in app.docks.reader.note.text() and app.desk.selection.step == 0)
+    assert "Raku needs sawdust" in app.docks.reader.sheet.toPlainText()
+
+
+def test_with_no_git_an_overwrite_shows_the_lost_lines_at_once(app, vault, tmp_path):
+    before = "- The key is under the pot\n- Ana is allergic to wasps\n"
+    changes = app.open(vault.write({"MEMORY.md": before})).act("Go: Changes").docks.changes
+    vault.write({"MEMORY.md": "- The key is under the mat\n"})
+    app.until(lambda: changes.list.count() == 3)
+    assert texts(changes.list)[1:] == [
+        "− Removed MEMORY.md\nAna is allergic to wasps",
+        "~ Edited MEMORY.md\nThe key is under the potmat",
+    ]
+    assert "no git history" in changes.note.text()
+
+    forgotten = app.act("Go: Forgotten").docks.forgotten
+    forgotten.search.setText("WASP")
+    app.until(lambda: forgotten.list.count() == 1)
+    forgotten.list.enter()
+    forgotten.copy.click()
+    assert QGuiApplication.clipboard().text() == "- Ana is allergic to wasps"
+    forgotten.save.click()
+    save_to(app, vault.path / "old.md")
+    app.until(lambda: "doesn't write into the vault" in app.banner())
+    forgotten.save.click()
+    save_to(app, tmp_path / "old.md")
+    app.until((tmp_path / "old.md").exists)
+    assert (tmp_path / "old.md").read_text() == before
+
+
+def test_since_you_last_looked_and_a_range_on_the_slider(launch, vault):
+    vault.commit({"a.md": "first"})
+    vault.commit({"b.md": "second"})
+    launch().open(vault).close()
+    vault.commit({"c.md": "third", "a.md": None})
+    app = launch().open(vault)
+    changes = app.act("Go: Changes").docks.changes
+    app.until(lambda: changes.account.counts == {"added": 1, "removed": 1} and app.nodes("=== 4") == {"a.md"})
+    changes.seen.click()
+    app.until(
+        lambda: "Nothing has changed" in changes.list.empty_text and not changes.list.count() and not app.nodes("=== 4")
+    )
+    app.drag(app.place_of("#histogram"), app.place_of("#histogram", across=0.99))
+    app.until(lambda: changes.account.counts == {"added": 2, "removed": 1})
+    assert app.nodes("=== 3") == {"b.md", "c.md"}
+
+
+def test_health_opens_the_line_shades_it_and_mutes(app, vault):
+    health = (
+        app.open(vault.write({"MEMORY.md": "".join(f"- {n}\n" for n in range(1, 206))})).act("Go: Health").docks.health
+    )
+    app.until(lambda: health.list.count() == 2)
+    health.list.enter()
+    reader = app.docks.reader
+    app.until(lambda: reader.page.place.line == 201)
+    assert "201–205" in reader.note.text()
+    table, at = reader.sheet._table(), reader.sheet.marked
+    assert len({table.cellAt(row, 0).format().background().color().name() for row in (at - 2, at - 1)}) == 1
+    assert table.cellAt(at - 1, 0).format().background() != table.cellAt(at + 1, 0).format().background()
+    health.switches[Rule.NOT_LOADED].trigger()
+    assert (health.list.count(), load_preferences().of(vault.path).muted_rules) == (0, ("not-loaded",))
+
+
+def test_the_reader_shows_an_entrys_life(app, vault):
+    vault.commit({"a.md": "- The key is under the pot [user:ana]\n"}, "remember")
+    vault.commit({"a.md": "- The key is under the mat [user:ana]\n"})
+    app.open(vault).window.graph.bridge.openFile("a.md")
+    reader = app.docks.reader
+    app.until(reader.isVisible)
+    QTest.keyClick(reader.sheet, Qt.Key.Key_Down)
+    app.until(lambda: reader.life.count() == 3)
+    attribution, born, edited = texts(reader.life)
+    assert (attribution, born[:24], born[-13:], edited[:8]) == (
+        "Attributed to user:ana",
+        "First written 2026-04-01",
+        "· Bo\nremember",
+        "~ Edited",
+    )
+
+
+def test_preferences_through_the_palette(app, vault):
+    palette = app.open(vault.write({"MEMORY.md": "a\nb\nc\n"})).act("Help: Commands…").dialog(Palette)
+    QTest.keyClicks(palette.box, "prefer")
+    QTest.keyClick(palette.box, Qt.Key.Key_Return)
+    dialog = app.dialog(PreferencesDialog)
+    dialog.theme.setCurrentText("Dark")
+    dialog.limits.agent.setCurrentIndex(1)
+    dialog.limits.agent.activated.emit(1)
+    dialog.limits.amounts["max_lines"].setValue(2)
+    dialog.snapshots.setChecked(False)
+    dialog.erase.click()
+    app.confirm(app.dialog())
+    app.until(lambda: "take 0 bytes" in dialog.size_taken.text())
+    app.confirm(dialog)
+    app.until(lambda: app.js("document.documentElement.dataset.theme") == "dark")
+    app.act("Go: Health").until(lambda: "first 2 lines" in "".join(texts(app.docks.health.list)))
+    assert app.window.palette().window().color().lightness() < 50
+    assert app.desk.status.steps == 0
+
+
+def test_exports(app, pottery, tmp_path):
+    app.open(pottery)
+    for kind, suffix in (("a web page", "html"), ("a PNG picture", "png"), ("JSON", "json"), ("GraphML", "graphml")):
+        save_to(app.act(f"File: Export {kind}…"), tmp_path / "out")
+        app.until((tmp_path / f"out.{suffix}").exists)
+    assert QImage(tmp_path / "out.png").width() == app.window.graph.width()
+    assert json.loads((tmp_path / "out.json").read_bytes())["metadata"]["nodeCount"] == 15
+    assert (tmp_path / "out.html").read_bytes().startswith(b"<!-- pmm-cache: ")
+
+
+def test_the_launcher_starts_the_app(app):
+    app.act("Help: Add a launcher to the desktop")
+    entry = (Path.home() / ".local/share/applications/pmm-desktop.desktop").read_text()
+    command = next(line[5:] for line in entry.splitlines() if line.startswith("Exec=")).replace("%f", "--version")
+    assert subprocess.run(command, shell=True, capture_output=True, text=True).stdout.startswith("PMM Desktop ")
+
+
+def test_an_unexpected_error_is_logged_and_shown_with_its_details(app, pottery, caplog):
+    app.open(pottery).desk.ask("faulty", Workspace.read, "not a place")
+    app.qtbot.waitUntil(lambda: bool(app.crashes), timeout=20_000)
+    app.crashes.clear()
+    app.dialog(CrashDialog).copy.click()
+    assert "AttributeError" in QGuiApplication.clipboard().text()
+    assert "AttributeError" in caplog.text
+
+
+def test_controls_have_names_and_no_two_actions_share_keys(app, pottery):
+    app.open(pottery)
+    for panel in (*app.docks.of, app.window.toolbar):
+        for kind in (QAbstractButton, QLineEdit, QAbstractItemView):
+            ours = [
+                c
+                for c in panel.findChildren(kind)
+                if c.focusPolicy() != Qt.FocusPolicy.NoFocus and c.window() is app.window
+            ]
+            assert [
+                c
+                for c in ours
+                if not c.accessibleName() and not (kind is QAbstractButton and c.text()) and not c.objectName()
+            ] == []
+    keys = [
+        key.toString()
+        for action in app.window.menus.actions.values()
+        for key in action.shortcuts()
+        if not key.isEmpty()
+    ]
+    assert len(keys) == len(set(keys))
+    for name in ("Help: About PMM Desktop", "Help: Keyboard shortcuts", "File: Show problems"):
+        app.act(name).dialog().reject()
