@@ -1,0 +1,53 @@
+"""The parts of the benchmark that need a process of their own. Each prints its result as JSON."""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+
+def empty():
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWebEngineWidgets import QWebEngineView
+    from PySide6.QtWidgets import QApplication
+
+    def loaded():
+        print("{}", flush=True)
+        QTimer.singleShot(1500, lambda: os._exit(0))
+
+    os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = "--no-sandbox" if os.geteuid() == 0 else ""
+    application = QApplication(["empty"])
+    view = QWebEngineView()
+    view.resize(1400, 900)
+    view.loadFinished.connect(loaded)
+    view.setHtml("<p>")
+    view.show()
+    application.exec()
+
+
+def rebuild(vault):
+    import gc
+
+    import msgspec
+
+    from pmm_desktop.scene.shapes import View
+    from pmm_desktop.workspace import Workspace
+    from pmm_desktop.workspace.loading import UNHURRIED_COLLECTION
+
+    gc.set_threshold(*UNHURRIED_COLLECTION)
+    started = time.perf_counter()
+    workspace = Workspace(Path(vault))
+    list(workspace.load(history=False))
+    msgspec.json.encode(workspace.scene(View()))
+    print(time.perf_counter() - started)
+
+
+def session(vault):
+    from tests.benchmarks.session import Session
+
+    print(json.dumps(Session(Path(vault)).measure()))
+
+
+if __name__ == "__main__":
+    {"empty": empty, "rebuild": rebuild, "session": session}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,122 @@
+"""Measure the app against baselines in the same run, and print a markdown table. Linux only.
+
+    python -m tests.benchmarks.run [--scale 1 10] [--vault FOLDER ...]
+
+A vault that is given is copied first, because a note is saved in it.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+PMM = [sys.executable, "-c", "import sys; from pmm_desktop.cli.main import main; sys.exit(main())"]
+APP = [sys.executable, "-m", "pmm_desktop", "--smoke-test"]
+PROBE = [sys.executable, "-m", "tests.benchmarks.probes"]
+
+
+def until_first_line(command):
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert process.stdout.readline(), command
+        return time.perf_counter() - started
+
+
+def seconds(command):
+    started = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - started
+
+
+def median(measure, *arguments):
+    return statistics.median(measure(*arguments) for _ in range(3))
+
+
+def probe(*arguments):
+    """What a probe reports, and the peak of the megabytes that it and its children held until it said "measured"."""
+    peak, said = 0, Path(os.environ["PMM_DESKTOP_HOME"]).with_name("said")
+    with said.open("w") as output, psutil.Popen([*PROBE, *arguments], stdout=output, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and "measured" not in said.read_text():
+            with suppress(psutil.Error):
+                peak = max(peak, sum(p.memory_full_info().pss for p in (process, *process.children(recursive=True))))
+            time.sleep(0.5)
+    return json.loads(said.read_text().splitlines()[-1]), peak / 2**20
+
+
+def measure(vault, scratch):
+    """Yields a name, a unit, the baseline and the figure."""
+
+    def start_afresh():
+        os.environ["PMM_DESKTOP_HOME"] = tempfile.mkdtemp(dir=scratch)
+
+    def first_launch():
+        start_afresh()
+        return until_first_line([*APP, vault])
+
+    start_afresh()
+    empty = median(until_first_line, [*PROBE, "empty"])
+    _, empty_memory = probe("empty")
+    yield "Launch to drawn graph, first time", "s", empty, median(first_launch)
+    start_afresh()
+    log = seconds(["git", "-C", vault, "log", "-p", "--first-parent", "--", "*.md"])
+    graph = [*PMM, "graph", vault, "--scope", "graph"]
+    yield "`pmm graph --scope graph`, no cache", "s", log, seconds(graph)
+    yield "The same, cached", "s", log, median(seconds, graph)
+    start_afresh()
+    rebuild, _ = probe("rebuild", vault)
+    start_afresh()
+    found, memory = probe("session", vault)
+    yield "Launch to drawn graph, cached", "s", empty, median(until_first_line, [*APP, vault])
+    for name, key in (("Pan and zoom, labels on", "zoom"), ("Scrubbing the slider", "scrub"), ("Reorbit", "reorbit")):
+        if found[key]:
+            yield name, "fps", found["svg"], found[key]
+    yield "Layout from nothing to settled", "s", found["stock"]["seconds"], found["layout"]["seconds"]
+    yield "Layout: neighbours among the nearest", "%", found["stock"]["kept"], found["layout"]["kept"]
+    yield "Layout: edge length against any distance", "%", found["stock"]["length"], found["layout"]["length"]
+    grep = ["grep", "-ric", "--exclude-dir=.git", "memory", vault]
+    yield "Query, 95th percentile", "s", median(lambda: timed_grep(grep)), found["query"]
+    yield "Saving a journal to seeing it", "s", rebuild, found["save"]
+    yield "Peak memory, all processes", "MB", empty_memory, memory
+    yield "Longest stall of the UI thread", "s", None, found["stall"]
+    yield "Idle: share of a core", "%", None, found["idle"]
+    yield "Idle: frames drawn", "", None, found["idle frames"]
+
+
+def timed_grep(command):
+    """Into a pipe: grep stops at the first match if it sees that its output is thrown away."""
+    started = time.perf_counter()
+    subprocess.run(command, capture_output=True)
+    return time.perf_counter() - started
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--scale", type=int, nargs="*", default=[1, 10])
+    parser.add_argument("--vault", type=Path, nargs="*", default=[])
+    options = parser.parse_args()
+    for source in (*options.scale, *options.vault):
+        with tempfile.TemporaryDirectory() as scratch:
+            vault = Path(scratch, "vault")
+            if isinstance(source, Path):
+                shutil.copytree(source, vault, symlinks=True)
+            else:
+                subprocess.run([sys.executable, Path(__file__).with_name("make_vault.py"), vault, f"--scale={source}"], check=True)
+            time.sleep(3)  # Until then the files are too fresh to be cached.
+            print(f"\n| {source.name if isinstance(source, Path) else f'Scale {source}'} | Baseline | PMM Desktop | Ratio |")
+            print("|---|--:|--:|--:|")
+            for name, unit, baseline, figure in measure(vault, scratch):
+                ratio = f"+{figure - baseline:.0f} MB" if unit == "MB" else f"{figure / baseline:.2f}×" if baseline else ""
+                print(f"| {name} | {f'{baseline:.3g} {unit}' if baseline else ''} | {figure:.3g} {unit} | {ratio} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

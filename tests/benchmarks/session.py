@@ -1,0 +1,139 @@
+"""Open a vault in the real window, use it, and time what a user would feel."""
+
+import json
+import random
+import re
+import statistics
+import time
+from pathlib import Path
+
+import psutil
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+from pmm_desktop.ui.application import Application, prepare
+from pmm_desktop.ui.panels.query import MOST_HITS
+from pmm_desktop.ui.window import Window
+from pmm_desktop.vault.journals import journal_date
+from pmm_desktop.workspace import Workspace
+
+SCRIPT = Path(__file__).with_name("page.js").read_text("utf-8")
+
+
+def pause(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def until(condition, interval=0.002):
+    while not condition():
+        pause(interval)
+
+
+class Session:
+    def __init__(self, vault):
+        prepare(software_rendering=False)
+        self.application = Application(["benchmark"])
+        self.vault, self.window = vault, Window()
+        self.desk, self.bridge = self.window.desk, self.window.graph.bridge
+        self.notes = sorted(path for path in vault.rglob("*.md") if ".git" not in path.parts)
+        self.window.resize(1400, 900)
+        self.window.show()
+        until(lambda: self.bridge.is_ready)
+        self.stalls, self._beat = {}, time.perf_counter()
+        self.doing = "opening"
+        self.pulse = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self.pulse.timeout.connect(self._note_stall)
+        self.pulse.start()
+
+    def measure(self):
+        self.window.opener.open(self.vault)
+        self.settle()
+        self.js(SCRIPT)
+        found = {"query": self.query(), "save": self.save(), "zoom": self.page("zoom"), "scrub": self.page("scrub")}
+        self.browse()
+        self.doing = "attention"
+        self.desk.show(is_attention=True)
+        self.settle()
+        found["reorbit"] = self.page("reorbit")
+        self.desk.show(is_attention=False)
+        self.settle()
+        found["layout"] = self.page("layout")
+        self.settle()
+        self.pulse.stop()
+        print("measured", self.stalls, flush=True)
+        found |= {"stall": max(self.stalls.values()), **self.idle(), "stock": self.page("stock"), "svg": self.page("svg")}
+        self.window.close()
+        return found
+
+    def js(self, code):
+        results = []
+        self.window.graph.page.runJavaScript(code, 0, results.append)
+        until(lambda: results, 0.01)
+        return results[0]
+
+    def page(self, name):
+        self.doing = name
+        self.js(f"window.result = ''; benchmarks.{name}().then(value => window.result = JSON.stringify(value)); 0")
+        until(lambda: self.js("window.result"), 0.5)
+        return json.loads(self.js("window.result"))
+
+    def settle(self):
+        still = f"!graph.isBusy && graph.shown?.scene.key === '{self.desk.view.key}'"
+        until(lambda: self.desk.status.version and not self.desk.progress and not self.desk.client.is_waiting and self.js(still), 0.2)
+
+    def query(self):
+        """Words and stretches of words from the vault itself, so common words come up as often as they are written."""
+        self.doing, chance, times = "query", random.Random(0), []
+        while len(times) < 201:
+            words = re.findall(r"\w+", chance.choice(self.notes).read_text("utf-8", errors="replace"))
+            at, answers = chance.randrange(len(words) + 1), []
+            text = " ".join(words[at : at + chance.choice([1, 1, 2, 3, 6])]) + chance.choice(["", "", "", " since 2025-01-01"])
+            started = time.perf_counter()
+            self.desk.ask("timed", Workspace.ask, text, MOST_HITS, False, then=answers.append, otherwise=answers.append)
+            until(lambda answers=answers: answers, 0.001)
+            times.append(time.perf_counter() - started)
+        return statistics.quantiles(times[1:], n=20)[-1]
+
+    def save(self):
+        self.doing, times = "save", []
+        journals = [path for path in self.notes if journal_date(path.relative_to(self.vault).as_posix())]
+        note = (journals or self.notes)[-1]
+        for number in range(5):
+            pause(4)
+            self.settle()
+            drawn, started = self.bridge.drawn_number, time.perf_counter()
+            with note.open("a") as file:
+                file.write(f"\n- Began [[Benchmark {number}]].\n")
+            until(lambda drawn=drawn: self.bridge.drawn_number > drawn)
+            times.append(time.perf_counter() - started)
+        pause(4)
+        return statistics.median(times)
+
+    def browse(self):
+        """Every panel, for the stalls and the memory that it causes."""
+        docks = self.window.docks
+        docks.query.box.setText(self.js("graph.shown.scene.byImportance[0].label"))
+        for panel, rows in ((docks.query, docks.query.hits), *((p, p.list) for p in (docks.changes, docks.forgotten, docks.health))):
+            self.doing = panel.title
+            docks.reveal(panel)
+            pause(0.5)
+            self.settle()
+            rows.enter()
+            self.settle()
+        docks.of[docks.reader].close()
+        docks.reveal(docks.query)
+        self.desk.select(step=None, range=None)
+
+    def idle(self):
+        self.window.graph.web.setFocus()  # A text cursor would blink.
+        pause(5)
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        frames, used = self.js("graph.renderer.frames"), sum(sum(process.cpu_times()[:2]) for process in processes)
+        pause(20)
+        used = sum(sum(process.cpu_times()[:2]) for process in processes) - used
+        return {"idle": used / 20 * 100, "idle frames": self.js("graph.renderer.frames") - frames}
+
+    def _note_stall(self):
+        now = time.perf_counter()
+        self.stalls[self.doing], self._beat = max(round(now - self._beat, 3), self.stalls.get(self.doing, 0)), now
