@@ -41,7 +41,12 @@ def try_out(program: Path) -> None:
         environment = os.environ | {"PMM_DESKTOP_HOME": home, "QT_QPA_PLATFORM": "offscreen"}
         command = [str(program), "--demo", "--software-rendering", "--smoke-test"]
         subprocess.run(command, env=environment, check=True, timeout=180)
-        emerging = [str(program.with_stem("pmm")), "emerging", str(Path(home, "cache", "demo", "Tidewater")), "--limit=1"]
+        emerging = [
+            str(program.with_stem("pmm")),
+            "emerging",
+            str(Path(home, "cache", "demo", "Tidewater")),
+            "--limit=1",
+        ]
         subprocess.run(emerging, env=environment, check=True, timeout=180)
 
 
@@ -49,7 +54,14 @@ def linux() -> None:
     try_out(BUNDLE / "pmm-desktop")
     for asset in ("icon.svg", "pmm-desktop.desktop"):
         shutil.copy(ASSETS / asset, BUNDLE)
-    shutil.make_archive(str(DIST / f"{NAME}-linux-{platform.machine()}"), "gztar", BUNDLE.parent, BUNDLE.name, owner="root", group="root")
+    shutil.make_archive(
+        str(DIST / f"{NAME}-linux-{platform.machine()}"),
+        "gztar",
+        BUNDLE.parent,
+        BUNDLE.name,
+        owner="root",
+        group="root",
+    )
     if shutil.which("dpkg-deb"):
         debian()
     else:
@@ -70,7 +82,11 @@ def debian() -> None:
     shutil.copy(ASSETS / "pmm-desktop.desktop", at("usr/share/applications/pmm-desktop.desktop"))
     shutil.copy(ASSETS / "icon.svg", at("usr/share/icons/hicolor/scalable/apps/pmm-desktop.svg"))
     architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
-    libraries = [f"libc6 (>= {platform.libc_ver()[1]})", "libstdc++6", *(names[0] for names in system_libraries().values())]
+    libraries = [
+        f"libc6 (>= {platform.libc_ver()[1]})",
+        "libstdc++6",
+        *(names[0] for names in system_libraries().values()),
+    ]
     control = {
         "Package": "pmm-desktop",
         "Version": __version__,

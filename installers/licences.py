@@ -23,7 +23,11 @@ def gather_licences(folder: Path) -> None:
         terms = metadata.get("License-Expression") or metadata.get("License") or ""
         links = metadata.get_all("Project-URL") or [metadata.get("Home-page", "")]
         files = [file for file in package.files or () if any(word in str(file).upper() for word in _WORDS)]
-        texts = [Path(file.locate()).read_text("utf-8", errors="replace") for file in files if file.suffix not in (".py", ".pyc")]
+        texts = [
+            Path(file.locate()).read_text("utf-8", errors="replace")
+            for file in files
+            if file.suffix not in (".py", ".pyc")
+        ]
         credits = str(metadata.json.get("description", "")).partition("## License")[2]
         parts = [f"{package.name} {package.version}", terms, *links, credits, *texts]
         for file in filter(lambda file: file.parent.name == "sboms", package.files or ()):

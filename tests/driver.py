@@ -12,6 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox
 
 from pmm_desktop.ui.application import Application, prepare
+from pmm_desktop.ui.desk import Desk
 from pmm_desktop.ui.window import Window
 
 PATIENCE_MS = 40_000
@@ -21,7 +22,7 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 class Driver:
     def __init__(self, qtbot):
         self.qtbot = qtbot
-        self.window = Window()
+        self.window = Window(Desk())
         self.desk, self.docks = self.window.desk, self.window.docks
         self.crashes = []
         self.desk.crashed.connect(self.crashes.append)

@@ -85,7 +85,7 @@ Context: status: done. The café in Москва wanted 陶瓷杯子.
 """,
     "memory/lessons.md": "# Lessons\n\n**2026-03-17 — Stoneware cracks when it cools fast**\nOpen the lid slowly.\n",
     "memory/processes.md": "# Processes\n\n## Loading\n*Established: 2026-03-15*\n\nBisque ware goes in first.\n",
-    "memory/taxonomies.md": "# Taxonomies\n\n## Clays\n\n| Term | Use |\n|---|---|\n| Porcelain | Cups |\n| Stoneware | Jugs |\n",
+    "memory/taxonomies.md": "## Clays\n\n| Term | Use |\n|---|---|\n| Porcelain | Cups |\n| Stoneware | Jugs |\n",
     "memory/voices.md": "# Voices\n\n- Speak like a lighthouse keeper.\n",
 }
 

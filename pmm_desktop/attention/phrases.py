@@ -63,9 +63,6 @@ class Language:
         import stopwordsiso
         import wordfreq
 
-        def table(language: str) -> dict[str, float]:
-            return wordfreq.get_frequency_dict(language)  # type: ignore[no-any-return]
-
         listed = {
             language: frozenset(map(fold, stopwordsiso.stopwords(language)))
             for language in sorted(stopwordsiso.langs() & wordfreq.available_languages().keys() - {"en"})
@@ -76,10 +73,11 @@ class Language:
         languages = ["en", other] if hits > counts.total() * 0.03 else ["en"]
         self._frequencies: dict[str, float] = {}
         for language in languages:
-            for word, frequency in table(language).items():
-                if (folded := fold(word)) in counts:
-                    self._frequencies.setdefault(folded, frequency)
-        wordfreq.get_frequency_dict.cache_clear()
+            # Its words come in buckets, each a hundredth of a power of ten rarer than the last.
+            for rarity, bucket in enumerate(wordfreq.get_frequency_list(language)):
+                for word in filter(counts.__contains__, map(fold, bucket)):
+                    self._frequencies.setdefault(word, 10 ** (-rarity / 100))
+            wordfreq.get_frequency_list.cache_clear()
         # The lists are generous: English has "home" and "site". Only their commonest words never begin a name.
         every = english.union(*(listed[language] for language in languages[1:]))
         self.stop_words = frozenset(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pmm_desktop.history.repository import MissingObjectError, Repository
 from pmm_desktop.history.revision import Delta, Revision, oldest_date
 from pmm_desktop.parsing.dialect import parse, to_text
-from pmm_desktop.parsing.reparse import Version, reparse, surplus
+from pmm_desktop.parsing.reparse import Version, next_text, reparse, surplus
 from pmm_desktop.storage.cache import Cache, Shelf
 from pmm_desktop.vault.documents import Document, WorkingTree
 from pmm_desktop.vault.layout import Layout
@@ -24,7 +24,7 @@ class RevisionReader:
         self._tree = tree
         self._shelf = Shelf(cache, "snapshots" if repository.is_snapshots else "commits", Revision)
         self._unsaved: dict[str, Revision] = {}
-        self._versions: OrderedDict[str, tuple[str, Version]] = OrderedDict()
+        self._versions: OrderedDict[str, tuple[str, bytes, Version]] = OrderedDict()
 
     def revision(self, commit: str, base: str, known: Mapping[str, str] | None = None) -> Revision | None:
         """What `commit` changed since `base`, or None if its tree is missing.
@@ -63,7 +63,7 @@ class RevisionReader:
     def uncommitted(self, old: str, document: Document) -> Delta | None:
         """From a blob to the file on disk. None if they differ only in how they were saved, such as line ends."""
         try:
-            before = self._version(document.path, old)
+            _, before = self._version(document.path, old)
         except MissingObjectError:
             return None
         return None if old and before.entries == document.entries else _delta_to(document, old, before)
@@ -86,27 +86,28 @@ class RevisionReader:
         current = self._tree.documents.get(path)
         if current and current.blob == new:
             # Most files are as they were last committed, and the working tree has parsed those already.
-            return _delta_to(current, old, self._version(path, old))
+            return _delta_to(current, old, self._version(path, old)[1])
         data = self.repository.read(new) if new else b""
         if data is None:
             return None
-        result = reparse(self._version(path, old), to_text(data), self._layout.dialect(path))
-        self._remember(path, new, result.version)
+        old_data, before = self._version(path, old)
+        result = reparse(before, next_text(before.text, old_data, data), self._layout.dialect(path))
+        self._remember(path, new, data, result.version)
         oldest = oldest_date(result.version.entries, result.removed)
         return Delta(path, old, new, len(data), result.added, result.removed, oldest)
 
-    def _version(self, path: str, blob: str) -> Version:
+    def _version(self, path: str, blob: str) -> tuple[bytes, Version]:
         if (kept := self._versions.get(path)) and kept[0] == blob:
-            return kept[1]
+            return kept[1:]
         if not blob or (data := self.repository.read(blob)) is None:
-            return Version()
+            return b"", Version()
         text = to_text(data)
         version = Version(text, parse(text, self._layout.dialect(path)))
-        self._remember(path, blob, version)
-        return version
+        self._remember(path, blob, data, version)
+        return data, version
 
-    def _remember(self, path: str, blob: str, version: Version) -> None:
-        self._versions[path] = blob, version
+    def _remember(self, path: str, blob: str, data: bytes, version: Version) -> None:
+        self._versions[path] = blob, data, version
         self._versions.move_to_end(path)
         if len(self._versions) > _VERSIONS_KEPT:
             self._versions.popitem(last=False)

@@ -17,6 +17,8 @@ DATE_PATTERN = (
     rf"|(?i:{_DAY}[ -](?:{_MONTH})\.?,?[ -]\d{{4}}))"
 )
 _DATE = re.compile(rf"(?<![0-9A-Za-z.]){DATE_PATTERN}")
+#: Every date has one near its start, and most text has none.
+_DIGIT = re.compile(r"\d")
 _LEADING_DATE = re.compile(rf"[\s>|*_\[(+-]{{0,12}}(?:\d{{1,3}}[.)] [*\[]{{0,3}})?({DATE_PATTERN})")
 
 
@@ -40,12 +42,12 @@ def read_date(written: str) -> str:
 
 def leading_date(text: str) -> str:
     """The date that a text opens with, or nothing. A date further in is one it speaks of, not its own."""
-    found = _LEADING_DATE.match(text)
+    found = _DIGIT.search(text, 0, 32) and _LEADING_DATE.match(text)
     return _date_or_nothing(found[1]) if found else ""
 
 
 def any_date(text: str) -> str:
-    found = _DATE.search(text)
+    found = _DIGIT.search(text) and _DATE.search(text)
     return _date_or_nothing(found[0]) if found else ""
 
 

@@ -2,8 +2,6 @@
 
 import re
 
-import yaml
-
 from pmm_desktop.parsing.entry import PREAMBLE, Entry, Kind, Link, LinkStyle
 
 _FRONT_MATTER = re.compile(r"\n*---\n(?=[^\n]*:|#|---)(?:.*?\n)??(?:---|\.\.\.)(?=\n|\Z)", re.DOTALL)
@@ -20,6 +18,8 @@ def split_front_matter(text: str) -> Entry | None:
 
 def properties(front_matter: Entry) -> dict[str, str]:
     """Its top-level values that are text. Front matter that isn't valid YAML has none."""
+    import yaml  # Only the Reader needs it, and it is slow to import.
+
     try:
         values = yaml.load(front_matter.text.strip()[3:-3], Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):

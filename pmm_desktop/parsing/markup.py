@@ -13,7 +13,7 @@ _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^()\n]*\)")
 
 
 def attributions_in(text: str) -> tuple[str, ...]:
-    if "[" not in text:
+    if ":" not in text or "[" not in text:
         return ()
     return tuple(dict.fromkeys(f"{namespace}:{name}" for namespace, name in ATTRIBUTION.findall(text)))
 
@@ -25,7 +25,8 @@ def without_marker(line: str) -> str:
 
 def plain(text: str) -> str:
     """One line of readable text: no emphasis, link syntax or comments."""
-    text = _MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", COMMENT.sub("", text)))
+    if "[" in text or "<" in text:
+        text = _MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", COMMENT.sub("", text)))
     return " ".join(text.replace("**", "").replace("`", "").split())
 
 

@@ -6,11 +6,12 @@ Ten years of `graph.md` are 2,500 versions of up to a megabyte, each a few lines
 from bisect import bisect_left
 from collections import Counter
 from operator import attrgetter
+from typing import AnyStr
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.parsing.dialect import parse
+from pmm_desktop.parsing.dialect import parse, to_text
 from pmm_desktop.parsing.entry import PREAMBLE, Entry, Start
 
 _offset = attrgetter("offset")
@@ -25,6 +26,14 @@ class Reparsed(Struct, frozen=True):
     version: Version
     added: list[Entry]
     removed: list[Entry]
+
+
+def next_text(old_text: str, old: bytes, new: bytes) -> str:
+    """Equals `to_text(new)`, but converts only from the first line that differs."""
+    cut = old.rfind(b"\n", 0, _common_length(old, new, min(len(old), len(new)), from_end=False))
+    if cut < 0:
+        return to_text(new)
+    return old_text[: len(old_text) - len(to_text(old[cut:]))] + to_text(new[cut:])
 
 
 def reparse(old: Version, text: str, dialect: str) -> Reparsed:
@@ -80,7 +89,7 @@ def surplus(entries: list[Entry], others: list[Entry]) -> list[Entry]:
     return extra
 
 
-def _common_length(old: str, new: str, most: int, *, from_end: bool) -> int:
+def _common_length(old: AnyStr, new: AnyStr, most: int, *, from_end: bool) -> int:
     """The length of the common head or tail, found by halving so that C does the comparing."""
     same, step = 0, 1 << 15
     while step:

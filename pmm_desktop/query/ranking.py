@@ -17,8 +17,8 @@ from pmm_desktop.query.terms import content_terms, flat, period_named
 
 #: A term in more entries than this only adds to the score of those that rarer terms found.
 _COMMON = 1500
-#: How many of the best by their own words are weighed in their context.
-_WEIGHED = 200
+#: How many of the best by their own words are weighed, with the neighbours of the very best, in their context.
+_WEIGHED = 300
 #: What a term counts for in a nearby entry, by distance. An answer follows what it answers, so the one before leads.
 _NEARBY = {-1: 0.65, 1: 0.4, -2: 0.35, 2: 0.25}
 _IN_FILE, _IN_HEADING = 0.2, 0.5
@@ -74,6 +74,8 @@ def _term_weights(index: Index, terms: list[str], admits: Admits) -> dict[str, W
     weight = max(0.1, math.log(index.size / _COMMON) / 2)
     if any(rare.values()):
         return rare | {term: dict.fromkeys(index.rows_with([term], list(rare)), weight) for term in common}
+    if len(terms) == 1:
+        return rare  # It has nothing to rank by, and the exact match finds it everywhere.
     admitted = (row for row in index.rows_with(common) if admits(*index.at(row)))
     return rare | dict.fromkeys(common, dict.fromkeys(islice(admitted, _COMMON), weight))
 
@@ -89,6 +91,9 @@ def _ordered(index: Index, query: Query, weights: list[Weights], admits: Admits)
     # Rows are numbered as files were indexed, so ties go by path: the order must not depend on what was edited last.
     rows = sorted(own, key=lambda row: (-round(own[row], 9), index.path_of(row), row))
     best = list(islice((row for row in rows if admits(*index.at(row))), _WEIGHED))
+    if len(weights) > 1:
+        beside = (row + step for row in best[:20] for step in (-1, 1))
+        best = list(dict.fromkeys([*best, *(row for row in beside if row in own)]))
     boost, scores = _Boost(query), {}
     for row in best:
         score = 0.0

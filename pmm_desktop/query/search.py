@@ -104,7 +104,7 @@ class Search:
 
     def _context(self, query: Query, best: list[Hit]) -> list[tuple[str, str]]:
         terms = content_terms(query.text)
-        rows = islice(self._current.rows_with([], terms), 2000) if terms and best else ()
+        rows = islice(self._current.rows_with([], terms), 500) if terms and best else ()
         about = [
             (source.path, entry) for source, entry in map(self._current.at, rows) if entry.kind is Kind.RELATIONSHIP
         ]

@@ -20,7 +20,7 @@ from pmm_desktop.reading.markup import LONGEST_SHOWN, Renderer
 from pmm_desktop.reading.place import NodeName, Place, Reference, Target
 
 #: Qt lays rich text out on the UI thread, so a long file is shown a stretch at a time.
-_MOST_ENTRIES, _MOST_CHARACTERS = 40, 7000
+_MOST_ENTRIES, _MOST_CHARACTERS = 30, 5000
 _MOST_REFERENCES = 200
 
 

@@ -1,5 +1,6 @@
 """The Qt application around the window."""
 
+import gc
 import os
 import signal
 import sys
@@ -12,12 +13,15 @@ from PySide6.QtCore import QEvent, QLockFile, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from pmm_desktop.demo import demo_folder
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import cache_folder, make_private
-from pmm_desktop.storage.preferences import load_preferences
+from pmm_desktop.ui.desk import Desk
 from pmm_desktop.ui.graph_view.scheme import register_scheme
 from pmm_desktop.ui.launcher import ICON
+from pmm_desktop.ui.opener import last_vault, root_of
 from pmm_desktop.ui.window import Window
+from pmm_desktop.vault.survey import is_too_broad
 
 
 class Application(QApplication):
@@ -30,6 +34,8 @@ class Application(QApplication):
         self.setDesktopFileName("pmm-desktop")
         self.setWindowIcon(QIcon(str(ICON)))
         self.setStyle("Fusion")
+        # With no graphics card, each blink would compose the whole window again.
+        self.setCursorFlashTime(0)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
@@ -42,6 +48,7 @@ def prepare(*, software_rendering: bool) -> None:
     flags = os.environ.get("QTWEBENGINE_CHROMIUM_FLAGS", "").split()
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chromium won't start as root with it.
+    flags.append("--js-flags=--heap-growing-percent=30")  # V8 would let old scenes pile up to four times the live heap.
     if software_rendering:
         flags.append("--disable-gpu")
         os.environ["QT_QUICK_BACKEND"] = "software"
@@ -50,33 +57,34 @@ def prepare(*, software_rendering: bool) -> None:
 
 
 def run(options: Namespace) -> int:
-    is_software = options.software_rendering
-    with suppress(PmmError):  # The window reports it.
-        is_software |= load_preferences().software_rendering
+    desk = Desk()
+    is_software = options.software_rendering or desk.preferences.software_rendering
     starting, died_starting = _note_start()
     prepare(software_rendering=is_software or died_starting)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application = Application(sys.argv[:1])
-    window = Window()
+    folder = demo_folder() if options.demo else options.folder or last_vault(desk)
+    with suppress(PmmError):  # The window reports it.
+        # The worker can read while the window is being built.
+        if folder and not is_too_broad(root := root_of(folder)):
+            desk.open(root)
+    window = Window(desk)
     sys.excepthook = lambda *error: window.show_crash("".join(traceback.format_exception(*error)))
     application.open_requested.connect(window.opener.open)
     application.aboutToQuit.connect(window.close)
     window.graph.page.loadFinished.connect(starting.unlock)
-    if options.demo:
-        window.opener.open_demo()
-    elif options.folder:
-        window.opener.open(options.folder)
-    else:
-        window.opener.reopen_last()
-    if window.desk.start_up_problem:
-        window.desk.complain(window.desk.start_up_problem)
+    if folder:
+        window.opener.open(folder)
+    if desk.start_up_problem:
+        desk.complain(desk.start_up_problem)
     elif died_starting and not is_software:
         window.offer_software_rendering("The last launch failed, so this one draws without the graphics card.")
     if options.smoke_test:
         window.graph.bridge.counted.connect(_end_smoke_test)
-        window.desk.crashed.connect(lambda: application.exit(1))
-        window.desk.noticed.connect(lambda: application.exit(1))
+        desk.crashed.connect(lambda: application.exit(1))
+        desk.noticed.connect(lambda: application.exit(1))
     window.show()
+    gc.freeze()  # So that no later collection stops the window to walk all of PySide.
     status = application.exec()
     starting.unlock()
     return status

@@ -73,16 +73,19 @@ class Desk(QObject):
     def vault_preferences(self) -> VaultPreferences:
         return self.preferences.of(self.root) if self.root else VaultPreferences()
 
-    def open(self, root: Path | None, *, is_demo: bool = False) -> None:
+    def open(self, root: Path | None) -> None:
         if self.client:
             self.leaving.emit()
             self.client.close()
         self.root, self.client, self.status, self.selection = root, None, Status(), Selection()
         self.view, self.progress = View(self.view.is_attention), Progress("Opening") if root else None
         if root:
-            self.client = Client(Open(root, self.view, is_demo), self)
+            self.client = Client(Open(root, self.view), self)
             self.client.reported.connect(self._receive)
             self.client.died.connect(self._mourn)
+        self.announce()
+
+    def announce(self) -> None:
         self.vault_changed.emit()
         self.view_changed.emit()
         self.status_changed.emit()

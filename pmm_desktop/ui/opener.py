@@ -25,6 +25,15 @@ def path_of(uri: str) -> Path:
     return Path(url2pathname(location) if os.name == "nt" else os.fsdecode(unquote_to_bytes(location)))
 
 
+def last_vault(desk: Desk) -> Path | None:
+    return path_of(desk.preferences.last_vault) if desk.preferences.last_vault else None
+
+
+def root_of(given: Path) -> Path:
+    """The demo is made when it is opened, so it needn't exist yet."""
+    return given if given == demo_folder() else find_root(given)
+
+
 def dropped_path(data: QMimeData) -> Path | None:
     return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
 
@@ -49,7 +58,7 @@ class Opener:
 
     def open(self, given: Path) -> None:
         try:
-            root = given if given == demo_folder() else find_root(given)
+            root = root_of(given)
         except PmmError as error:
             self._desk.complain(str(error))
             return
@@ -65,16 +74,12 @@ class Opener:
     def open_demo(self) -> None:
         self._open(demo_folder())
 
-    def reopen_last(self) -> None:
-        if last := self._desk.preferences.last_vault:
-            self.open(path_of(last))
-
     def close(self) -> None:
         self._desk.open(None)
         self._desk.prefer(last_vault="")
 
     def _open(self, root: Path) -> None:
         if root != self._desk.root:
-            self._desk.open(root, is_demo=root == demo_folder())
+            self._desk.open(root)
         recent = tuple(dict.fromkeys((root.as_uri(), *self._desk.preferences.recent_vaults)))[:_MOST_RECENT]
         self._desk.prefer(recent_vaults=recent, last_vault=root.as_uri())

@@ -25,9 +25,9 @@ _log = logging.getLogger(__name__)
 
 
 class Window(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self.desk = desk = Desk()
+        self.desk = desk
         self.crash_dialog: CrashDialog | None = None
         self._is_closed = False
         apply_theme(desk.preferences.theme)
@@ -58,7 +58,7 @@ class Window(QMainWindow):
         desk.crashed.connect(self.show_crash)
         if not self.restoreGeometry(desk.preferences.window_geometry):
             self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(1440, 900)))
-        self._follow_vault()
+        desk.announce()
 
     def find_in_graph(self) -> None:
         self.toolbar.find_box.setFocus()

@@ -77,27 +77,31 @@ export class Scene {
       activity,
       journals,
     }));
+    // Rows are unpacked by index: an array pattern would make an iterator for each.
     /** @type {Node[]} */
-    this.nodes = data.nodes.map(([id, label, group, presence, detail, date, sessions], index) => {
-      return {
-        index,
-        id,
-        label,
-        group,
-        presence,
-        detail,
-        date,
-        sessions,
-        edges: [],
-        importance: 0.0,
-        radius: 0.0,
-        x: NaN,
-        y: NaN,
-      };
-    });
+    this.nodes = data.nodes.map(
+      ({ 0: id, 1: label, 2: group, 3: presence, 4: detail, 5: date, 6: sessions }, index) => {
+        return {
+          index,
+          id,
+          label,
+          group,
+          presence,
+          detail,
+          date,
+          sessions,
+          edges: [],
+          importance: 0.0,
+          radius: 0.0,
+          x: NaN,
+          y: NaN,
+        };
+      },
+    );
     /** @type {Edge[]} */
-    this.edges = data.edges.map(([from, to, kind, presence, label, section], index) => {
-      const [source, target] = [this.nodes[from], this.nodes[to]];
+    this.edges = data.edges.map(({ 0: from, 1: to, 2: kind, 3: presence, 4: label, 5: section }, index) => {
+      const source = this.nodes[from];
+      const target = this.nodes[to];
       const edge = { index, source, target, kind, presence, label: texts[label], section: texts[section] };
       source.edges.push(edge);
       target.edges.push(edge);
@@ -110,7 +114,8 @@ export class Scene {
     this.usedKinds = new Set(this.edges.map((edge) => edge.kind));
     this.lastStep = Math.max(0, this.steps.length - 1);
     this.weigh();
-    this.byImportance = [...this.nodes].sort((a, b) => this.rank(b) - this.rank(a));
+    const ranks = this.nodes.map((node) => this.rank(node));
+    this.byImportance = this.nodes.toSorted((a, b) => ranks[b.index] - ranks[a.index]);
   }
 
   weigh() {

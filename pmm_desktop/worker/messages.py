@@ -30,7 +30,6 @@ class Timing(Enum):
 class Open(Struct, frozen=True):
     root: Path
     view: View
-    is_demo: bool = False
 
 
 class Show(Struct, frozen=True):

@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from pmm_desktop.demo import make_demo
+from pmm_desktop.demo import demo_folder, make_demo
 from pmm_desktop.problems import PmmError, Progress
 from pmm_desktop.worker.keeper import Keeper
 from pmm_desktop.worker.messages import (
@@ -56,7 +56,7 @@ class Server:
         if not isinstance(opening, Open):
             return
         try:
-            if opening.is_demo:
+            if opening.root == demo_folder():
                 make_demo(opening.root)
         except PmmError as error:
             self._send(Status(failure=str(error)))
@@ -165,6 +165,8 @@ class Server:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(3)  # The window comes first.
     gc.set_threshold(*UNHURRIED_COLLECTION)
     with open(0, "rb", closefd=False) as requests, open(os.dup(1), "wb") as reports:
         os.dup2(2, 1)  # So that nothing that a library prints can pass for a message.

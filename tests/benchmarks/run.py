@@ -6,6 +6,7 @@ A vault that is given is copied first, because a note is saved in it.
 """
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -42,14 +43,16 @@ def median(measure, *arguments):
 
 
 def probe(*arguments):
-    """What a probe reports, and the peak of the megabytes that it and its children held until it said "measured"."""
-    peak, said = 0, Path(os.environ["PMM_DESKTOP_HOME"]).with_name("said")
-    with said.open("w") as output, psutil.Popen([*PROBE, *arguments], stdout=output, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None and "measured" not in said.read_text():
+    """What a probe reports, and the peak megabytes of it and its children before its first line and its second."""
+    peaks, said = [0, 0], Path(os.environ["PMM_DESKTOP_HOME"]).with_name("said")
+    command = [*PROBE, *arguments]
+    with said.open("w") as output, psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and (lines := said.read_text().count("\n")) < len(peaks):
             with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_full_info().pss for p in (process, *process.children(recursive=True))))
+                size = sum(p.memory_full_info().pss for p in (process, *process.children(recursive=True)))
+                peaks[lines] = max(peaks[lines], size / 2**20)
             time.sleep(0.5)
-    return json.loads(said.read_text().splitlines()[-1]), peak / 2**20
+    return json.loads(said.read_text().splitlines()[-1]), peaks
 
 
 def measure(vault, scratch):
@@ -85,7 +88,8 @@ def measure(vault, scratch):
     grep = ["grep", "-ric", "--exclude-dir=.git", "memory", vault]
     yield "Query, 95th percentile", "s", median(lambda: timed_grep(grep)), found["query"]
     yield "Saving a journal to seeing it", "s", rebuild, found["save"]
-    yield "Peak memory, all processes", "MB", empty_memory, memory
+    yield "Peak memory: opened, with all history", "MB", max(empty_memory), memory[0]
+    yield "Peak memory: after every panel and view", "MB", max(empty_memory), max(memory)
     yield "Longest stall of the UI thread", "s", None, found["stall"]
     yield "Idle: share of a core", "%", None, found["idle"]
     yield "Idle: frames drawn", "", None, found["idle frames"]
@@ -103,19 +107,29 @@ def main():
     parser.add_argument("--scale", type=int, nargs="*", default=[1, 10])
     parser.add_argument("--vault", type=Path, nargs="*", default=[])
     options = parser.parse_args()
+    compileall.compile_dir("pmm_desktop", quiet=1)  # As installing does.
     for source in (*options.scale, *options.vault):
         with tempfile.TemporaryDirectory() as scratch:
             vault = Path(scratch, "vault")
             if isinstance(source, Path):
                 shutil.copytree(source, vault, symlinks=True)
             else:
-                subprocess.run([sys.executable, Path(__file__).with_name("make_vault.py"), vault, f"--scale={source}"], check=True)
+                subprocess.run(
+                    [sys.executable, Path(__file__).with_name("make_vault.py"), vault, f"--scale={source}"], check=True
+                )
             time.sleep(3)  # Until then the files are too fresh to be cached.
-            print(f"\n| {source.name if isinstance(source, Path) else f'Scale {source}'} | Baseline | PMM Desktop | Ratio |")
+            print(
+                f"\n| {source.name if isinstance(source, Path) else f'Scale {source}'} | Baseline | PMM Desktop | Ratio |"
+            )
             print("|---|--:|--:|--:|")
             for name, unit, baseline, figure in measure(vault, scratch):
-                ratio = f"+{figure - baseline:.0f} MB" if unit == "MB" else f"{figure / baseline:.2f}×" if baseline else ""
-                print(f"| {name} | {f'{baseline:.3g} {unit}' if baseline else ''} | {figure:.3g} {unit} | {ratio} |", flush=True)
+                ratio = (
+                    f"+{figure - baseline:.0f} MB" if unit == "MB" else f"{figure / baseline:.2f}×" if baseline else ""
+                )
+                print(
+                    f"| {name} | {f'{baseline:.3g} {unit}' if baseline else ''} | {figure:.{4 if unit == 'MB' else 3}g} {unit} | {ratio} |",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Open a vault in the real window, use it, and time what a user would feel."""
 
+import gc
 import json
 import random
 import re
@@ -11,6 +12,7 @@ import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from pmm_desktop.ui.application import Application, prepare
+from pmm_desktop.ui.desk import Desk
 from pmm_desktop.ui.panels.query import MOST_HITS
 from pmm_desktop.ui.window import Window
 from pmm_desktop.vault.journals import journal_date
@@ -34,12 +36,13 @@ class Session:
     def __init__(self, vault):
         prepare(software_rendering=False)
         self.application = Application(["benchmark"])
-        self.vault, self.window = vault, Window()
+        self.vault, self.window = vault, Window(Desk())
         self.desk, self.bridge = self.window.desk, self.window.graph.bridge
         self.notes = sorted(path for path in vault.rglob("*.md") if ".git" not in path.parts)
         self.window.resize(1400, 900)
         self.window.show()
         until(lambda: self.bridge.is_ready)
+        gc.freeze()
         self.stalls, self._beat = {}, time.perf_counter()
         self.doing = "opening"
         self.pulse = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
@@ -50,6 +53,7 @@ class Session:
         self.window.opener.open(self.vault)
         self.settle()
         self.js(SCRIPT)
+        print("opened", flush=True)
         found = {"query": self.query(), "save": self.save(), "zoom": self.page("zoom"), "scrub": self.page("scrub")}
         self.browse()
         self.doing = "attention"
@@ -62,7 +66,12 @@ class Session:
         self.settle()
         self.pulse.stop()
         print("measured", self.stalls, flush=True)
-        found |= {"stall": max(self.stalls.values()), **self.idle(), "stock": self.page("stock"), "svg": self.page("svg")}
+        found |= {
+            "stall": max(self.stalls.values()),
+            **self.idle(),
+            "stock": self.page("stock"),
+            "svg": self.page("svg"),
+        }
         self.window.close()
         return found
 
@@ -80,7 +89,15 @@ class Session:
 
     def settle(self):
         still = f"!graph.isBusy && graph.shown?.scene.key === '{self.desk.view.key}'"
-        until(lambda: self.desk.status.version and not self.desk.progress and not self.desk.client.is_waiting and self.js(still), 0.2)
+        until(
+            lambda: (
+                self.desk.status.version
+                and not self.desk.progress
+                and not self.desk.client.is_waiting
+                and self.js(still)
+            ),
+            0.2,
+        )
 
     def query(self):
         """Words and stretches of words from the vault itself, so common words come up as often as they are written."""
@@ -88,7 +105,9 @@ class Session:
         while len(times) < 201:
             words = re.findall(r"\w+", chance.choice(self.notes).read_text("utf-8", errors="replace"))
             at, answers = chance.randrange(len(words) + 1), []
-            text = " ".join(words[at : at + chance.choice([1, 1, 2, 3, 6])]) + chance.choice(["", "", "", " since 2025-01-01"])
+            text = " ".join(words[at : at + chance.choice([1, 1, 2, 3, 6])]) + chance.choice(
+                ["", "", "", " since 2025-01-01"]
+            )
             started = time.perf_counter()
             self.desk.ask("timed", Workspace.ask, text, MOST_HITS, False, then=answers.append, otherwise=answers.append)
             until(lambda answers=answers: answers, 0.001)
@@ -114,7 +133,10 @@ class Session:
         """Every panel, for the stalls and the memory that it causes."""
         docks = self.window.docks
         docks.query.box.setText(self.js("graph.shown.scene.byImportance[0].label"))
-        for panel, rows in ((docks.query, docks.query.hits), *((p, p.list) for p in (docks.changes, docks.forgotten, docks.health))):
+        for panel, rows in (
+            (docks.query, docks.query.hits),
+            *((p, p.list) for p in (docks.changes, docks.forgotten, docks.health)),
+        ):
             self.doing = panel.title
             docks.reveal(panel)
             pause(0.5)
@@ -126,7 +148,6 @@ class Session:
         self.desk.select(step=None, range=None)
 
     def idle(self):
-        self.window.graph.web.setFocus()  # A text cursor would blink.
         pause(5)
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
         frames, used = self.js("graph.renderer.frames"), sum(sum(process.cpu_times()[:2]) for process in processes)

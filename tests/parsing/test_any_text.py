@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pmm_desktop.parsing.dialect import parse, to_text
 from pmm_desktop.parsing.entry import PREAMBLE
-from pmm_desktop.parsing.reparse import Version, reparse
+from pmm_desktop.parsing.reparse import Version, next_text, reparse
 from pmm_desktop.reading.markup import Renderer
 
 PIECES = [
@@ -46,7 +46,8 @@ def test_every_line_is_in_one_entry_at_its_place(text, dialect):
     for entry in parse(text, dialect):
         assert text.startswith(entry.text, entry.offset)
         assert text.count("\n", 0, entry.offset) + 1 == entry.line
-        assert covered.isdisjoint(span := range(entry.line, entry.last_line + 1))
+        span = range(entry.line, entry.last_line + 1)
+        assert covered.isdisjoint(span)
         covered.update(span)
     assert covered >= {number for number, line in enumerate(lines, 1) if line}
 
@@ -60,6 +61,14 @@ def test_parsing_only_the_change_equals_parsing_all(head, old, new, tail, dialec
     assert result.version.entries == parse(after, dialect)
     replayed = Counter(e.key for e in [*entries, *result.added]) - Counter(e.key for e in result.removed)
     assert replayed == Counter(entry.key for entry in result.version.entries)
+
+
+saved = st.lists(st.sampled_from([b"\n", b"\r", b" ", b"e", "\u0301".encode(), b"\xef\xbb\xbf", b"\xe9"])).map(b"".join)
+
+
+@given(saved, saved, saved)
+def test_converting_only_the_change_equals_converting_all(head, old, new):
+    assert next_text(to_text(head + old), head + old, head + new) == to_text(head + new)
 
 
 @given(markdown, dialects)

@@ -32,11 +32,12 @@ def test_the_fast_repulsion_is_close_to_the_exact_one(app):
     error = app.module(
         "layout/repulsion.js",
         """(() => {
-            const bodies = Array.from({length: 800}, (_, n) => ({x: (n * 7919) % 1000, y: (n * n * 31) % 997, vx: 0, vy: 0}));
+            const bodies = [...Array(800)].map((_, n) => ({x: (n * 7919) % 1000, y: (n * n * 31) % 997, vx: 0, vy: 0}));
             m.repulsion(bodies, 1)(1);
             let [wrong, whole] = [0, 0];
             for (const a of bodies) {
-                const push = (axis) => bodies.reduce((sum, b) => sum + (a[axis] - b[axis]) / ((a.x - b.x) ** 2 + (a.y - b.y) ** 2 + 25), 0);
+                const squared = (b) => (a.x - b.x) ** 2 + (a.y - b.y) ** 2 + 25;
+                const push = (axis) => d3.sum(bodies, (b) => (a[axis] - b[axis]) / squared(b));
                 wrong += Math.hypot(a.vx - push("x"), a.vy - push("y"));
                 whole += Math.hypot(push("x"), push("y"));
             }

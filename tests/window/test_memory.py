@@ -11,6 +11,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 
 from pmm_desktop.graph.model import Scope
+from pmm_desktop.ui.opener import last_vault
 from tests.driver import texts
 from tests.support import Folder
 
@@ -150,7 +151,7 @@ def test_a_node_can_be_dragged_and_keeps_its_place_next_time(launch, pottery):
     app.qtbot.wait(200)
     app.close()
     again = launch()
-    again.window.opener.reopen_last()
+    again.window.opener.open(last_vault(again.desk))
     assert is_near(again.settle().positions(), left)
     assert again.docks.of[again.docks.health].isHidden()
 
@@ -251,12 +252,11 @@ def test_the_program_draws_the_demo_and_exits_with_0(home):
 
 
 def test_a_launch_that_died_starting_is_followed_by_one_in_software(home):
-    die = "import os; from pmm_desktop.ui import application, launch; application.Window = lambda: os.kill(os.getpid(), 9)"
-    assert subprocess.run([sys.executable, "-c", f"{die}; launch.main()"], capture_output=True).returncode == -9
-    report = "import os; from pmm_desktop.ui import application as a, launch; a.Window.show = lambda w: (print(w.banner.text.text(), os.environ['QTWEBENGINE_CHROMIUM_FLAGS'], flush=True), os._exit(0))"
-    environment = os.environ | {"QTWEBENGINE_CHROMIUM_FLAGS": ""}
-    said = subprocess.run(
-        [sys.executable, "-c", f"{report}; launch.main()"], capture_output=True, text=True, env=environment
-    ).stdout
-    assert "The last launch failed" in said
-    assert "--disable-gpu" in said
+    def launch(on_show):
+        code = f"import os; from pmm_desktop.ui import launch, window; window.Window.show = lambda self: {on_show}"
+        command = [sys.executable, "-c", f"{code}; launch.main()"]
+        return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"QT_QUICK_BACKEND": ""})
+
+    assert launch("os.kill(os.getpid(), 9)").returncode == -9
+    said = launch("os._exit(print(os.environ['QT_QUICK_BACKEND'], self.banner.text.text(), flush=True) or 0)").stdout
+    assert said.startswith("software The last launch failed")

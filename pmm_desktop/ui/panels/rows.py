@@ -1,7 +1,8 @@
 """A list of rows in rich text, each standing for a value. Whoever makes a row escapes what goes into it."""
 
+import re
 from collections.abc import Callable
-from html import escape
+from html import escape, unescape
 
 from msgspec import Struct
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt, Signal
@@ -12,7 +13,6 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QTextDocument,
-    QTextDocumentFragment,
     QTextOption,
 )
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -21,6 +21,7 @@ from pmm_desktop.ui.theme import current_theme
 
 Index = QModelIndex | QPersistentModelIndex
 Choices = list[tuple[str, Callable[[], object]]]
+_TAG = re.compile("<[^>]*>")
 _PADDING = QPoint(10, 6)
 
 
@@ -49,7 +50,7 @@ class RowList(QListWidget):
         self.setItemDelegate(_Delegate(self))
         # Rich text is slow to measure, so rows are laid out a few at a time, between events.
         self.setLayoutMode(QListWidget.LayoutMode.Batched)
-        self.setBatchSize(20)
+        self.setBatchSize(12)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -68,11 +69,12 @@ class RowList(QListWidget):
             self.clear()
             self.rows = rows
             for row in rows:
-                item = QListWidgetItem(self)
-                item.setData(Qt.ItemDataRole.AccessibleTextRole, QTextDocumentFragment.fromHtml(row.html).toPlainText())
+                item = QListWidgetItem()
+                item.setData(Qt.ItemDataRole.AccessibleTextRole, unescape(_TAG.sub("", row.html.replace("<br>", "\n"))))
                 if row.value is None:
                     item.setFlags(Qt.ItemFlag.NoItemFlags)
-                elif row.value == kept:
+                self.addItem(item)
+                if kept is not None and row.value == kept:
                     self.setCurrentItem(item)
         self.viewport().update()
 

@@ -32,10 +32,8 @@ class Sheet(QTextBrowser):
         """`in_place` keeps the scroll position, for the same text brought up to date."""
         position, self.page = self.verticalScrollBar().value(), page
         self.document().setDefaultStyleSheet(current_theme().text_style)
-        self.setHtml(self._html(page))
         self.marked = next((at for at, block in enumerate(page.blocks) if block.line == page.place.line), None)
-        for at in range(len(page.blocks)):
-            self._shade(at)
+        self.setHtml(self._html(page))
         if in_place:
             self.verticalScrollBar().setValue(position)
         elif self.marked is not None:
@@ -70,9 +68,10 @@ class Sheet(QTextBrowser):
         if not page.blocks:
             return f'<p align="center" style="margin: 40px 16px">{span("quiet", page.notice)}</p>'
         rows, written = [], ""
-        for block in page.blocks:
+        for at, block in enumerate(page.blocks):
             margin = _margin(block, is_new_day=block.written != written)
-            rows.append(f'<tr><td width="100%">{block.html}</td><td class="margin" align="right">{margin}</td></tr>')
+            cells = f'<td width="100%">{block.html}</td><td class="margin" align="right">{margin}</td>'
+            rows.append(f'<tr bgcolor="{self._color(at)}">{cells}</tr>')
             written = block.written
         earlier = f'<p align="center"><a href="line:{page.earlier}">Earlier lines</a></p>' if page.earlier else ""
         later = f'<p align="center"><a href="line:{page.later}">Later lines</a></p>' if page.later else ""
@@ -90,15 +89,17 @@ class Sheet(QTextBrowser):
             self.document().documentLayout().blockBoundingRect(table.cellAt(at, 0).firstCursorPosition().block()).top()
         )
 
+    def _color(self, at: int) -> str:
+        theme, block, unloaded = current_theme(), self.page.blocks[at], self.page.unloaded
+        if unloaded and block.last_line >= unloaded.first and block.line <= unloaded.last:
+            return theme.tint(theme.warning, 0.3 if at == self.marked else 0.14)
+        return theme.tint(theme.accent) if at == self.marked else theme.ground
+
     def _shade(self, at: int) -> None:
-        theme, block, unloaded, table = current_theme(), self.page.blocks[at], self.page.unloaded, self._table()
-        is_unloaded = unloaded is not None and block.last_line >= unloaded.first and block.line <= unloaded.last
-        if not table:
-            return
-        color = theme.tint(theme.warning, 0.3 if at == self.marked else 0.14) if is_unloaded else theme.ground
-        for cell in (table.cellAt(at, 0), table.cellAt(at, 1)):
+        table = self._table()
+        for cell in (table.cellAt(at, 0), table.cellAt(at, 1)) if table else ():
             look = cell.format()
-            look.setBackground(QColor(theme.tint(theme.accent) if at == self.marked and not is_unloaded else color))
+            look.setBackground(QColor(self._color(at)))
             cell.setFormat(look)
 
     def _follow(self, url: QUrl) -> None:

@@ -31,7 +31,7 @@ export function drawEdges(frame, edges, standOut) {
   const isCrowd = edges.length > CROWD;
   const fade = standOut
     ? 1.9
-    : Math.max(0.16, Math.min(1, ((frame.scene.isAttention ? 60 : 500) / edges.length) ** 0.36));
+    : Math.max(0.11, Math.min(1, ((frame.scene.isAttention ? 60 : 500) / edges.length) ** 0.36));
   for (const [pen, its] of byPen(frame, edges)) {
     const isMark = pen.alpha === 1;
     context.strokeStyle = context.fillStyle = pen.color;

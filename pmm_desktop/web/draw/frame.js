@@ -51,7 +51,8 @@ export class Frame {
    * @param {number} margin
    */
   contains(node, margin) {
-    const [x, y] = [this.x(node), this.y(node)];
+    const x = this.x(node);
+    const y = this.y(node);
     return x > -margin && x < this.width + margin && y > -margin && y < this.height + margin;
   }
 }

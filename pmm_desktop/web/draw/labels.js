@@ -35,11 +35,12 @@ export class Labels {
     const { palette, visible } = frame;
     const isTimeline = frame.scene.arrangement === "timeline";
     const most =
-      ((frame.width * frame.height) / ROOM) * (isTimeline ? 9 : Math.max(1, Math.min(2.5, frame.transform.k)));
+      ((frame.width * frame.height) / (crowd > 2000 ? 3 * ROOM : ROOM)) *
+      (isTimeline ? 9 : Math.max(1, Math.min(2.5, frame.transform.k)));
     for (const node of nodes.slice(0, MOST_TRIED)) {
       const [x, y, radius] = [frame.x(node), frame.y(node), frame.radius(node)];
       const look = visible.nodes[node.index];
-      const isMajor = node.radius > 11.5;
+      const isMajor = node.radius > 11.5 && this.placed.length < 24;
       const font = isMajor
         ? "600 12px"
         : `400 ${isTimeline ? Math.max(9.5, Math.min(12, 12 * frame.transform.k)).toFixed(1) : 11}px`;

@@ -18,7 +18,9 @@ export function drawNodes(frame, nodes, strengths) {
   let [color, alpha] = ["", 1];
   for (const node of nodes) {
     const look = visible.nodes[node.index];
-    const [x, y, radius] = [frame.x(node), frame.y(node), frame.radius(node)];
+    const x = frame.x(node);
+    const y = frame.y(node);
+    const radius = frame.radius(node);
     const strength = strengths?.get(node);
     const wanted = look === REMOVED ? 0.15 : strength ? 0.3 + 0.7 * strength : look === DIM ? 0.24 : 1;
     if (color !== colors[node.group]) context.fillStyle = color = colors[node.group];

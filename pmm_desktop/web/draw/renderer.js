@@ -90,6 +90,7 @@ export class Renderer {
     const frame = new Frame(this.base, subject, this.transform);
     const labels = new Labels(frame);
     const nodes = scene.byImportance.filter((node) => visible.nodes[node.index] && frame.contains(node, 30));
+    if (!nodes.length && scene.nodes.some((node) => Number.isNaN(node.x))) return;
     const stride = isSketch ? Math.ceil(visible.totals.edges / SKETCHED) : 1;
     const edges = scene.edges.filter((edge) => {
       const look = visible.edges[edge.index];

@@ -51,9 +51,12 @@ export class Arranger {
     this.halt();
     this.homes = null;
     if (scene.arrangement === "timeline") return placeOnTimeline(scene);
-    const fresh = scene.nodes.filter((node) => !Object.hasOwn(known, placeKey(scene, node)));
-    for (const node of scene.nodes)
-      [node.x, node.y] = Object.hasOwn(known, placeKey(scene, node)) ? known[placeKey(scene, node)] : [NaN, NaN];
+    for (const node of scene.nodes) {
+      const place = known[placeKey(scene, node)];
+      node.x = place?.[0] ?? NaN;
+      node.y = place?.[1] ?? NaN;
+    }
+    const fresh = scene.nodes.filter((node) => Number.isNaN(node.x));
     if (!fresh.length && !wasUnfinished) return;
     const startsOver = fresh.length * 2 > scene.nodes.length;
     if (!scene.isAttention && !startsOver) placeNearNeighbours(fresh);
@@ -67,7 +70,7 @@ export class Arranger {
       fix(job, scene.nodes, new Set(fresh));
       Object.assign(job, { heat: 0.3, ticks: 40 });
     }
-    this.start(scene.nodes, job, startsOver && !scene.isAttention, scene.nodes.length > 3000 ? 400 : 900);
+    this.start(scene.nodes, job, startsOver && !scene.isAttention, scene.nodes.length > 1000 ? 300 : 900);
   }
 
   /**
@@ -171,7 +174,12 @@ export class Arranger {
     });
     const { isFirstLayout } = this;
     // A node that is held still lets the layout cool, and wakes it when it moves again.
-    if (isSettled && !this.isHolding) this.halt();
+    if (isSettled && !this.isHolding) {
+      this.halt();
+      // Its heap would stay as large as the graph made it.
+      this.worker?.terminate();
+      this.worker = null;
+    }
     this.onMove(isFirstLayout);
     if (!this.isBusy) this.onRest();
   }

@@ -38,10 +38,12 @@ function network(scene) {
         if (a !== b) springs.push({ source: a.index, target: b.index, strength: 0.5 / some.length });
     }
   }
+  // Strong gravity packs a small graph evenly, but presses the communities of a large one into each other.
+  const gravity = GRAVITY * Math.max(0.3, Math.min(1, Math.sqrt(500 / scene.nodes.length)));
   const masses = scene.nodes.map(({ x, y, radius, importance }) => {
-    return { x, y, radius, homeX: 0, homeY: 0, pull: GRAVITY * (importance > 1.5 ? 0.85 : 1.15), isFixed: false };
+    return { x, y, radius, homeX: 0, homeY: 0, pull: gravity * (importance > 1.5 ? 0.85 : 1.15), isFixed: false };
   });
-  return { masses, springs, charge: CHARGE, heat: 0.7, ticks: scene.nodes.length > 3000 ? 90 : 260 };
+  return { masses, springs, charge: CHARGE, heat: 0.7, ticks: scene.nodes.length > 3000 ? 130 : 260 };
 }
 
 /**

@@ -29,7 +29,9 @@ addEventListener("message", (/** @type {MessageEvent<Start | Hold>} */ { data })
 
 /** With an interval, it ticks for that long between reports. With none, it ticks once a frame, to be watched. */
 function run() {
-  const until = performance.now() + current.interval;
+  // A first guess is worth showing at once if the rest will take long.
+  const isFirstGuess = simulation.alpha() === current.job.heat && current.job.masses.length > 1000;
+  const until = performance.now() + (isFirstGuess ? 0 : current.interval);
   do simulation.tick();
   while (performance.now() < until && simulation.alpha() > simulation.alphaMin());
   const isSettled = simulation.alpha() <= simulation.alphaMin();
