@@ -31,7 +31,7 @@ def freeze() -> None:
     QIcon(str(ASSETS / "icon.svg")).pixmap(1024, 1024).save(str(BUILD / "icon.png"))
     application.shutdown()
     places = ("--distpath", BUNDLE.parent, "--workpath", BUILD / "work")
-    run(sys.executable, "-m", "PyInstaller", "--log-level=WARN", *places, ROOT / "installers" / "pmm-desktop.spec")
+    run(sys.executable, "-m", "PyInstaller", "--log-level=ERROR", *places, ROOT / "installers" / "pmm-desktop.spec")
     gather_licences(BUNDLE / "licenses")
 
 
@@ -96,10 +96,19 @@ def debian() -> None:
         "Depends": ", ".join(libraries),
         "Section": "utils",
         "Priority": "optional",
-        "Description": "See what is in an AI agent's markdown memory\n A live graph with time travel, cited answers and every change.",
+        "Description": "See what is in an AI agent's markdown memory\n"
+        " A live graph with time travel, cited answers and every change.",
     }
     at("DEBIAN/control").write_text("".join(f"{field}: {value}\n" for field, value in control.items()), "utf-8")
-    run("dpkg-deb", "--root-owner-group", "--build", tree, DIST / f"pmm-desktop_{__version__}_{architecture}.deb")
+    run(
+        "dpkg-deb",
+        "--root-owner-group",
+        "-Zxz",
+        "-z2",
+        "--build",
+        tree,
+        DIST / f"pmm-desktop_{__version__}_{architecture}.deb",
+    )
 
 
 def windows() -> None:

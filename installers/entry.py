@@ -1,7 +1,13 @@
 """What the packaged programs run. They share one bundle, and tell by their name which of them was started."""
 
+import os
 import sys
 from pathlib import Path
+
+# The editor and the browser that the app starts must not load its bundled libraries.
+if sys.platform == "linux":
+    os.environ["LD_LIBRARY_PATH"] = os.environ.pop("LD_LIBRARY_PATH_ORIG", "")
+os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
 
 if sys.argv[1:] == ["--worker"]:
     from pmm_desktop.worker.server import main as serve

@@ -19,16 +19,16 @@ def gather_licences(folder: Path) -> None:
     python = [Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt")]
     shutil.copy(next(filter(Path.exists, python)), folder / "Python.txt")
     for package in [*_needed_by("pmm-desktop").values(), distribution("pyinstaller")]:
-        metadata = package.metadata
-        terms = metadata.get("License-Expression") or metadata.get("License") or ""
-        links = metadata.get_all("Project-URL") or [metadata.get("Home-page", "")]
+        metadata = package.metadata.json
+        terms = str(metadata.get("license_expression") or metadata.get("license") or "")
+        links = metadata.get("project_url") or [str(metadata.get("home_page", ""))]
         files = [file for file in package.files or () if any(word in str(file).upper() for word in _WORDS)]
         texts = [
             Path(file.locate()).read_text("utf-8", errors="replace")
             for file in files
             if file.suffix not in (".py", ".pyc")
         ]
-        credits = str(metadata.json.get("description", "")).partition("## License")[2]
+        credits = str(metadata.get("description", "")).partition("## License")[2]
         parts = [f"{package.name} {package.version}", terms, *links, credits, *texts]
         for file in filter(lambda file: file.parent.name == "sboms", package.files or ()):
             shutil.copy(file.locate(), folder / "sboms" / f"{package.name}-{file.name}")
@@ -36,7 +36,7 @@ def gather_licences(folder: Path) -> None:
 
 
 def _needed_by(name: str) -> dict[str, Distribution]:
-    found = {}
+    found: dict[str, Distribution] = {}
     for requirement in map(Requirement, distribution(name).requires or ()):
         if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
             found |= {requirement.name.lower(): distribution(requirement.name)} | _needed_by(requirement.name)

@@ -102,6 +102,14 @@ def timed_grep(command):
     return time.perf_counter() - started
 
 
+def table_row(name, unit, baseline, figure):
+    if unit == "MB":
+        return f"| {name} | {baseline:.0f} MB | {figure:.0f} MB | +{figure - baseline:.0f} MB |"
+    if baseline is None:
+        return f"| {name} | | {figure:.3g} {unit} | |"
+    return f"| {name} | {baseline:.3g} {unit} | {figure:.3g} {unit} | {figure / baseline:.2f}× |"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--scale", type=int, nargs="*", default=[1, 10])
@@ -118,18 +126,10 @@ def main():
                     [sys.executable, Path(__file__).with_name("make_vault.py"), vault, f"--scale={source}"], check=True
                 )
             time.sleep(3)  # Until then the files are too fresh to be cached.
-            print(
-                f"\n| {source.name if isinstance(source, Path) else f'Scale {source}'} | Baseline | PMM Desktop | Ratio |"
-            )
-            print("|---|--:|--:|--:|")
-            for name, unit, baseline, figure in measure(vault, scratch):
-                ratio = (
-                    f"+{figure - baseline:.0f} MB" if unit == "MB" else f"{figure / baseline:.2f}×" if baseline else ""
-                )
-                print(
-                    f"| {name} | {f'{baseline:.3g} {unit}' if baseline else ''} | {figure:.{4 if unit == 'MB' else 3}g} {unit} | {ratio} |",
-                    flush=True,
-                )
+            title = source.name if isinstance(source, Path) else f"Scale {source}"
+            print(f"\n| {title} | Baseline | PMM Desktop | Ratio |\n|---|--:|--:|--:|")
+            for row in measure(vault, scratch):
+                print(table_row(*row), flush=True)
 
 
 if __name__ == "__main__":

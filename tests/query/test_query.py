@@ -132,7 +132,8 @@ def test_dump(pmm, pottery):
 def test_prose(pmm, pottery):
     assert pmm("query", pottery, "why is power cheaper").stdout == (
         "Fire the Kiln at night [user:ana]. Context: Power is cheaper, so we don't fire by day. "
-        "(decisions.md, 2026-03-16)\n\nRelated context: Kiln: Fires pots (assets.md)\n\nSources: decisions.md, assets.md\n"
+        "(decisions.md, 2026-03-16)\n\nRelated context: Kiln: Fires pots (assets.md)\n\n"
+        "Sources: decisions.md, assets.md\n"
     )
     assert pmm("query", pottery, "zebra").stdout == "No record found in the memory files.\n"
 
