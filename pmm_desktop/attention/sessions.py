@@ -61,6 +61,7 @@ class SessionFinder:
         work = _work_by_day(commits, documents) if Source.COMMITS in sources else {}
         resolver = Resolver(documents, self._vault_name)
         stock = _stock_lines(counted.journal for counted in self._counted.values())
+        usual = sum((counted.types for counted in self._counted.values()), Counter[str]())
         sessions = []
         for day in sorted(journals.keys() | work.keys()):
             written, committed = journals.get(day, []), work.get(day, [])
@@ -74,7 +75,7 @@ class SessionFinder:
             for _, paths in committed:
                 files |= {path: files.get(path, frozenset()) | {Source.COMMITS} for path in paths}
             messages = list(dict.fromkeys(message for message, _ in committed))
-            sessions.append(Session(day, own, files, *_describe(written, messages, projects)))
+            sessions.append(Session(day, own, files, *_describe(written, messages, projects, usual)))
         return sessions
 
     def _count(self, documents: Mapping[str, Document], projects: Projects) -> None:
@@ -90,7 +91,7 @@ class SessionFinder:
                 self._counted[path] = _Counted(journal, _TYPES.count(found), projects.vocabulary.count(found))
 
 
-def _describe(journals: list[_Counted], messages: list[str], projects: Projects) -> tuple[str, tuple[str, ...], str]:
+def _describe(journals: list[_Counted], messages: list[str], projects: Projects, usual: Counter[str]) -> tuple[str, tuple[str, ...], str]:
     """A session's type, projects and summary. Commit messages speak only for a day that has no journal."""
     if journals:
         types = sum((counted.types for counted in journals), Counter[str]())
@@ -100,7 +101,8 @@ def _describe(journals: list[_Counted], messages: list[str], projects: Projects)
         found = words(" | ".join(without_file_names(message.partition(": ")[2] or message) for message in messages))
         types, scores, summaries = _TYPES.count(found), projects.vocabulary.count(found), messages
     named = [name for counted in journals for name in counted.journal.projects]
-    kind = types.most_common(1)[0][0] if types else GENERAL
+    # An agent that writes "cron" every day would otherwise have sessions of one type only.
+    kind = max(types, key=lambda kind: types[kind] / (usual[kind] + 10) ** 0.75, default=GENERAL)
     return kind, projects.attribute(named, scores), shorten("; ".join(dict.fromkeys(filter(None, summaries))), 400)
 
 

@@ -18,7 +18,7 @@ from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.layout import Layout
 
 #: Names that many files share, which say little without their folder.
-_GENERIC_NAMES = ("readme", "skill", "index", "summary", "items", "notes")
+_GENERIC_NAMES = ("readme", "skill", "index", "summary", "items", "notes", "memory")
 
 
 class _Note(Struct, frozen=True, gc=False):

@@ -82,7 +82,8 @@ function byPen({ scene, visible, palette }, edges) {
     const mark = usual.alpha > 0.3 ? { alpha: 1, width: 1.4 } : { alpha: 0.5 };
     if (look === ADDED) return { ...usual, ...mark, color: palette.added };
     if (look === REMOVED) return { ...usual, ...mark, color: palette.removed, dashes: [3, 3] };
-    return { ...usual, color: palette.ink(kind.color) };
+    // Elsewhere the order in time is a faint hint. On the timeline it is the only line.
+    return { ...usual, color: palette.ink(kind.color), ...(scene.arrangement === "timeline" && { alpha: 0.45 }) };
   };
   return [...groups.values()]
     .map((its) => /** @type {[Pen, Edge[]]} */ ([penOf(its[0]), its]))
