@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec import Struct
 
 from pmm_desktop.parsing.entry import Entry, Kind, Link, LinkStyle
 from pmm_desktop.parsing.markup import plain, without_marker
-from pmm_desktop.parsing.mentions import find_mentions
+from pmm_desktop.parsing.mentions import find_mentions, mentions_in
 from pmm_desktop.parsing.words import shorten
 from pmm_desktop.vault.documents import Document
 
 PROSE = (Kind.HEADING, Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
-_FILES = re.compile(r"\W*files? (accessed|used|touched|changed|modified)\W*", re.IGNORECASE)
+_FILES = re.compile(r"\W*files? (accessed|used|touched|changed|modified)\W*(\(.*\))?", re.IGNORECASE)
 _PROJECT = re.compile(r"\W*projects?\W*", re.IGNORECASE)
-_NAMED_PROJECT = re.compile(r"project: *(\S.*)", re.IGNORECASE)
 _SUMMARY = re.compile(r"\W*((session |daily )?summary|tl;dr|摘要|总结)\W*", re.IGNORECASE)
 _CHAT_HEADER = re.compile(r"(?i)(session (key|id)|source):")
-_LONGEST_NAME = 60
+_NAME_IN_LINE = re.compile(r"(?:(?:project )?name: *|project: *)?(.*?)(?: [—–] .*|\.)?", re.IGNORECASE)
+_NO_NAME = ("", "none", "n/a", "na", "-", "—", "tbd")
+_LONGEST_NAME = 80
 
 
 class Use(Struct, frozen=True, gc=False):
@@ -37,9 +39,9 @@ class Journal(Struct, frozen=True):
 def read_journal(document: Document) -> Journal:
     listed: list[Use] = []
     mentioned: list[Use] = []
-    for entry in filter(lambda entry: entry.links, document.entries):
+    for entry in filter(lambda entry: entry.links or entry.kind is Kind.CODE, document.entries):
         if is_in_file_list(entry):
-            listed += [Use(link, "") for link in _in_written_order(entry)]
+            listed += [Use(link, "") for link in _in_written_order(entry) or mentions_in(entry.text)]
         else:
             lines = entry.text.split("\n")
             for link in _in_written_order(entry):
@@ -69,17 +71,18 @@ def _in_written_order(entry: Entry) -> list[Link]:
 
 
 def _projects(document: Document) -> Iterator[str]:
-    previous = None
-    for entry in document.entries:
-        title = entry.headings[-1].title if entry.headings else ""
-        if entry.kind is Kind.HEADING:
-            names = _NAMED_PROJECT.findall(title) if title.lower().startswith("project:") else []
-        elif _PROJECT.fullmatch(title) and (entry.kind is Kind.ITEM or (entry.kind in PROSE and previous)):
-            names = [plain(without_marker(entry.text).partition("\n")[0]).rstrip(".")]
-        else:
-            names = []
-        yield from (name for name in names if 0 < len(name) <= _LONGEST_NAME)
-        previous = entry.kind is Kind.HEADING
+    """What comes first under `## Project`: one line, or a list of several. `## Project: Name` works too."""
+    headings = (entry.headings[-1].title for entry in document.entries if entry.kind is Kind.HEADING)
+    lines = [title for title in headings if title.lower().startswith("project:")]
+    under = [e for e in document.entries if e.kind in PROSE and any(_PROJECT.fullmatch(h.title) for h in e.headings)]
+    body = [
+        entry for entry in under if not (entry.kind is Kind.HEADING and _PROJECT.fullmatch(entry.headings[-1].title))
+    ]
+    listed = [entry for entry in takewhile(lambda entry: entry.kind is Kind.ITEM, body) if entry.text[0] not in " \t"]
+    lines += [plain(without_marker(entry.text).partition("\n")[0].lstrip("# ")) for entry in listed or body[:1]]
+    for found in filter(None, map(_NAME_IN_LINE.fullmatch, lines)):
+        if found[1].lower() not in _NO_NAME and len(found[1]) <= _LONGEST_NAME:
+            yield found[1]
 
 
 def _summary(document: Document) -> str:

@@ -17,7 +17,8 @@ class Projects:
 
     def __init__(self, own: Iterable[Project]) -> None:
         self._defaults = {slug(project.name): project for project in DEFAULT_PROJECTS}
-        self._projects = self._defaults | {slug(project.name): project for project in own}
+        self._own = {slug(project.name): project for project in own}
+        self._projects = self._defaults | self._own
         self._spellings: dict[str, str] = {}
         self.vocabulary = Vocabulary({key: project.keywords for key, project in self._projects.items()})
 
@@ -28,8 +29,8 @@ class Projects:
                 self._spellings.setdefault(slug(name), name)
             return tuple(dict.fromkeys(map(slug, named)))
         ranked = scores.most_common()
-        own = [key for key, _ in ranked if key not in self._defaults]
-        leading = [key for key, score in ranked if key in self._defaults and score * 2 > ranked[0][1]]
+        own = [key for key, _ in ranked if key in self._own]
+        leading = [key for key, score in ranked if key not in self._own and score * 2 > ranked[0][1]]
         return (*own, *leading[: max(0, _MOST_DEFAULTS - len(own))]) or (UNASSIGNED.id,)
 
     def group(self, key: str) -> Group:

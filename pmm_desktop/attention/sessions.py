@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from pmm_desktop.attention.journal import PROSE, Journal, is_in_file_list, read_journal, without_file_names
 from pmm_desktop.attention.projects import Projects
-from pmm_desktop.attention.vocabulary import GENERAL, SESSION_TYPES, Vocabulary
+from pmm_desktop.attention.vocabulary import GENERAL, SESSION_TYPES, Vocabulary, tokens
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.words import shorten, words
@@ -87,18 +87,20 @@ class SessionFinder:
             elif document.date:
                 journal = read_journal(document)
                 texts = [e.text for e in document.entries if e.kind in PROSE and not is_in_file_list(e)]
-                found = words(" | ".join(map(without_file_names, [*texts, *[journal.summary] * _SUMMARY_WEIGHT])))
+                found = tokens(" | ".join(map(without_file_names, [*texts, *[journal.summary] * _SUMMARY_WEIGHT])))
                 self._counted[path] = _Counted(journal, _TYPES.count(found), projects.vocabulary.count(found))
 
 
-def _describe(journals: list[_Counted], messages: list[str], projects: Projects, usual: Counter[str]) -> tuple[str, tuple[str, ...], str]:
+def _describe(
+    journals: list[_Counted], messages: list[str], projects: Projects, usual: Counter[str]
+) -> tuple[str, tuple[str, ...], str]:
     """A session's type, projects and summary. Commit messages speak only for a day that has no journal."""
     if journals:
         types = sum((counted.types for counted in journals), Counter[str]())
         scores = sum((counted.projects for counted in journals), Counter[str]())
         summaries = [counted.journal.summary for counted in journals]
     else:
-        found = words(" | ".join(without_file_names(message.partition(": ")[2] or message) for message in messages))
+        found = tokens(" | ".join(without_file_names(message.partition(": ")[2] or message) for message in messages))
         types, scores, summaries = _TYPES.count(found), projects.vocabulary.count(found), messages
     named = [name for counted in journals for name in counted.journal.projects]
     # An agent that writes "cron" every day would otherwise have sessions of one type only.

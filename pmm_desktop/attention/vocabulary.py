@@ -1,5 +1,6 @@
 """The keywords that say which project a session was about, and what type of work it was."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -42,13 +43,18 @@ SESSION_TYPES = {
 }
 
 
+def tokens(text: str) -> list[str]:
+    """Words, with C++ and C# kept apart from C."""
+    return words(re.sub(r"#(?<=\w#)", "sharp", text.replace("++", "plusplus")))
+
+
 class Vocabulary:
     """Counts whole-word keywords, each towards the names that list it."""
 
     def __init__(self, keywords: Mapping[str, Iterable[str]]) -> None:
         self._by_first_word: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
         for name, listed in keywords.items():
-            for keyword in filter(None, map(words, listed)):
+            for keyword in filter(None, map(tokens, listed)):
                 self._by_first_word[keyword[0]].append((keyword, name))
 
     def count(self, found: list[str]) -> Counter[str]:

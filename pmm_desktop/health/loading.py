@@ -15,8 +15,9 @@ class Unloaded(Struct, frozen=True):
 
 
 def profile_for(paths: Iterable[str], profiles: tuple[LoadProfile, ...]) -> LoadProfile | None:
-    top = {path.lower() for path in paths if "/" not in path}
-    recognised = (p for p in profiles if any(name.lower() in top for name in p.recognised_by))
+    # In capitals only: user.md is a usual topic file of Claude Code's.
+    top = {path[:-3] for path in paths if "/" not in path}
+    recognised = (p for p in profiles if any(name[:-3] in top for name in p.recognised_by))
     return next(recognised, None) or next((profile for profile in profiles if not profile.recognised_by), None)
 
 

@@ -8,8 +8,7 @@ from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.ledger import Ledger
 from pmm_desktop.history.pairing import gist
 from pmm_desktop.parsing.entry import RECORDS, Entry, Kind
-from pmm_desktop.parsing.markup import title_of
-from pmm_desktop.parsing.words import words
+from pmm_desktop.parsing.markup import COMMENT, title_of, without_marker
 from pmm_desktop.vault.documents import Document
 
 APPEND_ONLY = ("decisions", "lessons", "standinginstructions", "graph")
@@ -84,6 +83,6 @@ def _lost(path: str, changes: list[Change]) -> int:
 
 
 def _only_adds(before: Entry, after: Entry) -> bool:
-    """Further lines, an attribution or a comment leave what was said standing."""
-    lines = after.text.split("\n")[: before.text.count("\n") + 1]
-    return words(title_of(before.text)) == words(title_of("\n".join(lines)))
+    """New lines, line breaks, an attribution or a comment leave what was said standing."""
+    said = (title_of(without_marker(line)) for line in COMMENT.sub("", before.text).split("\n")[1:])
+    return before.fact == after.fact and all(line in title_of(after.text) for line in said)

@@ -89,7 +89,9 @@ class ChangeFinder:
     def _home_of(self, before: Placed, leaving: Counter[tuple[str, str]]) -> str:
         text = gist(before.entry)
         homes = Counter(self._homes.get(hash(text), ())) if len(words(text[:200])) >= DISTINCTIVE_WORDS else {}
-        return next((path for path, copies in homes.items() if copies > leaving[text, path]), "")
+        return next(
+            (path for path, copies in homes.items() if path != before.path and copies > leaving[text, path]), ""
+        )
 
     def _is_trim(self, before: Placed, revision: Revision) -> bool:
         """PMM replaces last.md, and drops the oldest of a timeline or of summaries while newer ones stay."""
@@ -99,4 +101,5 @@ class ChangeFinder:
         delta = next(delta for delta in revision.deltas if delta.path == before.path)
         if dialect == "last":
             return bool(delta.new)
-        return bool(delta.oldest) and before.entry.date <= delta.oldest
+        # Among entries of one day, only a new one that pushes it out shows that it was the oldest.
+        return before.entry.date < delta.oldest or (before.entry.date == delta.oldest != "" and bool(delta.added))

@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from pmm_desktop.parsing.entry import Asset, Cluster, Entry, Kind, Record, Relation, Similarity
-from pmm_desktop.parsing.markup import without_marker
+from pmm_desktop.parsing.markup import COMMENT, without_marker
 from pmm_desktop.parsing.words import CJK, words
 
 #: The share of words that two texts must have in common, in order, to be one entry edited.
@@ -61,6 +61,7 @@ class Pairing:
             gone_by_path[before.path].append(before)
         pairs = [pair for path, gone in gone_by_path.items() for pair in _closest(gone, came_by_path[path], _EDITED)]
         yield from self._take(pairs)
+        yield from self._take(self._grown())
         if len(self.gone) * len(self.came) <= _MOST_PAIRS:
             distinctive = [before for before in self.gone if len(words(before.entry.text)) > DISTINCTIVE_WORDS]
             yield from self._take(_closest(distinctive, self.came, _EDITED_AND_MOVED))
@@ -70,13 +71,26 @@ class Pairing:
         if self._new_text is None:
             texts: dict[str, list[str]] = defaultdict(list)
             for after in self._arrivals:
-                texts[after.path] += words(without_marker(after.entry.text))
-            self._new_text = {path: f" {' '.join(found)} " for path, found in texts.items()}
+                texts[after.path].append(_spaced(after))
+            self._new_text = {path: f" {' '.join(' '.join(found).split())} " for path, found in texts.items()}
         found = words(without_marker(before.entry.text))
         everywhere = len(found) >= DISTINCTIVE_WORDS and len(self.gone) * len(self._arrivals) <= _MOST_PAIRS
         paths = [before.path, *self._new_text] if everywhere else [before.path] if len(found) > 1 else []
         text = f" {' '.join(found)} "
         return next((path for path in paths if text in self._new_text.get(path, "")), "")
+
+    def _grown(self) -> list[tuple[Placed, Placed]]:
+        """An entry that is now part of a longer one was edited, unless that took in several and so merged them."""
+        if not 0 < len(self.gone) * len(self.came) <= _MOST_PAIRS:
+            return []
+        parts = [(before, text) for before in self.gone if (text := _spaced(before)).count(" ") > DISTINCTIVE_WORDS]
+        pairs = {}
+        for after in self.came if parts else ():
+            whole = _spaced(after)
+            inside = [before for before, text in parts if before.path == after.path and text in whole]
+            if len(inside) == 1:
+                pairs[id(inside[0])] = inside[0], after
+        return list(pairs.values())
 
     def _by_key(self, key: Callable[[Placed], object]) -> list[tuple[Placed, Placed]]:
         waiting = defaultdict(list)
@@ -90,6 +104,11 @@ class Pairing:
         self.gone = [before for before in self.gone if id(before) not in taken]
         self.came = [after for after in self.came if id(after) not in taken]
         return pairs
+
+
+def _spaced(placed: Placed) -> str:
+    """Its words, each between spaces. What is commented out is no longer said."""
+    return f" {' '.join(words(without_marker(COMMENT.sub('', placed.entry.text))))} "
 
 
 def _identity(placed: Placed) -> object:

@@ -16,10 +16,11 @@ DATE_PATTERN = (
     rf"|(?i:(?:{_MONTH})\.? {_DAY},? \d{{4}})"
     rf"|(?i:{_DAY}[ -](?:{_MONTH})\.?,?[ -]\d{{4}}))"
 )
+WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
 _DATE = re.compile(rf"(?<![0-9A-Za-z.]){DATE_PATTERN}")
 #: Every date has one near its start, and most text has none.
 _DIGIT = re.compile(r"\d")
-_LEADING_DATE = re.compile(rf"[\s>|*_\[(+-]{{0,12}}(?:\d{{1,3}}[.)] [*\[]{{0,3}})?({DATE_PATTERN})")
+_LEADING_DATE = re.compile(rf"[\s>|*_\[(+-]{{0,12}}(?:\d{{1,3}}[.)] [*\[]{{0,3}})?{WEEKDAY}({DATE_PATTERN})")
 
 
 def read_date(written: str) -> str:
@@ -42,7 +43,7 @@ def read_date(written: str) -> str:
 
 def leading_date(text: str) -> str:
     """The date that a text opens with, or nothing. A date further in is one it speaks of, not its own."""
-    found = _DIGIT.search(text, 0, 32) and _LEADING_DATE.match(text)
+    found = _DIGIT.search(text, 0, 44) and _LEADING_DATE.match(text)
     return _date_or_nothing(found[1]) if found else ""
 
 

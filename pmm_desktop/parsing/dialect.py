@@ -8,7 +8,7 @@ from pmm_desktop.parsing.notes import parse_note
 from pmm_desktop.parsing.pmm import parse_pmm
 
 #: Part of every cache key. Raise it when the same text would parse differently.
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 #: A file's dialect is this, or the stem of the PMM file that it is.
 NOTE = ""
 _TOP = Start()

@@ -48,7 +48,7 @@ def _without_emphasis(name: str, after: str) -> str:
 
 
 def _words_before(text: str, start: int, end: int) -> str:
-    """The rest of a quoted span or of a short list item that ends with the mention."""
+    """The rest of a quoted span or of a short list item whose subject is the mention."""
     if start == 0 or text[start - 1] != " ":
         return ""
     before = text[max(0, start - 80) : start].rpartition("\n")[2]
@@ -56,4 +56,5 @@ def _words_before(text: str, start: int, end: int) -> str:
     if closer and closer in "`\"”'」":
         opener = max(before.rfind(mark) for mark in _OPENERS)
         return before[opener + 1 :] if opener >= 0 else ""
-    return without_marker(before) if closer in ("", "\n") and start < 80 and ".md" not in before else ""
+    ends_name = closer in ("", "\n") or text.startswith((" (", " - ", " — ", ": "), end)
+    return without_marker(before) if ends_name and start < 80 and ".md" not in before else ""

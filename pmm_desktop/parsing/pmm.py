@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pmm_desktop.parsing import statements
 from pmm_desktop.parsing.dates import DATE_PATTERN
@@ -92,10 +93,17 @@ class _Reader:
             self._open(line.kind, line, _Reach.LINE)
         elif line.kind in (Kind.PARAGRAPH, Kind.ITEM) and self._read_statement(line, last):
             pass
-        elif last and _takes(last, line):
+        elif last and _takes(last, line) and not self._begins_undated_record(last, line):
             last.end = line.end
         else:
             self._read_plain(line)
+
+    def _begins_undated_record(self, last: _Draft, line: Line) -> bool:
+        """Under a dated record, a bold line with no attribution is only a subheading."""
+        if self.record_kind in (None, Kind.EVENT) or line.kind is not Kind.PARAGRAPH or not line.after_blank:
+            return False
+        follows_its_like = isinstance(last.fact, Record) and not last.fact.date and not last.first.level
+        return bool(_BOLD_LINE.fullmatch(line.content)) and (follows_its_like or line.content.endswith("]"))
 
     def _open(self, kind: Kind, line: Line, reach: _Reach, fact: Fact | None = None) -> None:
         self.drafts.append(_Draft(kind, line, line.end, self.headings, reach, fact))
@@ -152,7 +160,8 @@ class _Reader:
         if not self.record_kind:
             self._open(line.kind, line, _Reach.NESTED)
         else:
-            has_body = line.kind is Kind.PARAGRAPH and self.record_kind is not Kind.EVENT
+            is_bare = isinstance(dated, Record) and not dated.title
+            has_body = line.kind is Kind.PARAGRAPH and (is_bare or self.record_kind is not Kind.EVENT)
             kind = Kind.MALFORMED if isinstance(dated, Fault) else self.record_kind
             self._open(kind, line, _Reach.BODY if has_body else _Reach.NESTED, dated)
         return True
@@ -200,6 +209,8 @@ def _finish(draft: _Draft, text: str, start: Start, preface_end: int) -> Entry:
     body = text[first.offset : draft.end].rstrip("\n")
     if kind is Kind.PARAGRAPH and first.offset < preface_end:
         kind = Kind.TEMPLATE
+    fact = statements.with_body(draft.fact, body) if kind in RECORDS and isinstance(draft.fact, Record) else draft.fact
+    kind = Kind.MALFORMED if isinstance(fact, Fault) else kind
     links: tuple[Link, ...] = ()
     if kind in RECORDS or kind in (Kind.PROCESS, Kind.SECTION, Kind.PARAGRAPH, Kind.ITEM, Kind.ROW):
         prose = re.sub(r"(?s)```.*?(```|\Z)", "", COMMENT.sub("", body))
@@ -207,4 +218,5 @@ def _finish(draft: _Draft, text: str, start: Start, preface_end: int) -> Entry:
         links = (*(Link(LinkStyle.NAME, name) for name in names), *mentions_in(statements.NAME.sub("|", prose)))
     resumable = not first.indented and first.kind is not Kind.ROW
     offset = start.offset + first.offset
-    return make_entry(kind, body, first.number, offset, draft.headings, links, draft.fact, resumable=resumable)
+    entry = make_entry(kind, body, first.number, offset, draft.headings, links, fact, resumable=resumable)
+    return replace(entry, date=fact.date) if isinstance(fact, Record) and fact.date else entry

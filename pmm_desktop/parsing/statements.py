@@ -2,9 +2,9 @@
 
 import re
 
-from pmm_desktop.parsing.dates import DATE_PATTERN, read_date
+from pmm_desktop.parsing.dates import DATE_PATTERN, WEEKDAY, any_date, read_date
 from pmm_desktop.parsing.entry import Asset, Cluster, Fault, Record, Relation, Similarity
-from pmm_desktop.parsing.markup import COMMENT, cells, plain, title_of
+from pmm_desktop.parsing.markup import COMMENT, cells, plain, title_of, without_marker
 
 NAME = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 _ARROW = r"(?:→|⟶|➔|-{1,2}>|=>|—>)"
@@ -14,9 +14,10 @@ _SIMILARITY = re.compile(rf"{NAME.pattern}\s*+(?:↔️?|⟷|<-{{1,2}}>)\s*+{NAM
 _CLUSTER = re.compile(rf"(?i:cluster):(.{{1,200}}?){_ARROW}(.*)")
 _ANY_ARROW = re.compile(rf"{_ARROW}|↔|←")
 _DATED = re.compile(
-    rf"(?P<bold>\*\*|__)?\[?(?P<date>{DATE_PATTERN})"
-    r"(?:[ T,]{1,2}\d{1,2}:\d\d(?::\d\d)?(?: ?(?:[AaPp][Mm]|Z|UTC))?)?\]?(?P<title>.*)"
+    rf"(?P<bold>\*\*|__)?\[?{WEEKDAY}(?P<date>{DATE_PATTERN})"
+    r"(?:[ T,]{1,2}\d{1,2}:\d\d(?::\d\d)?(?: ?(?:[AaPp][Mm]|Z|UTC)|[+-]\d\d:\d\d)?)?\]?(?P<title>.*)"
 )
+_DATE_LINE = re.compile(r"^[-* ]{0,6}date\**:.*", re.IGNORECASE | re.MULTILINE)
 PLACEHOLDER = re.compile(
     r"\[\[(?:Node|Concept) [AB]\]\].*\[\[(?:Node|Concept) [AB]\]\]|^\*\*\[(?:Date|YYYY)[^\]]*\]|^#+ \[[^\]]*\](?!\()",
     re.IGNORECASE,
@@ -45,7 +46,7 @@ def read_relation(line: str) -> Relation | Fault | None:
 
 
 def read_vector(line: str) -> Similarity | Cluster | Fault | None:
-    line = COMMENT.sub("", line)
+    line = COMMENT.sub("", line).replace("**", "")
     if found := _SIMILARITY.match(line):
         fields = _fields(found[3])
         score = re.match(r"\d*[.,]?\d+", fields.get("score", ""))
@@ -74,7 +75,21 @@ def read_dated(line: str, *, bold_only: bool = False) -> Record | Fault | None:
         date = read_date(found["date"])
     except ValueError as error:
         return Fault(str(error))
-    return Record(title, date) if title else Fault("This entry has a date but no text")
+    return Record(title, date)
+
+
+def with_body(record: Record, text: str) -> Record | Fault:
+    """A record whose first line lacks its title or its date may have that on a line below."""
+    if record.title and record.date:
+        return record
+    body = text.partition("\n")[2].strip()
+    title = record.title or title_of(without_marker(body.partition("\n")[0]))
+    stated = _DATE_LINE.search(body)
+    return (
+        Record(title, record.date or (any_date(stated[0]) if stated else ""))
+        if title
+        else Fault("This entry has a date but no text")
+    )
 
 
 def read_asset(row: str, columns: list[str]) -> Asset | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from pmm_desktop.parsing.words import fold
+from pmm_desktop.vault.layout import pmm_name
 
 _ROUTES = {
     "decision decisions decide decided ratified chose why": ("decisions",),
@@ -30,7 +31,7 @@ def routed_stems(words: Iterable[str]) -> set[str]:
 
 
 class FileNames:
-    """What may follow `in`. A bare word must be a memory file's name, or "broke in production" would be a filter."""
+    """What may follow `in`. A bare word must be a PMM file or one such as SOUL.md, so "in production" stays text."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = {path: f"/{fold(path)}" for path in paths}
@@ -45,4 +46,4 @@ class FileNames:
             return {path for path in named if self._paths[path] == f"/{file}"} or named
         if name == file or not name.isalpha():
             return named
-        return {path for path in named if self._paths[path] in (f"/{file}", f"/memory/{file}")}
+        return {path for path in named if pmm_name(path) or (path[:-3].isupper() and "/" not in path)}

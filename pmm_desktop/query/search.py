@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from itertools import chain, islice
 
+from pmm_desktop.parsing.dates import any_date
 from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.words import words
@@ -37,7 +38,9 @@ class Search:
         self._config, self._past_is_stale = config, True
         self._documents = {path: document for path, document in documents.items() if self._is_active(path)}
         self._file_names = FileNames(documents.keys() | past_paths)
-        self._current.update({path: Source(path, d.entries, d.date) for path, d in self._documents.items()})
+        self._current.update(
+            {path: Source(path, d.entries, d.date or _stated_date(d)) for path, d in self._documents.items()}
+        )
 
     def ask(self, written: str, limit: int | None, *, history: bool) -> Answer:
         query = parse_query(written, self._file_names)
@@ -55,7 +58,7 @@ class Search:
         hits = list(islice(chain(*ordered, deep, (hit for hit in past if not hit.is_complete)), most))
         shown = hits[:limit]
         context = [] if query.deep or not query.text else self._context(query, shown[:3])
-        text = (dump if query.dump else prose)(query, shown, context)
+        text = (dump if query.dump else prose)(query, shown or hits, context)
         return Answer(text, shown, query.dump, is_beyond_window and not searches_past, len(hits) > len(shown))
 
     def _is_active(self, path: str) -> bool:
@@ -110,6 +113,11 @@ class Search:
         ]
         assets = [(d.path, entry) for d in self._documents.values() if d.dialect == "assets" for entry in d.entries]
         return related_context(query.text, best, [*assets, *about]) if best else []
+
+
+def _stated_date(document: Document) -> str:
+    tops = (entry.text for entry in document.entries[:1] if entry.kind is Kind.FRONT_MATTER)
+    return any_date(next(tops, "").lower().partition("\ndate:")[2].partition("\n")[0])
 
 
 def _filter(query: Query, *, phrases: bool = True) -> Callable[[Source, Entry], bool]:

@@ -28,8 +28,8 @@ def content_terms(text: str) -> list[str]:
 
 
 def flat(text: str) -> str:
-    """The form in which texts are compared for an exact match."""
-    return " ".join(fold(text).split())
+    """The form in which texts are compared for an exact match: without case, accents, line breaks or bold."""
+    return " ".join(fold(text).replace("**", "").split())
 
 
 def period_named(text: str) -> re.Pattern[str] | None:

@@ -1,5 +1,6 @@
 """`deep`: the names that memory itself relates to a query, and the lines that add to an answer."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -46,7 +47,7 @@ def related_names(topic: Topic, documents: Mapping[str, Document]) -> Iterator[t
                 yield Via.GRAPH, edge.source
     categories = defaultdict(list)
     for entry in by_dialect.get("taxonomies", ()):
-        if entry.kind in (Kind.ROW, Kind.ITEM):
+        if entry.kind in (Kind.ROW, Kind.ITEM) or (entry.kind is Kind.PARAGRAPH and ", " in entry.text):
             categories[entry.section].append(_terms_of(entry))
     for category, rows in categories.items():
         for terms in [[row[0] for row in rows], *(row[1:] for row in rows)]:
@@ -89,7 +90,11 @@ def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entr
 
 def _terms_of(entry: Entry) -> list[str]:
     """A taxonomy line's term, and then the members that it lists."""
-    parts = cells(entry.text) if entry.kind is Kind.ROW else plain(without_marker(entry.text)).split(":", 1)
-    lists = [part.split(", ") for part in parts[1:] if ", " in part]
+    parts = (
+        cells(entry.text)
+        if entry.kind is Kind.ROW
+        else re.split(":| [—–-] ", plain(without_marker(entry.text)), maxsplit=1)
+    )
+    lists = [part.split(", ") for part in parts[1:] or parts if ", " in part]
     members = [member for listed in lists if all(len(m.split()) <= 3 for m in listed) for member in listed]
     return [plain(term).strip(" →") for term in (parts[0], *members)]

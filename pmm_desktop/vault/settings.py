@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -83,6 +84,9 @@ def _decode(text: str) -> Settings:
         values = tomllib.loads(text)
         if isinstance(version := values.get("version"), int) and version > FORMAT_VERSION:
             raise PmmError(f"{FILE_NAME} was written by a newer PMM Desktop, and is left as it is.")
+        for key in values.keys() - set(Settings.__struct_fields__):
+            for meant in get_close_matches(key.lower(), Settings.__struct_fields__, n=1, cutoff=0.8):
+                raise msgspec.ValidationError(f"unknown field `{key}`; it should be {meant}")
         return msgspec.convert(values, Settings)
     except tomllib.TOMLDecodeError as error:
         reason = str(error).replace("end of document", f"line {len(text.splitlines())}")

@@ -71,6 +71,29 @@ def test_keywords_match_whole_words_and_not_file_names(pmm, vault):
     assert [project["label"] for project in pmm.json("attention", vault)["projects"]] == ["GitHub"]
 
 
+@pytest.mark.parametrize(
+    ("block", "labels"),
+    [
+        ("## Project\nApollo\n- fixed a bug", ["Apollo"]),
+        ("### project:\n<!-- name -->\n\n**Name:** Apollo", ["Apollo"]),
+        ("## Project\n### Apollo\nNotes.", ["Apollo"]),
+        ("## Project: Apollo — the one that goes to the moon", ["Apollo"]),
+        ("## Projects\n- Apollo\n  - a detail\n- Hera", ["Apollo", "Hera"]),
+        ("## Project\nN/A", ["Unassigned"]),
+        ("Went with plan C.", ["Unassigned"]),
+        ("Wrote C++ and opened a repo, a repo, a repo.", ["Finances", "GitHub"]),
+    ],
+)
+def test_projects_as_people_name_them(pmm, vault, block, labels):
+    vault.write({"memory/2026-01-01.md": block, FILE_NAME: '[[projects]]\nname = "Finances"\nkeywords = ["c++"]'})
+    assert [project["label"] for project in pmm.json("attention", vault)["projects"]] == labels
+
+
+def test_a_file_list_in_a_fence_keeps_its_order(pmm, vault):
+    listed = f"Read {M}.\n\n## Files accessed (in order)\n```\n{POST}\n{M}\n```\n"
+    assert pmm.json("attention", vault.write(NOTES | {"memory/2026-01-01.md": listed}))["edges"][0]["fromId"] == POST
+
+
 def test_commits_are_a_second_witness(pmm, vault):
     vault.commit(NOTES | {f"import/{n}.md": "x" for n in range(30)}, when="2026-01-01T12:00:00Z")
     vault.commit({M: "y"}, when="2026-01-02T23:30:00-08:00")

@@ -26,6 +26,7 @@ def test_a_healthy_vault_shows_none(pmm, pottery):
         ({"MEMORY.md": "x\r\n" * 203}, "Lines 201–203"),
         ({"MEMORY.md": f"{'陶' * 333}\n" * 30}, "Lines 26–30"),
         ({"SOUL.md": "", "MEMORY.md": "x\n" * 300}, None),
+        ({"user.md": "", "MEMORY.md": "x\n" * 203}, "Lines 201–203"),
         ({"SOUL.md": "", "MEMORY.md": f"{'x' * 99}\n" * 300}, "Lines 151–250"),
         (dict.fromkeys(["AGENTS.md", "SOUL.md", "USER.md"], "x" * 20_000) | {"MEMORY.md": "a\nb\n"}, "Lines 1–2"),
     ],
@@ -59,6 +60,20 @@ def test_sudden_size(pmm, vault, after, is_found):
     vault.commit({"a.md": FACTS})
     vault.commit(after)
     assert findings(pmm, vault) == [("size-change", "a.md", 1)] * is_found
+
+
+@pytest.mark.parametrize(
+    ("after", "is_found"),
+    [
+        ("**2026-03-01 — Fire hot**\nKeep it > 900 degrees all night.\nAnd watch it.", False),
+        ("## 2026-03-01 — Fire hot\n\nStatus: superseded.\nKeep it > 900\ndegrees all night.", False),
+        ("**2026-03-01 — Fire hot**\nKeep it < 900 degrees all night.", True),
+        ("<!--\n**2026-03-01 — Fire hot**\nKeep it > 900 degrees all night.\n-->", True),
+    ],
+)
+def test_what_counts_as_a_rewrite(pmm, pottery, after, is_found):
+    pottery.commit({"memory/decisions.md": "**2026-03-01 — Fire hot**\nKeep it > 900 degrees all night."})
+    assert len(findings(pmm, pottery.write({"memory/decisions.md": after}))) == is_found
 
 
 def test_what_pmm_files_say(pmm, pottery):

@@ -23,11 +23,15 @@ def changes(pmm, vault, before, after):
     [
         ({"a.md": ""}, [("removed", "a.md", False)]),
         ({"a.md": f"- {FACT.replace('blue', 'red')}\n"}, [("edited", "a.md", False)]),
+        (
+            {"a.md": f"- It was never true that {FACT}, and whoever said so had mixed up two houses"},
+            [("edited", "a.md", False)],
+        ),
         ({"a.md": "", "b.md": f"{FACT}\n"}, [("moved", "b.md", False)]),
         ({"a.md": None, "x/b.md": f"- {FACT}\n"}, [("moved", "x/b.md", False)]),
         ({"a.md": f"* {FACT[:16]}\n  {FACT[17:]}\r\n"}, []),
     ],
-    ids=["removed", "edited", "moved", "renamed", "reflowed"],
+    ids=["removed", "edited", "reversed", "moved", "renamed", "reflowed"],
 )
 def test_kinds_of_change(pmm, vault, after, expected):
     assert changes(pmm, vault, {"a.md": f"- {FACT}\n"}, after) == expected
@@ -37,6 +41,11 @@ def test_kinds_of_change(pmm, vault, after, expected):
 def test_only_the_oldest_events_are_trimmed_on_purpose(pmm, pottery, left, is_trim):
     found = changes(pmm, pottery, {"memory/timeline.md": "".join(EVENTS)}, {"memory/timeline.md": "".join(left)})
     assert set(found) == {("removed", "memory/timeline.md", is_trim)}
+
+
+def test_a_fact_under_another_heading_is_another_fact(pmm, vault):
+    both = f"## Ana\n- {FACT}\n## Bo\n- {FACT}\n"
+    assert changes(pmm, vault, {"a.md": both}, {"a.md": f"## Ana\n## Bo\n- {FACT}\n"}) == [("removed", "a.md", False)]
 
 
 def test_since_a_day(pmm, vault):

@@ -21,6 +21,7 @@ RESOLVER = Resolver([*FILES, "skills/x/SKILL.md", "skills/y/SKILL.md"], "vault")
         ("/home/x/.openclaw/workspace/notes/a.md", ["notes/a.md"]),
         ("read `My Note.md` and b.md", ["My Note.md", "memory/b.md"]),
         ("skills/x/SKILL.md", ["skills/x/SKILL.md"]),
+        ("- My Note.md (edited)", ["My Note.md"]),
         ("SKILL.md", []),
         ("dashboard/README.md", []),
         ("https://example.org/README.md", []),

@@ -38,6 +38,10 @@ def test_a_cluster_keeps_its_first_member():
         "**March 16th, 2026 – Use clay**",
         "- **16.03.2026** Use clay",
         "## 2026-03-16 — Use clay",
+        "**Mon 2026-03-16** — Use clay",
+        "**2026-03-16T10:00:00+02:00** — Use clay",
+        "**2026-03-16**\nUse clay",
+        "## Use clay\n**Date:** 2026-03-16",
     ],
 )
 def test_a_record_as_people_type_it(line):
@@ -49,6 +53,7 @@ def test_a_record_as_people_type_it(line):
     [
         ("decisions", "**03/04/2026 — Use clay**", "day-first or month-first"),
         ("timeline", "**2026-02-30** — Use clay", "not a date"),
+        ("timeline", "**2026-02-03**", "a date but no text"),
         ("graph", "[[A]] → [[B]]", "looks like an edge"),
         ("vectors", "[[A]] ↔ [[B]] | score: high", "score from 0 to 1"),
     ],
@@ -56,6 +61,13 @@ def test_a_record_as_people_type_it(line):
 def test_a_malformed_line_names_its_cause(dialect, line, cause):
     [fault] = facts(line, dialect)
     assert cause in fault.reason
+
+
+def test_undated_records_are_told_from_subheadings():
+    text = (
+        "**Use gas**\nCheap.\n\n**Use wood**\n\n**2026-03-16 — Use clay**\n\n**Why**\nSoft.\n\n**Use sand** [user:bo]\n"
+    )
+    assert [record.title for record in facts(text, "decisions")] == ["Use gas", "Use wood", "Use clay", "Use sand"]
 
 
 def test_comments_and_code_state_nothing():

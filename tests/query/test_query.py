@@ -12,7 +12,7 @@ from pmm_desktop.query.grammar import parse_query
 from pmm_desktop.query.routing import FileNames
 from tests.support import PMM, REFERENCE, loaded
 
-FILES = FileNames(["memory/decisions.md", "notes/production.md", "My Note.md"])
+FILES = FileNames(["memory/decisions.md", "production.md", "My Note.md"])
 
 
 def places(pmm, vault, query, *options):
@@ -91,6 +91,20 @@ def test_exact_phrases_come_first_and_quotes_require_them(pmm, vault):
     vault.write({"a.md": "- kiln solar\n- A long line, which among other things has a solar kiln in it\n- kiln\n"})
     assert places(pmm, vault, "solar kiln") == [("a.md", 2), ("a.md", 1), ("a.md", 3)]
     assert places(pmm, vault, '"solar kiln"') == [("a.md", 2)]
+
+
+def test_a_phrase_is_found_across_bold_and_front_matter_dates_a_note(pmm, vault):
+    vault.write({"a.md": "---\ndate: 2026-03-07\n---\n- **Status:** done\n"})
+    assert places(pmm, vault, '"status: done" since 2026-03-07') == [("a.md", 4)]
+
+
+@pytest.mark.parametrize(
+    "terms", ["- **Raku** — smoky\n- **Stoneware** — hard", "Raku, Stoneware", "- Kinds: Raku, Stoneware"]
+)
+def test_taxonomies_as_people_type_them(pmm, pottery, terms):
+    assert ("lessons.md", 3) in places(
+        pmm, pottery.write({"memory/taxonomies.md": f"## Clays\n{terms}\n"}), "raku deep"
+    )
 
 
 def test_a_common_keyword_is_found_in_every_entry(pmm, vault):

@@ -37,6 +37,7 @@ def test_inline_tables_can_be_added_to(vault):
         (HAND_WRITTEN + 'color = "red"\n', r"written like #60a5fa \(at line 10\)"),
         (HAND_WRITTEN + 'patterns = "shed/"\n', "line 10"),
         (HAND_WRITTEN + 'pattern = ["shed/"]\n', r"unknown field `pattern`.*line 10"),
+        (HAND_WRITTEN + "[[project]]\n", r"should be projects \(at line 10"),
         ("version = 2\n", "newer PMM Desktop"),
     ],
 )

@@ -37,7 +37,9 @@ export class Labels {
     const most =
       ((frame.width * frame.height) / (crowd > 2000 ? 3 * ROOM : ROOM)) *
       (isTimeline ? 9 : Math.max(1, Math.min(2.5, frame.transform.k)));
-    for (const node of nodes.slice(0, MOST_TRIED)) {
+    // Loose nodes have the most room around them, and would get labels before those that matter.
+    const namesLoose = isTimeline || crowd < 120 || frame.transform.k > 1.2;
+    for (const node of nodes.slice(0, MOST_TRIED).filter((node) => namesLoose || node.importance)) {
       const [x, y, radius] = [frame.x(node), frame.y(node), frame.radius(node)];
       const look = visible.nodes[node.index];
       const isMajor = node.radius > 11.5 && this.placed.length < 24;
