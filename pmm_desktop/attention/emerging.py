@@ -138,7 +138,8 @@ def _distinctness(phrase: Phrase, evidence: _Evidence, language: Language) -> fl
     capitals = (evidence.capitalised + 0.3) / (evidence.inside + 1)
     rarities = [min(1, max(0.05, (-math.log10(language.frequency(word) or 1e-8) - 3.5) / 4.5)) for word in phrase]
     if len(phrase) == 1:
-        if rarities[0] < 0.35 and (capitals < 0.5 or is_cjk(phrase[0])):
+        stands_alone = sum(evidence.neighbours.values()) < sum(evidence.spellings.values())
+        if rarities[0] < 0.35 and (capitals < 0.5 or is_cjk(phrase[0]) or not stands_alone):
             return 0
         distinctness = math.pow(rarities[0], 1.5) * (0.7 if len(phrase[0]) <= 3 else 1)
     else:

@@ -65,15 +65,18 @@ class Chronicle:
         lost = [c for c in self.between_commits if start <= c.revision.timestamp <= (end or c.revision.timestamp)]
         return _in_time_order(changes, lost)
 
+    def removals(self) -> list[Change]:
+        """Of entries that hold memory, oldest first."""
+        pending = [change for change in self._pending if change.kind is ChangeKind.REMOVED]
+        lost = [change for change in self.between_commits if change.kind is ChangeKind.REMOVED]
+        return [c for c in _in_time_order(self._removals + pending, lost) if c.subject.entry.kind not in _NO_MEMORY]
+
     def forgotten(self, documents: Mapping[str, Document]) -> list[Change]:
         """The last removal of everything that is now nowhere, newest first."""
-        removals = [change for change in self._pending if change.kind is ChangeKind.REMOVED]
-        lost = [change for change in self.between_commits if change.kind is ChangeKind.REMOVED]
         seen = self.current_gists(documents)
         forgotten = []
-        for change in reversed(_in_time_order(self._removals + removals, lost)):
-            entry = change.subject.entry
-            if entry.kind not in _NO_MEMORY and (key := hash(gist(entry))) not in seen:
+        for change in reversed(self.removals()):
+            if (key := hash(gist(change.subject.entry))) not in seen:
                 seen.add(key)
                 forgotten.append(change)
         return forgotten

@@ -51,4 +51,5 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
     def name(self) -> str:
         if self.id == WORKTREE:
             return "uncommitted"
-        return f"{'snapshot' if self.is_snapshot else 'commit'} {self.id[:7]}"
+        hours, minutes = divmod((self.timestamp // 60 + self.zone) % 1440, 60)
+        return f"snapshot at {hours:02}:{minutes:02}" if self.is_snapshot else f"commit {self.id[:7]}"

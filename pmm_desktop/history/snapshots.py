@@ -5,6 +5,7 @@ Objects are written before the branch moves, and each by a rename, so a kill lea
 
 import os
 import shutil
+import time
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -84,7 +85,7 @@ class SnapshotStore:
             self._latest = head, before
             if files == before:
                 return ""
-            signature = pygit2.Signature("PMM Desktop", "snapshots@localhost")
+            signature = pygit2.Signature("PMM Desktop", "snapshots@localhost", offset=time.localtime().tm_gmtoff // 60)
             snapshot = _commit(git, files, signature, _describe(before, files), head)
             git.references.create(_BRANCH, snapshot, force=True)
             self._latest = snapshot, files

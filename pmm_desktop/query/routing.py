@@ -6,7 +6,7 @@ from pmm_desktop.parsing.words import fold
 from pmm_desktop.vault.layout import pmm_name
 
 _ROUTES = {
-    "decision decisions decide decided ratified chose why": ("decisions",),
+    "decision decisions decide decided ratified choose chose chosen pick picked reason why": ("decisions",),
     "preference preferences prefer prefers style": ("preferences", "user"),
     "tone voice voices reasoning lens": ("voices", "soul"),
     "recent recently latest shipped progress": ("last", "progress"),

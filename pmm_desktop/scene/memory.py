@@ -82,5 +82,7 @@ def _notice(scope: Scope, layout: Layout, *, has_files: bool) -> Notice:
             "No markdown here", f"{layout.name} has no .md files. Any that are saved in it will appear at once."
         )
     if scope is not Scope.FULL:
-        return Notice("Nothing in this scope", f"This vault has no {_NOT_IN_SCOPE[scope]}. Try the full graph.")
+        return Notice(
+            "Nothing in this scope", f"This vault has no {_NOT_IN_SCOPE[scope]}. Choose Everything to see what it has."
+        )
     return Notice("Only templates so far", "The memory files hold no entries yet. They appear as the agent saves them.")

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from pmm_desktop.ui import exports
@@ -50,6 +50,15 @@ def menus(window: "Window") -> dict[str, list[Action | None]]:
             return all(getattr(desk.view, field) == value for field, value in wanted.items())
 
         return Action(title, lambda: desk.show(**wanted), keys, is_checked=is_shown)
+
+    def theme(name: str) -> Action:
+        return Action(
+            f"{name.capitalize()} theme",
+            lambda: desk.prefer(theme=name),
+            "",
+            _always,
+            lambda: desk.preferences.theme == name,
+        )
 
     def edit_groups() -> None:
         desk.ask(
@@ -99,6 +108,8 @@ def menus(window: "Window") -> dict[str, list[Action | None]]:
             command("Zoom &out", "zoomOut", Key.ZoomOut),
             command("&Lay out afresh", "arrange"),
             None,
+            *(theme(name) for name in ("system", "light", "dark")),
+            None,
             Action("Show or hide the &side panels", docks.toggle_side, "Ctrl+B"),
             Action("Reset the &panels", docks.reset_layout),
         ],
@@ -117,8 +128,8 @@ def menus(window: "Window") -> dict[str, list[Action | None]]:
             Action("Close the Rea&der", docks.of[docks.reader].close, "Ctrl+W"),
             None,
             command("&Play history", "play", "Ctrl+Shift+Space"),
-            command("One step bac&k", "back", "Ctrl+Shift+Left"),
-            command("One step for&ward", "forward", "Ctrl+Shift+Right"),
+            command("One step bac&k", "back", "Ctrl+Alt+,"),
+            command("One step for&ward", "forward", "Ctrl+Alt+."),
         ],
         "&Help": [
             Action("&Commands…", lambda: Palette(window, window.menus.actions).open(), "Ctrl+Shift+P", _always),
@@ -144,7 +155,7 @@ class Menus:
             if title == "&File":
                 menu.insertMenu(menu.actions()[1], self.recent)
         self.recent.aboutToShow.connect(self._list_recent)
-        for change in (window.desk.view_changed, window.editor.changed):
+        for change in (window.desk.view_changed, window.desk.preferences_changed, window.editor.changed):
             change.connect(self._update)
         self._update()
 
@@ -152,6 +163,8 @@ class Menus:
         action = menu.addAction(record.title)
         action.setShortcuts(record.keys if isinstance(record.keys, Key) else [QKeySequence(record.keys)])
         action.setCheckable(record.is_checked is not None)
+        if record.is_checked:
+            QActionGroup(menu).addAction(action)  # Being in a group draws it as one of several choices.
         action.triggered.connect(lambda: record.run())
         action.triggered.connect(self._update)
         self.actions[f"{menu.title()}: {record.title.strip()}".replace("&", "")] = action

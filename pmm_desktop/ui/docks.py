@@ -51,7 +51,7 @@ class Docks(QObject):
             dock.visibilityChanged.connect(self._retitle, Qt.ConnectionType.QueuedConnection)
         #: The layout to return to when a vault opens. With none open, no panel has anything to show.
         self._put_away: bytes | None = desk.preferences.window_state or self._current_layout()
-        self._was_attention = False
+        self._was_attention, self._wants_emerging = False, True
         self._hide_all()
         self.reader.opened.connect(lambda: self.reveal(self.reader, with_keyboard=False))
         self.of[self.reader].closed.connect(lambda: desk.select(focus="", lit=()))
@@ -81,7 +81,7 @@ class Docks(QObject):
         for panel in self._left[1:]:
             self._window.tabifyDockWidget(self.of[self.query], self.of[panel])
         self.of[self.query].raise_()
-        self._window.resizeDocks([self.of[self.query], self.of[self.reader]], [310, 360], Qt.Orientation.Horizontal)
+        self._window.resizeDocks([self.of[self.query], self.of[self.reader]], [310, 340], Qt.Orientation.Horizontal)
 
     def toggle_side(self) -> None:
         docks = [self.of[panel] for panel in self._left]
@@ -117,5 +117,7 @@ class Docks(QObject):
 
     def _follow_view(self) -> None:
         if self._desk.view.is_attention != self._was_attention:
+            if self._was_attention:
+                self._wants_emerging = not self.of[self.emerging].isHidden()
             self._was_attention = self._desk.view.is_attention
-            self.of[self.emerging].setVisible(self._was_attention)
+            self.of[self.emerging].setVisible(self._was_attention and self._wants_emerging)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from pmm_desktop.ui.desk import Desk, Notice
-from pmm_desktop.vault.settings import Settings
+from pmm_desktop.vault.settings import FILE_NAME, Settings
 from pmm_desktop.workspace import Workspace
 
 
@@ -43,6 +43,9 @@ class SettingsEditor(QObject):
         if self._done:
             before, after = self._done.pop()
             self._desk.write(
-                Workspace.replace_settings, after, before, then=lambda _: self._desk.noticed.emit(Notice("Undone."))
+                Workspace.replace_settings,
+                after,
+                before,
+                then=lambda _: self._desk.noticed.emit(Notice(f"{FILE_NAME} is as it was before.")),
             )
             self.changed.emit()

@@ -119,7 +119,9 @@ def _style_sheet(t: Theme) -> str:
         QStatusBar {{ border-top: 1px solid {t.border}; }}
         QStatusBar::item {{ border: 0; }}
         QDockWidget {{ titlebar-close-icon: {_icon("close")}; titlebar-normal-icon: {_icon("float")}; }}
-        QDockWidget::close-button, QDockWidget::float-button {{ border: 0; background: transparent; icon-size: 14px; }}
+        QDockWidget::close-button, QDockWidget::float-button {{
+            border: 0; background: transparent; icon-size: 16px; padding: -3px;
+        }}
         QDockWidget::title {{ background: {t.panel}; padding: 6px 10px; }}
         QPushButton, QToolButton {{
             background: {t.raised}; border: 1px solid {t.border}; border-radius: 6px; padding: 4px 10px;

@@ -68,6 +68,8 @@ class Toolbar(QToolBar):
     def _update(self) -> None:
         view, root = self._desk.view, self._desk.root
         self.vault.setText(f"{literal(shorten(display_name(root.name), 28))}  ▾" if root else "")
+        if self._for_attention[0].isVisible() != view.is_attention:
+            self.find_box.clear()
         self.scope.setCurrentIndex(list(SCOPES).index(view.scope))
         self.sources.setCurrentIndex(list(SOURCES).index(view.sources))
         for part in (*self._for_memory, *self._for_attention):

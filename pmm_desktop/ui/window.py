@@ -13,6 +13,7 @@ from pmm_desktop.ui.desk import Desk, Notice
 from pmm_desktop.ui.dialogs.information import CrashDialog
 from pmm_desktop.ui.docks import Docks
 from pmm_desktop.ui.graph_view.view import GraphView
+from pmm_desktop.ui.loss_alarm import LossAlarm
 from pmm_desktop.ui.opener import Opener, dropped_path
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.theme import apply_theme, current_theme
@@ -49,6 +50,7 @@ class Window(QMainWindow):
         for child in self.findChildren(QWidget):
             child.setAcceptDrops(False)
         self.setAcceptDrops(True)
+        LossAlarm(desk, lambda: self.docks.reveal(self.docks.forgotten))
         self.toolbar.find_box.returnPressed.connect(lambda: self.graph.command("nextMatch"))
         self.graph.bridge.counted.connect(self.status.show_counts)
         self.graph.keeps_crashing.connect(lambda: self.offer_software_rendering("The graph's renderer keeps stopping."))
@@ -58,6 +60,8 @@ class Window(QMainWindow):
         desk.crashed.connect(self.show_crash)
         if not self.restoreGeometry(desk.preferences.window_geometry):
             self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(1440, 900)))
+            if self.height() < 760:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         desk.announce()
 
     def find_in_graph(self) -> None:

@@ -5,7 +5,8 @@ import { select, zoom, zoomIdentity } from "./d3.js";
 /** @import { Transform } from "./draw/frame.js" */
 /** @typedef {{x: number, y: number}} Point */
 
-const MARGIN = 34;
+/** Room for the card of the focused node. */
+const MARGIN = 40;
 
 export class Camera {
   /**
@@ -81,7 +82,10 @@ export class Camera {
     const { x, y } = point;
     const { k, x: left, y: top } = this.transform;
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    if (Math.abs(x * k + left - width / 2) < width / 2 - 12 && Math.abs(y * k + top - height / 2) < height / 2 - 12)
+    if (
+      Math.abs(x * k + left - width / 2) < width / 2 - 12 &&
+      Math.abs(y * k + top - height / 2) < height / 2 - MARGIN + 1
+    )
       return;
     this.isFitted = false;
     if (Number.isFinite(x)) this.moveTo({ k, x: width / 2 - x * k, y: height / 2 - y * k }, false);

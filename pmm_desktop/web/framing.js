@@ -3,6 +3,7 @@
 import { coAccess } from "./emphasis.js";
 import { orbit } from "./layout/orbit.js";
 import { LABEL_WIDTH } from "./layout/timeline.js";
+import { visibility } from "./visibility.js";
 
 /** @import { Graph } from "./graph.js" */
 
@@ -44,8 +45,10 @@ export function fit(graph, atOnce) {
   if (!shown) return;
   const { scene, visible } = shown;
   if (scene.isAttention && focus && arranger.homes) return follow(graph, atOnce);
+  // Seen from the past, it leaves room for what is to come.
+  const present = visibility(scene, { ...graph.state, step: null, range: null }, graph.filtersOf(scene));
   const points = scene.nodes
-    .filter((node) => visible.nodes[node.index])
+    .filter((node) => visible.nodes[node.index] || present.nodes[node.index])
     .map((node) => arranger.homes?.[node.index] ?? node);
   const labelEnds = scene.arrangement === "timeline" ? points.map(({ x, y }) => ({ x: x + LABEL_WIDTH, y })) : [];
   camera.isFitted = true;

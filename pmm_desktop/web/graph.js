@@ -152,9 +152,17 @@ export class Graph {
     if (scene.isAttention && this.focus && !this.arranger.isBusy) follow(this, true);
   }
 
+  /**
+   * @param {Scene} scene
+   * @returns {Filters}
+   */
+  filtersOf(scene) {
+    return { ...defaultFilters(scene), ...this.memos[scene.key]?.filters };
+  }
+
   /** @param {Scene} scene */
   show(scene) {
-    const filters = { ...defaultFilters(scene), ...this.memos[scene.key]?.filters };
+    const filters = this.filtersOf(scene);
     const visible = visibility(scene, this.state, filters);
     const subject = { scene, visible, palette: this.palette, showsHulls: filters.hulls };
     this.shown = this.renderer.subject = subject;

@@ -1,5 +1,6 @@
 """Everything that can be asked of an open vault."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from itertools import islice
@@ -191,8 +192,15 @@ class Workspace:
         gone = self.vault.chronicle.forgotten(self.vault.documents)
         texts = ((change, flat(f"{change.file} {change.subject.entry.text}") if wanted else "") for change in gone)
         found = [change for change, text in texts if all(word in text for word in wanted)]
-        found.sort(key=lambda change: change.expected)
+        order = {revision: at for at, revision in enumerate(dict.fromkeys(change.revision.id for change in found))}
+        found.sort(
+            key=lambda change: (change.expected, order[change.revision.id], change.file, change.subject.entry.line)
+        )
         return Account([row_of(change) for change in found[:MOST_ROWS]], {"removed": len(found)})
+
+    def losses(self) -> Counter[str]:
+        """By file, how many entries were ever removed other than on purpose."""
+        return Counter(change.file for change in self.vault.chronicle.removals() if not change.expected)
 
     def checkup(self) -> Checkup:
         return self.derived.checkup()

@@ -62,8 +62,9 @@ def test_with_no_git_an_overwrite_shows_the_lost_lines_at_once(app, vault, tmp_p
     app.until(lambda: changes.list.count() == 3)
     assert texts(changes.list)[1:] == [
         "− Removed MEMORY.md\nAna is allergic to wasps",
-        "~ Edited MEMORY.md\nThe key is under the potmat",
+        "~ Edited MEMORY.md\nThe key is under the pot mat",
     ]
+    app.until(lambda: app.banner() == "1 entry just went from MEMORY.md.")
     assert "no git history" in changes.note.text()
 
     forgotten = app.act("Go: Forgotten").docks.forgotten

@@ -39,7 +39,7 @@ class ColorBox(QComboBox):
 
     def _choose(self, color: str) -> None:
         if self.findData(color) < 0 or not color:
-            self.insertItem(0, _swatch(color or "transparent"), color or "Automatic", color)
+            self.insertItem(0, _swatch(color or "transparent"), "Custom" if color else "Automatic", color)
         self.setCurrentIndex(self.findData(color))
 
     def _offer_others(self, index: int) -> None:

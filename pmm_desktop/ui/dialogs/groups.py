@@ -90,7 +90,7 @@ class GroupsDialog(Dialog):
         self._settings, self._editor = settings, editor
         self.pockets = GroupTable(
             "Files",
-            "A pocket colours files by their path. Separate folders and patterns with commas. Your own come first.",
+            "A pocket colours files by their path. Separate patterns with commas. Your own win over the defaults.",
             ((pocket.name, pocket.color, pocket.patterns) for pocket in DEFAULT_POCKETS.values()),
             ((pocket.name, pocket.color, pocket.patterns) for pocket in settings.pockets),
         )

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFormLayout, QListWidget, QPlainTextEdit, QWidget
 
+from pmm_desktop.attention.pockets import matcher
 from pmm_desktop.attention.promotion import CONVINCING_SESSIONS, Candidate
 from pmm_desktop.parsing.words import count
 from pmm_desktop.ui.desk import Desk
@@ -23,6 +24,8 @@ class PromoteDialog(Dialog):
         seen = f"{count(len(journals), 'journal')} on {count(len(days), 'day')}"
         evidence = f"“{self._phrase}” is in {seen}, from {days[0]} to {days[-1]}."
         latest = ", ".join(path.rpartition("/")[2] for path in journals[-4:])
+        others = [path for path in candidate.files if not matcher(candidate.pocket.patterns).match(path)]
+        beside = f"\nAlso used with it: {', '.join(others[:6])}" if others else ""
         self.caution = label(
             f"With fewer than {CONVINCING_SESSIONS} sessions, this may be chance and not a lasting project.", "warning"
         )
@@ -38,7 +41,7 @@ class PromoteDialog(Dialog):
         form.addRow("&Name", self.name)
         form.addRow("&Colour", self.color)
         form.addRow("&Files", self.patterns)
-        heading = label(evidence, "title"), label(f"Latest: {latest}", "quiet")
+        heading = label(evidence, "title"), label(f"Latest: {latest}{beside}", "quiet")
         saved = label(f"It is saved in {FILE_NAME} in the vault, and can be undone.", "quiet")
         self.lay_out(
             *heading, self.caution, form, self.matched, self.preview, saved, confirm="Promote", size=(520, 480)

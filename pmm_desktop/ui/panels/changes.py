@@ -42,8 +42,8 @@ class ChangesPanel(Panel):
         switches = list(self.kinds.values())
         head = column(
             row(self.period, STRETCH, self.seen),
-            row(*switches[:3], STRETCH, spacing=2),
-            row(*switches[3:], STRETCH, spacing=2),
+            row(*switches[:2], STRETCH, spacing=2),
+            row(*switches[2:], STRETCH, spacing=2),
             self.note,
             margin=8,
         )
@@ -75,6 +75,8 @@ class ChangesPanel(Panel):
     def set_in_sight(self, is_in_sight: bool) -> None:
         was_in_sight = self.is_in_sight
         super().set_in_sight(is_in_sight)
+        if is_in_sight and not was_in_sight:
+            self.desk.select(lit=())
         if is_in_sight != was_in_sight:
             self._mark_graph()
 

@@ -16,7 +16,7 @@ from pmm_desktop.ui.widgets import column, flat_button, holder, label, row
 from pmm_desktop.workspace import Workspace
 
 _MOST_ROWS = 20
-_COLUMNS = ("Phrase", "Trend", "Journals", "Files", "")
+_COLUMNS = ("Phrase", "Days over time", "Journals", "Files", "")
 _NOTHING = "Nothing is emerging. A phrase appears here once it recurs in journals on several different days."
 
 
@@ -53,7 +53,7 @@ class EmergingPanel(Panel):
         )
 
     def sizeHint(self) -> QSize:
-        return QSize(400, 140)
+        return QSize(400, 140 if self.window().height() > 760 else 105)
 
     def reset(self) -> None:
         self._show([], "Reading the journals…")
@@ -62,6 +62,7 @@ class EmergingPanel(Panel):
         self.desk.ask("emerging", Workspace.emerging, _MOST_ROWS, then=self._show, otherwise=partial(self._show, []))
 
     def promote(self, candidate: Candidate) -> None:
+        self.desk.show(is_attention=True)
         PromoteDialog(self, self.desk, candidate, self._editor).open()
 
     def promote_chosen(self) -> None:
@@ -79,6 +80,7 @@ class EmergingPanel(Panel):
         self.empty.setText(why_empty)
         self.empty.setVisible(not candidates)
         self.table.setVisible(bool(candidates))
+        self.empty.setMaximumHeight(48)
         if candidates == self.candidates:
             return
         if self.chosen:

@@ -41,6 +41,7 @@ def change_excerpt(change: ChangeRow) -> str:
             text = text if index else without_marker(text)
             parts.append(_tidy(_cut(text, _CONTEXT, _CONTEXT if index < len(change.diff) - 1 else 0)))
         else:
+            parts.append(" " if mark is Mark.ADDED and change.diff[index - 1][0] is Mark.REMOVED else "")
             parts.append(f'<span class="{_STYLES[mark]}">{_tidy(_cut(text, _LONGEST, 0))}</span>')
     return "".join(parts)
 
@@ -50,4 +51,4 @@ def _cut(text: str, head: int, tail: int) -> str:
 
 
 def _tidy(text: str) -> str:
-    return escape(text.replace("**", "").replace("[[", "").replace("]]", ""))
+    return escape(text.replace("**", "").replace("`", "").replace("[[", "").replace("]]", ""))

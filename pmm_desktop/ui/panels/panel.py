@@ -17,7 +17,7 @@ class Panel(QWidget):
         self.is_in_sight = False
         self._is_stale = False
         self.setAccessibleName(self.title)
-        self.setMinimumWidth(250)
+        self.setMinimumWidth(300)
         desk.vault_changed.connect(self.reset)
         desk.loaded.connect(self.invalidate)
 

@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QSplitter, QTextBrowser
 
 from pmm_desktop.parsing.words import count
@@ -24,7 +24,7 @@ _TYPING_PAUSE_MS = 90
 _MOST_RECENT = 12
 _HINT = (
     "What do you want to find?\n\nAsk a question or type a keyword.\nYou can add any of these:\n\n"
-    '"an exact phrase"\nby user:name\nsince 2026-03-01\nin decisions\ndeep'
+    '"an exact phrase"\nby user:name\nsince 2026-03-01\nin decisions\ndeep (follows related ideas)'
 )
 
 
@@ -124,6 +124,7 @@ class QueryPanel(Panel):
         text = f"{answer.note}\n\n{answer.text}" if answer.note else answer.text
         self.text.setPlainText(text if len(text) < 20_000 else f"{text[:20_000]}…\n\nCopy gives all of it.")
         self.text.setVisible(bool(answer.hits))
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)
         self.hits.show_rows([Row(_describe(hit), hit) for hit in answer.hits], answer.text or _HINT)
         self.summary.setText(f" {'First ' * answer.has_more}{count(len(answer.hits), 'result')}" if answer.hits else "")
         self.gate.setVisible(answer.offers_history)
@@ -156,6 +157,8 @@ class QueryPanel(Panel):
             self.desk.prefer_for_vault(recent_queries=self.box.recent)
         if hit.commit:
             self.desk.travel_to(hit.commit)
+        else:
+            self.desk.select(step=None, range=None)
         if hit.file:
             self.desk.point_at(Place(hit.file, hit.line, hit.commit, hit.text))
 

@@ -107,6 +107,7 @@ class ReaderPanel(Panel):
     def go(self, offset: int) -> None:
         if 0 <= self._at + offset < len(self._trail):
             self._at += offset
+            self.desk.select(focus=self._trail[self._at][1], lit=())
             self._ask(Workspace.read, *self._trail[self._at], then=self._show, is_past=False)
 
     def open_in_editor(self) -> None:

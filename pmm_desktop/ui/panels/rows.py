@@ -52,6 +52,7 @@ class RowList(QListWidget):
         self.setLayoutMode(QListWidget.LayoutMode.Batched)
         self.setBatchSize(12)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setWordWrap(True)  # Or rows are not measured again when the width changes.
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

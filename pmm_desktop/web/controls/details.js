@@ -140,7 +140,7 @@ export function showCard(subject, node, { depth, setDepth, open, close }) {
     !subject.scene.isAttention && depths,
     button("button", close, null, "Close"),
   );
-  fill(byId("card"), ...aboutNode(subject, node).slice(0, subject.scene.isAttention ? 3 : 2), row);
+  fill(byId("card"), ...aboutNode(subject, node).slice(0, 2), row);
 }
 
 /**

@@ -44,14 +44,19 @@ export function showProjects({ scene, palette }, choose) {
       svg("title", {}, label),
     );
   });
-  const rows = projects.map(({ id, label, color, score, dates }) => {
+  const rows = projects.map(({ id, label, color, score, dates }, index) => {
+    const [lately, always] = [weeks.slice(-4), weeks].map((its) =>
+      its.reduce((sum, { shares }) => sum + shares[index] / its.length, 0),
+    );
+    const isGrowing = dates.length > 2 && lately > 1.5 * always;
     const parts = [
       swatch("circle", palette.ink(color)),
       make("span.name", label),
+      isGrowing && make("span.added", "↗"),
       make("span.quiet", score.toLocaleString("en")),
     ];
     const row = button("button", () => choose?.(id === chosen ? "" : id), id === chosen, ...parts);
-    row.title = `${label}: co-access score ${score}, ${count(dates.length, "session")} from ${dates[0]} to ${dates.at(-1)}`;
+    row.title = `${label}: co-access score ${score}, ${count(dates.length, "session")} from ${dates[0]} to ${dates.at(-1)}${isGrowing ? ". Its share has grown in the last four weeks." : ""}`;
     return row;
   });
   const ends = [weeks[0], weeks[weeks.length - 1]].map(({ week }) =>
@@ -62,7 +67,7 @@ export function showProjects({ scene, palette }, choose) {
     make("h2", "Share of attention by week"),
     svg("svg", { viewBox: `0 0 ${weeks.length} 1`, preserveAspectRatio: "none" }, ...bands),
     make("p.ends.quiet", ...ends),
-    make("h2", "Projects"),
+    make("h2", "Projects", make("span.quiet", "co-access")),
     choose && button("button", () => choose(""), !chosen, make("span.name", "Whole vault")),
     ...rows,
   );

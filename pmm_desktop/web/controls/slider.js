@@ -87,11 +87,12 @@ export class Slider {
     byId("now").toggleAttribute("disabled", state.step === null && !state.range);
     fill(
       byId("caption"),
-      make("b", first < this.step ? `${scene.steps[first].date} – ${date}` : date),
+      make("b", [...new Set([scene.steps[first].date, date])].join(" – ")),
       make("span.quiet", first < this.step ? count(this.step - first + 1, "step") : name),
       make("span.message", first < this.step ? "" : message),
-      added > 0 && make("span.added", `+${added.toLocaleString("en")} added`),
-      removed > 0 && make("span.removed", `−${removed.toLocaleString("en")} removed`),
+      added + removed > 0 && make("span.quiet", "Nodes and edges:"),
+      added > 0 && make("span.added", `+${added.toLocaleString("en")}`),
+      removed > 0 && make("span.removed", `−${removed.toLocaleString("en")}`),
     );
     this.drawHistogram(subject, first);
   }

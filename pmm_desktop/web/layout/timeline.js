@@ -15,15 +15,19 @@ export function timeScale(scene) {
     .filter(Number.isFinite)
     .sort((a, b) => a - b);
   const [first, last] = times.length ? [times[0], times[times.length - 1]] : [0, 0];
-  const roomy = Math.max(700, Math.sqrt(scene.nodes.length * LABEL_WIDTH * LANE * 2.4));
-  const width = Math.min(roomy, ((last - first) / DAY + 1) * (LABEL_WIDTH + 40));
-  return scaleUtc([first, last + DAY], [0, width]);
+  const roomy = Math.max(700, Math.sqrt(scene.nodes.length * LABEL_WIDTH * LANE * 3.2));
+  return scaleUtc([first, last + DAY], [0, roomy]);
 }
 
 /** @param {Scene} scene */
 export function placeOnTimeline(scene) {
   const scale = timeScale(scene);
-  for (const node of scene.nodes) node.x = node.date ? scale(Date.parse(node.date)) : -LABEL_WIDTH - 60;
+  // A day's records are spread over it, in the order written.
+  for (const day of Map.groupBy(scene.nodes, (node) => `${node.group} ${node.date}`).values()) {
+    day.forEach((node, at) => {
+      node.x = node.date ? scale(Date.parse(node.date) + (DAY * at) / day.length) : -LABEL_WIDTH - 60;
+    });
+  }
   const [above, below] = [/** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
   for (const node of [...scene.nodes].sort((a, b) => a.x - b.x)) {
     const isEvent = scene.groups[node.group].id === "event";
