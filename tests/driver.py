@@ -26,8 +26,8 @@ class Driver:
         self.desk, self.docks = self.window.desk, self.window.docks
         self.crashes = []
         self.desk.crashed.connect(self.crashes.append)
+        self.window.showNormal()
         self.window.resize(1280, 800)
-        self.window.show()
 
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(self.crashes or condition()), timeout=PATIENCE_MS)

@@ -115,6 +115,13 @@ def test_health_opens_the_line_shades_it_and_mutes(app, vault):
     assert (health.list.count(), load_preferences().of(vault.path).muted_rules) == (0, ("not-loaded",))
 
 
+def test_a_long_list_is_laid_out_to_its_end(app, vault):
+    vault.commit({"a.md": ""})
+    vault.commit({"a.md": "".join(f"- Fact {number}\n" for number in range(60))})
+    rows = app.open(vault).act("Go: Changes").docks.changes.list
+    app.until(lambda: rows.count() == 61 and rows.visualItemRect(rows.item(60)).top() > rows.height())
+
+
 def test_the_reader_shows_an_entrys_life(app, vault):
     vault.commit({"a.md": "- The key is under the pot [user:ana]\n"}, "remember")
     vault.commit({"a.md": "- The key is under the mat [user:ana]\n"})

@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QPainter,
     QPaintEvent,
+    QResizeEvent,
     QTextDocument,
     QTextOption,
 )
@@ -46,13 +47,12 @@ class RowList(QListWidget):
         self.rows: list[Row] = []
         self.empty_text = ""
         self._choices = menu
+        self._measured_at = 0
         self.setAccessibleName(name)
         self.setItemDelegate(_Delegate(self))
         # Rich text is slow to measure, so rows are laid out a few at a time, between events.
         self.setLayoutMode(QListWidget.LayoutMode.Batched)
         self.setBatchSize(12)
-        self.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.setWordWrap(True)  # Or rows are not measured again when the width changes.
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -93,6 +93,13 @@ class RowList(QListWidget):
             self._confirm()
         elif self.currentRow() != before:
             self._choose()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        # Not for the scroll bar coming and going, which each new layout causes.
+        if self.width() != self._measured_at:
+            self._measured_at = self.width()
+            self.scheduleDelayedItemsLayout()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
