@@ -36,7 +36,7 @@ class Keeper:
             yield from self._load(afresh)
         except PmmError as error:
             self.watcher.forget()
-            self.tell(msgspec.structs.replace(self.status, failure=str(error)))
+            self.fail(str(error))
 
     def show(self, view: View) -> None:
         self._view, self._sent = view, None
@@ -47,9 +47,10 @@ class Keeper:
         if self.workspace:
             Shelf(self.workspace.vault.cache, "positions", bytes).put({key: data})
 
-    def tell(self, status: Status) -> None:
-        self.status = status
-        self._send(status)
+    def fail(self, reason: str) -> None:
+        """Loading waits for the next change, or for the user."""
+        self._look_again_at = 0
+        self._tell(msgspec.structs.replace(self.status, failure=reason))
 
     def close(self) -> None:
         self.watcher.stop()
@@ -84,7 +85,11 @@ class Keeper:
         vault.tree.save()
         self.is_loaded = True
         self._keep_scene(workspace)
-        self.tell(self._status(workspace))
+        self._tell(self._status(workspace))
+
+    def _tell(self, status: Status) -> None:
+        self.status = status
+        self._send(status)
 
     def _publish(self, workspace: Workspace) -> None:
         if not self._sent or self._sent_for != (workspace.vault.version, self._view):

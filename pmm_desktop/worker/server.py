@@ -12,8 +12,6 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from msgspec.structs import replace
-
 from pmm_desktop.demo import demo_folder, make_demo
 from pmm_desktop.problems import PmmError, Progress
 from pmm_desktop.worker.keeper import Keeper
@@ -87,7 +85,7 @@ class Server:
                 self._start(keeper, afresh=afresh)
             case Cancel() if self._job:
                 self._stop()
-                keeper.tell(replace(keeper.status, failure="Loading was stopped. Rebuild starts it again."))
+                keeper.fail("Loading was stopped. Rebuild starts it again.")
             case KeepPositions(key, data):
                 keeper.keep_positions(key, data)
             case Call(timing=Timing.ASIDE):
@@ -147,7 +145,7 @@ class Server:
         except Exception:  # noqa: BLE001 - the window logs it and shows it.
             self._send(Crash(traceback.format_exc()))
             if loader:
-                loader.tell(replace(loader.status, failure=f"{_UNEXPECTED} Rebuild tries again."))
+                loader.fail(f"{_UNEXPECTED} Rebuild tries again.")
 
     def _send(self, report: Report) -> None:
         # If the window has gone, the end of its requests is about to say so.

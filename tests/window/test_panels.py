@@ -100,11 +100,10 @@ def test_since_you_last_looked_and_a_range_on_the_slider(launch, vault):
 
 
 def test_health_opens_the_line_shades_it_and_mutes(app, vault):
-    health = (
-        app.open(vault.write({"MEMORY.md": "".join(f"- {n}\n" for n in range(1, 206))})).act("Go: Health").docks.health
-    )
+    vault.write({"MEMORY.md": "".join(f"- {n}\n" for n in range(1, 206))})
+    health = app.open(vault).act("Go: Health").docks.health
     app.until(lambda: health.list.count() == 2)
-    health.list.enter()
+    QTest.keyClick(health.list, Qt.Key.Key_Down)
     reader = app.docks.reader
     app.until(lambda: reader.page.place.line == 201)
     assert "201–205" in reader.note.text()

@@ -16,7 +16,7 @@ from pmm_desktop.worker.messages import Refresh, Timing
 from pmm_desktop.workspace import Workspace
 from pmm_desktop.workspace.periods import Day, LastWeek, Period, SinceLastLook, Steps
 
-SINCE_LAST_LOOK, ON_SLIDER, DAY_ON_SLIDER, LAST_WEEK, EVERYTHING = range(5)
+SINCE_LAST_LOOK, ON_SLIDER, DAY_ON_SLIDER = range(3)
 _PERIODS = ("Since you last looked", "Picked on the slider", "That whole day", "The latest week", "All history")
 _KINDS = ("removed", "edited", "added", "moved", "trimmed")
 SNAPSHOT_CAVEAT = (

@@ -87,6 +87,9 @@ class RowList(QListWidget):
             self._choose()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.value is None and event.key() == Qt.Key.Key_Down:
+            self.enter()  # Qt can't step off a heading.
+            return
         before = self.currentRow()
         super().keyPressEvent(event)
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
