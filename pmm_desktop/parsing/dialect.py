@@ -1,6 +1,5 @@
 """The one parser, for the working tree and history alike."""
 
-import re
 import unicodedata
 
 from pmm_desktop.parsing.entry import Entry, Start
@@ -12,7 +11,6 @@ PARSER_VERSION = 2
 #: A file's dialect is this, or the stem of the PMM file that it is.
 NOTE = ""
 _TOP = Start()
-_TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++$", re.MULTILINE)
 
 
 def to_text(data: bytes) -> str:
@@ -21,7 +19,7 @@ def to_text(data: bytes) -> str:
     if b"\r" in data:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if " \n" in text or "\t\n" in text or text.endswith((" ", "\t")):
-        text = _TRAILING_SPACE.sub("", text)
+        text = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
     return unicodedata.normalize("NFC", text)
 
 

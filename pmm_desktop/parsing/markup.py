@@ -5,7 +5,8 @@ import re
 from pmm_desktop.parsing.dates import any_date, leading_date
 from pmm_desktop.parsing.entry import Entry, Fact, Heading, Kind, Link
 
-ATTRIBUTION = re.compile(r"(?<!\[)\[([A-Za-z][\w-]{0,30}): ?([\w@][\w.@-]{0,60})\](?![(\]])")
+#: The bracket comes before the look-behind, so that the search can skip to it.
+ATTRIBUTION = re.compile(r"\[(?<!\[\[)([A-Za-z][\w-]{0,30}): ?([\w@][\w.@-]{0,60})\](?![(\]])")
 LIST_MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?")
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
