@@ -39,6 +39,7 @@ class Session:
         self.vault, self.window = vault, Window(Desk())
         self.desk, self.bridge = self.window.desk, self.window.graph.bridge
         self.notes = sorted(path for path in vault.rglob("*.md") if ".git" not in path.parts)
+        self.journals = [path for path in self.notes if journal_date(path.relative_to(vault).as_posix())]
         self.window.resize(1400, 900)
         self.window.show()
         until(lambda: self.bridge.is_ready)
@@ -116,8 +117,7 @@ class Session:
 
     def save(self):
         self.doing, times = "save", []
-        journals = [path for path in self.notes if journal_date(path.relative_to(self.vault).as_posix())]
-        note = (journals or self.notes)[-1]
+        note = (self.journals or self.notes)[-1]
         for number in range(5):
             pause(4)
             self.settle()
@@ -148,7 +148,7 @@ class Session:
         self.desk.select(step=None, range=None)
 
     def idle(self):
-        pause(5)
+        pause(30)  # The page collects its garbage in the first quiet seconds.
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
         frames, used = self.js("graph.renderer.frames"), sum(sum(process.cpu_times()[:2]) for process in processes)
         pause(20)
