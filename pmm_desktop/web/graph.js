@@ -99,16 +99,17 @@ export class Graph {
     this.state = state;
     this.camera.reduceMotion = state.reduceMotion;
     if (patch.memo) this.memos = JSON.parse(patch.memo);
-    if (patch.theme) {
-      document.documentElement.dataset.theme = patch.theme;
+    const isRethemed = state.theme !== before.theme;
+    if (isRethemed) {
+      document.documentElement.dataset.theme = state.theme;
       this.palette = readPalette();
     }
     if (state.scene !== before.scene) this.load(state.scene);
     if (!this.shown) return;
     const isNarrowed = state.focus !== before.focus && Boolean(this.memo.filters.depth);
-    if (patch.theme || "step" in patch || "range" in patch || isNarrowed) this.show(this.shown.scene);
+    if (isRethemed || "step" in patch || "range" in patch || isNarrowed) this.show(this.shown.scene);
     else this.emphasise();
-    if (patch.theme) this.showSurroundings(this.shown);
+    if (isRethemed) this.showSurroundings(this.shown);
     if (isNarrowed) this.fit(false);
     else if (state.focus !== before.focus) follow(this, false);
     else if (patch.lit?.length && !this.focus) this.camera.reveal(this.litNodes(this.shown)[0]);

@@ -260,3 +260,12 @@ def test_a_launch_that_died_starting_is_followed_by_one_in_software(home):
     assert launch("os.kill(os.getpid(), 9)").returncode == -9
     said = launch("os._exit(print(os.environ['QT_QUICK_BACKEND'], self.banner.text.text(), flush=True) or 0)").stdout
     assert said.startswith("software The last launch failed")
+
+
+def test_only_a_new_theme_works_the_picture_out_again(app, pottery):
+    app.open(pottery).js("(window.before = graph.shown, 0)")
+    app.desk.prefer(reduce_motion=True)
+    app.until(lambda: app.js("graph.state.reduceMotion"))
+    assert app.js("graph.shown === before")
+    app.desk.prefer(theme="dark")
+    app.until(lambda: app.js("graph.shown.palette.ground") == "#101319")
