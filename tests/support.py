@@ -9,6 +9,8 @@ from pathlib import Path
 from pmm_desktop.workspace import Workspace
 
 REFERENCE = Path(__file__).parents[2] / "shared"
+#: For `python -c`.
+RUN = "import sys; from pmm_desktop.cli.main import main; sys.exit(main())"
 
 PMM = {
     "memory/config.md": """# PMM Configuration

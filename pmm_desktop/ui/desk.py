@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from pmm_desktop.problems import PmmError, Progress
+from pmm_desktop.reading.account import ChangeRow
 from pmm_desktop.reading.place import NodeName, Place
 from pmm_desktop.scene.shapes import View
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences, update_preferences
@@ -153,6 +154,10 @@ class Desk(QObject):
                 self.select(step=max(0, step), range=None)
 
         self.ask("travel", Workspace.step_at, revision, then=move, timing=Timing.LOADED)
+
+    def show_change(self, change: ChangeRow) -> None:
+        self.travel_to(change.revision)
+        self.point_at(change.place)
 
     def complain(self, message: str) -> None:
         self.noticed.emit(Notice(message, is_error=True))

@@ -3,7 +3,17 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QLineEdit, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
 
 #: In a row or column, space that grows.
 STRETCH = None
@@ -37,6 +47,10 @@ def line_edit(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
     made = QLineEdit(text, placeholderText=placeholder)
     made.setAccessibleName(name)
     return made
+
+
+def lines_of(box: QPlainTextEdit) -> tuple[str, ...]:
+    return tuple(line.strip() for line in box.toPlainText().splitlines() if line.strip())
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:

@@ -3,7 +3,7 @@
 import { select, zoom, zoomIdentity } from "./d3.js";
 
 /** @import { Transform } from "./draw/frame.js" */
-/** @typedef {{x: number, y: number}} Point */
+/** @import { Point } from "./layout/orbit.js" */
 
 /** Room for the card of the focused node. */
 const MARGIN = 40;

@@ -4,7 +4,7 @@ import { nodeScale } from "./draw/frame.js";
 
 /** @import { Scene, Node, Edge } from "./scene.js" */
 /** @import { Visibility } from "./visibility.js" */
-/** @typedef {{x: number, y: number}} Point */
+/** @import { Point } from "./layout/orbit.js" */
 
 const SLOP = 4;
 

@@ -120,7 +120,6 @@ class Keeper:
         crowded = workspace.derived.attention(self._view.sources).problems if self._view.is_attention else []
         return Status(
             vault.version,
-            len(vault.documents),
             len(vault.history.ledger.committed),
             "commit" if vault.history.has_commits else "snapshot",
             "".join(revision.id for revision in vault.history.ledger.committed[-1:]),

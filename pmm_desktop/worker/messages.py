@@ -74,7 +74,6 @@ class SceneData(Struct, frozen=True):
 class Status(Struct, frozen=True):
     #: Rises each time that loading ends with something new; 0 until the first time.
     version: int = 0
-    files: int = 0
     steps: int = 0
     #: "commit" or "snapshot".
     step_name: str = ""

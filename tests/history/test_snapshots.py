@@ -6,9 +6,7 @@ import sys
 from msgspec.structs import replace
 
 from pmm_desktop.storage.preferences import update_preferences
-from tests.support import loaded, stored_bytes
-
-RUN = "import sys; from pmm_desktop.cli.main import main; sys.exit(main())"
+from tests.support import RUN, loaded, stored_bytes
 
 
 def removed(pmm, vault):

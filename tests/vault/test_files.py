@@ -8,7 +8,7 @@ import pytest
 from pmm_desktop.vault import scan
 from pmm_desktop.vault.journals import journal_date
 from pmm_desktop.vault.layout import MAX_FILE_BYTES
-from tests.support import PMM, Folder, edges_of, stored_bytes
+from tests.support import PMM, RUN, Folder, edges_of, stored_bytes
 
 SAVED_AS = {
     "windows line ends": lambda name, text: (name, text.replace("\n", "\r\n")),
@@ -40,9 +40,8 @@ def test_how_a_file_was_saved_changes_nothing(pmm, pottery, tmp_path, save):
 def test_an_ascii_locale_changes_nothing(tmp_path):
     folder = Folder(tmp_path / "память").write({"陶.md": "Москва [[é]]\n", "é.md": ""})
     environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    code = "import sys; from pmm_desktop.cli.main import main; sys.exit(main())"
     done = subprocess.run(
-        [sys.executable, "-c", code, "query", folder, "москва"], env=environment, capture_output=True, check=True
+        [sys.executable, "-c", RUN, "query", folder, "москва"], env=environment, capture_output=True, check=True
     )
     assert done.stdout.decode() == "Москва é (陶.md)\n\nSources: 陶.md\n"
 

@@ -18,7 +18,7 @@ from pmm_desktop.attention.vocabulary import DEFAULT_PROJECTS
 from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
-from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, row
+from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, lines_of, row
 from pmm_desktop.vault.settings import Emerging, Pocket, Project, Settings
 from pmm_desktop.workspace import Workspace
 
@@ -114,11 +114,10 @@ class GroupsDialog(Dialog):
         self.lay_out(tabs, confirm="Save", size=(760, 480))
 
     def submit(self) -> None:
-        dismissed = tuple(line.strip() for line in self.dismissed.toPlainText().splitlines() if line.strip())
         settings = Settings(
             tuple(Pocket(*fields) for fields in self.pockets.own()),
             tuple(Project(*fields) for fields in self.projects.own()),
-            Emerging(self.min_days.value(), dismissed),
+            Emerging(self.min_days.value(), lines_of(self.dismissed)),
         )
         if settings == self._settings:
             self.accept()

@@ -9,7 +9,7 @@ from pmm_desktop.ui.desk import Desk
 from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
-from pmm_desktop.ui.widgets import label, line_edit
+from pmm_desktop.ui.widgets import label, line_edit, lines_of
 from pmm_desktop.vault.settings import FILE_NAME, Pocket
 from pmm_desktop.workspace import Workspace
 
@@ -24,7 +24,8 @@ class PromoteDialog(Dialog):
         seen = f"{count(len(journals), 'journal')} on {count(len(days), 'day')}"
         evidence = f"“{self._phrase}” is in {seen}, from {days[0]} to {days[-1]}."
         latest = ", ".join(path.rpartition("/")[2] for path in journals[-4:])
-        others = [path for path in candidate.files if not matcher(candidate.pocket.patterns).match(path)]
+        covered = matcher(candidate.pocket.patterns)
+        others = [path for path in candidate.files if not covered.match(path)]
         beside = f"\nAlso used with it: {', '.join(others[:6])}" if others else ""
         self.caution = label(
             f"With fewer than {CONVINCING_SESSIONS} sessions, this may be chance and not a lasting project.", "warning"
@@ -51,17 +52,16 @@ class PromoteDialog(Dialog):
         self._find_matches()
 
     def submit(self) -> None:
-        pocket = Pocket(self.name.text().strip(), self.color.color, tuple(self._patterns()))
+        pocket = Pocket(self.name.text().strip(), self.color.color, lines_of(self.patterns))
         done, refused = self.while_open(self.accept), self.while_open(self.refuse)
         self._editor.change(
             f"Promoted {pocket.name}.", Workspace.promote, self._phrase, pocket, then=done, otherwise=refused
         )
 
-    def _patterns(self) -> list[str]:
-        return [line.strip() for line in self.patterns.toPlainText().splitlines() if line.strip()]
-
     def _find_matches(self) -> None:
-        self._desk.ask("preview", Workspace.matching, self._patterns(), then=self.while_open(self._show_matches))
+        self._desk.ask(
+            "preview", Workspace.matching, list(lines_of(self.patterns)), then=self.while_open(self._show_matches)
+        )
 
     def _show_matches(self, paths: list[str]) -> None:
         self.matched.setText(

@@ -50,7 +50,7 @@ class ChangesPanel(Panel):
         self.setLayout(column(head, self.list, spacing=0))
         self.setFocusProxy(self.list)
         self.period.activated.connect(self._period_chosen)
-        self.list.chosen.connect(self._open)
+        self.list.chosen.connect(desk.show_change)
         desk.selected.connect(self._follow_slider)
         desk.leaving.connect(self._leave)
 
@@ -153,10 +153,6 @@ class ChangesPanel(Panel):
 
     def _fail(self, message: str) -> None:
         self.list.show_rows([], message)
-
-    def _open(self, change: ChangeRow) -> None:
-        self.desk.travel_to(change.revision)
-        self.desk.point_at(change.place)
 
     def _leave(self) -> None:
         if self._was_looked_at or not self.desk.vault_preferences.seen_time:

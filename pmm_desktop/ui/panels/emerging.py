@@ -29,6 +29,7 @@ class EmergingPanel(Panel):
         self._editor = editor
         self.empty = label("", "quiet")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.empty.setMaximumHeight(48)
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
         self.table.setAllColumnsShowFocus(True)
@@ -80,7 +81,6 @@ class EmergingPanel(Panel):
         self.empty.setText(why_empty)
         self.empty.setVisible(not candidates)
         self.table.setVisible(bool(candidates))
-        self.empty.setMaximumHeight(48)
         if candidates == self.candidates:
             return
         if self.chosen:

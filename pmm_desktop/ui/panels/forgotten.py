@@ -36,7 +36,7 @@ class ForgottenPanel(Panel):
         self.setFocusProxy(self.search)
         self.search.textChanged.connect(self.invalidate)
         self.search.returnPressed.connect(self.list.enter)
-        self.list.chosen.connect(self._open)
+        self.list.chosen.connect(desk.show_change)
         self.list.currentRowChanged.connect(self._enable)
 
     def reset(self) -> None:
@@ -64,10 +64,6 @@ class ForgottenPanel(Panel):
             else "Nothing that was ever seen here has been lost."
         )
         self.list.show_rows([Row(_describe(change), change) for change in account.rows], nothing)
-
-    def _open(self, change: ChangeRow) -> None:
-        self.desk.travel_to(change.revision)
-        self.desk.point_at(change.place)
 
     def _enable(self) -> None:
         for tool in (self.copy, self.save):

@@ -5,7 +5,7 @@ import { simulate } from "./simulation.js";
 
 /** @import { Job, Spring } from "./simulation.js" */
 
-const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+export const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const ROUNDS = 6;
 const LARGEST = 60;
 

@@ -1,10 +1,11 @@
 // Reorbit: one file in the middle, the files used with it near by their strength, and all others pushed outside.
 
+import { GOLDEN_ANGLE } from "./communities.js";
+
 /** @import { Node } from "../scene.js" */
 /** @typedef {{x: number, y: number}} Point */
 
 const NEAREST = 95;
-const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 /**
  * @param {Point[]} homes By node index.
