@@ -13,6 +13,10 @@ if sys.argv[1:] == ["--worker"]:
     from pmm_desktop.worker.server import main as serve
 
     serve()
+elif sys.argv[1:] == ["--helper"]:
+    from pmm_desktop.parallel import serve as help_out
+
+    help_out()
 elif Path(sys.executable).stem == "pmm":
     from pmm_desktop.cli.main import main as command
 

@@ -1,6 +1,7 @@
 """The two ways to tell the user that something is wrong, and the way to tell how far work has come."""
 
 from collections.abc import Generator
+from enum import Enum, auto
 from typing import TypeVar
 
 from msgspec import Struct
@@ -24,15 +25,29 @@ class Problem(Struct, frozen=True):
         return f"{place}: {self.message}" if place else self.message
 
 
+class Stage(Enum):
+    """How far a vault has been read. Each stage builds on the files, and the last two on history."""
+
+    FILES = auto()
+    HISTORY = auto()
+    #: What each revision added, edited, moved and removed.
+    CHANGES = auto()
+    #: The text that is gone, on every branch and in the snapshots, indexed for search.
+    PAST = auto()
+
+
 class Progress(Struct, frozen=True):
     """Long work is a generator of these, so that its caller can answer requests or stop between them."""
 
     task: str
     done: int = 0
     total: int = 0
+    #: The stage of loading that has just been completed, if one has.
+    reached: Stage | None = None
 
 
 def finish(work: Generator[Progress, None, T]) -> T:
+    """Do all of some work, and give its result."""
     while True:
         try:
             next(work)

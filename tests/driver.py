@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox
 
 from pmm_desktop.ui.application import Application, prepare
-from pmm_desktop.ui.desk import Desk
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window
 
 PATIENCE_MS = 40_000
@@ -22,10 +22,10 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 class Driver:
     def __init__(self, qtbot):
         self.qtbot = qtbot
-        self.window = Window(Desk())
-        self.desk, self.docks = self.window.desk, self.window.docks
+        self.window = Window(WindowState())
+        self.state, self.docks = self.window.state, self.window.docks
         self.crashes = []
-        self.desk.crashed.connect(self.crashes.append)
+        self.state.connection.crashed.connect(self.crashes.append)
         self.window.showNormal()
         self.window.resize(1280, 800)
 
@@ -54,9 +54,13 @@ class Driver:
         bridge = self.window.graph.bridge
 
         def is_still():
-            is_loaded = self.desk.status.version and not self.desk.progress and not self.desk.client.is_waiting
+            is_loaded = (
+                self.state.connection.status.version
+                and not self.state.connection.progress
+                and not self.state.connection.client.is_waiting
+            )
             is_drawn = is_loaded and bridge.drawn_number == bridge.scene_number > 0
-            return is_drawn and self.js(f"!graph.isBusy && graph.shown.scene.key === '{self.desk.view.key}'")
+            return is_drawn and self.js(f"!graph.isBusy && graph.shown.scene.key === '{self.state.view.key}'")
 
         self.until(is_still)
         return self

@@ -16,7 +16,7 @@ MOST_JOINED = 60
 RECENT_DAYS = 30
 
 
-class Line(Struct, frozen=True, gc=False):
+class CoAccess(Struct, frozen=True, gc=False):
     #: The file that came first in most sessions, and the other.
     first: str
     second: str
@@ -36,7 +36,7 @@ class Usage(Struct, frozen=True):
 
     sessions: list[Session]
     accesses: dict[str, list[Session]]
-    lines: list[Line]
+    lines: list[CoAccess]
 
     @property
     def score(self) -> int:
@@ -86,7 +86,7 @@ def _usage(sessions: list[Session]) -> Usage:
             together[(a, b) if a < b else (b, a)].append(session)
             in_order[a, b] += 1
     lines = [
-        Line(a, b, shared) if in_order[a, b] * 2 >= len(shared) else Line(b, a, shared)
+        CoAccess(a, b, shared) if in_order[a, b] * 2 >= len(shared) else CoAccess(b, a, shared)
         for (a, b), shared in sorted(together.items())
     ]
     return Usage(sessions, dict(sorted(accesses.items())), lines)

@@ -8,8 +8,9 @@ from datetime import date
 
 from msgspec import Struct
 
+from pmm_desktop.attention.candidates import Recurring
 from pmm_desktop.attention.journal import PROSE, is_in_file_list, is_in_summary
-from pmm_desktop.attention.phrases import Language, Phrase, housekeeping, is_cjk, phrases_of, runs_of, spelled
+from pmm_desktop.attention.phrases import HOUSEKEEPING, Language, Phrase, is_cjk, phrases_of, runs_of, spelled
 from pmm_desktop.parsing.entry import Asset, Kind
 from pmm_desktop.parsing.words import fold, words
 from pmm_desktop.vault.documents import Document
@@ -22,15 +23,7 @@ _TITLE, _SUMMARY, _BODY, _REPEATED = 1.0, 0.6, 0.15, 0.02
 _MACHINE_TEXT = re.compile(r'\s*(["{}]|\W*(session (key|id)|source)\W*:)', re.IGNORECASE)
 
 
-class Recurring(Struct, frozen=True):
-    phrase: str
-    journals: list[str]
-    days: list[str]
-    #: The number of its days in each of some equal stretches of the time read.
-    trend: list[int]
-
-
-class _Line(Struct, frozen=True, gc=False):
+class _JournalLine(Struct, frozen=True, gc=False):
     journal: Document
     weight: float
     runs: list[list[str]]
@@ -74,7 +67,7 @@ def recurring_phrases(documents: Mapping[str, Document], min_days: int) -> Itera
             yield Recurring(spelling, sorted(evidence.journals), sorted(evidence.days), _trend(evidence.days, days))
 
 
-def _lines(journals: list[Document]) -> Iterator[_Line]:
+def _lines(journals: list[Document]) -> Iterator[_JournalLine]:
     written = [
         (journal, _TITLE if entry.kind is Kind.HEADING else _SUMMARY if is_in_summary(entry) else _BODY, line)
         for journal in journals
@@ -90,10 +83,10 @@ def _lines(journals: list[Document]) -> Iterator[_Line]:
         if weight == _SUMMARY and len(journal.entries) > 1 and line.startswith(("user:", "assistant:")):
             weight = _BODY
         is_repeated = weight != _TITLE and len(days[line]) >= 3
-        yield _Line(journal, _REPEATED if is_repeated else weight, list(runs_of(line)))
+        yield _JournalLine(journal, _REPEATED if is_repeated else weight, list(runs_of(line)))
 
 
-def _gather(lines: list[_Line], language: Language, min_days: int) -> dict[Phrase, _Evidence]:
+def _gather(lines: list[_JournalLine], language: Language, min_days: int) -> dict[Phrase, _Evidence]:
     by_day: dict[str, set[int]] = defaultdict(set)
     for line in lines:
         by_day[line.journal.date].update(hash(p) for run in line.runs for p, _ in phrases_of(run, language.stop_words))
@@ -107,7 +100,9 @@ def _gather(lines: list[_Line], language: Language, min_days: int) -> dict[Phras
     return found
 
 
-def _note(evidence: _Evidence, line: _Line, run: list[str], start: int, end: int, stop_words: frozenset[str]) -> None:
+def _note(
+    evidence: _Evidence, line: _JournalLine, run: list[str], start: int, end: int, stop_words: frozenset[str]
+) -> None:
     day, spelling = line.journal.date, spelled(run[start:end])
     evidence.days[day] = max(line.weight, evidence.days.get(day, 0))
     evidence.journals.add(line.journal.path)
@@ -133,7 +128,7 @@ def _prominence(evidence: _Evidence, all_days: int) -> float:
 def _distinctness(phrase: Phrase, evidence: _Evidence, language: Language) -> float:
     """Near 0 for ordinary words, and about 1 for a name."""
     weak = sum(word in language.weak_words for word in phrase)
-    if weak == len(phrase) or (len(phrase) > 1 and phrase[-1] in housekeeping()):
+    if weak == len(phrase) or (len(phrase) > 1 and phrase[-1] in HOUSEKEEPING):
         return 0
     capitals = (evidence.capitalised + 0.3) / (evidence.inside + 1)
     rarities = [min(1, max(0.05, (-math.log10(language.frequency(word) or 1e-8) - 3.5) / 4.5)) for word in phrase]

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
 from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, fold, segment
 
@@ -15,7 +14,7 @@ _WORD = rf"(?<![^\W{CJK}])(?<![.'’])[^\W\d_{CJK}][^\W_{CJK}]{{0,30}}+(?![^\W{C
 _RUN = re.compile(rf"(?:(?:[{CJK}]+|{_WORD})[ -]?)+")
 _PIECE = re.compile(rf"[{CJK}]+|[^ {CJK}-]+")
 #: Words that run a journal or an agent, whatever the work was.
-_HOUSEKEEPING = """
+_HOUSEKEEPING_WORDS = """
     openclaw claude agent agents assistant user human session sessions conversation message messages
     system metadata untrusted
     summary note notes log logs journal daily today tomorrow yesterday morning afternoon evening night week
@@ -26,6 +25,7 @@ _HOUSEKEEPING = """
     september october november december jan feb mar apr jun jul aug sep oct nov dec utc gmt am pm
     日志 总结 今日 明日 每日 完成 问题 任务 处理 计划 记录 结果 结论 状态 修复 检查
 """
+HOUSEKEEPING = frozenset(_HOUSEKEEPING_WORDS.split())
 
 
 def runs_of(line: str) -> Iterator[list[str]]:
@@ -83,13 +83,8 @@ class Language:
         self.stop_words = frozenset(
             word for word in every if self.frequency(word) > 6e-4 or (len(word) == 1 and not is_cjk(word))
         )
-        self.weak_words = frozenset(every) | housekeeping()
+        self.weak_words = frozenset(every) | HOUSEKEEPING
 
     def frequency(self, word: str) -> float:
         """Its share of ordinary text; 0 for a word that no list has."""
         return self._frequencies.get(word, 0)
-
-
-@cache
-def housekeeping() -> frozenset[str]:
-    return frozenset(_HOUSEKEEPING.split())

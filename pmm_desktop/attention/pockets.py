@@ -6,13 +6,13 @@ from fnmatch import translate
 
 from msgspec import Struct
 
+from pmm_desktop.agents import IDENTITY_FILES, TOOL_FOLDERS
 from pmm_desktop.parsing.words import fold
 from pmm_desktop.vault.settings import Pocket
 
-_CORE = ("MEMORY", "SOUL", "USER", "IDENTITY", "AGENTS", "TOOLS", "HEARTBEAT", "BOOTSTRAP", "CLAUDE")
-_INFRASTRUCTURE = ("tools/", "workflows/", "prompts/", "scripts/", "mission-control/", ".learnings/")
+_INFRASTRUCTURE = ("tools/", "workflows/", "prompts/", "scripts/", *TOOL_FOLDERS)
 DEFAULT_POCKETS = {
-    "core": Pocket("Core Identity", "#c8a84b", tuple(f"{name}.md" for name in _CORE)),
+    "core": Pocket("Core Identity", "#c8a84b", IDENTITY_FILES),
     "memory": Pocket("Memory", "#a78bfa", ("memory/",)),
     "publishing": Pocket("Publishing", "#22c55e", ("drafts/", "articles/", "PublishingPipeline/")),
     "infrastructure": Pocket("Infrastructure", "#60a5fa", _INFRASTRUCTURE),

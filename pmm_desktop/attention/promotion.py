@@ -4,10 +4,9 @@ import glob
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.attention.emerging import Recurring
+from pmm_desktop.attention.candidates import Candidate, Recurring
 from pmm_desktop.attention.pockets import DEFAULT_POCKETS, PALETTE, Pockets, matcher, slug
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.words import words
@@ -15,17 +14,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.settings import Pocket, Project, Settings
 
-#: With fewer sessions than this, a phrase may well be chance.
-CONVINCING_SESSIONS = 5
 _MOST_MENTIONED = 8
-
-
-class Candidate(Struct, frozen=True):
-    recurring: Recurring
-    #: Those named after it, then those that journals mention where they speak of it.
-    files: list[str]
-    #: What Promote offers.
-    pocket: Pocket
 
 
 def is_taken(phrase: str, settings: Settings) -> bool:
@@ -39,9 +28,9 @@ def is_taken(phrase: str, settings: Settings) -> bool:
 
 
 class Proposer:
-    def __init__(self, documents: Mapping[str, Document], settings: Settings, vault_name: str) -> None:
+    def __init__(self, documents: Mapping[str, Document], settings: Settings, resolver: Resolver) -> None:
         self._documents = documents
-        self._resolver = Resolver(documents, vault_name)
+        self._resolver = resolver
         self._pockets = Pockets(settings.pockets)
         self._notes = {path: _spaced(path[:-3]) for path, document in documents.items() if not document.date}
         used = {group.color for group in self._pockets.groups}

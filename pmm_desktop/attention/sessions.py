@@ -2,17 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from enum import StrEnum
 
 from msgspec import Struct
 
 from pmm_desktop.attention.journal import PROSE, Journal, is_in_file_list, read_journal, without_file_names
 from pmm_desktop.attention.projects import Projects
+from pmm_desktop.attention.sources import Source
 from pmm_desktop.attention.vocabulary import GENERAL, SESSION_TYPES, Vocabulary, tokens
 from pmm_desktop.history.revision import Revision
-from pmm_desktop.parsing.resolve import Resolver
+from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.words import shorten, words
 from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.layout import Layout
 
 #: A commit that touches more notes than this is an import, not work.
 MOST_NOTES_IN_A_COMMIT = 25
@@ -20,11 +21,6 @@ MOST_NOTES_IN_A_COMMIT = 25
 _STOCK_WORDS, _STOCK_DAYS = 8, 4
 _SUMMARY_WEIGHT = 2
 _TYPES = Vocabulary(SESSION_TYPES)
-
-
-class Source(StrEnum):
-    JOURNALS = "journals"
-    COMMITS = "commits"
 
 
 class Session(Struct, frozen=True):
@@ -46,22 +42,22 @@ class _Counted(Struct, frozen=True):
 class SessionFinder:
     """Remembers each journal for as long as it is unchanged."""
 
-    def __init__(self, vault_name: str) -> None:
-        self._vault_name = vault_name
-        self._counted: dict[str, _Counted] = {}
-        self._counted_for: Projects | None = None
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._counted = Memo[str, _Counted]()
 
     def find(
         self, documents: Mapping[str, Document], commits: list[Revision], projects: Projects, sources: frozenset[Source]
     ) -> list[Session]:
-        self._count(documents, projects)
+        every = [self._counted.get(path, (d, projects), _count, d, projects) for path, d in documents.items() if d.date]
+        self._counted.keep_only(documents)
         journals = defaultdict(list)
-        for counted in self._counted.values() if Source.JOURNALS in sources else ():
+        for counted in every if Source.JOURNALS in sources else ():
             journals[counted.journal.document.date].append(counted)
         work = _work_by_day(commits, documents) if Source.COMMITS in sources else {}
-        resolver = Resolver(documents, self._vault_name)
-        stock = _stock_lines(counted.journal for counted in self._counted.values())
-        usual = sum((counted.types for counted in self._counted.values()), Counter[str]())
+        resolver = self._layout.resolver(documents)
+        stock = _stock_lines(counted.journal for counted in every)
+        usual = sum((counted.types for counted in every), Counter[str]())
         sessions = []
         for day in sorted(journals.keys() | work.keys()):
             written, committed = journals.get(day, []), work.get(day, [])
@@ -78,17 +74,12 @@ class SessionFinder:
             sessions.append(Session(day, own, files, *_describe(written, messages, projects, usual)))
         return sessions
 
-    def _count(self, documents: Mapping[str, Document], projects: Projects) -> None:
-        known = self._counted if projects is self._counted_for else {}
-        self._counted, self._counted_for = {}, projects
-        for path, document in documents.items():
-            if path in known and known[path].journal.document is document:
-                self._counted[path] = known[path]
-            elif document.date:
-                journal = read_journal(document)
-                texts = [e.text for e in document.entries if e.kind in PROSE and not is_in_file_list(e)]
-                found = tokens(" | ".join(map(without_file_names, [*texts, *[journal.summary] * _SUMMARY_WEIGHT])))
-                self._counted[path] = _Counted(journal, _TYPES.count(found), projects.vocabulary.count(found))
+
+def _count(document: Document, projects: Projects) -> _Counted:
+    journal = read_journal(document)
+    texts = [entry.text for entry in document.entries if entry.kind in PROSE and not is_in_file_list(entry)]
+    found = tokens(" | ".join(map(without_file_names, [*texts, *[journal.summary] * _SUMMARY_WEIGHT])))
+    return _Counted(journal, _TYPES.count(found), projects.vocabulary.count(found))
 
 
 def _describe(

@@ -69,7 +69,11 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     changes = command("changes", "list what was added, edited, moved and removed", "json")
     changes.add_argument("--since", metavar="REV|DATE", default="", help="after a revision, or from a day on")
     command("check", "look for what is wrong with the memory", "json")
-    command("snapshot", "record a private snapshot now")
+    snapshot = command("snapshot", "record a private snapshot now")
+    snapshot.add_argument(
+        "--purge-protected", action="store_true", help="first erase, from all snapshots, whatever seems to be protected"
+    )
+    command("index", "bring the stored index up to date, so that other commands answer at once")
     return parser.parse_args(arguments)
 
 

@@ -1,57 +1,51 @@
 """What each command does."""
 
 import sys
-import webbrowser
 from argparse import Namespace
 from collections.abc import Callable
 from itertools import groupby
 
 from msgspec.structs import replace
 
-from pmm_desktop.attention.promotion import CONVINCING_SESSIONS
-from pmm_desktop.attention.sessions import Source
+from pmm_desktop.attention.candidates import CONVINCING_SESSIONS
+from pmm_desktop.attention.sources import Source
 from pmm_desktop.cli import terminal
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.health.finding import ADVICE
-from pmm_desktop.parsing.words import count, shorten
-from pmm_desktop.problems import PmmError, finish
-from pmm_desktop.query.narrator import narrate
+from pmm_desktop.parsing.words import count
+from pmm_desktop.problems import PmmError
 from pmm_desktop.query.report import query_report
 from pmm_desktop.query.wording import WHAT_TO_SEARCH
-from pmm_desktop.reading.account import category, changes_report
-from pmm_desktop.scene.shapes import View
-from pmm_desktop.storage.atomic import write_atomically
-from pmm_desktop.storage.preferences import load_preferences
+from pmm_desktop.scene.views import MemoryView
+from pmm_desktop.storage.output import write_output
+from pmm_desktop.storage.preferences import Endpoint, load_preferences
 from pmm_desktop.vault.layout import display_name
 from pmm_desktop.vault.settings import FILE_NAME
-from pmm_desktop.workspace import Workspace, periods, reports
+from pmm_desktop.workspace import Workspace
 
 
 def graph(workspace: Workspace, options: Namespace) -> None:
-    vault, name = workspace.vault, f"graph/{options.scope}"
-    if not options.at and (kept := reports.recall(vault, name)):
-        report = kept.data
-        for problem in dict.fromkeys([*vault.problems, *kept.problems]):
+    scope = Scope(options.scope)
+    if not options.at and (cached := workspace.cached_graph_json(scope)):
+        report, problems = cached
+        for problem in problems:
             terminal.warn(problem)
     else:
         _load(workspace)
-        report = reports.graph_json(workspace.derived, Scope(options.scope), options.at)
-        if not options.at:
-            reports.keep(vault, name, report)
+        report = workspace.graph_json(scope, options.at)
     if report.startswith(b'{"nodes":[]'):
-        terminal.warn(
-            "The graph is empty: "
-            + ("nothing is in this scope yet." if vault.listing.files else "there are no .md files.")
-        )
-    terminal.write(reports.dated(report))
+        cause = "nothing is in this scope yet" if workspace.summary().files else "there are no .md files"
+        terminal.warn(f"The graph is empty: {cause}.")
+    terminal.write(report)
 
 
 def viz(workspace: Workspace, options: Namespace) -> None:
+    import webbrowser  # Like the narrator below, it is slow to import, and other commands start sooner without it.
+
     _load(workspace)
-    page = workspace.standalone_page(View(scope=Scope(options.scope)))
-    path = options.output or workspace.vault.cache.beside(f"{options.scope}.html")
-    if not (path.is_file() and path.read_bytes() == page):
-        write_atomically(path, page)
+    page = workspace.standalone_page(MemoryView(scope := Scope(options.scope)))
+    path = options.output or workspace.cached_page_path(scope)
+    write_output(path, page, options.root, unless_same=True)
     terminal.say(str(path.resolve()))
     if not options.no_open and not webbrowser.open(path.resolve().as_uri()):
         terminal.warn("No browser could be started. Open the file yourself.")
@@ -60,14 +54,13 @@ def viz(workspace: Workspace, options: Namespace) -> None:
 def attention(workspace: Workspace, options: Namespace) -> None:
     sources = frozenset(map(Source, options.sources))
     _load(workspace, history=Source.COMMITS in sources)
-    found = workspace.derived.attention(sources)
-    for problem in (
-        found.problems if found.whole.sessions else ["There are no journals or commits to draw sessions from."]
-    ):
+    if (problems := workspace.attention_problems(sources)) is None:
+        terminal.warn("There are no journals or commits to draw sessions from.")
+    for problem in problems or ():
         terminal.warn(problem)
     data = workspace.attention_json(sources, options.today)
     if options.output:
-        write_atomically(options.output, data + b"\n")
+        write_output(options.output, data + b"\n", options.root)
     else:
         terminal.write(data)
 
@@ -107,10 +100,10 @@ def promote(workspace: Workspace, options: Namespace) -> None:
 
 
 def query(workspace: Workspace, options: Namespace) -> None:
-    endpoint = workspace.vault.preferences.endpoint
+    endpoint = load_preferences().endpoint if options.write else Endpoint()
     if options.write and not endpoint.url:
         raise PmmError("--write needs a model endpoint. Set one in the window, under Preferences.")
-    _load(workspace, history=options.history or workspace.vault.config.recall_automatically)
+    _load(workspace, history=False, past=options.history)
     if options.query == "-":
         for line in sys.stdin.buffer:
             written = line.decode("utf-8-sig", errors="replace").strip()
@@ -124,6 +117,8 @@ def query(workspace: Workspace, options: Namespace) -> None:
     if answer.text == WHAT_TO_SEARCH:
         raise PmmError(WHAT_TO_SEARCH)
     if options.write:
+        from pmm_desktop.query.narrator import narrate
+
         answer = narrate(written, answer, endpoint)
     if options.json:
         terminal.write_json(query_report(written, answer))
@@ -137,24 +132,18 @@ def query(workspace: Workspace, options: Namespace) -> None:
 
 def changes(workspace: Workspace, options: Namespace) -> None:
     _load(workspace, changes=True)
-    found = periods.changes_since(workspace.vault, options.since)
-    if not workspace.vault.history.ledger.steps:
+    report = workspace.changes_json(options.since) if options.json else workspace.changes_text(options.since)
+    if not workspace.summary().steps:
         terminal.warn("This vault has no commits and no snapshots. Run pmm snapshot to begin its history.")
-    if options.json:
-        terminal.write_json(changes_report(found))
-        return
-    lines = []
-    for revision, its_changes in groupby(found, key=lambda change: change.revision):
-        lines.append(f"\n{revision.day}  {revision.name}  {revision.message}")
-        lines += [
-            f"  {category(c):8}{c.file}: {shorten(' '.join(c.subject.entry.text.split()), 200)}" for c in its_changes
-        ]
-    terminal.say("\n".join(lines).strip() or "Nothing changed.")
+    if isinstance(report, bytes):
+        terminal.write(report)
+    else:
+        terminal.say(report or "Nothing changed.")
 
 
 def check(workspace: Workspace, options: Namespace) -> int:
     _load(workspace, changes=True)
-    muted = workspace.vault.preferences.of(workspace.vault.root).muted_rules
+    muted = workspace.summary().preferences.muted_rules
     findings = [finding for finding in workspace.checkup().findings if finding.rule not in muted]
     if options.json:
         rows = [
@@ -170,19 +159,37 @@ def check(workspace: Workspace, options: Namespace) -> int:
     return 1 if findings else 0
 
 
-def snapshot(workspace: Workspace, _options: Namespace) -> None:
+def snapshot(workspace: Workspace, options: Namespace) -> None:
     load_preferences()  # If they can't be read, there is no knowing whether snapshots are allowed.
-    _load(workspace, history=False)
-    recorded = finish(workspace.vault.record_snapshot())
+    if options.purge_protected:
+        workspace.purge_protected()
+    terminal.follow(workspace.load(history=False))
+    recorded = workspace.record_snapshot()
+    _warn_of_problems(workspace)
     terminal.say(f"Recorded snapshot {recorded[:7]}." if recorded else "Nothing has changed since the last snapshot.")
 
 
-def _load(workspace: Workspace, *, history: bool = True, changes: bool = False) -> None:
-    terminal.follow(workspace.load(history=history, changes=changes))
-    for problem in workspace.vault.problems:
+def index(workspace: Workspace, _options: Namespace) -> None:
+    _load(workspace, changes=True, past=True)
+    workspace.index_text()
+    summary = workspace.summary()
+    roles = ", ".join(f"{number:,} {role}" for role, number in summary.roles.items())
+    files = count(sum(summary.roles.values()), "file") + (f" ({roles})" if roles else "")
+    steps = count(summary.steps, "commit" if summary.has_commits else "snapshot")
+    terminal.say(f"The index is up to date. {summary.agent}: {files} and {steps}.")
+
+
+def _load(workspace: Workspace, *, history: bool = True, changes: bool = False, past: bool = False) -> None:
+    terminal.follow(workspace.load(history=history, changes=changes, past=past))
+    _warn_of_problems(workspace)
+
+
+def _warn_of_problems(workspace: Workspace) -> None:
+    for problem in workspace.summary().problems:
         terminal.warn(problem)
 
 
 COMMANDS: dict[str, Callable[[Workspace, Namespace], int | None]] = {
-    command.__name__: command for command in (graph, viz, attention, emerging, promote, query, changes, check, snapshot)
+    command.__name__: command
+    for command in (graph, viz, attention, emerging, promote, query, changes, check, snapshot, index)
 }

@@ -15,12 +15,12 @@ def main(arguments: list[str] | None = None) -> int:
         options = parse_arguments(arguments)
         # Imported only now, so that --help and mistakes answer at once.
         from pmm_desktop.cli.commands import COMMANDS
-        from pmm_desktop.vault.survey import find_root, is_too_broad
+        from pmm_desktop.parallel import UNHURRIED_COLLECTION
+        from pmm_desktop.vault.roots import find_root, is_too_broad
         from pmm_desktop.workspace import Workspace
-        from pmm_desktop.workspace.loading import UNHURRIED_COLLECTION
 
         gc.set_threshold(*UNHURRIED_COLLECTION)
-        root = find_root(options.folder)
+        options.root = root = find_root(options.folder)
         if is_too_broad(root) and not options.force:
             raise PmmError(f"{root} is a home or system folder. Name the vault inside it, or add --force.")
         with closing(Workspace(root)) as workspace:

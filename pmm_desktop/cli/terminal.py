@@ -36,7 +36,7 @@ def follow(work: Iterable[Progress]) -> None:
     """Do the work, showing its progress if someone is watching and it takes a while."""
     due, is_shown = time.monotonic() + 0.5, False
     for progress in work:
-        if sys.stderr.isatty() and time.monotonic() > due:
+        if progress.total and sys.stderr.isatty() and time.monotonic() > due:
             print(
                 f"\r\x1b[K{progress.task}: {progress.done:,} of {progress.total:,}", end="", file=sys.stderr, flush=True
             )

@@ -7,11 +7,7 @@ from pathlib import Path
 from pmm_desktop.demo.story import commits
 from pmm_desktop.history.authoring import create_repository
 from pmm_desktop.problems import PmmError
-from pmm_desktop.storage.folders import cache_folder, make_private
-
-
-def demo_folder() -> Path:
-    return cache_folder().resolve() / "demo" / "Tidewater"
+from pmm_desktop.storage.folders import make_private
 
 
 def make_demo(folder: Path, today: date | None = None) -> None:

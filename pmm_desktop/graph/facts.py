@@ -7,7 +7,7 @@ from functools import reduce
 from msgspec.structs import replace
 
 from pmm_desktop.graph.files import FileIndex
-from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, NodeType, Sighting
+from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, NodeType, Occurrence
 from pmm_desktop.graph.names import NameFinder
 from pmm_desktop.history.presence import NEVER, Presence, holds, intersection, union
 from pmm_desktop.parsing.entry import RECORDS, Asset, Cluster, Kind, Link, LinkStyle, Record, Relation, Similarity
@@ -42,9 +42,9 @@ def record_id(kind: Kind, record: Record) -> str:
     return f"{kind}:{record.date}:{record.title}"
 
 
-def stated_graph(sightings: list[Sighting], files: FileIndex, at: int) -> Graph:
+def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Graph:
     """`at` is the step whose facts decide a node's type. Mention edges may end at files that have no node yet."""
-    facts = _Facts(sightings)
+    facts = _Facts(occurrences)
     nodes = {name: _node(name, seen, at) for name, seen in facts.named.items()}
     owners: dict[str, str] = {}
     for name in sorted(
@@ -54,106 +54,112 @@ def stated_graph(sightings: list[Sighting], files: FileIndex, at: int) -> Graph:
             nodes[name] = _merged_with_file(nodes[name], path, files)
 
     finder = NameFinder(name for name, node in nodes.items() if not node.kind)
-    for source, sighting in facts.speakers:
-        targets = [(name, nodes[name].presence) for name in finder.find(_prose(sighting))]
-        for link in sighting.entry.links:
+    for source, occurrence in facts.speakers:
+        targets = [(name, nodes[name].presence) for name in finder.find(_prose(occurrence))]
+        for link in occurrence.entry.links:
             if link.style is LinkStyle.NAME:
-                targets.append((facts.aliases.get(link.target, link.target), sighting.presence))
+                targets.append((facts.aliases.get(link.target, link.target), occurrence.presence))
             else:
-                targets += [(owners.get(path, path), when) for path, when in files.meant_by(link, sighting.path) or ()]
+                targets += [
+                    (owners.get(path, path), when) for path, when in files.meant_by(link, occurrence.path) or ()
+                ]
         for target, when in targets:
             if target != source:
-                presence = intersection(sighting.presence, when)
+                presence = intersection(occurrence.presence, when)
                 facts.edges.add(Edge(source, target, EdgeType.MENTION, "mentions", presence, "", _MENTION_WEIGHT))
     return Graph(nodes, facts.edges.as_list(), list(facts.clusters.values()))
 
 
 class _Facts:
-    def __init__(self, sightings: list[Sighting]) -> None:
-        assets = [s.entry.fact for s in sightings if isinstance(s.entry.fact, Asset)]
+    def __init__(self, occurrences: list[Occurrence]) -> None:
+        assets = [s.entry.fact for s in occurrences if isinstance(s.entry.fact, Asset)]
         self.aliases = {asset.written_as: asset.name for asset in assets if asset.written_as != asset.name}
-        self.named: dict[str, list[Sighting]] = defaultdict(list)
+        self.named: dict[str, list[Occurrence]] = defaultdict(list)
         self.edges = EdgeSet()
         self.clusters: dict[str, Cluster] = {}
         #: Records and processes, whose text names other nodes.
-        self.speakers: list[tuple[str, Sighting]] = []
-        for sighting in sightings:
-            self._read(sighting)
+        self.speakers: list[tuple[str, Occurrence]] = []
+        for occurrence in occurrences:
+            self._read(occurrence)
 
-    def _read(self, sighting: Sighting) -> None:
-        entry = sighting.entry
+    def _read(self, occurrence: Occurrence) -> None:
+        entry = occurrence.entry
         match entry.fact:
             case Relation(source, label, targets):
-                source = self._name(source, sighting)
+                source = self._name(source, occurrence)
                 for target in targets:
-                    self._edge(source, self._name(target, sighting), EdgeType.RELATIONSHIP, label, 0.5, sighting)
+                    self._edge(source, self._name(target, occurrence), EdgeType.RELATIONSHIP, label, 0.5, occurrence)
             case Similarity(source, target, score):
-                source, target = self._name(source, sighting), self._name(target, sighting)
-                self._edge(source, target, EdgeType.SIMILARITY, "similar", score, sighting)
+                source, target = self._name(source, occurrence), self._name(target, occurrence)
+                self._edge(source, target, EdgeType.SIMILARITY, "similar", score, occurrence)
             case Cluster(name, members, theme):
-                members = tuple(self._name(member, sighting) for member in members)
-                if sighting.is_current:
+                members = tuple(self._name(member, occurrence) for member in members)
+                if occurrence.is_current:
                     earlier = self.clusters[name].members if name in self.clusters else ()
                     self.clusters[name] = Cluster(name, tuple(dict.fromkeys(earlier + members)), theme)
             case Asset(name):
-                self._name(name, sighting)
+                self._name(name, occurrence)
             case Record(title) as record:
                 name = title if entry.kind is Kind.PROCESS else record_id(entry.kind, record)
-                self.speakers.append((self._name(name, sighting), sighting))
+                self.speakers.append((self._name(name, occurrence), occurrence))
                 for link in entry.links:
                     if link.style is LinkStyle.NAME:
-                        self._name(link.target, sighting)
+                        self._name(link.target, occurrence)
 
-    def _name(self, written: str, sighting: Sighting) -> str:
+    def _name(self, written: str, occurrence: Occurrence) -> str:
         name = self.aliases.get(written, written)
-        self.named[name].append(sighting)
+        self.named[name].append(occurrence)
         return name
 
-    def _edge(self, source: str, target: str, kind: EdgeType, label: str, weight: float, sighting: Sighting) -> None:
-        entry = sighting.entry
+    def _edge(
+        self, source: str, target: str, kind: EdgeType, label: str, weight: float, occurrence: Occurrence
+    ) -> None:
+        entry = occurrence.entry
         self.edges.add(
-            Edge(source, target, kind, label, sighting.presence, entry.section, weight, entry.attributions, sighting)
+            Edge(
+                source, target, kind, label, occurrence.presence, entry.section, weight, entry.attributions, occurrence
+            )
         )
 
 
-def defines(name: str, sighting: Sighting) -> bool:
+def defines(name: str, occurrence: Occurrence) -> bool:
     """Whether the entry is the thing, and doesn't just name it."""
-    entry = sighting.entry
+    entry = occurrence.entry
     if isinstance(entry.fact, Record):
         return name == (entry.fact.title if entry.kind is Kind.PROCESS else record_id(entry.kind, entry.fact))
     return isinstance(entry.fact, Asset)
 
 
-def presence_of(sightings: Iterable[Sighting]) -> Presence:
-    return reduce(union, (sighting.presence for sighting in sightings), NEVER)
+def presence_of(occurrences: Iterable[Occurrence]) -> Presence:
+    return reduce(union, (occurrence.presence for occurrence in occurrences), NEVER)
 
 
-def _node(name: str, sightings: list[Sighting], at: int) -> Node:
-    presence = presence_of(sightings)
-    definitions = [s for s in sightings if s.entry.kind is not Kind.RELATIONSHIP and defines(name, s)]
+def _node(name: str, occurrences: list[Occurrence], at: int) -> Node:
+    presence = presence_of(occurrences)
+    definitions = [s for s in occurrences if s.entry.kind is not Kind.RELATIONSHIP and defines(name, s)]
     if definitions:
-        sightings = definitions + [sighting for sighting in sightings if sighting not in definitions]
+        occurrences = definitions + [occurrence for occurrence in occurrences if occurrence not in definitions]
         entry = definitions[0].entry
         if entry.kind in RECORDS and isinstance(entry.fact, Record):
             kind = NodeType.EVENT if entry.kind is Kind.EVENT else NodeType.CONCEPT
-            return Node(name, kind, entry.fact.title, presence, tuple(sightings), kind=entry.kind, date=entry.date)
+            return Node(name, kind, entry.fact.title, presence, tuple(occurrences), kind=entry.kind, date=entry.date)
     standing = [s for s in definitions if holds(s.presence, at) or not holds(presence, at)]
     types = [_TYPES[s.entry.kind] for s in standing]
     types.append(NodeType.FILE if name.lower().endswith(".md") else NodeType.CONCEPT)
-    return Node(name, min(types, key=_PRIORITY.index), name, presence, tuple(sightings))
+    return Node(name, min(types, key=_PRIORITY.index), name, presence, tuple(occurrences))
 
 
 def _file_named(name: str, files: FileIndex) -> str | None:
     path = files.resolver.resolve(Link(LinkStyle.NAME, name), "")
     # [[Timeline]] is an idea; only [[timeline.md]] is PMM's own file.
-    return None if path and files.is_pmm(path) and not name.lower().endswith(".md") else path
+    return None if path in files.pmm_paths and not name.lower().endswith(".md") else path
 
 
 def _merged_with_file(node: Node, path: str, files: FileIndex) -> Node:
     # A note is a node for as long as it exists. PMM's own files are nodes only while something names them.
-    presence = node.presence if files.is_pmm(path) else union(node.presence, files.presences[path])
+    presence = node.presence if path in files.pmm_paths else union(node.presence, files.presences[path])
     return replace(node, type=min(node.type, NodeType.FILE, key=_PRIORITY.index), presence=presence, path=path)
 
 
-def _prose(sighting: Sighting) -> str:
-    return ATTRIBUTION.sub("", COMMENT.sub("", sighting.entry.text))
+def _prose(occurrence: Occurrence) -> str:
+    return ATTRIBUTION.sub("", COMMENT.sub("", occurrence.entry.text))

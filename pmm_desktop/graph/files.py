@@ -3,12 +3,20 @@
 from functools import reduce
 
 from pmm_desktop.history.presence import NEVER, Presence, difference, union
+from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.entry import Link
-from pmm_desktop.parsing.resolve import Candidates, Resolver
+from pmm_desktop.parsing.resolve import Candidates
 from pmm_desktop.vault.layout import Layout
 
 #: A name that this many files have had says nothing about which is meant.
 _HOPELESS = 8
+#: Names that many files share, which say little without their folder.
+_GENERIC_NAMES = ("readme", "skill", "index", "summary", "items", "notes", "memory")
+
+
+def file_label(path: str) -> str:
+    folder, _, name = path[:-3].rpartition("/")
+    return f"{folder.rpartition('/')[2]}/{name}" if folder and name.lower() in _GENERIC_NAMES else name
 
 
 class FileIndex:
@@ -16,12 +24,10 @@ class FileIndex:
 
     def __init__(self, presences: dict[str, Presence], layout: Layout) -> None:
         self.presences = presences
-        self.resolver = Resolver(presences, layout.name)
-        self._layout = layout
-        self._shared: dict[Candidates, list[tuple[str, Presence]]] = {}
-
-    def is_pmm(self, path: str) -> bool:
-        return bool(self._layout.dialect(path))
+        self.resolver = layout.resolver(presences)
+        #: Those that are in one of PMM's dialects, in order.
+        self.pmm_paths = dict.fromkeys(path for path in presences if layout.agent.dialect(path)).keys()
+        self._shared = Memo[Candidates, list[tuple[str, Presence]]]()
 
     def meant_by(self, link: Link, source: str) -> list[tuple[str, Presence]] | None:
         """Each file that the link has meant, and when; None if no file ever fitted.
@@ -31,13 +37,11 @@ class FileIndex:
         candidates = self.resolver.candidates(link, source)
         if not candidates:
             return None
-        if candidates not in self._shared:
-            self._shared[candidates] = self._share_time(candidates)
-        return self._shared[candidates]
-
-    def _share_time(self, candidates: Candidates) -> list[tuple[str, Presence]]:
         if len(candidates) == len(candidates[0]) == 1:
             return [(candidates[0][0], self.presences[candidates[0][0]])]
+        return self._shared.get(candidates, None, self._share_time, candidates)
+
+    def _share_time(self, candidates: Candidates) -> list[tuple[str, Presence]]:
         meant, taken = [], NEVER
         for group in candidates:
             if len(group) > _HOPELESS:

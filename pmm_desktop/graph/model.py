@@ -34,7 +34,7 @@ class Scope(StrEnum):
     TIMELINE = "timeline"
 
 
-class Sighting(Struct, frozen=True, gc=False):
+class Occurrence(Struct, frozen=True, gc=False):
     """An entry that has something to say about the graph."""
 
     path: str
@@ -50,7 +50,7 @@ class Node(Struct, frozen=True, gc=False):
     label: str
     presence: Presence
     #: The entries that define it, then those that name it.
-    sightings: tuple[Sighting, ...] = ()
+    occurrences: tuple[Occurrence, ...] = ()
     #: The file that it is, if it is one.
     path: str = ""
     #: For a decision, lesson, instruction or event.
@@ -68,7 +68,7 @@ class Edge(Struct, frozen=True, gc=False):
     weight: float = 0.5
     attributions: tuple[str, ...] = ()
     #: The entry that states it.
-    sighting: Sighting | None = None
+    occurrence: Occurrence | None = None
 
 
 class Graph(Struct, frozen=True):

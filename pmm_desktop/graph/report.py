@@ -46,15 +46,15 @@ def graph_report(graph: Graph, steps: list[Revision], at: int, scope: Scope, tre
 
 
 def node_metadata(node: Node) -> Json:
-    current = [sighting for sighting in node.sightings if sighting.is_current]
-    places = dict.fromkeys((sighting.path, sighting.entry.line) for sighting in current)
+    current = [occurrence for occurrence in node.occurrences if occurrence.is_current]
+    places = dict.fromkeys((occurrence.path, occurrence.entry.line) for occurrence in current)
     metadata: Json = {}
     attributions: list[str] = []
-    for sighting in current:
-        if not defines(node.id, sighting):
+    for occurrence in current:
+        if not defines(node.id, occurrence):
             break
-        attributions += sighting.entry.attributions
-        if isinstance(asset := sighting.entry.fact, Asset):
+        attributions += occurrence.entry.attributions
+        if isinstance(asset := occurrence.entry.fact, Asset):
             metadata = {key: value for key, value in asset.details if key} | metadata
             if asset.written_as != asset.name:
                 metadata["writtenAs"] = asset.written_as
@@ -76,8 +76,8 @@ def _edge(edge: Edge) -> Json:
     }
     if edge.attributions:
         fields["attributions"] = edge.attributions
-    if edge.sighting and isinstance(edge.sighting.entry.fact, Similarity):
-        fields["basis"] = edge.sighting.entry.fact.basis
+    if edge.occurrence and isinstance(edge.occurrence.entry.fact, Similarity):
+        fields["basis"] = edge.occurrence.entry.fact.basis
     return fields
 
 

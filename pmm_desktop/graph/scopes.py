@@ -26,7 +26,7 @@ def within(graph: Graph, scope: Scope) -> Graph:
             presences[end] = union(presences[end], edge.presence)
     if scope is Scope.CLUSTERS:
         for name, node in graph.nodes.items():
-            if as_member := presence_of(s for s in node.sightings if s.entry.kind is Kind.CLUSTER):
+            if as_member := presence_of(s for s in node.occurrences if s.entry.kind is Kind.CLUSTER):
                 presences[name] = union(presences[name], as_member)
     nodes = {name: replace(node, presence=presences[name]) for name, node in graph.nodes.items() if name in presences}
     clusters = (replace(c, members=tuple(m for m in c.members if m in nodes)) for c in graph.clusters)

@@ -14,7 +14,7 @@ ON_THE_TIMELINE = (Kind.EVENT, Kind.DECISION)
 
 def temporal_edges(nodes: Iterable[Node]) -> list[Edge]:
     dated = [node for node in nodes if node.kind in ON_THE_TIMELINE and node.date]
-    dated.sort(key=lambda node: (node.date, node.sightings[0].path, node.sightings[0].entry.line, node.id))
+    dated.sort(key=lambda node: (node.date, node.occurrences[0].path, node.occurrences[0].entry.line, node.id))
     turns = defaultdict(list)
     for rank, node in enumerate(dated):
         for step in node.presence:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from pmm_desktop.agents.agent import Agent, Role
 from pmm_desktop.health.finding import Finding, Rule
-from pmm_desktop.history.pairing import gist
 from pmm_desktop.parsing.entry import Fault, Kind, Relation
+from pmm_desktop.parsing.identity import normalized_text
 from pmm_desktop.parsing.markup import plain
 from pmm_desktop.parsing.words import shorten, words
 from pmm_desktop.vault.documents import Document
@@ -28,19 +29,19 @@ def statements(document: Document) -> Iterator[Finding]:
                 yield Finding(Rule.CONTRADICTION, document.path, entry.line, f"{source} {label} {', '.join(targets)}.")
 
 
-def duplicates(document: Document, *, is_memory: bool) -> Iterator[Finding]:
+def duplicates(document: Document, agent: Agent) -> Iterator[Finding]:
     """Only in what the agent recalls: journals, skills and drafts repeat themselves for good reasons."""
-    if not is_memory or document.date:
+    is_index = agent.is_index(document.path)
+    if not (document.role is Role.MEMORY or is_index or document.dialect):
         return
-    is_index = document.path.lower() == "memory.md"
     firsts: dict[object, int] = {}
     for entry in document.entries:
         if isinstance(entry.fact, Relation):
             key: object = entry.fact
         elif entry.fact:
-            key = entry.date, gist(entry)
+            key = entry.date, normalized_text(entry)
         elif entry.kind in (Kind.PARAGRAPH, Kind.ITEM) and len(words(entry.text[:200])) >= _LEAST_WORDS:
-            key = (entry.date, gist(entry)) if is_index else (entry.headings, gist(entry))
+            key = (entry.date, normalized_text(entry)) if is_index else (entry.headings, normalized_text(entry))
         else:
             continue
         if (first := firsts.setdefault(key, entry.line)) != entry.line:

@@ -50,3 +50,9 @@ class Finding(Struct, frozen=True):
     message: str
     #: The revision in which `line` counts, where the text is no longer in the file.
     revision: str = ""
+
+
+class Checkup(Struct, frozen=True):
+    findings: list[Finding]
+    #: The time and the bytes of markdown at each step.
+    sizes: list[tuple[int, int]]

@@ -1,6 +1,6 @@
 """The lines that are on disk but past the limit of what the agent loads."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -14,10 +14,8 @@ class Unloaded(Struct, frozen=True):
     reason: str
 
 
-def profile_for(paths: Iterable[str], profiles: tuple[LoadProfile, ...]) -> LoadProfile | None:
-    # In capitals only: user.md is a usual topic file of Claude Code's.
-    top = {path[:-3] for path in paths if "/" not in path}
-    recognised = (p for p in profiles if any(name[:-3] in top for name in p.recognised_by))
+def profile_for(paths: Collection[str], profiles: tuple[LoadProfile, ...]) -> LoadProfile | None:
+    recognised = (profile for profile in profiles if profile.recognises(paths))
     return next(recognised, None) or next((profile for profile in profiles if not profile.recognised_by), None)
 
 

@@ -1,57 +1,61 @@
 """Checks on what history did to memory."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
+from pmm_desktop.agents.agent import Agent, Retention
 from pmm_desktop.health.content import quoted
 from pmm_desktop.health.finding import Finding, Rule
+from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.changes import Change, ChangeKind
-from pmm_desktop.history.ledger import Ledger
-from pmm_desktop.history.pairing import gist
+from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.parsing.entry import RECORDS, Entry, Kind
 from pmm_desktop.parsing.markup import COMMENT, title_of, without_marker
 from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.working_tree import WorkingTree
 
-APPEND_ONLY = ("decisions", "lessons", "standinginstructions", "graph")
 #: A file shrank if it lost half of itself and this many bytes; it ballooned if it grew fivefold and by this many.
 _LEAST_LOSS, _LEAST_GAIN = 400, 20_000
 #: After this long with no complaint, the new size is taken to be meant.
 _SUDDEN_SECONDS = 14 * 86400
 
 
-def append_only(changes: list[Change], current: set[int], dialect: Callable[[str], str]) -> Iterator[Finding]:
+def append_only(change_log: ChangeLog, tree: WorkingTree, agent: Agent) -> Iterator[Finding]:
     """Newest first. What has since been put back is no finding."""
-    seen = set(current)
-    for change in reversed(changes):
-        before = change.before
-        if not before or change.kind is ChangeKind.MOVED or dialect(before.path) not in APPEND_ONLY:
+    if not agent.dialects:
+        return
+    seen = tree.entry_ids()
+    for change in reversed(change_log.edits_and_removals()):
+        before, revision = change.record.before, change.revision
+        if (
+            not before
+            or change.record.part
+            or before.id in seen
+            or agent.retention(before.path) is not Retention.APPEND_ONLY
+        ):
             continue
-        if before.entry.kind not in (*RECORDS, Kind.RELATIONSHIP) or (key := hash(gist(before.entry))) in seen:
+        old, new = change.old_entry, change.new_entry
+        if not old or old.kind not in (*RECORDS, Kind.RELATIONSHIP) or (new and _only_adds(old, new)):
             continue
-        if change.after and _only_adds(before.entry, change.after.entry):
-            continue
-        seen.add(key)
-        what = "rewritten" if change.after else "removed"
-        message = f"{quoted(before.entry.text)} was {what} on {change.revision.day} ({change.revision.name})."
-        place = change.after or before
-        yield Finding(
-            Rule.APPEND_ONLY,
-            place.path,
-            place.entry.line,
-            message,
-            change.revision.id if change.after else change.revision.base,
-        )
+        seen.add(before.id)
+        message = f"{quoted(old.text)} was {'rewritten' if new else 'removed'} on {revision.day} ({revision.name})."
+        yield Finding(Rule.APPEND_ONLY, change.file, change.record.line, message, revision.id if new else revision.base)
 
 
-def size_changes(documents: Mapping[str, Document], ledger: Ledger, by_step: list[list[Change]]) -> Iterator[Finding]:
-    steps = ledger.steps
+def size_changes(
+    documents: Mapping[str, Document], log: RevisionLog, change_log: ChangeLog, agent: Agent
+) -> Iterator[Finding]:
+    steps = log.steps
     for path, document in documents.items():
-        deltas = ledger.deltas(path)
+        deltas = log.deltas(path)
         for (_, earlier), (step, delta) in reversed(list(zip(deltas[-10:], deltas[-10:][1:], strict=False))):
-            if steps[-1].timestamp - steps[step].timestamp > _SUDDEN_SECONDS or document.dialect == "last":
+            if (
+                steps[-1].timestamp - steps[step].timestamp > _SUDDEN_SECONDS
+                or agent.retention(path) is Retention.REPLACED
+            ):
                 break
             before, after = earlier.size, delta.size
             if max(after, document.size) * 2 <= before and before - after >= _LEAST_LOSS:
-                verb = "shrank" if _lost(path, by_step[step]) * 3 >= before - after else ""
+                verb = "shrank" if _lost(path, change_log.at(step)) * 3 >= before - after else ""
             else:
                 grew = before and min(after, document.size) >= max(before * 5, before + _LEAST_GAIN)
                 verb = "ballooned" if grew and not document.date else ""
@@ -61,11 +65,11 @@ def size_changes(documents: Mapping[str, Document], ledger: Ledger, by_step: lis
                 break
 
 
-def size_over_time(ledger: Ledger) -> list[tuple[int, int]]:
+def size_over_time(log: RevisionLog) -> list[tuple[int, int]]:
     """The time and the bytes of markdown at each step."""
     sizes: dict[str, int] = {}
     total, points = 0, []
-    for step in ledger.steps:
+    for step in log.steps:
         for delta in step.deltas:
             total += delta.size - sizes.get(delta.path, 0)
             sizes[delta.path] = delta.size
@@ -75,11 +79,14 @@ def size_over_time(ledger: Ledger) -> list[tuple[int, int]]:
 
 def _lost(path: str, changes: list[Change]) -> int:
     """The bytes that left memory, which text that moved or was trimmed on purpose did not."""
+    telling = (c for c in changes if c.kind is not ChangeKind.MOVED and not c.expected and not c.record.part)
     return sum(
-        len(c.before.entry.text.encode()) - (len(c.after.entry.text.encode()) if c.after else 0)
-        for c in changes
-        if c.before and c.before.path == path and c.kind is not ChangeKind.MOVED and not c.expected
+        _size(c.old_entry) - _size(c.new_entry) for c in telling if c.record.before and c.record.before.path == path
     )
+
+
+def _size(entry: Entry | None) -> int:
+    return len(entry.text.encode()) if entry else 0
 
 
 def _only_adds(before: Entry, after: Entry) -> bool:

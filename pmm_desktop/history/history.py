@@ -1,112 +1,165 @@
 """All that is known of a vault's past: git where there is one, and the app's snapshots."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 
-from pmm_desktop.history.ledger import Ledger
+from pmm_desktop.history.commits import CommitReader
+from pmm_desktop.history.deltas import DeltaStore
 from pmm_desktop.history.presence import NOW
-from pmm_desktop.history.reader import RevisionReader
 from pmm_desktop.history.repository import MissingObjectError, Repository, find_repository
-from pmm_desktop.history.revision import WORKTREE, Revision
+from pmm_desktop.history.revision import WORKTREE, FileChange, Revision, revision_of
+from pmm_desktop.history.revision_log import LogSource, RevisionLog
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError, Problem, Progress
-from pmm_desktop.storage.cache import Cache, Shelf
-from pmm_desktop.vault.documents import WorkingTree
+from pmm_desktop.storage.index import Index
 from pmm_desktop.vault.layout import Layout
+from pmm_desktop.vault.working_tree import WorkingTree
 
 
 class History:
-    def __init__(self, layout: Layout, tree: WorkingTree, cache: Cache) -> None:
-        self.store = SnapshotStore(layout)
-        #: Empty until `update` has run.
-        self.ledger = Ledger()
-        self.git: RevisionReader | None = None
-        self.snapshots: RevisionReader | None = None
-        self._layout, self._tree, self._cache = layout, tree, cache
-        self._ledgers: dict[RevisionReader, Ledger] = {}
-        self._aside: dict[str, Revision | None] = {}
+    """`connect`, then `read_commits`, then `read_steps`, then either of the other two. Each does only what is new."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        tree: WorkingTree,
+        index: Index,
+        store: SnapshotStore,
+        may_read: Callable[[FileChange], bool],
+    ) -> None:
+        #: The steps: git's first-parent line, or the snapshots where git has none of the vault.
+        self.log = RevisionLog()
+        #: The snapshots, where they are not the steps.
+        self.between_commits = RevisionLog()
+        #: The commits that are not on the line, where they changed the vault.
+        self.other_branches: list[Revision] = []
+        self.git: CommitReader | None = None
+        self.snapshots: CommitReader | None = None
+        self._layout, self._tree, self._index, self._store, self._may_read = layout, tree, index, store, may_read
+        self._deltas: DeltaStore | None = None
+        self._logs: dict[CommitReader, RevisionLog] = {}
         self._failures: dict[str, Problem] = {}
         self._git_identity: object = None
+        self._branches_read_at: object = None
+
+    @property
+    def deltas(self) -> DeltaStore:
+        """Loaded when it is first needed: a query of the present never does."""
+        self._deltas = self._deltas or DeltaStore(self._layout, self._tree, self._index)
+        return self._deltas
+
+    @property
+    def readers(self) -> list[CommitReader]:
+        return [reader for reader in (self.git, self.snapshots) if reader]
 
     @property
     def problems(self) -> list[Problem]:
         problems = list(self._failures.values())
         if self.git and self.git.repository.is_shallow:
             problems.append(Problem("This is a shallow clone, so history starts late. Run git fetch --unshallow."))
-        if any(reader and reader.met_missing_objects for reader in (self.git, self.snapshots)):
+        if any(reader.met_missing_objects for reader in self.readers):
             problems.append(Problem("Some objects are missing from the repository, so history has gaps."))
         return problems
 
     @property
     def has_commits(self) -> bool:
-        return self.git is not None and self.ledger.reader is self.git and bool(self.ledger.committed)
+        return bool(self.log.committed) and not self.log.is_snapshots
+
+    @property
+    def is_in_git(self) -> bool:
+        return self.git is not None and self.git.repository.holds_vault()
 
     def connect(self) -> None:
         """Open the repository and the snapshots, or notice that they came or went."""
         if (identity := _git_identity(self._layout)) != self._git_identity:
             self._git_identity = identity
-            self.git = self._reopen("git", self.git)
-        if bool(self.snapshots) != self.store.folder.exists():
-            self.snapshots = self._reopen("snapshots", self.snapshots)
+            self.git = self._reopen("git", self.git, lambda: find_repository(self._layout))
+        if bool(self.snapshots) != self._store.exists:
+            self.snapshots = self._reopen("snapshots", self.snapshots, self._store.open)
 
     def heads(self) -> tuple[object, ...]:
         """Values that change whenever the steps could. Snapshots count only where they might be the steps."""
-        git = self.git.repository if self.git else None
-        snapshots = self.snapshots.repository if self.snapshots and not (git and git.holds_vault()) else None
-        return git and git.head(), self._git_identity, snapshots and snapshots.head()
+        snapshots = None if self.is_in_git else self.snapshots
+        return self._git_identity, *(reader and reader.repository.head() for reader in (self.git, snapshots))
 
-    def update(self) -> Iterator[Progress]:
-        ledger = yield from self._follow(self.git)
-        if not ledger.committed and self.snapshots:
-            ledger = yield from self._follow(self.snapshots)
-        if ledger.reader:
-            ledger.compare_with(self._tree)
-        self.ledger = ledger
+    def tips(self) -> list[str]:
+        return self.git.repository.tips() if self.git else []
 
-    def record_snapshot(self, cap: int) -> Generator[Progress, None, str]:
-        snapshot = yield from self.store.record(self._tree, cap)
-        self.connect()
-        return snapshot
+    def branch(self, tip: str) -> Iterator[str]:
+        """A commit and its first parents, down to the line. Call it after `read_other_branches`."""
+        while self.git and tip not in self.log.step_at and (commit := self.git.stored.get(tip)):
+            yield tip
+            tip = "".join(commit.parents[:1])
 
-    def erase_snapshots(self) -> None:
-        self.store.erase()
-        self.connect()
-        self._aside.clear()
-        Shelf(self._cache, "snapshots", Revision).keep_only(set())
-        self._cache.execute("pragma wal_checkpoint(truncate)")
+    def read_commits(self) -> Iterator[Progress]:
+        for reader in self.readers:
+            yield from reader.follow_head()
+
+    def read_steps(self) -> Iterator[Progress]:
+        log = yield from self._follow(self.git)
+        if not log.committed and self.snapshots:
+            log = yield from self._follow(self.snapshots)
+        if log.source:
+            yield from log.compare_with(self._tree)
+        self.log = log
+        self._drop_drafts()
+
+    def read_between_commits(self) -> Iterator[Progress]:
+        if self.snapshots and not self.log.is_snapshots:
+            log = yield from self._follow(self.snapshots)
+            yield from log.compare_with(self._tree)
+            self.between_commits = log
+            self._drop_drafts()
+        elif self.between_commits.source:
+            self.between_commits = RevisionLog()
+
+    def read_other_branches(self) -> Iterator[Progress]:
+        state = self.git, self.heads(), self.tips()
+        if state == self._branches_read_at:
+            return
+        revisions = []
+        if self.git:
+            commits = yield from self.git.off_the_line()
+            files = {commit.id: [*filter(self._may_read_both, commit.files)] for commit in commits}
+            pairs = dict.fromkeys(file for its in reversed(files.values()) for file in its)
+            yield from self.deltas.compare(self.git.repository, [(f.path, [f.old, f.new]) for f in pairs])
+            for commit in commits:
+                if found := tuple(filter(None, (self.deltas.find(f.path, f.old, f.new) for f in files[commit.id]))):
+                    revisions.append(revision_of(commit, found, is_snapshot=False))
+        self.other_branches, self._branches_read_at = revisions, state
 
     def close(self) -> None:
-        for reader in filter(None, (self.git, self.snapshots)):
+        for reader in self.readers:
             reader.repository.close()
 
     def step_of(self, name: str) -> int:
         """The step in force at a revision as git would name it: -1 if that is before the first."""
         if name == WORKTREE:
             return NOW
-        commit = self.ledger.reader.repository.resolve(name) if self.ledger.reader else ""
+        commit = self.log.source.reader.repository.resolve(name) if self.log.source else ""
         if not commit:
             raise PmmError(f"This vault's history has no revision {name!r}.")
-        if commit not in self.ledger.step_at:
+        if commit not in self.log.step_at:
             raise PmmError(f"{name} is not on the first-parent line of the current branch.")
-        return self.ledger.step_at[commit]
+        return self.log.step_at[commit]
 
     def read(self, path: str, revision: str) -> bytes | None:
-        """A file as it was in a commit or snapshot, if it existed."""
+        """A file as it was in a commit or snapshot, if it existed and may be read."""
         if revision == WORKTREE:
             return self._tree.read(path)
-        for reader in filter(None, (self.git, self.snapshots)):
+        for reader in self.readers:
             with suppress(MissingObjectError):
-                if reader is self.ledger.reader and revision in self.ledger.step_at:
-                    blob = self.ledger.blob_at(path, self.ledger.step_at[revision])
+                if self._logs.get(reader) is self.log and revision in self.log.step_at:
+                    blob = self.log.blob_at(path, self.log.step_at[revision])
                 else:
                     blob = reader.repository.files(revision).get(path, "")
-                return reader.repository.read(blob) if blob else None
+                return reader.repository.read(blob) if blob and self._may_read(FileChange(path, "", blob)) else None
         return None
 
     def describe(self, revision: str) -> Revision | None:
-        for reader in filter(None, (self.git, self.snapshots)):
+        for reader in self.readers:
             with suppress(MissingObjectError):
-                return reader.repository.describe(revision, "")
+                return revision_of(reader.repository.describe(revision), is_snapshot=reader.repository.is_snapshots)
         return None
 
     def message(self, commit: str) -> str:
@@ -114,69 +167,35 @@ class History:
             return self.git.repository.message(commit) if self.git else ""
         return ""
 
-    def other_branches(self) -> Generator[Progress, None, list[Revision]]:
-        """Commits off the first-parent line: other branches, the stash, and the inside of merges."""
-        if not self.git:
-            return []
-        line = self._ledgers[self.git].step_at if self.git in self._ledgers else {}
-        pending, seen, found = [*self.git.repository.tips(), *line], set(), []
-        while pending:
-            if (commit := pending.pop()) in seen:
-                continue
-            seen.add(commit)
-            with suppress(MissingObjectError):
-                parents = self.git.repository.parents(commit)
-                pending += parents
-                if commit not in line:
-                    found.append((commit, parents[0] if parents else ""))
-        return (yield from self._read_aside(self.git, found))
+    def _may_read_both(self, file: FileChange) -> bool:
+        return self._may_read(file) and self._may_read(FileChange(file.path, file.new, file.old))
 
-    def between_commits(self) -> Generator[Progress, None, list[Revision]]:
-        """The snapshots after the first, oldest first, where they are not the steps."""
-        if not self.snapshots or self.ledger.reader is self.snapshots:
-            return []
-        pairs, commit = [], self.snapshots.repository.head()
-        with suppress(MissingObjectError):
-            while commit and (parents := self.snapshots.repository.parents(commit)):
-                pairs.append((commit, parents[0]))
-                commit = parents[0]
-        return (yield from self._read_aside(self.snapshots, pairs[::-1]))
-
-    def _read_aside(
-        self, reader: RevisionReader, commits: list[tuple[str, str]]
-    ) -> Generator[Progress, None, list[Revision]]:
-        for index, (commit, base) in enumerate(commits):
-            if commit not in self._aside:
-                self._aside[commit] = reader.revision(commit, base)
-                yield Progress("Reading other branches and snapshots", index, len(commits))
-        reader.save()
-        return [revision for commit, _ in commits if (revision := self._aside[commit]) and revision.deltas]
-
-    def _follow(self, reader: RevisionReader | None) -> Generator[Progress, None, Ledger]:
+    def _follow(self, reader: CommitReader | None) -> Generator[Progress, None, RevisionLog]:
         if not reader:
-            return Ledger()
-        ledger = self._ledgers.setdefault(reader, Ledger(reader))
-        if (commits := ledger.unread_commits()) is None:
-            ledger = self._ledgers[reader] = Ledger(reader)
-            commits = ledger.unread_commits() or []
-            if reader is self.snapshots:
-                Shelf(self._cache, "snapshots", Revision).keep_only(set(commits))
-        yield from ledger.extend(commits)
-        return ledger
+            return self.log if not self.log.source else RevisionLog()
+        if (log := self._logs.get(reader)) is None or not log.leads_to(reader.line):
+            log = self._logs[reader] = RevisionLog(LogSource(reader, self.deltas, self._may_read))
+        yield from log.extend(reader.line)
+        return log
 
-    def _reopen(self, source: str, old: RevisionReader | None) -> RevisionReader | None:
+    def _drop_drafts(self) -> None:
+        if self._deltas:
+            self._deltas.drop_drafts(but=self.log.drafts | self.between_commits.drafts)
+
+    def _reopen(
+        self, name: str, old: CommitReader | None, find: Callable[[], Repository | None]
+    ) -> CommitReader | None:
         if old:
-            self._ledgers.pop(old, None)
-            if self.ledger.reader is old:
-                self.ledger = Ledger()
+            if self._logs.pop(old, None) is self.log:
+                self.log = RevisionLog()
             old.repository.close()
-        self._failures.pop(source, None)
-        repository: Repository | None = None
+        self._failures.pop(name, None)
         try:
-            repository = find_repository(self._layout) if source == "git" else self.store.open()
+            repository = find()
         except PmmError as error:
-            self._failures[source] = Problem(str(error))
-        return RevisionReader(repository, self._layout, self._tree, self._cache) if repository else None
+            self._failures[name] = Problem(str(error))
+            return None
+        return CommitReader(repository, self._index) if repository else None
 
 
 def _git_identity(layout: Layout) -> object:

@@ -5,113 +5,185 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
-from rapidfuzz import process
-from rapidfuzz.distance import Indel
 
-from pmm_desktop.parsing.entry import Asset, Cluster, Entry, Kind, Record, Relation, Similarity
+from pmm_desktop.history.closest import closest_pairs
+from pmm_desktop.memo import Memo
+from pmm_desktop.parsing.entry import Asset, Cluster, Entry, Record, Relation, Similarity
 from pmm_desktop.parsing.markup import COMMENT, without_marker
-from pmm_desktop.parsing.words import CJK, words
+from pmm_desktop.parsing.words import words
 
 #: The share of words that two texts must have in common, in order, to be one entry edited.
 _EDITED, _EDITED_AND_MOVED = 0.5, 0.8
 #: Shorter text ("None", "## Summary") turns up elsewhere by chance.
 DISTINCTIVE_WORDS = 4
-#: Past this many comparisons in one revision, edits are looked for only near the same place in the same file.
-_MOST_PAIRS = 1_000_000
-_NEARBY = 100
+#: Long entries are compared by this many characters from their start.
+_COMPARED = 4000
+#: An edit has cut text, and not just tightened it, if it is shorter by the first number of words, or by half and
+#: the second.
+_MANY_WORDS_CUT, _FEWEST_WORDS_CUT = 20, 8
+#: A text is looked for at no more than this many of the places that have its rarest word.
+_MOST_PLACES = 200
 _SETTING = re.compile(r"[-*] ([^:\n]{1,40}):\**(?: \S+){1,3}\Z")
-_CJK_BREAK = re.compile(f"(?<=[{CJK}，。、]) (?=[{CJK}])")
+#: Up to a full stop or the end of the line, or some 300 characters where there is neither.
+_SENTENCE = re.compile(r"\S(?:.{0,300}?(?:[.!?]+(?!\S)|[。！？]|$)|.{0,300}\S{0,30})", re.MULTILINE)
 
 
-class Placed(Struct, frozen=True, gc=False):
+class PlacedEntry(Struct, frozen=True, eq=False, gc=False):
     path: str
     entry: Entry
+    id: int
+    #: The delta that has it, and its position among that delta's added or removed entries.
+    delta: int
+    position: int
 
 
-def gist(entry: Entry) -> str:
-    """An entry's text without what reflowing changes: line breaks, indentation, bullets and table padding."""
-    text = without_marker(entry.text) if entry.kind is not Kind.HEADING else entry.text.strip("# ")
-    if "\n>" in text:
-        text = text.replace("\n>", "\n")
-    elif entry.kind in (Kind.ROW, Kind.PERSON, Kind.TOOL, Kind.TABLE_HEAD):
-        text = text.partition("\n")[0].replace("|", " | ")
-    text = " ".join(text.split())
-    return text if text.isascii() else _CJK_BREAK.sub("", text)
+Pair = tuple[PlacedEntry, PlacedEntry]
 
 
 class Pairing:
     """Takes matches out of `gone` and `came`, the surest first."""
 
-    def __init__(self, gone: list[Placed], came: list[Placed]) -> None:
+    def __init__(self, gone: list[PlacedEntry], came: list[PlacedEntry]) -> None:
         self.gone, self.came = gone, came
-        self._arrivals = came
-        self._new_text: dict[str, str] | None = None
+        self._new_text = _NewText(came)
+        self._words = Memo[PlacedEntry, list[str]]()
 
-    def identical(self) -> Iterator[tuple[Placed, Placed]]:
-        yield from self._by_key(lambda placed: (placed.path, gist(placed.entry)))
-        yield from self._by_key(lambda placed: gist(placed.entry))
+    def identical(self) -> Iterator[Pair]:
+        yield from self._by_key(lambda placed: (placed.path, placed.id))
+        yield from self._by_key(lambda placed: placed.id)
 
-    def similar(self) -> Iterator[tuple[Placed, Placed]]:
+    def similar(self) -> Iterator[Pair]:
         yield from self._by_key(_identity)
-        came_by_path = defaultdict(list)
-        for after in self.came:
-            came_by_path[after.path].append(after)
-        gone_by_path = defaultdict(list)
-        for before in self.gone:
-            gone_by_path[before.path].append(before)
-        pairs = [pair for path, gone in gone_by_path.items() for pair in _closest(gone, came_by_path[path], _EDITED)]
-        yield from self._take(pairs)
+        came, gone = _by_path(self.came), _by_path(self.gone)
+        yield from self._take([pair for path in gone for pair in self._closest(gone[path], came[path], _EDITED)])
         yield from self._take(self._grown())
-        if len(self.gone) * len(self.came) <= _MOST_PAIRS:
-            distinctive = [before for before in self.gone if len(words(before.entry.text)) > DISTINCTIVE_WORDS]
-            yield from self._take(_closest(distinctive, self.came, _EDITED_AND_MOVED))
+        distinctive = [before for before in self.gone if len(self._words_of(before)) > DISTINCTIVE_WORDS]
+        yield from self._take(self._closest(distinctive, self.came, _EDITED_AND_MOVED))
 
-    def absorber_of(self, before: Placed) -> str:
+    def absorber_of(self, before: PlacedEntry) -> str:
         """The file whose new text holds all the words of an entry that was split up or merged with others."""
-        if self._new_text is None:
-            texts: dict[str, list[str]] = defaultdict(list)
-            for after in self._arrivals:
-                texts[after.path].append(_spaced(after))
-            self._new_text = {path: f" {' '.join(' '.join(found).split())} " for path, found in texts.items()}
         found = words(without_marker(before.entry.text))
-        everywhere = len(found) >= DISTINCTIVE_WORDS and len(self.gone) * len(self._arrivals) <= _MOST_PAIRS
-        paths = [before.path, *self._new_text] if everywhere else [before.path] if len(found) > 1 else []
-        text = f" {' '.join(found)} "
-        return next((path for path in paths if text in self._new_text.get(path, "")), "")
+        paths = [first.path for first, _ in self._new_text.find(found)] if len(found) > 1 else []
+        if before.path in paths:
+            return before.path
+        return paths[0] if paths and len(found) >= DISTINCTIVE_WORDS else ""
 
-    def _grown(self) -> list[tuple[Placed, Placed]]:
+    def text_cut(self, before: Entry, after: Entry) -> str:
+        """The sentences that an edit dropped and that are nowhere in the new text, if it dropped much."""
+        if len(before.text) - len(after.text) < _FEWEST_WORDS_CUT:
+            return ""
+        length = len(words(before.text))
+        least = max(_FEWEST_WORDS_CUT, min(_MANY_WORDS_CUT, length // 2))
+        if length - len(words(after.text)) < least:
+            return ""
+        old, new = list(_SENTENCE.finditer(before.text)), _SENTENCE.findall(after.text)
+        kept = set(new).intersection(sentence[0] for sentence in old)
+        gone = [s for s in old if s[0] not in kept and not any(self._new_text.find(words(without_marker(s[0]))))]
+        came = [words(sentence) for sentence in new if sentence not in kept]
+        reworded = {at for at, _ in closest_pairs([words(sentence[0]) for sentence in gone], came, _EDITED)}
+        text = _joined(before.text, [sentence for at, sentence in enumerate(gone) if at not in reworded])
+        return text if len(words(text)) >= _FEWEST_WORDS_CUT else ""
+
+    def _grown(self) -> list[Pair]:
         """An entry that is now part of a longer one was edited, unless that took in several and so merged them."""
-        if not 0 < len(self.gone) * len(self.came) <= _MOST_PAIRS:
-            return []
-        parts = [(before, text) for before in self.gone if (text := _spaced(before)).count(" ") > DISTINCTIVE_WORDS]
-        pairs = {}
-        for after in self.came if parts else ():
-            whole = _spaced(after)
-            inside = [before for before, text in parts if before.path == after.path and text in whole]
-            if len(inside) == 1:
-                pairs[id(inside[0])] = inside[0], after
-        return list(pairs.values())
+        inside: dict[PlacedEntry, dict[PlacedEntry, None]] = {after: {} for after in self.came}
+        paths = {after.path for after in self.came}
+        for before in self.gone:
+            if before.path in paths and len(found := _said(before)) >= DISTINCTIVE_WORDS:
+                for first, last in self._new_text.find(found):
+                    if first is last and first in inside and first.path == before.path:
+                        inside[first][before] = None
+        return list({before: after for after, parts in inside.items() if len(parts) == 1 for before in parts}.items())
 
-    def _by_key(self, key: Callable[[Placed], object]) -> list[tuple[Placed, Placed]]:
+    def _closest(self, gone: list[PlacedEntry], came: list[PlacedEntry], least: float) -> list[Pair]:
+        # Two edges share most of their words whenever they share a node, yet are different facts.
+        came = [after for after in came if not isinstance(after.entry.fact, Relation | Similarity)]
+        if not gone or not came:
+            return []
+
+        def allows(before: int, after: int, score: float) -> bool:
+            old, new = gone[before].entry, came[after].entry
+            return score >= _EDITED_AND_MOVED or not isinstance(old.fact, Record) or old.date == new.date
+
+        pairs = closest_pairs(list(map(self._words_of, gone)), list(map(self._words_of, came)), least, allows)
+        return [(gone[before], came[after]) for before, after in pairs]
+
+    def _words_of(self, placed: PlacedEntry) -> list[str]:
+        return self._words.get(placed, None, words, placed.entry.text[:_COMPARED])
+
+    def _by_key(self, key: Callable[[PlacedEntry], object]) -> list[Pair]:
         waiting = defaultdict(list)
-        for after in reversed(self.came):
+        for after in reversed(self.came if self.gone else []):
             waiting[key(after)].append(after)
         waiting.pop(None, None)
         return self._take([(before, found.pop()) for before in self.gone if (found := waiting.get(key(before)))])
 
-    def _take(self, pairs: list[tuple[Placed, Placed]]) -> list[tuple[Placed, Placed]]:
-        taken = {id(placed) for pair in pairs for placed in pair}
-        self.gone = [before for before in self.gone if id(before) not in taken]
-        self.came = [after for after in self.came if id(after) not in taken]
+    def _take(self, pairs: list[Pair]) -> list[Pair]:
+        if taken := {placed for pair in pairs for placed in pair}:
+            self.gone = [before for before in self.gone if before not in taken]
+            self.came = [after for after in self.came if after not in taken]
         return pairs
 
 
-def _spaced(placed: Placed) -> str:
-    """Its words, each between spaces. What is commented out is no longer said."""
-    return f" {' '.join(words(without_marker(COMMENT.sub('', placed.entry.text))))} "
+class _NewText:
+    """The words that a revision added, running on from entry to entry within each file."""
+
+    def __init__(self, arrivals: list[PlacedEntry]) -> None:
+        self._arrivals = arrivals
+        self._words: list[str] = []
+        #: The entry that each word is in.
+        self._owners: list[PlacedEntry] = []
+        self._places: dict[str, list[int]] = defaultdict(list)
+
+    def find(self, wanted: list[str]) -> Iterator[Pair]:
+        """Wherever these words stand in this order: the entries in which they begin and end."""
+        self._read_arrivals()
+        if not wanted or any(word not in self._places for word in wanted):
+            return
+        rarest = min(range(len(wanted)), key=lambda at: len(self._places[wanted[at]]))
+        for place in self._places[wanted[rarest]][:_MOST_PLACES]:
+            start, end = place - rarest, place - rarest + len(wanted)
+            if (
+                start >= 0
+                and self._words[start:end] == wanted
+                and self._owners[start].path == self._owners[end - 1].path
+            ):
+                yield self._owners[start], self._owners[end - 1]
+
+    def _read_arrivals(self) -> None:
+        """At the first search. Most revisions need none."""
+        for after in self._arrivals:
+            said = _said(after)
+            for place, word in enumerate(said, len(self._words)):
+                self._places[word].append(place)
+            self._words += said
+            self._owners += [after] * len(said)
+        self._arrivals = []
 
 
-def _identity(placed: Placed) -> object:
+def _said(placed: PlacedEntry) -> list[str]:
+    """Its words. What is commented out is no longer said."""
+    return words(without_marker(COMMENT.sub("", placed.entry.text)))
+
+
+def _by_path(entries: list[PlacedEntry]) -> dict[str, list[PlacedEntry]]:
+    by_path = defaultdict(list)
+    for placed in entries:
+        by_path[placed.path].append(placed)
+    return by_path
+
+
+def _joined(text: str, sentences: list[re.Match[str]]) -> str:
+    """Sentences of a text, as they were written where they were neighbours, and else a line each."""
+    pieces, end = [], 0
+    for sentence in sentences:
+        gap = text[end : sentence.start()]
+        pieces += ["\n" if gap.strip() else gap, sentence[0]]
+        end = sentence.end()
+    return "".join(pieces).strip()
+
+
+def _identity(placed: PlacedEntry) -> object:
     """What a PMM entry or a short setting is about, which stays when the rest of it is rewritten."""
     match placed.entry.fact:
         case Relation(source, _, targets):
@@ -124,28 +196,3 @@ def _identity(placed: Placed) -> object:
             return placed.path, title, date
     setting = _SETTING.match(placed.entry.text)
     return (placed.path, placed.entry.headings, setting[1]) if setting else None
-
-
-def _closest(gone: list[Placed], came: list[Placed], least: float) -> list[tuple[Placed, Placed]]:
-    # Two edges share most of their words whenever they share a node, yet are different facts.
-    came = [after for after in came if not isinstance(after.entry.fact, Relation | Similarity)]
-    if not gone or not came:
-        return []
-    choices = [words(after.entry.text[:4000]) for after in came]
-    reach = len(came) if len(gone) * len(came) <= _MOST_PAIRS else _NEARBY
-    scored = []
-    for index, before in enumerate(gone):
-        first = max(0, index * len(came) // len(gone) - reach)
-        near = choices[first : first + 2 * reach]
-        found = words(before.entry.text[:4000])
-        for _, score, at in process.extract(found, near, scorer=Indel.normalized_similarity, score_cutoff=least):
-            is_other_record = isinstance(before.entry.fact, Record) and before.entry.date != came[first + at].entry.date
-            if found and (score >= _EDITED_AND_MOVED or not is_other_record):
-                scored.append((-score, index, first + at))
-    pairs, used_gone, used_came = [], set(), set()
-    for _, index, at in sorted(scored):
-        if index not in used_gone and at not in used_came:
-            used_gone.add(index)
-            used_came.add(at)
-            pairs.append((gone[index], came[at]))
-    return pairs

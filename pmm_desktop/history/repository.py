@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pygit2
+from msgspec import Struct
+from msgspec.structs import replace
 from pygit2.enums import FileMode, Option
 
-from pmm_desktop.history.revision import Revision
+from pmm_desktop.agents.pmm_config import SECRETS_FILE
+from pmm_desktop.history.revision import Commit, FileChange
+from pmm_desktop.parsing.text import is_binary, is_pointer
 from pmm_desktop.problems import PmmError
-from pmm_desktop.vault.documents import is_binary
 from pmm_desktop.vault.layout import MAX_FILE_BYTES, Layout, display_name
 
 #: What pygit2 raises for an object or a reference that is missing or damaged.
 GIT_ERRORS = (pygit2.GitError, KeyError, ValueError, OSError)
-#: A path, and its blob before and after; an empty id where the file does not exist.
-FileChange = tuple[str, str, str]
 _FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
 #: libgit2 compares long folders faster than Python, but can't skip the unchanged folders inside them.
 _LONG_FOLDER = 100
@@ -40,20 +41,35 @@ def find_repository(layout: Layout) -> "Repository | None":
     return Repository(git, layout, layout.root.relative_to(top).parts)
 
 
+class RepositoryAddress(Struct, frozen=True):
+    """What another process needs to open the same view."""
+
+    path: str
+    layout: Layout
+    prefix: tuple[str, ...]
+
+    def open(self) -> "Repository":
+        try:
+            git = pygit2.Repository(self.path, pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
+        except GIT_ERRORS as error:
+            raise PmmError(f"{self.path} went away while it was being read.") from error
+        return Repository(git, self.layout, self.prefix)
+
+
 class Repository:
+    """It lists protected files too, so that their earlier names can be found. Its callers don't read them."""
+
     def __init__(
         self, git: pygit2.Repository, layout: Layout, prefix: tuple[str, ...] = (), *, is_snapshots: bool = False
     ) -> None:
         self.is_snapshots = is_snapshots
+        self.is_shallow = git.is_shallow
+        self.address = RepositoryAddress(git.path, layout, prefix)
         self._git = git
         self._layout = layout
         self._prefix = prefix
         #: The tree last seen at each folder. The next commit's parent has it, and libgit2 doesn't cache long ones.
         self._recent: dict[str, pygit2.Tree] = {}
-
-    @property
-    def is_shallow(self) -> bool:
-        return self._git.is_shallow
 
     @property
     def folders(self) -> list[Path]:
@@ -89,15 +105,22 @@ class Repository:
         except GIT_ERRORS:
             return ""
 
-    def parents(self, commit: str) -> list[str]:
-        return [str(parent) for parent in self._commit(commit).parent_ids]
+    def parents(self, commit: str) -> tuple[str, ...]:
+        return tuple(map(str, self._commit(commit).parent_ids))
 
-    def describe(self, commit: str, base: str) -> Revision:
+    def describe(self, commit: str) -> Commit:
+        """Without its files."""
         found = self._commit(commit)
         author = found.author
         subject = found.raw_message.decode(errors="replace").strip().partition("\n")[0]
         name = author.raw_name.decode(errors="replace")
-        return Revision(commit, base, author.time, author.offset, name, subject, self.is_snapshots)
+        return Commit(commit, tuple(map(str, found.parent_ids)), author.time, author.offset, name, subject)
+
+    def commit(self, commit: str, base: str | None = None) -> Commit:
+        """With the files that differ from those of `base`, which is by default its first parent."""
+        described = self.describe(commit)
+        base = "".join(described.parents[:1]) if base is None else base
+        return replace(described, files=tuple(self.changes(base, commit)))
 
     def message(self, commit: str) -> str:
         return self._commit(commit).raw_message.decode(errors="replace").strip()
@@ -105,12 +128,19 @@ class Repository:
     def changes(self, base: str, commit: str) -> list[FileChange]:
         """The vault's files that differ between two commits. An empty `base` is the empty tree."""
         try:
-            return sorted(self._compare("", self._top(base), self._top(commit)))
+            return sorted(self._compare("", self._top(base), self._top(commit)), key=lambda change: change.path)
         except GIT_ERRORS as error:
             raise MissingObjectError(commit) from error
 
     def files(self, commit: str) -> dict[str, str]:
-        return {path: blob for path, _, blob in self.changes("", commit)}
+        return {change.path: change.new for change in self.changes("", commit)}
+
+    def size(self, blob: str) -> int | None:
+        """None if it is missing."""
+        try:
+            return int(self._git.odb.read_header(blob)[1])
+        except GIT_ERRORS:
+            return None
 
     def read(self, blob: str) -> bytes | None:
         """None for content that the working tree would refuse too."""
@@ -120,7 +150,7 @@ class Repository:
             data: bytes = self._git.odb.read(blob)[1]
         except GIT_ERRORS as error:
             raise MissingObjectError(blob) from error
-        return None if is_binary(data) else data
+        return None if is_binary(data) or is_pointer(data) else data
 
     def tracked_secrets(self) -> list[str]:
         """Judged from the names in the index alone."""
@@ -132,7 +162,7 @@ class Repository:
             return []
         prefix = "".join(f"{part}/" for part in self._prefix)
         inside = (name.removeprefix(prefix) for name in names if name.startswith(prefix))
-        return [display_name(name) for name in inside if f"/{name.lower()}".endswith("/secrets.md")]
+        return [display_name(name) for name in inside if f"/{name.lower()}".endswith(f"/{SECRETS_FILE}")]
 
     def _commit(self, commit: str) -> pygit2.Commit:
         try:
@@ -168,13 +198,12 @@ class Repository:
             if (trees[0] is not None or trees[1] is not None) and self._layout.enters(path):
                 yield from self._compare(f"{path}/", *trees)
             blobs = [str(c.id) if c is not None and c.filemode in _FILE_MODES else "" for c in (was, now)]
-            if any(blobs) and self._layout.reads(path):
-                yield path, blobs[0], blobs[1]
+            if any(blobs) and self._layout.lists(path):
+                yield FileChange(path, *blobs)
 
     def _compare_long(self, folder: str, old: pygit2.Tree, new: pygit2.Tree) -> Iterator[FileChange]:
         for delta in old.diff_to_tree(new, pygit2.enums.DiffOption.INCLUDE_TYPECHANGE).deltas:
             path = folder + display_name(delta.new_file.raw_path)
             was, now = (str(side.id) if side.mode in _FILE_MODES else "" for side in (delta.old_file, delta.new_file))
-            above = (path[:at] for at in range(len(folder), len(path)) if path[at] == "/")
-            if was != now and self._layout.reads(path) and all(map(self._layout.enters, above)):
-                yield path, was, now
+            if was != now and self._layout.covers(path):
+                yield FileChange(path, was, now)

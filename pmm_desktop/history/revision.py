@@ -1,45 +1,61 @@
-"""A revision: the entries that one commit, one snapshot or the uncommitted work added and removed."""
+"""A revision: what one commit, one snapshot or the uncommitted work did to the vault's files."""
 
 from datetime import date, timedelta
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.entry import Entry
-
 WORKTREE = "worktree"
 _EPOCH = date(1970, 1, 1)
 
 
-class Delta(Struct, frozen=True, array_like=True, gc=False):
+class FileChange(Struct, frozen=True, array_like=True, gc=False):
+    path: str
+    #: Blob ids; empty where the file does not exist.
+    old: str
+    new: str
+
+
+class Commit(Struct, frozen=True, array_like=True, gc=False):
+    """A commit or snapshot as git has it."""
+
+    id: str
+    parents: tuple[str, ...]
+    timestamp: int
+    #: The author's distance from UTC, in minutes.
+    zone: int
+    author: str
+    subject: str
+    #: The vault's files that differ from the first parent's, protected ones included.
+    files: tuple[FileChange, ...] = ()
+
+
+class Delta(Struct, frozen=True, gc=False):
+    """From one version of a file to another. The entries that came and went are in the index, under `key`."""
+
+    key: int
     path: str
     #: Blob ids; empty where the file does not exist.
     old: str
     new: str
     size: int
-    #: With their lines in the new version, and in the old one.
-    added: list[Entry]
-    removed: list[Entry]
+    #: How many entries came and went.
+    activity: int
     #: The earliest date left in the file, where dated entries were removed.
-    oldest: str = ""
+    oldest: str
+    #: The two differ only in how they were saved, such as their line ends.
+    is_same_text: bool
 
 
-def oldest_date(left: list[Entry], removed: list[Entry]) -> str:
-    return min((entry.date for entry in left if entry.date), default="") if any(e.date for e in removed) else ""
-
-
-class Revision(Struct, frozen=True, array_like=True, gc=False):
+class Revision(Struct, frozen=True, gc=False):
     id: str
     #: The revision that the deltas are measured from.
     base: str
     timestamp: int
-    #: The author's distance from UTC, in minutes.
     zone: int
     author: str
     message: str
     is_snapshot: bool = False
     deltas: tuple[Delta, ...] = ()
-    #: Files that changed but whose content is not to be had. They stay as they last were.
-    unread: tuple[str, ...] = ()
 
     @property
     def day(self) -> str:
@@ -53,3 +69,8 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
             return "uncommitted"
         hours, minutes = divmod((self.timestamp // 60 + self.zone) % 1440, 60)
         return f"snapshot at {hours:02}:{minutes:02}" if self.is_snapshot else f"commit {self.id[:7]}"
+
+
+def revision_of(commit: Commit, deltas: tuple[Delta, ...] = (), *, is_snapshot: bool) -> Revision:
+    base = commit.parents[0] if commit.parents else ""
+    return Revision(commit.id, base, commit.timestamp, commit.zone, commit.author, commit.subject, is_snapshot, deltas)

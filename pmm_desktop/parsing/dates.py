@@ -18,8 +18,8 @@ DATE_PATTERN = (
 )
 WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
 _DATE = re.compile(rf"(?<![0-9A-Za-z.]){DATE_PATTERN}")
-#: Every date has one near its start, and most text has none.
-_DIGIT = re.compile(r"\d")
+#: Every date has one, and most text has none. It is far quicker to look for.
+_YEAR = re.compile(r"\d\d\d\d")
 _LEADING_DATE = re.compile(rf"[\s>|*_\[(+-]{{0,12}}(?:\d{{1,3}}[.)] [*\[]{{0,3}})?{WEEKDAY}({DATE_PATTERN})")
 
 
@@ -43,12 +43,12 @@ def read_date(written: str) -> str:
 
 def leading_date(text: str) -> str:
     """The date that a text opens with, or nothing. A date further in is one it speaks of, not its own."""
-    found = _DIGIT.search(text, 0, 44) and _LEADING_DATE.match(text)
+    found = _YEAR.search(text, 0, 60) and _LEADING_DATE.match(text)
     return _date_or_nothing(found[1]) if found else ""
 
 
 def any_date(text: str) -> str:
-    found = _DIGIT.search(text) and _DATE.search(text)
+    found = _YEAR.search(text) and _DATE.search(text)
     return _date_or_nothing(found[0]) if found else ""
 
 

@@ -5,6 +5,29 @@ from enum import StrEnum
 from msgspec import Struct
 
 
+class Dialect(StrEnum):
+    """The syntax that a file is parsed in: ordinary markdown, or that of the PMM file with this stem."""
+
+    NOTE = ""
+    ASSETS = "assets"
+    BOOTSTRAP = "bootstrap"
+    CONFIG = "config"
+    DECISIONS = "decisions"
+    GRAPH = "graph"
+    INSTRUCTIONS = "standinginstructions"
+    LAST = "last"
+    LESSONS = "lessons"
+    MEMORY = "memory"
+    PREFERENCES = "preferences"
+    PROCESSES = "processes"
+    PROGRESS = "progress"
+    SUMMARIES = "summaries"
+    TAXONOMIES = "taxonomies"
+    TIMELINE = "timeline"
+    VECTORS = "vectors"
+    VOICES = "voices"
+
+
 class Kind(StrEnum):
     HEADING = "heading"
     PARAGRAPH = "paragraph"
@@ -34,6 +57,8 @@ class Kind(StrEnum):
 RECORDS = frozenset({Kind.DECISION, Kind.LESSON, Kind.INSTRUCTION, Kind.EVENT})
 #: Entries that lay a file out and hold no memory.
 SCAFFOLDING = frozenset({Kind.TEMPLATE, Kind.RULE})
+#: Entries that title or annotate memory, and say nothing alone.
+CAPTIONS = frozenset({Kind.HEADING, Kind.TABLE_HEAD, Kind.COMMENT})
 
 
 class LinkStyle(StrEnum):

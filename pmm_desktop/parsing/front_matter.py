@@ -8,12 +8,17 @@ _FRONT_MATTER = re.compile(r"\n*---\n(?=[^\n]*:|#|---)(?:.*?\n)??(?:---|\.\.\.)(
 _WIKILINK = re.compile(r"\[\[([^\[\]\n|#]+)[^\[\]\n]*\]\]")
 
 
-def split_front_matter(text: str) -> Entry | None:
+def front_matter_end(text: str) -> int:
+    """0 if the text has none."""
     found = _FRONT_MATTER.match(text, 0, PREAMBLE)
-    if not found or found.end() == PREAMBLE:
+    return found.end() if found and found.end() < PREAMBLE else 0
+
+
+def split_front_matter(text: str) -> Entry | None:
+    if not (block := text[: front_matter_end(text)]):
         return None
-    links = tuple(Link(LinkStyle.WIKI, name.strip()) for name in _WIKILINK.findall(found[0]) if name.strip())
-    return Entry(Kind.FRONT_MATTER, found[0], 1, 0, links=links)
+    links = tuple(Link(LinkStyle.WIKI, name.strip()) for name in _WIKILINK.findall(block) if name.strip())
+    return Entry(Kind.FRONT_MATTER, block, 1, 0, links=links)
 
 
 def properties(front_matter: Entry) -> dict[str, str]:

@@ -24,6 +24,7 @@ _BLOCKS = {
     "TableRow": Kind.ROW,
 }
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
+_LINE_NUMBER = re.compile(r"(?i)(?<=\.md):\d+$")
 _ATTACHMENT = re.compile(r"\.(png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|wav|ogg|mov|webm|canvas|base)$", re.I)
 _WRITTEN_LINK = re.compile(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*\]\([^()\n]*\)")
 
@@ -71,8 +72,9 @@ def link_from(tag: dict[str, Any]) -> Link | None:
         target = target.rstrip("\\").strip()  # In a table the alias bar is escaped.
         is_note = target and "\n" not in target and not _ATTACHMENT.search(target) and "://" not in target
         return Link(LinkStyle.WIKI, target) if is_note and "{{" not in target and "<%" not in target else None
-    target = re.sub(r"(?i)(?<=\.md):\d+$", "", unquote(target))
-    if tag["link_type"] != "Inline" or not target or _SCHEME.match(target):
+    if tag["link_type"] != "Inline" or target.startswith(("http:", "https:")):
+        return None
+    if not (target := _LINE_NUMBER.sub("", unquote(target))) or _SCHEME.match(target):
         return None
     name = target.rpartition("/")[2]
     return Link(LinkStyle.MARKDOWN, target) if name.lower().endswith(".md") or (name and "." not in name) else None

@@ -11,6 +11,7 @@ from pmm_desktop.parsing.dates import DATE_PATTERN
 from pmm_desktop.parsing.entry import (
     RECORDS,
     Cluster,
+    Dialect,
     Entry,
     Fact,
     Fault,
@@ -28,10 +29,10 @@ from pmm_desktop.parsing.markup import COMMENT, cells, make_entry, title_of, und
 from pmm_desktop.parsing.mentions import mentions_in
 
 RECORD_FILES = {
-    "decisions": Kind.DECISION,
-    "lessons": Kind.LESSON,
-    "standinginstructions": Kind.INSTRUCTION,
-    "timeline": Kind.EVENT,
+    Dialect.DECISIONS: Kind.DECISION,
+    Dialect.LESSONS: Kind.LESSON,
+    Dialect.INSTRUCTIONS: Kind.INSTRUCTION,
+    Dialect.TIMELINE: Kind.EVENT,
 }
 _FACT_KINDS = {Relation: Kind.RELATIONSHIP, Similarity: Kind.SIMILARITY, Cluster: Kind.CLUSTER, Fault: Kind.MALFORMED}
 _PEOPLE = re.compile(r"\W*people\b", re.IGNORECASE)
@@ -66,9 +67,9 @@ class _Draft(Struct):
     fact: Fact | None = None
 
 
-def parse_pmm(name: str, text: str, start: Start) -> list[Entry]:
-    """`name` is the file's lower-case stem, which decides the forms that it may hold."""
-    reader = _Reader(name, start.headings)
+def parse_pmm(dialect: Dialect, text: str, start: Start) -> list[Entry]:
+    """The dialect decides the forms that the text may hold."""
+    reader = _Reader(dialect, start.headings)
     for line in scan_lines(text, start):
         reader.read(line)
     preface_end = template_span(text).start if start.offset == 0 else 0
@@ -76,9 +77,9 @@ def parse_pmm(name: str, text: str, start: Start) -> list[Entry]:
 
 
 class _Reader:
-    def __init__(self, name: str, headings: tuple[Heading, ...]) -> None:
-        self.name = name
-        self.record_kind = RECORD_FILES.get(name)
+    def __init__(self, dialect: Dialect, headings: tuple[Heading, ...]) -> None:
+        self.dialect = dialect
+        self.record_kind = RECORD_FILES.get(dialect)
         self.headings = headings
         self.columns: list[str] = []
         self.drafts: list[_Draft] = []
@@ -121,9 +122,9 @@ class _Reader:
             self._open(Kind.HEADING, line, _Reach.LINE)
         elif statements.PLACEHOLDER.search(f"# {line.content}"):
             self._open(Kind.TEMPLATE, line, _Reach.BODY)
-        elif self.name == "processes" and title.lower() != "format":
+        elif self.dialect == Dialect.PROCESSES and title.lower() != "format":
             self._open(Kind.PROCESS, line, _Reach.BODY, Record(title))
-        elif self.name == "summaries":
+        elif self.dialect == Dialect.SUMMARIES:
             self._open(Kind.SECTION, line, _Reach.BODY)
         elif self.record_kind and not _GROUPING.fullmatch(title):
             dated = statements.read_dated(line.content)
@@ -140,12 +141,12 @@ class _Reader:
         if statements.PLACEHOLDER.search(line.content[:200]):
             self._open(Kind.TEMPLATE, line, _Reach.RUN)
             return True
-        if self.name in ("graph", "vectors"):
-            fact = (statements.read_relation if self.name == "graph" else statements.read_vector)(line.content)
+        if self.dialect in (Dialect.GRAPH, Dialect.VECTORS):
+            fact = (statements.read_relation if self.dialect == Dialect.GRAPH else statements.read_vector)(line.content)
             if fact:
                 self._open(_FACT_KINDS[type(fact)], line, _Reach.LINE, fact)
             return fact is not None
-        if not self.record_kind and self.name != "last":
+        if not self.record_kind and self.dialect != Dialect.LAST:
             return False
         # A heading with nothing under it yet may turn out to group the records below it.
         grouping = last and last.first.level and last.fact and not statements.read_dated(last.first.content)
@@ -182,7 +183,7 @@ class _Reader:
             self._open(line.kind, line, _Reach.RUN)
 
     def _read_row(self, line: Line) -> None:
-        titles = [heading.title for heading in reversed(self.headings)] if self.name == "assets" else []
+        titles = [heading.title for heading in reversed(self.headings)] if self.dialect == Dialect.ASSETS else []
         kinds = (Kind.PERSON if _PEOPLE.match(t) else Kind.TOOL for t in titles if _PEOPLE.match(t) or _TOOLS.match(t))
         if not line.content.strip("| \t"):
             self._open(Kind.TEMPLATE, line, _Reach.LINE)

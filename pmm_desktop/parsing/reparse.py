@@ -1,19 +1,25 @@
-"""Parse a file's next version by parsing only the part that changed.
+"""Parse another version of a file by parsing only the stretches that differ.
 
 Ten years of `graph.md` are 2,500 versions of up to a megabyte, each a few lines from the last.
 """
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import AnyStr
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.parsing.dialect import parse, to_text
-from pmm_desktop.parsing.entry import PREAMBLE, Entry, Start
+from pmm_desktop.parsing.entry import Dialect, Entry, Start
+from pmm_desktop.parsing.parser import parse, preamble_end
+from pmm_desktop.parsing.text import to_text
 
+#: What an entry is can depend on those after it. This many on each side of a change are parsed with it.
+_CONTEXT = 3
+#: How much further than expected, in characters, unchanged text is looked for. Further is slow to search.
+_SEARCH_SLACK = 4096
 _offset = attrgetter("offset")
 
 
@@ -28,76 +34,133 @@ class Reparsed(Struct, frozen=True):
     removed: list[Entry]
 
 
+def version_of(entries: list[Entry]) -> Version:
+    """A file's entries hold all of its text but the blank lines, and their offsets tell where those are."""
+    pieces, end = [], 0
+    for entry in entries:
+        pieces += ["\n" * (entry.offset - end), entry.text]
+        end = entry.offset + len(entry.text)
+    return Version("".join(pieces), entries)
+
+
 def next_text(old_text: str, old: bytes, new: bytes) -> str:
     """Equals `to_text(new)`, but converts only from the first line that differs."""
-    cut = old.rfind(b"\n", 0, _common_length(old, new, min(len(old), len(new)), from_end=False))
+    cut = old.rfind(b"\n", 0, _common_length(old, 0, new, 0))
     if cut < 0:
         return to_text(new)
     return old_text[: len(old_text) - len(to_text(old[cut:]))] + to_text(new[cut:])
 
 
-def reparse(old: Version, text: str, dialect: str) -> Reparsed:
+def reparse(old: Version, text: str, dialect: Dialect) -> Reparsed:
     """`version.entries` equals `parse(text, dialect)`."""
-    entries = old.entries
-    head = _common_length(old.text, text, min(len(old.text), len(text)), from_end=False)
-    tail = _common_length(old.text, text, min(len(old.text), len(text)) - head, from_end=True)
-    growth = len(text) - len(old.text)
-
-    # An entry's kind can depend on the one after it, so start a whole entry before the change.
-    first = max(0, bisect_left(entries, head, key=_offset) - 3)
-    while first and not entries[first].resumable:
-        first -= 1
-    if first and entries[first].offset > PREAMBLE:
-        start = Start(entries[first].line, entries[first].offset, entries[first].headings)
-    else:
-        first, start = 0, Start()
-
-    # Parse on into the unchanged tail. If an old entry there comes out as before, so will all that follow.
-    witness = bisect_left(entries, max(len(old.text) - tail, PREAMBLE + max(0, -growth)) + 1, key=_offset)
-    while witness < len(entries) and not entries[witness].resumable:
-        witness += 1
-    if witness + 3 < len(entries):
-        expected = entries[witness]
-        window = parse(text[start.offset : entries[witness + 3].offset + growth], dialect, start)
-        at = bisect_left(window, expected.offset + growth, key=_offset)
-        if at < len(window) and window[at] == replace(expected, line=window[at].line, offset=expected.offset + growth):
-            lines = window[at].line - expected.line
-            rest = [
-                replace(entry, line=entry.line + lines, offset=entry.offset + growth) for entry in entries[witness:]
-            ]
-            return _result(text, entries[:first], entries[first:witness], window[:at], rest)
-    return _result(text, entries[:first], entries[first:], parse(text[start.offset :], dialect, start), [])
+    walk = _Walk(old, text, dialect)
+    while walk.copy_unchanged() and walk.parse_changed():
+        pass
+    added, removed = unmatched_entries(walk.parsed, walk.replaced), unmatched_entries(walk.replaced, walk.parsed)
+    return Reparsed(Version(text, walk.entries), added, removed)
 
 
-def _result(text: str, before: list[Entry], old: list[Entry], new: list[Entry], after: list[Entry]) -> Reparsed:
-    before += new
-    before += after
-    return Reparsed(Version(text, before), surplus(new, old), surplus(old, new))
-
-
-def surplus(entries: list[Entry], others: list[Entry]) -> list[Entry]:
+def unmatched_entries(entries: list[Entry], others: list[Entry]) -> list[Entry]:
     """The entries that `others` has no match for."""
-    if not others:
+    if not others or not entries:
         return entries
-    unmatched = Counter((other.kind, other.text) for other in others)
+    unmatched = Counter([(other.kind, other.text) for other in others])
     extra = []
     for entry in entries:
-        if unmatched[key := (entry.kind, entry.text)]:
+        if unmatched.get(key := (entry.kind, entry.text)):
             unmatched[key] -= 1
         else:
             extra.append(entry)
     return extra
 
 
-def _common_length(old: AnyStr, new: AnyStr, most: int, *, from_end: bool) -> int:
-    """The length of the common head or tail, found by halving so that C does the comparing."""
-    same, step = 0, 1 << 15
+class _Walk:
+    """Goes down both versions, in turn copying the old entries where they agree and parsing where they don't."""
+
+    def __init__(self, old: Version, text: str, dialect: Dialect) -> None:
+        self.entries: list[Entry] = []
+        #: The entries that were parsed anew, and the old ones whose place they took.
+        self.parsed: list[Entry] = []
+        self.replaced: list[Entry] = []
+        self._old, self._dialect = old.entries, dialect
+        self._old_text, self._text = old.text.rstrip("\n"), text.rstrip("\n")
+        self._old_preamble, self._preamble = preamble_end(self._old_text, dialect), preamble_end(self._text, dialect)
+        #: The next old entry, and how many characters and lines further down it is in the new text.
+        self._next = self._shift = self._line_shift = 0
+        #: Where in the old text the two differ next.
+        self._difference = 0
+
+    def copy_unchanged(self) -> bool:
+        """Copy up to shortly before the next difference. Returns whether there is one."""
+        old = self._old
+        offset = old[self._next].offset if self._next else 0
+        self._difference = offset + _common_length(self._old_text, offset, self._text, offset + self._shift)
+        differs = self._difference < len(self._old_text) or self._difference + self._shift < len(self._text)
+        end = len(old)
+        if differs:
+            end = max(self._next, bisect_left(old, self._difference, key=_offset) - _CONTEXT)
+            while end > self._next and not old[end].resumable:
+                end -= 1
+            if end and not self._next and not self._old_preamble == self._preamble < old[end].offset:
+                end = 0
+        copied = old[self._next : end]
+        self.entries += map(self._shifted, copied) if self._shift or self._line_shift else copied
+        self._next = end
+        return differs
+
+    def parse_changed(self) -> bool:
+        """Parse until an old entry comes out as it was, which those after it will too. Returns whether one did."""
+        start = Start()
+        if self._next:
+            first = self._shifted(self._old[self._next])
+            start = Start(first.line, first.offset, first.headings)
+        for position, offset, end in self._unchanged_stretches():
+            window, expected = parse(self._text[start.offset : end], self._dialect, start), self._old[position]
+            at = bisect_left(window, offset, key=_offset)
+            if at < len(window) and window[at] == replace(expected, line=window[at].line, offset=offset):
+                self._take(window[:at], position)
+                self._shift, self._line_shift = offset - expected.offset, window[at].line - expected.line
+                return True
+        self._take(parse(self._text[start.offset :], self._dialect, start), len(self._old))
+        return False
+
+    def _unchanged_stretches(self) -> Iterator[tuple[int, int, int]]:
+        """Old entries past the difference, ever further apart, whose text and context the new text has too.
+
+        Yields each one's position, and where that stretch starts and ends in the new text.
+        """
+        old, stride = self._old, 1
+        position = bisect_left(old, max(self._difference, self._old_preamble) + 1, self._next + 1, key=_offset)
+        earliest = max(self._difference + self._shift - 1, self._preamble)
+        growth = max(0, len(self._text) - len(self._old_text) - self._shift)
+        while position + _CONTEXT < len(old):
+            if not old[position].resumable:
+                position += 1
+                continue
+            stop = old[position + _CONTEXT].offset
+            stretch = self._old_text[old[position].offset - 1 : stop]
+            latest = earliest + 2 * (stop - self._difference) + growth + _SEARCH_SLACK
+            if (found := self._text.find(stretch, earliest, latest)) >= 0:
+                yield position, found + 1, found + len(stretch)
+            position, stride = position + stride, stride * 2
+
+    def _shifted(self, entry: Entry) -> Entry:
+        return replace(entry, line=entry.line + self._line_shift, offset=entry.offset + self._shift)
+
+    def _take(self, parsed: list[Entry], until: int) -> None:
+        self.entries += parsed
+        self.parsed += parsed
+        self.replaced += self._old[self._next : until]
+        self._next = until
+
+
+def _common_length(old: AnyStr, old_start: int, new: AnyStr, new_start: int) -> int:
+    """How far two texts agree from these places, found by halving so that C does the comparing."""
+    most = min(len(old) - old_start, len(new) - new_start)
+    same, step = 0, 1 << min(15, most.bit_length())
     while step:
-        end = same + step
-        if end <= most and (
-            old[-end : len(old) - same] == new[-end : len(new) - same] if from_end else old[same:end] == new[same:end]
-        ):
-            same = end
+        if same + step <= most and new.startswith(old[old_start + same : old_start + same + step], new_start + same):
+            same += step
         else:
             step //= 2
     return same

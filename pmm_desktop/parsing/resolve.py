@@ -12,8 +12,11 @@ from pmm_desktop.parsing.words import CJK
 Candidates = tuple[tuple[str, ...], ...]
 
 _NAME_START = re.compile(rf"^|(?<=[ {CJK}])[^ ]")
-_WORKSPACE = re.compile(r"(?:^|/)(?:workspace[\w-]*|vault|clawd)/")
 _ABSOLUTE = re.compile(r"/|~/|[a-z]:/")
+#: Of the files that end alike, only this many are offered. More say no more about which is meant.
+_MOST_ALIKE = 50
+#: Of those, a wikilink can mean the few with the shortest paths: Obsidian takes the shortest that exists.
+_MOST_FOR_WIKILINK = 8
 
 
 def _name_starts(written: str) -> list[int]:
@@ -22,14 +25,17 @@ def _name_starts(written: str) -> list[int]:
 
 
 class Resolver:
-    def __init__(self, paths: Iterable[str], vault_name: str = "") -> None:
-        self._vault_folder = f"/{vault_name.lower()}/"
+    def __init__(self, paths: Iterable[str], vault_name: str = "", usual_folder: re.Pattern[str] | None = None) -> None:
+        """In a path from outside, the vault is the folder with its name, or one that `usual_folder` finds."""
+        self._usual_folder, self._own_folder = usual_folder, f"/{vault_name.lower()}/"
         self._by_path: dict[str, list[str]] = defaultdict(list)
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for path in sorted(paths):
-            lower = path.lower()
-            self._by_path[lower].append(path)
-            self._by_name[lower.rpartition("/")[2]].append(path)
+        #: By the file's name, by its folder and name, and so on up. Shortest path first.
+        self._by_ending: dict[str, list[str]] = defaultdict(list)
+        for path in sorted(sorted(paths), key=lambda path: path.count("/")):
+            self._by_path[ending := path.lower()].append(path)
+            while ending:
+                self._by_ending[ending].append(path)
+                ending = ending.partition("/")[2]
 
     def resolve(self, link: Link, source: str) -> str | None:
         """The one file meant. Never a guess between several."""
@@ -38,39 +44,37 @@ class Resolver:
 
     def candidates(self, link: Link, source: str) -> Candidates:
         written = link.target if link.target[-3:].lower() == ".md" else f"{link.target}.md"
-        folder = source.rpartition("/")[0].lower()
         starts = [0] if link.style is not LinkStyle.MENTION else _name_starts(written)
         for start in starts:
             target = written[start:].lower()
-            if named := self._by_name.get(target.rpartition("/")[2]):
-                if len(named) == 1 and "/" not in target:
+            if named := self._by_ending.get(target.rpartition("/")[2]):
+                if len(named) == 1 and ("/" not in target or named[0].lower() == target):
                     return (tuple(named),)
-                groups = (self._as_written(group, written) for group in self._groups(link.style, target, folder, named))
+                folder = source.rpartition("/")[0].lower()
+                groups = (self._as_written(group, written) for group in self._groups(link.style, target, folder))
                 if found := tuple(dict.fromkeys(group for group in groups if group)):
                     return found
         return ()
 
-    def _groups(self, style: LinkStyle, target: str, folder: str, named: list[str]) -> Iterator[list[str]]:
+    def _groups(self, style: LinkStyle, target: str, folder: str) -> Iterator[list[str]]:
         exact = self._at(target.lstrip("/") if style is not LinkStyle.MENTION else target)
         relative = self._at(posixpath.join(folder, target))
+        ending = self._by_ending.get(target, [])[:_MOST_ALIKE]
         if style is LinkStyle.NAME:
-            yield exact if "/" in target else named
+            yield exact if "/" in target else ending
             return
         yield from (relative, exact) if style is LinkStyle.MARKDOWN or target[0] == "." else (exact, relative)
-        if style is not LinkStyle.WIKI:
-            if prefix := _WORKSPACE.search(target):
-                yield self._at(target[prefix.end() :])
-            if self._vault_folder in f"/{target}":
-                yield self._at(f"/{target}".partition(self._vault_folder)[2])
-            if _ABSOLUTE.match(target):
-                inside = [path for path in named if "/" in path and target.endswith(f"/{path.lower()}")]
-                yield sorted(inside, key=len)[-1:]
-        ending = [path for path in named if f"/{path.lower()}".endswith(f"/{target}")]
         if style is LinkStyle.WIKI:
-            # Obsidian takes the shortest path.
-            yield from ([path] for path in sorted(ending, key=lambda path: path.count("/"))[:8])
-        else:
-            yield ending
+            yield from ([path] for path in ending[:_MOST_FOR_WIKILINK])
+            return
+        if self._usual_folder and (prefix := self._usual_folder.search(target)):
+            yield self._at(target[prefix.end() :])
+        if self._own_folder in f"/{target}":
+            yield self._at(f"/{target}".partition(self._own_folder)[2])
+        if _ABSOLUTE.match(target):
+            tails = (target[at + 1 :] for at, character in enumerate(target) if character == "/")
+            yield next((self._by_path[tail][-1:] for tail in tails if "/" in tail and tail in self._by_path), [])
+        yield sorted(ending)
 
     def _at(self, path: str) -> list[str]:
         return self._by_path.get(posixpath.normpath(path), [])

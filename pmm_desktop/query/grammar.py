@@ -43,10 +43,16 @@ class Query(Struct):
         dates = " ".join(f"{side} {date}" for side, date in (("since", self.since), ("before", self.before)) if date)
         return [*(f"by {name}" for name in self.by), *filter(None, [dates]), *(f"in {name}" for name in self.scopes)]
 
-    def admits(self, path: str, entry: Entry, date: str) -> bool:
+    def may_admit(self, path: str, earliest: str, latest: str) -> bool:
+        """Whether any entry of a file could pass, given the span of their dates."""
         if self.scopes and path not in self.files:
             return False
-        if (self.since or self.before) and not (date and self.since <= date <= (self.before or date)):
+        return not (self.since or self.before) or bool(
+            latest and self.since <= latest and earliest <= (self.before or earliest)
+        )
+
+    def admits(self, path: str, entry: Entry, date: str) -> bool:
+        if not self.may_admit(path, date, date):
             return False
         return not self.by or any(name.casefold() in self.by for name in entry.attributions)
 

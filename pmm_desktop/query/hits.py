@@ -4,9 +4,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.entry import Entry, Kind
-from pmm_desktop.query.index import Source
-from pmm_desktop.query.terms import matches
+from pmm_desktop.parsing.entry import Kind
+
+#: How many of the first hits a model server is sent, to write an answer from.
+MOST_SENT = 12
 
 
 class Via(StrEnum):
@@ -47,29 +48,3 @@ class Answer(Struct, frozen=True):
     has_more: bool = False
     #: How the text came about, where that is not the usual way.
     note: str = ""
-
-
-def make_hit(source: Source, entry: Entry, via: Via, exact: str, terms: list[str], *, is_complete: bool) -> Hit:
-    spans = matches(entry.text, exact, terms) if exact else []
-    by_line: dict[int, set[str]] = {}
-    offset, line = 0, entry.line
-    for start, end in spans:
-        line, offset = line + entry.text.count("\n", offset, start), start
-        by_line.setdefault(line, set()).add(entry.text[start:end].lower())
-    best = max(by_line, key=lambda line: sum(map(len, by_line[line])), default=entry.line)
-    revision = source.revision
-    return Hit(
-        source.path,
-        best,
-        entry.text,
-        entry.date or source.date,
-        entry.attributions,
-        via,
-        revision.id if revision else "",
-        entry.kind,
-        entry.line,
-        spans,
-        is_complete,
-        "" if via in (Via.DIRECT, Via.HISTORY) else terms[0],
-        bool(revision and revision.is_snapshot),
-    )

@@ -1,108 +1,254 @@
-"""A full-text index of entries, in memory, that re-reads only the files that changed."""
+"""A full-text index of entries, kept in the vault's index and updated by difference."""
 
 import sqlite3
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from itertools import count
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
-from pmm_desktop.history.revision import Revision
+from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.entry import SCAFFOLDING, Entry
 from pmm_desktop.parsing.words import words
+from pmm_desktop.problems import Progress
 from pmm_desktop.query.terms import flat
+from pmm_desktop.storage.index import Index, StaleIndexError, pack, unpack
+from pmm_desktop.vault.documents import ENTRIES
 
-#: An entry's row is its source's number times this, plus its position there. So neighbours are a row apart.
-ROWS_PER_SOURCE = 1 << 24
+#: An entry's row is its group's number times this, plus its position there. So neighbours are a row apart.
+ROWS_PER_GROUP = 1 << 24
+_ROWS_PER_CHUNK = 32
+_RECENT_CHUNKS = 500
+_SECONDS_IN_A_BATCH = 0.2
 _SEPARATOR = "\0"
+_TABLES = """
+    create table if not exists {0}_group (
+        number integer primary key autoincrement, key unique,
+        path, date, revision, timestamp, is_snapshot, size, earliest, latest
+    );
+    create index if not exists {0}_order on {0}_group (timestamp desc, path, key);
+    create table if not exists {0}_text (number integer primary key, flat);
+    create table if not exists {0}_entries (first_row integer primary key, entries);
+    create virtual table if not exists {0}_words using fts5(text, content='', tokenize='porter unicode61');
+    create table if not exists text_edition (name primary key, edition);
+"""
 
 
-class Source(Struct, frozen=True, gc=False):
-    """A file, or the text that one revision of it had and that is now gone."""
+class Origin(Struct, frozen=True, gc=False):
+    """Where some entries are from: a file, or what one revision of it had that is now gone."""
 
+    #: Empty for a commit message.
     path: str
-    entries: list[Entry]
     #: For entries that have none of their own.
     date: str = ""
-    revision: Revision | None = None
+    revision: str = ""
+    timestamp: int = 0
+    is_snapshot: bool = False
 
 
-class Index:
-    def __init__(self) -> None:
-        self._db = sqlite3.connect(":memory:")
-        self._db.execute("create virtual table entry using fts5(text, content='', tokenize='porter unicode61')")
-        self._numbers: dict[Hashable, int] = {}
-        self._sources: dict[int, Source] = {}
-        self._flat: dict[int, str] = {}
-        self._in_order: list[int] = []
-        self._next_number = count()
+class Group(Struct, frozen=True, gc=False):
+    """The entries of one origin, in the index."""
+
+    key: str
+    origin: Origin
+    size: int
+    #: Of their dates, or empty if none has one.
+    earliest: str
+    latest: str
+
+
+#: By a key that changes whenever its entries do, how to make each group.
+Wanted = Mapping[str, Callable[[], tuple[Origin, list[Entry]]]]
+
+
+class TextIndex:
+    """Search it only while `reading`."""
+
+    def __init__(self, index: Index, name: str) -> None:
         self.size = 0
+        self._index, self._name = index, name
+        self._groups: dict[int, Group] = {}
+        #: Rises with each write by any process. This is the one that `_groups` are of.
+        self._edition = -1
+        self._state: object = None
+        self._chunks = Memo[int, list[Entry]](_RECENT_CHUNKS)
+        index.require(_TABLES.format(name))
 
-    def close(self) -> None:
-        self._db.close()
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether no other process has changed it."""
+        return self._edition == self._stored_edition()
 
-    def update(self, sources: Mapping[Hashable, Source]) -> None:
-        with self._db:
-            for key, number in list(self._numbers.items()):
-                if key not in sources or sources[key].entries is not self._sources[number].entries:
-                    self._write("insert into entry(entry, rowid, text) values ('delete', ?, ?)", number)
-                    self.size -= len(self._sources[number].entries)
-                    del self._numbers[key], self._sources[number], self._flat[number]
-            for key, source in sources.items():
-                if key not in self._numbers:
-                    self._numbers[key] = number = next(self._next_number)
-                    self._sources[number] = source
-                    texts = ("" if e.kind in SCAFFOLDING else e.text.replace(_SEPARATOR, " ") for e in source.entries)
-                    self._flat[number] = flat(_SEPARATOR.join(texts))
-                    self._write("insert into entry(rowid, text) values (?, ?)", number)
-                    self.size += len(source.entries)
-        self._in_order = sorted(self._sources, key=self._order)
+    def update(self, state: object, find_wanted: Callable[[], Wanted]) -> Iterator[Progress]:
+        """Index the groups that are wanted and drop the rest. `state` is equal for as long as they are the same."""
+        if state == self._state and self.is_up_to_date:
+            return
+        self._state, wanted = None, find_wanted()
+        self._load_groups()
+        stale = [number for number, group in self._groups.items() if group.key not in wanted]
+        stored = {group.key for group in self._groups.values()}
+        missing = [key for key in reversed(list(wanted)) if key not in stored]
+        while stale or missing:
+            batch, deadline = [], time.monotonic() + _SECONDS_IN_A_BATCH
+            while missing and time.monotonic() < deadline:
+                key = missing.pop()
+                batch.append(_prepare(key, *wanted[key]()))
+            self._write(stale, batch)
+            stale = []
+            yield Progress("Indexing for search", len(wanted) - len(missing), len(wanted))
+        self._load_groups()
+        self._state, self.size = state, sum(group.size for group in self._groups.values())
 
-    def at(self, row: int) -> tuple[Source, Entry]:
-        source = self._sources[row // ROWS_PER_SOURCE]
-        return source, source.entries[row % ROWS_PER_SOURCE]
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self._index.reading():
+            if not self.is_up_to_date:
+                raise StaleIndexError
+            yield
 
-    def path_of(self, row: int) -> str:
-        return self._sources[row // ROWS_PER_SOURCE].path
+    def group_of(self, row: int) -> Group:
+        return self._groups[row // ROWS_PER_GROUP]
 
-    def rows_of(self, wanted: Callable[[str], bool]) -> list[int]:
-        """All the rows of the files whose path is wanted."""
-        return [
-            row for number in self._in_order if wanted(self._sources[number].path) for row in self._rows(number, "")
-        ]
+    def entry_at(self, row: int) -> Entry:
+        first = row - row % _ROWS_PER_CHUNK
+        return self._chunks.get(first, None, self._load_chunk, first)[row - first]
+
+    def at(self, row: int) -> tuple[Origin, Entry]:
+        return self.group_of(row).origin, self.entry_at(row)
+
+    def place_of(self, row: int) -> tuple[str, int, str, int]:
+        """To sort by. Rows are numbered as groups were indexed, and no order may depend on that."""
+        group = self._groups[row // ROWS_PER_GROUP]
+        return group.origin.path, group.origin.timestamp, group.key, row
+
+    def rows_of(self, wanted: Callable[[Group], bool]) -> Iterator[int]:
+        """All the rows of the groups that are wanted: in path order, or newest first for history."""
+        for (number,) in self._rows("select number from {}_group order by timestamp desc, path, key").fetchall():
+            if wanted(self._groups[number]):
+                yield from _rows_with(number, self._flat_text(number), "")
+
+    def rows_containing(self, text: str) -> Iterator[int]:
+        """Wherever `flat` text occurs, even inside a word, and in the same order."""
+        # Only its first and last word can be parts of words. Any others rule out most groups at once.
+        whole = [word for word in text.split(" ")[1:-1] if word.isascii() and word.isalnum()]
+        among = f"number in (select rowid / {ROWS_PER_GROUP} from {{0}}_words(?2))" if whole else "?2 = ''"
+        scan = (
+            f"select number, flat from {{0}}_group cross join {{0}}_text using (number) where {among} "
+            "and instr(flat, ?1) order by timestamp desc, path, key"
+        )
+        with closing(self._rows(scan, text.encode(), " AND ".join(map(_phrase, whole)))) as found:
+            for number, flat_text in found:
+                yield from _rows_with(number, flat_text.decode(), text)
 
     def frequency(self, term: str, most: int) -> int:
         """How many entries have the term, counting no further than `most`."""
-        counting = "select count(*) from (select 1 from entry(?) limit ?)"
-        return int(self._db.execute(counting, (_phrase(term), most)).fetchone()[0])
+        counting = "select count(*) from (select 1 from {}_words(?) limit ?)"
+        return int(self._rows(counting, _phrase(term), most).fetchall()[0][0])
 
     def weights(self, term: str) -> dict[int, float]:
         """BM25, by row."""
-        return dict(self._db.execute("select rowid, -bm25(entry) from entry(?)", (_phrase(term),)))
+        return dict(self._rows("select rowid, -bm25({0}_words) from {0}_words(?)", _phrase(term)))
 
-    def rows_with(self, every: list[str], some: list[str] | None = None) -> Iterator[int]:
+    def rows_with(self, every: list[str], some: list[str] | None = None) -> list[int]:
         either = [f"({' OR '.join(map(_phrase, some))})"] if some else []
         expression = " AND ".join([*map(_phrase, every), *either])
-        return (row for (row,) in self._db.execute("select rowid from entry(?)", (expression,)))
+        return [row for (row,) in self._rows("select rowid from {}_words(?)", expression)]
 
-    def rows_containing(self, text: str) -> Iterator[int]:
-        """Wherever `flat` text occurs, even inside a word: in path order, or newest first for history."""
-        for number in self._in_order:
-            if text in self._flat[number]:
-                yield from self._rows(number, text)
+    def rows_within(self, key: str, some: list[str]) -> list[int]:
+        """Those of one group that have any of the terms."""
+        rows = []
+        for (number,) in self._rows("select number from {}_group where key = ?", key).fetchall():
+            statement, first = "select rowid from {}_words(?) where rowid >= ? and rowid < ?", number * ROWS_PER_GROUP
+            rows += self._rows(statement, " OR ".join(map(_phrase, some)), first, first + ROWS_PER_GROUP).fetchall()
+        return [row for (row,) in rows]
 
-    def _rows(self, number: int, text: str) -> list[int]:
-        entries = enumerate(self._flat[number].split(_SEPARATOR), number * ROWS_PER_SOURCE)
-        return [row for row, entry in entries if entry and text in entry]
+    def _rows(self, statement: str, *values: object) -> sqlite3.Cursor:
+        return self._index.rows(statement.format(self._name), *values)
 
-    def _order(self, number: int) -> tuple[int, str]:
-        source = self._sources[number]
-        return -source.revision.timestamp if source.revision else 0, source.path
+    def _stored_edition(self) -> int:
+        return sum(edition for (edition,) in self._rows("select edition from text_edition where name = ?", self._name))
 
-    def _write(self, statement: str, number: int) -> None:
-        whole = self._flat[number]
-        # SQLite would take a whole run of Chinese or Japanese for one word.
-        texts = whole.split(_SEPARATOR) if whole.isascii() else [" ".join(words(t)) for t in whole.split(_SEPARATOR)]
-        self._db.executemany(statement, enumerate(texts, number * ROWS_PER_SOURCE))
+    def _flat_text(self, number: int) -> str:
+        return str(self._index.value(f"select flat from {self._name}_text where number = ?", number).decode())
+
+    def _load_chunk(self, first: int) -> list[Entry]:
+        return unpack(
+            self._index.value(f"select entries from {self._name}_entries where first_row = ?", first), ENTRIES
+        )
+
+    def _load_groups(self) -> None:
+        with self._index.reading():
+            if not self.is_up_to_date:
+                self._edition = self._stored_edition()
+                self._groups = {
+                    number: Group(key, Origin(*origin), size, earliest, latest)
+                    for number, key, *origin, size, earliest, latest in self._rows("select * from {}_group")
+                }
+
+    def _write(self, stale: list[int], batch: list["_Prepared"]) -> None:
+        """Another process may have done some of it already."""
+        with self._index.writing():
+            was_up_to_date = self.is_up_to_date
+            for number in stale:
+                self._delete(number)
+            for prepared in batch:
+                self._insert(prepared)
+            edition = self._stored_edition() + 1
+            self._rows("replace into text_edition values (?, ?)", self._name, edition)
+        self._edition = edition if was_up_to_date else -1
+
+    def _delete(self, number: int) -> None:
+        self._groups.pop(number, None)
+        if self._rows("delete from {}_group where number = ?", number).rowcount:
+            first, name = number * ROWS_PER_GROUP, self._name
+            statement = f"insert into {name}_words ({name}_words, rowid, text) values ('delete', ?, ?)"
+            self._index.write(statement, enumerate(_indexed_texts(self._flat_text(number)), first))
+            self._rows("delete from {}_text where number = ?", number)
+            self._rows("delete from {}_entries where first_row >= ? and first_row < ?", first, first + ROWS_PER_GROUP)
+
+    def _insert(self, prepared: "_Prepared") -> None:
+        group, name = prepared.group, self._name
+        values = group.key, *astuple(group.origin), group.size, group.earliest, group.latest
+        added = self._rows("insert or ignore into {}_group values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        if added.rowcount and (number := added.lastrowid):
+            first = number * ROWS_PER_GROUP
+            self._groups[number] = group
+            self._rows("insert into {}_text values (?, ?)", number, prepared.flat_text.encode())
+            chunks = ((first + at * _ROWS_PER_CHUNK, chunk) for at, chunk in enumerate(prepared.chunks))
+            self._index.write(f"insert into {name}_entries values (?, ?)", chunks)
+            self._index.write(f"insert into {name}_words (rowid, text) values (?, ?)", enumerate(prepared.texts, first))
+
+
+class _Prepared(Struct, frozen=True, gc=False):
+    """A group, ready to be written."""
+
+    group: Group
+    flat_text: str
+    texts: list[str]
+    chunks: list[bytes]
+
+
+def _prepare(key: str, origin: Origin, entries: list[Entry]) -> _Prepared:
+    dates = {entry.date or origin.date for entry in entries} - {""}
+    flat_text = flat(_SEPARATOR.join("" if e.kind in SCAFFOLDING else e.text.replace(_SEPARATOR, " ") for e in entries))
+    return _Prepared(
+        Group(key, origin, len(entries), min(dates, default=""), max(dates, default="")),
+        flat_text,
+        _indexed_texts(flat_text),
+        [pack(entries[first : first + _ROWS_PER_CHUNK]) for first in range(0, len(entries), _ROWS_PER_CHUNK)],
+    )
+
+
+def _indexed_texts(flat_text: str) -> list[str]:
+    """SQLite would take a whole run of Chinese or Japanese for one word."""
+    texts = flat_text.split(_SEPARATOR) if flat_text else []
+    return texts if flat_text.isascii() else [text if text.isascii() else " ".join(words(text)) for text in texts]
+
+
+def _rows_with(number: int, flat_text: str, text: str) -> list[int]:
+    entries = enumerate(flat_text.split(_SEPARATOR), number * ROWS_PER_GROUP)
+    return [row for row, entry in entries if entry and text in entry]
 
 
 def _phrase(term: str) -> str:

@@ -1,38 +1,49 @@
 """What history has that the files no longer do: deleted and rewritten text, and commit messages."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable
+from functools import partial
 
-from msgspec.structs import replace
-
-from pmm_desktop.history.pairing import gist
-from pmm_desktop.history.revision import WORKTREE, Revision
+from pmm_desktop.agents import journal_date
+from pmm_desktop.history.history import History
+from pmm_desktop.history.revision import WORKTREE, Delta, Revision
 from pmm_desktop.parsing.entry import SCAFFOLDING, Entry, Kind
-from pmm_desktop.query.index import Source
-from pmm_desktop.vault.journals import journal_date
+from pmm_desktop.query.index import Origin, Wanted
 
 
-def past_sources(
-    revisions: Iterable[Revision], current: set[int], message_of: Callable[[str], str]
-) -> dict[Hashable, Source]:
-    """Each text once, under the first revision known to have had it."""
-    seen = set(current)
-    sources: dict[Hashable, Source] = {}
+def past_groups(history: History, current: set[int], is_active: Callable[[str], bool]) -> Wanted:
+    """Each text once, under the first revision known to have had it. `current` has the ids of what is here now."""
+    seen, ids = set(current), history.deltas.all_ids()
+    groups: dict[str, Callable[[], tuple[Origin, list[Entry]]]] = {}
 
-    def add(revision: Revision, path: str, entries: list[Entry], side: str) -> None:
-        new = {key: e for e in entries if e.kind not in SCAFFOLDING and (key := hash(gist(e))) not in seen}
-        if new:
-            seen.update(new)
-            sources[revision.id, path, side] = Source(
-                path, list(new.values()), journal_date(path) or revision.day, revision
-            )
+    def add(revision: Revision, delta: Delta, its_ids: list[int], *, were_added: bool) -> None:
+        if not seen.issuperset(its_ids):
+            positions = tuple({key: at for at, key in enumerate(its_ids) if key not in seen}.values())
+            seen.update(its_ids)
+            if is_active(delta.path):
+                key = f"{revision.id} {revision.base[:8]} {delta.key} {were_added} {hash(positions)}"
+                groups[key] = partial(_old_text, history, revision, delta, positions, were_added)
 
-    for revision in revisions:
+    for revision in (*history.log.steps, *history.other_branches, *history.between_commits.steps):
         for delta in revision.deltas:
+            its = ids.get(delta.key) or history.deltas.ids(delta.key)
             if revision.id != WORKTREE:
-                add(revision, delta.path, delta.added, "new")
-            if delta.removed:
-                add(replace(revision, id=revision.base), delta.path, delta.removed, "old")
+                add(revision, delta, its.added, were_added=True)
+            add(revision, delta, its.removed, were_added=False)
         if revision.id != WORKTREE and not revision.is_snapshot:
-            message = Entry(Kind.PARAGRAPH, message_of(revision.id), 0, 0)
-            sources[revision.id] = Source("", [message], revision.day, revision)
-    return sources
+            groups[revision.id] = partial(_message, history, revision)
+    return groups
+
+
+def _old_text(
+    history: History, revision: Revision, delta: Delta, positions: tuple[int, ...], were_added: bool
+) -> tuple[Origin, list[Entry]]:
+    both = history.deltas.entries(delta.key)
+    entries = [(both.added if were_added else both.removed)[at] for at in positions]
+    had_them, date = revision.id if were_added else revision.base, journal_date(delta.path) or revision.day
+    origin = Origin(delta.path, date, had_them, revision.timestamp, revision.is_snapshot)
+    return origin, [entry for entry in entries if entry.kind not in SCAFFOLDING]
+
+
+def _message(history: History, revision: Revision) -> tuple[Origin, list[Entry]]:
+    message = Entry(Kind.PARAGRAPH, history.message(revision.id), line=0, offset=0)
+    return Origin("", revision.day, revision.id, revision.timestamp), [message]

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import islice
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from msgspec import Struct
 from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.words import words
 from pmm_desktop.query.grammar import Query
-from pmm_desktop.query.index import ROWS_PER_SOURCE, Index, Source
+from pmm_desktop.query.index import ROWS_PER_GROUP, Origin, TextIndex
 from pmm_desktop.query.routing import routed_stems, stem_of
 from pmm_desktop.query.terms import content_terms, flat, period_named
 
@@ -25,7 +25,8 @@ _IN_FILE, _IN_HEADING = 0.2, 0.5
 _ROUTED, _LABELLED, _IN_PERIOD = 1.6, 1.35, 1.6
 _SLIGHT = {Kind.HEADING: 0.7, Kind.COMMENT: 0.4, Kind.TABLE_HEAD: 0.3, Kind.CODE: 0.8}
 _LABEL = re.compile(r"[-*\s]{0,6}([^:\n]{1,30}):")
-Admits = Callable[[Source, Entry], bool]
+#: Whether a row passes the query's filters.
+Admits = Callable[[int], bool]
 #: By row.
 Weights = dict[int, float]
 
@@ -36,29 +37,31 @@ class Ranked(Struct, frozen=True, gc=False):
     is_complete: bool
 
 
-def rank(index: Index, query: Query, admits: Admits) -> Iterator[Ranked]:
+def rank(index: TextIndex, query: Query, admits: Admits) -> Generator[Ranked, None, None]:
     seen = set()
     for ranked in _tiers(index, query, admits):
-        if ranked.row not in seen and admits(*index.at(ranked.row)):
+        if ranked.row not in seen and admits(ranked.row):
             seen.add(ranked.row)
             yield ranked
 
 
-def _tiers(index: Index, query: Query, admits: Admits) -> Iterator[Ranked]:
+def _tiers(index: TextIndex, query: Query, admits: Admits) -> Iterator[Ranked]:
     """The text exactly as typed; then all of it in a file that fits the question; then some of its words."""
     exact, routed = flat(query.text), routed_stems(words(query.text))
     weights = _term_weights(index, content_terms(query.text), admits)
     ordered = _ordered(index, query, list(weights.values()), admits)
     complete = _in_all(list(weights.values()))
-    yield from (Ranked(row, True) for row in ordered if row in complete and exact in flat(index.at(row)[1].text))
+    yield from (Ranked(row, True) for row in ordered if row in complete and exact in flat(index.entry_at(row).text))
     yield from (Ranked(row, True) for row in index.rows_containing(exact))
     # A word such as "decide" says where to look, so an entry there need not repeat it.
     if subject := [by_row for term, by_row in weights.items() if not routed_stems([term])]:
         about = _in_all(subject) if routed else set()
-        yield from (Ranked(row, True) for row in ordered if row in about and stem_of(index.at(row)[0].path) in routed)
+        yield from (
+            Ranked(row, True) for row in ordered if row in about and stem_of(index.group_of(row).origin.path) in routed
+        )
     elif weights:
-        latest = index.rows_of(lambda path: stem_of(path) in routed)[::-1]
-        yield from (Ranked(row, True) for row in latest if index.at(row)[1].kind not in _SLIGHT)
+        latest = list(index.rows_of(lambda group: stem_of(group.origin.path) in routed))[::-1]
+        yield from (Ranked(row, True) for row in latest if index.entry_at(row).kind not in _SLIGHT)
     yield from (Ranked(row, row in complete) for row in ordered)
 
 
@@ -66,7 +69,7 @@ def _in_all(weights: list[Weights]) -> set[int]:
     return set(weights[0]).intersection(*weights[1:]) if weights else set()
 
 
-def _term_weights(index: Index, terms: list[str], admits: Admits) -> dict[str, Weights]:
+def _term_weights(index: TextIndex, terms: list[str], admits: Admits) -> dict[str, Weights]:
     rare = {term: index.weights(term) for term in terms if index.frequency(term, _COMMON + 1) <= _COMMON}
     common = [term for term in terms if term not in rare]
     if not common:
@@ -76,21 +79,20 @@ def _term_weights(index: Index, terms: list[str], admits: Admits) -> dict[str, W
         return rare | {term: dict.fromkeys(index.rows_with([term], list(rare)), weight) for term in common}
     if len(terms) == 1:
         return rare  # It has nothing to rank by, and the exact match finds it everywhere.
-    admitted = (row for row in index.rows_with(common) if admits(*index.at(row)))
+    admitted = (row for row in index.rows_with(common) if admits(row))
     return rare | dict.fromkeys(common, dict.fromkeys(islice(admitted, _COMMON), weight))
 
 
-def _ordered(index: Index, query: Query, weights: list[Weights], admits: Admits) -> list[int]:
+def _ordered(index: TextIndex, query: Query, weights: list[Weights], admits: Admits) -> list[int]:
     own: Weights = defaultdict(float)
     in_file: list[Weights] = [{} for _ in weights]
     for by_row, by_file in zip(weights, in_file, strict=True):
         for row, weight in by_row.items():
             own[row] += weight
-            if weight > by_file.get(number := row // ROWS_PER_SOURCE, 0):
+            if weight > by_file.get(number := row // ROWS_PER_GROUP, 0):
                 by_file[number] = weight
-    # Rows are numbered as files were indexed, so ties go by path: the order must not depend on what was edited last.
-    rows = sorted(own, key=lambda row: (-round(own[row], 9), index.path_of(row), row))
-    best = list(islice((row for row in rows if admits(*index.at(row))), _WEIGHED))
+    rows = sorted(own, key=lambda row: (-round(own[row], 9), index.place_of(row)))
+    best = list(islice((row for row in rows if admits(row)), _WEIGHED))
     if len(weights) > 1:
         beside = (row + step for row in best[:20] for step in (-1, 1))
         best = list(dict.fromkeys([*best, *(row for row in beside if row in own)]))
@@ -98,7 +100,7 @@ def _ordered(index: Index, query: Query, weights: list[Weights], admits: Admits)
     for row in best:
         score = 0.0
         for by_row, by_file in zip(weights, in_file, strict=True):
-            if best_in_file := by_file.get(row // ROWS_PER_SOURCE, 0):
+            if best_in_file := by_file.get(row // ROWS_PER_GROUP, 0):
                 # A keyword stands on its own. Only a question can be answered across neighbouring entries.
                 around = sum(share * by_row.get(row + step, 0) for step, share in _NEARBY.items()) * (len(weights) > 1)
                 here = by_row.get(row, 0)
@@ -115,13 +117,13 @@ class _Boost:
         self._routed = routed_stems(words(query.text))
         self._period = period_named(query.text)
 
-    def of(self, source: Source, entry: Entry) -> float:
-        in_headings = self._terms.intersection(words(" ".join(heading.title for heading in entry.headings)))
+    def of(self, origin: Origin, entry: Entry) -> float:
+        in_headings = self._terms.intersection(words(" ".join([heading.title for heading in entry.headings])))
         boost = _SLIGHT.get(entry.kind, 1.0) * (1 + _IN_HEADING * len(in_headings) / len(self._terms))
-        if stem_of(source.path) in self._routed:
+        if stem_of(origin.path) in self._routed:
             boost *= _ROUTED
         if (label := _LABEL.match(entry.text)) and not self._terms.isdisjoint(words(label[1])):
             boost *= _LABELLED
-        if self._period and self._period.match(entry.date or source.date):
+        if self._period and self._period.match(entry.date or origin.date):
             boost *= _IN_PERIOD
         return boost

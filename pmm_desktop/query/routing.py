@@ -2,24 +2,26 @@
 
 from collections.abc import Iterable
 
+from pmm_desktop.agents import stems_for
+from pmm_desktop.agents.agent import Concern
+from pmm_desktop.agents.pmm import dialect_named
 from pmm_desktop.parsing.words import fold
-from pmm_desktop.vault.layout import pmm_name
 
-_ROUTES = {
-    "decision decisions decide decided ratified choose chose chosen pick picked reason why": ("decisions",),
-    "preference preferences prefer prefers style": ("preferences", "user"),
-    "tone voice voices reasoning lens": ("voices", "soul"),
-    "recent recently latest shipped progress": ("last", "progress"),
-    "relationship relationships connect connects connected related depends": ("graph", "vectors"),
-    "history arc timeline happened": ("timeline",),
-    "rule rules directive directives standing instruction instructions": ("standinginstructions", "agents"),
-    "people person who tool tools system systems": ("assets", "tools"),
-    "fact facts background": ("memory",),
-    "process processes workflow workflows": ("processes",),
-    "mistake mistakes lesson lessons error errors learned wrong": ("lessons",),
-    "category categories naming taxonomy taxonomies": ("taxonomies",),
+_CUES = {
+    Concern.DECISIONS: "decision decisions decide decided ratified choose chose chosen pick picked reason why",
+    Concern.PREFERENCES: "preference preferences prefer prefers style",
+    Concern.VOICE: "tone voice voices reasoning lens",
+    Concern.RECENT_WORK: "recent recently latest shipped progress",
+    Concern.RELATIONSHIPS: "relationship relationships connect connects connected related depends",
+    Concern.EVENTS: "history arc timeline happened",
+    Concern.RULES: "rule rules directive directives standing instruction instructions",
+    Concern.PEOPLE_AND_TOOLS: "people person who tool tools system systems",
+    Concern.FACTS: "fact facts background",
+    Concern.PROCESSES: "process processes workflow workflows",
+    Concern.LESSONS: "mistake mistakes lesson lessons error errors learned wrong",
+    Concern.CATEGORIES: "category categories naming taxonomy taxonomies",
 }
-_STEMS = {word: stems for cues, stems in _ROUTES.items() for word in cues.split()}
+_STEMS = {word: stems_for(concern) for concern, cues in _CUES.items() for word in cues.split()}
 
 
 def stem_of(path: str) -> str:
@@ -46,4 +48,4 @@ class FileNames:
             return {path for path in named if self._paths[path] == f"/{file}"} or named
         if name == file or not name.isalpha():
             return named
-        return {path for path in named if pmm_name(path) or (path[:-3].isupper() and "/" not in path)}
+        return {path for path in named if dialect_named(path) or (path[:-3].isupper() and "/" not in path)}

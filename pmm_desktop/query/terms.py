@@ -1,10 +1,9 @@
-"""The words of a query that carry its meaning, and where they stand in a text."""
+"""The words of a query that carry its meaning."""
 
 import re
-from functools import lru_cache
 
 from pmm_desktop.parsing.dates import MONTHS, any_date
-from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, WORD, fold, segment, words
+from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, fold, segment
 
 #: Only what holds a question together. General stop lists also drop "help", "home" and "work".
 _FUNCTION_WORDS = frozenset(
@@ -15,7 +14,6 @@ _FUNCTION_WORDS = frozenset(
 )
 MOST_TERMS = 24
 _RUN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+(?:\.\d\w*)*")
-_ENDING = re.compile(r"(?<=\w{3})(ing|ies|ied|ed|es|[sey])$")
 _MONTH = re.compile(rf"\b({'|'.join(MONTHS)})\b(?:,? (\d{{4}}))?")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
@@ -40,23 +38,3 @@ def period_named(text: str) -> re.Pattern[str] | None:
         if month[2] or month[1] != "may":
             return re.compile(rf"{month[2] or '....'}-{MONTHS.index(month[1]) + 1:02}")
     return re.compile(year[0]) if (year := _YEAR.search(text)) else None
-
-
-def matches(text: str, exact: str, terms: list[str]) -> list[tuple[int, int]]:
-    """The spans of `text` that match, in order."""
-    folded = fold(text)
-    if len(folded) != len(text):
-        folded = "".join(fold(character)[:1] or " " for character in text)
-    return [found.span() for found in _pattern(exact, tuple(terms)).finditer(folded) if found[0]]
-
-
-@lru_cache(maxsize=64)
-def _pattern(exact: str, terms: tuple[str, ...]) -> re.Pattern[str]:
-    options = [r"\s+".join(map(re.escape, exact.split()))] if exact else []
-    for term in terms:
-        if len(words(term)) > 1 or CJK_CHARACTER.match(term):
-            options.append(r"\W?".join(map(re.escape, WORD.findall(term))))
-        else:
-            stem = _ENDING.sub("", term)
-            options.append(rf"(?<![^\W_{CJK}]){re.escape(stem)}[^\W_{CJK}]{{0,{4 if len(term) > 3 else 1}}}")
-    return re.compile("|".join(options))

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from pmm_desktop.parsing.entry import Asset, Cluster, Entry, Kind, Relation, Similarity
+from pmm_desktop.parsing.entry import Asset, Cluster, Dialect, Entry, Kind, Relation, Similarity
 from pmm_desktop.parsing.markup import cells, plain, without_marker
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.words import words
@@ -14,6 +14,7 @@ from pmm_desktop.vault.documents import Document
 
 LEAST_SIMILARITY = 0.6
 _MOST_CONTEXT = 2
+_RELATING = (Dialect.VECTORS, Dialect.GRAPH, Dialect.TAXONOMIES)
 
 
 class Topic:
@@ -32,21 +33,21 @@ class Topic:
 
 
 def related_names(topic: Topic, documents: Mapping[str, Document]) -> Iterator[tuple[Via, str]]:
-    by_dialect = {document.dialect: document.entries for document in documents.values() if document.dialect}
-    for entry in by_dialect.get("vectors", ()):
+    by_dialect = {d.dialect: d.entries for d in documents.values() if d.dialect in _RELATING}
+    for entry in by_dialect.get(Dialect.VECTORS, ()):
         match entry.fact:
             case Cluster(name, members) if any(map(topic.is_named, (name, *members))):
                 yield from ((Via.VECTORS, member) for member in members)
             case Similarity(a, b, score) if score >= LEAST_SIMILARITY:
                 yield from ((Via.VECTORS, other) for one, other in ((a, b), (b, a)) if topic.is_named(one))
-    for entry in by_dialect.get("graph", ()):
+    for entry in by_dialect.get(Dialect.GRAPH, ()):
         if isinstance(edge := entry.fact, Relation):
             if topic.is_named(edge.source):
                 yield from ((Via.GRAPH, target) for target in edge.targets)
             if any(map(topic.is_named, edge.targets)):
                 yield Via.GRAPH, edge.source
     categories = defaultdict(list)
-    for entry in by_dialect.get("taxonomies", ()):
+    for entry in by_dialect.get(Dialect.TAXONOMIES, ()):
         if entry.kind in (Kind.ROW, Kind.ITEM) or (entry.kind is Kind.PARAGRAPH and ", " in entry.text):
             categories[entry.section].append(_terms_of(entry))
     for category, rows in categories.items():

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from pmm_desktop.agents.pmm import cited_name
 from pmm_desktop.parsing.dates import DATE_PATTERN
 from pmm_desktop.parsing.entry import RECORDS, Kind
 from pmm_desktop.parsing.markup import cells, plain, without_marker
@@ -27,7 +28,7 @@ def prose(query: Query, hits: list[Hit], context: Context) -> str:
         f"{_lead_in(hit)}{_quote(hit, explain='why' in query.text.lower().split())} {citation(hit)}" for hit in quoted
     ]
     if context:
-        sentences.append("Related context: " + "\n".join(f"{text} ({short_name(path)})" for path, text in context))
+        sentences.append("Related context: " + "\n".join(f"{text} ({cited_name(path)})" for path, text in context))
     return "\n\n".join([*sentences, sources_line(quoted, context)])
 
 
@@ -37,7 +38,7 @@ def dump(query: Query, hits: list[Hit], context: Context) -> str:
     groups = defaultdict(list)
     for hit in hits:
         route = "" if hit.via is Via.DIRECT else f" [via {hit.via}]"
-        title = f"{_history_name(hit)} ({_revision_name(hit)})" if hit.commit else f"{short_name(hit.file)}{route}"
+        title = f"{_history_name(hit)} ({_revision_name(hit)})" if hit.commit else f"{cited_name(hit.file)}{route}"
         groups[title].append(hit.text)
     head = (
         "PMM Query Results\n=================\n"
@@ -51,18 +52,13 @@ def dump(query: Query, hits: list[Hit], context: Context) -> str:
     return "\n\n".join([head, *blocks, *related])
 
 
-def short_name(path: str) -> str:
-    """PMM cites its own files by name alone."""
-    return path.removeprefix("memory/") if path.count("/") == 1 and path[7:8].isalpha() else path
-
-
 def citation(hit: Hit) -> str:
-    place = f"({', '.join(filter(None, (short_name(hit.file), hit.date)))})" if hit.file else ""
+    place = f"({', '.join(filter(None, (cited_name(hit.file), hit.date)))})" if hit.file else ""
     return f"{place} (from {_history_name(hit)}, {_revision_name(hit)})".strip() if hit.commit else place
 
 
 def sources_line(hits: list[Hit], context: Context) -> str:
-    files = [short_name(hit.file) or "git history" for hit in hits] + [short_name(path) for path, _ in context]
+    files = [cited_name(hit.file) or "git history" for hit in hits] + [cited_name(path) for path, _ in context]
     return f"Sources: {', '.join(dict.fromkeys(files))}"
 
 

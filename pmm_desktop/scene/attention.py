@@ -1,10 +1,12 @@
 """The attention map as a scene. Its steps are sessions."""
 
-from pmm_desktop.attention.coaccess import AttentionMap, Line
-from pmm_desktop.attention.sessions import Source
-from pmm_desktop.graph.builder import file_label
+from pmm_desktop.attention.coaccess import AttentionMap, CoAccess
+from pmm_desktop.attention.sources import Source
+from pmm_desktop.graph.files import file_label
 from pmm_desktop.history.presence import ALWAYS, OPEN
-from pmm_desktop.scene.shapes import Evidence, Notice, ProjectRow, Scene, SceneEdge, SceneNode, Step, Style, View
+from pmm_desktop.scene.drawing import Drawing, Rows, ready_rows
+from pmm_desktop.scene.shapes import Evidence, NamedEdge, Notice, ProjectRow, Scene, SceneNode, Step, Style
+from pmm_desktop.scene.views import AttentionView
 
 _SESSION_TYPES = [
     Style("planning", "Planning", "#fbbf24"),
@@ -28,45 +30,33 @@ _NO_SESSIONS = Notice(
 )
 
 
-def attention_scene(attention: AttentionMap, view: View, title: str) -> Scene:
+def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) -> Drawing:
     chosen = next((usage for group, usage in attention.projects if group.id == view.project), None)
     usage = chosen or attention.whole
     paths = list(chosen.accesses if chosen else attention.files) if usage.sessions else []
-    at = {path: index for index, path in enumerate(paths)}
     step_of = {session.date: index for index, session in enumerate(usage.sessions)}
     pocket_at = {group.id: index for index, group in enumerate(attention.pockets)}
-
-    def vouched(line: Line, source: Source) -> list[int]:
-        return [
-            step_of[s.date] for s in line.sessions if source in s.files[line.first] or source in s.files[line.second]
-        ]
 
     def node(path: str) -> SceneNode:
         sessions = tuple(step_of[session.date] for session in usage.accesses.get(path, ()))
         return SceneNode(path, file_label(path), pocket_at[attention.files[path]], ALWAYS, sessions=sessions)
 
-    return Scene(
+    def edge(line: CoAccess) -> NamedEdge:
+        steps = tuple(step_of[session.date] for session in line.sessions)
+        witnesses = [session.files[line.first] | session.files[line.second] for session in line.sessions]
+        journals, commits = (
+            tuple(step for step, its in zip(steps, witnesses, strict=True) if source in its)
+            for source in (Source.JOURNALS, Source.COMMITS)
+        )
+        evidence = Evidence(steps, journals, commits)
+        return NamedEdge(line.first, line.second, _TYPE_AT[line.type], (steps[0], OPEN), evidence=evidence)
+
+    frame = Scene(
         view.key,
         title,
         "pockets",
         [Style(g.id, g.label, g.color, _SHAPES[index % len(_SHAPES)]) for index, g in enumerate(attention.pockets)],
         _SESSION_TYPES,
-        list(map(node, paths)),
-        [
-            SceneEdge(at[line.first], at[line.second], _TYPE_AT[line.type], (step_of[line.sessions[0].date], OPEN))
-            for line in usage.lines
-        ],
-        [
-            Step(session.type, session.date, session.summary, len(session.files), session.journals)
-            for session in usage.sessions
-        ],
-        [""],
-        evidence=[
-            Evidence(
-                [step_of[s.date] for s in line.sessions], vouched(line, Source.JOURNALS), vouched(line, Source.COMMITS)
-            )
-            for line in usage.lines
-        ],
         projects=[
             ProjectRow(group.id, group.label, group.color, its.score, [session.date for session in its.sessions])
             for group, its in attention.projects
@@ -74,3 +64,5 @@ def attention_scene(attention: AttentionMap, view: View, title: str) -> Scene:
         project=view.project if chosen else "",
         notice=None if usage.sessions else _NO_SESSIONS,
     )
+    steps = [Step(s.type, s.date, s.summary, len(s.files), s.journals) for s in usage.sessions]
+    return Drawing(frame, ready_rows(list(map(node, paths))), Rows(usage.lines, edge), ready_rows(steps))

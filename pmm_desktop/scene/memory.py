@@ -1,11 +1,13 @@
 """The memory graph as a scene. It holds names and labels, never the body of a note."""
 
-from pmm_desktop.graph.model import EdgeType, Graph, Node, Scope
+from pmm_desktop.agents import journal_date
+from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, Scope
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.words import shorten
-from pmm_desktop.scene.shapes import Hull, Notice, Scene, SceneEdge, SceneNode, Step, Style, View
-from pmm_desktop.vault.journals import journal_date
+from pmm_desktop.scene.drawing import Drawing, Rows
+from pmm_desktop.scene.shapes import NamedEdge, NamedHull, Notice, Scene, SceneNode, Step, Style
+from pmm_desktop.scene.views import MemoryView
 from pmm_desktop.vault.layout import Layout
 
 _GROUPS = [
@@ -36,42 +38,34 @@ _NOT_IN_SCOPE = {
 }
 
 
-def memory_scene(graph: Graph, steps: list[Revision], scope: Scope, layout: Layout, *, has_files: bool) -> Scene:
-    at = {name: index for index, name in enumerate(graph.nodes)}
-    texts = {"": 0}
-    edges = [
-        SceneEdge(
-            at[edge.source],
-            at[edge.target],
-            _KIND_AT[edge.type],
-            edge.presence,
-            texts.setdefault(
-                f"similar, {edge.weight:g}" if edge.type is EdgeType.SIMILARITY else edge.label, len(texts)
-            ),
-            texts.setdefault(edge.section, len(texts)),
-        )
-        for edge in graph.edges
-    ]
-    return Scene(
-        View(scope=scope).key,
-        layout.name,
-        "timeline" if scope is Scope.TIMELINE else "force",
-        _GROUPS,
-        _KINDS,
-        [_node(node) for node in graph.nodes.values()],
-        edges,
-        [Step(s.name, s.day, s.message, sum(len(d.added) + len(d.removed) for d in s.deltas)) for s in steps],
-        list(texts),
-        [Hull(cluster.name, cluster.theme, [at[name] for name in cluster.members]) for cluster in graph.clusters],
-        notice=None if graph.nodes else _notice(scope, layout, has_files=has_files),
+def memory_drawing(
+    graph: Graph, steps: list[Revision], view: MemoryView, layout: Layout, *, has_files: bool
+) -> Drawing:
+    arrangement = "timeline" if view.scope is Scope.TIMELINE else "force"
+    notice = None if graph.nodes else _notice(view.scope, layout, has_files=has_files)
+    return Drawing(
+        Scene(view.key, layout.name, arrangement, _GROUPS, _KINDS, notice=notice),
+        Rows(list(graph.nodes.values()), _node),
+        Rows(graph.edges, _edge),
+        Rows(list(steps), _step),
+        [NamedHull(cluster.name, cluster.theme, cluster.members) for cluster in graph.clusters],
     )
+
+
+def _edge(edge: Edge) -> NamedEdge:
+    label = f"similar, {edge.weight:g}" if edge.type is EdgeType.SIMILARITY else edge.label
+    return NamedEdge(edge.source, edge.target, _KIND_AT[edge.type], edge.presence, label, edge.section)
+
+
+def _step(revision: Revision) -> Step:
+    return Step(revision.name, revision.day, revision.message, sum([delta.activity for delta in revision.deltas]))
 
 
 def _node(node: Node) -> SceneNode:
     group: str = node.kind or node.type
     if node.path and node.label[:1].isdigit() and journal_date(node.path):
         group = "journal"
-    source = node.path or (node.sightings[0].path if node.sightings else "")
+    source = node.path or (node.occurrences[0].path if node.occurrences else "")
     label = shorten(node.label, 160) if node.kind in (Kind.EVENT, Kind.LESSON, Kind.INSTRUCTION) else node.label
     return SceneNode(node.id, label, _GROUP_AT[group], node.presence, "" if source == node.id else source, node.date)
 

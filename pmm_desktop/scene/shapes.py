@@ -2,13 +2,14 @@
 
 from msgspec import Struct
 
-from pmm_desktop.attention.sessions import Source
+from pmm_desktop.attention.sources import Source
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.history.presence import Presence
+from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 
 
 class View(Struct, frozen=True):
-    """Which scene is wanted."""
+    """How release 1.0 named a view. `Workspace` still takes it."""
 
     is_attention: bool = False
     scope: Scope = Scope.FULL
@@ -16,13 +17,12 @@ class View(Struct, frozen=True):
     sources: frozenset[Source] = frozenset(Source)
 
     @property
+    def typed(self) -> AnyView:
+        return AttentionView(self.project, self.sources) if self.is_attention else MemoryView(self.scope)
+
+    @property
     def key(self) -> str:
-        """Scenes with the same key share their node positions."""
-        return (
-            f"attention/{'+'.join(sorted(self.sources))}/{self.project}"
-            if self.is_attention
-            else f"memory/{self.scope}"
-        )
+        return self.typed.key
 
 
 class Style(Struct, frozen=True):
@@ -61,9 +61,9 @@ class SceneEdge(Struct, frozen=True, array_like=True, gc=False):
 class Evidence(Struct, frozen=True, array_like=True, gc=False):
     """For the edge at the same place on the attention map: its steps, and those that each source vouches for."""
 
-    sessions: list[int]
-    journals: list[int]
-    commits: list[int]
+    sessions: tuple[int, ...]
+    journals: tuple[int, ...]
+    commits: tuple[int, ...]
 
 
 class Step(Struct, frozen=True, array_like=True, gc=False):
@@ -103,12 +103,60 @@ class Scene(Struct, frozen=True):
     arrangement: str
     groups: list[Style]
     kinds: list[Style]
-    nodes: list[SceneNode]
-    edges: list[SceneEdge]
-    steps: list[Step]
+    nodes: list[SceneNode] = []
+    edges: list[SceneEdge] = []
+    steps: list[Step] = []
     texts: list[str] = []
     hulls: list[Hull] = []
     evidence: list[Evidence] = []
     projects: list[ProjectRow] = []
     project: str = ""
     notice: Notice | None = None
+
+
+class NamedEdge(Struct, frozen=True, array_like=True, gc=False):
+    """An edge by the ids of its ends, which stay the same from one scene to the next."""
+
+    source: str
+    target: str
+    kind: int
+    presence: Presence
+    label: str = ""
+    section: str = ""
+    evidence: Evidence | None = None
+
+
+class NamedHull(Struct, frozen=True):
+    name: str
+    theme: str
+    members: tuple[str, ...]
+
+
+class SceneDifference(Struct, frozen=True, rename="camel"):
+    """What makes one scene of a view into the next."""
+
+    #: The next scene without its nodes, edges, steps and hulls.
+    frame: Scene
+    hulls: list[NamedHull]
+    #: Those that are new or have changed.
+    nodes: list[SceneNode]
+    removed_nodes: list[str]
+    #: An edge that has changed is in both.
+    edges: list[NamedEdge]
+    removed_edges: list[NamedEdge]
+    #: How many steps stay, and those that follow them.
+    kept_steps: int
+    steps: list[Step]
+
+
+class SceneUpdate(Struct, frozen=True):
+    """What the page is sent."""
+
+    key: str
+    #: JSON: a whole scene, or the difference from the last.
+    data: bytes
+    is_difference: bool = False
+    #: Labels by id.
+    projects: dict[str, str] = {}
+    #: JSON, with the first scene of a view, if its nodes have been placed before.
+    positions: bytes = b""

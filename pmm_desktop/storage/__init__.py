@@ -1,1 +1,1 @@
-"""What the program keeps outside the vault: the disposable cache, and preferences."""
+"""What the program keeps outside the vault: the disposable index, preferences, and which vault is which."""

@@ -1,8 +1,8 @@
 """Where state lives."""
 
-import hashlib
 import os
 from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
 
 import platformdirs
 
@@ -25,9 +25,19 @@ def log_folder() -> Path:
     return _override("log") or platformdirs.user_log_path(_APP, appauthor=False)
 
 
-def vault_key(root: Path) -> str:
-    """A file name that stands for one vault."""
-    return hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+def snapshots_folder() -> Path:
+    return data_folder() / "snapshots"
+
+
+def demo_folder() -> Path:
+    return cache_folder().resolve() / "demo" / "Tidewater"
+
+
+def path_of(uri: str) -> Path:
+    """Vaults are stored as URIs, which hold any file name, UTF-8 or not."""
+    parts = urlsplit(uri)
+    location = os.fsdecode(unquote_to_bytes(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path))
+    return Path(location.removeprefix("/") if os.name == "nt" and not parts.netloc else location)
 
 
 def make_private(folder: Path) -> Path:

@@ -1,17 +1,16 @@
 """The user's preferences: one versioned JSON file that the window and `pmm` share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
-from filelock import FileLock
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.storage.atomic import write_atomically
-from pmm_desktop.storage.folders import config_folder, make_private
+from pmm_desktop.storage.atomic import locked, write_atomically
+from pmm_desktop.storage.folders import config_folder
 
 FORMAT_VERSION = 1
 Amount = Annotated[int, Meta(ge=0)]
@@ -33,28 +32,10 @@ class LoadProfile(Struct, frozen=True):
     #: The share of a character limit kept from the top of a file; the rest is kept from its end.
     head_percent: Annotated[int, Meta(ge=0, le=100)] = 100
 
-
-DEFAULT_PROFILES = (
-    LoadProfile(
-        "OpenClaw",
-        checked="2026-12-25",
-        files=(
-            "AGENTS.md",
-            "SOUL.md",
-            "TOOLS.md",
-            "IDENTITY.md",
-            "USER.md",
-            "HEARTBEAT.md",
-            "BOOTSTRAP.md",
-            "MEMORY.md",
-        ),
-        recognised_by=("SOUL.md", "IDENTITY.md", "HEARTBEAT.md", "AGENTS.md", "USER.md", "TOOLS.md"),
-        max_characters=20_000,
-        total_characters=60_000,
-        head_percent=75,
-    ),
-    LoadProfile("Claude Code", checked="2026-12-25", files=("MEMORY.md",), max_lines=200, max_bytes=25_000),
-)
+    def recognises(self, paths: Iterable[str]) -> bool:
+        # In capitals only: user.md is a usual topic file of Claude Code's.
+        stems = {name[:-3] for name in self.recognised_by}
+        return any(path[:-3] in stems for path in paths)
 
 
 class Endpoint(Struct, frozen=True):
@@ -93,15 +74,21 @@ class Preferences(Struct, frozen=True):
     window_state: bytes = b""
     vaults: dict[str, VaultPreferences] = {}
 
-    @property
-    def profiles(self) -> tuple[LoadProfile, ...]:
-        return DEFAULT_PROFILES if self.load_profiles is None else self.load_profiles
-
     def of(self, root: Path) -> VaultPreferences:
         return self.vaults.get(root.as_uri(), VaultPreferences())
 
     def with_vault(self, root: Path, **changes: object) -> "Preferences":
         return replace(self, vaults={**self.vaults, root.as_uri(): replace(self.of(root), **changes)})
+
+    def with_vault_moved(self, old: str, new: str) -> "Preferences":
+        """With all that is kept under one vault's URI under another."""
+        vaults = {uri: kept for uri, kept in self.vaults.items() if uri != old}
+        return replace(
+            self,
+            vaults=vaults | {new: self.vaults[old]} if old in self.vaults else vaults,
+            recent_vaults=tuple(dict.fromkeys(new if uri == old else uri for uri in self.recent_vaults)),
+            last_vault=new if self.last_vault == old else self.last_vault,
+        )
 
 
 def preferences_path() -> Path:
@@ -124,7 +111,7 @@ def load_preferences() -> Preferences:
 def update_preferences(change: Callable[[Preferences], Preferences]) -> Preferences:
     """Apply a change to what is on disk now, so that two windows don't undo each other's."""
     try:
-        with FileLock(make_private(config_folder()) / "preferences.lock", timeout=5):
+        with locked(config_folder() / "preferences.lock"):
             preferences = change(load_preferences())
             write_atomically(preferences_path(), msgspec.json.format(msgspec.json.encode(preferences)))
     except OSError as error:

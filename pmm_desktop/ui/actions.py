@@ -2,25 +2,27 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from msgspec.structs import replace
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
 
+from pmm_desktop.attention.sources import Source
+from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.ui import exports
 from pmm_desktop.ui.dialogs.groups import GroupsDialog
 from pmm_desktop.ui.dialogs.information import show_about, show_problems, show_shortcuts
 from pmm_desktop.ui.dialogs.palette import Palette
 from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
+from pmm_desktop.ui.docks import Docks
+from pmm_desktop.ui.graph_view.bridge import Command
+from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.launcher import add_launcher, can_add_launcher
+from pmm_desktop.ui.opener import Opener
+from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.toolbar import SCOPES, SOURCES
-from pmm_desktop.ui.welcome import tidy_path
-from pmm_desktop.ui.widgets import literal
-from pmm_desktop.workspace import Workspace
-
-if TYPE_CHECKING:
-    from pmm_desktop.ui.window import Window
 
 Key = QKeySequence.StandardKey
 
@@ -38,35 +40,47 @@ def _always() -> bool:
     return True
 
 
-def menus(window: "Window") -> dict[str, list[Action | None]]:
-    """None is a separator."""
-    desk, docks, graph, opener = window.desk, window.docks, window.graph, window.opener
+class Parts(Struct, frozen=True):
+    """The parts of a window that actions work on."""
 
-    def command(title: str, name: str, keys: str | Key = "") -> Action:
+    window: QWidget
+    state: WindowState
+    docks: Docks
+    graph: GraphView
+    opener: Opener
+    editor: SettingsEditor
+    find_in_graph: Callable[[], None]
+
+
+def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action | None]]:
+    """By menu; None is a separator. `made` is filled with what is made from them, for the dialogs that list those."""
+    window, state, docks, graph, opener = parts.window, parts.state, parts.docks, parts.graph, parts.opener
+    undo_stack = parts.editor.undo_stack
+
+    def command(title: str, name: Command, keys: str | Key = "") -> Action:
         return Action(title, partial(graph.command, name), keys)
 
-    def view(title: str, keys: str = "", **wanted: object) -> Action:
-        def is_shown() -> bool:
-            return all(getattr(desk.view, field) == value for field, value in wanted.items())
+    def view(title: str, wanted: Callable[[], AnyView], keys: str = "") -> Action:
+        return Action(title, lambda: state.show(wanted()), keys, is_checked=lambda: state.view == wanted())
 
-        return Action(title, lambda: desk.show(**wanted), keys, is_checked=is_shown)
+    def of_sources(sources: frozenset[Source]) -> AttentionView:
+        return replace(state.attention_view, sources=sources)
 
     def theme(name: str) -> Action:
         return Action(
             f"{name.capitalize()} theme",
-            lambda: desk.prefer(theme=name),
-            "",
-            _always,
-            lambda: desk.preferences.theme == name,
+            lambda: state.prefer(theme=name),
+            is_enabled=_always,
+            is_checked=lambda: state.preferences.theme == name,
         )
 
     def edit_groups() -> None:
-        desk.ask(
-            "settings", Workspace.settings, then=lambda settings: GroupsDialog(window, settings, window.editor).open()
+        state.connection.ask(
+            "settings", lambda w: w.settings(), then=lambda found: GroupsDialog(window, found, parts.editor).open()
         )
 
     def on_attention() -> bool:
-        return bool(desk.root) and desk.view.is_attention
+        return bool(state.root) and isinstance(state.view, AttentionView)
 
     return {
         "&File": [
@@ -74,39 +88,40 @@ def menus(window: "Window") -> dict[str, list[Action | None]]:
             Action("Open the &demo", opener.open_demo, "", _always),
             Action("&Close vault", opener.close, "Ctrl+Shift+W"),
             None,
-            Action("Re&build", desk.rebuild, "F5"),
-            Action("Show &problems", lambda: show_problems(window, desk)),
+            Action("Re&build", state.rebuild, "F5"),
+            Action("Show &problems", lambda: show_problems(window, state)),
             None,
-            Action("Export a web pa&ge…", lambda: exports.page(window, desk), "Ctrl+E"),
-            Action("Export a P&NG picture…", lambda: exports.picture(graph, desk)),
-            Action("Export &JSON…", lambda: exports.json(window, desk)),
-            Action("Export Graph&ML…", lambda: exports.graphml(window, desk)),
+            Action("Export a web pa&ge…", lambda: exports.page(window, state), "Ctrl+E"),
+            Action("Export a P&NG picture…", lambda: exports.picture(graph, state)),
+            Action("Export &JSON…", lambda: exports.json(window, state)),
+            Action("Export Graph&ML…", lambda: exports.graphml(window, state)),
             None,
             Action("&Quit", window.close, "Ctrl+Q", _always),
         ],
         "&Edit": [
-            Action("&Undo", window.editor.undo, Key.Undo, lambda: window.editor.can_undo),
+            Action("&Undo", undo_stack.undo, Key.Undo, undo_stack.canUndo),
+            Action("Red&o", undo_stack.redo, Key.Redo, undo_stack.canRedo),
             None,
-            Action("&Find in graph", window.find_in_graph, Key.Find),
-            command("Find &next", "nextMatch", Key.FindNext),
+            Action("&Find in graph", parts.find_in_graph, Key.Find),
+            command("Find &next", Command.NEXT_MATCH, Key.FindNext),
             Action("&Copy the answer as markdown", docks.query.copy_markdown, "Ctrl+Shift+C"),
             Action("&Mark changes as seen", docks.changes.mark_seen),
             None,
             Action("P&romote the emerging project…", docks.emerging.promote_chosen, "", on_attention),
             Action("&Dismiss the emerging project", docks.emerging.dismiss_chosen, "", on_attention),
             Action("Poc&kets and projects…", edit_groups),
-            Action("&Preferences…", lambda: PreferencesDialog(window, desk).open(), "Ctrl+,", _always),
+            Action("&Preferences…", lambda: PreferencesDialog(window, state).open(), "Ctrl+,", _always),
         ],
         "&View": [
-            view("&Memory", "Ctrl+1", is_attention=False),
-            *(view(f"    {title}", is_attention=False, scope=scope) for scope, title in SCOPES.items()),
-            view("&Attention", "Ctrl+2", is_attention=True),
-            *(view(f"    {title}", is_attention=True, sources=sources) for sources, title in SOURCES.items()),
+            view("&Memory", lambda: state.memory_view, "Ctrl+1"),
+            *(view(f"    {title}", partial(MemoryView, scope)) for scope, title in SCOPES.items()),
+            view("&Attention", lambda: state.attention_view, "Ctrl+2"),
+            *(view(f"    {title}", partial(of_sources, sources)) for sources, title in SOURCES.items()),
             None,
-            command("&Fit to the window", "fit", "Ctrl+0"),
-            command("Zoom &in", "zoomIn", Key.ZoomIn),
-            command("Zoom &out", "zoomOut", Key.ZoomOut),
-            command("&Lay out afresh", "arrange"),
+            command("&Fit to the window", Command.FIT, "Ctrl+0"),
+            command("Zoom &in", Command.ZOOM_IN, Key.ZoomIn),
+            command("Zoom &out", Command.ZOOM_OUT, Key.ZoomOut),
+            command("&Lay out afresh", Command.ARRANGE),
             None,
             *(theme(name) for name in ("system", "light", "dark")),
             None,
@@ -127,58 +142,15 @@ def menus(window: "Window") -> dict[str, list[Action | None]]:
             Action("Open &in editor", docks.reader.open_in_editor, "Ctrl+Shift+E"),
             Action("Close the Rea&der", docks.of[docks.reader].close, "Ctrl+W"),
             None,
-            command("&Play history", "play", "Ctrl+Shift+Space"),
-            command("One step bac&k", "back", "Ctrl+Alt+,"),
-            command("One step for&ward", "forward", "Ctrl+Alt+."),
+            command("&Play history", Command.PLAY, "Ctrl+Shift+Space"),
+            command("One step bac&k", Command.BACK, "Ctrl+Alt+,"),
+            command("One step for&ward", Command.FORWARD, "Ctrl+Alt+."),
         ],
         "&Help": [
-            Action("&Commands…", lambda: Palette(window, window.menus.actions).open(), "Ctrl+Shift+P", _always),
-            Action("&Keyboard shortcuts", lambda: show_shortcuts(window, window.menus.actions), "F1", _always),
-            Action("Add a &launcher to the desktop", lambda: add_launcher(desk), "", can_add_launcher),
+            Action("&Commands…", lambda: Palette(window, made).open(), "Ctrl+Shift+P", _always),
+            Action("&Keyboard shortcuts", lambda: show_shortcuts(window, made), "F1", _always),
+            Action("Add a &launcher to the desktop", lambda: add_launcher(state), "", can_add_launcher),
             None,
             Action("&About PMM Desktop", lambda: show_about(window), "", _always),
         ],
     }
-
-
-class Menus:
-    def __init__(self, window: "Window") -> None:
-        #: By names such as "File: Open…".
-        self.actions: dict[str, QAction] = {}
-        self.recent = QMenu("Open &recent", window)
-        self._window = window
-        self._records: list[tuple[Action, QAction]] = []
-        for title, records in menus(window).items():
-            menu = window.menuBar().addMenu(title)
-            for record in records:
-                self._add(menu, record) if record else menu.addSeparator()
-            if title == "&File":
-                menu.insertMenu(menu.actions()[1], self.recent)
-        self.recent.aboutToShow.connect(self._list_recent)
-        for change in (window.desk.view_changed, window.desk.preferences_changed, window.editor.changed):
-            change.connect(self._update)
-        self._update()
-
-    def _add(self, menu: QMenu, record: Action) -> None:
-        action = menu.addAction(record.title)
-        action.setShortcuts(record.keys if isinstance(record.keys, Key) else [QKeySequence(record.keys)])
-        action.setCheckable(record.is_checked is not None)
-        if record.is_checked:
-            QActionGroup(menu).addAction(action)  # Being in a group draws it as one of several choices.
-        action.triggered.connect(lambda: record.run())
-        action.triggered.connect(self._update)
-        self.actions[f"{menu.title()}: {record.title.strip()}".replace("&", "")] = action
-        self._records.append((record, action))
-
-    def _update(self) -> None:
-        for record, action in self._records:
-            action.setEnabled(bool(record.is_enabled() if record.is_enabled else self._window.desk.root))
-            if record.is_checked:
-                action.setChecked(record.is_checked())
-
-    def _list_recent(self) -> None:
-        self.recent.clear()
-        for folder in self._window.opener.recent:
-            self.recent.addAction(literal(tidy_path(folder)), partial(self._window.opener.open, folder))
-        self.recent.addSeparator()
-        self.recent.addActions([self.actions["File: Open…"], self.actions["File: Open the demo"]])

@@ -13,15 +13,14 @@ from PySide6.QtCore import QEvent, QLockFile, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from pmm_desktop.demo import demo_folder
 from pmm_desktop.problems import PmmError
-from pmm_desktop.storage.folders import cache_folder, make_private
-from pmm_desktop.ui.desk import Desk
+from pmm_desktop.storage.folders import cache_folder, demo_folder, make_private
 from pmm_desktop.ui.graph_view.scheme import register_scheme
 from pmm_desktop.ui.launcher import ICON
 from pmm_desktop.ui.opener import last_vault, root_of
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window
-from pmm_desktop.vault.survey import is_too_broad
+from pmm_desktop.vault.roots import is_too_broad
 
 
 class Application(QApplication):
@@ -57,32 +56,32 @@ def prepare(*, software_rendering: bool) -> None:
 
 
 def run(options: Namespace) -> int:
-    desk = Desk()
-    is_software = options.software_rendering or desk.preferences.software_rendering
+    state = WindowState()
+    is_software = options.software_rendering or state.preferences.software_rendering
     starting, died_starting = _note_start()
     prepare(software_rendering=is_software or died_starting)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application = Application(sys.argv[:1])
-    folder = demo_folder() if options.demo else options.folder or last_vault(desk)
+    folder = demo_folder() if options.demo else options.folder or last_vault(state)
     with suppress(PmmError):  # The window reports it.
         # The worker can read while the window is being built.
         if folder and not is_too_broad(root := root_of(folder)):
-            desk.open(root)
-    window = Window(desk)
+            state.open(root)
+    window = Window(state)
     sys.excepthook = lambda *error: window.show_crash("".join(traceback.format_exception(*error)))
     application.open_requested.connect(window.opener.open)
     application.aboutToQuit.connect(window.close)
     window.graph.page.loadFinished.connect(starting.unlock)
     if folder:
         window.opener.open(folder)
-    if desk.start_up_problem:
-        desk.complain(desk.start_up_problem)
+    if state.start_up_problem:
+        state.complain(state.start_up_problem)
     elif died_starting and not is_software:
         window.offer_software_rendering("The last launch failed, so this one draws without the graphics card.")
     if options.smoke_test:
         window.graph.bridge.counted.connect(_end_smoke_test)
-        desk.crashed.connect(lambda: application.exit(1))
-        desk.noticed.connect(lambda: application.exit(1))
+        state.connection.crashed.connect(lambda: application.exit(1))
+        state.message_posted.connect(lambda: application.exit(1))
     window.show()
     gc.freeze()  # So that no later collection stops the window to walk all of PySide.
     status = application.exec()

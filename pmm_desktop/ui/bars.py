@@ -4,8 +4,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
 from pmm_desktop.parsing.words import count
-from pmm_desktop.ui.desk import Desk, Notice
 from pmm_desktop.ui.dialogs.information import show_problems
+from pmm_desktop.ui.state import Message, WindowState
 from pmm_desktop.ui.widgets import button, flat_button, label, row
 from pmm_desktop.worker.messages import Cancel
 
@@ -13,12 +13,12 @@ _SHOWN_MS = 12_000
 
 
 class Banner(QFrame):
-    """One notice at a time. An error stays until it is closed or is no longer true."""
+    """One message at a time. An error stays until it is closed or is no longer true."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: WindowState) -> None:
         super().__init__()
-        self._desk = desk
-        self._notice = Notice("")
+        self._state = state
+        self._message = Message("")
         self._failure = ""
         self._expiry = QTimer(self, singleShot=True, interval=_SHOWN_MS)
         self._expiry.timeout.connect(self.hide)
@@ -26,37 +26,37 @@ class Banner(QFrame):
         self.action = button("", self._act)
         self.setLayout(row(self.text, self.action, flat_button("✕", "Close this message", self.hide), margin=7))
         self.hide()
-        desk.noticed.connect(self.tell)
-        desk.vault_changed.connect(self.hide)
-        desk.status_changed.connect(self._follow_status)
+        state.message_posted.connect(self.tell)
+        state.vault_changed.connect(self.hide)
+        state.connection.status_changed.connect(self._follow_status)
 
-    def tell(self, notice: Notice) -> None:
-        self._notice = notice
-        self.text.setText(notice.text)
-        self.action.setText(notice.label)
-        self.action.setVisible(notice.action is not None)
-        self.setProperty("class", "error" if notice.is_error else "note")
+    def tell(self, message: Message) -> None:
+        self._message = message
+        self.text.setText(message.text)
+        self.action.setText(message.label)
+        self.action.setVisible(message.action is not None)
+        self.setProperty("class", "error" if message.is_error else "note")
         self.style().polish(self)
         self.show()
-        self._expiry.stop() if notice.is_error else self._expiry.start()
+        self._expiry.stop() if message.is_error else self._expiry.start()
 
     def _act(self) -> None:
         self.hide()
-        if self._notice.action:
-            self._notice.action()
+        if self._message.action:
+            self._message.action()
 
     def _follow_status(self) -> None:
-        before, self._failure = self._failure, self._desk.status.failure
+        before, self._failure = self._failure, self._state.connection.status.failure
         if self._failure and self._failure != before:
-            self.tell(Notice(self._failure, "Rebuild", self._desk.rebuild, is_error=True))
-        elif before and not self._failure and self._notice.text == before:
+            self.tell(Message(self._failure, "Rebuild", self._state.rebuild, is_error=True))
+        elif before and not self._failure and self._message.text == before:
             self.hide()
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: WindowState) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._desk = desk
+        self._state = state
         self._drawn = ""
         self.text = label("", "quiet", wraps=False)
         self.text.setIndent(8)
@@ -64,32 +64,30 @@ class StatusBar(QStatusBar):
         self.progress = QProgressBar(textVisible=False)
         self.progress.setAccessibleName("Progress")
         self.progress.setFixedWidth(140)
-        self.stop = flat_button("Stop", "Stop loading", lambda: desk.send(Cancel()))
-        self.problems = flat_button("", "What couldn't be read", lambda: show_problems(self, desk))
+        self.stop = flat_button("Stop", "Stop loading", lambda: state.connection.send(Cancel()))
+        self.problems = flat_button("", "What couldn't be read", lambda: show_problems(self, state))
         self.problems.setProperty("class", "warning")
         self.addWidget(self.text, 1)
         for part in (self.progress, self.stop, self.problems):
             self.addPermanentWidget(part)
         self.setMinimumHeight(self.stop.sizeHint().height() + 8)
-        desk.vault_changed.connect(self._forget)
-        desk.status_changed.connect(self._update)
+        state.vault_changed.connect(self._forget)
+        state.connection.status_changed.connect(self._update)
         self._update()
 
     def show_counts(self, nodes: int, edges: int, matches: int) -> None:
-        found = f" · {count(matches, 'match', 'matches')}" if self._desk.selection.find.strip() else ""
-        self._drawn = (
-            f"{count(nodes, 'node')} · {count(edges, 'line' if self._desk.view.is_attention else 'edge')}{found}"
-        )
+        found = f" · {count(matches, 'match', 'matches')}" if self._state.selection.find.strip() else ""
+        self._drawn = f"{count(nodes, 'node')} · {count(edges, self._state.view.edge_name)}{found}"
         self._update()
 
     def _forget(self) -> None:
         self._drawn = ""
 
     def _update(self) -> None:
-        status, progress = self._desk.status, self._desk.progress
+        status, progress = self._state.connection.status, self._state.connection.progress
         history = count(status.steps, status.step_name) if status.steps else "no history" if status.version else ""
         state = f"{progress.task}…" if progress else "not up to date" if status.failure else "up to date"
-        self.text.setText(" · ".join(filter(None, (self._drawn, history, state))) if self._desk.root else "")
+        self.text.setText(" · ".join(filter(None, (self._drawn, history, state))) if self._state.root else "")
         self.progress.setVisible(progress is not None)
         self.stop.setVisible(progress is not None)
         if progress:

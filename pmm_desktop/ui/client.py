@@ -2,16 +2,27 @@
 
 import logging
 import pickle
-import sys
 from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, QProcess, Signal
 
-from pmm_desktop.worker.messages import LENGTH, WORKER_FLAG, Call, Open, Reply, Request, packed
+from pmm_desktop.parallel import program_for
+from pmm_desktop.worker.messages import (
+    LENGTH,
+    WORKER_FLAG,
+    Call,
+    Narrate,
+    Open,
+    Reply,
+    Request,
+    must_be_finished,
+    packed,
+)
 
 Handler = Callable[[Reply], None]
-_GRACE_MS = 60
+#: How long a worker gets to leave: an idle one, and one that has something to write.
+_GRACE_MS, _GRACE_TO_WRITE_MS = 300, 60_000
 _log = logging.getLogger(__name__)
 
 
@@ -22,16 +33,17 @@ class Client(QObject):
     def __init__(self, opening: Open, parent: QObject) -> None:
         super().__init__(parent)
         self._buffer = bytearray()
+        #: The channels of the writes that are under way.
+        self._writing: set[str] = set()
         self._asked: dict[str, Handler] = {}
-        self._next: dict[str, tuple[Call, Handler]] = {}
+        self._next: dict[str, tuple[Call | Narrate, Handler]] = {}
         self._process = QProcess(self)
         self._process.readyReadStandardOutput.connect(self._read)
         self._process.readyReadStandardError.connect(self._log_errors)
         self._process.finished.connect(self.died)
         self._process.errorOccurred.connect(self._failed)
-        # -P keeps a vault that is the working directory, and any Python in it, off the import path.
-        arguments = [WORKER_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", "pmm_desktop.worker"]
-        self._process.start(sys.executable, arguments)
+        program, *arguments = program_for("pmm_desktop.worker", WORKER_FLAG)
+        self._process.start(program, arguments)
         self.send(opening)
         self._process.waitForBytesWritten(100)
 
@@ -47,19 +59,21 @@ class Client(QObject):
         if self._process.state() is not QProcess.ProcessState.NotRunning:
             self._process.write(packed(request))
 
-    def ask(self, call: Call, handler: Handler) -> None:
+    def ask(self, call: Call | Narrate, handler: Handler) -> None:
         """A channel has one call under way. A newer one replaces any that waits, and silences the one before."""
         if call.channel in self._asked:
             self._next[call.channel] = call, handler
         else:
             self._asked[call.channel] = handler
+            if must_be_finished(call):
+                self._writing.add(call.channel)
             self.send(call)
 
     def close(self) -> None:
-        """Every write of the worker's is atomic, so one that is slow to leave can be killed."""
+        """The worker leaves by itself once it has made the writes that it was asked for."""
         self._process.blockSignals(True)
         self._process.closeWriteChannel()
-        if not self._process.waitForFinished(_GRACE_MS):
+        if not self._process.waitForFinished(_GRACE_TO_WRITE_MS if self._writing else _GRACE_MS):
             self._process.kill()
             self._process.waitForFinished()
         self._buffer.clear()
@@ -79,6 +93,7 @@ class Client(QObject):
                 del self._asked[report.channel]
                 self.ask(*newer)
             else:
+                self._writing.discard(report.channel)
                 self._asked.pop(report.channel)(report)
 
     def _failed(self, error: QProcess.ProcessError) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from pmm_desktop.ui.desk import Desk
+from pmm_desktop.scene.views import AttentionView
 from pmm_desktop.ui.panels.changes import ChangesPanel
 from pmm_desktop.ui.panels.emerging import EmergingPanel
 from pmm_desktop.ui.panels.forgotten import ForgottenPanel
@@ -13,6 +13,7 @@ from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.query import QueryPanel
 from pmm_desktop.ui.panels.reader import ReaderPanel
 from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.state import WindowState
 
 _Area = Qt.DockWidgetArea
 
@@ -34,12 +35,12 @@ class _Dock(QDockWidget):
 
 
 class Docks(QObject):
-    def __init__(self, window: QMainWindow, desk: Desk, editor: SettingsEditor) -> None:
+    def __init__(self, window: QMainWindow, state: WindowState, editor: SettingsEditor) -> None:
         super().__init__(window)
-        self._window, self._desk = window, desk
-        self.query, self.changes = QueryPanel(desk), ChangesPanel(desk)
-        self.forgotten, self.health = ForgottenPanel(desk), HealthPanel(desk)
-        self.reader, self.emerging = ReaderPanel(desk), EmergingPanel(desk, editor)
+        self._window, self._state = window, state
+        self.query, self.changes = QueryPanel(state), ChangesPanel(state)
+        self.forgotten, self.health = ForgottenPanel(state), HealthPanel(state)
+        self.reader, self.emerging = ReaderPanel(state), EmergingPanel(state, editor)
         self._left = (self.query, self.changes, self.forgotten, self.health)
         self.of: dict[Panel, _Dock] = {panel: _Dock(panel) for panel in (*self._left, self.reader, self.emerging)}
         window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -50,17 +51,21 @@ class Docks(QObject):
         for dock in self.of.values():
             dock.visibilityChanged.connect(self._retitle, Qt.ConnectionType.QueuedConnection)
         #: The layout to return to when a vault opens. With none open, no panel has anything to show.
-        self._put_away: bytes | None = desk.preferences.window_state or self._current_layout()
+        self._put_away: bytes | None = state.preferences.window_state or self._current_layout()
         self._was_attention, self._wants_emerging = False, True
         self._hide_all()
         self.reader.opened.connect(lambda: self.reveal(self.reader, with_keyboard=False))
-        self.of[self.reader].closed.connect(lambda: desk.select(focus="", lit=()))
-        desk.vault_changed.connect(self._follow_vault)
-        desk.view_changed.connect(self._follow_view)
+        self.of[self.reader].closed.connect(lambda: state.select(focus="", lit=()))
+        state.vault_changed.connect(self._follow_vault)
+        state.view_changed.connect(self._follow_view)
 
     @property
     def layout(self) -> bytes:
         return self._put_away or self._current_layout()
+
+    @property
+    def _shows_attention(self) -> bool:
+        return isinstance(self._state.view, AttentionView)
 
     def reveal(self, panel: Panel, *, with_keyboard: bool = True) -> None:
         dock = self.of[panel]
@@ -77,7 +82,7 @@ class Docks(QObject):
             area = _Area.BottomDockWidgetArea if panel is self.emerging else _Area.RightDockWidgetArea
             dock.setFloating(False)
             self._window.addDockWidget(_Area.LeftDockWidgetArea if panel in self._left else area, dock)
-            dock.setVisible(panel in self._left or (panel is self.emerging and self._desk.view.is_attention))
+            dock.setVisible(panel in self._left or (panel is self.emerging and self._shows_attention))
         for panel in self._left[1:]:
             self._window.tabifyDockWidget(self.of[self.query], self.of[panel])
         self.of[self.query].raise_()
@@ -105,7 +110,7 @@ class Docks(QObject):
             dock.hide()
 
     def _follow_vault(self) -> None:
-        if not self._desk.root:
+        if not self._state.root:
             self._put_away = self.layout
             self._hide_all()
             return
@@ -113,11 +118,11 @@ class Docks(QObject):
             self.reset_layout()
         self._put_away = None
         self.of[self.reader].hide()
-        self.of[self.emerging].setVisible(self._desk.view.is_attention)
+        self.of[self.emerging].setVisible(self._shows_attention)
 
     def _follow_view(self) -> None:
-        if self._desk.view.is_attention != self._was_attention:
+        if self._shows_attention != self._was_attention:
             if self._was_attention:
                 self._wants_emerging = not self.of[self.emerging].isHidden()
-            self._was_attention = self._desk.view.is_attention
+            self._was_attention = self._shows_attention
             self.of[self.emerging].setVisible(self._was_attention and self._wants_emerging)

@@ -11,7 +11,7 @@ from PySide6.QtCore import QFile, QStandardPaths
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import write_atomically
-from pmm_desktop.ui.desk import Desk, Notice
+from pmm_desktop.ui.state import Message, WindowState
 from pmm_desktop.ui.theme import ASSETS
 
 ICON = ASSETS / "icon.svg"
@@ -21,13 +21,13 @@ def can_add_launcher() -> bool:
     return not getattr(sys, "frozen", False)
 
 
-def add_launcher(desk: Desk) -> None:
+def add_launcher(state: WindowState) -> None:
     try:
         path = {"win32": _windows_shortcut, "darwin": _mac_bundle}.get(sys.platform, _desktop_entry)()
     except (OSError, PmmError) as error:
-        desk.complain(f"The launcher can't be added: {error}")
+        state.complain(f"The launcher can't be added: {error}")
     else:
-        desk.noticed.emit(Notice(f"Added {path}."))
+        state.message_posted.emit(Message(f"Added {path}."))
 
 
 def _desktop_entry() -> Path:

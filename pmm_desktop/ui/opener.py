@@ -1,32 +1,22 @@
 """The ways to open a vault."""
 
-import os
 from pathlib import Path
-from urllib.parse import unquote_to_bytes, urlsplit
-from urllib.request import url2pathname
 
 from PySide6.QtCore import QDir, QMimeData, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from pmm_desktop.demo import demo_folder
 from pmm_desktop.problems import PmmError
-from pmm_desktop.ui.desk import Desk
+from pmm_desktop.storage.folders import demo_folder, path_of
 from pmm_desktop.ui.dialogs.dialog import confirm
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.vault.layout import display_name
-from pmm_desktop.vault.survey import find_root, is_too_broad
+from pmm_desktop.vault.roots import find_root, is_too_broad
 
 _MOST_RECENT = 8
 
 
-def path_of(uri: str) -> Path:
-    """Vaults are stored as URIs, which hold any file name, UTF-8 or not."""
-    parts = urlsplit(uri)
-    location = f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path
-    return Path(url2pathname(location) if os.name == "nt" else os.fsdecode(unquote_to_bytes(location)))
-
-
-def last_vault(desk: Desk) -> Path | None:
-    return path_of(desk.preferences.last_vault) if desk.preferences.last_vault else None
+def last_vault(state: WindowState) -> Path | None:
+    return path_of(state.preferences.last_vault) if state.preferences.last_vault else None
 
 
 def root_of(given: Path) -> Path:
@@ -39,16 +29,16 @@ def dropped_path(data: QMimeData) -> Path | None:
 
 
 class Opener:
-    def __init__(self, window: QWidget, desk: Desk) -> None:
-        self._window, self._desk = window, desk
+    def __init__(self, window: QWidget, state: WindowState) -> None:
+        self._window, self._state = window, state
 
     @property
     def recent(self) -> list[Path]:
-        return [path_of(uri) for uri in self._desk.preferences.recent_vaults]
+        return [path_of(uri) for uri in self._state.preferences.recent_vaults]
 
     def choose(self) -> None:
         dialog = QFileDialog(
-            self._window, "Open a vault", str(self._desk.root.parent if self._desk.root else Path.home())
+            self._window, "Open a vault", str(self._state.root.parent if self._state.root else Path.home())
         )
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setFileMode(QFileDialog.FileMode.Directory)
@@ -60,7 +50,7 @@ class Opener:
         try:
             root = root_of(given)
         except PmmError as error:
-            self._desk.complain(str(error))
+            self._state.complain(str(error))
             return
         if is_too_broad(root):
             question = (
@@ -75,11 +65,11 @@ class Opener:
         self._open(demo_folder())
 
     def close(self) -> None:
-        self._desk.open(None)
-        self._desk.prefer(last_vault="")
+        self._state.open(None)
+        self._state.prefer(last_vault="")
 
     def _open(self, root: Path) -> None:
-        if root != self._desk.root:
-            self._desk.open(root)
-        recent = tuple(dict.fromkeys((root.as_uri(), *self._desk.preferences.recent_vaults)))[:_MOST_RECENT]
-        self._desk.prefer(recent_vaults=recent, last_vault=root.as_uri())
+        if root != self._state.root:
+            self._state.open(root)
+        recent = tuple(dict.fromkeys((root.as_uri(), *self._state.preferences.recent_vaults)))[:_MOST_RECENT]
+        self._state.prefer(recent_vaults=recent, last_vault=root.as_uri())

@@ -7,16 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.storage.atomic import write_atomically
-from pmm_desktop.ui.desk import Desk, Notice
-from pmm_desktop.worker.messages import Timing
+from pmm_desktop.storage.output import write_output
+from pmm_desktop.ui.connection import WorkspaceCall
+from pmm_desktop.ui.state import Message, WindowState
 
 
-def save_as(parent: QWidget, desk: Desk, name: str, kind: str, make: Callable[..., bytes], *arguments: object) -> None:
-    """`make` is a method of the workspace."""
-
+def save_as(parent: QWidget, state: WindowState, name: str, kind: str, make: WorkspaceCall[bytes]) -> None:
     def fetch(path: Path) -> None:
-        desk.ask(f"save {path}", make, *arguments, then=lambda data: write(desk, path, data), timing=Timing.LOADED)
+        state.connection.ask(f"save {path}", make, then=lambda data: write(state, path, data))
 
     choose_file(parent, name, kind, fetch)
 
@@ -31,12 +29,12 @@ def choose_file(parent: QWidget, name: str, kind: str, then: Callable[[Path], No
     dialog.open()
 
 
-def write(desk: Desk, path: Path, data: bytes) -> None:
+def write(state: WindowState, path: Path, data: bytes) -> None:
     try:
-        if desk.root and path.resolve().is_relative_to(desk.root):
+        if state.root and path.resolve().is_relative_to(state.root):
             raise PmmError("PMM Desktop doesn't write into the vault. Choose a place outside it.")
-        write_atomically(path, data)
+        write_output(path, data, state.root)
     except PmmError as error:
-        desk.complain(str(error))
+        state.complain(str(error))
     else:
-        desk.noticed.emit(Notice(f"Saved {path}."))
+        state.message_posted.emit(Message(f"Saved {path}."))

@@ -1,51 +1,68 @@
-"""Changes to `.pmm-desktop.toml`, with Undo."""
+"""Changes to `.pmm-desktop.toml`, with Undo and Redo."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from pmm_desktop.ui.desk import Desk, Notice
+from pmm_desktop.ui.connection import OnError, WorkspaceCall
+from pmm_desktop.ui.state import Message, WindowState
 from pmm_desktop.vault.settings import FILE_NAME, Settings
-from pmm_desktop.workspace import Workspace
 
 
 class SettingsEditor(QObject):
+    #: What can be undone or redone has changed.
     changed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
-        #: The settings before and after each change.
-        self._done: list[tuple[Settings, Settings]] = []
-        desk.vault_changed.connect(self._done.clear)
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._done)
+    def __init__(self, state: WindowState) -> None:
+        super().__init__(state)
+        self.undo_stack = QUndoStack(self)
+        self._state = state
+        self.undo_stack.indexChanged.connect(self.changed)
+        state.vault_changed.connect(self.undo_stack.clear)
 
     def change(
         self,
         report: str,
-        method: Callable[..., tuple[Settings, Settings]],
-        *arguments: object,
+        call: WorkspaceCall[tuple[Settings, Settings]],
+        *,
         then: Callable[[], object] = lambda: None,
-        otherwise: Callable[[str], object] | None = None,
+        otherwise: OnError | None = None,
     ) -> None:
+        """`call` gives the settings before and after. `report` says what it did."""
+
         def done(change: tuple[Settings, Settings]) -> None:
-            self._done.append(change)
-            self._desk.noticed.emit(Notice(report, "Undo", self.undo))
-            self.changed.emit()
+            self.undo_stack.push(_Change(report, *change, self._replace))
+            self._state.message_posted.emit(Message(report, "Undo", self.undo_stack.undo))
             then()
 
-        self._desk.write(method, *arguments, then=done, otherwise=otherwise)
+        self._state.connection.write(call, then=done, otherwise=otherwise)
+
+    def _replace(self, old: Settings, new: Settings, report: str) -> None:
+        def refused(reason: str) -> None:
+            self.undo_stack.clear()  # The file is no longer what any of its steps expects.
+            self._state.complain(reason)
+
+        self._state.connection.write(
+            lambda w: w.replace_settings(old, new),
+            then=lambda _: self._state.message_posted.emit(Message(report)),
+            otherwise=refused,
+        )
+
+
+class _Change(QUndoCommand):
+    def __init__(
+        self, report: str, before: Settings, after: Settings, replace: Callable[[Settings, Settings, str], None]
+    ) -> None:
+        super().__init__(report)
+        self._before, self._after, self._replace = before, after, replace
+        self._was_undone = False
 
     def undo(self) -> None:
-        if self._done:
-            before, after = self._done.pop()
-            self._desk.write(
-                Workspace.replace_settings,
-                after,
-                before,
-                then=lambda _: self._desk.noticed.emit(Notice(f"{FILE_NAME} is as it was before.")),
-            )
-            self.changed.emit()
+        self._was_undone = True
+        self._replace(self._after, self._before, f"{FILE_NAME} is as it was before.")
+
+    def redo(self) -> None:
+        # Qt calls this as the change is pushed, when it has been made already.
+        if self._was_undone:
+            self._replace(self._before, self._after, self.text())

@@ -55,20 +55,30 @@ class Theme(Struct, frozen=True):
 
 
 LIGHT = Theme(
-    "light",
-    "#fbfbfd",
-    "#f2f3f7",
-    "#ffffff",
-    "#dcdfe6",
-    "#1d2230",
-    "#5f6879",
-    "#5b5bd6",
-    "#15803d",
-    "#d92d4b",
-    "#a86200",
+    name="light",
+    ground="#fbfbfd",
+    panel="#f2f3f7",
+    raised="#ffffff",
+    border="#dcdfe6",
+    text="#1d2230",
+    quiet="#5f6879",
+    accent="#5b5bd6",
+    added="#15803d",
+    removed="#d92d4b",
+    warning="#a86200",
 )
 DARK = Theme(
-    "dark", "#101319", "#161a22", "#1f2430", "#2d3341", "#e4e7ee", "#98a1b3", "#9b9ef8", "#4ade80", "#fb7185", "#fbbf24"
+    name="dark",
+    ground="#101319",
+    panel="#161a22",
+    raised="#1f2430",
+    border="#2d3341",
+    text="#e4e7ee",
+    quiet="#98a1b3",
+    accent="#9b9ef8",
+    added="#4ade80",
+    removed="#fb7185",
+    warning="#fbbf24",
 )
 
 

@@ -4,13 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from pmm_desktop.attention.sessions import Source
+from pmm_desktop.attention.sources import Source
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.parsing.words import shorten
-from pmm_desktop.ui.desk import Desk
+from pmm_desktop.scene.shapes import SceneUpdate
+from pmm_desktop.scene.views import AttentionView, MemoryView
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import line_edit, literal
 from pmm_desktop.vault.layout import display_name
-from pmm_desktop.worker.messages import SceneData
 
 SCOPES = {
     Scope.FULL: "Everything",
@@ -26,11 +27,11 @@ SOURCES = {
 
 
 class Toolbar(QToolBar):
-    def __init__(self, desk: Desk, actions: dict[str, QAction], vaults: QMenu) -> None:
+    def __init__(self, state: WindowState, actions: dict[str, QAction], vaults: QMenu) -> None:
         super().__init__("Toolbar", movable=False)
         self.setObjectName("toolbar")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self._desk = desk
+        self._state = state
         self._projects: list[str] = []
         self.vault = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self.vault.setAccessibleName("Vault")
@@ -48,40 +49,44 @@ class Toolbar(QToolBar):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(self.vault)
         self.addActions([actions["View: Memory"], actions["View: Attention"]])
-        self._for_memory = [self.addWidget(self.scope)]
-        self._for_attention = [self.addWidget(self.project), self.addWidget(self.sources)]
+        #: The controls of each kind of view.
+        self._controls = {
+            MemoryView: [self.addWidget(self.scope)],
+            AttentionView: [self.addWidget(self.project), self.addWidget(self.sources)],
+        }
         self.addWidget(gap)
         self.addWidget(self.find_box)
         self.addAction(actions["File: Rebuild"])
 
-        self.scope.activated.connect(lambda at: desk.show(scope=list(SCOPES)[at]))
-        self.sources.activated.connect(lambda at: desk.show(sources=list(SOURCES)[at]))
-        self.project.activated.connect(lambda at: desk.show(project=self._projects[at]))
-        self.find_box.textChanged.connect(lambda text: desk.select(find=text, focus=""))
+        self.scope.activated.connect(lambda at: state.show(MemoryView(list(SCOPES)[at])))
+        self.sources.activated.connect(lambda at: state.show_sources(list(SOURCES)[at]))
+        self.project.activated.connect(lambda at: state.show_project(self._projects[at]))
+        self.find_box.textChanged.connect(lambda text: state.select(find=text, focus=""))
         QShortcut(
             QKeySequence.StandardKey.Cancel, self.find_box, context=Qt.ShortcutContext.WidgetShortcut
         ).activated.connect(self.find_box.clear)
-        desk.vault_changed.connect(self.find_box.clear)
-        desk.view_changed.connect(self._update)
-        desk.scene_arrived.connect(self._list_projects)
+        state.vault_changed.connect(self.find_box.clear)
+        state.view_changed.connect(self._update)
+        state.connection.scene_arrived.connect(self._list_projects)
 
     def _update(self) -> None:
-        view, root = self._desk.view, self._desk.root
+        view, root = self._state.view, self._state.root
         self.vault.setText(f"{literal(shorten(display_name(root.name), 28))}  ▾" if root else "")
-        if self._for_attention[0].isVisible() != view.is_attention:
+        if not self._controls[type(view)][0].isVisible():
             self.find_box.clear()
-        self.scope.setCurrentIndex(list(SCOPES).index(view.scope))
-        self.sources.setCurrentIndex(list(SOURCES).index(view.sources))
-        for part in (*self._for_memory, *self._for_attention):
-            part.setVisible((part in self._for_attention) == view.is_attention)
+        self.scope.setCurrentIndex(list(SCOPES).index(self._state.memory_view.scope))
+        self.sources.setCurrentIndex(list(SOURCES).index(self._state.attention_view.sources))
+        for kind, controls in self._controls.items():
+            for control in controls:
+                control.setVisible(isinstance(view, kind))
 
-    def _list_projects(self, scene: SceneData) -> None:
-        self._projects = ["", *scene.projects]
+    def _list_projects(self, scene: SceneUpdate) -> None:
+        if scene.key != self._state.attention_view.key:
+            return
+        self._projects, chosen = ["", *scene.projects], self._state.attention_view.project
         self.project.clear()
         self.project.addItems(["Whole vault", *(shorten(name, 30) for name in scene.projects.values())])
-        self.project.setCurrentIndex(
-            self._projects.index(self._desk.view.project) if self._desk.view.project in self._projects else 0
-        )
+        self.project.setCurrentIndex(self._projects.index(chosen) if chosen in self._projects else 0)
 
 
 def _box(name: str, *items: str) -> QComboBox:

@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel, QWidget
 
+from pmm_desktop.agents import usual_vaults
 from pmm_desktop.ui.opener import Opener
 from pmm_desktop.ui.panels.rows import Row, RowList, span
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, row
 from pmm_desktop.vault.layout import display_name
-from pmm_desktop.vault.places import usual_vaults
 
 
 class Welcome(QWidget):
@@ -43,7 +43,7 @@ class Welcome(QWidget):
     def look_for_vaults(self) -> None:
         recent = [("Recent", folder) for folder in self._opener.recent]
         places = {
-            folder: kind for kind, folder in [*recent, *((found.agent, found.folder) for found in usual_vaults())]
+            folder: kind for kind, folder in [*recent, *((found.owner, found.folder) for found in usual_vaults())]
         }
         rows = [
             Row(f"<b>{span('', kind)}</b> &nbsp;{span('quiet', tidy_path(folder))}", folder)

@@ -7,15 +7,17 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from pmm_desktop.ui.actions import Menus
+from pmm_desktop.ui.actions import Parts
 from pmm_desktop.ui.bars import Banner, StatusBar
-from pmm_desktop.ui.desk import Desk, Notice
 from pmm_desktop.ui.dialogs.information import CrashDialog
 from pmm_desktop.ui.docks import Docks
+from pmm_desktop.ui.graph_view.bridge import Command
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.loss_alarm import LossAlarm
+from pmm_desktop.ui.menus import Menus
 from pmm_desktop.ui.opener import Opener, dropped_path
 from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.state import Message, WindowState
 from pmm_desktop.ui.theme import apply_theme, current_theme
 from pmm_desktop.ui.toolbar import Toolbar
 from pmm_desktop.ui.welcome import Welcome
@@ -26,23 +28,24 @@ _log = logging.getLogger(__name__)
 
 
 class Window(QMainWindow):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: WindowState) -> None:
         super().__init__()
-        self.desk = desk
+        self.state = state
         self.crash_dialog: CrashDialog | None = None
         self._is_closed = False
-        apply_theme(desk.preferences.theme)
-        self.opener = Opener(self, desk)
-        self.editor = SettingsEditor(desk)
-        self.graph, self.welcome, self.banner = GraphView(desk), Welcome(self.opener), Banner(desk)
+        apply_theme(state.preferences.theme)
+        self.opener = Opener(self, state)
+        self.editor = SettingsEditor(state)
+        self.graph, self.welcome, self.banner = GraphView(state), Welcome(self.opener), Banner(state)
         self.stack = QStackedWidget()
         self.stack.addWidget(self.welcome)
         self.stack.addWidget(self.graph)
         self.setCentralWidget(holder(column(self.banner, self.stack, spacing=0)))
-        self.docks = Docks(self, desk, self.editor)
-        self.menus = Menus(self)
-        self.toolbar = Toolbar(desk, self.menus.actions, self.menus.recent)
-        self.status = StatusBar(desk)
+        self.docks = Docks(self, state, self.editor)
+        parts = Parts(self, state, self.docks, self.graph, self.opener, self.editor, self.find_in_graph)
+        self.menus = Menus(self.menuBar(), parts)
+        self.toolbar = Toolbar(state, self.menus.actions, self.menus.recent)
+        self.status = StatusBar(state)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
 
@@ -50,19 +53,19 @@ class Window(QMainWindow):
         for child in self.findChildren(QWidget):
             child.setAcceptDrops(False)
         self.setAcceptDrops(True)
-        LossAlarm(desk, lambda: self.docks.reveal(self.docks.forgotten))
-        self.toolbar.find_box.returnPressed.connect(lambda: self.graph.command("nextMatch"))
+        LossAlarm(state, lambda: self.docks.reveal(self.docks.forgotten))
+        self.toolbar.find_box.returnPressed.connect(lambda: self.graph.command(Command.NEXT_MATCH))
         self.graph.bridge.counted.connect(self.status.show_counts)
         self.graph.keeps_crashing.connect(lambda: self.offer_software_rendering("The graph's renderer keeps stopping."))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
-        desk.preferences_changed.connect(self._restyle)
-        desk.vault_changed.connect(self._follow_vault)
-        desk.crashed.connect(self.show_crash)
-        if not self.restoreGeometry(desk.preferences.window_geometry):
+        state.preferences_changed.connect(self._restyle)
+        state.vault_changed.connect(self._follow_vault)
+        state.connection.crashed.connect(self.show_crash)
+        if not self.restoreGeometry(state.preferences.window_geometry):
             self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(1440, 900)))
             if self.height() < 760:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
-        desk.announce()
+        state.announce()
 
     def find_in_graph(self) -> None:
         self.toolbar.find_box.setFocus()
@@ -70,11 +73,11 @@ class Window(QMainWindow):
 
     def offer_software_rendering(self, reason: str) -> None:
         def accept() -> None:
-            self.desk.prefer(software_rendering=True)
-            self.banner.tell(Notice("From the next launch on, the graph is drawn without the graphics card."))
+            self.state.prefer(software_rendering=True)
+            self.banner.tell(Message("From the next launch on, the graph is drawn without the graphics card."))
 
         self.banner.tell(
-            Notice(f"{reason} The graphics driver may be at fault.", "Use software rendering", accept, is_error=True)
+            Message(f"{reason} The graphics driver may be at fault.", "Use software rendering", accept, is_error=True)
         )
 
     def show_crash(self, details: str) -> None:
@@ -98,14 +101,14 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._is_closed:
             self._is_closed = True
-            self.desk.prefer(window_geometry=bytes(self.saveGeometry().data()), window_state=self.docks.layout)
-            self.desk.open(None)
-            self.desk.preferences_changed.disconnect(self._restyle)
+            self.state.prefer(window_geometry=bytes(self.saveGeometry().data()), window_state=self.docks.layout)
+            self.state.open(None)
+            self.state.preferences_changed.disconnect(self._restyle)
             self.graph.dispose()
         event.accept()
 
     def _follow_vault(self) -> None:
-        root = self.desk.root
+        root = self.state.root
         self.setWindowTitle(f"{display_name(root.name)} — PMM Desktop" if root else "PMM Desktop")
         self.stack.setCurrentWidget(self.graph if root else self.welcome)
         self.toolbar.setVisible(root is not None)
@@ -115,7 +118,7 @@ class Window(QMainWindow):
 
     def _restyle(self) -> None:
         before = current_theme()
-        apply_theme(self.desk.preferences.theme)
+        apply_theme(self.state.preferences.theme)
         self.graph.restyle()
         if current_theme() is not before:
             self.docks.reader.restyle()

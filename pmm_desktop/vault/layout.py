@@ -1,78 +1,73 @@
 """The rules by which one vault is read. They are decided from the working tree and hold for history too."""
 
-import hashlib
 import os
 import unicodedata
-from fnmatch import fnmatchcase
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
 
-from pmm_desktop import __version__
-from pmm_desktop.parsing.dialect import NOTE, PARSER_VERSION
+from pmm_desktop import agents
+from pmm_desktop.agents.agent import Agent, Role
+from pmm_desktop.agents.journals import TOP_FOLDERS
+from pmm_desktop.agents.notes import Notes
+from pmm_desktop.parsing.resolve import Resolver
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_FILES = 100_000
+MAX_DEPTH = 100
 
-PMM_NAMES = frozenset({
-    "graph", "vectors", "assets", "timeline", "decisions", "processes", "lessons", "memory", "config",
-    "standinginstructions", "preferences", "voices", "progress", "last", "summaries", "taxonomies", "bootstrap",
-})  # fmt: skip
-SKIPPED_FOLDERS = frozenset({
+_NEVER_READ = (
     ".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__", ".tox", ".pytest_cache",
-    ".obsidian", ".vscode", ".idea", ".history", ".trash", ".trashes", ".stversions",
-})  # fmt: skip
-_SKIPPED_PATHS = ("logseq/bak", "logseq/.recycle", "logseq/version-files")
+    ".vscode", ".idea", ".history", ".trash", ".trashes", ".stversions",
+)  # fmt: skip
+_SKIPPED_ENDINGS = tuple(f"/{folder}" for folder in (*_NEVER_READ, *agents.SKIPPED_FOLDERS))
 
 
 class Layout(Struct, frozen=True):
     root: Path
-    is_pmm: bool = False
-    #: Stems of files in `memory/` that have a PMM name but another tool's syntax.
-    foreign: frozenset[str] = frozenset()
-    #: A code project, of which only `memory/` is read.
-    memory_only: bool = False
-    protected: frozenset[str] = frozenset()
+    agent: Agent = Notes()
+    #: A code project, of which only the agent's own folder is read.
+    is_code_project: bool = False
 
     @property
     def name(self) -> str:
         return display_name(self.root.name) or str(self.root)
 
-    @property
-    def rules(self) -> str:
-        """A digest of everything that decides what the same bytes parse to."""
-        parts = __version__, PARSER_VERSION, self.is_pmm, sorted(self.foreign), self.memory_only, sorted(self.protected)
-        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
     def enters(self, folder: str) -> bool:
         """Whether to look inside a folder whose parent is looked into."""
-        lower = folder.lower()
-        if self.memory_only and lower.partition("/")[0] != "memory":
+        if self.is_code_project and not self.is_own(f"{folder}/") and folder.lower() not in TOP_FOLDERS:
             return False
-        name = lower.rpartition("/")[2]
-        return name not in SKIPPED_FOLDERS and not name.startswith(".trash-") and not lower.endswith(_SKIPPED_PATHS)
+        return not is_skipped(folder) and folder.count("/") < MAX_DEPTH
 
-    def reads(self, path: str) -> bool:
-        """Whether to read a file in a folder that is looked into."""
+    def lists(self, path: str) -> bool:
+        """Whether a file in a folder that is looked into is one of the vault's, protected or not."""
         is_markdown = path[-3:].lower() == ".md" and not path.rpartition("/")[2].startswith(("._", ".#"))
-        return is_markdown and (not self.memory_only or "/" in path) and not self.protects(path)
-
-    def protects(self, path: str) -> bool:
-        lower = f"/{path.lower()}"
-        return lower.endswith("/secrets.md") or any(
-            lower.endswith(f"/{name}") or fnmatchcase(lower, f"*/{name}*" if name.endswith("/") else f"*/{name}")
-            for name in self.protected
+        # A journal shows that the folder is more than a code project.
+        return is_markdown and (
+            not self.is_code_project or self.is_own(path) or ("/" in path and bool(agents.journal_date(path)))
         )
 
-    def dialect(self, path: str) -> str:
-        name = pmm_name(path) if self.is_pmm else NOTE
-        return NOTE if name in self.foreign else name
+    def covers(self, path: str) -> bool:
+        """Whether a file is listed, and all the folders above it are looked into."""
+        above = (path[:at] for at, character in enumerate(path) if character == "/")
+        return self.lists(path) and all(map(self.enters, above))
+
+    def is_own(self, path: str) -> bool:
+        """Whether it is below the agent's own folder."""
+        return path.lower().startswith(f"{self.agent.own_folder}/")
+
+    def role(self, path: str) -> Role:
+        return agents.role_of(path, self.agent)
+
+    def resolver(self, paths: Iterable[str]) -> Resolver:
+        return Resolver(paths, self.name, agents.VAULT_FOLDER)
 
 
-def pmm_name(path: str) -> str:
-    """The stem of a path that PMM would use, or nothing."""
-    folder, _, name = path.lower().partition("/")
-    return name[:-3] if folder == "memory" and name[:-3] in PMM_NAMES else NOTE
+def is_skipped(folder: str) -> bool:
+    """Whether it is one of the folders that tools keep for themselves."""
+    lower = f"/{folder.lower()}"
+    return lower.endswith(_SKIPPED_ENDINGS) or lower.rpartition("/")[2].startswith(".trash-")
 
 
 def display_name(name: str | bytes) -> str:

@@ -2,81 +2,120 @@
 
 import os
 import stat
-from collections.abc import Callable
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
+from pmm_desktop.agents.pmm import FOLDER
 from pmm_desktop.problems import PmmError, Problem
-from pmm_desktop.vault.layout import MAX_FILE_BYTES, MAX_FILES, Layout, display_name
+from pmm_desktop.vault.layout import MAX_DEPTH, MAX_FILE_BYTES, MAX_FILES, Layout, display_name
 
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+#: File systems keep time as coarsely as this, so a file this fresh can change again and keep its stamp.
+_COARSEST_CLOCK_NS = 2 * 10**9
+_MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+
+
+class Stamp(Struct, frozen=True, array_like=True, gc=False):
+    """If it is the same, and was settled, so is the file's content."""
+
+    size: int
+    modified_ns: int
+    changed_ns: int
+    inode: int
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether any further change to the file is sure to change its stamp."""
+        return abs(time.time_ns() - self.modified_ns) > _COARSEST_CLOCK_NS
 
 
 class File(Struct, frozen=True, gc=False):
     location: str
-    #: Size, modification time, change time and inode. If these are the same, so is the content.
-    stamp: tuple[int, int, int, int]
+    stamp: Stamp
 
 
 class Listing(Struct):
+    #: Those that may be read, in path order.
     files: dict[str, File] = {}
-    #: Files and folders (with a closing slash) that exist but can't be read, which is not the same as deleted.
-    unreadable: list[str] = []
+    protected: dict[str, File] = {}
+    #: Files and folders that exist but are not read, which is not the same as deleted.
+    unread: set[str] = set()
+    #: Virtual environments, each with a closing slash. They are no part of the vault, in history either.
+    environments: tuple[str, ...] = ()
+    #: Symbolic links to markdown files, which are never read as such.
+    links: list[str] = []
     #: Where the folders directly under the root are.
     top_folders: list[Path] = []
     problems: list[Problem] = []
 
     def refuse(self, path: str, reason: str) -> None:
-        self.unreadable.append(path)
+        self.unread.add(path.rstrip("/"))
         self.problems.append(Problem(reason, path))
 
+    def is_unread(self, path: str) -> bool:
+        while path and path not in self.unread:
+            path = path.rpartition("/")[0]
+        return bool(path)
 
-def scan(layout: Layout, *, depth: int | None = None, only: Callable[[str], object] = bool) -> Listing:
+
+def scan(layout: Layout) -> Listing:
+    """Every file, whether or not it is protected. None is opened."""
     listing = Listing()
-    secret_inodes: set[int] = set()
-    pending = [("", str(layout.root))]
-    while pending:
-        prefix, location = pending.pop()
-        try:
-            with os.scandir(location) as found:
-                children = sorted(found, key=lambda child: child.name)
-        except OSError as error:
-            if not prefix:
-                raise PmmError(f"Can't open {display_name(location)}: {error.strerror}.") from error
-            if not isinstance(error, FileNotFoundError):
-                listing.refuse(prefix, f"This folder can't be read: {error.strerror}.")
-            continue
-        if prefix and any(child.name in ("pyvenv.cfg", "conda-meta") for child in children):
-            continue
-        if prefix.count("/") == 1:
-            listing.top_folders.append(Path(location))
-        for child in children:
-            path = prefix + (child.name if child.name.isascii() else display_name(child.name))
-            try:
-                if child.is_symlink():
-                    _note_link(layout, listing, path, child)
-                elif child.is_dir():
-                    if layout.enters(path) and (depth is None or path.count("/") < depth):
-                        pending.append((f"{path}/", child.path))
-                elif only(path) and layout.reads(path):
-                    _add_file(listing, path, child)
-                elif path[-3:].lower() == ".md" and layout.protects(path) and child.stat().st_nlink > 1:
-                    secret_inodes.add(child.inode())
-            except FileNotFoundError:
-                continue
-            except OSError as error:
-                listing.refuse(path, f"Can't be read: {error.strerror}.")
+    for path, child in walk(layout, listing):
+        add_file(listing, path, child.path)
         if len(listing.files) > MAX_FILES:
             raise PmmError(f"{layout.name} has more than {MAX_FILES:,} markdown files. Open a folder inside it.")
-    listing.files = {path: file for path, file in sorted(listing.files.items()) if file.stamp[3] not in secret_inodes}
+    listing.files = dict(sorted(listing.files.items()))
     return listing
 
 
-def read_bytes(file: File) -> bytes:
+def walk(layout: Layout, listing: Listing, depth: int = MAX_DEPTH) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """The vault's files down to a depth. What is met on the way is noted in `listing`."""
+    pending = [("", str(layout.root))]
+    while pending:
+        prefix, location = pending.pop()
+        for child in _children(listing, prefix, location):
+            path = prefix + (child.name if child.name.isascii() else display_name(child.name))
+            if child.is_symlink():
+                _note_link(layout, listing, path, child)
+            elif not child.is_dir():
+                if layout.lists(path):
+                    yield path, child
+            elif path.count("/") >= MAX_DEPTH:
+                listing.refuse(f"{path}/", f"Not read: it is deeper than the limit of {MAX_DEPTH} folders.")
+            elif layout.enters(path) and path.count("/") < depth:
+                pending.append((f"{path}/", child.path))
+
+
+def add_file(listing: Listing, path: str, location: str) -> None:
+    try:
+        status = os.lstat(location)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        listing.refuse(path, f"Can't be read: {error.strerror}.")
+        return
+    if not stat.S_ISREG(status.st_mode):
+        listing.refuse(path, "Not read: it is a pipe or a device, not a file.")
+    elif status.st_size > MAX_FILE_BYTES:
+        listing.refuse(path, f"Not read: it is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+    elif path in listing.files:
+        listing.problems.append(Problem("Two files have this name in different Unicode forms; one is read.", path))
+    else:
+        stamp = Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+        listing.files[path] = File(location, stamp)
+
+
+def read_bytes(location: str) -> bytes:
     """Raises OSError. The flags guard against a file swapped for a link or a pipe since it was listed."""
-    with open(os.open(file.location, os.O_RDONLY | _OPEN_FLAGS), "rb", buffering=0) as stream:
-        return stream.read(min(os.fstat(stream.fileno()).st_size, MAX_FILE_BYTES)) or b""
+    descriptor = os.open(location, os.O_RDONLY | _OPEN_FLAGS)
+    try:
+        return os.read(descriptor, min(os.fstat(descriptor).st_size, MAX_FILE_BYTES))
+    finally:
+        os.close(descriptor)
 
 
 def folder_identity(folder: Path) -> tuple[int, int] | None:
@@ -88,21 +127,30 @@ def folder_identity(folder: Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def _add_file(listing: Listing, path: str, child: os.DirEntry[str]) -> None:
-    status = child.stat()
-    if not stat.S_ISREG(status.st_mode):
-        listing.refuse(path, "Not read: it is a pipe or a device, not a file.")
-    elif status.st_size > MAX_FILE_BYTES:
-        listing.refuse(path, f"Not read: it is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
-    elif path in listing.files:
-        listing.problems.append(Problem("Two files have this name in different Unicode forms; one is read.", path))
-    else:
-        stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-        listing.files[path] = File(child.path, stamp)
+def _children(listing: Listing, prefix: str, location: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(location) as found:
+            children = sorted(found, key=lambda child: child.name)
+    except OSError as error:
+        if not prefix:
+            raise PmmError(f"Can't open {display_name(location)}: {error.strerror}.") from error
+        if not isinstance(error, FileNotFoundError):
+            listing.refuse(prefix, f"This folder can't be read: {error.strerror}.")
+        return []
+    if prefix and any(child.name in _MARKS_OF_AN_ENVIRONMENT for child in children):
+        listing.unread.add(prefix.rstrip("/"))
+        listing.environments = tuple(sorted((*listing.environments, prefix)))
+        return []
+    if prefix.count("/") == 1:
+        listing.top_folders.append(Path(location))
+    return children
 
 
 def _note_link(layout: Layout, listing: Listing, path: str, child: os.DirEntry[str]) -> None:
     """Links are never followed. What one points at inside the vault is read under its own name."""
-    matters = layout.reads(path) or path.lower() == "memory"
-    if matters and not Path(os.path.realpath(child.path)).is_relative_to(layout.root):
-        listing.problems.append(Problem("Not read: it is a link to somewhere outside the vault.", path))
+    if layout.lists(path):
+        listing.links.append(path)
+    if not Path(os.path.realpath(child.path)).is_relative_to(layout.root):
+        listing.unread.add(path)
+        if layout.lists(path) or path.lower() == FOLDER:
+            listing.problems.append(Problem("Not read: it is a link to somewhere outside the vault.", path))

@@ -4,16 +4,13 @@ import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
-import tomlkit
 from msgspec import Meta, Struct
-from tomlkit.items import Array
 
-from pmm_desktop.parsing.dialect import to_text
+from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError
-from pmm_desktop.storage.atomic import write_atomically
 
 FILE_NAME = ".pmm-desktop.toml"
 FORMAT_VERSION = 1
@@ -45,28 +42,10 @@ class Settings(Struct, frozen=True):
 
 
 def read_settings(root: Path) -> Settings:
-    return _decode(_read(root))
+    return decode_settings(settings_text(root))
 
 
-def write_settings(root: Path, settings: Settings) -> None:
-    """Change only the values that differ, so that comments and order survive. A broken file is left alone."""
-    try:
-        msgspec.convert(msgspec.to_builtins(settings), Settings)
-    except msgspec.ValidationError as error:
-        raise PmmError(f"These settings can't be saved: {_explain(error)}.") from error
-    text = _read(root)
-    before = _decode(text)
-    document = tomlkit.parse(text or "# Pockets and projects for PMM Desktop. You may edit this file.\n")
-    document.setdefault("version", FORMAT_VERSION)
-    for key in ("pockets", "projects"):
-        if getattr(settings, key) != getattr(before, key):
-            _update_tables(document, key, getattr(settings, key))
-    if settings.emerging != before.emerging:
-        _update(document.setdefault("emerging", tomlkit.table()), settings.emerging)
-    write_atomically(root / FILE_NAME, tomlkit.dumps(document).encode())
-
-
-def _read(root: Path) -> str:
+def settings_text(root: Path) -> str:
     path = root / FILE_NAME
     if path.is_symlink() or (path.exists() and not path.is_file()):
         raise PmmError(f"{FILE_NAME} is a link or a folder, so it is neither read nor written.")
@@ -78,7 +57,7 @@ def _read(root: Path) -> str:
         raise PmmError(f"{FILE_NAME} can't be read: {error.strerror}.") from error
 
 
-def _decode(text: str) -> Settings:
+def decode_settings(text: str) -> Settings:
     advice = "Until it is mended the defaults apply, and it is left as it is."
     try:
         values = tomllib.loads(text)
@@ -92,10 +71,10 @@ def _decode(text: str) -> Settings:
         reason = str(error).replace("end of document", f"line {len(text.splitlines())}")
         raise PmmError(f"{FILE_NAME}: {reason}. {advice}") from error
     except msgspec.ValidationError as error:
-        raise PmmError(f"{FILE_NAME}: {_explain(error)} (at line {_line_of(error, text)}). {advice}") from error
+        raise PmmError(f"{FILE_NAME}: {explain(error)} (at line {_line_of(error, text)}). {advice}") from error
 
 
-def _explain(error: msgspec.ValidationError) -> str:
+def explain(error: msgspec.ValidationError) -> str:
     if str(error).endswith(".color`"):
         return "a color is written like #60a5fa"
     return "a name can't be empty" if "regex" in str(error) else str(error).replace(" - at `$.", " in `")
@@ -112,31 +91,3 @@ def _line_of(error: msgspec.ValidationError, text: str) -> int:
         if found:
             at = found[min(int(index or 0), len(found) - 1) if "[" in found[0][0] else 0].start()
     return text.count("\n", 0, at) + 1
-
-
-def _update_tables(document: tomlkit.TOMLDocument, key: str, values: tuple[Pocket | Project, ...]) -> None:
-    tables = document.setdefault(key, tomlkit.aot())
-    names = [value.name for value in values]
-    for index in reversed(range(len(tables))):
-        if tables[index]["name"] not in names:
-            is_renamed = index < len(names) and all(table["name"] != names[index] for table in tables)
-            if is_renamed:
-                tables[index]["name"] = names[index]
-            else:
-                del tables[index]
-    for value in values:
-        if not any(table["name"] == value.name for table in tables):
-            tables.append(tomlkit.inline_table() if isinstance(tables, Array) else tomlkit.table())
-            tables[-1]["name"] = value.name
-        _update(next(table for table in tables if table["name"] == value.name), value)
-    if not tables:
-        del document[key]
-
-
-def _update(table: Any, value: Struct) -> None:  # noqa: ANN401 - tomlkit's tables share no type.
-    fields = msgspec.json.decode(msgspec.json.encode(value))
-    for key in value.__struct_fields__:
-        if key not in fields:
-            table.pop(key, None)
-        elif table.get(key) != fields[key]:
-            table[key] = fields[key]

@@ -1,16 +1,21 @@
 """Notice that a vault or its repository changed."""
 
 import os
+import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import Struct
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from pmm_desktop.problems import Problem
-from pmm_desktop.vault.layout import SKIPPED_FOLDERS
+from pmm_desktop.vault.folders import WatchedFolders
+from pmm_desktop.vault.layout import is_skipped
 from pmm_desktop.vault.scan import folder_identity
+from pmm_desktop.vault.settings import FILE_NAME
 
 #: A change has settled when nothing has happened for this long, or a burst has gone on for `_LONGEST_BURST`.
 QUIET = 0.12
@@ -30,39 +35,48 @@ _WRITES: list[type[events.FileSystemEvent]] = [
 _GIT_STATE = ("HEAD", "packed-refs", "shallow")
 
 
+class _Burst(Struct):
+    started: float
+    latest: float
+    #: The files that were saved, or None if anything else happened too.
+    saved: set[Path] | None
+
+
 class Watcher(events.FileSystemEventHandler):
     """Collects events on watchdog's thread. Its owner asks `due()` from time to time."""
 
     def __init__(self, root: Path) -> None:
         self.problem: Problem | None = None
+        #: Once a look is due: the files that were saved, if it is known that nothing else happened.
+        self.saved: set[Path] | None = None
         self._root = root
         self._observer: BaseObserver | None = None
-        self._watched: object = None
-        self._git_folders: tuple[Path, ...] = ()
-        self._burst: tuple[float, float] | None = None
+        self._identities: dict[Path, object] = {}
+        self._git_folders: Sequence[Path] = ()
+        self._burst: _Burst | None = None
+        self._lock = threading.Lock()
         self._polled = time.monotonic()
 
-    def watch(self, folders: list[Path], git_folders: list[Path]) -> bool:
-        """Watch the root's own files, all that is below `folders`, and the refs in `git_folders`.
-
-        Returns whether that is anything new.
-        """
-        identities = [(folder, folder_identity(folder)) for folder in (self._root, *folders, *git_folders)]
-        if identities == self._watched:
+    def watch(self, folders: WatchedFolders) -> bool:
+        """Watch the root's own files and these folders. Returns whether that is anything new."""
+        shallow = (self._root, *folders.git, *folders.configs)
+        identities: dict[Path, object] = {folder: folder_identity(folder) for folder in (*shallow, *folders.inside)}
+        if identities == self._identities:
             return False
         self.stop()
-        self._watched, self._git_folders, self.problem = identities, tuple(git_folders), None
+        self._identities, self._git_folders, self.problem = identities, folders.git, None
         self._observer = Observer()
         try:
             self._observer.start()
-            for folder in (self._root, *git_folders):
+            for folder in shallow:
                 self._observer.schedule(self, folder, event_filter=_WRITES)
-            for folder in (*folders, *(git / "refs" for git in git_folders if (git / "refs").is_dir())):
+            for folder in (*folders.inside, *(git / "refs" for git in folders.git if (git / "refs").is_dir())):
                 self._observer.schedule(self, folder, recursive=True, event_filter=_WRITES)
-        except OSError as error:
+        except (OSError, RecursionError) as error:
             self.stop()
+            cause = error.strerror if isinstance(error, OSError) else "its folders are too deep"
             self.problem = Problem(
-                f"The system can't watch this folder ({error.strerror}), so it is checked every few seconds instead."
+                f"The system can't watch this folder ({cause}), so it is checked every few seconds instead."
             )
         return True
 
@@ -75,35 +89,42 @@ class Watcher(events.FileSystemEventHandler):
     def forget(self) -> None:
         """The vault is gone: poll until it is back."""
         self.stop()
-        self._watched = None
+        self._identities = {}
 
     def due(self) -> bool:
         """Whether it is time to look at the vault again."""
         now = time.monotonic()
-        if burst := self._burst:
-            if now - burst[1] < QUIET and now - burst[0] < _LONGEST_BURST:
-                return False
-            self._burst = None
-            return True
+        with self._lock:
+            if burst := self._burst:
+                if now - burst.latest < QUIET and now - burst.started < _LONGEST_BURST:
+                    return False
+                self._burst, self.saved = None, burst.saved
+                return True
         if now - self._polled < POLL_INTERVAL:
             return False
-        self._polled = now
+        self._polled, self.saved = now, None
         # Unmounting a volume, or moving a folder above the vault, raises no event.
-        is_same = isinstance(self._watched, list) and self._watched[0][1] == folder_identity(self._root)
-        return not (self._observer and is_same)
+        return not (self._observer and self._identities.get(self._root) == folder_identity(self._root))
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]
-        if isinstance(event, events.EventsLostEvent) or any(self._matters(path, event.is_directory) for path in paths):
+        paths = [path for path in paths if self._matters(path, event.is_directory)]
+        is_lost = isinstance(event, events.EventsLostEvent)
+        if paths or is_lost:
             now = time.monotonic()
-            burst = self._burst
-            self._burst = (burst[0] if burst else now, now)
+            with self._lock:
+                burst = self._burst = self._burst or _Burst(now, now, set())
+                burst.latest = now
+                if is_lost or event.is_directory:
+                    burst.saved = None
+                elif burst.saved is not None:
+                    burst.saved.update(paths)
 
     def _matters(self, path: Path, is_folder: bool) -> bool:
         for git in self._git_folders:
             if path.is_relative_to(git) and path != git:
                 return path.suffix != ".lock" and (path.name in _GIT_STATE or path.is_relative_to(git / "refs"))
-        inside = path.relative_to(self._root).parts if path.is_relative_to(self._root) else ()
-        if any(part.lower() in SKIPPED_FOLDERS for part in inside[:-1]):
+        above = path.relative_to(self._root).parents if path.is_relative_to(self._root) else ()
+        if any(is_skipped(folder.as_posix()) for folder in above):
             return False
-        return is_folder or path.suffix.lower() == ".md" or path.name == ".pmm-desktop.toml"
+        return is_folder or path.suffix.lower() == ".md" or path.name == FILE_NAME

@@ -20,7 +20,7 @@ import { countUpTo, otherEnd } from "./scene.js";
  */
 export function around(scene, visible, centre) {
   const edges = centre.edges.filter((edge) => visible.edges[edge.index]);
-  const nodes = scene.isAttention
+  const nodes = scene.view.hasSessions
     ? coAccess(scene, visible, centre)
     : new Map(edges.map((e) => [otherEnd(e, centre), 1]));
   return { nodes: new Map([[centre, 1], ...nodes]), edges, ringed: [centre] };

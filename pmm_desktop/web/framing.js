@@ -17,7 +17,7 @@ export function follow(graph, atOnce) {
   if (!shown || arranger.isFirstLayout) return;
   const { scene, visible } = shown;
   const isInstant = atOnce || graph.state.reduceMotion;
-  if (!scene.isAttention) {
+  if (!scene.view.reorbits) {
     camera.reveal(focus);
   } else if (focus) {
     const homes = arranger.homes ?? scene.nodes.map(({ x, y }) => ({ x, y }));
@@ -44,7 +44,7 @@ export function fit(graph, atOnce) {
   const { shown, focus, arranger, camera } = graph;
   if (!shown) return;
   const { scene, visible } = shown;
-  if (scene.isAttention && focus && arranger.homes) return follow(graph, atOnce);
+  if (scene.view.reorbits && focus && arranger.homes) return follow(graph, atOnce);
   // Seen from the past, it leaves room for what is to come.
   const present = visibility(scene, { ...graph.state, step: null, range: null }, graph.filtersOf(scene));
   const points = scene.nodes

@@ -6,6 +6,7 @@ import { byId } from "./controls/dom.js";
 import { showLegend } from "./controls/legend.js";
 import { showProjects } from "./controls/projects.js";
 import { Slider } from "./controls/slider.js";
+import { applyDifference } from "./difference.js";
 import { readPalette } from "./draw/palette.js";
 import { Renderer } from "./draw/renderer.js";
 import { among, around, matching } from "./emphasis.js";
@@ -125,21 +126,29 @@ export class Graph {
 
   /** @param {number} number */
   async load(number) {
-    const scene = number ? new Scene(await this.host.scene()) : null;
-    const isSameView = scene?.key === this.shown?.scene.key;
-    const stored = scene && !isSameView ? await this.host.positions() : null;
-    if (number !== this.state.scene) return;
-    const known = stored ?? (this.shown ? this.arranger.positions(this.shown.scene) : {});
-    if (!isSameView) this.arranger.halt();
+    const [from, before] = [this.shownNumber, this.shown?.scene];
+    const update = number ? await this.host.scene(from, number) : null;
+    const isSameView = !update?.whole || update.whole.key === before?.key;
+    const stored = isSameView ? null : await this.host.positions();
+    // A later load has taken over, or is about to.
+    if (number !== this.state.scene || from !== this.shownNumber || (number && !update)) return;
+    const scene = update && (update.whole ? new Scene(update.whole) : before);
+    if (before && isSameView && scene) this.arranger.freeze(before.nodes);
+    else this.arranger.halt();
     [this.shownNumber, this.hovered] = [number, null];
     document.body.style.visibility = scene ? "" : "hidden";
-    if (scene) this.present(scene, known, isSameView);
-    else this.shown = this.renderer.subject = null;
+    if (!scene) {
+      this.shown = this.renderer.subject = null;
+      return;
+    }
+    for (const difference of update.differences) applyDifference(scene, difference);
+    const known = stored ?? (before && before !== scene ? this.arranger.positions(before) : null);
+    this.present(scene, known, isSameView);
   }
 
   /**
    * @param {Scene} scene
-   * @param {Positions} known
+   * @param {Positions | null} known
    * @param {boolean} isSameView
    */
   present(scene, known, isSameView) {
@@ -150,7 +159,7 @@ export class Graph {
     if (!isSameView) this.camera.isFitted = !transform;
     if (!isSameView && transform) this.camera.moveTo(transform, true);
     else if (!isSameView) this.fit(true);
-    if (scene.isAttention && this.focus && !this.arranger.isBusy) follow(this, true);
+    if (scene.view.reorbits && this.focus && !this.arranger.isBusy) follow(this, true);
   }
 
   /**
@@ -188,7 +197,7 @@ export class Graph {
     const depth = this.memo.filters.depth ?? 0;
     this.matches = matching(scene, visible, state.find);
     const chosen = state.find.trim() ? this.matches : this.litNodes(this.shown);
-    const centre = (scene.isAttention ? (focus ?? hovered) : (hovered ?? (depth ? null : focus))) ?? null;
+    const centre = (scene.view.reorbits ? (focus ?? hovered) : (hovered ?? (depth ? null : focus))) ?? null;
     const isCentred = centre && visible.nodes[centre.index];
     this.renderer.emphasis = isCentred
       ? around(scene, visible, centre)
@@ -232,8 +241,8 @@ export class Graph {
     if (!this.shown) return;
     const { scene } = this.shown;
     this.host.bridge.keepPositions(this.shownNumber, scene.key, JSON.stringify(this.arranger.positions(scene)));
-    if (scene.isAttention && this.focus) follow(this, false);
-    else if (scene.isAttention && this.camera.isFitted) this.fit(false);
+    if (scene.view.reorbits && this.focus) follow(this, false);
+    else if (scene.view.reorbits && this.camera.isFitted) this.fit(false);
   }
 
   /** @param {Transform} transform */
@@ -267,7 +276,7 @@ export class Graph {
   /** @param {Node} node */
   click(node) {
     const opens = node === this.focus || this.state.singleClickOpens;
-    if (!(this.state.singleClickOpens && this.shown?.scene.isAttention)) this.change({ focus: node.id });
+    if (!(this.state.singleClickOpens && this.shown?.scene.view.reorbits)) this.change({ focus: node.id });
     if (opens) this.open(node);
   }
 

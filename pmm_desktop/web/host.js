@@ -31,11 +31,17 @@
 /** @typedef {Record<string, [number, number]>} Positions */
 
 /**
+ * @typedef {object} Update
+ * @property {import("./scene.js").SceneData | null} whole Null if the differences build on the scene that is shown.
+ * @property {import("./difference.js").Difference[]} differences
+ */
+
+/**
  * @typedef {object} Host
  * @property {Bridge} bridge
  * @property {boolean} isWindow
  * @property {URL | string} worker
- * @property {() => Promise<import("./scene.js").SceneData>} scene
+ * @property {(shown: number, wanted: number) => Promise<Update | null>} scene Null if a newer one is on its way.
  * @property {() => Promise<Positions>} positions
  */
 
@@ -56,7 +62,7 @@ export async function connect(update, obey) {
     bridge,
     isWindow: true,
     worker: new URL("layout/worker.js", import.meta.url),
-    scene: async () => (await fetch("data/scene")).json(),
+    scene: async (shown, wanted) => (await fetch(`data/scene/${shown}/${wanted}`)).json(),
     positions: async () => (await fetch("data/positions")).json(),
   };
 }
@@ -88,7 +94,7 @@ function standalone(scene, update) {
     },
     isWindow: false,
     worker: import.meta.resolve("pmm/layout-worker"),
-    scene: async () => JSON.parse(scene),
+    scene: async () => ({ whole: JSON.parse(scene), differences: [] }),
     positions: async () => ({}),
   };
 }

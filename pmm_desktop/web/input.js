@@ -37,7 +37,7 @@ export function listen(canvas, graph, obey) {
     if (!graph.shown || isTooltipPinned()) return;
     const node = event.buttons ? null : nodeUnder(event);
     const edge = event.buttons || node ? null : edgeUnder(event);
-    canvas.style.cursor = node || (edge && graph.shown.scene.isAttention) ? "pointer" : "";
+    canvas.style.cursor = node || (edge && graph.shown.scene.view.hasSessions) ? "pointer" : "";
     showTooltip(
       node ? aboutNode(graph.shown, node) : edge && aboutEdge(graph.shown, edge, null),
       pointer(event, canvas),
@@ -53,7 +53,7 @@ export function listen(canvas, graph, obey) {
     const [node, edge, wasPinned] = [nodeUnder(event), edgeUnder(event), isTooltipPinned()];
     hideTooltip();
     if (node) graph.click(node);
-    else if (edge && graph.shown?.scene.isAttention && graph.host.isWindow) {
+    else if (edge && graph.shown?.scene.view.hasSessions && graph.host.isWindow) {
       showTooltip(aboutEdge(graph.shown, edge, graph.host.bridge.openFile), pointer(event, canvas), true);
     } else if (!wasPinned) graph.letGo();
   });

@@ -1,9 +1,14 @@
 // A scene as Python sends it (see scene/shapes.py), and as objects that know their neighbours.
 
+import { VIEWS } from "./views.js";
+
 /** @typedef {{id: string, label: string, color: string, shape: string}} Style */
 /** @typedef {{name: string, date: string, message: string, activity: number, journals: string[]}} Step */
 /** @typedef {{id: string, label: string, color: string, score: number, dates: string[]}} Project */
 /** @typedef {{title: string, text: string, prompt: string}} Notice */
+/** @typedef {[string, string, number, number[], string, string, number[]]} NodeRow */
+/** @typedef {[string, string, string, number, string[]]} StepRow */
+/** @typedef {[number[], number[], number[]]} Evidence */
 
 /**
  * @typedef {object} SceneData
@@ -12,12 +17,12 @@
  * @property {"force" | "timeline" | "pockets"} arrangement
  * @property {Style[]} groups
  * @property {Style[]} kinds
- * @property {[string, string, number, number[], string, string, number[]][]} nodes
+ * @property {NodeRow[]} nodes
  * @property {[number, number, number, number[], number, number][]} edges
- * @property {[string, string, string, number, string[]][]} steps
+ * @property {StepRow[]} steps
  * @property {string[]} texts
  * @property {{name: string, theme: string, members: number[]}[]} hulls
- * @property {[number[], number[], number[]][]} evidence
+ * @property {Evidence[]} evidence
  * @property {Project[]} projects
  * @property {string} project
  * @property {Notice | null} notice
@@ -61,7 +66,7 @@ export class Scene {
     this.key = key;
     this.title = title;
     this.arrangement = arrangement;
-    this.isAttention = arrangement === "pockets";
+    this.view = VIEWS[arrangement];
     this.groups = groups;
     this.kinds = kinds;
     this.kindWeights = kinds.map((kind) => WEIGHTS[kind.id] ?? 1);
@@ -69,49 +74,40 @@ export class Scene {
     this.projects = projects;
     this.project = project;
     this.notice = notice;
-    /** @type {Step[]} */
-    this.steps = data.steps.map(([name, date, message, activity, journals]) => ({
-      name,
-      date,
-      message,
-      activity,
-      journals,
-    }));
-    // Rows are unpacked by index: an array pattern would make an iterator for each.
-    /** @type {Node[]} */
-    this.nodes = data.nodes.map(
-      ({ 0: id, 1: label, 2: group, 3: presence, 4: detail, 5: date, 6: sessions }, index) => {
-        return {
-          index,
-          id,
-          label,
-          group,
-          presence,
-          detail,
-          date,
-          sessions,
-          edges: [],
-          importance: 0.0,
-          radius: 0.0,
-          x: NaN,
-          y: NaN,
-        };
-      },
-    );
+    this.steps = data.steps.map(stepFrom);
+    this.nodes = data.nodes.map(nodeFrom);
     /** @type {Edge[]} */
     this.edges = data.edges.map(({ 0: from, 1: to, 2: kind, 3: presence, 4: label, 5: section }, index) => {
       const source = this.nodes[from];
       const target = this.nodes[to];
-      const edge = { index, source, target, kind, presence, label: texts[label], section: texts[section] };
-      source.edges.push(edge);
-      target.edges.push(edge);
-      return edge;
+      return attach({ index, source, target, kind, presence, label: texts[label], section: texts[section] });
     });
     this.hulls = data.hulls.map((hull) => ({ ...hull, members: hull.members.map((index) => this.nodes[index]) }));
-    this.byId = new Map(this.nodes.map((node) => [node.id, node]));
-    this.sections = [...new Set(this.edges.map((edge) => edge.section))].filter(Boolean).sort();
+    /** @type {Map<string, Node>} */
+    this.byId = new Map();
+    for (const node of this.nodes) this.byId.set(node.id, node);
+    /** @type {string[]} */
+    this.sections = [];
+    /** @type {Set<number>} */
+    this.usedGroups = new Set();
+    /** @type {Set<number>} */
+    this.usedKinds = new Set();
+    this.lastStep = 0;
+    /** @type {Node[]} */
+    this.byImportance = [];
+    this.summarise();
+  }
+
+  /** Work out all that follows from the nodes, edges and steps. */
+  summarise() {
+    const sections = new Set([""]);
+    this.usedKinds.clear();
+    for (const edge of this.edges) {
+      if (edge.section) sections.add(edge.section);
+      this.usedKinds.add(edge.kind);
+    }
+    this.sections = [...sections].sort().slice(1);
     this.usedGroups = new Set(this.nodes.map((node) => node.group));
-    this.usedKinds = new Set(this.edges.map((edge) => edge.kind));
     this.lastStep = Math.max(0, this.steps.length - 1);
     this.weigh();
     const ranks = this.nodes.map((node) => this.rank(node));
@@ -119,11 +115,9 @@ export class Scene {
   }
 
   weigh() {
-    for (const node of this.nodes) {
-      node.importance = this.isAttention ? node.sessions.length : this.degree(node);
-    }
+    for (const node of this.nodes) node.importance = this.view.importanceOf(this, node);
     const most = this.nodes.reduce((most, node) => Math.max(most, node.importance), 1);
-    const growth = Math.min(this.isAttention ? 3.2 : 3, 24 / Math.sqrt(most));
+    const growth = Math.min(this.view.growth, 24 / Math.sqrt(most));
     for (const node of this.nodes) {
       node.radius = this.arrangement === "timeline" ? 5.5 : 3.2 + growth * Math.sqrt(node.importance);
     }
@@ -136,11 +130,48 @@ export class Scene {
   rank(node) {
     return node.importance * (this.groups[node.group].id === "journal" ? 0.25 : 1);
   }
+}
 
-  /** @param {Node} node */
-  degree(node) {
-    return node.edges.reduce((sum, edge) => sum + this.kindWeights[edge.kind], 0);
-  }
+/**
+ * Rows are unpacked by index: an array pattern would make an iterator for each.
+ * @param {NodeRow} row
+ * @param {number} index
+ * @returns {Node}
+ */
+export function nodeFrom({ 0: id, 1: label, 2: group, 3: presence, 4: detail, 5: date, 6: sessions }, index) {
+  return {
+    index,
+    id,
+    label,
+    group,
+    presence,
+    detail,
+    date,
+    sessions,
+    edges: [],
+    importance: 0.0,
+    radius: 0.0,
+    x: NaN,
+    y: NaN,
+  };
+}
+
+/**
+ * @param {StepRow} row
+ * @returns {Step}
+ */
+export function stepFrom({ 0: name, 1: date, 2: message, 3: activity, 4: journals }) {
+  return { name, date, message, activity, journals };
+}
+
+/**
+ * Make an edge known to its ends.
+ * @param {Edge} edge
+ */
+export function attach(edge) {
+  edge.source.edges.push(edge);
+  edge.target.edges.push(edge);
+  return edge;
 }
 
 /**

@@ -49,7 +49,7 @@ export function defaultFilters(scene) {
 export function visibility(scene, { step: chosen, range, focus }, filters) {
   const step = Math.min(chosen ?? scene.lastStep, scene.lastStep);
   const since = range ? Math.min(range[0], step + 1) : (chosen ?? step + 1);
-  const marks = !scene.isAttention && since > 0 && since <= step;
+  const marks = !scene.view.hasSessions && since > 0 && since <= step;
   /** @param {number[]} presence */
   const look = (presence) => {
     const isThere = holds(presence, step);
@@ -62,7 +62,7 @@ export function visibility(scene, { step: chosen, range, focus }, filters) {
   const groupCounts = scene.groups.map(() => 0);
   const groupShown = scene.groups.map((group) => !filters.hiddenGroups.includes(group.id));
   for (const node of scene.nodes) {
-    const isUntouched = scene.isAttention && !(node.sessions[0] <= step);
+    const isUntouched = scene.view.hasSessions && !(node.sessions[0] <= step);
     const value = isUntouched ? (filters.untouched ? DIM : HIDDEN) : look(node.presence);
     if (value !== HIDDEN && value !== REMOVED) groupCounts[node.group]++;
     if (groupShown[node.group]) nodes[node.index] = value;
@@ -73,7 +73,7 @@ export function visibility(scene, { step: chosen, range, focus }, filters) {
   for (const { index, source, target, kind, section, presence } of scene.edges) {
     if (!nodes[source.index] || !nodes[target.index] || !kindShown[kind]) continue;
     if (filters.section && section !== filters.section) continue;
-    if (scene.isAttention && !(scene.evidence[index][0][filters.leastWeight - 1] <= step)) continue;
+    if (scene.view.hasSessions && !(scene.evidence[index][0][filters.leastWeight - 1] <= step)) continue;
     edges[index] = look(presence);
   }
 

@@ -2,38 +2,29 @@
 
 import pickle
 import struct
-from collections.abc import Callable
-from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from pmm_desktop.problems import Problem, Progress
-from pmm_desktop.scene.shapes import View
+from pmm_desktop.query.hits import Answer
+from pmm_desktop.scene.shapes import SceneUpdate
+from pmm_desktop.scene.views import AnyView
+from pmm_desktop.storage.preferences import Endpoint
 
 LENGTH = struct.Struct("<Q")
 #: The argument that makes the packaged program act as the worker.
 WORKER_FLAG = "--worker"
 
 
-class Timing(Enum):
-    #: As soon as the files are read, even while history is still loading.
-    SOON = auto()
-    LOADED = auto()
-    #: It writes something, so loading stops for it and starts again afterwards.
-    WRITES = auto()
-    #: On a thread of its own, with no workspace: it waits for the network.
-    ASIDE = auto()
-
-
 class Open(Struct, frozen=True):
     root: Path
-    view: View
+    view: AnyView
 
 
 class Show(Struct, frozen=True):
-    view: View
+    view: AnyView
 
 
 class Refresh(Struct, frozen=True):
@@ -50,25 +41,29 @@ class KeepPositions(Struct, frozen=True):
 
 
 class Call(Struct, frozen=True):
+    """A call of one of `Workspace`'s methods. It waits until the stage that the method needs is loaded."""
+
     channel: str
-    timing: Timing
-    function: Callable[..., Any]
+    method: str
     arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+    #: Loading stops for it and starts again afterwards, and it is made even if the window has closed.
+    writes: bool = False
+
+
+class Narrate(Struct, frozen=True):
+    """Have a model server write an answer. It waits for the network, so it gets a thread of its own."""
+
+    channel: str
+    question: str
+    answer: Answer
+    endpoint: Endpoint
 
 
 class Reply(Struct, frozen=True):
     channel: str
     value: Any = None
     error: str = ""
-
-
-class SceneData(Struct, frozen=True):
-    key: str
-    data: bytes
-    #: Empty if the window has had them already.
-    positions: bytes
-    #: Labels by id.
-    projects: dict[str, str]
 
 
 class Status(Struct, frozen=True):
@@ -88,8 +83,13 @@ class Crash(Struct, frozen=True):
     details: str
 
 
-Request = Open | Show | Refresh | Cancel | KeepPositions | Call
-Report = Reply | SceneData | Status | Progress | Crash
+Request = Open | Show | Refresh | Cancel | KeepPositions | Call | Narrate
+Report = Reply | SceneUpdate | Status | Progress | Crash
+
+
+def must_be_finished(request: Request) -> bool:
+    """Whether it changes something that the user would miss."""
+    return isinstance(request, KeepPositions) or (isinstance(request, Call) and request.writes)
 
 
 def packed(message: Request | Report) -> bytes:

@@ -2,36 +2,35 @@
 
 import gc
 import os
-import pickle
 import queue
 import signal
 import threading
 import time
 import traceback
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from functools import partial
 
-from pmm_desktop.demo import demo_folder, make_demo
-from pmm_desktop.problems import PmmError, Progress
-from pmm_desktop.worker.keeper import Keeper
+from pmm_desktop.demo import make_demo
+from pmm_desktop.parallel import UNHURRIED_COLLECTION
+from pmm_desktop.problems import PmmError, Progress, Stage
+from pmm_desktop.storage.folders import demo_folder
+from pmm_desktop.worker.live_vault import LiveVault
 from pmm_desktop.worker.messages import (
-    LENGTH,
     Call,
     Cancel,
     Crash,
     KeepPositions,
+    Narrate,
     Open,
     Refresh,
     Reply,
-    Report,
     Request,
     Show,
     Status,
-    Timing,
-    packed,
 )
-from pmm_desktop.workspace.loading import UNHURRIED_COLLECTION
+from pmm_desktop.worker.pipe import Pipe
+from pmm_desktop.workspace import StageNeededError
 
 _IDLE_SECONDS = 0.04
 _PROGRESS_SECONDS = 0.15
@@ -39,126 +38,145 @@ _UNEXPECTED = "Something unexpected went wrong."
 
 
 class Server:
-    def __init__(self, requests: BinaryIO, reports: BinaryIO) -> None:
-        self._reports = reports
-        self._sending = threading.Lock()
-        self._inbox: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
+    def __init__(self, pipe: Pipe, opening: Open) -> None:
+        self._pipe = pipe
+        self._vault = LiveVault(opening, pipe.send)
         self._job: Generator[Progress, None, None] | None = None
-        self._waiting: list[Call] = []
+        #: Each with the stage that it was found to need, once it has been tried.
+        self._waiting: list[tuple[Call, Stage | None]] = []
         self._progress_due = 0.0
-        threading.Thread(target=self._listen, args=(requests,), daemon=True).start()
 
     def run(self) -> None:
-        """Until the window closes the pipe."""
-        opening = self._inbox.get()
-        if not isinstance(opening, Open):
-            return
-        try:
-            if opening.root == demo_folder():
-                make_demo(opening.root)
-        except PmmError as error:
-            self._send(Status(failure=str(error)))
-            return
-        keeper = Keeper(opening, self._send)
-        self._start(keeper)
+        self._start(self._vault.refresh())
         while True:
             try:
-                request = self._inbox.get(block=not self._job, timeout=_IDLE_SECONDS)
+                request = self._pipe.inbox.get(block=not self._job, timeout=_IDLE_SECONDS)
             except queue.Empty:
-                self._work(keeper)
+                self._work()
             else:
-                if request is None:
-                    break
                 with self._reporting_crashes():
-                    self._obey(keeper, request)
-            self._answer(keeper)
-        self._stop()
-        keeper.close()
+                    self._obey(request)
+            self._answer()
 
-    def _obey(self, keeper: Keeper, request: Request) -> None:
+    def _obey(self, request: Request) -> None:
+        vault = self._vault
         match request:
             case Show(view):
-                keeper.show(view)
+                vault.show(view)
                 if not self._job:
-                    self._start(keeper)
+                    self._start(vault.refresh())
             case Refresh(afresh):
-                self._start(keeper, afresh=afresh)
+                self._start(vault.refresh(afresh=afresh))
             case Cancel() if self._job:
                 self._stop()
-                keeper.fail("Loading was stopped. Rebuild starts it again.")
+                vault.fail("Loading was stopped. Rebuild starts it again.")
             case KeepPositions(key, data):
-                keeper.keep_positions(key, data)
-            case Call(timing=Timing.ASIDE):
-                threading.Thread(target=self._call, args=(request,), daemon=True).start()
+                try:
+                    if vault.workspace:
+                        vault.workspace.keep_positions(key, data)
+                finally:
+                    self._pipe.finished(request)
+            case Narrate():
+                threading.Thread(
+                    target=self._reply, args=(request.channel, partial(_narrate, request)), daemon=True
+                ).start()
             case Call():
-                self._waiting.append(request)
+                self._waiting.append((request, None))
 
-    def _start(self, keeper: Keeper, *, afresh: bool = False) -> None:
+    def _start(self, job: Generator[Progress, None, None]) -> None:
+        """Its first slice runs at once, so that no later call is answered from what it is about to replace."""
         self._stop()
-        self._job = keeper.refresh(afresh=afresh)
-        self._progress_due = time.monotonic() + _PROGRESS_SECONDS
+        self._job, self._progress_due = job, time.monotonic() + _PROGRESS_SECONDS
+        self._work()
 
     def _stop(self) -> None:
         if self._job:
             self._job.close()
         self._job = None
 
-    def _work(self, keeper: Keeper) -> None:
-        if not self._job and keeper.is_due:
-            self._start(keeper)
-        job, self._job = self._job, None
+    def _work(self) -> None:
+        vault, job, self._job = self._vault, self._job, None
         if not job:
+            if vault.watcher.due():
+                self._start(vault.refresh(saved=vault.watcher.saved))
+            elif vault.needs_another_look:
+                self._start(vault.refresh())
             return
-        with self._reporting_crashes(keeper):
+        with self._reporting_crashes(is_loading=True):
             if progress := next(job, None):
                 self._job = job
-                if time.monotonic() > self._progress_due:
+                self._waiting = [(call, None if need is progress.reached else need) for call, need in self._waiting]
+                if progress.total and time.monotonic() > self._progress_due:
                     self._progress_due = time.monotonic() + _PROGRESS_SECONDS
-                    self._send(progress)
+                    self._pipe.send(progress)
 
-    def _answer(self, keeper: Keeper) -> None:
-        for call in self._waiting[:]:
-            is_ready = keeper.is_loaded and not self._job if call.timing is Timing.LOADED else keeper.has_files
-            if is_ready:
-                if call.timing is Timing.WRITES:
-                    self._start(keeper)
-                self._call(call, keeper.workspace)
-            elif self._job:
+    def _answer(self) -> None:
+        """Make the calls that can be made. For those that need more than is being loaded, load that."""
+        calls, self._waiting = self._waiting, []
+        for call, need in calls:
+            if self._pipe.is_closed and not call.writes:
                 continue
-            else:
-                self._send(Reply(call.channel, error=keeper.status.failure or _UNEXPECTED))
-            self._waiting.remove(call)
+            if still_needed := need if need and self._job else self._try(call):
+                self._waiting.append((call, still_needed))
+        if self._waiting and not self._job:
+            needs = {need for _, need in self._waiting}
+            self._start(self._vault.refresh(past=Stage.PAST in needs, saved=() if needs == {Stage.PAST} else None))
 
-    def _call(self, call: Call, *receiver: object) -> None:
-        reply = Reply(call.channel, error=_UNEXPECTED)
+    def _try(self, call: Call) -> Stage | None:
+        """Reply to it, or return the stage that it must wait for."""
+        workspace, failure = self._vault.workspace, self._vault.status.failure
+        try:
+            if not workspace:
+                raise StageNeededError(Stage.FILES)
+            if call.writes:
+                self._stop()
+            self._reply(call.channel, lambda: getattr(workspace, call.method)(*call.arguments, **call.keywords))
+        except StageNeededError as needed:
+            if self._job or not failure:
+                return needed.stage
+            self._pipe.send(Reply(call.channel, error=failure))
+        self._pipe.finished(call)
+        if call.writes and not self._pipe.is_closed:
+            self._start(self._vault.refresh())
+        return None
+
+    def _reply(self, channel: str, work: Callable[[], object]) -> None:
+        reply = Reply(channel, error=_UNEXPECTED)
         with self._reporting_crashes():
             try:
-                reply = Reply(call.channel, call.function(*receiver, *call.arguments))
+                reply = Reply(channel, work())
             except PmmError as error:
-                reply = Reply(call.channel, error=str(error))
-        self._send(reply)
+                reply = Reply(channel, error=str(error))
+        self._pipe.send(reply)
 
     @contextmanager
-    def _reporting_crashes(self, loader: Keeper | None = None) -> Iterator[None]:
+    def _reporting_crashes(self, *, is_loading: bool = False) -> Iterator[None]:
         try:
             yield
+        except StageNeededError:
+            raise
         except Exception:  # noqa: BLE001 - the window logs it and shows it.
-            self._send(Crash(traceback.format_exc()))
-            if loader:
-                loader.fail(f"{_UNEXPECTED} Rebuild tries again.")
+            self._pipe.send(Crash(traceback.format_exc()))
+            if is_loading:
+                self._vault.fail(f"{_UNEXPECTED} Rebuild tries again.")
 
-    def _send(self, report: Report) -> None:
-        # If the window has gone, the end of its requests is about to say so.
-        with self._sending, suppress(BrokenPipeError):
-            self._reports.write(packed(report))
-            self._reports.flush()
 
-    def _listen(self, requests: BinaryIO) -> None:
-        while len(header := requests.read(LENGTH.size)) == LENGTH.size:
-            (length,) = LENGTH.unpack(header)
-            if len(data := requests.read(length)) == length:
-                self._inbox.put(pickle.loads(data))
-        self._inbox.put(None)
+def _narrate(request: Narrate) -> object:
+    from pmm_desktop.query.narrator import narrate  # It is slow to import, and few people use it.
+
+    return narrate(request.question, request.answer, request.endpoint)
+
+
+def _serve(pipe: Pipe) -> None:
+    opening = pipe.inbox.get()
+    assert isinstance(opening, Open)
+    if opening.root == demo_folder():
+        try:
+            make_demo(opening.root)
+        except PmmError as error:
+            pipe.send(Status(failure=str(error)))
+            return
+    Server(pipe, opening).run()
 
 
 def main() -> None:
@@ -168,5 +186,5 @@ def main() -> None:
     gc.set_threshold(*UNHURRIED_COLLECTION)
     with open(0, "rb", closefd=False) as requests, open(os.dup(1), "wb") as reports:
         os.dup2(2, 1)  # So that nothing that a library prints can pass for a message.
-        Server(requests, reports).run()
-        os._exit(0)  # Freeing millions of objects one by one would keep the window waiting.
+        _serve(Pipe(requests, reports))
+        os._exit(0)  # The thread that listens would keep the pipe from closing.

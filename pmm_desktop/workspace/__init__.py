@@ -1,5 +1,6 @@
-"""An open vault: the one API that the window and the command line call."""
+"""An open vault: the one API that the window's worker and the command line call."""
 
+from pmm_desktop.workspace.loading import StageNeededError
 from pmm_desktop.workspace.workspace import Workspace
 
-__all__ = ["Workspace"]
+__all__ = ["StageNeededError", "Workspace"]

@@ -1,13 +1,15 @@
-"""Between nodes, places and pages."""
+"""Between nodes, places and extracts."""
 
 from msgspec.structs import replace
 
 from pmm_desktop.graph.model import EdgeType
 from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.history.revision import WORKTREE
-from pmm_desktop.parsing.dialect import parse, to_text
+from pmm_desktop.parsing.parser import parse
+from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.page import Page, Surroundings, file_node, make_page
+from pmm_desktop.reading.extract import Extract
+from pmm_desktop.reading.extracting import Surroundings, file_node, make_extract
 from pmm_desktop.reading.place import Place
 from pmm_desktop.workspace.derived import Derived
 
@@ -22,26 +24,26 @@ def place_of(derived: Derived, name: str, step: int | None) -> Place:
     if not holds(node.presence, NOW if step is None else step) and node.presence:
         ends = [end for end in node.presence[1::2] if step is None or end <= step]
         step = ends[-1] - 1 if ends else node.presence[0]
-    sighting = next((s for s in node.sightings if holds(s.presence, NOW if step is None else step)), None)
-    ledger = vault.history.ledger
-    is_file = node.path in vault.documents if step is None else holds(ledger.file_presence(node.path), step)
-    if is_file or not sighting:
+    occurrence = next((s for s in node.occurrences if holds(s.presence, NOW if step is None else step)), None)
+    log = vault.history.log
+    is_file = node.path in vault.documents if step is None else holds(log.file_presence(node.path), step)
+    if is_file or not occurrence:
         return Place(node.path, revision=revision_at(derived, step))
-    return Place(sighting.path, sighting.entry.line, revision_at(derived, step), sighting.entry.text)
+    return Place(occurrence.path, occurrence.entry.line, revision_at(derived, step), occurrence.entry.text)
 
 
 def revision_at(derived: Derived, step: int | None) -> str:
-    steps = derived.vault.history.ledger.steps
+    steps = derived.vault.history.log.steps
     return "" if step is None or step >= len(steps) - 1 else steps[step].id
 
 
-def page_at(derived: Derived, place: Place, node: str) -> Page:
+def extract_at(derived: Derived, place: Place, node: str) -> Extract:
     vault = derived.vault
-    ledger, dialect = vault.history.ledger, vault.layout.dialect(place.path)
-    if place.revision == WORKTREE or (ledger.steps and place.revision == ledger.steps[-1].id):
+    log, dialect = vault.history.log, vault.layout.agent.dialect(place.path)
+    if place.revision == WORKTREE or (log.steps and place.revision == log.steps[-1].id):
         place = replace(place, revision="")
-    if vault.layout.protects(place.path):
-        return Page(place, notice="This file is protected, so it is never read.")
+    if vault.protection.protects(place.path):
+        return Extract(place, notice="This file is protected, so it is never read.")
     if place.revision:
         revision, data = vault.history.describe(place.revision), vault.history.read(place.path, place.revision)
         as_of = f"As of {revision.day}, {revision.name}" if revision else "As of a revision that is gone"
@@ -52,11 +54,11 @@ def page_at(derived: Derived, place: Place, node: str) -> Page:
         missing = (
             "This file didn't exist then." if as_of else "This file no longer exists. Move the slider back to read it."
         )
-        return Page(place, as_of, notice=missing if entries is None else "This file is empty.")
-    step = ledger.step_at.get(place.revision)
-    around = Surroundings(derived.graph(), derived.resolver(step), vault.chronicle, NOW if step is None else step)
-    page = make_page(place, entries, node, around, is_pmm=bool(dialect))
-    return replace(page, as_of=as_of, unloaded=None if as_of else derived.unloaded().get(place.path))
+        return Extract(place, as_of, notice=missing if entries is None else "This file is empty.")
+    step = log.step_at.get(place.revision)
+    around = Surroundings(derived.graph(), derived.resolver(step), vault.change_log, NOW if step is None else step)
+    extract = make_extract(place, entries, node, around, is_pmm=bool(dialect))
+    return replace(extract, as_of=as_of, unloaded=None if as_of else derived.unloaded().get(place.path))
 
 
 def nodes_at(derived: Derived, place: Place) -> list[str]:
@@ -65,13 +67,13 @@ def nodes_at(derived: Derived, place: Place) -> list[str]:
     own = [
         node.id
         for node in graph.nodes.values()
-        for sighting in node.sightings
-        if sighting.path == place.path and sighting.entry.text == place.text
+        for occurrence in node.occurrences
+        if occurrence.path == place.path and occurrence.entry.text == place.text
     ]
     named = [
         edge.target
         for edge in graph.edges
         if (edge.type is EdgeType.MENTION and edge.source in own)
-        or (edge.sighting and edge.sighting.path == place.path and edge.sighting.entry.text == place.text)
+        or (edge.occurrence and edge.occurrence.path == place.path and edge.occurrence.entry.text == place.text)
     ]
     return list(dict.fromkeys([*own, *named, file_node(graph, place.path) or place.path, place.path]))

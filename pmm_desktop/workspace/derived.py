@@ -1,106 +1,154 @@
 """What is worked out from a vault, each thing once for each version of it."""
 
-from collections.abc import Callable, Hashable
-from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
+from pmm_desktop import agents
+from pmm_desktop.attention.candidates import Recurring
 from pmm_desktop.attention.coaccess import AttentionMap, attention_map
+from pmm_desktop.attention.emerging import recurring_phrases
 from pmm_desktop.attention.pockets import Pockets
 from pmm_desktop.attention.projects import Projects
-from pmm_desktop.attention.sessions import SessionFinder, Source
+from pmm_desktop.attention.promotion import Proposer
+from pmm_desktop.attention.sessions import SessionFinder
+from pmm_desktop.attention.sources import Source
 from pmm_desktop.graph.builder import GraphBuilder
 from pmm_desktop.graph.model import Graph
-from pmm_desktop.health.checkup import Checkup, check
+from pmm_desktop.graph.scopes import within
+from pmm_desktop.health.checkup import check
+from pmm_desktop.health.finding import Checkup
 from pmm_desktop.health.loading import Unloaded, profile_for, unloaded_lines
+from pmm_desktop.history.changes import Change
 from pmm_desktop.history.presence import holds
-from pmm_desktop.parsing.dialect import to_text
+from pmm_desktop.memo import Memo, memoized
+from pmm_desktop.parsing.entry import Entry
+from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.resolve import Resolver
-from pmm_desktop.problems import finish
-from pmm_desktop.query import index
-from pmm_desktop.query.past import past_sources
+from pmm_desktop.parsing.text import to_text
+from pmm_desktop.problems import Progress
+from pmm_desktop.query.index import TextIndex
+from pmm_desktop.query.past import past_groups
 from pmm_desktop.query.search import Search
-from pmm_desktop.vault.documents import Document, read_document
-from pmm_desktop.workspace.loading import Vault
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-def _once(method: Callable[Concatenate["Derived", P], T]) -> Callable[Concatenate["Derived", P], T]:
-    """Keep the latest result until the vault changes or other arguments come."""
-
-    @wraps(method)
-    def remembered(self: "Derived", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        key = self.vault.version, args
-        if method not in self.results or self.results[method][0] != key:
-            self.results.pop(method, None)
-            self.results[method] = key, method(self, *args, **kwargs)
-        result: T = self.results[method][1]
-        return result
-
-    return remembered
+from pmm_desktop.scene.attention import attention_drawing
+from pmm_desktop.scene.drawing import Drawing
+from pmm_desktop.scene.memory import memory_drawing
+from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
+from pmm_desktop.vault.documents import Document, blob_id
+from pmm_desktop.workspace.vault import Vault
 
 
 class Derived:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
-        self.results: dict[object, tuple[object, Any]] = {}
-        self._builder = vault.layout, GraphBuilder(vault.layout)
-        self._sessions = SessionFinder(vault.layout.name)
-        self._projects = vault.settings.projects, Projects(vault.settings.projects)
-        self._search = Search(self._past)
+        self.memo = Memo[str, Any]()
+        self._builder = GraphBuilder(vault.layout)
+        self._sessions = SessionFinder(vault.layout)
+        self._attributions = Memo[str, tuple[str, ...]]()
+        self._present, self.past = TextIndex(vault.index, "present"), TextIndex(vault.index, "past")
 
-    def close(self) -> None:
-        self._search.close()
+    @property
+    def version(self) -> int:
+        return self.vault.version
 
-    @_once
+    @memoized
     def graph(self) -> Graph:
-        if self._builder[0] != self.vault.layout:
-            self._builder = self.vault.layout, GraphBuilder(self.vault.layout)
-        return self._builder[1].build(self.vault.documents, self.vault.history.ledger)
+        return self._builder.build(self.vault.documents, self.vault.history.log)
+
+    @memoized
+    def drawing(self, view: AnyView) -> Drawing:
+        vault = self.vault
+        match view:
+            case MemoryView(scope):
+                graph, steps = within(self.graph(), scope), vault.history.log.steps
+                return memory_drawing(graph, steps, view, vault.layout, has_files=bool(vault.documents))
+            case AttentionView(sources=sources):
+                return attention_drawing(self.attention(sources), view, vault.layout.name)
 
     def documents_at(self, step: int) -> dict[str, Document]:
-        ledger = self.vault.history.ledger
-        blobs = ((path, ledger.blob_at(path, step)) for path in sorted(ledger.paths))
-        files = ((path, self.vault.history.read(path, ledger.steps[step].id)) for path, blob in blobs if blob)
-        return {
-            path: read_document(path, data, self.vault.layout.dialect(path)) for path, data in files if data is not None
-        }
+        layout, history, documents = self.vault.layout, self.vault.history, {}
+        for path in sorted(history.log.paths):
+            if history.log.blob_at(path, step) and (data := history.read(path, history.log.steps[step].id)) is not None:
+                entries = parse(to_text(data), dialect := layout.agent.dialect(path))
+                role, date = layout.role(path), agents.journal_date(path)
+                documents[path] = Document(
+                    path, dialect, role, blob_id(data), len(data), date, partial(_given, entries)
+                )
+        return documents
 
-    @_once
+    @memoized
     def resolver(self, step: int | None) -> Resolver:
-        ledger = self.vault.history.ledger
-        paths = (
-            self.vault.documents if step is None else [p for p in ledger.paths if holds(ledger.file_presence(p), step)]
-        )
-        return Resolver(paths, self.vault.layout.name)
+        log = self.vault.history.log
+        paths = self.vault.documents if step is None else [p for p in log.paths if holds(log.file_presence(p), step)]
+        return self.vault.layout.resolver(paths)
 
-    @_once
+    @memoized
     def attention(self, sources: frozenset[Source]) -> AttentionMap:
-        vault = self.vault
-        if self._projects[0] != vault.settings.projects:
-            self._projects = vault.settings.projects, Projects(vault.settings.projects)
-        commits = vault.history.ledger.committed if vault.history.has_commits else []
-        sessions = self._sessions.find(vault.documents, commits, self._projects[1], sources)
-        return attention_map(list(vault.documents), sessions, Pockets(vault.settings.pockets), self._projects[1])
+        vault, own = self.vault, self.vault.settings.projects
+        projects: Projects = self.memo.get("projects", own, Projects, own)
+        commits = vault.history.log.committed if vault.history.has_commits else []
+        sessions = self._sessions.find(vault.documents, commits, projects, sources)
+        return attention_map(list(vault.documents), sessions, Pockets(vault.settings.pockets), projects)
 
-    @_once
+    def recurring_phrases(self) -> list[Recurring]:
+        """They come from the journals' text and the other files' names, so a saved note changes none."""
+        documents, min_days = self.vault.documents, self.vault.settings.emerging.min_days
+        inputs = [(path, d.date and d.blob) for path, d in documents.items()], min_days
+        found: list[Recurring] = self.memo.get("phrases", inputs, lambda: list(recurring_phrases(documents, min_days)))
+        return found
+
+    def proposer(self) -> Proposer:
+        return Proposer(self.vault.documents, self.vault.settings, self.resolver(None))
+
+    def attributions(self) -> set[str]:
+        documents = self.vault.documents
+        self._attributions.keep_only(documents)
+        return set[str]().union(
+            *(self._attributions.get(path, d.blob, _attributions_in, d) for path, d in documents.items())
+        )
+
     def search(self) -> Search:
-        self._search.update(self.vault.documents, self.vault.history.ledger.paths, self.vault.config)
-        return self._search
+        """With the present text indexed."""
+        search = self._search()
+        for _ in self._present.update(search, search.groups):
+            pass
+        return search
 
-    @_once
+    def index_past(self) -> Iterator[Progress]:
+        history = self.vault.history
+        yield from history.read_between_commits()
+        yield from history.read_other_branches()
+        yield from self.refresh_past()
+
+    def refresh_past(self) -> Iterator[Progress]:
+        vault, history = self.vault, self.vault.history
+        state = vault.version, history.between_commits.state, history.other_branches
+        return self.past.update(state, lambda: past_groups(history, vault.tree.entry_ids(), vault.config.is_active))
+
+    @memoized
+    def forgotten(self) -> list[Change]:
+        return self.vault.change_log.forgotten(self.vault.tree.entry_ids(), self.vault.documents)
+
+    @memoized
     def unloaded(self) -> dict[str, Unloaded]:
-        documents, profile = self.vault.documents, profile_for(self.vault.documents, self.vault.preferences.profiles)
+        documents = self.vault.documents
+        profile = profile_for(documents, agents.load_profiles(self.vault.preferences))
         return unloaded_lines(documents, lambda path: to_text(self.vault.tree.read(path) or b""), profile)
 
-    @_once
+    @memoized
     def checkup(self) -> Checkup:
         vault = self.vault
-        profile = profile_for(vault.documents, vault.preferences.profiles)
-        return check(vault.layout, vault.documents, vault.history, vault.chronicle, profile, self.unloaded())
+        return check(vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, self.unloaded())
 
-    def _past(self) -> dict[Hashable, index.Source]:
-        history = self.vault.history
-        revisions = [*history.ledger.steps, *finish(history.other_branches()), *finish(history.between_commits())]
-        return past_sources(revisions, self.vault.chronicle.current_gists(self.vault.documents), history.message)
+    @memoized
+    def _search(self) -> Search:
+        vault = self.vault
+        return Search(self._present, vault.layout, vault.documents, vault.history.log.paths, vault.config)
+
+
+def _given(entries: list[Entry], _path: str, _blob: str) -> list[Entry]:
+    return entries
+
+
+def _attributions_in(document: Document) -> tuple[str, ...]:
+    return tuple({name for entry in document.entries for name in entry.attributions})

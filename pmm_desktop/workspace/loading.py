@@ -1,134 +1,286 @@
-"""Bring what is known of a vault up to date, in stages, so that a caller can stop at the one it needs."""
+"""The one loader: it brings a vault up to the stages that are wanted, and starts over whenever it must."""
 
-import hashlib
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-import msgspec
+from msgspec.structs import replace
 
-from pmm_desktop.history.chronicle import Chronicle
-from pmm_desktop.history.history import History
-from pmm_desktop.problems import PmmError, Problem, Progress
-from pmm_desktop.storage.cache import Cache
-from pmm_desktop.storage.preferences import Preferences, load_preferences
-from pmm_desktop.vault.documents import Document, WorkingTree, is_settled
-from pmm_desktop.vault.layout import Layout
-from pmm_desktop.vault.scan import Listing, folder_identity
-from pmm_desktop.vault.settings import Settings, read_settings
-from pmm_desktop.vault.survey import survey
+from pmm_desktop.history.moved_vaults import find_moved
+from pmm_desktop.history.revision import FileChange
+from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.problems import PmmError, Problem, Progress, Stage, finish
+from pmm_desktop.storage.index import INDEX_ERRORS, Index
+from pmm_desktop.storage.vaults import VaultRecord, first_record, identify, save_record
+from pmm_desktop.vault.inspection import inspect, restamped
+from pmm_desktop.vault.scan import folder_identity
+from pmm_desktop.workspace import guarding
+from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.vault import Vault, rules_of
 
-#: Parsing makes millions of objects and no cycles, which the garbage collector would keep walking at its usual pace.
-UNHURRIED_COLLECTION = (200_000, 50, 100)
+T = TypeVar("T")
+#: Each start-over has a cause that it removes, so only other processes can make for more than a few.
+_MOST_ATTEMPTS = 10
 
 
-class Vault:
-    """`look`, then `read_files`, `read_history` and `read_changes`. Each does only what is new."""
+class StageNeededError(Exception):
+    """A workspace that does not load by itself was asked for something that needs a stage it lacks."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.stage = stage
+
+
+class _StartOverError(Exception):
+    """What was read so far no longer holds, and has been closed."""
+
+
+class Loader:
+    def __init__(self, root: Path, *, loads_on_demand: bool) -> None:
         self.root = root
-        #: Rises whenever a stage finds something new.
-        self.version = 0
-        self._survey = survey(root)
-        self._failures: dict[str, Problem] = {}
-        self._seen: dict[str, object] = {}
-        self._open(self._survey.layout)
-        self._take_stock()
+        #: The stages that the last load asked for, and those that are complete.
+        self.wanted = {Stage.FILES, Stage.HISTORY}
+        self.reached: set[Stage] = set()
+        self._loads_on_demand = loads_on_demand
+        self._derived: Derived | None = None
+        self._index: Index | None = None
+        self._version = 0
+        self._has_loaded = False
+        #: False while the record holds something that could not be saved.
+        self._is_stored = True
+        self._identity_problem: Problem | None = None
+        self.record = self._identify() if root.exists() else first_record(root)
+        self._store = SnapshotStore(self.record.id, root)
+        self._inspection = inspect(root, reads_everything=self.record.reads_everything)
+        self._folder_identity = folder_identity(root)
 
     @property
-    def documents(self) -> dict[str, Document]:
-        return self.tree.documents
+    def derived(self) -> Derived:
+        """Opened if need be, and so to be used only inside `run` or `load`."""
+        if not self._derived:
+            self._index = self._index or Index(self.record.id, rules_of(self._inspection, self.record))
+            self._derived = Derived(Vault(self._inspection, self.record, self._index, self._store, self._version))
+        return self._derived
 
     @property
-    def listing(self) -> Listing:
-        return self._survey.listing
+    def vault(self) -> Vault:
+        return self.derived.vault
 
     @property
     def problems(self) -> list[Problem]:
-        in_files = [problem for document in self.documents.values() for problem in document.problems]
-        general = [*self._failures.values(), *filter(None, [self.cache.problem]), *self.history.problems]
-        return general + self.listing.problems + in_files
+        own = [*filter(None, [self._identity_problem]), *guarding.earlier_name_problems(self.record)]
+        return own + self.vault.problems
 
-    @property
-    def fingerprint(self) -> str:
-        """The same for as long as files and history are. Empty while a file is too fresh for its stamp to tell."""
-        if not self.is_settled or self.history.problems:
-            return ""
-        stamps = [(path, file.stamp) for path, file in self.listing.files.items()]
-        return hashlib.sha256(msgspec.msgpack.encode((stamps, self._heads))).hexdigest()
-
-    def look(self, *, afresh: bool = False) -> None:
-        found = survey(self.root)
-        if self.documents and not found.listing.files and folder_identity(self.root) != self._identity and not afresh:
-            raise PmmError(
-                f"{self.layout.name} is empty now, as an unmounted volume is. It opens again when it is back."
-            )
-        self._survey = found
+    def load(
+        self, stages: set[Stage], *, snapshot: bool, afresh: bool, saved: Collection[Path] | None
+    ) -> Generator[Progress, None, None]:
+        """Look at the vault again, unless it has only just been opened, and read what is new."""
+        self.wanted = stages
+        self.reached &= {Stage.FILES}  # The files as they were can be used meanwhile.
+        if self._has_loaded or self.reached or afresh:
+            self._look(afresh=afresh, saved=saved)
+        self._has_loaded = True
         if afresh:
-            self.cache.clear()
-        if afresh or self._survey.layout != self.layout:
-            self.close()
-            self._open(self._survey.layout)
-        self._take_stock()
+            with suppress(PmmError):  # A cache that can't be erased can't be used either, which is reported.
+                self.erase_index()
 
-    def read_files(self) -> Iterator[Progress]:
-        yield from self.tree.update(self.listing)
-        self._note("files", [(path, document.blob) for path, document in self.documents.items()])
+        def attempt() -> Generator[Progress, None, None]:
+            derived = self.derived
+            with closing(self._read(stages, snapshot=snapshot)) as work:
+                for progress in work:
+                    yield progress
+                    if self._derived is not derived:  # A call between two slices has closed it.
+                        raise _StartOverError
 
-    def read_history(self) -> Iterator[Progress]:
-        self._heads = repr(self.history.heads())
-        yield from self.history.update()
-        ledger = self.history.ledger
-        self._note("history", (len(ledger.committed), ledger.committed[-1:], ledger.pending and ledger.pending.deltas))
+        yield from self._persistently(attempt)
 
-    def read_changes(self) -> Iterator[Progress]:
-        yield from self.chronicle.update()
-        tips = self.history.git.repository.tips() if self.history.git else []
-        self._note("changes", (self._seen.get("history"), len(self.chronicle.between_commits), tips))
+    def run(self, stages: Collection[Stage], work: Callable[[], T]) -> T:
+        """The result of some work that needs these stages."""
 
-    def record_snapshot(self) -> Generator[Progress, None, str]:
-        if not self.preferences.of(self.root).snapshots:
-            raise PmmError("Snapshots are switched off for this vault.")
-        return (yield from self.history.record_snapshot(self.preferences.snapshot_cap_mb << 20))
+        def attempt() -> Generator[Progress, None, T]:
+            yield from self._reach(stages)
+            return work()
 
-    def try_snapshot(self) -> Iterator[Progress]:
-        self._failures.pop("snapshot", None)
-        try:
-            # Unreadable preferences may be the ones that switch snapshots off.
-            if self.preferences.of(self.root).snapshots and "preferences" not in self._failures:
-                yield from self.record_snapshot()
-        except PmmError as error:
-            self._failures["snapshot"] = Problem(str(error))
+        return finish(self._persistently(attempt))
+
+    def need(self, stage: Stage) -> None:
+        """For work that finds, as it runs, that it needs a further stage."""
+        for _ in self._reach([stage]):
+            pass
+
+    def take_snapshot(self) -> Generator[Progress, None, str]:
+        if self._identity_problem:
+            raise PmmError(self._identity_problem.message)
+        if self.vault.layout.is_code_project:  # It may turn out that more of it must be in the snapshot.
+            yield from self._read_commits()
+        return (yield from self.vault.record_snapshot())
+
+    def purge_protected(self) -> None:
+        """The user has confirmed that all that is not read may be erased from the snapshots."""
+        vault = self.vault
+        vault.store.purge(vault.protection, lambda path, blob: not vault.may_read(FileChange(path, "", blob)))
+        names = tuple(replace(name, is_confirmed=True) for name in self.record.earlier_names)
+        self._keep(replace(self.record, earlier_names=names))
+        self.erase_index()
+
+    def erase_index(self) -> None:
+        index = self._index or Index(self.record.id, "")
+        self.close()
+        index.erase()
 
     def close(self) -> None:
-        self.history.close()
-        self.cache.close()
+        if self._derived:
+            self._version = self._derived.vault.version
+            self._derived.vault.history.close()
+        if self._index:
+            self._index.close()
+        self._derived = self._index = None
+        self.reached = set()
 
-    def _open(self, layout: Layout) -> None:
-        self.layout = layout
-        self.cache = Cache(self.root, layout.rules)
-        self.tree = WorkingTree(layout, self.cache)
-        self.history = History(layout, self.tree, self.cache)
-        self.chronicle = Chronicle(self.history, layout.dialect)
-        self._seen.clear()
-
-    def _take_stock(self) -> None:
-        self.config, self.settings, self.preferences = self._survey.config, Settings(), Preferences()
-        for name, read in (("settings", lambda: read_settings(self.root)), ("preferences", load_preferences)):
-            self._failures.pop(name, None)
+    def _persistently(self, attempt: Callable[[], Generator[Progress, None, T]]) -> Generator[Progress, None, T]:
+        for _ in range(_MOST_ATTEMPTS):
             try:
-                setattr(self, name, read())
-            except PmmError as error:
-                self._failures[name] = Problem(str(error))
-        if self.preferences.of(self.root).always_recall:
-            self.config = msgspec.structs.replace(self.config, recall_automatically=True)
-        self.history.connect()
-        self._identity = folder_identity(self.root)
-        # Taken before anything is read, so that a result is never kept under a later state than it was made from.
-        self._heads = repr(self.history.heads())
-        self.is_settled = all(map(is_settled, self.listing.files.values()))
-        self._note("settings", (self.config, self.settings, self.preferences.profiles))
+                return (yield from attempt())
+            except _StartOverError:
+                continue
+            except INDEX_ERRORS as error:
+                assert self._index
+                index = self._index.recover(error)
+                self.close()
+                self._index = index
+                self._look(afresh=False, saved=None)
+        raise PmmError("The vault or its index keeps changing while it is being read. Try again.")
 
-    def _note(self, stage: str, state: object) -> None:
-        if stage not in self._seen or self._seen[stage] != state:
-            self._seen[stage] = state
-            self.version += 1
+    def _identify(self) -> VaultRecord:
+        self._identity_problem = None
+        try:
+            return identify(self.root, partial(find_moved, self.root, lambda: inspect(self.root).listing))
+        except PmmError as error:
+            self._identity_problem = Problem(f"{error} No snapshots are taken meanwhile.")
+            return first_record(self.root)
+
+    def _look(self, *, afresh: bool, saved: Collection[Path] | None) -> None:
+        before, record = self._inspection, self.record
+        found = None if saved is None else restamped(before, saved)
+        if not found:
+            found = inspect(self.root, reads_everything=record.reads_everything)
+            is_same_folder = folder_identity(self.root) == self._folder_identity
+            if before.listing.files and not found.listing.files and not is_same_folder and not afresh:
+                name = before.layout.name
+                raise PmmError(f"{name} is empty now, as an unmounted volume is. It opens again when it is back.")
+            self._folder_identity = folder_identity(self.root)
+            if (latest := self._identify()).id != record.id or self._is_stored:
+                self.record = latest
+            if self.record.reads_everything != record.reads_everything:
+                found = inspect(self.root, reads_everything=self.record.reads_everything)
+        self._inspection = found
+        if self.record.id != record.id:
+            self._store = SnapshotStore(self.record.id, self.root)
+        is_as_before = (found.layout, self.record.id, rules_of(found, self.record)) == (
+            before.layout,
+            record.id,
+            rules_of(before, record),
+        )
+        if not is_as_before or (self._index and self._index.was_replaced):
+            self.close()
+        elif self._derived:
+            self._derived.vault.take_in(found)
+
+    def _reach(self, stages: Collection[Stage]) -> Iterator[Progress]:
+        if missing := [stage for stage in stages if stage not in self.reached]:
+            if not self._loads_on_demand:
+                raise StageNeededError(max(missing, key=lambda stage: stage.value))
+            # What was asked for before is read too, so that a start-over changes no result.
+            earlier = self.wanted if self._has_loaded else set()
+            yield from self._read({*stages, *earlier}, snapshot=False, skipping=frozenset(self.reached))
+
+    def _read(
+        self, stages: set[Stage], *, snapshot: bool, skipping: frozenset[Stage] = frozenset()
+    ) -> Generator[Progress, None, None]:
+        vault, left = self.vault, stages - skipping
+        if Stage.FILES not in skipping:
+            self._adopt(guarding.after_looking(self.record, vault))
+            yield from vault.read_files()
+            yield from self._purge_if_need_be()
+            yield self._mark(Stage.FILES)
+            vault.tree.save()
+        # A snapshot that is a step must come first. Any other can wait until the graph is drawn.
+        is_step = snapshot and not vault.history.is_in_git
+        if is_step:
+            yield from self._try_snapshot()
+        if Stage.HISTORY not in skipping and left - {Stage.FILES}:
+            yield from self._read_commits()
+            yield from vault.read_steps()
+            self._check_snapshots()
+            yield self._mark(Stage.HISTORY)
+        if snapshot and not is_step and (yield from self._try_snapshot()):
+            yield from self._read_commits()
+        if Stage.CHANGES in left:
+            yield from vault.read_changes()
+            self._check_snapshots()
+            yield self._mark(Stage.CHANGES)
+        if Stage.PAST in left:
+            yield from self.derived.index_past()
+            self._check_snapshots()
+            yield self._mark(Stage.PAST)
+
+    def _mark(self, stage: Stage) -> Progress:
+        self.reached.add(stage)
+        return Progress("Loading", reached=stage)
+
+    def _read_commits(self) -> Generator[Progress, None, None]:
+        yield from self.vault.read_commits()
+        self._check_snapshots()
+        self._adopt(guarding.after_reading_commits(self.record, self.vault))
+
+    def _check_snapshots(self) -> None:
+        """Repair them if they are damaged. If some have gone, so must all that the index has from them."""
+        if not (reader := self.vault.history.snapshots):
+            return
+        if reader.met_missing_objects and not self._store.problem:
+            try:
+                self._store.repair()
+            except PmmError as error:
+                self.vault.failures["repair"] = Problem(str(error))
+                return
+        elif reader.met_missing_objects or len(reader.stored) <= len(reader.line):
+            return
+        self.erase_index()
+        raise _StartOverError
+
+    def _purge_if_need_be(self) -> Iterator[Progress]:
+        vault = self.vault
+        vault.failures.pop("purge", None)
+        try:
+            if not vault.store.is_free_of(vault.protection):
+                yield from self._read_commits()  # Afterwards, nothing would show a file's earlier names.
+                vault.store.purge(vault.protection, lambda *_: False)
+        except PmmError as error:
+            vault.failures["purge"] = Problem(str(error))
+
+    def _try_snapshot(self) -> Generator[Progress, None, bool]:
+        vault = self.vault
+        vault.failures.pop("snapshot", None)
+        # Unreadable preferences may be the ones that switch snapshots off.
+        if vault.own_preferences.snapshots and "preferences" not in vault.failures and not self._identity_problem:
+            try:
+                return bool((yield from self.take_snapshot()))
+            except PmmError as error:
+                vault.failures["snapshot"] = Problem(str(error))
+        return False
+
+    def _adopt(self, record: VaultRecord) -> None:
+        """If the record has changed, so have the rules."""
+        if record != self.record:
+            self._keep(record)
+            self.close()
+            self._inspection = inspect(self.root, reads_everything=record.reads_everything)
+            raise _StartOverError
+
+    def _keep(self, record: VaultRecord) -> None:
+        self.record, self._is_stored = record, False
+        with suppress(PmmError):  # It holds for this run, and the next works out what it can.
+            save_record(record)
+            self._is_stored = True

@@ -1,45 +1,37 @@
-"""The stretches of history that the user can ask for."""
+"""The steps and changes that a period stands for."""
 
 import re
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from pmm_desktop.history.changes import Change
+from pmm_desktop.history.periods import Day, LastWeek, Period, SinceLastLook, Steps
 from pmm_desktop.history.revision import WORKTREE, Revision
 from pmm_desktop.parsing.dates import DATE_PATTERN, read_date
 from pmm_desktop.problems import PmmError
-from pmm_desktop.workspace.loading import Vault
+from pmm_desktop.reading.change_list import ChangeList, make_change_list
+from pmm_desktop.workspace.vault import Vault
 
+#: The kinds of period are part of the released interface under this module's name.
+__all__ = ["Day", "LastWeek", "Period", "SinceLastLook", "Steps", "change_list", "changes_since"]
 _WEEK = 7 * 86400
 
 
-class Steps(Struct, frozen=True):
-    """From `first` to `last`, both included. Negative steps count from the end."""
-
-    first: int = 0
-    last: int = -1
-
-
-class Day(Struct, frozen=True):
-    step: int = -1
-
-
-class LastWeek(Struct, frozen=True):
-    """The seven days up to the newest step."""
+def change_list(vault: Vault, period: Period, kinds: frozenset[str]) -> ChangeList:
+    steps, is_since = _steps_of(period, vault), isinstance(period, SinceLastLook)
+    changes = vault.change_log.after(steps.start - 1, steps.stop - 1)
+    return replace(
+        make_change_list(_unseen(changes, vault) if is_since else changes, kinds),
+        steps=(steps[0], steps[-1]) if steps else None,
+        is_first_look=is_since and not vault.own_preferences.seen_time,
+    )
 
 
-class SinceLastLook(Struct, frozen=True):
-    pass
-
-
-Period = Steps | Day | LastWeek | SinceLastLook
-
-
-def steps_of(period: Period, vault: Vault) -> range:
-    steps = vault.history.ledger.steps
+def _steps_of(period: Period, vault: Vault) -> range:
+    steps = vault.history.log.steps
     if not steps:
         return range(0)
-    seen = vault.preferences.of(vault.root)
+    seen = vault.own_preferences
 
     def within(step: int) -> int:
         return min(step, len(steps) - 1) % len(steps)
@@ -50,23 +42,23 @@ def steps_of(period: Period, vault: Vault) -> range:
         case Day(step):
             same = [index for index, other in enumerate(steps) if other.day == steps[within(step)].day]
             return range(same[0], same[-1] + 1)
-        case SinceLastLook() if seen.seen_revision in vault.history.ledger.step_at:
-            return range(vault.history.ledger.step_at[seen.seen_revision] + 1, len(steps))
+        case SinceLastLook() if seen.seen_revision in vault.history.log.step_at:
+            return range(vault.history.log.step_at[seen.seen_revision] + 1, len(steps))
         case SinceLastLook() if seen.seen_time:
             return range(_first_after(steps, seen.seen_time), len(steps))
     # The first step is the whole vault, which is no news.
     return range(max(1, _first_after(steps, steps[-1].timestamp - _WEEK)), len(steps))
 
 
-def unseen(changes: list[Change], vault: Vault) -> list[Change]:
+def _unseen(changes: list[Change], vault: Vault) -> list[Change]:
     """Without the uncommitted work and the snapshots that were already there at the last look."""
-    since, files = vault.preferences.of(vault.root).seen_time, vault.tree.listing.files
+    since, files = vault.own_preferences.seen_time, vault.tree.listing.files
 
     def is_new(change: Change) -> bool:
         if change.revision.id == WORKTREE and change.file in files:
-            return files[change.file].stamp[2] // 10**9 >= since
+            return files[change.file].stamp.changed_ns // 10**9 >= since
         return (
-            change.revision.id in vault.history.ledger.step_at
+            change.revision.id in vault.history.log.step_at
             or change.revision.timestamp >= since
             or not change.revision.is_snapshot
         )
@@ -77,14 +69,16 @@ def unseen(changes: list[Change], vault: Vault) -> list[Change]:
 def changes_since(vault: Vault, since: str) -> list[Change]:
     """After a revision, or from the start of a day."""
     if not since:
-        return vault.chronicle.after(-1)
+        return vault.change_log.after(-1)
     if not re.fullmatch(DATE_PATTERN, since.strip()):
-        return vault.chronicle.after(vault.history.step_of(since))
+        return vault.change_log.after(vault.history.step_of(since))
     try:
         day = read_date(since)
     except ValueError as error:
         raise PmmError(f"{error}.") from error
-    return [change for change in vault.chronicle.after(-1) if change.revision.day >= day]
+    steps = vault.history.log.steps
+    changes = vault.change_log.after(-1, only=lambda step: steps[step].day >= day)
+    return [change for change in changes if change.revision.day >= day]
 
 
 def _first_after(steps: list[Revision], moment: int) -> int:

@@ -1,5 +1,6 @@
 """The results that are worth keeping between runs: the graph's JSON and its scene."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import msgspec
@@ -12,30 +13,32 @@ from pmm_desktop.graph.scopes import within
 from pmm_desktop.history.presence import NOW
 from pmm_desktop.history.trees import build_trees
 from pmm_desktop.problems import Problem
-from pmm_desktop.storage.cache import Shelf
+from pmm_desktop.storage.index import CacheTable
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.workspace.derived import Derived
-from pmm_desktop.workspace.loading import Vault
+from pmm_desktop.workspace.vault import Vault
 
 _GENERATED = b'"generated":""'
 
 
-class Kept(Struct, frozen=True):
+class CachedResult(Struct, frozen=True):
     fingerprint: str
     data: bytes
+    #: Those of single files, which a run that reads none would not meet.
     problems: list[Problem]
 
 
-def recall(vault: Vault, name: str) -> Kept | None:
-    """What was kept under a name, if the vault has not changed since."""
-    kept = Shelf(vault.cache, "results", Kept).get(name)
-    return kept if kept and kept.fingerprint == vault.fingerprint else None
+def cached_result(vault: Vault, name: str) -> CachedResult | None:
+    """What was cached under a name, if the vault has not changed since."""
+    cached = CacheTable(vault.index, "results", CachedResult).get(name)
+    return cached if cached and cached.fingerprint == vault.fingerprint else None
 
 
-def keep(vault: Vault, name: str, data: bytes) -> None:
-    if fingerprint := vault.fingerprint:
+def cache_result(vault: Vault, name: str, make: Callable[[], bytes]) -> None:
+    """Unless it is there already, or the vault is too fresh to be known again."""
+    if (fingerprint := vault.fingerprint) and not cached_result(vault, name):
         in_files = [problem for problem in vault.problems if problem.file]
-        Shelf(vault.cache, "results", Kept).put({name: Kept(fingerprint, data, in_files)})
+        CacheTable(vault.index, "results", CachedResult).put(name, CachedResult(fingerprint, make(), in_files))
 
 
 def graph_json(derived: Derived, scope: Scope, revision: str) -> bytes:
@@ -45,8 +48,8 @@ def graph_json(derived: Derived, scope: Scope, revision: str) -> bytes:
         documents, graph = vault.documents, derived.graph()
     else:
         documents = derived.documents_at(step)
-        graph = GraphBuilder(vault.layout).build(documents, vault.history.ledger, step)
-    report = graph_report(within(graph, scope), vault.history.ledger.steps, step, scope, tree_hash(vault, documents))
+        graph = GraphBuilder(vault.layout).build(documents, vault.history.log, step)
+    report = graph_report(within(graph, scope), vault.history.log.steps, step, scope, tree_hash(vault, documents))
     report["metadata"] = {"generated": "", **report["metadata"]}
     return msgspec.json.encode(report)
 
@@ -63,5 +66,5 @@ def now() -> str:
 
 def tree_hash(vault: Vault, documents: dict[str, Document]) -> str:
     """The id that git would give a tree of these files. In a code project that tree is `memory/`."""
-    paths = {path.partition("/")[2] if vault.layout.memory_only else path: d.blob for path, d in documents.items()}
+    paths = {path.partition("/")[2] if vault.layout.is_code_project else path: d.blob for path, d in documents.items()}
     return build_trees(paths)[0]

@@ -1,140 +1,271 @@
 """Everything that can be asked of an open vault."""
 
+import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Generator
 from datetime import date
+from functools import wraps
 from itertools import islice
 from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
+from pmm_desktop.agents.pmm import dialect_named
+from pmm_desktop.agents.pmm_config import with_automatic_recall
 from pmm_desktop.attention import promotion
-from pmm_desktop.attention.emerging import Recurring, recurring_phrases
-from pmm_desktop.attention.promotion import Candidate, Proposer
+from pmm_desktop.attention.candidates import Candidate
 from pmm_desktop.attention.report import attention_report
-from pmm_desktop.attention.sessions import Source
+from pmm_desktop.attention.sources import Source
 from pmm_desktop.export.graphml import graphml
 from pmm_desktop.export.page import first_line, standalone_page
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.scopes import within
-from pmm_desktop.health.checkup import Checkup
+from pmm_desktop.health.finding import Checkup
+from pmm_desktop.history.periods import Period
 from pmm_desktop.history.revision import WORKTREE
-from pmm_desktop.problems import PmmError, Progress
+from pmm_desktop.parsing.entry import Dialect
+from pmm_desktop.problems import PmmError, Problem, Progress, Stage, finish
 from pmm_desktop.query.hits import Answer
-from pmm_desktop.query.terms import flat
-from pmm_desktop.reading.account import MOST_ROWS, Account, make_account, row_of
-from pmm_desktop.reading.page import Page
+from pmm_desktop.query.index import TextIndex
+from pmm_desktop.reading.change_list import ChangeList, changes_report, changes_text, forgotten_list
+from pmm_desktop.reading.extract import Extract
 from pmm_desktop.reading.place import Place
-from pmm_desktop.scene.attention import attention_scene
-from pmm_desktop.scene.memory import memory_scene
-from pmm_desktop.scene.shapes import Scene, View
+from pmm_desktop.scene.drawing import whole_scene
+from pmm_desktop.scene.feed import SceneFeed
+from pmm_desktop.scene.shapes import Scene, SceneUpdate, View
+from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.storage.positions import load_positions, save_positions
 from pmm_desktop.storage.preferences import update_preferences
-from pmm_desktop.vault.config import with_automatic_recall
-from pmm_desktop.vault.layout import pmm_name
-from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings, write_settings
+from pmm_desktop.vault.folders import WatchedFolders
+from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings
 from pmm_desktop.workspace import browsing, periods, reports
 from pmm_desktop.workspace.derived import Derived
-from pmm_desktop.workspace.loading import Vault
+from pmm_desktop.workspace.loading import Loader
+from pmm_desktop.workspace.summary import Summary, summary_of
+from pmm_desktop.workspace.vault import Vault
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Method = Callable[Concatenate["Workspace", P], T]
+
+
+def _needs(*stages: Stage, history_if_wanted: bool = False) -> Callable[[Method[P, T]], Method[P, T]]:
+    """Says what must be loaded for a method, which is run again if the index fails under it.
+
+    With `history_if_wanted`, it needs history unless the last `load` went without.
+    """
+
+    def decorate(method: Method[P, T]) -> Method[P, T]:
+        @wraps(method)
+        def call(self: "Workspace", /, *args: P.args, **kwargs: P.kwargs) -> T:
+            optional = self._loader.wanted & {Stage.HISTORY} if history_if_wanted else ()
+            return self._loader.run([*stages, *optional], lambda: method(self, *args, **kwargs))
+
+        return call
+
+    return decorate
 
 
 class Workspace:
-    def __init__(self, root: Path) -> None:
-        self.vault = Vault(root)
-        self.derived = Derived(self.vault)
-        self._recurring: tuple[object, list[Recurring]] = (None, [])
+    """A method loads the stage that it needs, if that has not been loaded.
 
-    def load(self, *, history: bool = True, changes: bool = False) -> Iterator[Progress]:
-        yield from self.vault.read_files()
-        self.vault.tree.save()
-        if history or changes:
-            yield from self.vault.read_history()
-        if changes:
-            yield from self.vault.read_changes()
+    Without `loads_on_demand` it raises `StageNeededError` instead, for a caller that loads a slice at a time.
+    """
+
+    def __init__(self, root: Path, *, loads_on_demand: bool = True) -> None:
+        self._loader = Loader(root, loads_on_demand=loads_on_demand)
+        self._feed = SceneFeed()
+
+    @property
+    def _vault(self) -> Vault:
+        return self._loader.vault
+
+    @property
+    def _derived(self) -> Derived:
+        return self._loader.derived
+
+    # Loading
+
+    def load(
+        self,
+        *,
+        history: bool = True,
+        changes: bool = False,
+        past: bool = False,
+        snapshot: bool = False,
+        afresh: bool = False,
+        saved: Collection[Path] | None = None,
+    ) -> Generator[Progress, None, None]:
+        """Read what is new: the files, and the stages asked for.
+
+        `snapshot` records one, if the user allows it. `afresh` erases the index first. `saved` promises that nothing
+        has changed since the last load but these files, which spares a scan.
+        """
+        asked = {Stage.HISTORY: history or changes or past, Stage.CHANGES: changes, Stage.PAST: past}
+        stages = {Stage.FILES, *(stage for stage, is_asked in asked.items() if is_asked)}
+        return self._loader.load(stages, snapshot=snapshot, afresh=afresh, saved=saved)
 
     def close(self) -> None:
-        self.derived.close()
-        self.vault.close()
+        self._loader.close()
+
+    @_needs()
+    def summary(self) -> Summary:
+        """Of what has been read so far."""
+        return summary_of(self._vault, self._loader.problems)
+
+    @_needs()
+    def watched_folders(self) -> WatchedFolders:
+        vault = self._vault
+        git = vault.history.git.repository.folders if vault.history.git else []
+        configs = {Path(os.path.realpath(config.location)).parent for config in vault.protection.configs}
+        outside = sorted(folder for folder in configs if not folder.is_relative_to(vault.root))
+        return WatchedFolders(vault.listing.top_folders, git, outside)
+
+    @_needs(Stage.FILES)
+    def index_text(self) -> None:
+        """Index the present text now, and not at the first query."""
+        self._derived.search()
 
     # The graph
 
-    def scene(self, view: View) -> Scene:
-        vault = self.vault
-        if view.is_attention:
-            return attention_scene(self.derived.attention(view.sources), view, vault.layout.name)
-        graph = within(self.derived.graph(), view.scope)
-        return memory_scene(
-            graph, vault.history.ledger.steps, view.scope, vault.layout, has_files=bool(vault.documents)
-        )
+    @_needs(Stage.FILES, history_if_wanted=True)
+    def scene(self, view: AnyView | View) -> Scene:
+        return whole_scene(self._derived.drawing(_typed(view)))
 
+    @_needs(Stage.FILES)
+    def scene_update(self, view: AnyView) -> SceneUpdate | None:
+        """What brings a page from the last update to this view as far as it is loaded. None if it is there."""
+        return self._with_positions(self._feed.advance(self._derived.drawing(view)))
+
+    @_needs()
+    def cached_scene_update(self, view: AnyView) -> SceneUpdate | None:
+        """A first update with nothing read, if `cache_scene` left one and the vault has not changed since."""
+        cached = reports.cached_result(self._vault, f"scene/{view.key}")
+        return self._with_positions(self._feed.start_with(SceneUpdate(view.key, cached.data)) if cached else None)
+
+    @_needs(Stage.HISTORY)
+    def cache_scene(self, view: MemoryView) -> None:
+        """Keep the scene for the next launch, if it is the one that the page shows."""
+        if self._feed.drawing is self._derived.drawing(view):
+            reports.cache_result(self._vault, f"scene/{view.key}", self._feed.whole)
+
+    def forget_scene(self) -> None:
+        """The page has dropped its scene, so the next update must be a whole one."""
+        self._feed = SceneFeed()
+
+    def keep_positions(self, view_key: str, positions: bytes) -> None:
+        save_positions(self._loader.record.id, view_key, positions)
+
+    @_needs(Stage.FILES, history_if_wanted=True)
     def graph_json(self, scope: Scope, revision: str = "") -> bytes:
-        return reports.dated(reports.graph_json(self.derived, scope, revision))
+        if revision:
+            self._loader.need(Stage.HISTORY)
+        report = reports.graph_json(self._derived, scope, revision)
+        if not revision and Stage.HISTORY in self._loader.reached:
+            reports.cache_result(self._vault, f"graph/{scope}", lambda: report)
+        return reports.dated(report)
 
+    @_needs()
+    def cached_graph_json(self, scope: Scope) -> tuple[bytes, list[Problem]] | None:
+        """With nothing read, what `graph_json` last gave and the problems met then, if the vault is as it was."""
+        if not (cached := reports.cached_result(self._vault, f"graph/{scope}")):
+            return None
+        return reports.dated(cached.data), [*dict.fromkeys([*self._loader.problems, *cached.problems])]
+
+    @_needs(Stage.FILES, history_if_wanted=True)
     def graphml(self, scope: Scope) -> bytes:
-        return graphml(within(self.derived.graph(), scope))
+        return graphml(within(self._derived.graph(), scope))
 
+    @_needs(Stage.FILES)
     def page_heading(self, scope: Scope) -> str:
-        return first_line(reports.tree_hash(self.vault, self.vault.documents), scope)
+        return first_line(reports.tree_hash(self._vault, self._vault.documents), scope)
 
-    def standalone_page(self, view: View) -> bytes:
-        scene = self.scene(view)
-        if view.is_attention:  # A session's summary is the body of a note.
+    @_needs(Stage.FILES, history_if_wanted=True)
+    def standalone_page(self, view: AnyView | View) -> bytes:
+        scene, scope = self.scene(view), Scope.FULL if isinstance(view, AttentionView) else view.scope
+        if isinstance(_typed(view), AttentionView):  # A session's summary is the body of a note.
             scene = replace(scene, steps=[replace(step, message="") for step in scene.steps])
-        return standalone_page(self.page_heading(view.scope), scene.title, msgspec.json.encode(scene))
+        return standalone_page(self.page_heading(scope), scene.title, msgspec.json.encode(scene))
+
+    @_needs()
+    def cached_page_path(self, scope: Scope) -> Path:
+        """A place for a standalone page, which is erased with the index."""
+        return self._vault.index.beside(f"{scope}.html")
 
     # Reading
 
-    def read(self, place: Place, node: str = "") -> Page:
-        return browsing.page_at(self.derived, place, node)
+    @_needs(Stage.FILES)
+    def read(self, place: Place, node: str = "") -> Extract:
+        if place.revision:
+            self._loader.need(Stage.CHANGES)
+        return browsing.extract_at(self._derived, place, node)
 
-    def read_node(self, node: str, step: int | None) -> Page:
-        return self.read(browsing.place_of(self.derived, node, step), node)
+    @_needs(Stage.FILES)
+    def read_node(self, node: str, step: int | None) -> Extract:
+        if step is not None:
+            self._loader.need(Stage.HISTORY)
+        return self.read(browsing.place_of(self._derived, node, step), node)
 
-    def read_at_step(self, place: Place, node: str, step: int | None) -> Page:
-        return self.read(replace(place, revision=browsing.revision_at(self.derived, step)), node)
+    @_needs(Stage.HISTORY)
+    def read_at_step(self, place: Place, node: str, step: int | None) -> Extract:
+        return self.read(replace(place, revision=browsing.revision_at(self._derived, step)), node)
 
+    @_needs(Stage.FILES)
     def nodes_at(self, place: Place) -> list[str]:
-        return browsing.nodes_at(self.derived, place)
+        return browsing.nodes_at(self._derived, place)
 
+    @_needs(Stage.HISTORY)
     def step_at(self, revision: str) -> int | None:
-        ledger = self.vault.history.ledger
-        return len(ledger.steps) - 1 if revision == WORKTREE else ledger.step_at.get(revision)
+        log = self._vault.history.log
+        return len(log.steps) - 1 if revision == WORKTREE else log.step_at.get(revision)
 
+    @_needs(Stage.FILES)
     def location(self, path: str) -> str:
-        if path not in self.vault.documents:
+        if path not in self._vault.documents:
             raise PmmError(f"{path} is no longer in the vault.")
-        return self.vault.tree.listing.files[path].location
+        return self._vault.tree.listing.files[path].location
 
+    @_needs(Stage.FILES)
     def content(self, place: Place) -> bytes:
-        if (data := self.vault.history.read(place.path, place.revision or WORKTREE)) is None:
+        if place.revision:
+            self._loader.need(Stage.HISTORY)
+        if (data := self._vault.history.read(place.path, place.revision or WORKTREE)) is None:
             raise PmmError(f"That version of {place.path} is no longer to be had.")
         return data
 
     # Attention
 
+    @_needs(Stage.FILES, history_if_wanted=True)
     def attention_json(self, sources: frozenset[Source], today: date | None = None) -> bytes:
-        return msgspec.json.encode(
-            attention_report(self.derived.attention(sources), today or date.today(), reports.now())
-        )
+        report = attention_report(self._derived.attention(sources), today or date.today(), reports.now())
+        return msgspec.json.encode(report)
 
+    @_needs(Stage.FILES, history_if_wanted=True)
+    def attention_problems(self, sources: frozenset[Source]) -> list[Problem] | None:
+        """None if there are no sessions at all."""
+        found = self._derived.attention(sources)
+        return found.problems if found.whole.sessions else None
+
+    @_needs(Stage.FILES)
     def emerging(self, limit: int | None) -> list[Candidate]:
-        documents, settings = self.vault.documents, self.vault.settings
-        key = [(path, d.date and d.blob) for path, d in documents.items()], settings.emerging.min_days
-        if key != self._recurring[0]:
-            self._recurring = key, list(recurring_phrases(documents, settings.emerging.min_days))
-        free = (found for found in self._recurring[1] if not promotion.is_taken(found.phrase, settings))
-        return list(map(Proposer(documents, settings, self.vault.layout.name).propose, islice(free, limit)))
+        settings = self._vault.settings
+        free = (found for found in self._derived.recurring_phrases() if not promotion.is_taken(found.phrase, settings))
+        return list(map(self._derived.proposer().propose, islice(free, limit)))
 
+    @_needs(Stage.FILES)
     def candidate(self, phrase: str) -> Candidate:
-        proposer = Proposer(self.vault.documents, self.vault.settings, self.vault.layout.name)
+        proposer = self._derived.proposer()
         return proposer.propose(proposer.find(phrase))
 
+    @_needs(Stage.FILES)
     def matching(self, patterns: list[str]) -> list[str]:
-        return promotion.matching(list(self.vault.documents), patterns)
+        return promotion.matching(list(self._vault.documents), patterns)
 
     def settings(self) -> Settings:
-        return read_settings(self.vault.root)
+        return read_settings(self._loader.root)
 
     def promote(self, phrase: str, pocket: Pocket) -> tuple[Settings, Settings]:
         return self.replace_settings(before := self.settings(), promotion.promoted(before, phrase, pocket))
@@ -144,69 +275,106 @@ class Workspace:
 
     def replace_settings(self, before: Settings, after: Settings) -> tuple[Settings, Settings]:
         """Returns both, for Undo."""
+        from pmm_desktop.vault.settings_writer import write_settings  # Few runs need tomlkit, which is slow to import.
+
         if self.settings() != before:
             raise PmmError(f"{FILE_NAME} was edited in the meantime, so it is left as it is.")
-        write_settings(self.vault.root, after)
+        write_settings(self._loader.root, after)
         return before, after
 
     # Query
 
+    @_needs(Stage.FILES)
     def ask(self, query: str, limit: int | None, history: bool) -> Answer:
-        return self.derived.search().ask(query, limit, history=history)
+        if history:
+            self._loader.need(Stage.PAST)
+        return self._derived.search().ask(query, limit, self._past, history=history)
 
+    @_needs(Stage.FILES)
     def completions(self) -> list[str]:
-        documents = self.vault.documents
-        names = {name for document in documents.values() for entry in document.entries for name in entry.attributions}
-        files = (pmm_name(path) or (f'"{path}"' if " " in path else path) for path in documents)
-        return [
-            "deep",
-            "dump",
-            "since ",
-            "before ",
-            *(f"by {name}" for name in sorted(names)),
-            *(f"in {f}" for f in files),
-        ]
+        files = (dialect_named(path) or (f'"{path}"' if " " in path else path) for path in self._vault.documents)
+        filters = [*(f"by {name}" for name in sorted(self._derived.attributions())), *(f"in {file}" for file in files)]
+        return ["deep", "dump", "since ", "before ", *filters]
 
+    @_needs(Stage.FILES)
     def always_recall(self) -> None:
         """PMM keeps this choice in config.md. For other vaults it is a preference."""
-        path = next((path for path in self.vault.documents if self.vault.layout.dialect(path) == "config"), "")
-        if changed := with_automatic_recall(self.vault.tree.read(path) or b""):
+        path = next((path for path, d in self._vault.documents.items() if d.dialect is Dialect.CONFIG), "")
+        if changed := with_automatic_recall(self._vault.tree.read(path) or b""):
             write_atomically(Path(self.location(path)), changed)
         else:
-            update_preferences(lambda stored: stored.with_vault(self.vault.root, always_recall=True))
+            update_preferences(lambda stored: stored.with_vault(self._loader.root, always_recall=True))
 
     # Changes and health
 
-    def account(self, period: periods.Period, kinds: frozenset[str]) -> Account:
-        steps = periods.steps_of(period, self.vault)
-        is_since = isinstance(period, periods.SinceLastLook)
-        changes = self.vault.chronicle.after(steps.start - 1, steps.stop - 1)
-        return replace(
-            make_account(periods.unseen(changes, self.vault) if is_since else changes, kinds),
-            steps=(steps[0], steps[-1]) if steps else None,
-            is_first_look=is_since and not self.vault.preferences.of(self.vault.root).seen_time,
-        )
+    @_needs(Stage.CHANGES)
+    def account(self, period: Period, kinds: frozenset[str]) -> ChangeList:
+        return periods.change_list(self._vault, period, kinds)
 
-    def forgotten(self, search: str) -> Account:
-        wanted = flat(search).split()
-        gone = self.vault.chronicle.forgotten(self.vault.documents)
-        texts = ((change, flat(f"{change.file} {change.subject.entry.text}") if wanted else "") for change in gone)
-        found = [change for change, text in texts if all(word in text for word in wanted)]
-        order = {revision: at for at, revision in enumerate(dict.fromkeys(change.revision.id for change in found))}
-        found.sort(
-            key=lambda change: (change.expected, order[change.revision.id], change.file, change.subject.entry.line)
-        )
-        return Account([row_of(change) for change in found[:MOST_ROWS]], {"removed": len(found)})
+    @_needs(Stage.CHANGES)
+    def changes_json(self, since: str = "") -> bytes:
+        """After a revision, or from the start of a day."""
+        return msgspec.json.encode(changes_report(periods.changes_since(self._vault, since)))
 
+    @_needs(Stage.CHANGES)
+    def changes_text(self, since: str = "") -> str:
+        return changes_text(periods.changes_since(self._vault, since))
+
+    @_needs(Stage.CHANGES)
+    def forgotten(self, search: str) -> ChangeList:
+        return forgotten_list(self._derived.forgotten(), search)
+
+    @_needs(Stage.CHANGES)
+    def lost_entries(self) -> dict[int, str]:
+        """By its id, the file of each entry that is forgotten other than on purpose."""
+        lost = (change for change in self._derived.forgotten() if not change.expected)
+        return {change.record.before.id: change.file for change in lost if change.record.before}
+
+    @_needs(Stage.CHANGES)
     def losses(self) -> Counter[str]:
         """By file, how many entries were ever removed other than on purpose."""
-        return Counter(change.file for change in self.vault.chronicle.removals() if not change.expected)
+        return Counter(change.file for change in self._vault.change_log.removals() if not change.expected)
 
+    @_needs(Stage.CHANGES)
     def checkup(self) -> Checkup:
-        return self.derived.checkup()
+        return self._derived.checkup()
 
+    # Snapshots
+
+    @_needs(Stage.FILES)
+    def record_snapshot(self) -> str:
+        """The new snapshot's id, or nothing if the vault is as it was."""
+        return finish(self._loader.take_snapshot())
+
+    @_needs()
     def snapshot_size(self) -> int:
-        return self.vault.history.store.size()
+        return self._vault.store.size()
 
+    @_needs(Stage.HISTORY)
+    def purge_protected(self) -> None:
+        """Erase from the snapshots all that seems to be protected, and the earlier names of protected files."""
+        self._loader.purge_protected()
+
+    @_needs()
     def erase_snapshots(self) -> None:
-        self.vault.history.erase_snapshots()
+        """And all else that may hold their text: the index, the pages beside it, and the recent queries."""
+        root, had_queries = self._loader.root, bool(self._vault.own_preferences.recent_queries)
+        self._vault.store.erase()
+        self._loader.erase_index()
+        if had_queries:
+            update_preferences(lambda stored: stored.with_vault(root, recent_queries=()))
+
+    def _past(self) -> TextIndex:
+        self._loader.need(Stage.PAST)
+        for _ in self._derived.refresh_past():  # In case another process has changed it.
+            pass
+        return self._derived.past
+
+    def _with_positions(self, update: SceneUpdate | None) -> SceneUpdate | None:
+        if not update or update.is_difference:
+            return update
+        return replace(update, positions=load_positions(self._loader.record.id, update.key))
+
+
+def _typed(view: AnyView | View) -> AnyView:
+    return view.typed if isinstance(view, View) else view

@@ -31,9 +31,9 @@ def rebuild(vault):
 
     import msgspec
 
+    from pmm_desktop.parallel import UNHURRIED_COLLECTION
     from pmm_desktop.scene.shapes import View
     from pmm_desktop.workspace import Workspace
-    from pmm_desktop.workspace.loading import UNHURRIED_COLLECTION
 
     gc.set_threshold(*UNHURRIED_COLLECTION)
     started = time.perf_counter()

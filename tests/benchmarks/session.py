@@ -11,12 +11,12 @@ from pathlib import Path
 import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
+from pmm_desktop.agents import journal_date
+from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.application import Application, prepare
-from pmm_desktop.ui.desk import Desk
 from pmm_desktop.ui.panels.query import MOST_HITS
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window
-from pmm_desktop.vault.journals import journal_date
-from pmm_desktop.workspace import Workspace
 
 SCRIPT = Path(__file__).with_name("page.js").read_text("utf-8")
 
@@ -36,8 +36,8 @@ class Session:
     def __init__(self, vault):
         prepare(software_rendering=False)
         self.application = Application(["benchmark"])
-        self.vault, self.window = vault, Window(Desk())
-        self.desk, self.bridge = self.window.desk, self.window.graph.bridge
+        self.vault, self.window = vault, Window(WindowState())
+        self.state, self.bridge = self.window.state, self.window.graph.bridge
         self.notes = sorted(path for path in vault.rglob("*.md") if ".git" not in path.parts)
         self.journals = [path for path in self.notes if journal_date(path.relative_to(vault).as_posix())]
         self.window.resize(1400, 900)
@@ -58,10 +58,10 @@ class Session:
         found = {"query": self.query(), "save": self.save(), "zoom": self.page("zoom"), "scrub": self.page("scrub")}
         self.browse()
         self.doing = "attention"
-        self.desk.show(is_attention=True)
+        self.state.show(AttentionView())
         self.settle()
         found["reorbit"] = self.page("reorbit")
-        self.desk.show(is_attention=False)
+        self.state.show(MemoryView())
         self.settle()
         found["layout"] = self.page("layout")
         self.settle()
@@ -89,12 +89,12 @@ class Session:
         return json.loads(self.js("window.result"))
 
     def settle(self):
-        still = f"!graph.isBusy && graph.shown?.scene.key === '{self.desk.view.key}'"
+        still = f"!graph.isBusy && graph.shown?.scene.key === '{self.state.view.key}'"
         until(
             lambda: (
-                self.desk.status.version
-                and not self.desk.progress
-                and not self.desk.client.is_waiting
+                self.state.connection.status.version
+                and not self.state.connection.progress
+                and not self.state.connection.client.is_waiting
                 and self.js(still)
             ),
             0.2,
@@ -110,7 +110,12 @@ class Session:
                 ["", "", "", " since 2025-01-01"]
             )
             started = time.perf_counter()
-            self.desk.ask("timed", Workspace.ask, text, MOST_HITS, False, then=answers.append, otherwise=answers.append)
+            self.state.connection.ask(
+                "timed",
+                lambda w, text=text: w.ask(text, MOST_HITS, False),
+                then=answers.append,
+                otherwise=answers.append,
+            )
             until(lambda answers=answers: answers, 0.001)
             times.append(time.perf_counter() - started)
         return statistics.quantiles(times[1:], n=20)[-1]
@@ -145,7 +150,7 @@ class Session:
             self.settle()
         docks.of[docks.reader].close()
         docks.reveal(docks.query)
-        self.desk.select(step=None, range=None)
+        self.state.select(step=None, range=None)
 
     def idle(self):
         pause(30)  # The page collects its garbage in the first quiet seconds.

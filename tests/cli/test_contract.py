@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from pmm_desktop.demo import demo_folder, make_demo
+from pmm_desktop.demo import make_demo
+from pmm_desktop.storage.folders import demo_folder
 
 
 @pytest.mark.parametrize(

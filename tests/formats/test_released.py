@@ -1,17 +1,23 @@
 """What each format's first release stored must open whole. The files beside this one are never regenerated."""
 
+import hashlib
 import json
+import os
 import shutil
 from pathlib import Path
 
 import msgspec
 
-from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.preferences import load_preferences, preferences_path
-from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.settings import FILE_NAME, Emerging, Pocket, Project, Settings, read_settings
 
 V1 = Path(__file__).with_name("v1")
+
+
+def released_store(vault):
+    """Where release 1.0 kept a vault's snapshots."""
+    return snapshots_folder() / f"{hashlib.sha256(os.fsencode(vault.path)).hexdigest()[:16]}.git"
 
 
 def test_settings(vault):
@@ -31,7 +37,7 @@ def test_preferences():
 
 
 def test_snapshots(pmm, vault):
-    shutil.unpack_archive(V1 / "snapshots.tar.gz", SnapshotStore(Layout(vault.path)).folder, filter="data")
+    shutil.unpack_archive(V1 / "snapshots.tar.gz", released_store(vault), filter="data")
     assert "Recorded" in pmm("snapshot", vault.write({"MEMORY.md": "- herons\n- seals\n"})).stdout
     changes = [(change["kind"], change["text"]) for change in pmm.json("changes", vault)["changes"]]
     assert changes == [("added", "- otters"), ("removed", "- otters"), ("added", "- herons"), ("added", "- seals")]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pmm_desktop.history.pairing import gist
-from pmm_desktop.parsing.dialect import parse
+from pmm_desktop.parsing.identity import normalized_text
+from pmm_desktop.parsing.parser import parse
 from tests.support import Folder, loaded
 
 FACT = "The spare key is under the blue flower pot"
@@ -59,7 +59,7 @@ def test_an_entrys_life_crosses_edits_and_moves(vault):
     for files in ({"a.md": FACT}, {"a.md": f"{FACT} by the door"}, {"a.md": "", "b.md": f"{FACT} by the door"}):
         vault.commit(files)
     with loaded(vault) as workspace:
-        life = workspace.vault.chronicle.life("b.md", workspace.vault.documents["b.md"].entries[0])
+        life = workspace._vault.change_log.life("b.md", workspace._vault.documents["b.md"].entries[0])
         assert [change.kind for change in life] == ["added", "edited", "moved"]
         assert workspace.forgotten("").rows == []
 
@@ -84,10 +84,13 @@ def test_replaying_the_changes_gives_each_revisions_entries(tmp_path_factory, ve
     for version in versions:
         commit = vault.commit(dict.fromkeys(files) | version)
         files = version
-        wanted[commit] = Counter((path, gist(entry)) for path, text in files.items() for entry in parse(text))
+        wanted[commit] = Counter(
+            (path, normalized_text(entry)) for path, text in files.items() for entry in parse(text)
+        )
     with loaded(vault) as workspace:
         state = Counter()
-        for step, its in zip(workspace.vault.history.ledger.steps, workspace.vault.chronicle.by_step, strict=True):
-            state.update((c.after.path, gist(c.after.entry)) for c in its if c.after)
-            state.subtract((c.before.path, gist(c.before.entry)) for c in its if c.before)
+        for number, step in enumerate(workspace._vault.history.log.steps):
+            its = [change for change in workspace._vault.change_log.at(number) if not change.record.part]
+            state.update((c.record.after.path, normalized_text(c.new_entry)) for c in its if c.record.after)
+            state.subtract((c.record.before.path, normalized_text(c.old_entry)) for c in its if c.record.before)
             assert state == wanted[step.id]

@@ -74,7 +74,7 @@ def test_they_can_be_switched_off_and_erased(pmm, vault, home):
 
 def test_a_kill_in_mid_write_leaves_the_last_snapshot_whole(pmm, vault):
     pmm("snapshot", vault.write({"a.md": "- otters\n"}))
-    die = "import os, pygit2; pygit2.Repository.create_commit = lambda *_: os.kill(os.getpid(), 9); "
+    die = "import os; os.fsync = lambda _: os.kill(os.getpid(), 9); "
     vault.write({"a.md": "- herons\n"})
     assert subprocess.run([sys.executable, "-c", die + RUN, "snapshot", vault]).returncode == -9
     assert "Recorded" in pmm("snapshot", vault).stdout

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from pmm_desktop.parsing.dialect import parse, to_text
 from pmm_desktop.parsing.entry import PREAMBLE
-from pmm_desktop.parsing.reparse import Version, next_text, reparse
+from pmm_desktop.parsing.parser import parse
+from pmm_desktop.parsing.reparse import Version, next_text, reparse, version_of
+from pmm_desktop.parsing.text import to_text
 from pmm_desktop.reading.markup import Renderer
 
 PIECES = [
@@ -61,6 +62,14 @@ def test_parsing_only_the_change_equals_parsing_all(head, old, new, tail, dialec
     assert result.version.entries == parse(after, dialect)
     replayed = Counter(e.key for e in [*entries, *result.added]) - Counter(e.key for e in result.removed)
     assert replayed == Counter(entry.key for entry in result.version.entries)
+
+
+@given(st.lists(st.tuples(markdown, markdown, st.booleans()), max_size=4), dialects)
+def test_so_does_parsing_several_changes_in_a_short_file(parts, dialect):
+    between = "\n\n- one\n- two\n\nthree\n\nfour\n\nfive\n"
+    before = between.join(old for old, _, _ in parts)
+    after = between.join(new if is_changed else old for old, new, is_changed in parts)
+    assert reparse(version_of(parse(before, dialect)), after, dialect).version.entries == parse(after, dialect)
 
 
 saved = st.lists(st.sampled_from([b"\n", b"\r", b" ", b"e", "\u0301".encode(), b"\xef\xbb\xbf", b"\xe9"])).map(b"".join)

@@ -1,10 +1,11 @@
 import pytest
 
-from pmm_desktop.parsing.dialect import parse
+from pmm_desktop.agents.openclaw import WORKSPACE_FOLDER
+from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.resolve import Resolver
 
 FILES = ["MEMORY.md", "AGENTS.md", "TOOLS.md", "README.md", "My Note.md", "v1.2 plan.md", "notes/a.md", "memory/b.md"]
-RESOLVER = Resolver([*FILES, "skills/x/SKILL.md", "skills/y/SKILL.md"], "vault")
+RESOLVER = Resolver([*FILES, "skills/x/SKILL.md", "skills/y/SKILL.md"], "vault", WORKSPACE_FOLDER)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import pytest
 
-from pmm_desktop.parsing.dialect import parse, to_text
 from pmm_desktop.parsing.entry import Cluster, Kind, Record, Relation
+from pmm_desktop.parsing.parser import parse
+from pmm_desktop.parsing.text import to_text
 from tests.support import PMM
 
 

@@ -1,4 +1,4 @@
-from pmm_desktop.reading.account import word_diff
+from pmm_desktop.reading.change_list import word_diff
 from pmm_desktop.reading.place import NodeName, Place, WebAddress
 from tests.support import loaded
 

@@ -5,8 +5,8 @@ import unicodedata
 
 import pytest
 
+from pmm_desktop.agents import journal_date
 from pmm_desktop.vault import scan
-from pmm_desktop.vault.journals import journal_date
 from pmm_desktop.vault.layout import MAX_FILE_BYTES
 from tests.support import PMM, RUN, Folder, edges_of, stored_bytes
 

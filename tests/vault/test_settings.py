@@ -2,7 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings, write_settings
+from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings
+from pmm_desktop.vault.settings_writer import write_settings
 
 HAND_WRITTEN = """# Mine
 version = 1

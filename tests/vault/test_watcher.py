@@ -5,6 +5,7 @@ import pytest
 from watchdog.observers.api import BaseObserver
 
 from pmm_desktop.vault import watcher as watching
+from pmm_desktop.vault.folders import WatchedFolders
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def becomes_due(watcher, seconds):
 
 
 def test_reading_and_other_files_raise_nothing(watcher, vault):
-    watcher.watch([vault.path / "notes"], [vault.path / ".git"])
+    watcher.watch(WatchedFolders([vault.path / "notes"], [vault.path / ".git"]))
     vault.text("notes/a.md")
     vault.write({"notes/build.log": "x"}).git("status")
     assert not becomes_due(watcher, 0.5)
@@ -38,6 +39,6 @@ def test_at_the_watch_limit_it_polls_and_says_so(watcher, vault, monkeypatch):
         raise OSError(errno.ENOSPC, "inotify watch limit reached")
 
     monkeypatch.setattr(BaseObserver, "schedule", refuse)
-    watcher.watch([vault.path / "notes"], [])
+    watcher.watch(WatchedFolders([vault.path / "notes"]))
     assert "watch limit reached), so it is checked every few seconds" in watcher.problem.message
     assert becomes_due(watcher, 20)

@@ -32,14 +32,14 @@ def test_the_line_filter_untouched_files_and_the_slider(mapped):
         mapped.until(lambda lines=lines: mapped.totals()["edges"] == lines)
     mapped.click(mapped.place_of("#groups button", "Untouched"))
     mapped.until(lambda: len(mapped.nodes()) == 4)
-    mapped.desk.select(step=0)
+    mapped.state.select(step=0)
     mapped.until(lambda: mapped.nodes() == {"MEMORY.md", PLAN})
 
 
 def test_reorbit(mapped):
     home, reader = mapped.positions(), mapped.docks.reader
     mapped.click(mapped.point_of("MEMORY.md"))
-    mapped.until(lambda: mapped.desk.selection.focus == "MEMORY.md")
+    mapped.until(lambda: mapped.state.selection.focus == "MEMORY.md")
     now = mapped.settle().positions()
     assert sorted(now, key=lambda node: math.dist(now[node], now["MEMORY.md"]))[1:4] == [
         PLAN,
@@ -47,10 +47,10 @@ def test_reorbit(mapped):
         "drafts/post.md",
     ]
     mapped.click(mapped.point_of(PLAN))
-    mapped.until(lambda: mapped.desk.selection.focus == PLAN)
+    mapped.until(lambda: mapped.state.selection.focus == PLAN)
     assert not reader.isVisible()
     mapped.settle().click(mapped.point_of(PLAN))
-    mapped.until(lambda: reader.isVisible() and reader.page.place.path == PLAN)
+    mapped.until(lambda: reader.isVisible() and reader.extract.place.path == PLAN)
     mapped.act("Go: Close the Reader").until(lambda: mapped.positions() == home)
     mapped.settle().click(mapped.point_of(PLAN))
     mapped.until(lambda: mapped.positions() != home)
@@ -59,10 +59,10 @@ def test_reorbit(mapped):
 
 
 def test_a_single_click_can_open(mapped):
-    mapped.desk.prefer(single_click_opens=True)
+    mapped.state.prefer(single_click_opens=True)
     mapped.until(lambda: mapped.js("graph.state.singleClickOpens"))
     mapped.click(mapped.point_of(PLAN))
-    mapped.until(lambda: mapped.docks.reader.page.place.path == PLAN)
+    mapped.until(lambda: mapped.docks.reader.extract.place.path == PLAN)
 
 
 def test_a_line_tells_its_evidence_and_leads_to_its_journals(mapped):
@@ -71,12 +71,12 @@ def test_a_line_tells_its_evidence_and_leads_to_its_journals(mapped):
     mapped.click((mapped.point_of(PLAN) + mapped.point_of(MIRRORS)) / 2)
     mapped.until(lambda: "Seen in journals (2)" in mapped.text("tooltip"))
     mapped.click(mapped.place_of("#tooltip button", "2026-03-02"))
-    mapped.until(lambda: mapped.docks.reader.page.place.path == "memory/2026-03-02.md")
+    mapped.until(lambda: mapped.docks.reader.extract.place.path == "memory/2026-03-02.md")
 
 
 def test_a_project_shows_its_own_subgraph(mapped):
     mapped.click(mapped.place_of("#projects button", "Publishing"))
-    mapped.until(lambda: mapped.desk.view.project == "publishing")
+    mapped.until(lambda: mapped.state.view.project == "publishing")
     assert mapped.settle().nodes() == {"MEMORY.md", "drafts/post.md"}
     assert mapped.window.toolbar.project.currentText() == "Publishing"
 

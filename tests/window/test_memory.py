@@ -11,6 +11,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 
 from pmm_desktop.graph.model import Scope
+from pmm_desktop.scene.views import MemoryView
 from pmm_desktop.ui.opener import last_vault
 from tests.driver import texts
 from tests.support import Folder
@@ -64,39 +65,39 @@ def test_the_welcome_screen_offers_the_usual_places_and_the_demo(launch):
 def test_one_click_focuses_and_a_second_opens_the_reader(app, pottery):
     reader = app.open(pottery).docks.reader
     app.click(app.point_of("Kiln"))
-    app.until(lambda: app.desk.selection.focus == "Kiln")
+    app.until(lambda: app.state.selection.focus == "Kiln")
     assert not reader.isVisible()
     app.click(app.point_of("Kiln"))
     app.until(reader.isVisible)
-    assert (reader.page.place.path, reader.page.marked.text) == ("memory/assets.md", "| Kiln | Fires pots |")
+    assert (reader.extract.place.path, reader.extract.marked.text) == ("memory/assets.md", "| Kiln | Fires pots |")
     assert "Ana → owns → Kiln" in "".join(texts(reader.backlinks))
     reader.links.confirmed.emit(reader.links.rows[0].value)
-    app.until(lambda: reader.page.place.path == GRAPH)
-    assert app.desk.selection.focus == "Thermocouple"
+    app.until(lambda: reader.extract.place.path == GRAPH)
+    assert app.state.selection.focus == "Thermocouple"
     reader.back.click()
-    app.until(lambda: reader.page.place.path == "memory/assets.md")
+    app.until(lambda: reader.extract.place.path == "memory/assets.md")
     assert reader.forward.isEnabled()
 
 
 def test_scrubbing_marks_each_step_moves_nothing_and_takes_the_reader_along(app, history):
     before = app.open(history).positions()
     assert "PR #30" not in app.nodes()
-    app.desk.select(focus="Thermocouple")
+    app.state.select(focus="Thermocouple")
     app.settle().press(Qt.Key.Key_Return)
     app.until(app.docks.reader.isVisible)
     app.settle().click(app.place_of("#step"))
-    app.until(lambda: app.desk.selection.step == 1)
+    app.until(lambda: app.state.selection.step == 1)
     assert (app.nodes("=== 3"), app.nodes("=== 4")) == ({"Slip"}, {"PR #30"})
     assert "swap" in app.text("caption")
-    app.act("Go: One step back").until(lambda: "PR #30" in app.docks.reader.sheet.toPlainText())
+    app.act("Go: One step back").until(lambda: "PR #30" in app.docks.reader.text.toPlainText())
     assert "Clay" not in app.nodes()
-    app.act("Go: Play history").until(lambda: app.desk.selection.step is None)
+    app.act("Go: Play history").until(lambda: app.state.selection.step is None)
     assert app.settle().positions() == before
 
 
 def test_it_follows_the_files_and_keeps_selection_zoom_and_places(app, history):
     app.open(history).act("View: Zoom in").settle()
-    app.desk.select(focus="Kiln")
+    app.state.select(focus="Kiln")
     before, zoom = app.settle().positions(), app.js("graph.camera.transform")
     history.write({"draft.tmp": history.text(GRAPH) + "[[Kiln]] → needs → [[Shelf]]\n"})
     (history.path / "draft.tmp").replace(history.path / GRAPH)
@@ -109,7 +110,9 @@ def test_it_follows_the_files_and_keeps_selection_zoom_and_places(app, history):
     app.until(lambda: "memory/new/note.md" in app.nodes())
     history.write({"memory/new/note.md": None}).git("reset", "--hard", "HEAD~3")
     history.git("commit", "--amend", "-m", "rewritten")
-    app.until(lambda: "PR #30" in app.nodes() and app.desk.status.newest == history.git("rev-parse", "HEAD"))
+    app.until(
+        lambda: "PR #30" in app.nodes() and app.state.connection.status.newest == history.git("rev-parse", "HEAD")
+    )
 
 
 def test_a_checkout_of_a_thousand_files_and_then_rest(app, vault):
@@ -119,7 +122,7 @@ def test_a_checkout_of_a_thousand_files_and_then_rest(app, vault):
     vault.git("checkout", "main")
     app.open(vault)
     vault.git("checkout", "many")
-    app.until(lambda: app.totals()["nodes"] == 1001 and app.desk.status.steps == 2)
+    app.until(lambda: app.totals()["nodes"] == 1001 and app.state.connection.status.steps == 2)
     scene, frames = app.settle().window.graph.bridge.scene_number, app.js("graph.renderer.frames")
     vault.text("a.md")
     app.qtbot.wait(2500)
@@ -131,11 +134,11 @@ def test_filters_find_scopes_and_neighbourhood(app, history):
     app.until(lambda: "Ana" not in app.nodes())
     app.window.toolbar.find_box.setText("thermo")
     app.until(lambda: "2 matches" in app.window.status.text.text())
-    app.act("Edit: Find next").until(lambda: app.desk.selection.focus == "Thermocouple")
+    app.act("Edit: Find next").until(lambda: app.state.selection.focus == "Thermocouple")
     app.settle().click(app.place_of("#card button", "1 hop"))
     app.until(lambda: app.nodes() == {"Thermocouple", "Kiln", "event:2026-03-17:The Thermocouple broke in production"})
     app.press(Qt.Key.Key_Escape)
-    app.desk.show(scope=Scope.TIMELINE)
+    app.state.show(MemoryView(Scope.TIMELINE))
     along = sorted(app.settle().positions().items(), key=lambda pair: pair[1][0])
     assert [name.split(":")[1][-2:] for name, _ in along] == ["15", "16", "17", "18"]
 
@@ -151,7 +154,7 @@ def test_a_node_can_be_dragged_and_keeps_its_place_next_time(launch, pottery):
     app.qtbot.wait(200)
     app.close()
     again = launch()
-    again.window.opener.open(last_vault(again.desk))
+    again.window.opener.open(last_vault(again.state))
     assert is_near(again.settle().positions(), left)
     assert again.docks.of[again.docks.health].isHidden()
 
@@ -161,7 +164,7 @@ def test_markup_in_a_name_stays_text(app, vault):
     app.hover(app.point_of(HOSTILE))
     app.until(lambda: HOSTILE in app.text("tooltip"))
     app.window.graph.bridge.openNode(HOSTILE)
-    app.until(lambda: HOSTILE in app.docks.reader.sheet.toPlainText())
+    app.until(lambda: HOSTILE in app.docks.reader.text.toPlainText())
     assert app.js("document.images.length") == 0
 
 
@@ -178,15 +181,15 @@ def test_bad_input_names_its_cause(app, pottery, tmp_path):
     assert "No such file" in app.banner()
     Path.home().mkdir()
     app.window.opener.open(Path.home())
-    assert app.desk.root is None
+    assert app.state.root is None
     app.dialog().reject()
     app.open(pottery.append(GRAPH, "[[A]] → [[B]]\n"))
     assert app.window.status.problems.text() == "⚠ 1 problem"
-    assert str(app.desk.status.problems[0]).startswith("memory/graph.md:15: This looks like an edge")
+    assert str(app.state.connection.status.problems[0]).startswith("memory/graph.md:15: This looks like an edge")
 
 
 def test_the_renderer_is_killed(app, history):
-    app.open(history).desk.select(focus="Kiln", step=1)
+    app.open(history).state.select(focus="Kiln", step=1)
     before = app.settle().positions()
     for _ in range(2):
         os.kill(app.window.graph.page.renderProcessPid(), signal.SIGKILL)
@@ -194,11 +197,11 @@ def test_the_renderer_is_killed(app, history):
         assert (app.settle().js("graph.focus.id"), app.js("graph.shown.visible.step")) == ("Kiln", 1)
     assert is_near(app.positions(), before)
     app.window.banner.action.click()
-    assert app.desk.preferences.software_rendering
+    assert app.state.preferences.software_rendering
 
 
 def test_the_worker_is_killed(app, pottery):
-    os.kill(app.open(pottery).desk.client.process_id, signal.SIGKILL)
+    os.kill(app.open(pottery).state.connection.client.process_id, signal.SIGKILL)
     app.until(lambda: "has stopped" in app.banner())
     assert "Kiln" in app.act("File: Rebuild").settle().nodes()
 
@@ -220,15 +223,15 @@ def test_the_vault_goes_and_comes_back(app, history, tmp_path):
 def test_switching_stopping_and_closing_in_mid_load(app, year, pottery):
     def start_year():
         app.window.opener.open(year[0].path)
-        app.until(lambda: app.desk.progress and app.desk.progress.done)
+        app.until(lambda: app.state.connection.progress and app.state.connection.progress.done)
 
     start_year()
     assert len(app.open(pottery).nodes()) == 15
     start_year()
     app.window.status.stop.click()
-    app.until(lambda: "stopped" in app.banner() or app.desk.status.version)
-    app.act("File: Rebuild").until(lambda: app.desk.progress and app.desk.progress.done)
-    worker = app.desk.client.process_id
+    app.until(lambda: "stopped" in app.banner() or app.state.connection.status.version)
+    app.act("File: Rebuild").until(lambda: app.state.connection.progress and app.state.connection.progress.done)
+    worker = app.state.connection.client.process_id
     app.close()
     assert not Path(f"/proc/{worker}").exists()
 
@@ -241,8 +244,8 @@ def test_two_windows_on_one_vault(launch, pottery):
         app.settle()
     pottery.append(GRAPH, "[[Kiln]] → needs → [[Shelf]]\n")
     for app in windows:
-        app.until(lambda app=app: app.desk.status.steps == 2 and "Shelf" in app.nodes())
-        assert app.desk.status.problems == []
+        app.until(lambda app=app: app.state.connection.status.steps == 2 and "Shelf" in app.nodes())
+        assert app.state.connection.status.problems == []
 
 
 def test_the_program_draws_the_demo_and_exits_with_0(home):
@@ -264,8 +267,8 @@ def test_a_launch_that_died_starting_is_followed_by_one_in_software(home):
 
 def test_only_a_new_theme_works_the_picture_out_again(app, pottery):
     app.open(pottery).js("(window.before = graph.shown, 0)")
-    app.desk.prefer(reduce_motion=True)
+    app.state.prefer(reduce_motion=True)
     app.until(lambda: app.js("graph.state.reduceMotion"))
     assert app.js("graph.shown === before")
-    app.desk.prefer(theme="dark")
+    app.state.prefer(theme="dark")
     app.until(lambda: app.js("graph.shown.palette.ground") == "#101319")

@@ -12,7 +12,6 @@ from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.ui.dialogs.information import CrashDialog
 from pmm_desktop.ui.dialogs.palette import Palette
 from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
-from pmm_desktop.workspace import Workspace
 from tests.driver import texts
 
 
@@ -27,11 +26,11 @@ def test_a_query_by_keyboard_alone(app, pottery):
     QTest.keyClicks(panel.box, "cheaper by user:")
     assert panel.box.offers.stringList() == ["by user:ana"]
     QTest.keyClicks(panel.box, "ana")
-    app.until(lambda: panel.answer.hits and not panel._pause.isActive() and not app.desk.client.is_waiting)
+    app.until(lambda: panel.answer.hits and not panel._pause.isActive() and not app.state.connection.client.is_waiting)
     assert '<span class="match">cheaper</span>' in panel.hits.rows[0].html
     QTest.keyClick(panel.box, Qt.Key.Key_Down)
-    app.until(lambda: app.docks.reader.page.place.line == 9 and "Kiln" in app.desk.selection.lit)
-    assert app.desk.vault_preferences.recent_queries == ("cheaper by user:ana",)
+    app.until(lambda: app.docks.reader.extract.place.line == 9 and "Kiln" in app.state.selection.lit)
+    assert app.state.vault_preferences.recent_queries == ("cheaper by user:ana",)
     app.act("Edit: Copy the answer as markdown")
     assert "> Context: Power is cheaper" in QGuiApplication.clipboard().text()
     panel.box.setText("since 2026-02-30")
@@ -51,8 +50,8 @@ def test_beyond_the_window(app, pottery):
     panel.always.click()
     app.until(lambda: panel.answer.hits and "- Mode: auto" in pottery.text("memory/config.md"))
     panel.hits.enter()
-    app.until(lambda: had[:7] in app.docks.reader.note.text() and app.desk.selection.step == 0)
-    assert "Raku needs sawdust" in app.docks.reader.sheet.toPlainText()
+    app.until(lambda: had[:7] in app.docks.reader.note.text() and app.state.selection.step == 0)
+    assert "Raku needs sawdust" in app.docks.reader.text.toPlainText()
 
 
 def test_with_no_git_an_overwrite_shows_the_lost_lines_at_once(app, vault, tmp_path):
@@ -89,13 +88,13 @@ def test_since_you_last_looked_and_a_range_on_the_slider(launch, vault):
     vault.commit({"c.md": "third", "a.md": None})
     app = launch().open(vault)
     changes = app.act("Go: Changes").docks.changes
-    app.until(lambda: changes.account.counts == {"added": 1, "removed": 1} and app.nodes("=== 4") == {"a.md"})
+    app.until(lambda: changes.change_list.counts == {"added": 1, "removed": 1} and app.nodes("=== 4") == {"a.md"})
     changes.seen.click()
     app.until(
         lambda: "Nothing has changed" in changes.list.empty_text and not changes.list.count() and not app.nodes("=== 4")
     )
     app.drag(app.place_of("#histogram"), app.place_of("#histogram", across=0.99))
-    app.until(lambda: changes.account.counts == {"added": 2, "removed": 1})
+    app.until(lambda: changes.change_list.counts == {"added": 2, "removed": 1})
     assert app.nodes("=== 3") == {"b.md", "c.md"}
 
 
@@ -105,9 +104,9 @@ def test_health_opens_the_line_shades_it_and_mutes(app, vault):
     app.until(lambda: health.list.count() == 2)
     QTest.keyClick(health.list, Qt.Key.Key_Down)
     reader = app.docks.reader
-    app.until(lambda: reader.page.place.line == 201)
+    app.until(lambda: reader.extract.place.line == 201)
     assert "201–205" in reader.note.text()
-    table, at = reader.sheet._table(), reader.sheet.marked
+    table, at = reader.text._table(), reader.text.marked
     assert len({table.cellAt(row, 0).format().background().color().name() for row in (at - 2, at - 1)}) == 1
     assert table.cellAt(at - 1, 0).format().background() != table.cellAt(at + 1, 0).format().background()
     health.switches[Rule.NOT_LOADED].trigger()
@@ -127,7 +126,7 @@ def test_the_reader_shows_an_entrys_life(app, vault):
     app.open(vault).window.graph.bridge.openFile("a.md")
     reader = app.docks.reader
     app.until(reader.isVisible)
-    QTest.keyClick(reader.sheet, Qt.Key.Key_Down)
+    QTest.keyClick(reader.text, Qt.Key.Key_Down)
     app.until(lambda: reader.life.count() == 3)
     attribution, born, edited = texts(reader.life)
     assert (attribution, born[:24], born[-13:], edited[:8]) == (
@@ -155,7 +154,7 @@ def test_preferences_through_the_palette(app, vault):
     app.until(lambda: app.js("document.documentElement.dataset.theme") == "dark")
     app.act("Go: Health").until(lambda: "first 2 lines" in "".join(texts(app.docks.health.list)))
     assert app.window.palette().window().color().lightness() < 50
-    assert app.desk.status.steps == 0
+    assert app.state.connection.status.steps == 0
 
 
 def test_exports(app, pottery, tmp_path):
@@ -176,7 +175,7 @@ def test_the_launcher_starts_the_app(app):
 
 
 def test_an_unexpected_error_is_logged_and_shown_with_its_details(app, pottery, caplog):
-    app.open(pottery).desk.ask("faulty", Workspace.read, "not a place")
+    app.open(pottery).state.connection.ask("faulty", lambda w: w.read("not a place"), then=print)
     app.qtbot.waitUntil(lambda: bool(app.crashes), timeout=20_000)
     app.crashes.clear()
     app.dialog(CrashDialog).copy.click()

@@ -32,13 +32,12 @@ LINES = [
 
 
 def refresh(workspace):
-    workspace.vault.look()
     list(workspace.load(changes=True))
 
 
 def everything(workspace):
     return (
-        reports.graph_json(workspace.derived, Scope.FULL, ""),
+        reports.graph_json(workspace._derived, Scope.FULL, ""),
         msgspec.json.encode(workspace.scene(View(is_attention=True))),
         [workspace.ask(query, None, True) for query in ("kiln", "clay idea deep", "in MEMORY.md.")],
         workspace.checkup(),

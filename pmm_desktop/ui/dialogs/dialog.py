@@ -1,12 +1,15 @@
 """What every dialog does alike."""
 
 from collections.abc import Callable
+from typing import ParamSpec
 
 import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from pmm_desktop.ui.widgets import Part, column, label
+
+P = ParamSpec("P")
 
 
 class Dialog(QDialog):
@@ -35,12 +38,12 @@ class Dialog(QDialog):
         self.error.setText(message)
         self.error.show()
 
-    def while_open(self, handler: Callable[..., object]) -> Callable[..., None]:
+    def while_open(self, handler: Callable[P, object]) -> Callable[P, None]:
         """For a reply from the worker, which may come after the dialog has gone."""
 
-        def guarded(*arguments: object) -> None:
+        def guarded(*arguments: P.args, **keywords: P.kwargs) -> None:
             if shiboken6.isValid(self):
-                handler(*arguments)
+                handler(*arguments, **keywords)
 
         return guarded
 

@@ -20,7 +20,6 @@ from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, lines_of, row
 from pmm_desktop.vault.settings import Emerging, Pocket, Project, Settings
-from pmm_desktop.workspace import Workspace
 
 #: A name, a colour, and patterns or keywords.
 Fields = tuple[str, str, tuple[str, ...]]
@@ -125,9 +124,7 @@ class GroupsDialog(Dialog):
         done, refused = self.while_open(self.accept), self.while_open(self.refuse)
         self._editor.change(
             "Saved the pockets and projects.",
-            Workspace.replace_settings,
-            self._settings,
-            settings,
+            lambda w: w.replace_settings(self._settings, settings),
             then=done,
             otherwise=refused,
         )

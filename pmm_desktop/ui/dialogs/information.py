@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QDialogButtonBox, QLabel, QPlainTextEdit, QWidget
 from pmm_desktop import __version__
 from pmm_desktop.reading.place import Place
 from pmm_desktop.storage.folders import log_folder
-from pmm_desktop.ui.desk import Desk
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.dialogs.palette import keys_of, with_keys
 from pmm_desktop.ui.panels.rows import Row, RowList, span
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import button, column, label, row
 
 _MOST_PROBLEMS = 300
@@ -52,13 +52,13 @@ def show_shortcuts(parent: QWidget, actions: dict[str, QAction]) -> None:
     dialog.open()
 
 
-def show_problems(parent: QWidget, desk: Desk) -> None:
+def show_problems(parent: QWidget, state: WindowState) -> None:
     dialog, rows = Dialog(parent, "Problems"), RowList("Problems")
-    problems = desk.status.problems[:_MOST_PROBLEMS]
+    problems = state.connection.status.problems[:_MOST_PROBLEMS]
     rows.show_rows(
         [Row(span("", str(problem)), problem) for problem in problems], "Everything was read without trouble."
     )
-    rows.confirmed.connect(lambda problem: desk.read(Place(problem.file, problem.line)) if problem.line else None)
+    rows.confirmed.connect(lambda problem: state.read(Place(problem.file, problem.line)) if problem.line else None)
     dialog.lay_out(
         label("What couldn't be read as it should. The rest of the vault is shown.", "quiet"), rows, size=(560, 340)
     )

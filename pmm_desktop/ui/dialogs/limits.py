@@ -5,7 +5,8 @@ from datetime import date
 from msgspec.structs import replace
 from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
 
-from pmm_desktop.storage.preferences import DEFAULT_PROFILES, LoadProfile
+from pmm_desktop.agents import DEFAULT_PROFILES
+from pmm_desktop.storage.preferences import LoadProfile
 from pmm_desktop.ui.widgets import STRETCH, button, column, label, line_edit, row
 
 _AMOUNTS = {

@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QTabWidget, QWidget
 
-from pmm_desktop.query.narrator import MOST_SENT
-from pmm_desktop.storage.preferences import DEFAULT_PROFILES, Endpoint
-from pmm_desktop.ui.desk import Desk
+from pmm_desktop.agents import DEFAULT_PROFILES, load_profiles
+from pmm_desktop.query.hits import MOST_SENT
+from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
 from pmm_desktop.ui.dialogs.limits import LimitsForm
 from pmm_desktop.ui.panels.charts import data_size
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, line_edit, row
 from pmm_desktop.worker.messages import Refresh
-from pmm_desktop.workspace import Workspace
 
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 _SWITCHES = {
@@ -23,6 +23,10 @@ _ABOUT_SNAPSHOTS = (
     "still be found. Only what the app saw is kept: what is written and overwritten while it is closed is lost. "
     "Protected files are never copied."
 )
+_ABOUT_PURGING = (
+    "Erase from the snapshots every file that config.md seems to protect, and every file that seems to have been "
+    "renamed to a protected one? File > Show problems lists them. Text that only the snapshots hold is lost for good."
+)
 _ABOUT_ANSWERS = (
     "Optional. With the address of an OpenAI-compatible server, such as Ollama or llama.cpp, the Query panel gets a "
     f"Write button. Pressing it sends your question and the first {MOST_SENT} results to that address. "
@@ -31,10 +35,10 @@ _ABOUT_ANSWERS = (
 
 
 class PreferencesDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, state: WindowState) -> None:
         super().__init__(parent, "Preferences")
-        self._desk = desk
-        self.limits = LimitsForm(desk.preferences.profiles)
+        self._state = state
+        self.limits = LimitsForm(load_profiles(state.preferences))
         self.tabs = QTabWidget()
         self.tabs.addTab(self._general(), "General")
         self.tabs.addTab(self._history(), "History")
@@ -47,40 +51,44 @@ class PreferencesDialog(Dialog):
         if url and not url.startswith(("http://", "https://")):
             self.refuse("The server's address must begin with http:// or https://.")
             return
-        self._desk.prefer(
+        self._state.prefer(
             theme=self.theme.currentData(),
             snapshot_cap_mb=self.cap.value(),
             endpoint=Endpoint(url, self.model.text().strip(), self.key_variable.text().strip()),
             load_profiles=None if self.limits.profiles == DEFAULT_PROFILES else self.limits.profiles,
             **{field: box.isChecked() for field, box in self.switches.items()},
         )
-        self._desk.prefer_for_vault(snapshots=self.snapshots.isChecked(), always_recall=self.always_recall.isChecked())
-        self._desk.send(Refresh())
+        self._state.prefer_for_vault(snapshots=self.snapshots.isChecked(), always_recall=self.always_recall.isChecked())
+        self._state.connection.send(Refresh())
         self.accept()
 
     def _general(self) -> QWidget:
         self.theme = QComboBox()
         for name, title in _THEMES.items():
             self.theme.addItem(title, name)
-        self.theme.setCurrentIndex(self.theme.findData(self._desk.preferences.theme))
+        self.theme.setCurrentIndex(self.theme.findData(self._state.preferences.theme))
         self.switches = {field: QCheckBox(title) for field, title in _SWITCHES.items()}
         for field, box in self.switches.items():
-            box.setChecked(getattr(self._desk.preferences, field))
+            box.setChecked(getattr(self._state.preferences, field))
         form = QFormLayout()
         form.addRow("&Theme", self.theme)
         return holder(column(form, *self.switches.values(), STRETCH, margin=10, spacing=10))
 
     def _history(self) -> QWidget:
         self.snapshots = QCheckBox("&Keep snapshots of this vault")
-        self.snapshots.setChecked(self._desk.vault_preferences.snapshots)
+        self.snapshots.setChecked(self._state.vault_preferences.snapshots)
         self.always_recall = QCheckBox("Search this vault's &history without asking")
-        self.always_recall.setChecked(self._desk.vault_preferences.always_recall)
-        self.cap = QSpinBox(minimum=1, maximum=10**6, value=self._desk.preferences.snapshot_cap_mb, suffix=" MB")
+        self.always_recall.setChecked(self._state.vault_preferences.always_recall)
+        self.cap = QSpinBox(minimum=1, maximum=10**6, value=self._state.preferences.snapshot_cap_mb, suffix=" MB")
         self.size_taken = label("", "quiet")
         question = "Erase every snapshot of this vault? Text that only they hold is lost for good."
         self.erase = button("&Erase…", lambda: confirm(self, "Erase snapshots", question, "Erase", self._erase))
-        for part in (self.snapshots, self.always_recall, self.erase):
-            part.setEnabled(self._desk.root is not None)
+        self.purge = button(
+            "Erase p&rotected files…",
+            lambda: confirm(self, "Erase protected files", _ABOUT_PURGING, "Erase", self._purge),
+        )
+        for part in (self.snapshots, self.always_recall, self.erase, self.purge):
+            part.setEnabled(self._state.root is not None)
         form = QFormLayout()
         form.addRow("&Cap for each vault", self.cap)
         self._measure()
@@ -90,7 +98,7 @@ class PreferencesDialog(Dialog):
                 about,
                 self.snapshots,
                 form,
-                row(self.size_taken, self.erase),
+                row(self.size_taken, self.purge, self.erase),
                 self.always_recall,
                 STRETCH,
                 margin=10,
@@ -99,7 +107,7 @@ class PreferencesDialog(Dialog):
         )
 
     def _answers(self) -> QWidget:
-        endpoint = self._desk.preferences.endpoint
+        endpoint = self._state.preferences.endpoint
         self.url = line_edit("Server", "http://localhost:11434/v1", endpoint.url)
         self.model = line_edit("Model", "llama3.2", endpoint.model)
         self.key_variable = line_edit(
@@ -111,12 +119,20 @@ class PreferencesDialog(Dialog):
         form.addRow("&Key", self.key_variable)
         return holder(column(label(_ABOUT_ANSWERS, "quiet"), form, STRETCH, margin=10, spacing=10))
 
-    def _measure(self) -> None:
-        show = self.while_open(lambda size: self.size_taken.setText(f"This vault's snapshots take {data_size(size)}."))
-        self._desk.ask(
-            "snapshot size", Workspace.snapshot_size, then=show, otherwise=self.while_open(self.size_taken.setText)
+    def _measure(self, _result: None = None) -> None:
+        def show(size: int) -> None:
+            self.size_taken.setText(f"This vault's snapshots take {data_size(size)}.")
+
+        self._state.connection.ask(
+            "snapshot size",
+            lambda w: w.snapshot_size(),
+            then=self.while_open(show),
+            otherwise=self.while_open(self.size_taken.setText),
         )
 
     def _erase(self) -> None:
-        self._desk.prefer_for_vault(snapshots=self.snapshots.isChecked())
-        self._desk.write(Workspace.erase_snapshots, then=self.while_open(lambda _: self._measure()))
+        self._state.prefer_for_vault(snapshots=self.snapshots.isChecked())
+        self._state.connection.write(lambda w: w.erase_snapshots(), then=self.while_open(self._measure))
+
+    def _purge(self) -> None:
+        self._state.connection.write(lambda w: w.purge_protected(), then=self.while_open(self._measure))

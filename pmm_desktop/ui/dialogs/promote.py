@@ -2,24 +2,23 @@
 
 from PySide6.QtWidgets import QFormLayout, QListWidget, QPlainTextEdit, QWidget
 
+from pmm_desktop.attention.candidates import CONVINCING_SESSIONS, Candidate
 from pmm_desktop.attention.pockets import matcher
-from pmm_desktop.attention.promotion import CONVINCING_SESSIONS, Candidate
 from pmm_desktop.parsing.words import count
-from pmm_desktop.ui.desk import Desk
 from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import label, line_edit, lines_of
 from pmm_desktop.vault.settings import FILE_NAME, Pocket
-from pmm_desktop.workspace import Workspace
 
 _MOST_PREVIEWED = 300
 
 
 class PromoteDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, candidate: Candidate, editor: SettingsEditor) -> None:
+    def __init__(self, parent: QWidget, state: WindowState, candidate: Candidate, editor: SettingsEditor) -> None:
         super().__init__(parent, "Promote to a project")
-        self._desk, self._editor, self._phrase = desk, editor, candidate.recurring.phrase
+        self._state, self._editor, self._phrase = state, editor, candidate.recurring.phrase
         days, journals = candidate.recurring.days, candidate.recurring.journals
         seen = f"{count(len(journals), 'journal')} on {count(len(days), 'day')}"
         evidence = f"“{self._phrase}” is in {seen}, from {days[0]} to {days[-1]}."
@@ -55,12 +54,12 @@ class PromoteDialog(Dialog):
         pocket = Pocket(self.name.text().strip(), self.color.color, lines_of(self.patterns))
         done, refused = self.while_open(self.accept), self.while_open(self.refuse)
         self._editor.change(
-            f"Promoted {pocket.name}.", Workspace.promote, self._phrase, pocket, then=done, otherwise=refused
+            f"Promoted {pocket.name}.", lambda w: w.promote(self._phrase, pocket), then=done, otherwise=refused
         )
 
     def _find_matches(self) -> None:
-        self._desk.ask(
-            "preview", Workspace.matching, list(lines_of(self.patterns)), then=self.while_open(self._show_matches)
+        self._state.connection.ask(
+            "preview", lambda w: w.matching(list(lines_of(self.patterns))), then=self.while_open(self._show_matches)
         )
 
     def _show_matches(self, paths: list[str]) -> None:

@@ -1,15 +1,31 @@
 """What the page can ask of Python, and Python of the page. `web/host.js` is the other end."""
 
 import json
+from enum import StrEnum
 
 import msgspec
 from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtGui import QGuiApplication
 
 from pmm_desktop.reading.place import NodeName, Place
-from pmm_desktop.ui.desk import Desk, Selection
+from pmm_desktop.scene.shapes import SceneUpdate
+from pmm_desktop.scene.views import MemoryView
+from pmm_desktop.ui.graph_view.scenes import Scenes
+from pmm_desktop.ui.state import Selection, WindowState
 from pmm_desktop.ui.theme import current_theme
-from pmm_desktop.worker.messages import KeepPositions, SceneData
+from pmm_desktop.worker.messages import KeepPositions
+
+
+class Command(StrEnum):
+    FIT = "fit"
+    ZOOM_IN = "zoomIn"
+    ZOOM_OUT = "zoomOut"
+    PLAY = "play"
+    BACK = "back"
+    FORWARD = "forward"
+    NEXT_MATCH = "nextMatch"
+    ARRANGE = "arrange"
+    TAKE_KEYBOARD = "takeKeyboard"
 
 
 class Bridge(QObject):
@@ -18,22 +34,22 @@ class Bridge(QObject):
     #: The nodes and edges in sight, and the matches of the find box.
     counted = Signal(int, int, int)
 
-    def __init__(self, desk: Desk, served: dict[str, bytes], parent: QObject) -> None:
+    def __init__(self, state: WindowState, scenes: Scenes, parent: QObject) -> None:
         super().__init__(parent)
         self.is_ready = False
-        self.scene_number = self.drawn_number = 0
-        self._desk, self._served = desk, served
-        #: Scenes so far, and how many of them were of earlier vaults. Late word of those is ignored.
-        self._scenes = self._outdated = 0
-        self._key = ""
+        self.drawn_number = 0
+        self._state, self._scenes = state, scenes
         self._memo = "{}"
-        self._positions: dict[str, bytes] = {}
-        desk.vault_changed.connect(self._clear)
-        desk.scene_arrived.connect(self._present)
-        desk.selected.connect(self._pass_on)
+        state.vault_changed.connect(self._clear)
+        state.connection.scene_arrived.connect(self._present)
+        state.selected.connect(self._pass_on)
+
+    @property
+    def scene_number(self) -> int:
+        return self._scenes.number
 
     def send_looks(self) -> None:
-        preferences = self._desk.preferences
+        preferences = self._state.preferences
         self._send(
             theme=current_theme().name,
             reduceMotion=preferences.reduce_motion,
@@ -53,26 +69,25 @@ class Bridge(QObject):
         self._memo = fields.pop("memo", self._memo)
         if fields:
             typed = msgspec.convert(fields, Selection)
-            self._desk.select(by_page=True, **{name: getattr(typed, name) for name in fields})
+            self._state.select(by_page=True, **{name: getattr(typed, name) for name in fields})
 
     @Slot(str)
     def openNode(self, node: str) -> None:
-        self._desk.read(Place(node) if self._desk.view.is_attention else NodeName(node))
+        self._state.read(NodeName(node) if isinstance(self._state.view, MemoryView) else Place(node))
 
     @Slot(str)
     def openFile(self, path: str) -> None:
-        self._desk.read(Place(path))
+        self._state.read(Place(path))
 
     @Slot(str)
     def chooseProject(self, project: str) -> None:
-        self._desk.show(project=project)
+        self._state.show_project(project)
 
     @Slot(int, str, str)
     def keepPositions(self, scene: int, key: str, positions: str) -> None:
-        if scene > self._outdated:
-            self._positions[key] = positions.encode()
-            self._served["positions"] = self._positions.get(self._key, b"{}")
-            self._desk.send(KeepPositions(key, self._positions[key]))
+        if self._scenes.is_of_this_vault(scene):
+            self._scenes.positions[key] = positions.encode()
+            self._state.connection.send(KeepPositions(key, self._scenes.positions[key]))
 
     @Slot(str)
     def copy(self, text: str) -> None:
@@ -80,27 +95,25 @@ class Bridge(QObject):
 
     @Slot(int, int, int, int)
     def drawn(self, scene: int, nodes: int, edges: int, matches: int) -> None:
-        if scene > self._outdated:
+        if self._scenes.is_of_this_vault(scene):
             self.drawn_number = scene
             self.counted.emit(nodes, edges, matches)
 
     def _clear(self) -> None:
-        self.scene_number = self.drawn_number = 0
-        self._outdated, self._memo, self._positions = self._scenes, "{}", {}
+        self._scenes.clear()
+        self.drawn_number, self._memo = 0, "{}"
         self._send_all()
 
-    def _present(self, scene: SceneData) -> None:
-        self._scenes += 1
-        self.scene_number, self._key = self._scenes, scene.key
-        self._served.update(scene=scene.data, positions=self._positions.setdefault(scene.key, scene.positions or b"{}"))
-        self._send(scene=self.scene_number)
+    def _present(self, update: SceneUpdate) -> None:
+        if self._scenes.take(update, self._state.view.key):
+            self._send(scene=self.scene_number)
 
     def _pass_on(self, changes: dict[str, object], by_page: bool) -> None:
         if not by_page:
             self._send(**changes)
 
     def _send_all(self) -> None:
-        self._send(scene=self.scene_number, memo=self._memo, **msgspec.structs.asdict(self._desk.selection))
+        self._send(scene=self.scene_number, memo=self._memo, **msgspec.structs.asdict(self._state.selection))
 
     def _send(self, **patch: object) -> None:
         if self.is_ready:

@@ -1,11 +1,13 @@
 """Serves the page and its data under a scheme of our own, so that no port is opened."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QFile, QObject
 from PySide6.QtWebEngineCore import QWebEngineUrlRequestJob, QWebEngineUrlScheme, QWebEngineUrlSchemeHandler
 
 from pmm_desktop.export.page import WEB
+from pmm_desktop.ui.graph_view.scenes import Scenes
 
 SCHEME = b"pmm"
 PAGE = "pmm://app/index.html"
@@ -22,10 +24,9 @@ def register_scheme() -> None:
 
 
 class SchemeHandler(QWebEngineUrlSchemeHandler):
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, scenes: Scenes, parent: QObject) -> None:
         super().__init__(parent)
-        #: What is served under /data/. A scene is fetched from here three times as fast as the bridge carries it.
-        self.data: dict[str, bytes] = {}
+        self._scenes = scenes
         self._files = {
             f"/{path.relative_to(WEB).as_posix()}": path
             for path in WEB.rglob("*")
@@ -45,4 +46,9 @@ class SchemeHandler(QWebEngineUrlSchemeHandler):
         if path == "/qwebchannel.js":
             script = QFile(":/qtwebchannel/qwebchannel.js")
             return bytes(script.readAll().data()) if script.open(QFile.OpenModeFlag.ReadOnly) else None
-        return self._files[path].read_bytes() if path in self._files else self.data.get(path.removeprefix("/data/"))
+        # A scene is fetched from here three times as fast as the bridge carries it.
+        if numbers := re.fullmatch(r"/data/scene/(\d+)/(\d+)", path):
+            return self._scenes.between(int(numbers[1]), int(numbers[2]))
+        if path == "/data/positions":
+            return self._scenes.positions.get(self._scenes.key, b"{}")
+        return self._files[path].read_bytes() if path in self._files else None

@@ -11,9 +11,10 @@ from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineProfile
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from pmm_desktop.ui.desk import Desk
-from pmm_desktop.ui.graph_view.bridge import Bridge
+from pmm_desktop.ui.graph_view.bridge import Bridge, Command
+from pmm_desktop.ui.graph_view.scenes import Scenes
 from pmm_desktop.ui.graph_view.scheme import PAGE, SCHEME, SchemeHandler
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.theme import current_theme
 from pmm_desktop.ui.widgets import column
 
@@ -41,16 +42,17 @@ class GraphView(QWidget):
     #: The renderer has died more than once in a short time, which points at the graphics driver.
     keeps_crashing = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: WindowState) -> None:
         super().__init__()
         self._deaths: list[float] = []
         self._profile = QWebEngineProfile()
-        handler = SchemeHandler(self._profile)
+        scenes = Scenes()
+        handler = SchemeHandler(scenes, self._profile)
         self._profile.installUrlSchemeHandler(SCHEME, handler)
         self.page = _Page(self._profile)
-        self.page.failed.connect(desk.crashed)
+        self.page.failed.connect(state.connection.crashed)
         self.page.renderProcessTerminated.connect(self._revive)
-        self.bridge = Bridge(desk, handler.data, self)
+        self.bridge = Bridge(state, scenes, self)
         channel = QWebChannel(self.page)
         channel.registerObject("bridge", self.bridge)
         self.page.setWebChannel(channel)
@@ -63,12 +65,12 @@ class GraphView(QWidget):
         self.restyle()
         self.reload()
 
-    def command(self, name: str) -> None:
-        self.bridge.commanded.emit(name)
+    def command(self, command: Command) -> None:
+        self.bridge.commanded.emit(command.value)
 
     def take_keyboard(self) -> None:
         self.web.setFocus()
-        self.command("takeKeyboard")
+        self.command(Command.TAKE_KEYBOARD)
 
     def restyle(self) -> None:
         self.page.setBackgroundColor(QColor(current_theme().ground))

@@ -6,14 +6,13 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from pmm_desktop.attention.promotion import Candidate
-from pmm_desktop.ui.desk import Desk
+from pmm_desktop.attention.candidates import Candidate
 from pmm_desktop.ui.dialogs.promote import PromoteDialog
 from pmm_desktop.ui.panels.charts import trend_bars
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import column, flat_button, holder, label, row
-from pmm_desktop.workspace import Workspace
 
 _MOST_ROWS = 20
 _COLUMNS = ("Phrase", "Days over time", "Journals", "Files", "")
@@ -23,8 +22,8 @@ _NOTHING = "Nothing is emerging. A phrase appears here once it recurs in journal
 class EmergingPanel(Panel):
     title = "Emerging projects"
 
-    def __init__(self, desk: Desk, editor: SettingsEditor) -> None:
-        super().__init__(desk)
+    def __init__(self, state: WindowState, editor: SettingsEditor) -> None:
+        super().__init__(state)
         self.candidates: list[Candidate] = []
         self._editor = editor
         self.empty = label("", "quiet")
@@ -60,11 +59,13 @@ class EmergingPanel(Panel):
         self._show([], "Reading the journals…")
 
     def refresh(self) -> None:
-        self.desk.ask("emerging", Workspace.emerging, _MOST_ROWS, then=self._show, otherwise=partial(self._show, []))
+        self.connection.ask(
+            "emerging", lambda w: w.emerging(_MOST_ROWS), then=self._show, otherwise=partial(self._show, [])
+        )
 
     def promote(self, candidate: Candidate) -> None:
-        self.desk.show(is_attention=True)
-        PromoteDialog(self, self.desk, candidate, self._editor).open()
+        self.state.show(self.state.attention_view)
+        PromoteDialog(self, self.state, candidate, self._editor).open()
 
     def promote_chosen(self) -> None:
         if candidate := self.chosen or next(iter(self.candidates), None):
@@ -75,7 +76,8 @@ class EmergingPanel(Panel):
             self._dismiss(candidate)
 
     def _dismiss(self, candidate: Candidate) -> None:
-        self._editor.change(f"Dismissed “{candidate.recurring.phrase}”.", Workspace.dismiss, candidate.recurring.phrase)
+        phrase = candidate.recurring.phrase
+        self._editor.change(f"Dismissed “{phrase}”.", lambda w: w.dismiss(phrase))
 
     def _show(self, candidates: list[Candidate], why_empty: str = _NOTHING) -> None:
         self.empty.setText(why_empty)
@@ -84,7 +86,7 @@ class EmergingPanel(Panel):
         if candidates == self.candidates:
             return
         if self.chosen:
-            self.desk.select(lit=())
+            self.state.select(lit=())
         self.table.clear()
         self.candidates = candidates
         for candidate in candidates:
@@ -101,4 +103,4 @@ class EmergingPanel(Panel):
 
     def _light(self) -> None:
         if candidate := self.chosen:
-            self.desk.select(lit=(*candidate.files, *candidate.recurring.journals), focus="")
+            self.state.select(lit=(*candidate.files, *candidate.recurring.journals), focus="")

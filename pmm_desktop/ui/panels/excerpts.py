@@ -5,7 +5,7 @@ from html import escape
 from pmm_desktop.history.changes import ChangeKind
 from pmm_desktop.parsing.markup import without_marker
 from pmm_desktop.query.hits import Hit
-from pmm_desktop.reading.account import ChangeRow, Mark
+from pmm_desktop.reading.change_list import ChangeRow, Mark
 from pmm_desktop.ui.panels.rows import span
 
 _LONGEST, _CONTEXT = 240, 60

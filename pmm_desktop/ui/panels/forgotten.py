@@ -3,23 +3,21 @@
 from collections.abc import Callable
 
 from pmm_desktop.parsing.words import count
-from pmm_desktop.reading.account import Account, ChangeRow
+from pmm_desktop.reading.change_list import ChangeList, ChangeRow
 from pmm_desktop.reading.place import Place
-from pmm_desktop.ui.desk import Desk
 from pmm_desktop.ui.panels.excerpts import change_excerpt
 from pmm_desktop.ui.panels.old_text import choices_for, copy_text, save_version
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import Row, RowList, span
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, column, flat_button, label, line_edit, row
-from pmm_desktop.worker.messages import Timing
-from pmm_desktop.workspace import Workspace
 
 
 class ForgottenPanel(Panel):
     title = "Forgotten"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, state: WindowState) -> None:
+        super().__init__(state)
         self.search = line_edit("Search what is forgotten", "Search what is forgotten")
         self.search.setClearButtonEnabled(True)
         self.summary = label("", "quiet", wraps=False)
@@ -36,7 +34,7 @@ class ForgottenPanel(Panel):
         self.setFocusProxy(self.search)
         self.search.textChanged.connect(self.invalidate)
         self.search.returnPressed.connect(self.list.enter)
-        self.list.chosen.connect(desk.show_change)
+        self.list.chosen.connect(state.show_change)
         self.list.currentRowChanged.connect(self._enable)
 
     def reset(self) -> None:
@@ -46,24 +44,22 @@ class ForgottenPanel(Panel):
         self._enable()
 
     def refresh(self) -> None:
-        self.desk.ask(
+        self.connection.ask(
             "forgotten",
-            Workspace.forgotten,
-            self.search.text(),
+            lambda w: w.forgotten(self.search.text()),
             then=self._show,
             otherwise=lambda message: self.list.show_rows([], message),
-            timing=Timing.LOADED,
         )
 
-    def _show(self, account: Account) -> None:
-        total, shown = account.counts["removed"], len(account.rows)
+    def _show(self, change_list: ChangeList) -> None:
+        total, shown = change_list.counts["removed"], len(change_list.rows)
         self.summary.setText(f"{shown:,} of {total:,}" if shown < total else count(total, "entry", "entries"))
         nothing = (
             "Nothing forgotten has those words."
             if self.search.text()
             else "Nothing that was ever seen here has been lost."
         )
-        self.list.show_rows([Row(_describe(change), change) for change in account.rows], nothing)
+        self.list.show_rows([Row(_describe(change), change) for change in change_list.rows], nothing)
 
     def _enable(self) -> None:
         for tool in (self.copy, self.save):

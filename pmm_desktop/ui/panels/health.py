@@ -4,17 +4,14 @@ from itertools import groupby
 
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from pmm_desktop.health.checkup import Checkup
-from pmm_desktop.health.finding import ADVICE, TITLES, Finding, Rule
+from pmm_desktop.health.finding import ADVICE, TITLES, Checkup, Finding, Rule
 from pmm_desktop.parsing.words import count
 from pmm_desktop.reading.place import Place
-from pmm_desktop.ui.desk import Desk
 from pmm_desktop.ui.panels.charts import SizeChart
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import Choices, Row, RowList, span
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, column, flat_button, label, row
-from pmm_desktop.worker.messages import Timing
-from pmm_desktop.workspace import Workspace
 
 _MOST_OF_A_RULE = 60
 
@@ -22,8 +19,8 @@ _MOST_OF_A_RULE = 60
 class HealthPanel(Panel):
     title = "Health"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, state: WindowState) -> None:
+        super().__init__(state)
         self._findings: list[Finding] = []
         self.chart = SizeChart()
         self.summary = label("", "quiet", wraps=False)
@@ -38,7 +35,7 @@ class HealthPanel(Panel):
         rules.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.setLayout(column(column(self.chart, row(self.summary, STRETCH, rules), margin=8), self.list, spacing=0))
         self.setFocusProxy(self.list)
-        self.list.chosen.connect(lambda finding: desk.point_at(Place(finding.file, finding.line, finding.revision)))
+        self.list.chosen.connect(lambda finding: state.point_at(Place(finding.file, finding.line, finding.revision)))
 
     def reset(self) -> None:
         self._show(Checkup([], []))
@@ -46,17 +43,16 @@ class HealthPanel(Panel):
         self.list.show_rows([], "Checking…")
 
     def refresh(self) -> None:
-        self.desk.ask(
+        self.connection.ask(
             "health",
-            Workspace.checkup,
+            lambda w: w.checkup(),
             then=self._show,
             otherwise=lambda why: self.list.show_rows([], why),
-            timing=Timing.LOADED,
         )
 
     def mute(self, rule: Rule, is_muted: bool) -> None:
-        muted = set(self.desk.vault_preferences.muted_rules) - {rule} | ({rule.value} if is_muted else set())
-        self.desk.prefer_for_vault(muted_rules=tuple(sorted(muted)))
+        muted = set(self.state.vault_preferences.muted_rules) - {rule} | ({rule.value} if is_muted else set())
+        self.state.prefer_for_vault(muted_rules=tuple(sorted(muted)))
         self._list_findings()
 
     def _choices(self, finding: object) -> Choices:
@@ -72,7 +68,7 @@ class HealthPanel(Panel):
         self._list_findings()
 
     def _list_findings(self) -> None:
-        muted = self.desk.vault_preferences.muted_rules
+        muted = self.state.vault_preferences.muted_rules
         for rule, switch in self.switches.items():
             switch.setChecked(rule not in muted)
         shown = [finding for finding in self._findings if finding.rule not in muted]

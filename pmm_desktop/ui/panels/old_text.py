@@ -4,12 +4,11 @@ from pathlib import PurePosixPath
 
 from PySide6.QtGui import QGuiApplication
 
-from pmm_desktop.reading.account import ChangeRow
+from pmm_desktop.reading.change_list import ChangeRow
 from pmm_desktop.reading.place import Place
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import Choices
 from pmm_desktop.ui.saving import save_as
-from pmm_desktop.workspace import Workspace
 
 
 def choices_for(panel: Panel, change: object) -> Choices:
@@ -29,4 +28,4 @@ def copy_text(place: Place) -> None:
 
 def save_version(panel: Panel, place: Place) -> None:
     name = f"{PurePosixPath(place.path).stem}-{place.revision[:7] or 'now'}.md"
-    save_as(panel, panel.desk, name, "Markdown (*.md)", Workspace.content, place)
+    save_as(panel, panel.state, name, "Markdown (*.md)", lambda w: w.content(place))

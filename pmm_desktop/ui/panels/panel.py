@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from pmm_desktop.ui.desk import Desk
+from pmm_desktop.ui.state import WindowState
 
 
 class Panel(QWidget):
@@ -10,16 +10,16 @@ class Panel(QWidget):
 
     title = ""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: WindowState) -> None:
         super().__init__()
-        self.desk = desk
+        self.state, self.connection = state, state.connection
         #: A dock behind another's tab is "visible" to Qt. The window keeps this true to what the user sees.
         self.is_in_sight = False
         self._is_stale = False
         self.setAccessibleName(self.title)
         self.setMinimumWidth(300)
-        desk.vault_changed.connect(self.reset)
-        desk.loaded.connect(self.invalidate)
+        state.vault_changed.connect(self.reset)
+        state.connection.loaded.connect(self.invalidate)
 
     def reset(self) -> None:
         """Another vault, or none, is open."""
@@ -34,6 +34,6 @@ class Panel(QWidget):
 
     def set_in_sight(self, is_in_sight: bool) -> None:
         self.is_in_sight = is_in_sight
-        if is_in_sight and self._is_stale and self.desk.root:
+        if is_in_sight and self._is_stale and self.state.root:
             self._is_stale = False
             self.refresh()

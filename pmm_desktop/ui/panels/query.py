@@ -7,17 +7,14 @@ from PySide6.QtGui import QGuiApplication, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QSplitter, QTextBrowser
 
 from pmm_desktop.parsing.words import count
-from pmm_desktop.query.hits import Answer, Hit, Via
-from pmm_desktop.query.narrator import MOST_SENT, narrate
+from pmm_desktop.query.hits import MOST_SENT, Answer, Hit, Via
 from pmm_desktop.reading.place import Place
-from pmm_desktop.ui.desk import Desk
 from pmm_desktop.ui.panels.excerpts import hit_excerpt
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.query_box import QueryBox
 from pmm_desktop.ui.panels.rows import Row, RowList, span
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, button, column, flat_button, holder, label, row
-from pmm_desktop.worker.messages import Timing
-from pmm_desktop.workspace import Workspace
 
 MOST_HITS = 100
 _TYPING_PAUSE_MS = 90
@@ -31,8 +28,8 @@ _HINT = (
 class QueryPanel(Panel):
     title = "Query"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, state: WindowState) -> None:
+        super().__init__(state)
         self.answer = Answer("")
         self._consented = ""
         self.box = QueryBox()
@@ -76,11 +73,14 @@ class QueryPanel(Panel):
 
     def reset(self) -> None:
         self.box.clear()
-        self.box.recent = self.desk.vault_preferences.recent_queries
+        self.box.recent = self.state.vault_preferences.recent_queries
         self._show(Answer(""))
 
     def refresh(self) -> None:
-        self.desk.ask("completions", Workspace.completions, then=self.box.set_completions, otherwise=self._fail)
+        self.box.recent = self.state.vault_preferences.recent_queries
+        self.connection.ask(
+            "completions", lambda w: w.completions(), then=self.box.set_completions, otherwise=self._fail
+        )
         self.search()
 
     def search(self) -> None:
@@ -90,9 +90,8 @@ class QueryPanel(Panel):
             self._show(Answer(""))
             return
         history = self.with_history.isChecked() or query == self._consented
-        timing = Timing.LOADED if history else Timing.SOON
-        self.desk.ask(
-            "query", Workspace.ask, query, MOST_HITS, history, then=self._arrived, otherwise=self._fail, timing=timing
+        self.connection.ask(
+            "query", lambda w: w.ask(query, MOST_HITS, history), then=self._arrived, otherwise=self._fail
         )
 
     def copy_markdown(self) -> None:
@@ -103,14 +102,14 @@ class QueryPanel(Panel):
         _copy("\n\n".join([self.answer.text, *([] if self.answer.is_dump else quotes)]))
 
     def write_answer(self) -> None:
-        endpoint, query = self.desk.preferences.endpoint, self.box.text()
+        endpoint, query = self.state.preferences.endpoint, self.box.text()
         self.summary.setText(" Writing…")
 
         def show(answer: Answer) -> None:
             if self.box.text() == query:
                 self._show(answer)
 
-        self.desk.ask("narrate", narrate, query, self.answer, endpoint, then=show, timing=Timing.ASIDE)
+        self.connection.narrate(query, self.answer, endpoint, then=show)
 
     def _arrived(self, answer: Answer) -> None:
         self._show(answer if self.box.text().strip() else Answer(""))
@@ -129,7 +128,7 @@ class QueryPanel(Panel):
         self.summary.setText(f" {'First ' * answer.has_more}{count(len(answer.hits), 'result')}" if answer.hits else "")
         self.gate.setVisible(answer.offers_history)
         self.copy_button.setVisible(bool(answer.hits))
-        url = self.desk.preferences.endpoint.url
+        url = self.state.preferences.endpoint.url
         self.write_button.setVisible(bool(url and answer.hits and not answer.is_dump))
         self.write_button.setToolTip(escape(f"Send the question and the first {MOST_SENT} results to {url}"))
 
@@ -139,7 +138,7 @@ class QueryPanel(Panel):
         self.search()
 
     def _always_search_history(self) -> None:
-        self.desk.write(Workspace.always_recall, then=lambda _: self.desk.prefer())
+        self.connection.write(lambda w: w.always_recall(), then=lambda _: self.state.prefer())
         self._search_history()
 
     def _enter_results(self) -> None:
@@ -154,13 +153,13 @@ class QueryPanel(Panel):
         query = self.box.text().strip()
         if self.box.recent[:1] != (query,):
             self.box.recent = tuple(dict.fromkeys((query, *self.box.recent)))[:_MOST_RECENT]
-            self.desk.prefer_for_vault(recent_queries=self.box.recent)
+            self.state.prefer_for_vault(recent_queries=self.box.recent)
         if hit.commit:
-            self.desk.travel_to(hit.commit)
+            self.state.travel_to(hit.commit)
         else:
-            self.desk.select(step=None, range=None)
+            self.state.select(step=None, range=None)
         if hit.file:
-            self.desk.point_at(Place(hit.file, hit.line, hit.commit, hit.text))
+            self.state.point_at(Place(hit.file, hit.line, hit.commit, hit.text))
 
 
 def _describe(hit: Hit) -> str:

@@ -20,10 +20,10 @@ const MOST_DATES = 6;
 export function aboutNode({ scene, visible, palette }, node) {
   const { label, shape, color } = scene.groups[node.group];
   const heading = [
-    make("h2", scene.isAttention ? node.id : node.label),
+    make("h2", scene.view.titleOf(node)),
     make("p.quiet", swatch(shape, palette.ink(color)), ` ${label}`),
   ];
-  if (scene.isAttention) {
+  if (scene.view.hasSessions) {
     const shared = new Set(
       node.edges.flatMap((edge) => scene.evidence[edge.index][0]).filter((step) => step <= visible.step),
     );
@@ -56,7 +56,7 @@ export function aboutNode({ scene, visible, palette }, node) {
  */
 export function aboutEdge({ scene, visible }, edge, openJournal) {
   const { source, target } = edge;
-  if (!scene.isAttention) {
+  if (!scene.view.hasSessions) {
     return [
       make("p", make("b", source.label), ` → ${edge.label} → `, make("b", target.label)),
       make("p.quiet", edge.section),
@@ -137,7 +137,7 @@ export function showCard(subject, node, { depth, setDepth, open, close }) {
   const row = make(
     "div.actions",
     open && button("button", open, null, "Open"),
-    !subject.scene.isAttention && depths,
+    !subject.scene.view.reorbits && depths,
     button("button", close, null, "Close"),
   );
   fill(byId("card"), ...aboutNode(subject, node).slice(0, 2), row);

@@ -32,7 +32,7 @@ export function showLegend({ scene, visible, palette }, filters, filter) {
   if (!scene.nodes.length) {
     fill(byId("groups"));
     fill(byId("kinds"));
-  } else if (scene.isAttention) {
+  } else if (scene.view.hasSessions) {
     const untouched = button(
       "button.chip",
       () => filter({ untouched: !filters.untouched }),

@@ -29,9 +29,7 @@ const BATCH = 24;
 export function drawEdges(frame, edges, standOut) {
   const { context } = frame;
   const isCrowd = edges.length > CROWD;
-  const fade = standOut
-    ? 1.9
-    : Math.max(0.11, Math.min(1, ((frame.scene.isAttention ? 60 : 500) / edges.length) ** 0.36));
+  const fade = standOut ? 1.9 : Math.max(0.11, Math.min(1, (frame.scene.view.manyEdges / edges.length) ** 0.36));
   for (const [pen, its] of byPen(frame, edges)) {
     const isMark = pen.alpha === 1;
     context.strokeStyle = context.fillStyle = pen.color;
@@ -60,7 +58,7 @@ export function drawEdges(frame, edges, standOut) {
  * @returns {[Pen, Edge[]][]} Faintest first.
  */
 function byPen({ scene, visible, palette }, edges) {
-  const momentum = scene.isAttention && edges.length ? momentumAt(scene, visible.step) : null;
+  const momentum = scene.view.hasSessions && edges.length ? momentumAt(scene, visible.step) : null;
   const groups = Map.groupBy(edges, (edge) => {
     if (!momentum) return edge.kind * 8 + visible.edges[edge.index];
     const { trend, lifetime } = momentum(edge);

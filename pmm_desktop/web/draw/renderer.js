@@ -96,7 +96,8 @@ export class Renderer {
       const look = visible.edges[edge.index];
       return look && (look !== SHOWN || edge.index % stride === 0) && crosses(frame, edge);
     });
-    const captions = !showsHulls || this.isRearranged ? [] : scene.isAttention ? drawPockets(frame) : drawHulls(frame);
+    const captions =
+      !showsHulls || this.isRearranged ? [] : scene.view.hasPockets ? drawPockets(frame) : drawHulls(frame);
     if (scene.arrangement === "timeline") drawAxis(frame, labels);
     drawEdges(frame, edges, false);
     drawNodes(

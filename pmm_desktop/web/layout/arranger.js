@@ -2,8 +2,8 @@
 
 import { easeCubicInOut, timer } from "../d3.js";
 import { otherEnd } from "../scene.js";
-import { sunflower } from "./communities.js";
 import { jobFor } from "./jobs.js";
+import { placeNewNodes } from "./placement.js";
 import { placeOnTimeline } from "./timeline.js";
 
 /** @import { Scene, Node } from "../scene.js" */
@@ -13,6 +13,7 @@ import { placeOnTimeline } from "./timeline.js";
 /** @import { Report } from "./worker.js" */
 
 const GLIDE_MS = 520;
+const REST_MS = 400;
 const MOST_DRAGGED_ALONG = 60;
 
 export class Arranger {
@@ -36,6 +37,7 @@ export class Arranger {
     this.homes = null;
     /** @type {import("d3").Timer | null} */
     this.glide = null;
+    this.resting = 0;
   }
 
   get isBusy() {
@@ -43,34 +45,55 @@ export class Arranger {
   }
 
   /**
+   * Stop all movement, with each node where it belongs. A first layout that is cut short goes on at the next `arrange`.
+   * @param {Node[]} nodes
+   */
+  freeze(nodes) {
+    const { isFirstLayout } = this;
+    this.homes?.forEach((home, index) => {
+      Object.assign(nodes[index], home);
+    });
+    this.halt();
+    [this.homes, this.isFirstLayout] = [null, isFirstLayout];
+  }
+
+  /**
    * @param {Scene} scene
-   * @param {Positions} known
+   * @param {Positions | null} known Null if the nodes that have a position are to keep it.
    */
   arrange(scene, known) {
     const wasUnfinished = this.isFirstLayout;
     this.halt();
     this.homes = null;
     if (scene.arrangement === "timeline") return placeOnTimeline(scene);
-    for (const node of scene.nodes) {
-      const place = known[placeKey(scene, node)];
+    for (const node of known ? scene.nodes : []) {
+      const place = known?.[placeKey(scene, node)];
       node.x = place?.[0] ?? NaN;
       node.y = place?.[1] ?? NaN;
     }
     const fresh = scene.nodes.filter((node) => Number.isNaN(node.x));
     if (!fresh.length && !wasUnfinished) return;
     const startsOver = fresh.length * 2 > scene.nodes.length;
-    if (!scene.isAttention && !startsOver) placeNearNeighbours(fresh);
-    const job = jobFor(scene);
+    const { hasPockets } = scene.view;
     this.isFirstLayout = startsOver || wasUnfinished;
-    if (scene.isAttention) {
+    if (!hasPockets && !startsOver) placeNewNodes(scene.nodes);
+    if (!hasPockets && !this.isFirstLayout) return this.restSoon();
+    const job = jobFor(scene);
+    if (hasPockets) {
       // A file or two fit in among the others. For more, as after Promote, the pockets make room.
       for (const node of fresh) ({ x: node.x, y: node.y } = job.masses[node.index]);
       if (!this.isFirstLayout && fresh.length <= 2) fix(job, scene.nodes, new Set(fresh));
-    } else if (!this.isFirstLayout) {
-      fix(job, scene.nodes, new Set(fresh));
-      Object.assign(job, { heat: 0.3, ticks: 40 });
     }
-    this.start(scene.nodes, job, startsOver && !scene.isAttention, scene.nodes.length > 1000 ? 300 : 900);
+    this.start(scene.nodes, job, startsOver && !hasPockets, scene.nodes.length > 1000 ? 300 : 900);
+  }
+
+  /** Not at once: saving the positions of a large graph would hold up its next frame. */
+  restSoon() {
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => {
+      this.resting = 0;
+      if (!this.isBusy) this.onRest();
+    }, REST_MS);
   }
 
   /**
@@ -186,12 +209,18 @@ export class Arranger {
 }
 
 /**
- * A file that joins another pocket needs a new place.
+ * Positions are stored under a hash, since an id can be a line of the vault that the user later wants erased.
  * @param {Scene} scene
  * @param {Node} node
  */
 function placeKey(scene, node) {
-  return scene.isAttention ? `${scene.groups[node.group].id}/${node.id}` : node.id;
+  const place = scene.view.placeOf(scene, node);
+  let [low, high] = [0x811c9dc5, 0x9e3779b9];
+  for (let at = 0; at < place.length; at++) {
+    low = Math.imul(low ^ place.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ place.charCodeAt(at), 0x5bd1e995) ^ (high >>> 15);
+  }
+  return `${(low >>> 0).toString(36)}-${(high >>> 12).toString(36)}`;
 }
 
 /**
@@ -201,14 +230,4 @@ function placeKey(scene, node) {
  */
 function fix(job, nodes, free) {
   for (const node of nodes) Object.assign(job.masses[node.index], { x: node.x, y: node.y, isFixed: !free.has(node) });
-}
-
-/** @param {Node[]} fresh */
-function placeNearNeighbours(fresh) {
-  fresh.forEach((node, n) => {
-    const placed = node.edges.map((edge) => otherEnd(edge, node)).filter((other) => Number.isFinite(other.x));
-    const offset = sunflower(placed.length ? 1 + (n % 20) : n + 1, 24);
-    node.x = offset.x + placed.reduce((sum, other) => sum + other.x / placed.length, 0);
-    node.y = offset.y + placed.reduce((sum, other) => sum + other.y / placed.length, 0);
-  });
 }

@@ -14,7 +14,7 @@ const GRAVITY = 0.1;
  * @returns {Job}
  */
 export function jobFor(scene) {
-  return scene.isAttention ? pockets(scene) : network(scene);
+  return scene.view.hasPockets ? pockets(scene) : network(scene);
 }
 
 /**

@@ -6,19 +6,19 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QTextTable
 from PySide6.QtWidgets import QTextBrowser
 
-from pmm_desktop.reading.page import Block, Page
+from pmm_desktop.reading.extract import Block, Extract
 from pmm_desktop.reading.place import Place
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.theme import current_theme
 
 
-class Sheet(QTextBrowser):
+class ReaderText(QTextBrowser):
     link_followed = Signal(object)
     entry_picked = Signal(Place)
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
-        self.page = Page(Place(""))
+        self.extract = Extract(Place(""))
         self.marked: int | None = None
         self.setAccessibleName("File. Up and Down move between entries, and Tab between links.")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -28,12 +28,12 @@ class Sheet(QTextBrowser):
     def loadResource(self, _type: int, _name: QUrl | str) -> None:
         """No image or file is ever loaded."""
 
-    def show_page(self, page: Page, *, in_place: bool) -> None:
+    def show_extract(self, extract: Extract, *, in_place: bool) -> None:
         """`in_place` keeps the scroll position, for the same text brought up to date."""
-        position, self.page = self.verticalScrollBar().value(), page
+        position, self.extract = self.verticalScrollBar().value(), extract
         self.document().setDefaultStyleSheet(current_theme().text_style)
-        self.marked = next((at for at, block in enumerate(page.blocks) if block.line == page.place.line), None)
-        self.setHtml(self._html(page))
+        self.marked = next((at for at, block in enumerate(extract.blocks) if block.line == extract.place.line), None)
+        self.setHtml(self._html(extract))
         if in_place:
             self.verticalScrollBar().setValue(position)
         elif self.marked is not None:
@@ -43,8 +43,8 @@ class Sheet(QTextBrowser):
         before, self.marked = self.marked, at
         for changed in {before, at} - {None}:
             self._shade(changed or 0)
-        block = self.page.blocks[at]
-        self.entry_picked.emit(Place(self.page.place.path, block.line, self.page.place.revision, block.text))
+        block = self.extract.blocks[at]
+        self.entry_picked.emit(Place(self.extract.place.path, block.line, self.extract.place.revision, block.text))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()
@@ -58,23 +58,23 @@ class Sheet(QTextBrowser):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Down.value: 1, Qt.Key.Key_Up.value: -1}.get(event.key(), 0)
         at = 0 if self.marked is None else self.marked + step
-        if step and 0 <= at < len(self.page.blocks):
+        if step and 0 <= at < len(self.extract.blocks):
             self.mark(at)
             self.verticalScrollBar().setValue(self._top_of(at) - self.height() // 3)
         else:
             super().keyPressEvent(event)
 
-    def _html(self, page: Page) -> str:
-        if not page.blocks:
-            return f'<p align="center" style="margin: 40px 16px">{span("quiet", page.notice)}</p>'
+    def _html(self, extract: Extract) -> str:
+        if not extract.blocks:
+            return f'<p align="center" style="margin: 40px 16px">{span("quiet", extract.notice)}</p>'
         rows, written = [], ""
-        for at, block in enumerate(page.blocks):
+        for at, block in enumerate(extract.blocks):
             margin = _margin(block, is_new_day=block.written != written)
             cells = f'<td width="100%">{block.html}</td><td class="margin" align="right">{margin}</td>'
             rows.append(f'<tr bgcolor="{self._color(at)}">{cells}</tr>')
             written = block.written
-        earlier = f'<p align="center"><a href="line:{page.earlier}">Earlier lines</a></p>' if page.earlier else ""
-        later = f'<p align="center"><a href="line:{page.later}">Later lines</a></p>' if page.later else ""
+        earlier = f'<p align="center"><a href="line:{extract.earlier}">Earlier lines</a></p>' if extract.earlier else ""
+        later = f'<p align="center"><a href="line:{extract.later}">Later lines</a></p>' if extract.later else ""
         return f'{earlier}<table width="100%" cellspacing="0" cellpadding="4">{"".join(rows)}</table>{later}'
 
     def _table(self) -> QTextTable | None:
@@ -90,7 +90,7 @@ class Sheet(QTextBrowser):
         )
 
     def _color(self, at: int) -> str:
-        theme, block, unloaded = current_theme(), self.page.blocks[at], self.page.unloaded
+        theme, block, unloaded = current_theme(), self.extract.blocks[at], self.extract.unloaded
         if unloaded and block.last_line >= unloaded.first and block.line <= unloaded.last:
             return theme.tint(theme.warning, 0.3 if at == self.marked else 0.14)
         return theme.tint(theme.accent) if at == self.marked else theme.ground
@@ -103,9 +103,9 @@ class Sheet(QTextBrowser):
             cell.setFormat(look)
 
     def _follow(self, url: QUrl) -> None:
-        number, place = int(url.path()), self.page.place
+        number, place = int(url.path()), self.extract.place
         self.link_followed.emit(
-            self.page.targets[number] if url.scheme() == "link" else Place(place.path, number, place.revision)
+            self.extract.targets[number] if url.scheme() == "link" else Place(place.path, number, place.revision)
         )
 
 

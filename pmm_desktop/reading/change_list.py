@@ -4,13 +4,15 @@ import re
 from collections import Counter
 from difflib import SequenceMatcher
 from enum import StrEnum
+from itertools import groupby
 from typing import Any
 
 from msgspec import Struct
 
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.parsing.entry import Kind
-from pmm_desktop.parsing.words import CJK
+from pmm_desktop.parsing.words import CJK, shorten
+from pmm_desktop.query.terms import flat
 from pmm_desktop.reading.place import Place
 
 MOST_ROWS = 400
@@ -41,7 +43,7 @@ class ChangeRow(Struct, frozen=True):
     message: str
 
 
-class Account(Struct, frozen=True):
+class ChangeList(Struct, frozen=True):
     rows: list[ChangeRow]
     #: Of all the changes, shown or not. Trimming done on purpose counts as "trimmed" alone.
     counts: dict[str, int]
@@ -50,7 +52,7 @@ class Account(Struct, frozen=True):
     is_first_look: bool = False
 
 
-def make_account(changes: list[Change], kinds: frozenset[str]) -> Account:
+def make_change_list(changes: list[Change], kinds: frozenset[str]) -> ChangeList:
     """Newest first, and within one revision the gravest first."""
     changes = [change for change in changes if _is_news(change)]
     order = {revision: -index for index, revision in enumerate(dict.fromkeys(c.revision.id for c in changes))}
@@ -58,12 +60,14 @@ def make_account(changes: list[Change], kinds: frozenset[str]) -> Account:
     newest = {change.revision.id for change in wanted[-MOST_ROWS:]}
     wanted = [change for change in wanted if change.revision.id in newest]
     wanted.sort(key=lambda change: (order[change.revision.id], change.expected, _GRAVITY.index(change.kind)))
-    return Account([row_of(change) for change in wanted[:MOST_ROWS]], dict(Counter(map(category, changes))))
+    return ChangeList([row_of(change) for change in wanted[:MOST_ROWS]], dict(Counter(map(category, changes))))
 
 
 def _is_news(change: Change) -> bool:
-    kind = change.subject.entry.kind
-    return kind not in (Kind.TABLE_HEAD, Kind.COMMENT) and (kind is not Kind.HEADING or change.before is not None)
+    kind = change.record.entry_kind
+    return kind not in (Kind.TABLE_HEAD, Kind.COMMENT) and (
+        kind is not Kind.HEADING or change.record.before is not None
+    )
 
 
 def category(change: Change) -> str:
@@ -71,13 +75,36 @@ def category(change: Change) -> str:
 
 
 def row_of(change: Change) -> ChangeRow:
-    revision, before, after = change.revision, change.before, change.after
-    was = Place(before.path, before.entry.line, revision.base, before.entry.text) if before else None
-    place = Place(after.path, after.entry.line, revision.id, after.entry.text) if after else was
+    revision, record, old, new = change.revision, change.record, change.old_entry, change.new_entry
+    was = Place(record.before.path, old.line, revision.base, old.text) if record.before and old else None
+    place = Place(change.file, new.line, revision.id, new.text) if new else was
     assert place
     diff = word_diff(was.text, place.text) if was and change.kind is ChangeKind.EDITED else [(Mark.KEPT, place.text)]
-    about = revision.id, revision.name, revision.day, revision.author, revision.message
-    return ChangeRow(change.kind, change.expected, change.file, place, was, diff, *about)
+    return ChangeRow(
+        kind=change.kind,
+        expected=change.expected,
+        file=change.file,
+        place=place,
+        was=was,
+        diff=diff,
+        revision=revision.id,
+        revision_name=revision.name,
+        day=revision.day,
+        author=revision.author,
+        message=revision.message,
+    )
+
+
+def forgotten_list(gone: list[Change], search: str) -> ChangeList:
+    """Those with all the words searched for: true losses first, each kind newest first."""
+    if wanted := flat(search).split():
+        texts = ((change, flat(f"{change.file} {change.entry.text}")) for change in gone)
+        gone = [change for change, text in texts if all(word in text for word in wanted)]
+    order = {revision: at for at, revision in enumerate(dict.fromkeys(change.revision.id for change in gone))}
+    gone = sorted(
+        gone, key=lambda change: (change.expected, order[change.revision.id], change.file, change.record.line)
+    )
+    return ChangeList([row_of(change) for change in gone[:MOST_ROWS]], {"removed": len(gone)})
 
 
 def word_diff(old: str, new: str) -> list[tuple[Mark, str]]:
@@ -91,6 +118,16 @@ def word_diff(old: str, new: str) -> list[tuple[Mark, str]]:
     return [piece for piece in diff if piece[1]]
 
 
+def changes_text(changes: list[Change]) -> str:
+    """What `pmm changes` prints: a line for each, under a line for its revision."""
+    lines = []
+    for _, group in groupby(changes, key=lambda change: id(change.revision)):
+        its = list(group)
+        lines.append(f"\n{its[0].revision.day}  {its[0].revision.name}  {its[0].revision.message}")
+        lines += [f"  {category(c):8}{c.file}: {shorten(' '.join(c.entry.text.split()), 200)}" for c in its]
+    return "\n".join(lines).strip()
+
+
 def changes_report(changes: list[Change]) -> dict[str, Any]:
     """The JSON of `pmm changes`."""
     return {
@@ -98,13 +135,18 @@ def changes_report(changes: list[Change]) -> dict[str, Any]:
             {
                 "kind": change.kind,
                 "file": change.file,
-                "line": change.subject.entry.line,
-                "text": change.subject.entry.text,
+                "line": change.record.line,
+                "text": change.entry.text,
                 "commit": change.revision.id,
                 "timestamp": change.revision.timestamp,
                 "expected": change.expected,
-                "before": change.before and {"file": change.before.path, "text": change.before.entry.text},
+                "before": _before(change),
             }
             for change in changes
         ]
     }
+
+
+def _before(change: Change) -> dict[str, str] | None:
+    before, entry = change.record.before, change.old_entry
+    return {"file": before.path, "text": entry.text} if before and entry else None

@@ -1,0 +1,100 @@
+"""PMM's own `config.md`: which files it protects, which it has switched off, and whether it recalls by itself."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from pmm_desktop.agents.pmm import FOLDER
+from pmm_desktop.parsing.markup import COMMENT, plain, without_marker
+
+#: Protected wherever it is, whatever any config.md says.
+SECRETS_FILE = "secrets.md"
+CONFIG_PATH = f"{FOLDER}/config.md"
+_RECALL = "recall beyond window"
+_INACTIVE = ("inactive", "deactivated", "disabled", "off")
+_RECALL_MODE = re.compile(
+    rb"(?is)(?:\A|[\r\n]|\xbf)#+[ \t]*recall beyond window"
+    rb"(?:(?![\r\n]#).)*?[\r\n][-*+ \t`]*mode[*`]*[ \t]*:[*` \t]*(prompt)\b"
+)
+_PROTECTED = re.compile(r"(?<![a-z])protect(?:ed|ion|s)?(?![a-z]|[\w-]*\.md)")
+_DENIED = re.compile(r"\b(?:not|no longer|never|non)[\W_]+protect|protect[a-z]*\W+(?:no|off|false)\W*$")
+_BETWEEN_NAMES = re.compile(r"[,;|:=，、：&→—–]| and | - |->| (?:is|are)\b")
+_FILE_OR_FOLDER = re.compile(r"[\w*?./-]+?(?:\.md(?![a-z])|/(?![\w*.]))")
+_AROUND_NAME = " \t\"'“”‘’«»()[]<>"
+
+
+class ProtectedName(Struct, frozen=True):
+    #: A lower-case name, path or glob. It fits at any depth.
+    pattern: str
+    #: Written `- name.md: protected`, and not just something like it.
+    is_exact: bool
+    line: int
+
+
+class PmmConfig(Struct, frozen=True):
+    protected: tuple[ProtectedName, ...] = ()
+    #: Lower-case names or paths.
+    inactive: frozenset[str] = frozenset()
+    recall_automatically: bool = False
+
+    def is_active(self, path: str) -> bool:
+        return self.inactive.isdisjoint((path.lower(), path.lower().removeprefix(f"{FOLDER}/")))
+
+
+def read_config(text: str) -> PmmConfig:
+    protected, inactive, automatic = [], set(), False
+    for number, section, line in _lines(text):
+        key, _, value = (part.strip() for part in line.partition(":"))
+        parts = [part.strip() for part in re.split(r"[|,]", value) if part.strip()]
+        states = {part.split()[0] for part in parts}
+        if "protected" in parts:
+            protected.append(ProtectedName(key.removeprefix("./"), is_exact=True, line=number))
+        protected += [ProtectedName(name, is_exact=False, line=number) for name in _seemingly_protected(section, line)]
+        if key.endswith(".md") and states.intersection(_INACTIVE):
+            inactive.add(key)
+        elif section == _RECALL and key == "mode":
+            automatic = "auto" in states
+    return PmmConfig(tuple(protected), frozenset(inactive), automatic)
+
+
+def with_automatic_recall(data: bytes) -> bytes | None:
+    """The file with `prompt` turned to `auto` under Recall Beyond Window, and no other byte changed, if it has that."""
+    visible = re.sub(rb"(?s)<!--.*?-->", lambda comment: b" " * len(comment[0]), data)
+    found = _RECALL_MODE.search(visible)
+    return data[: found.start(1)] + b"auto" + data[found.end(1) :] if found else None
+
+
+def _lines(text: str) -> Iterator[tuple[int, str, str]]:
+    """Each line outside comments and headings: its number, its section, and its plain lower-case text."""
+    section = ""
+    visible = COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    for number, line in enumerate(visible.lower().split("\n"), 1):
+        if line.startswith("#"):
+            section = line.strip("#: \t")
+        elif line.strip():
+            yield number, section, plain(without_marker(line))
+
+
+def _seemingly_protected(section: str, line: str) -> list[str]:
+    """The names on a line that speaks of protection in any way, or that stand alone under a heading which does."""
+    if _DENIED.search(line):
+        return []
+    if word := _PROTECTED.search(line):
+        return _names_in(line[: word.start()]) or _names_in(line[word.end() :])
+    is_listed = _PROTECTED.search(section) and not re.search(r":\s*(?:in)?active", line)
+    return [name for name in _names_in(line) if _FILE_OR_FOLDER.fullmatch(name.replace(" ", ""))] if is_listed else []
+
+
+def _names_in(text: str) -> list[str]:
+    # A letter that was not saved as UTF-8 can be any letter.
+    text = text.replace("\\", "/").replace("\ufffd", "*")
+    names: list[str] = []
+    for piece in _BETWEEN_NAMES.split(text):
+        whole = piece.strip(_AROUND_NAME)
+        bare = whole.strip("*_").strip(_AROUND_NAME)
+        if files := _FILE_OR_FOLDER.findall(whole):
+            names += [bare, *files] if " " in bare or whole.endswith(("*", "_")) else files
+        elif bare:
+            names += [f"{bare}.md", f"{bare}/"]
+    return [name.removeprefix("./") for name in dict.fromkeys(names) if name.strip("./")]

@@ -1,0 +1,32 @@
+"""For one file, the entries that bear on the graph and when they were there."""
+
+from msgspec import Struct
+
+from pmm_desktop.graph.model import Occurrence
+from pmm_desktop.history.presence import ALWAYS, Presence
+from pmm_desktop.history.revision_log import RevisionLog
+from pmm_desktop.parsing.entry import Entry
+from pmm_desktop.vault.documents import Document
+
+
+class FileHistory(Struct, frozen=True, eq=False, gc=False):
+    presence: Presence
+    occurrences: list[Occurrence]
+
+
+def file_history(path: str, document: Document | None, log: RevisionLog) -> FileHistory:
+    lives = log.lives(path, _bears_on_graph)
+    gone = dict(lives)
+    occurrences = []
+    for entry in filter(_bears_on_graph, document.entries if document else ()):
+        life = lives.get(key := (entry.kind, entry.text))
+        gone.pop(key, None)
+        occurrences.append(Occurrence(path, entry, life.presence if life else ALWAYS, is_current=True))
+    # Whoever merges occurrences lets the first speak for all, so the latest of the past come first.
+    past = sorted(gone.values(), key=lambda life: -life.presence[-1])
+    occurrences += [Occurrence(path, life.entry, life.presence, is_current=False) for life in past]
+    return FileHistory(log.file_presence(path) or ALWAYS, occurrences)
+
+
+def _bears_on_graph(entry: Entry) -> object:
+    return entry.fact or entry.links

@@ -1,0 +1,143 @@
+"""Every change that is known, from the steps and from the snapshots between them, and what is forgotten."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+
+from pmm_desktop.agents.agent import Agent
+from pmm_desktop.history.change_finder import ChangeFinder
+from pmm_desktop.history.change_table import ChangeTable
+from pmm_desktop.history.changes import Change, ChangeKind, ChangeRecord
+from pmm_desktop.history.history import History
+from pmm_desktop.history.revision import Revision
+from pmm_desktop.history.revision_log import RevisionLog
+from pmm_desktop.memo import Memo
+from pmm_desktop.parsing.entry import CAPTIONS, Entry
+from pmm_desktop.parsing.identity import entry_id
+from pmm_desktop.problems import Progress
+from pmm_desktop.storage.index import Index
+from pmm_desktop.vault.documents import Document
+
+
+class ChangeLog:
+    def __init__(self, history: History, index: Index, agent: Agent) -> None:
+        #: Edits and removals that only the snapshots know of, oldest first.
+        self.between_commits: list[Change] = []
+        self._history, self._index, self._agent = history, index, agent
+        self._steps = self._snapshots = ChangeTable(RevisionLog(), index, agent)
+        #: For the commits off the line: their changes, and the ids that each of their deltas adds or removes.
+        self._off_the_line = Memo[str, list[ChangeRecord]]()
+        self._ids = Memo[int, Sequence[int]]()
+
+    def update(self) -> Iterator[Progress]:
+        yield from self._history.read_between_commits()
+        if self._steps.log is not self._history.log:
+            self._steps = ChangeTable(self._history.log, self._index, self._agent)
+        if self._snapshots.log is not self._history.between_commits:
+            self._snapshots = ChangeTable(self._history.between_commits, self._index, self._agent)
+        yield from self._steps.update()
+        yield from self._snapshots.update()
+        self.between_commits = yield from self._only_in_snapshots()
+
+    def at(self, step: int) -> list[Change]:
+        return self._steps.at(step)
+
+    def after(self, step: int, last: int | None = None, only: Callable[[int], bool] | None = None) -> list[Change]:
+        """The changes after one step and up to another, with what was lost between commits in that time."""
+        committed, steps = self._steps.log.committed, self._steps.log.steps
+        wanted = range(len(steps))[step + 1 : None if last is None else last + 1]
+        start = committed[min(step, len(committed) - 1)].timestamp if step >= 0 and committed else 0
+        end = steps[last].timestamp if last is not None and last < len(steps) - 1 else None
+        lost = [c for c in self.between_commits if start <= c.revision.timestamp <= (end or c.revision.timestamp)]
+        return _in_time_order([change for step in wanted if not only or only(step) for change in self.at(step)], lost)
+
+    def edits_and_removals(self) -> list[Change]:
+        """Oldest first."""
+        return _in_time_order(self._steps.of_kind(ChangeKind.EDITED, ChangeKind.REMOVED), self.between_commits)
+
+    def removals(self) -> list[Change]:
+        """Of entries that hold memory, oldest first."""
+        lost = [change for change in self.between_commits if change.kind is ChangeKind.REMOVED]
+        removals = _in_time_order(self._steps.of_kind(ChangeKind.REMOVED), lost)
+        return [change for change in removals if change.record.entry_kind not in CAPTIONS]
+
+    def forgotten(self, current: set[int], documents: Mapping[str, Document]) -> list[Change]:
+        """The last removal of everything that is now nowhere, newest first. `current` has the ids of what is here."""
+        latest: dict[int, Change] = {}
+        for change in reversed(self.removals()):
+            if _id_before(change) not in current and not _is_part_back(change, documents):
+                latest.setdefault(_id_before(change), change)
+        # An entry that was put back and then edited lives on. So does one that the snapshots saw edited by degrees.
+        tables = self._steps, self._snapshots
+        return [change for key, change in latest.items() if not any(t.last_went_by_edit(key) for t in tables)]
+
+    def life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
+        """The changes that made an entry what it is at revision `until` (or now), oldest first."""
+        step_at, pending = self._steps.log.step_at, len(self._steps.log.committed)
+        limit, wanted = step_at.get(until, pending), entry_id(entry)
+        life: list[Change] = []
+        while True:
+            arrivals = (change for change in reversed(self._steps.arrivals(wanted)) if change.file == path)
+            change = next((c for c in arrivals if step_at.get(c.revision.id, pending) <= limit), None)
+            if not change:
+                return life
+            life.insert(0, change)
+            if not (before := change.record.before):
+                return life
+            limit, path, wanted = step_at.get(change.revision.id, pending) - 1, before.path, before.id
+
+    def _only_in_snapshots(self) -> Generator[Progress, None, list[Change]]:
+        """Those that no step tells of, without the text that another branch has."""
+        changes = self._snapshots.of_kind(ChangeKind.EDITED, ChangeKind.REMOVED)
+        changes = [change for change in changes if not self._steps.ever_committed(_id_before(change))]
+        if not changes:
+            return []
+        yield from self._history.read_other_branches()
+        elsewhere = self._on_other_branches(set(map(_id_before, changes)))
+        return [change for change in changes if _id_before(change) not in elsewhere]
+
+    def _on_other_branches(self, wanted: set[int]) -> set[int]:
+        """Of some ids, those that are at the tip of another branch, or that a commit off the line edited or moved."""
+        history, found = self._history, set[int]()
+        deltas = {delta.key for revision in history.other_branches for delta in revision.deltas}
+        telling = {key for key in deltas if not wanted.isdisjoint(self._ids.get(key, None, self._touched_by, key))}
+        touching: dict[str, list[ChangeRecord]] = {}
+        for revision in history.other_branches:
+            if any(delta.key in telling for delta in revision.deltas):
+                touching[revision.id] = records = self._records_of(revision)
+                found.update(r.before.id for r in records if r.before and r.kind is not ChangeKind.REMOVED)
+        for tip in history.tips() if touching else ():
+            copies = Counter[int]()
+            for record in (record for commit in history.branch(tip) for record in touching.get(commit, ())):
+                copies.update([record.after.id] if record.after else [])
+                copies.subtract([record.before.id] if record.before else [])
+            found.update(+copies)
+        return found
+
+    def _touched_by(self, delta: int) -> Sequence[int]:
+        ids = self._history.deltas.ids(delta)
+        return array("q", ids.added + ids.removed)
+
+    def _records_of(self, revision: Revision) -> list[ChangeRecord]:
+        finder = ChangeFinder(self._agent, self._history.deltas)
+        return self._off_the_line.get(revision.id, None, finder.find, revision)
+
+
+def _id_before(change: Change) -> int:
+    assert change.record.before
+    return change.record.before.id
+
+
+def _is_part_back(change: Change, documents: Mapping[str, Document]) -> bool:
+    document = documents.get(change.file) if change.record.part else None
+    return document is not None and any(change.record.part in entry.text for entry in document.entries)
+
+
+def _in_time_order(changes: list[Change], extra: list[Change]) -> list[Change]:
+    """Slot `extra` in by time. `changes` keeps the order of the commit graph, whatever its clocks say."""
+    merged, waiting = [], extra[::-1]
+    for change in changes:
+        while waiting and waiting[-1].revision.timestamp < change.revision.timestamp:
+            merged.append(waiting.pop())
+        merged.append(change)
+    return merged + waiting[::-1]

@@ -1,0 +1,168 @@
+"""The changes of one line of history, worked out once and kept in the index."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec.msgpack import Decoder
+
+from pmm_desktop.agents.agent import Agent
+from pmm_desktop.history.change_finder import ChangeFinder
+from pmm_desktop.history.changes import Change, ChangeKind, ChangeRecord, EntryReference
+from pmm_desktop.history.revision import Revision
+from pmm_desktop.history.revision_log import RevisionLog
+from pmm_desktop.memo import Memo
+from pmm_desktop.parsing.entry import Entry
+from pmm_desktop.parsing.identity import stable_id
+from pmm_desktop.problems import Progress
+from pmm_desktop.storage.index import Index, pack, unpack
+
+#: A commit's id stands for all that came before it, so its changes hold on any branch, and rows are only ever added.
+_TABLES = """
+    create table if not exists compared (revision integer primary key);
+    create table if not exists change (revision, position, kind, before, after, record, unique (revision, position));
+    create index if not exists change_after on change (after) where after is not null;
+    create index if not exists change_before on change (before) where before is not null;
+    create index if not exists change_kind on change (kind) where before is not null;
+"""
+_RECORD = Decoder(ChangeRecord)
+_SECONDS_IN_A_BATCH = 0.2
+
+
+class ChangeTable:
+    def __init__(self, log: RevisionLog, index: Index, agent: Agent) -> None:
+        self.log = log
+        self._index, self._agent = index, agent
+        #: The key of each revision whose changes are stored, in order, and its step.
+        self._keys: list[int] = []
+        self._steps: dict[int, int] = {}
+        #: Those of the uncommitted work, which the next save replaces, are not stored.
+        self._pending: list[Change] = []
+        self._pending_fates: dict[int, list[ChangeKind]] = {}
+        self._memo = Memo[str, list[ChangeRecord]]()
+        index.require(_TABLES)
+
+    def update(self) -> Iterator[Progress]:
+        if not self.log.source:
+            return
+        finder, committed = ChangeFinder(self._agent, self.log.source.deltas), self.log.committed
+        while len(self._keys) < len(committed):
+            self._store_batch(finder)
+            yield Progress("Comparing revisions", len(self._keys), len(committed))
+        self._pending, self._pending_fates = [], defaultdict(list)
+        if pending := self.log.pending:
+            state = len(committed), pending.deltas
+            records = self._memo.get("pending", state, finder.find, pending, _Copies(self).of)
+            self._pending = [Change(pending, record, self.read_entry) for record in records]
+            for record in records:
+                if record.before:
+                    self._pending_fates[record.before.id].append(record.kind)
+
+    def at(self, step: int) -> list[Change]:
+        if step >= len(self._keys):
+            return self._pending if step == len(self._keys) else []
+        return self._stored("revision = ?", self._keys[step])
+
+    def of_kind(self, *kinds: ChangeKind) -> list[Change]:
+        """Oldest first. Only for kinds that have a `before`."""
+        stored = self._stored(f"before is not null and kind in ({', '.join('?' * len(kinds))})", *kinds)
+        return stored + [change for change in self._pending if change.kind in kinds]
+
+    def arrivals(self, entry_id: int) -> list[Change]:
+        """The changes that left an entry with this id, oldest first."""
+        pending = (c for c in self._pending if c.record.after and c.record.after.id == entry_id)
+        return [*self._stored("after = ?", entry_id), *pending]
+
+    def ever_committed(self, entry_id: int) -> bool:
+        rows = self._index.rows("select revision from change where after = ?", entry_id).fetchall()
+        return any(revision in self._steps for (revision,) in rows)
+
+    def last_went_by_edit(self, entry_id: int) -> bool:
+        """Whether the last revision to edit or remove an entry with this id only edited it."""
+        rows = self._index.rows("select revision, kind from change where before = ?", entry_id)
+        fates = [(self._steps[revision], kind) for revision, kind in rows if revision in self._steps]
+        fates += [(len(self._keys), kind) for kind in self._pending_fates.get(entry_id, ())]
+        last = max((step for step, kind in fates if kind != ChangeKind.MOVED), default=None)
+        return last is not None and (last, ChangeKind.REMOVED) not in fates
+
+    def touching(self, entry_id: int) -> list[Change]:
+        """The stored changes to or from an entry with this id, oldest first."""
+        return self._stored("before = ?1 or after = ?1", entry_id)
+
+    def read_entry(self, reference: EntryReference, was_added: bool) -> Entry:
+        assert self.log.source
+        entries = self.log.source.deltas.entries(reference.delta)
+        return (entries.added if was_added else entries.removed)[reference.position]
+
+    def _stored(self, condition: str, *values: object) -> list[Change]:
+        rows = self._index.rows(f"select revision, position, record from change where {condition}", *values)
+        ours = sorted((self._steps[key], position, record) for key, position, record in rows if key in self._steps)
+        return [Change(self.log.committed[step], unpack(record, _RECORD), self.read_entry) for step, _, record in ours]
+
+    def _store_batch(self, finder: ChangeFinder) -> None:
+        """Take in the next revisions: any number that the index has already, or as many others as take a moment."""
+        known = {key for (key,) in self._index.rows("select revision from compared")}
+        batch: dict[int, list[ChangeRecord]] = {}
+        copies, deadline = _Copies(self), time.monotonic() + _SECONDS_IN_A_BATCH
+        for revision in self.log.committed[len(self._keys) :]:
+            if (key := _key_of(revision)) in known and not batch:
+                self._note(key)
+                continue
+            batch[key] = finder.find(revision, copies.of)
+            copies.note(batch[key])
+            if time.monotonic() > deadline:
+                break
+        if batch:
+            with self._index.writing():
+                self._index.write("insert or ignore into compared values (?)", ((key,) for key in batch))
+                self._index.write("insert or ignore into change values (?, ?, ?, ?, ?, ?)", _rows(batch))
+            for key in batch:
+                self._note(key)
+
+    def _note(self, key: int) -> None:
+        self._steps[key] = len(self._keys)
+        self._keys.append(key)
+
+
+class _Copies:
+    """How many copies of an entry each file has: by the stored changes, and by those noted since."""
+
+    def __init__(self, table: ChangeTable) -> None:
+        self._table = table
+        self._stored = Memo[int, Counter[str]]()
+        self._noted: dict[int, list[ChangeRecord]] = defaultdict(list)
+
+    def of(self, entry_id: int) -> Counter[str]:
+        copies = self._stored.get(entry_id, None, self._count_stored, entry_id)
+        _count(copies, entry_id, self._noted.pop(entry_id, ()))
+        return copies
+
+    def note(self, records: list[ChangeRecord]) -> None:
+        for record in records:
+            for entry_id in {side.id for side in (record.before, record.after) if side}:
+                self._noted[entry_id].append(record)
+
+    def _count_stored(self, entry_id: int) -> Counter[str]:
+        _count(copies := Counter[str](), entry_id, (change.record for change in self._table.touching(entry_id)))
+        return copies
+
+
+def _count(copies: Counter[str], entry_id: int, records: Iterable[ChangeRecord]) -> None:
+    for record in records:
+        if record.after and record.after.id == entry_id:
+            copies[record.after.path] += 1
+        if record.before and record.before.id == entry_id and not record.part:
+            copies[record.before.path] -= 1
+            if copies[record.before.path] <= 0:
+                del copies[record.before.path]
+
+
+def _key_of(revision: Revision) -> int:
+    """A commit's deltas differ while an object is missing."""
+    return stable_id(f"{revision.id} {sum([delta.key for delta in revision.deltas])}")
+
+
+def _rows(batch: dict[int, list[ChangeRecord]]) -> Iterator[tuple[object, ...]]:
+    for key, records in batch.items():
+        for position, r in enumerate(records):
+            yield key, position, r.kind.value, r.before and r.before.id, r.after and r.after.id, pack(r)

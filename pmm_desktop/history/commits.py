@@ -1,0 +1,116 @@
+"""One repository's commits and the files that each changed, read once and kept in the index."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+
+from msgspec import Struct
+from msgspec.msgpack import Decoder
+
+from pmm_desktop.history.repository import MissingObjectError, Repository, RepositoryAddress
+from pmm_desktop.history.revision import Commit
+from pmm_desktop.parallel import in_parallel
+from pmm_desktop.problems import Progress
+from pmm_desktop.storage.index import Index, pack, unpack
+
+_TABLES = "create table if not exists revision (is_snapshot, id, value, primary key (is_snapshot, id))"
+_COMMIT = Decoder(Commit)
+_COMMITS_IN_A_JOB = 50
+
+
+class _Job(Struct, frozen=True):
+    address: RepositoryAddress
+    commits: list[str]
+
+
+class CommitReader:
+    def __init__(self, repository: Repository, index: Index) -> None:
+        self.repository = repository
+        #: HEAD's first parents, oldest first. Empty until `follow_head` has run.
+        self.line: list[Commit] = []
+        self.met_missing_objects = False
+        self._index = index
+        #: By id. None until they are first needed.
+        self._stored: dict[str, Commit] | None = None
+
+    @property
+    def stored(self) -> dict[str, Commit]:
+        if self._stored is None:
+            self._index.require(_TABLES)
+            rows = self._index.rows("select value from revision where is_snapshot = ?", self.repository.is_snapshots)
+            self._stored = {commit.id: commit for (packed,) in rows if (commit := unpack(packed, _COMMIT))}
+        return self._stored
+
+    def follow_head(self) -> Iterator[Progress]:
+        """Bring `line` up to date. It stays the same list while HEAD stays where it is."""
+        stored, tip = self.stored, self.line[-1].id if self.line else ""
+        ids, commit = [], self.repository.head()
+        while commit and commit != tip and (parents := self._parents(commit)) is not None:
+            ids.append(commit)
+            commit = parents[0] if parents else ""
+        if not ids and commit == tip:
+            return
+        line = self.line.copy() if commit == tip else []
+        yield from self._read(ids[::-1])
+        base = line[-1].id if line else ""
+        for commit in reversed(ids):
+            # After a missing tree, a commit's files are measured from the last tree that there is.
+            if (found := stored.get(commit)) is None or "".join(found.parents[:1]) != base:
+                found = self._measured_from(base, commit)
+            line.append(found or self.repository.describe(commit))
+            base = commit if found else base
+        self.line = line
+
+    def off_the_line(self) -> Generator[Progress, None, list[Commit]]:
+        """The other commits: those of other branches, the stash, and the inside of merges."""
+        seen = {commit.id for commit in self.line}
+        pending = [*self.repository.tips(), *(parent for commit in self.line for parent in commit.parents[1:])]
+        ids = []
+        while pending:
+            if (commit := pending.pop()) not in seen:
+                seen.add(commit)
+                ids.append(commit)
+                pending += self._parents(commit) or ()
+        yield from self._read(ids[::-1])
+        return [self.stored[commit] for commit in ids if commit in self.stored]
+
+    def _parents(self, commit: str) -> tuple[str, ...] | None:
+        """None if the commit is missing."""
+        stored = self.stored.get(commit)
+        # A shallow clone gains and loses parents, and a damaged snapshot must be noticed.
+        if stored and stored.parents and not (self.repository.is_snapshots or self.repository.is_shallow):
+            return stored.parents
+        try:
+            parents = self.repository.parents(commit)
+        except MissingObjectError:
+            self.met_missing_objects = True
+            return None
+        if stored and stored.parents != parents:
+            del self.stored[commit]
+        return parents
+
+    def _measured_from(self, base: str, commit: str) -> Commit | None:
+        self.met_missing_objects = True
+        with suppress(MissingObjectError):
+            return self.repository.commit(commit, base)
+        return None
+
+    def _read(self, ids: list[str]) -> Iterator[Progress]:
+        unread = [commit for commit in ids if commit not in self.stored]
+        starts = range(0, len(unread), _COMMITS_IN_A_JOB)
+        jobs = [_Job(self.repository.address, unread[start : start + _COMMITS_IN_A_JOB]) for start in starts]
+        for done, commits in enumerate(in_parallel(_read_commits, jobs), 1):
+            with self._index.writing():
+                rows = ((self.repository.is_snapshots, commit.id, pack(commit)) for commit in commits)
+                self._index.write("replace into revision values (?, ?, ?)", rows)
+            self.stored.update((commit.id, commit) for commit in commits)
+            yield Progress("Reading history", done, len(jobs))
+
+
+def _read_commits(job: _Job) -> list[Commit]:
+    """Those whose trees, and whose first parents' trees, are there."""
+    commits = []
+    with closing(job.address.open()) as repository:
+        for commit in job.commits:
+            with suppress(MissingObjectError):
+                commits.append(repository.commit(commit))
+    return commits

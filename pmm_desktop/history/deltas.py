@@ -1,0 +1,160 @@
+"""The deltas between versions of files, in the index.
+
+A delta is known by its path and its two blobs. So a save, its snapshot and its commit share one, which is parsed once.
+"""
+
+from collections import defaultdict
+from collections.abc import Container, Generator, Iterable, Iterator
+
+from msgspec.msgpack import Decoder
+from msgspec.structs import astuple
+
+from pmm_desktop.history.repository import Repository
+from pmm_desktop.history.revision import Delta
+from pmm_desktop.history.versions import Comparison, DeltaEntries, DeltaIds, FileVersions, Job, OnDisk, compare_versions
+from pmm_desktop.memo import Memo
+from pmm_desktop.parallel import batches, in_parallel
+from pmm_desktop.problems import Progress
+from pmm_desktop.storage.index import Index, unpack
+from pmm_desktop.vault.layout import Layout
+from pmm_desktop.vault.working_tree import WorkingTree
+
+#: A draft is a delta of uncommitted work, which no commit or snapshot has needed so far.
+_TABLES = """
+    create table if not exists delta (key integer primary key, path, old, new, size, activity, oldest, is_same_text);
+    create table if not exists delta_entries (key unique, entries);
+    create table if not exists delta_ids (key integer primary key, ids);
+    create table if not exists draft (key integer primary key);
+    create table if not exists unreadable_blob (id primary key);
+"""
+_ENTRIES, _IDS = Decoder(DeltaEntries), Decoder(DeltaIds)
+#: A version costs about as much as reading this many bytes, besides its own; a job is a tenth of a second.
+_COST_OF_A_VERSION, _BYTES_IN_A_JOB = 30_000, 10_000_000
+_MOST_VERSIONS_IN_A_JOB = 200
+_RECENT_DELTAS = 16
+
+
+class DeltaStore:
+    def __init__(self, layout: Layout, tree: WorkingTree, index: Index) -> None:
+        self._layout, self._tree, self._index = layout, tree, index
+        index.require(_TABLES)
+        with index.reading():
+            deltas = (Delta(*row) for row in index.rows("select * from delta"))
+            self._deltas = {(delta.path, delta.old, delta.new): delta for delta in deltas}
+            self._drafts: set[int] = {key for (key,) in index.rows("select key from draft")}
+            self._unreadable: set[str] = {blob for (blob,) in index.rows("select id from unreadable_blob")}
+        self._entries = Memo[int, DeltaEntries](_RECENT_DELTAS)
+
+    def find(self, path: str, old: str, new: str) -> Delta | None:
+        """None if `compare` could not read one of the two. A version that is no text counts as no file before."""
+        return self._deltas.get((path, "" if old in self._unreadable else old, new))
+
+    def entries(self, key: int) -> DeltaEntries:
+        return self._entries.get(key, None, self._load_entries, key)
+
+    def ids(self, key: int) -> DeltaIds:
+        return unpack(self._index.value("select ids from delta_ids where key = ?", key), _IDS)
+
+    def all_ids(self) -> dict[int, DeltaIds]:
+        return {key: unpack(ids, _IDS) for key, ids in self._index.rows("select key, ids from delta_ids")}
+
+    def compare(
+        self, repository: Repository, series: list[tuple[str, list[str]]], *, as_drafts: bool = False
+    ) -> Generator[Progress, None, bool]:
+        """See that there is a delta between each readable version of a path and the next.
+
+        Returns whether the repository had them all.
+        """
+        missing: set[str] = set()
+        needed: set[int] = set()
+        while True:
+            skipped = len(missing) + len(self._unreadable)
+            jobs = self._jobs(repository, self._uncompared(repository, series, missing, needed))
+            for done, comparison in enumerate(in_parallel(compare_versions, jobs), 1):
+                self._store(comparison, as_drafts=as_drafts)
+                missing |= comparison.missing
+                yield Progress("Reading history", done, len(jobs))
+            # A version that turned out to be unreadable may have been the one that joined two jobs.
+            if not jobs or skipped == len(missing) + len(self._unreadable):
+                break
+        if not as_drafts and (settled := needed & self._drafts):
+            with self._index.writing():
+                self._index.write("delete from draft where key = ?", ((key,) for key in settled))
+            self._drafts -= settled
+        return not missing
+
+    def drop_drafts(self, but: Container[int]) -> None:
+        if stale := {key for key in self._drafts if key not in but}:
+            with self._index.writing():
+                for table in ("delta", "delta_entries", "delta_ids", "draft"):
+                    statement = f"delete from {table} where key = (select key from draft where key = ?)"
+                    self._index.write(statement, ((key,) for key in stale))
+            self._drafts -= stale
+            self._deltas = {blobs: delta for blobs, delta in self._deltas.items() if delta.key not in stale}
+
+    def _load_entries(self, key: int) -> DeltaEntries:
+        return unpack(self._index.value("select entries from delta_entries where key = ?", key), _ENTRIES)
+
+    def _uncompared(
+        self, repository: Repository, series: list[tuple[str, list[str]]], missing: set[str], needed: set[int]
+    ) -> Iterator[tuple[str, list[str]]]:
+        """The stretches of each series that have no deltas yet. Notes the deltas and missing blobs that it meets."""
+        for path, (first, *rest) in series:
+            stretch = ["" if first in self._unreadable else first]
+            on_disk = self._tree.documents.get(path)
+            for blob in rest:
+                if blob == stretch[-1] or blob in self._unreadable or blob in missing:
+                    continue
+                if delta := self._deltas.get((path, stretch[-1], blob)):
+                    needed.add(delta.key)
+                    if len(stretch) > 1:
+                        yield path, stretch
+                    stretch = [blob]
+                elif (
+                    len(stretch) == 1
+                    and blob
+                    and not (on_disk and on_disk.blob == blob)
+                    and repository.size(blob) is None
+                ):
+                    missing.add(blob)
+                else:
+                    stretch.append(blob)
+                    if len(stretch) > _MOST_VERSIONS_IN_A_JOB:
+                        yield path, stretch
+                        stretch = [blob]
+            if len(stretch) > 1:
+                yield path, stretch
+
+    def _jobs(self, repository: Repository, stretches: Iterable[tuple[str, list[str]]]) -> list[Job]:
+        by_path: dict[str, list[list[str]]] = defaultdict(list)
+        for path, stretch in stretches:
+            by_path[path].append(stretch)
+        files = []
+        for path, its in by_path.items():
+            on_disk = None
+            if document := self._tree.documents.get(path):
+                on_disk = OnDisk(document.blob, document.size, self._tree.packed_entries(path, document.blob))
+            dialect = self._layout.agent.dialect(path)
+            files += [FileVersions(path, dialect, some, on_disk) for some in batches(its, len, _MOST_VERSIONS_IN_A_JOB)]
+        return [Job(repository.address, some) for some in batches(files, _cost, _BYTES_IN_A_JOB)]
+
+    def _store(self, comparison: Comparison, *, as_drafts: bool) -> None:
+        found = {packed.delta.key: packed for packed in comparison.deltas}
+        with self._index.writing():
+            # Another process may have stored the same delta, as a draft or not.
+            mark = "insert into draft select ?1 where not exists (select 1 from delta where key = ?1)"
+            self._index.write(mark if as_drafts else "delete from draft where key = ?", ((key,) for key in found))
+            for statement, rows in (
+                ("delta values (?, ?, ?, ?, ?, ?, ?, ?)", [astuple(packed.delta) for packed in found.values()]),
+                ("delta_entries values (?, ?)", [(key, packed.entries) for key, packed in found.items()]),
+                ("delta_ids values (?, ?)", [(key, packed.ids) for key, packed in found.items()]),
+                ("unreadable_blob values (?)", [(blob,) for blob in comparison.unreadable]),
+            ):
+                self._index.write(f"insert or ignore into {statement}", rows)
+        self._drafts = self._drafts | found.keys() if as_drafts else self._drafts - found.keys()
+        self._unreadable |= comparison.unreadable
+        self._deltas.update(((p.delta.path, p.delta.old, p.delta.new), p.delta) for p in found.values())
+
+
+def _cost(file: FileVersions) -> int:
+    return sum(map(len, file.series)) * (_COST_OF_A_VERSION + (file.on_disk.size if file.on_disk else 0))

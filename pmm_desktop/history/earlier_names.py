@@ -1,0 +1,88 @@
+"""Find the files that were renamed to protected ones, without reading either.
+
+Their text is the protected file's, so history must neither show it nor report it as lost.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from pmm_desktop.history.commits import CommitReader
+from pmm_desktop.history.revision import Commit
+from pmm_desktop.storage.vaults import EarlierName
+from pmm_desktop.vault.documents import FileState
+from pmm_desktop.vault.protection import Protection
+from pmm_desktop.vault.scan import Listing
+
+
+def renamed_on_disk(last_read: Mapping[str, FileState], listing: Listing) -> Iterator[EarlierName]:
+    """Files whose inode, when they were last read, is now a protected file's."""
+    protected = {file.stamp.inode: (path, file.stamp) for path, file in listing.protected.items() if file.stamp.inode}
+    for path, state in last_read.items() if protected else ():
+        if state.stamp.inode in protected and path not in listing.protected:
+            name, stamp = protected[state.stamp.inode]
+            # A freed inode is soon used again. Where the old name lives on, the file must be untouched too.
+            is_untouched = (stamp.size, stamp.modified_ns) == (state.stamp.size, state.stamp.modified_ns)
+            if is_untouched or (path not in listing.files and stamp.size >= state.size > 0):
+                yield EarlierName(path, name, (state.blob,))
+
+
+def renamed_in_history(
+    known: tuple[EarlierName, ...], readers: list[CommitReader], listing: Listing, protection: Protection
+) -> tuple[EarlierName, ...]:
+    """Those that are known and those that commits and snapshots show, each with all its versions."""
+    names = [name for name in known if name.is_traced]
+    pending = [name for name in known if not name.is_traced]
+    pending += [name for reader in readers for name in _suspects(reader, listing, protection)]
+    while pending:
+        name = pending.pop(0)
+        if any(other.path == name.path and name.versions[0] in other.versions for other in names):
+            continue
+        versions = {blob for reader in readers for blob in _versions(reader.line, name, listing)}
+        names.append(replace(name, versions=tuple(sorted(versions.union(name.versions))), is_traced=True))
+        pending += [earlier for reader in readers for earlier in _names_before(reader.line, names[-1])]
+    return tuple(names)
+
+
+def _suspects(reader: CommitReader, listing: Listing, protection: Protection) -> Iterator[EarlierName]:
+    """Files that went as a protected one came, or whose last version is as long as a protected file on disk."""
+    #: The last version of each file, and when it was deleted.
+    last: dict[str, tuple[str, float]] = {}
+    for commit in reader.line:
+        if not listing.protected and all(file.new for file in commit.files):
+            continue
+        came = {file.new: file.path for file in commit.files if not file.old}
+        protected = [path for path in came.values() if protection.protects(path)]
+        went = [file for file in commit.files if not file.new and not protection.protects(file.path)]
+        last |= {file.path: (file.new, float("inf")) for file in commit.files if file.new}
+        for file in went:
+            last[file.path] = file.old, commit.timestamp
+            if came.get(file.old) in protected or (protected and len(went) == 1 and file.old not in came):
+                yield EarlierName(file.path, came.get(file.old, protected[0]), (file.old,))
+            elif file.old in came:
+                del last[file.path]
+    by_size = {file.stamp.size: (path, file.stamp) for path, file in listing.protected.items() if file.stamp.size}
+    for path in sorted(last.keys() - listing.files.keys()) if by_size else ():
+        blob, deleted = last[path]
+        if not protection.protects(path) and (size := reader.repository.size(blob)) in by_size:
+            name, stamp = by_size[size]
+            if name.rpartition("/")[0] == path.rpartition("/")[0] or stamp.modified_ns // 10**9 <= deleted:
+                yield EarlierName(path, name, (blob,))
+
+
+def _versions(line: list[Commit], name: EarlierName, listing: Listing) -> list[str]:
+    """All of a path's, but for those of a new file that has since taken the name."""
+    blobs = [file.new for commit in line for file in commit.files if file.path == name.path]
+    if name.path in listing.files:
+        while blobs and blobs[-1] and blobs[-1] not in name.versions:
+            blobs.pop()
+    return list(filter(None, blobs))
+
+
+def _names_before(line: list[Commit], name: EarlierName) -> Iterator[EarlierName]:
+    """The files that were renamed to this one in their turn."""
+    for commit in line:
+        for blob in (file.new for file in commit.files if file.path == name.path and not file.old):
+            if blob in name.versions:
+                renamed = (file.path for file in commit.files if file.old == blob and not file.new)
+                yield from (EarlierName(path, name.renamed_to, (blob,)) for path in renamed)

@@ -1,0 +1,54 @@
+"""Recognise a vault that was moved to another disk, or restored in another place, by its last snapshot."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from pmm_desktop.history.repository import MissingObjectError
+from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.folders import snapshots_folder
+from pmm_desktop.storage.vaults import VaultRecord, first_record, is_gone
+from pmm_desktop.vault.documents import blob_id
+from pmm_desktop.vault.scan import Listing, read_bytes
+
+#: The share of files, of either, that must be the same byte for byte.
+_LEAST_SHARED = 0.5
+_EMPTY = blob_id(b"")
+
+
+def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultRecord]) -> VaultRecord | None:
+    """Of the vaults whose folders have gone, the one most like this. While an original is there, this is a copy."""
+    records = {record.id: record for record in known}
+    own = first_record(root).id
+    if own not in records and SnapshotStore(own, root).exists:
+        return None
+    orphans = []
+    for folder in sorted(snapshots_folder().glob("*.git")):
+        with suppress(PmmError):
+            store = SnapshotStore(folder.stem, root)
+            record = records.get(folder.stem) or _unlisted(folder.stem, store)
+            if record and is_gone(record):
+                orphans.append((store, record))
+    listing = list_files() if orphans else Listing()
+    shares = [(_share_in_common(store, listing), record) for store, record in orphans]
+    share, record = max(shares, key=lambda pair: pair[0], default=(0, None))
+    return record if share >= _LEAST_SHARED else None
+
+
+def _unlisted(vault_id: str, store: SnapshotStore) -> VaultRecord | None:
+    """Release 1.0 kept no list of vaults, but its stores name theirs."""
+    manifest = store.manifest()
+    return VaultRecord(vault_id, Path(manifest.vault).as_uri()) if manifest and os.path.isabs(manifest.vault) else None
+
+
+def _share_in_common(store: SnapshotStore, listing: Listing) -> float:
+    ours = {path: file for path, file in listing.files.items() if file.stamp.size}
+    with suppress(PmmError, MissingObjectError, OSError):
+        if repository := store.open():
+            with closing(repository):
+                theirs = {path: blob for path, blob in repository.files(repository.head()).items() if blob != _EMPTY}
+            same = sum(blob_id(read_bytes(ours[path].location)) == theirs[path] for path in ours.keys() & theirs.keys())
+            return same / max(len(ours), len(theirs), 1)
+    return 0

@@ -1,0 +1,25 @@
+"""The stretches of history that the user can ask for."""
+
+from msgspec import Struct
+
+
+class Steps(Struct, frozen=True):
+    """From `first` to `last`, both included. Negative steps count from the end."""
+
+    first: int = 0
+    last: int = -1
+
+
+class Day(Struct, frozen=True):
+    step: int = -1
+
+
+class LastWeek(Struct, frozen=True):
+    """The seven days up to the newest step."""
+
+
+class SinceLastLook(Struct, frozen=True):
+    pass
+
+
+Period = Steps | Day | LastWeek | SinceLastLook

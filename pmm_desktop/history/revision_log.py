@@ -1,0 +1,159 @@
+"""The steps of one line of history, and from them the life of every file and entry."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+
+from pmm_desktop.history.commits import CommitReader
+from pmm_desktop.history.deltas import DeltaStore
+from pmm_desktop.history.presence import NEVER, Presence, closed, opened
+from pmm_desktop.history.revision import WORKTREE, Commit, Delta, FileChange, Revision, revision_of
+from pmm_desktop.parsing.entry import Entry, EntryKey
+from pmm_desktop.problems import Progress
+from pmm_desktop.vault.working_tree import WorkingTree
+
+
+class Life(Struct, gc=False):
+    #: As it was when last added.
+    entry: Entry
+    presence: Presence
+    copies: int = 1
+
+
+class LogSource(Struct, frozen=True):
+    reader: CommitReader
+    deltas: DeltaStore
+    #: Whether a version of a file may be read.
+    may_read: Callable[[FileChange], bool]
+
+
+class RevisionLog:
+    """Follows HEAD's first parents. With no source it is empty: a vault with no history."""
+
+    def __init__(self, source: LogSource | None = None) -> None:
+        self.source = source
+        self.committed: list[Revision] = []
+        self.pending: Revision | None = None
+        #: Every commit on the line, oldest first, with the last step at or before it (-1 before the first).
+        self.step_at: dict[str, int] = {}
+        #: Each file's last version that could be read.
+        self._files: dict[str, str] = {}
+        self._deltas: dict[str, list[tuple[int, Delta]]] = defaultdict(list)
+        self._uncommitted: dict[str, Delta] = {}
+        #: The keys of the deltas from the last commit to the disk, whether or not they change any text.
+        self.drafts: set[int] = set()
+
+    @property
+    def is_snapshots(self) -> bool:
+        return self.source is not None and self.source.reader.repository.is_snapshots
+
+    @property
+    def steps(self) -> list[Revision]:
+        return [*self.committed, self.pending] if self.pending else self.committed
+
+    @property
+    def paths(self) -> set[str]:
+        """Every file that ever existed."""
+        return self._deltas.keys() | self._uncommitted.keys()
+
+    @property
+    def state(self) -> object:
+        """Equal for as long as the steps are."""
+        return self, len(self.committed), self.pending
+
+    def leads_to(self, line: list[Commit]) -> bool:
+        """Whether a line only adds to this one, and does not rewrite it."""
+        length = len(self.step_at)
+        return not length or (length <= len(line) and line[length - 1].id == next(reversed(self.step_at)))
+
+    def extend(self, line: list[Commit]) -> Iterator[Progress]:
+        assert self.source
+        reader, deltas = self.source.reader, self.source.deltas
+        commits = [(commit, [*filter(self.source.may_read, commit.files)]) for commit in line[len(self.step_at) :]]
+        series: dict[str, list[str]] = {}
+        for _, files in commits:
+            for file in files:
+                series.setdefault(file.path, [self._files.get(file.path, "")]).append(file.new)
+        if not (yield from deltas.compare(reader.repository, list(series.items()))):
+            reader.met_missing_objects = True
+        for commit, files in commits:
+            # A file whose new version can't be read stays as it last was, and the commit is a step all the same.
+            found = [deltas.find(file.path, self._files.get(file.path, ""), file.new) for file in files]
+            if any(found) or any(file.new for file in files):
+                self._append(revision_of(commit, tuple(filter(None, found)), is_snapshot=self.is_snapshots))
+            self.step_at[commit.id] = len(self.committed) - 1
+
+    def compare_with(self, tree: WorkingTree) -> Iterator[Progress]:
+        """Make uncommitted work, if there is any, the last step."""
+        assert self.source
+        reader, deltas, documents = self.source.reader, self.source.deltas, tree.documents
+        blobs = {path: d.blob for path, d in documents.items() if d.blob != self._files.get(path)}
+        gone = self._files.keys() - documents.keys() - tree.listing.protected.keys()
+        blobs |= {path: "" for path in gone if not tree.listing.is_unread(path)}
+        series = [(path, [self._files.get(path, ""), blob]) for path, blob in sorted(blobs.items())]
+        if not (yield from deltas.compare(reader.repository, series, as_drafts=True)):
+            reader.met_missing_objects = True
+        found = [delta for path, (old, new) in series if (delta := deltas.find(path, old, new))]
+        self.drafts = {delta.key for delta in found}
+        self._uncommitted = {delta.path: delta for delta in found if not delta.is_same_text}
+        self.pending = self._pending(tree) if self._uncommitted else None
+
+    def deltas(self, path: str) -> list[tuple[int, Delta]]:
+        """Each with its step."""
+        committed = self._deltas.get(path, [])
+        pending = self._uncommitted.get(path)
+        return [*committed, (len(self.committed), pending)] if pending else committed
+
+    def blob_at(self, path: str, step: int) -> str:
+        return next((delta.new for at, delta in reversed(self.deltas(path)) if at <= step), "")
+
+    def file_presence(self, path: str) -> Presence:
+        presence = NEVER
+        for step, delta in self.deltas(path):
+            if not delta.old:
+                presence = opened(presence, step)
+            elif not delta.new:
+                presence = closed(presence, step)
+        return presence
+
+    def lives(self, path: str, wanted: Callable[[Entry], object]) -> dict[EntryKey, Life]:
+        lives: dict[EntryKey, Life] = {}
+        for step, delta in self.deltas(path):
+            assert self.source
+            entries = self.source.deltas.entries(delta.key)
+            for entry in filter(wanted, entries.added):
+                if (life := lives.get(key := (entry.kind, entry.text))) and life.copies:
+                    life.copies += 1
+                else:
+                    lives[key] = Life(entry, opened(life.presence if life else NEVER, step))
+            for entry in filter(wanted, entries.removed):
+                if (life := lives.get(entry.key)) and life.copies:
+                    life.copies -= 1
+                    if not life.copies:
+                        life.presence = closed(life.presence, step)
+        return lives
+
+    def _pending(self, tree: WorkingTree) -> Revision:
+        files = tree.listing.files
+        saved = [files[path].stamp.modified_ns // 10**9 for path in self._uncommitted if path in files]
+        when = max([*saved, *(step.timestamp for step in self.committed[-1:])])
+        return Revision(
+            id=WORKTREE,
+            base=next(reversed(self.step_at), ""),
+            timestamp=when,
+            zone=time.localtime(max(when, 0)).tm_gmtoff // 60,
+            author="",
+            message="Since the last snapshot" if self.is_snapshots else "Uncommitted changes",
+            deltas=tuple(self._uncommitted.values()),
+        )
+
+    def _append(self, revision: Revision) -> None:
+        for delta in revision.deltas:
+            self._deltas[delta.path].append((len(self.committed), delta))
+            if delta.new:
+                self._files[delta.path] = delta.new
+            else:
+                del self._files[delta.path]
+        self.committed.append(revision)

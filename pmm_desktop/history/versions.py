@@ -1,0 +1,125 @@
+"""Compare the versions of a file. These are the jobs that `in_parallel` spreads over the cores."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from msgspec import Struct
+
+from pmm_desktop.history.repository import MissingObjectError, Repository, RepositoryAddress
+from pmm_desktop.history.revision import Delta
+from pmm_desktop.parsing.entry import Dialect, Entry
+from pmm_desktop.parsing.identity import entry_id, stable_id
+from pmm_desktop.parsing.reparse import Version, next_text, reparse, version_of
+from pmm_desktop.parsing.text import to_text
+from pmm_desktop.storage.index import pack, unpack
+from pmm_desktop.vault.documents import ENTRIES
+
+
+class DeltaEntries(Struct, frozen=True, array_like=True, gc=False):
+    #: With their lines in the new version, and in the old one.
+    added: list[Entry]
+    removed: list[Entry]
+
+
+class DeltaIds(Struct, frozen=True, array_like=True, gc=False):
+    """The ids of a delta's entries, in the same order."""
+
+    added: list[int]
+    removed: list[int]
+
+
+class OnDisk(Struct, frozen=True):
+    blob: str
+    size: int
+    packed_entries: bytes
+
+
+class FileVersions(Struct, frozen=True):
+    path: str
+    dialect: Dialect
+    #: Each is a series of blob ids, oldest first. An empty id is no file.
+    series: list[list[str]]
+    #: The file as it is now. It has been parsed already, and most versions are much like it.
+    on_disk: OnDisk | None
+
+
+class Job(Struct, frozen=True):
+    address: RepositoryAddress
+    files: list[FileVersions]
+
+
+class PackedDelta(Struct, frozen=True, gc=False):
+    delta: Delta
+    entries: bytes
+    ids: bytes
+
+
+class Comparison(Struct):
+    deltas: list[PackedDelta] = []
+    #: Blobs that are no text, and blobs that the repository lacks. The versions on each side are compared instead.
+    unreadable: set[str] = set()
+    missing: set[str] = set()
+
+
+class _Parsed(Struct, frozen=True, gc=False):
+    blob: str = ""
+    size: int = 0
+    #: None if its bytes were not read.
+    data: bytes | None = None
+    version: Version = Version()
+
+
+def compare_versions(job: Job) -> Comparison:
+    comparison = Comparison()
+    with closing(job.address.open()) as repository:
+        for file in job.files:
+            comparison.deltas += _compare_file(repository, file, comparison)
+    return comparison
+
+
+def _compare_file(repository: Repository, file: FileVersions, comparison: Comparison) -> Iterator[PackedDelta]:
+    """From the newest version back, so that each is parsed only where it differs from the one after it."""
+    nearest = _Parsed()
+    if disk := file.on_disk:
+        nearest = _Parsed(disk.blob, disk.size, None, version_of(unpack(disk.packed_entries, ENTRIES)))
+    for series in reversed(file.series):
+        newer = None
+        for blob in reversed(series):
+            known = newer or nearest
+            if blob == known.blob:
+                newer = known
+            elif (data := _read(repository, blob, comparison)) is not None:
+                text = to_text(data) if known.data is None else next_text(known.version.text, known.data, data)
+                backwards = reparse(known.version, text, file.dialect)
+                older = _Parsed(blob, len(data), data, backwards.version)
+                if newer:
+                    yield _packed(file.path, older, newer, DeltaEntries(backwards.removed, backwards.added))
+                newer, nearest = older, older if blob else nearest
+
+
+def _read(repository: Repository, blob: str, comparison: Comparison) -> bytes | None:
+    try:
+        data = repository.read(blob) if blob else b""
+    except MissingObjectError:
+        comparison.missing.add(blob)
+        return None
+    if data is None:
+        comparison.unreadable.add(blob)
+    return data
+
+
+def _packed(path: str, older: _Parsed, newer: _Parsed, entries: DeltaEntries) -> PackedDelta:
+    left, activity = newer.version.entries, len(entries.added) + len(entries.removed)
+    dates = (entry.date for entry in left if entry.date) if any(entry.date for entry in entries.removed) else ()
+    delta = Delta(
+        key=stable_id(f"{older.blob} {newer.blob} {path}"),
+        path=path,
+        old=older.blob,
+        new=newer.blob,
+        size=newer.size,
+        activity=activity,
+        oldest=min(dates, default=""),
+        is_same_text=bool(older.blob and newer.blob) and not activity and older.version.entries == left,
+    )
+    ids = DeltaIds(list(map(entry_id, entries.added)), list(map(entry_id, entries.removed)))
+    return PackedDelta(delta, pack(entries), pack(ids))

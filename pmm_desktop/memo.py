@@ -1,0 +1,53 @@
+"""The one way to remember a result for as long as what it was made from stays the same."""
+
+from collections.abc import Callable, Container, Hashable
+from functools import wraps
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+P = ParamSpec("P")
+
+
+class Memo(Generic[K, V]):
+    """One value for each key. With `most`, only that many of the most recently used are kept."""
+
+    def __init__(self, most: int | None = None) -> None:
+        self._most = most
+        self._kept: dict[K, tuple[object, V]] = {}
+
+    def get(self, key: K, inputs: object, make: Callable[P, V], /, *args: P.args, **kwargs: P.kwargs) -> V:
+        """The value kept under `key` if it was made from equal `inputs`; else that of `make(*args, **kwargs)`."""
+        kept = self._kept.pop(key, None)
+        if kept is None or kept[0] != inputs:
+            del kept  # So that the old value and the new are never both in memory.
+            kept = inputs, make(*args, **kwargs)
+        self._kept[key] = kept
+        if self._most and len(self._kept) > self._most:
+            del self._kept[next(iter(self._kept))]
+        return kept[1]
+
+    def keep_only(self, keys: Container[K]) -> None:
+        for key in [key for key in self._kept if key not in keys]:
+            del self._kept[key]
+
+
+class Versioned(Protocol):
+    memo: Memo[str, Any]
+
+    @property
+    def version(self) -> object: ...
+
+
+S = TypeVar("S", bound=Versioned)
+
+
+def memoized(method: Callable[Concatenate[S, P], V]) -> Callable[Concatenate[S, P], V]:
+    """Keep a method's latest result until its object's `version` changes or it gets other arguments."""
+
+    @wraps(method)
+    def remembered(self: S, /, *args: P.args, **kwargs: P.kwargs) -> V:
+        result: V = self.memo.get(method.__name__, (self.version, args, kwargs), method, self, *args, **kwargs)
+        return result
+
+    return remembered

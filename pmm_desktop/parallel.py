@@ -1,0 +1,123 @@
+"""Spread pure jobs over the processor's cores.
+
+`multiprocessing` would either fork a process that has threads, or run the caller's main script again.
+"""
+
+import gc
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import TypeVar
+
+J = TypeVar("J")
+R = TypeVar("R")
+#: The argument that makes the packaged program act as a helper.
+HELPER_FLAG = "--helper"
+#: Parsing makes millions of objects and no cycles, which the garbage collector would keep walking at its usual pace.
+UNHURRIED_COLLECTION = (200_000, 50, 100)
+#: A helper takes as long to start as this process takes for so many jobs.
+_JOBS_FOR_A_HELPER = 6
+#: One process stores all the results, and can't keep up with more.
+_MOST_HELPERS = 5
+
+
+def program_for(module: str, flag: str) -> list[str]:
+    """The command that runs one of our modules. -P keeps a vault that is the working directory off the import path."""
+    return [sys.executable, flag] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", module]
+
+
+def in_parallel(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
+    """The results, in any order. A job should take about a tenth of a second; put longer ones first.
+
+    Helpers take jobs from the front and this process from the back. It also does any that a helper failed at.
+    """
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    waiting, done = deque(jobs), queue.SimpleQueue[Callable[[], R]]()
+    with ExitStack() as helpers:
+        for _ in range(min(cores - 1, len(jobs) // _JOBS_FOR_A_HELPER, _MOST_HELPERS)):
+            with suppress(OSError):
+                helpers.callback(_Helper(function, waiting, done).stop)
+        helpers.callback(waiting.clear)
+        for _ in jobs:
+            own = _take(waiting.pop) if done.empty() else []
+            yield function(own[0]) if own else done.get()()
+
+
+def batches(items: Iterable[J], cost: Callable[[J], int], budget: int) -> list[list[J]]:
+    """The items as jobs that cost about `budget` each, the costliest first."""
+    jobs: list[list[J]] = []
+    spent = budget
+    for item in sorted(items, key=cost, reverse=True):
+        if spent >= budget:
+            jobs.append([])
+            spent = 0
+        jobs[-1].append(item)
+        spent += cost(item)
+    return jobs
+
+
+def _take(pop: Callable[[], J]) -> list[J]:
+    """The next job, if another thread has not taken the last."""
+    try:
+        return [pop()]
+    except IndexError:
+        return []
+
+
+class _Helper:
+    """A process, and a thread that hands it jobs."""
+
+    def __init__(
+        self, function: Callable[[J], R], waiting: deque[J], done: "queue.SimpleQueue[Callable[[], R]]"
+    ) -> None:
+        self._process = subprocess.Popen(
+            program_for("pmm_desktop.parallel", HELPER_FLAG),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self._thread = threading.Thread(target=self._feed, args=(function, waiting, done), daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._thread.join()
+        with suppress(OSError), self._process:  # Leaving it closes the pipes.
+            pass
+
+    def _feed(self, function: Callable[[J], R], waiting: deque[J], done: "queue.SimpleQueue[Callable[[], R]]") -> None:
+        assert self._process.stdin
+        assert self._process.stdout
+        while taken := _take(waiting.popleft):
+            try:
+                self._process.stdin.write(pickle.dumps((function, taken[0])))
+                self._process.stdin.flush()
+                done.put(partial(pickle.loads, pickle.load(self._process.stdout)))
+            except (OSError, EOFError, pickle.UnpicklingError):
+                done.put(partial(function, taken[0]))
+                return
+
+
+def serve() -> None:
+    """Do jobs until the process that asked for them has gone."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*UNHURRIED_COLLECTION)
+    with open(0, "rb", closefd=False) as jobs, open(os.dup(1), "wb") as results, suppress(EOFError, OSError):
+        os.dup2(2, 1)  # So that nothing that a library prints can pass for a result.
+        while True:
+            function, job = pickle.load(jobs)
+            results.write(pickle.dumps(pickle.dumps(function(job))))
+            results.flush()
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,37 @@
+"""The ways to look at a vault. Scenes with the same `key` share their node positions."""
+
+from typing import ClassVar
+
+from msgspec import Struct
+
+from pmm_desktop.attention.sources import Source
+from pmm_desktop.graph.model import Scope
+
+
+class MemoryView(Struct, frozen=True):
+    """The memory graph."""
+
+    scope: Scope = Scope.FULL
+    steps_are_revisions: ClassVar[bool] = True
+    edge_name: ClassVar[str] = "edge"
+
+    @property
+    def key(self) -> str:
+        return f"memory/{self.scope}"
+
+
+class AttentionView(Struct, frozen=True):
+    """The attention map. Its steps are sessions."""
+
+    #: A project's id, or empty for the whole vault.
+    project: str = ""
+    sources: frozenset[Source] = frozenset(Source)
+    steps_are_revisions: ClassVar[bool] = False
+    edge_name: ClassVar[str] = "line"
+
+    @property
+    def key(self) -> str:
+        return f"attention/{'+'.join(sorted(self.sources))}/{self.project}"
+
+
+AnyView = MemoryView | AttentionView

@@ -1,0 +1,37 @@
+"""What tells a folder from every other, and stays the same when it is renamed."""
+
+import ctypes
+import os
+import struct
+import sys
+from pathlib import Path
+
+from msgspec import Struct
+
+# From statx(2), which Python 3.11 has no call for.
+_AT_FDCWD, _STATX_BTIME, _STATX_SIZE, _BTIME_OFFSET = -100, 0x800, 256, 80
+
+
+class FolderMark(Struct, frozen=True):
+    inode: int
+    #: When the folder was made. A deleted folder's inode is soon given to another. 0 where the system doesn't say.
+    birth_ns: int
+
+
+def mark_of(folder: Path) -> FolderMark | None:
+    try:
+        status = folder.stat()
+    except OSError:
+        return None
+    return FolderMark(status.st_ino, _birth_ns(folder, status))
+
+
+def _birth_ns(folder: Path, status: os.stat_result) -> int:
+    if sys.platform == "linux":
+        result = ctypes.create_string_buffer(_STATX_SIZE)
+        statx = getattr(ctypes.CDLL(None), "statx", None)
+        if not statx or statx(_AT_FDCWD, os.fsencode(folder), 0, _STATX_BTIME, result):
+            return 0
+        seconds, nanoseconds = struct.unpack_from("qI", result, _BTIME_OFFSET)
+        return int(seconds * 10**9 + nanoseconds) if struct.unpack_from("I", result)[0] & _STATX_BTIME else 0
+    return int(getattr(status, "st_birthtime", status.st_ctime) * 10**9)

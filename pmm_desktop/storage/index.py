@@ -1,0 +1,191 @@
+"""One vault's index: a SQLite file that several processes share. Each feature keeps its own tables in it.
+
+It is disposable. Whoever meets one of `INDEX_ERRORS` calls `Index.recover`, and starts over with what that returns.
+"""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec.msgpack import Decoder
+
+from pmm_desktop.problems import PmmError, Problem
+from pmm_desktop.storage.atomic import locked
+from pmm_desktop.storage.folders import cache_folder, make_private
+
+T = TypeVar("T")
+#: Part of every index's name. Raise it when a table or a stored value changes shape, or a text would parse differently.
+INDEX_VERSION = 3
+_PATIENCE_SECONDS = 30
+_CHECKSUM_BYTES = 4
+#: What says that the file itself is wrong. SQLITE_ERROR is a table of another shape.
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_MISMATCH")
+_SETTINGS = """
+    pragma page_size = 8192; pragma journal_mode = wal; pragma synchronous = normal; pragma secure_delete = on;
+    pragma cache_size = -8000; pragma journal_size_limit = 8000000; pragma temp_store = memory;
+    create table if not exists cached (name, key, value, primary key (name, key));
+"""
+
+
+class StaleIndexError(Exception):
+    """Another process has moved the index on, and what this one knew of is gone from it."""
+
+
+class DamagedValueError(Exception):
+    """A stored value is not as it was written, or is of another shape."""
+
+
+INDEX_ERRORS = (sqlite3.DatabaseError, StaleIndexError, DamagedValueError)
+
+
+def pack(value: object) -> bytes:
+    """With a checksum: SQLite notices damage to its own structure, but not to the bytes of a value."""
+    data = msgspec.msgpack.encode(value)
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES) + data
+
+
+def unpack(packed: bytes, decoder: "Decoder[T]") -> T:
+    try:
+        data = memoryview(packed)[_CHECKSUM_BYTES:]
+        if zlib.crc32(data) == int.from_bytes(packed[:_CHECKSUM_BYTES]):
+            return decoder.decode(data)
+    except (msgspec.DecodeError, TypeError) as error:
+        raise DamagedValueError from error
+    raise DamagedValueError
+
+
+class Index:
+    """`rules` stands for all that decides how files are read. Opening under other rules erases what was stored,
+    which is also how the text of a newly protected file leaves it. With a `problem`, it is kept in memory."""
+
+    def __init__(self, vault_id: str, rules: str, problem: Problem | None = None) -> None:
+        self.problem = problem
+        self._vault_id, self._rules = vault_id, rules
+        self._folder = cache_folder() / "vaults" / vault_id
+        self._path = self._folder / f"{rules}.sqlite"
+        self._db: sqlite3.Connection | None = None
+        self._inode = 0
+
+    @property
+    def was_replaced(self) -> bool:
+        """Whether another process has erased the file that this one has open."""
+        return bool(self._inode) and _inode_of(self._path) != self._inode
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    def require(self, tables: str) -> None:
+        """Run `create … if not exists` statements."""
+        self._connection().executescript(tables)
+
+    def rows(self, statement: str, *values: object) -> sqlite3.Cursor:
+        return self._connection().execute(statement, values)
+
+    def value(self, statement: str, *values: object) -> Any:  # noqa: ANN401 - SQLite's columns have no types.
+        """The first column of a row that this process has seen before."""
+        for (found,) in self.rows(statement, *values).fetchall():
+            return found
+        raise StaleIndexError
+
+    def write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
+        """Call it while `writing`."""
+        self._connection().executemany(statement, rows)
+
+    def writing(self) -> AbstractContextManager[None]:
+        """All of it is stored, or none. Other writers wait meanwhile, so keep it short and don't yield in it."""
+        return self._transaction("begin immediate")
+
+    def reading(self) -> AbstractContextManager[None]:
+        """What other processes write meanwhile is not seen."""
+        return self._transaction("begin")
+
+    def beside(self, name: str) -> Path:
+        """A place for a file that is made from the vault, and must go when the index does."""
+        try:
+            return make_private(self._folder) / f"{self._rules}-{name}"
+        except OSError as error:
+            raise PmmError(f"Can't write to {self._folder}: {error.strerror}.") from error
+
+    def erase(self) -> None:
+        """Close it, and delete it with all that lies beside it."""
+        self.close()
+        try:
+            with self._locked():
+                self._delete(all_but="")
+        except OSError as error:
+            raise PmmError(f"The index in {self._folder} can't be erased: {error.strerror or error}.") from error
+
+    def recover(self, error: Exception) -> "Index":
+        """The index to go on with: the same file, a new one if it was damaged, or else one in memory."""
+        problem, name = self.problem, getattr(error, "sqlite_errorname", "SQLITE_ERROR")
+        if not isinstance(error, StaleIndexError) and not self.was_replaced:
+            problem = Problem(f"The cache can't be used ({error}), so opening this vault will be slower.")
+            if name.startswith(_DAMAGE):
+                with suppress(PmmError):
+                    self.erase()
+                    problem = None
+        self.close()
+        return Index(self._vault_id, self._rules, problem)
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        db = self._connection()
+        db.execute(begin)
+        with db:
+            yield
+
+    def _connection(self) -> sqlite3.Connection:
+        if not self._db and not self.problem:
+            try:
+                with self._locked():
+                    self._delete(all_but=self._rules)
+                    return self._connect(self._path)
+            except OSError as error:
+                self.problem = Problem(f"The cache can't be used ({error}), so opening this vault will be slower.")
+        return self._db or self._connect(":memory:")
+
+    def _connect(self, path: Path | str) -> sqlite3.Connection:
+        self._db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
+        self._inode = _inode_of(path) if isinstance(path, Path) else 0
+        self._db.executescript(_SETTINGS)
+        return self._db
+
+    def _locked(self) -> AbstractContextManager[object]:
+        """So that no process opens the database while another has deleted half of its files."""
+        return locked(self._folder.with_suffix(".lock"), _PATIENCE_SECONDS)
+
+    def _delete(self, *, all_but: str) -> None:
+        # The log goes before its database: one left by a kill must not be applied to the next.
+        for file in sorted(make_private(self._folder).iterdir(), reverse=True):
+            if not (all_but and file.name.startswith(all_but)):
+                file.unlink(missing_ok=True)
+
+
+class CacheTable(Generic[T]):
+    """Values of one type in the index, by key."""
+
+    def __init__(self, index: Index, name: str, kind: type[T]) -> None:
+        self._index, self._name = index, name
+        self._decoder = Decoder(kind)
+
+    def get(self, key: str) -> T | None:
+        found = self._index.rows("select value from cached where name = ? and key = ?", self._name, key).fetchall()
+        return unpack(found[0][0], self._decoder) if found else None
+
+    def put(self, key: str, value: T) -> None:
+        with self._index.writing():
+            self._index.write("replace into cached values (?, ?, ?)", [(self._name, key, pack(value))])
+
+
+def _inode_of(path: Path) -> int:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return 0

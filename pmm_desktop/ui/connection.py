@@ -1,0 +1,120 @@
+"""A window's connection to its vault, which a worker process holds open."""
+
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Signal
+
+from pmm_desktop.problems import Progress
+from pmm_desktop.query.hits import Answer
+from pmm_desktop.scene.shapes import SceneUpdate
+from pmm_desktop.scene.views import AnyView
+from pmm_desktop.storage.preferences import Endpoint
+from pmm_desktop.ui.client import Client
+from pmm_desktop.worker.messages import Call, Crash, Narrate, Open, Refresh, Reply, Request, Status
+
+if TYPE_CHECKING:  # Importing it would load all that reads a vault into the window.
+    from pmm_desktop.workspace import Workspace
+
+T = TypeVar("T")
+#: One call of one method, as in `lambda workspace: workspace.read(place)`. So mypy checks its arguments and its result.
+WorkspaceCall = Callable[["Workspace"], T]
+OnError = Callable[[str], object]
+
+
+class _Recorder:
+    """Stands in for the workspace. A call of any method gives the message that asks the worker to make it."""
+
+    def __init__(self, channel: str, *, writes: bool) -> None:
+        self._channel, self._writes = channel, writes
+
+    def __getattr__(self, method: str) -> Callable[..., Call]:
+        return lambda *arguments, **keywords: Call(self._channel, method, arguments, keywords, self._writes)
+
+
+class Connection(QObject):
+    #: The vault has been read, and something in it is new.
+    loaded = Signal()
+    status_changed = Signal()
+    scene_arrived = Signal(SceneUpdate)
+    #: A call failed, and its caller had no use for the reason.
+    refused = Signal(str)
+    crashed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.client: Client | None = None
+        self.status = Status()
+        self.progress: Progress | None = None
+        self._writes = count()
+
+    @property
+    def is_alive(self) -> bool:
+        return bool(self.client and self.client.process_id)
+
+    def open(self, root: Path, view: AnyView) -> None:
+        self.close()
+        self.progress, self.client = Progress("Opening"), Client(Open(root, view), self)
+        self.client.reported.connect(self._receive)
+        self.client.died.connect(self._report_death)
+
+    def close(self) -> None:
+        if self.client:
+            self.client.close()
+        self.client, self.status, self.progress = None, Status(), None
+
+    def send(self, request: Request) -> None:
+        if self.client:
+            self.client.send(request)
+
+    def rebuild(self) -> None:
+        self._receive(Progress("Rebuilding"))
+        self.send(Refresh(afresh=True))
+
+    def ask(
+        self, channel: str, call: WorkspaceCall[T], *, then: Callable[[T], object], otherwise: OnError | None = None
+    ) -> None:
+        """A newer call on the same channel takes this one's place. Unless `otherwise` takes it, an error is shown."""
+        self._send_call(_record(call, _Recorder(channel, writes=False)), then, otherwise)
+
+    def write(self, call: WorkspaceCall[T], *, then: Callable[[T], object], otherwise: OnError | None = None) -> None:
+        """As `ask`, for a method that writes. No such call replaces another."""
+        self._send_call(_record(call, _Recorder(f"write {next(self._writes)}", writes=True)), then, otherwise)
+
+    def narrate(self, question: str, answer: Answer, endpoint: Endpoint, *, then: Callable[[Answer], object]) -> None:
+        self._send_call(Narrate("narrate", question, answer, endpoint), then, None)
+
+    def _send_call(self, call: Call | Narrate, then: Callable[[Any], object], otherwise: OnError | None) -> None:
+        def handle(reply: Reply) -> None:
+            (otherwise or self.refused.emit)(reply.error) if reply.error else then(reply.value)
+
+        if self.client:
+            self.client.ask(call, handle)
+
+    def _receive(self, report: SceneUpdate | Status | Progress | Crash) -> None:
+        match report:
+            case SceneUpdate():
+                self.scene_arrived.emit(report)
+            case Crash(details):
+                self.crashed.emit(details)
+            case Progress():
+                self.progress = report
+                self.status_changed.emit()
+            case Status():
+                before, self.status, self.progress = self.status, report, None
+                self.status_changed.emit()
+                if report.version and not report.failure and (report.version != before.version or before.failure):
+                    self.loaded.emit()
+
+    def _report_death(self) -> None:
+        failure = self.status.failure or "The process that reads this vault has stopped. Rebuild starts it again."
+        self._receive(replace(self.status, failure=failure))
+
+
+def _record(call: WorkspaceCall[object], recorder: _Recorder) -> Call:
+    recorded = call(cast("Workspace", recorder))
+    assert isinstance(recorded, Call)
+    return recorded

@@ -1,0 +1,46 @@
+"""The scene that the page should show, kept as a whole one and the differences since."""
+
+from pmm_desktop.scene.shapes import SceneUpdate
+
+
+class Scenes:
+    """Each update gets the next number, through every vault that the window opens."""
+
+    def __init__(self) -> None:
+        #: The number of the latest update, or 0 if this vault has had none.
+        self.number = 0
+        self.key = ""
+        #: JSON, by the key of the view.
+        self.positions: dict[str, bytes] = {}
+        self._count = self._last_of_earlier_vaults = 0
+        self._whole = b"null"
+        self._differences: list[bytes] = []
+        self._has_missed_updates = False
+
+    def clear(self) -> None:
+        self.number, self._last_of_earlier_vaults = 0, self._count
+        self.positions, self._whole, self._differences, self._has_missed_updates = {}, b"null", [], True
+
+    def is_of_this_vault(self, number: int) -> bool:
+        return number > self._last_of_earlier_vaults
+
+    def take(self, update: SceneUpdate, wanted_key: str) -> bool:
+        """Returns whether to show it: not if it is of a view that the user has left, or builds on one that was."""
+        if update.key != wanted_key or (update.is_difference and self._has_missed_updates):
+            self._has_missed_updates = True
+            return False
+        if update.is_difference:
+            self._differences.append(update.data)
+        else:
+            self.key, self._whole, self._differences, self._has_missed_updates = update.key, update.data, [], False
+            self.positions.setdefault(update.key, update.positions or b"{}")
+        self.number = self._count = self._count + 1
+        return True
+
+    def between(self, shown: int, wanted: int) -> bytes:
+        """The JSON that takes a page from one number to another. It is null if a newer whole scene has come since."""
+        first = self._count - len(self._differences)
+        if wanted < first or not self.number:
+            return b"null"
+        whole, start = (b"null", shown - first) if first <= shown <= wanted else (self._whole, 0)
+        return b'{"whole":%b,"differences":[%b]}' % (whole, b",".join(self._differences[start : wanted - first]))

@@ -1,0 +1,59 @@
+"""The menu bar and the menu of recent vaults, made from the actions."""
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from pmm_desktop.ui.actions import Action, Key, Parts, all_actions
+from pmm_desktop.ui.welcome import tidy_path
+from pmm_desktop.ui.widgets import literal
+
+
+class Menus:
+    def __init__(self, bar: QMenuBar, parts: Parts) -> None:
+        #: By names such as "File: Open…".
+        self.actions: dict[str, QAction] = {}
+        self.recent = QMenu("Open &recent", parts.window)
+        self._state, self._opener = parts.state, parts.opener
+        self._records: list[tuple[Action, QAction]] = []
+        self._vault_actions: list[QAction] = []
+        for title, records in all_actions(parts, self.actions).items():
+            menu = bar.addMenu(title)
+            for record in records:
+                self._add(menu, record) if record else menu.addSeparator()
+            if title == "&File":
+                menu.insertMenu(menu.actions()[1], self.recent)
+        self._end_of_vaults = self.recent.addSeparator()
+        self.recent.addActions([self.actions["File: Open…"], self.actions["File: Open the demo"]])
+        self.recent.aboutToShow.connect(self._list_recent)
+        for change in (self._state.view_changed, self._state.preferences_changed, parts.editor.changed):
+            change.connect(self._update)
+        self._update()
+
+    def _add(self, menu: QMenu, record: Action) -> None:
+        action = menu.addAction(record.title)
+        action.setShortcuts(record.keys if isinstance(record.keys, Key) else [QKeySequence(record.keys)])
+        action.setCheckable(record.is_checked is not None)
+        if record.is_checked:
+            QActionGroup(menu).addAction(action)  # Being in a group draws it as one of several choices.
+        action.triggered.connect(lambda: record.run())
+        action.triggered.connect(self._update)
+        self.actions[f"{menu.title()}: {record.title.strip()}".replace("&", "")] = action
+        self._records.append((record, action))
+
+    def _update(self) -> None:
+        for record, action in self._records:
+            action.setEnabled(bool(record.is_enabled() if record.is_enabled else self._state.root))
+            if record.is_checked:
+                action.setChecked(record.is_checked())
+
+    def _list_recent(self) -> None:
+        # Not by QMenu.clear: PySide6 6.12 then takes the actions shared with the File menu for deleted.
+        for action in self._vault_actions:
+            self.recent.removeAction(action)
+            action.deleteLater()
+        self._vault_actions = []
+        for folder in self._opener.recent:
+            action = QAction(literal(tidy_path(folder)), self.recent)
+            action.triggered.connect(lambda _=False, folder=folder: self._opener.open(folder))
+            self._vault_actions.append(action)
+        self.recent.insertActions(self._end_of_vaults, self._vault_actions)

@@ -1,0 +1,161 @@
+"""What the parts of a window share: which vault is open, the view of it, the selection and the preferences."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Signal
+
+from pmm_desktop.attention.sources import Source
+from pmm_desktop.problems import PmmError
+from pmm_desktop.reading.change_list import ChangeRow
+from pmm_desktop.reading.place import NodeName, Place
+from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
+from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences, update_preferences
+from pmm_desktop.ui.connection import Connection
+from pmm_desktop.worker.messages import Show
+
+
+class Selection(Struct, frozen=True):
+    """The page has the same fields, and changes them too."""
+
+    step: int | None = None
+    range: tuple[int, int] | None = None
+    focus: str = ""
+    lit: tuple[str, ...] = ()
+    find: str = ""
+
+
+class Message(Struct, frozen=True):
+    text: str
+    #: What can be done about it.
+    label: str = ""
+    action: Callable[[], object] | None = None
+    is_error: bool = False
+
+
+class WindowState(QObject):
+    #: Before the vault is let go, and once another (or none) is open.
+    leaving = Signal()
+    vault_changed = Signal()
+    view_changed = Signal()
+    #: The fields that changed, and whether the page changed them.
+    selected = Signal(object, bool)
+    preferences_changed = Signal()
+    reading_wanted = Signal(object)
+    message_posted = Signal(Message)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.root: Path | None = None
+        self.connection = Connection(self)
+        #: Each kind of view as the user left it, and the one that is shown.
+        self.memory_view, self.attention_view = MemoryView(), AttentionView()
+        self.view: AnyView = self.memory_view
+        self.selection = Selection()
+        self.start_up_problem = ""
+        try:
+            self.preferences = load_preferences()
+        except PmmError as error:
+            self.preferences, self.start_up_problem = Preferences(), str(error)
+        self.connection.refused.connect(self.complain)
+        self.connection.loaded.connect(self._read_preferences_again)
+
+    @property
+    def vault_preferences(self) -> VaultPreferences:
+        return self.preferences.of(self.root) if self.root else VaultPreferences()
+
+    def open(self, root: Path | None) -> None:
+        if self.root:
+            self.leaving.emit()
+        self.root, self.selection, self.view = root, Selection(), type(self.view)()
+        self.memory_view, self.attention_view = MemoryView(), AttentionView()
+        self.connection.open(root, self.view) if root else self.connection.close()
+        self.announce()
+
+    def announce(self) -> None:
+        self.vault_changed.emit()
+        self.view_changed.emit()
+        self.connection.status_changed.emit()
+
+    def rebuild(self) -> None:
+        self.connection.rebuild() if self.connection.is_alive else self.open(self.root)
+
+    def show(self, view: AnyView) -> None:
+        if view == self.view:
+            return
+        # Each project has sessions of its own, so a step means the same only from one scope to another.
+        if not (view.steps_are_revisions and self.view.steps_are_revisions):
+            self.select(step=None, range=None, focus="")
+        match view:
+            case MemoryView():
+                self.view = self.memory_view = view
+            case AttentionView():
+                self.view = self.attention_view = view
+        self.connection.send(Show(view))
+        self.view_changed.emit()
+
+    def show_project(self, project: str) -> None:
+        self.show(replace(self.attention_view, project=project))
+
+    def show_sources(self, sources: frozenset[Source]) -> None:
+        self.show(replace(self.attention_view, sources=sources))
+
+    @property
+    def revision_step(self) -> int | None:
+        """The slider's step, if it is a commit or snapshot and not the present."""
+        return self.selection.step if self.view.steps_are_revisions else None
+
+    def select(self, *, by_page: bool = False, **changes: object) -> None:
+        self.selection = replace(self.selection, **changes)
+        self.selected.emit(changes, by_page)
+
+    def read(self, target: Place | NodeName) -> None:
+        self.reading_wanted.emit(target)
+
+    def point_at(self, place: Place) -> None:
+        """Read an entry, and light its nodes."""
+        self.read(place)
+        self.connection.ask(
+            "light", lambda w: w.nodes_at(place), then=lambda nodes: self.select(lit=tuple(nodes), focus="")
+        )
+
+    def travel_to(self, revision: str) -> None:
+        """Move the slider to a commit or snapshot, if that is one of its steps."""
+
+        def move(step: int | None) -> None:
+            if step is not None and self.view.steps_are_revisions:
+                self.select(step=max(0, step), range=None)
+
+        self.connection.ask("travel", lambda w: w.step_at(revision), then=move)
+
+    def show_change(self, change: ChangeRow) -> None:
+        self.travel_to(change.revision)
+        self.point_at(change.place)
+
+    def complain(self, message: str) -> None:
+        self.message_posted.emit(Message(message, is_error=True))
+
+    def prefer(self, **changes: object) -> None:
+        self._update(lambda preferences: replace(preferences, **changes))
+
+    def prefer_for_vault(self, **changes: object) -> None:
+        if root := self.root:
+            self._update(lambda preferences: preferences.with_vault(root, **changes))
+
+    def _update(self, change: Callable[[Preferences], Preferences]) -> None:
+        try:
+            self.preferences = update_preferences(change)
+        except PmmError as error:
+            self.preferences = change(self.preferences)
+            self.complain(str(error))
+        self.preferences_changed.emit()
+
+    def _read_preferences_again(self) -> None:
+        """The worker changes them too: it brings those of a vault that has moved to its new place."""
+        with suppress(PmmError):
+            if (stored := load_preferences().vaults) != self.preferences.vaults:
+                self.preferences = replace(self.preferences, vaults=stored)
+                self.preferences_changed.emit()

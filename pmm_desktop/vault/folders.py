@@ -1,0 +1,15 @@
+"""The folders in which a change can matter to a vault, besides its root."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class WatchedFolders(Struct, frozen=True):
+    #: Those below the root, with all that is in them.
+    inside: Sequence[Path] = ()
+    #: Those with a repository's HEAD and references.
+    git: Sequence[Path] = ()
+    #: Those with a config.md that protects the vault's files from outside it.
+    configs: Sequence[Path] = ()

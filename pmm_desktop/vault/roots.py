@@ -1,0 +1,47 @@
+"""From what the user named or dropped to the vault that it stands for."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from pmm_desktop import agents
+from pmm_desktop.problems import PmmError
+from pmm_desktop.vault.inspection import agent_with_own_folder
+from pmm_desktop.vault.layout import display_name
+from pmm_desktop.vault.protection import Protection, configs_around
+from pmm_desktop.vault.settings import FILE_NAME
+
+_SYSTEM_FOLDERS = ("/usr", "/etc", "/var", "/opt", "/tmp", "/home", "/Users", "/System", "/Library", "/Volumes", "/mnt")
+_ROOT_MARKS = agents.ROOT_MARKS | {".git", FILE_NAME}
+
+
+def find_root(given: Path) -> Path:
+    path = Path(os.path.realpath(given.expanduser()))
+    try:
+        path.stat()
+    except OSError as error:
+        raise PmmError(f"Can't open {display_name(str(given))}: {error.strerror}.") from error
+    folder = path if path.is_dir() else _vault_around(path)
+    if any(folder.name.lower() == agent.own_folder != "" for agent in agents.AGENTS):
+        with suppress(PmmError):
+            if agent_with_own_folder(folder.parent, Protection(folder.parent, configs_around(folder.parent))):
+                return folder.parent
+    return folder
+
+
+def is_too_broad(folder: Path) -> bool:
+    """Whether it is a home or system folder, which nobody means to scan whole."""
+    system = [*_SYSTEM_FOLDERS, *filter(None, map(os.environ.get, ("SYSTEMROOT", "PROGRAMFILES")))]
+    home = Path.home().resolve()
+    return folder in (home, *home.parents, Path(folder.anchor), *(Path(name).resolve() for name in system))
+
+
+def _vault_around(file: Path) -> Path:
+    """The nearest folder above a file that looks like the top of a vault, else the file's own."""
+    for folder in file.parents:
+        if is_too_broad(folder):
+            break
+        with suppress(OSError):
+            if not _ROOT_MARKS.isdisjoint(os.listdir(folder)):
+                return folder
+    return file.parent

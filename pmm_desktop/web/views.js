@@ -1,0 +1,42 @@
+// The two kinds of view (see scene/views.py), by what each does in its own way.
+
+/** @import { Scene, Node } from "./scene.js" */
+
+/**
+ * @typedef {object} View
+ * @property {boolean} hasSessions Its steps are sessions, which its nodes and edges list. Otherwise they are revisions.
+ * @property {boolean} hasPockets Its nodes are gathered by group. Otherwise they follow their edges.
+ * @property {boolean} reorbits A focused node draws the others around it.
+ * @property {number} growth The most that a node's radius grows by, for each square root of its importance.
+ * @property {number} manyEdges With more edges in sight than this, they are drawn fainter.
+ * @property {(scene: Scene, node: Node) => number} importanceOf
+ * @property {(node: Node) => string} titleOf
+ * @property {(scene: Scene, node: Node) => string} placeOf A node keeps its position while this stays the same.
+ */
+
+/** @type {View} */
+const MEMORY = {
+  hasSessions: false,
+  hasPockets: false,
+  reorbits: false,
+  growth: 3,
+  manyEdges: 500,
+  importanceOf: (scene, node) => node.edges.reduce((sum, edge) => sum + scene.kindWeights[edge.kind], 0),
+  titleOf: (node) => node.label,
+  placeOf: (_, node) => node.id,
+};
+
+/** @type {View} */
+const ATTENTION = {
+  hasSessions: true,
+  hasPockets: true,
+  reorbits: true,
+  growth: 3.2,
+  manyEdges: 60,
+  importanceOf: (_, node) => node.sessions.length,
+  titleOf: (node) => node.id,
+  placeOf: (scene, node) => `${scene.groups[node.group].id}/${node.id}`,
+};
+
+/** By arrangement. */
+export const VIEWS = { force: MEMORY, timeline: MEMORY, pockets: ATTENTION };

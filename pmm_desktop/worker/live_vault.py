@@ -1,0 +1,98 @@
+"""Keeps one workspace loaded and watched, and tells the window whenever there is something new."""
+
+import time
+from collections.abc import Callable, Collection, Generator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pmm_desktop.problems import PmmError, Progress, Stage
+from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
+from pmm_desktop.vault.watcher import POLL_INTERVAL, Watcher
+from pmm_desktop.worker.messages import Open, Report, Status
+from pmm_desktop.workspace import StageNeededError, Workspace
+
+
+class LiveVault:
+    def __init__(self, opening: Open, send: Callable[[Report], None]) -> None:
+        self.workspace: Workspace | None = None
+        self.watcher = Watcher(opening.root)
+        self.status = Status()
+        self._root, self._view, self._send = opening.root, opening.view, send
+        self._has_sent_scene = False
+        self._look_again_at: float | None = None
+
+    @property
+    def needs_another_look(self) -> bool:
+        """Whether something may have changed that raised no event."""
+        return self._look_again_at is not None and self._look_again_at < time.monotonic()
+
+    def refresh(
+        self, *, afresh: bool = False, past: bool = False, saved: Collection[Path] | None = None
+    ) -> Generator[Progress, None, None]:
+        """The arguments are those of `Workspace.load`."""
+        if saved is None:
+            self._look_again_at = None
+        try:
+            workspace = self.workspace or self._open()
+            with closing(workspace.load(changes=True, snapshot=True, afresh=afresh, past=past, saved=saved)) as work:
+                for progress in work:
+                    if progress.reached is Stage.FILES:
+                        self._watch(workspace)
+                    if progress.reached is Stage.HISTORY or (progress.reached and not self._has_sent_scene):
+                        self._publish(workspace)
+                    yield progress
+            self._conclude(workspace)
+        except PmmError as error:
+            self.watcher.forget()
+            self.fail(str(error))
+
+    def show(self, view: AnyView) -> None:
+        self._view, self._has_sent_scene = view, False
+        if self.workspace:
+            self.workspace.forget_scene()
+            self._publish(self.workspace)
+
+    def fail(self, reason: str) -> None:
+        """Loading waits for the next change, or for the user."""
+        self._look_again_at = None
+        self._tell(replace(self.status, failure=reason))
+
+    def _open(self) -> Workspace:
+        self.workspace = Workspace(self._root, loads_on_demand=False)
+        if cached := self.workspace.cached_scene_update(self._view):
+            self._has_sent_scene = True
+            self._send(cached)
+        return self.workspace
+
+    def _watch(self, workspace: Workspace) -> None:
+        if self.watcher.watch(workspace.watched_folders()):
+            self._look_again_soon()  # Whatever was saved between the scan and the start of watching raised no event.
+
+    def _look_again_soon(self) -> None:
+        self._look_again_at = time.monotonic() + POLL_INTERVAL
+
+    def _publish(self, workspace: Workspace) -> None:
+        with suppress(StageNeededError):  # Loading is under way, and comes here again.
+            if update := workspace.scene_update(self._view):
+                self._send(update)
+            self._has_sent_scene = True
+
+    def _conclude(self, workspace: Workspace) -> None:
+        summary = workspace.summary()
+        problems = [*filter(None, [self.watcher.problem]), *summary.problems]
+        if not summary.is_settled:
+            self._look_again_soon()
+        with suppress(StageNeededError):
+            match self._view:
+                case AttentionView(sources=sources):
+                    problems += workspace.attention_problems(sources) or []
+                case MemoryView():
+                    workspace.cache_scene(self._view)
+        step_name = "commit" if summary.has_commits else "snapshot"
+        self._tell(Status(summary.version, summary.steps, step_name, summary.newest, problems))
+
+    def _tell(self, status: Status) -> None:
+        self.status = status
+        self._send(status)

@@ -1,0 +1,137 @@
+"""What is known of one vault under one set of rules. Each way to read it does only what is new."""
+
+import hashlib
+from collections.abc import Callable, Generator, Iterator
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from pmm_desktop import __version__, agents
+from pmm_desktop.history.change_log import ChangeLog
+from pmm_desktop.history.history import History
+from pmm_desktop.history.revision import FileChange
+from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.problems import PmmError, Problem, Progress
+from pmm_desktop.storage.index import INDEX_VERSION, Index
+from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences
+from pmm_desktop.storage.vaults import VaultRecord
+from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.inspection import Inspection
+from pmm_desktop.vault.settings import Settings, read_settings
+from pmm_desktop.vault.working_tree import WorkingTree
+
+T = TypeVar("T")
+
+
+def rules_of(inspection: Inspection, record: VaultRecord) -> str:
+    """A digest of everything that decides which bytes are read, and what they parse to."""
+    layout, hidden = inspection.layout, [(name.path, name.versions) for name in record.earlier_names]
+    parts = (
+        __version__,
+        INDEX_VERSION,
+        sorted(layout.agent.dialects),
+        layout.is_code_project,
+        inspection.protection.names,
+        hidden,
+        inspection.listing.environments,
+    )
+    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]
+
+
+class Vault:
+    def __init__(
+        self, inspection: Inspection, record: VaultRecord, index: Index, store: SnapshotStore, version: int
+    ) -> None:
+        self.layout, self.index, self.store = inspection.layout, index, store
+        self.root = self.layout.root
+        #: Rises whenever something new is found.
+        self.version = version
+        #: What went wrong and was done without, by what it was.
+        self.failures: dict[str, Problem] = {}
+        self._states: dict[str, object] = {}
+        self._hidden = {(name.path, blob) for name in record.earlier_names for blob in name.versions}
+        self.tree = WorkingTree(self.layout, index)
+        self.history = History(self.layout, self.tree, index, store, self.may_read)
+        self.change_log = ChangeLog(self.history, index, self.layout.agent)
+        self.take_in(inspection)
+
+    @property
+    def documents(self) -> dict[str, Document]:
+        return self.tree.documents
+
+    @property
+    def own_preferences(self) -> VaultPreferences:
+        return self.preferences.of(self.root)
+
+    @property
+    def problems(self) -> list[Problem]:
+        general = [*self.failures.values(), *filter(None, [self.index.problem, self.store.problem])]
+        return general + self.history.problems + self.listing.problems + self.tree.problems
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for as long as files and history are. Empty while a file is too fresh for its stamp to tell."""
+        if not self.is_settled or self.history.problems:
+            return ""
+        stamps = [
+            (path, file.stamp) for files in (self.listing.files, self.listing.protected) for path, file in files.items()
+        ]
+        return hashlib.sha256(msgspec.msgpack.encode((self.root.as_uri(), stamps, self._heads))).hexdigest()
+
+    def may_read(self, file: FileChange) -> bool:
+        """Whether the version that a change leaves is the vault's, and is protected under no name, now or later."""
+        if file.path.startswith(self.listing.environments):
+            return False
+        return (file.path, file.new) not in self._hidden and not self.protection.protects(file.path)
+
+    def take_in(self, inspection: Inspection) -> None:
+        """Take a later look at the files, with the same rules, and read the settings again."""
+        self.listing, self.protection, self.config = inspection.listing, inspection.protection, inspection.config
+        self.settings = self._or_default("settings", lambda: read_settings(self.root), Settings())
+        self.preferences = self._or_default("preferences", load_preferences, Preferences())
+        if self.own_preferences.always_recall:
+            self.config = replace(self.config, recall_automatically=True)
+        self.history.connect()
+        # Taken before anything is read, so that a result is never kept under a later state than it was made from.
+        self._heads = repr(self.history.heads())
+        self.is_settled = all(file.stamp.is_settled for file in self.listing.files.values())
+        self._note("settings", (self.config, self.settings, agents.load_profiles(self.preferences)))
+
+    def read_files(self) -> Iterator[Progress]:
+        yield from self.tree.update(self.listing)
+        self._note("files", self.documents)
+
+    def read_commits(self) -> Iterator[Progress]:
+        self._heads = repr(self.history.heads())
+        yield from self.history.read_commits()
+
+    def read_steps(self) -> Iterator[Progress]:
+        yield from self.history.read_steps()
+        self._note("history", self.history.log.state)
+
+    def read_changes(self) -> Iterator[Progress]:
+        yield from self.change_log.update()
+        snapshots = self.history.between_commits
+        self._note("changes", (self._states.get("history"), snapshots.state, self.history.tips()))
+
+    def record_snapshot(self) -> Generator[Progress, None, str]:
+        if not self.own_preferences.snapshots:
+            raise PmmError("Snapshots are switched off for this vault.")
+        cap = self.preferences.snapshot_cap_mb << 20
+        snapshot = yield from self.store.record(self.tree, self.layout, self.protection, cap)
+        self.history.connect()
+        return snapshot
+
+    def _or_default(self, name: str, read: Callable[[], T], default: T) -> T:
+        self.failures.pop(name, None)
+        try:
+            return read()
+        except PmmError as error:
+            self.failures[name] = Problem(str(error))
+            return default
+
+    def _note(self, name: str, state: object) -> None:
+        if name not in self._states or self._states[name] != state:
+            self._states[name] = state
+            self.version += 1
