@@ -29,9 +29,17 @@ _JOBS_FOR_A_HELPER = 6
 _MOST_HELPERS = 5
 
 
-def program_for(module: str, flag: str) -> list[str]:
-    """The command that runs one of our modules. -P keeps a vault that is the working directory off the import path."""
-    return [sys.executable, flag] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", module]
+def start_module(module: str, flag: str, *, errors: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+    """Run one of our modules, with pipes to it. The packaged program is told which by `flag`."""
+    # -P keeps a vault that is the working directory, and any Python in it, off the import path.
+    arguments = [flag] if getattr(sys, "frozen", False) else ["-P", "-m", module]
+    return subprocess.Popen(
+        [sys.executable, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=errors,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
 
 
 def in_parallel(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
@@ -78,13 +86,7 @@ class _Helper:
     def __init__(
         self, function: Callable[[J], R], waiting: deque[J], done: "queue.SimpleQueue[Callable[[], R]]"
     ) -> None:
-        self._process = subprocess.Popen(
-            program_for("pmm_desktop.parallel", HELPER_FLAG),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        self._process = start_module("pmm_desktop.parallel", HELPER_FLAG)
         self._thread = threading.Thread(target=self._feed, args=(function, waiting, done), daemon=True)
         self._thread.start()
 

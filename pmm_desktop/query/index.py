@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -18,8 +18,10 @@ from pmm_desktop.vault.documents import ENTRIES
 
 #: An entry's row is its group's number times this, plus its position there. So neighbours are a row apart.
 ROWS_PER_GROUP = 1 << 24
-_ROWS_PER_CHUNK = 32
-_RECENT_CHUNKS = 500
+_ROWS_PER_CHUNK = 8
+_RECENT_CHUNKS = 600
+#: Past this many bytes, searching a group takes longer than fetching one entry of it.
+_LONG_TEXT = 20_000
 _SECONDS_IN_A_BATCH = 0.2
 _SEPARATOR = "\0"
 _TABLES = """
@@ -73,6 +75,8 @@ class TextIndex:
         self._edition = -1
         self._state: object = None
         self._chunks = Memo[int, list[Entry]](_RECENT_CHUNKS)
+        self._texts = Memo[None, dict[int, bytes]]()
+        self._loaded_texts: dict[int, bytes] = {}
         index.require(_TABLES.format(name))
 
     @property
@@ -122,24 +126,17 @@ class TextIndex:
         group = self._groups[row // ROWS_PER_GROUP]
         return group.origin.path, group.origin.timestamp, group.key, row
 
-    def rows_of(self, wanted: Callable[[Group], bool]) -> Iterator[int]:
-        """All the rows of the groups that are wanted: in path order, or newest first for history."""
-        for (number,) in self._rows("select number from {}_group order by timestamp desc, path, key").fetchall():
-            if wanted(self._groups[number]):
-                yield from _rows_with(number, self._flat_text(number), "")
+    def rows_of(self, wanted: Callable[[Group], bool], containing: str = "") -> Iterator[int]:
+        """Those of the wanted groups that have some `flat` text, even inside a word: by path, or newest first."""
+        text = containing.encode()
+        for number, flat_text in self._flat_texts().items():
+            if text in flat_text and wanted(self._groups[number]):
+                yield from _rows_with(number, flat_text, text)
 
-    def rows_containing(self, text: str) -> Iterator[int]:
-        """Wherever `flat` text occurs, even inside a word, and in the same order."""
-        # Only its first and last word can be parts of words. Any others rule out most groups at once.
-        whole = [word for word in text.split(" ")[1:-1] if word.isascii() and word.isalnum()]
-        among = f"number in (select rowid / {ROWS_PER_GROUP} from {{0}}_words(?2))" if whole else "?2 = ''"
-        scan = (
-            f"select number, flat from {{0}}_group cross join {{0}}_text using (number) where {among} "
-            "and instr(flat, ?1) order by timestamp desc, path, key"
-        )
-        with closing(self._rows(scan, text.encode(), " AND ".join(map(_phrase, whole)))) as found:
-            for number, flat_text in found:
-                yield from _rows_with(number, flat_text.decode(), text)
+    def may_contain(self, row: int, text: str) -> bool:
+        """False only if the row's entry can't have some `flat` text. It is quicker than fetching the entry."""
+        flat_text = self._flat_texts()[row // ROWS_PER_GROUP]
+        return len(flat_text) > _LONG_TEXT or text.encode() in flat_text
 
     def frequency(self, term: str, most: int) -> int:
         """How many entries have the term, counting no further than `most`."""
@@ -169,8 +166,17 @@ class TextIndex:
     def _stored_edition(self) -> int:
         return sum(edition for (edition,) in self._rows("select edition from text_edition where name = ?", self._name))
 
-    def _flat_text(self, number: int) -> str:
-        return str(self._index.value(f"select flat from {self._name}_text where number = ?", number).decode())
+    def _flat_texts(self) -> dict[int, bytes]:
+        """By group, in order. They are kept in memory, where they are searched four times as fast as by SQLite."""
+        return self._texts.get(None, self._edition, self._load_texts)
+
+    def _load_texts(self) -> dict[int, bytes]:
+        """Only those that were not loaded before. Groups are numbered upwards, and never change."""
+        known = self._loaded_texts
+        known.update(self._rows("select number, flat from {}_text where number > ?", max(known, default=0)))
+        order = self._rows("select number from {}_group order by timestamp desc, path, key")
+        self._loaded_texts = {number: known[number] for (number,) in order}
+        return self._loaded_texts
 
     def _load_chunk(self, first: int) -> list[Entry]:
         return unpack(
@@ -202,8 +208,9 @@ class TextIndex:
         self._groups.pop(number, None)
         if self._rows("delete from {}_group where number = ?", number).rowcount:
             first, name = number * ROWS_PER_GROUP, self._name
+            flat_text = self._index.value(f"select flat from {name}_text where number = ?", number)
             statement = f"insert into {name}_words ({name}_words, rowid, text) values ('delete', ?, ?)"
-            self._index.write(statement, enumerate(_indexed_texts(self._flat_text(number)), first))
+            self._index.write(statement, enumerate(_indexed_texts(flat_text.decode()), first))
             self._rows("delete from {}_text where number = ?", number)
             self._rows("delete from {}_entries where first_row >= ? and first_row < ?", first, first + ROWS_PER_GROUP)
 
@@ -246,8 +253,8 @@ def _indexed_texts(flat_text: str) -> list[str]:
     return texts if flat_text.isascii() else [text if text.isascii() else " ".join(words(text)) for text in texts]
 
 
-def _rows_with(number: int, flat_text: str, text: str) -> list[int]:
-    entries = enumerate(flat_text.split(_SEPARATOR), number * ROWS_PER_GROUP)
+def _rows_with(number: int, flat_text: bytes, text: bytes) -> list[int]:
+    entries = enumerate(flat_text.split(_SEPARATOR.encode()), number * ROWS_PER_GROUP)
     return [row for row, entry in entries if entry and text in entry]
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from itertools import islice
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from msgspec import Struct
 from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.words import words
 from pmm_desktop.query.grammar import Query
-from pmm_desktop.query.index import ROWS_PER_GROUP, Origin, TextIndex
+from pmm_desktop.query.index import ROWS_PER_GROUP, Group, Origin, TextIndex
 from pmm_desktop.query.routing import routed_stems, stem_of
 from pmm_desktop.query.terms import content_terms, flat, period_named
 
@@ -45,14 +46,19 @@ def rank(index: TextIndex, query: Query, admits: Admits) -> Generator[Ranked, No
             yield ranked
 
 
+def may_admit(query: Query, group: Group) -> bool:
+    return query.may_admit(group.origin.path, group.earliest, group.latest)
+
+
 def _tiers(index: TextIndex, query: Query, admits: Admits) -> Iterator[Ranked]:
     """The text exactly as typed; then all of it in a file that fits the question; then some of its words."""
     exact, routed = flat(query.text), routed_stems(words(query.text))
     weights = _term_weights(index, content_terms(query.text), admits)
     ordered = _ordered(index, query, list(weights.values()), admits)
     complete = _in_all(list(weights.values()))
-    yield from (Ranked(row, True) for row in ordered if row in complete and exact in flat(index.entry_at(row).text))
-    yield from (Ranked(row, True) for row in index.rows_containing(exact))
+    likely = (row for row in ordered if row in complete and index.may_contain(row, exact) and admits(row))
+    yield from (Ranked(row, True) for row in likely if exact in flat(index.entry_at(row).text))
+    yield from (Ranked(row, True) for row in index.rows_of(partial(may_admit, query), exact))
     # A word such as "decide" says where to look, so an entry there need not repeat it.
     if subject := [by_row for term, by_row in weights.items() if not routed_stems([term])]:
         about = _in_all(subject) if routed else set()
@@ -91,7 +97,7 @@ def _ordered(index: TextIndex, query: Query, weights: list[Weights], admits: Adm
             own[row] += weight
             if weight > by_file.get(number := row // ROWS_PER_GROUP, 0):
                 by_file[number] = weight
-    rows = sorted(own, key=lambda row: (-round(own[row], 9), index.place_of(row)))
+    rows = sorted(sorted(own, key=index.place_of), key=lambda row: -round(own[row], 9))
     best = list(islice((row for row in rows if admits(row)), _WEIGHED))
     if len(weights) > 1:
         beside = (row + step for row in best[:20] for step in (-1, 1))

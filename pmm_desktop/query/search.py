@@ -11,9 +11,9 @@ from pmm_desktop.parsing.entry import CAPTIONS, Dialect, Entry, Kind
 from pmm_desktop.parsing.words import words
 from pmm_desktop.query.grammar import Query, parse_query
 from pmm_desktop.query.hits import Answer, Hit, Via
-from pmm_desktop.query.index import Group, Origin, TextIndex, Wanted
+from pmm_desktop.query.index import Origin, TextIndex, Wanted
 from pmm_desktop.query.matching import HitMaker
-from pmm_desktop.query.ranking import Admits, rank
+from pmm_desktop.query.ranking import Admits, may_admit, rank
 from pmm_desktop.query.routing import FileNames
 from pmm_desktop.query.terms import content_terms, flat
 from pmm_desktop.query.traversal import Topic, linked_notes, related_context, related_names
@@ -114,13 +114,9 @@ def _hits(index: TextIndex, query: Query, via: Via, most: int | None) -> list[Hi
         if query.text:
             with closing(rank(index, query, admits)) as ranked:
                 return [maker.hit(*index.at(one.row), is_complete=one.is_complete) for one in islice(ranked, most)]
-        rows = index.rows_of(partial(_may_admit, query))
+        rows = index.rows_of(partial(may_admit, query))
         listed = (row for row in rows if index.entry_at(row).kind not in CAPTIONS and admits(row))
         return [maker.hit(*index.at(row), is_complete=True) for row in islice(listed, most)]
-
-
-def _may_admit(query: Query, group: Group) -> bool:
-    return query.may_admit(group.origin.path, group.earliest, group.latest)
 
 
 def _filter(index: TextIndex, query: Query) -> Admits:
@@ -128,7 +124,7 @@ def _filter(index: TextIndex, query: Query) -> Admits:
 
     def admits(row: int) -> bool:
         group = index.group_of(row)
-        if not _may_admit(query, group):
+        if not may_admit(query, group):
             return False
         entry, origin = index.entry_at(row), group.origin
         return query.admits(origin.path, entry, entry.date or origin.date) and all(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import locked, write_atomically
-from pmm_desktop.storage.folders import config_folder
+from pmm_desktop.storage.folders import config_folder, path_of
 
 FORMAT_VERSION = 1
 Amount = Annotated[int, Meta(ge=0)]
@@ -73,6 +73,10 @@ class Preferences(Struct, frozen=True):
     window_geometry: bytes = b""
     window_state: bytes = b""
     vaults: dict[str, VaultPreferences] = {}
+
+    @property
+    def last_folder(self) -> Path | None:
+        return path_of(self.last_vault) if self.last_vault else None
 
     def of(self, root: Path) -> VaultPreferences:
         return self.vaults.get(root.as_uri(), VaultPreferences())

@@ -13,14 +13,12 @@ from PySide6.QtCore import QEvent, QLockFile, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from pmm_desktop.problems import PmmError
-from pmm_desktop.storage.folders import cache_folder, demo_folder, make_private
+from pmm_desktop.storage.folders import cache_folder, make_private
 from pmm_desktop.ui.graph_view.scheme import register_scheme
 from pmm_desktop.ui.launcher import ICON
-from pmm_desktop.ui.opener import last_vault, root_of
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window
-from pmm_desktop.vault.roots import is_too_broad
+from pmm_desktop.worker.process import WorkerProcess
 
 
 class Application(QApplication):
@@ -48,25 +46,23 @@ def prepare(*, software_rendering: bool) -> None:
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chromium won't start as root with it.
     flags.append("--js-flags=--heap-growing-percent=30")  # V8 would let old scenes pile up to four times the live heap.
-    if software_rendering:
+    if software_rendering or not _has_graphics_card():
         flags.append("--disable-gpu")
         os.environ["QT_QUICK_BACKEND"] = "software"
     os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = " ".join(flags)
     register_scheme()
 
 
-def run(options: Namespace) -> int:
+def run(options: Namespace, folder: Path | None, worker: WorkerProcess | None) -> int:
+    """`worker` has been started on `folder`, if that could be done without a question."""
     state = WindowState()
     is_software = options.software_rendering or state.preferences.software_rendering
     starting, died_starting = _note_start()
     prepare(software_rendering=is_software or died_starting)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application = Application(sys.argv[:1])
-    folder = demo_folder() if options.demo else options.folder or last_vault(state)
-    with suppress(PmmError):  # The window reports it.
-        # The worker can read while the window is being built.
-        if folder and not is_too_broad(root := root_of(folder)):
-            state.open(root)
+    if worker:
+        state.open(worker.opening.root, worker)
     window = Window(state)
     sys.excepthook = lambda *error: window.show_crash("".join(traceback.format_exception(*error)))
     application.open_requested.connect(window.opener.open)
@@ -87,6 +83,12 @@ def run(options: Namespace) -> int:
     status = application.exec()
     starting.unlock()
     return status
+
+
+def _has_graphics_card() -> bool:
+    """Without one, Linux imitates OpenGL, which is slower to start and takes more memory than drawing directly."""
+    devices = ("dri/*", "nvidia*", "dxg", "mali*", "kgsl*")
+    return sys.platform != "linux" or any(any(Path("/dev").glob(device)) for device in devices)
 
 
 def _note_start() -> tuple[QLockFile, bool]:

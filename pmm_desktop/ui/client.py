@@ -1,51 +1,33 @@
-"""The window's end of the pipe to one worker."""
+"""Calls to one worker, each on a channel, and its reports as signals."""
 
-import logging
-import pickle
 from collections.abc import Callable
-from typing import Any
 
-from PySide6.QtCore import QObject, QProcess, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
-from pmm_desktop.parallel import program_for
-from pmm_desktop.worker.messages import (
-    LENGTH,
-    WORKER_FLAG,
-    Call,
-    Narrate,
-    Open,
-    Reply,
-    Request,
-    must_be_finished,
-    packed,
-)
+from pmm_desktop.worker.messages import Call, Narrate, Reply, Report, Request, must_be_finished
+from pmm_desktop.worker.process import WorkerProcess
 
 Handler = Callable[[Reply], None]
 #: How long a worker gets to leave: an idle one, and one that has something to write.
-_GRACE_MS, _GRACE_TO_WRITE_MS = 300, 60_000
-_log = logging.getLogger(__name__)
+_GRACE_SECONDS, _GRACE_TO_WRITE_SECONDS = 0.5, 60
 
 
 class Client(QObject):
     reported = Signal(object)
     died = Signal()
+    #: From the thread that listens to the worker.
+    _received = Signal(object)
 
-    def __init__(self, opening: Open, parent: QObject) -> None:
+    def __init__(self, worker: WorkerProcess, parent: QObject) -> None:
         super().__init__(parent)
-        self._buffer = bytearray()
-        #: The channels of the writes that are under way.
-        self._writing: set[str] = set()
+        self._worker = worker
         self._asked: dict[str, Handler] = {}
         self._next: dict[str, tuple[Call | Narrate, Handler]] = {}
-        self._process = QProcess(self)
-        self._process.readyReadStandardOutput.connect(self._read)
-        self._process.readyReadStandardError.connect(self._log_errors)
-        self._process.finished.connect(self.died)
-        self._process.errorOccurred.connect(self._failed)
-        program, *arguments = program_for("pmm_desktop.worker", WORKER_FLAG)
-        self._process.start(program, arguments)
-        self.send(opening)
-        self._process.waitForBytesWritten(100)
+        #: The channels of the writes that are under way.
+        self._writing: set[str] = set()
+        self._is_closed = False
+        self._received.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        worker.listen(self._received.emit)
 
     @property
     def is_waiting(self) -> bool:
@@ -53,52 +35,36 @@ class Client(QObject):
 
     @property
     def process_id(self) -> int:
-        return self._process.processId()
+        return self._worker.process_id
 
     def send(self, request: Request) -> None:
-        if self._process.state() is not QProcess.ProcessState.NotRunning:
-            self._process.write(packed(request))
+        self._worker.send(request)
 
     def ask(self, call: Call | Narrate, handler: Handler) -> None:
         """A channel has one call under way. A newer one replaces any that waits, and silences the one before."""
         if call.channel in self._asked:
             self._next[call.channel] = call, handler
-        else:
-            self._asked[call.channel] = handler
-            if must_be_finished(call):
-                self._writing.add(call.channel)
-            self.send(call)
+            return
+        self._asked[call.channel] = handler
+        if must_be_finished(call):
+            self._writing.add(call.channel)
+        self.send(call)
 
     def close(self) -> None:
-        """The worker leaves by itself once it has made the writes that it was asked for."""
-        self._process.blockSignals(True)
-        self._process.closeWriteChannel()
-        if not self._process.waitForFinished(_GRACE_TO_WRITE_MS if self._writing else _GRACE_MS):
-            self._process.kill()
-            self._process.waitForFinished()
-        self._buffer.clear()
+        self._is_closed = True
+        self._worker.close(_GRACE_TO_WRITE_SECONDS if self._writing else _GRACE_SECONDS)
         self.deleteLater()
 
-    def _read(self) -> None:
-        self._buffer += self._process.readAllStandardOutput().data()
-        while len(self._buffer) >= LENGTH.size:
-            end = LENGTH.size + LENGTH.unpack_from(self._buffer)[0]
-            if len(self._buffer) < end:
-                return
-            report: Any = pickle.loads(self._buffer[LENGTH.size : end])
-            del self._buffer[:end]
-            if not isinstance(report, Reply):
-                self.reported.emit(report)
-            elif newer := self._next.pop(report.channel, None):
-                del self._asked[report.channel]
-                self.ask(*newer)
-            else:
-                self._writing.discard(report.channel)
-                self._asked.pop(report.channel)(report)
-
-    def _failed(self, error: QProcess.ProcessError) -> None:
-        if error is QProcess.ProcessError.FailedToStart:
+    def _receive(self, report: Report | None) -> None:
+        if self._is_closed:
+            return
+        if report is None:
             self.died.emit()
-
-    def _log_errors(self) -> None:
-        _log.warning("The worker said: %s", bytes(self._process.readAllStandardError().data()).decode(errors="replace"))
+        elif not isinstance(report, Reply):
+            self.reported.emit(report)
+        elif newer := self._next.pop(report.channel, None):
+            del self._asked[report.channel]
+            self.ask(*newer)
+        else:
+            self._writing.discard(report.channel)
+            self._asked.pop(report.channel)(report)

@@ -15,6 +15,7 @@ from pmm_desktop.scene.views import AnyView
 from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.client import Client
 from pmm_desktop.worker.messages import Call, Crash, Narrate, Open, Refresh, Reply, Request, Status
+from pmm_desktop.worker.process import WorkerProcess
 
 if TYPE_CHECKING:  # Importing it would load all that reads a vault into the window.
     from pmm_desktop.workspace import Workspace
@@ -55,9 +56,15 @@ class Connection(QObject):
     def is_alive(self) -> bool:
         return bool(self.client and self.client.process_id)
 
-    def open(self, root: Path, view: AnyView) -> None:
+    def open(self, root: Path, view: AnyView, started: WorkerProcess | None = None) -> None:
+        """`started` is a worker that is opening this vault already."""
         self.close()
-        self.progress, self.client = Progress("Opening"), Client(Open(root, view), self)
+        try:
+            self.client = Client(started or WorkerProcess(Open(root, view)), self)
+        except OSError as error:
+            self.status = Status(failure=f"The process that reads this vault can't be started: {error.strerror}.")
+            return
+        self.progress = Progress("Opening")
         self.client.reported.connect(self._receive)
         self.client.died.connect(self._report_death)
 

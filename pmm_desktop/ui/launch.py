@@ -9,7 +9,13 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from pmm_desktop import __version__
-from pmm_desktop.storage.folders import log_folder, make_private
+from pmm_desktop.problems import PmmError
+from pmm_desktop.scene.views import MemoryView
+from pmm_desktop.storage.folders import demo_folder, log_folder, make_private
+from pmm_desktop.storage.preferences import load_preferences
+from pmm_desktop.vault.roots import is_too_broad, root_of
+from pmm_desktop.worker.messages import Open
+from pmm_desktop.worker.process import WorkerProcess
 
 
 def main() -> int:
@@ -27,12 +33,28 @@ def main() -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         parser.exit(2, "pmm-desktop: there is no display to open a window on. The pmm command needs none.\n")
     _start_logging()
+    folder = demo_folder() if options.demo else options.folder or _last_folder()
+    worker = _start_worker(folder) if folder else None
     try:
         from pmm_desktop.ui.application import run
     except ImportError as error:
         advice = "A system library may be missing. In a checkout, python3 installers/bootstrap.py setup installs them."
         parser.exit(2, f"pmm-desktop: {error}\n{advice}\n")
-    return run(options)
+    return run(options, folder, worker)
+
+
+def _last_folder() -> Path | None:
+    with suppress(PmmError):  # The window reports it.
+        return load_preferences().last_folder
+    return None
+
+
+def _start_worker(folder: Path) -> WorkerProcess | None:
+    """So that it reads the vault on one core while Qt is imported on another."""
+    with suppress(PmmError, OSError):  # The window reports it.
+        if not is_too_broad(root := root_of(folder)):
+            return WorkerProcess(Open(root, MemoryView()))
+    return None
 
 
 def _start_logging() -> None:

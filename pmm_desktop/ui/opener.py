@@ -10,18 +10,9 @@ from pmm_desktop.storage.folders import demo_folder, path_of
 from pmm_desktop.ui.dialogs.dialog import confirm
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.vault.layout import display_name
-from pmm_desktop.vault.roots import find_root, is_too_broad
+from pmm_desktop.vault.roots import is_too_broad, root_of
 
 _MOST_RECENT = 8
-
-
-def last_vault(state: WindowState) -> Path | None:
-    return path_of(state.preferences.last_vault) if state.preferences.last_vault else None
-
-
-def root_of(given: Path) -> Path:
-    """The demo is made when it is opened, so it needn't exist yet."""
-    return given if given == demo_folder() else find_root(given)
 
 
 def dropped_path(data: QMimeData) -> Path | None:

@@ -16,6 +16,7 @@ from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences, update_preferences
 from pmm_desktop.ui.connection import Connection
 from pmm_desktop.worker.messages import Show
+from pmm_desktop.worker.process import WorkerProcess
 
 
 class Selection(Struct, frozen=True):
@@ -67,12 +68,12 @@ class WindowState(QObject):
     def vault_preferences(self) -> VaultPreferences:
         return self.preferences.of(self.root) if self.root else VaultPreferences()
 
-    def open(self, root: Path | None) -> None:
+    def open(self, root: Path | None, started: WorkerProcess | None = None) -> None:
         if self.root:
             self.leaving.emit()
         self.root, self.selection, self.view = root, Selection(), type(self.view)()
         self.memory_view, self.attention_view = MemoryView(), AttentionView()
-        self.connection.open(root, self.view) if root else self.connection.close()
+        self.connection.open(root, self.view, started) if root else self.connection.close()
         self.announce()
 
     def announce(self) -> None:

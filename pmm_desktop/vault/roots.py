@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pmm_desktop import agents
 from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.vault.inspection import agent_with_own_folder
 from pmm_desktop.vault.layout import display_name
 from pmm_desktop.vault.protection import Protection, configs_around
@@ -27,6 +28,11 @@ def find_root(given: Path) -> Path:
             if agent_with_own_folder(folder.parent, Protection(folder.parent, configs_around(folder.parent))):
                 return folder.parent
     return folder
+
+
+def root_of(given: Path) -> Path:
+    """As `find_root`. The demo is made when it is opened, so it needn't exist yet."""
+    return given if given == demo_folder() else find_root(given)
 
 
 def is_too_broad(folder: Path) -> bool:

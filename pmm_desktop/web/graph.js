@@ -129,7 +129,6 @@ export class Graph {
     const [from, before] = [this.shownNumber, this.shown?.scene];
     const update = number ? await this.host.scene(from, number) : null;
     const isSameView = !update?.whole || update.whole.key === before?.key;
-    const stored = isSameView ? null : await this.host.positions();
     // A later load has taken over, or is about to.
     if (number !== this.state.scene || from !== this.shownNumber || (number && !update)) return;
     const scene = update && (update.whole ? new Scene(update.whole) : before);
@@ -142,7 +141,7 @@ export class Graph {
       return;
     }
     for (const difference of update.differences) applyDifference(scene, difference);
-    const known = stored ?? (before && before !== scene ? this.arranger.positions(before) : null);
+    const known = before && isSameView && before !== scene ? this.arranger.positions(before) : update.positions;
     this.present(scene, known, isSameView);
   }
 

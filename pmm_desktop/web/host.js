@@ -33,6 +33,7 @@
 /**
  * @typedef {object} Update
  * @property {import("./scene.js").SceneData | null} whole Null if the differences build on the scene that is shown.
+ * @property {Positions | null} positions Where the nodes of a whole scene were last left.
  * @property {import("./difference.js").Difference[]} differences
  */
 
@@ -42,7 +43,6 @@
  * @property {boolean} isWindow
  * @property {URL | string} worker
  * @property {(shown: number, wanted: number) => Promise<Update | null>} scene Null if a newer one is on its way.
- * @property {() => Promise<Positions>} positions
  */
 
 /**
@@ -63,7 +63,6 @@ export async function connect(update, obey) {
     isWindow: true,
     worker: new URL("layout/worker.js", import.meta.url),
     scene: async (shown, wanted) => (await fetch(`data/scene/${shown}/${wanted}`)).json(),
-    positions: async () => (await fetch("data/positions")).json(),
   };
 }
 
@@ -94,7 +93,6 @@ function standalone(scene, update) {
     },
     isWindow: false,
     worker: import.meta.resolve("pmm/layout-worker"),
-    scene: async () => ({ whole: JSON.parse(scene), differences: [] }),
-    positions: async () => ({}),
+    scene: async () => ({ whole: JSON.parse(scene), positions: {}, differences: [] }),
   };
 }

@@ -8,10 +8,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pmm_desktop.problems import PmmError, Progress, Stage
+from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.vault.watcher import POLL_INTERVAL, Watcher
 from pmm_desktop.worker.messages import Open, Report, Status
 from pmm_desktop.workspace import StageNeededError, Workspace
+
+#: In seconds. A window that is hidden never draws.
+_LONGEST_FIRST_DRAWING = 3
 
 
 class LiveVault:
@@ -22,11 +26,20 @@ class LiveVault:
         self._root, self._view, self._send = opening.root, opening.view, send
         self._has_sent_scene = False
         self._look_again_at: float | None = None
+        #: Until when the page may take to draw its first scene. None before it has one.
+        self._drawing_until: float | None = None
 
     @property
     def needs_another_look(self) -> bool:
         """Whether something may have changed that raised no event."""
         return self._look_again_at is not None and self._look_again_at < time.monotonic()
+
+    @property
+    def is_page_drawing(self) -> bool:
+        return self._drawing_until is not None and time.monotonic() < self._drawing_until
+
+    def page_has_drawn(self) -> None:
+        self._drawing_until = 0
 
     def refresh(
         self, *, afresh: bool = False, past: bool = False, saved: Collection[Path] | None = None
@@ -35,7 +48,9 @@ class LiveVault:
         if saved is None:
             self._look_again_at = None
         try:
-            workspace = self.workspace or self._open()
+            if not (workspace := self.workspace):
+                workspace = self._open()
+                yield Progress("Opening")
             with closing(workspace.load(changes=True, snapshot=True, afresh=afresh, past=past, saved=saved)) as work:
                 for progress in work:
                     if progress.reached is Stage.FILES:
@@ -62,8 +77,7 @@ class LiveVault:
     def _open(self) -> Workspace:
         self.workspace = Workspace(self._root, loads_on_demand=False)
         if cached := self.workspace.cached_scene_update(self._view):
-            self._has_sent_scene = True
-            self._send(cached)
+            self._send_scene(cached)
         return self.workspace
 
     def _watch(self, workspace: Workspace) -> None:
@@ -76,8 +90,14 @@ class LiveVault:
     def _publish(self, workspace: Workspace) -> None:
         with suppress(StageNeededError):  # Loading is under way, and comes here again.
             if update := workspace.scene_update(self._view):
-                self._send(update)
+                self._send_scene(update)
             self._has_sent_scene = True
+
+    def _send_scene(self, update: SceneUpdate) -> None:
+        self._has_sent_scene = True
+        if self._drawing_until is None:
+            self._drawing_until = time.monotonic() + _LONGEST_FIRST_DRAWING
+        self._send(update)
 
     def _conclude(self, workspace: Workspace) -> None:
         summary = workspace.summary()

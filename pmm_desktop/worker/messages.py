@@ -3,7 +3,7 @@
 import pickle
 import struct
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from msgspec import Struct
 
@@ -13,7 +13,7 @@ from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView
 from pmm_desktop.storage.preferences import Endpoint
 
-LENGTH = struct.Struct("<Q")
+_LENGTH = struct.Struct("<Q")
 #: The argument that makes the packaged program act as the worker.
 WORKER_FLAG = "--worker"
 
@@ -33,6 +33,10 @@ class Refresh(Struct, frozen=True):
 
 class Cancel(Struct, frozen=True):
     pass
+
+
+class Drawn(Struct, frozen=True):
+    """The page has drawn its first scene."""
 
 
 class KeepPositions(Struct, frozen=True):
@@ -83,7 +87,7 @@ class Crash(Struct, frozen=True):
     details: str
 
 
-Request = Open | Show | Refresh | Cancel | KeepPositions | Call | Narrate
+Request = Open | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Narrate
 Report = Reply | SceneUpdate | Status | Progress | Crash
 
 
@@ -94,4 +98,12 @@ def must_be_finished(request: Request) -> bool:
 
 def packed(message: Request | Report) -> bytes:
     data = pickle.dumps(message)
-    return LENGTH.pack(len(data)) + data
+    return _LENGTH.pack(len(data)) + data
+
+
+def read_message(stream: IO[bytes]) -> Any:  # noqa: ANN401 - each end knows what the other sends.
+    """None once the other end has gone."""
+    if len(header := stream.read(_LENGTH.size)) < _LENGTH.size:
+        return None
+    (length,) = _LENGTH.unpack(header)
+    return pickle.loads(data) if len(data := stream.read(length)) == length else None

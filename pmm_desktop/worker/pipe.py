@@ -1,13 +1,12 @@
 """The worker's end of the pipe to its window."""
 
 import os
-import pickle
 import queue
 import threading
 from contextlib import suppress
 from typing import BinaryIO
 
-from pmm_desktop.worker.messages import LENGTH, Report, Request, must_be_finished, packed
+from pmm_desktop.worker.messages import Report, Request, must_be_finished, packed, read_message
 
 
 class Pipe:
@@ -33,13 +32,10 @@ class Pipe:
             self._unfinished.task_done()
 
     def _listen(self, requests: BinaryIO) -> None:
-        while len(header := requests.read(LENGTH.size)) == LENGTH.size:
-            (length,) = LENGTH.unpack(header)
-            if len(data := requests.read(length)) == length:
-                request = pickle.loads(data)
-                if must_be_finished(request):
-                    self._unfinished.put(None)
-                self.inbox.put(request)
+        while (request := read_message(requests)) is not None:
+            if must_be_finished(request):
+                self._unfinished.put(None)
+            self.inbox.put(request)
         self.is_closed = True
         self._unfinished.join()
         os._exit(0)  # All that is stored survives this, and freeing millions of objects would keep the window waiting.

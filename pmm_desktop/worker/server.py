@@ -16,10 +16,12 @@ from pmm_desktop.parallel import UNHURRIED_COLLECTION
 from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.worker.live_vault import LiveVault
+from pmm_desktop.worker.memory import release_free_memory
 from pmm_desktop.worker.messages import (
     Call,
     Cancel,
     Crash,
+    Drawn,
     KeepPositions,
     Narrate,
     Open,
@@ -34,6 +36,7 @@ from pmm_desktop.workspace import StageNeededError
 
 _IDLE_SECONDS = 0.04
 _PROGRESS_SECONDS = 0.15
+_NICENESS = 3
 _UNEXPECTED = "Something unexpected went wrong."
 
 
@@ -45,18 +48,25 @@ class Server:
         #: Each with the stage that it was found to need, once it has been tried.
         self._waiting: list[tuple[Call, Stage | None]] = []
         self._progress_due = 0.0
+        self._has_worked = False
 
     def run(self) -> None:
         self._start(self._vault.refresh())
         while True:
             try:
-                request = self._pipe.inbox.get(block=not self._job, timeout=_IDLE_SECONDS)
+                request = self._pipe.inbox.get(block=not self._job or self._is_giving_way, timeout=_IDLE_SECONDS)
             except queue.Empty:
-                self._work()
+                if not self._is_giving_way:
+                    self._work()
             else:
                 with self._reporting_crashes():
                     self._obey(request)
             self._answer()
+
+    @property
+    def _is_giving_way(self) -> bool:
+        """Loading waits while the page draws its first scene and needs the cores, unless a call waits for it."""
+        return self._vault.is_page_drawing and not self._waiting
 
     def _obey(self, request: Request) -> None:
         vault = self._vault
@@ -70,6 +80,10 @@ class Server:
             case Cancel() if self._job:
                 self._stop()
                 vault.fail("Loading was stopped. Rebuild starts it again.")
+            case Drawn():
+                vault.page_has_drawn()
+                if hasattr(os, "nice"):  # Until now the window had only this process to wait for.
+                    os.nice(max(0, _NICENESS - os.nice(0)))
             case KeepPositions(key, data):
                 try:
                     if vault.workspace:
@@ -101,7 +115,11 @@ class Server:
                 self._start(vault.refresh(saved=vault.watcher.saved))
             elif vault.needs_another_look:
                 self._start(vault.refresh())
+            elif self._has_worked:
+                self._has_worked = False
+                release_free_memory()
             return
+        self._has_worked = True
         with self._reporting_crashes(is_loading=True):
             if progress := next(job, None):
                 self._job = job
@@ -141,7 +159,7 @@ class Server:
         return None
 
     def _reply(self, channel: str, work: Callable[[], object]) -> None:
-        reply = Reply(channel, error=_UNEXPECTED)
+        reply, self._has_worked = Reply(channel, error=_UNEXPECTED), True
         with self._reporting_crashes():
             try:
                 reply = Reply(channel, work())
@@ -181,8 +199,6 @@ def _serve(pipe: Pipe) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(3)  # The window comes first.
     gc.set_threshold(*UNHURRIED_COLLECTION)
     with open(0, "rb", closefd=False) as requests, open(os.dup(1), "wb") as reports:
         os.dup2(2, 1)  # So that nothing that a library prints can pass for a message.

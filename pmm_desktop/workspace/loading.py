@@ -1,5 +1,6 @@
 """The one loader: it brings a vault up to the stages that are wanted, and starts over whenever it must."""
 
+import gc
 from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing, suppress
 from functools import partial
@@ -12,7 +13,7 @@ from pmm_desktop.history.moved_vaults import find_moved
 from pmm_desktop.history.revision import FileChange
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError, Problem, Progress, Stage, finish
-from pmm_desktop.storage.index import INDEX_ERRORS, Index
+from pmm_desktop.storage.index import INDEX_ERRORS, DamagedValueError, Index, StaleIndexError
 from pmm_desktop.storage.vaults import VaultRecord, first_record, identify, save_record
 from pmm_desktop.vault.inspection import inspect, restamped
 from pmm_desktop.vault.scan import folder_identity
@@ -60,6 +61,8 @@ class Loader:
     def derived(self) -> Derived:
         """Opened if need be, and so to be used only inside `run` or `load`."""
         if not self._derived:
+            if self._version:
+                gc.collect()  # What was known before refers to itself, and would stay in memory beside the new.
             self._index = self._index or Index(self.record.id, rules_of(self._inspection, self.record))
             self._derived = Derived(Vault(self._inspection, self.record, self._index, self._store, self._version))
         return self._derived
@@ -140,14 +143,16 @@ class Loader:
         self.reached = set()
 
     def _persistently(self, attempt: Callable[[], Generator[Progress, None, T]]) -> Generator[Progress, None, T]:
-        for _ in range(_MOST_ATTEMPTS):
+        for attempts in range(_MOST_ATTEMPTS):
             try:
                 return (yield from attempt())
             except _StartOverError:
                 continue
             except INDEX_ERRORS as error:
                 assert self._index
-                index = self._index.recover(error)
+                # What is still missing after looking again was never there.
+                is_damage = isinstance(error, StaleIndexError) and attempts >= _MOST_ATTEMPTS // 2
+                index = self._index.recover(DamagedValueError() if is_damage else error)
                 self.close()
                 self._index = index
                 self._look(afresh=False, saved=None)

@@ -9,6 +9,7 @@ import argparse
 import compileall
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -74,6 +75,7 @@ def measure(vault, scratch):
     graph = [*PMM, "graph", vault, "--scope", "graph"]
     yield "`pmm graph --scope graph`, no cache", "s", log, seconds(graph)
     yield "The same, cached", "s", log, median(seconds, graph)
+    yield from commands_after_a_save(vault, log)
     start_afresh()
     rebuild, _ = probe("rebuild", vault)
     start_afresh()
@@ -95,6 +97,33 @@ def measure(vault, scratch):
     yield "Idle: frames drawn", "", None, found["idle frames"]
 
 
+def commands_after_a_save(vault, log):
+    """Each is a new process, on an index that was up to date until one note was saved."""
+    seconds([*PMM, "index", vault])
+    notes = sorted(path for path in vault.rglob("*.md") if ".git" not in path.parts)
+    original, words = notes[-1].read_bytes(), " ".join(re.findall(r"\w{4,}", notes[len(notes) // 2].read_text())[5:8])
+    commands = {
+        "query": ["query", vault, words, "--limit", "10"],
+        "query --history": ["query", vault, words, "--limit", "10", "--history"],
+        "changes --since HEAD~5": ["changes", vault, "--since", "HEAD~5"],
+    }
+    peaks = []
+    for name, arguments in commands.items():
+        times = []
+        for _ in range(3):
+            with notes[-1].open("a") as file:
+                file.write(f"\n- Saved {len(peaks)} times.\n")
+            started = time.perf_counter()
+            with subprocess.Popen([*PMM, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+                _, status, usage = os.wait4(process.pid, 0)
+            assert status == 0, name
+            times.append(time.perf_counter() - started)
+            peaks.append(usage.ru_maxrss / 1024)
+        yield f"`pmm {name}` after one save", "s", log, statistics.median(times)
+    yield "Peak memory of those three", "MB", None, max(peaks)
+    notes[-1].write_bytes(original)
+
+
 def timed_grep(command):
     """Into a pipe: grep stops at the first match if it sees that its output is thrown away."""
     started = time.perf_counter()
@@ -103,10 +132,10 @@ def timed_grep(command):
 
 
 def table_row(name, unit, baseline, figure):
-    if unit == "MB":
-        return f"| {name} | {baseline:.0f} MB | {figure:.0f} MB | +{figure - baseline:.0f} MB |"
     if baseline is None:
         return f"| {name} | | {figure:.3g} {unit} | |"
+    if unit == "MB":
+        return f"| {name} | {baseline:.0f} MB | {figure:.0f} MB | +{figure - baseline:.0f} MB |"
     return f"| {name} | {baseline:.3g} {unit} | {figure:.3g} {unit} | {figure / baseline:.2f}× |"
 
 

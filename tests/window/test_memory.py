@@ -12,7 +12,6 @@ from PySide6.QtGui import QImage
 
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.scene.views import MemoryView
-from pmm_desktop.ui.opener import last_vault
 from tests.driver import texts
 from tests.support import Folder
 
@@ -154,7 +153,7 @@ def test_a_node_can_be_dragged_and_keeps_its_place_next_time(launch, pottery):
     app.qtbot.wait(200)
     app.close()
     again = launch()
-    again.window.opener.open(last_vault(again.state))
+    again.window.opener.open(again.state.preferences.last_folder)
     assert is_near(again.settle().positions(), left)
     assert again.docks.of[again.docks.health].isHidden()
 

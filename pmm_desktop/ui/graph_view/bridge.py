@@ -13,7 +13,7 @@ from pmm_desktop.scene.views import MemoryView
 from pmm_desktop.ui.graph_view.scenes import Scenes
 from pmm_desktop.ui.state import Selection, WindowState
 from pmm_desktop.ui.theme import current_theme
-from pmm_desktop.worker.messages import KeepPositions
+from pmm_desktop.worker.messages import Drawn, KeepPositions
 
 
 class Command(StrEnum):
@@ -96,6 +96,8 @@ class Bridge(QObject):
     @Slot(int, int, int, int)
     def drawn(self, scene: int, nodes: int, edges: int, matches: int) -> None:
         if self._scenes.is_of_this_vault(scene):
+            if not self.drawn_number:
+                self._state.connection.send(Drawn())
             self.drawn_number = scene
             self.counted.emit(nodes, edges, matches)
 

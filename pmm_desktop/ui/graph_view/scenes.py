@@ -42,5 +42,7 @@ class Scenes:
         first = self._count - len(self._differences)
         if wanted < first or not self.number:
             return b"null"
-        whole, start = (b"null", shown - first) if first <= shown <= wanted else (self._whole, 0)
-        return b'{"whole":%b,"differences":[%b]}' % (whole, b",".join(self._differences[start : wanted - first]))
+        is_on_the_way = first <= shown <= wanted
+        whole, positions = (b"null", b"null") if is_on_the_way else (self._whole, self.positions[self.key])
+        differences = b",".join(self._differences[shown - first if is_on_the_way else 0 : wanted - first])
+        return b'{"whole":%b,"positions":%b,"differences":[%b]}' % (whole, positions, differences)

@@ -49,6 +49,4 @@ class SchemeHandler(QWebEngineUrlSchemeHandler):
         # A scene is fetched from here three times as fast as the bridge carries it.
         if numbers := re.fullmatch(r"/data/scene/(\d+)/(\d+)", path):
             return self._scenes.between(int(numbers[1]), int(numbers[2]))
-        if path == "/data/positions":
-            return self._scenes.positions.get(self._scenes.key, b"{}")
         return self._files[path].read_bytes() if path in self._files else None

@@ -34,7 +34,7 @@ export function scatter({ masses, springs, charge }) {
     pull: masses[0].pull,
   }));
   const joined = between(springs, labels, count);
-  const job = { masses: coarse, springs: joined, charge, heat: 1, ticks: count > 1000 ? 60 : 150 };
+  const job = { masses: coarse, springs: joined, charge, heat: 1, ticks: count > 1000 ? 60 : 150, mayOverlap: true };
   if (count > 200 && crowding > 1.5) scatter(job);
   const centres = simulate(job).tick(job.ticks).nodes();
   const filled = new Uint32Array(count);

@@ -8,7 +8,7 @@ import { repulsion } from "./repulsion.js";
  * @typedef {{x: number, y: number, radius: number, homeX: number, homeY: number, pull: number, isFixed: boolean}} Mass
  * @typedef {Mass & {vx: number, vy: number, fx?: number | null, fy?: number | null}} Body
  * @typedef {{source: number, target: number, strength: number}} Spring
- * @typedef {{masses: Mass[], springs: Spring[], charge: number, heat: number, ticks: number}} Job
+ * @typedef {{masses: Mass[], springs: Spring[], charge: number, heat: number, ticks: number, mayOverlap?: boolean}} Job
  */
 
 const SLACK = 26;
@@ -16,7 +16,7 @@ const SLACK = 26;
 const MOST_COLLIDING = 3000;
 
 /** @param {Job} job */
-export function simulate({ masses, springs, charge, heat, ticks }) {
+export function simulate({ masses, springs, charge, heat, ticks, mayOverlap }) {
   /** @type {Body[]} */
   const bodies = masses.map((mass) => ({
     ...mass,
@@ -49,7 +49,7 @@ export function simulate({ masses, springs, charge, heat, ticks }) {
       forceY((/** @type {Body} */ body) => body.homeY).strength((body) => body.pull * wideness),
     );
   if (charge) simulation.force("charge", repulsion(bodies, charge));
-  if (bodies.length <= MOST_COLLIDING)
+  if (!mayOverlap && bodies.length <= MOST_COLLIDING)
     simulation.force(
       "collide",
       forceCollide((/** @type {Body} */ body) => body.radius + 3),

@@ -16,8 +16,10 @@ let timer = 0;
 
 addEventListener("message", (/** @type {MessageEvent<Start | Hold>} */ { data }) => {
   if ("job" in data) {
-    if (data.isFresh) scatter(data.job);
     current = data;
+    if (data.isFresh) scatter(data.job);
+    // A first guess is worth showing at once if the rest will take long.
+    if (data.isFresh && data.job.masses.length > 1000) report(data.job.masses, false);
     simulation = simulate(data.job);
   } else {
     Object.assign(simulation.nodes()[data.held], { fx: data.x, fy: data.y });
@@ -29,18 +31,23 @@ addEventListener("message", (/** @type {MessageEvent<Start | Hold>} */ { data })
 
 /** With an interval, it ticks for that long between reports. With none, it ticks once a frame, to be watched. */
 function run() {
-  // A first guess is worth showing at once if the rest will take long.
-  const isFirstGuess = simulation.alpha() === current.job.heat && current.job.masses.length > 1000;
-  const until = performance.now() + (isFirstGuess ? 0 : current.interval);
+  const until = performance.now() + current.interval;
   do simulation.tick();
   while (performance.now() < until && simulation.alpha() > simulation.alphaMin());
   const isSettled = simulation.alpha() <= simulation.alphaMin();
-  const bodies = simulation.nodes();
+  report(simulation.nodes(), isSettled);
+  if (!isSettled) timer = setTimeout(run, current.interval ? 0 : 14);
+}
+
+/**
+ * @param {{x: number, y: number}[]} bodies
+ * @param {boolean} isSettled
+ */
+function report(bodies, isSettled) {
   const positions = new Float32Array(bodies.length * 2);
   bodies.forEach(({ x, y }, index) => {
     positions[2 * index] = x;
     positions[2 * index + 1] = y;
   });
   postMessage({ number: current.number, positions, isSettled });
-  if (!isSettled) timer = setTimeout(run, current.interval ? 0 : 14);
 }
