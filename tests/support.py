@@ -151,6 +151,16 @@ def loaded(folder):
         yield workspace
 
 
+def look(workspace):
+    """What the window does after each change."""
+    list(workspace.load(changes=True, snapshot=True))
+
+
+def forgotten(folder):
+    with loaded(folder) as workspace:
+        return [row.place.text for row in workspace.forgotten("").rows if not row.expected]
+
+
 def edges_of(graph, kind):
     return {(edge["source"], edge["target"]) for edge in graph["edges"] if edge["type"] == kind}
 

@@ -39,7 +39,8 @@ class DeltaStore:
         self._layout, self._tree, self._index = layout, tree, index
         index.require(_TABLES)
         with index.reading():
-            deltas = (Delta(*row) for row in index.rows("select * from delta"))
+            rows = index.rows("select key, path, old, new, size, activity, oldest, is_same_text from delta")
+            deltas = (Delta(*row) for row in rows)
             self._deltas = {(delta.path, delta.old, delta.new): delta for delta in deltas}
             self._drafts: set[int] = {key for (key,) in index.rows("select key from draft")}
             self._unreadable: set[str] = {blob for (blob,) in index.rows("select id from unreadable_blob")}

@@ -10,6 +10,7 @@ import msgspec
 
 from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.preferences import load_preferences, preferences_path
+from pmm_desktop.storage.vaults import identify, registry_path
 from pmm_desktop.vault.settings import FILE_NAME, Emerging, Pocket, Project, Settings, read_settings
 
 V1 = Path(__file__).with_name("v1")
@@ -41,3 +42,21 @@ def test_snapshots(pmm, vault):
     assert "Recorded" in pmm("snapshot", vault.write({"MEMORY.md": "- herons\n- seals\n"})).stdout
     changes = [(change["kind"], change["text"]) for change in pmm.json("changes", vault)["changes"]]
     assert changes == [("added", "- otters"), ("removed", "- otters"), ("added", "- herons"), ("added", "- seals")]
+
+
+def test_snapshots_and_preferences_of_a_vault_that_moved_before_the_upgrade(pmm, vault):
+    """Both name the vault /vault, which is gone."""
+    shutil.unpack_archive(V1 / "snapshots.tar.gz", snapshots_folder() / "0123456789abcdef.git", filter="data")
+    preferences_path().parent.mkdir(parents=True)
+    shutil.copy(V1 / "preferences.json", preferences_path())
+    changes = pmm.json("changes", vault.write({"MEMORY.md": "- herons\n"}))["changes"]
+    assert [change["text"] for change in changes if change["kind"] == "removed"] == ["- otters"]
+    assert (load_preferences().of(vault.path).seen_time, load_preferences().last_folder) == (7, vault.path)
+
+
+def test_vaults(vault):
+    registry_path().parent.mkdir(parents=True)
+    shutil.copy(V1 / "vaults.json", registry_path())
+    identify(vault.path, lambda _: None)
+    [stored] = json.loads((V1 / "vaults.json").read_bytes())["vaults"]
+    assert stored.items() <= json.loads(registry_path().read_bytes())["vaults"][0].items()

@@ -1,12 +1,16 @@
+import errno
+import os
 import random
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
+import pytest
 from msgspec.structs import replace
 
 from pmm_desktop.storage.preferences import update_preferences
-from tests.support import RUN, loaded, stored_bytes
+from tests.support import RUN, Folder, loaded, stored_bytes
 
 
 def removed(pmm, vault):
@@ -88,3 +92,48 @@ def test_several_at_once_record_one(pmm, vault):
     ]
     assert sorted(process.communicate()[0][:7] for process in running) == [b"Nothing", b"Nothing", b"Recorde"]
     assert len(pmm.json("graph", vault)["timeline"]) == 1
+
+
+def test_all_of_a_snapshot_is_on_the_disk_before_its_branch_moves(pmm, vault, home, monkeypatch):
+    synced, sync = [], os.fsync
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino) or sync(descriptor))
+    pmm("snapshot", vault.write({"a.md": "- otters\n", "x/b.md": "- herons\n"}))
+    [store] = home.glob("data/snapshots/*.git")
+    objects = {path.stat().st_ino for path in (store / "objects").rglob("*")}
+    assert len(objects) >= 6
+    assert objects <= set(synced[: len(synced) - synced[::-1].index((store / "refs/heads/main").stat().st_ino)])
+
+
+@pytest.mark.parametrize("damage", [b"", b"junk" * 20, None], ids=["emptied", "overwritten", "cut short"])
+@pytest.mark.parametrize("part", ["HEAD~1", "HEAD", "HEAD^{tree}", "HEAD:b.md", "refs/heads/main", "pmm-desktop.json"])
+def test_a_damaged_store_keeps_what_is_sound_goes_on_and_says_so(pmm, vault, home, part, damage):
+    for files in (
+        {"a.md": "- otters\n", "b.md": "0"},
+        {"a.md": "", "b.md": "1"},
+        {"b.md": "- two\n"},
+        {"b.md": "- seals\n"},
+    ):
+        pmm("snapshot", vault.write(files))
+    [store] = home.glob("data/snapshots/*.git")
+    name = "" if (store / part).exists() and part != "HEAD" else Folder(store).git("rev-parse", part)
+    file = store / "objects" / name[:2] / name[2:] if name else store / part
+    file.write_bytes(file.read_bytes()[:20] if damage is None else damage)
+    said = pmm("snapshot", vault.write({"c.md": "- gulls\n"})).stderr + pmm("changes", vault).stderr
+    assert "were damaged" in said
+    pmm("snapshot", vault.write({"b.md": "", "c.md": ""}))
+    assert {"- otters", "- gulls"} <= set(removed(pmm, vault))
+    assert pmm("changes", vault).stderr == ""
+    Folder(store).git("fsck", "--strict")
+
+
+def test_a_full_disk_is_named_and_costs_no_snapshot(pmm, vault, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    pmm("snapshot", vault.write({"a.md": "- otters\n"}))
+    with monkeypatch.context() as patch:
+        vault.write({"a.md": "- herons\n"})
+        patch.setattr(Path, "write_bytes", full)
+        assert "(No space left on device)" in pmm("snapshot", vault).stderr
+    assert "Recorded" in pmm("snapshot", vault).stdout
+    assert removed(pmm, vault) == ["- otters"]

@@ -38,3 +38,11 @@ def test_what_a_journal_line_means(text, meant):
 def test_bad_front_matter_costs_only_itself():
     entries = parse("---\nname: [unclosed\n---\n\nSee [[a]].\n")
     assert [link.target for entry in entries for link in entry.links] == ["a"]
+
+
+def test_among_many_files_of_one_name_only_a_few_are_weighed():
+    resolver = Resolver(f"skills/s{number}/SKILL.md" for number in range(5000))
+    for text, meant in (("SKILL.md", "skills/s7/SKILL.md"), ("s4321/SKILL.md", "skills/s4321/SKILL.md")):
+        [link] = parse(text)[0].links
+        assert resolver.resolve(link, "skills/s7/SKILL.md") == meant
+        assert sum(map(len, resolver.candidates(link, "skills/s7/SKILL.md"))) < 100

@@ -7,7 +7,7 @@ import pytest
 
 from pmm_desktop.agents import journal_date
 from pmm_desktop.vault import scan
-from pmm_desktop.vault.layout import MAX_FILE_BYTES
+from pmm_desktop.vault.layout import MAX_DEPTH, MAX_FILE_BYTES
 from tests.support import PMM, RUN, Folder, edges_of, stored_bytes
 
 SAVED_AS = {
@@ -122,3 +122,11 @@ def test_too_many_files_are_refused_by_name(pmm, vault, monkeypatch):
 )
 def test_which_files_are_journals(path, day):
     assert journal_date(path) == day
+
+
+def test_folders_past_the_limit_of_depth_are_named_and_the_rest_is_read(pmm, vault):
+    near, far = (f"{'a/' * depth}x.md" for depth in (MAX_DEPTH, MAX_DEPTH + 1))
+    vault.commit({near: "- near", far: "- far"})
+    assert ids(pmm.json("graph", vault)) == {near}
+    done = pmm("snapshot", vault)
+    assert ("Recorded" in done.stdout, "deeper than the limit of 100 folders" in done.stderr) == (True, True)

@@ -105,6 +105,8 @@ def test_promote_and_undo(mapped, vault):
     mapped.until(lambda: pocket() == "Sun Oven" and "Solar Kiln" not in phrases())
     assert "Sun Oven" in vault.text(FILE_NAME)
     mapped.act("Edit: Undo").until(lambda: pocket() == "General" and "Solar Kiln" in phrases())
+    mapped.act("Edit: Redo").until(lambda: pocket() == "Sun Oven" and "Solar Kiln" not in phrases())
+    mapped.act("Edit: Undo").until(lambda: pocket() == "General" and "Solar Kiln" in phrases())
     panel.table.setCurrentItem(panel.table.topLevelItem(0))
     mapped.act("Edit: Dismiss the emerging project").until(lambda: "Solar Kiln" not in phrases())
     assert read_settings(vault.path).emerging.dismissed == ("Solar Kiln",)

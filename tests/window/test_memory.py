@@ -219,8 +219,9 @@ def test_the_vault_goes_and_comes_back(app, history, tmp_path):
     app.until(lambda: "Shelf" in app.nodes())
 
 
-def test_switching_stopping_and_closing_in_mid_load(app, year, pottery):
+def test_switching_stopping_and_closing_in_mid_load(app, year, pottery, home):
     def start_year():
+        shutil.rmtree(home / "cache", ignore_errors=True)
         app.window.opener.open(year[0].path)
         app.until(lambda: app.state.connection.progress and app.state.connection.progress.done)
 
@@ -228,7 +229,9 @@ def test_switching_stopping_and_closing_in_mid_load(app, year, pottery):
     assert len(app.open(pottery).nodes()) == 15
     start_year()
     app.window.status.stop.click()
-    app.until(lambda: "stopped" in app.banner() or app.state.connection.status.version)
+    app.until(lambda: "Loading was stopped" in app.banner())
+    app.qtbot.wait(2500)  # Past the time at which it would look at the vault again.
+    assert (app.state.connection.status.version, app.state.connection.progress) == (0, None)
     app.act("File: Rebuild").until(lambda: app.state.connection.progress and app.state.connection.progress.done)
     worker = app.state.connection.client.process_id
     app.close()

@@ -1,0 +1,35 @@
+import os
+import sys
+import time
+
+import pytest
+
+from pmm_desktop.parallel import batches, in_parallel
+
+
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+
+
+def test_a_helper_takes_a_share():
+    process_ids = []
+    for process_id in in_parallel(eval, ["__import__('os').getpid()"] * 12):
+        process_ids.append(process_id)
+        time.sleep(0.05)
+    assert (len(process_ids), len(set(process_ids))) == (12, 2)
+
+
+@pytest.mark.parametrize("program", ["/nowhere/python", "/bin/false"])
+def test_all_is_done_where_no_helper_can_run(monkeypatch, program):
+    monkeypatch.setattr(sys, "executable", program)
+    assert sorted(in_parallel(abs, range(-30, 0))) == list(range(1, 31))
+
+
+def test_a_job_that_fails_raises_its_own_error():
+    with pytest.raises(ValueError, match="invalid literal"):
+        list(in_parallel(int, ["x", *"123456789"]))
+
+
+def test_batches():
+    assert batches([1, 9, 2, 3, 2], cost=int, budget=5) == [[9], [3, 2], [2, 1]]

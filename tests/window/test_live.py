@@ -1,0 +1,181 @@
+"""The window while its vault changes under it."""
+
+import itertools
+import math
+import random
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+from PySide6.QtWidgets import QDialog
+
+from pmm_desktop.scene.views import AttentionView, MemoryView
+from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
+from pmm_desktop.vault.settings import read_settings
+from tests.driver import texts
+from tests.support import stored_bytes
+
+GRAPH = "memory/graph.md"
+#: All that the page knows of its scene, in no particular order.
+CONTENT = """(s => [
+    s.nodes.map(n => [n.id, n.label, n.group, n.presence, n.detail, n.sessions, n.edges.length, n.radius.toFixed(3)]),
+    s.edges.map(e => [e.source.id, e.target.id, e.kind, e.presence, e.label, e.section, s.evidence[e.index]]),
+    s.hulls.map(h => [h.name, h.members.map(n => n.id)]),
+].map(rows => rows.map(row => JSON.stringify(row)).sort())
+    .concat([s.steps, s.groups, s.projects, s.sections]))(graph.shown.scene)"""
+
+
+def after(app, change):
+    version = app.state.connection.status.version
+    change()
+    app.until(lambda: app.state.connection.status.version > version)
+    app.settle()
+
+
+@pytest.mark.parametrize("view", [MemoryView(), AttentionView()], ids=["memory", "attention"])
+def test_a_page_that_got_differences_shows_what_a_new_one_does(launch, pottery, view):
+    pottery.commit({"memory/2026-03-01.md": "Read a.md and b.md", "a.md": "[[b]]", "b.md": ""})
+    app = launch().open(pottery)
+    app.state.show(view)
+    app.settle().js("(window.first = graph.shown.scene, 0)")
+    for change in (
+        lambda: pottery.write({"c.md": "[[a]] [[Idea]]", "memory/2026-03-02.md": "Deployed c.md, b.md and a.md"}),
+        lambda: pottery.append("memory/vectors.md", "Cluster: tools → [[[Kiln]], [[Rib]]] | theme: x\n"),
+        lambda: pottery.write({"c.md": None, "memory/2026-03-01.md": "Read b.md"}),
+        lambda: pottery.edit(GRAPH, "[[Ana]] → owns → [[Kiln]]\n", "").commit(),
+    ):
+        after(app, change)
+    assert app.js("graph.shown.scene === first")
+    fresh = launch().open(pottery)
+    fresh.state.show(view)
+    assert app.js(CONTENT) == fresh.settle().js(CONTENT)
+    app.window.graph.reload()
+    assert app.settle().js(CONTENT) == fresh.js(CONTENT)
+
+
+def test_forty_new_links_in_quick_succession_settle_near_their_neighbours(launch, vault):
+    chance = random.Random(0)
+    app = launch().open(
+        vault.write({GRAPH: "".join(f"[[N{n}]] → r → [[N{chance.randrange(n)}]]\n" for n in range(1, 120))})
+    )
+    before, anchors = app.positions(), {f"New{n}": f"N{chance.choice([0, 0, n])}" for n in range(40)}
+    for name, anchor in anchors.items():
+        vault.append(GRAPH, f"[[{name}]] → r → [[{anchor}]]\n")
+        app.qtbot.wait(200)
+    app.until(lambda: "New39" in app.nodes())
+    placed = app.settle().positions()
+    assert {name: placed[name] for name in before} == before
+    assert max(math.dist(placed[name], placed[anchor]) for name, anchor in anchors.items()) < 160
+    assert min(math.dist(placed[a], placed[b]) for a, b in itertools.product(anchors, placed) if a != b) > 10
+    app.qtbot.wait(700)
+    app.close()
+    again = launch().open(vault).positions()
+    assert all(math.dist(again[name], at) < 2 for name, at in placed.items())
+
+
+def test_a_hard_reset_raises_the_alarm(app, vault):
+    vault.commit({"MEMORY.md": "- The key is under the blue pot\n"})
+    panel = app.open(vault).act("Go: Forgotten").docks.forgotten
+    after(app, lambda: vault.edit("MEMORY.md", "blue", "red"))
+    after(app, lambda: vault.append("MEMORY.md", "- Ana is allergic to wasps\n").commit())
+    vault.git("reset", "--hard", "HEAD~1")
+    app.until(lambda: app.banner() == "1 entry just went from MEMORY.md." and panel.list.count())
+    assert [text.partition("\n")[0] for text in texts(panel.list)] == ["Ana is allergic to wasps"]
+
+
+def test_erasing_the_snapshots_leaves_a_deleted_key_in_none_of_the_apps_files(app, pmm, pottery, home):
+    app.open(pottery.append("memory/timeline.md", "**2026-03-20** — The key is zebrakey\n"))
+    pmm("viz", pottery, "--no-open")
+    pmm("graph", pottery.age())
+    app.state.prefer_for_vault(recent_queries=("zebrakey",))
+    after(app, lambda: pottery.edit("memory/timeline.md", "**2026-03-20** — The key is zebrakey\n", ""))
+    pmm("query", pottery, "key", "--history")
+    assert b"zebrakey" in stored_bytes(home)
+    app.act("Edit: Preferences…").dialog(PreferencesDialog).erase.click()
+    after(app, lambda: app.confirm(app.dialog()))
+    assert "zebrakey" not in str(app.positions())
+    app.close()
+    assert list(home.glob("cache/positions/*"))
+    assert b"zebrakey" not in stored_bytes(home)
+
+
+def test_protection_from_above_the_vault_holds_at_once(app, vault):
+    vault.write({"memory/config.md": "", "memory/people/ana.md": "", "memory/people/bo.md": ""})
+    assert app.open(vault.path / "memory/people").nodes() == {"ana.md", "bo.md"}
+    app.qtbot.wait(2500)  # Until it has stopped looking again by itself.
+    vault.write({"memory/config.md": "- bo.md: protected"})
+    app.until(lambda: app.nodes() == {"ana.md"})
+
+
+def test_a_renamed_vault_keeps_when_it_was_last_looked_at(launch, vault, tmp_path):
+    vault.commit({"a.md": "first"})
+    vault.commit({"b.md": "second"})
+    launch().open(vault).close()
+    vault.commit({"c.md": "third"})
+    app = launch().open(vault.path.rename(tmp_path / "renamed"))
+    changes = app.act("Go: Changes").docks.changes
+    app.until(lambda: changes.change_list.counts == {"added": 1})
+    assert app.state.vault_preferences.seen_time
+
+
+def test_every_menu_opens_twice_and_every_action_runs(app, pottery, monkeypatch):
+    monkeypatch.setattr("pmm_desktop.ui.panels.reader.QDesktopServices.openUrl", lambda _: True)
+    pottery.commit()
+    window = app.open(pottery).window
+    menus = [window.menus.recent, *(action.menu() for action in window.menuBar().actions())]
+    ran = set()
+    for name, action in window.menus.actions.items():
+        for menu in menus * 2:
+            menu.popup(window.pos())
+            menu.hide()
+        if name == "Edit: Promote the emerging project…":
+            app.act("View: Attention")
+        if action.isEnabled() and name != "File: Quit":
+            app.act(name).qtbot.wait(20)
+            ran.add(name)
+        for dialog in window.findChildren(QDialog):
+            dialog.reject()
+        if app.state.root != pottery.path:
+            next(a for a in window.menus.recent.actions() if a.text().endswith("vault")).trigger()
+            app.settle()
+    assert window.menus.actions.keys() - ran == {"File: Quit", "Edit: Undo", "Edit: Redo"}
+    app.settle().act("File: Quit")
+    assert not window.isVisible()
+
+
+def test_a_write_that_waits_for_loading_is_made_before_the_window_closes(app, pottery):
+    app.window.opener.open(pottery.path)
+    app.state.connection.write(lambda w: w.always_recall(), then=print)
+    app.state.connection.write(lambda w: w.dismiss("tea break"), then=print)
+    app.close()
+    assert "- Mode: auto" in pottery.text("memory/config.md")
+    assert read_settings(pottery.path).emerging.dismissed == ("tea break",)
+
+
+def test_the_worker_ends_when_the_window_is_killed_in_the_middle_of_a_long_call(pottery):
+    code = f"""
+import itertools, pathlib, time
+from pmm_desktop.scene.views import MemoryView
+from pmm_desktop.worker.messages import Call, Open, Status
+from pmm_desktop.worker.process import WorkerProcess
+worker = WorkerProcess(Open(pathlib.Path({str(pottery.path)!r}), MemoryView()))
+worker.listen(lambda report: isinstance(report, Status) and print(worker.process_id, flush=True))
+input()
+worker.send(Call("long", "matching", (itertools.repeat(""),), {{}}))
+time.sleep(60)
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as window:
+        worker = psutil.Process(int(window.stdout.readline()))
+        window.stdin.write(b"\n")
+        window.stdin.flush()
+        while worker.cpu_percent(0.2) < 20:
+            assert window.poll() is None
+        window.kill()
+    deadline = time.monotonic() + 20
+    with suppress(psutil.NoSuchProcess):
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
