@@ -57,6 +57,10 @@ class LooseObjects:
                     sizes.append(os.path.getsize(os.path.join(folder, name)))
         return sizes
 
+    def is_damaged(self, name: str) -> bool:
+        file = self._folder / name[:2] / name[2:]
+        return not _is_sound(file) and file.exists()
+
     def remove_damaged(self) -> None:
         for file in self.files().values():
             if file.parent.name not in ("pack", "info") and not _is_sound(file):

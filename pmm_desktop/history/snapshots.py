@@ -180,15 +180,16 @@ class SnapshotStore:
     def _continue(self) -> LineWriter:
         """A writer for the next snapshot."""
         view = self._prepare()
-        if self._size_bound is None:
-            sizes = self._objects.sizes()
-            self._size_bound = sum(sizes)
-            if 0 in sizes:
-                self._repair()
         if self._writer.head != (head := view.head()) or not head:
             try:
                 self._writer = LineWriter(self._objects, head, view.files(head))
             except MissingObjectError:
+                self._repair()
+        if self._size_bound is None:
+            sizes = self._objects.sizes()
+            self._size_bound = sum(sizes)
+            # The last snapshot's files can still be taken again from the vault, so their damage can't wait.
+            if 0 in sizes or any(map(self._objects.is_damaged, self._writer.files.values())):
                 self._repair()
         return self._writer
 
