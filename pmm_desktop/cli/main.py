@@ -1,5 +1,6 @@
 """The entry point of `pmm`."""
 
+import atexit
 import gc
 import os
 import sys
@@ -20,6 +21,7 @@ def main(arguments: list[str] | None = None) -> int:
         from pmm_desktop.workspace import Workspace
 
         gc.set_threshold(*UNHURRIED_COLLECTION)
+        atexit.register(gc.freeze)  # Python's last collection would walk all that was read, for nothing.
         options.root = root = find_root(options.folder)
         if is_too_broad(root) and not options.force:
             raise PmmError(f"{root} is a home or system folder. Name the vault inside it, or add --force.")
