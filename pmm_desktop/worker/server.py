@@ -49,6 +49,8 @@ class Server:
         self._waiting: list[tuple[Call, Stage | None]] = []
         self._progress_due = 0.0
         self._has_worked = False
+        #: By the user, and so only the user starts loading again.
+        self._is_stopped = False
 
     def run(self) -> None:
         self._start(self._vault.refresh())
@@ -79,6 +81,7 @@ class Server:
                 self._start(vault.refresh(afresh=afresh))
             case Cancel() if self._job:
                 self._stop()
+                self._is_stopped = True
                 vault.fail("Loading was stopped. Rebuild starts it again.")
             case Drawn():
                 vault.page_has_drawn()
@@ -100,6 +103,7 @@ class Server:
     def _start(self, job: Generator[Progress, None, None]) -> None:
         """Its first slice runs at once, so that no later call is answered from what it is about to replace."""
         self._stop()
+        self._is_stopped = False
         self._job, self._progress_due = job, time.monotonic() + _PROGRESS_SECONDS
         self._work()
 
@@ -111,7 +115,7 @@ class Server:
     def _work(self) -> None:
         vault, job, self._job = self._vault, self._job, None
         if not job:
-            if vault.watcher.due():
+            if not self._is_stopped and vault.watcher.due():
                 self._start(vault.refresh(saved=vault.watcher.saved))
             elif vault.needs_another_look:
                 self._start(vault.refresh())
