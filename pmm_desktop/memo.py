@@ -1,5 +1,6 @@
 """The one way to remember a result for as long as what it was made from stays the same."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Container, Hashable
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
@@ -14,7 +15,8 @@ class Memo(Generic[K, V]):
 
     def __init__(self, most: int | None = None) -> None:
         self._most = most
-        self._kept: dict[K, tuple[object, V]] = {}
+        # A plain dict is slow to find its oldest key once many have been deleted.
+        self._kept: dict[K, tuple[object, V]] = OrderedDict() if most else {}
 
     def get(self, key: K, inputs: object, make: Callable[P, V], /, *args: P.args, **kwargs: P.kwargs) -> V:
         """The value kept under `key` if it was made from equal `inputs`; else that of `make(*args, **kwargs)`."""

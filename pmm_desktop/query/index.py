@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from msgspec import Struct
+from msgspec.msgpack import Decoder
 from msgspec.structs import astuple
+from stringzilla import contains
 
 from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.entry import SCAFFOLDING, Entry
@@ -14,16 +16,15 @@ from pmm_desktop.parsing.words import words
 from pmm_desktop.problems import Progress
 from pmm_desktop.query.terms import flat
 from pmm_desktop.storage.index import Index, StaleIndexError, pack, unpack
-from pmm_desktop.vault.documents import ENTRIES
 
 #: An entry's row is its group's number times this, plus its position there. So neighbours are a row apart.
 ROWS_PER_GROUP = 1 << 24
-_ROWS_PER_CHUNK = 8
-_RECENT_CHUNKS = 600
+_RECENT_ENTRIES = 4000
 #: Past this many bytes, searching a group takes longer than fetching one entry of it.
-_LONG_TEXT = 20_000
+_LONG_TEXT = 50_000
 _SECONDS_IN_A_BATCH = 0.2
 _SEPARATOR = "\0"
+_ENTRY = Decoder(Entry)
 _TABLES = """
     create table if not exists {0}_group (
         number integer primary key autoincrement, key unique,
@@ -31,7 +32,7 @@ _TABLES = """
     );
     create index if not exists {0}_order on {0}_group (timestamp desc, path, key);
     create table if not exists {0}_text (number integer primary key, flat);
-    create table if not exists {0}_entries (first_row integer primary key, entries);
+    create table if not exists {0}_entry (row integer primary key, entry);
     create virtual table if not exists {0}_words using fts5(text, content='', tokenize='porter unicode61');
     create table if not exists text_edition (name primary key, edition);
 """
@@ -74,7 +75,7 @@ class TextIndex:
         #: Rises with each write by any process. This is the one that `_groups` are of.
         self._edition = -1
         self._state: object = None
-        self._chunks = Memo[int, list[Entry]](_RECENT_CHUNKS)
+        self._entries = Memo[int, Entry](_RECENT_ENTRIES)
         self._texts = Memo[None, dict[int, bytes]]()
         self._loaded_texts: dict[int, bytes] = {}
         index.require(_TABLES.format(name))
@@ -115,8 +116,7 @@ class TextIndex:
         return self._groups[row // ROWS_PER_GROUP]
 
     def entry_at(self, row: int) -> Entry:
-        first = row - row % _ROWS_PER_CHUNK
-        return self._chunks.get(first, None, self._load_chunk, first)[row - first]
+        return self._entries.get(row, None, self._load_entry, row)
 
     def at(self, row: int) -> tuple[Origin, Entry]:
         return self.group_of(row).origin, self.entry_at(row)
@@ -130,13 +130,13 @@ class TextIndex:
         """Those of the wanted groups that have some `flat` text, even inside a word: by path, or newest first."""
         text = containing.encode()
         for number, flat_text in self._flat_texts().items():
-            if text in flat_text and wanted(self._groups[number]):
+            if contains(flat_text, text) and wanted(self._groups[number]):
                 yield from _rows_with(number, flat_text, text)
 
     def may_contain(self, row: int, text: str) -> bool:
         """False only if the row's entry can't have some `flat` text. It is quicker than fetching the entry."""
         flat_text = self._flat_texts()[row // ROWS_PER_GROUP]
-        return len(flat_text) > _LONG_TEXT or text.encode() in flat_text
+        return len(flat_text) > _LONG_TEXT or contains(flat_text, text.encode())
 
     def frequency(self, term: str, most: int) -> int:
         """How many entries have the term, counting no further than `most`."""
@@ -167,7 +167,7 @@ class TextIndex:
         return sum(edition for (edition,) in self._rows("select edition from text_edition where name = ?", self._name))
 
     def _flat_texts(self) -> dict[int, bytes]:
-        """By group, in order. They are kept in memory, where they are searched four times as fast as by SQLite."""
+        """By group, in order. They are kept in memory, where StringZilla searches them many times as fast as SQLite."""
         return self._texts.get(None, self._edition, self._load_texts)
 
     def _load_texts(self) -> dict[int, bytes]:
@@ -178,10 +178,8 @@ class TextIndex:
         self._loaded_texts = {number: known[number] for (number,) in order}
         return self._loaded_texts
 
-    def _load_chunk(self, first: int) -> list[Entry]:
-        return unpack(
-            self._index.value(f"select entries from {self._name}_entries where first_row = ?", first), ENTRIES
-        )
+    def _load_entry(self, row: int) -> Entry:
+        return unpack(self._index.value(f"select entry from {self._name}_entry where row = ?", row), _ENTRY)
 
     def _load_groups(self) -> None:
         with self._index.reading():
@@ -212,7 +210,7 @@ class TextIndex:
             statement = f"insert into {name}_words ({name}_words, rowid, text) values ('delete', ?, ?)"
             self._index.write(statement, enumerate(_indexed_texts(flat_text.decode()), first))
             self._rows("delete from {}_text where number = ?", number)
-            self._rows("delete from {}_entries where first_row >= ? and first_row < ?", first, first + ROWS_PER_GROUP)
+            self._rows("delete from {}_entry where row >= ? and row < ?", first, first + ROWS_PER_GROUP)
 
     def _insert(self, prepared: "_Prepared") -> None:
         group, name = prepared.group, self._name
@@ -222,8 +220,7 @@ class TextIndex:
             first = number * ROWS_PER_GROUP
             self._groups[number] = group
             self._rows("insert into {}_text values (?, ?)", number, prepared.flat_text.encode())
-            chunks = ((first + at * _ROWS_PER_CHUNK, chunk) for at, chunk in enumerate(prepared.chunks))
-            self._index.write(f"insert into {name}_entries values (?, ?)", chunks)
+            self._index.write(f"insert into {name}_entry values (?, ?)", enumerate(prepared.entries, first))
             self._index.write(f"insert into {name}_words (rowid, text) values (?, ?)", enumerate(prepared.texts, first))
 
 
@@ -233,7 +230,7 @@ class _Prepared(Struct, frozen=True, gc=False):
     group: Group
     flat_text: str
     texts: list[str]
-    chunks: list[bytes]
+    entries: list[bytes]
 
 
 def _prepare(key: str, origin: Origin, entries: list[Entry]) -> _Prepared:
@@ -243,7 +240,7 @@ def _prepare(key: str, origin: Origin, entries: list[Entry]) -> _Prepared:
         Group(key, origin, len(entries), min(dates, default=""), max(dates, default="")),
         flat_text,
         _indexed_texts(flat_text),
-        [pack(entries[first : first + _ROWS_PER_CHUNK]) for first in range(0, len(entries), _ROWS_PER_CHUNK)],
+        list(map(pack, entries)),
     )
 
 

@@ -60,5 +60,6 @@ class HitMaker:
                 options.append(r"\W?".join(map(re.escape, WORD.findall(term))))
             else:
                 stem = re.escape(_ENDING.sub("", term))
-                options.append(rf"(?<!{letter}){stem}{letter}{{0,{4 if len(term) > 3 else 1}}}")
+                # The stem comes before the look-behind, so that the search can skip to it.
+                options.append(rf"{stem}(?<!{letter}{stem}){letter}{{0,{4 if len(term) > 3 else 1}}}")
         return re.compile("|".join(options))

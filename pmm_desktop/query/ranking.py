@@ -102,13 +102,14 @@ def _ordered(index: TextIndex, query: Query, weights: list[Weights], admits: Adm
     if len(weights) > 1:
         beside = (row + step for row in best[:20] for step in (-1, 1))
         best = list(dict.fromkeys([*best, *(row for row in beside if row in own)]))
+    # A keyword stands on its own. Only a question can be answered across neighbouring entries.
+    nearby = _NEARBY.items() if len(weights) > 1 else ()
     boost, scores = _Boost(query), {}
     for row in best:
         score = 0.0
         for by_row, by_file in zip(weights, in_file, strict=True):
             if best_in_file := by_file.get(row // ROWS_PER_GROUP, 0):
-                # A keyword stands on its own. Only a question can be answered across neighbouring entries.
-                around = sum(share * by_row.get(row + step, 0) for step, share in _NEARBY.items()) * (len(weights) > 1)
+                around = sum([share * by_row[row + step] for step, share in nearby if row + step in by_row])
                 here = by_row.get(row, 0)
                 score += here + min(around, best_in_file) * (0.3 if here else 1) + _IN_FILE * best_in_file
         scores[row] = score * boost.of(*index.at(row))

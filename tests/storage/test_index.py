@@ -60,7 +60,7 @@ def test_after_a_save_only_that_file_is_parsed_and_indexed(pmm, pottery, monkeyp
             f"update {column} = ?"
             for column in ("revision set value", "delta_entries set entries", "change set record")
         ),
-        "update present_entries set entries = ?",
+        "update present_entry set entry = ?",
         "alter table delta drop column oldest",
         "alter table present_group rename column size to length",
         "delete from delta_entries",
