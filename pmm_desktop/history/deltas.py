@@ -7,10 +7,9 @@ from collections import defaultdict
 from collections.abc import Container, Generator, Iterable, Iterator
 
 from msgspec.msgpack import Decoder
-from msgspec.structs import astuple
 
 from pmm_desktop.history.repository import Repository
-from pmm_desktop.history.revision import Delta
+from pmm_desktop.history.revision import Delta, delta_key
 from pmm_desktop.history.versions import Comparison, DeltaEntries, DeltaIds, FileVersions, Job, OnDisk, compare_versions
 from pmm_desktop.memo import Memo
 from pmm_desktop.parallel import batches, in_parallel
@@ -21,7 +20,7 @@ from pmm_desktop.vault.working_tree import WorkingTree
 
 #: A draft is a delta of uncommitted work, which no commit or snapshot has needed so far.
 _TABLES = """
-    create table if not exists delta (key integer primary key, path, old, new, size, activity, oldest, is_same_text);
+    create table if not exists delta (key integer primary key, size, activity, oldest, is_same_text);
     create table if not exists delta_entries (key unique, entries);
     create table if not exists delta_ids (key integer primary key, ids);
     create table if not exists draft (key integer primary key);
@@ -38,17 +37,16 @@ class DeltaStore:
     def __init__(self, layout: Layout, tree: WorkingTree, index: Index) -> None:
         self._layout, self._tree, self._index = layout, tree, index
         index.require(_TABLES)
-        with index.reading():
-            rows = index.rows("select key, path, old, new, size, activity, oldest, is_same_text from delta")
-            deltas = (Delta(*row) for row in rows)
-            self._deltas = {(delta.path, delta.old, delta.new): delta for delta in deltas}
-            self._drafts: set[int] = {key for (key,) in index.rows("select key from draft")}
-            self._unreadable: set[str] = {blob for (blob,) in index.rows("select id from unreadable_blob")}
+        self._drafts: set[int] = {key for (key,) in index.rows("select key from draft")}
+        self._unreadable: set[str] = {blob for (blob,) in index.rows("select id from unreadable_blob")}
+        #: Those that this process has met, by path and blobs.
+        self._deltas: dict[tuple[str, str, str], Delta] = {}
         self._entries = Memo[int, DeltaEntries](_RECENT_DELTAS)
 
     def find(self, path: str, old: str, new: str) -> Delta | None:
         """None if `compare` could not read one of the two. A version that is no text counts as no file before."""
-        return self._deltas.get((path, "" if old in self._unreadable else old, new))
+        blobs = path, "" if old in self._unreadable else old, new
+        return self._deltas.get(blobs) or self._load(blobs)
 
     def entries(self, key: int) -> DeltaEntries:
         return self._entries.get(key, None, self._load_entries, key)
@@ -93,6 +91,14 @@ class DeltaStore:
             self._drafts -= stale
             self._deltas = {blobs: delta for blobs, delta in self._deltas.items() if delta.key not in stale}
 
+    def _load(self, blobs: tuple[str, str, str]) -> Delta | None:
+        key, statement = delta_key(*blobs), "select size, activity, oldest, is_same_text, key in draft from delta"
+        for size, activity, oldest, is_same_text, is_draft in self._index.rows(f"{statement} where key = ?", key):
+            self._deltas[blobs] = Delta(key, *blobs, size, activity, oldest, bool(is_same_text))
+            if is_draft:
+                self._drafts.add(key)
+        return self._deltas.get(blobs)
+
     def _load_entries(self, key: int) -> DeltaEntries:
         return unpack(self._index.value("select entries from delta_entries where key = ?", key), _ENTRIES)
 
@@ -106,7 +112,7 @@ class DeltaStore:
             for blob in rest:
                 if blob == stretch[-1] or blob in self._unreadable or blob in missing:
                     continue
-                if delta := self._deltas.get((path, stretch[-1], blob)):
+                if delta := self.find(path, stretch[-1], blob):
                     needed.add(delta.key)
                     if len(stretch) > 1:
                         yield path, stretch
@@ -146,7 +152,7 @@ class DeltaStore:
             mark = "insert into draft select ?1 where not exists (select 1 from delta where key = ?1)"
             self._index.write(mark if as_drafts else "delete from draft where key = ?", ((key,) for key in found))
             for statement, rows in (
-                ("delta values (?, ?, ?, ?, ?, ?, ?, ?)", [astuple(packed.delta) for packed in found.values()]),
+                ("delta values (?, ?, ?, ?, ?)", [_row(packed.delta) for packed in found.values()]),
                 ("delta_entries values (?, ?)", [(key, packed.entries) for key, packed in found.items()]),
                 ("delta_ids values (?, ?)", [(key, packed.ids) for key, packed in found.items()]),
                 ("unreadable_blob values (?)", [(blob,) for blob in comparison.unreadable]),
@@ -155,6 +161,10 @@ class DeltaStore:
         self._drafts = self._drafts | found.keys() if as_drafts else self._drafts - found.keys()
         self._unreadable |= comparison.unreadable
         self._deltas.update(((p.delta.path, p.delta.old, p.delta.new), p.delta) for p in found.values())
+
+
+def _row(delta: Delta) -> tuple[object, ...]:
+    return delta.key, delta.size, delta.activity, delta.oldest, delta.is_same_text
 
 
 def _cost(file: FileVersions) -> int:

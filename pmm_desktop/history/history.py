@@ -8,10 +8,10 @@ from pmm_desktop.history.deltas import DeltaStore
 from pmm_desktop.history.presence import NOW
 from pmm_desktop.history.repository import MissingObjectError, Repository, find_repository
 from pmm_desktop.history.revision import WORKTREE, FileChange, Revision, revision_of
-from pmm_desktop.history.revision_log import LogSource, RevisionLog
+from pmm_desktop.history.revision_log import Checkpoint, LogSource, RevisionLog
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError, Problem, Progress
-from pmm_desktop.storage.index import Index
+from pmm_desktop.storage.index import CacheTable, Index
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.working_tree import WorkingTree
 
@@ -174,7 +174,8 @@ class History:
         if not reader:
             return self.log if not self.log.source else RevisionLog()
         if (log := self._logs.get(reader)) is None or not log.leads_to(reader.line):
-            log = self._logs[reader] = RevisionLog(LogSource(reader, self.deltas, self._may_read))
+            checkpoints = CacheTable(self._index, "steps", Checkpoint)
+            log = self._logs[reader] = RevisionLog(LogSource(reader, self.deltas, self._may_read, checkpoints))
         yield from log.extend(reader.line)
         return log
 

@@ -4,6 +4,8 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
+from pmm_desktop.parsing.identity import stable_id
+
 WORKTREE = "worktree"
 _EPOCH = date(1970, 1, 1)
 
@@ -29,7 +31,7 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
     files: tuple[FileChange, ...] = ()
 
 
-class Delta(Struct, frozen=True, gc=False):
+class Delta(Struct, frozen=True, array_like=True, gc=False):
     """From one version of a file to another. The entries that came and went are in the index, under `key`."""
 
     key: int
@@ -46,7 +48,7 @@ class Delta(Struct, frozen=True, gc=False):
     is_same_text: bool
 
 
-class Revision(Struct, frozen=True, gc=False):
+class Revision(Struct, frozen=True, array_like=True, gc=False):
     id: str
     #: The revision that the deltas are measured from.
     base: str
@@ -69,6 +71,10 @@ class Revision(Struct, frozen=True, gc=False):
             return "uncommitted"
         hours, minutes = divmod((self.timestamp // 60 + self.zone) % 1440, 60)
         return f"snapshot at {hours:02}:{minutes:02}" if self.is_snapshot else f"commit {self.id[:7]}"
+
+
+def delta_key(path: str, old: str, new: str) -> int:
+    return stable_id(f"{old} {new} {path}")
 
 
 def revision_of(commit: Commit, deltas: tuple[Delta, ...] = (), *, is_snapshot: bool) -> Revision:

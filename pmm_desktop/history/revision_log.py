@@ -12,7 +12,11 @@ from pmm_desktop.history.presence import NEVER, Presence, closed, opened
 from pmm_desktop.history.revision import WORKTREE, Commit, Delta, FileChange, Revision, revision_of
 from pmm_desktop.parsing.entry import Entry, EntryKey
 from pmm_desktop.problems import Progress
+from pmm_desktop.storage.index import CacheTable
 from pmm_desktop.vault.working_tree import WorkingTree
+
+#: Fewer commits than this are sooner followed again than a checkpoint is written.
+_COMMITS_TO_A_CHECKPOINT = 200
 
 
 class Life(Struct, gc=False):
@@ -22,11 +26,19 @@ class Life(Struct, gc=False):
     copies: int = 1
 
 
+class Checkpoint(Struct, frozen=True):
+    """A log's steps up to some commit, from which a new process goes on."""
+
+    committed: list[Revision]
+    step_at: dict[str, int]
+
+
 class LogSource(Struct, frozen=True):
     reader: CommitReader
     deltas: DeltaStore
     #: Whether a version of a file may be read.
     may_read: Callable[[FileChange], bool]
+    checkpoints: CacheTable[Checkpoint]
 
 
 class RevisionLog:
@@ -42,6 +54,8 @@ class RevisionLog:
         self._files: dict[str, str] = {}
         self._deltas: dict[str, list[tuple[int, Delta]]] = defaultdict(list)
         self._uncommitted: dict[str, Delta] = {}
+        #: How many commits the stored checkpoint has.
+        self._checkpointed = 0
         #: The keys of the deltas from the last commit to the disk, whether or not they change any text.
         self.drafts: set[int] = set()
 
@@ -65,12 +79,13 @@ class RevisionLog:
 
     def leads_to(self, line: list[Commit]) -> bool:
         """Whether a line only adds to this one, and does not rewrite it."""
-        length = len(self.step_at)
-        return not length or (length <= len(line) and line[length - 1].id == next(reversed(self.step_at)))
+        return _leads_to(self.step_at, line)
 
     def extend(self, line: list[Commit]) -> Iterator[Progress]:
         assert self.source
         reader, deltas = self.source.reader, self.source.deltas
+        if not self.step_at and not reader.met_missing_objects:
+            self._resume(self.source.checkpoints.get(self._name), line)
         commits = [(commit, [*filter(self.source.may_read, commit.files)]) for commit in line[len(self.step_at) :]]
         series: dict[str, list[str]] = {}
         for _, files in commits:
@@ -84,6 +99,9 @@ class RevisionLog:
             if any(found) or any(file.new for file in files):
                 self._append(revision_of(commit, tuple(filter(None, found)), is_snapshot=self.is_snapshots))
             self.step_at[commit.id] = len(self.committed) - 1
+        if len(self.step_at) - self._checkpointed >= _COMMITS_TO_A_CHECKPOINT and not reader.met_missing_objects:
+            self.source.checkpoints.put(self._name, Checkpoint(self.committed, self.step_at))
+            self._checkpointed = len(self.step_at)
 
     def compare_with(self, tree: WorkingTree) -> Iterator[Progress]:
         """Make uncommitted work, if there is any, the last step."""
@@ -149,6 +167,16 @@ class RevisionLog:
             deltas=tuple(self._uncommitted.values()),
         )
 
+    @property
+    def _name(self) -> str:
+        return "snapshots" if self.is_snapshots else "git"
+
+    def _resume(self, checkpoint: Checkpoint | None, line: list[Commit]) -> None:
+        if checkpoint and _leads_to(checkpoint.step_at, line):
+            self.step_at, self._checkpointed = checkpoint.step_at, len(checkpoint.step_at)
+            for revision in checkpoint.committed:
+                self._append(revision)
+
     def _append(self, revision: Revision) -> None:
         for delta in revision.deltas:
             self._deltas[delta.path].append((len(self.committed), delta))
@@ -157,3 +185,7 @@ class RevisionLog:
             else:
                 del self._files[delta.path]
         self.committed.append(revision)
+
+
+def _leads_to(commits: dict[str, int], line: list[Commit]) -> bool:
+    return not commits or (len(commits) <= len(line) and line[len(commits) - 1].id == next(reversed(commits)))

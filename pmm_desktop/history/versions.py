@@ -6,9 +6,9 @@ from contextlib import closing
 from msgspec import Struct
 
 from pmm_desktop.history.repository import MissingObjectError, Repository, RepositoryAddress
-from pmm_desktop.history.revision import Delta
+from pmm_desktop.history.revision import Delta, delta_key
 from pmm_desktop.parsing.entry import Dialect, Entry
-from pmm_desktop.parsing.identity import entry_id, stable_id
+from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.parsing.reparse import Version, next_text, reparse, version_of
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.storage.index import pack, unpack
@@ -112,7 +112,7 @@ def _packed(path: str, older: _Parsed, newer: _Parsed, entries: DeltaEntries) ->
     left, activity = newer.version.entries, len(entries.added) + len(entries.removed)
     dates = (entry.date for entry in left if entry.date) if any(entry.date for entry in entries.removed) else ()
     delta = Delta(
-        key=stable_id(f"{older.blob} {newer.blob} {path}"),
+        key=delta_key(path, older.blob, newer.blob),
         path=path,
         old=older.blob,
         new=newer.blob,

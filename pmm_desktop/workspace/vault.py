@@ -30,6 +30,7 @@ def rules_of(inspection: Inspection, record: VaultRecord) -> str:
     parts = (
         __version__,
         INDEX_VERSION,
+        layout.root.as_uri(),  # A repository or a config.md above the vault sees it by its path.
         sorted(layout.agent.dialects),
         layout.is_code_project,
         inspection.protection.names,
