@@ -1,8 +1,10 @@
 """Lines between the files that sessions used together."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import date
-from itertools import combinations, islice
+from itertools import islice
+from math import comb
 
 from msgspec import Struct
 
@@ -36,11 +38,24 @@ class Usage(Struct, frozen=True):
 
     sessions: list[Session]
     accesses: dict[str, list[Session]]
-    lines: list[CoAccess]
 
     @property
     def score(self) -> int:
-        return sum(len(line.sessions) for line in self.lines)
+        """The sum of its lines' weights."""
+        return sum(comb(min(len(session.files), MOST_JOINED), 2) for session in self.sessions)
+
+    def lines(self) -> Iterator[CoAccess]:
+        """In order of their files. They are many, so they are made only for the map that is shown."""
+        joined = {s.date: {path: at for at, path in enumerate(islice(s.files, MOST_JOINED))} for s in self.sessions}
+        for path, sessions in self.accesses.items():
+            together = defaultdict(list)
+            for session in sessions:
+                for other in joined[session.date] if path in joined[session.date] else ():
+                    if path < other:
+                        together[other].append(session)
+            for other, shared in sorted(together.items()):
+                times_first = sum(joined[session.date][path] < joined[session.date][other] for session in shared)
+                yield CoAccess(path, other, shared) if times_first * 2 >= len(shared) else CoAccess(other, path, shared)
 
 
 class AttentionMap(Struct, frozen=True):
@@ -77,16 +92,8 @@ def attention_map(paths: list[str], sessions: list[Session], pockets: Pockets, p
 
 
 def _usage(sessions: list[Session]) -> Usage:
-    accesses, together = defaultdict(list), defaultdict(list)
-    in_order: Counter[tuple[str, str]] = Counter()
+    accesses = defaultdict(list)
     for session in sessions:
         for path in session.files:
             accesses[path].append(session)
-        for a, b in combinations(islice(session.files, MOST_JOINED), 2):
-            together[(a, b) if a < b else (b, a)].append(session)
-            in_order[a, b] += 1
-    lines = [
-        CoAccess(a, b, shared) if in_order[a, b] * 2 >= len(shared) else CoAccess(b, a, shared)
-        for (a, b), shared in sorted(together.items())
-    ]
-    return Usage(sessions, dict(sorted(accesses.items())), lines)
+    return Usage(sessions, dict(sorted(accesses.items())))

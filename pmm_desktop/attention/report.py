@@ -27,7 +27,7 @@ def attention_report(attention: AttentionMap, today: date, generated: str) -> di
                 "sessionType": line.type,
                 "dates": [session.date for session in line.sessions],
             }
-            for line in usage.lines
+            for line in usage.lines()
         ]
         return {"nodes": nodes, "edges": edges}
 

@@ -21,6 +21,8 @@ MOST_NOTES_IN_A_COMMIT = 25
 _STOCK_WORDS, _STOCK_DAYS = 8, 4
 _SUMMARY_WEIGHT = 2
 _TYPES = Vocabulary(SESSION_TYPES)
+_BY_JOURNALS, _BY_COMMITS = frozenset({Source.JOURNALS}), frozenset({Source.COMMITS})
+_BY_BOTH = _BY_JOURNALS | _BY_COMMITS
 
 
 class Session(Struct, frozen=True):
@@ -67,9 +69,9 @@ class SessionFinder:
                 for use in counted.journal.uses:
                     path = use.line not in stock and resolver.resolve(use.link, counted.journal.document.path)
                     if path and documents[path].date != day:
-                        files[path] = frozenset({Source.JOURNALS})
+                        files[path] = _BY_JOURNALS
             for _, paths in committed:
-                files |= {path: files.get(path, frozenset()) | {Source.COMMITS} for path in paths}
+                files |= {path: _BY_BOTH if Source.JOURNALS in files.get(path, ()) else _BY_COMMITS for path in paths}
             messages = list(dict.fromkeys(message for message, _ in committed))
             sessions.append(Session(day, own, files, *_describe(written, messages, projects, usual)))
         return sessions

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from pmm_desktop.graph.facts import EdgeSet, presence_of, stated_graph
 from pmm_desktop.graph.files import FileIndex, file_label
 from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, NodeType, Occurrence
-from pmm_desktop.graph.occurrences import FileHistory, file_history
+from pmm_desktop.graph.occurrences import FileHistory, bearing_entries, file_history
 from pmm_desktop.graph.temporal import temporal_edges
 from pmm_desktop.history.presence import NEVER, NOW, Presence, intersection, union
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import LinkStyle
+from pmm_desktop.parsing.entry import Entry, LinkStyle
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.layout import Layout
 
@@ -43,6 +43,7 @@ class GraphBuilder:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        self._entries = Memo[str, list[Entry]]()
         self._histories = Memo[str, FileHistory]()
         self._files = Memo[None, FileIndex]()
         self._stated = Memo[None, _Stated]()
@@ -63,8 +64,8 @@ class GraphBuilder:
             for path, history in histories.items()
             if path not in files.pmm_paths
         ]
-        self._histories.keep_only(histories)
-        self._notes.keep_only(histories)
+        for memo in (self._entries, self._histories, self._notes):
+            memo.keep_only(histories)
 
         nodes, edges = dict(stated.graph.nodes), list(stated.graph.edges)
         for note in notes:
@@ -75,8 +76,8 @@ class GraphBuilder:
         return Graph(nodes, edges, stated.graph.clusters)
 
     def _history(self, path: str, document: Document | None, log: RevisionLog) -> FileHistory:
-        deltas = log.deltas(path)
-        return self._histories.get(path, (log, document, len(deltas), deltas[-1:]), file_history, path, document, log)
+        deltas, entries = log.deltas(path), self._entries.get(path, document, bearing_entries, document)
+        return self._histories.get(path, (log, document, len(deltas), deltas[-1:]), file_history, path, entries, log)
 
 
 def _state(histories: list[FileHistory], files: FileIndex, at: int) -> _Stated:

@@ -14,11 +14,16 @@ class FileHistory(Struct, frozen=True, eq=False, gc=False):
     occurrences: list[Occurrence]
 
 
-def file_history(path: str, document: Document | None, log: RevisionLog) -> FileHistory:
+def bearing_entries(document: Document | None) -> list[Entry]:
+    return list(filter(_bears_on_graph, document.entries)) if document else []
+
+
+def file_history(path: str, current: list[Entry], log: RevisionLog) -> FileHistory:
+    """`current` are the file's `bearing_entries`."""
     lives = log.lives(path, _bears_on_graph)
     gone = dict(lives)
     occurrences = []
-    for entry in filter(_bears_on_graph, document.entries if document else ()):
+    for entry in current:
         life = lives.get(key := (entry.kind, entry.text))
         gone.pop(key, None)
         occurrences.append(Occurrence(path, entry, life.presence if life else ALWAYS, is_current=True))

@@ -129,6 +129,7 @@ class History:
         self.other_branches, self._branches_read_at = revisions, state
 
     def close(self) -> None:
+        """Let go of the repositories' files and caches. They are opened again when they are next read."""
         for reader in self.readers:
             reader.repository.close()
 

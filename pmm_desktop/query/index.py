@@ -90,6 +90,7 @@ class TextIndex:
         if state == self._state and self.is_up_to_date:
             return
         self._state, wanted = None, find_wanted()
+        self._entries.keep_only(())
         self._load_groups()
         stale = [number for number, group in self._groups.items() if group.key not in wanted]
         stored = {group.key for group in self._groups.values()}

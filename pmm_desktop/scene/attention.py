@@ -65,4 +65,4 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) 
         notice=None if usage.sessions else _NO_SESSIONS,
     )
     steps = [Step(s.type, s.date, s.summary, len(s.files), s.journals) for s in usage.sessions]
-    return Drawing(frame, ready_rows(list(map(node, paths))), Rows(usage.lines, edge), ready_rows(steps))
+    return Drawing(frame, ready_rows(list(map(node, paths))), Rows(list(usage.lines()), edge), ready_rows(steps))

@@ -45,7 +45,8 @@ def prepare(*, software_rendering: bool) -> None:
     flags = os.environ.get("QTWEBENGINE_CHROMIUM_FLAGS", "").split()
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chromium won't start as root with it.
-    flags.append("--js-flags=--heap-growing-percent=30")  # V8 would let old scenes pile up to four times the live heap.
+    # V8 would let old scenes pile up to four times the live heap, and give each thread 50 MB for new objects.
+    flags.append("--js-flags=--heap-growing-percent=30,--max-semi-space-size=2")
     if software_rendering or not _has_graphics_card():
         flags.append("--disable-gpu")
         os.environ["QT_QUICK_BACKEND"] = "software"

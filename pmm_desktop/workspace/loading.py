@@ -230,6 +230,7 @@ class Loader:
             yield from self.derived.index_past()
             self._check_snapshots()
             yield self._mark(Stage.PAST)
+        vault.history.close()
 
     def _mark(self, stage: Stage) -> Progress:
         self.reached.add(stage)
