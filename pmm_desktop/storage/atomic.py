@@ -45,6 +45,6 @@ def sync(path: Path) -> None:
 
 def locked(path: Path, seconds: float = 5) -> AbstractContextManager[object]:
     """Hold a lock file, in a private folder. Raises OSError if another process keeps it for `seconds`."""
-    from filelock import FileLock  # It takes 30 ms to import, and the window can start without it.
+    from filelock import FileLock  # It takes 30 ms to import, and the worker can be started without it.
 
     return FileLock(make_private(path.parent) / path.name, timeout=seconds)

@@ -82,9 +82,11 @@ class EmergingPanel(Panel):
     def _show(self, candidates: list[Candidate], why_empty: str = _NOTHING) -> None:
         self.empty.setText(why_empty)
         self.empty.setVisible(not candidates)
-        self.table.setVisible(bool(candidates))
-        if candidates == self.candidates:
-            return
+        if candidates != self.candidates:
+            self._fill(candidates)
+        self.table.setVisible(bool(candidates))  # Last, because a table in sight is laid out again for every row.
+
+    def _fill(self, candidates: list[Candidate]) -> None:
         if self.chosen:
             self.state.select(lit=())
         self.table.clear()
