@@ -6,7 +6,8 @@ A delta is known by its path and its two blobs. So a save, its snapshot and its 
 from collections import defaultdict
 from collections.abc import Container, Generator, Iterable, Iterator
 
-from msgspec.msgpack import Decoder
+from msgspec.msgpack import Decoder, encode
+from stringzilla import contains
 
 from pmm_desktop.history.repository import Repository
 from pmm_desktop.history.revision import Delta, delta_key
@@ -31,6 +32,7 @@ _ENTRIES, _IDS = Decoder(DeltaEntries), Decoder(DeltaIds)
 _COST_OF_A_VERSION, _BYTES_IN_A_JOB = 30_000, 10_000_000
 _MOST_VERSIONS_IN_A_JOB = 200
 _RECENT_DELTAS = 16
+_MOST_IDS_LOOKED_FOR = 500
 
 
 class DeltaStore:
@@ -56,6 +58,16 @@ class DeltaStore:
 
     def all_ids(self) -> dict[int, DeltaIds]:
         return {key: unpack(ids, _IDS) for key, ids in self._index.rows("select key, ids from delta_ids")}
+
+    def may_have_seen(self, ids: list[int]) -> list[int]:
+        """Of some entries' ids, all that a commit or snapshot has had, and perhaps some others."""
+        if not 0 < len(ids) <= _MOST_IDS_LOOKED_FOR:
+            return ids
+        # Searching the packed ids is much quicker than unpacking them.
+        stored = b"".join(
+            [packed for (packed,) in self._index.rows("select ids from delta_ids where key not in draft")]
+        )
+        return [one for one in ids if contains(stored, encode(one))]
 
     def compare(
         self, repository: Repository, series: list[tuple[str, list[str]]], *, as_drafts: bool = False

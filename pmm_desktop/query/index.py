@@ -34,7 +34,7 @@ _TABLES = """
     create table if not exists {0}_text (number integer primary key, flat);
     create table if not exists {0}_entry (row integer primary key, entry);
     create virtual table if not exists {0}_words using fts5(text, content='', tokenize='porter unicode61');
-    create table if not exists text_edition (name primary key, edition);
+    create table if not exists text_edition (name primary key, edition, basis);
 """
 
 
@@ -69,29 +69,34 @@ class TextIndex:
     """Search it only while `reading`."""
 
     def __init__(self, index: Index, name: str) -> None:
-        self.size = 0
         self._index, self._name = index, name
         self._groups: dict[int, Group] = {}
         #: Rises with each write by any process. This is the one that `_groups` are of.
         self._edition = -1
-        self._state: object = None
         self._entries = Memo[int, Entry](_RECENT_ENTRIES)
+        self._size = Memo[None, int]()
         self._texts = Memo[None, dict[int, bytes]]()
         self._loaded_texts: dict[int, bytes] = {}
         index.require(_TABLES.format(name))
+
+    @property
+    def size(self) -> int:
+        """How many entries it has."""
+        return self._size.get(None, self._edition, lambda: sum(group.size for group in self._groups.values()))
 
     @property
     def is_up_to_date(self) -> bool:
         """Whether no other process has changed it."""
         return self._edition == self._stored_edition()
 
-    def update(self, state: object, find_wanted: Callable[[], Wanted]) -> Iterator[Progress]:
-        """Index the groups that are wanted and drop the rest. `state` is equal for as long as they are the same."""
-        if state == self._state and self.is_up_to_date:
-            return
-        self._state, wanted = None, find_wanted()
-        self._entries.keep_only(())
+    def update(self, basis: str, find_wanted: Callable[[], Wanted]) -> Iterator[Progress]:
+        """Index the groups that are wanted and drop the rest. `basis` is a digest of all that decides them."""
         self._load_groups()
+        stamps = self._rows("select edition, basis from text_edition where name = ?", self._name).fetchall()
+        if (self._edition, basis) in stamps:
+            return
+        wanted = find_wanted()
+        self._entries.keep_only(())
         stale = [number for number, group in self._groups.items() if group.key not in wanted]
         stored = {group.key for group in self._groups.values()}
         missing = [key for key in reversed(list(wanted)) if key not in stored]
@@ -103,8 +108,9 @@ class TextIndex:
             self._write(stale, batch)
             stale = []
             yield Progress("Indexing for search", len(wanted) - len(missing), len(wanted))
+        # It holds only if no other process has written meanwhile.
+        self._rows("update text_edition set basis = ? where (name, edition) = (?, ?)", basis, self._name, self._edition)
         self._load_groups()
-        self._state, self.size = state, sum(group.size for group in self._groups.values())
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -200,7 +206,7 @@ class TextIndex:
             for prepared in batch:
                 self._insert(prepared)
             edition = self._stored_edition() + 1
-            self._rows("replace into text_edition values (?, ?)", self._name, edition)
+            self._rows("replace into text_edition values (?, ?, null)", self._name, edition)
         self._edition = edition if was_up_to_date else -1
 
     def _delete(self, number: int) -> None:

@@ -8,6 +8,19 @@ from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import WORKTREE, Delta, Revision
 from pmm_desktop.parsing.entry import SCAFFOLDING, Entry, Kind
 from pmm_desktop.query.index import Origin, Wanted
+from pmm_desktop.vault.working_tree import WorkingTree
+
+
+def past_basis(history: History, tree: WorkingTree) -> object:
+    """All that `past_groups` depends on in history and the files. A save that only adds new text leaves it equal."""
+    revisions = (*history.log.committed, *history.other_branches, *history.between_commits.committed)
+    recorded = [(revision.id, revision.base, [delta.key for delta in revision.deltas]) for revision in revisions]
+    if any(reader.met_missing_objects for reader in history.readers):
+        return recorded, [(path, document.blob) for path, document in tree.documents.items()]
+    # The files have what the last commit had, but for the uncommitted work and the files that are not being read.
+    pending = [history.deltas.ids(delta.key) for delta in history.log.pending.deltas] if history.log.pending else []
+    went, came = sorted(i for ids in pending for i in ids.removed), sorted(i for ids in pending for i in ids.added)
+    return recorded, went, history.deltas.may_have_seen(came), sorted({*tree.listing.unread, *tree.listing.protected})
 
 
 def past_groups(history: History, current: set[int], is_active: Callable[[str], bool]) -> Wanted:

@@ -18,6 +18,7 @@ from pmm_desktop.query.routing import FileNames
 from pmm_desktop.query.terms import content_terms, flat
 from pmm_desktop.query.traversal import Topic, linked_notes, related_context, related_names
 from pmm_desktop.query.wording import WHAT_TO_SEARCH, dump, prose
+from pmm_desktop.storage.index import digest
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.layout import Layout
 
@@ -39,6 +40,7 @@ class Search:
     ) -> None:
         self._current, self._layout, self._config = current, layout, config
         self._documents = {path: document for path, document in documents.items() if config.is_active(path)}
+        self.basis = digest(list(map(_key_of, self._documents.values())))
         self._file_names = FileNames(documents.keys() | past_paths)
         self._pmm_files = {document.dialect: document for document in self._documents.values() if document.dialect}
 

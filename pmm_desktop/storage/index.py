@@ -3,6 +3,7 @@
 It is disposable. Whoever meets one of `INDEX_ERRORS` calls `Index.recover`, and starts over with what that returns.
 """
 
+import hashlib
 import os
 import sqlite3
 import zlib
@@ -47,6 +48,10 @@ def pack(value: object) -> bytes:
     """With a checksum: SQLite notices damage to its own structure, but not to the bytes of a value."""
     data = msgspec.msgpack.encode(value)
     return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES) + data
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(value)).hexdigest()
 
 
 def unpack(packed: bytes, decoder: "Decoder[T]") -> T:

@@ -28,12 +28,13 @@ from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import Progress
 from pmm_desktop.query.index import TextIndex
-from pmm_desktop.query.past import past_groups
+from pmm_desktop.query.past import past_basis, past_groups
 from pmm_desktop.query.search import Search
 from pmm_desktop.scene.attention import attention_drawing
 from pmm_desktop.scene.drawing import Drawing
 from pmm_desktop.scene.memory import memory_drawing
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
+from pmm_desktop.storage.index import digest
 from pmm_desktop.vault.documents import Document, blob_id
 from pmm_desktop.workspace.vault import Vault
 
@@ -110,7 +111,7 @@ class Derived:
     def search(self) -> Search:
         """With the present text indexed."""
         search = self._search()
-        for _ in self._present.update(search, search.groups):
+        for _ in self._present.update(search.basis, search.groups):
             pass
         return search
 
@@ -123,7 +124,10 @@ class Derived:
     def refresh_past(self) -> Iterator[Progress]:
         vault, history = self.vault, self.vault.history
         state = vault.version, history.between_commits.state, history.other_branches
-        return self.past.update(state, lambda: past_groups(history, vault.tree.entry_ids(), vault.config.is_active))
+        basis = self.memo.get(
+            "past", state, lambda: digest((past_basis(history, vault.tree), sorted(vault.config.inactive)))
+        )
+        return self.past.update(basis, lambda: past_groups(history, vault.tree.entry_ids(), vault.config.is_active))
 
     @memoized
     def forgotten(self) -> list[Change]:

@@ -1,10 +1,8 @@
 """What is known of one vault under one set of rules. Each way to read it does only what is new."""
 
-import hashlib
 from collections.abc import Callable, Generator, Iterator
 from typing import TypeVar
 
-import msgspec
 from msgspec.structs import replace
 
 from pmm_desktop import __version__, agents
@@ -13,7 +11,7 @@ from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import FileChange
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError, Problem, Progress
-from pmm_desktop.storage.index import INDEX_VERSION, Index
+from pmm_desktop.storage.index import INDEX_VERSION, Index, digest
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences
 from pmm_desktop.storage.vaults import VaultRecord
 from pmm_desktop.vault.documents import Document
@@ -37,7 +35,7 @@ def rules_of(inspection: Inspection, record: VaultRecord) -> str:
         hidden,
         inspection.listing.environments,
     )
-    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]
+    return digest(parts)[:16]
 
 
 class Vault:
@@ -78,7 +76,7 @@ class Vault:
         stamps = [
             (path, file.stamp) for files in (self.listing.files, self.listing.protected) for path, file in files.items()
         ]
-        return hashlib.sha256(msgspec.msgpack.encode((self.root.as_uri(), stamps, self._heads))).hexdigest()
+        return digest((stamps, self._heads))
 
     def may_read(self, file: FileChange) -> bool:
         """Whether the version that a change leaves is the vault's, and is protected under no name, now or later."""

@@ -11,12 +11,13 @@ from contextlib import closing
 
 import pytest
 
-from pmm_desktop.history import versions
+from pmm_desktop.history import revision_log, versions
 from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.parsing.parser import parse
 from pmm_desktop.query import index as text_index
 from pmm_desktop.storage.index import pack
 from pmm_desktop.vault import documents
+from pmm_desktop.workspace import derived
 from tests.support import RUN, Folder, loaded, look, stored_bytes
 
 
@@ -28,7 +29,9 @@ def results(pmm, vault):
 
 def calls_to(monkeypatch, module, name):
     calls, original = [], getattr(module, name)
-    monkeypatch.setattr(module, name, lambda *arguments: calls.append(arguments) or original(*arguments))
+    monkeypatch.setattr(
+        module, name, lambda *arguments, **more: calls.append(arguments) or original(*arguments, **more)
+    )
     return calls
 
 
@@ -50,6 +53,45 @@ def test_after_a_save_only_that_file_is_parsed_and_indexed(pmm, pottery, monkeyp
     pottery.commit()
     pmm("index", pottery)
     assert (len(parsed), len(compared)) == (1, 1)
+
+
+def test_a_new_process_follows_only_the_commits_after_the_checkpoint(pmm, pottery, monkeypatch):
+    monkeypatch.setattr(revision_log, "_COMMITS_TO_A_CHECKPOINT", 3)
+    for number in range(4):
+        pottery.commit({"memory/memory.md": f"- Shelf {number}\n"})
+        pmm("index", pottery)
+    followed = calls_to(monkeypatch, revision_log, "revision_of")
+    assert "4 commits" in pmm("index", pottery).stdout
+    assert [commit.id for commit, _ in followed] == [pottery.git("rev-parse", "HEAD").strip()]
+    pottery.git("reset", "--hard", "HEAD~2")
+    assert "2 commits" in pmm("index", pottery).stdout
+
+
+def test_the_past_is_gathered_again_only_when_a_save_bears_on_it(pmm, vault, monkeypatch):
+    vault.commit({"a.md": "- Raku needs sawdust\n\n- Salt glazes run\n"})
+    vault.commit({"a.md": "- Raku needs sawdust\n"})
+    pmm("index", vault)
+    gathered = calls_to(monkeypatch, derived, "past_groups")
+
+    def past_after_saving(files):
+        results = pmm.json("query", vault.write(files), "raku salt", "--history")["results"]
+        return sorted(result["text"] for result in results if result["via"] == "history")
+
+    assert past_after_saving({"b.md": "- Celadon is green\n"}) == ["- Salt glazes run"]
+    assert not gathered
+    assert past_after_saving({"b.md": "- Salt glazes run\n"}) == []
+    assert past_after_saving({"a.md": ""}) == ["- Raku needs sawdust"]
+    assert past_after_saving({"b.md": None}) == ["- Raku needs sawdust", "- Salt glazes run"]
+
+
+def test_a_vault_that_moves_inside_its_repository_is_read_from_its_new_place(pmm, vault, monkeypatch, tmp_path):
+    vault.commit({"old/a.md": "- Raku needs sawdust\n"})
+    pmm("index", vault.path / "old")
+    vault.git("mv", "old", "new")
+    vault.commit()
+    with_index = results(pmm, vault.path / "new")
+    monkeypatch.setenv("PMM_DESKTOP_HOME", str(tmp_path / "fresh"))
+    assert with_index == results(pmm, vault.path / "new")
 
 
 @pytest.mark.parametrize(

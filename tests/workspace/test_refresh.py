@@ -6,6 +6,7 @@ import msgspec
 import pytest
 
 from pmm_desktop.graph.model import Scope
+from pmm_desktop.history import revision_log
 from pmm_desktop.scene.shapes import View
 from pmm_desktop.workspace import reports
 from tests.support import loaded
@@ -48,6 +49,7 @@ def everything(workspace):
 @pytest.mark.parametrize("seed", range(6))
 def test_incremental_and_cached_results_equal_a_fresh_build(pottery, monkeypatch, tmp_path, seed):
     chance = random.Random(seed)
+    monkeypatch.setattr(revision_log, "_COMMITS_TO_A_CHECKPOINT", 1 + seed % 3)
     pottery.commit({"memory/2026-03-03.md": "x", "x/MEMORY.md": ""})
     with loaded(pottery) as workspace:
         for turn in range(25):
