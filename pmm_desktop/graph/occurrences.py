@@ -5,7 +5,7 @@ from msgspec import Struct
 from pmm_desktop.graph.model import Occurrence
 from pmm_desktop.history.presence import ALWAYS, Presence
 from pmm_desktop.history.revision_log import RevisionLog
-from pmm_desktop.parsing.entry import Entry
+from pmm_desktop.parsing.entry import Entry, bears_on_graph
 from pmm_desktop.vault.documents import Document
 
 
@@ -15,12 +15,12 @@ class FileHistory(Struct, frozen=True, eq=False, gc=False):
 
 
 def bearing_entries(document: Document | None) -> list[Entry]:
-    return list(filter(_bears_on_graph, document.entries)) if document else []
+    return list(filter(bears_on_graph, document.entries)) if document else []
 
 
 def file_history(path: str, current: list[Entry], log: RevisionLog) -> FileHistory:
     """`current` are the file's `bearing_entries`."""
-    lives = log.lives(path, _bears_on_graph)
+    lives = log.lives(path)
     gone = dict(lives)
     occurrences = []
     for entry in current:
@@ -31,7 +31,3 @@ def file_history(path: str, current: list[Entry], log: RevisionLog) -> FileHisto
     past = sorted(gone.values(), key=lambda life: -life.presence[-1])
     occurrences += [Occurrence(path, life.entry, life.presence, is_current=False) for life in past]
     return FileHistory(log.file_presence(path) or ALWAYS, occurrences)
-
-
-def _bears_on_graph(entry: Entry) -> object:
-    return entry.fact or entry.links

@@ -1,5 +1,6 @@
 """A revision: what one commit, one snapshot or the uncommitted work did to the vault's files."""
 
+import zlib
 from datetime import date, timedelta
 
 from msgspec import Struct
@@ -46,6 +47,8 @@ class Delta(Struct, frozen=True, array_like=True, gc=False):
     oldest: str
     #: The two differ only in how they were saved, such as their line ends.
     is_same_text: bool
+    #: Whether any of the entries that came and went does.
+    bears_on_graph: bool
 
 
 class Revision(Struct, frozen=True, array_like=True, gc=False):
@@ -74,7 +77,8 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
 
 
 def delta_key(path: str, old: str, new: str) -> int:
-    return stable_id(f"{old} {new} {path}")
+    """A file's keys have the same first bits, so that its rows lie together and few pages are written for them."""
+    return (zlib.crc32(path.encode()) >> 17 << 48) + stable_id(f"{old} {new} {path}") % 2**48
 
 
 def revision_of(commit: Commit, deltas: tuple[Delta, ...] = (), *, is_snapshot: bool) -> Revision:

@@ -10,7 +10,7 @@ from pmm_desktop.history.commits import CommitReader
 from pmm_desktop.history.deltas import DeltaStore
 from pmm_desktop.history.presence import NEVER, Presence, closed, opened
 from pmm_desktop.history.revision import WORKTREE, Commit, Delta, FileChange, Revision, revision_of
-from pmm_desktop.parsing.entry import Entry, EntryKey
+from pmm_desktop.parsing.entry import Entry, EntryKey, bears_on_graph
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import CacheTable
 from pmm_desktop.vault.working_tree import WorkingTree
@@ -136,17 +136,20 @@ class RevisionLog:
                 presence = closed(presence, step)
         return presence
 
-    def lives(self, path: str, wanted: Callable[[Entry], object]) -> dict[EntryKey, Life]:
+    def lives(self, path: str) -> dict[EntryKey, Life]:
+        """Of a file's entries that bear on the graph."""
         lives: dict[EntryKey, Life] = {}
         for step, delta in self.deltas(path):
+            if not delta.bears_on_graph:
+                continue
             assert self.source
             entries = self.source.deltas.entries(delta.key)
-            for entry in filter(wanted, entries.added):
+            for entry in filter(bears_on_graph, entries.added):
                 if (life := lives.get(key := (entry.kind, entry.text))) and life.copies:
                     life.copies += 1
                 else:
                     lives[key] = Life(entry, opened(life.presence if life else NEVER, step))
-            for entry in filter(wanted, entries.removed):
+            for entry in filter(bears_on_graph, entries.removed):
                 if (life := lives.get(entry.key)) and life.copies:
                     life.copies -= 1
                     if not life.copies:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pmm_desktop.history.repository import MissingObjectError, Repository, RepositoryAddress
 from pmm_desktop.history.revision import Delta, delta_key
-from pmm_desktop.parsing.entry import Dialect, Entry
+from pmm_desktop.parsing.entry import Dialect, Entry, bears_on_graph
 from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.parsing.reparse import Version, next_text, reparse, version_of
 from pmm_desktop.parsing.text import to_text
@@ -120,6 +120,7 @@ def _packed(path: str, older: _Parsed, newer: _Parsed, entries: DeltaEntries) ->
         activity=activity,
         oldest=min(dates, default=""),
         is_same_text=bool(older.blob and newer.blob) and not activity and older.version.entries == left,
+        bears_on_graph=any(map(bears_on_graph, entries.added + entries.removed)),
     )
     ids = DeltaIds(list(map(entry_id, entries.added)), list(map(entry_id, entries.removed)))
     return PackedDelta(delta, pack(entries), pack(ids))

@@ -152,6 +152,10 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
         return self.headings[-1].title if self.headings and self.headings[-1].level > 1 else ""
 
 
+def bears_on_graph(entry: Entry) -> bool:
+    return bool(entry.fact or entry.links)
+
+
 class Start(Struct, frozen=True):
     """Where in its file a piece of text begins."""
 

@@ -44,8 +44,8 @@ def version_of(entries: list[Entry]) -> Version:
 
 
 def next_text(old_text: str, old: bytes, new: bytes) -> str:
-    """Equals `to_text(new)`, but converts only from the first line that differs."""
-    cut = old.rfind(b"\n", 0, _common_length(old, 0, new, 0))
+    """Equals `to_text(new)`, but converts only from the first line that differs, where that is the quicker way."""
+    cut = old.rfind(b"\n", 0, _common_length(old, 0, new, 0)) if new.startswith(old[: len(old) // 2]) else -1
     if cut < 0:
         return to_text(new)
     return old_text[: len(old_text) - len(to_text(old[cut:]))] + to_text(new[cut:])
