@@ -8,19 +8,19 @@ from contextlib import closing
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.arguments import parse_arguments
+from pmm_desktop.parallel import UNHURRIED_COLLECTION
 from pmm_desktop.problems import PmmError
 
 
 def main(arguments: list[str] | None = None) -> int:
     try:
+        gc.set_threshold(*UNHURRIED_COLLECTION)
         options = parse_arguments(arguments)
         # Imported only now, so that --help and mistakes answer at once.
         from pmm_desktop.cli.commands import COMMANDS
-        from pmm_desktop.parallel import UNHURRIED_COLLECTION
         from pmm_desktop.vault.roots import find_root, is_too_broad
         from pmm_desktop.workspace import Workspace
 
-        gc.set_threshold(*UNHURRIED_COLLECTION)
         atexit.register(gc.freeze)  # Python's last collection would walk all that was read, for nothing.
         options.root = root = find_root(options.folder)
         if is_too_broad(root) and not options.force:

@@ -13,7 +13,6 @@ from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.entry import Entry
-from pmm_desktop.parsing.identity import stable_id
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import Index, pack, unpack
 
@@ -159,7 +158,7 @@ def _count(copies: Counter[str], entry_id: int, records: Iterable[ChangeRecord])
 
 def _key_of(revision: Revision) -> int:
     """A commit's deltas differ while an object is missing."""
-    return stable_id(f"{revision.id} {sum([delta.key for delta in revision.deltas])}")
+    return sum([delta.key for delta in revision.deltas], int(revision.id, 16)) % 2**63
 
 
 def _rows(batch: dict[int, list[ChangeRecord]]) -> Iterator[tuple[object, ...]]:

@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -43,6 +44,11 @@ def median(measure, *arguments):
     return statistics.median(measure(*arguments) for _ in range(3))
 
 
+def in_turns(baseline, figure):
+    """The median of three of each. A machine's speed drifts within minutes, so they are taken by turns."""
+    return map(statistics.median, zip(*[(baseline(), figure()) for _ in range(3)], strict=True))
+
+
 def probe(*arguments):
     """What a probe reports, and the peak megabytes of it and its children before its first line and its second."""
     peaks, said = [0, 0], Path(os.environ["PMM_DESKTOP_HOME"]).with_name("said")
@@ -62,25 +68,23 @@ def measure(vault, scratch):
     def start_afresh():
         os.environ["PMM_DESKTOP_HOME"] = tempfile.mkdtemp(dir=scratch)
 
-    def first_launch():
+    def afresh(work):
         start_afresh()
-        return until_first_line([*APP, vault])
+        return work()
 
+    empty, launch = partial(until_first_line, [*PROBE, "empty"]), partial(until_first_line, [*APP, vault])
+    log = partial(seconds, ["git", "-C", vault, "log", "-p", "--first-parent", "--", "*.md"])
+    graph = partial(seconds, [*PMM, "graph", vault, "--scope", "graph"])
     start_afresh()
-    empty = median(until_first_line, [*PROBE, "empty"])
     _, empty_memory = probe("empty")
-    yield "Launch to drawn graph, first time", "s", empty, median(first_launch)
-    start_afresh()
-    log = seconds(["git", "-C", vault, "log", "-p", "--first-parent", "--", "*.md"])
-    graph = [*PMM, "graph", vault, "--scope", "graph"]
-    yield "`pmm graph --scope graph`, no cache", "s", log, seconds(graph)
-    yield "The same, cached", "s", log, median(seconds, graph)
+    yield "Launch to drawn graph, first time", "s", *in_turns(empty, partial(afresh, launch))
+    yield "`pmm graph --scope graph`, no cache", "s", *in_turns(log, partial(afresh, graph))
+    yield "The same, cached", "s", *in_turns(log, graph)
     yield from commands_after_a_save(vault, log)
-    start_afresh()
-    rebuild, _ = probe("rebuild", vault)
+    rebuild = median(afresh, lambda: probe("rebuild", vault)[0])
     start_afresh()
     found, memory = probe("session", vault)
-    yield "Launch to drawn graph, cached", "s", empty, median(until_first_line, [*APP, vault])
+    yield "Launch to drawn graph, cached", "s", *in_turns(empty, launch)
     for name, key in (("Pan and zoom, labels on", "zoom"), ("Scrubbing the slider", "scrub"), ("Reorbit", "reorbit")):
         if found[key]:
             yield name, "fps", found["svg"], found[key]
@@ -108,18 +112,19 @@ def commands_after_a_save(vault, log):
         "changes --since HEAD~5": ["changes", vault, "--since", "HEAD~5"],
     }
     peaks = []
+
+    def after_a_save(arguments):
+        with notes[-1].open("a") as file:
+            file.write(f"\n- Saved {len(peaks)} times.\n")
+        started = time.perf_counter()
+        with subprocess.Popen([*PMM, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0, arguments
+        peaks.append(usage.ru_maxrss / 1024)
+        return time.perf_counter() - started
+
     for name, arguments in commands.items():
-        times = []
-        for _ in range(3):
-            with notes[-1].open("a") as file:
-                file.write(f"\n- Saved {len(peaks)} times.\n")
-            started = time.perf_counter()
-            with subprocess.Popen([*PMM, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-                _, status, usage = os.wait4(process.pid, 0)
-            assert status == 0, name
-            times.append(time.perf_counter() - started)
-            peaks.append(usage.ru_maxrss / 1024)
-        yield f"`pmm {name}` after one save", "s", log, statistics.median(times)
+        yield f"`pmm {name}` after one save", "s", *in_turns(log, partial(after_a_save, arguments))
     yield "Peak memory of those three", "MB", None, max(peaks)
     notes[-1].write_bytes(original)
 
@@ -136,7 +141,7 @@ def table_row(name, unit, baseline, figure):
         return f"| {name} | | {figure:.3g} {unit} | |"
     if unit == "MB":
         return f"| {name} | {baseline:.0f} MB | {figure:.0f} MB | +{figure - baseline:.0f} MB |"
-    return f"| {name} | {baseline:.3g} {unit} | {figure:.3g} {unit} | {figure / baseline:.2f}× |"
+    return f"| {name} | {baseline:.3g} {unit} | {figure:.3g} {unit} | {figure / baseline:.3g}× |"
 
 
 def main():
