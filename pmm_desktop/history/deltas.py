@@ -22,7 +22,7 @@ from pmm_desktop.vault.working_tree import WorkingTree
 #: A draft is a delta of uncommitted work, which no commit or snapshot has needed so far.
 _TABLES = """
     create table if not exists delta (key integer primary key, size, activity, oldest, is_same_text, bears_on_graph);
-    create table if not exists delta_entries (key unique, entries);
+    create table if not exists delta_entries (key integer unique, entries);
     create table if not exists delta_ids (key integer primary key, ids);
     create table if not exists draft (key integer primary key);
     create table if not exists unreadable_blob (id primary key);
