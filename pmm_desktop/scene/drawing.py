@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, count
+from operator import is_not
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
@@ -28,9 +30,12 @@ class Rows(Generic[R]):
 
     def changes_from(self, old: "Rows[R]") -> tuple[list[R], list[R]]:
         """The rows that went and those that came."""
-        shared = set(map(id, old.things)).intersection(map(id, self.things))
-        went = Counter([old.row_of(thing) for thing in old.things if id(thing) not in shared])
-        came = Counter([self.row_of(thing) for thing in self.things if id(thing) not in shared])
+        differing = compress(count(), map(is_not, old.things, self.things))
+        start = next(differing, min(len(old), len(self)))
+        before, after = old.things[start:], self.things[start:]
+        shared = set(map(id, before)).intersection(map(id, after))
+        went = Counter([old.row_of(thing) for thing in before if id(thing) not in shared])
+        came = Counter([self.row_of(thing) for thing in after if id(thing) not in shared])
         return list((went - came).elements()), list((came - went).elements())
 
 

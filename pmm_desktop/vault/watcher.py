@@ -91,6 +91,11 @@ class Watcher(events.FileSystemEventHandler):
         self.stop()
         self._identities = {}
 
+    @property
+    def is_stirring(self) -> bool:
+        """Whether a look is about to be due."""
+        return self._burst is not None
+
     def due(self) -> bool:
         """Whether it is time to look at the vault again."""
         now = time.monotonic()

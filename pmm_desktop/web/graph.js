@@ -21,6 +21,8 @@ import { defaultFilters, visibility } from "./visibility.js";
 /** @import { Filters } from "./visibility.js" */
 /** @typedef {{filters: Partial<Filters>, transform: Transform | null}} Memo How the user left one view. */
 
+const CACHED_SCENE_MS = 800;
+
 export class Graph {
   /** @param {Host} host */
   constructor(host) {
@@ -106,6 +108,8 @@ export class Graph {
       this.palette = readPalette();
     }
     if (state.scene !== before.scene) this.load(state.scene);
+    // A scene that is long in coming is being read for the first time, and will need a layout.
+    if (patch.scene === 0) setTimeout(() => this.state.scene || this.arranger.readyWorker(), CACHED_SCENE_MS);
     if (!this.shown) return;
     const isNarrowed = state.focus !== before.focus && Boolean(this.memo.filters.depth);
     if (isRethemed || "step" in patch || "range" in patch || isNarrowed) this.show(this.shown.scene);

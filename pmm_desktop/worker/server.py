@@ -34,7 +34,8 @@ from pmm_desktop.worker.messages import (
 from pmm_desktop.worker.pipe import Pipe
 from pmm_desktop.workspace import StageNeededError
 
-_IDLE_SECONDS = 0.04
+#: How long to wait for a request: at rest, and while a change is settling.
+_IDLE_SECONDS, _ALERT_SECONDS = 0.08, 0.005
 _PROGRESS_SECONDS = 0.15
 _NICENESS = 3
 _UNEXPECTED = "Something unexpected went wrong."
@@ -55,8 +56,9 @@ class Server:
     def run(self) -> None:
         self._start(self._vault.refresh())
         while True:
+            patience = _ALERT_SECONDS if self._vault.watcher.is_stirring and not self._is_stopped else _IDLE_SECONDS
             try:
-                request = self._pipe.inbox.get(block=not self._job or self._is_giving_way, timeout=_IDLE_SECONDS)
+                request = self._pipe.inbox.get(block=not self._job or self._is_giving_way, timeout=patience)
             except queue.Empty:
                 if not self._is_giving_way:
                     self._work()

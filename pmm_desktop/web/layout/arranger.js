@@ -173,6 +173,16 @@ export class Arranger {
     this.number++;
   }
 
+  /** Starts the worker if need be. That takes a fifth of a second, which is best spent before a scene comes. */
+  readyWorker() {
+    if (!this.worker) {
+      this.worker = new Worker(this.source, { type: "module" });
+      this.worker.addEventListener("message", ({ data }) => this.receive(data));
+      this.worker.addEventListener("error", ({ message }) => console.error(`The layout failed: ${message}`));
+    }
+    return this.worker;
+  }
+
   /**
    * @param {Node[]} nodes
    * @param {Job} job
@@ -180,13 +190,8 @@ export class Arranger {
    * @param {number} interval
    */
   start(nodes, job, isFresh, interval) {
-    if (!this.worker) {
-      this.worker = new Worker(this.source, { type: "module" });
-      this.worker.addEventListener("message", ({ data }) => this.receive(data));
-      this.worker.addEventListener("error", ({ message }) => console.error(`The layout failed: ${message}`));
-    }
     this.moving = nodes;
-    this.worker.postMessage({ number: ++this.number, job, isFresh, interval });
+    this.readyWorker().postMessage({ number: ++this.number, job, isFresh, interval });
   }
 
   /** @param {Report} report */

@@ -22,8 +22,9 @@ export function sunflower(n, spacing) {
 /**
  * Gives every mass of the job a position.
  * @param {Job} job
+ * @param {() => void} [onGuess] Called when those of a large graph have rough positions, well before the end.
  */
-export function scatter({ masses, springs, charge }) {
+export function scatter({ masses, springs, charge }, onGuess) {
   const labels = communities(masses.length, springs);
   const count = labels.reduce((most, label) => Math.max(most, label + 1), 0);
   const crowding = masses.length / count;
@@ -35,15 +36,22 @@ export function scatter({ masses, springs, charge }) {
   }));
   const joined = between(springs, labels, count);
   const job = { masses: coarse, springs: joined, charge, heat: 1, ticks: count > 1000 ? 60 : 150, mayOverlap: true };
-  if (count > 200 && crowding > 1.5) scatter(job);
-  const centres = simulate(job).tick(job.ticks).nodes();
-  const filled = new Uint32Array(count);
-  masses.forEach((mass, index) => {
-    const centre = centres[labels[index]];
-    const offset = sunflower(filled[labels[index]]++, 24);
-    mass.x = centre.x * Math.sqrt(crowding) + offset.x;
-    mass.y = centre.y * Math.sqrt(crowding) + offset.y;
-  });
+  /** @param {{x: number, y: number}[]} centres */
+  const gatherAt = (centres) => {
+    const filled = new Uint32Array(count);
+    masses.forEach((mass, index) => {
+      const centre = centres[labels[index]];
+      const offset = sunflower(filled[labels[index]]++, 24);
+      mass.x = centre.x * Math.sqrt(crowding) + offset.x;
+      mass.y = centre.y * Math.sqrt(crowding) + offset.y;
+    });
+  };
+  if (count > 200 && crowding > 1.5) {
+    scatter(job);
+    gatherAt(coarse);
+    onGuess?.();
+  }
+  gatherAt(simulate(job).tick(job.ticks).nodes());
 }
 
 /**

@@ -17,9 +17,12 @@ let timer = 0;
 addEventListener("message", (/** @type {MessageEvent<Start | Hold>} */ { data }) => {
   if ("job" in data) {
     current = data;
-    if (data.isFresh) scatter(data.job);
-    // A first guess is worth showing at once if the rest will take long.
-    if (data.isFresh && data.job.masses.length > 1000) report(data.job.masses, false);
+    if (data.isFresh) {
+      // A first guess is worth showing at once if the rest will take long.
+      const show = () => data.job.masses.length > 1000 && report(data.job.masses, false);
+      scatter(data.job, show);
+      show();
+    }
     simulation = simulate(data.job);
   } else {
     Object.assign(simulation.nodes()[data.held], { fx: data.x, fy: data.y });
