@@ -21,7 +21,8 @@ _MOST_FOR_WIKILINK = 8
 
 def _name_starts(written: str) -> list[int]:
     """Where the path may begin in a mention that has words glued to its front. Never past a folder."""
-    return [found.start() for found in _NAME_START.finditer(written.partition("/")[0] or "/")]
+    front = written.partition("/")[0]
+    return [0] if front.isascii() and " " not in front else [found.start() for found in _NAME_START.finditer(front)]
 
 
 class Resolver:

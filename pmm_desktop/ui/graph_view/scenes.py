@@ -33,7 +33,7 @@ class Scenes:
             self._differences.append(update.data)
         else:
             self.key, self._whole, self._differences, self._has_missed_updates = update.key, update.data, [], False
-            self.positions.setdefault(update.key, update.positions or b"{}")
+            self.positions.setdefault(update.key, update.positions or b"null")
         self.number = self._count = self._count + 1
         return True
 

@@ -3,6 +3,7 @@
 import { easeCubicInOut, timer } from "../d3.js";
 import { otherEnd } from "../scene.js";
 import { jobFor } from "./jobs.js";
+import { pack } from "./parcel.js";
 import { placeNewNodes } from "./placement.js";
 import { placeOnTimeline } from "./timeline.js";
 
@@ -191,7 +192,7 @@ export class Arranger {
    */
   start(nodes, job, isFresh, interval) {
     this.moving = nodes;
-    this.readyWorker().postMessage({ number: ++this.number, job, isFresh, interval });
+    this.readyWorker().postMessage({ number: ++this.number, job: pack(job), isFresh, interval });
   }
 
   /** @param {Report} report */

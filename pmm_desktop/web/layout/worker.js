@@ -1,10 +1,10 @@
 // Runs one layout at a time, off the page's thread. A new job replaces the one in hand.
 
 import { scatter } from "./communities.js";
+import { unpack } from "./parcel.js";
 import { simulate } from "./simulation.js";
 
-/** @import { Job } from "./simulation.js" */
-/** @typedef {{number: number, job: Job, isFresh: boolean, interval: number}} Start */
+/** @typedef {{number: number, job: import("./parcel.js").Parcel, isFresh: boolean, interval: number}} Start */
 /** @typedef {{held: number, x: number | null, y: number | null}} Hold A null position lets go. */
 /** @typedef {{number: number, positions: Float32Array, isSettled: boolean}} Report */
 
@@ -17,13 +17,14 @@ let timer = 0;
 addEventListener("message", (/** @type {MessageEvent<Start | Hold>} */ { data }) => {
   if ("job" in data) {
     current = data;
+    const job = unpack(data.job);
     if (data.isFresh) {
       // A first guess is worth showing at once if the rest will take long.
-      const show = () => data.job.masses.length > 1000 && report(data.job.masses, false);
-      scatter(data.job, show);
+      const show = () => job.masses.length > 1000 && report(job.masses, false);
+      scatter(job, show);
       show();
     }
-    simulation = simulate(data.job);
+    simulation = simulate(job);
   } else {
     Object.assign(simulation.nodes()[data.held], { fx: data.x, fy: data.y });
     simulation.alpha(Math.max(simulation.alpha(), 0.15));
