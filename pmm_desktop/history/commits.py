@@ -54,7 +54,7 @@ class CommitReader:
         base = line[-1].id if line else ""
         for commit in reversed(ids):
             # After a missing tree, a commit's files are measured from the last tree that there is.
-            if (found := stored.get(commit)) is None or "".join(found.parents[:1]) != base:
+            if (found := stored.get(commit)) is None or found.first_parent != base:
                 found = self._measured_from(base, commit)
             line.append(found or self.repository.describe(commit))
             base = commit if found else base

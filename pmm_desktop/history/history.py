@@ -89,7 +89,7 @@ class History:
         """A commit and its first parents, down to the line. Call it after `read_other_branches`."""
         while self.git and tip not in self.log.step_at and (commit := self.git.stored.get(tip)):
             yield tip
-            tip = "".join(commit.parents[:1])
+            tip = commit.first_parent
 
     def read_commits(self) -> Iterator[Progress]:
         for reader in self.readers:

@@ -23,7 +23,7 @@ class LooseObjects:
     def write(self, kind: bytes, content: bytes) -> str:
         whole = b"%b %d\0%b" % (kind, len(content), content)
         name = _id_of(whole)
-        file = self._folder / name[:2] / name[2:]
+        file = self._file_of(name)
         # One that is there may be left from a snapshot that was cut short, and never have reached the disk.
         if not _is_sound(file):
             file.parent.mkdir(exist_ok=True)
@@ -58,13 +58,16 @@ class LooseObjects:
         return sizes
 
     def is_damaged(self, name: str) -> bool:
-        file = self._folder / name[:2] / name[2:]
+        file = self._file_of(name)
         return not _is_sound(file) and file.exists()
 
     def remove_damaged(self) -> None:
         for file in self.files().values():
             if file.parent.name not in ("pack", "info") and not _is_sound(file):
                 remove(file)
+
+    def _file_of(self, name: str) -> Path:
+        return self._folder / name[:2] / name[2:]
 
 
 def remove(file: Path) -> None:

@@ -119,7 +119,7 @@ class Repository:
     def commit(self, commit: str, base: str | None = None) -> Commit:
         """With the files that differ from those of `base`, which is by default its first parent."""
         described = self.describe(commit)
-        base = "".join(described.parents[:1]) if base is None else base
+        base = described.first_parent if base is None else base
         return replace(described, files=tuple(self.changes(base, commit)))
 
     def message(self, commit: str) -> str:

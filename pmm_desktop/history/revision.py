@@ -31,6 +31,11 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
     #: The vault's files that differ from the first parent's, protected ones included.
     files: tuple[FileChange, ...] = ()
 
+    @property
+    def first_parent(self) -> str:
+        """Empty if it has none."""
+        return self.parents[0] if self.parents else ""
+
 
 class Delta(Struct, frozen=True, array_like=True, gc=False):
     """From one version of a file to another. The entries that came and went are in the index, under `key`."""
@@ -82,5 +87,5 @@ def delta_key(path: str, old: str, new: str) -> int:
 
 
 def revision_of(commit: Commit, deltas: tuple[Delta, ...] = (), *, is_snapshot: bool) -> Revision:
-    base = commit.parents[0] if commit.parents else ""
+    base = commit.first_parent
     return Revision(commit.id, base, commit.timestamp, commit.zone, commit.author, commit.subject, is_snapshot, deltas)

@@ -108,7 +108,7 @@ class RevisionLog:
         assert self.source
         reader, deltas, documents = self.source.reader, self.source.deltas, tree.documents
         blobs = {path: d.blob for path, d in documents.items() if d.blob != self._files.get(path)}
-        gone = self._files.keys() - documents.keys() - tree.listing.protected.keys()
+        gone = self._files.keys() - documents.keys()
         blobs |= {path: "" for path in gone if not tree.listing.is_unread(path)}
         series = [(path, [self._files.get(path, ""), blob]) for path, blob in sorted(blobs.items())]
         if not (yield from deltas.compare(reader.repository, series, as_drafts=True)):

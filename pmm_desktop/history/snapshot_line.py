@@ -60,7 +60,7 @@ def line_to(repository: Repository, head: str) -> list[Commit]:
     line = []
     while head:
         line.append(repository.describe(head))
-        head = "".join(line[-1].parents)
+        head = line[-1].first_parent
     return line[::-1]
 
 

@@ -112,7 +112,7 @@ class SnapshotStore:
                         yield Progress("Taking a snapshot", done, len(tree.documents))
             # A file that is not being read has not gone.
             for path in before.keys() - files.keys():
-                if tree.listing.is_unread(path) or path in tree.listing.protected or not layout.covers(path):
+                if tree.listing.is_unread(path) or not layout.covers(path):
                     files[path] = before[path]
             if files == before:
                 return ""

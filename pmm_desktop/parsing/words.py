@@ -7,6 +7,7 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 CJK_CHARACTER = re.compile(f"[{CJK}]")
 #: A word, or one character of a script that has no spaces.
 WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+#: For `str.translate`: lower case, and a space for all but letters and digits.
 _ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -20,7 +21,7 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """Splitting gives the same as `WORD` for ASCII, three times as fast."""
+    """Folded. ASCII is split without `WORD`, which would give the same more slowly."""
     return text.translate(_ASCII_WORDS).split() if text.isascii() else WORD.findall(fold(text))
 
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 
 from msgspec import Struct
@@ -89,7 +89,7 @@ class TextIndex:
         """Whether no other process has changed it."""
         return self._edition == self._stored_edition()
 
-    def update(self, basis: str, find_wanted: Callable[[], Wanted]) -> Iterator[Progress]:
+    def update(self, basis: str, find_wanted: Callable[[], Wanted]) -> Generator[Progress, None, None]:
         """Index the groups that are wanted and drop the rest. `basis` is a digest of all that decides them."""
         self._load_groups()
         stamps = self._rows("select edition, basis from text_edition where name = ?", self._name).fetchall()

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.msgpack import Decoder
 
+from pmm_desktop.agents import journal_date
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.parsing.entry import Dialect, Entry, Fault
 from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.text import is_binary, is_pointer, to_text
 from pmm_desktop.problems import Problem
 from pmm_desktop.storage.index import pack
+from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.scan import File, Stamp, read_bytes
 
 ENTRIES = Decoder(list[Entry])
@@ -59,6 +61,14 @@ class FileRead(Struct, frozen=True, gc=False):
     #: None unless its bytes are new.
     packed_entries: bytes | None = None
     refusal: str = ""
+
+
+def make_document(
+    layout: Layout, path: str, blob: str, size: int, read_entries: Callable[[str, str], list[Entry]]
+) -> Document:
+    role = layout.role(path)
+    date = journal_date(path) if role is Role.JOURNAL else ""
+    return Document(path, layout.agent.dialect(path), role, blob, size, date, read_entries)
 
 
 def blob_id(data: bytes) -> str:

@@ -50,8 +50,9 @@ class Protection:
 
     def apply(self, listing: Listing) -> None:
         """Move the protected files, and any hard links to them, out of a listing's readable ones."""
-        inodes = {file.stamp.inode for path, file in listing.files.items() if self.protects(path)} - {0}
-        for path in [path for path, file in listing.files.items() if file.stamp.inode in inodes or self.protects(path)]:
+        named = set(filter(self.protects, listing.files))
+        inodes = {listing.files[path].stamp.inode for path in named} - {0}
+        for path in [path for path, file in listing.files.items() if file.stamp.inode in inodes or path in named]:
             listing.protected[path] = listing.files.pop(path)
         listing.problems = [problem for problem in listing.problems if not self.protects(problem.file)]
         listing.problems += self._doubts([path for path in listing.protected if not self.protects_exactly(path)])

@@ -56,6 +56,9 @@ class Listing(Struct):
         self.problems.append(Problem(reason, path))
 
     def is_unread(self, path: str) -> bool:
+        """Whether a file may well be there, though it is not read: it is protected, or it or its folder is refused."""
+        if path in self.protected:
+            return True
         while path and path not in self.unread:
             path = path.rpartition("/")[0]
         return bool(path)

@@ -92,8 +92,8 @@ class Watcher(events.FileSystemEventHandler):
         self._identities = {}
 
     @property
-    def is_stirring(self) -> bool:
-        """Whether a look is about to be due."""
+    def is_settling(self) -> bool:
+        """Whether something has changed, and a look will be due once it has been quiet."""
         return self._burst is not None
 
     def due(self) -> bool:

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from msgspec.msgpack import Decoder
 
-from pmm_desktop.agents import journal_date
 from pmm_desktop.memo import Memo
 from pmm_desktop.parallel import batches, in_parallel
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.storage.index import Index, pack, unpack
-from pmm_desktop.vault.documents import ENTRIES, Document, FileRead, FileState, FileToRead, read_files
+from pmm_desktop.vault.documents import ENTRIES, Document, FileRead, FileState, FileToRead, make_document, read_files
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.scan import Listing, read_bytes
 
@@ -120,8 +119,7 @@ class WorkingTree:
         return ids.union(*fresh.values()) if fresh else ids
 
     def _document(self, path: str, state: FileState) -> Document:
-        dialect, role = self._layout.agent.dialect(path), self._layout.role(path)
-        return Document(path, dialect, role, state.blob, state.size, journal_date(path), self._read_entries)
+        return make_document(self._layout, path, state.blob, state.size, self._read_entries)
 
     def _read_entries(self, path: str, blob: str) -> list[Entry]:
         return self._entries.get(path, blob, lambda: unpack(self.packed_entries(path, blob), ENTRIES))

@@ -21,6 +21,7 @@ import { defaultFilters, visibility } from "./visibility.js";
 /** @import { Filters } from "./visibility.js" */
 /** @typedef {{filters: Partial<Filters>, transform: Transform | null}} Memo How the user left one view. */
 
+/** A scene from the cache has come by then. */
 const CACHED_SCENE_MS = 800;
 
 export class Graph {

@@ -56,7 +56,7 @@ class Server:
     def run(self) -> None:
         self._start(self._vault.refresh())
         while True:
-            patience = _ALERT_SECONDS if self._vault.watcher.is_stirring and not self._is_stopped else _IDLE_SECONDS
+            patience = _ALERT_SECONDS if self._vault.watcher.is_settling and not self._is_stopped else _IDLE_SECONDS
             try:
                 request = self._pipe.inbox.get(block=not self._job or self._is_giving_way, timeout=patience)
             except queue.Empty:

@@ -1,6 +1,6 @@
 """What is worked out from a vault, each thing once for each version of it."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import partial
 from typing import Any
 
@@ -26,7 +26,7 @@ from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.text import to_text
-from pmm_desktop.problems import Progress
+from pmm_desktop.problems import Progress, finish
 from pmm_desktop.query.index import TextIndex
 from pmm_desktop.query.past import past_basis, past_groups
 from pmm_desktop.query.search import Search
@@ -35,7 +35,7 @@ from pmm_desktop.scene.drawing import Drawing
 from pmm_desktop.scene.memory import memory_drawing
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.storage.index import digest
-from pmm_desktop.vault.documents import Document, blob_id
+from pmm_desktop.vault.documents import Document, blob_id, make_document
 from pmm_desktop.workspace.vault import Vault
 
 
@@ -70,11 +70,8 @@ class Derived:
         layout, history, documents = self.vault.layout, self.vault.history, {}
         for path in sorted(history.log.paths):
             if history.log.blob_at(path, step) and (data := history.read(path, history.log.steps[step].id)) is not None:
-                entries = parse(to_text(data), dialect := layout.agent.dialect(path))
-                role, date = layout.role(path), agents.journal_date(path)
-                documents[path] = Document(
-                    path, dialect, role, blob_id(data), len(data), date, partial(_given, entries)
-                )
+                entries = parse(to_text(data), layout.agent.dialect(path))
+                documents[path] = make_document(layout, path, blob_id(data), len(data), partial(_given, entries))
         return documents
 
     @memoized
@@ -111,8 +108,7 @@ class Derived:
     def search(self) -> Search:
         """With the present text indexed."""
         search = self._search()
-        for _ in self._present.update(search.basis, search.groups):
-            pass
+        finish(self._present.update(search.basis, search.groups))
         return search
 
     def index_past(self) -> Iterator[Progress]:
@@ -121,7 +117,7 @@ class Derived:
         yield from history.read_other_branches()
         yield from self.refresh_past()
 
-    def refresh_past(self) -> Iterator[Progress]:
+    def refresh_past(self) -> Generator[Progress, None, None]:
         vault, history = self.vault, self.vault.history
         state = vault.version, history.between_commits.state, history.other_branches
         basis = self.memo.get(

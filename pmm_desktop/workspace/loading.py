@@ -110,8 +110,7 @@ class Loader:
 
     def need(self, stage: Stage) -> None:
         """For work that finds, as it runs, that it needs a further stage."""
-        for _ in self._reach([stage]):
-            pass
+        finish(self._reach([stage]))
 
     def take_snapshot(self) -> Generator[Progress, None, str]:
         if self._identity_problem:
@@ -193,7 +192,7 @@ class Loader:
         elif self._derived:
             self._derived.vault.take_in(found)
 
-    def _reach(self, stages: Collection[Stage]) -> Iterator[Progress]:
+    def _reach(self, stages: Collection[Stage]) -> Generator[Progress, None, None]:
         if missing := [stage for stage in stages if stage not in self.reached]:
             if not self._loads_on_demand:
                 raise StageNeededError(max(missing, key=lambda stage: stage.value))

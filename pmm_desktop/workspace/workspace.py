@@ -366,8 +366,7 @@ class Workspace:
 
     def _past(self) -> TextIndex:
         self._loader.need(Stage.PAST)
-        for _ in self._derived.refresh_past():  # In case another process has changed it.
-            pass
+        finish(self._derived.refresh_past())  # In case another process has changed it.
         return self._derived.past
 
     def _with_positions(self, update: SceneUpdate | None) -> SceneUpdate | None:
