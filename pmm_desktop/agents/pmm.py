@@ -5,13 +5,12 @@ from collections.abc import Collection
 from typing import Self
 
 from pmm_desktop.agents.agent import Agent, Concern, ReadText, Retention, Role
-from pmm_desktop.parsing.dates import DATE_PATTERN
 from pmm_desktop.parsing.entry import Dialect
 
 FOLDER = "memory"
 _BY_PATH = {f"{FOLDER}/{dialect}.md": dialect for dialect in Dialect if dialect}
 _LINE = r"(?im)^[ \t]{0,8}(?:[-*+] |\d+\. )?"
-_DATED = re.compile(rf"{_LINE}\*\*(?:\[Date|\[?{DATE_PATTERN})")
+_DATED = re.compile(rf"{_LINE}\*\*(?:\[Date|[^*\n]{{0,40}}\d{{4}})")
 #: For each file, a template line or an entry that only PMM would write.
 _SIGNS = {
     Dialect.GRAPH: re.compile(rf"{_LINE}\[\[[^\[\]\n]+\]\] *(?:→|-+>)[^\[\n]{{1,200}}(?:→|-+>) *\[\["),

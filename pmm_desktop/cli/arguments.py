@@ -1,13 +1,12 @@
 """The commands and their options."""
 
 import argparse
-import re
 from datetime import date
 from pathlib import Path
 from typing import NoReturn
 
 from pmm_desktop import __version__
-from pmm_desktop.parsing.dates import DATE_PATTERN, read_date
+from pmm_desktop.parsing.dates import read_date
 from pmm_desktop.problems import PmmError
 
 _EXAMPLES = """examples:
@@ -92,8 +91,8 @@ def _sources(written: str) -> list[str]:
 
 def _day(written: str) -> date:
     try:
-        if not re.fullmatch(DATE_PATTERN, written.strip()):
+        if not (day := read_date(written)):
             raise ValueError(f"{written!r} is not a date such as 2026-03-16")
-        return date.fromisoformat(read_date(written))
+        return date.fromisoformat(day)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from error

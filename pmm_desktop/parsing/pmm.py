@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.parsing import statements
-from pmm_desktop.parsing.dates import DATE_PATTERN
+from pmm_desktop.parsing.dates import date_at
 from pmm_desktop.parsing.entry import (
     RECORDS,
     Cluster,
@@ -38,7 +38,7 @@ _FACT_KINDS = {Relation: Kind.RELATIONSHIP, Similarity: Kind.SIMILARITY, Cluster
 _PEOPLE = re.compile(r"\W*people\b", re.IGNORECASE)
 _TOOLS = re.compile(r"\W*(tools?|systems?|organi[sz]ations?)\b", re.IGNORECASE)
 _GROUPING = re.compile(
-    rf"{DATE_PATTERN}|(\w+ )?\d{{4}}(-\d\d)?|format|log|entries|active|current|archived?"
+    r"(\w+ )?\d{4}(-\d\d)?|format|log|entries|active|current|archived?"
     r"|(\w+ )?(decisions|instructions)|lessons( learned)?",
     re.IGNORECASE,
 )
@@ -126,7 +126,7 @@ class _Reader:
             self._open(Kind.PROCESS, line, _Reach.BODY, Record(title))
         elif self.dialect == Dialect.SUMMARIES:
             self._open(Kind.SECTION, line, _Reach.BODY)
-        elif self.record_kind and not _GROUPING.fullmatch(title):
+        elif self.record_kind and not _is_grouping(title):
             dated = statements.read_dated(line.content)
             if dated or self.record_kind is not Kind.EVENT:
                 kind = Kind.MALFORMED if isinstance(dated, Fault) else self.record_kind
@@ -191,6 +191,12 @@ class _Reader:
             self._open(kind, line, _Reach.LINE, asset)
         else:
             self._open(Kind.ROW, line, _Reach.LINE)
+
+
+def _is_grouping(title: str) -> bool:
+    """Whether a heading only gathers the records below it."""
+    date = date_at(title)
+    return bool(_GROUPING.fullmatch(title) or (date and date.end == len(title)))
 
 
 def _takes(draft: _Draft, line: Line) -> bool:

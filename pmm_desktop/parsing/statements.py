@@ -2,7 +2,7 @@
 
 import re
 
-from pmm_desktop.parsing.dates import DATE_PATTERN, WEEKDAY, any_date, read_date
+from pmm_desktop.parsing.dates import any_date, date_at
 from pmm_desktop.parsing.entry import Asset, Cluster, Fault, Record, Relation, Similarity
 from pmm_desktop.parsing.markup import COMMENT, cells, plain, title_of, without_marker
 
@@ -13,10 +13,8 @@ _TARGETS = re.compile(rf"(?:{NAME.pattern}(?:,? and |, ?)?)++")
 _SIMILARITY = re.compile(rf"{NAME.pattern}\s*+(?:↔️?|⟷|<-{{1,2}}>)\s*+{NAME.pattern}(.*)")
 _CLUSTER = re.compile(rf"(?i:cluster):(.{{1,200}}?){_ARROW}(.*)")
 _ANY_ARROW = re.compile(rf"{_ARROW}|↔|←")
-_DATED = re.compile(
-    rf"(?P<bold>\*\*|__)?\[?{WEEKDAY}(?P<date>{DATE_PATTERN})"
-    r"(?:[ T,]{1,2}\d{1,2}:\d\d(?::\d\d)?(?: ?(?:[AaPp][Mm]|Z|UTC)|[+-]\d\d:\d\d)?)?\]?(?P<title>.*)"
-)
+_BEFORE_DATE = re.compile(r"(?P<bold>\*\*|__)?\[?")
+_TIME = re.compile(r"(?:[ T,]{1,2}\d{1,2}:\d\d(?::\d\d)?(?: ?(?:[AaPp][Mm]|Z|UTC)|[+-]\d\d:\d\d)?)?\]?")
 _DATE_LINE = re.compile(r"^[-* ]{0,6}date\**:.*", re.IGNORECASE | re.MULTILINE)
 PLACEHOLDER = re.compile(
     r"\[\[(?:Node|Concept) [AB]\]\].*\[\[(?:Node|Concept) [AB]\]\]|^\*\*\[(?:Date|YYYY)[^\]]*\]|^#+ \[[^\]]*\](?!\()",
@@ -67,15 +65,12 @@ def read_vector(line: str) -> Similarity | Cluster | Fault | None:
 
 def read_dated(line: str, *, bold_only: bool = False) -> Record | Fault | None:
     """`**2026-03-16 — Title**` and `**2026-03-16** — Title`, with any dash, colon or date spelling."""
-    found = _DATED.match(line)
-    if not found or (bold_only and not found["bold"]):
+    before = _BEFORE_DATE.match(line)
+    if not before or (bold_only and not before["bold"]) or not (date := date_at(line, before.end())):
         return None
-    title = title_of(found["title"].replace("__", "") if found["bold"] == "__" else found["title"]).lstrip("—–-:| ")
-    try:
-        date = read_date(found["date"])
-    except ValueError as error:
-        return Fault(str(error))
-    return Record(title, date)
+    rest = _TIME.sub("", line[date.end :], count=1)
+    title = title_of(rest.replace("__", "") if before["bold"] == "__" else rest).lstrip("—–-:| ")
+    return Fault(date.fault) if date.fault else Record(title, date.iso)
 
 
 def with_body(record: Record, text: str) -> Record | Fault:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.dates import DATE_PATTERN, read_date
+from pmm_desktop.parsing.dates import date_at
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.words import fold
 from pmm_desktop.problems import PmmError
@@ -15,11 +15,12 @@ _END = r"[,.;?!]*(?!\S)"
 _PART = re.compile(
     r'["“](?P<phrase>[^"“”]*)["”]'
     rf"|(?<!\S)by\s+\[?(?P<by>[a-z][\w-]*:[\w@](?:[\w.@-]*\w)?)\]?{_END}"
-    rf"|(?<!\S)(?P<side>since|before)\s+(?P<date>{DATE_PATTERN}){_END}"
+    r"|(?<!\S)(?P<side>since|before)\s+"
     rf'|(?<!\S)in\s+(?:["“](?P<quoted>[^"“”]+)["”]|(?P<file>[^\s"“]+?){_END})'
     r"|(?<!\S)(?P<flag>deep|dump)(?!\S)",
     re.IGNORECASE,
 )
+_ENDS_A_PART = re.compile(_END)
 _CONTROLS = str.maketrans("\0\x1f", "  ")
 
 
@@ -66,17 +67,23 @@ def parse_query(written: str, files_named: Callable[[str], set[str]]) -> Query:
     while part := _PART.search(rest, at):
         name = part["quoted"] or part["file"]
         files = files_named(name) if name else set()
-        if name and not files:
+        date = date_at(rest, part.end()) if part["side"] else None
+        after_date = date and _ENDS_A_PART.match(rest, date.end)
+        if (name and not files) or (part["side"] and not after_date):
             if part["file"] and name.lower().endswith(".md") and not pieces and not rest[: part.start()].strip():
                 raise PmmError(f"This vault has no file named {name} to search in.")
             pieces.append(rest[at : part.start() + 2])
             at = part.start() + 2
             continue
         pieces += [rest[at : part.start()], f" {part['phrase'] or ''} "]
-        at = part.end()
+        at = (after_date or part).end()
         if name:
             query.scopes.append(name)
             query.files |= files
+        elif date and date.fault:
+            raise PmmError(f"{date.fault}.")
+        elif date:
+            setattr(query, fold(part["side"]), date.iso)
         else:
             _apply(query, part)
     query.text = " ".join("".join([*pieces, rest[at:]]).split())
@@ -88,11 +95,6 @@ def parse_query(written: str, files_named: Callable[[str], set[str]]) -> Query:
 def _apply(query: Query, part: re.Match[str]) -> None:
     if part["by"]:
         query.by.append(part["by"].casefold())
-    elif part["side"]:
-        try:
-            setattr(query, fold(part["side"]), read_date(part["date"]))
-        except ValueError as error:
-            raise PmmError(f"{error}.") from error
     elif part["flag"]:
         setattr(query, part["flag"].lower(), True)
     elif part["phrase"].strip():

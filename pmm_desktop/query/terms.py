@@ -2,7 +2,7 @@
 
 import re
 
-from pmm_desktop.parsing.dates import MONTHS, any_date
+from pmm_desktop.parsing.dates import any_date, month_named
 from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, fold, segment
 
 #: Only what holds a question together. General stop lists also drop "help", "home" and "work".
@@ -14,7 +14,10 @@ _FUNCTION_WORDS = frozenset(
 )
 MOST_TERMS = 24
 _RUN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+(?:\.\d\w*)*")
-_MONTH = re.compile(rf"\b({'|'.join(MONTHS)})\b(?:,? (\d{{4}}))?")
+#: With no day beside it, a month counts in English only: "mars" and "mai" are other words too.
+_MONTH = re.compile(
+    r"\b(january|february|march|april|may|june|july|august|september|october|november|december)\b(?:,? (\d{4}))?"
+)
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
@@ -36,5 +39,5 @@ def period_named(text: str) -> re.Pattern[str] | None:
         return re.compile(day[:7])
     for month in _MONTH.finditer(text.lower()):
         if month[2] or month[1] != "may":
-            return re.compile(rf"{month[2] or '....'}-{MONTHS.index(month[1]) + 1:02}")
+            return re.compile(rf"{month[2] or '....'}-{month_named(month[1]):02}")
     return re.compile(year[0]) if (year := _YEAR.search(text)) else None

@@ -1,10 +1,9 @@
 """An answer as text. Every sentence of it is quoted from a hit."""
 
-import re
 from collections import defaultdict
 
 from pmm_desktop.agents.pmm import cited_name
-from pmm_desktop.parsing.dates import DATE_PATTERN
+from pmm_desktop.parsing.dates import date_at
 from pmm_desktop.parsing.entry import RECORDS, Kind
 from pmm_desktop.parsing.markup import cells, plain, without_marker
 from pmm_desktop.parsing.words import shorten
@@ -14,7 +13,6 @@ from pmm_desktop.query.hits import Hit, Via
 NO_RECORD = "No record found in the memory files."
 WHAT_TO_SEARCH = "What should be searched for? Give a keyword, a question or a filter such as “since 2026-03-01”."
 _MOST_QUOTED, _LONGEST_QUOTE = 3, 420
-_DATE_PREFIX = re.compile(rf"^\[?{DATE_PATTERN}\]?\s*[—–:-]\s*")
 _SLIGHT = (Kind.HEADING, Kind.TABLE_HEAD, Kind.COMMENT, Kind.FRONT_MATTER)
 #: Lines of related context, each with its file.
 Context = list[tuple[str, str]]
@@ -86,6 +84,13 @@ def _lead_in(hit: Hit) -> str:
     return f"A related concept, {hit.through} (via {hit.via}), also shows: " if hit.through else ""
 
 
+def _without_date(line: str) -> str:
+    """The citation gives the date that a line opens with."""
+    date = date_at(line, int(line.startswith("[")))
+    rest = line[date.end :].lstrip("] ") if date else ""
+    return rest[1:].lstrip() if rest.startswith(("—", "–", ":", "-")) else line
+
+
 def _quote(hit: Hit, *, explain: bool) -> str:
     lines = hit.text.split("\n")
     best = min(max(0, hit.line - hit.first_line), len(lines) - 1)
@@ -95,9 +100,7 @@ def _quote(hit: Hit, *, explain: bool) -> str:
         chosen = list(dict.fromkeys([lines[0], *(lines[1:3] if explain or not best else [lines[best]])]))
     else:
         chosen = lines if len(hit.text) <= _LONGEST_QUOTE else lines[best : best + 3]
-    parts = [
-        _DATE_PREFIX.sub("", plain(without_marker(line).lstrip("#> ")), count=1) for line in chosen if line.strip()
-    ]
+    parts = [_without_date(plain(without_marker(line).lstrip("#> "))) for line in chosen if line.strip()]
     is_record = len(parts) > 1 and hit.kind not in (Kind.PARAGRAPH, Kind.ITEM)
     text = f"{parts[0].rstrip('.')}. {' '.join(parts[1:])}" if is_record else " ".join(parts)
     if hit.matches and (at := text.find(hit.text[slice(*hit.matches[0])])) > _LONGEST_QUOTE - 60:

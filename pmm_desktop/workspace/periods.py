@@ -1,13 +1,12 @@
 """The steps and changes that a period stands for."""
 
-import re
 
 from msgspec.structs import replace
 
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.periods import Day, LastWeek, Period, SinceLastLook, Steps
 from pmm_desktop.history.revision import WORKTREE, Revision
-from pmm_desktop.parsing.dates import DATE_PATTERN, read_date
+from pmm_desktop.parsing.dates import read_date
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.change_list import ChangeList, make_change_list
 from pmm_desktop.workspace.vault import Vault
@@ -70,12 +69,12 @@ def changes_since(vault: Vault, since: str) -> list[Change]:
     """After a revision, or from the start of a day."""
     if not since:
         return vault.change_log.after(-1)
-    if not re.fullmatch(DATE_PATTERN, since.strip()):
-        return vault.change_log.after(vault.history.step_of(since))
     try:
         day = read_date(since)
     except ValueError as error:
         raise PmmError(f"{error}.") from error
+    if not day:
+        return vault.change_log.after(vault.history.step_of(since))
     steps = vault.history.log.steps
     changes = vault.change_log.after(-1, only=lambda step: steps[step].day >= day)
     return [change for change in changes if change.revision.day >= day]
