@@ -19,6 +19,8 @@ class Problem(Struct, frozen=True):
     message: str
     file: str = ""
     line: int = 0
+    #: The file itself needs mending, so Health lists it too.
+    is_damage: bool = False
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file

@@ -2,44 +2,81 @@
 
 import os
 import re
-from collections.abc import Collection
 from pathlib import Path
 
-from pmm_desktop.agents.agent import Agent, Concern, KnownVault, ReadText, Role
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pmm_desktop.agents.agent import Agent, Concern, Fit
+from pmm_desktop.agents.basic_memory import BasicMemory
 from pmm_desktop.agents.claude_code import ClaudeCode
-from pmm_desktop.agents.journals import day_named
+from pmm_desktop.agents.cline import Cline
+from pmm_desktop.agents.codex import Codex
+from pmm_desktop.agents.folder import Folder
+from pmm_desktop.agents.hermes import Hermes
+from pmm_desktop.agents.letta import Letta
+from pmm_desktop.agents.limits import with_edits
+from pmm_desktop.agents.logseq import Logseq
 from pmm_desktop.agents.notes import Notes
-from pmm_desktop.agents.openclaw import OpenClaw
+from pmm_desktop.agents.obsidian import Obsidian
+from pmm_desktop.agents.openclaw import RELEASED_PROFILE, OpenClaw
 from pmm_desktop.agents.pmm import Pmm
+from pmm_desktop.agents.serena import Serena
 from pmm_desktop.storage.preferences import LoadProfile, Preferences
 
-#: The first that recognises a vault has it.
-AGENTS: tuple[type[Agent], ...] = (Pmm, OpenClaw, ClaudeCode, Notes)
+#: Of those that fit a vault equally well, the first has it.
+AGENTS: tuple[type[Agent], ...] = (
+    Pmm, Hermes, Codex, OpenClaw, Letta, Cline, ClaudeCode, Serena, Logseq, BasicMemory, Obsidian, Notes,
+)  # fmt: skip
+BY_ID = {agent.id: agent for agent in AGENTS}
 
-DEFAULT_PROFILES = tuple(agent.load_profile for agent in AGENTS if agent.load_profile)
+DEFAULT_PROFILES = tuple(agent.default_profile for agent in AGENTS if agent.default_profile)
 ROOT_MARKS = frozenset(mark for agent in AGENTS for mark in agent.root_marks)
+CONFIG_FILES = tuple(name for agent in AGENTS for name in agent.config_files)
 IDENTITY_FILES = tuple(name for agent in AGENTS for name in agent.identity_files)
 TOOL_FOLDERS = tuple(folder for agent in AGENTS for folder in agent.tool_folders)
 SKIPPED_FOLDERS = tuple(folder for agent in AGENTS for folder in agent.skipped_folders)
+GENERATED_FOLDERS = frozenset(folder for agent in AGENTS for folder in agent.generated_folders)
 VAULT_FOLDER = re.compile("|".join(agent.vault_folder.pattern for agent in AGENTS if agent.vault_folder))
-_GENERATED_FOLDERS = frozenset(folder for agent in AGENTS for folder in agent.generated_folders)
 
 
-def recognise(paths: Collection[str], read: ReadText) -> Agent:
-    own = [path for path in paths if not _is_generated(path)]
-    return next(found for agent in AGENTS if (found := agent.recognise(own, read)))
+class KnownVault(Struct, frozen=True):
+    agent: type[Agent]
+    folder: Path
 
 
-def journal_date(path: str) -> str:
-    """The ISO date of a journal, or nothing for any other file."""
-    day = day_named(path)
-    return "" if day and _is_generated(path) else day
+def recognise(folder: Folder) -> type[Agent]:
+    possible = []
+    for agent in AGENTS:
+        if (fit := agent.fit(folder)) is Fit.SURE:
+            return agent
+        if fit is Fit.POSSIBLE:
+            possible.append(agent)
+    return possible[0]
 
 
-def role_of(path: str, agent: Agent) -> Role:
-    if _is_generated(path):
-        return Role.GENERATED
-    return Role.JOURNAL if day_named(path) else agent.role(path)
+def set_up(kind: type[Agent], folder: Folder, preferences: Preferences) -> Agent:
+    """An agent as its own configuration has it, with the limits that the user edited over that."""
+    agent, edited = kind.at(folder), {profile.name: profile for profile in load_profiles(preferences)}
+    for default in DEFAULT_PROFILES:
+        own = edited.pop(default.name)
+        if agent.profile and default is kind.default_profile:
+            agent = replace(agent, profile=with_edits(agent.profile, own, default))
+    # The user's own profiles. One with no files to be known by is for any vault but OpenClaw's, as in release 1.0.
+    fitting = (p for p in edited.values() if p.recognises(folder.paths) or not (p.recognised_by or kind is OpenClaw))
+    return replace(agent, profile=next(fitting, agent.profile))
+
+
+def load_profiles(preferences: Preferences) -> tuple[LoadProfile, ...]:
+    """Today's defaults with the user's edits, and then any profiles that the user added."""
+    profiles = {profile.name: profile for profile in DEFAULT_PROFILES}
+    for stored in preferences.load_profiles or ():
+        if default := profiles.get(stored.name):
+            is_released = stored.recognised_by == RELEASED_PROFILE.recognised_by
+            profiles[stored.name] = with_edits(default, stored, RELEASED_PROFILE if is_released else default)
+        else:
+            profiles[stored.name] = stored
+    return tuple(profiles.values())
 
 
 def stems_for(concern: Concern) -> set[str]:
@@ -47,15 +84,7 @@ def stems_for(concern: Concern) -> set[str]:
     return {stem for agent in AGENTS for stem in agent.files_for.get(concern, ())}
 
 
-def load_profiles(preferences: Preferences) -> tuple[LoadProfile, ...]:
-    return DEFAULT_PROFILES if preferences.load_profiles is None else preferences.load_profiles
-
-
 def usual_vaults() -> list[KnownVault]:
     """Those that exist in the places where agents keep them."""
-    places = (place for agent in AGENTS for place in agent.places(Path.home()))
-    return list({place.folder: place for place in places if os.path.isdir(place.folder)}.values())
-
-
-def _is_generated(path: str) -> bool:
-    return not _GENERATED_FOLDERS.isdisjoint(path.lower().split("/"))
+    places = {folder: agent for agent in AGENTS for folder in agent.places(Path.home())}
+    return [KnownVault(agent, folder) for folder, agent in places.items() if os.path.isdir(folder)]

@@ -1,18 +1,24 @@
 """What an agent module says of its agent. The defaults are those of a plain folder of notes."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
-from enum import Enum, StrEnum, auto
+from collections.abc import Collection, Mapping
+from enum import Enum, IntEnum, StrEnum, auto
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import ClassVar, Self
 
 from msgspec import Struct
 
+from pmm_desktop.agents.folder import Folder, ReadText
+from pmm_desktop.agents.limits import Cap, Unloaded, lines_cut
+from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.parsing.entry import Dialect
 from pmm_desktop.storage.preferences import LoadProfile
 
-#: Gives the text of one of a vault's files.
-ReadText = Callable[[str], str]
+#: The day on which the agents' limits were last checked against their sources.
+CHECKED = "2026-12-26"
+#: What is installed or kept for copying, and was never learned.
+_STOCK = re.compile(r"(?:^|/)(?:[\W\d_]*(?:skills|templates)/|skill\.md$)")
 
 
 class Role(StrEnum):
@@ -30,12 +36,25 @@ class Role(StrEnum):
     GENERATED = "generated"
 
 
+#: The roles of the files that hold what the agent itself wrote down.
+REMEMBERED = frozenset({Role.LOADED, Role.MEMORY, Role.JOURNAL})
+
+
+class Fit(IntEnum):
+    """How surely a vault is an agent's."""
+
+    NONE = 0
+    #: It has something of the agent's, as other agents' vaults may too.
+    POSSIBLE = 1
+    SURE = 2
+
+
 class Retention(Enum):
     """What the agent means to happen to a file's old entries."""
 
     EDITABLE = auto()
     APPEND_ONLY = auto()
-    #: The oldest are dropped as new ones come.
+    #: The oldest may be dropped as new ones come, down to `window_size`.
     WINDOW = auto()
     #: All of it is replaced at each save.
     REPLACED = auto()
@@ -58,27 +77,38 @@ class Concern(Enum):
     CATEGORIES = auto()
 
 
-class KnownVault(Struct, frozen=True):
-    #: The agent, or the setting, that keeps a vault there.
-    owner: str
-    folder: Path
+def is_stock(path: str) -> bool:
+    """Whether a file is a skill or a template."""
+    return bool(_STOCK.search(path.lower()))
 
 
 class Agent(Struct, frozen=True):
     """One agent's way of keeping memory. An instance stands for it in one vault. Paths are from the vault's root."""
 
+    #: Where in the vault it keeps memory, deepest first. Each is empty or has a closing slash.
+    folders: tuple[str, ...] = ("",)
+    #: What it loads from each of those folders, as it is configured for this vault.
+    profile: LoadProfile | None = None
+
+    #: As the JSON and the preferences have it.
+    id: ClassVar[str]
     name: ClassVar[str]
-    #: What it loads at the start, and how much of that, until the user edits it.
-    load_profile: ClassVar[LoadProfile | None] = None
-    #: In a code project, the one folder that holds its memory.
+    default_profile: ClassVar[LoadProfile | None] = None
+    #: The lower-case patterns of the files that it generates, from one of its folders.
+    generated: ClassVar[tuple[str, ...]] = ()
+    #: In a code project, the one folder that is read.
     own_folder: ClassVar[str] = ""
-    #: It finds its other files only through the links of its index.
+    #: It finds its other files only through its index.
     follows_index: ClassVar[bool] = False
+    #: It keeps a repository of one commit in the vault, and starts that afresh at each save.
+    resets_git: ClassVar[bool] = False
 
     # Real vaults mix the habits of several agents, so these hold in every vault.
 
     #: Files and folders that stand at the top of a vault.
     root_marks: ClassVar[tuple[str, ...]] = ()
+    #: The names of its configuration files that are not markdown.
+    config_files: ClassVar[tuple[str, ...]] = ()
     #: Files that say who the agent is.
     identity_files: ClassVar[tuple[str, ...]] = ()
     #: Folders of tools and scripts.
@@ -93,14 +123,27 @@ class Agent(Struct, frozen=True):
     files_for: ClassVar[Mapping[Concern, tuple[str, ...]]] = {}
 
     @classmethod
-    def recognise(cls, paths: Collection[str], read: ReadText) -> Self | None:
-        """The agent, if the vault with these files is its own."""
+    def fit(cls, folder: Folder) -> Fit:
         raise NotImplementedError
 
     @classmethod
-    def places(cls, home: Path) -> list[KnownVault]:
-        """Where it usually keeps its vaults, whether or not they exist."""
+    def at(cls, folder: Folder) -> Self:
+        """As it is set up for a vault. The user may have chosen it for one that it doesn't fit."""
+        return cls(cls.memory_folders(folder) or ("",), cls.default_profile)
+
+    @classmethod
+    def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
+        """Those that it is seen to have in a vault, which may be a project or a home around them."""
+        return ()
+
+    @classmethod
+    def places(cls, home: Path) -> list[Path]:
+        """Where it keeps vaults on this computer, whether or not they exist."""
         return []
+
+    @classmethod
+    def vault_name(cls, folder: Folder) -> str:
+        return folder_name(folder.root) or cls.name
 
     @property
     def dialects(self) -> frozenset[Dialect]:
@@ -113,12 +156,61 @@ class Agent(Struct, frozen=True):
     def retention(self, path: str) -> Retention:
         return Retention.EDITABLE
 
+    def window_size(self, path: str, read: ReadText) -> int | None:
+        """How many entries it trims a file to, if it does. `read` gives the vault's files as they were then."""
+        return None
+
+    def work_folder(self, root: Path) -> Path | None:
+        """The folder that it works in, and writes paths from. None if that is unknown, or there are many."""
+        return root
+
+    def inside(self, path: str) -> str:
+        """A file's lower-case path from the folder of memory that has it. Empty if none has."""
+        return next((path[len(folder) :].lower() for folder in self.folders if path.startswith(folder)), "")
+
     def is_index(self, path: str) -> bool:
         """Whether it is the file in which the agent lists or sums up its memory."""
-        return path.lower() == "memory.md"
+        return self.inside(path) == "memory.md"
 
-    def role(self, path: str) -> Role:
-        """Of a file that is neither a journal nor in a generated folder."""
-        if self.load_profile and path.lower() in map(str.lower, self.load_profile.files):
-            return Role.LOADED
-        return Role.MEMORY if self.is_index(path) or path.lower().startswith("memory/") else Role.REFERENCE
+    def is_generated(self, path: str) -> bool:
+        return any(fnmatchcase(self.inside(path), pattern) for pattern in self.generated)
+
+    def is_loaded(self, path: str) -> bool:
+        return self._load_order(path) is not None
+
+    def is_memory(self, path: str) -> bool:
+        """Of a file that has no other role. If not, it is reference."""
+        return bool(self.inside(path))
+
+    def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
+        """For a file of which the profile allows so many characters."""
+        return Cap(characters, profile.head_percent, 100 - profile.head_percent, wording)
+
+    def counted_lines(self, text: str) -> dict[int, str]:
+        """Those that count towards its limits, by their numbers."""
+        return dict(enumerate(text.rstrip().split("\n"), 1))
+
+    def unloaded(self, paths: Collection[str], read: ReadText) -> dict[str, Unloaded]:
+        """The lines that it leaves out of the files that it loads."""
+        if not (profile := self.profile):
+            return {}
+        found, left = {}, profile.total_characters
+        for _, path in sorted((order, path) for path in paths if (order := self._load_order(path)) is not None):
+            lines = self.counted_lines(read(path))
+            size = len("\n".join(lines.values()))
+            most, wording = profile.max_characters or size, f"{profile.max_characters:,} characters of a file"
+            if profile.total_characters and left < most:
+                most, wording = left, f"{profile.total_characters:,} characters of its start-up files in all"
+            cap = self.cap(path, profile, most, wording)
+            left -= min(cap.characters, size)
+            if cut := lines_cut(lines, profile, cap):
+                found[path] = cut
+        return found
+
+    def _load_order(self, path: str) -> int | None:
+        patterns, name = self.profile.files if self.profile else (), self.inside(path)
+        return next((at for at, pattern in enumerate(patterns) if fnmatchcase(name, pattern.lower())), None)
+
+
+def deepest_first(folders: Collection[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(folders), key=lambda folder: (-folder.count("/"), folder)))

@@ -1,30 +1,110 @@
-"""Claude Code: an index, `MEMORY.md`, that links to a file for each topic."""
+"""Claude Code: an index, `MEMORY.md`, that leads to a file for each topic. Each subagent has an index of its own."""
 
-from collections.abc import Collection
+import os
+import posixpath
+import re
 from pathlib import Path
 from typing import Self
 
-from pmm_desktop.agents.agent import Agent, KnownVault, ReadText, Role
-from pmm_desktop.agents.journals import day_named
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import CHECKED, Agent, Fit, deepest_first
+from pmm_desktop.agents.claude_projects import encoded_project, project_folder, project_name
+from pmm_desktop.agents.folder import Folder, folder_of, from_environment
+from pmm_desktop.agents.naming import folder_name
+from pmm_desktop.parsing.front_matter import front_matter_end
 from pmm_desktop.storage.preferences import LoadProfile
+
+_INSTRUCTIONS = re.compile(r"(?:\.claude/)?claude\.md|claude\.local\.md|\.claude/rules/.*", re.IGNORECASE)
+_NOT_PROSE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?-->", re.DOTALL | re.MULTILINE)
+_IMPORT = re.compile(r"(?<![^\s(])@((?:\\ |\S)+?\.md)\b", re.IGNORECASE)
+_MOST_IMPORT_HOPS = 5
+#: A comment on lines of its own. One in a code block is shown, and so counts.
+_BLOCK_COMMENT = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|(?P<comment>^ *<!--(?:(?!-->).)*-->$)", re.DOTALL | re.M)
+
+
+class _Settings(Struct, rename="camel"):
+    auto_memory_directory: str = ""
 
 
 class ClaudeCode(Agent, frozen=True):
+    #: CLAUDE.md, its like, and what they import. They load whole.
+    instructions: tuple[str, ...] = ()
+
+    id = "claude-code"
     name = "Claude Code"
-    load_profile = LoadProfile(name, checked="2026-12-25", files=("MEMORY.md",), max_lines=200, max_bytes=25_000)
+    default_profile = LoadProfile(name, CHECKED, ("MEMORY.md",), max_lines=200, max_bytes=25_000)
     follows_index = True
     root_marks = ("MEMORY.md",)
     identity_files = ("CLAUDE.md",)
 
     @classmethod
-    def recognise(cls, paths: Collection[str], read: ReadText) -> Self | None:
-        """It has an index, and keeps no journals."""
-        agent = cls()
-        return agent if any(map(agent.is_index, paths)) and not any(map(day_named, paths)) else None
+    def fit(cls, folder: Folder) -> Fit:
+        indexes = cls.memory_folders(folder)
+        if "" in indexes or (indexes and folder.is_inside(".claude")) or encoded_project(folder.root):
+            return Fit.SURE
+        return Fit.POSSIBLE if indexes or any(map(_INSTRUCTIONS.fullmatch, folder.paths)) else Fit.NONE
 
     @classmethod
-    def places(cls, home: Path) -> list[KnownVault]:
-        return [KnownVault(cls.name, folder) for folder in sorted(home.glob(".claude/projects/*/memory"))]
+    def at(cls, folder: Folder) -> Self:
+        instructions = _instructions(folder)
+        return cls(cls.memory_folders(folder) or (() if instructions else ("",)), cls.default_profile, instructions)
 
-    def role(self, path: str) -> Role:
-        return Role.LOADED if self.is_index(path) else Role.MEMORY
+    @classmethod
+    def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
+        """Below the top, only in capitals: any vault may have a note on memory."""
+        indexes = (path for path in folder.named("MEMORY.md") if "/" not in path or path.endswith("MEMORY.md"))
+        return deepest_first(list(map(folder_of, indexes)))
+
+    @classmethod
+    def places(cls, home: Path) -> list[Path]:
+        own = from_environment("CLAUDE_CONFIG_DIR", home / ".claude")
+        settings = Folder(own).config(own / "settings.json", _Settings) or _Settings()
+        chosen = [Path(os.path.expanduser(settings.auto_memory_directory))] if settings.auto_memory_directory else []
+        return [*sorted(own.glob("projects/*/memory")), *sorted(own.glob("agent-memory/*")), *chosen]
+
+    @classmethod
+    def vault_name(cls, folder: Folder) -> str:
+        root = folder.root
+        if encoded := encoded_project(root):
+            return project_name(encoded)
+        if root.parent.name.startswith("agent-memory") and (project := folder_name(root.parent)):
+            return f"{folder_name(root)} ({project})"
+        return super().vault_name(folder)
+
+    def work_folder(self, root: Path) -> Path | None:
+        if encoded := encoded_project(root):
+            return project_folder(encoded)
+        project = next((folder.parent for folder in (root, *root.parents) if folder.name == ".claude"), root)
+        return None if project == Path.home().resolve() else project
+
+    def is_loaded(self, path: str) -> bool:
+        return path in self.instructions or super().is_loaded(path)
+
+    def counted_lines(self, text: str) -> dict[int, str]:
+        """Not its front matter, its block comments, or the blank lines at either end."""
+        spans = [(0, front_matter_end(text)), *(m.span() for m in _BLOCK_COMMENT.finditer(text) if m["comment"])]
+        lines = super().counted_lines(text)
+        for start, end in filter(any, spans):
+            for number in range(text.count("\n", 0, start) + 1, text.count("\n", 0, end) + 2):
+                lines.pop(number, None)
+        filled = [number for number, line in lines.items() if line]
+        return {number: line for number, line in lines.items() if filled and filled[0] <= number <= filled[-1]}
+
+
+def _instructions(folder: Folder) -> tuple[str, ...]:
+    above = ".claude/" if folder.root.name == ".claude" else ""
+    found = fresh = {path for path in folder.paths if _INSTRUCTIONS.fullmatch(above + path)}
+    for _ in range(_MOST_IMPORT_HOPS):
+        fresh = {imported for path in fresh for imported in _imports(folder, path)} - found
+        found = found | fresh
+    return tuple(sorted(found))
+
+
+def _imports(folder: Folder, path: str) -> list[str]:
+    """Those that are in the vault."""
+    written = (name.replace("\\ ", " ") for name in _IMPORT.findall(_NOT_PROSE.sub("", folder.read(path))))
+    locations = (
+        posixpath.normpath((folder.root / folder_of(path) / os.path.expanduser(w)).as_posix()) for w in written
+    )
+    return list(filter(None, (folder.find(at.removeprefix(f"{folder.root.as_posix()}/")) for at in locations)))

@@ -1,26 +1,136 @@
 """The names and places that agents and people alike give to journals."""
 
 import re
+from collections.abc import Iterable, Iterator
 from datetime import date
+
+from msgspec import Struct
+
+from pmm_desktop.agents.folder import Folder
+from pmm_desktop.parsing.dates import date_at, is_weekday, month_named
+from pmm_desktop.parsing.words import fold
+from pmm_desktop.problems import Problem
 
 #: The folders at the top of a code project that are looked in for journals.
 TOP_FOLDERS = ("journal", "journals", "daily")
-_DATED_NAME = re.compile(r"(\d{4})([-_.]?)(\d\d)\2(\d\d)(?!\d)")
-_JOURNAL_FOLDER = re.compile(r"(\d+[ ._-]*)?(journals?|daily([ _-]?notes?)?|dailies|diary)")
+#: Folded. What a journal is called, in the languages whose dates are read.
+_JOURNAL = (
+    r"journals?|journaux|daily(?:[ _-]?(?:notes?|logs?))?|dailies|diary|diaries|(?:work|dev)[ _-]?logs?|tagebuch"
+    r"|tagesnotizen|diarios?|bitacora|giornale|dagboek|dagb[oø][gk]|dziennik|denik|naplo|jurnal|gunluk|paivakirja"
+    r"|дневник|журнал|щоденник|ημερολογιο|日记|日記|日志|日誌|每日(?:笔记)?|일기|일지|nhat[ _-]?ky"
+)
+_JOURNAL_FOLDER = re.compile(rf"[\W\d_]*(?:{_JOURNAL})")
+_BEFORE_DATE = re.compile(rf"(?:{_JOURNAL}|memory|log|notes?|session|day)[ _-]+", re.IGNORECASE)
+#: What is written for each day, and is no record of it.
+_PUBLICATION = re.compile(r"report|bericht|briefing|digest|news|output|draft|post|release|changelog|template|报告|简报")
+_YEAR = re.compile(r"\d\d\d\d")
+_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?!\d)")
+#: As in 2026/03/10, 2026-03/10 and 2026/03-March/10.
+_SPREAD = re.compile(r"(?:^|/)(\d{4})年?[/_.-](?:(\d\d?)(?!\d)[^/\d]*|([^/\d]+))/(\d\d?)(?!\d)")
+#: The parts of a Moment.js format, which is how Obsidian names its daily notes.
+_FORMAT_PART = re.compile(r"\[[^\]]*\]|Y+|M+|Do|D+|d+|.")
 
 
-def day_named(path: str) -> str:
-    """The ISO date of a path that has a journal's name and place, or nothing. Journals are often committed late."""
-    place, _, name = path.lower().rpartition("/")
-    found = _DATED_NAME.match(name)
-    if not found:
-        return ""
-    folders = place.split("/") if place else []
-    if folders and "memory" not in folders and not folders[0].isdigit():
-        is_report = any("report" in folder for folder in folders)
-        if is_report or not any(_JOURNAL_FOLDER.fullmatch(folder) for folder in folders):
-            return ""
+class _DailyNotes(Struct, frozen=True):
+    folder: str = ""
+    format: str = ""
+
+
+class _Named(Struct, frozen=True):
+    """The day in a path."""
+
+    day: str
+    #: The folders above the part that names it, folded.
+    folders: list[str]
+    #: That part says nothing else.
+    is_bare: bool
+    fault: str = ""
+
+
+class Journals(Struct, frozen=True):
+    """How one vault names its days. Journals are often committed late, so only the path tells."""
+
+    #: Matches the paths of Obsidian's daily notes, where they are set up.
+    daily_notes: str = ""
+    #: Whether 03-04-2026 is in April, where other names show it.
+    day_first: bool | None = None
+
+    def day_of(self, path: str) -> str:
+        """The ISO date of a path that has a journal's name and place, or nothing."""
+        if self.daily_notes and (found := re.match(self.daily_notes, path, re.IGNORECASE)):
+            parts = found.groupdict()
+            return _day(parts["year"], parts["month"], parts["day"])
+        named = _YEAR.search(path) and _day_named(path, self.day_first)
+        return named.day if named and _is_journal_place(named) else ""
+
+    def doubts(self, paths: Iterable[str]) -> Iterator[Problem]:
+        """The files that would be journals, if their names meant one day."""
+        for path in filter(_YEAR.search, paths):
+            named = _day_named(path, self.day_first)
+            if named and named.fault and _is_journal_place(named) and not self.day_of(path):
+                yield Problem(f"It is not read as a journal: {named.fault}.", path)
+
+
+def journals_of(folder: Folder) -> Journals:
+    daily = folder.config(folder.root / ".obsidian" / "daily-notes.json", _DailyNotes)
+    numbers = re.findall(r"(?<![\d-])(\d\d?)[-_](\d\d?)[-_]\d{4}(?!\d)", "\n".join(folder.paths))
+    orders = {int(first) > 12 for first, second in numbers if (int(first) > 12) != (int(second) > 12)}
+    return Journals(_daily_pattern(daily) if daily else "", orders.pop() if len(orders) == 1 else None)
+
+
+def _daily_pattern(daily: _DailyNotes) -> str:
+    pieces, seen = [], set[str]()
+    for part in _FORMAT_PART.findall(daily.format or "YYYY-MM-DD"):
+        group = {"Y": "year", "M": "month", "D": "day"}.get(part[0], "")
+        if group == "year":
+            piece = rf"\d{{{len(part)}}}"
+        elif part[0] == "d" or part.startswith("MMM"):
+            piece = r"[^/\d]+?"
+        else:
+            piece = (r"\d\d" if part in ("MM", "DD") else r"\d\d?") if group else re.escape(part.strip("[]"))
+        pieces.append(f"(?P<{group}>{piece})" if group and group not in seen else piece)
+        pieces.append(r"\w{0,2}" if part == "Do" else "")
+        seen.add(group)
+    place = re.escape(f"{daily.folder.strip('/')}/".lstrip("/"))
+    return rf"{place}(?:.*/)??{''.join(pieces)}\.md$" if seen >= {"year", "month", "day"} else ""
+
+
+def _day_named(path: str, day_first: bool | None) -> _Named | None:
+    parts = path[:-3].split("/")
+    for at in reversed(range(len(parts))):
+        part = parts[at]
+        start = before.end() if (before := _BEFORE_DATE.match(part)) else 0
+        if compact := _COMPACT.match(part, start):
+            day, end, fault = _day(*compact.groups()), compact.end(), ""
+        elif written := date_at(part, start, day_first=day_first):
+            day, end, fault = written.iso, written.end, written.fault
+        else:
+            continue
+        rest = part[end:].strip(" _-,.()")
+        is_bare = not rest or is_weekday(rest)
+        # A folder such as 2026-03-10-website is a piece of work, and not a day.
+        if is_bare or at == len(parts) - 1:
+            return _Named(day, list(map(fold, parts[:at])), is_bare, fault)
+    if spread := _SPREAD.search(path):
+        folders = list(filter(None, fold(path[: spread.start()]).split("/")))
+        return _Named(_day(spread[1], spread[2] or spread[3], spread[4]), folders, is_bare=True)
+    return None
+
+
+def _is_journal_place(named: _Named) -> bool:
+    folders = named.folders
+    if not folders or "memory" in folders or folders[0].isdigit():
+        return True
+    if any(map(_PUBLICATION.search, folders)):
+        return False
+    # A top folder of files that are named only for their days is a journal, whatever it is called.
+    is_top = all(folder[:1].isdigit() or month_named(folder) for folder in folders[1:])
+    return (named.is_bare and is_top) or any(map(_JOURNAL_FOLDER.fullmatch, folders))
+
+
+def _day(year: str, month: str, day: str) -> str:
     try:
-        return date(int(found[1]), int(found[3]), int(found[4])).isoformat()
+        number = int(month) if month.isdecimal() else month_named(month) or 0
+        return date(int(year) + (2000 if len(year) == 2 else 0), number, int(day)).isoformat()
     except ValueError:
         return ""

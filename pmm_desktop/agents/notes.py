@@ -1,16 +1,13 @@
-"""Any folder of markdown, such as an Obsidian or Logseq vault."""
+"""Any folder of markdown."""
 
-from collections.abc import Collection
-from typing import Self
-
-from pmm_desktop.agents.agent import Agent, ReadText
+from pmm_desktop.agents.agent import Agent, Fit
+from pmm_desktop.agents.folder import Folder
 
 
 class Notes(Agent, frozen=True):
+    id = "notes"
     name = "Notes"
-    root_marks = (".obsidian", "logseq")
-    skipped_folders = (".obsidian", "logseq/bak", "logseq/.recycle", "logseq/version-files")
 
     @classmethod
-    def recognise(cls, paths: Collection[str], read: ReadText) -> Self:
-        return cls()
+    def fit(cls, folder: Folder) -> Fit:
+        return Fit.POSSIBLE

@@ -1,23 +1,42 @@
-"""OpenClaw: a workspace with start-up files at its top, and journals under `memory/`."""
+"""OpenClaw: a workspace with start-up files at its top and journals under `memory/`, or the wiki that it compiles."""
 
 import os
 import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import Self
 
-from pmm_desktop.agents.agent import Agent, Concern, KnownVault, ReadText, Role
+from msgspec.structs import replace
+
+from pmm_desktop.agents.agent import CHECKED, Agent, Concern, Fit
+from pmm_desktop.agents.folder import Folder
+from pmm_desktop.agents.journals import Journals
+from pmm_desktop.agents.limits import Cap
+from pmm_desktop.agents.naming import stated_name
+from pmm_desktop.agents.openclaw_config import CONFIG_FILE, Setup, setup_for, setups, state_folders
 from pmm_desktop.storage.preferences import LoadProfile
 
 WORKSPACE_FOLDER = re.compile(r"(?:^|/)(?:workspace[\w-]*|vault|clawd)/")
 _PROFILE = LoadProfile(
     "OpenClaw",
-    checked="2026-12-25",
-    files=("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md", "MEMORY.md"),
-    recognised_by=("SOUL.md", "IDENTITY.md", "HEARTBEAT.md", "AGENTS.md", "USER.md", "TOOLS.md"),
+    CHECKED,
+    files=("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md", "MEMORY.md"),
     max_characters=20_000,
     total_characters=60_000,
     head_percent=75,
+)
+#: As release 1.0 had it, and so as it is in the preferences of a user who edited any limit then.
+RELEASED_PROFILE = replace(
+    _PROFILE,
+    files=("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md", "MEMORY.md"),
+    recognised_by=("SOUL.md", "IDENTITY.md", "HEARTBEAT.md", "AGENTS.md", "USER.md", "TOOLS.md"),
+)
+_MOST_OF_USER_FILE = 4000
+#: The shares of its limit that a long AGENTS.md keeps from its two ends. A digest of its policy lines has the rest.
+_POLICY_HEAD, _POLICY_TAIL = 45, 15
+_WIKI_GENERATED = re.compile(r"reports/|_views/|(?:.*/)?index\.md$")
+_OWN_NAME = (
+    r"^[-* ]*(?:name|nom|nombre|nome|имя|名字|名称|名前|이름)\**[:：]\**[ \t]*\n?(.+)",
+    r"^#+ (?:\w+ )?name\n+(.+)",
 )
 _FILES_FOR = {
     Concern.PREFERENCES: ("user",),
@@ -29,27 +48,75 @@ _FILES_FOR = {
 
 
 class OpenClaw(Agent, frozen=True):
+    is_wiki: bool = False
+
+    id = "openclaw"
     name = _PROFILE.name
-    load_profile = _PROFILE
+    default_profile = _PROFILE
+    generated = ("dreams.md",)
     root_marks = ("SOUL.md",)
-    identity_files = tuple(
-        f"{stem}.md" for stem in ("MEMORY", "SOUL", "USER", "IDENTITY", "AGENTS", "TOOLS", "HEARTBEAT", "BOOTSTRAP")
-    )
+    config_files = (CONFIG_FILE,)
+    identity_files = RELEASED_PROFILE.files
     tool_folders = ("mission-control/", ".learnings/")
     generated_folders = ("dreaming", ".dreams")
     vault_folder = WORKSPACE_FOLDER
     files_for = _FILES_FOR
 
     @classmethod
-    def recognise(cls, paths: Collection[str], read: ReadText) -> Self | None:
-        return cls() if _PROFILE.recognises(paths) else None
+    def fit(cls, folder: Folder) -> Fit:
+        # In capitals only: user.md is a usual topic file of Claude Code's. Many tools have an AGENTS.md.
+        stems = {path[:-3] for name in cls.identity_files if (path := folder.find(name))}
+        if stems & {"SOUL", "IDENTITY", "HEARTBEAT"} or _is_wiki(folder):
+            return Fit.SURE
+        has_journals = any(Journals().day_of(path) for path in folder.paths if path.startswith("memory/"))
+        signs = len(stems & {"AGENTS", "USER", "TOOLS", "BOOTSTRAP"}) + has_journals
+        if signs > 1 or ("MEMORY" in stems and (has_journals or "USER" in stems)):
+            return Fit.SURE
+        is_in_place = folder.root.parent.name.startswith(".openclaw") or folder.has(f"../{CONFIG_FILE}")
+        return Fit.SURE if is_in_place else Fit.NONE
 
     @classmethod
-    def places(cls, home: Path) -> list[KnownVault]:
-        places = [KnownVault(cls.name, home / ".openclaw" / name) for name in ("workspace", "vault")]
-        if workspace := os.environ.get("WORKSPACE_DIR"):
-            places.append(KnownVault("WORKSPACE_DIR", Path(workspace).expanduser()))
-        return places
+    def at(cls, folder: Folder) -> Self:
+        if _is_wiki(folder):
+            return cls(is_wiki=True)
+        setup = setup_for(folder) or Setup(folder.root)
+        most = setup.max_characters or _PROFILE.max_characters
+        total = setup.total_characters or _PROFILE.total_characters
+        return cls(profile=replace(_PROFILE, max_characters=most, total_characters=total))
 
-    def role(self, path: str) -> Role:
-        return Role.GENERATED if path.lower() == "dreams.md" else super().role(path)
+    @classmethod
+    def places(cls, home: Path) -> list[Path]:
+        states = state_folders(home)
+        usual = [
+            at for state in states for name in ("workspace*", "vault", "wiki/*") for at in sorted(state.glob(name))
+        ]
+        configured = [setup.workspace for state in states for setup in setups(Folder(state), state)]
+        named = filter(None, map(os.environ.get, ("OPENCLAW_WORKSPACE_DIR", "WORKSPACE_DIR")))
+        return [*usual, *configured, *(Path(os.path.expanduser(name)) for name in named)]
+
+    @classmethod
+    def vault_name(cls, folder: Folder) -> str:
+        own = stated_name(folder.read("IDENTITY.md"), *_OWN_NAME) or (setup_for(folder) or Setup(folder.root)).name
+        profile = folder.root.parent.name.partition(".openclaw-")[2] if folder.root.name == "workspace" else ""
+        return own or profile or super().vault_name(folder).removeprefix("workspace-")
+
+    def is_generated(self, path: str) -> bool:
+        return bool(self.is_wiki and _WIKI_GENERATED.match(path.lower())) or super().is_generated(path)
+
+    def is_memory(self, path: str) -> bool:
+        if self.is_wiki:
+            return "/" in path and not path.lower().startswith("sources/")
+        return path.lower().startswith(("memory/", ".learnings/")) or path in self.identity_files
+
+    def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
+        if path.lower() == "agents.md":
+            return Cap(characters, _POLICY_HEAD, _POLICY_TAIL, f"{wording}, and a digest of the rules in these lines")
+        if path.lower() == "user.md" and characters > _MOST_OF_USER_FILE:
+            characters, wording = _MOST_OF_USER_FILE, f"{_MOST_OF_USER_FILE:,} characters of {path}"
+        return super().cap(path, profile, characters, wording)
+
+
+def _is_wiki(folder: Folder) -> bool:
+    pages = (folder.read(name) for name in ("WIKI.md", "index.md"))
+    is_marked = folder.has(".openclaw-wiki") or any(re.search("openclaw(?::wiki| memory-wiki)", p, re.I) for p in pages)
+    return is_marked and not folder.find("SOUL.md")

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Collection
+from pathlib import Path
 from typing import Self
 
-from pmm_desktop.agents.agent import Agent, Concern, ReadText, Retention, Role
-from pmm_desktop.parsing.entry import Dialect
+from pmm_desktop.agents.agent import Agent, Concern, Fit, Retention
+from pmm_desktop.agents.folder import Folder, ReadText
+from pmm_desktop.agents.limits import Unloaded
+from pmm_desktop.agents.pmm_config import CONFIG_PATH, FOLDER, read_config
+from pmm_desktop.agents.pmm_loading import left_out
+from pmm_desktop.parsing.entry import PMM_DIALECTS, Dialect
 
-FOLDER = "memory"
-_BY_PATH = {f"{FOLDER}/{dialect}.md": dialect for dialect in Dialect if dialect}
+_BY_PATH = {f"{FOLDER}/{dialect}.md": dialect for dialect in PMM_DIALECTS}
 _LINE = r"(?im)^[ \t]{0,8}(?:[-*+] |\d+\. )?"
-_DATED = re.compile(rf"{_LINE}\*\*(?:\[Date|[^*\n]{{0,40}}\d{{4}})")
+_DATED = re.compile(rf"{_LINE}\*\*(?:\[Date|\[?(?:\d{{4}}\W?\w|[^*\n:]{{0,12}}\d\d?[^*\n:]{{1,16}}\d{{4}}))")
 #: For each file, a template line or an entry that only PMM would write.
 _SIGNS = {
     Dialect.GRAPH: re.compile(rf"{_LINE}\[\[[^\[\]\n]+\]\] *(?:→|-+>)[^\[\n]{{1,200}}(?:→|-+>) *\[\["),
@@ -22,6 +26,8 @@ _SIGNS = {
     Dialect.CONFIG: re.compile(r"(?im)^## (?:recall beyond window|save cadence)|^[-*] \w+\.md: (?:in)?active"),
     **dict.fromkeys((Dialect.DECISIONS, Dialect.LESSONS, Dialect.INSTRUCTIONS, Dialect.TIMELINE, Dialect.LAST), _DATED),
 }
+#: The plugin, whose configuration gives files a strategy, reads these only when it needs them.
+_ON_DEMAND = (Dialect.ASSETS, Dialect.TAXONOMIES)
 _PROSE = re.compile(r"(?m)^(?!#|<!--|\[\[).*\w")
 _RETENTIONS = {
     **dict.fromkeys((Dialect.DECISIONS, Dialect.LESSONS, Dialect.INSTRUCTIONS, Dialect.GRAPH), Retention.APPEND_ONLY),
@@ -57,23 +63,33 @@ def cited_name(path: str) -> str:
 
 class Pmm(Agent, frozen=True):
     #: Files that have a PMM name but another tool's syntax.
-    foreign: frozenset[Dialect] = frozenset()
+    foreign: tuple[Dialect, ...] = ()
+    #: Files that are switched off, or read only on demand.
+    not_loaded: tuple[Dialect, ...] = ()
 
+    id = "pmm"
     name = "Poor Man's Memory"
     own_folder = FOLDER
     root_marks = (FOLDER,)
     files_for = _FILES_FOR
 
     @classmethod
-    def recognise(cls, paths: Collection[str], read: ReadText) -> Self | None:
-        texts = {dialect: read(path) for path in paths if (dialect := dialect_named(path)) in _SIGNS}
-        signed = {dialect for dialect, text in texts.items() if _SIGNS[dialect].search(text)}
-        unsigned = {Dialect.GRAPH, Dialect.VECTORS} - signed
-        return cls(frozenset(d for d in unsigned if _PROSE.search(texts.get(d, "")))) if signed else None
+    def fit(cls, folder: Folder) -> Fit:
+        return Fit.SURE if any(_is_signed(folder, dialect) for dialect in _SIGNS) else Fit.NONE
+
+    @classmethod
+    def at(cls, folder: Folder) -> Self:
+        unsigned = (dialect for dialect in (Dialect.GRAPH, Dialect.VECTORS) if not _is_signed(folder, dialect))
+        foreign = tuple(dialect for dialect in unsigned if _PROSE.search(folder.read(f"{FOLDER}/{dialect}.md")))
+        config = read_config(folder.read(CONFIG_PATH))
+        off = config.inactive | {name for name, how in config.strategies.items() if how in ("skip", "tail:0")}
+        on_demand = _ON_DEMAND if config.strategies else ()
+        not_loaded = tuple(sorted(d for d in PMM_DIALECTS if f"{d}.md" in off or d in on_demand))
+        return cls(foreign=foreign, not_loaded=not_loaded)
 
     @property
     def dialects(self) -> frozenset[Dialect]:
-        return frozenset(_BY_PATH.values()) - self.foreign
+        return PMM_DIALECTS.difference(self.foreign)
 
     def dialect(self, path: str) -> Dialect:
         dialect = dialect_named(path)
@@ -82,5 +98,26 @@ class Pmm(Agent, frozen=True):
     def retention(self, path: str) -> Retention:
         return _RETENTIONS.get(self.dialect(path), Retention.EDITABLE)
 
-    def role(self, path: str) -> Role:
-        return Role.LOADED if self.dialect(path) else super().role(path)
+    def window_size(self, path: str, read: ReadText) -> int | None:
+        return read_config(read(CONFIG_PATH)).window_sizes.get(f"{self.dialect(path)}.md")
+
+    def work_folder(self, root: Path) -> Path | None:
+        """Its records name files as they were on the day, and may not be rewritten."""
+        return None
+
+    def is_loaded(self, path: str) -> bool:
+        dialect = self.dialect(path)
+        return (bool(dialect) and dialect not in self.not_loaded) or super().is_loaded(path)
+
+    def is_memory(self, path: str) -> bool:
+        return self.is_index(path) or path.lower().startswith(f"{FOLDER}/")
+
+    def unloaded(self, paths: Collection[str], read: ReadText) -> dict[str, Unloaded]:
+        loaded = {f"{self.dialect(path)}.md": path for path in paths if self.is_loaded(path)}
+        strategies = read_config(read(loaded.get("config.md", ""))).strategies
+        cuts = {loaded[name]: left_out(read(loaded[name]), how) for name, how in strategies.items() if name in loaded}
+        return super().unloaded(paths, read) | {path: cut for path, cut in cuts.items() if cut}
+
+
+def _is_signed(folder: Folder, dialect: Dialect) -> bool:
+    return bool(_SIGNS[dialect].search(folder.read(f"{FOLDER}/{dialect}.md")))

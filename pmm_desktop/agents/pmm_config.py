@@ -1,13 +1,13 @@
-"""PMM's own `config.md`: which files it protects, which it has switched off, and whether it recalls by itself."""
+"""PMM's own `config.md`: which files it protects, how it loads and trims the others, and how it recalls."""
 
 import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from pmm_desktop.agents.pmm import FOLDER
 from pmm_desktop.parsing.markup import COMMENT, plain, without_marker
 
+FOLDER = "memory"
 #: Protected wherever it is, whatever any config.md says.
 SECRETS_FILE = "secrets.md"
 CONFIG_PATH = f"{FOLDER}/config.md"
@@ -17,6 +17,10 @@ _RECALL_MODE = re.compile(
     rb"(?is)(?:\A|[\r\n]|\xbf)#+[ \t]*recall beyond window"
     rb"(?:(?![\r\n]#).)*?[\r\n][-*+ \t`]*mode[*`]*[ \t]*:[*` \t]*(prompt)\b"
 )
+_STRATEGY = re.compile(r"full|header|skip|tail:\d+")
+_WINDOW = re.compile(r"(timeline|summaries) max\w*")
+#: The plugin's template says so. It has the same two maxima, and means only what is loaded.
+_NEVER_TRIMS = re.compile(r"never\s+(?:truncated|trimmed)", re.IGNORECASE)
 _PROTECTED = re.compile(r"(?<![a-z])protect(?:ed|ion|s)?(?![a-z]|[\w-]*\.md)")
 _DENIED = re.compile(r"\b(?:not|no longer|never|non)[\W_]+protect|protect[a-z]*\W+(?:no|off|false)\W*$")
 _BETWEEN_NAMES = re.compile(r"[,;|:=，、：&→—–]| and | - |->| (?:is|are)\b")
@@ -37,6 +41,9 @@ class PmmConfig(Struct, frozen=True):
     #: Lower-case names or paths.
     inactive: frozenset[str] = frozenset()
     recall_automatically: bool = False
+    #: By lower-case file name: `full`, `header`, `skip` or `tail:N`, and how many entries the file is trimmed to.
+    strategies: dict[str, str] = {}
+    window_sizes: dict[str, int] = {}
 
     def is_active(self, path: str) -> bool:
         return self.inactive.isdisjoint((path.lower(), path.lower().removeprefix(f"{FOLDER}/")))
@@ -44,6 +51,7 @@ class PmmConfig(Struct, frozen=True):
 
 def read_config(text: str) -> PmmConfig:
     protected, inactive, automatic = [], set(), False
+    strategies, window_sizes = {}, {}
     for number, section, line in _lines(text):
         key, _, value = (part.strip() for part in line.partition(":"))
         parts = [part.strip() for part in re.split(r"[|,]", value) if part.strip()]
@@ -53,9 +61,14 @@ def read_config(text: str) -> PmmConfig:
         protected += [ProtectedName(name, is_exact=False, line=number) for name in _seemingly_protected(section, line)]
         if key.endswith(".md") and states.intersection(_INACTIVE):
             inactive.add(key)
+        elif key.endswith(".md") and (strategy := _STRATEGY.search(value.replace(" ", "").replace("tier-2", "skip"))):
+            strategies[key] = strategy[0]
+        elif (window := _WINDOW.fullmatch(key)) and (size := re.match(r"\d{1,9}", value)):
+            window_sizes[f"{window[1]}.md"] = int(size[0])
         elif section == _RECALL and key == "mode":
             automatic = "auto" in states
-    return PmmConfig(tuple(protected), frozenset(inactive), automatic)
+    trimmed_to = {} if _NEVER_TRIMS.search(text) else window_sizes
+    return PmmConfig(tuple(protected), frozenset(inactive), automatic, strategies, trimmed_to)
 
 
 def with_automatic_recall(data: bytes) -> bytes | None:

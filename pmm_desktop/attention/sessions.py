@@ -12,7 +12,7 @@ from pmm_desktop.attention.vocabulary import GENERAL, SESSION_TYPES, Vocabulary,
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.words import shorten, words
-from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.documents import Document, names_by_path
 from pmm_desktop.vault.layout import Layout
 
 #: A commit that touches more notes than this is an import, not work.
@@ -57,7 +57,7 @@ class SessionFinder:
         for counted in every if Source.JOURNALS in sources else ():
             journals[counted.journal.document.date].append(counted)
         work = _work_by_day(commits, documents) if Source.COMMITS in sources else {}
-        resolver = self._layout.resolver(documents)
+        resolver = self._layout.resolver(names_by_path(documents))
         stock = _stock_lines(counted.journal for counted in every)
         usual = sum((counted.types for counted in every), Counter[str]())
         sessions = []

@@ -12,6 +12,7 @@ from pmm_desktop.attention.sources import Source
 from pmm_desktop.cli import terminal
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.health.finding import ADVICE
+from pmm_desktop.parsing.text import display_name
 from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
 from pmm_desktop.query.report import query_report
@@ -19,7 +20,6 @@ from pmm_desktop.query.wording import WHAT_TO_SEARCH
 from pmm_desktop.scene.views import MemoryView
 from pmm_desktop.storage.output import write_output
 from pmm_desktop.storage.preferences import Endpoint, load_preferences
-from pmm_desktop.vault.layout import display_name
 from pmm_desktop.vault.settings import FILE_NAME
 from pmm_desktop.workspace import Workspace
 
@@ -144,7 +144,8 @@ def changes(workspace: Workspace, options: Namespace) -> None:
 def check(workspace: Workspace, options: Namespace) -> int:
     _load(workspace, changes=True)
     muted = workspace.summary().preferences.muted_rules
-    findings = [finding for finding in workspace.checkup().findings if finding.rule not in muted]
+    checkup = workspace.checkup()
+    findings = [finding for finding in checkup.findings if finding.rule not in muted]
     if options.json:
         rows = [
             {"rule": f.rule, "file": f.file, "line": f.line, "message": f"{f.message} {ADVICE[f.rule]}"}
@@ -155,7 +156,7 @@ def check(workspace: Workspace, options: Namespace) -> int:
         lines = []
         for rule, of_rule in groupby(findings, key=lambda finding: finding.rule):
             lines += [*(f"{f.file}:{f.line}: {rule}: {f.message}" for f in of_rule), f"  {ADVICE[rule]}"]
-        terminal.say("\n".join(lines) or "Nothing is wrong.")
+        terminal.say("\n".join(lines) or checkup.all_clear)
     return 1 if findings else 0
 
 
@@ -176,7 +177,7 @@ def index(workspace: Workspace, _options: Namespace) -> None:
     roles = ", ".join(f"{number:,} {role}" for role, number in summary.roles.items())
     files = count(sum(summary.roles.values()), "file") + (f" ({roles})" if roles else "")
     steps = count(summary.steps, "commit" if summary.has_commits else "snapshot")
-    terminal.say(f"The index is up to date. {summary.agent}: {files} and {steps}.")
+    terminal.say(f"The index of {summary.name} is up to date. {summary.agent}: {files} and {steps}.")
 
 
 def _load(workspace: Workspace, *, history: bool = True, changes: bool = False, past: bool = False) -> None:

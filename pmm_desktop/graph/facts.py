@@ -10,7 +10,18 @@ from pmm_desktop.graph.files import FileIndex
 from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, NodeType, Occurrence
 from pmm_desktop.graph.names import NameFinder
 from pmm_desktop.history.presence import NEVER, Presence, holds, intersection, union
-from pmm_desktop.parsing.entry import RECORDS, Asset, Cluster, Kind, Link, LinkStyle, Record, Relation, Similarity
+from pmm_desktop.parsing.entry import (
+    RECORDS,
+    Asset,
+    Cluster,
+    Kind,
+    Link,
+    LinkStyle,
+    Record,
+    Relation,
+    Similarity,
+    TypedItem,
+)
 from pmm_desktop.parsing.markup import ATTRIBUTION, COMMENT
 
 _TYPES = {Kind.PERSON: NodeType.PERSON, Kind.TOOL: NodeType.TOOL, Kind.PROCESS: NodeType.PROCESS}
@@ -42,6 +53,10 @@ def record_id(kind: Kind, record: Record) -> str:
     return f"{kind}:{record.date}:{record.title}"
 
 
+def mention(source: str, target: str, presence: Presence) -> Edge:
+    return Edge(source, target, EdgeType.MENTION, "mentions", presence, weight=_MENTION_WEIGHT)
+
+
 def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Graph:
     """`at` is the step whose facts decide a node's type. Mention edges may end at files that have no node yet."""
     facts = _Facts(occurrences)
@@ -55,7 +70,7 @@ def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Gr
 
     finder = NameFinder(name for name, node in nodes.items() if not node.kind)
     for source, occurrence in facts.speakers:
-        targets = [(name, nodes[name].presence) for name in finder.find(_prose(occurrence))]
+        targets = [(name, nodes[name].presence) for name in finder.find(prose_of(occurrence))]
         for link in occurrence.entry.links:
             if link.style is LinkStyle.NAME:
                 targets.append((facts.aliases.get(link.target, link.target), occurrence.presence))
@@ -65,8 +80,7 @@ def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Gr
                 ]
         for target, when in targets:
             if target != source:
-                presence = intersection(occurrence.presence, when)
-                facts.edges.add(Edge(source, target, EdgeType.MENTION, "mentions", presence, "", _MENTION_WEIGHT))
+                facts.edges.add(mention(source, target, intersection(occurrence.presence, when)))
     return Graph(nodes, facts.edges.as_list(), list(facts.clusters.values()))
 
 
@@ -127,6 +141,8 @@ def defines(name: str, occurrence: Occurrence) -> bool:
     entry = occurrence.entry
     if isinstance(entry.fact, Record):
         return name == (entry.fact.title if entry.kind is Kind.PROCESS else record_id(entry.kind, entry.fact))
+    if isinstance(entry.fact, TypedItem):
+        return name.startswith(f"{entry.fact.kind}:")
     return isinstance(entry.fact, Asset)
 
 
@@ -158,8 +174,9 @@ def _file_named(name: str, files: FileIndex) -> str | None:
 def _merged_with_file(node: Node, path: str, files: FileIndex) -> Node:
     # A note is a node for as long as it exists. PMM's own files are nodes only while something names them.
     presence = node.presence if path in files.pmm_paths else union(node.presence, files.presences[path])
-    return replace(node, type=min(node.type, NodeType.FILE, key=_PRIORITY.index), presence=presence, path=path)
+    kind = min(node.type, NodeType.FILE, key=_PRIORITY.index)
+    return replace(node, type=kind, presence=presence, path=path, role=files.layout.role(path))
 
 
-def _prose(occurrence: Occurrence) -> str:
+def prose_of(occurrence: Occurrence) -> str:
     return ATTRIBUTION.sub("", COMMENT.sub("", occurrence.entry.text))

@@ -2,9 +2,10 @@
 
 from functools import reduce
 
-from pmm_desktop.history.presence import NEVER, Presence, difference, union
+from pmm_desktop.history.presence import NEVER, NOW, Presence, difference, holds, union
 from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import Link
+from pmm_desktop.parsing.declared_names import Names, page_name
+from pmm_desktop.parsing.entry import PMM_DIALECTS, Link
 from pmm_desktop.parsing.resolve import Candidates
 from pmm_desktop.vault.layout import Layout
 
@@ -16,17 +17,17 @@ _GENERIC_NAMES = ("readme", "skill", "index", "summary", "items", "notes", "memo
 
 def file_label(path: str) -> str:
     folder, _, name = path[:-3].rpartition("/")
-    return f"{folder.rpartition('/')[2]}/{name}" if folder and name.lower() in _GENERIC_NAMES else name
+    return f"{folder.rpartition('/')[2]}/{name}" if folder and name.lower() in _GENERIC_NAMES else page_name(name)
 
 
 class FileIndex:
     """Every file that ever existed."""
 
-    def __init__(self, presences: dict[str, Presence], layout: Layout) -> None:
-        self.presences = presences
-        self.resolver = layout.resolver(presences)
+    def __init__(self, presences: dict[str, Presence], names: dict[str, Names], layout: Layout) -> None:
+        self.presences, self.names, self.layout = presences, names, layout
+        self.resolver = layout.resolver(names)
         #: Those that are in one of PMM's dialects, in order.
-        self.pmm_paths = dict.fromkeys(path for path in presences if layout.agent.dialect(path)).keys()
+        self.pmm_paths = dict.fromkeys(path for path in presences if layout.agent.dialect(path) in PMM_DIALECTS).keys()
         self._shared = Memo[Candidates, list[tuple[str, Presence]]]()
 
     def meant_by(self, link: Link, source: str) -> list[tuple[str, Presence]] | None:
@@ -37,6 +38,8 @@ class FileIndex:
         candidates = self.resolver.candidates(link, source)
         if not candidates:
             return None
+        if not holds(self.presences[candidates[0][0]], NOW):  # A note that was renamed may declare its old name.
+            candidates = tuple(dict.fromkeys(candidates + self.resolver.by_declared_name(link, source)))
         if len(candidates) == len(candidates[0]) == 1:
             return [(candidates[0][0], self.presences[candidates[0][0]])]
         return self._shared.get(candidates, None, self._share_time, candidates)

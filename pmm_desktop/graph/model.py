@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.presence import Presence
 from pmm_desktop.parsing.entry import Cluster, Entry, Kind
 
@@ -53,9 +54,13 @@ class Node(Struct, frozen=True, gc=False):
     occurrences: tuple[Occurrence, ...] = ()
     #: The file that it is, if it is one.
     path: str = ""
-    #: For a decision, lesson, instruction or event.
+    #: For a decision, lesson, instruction, event, observation or claim.
     kind: Kind | None = None
     date: str = ""
+    #: That of its file. A concept that only generated files name is generated too.
+    role: Role | None = None
+    #: The type that its file declares.
+    note_type: str = ""
 
 
 class Edge(Struct, frozen=True, gc=False):

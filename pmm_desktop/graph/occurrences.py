@@ -2,23 +2,34 @@
 
 from msgspec import Struct
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.graph.model import Occurrence
 from pmm_desktop.history.presence import ALWAYS, Presence
 from pmm_desktop.history.revision_log import RevisionLog
-from pmm_desktop.parsing.entry import Entry, bears_on_graph
+from pmm_desktop.parsing.declared_names import Names
+from pmm_desktop.parsing.entry import Declaration, Entry, bears_on_graph
 from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.layout import Layout
+
+_NO_DECLARATION = Declaration()
 
 
 class FileHistory(Struct, frozen=True, eq=False, gc=False):
     presence: Presence
     occurrences: list[Occurrence]
+    #: As they are, or as they last were.
+    role: Role
+    names: Names
+    declaration: Declaration
 
 
 def bearing_entries(document: Document | None) -> list[Entry]:
     return list(filter(bears_on_graph, document.entries)) if document else []
 
 
-def file_history(path: str, current: list[Entry], log: RevisionLog) -> FileHistory:
+def file_history(
+    path: str, document: Document | None, current: list[Entry], log: RevisionLog, layout: Layout
+) -> FileHistory:
     """`current` are the file's `bearing_entries`."""
     lives = log.lives(path)
     gone = dict(lives)
@@ -30,4 +41,8 @@ def file_history(path: str, current: list[Entry], log: RevisionLog) -> FileHisto
     # Whoever merges occurrences lets the first speak for all, so the latest of the past come first.
     past = sorted(gone.values(), key=lambda life: -life.presence[-1])
     occurrences += [Occurrence(path, life.entry, life.presence, is_current=False) for life in past]
-    return FileHistory(log.file_presence(path) or ALWAYS, occurrences)
+    facts = (entry.fact for entry in (current[:1] if document else (life.entry for life in past)))
+    declaration = next((fact for fact in facts if isinstance(fact, Declaration)), _NO_DECLARATION)
+    role = document.role if document else layout.role(path)
+    names = document.names if document else Names(declaration.names, day=layout.journal_date(path))
+    return FileHistory(log.file_presence(path) or ALWAYS, occurrences, role, names, declaration)

@@ -7,7 +7,7 @@ from pmm_desktop.graph.facts import defines
 from pmm_desktop.graph.model import Edge, Graph, Node, Scope
 from pmm_desktop.history.presence import Presence, counts, holds, intervals
 from pmm_desktop.history.revision import Revision
-from pmm_desktop.parsing.entry import Asset, Similarity
+from pmm_desktop.parsing.entry import Asset, Similarity, TypedItem
 
 Json = dict[str, Any]
 
@@ -58,7 +58,16 @@ def node_metadata(node: Node) -> Json:
             metadata = {key: value for key, value in asset.details if key} | metadata
             if asset.written_as != asset.name:
                 metadata["writtenAs"] = asset.written_as
-    ours = {"kind": node.kind, "date": node.date, "path": node.path, "attributions": list(dict.fromkeys(attributions))}
+        elif isinstance(item := occurrence.entry.fact, TypedItem) and item.category:
+            metadata.setdefault("category", item.category)
+    if node.path and node.role:
+        metadata.setdefault("role", node.role)  # A person's row may have a column of that name.
+    ours = {
+        "kind": node.kind or node.note_type,
+        "date": node.date,
+        "path": node.path,
+        "attributions": list(dict.fromkeys(attributions)),
+    }
     # A table column may be called "kind" too, and must not pass for a record's.
     metadata = {key: value for key, value in metadata.items() if key not in ours} | {k: v for k, v in ours.items() if v}
     sources = [*([(node.path, 1)] if node.path else []), *places]

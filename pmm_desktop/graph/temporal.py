@@ -13,8 +13,8 @@ ON_THE_TIMELINE = (Kind.EVENT, Kind.DECISION)
 
 
 def temporal_edges(nodes: Iterable[Node]) -> list[Edge]:
-    dated = [node for node in nodes if node.kind in ON_THE_TIMELINE and node.date]
-    dated.sort(key=lambda node: (node.date, node.occurrences[0].path, node.occurrences[0].entry.line, node.id))
+    """Between events and decisions that have dates."""
+    dated = sorted(nodes, key=lambda n: (n.date, n.occurrences[0].path, n.occurrences[0].entry.line, n.id))
     turns = defaultdict(list)
     for rank, node in enumerate(dated):
         for step in node.presence:

@@ -1,8 +1,13 @@
 """Run every check."""
 
-from pmm_desktop.health import content, links, losses
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.limits import Unloaded
+from pmm_desktop.health import content, damage, losses
+from pmm_desktop.health.duplicates import duplicates
 from pmm_desktop.health.finding import Checkup, Finding, Rule
-from pmm_desktop.health.loading import Unloaded, not_loaded
+from pmm_desktop.health.links import LinkCheck
+from pmm_desktop.health.loading import not_loaded
+from pmm_desktop.health.reachability import unreachable
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.history import History
 from pmm_desktop.vault.layout import Layout
@@ -20,16 +25,23 @@ def check(
 ) -> Checkup:
     documents, agent = tree.documents, layout.agent
     secrets = history.git.repository.tracked_secrets() if history.git else []
+    copies = {finding.file: finding for finding in damage.conflict_copies(documents)}
     findings = [
-        *(Finding(Rule.SECRETS_TRACKED, path, 1, "Git tracks this file, so every clone has it.") for path in secrets),
+        *damage.unreadable([*tree.listing.problems, *tree.problems]),
         *not_loaded(unloaded),
         *losses.size_changes(documents, history.log, change_log, agent),
         *losses.append_only(change_log, tree, agent),
-        *links.broken_links(documents, history.log.paths, layout, protection),
-        *(links.unreachable(documents, layout) if agent.follows_index else ()),
+        *(unreachable(documents, layout) if agent.follows_index else ()),
     ]
+    links = LinkCheck(documents, history.log.paths, layout, protection, tree.listing)
     for document in documents.values():
-        findings += [*content.statements(document), *content.duplicates(document, agent)]
+        findings += [*damage.damaged_text(document), *content.statements(document)]
+        findings += [*links.broken_links(document), *duplicates(document)]
+    # What is wrong in a conflict copy is wrong in its original, and a program will write a generated file again.
+    findings = [*copies.values(), *(finding for finding in findings if finding.file not in copies)]
+    findings = [finding for finding in findings if layout.role(finding.file) is not Role.GENERATED]
+    findings += [Finding(Rule.SECRETS_TRACKED, at, 1, "Git tracks this file, so every clone has it.") for at in secrets]
     order = list(Rule)
     findings.sort(key=lambda finding: order.index(finding.rule))
-    return Checkup(findings, losses.size_over_time(history.log))
+    unread = {problem.file.rstrip("/") for problem in tree.listing.problems} & tree.listing.unread
+    return Checkup(findings, losses.size_over_time(history.log), len(unread))

@@ -4,11 +4,14 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from pmm_desktop.parsing.words import count
+
 
 class Rule(StrEnum):
     """Gravest first."""
 
     SECRETS_TRACKED = "secrets-tracked"
+    DAMAGED = "damaged"
     NOT_LOADED = "not-loaded"
     SIZE_CHANGE = "size-change"
     APPEND_ONLY = "append-only"
@@ -21,6 +24,7 @@ class Rule(StrEnum):
 
 TITLES = {
     Rule.SECRETS_TRACKED: "Secrets in git",
+    Rule.DAMAGED: "Damaged files",
     Rule.NOT_LOADED: "Never loaded",
     Rule.SIZE_CHANGE: "Sudden change of size",
     Rule.APPEND_ONLY: "Append-only file changed",
@@ -32,13 +36,14 @@ TITLES = {
 }
 ADVICE = {
     Rule.SECRETS_TRACKED: "Run git rm --cached on it, add it to .gitignore, and change the secrets that it held.",
+    Rule.DAMAGED: "Mend it in an editor. The agent reads it just as it is.",
     Rule.NOT_LOADED: "Move detail into files of its own and leave a line that points to each.",
     Rule.SIZE_CHANGE: "Look at that step in Changes. What was lost is under Forgotten, ready to copy.",
     Rule.APPEND_ONLY: "If it was not meant, copy the old text back. Supersede an entry by adding a new one.",
     Rule.CONTRADICTION: "Decide which of the two holds, and record that decision.",
     Rule.MALFORMED: "Mend the line; until then it is missing from the graph.",
     Rule.BROKEN_LINK: "Correct the link or remove it.",
-    Rule.UNREACHABLE: "Add a line for it to MEMORY.md, or delete it.",
+    Rule.UNREACHABLE: "If it still matters, add a line for it to the index.",
     Rule.DUPLICATE: "Keep one of them.",
 }
 
@@ -56,3 +61,14 @@ class Checkup(Struct, frozen=True):
     findings: list[Finding]
     #: The time and the bytes of markdown at each step.
     sizes: list[tuple[int, int]]
+    #: How many files and folders could not be read, and so were not checked.
+    unread: int = 0
+
+    @property
+    def all_clear(self) -> str:
+        """What to say when there is no finding to show."""
+        if not self.unread:
+            return "Nothing is wrong."
+        return (
+            f"No findings in what was read, but {count(self.unread, 'file or folder', 'files or folders')} went unread."
+        )

@@ -8,7 +8,7 @@ from pmm_desktop.health.finding import Finding, Rule
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.revision_log import RevisionLog
-from pmm_desktop.parsing.entry import RECORDS, Entry, Kind
+from pmm_desktop.parsing.entry import PMM_DIALECTS, RECORDS, Entry, Kind
 from pmm_desktop.parsing.markup import COMMENT, title_of, without_marker
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.working_tree import WorkingTree
@@ -21,7 +21,7 @@ _SUDDEN_SECONDS = 14 * 86400
 
 def append_only(change_log: ChangeLog, tree: WorkingTree, agent: Agent) -> Iterator[Finding]:
     """Newest first. What has since been put back is no finding."""
-    if not agent.dialects:
+    if agent.dialects.isdisjoint(PMM_DIALECTS):
         return
     seen = tree.entry_ids()
     for change in reversed(change_log.edits_and_removals()):

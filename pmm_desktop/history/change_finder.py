@@ -1,17 +1,19 @@
 """What a revision did to memory: its added and removed entries, paired up into edits and moves."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from pmm_desktop.agents.agent import Agent, Retention
+from pmm_desktop.agents.agent import Retention
 from pmm_desktop.history.changes import ChangeKind, ChangeRecord, EntryReference
-from pmm_desktop.history.deltas import DeltaStore
+from pmm_desktop.history.history import History
 from pmm_desktop.history.pairing import DISTINCTIVE_WORDS, Pairing, PlacedEntry
 from pmm_desktop.history.revision import Delta, Revision
-from pmm_desktop.parsing.entry import SCAFFOLDING, Entry
+from pmm_desktop.parsing.entry import SCAFFOLDING, WINDOWED, Entry
+from pmm_desktop.parsing.headings import has_changed_section, titles_of
 from pmm_desktop.parsing.identity import normalized_text
+from pmm_desktop.parsing.text import to_text
 from pmm_desktop.parsing.words import words
 
 #: For an entry's id, how many copies of it each file had before the revision.
@@ -19,8 +21,8 @@ Copies = Callable[[int], Counter[str]]
 
 
 class ChangeFinder:
-    def __init__(self, agent: Agent, deltas: DeltaStore) -> None:
-        self._agent, self._deltas = agent, deltas
+    def __init__(self, history: History) -> None:
+        self._history, self._agent, self._deltas = history, history.layout.agent, history.deltas
 
     def find(self, revision: Revision, copies: Copies = lambda _: Counter()) -> list[ChangeRecord]:
         gone: list[PlacedEntry] = []
@@ -35,8 +37,10 @@ class ChangeFinder:
         return sorted(records, key=lambda record: (record.file, record.line))
 
     def _edits_and_moves(self, pairing: Pairing) -> Iterator[ChangeRecord]:
-        for before, after in pairing.identical():
-            if before.path != after.path:
+        same = list(pairing.identical())
+        gone, came = (titles_of(placed.entry for placed in side) for side in (pairing.gone, pairing.came))
+        for before, after in same:
+            if before.path != after.path or has_changed_section(before.entry, after.entry, gone, came):
                 yield _record(ChangeKind.MOVED, before, after)
         for before, after in pairing.similar():
             expected = self._agent.retention(before.path) is Retention.REPLACED
@@ -47,7 +51,7 @@ class ChangeFinder:
 
     def _departures(self, pairing: Pairing, revision: Revision, copies: Copies) -> Iterator[ChangeRecord]:
         """An entry that has no successor has moved if its text is in another file or entry, and else is removed."""
-        deltas = {delta.path: delta for delta in revision.deltas}
+        removed: dict[str, list[PlacedEntry]] = defaultdict(list)
         # The copies that leave a file in this same revision are no home for it.
         leaving = Counter((before.id, before.path) for before in pairing.gone)
         for before in pairing.gone:
@@ -56,18 +60,27 @@ class ChangeFinder:
             if home := next(homes, "") or pairing.absorber_of(before):
                 yield replace(_record(ChangeKind.MOVED, before, None), file=home)
             else:
-                yield _record(ChangeKind.REMOVED, before, None, expected=self._is_trim(before, deltas[before.path]))
+                removed[before.path].append(before)
+        for delta in revision.deltas:
+            if its := removed.get(delta.path):
+                trimmed = self._trimmed(its, delta, revision)
+                yield from (_record(ChangeKind.REMOVED, before, None, expected=before in trimmed) for before in its)
 
-    def _is_trim(self, before: PlacedEntry, delta: Delta) -> bool:
-        match self._agent.retention(before.path):
-            case Retention.REPLACED:
-                return bool(delta.new)
-            case Retention.WINDOW if before.entry.date == delta.oldest != "":
-                # Among entries of one day, only a new one that pushes it out shows that it was the oldest.
-                return bool(self._deltas.entries(delta.key).added)
-            case Retention.WINDOW:
-                return before.entry.date < delta.oldest
-        return False
+    def _trimmed(self, removed: list[PlacedEntry], delta: Delta, revision: Revision) -> set[PlacedEntry]:
+        """Of the entries that one file lost, those that the agent drops on purpose."""
+        retention = self._agent.retention(delta.path)
+        if retention is Retention.REPLACED and delta.new:
+            return set(removed)
+        if retention is not Retention.WINDOW:
+            return set()
+        size = self._agent.window_size(delta.path, lambda path: to_text(self._history.read(path, revision.id) or b""))
+        counted = [before for before in removed if before.entry.kind in WINDOWED]
+        if size is None or (surplus := delta.left + len(counted) - size) <= 0 or not delta.oldest:
+            return set()
+        older = sorted((b for b in counted if b.entry.date <= delta.oldest), key=lambda before: before.entry.date)
+        days = {before.entry.date for before in older[:surplus]}
+        # The heading of a day goes with its entries.
+        return {*older[:surplus], *(b for b in removed if b.entry.kind not in WINDOWED and b.entry.date in days)}
 
 
 def _placed(delta: Delta, entries: list[Entry], ids: list[int]) -> list[PlacedEntry]:

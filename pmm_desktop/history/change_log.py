@@ -4,7 +4,6 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 
-from pmm_desktop.agents.agent import Agent
 from pmm_desktop.history.change_finder import ChangeFinder
 from pmm_desktop.history.change_table import ChangeTable
 from pmm_desktop.history.changes import Change, ChangeKind, ChangeRecord
@@ -20,11 +19,11 @@ from pmm_desktop.vault.documents import Document
 
 
 class ChangeLog:
-    def __init__(self, history: History, index: Index, agent: Agent) -> None:
+    def __init__(self, history: History, index: Index) -> None:
         #: Edits and removals that only the snapshots know of, oldest first.
         self.between_commits: list[Change] = []
-        self._history, self._index, self._agent = history, index, agent
-        self._steps = self._snapshots = ChangeTable(RevisionLog(), index, agent)
+        self._history, self._index = history, index
+        self._steps = self._snapshots = ChangeTable(RevisionLog(), index)
         #: For the commits off the line: their changes, and the ids that each of their deltas adds or removes.
         self._off_the_line = Memo[str, list[ChangeRecord]]()
         self._ids = Memo[int, Sequence[int]]()
@@ -32,11 +31,11 @@ class ChangeLog:
     def update(self) -> Iterator[Progress]:
         yield from self._history.read_between_commits()
         if self._steps.log is not self._history.log:
-            self._steps = ChangeTable(self._history.log, self._index, self._agent)
+            self._steps = ChangeTable(self._history.log, self._index)
         if self._snapshots.log is not self._history.between_commits:
-            self._snapshots = ChangeTable(self._history.between_commits, self._index, self._agent)
-        yield from self._steps.update()
-        yield from self._snapshots.update()
+            self._snapshots = ChangeTable(self._history.between_commits, self._index)
+        for table in (self._steps, self._snapshots):
+            yield from table.update(ChangeFinder(self._history))
         self.between_commits = yield from self._only_in_snapshots()
 
     def at(self, step: int) -> list[Change]:
@@ -119,7 +118,7 @@ class ChangeLog:
         return array("q", ids.added + ids.removed)
 
     def _records_of(self, revision: Revision) -> list[ChangeRecord]:
-        finder = ChangeFinder(self._agent, self._history.deltas)
+        finder = ChangeFinder(self._history)
         return self._off_the_line.get(revision.id, None, finder.find, revision)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.msgpack import Decoder
 
-from pmm_desktop.agents.agent import Agent
 from pmm_desktop.history.change_finder import ChangeFinder
 from pmm_desktop.history.changes import Change, ChangeKind, ChangeRecord, EntryReference
 from pmm_desktop.history.revision import Revision
@@ -29,9 +28,9 @@ _SECONDS_IN_A_BATCH = 0.2
 
 
 class ChangeTable:
-    def __init__(self, log: RevisionLog, index: Index, agent: Agent) -> None:
+    def __init__(self, log: RevisionLog, index: Index) -> None:
         self.log = log
-        self._index, self._agent = index, agent
+        self._index = index
         #: The key of each revision whose changes are stored, in order, and its step.
         self._keys: list[int] = []
         self._steps: dict[int, int] = {}
@@ -41,10 +40,10 @@ class ChangeTable:
         self._memo = Memo[str, list[ChangeRecord]]()
         index.require(_TABLES)
 
-    def update(self) -> Iterator[Progress]:
+    def update(self, finder: ChangeFinder) -> Iterator[Progress]:
         if not self.log.source:
             return
-        finder, committed = ChangeFinder(self._agent, self.log.source.deltas), self.log.committed
+        committed = self.log.committed
         while len(self._keys) < len(committed):
             self._store_batch(finder)
             yield Progress("Comparing revisions", len(self._keys), len(committed))

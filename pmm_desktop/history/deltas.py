@@ -21,7 +21,7 @@ from pmm_desktop.vault.working_tree import WorkingTree
 
 #: A draft is a delta of uncommitted work, which no commit or snapshot has needed so far.
 _TABLES = """
-    create table if not exists delta (key integer primary key, size, activity, oldest, is_same_text, bears_on_graph);
+    create table if not exists delta (key integer primary key, size, activity, oldest, left_, same_text, on_graph);
     create table if not exists delta_entries (key integer unique, entries);
     create table if not exists delta_ids (key integer primary key, ids);
     create table if not exists draft (key integer primary key);
@@ -105,9 +105,9 @@ class DeltaStore:
 
     def _load(self, blobs: tuple[str, str, str]) -> Delta | None:
         key = delta_key(*blobs)
-        statement = "select key in draft, size, activity, oldest, is_same_text, bears_on_graph from delta where key = ?"
-        for is_draft, size, activity, oldest, *flags in self._index.rows(statement, key):
-            self._deltas[blobs] = Delta(key, *blobs, size, activity, oldest, *map(bool, flags))
+        statement = "select key in draft, size, activity, oldest, left_, same_text, on_graph from delta where key = ?"
+        for is_draft, size, activity, oldest, left, *flags in self._index.rows(statement, key):
+            self._deltas[blobs] = Delta(key, *blobs, size, activity, oldest, left, *map(bool, flags))
             if is_draft:
                 self._drafts.add(key)
         return self._deltas.get(blobs)
@@ -165,7 +165,7 @@ class DeltaStore:
             mark = "insert into draft select ?1 where not exists (select 1 from delta where key = ?1)"
             self._index.write(mark if as_drafts else "delete from draft where key = ?", ((key,) for key in found))
             for statement, rows in (
-                ("delta values (?, ?, ?, ?, ?, ?)", [_row(packed.delta) for packed in found.values()]),
+                ("delta values (?, ?, ?, ?, ?, ?, ?)", [_row(packed.delta) for packed in found.values()]),
                 ("delta_entries values (?, ?)", [(key, packed.entries) for key, packed in found.items()]),
                 ("delta_ids values (?, ?)", [(key, packed.ids) for key, packed in found.items()]),
                 ("unreadable_blob values (?)", [(blob,) for blob in comparison.unreadable]),
@@ -177,7 +177,7 @@ class DeltaStore:
 
 
 def _row(delta: Delta) -> tuple[object, ...]:
-    return delta.key, delta.size, delta.activity, delta.oldest, delta.is_same_text, delta.bears_on_graph
+    return delta.key, delta.size, delta.activity, delta.oldest, delta.left, delta.is_same_text, delta.bears_on_graph
 
 
 def _cost(file: FileVersions) -> int:

@@ -35,7 +35,7 @@ class History:
         self.other_branches: list[Revision] = []
         self.git: CommitReader | None = None
         self.snapshots: CommitReader | None = None
-        self._layout, self._tree, self._index, self._store, self._may_read = layout, tree, index, store, may_read
+        self.layout, self._tree, self._index, self._store, self._may_read = layout, tree, index, store, may_read
         self._deltas: DeltaStore | None = None
         self._logs: dict[CommitReader, RevisionLog] = {}
         self._failures: dict[str, Problem] = {}
@@ -45,7 +45,7 @@ class History:
     @property
     def deltas(self) -> DeltaStore:
         """Loaded when it is first needed: a query of the present never does."""
-        self._deltas = self._deltas or DeltaStore(self._layout, self._tree, self._index)
+        self._deltas = self._deltas or DeltaStore(self.layout, self._tree, self._index)
         return self._deltas
 
     @property
@@ -59,7 +59,7 @@ class History:
             problems.append(Problem("This is a shallow clone, so history starts late. Run git fetch --unshallow."))
         if any(reader.met_missing_objects for reader in self.readers):
             problems.append(Problem("Some objects are missing from the repository, so history has gaps."))
-        return problems
+        return problems + list(self._other_repositories())
 
     @property
     def has_commits(self) -> bool:
@@ -71,9 +71,9 @@ class History:
 
     def connect(self) -> None:
         """Open the repository and the snapshots, or notice that they came or went."""
-        if (identity := _git_identity(self._layout)) != self._git_identity:
+        if (identity := _git_identity(self.layout)) != self._git_identity:
             self._git_identity = identity
-            self.git = self._reopen("git", self.git, lambda: find_repository(self._layout))
+            self.git = self._reopen("git", self.git, lambda: find_repository(self.layout))
         if bool(self.snapshots) != self._store.exists:
             self.snapshots = self._reopen("snapshots", self.snapshots, self._store.open)
 
@@ -167,6 +167,20 @@ class History:
         with suppress(MissingObjectError):
             return self.git.repository.message(commit) if self.git else ""
         return ""
+
+    def _other_repositories(self) -> Iterator[Problem]:
+        """Those in the vault's folders, whose commits the vault's own repository doesn't have."""
+        listing = self._tree.listing
+        if not self.git or not (listing.repositories or listing.empty_folders):
+            return
+        for folder in listing.repositories:
+            if any(path.startswith(folder) for path in listing.files):
+                message = "It has a repository of its own, so its files are read and their commits are not."
+                yield Problem(f"{message} Open this folder to see them.", folder)
+        for folder in filter(self.git.repository.is_submodule, listing.empty_folders):
+            yield Problem(
+                "Not read: it is a submodule that has not been fetched. Run git submodule update --init.", folder
+            )
 
     def _may_read_both(self, file: FileChange) -> bool:
         return self._may_read(file) and self._may_read(FileChange(file.path, file.new, file.old))

@@ -9,6 +9,7 @@ from msgspec import Struct
 from pmm_desktop.history.closest import closest_pairs
 from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.entry import Asset, Cluster, Entry, Record, Relation, Similarity
+from pmm_desktop.parsing.headings import titles_above
 from pmm_desktop.parsing.markup import COMMENT, without_marker
 from pmm_desktop.parsing.words import words
 
@@ -49,6 +50,7 @@ class Pairing:
         self._words = Memo[PlacedEntry, list[str]]()
 
     def identical(self) -> Iterator[Pair]:
+        yield from self._by_key(lambda placed: (placed.path, placed.id, titles_above(placed.entry)))
         yield from self._by_key(lambda placed: (placed.path, placed.id))
         yield from self._by_key(lambda placed: placed.id)
 

@@ -1,5 +1,6 @@
 """A read-only view of a git repository, narrowed to one vault's markdown."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,9 +11,9 @@ from pygit2.enums import FileMode, Option
 
 from pmm_desktop.agents.pmm_config import SECRETS_FILE
 from pmm_desktop.history.revision import Commit, FileChange
-from pmm_desktop.parsing.text import is_binary, is_pointer
+from pmm_desktop.parsing.text import display_name, is_binary, is_pointer
 from pmm_desktop.problems import PmmError
-from pmm_desktop.vault.layout import MAX_FILE_BYTES, Layout, display_name
+from pmm_desktop.vault.layout import MAX_FILE_BYTES, Layout
 
 #: What pygit2 raises for an object or a reference that is missing or damaged.
 GIT_ERRORS = (pygit2.GitError, KeyError, ValueError, OSError)
@@ -37,8 +38,13 @@ def find_repository(layout: Layout) -> "Repository | None":
     try:
         git = pygit2.Repository(str(top), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
     except GIT_ERRORS as error:
-        raise PmmError(f"Git history is missing: the repository can't be opened ({error}).") from error
-    return Repository(git, layout, layout.root.relative_to(top).parts)
+        cause = f"the repository can't be opened ({error})"
+        if "not owned by" in str(error):
+            remedy = f"git config --global --add safe.directory {shlex.quote(display_name(top.as_posix()))}"
+            cause = f"the repository belongs to another user. If you trust it, run {remedy} and then Rebuild"
+        raise PmmError(f"Git history is missing: {cause}.") from error
+    repository = Repository(git, layout, layout.root.relative_to(top).parts)
+    return None if layout.agent.resets_git and repository.is_only_a_baseline(top) else repository
 
 
 class RepositoryAddress(Struct, frozen=True):
@@ -92,6 +98,22 @@ class Repository:
         """Whether HEAD has any of the vault's files."""
         try:
             return any(self._compare("", None, self._top(self.head())))
+        except (*GIT_ERRORS, MissingObjectError):
+            return False
+
+    def is_only_a_baseline(self, top: Path) -> bool:
+        """Whether it lies in the agent's own folder and has at most one commit, as one that the agent resets does."""
+        is_agents = top in (self._layout.root / folder for folder in self._layout.agent.folders)
+        try:
+            return is_agents and not self.parents(self.head())
+        except MissingObjectError:
+            return is_agents
+
+    def is_submodule(self, folder: str) -> bool:
+        """At HEAD."""
+        try:
+            top = self._top(self.head())
+            return top is not None and top[folder.rstrip("/")].filemode == FileMode.COMMIT
         except (*GIT_ERRORS, MissingObjectError):
             return False
 

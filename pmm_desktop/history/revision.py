@@ -48,8 +48,9 @@ class Delta(Struct, frozen=True, array_like=True, gc=False):
     size: int
     #: How many entries came and went.
     activity: int
-    #: The earliest date left in the file, where dated entries were removed.
+    #: Where dated entries were removed: the earliest date left in the file, and how many events or summaries are.
     oldest: str
+    left: int
     #: The two differ only in how they were saved, such as their line ends.
     is_same_text: bool
     #: Whether any of the entries that came and went does.

@@ -18,10 +18,11 @@ from pmm_desktop.history.objects import LooseObjects, remove
 from pmm_desktop.history.repository import GIT_ERRORS, MissingObjectError, Repository
 from pmm_desktop.history.revision import Commit
 from pmm_desktop.history.snapshot_line import IsDropped, LineWriter, line_to, salvaged_line
+from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem, Progress, finish
 from pmm_desktop.storage.atomic import locked, sync, write_atomically
 from pmm_desktop.storage.folders import make_private, snapshots_folder
-from pmm_desktop.vault.layout import Layout, display_name
+from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.protection import Protection
 from pmm_desktop.vault.working_tree import WorkingTree
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pmm_desktop.history.repository import MissingObjectError, Repository, RepositoryAddress
 from pmm_desktop.history.revision import Delta, delta_key
-from pmm_desktop.parsing.entry import Dialect, Entry, bears_on_graph
+from pmm_desktop.parsing.entry import WINDOWED, Dialect, Entry, bears_on_graph
 from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.parsing.reparse import Version, next_text, reparse, version_of
 from pmm_desktop.parsing.text import to_text
@@ -110,7 +110,7 @@ def _read(repository: Repository, blob: str, comparison: Comparison) -> bytes | 
 
 def _packed(path: str, older: _Parsed, newer: _Parsed, entries: DeltaEntries) -> PackedDelta:
     left, activity = newer.version.entries, len(entries.added) + len(entries.removed)
-    dates = (entry.date for entry in left if entry.date) if any(entry.date for entry in entries.removed) else ()
+    rest = left if any(entry.date for entry in entries.removed) else []
     delta = Delta(
         key=delta_key(path, older.blob, newer.blob),
         path=path,
@@ -118,7 +118,8 @@ def _packed(path: str, older: _Parsed, newer: _Parsed, entries: DeltaEntries) ->
         new=newer.blob,
         size=newer.size,
         activity=activity,
-        oldest=min(dates, default=""),
+        oldest=min((entry.date for entry in rest if entry.date), default=""),
+        left=sum(entry.kind in WINDOWED for entry in rest),
         is_same_text=bool(older.blob and newer.blob) and not activity and older.version.entries == left,
         bears_on_graph=any(map(bears_on_graph, entries.added + entries.removed)),
     )

@@ -6,9 +6,13 @@ from msgspec import Struct
 
 
 class Dialect(StrEnum):
-    """The syntax that a file is parsed in: ordinary markdown, or that of the PMM file with this stem."""
+    """The syntax that a file is parsed in: ordinary markdown, one tool's, or that of the PMM file with this stem."""
 
     NOTE = ""
+    #: With a line of `§` between entries.
+    SEPARATED = "§"
+    #: With typed observations and relations.
+    BASIC_MEMORY = "basic-memory"
     ASSETS = "assets"
     BOOTSTRAP = "bootstrap"
     CONFIG = "config"
@@ -28,6 +32,9 @@ class Dialect(StrEnum):
     VOICES = "voices"
 
 
+PMM_DIALECTS = frozenset(Dialect) - {Dialect.NOTE, Dialect.SEPARATED, Dialect.BASIC_MEMORY}
+
+
 class Kind(StrEnum):
     HEADING = "heading"
     PARAGRAPH = "paragraph"
@@ -38,7 +45,7 @@ class Kind(StrEnum):
     FRONT_MATTER = "front-matter"
     COMMENT = "comment"
     RULE = "rule"
-    # The rest are found only in PMM files.
+    # The rest are the kinds of entries only in PMM files. In other files they are those of typed items.
     TEMPLATE = "template"
     SECTION = "section"
     RELATIONSHIP = "relationship"
@@ -52,9 +59,13 @@ class Kind(StrEnum):
     INSTRUCTION = "instruction"
     EVENT = "event"
     MALFORMED = "malformed"
+    OBSERVATION = "observation"
+    CLAIM = "claim"
 
 
 RECORDS = frozenset({Kind.DECISION, Kind.LESSON, Kind.INSTRUCTION, Kind.EVENT})
+#: Those that count towards the size of a file that PMM trims.
+WINDOWED = frozenset({Kind.EVENT, Kind.SECTION})
 #: Entries that lay a file out and hold no memory.
 SCAFFOLDING = frozenset({Kind.TEMPLATE, Kind.RULE})
 #: Entries that title or annotate memory, and say nothing alone.
@@ -67,6 +78,8 @@ class LinkStyle(StrEnum):
     MENTION = "mention"
     #: `[[…]]` in a PMM file: a literal node id.
     NAME = "name"
+    #: Serena's `mem:core`.
+    MEMORY = "memory"
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
@@ -74,14 +87,21 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     target: str
 
 
+#: The levels of the bold labels that serve as headings: a date, and one such as **Decisions**.
+DATE_LABEL, TYPE_LABEL = 7, 8
+
+
 class Heading(Struct, frozen=True, array_like=True, gc=False):
     level: int
     title: str
     date: str = ""
     attributions: tuple[str, ...] = ()
+    #: What the items under it are, where it says so.
+    item_kind: Kind | None = None
 
 
 class Relation(Struct, frozen=True, array_like=True, gc=False, tag=1):
+    #: Empty for the note that states it.
     source: str
     label: str
     targets: tuple[str, ...]
@@ -117,7 +137,25 @@ class Fault(Struct, frozen=True, array_like=True, gc=False, tag=6):
     reason: str
 
 
-Fact = Relation | Similarity | Cluster | Asset | Record | Fault
+class TypedItem(Struct, frozen=True, array_like=True, gc=False, tag=7):
+    """A decision, lesson, instruction, observation or claim in an ordinary note."""
+
+    kind: Kind
+    title: str
+    #: As basic-memory writes it in brackets.
+    category: str = ""
+
+
+class Declaration(Struct, frozen=True, array_like=True, gc=False, tag=8):
+    """What a note says of itself, at its top."""
+
+    names: tuple[str, ...] = ()
+    note_type: str = ""
+    relations: tuple[Relation, ...] = ()
+    claims: tuple[str, ...] = ()
+
+
+Fact = Relation | Similarity | Cluster | Asset | Record | Fault | TypedItem | Declaration
 EntryKey = tuple[Kind, str]
 
 
@@ -149,7 +187,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     @property
     def section(self) -> str:
         """The nearest heading below the file's title."""
-        return self.headings[-1].title if self.headings and self.headings[-1].level > 1 else ""
+        return next((heading.title for heading in reversed(self.headings) if 1 < heading.level < DATE_LABEL), "")
 
 
 def bears_on_graph(entry: Entry) -> bool:

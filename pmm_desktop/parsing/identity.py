@@ -4,7 +4,7 @@ import re
 from hashlib import blake2b
 
 from pmm_desktop.parsing.entry import Entry, Kind
-from pmm_desktop.parsing.markup import without_marker
+from pmm_desktop.parsing.markup import BOOKKEEPING, without_marker
 from pmm_desktop.parsing.words import CJK
 
 _TABLE_LINES = frozenset({Kind.ROW, Kind.PERSON, Kind.TOOL, Kind.TABLE_HEAD})
@@ -12,8 +12,10 @@ _CJK_BREAK = re.compile(f"(?<=[{CJK}，。、]) (?=[{CJK}])")
 
 
 def normalized_text(entry: Entry) -> str:
-    """An entry's text without what reflowing changes: line breaks, indentation, bullets and table padding."""
+    """An entry's text without bookkeeping, or what reflowing changes: line breaks, indents, bullets and padding."""
     text = without_marker(entry.text) if entry.kind is not Kind.HEADING else entry.text.strip("# ")
+    if "<!--" in text:
+        text = BOOKKEEPING.sub("", text)
     if "\n>" in text:
         text = text.replace("\n>", "\n")
     elif entry.kind in _TABLE_LINES:

@@ -2,13 +2,16 @@
 
 import re
 
-from pmm_desktop.parsing.dates import any_date, leading_date
+from pmm_desktop.parsing.dates import leading_date
 from pmm_desktop.parsing.entry import Entry, Fact, Heading, Kind, Link
 
 #: The bracket comes before the look-behind, so that the search can skip to it.
 ATTRIBUTION = re.compile(r"\[(?<!\[\[)([A-Za-z][\w-]{0,30}): ?([\w@][\w.@-]{0,60})\](?![(\]])")
 LIST_MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?")
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+#: The scores that PMM may keep beside its entries, and rewrites at every save.
+BOOKKEEPING = re.compile(r"<!-- *decay:[^>\n]*-->")
+CODE_SPAN = re.compile(r"`[^`\n]*`")
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^()\n]*\)")
 
@@ -37,15 +40,6 @@ def title_of(text: str) -> str:
 
 def cells(row: str) -> list[str]:
     return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
-
-
-def under(headings: tuple[Heading, ...], level: int, text: str) -> tuple[Heading, ...]:
-    """The headings in force after a new one. It inherits the date and attributions that it lacks."""
-    outer = tuple(heading for heading in headings if heading.level < level)
-    parent = outer[-1] if outer else Heading(0, "")
-    # Every entry below carries the title, so a runaway one must not multiply.
-    title = title_of(text[:400])
-    return (*outer, Heading(level, title, any_date(text) or parent.date, attributions_in(text) or parent.attributions))
 
 
 def make_entry(

@@ -1,4 +1,4 @@
-"""Plain mentions of markdown files in running text."""
+"""Plain mentions of markdown files in running text, and Serena's references to its memories."""
 
 import re
 from collections.abc import Iterator
@@ -11,16 +11,27 @@ _RUN = re.compile(rf"(?<!{_PATH}){_PATH}*?\.md(?![A-Za-z0-9_]){_PATH}*", re.IGNO
 _ONE = re.compile(r".+?\.md(?![A-Za-z0-9_]|\.[A-Za-z0-9])", re.IGNORECASE)
 _LABEL = re.compile(r"^.*:(?![\\/])")
 _PLACEHOLDER = re.compile(r"[*{}<>$]|YYYY|://")
+_MEMORY = re.compile(r"(?<![\w/:.-])mem:([^\W\d](?:[\w./-]*\w)?)(?![\w/*<-])")
 _OPENERS = "`\"“'「"
 _LONGEST = 400
 
 
-def find_mentions(text: str) -> Iterator[tuple[int, int, str]]:
-    """Each mention's start, end and text.
+def find_mentions(text: str) -> list[tuple[int, int, Link]]:
+    """Each mention with its start and end, in order.
 
-    The text may have words in front of the name: names can hold spaces, and CJK prose has none.
+    Its target may have words in front of the name: names can hold spaces, and CJK prose has none.
     Only the resolver, which knows the files, can tell where the name begins.
     """
+    memories = _MEMORY.finditer(text) if "mem:" in text else ()
+    found = [*((*memory.span(), Link(LinkStyle.MEMORY, memory[1])) for memory in memories), *_file_names(text)]
+    return sorted(found, key=lambda mention: mention[0])
+
+
+def mentions_in(text: str) -> tuple[Link, ...]:
+    return tuple(link for _, _, link in find_mentions(text))
+
+
+def _file_names(text: str) -> Iterator[tuple[int, int, Link]]:
     if ".md" not in text.lower():
         return
     for run in _RUN.finditer(text):
@@ -33,18 +44,14 @@ def find_mentions(text: str) -> Iterator[tuple[int, int, str]]:
                 continue
             end = run.start() + found.end()
             start = end - len(name)
-            yield start, end, _words_before(text, start, end) + name.replace("\\", "/")
-
-
-def mentions_in(text: str) -> tuple[Link, ...]:
-    return tuple(Link(LinkStyle.MENTION, name) for _, _, name in find_mentions(text))
+            yield start, end, Link(LinkStyle.MENTION, _words_before(text, start, end) + name.replace("\\", "/"))
 
 
 def _without_emphasis(name: str, after: str) -> str:
     for mark in "*_":
         if after.lstrip(":.").startswith(mark) or name.startswith(mark * 2):
             name = name.lstrip(mark)
-    return name.lstrip(">-") if not name.startswith("<") else name
+    return name.lstrip(">-@") if not name.startswith("<") else name
 
 
 def _words_before(text: str, start: int, end: int) -> str:

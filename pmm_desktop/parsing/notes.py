@@ -1,120 +1,122 @@
-"""Ordinary markdown to entries. pyromark finds the blocks; every line that isn't blank belongs to one entry."""
+"""Ordinary markdown to entries. Every line that isn't blank belongs to one entry."""
 
 import re
 from collections.abc import Iterator
-from typing import Any
-from urllib.parse import unquote
 
-import pyromark
-from msgspec import Struct
+from msgspec.structs import replace
 
-from pmm_desktop.parsing.entry import Entry, Kind, Link, LinkStyle, Start
-from pmm_desktop.parsing.front_matter import split_front_matter
-from pmm_desktop.parsing.markup import COMMENT, make_entry, under
+from pmm_desktop.parsing.blocks import Block, find_blocks
+from pmm_desktop.parsing.dates import leading_date
+from pmm_desktop.parsing.entry import Dialect, Entry, Fact, Heading, Kind, Link, Start
+from pmm_desktop.parsing.front_matter import page_properties, split_front_matter
+from pmm_desktop.parsing.headings import after_paragraph, under, without_labels
+from pmm_desktop.parsing.markup import CODE_SPAN, COMMENT, make_entry
 from pmm_desktop.parsing.mentions import mentions_in
+from pmm_desktop.parsing.typed_items import knowledge_item, typed_heading, typed_item
 
-OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_WIKILINKS
-_BLOCKS = {
-    "Paragraph": Kind.PARAGRAPH,
-    "HtmlBlock": Kind.PARAGRAPH,
-    "Item": Kind.ITEM,
-    "Heading": Kind.HEADING,
-    "CodeBlock": Kind.CODE,
-    "TableHead": Kind.TABLE_HEAD,
-    "TableRow": Kind.ROW,
-}
-_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
-_LINE_NUMBER = re.compile(r"(?i)(?<=\.md):\d+$")
-_ATTACHMENT = re.compile(r"\.(png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|wav|ogg|mov|webm|canvas|base)$", re.I)
+#: Obsidian's. One that opens a line may run on over several blocks.
+_PERCENT_COMMENT = re.compile(r"%%.*?%%|^%%.*", re.DOTALL | re.MULTILINE)
 _WRITTEN_LINK = re.compile(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*\]\([^()\n]*\)")
+_SEPARATED = re.compile(r"(?P<separator>^[ \t]*§$)|(?:^(?![ \t]*§$).+$)(?:\n+(?![ \t]*§$).+$)*", re.MULTILINE)
+_BARE_DATE = re.compile(r"[^\n]{0,40}\d(?:\*\*|__|\]\]|日)?:?")
 
 
-class _Block(Struct):
-    kind: Kind
-    #: The start of its first line, in bytes.
-    start: int
-    links: list[Link]
-    level: int = 0
-    top_level: bool = False
-
-
-def parse_note(text: str, start: Start) -> list[Entry]:
+def parse_note(text: str, dialect: Dialect, start: Start) -> list[Entry]:
     entries = []
-    if start.offset == 0 and (front_matter := split_front_matter(text)):
+    is_top = start.offset == 0
+    if is_top and (front_matter := split_front_matter(text)):
         entries.append(front_matter)
         text = text[len(front_matter.text) :]
         start = Start(front_matter.last_line, len(front_matter.text))
-    source = text.encode()
-    blocks = _find_blocks(text, source)
     line, offset, headings = start.line, start.offset, start.headings
-    for block, end in zip(blocks, [*(block.start for block in blocks[1:]), len(source)], strict=True):
-        whole = source[block.start : end].decode()
+    #: That of the item above, if it is only a date, for the items inside it.
+    list_date = ""
+    for block, whole in _pieces(text):
         if body := whole.strip("\n"):
             blank = len(whole) - len(whole.lstrip("\n"))
-            kind = block.kind
-            if kind is Kind.HEADING:
-                headings = under(headings, block.level, body.partition("\n")[0].strip("#> \t"))
-            elif body.startswith("<!--") and not COMMENT.sub("", body).strip():
-                kind = Kind.COMMENT
-            links = () if kind in (Kind.CODE, Kind.COMMENT) else (*block.links, *_mentions(body))
-            entries.append(
-                make_entry(kind, body, line + blank, offset + blank, headings, links, resumable=block.top_level)
+            headings = _headings_at(block, body, headings)
+            kind, links = _kind_and_links(block, body)
+            declared = page_properties(body) if is_top and not entries else None
+            fact = declared or _fact(kind, body, headings, links, dialect)
+            entry = make_entry(
+                kind, body, line + blank, offset + blank, headings, links, fact, resumable=block.top_level
             )
+            if block.top_level:
+                list_date = entry.date if entry.date and kind is Kind.ITEM and _BARE_DATE.fullmatch(body) else ""
+            entries.append(replace(entry, date=list_date) if list_date and not leading_date(body) else entry)
         line += whole.count("\n")
         offset += len(whole)
     return entries
 
 
-def link_from(tag: dict[str, Any]) -> Link | None:
-    """The link to a note that a pyromark link or image stands for, if it is one."""
-    target: str = tag["dest_url"].partition("#")[0]
-    if isinstance(tag["link_type"], dict):
-        target = target.rstrip("\\").strip()  # In a table the alias bar is escaped.
-        is_note = target and "\n" not in target and not _ATTACHMENT.search(target) and "://" not in target
-        return Link(LinkStyle.WIKI, target) if is_note and "{{" not in target and "<%" not in target else None
-    if tag["link_type"] != "Inline" or target.startswith(("http:", "https:")):
+def parse_separated(text: str, start: Start) -> list[Entry]:
+    """Entries with a line of `§` between them, whatever markdown is in each."""
+    entries, line, counted = [], start.line, 0
+    for found in _SEPARATED.finditer(text):
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        kind = Kind.RULE if found["separator"] else Kind.PARAGRAPH
+        links = (*_written_links(found[0]), *_mentions(found[0]))
+        entries.append(make_entry(kind, found[0], line, start.offset + found.start(), (), links, resumable=True))
+    return entries
+
+
+def _pieces(text: str) -> Iterator[tuple[Block, str]]:
+    """Each block with its text. One that opens a `%%` comment takes the blocks up to its end."""
+    source = text.encode()
+    blocks = find_blocks(text, source)
+    opener, held = None, list[str]()
+    for block, end in zip(blocks, [*(block.start for block in blocks[1:]), len(source)], strict=True):
+        whole = source[block.start : end].decode()
+        if opener:
+            held.append(whole)
+            if whole.count("%%") % 2:
+                yield opener, "".join(held)
+                opener = None
+        elif "%%" in whole and block.kind is not Kind.CODE and _leaves_comment_open(whole):
+            opener, held = block, [whole]
+        else:
+            yield block, whole
+    if opener:
+        yield opener, "".join(held)
+
+
+def _leaves_comment_open(text: str) -> bool:
+    return any(comment.count("%%") == 1 for comment in _PERCENT_COMMENT.findall(CODE_SPAN.sub("", text)))
+
+
+def _headings_at(block: Block, body: str, headings: tuple[Heading, ...]) -> tuple[Heading, ...]:
+    if block.kind is Kind.HEADING:
+        return under(headings, block.level, body.partition("\n")[0].strip("#> \t"))
+    if block.kind is Kind.PARAGRAPH and (block.top_level or block.is_split_off):
+        return after_paragraph(headings, body)
+    return without_labels(headings) if block.kind is Kind.RULE else headings
+
+
+def _kind_and_links(block: Block, body: str) -> tuple[Kind, tuple[Link, ...]]:
+    if block.kind is Kind.CODE:
+        return Kind.CODE, ()
+    visible = _PERCENT_COMMENT.sub("", body) if "%%" in body else body
+    if body.startswith(("<!--", "%%")) and not COMMENT.sub("", visible).strip():
+        return Kind.COMMENT, ()
+    return block.kind, (*(block.links if visible is body else _written_links(visible.lstrip())), *_mentions(visible))
+
+
+def _fact(
+    kind: Kind, body: str, headings: tuple[Heading, ...], links: tuple[Link, ...], dialect: Dialect
+) -> Fact | None:
+    if kind is Kind.HEADING:
+        return typed_heading(headings)
+    if kind is not Kind.ITEM:
         return None
-    if not (target := _LINE_NUMBER.sub("", unquote(target))) or _SCHEME.match(target):
-        return None
-    name = target.rpartition("/")[2]
-    return Link(LinkStyle.MARKDOWN, target) if name.lower().endswith(".md") or (name and "." not in name) else None
+    known = knowledge_item(body, headings, links) if dialect == Dialect.BASIC_MEMORY else None
+    return known or (None if body[0] in " \t" else typed_item(body, headings))
+
+
+def _written_links(text: str) -> list[Link]:
+    return [link for block in find_blocks(text, text.encode()) for link in block.links] if "[" in text else []
 
 
 def _mentions(text: str) -> tuple[Link, ...]:
-    if ".md" not in text.lower():
+    if ".md" not in text.lower() and "mem:" not in text:
         return ()
     return mentions_in(_WRITTEN_LINK.sub("|", COMMENT.sub("|", text)))
-
-
-def _find_blocks(text: str, source: bytes) -> list[_Block]:
-    blocks = [_Block(Kind.PARAGRAPH, 0, [])]
-    opened = False
-    searched = 0
-    for name, tag, position in _openings(text):
-        if name in ("Link", "Image"):
-            if link := link_from(tag):
-                blocks[-1].links.append(link)
-        elif kind := Kind.RULE if name == "Rule" else _BLOCKS.get(name):
-            newline = source.rfind(b"\n", searched, position)
-            searched = position
-            # Blocks that open on one line, as an item and its paragraph do, are one entry.
-            if newline >= 0 or not opened:
-                top_level = position == newline + 1 and source[position] not in b" \t" and kind is not Kind.ROW
-                level = int(tag["level"][1]) if kind is Kind.HEADING else 0
-                blocks.append(_Block(kind, newline + 1, [], level, top_level))
-                opened = True
-    return blocks
-
-
-def _openings(text: str) -> Iterator[tuple[str, Any, int]]:
-    event: Any
-    for event, span in pyromark.events_with_range(text, options=OPTIONS, merge_text=True):
-        if event == "Rule":
-            yield event, None, span["start"]
-        elif "Start" in event:
-            tag = event["Start"]
-            if isinstance(tag, str):
-                yield tag, None, span["start"]
-            else:
-                name, details = tag.popitem()
-                yield name, details, span["start"]

@@ -24,8 +24,9 @@ from pmm_desktop.parsing.entry import (
     Similarity,
     Start,
 )
+from pmm_desktop.parsing.headings import after_paragraph, under
 from pmm_desktop.parsing.lines import Line, scan_lines, template_span
-from pmm_desktop.parsing.markup import COMMENT, cells, make_entry, title_of, under
+from pmm_desktop.parsing.markup import BOOKKEEPING, CODE_SPAN, COMMENT, cells, make_entry, title_of
 from pmm_desktop.parsing.mentions import mentions_in
 
 RECORD_FILES = {
@@ -34,6 +35,8 @@ RECORD_FILES = {
     Dialect.INSTRUCTIONS: Kind.INSTRUCTION,
     Dialect.TIMELINE: Kind.EVENT,
 }
+#: Those with no forms of their own, in which a bold date is a label as it is in any note.
+_PLAIN_FILES = (Dialect.MEMORY, Dialect.PREFERENCES, Dialect.PROGRESS, Dialect.VOICES)
 _FACT_KINDS = {Relation: Kind.RELATIONSHIP, Similarity: Kind.SIMILARITY, Cluster: Kind.CLUSTER, Fault: Kind.MALFORMED}
 _PEOPLE = re.compile(r"\W*people\b", re.IGNORECASE)
 _TOOLS = re.compile(r"\W*(tools?|systems?|organi[sz]ations?)\b", re.IGNORECASE)
@@ -43,7 +46,6 @@ _GROUPING = re.compile(
     re.IGNORECASE,
 )
 _BOLD_LINE = re.compile(r"\*\*[^*]+[^*:]\*\*(?: *\[[^\]]*\])*")
-_CODE_SPAN = re.compile(r"`[^`\n]*`")
 
 
 class _Reach(Enum):
@@ -88,6 +90,8 @@ class _Reader:
         last = self.drafts[-1] if self.drafts else None
         if line.kind is not Kind.ROW:
             self.columns = cells(line.content) if line.kind is Kind.TABLE_HEAD else []
+        if line.kind is Kind.PARAGRAPH and line.after_blank and self.dialect in _PLAIN_FILES:
+            self.headings = after_paragraph(self.headings, line.content)
         if line.kind is Kind.HEADING:
             self._read_heading(line, last)
         elif line.kind in (Kind.RULE, Kind.TEMPLATE, Kind.FRONT_MATTER):
@@ -214,14 +218,14 @@ def _demote(draft: _Draft) -> None:
 def _finish(draft: _Draft, text: str, start: Start, preface_end: int) -> Entry:
     first, kind = draft.first, draft.kind
     body = text[first.offset : draft.end].rstrip("\n")
-    if kind is Kind.PARAGRAPH and first.offset < preface_end:
+    if (kind is Kind.PARAGRAPH and first.offset < preface_end) or BOOKKEEPING.fullmatch(body.strip()):
         kind = Kind.TEMPLATE
     fact = statements.with_body(draft.fact, body) if kind in RECORDS and isinstance(draft.fact, Record) else draft.fact
     kind = Kind.MALFORMED if isinstance(fact, Fault) else kind
     links: tuple[Link, ...] = ()
     if kind in RECORDS or kind in (Kind.PROCESS, Kind.SECTION, Kind.PARAGRAPH, Kind.ITEM, Kind.ROW):
         prose = re.sub(r"(?s)```.*?(```|\Z)", "", COMMENT.sub("", body))
-        names = statements.names_in(_CODE_SPAN.sub("", prose))
+        names = statements.names_in(CODE_SPAN.sub("", prose))
         links = (*(Link(LinkStyle.NAME, name) for name in names), *mentions_in(statements.NAME.sub("|", prose)))
     resumable = not first.indented and first.kind is not Kind.ROW
     offset = start.offset + first.offset

@@ -4,7 +4,7 @@ Ten years of `graph.md` are 2,500 versions of up to a megabyte, each a few lines
 """
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import AnyStr
@@ -12,7 +12,8 @@ from typing import AnyStr
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.parsing.entry import Dialect, Entry, Start
+from pmm_desktop.parsing.entry import Dialect, Entry, EntryKey, Start
+from pmm_desktop.parsing.headings import has_changed_section, titles_above, titles_of
 from pmm_desktop.parsing.parser import parse, preamble_end
 from pmm_desktop.parsing.text import to_text
 
@@ -56,22 +57,37 @@ def reparse(old: Version, text: str, dialect: Dialect) -> Reparsed:
     walk = _Walk(old, text, dialect)
     while walk.copy_unchanged() and walk.parse_changed():
         pass
-    added, removed = unmatched_entries(walk.parsed, walk.replaced), unmatched_entries(walk.replaced, walk.parsed)
-    return Reparsed(Version(text, walk.entries), added, removed)
+    added, removed = _unmatched(walk.parsed, walk.replaced), _unmatched(walk.replaced, walk.parsed)
+    return Reparsed(Version(text, walk.entries), *_without_renamed_sections(added, removed))
 
 
-def unmatched_entries(entries: list[Entry], others: list[Entry]) -> list[Entry]:
-    """The entries that `others` has no match for."""
+def _unmatched(entries: list[Entry], others: list[Entry]) -> list[Entry]:
+    """The entries that `others` has no match for under the same headings."""
     if not others or not entries:
         return entries
-    unmatched = Counter([(other.kind, other.text) for other in others])
+    unmatched = Counter([(other.kind, other.text, titles_above(other)) for other in others])
     extra = []
     for entry in entries:
-        if unmatched.get(key := (entry.kind, entry.text)):
+        if unmatched.get(key := (entry.kind, entry.text, titles_above(entry))):
             unmatched[key] -= 1
         else:
             extra.append(entry)
     return extra
+
+
+def _without_renamed_sections(added: list[Entry], removed: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """An entry whose heading was only renamed has neither come nor gone, unless that changed what it is."""
+    if not added or not removed:
+        return added, removed
+    waiting: dict[EntryKey, list[Entry]] = defaultdict(list)
+    for before in reversed(removed):
+        waiting[before.key].append(before)
+    pairs = [(waiting[after.key].pop(), after) for after in added if waiting.get(after.key)]
+    paired = {id(entry) for pair in pairs for entry in pair}
+    gone, came = (titles_of(entry for entry in side if id(entry) not in paired) for side in (removed, added))
+    unmoved = (pair for pair in pairs if pair[0].fact == pair[1].fact and not has_changed_section(*pair, gone, came))
+    stayed = {id(entry) for pair in unmoved for entry in pair}
+    return [e for e in added if id(e) not in stayed], [e for e in removed if id(e) not in stayed]
 
 
 class _Walk:

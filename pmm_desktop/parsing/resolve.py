@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 
+from pmm_desktop.parsing.declared_names import DeclaredNames, Names
 from pmm_desktop.parsing.entry import Link, LinkStyle
 from pmm_desktop.parsing.words import CJK
 
@@ -19,15 +20,35 @@ _MOST_ALIKE = 50
 _MOST_FOR_WIKILINK = 8
 
 
+#: Any file's ending, except those that are more often the end of a name, such as Node.js or example.org.
+_EXTENSION = re.compile(
+    r"[^/ ]\.(?!(?:md|js|com|org|net|io|ai|dev|app|NET)$)(?:[a-z][a-z0-9]{0,9}|[A-Z][A-Z0-9]{2,3}|7z|3gp)$"
+)
+
+
+def names_attachment(target: str) -> bool:
+    """Whether a link's target looks like the name of a file that is no note."""
+    return "." in target and bool(_EXTENSION.search(target))
+
+
 def _name_starts(written: str) -> list[int]:
-    """Where the path may begin in a mention that has words glued to its front. Never past a folder."""
-    front = written.partition("/")[0]
-    return [0] if front.isascii() and " " not in front else [found.start() for found in _NAME_START.finditer(front)]
+    """Where the path may begin in a mention that has words glued to its front. Past a folder, only after a space."""
+    if written.isascii() and " " not in written:
+        return [0]
+    front = len(written.partition("/")[0])
+    starts = (found.start() for found in _NAME_START.finditer(written))
+    return [start for start in starts if start < front or written[start - 1] == " "]
 
 
 class Resolver:
-    def __init__(self, paths: Iterable[str], vault_name: str = "", usual_folder: re.Pattern[str] | None = None) -> None:
+    def __init__(
+        self,
+        paths: Mapping[str, Names],
+        vault_name: str = "",
+        usual_folder: re.Pattern[str] | None = None,
+    ) -> None:
         """In a path from outside, the vault is the folder with its name, or one that `usual_folder` finds."""
+        self._declared = DeclaredNames(paths)
         self._usual_folder, self._own_folder = usual_folder, f"/{vault_name.lower()}/"
         self._by_path: dict[str, list[str]] = defaultdict(list)
         #: By the file's name, by its folder and name, and so on up. Shortest path first.
@@ -44,6 +65,13 @@ class Resolver:
         return candidates[0][0] if candidates and len(candidates[0]) == 1 else None
 
     def candidates(self, link: Link, source: str) -> Candidates:
+        """A file's own name comes before one that it declares."""
+        return self._by_file_name(link, source) or self.by_declared_name(link, source)
+
+    def by_declared_name(self, link: Link, source: str) -> Candidates:
+        return () if link.style is LinkStyle.MENTION else tuple(dict.fromkeys(self._declared.candidates(link, source)))
+
+    def _by_file_name(self, link: Link, source: str) -> Candidates:
         written = link.target if link.target[-3:].lower() == ".md" else f"{link.target}.md"
         starts = [0] if link.style is not LinkStyle.MENTION else _name_starts(written)
         for start in starts:
@@ -65,7 +93,7 @@ class Resolver:
             yield exact if "/" in target else ending
             return
         yield from (relative, exact) if style is LinkStyle.MARKDOWN or target[0] == "." else (exact, relative)
-        if style is LinkStyle.WIKI:
+        if style in (LinkStyle.WIKI, LinkStyle.MEMORY):
             yield from ([path] for path in ending[:_MOST_FOR_WIKILINK])
             return
         if self._usual_folder and (prefix := self._usual_folder.search(target)):

@@ -1,5 +1,6 @@
 """Bytes to text, and which bytes are no text at all."""
 
+import os
 import unicodedata
 
 #: What git holds in place of a file that Git LFS or git-annex keeps elsewhere.
@@ -14,6 +15,8 @@ _LONGEST_POINTER = 1024
 def to_text(data: bytes) -> str:
     """A file's text, with the differences that come from how it was saved taken out."""
     text = data.decode("utf-8-sig", errors="replace")
+    if b"\0" in data:  # Windows PowerShell appends in UTF-16.
+        text = text.replace("\0", "")
     if b"\r" in data:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if " \n" in text or "\t\n" in text or text.endswith((" ", "\t")):
@@ -21,8 +24,16 @@ def to_text(data: bytes) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def display_name(name: str | bytes) -> str:
+    """A name from the disk or from git as text in NFC, whatever the locale. Bytes that aren't UTF-8 are escaped."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+
+
 def is_binary(data: bytes) -> bool:
-    return b"\0" in data[:8000]
+    """Not if it begins with a line of text: then something else was added to a note, and the rest can be read."""
+    before, null, _ = data[:8000].partition(b"\0")
+    first, line_end, _ = before.partition(b"\n")
+    return bool(null) and (not line_end or "\ufffd" in first.decode(errors="replace"))
 
 
 def is_pointer(data: bytes) -> bool:

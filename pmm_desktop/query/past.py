@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from pmm_desktop.agents import journal_date
 from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import WORKTREE, Delta, Revision
 from pmm_desktop.parsing.entry import SCAFFOLDING, Entry, Kind
@@ -52,7 +51,10 @@ def _old_text(
 ) -> tuple[Origin, list[Entry]]:
     both = history.deltas.entries(delta.key)
     entries = [(both.added if were_added else both.removed)[at] for at in positions]
-    had_them, date = revision.id if were_added else revision.base, journal_date(delta.path) or revision.day
+    had_them, date = (
+        revision.id if were_added else revision.base,
+        history.layout.journal_date(delta.path) or revision.day,
+    )
     origin = Origin(delta.path, date, had_them, revision.timestamp, revision.is_snapshot)
     return origin, [entry for entry in entries if entry.kind not in SCAFFOLDING]
 

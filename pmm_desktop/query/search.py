@@ -19,7 +19,7 @@ from pmm_desktop.query.terms import content_terms, flat
 from pmm_desktop.query.traversal import Topic, linked_notes, related_context, related_names
 from pmm_desktop.query.wording import WHAT_TO_SEARCH, dump, prose
 from pmm_desktop.storage.index import digest
-from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.documents import Document, names_by_path
 from pmm_desktop.vault.layout import Layout
 
 #: The best hits get related context, from among this many of the graph's lines that have a word of the query.
@@ -42,7 +42,7 @@ class Search:
         self._documents = {path: document for path, document in documents.items() if config.is_active(path)}
         self.basis = digest(list(map(_key_of, self._documents.values())))
         self._file_names = FileNames(documents.keys() | past_paths)
-        self._pmm_files = {document.dialect: document for document in self._documents.values() if document.dialect}
+        self._pmm_files = {document.dialect: document for document in self._documents.values() if document.is_pmm}
 
     def groups(self) -> Wanted:
         return {_key_of(document): partial(_group_of, document) for document in self._documents.values()}
@@ -83,7 +83,7 @@ class Search:
                 for origin, entry in map(index.at, sorted(index.rows_with([name]), key=index.place_of)):
                     if flat(name) in flat(entry.text):
                         yield maker, origin, entry
-        for path in linked_notes(topic, direct, self._documents, self._layout.resolver(self._documents)):
+        for path in linked_notes(topic, direct, self._documents, self._layout.resolver(names_by_path(self._documents))):
             document, name = self._documents[path], path[:-3].rpartition("/")[2]
             opening = (e for e in document.entries if e.kind in (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW))
             for entry in list(islice(opening, _OPENING_ENTRIES)) or document.entries[:1]:

@@ -60,7 +60,7 @@ def related_names(topic: Topic, documents: Mapping[str, Document]) -> Iterator[t
 def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document], resolver: Resolver) -> list[str]:
     """One hop along links: from the entries that were found, and to and from the notes named by the query."""
     found = {(hit.file, hit.first_line) for hit in hits if hit.is_complete}
-    named = {path for path, d in documents.items() if not d.dialect and topic.is_named(path[:-3].rpartition("/")[2])}
+    named = {path for path, d in documents.items() if not d.is_pmm and topic.is_named(path[:-3].rpartition("/")[2])}
     linked = []
     for path in documents if named else dict.fromkeys(file for file, _ in sorted(found)):
         for entry in documents[path].entries:
@@ -69,7 +69,7 @@ def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document
                     linked.append(target)
                 elif target in named:
                     linked.append(path)
-    return [path for path in dict.fromkeys(linked) if not documents[path].dialect]
+    return [path for path in dict.fromkeys(linked) if not documents[path].is_pmm]
 
 
 def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entry]]) -> list[tuple[str, str]]:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.parsing.headings import titles_above
 from pmm_desktop.parsing.words import CJK, shorten
 from pmm_desktop.query.terms import flat
 from pmm_desktop.reading.place import Place
@@ -35,6 +36,8 @@ class ChangeRow(Struct, frozen=True):
     place: Place
     #: The version before, if it had one.
     was: Place | None
+    #: For a move: the file that it left, or else the section, and the one that it came to.
+    route: tuple[str, str] | None
     diff: list[tuple[Mark, str]]
     revision: str
     revision_name: str
@@ -86,6 +89,7 @@ def row_of(change: Change) -> ChangeRow:
         file=change.file,
         place=place,
         was=was,
+        route=_route(change),
         diff=diff,
         revision=revision.id,
         revision_name=revision.name,
@@ -93,6 +97,17 @@ def row_of(change: Change) -> ChangeRow:
         author=revision.author,
         message=revision.message,
     )
+
+
+def _route(change: Change) -> tuple[str, str] | None:
+    if (before := change.record.before) and before.path != change.file:
+        return before.path, change.file
+    if change.kind is not ChangeKind.MOVED or not (old := change.old_entry) or not (new := change.new_entry):
+        return None
+    left, reached = titles_above(old), titles_above(new)
+    origin = next((title for title in left if title not in reached), left[-1] if left else "the top")
+    destination = next((title for title in reached if title not in left), reached[-1] if reached else "the top")
+    return f"{change.file}: {origin}", destination
 
 
 def forgotten_list(gone: list[Change], search: str) -> ChangeList:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from pmm_desktop.health.loading import Unloaded
+from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.reading.change_list import ChangeRow
 from pmm_desktop.reading.place import Place, Reference, Target

@@ -10,7 +10,7 @@ from pmm_desktop.graph.facts import record_id
 from pmm_desktop.graph.model import EdgeType, Graph, Occurrence
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.presence import holds
-from pmm_desktop.parsing.entry import Entry, Kind, Link, LinkStyle, Record
+from pmm_desktop.parsing.entry import Entry, Kind, Link, LinkStyle, Record, TypedItem
 from pmm_desktop.parsing.markup import cells, plain, without_marker
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.words import shorten
@@ -75,6 +75,9 @@ def file_node(graph: Graph, path: str) -> str:
 
 
 def _record_node(entry: Entry | None, graph: Graph) -> str:
+    if entry and isinstance(item := entry.fact, TypedItem):  # Its id may have its journal's date.
+        alike = (node for node in graph.nodes.values() if node.label == item.title and node.kind == item.kind)
+        return next((node.id for node in alike if any(seen.entry.text == entry.text for seen in node.occurrences)), "")
     name = record_id(entry.kind, entry.fact) if entry and isinstance(entry.fact, Record) else ""
     return name if name in graph.nodes else ""
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import pyromark
 
+from pmm_desktop.parsing.blocks import OPTIONS, link_from
 from pmm_desktop.parsing.entry import Entry, Kind, Link, LinkStyle
 from pmm_desktop.parsing.front_matter import properties
 from pmm_desktop.parsing.markup import ATTRIBUTION, COMMENT, cells
 from pmm_desktop.parsing.mentions import find_mentions
-from pmm_desktop.parsing.notes import OPTIONS, link_from
 from pmm_desktop.parsing.statements import NAME
 from pmm_desktop.parsing.words import shorten
 from pmm_desktop.reading.place import Target, WebAddress
@@ -44,6 +44,8 @@ class Renderer:
             return "<br>".join(f"{_quiet(key)} {escape(value)}" for key, value in values.items())
         if entry.kind in (Kind.FRONT_MATTER, Kind.COMMENT, Kind.TEMPLATE):
             return _quiet(text)
+        if entry.kind is Kind.RULE:
+            return "<hr>"
         if entry.kind is Kind.TABLE_HEAD:
             return _quiet(" · ".join(cells(text.partition("\n")[0])))
         if entry.kind in (Kind.ROW, Kind.PERSON, Kind.TOOL):
@@ -92,8 +94,8 @@ class Renderer:
 
     def _with_mentions(self, text: str) -> str:
         parts, at = [], 0
-        for start, end, written in find_mentions(text):
-            if start >= at and (target := self._resolve(Link(LinkStyle.MENTION, written))):
+        for start, end, link in find_mentions(text):
+            if start >= at and (target := self._resolve(link)):
                 parts += [escape(text[at:start]), self._anchor(target), escape(text[start:end]), "</a>"]
                 at = end
         return ATTRIBUTION.sub(r'<span class="quiet">\g<0></span>', "".join([*parts, escape(text[at:])]))

@@ -28,8 +28,9 @@ class SceneFeed:
         """None if the page shows that already."""
         last, key = self.drawing, drawing.frame.key
         projects = {row.id: row.label for row in drawing.frame.projects}
-        # When history arrives, every node and edge changes.
-        if last and last.frame.key == key and bool(last.steps) == bool(drawing.steps):
+        # When history arrives, every node and edge changes. So may every node's place in a new legend.
+        is_alike = last and (last.frame.key, last.frame.groups) == (key, drawing.frame.groups)
+        if last and is_alike and bool(last.steps) == bool(drawing.steps):
             self.drawing = drawing
             if last is drawing or not (change := difference(last, drawing)):
                 return None

@@ -1,7 +1,10 @@
 """The memory graph as a scene. It holds names and labels, never the body of a note."""
 
-from pmm_desktop.agents import journal_date
-from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, Scope
+from collections import Counter
+from functools import partial
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, NodeType, Scope
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.words import shorten
@@ -21,8 +24,13 @@ _GROUPS = [
     Style("lesson", "Lessons", "#4ade80", "cross"),
     Style("instruction", "Instructions", "#f87171", "wedge"),
     Style("event", "Events", "#38bdf8", "diamond"),
+    Style("observation", "Observations", "#a3b18a"),
+    Style("claim", "Claims", "#c4a484"),
+    Style("generated", "Generated", "#78716c", "page", hidden=True),
 ]
-_GROUP_AT = {style.id: index for index, style in enumerate(_GROUPS)}
+_GROUP_IDS = frozenset(style.id for style in _GROUPS)
+#: For the commonest types that notes declare. Notes of other types are plain files.
+_TYPE_COLORS = ("#e879f9", "#34d399", "#f59e0b", "#22d3ee", "#fb7185", "#a3e635")
 _KINDS = [
     Style(EdgeType.RELATIONSHIP, "Relationships"),
     Style(EdgeType.SIMILARITY, "Similarities", "#2dd4bf"),
@@ -32,9 +40,9 @@ _KINDS = [
 ]
 _KIND_AT = {style.id: index for index, style in enumerate(_KINDS)}
 _NOT_IN_SCOPE = {
-    Scope.GRAPH: "relationships, which PMM keeps in memory/graph.md",
+    Scope.GRAPH: "typed relationships, such as PMM keeps in memory/graph.md",
     Scope.CLUSTERS: "clusters or similarities, which PMM keeps in memory/vectors.md",
-    Scope.TIMELINE: "events or decisions, which PMM keeps in memory/timeline.md and memory/decisions.md",
+    Scope.TIMELINE: "events or decisions, such as the items under a Decisions heading",
 }
 
 
@@ -43,9 +51,10 @@ def memory_drawing(
 ) -> Drawing:
     arrangement = "timeline" if view.scope is Scope.TIMELINE else "force"
     notice = None if graph.nodes else _notice(view.scope, layout, has_files=has_files)
+    groups = [*_GROUPS, *_declared_groups(graph)]
     return Drawing(
-        Scene(view.key, layout.name, arrangement, _GROUPS, _KINDS, notice=notice),
-        Rows(list(graph.nodes.values()), _node),
+        Scene(view.key, layout.name, arrangement, groups, _KINDS, notice=notice),
+        Rows(list(graph.nodes.values()), partial(_node, {style.id: at for at, style in enumerate(groups)})),
         Rows(graph.edges, _edge),
         Rows(list(steps), _step),
         [NamedHull(cluster.name, cluster.theme, cluster.members) for cluster in graph.clusters],
@@ -61,13 +70,26 @@ def _step(revision: Revision) -> Step:
     return Step(revision.name, revision.day, revision.message, sum([delta.activity for delta in revision.deltas]))
 
 
-def _node(node: Node) -> SceneNode:
+def _declared_groups(graph: Graph) -> list[Style]:
+    """A note that says only that it is a note is a file like any other."""
+    shown = (node for node in graph.nodes.values() if node.note_type and node.role is not Role.GENERATED)
+    types = Counter(node.note_type for node in shown if node.note_type not in _GROUP_IDS | {"note"})
+    commonest = sorted(name for name, _ in types.most_common(len(_TYPE_COLORS)))
+    return [
+        Style(name, shorten(name.capitalize(), 20), color, "square")
+        for name, color in zip(commonest, _TYPE_COLORS, strict=False)
+    ]
+
+
+def _node(group_at: dict[str, int], node: Node) -> SceneNode:
     group: str = node.kind or node.type
-    if node.path and node.label[:1].isdigit() and journal_date(node.path):
-        group = "journal"
+    if node.role is Role.GENERATED or (node.role is Role.JOURNAL and node.type is NodeType.FILE):
+        group = node.role
+    elif node.note_type in group_at:
+        group = node.note_type
     source = node.path or (node.occurrences[0].path if node.occurrences else "")
-    label = shorten(node.label, 160) if node.kind in (Kind.EVENT, Kind.LESSON, Kind.INSTRUCTION) else node.label
-    return SceneNode(node.id, label, _GROUP_AT[group], node.presence, "" if source == node.id else source, node.date)
+    label = shorten(node.label, 160) if node.kind not in (None, Kind.DECISION) else node.label
+    return SceneNode(node.id, label, group_at[group], node.presence, "" if source == node.id else source, node.date)
 
 
 def _notice(scope: Scope, layout: Layout, *, has_files: bool) -> Notice:

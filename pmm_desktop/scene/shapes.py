@@ -33,6 +33,8 @@ class Style(Struct, frozen=True):
     #: Empty for the theme's own line colour.
     color: str = ""
     shape: str = "circle"
+    #: Until the user asks for it.
+    hidden: bool = False
 
 
 class SceneNode(Struct, frozen=True, array_like=True, gc=False):

@@ -21,9 +21,9 @@ class LoadProfile(Struct, frozen=True):
 
     name: str
     checked: str
-    #: In the order that they are loaded.
+    #: Paths or globs, in the order that they are loaded.
     files: tuple[str, ...]
-    #: It applies to vaults that have one of these files or, if there are none, to those no other profile fits.
+    #: A profile with a name that is no agent's applies to the vaults that have one of these files.
     recognised_by: tuple[str, ...] = ()
     max_lines: Amount = 0
     max_bytes: Amount = 0
@@ -56,6 +56,8 @@ class VaultPreferences(Struct, frozen=True):
     #: The newest commit or snapshot when the user last marked the changes as seen, and the time of that.
     seen_revision: str = ""
     seen_time: int = 0
+    #: The id of the agent that the user says it belongs to. Empty to go by its files.
+    agent: str = ""
 
 
 class Preferences(Struct, frozen=True):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from pmm_desktop.agents import AGENTS
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.ui import exports
@@ -50,6 +51,18 @@ class Parts(Struct, frozen=True):
     opener: Opener
     editor: SettingsEditor
     find_in_graph: Callable[[], None]
+
+
+def agent_actions(state: WindowState) -> list[Action | None]:
+    """The choice of whose vault it is."""
+
+    def choice(title: str, agent: str) -> Action:
+        return Action(
+            title, partial(state.choose_agent, agent), is_checked=lambda: state.vault_preferences.agent == agent
+        )
+
+    in_order = sorted(AGENTS, key=lambda agent: agent.name.lower())
+    return [choice("Automatic", ""), None, *(choice(agent.name, agent.id) for agent in in_order)]
 
 
 def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action | None]]:

@@ -14,7 +14,7 @@ from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView
 from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.client import Client
-from pmm_desktop.worker.messages import Call, Crash, Narrate, Open, Refresh, Reply, Request, Status
+from pmm_desktop.worker.messages import Call, Crash, Identity, Narrate, Open, Refresh, Reply, Request, Status
 from pmm_desktop.worker.process import WorkerProcess
 
 if TYPE_CHECKING:  # Importing it would load all that reads a vault into the window.
@@ -40,6 +40,7 @@ class Connection(QObject):
     #: The vault has been read, and something in it is new.
     loaded = Signal()
     status_changed = Signal()
+    identified = Signal()
     scene_arrived = Signal(SceneUpdate)
     #: A call failed, and its caller had no use for the reason.
     refused = Signal(str)
@@ -49,6 +50,7 @@ class Connection(QObject):
         super().__init__(parent)
         self.client: Client | None = None
         self.status = Status()
+        self.identity = Identity()
         self.progress: Progress | None = None
         self._writes = count()
 
@@ -71,7 +73,7 @@ class Connection(QObject):
     def close(self) -> None:
         if self.client:
             self.client.close()
-        self.client, self.status, self.progress = None, Status(), None
+        self.client, self.status, self.identity, self.progress = None, Status(), Identity(), None
 
     def send(self, request: Request) -> None:
         if self.client:
@@ -101,10 +103,13 @@ class Connection(QObject):
         if self.client:
             self.client.ask(call, handle)
 
-    def _receive(self, report: SceneUpdate | Status | Progress | Crash) -> None:
+    def _receive(self, report: SceneUpdate | Identity | Status | Progress | Crash) -> None:
         match report:
             case SceneUpdate():
                 self.scene_arrived.emit(report)
+            case Identity():
+                self.identity = report
+                self.identified.emit()
             case Crash(details):
                 self.crashed.emit(details)
             case Progress():

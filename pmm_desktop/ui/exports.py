@@ -3,11 +3,11 @@
 from PySide6.QtCore import QBuffer
 from PySide6.QtWidgets import QWidget
 
+from pmm_desktop.parsing.text import display_name
 from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.saving import choose_file, save_as, write
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.vault.layout import display_name
 
 
 def page(parent: QWidget, state: WindowState) -> None:

@@ -1,9 +1,9 @@
-"""The menu bar and the menu of recent vaults, made from the actions."""
+"""The menu bar and the menus of recent vaults and of agents, made from the actions."""
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from pmm_desktop.ui.actions import Action, Key, Parts, all_actions
+from pmm_desktop.ui.actions import Action, Key, Parts, agent_actions, all_actions
 from pmm_desktop.ui.welcome import tidy_path
 from pmm_desktop.ui.widgets import literal
 
@@ -13,21 +13,30 @@ class Menus:
         #: By names such as "File: Open…".
         self.actions: dict[str, QAction] = {}
         self.recent = QMenu("Open &recent", parts.window)
+        self.agents = QMenu("Read &as", parts.window)
         self._state, self._opener = parts.state, parts.opener
         self._records: list[tuple[Action, QAction]] = []
         self._vault_actions: list[QAction] = []
         for title, records in all_actions(parts, self.actions).items():
-            menu = bar.addMenu(title)
-            for record in records:
-                self._add(menu, record) if record else menu.addSeparator()
+            self._fill(menu := bar.addMenu(title), records)
             if title == "&File":
                 menu.insertMenu(menu.actions()[1], self.recent)
+                menu.insertMenu(self.actions["File: Rebuild"], self.agents)
+        self._fill(self.agents, agent_actions(self._state))
+        self._state.connection.identified.connect(self._name_recognised)
         self._end_of_vaults = self.recent.addSeparator()
         self.recent.addActions([self.actions["File: Open…"], self.actions["File: Open the demo"]])
         self.recent.aboutToShow.connect(self._list_recent)
         for change in (self._state.view_changed, self._state.preferences_changed, parts.editor.changed):
             change.connect(self._update)
         self._update()
+
+    def _fill(self, menu: QMenu, records: list[Action | None]) -> None:
+        for record in records:
+            self._add(menu, record) if record else menu.addSeparator()
+
+    def _name_recognised(self) -> None:
+        self.actions["Read as: Automatic"].setText(f"Automatic ({self._state.connection.identity.recognised})")
 
     def _add(self, menu: QMenu, record: Action) -> None:
         action = menu.addAction(record.title)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
+from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.change_list import ChangeRow
@@ -16,7 +17,7 @@ from pmm_desktop.reading.place import NodeName, Place
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences, update_preferences
 from pmm_desktop.ui.connection import Connection
-from pmm_desktop.worker.messages import Show
+from pmm_desktop.worker.messages import Refresh, Show
 from pmm_desktop.worker.process import WorkerProcess
 
 
@@ -68,6 +69,11 @@ class WindowState(QObject):
     @property
     def vault_preferences(self) -> VaultPreferences:
         return self.preferences.of(self.root) if self.root else VaultPreferences()
+
+    @property
+    def vault_name(self) -> str:
+        """Its folder's, until the worker has looked inside."""
+        return (self.connection.identity.name or folder_name(self.root)) if self.root else ""
 
     def open(self, root: Path | None, started: WorkerProcess | None = None) -> None:
         if self.root:
@@ -146,6 +152,11 @@ class WindowState(QObject):
     def prefer_for_vault(self, **changes: object) -> None:
         if root := self.root:
             self._update(lambda preferences: preferences.with_vault(root, **changes))
+
+    def choose_agent(self, agent: str) -> None:
+        """By its id; empty to go by the vault's files."""
+        self.prefer_for_vault(agent=agent)
+        self.connection.send(Refresh())
 
     def _update(self, change: Callable[[Preferences], Preferences]) -> None:
         try:

@@ -1,4 +1,4 @@
-"""The toolbar: which vault, which view of it, and find."""
+"""The toolbar: which vault and whose, which view of it, and find."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
@@ -11,7 +11,6 @@ from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import line_edit, literal
-from pmm_desktop.vault.layout import display_name
 
 SCOPES = {
     Scope.FULL: "Everything",
@@ -27,7 +26,7 @@ SOURCES = {
 
 
 class Toolbar(QToolBar):
-    def __init__(self, state: WindowState, actions: dict[str, QAction], vaults: QMenu) -> None:
+    def __init__(self, state: WindowState, actions: dict[str, QAction], vaults: QMenu, agents: QMenu) -> None:
         super().__init__("Toolbar", movable=False)
         self.setObjectName("toolbar")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -37,6 +36,10 @@ class Toolbar(QToolBar):
         self.vault.setAccessibleName("Vault")
         self.vault.setProperty("class", "title")
         self.vault.setMenu(vaults)
+        self.agent = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.agent.setAccessibleName("Agent")
+        self.agent.setToolTip("The agent whose rules this vault is read by. Choose another if it is wrong.")
+        self.agent.setMenu(agents)
         self.scope, self.project, self.sources = (
             _box("Scope", *SCOPES.values()),
             _box("Project"),
@@ -48,6 +51,8 @@ class Toolbar(QToolBar):
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(self.vault)
+        self.addWidget(self.agent)
+        self.addSeparator()
         self.addActions([actions["View: Memory"], actions["View: Attention"]])
         #: The controls of each kind of view.
         self._controls = {
@@ -67,11 +72,13 @@ class Toolbar(QToolBar):
         ).activated.connect(self.find_box.clear)
         state.vault_changed.connect(self.find_box.clear)
         state.view_changed.connect(self._update)
+        state.connection.identified.connect(self._update)
         state.connection.scene_arrived.connect(self._list_projects)
 
     def _update(self) -> None:
-        view, root = self._state.view, self._state.root
-        self.vault.setText(f"{literal(shorten(display_name(root.name), 28))}  ▾" if root else "")
+        view = self._state.view
+        self.vault.setText(f"{literal(shorten(self._state.vault_name, 28))}  ▾")
+        self.agent.setText(f"{self._state.connection.identity.agent}  ▾")
         if not self._controls[type(view)][0].isVisible():
             self.find_box.clear()
         self.scope.setCurrentIndex(list(SCOPES).index(self._state.memory_view.scope))

@@ -7,10 +7,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel, QWidget
 
 from pmm_desktop.agents import usual_vaults
+from pmm_desktop.parsing.text import display_name
 from pmm_desktop.ui.opener import Opener
 from pmm_desktop.ui.panels.rows import Row, RowList, span
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, row
-from pmm_desktop.vault.layout import display_name
 
 
 class Welcome(QWidget):
@@ -24,7 +24,7 @@ class Welcome(QWidget):
             label("Drop your agent's memory folder here", "headline"),
             label(
                 "See what it knows, when it learned it, and what it has lost.\n"
-                "Works with PMM, OpenClaw, Claude Code and any folder of markdown.",
+                "Works with Claude Code, OpenClaw, Codex, PMM and others, and any folder of markdown.",
                 "quiet",
             ),
         )
@@ -43,7 +43,7 @@ class Welcome(QWidget):
     def look_for_vaults(self) -> None:
         recent = [("Recent", folder) for folder in self._opener.recent]
         places = {
-            folder: kind for kind, folder in [*recent, *((found.owner, found.folder) for found in usual_vaults())]
+            folder: kind for kind, folder in [*recent, *((found.agent.name, found.folder) for found in usual_vaults())]
         }
         rows = [
             Row(f"<b>{span('', kind)}</b> &nbsp;{span('quiet', tidy_path(folder))}", folder)

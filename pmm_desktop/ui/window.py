@@ -22,7 +22,6 @@ from pmm_desktop.ui.theme import apply_theme, current_theme
 from pmm_desktop.ui.toolbar import Toolbar
 from pmm_desktop.ui.welcome import Welcome
 from pmm_desktop.ui.widgets import column, holder
-from pmm_desktop.vault.layout import display_name
 
 _log = logging.getLogger(__name__)
 
@@ -44,7 +43,7 @@ class Window(QMainWindow):
         self.docks = Docks(self, state, self.editor)
         parts = Parts(self, state, self.docks, self.graph, self.opener, self.editor, self.find_in_graph)
         self.menus = Menus(self.menuBar(), parts)
-        self.toolbar = Toolbar(state, self.menus.actions, self.menus.recent)
+        self.toolbar = Toolbar(state, self.menus.actions, self.menus.recent, self.menus.agents)
         self.status = StatusBar(state)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
@@ -60,6 +59,7 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         state.preferences_changed.connect(self._restyle)
         state.vault_changed.connect(self._follow_vault)
+        state.connection.identified.connect(self._show_name)
         state.connection.crashed.connect(self.show_crash)
         if not self.restoreGeometry(state.preferences.window_geometry):
             self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(1440, 900)))
@@ -109,12 +109,15 @@ class Window(QMainWindow):
 
     def _follow_vault(self) -> None:
         root = self.state.root
-        self.setWindowTitle(f"{display_name(root.name)} — PMM Desktop" if root else "PMM Desktop")
+        self._show_name()
         self.stack.setCurrentWidget(self.graph if root else self.welcome)
         self.toolbar.setVisible(root is not None)
         if not root:
             self.welcome.look_for_vaults()
         self.docks.query.setFocus() if root else self.welcome.setFocus()
+
+    def _show_name(self) -> None:
+        self.setWindowTitle(" — ".join(filter(None, (self.state.vault_name, "PMM Desktop"))))
 
     def _restyle(self) -> None:
         before = current_theme()

@@ -1,14 +1,15 @@
 """A file of the vault as a parsed document."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 from msgspec.msgpack import Decoder
+from msgspec.structs import replace
 
-from pmm_desktop.agents import journal_date
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.parsing.entry import Dialect, Entry, Fault
+from pmm_desktop.parsing.declared_names import Names, names_of
+from pmm_desktop.parsing.entry import PMM_DIALECTS, Dialect, Entry, Fault
 from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.text import is_binary, is_pointer, to_text
 from pmm_desktop.problems import Problem
@@ -28,8 +29,13 @@ class Document(Struct, frozen=True, gc=False):
     size: int
     #: The day, if it is a journal.
     date: str
+    names: Names
     #: Takes the path and the blob. Entries stay in the index until they are asked for.
     read_entries: Callable[[str, str], list[Entry]]
+
+    @property
+    def is_pmm(self) -> bool:
+        return self.dialect in PMM_DIALECTS
 
     @property
     def entries(self) -> list[Entry]:
@@ -44,6 +50,7 @@ class FileState(Struct, frozen=True, array_like=True, gc=False):
     was_settled: bool
     blob: str
     size: int
+    names: Names
     problems: tuple[Problem, ...]
 
 
@@ -61,14 +68,20 @@ class FileRead(Struct, frozen=True, gc=False):
     #: None unless its bytes are new.
     packed_entries: bytes | None = None
     refusal: str = ""
+    is_damaged: bool = False
 
 
 def make_document(
-    layout: Layout, path: str, blob: str, size: int, read_entries: Callable[[str, str], list[Entry]]
+    layout: Layout, path: str, blob: str, size: int, names: Names, read_entries: Callable[[str, str], list[Entry]]
 ) -> Document:
     role = layout.role(path)
-    date = journal_date(path) if role is Role.JOURNAL else ""
-    return Document(path, layout.agent.dialect(path), role, blob, size, date, read_entries)
+    date = layout.journal_date(path) if role is Role.JOURNAL else ""
+    return Document(path, layout.agent.dialect(path), role, blob, size, date, replace(names, day=date), read_entries)
+
+
+def names_by_path(documents: Mapping[str, Document]) -> dict[str, Names]:
+    """What `Layout.resolver` takes."""
+    return {path: document.names for path, document in documents.items()}
 
 
 def blob_id(data: bytes) -> str:
@@ -90,22 +103,24 @@ def _read_file(wanted: FileToRead) -> FileRead:
     except OSError as error:
         return FileRead(path, refusal=f"Can't be read: {error.strerror}.")
     if is_binary(data):
-        return FileRead(path, refusal="Not read: it is binary, or text in UTF-16. Save it as UTF-8.")
+        return FileRead(path, refusal="Not read: it is binary, or text in UTF-16. Save it as UTF-8.", is_damaged=True)
     if is_pointer(data):
         return FileRead(path, refusal="Not read: it only points to text that Git LFS or git-annex keeps. Fetch that.")
     blob = blob_id(data)
     if last and last.blob == blob:
-        return FileRead(path, FileState(stamp, is_settled, blob, len(data), last.problems))
+        return FileRead(path, FileState(stamp, is_settled, blob, len(data), last.names, last.problems))
     entries = parse(to_text(data), wanted.dialect)
-    problems = _problems(path, data, entries if wanted.dialect else [])
-    return FileRead(path, FileState(stamp, is_settled, blob, len(data), problems), pack(entries))
+    faults = (Problem(entry.fact.reason, path, entry.line) for entry in entries if isinstance(entry.fact, Fault))
+    problems = (*faults, *filter(None, [_encoding_problem(path, data)]))
+    return FileRead(path, FileState(stamp, is_settled, blob, len(data), names_of(entries), problems), pack(entries))
 
 
-def _problems(path: str, data: bytes, entries: list[Entry]) -> tuple[Problem, ...]:
-    problems = [Problem(entry.fact.reason, path, entry.line) for entry in entries if isinstance(entry.fact, Fault)]
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        problems.append(Problem("Not valid UTF-8, so some characters show as �. Save it as UTF-8.", path, line))
-    return tuple(problems)
+def _encoding_problem(path: str, data: bytes) -> Problem | None:
+    at, cause = data.find(b"\0"), "Part of it is in UTF-16, or is no text, and may be misread"
+    if at < 0:
+        try:
+            data.decode()
+            return None
+        except UnicodeDecodeError as error:
+            at, cause = error.start, "Not valid UTF-8, so some characters show as �"
+    return Problem(f"{cause}. Save it as UTF-8.", path, data.count(b"\n", 0, at) + 1, is_damage=True)

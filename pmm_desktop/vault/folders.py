@@ -11,5 +11,5 @@ class WatchedFolders(Struct, frozen=True):
     inside: Sequence[Path] = ()
     #: Those with a repository's HEAD and references.
     git: Sequence[Path] = ()
-    #: Those with a config.md that protects the vault's files from outside it.
+    #: Those outside it with a config.md that protects its files, or with its agent's configuration.
     configs: Sequence[Path] = ()

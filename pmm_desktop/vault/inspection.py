@@ -1,17 +1,21 @@
 """Work out whose vault a folder is, and which of its files may be read."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop import agents
-from pmm_desktop.agents.agent import Agent
-from pmm_desktop.agents.notes import Notes
+from pmm_desktop.agents.agent import Fit
+from pmm_desktop.agents.folder import Folder
+from pmm_desktop.agents.journals import journals_of
 from pmm_desktop.agents.pmm import Pmm, dialect_named
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, PmmConfig
 from pmm_desktop.parsing.text import to_text
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.preferences import Preferences, load_preferences
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.protection import Protection, configs_around, configs_inside
 from pmm_desktop.vault.scan import Listing, add_file, read_bytes, scan, walk
@@ -22,23 +26,36 @@ class Inspection(Struct, frozen=True):
     protection: Protection
     config: PmmConfig
     listing: Listing
+    #: The name of the agent that its files point to, whichever the user has chosen.
+    recognised: str
+    #: The files whose text decided the layout, in the vault and outside it.
+    consulted: frozenset[Path]
 
 
 def inspect(root: Path, *, reads_everything: bool = False) -> Inspection:
-    """Unless it `reads_everything`, a vault of an agent with a folder of its own and no journals is a code project."""
-    around = configs_around(root)
-    layout = Layout(root, agent_with_own_folder(root, Protection(root, around)) or Notes())
-    if layout.agent.own_folder and not reads_everything:
-        narrow = replace(layout, is_code_project=True)
-        if not any(agents.journal_date(path) for path, _ in walk(narrow, Listing())):
-            layout = narrow
-    listing = scan(layout)
+    """Unless it `reads_everything`, a PMM vault with no journals is a code project."""
+    preferences = Preferences()
+    with suppress(PmmError):  # It is reported with the vault's other problems.
+        preferences = load_preferences()
+    chosen, around = agents.BY_ID.get(preferences.of(root).agent), configs_around(root)
+    narrow = Layout(root, Pmm(), is_code_project=True)
+    is_code_project = (
+        not reads_everything
+        and chosen in (None, Pmm)
+        and has_pmm_folder(root, Protection(root, around))
+        and not any(narrow.journal_date(path) for path, _ in walk(narrow, Listing()))
+    )
+    listing = scan(narrow if is_code_project else Layout(root))
     protection = Protection(root, [*around, *configs_inside(root, listing)])
     protection.apply(listing)
-    if not layout.agent.own_folder:
-        layout = replace(layout, agent=_recognise(listing))
+    folder = _folder(root, listing)
+    recognised = agents.recognise(folder)
+    kind, journals = chosen or recognised, journals_of(folder)
+    layout = Layout(root, agents.set_up(kind, folder, preferences), is_code_project, kind.vault_name(folder), journals)
+    listing.problems += [*dict.fromkeys(folder.problems), *journals.doubts(listing.files)]
     own = (config for config in around if config.location.parent == root or config.path.lower() == CONFIG_PATH)
-    return Inspection(layout, protection, next((config.config for config in own), PmmConfig()), listing)
+    config = next((config.config for config in own), PmmConfig())
+    return Inspection(layout, protection, config, listing, recognised.name, frozenset(folder.consulted))
 
 
 def restamped(inspection: Inspection, saved: Collection[Path]) -> Inspection | None:
@@ -47,7 +64,11 @@ def restamped(inspection: Inspection, saved: Collection[Path]) -> Inspection | N
     for location in saved:
         path = location.relative_to(layout.root).as_posix() if location.is_relative_to(layout.root) else ""
         # These decide who the agent is, and what is protected.
-        if path not in listing.files or dialect_named("/".join(location.parts[-2:])):
+        if (
+            path not in listing.files
+            or location in inspection.consulted
+            or dialect_named("/".join(location.parts[-2:]))
+        ):
             return None
         add_file(fresh, path, str(location))
     inodes = {file.stamp.inode for file in listing.protected.values()}
@@ -56,22 +77,21 @@ def restamped(inspection: Inspection, saved: Collection[Path]) -> Inspection | N
     return replace(inspection, listing=replace(listing, files=listing.files | fresh.files))
 
 
-def agent_with_own_folder(root: Path, protection: Protection) -> Agent | None:
+def has_pmm_folder(root: Path, protection: Protection) -> bool:
     """Judged by that folder alone, so that the rest of a large code project is never listed."""
     listing = Listing()
     for path, child in walk(Layout(root, Pmm(), is_code_project=True), Listing(), depth=1):
         if dialect_named(path):
             add_file(listing, path, child.path)
     protection.apply(listing)
-    agent = _recognise(listing)
-    return agent if agent.own_folder else None
+    return Pmm.fit(_folder(root, listing)) is Fit.SURE
 
 
-def _recognise(listing: Listing) -> Agent:
+def _folder(root: Path, listing: Listing) -> Folder:
     def read(path: str) -> str:
         try:
             return to_text(read_bytes(listing.files[path].location))
         except OSError:
             return ""  # Reported when the file is read as a document.
 
-    return agents.recognise(listing.files, read)
+    return Folder(root, listing.files, read)

@@ -1,17 +1,17 @@
 """The rules by which one vault is read. They are decided from the working tree and hold for history too."""
 
-import os
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
 from pmm_desktop import agents
-from pmm_desktop.agents.agent import Agent, Role
-from pmm_desktop.agents.journals import TOP_FOLDERS
+from pmm_desktop.agents.agent import Agent, Role, is_stock
+from pmm_desktop.agents.journals import TOP_FOLDERS, Journals
 from pmm_desktop.agents.notes import Notes
+from pmm_desktop.parsing.declared_names import Names
 from pmm_desktop.parsing.resolve import Resolver
+from pmm_desktop.parsing.text import display_name
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_FILES = 100_000
@@ -29,10 +29,9 @@ class Layout(Struct, frozen=True):
     agent: Agent = Notes()
     #: A code project, of which only the agent's own folder is read.
     is_code_project: bool = False
-
-    @property
-    def name(self) -> str:
-        return display_name(self.root.name) or str(self.root)
+    #: Its agent's own name, or its project's.
+    name: str = ""
+    journals: Journals = Journals()
 
     def enters(self, folder: str) -> bool:
         """Whether to look inside a folder whose parent is looked into."""
@@ -45,7 +44,7 @@ class Layout(Struct, frozen=True):
         is_markdown = path[-3:].lower() == ".md" and not path.rpartition("/")[2].startswith(("._", ".#"))
         # A journal shows that the folder is more than a code project.
         return is_markdown and (
-            not self.is_code_project or self.is_own(path) or ("/" in path and bool(agents.journal_date(path)))
+            not self.is_code_project or self.is_own(path) or ("/" in path and bool(self.journal_date(path)))
         )
 
     def covers(self, path: str) -> bool:
@@ -58,18 +57,28 @@ class Layout(Struct, frozen=True):
         return path.lower().startswith(f"{self.agent.own_folder}/")
 
     def role(self, path: str) -> Role:
-        return agents.role_of(path, self.agent)
+        if self._is_generated(path):
+            return Role.GENERATED
+        if self.agent.is_loaded(path):
+            return Role.LOADED
+        if self.journals.day_of(path):
+            return Role.JOURNAL
+        return Role.MEMORY if self.agent.is_memory(path) and not is_stock(path) else Role.REFERENCE
 
-    def resolver(self, paths: Iterable[str]) -> Resolver:
-        return Resolver(paths, self.name, agents.VAULT_FOLDER)
+    def journal_date(self, path: str) -> str:
+        """The ISO date of a journal, or nothing for any other file."""
+        day = self.journals.day_of(path)
+        return "" if day and self._is_generated(path) else day
+
+    def resolver(self, names: Mapping[str, Names]) -> Resolver:
+        """For the files with these paths."""
+        return Resolver(names, display_name(self.root.name), agents.VAULT_FOLDER)
+
+    def _is_generated(self, path: str) -> bool:
+        return not agents.GENERATED_FOLDERS.isdisjoint(path.lower().split("/")) or self.agent.is_generated(path)
 
 
 def is_skipped(folder: str) -> bool:
     """Whether it is one of the folders that tools keep for themselves."""
     lower = f"/{folder.lower()}"
     return lower.endswith(_SKIPPED_ENDINGS) or lower.rpartition("/")[2].startswith(".trash-")
-
-
-def display_name(name: str | bytes) -> str:
-    """A name from the disk or from git as text in NFC, whatever the locale. Bytes that aren't UTF-8 are escaped."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))

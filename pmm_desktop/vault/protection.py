@@ -9,11 +9,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from pmm_desktop.agents.pmm import FOLDER
-from pmm_desktop.agents.pmm_config import CONFIG_PATH, SECRETS_FILE, PmmConfig, ProtectedName, read_config
-from pmm_desktop.parsing.text import is_binary, is_pointer, to_text
+from pmm_desktop.agents.pmm_config import CONFIG_PATH, FOLDER, SECRETS_FILE, PmmConfig, ProtectedName, read_config
+from pmm_desktop.parsing.text import display_name, is_pointer, to_text
 from pmm_desktop.problems import PmmError, Problem
-from pmm_desktop.vault.layout import display_name
 from pmm_desktop.vault.scan import Listing, read_bytes
 
 
@@ -121,7 +119,7 @@ def _read(path: str, location: Path) -> PmmConfig:
         data = b"\0" if os.path.basename(target).lower() == SECRETS_FILE else read_bytes(target)
     except OSError as error:
         raise PmmError(f"{path} can't be read ({error.strerror}), and it lists the protected files.") from error
-    if is_binary(data) or is_pointer(data):
+    if b"\0" in data or is_pointer(data):
         raise PmmError(f"{path} lists the protected files, and is not UTF-8 text. Save it as UTF-8.")
     return read_config(to_text(data))
 

@@ -5,10 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from pmm_desktop import agents
+from pmm_desktop.agents.pmm_config import FOLDER
+from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import demo_folder
-from pmm_desktop.vault.inspection import agent_with_own_folder
-from pmm_desktop.vault.layout import display_name
+from pmm_desktop.vault.inspection import has_pmm_folder
 from pmm_desktop.vault.protection import Protection, configs_around
 from pmm_desktop.vault.settings import FILE_NAME
 
@@ -23,9 +24,9 @@ def find_root(given: Path) -> Path:
     except OSError as error:
         raise PmmError(f"Can't open {display_name(str(given))}: {error.strerror}.") from error
     folder = path if path.is_dir() else _vault_around(path)
-    if any(folder.name.lower() == agent.own_folder != "" for agent in agents.AGENTS):
+    if folder.name.lower() == FOLDER:
         with suppress(PmmError):
-            if agent_with_own_folder(folder.parent, Protection(folder.parent, configs_around(folder.parent))):
+            if has_pmm_folder(folder.parent, Protection(folder.parent, configs_around(folder.parent))):
                 return folder.parent
     return folder
 

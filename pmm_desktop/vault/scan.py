@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from pmm_desktop.agents.pmm import FOLDER
+from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem
-from pmm_desktop.vault.layout import MAX_DEPTH, MAX_FILE_BYTES, MAX_FILES, Layout, display_name
+from pmm_desktop.vault.layout import MAX_DEPTH, MAX_FILE_BYTES, MAX_FILES, Layout
 
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 #: File systems keep time as coarsely as this, so a file this fresh can change again and keep its stamp.
@@ -47,13 +47,16 @@ class Listing(Struct):
     environments: tuple[str, ...] = ()
     #: Symbolic links to markdown files, which are never read as such.
     links: list[str] = []
+    #: Folders that are repositories of their own, and those that are empty, as a submodule is until it is fetched.
+    repositories: list[str] = []
+    empty_folders: list[str] = []
     #: Where the folders directly under the root are.
     top_folders: list[Path] = []
     problems: list[Problem] = []
 
-    def refuse(self, path: str, reason: str) -> None:
+    def refuse(self, path: str, reason: str, *, is_damage: bool = False) -> None:
         self.unread.add(path.rstrip("/"))
-        self.problems.append(Problem(reason, path))
+        self.problems.append(Problem(reason, path, is_damage=is_damage))
 
     def is_unread(self, path: str) -> bool:
         """Whether a file may well be there, though it is not read: it is protected, or it or its folder is refused."""
@@ -70,7 +73,9 @@ def scan(layout: Layout) -> Listing:
     for path, child in walk(layout, listing):
         add_file(listing, path, child.path)
         if len(listing.files) > MAX_FILES:
-            raise PmmError(f"{layout.name} has more than {MAX_FILES:,} markdown files. Open a folder inside it.")
+            raise PmmError(
+                f"{display_name(layout.root.name)} has more than {MAX_FILES:,} markdown files. Open a folder inside it."
+            )
     listing.files = dict(sorted(listing.files.items()))
     return listing
 
@@ -144,6 +149,10 @@ def _children(listing: Listing, prefix: str, location: str) -> list[os.DirEntry[
         listing.unread.add(prefix.rstrip("/"))
         listing.environments = tuple(sorted((*listing.environments, prefix)))
         return []
+    if prefix and not children:
+        listing.empty_folders.append(prefix)
+    elif prefix and any(child.name == ".git" for child in children):
+        listing.repositories.append(prefix)
     if prefix.count("/") == 1:
         listing.top_folders.append(Path(location))
     return children
@@ -155,5 +164,6 @@ def _note_link(layout: Layout, listing: Listing, path: str, child: os.DirEntry[s
         listing.links.append(path)
     if not Path(os.path.realpath(child.path)).is_relative_to(layout.root):
         listing.unread.add(path)
-        if layout.lists(path) or path.lower() == FOLDER:
-            listing.problems.append(Problem("Not read: it is a link to somewhere outside the vault.", path))
+        if layout.lists(path) or (layout.enters(path) and os.path.isdir(child.path)):
+            advice = "Open the folder that it leads to, or move that into the vault."
+            listing.problems.append(Problem(f"Not read: it is a link to somewhere outside the vault. {advice}", path))

@@ -11,6 +11,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from pmm_desktop.agents import CONFIG_FILES
 from pmm_desktop.problems import Problem
 from pmm_desktop.vault.folders import WatchedFolders
 from pmm_desktop.vault.layout import is_skipped
@@ -132,4 +133,4 @@ class Watcher(events.FileSystemEventHandler):
         above = path.relative_to(self._root).parents if path.is_relative_to(self._root) else ()
         if any(is_skipped(folder.as_posix()) for folder in above):
             return False
-        return is_folder or path.suffix.lower() == ".md" or path.name == FILE_NAME
+        return is_folder or path.suffix.lower() == ".md" or path.name in (FILE_NAME, *CONFIG_FILES)

@@ -59,7 +59,7 @@ class WorkingTree:
                 yield Progress("Reading files", len(read), len(wanted))
         for path, result in sorted(read.items()):
             if result.refusal and path not in listing.unread:
-                listing.refuse(path, result.refusal)
+                listing.refuse(path, result.refusal, is_damage=result.is_damaged)
             if result.state != self.states.pop(path, None):
                 self._unsaved[path] = result
             if result.state:
@@ -119,7 +119,7 @@ class WorkingTree:
         return ids.union(*fresh.values()) if fresh else ids
 
     def _document(self, path: str, state: FileState) -> Document:
-        return make_document(self._layout, path, state.blob, state.size, self._read_entries)
+        return make_document(self._layout, path, state.blob, state.size, state.names, self._read_entries)
 
     def _read_entries(self, path: str, blob: str) -> list[Entry]:
         return self._entries.get(path, blob, lambda: unpack(self.packed_entries(path, blob), ENTRIES))

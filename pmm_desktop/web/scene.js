@@ -2,7 +2,7 @@
 
 import { VIEWS } from "./views.js";
 
-/** @typedef {{id: string, label: string, color: string, shape: string}} Style */
+/** @typedef {{id: string, label: string, color: string, shape: string, hidden: boolean}} Style */
 /** @typedef {{name: string, date: string, message: string, activity: number, journals: string[]}} Step */
 /** @typedef {{id: string, label: string, color: string, score: number, dates: string[]}} Project */
 /** @typedef {{title: string, text: string, prompt: string}} Notice */

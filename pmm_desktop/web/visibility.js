@@ -37,7 +37,8 @@ export const REMOVED = 4;
 export function defaultFilters(scene) {
   const repeated = scene.evidence.filter(([sessions]) => sessions.length > 1).length;
   const leastWeight = repeated >= Math.min(8, scene.evidence.length / 2) && repeated > 0 ? 2 : 1;
-  return { hiddenGroups: [], hiddenKinds: [], section: "", depth: 0, leastWeight, untouched: true, hulls: true };
+  const hiddenGroups = scene.groups.filter((group) => group.hidden).map((group) => group.id);
+  return { hiddenGroups, hiddenKinds: [], section: "", depth: 0, leastWeight, untouched: true, hulls: true };
 }
 
 /**

@@ -11,7 +11,7 @@ from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.vault.watcher import POLL_INTERVAL, Watcher
-from pmm_desktop.worker.messages import Open, Report, Status
+from pmm_desktop.worker.messages import Identity, Open, Report, Status
 from pmm_desktop.workspace import StageNeededError, Workspace
 
 #: In seconds. A window that is hidden never draws.
@@ -24,6 +24,7 @@ class LiveVault:
         self.watcher = Watcher(opening.root)
         self.status = Status()
         self._root, self._view, self._send = opening.root, opening.view, send
+        self._identity = Identity()
         self._has_sent_scene = False
         self._look_again_at: float | None = None
         #: Until when the page may take to draw its first scene. None before it has one.
@@ -55,6 +56,7 @@ class LiveVault:
                 for progress in work:
                     if progress.reached is Stage.FILES:
                         self._watch(workspace)
+                        self._introduce(workspace)
                     if progress.reached is Stage.HISTORY or (progress.reached and not self._has_sent_scene):
                         self._publish(workspace)
                     yield progress
@@ -76,9 +78,16 @@ class LiveVault:
 
     def _open(self) -> Workspace:
         self.workspace = Workspace(self._root, loads_on_demand=False)
+        self._introduce(self.workspace)
         if cached := self.workspace.cached_scene_update(self._view):
             self._send_scene(cached)
         return self.workspace
+
+    def _introduce(self, workspace: Workspace) -> None:
+        summary = workspace.summary()
+        if (identity := Identity(summary.name, summary.agent, summary.recognised)) != self._identity:
+            self._identity = identity
+            self._send(identity)
 
     def _watch(self, workspace: Workspace) -> None:
         if self.watcher.watch(workspace.watched_folders()):

@@ -83,12 +83,21 @@ class Status(Struct, frozen=True):
     failure: str = ""
 
 
+class Identity(Struct, frozen=True):
+    """Whose vault it is. It is known long before loading ends."""
+
+    name: str = ""
+    agent: str = ""
+    #: The name of the agent that its files point to, whichever the user has chosen.
+    recognised: str = ""
+
+
 class Crash(Struct, frozen=True):
     details: str
 
 
 Request = Open | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Narrate
-Report = Reply | SceneUpdate | Status | Progress | Crash
+Report = Reply | SceneUpdate | Identity | Status | Progress | Crash
 
 
 def must_be_finished(request: Request) -> bool:

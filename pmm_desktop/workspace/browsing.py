@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from pmm_desktop.graph.model import EdgeType
 from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.history.revision import WORKTREE
+from pmm_desktop.parsing.entry import PMM_DIALECTS
 from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError
@@ -57,7 +58,7 @@ def extract_at(derived: Derived, place: Place, node: str) -> Extract:
         return Extract(place, as_of, notice=missing if entries is None else "This file is empty.")
     step = log.step_at.get(place.revision)
     around = Surroundings(derived.graph(), derived.resolver(step), vault.change_log, NOW if step is None else step)
-    extract = make_extract(place, entries, node, around, is_pmm=bool(dialect))
+    extract = make_extract(place, entries, node, around, is_pmm=dialect in PMM_DIALECTS)
     return replace(extract, as_of=as_of, unloaded=None if as_of else derived.unloaded().get(place.path))
 
 

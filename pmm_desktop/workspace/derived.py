@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator
 from functools import partial
 from typing import Any
 
-from pmm_desktop import agents
+from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.attention.candidates import Recurring
 from pmm_desktop.attention.coaccess import AttentionMap, attention_map
 from pmm_desktop.attention.emerging import recurring_phrases
@@ -18,10 +18,10 @@ from pmm_desktop.graph.model import Graph
 from pmm_desktop.graph.scopes import within
 from pmm_desktop.health.checkup import check
 from pmm_desktop.health.finding import Checkup
-from pmm_desktop.health.loading import Unloaded, profile_for, unloaded_lines
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.presence import holds
 from pmm_desktop.memo import Memo, memoized
+from pmm_desktop.parsing.declared_names import Names, names_of
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.resolve import Resolver
@@ -35,7 +35,7 @@ from pmm_desktop.scene.drawing import Drawing
 from pmm_desktop.scene.memory import memory_drawing
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.storage.index import digest
-from pmm_desktop.vault.documents import Document, blob_id, make_document
+from pmm_desktop.vault.documents import Document, blob_id, make_document, names_by_path
 from pmm_desktop.workspace.vault import Vault
 
 
@@ -71,14 +71,16 @@ class Derived:
         for path in sorted(history.log.paths):
             if history.log.blob_at(path, step) and (data := history.read(path, history.log.steps[step].id)) is not None:
                 entries = parse(to_text(data), layout.agent.dialect(path))
-                documents[path] = make_document(layout, path, blob_id(data), len(data), partial(_given, entries))
+                read = partial(_given, entries)
+                documents[path] = make_document(layout, path, blob_id(data), len(data), names_of(entries), read)
         return documents
 
     @memoized
     def resolver(self, step: int | None) -> Resolver:
-        log = self.vault.history.log
-        paths = self.vault.documents if step is None else [p for p in log.paths if holds(log.file_presence(p), step)]
-        return self.vault.layout.resolver(paths)
+        log, names = self.vault.history.log, names_by_path(self.vault.documents)
+        if step is not None:
+            names = {path: names.get(path, Names()) for path in log.paths if holds(log.file_presence(path), step)}
+        return self.vault.layout.resolver(names)
 
     @memoized
     def attention(self, sources: frozenset[Source]) -> AttentionMap:
@@ -131,9 +133,8 @@ class Derived:
 
     @memoized
     def unloaded(self) -> dict[str, Unloaded]:
-        documents = self.vault.documents
-        profile = profile_for(documents, agents.load_profiles(self.vault.preferences))
-        return unloaded_lines(documents, lambda path: to_text(self.vault.tree.read(path) or b""), profile)
+        vault = self.vault
+        return vault.layout.agent.unloaded(vault.documents, lambda path: to_text(vault.tree.read(path) or b""))
 
     @memoized
     def checkup(self) -> Checkup:

@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from pmm_desktop.agents import journal_date
 from pmm_desktop.history.earlier_names import renamed_in_history, renamed_on_disk
 from pmm_desktop.problems import Problem
 from pmm_desktop.storage.vaults import EarlierName, VaultRecord
@@ -19,7 +18,9 @@ def after_reading_commits(record: VaultRecord, vault: Vault) -> VaultRecord:
     """The record with the earlier names that history has, and with whether it was ever more than a code project."""
     readers, layout, protection = vault.history.readers, vault.layout, vault.protection
     paths = (file.path for reader in readers for commit in reader.line for file in commit.files)
-    was_more = layout.is_code_project and any(not layout.is_own(path) or journal_date(path) for path in set(paths))
+    was_more = layout.is_code_project and any(
+        not layout.is_own(path) or layout.journal_date(path) for path in set(paths)
+    )
     known = tuple(
         n for n in record.earlier_names if protection.protects(n.renamed_to) or n.renamed_to in vault.listing.protected
     )

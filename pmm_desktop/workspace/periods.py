@@ -1,6 +1,5 @@
 """The steps and changes that a period stands for."""
 
-
 from msgspec.structs import replace
 
 from pmm_desktop.history.changes import Change

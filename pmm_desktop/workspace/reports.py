@@ -50,7 +50,12 @@ def graph_json(derived: Derived, scope: Scope, revision: str) -> bytes:
         documents = derived.documents_at(step)
         graph = GraphBuilder(vault.layout).build(documents, vault.history.log, step)
     report = graph_report(within(graph, scope), vault.history.log.steps, step, scope, tree_hash(vault, documents))
-    report["metadata"] = {"generated": "", **report["metadata"]}
+    report["metadata"] = {
+        "agent": vault.layout.agent.id,
+        "name": vault.layout.name,
+        "generated": "",
+        **report["metadata"],
+    }
     return msgspec.json.encode(report)
 
 

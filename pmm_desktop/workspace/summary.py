@@ -13,7 +13,10 @@ from pmm_desktop.workspace.vault import Vault
 class Summary(Struct, frozen=True):
     #: Rises whenever loading finds something new.
     version: int
+    #: The vault's name and its agent's, and that of the agent that its files point to.
+    name: str
     agent: str
+    recognised: str
     #: How many files may be read, and how many of those read so far have each role.
     files: int
     roles: dict[Role, int]
@@ -32,7 +35,9 @@ def summary_of(vault: Vault, problems: list[Problem]) -> Summary:
     roles = Counter(document.role for document in vault.documents.values())
     return Summary(
         version=vault.version,
+        name=vault.layout.name,
         agent=vault.layout.agent.name,
+        recognised=vault.recognised,
         files=len(vault.listing.files),
         roles={role: roles[role] for role in Role if roles[role]},
         steps=len(committed),

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from pmm_desktop import __version__, agents
+from pmm_desktop import __version__
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import FileChange
@@ -29,7 +29,10 @@ def rules_of(inspection: Inspection, record: VaultRecord) -> str:
         __version__,
         INDEX_VERSION,
         layout.root.as_uri(),  # A repository or a config.md above the vault sees it by its path.
+        # Dialects hold in the agent's folders. An agent that has none can gain a folder and keep its index.
         sorted(layout.agent.dialects),
+        layout.agent.folders if layout.agent.dialects else (),
+        layout.journals,
         layout.is_code_project,
         inspection.protection.names,
         hidden,
@@ -52,7 +55,7 @@ class Vault:
         self._hidden = {(name.path, blob) for name in record.earlier_names for blob in name.versions}
         self.tree = WorkingTree(self.layout, index)
         self.history = History(self.layout, self.tree, index, store, self.may_read)
-        self.change_log = ChangeLog(self.history, index, self.layout.agent)
+        self.change_log = ChangeLog(self.history, index)
         self.take_in(inspection)
 
     @property
@@ -71,12 +74,12 @@ class Vault:
     @property
     def fingerprint(self) -> str:
         """The same for as long as files and history are. Empty while a file is too fresh for its stamp to tell."""
-        if not self.is_settled or self.history.problems:
+        if not self.is_settled or any(not problem.file for problem in self.history.problems):
             return ""
         stamps = [
             (path, file.stamp) for files in (self.listing.files, self.listing.protected) for path, file in files.items()
         ]
-        return digest((stamps, self._heads))
+        return digest((stamps, self._heads, self.layout.agent, self.layout.name))
 
     def may_read(self, file: FileChange) -> bool:
         """Whether the version that a change leaves is the vault's, and is protected under no name, now or later."""
@@ -87,6 +90,7 @@ class Vault:
     def take_in(self, inspection: Inspection) -> None:
         """Take a later look at the files, with the same rules, and read the settings again."""
         self.listing, self.protection, self.config = inspection.listing, inspection.protection, inspection.config
+        self.recognised, self.consulted = inspection.recognised, inspection.consulted
         self.settings = self._or_default("settings", lambda: read_settings(self.root), Settings())
         self.preferences = self._or_default("preferences", load_preferences, Preferences())
         if self.own_preferences.always_recall:
@@ -95,11 +99,11 @@ class Vault:
         # Taken before anything is read, so that a result is never kept under a later state than it was made from.
         self._heads = repr(self.history.heads())
         self.is_settled = all(file.stamp.is_settled for file in self.listing.files.values())
-        self._note("settings", (self.config, self.settings, agents.load_profiles(self.preferences)))
+        self._note("settings", (self.config, self.settings, self.recognised))
 
     def read_files(self) -> Iterator[Progress]:
         yield from self.tree.update(self.listing)
-        self._note("files", self.documents)
+        self._note("files", (self.documents, list(self.listing.problems)))
 
     def read_commits(self) -> Iterator[Progress]:
         self._heads = repr(self.history.heads())

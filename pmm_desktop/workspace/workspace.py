@@ -121,6 +121,7 @@ class Workspace:
         vault = self._vault
         git = vault.history.git.repository.folders if vault.history.git else []
         configs = {Path(os.path.realpath(config.location)).parent for config in vault.protection.configs}
+        configs |= {location.parent for location in vault.consulted if location.suffix != ".md" and location.exists()}
         outside = sorted(folder for folder in configs if not folder.is_relative_to(vault.root))
         return WatchedFolders(vault.listing.top_folders, git, outside)
 

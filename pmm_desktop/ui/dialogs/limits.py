@@ -33,7 +33,10 @@ class LimitsForm(QWidget):
             box.setSpecialValueText("" if "percent" in field else "No limit")
             box.valueChanged.connect(self._take)
             form.addRow(_AMOUNTS[field], box)
-        hint = label("Health warns of the lines past these limits. They move between versions of each agent.", "quiet")
+        hint = label(
+            "Health warns of the lines past these limits. One that you change overrides the agent's configuration.",
+            "quiet",
+        )
         self.setLayout(
             column(hint, form, row(self.checked, button("Restore defaults", self._restore)), STRETCH, margin=10)
         )

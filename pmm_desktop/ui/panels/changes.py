@@ -167,6 +167,5 @@ def revision_heading(change: ChangeRow) -> str:
 
 
 def _describe(change: ChangeRow) -> str:
-    has_moved = change.was and change.was.path != change.file
-    place = f"{change.was.path} → {change.file}" if change.was and has_moved else change.file
+    place = " → ".join(change.route) if change.route else change.file
     return f"<small>{change_badge(change)}</small> {span('small', place)}<br>{change_excerpt(change)}"

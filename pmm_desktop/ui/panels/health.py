@@ -21,7 +21,7 @@ class HealthPanel(Panel):
 
     def __init__(self, state: WindowState) -> None:
         super().__init__(state)
-        self._findings: list[Finding] = []
+        self._checkup = Checkup([], [])
         self.chart = SizeChart()
         self.summary = label("", "quiet", wraps=False)
         self.list = RowList("Findings", self._choices)
@@ -63,7 +63,7 @@ class HealthPanel(Panel):
         )
 
     def _show(self, checkup: Checkup) -> None:
-        self._findings = checkup.findings
+        self._checkup = checkup
         self.chart.show_sizes(checkup.sizes)
         self._list_findings()
 
@@ -71,8 +71,8 @@ class HealthPanel(Panel):
         muted = self.state.vault_preferences.muted_rules
         for rule, switch in self.switches.items():
             switch.setChecked(rule not in muted)
-        shown = [finding for finding in self._findings if finding.rule not in muted]
-        hidden = len(self._findings) - len(shown)
+        shown = [finding for finding in self._checkup.findings if finding.rule not in muted]
+        hidden = len(self._checkup.findings) - len(shown)
         self.summary.setText(count(len(shown), "finding") + (f", {hidden:,} muted" if hidden else ""))
         rows = []
         for rule, its in groupby(shown, key=lambda finding: finding.rule):
@@ -91,4 +91,4 @@ class HealthPanel(Panel):
                         )
                     )
                 )
-        self.list.show_rows(rows, "Nothing is wrong.\n\nThe vault is checked again whenever it changes.")
+        self.list.show_rows(rows, f"{self._checkup.all_clear}\n\nThe vault is checked again whenever it changes.")

@@ -180,6 +180,6 @@ def _event(change: ChangeRow) -> str:
     is_birth = change.kind is ChangeKind.ADDED
     badge = f"<b>{span('added', 'First written')}</b>" if is_birth else change_badge(change)
     about = " · ".join(filter(None, (change.day, change.revision_name, change.author)))
-    origin = span("", f"from {change.was.path}") if change.was and change.kind is ChangeKind.MOVED else ""
+    origin = span("", f"from {change.route[0]}") if change.route and change.kind is ChangeKind.MOVED else ""
     detail = span("", change.message) if is_birth else origin or change_excerpt(change)
     return f"<small>{badge}</small> {span('small', about)}<br>{detail}"

@@ -1,0 +1,49 @@
+"""basic-memory: notes with a permalink, typed observations and typed relations."""
+
+import re
+from pathlib import Path
+
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import Agent, Fit
+from pmm_desktop.agents.folder import Folder
+from pmm_desktop.parsing.entry import Dialect
+
+#: Static sites have permalinks too, but no types beside them.
+_FRONT_MATTER = re.compile(r"\s*---\n(?=(?:.+\n){0,40}?permalink: *\S)(?=(?:.+\n){0,40}?type: *\S)")
+_FORMS = re.compile(r"^[-*] (?:\[[a-z]{3,}\] \w|[a-z]+_[a-z_]+ \[\[)", re.MULTILINE)
+_SIGN = re.compile(r"^permalink: |^#+ (?:observations|relations)$", re.IGNORECASE | re.MULTILINE)
+_LEAST_SHARE = 0.3
+
+
+class _Project(Struct):
+    path: str = ""
+
+
+class _Config(Struct):
+    projects: dict[str, str | _Project] = {}
+
+
+class BasicMemory(Agent, frozen=True):
+    id = "basic-memory"
+    name = "basic-memory"
+
+    @classmethod
+    def fit(cls, folder: Folder) -> Fit:
+        share = folder.share_with(
+            lambda text: _FRONT_MATTER.match(text) or (_FORMS.search(text) and _SIGN.search(text))
+        )
+        return Fit.SURE if share >= _LEAST_SHARE or folder.root.name == cls.id else Fit.NONE
+
+    @classmethod
+    def places(cls, home: Path) -> list[Path]:
+        config = Folder(home).config(home / ".basic-memory" / "config.json", _Config) or _Config()
+        paths = (project if isinstance(project, str) else project.path for project in config.projects.values())
+        return [home / cls.id, *map(Path, filter(None, paths))]
+
+    @property
+    def dialects(self) -> frozenset[Dialect]:
+        return frozenset({Dialect.BASIC_MEMORY})
+
+    def dialect(self, path: str) -> Dialect:
+        return Dialect.BASIC_MEMORY

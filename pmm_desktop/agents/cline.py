@@ -1,0 +1,37 @@
+"""Cline and Roo: a `memory-bank/` of files with fixed names, which their rules have them read before every task."""
+
+from collections import Counter
+from pathlib import Path
+
+from pmm_desktop.agents.agent import CHECKED, Agent, Concern, Fit, deepest_first
+from pmm_desktop.agents.folder import Folder, folder_of
+from pmm_desktop.storage.preferences import LoadProfile
+
+_FILES = tuple(
+    f"{stem}.md"
+    for stem in (
+        "projectbrief", "productContext", "activeContext", "systemPatterns", "techContext", "decisionLog", "progress"
+    )
+)  # fmt: skip
+_FILES_FOR = {Concern.DECISIONS: ("decisionlog",), Concern.RECENT_WORK: ("activecontext",)}
+
+
+class Cline(Agent, frozen=True):
+    id = "cline"
+    name = "Cline"
+    default_profile = LoadProfile(name, CHECKED, _FILES)
+    root_marks = ("memory-bank",)
+    files_for = _FILES_FOR
+
+    @classmethod
+    def fit(cls, folder: Folder) -> Fit:
+        return Fit.SURE if cls.memory_folders(folder) or folder.root.name == "memory-bank" else Fit.NONE
+
+    @classmethod
+    def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
+        """The top, if it has two of the fixed names, or a `memory-bank/` there."""
+        found = Counter(folder_of(path) for name in _FILES for path in folder.named(name))
+        return deepest_first([at for at, n in found.items() if at.lower() == "memory-bank/" or (not at and n > 1)])
+
+    def work_folder(self, root: Path) -> Path | None:
+        return root if self.folders != ("",) else root.parent

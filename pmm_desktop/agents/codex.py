@@ -1,0 +1,33 @@
+"""Codex: `memory_summary.md` is loaded, `MEMORY.md` is searched, and both are distilled from generated files."""
+
+from pathlib import Path
+
+from pmm_desktop.agents.agent import CHECKED, Agent, Fit, deepest_first
+from pmm_desktop.agents.folder import Folder, folder_of, from_environment
+from pmm_desktop.storage.preferences import LoadProfile
+
+
+class Codex(Agent, frozen=True):
+    id = "codex"
+    name = "Codex"
+    default_profile = LoadProfile(name, CHECKED, ("memory_summary.md",))
+    generated = ("raw_memories.md", "rollout_summaries/*", "phase2_workspace_diff.md")
+    resets_git = True
+    root_marks = ("memory_summary.md",)
+
+    @classmethod
+    def fit(cls, folder: Folder) -> Fit:
+        return Fit.SURE if cls.memory_folders(folder) or folder.is_inside(".codex", "memories") else Fit.NONE
+
+    @classmethod
+    def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
+        """A summary in capitals is some other agent's note."""
+        own = (path for name in ("memory_summary.md", "raw_memories.md") for path in folder.named(name) if name in path)
+        return deepest_first({folder_of(path) for path in own} & {"", "memories/", ".codex/memories/"})
+
+    @classmethod
+    def places(cls, home: Path) -> list[Path]:
+        return [from_environment("CODEX_HOME", home / ".codex") / "memories"]
+
+    def work_folder(self, root: Path) -> Path | None:
+        return None

@@ -1,0 +1,90 @@
+"""A vault's folder, as the agents' modules look at it to see whether it is theirs and how it is set up."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from pmm_desktop.parsing.text import to_text
+from pmm_desktop.problems import Problem
+
+T = TypeVar("T")
+#: Gives the text of one of a vault's files.
+ReadText = Callable[[str], str]
+#: A habit that shows only in the text of notes is looked for in about this many.
+_SAMPLE = 24
+
+
+class Folder:
+    def __init__(self, root: Path, paths: Collection[str] = (), read: ReadText = lambda _: "") -> None:
+        """`paths` are the markdown files that may be read."""
+        self.root, self.paths = root, paths
+        #: The files whose text was asked for. When one of them changes, so may what was concluded.
+        self.consulted: set[Path] = set()
+        self.problems: list[Problem] = []
+        self._read = read
+
+    def find(self, path: str) -> str:
+        """A file's path as it is spelled, given in any letter case. Empty if there is none."""
+        return next((p for p in self.named(path.rpartition("/")[2]) if p.lower() == path.lower()), "")
+
+    def named(self, name: str) -> list[str]:
+        """The files with a name, in any folder and letter case."""
+        return self._by_name.get(name.lower(), [])
+
+    def read(self, path: str) -> str:
+        """Empty if there is no such file."""
+        if not (found := self.find(path)):
+            return ""
+        self.consulted.add(self.root / found)
+        return self._read(found)
+
+    def share_with(self, has_habit: Callable[[str], object]) -> float:
+        """Of the notes, judged by a sample."""
+        return sum(bool(has_habit(text)) for text in self._sample) / max(1, len(self._sample))
+
+    def has(self, name: str) -> bool:
+        """Whether anything with this path is there, markdown or not."""
+        return os.path.lexists(self.root / name)
+
+    def is_inside(self, *names: str) -> bool:
+        """Whether the root, or a folder above it, has a path that ends in these names."""
+        return f"/{'/'.join(names)}/" in f"{self.root.as_posix()}/"
+
+    def config(self, location: Path, shape: type[T]) -> T | None:
+        """The fields of `shape` from a file of JSON or JSON5. It may hold credentials, so none of it is ever quoted."""
+        self.consulted.add(location)
+        with suppress(OSError):
+            if location.is_file() and location.resolve().suffix.lower() != ".md":
+                import pyjson5  # Most vaults have no such file.
+
+                try:
+                    return msgspec.convert(pyjson5.decode(to_text(location.read_bytes())), shape)
+                except (pyjson5.Json5Exception, msgspec.ValidationError):
+                    self.problems.append(Problem(f"{location} is not valid, so the defaults apply in its place."))
+        return None
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self.paths:
+            paths[path.rpartition("/")[2].lower()].append(path)
+        return paths
+
+    @cached_property
+    def _sample(self) -> list[str]:
+        return list(map(self.read, list(self.paths)[:: len(self.paths) // _SAMPLE + 1]))
+
+
+def folder_of(path: str) -> str:
+    """Empty, or with a closing slash."""
+    return path[: path.rfind("/") + 1]
+
+
+def from_environment(variable: str, default: Path) -> Path:
+    return Path(os.path.expanduser(os.environ.get(variable) or default))

@@ -1,0 +1,24 @@
+"""Logseq: outlines under `pages/` and `journals/`. Its ways of naming a page are understood in every vault."""
+
+import re
+
+from pmm_desktop.agents.agent import Agent, Fit
+from pmm_desktop.agents.folder import Folder
+
+_OUTLINE = re.compile(r"\s*- |[\w-]+:: ")
+
+
+class Logseq(Agent, frozen=True):
+    id = "logseq"
+    name = "Logseq"
+    root_marks = ("logseq",)
+    skipped_folders = ("logseq/bak", "logseq/.recycle", "logseq/version-files")
+
+    @classmethod
+    def fit(cls, folder: Folder) -> Fit:
+        if folder.has("logseq/config.edn") or (folder.has("pages") and folder.has("journals")):
+            return Fit.SURE
+        return Fit.SURE if folder.has("pages") and folder.share_with(_OUTLINE.match) > 0.5 else Fit.NONE
+
+    def is_memory(self, path: str) -> bool:
+        return path.lower().startswith("pages/")

@@ -1,0 +1,34 @@
+"""What to call a vault whose folder has a name such as `memory`."""
+
+import os
+import re
+from pathlib import Path
+
+from pmm_desktop.parsing.markup import plain
+from pmm_desktop.parsing.text import display_name
+from pmm_desktop.parsing.words import shorten
+
+#: Names that say what a folder is for, and not whose it is.
+_GENERIC = re.compile(r"\..*|(?:agent-)?memor(?:y|ies)(?:-local|[-_ ]?bank)?|workspace|vault|docs|wiki|main", re.I)
+#: A name ends before an aside or a second sentence.
+_NAME = re.compile(r"[^\W_](?:(?! [—–-] |\. )[^(（,，;|!\n])*")
+_LONGEST = 40
+
+
+def folder_name(root: Path) -> str:
+    """That of the nearest folder with a telling name, at or above the root and below home. Empty if none has."""
+    home = Path(os.path.realpath(Path.home()))
+    for folder in (root, *root.parents):
+        if folder == home and folder != root:
+            break
+        if not _GENERIC.fullmatch(folder.name):
+            return display_name(folder.name)
+    return ""
+
+
+def stated_name(text: str, *patterns: str) -> str:
+    """The name in the first group of the first pattern that finds one. A placeholder in brackets is none."""
+    stated = (found[1] for pattern in patterns for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE))
+    names = (_NAME.match(plain(written).strip("*_ ")) for written in stated)
+    name = next((found[0].strip("*_ ") for found in names if found), "")
+    return shorten(name if name.count(".") > 1 else name.rstrip("."), _LONGEST)

@@ -1,0 +1,31 @@
+"""Serena: notes in a project's `.serena/memories/`, read on demand and linked as `mem:name`."""
+
+import re
+from pathlib import Path
+
+from pmm_desktop.agents.agent import Agent, Fit
+from pmm_desktop.agents.folder import Folder
+
+_REFERENCE = re.compile(r"`mem:[\w/-]+`")
+_LEAST_SHARE = 0.25
+
+
+class Serena(Agent, frozen=True):
+    id = "serena"
+    name = "Serena"
+    root_marks = (".serena",)
+
+    @classmethod
+    def fit(cls, folder: Folder) -> Fit:
+        if cls.memory_folders(folder):
+            return Fit.POSSIBLE if folder.root.name != ".serena" else Fit.SURE
+        is_own = folder.is_inside(".serena", "memories") or folder.share_with(_REFERENCE.search) >= _LEAST_SHARE
+        return Fit.SURE if is_own else Fit.NONE
+
+    @classmethod
+    def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
+        own = "memories/" if folder.root.name == ".serena" else ".serena/memories/"
+        return (own,) if folder.has(own) else ()
+
+    def work_folder(self, root: Path) -> Path | None:
+        return next((folder.parent for folder in (root, *root.parents) if folder.name == ".serena"), root)

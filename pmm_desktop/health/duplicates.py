@@ -1,0 +1,77 @@
+"""The same entry, or the same section, twice in one file."""
+
+from collections.abc import Iterator
+
+from pmm_desktop.agents.agent import REMEMBERED, Role
+from pmm_desktop.health.content import quoted
+from pmm_desktop.health.finding import Finding, Rule
+from pmm_desktop.parsing.entry import SCAFFOLDING, Entry, Kind, Relation
+from pmm_desktop.parsing.headings import titles_above
+from pmm_desktop.parsing.identity import normalized_text
+from pmm_desktop.parsing.words import words
+from pmm_desktop.vault.documents import Document
+
+#: Shorter text, such as "Status: done", is repeated on purpose.
+_LEAST_WORDS = 5
+
+
+def duplicates(document: Document) -> Iterator[Finding]:
+    """Only in what the agent recalls: skills and drafts repeat themselves for good reasons, and a journal's lines."""
+    if document.role not in REMEMBERED:
+        return
+    entries, repeated = document.entries, set[int]()
+    for first, again in _repeated_sections(entries):
+        if again[0].line not in repeated:
+            message = f"The section {quoted(again[0].text)} repeats the one at line {first}."
+            yield Finding(Rule.DUPLICATE, document.path, again[0].line, message)
+        repeated.update(entry.line for entry in again)
+    firsts: dict[object, int] = {}
+    for key, entry in _comparable(entries, document) if document.role is not Role.JOURNAL else ():
+        if entry.line not in repeated and (first := firsts.setdefault(key, entry.line)) != entry.line:
+            yield Finding(Rule.DUPLICATE, document.path, entry.line, f"{quoted(entry.text)} repeats line {first}.")
+
+
+def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]]:
+    """The line of a section, and the entries of a later one that is the same. Outer sections come first."""
+    starts: dict[tuple[str, ...], list[int]] = {}
+    for at, entry in enumerate(entries):
+        if entry.kind is Kind.HEADING and entry.headings:
+            starts.setdefault(titles_above(entry), []).append(at)
+    firsts: dict[object, int] = {}
+    for at in sorted(at for same in starts.values() if len(same) > 1 for at in same):
+        section = _section_at(entries, at)
+        texts = tuple(map(normalized_text, section))
+        if len(words(" ".join(texts[1:]))) >= _LEAST_WORDS:
+            first = firsts.setdefault((titles_above(section[0]), texts), section[0].line)
+            if first != section[0].line:
+                yield first, section
+
+
+def _section_at(entries: list[Entry], start: int) -> list[Entry]:
+    level, end = entries[start].headings[-1].level, start + 1
+    while end < len(entries) and not (entries[end].kind is Kind.HEADING and entries[end].headings[-1].level <= level):
+        end += 1
+    return [entry for entry in entries[start:end] if entry.kind not in SCAFFOLDING]
+
+
+def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[object, Entry]]:
+    """Entries with keys that are equal if they say the same. A line means what the lines above it make it mean."""
+    lead_in, parents = "", list[Entry]()
+    for entry in entries:
+        while parents and (entry.kind is not Kind.ITEM or _indent(parents[-1]) >= _indent(entry)):
+            parents.pop()
+        if isinstance(entry.fact, Relation):
+            yield entry.fact, entry
+        elif entry.fact and document.is_pmm:
+            yield (entry.date, normalized_text(entry)), entry
+        elif entry.kind in (Kind.PARAGRAPH, Kind.ITEM) and len(words(entry.text[:200])) >= _LEAST_WORDS:
+            context = titles_above(entry), lead_in, *(parent.text for parent in parents)
+            yield (context, entry.date, normalized_text(entry)), entry
+        if entry.kind is Kind.ITEM:
+            parents.append(entry)
+        elif entry.kind is Kind.HEADING or entry.text.endswith((":", "：", "**")):
+            lead_in = entry.text
+
+
+def _indent(entry: Entry) -> int:
+    return len(entry.text) - len(entry.text.lstrip())
