@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -25,8 +27,9 @@ def home(tmp_path, monkeypatch):
     """Where the app keeps its cache, preferences and snapshots."""
     monkeypatch.setenv("PMM_DESKTOP_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
-    for name in ("WORKSPACE_DIR", "XDG_DATA_HOME"):
-        monkeypatch.delenv(name, raising=False)
+    for name in list(os.environ):
+        if name.startswith(("OPENCLAW_", "CLAUDE_", "CODEX_", "HERMES_")) or name in ("WORKSPACE_DIR", "XDG_DATA_HOME"):
+            monkeypatch.delenv(name)
     return tmp_path / "state"
 
 
@@ -39,6 +42,17 @@ def vault(tmp_path):
 def pottery(vault):
     """A small PMM vault, in every form that real ones use."""
     return vault.write(PMM)
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """Copies one of the made-up vaults in agents/vaults to a place: by default, one that says nothing of its agent."""
+
+    def copy(name, place=None):
+        folder = tmp_path / (place or ("studio" if name == "pmm" else "studio/memory"))
+        return Folder(shutil.copytree(Path(__file__).parent / "agents" / "vaults" / name, folder, dirs_exist_ok=True))
+
+    return copy
 
 
 @pytest.fixture

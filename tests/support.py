@@ -161,6 +161,10 @@ def forgotten(folder):
         return [row.place.text for row in workspace.forgotten("").rows if not row.expected]
 
 
+def nodes_of(graph):
+    return {node["id"]: node for node in graph["nodes"]}
+
+
 def edges_of(graph, kind):
     return {(edge["source"], edge["target"]) for edge in graph["edges"] if edge["type"] == kind}
 

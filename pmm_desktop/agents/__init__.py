@@ -45,9 +45,9 @@ class KnownVault(Struct, frozen=True):
     folder: Path
 
 
-def recognise(folder: Folder) -> type[Agent]:
+def recognise(folder: Folder, among: tuple[type[Agent], ...] = AGENTS) -> type[Agent]:
     possible = []
-    for agent in AGENTS:
+    for agent in among:
         if (fit := agent.fit(folder)) is Fit.SURE:
             return agent
         if fit is Fit.POSSIBLE:
@@ -58,6 +58,8 @@ def recognise(folder: Folder) -> type[Agent]:
 def set_up(kind: type[Agent], folder: Folder, preferences: Preferences) -> Agent:
     """An agent as its own configuration has it, with the limits that the user edited over that."""
     agent, edited = kind.at(folder), {profile.name: profile for profile in load_profiles(preferences)}
+    if isinstance(agent, Pmm):
+        return replace(agent, host=set_up(recognise(folder, (OpenClaw, ClaudeCode, Notes)), folder, preferences))
     for default in DEFAULT_PROFILES:
         own = edited.pop(default.name)
         if agent.profile and default is kind.default_profile:

@@ -9,7 +9,9 @@ from pmm_desktop.parsing.text import display_name
 from pmm_desktop.parsing.words import shorten
 
 #: Names that say what a folder is for, and not whose it is.
-_GENERIC = re.compile(r"\..*|(?:agent-)?memor(?:y|ies)(?:-local|[-_ ]?bank)?|workspace|vault|docs|wiki|main", re.I)
+_GENERIC = re.compile(r"\..*|(?:agent-)?memor(?:y|ies)(?:-local|[-_ ]?bank)?|workspace|docs|main", re.I)
+#: Folders that hold anything at all, and so name nothing that is in them.
+_CATCH_ALL = ("documents", "desktop", "downloads", "tmp")
 #: A name ends before an aside or a second sentence.
 _NAME = re.compile(r"[^\W_](?:(?! [—–-] |\. )[^(（,，;|!\n])*")
 _LONGEST = 40
@@ -19,7 +21,7 @@ def folder_name(root: Path) -> str:
     """That of the nearest folder with a telling name, at or above the root and below home. Empty if none has."""
     home = Path(os.path.realpath(Path.home()))
     for folder in (root, *root.parents):
-        if folder == home and folder != root:
+        if folder != root and (folder == home or folder.name.lower() in _CATCH_ALL):
             break
         if not _GENERIC.fullmatch(folder.name):
             return display_name(folder.name)

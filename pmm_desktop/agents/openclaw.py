@@ -70,10 +70,9 @@ class OpenClaw(Agent, frozen=True):
             return Fit.SURE
         has_journals = any(Journals().day_of(path) for path in folder.paths if path.startswith("memory/"))
         signs = len(stems & {"AGENTS", "USER", "TOOLS", "BOOTSTRAP"}) + has_journals
-        if signs > 1 or ("MEMORY" in stems and (has_journals or "USER" in stems)):
-            return Fit.SURE
+        has_its_shape = signs > 1 or ("MEMORY" in stems and (has_journals or "USER" in stems))
         is_in_place = folder.root.parent.name.startswith(".openclaw") or folder.has(f"../{CONFIG_FILE}")
-        return Fit.SURE if is_in_place else Fit.NONE
+        return Fit.SURE if is_in_place or (has_its_shape and not folder.find("CLAUDE.md")) else Fit.NONE
 
     @classmethod
     def at(cls, folder: Folder) -> Self:

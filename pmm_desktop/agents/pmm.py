@@ -8,6 +8,7 @@ from typing import Self
 from pmm_desktop.agents.agent import Agent, Concern, Fit, Retention
 from pmm_desktop.agents.folder import Folder, ReadText
 from pmm_desktop.agents.limits import Unloaded
+from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, FOLDER, read_config
 from pmm_desktop.agents.pmm_loading import left_out
 from pmm_desktop.parsing.entry import PMM_DIALECTS, Dialect
@@ -66,6 +67,8 @@ class Pmm(Agent, frozen=True):
     foreign: tuple[Dialect, ...] = ()
     #: Files that are switched off, or read only on demand.
     not_loaded: tuple[Dialect, ...] = ()
+    #: PMM is a plugin. This is the agent that it runs in, whose own files the vault may have too.
+    host: Agent = Notes()
 
     id = "pmm"
     name = "Poor Man's Memory"
@@ -106,17 +109,20 @@ class Pmm(Agent, frozen=True):
         return None
 
     def is_loaded(self, path: str) -> bool:
-        dialect = self.dialect(path)
-        return (bool(dialect) and dialect not in self.not_loaded) or super().is_loaded(path)
+        return dialect not in self.not_loaded if (dialect := self.dialect(path)) else self.host.is_loaded(path)
+
+    def is_generated(self, path: str) -> bool:
+        return self.host.is_generated(path)
 
     def is_memory(self, path: str) -> bool:
         return self.is_index(path) or path.lower().startswith(f"{FOLDER}/")
 
     def unloaded(self, paths: Collection[str], read: ReadText) -> dict[str, Unloaded]:
-        loaded = {f"{self.dialect(path)}.md": path for path in paths if self.is_loaded(path)}
+        loaded = {f"{self.dialect(path)}.md": path for path in paths if self.dialect(path) and self.is_loaded(path)}
         strategies = read_config(read(loaded.get("config.md", ""))).strategies
         cuts = {loaded[name]: left_out(read(loaded[name]), how) for name, how in strategies.items() if name in loaded}
-        return super().unloaded(paths, read) | {path: cut for path, cut in cuts.items() if cut}
+        others = [path for path in paths if not self.dialect(path)]
+        return self.host.unloaded(others, read) | {path: cut for path, cut in cuts.items() if cut}
 
 
 def _is_signed(folder: Folder, dialect: Dialect) -> bool:

@@ -24,7 +24,8 @@ def check(
     unloaded: dict[str, Unloaded],
 ) -> Checkup:
     documents, agent = tree.documents, layout.agent
-    secrets = history.git.repository.tracked_secrets() if history.git else []
+    tracked = history.git.repository.tracked_paths() if history.git else []
+    secrets = history.git.repository.tracked_secrets(tracked) if history.git else []
     copies = {finding.file: finding for finding in damage.conflict_copies(documents)}
     findings = [
         *damage.unreadable([*tree.listing.problems, *tree.problems]),
@@ -33,7 +34,7 @@ def check(
         *losses.append_only(change_log, tree, agent),
         *(unreachable(documents, layout) if agent.follows_index else ()),
     ]
-    links = LinkCheck(documents, history.log.paths, layout, protection, tree.listing)
+    links = LinkCheck(documents, history.log.paths, layout, protection, tree.listing, tracked)
     for document in documents.values():
         findings += [*damage.damaged_text(document), *content.statements(document)]
         findings += [*links.broken_links(document), *duplicates(document)]

@@ -23,7 +23,10 @@ class LinkCheck:
         layout: Layout,
         protection: Protection,
         listing: Listing,
+        tracked: list[str],
     ) -> None:
+        """`tracked` has the paths of all the project's files, if it is in git."""
+        self._tracked = tracked
         self._layout, self._protection, self._listing = layout, protection, listing
         self._now = layout.resolver(names_by_path(documents))
         self._once = layout.resolver(dict.fromkeys(past_paths - documents.keys(), Names()))
@@ -62,12 +65,17 @@ class LinkCheck:
 
     def _is_pointer(self, target: str, text: str, *, was_there: bool) -> bool:
         """Whether a file's name in running text sends the agent to a place that can be checked."""
+        is_set_off = f"`{target}`" in text or f"@{target}" in text
         top, slash, _ = target.removeprefix("./").partition("/")
         if not slash:  # It may be any project's file, or a start-up file that comes and goes.
-            is_set_off = f"`{target}`" in text or f"@{target}" in text
             return was_there and is_set_off and not self._layout.agent.is_loaded(target)
-        is_ours = was_there or os.path.isdir(self._layout.root / top)
-        return is_ours or (self._work_folder is not None and (f"`{target}`" in text or f"@{target}" in text))
+        # Skills are installed in several places, and `source=notes/a.md` says where a line came from.
+        if is_stock(target) or f"={target}" in text:
+            return False
+        if was_there or os.path.isdir(self._layout.root / top):
+            return True
+        is_elsewhere = any(path.endswith(f"/{target}") for path in self._tracked)
+        return is_set_off and self._work_folder is not None and not is_elsewhere
 
     def _is_missing(self, target: str, source: str) -> bool:
         """Not if it leaves the vault, or is a file that is there but is never read."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from pmm_desktop.agents.agent import Agent, Retention
+from pmm_desktop.agents.agent import Agent, Retention, Role
 from pmm_desktop.health.content import quoted
 from pmm_desktop.health.finding import Finding, Rule
 from pmm_desktop.history.change_log import ChangeLog
@@ -58,7 +58,9 @@ def size_changes(
                 verb = "shrank" if _lost(path, change_log.at(step)) * 3 >= before - after else ""
             else:
                 grew = before and min(after, document.size) >= max(before * 5, before + _LEAST_GAIN)
-                verb = "ballooned" if grew and not document.date else ""
+                # A journal grows all day, and an index that is only searched can be of any length.
+                is_free = document.date or (agent.is_index(path) and document.role is not Role.LOADED)
+                verb = "ballooned" if grew and not is_free else ""
             if verb:
                 when = f"on {steps[step].day} ({steps[step].name})"
                 yield Finding(Rule.SIZE_CHANGE, path, 1, f"It {verb} from {before:,} to {after:,} bytes {when}.")

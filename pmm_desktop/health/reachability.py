@@ -15,6 +15,7 @@ from pmm_desktop.vault.layout import Layout
 
 #: Where an index sets a name off from its prose: in code or bold, or alone at the start of an item or a cell.
 _SET_OFF = re.compile(r"`([^`\n]+)`|\*\*([^*\n]+)\*\*|(?:^[-*+ \t]+|\| )([^\n:(|—–]+?)(?=$| - | *[:(|—–])", re.M)
+_RANGE = re.compile(r"`([\w.*-]+)` ?(?:…|\.\.\.?|–|to|through) ?`([\w.*-]+)`")
 
 
 def unreachable(documents: Mapping[str, Document], layout: Layout) -> Iterator[Finding]:
@@ -35,15 +36,22 @@ def unreachable(documents: Mapping[str, Document], layout: Layout) -> Iterator[F
 
 
 def _named_in(text: str, topics: list[Document]) -> list[str]:
-    """A name of one word must be set off. Others count anywhere, and so does a pattern such as `plan-*`."""
+    """A name of one word must be set off. Others count anywhere, as do `plan-*` and `plan-2` to `plan-12`."""
     set_off = {slug("".join(parts)) for parts in _SET_OFF.findall(text)}
     patterns, prose = [name for name in set_off if "*" in name.lstrip("*")], slug(re.sub(r"[^\w-]+", " ", text))
+    ranges = [[_in_order(slug(end).rstrip("*-")) for end in ends] for ends in _RANGE.findall(text)]
 
     def is_named(name: str) -> bool:
         is_in_prose = "-" in name and f"-{name}-" in f"-{prose}-"
-        return name in set_off or is_in_prose or any(fnmatchcase(name, pattern) for pattern in patterns)
+        is_in_range = any(first[0] == last[0] and first <= _in_order(name) <= last for first, last in ranges)
+        return name in set_off or is_in_prose or is_in_range or any(fnmatchcase(name, pattern) for pattern in patterns)
 
     return [d.path for d in topics if any(is_named(slug(n)) for n in (d.path.rpartition("/")[2], *d.names.declared))]
+
+
+def _in_order(name: str) -> list[str]:
+    """Sorts plan-2 before plan-12."""
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
 def _reached(starts: list[str], documents: Mapping[str, Document], resolver: Resolver) -> set[str]:

@@ -174,16 +174,19 @@ class Repository:
             raise MissingObjectError(blob) from error
         return None if is_binary(data) or is_pointer(data) else data
 
-    def tracked_secrets(self) -> list[str]:
-        """Judged from the names in the index alone."""
+    def tracked_paths(self) -> list[str]:
+        """Those in the index, from the top of the repository."""
         try:
             index = self._git.index
             index.read(False)
-            names = [entry.path for entry in index]
+            return [entry.path for entry in index]
         except GIT_ERRORS:
             return []
+
+    def tracked_secrets(self, tracked: list[str]) -> list[str]:
+        """Those of `tracked_paths` that are the vault's. Judged by name alone."""
         prefix = "".join(f"{part}/" for part in self._prefix)
-        inside = (name.removeprefix(prefix) for name in names if name.startswith(prefix))
+        inside = (name.removeprefix(prefix) for name in tracked if name.startswith(prefix))
         return [display_name(name) for name in inside if f"/{name.lower()}".endswith(f"/{SECRETS_FILE}")]
 
     def _commit(self, commit: str) -> pygit2.Commit:

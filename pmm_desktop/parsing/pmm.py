@@ -45,6 +45,8 @@ _GROUPING = re.compile(
     r"|(\w+ )?(decisions|instructions)|lessons( learned)?",
     re.IGNORECASE,
 )
+#: A name, which is a link already, and an `@import`, which a record only quotes.
+_NO_MENTION = re.compile(rf"{statements.NAME.pattern}|(?<![\w/])@[\w./-]+\.md")
 _BOLD_LINE = re.compile(r"\*\*[^*]+[^*:]\*\*(?: *\[[^\]]*\])*")
 
 
@@ -226,7 +228,7 @@ def _finish(draft: _Draft, text: str, start: Start, preface_end: int) -> Entry:
     if kind in RECORDS or kind in (Kind.PROCESS, Kind.SECTION, Kind.PARAGRAPH, Kind.ITEM, Kind.ROW):
         prose = re.sub(r"(?s)```.*?(```|\Z)", "", COMMENT.sub("", body))
         names = statements.names_in(CODE_SPAN.sub("", prose))
-        links = (*(Link(LinkStyle.NAME, name) for name in names), *mentions_in(statements.NAME.sub("|", prose)))
+        links = (*(Link(LinkStyle.NAME, name) for name in names), *mentions_in(_NO_MENTION.sub("|", prose)))
     resumable = not first.indented and first.kind is not Kind.ROW
     offset = start.offset + first.offset
     entry = make_entry(kind, body, first.number, offset, draft.headings, links, fact, resumable=resumable)

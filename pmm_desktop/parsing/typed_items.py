@@ -39,6 +39,8 @@ _LONGEST_TITLE = 140
 #: "**Why:** …" and its like are parts of one record, and no records themselves.
 _DETAIL = re.compile(r"\**(?:why|rationale|reason|context|status|date|alternatives?|consequences?|impact)\**:", re.I)
 _OBSERVATION = re.compile(r"\[([^\W\d][\w -]{1,30})\] +(?=\S)")
+_NUMBER = re.compile(r"^\d{1,2}[.)] (?!\S+ \d{4})")
+_CHECKBOX = re.compile(r"\s*\S+ +\[[ xX-]\] ")
 _TAGS = re.compile(r"(?: #[\w/-]+)+$")
 _RELATION = re.compile(r"\"?([^\W\d][\w -]{0,40}?)\"?:? +\[\[[^\[\]]+\]\](?: +[(—–-].*)?", re.DOTALL)
 
@@ -68,7 +70,7 @@ def typed_heading(headings: tuple[Heading, ...]) -> TypedItem | None:
     *outer, own = headings
     if not outer or not (kind := outer[-1].item_kind) or own.item_kind:
         return None
-    return TypedItem(kind, _title(own.title)) if is_statement(own.title) else None
+    return TypedItem(kind, _title(_NUMBER.sub("", own.title))) if is_statement(own.title) else None
 
 
 def is_statement(title: str) -> bool:
@@ -79,7 +81,7 @@ def is_statement(title: str) -> bool:
 
 def knowledge_item(text: str, headings: tuple[Heading, ...], links: tuple[Link, ...]) -> TypedItem | Relation | None:
     """basic-memory's `- [decision] Use REST` or `- depends_on [[Cache]]`."""
-    said = without_marker(text)
+    said = "" if _CHECKBOX.match(text) else without_marker(text)
     if (found := _OBSERVATION.match(said)) and (title := _title(_TAGS.sub("", said[found.end() :]))):
         category = found[1].strip().lower()
         return TypedItem(kind_titled(category) or Kind.OBSERVATION, title, category)

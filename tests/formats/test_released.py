@@ -34,7 +34,14 @@ def test_preferences():
     preferences_path().parent.mkdir(parents=True)
     shutil.copy(V1 / "preferences.json", preferences_path())
     stored = json.loads((V1 / "preferences.json").read_bytes())
+    stored["vaults"]["file:///vault"]["agent"] = ""
     assert stored.items() <= json.loads(msgspec.json.encode(load_preferences())).items()
+
+
+def test_preferences_with_a_chosen_agent():
+    preferences_path().parent.mkdir(parents=True)
+    shutil.copy(V1 / "preferences-with-agent.json", preferences_path())
+    assert load_preferences().vaults["file:///vault"].agent == "hermes"
 
 
 def test_snapshots(pmm, vault):

@@ -28,7 +28,7 @@ def test_a_healthy_vault_shows_none(pmm, pottery):
         ({"SOUL.md": "", "MEMORY.md": "x\n" * 300}, None),
         ({"user.md": "", "MEMORY.md": "x\n" * 203}, "Lines 201–203"),
         ({"SOUL.md": "", "MEMORY.md": f"{'x' * 99}\n" * 300}, "Lines 151–250"),
-        (dict.fromkeys(["AGENTS.md", "SOUL.md", "USER.md"], "x" * 20_000) | {"MEMORY.md": "a\nb\n"}, "Lines 1–2"),
+        (dict.fromkeys(["AGENTS.md", "SOUL.md", "IDENTITY.md"], "x" * 20_000) | {"MEMORY.md": "a\nb\n"}, "Lines 1–2"),
     ],
 )
 def test_never_loaded(pmm, vault, files, lines):
@@ -89,6 +89,101 @@ def test_links_and_the_index(pmm, vault):
     index = "- [a](a.md)\n- [[An Idea]] [out](../x.md) [s](secrets.md)\n- [gone](gone.md)\n"
     vault.write({"MEMORY.md": index, "a.md": "[[b]]", "b.md": "", "stray.md": ""})
     assert findings(pmm, vault) == [("broken-link", "MEMORY.md", 3), ("unreachable", "stray.md", 1)]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"MEMORY.md": "- a\n<<<<<<< HEAD\n- b\n=======\n- c\n>>>>>>> origin/main\n"}, [("MEMORY.md", 2)]),
+        ({"memory/2026-03-10.md": "a\n\n>>>>>>> theirs\n"}, [("memory/2026-03-10.md", 3)]),
+        ({"git.md": "```\n<<<<<<< HEAD\n```\nLook for `<<<<<<<`.\n"}, []),
+        ({"a.md": "# Facts\\nTea at four\\nNo sugar"}, [("a.md", 1)]),
+        ({"a.md": "# Facts\n\n- one\n\\n## Tea\\n- At four\\n- No sugar\n"}, [("a.md", 4)]),
+        ({"a.md": 'Use `\\n\\n- x`.\n\nIt sent {"text": "a\\n\\n- b\\n- c"}\n'}, []),
+        ({"a.md": "- one\n".encode("utf-16")}, [("a.md", 1)]),
+        *(
+            ({"a.md": FACTS, name: FACTS + "- More\n"}, [(name, 1)])
+            for name in (
+                "a.sync-conflict-20260310-101500-ABCDEFG.md",
+                "a (Ana's conflicted copy 2026-03-10).md",
+                "a (Konfliktkopie Ana 2026-03-10).md",
+                "a 2.md",
+                "a (1).md",
+            )
+        ),
+        ({"Part.md": "One thing", "Part 2.md": "Another", "Merge (conflict handling).md": "x"}, []),
+    ],
+)
+def test_damage(pmm, vault, files, expected):
+    assert findings(pmm, vault.write(files)) == [("damaged", *place) for place in expected]
+
+
+def test_a_line_appended_in_utf_16_costs_nothing_else(pmm, vault):
+    vault.commit({"MEMORY.md": "- Otters hold hands\n"})
+    vault.commit({"MEMORY.md": b"- Otters hold hands\n" + "- Herons wait\r\n".encode("utf-16-le")})
+    assert findings(pmm, vault) == [("damaged", "MEMORY.md", 2)]
+    assert [change["text"] for change in pmm.json("changes", vault)["changes"]] == [
+        "- Otters hold hands",
+        "- Herons wait",
+    ]
+
+
+def test_nothing_is_wrong_is_not_said_of_what_was_not_read(pmm, vault):
+    done = pmm("check", vault.write({"a.md": "version https://git-lfs.github.com/spec/v1\n", "b.md": "b"}))
+    assert (done.returncode, done.stdout) == (0, "No findings in what was read, but 1 file or folder went unread.\n")
+
+
+LINE = "- Likes strong tea with no sugar\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "lines"),
+    [
+        ("MEMORY.md", f"## Ana\n{LINE}{LINE}", [3]),
+        ("MEMORY.md", f"## Ana\n{LINE}## Bo\n{LINE}", []),
+        ("MEMORY.md", f"**Ana:**\n{LINE}\n**Bo:**\n{LINE}", []),
+        ("MEMORY.md", f"- Ana\n  {LINE}- Bo\n  {LINE}", []),
+        ("MEMORY.md", f"## Ana\n{LINE}### Also\n{LINE}" * 2, [5]),
+        ("memory/2026-03-10.md", f"## Tea\n{LINE}\n## Lunch\nSoup\n\n## Tea\n{LINE}", [7]),
+        ("memory/2026-03-10.md", f"## Tea\n{LINE}{LINE}## Tea\n{LINE}- And a biscuit\n", []),
+        ("skills/tea/SKILL.md", LINE * 2, []),
+        ("memory/dreaming/2026-03-10.md", f"## Tea\n{LINE}" * 2 + "[x](gone.md)\n<<<<<<< HEAD\n", []),
+    ],
+)
+def test_duplicates(pmm, vault, path, text, lines):
+    assert findings(pmm, vault.write({"SOUL.md": "", path: text})) == [("duplicate", path, line) for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_broken"),
+    [
+        ("The plan is in `projekte/plan.md`.", True),
+        ("See notes/plan.md for it.", True),
+        ("See `notes/tea.md` and `tea.md`.", False),
+        ("Write `memory/YYYY-MM-DD.md`, delete `BOOTSTRAP.md`, read `~/other/plan.md`.", False),
+        ("Installed: `skills/weather/SKILL.md`. Update the README/CHANGELOG.md files.", False),
+    ],
+)
+def test_a_path_in_a_loaded_file(pmm, vault, text, is_broken):
+    vault.write({"SOUL.md": "", "MEMORY.md": text, "notes/tea.md": text})
+    assert findings(pmm, vault) == [("broken-link", "MEMORY.md", 1)] * is_broken
+
+
+def test_claude_codes_paths_are_its_projects(pmm, vault):
+    index = "- `docs/a.md`\n- `deep/b.md`\n- `docs/gone.md`\n"
+    vault.commit({".claude/memory/MEMORY.md": index, "docs/a.md": "", "packages/deep/b.md": ""})
+    assert findings(pmm, vault.path / ".claude/memory") == [("broken-link", "MEMORY.md", 3)]
+
+
+@pytest.mark.parametrize(
+    "named", ["- plan_2 — the second", "See plan-2.", "- **Second plan**: it", "`plan_*`", "`plan_1` to `plan_10`"]
+)
+def test_a_topic_that_the_index_names_without_a_link(pmm, vault, named):
+    topic = "---\nname: Second plan\ndescription: d\n---\n"
+    vault.write(
+        {"MEMORY.md": f"A stray word.\n{named}", "plan_2.md": topic, "stray.md": "", "2026-03-10-outage.md": ""}
+    )
+    assert findings(pmm, vault) == [("unreachable", "stray.md", 1)]
 
 
 def test_secrets_in_git(pmm, pottery):

@@ -37,10 +37,58 @@ def test_kinds_of_change(pmm, vault, after, expected):
     assert changes(pmm, vault, {"a.md": f"- {FACT}\n"}, after) == expected
 
 
-@pytest.mark.parametrize(("left", "is_trim"), [(EVENTS[1:], True), (EVENTS[::2], False), ([], False)])
-def test_only_the_oldest_events_are_trimmed_on_purpose(pmm, pottery, left, is_trim):
-    found = changes(pmm, pottery, {"memory/timeline.md": "".join(EVENTS)}, {"memory/timeline.md": "".join(left)})
-    assert set(found) == {("removed", "memory/timeline.md", is_trim)}
+OLD_WINDOW = "## Sliding Window Size\n\n- Timeline max: 2\n"
+
+
+@pytest.mark.parametrize(
+    ("config", "left", "trimmed"),
+    [
+        (OLD_WINDOW, EVENTS[1:], [True]),
+        (OLD_WINDOW, EVENTS[2:], [True, False]),
+        (OLD_WINDOW, EVENTS[::2], [False]),
+        (OLD_WINDOW, [], [False] * 3),
+        (OLD_WINDOW.replace("2", "50"), EVENTS[1:], [False]),
+        (OLD_WINDOW.replace("2", "unlimited"), EVENTS[1:], [False]),
+        (f"{OLD_WINDOW}<!-- Files are never truncated on disk. -->\n", EVENTS[1:], [False]),
+    ],
+)
+def test_only_the_oldest_events_past_the_maximum_are_trimmed(pmm, pottery, config, left, trimmed):
+    before = {"memory/config.md": config, "memory/timeline.md": "".join(EVENTS)}
+    found = changes(pmm, pottery, before, {"memory/timeline.md": "".join(left)})
+    assert found == [("removed", "memory/timeline.md", expected) for expected in trimmed]
+
+
+def test_a_trim_is_judged_by_the_maximum_of_its_day(pmm, pottery):
+    pottery.commit({"memory/config.md": OLD_WINDOW, "memory/timeline.md": "".join(EVENTS)})
+    pottery.commit({"memory/timeline.md": "".join(EVENTS[1:])})
+    pottery.edit("memory/config.md", "2", "50").commit()
+    assert [c["expected"] for c in pmm.json("changes", pottery)["changes"] if c["kind"] == "removed"] == [True]
+
+
+@pytest.mark.parametrize("separator", [" ", "\n"])
+def test_decay_scores_are_no_edit(pmm, pottery, separator):
+    def scored(score):
+        return {"memory/graph.md": f"[[A]] → owns → [[B]]{separator}<!-- decay:{score} last:S1 -->\n"}
+
+    first = pottery.commit({"memory/graph.md": "[[A]] → owns → [[B]]\n"})
+    pottery.commit(scored("1.00"))
+    pottery.commit(scored("0.85"))
+    assert pmm.json("changes", pottery, "--since", first)["changes"] == pmm.json("check", pottery)["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("after", "kinds"),
+    [
+        ("## Likes\n- Coffee\n## Hates\n- Tea\n", ["moved", "moved"]),
+        ("## Likes\n## Hates\n- Coffee\n* Tea\n", ["moved"]),
+        ("## Hates\n- Coffee\n## Likes\n- Tea\n", []),
+        ("## Likes a\n* Tea\n## Hates\n- Coffee\n", ["edited"]),
+    ],
+    ids=["swapped", "moved and reflowed", "sections reordered", "heading renamed"],
+)
+def test_an_entry_that_changes_section_has_moved(pmm, vault, after, kinds):
+    found = changes(pmm, vault, {"a.md": "## Likes\n- Tea\n## Hates\n- Coffee\n"}, {"a.md": after})
+    assert [kind for kind, _, _ in found] == kinds
 
 
 def test_a_fact_under_another_heading_is_another_fact(pmm, vault):

@@ -30,6 +30,7 @@ PIECES = [
     ),
     *("  ", "    ", "\t", "|", "|---|---|", "| a | b |", "**", "[[", "]]", "[[A]]", " → r → ", " ↔ ", "| score: 0.5"),
     *("Cluster: c → [", "**2026-03-01 — d**", "**2026-13-01** — e", "[user:a]", "[x](y.md)", "z.md", "a: b", "é陶"),
+    *("%%", "§", "## Decisions", "**Lessons**", "**2026-03-01**", "alias:: x", "[fact] f", "name: n"),
     *["\n"] * 10,
     *["\n\n"] * 5,
 ]
@@ -37,7 +38,20 @@ markdown = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).
     lambda pieces: to_text("".join(pieces).encode())
 )
 dialects = st.sampled_from(
-    ["", "graph", "vectors", "assets", "decisions", "timeline", "processes", "last", "summaries"]
+    [
+        "",
+        "graph",
+        "vectors",
+        "assets",
+        "decisions",
+        "timeline",
+        "processes",
+        "last",
+        "summaries",
+        "memory",
+        "§",
+        "basic-memory",
+    ]
 )
 
 
@@ -72,7 +86,9 @@ def test_so_does_parsing_several_changes_in_a_short_file(parts, dialect):
     assert reparse(version_of(parse(before, dialect)), after, dialect).version.entries == parse(after, dialect)
 
 
-saved = st.lists(st.sampled_from([b"\n", b"\r", b" ", b"e", "\u0301".encode(), b"\xef\xbb\xbf", b"\xe9"])).map(b"".join)
+saved = st.lists(st.sampled_from([b"\n", b"\r", b" ", b"e", "\u0301".encode(), b"\xef\xbb\xbf", b"\xe9", b"\0"])).map(
+    b"".join
+)
 
 
 @given(saved, saved, saved)
@@ -87,8 +103,10 @@ def test_the_reader_passes_on_no_markup_of_the_vault(text, dialect):
     assert not any(tag in html for tag in ("<img", "<div", "<!--", 'href="j'))
 
 
-@pytest.mark.parametrize("dialect", ["", "graph", "decisions"])
-@pytest.mark.parametrize("piece", ["[[[[", "[", "<!--", "*a", "a.md/", "> ", "|", "`", "1", " \t"])
+@pytest.mark.parametrize("dialect", ["", "graph", "decisions", "§"])
+@pytest.mark.parametrize(
+    "piece", ["[[[[", "[", "<!--", "*a", "a.md/", "> ", "|", "`", "1", " \t", "%%", "\n%%", "2026 "]
+)
 def test_a_megabyte_of_one_thing(piece, dialect):
     text = "x" + piece * (2**20 // len(piece)) + "x"
     assert "\n".join(entry.text for entry in parse(to_text(text.encode()), dialect)) == text

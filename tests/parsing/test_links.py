@@ -1,11 +1,14 @@
 import pytest
 
 from pmm_desktop.agents.openclaw import WORKSPACE_FOLDER
+from pmm_desktop.parsing.declared_names import Names
 from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.resolve import Resolver
 
 FILES = ["MEMORY.md", "AGENTS.md", "TOOLS.md", "README.md", "My Note.md", "v1.2 plan.md", "notes/a.md", "memory/b.md"]
-RESOLVER = Resolver([*FILES, "skills/x/SKILL.md", "skills/y/SKILL.md"], "vault", WORKSPACE_FOLDER)
+RESOLVER = Resolver(
+    dict.fromkeys([*FILES, "skills/x/SKILL.md", "skills/y/SKILL.md"], Names()), "vault", WORKSPACE_FOLDER
+)
 
 
 @pytest.mark.parametrize(
@@ -23,6 +26,13 @@ RESOLVER = Resolver([*FILES, "skills/x/SKILL.md", "skills/y/SKILL.md"], "vault",
         ("read `My Note.md` and b.md", ["My Note.md", "memory/b.md"]),
         ("skills/x/SKILL.md", ["skills/x/SKILL.md"]),
         ("- My Note.md (edited)", ["My Note.md"]),
+        ("- History/events → b.md", ["memory/b.md"]),
+        ("- CI/CD notes are in My Note.md", ["My Note.md"]),
+        ("[x](../v1.2%20plan) [y](run.sh) [z](../notes/)", ["v1.2 plan.md"]),
+        ("@notes/a.md and `mem:notes/a`", ["notes/a.md", "notes/a.md"]),
+        ("%% [[A]] %% [[My Note]] %% b.md %%", ["My Note.md"]),
+        ("%%\n[[A]]\n\n# b.md\n%%\n\n[[My Note]]", ["My Note.md"]),
+        ("```\n%% a diagram's comment\n```\n\n`%%` [[A]]", ["notes/a.md"]),
         ("SKILL.md", []),
         ("dashboard/README.md", []),
         ("https://example.org/README.md", []),
@@ -41,7 +51,7 @@ def test_bad_front_matter_costs_only_itself():
 
 
 def test_among_many_files_of_one_name_only_a_few_are_weighed():
-    resolver = Resolver(f"skills/s{number}/SKILL.md" for number in range(5000))
+    resolver = Resolver({f"skills/s{number}/SKILL.md": Names() for number in range(5000)})
     for text, meant in (("SKILL.md", "skills/s7/SKILL.md"), ("s4321/SKILL.md", "skills/s4321/SKILL.md")):
         [link] = parse(text)[0].links
         assert resolver.resolve(link, "skills/s7/SKILL.md") == meant

@@ -43,7 +43,7 @@ def test_an_entrys_id_is_that_of_its_text_in_every_process():
 def test_after_a_save_only_that_file_is_parsed_and_indexed(pmm, pottery, monkeypatch):
     for text in ("- Raku needs sawdust\n", "- Salt glazes run\n"):
         pottery.commit({"memory/memory.md": text, "memory/notes.md": text.upper()})
-    assert "Poor Man's Memory: 12 files (11 loaded, 1 memory) and 2 commits" in pmm("index", pottery).stdout
+    assert "Poor Man's Memory: 12 files (8 loaded, 4 memory) and 2 commits" in pmm("index", pottery).stdout
     parsed, compared = calls_to(monkeypatch, documents, "parse"), calls_to(monkeypatch, versions, "_packed")
     indexed = calls_to(monkeypatch, text_index, "_prepare")
     pottery.write({"memory/memory.md": "- Celadon is green\n"})

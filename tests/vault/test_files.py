@@ -5,7 +5,6 @@ import unicodedata
 
 import pytest
 
-from pmm_desktop.agents import journal_date
 from pmm_desktop.vault import scan
 from pmm_desktop.vault.layout import MAX_DEPTH, MAX_FILE_BYTES
 from tests.support import PMM, RUN, Folder, edges_of, stored_bytes
@@ -108,25 +107,31 @@ def test_too_many_files_are_refused_by_name(pmm, vault, monkeypatch):
     )
 
 
-@pytest.mark.parametrize(
-    ("path", "day"),
-    [
-        ("memory/2026-03-10.md", "2026-03-10"),
-        ("memory/journal/2026-03-10-deploy-fix.md", "2026-03-10"),
-        ("workspace/memory/archive/2026/03/2026-03-10-1430.md", "2026-03-10"),
-        ("journals/2026_03_10.md", "2026-03-10"),
-        ("memory/dreaming/2026-03-10.md", ""),
-        ("reports/2026-03-10.md", ""),
-        ("memory/2026-02-30.md", ""),
-    ],
-)
-def test_which_files_are_journals(path, day):
-    assert journal_date(path) == day
-
-
 def test_folders_past_the_limit_of_depth_are_named_and_the_rest_is_read(pmm, vault):
     near, far = (f"{'a/' * depth}x.md" for depth in (MAX_DEPTH, MAX_DEPTH + 1))
     vault.commit({near: "- near", far: "- far"})
     assert ids(pmm.json("graph", vault)) == {near}
     done = pmm("snapshot", vault)
     assert ("Recorded" in done.stdout, "deeper than the limit of 100 folders" in done.stderr) == (True, True)
+
+
+def test_what_is_left_out_is_said_with_its_remedy(pmm, vault, tmp_path):
+    other = Folder(tmp_path / "other")
+    other.commit({"b.md": "b"})
+    vault.commit({"a.md": "a"})
+    for name in ("fetched", "unfetched"):
+        vault.git("-c", "protocol.file.allow=always", "submodule", "add", other.path, name)
+    vault.commit()
+    vault.git("submodule", "deinit", "unfetched")
+    (vault.path / "linked").symlink_to(other.path)
+    warnings = pmm("check", vault).stderr
+    for place, remedy in (("fetched/", "Open this"), ("unfetched/", "submodule update"), ("linked", "Open the")):
+        assert any(f" {place}: " in f" {line}" and remedy in line for line in warnings.splitlines())
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="Only root can give a folder away.")
+def test_a_repository_of_another_user(pmm, vault):
+    vault.commit({"a.md": "a"})
+    for folder in (vault.path, vault.path / ".git"):
+        os.chown(folder, 12345, 12345)
+    assert f"git config --global --add safe.directory {vault.path}" in pmm("graph", vault).stderr
