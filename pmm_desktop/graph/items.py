@@ -15,9 +15,6 @@ from pmm_desktop.history.presence import Presence, intersection, union
 from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.entry import Kind, Record, TypedItem
 
-#: An item's note is where it belongs, and so holds it as firmly as a link would.
-_RECORDS_WEIGHT = 0.5
-
 
 class _Named:
     """What an item can name: files, by link or by name, and the nodes that are no files."""
@@ -82,7 +79,7 @@ def _graph_of(note: Note, named: _Named) -> Graph:
         name = record_id(item.kind, Record(item.title, date))
         node = Node(name, NodeType.CONCEPT, item.title, presence, (occurrence,), kind=item.kind, date=date)
         nodes[name] = _merged(nodes, node)
-        edges.append(replace(mention(note.node.id, name, presence), label="records", weight=_RECORDS_WEIGHT))
+        edges.append(replace(mention(note.node.id, name, presence), label="records"))
         for target, when in named.by(item, occurrence):
             if target != note.node.id:
                 edges.append(mention(name, target, intersection(presence, when)))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from pmm_desktop.graph.facts import presence_of
-from pmm_desktop.graph.model import EdgeType, Graph, Scope
+from pmm_desktop.graph.model import EdgeType, Graph, Node, Scope
 from pmm_desktop.graph.temporal import ON_THE_TIMELINE
 from pmm_desktop.history.presence import NEVER, Presence, union
 from pmm_desktop.parsing.entry import Kind
@@ -15,7 +15,7 @@ def within(graph: Graph, scope: Scope) -> Graph:
     if scope is Scope.FULL:
         return graph
     if scope is Scope.TIMELINE:
-        nodes = {name: node for name, node in graph.nodes.items() if node.kind in ON_THE_TIMELINE}
+        nodes = {name: node for name, node in graph.nodes.items() if _is_on_the_timeline(node)}
         return Graph(nodes, [edge for edge in graph.edges if edge.source in nodes and edge.target in nodes], [])
 
     wanted = EdgeType.RELATIONSHIP if scope is Scope.GRAPH else EdgeType.SIMILARITY
@@ -31,3 +31,8 @@ def within(graph: Graph, scope: Scope) -> Graph:
     nodes = {name: replace(node, presence=presences[name]) for name, node in graph.nodes.items() if name in presences}
     clusters = (replace(c, members=tuple(m for m in c.members if m in nodes)) for c in graph.clusters)
     return Graph(nodes, edges, [cluster for cluster in clusters if cluster.members])
+
+
+def _is_on_the_timeline(node: Node) -> bool:
+    """PMM keeps its records in order, so one with no date is an exception. In other notes, most have none."""
+    return node.kind in ON_THE_TIMELINE and bool(node.date or node.occurrences[0].entry.kind is node.kind)

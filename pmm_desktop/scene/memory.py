@@ -42,7 +42,7 @@ _KIND_AT = {style.id: index for index, style in enumerate(_KINDS)}
 _NOT_IN_SCOPE = {
     Scope.GRAPH: "typed relationships, such as PMM keeps in memory/graph.md",
     Scope.CLUSTERS: "clusters or similarities, which PMM keeps in memory/vectors.md",
-    Scope.TIMELINE: "events or decisions, such as the items under a Decisions heading",
+    Scope.TIMELINE: "dated events or decisions, such as the items under a journal's Decisions heading",
 }
 
 

@@ -124,6 +124,14 @@ export class Scene {
   }
 
   /**
+   * What is hidden until asked for has no say in the size or place of the rest.
+   * @param {Node} node
+   */
+  isAside(node) {
+    return this.groups[node.group].hidden;
+  }
+
+  /**
    * A journal's name is only a date, so it gives way when labels compete.
    * @param {Node} node
    */

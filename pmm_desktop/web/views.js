@@ -21,7 +21,10 @@ const MEMORY = {
   reorbits: false,
   growth: 3,
   manyEdges: 500,
-  importanceOf: (scene, node) => node.edges.reduce((sum, edge) => sum + scene.kindWeights[edge.kind], 0),
+  importanceOf: (scene, node) =>
+    node.edges.reduce((sum, { source, target, kind }) => {
+      return scene.isAside(source) || scene.isAside(target) ? sum : sum + scene.kindWeights[kind];
+    }, 0),
   titleOf: (node) => node.label,
   placeOf: (_, node) => node.id,
 };

@@ -24,7 +24,7 @@ def test_a_shared_session_is_split_between_its_projects(app):
 
 @pytest.mark.parametrize(("weights", "start"), [([1] * 30 + [2], 1), ([1] * 30 + [2] * 8, 2), ([], 1)])
 def test_the_line_filter_starts_at_all_where_twice_would_leave_little(app, weights, start):
-    scene = {"evidence": [[list(range(weight))] for weight in weights]}
+    scene = {"groups": [], "evidence": [[list(range(weight))] for weight in weights]}
     assert app.module("visibility.js", f"m.defaultFilters({json.dumps(scene)}).leastWeight") == start
 
 

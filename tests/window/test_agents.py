@@ -23,8 +23,11 @@ def test_the_window_names_the_vault_and_its_agent_and_keeps_a_correction(launch,
 def test_generated_files_are_hidden_until_asked_for(app, sample):
     generated = {"DREAMS.md", "memory/dreaming/2026-03-10.md", "Glaze dream"}
     assert not generated & app.open(sample("openclaw")).nodes()
+    before = app.positions()
+    assert None not in [x for x, _ in before.values()]
     app.click(app.place_of("#groups .chip", "Generated"))
     app.until(lambda: generated <= app.nodes())
+    assert app.settle().positions() == before
 
 
 def test_the_legend_has_the_types_that_notes_declare_as_they_come(app, sample):

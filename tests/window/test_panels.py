@@ -143,8 +143,7 @@ def test_preferences_through_the_palette(app, vault):
     QTest.keyClick(palette.box, Qt.Key.Key_Return)
     dialog = app.dialog(PreferencesDialog)
     dialog.theme.setCurrentText("Dark")
-    dialog.limits.agent.setCurrentIndex(1)
-    dialog.limits.agent.activated.emit(1)
+    assert dialog.limits.agent.currentText() == "Claude Code"
     dialog.limits.amounts["max_lines"].setValue(2)
     dialog.snapshots.setChecked(False)
     dialog.erase.click()

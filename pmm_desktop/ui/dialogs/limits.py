@@ -19,7 +19,8 @@ _AMOUNTS = {
 
 
 class LimitsForm(QWidget):
-    def __init__(self, profiles: tuple[LoadProfile, ...]) -> None:
+    def __init__(self, profiles: tuple[LoadProfile, ...], first: str) -> None:
+        """It opens on the profile with the name `first`, if there is one."""
         super().__init__()
         self.profiles = profiles
         self.agent = QComboBox()
@@ -43,6 +44,7 @@ class LimitsForm(QWidget):
         self.files.textEdited.connect(self._take)
         self.agent.activated.connect(self._fill)
         self.agent.addItems([profile.name for profile in profiles])
+        self.agent.setCurrentText(first)
         self._fill()
 
     def _restore(self) -> None:

@@ -38,7 +38,7 @@ class PreferencesDialog(Dialog):
     def __init__(self, parent: QWidget, state: WindowState) -> None:
         super().__init__(parent, "Preferences")
         self._state = state
-        self.limits = LimitsForm(load_profiles(state.preferences))
+        self.limits = LimitsForm(load_profiles(state.preferences), state.connection.identity.agent)
         self.tabs = QTabWidget()
         self.tabs.addTab(self._general(), "General")
         self.tabs.addTab(self._history(), "History")

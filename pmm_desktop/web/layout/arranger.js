@@ -32,6 +32,8 @@ export class Arranger {
     this.number = 0;
     /** @type {Node[]} The nodes of the job in hand. */
     this.moving = [];
+    /** @type {Node[]} Those that are fitted in among them once they have settled. */
+    this.waiting = [];
     this.isFirstLayout = false;
     this.isHolding = false;
     /** @type {Point[] | null} Where the nodes belong, while they are somewhere else. */
@@ -74,18 +76,20 @@ export class Arranger {
     }
     const fresh = scene.nodes.filter((node) => Number.isNaN(node.x));
     if (!fresh.length && !wasUnfinished) return;
-    const startsOver = fresh.length * 2 > scene.nodes.length;
+    const leading = scene.nodes.filter((node) => !scene.isAside(node));
+    const startsOver = leading.filter((node) => Number.isNaN(node.x)).length * 2 > leading.length;
     const { hasPockets } = scene.view;
     this.isFirstLayout = startsOver || wasUnfinished;
     if (!hasPockets && !startsOver) placeNewNodes(scene.nodes);
     if (!hasPockets && !this.isFirstLayout) return this.restSoon();
-    const job = jobFor(scene);
+    const job = jobFor(scene, leading);
     if (hasPockets) {
       // A file or two fit in among the others. For more, as after Promote, the pockets make room.
       for (const node of fresh) ({ x: node.x, y: node.y } = job.masses[node.index]);
       if (!this.isFirstLayout && fresh.length <= 2) fix(job, scene.nodes, new Set(fresh));
     }
-    this.start(scene.nodes, job, startsOver && !hasPockets, scene.nodes.length > 1000 ? 300 : 900);
+    this.start(leading, job, startsOver && !hasPockets, leading.length > 1000 ? 300 : 900);
+    this.waiting = scene.nodes.filter((node) => scene.isAside(node));
   }
 
   /** Not at once: saving the positions of a large graph would hold up its next frame. */
@@ -170,6 +174,7 @@ export class Arranger {
     this.glide?.stop();
     this.glide = null;
     this.moving = [];
+    this.waiting = [];
     this.isFirstLayout = false;
     this.number++;
   }
@@ -204,6 +209,8 @@ export class Arranger {
     const { isFirstLayout } = this;
     // A node that is held still lets the layout cool, and wakes it when it moves again.
     if (isSettled && !this.isHolding) {
+      for (const node of this.waiting) node.x = node.y = NaN;
+      if (this.waiting.length) placeNewNodes([...this.moving, ...this.waiting]);
       this.halt();
       // Its heap would stay as large as the graph made it.
       this.worker?.terminate();

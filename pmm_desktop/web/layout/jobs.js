@@ -11,39 +11,48 @@ const GRAVITY = 0.1;
 
 /**
  * @param {Scene} scene
+ * @param {Node[]} nodes Those that take part, in the order of the job's masses. Where there are pockets, all do.
  * @returns {Job}
  */
-export function jobFor(scene) {
-  return scene.view.hasPockets ? pockets(scene) : network(scene);
+export function jobFor(scene, nodes) {
+  return scene.view.hasPockets ? pockets(scene) : network(scene, nodes);
 }
 
 /**
  * @param {Scene} scene
+ * @param {Node[]} nodes
  * @returns {Job}
  */
-function network(scene) {
+function network(scene, nodes) {
+  const places = new Int32Array(scene.nodes.length).fill(-1);
+  nodes.forEach((node, at) => {
+    places[node.index] = at;
+  });
   /** @type {Spring[]} */
   const springs = [];
+  /** @type {(a: Node, b: Node, strength: number) => void} */
+  const tie = (a, b, strength) => {
+    const [source, target] = [places[a.index], places[b.index]];
+    if (source !== target && source >= 0 && target >= 0) springs.push({ source, target, strength });
+  };
   for (const { source, target, kind } of scene.edges) {
     // Whatever names nothing still hangs by the thread of time.
     const weight = scene.kindWeights[kind] || (source.importance && target.importance ? 0 : 0.1);
     const share = weight / Math.max(Math.min(source.importance, target.importance), 0.45);
-    if (weight && source !== target)
-      springs.push({ source: source.index, target: target.index, strength: Math.min(share, 1) * 0.75 });
+    if (weight) tie(source, target, Math.min(share, 1) * 0.75);
   }
   for (const { members } of scene.hulls) {
     const some = members.slice(0, 12);
     for (const a of members) {
-      for (const b of some)
-        if (a !== b) springs.push({ source: a.index, target: b.index, strength: 0.5 / some.length });
+      for (const b of some) tie(a, b, 0.5 / some.length);
     }
   }
   // Strong gravity packs a small graph evenly, but presses the communities of a large one into each other.
-  const gravity = GRAVITY * Math.max(0.3, Math.min(1, Math.sqrt(500 / scene.nodes.length)));
-  const masses = scene.nodes.map(({ x, y, radius, importance }) => {
+  const gravity = GRAVITY * Math.max(0.3, Math.min(1, Math.sqrt(500 / nodes.length)));
+  const masses = nodes.map(({ x, y, radius, importance }) => {
     return { x, y, radius, homeX: 0, homeY: 0, pull: gravity * (importance > 1.5 ? 0.85 : 1.15), isFixed: false };
   });
-  return { masses, springs, charge: CHARGE, heat: 0.7, ticks: scene.nodes.length > 3000 ? 130 : 260 };
+  return { masses, springs, charge: CHARGE, heat: 0.7, ticks: nodes.length > 3000 ? 130 : 260 };
 }
 
 /**
