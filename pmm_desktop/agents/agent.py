@@ -100,6 +100,8 @@ class Agent(Struct, frozen=True):
     own_folder: ClassVar[str] = ""
     #: It finds its other files only through its index.
     follows_index: ClassVar[bool] = False
+    #: Its notes are mostly a person's, who may repeat a line as they please.
+    is_note_app: ClassVar[bool] = False
     #: It keeps a repository of one commit in the vault, and starts that afresh at each save.
     resets_git: ClassVar[bool] = False
 

@@ -11,8 +11,15 @@ from pmm_desktop.parsing.entry import Dialect
 
 #: Static sites have permalinks too, but no types beside them.
 _FRONT_MATTER = re.compile(r"\s*---\n(?=(?:.+\n){0,40}?permalink: *\S)(?=(?:.+\n){0,40}?type: *\S)")
-_FORMS = re.compile(r"^[-*] (?:\[[a-z]{3,}\] \w|[a-z]+_[a-z_]+ \[\[)", re.MULTILINE)
-_SIGN = re.compile(r"^permalink: |^#+ (?:observations|relations)$", re.IGNORECASE | re.MULTILINE)
+#: A note with two of these is one too: a permalink or its usual headings, an observation, and a relation.
+_SIGNS = [
+    re.compile(sign, re.IGNORECASE | re.MULTILINE)
+    for sign in (
+        r"^permalink: |^#+ (?:observations|relations)$",
+        r"^[-*] \[[a-z]{3,}\] \w",
+        r"^[-*] [a-z]+_[a-z_]+ \[\[",
+    )
+]
 _LEAST_SHARE = 0.3
 
 
@@ -30,10 +37,7 @@ class BasicMemory(Agent, frozen=True):
 
     @classmethod
     def fit(cls, folder: Folder) -> Fit:
-        share = folder.share_with(
-            lambda text: _FRONT_MATTER.match(text) or (_FORMS.search(text) and _SIGN.search(text))
-        )
-        return Fit.SURE if share >= _LEAST_SHARE or folder.root.name == cls.id else Fit.NONE
+        return Fit.SURE if folder.share_with(_is_its_note) >= _LEAST_SHARE or folder.root.name == cls.id else Fit.NONE
 
     @classmethod
     def places(cls, home: Path) -> list[Path]:
@@ -47,3 +51,7 @@ class BasicMemory(Agent, frozen=True):
 
     def dialect(self, path: str) -> Dialect:
         return Dialect.BASIC_MEMORY
+
+
+def _is_its_note(text: str) -> bool:
+    return bool(_FRONT_MATTER.match(text)) or sum(bool(sign.search(text)) for sign in _SIGNS) > 1

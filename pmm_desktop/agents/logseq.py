@@ -11,6 +11,7 @@ _OUTLINE = re.compile(r"\s*- |[\w-]+:: ")
 class Logseq(Agent, frozen=True):
     id = "logseq"
     name = "Logseq"
+    is_note_app = True
     root_marks = ("logseq",)
     skipped_folders = ("logseq/bak", "logseq/.recycle", "logseq/version-files")
 

@@ -7,6 +7,7 @@ from pmm_desktop.agents.folder import Folder
 class Notes(Agent, frozen=True):
     id = "notes"
     name = "Notes"
+    is_note_app = True
 
     @classmethod
     def fit(cls, folder: Folder) -> Fit:

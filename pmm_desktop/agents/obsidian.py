@@ -13,6 +13,7 @@ _LEAST_SHARE = 0.25
 class Obsidian(Agent, frozen=True):
     id = "obsidian"
     name = "Obsidian"
+    is_note_app = True
     root_marks = (".obsidian",)
     skipped_folders = (".obsidian",)
 

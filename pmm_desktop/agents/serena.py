@@ -6,7 +6,7 @@ from pathlib import Path
 from pmm_desktop.agents.agent import Agent, Fit
 from pmm_desktop.agents.folder import Folder
 
-_REFERENCE = re.compile(r"`mem:[\w/-]+`")
+_REFERENCE = re.compile(r"(?<![\w-])mem:[a-z]")
 _LEAST_SHARE = 0.25
 
 

@@ -37,7 +37,7 @@ def check(
     links = LinkCheck(documents, history.log.paths, layout, protection, tree.listing, tracked)
     for document in documents.values():
         findings += [*damage.damaged_text(document), *content.statements(document)]
-        findings += [*links.broken_links(document), *duplicates(document)]
+        findings += [*links.broken_links(document), *duplicates(document, agent)]
     # What is wrong in a conflict copy is wrong in its original, and a program will write a generated file again.
     findings = [*copies.values(), *(finding for finding in findings if finding.file not in copies)]
     findings = [finding for finding in findings if layout.role(finding.file) is not Role.GENERATED]

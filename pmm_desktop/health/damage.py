@@ -19,7 +19,7 @@ _CONFLICT_COPY = re.compile(
     r"| ?[(\[（](?=.*(?:\d{4}|cop|kopie))[^()]*(?:conflict|konflikt|conflit|конфликт|冲突|競合)[^()]*[)\]）]",
     re.IGNORECASE,
 )
-#: Those of iCloud, Google Drive and OneDrive. People number notes too, so the text must be much the same.
+#: Those of iCloud, Google Drive and OneDrive. People number notes too, so title and text must be much the same.
 _NUMBERED_COPY = re.compile(r"(?: \d| ?\(\d\)|-(?:DESKTOP|LAPTOP)-\w+|-[\w’']+[ -]MacBook.*)$")
 
 
@@ -50,7 +50,7 @@ def conflict_copies(documents: Mapping[str, Document]) -> Iterator[Finding]:
             continue
         original = f"{folder}{slash}{stem[: mark.start()].removesuffix('.md')}.md"
         if mark.re is _CONFLICT_COPY or (original in documents and _are_alike(document, documents[original])):
-            message = f"It is a sync tool's second version of {original}, and may have text that that lacks."
+            message = f"It is a sync tool's second version of {original}, and may hold text that is nowhere else."
             yield Finding(Rule.DAMAGED, path, 1, message)
 
 
@@ -65,4 +65,4 @@ def _escaped_line(entry: Entry, text: str, *, is_alone: bool) -> int:
 
 def _are_alike(one: Document, other: Document) -> bool:
     ours, theirs = ({entry.text for entry in document.entries} for document in (one, other))
-    return len(ours & theirs) * 2 > min(len(ours), len(theirs)) > 0
+    return one.names == other.names and len(ours & theirs) * 2 > min(len(ours), len(theirs)) > 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pmm_desktop.agents.agent import REMEMBERED, Role
+from pmm_desktop.agents.agent import REMEMBERED, Agent, Role
 from pmm_desktop.health.content import quoted
 from pmm_desktop.health.finding import Finding, Rule
 from pmm_desktop.parsing.entry import SCAFFOLDING, Entry, Kind, Relation
@@ -15,9 +15,12 @@ from pmm_desktop.vault.documents import Document
 _LEAST_WORDS = 5
 
 
-def duplicates(document: Document) -> Iterator[Finding]:
+def duplicates(document: Document, agent: Agent) -> Iterator[Finding]:
     """Only in what the agent recalls: skills and drafts repeat themselves for good reasons, and a journal's lines."""
-    if document.role not in REMEMBERED:
+    is_personal = (
+        agent.is_note_app and document.role is Role.MEMORY and "memory" not in document.path.lower().split("/")
+    )
+    if document.role not in REMEMBERED or is_personal:
         return
     entries, repeated = document.entries, set[int]()
     for first, again in _repeated_sections(entries):

@@ -95,11 +95,15 @@ def read_date(written: str) -> str:
 
 def leading_date(text: str) -> str:
     """The date that a text opens with, or nothing. A date further in is one it speaks of, not its own."""
-    if not _ANY_YEAR.search(text, 0, _MOST_BEFORE_YEAR) or not (opening := _OPENING.match(text)):
-        return ""
-    # "10. März 2026" begins as a numbered item does.
-    found = date_at(text, opening.end()) or date_at(text, opening.end(1))
+    found = _opening_date(text)
     return found.iso if found else ""
+
+
+def is_only_a_date(text: str) -> bool:
+    """Apart from markup and a weekday."""
+    found = _opening_date(text) if len(text) < 2 * _MOST_BEFORE_YEAR else None
+    rest = text[found.end :].strip("*_:：[](), ") if found else ""
+    return bool(found and found.iso) and (not rest or is_weekday(rest))
 
 
 def any_date(text: str) -> str:
@@ -116,6 +120,13 @@ def any_date(text: str) -> str:
 @cache
 def _names() -> _Names:
     return msgspec.json.decode(NAMES_FILE.read_bytes(), type=_Names)
+
+
+def _opening_date(text: str) -> WrittenDate | None:
+    if not _ANY_YEAR.search(text, 0, _MOST_BEFORE_YEAR) or not (opening := _OPENING.match(text)):
+        return None
+    # "10. März 2026" begins as a numbered item does.
+    return date_at(text, opening.end()) or date_at(text, opening.end(1))
 
 
 def _starts(text: str, start: int) -> Iterator[int]:

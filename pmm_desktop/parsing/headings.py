@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable
 
-from pmm_desktop.parsing.dates import any_date, leading_date
+from pmm_desktop.parsing.dates import any_date, is_only_a_date, leading_date
 from pmm_desktop.parsing.entry import DATE_LABEL, TYPE_LABEL, Entry, Heading, Kind
 from pmm_desktop.parsing.markup import attributions_in, title_of
 from pmm_desktop.parsing.typed_items import is_statement, kind_titled
@@ -25,7 +25,9 @@ def under(headings: tuple[Heading, ...], level: int, text: str) -> tuple[Heading
 
 
 def after_paragraph(headings: tuple[Heading, ...], text: str) -> tuple[Heading, ...]:
-    """A bold date holds until the next bold label, and one such as **Decisions** until the next paragraph."""
+    """A bold or lone date holds until the next label, and one such as **Decisions** until the next paragraph."""
+    if is_only_a_date(text):
+        return under(headings, DATE_LABEL, text.strip("*_: "))
     if not (bold := _BOLD_OPENING.match(text)):
         return _above(headings, TYPE_LABEL)
     if leading_date(text):
@@ -48,7 +50,7 @@ def titles_of(entries: Iterable[Entry]) -> set[str]:
     return {
         entry.headings[-1].title
         for entry in entries
-        if entry.headings and (entry.kind is Kind.HEADING or entry.text.lstrip().startswith(("#", "**", "__")))
+        if entry.headings and (entry.kind is Kind.HEADING or entry.headings[-1].title in title_of(entry.text[:400]))
     }
 
 

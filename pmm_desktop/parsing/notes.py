@@ -6,19 +6,18 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from pmm_desktop.parsing.blocks import Block, find_blocks
-from pmm_desktop.parsing.dates import leading_date
+from pmm_desktop.parsing.dates import is_only_a_date, leading_date
 from pmm_desktop.parsing.entry import Dialect, Entry, Fact, Heading, Kind, Link, Start
 from pmm_desktop.parsing.front_matter import page_properties, split_front_matter
 from pmm_desktop.parsing.headings import after_paragraph, under, without_labels
 from pmm_desktop.parsing.markup import CODE_SPAN, COMMENT, make_entry
 from pmm_desktop.parsing.mentions import mentions_in
-from pmm_desktop.parsing.typed_items import knowledge_item, typed_heading, typed_item
+from pmm_desktop.parsing.typed_items import knowledge_item, typed_heading, typed_item, typed_paragraph
 
 #: Obsidian's. One that opens a line may run on over several blocks.
 _PERCENT_COMMENT = re.compile(r"%%.*?%%|^%%.*", re.DOTALL | re.MULTILINE)
 _WRITTEN_LINK = re.compile(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*\]\([^()\n]*\)")
 _SEPARATED = re.compile(r"(?P<separator>^[ \t]*§$)|(?:^(?![ \t]*§$).+$)(?:\n+(?![ \t]*§$).+$)*", re.MULTILINE)
-_BARE_DATE = re.compile(r"[^\n]{0,40}\d(?:\*\*|__|\]\]|日)?:?")
 
 
 def parse_note(text: str, dialect: Dialect, start: Start) -> list[Entry]:
@@ -42,7 +41,7 @@ def parse_note(text: str, dialect: Dialect, start: Start) -> list[Entry]:
                 kind, body, line + blank, offset + blank, headings, links, fact, resumable=block.top_level
             )
             if block.top_level:
-                list_date = entry.date if entry.date and kind is Kind.ITEM and _BARE_DATE.fullmatch(body) else ""
+                list_date = entry.date if entry.date and kind is Kind.ITEM and is_only_a_date(body) else ""
             entries.append(replace(entry, date=list_date) if list_date and not leading_date(body) else entry)
         line += whole.count("\n")
         offset += len(whole)
@@ -106,6 +105,8 @@ def _fact(
 ) -> Fact | None:
     if kind is Kind.HEADING:
         return typed_heading(headings)
+    if kind is Kind.PARAGRAPH and headings:
+        return typed_paragraph(body, without_labels(headings))
     if kind is not Kind.ITEM:
         return None
     known = knowledge_item(body, headings, links) if dialect == Dialect.BASIC_MEMORY else None

@@ -14,9 +14,8 @@ _LONGEST_POINTER = 1024
 
 def to_text(data: bytes) -> str:
     """A file's text, with the differences that come from how it was saved taken out."""
-    text = data.decode("utf-8-sig", errors="replace")
-    if b"\0" in data:  # Windows PowerShell appends in UTF-16.
-        text = text.replace("\0", "")
+    # Neither belongs in UTF-8. Without them, what Windows PowerShell appends in UTF-16 harms no other line.
+    text = data.replace(b"\0", b"").replace(b"\xff\xfe", b"").decode("utf-8-sig", errors="replace")
     if b"\r" in data:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if " \n" in text or "\t\n" in text or text.endswith((" ", "\t")):
@@ -32,7 +31,7 @@ def display_name(name: str | bytes) -> str:
 def is_binary(data: bytes) -> bool:
     """Not if it begins with a line of text: then something else was added to a note, and the rest can be read."""
     before, null, _ = data[:8000].partition(b"\0")
-    first, line_end, _ = before.partition(b"\n")
+    first, line_end, _ = before.replace(b"\r", b"\n").partition(b"\n")
     return bool(null) and (not line_end or "\ufffd" in first.decode(errors="replace"))
 
 

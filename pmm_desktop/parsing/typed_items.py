@@ -2,7 +2,7 @@
 
 import re
 
-from pmm_desktop.parsing.dates import date_at
+from pmm_desktop.parsing.dates import date_at, is_only_a_date, leading_date
 from pmm_desktop.parsing.entry import Heading, Kind, Link, LinkStyle, Relation, TypedItem
 from pmm_desktop.parsing.markup import title_of, without_marker
 from pmm_desktop.parsing.words import CJK_CHARACTER, fold, shorten, words
@@ -41,6 +41,7 @@ _DETAIL = re.compile(r"\**(?:why|rationale|reason|context|status|date|alternativ
 _OBSERVATION = re.compile(r"\[([^\W\d][\w -]{1,30})\] +(?=\S)")
 _NUMBER = re.compile(r"^\d{1,2}[.)] (?!\S+ \d{4})")
 _CHECKBOX = re.compile(r"\s*\S+ +\[[ xX-]\] ")
+_AFTER_DATE = re.compile(r"(?:[ T]\d\d?:\d\d(?::\d\d)?)?[\]—–:| -]*")
 _TAGS = re.compile(r"(?: #[\w/-]+)+$")
 _RELATION = re.compile(r"\"?([^\W\d][\w -]{0,40}?)\"?:? +\[\[[^\[\]]+\]\](?: +[(—–-].*)?", re.DOTALL)
 
@@ -63,6 +64,13 @@ def typed_item(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
         return None
     said = without_marker(text)
     return TypedItem(kind, title) if (title := _title(said)) and not _DETAIL.match(said) else None
+
+
+def typed_paragraph(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
+    """Under such a heading, a paragraph is one of its things if it opens with a date and says more."""
+    if not headings or not (kind := headings[-1].item_kind) or not leading_date(text) or is_only_a_date(text):
+        return None
+    return TypedItem(kind, title) if (title := _title(text.partition("\n")[0]) or _title(text)) else None
 
 
 def typed_heading(headings: tuple[Heading, ...]) -> TypedItem | None:
@@ -96,5 +104,5 @@ def knowledge_item(text: str, headings: tuple[Heading, ...], links: tuple[Link, 
 def _title(text: str) -> str:
     title = title_of(text[: _LONGEST_TITLE * 3])
     if date := date_at(title, int(title.startswith("["))):
-        title = title[date.end :].lstrip("]—–-:| ")
+        title = _AFTER_DATE.sub("", title[date.end :], count=1)
     return shorten(title, _LONGEST_TITLE)

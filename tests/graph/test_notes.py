@@ -48,6 +48,11 @@ def test_a_link_follows_a_note_that_was_renamed_and_declares_its_old_name(pmm, v
         ("## Rules\n### Git\n- Never force\n## Other\n- No rule", ["instruction Never force"]),
         ("## Lessons\n### Cool the kiln down slowly\n- It cracked", ["lesson Cool the kiln down slowly"]),
         ("- a\n**Lessons learned:**\n- Back up\n\nThen lunch.\n\n- Soup", ["lesson Back up"]),
+        ("# Decision Log\nSee below.\n\n[2026-03-10 12:00:00] - Use REST", ["decision Use REST"]),
+        (
+            "## Decisions\n**2026-03-10 — Use REST**\n- It is simple\n\n**2026-03-11**\n- No ORM",
+            ["decision Use REST", "decision No ORM"],
+        ),
         ("## Open decisions\n- Which port?\n## Decision process\n- Vote", []),
         ("# On architecture decisions\n## Context\n- It is slow", []),
     ],
@@ -63,6 +68,7 @@ def test_items_under_a_heading_that_says_what_they_are(text, items):
         ("**2026-03-10**\n- a\n**11 March 2026:**\n- b\n\n**Ideas**\n- c", ["03-10", "03-11", ""]),
         ("**Tuesday, March 10, 2026 — Firing**\n\n- a\n\n**Decisions**\n- b\n\n## Next\n- c", ["03-10", "03-10", ""]),
         ("- **2026-03-10**\n  - a\n- b", ["03-10", "03-10", ""]),
+        ("*2026-03-10*\n- a\n\n2026-03-11 (Wed):\n- b", ["03-10", "03-11"]),
         ("**Updated 2026-03-10**\n- a", [""]),
     ],
 )

@@ -111,6 +111,7 @@ def test_links_and_the_index(pmm, vault):
                 "a (1).md",
             )
         ),
+        ({"Theme.md": f"# Theme\n{FACTS}", "Theme 2.md": f"# Theme 2\n{FACTS}"}, []),
         ({"Part.md": "One thing", "Part 2.md": "Another", "Merge (conflict handling).md": "x"}, []),
     ],
 )
@@ -118,9 +119,10 @@ def test_damage(pmm, vault, files, expected):
     assert findings(pmm, vault.write(files)) == [("damaged", *place) for place in expected]
 
 
-def test_a_line_appended_in_utf_16_costs_nothing_else(pmm, vault):
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16"])
+def test_a_line_appended_in_utf_16_costs_nothing_else(pmm, vault, encoding):
     vault.commit({"MEMORY.md": "- Otters hold hands\n"})
-    vault.commit({"MEMORY.md": b"- Otters hold hands\n" + "- Herons wait\r\n".encode("utf-16-le")})
+    vault.commit({"MEMORY.md": b"- Otters hold hands\n" + "- Herons wait\r\n".encode(encoding)})
     assert findings(pmm, vault) == [("damaged", "MEMORY.md", 2)]
     assert [change["text"] for change in pmm.json("changes", vault)["changes"]] == [
         "- Otters hold hands",
