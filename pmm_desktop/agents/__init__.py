@@ -26,7 +26,7 @@ from pmm_desktop.storage.preferences import LoadProfile, Preferences
 
 #: Of those that fit a vault equally well, the first has it.
 AGENTS: tuple[type[Agent], ...] = (
-    Pmm, Hermes, Codex, OpenClaw, Letta, Cline, ClaudeCode, Serena, Logseq, BasicMemory, Obsidian, Notes,
+    Pmm, Hermes, Codex, OpenClaw, Letta, Cline, Serena, ClaudeCode, Logseq, BasicMemory, Obsidian, Notes,
 )  # fmt: skip
 BY_ID = {agent.id: agent for agent in AGENTS}
 

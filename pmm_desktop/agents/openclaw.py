@@ -72,7 +72,8 @@ class OpenClaw(Agent, frozen=True):
         signs = len(stems & {"AGENTS", "USER", "TOOLS", "BOOTSTRAP"}) + has_journals
         has_its_shape = signs > 1 or ("MEMORY" in stems and (has_journals or "USER" in stems))
         is_in_place = folder.root.parent.name.startswith(".openclaw") or folder.has(f"../{CONFIG_FILE}")
-        return Fit.SURE if is_in_place or (has_its_shape and not folder.find("CLAUDE.md")) else Fit.NONE
+        is_claudes = folder.find("CLAUDE.md") or folder.is_inside(".claude")
+        return Fit.SURE if is_in_place or (has_its_shape and not is_claudes) else Fit.NONE
 
     @classmethod
     def at(cls, folder: Folder) -> Self:
