@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 from enum import Enum, IntEnum, StrEnum, auto
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cache
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -168,14 +169,17 @@ class Agent(Struct, frozen=True):
 
     def inside(self, path: str) -> str:
         """A file's lower-case path from the folder of memory that has it. Empty if none has."""
-        return next((path[len(folder) :].lower() for folder in self.folders if path.startswith(folder)), "")
+        for folder in self.folders:
+            if path.startswith(folder):
+                return path[len(folder) :].lower()
+        return ""
 
     def is_index(self, path: str) -> bool:
         """Whether it is the file in which the agent lists or sums up its memory."""
         return self.inside(path) == "memory.md"
 
     def is_generated(self, path: str) -> bool:
-        return any(fnmatchcase(self.inside(path), pattern) for pattern in self.generated)
+        return bool(self.generated and _matcher(self.generated).match(self.inside(path)))
 
     def is_loaded(self, path: str) -> bool:
         return self._load_order(path) is not None
@@ -210,8 +214,14 @@ class Agent(Struct, frozen=True):
         return found
 
     def _load_order(self, path: str) -> int | None:
-        patterns, name = self.profile.files if self.profile else (), self.inside(path)
-        return next((at for at, pattern in enumerate(patterns) if fnmatchcase(name, pattern.lower())), None)
+        found = _matcher(self.profile.files).match(self.inside(path)) if self.profile else None
+        return found.lastindex if found else None
+
+
+@cache
+def _matcher(globs: tuple[str, ...]) -> re.Pattern[str]:
+    """The number of the group that matches is the place of the first glob that fits."""
+    return re.compile("|".join(f"({translate(glob.lower())})" for glob in globs) or "(?!)")
 
 
 def deepest_first(folders: Collection[str]) -> tuple[str, ...]:

@@ -23,7 +23,10 @@ _JOURNAL_FOLDER = re.compile(rf"[\W\d_]*(?:{_JOURNAL})")
 _BEFORE_DATE = re.compile(rf"(?:{_JOURNAL}|memory|log|notes?|session|day)[ _-]+", re.IGNORECASE)
 #: What is written for each day, and is no record of it.
 _PUBLICATION = re.compile(r"report|bericht|briefing|digest|news|output|draft|post|release|changelog|template|报告|简报")
+#: Nearly all journals are so, and need no closer look.
+_USUAL = re.compile(r"(?:(?:memory|journals?|daily)/)*(?=\d{4}-\d\d-\d\d[^/]*$)")
 _YEAR = re.compile(r"\d\d\d\d")
+_YEAR_LAST = re.compile(r"(?<![\d-])(\d\d?)[-_](\d\d?)[-_]\d{4}(?!\d)")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?!\d)")
 #: As in 2026/03/10, 2026-03/10 and 2026/03-March/10.
 _SPREAD = re.compile(r"(?:^|/)(\d{4})年?[/_.-](?:(\d\d?)(?!\d)[^/\d]*|([^/\d]+))/(\d\d?)(?!\d)")
@@ -60,12 +63,14 @@ class Journals(Struct, frozen=True):
         if self.daily_notes and (found := re.match(self.daily_notes, path, re.IGNORECASE)):
             parts = found.groupdict()
             return _day(parts["year"], parts["month"], parts["day"])
+        if (usual := _USUAL.match(path)) and (written := date_at(path, usual.end())):
+            return written.iso
         named = _YEAR.search(path) and _day_named(path, self.day_first)
         return named.day if named and _is_journal_place(named) else ""
 
     def doubts(self, paths: Iterable[str]) -> Iterator[Problem]:
-        """The files that would be journals, if their names meant one day."""
-        for path in filter(_YEAR.search, paths):
+        """The files that would be journals, if their names said which number is the day."""
+        for path in filter(_YEAR_LAST.search, paths):
             named = _day_named(path, self.day_first)
             if named and named.fault and _is_journal_place(named) and not self.day_of(path):
                 yield Problem(f"It is not read as a journal: {named.fault}.", path)
@@ -73,7 +78,7 @@ class Journals(Struct, frozen=True):
 
 def journals_of(folder: Folder) -> Journals:
     daily = folder.config(folder.root / ".obsidian" / "daily-notes.json", _DailyNotes)
-    numbers = re.findall(r"(?<![\d-])(\d\d?)[-_](\d\d?)[-_]\d{4}(?!\d)", "\n".join(folder.paths))
+    numbers = _YEAR_LAST.findall("\n".join(folder.paths))
     orders = {int(first) > 12 for first, second in numbers if (int(first) > 12) != (int(second) > 12)}
     return Journals(_daily_pattern(daily) if daily else "", orders.pop() if len(orders) == 1 else None)
 

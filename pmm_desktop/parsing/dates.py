@@ -33,6 +33,8 @@ _FORMS = [
         rf"{_YEAR}\. gada {_DAY} {_MONTH}",
     )
 ]
+#: Most dates are so, and these need neither converting nor checking.
+_PLAIN_ISO = re.compile(r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])(?!\d)")
 #: Some take two words, such as "terça-feira".
 _WEEKDAYS = [
     re.compile(rf"({words})\.?[,،]?[ _-]+(?:(?:the|den|der|dem|le|el) )?", re.IGNORECASE)
@@ -74,6 +76,8 @@ def is_weekday(name: str) -> bool:
 
 def date_at(text: str, start: int = 0, *, day_first: bool | None = None) -> WrittenDate | None:
     """The date that begins at a place, or after a weekday there. `day_first` settles one such as 03/04/2026."""
+    if iso := _PLAIN_ISO.match(text, start):
+        return WrittenDate(iso.end(), iso[0])
     if not _ANY_YEAR.search(text, start, start + _MOST_BEFORE_YEAR):
         return None
     for at in _starts(text, start):
@@ -95,15 +99,18 @@ def read_date(written: str) -> str:
 
 def leading_date(text: str) -> str:
     """The date that a text opens with, or nothing. A date further in is one it speaks of, not its own."""
-    found = _opening_date(text)
+    found = _ANY_YEAR.search(text, 0, _MOST_BEFORE_YEAR) and _opening_date(text)
     return found.iso if found else ""
 
 
 def is_only_a_date(text: str) -> bool:
     """Apart from markup and a weekday."""
-    found = _opening_date(text) if len(text) < 2 * _MOST_BEFORE_YEAR else None
-    rest = text[found.end :].strip("*_:：[](), ") if found else ""
-    return bool(found and found.iso) and (not rest or is_weekday(rest))
+    if len(text) > 2 * _MOST_BEFORE_YEAR or not _ANY_YEAR.search(text):
+        return False
+    if not (found := _opening_date(text)) or not found.iso:
+        return False
+    rest = text[found.end :].strip("*_:：[](), ")
+    return not rest or is_weekday(rest)
 
 
 def any_date(text: str) -> str:
@@ -123,7 +130,7 @@ def _names() -> _Names:
 
 
 def _opening_date(text: str) -> WrittenDate | None:
-    if not _ANY_YEAR.search(text, 0, _MOST_BEFORE_YEAR) or not (opening := _OPENING.match(text)):
+    if not (opening := _OPENING.match(text)):
         return None
     # "10. März 2026" begins as a numbered item does.
     return date_at(text, opening.end()) or date_at(text, opening.end(1))

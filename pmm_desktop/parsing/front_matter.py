@@ -10,9 +10,12 @@ _FRONT_MATTER = re.compile(r"\n*---\n(?=[^\n]*:|#|---)(?:.*?\n)??(?:---|\.\.\.)(
 _WIKILINK = re.compile(r"\[\[([^\[\]\n|#]+)[^\[\]\n]*\]\]")
 #: A key at the top level, and all that belongs to it.
 _FIELD = re.compile(r"^(\w[\w -]*):(?!\S)(.*(?:\n(?:[ \t-].*|$))*)", re.MULTILINE)
+#: Most values are a plain word or phrase, or a list of those, and need no parser.
 _PLAIN_VALUE = re.compile(r" +\w[^\n#]*\n*")
+_PLAIN_LIST = re.compile(r"(?:\n *-(?: \w[^\n#:]*)?(?=\n|\Z))*\n*")
 _PROPERTY = re.compile(r"^[-\t ]*(alias|title|type):: *(.+)", re.IGNORECASE | re.MULTILINE)
 _ALIAS = re.compile(r"\[\[([^\[\]]+)\]\]|([^,，\[\]]+)")
+_PLACEHOLDER = re.compile("{{|<%")
 _NAME_KEYS = ("name", "title", "aliases", "alias", "permalink", "slug", "id", "canonicalid")
 #: The first of these that a note has gives its type.
 _TYPE_KEYS = ("entitytype", "type", "pagetype")
@@ -51,6 +54,8 @@ def _fields(block: str) -> list[tuple[str, str]]:
 def _value(written: str) -> object:
     if _PLAIN_VALUE.fullmatch(written):
         return written.strip()
+    if _PLAIN_LIST.fullmatch(written):
+        return [item.strip()[2:] for item in written.split("\n")]
     import yaml  # It is slow to import, and most runs parse no such value.
 
     try:
@@ -65,8 +70,8 @@ def _declaration(values: dict[str, object]) -> Declaration | None:
     for key in ("alias", "aliases"):
         if isinstance(listed := values.get(key), str):
             values[key] = ["".join(parts) for parts in _ALIAS.findall(listed)]
-    names = tuple(dict.fromkeys(name for key in _NAME_KEYS for name in _texts(values.get(key))))
-    types = (kind.strip("[]").lower() for key in _TYPE_KEYS for kind in _texts(values.get(key)))
+    names = tuple(dict.fromkeys(name for key in _NAME_KEYS if key in values for name in _texts(values[key])))
+    types = (kind.strip("[]").lower() for key in _TYPE_KEYS if key in values for kind in _texts(values[key]))
     claims = (text for claim in _mappings(values.get("claims")) for text in _texts(claim.get("text")))
     declaration = Declaration(names, next(types, "").partition("]]")[0], tuple(_relations(values)), tuple(claims))
     return None if declaration == Declaration() else declaration
@@ -81,8 +86,8 @@ def _relations(values: dict[str, object]) -> Iterator[Relation]:
 
 def _texts(value: object) -> list[str]:
     """Without the placeholders of a template."""
-    listed = value if isinstance(value, list) else [value]
-    return [text.strip() for text in listed if isinstance(text, str) and text.strip() and not re.search("{{|<%", text)]
+    listed = value if isinstance(value, list) else [value] if value else ()
+    return [text.strip() for text in listed if isinstance(text, str) and text.strip() and not _PLACEHOLDER.search(text)]
 
 
 def _mappings(value: object) -> list[dict[str, Any]]:

@@ -22,9 +22,11 @@ def find_mentions(text: str) -> list[tuple[int, int, Link]]:
     Its target may have words in front of the name: names can hold spaces, and CJK prose has none.
     Only the resolver, which knows the files, can tell where the name begins.
     """
-    memories = _MEMORY.finditer(text) if "mem:" in text else ()
-    found = [*((*memory.span(), Link(LinkStyle.MEMORY, memory[1])) for memory in memories), *_file_names(text)]
-    return sorted(found, key=lambda mention: mention[0])
+    found = list(_file_names(text))
+    if "mem:" in text:
+        found += [(*memory.span(), Link(LinkStyle.MEMORY, memory[1])) for memory in _MEMORY.finditer(text)]
+        found.sort(key=lambda mention: mention[0])
+    return found
 
 
 def mentions_in(text: str) -> tuple[Link, ...]:

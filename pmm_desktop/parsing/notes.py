@@ -30,13 +30,15 @@ def parse_note(text: str, dialect: Dialect, start: Start) -> list[Entry]:
     line, offset, headings = start.line, start.offset, start.headings
     #: That of the item above, if it is only a date, for the items inside it.
     list_date = ""
+    is_typed = _is_typed(headings, dialect)
     for block, whole in _pieces(text):
         if body := whole.strip("\n"):
             blank = len(whole) - len(whole.lstrip("\n"))
-            headings = _headings_at(block, body, headings)
+            if block.kind is not Kind.ITEM and (fresh := _headings_at(block, body, headings)) is not headings:
+                headings, is_typed = fresh, _is_typed(fresh, dialect)
             kind, links = _kind_and_links(block, body)
             declared = page_properties(body) if is_top and not entries else None
-            fact = declared or _fact(kind, body, headings, links, dialect)
+            fact = declared or (_fact(kind, body, headings, links, dialect) if is_typed else None)
             entry = make_entry(
                 kind, body, line + blank, offset + blank, headings, links, fact, resumable=block.top_level
             )
@@ -98,6 +100,11 @@ def _kind_and_links(block: Block, body: str) -> tuple[Kind, tuple[Link, ...]]:
     if body.startswith(("<!--", "%%")) and not COMMENT.sub("", visible).strip():
         return Kind.COMMENT, ()
     return block.kind, (*(block.links if visible is body else _written_links(visible.lstrip())), *_mentions(visible))
+
+
+def _is_typed(headings: tuple[Heading, ...], dialect: Dialect) -> bool:
+    """Whether the entries under these headings can have types."""
+    return dialect == Dialect.BASIC_MEMORY or any([heading.item_kind for heading in headings])
 
 
 def _fact(

@@ -22,6 +22,7 @@ _WHOLE_TITLES = {
     **dict.fromkeys(("lesson", "lesson learned", "what i learned", "what we learned"), Kind.LESSON),
     **dict.fromkeys(("rule", "instruction", "standing instructions", "standing orders"), Kind.INSTRUCTION),
 }
+_TELLING_WORDS = frozenset({*_KINDS, *(title.split()[-1] for title in _WHOLE_TITLES)})
 #: Chinese and Japanese titles, by how they end.
 _ENDINGS = {
     Kind.DECISION: re.compile("(?:决策|決策|决定|決定)(?:事项|事項|记录)?$"),
@@ -32,7 +33,6 @@ _UNSETTLED = re.compile(
     r"\b(?:open|pending|needed|required|upcoming|proposed|unresolved|awaiting|to make|offene|pendientes|pendentes"
     r"|en attente|открытые)\b|待|未"
 )
-_ASIDE = re.compile(r"[(（].*")
 #: A longer title is a sentence that happens to have the word. A title with fewer says nothing, and only groups.
 _MOST_WORDS_IN_A_TITLE, _FEWEST_WORDS_IN_A_STATEMENT = 5, 4
 _LONGEST_TITLE = 140
@@ -48,7 +48,10 @@ _RELATION = re.compile(r"\"?([^\W\d][\w -]{0,40}?)\"?:? +\[\[[^\[\]]+\]\](?: +[(
 
 def kind_titled(title: str) -> Kind | None:
     """What the items under a heading with this title are, if it says."""
-    found = [word for word in words(_ASIDE.sub("", title)) if not word.isdigit()]
+    found = words(title.partition("(")[0].partition("（")[0])
+    if title.isascii() and _TELLING_WORDS.isdisjoint(found):  # As nearly all are.
+        return None
+    found = [word for word in found if not word.isdigit()]
     if kind := next(filter(None, map(_KINDS.get, found)), None):
         kind = kind if len(found) <= _MOST_WORDS_IN_A_TITLE else None
     elif title.isascii() or not CJK_CHARACTER.search(title):
