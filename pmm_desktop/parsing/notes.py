@@ -104,7 +104,7 @@ def _kind_and_links(block: Block, body: str) -> tuple[Kind, tuple[Link, ...]]:
 
 def _is_typed(headings: tuple[Heading, ...], dialect: Dialect) -> bool:
     """Whether the entries under these headings can have types."""
-    return dialect == Dialect.BASIC_MEMORY or any([heading.item_kind for heading in headings])
+    return dialect == Dialect.BASIC_MEMORY or any(heading.item_kind for heading in headings)
 
 
 def _fact(

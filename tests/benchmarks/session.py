@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-from pmm_desktop.agents import journal_date
+from pmm_desktop.agents.journals import Journals
 from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.application import Application, prepare
 from pmm_desktop.ui.panels.query import MOST_HITS
@@ -39,7 +39,7 @@ class Session:
         self.vault, self.window = vault, Window(WindowState())
         self.state, self.bridge = self.window.state, self.window.graph.bridge
         self.notes = sorted(path for path in vault.rglob("*.md") if ".git" not in path.parts)
-        self.journals = [path for path in self.notes if journal_date(path.relative_to(vault).as_posix())]
+        self.journals = [path for path in self.notes if Journals().day_of(path.relative_to(vault).as_posix())]
         self.window.resize(1400, 900)
         self.window.show()
         until(lambda: self.bridge.is_ready)
