@@ -19,7 +19,7 @@ _CONFLICT_COPY = re.compile(
     r"| ?[(\[（](?=.*(?:\d{4}|cop|kopie))[^()]*(?:conflict|konflikt|conflit|конфликт|冲突|競合)[^()]*[)\]）]",
     re.IGNORECASE,
 )
-#: Those of iCloud, Google Drive and OneDrive. People number notes too, so title and text must be much the same.
+#: Those of iCloud, Google Drive and OneDrive. People number notes too, so the text must show it.
 _NUMBERED_COPY = re.compile(r"(?: \d| ?\(\d\)|-(?:DESKTOP|LAPTOP)-\w+|-[\w’']+[ -]MacBook.*)$")
 
 
@@ -49,7 +49,7 @@ def conflict_copies(documents: Mapping[str, Document]) -> Iterator[Finding]:
         if not (mark := _CONFLICT_COPY.search(stem) or _NUMBERED_COPY.search(stem)):
             continue
         original = f"{folder}{slash}{stem[: mark.start()].removesuffix('.md')}.md"
-        if mark.re is _CONFLICT_COPY or (original in documents and _are_alike(document, documents[original])):
+        if mark.re is _CONFLICT_COPY or (original in documents and _is_copy(stem, document, documents[original])):
             message = f"It is a sync tool's second version of {original}, and may hold text that is nowhere else."
             yield Finding(Rule.DAMAGED, path, 1, message)
 
@@ -63,6 +63,7 @@ def _escaped_line(entry: Entry, text: str, *, is_alone: bool) -> int:
     return 0
 
 
-def _are_alike(one: Document, other: Document) -> bool:
-    ours, theirs = ({entry.text for entry in document.entries} for document in (one, other))
-    return one.names == other.names and len(ours & theirs) * 2 > min(len(ours), len(theirs)) > 0
+def _is_copy(stem: str, copy: Document, original: Document) -> bool:
+    """Much of its text is the original's, and it never calls itself by its numbered name."""
+    ours, theirs = ({entry.text for entry in document.entries} for document in (copy, original))
+    return len(ours & theirs) * 2 > min(len(ours), len(theirs)) > 0 and not any(stem in text for text in ours)

@@ -111,7 +111,7 @@ def test_links_and_the_index(pmm, vault):
                 "a (1).md",
             )
         ),
-        ({"Theme.md": f"# Theme\n{FACTS}", "Theme 2.md": f"# Theme 2\n{FACTS}"}, []),
+        ({"Theme.md": f"{FACTS}- By Theme\n", "Theme 2.md": f"{FACTS}- By Theme 2\n"}, []),
         ({"Part.md": "One thing", "Part 2.md": "Another", "Merge (conflict handling).md": "x"}, []),
     ],
 )
