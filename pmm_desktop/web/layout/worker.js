@@ -26,7 +26,9 @@ addEventListener("message", (/** @type {MessageEvent<Start | Hold>} */ { data })
     }
     simulation = simulate(job);
   } else {
-    Object.assign(simulation.nodes()[data.held], { fx: data.x, fy: data.y });
+    const body = simulation.nodes()[data.held];
+    // It moves at once, because a quick drag can end before this worker has started and ticked.
+    Object.assign(body, { fx: data.x, fy: data.y, x: data.x ?? body.x, y: data.y ?? body.y });
     simulation.alpha(Math.max(simulation.alpha(), 0.15));
   }
   clearTimeout(timer);
