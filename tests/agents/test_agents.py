@@ -116,7 +116,7 @@ def test_pmm_leaves_its_hosts_files_to_it(vault):
         ("letta", "user/.letta/agents/agent-1/memory", "Heron"),
         ("codex", "user/.codex/memories", "Codex"),
         ("hermes", "user/.hermes/memories", "Hermes"),
-        ("hermes", "user/.hermes/profiles/work/memories", "work"),
+        ("hermes", "user/.hermes/profiles/studio/memories", "studio"),
         ("serena", "kiln/.serena/memories", "kiln"),
         ("cline", "kiln/memory-bank", "kiln"),
         ("claude-code", "kiln/.claude/memory", "kiln"),
