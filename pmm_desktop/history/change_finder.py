@@ -37,11 +37,11 @@ class ChangeFinder:
         return sorted(records, key=lambda record: (record.file, record.line))
 
     def _edits_and_moves(self, pairing: Pairing) -> Iterator[ChangeRecord]:
-        same = list(pairing.identical())
-        gone, came = (titles_of(placed.entry for placed in side) for side in (pairing.gone, pairing.came))
-        for before, after in same:
-            if before.path != after.path or has_changed_section(before.entry, after.entry, gone, came):
-                yield _record(ChangeKind.MOVED, before, after)
+        if same := list(pairing.identical()):
+            gone, came = (titles_of(placed.entry for placed in side) for side in (pairing.gone, pairing.came))
+            for before, after in same:
+                if before.path != after.path or has_changed_section(before.entry, after.entry, gone, came):
+                    yield _record(ChangeKind.MOVED, before, after)
         for before, after in pairing.similar():
             expected = self._agent.retention(before.path) is Retention.REPLACED
             yield _record(ChangeKind.EDITED, before, after, expected=expected)

@@ -83,6 +83,8 @@ def _without_renamed_sections(added: list[Entry], removed: list[Entry]) -> tuple
     for before in reversed(removed):
         waiting[before.key].append(before)
     pairs = [(waiting[after.key].pop(), after) for after in added if waiting.get(after.key)]
+    if not pairs:
+        return added, removed
     paired = {id(entry) for pair in pairs for entry in pair}
     gone, came = (titles_of(entry for entry in side if id(entry) not in paired) for side in (removed, added))
     unmoved = (pair for pair in pairs if pair[0].fact == pair[1].fact and not has_changed_section(*pair, gone, came))
