@@ -28,7 +28,7 @@ class Problem(Struct, frozen=True):
 
 
 class Stage(Enum):
-    """How far a vault has been read. Each stage builds on the files, and the last two on history."""
+    """How far a vault has been read. Each stage builds on the files, and changes and the past on history."""
 
     FILES = auto()
     HISTORY = auto()
@@ -36,6 +36,8 @@ class Stage(Enum):
     CHANGES = auto()
     #: The text that is gone, on every branch and in the snapshots, indexed for search.
     PAST = auto()
+    #: What the vault is about. It takes history into account if that is wanted.
+    SUBJECTS = auto()
 
 
 class Progress(Struct, frozen=True):

@@ -15,6 +15,11 @@ _CATCH_ALL = ("documents", "desktop", "downloads", "tmp")
 #: A name ends before an aside or a second sentence.
 _NAME = re.compile(r"[^\W_](?:(?! [—–-] |\. )[^(（,，;|!\n])*")
 _LONGEST = 40
+#: How a file such as IDENTITY.md or USER.md gives a name.
+STATED_NAME = (
+    r"^[-* ]*(?:name|nom|nombre|nome|имя|名字|名称|姓名|名前|이름)\**[:：]\**[ \t]*\n?(.+)",
+    r"^#+ (?:\w+ )?name\n+(.+)",
+)
 
 
 def folder_name(root: Path) -> str:

@@ -11,7 +11,7 @@ from pmm_desktop.agents.agent import CHECKED, Agent, Concern, Fit
 from pmm_desktop.agents.folder import Folder
 from pmm_desktop.agents.journals import Journals
 from pmm_desktop.agents.limits import Cap
-from pmm_desktop.agents.naming import stated_name
+from pmm_desktop.agents.naming import STATED_NAME, stated_name
 from pmm_desktop.agents.openclaw_config import CONFIG_FILE, Setup, setup_for, setups, state_folders
 from pmm_desktop.storage.preferences import LoadProfile
 
@@ -34,10 +34,6 @@ _MOST_OF_USER_FILE = 4000
 #: The shares of its limit that a long AGENTS.md keeps from its two ends. A digest of its policy lines has the rest.
 _POLICY_HEAD, _POLICY_TAIL = 45, 15
 _WIKI_GENERATED = re.compile(r"reports/|_views/|(?:.*/)?index\.md$")
-_OWN_NAME = (
-    r"^[-* ]*(?:name|nom|nombre|nome|имя|名字|名称|名前|이름)\**[:：]\**[ \t]*\n?(.+)",
-    r"^#+ (?:\w+ )?name\n+(.+)",
-)
 _FILES_FOR = {
     Concern.PREFERENCES: ("user",),
     Concern.VOICE: ("soul",),
@@ -96,7 +92,7 @@ class OpenClaw(Agent, frozen=True):
 
     @classmethod
     def vault_name(cls, folder: Folder) -> str:
-        own = stated_name(folder.read("IDENTITY.md"), *_OWN_NAME) or (setup_for(folder) or Setup(folder.root)).name
+        own = stated_name(folder.read("IDENTITY.md"), *STATED_NAME) or (setup_for(folder) or Setup(folder.root)).name
         profile = folder.root.parent.name.partition(".openclaw-")[2] if folder.root.name == "workspace" else ""
         return own or profile or super().vault_name(folder).removeprefix("workspace-")
 

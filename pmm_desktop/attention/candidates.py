@@ -1,4 +1,4 @@
-"""A phrase that may be the name of a new project."""
+"""A project that the user has yet to confirm, or a phrase that they want to make one."""
 
 from msgspec import Struct
 
@@ -12,13 +12,13 @@ class Recurring(Struct, frozen=True):
     phrase: str
     journals: list[str]
     days: list[str]
-    #: The number of its days in each of some equal stretches of the time read.
+    #: The number of its days in each of some equal stretches of the vault's time.
     trend: list[int]
 
 
 class Candidate(Struct, frozen=True):
     recurring: Recurring
-    #: Those named after it, then those that journals mention where they speak of it.
+    #: Those named after it, its other notes, and then those that journals mention where they speak of it.
     files: list[str]
     #: What Promote offers.
     pocket: Pocket

@@ -12,6 +12,7 @@ from pmm_desktop.attention.pockets import Group, Pockets
 from pmm_desktop.attention.projects import Projects
 from pmm_desktop.attention.sessions import Session
 from pmm_desktop.problems import Problem
+from pmm_desktop.subjects.model import Subject, Subjects
 
 #: Lines grow with the square of a session's files, so only its first this many are joined.
 MOST_JOINED = 60
@@ -61,6 +62,8 @@ class Usage(Struct, frozen=True):
 class AttentionMap(Struct, frozen=True):
     #: Every file's pocket.
     files: dict[str, str]
+    #: The subject of each file that has one.
+    subjects: dict[str, Subject]
     pockets: list[Group]
     whole: Usage
     #: By co-access score.
@@ -69,7 +72,9 @@ class AttentionMap(Struct, frozen=True):
     problems: list[Problem]
 
 
-def attention_map(paths: list[str], sessions: list[Session], pockets: Pockets, projects: Projects) -> AttentionMap:
+def attention_map(
+    paths: list[str], sessions: list[Session], pockets: Pockets, projects: Projects, subjects: Subjects
+) -> AttentionMap:
     by_project = defaultdict(list)
     for session in sessions:
         for key in session.projects:
@@ -87,7 +92,13 @@ def attention_map(paths: list[str], sessions: list[Session], pockets: Pockets, p
     ]
     files = {path: pockets.of(path) for path in paths}
     return AttentionMap(
-        files, pockets.groups, _usage(sessions), usages, sum(len(s.journals) for s in sessions), problems
+        files,
+        subjects.by_file(),
+        pockets.groups,
+        _usage(sessions),
+        usages,
+        sum(len(s.journals) for s in sessions),
+        problems,
     )
 
 

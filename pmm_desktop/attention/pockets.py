@@ -11,13 +11,15 @@ from pmm_desktop.parsing.words import fold
 from pmm_desktop.vault.settings import Pocket
 
 _INFRASTRUCTURE = ("tools/", "workflows/", "prompts/", "scripts/", *TOOL_FOLDERS)
+#: The pocket of the files that no other claims.
+UNCLAIMED = "general"
 DEFAULT_POCKETS = {
     "core": Pocket("Core Identity", "#c8a84b", IDENTITY_FILES),
     "memory": Pocket("Memory", "#a78bfa", ("memory/",)),
     "publishing": Pocket("Publishing", "#22c55e", ("drafts/", "articles/", "PublishingPipeline/")),
     "infrastructure": Pocket("Infrastructure", "#60a5fa", _INFRASTRUCTURE),
     "skills": Pocket("Skills", "#fb923c", ("skills/",)),
-    "general": Pocket("General", "#8b95a5", ("*",)),
+    UNCLAIMED: Pocket("General", "#8b95a5", ("*",)),
 }
 #: For whatever the user names and gives no colour. Those that no default pocket resembles come first.
 PALETTE = (
@@ -61,4 +63,4 @@ class Pockets:
         self._matchers = [(key, matcher(p.patterns)) for key, p in (*reversed(added.items()), *pockets.items())]
 
     def of(self, path: str) -> str:
-        return next((key for key, pattern in self._matchers if pattern.match(path)), "general")
+        return next((key for key, pattern in self._matchers if pattern.match(path)), UNCLAIMED)

@@ -4,38 +4,60 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 
+from msgspec import Struct
+
 from pmm_desktop.attention.pockets import PALETTE, Group, slug
 from pmm_desktop.attention.vocabulary import DEFAULT_PROJECTS, Vocabulary
+from pmm_desktop.subjects.model import Subject
 from pmm_desktop.vault.settings import Project
 
 UNASSIGNED = Group("unassigned", "Unassigned", "#8b95a5")
-_MOST_DEFAULTS = 3
+#: A session has room for so many projects that neither its journal nor the user named.
+_MOST_GUESSED = 3
+#: A default project needs this many of its keywords in a session, and one in so many of its words.
+_LEAST_KEYWORDS, _WORDS_TO_A_KEYWORD = 2, 120
+
+
+class Traces(Struct, frozen=True):
+    """What one session shows of its projects."""
+
+    #: By its journals, under a heading such as `## Project`.
+    named: list[str]
+    #: The vault's own projects that it was mainly spent on, weightiest first.
+    subjects: list[Subject]
+    #: By project, how often its keywords occur among so many words.
+    keywords: Counter[str]
+    words: int
 
 
 class Projects:
-    """The defaults and the user's. One with a default's name replaces it."""
+    """The user's, the vault's own and the defaults. One of the user's with a default's name replaces it."""
 
     def __init__(self, own: Iterable[Project]) -> None:
         self._defaults = {slug(project.name): project for project in DEFAULT_PROJECTS}
         self._own = {slug(project.name): project for project in own}
         self._projects = self._defaults | self._own
-        self._spellings: dict[str, str] = {}
+        #: Those that journals named, or that are subjects.
+        self._met: dict[str, Project] = {}
         self.vocabulary = Vocabulary({key: project.keywords for key, project in self._projects.items()})
 
-    def attribute(self, named: list[str], scores: Counter[str]) -> tuple[str, ...]:
-        """A name in the journal decides. Else a keyword of the user's always counts, and a default's if it leads."""
-        if named:
-            for name in named:
-                self._spellings.setdefault(slug(name), name)
-            return tuple(dict.fromkeys(map(slug, named)))
-        ranked = scores.most_common()
+    def attribute(self, traces: Traces) -> tuple[str, ...]:
+        """A name in the journal decides. Else the user's keywords and the subjects do, and only then the defaults."""
+        self._met |= {slug(subject.name): Project(subject.name, subject.color) for subject in traces.subjects}
+        if traces.named:
+            for name in traces.named:
+                self._met.setdefault(slug(name), Project(name))
+            return tuple(dict.fromkeys(map(slug, traces.named)))
+        ranked = traces.keywords.most_common()
         own = [key for key, _ in ranked if key in self._own]
-        leading = [key for key, score in ranked if key not in self._own and score * 2 > ranked[0][1]]
-        return (*own, *leading[: max(0, _MOST_DEFAULTS - len(own))]) or (UNASSIGNED.id,)
+        found = [key for subject in traces.subjects if (key := slug(subject.name)) not in own]
+        least = max(_LEAST_KEYWORDS, traces.words / _WORDS_TO_A_KEYWORD)
+        leading = [key for key, count in ranked if count >= least and count * 2 > ranked[0][1]]
+        return (*own, *found[:_MOST_GUESSED]) or (*leading[:_MOST_GUESSED],) or (UNASSIGNED.id,)
 
     def group(self, key: str) -> Group:
         if key == UNASSIGNED.id:
             return UNASSIGNED
-        project = self._projects.get(key) or Project(self._spellings[key])
+        project = self._projects.get(key) or self._met[key]
         usual = self._defaults[key].color if key in self._defaults else PALETTE[zlib.crc32(key.encode()) % len(PALETTE)]
         return Group(key, project.name, project.color or usual)

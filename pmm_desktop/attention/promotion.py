@@ -1,4 +1,4 @@
-"""From a recurring phrase to a pocket and project of its own."""
+"""From an emerging project, or any phrase, to a pocket and project of its own."""
 
 import glob
 from collections import Counter
@@ -11,6 +11,7 @@ from pmm_desktop.attention.pockets import DEFAULT_POCKETS, PALETTE, Pockets, mat
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.words import words
 from pmm_desktop.problems import PmmError
+from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.settings import Pocket, Project, Settings
 
@@ -28,7 +29,10 @@ def is_taken(phrase: str, settings: Settings) -> bool:
 
 
 class Proposer:
-    def __init__(self, documents: Mapping[str, Document], settings: Settings, resolver: Resolver) -> None:
+    def __init__(
+        self, documents: Mapping[str, Document], settings: Settings, resolver: Resolver, subjects: Subjects
+    ) -> None:
+        self._subjects = subjects
         self._documents = documents
         self._resolver = resolver
         self._pockets = Pockets(settings.pockets)
@@ -40,8 +44,10 @@ class Proposer:
         spaced = _spaced(recurring.phrase)
         spellings = spaced, f" {spaced.replace(' ', '')} "
         named = [path for path, text in self._notes.items() if spellings[0] in text or spellings[1] in text]
+        subject = self._subjects.named(recurring.phrase)
         counts = Counter(self._mentioned(recurring, spaced))
-        mentioned = [path for path, _ in counts.most_common(_MOST_MENTIONED) if path not in named]
+        others = [*(subject.files if subject else ()), *(path for path, _ in counts.most_common(_MOST_MENTIONED))]
+        mentioned = [path for path in dict.fromkeys(others) if path in self._notes and path not in named]
         patterns = [_shortest_pattern(path, spellings) for path in named] or map(glob.escape, mentioned)
         return Candidate(
             recurring, named + mentioned, Pocket(recurring.phrase, self._color, (*dict.fromkeys(patterns),))

@@ -11,7 +11,12 @@ def attention_report(attention: AttentionMap, today: date, generated: str) -> di
     def subgraph(paths: Iterable[str], usage: Usage) -> dict[str, Any]:
         days = [date.fromisoformat(session.date) for session in usage.sessions]
         nodes = [
-            {"id": path, "group": attention.files[path], "accessCount": len(usage.accesses.get(path, ()))}
+            {
+                "id": path,
+                "group": attention.files[path],
+                "subject": subject.name if (subject := attention.subjects.get(path)) else None,
+                "accessCount": len(usage.accesses.get(path, ())),
+            }
             for path in paths
         ]
         edges = [

@@ -11,6 +11,7 @@ from pmm_desktop.problems import PmmError
 
 _EXAMPLES = """examples:
   pmm query ~/.openclaw/workspace "why did we drop redis"
+  pmm subjects ~/.openclaw/workspace
   pmm changes . --since 2026-03-01
   pmm check ~/.claude/projects/my-app/memory
 
@@ -52,12 +53,15 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     graph.add_argument("--at", metavar="REV", default="", help="as it was at a commit or snapshot")
     viz = command("viz", "write the graph as one self-contained HTML page, and open it", "scope")
     viz.add_argument("--output", type=Path, metavar="FILE", help="default: in the cache folder")
+    viz.add_argument("--subjects", action="store_true", help="draw it by subject, as the window does at first")
     viz.add_argument("--no-open", action="store_true", help="don't open a browser")
     attention = command("attention", "print the attention map as JSON")
     attention.add_argument("--sources", type=_sources, default="journals,commits", help="journals, commits or both")
     attention.add_argument("--today", type=_day, metavar="DATE", help="the last of the 30 days that count as recent")
     attention.add_argument("--output", type=Path, metavar="FILE", help="write to FILE, atomically")
-    command("emerging", "list the phrases that look like new projects", "limit", "json")
+    subjects = command("subjects", "list the projects, people, tools and topics that the vault is about", "json")
+    subjects.add_argument("name", metavar="NAME", nargs="?", default="", help="print all that it says on this one")
+    command("emerging", "list the projects that you haven't promoted or dismissed", "limit", "json")
     promote = command("promote", "give a phrase a pocket and a project in .pmm-desktop.toml")
     promote.add_argument("phrase", metavar="PHRASE")
     promote.add_argument("--name", help="default: the phrase")

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pmm_desktop.attention.candidates import CONVINCING_SESSIONS
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.cli import terminal
+from pmm_desktop.cli.subjects import list_text, page_text
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.health.finding import ADVICE
 from pmm_desktop.parsing.text import display_name
@@ -43,7 +44,7 @@ def viz(workspace: Workspace, options: Namespace) -> None:
     import webbrowser  # Like the narrator below, it is slow to import, and other commands start sooner without it.
 
     _load(workspace)
-    page = workspace.standalone_page(MemoryView(scope := Scope(options.scope)))
+    page = workspace.standalone_page(MemoryView(scope := Scope(options.scope), options.subjects))
     path = options.output or workspace.cached_page_path(scope)
     write_output(path, page, options.root, unless_same=True)
     terminal.say(str(path.resolve()))
@@ -53,7 +54,7 @@ def viz(workspace: Workspace, options: Namespace) -> None:
 
 def attention(workspace: Workspace, options: Namespace) -> None:
     sources = frozenset(map(Source, options.sources))
-    _load(workspace, history=Source.COMMITS in sources)
+    _load(workspace, subjects=True)
     if (problems := workspace.attention_problems(sources)) is None:
         terminal.warn("There are no journals or commits to draw sessions from.")
     for problem in problems or ():
@@ -65,8 +66,17 @@ def attention(workspace: Workspace, options: Namespace) -> None:
         terminal.write(data)
 
 
+def subjects(workspace: Workspace, options: Namespace) -> None:
+    name = display_name(options.name)
+    _load(workspace, subjects=True, changes=bool(name))
+    if options.json:
+        terminal.write(workspace.subjects_json(name))
+    else:
+        terminal.say(page_text(workspace.subject_page(name)) if name else list_text(workspace.subjects()))
+
+
 def emerging(workspace: Workspace, options: Namespace) -> None:
-    _load(workspace, history=False)
+    _load(workspace, subjects=True)
     rows = [
         {
             "phrase": c.recurring.phrase,
@@ -80,12 +90,12 @@ def emerging(workspace: Workspace, options: Namespace) -> None:
         terminal.write_json({"emerging": rows})
     else:
         lines = (f"{row['days']:>4} days  {row['journals']:>4} journals  {row['phrase']}" for row in rows)
-        terminal.say("\n".join(lines) or "No phrase recurs often enough in the journals.")
+        terminal.say("\n".join(lines) or "No project has been worked on for enough days.")
 
 
 def promote(workspace: Workspace, options: Namespace) -> None:
     workspace.settings()  # A broken file is this command's one-line error, not a warning and then an error.
-    _load(workspace, history=False)
+    _load(workspace, subjects=True)
     candidate = workspace.candidate(options.phrase)
     sessions = len(candidate.recurring.days)
     if not sessions and not candidate.files:
@@ -171,7 +181,7 @@ def snapshot(workspace: Workspace, options: Namespace) -> None:
 
 
 def index(workspace: Workspace, _options: Namespace) -> None:
-    _load(workspace, changes=True, past=True)
+    _load(workspace, changes=True, past=True, subjects=True)
     workspace.index_text()
     summary = workspace.summary()
     roles = ", ".join(f"{number:,} {role}" for role, number in summary.roles.items())
@@ -180,8 +190,10 @@ def index(workspace: Workspace, _options: Namespace) -> None:
     terminal.say(f"The index of {summary.name} is up to date. {summary.agent}: {files} and {steps}.")
 
 
-def _load(workspace: Workspace, *, history: bool = True, changes: bool = False, past: bool = False) -> None:
-    terminal.follow(workspace.load(history=history, changes=changes, past=past))
+def _load(
+    workspace: Workspace, *, history: bool = True, changes: bool = False, past: bool = False, subjects: bool = False
+) -> None:
+    terminal.follow(workspace.load(history=history, changes=changes, past=past, subjects=subjects))
     _warn_of_problems(workspace)
 
 
@@ -192,5 +204,5 @@ def _warn_of_problems(workspace: Workspace) -> None:
 
 COMMANDS: dict[str, Callable[[Workspace, Namespace], int | None]] = {
     command.__name__: command
-    for command in (graph, viz, attention, emerging, promote, query, changes, check, snapshot, index)
+    for command in (graph, viz, attention, subjects, emerging, promote, query, changes, check, snapshot, index)
 }

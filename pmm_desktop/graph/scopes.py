@@ -25,9 +25,12 @@ def within(graph: Graph, scope: Scope) -> Graph:
         for end in (edge.source, edge.target):
             presences[end] = union(presences[end], edge.presence)
     if scope is Scope.CLUSTERS:
+        # The members of a subject's cluster have no line that says since when.
+        members = {member for cluster in graph.clusters for member in cluster.members}
         for name, node in graph.nodes.items():
-            if as_member := presence_of(s for s in node.occurrences if s.entry.kind is Kind.CLUSTER):
-                presences[name] = union(presences[name], as_member)
+            as_member = presence_of(s for s in node.occurrences if s.entry.kind is Kind.CLUSTER)
+            if as_member or name in members:
+                presences[name] = union(presences[name], as_member or node.presence)
     nodes = {name: replace(node, presence=presences[name]) for name, node in graph.nodes.items() if name in presences}
     clusters = (replace(c, members=tuple(m for m in c.members if m in nodes)) for c in graph.clusters)
     return Graph(nodes, edges, [cluster for cluster in clusters if cluster.members])

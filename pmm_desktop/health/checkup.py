@@ -1,5 +1,7 @@
 """Run every check."""
 
+from collections.abc import Generator
+
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.health import content, damage, losses
@@ -10,6 +12,7 @@ from pmm_desktop.health.loading import not_loaded
 from pmm_desktop.health.reachability import unreachable
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.history import History
+from pmm_desktop.problems import Progress
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.protection import Protection
 from pmm_desktop.vault.working_tree import WorkingTree
@@ -22,7 +25,7 @@ def check(
     history: History,
     change_log: ChangeLog,
     unloaded: dict[str, Unloaded],
-) -> Checkup:
+) -> Generator[Progress, None, Checkup]:
     documents, agent = tree.documents, layout.agent
     tracked = history.git.repository.tracked_paths() if history.git else []
     secrets = history.git.repository.tracked_secrets(tracked) if history.git else []
@@ -38,6 +41,7 @@ def check(
     for document in documents.values():
         findings += [*damage.damaged_text(document), *content.statements(document)]
         findings += [*links.broken_links(document), *duplicates(document, agent)]
+        yield Progress("Checking")
     # What is wrong in a conflict copy is wrong in its original, and a program will write a generated file again.
     findings = [*copies.values(), *(finding for finding in findings if finding.file not in copies)]
     findings = [finding for finding in findings if layout.role(finding.file) is not Role.GENERATED]

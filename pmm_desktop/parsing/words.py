@@ -5,6 +5,8 @@ import unicodedata
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 CJK_CHARACTER = re.compile(f"[{CJK}]")
+KANA = re.compile("[\u3041-\u30fa]")
+_KATAKANA_WORD = re.compile("([\u30a1-\u30fa][\u30a1-\u30fa\u30fc]*)")
 #: A word, or one character of a script that has no spaces.
 WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 #: For `str.translate`: lower case, and a space for all but letters and digits.
@@ -25,11 +27,18 @@ def words(text: str) -> list[str]:
     return text.translate(_ASCII_WORDS).split() if text.isascii() else WORD.findall(fold(text))
 
 
-def segment(text: str) -> list[str]:
-    """Split a run of CJK characters into dictionary words."""
-    import rjieba  # Its dictionary takes 0.2 s to load, and most vaults never need it.
+def segment(text: str, *, is_japanese: bool = False) -> list[str]:
+    """Split a run of CJK characters into dictionary words. It is Chinese unless it has kana, or `is_japanese`."""
+    # The dictionaries are slow to load, and most vaults need neither.
+    if not (is_japanese or KANA.search(text)):
+        import rjieba
 
-    return list(rjieba.cut(text))
+        return list(rjieba.cut(text))
+    from icu4py.breakers import WordBreaker
+
+    # Katakana spells loan words and names, which a dictionary breaks into pieces wherever it lacks one.
+    parts = filter(None, _KATAKANA_WORD.split(text))
+    return [word for part in parts for word in ([part] if _KATAKANA_WORD.match(part) else WordBreaker(part, "ja"))]
 
 
 def shorten(text: str, most: int) -> str:

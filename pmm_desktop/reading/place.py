@@ -17,6 +17,12 @@ class NodeName(Struct, frozen=True):
     id: str
 
 
+class SubjectName(Struct, frozen=True):
+    """Its name, an alias or its id."""
+
+    name: str
+
+
 class WebAddress(Struct, frozen=True):
     url: str
 

@@ -1,12 +1,15 @@
 """The attention map as a scene. Its steps are sessions."""
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.attention.coaccess import AttentionMap, CoAccess
+from pmm_desktop.attention.pockets import UNCLAIMED
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.graph.files import file_label
 from pmm_desktop.history.presence import ALWAYS, OPEN
 from pmm_desktop.scene.drawing import Drawing, Rows, ready_rows
 from pmm_desktop.scene.shapes import Evidence, NamedEdge, Notice, ProjectRow, Scene, SceneNode, Step, Style
 from pmm_desktop.scene.views import AttentionView
+from pmm_desktop.vault.layout import Layout
 
 _SESSION_TYPES = [
     Style("planning", "Planning", "#fbbf24"),
@@ -19,6 +22,7 @@ _SESSION_TYPES = [
 ]
 _TYPE_AT = {style.id: index for index, style in enumerate(_SESSION_TYPES)}
 _SHAPES = ("star", "circle", "pentagon", "hexagon", "diamond", "square", "triangle", "cross", "wedge", "page")
+_GENERATED = Style("role:generated", "Generated", "#78716c", "page", hidden=True)
 _NO_SESSIONS = Notice(
     "No sessions to map",
     "The map is drawn from journals and commits. A journal is a file such as memory/2026-03-10.md that names the "
@@ -30,16 +34,18 @@ _NO_SESSIONS = Notice(
 )
 
 
-def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) -> Drawing:
+def attention_drawing(attention: AttentionMap, view: AttentionView, layout: Layout) -> Drawing:
     chosen = next((usage for group, usage in attention.projects if group.id == view.project), None)
     usage = chosen or attention.whole
     paths = list(chosen.accesses if chosen else attention.files) if usage.sessions else []
     step_of = {session.date: index for index, session in enumerate(usage.sessions)}
-    pocket_at = {group.id: index for index, group in enumerate(attention.pockets)}
+    group_of = {path: _group_of(path, attention, layout) for path in paths}
+    groups = _groups(attention, set(group_of.values()))
+    group_at = {group.id: index for index, group in enumerate(groups)}
 
     def node(path: str) -> SceneNode:
         sessions = tuple(step_of[session.date] for session in usage.accesses.get(path, ()))
-        return SceneNode(path, file_label(path), pocket_at[attention.files[path]], ALWAYS, sessions=sessions)
+        return SceneNode(path, file_label(path), group_at[group_of[path]], ALWAYS, sessions=sessions)
 
     def edge(line: CoAccess) -> NamedEdge:
         steps = tuple(step_of[session.date] for session in line.sessions)
@@ -53,9 +59,9 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) 
 
     frame = Scene(
         view.key,
-        title,
+        layout.name,
         "pockets",
-        [Style(g.id, g.label, g.color, _SHAPES[index % len(_SHAPES)]) for index, g in enumerate(attention.pockets)],
+        groups,
         _SESSION_TYPES,
         projects=[
             ProjectRow(group.id, group.label, group.color, its.score, [session.date for session in its.sessions])
@@ -66,3 +72,19 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) 
     )
     steps = [Step(s.type, s.date, s.summary, len(s.files), s.journals) for s in usage.sessions]
     return Drawing(frame, ready_rows(list(map(node, paths))), Rows(list(usage.lines()), edge), ready_rows(steps))
+
+
+def _group_of(path: str, attention: AttentionMap, layout: Layout) -> str:
+    """A file that no pocket claims goes with its subject, which is a pocket too once the user has promoted it."""
+    if layout.role(path) is Role.GENERATED:
+        return _GENERATED.id
+    subject = attention.subjects.get(path)
+    if attention.files[path] != UNCLAIMED or not (subject and subject.gathers_notes):
+        return attention.files[path]
+    return next((pocket.id for pocket in attention.pockets if pocket.label == subject.name), subject.node_id)
+
+
+def _groups(attention: AttentionMap, used: set[str]) -> list[Style]:
+    pockets = [Style(g.id, g.label, g.color, _SHAPES[at % len(_SHAPES)]) for at, g in enumerate(attention.pockets)]
+    subjects = {s.node_id: Style(s.node_id, s.name, s.color) for s in attention.subjects.values() if s.node_id in used}
+    return [*pockets, _GENERATED, *(subjects[id_] for id_ in sorted(subjects))]

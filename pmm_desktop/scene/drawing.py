@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import compress, count
+from itertools import chain, compress, count
 from operator import is_not
 from typing import Any, Generic, TypeVar
 
@@ -16,26 +16,30 @@ T = TypeVar("T")
 
 
 class Rows(Generic[R]):
-    """Things, and how each becomes a row. A thing that the next drawing has too is never made into one again."""
+    """Things, and how each becomes a row. A thing that the next drawing has too is never made into one again.
 
-    def __init__(self, things: Sequence[T], row_of: Callable[[T], R]) -> None:
+    `more` are a few rows that come after those, and are made afresh for each drawing.
+    """
+
+    def __init__(self, things: Sequence[T], row_of: Callable[[T], R], more: Sequence[R] = ()) -> None:
+        self.more = more
         self.things: Sequence[Any] = things
         self.row_of: Callable[[Any], R] = row_of
 
     def __iter__(self) -> Iterator[R]:
-        return map(self.row_of, self.things)
+        return chain(map(self.row_of, self.things), self.more)
 
     def __len__(self) -> int:
-        return len(self.things)
+        return len(self.things) + len(self.more)
 
     def changes_from(self, old: "Rows[R]") -> tuple[list[R], list[R]]:
         """The rows that went and those that came."""
         differing = compress(count(), map(is_not, old.things, self.things))
-        start = next(differing, min(len(old), len(self)))
+        start = next(differing, min(len(old.things), len(self.things)))
         before, after = old.things[start:], self.things[start:]
         shared = set(map(id, before)).intersection(map(id, after))
-        went = Counter([old.row_of(thing) for thing in before if id(thing) not in shared])
-        came = Counter([self.row_of(thing) for thing in after if id(thing) not in shared])
+        went = Counter([old.row_of(thing) for thing in before if id(thing) not in shared] + [*old.more])
+        came = Counter([self.row_of(thing) for thing in after if id(thing) not in shared] + [*self.more])
         return list((went - came).elements()), list((came - went).elements())
 
 

@@ -29,7 +29,7 @@ class SceneFeed:
         last, key = self.drawing, drawing.frame.key
         projects = {row.id: row.label for row in drawing.frame.projects}
         # When history arrives, every node and edge changes. So may every node's place in a new legend.
-        is_alike = last and (last.frame.key, last.frame.groups) == (key, drawing.frame.groups)
+        is_alike = last and _shape_of(last) == _shape_of(drawing)
         if last and is_alike and bool(last.steps) == bool(drawing.steps):
             self.drawing = drawing
             if last is drawing or not (change := difference(last, drawing)):
@@ -50,3 +50,7 @@ class SceneFeed:
         return (
             msgspec.json.encode(whole_scene(self.drawing)) if self.drawing and self._differences else self._whole.data
         )
+
+
+def _shape_of(drawing: Drawing) -> object:
+    return drawing.frame.key, drawing.frame.arrangement, drawing.frame.groups

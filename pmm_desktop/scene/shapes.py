@@ -45,8 +45,10 @@ class SceneNode(Struct, frozen=True, array_like=True, gc=False):
     presence: Presence
     detail: str = ""
     date: str = ""
-    #: On the attention map, the steps that used it.
+    #: On the attention map, the steps that used it. For a subject, the step of each of its days.
     sessions: tuple[int, ...] = ()
+    #: In the graph by subject, the id of the region that it is in.
+    region: str = ""
 
 
 class SceneEdge(Struct, frozen=True, array_like=True, gc=False):
@@ -82,6 +84,15 @@ class Hull(Struct, frozen=True):
     members: list[int]
 
 
+class Region(Struct, frozen=True):
+    """A node that holds others."""
+
+    id: str
+    color: str
+    #: From 0 to 1.
+    weight: float
+
+
 class ProjectRow(Struct, frozen=True):
     id: str
     label: str
@@ -101,7 +112,7 @@ class Notice(Struct, frozen=True):
 class Scene(Struct, frozen=True):
     key: str
     title: str
-    #: "force", "timeline" or "pockets".
+    #: "force", "regions", "timeline" or "pockets".
     arrangement: str
     groups: list[Style]
     kinds: list[Style]
@@ -110,6 +121,7 @@ class Scene(Struct, frozen=True):
     steps: list[Step] = []
     texts: list[str] = []
     hulls: list[Hull] = []
+    regions: list[Region] = []
     evidence: list[Evidence] = []
     projects: list[ProjectRow] = []
     project: str = ""

@@ -12,12 +12,14 @@ class MemoryView(Struct, frozen=True):
     """The memory graph."""
 
     scope: Scope = Scope.FULL
+    #: As regions, once the vault is known to have subjects. Otherwise by its links.
+    by_subject: bool = False
     steps_are_revisions: ClassVar[bool] = True
     edge_name: ClassVar[str] = "edge"
 
     @property
     def key(self) -> str:
-        return f"memory/{self.scope}"
+        return f"{'subjects' if self.by_subject else 'memory'}/{self.scope}"
 
 
 class AttentionView(Struct, frozen=True):
@@ -35,3 +37,5 @@ class AttentionView(Struct, frozen=True):
 
 
 AnyView = MemoryView | AttentionView
+#: What a vault opens on.
+FIRST_VIEW = MemoryView(by_subject=True)

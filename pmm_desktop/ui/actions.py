@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.agents import AGENTS
 from pmm_desktop.attention.sources import Source
-from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
+from pmm_desktop.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
 from pmm_desktop.ui import exports
 from pmm_desktop.ui.dialogs.groups import GroupsDialog
 from pmm_desktop.ui.dialogs.information import show_about, show_problems, show_shortcuts
@@ -92,6 +92,9 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             "settings", lambda w: w.settings(), then=lambda found: GroupsDialog(window, found, parts.editor).open()
         )
 
+    def shows_links() -> bool:
+        return isinstance(state.view, MemoryView) and not state.view.by_subject
+
     def on_attention() -> bool:
         return bool(state.root) and isinstance(state.view, AttentionView)
 
@@ -120,6 +123,7 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Copy the answer as markdown", docks.query.copy_markdown, "Ctrl+Shift+C"),
             Action("&Mark changes as seen", docks.changes.mark_seen),
             None,
+            Action("Correct the &subject…", docks.reader.offer_corrections, "F2"),
             Action("P&romote the emerging project…", docks.emerging.promote_chosen, "", on_attention),
             Action("&Dismiss the emerging project", docks.emerging.dismiss_chosen, "", on_attention),
             Action("Poc&kets and projects…", edit_groups),
@@ -127,7 +131,9 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
         ],
         "&View": [
             view("&Memory", lambda: state.memory_view, "Ctrl+1"),
-            *(view(f"    {title}", partial(MemoryView, scope)) for scope, title in SCOPES.items()),
+            view("    Subjects", lambda: FIRST_VIEW),
+            Action("    Links", lambda: state.show(MemoryView()), is_checked=shows_links),
+            *(view(f"        {title}", partial(MemoryView, scope)) for scope, title in SCOPES.items()),
             view("&Attention", lambda: state.attention_view, "Ctrl+2"),
             *(view(f"    {title}", partial(of_sources, sources)) for sources, title in SOURCES.items()),
             None,
@@ -143,6 +149,7 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
         ],
         "&Go": [
             Action("&Graph", graph.take_keyboard, "Ctrl+L"),
+            Action("O&verview", partial(docks.reveal, docks.overview), "Ctrl+I"),
             Action("&Query", partial(docks.reveal, docks.query), "Ctrl+K"),
             Action("&Changes", partial(docks.reveal, docks.changes), "Ctrl+3"),
             Action("F&orgotten", partial(docks.reveal, docks.forgotten), "Ctrl+4"),

@@ -9,13 +9,17 @@ from pmm_desktop.ui.panels.changes import ChangesPanel
 from pmm_desktop.ui.panels.emerging import EmergingPanel
 from pmm_desktop.ui.panels.forgotten import ForgottenPanel
 from pmm_desktop.ui.panels.health import HealthPanel
+from pmm_desktop.ui.panels.overview import Elsewhere, OverviewPanel
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.query import QueryPanel
 from pmm_desktop.ui.panels.reader import ReaderPanel
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.subject_menu import SubjectMenu
 
 _Area = Qt.DockWidgetArea
+#: Room for sixty characters a line.
+_SIDE_WIDTH = 400
 
 
 class _Dock(QDockWidget):
@@ -40,8 +44,10 @@ class Docks(QObject):
         self._window, self._state = window, state
         self.query, self.changes = QueryPanel(state), ChangesPanel(state)
         self.forgotten, self.health = ForgottenPanel(state), HealthPanel(state)
-        self.reader, self.emerging = ReaderPanel(state), EmergingPanel(state, editor)
-        self._left = (self.query, self.changes, self.forgotten, self.health)
+        self.subject_menu = SubjectMenu(window, state, editor)
+        self.overview = OverviewPanel(state, self.subject_menu, self._go)
+        self.reader, self.emerging = ReaderPanel(state, self.subject_menu), EmergingPanel(state, editor)
+        self._left = (self.overview, self.query, self.changes, self.forgotten, self.health)
         self.of: dict[Panel, _Dock] = {panel: _Dock(panel) for panel in (*self._left, self.reader, self.emerging)}
         window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
@@ -78,15 +84,17 @@ class Docks(QObject):
             panel.setFocus()
 
     def reset_layout(self) -> None:
+        first = self.of[self.overview]
         for panel, dock in self.of.items():
-            area = _Area.BottomDockWidgetArea if panel is self.emerging else _Area.RightDockWidgetArea
             dock.setFloating(False)
-            self._window.addDockWidget(_Area.LeftDockWidgetArea if panel in self._left else area, dock)
+            self._window.addDockWidget(
+                _Area.RightDockWidgetArea if panel is self.reader else _Area.LeftDockWidgetArea, dock
+            )
             dock.setVisible(panel in self._left or (panel is self.emerging and self._shows_attention))
         for panel in self._left[1:]:
-            self._window.tabifyDockWidget(self.of[self.query], self.of[panel])
-        self.of[self.query].raise_()
-        self._window.resizeDocks([self.of[self.query], self.of[self.reader]], [310, 340], Qt.Orientation.Horizontal)
+            self._window.tabifyDockWidget(first, self.of[panel])
+        first.raise_()
+        self._window.resizeDocks([first, self.of[self.reader]], [_SIDE_WIDTH] * 2, Qt.Orientation.Horizontal)
 
     def toggle_side(self) -> None:
         docks = [self.of[panel] for panel in self._left]
@@ -94,6 +102,10 @@ class Docks(QObject):
         for dock in docks:
             dock.setVisible(are_hidden)
         docks[0].raise_()
+
+    def _go(self, where: Elsewhere) -> None:
+        panels = {Elsewhere.CHANGES: self.changes, Elsewhere.FORGOTTEN: self.forgotten, Elsewhere.HEALTH: self.health}
+        self.reveal(panels[where])
 
     def _retitle(self) -> None:
         """A dock among tabs is named by its tab, and can be dragged by it."""
@@ -114,10 +126,13 @@ class Docks(QObject):
             self._put_away = self.layout
             self._hide_all()
             return
-        if self._put_away and not self._window.restoreState(self._put_away):
+        # A layout that was saved before there was an Overview has no place for it.
+        is_whole = self.overview.title.encode("utf-16-be") in (self._put_away or b"")
+        if self._put_away and not (is_whole and self._window.restoreState(self._put_away)):
             self.reset_layout()
         self._put_away = None
         self.of[self.reader].hide()
+        self.of[self.overview].raise_()
         self.of[self.emerging].setVisible(self._shows_attention)
 
     def _follow_view(self) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pmm_desktop import __version__
 from pmm_desktop.problems import PmmError
-from pmm_desktop.scene.views import MemoryView
+from pmm_desktop.scene.views import FIRST_VIEW
 from pmm_desktop.storage.folders import demo_folder, log_folder, make_private
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.vault.roots import is_too_broad, root_of
@@ -53,7 +53,7 @@ def _start_worker(folder: Path) -> WorkerProcess | None:
     """So that it reads the vault on one core while Qt is imported on another."""
     with suppress(PmmError, OSError):  # The window reports it.
         if not is_too_broad(root := root_of(folder)):
-            return WorkerProcess(Open(root, MemoryView()))
+            return WorkerProcess(Open(root, FIRST_VIEW))
     return None
 
 

@@ -13,8 +13,9 @@ from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.change_list import ChangeRow
-from pmm_desktop.reading.place import NodeName, Place
-from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
+from pmm_desktop.reading.overview import SubjectRow
+from pmm_desktop.reading.place import NodeName, Place, SubjectName
+from pmm_desktop.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences, update_preferences
 from pmm_desktop.ui.connection import Connection
 from pmm_desktop.worker.messages import Refresh, Show
@@ -55,7 +56,7 @@ class WindowState(QObject):
         self.root: Path | None = None
         self.connection = Connection(self)
         #: Each kind of view as the user left it, and the one that is shown.
-        self.memory_view, self.attention_view = MemoryView(), AttentionView()
+        self.memory_view, self.attention_view = FIRST_VIEW, AttentionView()
         self.view: AnyView = self.memory_view
         self.selection = Selection()
         self.start_up_problem = ""
@@ -78,8 +79,9 @@ class WindowState(QObject):
     def open(self, root: Path | None, started: WorkerProcess | None = None) -> None:
         if self.root:
             self.leaving.emit()
-        self.root, self.selection, self.view = root, Selection(), type(self.view)()
-        self.memory_view, self.attention_view = MemoryView(), AttentionView()
+        self.root, self.selection = root, Selection()
+        self.memory_view, self.attention_view = FIRST_VIEW, AttentionView()
+        self.view = self.memory_view if isinstance(self.view, MemoryView) else self.attention_view
         self.connection.open(root, self.view, started) if root else self.connection.close()
         self.announce()
 
@@ -120,7 +122,7 @@ class WindowState(QObject):
         self.selection = replace(self.selection, **changes)
         self.selected.emit(changes, by_page)
 
-    def read(self, target: Place | NodeName) -> None:
+    def read(self, target: Place | NodeName | SubjectName) -> None:
         self.reading_wanted.emit(target)
 
     def point_at(self, place: Place) -> None:
@@ -129,6 +131,14 @@ class WindowState(QObject):
         self.connection.ask(
             "light", lambda w: w.nodes_at(place), then=lambda nodes: self.select(lit=tuple(nodes), focus="")
         )
+
+    def show_subject(self, subject: SubjectRow) -> None:
+        """Read its page, and show it in the graph: as its region where there are regions, and else by its notes."""
+        self.read(SubjectName(subject.name))
+        if self.view == FIRST_VIEW:
+            self.select(focus=subject.node, lit=())
+        else:
+            self.select(focus="", lit=subject.files)
 
     def travel_to(self, revision: str) -> None:
         """Move the slider to a commit or snapshot, if that is one of its steps."""

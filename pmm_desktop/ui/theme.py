@@ -29,11 +29,16 @@ class Theme(Struct, frozen=True):
         channels = ((a.red(), b.red()), (a.green(), b.green()), (a.blue(), b.blue()))
         return QColor(*(round(top * share + under * (1 - share)) for top, under in channels)).name()
 
+    def ink(self, color: str) -> str:
+        """One of the vault's colours, which are made for a dark ground."""
+        return color if self.name == "dark" else QColor(color).darker(118).name()
+
     @property
     def text_style(self) -> str:
         """For rich text."""
         return f"""
             a {{ color: {self.accent}; text-decoration: none; }}
+            .text {{ color: {self.text}; }}
             .quiet {{ color: {self.quiet}; }}
             .small {{ color: {self.quiet}; font-size: small; }}
             .added {{ color: {self.added}; }}
@@ -48,6 +53,9 @@ class Theme(Struct, frozen=True):
             .margin {{ white-space: nowrap; }}
             pre {{ white-space: pre-wrap; }}
             p, ul, ol, pre, blockquote {{ margin-top: 0; margin-bottom: 0; }}
+            p.section {{ margin-top: 13px; margin-bottom: 2px; font-weight: 600; }}
+            p.quote {{ margin-bottom: 7px; }}
+            p.day {{ margin-top: 3px; font-weight: 600; }}
             h1 {{ font-size: x-large; margin: 0; }}
             h2 {{ font-size: large; margin: 6px 0 0; }}
             h3, h4, h5, h6 {{ font-size: medium; margin: 4px 0 0; }}
@@ -138,7 +146,7 @@ def _style_sheet(t: Theme) -> str:
         }}
         QToolButton[autoRaise="true"] {{ background: transparent; border-color: transparent; padding: 2px 6px; }}
         QPushButton:hover, QToolButton:hover, QPushButton:focus, QToolButton:focus {{ border-color: {t.accent}; }}
-        QToolButton:checked, QPushButton:default {{ background: {chosen}; }}
+        QToolButton:checked, QToolButton[autoRaise="true"]:checked, QPushButton:default {{ background: {chosen}; }}
         QToolButton::menu-indicator {{ image: none; }}
         QComboBox {{ background: {t.raised}; border: 1px solid {t.border}; border-radius: 6px; padding: 4px 8px; }}
         QComboBox:focus, QComboBox:hover {{ border-color: {t.accent}; }}

@@ -54,9 +54,12 @@ class Toolbar(QToolBar):
         self.addWidget(self.agent)
         self.addSeparator()
         self.addActions([actions["View: Memory"], actions["View: Attention"]])
+        self.addSeparator()
+        ways = [self._button(actions["View: Subjects"]), self._button(actions["View: Links"])]
+        self._scope_control = self.addWidget(self.scope)
         #: The controls of each kind of view.
         self._controls = {
-            MemoryView: [self.addWidget(self.scope)],
+            MemoryView: ways,
             AttentionView: [self.addWidget(self.project), self.addWidget(self.sources)],
         }
         self.addWidget(gap)
@@ -75,6 +78,13 @@ class Toolbar(QToolBar):
         state.connection.identified.connect(self._update)
         state.connection.scene_arrived.connect(self._list_projects)
 
+    def _button(self, action: QAction) -> QAction:
+        """It can be hidden while the action stays in its menu."""
+        button = QToolButton(autoRaise=True)
+        action.setIconText(action.text().strip())
+        button.setDefaultAction(action)
+        return self.addWidget(button)
+
     def _update(self) -> None:
         view = self._state.view
         self.vault.setText(f"{literal(shorten(self._state.vault_name, 28))}  ▾")
@@ -86,6 +96,7 @@ class Toolbar(QToolBar):
         for kind, controls in self._controls.items():
             for control in controls:
                 control.setVisible(isinstance(view, kind))
+        self._scope_control.setVisible(isinstance(view, MemoryView) and not view.by_subject)
 
     def _list_projects(self, scene: SceneUpdate) -> None:
         if scene.key != self._state.attention_view.key:

@@ -114,7 +114,7 @@ class Window(QMainWindow):
         self.toolbar.setVisible(root is not None)
         if not root:
             self.welcome.look_for_vaults()
-        self.docks.query.setFocus() if root else self.welcome.setFocus()
+        self.docks.overview.setFocus() if root else self.welcome.setFocus()
 
     def _show_name(self) -> None:
         self.setWindowTitle(" — ".join(filter(None, (self.state.vault_name, "PMM Desktop"))))
@@ -125,3 +125,4 @@ class Window(QMainWindow):
         self.graph.restyle()
         if current_theme() is not before:
             self.docks.reader.restyle()
+            self.docks.overview.restyle()

@@ -1,4 +1,4 @@
-"""`.pmm-desktop.toml`: the pockets, projects and dismissed phrases of one vault."""
+"""`.pmm-desktop.toml`: the pockets, projects, dismissed phrases and corrected subjects of one vault."""
 
 import re
 import tomllib
@@ -16,6 +16,7 @@ FILE_NAME = ".pmm-desktop.toml"
 FORMAT_VERSION = 1
 Name = Annotated[str, Meta(pattern=r"\S")]
 Color = Annotated[str, Meta(pattern=r"^(#[0-9A-Fa-f]{3}|#[0-9A-Fa-f]{6})?$")]
+KindName = Annotated[str, Meta(pattern=r"(?i)^(project|person|tool|topic)?$")]
 
 
 class Pocket(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -35,10 +36,21 @@ class Emerging(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     dismissed: tuple[str, ...] = ()
 
 
+class Correction(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What the user has said of one subject. It stands for every subject that has its name or one of its aliases."""
+
+    name: Name
+    aliases: tuple[str, ...] = ()
+    #: Empty leaves the kind as it was found.
+    kind: KindName = ""
+    dismissed: bool = False
+
+
 class Settings(Struct, frozen=True):
     pockets: tuple[Pocket, ...] = ()
     projects: tuple[Project, ...] = ()
     emerging: Emerging = Emerging()
+    subjects: tuple[Correction, ...] = ()
 
 
 def read_settings(root: Path) -> Settings:
@@ -77,6 +89,8 @@ def decode_settings(text: str) -> Settings:
 def explain(error: msgspec.ValidationError) -> str:
     if str(error).endswith(".color`"):
         return "a color is written like #60a5fa"
+    if str(error).endswith(".kind`"):
+        return "a kind is project, person, tool or topic"
     return "a name can't be empty" if "regex" in str(error) else str(error).replace(" - at `$.", " in `")
 
 

@@ -13,6 +13,7 @@ from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.vault.settings import (
     FILE_NAME,
     FORMAT_VERSION,
+    Correction,
     Pocket,
     Project,
     Settings,
@@ -30,9 +31,9 @@ def write_settings(root: Path, settings: Settings) -> None:
         raise PmmError(f"These settings can't be saved: {explain(error)}.") from error
     text = settings_text(root)
     before = decode_settings(text)
-    document = tomlkit.parse(text or "# Pockets and projects for PMM Desktop. You may edit this file.\n")
+    document = tomlkit.parse(text or "# Pockets, projects and subjects for PMM Desktop. You may edit this file.\n")
     document.setdefault("version", FORMAT_VERSION)
-    for key in ("pockets", "projects"):
+    for key in ("pockets", "projects", "subjects"):
         if getattr(settings, key) != getattr(before, key):
             _update_tables(document, key, getattr(settings, key))
     if settings.emerging != before.emerging:
@@ -40,7 +41,7 @@ def write_settings(root: Path, settings: Settings) -> None:
     write_atomically(root / FILE_NAME, tomlkit.dumps(document).encode())
 
 
-def _update_tables(document: tomlkit.TOMLDocument, key: str, values: tuple[Pocket | Project, ...]) -> None:
+def _update_tables(document: tomlkit.TOMLDocument, key: str, values: tuple[Pocket | Project | Correction, ...]) -> None:
     tables = document.setdefault(key, tomlkit.aot())
     names = [value.name for value in values]
     for index in reversed(range(len(tables))):

@@ -26,7 +26,7 @@ export class Camera {
     /** @type {import("d3").ZoomBehavior<HTMLCanvasElement, unknown>} */
     this.behaviour = zoom();
     this.behaviour
-      .scaleExtent([0.01, 12])
+      .scaleExtent([0.01, 24])
       .clickDistance(4)
       .on("zoom", ({ transform, sourceEvent }) => {
         if (sourceEvent) this.isFitted = false;
@@ -57,8 +57,9 @@ export class Camera {
   /**
    * @param {Point[]} points
    * @param {boolean} atOnce
+   * @param {number} [closest] The most that it zooms in.
    */
-  frame(points, atOnce) {
+  frame(points, atOnce, closest = 1.7) {
     let [left, right, top, bottom] = [Infinity, -Infinity, Infinity, -Infinity];
     for (const { x, y } of points) {
       if (Number.isFinite(x))
@@ -68,7 +69,7 @@ export class Camera {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const k = Math.max(
       0.01,
-      Math.min(1.7, (width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (bottom - top)),
+      Math.min(closest, (width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (bottom - top)),
     );
     this.moveTo({ k, x: (width - k * (left + right)) / 2, y: (height - k * (top + bottom)) / 2 }, atOnce);
   }

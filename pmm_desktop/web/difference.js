@@ -27,8 +27,8 @@ export function applyDifference(scene, difference) {
   removeNodes(scene, difference.removedNodes);
   const places = scene.nodes.map((node) => scene.view.placeOf(scene, node));
 
-  const { title, groups, projects, project, notice } = difference.frame;
-  Object.assign(scene, { title, groups, projects, project, notice });
+  const { title, groups, regions, projects, project, notice } = difference.frame;
+  Object.assign(scene, { title, groups, regions, projects, project, notice });
   for (const row of difference.nodes) putNode(scene, row);
   places.forEach((place, index) => {
     if (place !== scene.view.placeOf(scene, scene.nodes[index])) Object.assign(scene.nodes[index], { x: NaN, y: NaN });
@@ -51,8 +51,8 @@ function putNode(scene, row) {
   const node = nodeFrom(row, scene.nodes.length);
   const known = scene.byId.get(node.id);
   if (known) {
-    const { label, group, presence, detail, date, sessions } = node;
-    Object.assign(known, { label, group, presence, detail, date, sessions });
+    const { label, group, presence, detail, date, sessions, region } = node;
+    Object.assign(known, { label, group, presence, detail, date, sessions, region });
   } else {
     scene.nodes.push(node);
     scene.byId.set(node.id, node);

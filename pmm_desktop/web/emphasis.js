@@ -10,6 +10,7 @@ import { countUpTo, otherEnd } from "./scene.js";
  * @property {Map<Node, number>} nodes Each with its strength, from 0 to 1.
  * @property {Edge[]} edges
  * @property {Node[]} ringed
+ * @property {boolean} dims Whether the rest recedes. A subject and its relatives are only outlined.
  */
 
 /**
@@ -23,7 +24,12 @@ export function around(scene, visible, centre) {
   const nodes = scene.view.hasSessions
     ? coAccess(scene, visible, centre)
     : new Map(edges.map((e) => [otherEnd(e, centre), 1]));
-  return { nodes: new Map([[centre, 1], ...nodes]), edges, ringed: [centre] };
+  return {
+    nodes: new Map([[centre, 1], ...nodes]),
+    edges,
+    ringed: [centre],
+    dims: !scene.view.hasRegions || Boolean(centre.region),
+  };
 }
 
 /**
@@ -36,7 +42,7 @@ export function among(visible, chosen) {
   const edges = chosen.flatMap((n) =>
     n.edges.filter((e) => e.source === n && visible.edges[e.index] && nodes.has(e.target)),
   );
-  return { nodes, edges, ringed: chosen.length <= 40 ? chosen : [] };
+  return { nodes, edges, ringed: chosen.length <= 40 ? chosen : [], dims: true };
 }
 
 /**

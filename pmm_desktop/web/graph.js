@@ -12,7 +12,7 @@ import { Renderer } from "./draw/renderer.js";
 import { among, around, matching } from "./emphasis.js";
 import { fit, follow } from "./framing.js";
 import { Arranger } from "./layout/arranger.js";
-import { Scene } from "./scene.js";
+import { isEmptyRest, Scene } from "./scene.js";
 import { defaultFilters, visibility } from "./visibility.js";
 
 /** @import { Subject, Transform } from "./draw/frame.js" */
@@ -56,6 +56,7 @@ export class Graph {
     this.renderer = new Renderer(byId("base"), byId("overlay"), () => this.report());
     this.arranger = new Arranger(
       host.worker,
+      () => byId("stage").clientWidth / Math.max(1, byId("stage").clientHeight),
       (isFirstLayout) => this.moved(isFirstLayout),
       () => this.rested(),
     );
@@ -78,7 +79,8 @@ export class Graph {
   }
 
   get canDrag() {
-    return !this.arranger.isFirstLayout && !this.arranger.homes && this.shown?.scene.arrangement !== "timeline";
+    const isFree = ["force", "pockets"].includes(this.shown?.scene.arrangement ?? "");
+    return isFree && !this.arranger.isFirstLayout && !this.arranger.homes;
   }
 
   get isBusy() {
@@ -117,7 +119,7 @@ export class Graph {
     else this.emphasise();
     if (isRethemed) this.showSurroundings(this.shown);
     if (isNarrowed) this.fit(false);
-    else if (state.focus !== before.focus) follow(this, false);
+    else if (state.focus !== before.focus) follow(this, false, before.focus);
     else if (patch.lit?.length && !this.focus) this.camera.reveal(this.litNodes(this.shown)[0]);
   }
 
@@ -133,7 +135,8 @@ export class Graph {
   async load(number) {
     const [from, before] = [this.shownNumber, this.shown?.scene];
     const update = number ? await this.host.scene(from, number) : null;
-    const isSameView = !update?.whole || update.whole.key === before?.key;
+    const { key, arrangement } = update?.whole ?? before ?? {};
+    const isSameView = key === before?.key && arrangement === before?.arrangement;
     // A later load has taken over, or is about to.
     if (number !== this.state.scene || from !== this.shownNumber || (number && !update)) return;
     const scene = update && (update.whole ? new Scene(update.whole) : before);
@@ -162,7 +165,7 @@ export class Graph {
     const { transform } = this.memo;
     if (!isSameView) this.camera.isFitted = !transform;
     if (!isSameView && transform) this.camera.moveTo(transform, true);
-    else if (!isSameView) this.fit(true);
+    else if (!isSameView || (scene.view.hasRegions && this.camera.isFitted)) this.fit(true);
     if (scene.view.reorbits && this.focus && !this.arranger.isBusy) follow(this, true);
   }
 
@@ -202,13 +205,14 @@ export class Graph {
     this.matches = matching(scene, visible, state.find);
     const chosen = state.find.trim() ? this.matches : this.litNodes(this.shown);
     const centre = (scene.view.reorbits ? (focus ?? hovered) : (hovered ?? (depth ? null : focus))) ?? null;
-    const isCentred = centre && visible.nodes[centre.index];
+    // A region that has the focus fills the view, and leaves the emphasis to what is in it.
+    const isCentred = centre && visible.nodes[centre.index] && !(centre.holds && centre === focus);
     this.renderer.emphasis = isCentred
       ? around(scene, visible, centre)
       : chosen.length || state.find.trim()
         ? among(visible, chosen)
         : null;
-    const open = this.host.isWindow && focus ? () => this.open(focus) : null;
+    const open = this.host.isWindow && focus && focus.holds?.weight !== 0 ? () => this.open(focus) : null;
     showCard(this.shown, focus, {
       depth,
       setDepth: (depth) => this.filter({ depth }),
@@ -263,7 +267,7 @@ export class Graph {
   }
 
   report() {
-    if (!this.shown?.scene.nodes.every((node) => Number.isFinite(node.x))) return;
+    if (!this.shown?.scene.nodes.every((node) => Number.isFinite(node.x) || isEmptyRest(node))) return;
     const { nodes, edges } = this.shown.visible.totals;
     const figures = /** @type {const} */ ([this.shownNumber, nodes, edges, this.matches.length]);
     if (this.reported !== figures.join()) this.host.bridge.drawn(...figures);
@@ -279,14 +283,15 @@ export class Graph {
 
   /** @param {Node} node */
   click(node) {
-    const opens = node === this.focus || this.state.singleClickOpens;
+    const isSubject = this.shown?.scene.view.hasRegions && !node.region;
+    const opens = node === this.focus || this.state.singleClickOpens || isSubject;
     if (!(this.state.singleClickOpens && this.shown?.scene.view.reorbits)) this.change({ focus: node.id });
     if (opens) this.open(node);
   }
 
   /** @param {Node} node */
   open(node) {
-    this.host.bridge.openNode(node.id);
+    if (node.holds?.weight !== 0) this.host.bridge.openNode(node.id);
   }
 
   nextMatch() {

@@ -3,6 +3,7 @@
 import { aboutEdge, aboutNode, hideTooltip, isTooltipPinned, showTooltip } from "./controls/details.js";
 import { drag, pointer, select } from "./d3.js";
 import { edgeAt, nodeAt, nodeTowards } from "./picking.js";
+import { openness } from "./regions.js";
 
 /** @import { Graph } from "./graph.js" */
 
@@ -27,7 +28,7 @@ export function listen(canvas, graph, obey) {
   const edgeUnder = (event) =>
     graph.shown &&
     edgeAt(
-      graph.renderer.emphasis?.edges ?? graph.shown.scene.edges,
+      graph.shown.scene.view.hasRegions ? [] : (graph.renderer.emphasis?.edges ?? graph.shown.scene.edges),
       graph.shown.visible,
       pointOf(event),
       camera.transform.k,
@@ -35,7 +36,8 @@ export function listen(canvas, graph, obey) {
 
   canvas.addEventListener("pointermove", (event) => {
     if (!graph.shown || isTooltipPinned()) return;
-    const node = event.buttons ? null : nodeUnder(event);
+    const under = event.buttons ? null : nodeUnder(event);
+    const node = under?.holds && openness(graph.shown.scene, under, camera.transform.k) > 0.5 ? null : under;
     const edge = event.buttons || node ? null : edgeUnder(event);
     canvas.style.cursor = node || (edge && graph.shown.scene.view.hasSessions) ? "pointer" : "";
     showTooltip(
@@ -76,7 +78,9 @@ export function listen(canvas, graph, obey) {
     const { scene, visible } = graph.shown;
     const [direction, command, focus] = [DIRECTIONS[event.key], COMMANDS[event.key], graph.focus];
     if (direction) {
-      const nodes = scene.byImportance.filter((node) => visible.nodes[node.index]);
+      const nodes = scene.byImportance.filter(
+        (node) => visible.nodes[node.index] && node.region === (focus?.region ?? ""),
+      );
       const next = focus ? nodeTowards(nodes, focus, direction) : nodes[0];
       if (next) graph.change({ focus: next.id });
     } else if (command) obey(command);

@@ -1,6 +1,7 @@
 // What is under the pointer, and what lies in the direction of an arrow key.
 
-import { nodeScale } from "./draw/frame.js";
+import { nodeScale, radiusAt } from "./draw/frame.js";
+import { growthOf, isInSight } from "./regions.js";
 
 /** @import { Scene, Node, Edge } from "./scene.js" */
 /** @import { Visibility } from "./visibility.js" */
@@ -16,9 +17,15 @@ const SLOP = 4;
  */
 export function nodeAt(scene, visible, point, zoom) {
   const scale = nodeScale(zoom);
-  return least(scene.nodes, SLOP, (node) =>
-    visible.nodes[node.index] ? Math.hypot(node.x - point.x, node.y - point.y) * zoom - node.radius * scale : Infinity,
-  );
+  const distanceTo = (/** @type {Node} */ node) => Math.hypot(node.x - point.x, node.y - point.y);
+  const picked = least(scene.nodes, SLOP, (node) => {
+    if (!visible.nodes[node.index] || node.holds) return Infinity;
+    const distance = distanceTo(node) * zoom - radiusAt(node, zoom, scale);
+    return distance < SLOP && isInSight(scene, node, zoom) ? distance : Infinity;
+  });
+  const isUnder = (/** @type {Node} */ region) =>
+    visible.nodes[region.index] && distanceTo(region) < region.radius * growthOf(scene, visible, region).size;
+  return picked ?? scene.regions.flatMap(({ id }) => scene.byId.get(id) ?? []).find(isUnder) ?? null;
 }
 
 /**

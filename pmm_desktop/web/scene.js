@@ -5,8 +5,9 @@ import { VIEWS } from "./views.js";
 /** @typedef {{id: string, label: string, color: string, shape: string, hidden: boolean}} Style */
 /** @typedef {{name: string, date: string, message: string, activity: number, journals: string[]}} Step */
 /** @typedef {{id: string, label: string, color: string, score: number, dates: string[]}} Project */
+/** @typedef {{id: string, color: string, weight: number}} Region */
 /** @typedef {{title: string, text: string, prompt: string}} Notice */
-/** @typedef {[string, string, number, number[], string, string, number[]]} NodeRow */
+/** @typedef {[string, string, number, number[], string, string, number[], string]} NodeRow */
 /** @typedef {[string, string, string, number, string[]]} StepRow */
 /** @typedef {[number[], number[], number[]]} Evidence */
 
@@ -14,7 +15,7 @@ import { VIEWS } from "./views.js";
  * @typedef {object} SceneData
  * @property {string} key
  * @property {string} title
- * @property {"force" | "timeline" | "pockets"} arrangement
+ * @property {"force" | "regions" | "timeline" | "pockets"} arrangement
  * @property {Style[]} groups
  * @property {Style[]} kinds
  * @property {NodeRow[]} nodes
@@ -22,6 +23,7 @@ import { VIEWS } from "./views.js";
  * @property {StepRow[]} steps
  * @property {string[]} texts
  * @property {{name: string, theme: string, members: number[]}[]} hulls
+ * @property {Region[]} regions
  * @property {Evidence[]} evidence
  * @property {Project[]} projects
  * @property {string} project
@@ -38,11 +40,21 @@ import { VIEWS } from "./views.js";
  * @property {string} detail
  * @property {string} date
  * @property {number[]} sessions
+ * @property {string} region The id of the region that it is in, if any.
+ * @property {Holding | null} holds What is in it, if it is a region.
+ * @property {number} room How far it is from the others in its region.
  * @property {Edge[]} edges
  * @property {number} importance
  * @property {number} radius
  * @property {number} x
  * @property {number} y
+ */
+
+/**
+ * @typedef {object} Holding
+ * @property {number} weight 0 for a region that is no subject's.
+ * @property {Node[]} nodes All that were ever in it, oldest first.
+ * @property {number} present How many of them are there now.
  */
 
 /**
@@ -62,7 +74,7 @@ const WEIGHTS = /** @type {Record<string, number>} */ ({ mention: 0.3, temporal:
 export class Scene {
   /** @param {SceneData} data */
   constructor(data) {
-    const { key, title, arrangement, groups, kinds, evidence, projects, project, notice, texts } = data;
+    const { key, title, arrangement, groups, kinds, regions, evidence, projects, project, notice, texts } = data;
     this.key = key;
     this.title = title;
     this.arrangement = arrangement;
@@ -70,6 +82,7 @@ export class Scene {
     this.groups = groups;
     this.kinds = kinds;
     this.kindWeights = kinds.map((kind) => WEIGHTS[kind.id] ?? 1);
+    this.regions = regions;
     this.evidence = evidence;
     this.projects = projects;
     this.project = project;
@@ -107,11 +120,22 @@ export class Scene {
       this.usedKinds.add(edge.kind);
     }
     this.sections = [...sections].sort().slice(1);
-    this.usedGroups = new Set(this.nodes.map((node) => node.group));
     this.lastStep = Math.max(0, this.steps.length - 1);
+    this.fillRegions();
+    this.usedGroups = new Set(this.nodes.filter((node) => !isEmptyRest(node)).map((node) => node.group));
     this.weigh();
     const ranks = this.nodes.map((node) => this.rank(node));
     this.byImportance = this.nodes.toSorted((a, b) => ranks[b.index] - ranks[a.index]);
+  }
+
+  fillRegions() {
+    const held = Map.groupBy(this.regions.length ? this.nodes : [], (node) => node.region);
+    for (const node of held.get("") ?? []) node.holds = null;
+    for (const { id, weight } of this.regions) {
+      const nodes = (held.get(id) ?? []).sort((a, b) => a.presence[0] - b.presence[0] || (a.id < b.id ? -1 : 1));
+      const present = nodes.filter((node) => holds(node.presence, this.lastStep)).length;
+      /** @type {Node} */ (this.byId.get(id)).holds = { weight, nodes, present };
+    }
   }
 
   weigh() {
@@ -119,7 +143,8 @@ export class Scene {
     const most = this.nodes.reduce((most, node) => Math.max(most, node.importance), 1);
     const growth = Math.min(this.view.growth, 24 / Math.sqrt(most));
     for (const node of this.nodes) {
-      node.radius = this.arrangement === "timeline" ? 5.5 : 3.2 + growth * Math.sqrt(node.importance);
+      if (this.view.hasRegions && !node.region) node.radius = node.holds ? node.radius : 10;
+      else node.radius = this.arrangement === "timeline" ? 5.5 : 3.2 + growth * Math.sqrt(node.importance);
     }
   }
 
@@ -132,12 +157,21 @@ export class Scene {
   }
 
   /**
-   * A journal's name is only a date, so it gives way when labels compete.
+   * A journal's name is only a date, so it gives way when labels compete. Subjects come before all else.
    * @param {Node} node
    */
   rank(node) {
+    if (this.view.hasRegions && !node.region) return 1e6 * (1 + (node.holds?.weight ?? 0));
     return node.importance * (this.groups[node.group].id === "journal" ? 0.25 : 1);
   }
+}
+
+/**
+ * A region for what has no subject is there only while it has something.
+ * @param {Node} node
+ */
+export function isEmptyRest({ holds }) {
+  return Boolean(holds && !holds.weight && !holds.nodes.length);
 }
 
 /**
@@ -146,7 +180,10 @@ export class Scene {
  * @param {number} index
  * @returns {Node}
  */
-export function nodeFrom({ 0: id, 1: label, 2: group, 3: presence, 4: detail, 5: date, 6: sessions }, index) {
+export function nodeFrom(
+  { 0: id, 1: label, 2: group, 3: presence, 4: detail, 5: date, 6: sessions, 7: region },
+  index,
+) {
   return {
     index,
     id,
@@ -156,6 +193,9 @@ export function nodeFrom({ 0: id, 1: label, 2: group, 3: presence, 4: detail, 5:
     detail,
     date,
     sessions,
+    region,
+    holds: null,
+    room: Infinity,
     edges: [],
     importance: 0.0,
     radius: 0.0,

@@ -1,4 +1,4 @@
-// The two kinds of view (see scene/views.py), by what each does in its own way.
+// The kinds of view (see scene/views.py), by what each does in its own way.
 
 /** @import { Scene, Node } from "./scene.js" */
 
@@ -6,6 +6,7 @@
  * @typedef {object} View
  * @property {boolean} hasSessions Its steps are sessions, which its nodes and edges list. Otherwise they are revisions.
  * @property {boolean} hasPockets Its nodes are gathered by group. Otherwise they follow their edges.
+ * @property {boolean} hasRegions Its nodes lie inside those that are subjects.
  * @property {boolean} reorbits A focused node draws the others around it.
  * @property {number} growth The most that a node's radius grows by, for each square root of its importance.
  * @property {number} manyEdges With more edges in sight than this, they are drawn fainter.
@@ -18,6 +19,7 @@
 const MEMORY = {
   hasSessions: false,
   hasPockets: false,
+  hasRegions: false,
   reorbits: false,
   growth: 3,
   manyEdges: 500,
@@ -33,6 +35,7 @@ const MEMORY = {
 const ATTENTION = {
   hasSessions: true,
   hasPockets: true,
+  hasRegions: false,
   reorbits: true,
   growth: 3.2,
   manyEdges: 60,
@@ -41,5 +44,8 @@ const ATTENTION = {
   placeOf: (scene, node) => `${scene.groups[node.group].id}/${node.id}`,
 };
 
+/** @type {View} */
+const SUBJECTS = { ...MEMORY, hasRegions: true, growth: 1.2, placeOf: (_, node) => `regions/${node.id}` };
+
 /** By arrangement. */
-export const VIEWS = { force: MEMORY, timeline: MEMORY, pockets: ATTENTION };
+export const VIEWS = { force: MEMORY, regions: SUBJECTS, timeline: MEMORY, pockets: ATTENTION };

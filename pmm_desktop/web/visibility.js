@@ -65,8 +65,14 @@ export function visibility(scene, { step: chosen, range, focus }, filters) {
   for (const node of scene.nodes) {
     const isUntouched = scene.view.hasSessions && !(node.sessions[0] <= step);
     const value = isUntouched ? (filters.untouched ? DIM : HIDDEN) : look(node.presence);
-    if (value !== HIDDEN && value !== REMOVED) groupCounts[node.group]++;
+    if (value !== HIDDEN && value !== REMOVED && node.holds?.weight !== 0) groupCounts[node.group]++;
     if (groupShown[node.group]) nodes[node.index] = value;
+  }
+  for (const { id, weight } of scene.regions) {
+    const region = /** @type {Node} */ (scene.byId.get(id));
+    const held = region.holds?.nodes ?? [];
+    if (!groupShown[region.group]) for (const node of held) nodes[node.index] = HIDDEN;
+    if (!weight && !held.some((node) => nodes[node.index])) nodes[region.index] = HIDDEN;
   }
 
   const edges = new Uint8Array(scene.edges.length);
@@ -79,9 +85,10 @@ export function visibility(scene, { step: chosen, range, focus }, filters) {
   }
 
   const centre = scene.byId.get(focus);
-  if (filters.section)
+  if (filters.section && !scene.view.hasRegions)
     keepOnly(scene, nodes, edges, new Set(scene.nodes.filter((n) => n.edges.some((e) => edges[e.index]))));
-  if (centre && filters.depth) keepOnly(scene, nodes, edges, neighbourhood(centre, edges, filters.depth));
+  if (centre && filters.depth && !scene.view.hasRegions)
+    keepOnly(scene, nodes, edges, neighbourhood(centre, edges, filters.depth));
   return { step, nodes, edges, groupCounts, totals: totals(nodes, edges) };
 }
 

@@ -11,11 +11,13 @@ from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.vault.watcher import POLL_INTERVAL, Watcher
-from pmm_desktop.worker.messages import Identity, Open, Report, Status
+from pmm_desktop.worker.messages import Identity, Insight, Open, Report, Status
 from pmm_desktop.workspace import StageNeededError, Workspace
 
 #: In seconds. A window that is hidden never draws.
 _LONGEST_FIRST_DRAWING = 3
+#: After a save, subjects are found again once it has been quiet for this long, or for as long as that last took.
+_QUIET_SECONDS = 0.6
 
 
 class LiveVault:
@@ -24,7 +26,9 @@ class LiveVault:
         self.watcher = Watcher(opening.root)
         self.status = Status()
         self._root, self._view, self._send = opening.root, opening.view, send
-        self._identity = Identity()
+        self._identity, self._insight = Identity(), Insight()
+        self._reflect_at: float | None = None
+        self._reflection_seconds = 0.0
         self._has_sent_scene = False
         self._look_again_at: float | None = None
         #: Until when the page may take to draw its first scene. None before it has one.
@@ -36,11 +40,16 @@ class LiveVault:
         return self._look_again_at is not None and self._look_again_at < time.monotonic()
 
     @property
+    def needs_reflection(self) -> bool:
+        return self._reflect_at is not None and self._reflect_at < time.monotonic() and not self.watcher.is_settling
+
+    @property
     def is_page_drawing(self) -> bool:
         return self._drawing_until is not None and time.monotonic() < self._drawing_until
 
     def page_has_drawn(self) -> None:
         self._drawing_until = 0
+        self._send(self._insight)  # The Overview has waited, so as not to hold up the picture.
 
     def refresh(
         self, *, afresh: bool = False, past: bool = False, saved: Collection[Path] | None = None
@@ -52,18 +61,43 @@ class LiveVault:
             if not (workspace := self.workspace):
                 workspace = self._open()
                 yield Progress("Opening")
-            with closing(workspace.load(changes=True, snapshot=True, afresh=afresh, past=past, saved=saved)) as work:
+            stages = workspace.load(changes=True, subjects=True, past=past, snapshot=True, afresh=afresh, saved=saved)
+            with closing(stages) as work:
                 for progress in work:
                     if progress.reached is Stage.FILES:
                         self._watch(workspace)
                         self._introduce(workspace)
                     if progress.reached is Stage.HISTORY or (progress.reached and not self._has_sent_scene):
                         self._publish(workspace)
+                    if progress.reached is Stage.SUBJECTS:
+                        self._publish_subjects(workspace)
                     yield progress
             self._conclude(workspace)
+            if self.status.version != self._insight.version and (saved or self._reflect_at is None):
+                self._reflect_at = time.monotonic() + (max(_QUIET_SECONDS, self._reflection_seconds) if saved else 0)
         except PmmError as error:
             self.watcher.forget()
             self.fail(str(error))
+
+    def reflect(self) -> Generator[Progress, None, None]:
+        """Renew the subjects and the checkup. It gives way to any change, and starts again after that."""
+        assert self.workspace
+        workspace, started = self.workspace, time.monotonic()
+        try:
+            for work in (workspace.renew_subjects(), workspace.renew_checkup()):
+                with closing(work):
+                    for progress in work:
+                        if self.watcher.is_settling:
+                            return
+                        yield progress
+                self._publish_subjects(workspace)
+            self._cache_scene(workspace)
+            self._tell_insight(replace(self._insight, version=self.status.version))
+        except StageNeededError:  # The index was erased meanwhile.
+            self._look_again_soon()
+        except PmmError as error:
+            self.fail(str(error))
+        self._reflect_at, self._reflection_seconds = None, time.monotonic() - started
 
     def show(self, view: AnyView) -> None:
         self._view, self._has_sent_scene = view, False
@@ -73,7 +107,7 @@ class LiveVault:
 
     def fail(self, reason: str) -> None:
         """Loading waits for the next change, or for the user."""
-        self._look_again_at = None
+        self._look_again_at = self._reflect_at = None
         self._tell(replace(self.status, failure=reason))
 
     def _open(self) -> Workspace:
@@ -102,6 +136,19 @@ class LiveVault:
                 self._send_scene(update)
             self._has_sent_scene = True
 
+    def _publish_subjects(self, workspace: Workspace) -> None:
+        if (subjects := workspace.summary().subjects) != self._insight.subjects:
+            self._publish(workspace)
+            self._tell_insight(replace(self._insight, subjects=subjects))
+
+    def _tell_insight(self, insight: Insight) -> None:
+        self._insight = insight
+        self._send(insight)
+
+    def _cache_scene(self, workspace: Workspace) -> None:
+        if isinstance(self._view, MemoryView):
+            workspace.cache_scene(self._view)
+
     def _send_scene(self, update: SceneUpdate) -> None:
         self._has_sent_scene = True
         if self._drawing_until is None:
@@ -114,11 +161,9 @@ class LiveVault:
         if not summary.is_settled:
             self._look_again_soon()
         with suppress(StageNeededError):
-            match self._view:
-                case AttentionView(sources=sources):
-                    problems += workspace.attention_problems(sources) or []
-                case MemoryView():
-                    workspace.cache_scene(self._view)
+            self._cache_scene(workspace)
+            if isinstance(self._view, AttentionView):
+                problems += workspace.attention_problems(self._view.sources) or []
         step_name = "commit" if summary.has_commits else "snapshot"
         self._tell(Status(summary.version, summary.steps, step_name, summary.newest, problems))
 

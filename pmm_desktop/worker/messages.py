@@ -92,12 +92,21 @@ class Identity(Struct, frozen=True):
     recognised: str = ""
 
 
+class Insight(Struct, frozen=True):
+    """How far the work has come that is left for quiet moments."""
+
+    #: Another whenever the subjects have been found again.
+    subjects: str = ""
+    #: The version of the vault for which all of it is done: its subjects, and then its checkup.
+    version: int = 0
+
+
 class Crash(Struct, frozen=True):
     details: str
 
 
 Request = Open | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Narrate
-Report = Reply | SceneUpdate | Identity | Status | Progress | Crash
+Report = Reply | SceneUpdate | Identity | Insight | Status | Progress | Crash
 
 
 def must_be_finished(request: Request) -> bool:

@@ -121,6 +121,8 @@ class Server:
                 self._start(vault.refresh(saved=vault.watcher.saved))
             elif vault.needs_another_look:
                 self._start(vault.refresh())
+            elif vault.needs_reflection:
+                self._start(vault.reflect())
             elif self._has_worked:
                 self._has_worked = False
                 release_free_memory()

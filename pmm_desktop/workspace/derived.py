@@ -5,9 +5,7 @@ from functools import partial
 from typing import Any
 
 from pmm_desktop.agents.limits import Unloaded
-from pmm_desktop.attention.candidates import Recurring
 from pmm_desktop.attention.coaccess import AttentionMap, attention_map
-from pmm_desktop.attention.emerging import recurring_phrases
 from pmm_desktop.attention.pockets import Pockets
 from pmm_desktop.attention.projects import Projects
 from pmm_desktop.attention.promotion import Proposer
@@ -15,11 +13,13 @@ from pmm_desktop.attention.sessions import SessionFinder
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.graph.builder import GraphBuilder
 from pmm_desktop.graph.model import Graph
+from pmm_desktop.graph.regions import Seating, regions_among
 from pmm_desktop.graph.scopes import within
 from pmm_desktop.health.checkup import check
 from pmm_desktop.health.finding import Checkup
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.presence import holds
+from pmm_desktop.history.work import Work, work_in
 from pmm_desktop.memo import Memo, memoized
 from pmm_desktop.parsing.declared_names import Names, names_of
 from pmm_desktop.parsing.entry import Entry
@@ -33,8 +33,12 @@ from pmm_desktop.query.search import Search
 from pmm_desktop.scene.attention import attention_drawing
 from pmm_desktop.scene.drawing import Drawing
 from pmm_desktop.scene.memory import memory_drawing
+from pmm_desktop.scene.subjects import by_subject
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.storage.index import digest
+from pmm_desktop.subjects.corrections import corrections_in
+from pmm_desktop.subjects.finder import SubjectFinder
+from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.vault.documents import Document, blob_id, make_document, names_by_path
 from pmm_desktop.workspace.vault import Vault
 
@@ -45,6 +49,9 @@ class Derived:
         self.memo = Memo[str, Any]()
         self._builder = GraphBuilder(vault.layout)
         self._sessions = SessionFinder(vault.layout)
+        self._finder, self._seating = SubjectFinder(vault.index), Seating()
+        #: The last checkup, and the version that it is of.
+        self._checkup: tuple[int, Checkup] | None = None
         self._attributions = Memo[str, tuple[str, ...]]()
         self._present, self.past = TextIndex(vault.index, "present"), TextIndex(vault.index, "past")
 
@@ -52,19 +59,27 @@ class Derived:
     def version(self) -> int:
         return self.vault.version
 
+    @property
+    def subjects(self) -> Subjects:
+        """As they were last found, which may be before the last save."""
+        return self._finder.latest
+
+    def find_subjects(self) -> Generator[Progress, None, None]:
+        vault = self.vault
+        return self._finder.update(vault.documents, self.work(), vault.layout, corrections_in(vault.settings))
+
+    @memoized
+    def work(self) -> list[Work]:
+        history = self.vault.history
+        return work_in(history.log.committed if history.has_commits else [], self.vault.documents)
+
     @memoized
     def graph(self) -> Graph:
         return self._builder.build(self.vault.documents, self.vault.history.log)
 
-    @memoized
     def drawing(self, view: AnyView) -> Drawing:
-        vault = self.vault
-        match view:
-            case MemoryView(scope):
-                graph, steps = within(self.graph(), scope), vault.history.log.steps
-                return memory_drawing(graph, steps, view, vault.layout, has_files=bool(vault.documents))
-            case AttentionView(sources=sources):
-                return attention_drawing(self.attention(sources), view, vault.layout.name)
+        is_plain = isinstance(view, MemoryView) and not view.by_subject
+        return self._drawing(view, Subjects() if is_plain else self.subjects)
 
     def documents_at(self, step: int) -> dict[str, Document]:
         layout, history, documents = self.vault.layout, self.vault.history, {}
@@ -82,23 +97,11 @@ class Derived:
             names = {path: names.get(path, Names()) for path in log.paths if holds(log.file_presence(path), step)}
         return self.vault.layout.resolver(names)
 
-    @memoized
     def attention(self, sources: frozenset[Source]) -> AttentionMap:
-        vault, own = self.vault, self.vault.settings.projects
-        projects: Projects = self.memo.get("projects", own, Projects, own)
-        commits = vault.history.log.committed if vault.history.has_commits else []
-        sessions = self._sessions.find(vault.documents, commits, projects, sources)
-        return attention_map(list(vault.documents), sessions, Pockets(vault.settings.pockets), projects)
-
-    def recurring_phrases(self) -> list[Recurring]:
-        """They come from the journals' text and the other files' names, so a saved note changes none."""
-        documents, min_days = self.vault.documents, self.vault.settings.emerging.min_days
-        inputs = [(path, d.date and d.blob) for path, d in documents.items()], min_days
-        found: list[Recurring] = self.memo.get("phrases", inputs, lambda: list(recurring_phrases(documents, min_days)))
-        return found
+        return self._attention(sources, self.subjects)
 
     def proposer(self) -> Proposer:
-        return Proposer(self.vault.documents, self.vault.settings, self.resolver(None))
+        return Proposer(self.vault.documents, self.vault.settings, self.resolver(None), self.subjects)
 
     def attributions(self) -> set[str]:
         documents = self.vault.documents
@@ -136,10 +139,37 @@ class Derived:
         vault = self.vault
         return vault.layout.agent.unloaded(vault.documents, lambda path: to_text(vault.tree.read(path) or b""))
 
-    @memoized
     def checkup(self) -> Checkup:
+        return finish(self.check())
+
+    def check(self) -> Generator[Progress, None, Checkup]:
+        vault, version = self.vault, self.version
+        if not self._checkup or self._checkup[0] != version:
+            checking = check(
+                vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, self.unloaded()
+            )
+            self._checkup = version, (yield from checking)
+        return self._checkup[1]
+
+    @memoized
+    def _drawing(self, view: AnyView, subjects: Subjects) -> Drawing:
         vault = self.vault
-        return check(vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, self.unloaded())
+        match view:
+            case MemoryView(scope):
+                graph, steps = within(self.graph(), scope), vault.history.log.steps
+                links = memory_drawing(graph, steps, view, vault.layout, has_files=bool(vault.documents))
+                if not (graph.nodes and regions_among(subjects)):
+                    return links
+                return by_subject(links, graph, subjects, self._seating.seats(graph, subjects), steps, vault.layout)
+            case AttentionView(sources=sources):
+                return attention_drawing(self.attention(sources), view, vault.layout)
+
+    @memoized
+    def _attention(self, sources: frozenset[Source], subjects: Subjects) -> AttentionMap:
+        vault, own = self.vault, self.vault.settings.projects
+        projects: Projects = self.memo.get("projects", own, Projects, own)
+        sessions = self._sessions.find(vault.documents, self.work(), projects, subjects, sources)
+        return attention_map(list(vault.documents), sessions, Pockets(vault.settings.pockets), projects, subjects)
 
     @memoized
     def _search(self) -> Search:

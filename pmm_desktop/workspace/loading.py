@@ -89,15 +89,23 @@ class Loader:
             with suppress(PmmError):  # A cache that can't be erased can't be used either, which is reported.
                 self.erase_index()
 
+        yield from self.in_slices((), lambda _: self._read(stages, snapshot=snapshot))
+
+    def in_slices(
+        self, stages: Collection[Stage], start: Callable[[Derived], Generator[Progress, None, object]]
+    ) -> Generator[Progress, None, None]:
+        """Do long work that needs these stages. Between its slices, the caller may make any other call."""
+
         def attempt() -> Generator[Progress, None, None]:
+            yield from self._reach(stages)
             derived = self.derived
-            with closing(self._read(stages, snapshot=snapshot)) as work:
+            with closing(start(derived)) as work:
                 for progress in work:
                     yield progress
                     if self._derived is not derived:  # A call between two slices has closed it.
                         raise _StartOverError
 
-        yield from self._persistently(attempt)
+        return self._persistently(attempt)
 
     def run(self, stages: Collection[Stage], work: Callable[[], T]) -> T:
         """The result of some work that needs these stages."""
@@ -214,13 +222,18 @@ class Loader:
         is_step = snapshot and not vault.history.is_in_git
         if is_step:
             yield from self._try_snapshot()
-        if Stage.HISTORY not in skipping and left - {Stage.FILES}:
+        if Stage.HISTORY not in skipping and left - {Stage.FILES, Stage.SUBJECTS}:
             yield from self._read_commits()
             yield from vault.read_steps()
             self._check_snapshots()
             yield self._mark(Stage.HISTORY)
         if snapshot and not is_step and (yield from self._try_snapshot()):
             yield from self._read_commits()
+        if Stage.SUBJECTS in left:
+            # A caller that loads by slices makes do with the last ones found, and renews them when it has time.
+            if self._loads_on_demand or not self.derived.subjects.basis:
+                yield from self.derived.find_subjects()
+            yield self._mark(Stage.SUBJECTS)
         if Stage.CHANGES in left:
             yield from vault.read_changes()
             self._check_snapshots()

@@ -10,10 +10,12 @@ from pmm_desktop.graph.builder import GraphBuilder
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.report import graph_report
 from pmm_desktop.graph.scopes import within
+from pmm_desktop.graph.subjects import with_subjects
 from pmm_desktop.history.presence import NOW
 from pmm_desktop.history.trees import build_trees
 from pmm_desktop.problems import Problem
 from pmm_desktop.storage.index import CacheTable
+from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
@@ -28,20 +30,25 @@ class CachedResult(Struct, frozen=True):
     problems: list[Problem]
 
 
-def cached_result(vault: Vault, name: str) -> CachedResult | None:
+def cached_result(derived: Derived, name: str) -> CachedResult | None:
     """What was cached under a name, if the vault has not changed since."""
-    cached = CacheTable(vault.index, "results", CachedResult).get(name)
-    return cached if cached and cached.fingerprint == vault.fingerprint else None
+    cached = CacheTable(derived.vault.index, "results", CachedResult).get(name)
+    return cached if cached and cached.fingerprint == _state_of(derived) else None
 
 
-def cache_result(vault: Vault, name: str, make: Callable[[], bytes]) -> None:
+def cache_result(derived: Derived, name: str, make: Callable[[], bytes]) -> None:
     """Unless it is there already, or the vault is too fresh to be known again."""
-    if (fingerprint := vault.fingerprint) and not cached_result(vault, name):
+    vault = derived.vault
+    if vault.fingerprint and not cached_result(derived, name):
         in_files = [problem for problem in vault.problems if problem.file]
-        CacheTable(vault.index, "results", CachedResult).put(name, CachedResult(fingerprint, make(), in_files))
+        CacheTable(vault.index, "results", CachedResult).put(name, CachedResult(_state_of(derived), make(), in_files))
 
 
-def graph_json(derived: Derived, scope: Scope, revision: str) -> bytes:
+def _state_of(derived: Derived) -> str:
+    return f"{derived.vault.fingerprint} {derived.subjects.basis}"
+
+
+def graph_json(derived: Derived, scope: Scope, revision: str, subjects: Subjects) -> bytes:
     vault = derived.vault
     step = vault.history.step_of(revision) if revision else NOW
     if step == NOW:
@@ -49,7 +56,9 @@ def graph_json(derived: Derived, scope: Scope, revision: str) -> bytes:
     else:
         documents = derived.documents_at(step)
         graph = GraphBuilder(vault.layout).build(documents, vault.history.log, step)
-    report = graph_report(within(graph, scope), vault.history.log.steps, step, scope, tree_hash(vault, documents))
+    report = graph_report(
+        within(with_subjects(graph, subjects), scope), vault.history.log.steps, step, scope, tree_hash(vault, documents)
+    )
     report["metadata"] = {
         "agent": vault.layout.agent.id,
         "name": vault.layout.name,

@@ -7,6 +7,7 @@ from msgspec import Struct
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.problems import Problem
 from pmm_desktop.storage.preferences import VaultPreferences
+from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.workspace.vault import Vault
 
 
@@ -26,11 +27,13 @@ class Summary(Struct, frozen=True):
     newest: str
     #: Whether every file is old enough for its stamp to be trusted.
     is_settled: bool
+    #: Another whenever the subjects have been found again.
+    subjects: str
     preferences: VaultPreferences
     problems: list[Problem]
 
 
-def summary_of(vault: Vault, problems: list[Problem]) -> Summary:
+def summary_of(vault: Vault, subjects: Subjects, problems: list[Problem]) -> Summary:
     committed = vault.history.log.committed
     roles = Counter(document.role for document in vault.documents.values())
     return Summary(
@@ -44,6 +47,7 @@ def summary_of(vault: Vault, problems: list[Problem]) -> Summary:
         has_commits=vault.history.has_commits,
         newest=committed[-1].id if committed else "",
         is_settled=vault.is_settled,
+        subjects=subjects.basis,
         preferences=vault.own_preferences,
         problems=problems,
     )

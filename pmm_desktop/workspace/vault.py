@@ -73,13 +73,13 @@ class Vault:
 
     @property
     def fingerprint(self) -> str:
-        """The same for as long as files and history are. Empty while a file is too fresh for its stamp to tell."""
+        """The same for as long as files, history and settings are. Empty while a file is too fresh to tell."""
         if not self.is_settled or any(not problem.file for problem in self.history.problems):
             return ""
         stamps = [
             (path, file.stamp) for files in (self.listing.files, self.listing.protected) for path, file in files.items()
         ]
-        return digest((stamps, self._heads, self.layout.agent, self.layout.name))
+        return digest((stamps, self._heads, self.layout.agent, self.layout.name, self.settings))
 
     def may_read(self, file: FileChange) -> bool:
         """Whether the version that a change leaves is the vault's, and is protected under no name, now or later."""

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Generator
 from datetime import date
-from functools import wraps
+from functools import partial, wraps
 from itertools import islice
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
@@ -16,12 +16,14 @@ from pmm_desktop.agents.pmm import dialect_named
 from pmm_desktop.agents.pmm_config import with_automatic_recall
 from pmm_desktop.attention import promotion
 from pmm_desktop.attention.candidates import Candidate
+from pmm_desktop.attention.emerging import emerging_projects
 from pmm_desktop.attention.report import attention_report
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.export.graphml import graphml
 from pmm_desktop.export.page import first_line, standalone_page
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.scopes import within
+from pmm_desktop.graph.subjects import with_subjects
 from pmm_desktop.health.finding import Checkup
 from pmm_desktop.history.periods import Period
 from pmm_desktop.history.revision import WORKTREE
@@ -31,7 +33,9 @@ from pmm_desktop.query.hits import Answer
 from pmm_desktop.query.index import TextIndex
 from pmm_desktop.reading.change_list import ChangeList, changes_report, changes_text, forgotten_list
 from pmm_desktop.reading.extract import Extract
+from pmm_desktop.reading.overview import Concerns, Overview
 from pmm_desktop.reading.place import Place
+from pmm_desktop.reading.subject_page import SubjectPage
 from pmm_desktop.scene.drawing import whole_scene
 from pmm_desktop.scene.feed import SceneFeed
 from pmm_desktop.scene.shapes import Scene, SceneUpdate, View
@@ -39,9 +43,12 @@ from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.storage.positions import load_positions, save_positions
 from pmm_desktop.storage.preferences import update_preferences
+from pmm_desktop.subjects import corrections
+from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
+from pmm_desktop.subjects.report import subject_report
 from pmm_desktop.vault.folders import WatchedFolders
 from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings
-from pmm_desktop.workspace import browsing, periods, reports
+from pmm_desktop.workspace import browsing, knowing, periods, reports
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.summary import Summary, summary_of
@@ -95,6 +102,7 @@ class Workspace:
         history: bool = True,
         changes: bool = False,
         past: bool = False,
+        subjects: bool = False,
         snapshot: bool = False,
         afresh: bool = False,
         saved: Collection[Path] | None = None,
@@ -104,9 +112,22 @@ class Workspace:
         `snapshot` records one, if the user allows it. `afresh` erases the index first. `saved` promises that nothing
         has changed since the last load but these files, which spares a scan.
         """
-        asked = {Stage.HISTORY: history or changes or past, Stage.CHANGES: changes, Stage.PAST: past}
+        asked = {
+            Stage.HISTORY: history or changes or past,
+            Stage.CHANGES: changes,
+            Stage.PAST: past,
+            Stage.SUBJECTS: subjects,
+        }
         stages = {Stage.FILES, *(stage for stage, is_asked in asked.items() if is_asked)}
         return self._loader.load(stages, snapshot=snapshot, afresh=afresh, saved=saved)
+
+    def renew_subjects(self) -> Generator[Progress, None, None]:
+        """Find them again if anything has changed. Without `loads_on_demand`, nothing else does."""
+        return self._loader.in_slices([Stage.SUBJECTS], Derived.find_subjects)
+
+    def renew_checkup(self) -> Generator[Progress, None, None]:
+        """So that `checkup` and `concerns` answer at once."""
+        return self._loader.in_slices([Stage.CHANGES], Derived.check)
 
     def close(self) -> None:
         self._loader.close()
@@ -114,7 +135,7 @@ class Workspace:
     @_needs()
     def summary(self) -> Summary:
         """Of what has been read so far."""
-        return summary_of(self._vault, self._loader.problems)
+        return summary_of(self._vault, self._derived.subjects, self._loader.problems)
 
     @_needs()
     def watched_folders(self) -> WatchedFolders:
@@ -134,7 +155,9 @@ class Workspace:
 
     @_needs(Stage.FILES, history_if_wanted=True)
     def scene(self, view: AnyView | View) -> Scene:
-        return whole_scene(self._derived.drawing(_typed(view)))
+        if not isinstance(view := _typed(view), MemoryView) or view.by_subject:
+            self._loader.need(Stage.SUBJECTS)
+        return whole_scene(self._derived.drawing(view))
 
     @_needs(Stage.FILES)
     def scene_update(self, view: AnyView) -> SceneUpdate | None:
@@ -144,14 +167,14 @@ class Workspace:
     @_needs()
     def cached_scene_update(self, view: AnyView) -> SceneUpdate | None:
         """A first update with nothing read, if `cache_scene` left one and the vault has not changed since."""
-        cached = reports.cached_result(self._vault, f"scene/{view.key}")
+        cached = reports.cached_result(self._derived, f"scene/{view.key}")
         return self._with_positions(self._feed.start_with(SceneUpdate(view.key, cached.data)) if cached else None)
 
     @_needs(Stage.HISTORY)
     def cache_scene(self, view: MemoryView) -> None:
         """Keep the scene for the next launch, if it is the one that the page shows."""
         if self._feed.drawing is self._derived.drawing(view):
-            reports.cache_result(self._vault, f"scene/{view.key}", self._feed.whole)
+            reports.cache_result(self._derived, f"scene/{view.key}", self._feed.whole)
 
     def forget_scene(self) -> None:
         """The page has dropped its scene, so the next update must be a whole one."""
@@ -164,21 +187,21 @@ class Workspace:
     def graph_json(self, scope: Scope, revision: str = "") -> bytes:
         if revision:
             self._loader.need(Stage.HISTORY)
-        report = reports.graph_json(self._derived, scope, revision)
+        report = reports.graph_json(self._derived, scope, revision, self._subjects_for_clusters())
         if not revision and Stage.HISTORY in self._loader.reached:
-            reports.cache_result(self._vault, f"graph/{scope}", lambda: report)
+            reports.cache_result(self._derived, f"graph/{scope}", lambda: report)
         return reports.dated(report)
 
     @_needs()
     def cached_graph_json(self, scope: Scope) -> tuple[bytes, list[Problem]] | None:
         """With nothing read, what `graph_json` last gave and the problems met then, if the vault is as it was."""
-        if not (cached := reports.cached_result(self._vault, f"graph/{scope}")):
+        if not (cached := reports.cached_result(self._derived, f"graph/{scope}")):
             return None
         return reports.dated(cached.data), [*dict.fromkeys([*self._loader.problems, *cached.problems])]
 
     @_needs(Stage.FILES, history_if_wanted=True)
     def graphml(self, scope: Scope) -> bytes:
-        return graphml(within(self._derived.graph(), scope))
+        return graphml(within(with_subjects(self._derived.graph(), self._subjects_for_clusters()), scope))
 
     @_needs(Stage.FILES)
     def page_heading(self, scope: Scope) -> str:
@@ -237,9 +260,50 @@ class Workspace:
             raise PmmError(f"That version of {place.path} is no longer to be had.")
         return data
 
+    # Subjects
+
+    @_needs(Stage.FILES)
+    def overview(self) -> Overview:
+        """With the subjects as far as they are known."""
+        return knowing.overview(self._derived)
+
+    @_needs(Stage.CHANGES)
+    def concerns(self) -> Concerns:
+        return knowing.concerns(self._derived)
+
+    @_needs(Stage.SUBJECTS, history_if_wanted=True)
+    def subjects(self) -> list[Subject]:
+        """Weightiest first."""
+        return self._derived.subjects.all
+
+    @_needs(Stage.SUBJECTS, history_if_wanted=True)
+    def subject_page(self, name: str) -> SubjectPage:
+        """By its name or an alias. It has what was lost only if changes are loaded."""
+        return knowing.subject_page(self._derived, name, with_losses=Stage.CHANGES in self._loader.reached)
+
+    @_needs(Stage.SUBJECTS, history_if_wanted=True)
+    def subjects_json(self, name: str = "") -> bytes:
+        """All of them in brief, or all on one."""
+        if name:
+            self._loader.need(Stage.CHANGES)
+        rows = [knowing.page_report(self._derived, name)] if name else list(map(subject_report, self.subjects()))
+        return msgspec.json.encode({"subjects": rows})
+
+    def rename_subject(self, name: str, new_name: str) -> tuple[Settings, Settings]:
+        return self._correct(name, partial(corrections.renamed, name=new_name))
+
+    def merge_subjects(self, name: str, into: str) -> tuple[Settings, Settings]:
+        return self._correct(name, partial(corrections.merged, into=self._subject(into)))
+
+    def retype_subject(self, name: str, kind: SubjectKind) -> tuple[Settings, Settings]:
+        return self._correct(name, partial(corrections.retyped, kind=kind))
+
+    def dismiss_subject(self, name: str) -> tuple[Settings, Settings]:
+        return self._correct(name, corrections.dismissed)
+
     # Attention
 
-    @_needs(Stage.FILES, history_if_wanted=True)
+    @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def attention_json(self, sources: frozenset[Source], today: date | None = None) -> bytes:
         report = attention_report(self._derived.attention(sources), today or date.today(), reports.now())
         return msgspec.json.encode(report)
@@ -250,13 +314,12 @@ class Workspace:
         found = self._derived.attention(sources)
         return found.problems if found.whole.sessions else None
 
-    @_needs(Stage.FILES)
+    @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def emerging(self, limit: int | None) -> list[Candidate]:
-        settings = self._vault.settings
-        free = (found for found in self._derived.recurring_phrases() if not promotion.is_taken(found.phrase, settings))
-        return list(map(self._derived.proposer().propose, islice(free, limit)))
+        found = emerging_projects(self._derived.subjects, self._vault.documents, self._vault.settings)
+        return list(map(self._derived.proposer().propose, islice(found, limit)))
 
-    @_needs(Stage.FILES)
+    @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def candidate(self, phrase: str) -> Candidate:
         proposer = self._derived.proposer()
         return proposer.propose(proposer.find(phrase))
@@ -364,6 +427,20 @@ class Workspace:
         self._loader.erase_index()
         if had_queries:
             update_preferences(lambda stored: stored.with_vault(root, recent_queries=()))
+
+    @_needs(Stage.SUBJECTS, history_if_wanted=True)
+    def _subject(self, name: str) -> Subject:
+        return knowing.subject_named(self._derived, name)
+
+    def _correct(self, name: str, correct: Callable[[Settings, Subject], Settings]) -> tuple[Settings, Settings]:
+        return self.replace_settings(before := self.settings(), correct(before, self._subject(name)))
+
+    def _subjects_for_clusters(self) -> Subjects:
+        """A vault that records clusters of its own is spared finding them."""
+        if self._derived.graph().clusters:
+            return Subjects()
+        self._loader.need(Stage.SUBJECTS)
+        return self._derived.subjects
 
     def _past(self) -> TextIndex:
         self._loader.need(Stage.PAST)

@@ -1,10 +1,13 @@
-"""Edit a vault's pockets, projects and dismissed phrases."""
+"""Edit a vault's pockets, projects, dismissed phrases and corrected subjects."""
 
 from collections.abc import Iterable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QFormLayout,
     QHeaderView,
+    QListWidget,
+    QListWidgetItem,
     QPlainTextEdit,
     QSpinBox,
     QTableWidget,
@@ -19,7 +22,7 @@ from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, lines_of, row
-from pmm_desktop.vault.settings import Emerging, Pocket, Project, Settings
+from pmm_desktop.vault.settings import Correction, Emerging, Pocket, Project, Settings
 
 #: A name, a colour, and patterns or keywords.
 Fields = tuple[str, str, tuple[str, ...]]
@@ -104,12 +107,18 @@ class GroupsDialog(Dialog):
             "\n".join(settings.emerging.dismissed), tabChangesFocus=True, placeholderText="One a line"
         )
         form = QFormLayout()
-        form.addRow("A phrase must &recur on", self.min_days)
+        form.addRow("A project must &recur on", self.min_days)
         form.addRow("&Dismissed phrases", self.dismissed)
         tabs = QTabWidget()
         tabs.addTab(self.pockets, "Pockets")
         tabs.addTab(self.projects, "Projects")
         tabs.addTab(holder(form), "Emerging")
+        self.corrections = QListWidget()
+        self.corrections.setAccessibleName("Corrected subjects")
+        for correction in settings.subjects:
+            QListWidgetItem(_described(correction), self.corrections).setCheckState(Qt.CheckState.Checked)
+        hint = label("What you have renamed, merged, retyped or dismissed. Untick one to take it back.", "quiet")
+        tabs.addTab(holder(column(hint, self.corrections, margin=6)), "Subjects")
         self.lay_out(tabs, confirm="Save", size=(760, 480))
 
     def submit(self) -> None:
@@ -117,6 +126,7 @@ class GroupsDialog(Dialog):
             tuple(Pocket(*fields) for fields in self.pockets.own()),
             tuple(Project(*fields) for fields in self.projects.own()),
             Emerging(self.min_days.value(), lines_of(self.dismissed)),
+            self._kept_corrections(),
         )
         if settings == self._settings:
             self.accept()
@@ -128,3 +138,17 @@ class GroupsDialog(Dialog):
             then=done,
             otherwise=refused,
         )
+
+    def _kept_corrections(self) -> tuple[Correction, ...]:
+        ticks = (self.corrections.item(at).checkState() for at in range(self.corrections.count()))
+        return tuple(
+            its for its, tick in zip(self._settings.subjects, ticks, strict=True) if tick is Qt.CheckState.Checked
+        )
+
+
+def _described(correction: Correction) -> str:
+    facts = (
+        "dismissed" if correction.dismissed else correction.kind,
+        f"also {', '.join(correction.aliases)}" if correction.aliases else "",
+    )
+    return " · ".join(filter(None, (correction.name, *facts)))

@@ -20,12 +20,12 @@ class PromoteDialog(Dialog):
         super().__init__(parent, "Promote to a project")
         self._state, self._editor, self._phrase = state, editor, candidate.recurring.phrase
         days, journals = candidate.recurring.days, candidate.recurring.journals
-        seen = f"{count(len(journals), 'journal')} on {count(len(days), 'day')}"
-        evidence = f"“{self._phrase}” is in {seen}, from {days[0]} to {days[-1]}."
+        evidence = f"“{self._phrase}” came up on {count(len(days), 'day')}, from {days[0]} to {days[-1]}."
         latest = ", ".join(path.rpartition("/")[2] for path in journals[-4:])
         covered = matcher(candidate.pocket.patterns)
         others = [path for path in candidate.files if not covered.match(path)]
-        beside = f"\nAlso used with it: {', '.join(others[:6])}" if others else ""
+        beside = f"Also used with it: {', '.join(others[:6])}" if others else ""
+        details = "\n".join(filter(None, (latest and f"Latest journals: {latest}", beside)))
         self.caution = label(
             f"With fewer than {CONVINCING_SESSIONS} sessions, this may be chance and not a lasting project.", "warning"
         )
@@ -41,7 +41,7 @@ class PromoteDialog(Dialog):
         form.addRow("&Name", self.name)
         form.addRow("&Colour", self.color)
         form.addRow("&Files", self.patterns)
-        heading = label(evidence, "title"), label(f"Latest: {latest}{beside}", "quiet")
+        heading = label(evidence, "title"), label(details, "quiet")
         saved = label(f"It is saved in {FILE_NAME} in the vault, and can be undone.", "quiet")
         self.lay_out(
             *heading, self.caution, form, self.matched, self.preview, saved, confirm="Promote", size=(520, 480)

@@ -7,9 +7,10 @@ import msgspec
 from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtGui import QGuiApplication
 
-from pmm_desktop.reading.place import NodeName, Place
+from pmm_desktop.reading.place import NodeName, Place, SubjectName
 from pmm_desktop.scene.shapes import SceneUpdate
-from pmm_desktop.scene.views import MemoryView
+from pmm_desktop.scene.views import FIRST_VIEW, MemoryView
+from pmm_desktop.subjects.model import NODE_PREFIX
 from pmm_desktop.ui.graph_view.scenes import Scenes
 from pmm_desktop.ui.state import Selection, WindowState
 from pmm_desktop.ui.theme import current_theme
@@ -73,7 +74,10 @@ class Bridge(QObject):
 
     @Slot(str)
     def openNode(self, node: str) -> None:
-        self._state.read(NodeName(node) if isinstance(self._state.view, MemoryView) else Place(node))
+        if node.startswith(NODE_PREFIX) and self._state.view == FIRST_VIEW:
+            self._state.read(SubjectName(node.removeprefix(NODE_PREFIX)))
+        else:
+            self._state.read(NodeName(node) if isinstance(self._state.view, MemoryView) else Place(node))
 
     @Slot(str)
     def openFile(self, path: str) -> None:

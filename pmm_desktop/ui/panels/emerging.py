@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from pmm_desktop.attention.candidates import Candidate
+from pmm_desktop.parsing.words import count
 from pmm_desktop.ui.dialogs.promote import PromoteDialog
 from pmm_desktop.ui.panels.charts import trend_bars
 from pmm_desktop.ui.panels.panel import Panel
@@ -15,8 +16,9 @@ from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import column, flat_button, holder, label, row
 
 _MOST_ROWS = 20
-_COLUMNS = ("Phrase", "Days over time", "Journals", "Files", "")
-_NOTHING = "Nothing is emerging. A phrase appears here once it recurs in journals on several different days."
+_ROWS_IN_SIGHT = 10
+_COLUMNS = ("Project", "Trend", "Days", "")
+_NOTHING = "Nothing is emerging. A project appears here once it has been worked on for several days."
 
 
 class EmergingPanel(Panel):
@@ -35,13 +37,14 @@ class EmergingPanel(Panel):
         self.table.setAccessibleName("Emerging projects. Enter promotes one, and Delete dismisses it.")
         self.table.setProperty("class", "quiet")
         self.table.setHeaderLabels(_COLUMNS)
-        self.table.setIconSize(QSize(72, 16))
+        self.table.setIconSize(QSize(60, 14))
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.header().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
+        self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.setLayout(column(self.table, self.empty))
         self.setFocusProxy(self.table)
         self.table.itemSelectionChanged.connect(self._light)
+        state.connection.insight_changed.connect(self.invalidate)
         self.table.itemActivated.connect(self.promote_chosen)
         delete = QShortcut(QKeySequence.StandardKey.Delete, self.table, context=Qt.ShortcutContext.WidgetShortcut)
         delete.activated.connect(self.dismiss_chosen)
@@ -53,10 +56,14 @@ class EmergingPanel(Panel):
         )
 
     def sizeHint(self) -> QSize:
-        return QSize(400, 140 if self.window().height() > 760 else 105)
+        return QSize(400, self.table.header().sizeHint().height() + _ROWS_IN_SIGHT * self._row_height + 2)
+
+    @property
+    def _row_height(self) -> int:
+        return self.fontMetrics().height() + 7
 
     def reset(self) -> None:
-        self._show([], "Reading the journals…")
+        self._show([], "Finding the projects…")
 
     def refresh(self) -> None:
         self.connection.ask(
@@ -92,16 +99,17 @@ class EmergingPanel(Panel):
         self.table.clear()
         self.candidates = candidates
         for candidate in candidates:
-            found, files = candidate.recurring, candidate.files
-            listed = f"{len(files)}: {', '.join(files[:4])}" if files else "none"
-            item = QTreeWidgetItem(self.table, [found.phrase, "", str(len(found.journals)), listed])
+            found = candidate.recurring
+            item = QTreeWidgetItem(self.table, [found.phrase, "", str(len(found.days))])
+            item.setSizeHint(0, QSize(0, self._row_height))
             item.setData(1, Qt.ItemDataRole.DecorationRole, trend_bars(found.trend, "#8b8fe8"))
             item.setToolTip(1, f"{len(found.days)} days, from {found.days[0]} to {found.days[-1]}")
+            item.setToolTip(2, f"{count(len(found.journals), 'journal')} and {count(len(candidate.files), 'note')}")
             promote = flat_button("Promote…", f"Promote {found.phrase}", partial(self.promote, candidate))
             dismiss = flat_button("Dismiss", f"Dismiss {found.phrase}", partial(self._dismiss, candidate))
             for tool in (promote, dismiss):
                 tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            self.table.setItemWidget(item, 4, holder(row(promote, dismiss, spacing=0)))
+            self.table.setItemWidget(item, 3, holder(row(promote, dismiss, spacing=0)))
 
     def _light(self) -> None:
         if candidate := self.chosen:

@@ -1,25 +1,30 @@
-"""The Reader: a file at one entry, with that entry's life, its links and its backlinks."""
+"""The Reader: a file at one entry, with that entry's life, its links and its backlinks, or a subject's page."""
 
 from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QSplitter, QTabWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget
 
 from pmm_desktop.history.changes import ChangeKind
 from pmm_desktop.reading.change_list import ChangeRow
 from pmm_desktop.reading.extract import Extract
-from pmm_desktop.reading.place import NodeName, Place, Reference, Target, WebAddress
+from pmm_desktop.reading.overview import SubjectRow
+from pmm_desktop.reading.place import NodeName, Place, Reference, SubjectName, Target, WebAddress
+from pmm_desktop.reading.subject_page import SubjectPage
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
+from pmm_desktop.ui.panels.linked_text import LinkedText
 from pmm_desktop.ui.panels.old_text import save_version
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.reader_text import ReaderText
 from pmm_desktop.ui.panels.rows import Row, RowList, span
+from pmm_desktop.ui.panels.subject_text import page_html
 from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.subject_menu import SubjectMenu
 from pmm_desktop.ui.widgets import column, flat_button, holder, label, row
 
-_BLANK = Extract(Place(""), notice="Click a node twice, or choose a result, to read it here.")
+_BLANK = Extract(Place(""), notice="Click a subject, click a node twice, or choose a result, to read it here.")
 
 
 class ReaderPanel(Panel):
@@ -27,15 +32,19 @@ class ReaderPanel(Panel):
     #: It has a new extract for the user.
     opened = Signal()
 
-    def __init__(self, state: WindowState) -> None:
+    def __init__(self, state: WindowState, menu: SubjectMenu) -> None:
         super().__init__(state)
-        #: The places visited, each with the node that it was opened for.
-        self._trail: list[tuple[Place, str]] = []
+        #: The subject whose page is shown, if it is not a file that is.
+        self.page: SubjectPage | None = None
+        #: The places and subjects visited, each with the node that it was opened for.
+        self._trail: list[tuple[Place | SubjectName, str]] = []
+        self._menu = menu
         self._at = -1
         self.back = flat_button("←", "Back", partial(self.go, -1))
         self.forward = flat_button("→", "Forward", partial(self.go, 1))
         self.name = label("", "title")
         self.editor = flat_button("Edit", "Open in editor", self.open_in_editor)
+        self.correct = flat_button("Correct ▾", "Rename, merge, retype or dismiss it", self.offer_corrections)
         self.save = flat_button("Save…", "Save this version as…", lambda: save_version(self, self.extract.place))
         self.note = label()
         self.note_bar = holder(row(self.note, self.save, margin=6), "note")
@@ -48,11 +57,15 @@ class ReaderPanel(Panel):
         splitter.addWidget(self.text)
         splitter.addWidget(self.tabs)
         splitter.setSizes([440, 190])
+        self.page_text = LinkedText("Subject")
+        self._stack = QStackedWidget()
+        self._stack.addWidget(splitter)
+        self._stack.addWidget(self.page_text)
         self.setLayout(
             column(
-                row(self.back, self.forward, self.name, self.editor, margin=4, spacing=2),
+                row(self.back, self.forward, self.name, self.editor, self.correct, margin=4, spacing=2),
                 self.note_bar,
-                splitter,
+                self._stack,
                 spacing=0,
             )
         )
@@ -61,6 +74,8 @@ class ReaderPanel(Panel):
         self.text.entry_picked.connect(self._pick)
         for rows in (self.life, self.links, self.backlinks):
             rows.confirmed.connect(self.follow)
+        self.page_text.followed.connect(self.follow)
+        state.connection.insight_changed.connect(self._follow_subjects)
         state.reading_wanted.connect(self.read)
         state.selected.connect(self._follow_slider)
         self.reset()
@@ -74,22 +89,37 @@ class ReaderPanel(Panel):
         self._show(_BLANK)
 
     def refresh(self) -> None:
-        if self._trail:
-            self.connection.ask(
-                "extract again", lambda w: w.read(*self._trail[self._at]), then=self._update, otherwise=lambda _: None
-            )
+        match self._trail[self._at] if self._trail else None:
+            case Place() as place, node:
+                self.connection.ask("again", lambda w: w.read(place, node), then=self._update, otherwise=lambda _: None)
+            case SubjectName(name), _:
+                self.connection.ask(
+                    "again", lambda w: w.subject_page(name), then=self._update_page, otherwise=self._say
+                )
 
     def restyle(self) -> None:
         self.text.show_extract(self.extract, in_place=True)
+        if self.page:
+            self._show_page(self.page, in_place=True)
 
-    def read(self, target: Place | NodeName) -> None:
-        if isinstance(target, Place):
-            self.connection.ask("extract", lambda w: w.read(target), then=partial(self._visit, ""))
-        else:
-            step = self.state.revision_step
-            self.connection.ask("extract", lambda w: w.read_node(target.id, step), then=partial(self._visit, target.id))
+    def read(self, target: Place | NodeName | SubjectName) -> None:
+        match target:
+            case Place():
+                self.connection.ask("extract", lambda w: w.read(target), then=partial(self._visit, ""))
+            case NodeName(node):
+                step = self.state.revision_step
+                self.connection.ask("extract", lambda w: w.read_node(node, step), then=partial(self._visit, node))
+            case SubjectName(name):
+                self.connection.ask("extract", lambda w: w.subject_page(name), then=self._visit_page)
 
-    def follow(self, target: Target) -> None:
+    def offer_corrections(self) -> None:
+        if self.page:
+            self._menu.offer(self.page.subject, self.correct.mapToGlobal(self.correct.rect().bottomLeft()))
+
+    def follow(self, target: Target | SubjectRow) -> None:
+        if isinstance(target, SubjectRow):
+            self.state.show_subject(target)
+            return
         if isinstance(target, WebAddress):
             QDesktopServices.openUrl(QUrl(target.url))
             return
@@ -102,8 +132,14 @@ class ReaderPanel(Panel):
     def go(self, offset: int) -> None:
         if 0 <= self._at + offset < len(self._trail):
             self._at += offset
-            self.state.select(focus=self._trail[self._at][1], lit=())
-            self.connection.ask("extract", lambda w: w.read(*self._trail[self._at]), then=self._show)
+            stop, node = self._trail[self._at]
+            self.state.select(focus=node, lit=())
+            if isinstance(stop, Place):
+                self.connection.ask("extract", lambda w: w.read(stop, node), then=self._show)
+            else:
+                self.connection.ask(
+                    "extract", lambda w: w.subject_page(stop.name), then=self._show_page, otherwise=self._say
+                )
 
     def open_in_editor(self) -> None:
         def start(location: str) -> None:
@@ -113,9 +149,15 @@ class ReaderPanel(Panel):
         if self.extract.place.path:
             self.connection.ask("editor", lambda w: w.location(self.extract.place.path), then=start)
 
+    def _follow_subjects(self) -> None:
+        if self._trail and isinstance(self._trail[self._at][0], SubjectName):
+            self.invalidate()
+
     def _follow_slider(self, changes: dict[str, object], by_page: bool) -> None:
         if by_page and "step" in changes and self._trail and self.is_in_sight and self.state.view.steps_are_revisions:
             place, node = self._trail[self._at]
+            if not isinstance(place, Place):
+                return
 
             def show(extract: Extract) -> None:
                 # The entry may be missing at this step and back at the next, so what is looked for stays.
@@ -125,11 +167,30 @@ class ReaderPanel(Panel):
             self.connection.ask("extract", lambda w: w.read_at_step(place, node, self.state.revision_step), then=show)
 
     def _visit(self, node: str, extract: Extract) -> None:
-        if self._trail[self._at :][:1] != [(extract.place, node)]:
-            self._trail[self._at + 1 :] = [(extract.place, node)]
+        self._arrive_at(extract.place, node)
+        self._show(extract)
+
+    def _visit_page(self, page: SubjectPage) -> None:
+        self._arrive_at(SubjectName(page.subject.name), page.subject.node)
+        self._show_page(page)
+
+    def _arrive_at(self, stop: Place | SubjectName, node: str) -> None:
+        if self._trail[self._at :][:1] != [(stop, node)]:
+            self._trail[self._at + 1 :] = [(stop, node)]
             self._at += 1
         self.opened.emit()
-        self._show(extract)
+
+    def _update_page(self, page: SubjectPage) -> None:
+        if isinstance(self._trail[self._at][0], SubjectName) and page != self.page:
+            self._show_page(page, in_place=True)
+
+    def _say(self, notice: str) -> None:
+        """In place of a subject that is one no more."""
+        self._show(replace(_BLANK, notice=notice))
+
+    def _show_page(self, page: SubjectPage, *, in_place: bool = False) -> None:
+        self._show(_BLANK, page=page)
+        self.page_text.show_page(lambda links: page_html(links, page), in_place=in_place)
 
     def _update(self, extract: Extract) -> None:
         if extract.place.path == self.extract.place.path and extract != self.extract:
@@ -140,7 +201,12 @@ class ReaderPanel(Panel):
         self.tabs.setCurrentWidget(self.life)
         self.connection.ask("life", lambda w: w.read(place), then=self._show_life)
 
-    def _show(self, extract: Extract, *, in_place: bool = False) -> None:
+    def _show(self, extract: Extract, *, in_place: bool = False, page: SubjectPage | None = None) -> None:
+        self.page = page
+        self._stack.setCurrentIndex(int(page is not None))
+        self.setFocusProxy(self.page_text if page else self.text)
+        self.correct.setVisible(page is not None)
+        self.editor.setVisible(page is None)
         self.name.setText(extract.place.path)
         self.back.setEnabled(self._at > 0)
         self.forward.setEnabled(self._at < len(self._trail) - 1)

@@ -1,7 +1,8 @@
 // Words about a node or a line: the tooltip, the card of the focused node, and the notice of an empty view.
 
 import { momentumAt, RECENT_DAYS } from "../momentum.js";
-import { countUpTo } from "../scene.js";
+import { growthOf } from "../regions.js";
+import { countUpTo, otherEnd } from "../scene.js";
 import { ADDED, REMOVED } from "../visibility.js";
 import { button, byId, count, fill, make, segmented, swatch } from "./dom.js";
 
@@ -31,6 +32,17 @@ export function aboutNode({ scene, visible, palette }, node) {
     return [
       ...heading,
       make("p", used ? `Used in ${count(used, "session")}, ${shared.size} of them with other files` : "Never used"),
+    ];
+  }
+  if (scene.view.hasRegions && !node.region && (node.holds || node.sessions.length)) {
+    const { notes, days } = growthOf(scene, visible, node);
+    const facts = [node.holds && count(notes, "item"), days > 0 && count(days, "day")];
+    heading[1].append(` · ${facts.filter(Boolean).join(" · ")}`);
+    const related = node.edges.map((edge) => otherEnd(edge, node)).filter((other) => !other.region);
+    return [
+      ...heading,
+      node.detail && make("p.quiet", `Also called ${node.detail}`),
+      related.length > 0 && make("p", `Related: ${related.map((other) => other.label).join(", ")}`),
     ];
   }
   const look = visible.nodes[node.index];
@@ -137,7 +149,7 @@ export function showCard(subject, node, { depth, setDepth, open, close }) {
   const row = make(
     "div.actions",
     open && button("button", open, null, "Open"),
-    !subject.scene.view.reorbits && depths,
+    !subject.scene.view.reorbits && !subject.scene.view.hasRegions && depths,
     button("button", close, null, "Close"),
   );
   fill(byId("card"), ...aboutNode(subject, node).slice(0, 2), row);

@@ -6,6 +6,8 @@ import { button, byId, fill, make, segmented, svg, swatch } from "./dom.js";
 /** @import { Subject } from "../draw/frame.js" */
 /** @import { Filters } from "../visibility.js" */
 
+const SUBJECT_KINDS = ["project", "topic", "person", "tool"];
+
 /**
  * @param {Subject} subject
  * @param {Filters} filters
@@ -21,7 +23,10 @@ export function showLegend({ scene, visible, palette }, filters, filter) {
   };
   const groups = scene.groups.map(({ id, label, shape, color }, index) => {
     const number = make("span.quiet", visible.groupCounts[index].toLocaleString("en"));
-    return scene.usedGroups.has(index) && chip("hiddenGroups", id, swatch(shape, palette.ink(color)), label, number);
+    // The attention map has a group for each subject, and names those where they lie.
+    const isListed = scene.usedGroups.has(index) && !id.startsWith("subject:") && id !== "rest";
+    const isInRegions = scene.view.hasRegions && !SUBJECT_KINDS.includes(id);
+    return isListed && chip("hiddenGroups", id, swatch(shape, palette.ink(isInRegions ? "" : color)), label, number);
   });
   const kinds = scene.kinds.map(({ id, label, color }, index) => {
     return (
@@ -56,6 +61,10 @@ export function showLegend({ scene, visible, palette }, filters, filter) {
     ].map(([id, label]) => make("span.chip.quiet", stroke(PENS[id], palette.line), label));
     fill(byId("groups"), ...groups, untouched);
     fill(byId("kinds"), weights, ...kinds, ...trends);
+  } else if (scene.view.hasRegions) {
+    const isSubject = (/** @type {number} */ index) => SUBJECT_KINDS.includes(scene.groups[index].id);
+    fill(byId("groups"), ...SUBJECT_KINDS.map((kind) => groups[scene.groups.findIndex(({ id }) => id === kind)]));
+    fill(byId("kinds"), ...groups.filter((_, index) => !isSubject(index)));
   } else {
     const hulls = button("button.chip", () => filter({ hulls: !filters.hulls }), filters.hulls, "Clusters");
     fill(byId("groups"), ...groups);

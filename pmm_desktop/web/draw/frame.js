@@ -14,6 +14,16 @@ export function nodeScale(zoom) {
   return zoom ** (zoom < 1 ? 0.8 : 0.45);
 }
 
+/**
+ * In a crowded region, a node is as small as it must be to keep off its neighbours.
+ * @param {Node} node
+ * @param {number} zoom
+ * @param {number} scale That of `nodeScale`.
+ */
+export function radiusAt(node, zoom, scale) {
+  return Math.max(0.7, Math.min(node.radius * scale, node.room * zoom * (zoom < 1.8 ? 0.13 : 0.24)));
+}
+
 export class Frame {
   /**
    * @param {HTMLCanvasElement} canvas
@@ -26,6 +36,7 @@ export class Frame {
     this.palette = palette;
     this.transform = transform;
     this.scale = nodeScale(transform.k);
+    this.leastRadius = 0;
     this.width = canvas.clientWidth;
     this.height = canvas.clientHeight;
     this.context = clear(canvas);
@@ -43,7 +54,7 @@ export class Frame {
 
   /** @param {Node} node */
   radius(node) {
-    return Math.max(0.7, node.radius * this.scale);
+    return Math.max(this.leastRadius, radiusAt(node, this.transform.k, this.scale));
   }
 
   /**

@@ -36,7 +36,8 @@ export class Labels {
     const isTimeline = frame.scene.arrangement === "timeline";
     const most =
       ((frame.width * frame.height) / (crowd > 2000 ? 3 * ROOM : ROOM)) *
-      (isTimeline ? 9 : Math.max(1, Math.min(2.5, frame.transform.k)));
+        (isTimeline ? 9 : Math.max(1, Math.min(2.5, frame.transform.k))) +
+      (frame.scene.view.hasRegions ? this.placed.length : 0);
     // Loose nodes have the most room around them, and would get labels before those that matter.
     const namesLoose = isTimeline || crowd < 120 || frame.transform.k > 1.2;
     for (const node of nodes.slice(0, MOST_TRIED).filter((node) => namesLoose || node.importance)) {
@@ -136,6 +137,20 @@ export class Labels {
     context.fillStyle = color;
     context.fillText(text, x, middle);
     return true;
+  }
+
+  /**
+   * Writes it centred on a point, whatever is there.
+   * @type {(line: {text: string, width: number}, font: string, color: string, x: number, middle: number) => void}
+   */
+  inscribe({ text, width }, font, color, x, middle) {
+    const { context, palette } = this.frame;
+    const box = { x: x - width / 2, y: middle - 5.5, width, height: 11 };
+    this.claim(box, true);
+    this.placed.push({ ...box, text });
+    context.font = `${font} ${palette.font}`;
+    context.fillStyle = color;
+    context.fillText(text, box.x, middle);
   }
 
   /**

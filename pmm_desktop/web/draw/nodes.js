@@ -10,11 +10,12 @@ const DOT = 2;
 /**
  * @param {Frame} frame
  * @param {Node[]} nodes
- * @param {Map<Node, number>} [strengths] For nodes that stand out.
+ * @param {{strengths?: Map<Node, number>, color?: string, alpha?: number}} [manner] `strengths` are for nodes that stand
+ * out. The nodes of a region have its `color` and `alpha`.
  */
-export function drawNodes(frame, nodes, strengths) {
+export function drawNodes(frame, nodes, { strengths, color: shared, alpha: usual = 1 } = {}) {
   const { context, scene, visible, palette } = frame;
-  const colors = scene.groups.map((group) => palette.ink(group.color));
+  const colors = scene.groups.map((group) => shared ?? palette.ink(group.color));
   let [color, alpha] = ["", 1];
   for (const node of nodes) {
     const look = visible.nodes[node.index];
@@ -22,10 +23,11 @@ export function drawNodes(frame, nodes, strengths) {
     const y = frame.y(node);
     const radius = frame.radius(node);
     const strength = strengths?.get(node);
-    const wanted = look === REMOVED ? 0.15 : strength ? 0.3 + 0.7 * strength : look === DIM ? 0.24 : 1;
+    const wanted =
+      look === REMOVED ? 0.15 : strength ? 0.3 + 0.7 * strength : look === DIM ? 0.24 : look === ADDED ? 1 : usual;
     if (color !== colors[node.group]) context.fillStyle = color = colors[node.group];
     if (alpha !== wanted) context.globalAlpha = alpha = wanted;
-    if (radius < DOT) {
+    if (radius < (shared ? DOT / 2 : DOT)) {
       context.fillRect(x - radius, y - radius, radius * 1.8, radius * 1.8);
     } else {
       context.beginPath();
@@ -34,6 +36,7 @@ export function drawNodes(frame, nodes, strengths) {
     }
   }
   context.globalAlpha = 1;
+  if (usual < 0.5) return; // Rings would run together.
   drawRings(
     frame,
     nodes.filter((node) => visible.nodes[node.index] === ADDED),

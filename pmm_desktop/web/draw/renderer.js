@@ -7,6 +7,7 @@ import { drawEdges } from "./edges.js";
 import { clear, Frame } from "./frame.js";
 import { Labels } from "./labels.js";
 import { drawNodes, drawRings } from "./nodes.js";
+import { drawRegions, emphasiseRegions } from "./regions.js";
 
 /** @import { Emphasis } from "../emphasis.js" */
 /** @import { Edge } from "../scene.js" */
@@ -76,7 +77,7 @@ export class Renderer {
     const zoom = this.transform.k / this.drawnAt.k;
     const [x, y] = [this.transform.x - this.drawnAt.x * zoom, this.transform.y - this.drawnAt.y * zoom];
     this.base.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
-    this.base.style.opacity = this.emphasis ? "0.2" : "1";
+    this.base.style.opacity = this.emphasis?.dims ? "0.2" : "1";
     this.drawOverlay(this.subject);
     this.onDrawn();
   }
@@ -86,11 +87,22 @@ export class Renderer {
    * @param {boolean} isSketch
    */
   drawBase(subject, isSketch) {
-    const { scene, visible, showsHulls } = subject;
+    const { scene } = subject;
     const frame = new Frame(this.base, subject, this.transform);
     const labels = new Labels(frame);
+    if (scene.view.hasRegions) drawRegions(frame, labels);
+    else if (!this.drawNetwork(frame, labels, subject.showsHulls, isSketch)) return;
+    [this.labels, this.drawnAt, this.isStale] = [labels.placed, this.transform, false];
+  }
+
+  /**
+   * Says whether it could: not before the nodes have their first places.
+   * @type {(frame: Frame, labels: Labels, showsHulls: boolean, isSketch: boolean) => boolean}
+   */
+  drawNetwork(frame, labels, showsHulls, isSketch) {
+    const { scene, visible } = frame;
     const nodes = scene.byImportance.filter((node) => visible.nodes[node.index] && frame.contains(node, 30));
-    if (!nodes.length && scene.nodes.some((node) => Number.isNaN(node.x))) return;
+    if (!nodes.length && scene.nodes.some((node) => Number.isNaN(node.x))) return false;
     const stride = isSketch ? Math.ceil(visible.totals.edges / SKETCHED) : 1;
     const edges = scene.edges.filter((edge) => {
       const look = visible.edges[edge.index];
@@ -115,19 +127,28 @@ export class Renderer {
     labels.avoid(lively.slice(14, lively.length < 300 ? 300 : 120));
     labels.nameNodes([...rest].slice(first.size), nodes.length);
     if (edges.length < 260 && this.transform.k > 0.9) labels.nameEdges(edges);
-    [this.labels, this.drawnAt, this.isStale] = [labels.placed, this.transform, false];
+    return true;
   }
 
   /** @param {Subject} subject */
   drawOverlay(subject) {
     const frame = new Frame(this.overlay, subject, this.transform);
     if (!this.emphasis) return;
-    const { nodes: strengths, edges, ringed } = this.emphasis;
-    const nodes = [...strengths.keys()].filter((node) => frame.contains(node, 30));
+    const { nodes: strengths, edges, ringed, dims } = this.emphasis;
+    const nodes = [...strengths.keys()].filter((node) => !node.holds && frame.contains(node, 30));
     const labels = new Labels(frame);
+    if (subject.scene.view.hasRegions) {
+      frame.leastRadius = 3;
+      emphasiseRegions(frame, labels, [...strengths.keys()], dims);
+    }
+    if (!dims) return;
     drawEdges(frame, edges, true);
-    drawNodes(frame, nodes, strengths);
-    drawRings(frame, ringed, subject.palette.text);
+    drawNodes(frame, nodes, { strengths });
+    drawRings(
+      frame,
+      ringed.filter((node) => !node.holds),
+      subject.palette.text,
+    );
     labels.avoid(nodes.slice(0, 60));
     labels.nameNodes(nodes, Math.min(nodes.length, 59));
     labels.nameEdges(edges.slice(0, 80));

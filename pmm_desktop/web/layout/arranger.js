@@ -5,6 +5,7 @@ import { otherEnd } from "../scene.js";
 import { jobFor } from "./jobs.js";
 import { pack } from "./parcel.js";
 import { placeNewNodes } from "./placement.js";
+import { placeRegions } from "./regions.js";
 import { placeOnTimeline } from "./timeline.js";
 
 /** @import { Scene, Node } from "../scene.js" */
@@ -20,11 +21,13 @@ const MOST_DRAGGED_ALONG = 60;
 export class Arranger {
   /**
    * @param {URL | string} source The worker's.
+   * @param {() => number} aspect The width of the view over its height.
    * @param {(isFirstLayout: boolean) => void} onMove
    * @param {() => void} onRest
    */
-  constructor(source, onMove, onRest) {
+  constructor(source, aspect, onMove, onRest) {
     this.source = source;
+    this.aspect = aspect;
     this.onMove = onMove;
     this.onRest = onRest;
     /** @type {Worker | null} */
@@ -74,6 +77,10 @@ export class Arranger {
       node.x = place?.[0] ?? NaN;
       node.y = place?.[1] ?? NaN;
     }
+    if (scene.view.hasRegions) {
+      placeRegions(scene, this.aspect());
+      return this.restSoon();
+    }
     const fresh = scene.nodes.filter((node) => Number.isNaN(node.x));
     if (!fresh.length && !wasUnfinished) return;
     const leading = scene.nodes.filter((node) => !scene.isAside(node));
@@ -106,7 +113,7 @@ export class Arranger {
    * @returns {Positions}
    */
   positions(scene) {
-    const placed = scene.nodes.filter((node) => Number.isFinite(node.x));
+    const placed = scene.nodes.filter((node) => Number.isFinite(node.x) && !node.region);
     return Object.fromEntries(
       placed.map((node) => {
         const { x, y } = this.homes?.[node.index] ?? node;

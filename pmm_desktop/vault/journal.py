@@ -46,7 +46,7 @@ def read_journal(document: Document) -> Journal:
             lines = entry.text.split("\n")
             for link in _in_written_order(entry):
                 mentioned.append(Use(link, next((line for line in lines if link.target in line), "")))
-    return Journal(document, listed + mentioned, list(dict.fromkeys(_projects(document))), _summary(document))
+    return Journal(document, listed + mentioned, list(dict.fromkeys(projects_named(document))), _summary(document))
 
 
 def is_in_file_list(entry: Entry) -> bool:
@@ -70,7 +70,7 @@ def _in_written_order(entry: Entry) -> list[Link]:
     return sorted(entry.links, key=lambda link: entry.text.find(link.target.partition(" ")[0]))
 
 
-def _projects(document: Document) -> Iterator[str]:
+def projects_named(document: Document) -> Iterator[str]:
     """What comes first under `## Project`: one line, or a list of several. `## Project: Name` works too."""
     headings = (entry.headings[-1].title for entry in document.entries if entry.kind is Kind.HEADING)
     lines = [title for title in headings if title.lower().startswith("project:")]

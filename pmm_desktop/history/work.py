@@ -1,0 +1,36 @@
+"""The commits that are somebody's work on notes, with the names that those notes have now."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from pmm_desktop.history.revision import Revision
+from pmm_desktop.vault.documents import Document
+
+#: A commit that touches more notes than this is an import, not work.
+MOST_NOTES_IN_A_COMMIT = 25
+
+
+class Work(Struct, frozen=True, gc=False):
+    id: str
+    day: str
+    author: str
+    message: str
+    #: A journal is the record of work, not its object, so it is never one of them.
+    notes: list[str]
+
+
+def work_in(commits: list[Revision], documents: Mapping[str, Document]) -> list[Work]:
+    """Oldest first."""
+    work = []
+    renamed: dict[str, str] = {}
+    for commit in reversed(commits):
+        if len(commit.deltas) <= MOST_NOTES_IN_A_COMMIT:
+            paths = [renamed.get(delta.path, delta.path) for delta in commit.deltas if delta.new]
+            notes = [path for path in paths if path in documents and not documents[path].date]
+            work.append(Work(commit.id, commit.day, commit.author, commit.message, notes))
+        born = {delta.new: delta.path for delta in commit.deltas if not delta.old}
+        for delta in commit.deltas:
+            if not delta.new and (path := born.get(delta.old)):
+                renamed[delta.path] = renamed.get(path, path)
+    return work[::-1]

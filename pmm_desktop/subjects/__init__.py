@@ -1,0 +1,1 @@
+"""What a vault is about: its projects, people, tools and topics."""

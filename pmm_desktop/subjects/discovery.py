@@ -1,0 +1,123 @@
+"""The names of a vault's subjects, each with its kind: those that it declares, and the best of its phrases."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Generator, Mapping
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.history.work import Work
+from pmm_desktop.parsing.words import words
+from pmm_desktop.problems import Progress
+from pmm_desktop.subjects.choosing import Candidate, Choice
+from pmm_desktop.subjects.common_words import KNOWN_TOOLS
+from pmm_desktop.subjects.declarations import Declared, declared_by_commits, declared_by_pmm, declared_in
+from pmm_desktop.subjects.evidence import WORKING, Evidence, gather_evidence
+from pmm_desktop.subjects.model import Name, SubjectKind, key_of
+from pmm_desktop.subjects.passages import Setting, folders_of, passages_of
+from pmm_desktop.subjects.ranking import Ranking
+from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.layout import Layout
+
+#: A vault has room for so many projects and topics, and for one more with every few notes.
+_FEWEST, _NOTES_FOR_ANOTHER, _MOST = 8, 4, 36
+_MOST_CONSIDERED = 600
+#: A score below this is chance, and so is one below this share of the best.
+_LEAST_SCORE, _LEAST_SHARE = 0.04, 0.02
+#: For a name that the vault lists as a project, person or tool, or that is a well-known tool's.
+DECLARED_BOOST = 2.0
+#: A person or a tool weighs less than a project that is named as often.
+_ASIDE_SHARE = 0.25
+#: The weight of the owner, of whom a vault says little by name.
+_OWNERS_WEIGHT = 0.3
+#: A tool with a folder of this many notes is being worked on, and not only used.
+_NOTES_OF_A_PROJECT = 3
+#: What has had less work than two days' commits to its notes is a topic.
+_ACTIVITY_OF_A_PROJECT = 0.4
+_PHRASES_IN_A_SLICE = 1000
+
+
+def discover(
+    documents: Mapping[str, Document], work: list[Work], layout: Layout
+) -> Generator[Progress, None, list[Name]]:
+    """Weightiest first."""
+    if layout.agent.is_note_app:  # Its commits are backups, and tell nothing of the work.
+        work = []
+    declared = [*declared_by_pmm(documents), *declared_by_commits(work)]
+    for note in documents.values():
+        declared += declared_in(note)
+        yield WORKING
+    kinds = _kinds_declared(declared)
+    found, language = yield from gather_evidence(passages_of(documents, work), kinds)
+    notes = [note for note in documents.values() if note.role is not Role.GENERATED]
+    ranking = Ranking(language, folders_of(notes), _edit_days(work))
+    certain = list({key_of(its.name): its for its in declared if its.is_certain and key_of(its.name)}.values())
+    # The agent's own name is everywhere, and the owner's is a subject already.
+    taken = {key_of(name) for its in certain for name in (its.name, *its.aliases, *its.members)} | {key_of(layout.name)}
+    owners = {word for its in certain if its.kind is SubjectKind.PERSON for word in words(its.name)}
+    scores = {}
+    for number, (key, evidence) in enumerate(found.items()):
+        if key not in taken and evidence.words[0] not in owners:
+            scores[key] = ranking.score(evidence) * (DECLARED_BOOST if key in kinds or key in KNOWN_TOOLS else 1)
+        if number % _PHRASES_IN_A_SLICE == 0:
+            yield WORKING
+    least = max(_LEAST_SCORE, _LEAST_SHARE * max(scores.values(), default=0))
+    best = sorted((key for key in scores if scores[key] >= least), key=lambda key: (-scores[key], key))
+    choice = Choice(min(_MOST, _FEWEST + len(notes) // _NOTES_FOR_ANOTHER))
+    for key in best[:_MOST_CONSIDERED]:
+        kind = _kind_of(key, found[key], kinds.get(key), ranking)
+        is_ordinary = ranking.is_ordinary(found[key]) and key not in KNOWN_TOOLS and key not in kinds
+        choice.consider(Candidate(key, found[key], scores[key], kind, is_ordinary))
+        yield WORKING
+    return sorted([*_names_chosen(choice.chosen), *_names_declared(certain, found)], key=lambda name: -name.weight)
+
+
+def _kinds_declared(declared: list[Declared]) -> dict[str, SubjectKind]:
+    votes: dict[str, Counter[SubjectKind]] = defaultdict(Counter)
+    for its in declared:
+        votes[key_of(its.name)][its.kind] += 1
+        if its.kind is SubjectKind.PERSON and 1 < len(parts := re.split("[ -]", its.name)) <= 3:
+            votes[key_of(parts[0])][its.kind] += 1
+    return {key: counted.most_common(1)[0][0] for key, counted in votes.items()}
+
+
+def _edit_days(work: list[Work]) -> dict[str, set[str]]:
+    days = defaultdict(set)
+    for done in work:
+        for path in done.notes:
+            days[path].add(done.day)
+    return days
+
+
+def _kind_of(key: str, evidence: Evidence, declared: SubjectKind | None, ranking: Ranking) -> SubjectKind:
+    if declared and not (declared is SubjectKind.PERSON and key in KNOWN_TOOLS):
+        return declared
+    has_notes = ranking.own_folder_size(evidence) >= _NOTES_OF_A_PROJECT
+    if key in KNOWN_TOOLS and not has_notes:
+        return SubjectKind.TOOL
+    # A skill that has led to no notes and headed no journal was only installed or used.
+    traces = (Setting.FOLDER, Setting.FILE_NAME, Setting.HEADING, Setting.LOADED_HEADING)
+    if evidence.origins.get(Setting.STOCK, set()) & evidence.named_wholly and not any(map(evidence.count, traces)):
+        return SubjectKind.TOOL
+    return SubjectKind.PROJECT if ranking.activity(evidence) >= _ACTIVITY_OF_A_PROJECT else SubjectKind.TOPIC
+
+
+def _names_chosen(chosen: list[Candidate]) -> list[Name]:
+    """Their weights are shares of the best."""
+    scores = [its.score * (1 if its.is_matter else _ASIDE_SHARE) for its in chosen]
+    return [
+        Name(its.spelling, its.kind, score / max(scores), tuple(its.aliases))
+        for its, score in zip(chosen, scores, strict=True)
+    ]
+
+
+def _names_declared(certain: list[Declared], found: Mapping[str, Evidence]) -> list[Name]:
+    most_ties, names = max((its.relationships for its in certain), default=0), []
+    for its in certain:
+        aliases = its.aliases
+        if its.kind is SubjectKind.PERSON and " " in its.name and key_of(first_name := its.name.split()[0]) in found:
+            aliases = (*aliases, first_name)
+        weight = (its.relationships + 1) / (most_ties + 1) if most_ties else _OWNERS_WEIGHT
+        if its.kind in (SubjectKind.PERSON, SubjectKind.TOOL) and most_ties:
+            weight /= 2
+        names.append(Name(its.name, its.kind, weight, aliases, its.members, is_certain=True))
+    return names

@@ -1,0 +1,154 @@
+"""For each phrase that recurs, where it stands and how it is written there."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Generator, Iterable
+
+from msgspec import Struct
+
+from pmm_desktop.parsing.words import KANA
+from pmm_desktop.problems import Progress
+from pmm_desktop.subjects.language import Language
+from pmm_desktop.subjects.passages import Passage, Setting
+from pmm_desktop.subjects.phrases import Run, is_cjk, phrases_of, runs_of
+
+WORKING = Progress("Finding subjects")
+#: How much a day counts for a phrase, by the most prominent place that it stood in. Other places count as text.
+_DAY_WEIGHTS = {
+    Setting.HEADING: 1.0,
+    Setting.LOADED_HEADING: 1.0,
+    Setting.FILE_NAME: 0.6,
+    Setting.LEAD: 0.6,
+    Setting.COMMIT: 0.6,
+    Setting.REPEATED: 0.02,
+}
+IN_PASSING = 0.15
+#: A line that is in this many notes or commits, whatever its numbers, is a template's or a scheduled job's.
+_REPEATS = 4
+_PATHS = (Setting.FOLDER, Setting.FILE_NAME)
+_NAMES = (*_PATHS, Setting.STOCK, Setting.TITLE)
+_RUNNING_TEXT = (Setting.TEXT, Setting.LOADED_TEXT, Setting.LEAD, Setting.COMMIT)
+_NUMBER = re.compile(r"\d+")
+#: About 20 ms of work.
+_PASSAGES_IN_A_SLICE = 400
+
+
+class Evidence(Struct, gc=False):
+    #: Folded, as it is first divided.
+    words: tuple[str, ...]
+    #: The numbers of the passages that have it.
+    passages: set[int] = set()
+    #: The notes, folders or commits that have it in each setting, and those in which it is all of the name there.
+    origins: dict[Setting, set[str]] = {}
+    named_wholly: set[str] = set()
+    #: By day, the weight of the most prominent place that it stood in.
+    days: dict[str, float] = {}
+    spellings: dict[str, int] = {}
+    #: The words that stood just before it ("<") and just after it (">").
+    neighbours: dict[str, int] = {}
+    #: How often it stood inside running text, and how often it had a capital there.
+    inside: int = 0
+    capitalised: int = 0
+    #: How often it was part of a sentence, and not a heading or a label by itself.
+    discussed: int = 0
+
+    @property
+    def uses(self) -> int:
+        return sum(self.spellings.values())
+
+    @property
+    def notes(self) -> set[str]:
+        """Those whose file name or title has it."""
+        return self.origins.get(Setting.FILE_NAME, set()) | self.origins.get(Setting.TITLE, set())
+
+    def count(self, setting: Setting) -> int:
+        return len(self.origins.get(setting, ()))
+
+
+class _Line(Struct, frozen=True, gc=False):
+    passage: Passage
+    setting: Setting
+    runs: list[Run]
+
+
+def gather_evidence(
+    batches: Iterable[list[Passage]], declared: Container[str]
+) -> Generator[Progress, None, tuple[dict[str, Evidence], Language]]:
+    """By key, of each phrase that is in two places, names a folder, or is `declared`."""
+    passages: list[Passage] = []
+    for batch in batches:
+        passages += batch
+        yield WORKING
+    lines, counts = [], Counter[str]()
+    is_japanese = _is_mostly_japanese(passages)
+    for number, (passage, setting) in enumerate(_with_settings(passages)):
+        lines.append(_Line(passage, setting, runs := runs_of(passage.text, is_japanese=is_japanese)))
+        counts.update(word for run in runs for word in run.folded)
+        if number % _PASSAGES_IN_A_SLICE == 0:
+            yield WORKING
+    language = Language(counts)
+    first_origins: dict[str, str] = {}
+    recurring = set()
+    for number, line in enumerate(lines):
+        origin = line.passage.origin
+        for run in line.runs:
+            for key, _, _ in phrases_of(run, language.stop_words):
+                if first_origins.setdefault(key, origin) != origin or line.setting is Setting.FOLDER:
+                    recurring.add(key)
+        if number % _PASSAGES_IN_A_SLICE == 0:
+            yield WORKING
+    del first_origins
+    found: dict[str, Evidence] = {}
+    for number, line in enumerate(lines):
+        for run in line.runs:
+            for key, start, end in phrases_of(run, language.stop_words):
+                if key in recurring or key in declared:
+                    evidence = found.get(key) or found.setdefault(key, Evidence(tuple(run.folded[start:end])))
+                    evidence.passages.add(number)
+                    _note(evidence, line, run, start, end, language)
+        if number % _PASSAGES_IN_A_SLICE == 0:
+            yield WORKING
+    return found, language
+
+
+def _with_settings(passages: list[Passage]) -> Iterable[tuple[Passage, Setting]]:
+    """A repeated line is kept only for its first few times, which say all that it has to say.
+
+    Names repeat in another way: dated reports share one because they share a subject, but the same name in many
+    folders is a convention, like README.
+    """
+    patterns = [(p.setting in _NAMES, p.text if p.setting in _NAMES else _NUMBER.sub("", p.text)) for p in passages]
+    origins = defaultdict(set)
+    for passage, pattern in zip(passages, patterns, strict=True):
+        if passage.setting not in _NAMES or passage.setting in _PATHS:
+            origins[pattern].add(passage.origin)
+    kept = Counter[tuple[bool, str]]()
+    for passage, pattern in zip(passages, patterns, strict=True):
+        if len(origins[pattern]) < _REPEATS:
+            yield passage, passage.setting
+        elif kept[pattern] < _REPEATS:
+            kept[pattern] += 1
+            yield passage, Setting.REPEATED
+
+
+def _is_mostly_japanese(passages: list[Passage]) -> bool:
+    han = [passage.text for passage in passages if not passage.text.isascii() and any(map(is_cjk, passage.text))]
+    return sum(bool(KANA.search(text)) for text in han) * 3 > len(han)
+
+
+def _note(evidence: Evidence, line: _Line, run: Run, start: int, end: int, language: Language) -> None:
+    passage, setting, spelling = line.passage, line.setting, run.spelled(start, end)
+    evidence.origins.setdefault(setting, set()).add(passage.origin)
+    if start == 0 and end == len(run.folded) and setting in _NAMES:
+        evidence.named_wholly.add(passage.origin)
+    if passage.day:
+        weight = _DAY_WEIGHTS.get(setting, IN_PASSING)
+        evidence.days[passage.day] = max(weight, evidence.days.get(passage.day, 0))
+    evidence.spellings[spelling] = evidence.spellings.get(spelling, 0) + 1
+    for side, at in (("<", start - 1), (">", end)):
+        if 0 <= at < len(run.folded) and (word := run.folded[at]) not in language.stop_words:
+            evidence.neighbours[side + word] = evidence.neighbours.get(side + word, 0) + 1
+    evidence.discussed += setting in _RUNNING_TEXT and end - start < len(run.folded)
+    if start and setting in _RUNNING_TEXT:
+        evidence.inside += 1
+        evidence.capitalised += not any(word.islower() for word in run.written[start:end])

@@ -1,0 +1,100 @@
+"""From the subjects' names to the subjects: each one's notes, days and relatives."""
+
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterable, Mapping
+from itertools import permutations
+
+from msgspec.structs import asdict, replace
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.history.work import Work
+from pmm_desktop.problems import Progress
+from pmm_desktop.subjects.colors import colors_for
+from pmm_desktop.subjects.evidence import WORKING
+from pmm_desktop.subjects.homes import homes_of
+from pmm_desktop.subjects.matcher import Matcher
+from pmm_desktop.subjects.mentions import Mentions, mentions_in
+from pmm_desktop.subjects.model import Name, Subject
+from pmm_desktop.subjects.quotes import introduction
+from pmm_desktop.vault.documents import Document
+
+#: A subject is one of a day's main things if it leads, or has this many mentions and this share of the leader's.
+_MAIN_MENTIONS, _MAIN_SHARE = 3, 0.3
+#: What it counts for, in mentions, that a commit names a subject or changes one of its notes.
+_COMMITTED = 3
+_MOST_RELATED, _LEAST_TOGETHER = 6, 2
+
+
+def locate(
+    names: list[Name], documents: Mapping[str, Document], work: list[Work]
+) -> Generator[Progress, None, list[Subject]]:
+    by_id, matcher = {name.id: name for name in names}, Matcher(names)
+    mentions: dict[str, Mentions] = {}
+    for path, note in documents.items() if names else ():
+        if note.role is not Role.GENERATED:
+            mentions[path] = mentions_in(note, matcher)
+            yield WORKING
+    homes = homes_of(documents, mentions, by_id)
+    yield WORKING
+    files, spoken = defaultdict(list), defaultdict[str, Counter[str]](Counter)
+    for path, id_ in homes.items():
+        files[id_].append(path)
+    for path, its in mentions.items():
+        for id_, count in its.in_text.items():
+            spoken[id_][path] = count
+    by_day = _by_day(mentions.values(), work, homes, matcher)
+    yield WORKING
+    days, main_days = defaultdict(list), defaultdict(list)
+    for day, counts in sorted(by_day.items()):
+        most = max((count for id_, count in counts.items() if by_id[id_].gathers_notes), default=0)
+        for id_, count in counts.items():
+            days[id_].append(day)
+            if count >= min(most, max(_MAIN_MENTIONS, _MAIN_SHARE * most)):
+                main_days[id_].append(day)
+    related, colors = _related(mentions.values()), colors_for(sorted(by_id, key=lambda i: not by_id[i].gathers_notes))
+    subjects = []
+    for id_, name in by_id.items():
+        if name.is_certain or files[id_] or spoken[id_]:
+            subject = Subject(
+                **asdict(name),
+                color=colors[id_],
+                files=(*files[id_],),
+                mentioned_in=(*(path for path, _ in spoken[id_].most_common()),),
+                days=(*days[id_],),
+                main_days=(*main_days[id_],),
+                related=related.get(id_, ()),
+            )
+            subjects.append(replace(subject, quote=introduction(subject, documents, matcher)))
+            yield WORKING
+    return subjects
+
+
+def _by_day(
+    mentions: Iterable[Mentions], work: list[Work], homes: Mapping[str, str], matcher: Matcher
+) -> dict[str, Counter[str]]:
+    by_day = defaultdict[str, Counter[str]](Counter)
+    for its in mentions:
+        for day, counts in its.on_days.items():
+            by_day[day].update(counts)
+    for done in work:
+        ids = dict.fromkeys([*matcher.find(done.message), *(homes[path] for path in done.notes if path in homes)])
+        by_day[done.day].update(dict.fromkeys(ids, _COMMITTED))
+    return by_day
+
+
+def _related(mentions: Iterable[Mentions]) -> dict[str, tuple[str, ...]]:
+    """By how much of the two subjects' sections they share, so that what is everywhere is not related to all."""
+    sections, pairs = Counter[str](), Counter[tuple[str, str]]()
+    for its in mentions:
+        for ids in its.together:
+            sections.update(ids)
+            pairs.update(permutations(ids, 2))
+    closeness = {
+        (one, other): shared / (sections[one] + sections[other] - shared)
+        for (one, other), shared in pairs.items()
+        if shared >= _LEAST_TOGETHER
+    }
+    related = defaultdict(list)
+    for one, other in sorted(closeness, key=lambda pair: (-closeness[pair], pair)):
+        related[one].append(other)
+    return {id_: (*others[:_MOST_RELATED],) for id_, others in related.items()}

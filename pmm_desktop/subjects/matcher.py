@@ -1,0 +1,34 @@
+"""Finding subjects in text, however their names are cased, joined or accented."""
+
+from collections.abc import Iterable
+
+from pmm_desktop.parsing.words import words
+from pmm_desktop.subjects.model import Name, key_of, singular
+
+
+class Matcher:
+    def __init__(self, names: Iterable[Name]) -> None:
+        #: By key, the ids of the subjects that it means: its own, and any cluster that it is a member of.
+        self._meant: dict[str, list[str]] = {}
+        for name in names:
+            for key in filter(None, dict.fromkeys(map(key_of, (*name.spellings, *name.members)))):
+                self._meant.setdefault(key, []).append(name.id)
+        for key in [key for key in self._meant if singular(f"{key}s") == key]:
+            self._meant.setdefault(f"{key}s", self._meant[key])
+        self._beginnings = {key[:length] for key in self._meant for length in range(1, len(key) + 1)}
+
+    def find(self, text: str) -> list[str]:
+        """A subject's id for each mention, in order. Only whole words count, and of two names the longer."""
+        found: list[str] = []
+        tokens, beginnings, free = words(text), self._beginnings, 0
+        for start in [at for at, token in enumerate(tokens) if token in beginnings]:
+            if start < free:
+                continue
+            key, meant = "", list[str]()
+            for at in range(start, len(tokens)):
+                if (key := key + tokens[at]) not in beginnings:
+                    break
+                if key in self._meant:
+                    meant, free = self._meant[key], at + 1
+            found += meant
+        return found

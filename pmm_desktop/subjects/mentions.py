@@ -1,0 +1,68 @@
+"""Where one note speaks of which subjects."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import REMEMBERED
+from pmm_desktop.parsing.entry import SCAFFOLDING, Entry, Kind
+from pmm_desktop.subjects.common_words import kind_called
+from pmm_desktop.subjects.matcher import Matcher
+from pmm_desktop.subjects.model import SubjectKind
+from pmm_desktop.subjects.passages import day_of, name_in
+from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.journal import is_in_summary
+
+#: A mention under a heading or in a journal's summary counts for this many.
+_PROMINENT = 3
+#: A document or a skill shows what it is about in its first so many characters.
+_OPENING = 6000
+
+
+class Mentions(Struct, frozen=True):
+    """All by subjects' ids."""
+
+    #: Those that each of its folders is named after, outermost first.
+    in_folders: list[list[str]]
+    #: Those that the folder or file directly below one such as `projects/` is named after.
+    filed_as: list[str]
+    in_file_name: list[str]
+    in_title: list[str]
+    in_text: Counter[str]
+    #: By day. Only the agent's own memory and the names of dated files give days.
+    on_days: dict[str, Counter[str]]
+    #: The subjects of each section that has several.
+    together: list[set[str]]
+
+
+def mentions_in(note: Document, matcher: Matcher) -> Mentions:
+    *folders, stem = note.path[:-3].split("/")
+    in_file_name, in_title = (
+        matcher.find(name_in(stem)),
+        matcher.find(" | ".join((note.names.title, *note.names.declared))),
+    )
+    in_text, on_days = Counter[str](), dict[str, Counter[str]]()
+    if day := day_of(note):
+        on_days[day] = Counter(in_file_name * _PROMINENT)
+    sections: dict[str, set[str]] = {}
+    is_remembered = note.role in REMEMBERED
+    for entry in searched_entries(note):
+        if found := matcher.find(entry.text):
+            counted = found * _PROMINENT if entry.kind is Kind.HEADING or is_in_summary(entry) else found
+            in_text.update(counted)
+            sections.setdefault(str(entry.line) if note.is_pmm else entry.section, set()).update(found)
+            if is_remembered and (day := note.date or entry.date):
+                on_days.setdefault(day, Counter()).update(counted)
+    together = [ids for ids in sections.values() if len(ids) > 1]
+    in_folders = [matcher.find(name_in(folder)) for folder in folders]
+    below = zip(folders, [*in_folders[1:], in_file_name], strict=False)
+    filed_as = next((ids for folder, ids in below if kind_called(folder) is SubjectKind.PROJECT), [])
+    return Mentions(in_folders, filed_as, in_file_name, in_title, in_text, on_days, together)
+
+
+def searched_entries(note: Document) -> Iterator[Entry]:
+    is_remembered = note.role in REMEMBERED
+    for entry in note.entries:
+        if entry.kind not in SCAFFOLDING and (is_remembered or entry.offset < _OPENING):
+            yield entry

@@ -1,0 +1,112 @@
+"""A subject, and all those of one vault."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from pmm_desktop.parsing.words import words
+
+#: What the id of a subject's node in the graph begins with.
+NODE_PREFIX = "subject:"
+
+
+class SubjectKind(StrEnum):
+    PROJECT = "project"
+    PERSON = "person"
+    TOOL = "tool"
+    TOPIC = "topic"
+
+
+def key_of(name: str) -> str:
+    """The same for `SolarKiln`, `solar-kiln` and `Solar Kilns`."""
+    return singular("".join(words(name)))
+
+
+def singular(key: str) -> str:
+    """Only roughly so, and only in languages whose plural is an s. It is enough that both forms come out the same."""
+    return key[:-1] if len(key) > 4 and key[-1] == "s" and key[-2] != "s" else key
+
+
+class Quote(Struct, frozen=True, gc=False):
+    """An entry or a commit's message as one plain line, and where it is."""
+
+    text: str
+    path: str
+    line: int
+    day: str = ""
+    #: How well it tells of its subject, beside other quotes.
+    worth: float = 0
+    #: The revision in which to read it, if that is not the present.
+    revision: str = ""
+
+    @property
+    def citation(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else f"commit {self.revision[:7]}"
+
+
+class Name(Struct, frozen=True):
+    """A subject before the vault has been searched for it."""
+
+    name: str
+    kind: SubjectKind
+    #: It orders the subjects of one vault, and means nothing beside another's.
+    weight: float
+    aliases: tuple[str, ...] = ()
+    #: For a PMM cluster, the nodes in it. To speak of one is to speak of the cluster.
+    members: tuple[str, ...] = ()
+    #: The user or PMM has declared it, so it stays even if nothing speaks of it.
+    is_certain: bool = False
+
+    @property
+    def id(self) -> str:
+        return key_of(self.name)
+
+    @property
+    def node_id(self) -> str:
+        return f"{NODE_PREFIX}{self.id}"
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return (self.name, *self.aliases)
+
+    @property
+    def gathers_notes(self) -> bool:
+        """Whether it is a region of the graph. People and tools are nodes between the regions."""
+        return self.kind in (SubjectKind.PROJECT, SubjectKind.TOPIC)
+
+
+class Subject(Name, frozen=True):
+    color: str = ""
+    #: The notes that belong to it more than to any other subject, the surest first.
+    files: tuple[str, ...] = ()
+    #: Every note that speaks of it, those that do so most first.
+    mentioned_in: tuple[str, ...] = ()
+    #: The days on which it was written about or worked on, in order.
+    days: tuple[str, ...] = ()
+    #: Those of them on which it was one of the main things done.
+    main_days: tuple[str, ...] = ()
+    #: The ids of the subjects that it is most often spoken of with.
+    related: tuple[str, ...] = ()
+    quote: Quote | None = None
+
+
+class Subjects(Struct, frozen=True):
+    #: Weightiest first.
+    all: list[Subject] = []
+    #: A digest of all that they were found from.
+    basis: str = ""
+
+    def named(self, name: str) -> Subject | None:
+        """By its id or its name, or else by an alias, however it is spelled."""
+        key = key_of(name)
+        by_alias = (subject for subject in self.all if key in map(key_of, subject.aliases))
+        return next((subject for subject in self.all if subject.id in (key, name)), None) or next(by_alias, None)
+
+    def by_file(self) -> dict[str, Subject]:
+        return {path: subject for subject in self.all for path in subject.files}
+
+    @property
+    def span(self) -> tuple[str, str] | None:
+        """The days that their charts run between. A few stray early dates would squeeze all else into one bar."""
+        days = sorted(day for subject in self.all for day in subject.days)
+        return (days[len(days) // 50], days[-1]) if days else None

@@ -1,0 +1,146 @@
+"""The places in a vault where a name can stand: paths, titles, headings, lines of text and commit messages."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import REMEMBERED, Role, is_stock
+from pmm_desktop.history.work import Work
+from pmm_desktop.parsing.dates import any_date
+from pmm_desktop.parsing.declared_names import page_name
+from pmm_desktop.parsing.entry import Entry, Kind, LinkStyle
+from pmm_desktop.parsing.front_matter import properties
+from pmm_desktop.parsing.markup import cells
+from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.journal import PROSE, is_in_file_list, is_in_summary
+
+#: Names are looked for in the journals of the latest so many days, and in so many commits.
+DAYS_READ, _COMMITS_READ = 365, 2000
+#: The characters of running text that are read from all the journals, and from all the other notes.
+_TEXT_BUDGET = 1_000_000
+_MACHINE_TEXT = re.compile(r'\s*(["{}]|\W*(session (key|id)|source)\W*:)', re.IGNORECASE)
+_SPEAKERS = ("user:", "assistant:")
+_BOLD_LEAD = re.compile(r"[-*+\d.)\s]*\*\*([^*\n]{2,60})\*\*")
+_NAMING_PROPERTIES = ("project", "projects", "tags", "topic", "topics", "category")
+#: The type that Claude Code puts before a note's name, and a serial number after a word, as in `draft2`.
+_PADDING = re.compile(r"^(?:project|feedback|reference|user)[_-]|(?<=[^\W\d]{4})\d+\b")
+
+
+class Setting(Enum):
+    """Where a passage stands."""
+
+    FOLDER = auto()
+    FILE_NAME = auto()
+    #: The path or title of a skill or a template.
+    STOCK = auto()
+    #: What a note calls itself or is tagged with.
+    TITLE = auto()
+    LOADED_HEADING = auto()
+    LOADED_TEXT = auto()
+    HEADING = auto()
+    #: A journal's summary, the bold words that open an item, a row's first cell, or the name in a link.
+    LEAD = auto()
+    TEXT = auto()
+    COMMIT = auto()
+    #: A line that comes back word for word, as those of a template or a scheduled job do.
+    REPEATED = auto()
+
+
+class Passage(Struct, frozen=True, gc=False):
+    setting: Setting
+    text: str
+    #: The note or folder that it is in or names, or a commit's id.
+    origin: str
+    day: str = ""
+
+
+def passages_of(documents: Mapping[str, Document], work: list[Work]) -> Iterator[list[Passage]]:
+    """A note's at a time. PMM's own files declare their subjects, and are left out."""
+    notes = [note for note in documents.values() if note.role is not Role.GENERATED and not note.is_pmm]
+    days = sorted({note.date for note in notes if note.date})[-DAYS_READ:]
+    journals = [note for note in notes if note.date and note.date >= days[0]]
+    others = [note for note in notes if note.role in REMEMBERED and not note.date]
+    yield [Passage(_path_setting(path, Setting.FOLDER), name_in(path), path) for path in folders_of(notes)]
+    yield [Passage(Setting.COMMIT, done.message, done.id, done.day) for done in work[-_COMMITS_READ:]]
+    for note in notes:
+        yield list(_names(note))
+    for group in (journals, others):
+        share = _share_of_budget([note.size for note in group])
+        for note in group:
+            yield list(_body(note, note.size if note.role is Role.LOADED else share))
+
+
+def folders_of(notes: list[Document]) -> dict[str, list[str]]:
+    """Every folder, with a closing slash, and the notes anywhere below it."""
+    below = defaultdict(list)
+    for note in notes:
+        for slash in re.finditer("/", note.path):
+            below[note.path[: slash.end()]].append(note.path)
+    return below
+
+
+def day_of(note: Document) -> str:
+    """A journal's, or the one in the name of a dated report."""
+    return note.date or any_date(note.path)
+
+
+def is_prose(entry: Entry) -> bool:
+    return entry.kind in PROSE and not is_in_file_list(entry)
+
+
+def _names(note: Document) -> Iterator[Passage]:
+    day = day_of(note)
+    yield Passage(_path_setting(note.path, Setting.FILE_NAME), name_in(note.path[:-3]), note.path, day)
+    if not note.date:
+        for name in dict.fromkeys(filter(None, (note.names.title, *map(name_in, note.names.declared)))):
+            yield Passage(_path_setting(note.path, Setting.TITLE), name, note.path, day)
+
+
+def _body(note: Document, characters: int) -> Iterator[Passage]:
+    """All its headings, and its text as far as so many characters."""
+    is_loaded = note.role is Role.LOADED
+    for entry in note.entries:
+        day = note.date or entry.date
+        if entry.kind is Kind.FRONT_MATTER:
+            values = (value for key, value in properties(entry).items() if key.lower() in _NAMING_PROPERTIES)
+            yield from (Passage(Setting.TITLE, value, note.path, day) for value in values)
+        elif entry.kind is Kind.HEADING:
+            if (title := entry.headings[-1].title) != note.names.title or note.date:
+                yield Passage(Setting.LOADED_HEADING if is_loaded else Setting.HEADING, title, note.path, day)
+        elif entry.offset < characters and is_prose(entry):
+            yield from (Passage(setting, text, note.path, day) for setting, text in _lines(entry, is_loaded))
+
+
+def _lines(entry: Entry, is_loaded: bool) -> Iterator[tuple[Setting, str]]:
+    yield from ((Setting.LEAD, name_in(link.target)) for link in entry.links if link.style is LinkStyle.WIKI)
+    if entry.kind is Kind.ROW:
+        yield Setting.LEAD, cells(entry.text)[0]
+    elif lead := _BOLD_LEAD.match(entry.text):
+        yield Setting.LEAD, lead[1]
+    is_summary = is_in_summary(entry) and "conversation" not in entry.section.lower()
+    for line in entry.text.split("\n"):
+        if not _MACHINE_TEXT.match(line):
+            is_lead = is_summary and not line.startswith(_SPEAKERS)
+            yield Setting.LOADED_TEXT if is_loaded else Setting.LEAD if is_lead else Setting.TEXT, line
+
+
+def _share_of_budget(sizes: list[int]) -> int:
+    """How much of each note can be read. What the short ones leave goes to the long ones."""
+    left = _TEXT_BUDGET
+    for read, size in enumerate(sorted(sizes)):
+        if size > (share := left // (len(sizes) - read)):
+            return share
+        left -= size
+    return _TEXT_BUDGET
+
+
+def _path_setting(path: str, usual: Setting) -> Setting:
+    return Setting.STOCK if is_stock(path) else usual
+
+
+def name_in(path: str) -> str:
+    """The last part of a path that has no extension, as a name."""
+    return _PADDING.sub("", page_name(path.rstrip("/").rpartition("/")[2]))

@@ -1,0 +1,92 @@
+"""A line as runs of words, and the phrases in them that could be a name."""
+
+import re
+from collections.abc import Container, Iterator
+
+from msgspec import Struct
+
+from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, KANA, fold, segment
+from pmm_desktop.subjects.model import singular
+
+LONGEST_PHRASE = 4
+#: The rest of a longer line is more likely pasted data than prose.
+_LONGEST_LINE = 1000
+#: Web and mail addresses, tags, link targets, the endings of file names, and the dots between Japanese words.
+_NOISE = re.compile(r"\w+://\S+|\S@\S+|<[^<>\n]*>|\]\([^()\n]*\)|\.(?:md|py|sh|m?js|tsx?|jsonl?|ya?ml|txt|log)\b|・")
+#: `\w` leaves out the vowel signs of Indic scripts.
+_LETTER = rf"(?:[^\W_{CJK}]|[\u0900-\u0dff])"
+#: It starts with a letter. A site's name is one word, and any other with a dot or an apostrophe inside is none.
+_WORD = (
+    rf"(?<!{_LETTER})(?<!\w[.'’])(?!\d){_LETTER}{{1,30}}+(?:\.(?:com|org|net|io|dev|ai|app|co|bot|js)\b)?+"
+    rf"(?!{_LETTER}|\.[a-z]|['’]t)"
+)
+#: Words joined by a space, a hyphen or an underscore. Any other mark ends a run.
+_RUN = re.compile(rf"(?:(?:[{CJK}]+|{_WORD})[ _-]?)+")
+_PIECE = re.compile(rf"(?:[{CJK}]+|[^ _{CJK}-]+)[ _-]?")
+_JOINERS = " _-"
+_HIRAGANA = re.compile("[\u3041-\u309f]")
+
+
+class Run(Struct, frozen=True, gc=False):
+    #: Each word as written, with what joins it to the next.
+    written: list[str]
+    folded: list[str]
+
+    def spelled(self, start: int, end: int) -> str:
+        return "".join(self.written[start:end]).rstrip(_JOINERS)
+
+
+def runs_of(line: str, *, is_japanese: bool = False) -> list[Run]:
+    """Han characters are read as Chinese unless the line has kana, or `is_japanese`."""
+    line = _NOISE.sub("|", line[:_LONGEST_LINE])
+    is_japanese = is_japanese or bool(KANA.search(line))
+    runs = []
+    for text in _RUN.findall(line):
+        written = _PIECE.findall(text)
+        if not text.isascii():
+            written = [word for piece in written for word in _words_of(piece, is_japanese=is_japanese)]
+        runs.append(Run(written, [fold(word.rstrip(_JOINERS)).replace(".", "") for word in written]))
+    return runs
+
+
+def phrases_of(run: Run, stop_words: Container[str]) -> Iterator[tuple[str, int, int]]:
+    """Each phrase's key, start and end. A stop word is in one only after a hyphen, as in "mobile-first", and a single
+    letter only as a label, as in "Plan B".
+    """
+    folded = run.folded
+    for start in range(len(folded)):
+        key = ""
+        for at in range(start, min(start + LONGEST_PHRASE, len(folded))):
+            word = folded[at]
+            if len(word) == 1 and not is_cjk(word):
+                if at == start + 1 and _is_label(run, at):
+                    yield key + word, start, at + 1
+                break
+            is_stop = word in stop_words and not (len(word) == 2 and run.spelled(at, at + 1).isupper())
+            if is_stop and not (at > start and run.written[at - 1][-1] == "-"):
+                break
+            key += word
+            if len(key) > 1 and not (is_stop and at > start + 1):
+                yield singular(key), start, at + 1
+
+
+def is_cjk(word: str) -> bool:
+    return bool(CJK_CHARACTER.match(word))
+
+
+def is_grammar(word: str) -> bool:
+    """Japanese writes its particles and endings in hiragana."""
+    return bool(_HIRAGANA.search(word))
+
+
+def _words_of(piece: str, *, is_japanese: bool) -> list[str]:
+    if not is_cjk(piece):
+        return [piece]
+    bare = piece.rstrip(_JOINERS)
+    *words, last = segment(bare, is_japanese=is_japanese)
+    return [*words, last + piece[len(bare) :]]
+
+
+def _is_label(run: Run, at: int) -> bool:
+    is_capital = run.written[at][0].isupper() and run.written[at - 1][0].isupper() and run.folded[at] != "i"
+    return is_capital or (at == len(run.folded) - 1 and run.written[at - 1][-1] in "_-")

@@ -1,0 +1,141 @@
+"""How likely a phrase is to be the name of something that the vault is about.
+
+A real subject leaves traces of several sorts: it has notes of its own, is named in the loaded files, heads parts of
+journals and turns up in commits. A weekday or a stock heading is frequent in one sort of place only.
+"""
+
+import math
+from collections.abc import Mapping
+
+from pmm_desktop.parsing.dates import is_weekday, month_named
+from pmm_desktop.subjects.common_words import HOUSEKEEPING, KINDS_OF_WORK
+from pmm_desktop.subjects.evidence import IN_PASSING, Evidence
+from pmm_desktop.subjects.language import Language
+from pmm_desktop.subjects.model import singular
+from pmm_desktop.subjects.passages import Setting
+from pmm_desktop.subjects.phrases import is_cjk
+
+#: What each setting can add, at most.
+SETTING_WEIGHTS = {
+    Setting.FOLDER: 1.2,
+    Setting.FILE_NAME: 0.9,
+    Setting.LOADED_HEADING: 1.2,
+    Setting.HEADING: 0.8,
+    Setting.COMMIT: 0.5,
+    Setting.TITLE: 0.5,
+    Setting.STOCK: 0.5,
+    Setting.LOADED_TEXT: 0.5,
+    Setting.LEAD: 0.4,
+    Setting.TEXT: 0.3,
+}
+#: Breadth of evidence counts for more than its amount.
+BREADTH_POWER, ACTIVITY_POWER = 1.5, 0.35
+#: A single word is worth less the commoner it is, and less again for being in a dictionary at all. But a folder of
+#: its own makes any word a name.
+RARITY_POWER, LISTED_SHARE, FOLDER_FLOOR = 2.0, 0.7, 0.45
+#: What is left to a phrase that ends in a word such as "update", and to one that only names a single note.
+HOUSEKEEPING_SHARE = 0.35
+ONE_NOTE_SHARE = 0.5
+#: A word is ordinary below this rarity: about once in a million words. One that always has a capital may be commoner.
+_RARE, _RARE_FOR_A_NAME = 0.85, 0.5
+_CAPITALS_SEEN, _NEARLY_ALWAYS = 5, 0.85
+#: How much a day counts on which only its notes were committed.
+_EDITED = 0.3
+
+
+class Ranking:
+    """`folders` has the notes below each folder, and `edits` the days on which each note was committed."""
+
+    def __init__(self, language: Language, folders: Mapping[str, list[str]], edits: Mapping[str, set[str]]) -> None:
+        self._language, self._folders, self._edits = language, folders, edits
+
+    def score(self, evidence: Evidence) -> float:
+        """0 for what can't be a name."""
+        if evidence.origins.keys() <= {Setting.COMMIT, Setting.REPEATED}:
+            return 0
+        if not (distinctness := self._distinctness(evidence) * self._substance(evidence)):
+            return 0
+        breadth = math.pow(self._breadth(evidence), BREADTH_POWER)
+        return breadth * math.pow(1 + self.activity(evidence), ACTIVITY_POWER) * distinctness * _wholeness(evidence)
+
+    def own_folder_size(self, evidence: Evidence) -> int:
+        """How many notes are in the folders that have just this name."""
+        own = evidence.origins.get(Setting.FOLDER, set()) & evidence.named_wholly
+        return sum(len(self._folders[folder]) for folder in own)
+
+    def activity(self, evidence: Evidence) -> float:
+        """Its days, each by how prominent it was then. Passing mentions add up to one day at most."""
+        in_folders = (path for folder in evidence.origins.get(Setting.FOLDER, ()) for path in self._folders[folder])
+        notes = {*in_folders, *evidence.origins.get(Setting.FILE_NAME, ())}
+        days = {day: _EDITED for path in notes for day in self._edits.get(path, ())}
+        days |= {day: max(weight, days.get(day, 0)) for day, weight in evidence.days.items()}
+        passing = sum(weight for weight in days.values() if weight <= IN_PASSING)
+        return sum(days.values()) - passing + min(passing, 1)
+
+    def is_ordinary(self, evidence: Evidence) -> bool:
+        """Whether it is one word of the language."""
+        word, *others = evidence.words
+        is_name = evidence.inside >= _CAPITALS_SEEN and self._capitals(evidence) > _NEARLY_ALWAYS
+        return not others and self._language.rarity(word) < (_RARE_FOR_A_NAME if is_name else _RARE)
+
+    def _capitals(self, evidence: Evidence) -> float:
+        """The share of its uses inside sentences that have capitals. A half where that says nothing."""
+        if self._language.capitalises_nouns or all(map(is_cjk, evidence.words)):
+            return 0.5
+        return (evidence.capitalised + 0.5) / (evidence.inside + 1)
+
+    def _substance(self, evidence: Evidence) -> float:
+        """Low for a stock heading, which no sentence takes up, and for what is only the title of one note."""
+        if evidence.count(Setting.FOLDER) or len(evidence.notes) > 1:
+            return 1
+        discussed = min(1, 0.25 + 1.5 * evidence.discussed / evidence.uses)
+        return discussed * (ONE_NOTE_SHARE if evidence.notes and not evidence.count(Setting.HEADING) else 1)
+
+    def _breadth(self, evidence: Evidence) -> float:
+        counts: dict[Setting, float] = {setting: len(origins) for setting, origins in evidence.origins.items()}
+        if folders := evidence.origins.get(Setting.FOLDER):
+            # A folder that only has the phrase in its name is less surely its own.
+            counts[Setting.FOLDER] = sum(
+                len(self._folders[folder]) * (1 if folder in evidence.named_wholly else 0.3) for folder in folders
+            )
+        return sum(SETTING_WEIGHTS.get(setting, 0) * _saturated(count) for setting, count in counts.items())
+
+    def _distinctness(self, evidence: Evidence) -> float:
+        """Near 0 for ordinary words, and about 1 for a name."""
+        language, words = self._language, evidence.words
+        has_folder = bool(self.own_folder_size(evidence))
+        telling = [word for word in words if word not in HOUSEKEEPING and word not in language.weak_words]
+        calendar = [word for word in words if is_weekday(word) or month_named(word)]
+        if (
+            len(calendar) == len(words)
+            or (calendar and not has_folder)
+            or KINDS_OF_WORK.issuperset(map(singular, words))
+        ):
+            return 0
+        if not telling:
+            names_notes = has_folder or evidence.count(Setting.FILE_NAME) > 1
+            return HOUSEKEEPING_SHARE if len(words) > 1 and names_notes and evidence.discussed else 0
+        rarity, capitals = max(map(language.rarity, telling)), self._capitals(evidence)
+        if len(words) == 1:
+            worth = (
+                rarity**RARITY_POWER * (0.3 + 0.7 * capitals) * (LISTED_SHARE if language.is_listed(words[0]) else 1)
+            )
+            is_short = len(words[0]) <= 3 and not is_cjk(words[0])
+            return max(
+                worth * (0.7 if is_short else 1),
+                FOLDER_FLOOR * (0.5 + rarity) * _saturated(self.own_folder_size(evidence)),
+            )
+        share = 1.0
+        if not has_folder:
+            share = HOUSEKEEPING_SHARE ** ((words[-1] in HOUSEKEEPING) + (words[0] in HOUSEKEEPING) / 2)
+        return share * (0.8 + 0.3 * rarity) * (0.75 + 0.5 * capitals)
+
+
+def _saturated(count: float) -> float:
+    """A third for one, four fifths for eight, and never quite 1."""
+    return count / (count + 2)
+
+
+def _wholeness(evidence: Evidence) -> float:
+    """Low for a fragment, which nearly always has the same word beside it."""
+    return 1 - 0.9 * (max(evidence.neighbours.values(), default=0) / evidence.uses) ** 2

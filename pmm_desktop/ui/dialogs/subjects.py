@@ -1,0 +1,59 @@
+"""Rename a subject, or merge it into another."""
+
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from pmm_desktop.subjects.model import Subject
+from pmm_desktop.ui.dialogs.dialog import Dialog
+from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.widgets import label, line_edit
+from pmm_desktop.vault.settings import FILE_NAME
+
+_SAVED = f"This is saved in {FILE_NAME} in the vault, and can be undone. No note is changed."
+
+
+class RenameDialog(Dialog):
+    def __init__(self, parent: QWidget, name: str, editor: SettingsEditor) -> None:
+        super().__init__(parent, "Rename the subject")
+        self._old, self._editor = name, editor
+        self.name = line_edit("Name", text=name)
+        self.name.selectAll()
+        hint = label(f"It will still be found wherever the vault says “{name}”. {_SAVED}", "quiet")
+        self.lay_out(self.name, hint, confirm="Rename", size=(420, 0))
+
+    def submit(self) -> None:
+        if (new := self.name.text().strip()) == self._old:
+            self.accept()
+            return
+        self._editor.change(
+            f"Renamed “{self._old}” to “{new}”.",
+            lambda w: w.rename_subject(self._old, new),
+            then=self.while_open(self.accept),
+            otherwise=self.while_open(self.refuse),
+        )
+
+
+class MergeDialog(Dialog):
+    def __init__(self, parent: QWidget, name: str, subjects: list[Subject], editor: SettingsEditor) -> None:
+        super().__init__(parent, "Merge the subject")
+        self._name, self._editor = name, editor
+        related = next((subject.related for subject in subjects if subject.name == name), ())
+        others = sorted(subjects, key=lambda other: (other.id not in related, other.name.casefold()))
+        self.others = QListWidget()
+        self.others.setAccessibleName("Merge into")
+        self.others.addItems([other.name for other in others if other.name != name])
+        self.others.setCurrentRow(0)
+        self.others.itemDoubleClicked.connect(self.submit)
+        question = label(f"“{name}” is another name for:", "title")
+        self.lay_out(question, self.others, label(_SAVED, "quiet"), confirm="Merge", size=(420, 420))
+
+    def submit(self) -> None:
+        if not (chosen := self.others.currentItem()):
+            self.refuse("There is no other subject.")
+            return
+        into = chosen.text()
+        self._editor.change(
+            f"Merged “{self._name}” into “{into}”.",
+            lambda w: w.merge_subjects(self._name, into),
+            then=self.while_open(self.accept),
+            otherwise=self.while_open(self.refuse),
+        )

@@ -1,0 +1,168 @@
+"""The Overview panel: whose memory this is, what is loaded, what needs a look, and what it is about."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import partial
+
+from PySide6.QtCore import QPoint
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.health.finding import TITLES
+from pmm_desktop.parsing.words import count
+from pmm_desktop.reading.overview import Concerns, LoadedFile, Overview, SubjectRow
+from pmm_desktop.reading.place import Place
+from pmm_desktop.subjects.model import SubjectKind
+from pmm_desktop.ui.panels.charts import data_size
+from pmm_desktop.ui.panels.linked_text import LinkedText, Links
+from pmm_desktop.ui.panels.panel import Panel
+from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.panels.subject_text import day_text, heading, subject_link, subject_summary
+from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.subject_menu import SubjectMenu
+from pmm_desktop.ui.widgets import column
+
+#: How many are listed before the user asks for the rest.
+_FIRST_SUBJECTS, _FIRST_FILES = 10, 6
+
+
+class Elsewhere(Enum):
+    """The other panels that a line can lead to."""
+
+    CHANGES = auto()
+    FORGOTTEN = auto()
+    HEALTH = auto()
+
+
+class _More(Enum):
+    SUBJECTS = auto()
+    FILES = auto()
+
+
+class OverviewPanel(Panel):
+    title = "Overview"
+
+    def __init__(self, state: WindowState, menu: SubjectMenu, go: Callable[[Elsewhere], object]) -> None:
+        super().__init__(state)
+        self.overview: Overview | None = None
+        self.concerns: Concerns | None = None
+        self._menu, self._go = menu, go
+        self._unfolded: set[_More] = set()
+        self.text = LinkedText(self.title)
+        self.setLayout(column(self.text))
+        self.setFocusProxy(self.text)
+        self.text.followed.connect(self.follow)
+        self.text.menu_wanted.connect(self._show_menu)
+        # Not at each save, when the worker and the window have the graph to see to.
+        state.connection.loaded.disconnect(self.invalidate)
+        for change in (state.connection.identified, state.connection.status_changed, state.preferences_changed):
+            change.connect(self._show_if_new)
+        state.connection.insight_changed.connect(self.invalidate)
+        self._shown: object = None
+
+    def reset(self) -> None:
+        self.overview, self.concerns, self._unfolded = None, None, set()
+        self._show_if_new()
+
+    def refresh(self) -> None:
+        ignore = lambda _: None  # noqa: E731 - the banner says why a vault can't be read.
+        self.connection.ask("overview", lambda w: w.overview(), then=self._take_overview, otherwise=ignore)
+        if self.connection.is_at_rest:
+            self.connection.ask("concerns", lambda w: w.concerns(), then=self._take_concerns, otherwise=ignore)
+
+    def restyle(self) -> None:
+        self.text.show_page(self._write, in_place=True)
+
+    def follow(self, value: object) -> None:
+        match value:
+            case SubjectRow():
+                self.state.show_subject(value)
+            case Place():
+                self.state.point_at(value)
+            case Elsewhere():
+                self._go(value)
+            case _More():
+                self._unfolded.add(value)
+                self._show_if_new()
+
+    def _show_menu(self, value: object, at: QPoint) -> None:
+        if isinstance(value, SubjectRow):
+            self._menu.offer(value, at)
+
+    def _take_overview(self, overview: Overview) -> None:
+        self.overview = overview
+        self._show_if_new()
+
+    def _take_concerns(self, concerns: Concerns) -> None:
+        self.concerns = concerns
+        self._show_if_new()
+
+    def _show_if_new(self) -> None:
+        status, muted = self.connection.status, self.state.vault_preferences.muted_rules
+        content = self.overview, self.concerns, self.connection.identity, status.steps, muted, len(self._unfolded)
+        if content != self._shown:
+            self._shown = content
+            self.restyle()
+
+    def _write(self, links: Links) -> str:
+        title = f"<h1>{span('', self.state.vault_name)}</h1>"
+        if not self.overview:
+            return f"{title}<p>{span('quiet', 'Reading the files…')}</p>"
+        return "".join(
+            (
+                title,
+                f"<p>{self._identity(links, self.overview.roles)}</p>",
+                self._loaded(links, self.overview.loaded),
+                self._concerns(links),
+                self._subjects(links, self.overview.subjects),
+            )
+        )
+
+    def _identity(self, links: Links, roles: dict[Role, int]) -> str:
+        status, journals = self.connection.status, roles.get(Role.JOURNAL, 0)
+        facts = [self.connection.identity.agent, count(sum(roles.values()) - journals, "note")]
+        facts += [count(journals, "journal")] if journals else []
+        history = [links.link(Elsewhere.CHANGES, count(status.steps, status.step_name))] if status.steps else []
+        return span("quiet", " · ").join([*map(partial(span, "quiet"), facts), *history])
+
+    def _loaded(self, links: Links, files: list[LoadedFile]) -> str:
+        if not files:
+            return ""
+        shown = files if _More.FILES in self._unfolded or len(files) <= _FIRST_FILES + 1 else files[:_FIRST_FILES]
+        names = [file.path.rpartition("/")[2] for file in files]
+        parts = []
+        for file, name in zip(shown, names, strict=False):
+            label = span("", name if names.count(name) == 1 else file.path)
+            is_cut = file.unloaded and not file.unloaded.is_meant
+            place = Place(file.path, file.unloaded.first if is_cut and file.unloaded else 0)
+            parts.append(links.link(place, label + (span("warning", "\xa0(cut)") if is_cut else "")))
+        if len(shown) < len(files):
+            parts.append(links.link(_More.FILES, span("quiet", f"{len(files) - len(shown)}\xa0more")))
+        size = data_size(sum(file.size for file in files))
+        return f"{heading(f'Loaded at the start · {size}')}<p>{span('quiet', ', ').join(parts)}</p>"
+
+    def _concerns(self, links: Links) -> str:
+        if not (concerns := self.concerns):
+            return f"{heading('Needs a look')}<p>{span('quiet', 'Checking…')}</p>"
+        muted = self.state.vault_preferences.muted_rules
+        findings = [f"{TITLES[rule]}\xa0{number:,}" for rule, number in concerns.findings.items() if rule not in muted]
+        lines = [" · ".join(links.link(Elsewhere.HEALTH, span("warning", text)) for text in findings)]
+        if concerns.recent_losses:
+            lost = f"{count(concerns.recent_losses, 'entry', 'entries')} lost since {day_text(concerns.since)}"
+            lines.append(links.link(Elsewhere.FORGOTTEN, span("removed", lost)))
+        calm = links.link(Elsewhere.HEALTH, span("quiet", "No findings, and nothing lost lately."))
+        return f"{heading('Needs a look')}<p>{'<br>'.join(filter(None, lines)) or calm}</p>"
+
+    def _subjects(self, links: Links, subjects: list[SubjectRow] | None) -> str:
+        if not subjects:
+            none = "None yet. A subject is a name that several notes, days or commits share."
+            return f"{heading('Subjects')}<p>{span('quiet', 'Finding them…' if subjects is None else none)}</p>"
+        matters = [subject for subject in subjects if subject.kind in (SubjectKind.PROJECT, SubjectKind.TOPIC)]
+        shown = matters if _More.SUBJECTS in self._unfolded else matters[:_FIRST_SUBJECTS]
+        parts = [heading("What it is about") if matters else "", *(subject_summary(links, its) for its in shown)]
+        if len(shown) < len(matters):
+            more = links.link(_More.SUBJECTS, f"Show {len(matters) - len(shown)} more")
+            parts.append(f'<p style="margin-top: 8px">{more}</p>')
+        for kind, title in ((SubjectKind.PERSON, "People"), (SubjectKind.TOOL, "Tools")):
+            if named := [subject_link(links, subject) for subject in subjects if subject.kind is kind]:
+                parts += [heading(title), f"<p>{' &nbsp; '.join(named)}</p>"]
+        return "".join(parts)

@@ -1,0 +1,114 @@
+"""A subject as rich text: a row of the Overview, or its whole page."""
+
+from datetime import date
+
+from pmm_desktop.parsing.words import count, shorten
+from pmm_desktop.reading.overview import SubjectRow
+from pmm_desktop.reading.place import Place
+from pmm_desktop.reading.subject_page import SubjectPage
+from pmm_desktop.subjects.model import Quote, SubjectKind
+from pmm_desktop.ui.panels.linked_text import Links
+from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.theme import current_theme
+
+_MARKS = {SubjectKind.PERSON: "★", SubjectKind.TOOL: "⬢"}
+#: As the graph draws people and tools.
+_COLORS = {SubjectKind.PERSON: "#f472b6", SubjectKind.TOOL: "#fb923c"}
+#: About two lines of the Overview.
+_SHORT_QUOTE = 130
+_MOST_NOTES = 12
+
+
+def heading(text: str) -> str:
+    return f'<p class="section">{span("small", text.upper())}</p>'
+
+
+def day_text(day: str) -> str:
+    when = date.fromisoformat(day)
+    return f"{when.day} {when:%b %Y}"
+
+
+def subject_link(links: Links, subject: SubjectRow) -> str:
+    mark = f'<span style="color: {_color(subject)}">{_MARKS.get(subject.kind, "●")}</span>'
+    return links.link(subject, f"{mark}&nbsp;{span('text', subject.name)}")
+
+
+def subject_summary(links: Links, subject: SubjectRow) -> str:
+    """Its name and its activity, and under them a line that says what it is."""
+    amount = count(subject.days, "day") if subject.days else count(len(subject.files), "note")
+    rising = span("added", " ↗") if subject.activity.is_rising else ""
+    chart = links.chart(subject.activity.bars, _color(subject))
+    cells = (
+        f'<td width="100%"><b>{subject_link(links, subject)}</b>{rising}</td>'
+        f'<td class="margin" align="right" valign="bottom">{span("small", amount)}&nbsp; {chart}</td>'
+    )
+    row = f'<table width="100%" cellspacing="0" style="margin-top: 7px"><tr>{cells}</tr></table>'
+    if not (quote := subject.quote):
+        return row
+    return f"{row}<p>{links.link(_place(quote), span('quiet', shorten(quote.text, _SHORT_QUOTE)))}</p>"
+
+
+def page_html(links: Links, page: SubjectPage) -> str:
+    subject = page.subject
+    facts = [subject.kind.capitalize(), count(len(subject.files), "note")]
+    if subject.days:
+        span_of_days = " to ".join(dict.fromkeys(map(day_text, (page.first_day, subject.last_day))))
+        facts.append(f"{count(subject.days, 'day')}, {span_of_days}")
+    parts = [
+        f'<table width="100%"><tr><td width="100%"><h1>{span("", subject.name)}</h1></td>'
+        f'<td valign="middle">{links.chart(subject.activity.bars, _color(subject))}</td></tr></table>',
+        f"<p>{span('quiet', ' · '.join(facts))}</p>",
+        f"<p>{span('quiet', 'Also called ' + ', '.join(page.aliases))}</p>" if page.aliases else "",
+        heading("Loaded at every start"),
+        _quotes(links, page.loaded) or _nothing("No file that is loaded at the start speaks of it."),
+        heading("In other notes") + _quotes(links, page.noted) if page.noted else "",
+        heading("Its story, newest first") + _story(links, page.story) if page.story else "",
+        heading("What was lost"),
+        _lost(links, page),
+    ]
+    if page.related:
+        parts += [heading("Related"), f"<p>{' &nbsp; '.join(subject_link(links, its) for its in page.related)}</p>"]
+    if subject.files:
+        notes = [links.link(Place(path), span("", path)) for path in subject.files[:_MOST_NOTES]]
+        more = [span("quiet", f"and {len(subject.files) - _MOST_NOTES:,} more")] if subject.files[_MOST_NOTES:] else []
+        parts += [heading("Its notes"), f"<p>{'<br>'.join(notes + more)}</p>"]
+    return "".join(parts)
+
+
+def _quotes(links: Links, quotes: list[Quote]) -> str:
+    return "".join(_quote(links, quote) for quote in quotes)
+
+
+def _quote(links: Links, quote: Quote, note: str = "") -> str:
+    source = f"<small>{span('', quote.citation)}</small>"
+    cited = links.link(_place(quote), source) if quote.path else span("small", quote.citation)
+    return f'<p class="quote">{span("", quote.text)}<br>{cited}{span("small", note)}</p>'
+
+
+def _story(links: Links, story: list[Quote]) -> str:
+    parts, day = [], ""
+    for quote in story:
+        parts.append(f'<p class="day">{day_text(quote.day)}</p>' if quote.day != day else "")
+        parts.append(_quote(links, quote))
+        day = quote.day
+    return "".join(parts)
+
+
+def _lost(links: Links, page: SubjectPage) -> str:
+    if not page.lost:
+        return _nothing("History is still being read." if page.lost is None else "Nothing on it is known to be lost.")
+    more = page.lost_count - len(page.lost)
+    quotes = (_quote(links, quote, f" · removed on {day_text(quote.day)}") for quote in page.lost)
+    return "".join(quotes) + (_nothing(f"Forgotten has {more:,} more.") if more else "")
+
+
+def _nothing(text: str) -> str:
+    return f"<p>{span('quiet', text)}</p>"
+
+
+def _place(quote: Quote) -> Place:
+    return Place(quote.path, quote.line, quote.revision)
+
+
+def _color(subject: SubjectRow) -> str:
+    return current_theme().ink(_COLORS.get(subject.kind, subject.color))

@@ -1,0 +1,48 @@
+"""The user's corrections to a subject: rename, merge, retype and dismiss. Each can be undone."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu, QWidget
+
+from pmm_desktop.reading.overview import SubjectRow
+from pmm_desktop.subjects.model import SubjectKind
+from pmm_desktop.ui.dialogs.subjects import MergeDialog, RenameDialog
+from pmm_desktop.ui.settings_editor import SettingsEditor
+from pmm_desktop.ui.state import WindowState
+
+
+class SubjectMenu:
+    def __init__(self, window: QWidget, state: WindowState, editor: SettingsEditor) -> None:
+        self._window, self._state, self._editor = window, state, editor
+
+    def offer(self, subject: SubjectRow, at: QPoint) -> None:
+        menu = QMenu(self._window)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("&Rename…", partial(self.rename, subject))
+        menu.addAction("&Merge into…", partial(self.merge, subject))
+        menu.addSeparator()
+        for kind in SubjectKind:
+            choice = menu.addAction(f"It is a {kind}", partial(self.retype, subject, kind))
+            choice.setCheckable(True)
+            choice.setChecked(kind is subject.kind)
+        menu.addSeparator()
+        menu.addAction("&Dismiss", partial(self.dismiss, subject))
+        menu.popup(at)
+
+    def rename(self, subject: SubjectRow) -> None:
+        RenameDialog(self._window, subject.name, self._editor).open()
+
+    def merge(self, subject: SubjectRow) -> None:
+        self._state.connection.ask(
+            "merge",
+            lambda w: w.subjects(),
+            then=lambda subjects: MergeDialog(self._window, subject.name, subjects, self._editor).open(),
+        )
+
+    def retype(self, subject: SubjectRow, kind: SubjectKind) -> None:
+        if kind is not subject.kind:
+            self._editor.change(f"{subject.name} is a {kind} now.", lambda w: w.retype_subject(subject.name, kind))
+
+    def dismiss(self, subject: SubjectRow) -> None:
+        self._editor.change(f"Dismissed “{subject.name}”.", lambda w: w.dismiss_subject(subject.name))
