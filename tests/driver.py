@@ -55,7 +55,7 @@ class Driver:
 
         def is_still():
             is_loaded = (
-                self.state.connection.status.version
+                self.state.connection.is_at_rest
                 and not self.state.connection.progress
                 and not self.state.connection.client.is_waiting
             )

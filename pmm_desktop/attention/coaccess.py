@@ -1,18 +1,20 @@
 """Lines between the files that sessions used together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import islice
 from math import comb
 
 from msgspec import Struct
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.attention.pockets import Group, Pockets
 from pmm_desktop.attention.projects import Projects
 from pmm_desktop.attention.sessions import Session
 from pmm_desktop.problems import Problem
 from pmm_desktop.subjects.model import Subject, Subjects
+from pmm_desktop.vault.documents import Document
 
 #: Lines grow with the square of a session's files, so only its first this many are joined.
 MOST_JOINED = 60
@@ -64,6 +66,7 @@ class AttentionMap(Struct, frozen=True):
     files: dict[str, str]
     #: The subject of each file that has one.
     subjects: dict[str, Subject]
+    generated: frozenset[str]
     pockets: list[Group]
     whole: Usage
     #: By co-access score.
@@ -73,7 +76,7 @@ class AttentionMap(Struct, frozen=True):
 
 
 def attention_map(
-    paths: list[str], sessions: list[Session], pockets: Pockets, projects: Projects, subjects: Subjects
+    documents: Mapping[str, Document], sessions: list[Session], pockets: Pockets, projects: Projects, subjects: Subjects
 ) -> AttentionMap:
     by_project = defaultdict(list)
     for session in sessions:
@@ -90,7 +93,8 @@ def attention_map(
         for session in sessions
         if len(session.files) > MOST_JOINED
     ]
-    files = {path: pockets.of(path) for path in paths}
+    files = {path: pockets.of(path) for path in documents}
+    generated = frozenset(path for path, document in documents.items() if document.role is Role.GENERATED)
     return AttentionMap(
         files,
         subjects.by_file(),

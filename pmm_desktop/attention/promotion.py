@@ -15,7 +15,8 @@ from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.settings import Pocket, Project, Settings
 
-_MOST_MENTIONED = 8
+#: So many files are taken from so many of its latest journals.
+_MOST_MENTIONED, _JOURNALS_READ = 8, 20
 
 
 def is_taken(phrase: str, settings: Settings) -> bool:
@@ -66,7 +67,7 @@ class Proposer:
         return Recurring(phrase.strip(), [j.path for j in journals], sorted({j.date for j in journals}), [])
 
     def _mentioned(self, recurring: Recurring, spaced: str) -> Iterator[str]:
-        for journal in recurring.journals:
+        for journal in recurring.journals[-_JOURNALS_READ:]:
             linking = [entry for entry in self._documents[journal].entries if entry.links]
             near = [e for e in linking if spaced in _spaced(" ".join([*(h.title for h in e.headings), e.text]))]
             listed = [entry for entry in linking if "accessed" in entry.section.lower()]

@@ -2,23 +2,25 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.agent import REMEMBERED, Role
 from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.health.finding import Checkup, Rule
 from pmm_desktop.history.changes import Change
+from pmm_desktop.history.revision import Revision
 from pmm_desktop.subjects.activity import Activity, activity_of
 from pmm_desktop.subjects.model import Quote, Subject, SubjectKind, Subjects
 
 if TYPE_CHECKING:  # The window imports this module, and must not load what reads a vault.
     from pmm_desktop.vault.documents import Document
+    from pmm_desktop.vault.layout import Layout
 
-#: Losses count as recent in this many days up to the vault's last change.
-RECENT_DAYS = 7
+#: Losses count as recent in the week up to the vault's last change.
+_RECENT_SECONDS = 7 * 86_400
 
 
 class SubjectRow(Struct, frozen=True):
@@ -52,9 +54,9 @@ class Concerns(Struct, frozen=True):
 
     #: How many findings each rule has, gravest first.
     findings: dict[Rule, int]
-    #: The entries that were lost in the last days of its history.
+    #: How many entries went from the agent's own memory in the last week of its history.
     recent_losses: int
-    #: The first of those days.
+    #: The day that this week began.
     since: str
 
 
@@ -86,8 +88,11 @@ def subject_row(subject: Subject, span: tuple[str, str] | None, node: str) -> Su
     )
 
 
-def concerns_of(checkup: Checkup, forgotten: list[Change], last_day: str) -> Concerns:
-    days = [change.revision.day for change in forgotten if not change.expected]
-    since = (date.fromisoformat(last_day) - timedelta(RECENT_DAYS - 1)).isoformat() if last_day else ""
-    findings = Counter(finding.rule for finding in checkup.findings)
-    return Concerns(dict(findings), sum(day >= since for day in days), since)
+def concerns_of(checkup: Checkup, forgotten: list[Change], last: Revision | None, layout: "Layout") -> Concerns:
+    """`last` is the last step of history."""
+    findings = dict(Counter(finding.rule for finding in checkup.findings))
+    if not last:
+        return Concerns(findings, 0, "")
+    start = replace(last, timestamp=last.timestamp - _RECENT_SECONDS)
+    recent = (change for change in forgotten if change.revision.timestamp > start.timestamp and not change.expected)
+    return Concerns(findings, sum(layout.role(change.file) in REMEMBERED for change in recent), start.day)

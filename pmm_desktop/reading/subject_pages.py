@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.work import Work
+from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.entry import CAPTIONS, Kind
 from pmm_desktop.parsing.words import words
 from pmm_desktop.reading.overview import subject_row
 from pmm_desktop.reading.subject_page import SubjectPage
 from pmm_desktop.subjects.matcher import Matcher
+from pmm_desktop.subjects.mentions import searched_entries
 from pmm_desktop.subjects.model import Quote, Subject, Subjects
 from pmm_desktop.subjects.passages import day_of
 from pmm_desktop.subjects.quotes import FEWEST_WORDS, quotable, quotes_in
@@ -19,8 +21,10 @@ from pmm_desktop.vault.layout import Layout
 
 _FROM_LOADED, _FROM_NOTES, _FROM_A_NOTE, _FROM_A_DAY, _MOST_LOST = 6, 5, 1, 2, 6
 _DAYS_TOLD, _NOTES_READ = 20, 30
+#: Of a long file that keeps naming the subject, so many entries are read at its start and at its end.
+_FROM_EACH_END = 60
 #: Each has to be read from the index, so only the latest so many losses are searched.
-_LOSSES_READ = 6000
+_LOSSES_READ = 5000
 _GRAVITY = list(Role)
 
 
@@ -29,7 +33,8 @@ class PageMaker:
 
     def __init__(self, subject: Subject, subjects: Subjects, documents: Mapping[str, Document], layout: Layout) -> None:
         self._subject, self._subjects, self._layout = subject, subjects, layout
-        self._matcher = Matcher(subjects.all)
+        self._id, self._matcher, self._own_matcher = subject.id, Matcher(subjects.all), Matcher([subject])
+        self._quoted = Memo[str, list[Quote]]()
         paths = dict.fromkeys((*subject.files[:_NOTES_READ], *subject.mentioned_in, *subject.files))
         self._notes = [documents[path] for path in paths if path in documents]
 
@@ -55,7 +60,12 @@ class PageMaker:
         )
 
     def _quotes(self, note: Document) -> list[Quote]:
-        return list(quotes_in(note, self._subject, self._matcher))
+        return self._quoted.get(note.path, None, self._read, note)
+
+    def _read(self, note: Document) -> list[Quote]:
+        places = [at for at, entry in searched_entries(note) if self._id in self._own_matcher.find(entry.text)]
+        ends = places[:_FROM_EACH_END] + places[-_FROM_EACH_END:]
+        return list(quotes_in(note, ends, self._subject, self._matcher))
 
     def _story(self, work: list[Work]) -> list[Quote]:
         """From journals and dated entries. A dated report or a commit speaks only for a day that has neither."""
@@ -71,7 +81,7 @@ class PageMaker:
         own = set(self._subject.files)
         for done in (done for done in work if done.day in days):
             paths = [path for path in done.notes if path in own]
-            if (is_named := self._subject.id in self._matcher.find(done.message)) or paths:
+            if (is_named := self._id in self._own_matcher.find(done.message)) or paths:
                 path = next(iter((*paths, *done.notes)), "")
                 otherwise[done.day].append(Quote(done.message, path, 0, done.day, is_named, done.id))
         told = sorted(days, reverse=True)
@@ -84,8 +94,8 @@ class PageMaker:
         for change in latest:
             entry, revision = change.entry, change.revision
             context = " | ".join([change.file, *(heading.title for heading in entry.headings[-1:])])
-            is_named = self._subject.id in self._matcher.find(entry.text)
-            is_on_it = is_named or change.file in own or self._subject.id in self._matcher.find(context)
+            is_named = self._id in self._own_matcher.find(entry.text)
+            is_on_it = is_named or change.file in own or self._id in self._own_matcher.find(context)
             if is_on_it and entry.kind is not Kind.CODE and len(words(text := quotable(entry))) >= FEWEST_WORDS:
                 gravity = is_named / 2 - _GRAVITY.index(self._layout.role(change.file))
                 found.append(Quote(text, change.file, entry.line, revision.day, gravity, revision.base))

@@ -1,6 +1,5 @@
 """The attention map as a scene. Its steps are sessions."""
 
-from pmm_desktop.agents.agent import Role
 from pmm_desktop.attention.coaccess import AttentionMap, CoAccess
 from pmm_desktop.attention.pockets import UNCLAIMED
 from pmm_desktop.attention.sources import Source
@@ -9,7 +8,6 @@ from pmm_desktop.history.presence import ALWAYS, OPEN
 from pmm_desktop.scene.drawing import Drawing, Rows, ready_rows
 from pmm_desktop.scene.shapes import Evidence, NamedEdge, Notice, ProjectRow, Scene, SceneNode, Step, Style
 from pmm_desktop.scene.views import AttentionView
-from pmm_desktop.vault.layout import Layout
 
 _SESSION_TYPES = [
     Style("planning", "Planning", "#fbbf24"),
@@ -34,12 +32,12 @@ _NO_SESSIONS = Notice(
 )
 
 
-def attention_drawing(attention: AttentionMap, view: AttentionView, layout: Layout) -> Drawing:
+def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) -> Drawing:
     chosen = next((usage for group, usage in attention.projects if group.id == view.project), None)
     usage = chosen or attention.whole
     paths = list(chosen.accesses if chosen else attention.files) if usage.sessions else []
     step_of = {session.date: index for index, session in enumerate(usage.sessions)}
-    group_of = {path: _group_of(path, attention, layout) for path in paths}
+    group_of = {path: _group_of(path, attention) for path in paths}
     groups = _groups(attention, set(group_of.values()))
     group_at = {group.id: index for index, group in enumerate(groups)}
 
@@ -59,7 +57,7 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, layout: Layo
 
     frame = Scene(
         view.key,
-        layout.name,
+        title,
         "pockets",
         groups,
         _SESSION_TYPES,
@@ -74,9 +72,9 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, layout: Layo
     return Drawing(frame, ready_rows(list(map(node, paths))), Rows(list(usage.lines()), edge), ready_rows(steps))
 
 
-def _group_of(path: str, attention: AttentionMap, layout: Layout) -> str:
+def _group_of(path: str, attention: AttentionMap) -> str:
     """A file that no pocket claims goes with its subject, which is a pocket too once the user has promoted it."""
-    if layout.role(path) is Role.GENERATED:
+    if path in attention.generated:
         return _GENERATED.id
     subject = attention.subjects.get(path)
     if attention.files[path] != UNCLAIMED or not (subject and subject.gathers_notes):

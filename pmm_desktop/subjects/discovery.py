@@ -11,8 +11,8 @@ from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.choosing import Candidate, Choice
 from pmm_desktop.subjects.common_words import KNOWN_TOOLS
 from pmm_desktop.subjects.declarations import Declared, declared_by_commits, declared_by_pmm, declared_in
-from pmm_desktop.subjects.evidence import WORKING, Evidence, gather_evidence
-from pmm_desktop.subjects.model import Name, SubjectKind, key_of
+from pmm_desktop.subjects.evidence import Evidence, gather_evidence
+from pmm_desktop.subjects.model import WORKING, Name, SubjectKind, key_of
 from pmm_desktop.subjects.passages import Setting, folders_of, passages_of
 from pmm_desktop.subjects.ranking import Ranking
 from pmm_desktop.vault.documents import Document
@@ -33,7 +33,7 @@ _OWNERS_WEIGHT = 0.3
 _NOTES_OF_A_PROJECT = 3
 #: What has had less work than two days' commits to its notes is a topic.
 _ACTIVITY_OF_A_PROJECT = 0.4
-_PHRASES_IN_A_SLICE = 1000
+_PHRASES_IN_A_SLICE = 400
 
 
 def discover(
@@ -98,7 +98,8 @@ def _kind_of(key: str, evidence: Evidence, declared: SubjectKind | None, ranking
     traces = (Setting.FOLDER, Setting.FILE_NAME, Setting.HEADING, Setting.LOADED_HEADING)
     if evidence.origins.get(Setting.STOCK, set()) & evidence.named_wholly and not any(map(evidence.count, traces)):
         return SubjectKind.TOOL
-    return SubjectKind.PROJECT if ranking.activity(evidence) >= _ACTIVITY_OF_A_PROJECT else SubjectKind.TOPIC
+    is_worked_on = ranking.activity(evidence) >= _ACTIVITY_OF_A_PROJECT and not ranking.is_routine(evidence)
+    return SubjectKind.PROJECT if is_worked_on else SubjectKind.TOPIC
 
 
 def _names_chosen(chosen: list[Candidate]) -> list[Name]:

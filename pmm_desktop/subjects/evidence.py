@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from pmm_desktop.parsing.words import KANA
 from pmm_desktop.problems import Progress
-from pmm_desktop.subjects.language import Language
+from pmm_desktop.subjects.language import Language, language_of
+from pmm_desktop.subjects.model import WORKING
 from pmm_desktop.subjects.passages import Passage, Setting
 from pmm_desktop.subjects.phrases import Run, is_cjk, phrases_of, runs_of
 
-WORKING = Progress("Finding subjects")
 #: How much a day counts for a phrase, by the most prominent place that it stood in. Other places count as text.
 _DAY_WEIGHTS = {
     Setting.HEADING: 1.0,
@@ -86,7 +86,7 @@ def gather_evidence(
         counts.update(word for run in runs for word in run.folded)
         if number % _PASSAGES_IN_A_SLICE == 0:
             yield WORKING
-    language = Language(counts)
+    language = yield from language_of(counts)
     first_origins: dict[str, str] = {}
     recurring = set()
     for number, line in enumerate(lines):

@@ -1,9 +1,12 @@
 """What is ordinary in the languages of one vault."""
 
 from collections import Counter
+from collections.abc import Generator
 from functools import cache
 
 from pmm_desktop.parsing.words import fold
+from pmm_desktop.problems import Progress
+from pmm_desktop.subjects.model import WORKING
 from pmm_desktop.subjects.phrases import is_cjk, is_grammar
 
 #: On the Zipf scale, where 6 is once in a thousand words. A rarer word counts as in no list.
@@ -16,21 +19,8 @@ _MOST_LANGUAGES = 3
 
 
 class Language:
-    """Made from a vault's folded words, with their counts. English is always among its languages: agents write it."""
-
-    def __init__(self, counts: Counter[str]) -> None:
-        import wordfreq  # It is slow to import.
-
-        self.codes = _languages_of(counts)
-        self._zipf: dict[str, float] = {}
-        for code in self.codes:
-            # The words come in buckets, each a hundredth of a power of ten rarer than the last.
-            for rarity, bucket in enumerate(wordfreq.get_frequency_list(code)):
-                if (zipf := 9 - rarity / 100) < _RAREST_LISTED:
-                    break
-                for word in filter(counts.__contains__, map(fold, bucket)):
-                    self._zipf[word] = max(zipf, self.zipf(word))
-            wordfreq.get_frequency_list.cache_clear()
+    def __init__(self, counts: Counter[str], codes: list[str], zipf: dict[str, float]) -> None:
+        self.codes, self._zipf = codes, zipf
         listed = frozenset[str]().union(*(_stop_lists()[code] for code in self.codes))
         self.stop_words = frozenset(
             word for word in counts if (word in listed and self.zipf(word) > _COMMONEST) or is_grammar(word)
@@ -56,6 +46,23 @@ class Language:
     def capitalises_nouns(self) -> bool:
         """German does, with its loan words too, so there a capital is no sign of a name."""
         return "de" in self.codes
+
+
+def language_of(counts: Counter[str]) -> Generator[Progress, None, Language]:
+    """`counts` has a vault's folded words. English is always among its languages: agents write it."""
+    import wordfreq  # It is slow to import.
+
+    zipf: dict[str, float] = {}
+    for code in (codes := _languages_of(counts)):
+        yield WORKING
+        # The words come in buckets, each a hundredth of a power of ten rarer than the last.
+        buckets = wordfreq.get_frequency_list(code)[: round(100 * (9 - _RAREST_LISTED)) + 1]
+        wordfreq.get_frequency_list.cache_clear()
+        for rarity, bucket in enumerate(buckets):
+            yield WORKING
+            for word in filter(counts.__contains__, map(fold, bucket)):
+                zipf[word] = max(9 - rarity / 100, zipf.get(word, 0))
+    return Language(counts, codes, zipf)
 
 
 def _languages_of(counts: Counter[str]) -> list[str]:

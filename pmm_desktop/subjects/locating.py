@@ -10,11 +10,10 @@ from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.work import Work
 from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.colors import colors_for
-from pmm_desktop.subjects.evidence import WORKING
 from pmm_desktop.subjects.homes import homes_of
 from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.mentions import Mentions, mentions_in
-from pmm_desktop.subjects.model import Name, Subject
+from pmm_desktop.subjects.model import WORKING, Name, Subject
 from pmm_desktop.subjects.quotes import introduction
 from pmm_desktop.vault.documents import Document
 
@@ -32,8 +31,7 @@ def locate(
     mentions: dict[str, Mentions] = {}
     for path, note in documents.items() if names else ():
         if note.role is not Role.GENERATED:
-            mentions[path] = mentions_in(note, matcher)
-            yield WORKING
+            mentions[path] = yield from mentions_in(note, matcher)
     homes = homes_of(documents, mentions, by_id)
     yield WORKING
     files, spoken = defaultdict(list), defaultdict[str, Counter[str]](Counter)
@@ -42,8 +40,7 @@ def locate(
     for path, its in mentions.items():
         for id_, count in its.in_text.items():
             spoken[id_][path] = count
-    by_day = _by_day(mentions.values(), work, homes, matcher)
-    yield WORKING
+    by_day = yield from _by_day(mentions.values(), work, homes, matcher)
     days, main_days = defaultdict(list), defaultdict(list)
     for day, counts in sorted(by_day.items()):
         most = max((count for id_, count in counts.items() if by_id[id_].gathers_notes), default=0)
@@ -64,19 +61,20 @@ def locate(
                 main_days=(*main_days[id_],),
                 related=related.get(id_, ()),
             )
-            subjects.append(replace(subject, quote=introduction(subject, documents, matcher)))
+            subjects.append(replace(subject, quote=introduction(subject, documents, mentions, matcher)))
             yield WORKING
     return subjects
 
 
 def _by_day(
     mentions: Iterable[Mentions], work: list[Work], homes: Mapping[str, str], matcher: Matcher
-) -> dict[str, Counter[str]]:
+) -> Generator[Progress, None, dict[str, Counter[str]]]:
     by_day = defaultdict[str, Counter[str]](Counter)
     for its in mentions:
         for day, counts in its.on_days.items():
             by_day[day].update(counts)
     for done in work:
+        yield WORKING
         ids = dict.fromkeys([*matcher.find(done.message), *(homes[path] for path in done.notes if path in homes)])
         by_day[done.day].update(dict.fromkeys(ids, _COMMITTED))
     return by_day

@@ -1,15 +1,16 @@
 """Where one note speaks of which subjects."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator
 
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import REMEMBERED
 from pmm_desktop.parsing.entry import SCAFFOLDING, Entry, Kind
+from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.common_words import kind_called
 from pmm_desktop.subjects.matcher import Matcher
-from pmm_desktop.subjects.model import SubjectKind
+from pmm_desktop.subjects.model import WORKING, SubjectKind
 from pmm_desktop.subjects.passages import day_of, name_in
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.journal import is_in_summary
@@ -18,6 +19,9 @@ from pmm_desktop.vault.journal import is_in_summary
 _PROMINENT = 3
 #: A document or a skill shows what it is about in its first so many characters.
 _OPENING = 6000
+#: A section that names more subjects than this is a list of them, and says nothing of which belong together.
+_MOST_TOGETHER = 8
+_PLACES_KEPT, _ENTRIES_IN_A_SLICE = 12, 500
 
 
 class Mentions(Struct, frozen=True):
@@ -30,13 +34,15 @@ class Mentions(Struct, frozen=True):
     in_file_name: list[str]
     in_title: list[str]
     in_text: Counter[str]
+    #: The places in the note's entries of the first few that name it.
+    places: dict[str, list[int]]
     #: By day. Only the agent's own memory and the names of dated files give days.
     on_days: dict[str, Counter[str]]
     #: The subjects of each section that has several.
     together: list[set[str]]
 
 
-def mentions_in(note: Document, matcher: Matcher) -> Mentions:
+def mentions_in(note: Document, matcher: Matcher) -> Generator[Progress, None, Mentions]:
     *folders, stem = note.path[:-3].split("/")
     in_file_name, in_title = (
         matcher.find(name_in(stem)),
@@ -47,22 +53,28 @@ def mentions_in(note: Document, matcher: Matcher) -> Mentions:
         on_days[day] = Counter(in_file_name * _PROMINENT)
     sections: dict[str, set[str]] = {}
     is_remembered = note.role in REMEMBERED
-    for entry in searched_entries(note):
+    places = defaultdict[str, list[int]](list)
+    for at, entry in searched_entries(note):
+        if at % _ENTRIES_IN_A_SLICE == 0:
+            yield WORKING
         if found := matcher.find(entry.text):
+            for id_ in dict.fromkeys(found):
+                places[id_] += [at] if len(places[id_]) < _PLACES_KEPT else []
             counted = found * _PROMINENT if entry.kind is Kind.HEADING or is_in_summary(entry) else found
             in_text.update(counted)
             sections.setdefault(str(entry.line) if note.is_pmm else entry.section, set()).update(found)
             if is_remembered and (day := note.date or entry.date):
                 on_days.setdefault(day, Counter()).update(counted)
-    together = [ids for ids in sections.values() if len(ids) > 1]
+    together = [ids for ids in sections.values() if 1 < len(ids) <= _MOST_TOGETHER]
     in_folders = [matcher.find(name_in(folder)) for folder in folders]
     below = zip(folders, [*in_folders[1:], in_file_name], strict=False)
     filed_as = next((ids for folder, ids in below if kind_called(folder) is SubjectKind.PROJECT), [])
-    return Mentions(in_folders, filed_as, in_file_name, in_title, in_text, on_days, together)
+    return Mentions(in_folders, filed_as, in_file_name, in_title, in_text, places, on_days, together)
 
 
-def searched_entries(note: Document) -> Iterator[Entry]:
+def searched_entries(note: Document) -> Iterator[tuple[int, Entry]]:
+    """Each with its place among the note's entries."""
     is_remembered = note.role in REMEMBERED
-    for entry in note.entries:
+    for at, entry in enumerate(note.entries):
         if entry.kind not in SCAFFOLDING and (is_remembered or entry.offset < _OPENING):
-            yield entry
+            yield at, entry

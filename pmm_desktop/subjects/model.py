@@ -1,11 +1,15 @@
 """A subject, and all those of one vault."""
 
 from enum import StrEnum
+from functools import lru_cache
 
 from msgspec import Struct
 
 from pmm_desktop.parsing.words import words
+from pmm_desktop.problems import Progress
 
+#: Finding them is a generator of this, so that the worker can answer calls meanwhile.
+WORKING = Progress("Finding subjects")
 #: What the id of a subject's node in the graph begins with.
 NODE_PREFIX = "subject:"
 
@@ -17,6 +21,7 @@ class SubjectKind(StrEnum):
     TOPIC = "topic"
 
 
+@lru_cache(4096)
 def key_of(name: str) -> str:
     """The same for `SolarKiln`, `solar-kiln` and `Solar Kilns`."""
     return singular("".join(words(name)))

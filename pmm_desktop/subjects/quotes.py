@@ -1,16 +1,18 @@
 """The entries that speak of a subject, as plain quotations, and how well each would introduce it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice, takewhile
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.parsing.entry import CAPTIONS, Entry, Kind
+from pmm_desktop.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
 from pmm_desktop.parsing.front_matter import properties
 from pmm_desktop.parsing.markup import ATTRIBUTION, cells, plain, without_marker
 from pmm_desktop.parsing.words import shorten, words
 from pmm_desktop.subjects.matcher import Matcher
-from pmm_desktop.subjects.mentions import searched_entries
-from pmm_desktop.subjects.model import Quote, Subject
+from pmm_desktop.subjects.mentions import Mentions
+from pmm_desktop.subjects.model import Quote, Subject, key_of
+from pmm_desktop.subjects.passages import name_in
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.journal import is_in_file_list
 
@@ -19,7 +21,11 @@ _LONGEST = 280
 FEWEST_WORDS, _A_SENTENCE = 4, 12
 _ROLE_WORTH = {Role.LOADED: 2.0, Role.MEMORY: 1.5, Role.JOURNAL: 0.5, Role.REFERENCE: 0.5, Role.GENERATED: 0.0}
 #: So many of a note's first statements introduce it, and so many of a subject's notes are tried for its own line.
-_OPENING, _NOTES_TRIED = 3, 6
+_OPENING, _NOTES_TRIED = 4, 6
+_MOST_UNDER_A_HEADING, _LEAD = 10, 1.5
+_NO_STATEMENTS = CAPTIONS | SCAFFOLDING | {Kind.CODE}
+_FRONT_PAGES = ("readme", "index", "summary", "overview", "skill")
+_YEAR = re.compile(r"\b\d+\b")
 _LINE_MARKS = re.compile(r"^\s*(?:>\s*|#+ )+", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<![\w*])([*_]{1,2})(?=\S)([^*_\n]+)\1(?![\w*])")
 _LABELLED_LINK = re.compile(r"\[\[[^\[\]|\n]*\|")
@@ -41,45 +47,73 @@ def quotable(entry: Entry) -> str:
     return shorten(_EMPHASIS.sub(r"\2", plain(_LABELLED_LINK.sub("[[", ATTRIBUTION.sub("", text)))), _LONGEST)
 
 
-def quotes_in(note: Document, subject: Subject, matcher: Matcher) -> Iterator[Quote]:
-    """The entries that name it, that stand under a heading which does, or that open one of its own notes."""
-    is_own, statements = note.path in subject.files and not note.date, 0
-    headed: dict[str, bool] = {}
-    for entry in searched_entries(note):
-        if entry.kind in CAPTIONS or entry.kind is Kind.CODE or is_in_file_list(entry):
+def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: Matcher) -> Iterator[Quote]:
+    """`places` are those of entries that name the subject. A heading stands for what is under it.
+
+    The subject's own notes are quoted from their opening too.
+    """
+    entries = note.entries
+    #: By place, how much it counts that an entry comes first in a note or a section on the subject.
+    leads = dict.fromkeys(places, 0.0)
+    starts = [at + 1 for at in leads if entries[at].kind is Kind.HEADING]
+    for start in starts:
+        section = takewhile(lambda at: entries[at].kind is not Kind.HEADING, range(start, len(entries)))
+        leads |= {at: _LEAD / (1 + rank) for rank, at in enumerate(islice(section, _MOST_UNDER_A_HEADING))}
+    if note.path in subject.files and not note.date:
+        statements = (at for at, entry in enumerate(entries) if entry.kind not in CAPTIONS)
+        lead = _LEAD * (2 if _is_its_front_page(note, subject) else 0.5)
+        leads |= {at: lead / (1 + rank / 4) for rank, at in enumerate(islice(statements, _OPENING))}
+    for at, lead in sorted(leads.items()):
+        entry = entries[at]
+        if entry.kind in _NO_STATEMENTS or is_in_file_list(entry) or len(words(text := quotable(entry))) < FEWEST_WORDS:
             continue
-        title = entry.headings[-1].title if entry.headings else ""
-        is_first_below = title not in headed
-        is_headed = headed[title] if title in headed else headed.setdefault(title, subject.id in matcher.find(title))
-        is_opening = is_own and statements < _OPENING
-        if not (is_headed or is_opening or subject.id in matcher.find(entry.text)):
-            continue
-        if len(words(text := quotable(entry))) < FEWEST_WORDS:
-            continue
-        statements += 1
         named = matcher.find(text)
-        worth = _ROLE_WORTH[note.role] + _readability(entry, text) + is_opening + (is_headed and is_first_below)
-        worth += (subject.id in named) + (subject.id in matcher.find(text[: len(subject.name) + 12]))
-        worth -= 0.5 * len({*named} - {subject.id})
+        worth = _ROLE_WORTH[note.role] + _readability(entry, text) + lead - len({*named} - {subject.id}) / 2
+        worth += (subject.id in named) / 2 + (subject.id in matcher.find(text[: len(subject.name) + 12]))
         yield Quote(text, note.path, entry.line, note.date or entry.date, worth)
 
 
-def introduction(subject: Subject, documents: Mapping[str, Document], matcher: Matcher) -> Quote | None:
+def introduction(
+    subject: Subject, documents: Mapping[str, Document], mentions: Mapping[str, Mentions], matcher: Matcher
+) -> Quote | None:
     """The line that best says what it is."""
     loaded = [path for path in subject.mentioned_in if documents[path].role is Role.LOADED]
-    own = sorted(subject.files[: 5 * _NOTES_TRIED], key=lambda path: (path.count("/"), len(path)))
-    paths = dict.fromkeys(path for group in (loaded, own, subject.mentioned_in) for path in group[:_NOTES_TRIED])
-    quotes = (quote for path in paths for quote in quotes_in(documents[path], subject, matcher))
+    own = sorted(subject.files, key=lambda path: not _is_its_front_page(documents[path], subject))
+    quotes = (
+        quote
+        for path in dict.fromkeys(
+            path for group in (loaded, own, subject.mentioned_in) for path in group[:_NOTES_TRIED]
+        )
+        for quote in quotes_in(documents[path], mentions[path].places.get(subject.id, ()), subject, matcher)
+    )
     return max(quotes, key=lambda quote: quote.worth, default=None)
+
+
+def _is_its_front_page(note: Document, subject: Subject) -> bool:
+    """Whether the note has just the subject's name, or is the README of a folder that has."""
+    folder, _, stem = note.path[:-3].rpartition("/")
+    name = name_in(folder if stem.lower() in _FRONT_PAGES else stem)
+    return key_of(_YEAR.sub("", name)) in map(key_of, subject.spellings)
 
 
 def _readability(entry: Entry, text: str) -> float:
     """Most for a whole sentence of plain words. What may be a credential is the last thing to be shown unasked."""
     for_machines = sum(map(len, _MACHINE_TEXT.findall(text))) / len(text)
     is_unfinished = text.endswith((":", "：")) or text.startswith("☐")
-    is_field = bool(_FIELD.match(text)) and len(words(text)) < _A_SENTENCE
+    # A block such as "Date: … Status: … Author: …" describes its note, and not the subject.
+    fields = (
+        sum(bool(_FIELD.match(plain(line))) for line in entry.text.split("\n")[:6])
+        if entry.kind is not Kind.FRONT_MATTER
+        else 0
+    )
+    is_field = fields > 1 or (fields and len(words(text)) < _A_SENTENCE)
     length = min(len(words(text)), _A_SENTENCE) / _A_SENTENCE
     is_prose = entry.kind in (Kind.PARAGRAPH, Kind.FRONT_MATTER)
     return (
-        3 * length + is_prose / 2 - 5 * for_machines - 2 * is_unfinished - is_field - 9 * bool(_KEY_LIKE.search(text))
+        3 * length
+        + is_prose / 2
+        - 5 * for_machines
+        - 2 * is_unfinished
+        - 2 * bool(is_field)
+        - 9 * bool(_KEY_LIKE.search(text))
     )

@@ -7,7 +7,7 @@ journals and turns up in commits. A weekday or a stock heading is frequent in on
 import math
 from collections.abc import Mapping
 
-from pmm_desktop.parsing.dates import is_weekday, month_named
+from pmm_desktop.parsing.dates import any_date, is_weekday, month_named
 from pmm_desktop.subjects.common_words import HOUSEKEEPING, KINDS_OF_WORK
 from pmm_desktop.subjects.evidence import IN_PASSING, Evidence
 from pmm_desktop.subjects.language import Language
@@ -36,6 +36,8 @@ RARITY_POWER, LISTED_SHARE, FOLDER_FLOOR = 2.0, 0.7, 0.45
 #: What is left to a phrase that ends in a word such as "update", and to one that only names a single note.
 HOUSEKEEPING_SHARE = 0.35
 ONE_NOTE_SHARE = 0.5
+_ROUTINE_SHARE, _REPORTS_TO_A_MENTION = 0.25, 10
+_IN_MEMORY = (Setting.LOADED_HEADING, Setting.LOADED_TEXT, Setting.HEADING, Setting.LEAD, Setting.TEXT)
 #: A word is ordinary below this rarity: about once in a million words. One that always has a capital may be commoner.
 _RARE, _RARE_FOR_A_NAME = 0.85, 0.5
 _CAPITALS_SEEN, _NEARLY_ALWAYS = 5, 0.85
@@ -72,6 +74,13 @@ class Ranking:
         passing = sum(weight for weight in days.values() if weight <= IN_PASSING)
         return sum(days.values()) - passing + min(passing, 1)
 
+    def is_routine(self, evidence: Evidence) -> bool:
+        """Whether it names a scheduled job's dated reports, and the agent's own memory hardly speaks of it."""
+        reports = evidence.origins.get(Setting.FILE_NAME, ())
+        spoken = {origin for setting in _IN_MEMORY for origin in evidence.origins.get(setting, ())}.difference(reports)
+        is_unspoken = len(spoken) * _REPORTS_TO_A_MENTION < len(reports) >= _REPORTS_TO_A_MENTION
+        return is_unspoken and sum(bool(any_date(path)) for path in reports) > 0.8 * len(reports)
+
     def is_ordinary(self, evidence: Evidence) -> bool:
         """Whether it is one word of the language."""
         word, *others = evidence.words
@@ -85,7 +94,9 @@ class Ranking:
         return (evidence.capitalised + 0.5) / (evidence.inside + 1)
 
     def _substance(self, evidence: Evidence) -> float:
-        """Low for a stock heading, which no sentence takes up, and for what is only the title of one note."""
+        """Low for a routine, a stock heading that no sentence takes up, and the mere title of one note."""
+        if self.is_routine(evidence):
+            return _ROUTINE_SHARE
         if evidence.count(Setting.FOLDER) or len(evidence.notes) > 1:
             return 1
         discussed = min(1, 0.25 + 1.5 * evidence.discussed / evidence.uses)

@@ -58,7 +58,7 @@ class Docks(QObject):
             dock.visibilityChanged.connect(self._retitle, Qt.ConnectionType.QueuedConnection)
         #: The layout to return to when a vault opens. With none open, no panel has anything to show.
         self._put_away: bytes | None = state.preferences.window_state or self._current_layout()
-        self._was_attention, self._wants_emerging = False, True
+        self._was_attention, self._wants_emerging, self._has_sized_emerging = False, True, False
         self._hide_all()
         self.reader.opened.connect(lambda: self.reveal(self.reader, with_keyboard=False))
         self.of[self.reader].closed.connect(lambda: state.select(focus="", lit=()))
@@ -133,11 +133,18 @@ class Docks(QObject):
         self._put_away = None
         self.of[self.reader].hide()
         self.of[self.overview].raise_()
-        self.of[self.emerging].setVisible(self._shows_attention)
+        self._show_emerging(self._shows_attention)
 
     def _follow_view(self) -> None:
         if self._shows_attention != self._was_attention:
             if self._was_attention:
                 self._wants_emerging = not self.of[self.emerging].isHidden()
             self._was_attention = self._shows_attention
-            self.of[self.emerging].setVisible(self._was_attention and self._wants_emerging)
+            self._show_emerging(self._was_attention and self._wants_emerging)
+
+    def _show_emerging(self, is_shown: bool) -> None:
+        dock = self.of[self.emerging]
+        dock.setVisible(is_shown)
+        if is_shown and not self._has_sized_emerging:  # Qt would give it only what the tabs above it leave.
+            self._has_sized_emerging = True
+            self._window.resizeDocks([dock], [dock.sizeHint().height()], Qt.Orientation.Vertical)

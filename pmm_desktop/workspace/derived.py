@@ -162,14 +162,14 @@ class Derived:
                     return links
                 return by_subject(links, graph, subjects, self._seating.seats(graph, subjects), steps, vault.layout)
             case AttentionView(sources=sources):
-                return attention_drawing(self.attention(sources), view, vault.layout)
+                return attention_drawing(self.attention(sources), view, vault.layout.name)
 
     @memoized
     def _attention(self, sources: frozenset[Source], subjects: Subjects) -> AttentionMap:
         vault, own = self.vault, self.vault.settings.projects
         projects: Projects = self.memo.get("projects", own, Projects, own)
         sessions = self._sessions.find(vault.documents, self.work(), projects, subjects, sources)
-        return attention_map(list(vault.documents), sessions, Pockets(vault.settings.pockets), projects, subjects)
+        return attention_map(vault.documents, sessions, Pockets(vault.settings.pockets), projects, subjects)
 
     @memoized
     def _search(self) -> Search:

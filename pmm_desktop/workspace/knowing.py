@@ -27,7 +27,7 @@ def overview(derived: Derived) -> Overview:
 
 def concerns(derived: Derived) -> Concerns:
     steps = derived.vault.history.log.steps
-    return concerns_of(derived.checkup(), derived.forgotten(), steps[-1].day if steps else "")
+    return concerns_of(derived.checkup(), derived.forgotten(), steps[-1] if steps else None, derived.vault.layout)
 
 
 def subject_page(derived: Derived, name: str, *, with_losses: bool) -> SubjectPage:

@@ -105,8 +105,8 @@ class EmergingPanel(Panel):
             item.setData(1, Qt.ItemDataRole.DecorationRole, trend_bars(found.trend, "#8b8fe8"))
             item.setToolTip(1, f"{len(found.days)} days, from {found.days[0]} to {found.days[-1]}")
             item.setToolTip(2, f"{count(len(found.journals), 'journal')} and {count(len(candidate.files), 'note')}")
-            promote = flat_button("Promote…", f"Promote {found.phrase}", partial(self.promote, candidate))
-            dismiss = flat_button("Dismiss", f"Dismiss {found.phrase}", partial(self._dismiss, candidate))
+            promote = flat_button("Promote", f"Promote {found.phrase}", partial(self.promote, candidate))
+            dismiss = flat_button("✕", f"Dismiss {found.phrase}", partial(self._dismiss, candidate))
             for tool in (promote, dismiss):
                 tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self.table.setItemWidget(item, 3, holder(row(promote, dismiss, spacing=0)))

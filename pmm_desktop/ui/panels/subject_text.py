@@ -15,8 +15,8 @@ _MARKS = {SubjectKind.PERSON: "★", SubjectKind.TOOL: "⬢"}
 #: As the graph draws people and tools.
 _COLORS = {SubjectKind.PERSON: "#f472b6", SubjectKind.TOOL: "#fb923c"}
 #: About two lines of the Overview.
-_SHORT_QUOTE = 130
-_MOST_NOTES = 12
+_SHORT_QUOTE = 110
+_QUOTE, _MOST_NOTES = 220, 12
 
 
 def heading(text: str) -> str:
@@ -39,10 +39,10 @@ def subject_summary(links: Links, subject: SubjectRow) -> str:
     rising = span("added", " ↗") if subject.activity.is_rising else ""
     chart = links.chart(subject.activity.bars, _color(subject))
     cells = (
-        f'<td width="100%"><b>{subject_link(links, subject)}</b>{rising}</td>'
+        f"<td><b>{subject_link(links, subject)}</b>{rising}</td>"
         f'<td class="margin" align="right" valign="bottom">{span("small", amount)}&nbsp; {chart}</td>'
     )
-    row = f'<table width="100%" cellspacing="0" style="margin-top: 7px"><tr>{cells}</tr></table>'
+    row = f'<table width="100%" cellspacing="0" style="margin-top: 8px; margin-bottom: 1px"><tr>{cells}</tr></table>'
     if not (quote := subject.quote):
         return row
     return f"{row}<p>{links.link(_place(quote), span('quiet', shorten(quote.text, _SHORT_QUOTE)))}</p>"
@@ -55,8 +55,8 @@ def page_html(links: Links, page: SubjectPage) -> str:
         span_of_days = " to ".join(dict.fromkeys(map(day_text, (page.first_day, subject.last_day))))
         facts.append(f"{count(subject.days, 'day')}, {span_of_days}")
     parts = [
-        f'<table width="100%"><tr><td width="100%"><h1>{span("", subject.name)}</h1></td>'
-        f'<td valign="middle">{links.chart(subject.activity.bars, _color(subject))}</td></tr></table>',
+        f'<table width="100%" cellspacing="0"><tr><td><h1>{span("", subject.name)}</h1></td>'
+        f'<td align="right" valign="middle">{links.chart(subject.activity.bars, _color(subject))}</td></tr></table>',
         f"<p>{span('quiet', ' · '.join(facts))}</p>",
         f"<p>{span('quiet', 'Also called ' + ', '.join(page.aliases))}</p>" if page.aliases else "",
         heading("Loaded at every start"),
@@ -82,7 +82,7 @@ def _quotes(links: Links, quotes: list[Quote]) -> str:
 def _quote(links: Links, quote: Quote, note: str = "") -> str:
     source = f"<small>{span('', quote.citation)}</small>"
     cited = links.link(_place(quote), source) if quote.path else span("small", quote.citation)
-    return f'<p class="quote">{span("", quote.text)}<br>{cited}{span("small", note)}</p>'
+    return f'<p class="quote">{span("", shorten(quote.text, _QUOTE))}<br>{cited}{span("small", note)}</p>'
 
 
 def _story(links: Links, story: list[Quote]) -> str:

@@ -29,7 +29,8 @@ export function weeklyShares(projects) {
  * @param {((id: string) => void) | null} choose
  */
 export function showProjects({ scene, palette }, choose) {
-  const { projects, project: chosen } = scene;
+  const projects = scene.projects.toSorted((a, b) => b.dates.length - a.dates.length);
+  const chosen = scene.project;
   byId("projects").hidden = !projects.length;
   if (!projects.length) return;
   const weeks = weeklyShares(projects);
@@ -44,7 +45,7 @@ export function showProjects({ scene, palette }, choose) {
       svg("title", {}, label),
     );
   });
-  const rows = projects.map(({ id, label, color, score, dates }, index) => {
+  const rows = projects.map(({ id, label, color, dates }, index) => {
     const [lately, always] = [weeks.slice(-4), weeks].map((its) =>
       its.reduce((sum, { shares }) => sum + shares[index] / its.length, 0),
     );
@@ -53,10 +54,10 @@ export function showProjects({ scene, palette }, choose) {
       swatch("circle", palette.ink(color)),
       make("span.name", label),
       isGrowing && make("span.added", "↗"),
-      make("span.quiet", score.toLocaleString("en")),
+      make("span.quiet", dates.length.toLocaleString("en")),
     ];
     const row = button("button", () => choose?.(id === chosen ? "" : id), id === chosen, ...parts);
-    row.title = `${label}: co-access score ${score}, ${count(dates.length, "session")} from ${dates[0]} to ${dates.at(-1)}${isGrowing ? ". Its share has grown in the last four weeks." : ""}`;
+    row.title = `${label}: ${count(dates.length, "session")} from ${dates[0]} to ${dates.at(-1)}${isGrowing ? ". Its share has grown in the last four weeks." : ""}`;
     return row;
   });
   const ends = [weeks[0], weeks[weeks.length - 1]].map(({ week }) =>
@@ -67,7 +68,7 @@ export function showProjects({ scene, palette }, choose) {
     make("h2", "Share of attention by week"),
     svg("svg", { viewBox: `0 0 ${weeks.length} 1`, preserveAspectRatio: "none" }, ...bands),
     make("p.ends.quiet", ...ends),
-    make("h2", "Projects", make("span.quiet", "co-access")),
+    make("h2", "Projects", make("span.quiet", "sessions")),
     choose && button("button", () => choose(""), !chosen, make("span.name", "Whole vault")),
     ...rows,
   );

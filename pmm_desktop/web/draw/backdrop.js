@@ -41,7 +41,10 @@ export function drawHulls(frame) {
  */
 export function drawPockets(frame) {
   const shown = frame.scene.nodes.filter((node) => frame.visible.nodes[node.index]);
-  return [...Map.groupBy(shown, (node) => frame.scene.groups[node.group])].map(([group, members]) => {
+  const largestFirst = [...Map.groupBy(shown, (node) => frame.scene.groups[node.group])].sort(
+    ([, a], [, b]) => b.length - a.length,
+  );
+  return largestFirst.map(([group, members]) => {
     const { x, y, r } = packEnclose(
       members.map((node) => ({ x: frame.x(node), y: frame.y(node), r: frame.radius(node) + 12 * frame.scale })),
     );

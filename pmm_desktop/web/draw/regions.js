@@ -141,10 +141,10 @@ function fillDisc({ context, palette }, { x, y, r, color, liveliness, open }) {
 function nameDisc({ palette, height }, labels, { node, x, y, r, color, open, notes, days, liveliness }) {
   if (open > 0.5) {
     const { text, width } = labels.measure(node.label, "700 14px", 2 * r);
-    const top = Math.min(Math.max(y - r + 15, 48), y + r - 15, height - 12);
+    const top = Math.min(Math.max(y - r + Math.min(28, 0.12 * r), 12), y + r - 15, height - 12);
     return void labels.write(text, "700 14px", color, x - width / 2, top, width);
   }
-  if (r < 13) return;
+  if (r < 20) return;
   const isSubject = Boolean(node.holds?.weight);
   const { lines, font, size } = fitted(labels, node.label, r, isSubject ? 600 : 400);
   const amount = days ? `${days} ${days === 1 ? "day" : "days"}` : "";

@@ -10,13 +10,14 @@ import { drawNodes, drawRings } from "./nodes.js";
 import { drawRegions, emphasiseRegions } from "./regions.js";
 
 /** @import { Emphasis } from "../emphasis.js" */
-/** @import { Edge } from "../scene.js" */
+/** @import { Edge, Node } from "../scene.js" */
 /** @import { Subject, Transform } from "./frame.js" */
 
 /** More nodes and edges than this can't be drawn in a frame's time without a GPU. */
 const LARGE = 3000;
 /** While a large graph keeps changing, only about this many of its edges are drawn. */
 const SKETCHED = 2600;
+const MANY_POCKETS = 8;
 const PAUSE_MS = 220;
 
 export class Renderer {
@@ -121,11 +122,17 @@ export class Renderer {
     labels.avoid(lively.slice(0, 14));
     const isMarked = (/** @type {{index: number}} */ node) => visible.nodes[node.index] > DIM;
     const ordered = [...lively.filter(isMarked).slice(0, 25), ...lively];
-    const [first, rest] = [new Set(ordered.slice(0, 14)), new Set(ordered)];
-    labels.nameNodes([...first], nodes.length);
+    // Among many pockets their names come first, and of the files only those that a line or several sessions explain.
+    const isCrowded = scene.view.hasPockets && captions.length > MANY_POCKETS && this.transform.k < 1.2;
+    const stands = (/** @type {Node} */ node) => node.importance > 2 || node.edges.some((e) => visible.edges[e.index]);
+    const named = [...new Set(ordered)]
+      .filter((node) => !isCrowded || stands(node))
+      .slice(0, isCrowded ? 16 : Infinity);
+    const first = isCrowded ? [] : named.slice(0, 14);
+    labels.nameNodes(first, nodes.length);
     drawCaptions(labels, captions, nodes.length < 150 || this.transform.k > 1.2);
     labels.avoid(lively.slice(14, lively.length < 300 ? 300 : 120));
-    labels.nameNodes([...rest].slice(first.size), nodes.length);
+    labels.nameNodes(named.slice(first.length), nodes.length);
     if (edges.length < 260 && this.transform.k > 0.9) labels.nameEdges(edges);
     return true;
   }

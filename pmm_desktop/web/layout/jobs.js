@@ -62,12 +62,18 @@ function network(scene, nodes) {
  */
 function pockets(scene) {
   const discs = scene.groups
-    .map((_, group) => disc(scene.byImportance.filter((node) => node.group === group)))
+    .map((_, group) =>
+      disc(
+        scene.byImportance.filter((node) => node.group === group),
+        scene.nodes.length,
+      ),
+    )
     .filter(({ seats }) => seats.size)
     .sort((a, b) => b.busyness - a.busyness);
   const placed = widened(packSiblings(discs));
+  const discOf = new Map(placed.flatMap((disc) => [...disc.seats.keys()].map((node) => [node, disc])));
   const masses = scene.nodes.map((node) => {
-    const { seats, x, y } = placed.filter((disc) => disc.seats.has(node))[0];
+    const { seats, x, y } = discOf.get(node) ?? placed[0];
     const seat = seats.get(node) ?? { x: 0, y: 0 };
     const [homeX, homeY] = [x + seat.x, y + seat.y];
     return { x: homeX, y: homeY, radius: node.radius, homeX, homeY, pull: 0.3, isFixed: false };
@@ -96,11 +102,18 @@ function widened(discs) {
       moment(({ x, y }) => x * x - y * y),
     ) / 2;
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-  return discs.map((disc) => ({ ...disc, x: 1.3 * (disc.x * cos + disc.y * sin), y: disc.y * cos - disc.x * sin }));
+  return discs.map((disc) => ({
+    ...disc,
+    x: (discs.length > 8 ? 1.15 : 1.3) * (disc.x * cos + disc.y * sin),
+    y: disc.y * cos - disc.x * sin,
+  }));
 }
 
-/** @param {Node[]} nodes Busiest first. */
-function disc(nodes) {
+/**
+ * @param {Node[]} nodes Busiest first.
+ * @param {number} allNodes The larger the map, the more of it a small pocket's name takes up.
+ */
+function disc(nodes, allNodes) {
   let area = 0;
   const seats = new Map(
     nodes.map((node, n) => {
@@ -110,5 +123,9 @@ function disc(nodes) {
       return [node, sunflower(n, Math.sqrt((area - own / 2) / Math.max(n, 1)))];
     }),
   );
-  return { seats, r: 0.56 * Math.sqrt(area) + 34, busyness: nodes[0]?.importance ?? 0 };
+  return {
+    seats,
+    r: Math.max(0.56 * Math.sqrt(area) + 34, 4.6 * Math.sqrt(allNodes)),
+    busyness: nodes[0]?.importance ?? 0,
+  };
 }
