@@ -98,6 +98,7 @@ def attention_map(
     return AttentionMap(
         files,
         subjects.by_file(),
+        generated,
         pockets.groups,
         _usage(sessions),
         usages,

@@ -50,7 +50,7 @@ class Projects:
             return tuple(dict.fromkeys(map(slug, traces.named)))
         ranked = traces.keywords.most_common()
         own = [key for key, _ in ranked if key in self._own]
-        found = [key for subject in traces.subjects if (key := slug(subject.name)) not in own]
+        found = [key for subject in traces.subjects if (key := slug(subject.name)) not in self._own]
         least = max(_LEAST_KEYWORDS, traces.words / _WORDS_TO_A_KEYWORD)
         leading = [key for key, count in ranked if count >= least and count * 2 > ranked[0][1]]
         return (*own, *found[:_MOST_GUESSED]) or (*leading[:_MOST_GUESSED],) or (UNASSIGNED.id,)

@@ -49,6 +49,7 @@ class Seating:
         regions = regions_among(self._subjects)
         matcher = Matcher(regions)
         members = {member: subject.id for subject in reversed(regions) for member in subject.members}
+        members |= {subject.name: subject.id for subject in regions}
         files = {path: subject.id for subject in regions for path in subject.files}
         for node in nodes:
             self._homes[node.id] = members.get(node.id) or files.get(node.path) or _named(node, matcher, files)

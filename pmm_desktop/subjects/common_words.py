@@ -33,8 +33,8 @@ HOUSEKEEPING = frozenset(_HOUSEKEEPING.split())
 #: Kinds of work that every trade has. They can be part of a name, and are none alone.
 _KINDS_OF_WORK = """
     infrastructure infra architecture analysis research design content operations ops engineering development dev
-    audit workflow pattern gotchas coding monitoring automation integration runtime runbook fallback digest briefing
-    frontend backend llm ai env cmd utils markdown frontmatter
+    audit workflow pattern gotchas coding monitoring automation integration runtime runbook fallback
+    digest briefing article frontend backend llm ai env cmd utils markdown frontmatter
 """
 KINDS_OF_WORK = frozenset(map(singular, _KINDS_OF_WORK.split()))
 

@@ -15,7 +15,11 @@ _USERS_WEIGHT = 0.5
 def corrections_in(settings: Settings) -> list[Correction]:
     """A project of the user's is a subject too, and a phrase dismissed from Emerging is none."""
     return [
-        *(Correction(p.name, p.keywords, SubjectKind.PROJECT) for p in settings.projects if p.keywords),
+        *(
+            Correction(p.name, (*filter(_is_a_name, p.keywords),), SubjectKind.PROJECT)
+            for p in settings.projects
+            if p.keywords
+        ),
         *(Correction(phrase, dismissed=True) for phrase in settings.emerging.dismissed),
         *settings.subjects,
     ]
@@ -70,6 +74,11 @@ def _merged(correction: Correction, meant: list[Name]) -> Name:
         (*dict.fromkeys(member for name in meant for member in name.members),),
         is_certain=True,
     )
+
+
+def _is_a_name(keyword: str) -> bool:
+    """Names are matched without their punctuation, and C++ is not every C."""
+    return len(key_of(keyword)) > 1
 
 
 def _keys(correction: Correction) -> set[str]:

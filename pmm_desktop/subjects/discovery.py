@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Generator, Mapping
 
+from msgspec.structs import replace
+
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.work import Work
 from pmm_desktop.parsing.words import words
@@ -29,6 +31,8 @@ DECLARED_BOOST = 2.0
 _ASIDE_SHARE = 0.25
 #: The weight of the owner, of whom a vault says little by name.
 _OWNERS_WEIGHT = 0.3
+#: The weight of PMM's best-connected topic. Where a vault has journals too, the projects in those lead.
+_PMMS_SHARE = 0.5
 #: A tool with a folder of this many notes is being worked on, and not only used.
 _NOTES_OF_A_PROJECT = 3
 #: What has had less work than two days' commits to its notes is a topic.
@@ -50,9 +54,10 @@ def discover(
     found, language = yield from gather_evidence(passages_of(documents, work), kinds)
     notes = [note for note in documents.values() if note.role is not Role.GENERATED]
     ranking = Ranking(language, folders_of(notes), _edit_days(work))
-    certain = list({key_of(its.name): its for its in declared if its.is_certain and key_of(its.name)}.values())
-    # The agent's own name is everywhere, and the owner's is a subject already.
-    taken = {key_of(name) for its in certain for name in (its.name, *its.aliases, *its.members)} | {key_of(layout.name)}
+    certain = [its for its in declared if its.is_certain and key_of(its.name) not in ("", key_of(layout.name))]
+    # The agent's own name is everywhere. A node of PMM's that is only a name may yet prove to be a project.
+    settled = [its for its in certain if its.members or its.kind is not SubjectKind.TOPIC]
+    taken = {key_of(name) for its in settled for name in (its.name, *its.aliases)} | {key_of(layout.name)}
     owners = {word for its in certain if its.kind is SubjectKind.PERSON for word in words(its.name)}
     scores = {}
     for number, (key, evidence) in enumerate(found.items()):
@@ -68,13 +73,18 @@ def discover(
         is_ordinary = ranking.is_ordinary(found[key]) and key not in KNOWN_TOOLS and key not in kinds
         choice.consider(Candidate(key, found[key], scores[key], kind, is_ordinary))
         yield WORKING
-    return sorted([*_names_chosen(choice.chosen), *_names_declared(certain, found)], key=lambda name: -name.weight)
+    names = {name.id: name for name in _names_declared(certain, found)}
+    for name in _names_chosen(choice.chosen):
+        stated = names.get(name.id)
+        names[name.id] = replace(stated, kind=name.kind, weight=max(name.weight, stated.weight)) if stated else name
+    return sorted(names.values(), key=lambda name: -name.weight)
 
 
 def _kinds_declared(declared: list[Declared]) -> dict[str, SubjectKind]:
     votes: dict[str, Counter[SubjectKind]] = defaultdict(Counter)
     for its in declared:
-        votes[key_of(its.name)][its.kind] += 1
+        if its.kind is not SubjectKind.TOPIC:
+            votes[key_of(its.name)][its.kind] += 1
         if its.kind is SubjectKind.PERSON and 1 < len(parts := re.split("[ -]", its.name)) <= 3:
             votes[key_of(parts[0])][its.kind] += 1
     return {key: counted.most_common(1)[0][0] for key, counted in votes.items()}
@@ -117,8 +127,7 @@ def _names_declared(certain: list[Declared], found: Mapping[str, Evidence]) -> l
         aliases = its.aliases
         if its.kind is SubjectKind.PERSON and " " in its.name and key_of(first_name := its.name.split()[0]) in found:
             aliases = (*aliases, first_name)
-        weight = (its.relationships + 1) / (most_ties + 1) if most_ties else _OWNERS_WEIGHT
-        if its.kind in (SubjectKind.PERSON, SubjectKind.TOOL) and most_ties:
-            weight /= 2
+        share = _PMMS_SHARE if its.kind is SubjectKind.TOPIC else _PMMS_SHARE / 2
+        weight = share * (its.relationships + 1) / (most_ties + 1) if most_ties else _OWNERS_WEIGHT
         names.append(Name(its.name, its.kind, weight, aliases, its.members, is_certain=True))
     return names

@@ -21,6 +21,8 @@ from pmm_desktop.vault.documents import Document
 _MAIN_MENTIONS, _MAIN_SHARE = 3, 0.3
 #: What it counts for, in mentions, that a commit names a subject or changes one of its notes.
 _COMMITTED = 3
+#: A subject with no note of its own must be spoken of in so many, or in half of a very small vault.
+_LEAST_NOTES = 3
 _MOST_RELATED, _LEAST_TOGETHER = 6, 2
 
 
@@ -49,9 +51,9 @@ def locate(
             if count >= min(most, max(_MAIN_MENTIONS, _MAIN_SHARE * most)):
                 main_days[id_].append(day)
     related, colors = _related(mentions.values()), colors_for(sorted(by_id, key=lambda i: not by_id[i].gathers_notes))
-    subjects = []
+    subjects, least = [], min(_LEAST_NOTES, max(1, len(mentions) // 2))
     for id_, name in by_id.items():
-        if name.is_certain or files[id_] or spoken[id_]:
+        if name.is_certain or files[id_] or len(spoken[id_]) >= least:
             subject = Subject(
                 **asdict(name),
                 color=colors[id_],

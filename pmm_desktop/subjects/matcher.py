@@ -1,18 +1,21 @@
 """Finding subjects in text, however their names are cased, joined or accented."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from pmm_desktop.parsing.words import words
 from pmm_desktop.subjects.model import Name, key_of, singular
 
 
 class Matcher:
-    def __init__(self, names: Iterable[Name]) -> None:
-        #: By key, the ids of the subjects that it means: its own, and any cluster that it is a member of.
+    def __init__(self, names: Sequence[Name]) -> None:
+        #: By key, the ids of the subjects that it means: the one with that name, or else the clusters that it is in.
         self._meant: dict[str, list[str]] = {}
         for name in names:
-            for key in filter(None, dict.fromkeys(map(key_of, (*name.spellings, *name.members)))):
+            for key in dict.fromkeys(map(key_of, name.members)):
                 self._meant.setdefault(key, []).append(name.id)
+        self._meant |= {key_of(spelling): [name.id] for name in reversed(names) for spelling in name.aliases}
+        self._meant |= {name.id: [name.id] for name in names}
+        self._meant.pop("", None)
         for key in [key for key in self._meant if singular(f"{key}s") == key]:
             self._meant.setdefault(f"{key}s", self._meant[key])
         self._beginnings = {key[:length] for key in self._meant for length in range(1, len(key) + 1)}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice, takewhile
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
+from pmm_desktop.parsing.entry import CAPTIONS, SCAFFOLDING, Cluster, Entry, Kind
 from pmm_desktop.parsing.front_matter import properties
 from pmm_desktop.parsing.markup import ATTRIBUTION, cells, plain, without_marker
 from pmm_desktop.parsing.words import shorten, words
@@ -23,6 +23,9 @@ _ROLE_WORTH = {Role.LOADED: 2.0, Role.MEMORY: 1.5, Role.JOURNAL: 0.5, Role.REFER
 #: So many of a note's first statements introduce it, and so many of a subject's notes are tried for its own line.
 _OPENING, _NOTES_TRIED = 4, 6
 _MOST_UNDER_A_HEADING, _LEAD = 10, 1.5
+#: A cluster's theme is the best line on it. Otherwise the lines of PMM's graph are formulas, and a last resort.
+_OWN_CLUSTER, _FORMULA = 9.0, 3.0
+_FORMULAS = (Kind.RELATIONSHIP, Kind.SIMILARITY, Kind.CLUSTER)
 _NO_STATEMENTS = CAPTIONS | SCAFFOLDING | {Kind.CODE}
 _FRONT_PAGES = ("readme", "index", "summary", "overview", "skill")
 _YEAR = re.compile(r"\b\d+\b")
@@ -39,6 +42,8 @@ def quotable(entry: Entry) -> str:
     """Its text on one line, without markup. A task keeps its box, since an open one is no fact."""
     if entry.kind is Kind.FRONT_MATTER:
         text = properties(entry).get("description", "")
+    elif isinstance(entry.fact, Cluster):
+        text = f"{entry.fact.theme}: {', '.join(entry.fact.members)}".removeprefix(": ")
     elif entry.text.lstrip().startswith("|"):
         text = " · ".join(filter(None, cells(entry.text)))
     else:
@@ -68,8 +73,11 @@ def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: 
         if entry.kind in _NO_STATEMENTS or is_in_file_list(entry) or len(words(text := quotable(entry))) < FEWEST_WORDS:
             continue
         named = matcher.find(text)
+        if isinstance(entry.fact, Cluster) and entry.fact.name in subject.spellings:
+            named, lead = [], _OWN_CLUSTER
         worth = _ROLE_WORTH[note.role] + _readability(entry, text) + lead - len({*named} - {subject.id}) / 2
         worth += (subject.id in named) / 2 + (subject.id in matcher.find(text[: len(subject.name) + 12]))
+        worth -= _FORMULA * (entry.kind in _FORMULAS)
         yield Quote(text, note.path, entry.line, note.date or entry.date, worth)
 
 
@@ -97,23 +105,15 @@ def _is_its_front_page(note: Document, subject: Subject) -> bool:
 
 
 def _readability(entry: Entry, text: str) -> float:
-    """Most for a whole sentence of plain words. What may be a credential is the last thing to be shown unasked."""
-    for_machines = sum(map(len, _MACHINE_TEXT.findall(text))) / len(text)
-    is_unfinished = text.endswith((":", "：")) or text.startswith("☐")
+    """Most for a whole sentence of plain words."""
+    length = min(len(words(text)) / _A_SENTENCE, 1)
     # A block such as "Date: … Status: … Author: …" describes its note, and not the subject.
-    fields = (
-        sum(bool(_FIELD.match(plain(line))) for line in entry.text.split("\n")[:6])
-        if entry.kind is not Kind.FRONT_MATTER
-        else 0
+    fields = sum(bool(_FIELD.match(plain(line))) for line in entry.text.split("\n")[:6])
+    is_fields = entry.kind is not Kind.FRONT_MATTER and fields > (length == 1)
+    faults = (
+        5 * sum(map(len, _MACHINE_TEXT.findall(text))) / len(text),
+        2 * is_fields,
+        2 * (text.endswith((":", "：")) or text.startswith("☐")),
+        9 * bool(_KEY_LIKE.search(text)),  # What may be a credential is the last thing to show unasked.
     )
-    is_field = fields > 1 or (fields and len(words(text)) < _A_SENTENCE)
-    length = min(len(words(text)), _A_SENTENCE) / _A_SENTENCE
-    is_prose = entry.kind in (Kind.PARAGRAPH, Kind.FRONT_MATTER)
-    return (
-        3 * length
-        + is_prose / 2
-        - 5 * for_machines
-        - 2 * is_unfinished
-        - 2 * bool(is_field)
-        - 9 * bool(_KEY_LIKE.search(text))
-    )
+    return 3 * length + (entry.kind in (Kind.PARAGRAPH, Kind.FRONT_MATTER)) / 2 - sum(faults)

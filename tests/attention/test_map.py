@@ -43,9 +43,9 @@ def test_every_field_by_hand(pmm, vault):
             {"date": "2026-02-28", "summary": "Tidied.; Published again."},
         ],
         "nodes": [
-            {"id": M, "group": "core", "accessCount": 3},
-            {"id": POST, "group": "publishing", "accessCount": 3},
-            {"id": CRON, "group": "infrastructure", "accessCount": 1},
+            {"id": M, "group": "core", "subject": None, "accessCount": 3},
+            {"id": POST, "group": "publishing", "subject": None, "accessCount": 3},
+            {"id": CRON, "group": "infrastructure", "subject": None, "accessCount": 1},
         ],
     }
     assert guide["edges"][0] == {
@@ -63,11 +63,13 @@ def test_every_field_by_hand(pmm, vault):
     assert (unassigned["label"], unassigned["color"], unassigned["coAccessScore"]) == ("Unassigned", "#8b95a5", 0)
     assert (report["journalCount"], report["edges"][0]["spanDays"], report["generated"][-1]) == (5, 59, "Z")
     assert weights(report) == {(M, POST): 3, (M, CRON): 1, (POST, CRON): 1}
-    assert {"id": "idle.md", "group": "general", "accessCount": 0} in report["nodes"]
+    assert {"id": "idle.md", "group": "general", "subject": None, "accessCount": 0} in report["nodes"]
 
 
 def test_keywords_match_whole_words_and_not_file_names(pmm, vault):
-    vault.write(NOTES).write({"memory/2026-01-01.md": "Took a taxi, remodelled MEMORY.md, opened a pull request."})
+    vault.write(NOTES).write(
+        {"memory/2026-01-01.md": "Took a taxi, remodelled MEMORY.md, opened a pull request on GitHub."}
+    )
     assert [project["label"] for project in pmm.json("attention", vault)["projects"]] == ["GitHub"]
 
 
@@ -81,7 +83,10 @@ def test_keywords_match_whole_words_and_not_file_names(pmm, vault):
         ("## Projects\n- Apollo\n  - a detail\n- Hera", ["Apollo", "Hera"]),
         ("## Project\nN/A", ["Unassigned"]),
         ("Went with plan C.", ["Unassigned"]),
-        ("Wrote C++ and opened a repo, a repo, a repo.", ["Finances", "GitHub"]),
+        ("Wrote C++ and opened a repo, a repo, a repo.", ["Finances"]),
+        ("Opened a repo, a repo, a repo.", ["GitHub"]),
+        ("Opened a repo.", ["Unassigned"]),
+        (f"Opened a repo. {'Pottered about. ' * 200}Closed the repo.", ["Unassigned"]),
     ],
 )
 def test_projects_as_people_name_them(pmm, vault, block, labels):

@@ -8,6 +8,7 @@ import pytest
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.history import revision_log
 from pmm_desktop.scene.shapes import View
+from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.workspace import reports
 from tests.support import loaded
 
@@ -38,7 +39,8 @@ def refresh(workspace):
 
 def everything(workspace):
     return (
-        reports.graph_json(workspace._derived, Scope.FULL, ""),
+        reports.graph_json(workspace._derived, Scope.FULL, "", Subjects()),
+        workspace.subjects(),
         msgspec.json.encode(workspace.scene(View(is_attention=True))),
         [workspace.ask(query, None, True) for query in ("kiln", "clay idea deep", "in MEMORY.md.")],
         workspace.checkup(),

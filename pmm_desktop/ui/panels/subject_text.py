@@ -35,7 +35,8 @@ def subject_link(links: Links, subject: SubjectRow) -> str:
 
 def subject_summary(links: Links, subject: SubjectRow) -> str:
     """Its name and its activity, and under them a line that says what it is."""
-    amount = count(subject.days, "day") if subject.days else count(len(subject.files), "note")
+    notes = count(len(subject.files), "note") if subject.files else ""
+    amount = count(subject.days, "day") if subject.days else notes
     rising = span("added", " ↗") if subject.activity.is_rising else ""
     chart = links.chart(subject.activity.bars, _color(subject))
     cells = (
@@ -50,7 +51,7 @@ def subject_summary(links: Links, subject: SubjectRow) -> str:
 
 def page_html(links: Links, page: SubjectPage) -> str:
     subject = page.subject
-    facts = [subject.kind.capitalize(), count(len(subject.files), "note")]
+    facts = [subject.kind.capitalize(), *([count(len(subject.files), "note")] if subject.files else [])]
     if subject.days:
         span_of_days = " to ".join(dict.fromkeys(map(day_text, (page.first_day, subject.last_day))))
         facts.append(f"{count(subject.days, 'day')}, {span_of_days}")

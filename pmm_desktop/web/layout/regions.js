@@ -75,7 +75,7 @@ function gather(bodies, aspect) {
       return target ? [{ source, target }] : [];
     }),
   );
-  const stretch = Math.max(0.6, Math.min(2.2, aspect)) ** 0.75;
+  const stretch = Math.max(0.6, Math.min(2.2, aspect)) ** 0.95;
   const simulation = forceSimulation(bodies)
     .stop()
     .force(
