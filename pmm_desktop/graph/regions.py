@@ -9,7 +9,7 @@ from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.model import Subject, Subjects
 
 #: A few dozen can be told apart on one screen.
-MOST_REGIONS = 36
+MOST_REGIONS = 32
 
 
 class Seat(Struct, frozen=True, gc=False):
@@ -19,7 +19,10 @@ class Seat(Struct, frozen=True, gc=False):
 
 
 def regions_among(subjects: Subjects) -> list[Subject]:
-    return [subject for subject in subjects.all if subject.gathers_notes][:MOST_REGIONS]
+    """Weightiest first. Where there are too many, one with no notes of its own gives way sooner."""
+    matters = [subject for subject in subjects.all if subject.gathers_notes]
+    kept = sorted(matters, key=lambda subject: -subject.weight * (2 if subject.files else 1))[:MOST_REGIONS]
+    return sorted(kept, key=lambda subject: -subject.weight)
 
 
 class Seating:

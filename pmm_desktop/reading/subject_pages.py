@@ -96,7 +96,11 @@ class PageMaker:
             context = " | ".join([change.file, *(heading.title for heading in entry.headings[-1:])])
             is_named = self._id in self._own_matcher.find(entry.text)
             is_on_it = is_named or change.file in own or self._id in self._own_matcher.find(context)
-            if is_on_it and entry.kind is not Kind.CODE and len(words(text := quotable(entry))) >= FEWEST_WORDS:
+            if (
+                is_on_it
+                and entry.kind is not Kind.CODE
+                and len(words(text := quotable(entry, self._own_matcher.find))) >= FEWEST_WORDS
+            ):
                 gravity = is_named / 2 - _GRAVITY.index(self._layout.role(change.file))
                 found.append(Quote(text, change.file, entry.line, revision.day, gravity, revision.base))
         return found

@@ -20,10 +20,11 @@ from pmm_desktop.scene.shapes import NamedEdge, Region, SceneNode, Style
 from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
 from pmm_desktop.vault.layout import Layout
 
+#: A note may declare "project" as its type, and that has a group already.
 _GROUPS = [
-    Style(SubjectKind.PROJECT, "Projects", "#818cf8"),
-    Style(SubjectKind.TOPIC, "Topics", "#2dd4bf"),
-    Style("rest", "No subject", "#8b95a5"),
+    Style("kind:project", "Projects", "#818cf8"),
+    Style("kind:topic", "Topics", "#2dd4bf"),
+    Style("kind:rest", "No subject", "#8b95a5"),
 ]
 _RELATED = Style("related", "Related subjects")
 _GENERATED = "rest:generated"
@@ -55,11 +56,13 @@ def by_subject(
     days = list(accumulate((step.day for step in steps), max))
     born = _first_steps(seats)
     own = [
-        _subject_node(subject, group_at[subject.kind], days, born[subject.id])
+        _subject_node(
+            subject, group_at[f"kind:{subject.kind}" if subject.gathers_notes else subject.kind], days, born[subject.id]
+        )
         for subject in (*regions, *between)
         if subject.id not in stated
     ]
-    own += [SceneNode(id_, label, group_at["rest"], ALWAYS) for id_, label in _REST.items() if id_ != _GENERATED]
+    own += [SceneNode(id_, label, group_at["kind:rest"], ALWAYS) for id_, label in _REST.items() if id_ != _GENERATED]
     own.append(SceneNode(_GENERATED, _REST[_GENERATED], group_at[Role.GENERATED], ALWAYS))
     ties = {
         (*sorted((ids[subject.id], ids[other])),): None

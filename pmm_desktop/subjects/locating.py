@@ -51,7 +51,7 @@ def locate(
             if count >= min(most, max(_MAIN_MENTIONS, _MAIN_SHARE * most)):
                 main_days[id_].append(day)
     related, colors = _related(mentions.values()), colors_for(sorted(by_id, key=lambda i: not by_id[i].gathers_notes))
-    subjects, least = [], min(_LEAST_NOTES, max(1, len(mentions) // 2))
+    subjects, least = list[Subject](), min(_LEAST_NOTES, max(1, len(mentions) // 2))
     for id_, name in by_id.items():
         if name.is_certain or files[id_] or len(spoken[id_]) >= least:
             subject = Subject(
@@ -63,7 +63,8 @@ def locate(
                 main_days=(*main_days[id_],),
                 related=related.get(id_, ()),
             )
-            subjects.append(replace(subject, quote=introduction(subject, documents, mentions, matcher)))
+            taken = {other.quote.text for other in subjects if other.quote}
+            subjects.append(replace(subject, quote=introduction(subject, documents, mentions, matcher, taken)))
             yield WORKING
     return subjects
 

@@ -1,14 +1,14 @@
 """The entries that speak of a subject, as plain quotations, and how well each would introduce it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from itertools import islice, takewhile
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.parsing.entry import CAPTIONS, SCAFFOLDING, Cluster, Entry, Kind
 from pmm_desktop.parsing.front_matter import properties
 from pmm_desktop.parsing.markup import ATTRIBUTION, cells, plain, without_marker
-from pmm_desktop.parsing.words import shorten, words
+from pmm_desktop.parsing.words import CJK_CHARACTER, shorten, words
 from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.mentions import Mentions
 from pmm_desktop.subjects.model import Quote, Subject, key_of
@@ -16,7 +16,8 @@ from pmm_desktop.subjects.passages import name_in
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.journal import is_in_file_list
 
-_LONGEST = 280
+_LONGEST, _MOST_READ = 280, 4000
+_SENTENCE = re.compile(r".+?(?:[.!?;] |[。！？；]|$)")
 #: Fewer words say nothing alone, and so many make a sentence.
 FEWEST_WORDS, _A_SENTENCE = 4, 12
 _ROLE_WORTH = {Role.LOADED: 2.0, Role.MEMORY: 1.5, Role.JOURNAL: 0.5, Role.REFERENCE: 0.5, Role.GENERATED: 0.0}
@@ -38,8 +39,11 @@ _KEY_LIKE = re.compile(r"(?=[\w-]*\d)[A-Za-z0-9_-]{32,}")
 _FIELD = re.compile(r"[^:：.]{1,24}[:：]")
 
 
-def quotable(entry: Entry) -> str:
-    """Its text on one line, without markup. A task keeps its box, since an open one is no fact."""
+def quotable(entry: Entry, is_on_it: Callable[[str], object]) -> str:
+    """Its text on one line, without markup. A task keeps its box, since an open one is no fact.
+
+    A long text starts at the first sentence that `is_on_it`.
+    """
     if entry.kind is Kind.FRONT_MATTER:
         text = properties(entry).get("description", "")
     elif isinstance(entry.fact, Cluster):
@@ -47,9 +51,13 @@ def quotable(entry: Entry) -> str:
     elif entry.text.lstrip().startswith("|"):
         text = " · ".join(filter(None, cells(entry.text)))
     else:
-        lines = _LINE_MARKS.sub("", entry.text[: 4 * _LONGEST]).split("\n")
+        lines = _LINE_MARKS.sub("", entry.text[:_MOST_READ]).split("\n")
         text = " ".join(("☐ " if "[ ] " in line[:12] else "") + without_marker(line) for line in lines)
-    return shorten(_EMPHASIS.sub(r"\2", plain(_LABELLED_LINK.sub("[[", ATTRIBUTION.sub("", text)))), _LONGEST)
+    text = _EMPHASIS.sub(r"\2", plain(_LABELLED_LINK.sub("[[", ATTRIBUTION.sub("", text))))
+    if len(text) > _LONGEST / 2 and not is_on_it(text[: _LONGEST // 3]):
+        start = next((found.start() for found in _SENTENCE.finditer(text) if is_on_it(found[0])), 0)
+        text = f"…{text[start:].lstrip()}" if start else text
+    return shorten(text, _LONGEST)
 
 
 def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: Matcher) -> Iterator[Quote]:
@@ -58,6 +66,10 @@ def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: 
     The subject's own notes are quoted from their opening too.
     """
     entries = note.entries
+
+    def is_on_it(text: str) -> bool:
+        return subject.id in matcher.find(text)
+
     #: By place, how much it counts that an entry comes first in a note or a section on the subject.
     leads = dict.fromkeys(places, 0.0)
     starts = [at + 1 for at in leads if entries[at].kind is Kind.HEADING]
@@ -70,21 +82,29 @@ def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: 
         leads |= {at: lead / (1 + rank / 4) for rank, at in enumerate(islice(statements, _OPENING))}
     for at, lead in sorted(leads.items()):
         entry = entries[at]
-        if entry.kind in _NO_STATEMENTS or is_in_file_list(entry) or len(words(text := quotable(entry))) < FEWEST_WORDS:
+        if (
+            entry.kind in _NO_STATEMENTS
+            or is_in_file_list(entry)
+            or len(words(text := quotable(entry, is_on_it))) < FEWEST_WORDS
+        ):
             continue
         named = matcher.find(text)
         if isinstance(entry.fact, Cluster) and entry.fact.name in subject.spellings:
             named, lead = [], _OWN_CLUSTER
         worth = _ROLE_WORTH[note.role] + _readability(entry, text) + lead - len({*named} - {subject.id}) / 2
-        worth += (subject.id in named) / 2 + (subject.id in matcher.find(text[: len(subject.name) + 12]))
+        worth += (subject.id in named) + is_on_it(text[: len(subject.name) + 12])
         worth -= _FORMULA * (entry.kind in _FORMULAS)
         yield Quote(text, note.path, entry.line, note.date or entry.date, worth)
 
 
 def introduction(
-    subject: Subject, documents: Mapping[str, Document], mentions: Mapping[str, Mentions], matcher: Matcher
+    subject: Subject,
+    documents: Mapping[str, Document],
+    mentions: Mapping[str, Mentions],
+    matcher: Matcher,
+    taken: Container[str],
 ) -> Quote | None:
-    """The line that best says what it is."""
+    """The line that best says what it is. One that is `taken` for another subject is the last choice."""
     loaded = [path for path in subject.mentioned_in if documents[path].role is Role.LOADED]
     own = sorted(subject.files, key=lambda path: not _is_its_front_page(documents[path], subject))
     quotes = (
@@ -94,7 +114,7 @@ def introduction(
         )
         for quote in quotes_in(documents[path], mentions[path].places.get(subject.id, ()), subject, matcher)
     )
-    return max(quotes, key=lambda quote: quote.worth, default=None)
+    return max(quotes, key=lambda quote: (quote.text not in taken, quote.worth), default=None)
 
 
 def _is_its_front_page(note: Document, subject: Subject) -> bool:
@@ -106,7 +126,7 @@ def _is_its_front_page(note: Document, subject: Subject) -> bool:
 
 def _readability(entry: Entry, text: str) -> float:
     """Most for a whole sentence of plain words."""
-    length = min(len(words(text)) / _A_SENTENCE, 1)
+    length = min((len(words(text)) - len(CJK_CHARACTER.findall(text)) / 2) / _A_SENTENCE, 1)
     # A block such as "Date: … Status: … Author: …" describes its note, and not the subject.
     fields = sum(bool(_FIELD.match(plain(line))) for line in entry.text.split("\n")[:6])
     is_fields = entry.kind is not Kind.FRONT_MATTER and fields > (length == 1)

@@ -5,6 +5,7 @@ journals and turns up in commits. A weekday or a stock heading is frequent in on
 """
 
 import math
+import re
 from collections.abc import Mapping
 
 from pmm_desktop.parsing.dates import any_date, is_weekday, month_named
@@ -41,6 +42,8 @@ _IN_MEMORY = (Setting.LOADED_HEADING, Setting.LOADED_TEXT, Setting.HEADING, Sett
 #: A word is ordinary below this rarity: about once in a million words. One that always has a capital may be commoner.
 _RARE, _RARE_FOR_A_NAME = 0.85, 0.5
 _CAPITALS_SEEN, _NEARLY_ALWAYS = 5, 0.85
+#: A phase, a version or a hash, such as P13, v2 or d02a59b6.
+_SERIAL = re.compile(r"[a-z]{1,2}\d+[a-z]?|(?=.*\d)[0-9a-f]{7,}")
 #: How much a day counts on which only its notes were committed.
 _EDITED = 0.3
 
@@ -122,6 +125,8 @@ class Ranking:
             or (calendar and not has_folder)
             or KINDS_OF_WORK.issuperset(map(singular, words))
         ):
+            return 0
+        if all(map(_SERIAL.fullmatch, words)):
             return 0
         if not telling:
             names_notes = has_folder or evidence.count(Setting.FILE_NAME) > 1

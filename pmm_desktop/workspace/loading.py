@@ -227,13 +227,13 @@ class Loader:
             yield from vault.read_steps()
             self._check_snapshots()
             yield self._mark(Stage.HISTORY)
-        if snapshot and not is_step and (yield from self._try_snapshot()):
-            yield from self._read_commits()
         if Stage.SUBJECTS in left:
             # A caller that loads by slices makes do with the last ones found, and renews them when it has time.
             if self._loads_on_demand or not self.derived.subjects.basis:
-                yield from self.derived.find_subjects()
+                yield from (replace(progress, total=1) for progress in self.derived.find_subjects())
             yield self._mark(Stage.SUBJECTS)
+        if snapshot and not is_step and (yield from self._try_snapshot()):
+            yield from self._read_commits()
         if Stage.CHANGES in left:
             yield from vault.read_changes()
             self._check_snapshots()

@@ -6,7 +6,7 @@ import { button, byId, fill, make, segmented, svg, swatch } from "./dom.js";
 /** @import { Subject } from "../draw/frame.js" */
 /** @import { Filters } from "../visibility.js" */
 
-const SUBJECT_KINDS = ["project", "topic", "person", "tool"];
+const SUBJECT_KINDS = ["kind:project", "kind:topic", "person", "tool"];
 
 /**
  * @param {Subject} subject
@@ -24,7 +24,7 @@ export function showLegend({ scene, visible, palette }, filters, filter) {
   const groups = scene.groups.map(({ id, label, shape, color }, index) => {
     const number = make("span.quiet", visible.groupCounts[index].toLocaleString("en"));
     // The attention map has a group for each subject, and names those where they lie.
-    const isListed = scene.usedGroups.has(index) && !id.startsWith("subject:") && id !== "rest";
+    const isListed = scene.usedGroups.has(index) && !id.startsWith("subject:") && id !== "kind:rest";
     const isInRegions = scene.view.hasRegions && !SUBJECT_KINDS.includes(id);
     return isListed && chip("hiddenGroups", id, swatch(shape, palette.ink(isInRegions ? "" : color)), label, number);
   });

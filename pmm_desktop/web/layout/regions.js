@@ -75,7 +75,7 @@ function gather(bodies, aspect) {
       return target ? [{ source, target }] : [];
     }),
   );
-  const stretch = Math.max(0.6, Math.min(2.2, aspect)) ** 0.95;
+  const stretch = Math.max(0.6, Math.min(2.2, aspect)) ** 1.3;
   const simulation = forceSimulation(bodies)
     .stop()
     .force(
