@@ -11,11 +11,13 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox
 
+from pmm_desktop.scene.views import FIRST_VIEW, MemoryView
 from pmm_desktop.ui.application import Application, prepare
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window
 
-PATIENCE_MS = 40_000
+PATIENCE_MS = 12_000
+LINKS = MemoryView()
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -46,8 +48,11 @@ class Driver:
         self.until(lambda: self.js("window.result"))
         return self.js("window.result")[0]
 
-    def open(self, folder):
+    def open(self, folder, view=LINKS):
+        """Most tests are of the graph by its links, where every node is in sight. They go on to that view."""
         self.window.opener.open(Path(folder))
+        if self.state.view == FIRST_VIEW:
+            self.state.show(view)
         return self.settle()
 
     def settle(self):

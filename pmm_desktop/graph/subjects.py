@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from pmm_desktop.graph.model import Graph, Node, NodeType
 from pmm_desktop.graph.regions import Seating, regions_among
+from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.parsing.entry import Cluster
 from pmm_desktop.subjects.model import Subjects, key_of
 
@@ -15,12 +16,13 @@ def stated_nodes(graph: Graph, subjects: Subjects) -> dict[str, Node]:
     return {key: node for node in typed if (key := key_of(node.label)) in ids}
 
 
-def with_subjects(graph: Graph, subjects: Subjects) -> Graph:
-    """A graph that has clusters of its own is left as it is."""
+def with_subjects(graph: Graph, subjects: Subjects, at: int = NOW) -> Graph:
+    """The members are the nodes that are there at a step. A graph that has clusters of its own is left as it is."""
     if graph.clusters or not subjects.all:
         return graph
     members = defaultdict(list)
     for seat in Seating().seats(graph, subjects):
-        members[seat.subject].append(seat.node.id)
+        if holds(seat.node.presence, at):
+            members[seat.subject].append(seat.node.id)
     clusters = [Cluster(its.name, (*members[its.id],), its.kind) for its in regions_among(subjects) if members[its.id]]
     return Graph(graph.nodes, graph.edges, clusters)

@@ -25,6 +25,7 @@ _FEWEST, _NOTES_FOR_ANOTHER, _MOST = 8, 4, 36
 _MOST_CONSIDERED = 600
 #: A score below this is chance, and so is one below this share of the best.
 _LEAST_SCORE, _LEAST_SHARE = 0.04, 0.02
+_PLACES_OF_ONE_IN_USE = 3
 #: For a name that the vault lists as a project, person or tool, or that is a well-known tool's.
 DECLARED_BOOST = 2.0
 #: A person or a tool weighs less than a project that is named as often.
@@ -66,9 +67,12 @@ def discover(
         if number % _PHRASES_IN_A_SLICE == 0:
             yield WORKING
     least = max(_LEAST_SCORE, _LEAST_SHARE * max(scores.values(), default=0))
+    for key in scores.keys() & {*kinds, *KNOWN_TOOLS}:  # Their names are not in doubt, only whether they are in use.
+        if scores[key] and len(set[str]().union(*found[key].origins.values())) >= _PLACES_OF_ONE_IN_USE:
+            scores[key] = max(scores[key], least)
     best = sorted((key for key in scores if scores[key] >= least), key=lambda key: (-scores[key], key))
     choice = Choice(min(_MOST, _FEWEST + len(notes) // _NOTES_FOR_ANOTHER))
-    for key in best[:_MOST_CONSIDERED]:
+    for key in best[:_MOST_CONSIDERED] + [key for key in best[_MOST_CONSIDERED:] if key in kinds or key in KNOWN_TOOLS]:
         kind = _kind_of(key, found[key], kinds.get(key), ranking)
         is_ordinary = ranking.is_ordinary(found[key]) and key not in KNOWN_TOOLS and key not in kinds
         choice.consider(Candidate(key, found[key], scores[key], kind, is_ordinary))

@@ -147,4 +147,7 @@ class Docks(QObject):
         dock.setVisible(is_shown)
         if is_shown and not self._has_sized_emerging:  # Qt would give it only what the tabs above it leave.
             self._has_sized_emerging = True
-            self._window.resizeDocks([dock], [dock.sizeHint().height()], Qt.Orientation.Vertical)
+            if layout := self._window.layout():
+                layout.activate()
+            height = self.emerging.sizeHint().height() + self.emerging.y()
+            self._window.resizeDocks([dock], [height], Qt.Orientation.Vertical)

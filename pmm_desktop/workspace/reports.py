@@ -57,7 +57,11 @@ def graph_json(derived: Derived, scope: Scope, revision: str, subjects: Subjects
         documents = derived.documents_at(step)
         graph = GraphBuilder(vault.layout).build(documents, vault.history.log, step)
     report = graph_report(
-        within(with_subjects(graph, subjects), scope), vault.history.log.steps, step, scope, tree_hash(vault, documents)
+        within(with_subjects(graph, subjects, step), scope),
+        vault.history.log.steps,
+        step,
+        scope,
+        tree_hash(vault, documents),
     )
     report["metadata"] = {
         "agent": vault.layout.agent.id,

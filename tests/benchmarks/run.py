@@ -25,6 +25,13 @@ import psutil
 PMM = [sys.executable, "-c", "import sys; from pmm_desktop.cli.main import main; sys.exit(main())"]
 APP = [sys.executable, "-m", "pmm_desktop", "--smoke-test"]
 PROBE = [sys.executable, "-m", "tests.benchmarks.probes"]
+MOVEMENTS = {
+    "zoom by subject": "Pan and zoom, by subject",
+    "scrub by subject": "Scrubbing the slider, by subject",
+    "zoom": "Pan and zoom, by links",
+    "scrub": "Scrubbing the slider, by links",
+    "reorbit": "Reorbit",
+}
 
 
 def until_first_line(command):
@@ -80,12 +87,13 @@ def measure(vault, scratch):
     yield "Launch to drawn graph, first time", "s", *in_turns(empty, partial(afresh, launch))
     yield "`pmm graph --scope graph`, no cache", "s", *in_turns(log, partial(afresh, graph))
     yield "The same, cached", "s", *in_turns(log, graph)
+    yield "`pmm subjects`, with the graph cached", "s", log(), seconds([*PMM, "subjects", vault])
     yield from commands_after_a_save(vault, log)
     rebuild = median(afresh, lambda: probe("rebuild", vault)[0])
     start_afresh()
     found, memory = probe("session", vault)
     yield "Launch to drawn graph, cached", "s", *in_turns(empty, launch)
-    for name, key in (("Pan and zoom, labels on", "zoom"), ("Scrubbing the slider", "scrub"), ("Reorbit", "reorbit")):
+    for key, name in MOVEMENTS.items():
         if found[key]:
             yield name, "fps", found["svg"], found[key]
     yield "Layout from nothing to settled", "s", found["stock"]["seconds"], found["layout"]["seconds"]

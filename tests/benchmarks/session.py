@@ -55,7 +55,13 @@ class Session:
         self.settle()
         self.js(SCRIPT)
         print("opened", flush=True)
-        found = {"query": self.query(), "save": self.save(), "zoom": self.page("zoom"), "scrub": self.page("scrub")}
+        found = {"query": self.query(), "save": self.save()}
+        self.settle()
+        found |= {"zoom by subject": self.page("zoom"), "scrub by subject": self.page("scrub")}
+        self.doing = "links"
+        self.state.show(MemoryView())
+        self.settle()
+        found |= {"zoom": self.page("zoom"), "scrub": self.page("scrub")}
         self.browse()
         self.doing = "attention"
         self.state.show(AttentionView())
@@ -92,7 +98,7 @@ class Session:
         still = f"!graph.isBusy && graph.shown?.scene.key === '{self.state.view.key}'"
         until(
             lambda: (
-                self.state.connection.status.version
+                self.state.connection.is_at_rest
                 and not self.state.connection.progress
                 and not self.state.connection.client.is_waiting
                 and self.js(still)
@@ -125,7 +131,8 @@ class Session:
         note = (self.journals or self.notes)[-1]
         for number in range(5):
             pause(4)
-            self.settle()
+            if number % 2:  # The others come while a large vault's subjects are still being found again.
+                self.settle()
             drawn, started = self.bridge.drawn_number, time.perf_counter()
             with note.open("a") as file:
                 file.write(f"\n- Began [[Benchmark {number}]].\n")

@@ -11,7 +11,7 @@ import msgspec
 from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.preferences import load_preferences, preferences_path
 from pmm_desktop.storage.vaults import identify, registry_path
-from pmm_desktop.vault.settings import FILE_NAME, Emerging, Pocket, Project, Settings, read_settings
+from pmm_desktop.vault.settings import FILE_NAME, Correction, Emerging, Pocket, Project, Settings, read_settings
 
 V1 = Path(__file__).with_name("v1")
 
@@ -28,6 +28,12 @@ def test_settings(vault):
         (Project("Garden", "#22c55e", ("compost",)),),
         Emerging(4, ("health check",)),
     )
+
+
+def test_settings_with_corrected_subjects(vault):
+    shutil.copy(V1 / "settings-with-subjects.toml", vault.path / FILE_NAME)
+    corrections = Correction("Sun Oven", ("Solar Kiln",), "topic"), Correction("Telegram", dismissed=True)
+    assert read_settings(vault.path) == Settings(subjects=corrections)
 
 
 def test_preferences():

@@ -12,6 +12,7 @@ export const PENS = {
   link: { alpha: 0.36, width: 1, dashes: [], hasArrow: true },
   mention: { alpha: 0.17, width: 0.8, dashes: [], hasArrow: false },
   temporal: { alpha: 0.14, width: 0.8, dashes: [1.5, 3], hasArrow: false },
+  related: { alpha: 0.3, width: 1, dashes: [], hasArrow: false },
   heating: { alpha: 0.8, width: 1.25, dashes: [], hasArrow: true },
   steady: { alpha: 0.4, width: 0.8, dashes: [], hasArrow: true },
   fading: { alpha: 0.34, width: 0.7, dashes: [4, 4], hasArrow: true },

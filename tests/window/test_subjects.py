@@ -1,0 +1,179 @@
+import math
+from itertools import combinations
+
+import pytest
+from PySide6.QtCore import QPoint, Qt, QUrl
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
+
+from pmm_desktop.scene.views import FIRST_VIEW, AttentionView
+from pmm_desktop.ui.dialogs.groups import GroupsDialog
+from pmm_desktop.ui.dialogs.subjects import MergeDialog, RenameDialog
+from pmm_desktop.vault.settings import read_settings
+from tests.subjects.workshop import KILN, commit_workshop
+
+KILN_REGION, GUIDE_REGION = "subject:solarkiln", "subject:fieldguide"
+
+
+@pytest.fixture
+def shop(app, vault):
+    filler = {f"notes/list-{letter}{number}.md": "x" for letter in "abcde" for number in range(9)}
+    return app.open(commit_workshop(vault.write(filler)), FIRST_VIEW)
+
+
+def labels(app):
+    return " ".join(app.js("graph.renderer.labels.map(label => label.text)"))
+
+
+def follow(text, words):
+    """Click the first link that has these words."""
+    text.anchorClicked.emit(QUrl(text.document().find(words).charFormat().anchorHref()))
+
+
+def choose(app, title):
+    app.act("Edit: Correct the subject…")
+    menu = next(menu for menu in app.window.findChildren(QMenu) if menu.isVisible())
+    next(action for action in menu.actions() if action.text().replace("&", "") == title).trigger()
+    menu.close()
+
+
+def test_it_opens_on_named_regions_with_people_and_tools_between_them(shop):
+    assert all(name in labels(shop) for name in ("Solar Kiln", "Field Guide", "Ana Reyes", "Telegram"))
+    shop.act("View: Zoom out").act("View: Zoom out").until(lambda: "mirrors" not in labels(shop.settle()))
+    assert "Solar Kiln" in labels(shop)
+    assert shop.text("groups").split() == ["Projects", "2", "People", "1", "Tools", "1"]
+    places, radii = shop.positions(), shop.js("Object.fromEntries(graph.shown.scene.nodes.map(n => [n.id, n.radius]))")
+    assert math.dist(places["notes/cracks.md"], places[KILN_REGION]) < radii[KILN_REGION]
+    for one, other in combinations(shop.nodes() & {node for node in places if ":" in node}, 2):
+        assert math.dist(places[one], places[other]) > radii[one] + radii[other]
+
+
+def test_a_click_zooms_into_a_region_and_opens_its_page(shop):
+    reader, zoom = shop.docks.reader, shop.js("graph.camera.transform.k")
+    shop.click(shop.point_of(KILN_REGION))
+    shop.until(lambda: reader.page and reader.isVisible())
+    shop.until(lambda: shop.settle().js("graph.camera.transform.k") > zoom and "mirrors" in labels(shop))
+    page = reader.page_text.toPlainText()
+    assert page.index("MEMORY.md:7") < page.index(f"{KILN}:3") < page.index("\n21 Apr 2026") < page.index("RELATED")
+    follow(reader.page_text, "MEMORY.md:7")
+    shop.until(lambda: not reader.page and reader.extract.place.line == 7)
+    shop.act("Go: Back").until(lambda: reader.page)
+    follow(reader.page_text, "★")
+    shop.until(lambda: reader.page.subject.name == "Ana Reyes")
+    shop.state.select(focus=KILN_REGION)
+    shop.until(lambda: shop.settle().js("graph.camera.transform.k") > zoom)
+    shop.press(Qt.Key.Key_Escape)
+    shop.until(lambda: shop.settle().js("graph.camera.transform.k") <= zoom)
+
+
+def test_finding_a_note_goes_into_its_region(shop):
+    shop.act("View: Zoom out").act("View: Zoom out").until(lambda: "plan" not in labels(shop.settle()))
+    QTest.keyClicks(shop.window.toolbar.find_box, "clays\r")
+    shop.until(lambda: shop.state.selection.focus == "field-guide/clays.md")
+    shop.until(lambda: "plan" in labels(shop.settle()))
+    shop.click(shop.point_of("field-guide/clays.md"))
+    shop.until(lambda: shop.docks.reader.extract.place.path == "field-guide/clays.md")
+
+
+def test_regions_grow_and_fade_with_the_slider(shop):
+    def growth(step, region):
+        shop.state.select(step=step)
+        shop.until(lambda: shop.js("graph.state.step") == step)
+        shown = "graph.shown.scene, graph.shown.visible"
+        return shop.module("regions.js", f"m.growthOf({shown}, graph.shown.scene.byId.get('{region}'))")
+
+    assert growth(3, GUIDE_REGION)["days"] == 1
+    assert growth(3, KILN_REGION)["liveliness"] < 0.5 < growth(2, KILN_REGION)["liveliness"]
+    assert (KILN_REGION in shop.nodes(), GUIDE_REGION in shop.nodes()) == (True, False)
+    assert growth(0, "rest:journal")["size"] < growth(2, "rest:journal")["size"] < growth(5, "rest:journal")["size"]
+
+
+def test_the_link_graph_is_one_click_away_and_regions_keep_their_places(shop, vault, launch):
+    before = shop.positions()
+    shop.act("View: Links").settle()
+    assert KILN_REGION not in shop.nodes()
+    assert shop.act("View: Subjects").settle().positions()[GUIDE_REGION] == pytest.approx(before[GUIDE_REGION], abs=1)
+    vault.write({"field-guide/maps.md": "Where we dug."})
+    shop.until(lambda: shop.js("graph.shown.scene.byId.get('field-guide/maps.md')?.region") == GUIDE_REGION)
+    assert math.dist(shop.settle().positions()[KILN_REGION], before[KILN_REGION]) < 20
+
+
+def test_every_line_of_the_overview_leads_somewhere(shop, vault):
+    docks, text = shop.docks, shop.docks.overview.text
+    assert docks.overview.is_in_sight
+    assert text.toPlainText().startswith("Heron\nOpenClaw · 56 notes · 6 journals · 6 commits\nLOADED AT THE START")
+    follow(text, "USER.md")
+    shop.until(lambda: docks.reader.extract.place.path == "USER.md")
+    follow(text, "fires small pots")
+    shop.until(lambda: (docks.reader.extract.place.path, docks.reader.extract.place.line) == ("MEMORY.md", 7))
+    follow(text, "Field Guide")
+    shop.until(lambda: docks.reader.page and shop.state.selection.focus == GUIDE_REGION)
+    vault.write({"SOUL.md": "# Soul\n\nSee [the rules](rules.md).\n"})
+    shop.until(lambda: "1 entry lost" in text.toPlainText())
+    for words, panel in (
+        ("Broken links", docks.health),
+        ("1 entry lost", docks.forgotten),
+        ("6 commits", docks.changes),
+    ):
+        follow(text, words)
+        shop.until(lambda panel=panel: panel.is_in_sight)
+
+
+def test_vault_text_stays_text(shop, vault):
+    vault.edit("MEMORY.md", "small pots", "<b>small</b> <img src='chart:99'> pots")
+    shop.until(lambda: "<b>small</b> <img src='chart:99'> pots" in shop.docks.overview.text.toPlainText())
+
+
+def test_rename_retype_merge_and_dismiss_with_undo(shop, vault):
+    def names():
+        return {row.name: row.kind for row in shop.docks.overview.overview.subjects}
+
+    follow(shop.docks.overview.text, "Field Guide")
+    shop.until(lambda: shop.docks.reader.page)
+    choose(shop, "Rename…")
+    dialog = shop.dialog(RenameDialog)
+    dialog.name.setText("Clay Book")
+    shop.confirm(dialog)
+    shop.until(lambda: "Clay Book" in names() and shop.docks.reader.page.subject.name == "Clay Book")
+    shop.until(lambda: "Clay Book" in labels(shop.settle()))
+    choose(shop, "It is a tool")
+    shop.until(lambda: names()["Clay Book"] == "tool")
+    choose(shop, "Merge into…")
+    dialog = shop.dialog(MergeDialog)
+    dialog.others.setCurrentItem(dialog.others.findItems("Solar Kiln", Qt.MatchFlag.MatchExactly)[0])
+    shop.confirm(dialog)
+    shop.until(lambda: "Clay Book" not in names() and shop.docks.reader.page.subject.name == "Solar Kiln")
+    choose(shop, "Dismiss")
+    shop.until(lambda: "Solar Kiln" not in names() and not shop.docks.reader.page)
+    for _ in range(4):
+        shop.act("Edit: Undo")
+    shop.until(lambda: names().get("Field Guide") == names().get("Solar Kiln") == "project")
+    assert read_settings(vault.path).subjects == ()
+
+
+def test_a_correction_can_be_taken_back_after_a_restart(app, vault):
+    commit_workshop(vault).write({".pmm-desktop.toml": '[[subjects]]\nname = "Field Guide"\ndismissed = true\n'})
+    dialog = app.open(vault, FIRST_VIEW).act("Edit: Pockets and projects…").dialog(GroupsDialog)
+    assert GUIDE_REGION not in app.nodes()
+    dialog.corrections.item(0).setCheckState(Qt.CheckState.Unchecked)
+    app.confirm(dialog)
+    app.until(lambda: GUIDE_REGION in app.nodes())
+
+
+def test_the_attention_map_gathers_by_subject_and_emerging_has_room_for_ten(shop):
+    shop.state.show(AttentionView())
+    assert {"SOLAR KILN", "FIELD GUIDE"} <= set(shop.settle().js("graph.renderer.labels.map(label => label.text)"))
+    table = shop.docks.emerging.table
+    shop.until(lambda: table.topLevelItemCount() == 2 and table.isVisible())
+    assert table.viewport().height() >= 10 * table.visualItemRect(table.itemAt(QPoint(5, 5))).height()
+
+
+def test_a_layout_saved_before_there_was_an_overview_gets_one(launch, vault):
+    first = launch().open(commit_workshop(vault))
+    first.docks.of[first.docks.overview].setObjectName("Another")
+    first.close()
+    second = launch().open(vault, FIRST_VIEW)
+    assert second.docks.overview.is_in_sight
+    assert second.docks.of[second.docks.query] in second.window.tabifiedDockWidgets(
+        second.docks.of[second.docks.overview]
+    )
