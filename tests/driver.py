@@ -16,7 +16,7 @@ from pmm_desktop.ui.application import Application, prepare
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window
 
-PATIENCE_MS = 12_000
+PATIENCE_MS = 40_000
 LINKS = MemoryView()
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

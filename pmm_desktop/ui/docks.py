@@ -147,7 +147,5 @@ class Docks(QObject):
         dock.setVisible(is_shown)
         if is_shown and not self._has_sized_emerging:  # Qt would give it only what the tabs above it leave.
             self._has_sized_emerging = True
-            if layout := self._window.layout():
-                layout.activate()
-            height = self.emerging.sizeHint().height() + self.emerging.y()
-            self._window.resizeDocks([dock], [height], Qt.Orientation.Vertical)
+            height, whole = dock.sizeHint().height(), self._window.centralWidget().height()
+            self._window.resizeDocks([self.of[self.overview], dock], [whole - height, height], Qt.Orientation.Vertical)

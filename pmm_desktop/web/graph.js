@@ -140,6 +140,8 @@ export class Graph {
     // A later load has taken over, or is about to.
     if (number !== this.state.scene || from !== this.shownNumber || (number && !update)) return;
     const scene = update && (update.whole ? new Scene(update.whole) : before);
+    // The links have given way to regions, so where the user had zoomed to means nothing any more.
+    if (key === before?.key && !isSameView) this.memo.transform = null;
     if (before && isSameView && scene) this.arranger.freeze(before.nodes);
     else this.arranger.halt();
     [this.shownNumber, this.hovered] = [number, null];

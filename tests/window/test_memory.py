@@ -35,7 +35,8 @@ def history(pottery):
 def test_a_drop_opens_a_vault_anywhere_on_the_window(app, pottery, tmp_path):
     assert app.window.welcome.isVisible()
     app.drop(pottery.path, app.window.welcome)
-    assert {"Kiln", "Ana"} < app.settle().nodes()
+    assert {"Kiln", "Ana", "subject:firing"} < app.settle().nodes()
+    app.act("View: Links").settle()
     assert app.window.status.text.text() == "15 nodes · 13 edges · 1 snapshot · up to date"
     assert app.text("slider") == ""
     picture = app.window.graph.web.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
@@ -153,8 +154,7 @@ def test_a_node_can_be_dragged_and_keeps_its_place_next_time(launch, pottery):
     app.qtbot.wait(200)
     app.close()
     again = launch()
-    again.window.opener.open(again.state.preferences.last_folder)
-    assert is_near(again.settle().positions(), left)
+    assert is_near(again.open(again.state.preferences.last_folder).positions(), left)
     assert again.docks.of[again.docks.health].isHidden()
 
 

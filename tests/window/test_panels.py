@@ -22,7 +22,7 @@ def save_to(app, path):
 
 
 def test_a_query_by_keyboard_alone(app, pottery):
-    panel = app.open(pottery).act("Go: Query").docks.query
+    panel = app.open(pottery).act("Go: Query").settle().docks.query
     QTest.keyClicks(panel.box, "cheaper by user:")
     assert panel.box.offers.stringList() == ["by user:ana"]
     QTest.keyClicks(panel.box, "ana")

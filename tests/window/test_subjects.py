@@ -106,7 +106,7 @@ def test_every_line_of_the_overview_leads_somewhere(shop, vault):
     shop.until(lambda: docks.reader.extract.place.path == "USER.md")
     follow(text, "fires small pots")
     shop.until(lambda: (docks.reader.extract.place.path, docks.reader.extract.place.line) == ("MEMORY.md", 7))
-    follow(text, "Field Guide")
+    follow(shop.settle().docks.overview.text, "Field Guide")
     shop.until(lambda: docks.reader.page and shop.state.selection.focus == GUIDE_REGION)
     vault.write({"SOUL.md": "# Soul\n\nSee [the rules](rules.md).\n"})
     shop.until(lambda: "1 entry lost" in text.toPlainText())

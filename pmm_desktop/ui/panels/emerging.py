@@ -60,7 +60,7 @@ class EmergingPanel(Panel):
 
     @property
     def _row_height(self) -> int:
-        return self.fontMetrics().height() + 7
+        return self.fontMetrics().height() + 9
 
     def reset(self) -> None:
         self._show([], "Finding the projects…")
