@@ -53,7 +53,8 @@ _TOOLS = """
     Gemini, Grok, DeepSeek, Qwen, Kimi, MiniMax, GLM, Mistral, Ollama, OpenRouter, Hugging Face, Whisper, ElevenLabs,
     Perplexity, Brave Search, Tavily, MCP, ClawHub, 微信, 飞书, 钉钉
 """
-KNOWN_TOOLS = frozenset(map(key_of, _TOOLS.split(",")))
+#: Their names, by key.
+KNOWN_TOOLS = {key_of(name): name.strip() for name in _TOOLS.split(",")}
 
 #: What a heading, a folder or a note's type calls each kind of subject, in the common languages.
 _CALLED = {

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Generator, Mapping
+from collections.abc import Container, Generator, Mapping
 
 from msgspec.structs import replace
 
@@ -34,7 +34,6 @@ _ASIDE_SHARE = 0.25
 _OWNERS_WEIGHT = 0.3
 #: The weight of PMM's best-connected topic. Where a vault has journals too, the projects in those lead.
 _PMMS_SHARE = 0.5
-#: A tool with a folder of this many notes is being worked on, and not only used.
 _NOTES_OF_A_PROJECT = 3
 #: What has had less work than two days' commits to its notes is a topic.
 _ACTIVITY_OF_A_PROJECT = 0.4
@@ -55,33 +54,63 @@ def discover(
     found, language = yield from gather_evidence(passages_of(documents, work), kinds)
     notes = [note for note in documents.values() if note.role is not Role.GENERATED]
     ranking = Ranking(language, folders_of(notes), _edit_days(work))
+    kinds |= _known_tools(found, kinds, ranking)
     certain = [its for its in declared if its.is_certain and key_of(its.name) not in ("", key_of(layout.name))]
-    # The agent's own name is everywhere. A node of PMM's that is only a name may yet prove to be a project.
-    settled = [its for its in certain if its.members or its.kind is not SubjectKind.TOPIC]
-    taken = {key_of(name) for its in settled for name in (its.name, *its.aliases)} | {key_of(layout.name)}
-    owners = {word for its in certain if its.kind is SubjectKind.PERSON for word in words(its.name)}
-    scores = {}
-    for number, (key, evidence) in enumerate(found.items()):
-        if key not in taken and evidence.words[0] not in owners:
-            scores[key] = ranking.score(evidence) * (DECLARED_BOOST if key in kinds or key in KNOWN_TOOLS else 1)
-        if number % _PHRASES_IN_A_SLICE == 0:
-            yield WORKING
-    least = max(_LEAST_SCORE, _LEAST_SHARE * max(scores.values(), default=0))
-    for key in scores.keys() & {*kinds, *KNOWN_TOOLS}:  # Their names are not in doubt, only whether they are in use.
-        if scores[key] and len(set[str]().union(*found[key].origins.values())) >= _PLACES_OF_ONE_IN_USE:
-            scores[key] = max(scores[key], least)
-    best = sorted((key for key in scores if scores[key] >= least), key=lambda key: (-scores[key], key))
+    scores = yield from _scores(_unsettled(found, certain, layout.name), kinds, ranking)
     choice = Choice(min(_MOST, _FEWEST + len(notes) // _NOTES_FOR_ANOTHER))
-    for key in best[:_MOST_CONSIDERED] + [key for key in best[_MOST_CONSIDERED:] if key in kinds or key in KNOWN_TOOLS]:
-        kind = _kind_of(key, found[key], kinds.get(key), ranking)
-        is_ordinary = ranking.is_ordinary(found[key]) and key not in KNOWN_TOOLS and key not in kinds
-        choice.consider(Candidate(key, found[key], scores[key], kind, is_ordinary))
-        yield WORKING
+    for rank, key in enumerate(sorted(scores, key=lambda key: (-scores[key], key))):
+        if rank < _MOST_CONSIDERED or key in kinds:
+            kind = kinds.get(key) or _kind_of(found[key], ranking)
+            is_ordinary = key not in kinds and ranking.is_ordinary(found[key])
+            choice.consider(Candidate(key, found[key], scores[key], kind, is_ordinary))
+            yield WORKING
     names = {name.id: name for name in _names_declared(certain, found)}
     for name in _names_chosen(choice.chosen):
         stated = names.get(name.id)
         names[name.id] = replace(stated, kind=name.kind, weight=max(name.weight, stated.weight)) if stated else name
     return sorted(names.values(), key=lambda name: -name.weight)
+
+
+def _known_tools(
+    found: Mapping[str, Evidence], kinds: Mapping[str, SubjectKind], ranking: Ranking
+) -> dict[str, SubjectKind]:
+    """One that the vault lists as a project, or that has a folder of notes, is being worked on and not only used."""
+    tools = (key for key in KNOWN_TOOLS if key in found and ranking.is_known_tool(found[key]))
+    return {
+        key: SubjectKind.PROJECT if ranking.own_folder_size(found[key]) >= _NOTES_OF_A_PROJECT else SubjectKind.TOOL
+        for key in tools
+        if kinds.get(key) is not SubjectKind.PROJECT
+    }
+
+
+def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], own_name: str) -> dict[str, Evidence]:
+    """Without the agent's own name, which is everywhere, and those of subjects whose kind is certain too.
+
+    A node of PMM's that is no cluster, person or tool may yet prove to be a project.
+    """
+    settled = [its for its in certain if its.members or its.kind is not SubjectKind.TOPIC]
+    taken = {key_of(name) for its in settled for name in (its.name, *its.aliases)} | {key_of(own_name)}
+    people = {word for its in certain if its.kind is SubjectKind.PERSON for word in words(its.name)}
+    return {key: evidence for key, evidence in found.items() if key not in taken and evidence.words[0] not in people}
+
+
+def _scores(
+    found: Mapping[str, Evidence], declared: Container[str], ranking: Ranking
+) -> Generator[Progress, None, dict[str, float]]:
+    """Of the phrases that are more than chance. A declared name need only be in use."""
+    scores, in_use = {}, set()
+    for number, (key, evidence) in enumerate(found.items()):
+        scores[key] = ranking.score(evidence) * (DECLARED_BOOST if key in declared else 1)
+        if (
+            key in declared
+            and scores[key]
+            and len(set[str]().union(*evidence.origins.values())) >= _PLACES_OF_ONE_IN_USE
+        ):
+            in_use.add(key)
+        if number % _PHRASES_IN_A_SLICE == 0:
+            yield WORKING
+    least = max(_LEAST_SCORE, _LEAST_SHARE * max(scores.values(), default=0))
+    return {key: max(score, least) for key, score in scores.items() if score >= least or key in in_use}
 
 
 def _kinds_declared(declared: list[Declared]) -> dict[str, SubjectKind]:
@@ -102,12 +131,7 @@ def _edit_days(work: list[Work]) -> dict[str, set[str]]:
     return days
 
 
-def _kind_of(key: str, evidence: Evidence, declared: SubjectKind | None, ranking: Ranking) -> SubjectKind:
-    if declared and not (declared is SubjectKind.PERSON and key in KNOWN_TOOLS):
-        return declared
-    has_notes = ranking.own_folder_size(evidence) >= _NOTES_OF_A_PROJECT
-    if key in KNOWN_TOOLS and not has_notes:
-        return SubjectKind.TOOL
+def _kind_of(evidence: Evidence, ranking: Ranking) -> SubjectKind:
     # A skill that has led to no notes and headed no journal was only installed or used.
     traces = (Setting.FOLDER, Setting.FILE_NAME, Setting.HEADING, Setting.LOADED_HEADING)
     if evidence.origins.get(Setting.STOCK, set()) & evidence.named_wholly and not any(map(evidence.count, traces)):
@@ -120,7 +144,12 @@ def _names_chosen(chosen: list[Candidate]) -> list[Name]:
     """Their weights are shares of the best."""
     scores = [its.score * (1 if its.is_matter else _ASIDE_SHARE) for its in chosen]
     return [
-        Name(its.spelling, its.kind, score / max(scores), tuple(its.aliases))
+        Name(
+            KNOWN_TOOLS[its.key] if its.kind is SubjectKind.TOOL and its.key in KNOWN_TOOLS else its.spelling,
+            its.kind,
+            score / max(scores),
+            tuple(its.aliases),
+        )
         for its, score in zip(chosen, scores, strict=True)
     ]
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 
 from pmm_desktop.parsing.dates import any_date, is_weekday, month_named
-from pmm_desktop.subjects.common_words import HOUSEKEEPING, KINDS_OF_WORK
+from pmm_desktop.subjects.common_words import HOUSEKEEPING, KINDS_OF_WORK, KNOWN_TOOLS
 from pmm_desktop.subjects.evidence import IN_PASSING, Evidence
 from pmm_desktop.subjects.language import Language
 from pmm_desktop.subjects.model import singular
@@ -37,6 +37,8 @@ RARITY_POWER, LISTED_SHARE, FOLDER_FLOOR = 2.0, 0.7, 0.45
 #: What is left to a phrase that ends in a word such as "update", and to one that only names a single note.
 HOUSEKEEPING_SHARE = 0.35
 ONE_NOTE_SHARE = 0.5
+#: And to one such as "another module".
+_VAGUE_SHARE = 0.4
 _ROUTINE_SHARE, _REPORTS_TO_A_MENTION = 0.25, 10
 _IN_MEMORY = (Setting.LOADED_HEADING, Setting.LOADED_TEXT, Setting.HEADING, Setting.LEAD, Setting.TEXT)
 #: A word is ordinary below this rarity: about once in a million words. One that always has a capital may be commoner.
@@ -83,6 +85,13 @@ class Ranking:
         spoken = {origin for setting in _IN_MEMORY for origin in evidence.origins.get(setting, ())}.difference(reports)
         is_unspoken = len(spoken) * _REPORTS_TO_A_MENTION < len(reports) >= _REPORTS_TO_A_MENTION
         return is_unspoken and sum(bool(any_date(path)) for path in reports) > 0.8 * len(reports)
+
+    def is_known_tool(self, evidence: Evidence) -> bool:
+        """Slack and Windows are, where "slack" and "window" are only words."""
+        name = KNOWN_TOOLS.get(singular("".join(evidence.words)))
+        is_a_word = len(evidence.words) == 1 and self._language.rarity(evidence.words[0]) < _RARE
+        as_a_name = sum(uses for spelling, uses in evidence.spellings.items() if spelling == name)
+        return name is not None and (not is_a_word or as_a_name * 4 >= evidence.uses)
 
     def is_ordinary(self, evidence: Evidence) -> bool:
         """Whether it is one word of the language."""
@@ -144,6 +153,7 @@ class Ranking:
         share = 1.0
         if not has_folder:
             share = HOUSEKEEPING_SHARE ** ((words[-1] in HOUSEKEEPING) + (words[0] in HOUSEKEEPING) / 2)
+            share *= _VAGUE_SHARE if words[0] in language.weak_words and capitals < 0.5 else 1
         return share * (0.8 + 0.3 * rarity) * (0.75 + 0.5 * capitals)
 
 

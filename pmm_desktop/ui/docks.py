@@ -147,5 +147,6 @@ class Docks(QObject):
         dock.setVisible(is_shown)
         if is_shown and not self._has_sized_emerging:  # Qt would give it only what the tabs above it leave.
             self._has_sized_emerging = True
-            height, whole = dock.sizeHint().height(), self._window.centralWidget().height()
+            height, centre = dock.sizeHint().height(), self._window.centralWidget()
+            whole = centre.height() if centre else 0
             self._window.resizeDocks([self.of[self.overview], dock], [whole - height, height], Qt.Orientation.Vertical)
