@@ -90,7 +90,7 @@ def emerging(workspace: Workspace, options: Namespace) -> None:
         terminal.write_json({"emerging": rows})
     else:
         lines = (f"{row['days']:>4} days  {row['journals']:>4} journals  {row['phrase']}" for row in rows)
-        terminal.say("\n".join(lines) or "No project has been worked on for enough days.")
+        terminal.say("\n".join(lines) or "No project has enough days of work, or enough notes.")
 
 
 def promote(workspace: Workspace, options: Namespace) -> None:

@@ -1,5 +1,7 @@
 """Of the best phrases, those that are subjects of their own. The rest are other names for these, or parts of them."""
 
+import re
+
 from msgspec import Struct
 
 from pmm_desktop.subjects.common_words import HOUSEKEEPING
@@ -9,9 +11,11 @@ from pmm_desktop.subjects.passages import Setting
 
 #: Two phrases are one subject if they share a word and this share of the lesser one's passages, or this share of the
 #: notes that either names.
-SAME_SUBJECT = 0.5
+_SAME_SUBJECT = 0.5
 #: At most one in so many of the projects and topics is an ordinary word.
-_ORDINARY_EVERY = 5
+_ORDINARY_EVERY = 4
+#: A German slug spells ü as ue.
+_UMLAUT = re.compile("(?<=[aou])e")
 _MOST_OF_A_KIND = {SubjectKind.PERSON: 8, SubjectKind.TOOL: 10}
 
 
@@ -64,7 +68,7 @@ class Choice:
         wholes = [old for old in rivals if new.is_part_of(old)]
         if len(wholes) > 1 and len(new.evidence.words) == 1 and not new.is_ordinary and not wholes[0].folders:
             self._gather(new, [old for old in wholes if not old.folders])
-        elif same := next((old for old in rivals if _is_the_same(new, old)), None):
+        elif same := next((old for old in rivals if _is_the_same(new, old) or _is_short_for(new, old, wholes)), None):
             # An alias is worth having if it finds passages that the name doesn't.
             if not new.is_ordinary and len(new.evidence.passages - same.evidence.passages) > 1:
                 same.aliases.append(new.spelling)
@@ -78,7 +82,7 @@ class Choice:
         self.chosen = [old for old in self.chosen if old not in variants]
 
     def _has_room(self, new: Candidate, rivals: list[Candidate]) -> bool:
-        if new.is_ordinary and sum(old.is_ordinary for old in rivals) * _ORDINARY_EVERY > max(len(rivals) - 4, 5):
+        if new.is_ordinary and sum(old.is_ordinary for old in rivals) * _ORDINARY_EVERY >= self._most:
             return False
         return len(rivals) < _MOST_OF_A_KIND.get(new.kind, self._most)
 
@@ -96,6 +100,11 @@ def _is_a_detail(new: Candidate, old: Candidate) -> bool:
     return old.kind is SubjectKind.PERSON or not HOUSEKEEPING.isdisjoint(new.evidence.words)
 
 
+def _is_short_for(new: Candidate, old: Candidate, wholes: list[Candidate]) -> bool:
+    """A telling part of one subject's name, and of no other's, stands for that subject."""
+    return wholes == [old] and not new.is_ordinary and not new.folders and new.is_matter
+
+
 def _is_the_same(new: Candidate, old: Candidate) -> bool:
     """Notes join a slug to its title, even in another language."""
     one, other = new.evidence, old.evidence
@@ -103,9 +112,11 @@ def _is_the_same(new: Candidate, old: Candidate) -> bool:
         return new.is_part_of(old) or old.is_part_of(new)
     if old.is_part_of(new):
         return False
+    if _UMLAUT.sub("", new.key) == _UMLAUT.sub("", old.key):
+        return True
     shared, is_translation = one.notes & other.notes, new.key.isascii() != old.key.isascii()
     named = min(one.notes, other.notes, key=len) if is_translation else one.notes | other.notes
-    if len(shared) > 1 and len(shared) >= SAME_SUBJECT * len(named):
+    if len(shared) > 1 and len(shared) >= _SAME_SUBJECT * len(named):
         return True
     shares_a_word = any(singular(word) in old.key for word in one.words if word not in HOUSEKEEPING)
-    return shares_a_word and len(one.passages & other.passages) >= SAME_SUBJECT * len(one.passages)
+    return shares_a_word and len(one.passages & other.passages) >= _SAME_SUBJECT * len(one.passages)

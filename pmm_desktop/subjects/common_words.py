@@ -26,15 +26,17 @@ _HOUSEKEEPING = """
     work worked working added created started finished continued reviewed wrote edited discussed checked
     commit commits repo repos repository branch merge push sync auto chore feat refactor add remove
     api apis url json yaml html cli ui id ok md pr utc gmt am pm
+    nota notas notiz notizen заметки documentos dokumente memoria berichte informes relatorios rapports отчеты
+    tareas tarefas aufgaben задачи archivo archiv архив агент агенты статус エージェント メモ タスク ファイル
     日志 总结 今日 明日 每日 完成 问题 任务 处理 计划 记录 结果 结论 状态 修复 检查
-    配置 更新 文件 项目 记忆 系统 技能 工作 报告
+    配置 更新 文件 项目 记忆 系统 技能 工作 报告 报错
 """
 HOUSEKEEPING = frozenset(_HOUSEKEEPING.split())
 #: Kinds of work that every trade has. They can be part of a name, and are none alone.
 _KINDS_OF_WORK = """
     infrastructure infra architecture analysis research design content operations ops engineering development dev
     audit workflow pattern gotchas coding monitoring automation integration runtime runbook fallback
-    digest briefing article frontend backend llm ai env cmd utils markdown frontmatter
+    digest briefing article refactoring 工作流 frontend backend llm ai env cmd utils markdown frontmatter
 """
 KINDS_OF_WORK = frozenset(map(singular, _KINDS_OF_WORK.split()))
 

@@ -16,6 +16,7 @@ from pmm_desktop.subjects.declarations import Declared, declared_by_commits, dec
 from pmm_desktop.subjects.evidence import Evidence, gather_evidence
 from pmm_desktop.subjects.model import WORKING, Name, SubjectKind, key_of
 from pmm_desktop.subjects.passages import Setting, folders_of, passages_of
+from pmm_desktop.subjects.phrases import simplified
 from pmm_desktop.subjects.ranking import Ranking
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.layout import Layout
@@ -27,7 +28,7 @@ _MOST_CONSIDERED = 600
 _LEAST_SCORE, _LEAST_SHARE = 0.04, 0.02
 _PLACES_OF_ONE_IN_USE = 3
 #: For a name that the vault lists as a project, person or tool, or that is a well-known tool's.
-DECLARED_BOOST = 2.0
+_DECLARED_BOOST = 2.0
 #: A person or a tool weighs less than a project that is named as often.
 _ASIDE_SHARE = 0.25
 #: The weight of the owner, of whom a vault says little by name.
@@ -56,7 +57,7 @@ def discover(
     ranking = Ranking(language, folders_of(notes), _edit_days(work))
     kinds |= _known_tools(found, kinds, ranking)
     certain = [its for its in declared if its.is_certain and key_of(its.name) not in ("", key_of(layout.name))]
-    scores = yield from _scores(_unsettled(found, certain, layout.name), kinds, ranking)
+    scores = yield from _scores(_unsettled(found, certain, layout), kinds, ranking)
     choice = Choice(min(_MOST, _FEWEST + len(notes) // _NOTES_FOR_ANOTHER))
     for rank, key in enumerate(sorted(scores, key=lambda key: (-scores[key], key))):
         if rank < _MOST_CONSIDERED or key in kinds:
@@ -83,13 +84,17 @@ def _known_tools(
     }
 
 
-def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], own_name: str) -> dict[str, Evidence]:
-    """Without the agent's own name, which is everywhere, and those of subjects whose kind is certain too.
+def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], layout: Layout) -> dict[str, Evidence]:
+    """Without the vault's own name, which is everywhere, and those of subjects whose kind is certain too.
 
     A node of PMM's that is no cluster, person or tool may yet prove to be a project.
     """
     settled = [its for its in certain if its.members or its.kind is not SubjectKind.TOPIC]
-    taken = {key_of(name) for its in settled for name in (its.name, *its.aliases)} | {key_of(own_name)}
+    taken = {key_of(name) for its in settled for name in (its.name, *its.aliases)} | {
+        key_of(layout.name),
+        key_of(layout.root.name),
+    }
+    taken |= set(map(simplified, taken))
     people = {word for its in certain if its.kind is SubjectKind.PERSON for word in words(its.name)}
     return {key: evidence for key, evidence in found.items() if key not in taken and evidence.words[0] not in people}
 
@@ -100,7 +105,7 @@ def _scores(
     """Of the phrases that are more than chance. A declared name need only be in use."""
     scores, in_use = {}, set()
     for number, (key, evidence) in enumerate(found.items()):
-        scores[key] = ranking.score(evidence) * (DECLARED_BOOST if key in declared else 1)
+        scores[key] = ranking.score(evidence) * (_DECLARED_BOOST if key in declared else 1)
         if (
             key in declared
             and scores[key]
@@ -120,7 +125,7 @@ def _kinds_declared(declared: list[Declared]) -> dict[str, SubjectKind]:
             votes[key_of(its.name)][its.kind] += 1
         if its.kind is SubjectKind.PERSON and 1 < len(parts := re.split("[ -]", its.name)) <= 3:
             votes[key_of(parts[0])][its.kind] += 1
-    return {key: counted.most_common(1)[0][0] for key, counted in votes.items()}
+    return {form: counted.most_common(1)[0][0] for key, counted in votes.items() for form in (key, simplified(key))}
 
 
 def _edit_days(work: list[Work]) -> dict[str, set[str]]:
@@ -149,6 +154,7 @@ def _names_chosen(chosen: list[Candidate]) -> list[Name]:
             its.kind,
             score / max(scores),
             tuple(its.aliases),
+            is_ordinary=its.is_ordinary,
         )
         for its, score in zip(chosen, scores, strict=True)
     ]

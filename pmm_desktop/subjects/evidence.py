@@ -148,6 +148,8 @@ def _note(evidence: Evidence, line: _Line, run: Run, start: int, end: int, langu
     for side, at in (("<", start - 1), (">", end)):
         if 0 <= at < len(run.folded) and (word := run.folded[at]) not in language.stop_words:
             evidence.neighbours[side + word] = evidence.neighbours.get(side + word, 0) + 1
+    if end == len(run.folded) and spelling.isupper() and run.written[-1][-1] == "-":  # As in REQ-014.
+        evidence.neighbours[">#"] = evidence.neighbours.get(">#", 0) + 1
     evidence.discussed += setting in _RUNNING_TEXT and end - start < len(run.folded)
     if start and setting in _RUNNING_TEXT:
         evidence.inside += 1

@@ -10,15 +10,17 @@ from pmm_desktop.subjects.model import Name
 from pmm_desktop.vault.documents import Document
 
 #: Where its owner filed a note says more than its words do.
-IN_FOLDER, IN_FILE_NAME, IN_TITLE = 3.0, 2.5, 1.5
+_IN_FOLDER, _IN_FILE_NAME, _IN_TITLE = 4.0, 3.0, 1.8
 #: For each doubling of the mentions in its text, and for being all that the text speaks of.
-IN_TEXT, DOMINANT = 0.3, 1.5
+_IN_TEXT, _DOMINANT = 0.3, 1.2
 #: Of two subjects that fit alike, the weightier takes the note.
-WEIGHT_POWER = 0.1
+_WEIGHT_POWER = 0.03
 #: It takes more than a passing mention.
-LEAST_FIT = 1.2
+_LEAST_FIT = 1.0
 #: A note that fits nothing goes with this share of the notes in its folder.
 _MAJORITY = 0.6
+#: A journal belongs to a subject that has that share of its mentions, and so many.
+_A_DAYS_MENTIONS = 6
 
 
 def homes_of(
@@ -27,7 +29,7 @@ def homes_of(
     """By path, a subject's id. The surest come first."""
     fits = {path: _fits(documents[path], its, names) for path, its in mentions.items()}
     best = {path: its.most_common(1)[0] for path, its in fits.items() if its}
-    homes = {path: id_ for path, (id_, fit) in sorted(best.items(), key=lambda pair: -pair[1][1]) if fit >= LEAST_FIT}
+    homes = {path: id_ for path, (id_, fit) in sorted(best.items(), key=lambda pair: -pair[1][1]) if fit >= _LEAST_FIT}
     folders = defaultdict(list)
     for path in mentions:
         if "/" in path and not _is_about_everything(documents[path]):
@@ -44,20 +46,20 @@ def _fits(note: Document, mentions: Mentions, names: Mapping[str, Name]) -> Coun
     # Each folder on the way down narrows the one above it.
     for depth, ids in enumerate(reversed(list(filter(None, mentions.in_folders)))):
         for id_ in ids:
-            fits[id_] = max(fits[id_], IN_FOLDER / (1 + depth))
-    named = (mentions.filed_as, 2 * IN_FOLDER), (mentions.in_file_name, IN_FILE_NAME), (mentions.in_title, IN_TITLE)
+            fits[id_] = max(fits[id_], _IN_FOLDER / (1 + depth))
+    named = (mentions.filed_as, 2 * _IN_FOLDER), (mentions.in_file_name, _IN_FILE_NAME), (mentions.in_title, _IN_TITLE)
     for ids, worth in named:
         for id_ in dict.fromkeys(ids):
             fits[id_] += worth
-    if not _is_about_everything(note):
-        # A person or a tool is named in notes on every matter.
-        counts = {id_: count for id_, count in mentions.in_text.items() if names[id_].gathers_notes or id_ in fits}
-        total = sum(counts.values())
-        for id_, count in counts.items():
-            fits[id_] += IN_TEXT * math.log2(count) + DOMINANT * count / (total + 1)
-    return Counter({id_: fit * names[id_].weight ** WEIGHT_POWER for id_, fit in fits.items()})
+    # A person or a tool is named in notes on every matter.
+    counts = {id_: count for id_, count in mentions.in_text.items() if names[id_].gathers_notes or id_ in fits}
+    total = sum(counts.values())
+    for id_, count in counts.items():
+        if not _is_about_everything(note) or (note.date and count >= max(_A_DAYS_MENTIONS, _MAJORITY * total)):
+            fits[id_] += _IN_TEXT * math.log2(count) + _DOMINANT * count / (total + 1)
+    return Counter({id_: fit * names[id_].weight ** _WEIGHT_POWER for id_, fit in fits.items()})
 
 
 def _is_about_everything(note: Document) -> bool:
-    """A day's journal, a start-up file or one of PMM's belongs to a subject only if it is named after it."""
+    """A day's journal, a start-up file or one of PMM's. It takes more than a mention to make it one subject's."""
     return note.is_pmm or note.role in (Role.JOURNAL, Role.LOADED)

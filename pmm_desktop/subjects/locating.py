@@ -13,7 +13,7 @@ from pmm_desktop.subjects.colors import colors_for
 from pmm_desktop.subjects.homes import homes_of
 from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.mentions import Mentions, mentions_in
-from pmm_desktop.subjects.model import WORKING, Name, Subject
+from pmm_desktop.subjects.model import WORKING, Name, Subject, names_first
 from pmm_desktop.subjects.quotes import introduction
 from pmm_desktop.vault.documents import Document
 
@@ -66,7 +66,7 @@ def locate(
             taken = {other.quote.text for other in subjects if other.quote}
             subjects.append(replace(subject, quote=introduction(subject, documents, mentions, matcher, taken)))
             yield WORKING
-    return subjects
+    return names_first(subjects)
 
 
 def _by_day(

@@ -12,6 +12,7 @@ from pmm_desktop.problems import Progress
 WORKING = Progress("Finding subjects")
 #: What the id of a subject's node in the graph begins with.
 NODE_PREFIX = "subject:"
+_FIRST_FEW, _MOST_ORDINARY = 10, 2
 
 
 class SubjectKind(StrEnum):
@@ -61,6 +62,8 @@ class Name(Struct, frozen=True):
     members: tuple[str, ...] = ()
     #: The user or PMM has declared it, so it stays even if nothing speaks of it.
     is_certain: bool = False
+    #: Its name is one common word.
+    is_ordinary: bool = False
 
     @property
     def id(self) -> str:
@@ -93,6 +96,16 @@ class Subject(Name, frozen=True):
     #: The ids of the subjects that it is most often spoken of with.
     related: tuple[str, ...] = ()
     quote: Quote | None = None
+
+
+def names_first(subjects: list[Subject]) -> list[Subject]:
+    """The same order, but with at most two ordinary words among the first ten, which would be a poor first impression.
+
+    The other ordinary words come after the tenth, or not at all if there is none.
+    """
+    deferred = [subject for subject in subjects if subject.is_ordinary][_MOST_ORDINARY:]
+    leading = [subject for subject in subjects if subject not in deferred][:_FIRST_FEW]
+    return leading + [subject for subject in subjects if subject not in leading and len(leading) == _FIRST_FEW]
 
 
 class Subjects(Struct, frozen=True):

@@ -18,7 +18,7 @@ from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.journal import PROSE, is_in_file_list, is_in_summary
 
 #: Names are looked for in the journals of the latest so many days, and in so many commits.
-DAYS_READ, _COMMITS_READ = 365, 2000
+_DAYS_READ, _COMMITS_READ = 365, 2000
 #: The characters of running text that are read from all the journals, and from all the other notes.
 _TEXT_BUDGET = 1_000_000
 _MACHINE_TEXT = re.compile(r'\s*(["{}]|\W*(session (key|id)|source)\W*:)', re.IGNORECASE)
@@ -60,7 +60,7 @@ class Passage(Struct, frozen=True, gc=False):
 def passages_of(documents: Mapping[str, Document], work: list[Work]) -> Iterator[list[Passage]]:
     """A note's at a time. PMM's own files declare their subjects, and are left out."""
     notes = [note for note in documents.values() if note.role is not Role.GENERATED and not note.is_pmm]
-    days = sorted({note.date for note in notes if note.date})[-DAYS_READ:]
+    days = sorted({note.date for note in notes if note.date})[-_DAYS_READ:]
     journals = [note for note in notes if note.date and note.date >= days[0]]
     others = [note for note in notes if note.role in REMEMBERED and not note.date]
     yield [Passage(_path_setting(path, Setting.FOLDER), name_in(path), path) for path in folders_of(notes)]

@@ -1,14 +1,19 @@
 """A line as runs of words, and the phrases in them that could be a name."""
 
+import gzip
 import re
 from collections.abc import Container, Iterator
+from functools import cache
+from importlib.resources import files
+from itertools import accumulate, pairwise
 
+import msgspec
 from msgspec import Struct
 
 from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, KANA, fold, segment
 from pmm_desktop.subjects.model import singular
 
-LONGEST_PHRASE = 4
+_LONGEST_PHRASE = 4
 #: The rest of a longer line is more likely pasted data than prose.
 _LONGEST_LINE = 1000
 #: Web and mail addresses, tags, link targets, the endings of file names, and the dots between Japanese words.
@@ -42,32 +47,40 @@ def runs_of(line: str, *, is_japanese: bool = False) -> list[Run]:
     is_japanese = is_japanese or bool(KANA.search(line))
     runs = []
     for text in _RUN.findall(line):
-        written = _PIECE.findall(text)
+        written = plain = _PIECE.findall(text)
         if not text.isascii():
-            written = [word for piece in written for word in _words_of(piece, is_japanese=is_japanese)]
-        runs.append(Run(written, [fold(word.rstrip(_JOINERS)).replace(".", "") for word in written]))
+            written = plain = [word for piece in written for word in _words_of(piece, is_japanese=is_japanese)]
+            plain = plain if is_japanese else list(map(simplified, plain))
+        runs.append(Run(written, [fold(word.rstrip(_JOINERS)).replace(".", "") for word in plain]))
     return runs
 
 
 def phrases_of(run: Run, stop_words: Container[str]) -> Iterator[tuple[str, int, int]]:
-    """Each phrase's key, start and end. A stop word is in one only after a hyphen, as in "mobile-first", and a single
+    """Each phrase's key, start and end. A stop word is in one only beside a hyphen, as in "mobile-first", and a single
     letter only as a label, as in "Plan B".
     """
     folded = run.folded
     for start in range(len(folded)):
         key = ""
-        for at in range(start, min(start + LONGEST_PHRASE, len(folded))):
+        for at in range(start, min(start + _LONGEST_PHRASE, len(folded))):
             word = folded[at]
+            if at > start > 0 and run.written[start - 1][-1] == "-" and run.written[at - 1][-1] == " ":
+                break  # Or "left-hand bar" would give "hand bar".
             if len(word) == 1 and not is_cjk(word):
                 if at == start + 1 and _is_label(run, at):
                     yield key + word, start, at + 1
                 break
             is_stop = word in stop_words and not (len(word) == 2 and run.spelled(at, at + 1).isupper())
-            if is_stop and not (at > start and run.written[at - 1][-1] == "-"):
+            if is_stop and run.written[at - 1 if at > start else at][-1] != "-":
                 break
             key += word
-            if len(key) > 1 and not (is_stop and at > start + 1):
+            if len(key) > 1 and not (is_stop and at != start + 1):
                 yield singular(key), start, at + 1
+
+
+def simplified(text: str) -> str:
+    """Character for character. The lists of Chinese words have only the simplified forms."""
+    return text.translate(_simplified_characters()) if CJK_CHARACTER.search(text) else text
 
 
 def is_cjk(word: str) -> bool:
@@ -83,8 +96,16 @@ def _words_of(piece: str, *, is_japanese: bool) -> list[str]:
     if not is_cjk(piece):
         return [piece]
     bare = piece.rstrip(_JOINERS)
-    *words, last = segment(bare, is_japanese=is_japanese)
-    return [*words, last + piece[len(bare) :]]
+    lengths = map(len, segment(bare if is_japanese else simplified(bare), is_japanese=is_japanese))
+    starts = [0, *accumulate(lengths)][:-1]
+    return [piece[start:end] for start, end in pairwise([*starts, len(piece)])]
+
+
+@cache
+def _simplified_characters() -> dict[int, str]:
+    # wordfreq's own function for this imports a segmenter that we don't use.
+    packed = files("wordfreq").joinpath("data", "_chinese_mapping.msgpack.gz").read_bytes()
+    return msgspec.msgpack.decode(gzip.decompress(packed), type=dict[int, str])
 
 
 def _is_label(run: Run, at: int) -> bool:

@@ -17,7 +17,7 @@ from pmm_desktop.subjects.passages import Setting
 from pmm_desktop.subjects.phrases import is_cjk
 
 #: What each setting can add, at most.
-SETTING_WEIGHTS = {
+_SETTING_WEIGHTS = {
     Setting.FOLDER: 1.2,
     Setting.FILE_NAME: 0.9,
     Setting.LOADED_HEADING: 1.2,
@@ -30,15 +30,14 @@ SETTING_WEIGHTS = {
     Setting.TEXT: 0.3,
 }
 #: Breadth of evidence counts for more than its amount.
-BREADTH_POWER, ACTIVITY_POWER = 1.5, 0.35
+_BREADTH_POWER, _ACTIVITY_POWER = 1.5, 0.35
 #: A single word is worth less the commoner it is, and less again for being in a dictionary at all. But a folder of
 #: its own makes any word a name.
-RARITY_POWER, LISTED_SHARE, FOLDER_FLOOR = 2.0, 0.7, 0.45
-#: What is left to a phrase that ends in a word such as "update", and to one that only names a single note.
-HOUSEKEEPING_SHARE = 0.35
-ONE_NOTE_SHARE = 0.5
-#: And to one such as "another module".
-_VAGUE_SHARE = 0.4
+_RARITY_POWER, _LISTED_SHARE, _FOLDER_FLOOR = 2.0, 0.7, 0.35
+#: What is left to a phrase that ends in a word such as "update", to one that begins like "another module", and to one
+#: that is only the name of a single note.
+_HOUSEKEEPING_SHARE, _VAGUE_SHARE, _ONE_NOTE_SHARE = 0.35, 0.4, 0.5
+#: And to a routine, which has this many dated reports for each note of memory that speaks of it.
 _ROUTINE_SHARE, _REPORTS_TO_A_MENTION = 0.25, 10
 _IN_MEMORY = (Setting.LOADED_HEADING, Setting.LOADED_TEXT, Setting.HEADING, Setting.LEAD, Setting.TEXT)
 #: A word is ordinary below this rarity: about once in a million words. One that always has a capital may be commoner.
@@ -62,8 +61,8 @@ class Ranking:
             return 0
         if not (distinctness := self._distinctness(evidence) * self._substance(evidence)):
             return 0
-        breadth = math.pow(self._breadth(evidence), BREADTH_POWER)
-        return breadth * math.pow(1 + self.activity(evidence), ACTIVITY_POWER) * distinctness * _wholeness(evidence)
+        breadth = math.pow(self._breadth(evidence), _BREADTH_POWER)
+        return breadth * math.pow(1 + self.activity(evidence), _ACTIVITY_POWER) * distinctness * _wholeness(evidence)
 
     def own_folder_size(self, evidence: Evidence) -> int:
         """How many notes are in the folders that have just this name."""
@@ -94,8 +93,10 @@ class Ranking:
         return name is not None and (not is_a_word or as_a_name * 4 >= evidence.uses)
 
     def is_ordinary(self, evidence: Evidence) -> bool:
-        """Whether it is one word of the language."""
+        """Whether it is one word of the language. Chinese makes ordinary words of any two characters."""
         word, *others = evidence.words
+        if is_cjk(word) and len("".join(evidence.words)) <= 2:
+            return True
         is_name = evidence.inside >= _CAPITALS_SEEN and self._capitals(evidence) > _NEARLY_ALWAYS
         return not others and self._language.rarity(word) < (_RARE_FOR_A_NAME if is_name else _RARE)
 
@@ -112,7 +113,7 @@ class Ranking:
         if evidence.count(Setting.FOLDER) or len(evidence.notes) > 1:
             return 1
         discussed = min(1, 0.25 + 1.5 * evidence.discussed / evidence.uses)
-        return discussed * (ONE_NOTE_SHARE if evidence.notes and not evidence.count(Setting.HEADING) else 1)
+        return discussed * (_ONE_NOTE_SHARE if evidence.notes and not evidence.count(Setting.HEADING) else 1)
 
     def _breadth(self, evidence: Evidence) -> float:
         counts: dict[Setting, float] = {setting: len(origins) for setting, origins in evidence.origins.items()}
@@ -121,40 +122,43 @@ class Ranking:
             counts[Setting.FOLDER] = sum(
                 len(self._folders[folder]) * (1 if folder in evidence.named_wholly else 0.3) for folder in folders
             )
-        return sum(SETTING_WEIGHTS.get(setting, 0) * _saturated(count) for setting, count in counts.items())
+        return sum(_SETTING_WEIGHTS.get(setting, 0) * _saturated(count) for setting, count in counts.items())
 
     def _distinctness(self, evidence: Evidence) -> float:
         """Near 0 for ordinary words, and about 1 for a name."""
         language, words = self._language, evidence.words
         has_folder = bool(self.own_folder_size(evidence))
-        telling = [word for word in words if word not in HOUSEKEEPING and word not in language.weak_words]
-        calendar = [word for word in words if is_weekday(word) or month_named(word)]
-        if (
-            len(calendar) == len(words)
-            or (calendar and not has_folder)
-            or KINDS_OF_WORK.issuperset(map(singular, words))
-        ):
+        if _is_no_name(words, has_folder=has_folder):
             return 0
-        if all(map(_SERIAL.fullmatch, words)):
-            return 0
+        telling = [word for word in words if not _is_housekeeping(word) and word not in language.weak_words]
         if not telling:
-            names_notes = has_folder or evidence.count(Setting.FILE_NAME) > 1
-            return HOUSEKEEPING_SHARE if len(words) > 1 and names_notes and evidence.discussed else 0
-        rarity, capitals = max(map(language.rarity, telling)), self._capitals(evidence)
+            names_notes = has_folder or evidence.count(Setting.FILE_NAME) > 2
+            return _HOUSEKEEPING_SHARE if len(words) > 1 and names_notes and evidence.discussed else 0
         if len(words) == 1:
-            worth = (
-                rarity**RARITY_POWER * (0.3 + 0.7 * capitals) * (LISTED_SHARE if language.is_listed(words[0]) else 1)
-            )
-            is_short = len(words[0]) <= 3 and not is_cjk(words[0])
-            return max(
-                worth * (0.7 if is_short else 1),
-                FOLDER_FLOOR * (0.5 + rarity) * _saturated(self.own_folder_size(evidence)),
-            )
+            return self._distinctness_of_a_word(evidence)
+        rarity, capitals = max(map(language.rarity, telling)), self._capitals(evidence)
         share = 1.0
         if not has_folder:
-            share = HOUSEKEEPING_SHARE ** ((words[-1] in HOUSEKEEPING) + (words[0] in HOUSEKEEPING) / 2)
+            share = _HOUSEKEEPING_SHARE ** (_is_housekeeping(words[-1]) + _is_housekeeping(words[0]) / 2)
             share *= _VAGUE_SHARE if words[0] in language.weak_words and capitals < 0.5 else 1
         return share * (0.8 + 0.3 * rarity) * (0.75 + 0.5 * capitals)
+
+    def _distinctness_of_a_word(self, evidence: Evidence) -> float:
+        [word], language = evidence.words, self._language
+        worth = math.pow(language.rarity(word), _RARITY_POWER) * (0.3 + 0.7 * self._capitals(evidence))
+        worth *= _LISTED_SHARE if language.is_listed(word) or (len(word) <= 3 and not is_cjk(word)) else 1
+        return max(worth, _FOLDER_FLOOR * (0.5 + language.rarity(word)) * _saturated(self.own_folder_size(evidence)))
+
+
+def _is_no_name(words: tuple[str, ...], *, has_folder: bool) -> bool:
+    """A date, a serial number or a kind of work. Many short words abbreviate a month in some language."""
+    calendar = [word for word in words if is_weekday(word) or month_named(word)]
+    is_dated = len(calendar) == len(words) or (not has_folder and any(len(w) > 3 or is_cjk(w) for w in calendar))
+    return is_dated or all(singular(word) in KINDS_OF_WORK or _SERIAL.fullmatch(word) for word in words)
+
+
+def _is_housekeeping(word: str) -> bool:
+    return word in HOUSEKEEPING or singular(word) in HOUSEKEEPING
 
 
 def _saturated(count: float) -> float:

@@ -55,6 +55,13 @@ def test_days_count_not_journals_and_the_threshold_is_tunable(pmm, vault):
     ]
 
 
+def test_a_filed_project_emerges_with_no_days_at_all(pmm, vault):
+    notes = [f"projects/solar-kiln/{name}.md" for name in ("glass", "mirrors", "roof")]
+    assert pmm.json("emerging", vault.write(dict.fromkeys(notes, "text")))["emerging"] == [
+        {"phrase": "solar-kiln", "journals": 0, "days": 0, "files": notes}
+    ]
+
+
 def test_promotion(pmm, vault):
     write_days(vault, ENGLISH).write({"projects/solar-kiln/plan.md": "", "other.md": ""})
     assert "only 3 sessions" in pmm("promote", vault, "solar kiln", "--name", "Sun Oven").stderr

@@ -75,6 +75,14 @@ def test_a_scheduled_jobs_reports_are_no_project(pmm, vault):
         ),
         (
             [
+                "## 陶瓷商店\n\n今天設計了陶瓷商店的首頁，系統狀態正常。",
+                "## 系統狀態\n\n我們給陶瓷商店加了支付，並且檢查了系統。",
+                "## 檢查報告\n\n星期六朋友喜歡陶瓷商店，報告的問題已經確認。",
+            ],
+            "陶瓷商店",
+        ),
+        (
+            [
                 "## Samstag\n\nDie Frage ist, ob der Glasurrechner stimmt. Die Antwort kommt am Samstag.",
                 "## Glasurrechner\n\nEine Frage zum Glasurrechner, und die Antwort darauf ist am Samstag da.",
                 "## Samstag\n\nWir haben den Glasurrechner im März gezeigt. Auf die Frage gab es eine Antwort.",
@@ -98,7 +106,7 @@ def test_a_scheduled_jobs_reports_are_no_project(pmm, vault):
             "Horno Solar",
         ),
     ],
-    ids=["katakana", "kanji", "german", "russian", "mixed"],
+    ids=["katakana", "kanji", "traditional", "german", "russian", "mixed"],
 )
 def test_no_weekday_fragment_or_common_noun_in_any_language(pmm, vault, texts, name):
     assert list(subjects(pmm, vault.write(journals(*texts)))) == [name]
@@ -106,6 +114,12 @@ def test_no_weekday_fragment_or_common_noun_in_any_language(pmm, vault, texts, n
 
 def test_japanese_is_divided_into_words_and_katakana_is_left_whole():
     assert segment("リファクタリングの設計を確認") == ["リファクタリング", "の", "設計", "を", "確認"]
+
+
+def test_at_most_two_ordinary_words_lead(pmm, vault):
+    folders = ("garden", "kitchen", "wedding", "holiday", "glazecalc")
+    found = subjects(pmm, vault.write({f"{f}/{f[:3]}{n}x.md": "x" for f in folders for n in range(9)}))
+    assert (len(found), "glazecalc" in found) == (3, True)
 
 
 def test_a_folder_with_no_journals_has_subjects(pmm, vault):

@@ -20,7 +20,8 @@ class PromoteDialog(Dialog):
         super().__init__(parent, "Promote to a project")
         self._state, self._editor, self._phrase = state, editor, candidate.recurring.phrase
         days, journals = candidate.recurring.days, candidate.recurring.journals
-        evidence = f"“{self._phrase}” came up on {count(len(days), 'day')}, from {days[0]} to {days[-1]}."
+        evidence = f"“{self._phrase}” has {count(len(candidate.files), 'note')}"
+        evidence += f", and came up on {count(len(days), 'day')} from {days[0]} to {days[-1]}." if days else "."
         latest = ", ".join(path.rpartition("/")[2] for path in journals[-4:])
         covered = matcher(candidate.pocket.patterns)
         others = [path for path in candidate.files if not covered.match(path)]

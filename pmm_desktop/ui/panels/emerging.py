@@ -18,7 +18,7 @@ from pmm_desktop.ui.widgets import column, flat_button, holder, label, row
 _MOST_ROWS = 20
 _ROWS_IN_SIGHT = 10
 _COLUMNS = ("Project", "Trend", "Days", "")
-_NOTHING = "Nothing is emerging. A project appears here once it has been worked on for several days."
+_NOTHING = "Nothing is emerging. A project appears here once it has several days of work, or several notes."
 
 
 class EmergingPanel(Panel):
@@ -103,7 +103,7 @@ class EmergingPanel(Panel):
             item = QTreeWidgetItem(self.table, [found.phrase, "", str(len(found.days))])
             item.setSizeHint(0, QSize(0, self._row_height))
             item.setData(1, Qt.ItemDataRole.DecorationRole, trend_bars(found.trend, "#8b8fe8"))
-            item.setToolTip(1, f"{len(found.days)} days, from {found.days[0]} to {found.days[-1]}")
+            item.setToolTip(1, " to ".join(found.days[:1] + found.days[1:][-1:]))
             item.setToolTip(2, f"{count(len(found.journals), 'journal')} and {count(len(candidate.files), 'note')}")
             promote = flat_button("Promote", f"Promote {found.phrase}", partial(self.promote, candidate))
             dismiss = flat_button("✕", f"Dismiss {found.phrase}", partial(self._dismiss, candidate))
