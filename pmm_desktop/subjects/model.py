@@ -101,11 +101,12 @@ class Subject(Name, frozen=True):
 def names_first(subjects: list[Subject]) -> list[Subject]:
     """The same order, but with at most two ordinary words among the first ten, which would be a poor first impression.
 
-    The other ordinary words come after the tenth, or not at all if there is none.
+    The other ordinary words come after the tenth. Where there is no tenth, only those with notes of their own stay.
     """
     deferred = [subject for subject in subjects if subject.is_ordinary][_MOST_ORDINARY:]
     leading = [subject for subject in subjects if subject not in deferred][:_FIRST_FEW]
-    return leading + [subject for subject in subjects if subject not in leading and len(leading) == _FIRST_FEW]
+    rest = [subject for subject in subjects if subject not in leading]
+    return leading + [subject for subject in rest if len(leading) == _FIRST_FEW or len(subject.files) > 2]
 
 
 class Subjects(Struct, frozen=True):

@@ -116,10 +116,10 @@ def test_japanese_is_divided_into_words_and_katakana_is_left_whole():
     assert segment("リファクタリングの設計を確認") == ["リファクタリング", "の", "設計", "を", "確認"]
 
 
-def test_at_most_two_ordinary_words_lead(pmm, vault):
-    folders = ("garden", "kitchen", "wedding", "holiday", "glazecalc")
-    found = subjects(pmm, vault.write({f"{f}/{f[:3]}{n}x.md": "x" for f in folders for n in range(9)}))
-    assert (len(found), "glazecalc" in found) == (3, True)
+def test_only_two_ordinary_words_come_before_the_names(pmm, vault):
+    notes = {f"{folder}/{n}.md": "x" for folder in ("garden", "kitchen", "wedding") for n in range(20)}
+    found = list(subjects(pmm, vault.write(notes | {"glazecalc/1.md": "x"})))
+    assert (len(found), found.index("glazecalc")) == (4, 2)
 
 
 def test_a_folder_with_no_journals_has_subjects(pmm, vault):
