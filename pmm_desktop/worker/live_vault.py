@@ -27,8 +27,9 @@ class LiveVault:
         self.status = Status()
         self._root, self._view, self._send = opening.root, opening.view, send
         self._identity, self._insight = Identity(), Insight()
-        self._reflect_at: float | None = None
-        self._reflection_seconds = 0.0
+        #: The work that is left for quiet moments, when it may begin, and how long it last took.
+        self._reflection: Generator[Progress, None, None] | None = None
+        self._reflect_at = self._reflection_seconds = 0.0
         self._has_sent_scene = False
         self._look_again_at: float | None = None
         #: Until when the page may take to draw its first scene. None before it has one.
@@ -41,7 +42,7 @@ class LiveVault:
 
     @property
     def needs_reflection(self) -> bool:
-        return self._reflect_at is not None and self._reflect_at < time.monotonic() and not self.watcher.is_settling
+        return bool(self._reflection) and self._reflect_at < time.monotonic() and not self.watcher.is_settling
 
     @property
     def is_page_drawing(self) -> bool:
@@ -72,32 +73,25 @@ class LiveVault:
                     if progress.reached is Stage.SUBJECTS:
                         self._publish_subjects(workspace)
                     yield progress
+            version = self.status.version
             self._conclude(workspace)
-            if self.status.version != self._insight.version and (saved or self._reflect_at is None):
+            if self.status.version != version or not (self._reflection or self._insight.version == version):
+                self._reflection = self._reflect(workspace)
                 self._reflect_at = time.monotonic() + (max(_QUIET_SECONDS, self._reflection_seconds) if saved else 0)
         except PmmError as error:
             self.watcher.forget()
             self.fail(str(error))
 
-    def reflect(self) -> Generator[Progress, None, None]:
-        """Renew the subjects and the checkup. It gives way to any change, and starts again after that."""
-        assert self.workspace
-        workspace, started = self.workspace, time.monotonic()
+    def reflect(self) -> None:
+        """Do one slice of the work that is left for quiet moments."""
+        reflection, self._reflection = self._reflection, None
         try:
-            for work in (workspace.renew_subjects(), workspace.renew_checkup()):
-                with closing(work):
-                    for progress in work:
-                        if self.watcher.is_settling:
-                            return
-                        yield progress
-                self._publish_subjects(workspace)
-            self._cache_scene(workspace)
-            self._tell_insight(replace(self._insight, version=self.status.version))
+            if reflection and next(reflection, None):
+                self._reflection = reflection
         except StageNeededError:  # The index was erased meanwhile.
             self._look_again_soon()
         except PmmError as error:
             self.fail(str(error))
-        self._reflect_at, self._reflection_seconds = None, time.monotonic() - started
 
     def show(self, view: AnyView) -> None:
         self._view, self._has_sent_scene = view, False
@@ -107,7 +101,7 @@ class LiveVault:
 
     def fail(self, reason: str) -> None:
         """Loading waits for the next change, or for the user."""
-        self._look_again_at = self._reflect_at = None
+        self._look_again_at = self._reflection = None
         self._tell(replace(self.status, failure=reason))
 
     def _open(self) -> Workspace:
@@ -136,9 +130,18 @@ class LiveVault:
                 self._send_scene(update)
             self._has_sent_scene = True
 
+    def _reflect(self, workspace: Workspace) -> Generator[Progress, None, None]:
+        started = time.monotonic()
+        yield from workspace.renew_subjects()
+        self._publish_subjects(workspace)
+        self._cache_scene(workspace)
+        yield from workspace.renew_checkup()
+        self._reflection_seconds = time.monotonic() - started
+        self._tell_insight(replace(self._insight, version=self.status.version))
+
     def _publish_subjects(self, workspace: Workspace) -> None:
+        self._publish(workspace)
         if (subjects := workspace.summary().subjects) != self._insight.subjects:
-            self._publish(workspace)
             self._tell_insight(replace(self._insight, subjects=subjects))
 
     def _tell_insight(self, insight: Insight) -> None:

@@ -58,7 +58,8 @@ class Server:
         while True:
             patience = _ALERT_SECONDS if self._vault.watcher.is_settling and not self._is_stopped else _IDLE_SECONDS
             try:
-                request = self._pipe.inbox.get(block=not self._job or self._is_giving_way, timeout=patience)
+                has_work = self._job or self._vault.needs_reflection
+                request = self._pipe.inbox.get(block=not has_work or self._is_giving_way, timeout=patience)
             except queue.Empty:
                 if not self._is_giving_way:
                     self._work()
@@ -122,7 +123,9 @@ class Server:
             elif vault.needs_another_look:
                 self._start(vault.refresh())
             elif vault.needs_reflection:
-                self._start(vault.reflect())
+                self._has_worked = True
+                with self._reporting_crashes():
+                    vault.reflect()
             elif self._has_worked:
                 self._has_worked = False
                 release_free_memory()

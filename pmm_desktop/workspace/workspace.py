@@ -187,7 +187,7 @@ class Workspace:
     def graph_json(self, scope: Scope, revision: str = "") -> bytes:
         if revision:
             self._loader.need(Stage.HISTORY)
-        report = reports.graph_json(self._derived, scope, revision, self._subjects_for_clusters())
+        report = reports.graph_json(self._derived, scope, revision, self._subjects_for_clusters(scope))
         if not revision and Stage.HISTORY in self._loader.reached:
             reports.cache_result(self._derived, f"graph/{scope}", lambda: report)
         return reports.dated(report)
@@ -201,7 +201,7 @@ class Workspace:
 
     @_needs(Stage.FILES, history_if_wanted=True)
     def graphml(self, scope: Scope) -> bytes:
-        return graphml(within(with_subjects(self._derived.graph(), self._subjects_for_clusters()), scope))
+        return graphml(within(with_subjects(self._derived.graph(), self._subjects_for_clusters(scope)), scope))
 
     @_needs(Stage.FILES)
     def page_heading(self, scope: Scope) -> str:
@@ -435,9 +435,9 @@ class Workspace:
     def _correct(self, name: str, correct: Callable[[Settings, Subject], Settings]) -> tuple[Settings, Settings]:
         return self.replace_settings(before := self.settings(), correct(before, self._subject(name)))
 
-    def _subjects_for_clusters(self) -> Subjects:
-        """A vault that records clusters of its own is spared finding them."""
-        if self._derived.graph().clusters:
+    def _subjects_for_clusters(self, scope: Scope) -> Subjects:
+        """They take time to find, which a narrower scope is spared, and a vault that records clusters of its own."""
+        if scope not in (Scope.FULL, Scope.CLUSTERS) or self._derived.graph().clusters:
             return Subjects()
         self._loader.need(Stage.SUBJECTS)
         return self._derived.subjects

@@ -88,7 +88,7 @@ def test_regions_grow_and_fade_with_the_slider(shop):
     assert growth(0, "rest:journal")["size"] < growth(2, "rest:journal")["size"] < growth(5, "rest:journal")["size"]
 
 
-def test_the_link_graph_is_one_click_away_and_regions_keep_their_places(shop, vault, launch):
+def test_the_link_graph_is_one_click_away_and_regions_keep_their_places(shop, vault):
     before = shop.positions()
     shop.act("View: Links").settle()
     assert KILN_REGION not in shop.nodes()
@@ -96,6 +96,12 @@ def test_the_link_graph_is_one_click_away_and_regions_keep_their_places(shop, va
     vault.write({"field-guide/maps.md": "Where we dug."})
     shop.until(lambda: shop.js("graph.shown.scene.byId.get('field-guide/maps.md')?.region") == GUIDE_REGION)
     assert math.dist(shop.settle().positions()[KILN_REGION], before[KILN_REGION]) < 20
+
+
+def test_rebuild_brings_the_regions_back(shop):
+    before = shop.window.graph.bridge.scene_number
+    shop.act("File: Rebuild").until(lambda: shop.window.graph.bridge.scene_number > before)
+    shop.until(lambda: KILN_REGION in shop.settle().nodes())
 
 
 def test_every_line_of_the_overview_leads_somewhere(shop, vault):

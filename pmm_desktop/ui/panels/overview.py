@@ -47,6 +47,8 @@ class OverviewPanel(Panel):
         self.concerns: Concerns | None = None
         self._menu, self._go = menu, go
         self._unfolded: set[_More] = set()
+        #: All that the text was last written from.
+        self._shown: object = None
         self.text = LinkedText(self.title)
         self.setLayout(column(self.text))
         self.setFocusProxy(self.text)
@@ -57,17 +59,15 @@ class OverviewPanel(Panel):
         for change in (state.connection.identified, state.connection.status_changed, state.preferences_changed):
             change.connect(self._show_if_new)
         state.connection.insight_changed.connect(self.invalidate)
-        self._shown: object = None
 
     def reset(self) -> None:
         self.overview, self.concerns, self._unfolded = None, None, set()
         self._show_if_new()
 
     def refresh(self) -> None:
-        ignore = lambda _: None  # noqa: E731 - the banner says why a vault can't be read.
-        self.connection.ask("overview", lambda w: w.overview(), then=self._take_overview, otherwise=ignore)
+        self.connection.ask("overview", lambda w: w.overview(), then=self._take_overview, otherwise=_ignore)
         if self.connection.is_at_rest:
-            self.connection.ask("concerns", lambda w: w.concerns(), then=self._take_concerns, otherwise=ignore)
+            self.connection.ask("concerns", lambda w: w.concerns(), then=self._take_concerns, otherwise=_ignore)
 
     def restyle(self) -> None:
         self.text.show_page(self._write, in_place=True)
@@ -98,7 +98,8 @@ class OverviewPanel(Panel):
 
     def _show_if_new(self) -> None:
         status, muted = self.connection.status, self.state.vault_preferences.muted_rules
-        content = self.overview, self.concerns, self.connection.identity, status.steps, muted, len(self._unfolded)
+        vault = self.connection.identity, self.state.root, status.steps, status.failure
+        content = vault, self.overview, self.concerns, muted, len(self._unfolded)
         if content != self._shown:
             self._shown = content
             self.restyle()
@@ -106,7 +107,7 @@ class OverviewPanel(Panel):
     def _write(self, links: Links) -> str:
         title = f"<h1>{span('', self.state.vault_name)}</h1>"
         if not self.overview:
-            return f"{title}<p>{span('quiet', 'Reading the files…')}</p>"
+            return f"{title}<p>{span('quiet', self.connection.status.failure or 'Reading the files…')}</p>"
         return "".join(
             (
                 title,
@@ -166,3 +167,7 @@ class OverviewPanel(Panel):
             if named := [subject_link(links, subject) for subject in subjects if subject.kind is kind]:
                 parts += [heading(title), f"<p>{' &nbsp; '.join(named)}</p>"]
         return "".join(parts)
+
+
+def _ignore(_reason: str) -> None:
+    """The banner says why a vault can't be read."""
