@@ -17,7 +17,7 @@ from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.entry import PMM_DIALECTS
 from pmm_desktop.scene.drawing import Drawing, Rows
 from pmm_desktop.scene.shapes import NamedEdge, Region, SceneNode, Style
-from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
+from pmm_desktop.subjects.model import NODE_PREFIX, Subject, SubjectKind, Subjects
 from pmm_desktop.vault.layout import Layout
 
 #: A note may declare "project" as its type, and that has a group already.
@@ -56,11 +56,8 @@ def by_subject(
     days = list(accumulate((step.day for step in steps), max))
     born = _first_steps(seats)
     own = [
-        _subject_node(
-            subject, group_at[f"kind:{subject.kind}" if subject.gathers_notes else subject.kind], days, born[subject.id]
-        )
-        for subject in (*regions, *between)
-        if subject.id not in stated
+        links.nodes.row_of(stated[its.id]) if its.id in stated else _subject_node(its, group_at, days, born[its.id])
+        for its in (*regions, *between)
     ]
     own += [SceneNode(id_, label, group_at["kind:rest"], ALWAYS) for id_, label in _REST.items() if id_ != _GENERATED]
     own.append(SceneNode(_GENERATED, _REST[_GENERATED], group_at[Role.GENERATED], ALWAYS))
@@ -82,9 +79,12 @@ def by_subject(
             *(Region(id_, _GREY, 0) for id_ in _REST),
         ],
     )
-    seated = partial(_seated_node, links.nodes.row_of, ids, frozenset(ids.values()), layout)
+    free = {row.id for row in own}
+    seated = Rows(
+        [seat for seat in seats if seat.node.id not in free], partial(_seated, links.nodes.row_of, layout), own
+    )
     related = [NamedEdge(one, other, len(links.frame.kinds), ALWAYS) for one, other in ties]
-    return Drawing(frame, Rows(seats, seated, own), Rows(links.edges.things, links.edges.row_of, related), links.steps)
+    return Drawing(frame, seated, Rows(links.edges.things, links.edges.row_of, related), links.steps)
 
 
 def _first_steps(seats: list[Seat]) -> dict[str, int]:
@@ -96,31 +96,27 @@ def _first_steps(seats: list[Seat]) -> dict[str, int]:
     return first
 
 
-def _subject_node(subject: Subject, group: int, step_days: list[str], born: int) -> SceneNode:
+def _subject_node(subject: Subject, group_at: dict[str, int], step_days: list[str], born: int) -> SceneNode:
     """Each of its days counts at the first step on or after it."""
     steps = tuple(min(bisect_left(step_days, day), max(0, len(step_days) - 1)) for day in subject.days)
     first = min((born, *steps[:1]))
     last_day = subject.days[-1] if subject.days else ""
+    group = group_at[f"kind:{subject.kind}" if subject.gathers_notes else subject.kind]
     presence = ALWAYS if first == OPEN else (first, OPEN)
     return SceneNode(subject.node_id, subject.name, group, presence, ", ".join(subject.aliases[:4]), last_day, steps)
 
 
-def _seated_node(
-    row_of: Callable[[Node], SceneNode], ids: dict[str, str], between: frozenset[str], layout: Layout, seat: Seat
-) -> SceneNode:
-    node = seat.node
-    if node.id in between:
-        return row_of(node)
-    is_seated = seat.subject and node.role is not Role.GENERATED
-    return replace(row_of(node), region=ids[seat.subject] if is_seated else f"rest:{_rest_of(node, layout)}")
+def _seated(row_of: Callable[[Node], SceneNode], layout: Layout, seat: Seat) -> SceneNode:
+    has_subject = seat.subject and seat.node.role is not Role.GENERATED
+    region = f"{NODE_PREFIX}{seat.subject}" if has_subject else f"rest:{_rest_of(seat.node, layout)}"
+    return replace(row_of(seat.node), region=region)
 
 
 def _rest_of(node: Node, layout: Layout) -> str:
     """A decision or a lesson stays by the note that it is in."""
     path = node.path or (node.occurrences[0].path if node.kind else "")
     role = node.role or (layout.role(path) if path else None)
-    if role in (Role.JOURNAL, Role.GENERATED) or (
-        role is Role.LOADED and layout.agent.dialect(path) not in PMM_DIALECTS
-    ):
+    is_pmms = layout.agent.dialect(path) in PMM_DIALECTS  # Nearly all of those are loaded.
+    if role in (Role.JOURNAL, Role.GENERATED) or (role is Role.LOADED and not is_pmms):
         return role
     return "stock" if is_stock(path) else "other"

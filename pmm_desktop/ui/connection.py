@@ -14,7 +14,7 @@ from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView
 from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.client import Client
-from pmm_desktop.worker.messages import Call, Crash, Identity, Insight, Narrate, Open, Refresh, Reply, Request, Status
+from pmm_desktop.worker.messages import Call, Crash, Identity, Narrate, Open, Refresh, Renewal, Reply, Request, Status
 from pmm_desktop.worker.process import WorkerProcess
 
 if TYPE_CHECKING:  # Importing it would load all that reads a vault into the window.
@@ -41,7 +41,7 @@ class Connection(QObject):
     loaded = Signal()
     status_changed = Signal()
     identified = Signal()
-    insight_changed = Signal()
+    renewal_changed = Signal()
     scene_arrived = Signal(SceneUpdate)
     #: A call failed, and its caller had no use for the reason.
     refused = Signal(str)
@@ -52,7 +52,7 @@ class Connection(QObject):
         self.client: Client | None = None
         self.status = Status()
         self.identity = Identity()
-        self.insight = Insight()
+        self.renewal = Renewal()
         self.progress: Progress | None = None
         self._writes = count()
 
@@ -63,7 +63,7 @@ class Connection(QObject):
     @property
     def is_at_rest(self) -> bool:
         """Whether the subjects and the checkup are those of the vault as it is."""
-        return 0 < self.status.version == self.insight.version
+        return 0 < self.status.version == self.renewal.version
 
     def open(self, root: Path, view: AnyView, started: WorkerProcess | None = None) -> None:
         """`started` is a worker that is opening this vault already."""
@@ -81,7 +81,7 @@ class Connection(QObject):
         if self.client:
             self.client.close()
         self.client, self.status, self.identity, self.progress = None, Status(), Identity(), None
-        self.insight = Insight()
+        self.renewal = Renewal()
 
     def send(self, request: Request) -> None:
         if self.client:
@@ -111,16 +111,16 @@ class Connection(QObject):
         if self.client:
             self.client.ask(call, handle)
 
-    def _receive(self, report: SceneUpdate | Identity | Insight | Status | Progress | Crash) -> None:
+    def _receive(self, report: SceneUpdate | Identity | Renewal | Status | Progress | Crash) -> None:
         match report:
             case SceneUpdate():
                 self.scene_arrived.emit(report)
             case Identity():
                 self.identity = report
                 self.identified.emit()
-            case Insight():
-                self.insight = report
-                self.insight_changed.emit()
+            case Renewal():
+                self.renewal = report
+                self.renewal_changed.emit()
             case Crash(details):
                 self.crashed.emit(details)
             case Progress():

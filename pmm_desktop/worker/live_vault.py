@@ -11,7 +11,7 @@ from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.vault.watcher import POLL_INTERVAL, Watcher
-from pmm_desktop.worker.messages import Identity, Insight, Open, Report, Status
+from pmm_desktop.worker.messages import Identity, Open, Renewal, Report, Status
 from pmm_desktop.workspace import StageNeededError, Workspace
 
 #: In seconds. A window that is hidden never draws.
@@ -26,10 +26,10 @@ class LiveVault:
         self.watcher = Watcher(opening.root)
         self.status = Status()
         self._root, self._view, self._send = opening.root, opening.view, send
-        self._identity, self._insight = Identity(), Insight()
+        self._identity, self._renewal = Identity(), Renewal()
         #: The work that is left for quiet moments, when it may begin, and how long it last took.
-        self._reflection: Generator[Progress, None, None] | None = None
-        self._reflect_at = self._reflection_seconds = 0.0
+        self._quiet_work: Generator[Progress, None, None] | None = None
+        self._quiet_work_at = self._quiet_work_seconds = 0.0
         self._has_sent_scene = False
         self._look_again_at: float | None = None
         #: Until when the page may take to draw its first scene. None before it has one.
@@ -41,8 +41,8 @@ class LiveVault:
         return self._look_again_at is not None and self._look_again_at < time.monotonic()
 
     @property
-    def needs_reflection(self) -> bool:
-        return bool(self._reflection) and self._reflect_at < time.monotonic() and not self.watcher.is_settling
+    def has_quiet_work(self) -> bool:
+        return bool(self._quiet_work) and self._quiet_work_at < time.monotonic() and not self.watcher.is_settling
 
     @property
     def is_page_drawing(self) -> bool:
@@ -50,7 +50,7 @@ class LiveVault:
 
     def page_has_drawn(self) -> None:
         self._drawing_until = 0
-        self._send(self._insight)  # The Overview has waited, so as not to hold up the picture.
+        self._send(self._renewal)  # The Overview has waited, so as not to hold up the picture.
 
     def refresh(
         self, *, afresh: bool = False, past: bool = False, saved: Collection[Path] | None = None
@@ -75,19 +75,19 @@ class LiveVault:
                     yield progress
             version = self.status.version
             self._conclude(workspace)
-            if self.status.version != version or not (self._reflection or self._insight.version == version):
-                self._reflection = self._reflect(workspace)
-                self._reflect_at = time.monotonic() + (max(_QUIET_SECONDS, self._reflection_seconds) if saved else 0)
+            if self.status.version != version or not (self._quiet_work or self._renewal.version == version):
+                self._quiet_work = self._renew(workspace)
+                self._quiet_work_at = time.monotonic() + (max(_QUIET_SECONDS, self._quiet_work_seconds) if saved else 0)
         except PmmError as error:
             self.watcher.forget()
             self.fail(str(error))
 
-    def reflect(self) -> None:
+    def do_quiet_work(self) -> None:
         """Do one slice of the work that is left for quiet moments."""
-        reflection, self._reflection = self._reflection, None
+        work, self._quiet_work = self._quiet_work, None
         try:
-            if reflection and next(reflection, None):
-                self._reflection = reflection
+            if work and next(work, None):
+                self._quiet_work = work
         except StageNeededError:  # The index was erased meanwhile.
             self._look_again_soon()
         except PmmError as error:
@@ -101,7 +101,7 @@ class LiveVault:
 
     def fail(self, reason: str) -> None:
         """Loading waits for the next change, or for the user."""
-        self._look_again_at = self._reflection = None
+        self._look_again_at = self._quiet_work = None
         self._tell(replace(self.status, failure=reason))
 
     def _open(self) -> Workspace:
@@ -130,23 +130,23 @@ class LiveVault:
                 self._send_scene(update)
             self._has_sent_scene = True
 
-    def _reflect(self, workspace: Workspace) -> Generator[Progress, None, None]:
+    def _renew(self, workspace: Workspace) -> Generator[Progress, None, None]:
         started = time.monotonic()
         yield from workspace.renew_subjects()
         self._publish_subjects(workspace)
         self._cache_scene(workspace)
         yield from workspace.renew_checkup()
-        self._reflection_seconds = time.monotonic() - started
-        self._tell_insight(replace(self._insight, version=self.status.version))
+        self._quiet_work_seconds = time.monotonic() - started
+        self._tell_renewal(replace(self._renewal, version=self.status.version))
 
     def _publish_subjects(self, workspace: Workspace) -> None:
         self._publish(workspace)
-        if (subjects := workspace.summary().subjects) != self._insight.subjects:
-            self._tell_insight(replace(self._insight, subjects=subjects))
+        if (subjects := workspace.summary().subjects) != self._renewal.subjects:
+            self._tell_renewal(replace(self._renewal, subjects=subjects))
 
-    def _tell_insight(self, insight: Insight) -> None:
-        self._insight = insight
-        self._send(insight)
+    def _tell_renewal(self, renewal: Renewal) -> None:
+        self._renewal = renewal
+        self._send(renewal)
 
     def _cache_scene(self, workspace: Workspace) -> None:
         if isinstance(self._view, MemoryView):

@@ -92,7 +92,7 @@ class Identity(Struct, frozen=True):
     recognised: str = ""
 
 
-class Insight(Struct, frozen=True):
+class Renewal(Struct, frozen=True):
     """How far the work has come that is left for quiet moments."""
 
     #: Another whenever the subjects have been found again.
@@ -106,7 +106,7 @@ class Crash(Struct, frozen=True):
 
 
 Request = Open | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Narrate
-Report = Reply | SceneUpdate | Identity | Insight | Status | Progress | Crash
+Report = Reply | SceneUpdate | Identity | Renewal | Status | Progress | Crash
 
 
 def must_be_finished(request: Request) -> bool:

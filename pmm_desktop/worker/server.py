@@ -58,7 +58,7 @@ class Server:
         while True:
             patience = _ALERT_SECONDS if self._vault.watcher.is_settling and not self._is_stopped else _IDLE_SECONDS
             try:
-                has_work = self._job or self._vault.needs_reflection
+                has_work = self._job or self._vault.has_quiet_work
                 request = self._pipe.inbox.get(block=not has_work or self._is_giving_way, timeout=patience)
             except queue.Empty:
                 if not self._is_giving_way:
@@ -122,10 +122,10 @@ class Server:
                 self._start(vault.refresh(saved=vault.watcher.saved))
             elif vault.needs_another_look:
                 self._start(vault.refresh())
-            elif vault.needs_reflection:
+            elif vault.has_quiet_work:
                 self._has_worked = True
                 with self._reporting_crashes():
-                    vault.reflect()
+                    vault.do_quiet_work()
             elif self._has_worked:
                 self._has_worked = False
                 release_free_memory()

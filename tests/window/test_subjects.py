@@ -157,6 +157,16 @@ def test_rename_retype_merge_and_dismiss_with_undo(shop, vault):
     assert read_settings(vault.path).subjects == ()
 
 
+def test_one_of_pmms_tools_can_become_a_region(app, pottery):
+    def region_of_kiln():
+        return app.js("graph.shown.scene.byId.get('Kiln').region")
+
+    app.open(pottery, FIRST_VIEW)
+    assert region_of_kiln() == ""
+    pottery.write({".pmm-desktop.toml": '[[subjects]]\nname = "Kiln"\nkind = "project"\n'})
+    app.until(lambda: region_of_kiln() == "subject:kiln")
+
+
 def test_a_correction_can_be_taken_back_after_a_restart(app, vault):
     commit_workshop(vault).write({".pmm-desktop.toml": '[[subjects]]\nname = "Field Guide"\ndismissed = true\n'})
     dialog = app.open(vault, FIRST_VIEW).act("Edit: Pockets and projects…").dialog(GroupsDialog)

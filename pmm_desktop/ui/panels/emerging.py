@@ -44,7 +44,7 @@ class EmergingPanel(Panel):
         self.setLayout(column(self.table, self.empty))
         self.setFocusProxy(self.table)
         self.table.itemSelectionChanged.connect(self._light)
-        state.connection.insight_changed.connect(self.invalidate)
+        state.connection.renewal_changed.connect(self.invalidate)
         self.table.itemActivated.connect(self.promote_chosen)
         delete = QShortcut(QKeySequence.StandardKey.Delete, self.table, context=Qt.ShortcutContext.WidgetShortcut)
         delete.activated.connect(self.dismiss_chosen)

@@ -58,7 +58,7 @@ class OverviewPanel(Panel):
         state.connection.loaded.disconnect(self.invalidate)
         for change in (state.connection.identified, state.connection.status_changed, state.preferences_changed):
             change.connect(self._show_if_new)
-        state.connection.insight_changed.connect(self.invalidate)
+        state.connection.renewal_changed.connect(self.invalidate)
 
     def reset(self) -> None:
         self.overview, self.concerns, self._unfolded = None, None, set()

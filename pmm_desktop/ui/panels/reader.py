@@ -75,7 +75,7 @@ class ReaderPanel(Panel):
         for rows in (self.life, self.links, self.backlinks):
             rows.confirmed.connect(self.follow)
         self.page_text.followed.connect(self.follow)
-        state.connection.insight_changed.connect(self._follow_subjects)
+        state.connection.renewal_changed.connect(self._follow_subjects)
         state.reading_wanted.connect(self.read)
         state.selected.connect(self._follow_slider)
         self.reset()
