@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from pmm_desktop.agents import AGENTS
 from pmm_desktop.agents.agent import REMEMBERED, Role, is_stock
 from pmm_desktop.agents.naming import STATED_NAME, stated_name
 from pmm_desktop.history.work import Work
@@ -25,6 +26,7 @@ _NAME = re.compile(r"[\W\d_]*([^\W\d_](?:(?! [—–→=-] |\. )[^:：(（,，;|
 _MARKED = re.compile(r"\*\*[^*\n]+\*\*|\[\[[^\]\n]+\]\]|\[[^\]\n]+\]|`[^`\n]+`")
 #: A node of PMM's graph with this many relationships is a subject, if it is among so many with the most.
 _LEAST_RELATIONSHIPS, _MOST_HUBS = 4, 20
+_AGENT_WORDS = frozenset(words(agent.name)[0] for agent in AGENTS)
 _PMM_KINDS = {Kind.PERSON: SubjectKind.PERSON, Kind.TOOL: SubjectKind.TOOL}
 
 
@@ -81,7 +83,7 @@ def declared_by_pmm(documents: Mapping[str, Document]) -> list[Declared]:
 def declared_by_commits(work: list[Work]) -> Iterator[Declared]:
     """Authors with a first name and a last. Agents and machines commit under one word, or call themselves agents."""
     for author in dict.fromkeys(done.author for done in work):
-        if " " in author and HOUSEKEEPING.isdisjoint(words(author)):
+        if " " in author and not any(word in HOUSEKEEPING or word in _AGENT_WORDS for word in words(author)):
             yield from _if_a_name(author, SubjectKind.PERSON)
 
 

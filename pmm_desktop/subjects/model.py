@@ -104,9 +104,12 @@ def names_first(subjects: list[Subject]) -> list[Subject]:
     The other ordinary words come after the tenth. Where there is no tenth, only those with notes of their own stay.
     """
     deferred = [subject for subject in subjects if subject.is_ordinary][_MOST_ORDINARY:]
-    leading = [subject for subject in subjects if subject not in deferred][:_FIRST_FEW]
+    leading = [subject for subject in subjects if subject not in deferred]
+    # The Overview lists people and tools apart, so they don't count towards the ten.
+    tenth = [at for at, subject in enumerate(leading) if subject.gathers_notes][_FIRST_FEW - 1 : _FIRST_FEW]
+    leading = leading[: tenth[0] + 1] if tenth else leading
     rest = [subject for subject in subjects if subject not in leading]
-    return leading + [subject for subject in rest if len(leading) == _FIRST_FEW or len(subject.files) > 2]
+    return leading + [subject for subject in rest if tenth or len(subject.files) > 2]
 
 
 class Subjects(Struct, frozen=True):

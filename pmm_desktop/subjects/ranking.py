@@ -34,6 +34,8 @@ _BREADTH_POWER, _ACTIVITY_POWER = 1.5, 0.35
 #: A single word is worth less the commoner it is, and less again for being in a dictionary at all. But a folder of
 #: its own makes any word a name.
 _RARITY_POWER, _LISTED_SHARE, _FOLDER_FLOOR = 2.0, 0.7, 0.35
+#: One of three letters or fewer is most often an abbreviation of the trade.
+_SHORT_SHARE = 0.45
 #: What is left to a phrase that ends in a word such as "update", to one that begins like "another module", and to one
 #: that is only the name of a single note.
 _HOUSEKEEPING_SHARE, _VAGUE_SHARE, _ONE_NOTE_SHARE = 0.35, 0.4, 0.5
@@ -146,7 +148,8 @@ class Ranking:
     def _distinctness_of_a_word(self, evidence: Evidence) -> float:
         [word], language = evidence.words, self._language
         worth = math.pow(language.rarity(word), _RARITY_POWER) * (0.3 + 0.7 * self._capitals(evidence))
-        worth *= _LISTED_SHARE if language.is_listed(word) or (len(word) <= 3 and not is_cjk(word)) else 1
+        is_short = len(word) <= 3 and not is_cjk(word)
+        worth *= _SHORT_SHARE if is_short else _LISTED_SHARE if language.is_listed(word) else 1
         return max(worth, _FOLDER_FLOOR * (0.5 + language.rarity(word)) * _saturated(self.own_folder_size(evidence)))
 
 
@@ -154,7 +157,8 @@ def _is_no_name(words: tuple[str, ...], *, has_folder: bool) -> bool:
     """A date, a serial number or a kind of work. Many short words abbreviate a month in some language."""
     calendar = [word for word in words if is_weekday(word) or month_named(word)]
     is_dated = len(calendar) == len(words) or (not has_folder and any(len(w) > 3 or is_cjk(w) for w in calendar))
-    return is_dated or all(singular(word) in KINDS_OF_WORK or _SERIAL.fullmatch(word) for word in words)
+    is_work = "".join(words) in KINDS_OF_WORK
+    return is_dated or is_work or all(singular(word) in KINDS_OF_WORK or _SERIAL.fullmatch(word) for word in words)
 
 
 def _is_housekeeping(word: str) -> bool:

@@ -127,7 +127,7 @@ class OverviewPanel(Panel):
 
     def _loaded(self, links: Links, files: list[LoadedFile]) -> str:
         if not files:
-            return ""
+            return f"{heading('Loaded at the start')}<p>{span('quiet', 'No file is loaded by itself.')}</p>"
         shown = files if _More.FILES in self._unfolded or len(files) <= _FIRST_FILES + 1 else files[:_FIRST_FILES]
         names = [file.path.rpartition("/")[2] for file in files]
         parts = []
