@@ -1,14 +1,17 @@
 """The commits that are somebody's work on notes, with the names that those notes have now."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.vault.documents import Document
 
 #: A commit that touches more notes than this is an import, not work.
 MOST_NOTES_IN_A_COMMIT = 25
+_STOCK_USES, _STOCK_SHARE = 10, 0.1
 
 
 class Work(Struct, frozen=True, gc=False):
@@ -18,6 +21,18 @@ class Work(Struct, frozen=True, gc=False):
     message: str
     #: A journal is the record of work, not its object, so it is never one of them.
     notes: list[str]
+
+
+def without_stock_prefixes(work: list[Work]) -> list[Work]:
+    """A tool that commits for the agent begins its messages alike, as in "auto-save: ", whatever they are about."""
+    prefixes = Counter(done.message.partition(": ")[0] for done in work if ": " in done.message)
+    stock = tuple(
+        f"{prefix}: " for prefix, uses in prefixes.items() if uses >= max(_STOCK_USES, _STOCK_SHARE * len(work))
+    )
+    return [
+        replace(done, message=done.message.partition(": ")[2]) if done.message.startswith(stock) else done
+        for done in work
+    ]
 
 
 def work_in(commits: list[Revision], documents: Mapping[str, Document]) -> list[Work]:

@@ -4,7 +4,7 @@ from collections.abc import Generator, Mapping
 
 from msgspec import Struct
 
-from pmm_desktop.history.work import Work
+from pmm_desktop.history.work import Work, without_stock_prefixes
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import CacheTable, Index, digest
 from pmm_desktop.subjects.corrections import corrected
@@ -37,7 +37,7 @@ class SubjectFinder:
         names_basis = digest((files, [done.id for done in work], layout.name, layout.agent.id))
         if (basis := digest((names_basis, corrections))) == self.latest.basis:
             return
-        discovered = self._discovered.get("")
+        discovered, work = self._discovered.get(""), without_stock_prefixes(work)
         if not discovered or discovered.basis != names_basis:
             discovered = _Discovered(names_basis, (yield from discover(documents, work, layout)))
             self._discovered.put("", discovered)

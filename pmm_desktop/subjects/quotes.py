@@ -30,7 +30,10 @@ _FORMULAS = (Kind.RELATIONSHIP, Kind.SIMILARITY, Kind.CLUSTER)
 _NO_STATEMENTS = CAPTIONS | SCAFFOLDING | {Kind.CODE}
 _FRONT_PAGES = ("readme", "index", "summary", "overview", "skill")
 _YEAR = re.compile(r"\b\d+\b")
-_LINE_MARKS = re.compile(r"^\s*(?:>\s*|#+ )+", re.MULTILINE)
+#: The marks of quotations, callouts and headings, and Logseq's directives and properties, of which a description stays.
+_LINE_MARKS = re.compile(
+    r"^[-\t ]*(?:(?:>[ \t]*|#+ |\[!\w+\][-+]? ?)+|#\+.*|description::|[\w-]+::.*)", re.MULTILINE | re.IGNORECASE
+)
 _EMPHASIS = re.compile(r"(?<![\w*])([*_]{1,2})(?=\S)([^*_\n]+)\1(?![\w*])")
 _LABELLED_LINK = re.compile(r"\[\[[^\[\]|\n]*\|")
 #: Paths, addresses, commands and ids, which are for machines.

@@ -58,7 +58,8 @@ class Docks(QObject):
             dock.visibilityChanged.connect(self._retitle, Qt.ConnectionType.QueuedConnection)
         #: The layout to return to when a vault opens. With none open, no panel has anything to show.
         self._put_away: bytes | None = state.preferences.window_state or self._current_layout()
-        self._was_attention, self._wants_emerging, self._has_sized_emerging = False, True, False
+        self._was_attention, self._wants_emerging = False, True
+        self._has_sized_emerging = False
         self._hide_all()
         self.reader.opened.connect(lambda: self.reveal(self.reader, with_keyboard=False))
         self.of[self.reader].closed.connect(lambda: state.select(focus="", lit=()))

@@ -39,6 +39,8 @@ class Window(QMainWindow):
         self.stack = QStackedWidget()
         self.stack.addWidget(self.welcome)
         self.stack.addWidget(self.graph)
+        # Or the hidden welcome screen, which is wide, would squeeze the panels.
+        self.stack.setMinimumSize(self.graph.minimumSize())
         self.setCentralWidget(holder(column(self.banner, self.stack, spacing=0)))
         self.docks = Docks(self, state, self.editor)
         parts = Parts(self, state, self.docks, self.graph, self.opener, self.editor, self.find_in_graph)

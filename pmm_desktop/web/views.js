@@ -9,6 +9,7 @@
  * @property {boolean} hasRegions Its nodes lie inside those that are subjects.
  * @property {boolean} reorbits A focused node draws the others around it.
  * @property {number} growth The most that a node's radius grows by, for each square root of its importance.
+ * @property {number} dimmed The opacity of the rest while something stands out.
  * @property {number} manyEdges With more edges in sight than this, they are drawn fainter.
  * @property {(scene: Scene, node: Node) => number} importanceOf
  * @property {(node: Node) => string} titleOf
@@ -22,6 +23,7 @@ const MEMORY = {
   hasRegions: false,
   reorbits: false,
   growth: 3,
+  dimmed: 0.2,
   manyEdges: 500,
   importanceOf: (scene, node) =>
     node.edges.reduce((sum, { source, target, kind }) => {
@@ -38,6 +40,7 @@ const ATTENTION = {
   hasRegions: false,
   reorbits: true,
   growth: 3.2,
+  dimmed: 0.2,
   manyEdges: 60,
   importanceOf: (_, node) => node.sessions.length,
   titleOf: (node) => node.id,
@@ -45,7 +48,7 @@ const ATTENTION = {
 };
 
 /** @type {View} */
-const SUBJECTS = { ...MEMORY, hasRegions: true, growth: 1.2, placeOf: (_, node) => `regions/${node.id}` };
+const SUBJECTS = { ...MEMORY, hasRegions: true, growth: 1.2, dimmed: 0.45, placeOf: (_, node) => `regions/${node.id}` };
 
 /** By arrangement. */
 export const VIEWS = { force: MEMORY, regions: SUBJECTS, timeline: MEMORY, pockets: ATTENTION };

@@ -16,6 +16,8 @@ from pmm_desktop.workspace import StageNeededError, Workspace
 
 #: In seconds. A window that is hidden never draws.
 _LONGEST_FIRST_DRAWING = 3
+#: With the first subjects, loading waits for the Overview to ask for them. Its next slice can take seconds.
+_PAUSE_FOR_OVERVIEW = 0.5
 #: After a save, subjects are found again once it has been quiet for this long, or for as long as that last took.
 _QUIET_SECONDS = 0.6
 
@@ -142,6 +144,8 @@ class LiveVault:
     def _publish_subjects(self, workspace: Workspace) -> None:
         self._publish(workspace)
         if (subjects := workspace.summary().subjects) != self._renewal.subjects:
+            if not self._renewal.subjects:
+                self._drawing_until = max(self._drawing_until or 0, time.monotonic() + _PAUSE_FOR_OVERVIEW)
             self._tell_renewal(replace(self._renewal, subjects=subjects))
 
     def _tell_renewal(self, renewal: Renewal) -> None:

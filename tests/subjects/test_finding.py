@@ -159,6 +159,13 @@ def test_commits_give_days_and_their_authors_are_people(pmm, vault):
     assert (found["glazecalc"]["kind"], found["glazecalc"]["days"], found["Wim"]["kind"]) == ("project", 3, "person")
 
 
+def test_a_prefix_on_most_commits_gives_no_days(pmm, vault):
+    write_workshop(vault).commit(when="2026-03-02T12:00:00Z")
+    for day in range(10, 22):
+        vault.commit({"notes/shopping.md": str(day)}, f"field-guide: save {day}", f"2026-05-{day}T12:00:00Z")
+    assert subjects(pmm, vault)["Field Guide"]["last"] == "2026-04-27"
+
+
 def test_pmms_own_clusters_people_and_tools(pmm, pottery):
     assert kinds(pmm, pottery) == {"firing": "topic", "Kiln": "tool", "Ana": "person"}
     assert [cluster["name"] for cluster in pmm.json("graph", pottery)["clusters"]] == ["firing"]

@@ -39,6 +39,8 @@ def test_an_unknown_name_gets_the_nearest(pmm, vault):
     ("written", "quoted"),
     [
         ("> The **Solar Kiln** is _hot_, see [[plan|the plan]].", "The Solar Kiln is hot, see the plan."),
+        ("- type:: [[Oven]]\n  description:: The Solar Kiln is hot", "The Solar Kiln is hot"),
+        ("> [!tip] Shade the Solar Kiln at noon", "Shade the Solar Kiln at noon"),
         ("- [ ] Paint the Solar Kiln black", "☐ Paint the Solar Kiln black"),
         ("| A | B |\n|---|---|\n| Solar Kiln | on the `roof` |", "Solar Kiln · on the roof"),
         (f"{'It rained all day. ' * 12}The Solar Kiln leaked badly.", "…The Solar Kiln leaked badly."),

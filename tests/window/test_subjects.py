@@ -53,6 +53,7 @@ def test_a_click_zooms_into_a_region_and_opens_its_page(shop):
     shop.click(shop.point_of(KILN_REGION))
     shop.until(lambda: reader.page and reader.isVisible())
     shop.until(lambda: shop.settle().js("graph.camera.transform.k") > zoom and "mirrors" in labels(shop))
+    assert min(reader.width(), shop.docks.overview.width()) >= 390
     page = reader.page_text.toPlainText()
     assert page.index("MEMORY.md:7") < page.index(f"{KILN}:3") < page.index("\n21 Apr 2026") < page.index("RELATED")
     follow(reader.page_text, "MEMORY.md:7")

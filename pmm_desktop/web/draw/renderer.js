@@ -78,7 +78,7 @@ export class Renderer {
     const zoom = this.transform.k / this.drawnAt.k;
     const [x, y] = [this.transform.x - this.drawnAt.x * zoom, this.transform.y - this.drawnAt.y * zoom];
     this.base.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
-    this.base.style.opacity = this.emphasis?.dims ? "0.2" : "1";
+    this.base.style.opacity = this.emphasis?.dims ? String(this.subject.scene.view.dimmed) : "1";
     this.drawOverlay(this.subject);
     this.onDrawn();
   }

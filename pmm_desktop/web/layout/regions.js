@@ -16,7 +16,7 @@ const NAMED_NODE = 30;
 const FILLED = 0.84;
 /** Seats are added by this factor at a time, so that one more note moves no other. */
 const SEAT_STEP = 1.3;
-const WIDEST_SPACING = 26;
+const WIDEST_SPACING = 44;
 
 /**
  * Regions that have a position keep it, unless they must make room.
