@@ -39,8 +39,15 @@ def test_a_drop_opens_a_vault_anywhere_on_the_window(app, pottery, tmp_path):
     app.act("View: Links").settle()
     assert app.window.status.text.text() == "15 nodes · 13 edges · 1 snapshot · up to date"
     assert app.text("slider") == ""
-    picture = app.window.graph.web.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
-    assert picture.pixelColor(app.point_of("Kiln")).hslHue() in range(15, 35)
+
+    def hue_at(node):
+        point = app.point_of(node)
+        return (
+            app.window.graph.web.grab().toImage().convertToFormat(QImage.Format.Format_RGB32).pixelColor(point).hslHue()
+        )
+
+    # A frame reaches the screen some time after the page has drawn it.
+    app.until(lambda: hue_at("Kiln") in range(15, 35))
 
     other = Folder(tmp_path / "other").write({"MEMORY.md": "[[a]]", "notes/a.md": ""})
     app.drop(other.path / "notes/a.md", app.window.graph)
