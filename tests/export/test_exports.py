@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
 from PySide6.QtCore import QUrl
 from PySide6.QtWebEngineWidgets import QWebEngineView
 
@@ -22,10 +23,11 @@ def test_an_unchanged_vault_reuses_its_page(pmm, pottery):
     assert '"Slip"' in page.read_text("utf-8")
 
 
-def test_the_page_works_from_disk_and_holds_no_bodies(pmm, pottery, tmp_path, qtbot):
+@pytest.mark.parametrize(("flags", "nodes"), [([], 16), (["--subjects"], 18)])
+def test_the_page_works_from_disk_and_holds_no_bodies(pmm, pottery, tmp_path, qtbot, flags, nodes):
     pottery.commit()
     pottery.append("memory/graph.md", f"[[{HOSTILE}]] → on → [[Kiln]]\n").commit()
-    pmm("viz", pottery, "--no-open", "--output", page := tmp_path / "page.html")
+    pmm("viz", pottery, *flags, "--no-open", "--output", page := tmp_path / "page.html")
     assert "Power is cheaper" not in page.read_text("utf-8")
     qtbot.addWidget(view := QWebEngineView())
     view.resize(900, 600)
@@ -33,10 +35,11 @@ def test_the_page_works_from_disk_and_holds_no_bodies(pmm, pottery, tmp_path, qt
     view.load(QUrl.fromLocalFile(page))
     seen = []
     probe = """window.graph?.shown && !graph.isBusy
-        && JSON.stringify([document.title, slider.hidden, graph.shown.scene.nodes.filter(n => n.x).map(n => n.id)])"""
+        && JSON.stringify([document.title, slider.hidden,
+            graph.shown.scene.nodes.filter(n => n.x > -Infinity).map(n => n.id)])"""
     qtbot.waitUntil(lambda: view.page().runJavaScript(probe, 0, seen.append) or any(seen), timeout=40_000)
     title, slider_is_hidden, placed = json.loads(next(filter(None, seen)))
-    assert (title, slider_is_hidden, len(placed), HOSTILE in placed) == ("vault · PMM Desktop", False, 16, True)
+    assert (title, slider_is_hidden, len(placed), HOSTILE in placed) == ("vault · PMM Desktop", False, nodes, True)
 
 
 def test_graphml(pottery):

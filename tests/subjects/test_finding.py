@@ -1,12 +1,14 @@
 from contextlib import closing
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pmm_desktop.parsing.words import segment
 from pmm_desktop.subjects import finder
 from pmm_desktop.workspace import Workspace
 from tests.subjects.workshop import GUIDE, KILN, commit_workshop, write_workshop
-from tests.support import stored_bytes
+from tests.support import Folder, loaded, stored_bytes
 
 
 def subjects(pmm, vault):
@@ -224,6 +226,40 @@ def test_a_protected_file_names_no_subject(pmm, vault, home):
     )
     assert "Zanzibarite" not in pmm("subjects", vault).stdout + pmm("subjects", vault, "solar kiln").stdout
     assert b"anzibarite" not in stored_bytes(home)
+
+
+PIECES = st.sampled_from(
+    [
+        *"#|-*>[]`_ .:・ーé1",
+        "\n",
+        "\n## ",
+        "## People\n- ",
+        "[[",
+        "]]",
+        "Kiln ",
+        "the-",
+        "Plan B",
+        "陶芸",
+        "のテスト",
+        "系統",
+        "किला",
+    ]
+)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.lists(PIECES, max_size=40).map("".join), min_size=2, max_size=2))
+def test_any_text_gives_subjects_with_pages(tmp_path_factory, texts):
+    one, other = texts
+    notes = journals(one, other, one + other) | {
+        "MEMORY.md": one,
+        "USER.md": f"Name: {other}",
+        "projects/-/_.md": other,
+    }
+    with loaded(Folder(tmp_path_factory.mktemp("any")).write(notes)) as workspace:
+        for subject in workspace.subjects():
+            assert subject.id
+            assert workspace.subject_page(subject.name).subject.name == subject.name
 
 
 def test_an_empty_vault_says_so(pmm, vault):
