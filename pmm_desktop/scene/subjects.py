@@ -17,7 +17,7 @@ from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.entry import PMM_DIALECTS
 from pmm_desktop.scene.drawing import Drawing, Rows
 from pmm_desktop.scene.shapes import NamedEdge, Region, SceneNode, Style
-from pmm_desktop.subjects.model import NODE_PREFIX, Subject, SubjectKind, Subjects
+from pmm_desktop.subjects.model import MOST_OF_A_KIND, NODE_PREFIX, Subject, Subjects
 from pmm_desktop.vault.layout import Layout
 
 #: A note may declare "project" as its type, and that has a group already.
@@ -37,7 +37,6 @@ _REST = {
     _GENERATED: "Generated",
 }
 _GREY = "#8b95a5"
-_MOST_BETWEEN = {SubjectKind.PERSON: 8, SubjectKind.TOOL: 10}
 _TIES_DRAWN = 3
 #: A weight of 0 marks a region that is no subject's.
 _LIGHTEST = 0.01
@@ -48,7 +47,7 @@ def by_subject(
 ) -> Drawing:
     """From the drawing of the same graph by its links."""
     regions, stated = regions_among(subjects), stated_nodes(graph, subjects)
-    between = [s for kind, most in _MOST_BETWEEN.items() for s in [s for s in subjects.all if s.kind is kind][:most]]
+    between = [s for kind, most in MOST_OF_A_KIND.items() for s in [s for s in subjects.all if s.kind is kind][:most]]
     ids = {its.id: stated[its.id].id if its.id in stated else its.node_id for its in (*regions, *between)}
     groups = [*links.frame.groups, *_GROUPS]
     group_at = {style.id: at for at, style in enumerate(groups)}

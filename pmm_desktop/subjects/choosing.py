@@ -6,8 +6,7 @@ from msgspec import Struct
 
 from pmm_desktop.subjects.common_words import HOUSEKEEPING
 from pmm_desktop.subjects.evidence import Evidence
-from pmm_desktop.subjects.model import SubjectKind, singular
-from pmm_desktop.subjects.passages import Setting
+from pmm_desktop.subjects.model import MOST_OF_A_KIND, SubjectKind, singular
 
 #: Two phrases are one subject if they share a word and this share of the lesser one's passages, or this share of the
 #: notes that either names.
@@ -16,7 +15,6 @@ _SAME_SUBJECT = 0.5
 _ORDINARY_EVERY = 4
 #: A German slug spells ü as ue.
 _UMLAUT = re.compile("(?<=[aou])e")
-_MOST_OF_A_KIND = {SubjectKind.PERSON: 8, SubjectKind.TOOL: 10}
 
 
 class Candidate(Struct, eq=False):
@@ -28,14 +26,8 @@ class Candidate(Struct, eq=False):
     aliases: list[str] = []
 
     @property
-    def is_matter(self) -> bool:
-        """Whether it is a project or a topic."""
-        return self.kind not in _MOST_OF_A_KIND
-
-    @property
     def folders(self) -> set[str]:
-        """Those that have just its name."""
-        return self.evidence.origins.get(Setting.FOLDER, set()) & self.evidence.named_wholly
+        return self.evidence.own_folders
 
     @property
     def spelling(self) -> str:
@@ -62,7 +54,9 @@ class Choice:
         self._most = most
 
     def consider(self, new: Candidate) -> None:
-        rivals = [old for old in self.chosen if old.kind is new.kind or (old.is_matter and new.is_matter)]
+        rivals = [
+            old for old in self.chosen if old.kind is new.kind or (old.kind.gathers_notes and new.kind.gathers_notes)
+        ]
         if any(_is_a_detail(new, old) for old in self.chosen):
             return
         wholes = [old for old in rivals if new.is_part_of(old)]
@@ -84,7 +78,7 @@ class Choice:
     def _has_room(self, new: Candidate, rivals: list[Candidate]) -> bool:
         if new.is_ordinary and sum(old.is_ordinary for old in rivals) * _ORDINARY_EVERY >= self._most:
             return False
-        return len(rivals) < _MOST_OF_A_KIND.get(new.kind, self._most)
+        return len(rivals) < MOST_OF_A_KIND.get(new.kind, self._most)
 
 
 def _is_a_detail(new: Candidate, old: Candidate) -> bool:
@@ -95,14 +89,14 @@ def _is_a_detail(new: Candidate, old: Candidate) -> bool:
         return False
     if old.kind is new.kind is SubjectKind.PERSON:
         return False
-    if old.is_matter or old.kind is new.kind:
+    if old.kind.gathers_notes or old.kind is new.kind:
         return not old.is_ordinary
     return old.kind is SubjectKind.PERSON or not HOUSEKEEPING.isdisjoint(new.evidence.words)
 
 
 def _is_short_for(new: Candidate, old: Candidate, wholes: list[Candidate]) -> bool:
     """A telling part of one subject's name, and of no other's, stands for that subject."""
-    return wholes == [old] and not new.is_ordinary and not new.folders and new.is_matter
+    return wholes == [old] and not new.is_ordinary and not new.folders and new.kind.gathers_notes
 
 
 def _is_the_same(new: Candidate, old: Candidate) -> bool:

@@ -147,7 +147,7 @@ def _kind_of(evidence: Evidence, ranking: Ranking) -> SubjectKind:
 
 def _names_chosen(chosen: list[Candidate]) -> list[Name]:
     """Their weights are shares of the best."""
-    scores = [its.score * (1 if its.is_matter else _ASIDE_SHARE) for its in chosen]
+    scores = [its.score * (1 if its.kind.gathers_notes else _ASIDE_SHARE) for its in chosen]
     return [
         Name(
             KNOWN_TOOLS[its.key] if its.kind is SubjectKind.TOOL and its.key in KNOWN_TOOLS else its.spelling,

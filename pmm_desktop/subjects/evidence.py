@@ -61,6 +61,11 @@ class Evidence(Struct, gc=False):
         """Those whose file name or title has it."""
         return self.origins.get(Setting.FILE_NAME, set()) | self.origins.get(Setting.TITLE, set())
 
+    @property
+    def own_folders(self) -> set[str]:
+        """Those that have just this name."""
+        return self.origins.get(Setting.FOLDER, set()) & self.named_wholly
+
     def count(self, setting: Setting) -> int:
         return len(self.origins.get(setting, ()))
 

@@ -15,7 +15,7 @@ from pmm_desktop.subjects.passages import day_of, name_in
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.journal import is_in_summary
 
-#: A mention under a heading or in a journal's summary counts for this many.
+#: A mention in a heading or in a journal's summary counts for this many.
 _PROMINENT = 3
 #: A document or a skill shows what it is about in its first so many characters.
 _OPENING = 6000

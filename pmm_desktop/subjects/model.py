@@ -21,6 +21,15 @@ class SubjectKind(StrEnum):
     TOOL = "tool"
     TOPIC = "topic"
 
+    @property
+    def gathers_notes(self) -> bool:
+        """Whether it is a region of the graph. People and tools are nodes between the regions."""
+        return self in (SubjectKind.PROJECT, SubjectKind.TOPIC)
+
+
+#: How many people and tools are found, and how many the graph has room for.
+MOST_OF_A_KIND = {SubjectKind.PERSON: 8, SubjectKind.TOOL: 10}
+
 
 @lru_cache(4096)
 def key_of(name: str) -> str:
@@ -79,8 +88,7 @@ class Name(Struct, frozen=True):
 
     @property
     def gathers_notes(self) -> bool:
-        """Whether it is a region of the graph. People and tools are nodes between the regions."""
-        return self.kind in (SubjectKind.PROJECT, SubjectKind.TOPIC)
+        return self.kind.gathers_notes
 
 
 class Subject(Name, frozen=True):

@@ -29,7 +29,7 @@ _OWN_CLUSTER, _FORMULA = 9.0, 3.0
 _FORMULAS = (Kind.RELATIONSHIP, Kind.SIMILARITY, Kind.CLUSTER)
 _NO_STATEMENTS = CAPTIONS | SCAFFOLDING | {Kind.CODE}
 _FRONT_PAGES = ("readme", "index", "summary", "overview", "skill")
-_YEAR = re.compile(r"\b\d+\b")
+_NUMBER = re.compile(r"\b\d+\b")
 #: The marks of quotations, callouts and headings, and Logseq's directives and properties, of which a description stays.
 _LINE_MARKS = re.compile(
     r"^[-\t ]*(?:(?:>[ \t]*|#+ |\[!\w+\][-+]? ?)+|#\+.*|description::|[\w-]+::.*)", re.MULTILINE | re.IGNORECASE
@@ -124,7 +124,7 @@ def _is_its_front_page(note: Document, subject: Subject) -> bool:
     """Whether the note has just the subject's name, or is the README of a folder that has."""
     folder, _, stem = note.path[:-3].rpartition("/")
     name = name_in(folder if stem.lower() in _FRONT_PAGES else stem)
-    return key_of(_YEAR.sub("", name)) in map(key_of, subject.spellings)
+    return key_of(_NUMBER.sub("", name)) in map(key_of, subject.spellings)
 
 
 def _readability(entry: Entry, text: str) -> float:

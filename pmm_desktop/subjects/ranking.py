@@ -68,8 +68,7 @@ class Ranking:
 
     def own_folder_size(self, evidence: Evidence) -> int:
         """How many notes are in the folders that have just this name."""
-        own = evidence.origins.get(Setting.FOLDER, set()) & evidence.named_wholly
-        return sum(len(self._folders[folder]) for folder in own)
+        return sum(len(self._folders[folder]) for folder in evidence.own_folders)
 
     def activity(self, evidence: Evidence) -> float:
         """Its days, each by how prominent it was then. Passing mentions add up to one day at most."""

@@ -32,20 +32,26 @@ class CachedResult(Struct, frozen=True):
 
 def cached_result(derived: Derived, name: str) -> CachedResult | None:
     """What was cached under a name, if the vault has not changed since."""
-    cached = CacheTable(derived.vault.index, "results", CachedResult).get(name)
-    return cached if cached and cached.fingerprint == _state_of(derived) else None
+    return _cached_as_of(derived.vault, name, _state_of(derived))
 
 
 def cache_result(derived: Derived, name: str, make: Callable[[], bytes]) -> None:
     """Unless it is there already, or the vault is too fresh to be known again."""
     vault = derived.vault
-    if vault.fingerprint and not cached_result(derived, name):
+    if (state := _state_of(derived)) and not _cached_as_of(vault, name, state):
         in_files = [problem for problem in vault.problems if problem.file]
-        CacheTable(vault.index, "results", CachedResult).put(name, CachedResult(_state_of(derived), make(), in_files))
+        CacheTable(vault.index, "results", CachedResult).put(name, CachedResult(state, make(), in_files))
+
+
+def _cached_as_of(vault: Vault, name: str, state: str) -> CachedResult | None:
+    cached = CacheTable(vault.index, "results", CachedResult).get(name)
+    return cached if cached and cached.fingerprint == state else None
 
 
 def _state_of(derived: Derived) -> str:
-    return f"{derived.vault.fingerprint} {derived.subjects.basis}"
+    """Empty where the vault's fingerprint is. That is a digest of every file's stamp, so it is taken once."""
+    fingerprint = derived.vault.fingerprint
+    return fingerprint and f"{fingerprint} {derived.subjects.basis}"
 
 
 def graph_json(derived: Derived, scope: Scope, revision: str, subjects: Subjects) -> bytes:

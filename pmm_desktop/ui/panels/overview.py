@@ -157,7 +157,7 @@ class OverviewPanel(Panel):
         if not subjects:
             none = "None yet. A subject is a name that several notes, days or commits share."
             return f"{heading('Subjects')}<p>{span('quiet', 'Finding them…' if subjects is None else none)}</p>"
-        matters = [subject for subject in subjects if subject.kind in (SubjectKind.PROJECT, SubjectKind.TOPIC)]
+        matters = [subject for subject in subjects if subject.kind.gathers_notes]
         shown = matters if _More.SUBJECTS in self._unfolded else matters[:_FIRST_SUBJECTS]
         parts = [heading("What it is about") if matters else "", *(subject_summary(links, its) for its in shown)]
         if len(shown) < len(matters):
