@@ -127,10 +127,12 @@ class Docks(QObject):
             self._put_away = self.layout
             self._hide_all()
             return
-        # A layout that was saved before there was an Overview has no place for it.
-        is_whole = self.overview.title.encode("utf-16-be") in (self._put_away or b"")
-        if self._put_away and not (is_whole and self._window.restoreState(self._put_away)):
+        if self._put_away and not self._window.restoreState(self._put_away):
             self.reset_layout()
+        elif self._put_away and self.overview.title.encode("utf-16-be") not in self._put_away:
+            # It was saved before there was an Overview, and has no place for one.
+            self._window.tabifyDockWidget(self.of[self.query], self.of[self.overview])
+            self.of[self.overview].show()
         self._put_away = None
         self.of[self.reader].hide()
         self.of[self.overview].raise_()

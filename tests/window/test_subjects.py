@@ -188,9 +188,11 @@ def test_the_attention_map_gathers_by_subject_and_emerging_has_room_for_ten(shop
 def test_a_layout_saved_before_there_was_an_overview_gets_one(launch, vault):
     first = launch().open(commit_workshop(vault))
     first.docks.of[first.docks.overview].setObjectName("Another")
+    first.docks.of[first.docks.health].close()
     first.close()
     second = launch().open(vault, FIRST_VIEW)
     assert second.docks.overview.is_in_sight
+    assert second.docks.of[second.docks.health].isHidden()
     assert second.docks.of[second.docks.query] in second.window.tabifiedDockWidgets(
         second.docks.of[second.docks.overview]
     )
