@@ -1,0 +1,90 @@
+"""A file's entries in passages: runs of a few lines that belong together, and make sense alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pmm_desktop.parsing.dates import is_only_a_date
+from pmm_desktop.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
+from pmm_desktop.parsing.front_matter import properties
+from pmm_desktop.parsing.markup import ATTRIBUTION, plain, without_marker
+from pmm_desktop.parsing.words import shorten
+
+#: Sizes are in bytes of UTF-8, which say about as much in any script.
+_MOST_LINES, _MOST_BYTES = 6, 520
+#: Less than this says too little alone, so the next paragraph joins it.
+_FEWEST_BYTES = 90
+_CONTINUING = (Kind.ITEM, Kind.ROW, Kind.CODE, Kind.RELATIONSHIP, Kind.SIMILARITY)
+_LONGEST_TITLE, _LONGEST_CODE, _MOST_PIECES = 70, 160, 12
+_SENTENCE = re.compile(r".{1,400}?(?:[.!?;] |[。！？；]|$)|.{400}")
+#: Addresses, long ids and rules take many tokens, and mean nothing to a model.
+_NOISE = re.compile(r"https?://\S+|(?=[\w-]*\d)[A-Za-z0-9_-]{24,}|[-=_─━|:#>*~]{3,}|^[#>]+", re.MULTILINE)
+
+
+def passages_in(entries: Sequence[Entry]) -> list[range]:
+    """The positions of each passage's entries. Every entry is in one, and a heading goes with what follows it."""
+    starts, lines, size = [0], 0, 0
+    for at, entry in enumerate(entries):
+        if entry.kind in SCAFFOLDING:
+            continue
+        its_lines, its_size = entry.text.count("\n") + 1, len(entry.text.encode())
+        is_full = lines + its_lines > _MOST_LINES or size + its_size > _MOST_BYTES
+        if size and (is_full or _opens_anew(entries, at, size)):
+            starts.append(at)
+            lines = size = 0
+        if entry.kind not in CAPTIONS:
+            lines, size = lines + its_lines, size + its_size
+    return list(map(range, starts, [*starts[1:], len(entries)])) if entries else []
+
+
+def texts_to_encode(entries: Sequence[Entry], passage: range) -> list[str]:
+    """What a model is given for a passage: its words under its headings, in several pieces if it is long.
+
+    Nothing else of the file is in them, so a file that is renamed or copied needs no new vectors.
+    """
+    stated = [entry for entry in entries[passage.start : passage.stop] if entry.kind not in _UNSPOKEN]
+    if not (text := " ".join(filter(None, map(spoken, stated)))):
+        return []
+    titles = [heading.title for heading in stated[0].headings if not is_only_a_date(heading.title)]
+    lead = "".join(f"{shorten(plain(title), _LONGEST_TITLE)}. " for title in titles[:-2][:1] + titles[-2:])
+    return [lead + piece for piece in _pieces(text)][:_MOST_PIECES]
+
+
+_UNSPOKEN = SCAFFOLDING | {Kind.HEADING, Kind.COMMENT}
+
+
+def spoken(entry: Entry) -> str:
+    """An entry as plain words."""
+    text = entry.text
+    if entry.kind is Kind.FRONT_MATTER:
+        stated = properties(entry)
+        text = ". ".join(stated[key] for key in ("name", "title", "description", "summary") if stated.get(key))
+    elif entry.kind is Kind.CODE:
+        text = text.partition("\n")[2][:_LONGEST_CODE]
+    lines = map(without_marker, ATTRIBUTION.sub("", text).split("\n"))
+    return " ".join(_NOISE.sub(" ", plain(" ".join(lines))).split())
+
+
+def _opens_anew(entries: Sequence[Entry], at: int, size: int) -> bool:
+    entry, last = entries[at], entries[at - 1]
+    if entry.kind is Kind.HEADING or last.kind in (Kind.FRONT_MATTER, Kind.RULE) or entry.date != last.date:
+        return True
+    following = entries[at + 1 : at + 2]
+    has_children = any(its.kind is Kind.ITEM and depth_of(its) > depth_of(entry) for its in following)
+    return size >= _FEWEST_BYTES and (entry.kind not in _CONTINUING or (has_children and not depth_of(entry)))
+
+
+def depth_of(entry: Entry) -> int:
+    return len(entry.text) - len(entry.text.lstrip(" \t"))
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Whole sentences, in pieces of about one size."""
+    size = len(text.encode())
+    wanted, piece = size / -(-size // (_MOST_BYTES + _FEWEST_BYTES)), ""
+    for sentence in _SENTENCE.findall(text):
+        piece += sentence
+        if len(piece.encode()) >= wanted:
+            yield piece.strip()
+            piece = ""
+    if piece:
+        yield piece.strip()
