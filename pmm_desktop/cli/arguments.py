@@ -19,6 +19,7 @@ exit status: 0 on success, 1 when check finds something, 2 on bad input.
 The window is a command of its own: pmm-desktop [FOLDER] [--demo]"""
 _QUERY = """words or a question, with any of: "a phrase", by user:name, since DATE, before DATE, in FILE, deep, dump.
 A lone - reads one query a line from standard input and prints one JSON object a line."""
+_MODEL = "download or remove the model for search by meaning"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -77,6 +78,11 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
         "--purge-protected", action="store_true", help="first erase, from all snapshots, whatever seems to be protected"
     )
     command("index", "bring the stored index up to date, so that other commands answer at once")
+    model = commands.add_parser("model", help=_MODEL, description=f"{_MODEL.capitalize()}.")
+    model.add_argument("action", nargs="?", choices=("download", "remove"), help="default: say which is installed")
+    origin = model.add_mutually_exclusive_group()
+    origin.add_argument("--name", metavar="HUB_ID", help="its name on Hugging Face (default: a multilingual one)")
+    origin.add_argument("--from", dest="source", type=Path, metavar="FOLDER", help="copy it from a folder instead")
     return parser.parse_args(arguments)
 
 

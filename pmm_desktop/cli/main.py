@@ -8,6 +8,7 @@ from contextlib import closing
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.arguments import parse_arguments
+from pmm_desktop.cli.model import model
 from pmm_desktop.parallel import UNHURRIED_COLLECTION
 from pmm_desktop.problems import PmmError
 
@@ -16,6 +17,9 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         gc.set_threshold(*UNHURRIED_COLLECTION)
         options = parse_arguments(arguments)
+        if options.command == "model":
+            model(options)
+            return 0
         # Imported only now, so that --help and mistakes answer at once.
         from pmm_desktop.cli.commands import COMMANDS
         from pmm_desktop.vault.roots import find_root, is_too_broad

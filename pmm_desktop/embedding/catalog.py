@@ -51,6 +51,10 @@ class Model(Struct, frozen=True):
     def folder(self) -> Path:
         return models_folder() / self.id
 
+    @property
+    def description(self) -> str:
+        return f"{self.name} ({'many languages' if self.is_multilingual else 'English'}, {self.size / 10**6:.0f} MB)"
+
 
 def models_folder() -> Path:
     return data_folder() / "model"
@@ -58,6 +62,15 @@ def models_folder() -> Path:
 
 def record_path() -> Path:
     return models_folder() / "model.json"
+
+
+def draft_folder() -> Path:
+    """Where a model lies until it is whole and has been tried."""
+    return models_folder() / "draft"
+
+
+def discard_draft() -> None:
+    shutil.rmtree(draft_folder(), ignore_errors=True)
 
 
 def installed_model() -> Model | None:
