@@ -11,11 +11,13 @@ from pmm_desktop.attention.candidates import CONVINCING_SESSIONS
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.subjects import list_text, page_text
+from pmm_desktop.embedding.catalog import ModelError
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.health.finding import ADVICE
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
+from pmm_desktop.query.hits import Answer
 from pmm_desktop.query.report import query_report
 from pmm_desktop.query.wording import WHAT_TO_SEARCH
 from pmm_desktop.scene.views import MemoryView
@@ -115,12 +117,17 @@ def query(workspace: Workspace, options: Namespace) -> None:
         raise PmmError("--write needs a model endpoint. Set one in the window, under Preferences.")
     _load(workspace, history=False, past=options.history)
     if options.query == "-":
+        noted = {""}
         for line in sys.stdin.buffer:
             written = line.decode("utf-8-sig", errors="replace").strip()
             try:
-                terminal.write_json(query_report(written, workspace.ask(written, options.limit, options.history)))
+                answer = workspace.ask(written, options.limit, options.history)
+                terminal.write_json(query_report(written, answer))
+                if answer.note not in noted:
+                    noted.add(answer.note)
+                    terminal.warn(answer.note)
             except PmmError as error:
-                terminal.write_json({"query": written, "answer": str(error), "results": [], "error": str(error)})
+                terminal.write_json(query_report(written, Answer(str(error), found=False)) | {"error": str(error)})
         return
     written = display_name(options.query)
     answer = workspace.ask(written, options.limit, options.history)
@@ -137,7 +144,7 @@ def query(workspace: Workspace, options: Namespace) -> None:
     if answer.note:
         terminal.warn(answer.note)
     if answer.offers_history:
-        terminal.warn("No current entry holds all of that. Add --history to search deleted and rewritten text.")
+        terminal.warn("Add --history to search deleted and rewritten text.")
 
 
 def changes(workspace: Workspace, options: Namespace) -> None:
@@ -183,6 +190,10 @@ def snapshot(workspace: Workspace, options: Namespace) -> None:
 def index(workspace: Workspace, _options: Namespace) -> None:
     _load(workspace, changes=True, past=True, subjects=True)
     workspace.index_text()
+    try:
+        terminal.follow(workspace.renew_vectors())
+    except ModelError as error:
+        terminal.warn(error)
     summary = workspace.summary()
     roles = ", ".join(f"{number:,} {role}" for role, number in summary.roles.items())
     files = count(sum(summary.roles.values()), "file") + (f" ({roles})" if roles else "")

@@ -15,6 +15,10 @@ FORMAT_VERSION = 1
 GRAPH_FILE, TOKENIZER_FILE = "model.onnx", "tokenizer.json"
 
 
+class ModelError(PmmError):
+    """The installed model can't be used. Search goes on without it."""
+
+
 class Pooling(StrEnum):
     """How the vectors of a text's tokens make one."""
 
@@ -79,9 +83,9 @@ def installed_model() -> Model | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, msgspec.DecodeError) as error:
-        raise PmmError(f"{record_path()} can't be read ({error}). Remove the model, or install it again.") from error
+        raise ModelError(f"{record_path()} can't be read ({error}). Remove the model, or install it again.") from error
     if model.version > FORMAT_VERSION:
-        raise PmmError(f"{record_path()} was written by a newer PMM Desktop.")
+        raise ModelError(f"{record_path()} was written by a newer PMM Desktop.")
     return model
 
 

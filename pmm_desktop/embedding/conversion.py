@@ -92,7 +92,7 @@ class _Builder:
         return self._node("LayerNormalization", total, scale, bias, epsilon=self._config.layer_norm_eps)
 
     def _weights(self, name: str) -> NDArray[np.float32]:
-        return np.array(self._tensors.get_tensor(name), np.float32)
+        return np.array(self._tensors.get_tensor(name), np.float32)  # type: ignore[no-untyped-call]
 
     def _constant(self, values: NDArray[Any]) -> str:
         self._constants.append(numpy_helper.from_array(values, f"constant{len(self._constants)}"))

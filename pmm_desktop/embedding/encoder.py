@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from pmm_desktop.problems import PmmError
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
-Vector = NDArray[np.float32]
+Vector = NDArray[np.floating[Any]]
 #: A passage has about half as many. The time taken grows faster than the length.
 _MOST_TOKENS = 256
 _FATAL_ERRORS_ONLY = 4

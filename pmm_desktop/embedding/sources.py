@@ -77,7 +77,7 @@ def _download(metadata: hub.HfFileMetadata, place: Path) -> Iterator[int]:
     """Yields the size of each piece. `hf_hub_download` can't be followed or stopped, and keeps a second copy."""
     checksum, request = hashlib.sha256(), hub.get_session().stream("GET", metadata.location, timeout=_PATIENCE_SECONDS)
     with request as response, place.open("wb") as file:
-        hub.utils.hf_raise_for_status(response)
+        hub.hf_raise_for_status(response)
         for piece in response.iter_bytes():
             checksum.update(piece)
             yield file.write(piece)

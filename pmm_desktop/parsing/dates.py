@@ -115,13 +115,18 @@ def is_only_a_date(text: str) -> bool:
 
 def any_date(text: str) -> str:
     """The first date in a text, or nothing."""
+    return next((found.iso for _, found in dates_in(text)), "")
+
+
+def dates_in(text: str) -> Iterator[tuple[int, WrittenDate]]:
+    """Each with where it starts."""
     searched = 0
     for year in _ANY_YEAR.finditer(text):
         for start in _START.finditer(text, max(searched, year.start() - _MOST_BEFORE_YEAR), year.start() + 1):
             if found := date_at(text, start.start()):
-                return found.iso
+                yield start.start(), found
+                break
         searched = year.end()
-    return ""
 
 
 @cache

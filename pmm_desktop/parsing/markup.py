@@ -22,6 +22,10 @@ def attributions_in(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(f"{namespace}:{name}" for namespace, name in ATTRIBUTION.findall(text)))
 
 
+def is_open_task(text: str) -> bool:
+    return bool((marker := LIST_MARKER.match(text)) and marker[0].endswith("[ ] "))
+
+
 def without_marker(line: str) -> str:
     marker = LIST_MARKER.match(line)
     return line[marker.end() :] if marker else line.lstrip()

@@ -1,68 +1,55 @@
-"""A full-text index of entries, kept in the vault's index and updated by difference."""
+"""A full-text index of passages and their entries, kept in the vault's index and updated by difference."""
 
 import sqlite3
 import time
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date, timedelta
+from typing import Any
 
-from msgspec import Struct
 from msgspec.msgpack import Decoder
 from msgspec.structs import astuple
 from stringzilla import contains
 
-from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import SCAFFOLDING, Entry
-from pmm_desktop.parsing.words import words
+from pmm_desktop.memo import Memo, memoized
+from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.problems import Progress
-from pmm_desktop.query.terms import flat
-from pmm_desktop.storage.index import Index, StaleIndexError, pack, unpack
+from pmm_desktop.query.groups import SEPARATOR, Group, Origin, Prepared, Wanted, indexed_passages, prepare
+from pmm_desktop.query.vocabulary import Vocabulary
+from pmm_desktop.storage.index import Index, StaleIndexError, unpack
 
 #: An entry's row is its group's number times this, plus its position there. So neighbours are a row apart.
+#: A passage goes by the row of its first entry.
 ROWS_PER_GROUP = 1 << 24
 _RECENT_ENTRIES = 4000
-#: Past this many bytes, searching a group takes longer than fetching one entry of it.
-_LONG_TEXT = 50_000
-_SECONDS_IN_A_BATCH = 0.2
-_SEPARATOR = "\0"
+_SECONDS_IN_A_BATCH, _WORDS_IN_A_BATCH = 0.2, 20_000
 _ENTRY = Decoder(Entry)
 _TABLES = """
     create table if not exists {0}_group (
         number integer primary key autoincrement, key unique,
-        path, date, revision, timestamp, is_snapshot, size, earliest, latest
+        path, date, revision, timestamp, is_snapshot, names, hinted_date, size, earliest, latest, starts
     );
     create index if not exists {0}_order on {0}_group (timestamp desc, path, key);
     create table if not exists {0}_text (number integer primary key, flat);
-    create table if not exists {0}_entry (row integer primary key, entry);
-    create virtual table if not exists {0}_words using fts5(text, content='', tokenize='porter unicode61');
+    create table if not exists {0}_entry (row integer primary key, entry, lead);
+    create virtual table if not exists {0}_words
+        using fts5(text, context, day, content='', columnsize=0, tokenize='ascii');
+    create table if not exists {0}_vocabulary (number integer primary key, word unique);
     create table if not exists text_edition (name primary key, edition, basis);
 """
 
 
-class Origin(Struct, frozen=True, gc=False):
-    """Where some entries are from: a file, or what one revision of it had that is now gone."""
-
-    #: Empty for a commit message.
-    path: str
-    #: For entries that have none of their own.
-    date: str = ""
-    revision: str = ""
-    timestamp: int = 0
-    is_snapshot: bool = False
+def any_of(forms: Iterable[str], column: str = "{text context}") -> str:
+    """An expression for `passages`. A form is some `words` with spaces between them."""
+    phrases = " OR ".join(f'"{form}"' for form in forms)
+    return f"{column}: ({phrases})" if phrases else '""'
 
 
-class Group(Struct, frozen=True, gc=False):
-    """The entries of one origin, in the index."""
-
-    key: str
-    origin: Origin
-    size: int
-    #: Of their dates, or empty if none has one.
-    earliest: str
-    latest: str
-
-
-#: By a key that changes whenever its entries do, how to make each group.
-Wanted = Mapping[str, Callable[[], tuple[Origin, list[Entry]]]]
+def dated(first: date, last: date) -> str:
+    """An expression for `passages`. A long span is taken in whole months."""
+    days = (first + timedelta(number) for number in range((last - first).days + 1))
+    length = 8 if last - first < timedelta(40) else 6
+    return f"day: ({' OR '.join(dict.fromkeys(day.isoformat().replace('-', '')[:length] + '*' for day in days))})"
 
 
 class TextIndex:
@@ -73,16 +60,39 @@ class TextIndex:
         self._groups: dict[int, Group] = {}
         #: Rises with each write by any process. This is the one that `_groups` are of.
         self._edition = -1
-        self._entries = Memo[int, Entry](_RECENT_ENTRIES)
-        self._size = Memo[None, int]()
-        self._texts = Memo[None, dict[int, bytes]]()
+        self._entries = Memo[int, tuple[Entry, int]](_RECENT_ENTRIES)
+        self.memo = Memo[str, Any]()
+        self._vocabulary, self._words_loaded = Vocabulary(), 0
         self._loaded_texts: dict[int, bytes] = {}
         index.require(_TABLES.format(name))
 
     @property
-    def size(self) -> int:
-        """How many entries it has."""
-        return self._size.get(None, self._edition, lambda: sum(group.size for group in self._groups.values()))
+    def version(self) -> int:
+        return self._edition
+
+    @memoized
+    def passage_count(self) -> int:
+        return sum(len(group.starts) for group in self._groups.values())
+
+    @memoized
+    def days(self) -> list[str]:
+        """The last day of each group that has one, in order."""
+        return sorted(filter(None, (group.latest for group in self._groups.values())))
+
+    @memoized
+    def first_rows(self) -> dict[str, int]:
+        """By the key of each group: in the order of their paths, or newest first."""
+        order = self._rows("select key, number from {}_group order by timestamp desc, path, key")
+        return {key: number * ROWS_PER_GROUP for key, number in order}
+
+    @memoized
+    def vocabulary(self) -> Vocabulary:
+        """It keeps the words of groups that have gone, which find nothing."""
+        new = self._rows("select word from {}_vocabulary where number > ?", self._words_loaded)
+        while batch := [word for (word,) in new.fetchmany(_WORDS_IN_A_BATCH)]:
+            self._vocabulary.add(batch)
+            self._words_loaded += len(batch)
+        return self._vocabulary
 
     @property
     def is_up_to_date(self) -> bool:
@@ -104,7 +114,7 @@ class TextIndex:
             batch, deadline = [], time.monotonic() + _SECONDS_IN_A_BATCH
             while missing and time.monotonic() < deadline:
                 key = missing.pop()
-                batch.append(_prepare(key, *wanted[key]()))
+                batch.append(prepare(key, *wanted[key]()))
             self._write(stale, batch)
             stale = []
             yield Progress("Indexing for search", len(wanted) - len(missing), len(wanted))
@@ -123,7 +133,23 @@ class TextIndex:
         return self._groups[row // ROWS_PER_GROUP]
 
     def entry_at(self, row: int) -> Entry:
-        return self._entries.get(row, None, self._load_entry, row)
+        return self._entries.get(row, None, self._load_entry, row)[0]
+
+    def leads_to(self, row: int) -> Iterator[int]:
+        """The rows that an entry hangs from, nearest first: its parent items, and a table's head or a lead-in."""
+        while distance := self._entries.get(row, None, self._load_entry, row)[1]:
+            yield (row := row - distance)
+
+    def passage_of(self, row: int) -> range:
+        """Its rows."""
+        position = row % ROWS_PER_GROUP
+        passage, first = self.group_of(row).passage_at(position), row - position
+        return range(first + passage.start, first + passage.stop)
+
+    def has(self, row: int) -> bool:
+        """For a row near one that it has."""
+        group = self._groups.get(row // ROWS_PER_GROUP)
+        return group is not None and row % ROWS_PER_GROUP < group.size
 
     def at(self, row: int) -> tuple[Origin, Entry]:
         return self.group_of(row).origin, self.entry_at(row)
@@ -133,39 +159,24 @@ class TextIndex:
         group = self._groups[row // ROWS_PER_GROUP]
         return group.origin.path, group.origin.timestamp, group.key, row
 
-    def rows_of(self, wanted: Callable[[Group], bool], containing: str = "") -> Iterator[int]:
-        """Those of the wanted groups that have some `flat` text, even inside a word: by path, or newest first."""
-        text = containing.encode()
-        for number, flat_text in self._flat_texts().items():
-            if contains(flat_text, text) and wanted(self._groups[number]):
-                yield from _rows_with(number, flat_text, text)
+    def groups_containing(self, text: str) -> list[int]:
+        """The first rows of those that have some `flat` text, even inside a word, in the order of `first_rows`."""
+        wanted = text.encode()
+        return [number * ROWS_PER_GROUP for number, its in self._flat_texts().items() if contains(its, wanted)]
 
-    def may_contain(self, row: int, text: str) -> bool:
-        """False only if the row's entry can't have some `flat` text. It is quicker than fetching the entry."""
-        flat_text = self._flat_texts()[row // ROWS_PER_GROUP]
-        return len(flat_text) > _LONG_TEXT or contains(flat_text, text.encode())
+    def rows_containing(self, first_row: int, text: str) -> list[int]:
+        """Those of one group. With no text, all that hold anything."""
+        wanted, texts = text.encode(), self._flat_texts()[first_row // ROWS_PER_GROUP].split(SEPARATOR.encode())
+        return [row for row, its in enumerate(texts, first_row) if its and wanted in its]
 
-    def frequency(self, term: str, most: int) -> int:
-        """How many entries have the term, counting no further than `most`."""
-        counting = "select count(*) from (select 1 from {}_words(?) limit ?)"
-        return int(self._rows(counting, _phrase(term), most).fetchall()[0][0])
+    def count(self, expression: str) -> int:
+        return int(self._rows("select count(*) from {}_words(?)", expression).fetchall()[0][0])
 
-    def weights(self, term: str) -> dict[int, float]:
-        """BM25, by row."""
-        return dict(self._rows("select rowid, -bm25({0}_words) from {0}_words(?)", _phrase(term)))
-
-    def rows_with(self, every: list[str], some: list[str] | None = None) -> list[int]:
-        either = [f"({' OR '.join(map(_phrase, some))})"] if some else []
-        expression = " AND ".join([*map(_phrase, every), *either])
-        return [row for (row,) in self._rows("select rowid from {}_words(?)", expression)]
-
-    def rows_within(self, key: str, some: list[str]) -> list[int]:
-        """Those of one group that have any of the terms."""
-        rows = []
-        for (number,) in self._rows("select number from {}_group where key = ?", key).fetchall():
-            statement, first = "select rowid from {}_words(?) where rowid >= ? and rowid < ?", number * ROWS_PER_GROUP
-            rows += self._rows(statement, " OR ".join(map(_phrase, some)), first, first + ROWS_PER_GROUP).fetchall()
-        return [row for (row,) in rows]
+    def passages(self, expression: str, within: int | None = None) -> list[int]:
+        """Those that match an FTS5 expression, in order. `within` is the first row of the one group to search."""
+        span = (0, 2**62) if within is None else (within, within + ROWS_PER_GROUP)
+        found = self._rows("select rowid from {}_words(?) where rowid >= ? and rowid < ?", expression, *span)
+        return [row for (row,) in found]
 
     def _rows(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self._index.rows(statement.format(self._name), *values)
@@ -173,31 +184,30 @@ class TextIndex:
     def _stored_edition(self) -> int:
         return sum(edition for (edition,) in self._rows("select edition from text_edition where name = ?", self._name))
 
+    @memoized
     def _flat_texts(self) -> dict[int, bytes]:
-        """By group, in order. They are kept in memory, where StringZilla searches them many times as fast as SQLite."""
-        return self._texts.get(None, self._edition, self._load_texts)
+        """By group, in order. They are kept in memory, where StringZilla searches them many times as fast as SQLite.
 
-    def _load_texts(self) -> dict[int, bytes]:
-        """Only those that were not loaded before. Groups are numbered upwards, and never change."""
+        Groups are numbered upwards and never change, so only new ones are loaded.
+        """
         known = self._loaded_texts
         known.update(self._rows("select number, flat from {}_text where number > ?", max(known, default=0)))
-        order = self._rows("select number from {}_group order by timestamp desc, path, key")
-        self._loaded_texts = {number: known[number] for (number,) in order}
+        numbers = (row // ROWS_PER_GROUP for row in self.first_rows().values())
+        self._loaded_texts = {number: known[number] for number in numbers}
         return self._loaded_texts
 
-    def _load_entry(self, row: int) -> Entry:
-        return unpack(self._index.value(f"select entry from {self._name}_entry where row = ?", row), _ENTRY)
+    def _load_entry(self, row: int) -> tuple[Entry, int]:
+        for packed, lead in self._rows("select entry, lead from {}_entry where row = ?", row).fetchall():
+            return unpack(packed, _ENTRY), lead
+        raise StaleIndexError
 
     def _load_groups(self) -> None:
         with self._index.reading():
             if not self.is_up_to_date:
                 self._edition = self._stored_edition()
-                self._groups = {
-                    number: Group(key, Origin(*origin), size, earliest, latest)
-                    for number, key, *origin, size, earliest, latest in self._rows("select * from {}_group")
-                }
+                self._groups = dict(map(_numbered_group, self._rows("select * from {}_group")))
 
-    def _write(self, stale: list[int], batch: list["_Prepared"]) -> None:
+    def _write(self, stale: list[int], batch: list[Prepared]) -> None:
         """Another process may have done some of it already."""
         with self._index.writing():
             was_up_to_date = self.is_up_to_date
@@ -205,62 +215,43 @@ class TextIndex:
                 self._delete(number)
             for prepared in batch:
                 self._insert(prepared)
+            words = sorted(set[str]().union(*(prepared.words for prepared in batch)))
+            self._index.write(f"insert or ignore into {self._name}_vocabulary (word) values (?)", zip(words))
             edition = self._stored_edition() + 1
             self._rows("replace into text_edition values (?, ?, null)", self._name, edition)
         self._edition = edition if was_up_to_date else -1
 
     def _delete(self, number: int) -> None:
+        """An index that stores no text must be told what it was given."""
         self._groups.pop(number, None)
-        if self._rows("delete from {}_group where number = ?", number).rowcount:
-            first, name = number * ROWS_PER_GROUP, self._name
-            flat_text = self._index.value(f"select flat from {name}_text where number = ?", number)
-            statement = f"insert into {name}_words ({name}_words, rowid, text) values ('delete', ?, ?)"
-            self._index.write(statement, enumerate(_indexed_texts(flat_text.decode()), first))
+        if stored := self._rows("select * from {}_group where number = ?", number).fetchone():
+            first, name, (_, group) = number * ROWS_PER_GROUP, self._name, _numbered_group(stored)
+            flat_text = self._index.value(f"select flat from {name}_text where number = ?", number).decode()
+            passages = indexed_passages(group, flat_text, lambda at: self._load_entry(first + at))
+            self._index.write(
+                f"insert into {name}_words ({name}_words, rowid, text, context, day) values ('delete', ?, ?, ?, ?)",
+                [(first + its.start, its.text, its.context, its.day) for its in passages],
+            )
+            self._rows("delete from {}_group where number = ?", number)
             self._rows("delete from {}_text where number = ?", number)
             self._rows("delete from {}_entry where row >= ? and row < ?", first, first + ROWS_PER_GROUP)
 
-    def _insert(self, prepared: "_Prepared") -> None:
+    def _insert(self, prepared: Prepared) -> None:
         group, name = prepared.group, self._name
-        values = group.key, *astuple(group.origin), group.size, group.earliest, group.latest
-        added = self._rows("insert or ignore into {}_group values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        values = group.key, *astuple(group.origin), *astuple(group)[2:]
+        added = self._rows(f"insert or ignore into {name}_group values (null{', ?' * len(values)})", *values)
         if added.rowcount and (number := added.lastrowid):
             first = number * ROWS_PER_GROUP
             self._groups[number] = group
             self._rows("insert into {}_text values (?, ?)", number, prepared.flat_text.encode())
-            self._index.write(f"insert into {name}_entry values (?, ?)", enumerate(prepared.entries, first))
-            self._index.write(f"insert into {name}_words (rowid, text) values (?, ?)", enumerate(prepared.texts, first))
+            entries = ((row, *its) for row, its in enumerate(prepared.entries, first))
+            self._index.write(f"insert into {name}_entry values (?, ?, ?)", entries)
+            self._index.write(
+                f"insert into {name}_words (rowid, text, context, day) values (?, ?, ?, ?)",
+                ((first + its.start, its.text, its.context, its.day) for its in prepared.passages),
+            )
 
 
-class _Prepared(Struct, frozen=True, gc=False):
-    """A group, ready to be written."""
-
-    group: Group
-    flat_text: str
-    texts: list[str]
-    entries: list[bytes]
-
-
-def _prepare(key: str, origin: Origin, entries: list[Entry]) -> _Prepared:
-    dates = {entry.date or origin.date for entry in entries} - {""}
-    flat_text = flat(_SEPARATOR.join("" if e.kind in SCAFFOLDING else e.text.replace(_SEPARATOR, " ") for e in entries))
-    return _Prepared(
-        Group(key, origin, len(entries), min(dates, default=""), max(dates, default="")),
-        flat_text,
-        _indexed_texts(flat_text),
-        list(map(pack, entries)),
-    )
-
-
-def _indexed_texts(flat_text: str) -> list[str]:
-    """SQLite would take a whole run of Chinese or Japanese for one word."""
-    texts = flat_text.split(_SEPARATOR) if flat_text else []
-    return texts if flat_text.isascii() else [text if text.isascii() else " ".join(words(text)) for text in texts]
-
-
-def _rows_with(number: int, flat_text: bytes, text: bytes) -> list[int]:
-    entries = enumerate(flat_text.split(_SEPARATOR.encode()), number * ROWS_PER_GROUP)
-    return [row for row, entry in entries if entry and text in entry]
-
-
-def _phrase(term: str) -> str:
-    return f'"{" ".join(words(term))}"'
+def _numbered_group(stored: tuple[Any, ...]) -> tuple[int, Group]:
+    number, key, *origin, size, earliest, latest, starts = stored
+    return number, Group(key, Origin(*origin), size, earliest, latest, starts)

@@ -1,65 +1,123 @@
-"""From an entry that was found to a hit, with the places in it that match."""
+"""The terms that a question is searched by, and where a text has them."""
 
-import re
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import Entry
-from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, WORD, fold, words
-from pmm_desktop.query.hits import Hit, Via
-from pmm_desktop.query.index import Origin
+from msgspec import Struct
 
-_ENDING = re.compile(r"(?<=\w{3})(ing|ies|ied|ed|es|[sey])$")
+from pmm_desktop.parsing.words import WORD, words
+from pmm_desktop.query.index import TextIndex, any_of
+from pmm_desktop.query.languages import commonness
+from pmm_desktop.query.question import Question
+from pmm_desktop.query.terms import fold_in_place
+from pmm_desktop.query.vocabulary import AKIN, Forms, spaced
+
+#: What another name of the same subject counts for.
+_ALIAS = 0.9
+#: What a word loses for each power of ten that it is common in its language, and the least that it keeps.
+_PER_COMMONNESS, _LEAST_WEIGHT = 0.3, 0.15
+_WEAK = 0.3
+#: Words this far apart, or nearer, are side by side.
+_MOST_APART = 2
+#: By the number of each term that a text has, what its best form there counts for.
+Shares = dict[int, float]
 
 
-class HitMaker:
-    """`exact` is the query's `flat` text, and `terms` are its content words."""
+class Term(Struct, frozen=True):
+    word: str
+    forms: Forms
+    #: High for a word that is rare both in the vault and in its language.
+    weight: float
+    #: How many passages have it, or an alias.
+    frequency: int
+    is_weak: bool
 
-    def __init__(self, via: Via, exact: str, terms: list[str]) -> None:
-        self._via, self._terms = via, terms
-        self._exact = exact
-        self._patterns = Memo[bool, re.Pattern[str]]()
+    @property
+    def true_forms(self) -> list[str]:
+        return [form for form, share in self.forms.items() if share > AKIN]
 
-    def hit(self, origin: Origin, entry: Entry, *, is_complete: bool) -> Hit:
-        spans = self._matches(entry.text) if self._exact else []
-        by_line: dict[int, set[str]] = {}
-        offset, line = 0, entry.line
-        for start, end in spans:
-            line, offset = line + entry.text.count("\n", offset, start), start
-            by_line.setdefault(line, set()).add(entry.text[start:end].lower())
-        return Hit(
-            file=origin.path,
-            line=max(by_line, key=lambda line: sum(map(len, by_line[line])), default=entry.line),
-            text=entry.text,
-            date=entry.date or origin.date,
-            attributions=entry.attributions,
-            via=self._via,
-            commit=origin.revision,
-            kind=entry.kind,
-            first_line=entry.line,
-            matches=spans,
-            is_complete=is_complete,
-            through="" if self._via in (Via.DIRECT, Via.HISTORY) else self._terms[0],
-            is_snapshot=bool(origin.is_snapshot),
-        )
 
-    def _matches(self, text: str) -> list[tuple[int, int]]:
-        """The spans of `text` that match, in order."""
-        folded = fold(text)
-        if len(folded) != len(text):
-            folded = "".join(fold(character)[:1] or " " for character in text)
-        has_cjk = not folded.isascii() and bool(CJK_CHARACTER.search(folded))
-        pattern = self._patterns.get(has_cjk, None, self._pattern, has_cjk=has_cjk)
-        return [found.span() for found in pattern.finditer(folded) if found[0]]
+def terms_of(question: Question, index: TextIndex, aliases: Sequence[Sequence[str]]) -> list[Term]:
+    """`aliases` has the `spaced` names of each subject."""
+    vocabulary, passages = index.vocabulary(), index.passage_count()
+    forms = [vocabulary.forms_of(word.written, question.languages) for word in question.words]
+    for at, (one, other) in enumerate(pairwise(question.words)):
+        if vocabulary.has(joined := one.folded + other.folded):
+            forms[at][joined] = forms[at + 1][joined] = 1
+    _add_aliases(question, forms, aliases)
+    terms = []
+    for word, its in zip(question.words, forms, strict=True):
+        frequency = index.count(any_of(form for form, share in its.items() if share > AKIN))
+        weight = math.log(1 + (max(passages, 10) - frequency + 0.5) / (frequency + 0.5))
+        if len(forms) > 1:
+            common = max(commonness(language, word.folded) for language in question.languages)
+            weight *= max(_LEAST_WEIGHT, 1 - _PER_COMMONNESS * common) * (_WEAK if word.is_weak else 1)
+        terms.append(Term(word.folded, its, weight, frequency, word.is_weak))
+    return terms
 
-    def _pattern(self, *, has_cjk: bool) -> re.Pattern[str]:
-        """Leaving CJK out of a class takes milliseconds to compile, so it is done only for text that has some."""
-        letter = rf"[^\W_{CJK}]" if has_cjk else r"[^\W_]"
-        options = [r"\s+".join(map(re.escape, self._exact.split()))]
-        for term in self._terms:
-            if len(words(term)) > 1 or CJK_CHARACTER.match(term):
-                options.append(r"\W?".join(map(re.escape, WORD.findall(term))))
-            else:
-                stem = re.escape(_ENDING.sub("", term))
-                # The stem comes before the look-behind, so that the search can skip to it.
-                options.append(rf"{stem}(?<!{letter}{stem}){letter}{{0,{4 if len(term) > 3 else 1}}}")
-        return re.compile("|".join(options))
+
+def _add_aliases(question: Question, forms: list[Forms], aliases: Sequence[Sequence[str]]) -> None:
+    asked = f" {spaced(question.text)} "
+    for names in aliases:
+        if name := max((name for name in names if f" {name} " in asked), key=len, default=""):
+            for word, its in zip(question.words, forms, strict=True):
+                if f" {spaced(word.folded)} " in f" {name} ":
+                    its |= {other: _ALIAS for other in names if other != name and its.get(other, 0) < _ALIAS}
+
+
+class Reading(Struct, frozen=True, gc=False):
+    shares: Shares
+    #: How many terms stand beside the one that they follow in the question.
+    pairs: int
+
+
+class Matcher:
+    def __init__(self, forms: Sequence[Forms]) -> None:
+        #: By its first word: each form's words, its term, and what it counts for.
+        self._forms: dict[str, list[tuple[list[str], int, float]]] = defaultdict(list)
+        for term, its in enumerate(forms):
+            for form, share in its.items():
+                self._forms[form.partition(" ")[0]].append((form.split(), term, share))
+        self._read: dict[str, Reading] = {}
+
+    def read(self, text: str) -> Reading:
+        if (reading := self._read.get(text)) is None:
+            shares: Shares = {}
+            paired, ends = set(), dict[int, int]()
+            for start, end, term, share in self._found_in(words(text)):
+                shares[term] = max(share, shares.get(term, 0))
+                if share > AKIN:
+                    near = (other for other in (term - 1, term + 1) if other in ends)
+                    paired |= {min(term, other) for other in near if start - ends[other] < _MOST_APART}
+                    ends[term] = end
+            reading = self._read[text] = Reading(shares, len(paired))
+        return reading
+
+    def shares(self, text: str) -> Shares:
+        return self.read(text).shares
+
+    def spans(self, text: str, exact: str) -> list[tuple[int, int]]:
+        """Where it has a term, or the `flat` text of the query. They are in order, and don't overlap."""
+        folded = fold_in_place(text)
+        places = list(WORD.finditer(folded)) if self._forms else []
+        found = self._found_in([place[0] for place in places])
+        spans = [(places[start].start(), places[end - 1].end()) for start, end, _, _ in found]
+        at, searched = 0, folded.replace("\n", " ")
+        while exact and (at := searched.find(exact, at)) >= 0:
+            spans.append((at, at := at + len(exact)))
+        merged: list[tuple[int, int]] = []
+        for start, end in sorted(spans):
+            if merged and start <= merged[-1][1]:
+                start, end = merged[-1][0], max(end, merged.pop()[1])
+            merged.append((start, end))
+        return merged
+
+    def _found_in(self, its_words: list[str]) -> Iterator[tuple[int, int, int, float]]:
+        """The start and end of each form among some words, with its term and what it counts for."""
+        forms = self._forms
+        for at in [at for at, word in enumerate(its_words) if word in forms]:
+            for phrase, term, share in forms[its_words[at]]:
+                if len(phrase) == 1 or its_words[at : at + len(phrase)] == phrase:
+                    yield at, at + len(phrase), term, share

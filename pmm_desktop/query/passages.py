@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pmm_desktop.parsing.dates import is_only_a_date
 from pmm_desktop.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
 from pmm_desktop.parsing.front_matter import properties
-from pmm_desktop.parsing.markup import ATTRIBUTION, plain, without_marker
+from pmm_desktop.parsing.markup import ATTRIBUTION, LIST_MARKER, plain, without_marker
 from pmm_desktop.parsing.words import shorten
 
 #: Sizes are in bytes of UTF-8, which say about as much in any script.
@@ -34,6 +34,27 @@ def passages_in(entries: Sequence[Entry]) -> list[range]:
         if entry.kind not in CAPTIONS:
             lines, size = lines + its_lines, size + its_size
     return list(map(range, starts, [*starts[1:], len(entries)])) if entries else []
+
+
+def leads_in(entries: Sequence[Entry]) -> list[int]:
+    """For each entry, how far back the one is that it hangs from, or 0: its parent item, table head or lead-in."""
+    distances: list[int] = []
+    above: list[tuple[int, int]] = []
+    for at, entry in enumerate(entries):
+        is_listed = entry.kind in _CONTINUING or bool(LIST_MARKER.match(entry.text))
+        depth = depth_of(entry)
+        while above and (not is_listed or above[-1][0] >= depth):
+            above.pop()
+        distances.append(at - above[-1][1] if above else 0)
+        if is_listed and entry.kind not in (Kind.ROW, Kind.CODE):
+            above.append((depth, at))
+        elif entry.kind is Kind.TABLE_HEAD or (entry.kind is Kind.PARAGRAPH and _announces(entry.text)):
+            above.append((-1, at))
+    return distances
+
+
+def _announces(text: str) -> bool:
+    return text.rstrip("*_ ").endswith((":", "：")) or (text.startswith("**") and len(text) <= 2 * _LONGEST_TITLE)
 
 
 def texts_to_encode(entries: Sequence[Entry], passage: range) -> list[str]:

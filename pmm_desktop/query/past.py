@@ -6,7 +6,7 @@ from functools import partial
 from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import WORKTREE, Delta, Revision
 from pmm_desktop.parsing.entry import SCAFFOLDING, Entry, Kind
-from pmm_desktop.query.index import Origin, Wanted
+from pmm_desktop.query.groups import Origin, Wanted, names_in
 from pmm_desktop.vault.working_tree import WorkingTree
 
 
@@ -55,7 +55,7 @@ def _old_text(
         revision.id if were_added else revision.base,
         history.layout.journal_date(delta.path) or revision.day,
     )
-    origin = Origin(delta.path, date, had_them, revision.timestamp, revision.is_snapshot)
+    origin = Origin(delta.path, date, had_them, revision.timestamp, revision.is_snapshot, names_in(delta.path))
     return origin, [entry for entry in entries if entry.kind not in SCAFFOLDING]
 
 

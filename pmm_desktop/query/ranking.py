@@ -1,136 +1,203 @@
 """Which entries answer a query, best first."""
 
-import math
-import re
-from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator
-from functools import partial
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from functools import cache
+from itertools import chain, islice
+from typing import Protocol
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.entry import Entry, Kind
-from pmm_desktop.parsing.words import words
+from pmm_desktop.parsing.entry import CAPTIONS, SCAFFOLDING, Kind
+from pmm_desktop.query.candidates import Candidates
+from pmm_desktop.query.context import Context
+from pmm_desktop.query.cues import Cue
 from pmm_desktop.query.grammar import Query
-from pmm_desktop.query.index import ROWS_PER_GROUP, Group, Origin, TextIndex
+from pmm_desktop.query.index import ROWS_PER_GROUP, TextIndex
+from pmm_desktop.query.matching import Matcher, terms_of
+from pmm_desktop.query.question import Question, read_question
 from pmm_desktop.query.routing import routed_stems, stem_of
-from pmm_desktop.query.terms import content_terms, flat, period_named
+from pmm_desktop.query.scoring import Scored, Scorer
+from pmm_desktop.query.terms import flat
 
-#: A term in more entries than this only adds to the score of those that rarer terms found.
-_COMMON = 1500
-#: How many of the best by their own words are weighed, with the neighbours of the very best, in their context.
-_WEIGHED = 300
-#: What a term counts for in a nearby entry, by distance. An answer follows what it answers, so the one before leads.
-_NEARBY = {-1: 0.65, 1: 0.4, -2: 0.35, 2: 0.25}
-_IN_FILE, _IN_HEADING = 0.2, 0.5
-_ROUTED, _LABELLED, _IN_PERIOD = 1.6, 1.35, 1.6
-_SLIGHT = {Kind.HEADING: 0.7, Kind.COMMENT: 0.4, Kind.TABLE_HEAD: 0.3, Kind.CODE: 0.8}
-_LABEL = re.compile(r"[-*\s]{0,6}([^:\n]{1,30}):")
-#: Whether a row passes the query's filters.
-Admits = Callable[[int], bool]
-#: By row.
-Weights = dict[int, float]
+#: How many passages are read and weighed: the best by their words, the best by meaning, and those beside the very best.
+_BY_WORDS, _BY_MEANING, _WITH_NEIGHBOURS = 120, 50, 20
+#: What is left to each further entry of one passage, so that the first few results are not all one place.
+_SAME_PASSAGE = 0.8
+#: For "now": how much the newest gains on the oldest, among those that score this share of the best.
+_NEWEST, _RIVAL = 0.3, 0.6
+#: Meaning counts from this nearness up, by so much for each deviation.
+_LEAST_NEARNESS, _PER_NEARNESS = 1.0, 0.15
+#: Words count for less where even the best entry matches less than this.
+_GOOD_MATCH = 0.8
+#: Kinship of meaning alone makes an entry a result only from this nearness.
+NEAR = 2.0
+_OPENING_MATTER = CAPTIONS | SCAFFOLDING | {Kind.FRONT_MATTER}
+
+
+class Nearness(Protocol):
+    """How near each passage is to one text in meaning, in deviations above the usual."""
+
+    def of(self, passage: int) -> float: ...
+
+    def nearest(self) -> Iterator[int]: ...
+
+
+class Setting(Struct, frozen=True):
+    """What ranking knows of a vault beside its text."""
+
+    #: The worth of a file, by its path.
+    standing: Callable[[str], float]
+    #: The `spaced` names of each subject that has several.
+    aliases: Sequence[Sequence[str]]
+    today: date
+
+
+#: It gives None for a question that no model can place.
+Placing = Callable[[Question], Nearness | None]
 
 
 class Ranked(Struct, frozen=True, gc=False):
     row: int
     #: It has the text as typed, or every content word.
     is_complete: bool
+    is_exact: bool = False
 
 
-def rank(index: TextIndex, query: Query, admits: Admits) -> Generator[Ranked, None, None]:
-    seen = set()
-    for ranked in _tiers(index, query, admits):
-        if ranked.row not in seen and admits(ranked.row):
-            seen.add(ranked.row)
-            yield ranked
+class Ranking:
+    """Make it and use it while the index is `reading`."""
 
-
-def may_admit(query: Query, group: Group) -> bool:
-    return query.may_admit(group.origin.path, group.earliest, group.latest)
-
-
-def _tiers(index: TextIndex, query: Query, admits: Admits) -> Iterator[Ranked]:
-    """The text exactly as typed; then all of it in a file that fits the question; then some of its words."""
-    exact, routed = flat(query.text), routed_stems(words(query.text))
-    weights = _term_weights(index, content_terms(query.text), admits)
-    ordered = _ordered(index, query, list(weights.values()), admits)
-    complete = _in_all(list(weights.values()))
-    likely = (row for row in ordered if row in complete and index.may_contain(row, exact) and admits(row))
-    yield from (Ranked(row, True) for row in likely if exact in flat(index.entry_at(row).text))
-    yield from (Ranked(row, True) for row in index.rows_of(partial(may_admit, query), exact))
-    # A word such as "decide" says where to look, so an entry there need not repeat it.
-    if subject := [by_row for term, by_row in weights.items() if not routed_stems([term])]:
-        about = _in_all(subject) if routed else set()
-        yield from (
-            Ranked(row, True) for row in ordered if row in about and stem_of(index.group_of(row).origin.path) in routed
+    def __init__(self, index: TextIndex, query: Query, setting: Setting, place: Placing = lambda _: None) -> None:
+        self.index, self._query, self._setting, self._place = index, query, setting, place
+        self._required = [flat(phrase) for phrase in query.phrases]
+        self._standing = cache(self._standing_of)
+        newest = date.fromisoformat(index.days()[-1]) if index.days() else setting.today
+        self.question = question = read_question(
+            query.text, index.vocabulary().languages, setting.today, min(newest, setting.today)
         )
-    elif weights:
-        latest = list(index.rows_of(lambda group: stem_of(group.origin.path) in routed))[::-1]
-        yield from (Ranked(row, True) for row in latest if index.entry_at(row).kind not in _SLIGHT)
-    yield from (Ranked(row, row in complete) for row in ordered)
+        self.terms = terms_of(question, index, setting.aliases)
+        self.matcher = Matcher([term.forms for term in self.terms])
+        candidates = Candidates(index, self.terms, question.period, self._standing)
+        context = Context(index, self.terms, self.matcher, candidates.groups_with)
+        self._scorer = Scorer(index, question, self.terms, context, self._standing)
+        self._passages = iter(candidates)
+        #: The entries that were weighed, best first.
+        self.weighed = self._weigh() if query.text else []
+
+    def __iter__(self) -> Iterator[Ranked]:
+        seen = set()
+        for ranked in self._tiers():
+            if ranked.row not in seen and self.admits(ranked.row):
+                seen.add(ranked.row)
+                yield ranked
+
+    def admits(self, row: int) -> bool:
+        if not (self._required or self._query.filters):
+            return True
+        if not self._standing(row - row % ROWS_PER_GROUP):
+            return False
+        origin, entry = self.index.at(row)
+        is_admitted = self._query.admits(origin.path, entry, entry.date or origin.date)
+        return is_admitted and all(phrase in flat(entry.text) for phrase in self._required)
+
+    def _tiers(self) -> Iterator[Ranked]:
+        """The text exactly as typed; then the entries that were weighed; then all others that have a word."""
+        index, exact = self.index, self.question.exact
+        groups = [first for first in index.groups_containing(exact) if self._standing(first)]
+        if not exact:
+            listed = (row for first in groups for row in index.rows_containing(first, ""))
+            yield from (Ranked(row, True, True) for row in listed if index.entry_at(row).kind not in CAPTIONS)
+            return
+        having = set(groups)
+        likely = (its.row for its in self.weighed if its.row - its.row % ROWS_PER_GROUP in having)
+        yield from (Ranked(row, True, True) for row in likely if exact in flat(index.entry_at(row).text))
+        for first in sorted(groups, key=self._standing, reverse=True):
+            yield from (Ranked(row, True, True) for row in index.rows_containing(first, exact))
+        yield from (Ranked(row, True) for row in self._newest_of_the_kind())
+        yield from (Ranked(its.row, its.is_complete) for its in self.weighed)
+        for its in map(self._scorer.score, chain.from_iterable(map(self._entries_of, self._passages))):
+            if its.has_a_word or not self.terms:
+                yield Ranked(its.row, its.is_complete)
+
+    def _newest_of_the_kind(self) -> Iterator[int]:
+        """A question such as "what did we decide" names no matter, and asks for the end of a file."""
+        index, routes = self.index, [routed_stems([term.word]) for term in self.terms]
+        if routes and all(routes) and not self.question.period:
+            stems = set[str]().union(*routes)
+            for first in index.first_rows().values():
+                if stem_of(index.group_of(first).origin.path) in stems:
+                    rows = reversed(index.rows_containing(first, ""))
+                    yield from (row for row in rows if index.entry_at(row).kind not in CAPTIONS)
+
+    def _weigh(self) -> list[Scored]:
+        scored = self._score(self._passages, _BY_WORDS, {})
+        if len(self.terms) > 1:
+            best = sorted(scored.values(), key=lambda its: -its.match * its.boost)[:_WITH_NEIGHBOURS]
+            beside = (its.row + step for its in best for step in (-1, 1) if self.index.has(its.row + step))
+            self._score(beside, 2 * _WITH_NEIGHBOURS, scored)
+        weighed = [its for its in scored.values() if self._is_found(its)]
+        for its in weighed:
+            its.score = its.match * its.boost
+        is_settled = self.question.is_keyword and any(its.is_complete for its in weighed)
+        if self.terms and not is_settled and (nearness := self._place(self.question)):
+            admitted = (row for row in nearness.nearest() if self._standing(row - row % ROWS_PER_GROUP))
+            weighed = self._with_meaning(self._score(islice(admitted, _BY_WORDS), _BY_MEANING, scored), nearness)
+        if Cue.NOW in self.question.cues:
+            _favour_newest(weighed)
+        return self._spread(weighed)
+
+    def _score(self, rows: Iterator[int], most: int, scored: dict[int, Scored]) -> dict[int, Scored]:
+        """Add the entries of the passages of some rows, until `most` passages have had one that is admitted."""
+        passages = (list(filter(self.admits, self._entries_of(row))) for row in rows)
+        for row in chain.from_iterable(islice(filter(None, passages), most)):
+            if row not in scored:
+                scored[row] = self._scorer.score(row)
+        return scored
+
+    def _entries_of(self, row: int) -> list[int]:
+        return [its for its in self.index.passage_of(row) if self.index.entry_at(its).kind not in SCAFFOLDING]
+
+    def _is_found(self, scored: Scored) -> bool:
+        """A keyword stands on its own. Only a question can be answered by an entry that has none of its words."""
+        if scored.has_a_word or not self.question.is_keyword:
+            return scored.match > 0
+        return scored.is_complete and self._opens_a_named_note(scored.row)
+
+    def _opens_a_named_note(self, row: int) -> bool:
+        index, first = self.index, row - row % ROWS_PER_GROUP
+        rows = range(first, first + index.group_of(row).size)
+        opening = next((its for its in rows if index.entry_at(its).kind not in _OPENING_MATTER), first)
+        return row == opening and bool(self.matcher.shares(index.group_of(row).origin.names))
+
+    def _with_meaning(self, scored: dict[int, Scored], nearness: Nearness) -> list[Scored]:
+        trust = min(1.2, max((its.score for its in scored.values()), default=0) / _GOOD_MATCH) ** 0.7
+        for its in scored.values():
+            its.nearness = nearness.of(self.index.passage_of(its.row).start)
+            its.score = its.score * trust + _PER_NEARNESS * max(0, its.nearness - _LEAST_NEARNESS) * its.boost**0.7
+        return [its for its in scored.values() if self._is_found(its) or its.nearness >= NEAR]
+
+    def _spread(self, weighed: list[Scored]) -> list[Scored]:
+        def best_first(its: Scored) -> tuple[float, object]:
+            return -round(its.score, 9), self.index.place_of(its.row)
+
+        left: dict[int, float] = {}
+        for its in sorted(weighed, key=best_first):
+            if self.terms and self.index.entry_at(its.row).kind is not Kind.PARAGRAPH:
+                passage = self.index.passage_of(its.row).start
+                its.score *= left.get(passage, 1)
+                left[passage] = left.get(passage, 1) * _SAME_PASSAGE
+        return sorted(weighed, key=best_first)
+
+    def _standing_of(self, first_row: int) -> float:
+        group = self.index.group_of(first_row)
+        is_admitted = self._query.may_admit(group.origin.path, group.earliest, group.latest)
+        return self._setting.standing(group.origin.path) if is_admitted else 0
 
 
-def _in_all(weights: list[Weights]) -> set[int]:
-    return set(weights[0]).intersection(*weights[1:]) if weights else set()
-
-
-def _term_weights(index: TextIndex, terms: list[str], admits: Admits) -> dict[str, Weights]:
-    rare = {term: index.weights(term) for term in terms if index.frequency(term, _COMMON + 1) <= _COMMON}
-    common = [term for term in terms if term not in rare]
-    if not common:
-        return rare
-    weight = max(0.1, math.log(index.size / _COMMON) / 2)
-    if any(rare.values()):
-        return rare | {term: dict.fromkeys(index.rows_with([term], list(rare)), weight) for term in common}
-    if len(terms) == 1:
-        return rare  # It has nothing to rank by, and the exact match finds it everywhere.
-    admitted = (row for row in index.rows_with(common) if admits(row))
-    return rare | dict.fromkeys(common, dict.fromkeys(islice(admitted, _COMMON), weight))
-
-
-def _ordered(index: TextIndex, query: Query, weights: list[Weights], admits: Admits) -> list[int]:
-    own: Weights = defaultdict(float)
-    in_file: list[Weights] = [{} for _ in weights]
-    for by_row, by_file in zip(weights, in_file, strict=True):
-        for row, weight in by_row.items():
-            own[row] += weight
-            if weight > by_file.get(number := row // ROWS_PER_GROUP, 0):
-                by_file[number] = weight
-    rows = sorted(sorted(own, key=index.place_of), key=lambda row: -round(own[row], 9))
-    best = list(islice((row for row in rows if admits(row)), _WEIGHED))
-    if len(weights) > 1:
-        beside = (row + step for row in best[:20] for step in (-1, 1))
-        best = list(dict.fromkeys([*best, *(row for row in beside if row in own)]))
-    # A keyword stands on its own. Only a question can be answered across neighbouring entries.
-    nearby = _NEARBY.items() if len(weights) > 1 else ()
-    boost, scores = _Boost(query), {}
-    for row in best:
-        score = 0.0
-        for by_row, by_file in zip(weights, in_file, strict=True):
-            if best_in_file := by_file.get(row // ROWS_PER_GROUP, 0):
-                around = sum([share * by_row[row + step] for step, share in nearby if row + step in by_row])
-                here = by_row.get(row, 0)
-                score += here + min(around, best_in_file) * (0.3 if here else 1) + _IN_FILE * best_in_file
-        scores[row] = score * boost.of(*index.at(row))
-    return sorted(best, key=lambda row: -round(scores[row], 9)) + [row for row in rows if row not in scores]
-
-
-class _Boost:
-    """What speaks for an entry apart from its words."""
-
-    def __init__(self, query: Query) -> None:
-        self._terms = set(content_terms(query.text))
-        self._routed = routed_stems(words(query.text))
-        self._period = period_named(query.text)
-
-    def of(self, origin: Origin, entry: Entry) -> float:
-        in_headings = self._terms.intersection(words(" ".join([heading.title for heading in entry.headings])))
-        boost = _SLIGHT.get(entry.kind, 1.0) * (1 + _IN_HEADING * len(in_headings) / len(self._terms))
-        if stem_of(origin.path) in self._routed:
-            boost *= _ROUTED
-        if (label := _LABEL.match(entry.text)) and not self._terms.isdisjoint(words(label[1])):
-            boost *= _LABELLED
-        if self._period and self._period.match(entry.date or origin.date):
-            boost *= _IN_PERIOD
-        return boost
+def _favour_newest(weighed: list[Scored]) -> None:
+    """An entry with no date is taken to be kept up, but not to be the newest."""
+    least = _RIVAL * max((its.score for its in weighed), default=0)
+    days = sorted({its.day for its in weighed if its.day and its.score >= least})
+    for its in weighed:
+        place = sum(day <= its.day for day in days) - 1
+        its.score *= 1 + _NEWEST * (max(0, place) / max(1, len(days) - 1) if its.day else 0.6)

@@ -19,4 +19,4 @@ def query_report(query: str, answer: Answer) -> dict[str, Any]:
         }
         for hit in answer.hits
     ]
-    return {"query": query, "answer": answer.text, "results": results}
+    return {"query": query, "answer": answer.text, "found": answer.found, "results": results}

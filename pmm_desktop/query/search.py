@@ -1,30 +1,42 @@
 """Answer a query from the current files, from what they relate, and from the past."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from functools import partial
 from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from pmm_desktop.agents.pmm_config import PmmConfig
 from pmm_desktop.parsing.dates import any_date
-from pmm_desktop.parsing.entry import CAPTIONS, Dialect, Entry, Kind
-from pmm_desktop.parsing.words import words
+from pmm_desktop.parsing.entry import Dialect, Entry, Kind
+from pmm_desktop.query.confidence import seems_answered
+from pmm_desktop.query.cues import Cue
 from pmm_desktop.query.grammar import Query, parse_query
-from pmm_desktop.query.hits import Answer, Hit, Via
-from pmm_desktop.query.index import Origin, TextIndex, Wanted
-from pmm_desktop.query.matching import HitMaker
-from pmm_desktop.query.ranking import Admits, may_admit, rank
+from pmm_desktop.query.groups import Origin, Wanted, names_in
+from pmm_desktop.query.hits import BY_MEANING, Answer, Hit, Via
+from pmm_desktop.query.index import TextIndex, any_of
+from pmm_desktop.query.languages import ENGLISH
+from pmm_desktop.query.question import Question
+from pmm_desktop.query.quoting import quotation
+from pmm_desktop.query.ranking import Nearness, Ranking, Setting
+from pmm_desktop.query.retrieval import Found, retrieve
 from pmm_desktop.query.routing import FileNames
-from pmm_desktop.query.terms import content_terms, flat
-from pmm_desktop.query.traversal import Topic, linked_notes, related_context, related_names
-from pmm_desktop.query.wording import WHAT_TO_SEARCH, dump, prose
+from pmm_desktop.query.scoring import standing_of
+from pmm_desktop.query.traversal import Traversal, related_context
+from pmm_desktop.query.wording import WHAT_TO_SEARCH, dump, prose, worth_quoting
 from pmm_desktop.storage.index import digest
-from pmm_desktop.vault.documents import Document, names_by_path
+from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.layout import Layout
 
-#: The best hits get related context, from among this many of the graph's lines that have a word of the query.
-_HITS_WITH_CONTEXT, _MOST_CONTEXT_ROWS = 3, 500
-_OPENING_ENTRIES = 3
+if TYPE_CHECKING:
+    from pmm_desktop.query.meaning import Meaning
+
+#: The best hits get related context, from among this many of the graph's passages that have a word of the query.
+_HITS_WITH_CONTEXT, _MOST_CONTEXT_PASSAGES = 3, 100
+#: However few hits are wanted, the answer is chosen from among so many.
+_FEWEST_TO_CHOOSE_FROM = 8
 
 
 class Search:
@@ -39,98 +51,104 @@ class Search:
         config: PmmConfig,
     ) -> None:
         self._current, self._layout, self._config = current, layout, config
-        self._documents = {path: document for path, document in documents.items() if config.is_active(path)}
-        self.basis = digest(list(map(_key_of, self._documents.values())))
+        #: Those that are searched, by their keys in the index.
+        self.documents = {_key_of(its): its for path, its in documents.items() if config.is_active(path)}
+        self.basis = digest(list(self.documents))
+        self._standings = {path: standing_of(path, document.role) for path, document in documents.items()}
         self._file_names = FileNames(documents.keys() | past_paths)
-        self._pmm_files = {document.dialect: document for document in self._documents.values() if document.is_pmm}
+        self._pmm_files = {document.dialect: document for document in self.documents.values() if document.is_pmm}
 
     def groups(self) -> Wanted:
-        return {_key_of(document): partial(_group_of, document) for document in self._documents.values()}
+        return {key: partial(_group_of, document) for key, document in self.documents.items()}
 
-    def ask(self, written: str, limit: int | None, past: Callable[[], TextIndex], *, history: bool) -> Answer:
-        """`past` is called only if history is searched."""
+    def ask(
+        self,
+        written: str,
+        limit: int | None,
+        past: Callable[[], TextIndex | None],
+        *,
+        history: bool,
+        aliases: Sequence[Sequence[str]] = (),
+        meaning: "Meaning | None" = None,
+    ) -> Answer:
+        """`past` is called only if history is to be searched. It gives None if that can't be done yet."""
         query = parse_query(written, self._file_names)
         if not query.text and not query.filters:
-            return Answer(WHAT_TO_SEARCH)
-        most = None if limit is None else limit + 1
-        direct = _hits(self._current, query, Via.DIRECT, most)
-        is_beyond_window = not any(hit.is_complete for hit in direct)
-        searches_past = history or (is_beyond_window and self._config.recall_automatically)
-        older = _hits(past(), query, Via.HISTORY, most) if searches_past else []
+            return Answer(WHAT_TO_SEARCH, found=False)
+        most = None if limit is None else max(limit + 1, _FEWEST_TO_CHOOSE_FROM)
+        setting = Setting(self._standing, aliases, date.today())
         with self._current.reading():
-            deep = self._deep_hits(query, direct) if query.deep and query.text else iter(())
-            whole = [hit for hit in older if hit.is_complete]
+            nearness = partial(_nearness, meaning, self._current)
+            ranking = Ranking(self._current, query, setting, nearness)
+            direct = retrieve(ranking, Via.DIRECT, most)
+        is_beyond_window = not any(its.hit.is_complete for its in direct)
+        is_found = seems_answered(ranking, [its.hit for its in direct])
+        wants_past = history or (is_beyond_window and self._config.recall_automatically)
+        older: list[Found] = []
+        if past_index := past() if wants_past else None:
+            with past_index.reading():
+                older = retrieve(past_ranking := Ranking(past_index, query, setting), Via.HISTORY, most)
+            is_found = is_found or seems_answered(past_ranking, [its.hit for its in older])
+        with self._current.reading():
+            is_deep = query.deep and query.text
+            deep = Traversal(ranking, self.documents, self._layout, nearness).beyond(direct) if is_deep else ()
+            whole = [its for its in older if its.hit.is_complete]
             # Forgotten text that has the whole query beats current text that has a part of it.
             ordered = (whole, direct) if is_beyond_window else (direct, whole)
-            hits = list(islice(chain(*ordered, deep, (hit for hit in older if not hit.is_complete)), most))
-            shown = hits[:limit]
-            context = [] if query.deep or not query.text else self._context(query, shown[:_HITS_WITH_CONTEXT])
-        text = (dump if query.dump else prose)(query, shown or hits, context)
-        return Answer(text, shown, query.dump, is_beyond_window and not searches_past, len(hits) > len(shown))
+            found = list(islice(chain(*ordered, deep, (its for its in older if not its.hit.is_complete)), most))
+            answer = self._answer(query, ranking, found, limit, is_found=is_found)
+        return replace(
+            answer, offers_history=not (is_found or wants_past), awaits_history=wants_past and not past_index
+        )
 
-    def _deep_hits(self, query: Query, direct: list[Hit]) -> Iterator[Hit]:
-        seen = {(hit.file, hit.first_line) for hit in direct}
-        for maker, origin, entry in self._related_entries(Topic(query.text), direct):
-            if (origin.path, entry.line) not in seen and query.admits(origin.path, entry, entry.date or origin.date):
-                seen.add((origin.path, entry.line))
-                yield maker.hit(origin, entry, is_complete=False)
+    def _answer(
+        self, query: Query, ranking: Ranking, found: list[Found], limit: int | None, *, is_found: bool
+    ) -> Answer:
+        hits = [its.hit for its in found]
+        shown, explain = hits[:limit], Cue.WHY in ranking.question.cues
+        is_found = is_found or any(hit.through not in ("", BY_MEANING) for hit in hits)
+        context = [] if query.deep or not (query.text and is_found) else self._context(ranking, shown)
+        quoted = [] if query.dump else worth_quoting(found[:limit] or found)
+        quotations = [quotation(its.hit, its.index, its.row, explain=explain) for its in quoted]
+        text = dump(query, shown or hits, context) if query.dump else prose(quotations, context, is_found=is_found)
+        return Answer(
+            text,
+            shown,
+            query.dump,
+            has_more=len(hits) > len(shown),
+            found=is_found,
+            quotations=quotations,
+            context=context,
+            subject="" if query.dump or query.filters else ranking.question.subject,
+        )
 
-    def _related_entries(self, topic: Topic, direct: list[Hit]) -> Iterator[tuple[HitMaker, Origin, Entry]]:
-        index = self._current
-        for via, name in dict.fromkeys(related_names(topic, self._documents)):
-            if words(name) and topic.exact not in flat(name):
-                maker = HitMaker(via, flat(name), [name])
-                for origin, entry in map(index.at, sorted(index.rows_with([name]), key=index.place_of)):
-                    if flat(name) in flat(entry.text):
-                        yield maker, origin, entry
-        for path in linked_notes(topic, direct, self._documents, self._layout.resolver(names_by_path(self._documents))):
-            document, name = self._documents[path], path[:-3].rpartition("/")[2]
-            opening = (e for e in document.entries if e.kind in (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW))
-            for entry in list(islice(opening, _OPENING_ENTRIES)) or document.entries[:1]:
-                yield HitMaker(Via.GRAPH, flat(name), [name]), Origin(path, document.date), entry
+    def _standing(self, path: str) -> float:
+        return self._standings.get(path) or standing_of(path, self._layout.role(path))
 
-    def _context(self, query: Query, best: list[Hit]) -> list[tuple[str, str]]:
-        candidates: list[tuple[str, Entry]] = []
-        if best and (assets := self._pmm_files.get(Dialect.ASSETS)):
+    def _context(self, ranking: Ranking, hits: list[Hit]) -> list[tuple[str, str]]:
+        index, candidates = self._current, list[tuple[str, Entry]]()
+        if hits and (assets := self._pmm_files.get(Dialect.ASSETS)):
             candidates += [(assets.path, entry) for entry in assets.entries]
-        if best and (graph := self._pmm_files.get(Dialect.GRAPH)) and (terms := content_terms(query.text)):
-            rows = self._current.rows_within(_key_of(graph), terms)[:_MOST_CONTEXT_ROWS]
-            candidates += [(graph.path, entry) for entry in map(self._current.entry_at, rows)]
-        return related_context(query.text, best, candidates)
+        if hits and (graph := self._pmm_files.get(Dialect.GRAPH)):
+            forms = any_of((form for term in ranking.terms for form in term.true_forms), "text")
+            passages = index.passages(forms, index.first_rows()[_key_of(graph)])[:_MOST_CONTEXT_PASSAGES]
+            candidates += [(graph.path, index.entry_at(row)) for its in passages for row in index.passage_of(its)]
+        return related_context(ranking.question.text, hits[:_HITS_WITH_CONTEXT], candidates)
+
+
+def _nearness(meaning: "Meaning | None", index: TextIndex, question: Question) -> Nearness | None:
+    if not meaning or not (meaning.model.is_multilingual or question.languages[0] == ENGLISH):
+        return None
+    return meaning.nearness(question.text, index)
 
 
 def _key_of(document: Document) -> str:
-    return f"{document.blob} {document.path}"
+    return f"{document.blob} {document.date} {document.path}"
 
 
 def _group_of(document: Document) -> tuple[Origin, list[Entry]]:
-    entries = document.entries
+    entries, path = document.entries, document.path
     front_matter = entries[0].text if entries and entries[0].kind is Kind.FRONT_MATTER else ""
     stated = any_date(front_matter.lower().partition("\ndate:")[2].partition("\n")[0])
-    return Origin(document.path, document.date or stated), entries
-
-
-def _hits(index: TextIndex, query: Query, via: Via, most: int | None) -> list[Hit]:
-    maker, admits = HitMaker(via, flat(query.text), content_terms(query.text)), _filter(index, query)
-    with index.reading():
-        if query.text:
-            with closing(rank(index, query, admits)) as ranked:
-                return [maker.hit(*index.at(one.row), is_complete=one.is_complete) for one in islice(ranked, most)]
-        rows = index.rows_of(partial(may_admit, query))
-        listed = (row for row in rows if index.entry_at(row).kind not in CAPTIONS and admits(row))
-        return [maker.hit(*index.at(row), is_complete=True) for row in islice(listed, most)]
-
-
-def _filter(index: TextIndex, query: Query) -> Admits:
-    required = [flat(phrase) for phrase in query.phrases]
-
-    def admits(row: int) -> bool:
-        group = index.group_of(row)
-        if not may_admit(query, group):
-            return False
-        entry, origin = index.entry_at(row), group.origin
-        return query.admits(origin.path, entry, entry.date or origin.date) and all(
-            p in flat(entry.text) for p in required
-        )
-
-    return admits if required or query.filters else lambda _: True
+    names = " ".join([names_in(path), *document.names.declared])
+    return Origin(path, document.date or stated, names=names, hinted_date=any_date(path)), entries

@@ -1,35 +1,93 @@
-"""`deep`: the names that memory itself relates to a query, and the lines that add to an answer."""
+"""`deep`: what memory itself or a model relates to a query, and the lines that add to an answer."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 
-from pmm_desktop.parsing.entry import Asset, Cluster, Dialect, Entry, Kind, Relation, Similarity
+from pmm_desktop.parsing.entry import SCAFFOLDING, Asset, Cluster, Dialect, Entry, Kind, Relation, Similarity
 from pmm_desktop.parsing.markup import cells, plain, without_marker
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.words import words
-from pmm_desktop.query.hits import Hit, Via
-from pmm_desktop.query.terms import content_terms, flat
-from pmm_desktop.vault.documents import Document
+from pmm_desktop.query.hits import BY_MEANING, Hit, Via
+from pmm_desktop.query.index import any_of
+from pmm_desktop.query.passages import spoken
+from pmm_desktop.query.question import Question
+from pmm_desktop.query.ranking import Placing, Ranking
+from pmm_desktop.query.retrieval import Found, related
+from pmm_desktop.query.terms import flat
+from pmm_desktop.query.vocabulary import spaced
+from pmm_desktop.vault.documents import Document, names_by_path
+from pmm_desktop.vault.layout import Layout
 
 LEAST_SIMILARITY = 0.6
-_MOST_CONTEXT = 2
+_MOST_CONTEXT, _OPENING_ENTRIES = 2, 3
+#: Where a vault records no similarities, so many passages that are this near in meaning stand in for them.
+_MOST_SIMILAR, _LEAST_NEARNESS = 20, 2.5
 _RELATING = (Dialect.VECTORS, Dialect.GRAPH, Dialect.TAXONOMIES)
 
 
 class Topic:
     """Tells whether a name is what a query is about: it has the query in it, or the query has the name."""
 
-    def __init__(self, text: str) -> None:
-        self.exact = flat(text)
-        self._spaced = f" {' '.join(words(text))} "
-        self._terms = content_terms(text)
+    def __init__(self, question: Question) -> None:
+        self.exact = question.exact
+        self._spaced = f" {spaced(question.text)} "
+        self._terms = [word.folded for word in question.words if not word.is_weak]
 
     def is_named(self, name: str) -> bool:
         text = flat(name)
         if self.exact in text or (len(self._terms) > 0 and all(term in text for term in self._terms)):
             return True
-        return len(self._terms) > 1 and len(text) > 2 and f" {' '.join(words(text))} " in self._spaced
+        return len(self._terms) > 1 and len(text) > 2 and f" {spaced(text)} " in self._spaced
+
+
+class Traversal:
+    """`documents` are by their keys in the index. Use it while the index is `reading`."""
+
+    def __init__(self, ranking: Ranking, documents: Mapping[str, Document], layout: Layout, place: Placing) -> None:
+        self._ranking, self._index, self._topic = ranking, ranking.index, Topic(ranking.question)
+        self._documents = {document.path: document for document in documents.values()}
+        self._first_rows = {document.path: ranking.index.first_rows()[key] for key, document in documents.items()}
+        self._layout, self._place = layout, place
+
+    def beyond(self, direct: list[Found]) -> Iterator[Found]:
+        seen = {its.row for its in direct}
+        for row, via, name in chain(self._by_name(), self._by_link([its.hit for its in direct]), self._by_meaning()):
+            if row not in seen and self._ranking.admits(row):
+                seen.add(row)
+                yield related(self._index, row, via, name)
+
+    def _by_name(self) -> Iterator[tuple[int, Via, str]]:
+        index = self._index
+        for via, name in dict.fromkeys(related_names(self._topic, self._documents)):
+            if words(name) and self._topic.exact not in flat(name):
+                passages = sorted(index.passages(any_of([spaced(name)], "text")), key=index.place_of)
+                rows = chain.from_iterable(map(index.passage_of, passages))
+                yield from ((row, via, name) for row in rows if _has_name(index.entry_at(row), name))
+
+    def _by_link(self, direct: list[Hit]) -> Iterator[tuple[int, Via, str]]:
+        resolver = self._layout.resolver(names_by_path(self._documents))
+        for path in linked_notes(self._topic, direct, self._documents, resolver):
+            entries = list(enumerate(self._documents[path].entries, self._first_rows[path]))
+            opening = (its for its in entries if its[1].kind in (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW))
+            for row, _ in list(islice(opening, _OPENING_ENTRIES)) or entries[:1]:
+                yield row, Via.GRAPH, path[:-3].rpartition("/")[2]
+
+    def _by_meaning(self) -> Iterator[tuple[int, Via, str]]:
+        """The fullest entry of each passage that is near."""
+        recorded = (e for its in self._documents.values() if its.dialect is Dialect.VECTORS for e in its.entries)
+        if any(isinstance(entry.fact, Similarity | Cluster) for entry in recorded):
+            return
+        index, nearness = self._index, self._place(self._ranking.question)
+        for passage in islice(nearness.nearest(), _MOST_SIMILAR) if nearness else ():
+            if nearness and nearness.of(passage) >= _LEAST_NEARNESS:
+                row = max(index.passage_of(passage), key=lambda row: len(spoken(index.entry_at(row))))
+                yield row, Via.VECTORS, BY_MEANING
+
+
+def _has_name(entry: Entry, name: str) -> bool:
+    return entry.kind not in SCAFFOLDING and f" {spaced(name)} " in f" {spaced(entry.text)} "
 
 
 def related_names(topic: Topic, documents: Mapping[str, Document]) -> Iterator[tuple[Via, str]]:

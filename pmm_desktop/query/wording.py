@@ -2,32 +2,32 @@
 
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from pmm_desktop.agents.pmm import cited_name
-from pmm_desktop.parsing.dates import date_at
-from pmm_desktop.parsing.entry import RECORDS, Kind
-from pmm_desktop.parsing.markup import cells, plain, without_marker
-from pmm_desktop.parsing.words import shorten
+from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.query.grammar import Query
-from pmm_desktop.query.hits import Hit, Via
+from pmm_desktop.query.hits import BY_MEANING, NOT_FOUND, Hit, Quotation, Via, caveat
+from pmm_desktop.query.retrieval import Found
 
 NO_RECORD = "No record found in the memory files."
 WHAT_TO_SEARCH = "What should be searched for? Give a keyword, a question or a filter such as “since 2026-03-01”."
-_MOST_QUOTED, _LONGEST_QUOTE = 3, 420
-_SLIGHT = (Kind.HEADING, Kind.TABLE_HEAD, Kind.COMMENT, Kind.FRONT_MATTER)
+_MOST_QUOTED = 3
+#: A further hit is quoted if it has this share of the best one's score. An older statement needs less.
+_WORTHY, _WORTHY_IF_OLDER = 0.75, 0.5
+_SLIGHT = (Kind.TABLE_HEAD, Kind.COMMENT)
 #: Lines of related context, each with its file.
 Context = list[tuple[str, str]]
 
 
-def prose(query: Query, hits: list[Hit], context: Context) -> str:
-    if not hits:
+def prose(quotations: list[Quotation], context: Context, *, is_found: bool) -> str:
+    if not quotations:
         return NO_RECORD
-    quoted = _worth_quoting(hits)
-    sentences = [
-        f"{_lead_in(hit)}{_quote(hit, explain='why' in query.text.lower().split())} {citation(hit)}" for hit in quoted
-    ]
+    sentences = [f"{_lead_in(its.hit)}{its.text} {citation(its.hit)}" for its in quotations]
     if context:
         sentences.append("Related context: " + "\n".join(f"{text} ({cited_name(path)})" for path, text in context))
-    return "\n\n".join([*sentences, sources_line(quoted, context)])
+    sources = sources_line([its.hit for its in quotations], context)
+    return "\n\n".join([*([] if is_found else [NOT_FOUND]), *sentences, sources])
 
 
 def dump(query: Query, hits: list[Hit], context: Context) -> str:
@@ -68,42 +68,35 @@ def _revision_name(hit: Hit) -> str:
     return f"{'snapshot' if hit.is_snapshot else 'commit'} {hit.commit[:7]}"
 
 
-def _worth_quoting(hits: list[Hit]) -> list[Hit]:
+def worth_quoting(found: list[Found]) -> list[Found]:
     """The best few that say different things, and the best by each further route."""
-    telling = [hit for hit in hits if hit.kind not in _SLIGHT] or hits
-    firsts = {hit.text: hit for hit in reversed(telling)}
-    distinct = [hit for hit in telling if firsts[hit.text] is hit]
-    leading = [hit for hit in distinct if hit.via is distinct[0].via and hit.is_complete >= distinct[0].is_complete]
-    others = {hit.via: hit for hit in reversed(distinct) if hit.via is not distinct[0].via}
-    if distinct[0].via is Via.HISTORY:
+    telling = [its for its in found if its.hit.kind not in _SLIGHT and not its.hit.is_copy] or found
+    firsts = {its.hit.text: its for its in reversed(telling)}
+    if not (distinct := [its for its in telling if firsts[its.hit.text] is its]):
+        return []
+    route, leading = distinct[0].hit.via, distinct[:1]
+    for its in distinct[1:]:
+        is_worthy = its.merit >= distinct[0].merit * (_WORTHY_IF_OLDER if its.hit.is_older else _WORTHY)
+        if len(leading) < _MOST_QUOTED and its.hit.via is route and is_worthy and not _is_beside(its, leading):
+            leading.append(its)
+    others = {its.hit.via: its for its in reversed(distinct) if its.hit.via is not route}
+    if route is Via.HISTORY:
         others.pop(Via.DIRECT, None)
-    return leading[:_MOST_QUOTED] + [hit for hit in reversed(others.values()) if hit.is_complete or hit.through]
+    return leading + [its for its in reversed(others.values()) if its.hit.is_complete or its.hit.through]
+
+
+def _is_beside(one: Found, quoted: list[Found]) -> bool:
+    """Whether it hangs from a quoted entry or the other way round, so that both would show the same lines."""
+
+    def is_under(lower: Found, upper: Found) -> bool:
+        is_section = upper.hit.kind is Kind.HEADING and lower.index.passage_of(lower.row).start == upper.row
+        return is_section or upper.row in lower.index.leads_to(lower.row)
+
+    return any(is_under(one, other) or is_under(other, one) for other in quoted if other.index is one.index)
 
 
 def _lead_in(hit: Hit) -> str:
-    return f"A related concept, {hit.through} (via {hit.via}), also shows: " if hit.through else ""
-
-
-def _without_date(line: str) -> str:
-    """The citation gives the date that a line opens with."""
-    date = date_at(line, int(line.startswith("[")))
-    rest = line[date.end :].lstrip("] ") if date else ""
-    return rest[1:].lstrip() if rest.startswith(("—", "–", ":", "-")) else line
-
-
-def _quote(hit: Hit, *, explain: bool) -> str:
-    lines = hit.text.split("\n")
-    best = min(max(0, hit.line - hit.first_line), len(lines) - 1)
-    if hit.kind in (Kind.ROW, Kind.PERSON, Kind.TOOL):
-        chosen = [" — ".join(filter(None, cells(lines[0])))]
-    elif hit.kind in RECORDS or hit.kind in (Kind.PROCESS, Kind.SECTION):
-        chosen = list(dict.fromkeys([lines[0], *(lines[1:3] if explain or not best else [lines[best]])]))
-    else:
-        chosen = lines if len(hit.text) <= _LONGEST_QUOTE else lines[best : best + 3]
-    parts = [_without_date(plain(without_marker(line).lstrip("#> "))) for line in chosen if line.strip()]
-    is_record = len(parts) > 1 and hit.kind not in (Kind.PARAGRAPH, Kind.ITEM)
-    text = f"{parts[0].rstrip('.')}. {' '.join(parts[1:])}" if is_record else " ".join(parts)
-    if hit.matches and (at := text.find(hit.text[slice(*hit.matches[0])])) > _LONGEST_QUOTE - 60:
-        text = "…" + text[at - 150 :].partition(" ")[2]
-    text = shorten(text, _LONGEST_QUOTE)
-    return " ".join([text, *(f"[{name}]" for name in hit.attributions if f"[{name}]" not in text)])
+    if hit.through == BY_MEANING:
+        return f"Similar in meaning (via {hit.via}): " + _lead_in(replace(hit, through=""))
+    related = f"A related concept, {hit.through} (via {hit.via}), also shows: " if hit.through else ""
+    return f"{related}{warning}: " if (warning := caveat(hit)) else related

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.attention.coaccess import AttentionMap, attention_map
@@ -11,6 +11,7 @@ from pmm_desktop.attention.projects import Projects
 from pmm_desktop.attention.promotion import Proposer
 from pmm_desktop.attention.sessions import SessionFinder
 from pmm_desktop.attention.sources import Source
+from pmm_desktop.embedding.catalog import Model, installed_model
 from pmm_desktop.graph.builder import GraphBuilder
 from pmm_desktop.graph.model import Graph
 from pmm_desktop.graph.regions import Seating, regions_among
@@ -30,6 +31,7 @@ from pmm_desktop.problems import Progress, finish
 from pmm_desktop.query.index import TextIndex
 from pmm_desktop.query.past import past_basis, past_groups
 from pmm_desktop.query.search import Search
+from pmm_desktop.query.vocabulary import spaced
 from pmm_desktop.scene.attention import attention_drawing
 from pmm_desktop.scene.drawing import Drawing
 from pmm_desktop.scene.memory import memory_drawing
@@ -41,6 +43,9 @@ from pmm_desktop.subjects.finder import SubjectFinder
 from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.vault.documents import Document, blob_id, make_document, names_by_path
 from pmm_desktop.workspace.vault import Vault
+
+if TYPE_CHECKING:  # It is slow to import, and large.
+    from pmm_desktop.query.meaning import Meaning
 
 
 class Derived:
@@ -116,6 +121,21 @@ class Derived:
         finish(self._present.update(search.basis, search.groups))
         return search
 
+    def meaning(self) -> "Meaning | None":
+        """None if no model is installed. Raises ModelError if its record can't be read."""
+        meaning: Meaning | None = self.memo.get("meaning", model := installed_model(), self._meaning_by, model)
+        if meaning:
+            meaning.take_in(self._search().documents)
+        return meaning
+
+    def aliases(self) -> list[list[str]]:
+        """The names of each subject that has several, as search takes them."""
+        subjects = self.subjects
+        aliases: list[list[str]] = self.memo.get(
+            "aliases", subjects.basis, lambda: [list(map(spaced, its.spellings)) for its in subjects.all if its.aliases]
+        )
+        return aliases
+
     def index_past(self) -> Iterator[Progress]:
         history = self.vault.history
         yield from history.read_between_commits()
@@ -170,6 +190,13 @@ class Derived:
         projects: Projects = self.memo.get("projects", own, Projects, own)
         sessions = self._sessions.find(vault.documents, self.work(), projects, subjects, sources)
         return attention_map(vault.documents, sessions, Pockets(vault.settings.pockets), projects, subjects)
+
+    def _meaning_by(self, model: Model | None) -> "Meaning | None":
+        if not model:
+            return None
+        from pmm_desktop.query.meaning import Meaning
+
+        return Meaning(self.vault.index, model)
 
     @memoized
     def _search(self) -> Search:

@@ -44,7 +44,7 @@ class Loader:
         #: The stages that the last load asked for, and those that are complete.
         self.wanted = {Stage.FILES, Stage.HISTORY}
         self.reached: set[Stage] = set()
-        self._loads_on_demand = loads_on_demand
+        self.loads_on_demand = loads_on_demand
         self._derived: Derived | None = None
         self._index: Index | None = None
         self._version = 0
@@ -202,7 +202,7 @@ class Loader:
 
     def _reach(self, stages: Collection[Stage]) -> Generator[Progress, None, None]:
         if missing := [stage for stage in stages if stage not in self.reached]:
-            if not self._loads_on_demand:
+            if not self.loads_on_demand:
                 raise StageNeededError(max(missing, key=lambda stage: stage.value))
             # What was asked for before is read too, so that a start-over changes no result.
             earlier = self.wanted if self._has_loaded else set()
@@ -229,7 +229,7 @@ class Loader:
             yield self._mark(Stage.HISTORY)
         if Stage.SUBJECTS in left:
             # A caller that loads by slices makes do with the last ones found, and renews them when it has time.
-            if self._loads_on_demand or not self.derived.subjects.basis:
+            if self.loads_on_demand or not self.derived.subjects.basis:
                 yield from (replace(progress, total=1) for progress in self.derived.find_subjects())
             yield self._mark(Stage.SUBJECTS)
         if snapshot and not is_step and (yield from self._try_snapshot()):

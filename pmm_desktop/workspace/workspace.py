@@ -48,7 +48,7 @@ from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
 from pmm_desktop.subjects.report import subject_report
 from pmm_desktop.vault.folders import WatchedFolders
 from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings
-from pmm_desktop.workspace import browsing, knowing, periods, reports
+from pmm_desktop.workspace import answering, browsing, knowing, periods, reports
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.summary import Summary, summary_of
@@ -128,6 +128,10 @@ class Workspace:
     def renew_checkup(self) -> Generator[Progress, None, None]:
         """So that `checkup` and `concerns` answer at once."""
         return self._loader.in_slices([Stage.CHANGES], Derived.check)
+
+    def renew_vectors(self, *, in_background: bool = False) -> Generator[Progress, None, None]:
+        """Encode what is new for search by meaning, if a model is installed."""
+        return self._loader.in_slices([Stage.FILES], partial(answering.encode, in_background=in_background))
 
     def close(self) -> None:
         self._loader.close()
@@ -352,7 +356,16 @@ class Workspace:
     def ask(self, query: str, limit: int | None, history: bool) -> Answer:
         if history:
             self._loader.need(Stage.PAST)
-        return self._derived.search().ask(query, limit, self._past, history=history)
+        if (waits := self._loader.loads_on_demand) and not self._derived.subjects.basis:
+            self._loader.need(Stage.SUBJECTS)  # For their aliases. After the first time, the last ones found will do.
+        return answering.answer(self._derived, query, limit, self._past, history=history, waits=waits)
+
+    @_needs(Stage.FILES)
+    def ask_at_once(self, query: str, limit: int | None, history: bool) -> Answer:
+        """From what has been read. Where `ask` would wait for history, the answer `awaits_history`."""
+        is_read = Stage.PAST in self._loader.reached
+        past = self._past if is_read else lambda: None
+        return answering.answer(self._derived, query, limit, past, history=history, waits=False)
 
     @_needs(Stage.FILES)
     def completions(self) -> list[str]:

@@ -1,0 +1,109 @@
+"""From a ranking to hits: one for each statement, with the places in it that match."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pmm_desktop.parsing.entry import Entry
+from pmm_desktop.parsing.markup import ATTRIBUTION, is_open_task, without_marker
+from pmm_desktop.parsing.words import words
+from pmm_desktop.query.cues import Cue
+from pmm_desktop.query.hits import BY_MEANING, Hit, Via
+from pmm_desktop.query.index import TextIndex
+from pmm_desktop.query.matching import Matcher
+from pmm_desktop.query.quoting import trail_of, without_date
+from pmm_desktop.query.ranking import Ranking
+from pmm_desktop.query.scoring import Scored
+from pmm_desktop.query.terms import flat
+
+#: Fewer words than the first say nothing alone. Up to the second, `Status: …` is about its own section.
+_FEWEST_WORDS, _MOST_WORDS_OF_A_FIELD = 4, 8
+_FIELD = re.compile(r"[^:：\n]{1,40}[:：]\**\s")
+#: An older entry is on the same matter as the first if it has this share of what the first has of the question.
+_SAME_MATTER = 0.85
+_MOST_COPIES = 99
+
+
+class Found(Struct, frozen=True, gc=False):
+    """A hit, and where to read what stands around it."""
+
+    hit: Hit
+    index: TextIndex
+    row: int
+    #: Beside that of the best. It is 1 where none was worked out.
+    merit: float = 1
+
+
+def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[Found]:
+    """A copy is told of with the first hit that says the same. Only an exact match is also a hit of its own."""
+    index, exact, found = ranking.index, ranking.question.exact, list[Found]()
+    scores, firsts = {its.row: its for its in ranking.weighed}, dict[object, int]()
+    best = ranking.weighed[0].score if ranking.weighed else 0
+    for ranked in ranking:
+        origin, entry = index.at(ranked.row)
+        first = firsts.setdefault(_statement(entry) or ranked.row, len(found)) if exact else len(found)
+        if is_copy := first < len(found):
+            original = found[first].hit
+            if len(original.copies) < _MOST_COPIES:
+                copies = (*original.copies, (origin.path, entry.line))
+                found[first] = replace(found[first], hit=replace(original, copies=copies))
+            if not ranked.is_exact:
+                continue
+        if len(found) == most:
+            break
+        hit = hit_at(index, ranked.row, via, ranking.matcher.spans(entry.text, exact))
+        scored = scores.get(ranked.row)
+        merit = 1 if ranked.is_exact or not best else scored.score / best if scored else 0
+        found.append(Found(replace(hit, is_complete=ranked.is_complete, is_copy=is_copy), index, ranked.row, merit))
+    return list(_with_older_marked(found, scores)) if Cue.NOW in ranking.question.cues else found
+
+
+def related(index: TextIndex, row: int, via: Via, name: str) -> Found:
+    """An entry that `deep` has reached through a name."""
+    hit = hit_at(index, row, via, Matcher([]).spans(index.entry_at(row).text, "" if name == BY_MEANING else flat(name)))
+    return Found(replace(hit, through=name), index, row)
+
+
+def hit_at(index: TextIndex, row: int, via: Via, spans: list[tuple[int, int]]) -> Hit:
+    origin, entry = index.at(row)
+    by_line: dict[int, set[str]] = {}
+    offset, line = 0, entry.line
+    for start, end in spans:
+        line, offset = line + entry.text.count("\n", offset, start), start
+        by_line.setdefault(line, set()).add(entry.text[start:end].lower())
+    return Hit(
+        file=origin.path,
+        line=max(by_line, key=lambda line: sum(map(len, by_line[line])), default=entry.line),
+        text=entry.text,
+        date=entry.date or origin.date,
+        attributions=entry.attributions,
+        via=via,
+        commit=origin.revision,
+        kind=entry.kind,
+        first_line=entry.line,
+        matches=spans,
+        is_complete=False,
+        is_snapshot=bool(origin.is_snapshot),
+        trail=trail_of(entry),
+    )
+
+
+def _statement(entry: Entry) -> object:
+    """The same for entries that differ only in markup, date and attribution. None for one that is too short to tell."""
+    text = without_date(ATTRIBUTION.sub("", without_marker(entry.text)).replace("**", ""))
+    its_words = words(text)
+    if len(its_words) < _FEWEST_WORDS:
+        return None
+    is_field = len(its_words) <= _MOST_WORDS_OF_A_FIELD and _FIELD.match(text)
+    return " ".join(its_words), is_open_task(entry.text), trail_of(entry) if is_field and entry.section else ""
+
+
+def _with_older_marked(found: list[Found], scores: dict[int, Scored]) -> Iterator[Found]:
+    first = scores.get(found[0].row) if found else None
+    for its in found:
+        scored, hit = scores.get(its.row), its.hit
+        is_rival = first and scored and scored.coverage >= _SAME_MATTER * first.coverage
+        is_older = is_rival and not hit.is_copy and "" < hit.date < found[0].hit.date
+        yield replace(its, hit=replace(hit, is_older=True)) if is_older else its

@@ -1,0 +1,40 @@
+"""A passage of an answer as the HTML that Qt draws."""
+
+import re
+from html import escape
+
+from msgspec.structs import replace
+
+from pmm_desktop.parsing.entry import Entry, Kind
+from pmm_desktop.query.hits import Quotation
+from pmm_desktop.query.passages import depth_of, spoken
+from pmm_desktop.reading.markup import Renderer
+
+#: The answer has its own links, to its sources. Vault text is escaped, so these are the renderer's.
+_ANCHOR = re.compile(r"<a [^>]*>|</a>")
+#: Qt indents a list by a third of the panel.
+_LIST = re.compile(r"</?[uo]l[^>]*>|</li>|</?p>")
+_HEADING = re.compile(r"<(/?)h\d>")
+_INDENT = 12
+
+
+def quotation_html(quotation: Quotation) -> str:
+    renderer, entries = Renderer(lambda _: None, is_pmm=False), list(map(_readable, quotation.entries))
+    depths = sorted({_depth(entry) for entry in entries})
+    parts = []
+    for entry in entries:
+        html = _HEADING.sub(r"<\1b>", _ANCHOR.sub("", renderer.render(entry, quotation.columns)))
+        html = _LIST.sub("", html.replace("</p><p>", "<br>")).replace("<li>", "<br>• ").removeprefix("<br>")
+        html = html.removeprefix("• ") if entry is entries[0] else html
+        parts.append(f'<div style="margin-left: {_INDENT * depths.index(_depth(entry))}px">{html}</div>')
+    return "".join(parts) or f"<div>{escape(quotation.text)}</div>"
+
+
+def _readable(entry: Entry) -> Entry:
+    if entry.kind is Kind.FRONT_MATTER and (said := spoken(entry)):
+        return replace(entry, kind=Kind.PARAGRAPH, text=said)
+    return entry
+
+
+def _depth(entry: Entry) -> int:
+    return depth_of(entry) if entry.kind is Kind.ITEM else 0
