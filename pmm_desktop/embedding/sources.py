@@ -14,10 +14,12 @@ from pmm_desktop.problems import PmmError, Progress
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 import httpx2
 import huggingface_hub as hub
+from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT, HF_HUB_ETAG_TIMEOUT
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 
 DOWNLOADING = "Downloading, in MB"
-_PATIENCE_SECONDS = 30
+#: In seconds. The library's usual variables raise them, as a slow mirror may need.
+_TO_ANSWER, _TO_GO_ON = max(30, HF_HUB_ETAG_TIMEOUT), max(30, HF_HUB_DOWNLOAD_TIMEOUT)
 _MEGABYTE = 10**6
 _REFUSALS = (401, 403, 404)
 _SHA256_LENGTH = 64
@@ -57,13 +59,13 @@ class Hub:
 
     def present(self, files: list[str]) -> list[str]:
         with _explaining_failures():
-            listed = hub.model_info(self.name, timeout=_PATIENCE_SECONDS, token=False).siblings or []
+            listed = hub.model_info(self.name, timeout=_TO_ANSWER, token=False).siblings or []
         return [file for file in files if file in {its.rfilename for its in listed}]
 
     def fetch(self, files: dict[str, Path]) -> Iterator[Progress]:
         with _explaining_failures():
             found = {
-                place: hub.get_hf_file_metadata(hub.hf_hub_url(self.name, file), token=False, timeout=_PATIENCE_SECONDS)
+                place: hub.get_hf_file_metadata(hub.hf_hub_url(self.name, file), token=False, timeout=_TO_ANSWER)
                 for file, place in files.items()
             }
             done, total = 0, sum(its.size or 0 for its in found.values())
@@ -75,7 +77,7 @@ class Hub:
 
 def _download(metadata: hub.HfFileMetadata, place: Path) -> Iterator[int]:
     """Yields the size of each piece. `hf_hub_download` can't be followed or stopped, and keeps a second copy."""
-    checksum, request = hashlib.sha256(), hub.get_session().stream("GET", metadata.location, timeout=_PATIENCE_SECONDS)
+    checksum, request = hashlib.sha256(), hub.get_session().stream("GET", metadata.location, timeout=_TO_GO_ON)
     with request as response, place.open("wb") as file:
         hub.hf_raise_for_status(response)
         for piece in response.iter_bytes():

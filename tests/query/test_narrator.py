@@ -9,13 +9,22 @@ from pmm_desktop.storage.preferences import Endpoint, update_preferences
 
 
 class Model(BaseHTTPRequestHandler):
+    """Its server's `reply` is a status and a text or a body, or a function of the request that gives them."""
+
+    def do_GET(self):
+        self.send(200, json.dumps({"data": [{"id": "nomic-embed-text"}, {"id": "small"}]}).encode())
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers["Authorization"], body))
-        status, text = self.server.reply
+        status, text = self.server.reply(self, body) if callable(self.server.reply) else self.server.reply
+        completion = {"choices": [{"message": {"role": "assistant", "content": text}}]}
+        self.send(status, text if isinstance(text, bytes) else json.dumps(completion).encode())
+
+    def send(self, status, body):
         self.send_response(status)
         self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": {"role": "assistant", "content": text}}]}).encode())
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -46,9 +55,71 @@ def test_it_is_used_only_on_request_and_invented_citations_go(pmm, pottery, mode
     assert "Thermocouple" not in str(body)
 
 
-@pytest.mark.parametrize("reply", [(500, "x"), (307, "x"), (200, None), (200, "Trust me.")])
-def test_any_failure_falls_back_and_says_so(pmm, pottery, model, reply):
+FAILURES = {
+    "no message": ((500, "x"), "HTTP 500: Internal Server Error"),
+    "redirect": ((307, "x"), "HTTP 307"),
+    "empty": ((200, None), "its reply is empty"),
+    "no choices": ((200, b'{"choices": []}'), "its reply is empty"),
+    "no citation": ((200, "Trust me."), "cited none"),
+    "nested": ((200, b'{"x":' + b"[" * 100_000), "no chat completion"),
+    "not text": ((200, b'{"choices": [{"message": {"content": "\xff"}}]}'), "no chat completion"),
+    "message": ((404, b'{"error": {"message": "model \'m\' not found"}}'), "HTTP 404: model 'm' not found"),
+    "bare message": ((400, b'{"error": "context is full"}'), "HTTP 400: context is full"),
+    "message with 200": ((200, b'{"error": "loading"}'), "(loading)"),
+    "thought cut off": ((200, "<think>It may be [1]"), "on thinking"),
+    "thought apart": ((200, b'{"choices": [{"message": {"content": ""}, "finish_reason": "length"}]}'), "on thinking"),
+}
+
+
+@pytest.mark.parametrize(("reply", "cause"), FAILURES.values(), ids=FAILURES)
+def test_any_failure_falls_back_and_names_its_cause(pmm, pottery, model, reply, cause):
     model.reply = reply
     done = pmm("query", pottery, "cheaper", "--write")
     assert done.stdout == pmm("query", pottery, "cheaper").stdout
     assert "built-in answer" in done.stderr
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize("text", ["<think>Hm [1].</think>Night [1].", "Hm.</think>\nNight [1].", "Night [1].<think>Hm"])
+def test_thinking_is_turned_off_and_never_shown(pmm, pottery, model, text):
+    model.reply = 200, text
+    assert pmm("query", pottery, "cheaper", "--write").stdout.startswith("Night (decisions.md, 2026-03-16).\n")
+    assert model.requests[0][2]["reasoning_effort"] == "none"
+
+
+def test_a_server_that_rejects_the_switch_is_asked_without_it(pmm, pottery, model):
+    model.reply = lambda _, body: (400, b"{}") if "reasoning_effort" in body else (200, "Night [1].")
+    assert pmm("query", pottery, "cheaper", "--write").stdout.startswith("Night")
+
+
+def test_with_no_name_the_first_chat_model_is_used(pmm, pottery, model):
+    update_preferences(lambda p: replace(p, endpoint=replace(p.endpoint, model=" ")))
+    model.reply = 200, "Night [1]."
+    assert "Written by small" in pmm("query", pottery, "cheaper", "--write").stderr
+    assert model.requests[0][2]["model"] == "small"
+
+
+@pytest.mark.parametrize("filler", ["clay ", "粘土"])
+def test_long_entries_are_cut_to_fit_a_small_context(pmm, vault, model, filler):
+    vault.write({f"n{n}.md": f"{n} {filler * 300}\nThe kiln {n} is hot.\n{filler * 300}\n" for n in range(14)})
+    model.reply = 200, "Hot [12]."
+    assert pmm("query", vault, "kiln", "--write").stdout.startswith("Hot (n")
+    prompt = model.requests[0][2]["messages"][1]["content"]
+    assert len(prompt.encode()) < 7000
+    assert prompt.count("is hot") == 12
+
+
+def test_a_reply_that_drips_has_one_deadline(pmm, pottery, model, monkeypatch):
+    monkeypatch.setattr("pmm_desktop.query.chat.DEADLINE", 0.3)
+    given_up = threading.Event()
+
+    def drip(handler, _):
+        handler.send(200, b" ")
+        while not given_up.wait(0.02):
+            handler.wfile.write(b" ")
+        return 200, b""
+
+    model.reply = drip
+    done = pmm("query", pottery, "cheaper", "--write")
+    given_up.set()
+    assert "had not finished after 0.3 seconds" in done.stderr
