@@ -13,6 +13,7 @@ from pmm_desktop.storage.folders import data_folder
 
 FORMAT_VERSION = 1
 GRAPH_FILE, TOKENIZER_FILE = "model.onnx", "tokenizer.json"
+DOWNLOADING = "Downloading, in MB"
 
 
 class ModelError(PmmError):
@@ -75,6 +76,14 @@ def draft_folder() -> Path:
 
 def discard_draft() -> None:
     shutil.rmtree(draft_folder(), ignore_errors=True)
+
+
+def installation_stamp() -> int:
+    """Another whenever a model is installed or removed."""
+    try:
+        return record_path().stat().st_mtime_ns
+    except OSError:
+        return 0
 
 
 def installed_model() -> Model | None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
+from pmm_desktop.embedding.catalog import DOWNLOADING
 from pmm_desktop.problems import PmmError, Progress
 
 # Otherwise its requests describe this computer. It reads the variable as it is imported.
@@ -17,7 +18,6 @@ import huggingface_hub as hub
 from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT, HF_HUB_ETAG_TIMEOUT
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 
-DOWNLOADING = "Downloading, in MB"
 #: In seconds. The library's usual variables raise them, as a slow mirror may need.
 _TO_ANSWER, _TO_GO_ON = max(30, HF_HUB_ETAG_TIMEOUT), max(30, HF_HUB_DOWNLOAD_TIMEOUT)
 _MEGABYTE = 10**6

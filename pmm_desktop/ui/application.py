@@ -18,6 +18,7 @@ from pmm_desktop.ui.graph_view.scheme import register_scheme
 from pmm_desktop.ui.launcher import ICON
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window
+from pmm_desktop.worker.messages import Open
 from pmm_desktop.worker.process import WorkerProcess
 
 
@@ -62,7 +63,7 @@ def run(options: Namespace, folder: Path | None, worker: WorkerProcess | None) -
     prepare(software_rendering=is_software or died_starting)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application = Application(sys.argv[:1])
-    if worker:
+    if worker and isinstance(worker.opening, Open):
         state.open(worker.opening.root, worker)
     window = Window(state)
     sys.excepthook = lambda *error: window.show_crash("".join(traceback.format_exception(*error)))

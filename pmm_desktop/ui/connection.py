@@ -14,7 +14,19 @@ from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView
 from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.client import Client
-from pmm_desktop.worker.messages import Call, Crash, Identity, Narrate, Open, Refresh, Renewal, Reply, Request, Status
+from pmm_desktop.worker.messages import (
+    Call,
+    Crash,
+    Encoding,
+    Identity,
+    Narrate,
+    Open,
+    Refresh,
+    Renewal,
+    Reply,
+    Request,
+    Status,
+)
 from pmm_desktop.worker.process import WorkerProcess
 
 if TYPE_CHECKING:  # Importing it would load all that reads a vault into the window.
@@ -42,6 +54,7 @@ class Connection(QObject):
     status_changed = Signal()
     identified = Signal()
     renewal_changed = Signal()
+    encoding_changed = Signal()
     scene_arrived = Signal(SceneUpdate)
     #: A call failed, and its caller had no use for the reason.
     refused = Signal(str)
@@ -53,6 +66,7 @@ class Connection(QObject):
         self.status = Status()
         self.identity = Identity()
         self.renewal = Renewal()
+        self.encoding = Encoding()
         self.progress: Progress | None = None
         self._writes = count()
 
@@ -81,7 +95,7 @@ class Connection(QObject):
         if self.client:
             self.client.close()
         self.client, self.status, self.identity, self.progress = None, Status(), Identity(), None
-        self.renewal = Renewal()
+        self.renewal, self.encoding = Renewal(), Encoding()
 
     def send(self, request: Request) -> None:
         if self.client:
@@ -111,7 +125,7 @@ class Connection(QObject):
         if self.client:
             self.client.ask(call, handle)
 
-    def _receive(self, report: SceneUpdate | Identity | Renewal | Status | Progress | Crash) -> None:
+    def _receive(self, report: SceneUpdate | Identity | Renewal | Encoding | Status | Progress | Crash) -> None:
         match report:
             case SceneUpdate():
                 self.scene_arrived.emit(report)
@@ -121,6 +135,9 @@ class Connection(QObject):
             case Renewal():
                 self.renewal = report
                 self.renewal_changed.emit()
+            case Encoding() if report != self.encoding:
+                self.encoding = report
+                self.encoding_changed.emit()
             case Crash(details):
                 self.crashed.emit(details)
             case Progress():

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QDir, QMimeData, Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import demo_folder, path_of
-from pmm_desktop.ui.dialogs.dialog import confirm
+from pmm_desktop.ui.dialogs.dialog import choose_folder, confirm
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.vault.roots import is_too_broad, root_of
 
@@ -28,14 +28,8 @@ class Opener:
         return [path_of(uri) for uri in self._state.preferences.recent_vaults]
 
     def choose(self) -> None:
-        dialog = QFileDialog(
-            self._window, "Open a vault", str(self._state.root.parent if self._state.root else Path.home())
-        )
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setFilter(dialog.filter() | QDir.Filter.Hidden)  # Agents keep their memory in dot-folders.
-        dialog.fileSelected.connect(lambda chosen: self.open(Path(chosen)))
-        dialog.open()
+        start = self._state.root.parent if self._state.root else Path.home()
+        choose_folder(self._window, "Open a vault", start, self.open)
 
     def open(self, given: Path) -> None:
         try:

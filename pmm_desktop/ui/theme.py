@@ -55,6 +55,7 @@ class Theme(Struct, frozen=True):
             p, ul, ol, pre, blockquote {{ margin-top: 0; margin-bottom: 0; }}
             p.section {{ margin-top: 13px; margin-bottom: 2px; font-weight: 600; }}
             p.quote {{ margin-bottom: 7px; }}
+            p.source {{ margin-top: 2px; margin-bottom: 10px; }}
             p.day {{ margin-top: 3px; font-weight: 600; }}
             h1 {{ font-size: x-large; margin: 0; }}
             h2 {{ font-size: large; margin: 6px 0 0; }}
@@ -173,6 +174,7 @@ def _style_sheet(t: Theme) -> str:
         .warning {{ color: {t.warning}; }}
         .title {{ font-weight: 600; }}
         .headline {{ font-size: 22px; font-weight: 600; }}
+        .foot {{ border-top: 1px solid {t.border}; }}
         .note {{ background: {t.tint(t.accent, 0.14)}; }}
         .error {{ background: {t.tint(t.removed, 0.18)}; }}
         .dropzone {{ background: {t.ground}; border: 2px dashed {t.tint(t.accent, 0.5)}; border-radius: 16px; }}

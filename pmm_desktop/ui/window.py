@@ -105,6 +105,7 @@ class Window(QMainWindow):
             self._is_closed = True
             self.state.prefer(window_geometry=bytes(self.saveGeometry().data()), window_state=self.docks.layout)
             self.state.open(None)
+            self.docks.query.meaning.installer.cancel()
             self.state.preferences_changed.disconnect(self._restyle)
             self.graph.dispose()
         event.accept()
@@ -128,3 +129,4 @@ class Window(QMainWindow):
         if current_theme() is not before:
             self.docks.reader.restyle()
             self.docks.overview.restyle()
+            self.docks.query.restyle()

@@ -11,6 +11,7 @@ from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.vault.watcher import POLL_INTERVAL, Watcher
+from pmm_desktop.worker.meaning import BackgroundEncoding
 from pmm_desktop.worker.messages import Identity, Open, Renewal, Report, Status
 from pmm_desktop.workspace import StageNeededError, Workspace
 
@@ -32,6 +33,8 @@ class LiveVault:
         #: The work that is left for quiet moments, when it may begin, and how long it last took.
         self._quiet_work: Generator[Progress, None, None] | None = None
         self._quiet_work_at = self._quiet_work_seconds = 0.0
+        #: It comes after that work.
+        self._encoding = BackgroundEncoding(send)
         self._has_sent_scene = False
         self._look_again_at: float | None = None
         #: Until when the page may take to draw its first scene. None before it has one.
@@ -44,7 +47,8 @@ class LiveVault:
 
     @property
     def has_quiet_work(self) -> bool:
-        return bool(self._quiet_work) and self._quiet_work_at < time.monotonic() and not self.watcher.is_settling
+        has_work = bool(self._quiet_work) or self._encoding.has_work
+        return has_work and self._quiet_work_at < time.monotonic() and not self.watcher.is_settling
 
     @property
     def is_page_drawing(self) -> bool:
@@ -80,6 +84,7 @@ class LiveVault:
             if self.status.version != version or not (self._quiet_work or self._renewal.version == version):
                 self._quiet_work = self._renew(workspace)
                 self._quiet_work_at = time.monotonic() + (max(_QUIET_SECONDS, self._quiet_work_seconds) if saved else 0)
+            self._encoding.follow(workspace, self.status.version)
         except PmmError as error:
             self.watcher.forget()
             self.fail(str(error))
@@ -88,7 +93,9 @@ class LiveVault:
         """Do one slice of the work that is left for quiet moments."""
         work, self._quiet_work = self._quiet_work, None
         try:
-            if work and next(work, None):
+            if not work:
+                self._encoding.do_slice()
+            elif next(work, None):
                 self._quiet_work = work
         except StageNeededError:  # The index was erased meanwhile.
             self._look_again_soon()
@@ -104,6 +111,7 @@ class LiveVault:
     def fail(self, reason: str) -> None:
         """Loading waits for the next change, or for the user."""
         self._look_again_at = self._quiet_work = None
+        self._encoding.stop()
         self._tell(replace(self.status, failure=reason))
 
     def _open(self) -> Workspace:

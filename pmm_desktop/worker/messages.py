@@ -23,6 +23,13 @@ class Open(Struct, frozen=True):
     view: AnyView
 
 
+class Install(Struct, frozen=True):
+    """In place of `Open`: the process installs a model, and ends."""
+
+    #: A name on Hugging Face, or a folder.
+    source: str | Path
+
+
 class Show(Struct, frozen=True):
     view: AnyView
 
@@ -101,12 +108,26 @@ class Renewal(Struct, frozen=True):
     version: int = 0
 
 
+class Encoding(Struct, frozen=True):
+    """How many files have been encoded for search by meaning. Both figures are 0 once there is nothing to do."""
+
+    done: int = 0
+    total: int = 0
+    #: Why the model can't be used.
+    problem: str = ""
+
+
+class Installed(Struct, frozen=True):
+    #: Why it was not.
+    problem: str = ""
+
+
 class Crash(Struct, frozen=True):
     details: str
 
 
-Request = Open | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Narrate
-Report = Reply | SceneUpdate | Identity | Renewal | Status | Progress | Crash
+Request = Open | Install | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Narrate
+Report = Reply | SceneUpdate | Identity | Renewal | Encoding | Installed | Status | Progress | Crash
 
 
 def must_be_finished(request: Request) -> bool:

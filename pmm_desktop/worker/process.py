@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from pmm_desktop.parallel import start_module
-from pmm_desktop.worker.messages import WORKER_FLAG, Open, Report, Request, packed, read_message
+from pmm_desktop.worker.messages import WORKER_FLAG, Install, Open, Report, Request, packed, read_message
 
 _log = logging.getLogger(__name__)
 
@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 class WorkerProcess:
     """Each pipe has a thread, so that nothing here keeps the window waiting. Raises OSError if it can't be started."""
 
-    def __init__(self, opening: Open) -> None:
+    def __init__(self, opening: Open | Install) -> None:
         self.opening = opening
         self._process = start_module("pmm_desktop.worker", WORKER_FLAG, errors=subprocess.PIPE)
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()

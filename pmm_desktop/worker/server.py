@@ -16,12 +16,14 @@ from pmm_desktop.parallel import UNHURRIED_COLLECTION
 from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.worker.live_vault import LiveVault
+from pmm_desktop.worker.meaning import install_model
 from pmm_desktop.worker.memory import release_free_memory
 from pmm_desktop.worker.messages import (
     Call,
     Cancel,
     Crash,
     Drawn,
+    Install,
     KeepPositions,
     Narrate,
     Open,
@@ -198,6 +200,9 @@ def _narrate(request: Narrate) -> object:
 
 def _serve(pipe: Pipe) -> None:
     opening = pipe.inbox.get()
+    if isinstance(opening, Install):
+        install_model(opening, pipe.send)
+        return
     assert isinstance(opening, Open)
     if opening.root == demo_folder():
         try:

@@ -1,11 +1,12 @@
 """What every dialog does alike."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import ParamSpec
 
 import shiboken6
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtCore import QDir, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QWidget
 
 from pmm_desktop.ui.widgets import Part, column, label
 
@@ -46,6 +47,15 @@ class Dialog(QDialog):
                 handler(*arguments, **keywords)
 
         return guarded
+
+
+def choose_folder(parent: QWidget, title: str, start: Path, then: Callable[[Path], object]) -> None:
+    dialog = QFileDialog(parent, title, str(start))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setFilter(dialog.filter() | QDir.Filter.Hidden)  # Agents and model caches keep to dot-folders.
+    dialog.fileSelected.connect(lambda chosen: then(Path(chosen)))
+    dialog.open()
 
 
 def confirm(parent: QWidget, title: str, question: str, verb: str, then: Callable[[], object]) -> None:

@@ -30,7 +30,7 @@ _ABOUT_PURGING = (
 _ABOUT_ANSWERS = (
     "Optional. With the address of an OpenAI-compatible server, such as Ollama or llama.cpp, the Query panel gets a "
     f"Write button. Pressing it sends your question and the first {MOST_SENT} results to that address. "
-    "Nothing else is ever sent anywhere."
+    "Nothing else of your vault is ever sent anywhere."
 )
 
 

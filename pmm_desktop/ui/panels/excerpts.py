@@ -3,7 +3,7 @@
 from html import escape
 
 from pmm_desktop.history.changes import ChangeKind
-from pmm_desktop.parsing.markup import without_marker
+from pmm_desktop.parsing.markup import is_open_task, without_marker
 from pmm_desktop.query.hits import Hit
 from pmm_desktop.reading.change_list import ChangeRow, Mark
 from pmm_desktop.ui.panels.rows import span
@@ -19,7 +19,7 @@ def hit_excerpt(hit: Hit) -> str:
     first = next((start for start, _ in hit.matches if start >= line_start), 0)
     start = 0 if first < _LONGEST - _CONTEXT else hit.text.find(" ", first - _CONTEXT, first) + 1 or first - _CONTEXT
     at = start or len(hit.text) - len(without_marker(hit.text).lstrip("# "))
-    end, parts = at + _LONGEST, ["…" if start else ""]
+    end, parts = at + _LONGEST, ["☐ " * is_open_task(hit.text), "…" if start else ""]
     for match_start, match_end in hit.matches:
         if at <= match_start < end:
             parts += [_tidy(hit.text[at:match_start]), span("match", hit.text[match_start:match_end])]

@@ -1,27 +1,34 @@
 """The Query panel."""
 
+from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QTextCursor
-from PySide6.QtWidgets import QCheckBox, QSplitter, QTextBrowser
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QCheckBox, QSplitter
 
 from pmm_desktop.parsing.words import count
-from pmm_desktop.query.hits import MOST_SENT, Answer, Hit, Via
-from pmm_desktop.reading.place import Place
+from pmm_desktop.query.hits import MOST_SENT, Answer, Hit
+from pmm_desktop.reading.place import Place, SubjectName
+from pmm_desktop.ui.panels.answer_text import answer_html, copies_text, standing_text
 from pmm_desktop.ui.panels.excerpts import hit_excerpt
+from pmm_desktop.ui.panels.linked_text import LinkedText
+from pmm_desktop.ui.panels.meaning_bar import MeaningBar
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.query_box import QueryBox
-from pmm_desktop.ui.panels.rows import Row, RowList, span
+from pmm_desktop.ui.panels.rows import Choices, Row, RowList, span
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import STRETCH, button, column, flat_button, holder, label, row
+from pmm_desktop.ui.widgets import STRETCH, button, column, flat_button, holder, label, literal, row
 
 MOST_HITS = 100
 _TYPING_PAUSE_MS = 90
-_MOST_RECENT = 12
+#: An answer that takes longer than this gets a sign that it is on its way.
+_PATIENCE_MS = 250
+_MOST_RECENT, _MOST_COPIES_OFFERED = 12, 12
 _HINT = (
     "What do you want to find?\n\nAsk a question or type a keyword.\nYou can add any of these:\n\n"
-    '"an exact phrase"\nby user:name\nsince 2026-03-01\nin decisions\ndeep (follows related ideas)'
+    '"an exact phrase"\nby user:name\nyesterday, last week, on 10 March\n'
+    "since 2026-03-01\nin decisions\ndeep (follows related ideas)"
 )
 
 
@@ -32,22 +39,21 @@ class QueryPanel(Panel):
         super().__init__(state)
         self.answer = Answer("")
         self._consented = ""
+        #: Whether the subjects were known, and whether every file was encoded, when that last changed.
+        self._background = False, True
         self.box = QueryBox()
         self.with_history = QCheckBox("Include history")
         self.with_history.setToolTip("Also search deleted and rewritten text")
-        self.text = QTextBrowser()
-        self.text.setAccessibleName("Answer")
-        self.text.document().setDocumentMargin(9)
-        self.hits = RowList(
-            "Results", lambda hit: [("Copy entry", lambda: _copy(hit.text))] if isinstance(hit, Hit) else []
-        )
+        self.text = LinkedText("Answer")
+        self.hits = RowList("Results", self._choices)
+        self.meaning = MeaningBar(state)
         self.summary = label("", "quiet", wraps=False)
         self.write_button = flat_button("Write", "Write an answer", self.write_answer)
         self.copy_button = flat_button("Copy", "Copy the answer and results as markdown", self.copy_markdown)
         self.yes = button("Yes", self._search_history)
         self.always = button("Yes, and don't ask again", self._always_search_history)
         self.no = button("No", lambda: self.gate.hide())
-        question = label("No current entry has all of this. Search what was deleted or rewritten?")
+        question = label("Search what was deleted or rewritten, too?")
         self.gate = holder(
             column(question, row(self.yes, self.no, STRETCH), row(self.always, STRETCH), margin=9), "note"
         )
@@ -58,17 +64,24 @@ class QueryPanel(Panel):
                 column(row(self.summary, STRETCH, self.write_button, self.copy_button, margin=4), self.hits, spacing=0)
             )
         )
-        splitter.setSizes([200, 320])
-        self.setLayout(column(column(self.box, self.with_history, margin=8), self.gate, splitter, spacing=0))
+        splitter.setSizes([300, 300])
+        self.setLayout(
+            column(column(self.box, self.with_history, margin=8), self.gate, splitter, self.meaning, spacing=0)
+        )
         self.setFocusProxy(self.box)
 
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self.search)
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(lambda: self._show_waiting("Searching…"))
         self.box.textChanged.connect(lambda: self._pause.start())
         self.box.returnPressed.connect(self._enter_results)
         self.box.left_downwards.connect(self._enter_results)
         self.with_history.toggled.connect(self.search)
         self.hits.chosen.connect(self._open)
+        self.text.followed.connect(self._follow)
+        self.connection.renewal_changed.connect(self._follow_background)
+        self.connection.encoding_changed.connect(self._follow_background)
         self.reset()
 
     def reset(self) -> None:
@@ -89,10 +102,24 @@ class QueryPanel(Panel):
         if not query.strip():
             self._show(Answer(""))
             return
-        history = self.with_history.isChecked() or query == self._consented
+        history = self._wants_history
+        self._patience.start()
+
+        def show(answer: Answer) -> None:
+            if (self.box.text(), self._wants_history) == (query, history):
+                self._show(answer)
+
+        def show_first(answer: Answer) -> None:
+            self._show(answer if self.box.text().strip() else Answer(""))
+            if answer.awaits_history:
+                self.connection.ask("past", lambda w: w.ask(query, MOST_HITS, history), then=show, otherwise=self._fail)
+
         self.connection.ask(
-            "query", lambda w: w.ask(query, MOST_HITS, history), then=self._arrived, otherwise=self._fail
+            "query", lambda w: w.ask_at_once(query, MOST_HITS, history), then=show_first, otherwise=self._fail
         )
+
+    def restyle(self) -> None:
+        self.text.show_page(lambda links: answer_html(links, self.answer), in_place=True)
 
     def copy_markdown(self) -> None:
         quotes = (
@@ -111,26 +138,57 @@ class QueryPanel(Panel):
 
         self.connection.narrate(query, self.answer, endpoint, then=show)
 
-    def _arrived(self, answer: Answer) -> None:
-        self._show(answer if self.box.text().strip() else Answer(""))
+    @property
+    def _wants_history(self) -> bool:
+        return self.with_history.isChecked() or self.box.text() == self._consented
+
+    def _follow_background(self) -> None:
+        """Subjects and vectors come late, and may give a better answer."""
+        before = self._background
+        self._background = bool(self.connection.renewal.subjects), not self.connection.encoding.total
+        if self._background != before and all(self._background):
+            self.invalidate()
 
     def _fail(self, message: str) -> None:
         self._show(Answer(""))
         self.hits.show_rows([], message)
 
     def _show(self, answer: Answer) -> None:
-        self.answer = answer
-        text = f"{answer.note}\n\n{answer.text}" if answer.note else answer.text
-        self.text.setPlainText(text if len(text) < 20_000 else f"{text[:20_000]}…\n\nCopy gives all of it.")
-        self.text.setVisible(bool(answer.hits))
-        self.text.moveCursor(QTextCursor.MoveOperation.Start)
-        self.hits.show_rows([Row(_describe(hit), hit) for hit in answer.hits], answer.text or _HINT)
-        self.summary.setText(f" {'First ' * answer.has_more}{count(len(answer.hits), 'result')}" if answer.hits else "")
+        self._patience.stop()
+        before, self.answer = self.answer, answer
+        if answer != before:
+            self.text.show_page(lambda links: answer_html(links, answer), in_place=answer.text == before.text)
+        self.text.setVisible(bool(answer.hits or answer.quotations))
+        rows = [Row(_describe(hit), hit) for hit in answer.hits if not hit.is_copy]
+        self.hits.show_rows(rows, "\n\n".join(filter(None, (answer.text, answer.note))) or _HINT)
+        self.summary.setText(f" {'First ' * answer.has_more}{count(len(rows), 'result')}" if rows else "")
+        if answer.awaits_history:
+            self._show_waiting("Reading history…")
+        self.meaning.give_room(not rows)
         self.gate.setVisible(answer.offers_history)
         self.copy_button.setVisible(bool(answer.hits))
         url = self.state.preferences.endpoint.url
         self.write_button.setVisible(bool(url and answer.hits and not answer.is_dump))
         self.write_button.setToolTip(escape(f"Send the question and the first {MOST_SENT} results to {url}"))
+
+    def _show_waiting(self, sign: str) -> None:
+        self.summary.setText(f" {sign}" if self.hits.rows else "")
+        self.hits.show_rows(self.hits.rows, sign)
+
+    def _choices(self, hit: object) -> Choices:
+        if not isinstance(hit, Hit):
+            return []
+        copies = [] if hit.commit else hit.copies[:_MOST_COPIES_OFFERED]
+        return [
+            ("Copy entry", lambda: _copy(hit.text)),
+            *(
+                (literal(f"Also in {path}:{line}"), partial(self.state.point_at, Place(path, line)))
+                for path, line in copies
+            ),
+        ]
+
+    def _follow(self, value: Hit | SubjectName) -> None:
+        self._open(value) if isinstance(value, Hit) else self.state.read(value)
 
     def _search_history(self) -> None:
         self._consented = self.box.text()
@@ -163,16 +221,9 @@ class QueryPanel(Panel):
 
 
 def _describe(hit: Hit) -> str:
-    route = (
-        f"via {hit.via}: {hit.through}"
-        if hit.through
-        else f"history, {hit.commit[:7]}"
-        if hit.via is Via.HISTORY
-        else ""
-    )
     place = f"{hit.file}:{hit.line}" if hit.file else "commit message"
-    about = span("small", " · ".join(filter(None, (place, hit.date))))
-    return f"{about} <small>{span('warning', route)}</small><br>{hit_excerpt(hit)}"
+    about = span("small", " · ".join(filter(None, (place, hit.date, copies_text(hit)))))
+    return f"{about} <small>{span('warning', standing_text(hit))}</small><br>{hit_excerpt(hit)}"
 
 
 def _copy(text: str) -> None:

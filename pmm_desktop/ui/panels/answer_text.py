@@ -1,0 +1,56 @@
+"""An answer as rich text: each passage under its headings, with a link to its source."""
+
+from pmm_desktop.agents.pmm import cited_name
+from pmm_desktop.parsing.words import count
+from pmm_desktop.query.hits import NOT_FOUND, Answer, Hit, Quotation, Via, caveat
+from pmm_desktop.reading.place import SubjectName
+from pmm_desktop.ui.panels.linked_text import Links
+from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.panels.subject_text import day_text, heading
+
+_LONGEST_TEXT = 20_000
+
+
+def answer_html(links: Links, answer: Answer) -> str:
+    parts = [_paragraph("quiet", answer.note)] if answer.note else []
+    if not answer.quotations:
+        is_long = len(answer.text) > _LONGEST_TEXT
+        text = f"{answer.text[:_LONGEST_TEXT]}…\n\nCopy gives all of it." if is_long else answer.text
+        return "".join([*parts, f'<p style="white-space: pre-wrap">{span("", text)}</p>'])
+    if not answer.found:
+        parts.append(_paragraph("warning", NOT_FOUND))
+    if answer.subject:
+        page = links.link(SubjectName(answer.subject), "Open&nbsp;its&nbsp;page")
+        parts.append(f'<p class="quote">{span("", answer.lead)} {page}</p>')
+    parts += [_quotation(links, its) for its in answer.quotations]
+    if answer.context:
+        parts.append(heading("Related context"))
+        parts += [f"<p>{span('', text)} {span('small', cited_name(path))}</p>" for path, text in answer.context]
+    return "".join(parts)
+
+
+def standing_text(hit: Hit) -> str:
+    """How it was reached, and why it may not be a present fact."""
+    revision = f"history, {hit.commit[:7]}" if hit.via is Via.HISTORY else ""
+    return " · ".join(filter(None, (caveat(hit), f"via {hit.via}: {hit.through}" if hit.through else revision)))
+
+
+def copies_text(hit: Hit) -> str:
+    return f"also in {count(len(hit.copies), 'other place')}" if hit.copies else ""
+
+
+def _quotation(links: Links, quotation: Quotation) -> str:
+    hit = quotation.hit
+    standing = f"<b>{span('warning', standing_text(hit))}</b>" if standing_text(hit) else ""
+    above = " · ".join(filter(None, (standing, span("quiet", hit.trail) if hit.trail else "")))
+    source = links.link(hit, span("", f"{hit.file}:{hit.line}" if hit.file else "commit message"))
+    about = "".join(f" · {its}" for its in (day_text(hit.date) if hit.date else "", copies_text(hit)) if its)
+    return (
+        (f"<p><small>{above}</small></p>" if above else "")
+        + quotation.html
+        + f'<p class="source"><small>{source}</small>{span("small", about)}</p>'
+    )
+
+
+def _paragraph(style: str, text: str) -> str:
+    return f'<p class="quote">{span(style, text)}</p>'

@@ -1,0 +1,101 @@
+"""The foot of the Query panel: the offer of search by meaning, and how far its download and encoding have come."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape
+from pathlib import Path
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
+
+from pmm_desktop.embedding.catalog import DOWNLOADING, OFFERS, ModelError, installed_model
+from pmm_desktop.problems import Progress
+from pmm_desktop.ui.dialogs.dialog import choose_folder
+from pmm_desktop.ui.installer import Installer
+from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.widgets import button, column, flat_button, label, row
+from pmm_desktop.worker.messages import Refresh
+
+_ABOUT = (
+    "Also find what is put in other words. A model from Hugging Face does it, on this computer: "
+    "nothing of your vault is sent."
+)
+
+
+class MeaningBar(QFrame):
+    def __init__(self, state: WindowState) -> None:
+        super().__init__()
+        self.installer, self._connection = Installer(self), state.connection
+        self._has_room = True
+        self.setProperty("class", "foot")
+        self.text, self.about, self.problem = label(), label(_ABOUT, "quiet"), label("", "warning")
+        self.download = button(f"Download ({OFFERS[0].megabytes} MB)", lambda: self.installer.install(OFFERS[0].name))
+        self.download.setToolTip(f"{OFFERS[0].title}: {OFFERS[0].name}, from Hugging Face")
+        self.cancel = button("Cancel", self.installer.cancel)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Progress of search by meaning")
+        self.menu = QMenu(self, toolTipsVisible=True)
+        for offer in OFFERS:
+            title = f"{offer.title} ({offer.megabytes} MB)"
+            self._offer(title, partial(self.installer.install, offer.name)).setToolTip(offer.name)
+        self._offer("Use a model in a folder…", self._choose_folder)
+        self._remove = self._offer("Remove the model", self.installer.remove)
+        self.more = flat_button("⋯", "Models for search by meaning", self._show_menu)
+        controls = row(self.text, self.download, self.cancel, self.more)
+        self.setLayout(column(controls, self.progress, self.about, self.problem, margin=8, spacing=4))
+        self.installer.finished.connect(lambda: state.connection.send(Refresh()))
+        connection, installer = state.connection, self.installer
+        for change in (installer.progressed, installer.finished, connection.encoding_changed, state.vault_changed):
+            change.connect(self._update)
+        self._update()
+
+    def give_room(self, has_room: bool) -> None:
+        """The offer explains itself only while there are no results to make way for."""
+        if has_room != self._has_room:
+            self._has_room = has_room
+            self._update()
+
+    def _offer(self, title: str, action: Callable[[], object]) -> QAction:
+        made = self.menu.addAction(title)
+        made.triggered.connect(lambda: action())
+        return made
+
+    def _show_menu(self) -> None:
+        self.menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
+
+    def _choose_folder(self) -> None:
+        choose_folder(self, "Choose the folder of an embedding model", Path.home(), self.installer.install)
+
+    def _update(self) -> None:
+        installing, encoding = self.installer.progress, self._connection.encoding
+        model, damage = None, ""
+        try:
+            model = installed_model()
+        except ModelError as error:
+            damage = str(error)
+        progress = installing
+        if installing:
+            is_download = installing.task == DOWNLOADING
+            text = f"Downloading: {installing.done} of {installing.total} MB" if is_download else f"{installing.task}…"
+        elif model and encoding.total:
+            progress = Progress("", encoding.done, encoding.total)
+            text = f"By meaning: {encoding.done:,} of {encoding.total:,} files so far"
+        elif model and not encoding.problem:
+            text = "Searching by meaning too" + ("" if model.is_multilingual else ", in English")
+        else:
+            text = "Search by meaning"
+        is_offered = not installing and (not model or bool(encoding.problem))
+        problem = "" if installing else self.installer.problem or damage or (encoding.problem if model else "")
+        self.text.setText(text)
+        self.text.setToolTip(escape(model.description) if model else _ABOUT)
+        self.problem.setText(problem)
+        self.problem.setVisible(bool(problem))
+        self.about.setVisible(is_offered and self._has_room and not problem)
+        self.download.setVisible(is_offered)
+        self.cancel.setVisible(bool(installing))
+        self.more.setVisible(not installing)
+        self._remove.setVisible(bool(model or damage))
+        self.progress.setVisible(bool(progress))
+        if progress:
+            self.progress.setMaximum(progress.total)
+            self.progress.setValue(progress.done)
