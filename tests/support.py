@@ -91,6 +91,18 @@ Context: status: done. The café in Москва wanted 陶瓷杯子.
     "memory/voices.md": "# Voices\n\n- Speak like a lighthouse keeper.\n",
 }
 
+HOUSEHOLD = {
+    "MEMORY.md": "## Health\n\n- Ana is allergic to peanuts and shellfish\n\n## Money\n\n- Rent is due on the third\n",
+    "garden.md": "## Beds\n\n- The tomatoes need stakes\n\n## Shed\n\n- The mower wants a new blade\n",
+    "car.md": "## Tyres\n\n- Winter ones go on in November\n\n## Papers\n\n- They are in the glove box\n",
+}
+#: It has no word of its answer in `HOUSEHOLD`.
+PARAPHRASE = "which foods must she avoid eating"
+
+
+def first_result(pmm, vault, query):
+    return pmm.json("query", vault, query)["results"][0]["text"]
+
 
 class Folder:
     def __init__(self, path):

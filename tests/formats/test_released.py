@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from pmm_desktop.embedding.catalog import Model, Pooling, installed_model, record_path
 from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.preferences import load_preferences, preferences_path
 from pmm_desktop.storage.vaults import identify, registry_path
@@ -73,3 +74,9 @@ def test_vaults(vault):
     identify(vault.path, lambda _: None)
     [stored] = json.loads((V1 / "vaults.json").read_bytes())["vaults"]
     assert stored.items() <= json.loads(registry_path().read_bytes())["vaults"][0].items()
+
+
+def test_the_record_of_a_model():
+    record_path().parent.mkdir(parents=True)
+    shutil.copy(V1 / "model.json", record_path())
+    assert installed_model() == Model(1, "Xenova/all-MiniLM-L6-v2", "4fd52cd9742c0165", Pooling.MEAN, False, 23684031)

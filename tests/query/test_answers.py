@@ -1,0 +1,132 @@
+"""What leads, how it is quoted, and when a miss is admitted, with no model."""
+
+import pytest
+
+from pmm_desktop.query.hits import NOT_FOUND
+from tests.support import first_result, loaded
+
+
+def answer(pmm, vault, query):
+    return pmm("query", vault, query).stdout.split("\n\n")[0]
+
+
+def test_a_note_is_found_by_its_name(pmm, vault):
+    vault.write({"Orchard.md": "Twelve apple trees.\n\nTwo are sick.\n", "b.md": "Otters.\n"})
+    assert [hit["text"] for hit in pmm.json("query", vault, "orchard")["results"]] == ["Twelve apple trees."]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.md": "## Wheel\n\n- Price: 300\n\n## Kiln\n\n- Price: 900\n"},
+        {"a.md": "- Wheel\n  - Price: 300\n- Kiln\n  - Price: 900\n"},
+        {"a-wheel.md": "- Price: 300\n", "b-kiln.md": "- Price: 900\n"},
+        {"a.md": "- Price: 300\n", "b.md": "- Bought a kiln\n- Price: 900\n"},
+    ],
+    ids=["heading", "parent", "file name", "neighbour"],
+)
+def test_an_entry_is_ranked_with_its_context(pmm, vault, files):
+    assert first_result(pmm, vault.write(files), "what was the price of the kiln").strip() == "- Price: 900"
+
+
+def test_memory_outranks_a_skill(pmm, vault):
+    vault.write(
+        {
+            "SOUL.md": "Be kind.\n",
+            "MEMORY.md": "- Our backup runs at three, to the attic's disk\n",
+            "skills/backup/SKILL.md": "---\nname: backup\n---\n- The backup runs\n",
+        }
+    )
+    assert pmm.json("query", vault, "when does the backup run")["results"][0]["file"] == "MEMORY.md"
+
+
+def test_a_subject_is_found_by_its_other_name(pmm, vault):
+    vault.write(
+        {
+            "Sun Oven.md": "---\naliases: [Helios]\n---\nBuilt from bricks.\n",
+            "a.md": "- The roof was repaired by Bo\n",
+            "b.md": "- The [[Sun Oven]] was repaired by Ana\n",
+        }
+    )
+    assert first_result(pmm, vault, "who repaired Helios") == "- The [[Sun Oven]] was repaired by Ana"
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        ("# Studio\n\n## Kiln\n\n- **Price:** 900\n", "Kiln: Price: 900"),
+        ("- Kiln\n  - Price: 900\n", "Kiln: Price: 900"),
+        ("- Price of the kiln:\n  - 900 new\n  - 400 used\n", "Price of the kiln: 900 new; 400 used"),
+        ("| Tool | Price |\n|---|---|\n| Kiln | 900 |\n", "Kiln — Price: 900"),
+    ],
+)
+def test_a_passage_makes_sense_alone(pmm, vault, text, quoted):
+    vault.write({"memory/2026-03-10.md": text})
+    assert answer(pmm, vault, "what is the kiln's price") == f"{quoted} (memory/2026-03-10.md, 2026-03-10)"
+
+
+def test_a_long_entry_is_quoted_around_its_match(pmm, vault):
+    filler = "The otters swam by again. " * 60
+    quoted = answer(pmm, vault.write({"a.md": f"{filler}The key is under the mat. {filler}\n"}), "where is the key")
+    assert "The key is under the mat." in quoted
+    assert len(quoted) < 500
+
+
+def test_a_passage_is_rendered_and_its_html_stays_text(vault):
+    with loaded(vault.write({"a.md": '- The **kiln** is <img src="x.png"> [hot](https://example.org)\n'})) as workspace:
+        [quotation] = workspace.ask("kiln", 5, False).quotations
+    assert "<strong>kiln</strong>" in quotation.html
+    assert "<img" not in quotation.html
+    assert "href" not in quotation.html
+
+
+def test_an_open_task_is_never_quoted_as_a_fact(pmm, vault):
+    question = "what is the default model"
+    vault.write({"MEMORY.md": "- [ ] Default model changed to Beta\n"})
+    assert answer(pmm, vault, question) == "Open task: [ ] Default model changed to Beta (MEMORY.md)"
+    vault.write({"memory/2026-03-10.md": "- Since the outage, the default model has been Alpha\n"})
+    assert "Alpha" in answer(pmm, vault, question)
+
+
+def test_copies_are_one_result_but_an_exact_search_lists_all(pmm, vault):
+    vault.write(
+        {
+            "MEMORY.md": "- The kiln is fired at night\n",
+            "memory/2026-03-10.md": "* **The kiln** is fired at night. [user:ana]\n",
+            "memory/2026-03-11.md": "- The kiln is fired at dawn\n",
+        }
+    )
+    files = [hit["file"] for hit in pmm.json("query", vault, "when do we fire the kiln")["results"]]
+    assert files == ["MEMORY.md", "memory/2026-03-11.md"]
+    assert len(pmm.json("query", vault, "fired at night")["results"]) == 3
+
+
+@pytest.mark.parametrize("question", ["What do you know about the Sun Oven?", "Was weißt du über Sun Oven?"])
+def test_a_subject_is_summed_up(pmm, vault, question):
+    vault.write(
+        {
+            "projects/Sun Oven.md": "# Sun Oven\n\nA kiln that is heated by mirrors.\n",
+            "memory/2026-03-10.md": "- Polished the mirrors of the [[Sun Oven]]\n",
+            "memory/2026-03-12.md": "- First firing of the [[Sun Oven]]\n",
+        }
+    )
+    lead, first, *rest = pmm("query", vault, question).stdout.split("\n\n")
+    assert lead.startswith("Sun Oven is a project.")
+    assert first.startswith("A kiln that is heated by mirrors.")
+    assert any(line.startswith("First firing") for line in rest)
+
+
+@pytest.mark.parametrize(
+    ("question", "is_found"),
+    [
+        ("when do we fire the kiln", True),
+        ("Could you remind me when we usually fire the kiln?", True),
+        ("what broke in production", True),
+        ("who insures the kiln against earthquakes", False),
+        ("what is the wifi password", False),
+    ],
+)
+def test_a_miss_is_admitted_and_only_a_miss(pmm, pottery, question, is_found):
+    reply = pmm.json("query", pottery, question)
+    assert reply["found"] is is_found
+    assert reply["answer"].startswith((NOT_FOUND, "No record")) is not is_found
