@@ -32,6 +32,8 @@ class Evidence(Struct, frozen=True, gc=False):
     #: Those of its own words and of what it stands under, which it could be quoted with.
     stated: Shares
     pairs: int
+    #: Whether its label, as in `Status: done`, has a term. None if it has no label.
+    is_label_asked: bool | None
 
 
 class Context:
@@ -44,8 +46,11 @@ class Context:
     def evidence(self, row: int) -> Evidence:
         origin, entry = self._index.at(row)
         reading = self._matcher.read(entry.text)
-        lead, near, above = self._lead(row), self._near(row, entry), self._above(origin, entry)
-        brevity = max(_LEAST_FOR_SIZE, 1 / (1 + _PER_SIZE * (len(entry.text.encode()) / _USUAL_SIZE - 1)))
+        lead, near, above = self._lead(row), self._near(row, entry), dict(self._above(origin, entry))
+        label = _LABEL.match(entry.text)
+        in_label = self._matcher.shares(label[1] or label[2] or label[3]) if label else {}
+        _raise(above, in_label, _IN_LABEL)
+        brevity = max(_LEAST_FOR_SIZE, 1 / (1 + _PER_SIZE * max(0, len(entry.text.encode()) / _USUAL_SIZE - 1)))
         _raise(near, lead, _IN_LEAD)
         shares = {}
         for term in {*reading.shares, *near, *above}:
@@ -55,7 +60,7 @@ class Context:
         stated = dict(reading.shares)
         _raise(stated, lead, 1)
         _raise(stated, above, 1)
-        return Evidence(shares, reading.shares, stated, reading.pairs)
+        return Evidence(shares, reading.shares, stated, reading.pairs, bool(in_label) if label else None)
 
     def _lead(self, row: int) -> Shares:
         shares: Shares = {}
@@ -91,8 +96,6 @@ class Context:
                 worth = _IN_NEAREST_HEADING if heading is headings[-1] else _IN_HEADING
                 _raise(shares, self._matcher.shares(heading.title), worth)
             self._of_headings[origin.path, headings] = shares
-        if label := _LABEL.match(entry.text):
-            _raise(shares := dict(shares), self._matcher.shares(label[1] or label[2] or label[3]), _IN_LABEL)
         return shares
 
 

@@ -19,6 +19,8 @@ class Cue(StrEnum):
     ABOUT = "about"
     WHY = "why"
     AMOUNT = "amount"
+    VERSION = "version"
+    WHEN = "when"
     NOW = "now"
     EVENTS = "events"
     TASKS = "tasks"

@@ -59,7 +59,7 @@ def read_question(text: str, vault_languages: Collection[str], today: date, newe
         if cue is not Cue.CAUSE and (cue is not Cue.EVENTS or period):
             for found in cue_pattern(languages[0], cue).finditer(fold_in_place(rest)):
                 cues.add(cue)
-                rest = rest if cue is Cue.TASKS else _blank(rest, *found.span())
+                rest = rest if cue in (Cue.TASKS, Cue.VERSION) else _blank(rest, *found.span())
                 if cue is Cue.ABOUT:
                     after, before = rest[found.end() :].strip(_PUNCTUATION), rest[: found.start()].strip(_PUNCTUATION)
                     subject = before or after if languages[0] in ("ja", "ko", "tr") else after

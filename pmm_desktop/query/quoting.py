@@ -19,16 +19,22 @@ _TITLED = RECORDS | {Kind.PROCESS, Kind.SECTION}
 _ROWS = (Kind.ROW, Kind.PERSON, Kind.TOOL)
 
 
-def quotation(hit: Hit, index: TextIndex, row: int, *, explain: bool) -> Quotation:
+def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quotation:
     """With `explain`, a record is quoted with the lines after its title, which give its reasons."""
-    entry = index.entry_at(row)
-    leads = [index.entry_at(lead) for lead in islice(index.leads_to(row), _MOST_LEADS)][::-1]
+    entry, *others = map(index.entry_at, rows)
+    leads = [index.entry_at(lead) for lead in islice(index.leads_to(rows.start), _MOST_LEADS)][::-1]
     columns = [plain(name) for lead in leads if lead.kind is Kind.TABLE_HEAD for name in cells(_first_line(lead))]
     before = [_cut(lead, _LONGEST_LEAD) for lead in leads if lead.kind is not Kind.TABLE_HEAD]
-    own = replace(entry, text=_excerpt(hit, explain=explain))
-    after = [] if hit.commit else list(_following(index, row, _LONGEST_QUOTE - len(own.text)))
+    own = entry if others else replace(entry, text=_excerpt(hit, explain=explain))
+    after = others or ([] if hit.commit else list(_following(index, rows.start, _LONGEST_QUOTE - len(own.text))))
+    has_peers = bool(others) and rows.start not in index.leads_to(rows.start + 1)
     said = [_plain_text(its, columns) for its in (own, *after)]
-    text = "".join([*(f"{_plain_text(lead, []).rstrip(':：')}: " for lead in before), _joined(said)])
+    text = "".join(
+        [
+            *(f"{_plain_text(lead, []).rstrip(':：')}: " for lead in before),
+            _listed(said) if has_peers else _joined(said),
+        ]
+    )
     if hit.trail and entry.kind not in _TITLED:
         text = f"{hit.trail}: {text}"
     tags = (f"[{name}]" for name in hit.attributions if f"[{name}]" not in text)
@@ -137,4 +143,8 @@ def _joined(said: list[str]) -> str:
     first, *rest = said
     if not rest:
         return first
-    return f"{first.rstrip(':：')}{' ' if first.endswith('.') else ': '}{'; '.join(its.rstrip('.') for its in rest)}"
+    return f"{first.rstrip(':：')}{' ' if first.endswith('.') else ': '}{_listed(rest)}"
+
+
+def _listed(said: list[str]) -> str:
+    return "; ".join(its.rstrip(".") for its in said)

@@ -17,6 +17,7 @@ from pmm_desktop.query.index import ROWS_PER_GROUP, TextIndex
 from pmm_desktop.query.matching import Matcher, terms_of
 from pmm_desktop.query.question import Question, read_question
 from pmm_desktop.query.routing import routed_stems, stem_of
+from pmm_desktop.query.runs import with_runs
 from pmm_desktop.query.scoring import Scored, Scorer
 from pmm_desktop.query.terms import flat
 
@@ -25,7 +26,7 @@ _BY_WORDS, _BY_MEANING, _WITH_NEIGHBOURS = 120, 50, 20
 #: What is left to each further entry of one passage, so that the first few results are not all one place.
 _SAME_PASSAGE = 0.8
 #: For "now": how much the newest gains on the oldest, among those that score this share of the best.
-_NEWEST, _RIVAL = 0.3, 0.6
+_NEWEST, _RIVAL = 0.25, 0.6
 #: Meaning counts from this nearness up, by so much for each deviation.
 _LEAST_NEARNESS, _PER_NEARNESS = 1.0, 0.15
 #: Words count for less where even the best entry matches less than this.
@@ -62,6 +63,8 @@ class Ranked(Struct, frozen=True, gc=False):
     #: It has the text as typed, or every content word.
     is_complete: bool
     is_exact: bool = False
+    #: Those of its run, if it has one.
+    rows: range | None = None
 
 
 class Ranking:
@@ -85,10 +88,10 @@ class Ranking:
         self.weighed = self._weigh() if query.text else []
 
     def __iter__(self) -> Iterator[Ranked]:
-        seen = set()
+        seen = set[int]()
         for ranked in self._tiers():
             if ranked.row not in seen and self.admits(ranked.row):
-                seen.add(ranked.row)
+                seen.update(ranked.rows or [ranked.row])
                 yield ranked
 
     def admits(self, row: int) -> bool:
@@ -114,7 +117,7 @@ class Ranking:
         for first in sorted(groups, key=self._standing, reverse=True):
             yield from (Ranked(row, True, True) for row in index.rows_containing(first, exact))
         yield from (Ranked(row, True) for row in self._newest_of_the_kind())
-        yield from (Ranked(its.row, its.is_complete) for its in self.weighed)
+        yield from (Ranked(its.row, its.is_complete, rows=its.rows) for its in self.weighed)
         for its in map(self._scorer.score, chain.from_iterable(map(self._entries_of, self._passages))):
             if its.has_a_word or not self.terms:
                 yield Ranked(its.row, its.is_complete)
@@ -180,8 +183,10 @@ class Ranking:
         def best_first(its: Scored) -> tuple[float, object]:
             return -round(its.score, 9), self.index.place_of(its.row)
 
-        left: dict[int, float] = {}
-        for its in sorted(weighed, key=best_first):
+        weighed, left = sorted(weighed, key=best_first), dict[int, float]()
+        if self.terms and not (self.question.is_keyword or self._query.dump):
+            weighed = list(with_runs(self.index, weighed, self.question.exact))
+        for its in weighed:
             if self.terms and self.index.entry_at(its.row).kind is not Kind.PARAGRAPH:
                 passage = self.index.passage_of(its.row).start
                 its.score *= left.get(passage, 1)

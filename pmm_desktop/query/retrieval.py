@@ -10,11 +10,13 @@ from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.markup import ATTRIBUTION, is_open_task, without_marker
 from pmm_desktop.parsing.words import words
 from pmm_desktop.query.cues import Cue
+from pmm_desktop.query.groups import Origin
 from pmm_desktop.query.hits import BY_MEANING, Hit, Via
 from pmm_desktop.query.index import TextIndex
 from pmm_desktop.query.matching import Matcher
 from pmm_desktop.query.quoting import trail_of, without_date
 from pmm_desktop.query.ranking import Ranking
+from pmm_desktop.query.runs import as_one
 from pmm_desktop.query.scoring import Scored
 from pmm_desktop.query.terms import flat
 
@@ -31,7 +33,7 @@ class Found(Struct, frozen=True, gc=False):
 
     hit: Hit
     index: TextIndex
-    row: int
+    rows: range
     #: Beside that of the best. It is 1 where none was worked out.
     merit: float = 1
 
@@ -42,7 +44,8 @@ def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[Found]:
     scores, firsts = {its.row: its for its in ranking.weighed}, dict[object, int]()
     best = ranking.weighed[0].score if ranking.weighed else 0
     for ranked in ranking:
-        origin, entry = index.at(ranked.row)
+        rows = ranked.rows or range(ranked.row, ranked.row + 1)
+        origin, entry = index.group_of(ranked.row).origin, as_one(list(map(index.entry_at, rows)))
         first = firsts.setdefault(_statement(entry) or ranked.row, len(found)) if exact else len(found)
         if is_copy := first < len(found):
             original = found[first].hit
@@ -53,21 +56,21 @@ def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[Found]:
                 continue
         if len(found) == most:
             break
-        hit = hit_at(index, ranked.row, via, ranking.matcher.spans(entry.text, exact))
+        hit = _hit_of(origin, entry, via, ranking.matcher.spans(entry.text, exact))
         scored = scores.get(ranked.row)
         merit = 1 if ranked.is_exact or not best else scored.score / best if scored else 0
-        found.append(Found(replace(hit, is_complete=ranked.is_complete, is_copy=is_copy), index, ranked.row, merit))
+        found.append(Found(replace(hit, is_complete=ranked.is_complete, is_copy=is_copy), index, rows, merit))
     return list(_with_older_marked(found, scores)) if Cue.NOW in ranking.question.cues else found
 
 
 def related(index: TextIndex, row: int, via: Via, name: str) -> Found:
     """An entry that `deep` has reached through a name."""
-    hit = hit_at(index, row, via, Matcher([]).spans(index.entry_at(row).text, "" if name == BY_MEANING else flat(name)))
-    return Found(replace(hit, through=name), index, row)
-
-
-def hit_at(index: TextIndex, row: int, via: Via, spans: list[tuple[int, int]]) -> Hit:
     origin, entry = index.at(row)
+    hit = _hit_of(origin, entry, via, Matcher([]).spans(entry.text, "" if name == BY_MEANING else flat(name)))
+    return Found(replace(hit, through=name), index, range(row, row + 1))
+
+
+def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]) -> Hit:
     by_line: dict[int, set[str]] = {}
     offset, line = 0, entry.line
     for start, end in spans:
@@ -101,9 +104,9 @@ def _statement(entry: Entry) -> object:
 
 
 def _with_older_marked(found: list[Found], scores: dict[int, Scored]) -> Iterator[Found]:
-    first = scores.get(found[0].row) if found else None
-    for its in found:
-        scored, hit = scores.get(its.row), its.hit
+    weighed = [next(filter(None, map(scores.get, its.rows)), None) for its in found]
+    for its, scored in zip(found, weighed, strict=True):
+        first, hit = weighed[0], its.hit
         is_rival = first and scored and scored.coverage >= _SAME_MATTER * first.coverage
         is_older = is_rival and not hit.is_copy and "" < hit.date < found[0].hit.date
         yield replace(its, hit=replace(hit, is_older=True)) if is_older else its

@@ -9,7 +9,7 @@ from msgspec import Struct
 from pmm_desktop.agents.agent import Role, is_stock
 from pmm_desktop.parsing.dates import is_only_a_date
 from pmm_desktop.parsing.entry import Entry, Kind
-from pmm_desktop.parsing.markup import is_open_task
+from pmm_desktop.parsing.markup import is_open_task, without_marker
 from pmm_desktop.parsing.words import words
 from pmm_desktop.query.context import Context, Evidence
 from pmm_desktop.query.cues import Cue, cue_pattern
@@ -21,12 +21,21 @@ from pmm_desktop.query.routing import routed_stems, stem_of
 from pmm_desktop.query.terms import flat
 from pmm_desktop.query.vocabulary import AKIN
 
-_BY_ROLE = {Role.LOADED: 1.05, Role.MEMORY: 1.0, Role.JOURNAL: 1.0, Role.REFERENCE: 0.75, Role.GENERATED: 0.5}
-_STOCK = 0.75
-_BY_KIND = {Kind.HEADING: 0.7, Kind.COMMENT: 0.4, Kind.TABLE_HEAD: 0.3, Kind.CODE: 0.8}
+_BY_ROLE = {Role.LOADED: 1.1, Role.MEMORY: 1.0, Role.JOURNAL: 1.0, Role.REFERENCE: 0.85, Role.GENERATED: 0.6}
+#: For what came with a skill or a template, and for each folder that a file lies in.
+_STOCK, _PER_FOLDER = 0.75, 0.96
+#: A long file has more chance matches. Beyond so many entries, its worth falls by this power of their number.
+_USUAL_ENTRIES, _PER_ENTRIES = 30, -0.04
+_BY_KIND = {Kind.HEADING: 0.7, Kind.FRONT_MATTER: 0.9, Kind.COMMENT: 0.4, Kind.TABLE_HEAD: 0.3, Kind.CODE: 0.85}
 #: An open task states no fact, unless tasks are what is asked for.
 _OPEN_TASK, _OPEN_TASK_WANTED = 0.7, 1.3
-_ROUTED, _GIVES_CAUSE, _GIVES_NUMBER = 1.2, 1.25, 1.2
+_ROUTED = 1.15
+#: For one that has what the question wants: a cause, a number, a version or a day.
+_HAS_WHAT_IS_WANTED = 1.15
+#: A figure marks a concrete statement. So few bytes beside the question's own words can hardly answer it.
+_HAS_FIGURE, _ECHO, _FEWEST_NEW_BYTES = 1.1, 0.85, 12
+#: For a field such as `Status: done`, if its label is asked about and if it isn't.
+_BY_LABEL = {True: 1.08, False: 0.93, None: 1.0}
 #: What it adds if every word stands beside the one that it follows in the question.
 _SIDE_BY_SIDE = 0.15
 #: For an entry of the very day that is asked about, and for one of a longer period.
@@ -34,11 +43,15 @@ _ON_THE_DAY, _IN_PERIOD = 1.0, 0.5
 #: Things are often written down the day after, and planned the day before.
 _A_DAY_OFF = 0.3
 _LONGEST_SHORT_PERIOD = 14
-_DIGIT = re.compile(r"\d")
+#: A figure that is no date, and no number of a list.
+_FIGURE = re.compile(r"^\s*\d+[.)] |\d{4}-\d\d-\d\d|(\d)", re.MULTILINE)
+_VERSION = re.compile(r"\d\.[\dx]|\bv\d")
 
 
 class Scored(Struct, gc=False):
     row: int
+    #: Its own, or those of the run that it leads.
+    rows: range
     #: From its words alone. It is about 1 for an entry that has them all.
     match: float
     #: What speaks for it apart from its words.
@@ -57,7 +70,7 @@ class Scored(Struct, gc=False):
 
 def standing_of(path: str, role: Role) -> float:
     """What the agent wrote down counts for more than what it was given to read."""
-    return _BY_ROLE[role] * (_STOCK if is_stock(path) else 1)
+    return _BY_ROLE[role] * (_STOCK if is_stock(path) else 1) * _PER_FOLDER ** min(path.count("/"), 4)
 
 
 class Scorer:
@@ -72,6 +85,7 @@ class Scorer:
         self._index, self._question, self._context, self._standing = index, question, context, standing
         total = sum(term.weight for term in terms)
         self._weights = [term.weight / total for term in terms]
+        self._sizes = [len(term.word.encode()) for term in terms]
         self._strong = [at for at, term in enumerate(terms) if not term.is_weak]
         self._routed = routed_stems([*words(question.text), *question.cues])
         self._causes = [cue_pattern(language, Cue.CAUSE) for language in question.languages]
@@ -86,8 +100,9 @@ class Scorer:
         is_in_period = timeliness > _A_DAY_OFF or not self._question.period
         return Scored(
             row,
+            range(row, row + 1),
             match,
-            self._standing(row - row % ROWS_PER_GROUP) * self._boost(origin, entry),
+            self._worth_of_file(row) * self._boost(origin, entry) * self._fitness(entry, day, evidence),
             sum(self._weights[term] * min(1, share) for term, share in evidence.shares.items()) if self._strong else 1,
             day,
             has_a_word=any(term in evidence.own for term in self._strong),
@@ -98,6 +113,10 @@ class Scorer:
     def _is_complete(self, evidence: Evidence) -> bool:
         return all(evidence.stated.get(term, 0) > AKIN for term in self._strong)
 
+    def _worth_of_file(self, row: int) -> float:
+        length: float = max(1, self._index.group_of(row).size / _USUAL_ENTRIES) ** _PER_ENTRIES
+        return self._standing(row - row % ROWS_PER_GROUP) * length
+
     def _boost(self, origin: Origin, entry: Entry) -> float:
         cues, boost = self._question.cues, _BY_KIND.get(entry.kind, 1.0)
         if self._question.period and is_only_a_date(entry.text.lstrip("# ")):
@@ -106,11 +125,22 @@ class Scorer:
             boost *= _OPEN_TASK_WANTED if Cue.TASKS in cues else _OPEN_TASK
         if stem_of(origin.path) in self._routed:
             boost *= _ROUTED
-        if Cue.WHY in cues and any(cause.search(flat(entry.text)) for cause in self._causes):
-            boost *= _GIVES_CAUSE
-        if Cue.AMOUNT in cues and _DIGIT.search(entry.text, 4):
-            boost *= _GIVES_NUMBER
         return boost
+
+    def _fitness(self, entry: Entry, day: str, evidence: Evidence) -> float:
+        """How much it looks like an answer. A keyword asks for none."""
+        if self._question.is_keyword or not self._strong:
+            return 1
+        cues, text, has_figure = self._question.cues, entry.text, any(_FIGURE.findall(entry.text))
+        has_what_is_wanted = (
+            (Cue.WHY in cues and any(cause.search(flat(text)) for cause in self._causes))
+            or (Cue.AMOUNT in cues and has_figure)
+            or (Cue.VERSION in cues and _VERSION.search(text))
+            or (Cue.WHEN in cues and day)
+        )
+        new_bytes = len(without_marker(text).encode()) - sum(self._sizes[term] for term in evidence.own)
+        fitness = _HAS_FIGURE if has_figure else _ECHO if new_bytes < _FEWEST_NEW_BYTES else 1
+        return fitness * _BY_LABEL[evidence.is_label_asked] * (_HAS_WHAT_IS_WANTED if has_what_is_wanted else 1)
 
     def _timeliness(self, origin: Origin, entry: Entry) -> float:
         if not (period := self._question.period):

@@ -109,7 +109,7 @@ class Search:
         is_found = is_found or any(hit.through not in ("", BY_MEANING) for hit in hits)
         context = [] if query.deep or not (query.text and is_found) else self._context(ranking, shown)
         quoted = [] if query.dump else worth_quoting(found[:limit] or found)
-        quotations = [quotation(its.hit, its.index, its.row, explain=explain) for its in quoted]
+        quotations = [quotation(its.hit, its.index, its.rows, explain=explain) for its in quoted]
         text = dump(query, shown or hits, context) if query.dump else prose(quotations, context, is_found=is_found)
         return Answer(
             text,

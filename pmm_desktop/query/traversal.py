@@ -52,7 +52,7 @@ class Traversal:
         self._layout, self._place = layout, place
 
     def beyond(self, direct: list[Found]) -> Iterator[Found]:
-        seen = {its.row for its in direct}
+        seen = {row for its in direct for row in its.rows}
         for row, via, name in chain(self._by_name(), self._by_link([its.hit for its in direct]), self._by_meaning()):
             if row not in seen and self._ranking.admits(row):
                 seen.add(row)

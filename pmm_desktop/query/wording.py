@@ -89,8 +89,9 @@ def _is_beside(one: Found, quoted: list[Found]) -> bool:
     """Whether it hangs from a quoted entry or the other way round, so that both would show the same lines."""
 
     def is_under(lower: Found, upper: Found) -> bool:
-        is_section = upper.hit.kind is Kind.HEADING and lower.index.passage_of(lower.row).start == upper.row
-        return is_section or upper.row in lower.index.leads_to(lower.row)
+        row = lower.rows.start
+        is_section = upper.hit.kind is Kind.HEADING and lower.index.passage_of(row).start in upper.rows
+        return is_section or any(lead in upper.rows for lead in lower.index.leads_to(row))
 
     return any(is_under(one, other) or is_under(other, one) for other in quoted if other.index is one.index)
 

@@ -45,7 +45,7 @@ def test_after_a_save_only_that_file_is_parsed_and_indexed(pmm, pottery, monkeyp
         pottery.commit({"memory/memory.md": text, "memory/notes.md": text.upper()})
     assert "Poor Man's Memory: 12 files (8 loaded, 4 memory) and 2 commits" in pmm("index", pottery).stdout
     parsed, compared = calls_to(monkeypatch, documents, "parse"), calls_to(monkeypatch, versions, "_packed")
-    indexed = calls_to(monkeypatch, text_index, "_prepare")
+    indexed = calls_to(monkeypatch, text_index, "prepare")
     pottery.write({"memory/memory.md": "- Celadon is green\n"})
     assert pmm.json("query", pottery, "salt glazes", "--history")["results"][-1]["text"] == "- Salt glazes run"
     assert (len(parsed), len(compared)) == (1, 1)

@@ -1,0 +1,49 @@
+"""Where a question doesn't single out one item of a list, the items that it fits are one result."""
+
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
+
+from msgspec.structs import replace
+
+from pmm_desktop.parsing.entry import CAPTIONS, Entry, Kind
+from pmm_desktop.parsing.markup import is_open_task
+from pmm_desktop.query.index import TextIndex
+from pmm_desktop.query.scoring import Scored
+from pmm_desktop.query.terms import flat
+
+#: An item fits as well as the best if it has this share of its score.
+_AS_WELL = 0.75
+
+
+def with_runs(index: TextIndex, weighed: list[Scored], exact: str) -> Iterator[Scored]:
+    """Best first, as they are given. An item takes in its run, and the heading over it."""
+    left = {its.row: its for its in weighed}
+
+    def may_join(row: int) -> bool:
+        """A task that is open, and the text as typed, always stand alone."""
+        origin, entry = index.at(row)
+        is_listed = entry.kind in (Kind.ITEM, Kind.ROW) and not origin.revision
+        return row in left and is_listed and not is_open_task(entry.text) and exact not in flat(entry.text)
+
+    for its in weighed:
+        if its.row in left and may_join(its.row):
+            passage = index.passage_of(its.row)
+            sides = range(its.row, passage.start - 1, -1), range(its.row, passage.stop)
+            fitting = [
+                row for side in sides for row in takewhile(may_join, side) if left[row].score >= _AS_WELL * its.score
+            ]
+            its.rows = range(min(fitting), max(fitting) + 1)
+            if len(its.rows) > 1 and index.entry_at(passage.start).kind in CAPTIONS:
+                left.pop(passage.start, None)
+        if its.row in left:
+            yield its
+            for row in its.rows:
+                del left[row]
+
+
+def as_one(entries: list[Entry]) -> Entry:
+    """With the blank lines between them, so that the text is that of the file."""
+    gaps = [later.line - earlier.line - earlier.text.count("\n") for earlier, later in pairwise(entries)]
+    text = "".join("\n" * gap + entry.text for gap, entry in zip([0, *gaps], entries, strict=True))
+    attributions = dict.fromkeys(name for entry in entries for name in entry.attributions)
+    return replace(entries[0], text=text, attributions=tuple(attributions))
