@@ -2,12 +2,20 @@
 
 from pmm_desktop.query.hits import Hit
 from pmm_desktop.query.ranking import Ranking
+from pmm_desktop.query.scoring import Scored
 
 _FIRST_FEW = 3
 #: One of the first few must have this share of the question, by weight.
 _LEAST_COVERAGE = 0.5
+#: With a model, each deviation of nearness above the first figure is worth the second in coverage.
+_USUAL_NEARNESS, _PER_NEARNESS = 4.0, 0.2
 
 
 def seems_answered(ranking: Ranking, hits: list[Hit]) -> bool:
-    best = ranking.weighed[:_FIRST_FEW]
-    return any(hit.is_complete for hit in hits[:_FIRST_FEW]) or any(its.coverage >= _LEAST_COVERAGE for its in best)
+    return any(hit.is_complete for hit in hits[:_FIRST_FEW]) or any(map(_is_convincing, ranking.weighed[:_FIRST_FEW]))
+
+
+def _is_convincing(scored: Scored) -> bool:
+    """What is dated outside the period that was asked about is not."""
+    by_meaning = _PER_NEARNESS * max(0, scored.nearness - _USUAL_NEARNESS)
+    return (scored.is_in_period or not scored.day) and scored.coverage + by_meaning >= _LEAST_COVERAGE

@@ -48,11 +48,8 @@ def languages_of_question(folded: str, words: list[str], of_vault: Collection[st
 
     def evidence(code: str) -> float:
         found = sum(word in stop_words(code) for word in words)
-        found += (
-            len(cue_pattern(code, Cue.WHY, Cue.WHEN, Cue.ABOUT, Cue.OTHER).findall(folded))
-            if found or code == "ko"
-            else 0
-        )
+        if found or code == "ko":
+            found += len(cue_pattern(code, Cue.WHY, Cue.WHEN, Cue.ABOUT, Cue.OTHER).findall(folded))
         # One stop word of a language that the vault lacks is chance.
         return found + (0.6 if code in of_vault else 0.5 if code == ENGLISH else -1 * (code in _BY_SCRIPT["LATIN"]))
 

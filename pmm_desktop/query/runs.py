@@ -1,6 +1,7 @@
 """Where a question doesn't single out one item of a list, the items that it fits are one result."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from pmm_desktop.parsing.entry import CAPTIONS, Entry, Kind
 from pmm_desktop.parsing.markup import is_open_task
 from pmm_desktop.query.index import TextIndex
+from pmm_desktop.query.passages import depth_of
 from pmm_desktop.query.scoring import Scored
 from pmm_desktop.query.terms import flat
 
@@ -25,20 +27,30 @@ def with_runs(index: TextIndex, weighed: list[Scored], exact: str) -> Iterator[S
         is_listed = entry.kind in (Kind.ITEM, Kind.ROW) and not origin.revision
         return row in left and is_listed and not is_open_task(entry.text) and exact not in flat(entry.text)
 
+    def fits(row: int, least: float) -> bool:
+        return may_join(row) and left[row].score >= least
+
     for its in weighed:
         if its.row in left and may_join(its.row):
-            passage = index.passage_of(its.row)
-            sides = range(its.row, passage.start - 1, -1), range(its.row, passage.stop)
-            fitting = [
-                row for side in sides for row in takewhile(may_join, side) if left[row].score >= _AS_WELL * its.score
-            ]
-            its.rows = range(min(fitting), max(fitting) + 1)
-            if len(its.rows) > 1 and index.entry_at(passage.start).kind in CAPTIONS:
-                left.pop(passage.start, None)
+            its.rows = _run_around(index, its.row, partial(fits, least=_AS_WELL * its.score))
+            if len(its.rows) > 1 and index.entry_at(opening := index.passage_of(its.row).start).kind in CAPTIONS:
+                left.pop(opening, None)
         if its.row in left:
             yield its
             for row in its.rows:
                 del left[row]
+
+
+def _run_around(index: TextIndex, row: int, fits: Callable[[int], bool]) -> range:
+    """It stays in one passage, and has no sub-item whose parent differs from that of its first item."""
+
+    def depth(its: int) -> int:
+        return depth_of(index.entry_at(its))
+
+    passage = index.passage_of(row)
+    start = min(takewhile(fits, range(row, passage.start - 1, -1)), key=lambda its: (depth(its), its))
+    last = max(takewhile(lambda its: fits(its) and depth(its) >= depth(start), range(row, passage.stop)))
+    return range(start, last + 1)
 
 
 def as_one(entries: list[Entry]) -> Entry:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from pmm_desktop.graph.model import EdgeType
+from pmm_desktop.graph.model import EdgeType, Occurrence
 from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.parsing.entry import PMM_DIALECTS
@@ -64,17 +64,16 @@ def extract_at(derived: Derived, place: Place, node: str) -> Extract:
 
 def nodes_at(derived: Derived, place: Place) -> list[str]:
     """The nodes that the entry at a place defines or names, and its file."""
-    graph = derived.graph()
-    own = [
-        node.id
-        for node in graph.nodes.values()
-        for occurrence in node.occurrences
-        if occurrence.path == place.path and occurrence.entry.text == place.text
-    ]
+    graph, lines = derived.graph(), f"\n{place.text}\n"
+
+    def is_there(occurrence: Occurrence) -> bool:
+        """A result may be several items of a list."""
+        return occurrence.path == place.path and f"\n{occurrence.entry.text}\n" in lines
+
+    own = [node.id for node in graph.nodes.values() if any(map(is_there, node.occurrences))]
     named = [
         edge.target
         for edge in graph.edges
-        if (edge.type is EdgeType.MENTION and edge.source in own)
-        or (edge.occurrence and edge.occurrence.path == place.path and edge.occurrence.entry.text == place.text)
+        if (edge.type is EdgeType.MENTION and edge.source in own) or (edge.occurrence and is_there(edge.occurrence))
     ]
     return list(dict.fromkeys([*own, *named, file_node(graph, place.path) or place.path, place.path]))

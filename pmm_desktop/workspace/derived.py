@@ -1,7 +1,8 @@
 """What is worked out from a vault, each thing once for each version of it."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from functools import partial
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from pmm_desktop.agents.limits import Unloaded
@@ -130,10 +131,8 @@ class Derived:
 
     def aliases(self) -> list[list[str]]:
         """The names of each subject that has several, as search takes them."""
-        subjects = self.subjects
-        aliases: list[list[str]] = self.memo.get(
-            "aliases", subjects.basis, lambda: [list(map(spaced, its.spellings)) for its in subjects.all if its.aliases]
-        )
+        subjects, documents = self.subjects, self.vault.documents
+        aliases: list[list[str]] = self.memo.get("aliases", subjects.basis, _aliases_of, subjects, documents)
         return aliases
 
     def index_past(self) -> Iterator[Progress]:
@@ -210,3 +209,13 @@ def _given(entries: list[Entry], _path: str, _blob: str) -> list[Entry]:
 
 def _attributions_in(document: Document) -> tuple[str, ...]:
     return tuple({name for entry in document.entries for name in entry.attributions})
+
+
+def _aliases_of(subjects: Subjects, documents: Mapping[str, Document]) -> list[list[str]]:
+    """With those that only the front matter of a subject's own note gives."""
+    names = {spaced(its.name): list(its.spellings) for its in subjects.all}
+    for path, document in documents.items():
+        if declared := document.names.declared:
+            names.get(spaced(PurePosixPath(path).stem), []).extend(declared)
+    distinct = (list(dict.fromkeys(filter(None, map(spaced, its)))) for its in names.values())
+    return [its for its in distinct if len(its) > 1]

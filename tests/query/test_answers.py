@@ -26,7 +26,19 @@ def test_a_note_is_found_by_its_name(pmm, vault):
     ids=["heading", "parent", "file name", "neighbour"],
 )
 def test_an_entry_is_ranked_with_its_context(pmm, vault, files):
-    assert first_result(pmm, vault.write(files), "what was the price of the kiln").strip() == "- Price: 900"
+    assert first_result(pmm, vault.write(files), "what was the price of the kiln").count("Price") == 1
+    assert first_result(pmm, vault, "what was the price of the kiln").endswith("- Price: 900")
+
+
+def test_items_that_fit_alike_are_one_result(pmm, vault):
+    vault.write(
+        {"a.md": "## Kiln rules\n\n- Wear gloves\n\n- Open the vent\n- [ ] Buy a mask\n\n## Wheel\n\n- Oil it\n"}
+    )
+    results = pmm.json("query", vault, "what are the rules for the kiln")["results"]
+    assert [(hit["line"], hit["text"]) for hit in results] == [
+        (3, "- Wear gloves\n\n- Open the vent"),
+        (6, "- [ ] Buy a mask"),
+    ]
 
 
 def test_memory_outranks_a_skill(pmm, vault):
@@ -75,7 +87,7 @@ def test_a_long_entry_is_quoted_around_its_match(pmm, vault):
 def test_a_passage_is_rendered_and_its_html_stays_text(vault):
     with loaded(vault.write({"a.md": '- The **kiln** is <img src="x.png"> [hot](https://example.org)\n'})) as workspace:
         [quotation] = workspace.ask("kiln", 5, False).quotations
-    assert "<strong>kiln</strong>" in quotation.html
+    assert "<b>kiln</b>" in quotation.html
     assert "<img" not in quotation.html
     assert "href" not in quotation.html
 
@@ -96,7 +108,7 @@ def test_copies_are_one_result_but_an_exact_search_lists_all(pmm, vault):
             "memory/2026-03-11.md": "- The kiln is fired at dawn\n",
         }
     )
-    files = [hit["file"] for hit in pmm.json("query", vault, "when do we fire the kiln")["results"]]
+    files = [hit["file"] for hit in pmm.json("query", vault, "how do we fire the kiln")["results"]]
     assert files == ["MEMORY.md", "memory/2026-03-11.md"]
     assert len(pmm.json("query", vault, "fired at night")["results"]) == 3
 

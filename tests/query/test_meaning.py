@@ -106,8 +106,8 @@ def test_deep_uses_it_where_the_vault_records_no_similarities(pmm, model, househ
 
     household.write({"shop.md": "- Buy cucumbers, peppers and other vegetables\n"})
     assert by_vectors()[0] == "- Buy cucumbers, peppers and other vegetables"
-    household.write({"config.md": "## Active Files\n", "vectors.md": "[[Kiln]] ↔ [[Oven]] | score: 0.8\n"})
-    household.write({"decisions.md": "", "timeline.md": "", "graph.md": ""})
+    recorded = {"config": "## Active Files\n", "vectors": "[[Kiln]] ↔ [[Oven]] | score: 0.8\n", "graph": "", "last": ""}
+    household.write({f"memory/{name}.md": text for name, text in recorded.items()})
     assert by_vectors() == []
 
 
