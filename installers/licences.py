@@ -17,6 +17,7 @@ def gather_licences(folder: Path) -> None:
     (folder / "sboms").mkdir()
     shutil.copy(HERE.parent / "pmm_desktop" / "web" / "vendor" / "d3.LICENSE", folder / "D3.txt")
     shutil.copy(HERE.parent / "pmm_desktop" / "parsing" / "calendar_names.LICENSE", folder / "Unicode-CLDR.txt")
+    shutil.copy(HERE.parent / "pmm_desktop" / "query" / "relative_times.LICENSE", folder / "dateparser.txt")
     python = [Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt")]
     shutil.copy(next(filter(Path.exists, python)), folder / "Python.txt")
     for package in [*_needed_by("pmm-desktop").values(), distribution("pyinstaller")]:
