@@ -49,5 +49,11 @@ def session(vault):
     print(json.dumps(Session(Path(vault)).measure()))
 
 
+def queries(vault):
+    from tests.benchmarks.session import Session
+
+    print(json.dumps(Session(Path(vault)).measure_queries()))
+
+
 if __name__ == "__main__":
-    {"empty": empty, "rebuild": rebuild, "session": session}[sys.argv[1]](*sys.argv[2:])
+    {"empty": empty, "rebuild": rebuild, "session": session, "queries": queries}[sys.argv[1]](*sys.argv[2:])

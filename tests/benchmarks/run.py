@@ -1,8 +1,8 @@
 """Measure the app against baselines in the same run, and print a markdown table. Linux only.
 
-    python -m tests.benchmarks.run [--scale 1 10] [--vault FOLDER ...]
+    python -m tests.benchmarks.run [--scale 1 10] [--vault FOLDER ...] [--model NAME]
 
-A vault that is given is copied first, because a note is saved in it.
+A vault that is given is copied first, because a note is saved in it. With a model, only search is measured.
 """
 
 import argparse
@@ -99,14 +99,25 @@ def measure(vault, scratch):
     yield "Layout from nothing to settled", "s", found["stock"]["seconds"], found["layout"]["seconds"]
     yield "Layout: neighbours among the nearest", "%", found["stock"]["kept"], found["layout"]["kept"]
     yield "Layout: edge length against any distance", "%", found["stock"]["length"], found["layout"]["length"]
-    grep = ["grep", "-ric", "--exclude-dir=.git", "memory", vault]
-    yield "Query, 95th percentile", "s", median(lambda: timed_grep(grep)), found["query"]
+    yield "Query, 95th percentile", "s", median(timed_grep, vault), found["query"]
     yield "Saving a journal to seeing it", "s", rebuild, found["save"]
     yield "Peak memory: opened, with all history", "MB", max(empty_memory), memory[0]
     yield "Peak memory: after every panel and view", "MB", max(empty_memory), max(memory)
     yield "Longest stall of the UI thread", "s", None, found["stall"]
     yield "Idle: share of a core", "%", None, found["idle"]
     yield "Idle: frames drawn", "", None, found["idle frames"]
+
+
+def measure_meaning(vault, scratch, model):
+    os.environ["PMM_DESKTOP_HOME"] = tempfile.mkdtemp(dir=scratch)
+    seconds([*PMM, "index", vault])
+    by_words, memory_without = probe("queries", vault)
+    yield "Query with no model, 95th percentile", "s", median(timed_grep, vault), by_words
+    seconds([*PMM, "model", "download", "--name", model])
+    yield "Encoding, on every core", "s", None, seconds([*PMM, "index", vault])
+    by_meaning, memory = probe("queries", vault)
+    yield "Query with the model, 95th percentile", "s", median(timed_grep, vault), by_meaning
+    yield "Peak memory, against that with no model", "MB", max(memory_without), max(memory)
 
 
 def commands_after_a_save(vault, log):
@@ -137,10 +148,10 @@ def commands_after_a_save(vault, log):
     notes[-1].write_bytes(original)
 
 
-def timed_grep(command):
+def timed_grep(vault):
     """Into a pipe: grep stops at the first match if it sees that its output is thrown away."""
     started = time.perf_counter()
-    subprocess.run(command, capture_output=True)
+    subprocess.run(["grep", "-ric", "--exclude-dir=.git", "memory", vault], capture_output=True)
     return time.perf_counter() - started
 
 
@@ -156,6 +167,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--scale", type=int, nargs="*", default=[1, 10])
     parser.add_argument("--vault", type=Path, nargs="*", default=[])
+    parser.add_argument("--model", help="its name on Hugging Face")
     options = parser.parse_args()
     compileall.compile_dir("pmm_desktop", quiet=1)  # As installing does.
     for source in (*options.scale, *options.vault):
@@ -170,7 +182,7 @@ def main():
             time.sleep(3)  # Until then the files are too fresh to be cached.
             title = source.name if isinstance(source, Path) else f"Scale {source}"
             print(f"\n| {title} | Baseline | PMM Desktop | Ratio |\n|---|--:|--:|--:|")
-            for row in measure(vault, scratch):
+            for row in measure_meaning(vault, scratch, options.model) if options.model else measure(vault, scratch):
                 print(table_row(*row), flush=True)
 
 

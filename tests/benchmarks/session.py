@@ -82,6 +82,14 @@ class Session:
         self.window.close()
         return found
 
+    def measure_queries(self):
+        self.window.opener.open(self.vault)
+        self.settle()
+        print("opened", flush=True)
+        found = self.query()
+        self.window.close()
+        return found
+
     def js(self, code):
         results = []
         self.window.graph.page.runJavaScript(code, 0, results.append)

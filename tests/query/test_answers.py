@@ -1,8 +1,12 @@
 """What leads, how it is quoted, and when a miss is admitted, with no model."""
 
+from contextlib import closing
+
 import pytest
 
+from pmm_desktop.problems import finish
 from pmm_desktop.query.hits import NOT_FOUND
+from pmm_desktop.workspace import Workspace
 from tests.support import first_result, loaded
 
 
@@ -103,6 +107,7 @@ def test_an_open_task_is_never_quoted_as_a_fact(pmm, vault):
 def test_copies_are_one_result_but_an_exact_search_lists_all(pmm, vault):
     vault.write(
         {
+            "SOUL.md": "Be kind.\n",
             "MEMORY.md": "- The kiln is fired at night\n",
             "memory/2026-03-10.md": "* **The kiln** is fired at night. [user:ana]\n",
             "memory/2026-03-11.md": "- The kiln is fired at dawn\n",
@@ -142,3 +147,15 @@ def test_a_miss_is_admitted_and_only_a_miss(pmm, pottery, question, is_found):
     reply = pmm.json("query", pottery, question)
     assert reply["found"] is is_found
     assert reply["answer"].startswith((NOT_FOUND, "No record")) is not is_found
+
+
+def test_a_question_is_answered_while_history_loads(pottery):
+    pottery.commit({"memory/memory.md": "- The kiln needs sawdust\n"})
+    pottery.commit({"memory/memory.md": "- Nothing\n"})
+    with closing(Workspace(pottery.path)) as workspace:
+        finish(workspace.load(history=False))
+        early = workspace.ask_at_once("kiln", 99, True)
+        assert early.awaits_history
+        assert {hit.via for hit in early.hits} == {"direct"}
+        assert "- The kiln needs sawdust" in [hit.text for hit in workspace.ask("kiln", 99, True).hits]
+        assert not workspace.ask_at_once("kiln", 99, True).awaits_history

@@ -1,5 +1,6 @@
 """Entries and changes as short rich text."""
 
+import re
 from html import escape
 
 from pmm_desktop.history.changes import ChangeKind
@@ -10,6 +11,8 @@ from pmm_desktop.ui.panels.rows import span
 
 _LONGEST, _CONTEXT = 240, 60
 _SIGNS = {"added": "+ Added", "edited": "~ Edited", "moved": "→ Moved", "removed": "− Removed", "trimmed": "− Trimmed"}
+#: Up to its box, which says whether a task is done.
+_NEXT_ITEM = re.compile(r"\s*\n\s*(?:[-*+•]|\d+[.)]) +")
 _STYLES = {Mark.ADDED: "came", Mark.REMOVED: "went"}
 
 
@@ -51,4 +54,4 @@ def _cut(text: str, head: int, tail: int) -> str:
 
 
 def _tidy(text: str) -> str:
-    return escape(text.replace("**", "").replace("`", "").replace("[[", "").replace("]]", ""))
+    return escape(_NEXT_ITEM.sub(" · ", text).replace("**", "").replace("`", "").replace("[[", "").replace("]]", ""))

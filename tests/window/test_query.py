@@ -1,0 +1,86 @@
+"""The Query panel: its answers, and the installing of a model from it."""
+
+import pytest
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from pmm_desktop.embedding.catalog import OFFERS, draft_folder, installed_model
+from pmm_desktop.query.hits import NOT_FOUND
+from tests.driver import texts
+from tests.support import HOUSEHOLD, PARAPHRASE
+
+
+@pytest.fixture
+def panel(app, vault):
+    return app.open(vault.write(HOUSEHOLD)).act("Go: Query").settle().docks.query
+
+
+def ask(app, question):
+    panel = app.docks.query
+    panel.box.setText(question)
+    panel.search()
+    app.until(lambda: not app.state.connection.client.is_waiting)
+    return panel.text.toPlainText()
+
+
+def test_an_answer_is_rendered_with_its_source_and_date(app, vault, panel):
+    vault.write({"memory/2026-03-10.md": "## Kiln\n\n- **Price:** 900 <b>euros</b>\n"})
+    app.until(lambda: "Price: 900 <b>euros</b>" in ask(app, "what is the price of the kiln"))
+    assert "memory/2026-03-10.md:3 · 10 Mar 2026" in panel.text.toPlainText()
+    assert not panel.gate.isVisible()
+
+
+def test_a_miss_is_admitted_and_history_is_offered(app, panel):
+    assert ask(app, "who insures the mower against earthquakes").startswith(NOT_FOUND)
+    assert panel.gate.isVisible()
+
+
+def test_joined_items_are_listed_without_their_markers(app, vault, panel):
+    vault.write({"kiln.md": "## Kiln rules\n\n- Wear gloves\n- Open the vent\n"})
+    app.until(lambda: "gloves" in ask(app, "what are the rules for the kiln"))
+    assert texts(panel.hits)[0].endswith("Wear gloves · Open the vent")
+
+
+def test_one_click_brings_search_by_meaning(hub, app, panel):
+    assert ask(app, PARAPHRASE).startswith("No record")
+    assert f"{OFFERS[0].megabytes} MB" in panel.meaning.download.text()
+    panel.meaning.download.click()
+    app.until(lambda: "allergic to peanuts" in panel.text.toPlainText())
+    assert not panel.meaning.download.isVisible()
+
+    panel.meaning.menu.actions()[-1].trigger()
+    app.until(lambda: not panel.answer.hits)
+    assert (installed_model(), panel.meaning.download.isVisible()) == (None, True)
+
+
+def test_a_download_shows_its_progress_and_can_be_cancelled(hub, app, panel):
+    hub.fail("stalls")
+    bar = panel.meaning
+    bar.download.click()
+    app.until(lambda: bar.progress.value() > 5)
+    assert bar.text.text().endswith("of 24 MB")
+    assert "new blade" in ask(app, "what does the mower need")
+    bar.cancel.click()
+    assert (installed_model(), draft_folder().exists()) == (None, False)
+    assert (bar.download.isVisible(), bar.problem.isVisible()) == (True, False)
+
+
+def test_a_cut_download_is_explained_and_search_goes_on(hub, app, panel):
+    hub.fail("cut")
+    panel.meaning.download.click()
+    app.until(panel.meaning.problem.isVisible)
+    assert "cut short" in panel.meaning.problem.text()
+    assert "new blade" in ask(app, "what does the mower need")
+
+
+def test_a_wrong_folder_is_explained_and_a_right_one_is_used(app, vault, panel, model_files):
+    def choose(folder):
+        panel.meaning.menu.actions()[len(OFFERS)].trigger()
+        dialog = app.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(folder))
+        dialog.accept()
+
+    choose(vault.path)
+    app.until(lambda: "it must have tokenizer.json" in panel.meaning.problem.text())
+    choose(model_files)
+    app.until(lambda: "allergic to peanuts" in ask(app, PARAPHRASE))
+    assert not panel.meaning.problem.isVisible()
