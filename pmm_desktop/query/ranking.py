@@ -31,6 +31,8 @@ _NEWEST, _RIVAL = 0.25, 0.6
 _LEAST_NEARNESS, _PER_NEARNESS = 1.0, 0.15
 #: Words count for less where even the best entry matches less than this.
 _GOOD_MATCH = 0.8
+#: An entry with none of the words needs more than this. It would have as much if they were anywhere in its file.
+_FAINT_MATCH = 0.11
 #: Kinship of meaning alone makes an entry a result only from this nearness.
 NEAR = 2.0
 _OPENING_MATTER = CAPTIONS | SCAFFOLDING | {Kind.FRONT_MATTER}
@@ -163,7 +165,7 @@ class Ranking:
     def _is_found(self, scored: Scored) -> bool:
         """A keyword stands on its own. Only a question can be answered by an entry that has none of its words."""
         if scored.has_a_word or not self.question.is_keyword:
-            return scored.match > 0
+            return scored.has_a_word or scored.match > _FAINT_MATCH
         return scored.is_complete and self._opens_a_named_note(scored.row)
 
     def _opens_a_named_note(self, row: int) -> bool:

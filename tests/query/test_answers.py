@@ -109,7 +109,7 @@ def test_copies_are_one_result_but_an_exact_search_lists_all(pmm, vault):
         {
             "SOUL.md": "Be kind.\n",
             "MEMORY.md": "- The kiln is fired at night\n",
-            "memory/2026-03-10.md": "* **The kiln** is fired at night. [user:ana]\n",
+            "memory/2026-03-10.md": "* The kiln is fired **at night**. [user:ana]\n",
             "memory/2026-03-11.md": "- The kiln is fired at dawn\n",
         }
     )
