@@ -1,5 +1,6 @@
 """Which entries answer a query, best first."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cache
@@ -25,6 +26,8 @@ from pmm_desktop.query.terms import flat
 _BY_WORDS, _BY_MEANING, _WITH_NEIGHBOURS = 120, 50, 20
 #: What is left to each further entry of one passage, so that the first few results are not all one place.
 _SAME_PASSAGE = 0.8
+#: What an entry gains if the two best other passages of its file are as good as any.
+_FILE_ON_THE_MATTER = 0.15
 #: For "now": how much the newest gains on the oldest, among those that score this share of the best.
 _NEWEST, _RIVAL = 0.25, 0.6
 #: Meaning counts from this nearness up, by so much for each deviation.
@@ -147,6 +150,8 @@ class Ranking:
         if self.terms and not is_settled and (nearness := self._place(self.question)):
             admitted = (row for row in nearness.nearest() if self._standing(row - row % ROWS_PER_GROUP))
             weighed = self._with_meaning(self._score(islice(admitted, _BY_WORDS), _BY_MEANING, scored), nearness)
+        else:
+            self._favour_files_on_the_matter(weighed)
         if Cue.NOW in self.question.cues:
             _favour_newest(weighed)
         return self._spread(weighed)
@@ -180,6 +185,18 @@ class Ranking:
             its.nearness = nearness.of(self.index.passage_of(its.row).start)
             its.score = its.score * trust + _PER_NEARNESS * max(0, its.nearness - _LEAST_NEARNESS) * its.boost**0.7
         return [its for its in scored.values() if self._is_found(its) or its.nearness >= NEAR]
+
+    def _favour_files_on_the_matter(self, weighed: list[Scored]) -> None:
+        """A lone match is more often chance. Nearness in meaning takes the file into account by itself."""
+        best_first = sorted(weighed, key=lambda its: -its.score)
+        passages_by_file = defaultdict[int, dict[range, float]](dict)
+        for its in filter(lambda its: its.score, best_first):
+            passages = passages_by_file[its.row // ROWS_PER_GROUP]
+            passages.setdefault(self.index.passage_of(its.row), its.score / best_first[0].score)
+        for its in weighed:
+            own, passages = self.index.passage_of(its.row), passages_by_file[its.row // ROWS_PER_GROUP]
+            others = islice((share for passage, share in passages.items() if passage != own), 2)
+            its.score *= 1 + _FILE_ON_THE_MATTER * sum(others) / 2
 
     def _spread(self, weighed: list[Scored]) -> list[Scored]:
         def best_first(its: Scored) -> tuple[float, object]:
