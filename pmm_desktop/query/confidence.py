@@ -8,7 +8,7 @@ _FIRST_FEW = 3
 #: One of the first few must have this share of the question, by weight.
 _LEAST_COVERAGE = 0.5
 #: With a model, each deviation of nearness above the first figure is worth the second in coverage.
-_USUAL_NEARNESS, _PER_NEARNESS = 4.0, 0.2
+_USUAL_NEARNESS, _PER_NEARNESS = 3.5, 0.2
 
 
 def seems_answered(ranking: Ranking, hits: list[Hit]) -> bool:

@@ -32,6 +32,8 @@ _FILE_ON_THE_MATTER = 0.15
 _NEWEST, _RIVAL = 0.25, 0.6
 #: Meaning counts from this nearness up, by so much for each deviation.
 _LEAST_NEARNESS, _PER_NEARNESS = 1.0, 0.15
+#: What a passage takes from the one that it continues, if that is nearer.
+_OF_THE_ONE_BEFORE = 0.4
 #: Words count for less where even the best entry matches less than this.
 _GOOD_MATCH = 0.8
 #: An entry with none of the words needs more than this. It would have as much if they were anywhere in its file.
@@ -182,9 +184,17 @@ class Ranking:
     def _with_meaning(self, scored: dict[int, Scored], nearness: Nearness) -> list[Scored]:
         trust = min(1.2, max((its.score for its in scored.values()), default=0) / _GOOD_MATCH) ** 0.7
         for its in scored.values():
-            its.nearness = nearness.of(self.index.passage_of(its.row).start)
+            its.nearness = self._nearness_of(its.row, nearness)
             its.score = its.score * trust + _PER_NEARNESS * max(0, its.nearness - _LEAST_NEARNESS) * its.boost**0.7
         return [its for its in scored.values() if self._is_found(its) or its.nearness >= NEAR]
+
+    def _nearness_of(self, row: int, nearness: Nearness) -> float:
+        """A passage that has no heading of its own goes on from the one before, and may leave its matter unsaid."""
+        index = self.index
+        own = nearness.of(start := index.passage_of(row).start)
+        if not index.has(start - 1) or index.entry_at(start).kind is Kind.HEADING:
+            return own
+        return own + _OF_THE_ONE_BEFORE * max(0, nearness.of(index.passage_of(start - 1).start) - own)
 
     def _favour_files_on_the_matter(self, weighed: list[Scored]) -> None:
         """A lone match is more often chance. Nearness in meaning takes the file into account by itself."""

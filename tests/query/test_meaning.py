@@ -38,8 +38,12 @@ def test_without_a_model_other_words_find_nothing(pmm, household):
 
 
 def test_other_words_find_it(pmm, model, household):
-    reply = pmm.json("query", household, PARAPHRASE)
-    assert (reply["results"][0]["text"], reply["found"]) == ("- Ana is allergic to peanuts and shellfish", True)
+    assert first_result(pmm, household, PARAPHRASE) == "- Ana is allergic to peanuts and shellfish"
+
+
+def test_what_is_very_near_is_an_answer_though_it_has_none_of_the_words(pmm, model, household):
+    reply = pmm.json("query", household, "when do we pay the landlord")
+    assert (reply["results"][0]["text"], reply["found"]) == ("- Rent is due on the third", True)
 
 
 def test_a_passage_that_is_found_by_meaning_alone_is_one_result(pmm, model, household):
