@@ -25,6 +25,8 @@ _SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
 _LINE_NUMBER = re.compile(r"(\.\w+):\d+$")
 #: A bold line straight after an item is that item's text to CommonMark, and a label to whoever wrote it.
 _LABEL = re.compile(rb"(?:\*\*[^*\n]+\*\*|__[^_\n]+__):?\n+(?:[-*+]|1\.) ")
+#: A sentence or several lines straight above a rule are a heading to CommonMark, and a paragraph to their writer.
+_UNDERLINED_PROSE = re.compile(r"(?:\n.+|\. *|。 *)\n(?P<rule>-{3,})\s*\Z".encode())
 
 
 class Block(Struct):
@@ -43,7 +45,7 @@ def find_blocks(text: str, source: bytes) -> list[Block]:
     blocks = [Block(Kind.PARAGRAPH, 0, [])]
     opened = False
     searched = 0
-    for name, tag, position in _openings(text):
+    for name, tag, position in _openings(text, source):
         if name == "Strong":
             if blocks[-1].start < position and source[position - 1] == ord("\n") and _LABEL.match(source, position):
                 blocks.append(Block(Kind.PARAGRAPH, position, [], is_split_off=True))
@@ -76,8 +78,9 @@ def link_from(tag: dict[str, Any]) -> Link | None:
     return None if target.endswith("/") or names_attachment(target) else Link(LinkStyle.MARKDOWN, target)
 
 
-def _openings(text: str) -> Iterator[tuple[str, Any, int]]:
+def _openings(text: str, source: bytes) -> Iterator[tuple[str, Any, int]]:
     event: Any
+    underline = None
     for event, span in pyromark.events_with_range(text, options=OPTIONS, merge_text=True):
         if event == "Rule":
             yield event, None, span["start"]
@@ -87,4 +90,9 @@ def _openings(text: str) -> Iterator[tuple[str, Any, int]]:
                 yield tag, None, span["start"]
             else:
                 name, details = tag.popitem()
+                if name == "Heading" and (underline := _UNDERLINED_PROSE.search(source, span["start"], span["end"])):
+                    name = "Paragraph"
                 yield name, details, span["start"]
+        elif underline and "End" in event and span["end"] == underline.end():
+            yield "Rule", None, underline.start("rule")
+            underline = None

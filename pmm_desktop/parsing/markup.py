@@ -11,6 +11,8 @@ LIST_MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?")
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 #: The scores that PMM may keep beside its entries, and rewrites at every save.
 BOOKKEEPING = re.compile(r"<!-- *decay:[^>\n]*-->")
+#: Those that OpenClaw appends to a line that it promotes from a journal.
+PROMOTION_SCORES = re.compile(r" ?\[score=[\d.]+ [^\[\]\n]*source=[^\[\]\n]*\]")
 CODE_SPAN = re.compile(r"`[^`\n]*`")
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^()\n]*\)")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pmm_desktop.parsing.dates import is_only_a_date
 from pmm_desktop.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
 from pmm_desktop.parsing.front_matter import properties
-from pmm_desktop.parsing.markup import ATTRIBUTION, LIST_MARKER, plain, without_marker
+from pmm_desktop.parsing.markup import ATTRIBUTION, LIST_MARKER, PROMOTION_SCORES, plain, without_marker
 from pmm_desktop.parsing.words import shorten
 
 #: Sizes are in bytes of UTF-8, which say about as much in any script.
@@ -81,7 +81,7 @@ def spoken(entry: Entry) -> str:
         text = ". ".join(stated[key] for key in ("name", "title", "description", "summary") if stated.get(key))
     elif entry.kind is Kind.CODE:
         text = text.partition("\n")[2][:_LONGEST_CODE]
-    lines = map(without_marker, ATTRIBUTION.sub("", text).split("\n"))
+    lines = map(without_marker, ATTRIBUTION.sub("", PROMOTION_SCORES.sub("", text)).split("\n"))
     return " ".join(_NOISE.sub(" ", plain(" ".join(lines))).split())
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.parsing.dates import date_at, is_only_a_date
 from pmm_desktop.parsing.entry import RECORDS, SCAFFOLDING, Entry, Kind
-from pmm_desktop.parsing.markup import LIST_MARKER, cells, plain
+from pmm_desktop.parsing.markup import LIST_MARKER, PROMOTION_SCORES, cells, plain
 from pmm_desktop.parsing.words import shorten
 from pmm_desktop.query.hits import Hit, Quotation
 from pmm_desktop.query.index import TextIndex
@@ -65,6 +65,7 @@ def _cut(entry: Entry, most: int) -> Entry:
 
 def _excerpt(hit: Hit, *, explain: bool) -> str:
     """The markdown of a short entry, or that of a long one around its best line."""
+    hit = replace(hit, text=PROMOTION_SCORES.sub("", hit.text))
     lines = hit.text.split("\n")
     best = min(max(0, hit.line - hit.first_line), len(lines) - 1)
     if hit.kind in _TITLED:

@@ -15,6 +15,8 @@ _ANCHOR = re.compile(r"<a [^>]*>|</a>")
 #: Qt indents a list by a third of the panel.
 _LIST = re.compile(r"</?[uo]l[^>]*>|</li>|</?p>")
 _HEADING = re.compile(r"<(/?)h\d>")
+#: A long line and the first letter of the next, which goes on with its sentence if it is a small one.
+_WRAPPED = re.compile(r"(?P<line>(?<=[^\n]{60})\S)\n[ \t]*(?=[`*(]*(?P<next>\w))")
 _INDENT = 12
 
 
@@ -33,7 +35,11 @@ def quotation_html(quotation: Quotation) -> str:
 def _readable(entry: Entry) -> Entry:
     if entry.kind is Kind.FRONT_MATTER and (said := spoken(entry)):
         return replace(entry, kind=Kind.PARAGRAPH, text=said)
-    return entry
+    return entry if entry.kind is Kind.CODE else replace(entry, text=_WRAPPED.sub(_joined, entry.text))
+
+
+def _joined(wrapped: re.Match[str]) -> str:
+    return f"{wrapped['line']} " if wrapped["next"].islower() else wrapped[0]
 
 
 def _depth(entry: Entry) -> int:

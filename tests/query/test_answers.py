@@ -74,6 +74,7 @@ def test_a_subject_is_found_by_its_other_name(pmm, vault):
         ("- Kiln\n  - Price: 900\n", "Kiln: Price: 900"),
         ("- Price of the kiln:\n  - 900 new\n  - 400 used\n", "Price of the kiln: 900 new; 400 used"),
         ("| Tool | Price |\n|---|---|\n| Kiln | 900 |\n", "Kiln — Price: 900"),
+        ("- Kiln price: 900 [score=0.815 recalls=0 avg=0.620 source=memory/2026-03-02.md:3-4]\n", "Kiln price: 900"),
     ],
 )
 def test_a_passage_makes_sense_alone(pmm, vault, text, quoted):
@@ -94,6 +95,27 @@ def test_a_passage_is_rendered_and_its_html_stays_text(vault):
     assert "<b>kiln</b>" in quotation.html
     assert "<img" not in quotation.html
     assert "href" not in quotation.html
+
+
+@pytest.mark.parametrize(("next_line", "between"), [("behind the shed", " "), ("Place: the shed", "<br>")])
+def test_only_a_wrapped_line_is_joined(vault, next_line, between):
+    text = f"The kiln that we bought last spring from the school is kept in the yard\n{next_line}\n"
+    with loaded(vault.write({"a.md": text})) as workspace:
+        [quotation] = workspace.ask("kiln", 5, False).quotations
+    assert f"yard{between}{next_line}" in quotation.html
+
+
+@pytest.mark.parametrize(
+    ("above", "date"),
+    [
+        ("Audit of 2026-04-24", "2026-04-24"),
+        ("**Audit of 2026-04-24**\nAll was well", None),
+        ("The [audit](b.md) of 2026-04-24 went **well**.", None),
+    ],
+)
+def test_only_a_title_above_dashes_is_a_heading(pmm, vault, above, date):
+    [hit] = pmm.json("query", vault.write({"a.md": f"{above}\n---\n\nThe kiln is new\n"}), "kiln")["results"]
+    assert hit["date"] == date
 
 
 def test_an_open_task_is_never_quoted_as_a_fact(pmm, vault):
