@@ -30,7 +30,7 @@ _SCALE = 250
 _ROWS_AT_A_TIME = 2048
 _MOST_NEAREST = 2000
 #: What the nearest passage of a file adds to the others there.
-_OF_FILE = 0.2
+_OF_FILE = 0.1
 #: A small vault has too few passages to show what is usual, so these are measured with them.
 _ORDINARY = (
     "The train leaves at a quarter past nine.",

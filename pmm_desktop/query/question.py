@@ -65,7 +65,7 @@ def read_question(text: str, vault_languages: Collection[str], today: date, newe
                     subject = before or after if languages[0] in ("ja", "ko", "tr") else after
     if period and period.first == period.last == today:
         cues.add(Cue.NOW)
-    words = _content(_words_in(rest, is_japanese=languages[0] == "ja"), languages)
+    words = _content(text, _words_in(rest, is_japanese=languages[0] == "ja"), languages)
     if all(word.is_weak for word in words) and not period:
         words, cues = [Word(word.written, word.folded) for word in words or every], cues if words else set()
     is_keyword = len(every) == len(words) <= _MOST_KEYWORDS and not text.rstrip().endswith(("?", "？"))
@@ -87,10 +87,16 @@ def _words_in(text: str, *, is_japanese: bool) -> list[Word]:
     return [Word(word, folded) for word in written if (folded := fold(word))]
 
 
-def _content(words: list[Word], languages: list[str]) -> list[Word]:
+def _is_a_name(word: Word, text: str) -> bool:
+    """As in "which Go version" or "the IT budget": it has a capital, straight after a word that has none."""
+    befores = re.findall(rf"(\w+) +{re.escape(word.written)}(?![\w'’])", text)
+    return len(word.written) > 1 and word.written[0].isupper() and any(map(str.islower, befores))
+
+
+def _content(text: str, words: list[Word], languages: list[str]) -> list[Word]:
     grammar, content = languages[0], []
     for word in words:
-        if word.folded not in stop_words(grammar):
+        if word.folded not in stop_words(grammar) or (grammar == ENGLISH and _is_a_name(word, text)):
             content.append(word)
         elif grammar != ENGLISH and commonness(grammar, word.folded) < _COMMONEST_CONTENT:
             content.append(Word(word.written, word.folded, is_weak=True))

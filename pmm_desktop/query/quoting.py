@@ -15,6 +15,8 @@ from pmm_desktop.query.passages import spoken
 
 _LONGEST_QUOTE, _LONGEST_LEAD, _LONGEST_TITLE = 420, 140, 60
 _MOST_FOLLOWING, _MOST_LEADS = 5, 2
+#: The forms of a word mostly open with so many of the same letters.
+_SHARED_BY_FORMS = 4
 _TITLED = RECORDS | {Kind.PROCESS, Kind.SECTION}
 _ROWS = (Kind.ROW, Kind.PERSON, Kind.TOOL)
 
@@ -86,7 +88,7 @@ def _start_of_best_stretch(hit: Hit) -> int:
 
     def in_view(start: int) -> int:
         end = start + _LONGEST_QUOTE - 80
-        return len({hit.text[at:to].lower() for at, to in hit.matches[:200] if start <= at < end})
+        return len({hit.text[at:to][:_SHARED_BY_FORMS].lower() for at, to in hit.matches[:200] if start <= at < end})
 
     def sentence_start(at: int) -> int:
         least = max(0, at - _LONGEST_QUOTE // 3)

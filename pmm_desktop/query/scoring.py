@@ -1,5 +1,6 @@
 """How well an entry answers a question: by its words in their context, by what it is, and by when it was written."""
 
+import math
 import re
 from collections.abc import Callable
 from datetime import timedelta
@@ -7,7 +8,7 @@ from datetime import timedelta
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role, is_stock
-from pmm_desktop.parsing.dates import is_only_a_date
+from pmm_desktop.parsing.dates import any_date, is_only_a_date
 from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.markup import is_open_task, without_marker
 from pmm_desktop.parsing.words import words
@@ -26,6 +27,8 @@ _BY_ROLE = {Role.LOADED: 1.1, Role.MEMORY: 1.0, Role.JOURNAL: 1.0, Role.REFERENC
 _STOCK, _PER_FOLDER = 0.75, 0.96
 #: A long file has more chance matches. Beyond so many entries, its worth falls by this power of their number.
 _USUAL_ENTRIES, _PER_ENTRIES = 30, -0.04
+#: So has a huge entry, such as a broken table or a pasted log. This size is in characters.
+_LONGEST_STATEMENT, _PER_LENGTH = 1500, -0.35
 _BY_KIND = {Kind.HEADING: 0.7, Kind.FRONT_MATTER: 0.9, Kind.COMMENT: 0.4, Kind.TABLE_HEAD: 0.3, Kind.CODE: 0.85}
 #: An open task states no fact, unless tasks are what is asked for.
 _OPEN_TASK, _OPEN_TASK_WANTED = 0.7, 1.3
@@ -119,6 +122,7 @@ class Scorer:
 
     def _boost(self, origin: Origin, entry: Entry) -> float:
         cues, boost = self._question.cues, _BY_KIND.get(entry.kind, 1.0)
+        boost *= math.pow(max(1, len(entry.text) / _LONGEST_STATEMENT), _PER_LENGTH)
         if self._question.period and is_only_a_date(entry.text.lstrip("# ")):
             boost *= _BY_KIND[Kind.TABLE_HEAD]
         if is_open_task(entry.text):
@@ -136,7 +140,7 @@ class Scorer:
             (Cue.WHY in cues and any(cause.search(flat(text)) for cause in self._causes))
             or (Cue.AMOUNT in cues and has_figure)
             or (Cue.VERSION in cues and _VERSION.search(text))
-            or (Cue.WHEN in cues and day)
+            or (Cue.WHEN in cues and (day or any_date(text)))
         )
         new_bytes = len(without_marker(text).encode()) - sum(self._sizes[term] for term in evidence.own)
         fitness = _HAS_FIGURE if has_figure else _ECHO if new_bytes < _FEWEST_NEW_BYTES else 1

@@ -56,6 +56,23 @@ def test_memory_outranks_a_skill(pmm, vault):
     assert pmm.json("query", vault, "when does the backup run")["results"][0]["file"] == "MEMORY.md"
 
 
+def test_a_statement_outranks_a_huge_entry_that_has_more_of_the_words(pmm, vault):
+    log = " ".join(f"{word} " + "otters swam by " * 400 for word in ("kiln", "firing", "temperature"))
+    vault.write({"a.md": f"{log}\n", "b.md": "- Kiln temperature: 1200\n", "c.md": "- Firing is on Monday\n"})
+    assert first_result(pmm, vault, "what is the firing temperature of the kiln") == "- Kiln temperature: 1200"
+
+
+def test_a_name_that_is_spelled_like_a_stop_word_is_searched_for(pmm, vault):
+    vault.write({"a.md": "- The travel budget is 300\n", "b.md": "- The budget of all IT is 900\n"})
+    assert first_result(pmm, vault, "what is the IT budget").endswith("900")
+    assert first_result(pmm, vault, "what is it, the budget").endswith("300")
+
+
+def test_when_is_answered_by_an_entry_that_names_a_day(pmm, vault):
+    vault.write({"a.md": "- The kiln was mended in 2 hours\n", "b.md": "- The kiln was mended on 2026-03-10\n"})
+    assert first_result(pmm, vault, "when did we mend the kiln").endswith("2026-03-10")
+
+
 def test_a_subject_is_found_by_its_other_name(pmm, vault):
     vault.write(
         {

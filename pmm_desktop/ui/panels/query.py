@@ -156,9 +156,9 @@ class QueryPanel(Panel):
     def _show(self, answer: Answer) -> None:
         self._patience.stop()
         before, self.answer = self.answer, answer
+        self.text.setVisible(bool(answer.hits or answer.quotations))  # First, since Qt scrolls it when it is shown.
         if answer != before:
             self.text.show_page(lambda links: answer_html(links, answer), in_place=answer.text == before.text)
-        self.text.setVisible(bool(answer.hits or answer.quotations))
         rows = [Row(_describe(hit), hit) for hit in answer.hits if not hit.is_copy]
         self.hits.show_rows(rows, "\n\n".join(filter(None, (answer.text, answer.note))) or _HINT)
         self.summary.setText(f" {'First ' * answer.has_more}{count(len(rows), 'result')}" if rows else "")
