@@ -13,7 +13,7 @@ from pmm_desktop.parsing.words import shorten
 _MOST_LINES, _MOST_BYTES = 6, 520
 #: Less than this says too little alone, so the next paragraph joins it.
 _FEWEST_BYTES = 90
-#: An entry has a vector of its own from this size, unless it is this share of its passage.
+#: An item has a vector of its own from this size, unless it is this share of its passage.
 _FEWEST_BYTES_ALONE, _MOST_SHARE_ALONE = 50, 0.8
 _CONTINUING = (Kind.ITEM, Kind.ROW, Kind.CODE, Kind.RELATIONSHIP, Kind.SIMILARITY)
 _LONGEST_TITLE, _LONGEST_CODE, _MOST_PIECES = 70, 160, 12
@@ -62,16 +62,17 @@ def _announces(text: str) -> bool:
 def texts_to_encode(entries: Sequence[Entry], passage: range) -> list[str]:
     """What a model is given for a passage: its words under its headings, in several pieces if it is long.
 
-    Its longer entries are also given alone, since the items of one list are often on different matters.
+    Its longer items are also given alone, since those of one list are often on different matters.
     Nothing else of the file is in them, so a file that is renamed or copied needs no new vectors.
     """
     stated = [entry for entry in entries[passage.start : passage.stop] if entry.kind not in _UNSPOKEN]
-    said = list(filter(None, map(spoken, stated)))
-    if not (text := " ".join(said)):
+    said = list(map(spoken, stated))
+    if not (text := " ".join(filter(None, said))):
         return []
     titles = [heading.title for heading in stated[0].headings if not is_only_a_date(heading.title)]
     lead = "".join(f"{shorten(plain(title), _LONGEST_TITLE)}. " for title in titles[:-2][:1] + titles[-2:])
-    alone = [its for its in said if _FEWEST_BYTES_ALONE <= len(its.encode()) < _MOST_SHARE_ALONE * len(text.encode())]
+    items = (its for its, entry in zip(said, stated, strict=True) if entry.kind in _CONTINUING)
+    alone = [its for its in items if _FEWEST_BYTES_ALONE <= len(its.encode()) < _MOST_SHARE_ALONE * len(text.encode())]
     return [lead + piece for piece in (*_pieces(text), *alone)][:_MOST_PIECES]
 
 
