@@ -15,7 +15,7 @@ BOOKKEEPING = re.compile(r"<!-- *decay:[^>\n]*-->")
 PROMOTION_SCORES = re.compile(r" ?\[score=[\d.]+ [^\[\]\n]*source=[^\[\]\n]*\]")
 CODE_SPAN = re.compile(r"`[^`\n]*`")
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
-_MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^()\n]*\)")
+MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^()\n]*\)")
 
 
 def attributions_in(text: str) -> tuple[str, ...]:
@@ -36,7 +36,7 @@ def without_marker(line: str) -> str:
 def plain(text: str) -> str:
     """One line of readable text: no emphasis, link syntax or comments."""
     if "[" in text or "<" in text:
-        text = _MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", COMMENT.sub("", text)))
+        text = MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", COMMENT.sub("", text)))
     return " ".join(text.replace("**", "").replace("`", "").split())
 
 

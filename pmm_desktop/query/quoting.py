@@ -1,5 +1,6 @@
 """A hit as a short passage that makes sense alone: under its headings, after its lead-in, before its sub-items."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
@@ -19,6 +20,8 @@ _MOST_FOLLOWING, _MOST_LEADS = 5, 2
 _SHARED_BY_FORMS = 4
 _TITLED = RECORDS | {Kind.PROCESS, Kind.SECTION}
 _ROWS = (Kind.ROW, Kind.PERSON, Kind.TOOL)
+#: Text with no space for longer than this is cut anywhere.
+_LAST_WORD = re.compile(r"\s+\S{1,20}…$")
 
 
 def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quotation:
@@ -62,7 +65,7 @@ def _first_line(entry: Entry) -> str:
 
 
 def _cut(entry: Entry, most: int) -> Entry:
-    return replace(entry, text=_closed(shorten(_first_line(entry), most)))
+    return replace(entry, text=_clipped(_first_line(entry), most))
 
 
 def _excerpt(hit: Hit, *, explain: bool) -> str:
@@ -80,7 +83,7 @@ def _excerpt(hit: Hit, *, explain: bool) -> str:
         marker = LIST_MARKER.match(hit.text)
         start = _start_of_best_stretch(hit)
         lines = [f"{marker[0] if marker else ''}…{hit.text[start:]}" if start else hit.text]
-    return _closed(shorten("\n".join(lines), _LONGEST_QUOTE))
+    return _clipped("\n".join(lines), _LONGEST_QUOTE)
 
 
 def _start_of_best_stretch(hit: Hit) -> int:
@@ -98,8 +101,10 @@ def _start_of_best_stretch(hit: Hit) -> int:
     return max([0, *(sentence_start(at) for at, _ in hit.matches[:40] if at > _LONGEST_LEAD)], key=in_view)
 
 
-def _closed(markdown: str) -> str:
-    """A cut may leave bold or code open."""
+def _clipped(markdown: str, most: int) -> str:
+    """Cut after a whole word, with any bold or code that this leaves open closed."""
+    if len(markdown) > most:
+        markdown = _LAST_WORD.sub("…", shorten(markdown, most))
     return markdown + "`" * (markdown.count("`") % 2 and "```" not in markdown) + "**" * (markdown.count("**") % 2)
 
 

@@ -6,6 +6,7 @@ from html import escape
 from msgspec.structs import replace
 
 from pmm_desktop.parsing.entry import Entry, Kind
+from pmm_desktop.parsing.markup import LIST_MARKER
 from pmm_desktop.query.hits import Quotation
 from pmm_desktop.query.passages import depth_of, spoken
 from pmm_desktop.reading.markup import Renderer
@@ -23,11 +24,12 @@ _INDENT = 12
 def quotation_html(quotation: Quotation) -> str:
     renderer, entries = Renderer(lambda _: None, is_pmm=False), list(map(_readable, quotation.entries))
     depths = sorted({_depth(entry) for entry in entries})
+    is_among_peers = entries and any(_level(its) == _level(entries[0]) for its in entries[1:])
     parts = []
     for entry in entries:
         html = _HEADING.sub(r"<\1b>", _ANCHOR.sub("", renderer.render(entry, quotation.columns)))
         html = _LIST.sub("", html.replace("</p><p>", "<br>")).replace("<li>", "<br>• ").removeprefix("<br>")
-        html = html.removeprefix("• ") if entry is entries[0] else html
+        html = html if is_among_peers or entry is not entries[0] else html.removeprefix("• ")
         parts.append(f'<div style="margin-left: {_INDENT * depths.index(_depth(entry))}px">{html}</div>')
     return "".join(parts) or f"<div>{escape(quotation.text)}</div>"
 
@@ -40,6 +42,10 @@ def _readable(entry: Entry) -> Entry:
 
 def _joined(wrapped: re.Match[str]) -> str:
     return f"{wrapped['line']} " if wrapped["next"].islower() else wrapped[0]
+
+
+def _level(entry: Entry) -> tuple[bool, int]:
+    return bool(LIST_MARKER.match(entry.text)), _depth(entry)
 
 
 def _depth(entry: Entry) -> int:

@@ -106,6 +106,27 @@ def test_a_long_entry_is_quoted_around_its_match(pmm, vault):
     assert len(quoted) < 500
 
 
+@pytest.mark.parametrize("shift", range(0, 8, 2))
+def test_a_quotation_is_cut_after_a_whole_word(vault, shift):
+    with loaded(vault.write({"a.md": f"The kiln {'x' * shift} {'smoulders ' * 60}\n"})) as workspace:
+        [quotation] = workspace.ask("kiln", 5, False).quotations
+    assert quotation.text.endswith(" smoulders…")
+
+
+@pytest.mark.parametrize(
+    ("text", "bullets"),
+    [
+        ("- The kiln is fired slowly\n", 0),
+        ("- The kiln is fired slowly\n  - Never overnight\n", 1),
+        ("- The kiln is fired slowly\n- The kiln is fired rarely\n", 2),
+    ],
+)
+def test_the_first_item_has_a_bullet_only_among_its_peers(vault, text, bullets):
+    with loaded(vault.write({"a.md": text})) as workspace:
+        [quotation] = workspace.ask("how is the kiln fired", 5, False).quotations
+    assert quotation.html.count("•") == bullets
+
+
 def test_a_passage_is_rendered_and_its_html_stays_text(vault):
     with loaded(vault.write({"a.md": '- The **kiln** is <img src="x.png"> [hot](https://example.org)\n'})) as workspace:
         [quotation] = workspace.ask("kiln", 5, False).quotations

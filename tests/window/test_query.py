@@ -40,6 +40,20 @@ def test_joined_items_are_listed_without_their_markers(app, vault, panel):
     assert texts(panel.hits)[0].endswith("Wear gloves · Open the vent")
 
 
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [
+        ("- [Glazes](recipes.md) for the kiln\n", "Glazes for the kiln"),
+        ("- [Glazes](kiln.md) that we use\n", "[Glazes](kiln.md) that we use"),
+        ("---\ndescription: Our kiln\n---\n", "description: Our kiln"),
+    ],
+)
+def test_a_result_is_listed_without_markup_that_has_no_match(app, vault, text, listed):
+    panel = app.open(vault.write({"a.md": text})).act("Go: Query").settle().docks.query
+    ask(app, "kiln")
+    assert texts(panel.hits)[0].strip().endswith(listed)
+
+
 def test_one_click_brings_search_by_meaning(hub, app, panel):
     assert ask(app, PARAPHRASE).startswith("No record")
     assert f"{OFFERS[0].megabytes} MB" in panel.meaning.download.text()

@@ -4,7 +4,8 @@ import re
 from html import escape
 
 from pmm_desktop.history.changes import ChangeKind
-from pmm_desktop.parsing.markup import is_open_task, without_marker
+from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.parsing.markup import MARKDOWN_LINK, is_open_task, without_marker
 from pmm_desktop.query.hits import Hit
 from pmm_desktop.reading.change_list import ChangeRow, Mark
 from pmm_desktop.ui.panels.rows import span
@@ -13,6 +14,9 @@ _LONGEST, _CONTEXT = 240, 60
 _SIGNS = {"added": "+ Added", "edited": "~ Edited", "moved": "→ Moved", "removed": "− Removed", "trimmed": "− Trimmed"}
 #: Up to its box, which says whether a task is done.
 _NEXT_ITEM = re.compile(r"\s*\n\s*(?:[-*+•]|\d+[.)]) +")
+_FENCE = re.compile(r"^---\s*", re.MULTILINE)
+#: Holds the place of markup that is not shown, so that the positions of the matches stay right.
+_HIDDEN = "\0"
 _STYLES = {Mark.ADDED: "came", Mark.REMOVED: "went"}
 
 
@@ -23,11 +27,20 @@ def hit_excerpt(hit: Hit) -> str:
     start = 0 if first < _LONGEST - _CONTEXT else hit.text.find(" ", first - _CONTEXT, first) + 1 or first - _CONTEXT
     at = start or len(hit.text) - len(without_marker(hit.text).lstrip("# "))
     end, parts = at + _LONGEST, ["☐ " * is_open_task(hit.text), "…" if start else ""]
+    text = _with_markup_hidden(hit)
     for match_start, match_end in hit.matches:
         if at <= match_start < end:
-            parts += [_tidy(hit.text[at:match_start]), span("match", hit.text[match_start:match_end])]
+            parts += [_tidy(text[at:match_start]), span("match", text[match_start:match_end])]
             at = match_end
-    return "".join([*parts, _tidy(hit.text[at:end]), "…" if max(at, end) < len(hit.text) else ""])
+    return "".join([*parts, _tidy(text[at:end]), "…" if max(at, end) < len(text) else ""]).replace(_HIDDEN, "")
+
+
+def _with_markup_hidden(hit: Hit) -> str:
+    """The fences of front matter, and the address of a link unless only that matches."""
+    if hit.kind is Kind.FRONT_MATTER:
+        return _FENCE.sub(lambda fence: _HIDDEN * len(fence[0]), hit.text)
+    text = MARKDOWN_LINK.sub(lambda link: f"{_HIDDEN}{link[1]}".ljust(len(link[0]), _HIDDEN), hit.text)
+    return hit.text if hit.matches and all(text.startswith(_HIDDEN, at) for at, _ in hit.matches) else text
 
 
 def change_badge(change: ChangeRow) -> str:
