@@ -26,9 +26,10 @@ class BackgroundEncoding:
         return self._work is not None
 
     def follow(self, workspace: Workspace, version: int) -> None:
-        if (basis := (version, installation_stamp())) != self._basis:
+        installation = installation_stamp()
+        if (basis := (version, installation)) != self._basis:
             self.stop()
-            self._basis, self._work = basis, self._encode(workspace)
+            self._basis, self._work = basis, self._encode(workspace, installation)
 
     def stop(self) -> None:
         if self._work:
@@ -40,7 +41,7 @@ class BackgroundEncoding:
         self._work = self._basis = None  # So that after a crash, the next load starts it again.
         self._work, self._basis = work if work and next(work, None) else None, basis
 
-    def _encode(self, workspace: Workspace) -> Generator[Progress, None, None]:
+    def _encode(self, workspace: Workspace, installation: int) -> Generator[Progress, None, None]:
         report_at = time.monotonic() + _REPORT_SECONDS
         try:
             with closing(workspace.renew_vectors(in_background=True)) as work:
@@ -52,7 +53,7 @@ class BackgroundEncoding:
         except PmmError as error:
             self._send(Encoding(problem=str(error)))
         else:
-            self._send(Encoding())
+            self._send(Encoding(installation=installation))
 
 
 def install_model(request: Install, send: Callable[[Report], None]) -> None:

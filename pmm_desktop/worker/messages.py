@@ -115,6 +115,8 @@ class Encoding(Struct, frozen=True):
     total: int = 0
     #: Why the model can't be used.
     problem: str = ""
+    #: Once there is nothing to do, the stamp of the installation that it was done for.
+    installation: int = 0
 
 
 class Installed(Struct, frozen=True):

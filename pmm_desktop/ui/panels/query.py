@@ -19,6 +19,7 @@ from pmm_desktop.ui.panels.query_box import QueryBox
 from pmm_desktop.ui.panels.rows import Choices, Row, RowList, span
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, button, column, flat_button, holder, label, literal, row
+from pmm_desktop.worker.messages import Encoding
 
 MOST_HITS = 100
 _TYPING_PAUSE_MS = 90
@@ -39,8 +40,8 @@ class QueryPanel(Panel):
         super().__init__(state)
         self.answer = Answer("")
         self._consented = ""
-        #: Whether the subjects were known, and whether every file was encoded, when that last changed.
-        self._background = False, True
+        #: How encoding had ended, or None while it or the search for subjects went on.
+        self._background: Encoding | None = None
         self.box = QueryBox()
         self.with_history = QCheckBox("Include history")
         self.with_history.setToolTip("Also search deleted and rewritten text")
@@ -144,9 +145,9 @@ class QueryPanel(Panel):
 
     def _follow_background(self) -> None:
         """Subjects and vectors come late, and may give a better answer."""
-        before = self._background
-        self._background = bool(self.connection.renewal.subjects), not self.connection.encoding.total
-        if self._background != before and all(self._background):
+        before, encoding = self._background, self.connection.encoding
+        self._background = encoding if self.connection.renewal.subjects and not encoding.total else None
+        if self._background and self._background != before:
             self.invalidate()
 
     def _fail(self, message: str) -> None:
