@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from typing import Any
 
+from msgspec import json
 from msgspec.msgpack import Decoder
 from msgspec.structs import astuple
 from stringzilla import contains
@@ -21,7 +22,7 @@ from pmm_desktop.storage.index import Index, StaleIndexError, unpack
 #: An entry's row is its group's number times this, plus its position there. So neighbours are a row apart.
 #: A passage goes by the row of its first entry.
 ROWS_PER_GROUP = 1 << 24
-_RECENT_ENTRIES = 4000
+_RECENT_ENTRIES, _RECENT_COUNTS = 4000, 200
 _SECONDS_IN_A_BATCH, _WORDS_IN_A_BATCH = 0.2, 20_000
 _ENTRY = Decoder(Entry)
 _TABLES = """
@@ -61,6 +62,7 @@ class TextIndex:
         #: Rises with each write by any process. This is the one that `_groups` are of.
         self._edition = -1
         self._entries = Memo[int, tuple[Entry, int]](_RECENT_ENTRIES)
+        self._counts = Memo[str, int](_RECENT_COUNTS)
         self.memo = Memo[str, Any]()
         self._vocabulary, self._words_loaded = Vocabulary(), 0
         self._loaded_texts: dict[int, bytes] = {}
@@ -84,6 +86,12 @@ class TextIndex:
         """By the key of each group: in the order of their paths, or newest first."""
         order = self._rows("select key, number from {}_group order by timestamp desc, path, key")
         return {key: number * ROWS_PER_GROUP for key, number in order}
+
+    @memoized
+    def worth_of_groups(self, worth_of_path: Callable[[str], float]) -> dict[int, float]:
+        """By their first rows, worthiest first."""
+        worth = {row: worth_of_path(self.group_of(row).origin.path) for row in self.first_rows().values()}
+        return dict(sorted(worth.items(), key=lambda its: -its[1]))
 
     @memoized
     def vocabulary(self) -> Vocabulary:
@@ -170,16 +178,21 @@ class TextIndex:
         return [row for row, its in enumerate(texts, first_row) if its and wanted in its]
 
     def count(self, expression: str) -> int:
-        return int(self._rows("select count(*) from {}_words(?)", expression).fetchall()[0][0])
+        """Counts are remembered, since a query is asked again at each pause in typing."""
+        return self._counts.get(expression, self.version, self._count, expression)
 
     def passages(self, expression: str, within: int | None = None) -> list[int]:
         """Those that match an FTS5 expression, in order. `within` is the first row of the one group to search."""
         span = (0, 2**62) if within is None else (within, within + ROWS_PER_GROUP)
-        found = self._rows("select rowid from {}_words(?) where rowid >= ? and rowid < ?", expression, *span)
-        return [row for (row,) in found]
+        # One array comes back three times as fast as a row for each.
+        statement = "select json_group_array(rowid) from {}_words(?) where rowid >= ? and rowid < ?"
+        return json.decode(self._rows(statement, expression, *span).fetchall()[0][0], type=list[int])
 
     def _rows(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self._index.rows(statement.format(self._name), *values)
+
+    def _count(self, expression: str) -> int:
+        return int(self._rows("select count(*) from {}_words(?)", expression).fetchall()[0][0])
 
     def _stored_edition(self) -> int:
         return sum(edition for (edition,) in self._rows("select edition from text_edition where name = ?", self._name))

@@ -1,9 +1,9 @@
 """Which entries answer a query, best first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Protocol
 
@@ -23,7 +23,7 @@ from pmm_desktop.query.scoring import Scored, Scorer
 from pmm_desktop.query.terms import flat
 
 #: How many passages are read and weighed: the best by their words, the best by meaning, and those beside the very best.
-_BY_WORDS, _BY_MEANING, _WITH_NEIGHBOURS = 120, 50, 20
+_BY_WORDS, _BY_MEANING, _WITH_NEIGHBOURS = 50, 50, 20
 #: What is left to each further entry of one passage, so that the first few results are not all one place.
 _SAME_PASSAGE = 0.8
 #: What an entry gains if the two best other passages of its file are as good as any.
@@ -78,16 +78,18 @@ class Ranking:
     """Make it and use it while the index is `reading`."""
 
     def __init__(self, index: TextIndex, query: Query, setting: Setting, place: Placing = lambda _: None) -> None:
-        self.index, self._query, self._setting, self._place = index, query, setting, place
+        self.index, self._query, self._place = index, query, place
         self._required = [flat(phrase) for phrase in query.phrases]
-        self._standing = cache(self._standing_of)
+        self._is_narrowed = bool(query.phrases or query.filters)
+        worth = index.worth_of_groups(setting.standing)
+        self._standing = cache(partial(self._admitted_worth, worth)) if query.filters else worth.__getitem__
         newest = date.fromisoformat(index.days()[-1]) if index.days() else setting.today
         self.question = question = read_question(
             query.text, index.vocabulary().languages, setting.today, min(newest, setting.today)
         )
         self.terms = terms_of(question, index, setting.aliases)
         self.matcher = Matcher([term.forms for term in self.terms])
-        candidates = Candidates(index, self.terms, question.period, self._standing)
+        candidates = Candidates(index, self.terms, question.period, self._standing, worth)
         context = Context(index, self.terms, self.matcher, candidates.groups_with)
         self._scorer = Scorer(index, question, self.terms, context, self._standing)
         self._passages = iter(candidates)
@@ -102,7 +104,7 @@ class Ranking:
                 yield ranked
 
     def admits(self, row: int) -> bool:
-        if not (self._required or self._query.filters):
+        if not self._is_narrowed:
             return True
         if not self._standing(row - row % ROWS_PER_GROUP):
             return False
@@ -151,7 +153,7 @@ class Ranking:
         is_settled = self.question.is_keyword and any(its.is_complete for its in weighed)
         if self.terms and not is_settled and (nearness := self._place(self.question)):
             admitted = (row for row in nearness.nearest() if self._standing(row - row % ROWS_PER_GROUP))
-            weighed = self._with_meaning(self._score(islice(admitted, _BY_WORDS), _BY_MEANING, scored), nearness)
+            weighed = self._with_meaning(self._score(islice(admitted, 2 * _BY_MEANING), _BY_MEANING, scored), nearness)
         else:
             self._favour_files_on_the_matter(weighed)
         if Cue.NOW in self.question.cues:
@@ -222,10 +224,10 @@ class Ranking:
                 left[passage] = left.get(passage, 1) * _SAME_PASSAGE
         return sorted(weighed, key=best_first)
 
-    def _standing_of(self, first_row: int) -> float:
+    def _admitted_worth(self, worth: Mapping[int, float], first_row: int) -> float:
         group = self.index.group_of(first_row)
         is_admitted = self._query.may_admit(group.origin.path, group.earliest, group.latest)
-        return self._setting.standing(group.origin.path) if is_admitted else 0
+        return worth[first_row] if is_admitted else 0
 
 
 def _favour_newest(weighed: list[Scored]) -> None:
