@@ -15,6 +15,8 @@ from pmm_desktop.query.vocabulary import AKIN
 _MOST_FOUND = 1500
 #: Where something finds too many passages to score, so many are taken from the worthiest files.
 _TOO_MANY, _KEPT_OF_TOO_MANY = 2 * _MOST_FOUND, 300
+#: A term in too many passages, and in this share of all, tells little, so every candidate is taken to have it.
+_EVERYWHERE = 0.2
 _IN_CONTEXT, _IN_BOTH = 0.7, 1.15
 #: Beside the weight of all the terms together.
 _IN_PERIOD = 0.5
@@ -65,13 +67,17 @@ class Candidates:
             if (found := found + term.frequency) <= _MOST_FOUND:
                 rare.append(term)
         self._find(any_of(form for term in rare for form in term.forms), 0)
-        common = rarest_first[len(rare) :]
+        common = [term for term in rarest_first[len(rare) :] if not (self._found and self._is_everywhere(term))]
         if len(common) > 1 and self._find_together(self._enough_of(common)):
             return
         if len(common) > 1 or (common and not any(term.frequency for term in rare)):
             self._find_together(common[:1])
             if self._kept:
-                self._find(any_of(common[0].true_forms, "context"), common[0].weight * (_IN_BOTH - 1))
+                named = self._index.passages(any_of(common[0].true_forms, "context"))
+                self._keep(named, common[0].weight * _IN_BOTH)
+
+    def _is_everywhere(self, term: Term) -> bool:
+        return term.frequency > max(_TOO_MANY, _EVERYWHERE * self._index.passage_count())
 
     def _enough_of(self, common: list[Term]) -> list[Term]:
         """Common words are rarer together. These are the fewest that chance would leave few enough passages for."""
@@ -93,19 +99,27 @@ class Candidates:
         """Add what an expression finds and the filters may admit, and say whether there is any."""
         rows = self._index.passages(expression)
         if len(rows) > _TOO_MANY:
-            rows = list(islice(self._best_placed(rows), _KEPT_OF_TOO_MANY))
-            for row in rows:
-                self._kept[row] += worth
-        elif rows := [row for row in rows if self._standing(row - row % ROWS_PER_GROUP)]:
+            return self._keep(rows, worth)
+        if rows := [row for row in rows if self._standing(row - row % ROWS_PER_GROUP)]:
             self._found.update(rows)
             self._findings.append(f"({expression})")
         return bool(rows)
 
+    def _keep(self, rows: list[int], worth: float) -> bool:
+        kept = list(islice(self._best_placed(rows), _KEPT_OF_TOO_MANY))
+        for row in kept:
+            self._kept[row] += worth
+        return bool(kept)
+
     def _best_placed(self, rows: list[int]) -> Iterator[int]:
-        for first in filter(self._standing, self._worthiest_first):
-            yield from rows[bisect_left(rows, first) : bisect_left(rows, first + ROWS_PER_GROUP)]
+        for first in self._worthiest_first:
+            at, end = bisect_left(rows, first), first + ROWS_PER_GROUP
+            if at < len(rows) and rows[at] < end and self._standing(first):
+                yield from rows[at : bisect_left(rows, end, at)]
 
     def _shares(self, term: Term) -> dict[int, float]:
+        if self._is_everywhere(term):
+            return dict.fromkeys(self._found, 1.0)
         if term.frequency > _TOO_MANY:
             return dict.fromkeys(self._having(any_of(term.true_forms), is_common=True), 1.0)
         in_text, in_context = (self._having(any_of(term.true_forms, column)) for column in ("text", "context"))
