@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Any
 
 from msgspec import json
@@ -61,7 +62,9 @@ class TextIndex:
         self._groups: dict[int, Group] = {}
         #: Rises with each write by any process. This is the one that `_groups` are of.
         self._edition = -1
-        self._entries = Memo[int, tuple[Entry, int]](_RECENT_ENTRIES)
+        # A query asks for these thousands of times, too often for a Memo.
+        self._recent_entry = lru_cache(_RECENT_ENTRIES)(self._load_entry)
+        self.passage_of = lru_cache(_RECENT_ENTRIES)(self._passage_of)
         self._counts = Memo[str, int](_RECENT_COUNTS)
         self.memo = Memo[str, Any]()
         self._vocabulary, self._words_loaded = Vocabulary(), 0
@@ -114,7 +117,8 @@ class TextIndex:
         if (self._edition, basis) in stamps:
             return
         wanted = find_wanted()
-        self._entries.keep_only(())
+        self._recent_entry.cache_clear()
+        self.passage_of.cache_clear()
         stale = [number for number, group in self._groups.items() if group.key not in wanted]
         stored = {group.key for group in self._groups.values()}
         missing = [key for key in reversed(list(wanted)) if key not in stored]
@@ -141,18 +145,12 @@ class TextIndex:
         return self._groups[row // ROWS_PER_GROUP]
 
     def entry_at(self, row: int) -> Entry:
-        return self._entries.get(row, None, self._load_entry, row)[0]
+        return self._recent_entry(row)[0]
 
     def leads_to(self, row: int) -> Iterator[int]:
         """The rows that an entry hangs from, nearest first: its parent items, and a table's head or a lead-in."""
-        while distance := self._entries.get(row, None, self._load_entry, row)[1]:
+        while distance := self._recent_entry(row)[1]:
             yield (row := row - distance)
-
-    def passage_of(self, row: int) -> range:
-        """Its rows."""
-        position = row % ROWS_PER_GROUP
-        passage, first = self.group_of(row).passage_at(position), row - position
-        return range(first + passage.start, first + passage.stop)
 
     def has(self, row: int) -> bool:
         """For a row near one that it has."""
@@ -167,14 +165,14 @@ class TextIndex:
         group = self._groups[row // ROWS_PER_GROUP]
         return group.origin.path, group.origin.timestamp, group.key, row
 
-    def groups_containing(self, text: str) -> list[int]:
-        """The first rows of those that have some `flat` text, even inside a word, in the order of `first_rows`."""
-        wanted = text.encode()
-        return [number * ROWS_PER_GROUP for number, its in self._flat_texts().items() if contains(its, wanted)]
+    def groups_containing(self, text: str, among: Iterable[int]) -> Iterator[int]:
+        """Those that have some `flat` text, even inside a word, by their first rows."""
+        wanted, texts = text.encode(), self._flat_texts()
+        return (first for first in among if contains(texts[first], wanted))
 
     def rows_containing(self, first_row: int, text: str) -> list[int]:
         """Those of one group. With no text, all that hold anything."""
-        wanted, texts = text.encode(), self._flat_texts()[first_row // ROWS_PER_GROUP].split(SEPARATOR.encode())
+        wanted, texts = text.encode(), self._flat_texts()[first_row].split(SEPARATOR.encode())
         return [row for row, its in enumerate(texts, first_row) if its and wanted in its]
 
     def count(self, expression: str) -> int:
@@ -199,15 +197,21 @@ class TextIndex:
 
     @memoized
     def _flat_texts(self) -> dict[int, bytes]:
-        """By group, in order. They are kept in memory, where StringZilla searches them many times as fast as SQLite.
+        """By first row. They are kept in memory, where StringZilla searches them many times as fast as SQLite.
 
         Groups are numbered upwards and never change, so only new ones are loaded.
         """
         known = self._loaded_texts
-        known.update(self._rows("select number, flat from {}_text where number > ?", max(known, default=0)))
-        numbers = (row // ROWS_PER_GROUP for row in self.first_rows().values())
-        self._loaded_texts = {number: known[number] for number in numbers}
+        new = self._rows("select number, flat from {}_text where number > ?", max(known, default=0) // ROWS_PER_GROUP)
+        known.update((number * ROWS_PER_GROUP, text) for number, text in new)
+        self._loaded_texts = {first: known[first] for first in self.first_rows().values()}
         return self._loaded_texts
+
+    def _passage_of(self, row: int) -> range:
+        """Its rows."""
+        position = row % ROWS_PER_GROUP
+        passage, first = self.group_of(row).passage_at(position), row - position
+        return range(first + passage.start, first + passage.stop)
 
     def _load_entry(self, row: int) -> tuple[Entry, int]:
         for packed, lead in self._rows("select entry, lead from {}_entry where row = ?", row).fetchall():

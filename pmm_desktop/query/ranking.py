@@ -1,9 +1,9 @@
 """Which entries answer a query, best first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
-from functools import cache, partial
+from functools import cache
 from itertools import chain, islice
 from typing import Protocol
 
@@ -81,15 +81,15 @@ class Ranking:
         self.index, self._query, self._place = index, query, place
         self._required = [flat(phrase) for phrase in query.phrases]
         self._is_narrowed = bool(query.phrases or query.filters)
-        worth = index.worth_of_groups(setting.standing)
-        self._standing = cache(partial(self._admitted_worth, worth)) if query.filters else worth.__getitem__
+        self._worth = index.worth_of_groups(setting.standing)
+        self._standing = cache(self._admitted_worth) if query.filters else self._worth.__getitem__
         newest = date.fromisoformat(index.days()[-1]) if index.days() else setting.today
         self.question = question = read_question(
             query.text, index.vocabulary().languages, setting.today, min(newest, setting.today)
         )
         self.terms = terms_of(question, index, setting.aliases)
         self.matcher = Matcher([term.forms for term in self.terms])
-        candidates = Candidates(index, self.terms, question.period, self._standing, worth)
+        candidates = Candidates(index, self.terms, question.period, self._standing, self._worth)
         context = Context(index, self.terms, self.matcher, candidates.groups_with)
         self._scorer = Scorer(index, question, self.terms, context, self._standing)
         self._passages = iter(candidates)
@@ -115,15 +115,13 @@ class Ranking:
     def _tiers(self) -> Iterator[Ranked]:
         """The text exactly as typed; then the entries that were weighed; then all others that have a word."""
         index, exact = self.index, self.question.exact
-        groups = [first for first in index.groups_containing(exact) if self._standing(first)]
         if not exact:
+            groups = filter(self._standing, index.first_rows().values())
             listed = (row for first in groups for row in index.rows_containing(first, ""))
             yield from (Ranked(row, True, True) for row in listed if index.entry_at(row).kind not in CAPTIONS)
             return
-        having = set(groups)
-        likely = (its.row for its in self.weighed if its.row - its.row % ROWS_PER_GROUP in having)
-        yield from (Ranked(row, True, True) for row in likely if exact in flat(index.entry_at(row).text))
-        for first in sorted(groups, key=self._standing, reverse=True):
+        yield from (Ranked(its.row, True, True) for its in self.weighed if exact in flat(index.entry_at(its.row).text))
+        for first in filter(self._standing, index.groups_containing(exact, self._worth)):
             yield from (Ranked(row, True, True) for row in index.rows_containing(first, exact))
         yield from (Ranked(row, True) for row in self._newest_of_the_kind())
         yield from (Ranked(its.row, its.is_complete, rows=its.rows) for its in self.weighed)
@@ -224,10 +222,10 @@ class Ranking:
                 left[passage] = left.get(passage, 1) * _SAME_PASSAGE
         return sorted(weighed, key=best_first)
 
-    def _admitted_worth(self, worth: Mapping[int, float], first_row: int) -> float:
+    def _admitted_worth(self, first_row: int) -> float:
         group = self.index.group_of(first_row)
         is_admitted = self._query.may_admit(group.origin.path, group.earliest, group.latest)
-        return worth[first_row] if is_admitted else 0
+        return self._worth[first_row] if is_admitted else 0
 
 
 def _favour_newest(weighed: list[Scored]) -> None:
