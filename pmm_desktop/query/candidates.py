@@ -71,10 +71,14 @@ class Candidates:
         if len(common) > 1 and self._find_together(self._enough_of(common)):
             return
         if len(common) > 1 or (common and not any(term.frequency for term in rare)):
-            self._find_together(common[:1])
-            if self._kept:
-                named = self._index.passages(any_of(common[0].true_forms, "context"))
-                self._keep(named, common[0].weight * _IN_BOTH)
+            self._find_alone(common[0])
+
+    def _find_alone(self, term: Term) -> None:
+        """If it is in too many passages, those that stand under it, in a heading or a name, come first."""
+        if term.frequency > _TOO_MANY:
+            self._keep(self._index.passages(any_of(term.true_forms, "context")), term.weight * _IN_BOTH)
+        if len(self._kept) < _KEPT_OF_TOO_MANY:
+            self._find_together([term])
 
     def _is_everywhere(self, term: Term) -> bool:
         return term.frequency > max(_TOO_MANY, _EVERYWHERE * self._index.passage_count())
