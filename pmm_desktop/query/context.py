@@ -40,7 +40,6 @@ class Context:
     def __init__(self, index: TextIndex, terms: list[Term], matcher: Matcher, groups_with: list[set[int]]) -> None:
         self._index, self._matcher, self._groups_with = index, matcher, groups_with
         self._routes = [routed_stems([term.word]) for term in terms]
-        self._of_passage: dict[int, Shares] = {}
         self._of_headings: dict[object, Shares] = {}
 
     def evidence(self, row: int) -> Evidence:

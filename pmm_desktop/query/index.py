@@ -43,7 +43,9 @@ _TABLES = """
 
 def any_of(forms: Iterable[str], column: str = "{text context}") -> str:
     """An expression for `passages`. A form is some `words` with spaces between them."""
-    phrases = " OR ".join(f'"{form}"' for form in forms)
+    given = set(forms)
+    # A phrase is slow to find, and adds nothing to a word of its own.
+    phrases = " OR ".join(f'"{form}"' for form in sorted(given) if " " not in form or given.isdisjoint(form.split()))
     return f"{column}: ({phrases})" if phrases else '""'
 
 

@@ -1,7 +1,7 @@
 """Where a question doesn't single out one item of a list, the items that it fits are one result."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
@@ -21,17 +21,18 @@ def with_runs(index: TextIndex, weighed: list[Scored], exact: str) -> Iterator[S
     """Best first, as they are given. An item takes in its run, and the heading over it."""
     left = {its.row: its for its in weighed}
 
-    def may_join(row: int) -> bool:
+    @cache
+    def is_joinable(row: int) -> bool:
         """A task that is open, and the text as typed, always stand alone."""
         origin, entry = index.at(row)
         is_listed = entry.kind in (Kind.ITEM, Kind.ROW) and not origin.revision
-        return row in left and is_listed and not is_open_task(entry.text) and exact not in flat(entry.text)
+        return is_listed and not is_open_task(entry.text) and exact not in flat(entry.text)
 
     def fits(row: int, least: float) -> bool:
-        return may_join(row) and left[row].score >= least
+        return row in left and left[row].score >= least and is_joinable(row)
 
     for its in weighed:
-        if its.row in left and may_join(its.row):
+        if its.row in left and is_joinable(its.row):
             its.rows = _run_around(index, its.row, partial(fits, least=_AS_WELL * its.score))
             if len(its.rows) > 1 and index.entry_at(opening := index.passage_of(its.row).start).kind in CAPTIONS:
                 left.pop(opening, None)
