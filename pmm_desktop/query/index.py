@@ -2,10 +2,11 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import lru_cache
+from itertools import compress, repeat
 from typing import Any
 
 from msgspec import json
@@ -167,10 +168,10 @@ class TextIndex:
         group = self._groups[row // ROWS_PER_GROUP]
         return group.origin.path, group.origin.timestamp, group.key, row
 
-    def groups_containing(self, text: str, among: Iterable[int]) -> Iterator[int]:
+    def groups_containing(self, text: str, among: Collection[int]) -> Iterator[int]:
         """Those that have some `flat` text, even inside a word, by their first rows."""
-        wanted, texts = text.encode(), self._flat_texts()
-        return (first for first in among if contains(texts[first], wanted))
+        texts = map(self._flat_texts().__getitem__, among)
+        return compress(among, map(contains, texts, repeat(text.encode())))
 
     def rows_containing(self, first_row: int, text: str) -> list[int]:
         """Those of one group. With no text, all that hold anything."""

@@ -23,7 +23,7 @@ from pmm_desktop.query.scoring import Scored, Scorer
 from pmm_desktop.query.terms import flat
 
 #: How many passages are read and weighed: the best by their words, the best by meaning, and those beside the very best.
-_BY_WORDS, _BY_MEANING, _WITH_NEIGHBOURS = 50, 50, 10
+_BY_WORDS, _BY_MEANING, _WITH_NEIGHBOURS = 40, 50, 10
 #: What is left to each further entry of one passage, so that the first few results are not all one place.
 _SAME_PASSAGE = 0.8
 #: What an entry gains if the two best other passages of its file are as good as any.
