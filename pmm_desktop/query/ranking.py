@@ -31,7 +31,7 @@ _FILE_ON_THE_MATTER = 0.15
 #: For "now": how much the newest gains on the oldest, among those that score this share of the best.
 _NEWEST, _RIVAL = 0.25, 0.6
 #: Meaning counts from this nearness up, by so much for each deviation.
-_LEAST_NEARNESS, _PER_NEARNESS = 1.0, 0.15
+_LEAST_NEARNESS, _PER_NEARNESS = 1.0, 0.14
 #: What a passage takes from the one that it continues, if that is nearer.
 _OF_THE_ONE_BEFORE = 0.4
 #: Words count for less where even the best entry matches less than this.
@@ -145,9 +145,7 @@ class Ranking:
             best = sorted(scored.values(), key=lambda its: -its.match * its.boost)[:_WITH_NEIGHBOURS]
             beside = (its.row + step for its in best for step in (-1, 1) if self.index.has(its.row + step))
             self._score(beside, 2 * _WITH_NEIGHBOURS, scored)
-        weighed = [its for its in scored.values() if self._is_found(its)]
-        for its in weighed:
-            its.score = its.match * its.boost
+        weighed = list(filter(self._is_found, scored.values()))
         is_settled = self.question.is_keyword and any(its.is_complete for its in weighed)
         if self.terms and not is_settled and (nearness := self._place(self.question)):
             admitted = (row for row in nearness.nearest() if self._standing(row - row % ROWS_PER_GROUP))
@@ -163,7 +161,8 @@ class Ranking:
         passages = (list(filter(self.admits, self._entries_of(row))) for row in rows)
         for row in chain.from_iterable(islice(filter(None, passages), most)):
             if row not in scored:
-                scored[row] = self._scorer.score(row)
+                its = scored[row] = self._scorer.score(row)
+                its.score = its.match * its.boost if self._is_found(its) else 0
         return scored
 
     def _entries_of(self, row: int) -> list[int]:
