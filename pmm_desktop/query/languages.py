@@ -1,14 +1,10 @@
 """What search knows of languages: their stop words, the stems of their words, and how common a word is."""
 
-import gzip
 import unicodedata
 from collections.abc import Collection, Set
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
-from msgspec import msgpack
-
+from pmm_desktop.parsing.wordfreq_data import wordfreq_data
 from pmm_desktop.parsing.words import KANA, fold
 from pmm_desktop.query.cues import Cue, cue_pattern
 
@@ -120,13 +116,10 @@ def _telling_lists() -> dict[str, frozenset[str]]:
 
 @cache
 def _common_words(language: str) -> dict[str, float]:
-    """From wordfreq's file. To import the package would add a quarter to the time that `pmm query` takes."""
-    package, code = find_spec("wordfreq"), "nb" if language == "no" else language
-    assert package
-    path = Path(str(package.origin)).with_name("data") / f"small_{code}.msgpack.gz"
-    if not path.exists():
+    try:
+        # After a header the words come in buckets, each a hundredth of a power of ten rarer than the last.
+        _, *buckets = wordfreq_data(f"small_{'nb' if language == 'no' else language}", list)
+    except FileNotFoundError:
         return {}
-    # After a header the words come in buckets, each a hundredth of a power of ten rarer than the last.
-    _, *buckets = msgpack.decode(gzip.decompress(path.read_bytes()))
     by_rarity = reversed(list(enumerate(buckets[: 100 * (9 - _COMMON)])))
     return {fold(word): 9 - _COMMON - rarity / 100 for rarity, bucket in by_rarity for word in bucket}

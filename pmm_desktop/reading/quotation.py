@@ -24,12 +24,12 @@ _INDENT = 12
 def quotation_html(quotation: Quotation) -> str:
     renderer, entries = Renderer(lambda _: None, is_pmm=False), list(map(_readable, quotation.entries))
     depths = sorted({_depth(entry) for entry in entries})
-    is_among_peers = entries and any(_level(its) == _level(entries[0]) for its in entries[1:])
+    is_among_peers = any(_level(its) == _level(entries[0]) for its in entries[1:])
     parts = []
     for entry in entries:
         html = _HEADING.sub(r"<\1b>", _ANCHOR.sub("", renderer.render(entry, quotation.columns)))
         html = _LIST.sub("", html.replace("</p><p>", "<br>")).replace("<li>", "<br>• ").removeprefix("<br>")
-        html = html if is_among_peers or entry is not entries[0] else html.removeprefix("• ")
+        html = html.removeprefix("• ") if entry is entries[0] and not is_among_peers else html
         parts.append(f'<div style="margin-left: {_INDENT * depths.index(_depth(entry))}px">{html}</div>')
     return "".join(parts) or f"<div>{escape(quotation.text)}</div>"
 

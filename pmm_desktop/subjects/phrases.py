@@ -1,15 +1,13 @@
 """A line as runs of words, and the phrases in them that could be a name."""
 
-import gzip
 import re
 from collections.abc import Container, Iterator
 from functools import cache
-from importlib.resources import files
 from itertools import accumulate, pairwise
 
-import msgspec
 from msgspec import Struct
 
+from pmm_desktop.parsing.wordfreq_data import wordfreq_data
 from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, KANA, fold, segment
 from pmm_desktop.subjects.model import singular
 
@@ -104,8 +102,7 @@ def _words_of(piece: str, *, is_japanese: bool) -> list[str]:
 @cache
 def _simplified_characters() -> dict[int, str]:
     # wordfreq's own function for this imports a segmenter that we don't use.
-    packed = files("wordfreq").joinpath("data", "_chinese_mapping.msgpack.gz").read_bytes()
-    return msgspec.msgpack.decode(gzip.decompress(packed), type=dict[int, str])
+    return wordfreq_data("_chinese_mapping", dict[int, str])
 
 
 def _is_label(run: Run, at: int) -> bool:
