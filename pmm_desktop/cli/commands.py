@@ -165,7 +165,13 @@ def check(workspace: Workspace, options: Namespace) -> int:
     findings = [finding for finding in checkup.findings if finding.rule not in muted]
     if options.json:
         rows = [
-            {"rule": f.rule, "file": f.file, "line": f.line, "message": f"{f.message} {ADVICE[f.rule]}"}
+            {
+                "rule": f.rule,
+                "file": f.file,
+                "line": f.line,
+                "message": f"{f.message} {ADVICE[f.rule]}",
+                "related": [{"file": other.file, "line": other.line} for other in f.related],
+            }
             for f in findings
         ]
         terminal.write_json({"findings": rows})

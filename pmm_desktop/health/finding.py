@@ -11,10 +11,13 @@ class Rule(StrEnum):
     """Gravest first."""
 
     SECRETS_TRACKED = "secrets-tracked"
+    CREDENTIAL = "credential"
     DAMAGED = "damaged"
     NOT_LOADED = "not-loaded"
+    NEAR_LIMIT = "near-limit"
     SIZE_CHANGE = "size-change"
     APPEND_ONLY = "append-only"
+    OUTDATED = "outdated"
     CONTRADICTION = "contradiction"
     MALFORMED = "malformed"
     BROKEN_LINK = "broken-link"
@@ -24,10 +27,13 @@ class Rule(StrEnum):
 
 TITLES = {
     Rule.SECRETS_TRACKED: "Secrets in git",
+    Rule.CREDENTIAL: "Credentials",
     Rule.DAMAGED: "Damaged files",
     Rule.NOT_LOADED: "Never loaded",
+    Rule.NEAR_LIMIT: "Near the limit",
     Rule.SIZE_CHANGE: "Sudden change of size",
     Rule.APPEND_ONLY: "Append-only file changed",
+    Rule.OUTDATED: "Out of date",
     Rule.CONTRADICTION: "Contradictions",
     Rule.MALFORMED: "Lines that don't parse",
     Rule.BROKEN_LINK: "Broken links",
@@ -36,16 +42,29 @@ TITLES = {
 }
 ADVICE = {
     Rule.SECRETS_TRACKED: "Run git rm --cached on it, add it to .gitignore, and change the secrets that it held.",
+    Rule.CREDENTIAL: "Revoke it and issue another. Keep that out of memory, in secrets.md or the environment.",
     Rule.DAMAGED: "Mend it in an editor. The agent reads it just as it is.",
     Rule.NOT_LOADED: "Move detail into files of its own and leave a line that points to each.",
-    Rule.SIZE_CHANGE: "Look at that step in Changes. What was lost is under Forgotten, ready to copy.",
-    Rule.APPEND_ONLY: "If it was not meant, copy the old text back. Supersede an entry by adding a new one.",
+    Rule.NEAR_LIMIT: "Cut it or move a section out, before the agent stops loading part of it.",
+    Rule.SIZE_CHANGE: "Look at that step's difference. What was lost can be restored from Forgotten.",
+    Rule.APPEND_ONLY: "If it was not meant, restore the old text. Supersede an entry by adding a new one.",
+    Rule.OUTDATED: "If the later statement holds, update or delete the earlier one.",
     Rule.CONTRADICTION: "Decide which of the two holds, and record that decision.",
     Rule.MALFORMED: "Mend the line; until then it is missing from the graph.",
     Rule.BROKEN_LINK: "Correct the link or remove it.",
     Rule.UNREACHABLE: "If it still matters, add a line for it to the index.",
     Rule.DUPLICATE: "Keep one of them.",
 }
+
+
+class Statement(Struct, frozen=True):
+    """An entry, or a line of one, that a finding quotes."""
+
+    file: str
+    line: int
+    text: str = ""
+    #: When it was said. Empty if that is unknown.
+    day: str = ""
 
 
 class Finding(Struct, frozen=True):
@@ -55,6 +74,10 @@ class Finding(Struct, frozen=True):
     message: str
     #: The revision in which `line` counts, where the text is no longer in the file.
     revision: str = ""
+    #: What stands at the line, for a rule that compares it with others.
+    statement: Statement | None = None
+    #: Those others: the later statement, the first of two duplicates, or the index that lacks a note.
+    related: tuple[Statement, ...] = ()
 
 
 class Checkup(Struct, frozen=True):
