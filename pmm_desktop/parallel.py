@@ -13,7 +13,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -27,6 +27,8 @@ UNHURRIED_COLLECTION = (200_000, 50, 100)
 _JOBS_FOR_A_HELPER = 6
 #: One process stores all the results, and can't keep up with more.
 _MOST_HELPERS = 5
+#: So long may a caller be kept from its other work.
+_PATIENCE_SECONDS = 0.01
 
 
 def start_module(module: str, flag: str, *, errors: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
@@ -52,11 +54,25 @@ def in_parallel(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
     with ExitStack() as helpers:
         for _ in range(min(cores - 1, len(jobs) // _JOBS_FOR_A_HELPER, _MOST_HELPERS)):
             with suppress(OSError):
-                helpers.callback(_Helper(function, waiting, done).stop)
+                process = helpers.enter_context(_running_helper())
+                threading.Thread(target=_feed, args=(process, function, waiting, done), daemon=True).start()
         helpers.callback(waiting.clear)
         for _ in jobs:
             own = _take(waiting.pop) if done.empty() else []
             yield function(own[0]) if own else done.get()()
+
+
+def in_helper(function: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R | None]:
+    """The results in order, from a process whose memory is freed when it ends. None while one is awaited."""
+    with ExitStack() as helper:
+        done, process = queue.SimpleQueue[Callable[[], R]](), None
+        for job in jobs:
+            if not process:
+                process = helper.enter_context(_running_helper())
+            threading.Thread(target=_feed, args=(process, function, deque([job]), done), daemon=True).start()
+            while not (finished := _take(partial(done.get, timeout=_PATIENCE_SECONDS))):
+                yield None
+            yield finished[0]()
 
 
 def batches(items: Iterable[J], cost: Callable[[J], int], budget: int) -> list[list[J]]:
@@ -73,40 +89,41 @@ def batches(items: Iterable[J], cost: Callable[[J], int], budget: int) -> list[l
 
 
 def _take(pop: Callable[[], J]) -> list[J]:
-    """The next job, if another thread has not taken the last."""
+    """The next in a queue, if it has one."""
     try:
         return [pop()]
-    except IndexError:
+    except (IndexError, queue.Empty):
         return []
 
 
-class _Helper:
-    """A process, and a thread that hands it jobs."""
-
-    def __init__(
-        self, function: Callable[[J], R], waiting: deque[J], done: "queue.SimpleQueue[Callable[[], R]]"
-    ) -> None:
-        self._process = start_module("pmm_desktop.parallel", HELPER_FLAG)
-        self._thread = threading.Thread(target=self._feed, args=(function, waiting, done), daemon=True)
-        self._thread.start()
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._thread.join()
-        with suppress(OSError), self._process:  # Leaving it closes the pipes.
+@contextmanager
+def _running_helper() -> Iterator[subprocess.Popen[bytes]]:
+    process = start_module("pmm_desktop.parallel", HELPER_FLAG)
+    try:
+        yield process
+    finally:
+        process.kill()
+        with suppress(OSError), process:  # Leaving it closes the pipes.
             pass
 
-    def _feed(self, function: Callable[[J], R], waiting: deque[J], done: "queue.SimpleQueue[Callable[[], R]]") -> None:
-        assert self._process.stdin
-        assert self._process.stdout
-        while taken := _take(waiting.popleft):
-            try:
-                self._process.stdin.write(pickle.dumps((function, taken[0])))
-                self._process.stdin.flush()
-                done.put(partial(pickle.loads, pickle.load(self._process.stdout)))
-            except (OSError, EOFError, pickle.UnpicklingError):
-                done.put(partial(function, taken[0]))
-                return
+
+def _feed(
+    helper: subprocess.Popen[bytes],
+    function: Callable[[J], R],
+    waiting: deque[J],
+    done: "queue.SimpleQueue[Callable[[], R]]",
+) -> None:
+    """Hand a helper jobs, from a thread. One that it fails at is left to the process that wants the result."""
+    assert helper.stdin
+    assert helper.stdout
+    while taken := _take(waiting.popleft):
+        try:
+            helper.stdin.write(pickle.dumps((function, taken[0])))
+            helper.stdin.flush()
+            done.put(partial(pickle.loads, pickle.load(helper.stdout)))
+        except (OSError, ValueError, EOFError, pickle.UnpicklingError):
+            done.put(partial(function, taken[0]))
+            return
 
 
 def serve() -> None:

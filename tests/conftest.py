@@ -22,6 +22,12 @@ settings.load_profile("seeded")
 pytest_plugins = ["tests.driver", "tests.hub"]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def compiled_rules(tmp_path_factory):
+    """The rules for credentials take seconds to compile, so all tests share them."""
+    os.environ["KF_RULE_CACHE_DIR"] = str(tmp_path_factory.mktemp("rules"))
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Where the app keeps its cache, preferences and snapshots."""

@@ -11,7 +11,7 @@ from typing import ClassVar, Self
 from msgspec import Struct
 
 from pmm_desktop.agents.folder import Folder, ReadText
-from pmm_desktop.agents.limits import Cap, Unloaded, lines_cut
+from pmm_desktop.agents.limits import Allowance, Cap, Unloaded
 from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.parsing.entry import Dialect
 from pmm_desktop.storage.preferences import LoadProfile
@@ -188,6 +188,10 @@ class Agent(Struct, frozen=True):
         """Of a file that has no other role. If not, it is reference."""
         return bool(self.inside(path))
 
+    def folder_for_notes(self, path: str) -> str:
+        """Where a section of one of its loaded files can go, to be found when it is needed."""
+        return next((folder for folder in self.folders if path.startswith(folder)), "")
+
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
         """For a file of which the profile allows so many characters."""
         return Cap(characters, profile.head_percent, 100 - profile.head_percent, wording)
@@ -198,6 +202,11 @@ class Agent(Struct, frozen=True):
 
     def unloaded(self, paths: Collection[str], read: ReadText) -> dict[str, Unloaded]:
         """The lines that it leaves out of the files that it loads."""
+        allowances = self.allowances(paths, read)
+        return {path: cut for path, allowance in allowances.items() if (cut := allowance.unloaded)}
+
+    def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
+        """For the files that its profile covers, in the order in which it loads them."""
         if not (profile := self.profile):
             return {}
         found, left = {}, profile.total_characters
@@ -205,12 +214,12 @@ class Agent(Struct, frozen=True):
             lines = self.counted_lines(read(path))
             size = len("\n".join(lines.values()))
             most, wording = profile.max_characters or size, f"{profile.max_characters:,} characters of a file"
-            if profile.total_characters and left < most:
+            if profile.total_characters and (left < most or not profile.max_characters):
                 most, wording = left, f"{profile.total_characters:,} characters of its start-up files in all"
             cap = self.cap(path, profile, most, wording)
             left -= min(cap.characters, size)
-            if cut := lines_cut(lines, profile, cap):
-                found[path] = cut
+            is_capped = bool(profile.max_characters or profile.total_characters) or cap.characters < size
+            found[path] = Allowance(lines, profile, cap if is_capped else None)
         return found
 
     def _load_order(self, path: str) -> int | None:

@@ -1,12 +1,15 @@
-"""Which lines of its start-up files an agent leaves out, and the user's say in its limits."""
+"""How much of its start-up files an agent loads, which lines it leaves out, and the user's say in its limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.storage.preferences import LoadProfile
 
+#: From this share of a limit on, the user is warned.
+NEAR_LIMIT = 0.85
 _SETTINGS = ("files", "max_lines", "max_bytes", "max_characters", "total_characters", "head_percent")
 
 
@@ -30,6 +33,62 @@ class Cap(Struct, frozen=True):
     wording: str
 
 
+class Unit(StrEnum):
+    LINES = "lines"
+    BYTES = "bytes"
+    CHARACTERS = "characters"
+
+    def of(self, lines: Iterable[str]) -> int:
+        """How much some lines take, with their line ends."""
+        if self is Unit.LINES:
+            return sum(1 for _ in lines)
+        return sum(len(line.encode() if self is Unit.BYTES else line) + 1 for line in lines)
+
+
+class Usage(Struct, frozen=True):
+    used: int
+    #: None where there is none.
+    limit: int | None
+    unit: Unit
+
+    @property
+    def share(self) -> float:
+        return 0 if self.limit is None else self.used / max(1, self.limit)
+
+    def __str__(self) -> str:
+        return f"{self.used:,} {self.unit}" if self.limit is None else f"{self.used:,} of {self.limit:,} {self.unit}"
+
+
+class Allowance(Struct, frozen=True):
+    """One loaded file against its limits."""
+
+    #: Those that count, by their numbers.
+    lines: dict[int, str]
+    profile: LoadProfile = LoadProfile("", "", ())
+    #: A cap of no characters leaves none.
+    cap: Cap | None = None
+
+    @property
+    def usage(self) -> Usage:
+        """Of the limit that it is nearest to, or furthest over."""
+        text = "\n".join(self.lines.values())
+        usages = [
+            Usage(len(text), self.cap.characters if self.cap else None, Unit.CHARACTERS),
+            Usage(len(self.lines), self.profile.max_lines or None, Unit.LINES),
+            Usage(len(text.encode()), self.profile.max_bytes or None, Unit.BYTES),
+        ]
+        return max(usages, key=lambda usage: (usage.limit is not None, usage.share))
+
+    @property
+    def unloaded(self) -> Unloaded | None:
+        text, numbers = "\n".join(self.lines.values()), list(self.lines)
+        if not (cuts := list(_cuts(text, self.profile, self.cap))):
+            return None
+        cut = min(cuts)
+        first, last = (numbers[text.count("\n", 0, place)] for place in (cut.start + 1, cut.end))
+        return Unloaded(first, max(first, last), f"{self.profile.name} loads only {cut.wording}")
+
+
 class _Cut(Struct, frozen=True, order=True):
     """The first and last character that a limit leaves out."""
 
@@ -38,29 +97,28 @@ class _Cut(Struct, frozen=True, order=True):
     wording: str
 
 
+def total_of(allowances: Iterable[Allowance]) -> Usage | None:
+    """What is loaded of them all, if the agent limits that."""
+    capped = [
+        (its.profile, min(its.cap.characters, len("\n".join(its.lines.values())))) for its in allowances if its.cap
+    ]
+    limit = capped[0][0].total_characters if capped else 0
+    return Usage(sum(size for _, size in capped), limit, Unit.CHARACTERS) if limit else None
+
+
 def with_edits(profile: LoadProfile, edited: LoadProfile, original: LoadProfile) -> LoadProfile:
     """A profile with each setting in which `edited` differs from the `original` that it was made from."""
     edits = {name: getattr(edited, name) for name in _SETTINGS if getattr(edited, name) != getattr(original, name)}
     return replace(profile, checked=edited.checked, **edits) if edits else profile
 
 
-def lines_cut(lines: dict[int, str], profile: LoadProfile, cap: Cap) -> Unloaded | None:
-    """`lines` are those that count, by their numbers. A cap of no characters leaves none."""
-    text, numbers = "\n".join(lines.values()), list(lines)
-    if not (cuts := list(_cuts(text, profile, cap))):
-        return None
-    cut = min(cuts)
-    first, last = (numbers[text.count("\n", 0, place)] for place in (cut.start + 1, cut.end))
-    return Unloaded(first, max(first, last), f"{profile.name} loads only {cut.wording}")
-
-
-def _cuts(text: str, profile: LoadProfile, cap: Cap) -> Iterator[_Cut]:
+def _cuts(text: str, profile: LoadProfile, cap: Cap | None) -> Iterator[_Cut]:
     lines, data = text.split("\n"), text.encode()
     if 0 < profile.max_lines < len(lines):
         yield _Cut(len("\n".join(lines[: profile.max_lines])), len(text), f"the first {profile.max_lines:,} lines")
     if 0 < profile.max_bytes < len(data):
         kept = data[: profile.max_bytes].decode(errors="ignore")
         yield _Cut(len(kept), len(text), f"the first {profile.max_bytes / 1000:g} KB")
-    if cap.characters < len(text):
+    if cap and cap.characters < len(text):
         head, tail = (cap.characters * percent // 100 for percent in (cap.head_percent, cap.tail_percent))
         yield _Cut(head, len(text) - tail - 1, cap.wording)

@@ -104,6 +104,9 @@ class OpenClaw(Agent, frozen=True):
             return "/" in path and not path.lower().startswith("sources/")
         return path.lower().startswith(("memory/", ".learnings/")) or path in self.identity_files
 
+    def folder_for_notes(self, path: str) -> str:
+        return "memory/"
+
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
         if path.lower() == "agents.md":
             return Cap(characters, _POLICY_HEAD, _POLICY_TAIL, f"{wording}, and a digest of the rules in these lines")

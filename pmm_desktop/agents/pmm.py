@@ -7,7 +7,7 @@ from typing import Self
 
 from pmm_desktop.agents.agent import Agent, Concern, Fit, Retention
 from pmm_desktop.agents.folder import Folder, ReadText
-from pmm_desktop.agents.limits import Unloaded
+from pmm_desktop.agents.limits import Allowance, Unloaded
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, FOLDER, read_config
 from pmm_desktop.agents.pmm_loading import left_out
@@ -116,6 +116,12 @@ class Pmm(Agent, frozen=True):
 
     def is_memory(self, path: str) -> bool:
         return self.is_index(path) or path.lower().startswith(f"{FOLDER}/")
+
+    def folder_for_notes(self, path: str) -> str:
+        return f"{FOLDER}/"
+
+    def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
+        return self.host.allowances([path for path in paths if not self.dialect(path)], read)
 
     def unloaded(self, paths: Collection[str], read: ReadText) -> dict[str, Unloaded]:
         loaded = {f"{self.dialect(path)}.md": path for path in paths if self.dialect(path) and self.is_loaded(path)}

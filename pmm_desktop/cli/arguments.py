@@ -12,7 +12,7 @@ from pmm_desktop.problems import PmmError
 _EXAMPLES = """examples:
   pmm query ~/.openclaw/workspace "why did we drop redis"
   pmm subjects ~/.openclaw/workspace
-  pmm changes . --since 2026-03-01
+  pmm digest . --since 2026-03-01
   pmm check ~/.claude/projects/my-app/memory
 
 exit status: 0 on success, 1 when check finds something, 2 on bad input.
@@ -46,6 +46,8 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
             sub.add_argument("--scope", type=str.lower, choices=scopes, default="full", help="default: full")
         if "limit" in shared:
             sub.add_argument("--limit", type=_amount, metavar="N", help="at most N results (default: all)")
+        if "since" in shared:
+            sub.add_argument("--since", metavar="REV|DATE", default="", help="after a revision, or from a day on")
         if "json" in shared:
             sub.add_argument("--json", action="store_true", help="print JSON")
         return sub
@@ -70,9 +72,14 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     query.add_argument("query", metavar="QUERY", help=_QUERY)
     query.add_argument("--history", action="store_true", help="also search deleted text and commit messages")
     query.add_argument("--write", action="store_true", help="have the model set in Preferences write the answer")
-    changes = command("changes", "list what was added, edited, moved and removed", "json")
-    changes.add_argument("--since", metavar="REV|DATE", default="", help="after a revision, or from a day on")
+    command("digest", "say what mattered in a period, by default the latest week", "since", "json")
+    command("changes", "list what was added, edited, moved and removed", "since", "json")
     command("check", "look for what is wrong with the memory", "json")
+    command("budget", "measure what the agent loads at the start against its limits", "json")
+    restore = command("restore", "put removed entries back, or take edits back")
+    restore.add_argument("ids", metavar="ID", nargs="+", help="a change's id, from digest --json or changes")
+    restore.add_argument("--dry-run", action="store_true", help="print the difference, and write nothing")
+    command("undo", "take back the app's last write to the vault's notes")
     snapshot = command("snapshot", "record a private snapshot now")
     snapshot.add_argument(
         "--purge-protected", action="store_true", help="first erase, from all snapshots, whatever seems to be protected"

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from pmm_desktop.attention.candidates import CONVINCING_SESSIONS
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.cli import terminal
+from pmm_desktop.cli.loading import load, warn_of_problems
+from pmm_desktop.cli.review import NO_HISTORY, budget, digest, restore, undo
 from pmm_desktop.cli.subjects import list_text, page_text
 from pmm_desktop.embedding.catalog import ModelError
 from pmm_desktop.graph.model import Scope
@@ -34,7 +36,7 @@ def graph(workspace: Workspace, options: Namespace) -> None:
         for problem in problems:
             terminal.warn(problem)
     else:
-        _load(workspace)
+        load(workspace)
         report = workspace.graph_json(scope, options.at)
     if report.startswith(b'{"nodes":[]'):
         cause = "nothing is in this scope yet" if workspace.summary().files else "there are no .md files"
@@ -45,7 +47,7 @@ def graph(workspace: Workspace, options: Namespace) -> None:
 def viz(workspace: Workspace, options: Namespace) -> None:
     import webbrowser  # Like the narrator below, it is slow to import, and other commands start sooner without it.
 
-    _load(workspace)
+    load(workspace)
     page = workspace.standalone_page(MemoryView(scope := Scope(options.scope), options.subjects))
     path = options.output or workspace.cached_page_path(scope)
     write_output(path, page, options.root, unless_same=True)
@@ -56,7 +58,7 @@ def viz(workspace: Workspace, options: Namespace) -> None:
 
 def attention(workspace: Workspace, options: Namespace) -> None:
     sources = frozenset(map(Source, options.sources))
-    _load(workspace, subjects=True)
+    load(workspace, subjects=True)
     if (problems := workspace.attention_problems(sources)) is None:
         terminal.warn("There are no journals or commits to draw sessions from.")
     for problem in problems or ():
@@ -70,7 +72,7 @@ def attention(workspace: Workspace, options: Namespace) -> None:
 
 def subjects(workspace: Workspace, options: Namespace) -> None:
     name = display_name(options.name)
-    _load(workspace, subjects=True, changes=bool(name))
+    load(workspace, subjects=True, changes=bool(name))
     if options.json:
         terminal.write(workspace.subjects_json(name))
     else:
@@ -78,7 +80,7 @@ def subjects(workspace: Workspace, options: Namespace) -> None:
 
 
 def emerging(workspace: Workspace, options: Namespace) -> None:
-    _load(workspace, subjects=True)
+    load(workspace, subjects=True)
     rows = [
         {
             "phrase": c.recurring.phrase,
@@ -97,7 +99,7 @@ def emerging(workspace: Workspace, options: Namespace) -> None:
 
 def promote(workspace: Workspace, options: Namespace) -> None:
     workspace.settings()  # A broken file is this command's one-line error, not a warning and then an error.
-    _load(workspace, subjects=True)
+    load(workspace, subjects=True)
     candidate = workspace.candidate(options.phrase)
     sessions = len(candidate.recurring.days)
     if not sessions and not candidate.files:
@@ -115,7 +117,7 @@ def query(workspace: Workspace, options: Namespace) -> None:
     endpoint = load_preferences().endpoint if options.write else Endpoint()
     if options.write and not endpoint.url:
         raise PmmError("--write needs a model endpoint. Set one in the window, under Preferences.")
-    _load(workspace, history=False, past=options.history)
+    load(workspace, history=False, past=options.history)
     if options.query == "-":
         noted = {""}
         for line in sys.stdin.buffer:
@@ -136,7 +138,7 @@ def query(workspace: Workspace, options: Namespace) -> None:
     if options.write:
         from pmm_desktop.query.narrator import narrate
 
-        answer = narrate(written, answer, endpoint)
+        answer = narrate(*workspace.masked((written, answer)), endpoint)
     if options.json:
         terminal.write_json(query_report(written, answer))
     else:
@@ -148,10 +150,10 @@ def query(workspace: Workspace, options: Namespace) -> None:
 
 
 def changes(workspace: Workspace, options: Namespace) -> None:
-    _load(workspace, changes=True)
+    load(workspace, changes=True)
     report = workspace.changes_json(options.since) if options.json else workspace.changes_text(options.since)
     if not workspace.summary().steps:
-        terminal.warn("This vault has no commits and no snapshots. Run pmm snapshot to begin its history.")
+        terminal.warn(NO_HISTORY)
     if isinstance(report, bytes):
         terminal.write(report)
     else:
@@ -159,7 +161,7 @@ def changes(workspace: Workspace, options: Namespace) -> None:
 
 
 def check(workspace: Workspace, options: Namespace) -> int:
-    _load(workspace, changes=True)
+    load(workspace, changes=True)
     muted = workspace.summary().preferences.muted_rules
     checkup = workspace.checkup()
     findings = [finding for finding in checkup.findings if finding.rule not in muted]
@@ -189,12 +191,12 @@ def snapshot(workspace: Workspace, options: Namespace) -> None:
         workspace.purge_protected()
     terminal.follow(workspace.load(history=False))
     recorded = workspace.record_snapshot()
-    _warn_of_problems(workspace)
+    warn_of_problems(workspace)
     terminal.say(f"Recorded snapshot {recorded[:7]}." if recorded else "Nothing has changed since the last snapshot.")
 
 
 def index(workspace: Workspace, _options: Namespace) -> None:
-    _load(workspace, changes=True, past=True, subjects=True)
+    load(workspace, changes=True, past=True, subjects=True)
     workspace.index_text()
     try:
         terminal.follow(workspace.renew_vectors())
@@ -207,19 +209,10 @@ def index(workspace: Workspace, _options: Namespace) -> None:
     terminal.say(f"The index of {summary.name} is up to date. {summary.agent}: {files} and {steps}.")
 
 
-def _load(
-    workspace: Workspace, *, history: bool = True, changes: bool = False, past: bool = False, subjects: bool = False
-) -> None:
-    terminal.follow(workspace.load(history=history, changes=changes, past=past, subjects=subjects))
-    _warn_of_problems(workspace)
-
-
-def _warn_of_problems(workspace: Workspace) -> None:
-    for problem in workspace.summary().problems:
-        terminal.warn(problem)
-
-
 COMMANDS: dict[str, Callable[[Workspace, Namespace], int | None]] = {
     command.__name__: command
-    for command in (graph, viz, attention, subjects, emerging, promote, query, changes, check, snapshot, index)
+    for command in (
+        *(graph, viz, attention, subjects, emerging, promote, query),
+        *(digest, changes, check, budget, restore, undo, snapshot, index),
+    )
 }

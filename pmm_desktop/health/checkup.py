@@ -1,14 +1,12 @@
 """Run every check."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.health import content, damage, losses
 from pmm_desktop.health.duplicates import duplicates
 from pmm_desktop.health.finding import Checkup, Finding, Rule
 from pmm_desktop.health.links import LinkCheck
-from pmm_desktop.health.loading import not_loaded
 from pmm_desktop.health.reachability import unreachable
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.history import History
@@ -24,15 +22,15 @@ def check(
     tree: WorkingTree,
     history: History,
     change_log: ChangeLog,
-    unloaded: dict[str, Unloaded],
+    found: Iterable[Finding],
 ) -> Generator[Progress, None, Checkup]:
+    """With what has been `found` by the checks that need more than these."""
     documents, agent = tree.documents, layout.agent
     tracked = history.git.repository.tracked_paths() if history.git else []
     secrets = history.git.repository.tracked_secrets(tracked) if history.git else []
     copies = {finding.file: finding for finding in damage.conflict_copies(documents)}
     findings = [
         *damage.unreadable([*tree.listing.problems, *tree.problems]),
-        *not_loaded(unloaded),
         *losses.size_changes(documents, history.log, change_log, agent),
         *losses.append_only(change_log, tree, agent),
         *(unreachable(documents, layout) if agent.follows_index else ()),
@@ -46,6 +44,7 @@ def check(
     findings = [*copies.values(), *(finding for finding in findings if finding.file not in copies)]
     findings = [finding for finding in findings if layout.role(finding.file) is not Role.GENERATED]
     findings += [Finding(Rule.SECRETS_TRACKED, at, 1, "Git tracks this file, so every clone has it.") for at in secrets]
+    findings += found
     order = list(Rule)
     findings.sort(key=lambda finding: order.index(finding.rule))
     unread = {problem.file.rstrip("/") for problem in tree.listing.problems} & tree.listing.unread

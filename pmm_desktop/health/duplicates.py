@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from pmm_desktop.agents.agent import REMEMBERED, Agent, Role
 from pmm_desktop.health.content import quoted
-from pmm_desktop.health.finding import Finding, Rule
+from pmm_desktop.health.finding import Finding, Rule, Statement
 from pmm_desktop.parsing.entry import SCAFFOLDING, Entry, Kind, Relation
 from pmm_desktop.parsing.headings import titles_above
 from pmm_desktop.parsing.identity import normalized_text
+from pmm_desktop.parsing.outline import end_of, indent_of
 from pmm_desktop.parsing.words import words
 from pmm_desktop.vault.documents import Document
 
@@ -26,12 +27,17 @@ def duplicates(document: Document, agent: Agent) -> Iterator[Finding]:
     for first, again in _repeated_sections(entries):
         if again[0].line not in repeated:
             message = f"The section {quoted(again[0].text)} repeats the one at line {first}."
-            yield Finding(Rule.DUPLICATE, document.path, again[0].line, message)
+            yield _finding(document.path, again[0], first, message)
         repeated.update(entry.line for entry in again)
     firsts: dict[object, int] = {}
     for key, entry in _comparable(entries, document) if document.role is not Role.JOURNAL else ():
         if entry.line not in repeated and (first := firsts.setdefault(key, entry.line)) != entry.line:
-            yield Finding(Rule.DUPLICATE, document.path, entry.line, f"{quoted(entry.text)} repeats line {first}.")
+            yield _finding(document.path, entry, first, f"{quoted(entry.text)} repeats line {first}.")
+
+
+def _finding(path: str, again: Entry, first: int, message: str) -> Finding:
+    copy, original = Statement(path, again.line, again.text), Statement(path, first, again.text)
+    return Finding(Rule.DUPLICATE, path, again.line, message, statement=copy, related=(original,))
 
 
 def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]]:
@@ -51,17 +57,14 @@ def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]
 
 
 def _section_at(entries: list[Entry], start: int) -> list[Entry]:
-    level, end = entries[start].headings[-1].level, start + 1
-    while end < len(entries) and not (entries[end].kind is Kind.HEADING and entries[end].headings[-1].level <= level):
-        end += 1
-    return [entry for entry in entries[start:end] if entry.kind not in SCAFFOLDING]
+    return [entry for entry in entries[start : end_of(entries, start)] if entry.kind not in SCAFFOLDING]
 
 
 def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[object, Entry]]:
     """Entries with keys that are equal if they say the same. A line means what the lines above it make it mean."""
     lead_in, parents = "", list[Entry]()
     for entry in entries:
-        while parents and (entry.kind is not Kind.ITEM or _indent(parents[-1]) >= _indent(entry)):
+        while parents and (entry.kind is not Kind.ITEM or indent_of(parents[-1]) >= indent_of(entry)):
             parents.pop()
         if isinstance(entry.fact, Relation):
             yield entry.fact, entry
@@ -74,7 +77,3 @@ def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[obje
             parents.append(entry)
         elif entry.kind is Kind.HEADING or entry.text.endswith((":", "：", "**")):
             lead_in = entry.text
-
-
-def _indent(entry: Entry) -> int:
-    return len(entry.text) - len(entry.text.lstrip())

@@ -78,6 +78,11 @@ class Finding(Struct, frozen=True):
     statement: Statement | None = None
     #: Those others: the later statement, the first of two duplicates, or the index that lacks a note.
     related: tuple[Statement, ...] = ()
+    #: For an outdated statement or a credential: an id that lasts for as long as what it is about.
+    key: str = ""
+    #: The id of the change that it is about, or that of the step.
+    change: str = ""
+    step: str = ""
 
 
 class Checkup(Struct, frozen=True):

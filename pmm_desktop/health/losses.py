@@ -38,7 +38,8 @@ def append_only(change_log: ChangeLog, tree: WorkingTree, agent: Agent) -> Itera
             continue
         seen.add(before.id)
         message = f"{quoted(old.text)} was {'rewritten' if new else 'removed'} on {revision.day} ({revision.name})."
-        yield Finding(Rule.APPEND_ONLY, change.file, change.record.line, message, revision.id if new else revision.base)
+        version = revision.id if new else revision.base
+        yield Finding(Rule.APPEND_ONLY, change.file, change.record.line, message, version, change=change.id)
 
 
 def size_changes(
@@ -63,7 +64,13 @@ def size_changes(
                 verb = "ballooned" if grew and not is_free else ""
             if verb:
                 when = f"on {steps[step].day} ({steps[step].name})"
-                yield Finding(Rule.SIZE_CHANGE, path, 1, f"It {verb} from {before:,} to {after:,} bytes {when}.")
+                yield Finding(
+                    Rule.SIZE_CHANGE,
+                    path,
+                    1,
+                    f"It {verb} from {before:,} to {after:,} bytes {when}.",
+                    step=steps[step].id,
+                )
                 break
 
 

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.folder import folder_of
-from pmm_desktop.health.finding import Finding, Rule
+from pmm_desktop.health.finding import Finding, Rule, Statement
 from pmm_desktop.parsing.declared_names import slug
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.vault.documents import Document, names_by_path
@@ -32,7 +32,7 @@ def unreachable(documents: Mapping[str, Document], layout: Layout) -> Iterator[F
         for document in own if len(reached) > 1 or has_topics else ():
             if document.path not in reached:
                 message = f"{index} doesn't name it and no link leads here, so the agent may never find it."
-                yield Finding(Rule.UNREACHABLE, document.path, 1, message)
+                yield Finding(Rule.UNREACHABLE, document.path, 1, message, related=(Statement(index, 1),))
 
 
 def _named_in(text: str, topics: list[Document]) -> list[str]:

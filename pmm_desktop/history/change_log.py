@@ -2,11 +2,11 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 
 from pmm_desktop.history.change_finder import ChangeFinder
 from pmm_desktop.history.change_table import ChangeTable
-from pmm_desktop.history.changes import Change, ChangeKind, ChangeRecord
+from pmm_desktop.history.changes import PREFIX_DIGITS, Change, ChangeKind, ChangeRecord, id_prefix
 from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.revision_log import RevisionLog
@@ -50,15 +50,23 @@ class ChangeLog:
         lost = [c for c in self.between_commits if start <= c.revision.timestamp <= (end or c.revision.timestamp)]
         return _in_time_order([change for step in wanted if not only or only(step) for change in self.at(step)], lost)
 
+    def with_ids(self, ids: Collection[str]) -> list[Change]:
+        """Those that are known, oldest first."""
+        prefixes, wanted = {its[:PREFIX_DIGITS] for its in ids}, set(ids)
+        steps = [step for step, revision in enumerate(self._steps.log.steps) if id_prefix(revision) in prefixes]
+        lost = [c for c in self.between_commits if id_prefix(c.revision) in prefixes and c.id in wanted]
+        return _in_time_order([change for step in steps for change in self.at(step) if change.id in wanted], lost)
+
     def edits_and_removals(self) -> list[Change]:
         """Oldest first."""
         return _in_time_order(self._steps.of_kind(ChangeKind.EDITED, ChangeKind.REMOVED), self.between_commits)
 
     def removals(self) -> list[Change]:
         """Of entries that hold memory, oldest first."""
-        lost = [change for change in self.between_commits if change.kind is ChangeKind.REMOVED]
-        removals = _in_time_order(self._steps.of_kind(ChangeKind.REMOVED), lost)
-        return [change for change in removals if change.record.entry_kind not in CAPTIONS]
+        return [change for change in self._removals() if change.record.entry_kind not in CAPTIONS]
+
+    def caption_removals(self) -> list[Change]:
+        return [change for change in self._removals() if change.record.entry_kind in CAPTIONS]
 
     def forgotten(self, current: set[int], documents: Mapping[str, Document]) -> list[Change]:
         """The last removal of everything that is now nowhere, newest first. `current` has the ids of what is here."""
@@ -84,6 +92,10 @@ class ChangeLog:
             if not (before := change.record.before):
                 return life
             limit, path, wanted = step_at.get(change.revision.id, pending) - 1, before.path, before.id
+
+    def _removals(self) -> list[Change]:
+        lost = [change for change in self.between_commits if change.kind is ChangeKind.REMOVED]
+        return _in_time_order(self._steps.of_kind(ChangeKind.REMOVED), lost)
 
     def _only_in_snapshots(self) -> Generator[Progress, None, list[Change]]:
         """Those that no step tells of, without the text that another branch has."""

@@ -8,6 +8,9 @@ from msgspec.structs import replace
 
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.entry import Entry, Kind
+from pmm_desktop.parsing.identity import short_id
+
+PREFIX_DIGITS, _HASH_DIGITS = 7, 9
 
 
 class ChangeKind(StrEnum):
@@ -46,6 +49,11 @@ class ChangeRecord(Struct, frozen=True, array_like=True, gc=False):
 ReadEntry = Callable[[EntryReference, bool], Entry]
 
 
+def id_prefix(revision: Revision) -> str:
+    """What the ids of all its changes begin with."""
+    return revision.base[:PREFIX_DIGITS].ljust(PREFIX_DIGITS, "0")
+
+
 class Change(Struct, frozen=True, gc=False):
     """Its entries are read from the index when they are asked for."""
 
@@ -60,6 +68,24 @@ class Change(Struct, frozen=True, gc=False):
     @property
     def file(self) -> str:
         return self.record.file
+
+    @property
+    def origin(self) -> str:
+        """The file that had the entry before, or that got it first."""
+        return self.record.before.path if self.record.before else self.record.file
+
+    @property
+    def id(self) -> str:
+        """It begins with the revision that the change was made to, so it stays the same once that is committed."""
+        record, before, after = self.record, self.record.before, self.record.after
+        line = 0 if before and after else record.line  # An edited entry moves with all that is added above it.
+        sides = f"{before and before.id} {after and after.id} {self.origin} {record.file}"
+        return id_prefix(self.revision) + short_id(f"{record.kind} {line} {bool(record.part)} {sides}")[:_HASH_DIGITS]
+
+    @property
+    def can_be_undone(self) -> bool:
+        """Whether it took text out of a file."""
+        return self.kind in (ChangeKind.REMOVED, ChangeKind.EDITED) or self.origin != self.file
 
     @property
     def expected(self) -> bool:

@@ -14,6 +14,12 @@ class Day(Struct, frozen=True):
     step: int = -1
 
 
+class Week(Struct, frozen=True):
+    """From the Monday to the Sunday around a step."""
+
+    step: int = -1
+
+
 class LastWeek(Struct, frozen=True):
     """The seven days up to the newest step."""
 
@@ -22,4 +28,4 @@ class SinceLastLook(Struct, frozen=True):
     pass
 
 
-Period = Steps | Day | LastWeek | SinceLastLook
+Period = Steps | Day | Week | LastWeek | SinceLastLook

@@ -134,7 +134,7 @@ class Repository:
         """Without its files."""
         found = self._commit(commit)
         author = found.author
-        subject = found.raw_message.decode(errors="replace").strip().partition("\n")[0]
+        subject = self._message_of(found).partition("\n")[0]
         name = author.raw_name.decode(errors="replace")
         return Commit(commit, tuple(map(str, found.parent_ids)), author.time, author.offset, name, subject)
 
@@ -145,7 +145,7 @@ class Repository:
         return replace(described, files=tuple(self.changes(base, commit)))
 
     def message(self, commit: str) -> str:
-        return self._commit(commit).raw_message.decode(errors="replace").strip()
+        return self._message_of(self._commit(commit))
 
     def changes(self, base: str, commit: str) -> list[FileChange]:
         """The vault's files that differ between two commits. An empty `base` is the empty tree."""
@@ -172,7 +172,7 @@ class Repository:
             data: bytes = self._git.odb.read(blob)[1]
         except GIT_ERRORS as error:
             raise MissingObjectError(blob) from error
-        return None if is_binary(data) or is_pointer(data) else data
+        return None if is_binary(data) or is_pointer(data) else self._layout.redaction.apply(data)
 
     def tracked_paths(self) -> list[str]:
         """Those in the index, from the top of the repository."""
@@ -194,6 +194,9 @@ class Repository:
             return self._git[commit].peel(pygit2.Commit)
         except GIT_ERRORS as error:
             raise MissingObjectError(commit) from error
+
+    def _message_of(self, commit: pygit2.Commit) -> str:
+        return self._layout.redaction.apply(commit.raw_message).decode(errors="replace").strip()
 
     def _top(self, commit: str) -> pygit2.Tree | None:
         tree = self._commit(commit).tree if commit else None

@@ -13,6 +13,8 @@ from pmm_desktop.parsing.words import count
 _AUTHOR = "PMM Desktop <snapshots@localhost>"
 #: Given a path and a blob id.
 IsDropped = Callable[[str, str], bool]
+#: Given a path and a blob id, the id of the blob to keep in its place, or nothing to drop it.
+Substitute = Callable[[str, str], str]
 
 
 class LineWriter:
@@ -40,17 +42,17 @@ class LineWriter:
         self._trees = set(trees)
         self.used.update(trees, files.values(), [self.head])
 
-    def copy(self, repository: Repository, line: Iterable[Commit], is_dropped: IsDropped) -> None:
+    def copy(self, repository: Repository, line: Iterable[Commit], substitute: Substitute) -> None:
         """Add snapshots again. One with a missing tree is left out, and a missing blob leaves its file as it was."""
         files: dict[str, str] = {}
         previous = ""
         for commit in line:
             with suppress(MissingObjectError):
                 for change in repository.changes(previous, commit.id):
-                    if not change.new or is_dropped(change.path, change.new):
+                    if not (blob := change.new and substitute(change.path, change.new)):
                         files.pop(change.path, None)
-                    elif repository.size(change.new) is not None:
-                        files[change.path] = change.new
+                    elif repository.size(blob) is not None:
+                        files[change.path] = blob
                 previous = commit.id
                 self.add(files.copy(), commit.timestamp, commit.zone)
 

@@ -17,11 +17,12 @@ from msgspec import Struct
 from pmm_desktop.history.objects import LooseObjects, remove
 from pmm_desktop.history.repository import GIT_ERRORS, MissingObjectError, Repository
 from pmm_desktop.history.revision import Commit
-from pmm_desktop.history.snapshot_line import IsDropped, LineWriter, line_to, salvaged_line
+from pmm_desktop.history.snapshot_line import IsDropped, LineWriter, Substitute, line_to, salvaged_line
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem, Progress, finish
 from pmm_desktop.storage.atomic import locked, sync, write_atomically
 from pmm_desktop.storage.folders import make_private, snapshots_folder
+from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.protection import Protection
 from pmm_desktop.vault.working_tree import WorkingTree
@@ -136,9 +137,22 @@ class SnapshotStore:
                 view = self._prepare()
                 self._rewrite(
                     line_to(view, view.head()),
-                    lambda path, blob: protection.protects_exactly(path) or is_dropped(path, blob),
+                    lambda path, blob: "" if protection.protects_exactly(path) or is_dropped(path, blob) else blob,
                 )
                 self._write_manifest(protection.exact_names)
+
+    def redact(self, redaction: Redaction) -> None:
+        """Write every snapshot again without some text, and destroy the versions that had it."""
+        if not self.exists:
+            return
+        with self._locked():
+            view = self._prepare()
+
+            def redacted(_path: str, blob: str) -> str:
+                data = view.read(blob) or b""
+                return blob if (clean := redaction.apply(data)) == data else self._objects.write(b"blob", clean)
+
+            self._rewrite(line_to(view, view.head()), redacted)
 
     def repair(self) -> None:
         """Keep what is sound, and delete the rest."""
@@ -198,7 +212,7 @@ class SnapshotStore:
         self._objects.remove_damaged()
         self._write_frame()
         line = list(salvaged_line(self._view(), self._objects.files()))
-        self._rewrite(line, lambda *_: False)
+        self._rewrite(line)
         self.problem = Problem(f"The snapshots in {self.folder} were damaged. All that was sound in them is kept.")
 
     def _write_frame(self) -> None:
@@ -237,12 +251,12 @@ class SnapshotStore:
             self._size_bound, line = self.size(), line_to(view, view.head())
             if self._size_bound <= cap or len(line) == 1:
                 return
-            self._rewrite(line[max(1, len(line) // 3) :], lambda *_: False)
+            self._rewrite(line[max(1, len(line) // 3) :])
 
-    def _rewrite(self, line: Iterable[Commit], is_dropped: IsDropped) -> None:
-        """Keep only these snapshots, without the versions that are dropped, and delete every other object."""
+    def _rewrite(self, line: Iterable[Commit], substitute: Substitute = lambda _, blob: blob) -> None:
+        """Keep only these snapshots, with a substitute for each version, and delete every other object."""
         writer = LineWriter(self._objects)
-        writer.copy(self._view(), line, is_dropped)
+        writer.copy(self._view(), line, substitute)
         finish(self._point_at(writer.head))
         for name, file in self._objects.files().items():
             if name not in writer.used and file.parent.name not in ("pack", "info"):

@@ -29,6 +29,11 @@ def entry_id(entry: Entry) -> int:
     return stable_id(normalized_text(entry))
 
 
+def short_id(text: str) -> str:
+    """`stable_id` in hexadecimal, for ids that people see or that preferences keep."""
+    return f"{stable_id(text) % 2**64:016x}"
+
+
 def stable_id(text: str) -> int:
     """64 bits, signed as SQLite stores them."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)

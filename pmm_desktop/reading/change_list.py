@@ -44,6 +44,8 @@ class ChangeRow(Struct, frozen=True):
     day: str
     author: str
     message: str
+    id: str = ""
+    can_be_undone: bool = False
 
 
 class ChangeList(Struct, frozen=True):
@@ -63,7 +65,11 @@ def make_change_list(changes: list[Change], kinds: frozenset[str]) -> ChangeList
     newest = {change.revision.id for change in wanted[-MOST_ROWS:]}
     wanted = [change for change in wanted if change.revision.id in newest]
     wanted.sort(key=lambda change: (order[change.revision.id], change.expected, _GRAVITY.index(change.kind)))
-    return ChangeList([row_of(change) for change in wanted[:MOST_ROWS]], dict(Counter(map(category, changes))))
+    return ChangeList([row_of(change) for change in wanted[:MOST_ROWS]], counts_of(changes))
+
+
+def counts_of(changes: list[Change]) -> dict[str, int]:
+    return dict(Counter(map(category, filter(_is_news, changes))))
 
 
 def _is_news(change: Change) -> bool:
@@ -77,11 +83,16 @@ def category(change: Change) -> str:
     return "trimmed" if change.expected else change.kind.value
 
 
+def place_of(change: Change) -> Place:
+    """Where its entry can be read: as it became or, if it went, as it last was."""
+    entry, revision = change.entry, change.revision
+    path, version = (change.file, revision.id) if change.record.after else (change.origin, revision.base)
+    return Place(path, entry.line, version, entry.text)
+
+
 def row_of(change: Change) -> ChangeRow:
-    revision, record, old, new = change.revision, change.record, change.old_entry, change.new_entry
-    was = Place(record.before.path, old.line, revision.base, old.text) if record.before and old else None
-    place = Place(change.file, new.line, revision.id, new.text) if new else was
-    assert place
+    revision, old, place = change.revision, change.old_entry, place_of(change)
+    was = Place(change.origin, old.line, revision.base, old.text) if old else None
     diff = word_diff(was.text, place.text) if was and change.kind is ChangeKind.EDITED else [(Mark.KEPT, place.text)]
     return ChangeRow(
         kind=change.kind,
@@ -96,6 +107,8 @@ def row_of(change: Change) -> ChangeRow:
         day=revision.day,
         author=revision.author,
         message=revision.message,
+        id=change.id,
+        can_be_undone=change.can_be_undone,
     )
 
 
@@ -110,11 +123,17 @@ def _route(change: Change) -> tuple[str, str] | None:
     return f"{change.file}: {origin}", destination
 
 
+def with_words(changes: list[Change], search: str) -> list[Change]:
+    """Those that have all the words searched for, in their text or their file's path."""
+    if not (wanted := flat(search).split()):
+        return changes
+    texts = ((change, flat(f"{change.file} {change.entry.text}")) for change in changes)
+    return [change for change, text in texts if all(word in text for word in wanted)]
+
+
 def forgotten_list(gone: list[Change], search: str) -> ChangeList:
     """Those with all the words searched for: true losses first, each kind newest first."""
-    if wanted := flat(search).split():
-        texts = ((change, flat(f"{change.file} {change.entry.text}")) for change in gone)
-        gone = [change for change, text in texts if all(word in text for word in wanted)]
+    gone = with_words(gone, search)
     order = {revision: at for at, revision in enumerate(dict.fromkeys(change.revision.id for change in gone))}
     gone = sorted(
         gone, key=lambda change: (change.expected, order[change.revision.id], change.file, change.record.line)
@@ -139,8 +158,15 @@ def changes_text(changes: list[Change]) -> str:
     for _, group in groupby(changes, key=lambda change: id(change.revision)):
         its = list(group)
         lines.append(f"\n{its[0].revision.day}  {its[0].revision.name}  {its[0].revision.message}")
-        lines += [f"  {category(c):8}{c.file}: {shorten(' '.join(c.entry.text.split()), 200)}" for c in its]
+        lines += [
+            f"  {category(c):8}{c.file}: {shorten(' '.join(c.entry.text.split()), 200)}{_id_note(c)}" for c in its
+        ]
     return "\n".join(lines).strip()
+
+
+def _id_note(change: Change) -> str:
+    """For `pmm restore`."""
+    return f"  [{change.id}]" if change.can_be_undone else ""
 
 
 def changes_report(changes: list[Change]) -> dict[str, Any]:
@@ -148,6 +174,7 @@ def changes_report(changes: list[Change]) -> dict[str, Any]:
     return {
         "changes": [
             {
+                "id": change.id,
                 "kind": change.kind,
                 "file": change.file,
                 "line": change.record.line,

@@ -1,6 +1,7 @@
-"""A passage of an answer as the HTML that Qt draws."""
+"""A passage of an answer, or a lone entry, as the HTML that Qt draws."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 
 from msgspec.structs import replace
@@ -22,16 +23,21 @@ _INDENT = 12
 
 
 def quotation_html(quotation: Quotation) -> str:
-    renderer, entries = Renderer(lambda _: None, is_pmm=False), list(map(_readable, quotation.entries))
+    entries = quotation.entries
     depths = sorted({_depth(entry) for entry in entries})
     is_among_peers = any(_level(its) == _level(entries[0]) for its in entries[1:])
     parts = []
     for entry in entries:
-        html = _HEADING.sub(r"<\1b>", _ANCHOR.sub("", renderer.render(entry, quotation.columns)))
-        html = _LIST.sub("", html.replace("</p><p>", "<br>")).replace("<li>", "<br>• ").removeprefix("<br>")
+        html = entry_html(_readable(entry), quotation.columns)
         html = html.removeprefix("• ") if entry is entries[0] and not is_among_peers else html
         parts.append(f'<div style="margin-left: {_INDENT * depths.index(_depth(entry))}px">{html}</div>')
     return "".join(parts) or f"<div>{escape(quotation.text)}</div>"
+
+
+def entry_html(entry: Entry, columns: Sequence[str] = ()) -> str:
+    """With no links, and no indent of its own."""
+    html = _HEADING.sub(r"<\1b>", _ANCHOR.sub("", Renderer(lambda _: None, is_pmm=False).render(entry, list(columns))))
+    return _LIST.sub("", html.replace("</p><p>", "<br>")).replace("<li>", "<br>• ").removeprefix("<br>")
 
 
 def _readable(entry: Entry) -> Entry:

@@ -5,6 +5,7 @@ from functools import partial
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, NodeType, Scope
+from pmm_desktop.history.renames import Renames
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.words import shorten
@@ -47,7 +48,7 @@ _NOT_IN_SCOPE = {
 
 
 def memory_drawing(
-    graph: Graph, steps: list[Revision], view: MemoryView, layout: Layout, *, has_files: bool
+    graph: Graph, steps: list[Revision], renames: Renames, view: MemoryView, layout: Layout, *, has_files: bool
 ) -> Drawing:
     arrangement = "timeline" if view.scope is Scope.TIMELINE else "force"
     notice = None if graph.nodes else _notice(view.scope, layout, has_files=has_files)
@@ -56,7 +57,7 @@ def memory_drawing(
         Scene(view.key, layout.name, arrangement, groups, _KINDS, notice=notice),
         Rows(list(graph.nodes.values()), partial(_node, {style.id: at for at, style in enumerate(groups)})),
         Rows(graph.edges, _edge),
-        Rows(list(steps), _step),
+        Rows(list(steps), partial(_step, renames)),
         [NamedHull(cluster.name, cluster.theme, cluster.members) for cluster in graph.clusters],
     )
 
@@ -66,8 +67,9 @@ def _edge(edge: Edge) -> NamedEdge:
     return NamedEdge(edge.source, edge.target, _KIND_AT[edge.type], edge.presence, label, edge.section)
 
 
-def _step(revision: Revision) -> Step:
-    return Step(revision.name, revision.day, revision.message, sum([delta.activity for delta in revision.deltas]))
+def _step(renames: Renames, revision: Revision) -> Step:
+    activity, renamed = sum([delta.activity for delta in revision.deltas]), tuple(renames.made_by(revision).items())
+    return Step(revision.name, revision.day, revision.message, activity, renamed=renamed)
 
 
 def _declared_groups(graph: Graph) -> list[Style]:

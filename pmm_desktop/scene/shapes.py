@@ -76,6 +76,8 @@ class Step(Struct, frozen=True, array_like=True, gc=False):
     message: str
     activity: int
     journals: tuple[str, ...] = ()
+    #: The old and the new path of each file that it renamed.
+    renamed: tuple[tuple[str, str], ...] = ()
 
 
 class Hull(Struct, frozen=True):

@@ -2,7 +2,9 @@
 
 import os
 import shutil
-from contextlib import AbstractContextManager
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from pmm_desktop.problems import PmmError
@@ -12,24 +14,34 @@ from pmm_desktop.storage.folders import make_private
 def write_atomically(path: Path, data: bytes) -> None:
     if path.exists() and not path.is_file():
         raise PmmError(f"Can't write {path}: it is not a regular file.")
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         if path.exists() and not os.access(path, os.W_OK):
             raise PmmError(f"Can't write {path}: it is read-only.")
-        with draft.open("xb") as file:
-            try:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-                file.close()
-                if path.exists():
-                    shutil.copymode(path, draft)
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+        with draft_beside(path, data) as draft:
+            draft.replace(path)
         sync(path.parent)
     except OSError as error:
         raise PmmError(f"Can't write {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def draft_beside(path: Path, data: bytes) -> Iterator[Path]:
+    """A file that can take another's place, with its mode and owner. It is deleted afterwards unless it has."""
+    draft = path.with_name(f".pmm-{os.urandom(6).hex()}.tmp")
+    file = draft.open("xb")
+    try:
+        with file:
+            if path.exists():
+                shutil.copymode(path, draft)
+                if sys.platform != "win32":
+                    with suppress(OSError):  # Only an administrator may give a file away.
+                        os.chown(draft, path.stat().st_uid, path.stat().st_gid)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def sync(path: Path) -> None:

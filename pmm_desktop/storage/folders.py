@@ -29,6 +29,10 @@ def snapshots_folder() -> Path:
     return data_folder() / "snapshots"
 
 
+def undo_folder() -> Path:
+    return data_folder() / "undo"
+
+
 def demo_folder() -> Path:
     return cache_folder().resolve() / "demo" / "Tidewater"
 

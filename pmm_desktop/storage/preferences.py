@@ -58,6 +58,9 @@ class VaultPreferences(Struct, frozen=True):
     seen_time: int = 0
     #: The id of the agent that the user says it belongs to. Empty to go by its files.
     agent: str = ""
+    #: The keys of the digest's items that were marked as fine, newest last, and of statements that are not outdated.
+    fine: tuple[str, ...] = ()
+    still_right: tuple[str, ...] = ()
 
 
 class Preferences(Struct, frozen=True):

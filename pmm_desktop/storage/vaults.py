@@ -18,6 +18,7 @@ from pmm_desktop.storage.atomic import locked, write_atomically
 from pmm_desktop.storage.folder_mark import FolderMark, mark_of
 from pmm_desktop.storage.folders import config_folder, path_of
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
+from pmm_desktop.storage.redaction import Redaction
 
 FORMAT_VERSION = 1
 _ID_LENGTH = 16
@@ -44,6 +45,7 @@ class VaultRecord(Struct, frozen=True):
     #: It has been more than a code project, so all of it is read from then on.
     reads_everything: bool = False
     earlier_names: tuple[EarlierName, ...] = ()
+    redaction: Redaction = Redaction()
 
 
 class _NotSavedError(PmmError):

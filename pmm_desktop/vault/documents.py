@@ -14,6 +14,7 @@ from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.text import is_binary, is_pointer, to_text
 from pmm_desktop.problems import Problem
 from pmm_desktop.storage.index import pack
+from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.scan import File, Stamp, read_bytes
 
@@ -59,6 +60,7 @@ class FileToRead(Struct, frozen=True, gc=False):
     file: File
     dialect: Dialect
     last: FileState | None
+    redaction: Redaction
 
 
 class FileRead(Struct, frozen=True, gc=False):
@@ -109,7 +111,7 @@ def _read_file(wanted: FileToRead) -> FileRead:
     blob = blob_id(data)
     if last and last.blob == blob:
         return FileRead(path, FileState(stamp, is_settled, blob, len(data), last.names, last.problems))
-    entries = parse(to_text(data), wanted.dialect)
+    entries = parse(to_text(wanted.redaction.apply(data)), wanted.dialect)
     faults = (Problem(entry.fact.reason, path, entry.line) for entry in entries if isinstance(entry.fact, Fault))
     problems = (*faults, *filter(None, [_encoding_problem(path, data)]))
     return FileRead(path, FileState(stamp, is_settled, blob, len(data), names_of(entries), problems), pack(entries))

@@ -16,6 +16,7 @@ from pmm_desktop.agents.pmm_config import CONFIG_PATH, PmmConfig
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.preferences import Preferences, load_preferences
+from pmm_desktop.storage.vaults import VaultRecord
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.protection import Protection, configs_around, configs_inside
 from pmm_desktop.vault.scan import Listing, add_file, read_bytes, scan, walk
@@ -32,15 +33,16 @@ class Inspection(Struct, frozen=True):
     consulted: frozenset[Path]
 
 
-def inspect(root: Path, *, reads_everything: bool = False) -> Inspection:
-    """Unless it `reads_everything`, a PMM vault with no journals is a code project."""
+def inspect(root: Path, record: VaultRecord | None = None) -> Inspection:
+    """Unless its record `reads_everything`, a PMM vault with no journals is a code project."""
+    record = record or VaultRecord("", root.as_uri())
     preferences = Preferences()
     with suppress(PmmError):  # It is reported with the vault's other problems.
         preferences = load_preferences()
     chosen, around = agents.BY_ID.get(preferences.of(root).agent), configs_around(root)
     narrow = Layout(root, Pmm(), is_code_project=True)
     is_code_project = (
-        not reads_everything
+        not record.reads_everything
         and chosen in (None, Pmm)
         and has_pmm_folder(root, Protection(root, around))
         and not any(narrow.journal_date(path) for path, _ in walk(narrow, Listing()))
@@ -51,7 +53,8 @@ def inspect(root: Path, *, reads_everything: bool = False) -> Inspection:
     folder = _folder(root, listing)
     recognised = agents.recognise(folder)
     kind, journals = chosen or recognised, journals_of(folder)
-    layout = Layout(root, agents.set_up(kind, folder, preferences), is_code_project, kind.vault_name(folder), journals)
+    agent = agents.set_up(kind, folder, preferences)
+    layout = Layout(root, agent, is_code_project, kind.vault_name(folder), journals, record.redaction)
     listing.problems += [*dict.fromkeys(folder.problems), *journals.doubts(listing.files)]
     own = (config for config in around if config.location.parent == root or config.path.lower() == CONFIG_PATH)
     config = next((config.config for config in own), PmmConfig())

@@ -12,6 +12,7 @@ from pmm_desktop.agents.notes import Notes
 from pmm_desktop.parsing.declared_names import Names
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.text import display_name
+from pmm_desktop.storage.redaction import Redaction
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_FILES = 100_000
@@ -32,6 +33,8 @@ class Layout(Struct, frozen=True):
     #: Its agent's own name, or its project's.
     name: str = ""
     journals: Journals = Journals()
+    #: What is taken out of every version of every file as it is read.
+    redaction: Redaction = Redaction()
 
     def enters(self, folder: str) -> bool:
         """Whether to look inside a folder whose parent is looked into."""

@@ -47,7 +47,7 @@ class WorkingTree:
         """What is read is at hand at once, and in the index after `save`."""
         self.save()
         wanted = [
-            FileToRead(path, file, self._layout.agent.dialect(path), last)
+            FileToRead(path, file, self._layout.agent.dialect(path), last, self._layout.redaction)
             for path, file in listing.files.items()
             if not ((last := self.states.get(path)) and last.was_settled and last.stamp == file.stamp)
         ]
@@ -93,8 +93,10 @@ class WorkingTree:
 
     def read(self, path: str) -> bytes | None:
         """The bytes on disk now. Only a listed file can be read, so never a protected one or one outside."""
+        if path not in self.documents:
+            return None
         try:
-            return read_bytes(self.listing.files[path].location) if path in self.documents else None
+            return self._layout.redaction.apply(read_bytes(self.listing.files[path].location))
         except OSError:
             return None
 

@@ -5,22 +5,30 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from pmm_desktop.agents.limits import Unloaded
+from msgspec.structs import replace
+
+from pmm_desktop.agents.limits import Allowance, Unloaded
 from pmm_desktop.attention.coaccess import AttentionMap, attention_map
 from pmm_desktop.attention.pockets import Pockets
 from pmm_desktop.attention.projects import Projects
 from pmm_desktop.attention.promotion import Proposer
 from pmm_desktop.attention.sessions import SessionFinder
 from pmm_desktop.attention.sources import Source
+from pmm_desktop.credentials.mask import Mask
+from pmm_desktop.credentials.scanner import Secret
+from pmm_desktop.credentials.search import Credential, CredentialSearch
 from pmm_desktop.embedding.catalog import Model, installed_model
 from pmm_desktop.graph.builder import GraphBuilder
 from pmm_desktop.graph.model import Graph
 from pmm_desktop.graph.regions import Seating, regions_among
 from pmm_desktop.graph.scopes import within
 from pmm_desktop.health.checkup import check
+from pmm_desktop.health.credentials import credentials
 from pmm_desktop.health.finding import Checkup
+from pmm_desktop.health.loading import near_limit, not_loaded
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.presence import holds
+from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.work import Work, work_in
 from pmm_desktop.memo import Memo, memoized
 from pmm_desktop.parsing.declared_names import Names, names_of
@@ -28,7 +36,7 @@ from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.text import to_text
-from pmm_desktop.problems import Progress, finish
+from pmm_desktop.problems import PmmError, Progress, finish
 from pmm_desktop.query.index import TextIndex
 from pmm_desktop.query.past import past_basis, past_groups
 from pmm_desktop.query.search import Search
@@ -50,8 +58,12 @@ if TYPE_CHECKING:  # It is slow to import, and large.
 
 
 class Derived:
-    def __init__(self, vault: Vault) -> None:
-        self.vault = vault
+    def __init__(self, vault: Vault, *, is_long_lived: bool) -> None:
+        """A process that `is_long_lived` leaves work that takes much memory to a helper."""
+        self.vault, self._is_long_lived = vault, is_long_lived
+        self._credentials = CredentialSearch(vault.tree, vault.history, vault.index)
+        #: The secrets that were last found, and the version that has them.
+        self._secrets: tuple[int, dict[Secret, Revision | None]] | None = None
         self.memo = Memo[str, Any]()
         self._builder = GraphBuilder(vault.layout)
         self._sessions = SessionFinder(vault.layout)
@@ -155,8 +167,29 @@ class Derived:
 
     @memoized
     def unloaded(self) -> dict[str, Unloaded]:
-        vault = self.vault
-        return vault.layout.agent.unloaded(vault.documents, lambda path: to_text(vault.tree.read(path) or b""))
+        return self.vault.layout.agent.unloaded(self.vault.documents, self.vault.text_of)
+
+    @memoized
+    def allowances(self) -> dict[str, Allowance]:
+        return self.vault.layout.agent.allowances(self.vault.documents, self.vault.text_of)
+
+    def find_secrets(self) -> Generator[Progress, None, dict[Secret, Revision | None]]:
+        """In the files, and in as much of history as has been read."""
+        version = self.version
+        if not self._secrets or self._secrets[0] != version:
+            self._secrets = version, (yield from self._credentials.secrets(apart=self._is_long_lived))
+        return self._secrets[1]
+
+    def mask(self) -> Mask:
+        values = [secret.value for secret in finish(self.find_secrets())]
+        mask: Mask = self.memo.get("mask", values, Mask, values)
+        return mask
+
+    def credential(self, key: str) -> Credential:
+        for credential in finish(self._credentials.locate(finish(self.find_secrets()))):
+            if credential.key == key:
+                return credential
+        raise PmmError("That credential is no longer in the vault.")
 
     def checkup(self) -> Checkup:
         return finish(self.check())
@@ -164,10 +197,15 @@ class Derived:
     def check(self) -> Generator[Progress, None, Checkup]:
         vault, version = self.vault, self.version
         if not self._checkup or self._checkup[0] != version:
-            checking = check(
-                vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, self.unloaded()
+            yield from vault.history.read_other_branches()
+            self._secrets = None  # They may have been looked for before the other branches were read.
+            located = yield from self._credentials.locate((yield from self.find_secrets()))
+            found = [*not_loaded(self.unloaded()), *near_limit(self.allowances()), *credentials(located)]
+            checkup = yield from check(
+                vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, found
             )
-            self._checkup = version, (yield from checking)
+            mask = Mask(credential.secret.value for credential in located)
+            self._checkup = version, replace(checkup, findings=mask.within(checkup.findings))
         return self._checkup[1]
 
     @memoized
@@ -176,7 +214,7 @@ class Derived:
         match view:
             case MemoryView(scope):
                 graph, steps = within(self.graph(), scope), vault.history.log.steps
-                links = memory_drawing(graph, steps, view, vault.layout, has_files=bool(vault.documents))
+                links = memory_drawing(graph, steps, vault.renames, view, vault.layout, has_files=bool(vault.documents))
                 if not (graph.nodes and regions_among(subjects)):
                     return links
                 return by_subject(links, graph, subjects, self._seating.seats(graph, subjects), steps, vault.layout)

@@ -54,7 +54,7 @@ class Loader:
         self._identity_problem: Problem | None = None
         self.record = self._identify() if root.exists() else first_record(root)
         self._store = SnapshotStore(self.record.id, root)
-        self._inspection = inspect(root, reads_everything=self.record.reads_everything)
+        self._inspection = inspect(root, self.record)
         self._folder_identity = folder_identity(root)
 
     @property
@@ -64,7 +64,13 @@ class Loader:
             if self._version:
                 gc.collect()  # What was known before refers to itself, and would stay in memory beside the new.
             self._index = self._index or Index(self.record.id, rules_of(self._inspection, self.record))
-            self._derived = Derived(Vault(self._inspection, self.record, self._index, self._store, self._version))
+            vault = Vault(self._inspection, self.record, self._index, self._store, self._version)
+            self._derived = Derived(vault, is_long_lived=not self.loads_on_demand)
+            hidden = {name.path for name in self.record.earlier_names}
+            with suppress(OSError):  # The next opening tries again.
+                vault.undo_log.drop(
+                    lambda it: any(path in hidden or vault.protection.protects(path) for path in it.paths)
+                )
         return self._derived
 
     @property
@@ -135,6 +141,17 @@ class Loader:
         self._keep(replace(self.record, earlier_names=names))
         self.erase_index()
 
+    def forget(self, lines: list[str]) -> None:
+        """Take some text out of all that is stored, and out of whatever is read from now on."""
+        vault, redaction = self.vault, self.record.redaction.including(lines)
+        if self._identity_problem:
+            raise PmmError(self._identity_problem.message)
+        vault.store.redact(redaction)
+        vault.undo_log.redact(redaction)
+        save_record(record := replace(self.record, redaction=redaction))
+        self.record, self._inspection = record, inspect(self.root, record)
+        self.erase_index()
+
     def erase_index(self) -> None:
         index = self._index or Index(self.record.id, "")
         self.close()
@@ -177,7 +194,7 @@ class Loader:
         before, record = self._inspection, self.record
         found = None if saved is None else restamped(before, saved)
         if not found:
-            found = inspect(self.root, reads_everything=record.reads_everything)
+            found = inspect(self.root, record)
             is_same_folder = folder_identity(self.root) == self._folder_identity
             if before.listing.files and not found.listing.files and not is_same_folder and not afresh:
                 name = before.layout.name
@@ -185,8 +202,8 @@ class Loader:
             self._folder_identity = folder_identity(self.root)
             if (latest := self._identify()).id != record.id or self._is_stored:
                 self.record = latest
-            if self.record.reads_everything != record.reads_everything:
-                found = inspect(self.root, reads_everything=self.record.reads_everything)
+            if (self.record.reads_everything, self.record.redaction) != (record.reads_everything, record.redaction):
+                found = inspect(self.root, self.record)
         self._inspection = found
         if self.record.id != record.id:
             self._store = SnapshotStore(self.record.id, self.root)
@@ -294,7 +311,7 @@ class Loader:
         if record != self.record:
             self._keep(record)
             self.close()
-            self._inspection = inspect(self.root, reads_everything=record.reads_everything)
+            self._inspection = inspect(self.root, record)
             raise _StartOverError
 
     def _keep(self, record: VaultRecord) -> None:

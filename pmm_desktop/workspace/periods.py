@@ -1,9 +1,11 @@
 """The steps and changes that a period stands for."""
 
+from datetime import date
+
 from msgspec.structs import replace
 
 from pmm_desktop.history.changes import Change
-from pmm_desktop.history.periods import Day, LastWeek, Period, SinceLastLook, Steps
+from pmm_desktop.history.periods import Day, LastWeek, Period, SinceLastLook, Steps, Week
 from pmm_desktop.history.revision import WORKTREE, Revision
 from pmm_desktop.parsing.dates import read_date
 from pmm_desktop.problems import PmmError
@@ -16,16 +18,21 @@ _WEEK = 7 * 86400
 
 
 def change_list(vault: Vault, period: Period, kinds: frozenset[str]) -> ChangeList:
-    steps, is_since = _steps_of(period, vault), isinstance(period, SinceLastLook)
-    changes = vault.change_log.after(steps.start - 1, steps.stop - 1)
+    steps, is_since = steps_of(period, vault), isinstance(period, SinceLastLook)
     return replace(
-        make_change_list(_unseen(changes, vault) if is_since else changes, kinds),
+        make_change_list(changes_in(period, vault), kinds),
         steps=(steps[0], steps[-1]) if steps else None,
         is_first_look=is_since and not vault.own_preferences.seen_time,
     )
 
 
-def _steps_of(period: Period, vault: Vault) -> range:
+def changes_in(period: Period, vault: Vault) -> list[Change]:
+    steps = steps_of(period, vault)
+    changes = vault.change_log.after(steps.start - 1, steps.stop - 1)
+    return _unseen(changes, vault) if isinstance(period, SinceLastLook) else changes
+
+
+def steps_of(period: Period, vault: Vault) -> range:
     steps = vault.history.log.steps
     if not steps:
         return range(0)
@@ -40,6 +47,10 @@ def _steps_of(period: Period, vault: Vault) -> range:
         case Day(step):
             same = [index for index, other in enumerate(steps) if other.day == steps[within(step)].day]
             return range(same[0], same[-1] + 1)
+        case Week(step):
+            weeks, at = [date.fromisoformat(other.day).isocalendar()[:2] for other in steps], within(step)
+            before = next((index for index in reversed(range(at)) if weeks[index] < weeks[at]), -1)
+            return range(before + 1, next((i for i in range(at, len(steps)) if weeks[i] > weeks[at]), len(steps)))
         case SinceLastLook() if seen.seen_revision in vault.history.log.step_at:
             return range(vault.history.log.step_at[seen.seen_revision] + 1, len(steps))
         case SinceLastLook() if seen.seen_time:

@@ -8,9 +8,12 @@ from msgspec.structs import replace
 from pmm_desktop import __version__
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.history import History
+from pmm_desktop.history.renames import Renames
 from pmm_desktop.history.revision import FileChange
 from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError, Problem, Progress
+from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.storage.index import INDEX_VERSION, Index, digest
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences
 from pmm_desktop.storage.vaults import VaultRecord
@@ -37,6 +40,7 @@ def rules_of(inspection: Inspection, record: VaultRecord) -> str:
         inspection.protection.names,
         hidden,
         inspection.listing.environments,
+        layout.redaction,
     )
     return digest(parts)[:16]
 
@@ -56,6 +60,7 @@ class Vault:
         self.tree = WorkingTree(self.layout, index)
         self.history = History(self.layout, self.tree, index, store, self.may_read)
         self.change_log = ChangeLog(self.history, index)
+        self.renames, self.undo_log = Renames(self.history), UndoLog(record.id)
         self.take_in(inspection)
 
     @property
@@ -80,6 +85,14 @@ class Vault:
             (path, file.stamp) for files in (self.listing.files, self.listing.protected) for path, file in files.items()
         ]
         return digest((stamps, self._heads, self.layout.agent, self.layout.name, self.settings))
+
+    def text_of(self, path: str) -> str:
+        """As it is on disk now. Empty if it can't be read."""
+        return to_text(self.tree.read(path) or b"")
+
+    def repaired_entries(self) -> set[int]:
+        """The ids of those that the user took out of a file through the app."""
+        return {entry for headline in self.undo_log.headlines() for entry in headline.removed}
 
     def may_read(self, file: FileChange) -> bool:
         """Whether the version that a change leaves is the vault's, and is protected under no name, now or later."""

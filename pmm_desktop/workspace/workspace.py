@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Callable, Collection, Generator, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import partial, wraps
 from itertools import islice
@@ -32,10 +33,17 @@ from pmm_desktop.problems import PmmError, Problem, Progress, Stage, finish
 from pmm_desktop.query.hits import Answer
 from pmm_desktop.query.index import TextIndex
 from pmm_desktop.reading.change_list import ChangeList, changes_report, changes_text, forgotten_list
+from pmm_desktop.reading.comparing import texts_compared
+from pmm_desktop.reading.comparison import Comparison, Pair
 from pmm_desktop.reading.extract import Extract
 from pmm_desktop.reading.overview import Concerns, Overview
 from pmm_desktop.reading.place import Place
 from pmm_desktop.reading.subject_page import SubjectPage
+from pmm_desktop.repair.repairs import Outcome, Plan, RemoveCredential, Repair, Write
+from pmm_desktop.repair.writer import Writer
+from pmm_desktop.review.budget import Budget, Suggestion
+from pmm_desktop.review.budgeting import budget_report
+from pmm_desktop.review.items import Digest, Forgotten
 from pmm_desktop.scene.drawing import whole_scene
 from pmm_desktop.scene.feed import SceneFeed
 from pmm_desktop.scene.shapes import Scene, SceneUpdate, View
@@ -43,12 +51,13 @@ from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.storage.positions import load_positions, save_positions
 from pmm_desktop.storage.preferences import update_preferences
+from pmm_desktop.storage.redaction import lines_to_forget
 from pmm_desktop.subjects import corrections
 from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
 from pmm_desktop.subjects.report import subject_report
 from pmm_desktop.vault.folders import WatchedFolders
 from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings
-from pmm_desktop.workspace import answering, browsing, knowing, periods, reports
+from pmm_desktop.workspace import answering, browsing, knowing, periods, repairing, reports, reviewing
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.summary import Summary, summary_of
@@ -191,7 +200,7 @@ class Workspace:
     def graph_json(self, scope: Scope, revision: str = "") -> bytes:
         if revision:
             self._loader.need(Stage.HISTORY)
-        report = reports.graph_json(self._derived, scope, revision, self._subjects_for_clusters(scope))
+        report = self._masked(reports.graph_json(self._derived, scope, revision, self._subjects_for_clusters(scope)))
         if not revision and Stage.HISTORY in self._loader.reached:
             reports.cache_result(self._derived, f"graph/{scope}", lambda: report)
         return reports.dated(report)
@@ -205,7 +214,8 @@ class Workspace:
 
     @_needs(Stage.FILES, history_if_wanted=True)
     def graphml(self, scope: Scope) -> bytes:
-        return graphml(within(with_subjects(self._derived.graph(), self._subjects_for_clusters(scope)), scope))
+        graph = with_subjects(self._derived.graph(), self._subjects_for_clusters(scope))
+        return self._masked(graphml(within(graph, scope)))
 
     @_needs(Stage.FILES)
     def page_heading(self, scope: Scope) -> str:
@@ -216,7 +226,7 @@ class Workspace:
         scene, scope = self.scene(view), Scope.FULL if isinstance(view, AttentionView) else view.scope
         if isinstance(_typed(view), AttentionView):  # A session's summary is the body of a note.
             scene = replace(scene, steps=[replace(step, message="") for step in scene.steps])
-        return standalone_page(self.page_heading(scope), scene.title, msgspec.json.encode(scene))
+        return standalone_page(self.page_heading(scope), scene.title, self._masked(msgspec.json.encode(scene)))
 
     @_needs()
     def cached_page_path(self, scope: Scope) -> Path:
@@ -291,7 +301,7 @@ class Workspace:
         if name:
             self._loader.need(Stage.CHANGES)
         rows = [knowing.page_report(self._derived, name)] if name else list(map(subject_report, self.subjects()))
-        return msgspec.json.encode({"subjects": rows})
+        return self._masked(msgspec.json.encode({"subjects": rows}))
 
     def rename_subject(self, name: str, new_name: str) -> tuple[Settings, Settings]:
         return self._correct(name, partial(corrections.renamed, name=new_name))
@@ -310,7 +320,7 @@ class Workspace:
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def attention_json(self, sources: frozenset[Source], today: date | None = None) -> bytes:
         report = attention_report(self._derived.attention(sources), today or date.today(), reports.now())
-        return msgspec.json.encode(report)
+        return self._masked(msgspec.json.encode(report))
 
     @_needs(Stage.FILES, history_if_wanted=True)
     def attention_problems(self, sources: frozenset[Source]) -> list[Problem] | None:
@@ -403,9 +413,10 @@ class Workspace:
 
     @_needs(Stage.CHANGES)
     def lost_entries(self) -> dict[int, str]:
-        """By its id, the file of each entry that is forgotten other than on purpose."""
+        """By its id, the file of each entry that is forgotten other than on purpose, the agent's or the user's."""
         lost = (change for change in self._derived.forgotten() if not change.expected)
-        return {change.record.before.id: change.file for change in lost if change.record.before}
+        files, own = {it.record.before.id: it.file for it in lost if it.record.before}, self._vault.repaired_entries()
+        return {entry: file for entry, file in files.items() if entry not in own}
 
     @_needs(Stage.CHANGES)
     def losses(self) -> Counter[str]:
@@ -415,6 +426,100 @@ class Workspace:
     @_needs(Stage.CHANGES)
     def checkup(self) -> Checkup:
         return self._derived.checkup()
+
+    # Review
+
+    @_needs(Stage.CHANGES)
+    def digest(self, period: Period) -> Digest:
+        return reviewing.digest(self._derived, period)
+
+    @_needs(Stage.CHANGES)
+    def digest_json(self, since: str = "") -> bytes:
+        """After a revision, or from the start of a day. By default, of the latest week."""
+        return msgspec.json.encode({"items": reviewing.digest_report(self._derived, since)})
+
+    @_needs(Stage.CHANGES)
+    def forgotten_events(self, search: str) -> Forgotten:
+        return reviewing.forgotten(self._derived, search)
+
+    @_needs(Stage.CHANGES)
+    def comparison(self, changes: Sequence[str], in_all: int = 0) -> Comparison:
+        """Of the changes with these ids, which may be the first of more."""
+        return reviewing.comparison(self._derived, changes, in_all)
+
+    @_needs(Stage.CHANGES)
+    def step_comparison(self, path: str, revision: str) -> tuple[Comparison, tuple[str, ...]]:
+        return reviewing.step_comparison(self._derived, path, revision)
+
+    def texts_compared(self, old: str, new: str) -> Pair:
+        return texts_compared(old, new)
+
+    @_needs(Stage.HISTORY)
+    def activity(self, first: int, last: int) -> dict[str, int]:
+        return reviewing.activity(self._derived, first, last)
+
+    @_needs(Stage.FILES)
+    def budget(self) -> Budget:
+        return reviewing.budget(self._derived)
+
+    @_needs(Stage.FILES)
+    def budget_json(self) -> bytes:
+        return self._masked(msgspec.json.encode(budget_report(self.budget(), self._vault.layout.agent)))
+
+    @_needs(Stage.CHANGES)
+    def suggestions(self, path: str) -> list[Suggestion]:
+        """What could be cut from a loaded file."""
+        return reviewing.suggestions(self._derived, path)
+
+    # Repairs
+
+    @_needs(Stage.CHANGES)
+    def plan(self, repair: Repair) -> Plan:
+        """What it would do. Nothing is written."""
+        return repairing.plan(self._derived, repair)
+
+    @_needs(Stage.FILES)
+    def apply(self, plan: Plan) -> Outcome:
+        if not plan.edits:
+            raise PmmError("That would change nothing.")
+        return self._writer().apply(plan)
+
+    @_needs(Stage.FILES)
+    def undo(self, number: int | None = None) -> Outcome:
+        """By default, the last write."""
+        return self._writer().reverse(number, undo=True)
+
+    @_needs(Stage.FILES)
+    def redo(self, number: int | None = None) -> Outcome:
+        return self._writer().reverse(number, undo=False)
+
+    @_needs()
+    def writes(self) -> list[Write]:
+        """Those that can be undone or redone, oldest first."""
+        return [headline.write for headline in self._vault.undo_log.headlines()]
+
+    # Credentials
+
+    @_needs(Stage.FILES)
+    def masked(self, value: T) -> T:
+        """With a label for each credential in its texts."""
+        return self._derived.mask().within(value)
+
+    @_needs(Stage.CHANGES)
+    def forget_credential(self, key: str, *, in_files_too: bool = False) -> None:
+        """By the key of its finding."""
+        value = self._derived.credential(key).secret.value
+        if in_files_too and (plan := self.plan(RemoveCredential(key))).edits:
+            repairing.writer_of(self._vault).apply(plan)
+        self.forget_text(value)
+
+    @_needs()
+    def forget_text(self, text: str) -> None:
+        """Purge it from all that the app stores, and never read it again. The vault and its git are left alone."""
+        root, queries = self._loader.root, self._vault.own_preferences.recent_queries
+        self._loader.forget(lines := lines_to_forget(text))
+        if (kept := tuple(query for query in queries if not any(line in query for line in lines))) != queries:
+            update_preferences(lambda stored: stored.with_vault(root, recent_queries=kept))
 
     # Snapshots
 
@@ -434,9 +539,10 @@ class Workspace:
 
     @_needs()
     def erase_snapshots(self) -> None:
-        """And all else that may hold their text: the index, the pages beside it, and the recent queries."""
+        """And all else that may hold their text: the index, the pages beside it, Undo and the recent queries."""
         root, had_queries = self._loader.root, bool(self._vault.own_preferences.recent_queries)
         self._vault.store.erase()
+        self._vault.undo_log.erase()
         self._loader.erase_index()
         if had_queries:
             update_preferences(lambda stored: stored.with_vault(root, recent_queries=()))
@@ -444,6 +550,16 @@ class Workspace:
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def _subject(self, name: str) -> Subject:
         return knowing.subject_named(self._derived, name)
+
+    def _writer(self) -> Writer:
+        """After a snapshot, if the user allows those."""
+        if self._vault.own_preferences.snapshots and "preferences" not in self._vault.failures:
+            with suppress(PmmError):  # The undo log keeps the files all the same, or else nothing is written.
+                finish(self._loader.take_snapshot())
+        return repairing.writer_of(self._vault)
+
+    def _masked(self, data: bytes) -> bytes:
+        return self._derived.mask().data(data)
 
     def _correct(self, name: str, correct: Callable[[Settings, Subject], Settings]) -> tuple[Settings, Settings]:
         return self.replace_settings(before := self.settings(), correct(before, self._subject(name)))

@@ -1,0 +1,62 @@
+"""The commands that review a vault, and those that repair it."""
+
+from argparse import Namespace
+
+import msgspec
+
+from pmm_desktop.cli import terminal
+from pmm_desktop.cli.loading import load
+from pmm_desktop.problems import PmmError
+from pmm_desktop.repair.preview import patch_of
+from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.review.budget import FileBudget
+from pmm_desktop.workspace import Workspace
+
+NO_HISTORY = "This vault has no commits and no snapshots. Run pmm snapshot to begin its history."
+_MOST_SECTIONS = 5
+
+
+def digest(workspace: Workspace, options: Namespace) -> None:
+    load(workspace, changes=True)
+    report = workspace.digest_json(options.since)
+    if not workspace.summary().steps:
+        terminal.warn(NO_HISTORY)
+    if options.json:
+        terminal.write(report)
+    else:
+        lines = (f"{it['last']}  {it['kind']:8}  {it['summary']}" for it in msgspec.json.decode(report)["items"])
+        terminal.say("\n".join(lines) or "Nothing changed.")
+
+
+def budget(workspace: Workspace, options: Namespace) -> None:
+    load(workspace, history=False)
+    if options.json:
+        terminal.write(workspace.budget_json())
+        return
+    found = workspace.masked(workspace.budget())
+    parts = [*map(_file_text, found.files), *([f"In all: {found.total}"] if found.total else [])]
+    terminal.say("\n".join(parts) or "No file is loaded by itself.")
+
+
+def restore(workspace: Workspace, options: Namespace) -> None:
+    load(workspace, changes=True)
+    plan = workspace.plan(Restore(tuple(options.ids)))
+    outcome = None if options.dry_run else workspace.apply(plan)
+    terminal.say(workspace.masked(patch_of(plan.edits)))
+    terminal.say(f"{outcome.message} pmm undo takes that back." if outcome else "Nothing was written.")
+
+
+def undo(workspace: Workspace, _options: Namespace) -> None:
+    if all(write.is_undone for write in workspace.writes()):
+        raise PmmError("There is nothing to undo in this vault.")
+    load(workspace, history=False)
+    terminal.say(workspace.undo().message)
+
+
+def _file_text(file: FileBudget) -> str:
+    share = "" if file.usage.limit is None else f" ({file.usage.share:.0%})"
+    lines = [f"{file.path}: {file.usage}{share}{', near the limit' if file.needs_a_look and not file.is_cut else ''}"]
+    if cut := file.unloaded:
+        lines.append(f"  Lines {cut.first:,}–{cut.last:,} are never loaded: {cut.reason}.")
+    largest = sorted(file.sections, key=lambda section: -section.used)[:_MOST_SECTIONS]
+    return "\n".join([*lines, *(f"  {section.used:>7,}  {section.title}" for section in largest)])

@@ -1,0 +1,31 @@
+"""Findings that say where a credential is, and who else may have it. None has its value."""
+
+from collections.abc import Iterable, Iterator
+
+from pmm_desktop.credentials.search import Credential
+from pmm_desktop.health.finding import Finding, Rule, Statement
+from pmm_desktop.parsing.words import count
+
+
+def credentials(found: Iterable[Credential]) -> Iterator[Finding]:
+    """One for each value, however often it is written. Those in today's files come first."""
+    for credential in sorted(found, key=lambda credential: not credential.now):
+        place, *others = credential.now or [credential.then]
+        also = f", as {'does' if len(others) == 1 else 'do'} {count(len(others), 'other file')}" if others else ""
+        holder = "It has" if credential.now else "It had" if place.file else "A commit message has"
+        yield Finding(
+            Rule.CREDENTIAL,
+            place.file,
+            place.line,
+            f"{holder} what looks like a credential ({credential.secret.kind}){also}. {_reach(credential)}",
+            revision=credential.revision.id if credential.revision and not credential.now else "",
+            related=tuple(Statement(other.file, other.line) for other in others),
+            key=credential.key,
+        )
+
+
+def _reach(credential: Credential) -> str:
+    first = credential.revision
+    if first and not first.is_snapshot:
+        return f"That was committed on {first.day} ({first.name}), so every clone has it."
+    return "No commit has that." if credential.now else "No commit has that, but the app's snapshots do."

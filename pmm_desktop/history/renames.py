@@ -1,0 +1,55 @@
+"""The files that a revision renamed: those that went as another came with much the same entries."""
+
+from collections import Counter, defaultdict
+
+from pmm_desktop.history.history import History
+from pmm_desktop.history.revision import Delta, Revision
+from pmm_desktop.memo import Memo
+
+#: Of the entries of the larger of the two, as git has it for lines.
+_LEAST_SHARED = 0.5
+#: An entry that more new files have says nothing of where one of them came from.
+_MOST_HOLDERS = 8
+
+
+class Renames:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._found = Memo[str, dict[str, str]]()
+
+    def made_by(self, revision: Revision) -> dict[str, str]:
+        """The new name for each old one."""
+        gone = [delta for delta in revision.deltas if not delta.new]
+        came = [delta for delta in revision.deltas if not delta.old] if gone else []
+        return self._found.get(revision.id, (gone, came), self._pairs, gone, came) if came else {}
+
+    def current_name(self, path: str) -> str:
+        """Of a file that may have been renamed, more than once."""
+        log, since = self._history.log, 0
+        while (last := log.deltas(path)[-1:]) and last[0][0] >= since:
+            step, delta = last[0]
+            if delta.new or not (renamed := self.made_by(log.steps[step]).get(path)):
+                break
+            path, since = renamed, step + 1
+        return path
+
+    def _pairs(self, gone: list[Delta], came: list[Delta]) -> dict[str, str]:
+        by_blob = defaultdict(list)
+        for delta in reversed(came):
+            by_blob[delta.new].append(delta.path)
+        pairs = {delta.path: same.pop() for delta in gone if (same := by_blob[delta.old])}
+        taken = set(pairs.values())
+        gone, came = [it for it in gone if it.path not in pairs], [it for it in came if it.path not in taken]
+        holders, sizes = defaultdict(list), {}
+        for delta in came if gone else ():
+            sizes[delta.path] = len(ids := set(self._history.deltas.ids(delta.key).added))
+            for entry in ids:
+                holders[entry].append(delta.path)
+        for delta in gone if came else ():
+            ids = set(self._history.deltas.ids(delta.key).removed)
+            telling = (holders[entry] for entry in ids if len(holders.get(entry, ())) <= _MOST_HOLDERS)
+            for path, shared in Counter(path for its in telling for path in its if path not in taken).most_common(1):
+                if shared >= _LEAST_SHARED * max(len(ids), sizes[path]):
+                    pairs[delta.path] = path
+                    taken.add(path)
+        return pairs

@@ -1,0 +1,36 @@
+"""The files of a vault as a plan in the making leaves them."""
+
+from collections.abc import Callable
+
+from pmm_desktop.agents.agent import Agent
+from pmm_desktop.problems import PmmError
+from pmm_desktop.repair.repairs import FileEdit
+from pmm_desktop.repair.version import Version
+
+
+class Draft:
+    def __init__(self, agent: Agent, read: Callable[[str], bytes | None]) -> None:
+        """`read` gives a file as it is on disk, or None if there is none."""
+        self._agent, self._read = agent, read
+        self._before: dict[str, bytes | None] = {}
+        self._after: dict[str, bytes] = {}
+
+    @property
+    def edits(self) -> tuple[FileEdit, ...]:
+        """In the order in which the files were first changed."""
+        edits = (FileEdit(path, self._before[path], after) for path, after in self._after.items())
+        return tuple(edit for edit in edits if edit.before != edit.after)
+
+    def data(self, path: str) -> bytes | None:
+        if path not in self._before:
+            self._before[path] = self._read(path)
+        return self._after.get(path, self._before[path])
+
+    def version(self, path: str) -> Version:
+        if (data := self.data(path)) is None:
+            raise PmmError(f"{path} is no longer in the vault.")
+        return Version.of(path, data, self._agent.dialect(path))
+
+    def put(self, path: str, data: bytes) -> None:
+        self.data(path)
+        self._after[path] = data

@@ -1,0 +1,90 @@
+"""Plan the editing and deleting of entries."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pmm_desktop.parsing.alignment import differences
+from pmm_desktop.parsing.outline import end_of, level_of
+from pmm_desktop.parsing.text import to_text
+from pmm_desktop.parsing.words import count
+from pmm_desktop.problems import PmmError
+from pmm_desktop.reading.place import Place
+from pmm_desktop.repair.draft import Draft
+from pmm_desktop.repair.lines import Splice
+from pmm_desktop.repair.repairs import Delete, Edit
+from pmm_desktop.repair.version import Version
+
+REMOVED = "[removed]"
+
+
+def edit(draft: Draft, repair: Edit) -> str:
+    """Only the lines that the user changed are written anew."""
+    now = draft.version(repair.place.path)
+    span, text = lines_at(now, repair.place), to_text(repair.text.encode()).strip("\n")
+    if not text.strip():
+        return delete(draft, Delete((repair.place,), with_children=False))
+    old, new = [_text_of(now, line) for line in span], text.split("\n")
+    splices = [
+        Splice(span.start + gone.start, span.start + gone.stop, now.lines.written(new[came.start : came.stop]))
+        for gone, came in differences(old, new)
+    ]
+    draft.put(now.path, now.lines.spliced(splices).data)
+    return f"Edited an entry in {now.path}"
+
+
+def delete(draft: Draft, repair: Delete) -> str:
+    places: dict[str, list[Place]] = defaultdict(list)
+    for place in repair.places:
+        places[place.path].append(place)
+    entries = 0
+    for path, its in places.items():
+        now, positions, splices = draft.version(path), set[int](), []
+        for span in (lines_at(now, place) for place in its):
+            at = now.position_of(span.start + 1)
+            if at is None or span != now.span(at, at):
+                splices.append(Splice(span.start, span.stop))
+            else:
+                is_whole = repair.with_children or level_of(now.entries[at])
+                positions.update(range(at, end_of(now.entries, at) if is_whole else at + 1))
+        draft.put(path, now.lines.spliced([*splices, *_without(now, positions)]).data)
+        entries += len(positions) + len(splices)
+    where = next(iter(places)) if len(places) == 1 else count(len(places), "file")
+    return f"Deleted {count(entries, 'entry', 'entries')} from {where}"
+
+
+def remove_text(draft: Draft, paths: Iterable[str], text: str) -> str:
+    """Wherever it stands in these files, line by line."""
+    for path in paths:
+        data = draft.version(path).lines.data
+        for line in filter(None, map(str.strip, text.split("\n"))):
+            data = data.replace(line.encode(), REMOVED.encode())
+        draft.put(path, data)
+    edits = draft.edits
+    return f"Removed a credential from {edits[0].path if len(edits) == 1 else count(len(edits), 'file')}"
+
+
+def lines_at(now: Version, place: Place) -> range:
+    """Those that have a place's text, nearest to its line. Without a text, those of the entry at the line."""
+    if not place.text and (at := now.position_of(place.line)) is not None:
+        return now.span(at, at)
+    wanted, lines = place.text.split("\n"), to_text(now.lines.data).split("\n")
+    starts = [at for at, line in enumerate(lines) if line == wanted[0] and lines[at : at + len(wanted)] == wanted]
+    if not place.text or not starts:
+        raise PmmError(f"That entry is no longer in {place.path}, or has been changed.")
+    start = min(starts, key=lambda at: abs(at + 1 - place.line))
+    return range(start, start + len(wanted))
+
+
+def _text_of(now: Version, line: int) -> str:
+    return to_text(now.lines.all[line]).removesuffix("\n")
+
+
+def _without(now: Version, positions: set[int]) -> list[Splice]:
+    """Each run of entries goes with one of the two gaps around it. The larger stays, since it may have a rule."""
+    splices = []
+    for first in sorted(at for at in positions if at - 1 not in positions):
+        stop = next(at for at in range(first, len(now.entries) + 1) if at not in positions)
+        before, after = now.gap_before(first), now.gap_before(stop)
+        keeps_after = stop == len(now.entries) or (first > 0 and len(after) > len(before))
+        splices.append(Splice(before.start, after.start) if keeps_after else Splice(before.stop, after.stop))
+    return splices

@@ -1,0 +1,79 @@
+"""What a plan would do to its files, line by line as they are written."""
+
+from collections.abc import Iterable, Iterator
+from difflib import unified_diff
+from html import escape
+from itertools import zip_longest
+
+from pmm_desktop.credentials.mask import Mask
+from pmm_desktop.parsing.alignment import differences
+from pmm_desktop.parsing.text import to_text
+from pmm_desktop.parsing.words import shorten
+from pmm_desktop.reading.change_list import Mark, word_diff
+from pmm_desktop.reading.comparison import Comparison, Pair, Stretch
+from pmm_desktop.repair.repairs import FileEdit
+
+#: Qt lays a table out on the UI thread.
+_MOST_ROWS, _LONGEST_LINE = 300, 2000
+_CONTEXT = 2
+
+
+def comparison_of(edits: Iterable[FileEdit], mask: Mask) -> Comparison:
+    stretches, room, more = [], _MOST_ROWS, 0
+    for edit in edits:
+        old, new = _lines(edit.before, mask), _lines(edit.after, mask)
+        for run in _near_each_other(differences(old, new)):
+            rows = list(_rows(old, new, run))
+            if room > 0:
+                was = f"{edit.path}, line {run[0][0].start + 1:,}" if edit.before is not None else "No such file"
+                stretches.append(Stretch(was, f"{edit.path} afterwards", [_pair(*row) for row in rows[:room]]))
+            more, room = more + max(0, len(rows) - max(room, 0)), room - len(rows)
+    return Comparison(stretches, more)
+
+
+def patch_of(edits: Iterable[FileEdit]) -> str:
+    """As `diff -u` writes it."""
+    patches = (
+        unified_diff(_lines(edit.before, Mask()), _lines(edit.after, Mask()), edit.path, edit.path, lineterm="")
+        for edit in edits
+    )
+    return "\n".join(line for patch in patches for line in patch)
+
+
+def _lines(data: bytes | None, mask: Mask) -> list[str]:
+    return mask.text(to_text(data)).removesuffix("\n").split("\n") if data else []
+
+
+def _near_each_other(found: list[tuple[range, range]]) -> list[list[tuple[range, range]]]:
+    runs: list[list[tuple[range, range]]] = []
+    for gone, came in found:
+        if not runs or gone.start - runs[-1][-1][0].stop > 2 * _CONTEXT:
+            runs.append([])
+        runs[-1].append((gone, came))
+    return runs
+
+
+def _rows(old: list[str], new: list[str], run: list[tuple[range, range]]) -> Iterator[tuple[str | None, str | None]]:
+    at = max(0, run[0][0].start - _CONTEXT)
+    for gone, came in run:
+        yield from ((line, line) for line in old[at : gone.start])
+        yield from zip_longest(old[gone.start : gone.stop], new[came.start : came.stop])
+        at = gone.stop
+    yield from ((line, line) for line in old[at : at + _CONTEXT])
+
+
+def _pair(old: str | None, new: str | None) -> Pair:
+    if old == new:
+        context = _styled("quiet", shorten(old or " ", 160))
+        return Pair(context, context)
+    if old is None or new is None:
+        whole = shorten(old or new or " ", _LONGEST_LINE)
+        return Pair("", _styled("new", whole)) if old is None else Pair(_styled("old", whole), "")
+    pieces = word_diff(old, new)
+    left = "".join(_styled("old" if mark is Mark.REMOVED else "", text) for mark, text in pieces if mark != Mark.ADDED)
+    right = "".join(_styled("new" if mark is Mark.ADDED else "", text) for mark, text in pieces if mark != Mark.REMOVED)
+    return Pair(left, right)
+
+
+def _styled(style: str, text: str) -> str:
+    return f'<span class="{style}" style="white-space: pre-wrap">{escape(text)}</span>'

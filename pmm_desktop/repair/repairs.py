@@ -1,0 +1,88 @@
+"""What the user can ask to have done to a vault, and what comes of it."""
+
+from msgspec import Struct
+
+from pmm_desktop.reading.comparison import Comparison
+from pmm_desktop.reading.place import Place
+
+
+class Restore(Struct, frozen=True):
+    """Put removed entries back where they were, and take edits back."""
+
+    #: The ids of the changes.
+    changes: tuple[str, ...]
+
+
+class Edit(Struct, frozen=True):
+    #: An entry, or a line of one.
+    place: Place
+    text: str
+
+
+class Delete(Struct, frozen=True):
+    """A heading goes with its section."""
+
+    places: tuple[Place, ...]
+    #: Whether an item takes the items inside it along.
+    with_children: bool = True
+
+
+class AddToIndex(Struct, frozen=True):
+    path: str
+
+
+class MoveSection(Struct, frozen=True):
+    """To a note of its own. Its heading stays, with a link to that."""
+
+    heading: Place
+
+
+class RemoveCredential(Struct, frozen=True):
+    """From all of today's files."""
+
+    #: That of its finding.
+    key: str
+
+
+Repair = Restore | Edit | Delete | AddToIndex | MoveSection | RemoveCredential
+
+
+class FileEdit(Struct, frozen=True):
+    path: str
+    #: None where there is no file.
+    before: bytes | None
+    after: bytes | None
+
+    @property
+    def reverse(self) -> "FileEdit":
+        return FileEdit(self.path, self.after, self.before)
+
+
+class Plan(Struct, frozen=True):
+    """A repair as bytes, from the files as they were when it was made."""
+
+    #: What it will have done: "Restored 3 entries to MEMORY.md".
+    report: str
+    edits: tuple[FileEdit, ...]
+    comparison: Comparison = Comparison()
+
+
+class Write(Struct, frozen=True):
+    """A repair that was made."""
+
+    number: int
+    report: str
+    is_undone: bool = False
+
+
+class Outcome(Struct, frozen=True):
+    write: Write
+    #: The files that another program had changed meanwhile. What it wrote is still there.
+    merged: tuple[str, ...] = ()
+
+    @property
+    def message(self) -> str:
+        done = f"Undone: {self.write.report}." if self.write.is_undone else f"{self.write.report}."
+        if not self.merged:
+            return done
+        return f"{done} {', '.join(self.merged)} had changed meanwhile, and the newer text is kept."

@@ -1,0 +1,119 @@
+"""The last writes to a vault, kept so that they can be undone and redone, also after a restart."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.repair.repairs import FileEdit, Write
+from pmm_desktop.storage.atomic import locked, write_atomically
+from pmm_desktop.storage.folders import make_private, undo_folder
+from pmm_desktop.storage.redaction import Redaction
+
+FORMAT_VERSION = 1
+MOST_WRITES = 50
+#: Older writes go once the newer ones take this many bytes.
+_MOST_BYTES = 50 * 2**20
+
+
+class Headline(Struct, frozen=True):
+    """The part of a record that is quick to read."""
+
+    version: int
+    write: Write
+    paths: tuple[str, ...]
+    #: The ids of the entries that it took out of their files.
+    removed: tuple[int, ...]
+
+
+class Record(Headline, frozen=True):
+    """What was last done for one repair: the repair itself, or its undoing. Either way, the reverse comes next."""
+
+    edits: tuple[FileEdit, ...]
+    #: Those that it made.
+    folders: tuple[str, ...]
+
+
+H = TypeVar("H", bound=Headline)
+
+
+class UndoLog:
+    def __init__(self, vault_id: str) -> None:
+        self.folder = undo_folder() / vault_id
+
+    def locked(self) -> AbstractContextManager[object]:
+        return locked(self.folder.with_suffix(".lock"))
+
+    def headlines(self) -> list[Headline]:
+        """Oldest first, without those that can't be read."""
+        return list(self._readable(Headline))
+
+    def next_number(self) -> int:
+        return max(self._numbers(), default=0) + 1
+
+    def record(self, number: int) -> Record:
+        path = self._path(number)
+        try:
+            record = msgspec.json.decode(path.read_bytes(), type=Record)
+        except FileNotFoundError as error:
+            raise PmmError("That write is no longer kept, so it can't be undone or redone.") from error
+        except (OSError, msgspec.DecodeError) as error:
+            raise PmmError(f"{path} can't be read ({error}).") from error
+        if record.version > FORMAT_VERSION:
+            raise PmmError(f"{path} was written by a newer PMM Desktop, and is left as it is.")
+        return record
+
+    def keep(self, record: Record) -> None:
+        make_private(self.folder)
+        write_atomically(self._path(record.write.number), msgspec.json.encode(record))
+
+    def drop(self, is_dropped: Callable[[Headline], bool]) -> None:
+        for headline in filter(is_dropped, self.headlines()):
+            self._path(headline.write.number).unlink(missing_ok=True)
+
+    def trim(self) -> None:
+        size = 0
+        for newer, number in enumerate(reversed(self._numbers())):
+            if newer >= MOST_WRITES or size > _MOST_BYTES:
+                self._path(number).unlink()
+            else:
+                size += self._path(number).stat().st_size
+
+    def redact(self, redaction: Redaction) -> None:
+        """A write that changed nothing but the forgotten text goes."""
+        for record in self._readable(Record):
+            edits = tuple(redacted(edit, redaction) for edit in record.edits)
+            report = redaction.apply(record.write.report.encode()).decode()
+            clean = replace(record, edits=edits, write=replace(record.write, report=report))
+            if all(edit.before == edit.after for edit in edits):
+                self._path(record.write.number).unlink()
+            elif clean != record:
+                self.keep(clean)
+
+    def erase(self) -> None:
+        try:
+            if self.folder.exists():
+                shutil.rmtree(self.folder)
+        except OSError as error:
+            raise PmmError(f"{self.folder} can't be erased: {error.strerror}.") from error
+
+    def _readable(self, kind: type[H]) -> Iterator[H]:
+        for number in self._numbers():
+            with suppress(OSError, msgspec.DecodeError):
+                yield msgspec.json.decode(self._path(number).read_bytes(), type=kind)
+
+    def _numbers(self) -> list[int]:
+        return sorted(int(path.stem) for path in self.folder.glob("*.json") if path.stem.isdecimal())
+
+    def _path(self, number: int) -> Path:
+        return self.folder / f"{number}.json"
+
+
+def redacted(edit: FileEdit, redaction: Redaction) -> FileEdit:
+    return FileEdit(edit.path, edit.before and redaction.apply(edit.before), edit.after and redaction.apply(edit.after))

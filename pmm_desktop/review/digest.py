@@ -1,0 +1,103 @@
+"""From events to the items that are listed."""
+
+from typing import Any
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.credentials.mask import Mask
+from pmm_desktop.history.changes import Change
+from pmm_desktop.history.revision import WORKTREE
+from pmm_desktop.history.revision_log import RevisionLog
+from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.parsing.identity import short_id
+from pmm_desktop.parsing.words import shorten, words
+from pmm_desktop.reading.change_list import place_of
+from pmm_desktop.review.events import Event, grouped, ranked
+from pmm_desktop.review.items import MOST_ITEMS, Item, ItemKind
+from pmm_desktop.review.rewording import said_by
+from pmm_desktop.review.sentences import sentence
+
+#: A difference shows so many changes, and of one file in an event of many, the second number.
+MOST_SHOWN, _SHOWN_OF_A_FILE = 80, 8
+_MOST_FILES = 200
+_LONGEST_EXCERPT, _TELLING_WORDS = 140, 5
+#: The gravest rank gets about twice the room of one this far below it.
+_RANKS_TO_HALF_THE_ROOM = 3
+_UNDOABLE = frozenset({ItemKind.LOST, ItemKind.REVERSED, ItemKind.UNLOADED, ItemKind.CHANGED, ItemKind.EDITED})
+
+
+def fitted(events: list[Event]) -> list[Event]:
+    """At most twenty, gravest first. Every rank keeps a place, in which what has no room is told together."""
+    ranks = grouped(ranked(events), lambda event: event.rank)
+    room = dict.fromkeys(ranks, 1)
+    while sum(room.values()) < MOST_ITEMS and (crowded := [rank for rank in ranks if len(ranks[rank]) > room[rank]]):
+        room[min(crowded, key=lambda rank: room[rank] * (_RANKS_TO_HALF_THE_ROOM + rank))] += 1
+    return [event for rank, its in ranks.items() for event in (*its[: room[rank] - 1], _joined(its[room[rank] - 1 :]))]
+
+
+def item_of(event: Event, log: RevisionLog, mask: Mask) -> Item:
+    files, shown = event.files, _sample(event)
+    revisions = grouped(event.changes, lambda change: change.revision.id)
+    last = max((its[0].revision for its in revisions.values()), key=lambda revision: revision.timestamp)
+    steps = [len(log.committed) if id_ == WORKTREE else log.step_at.get(id_, -1) for id_ in revisions]
+    steps, days = [step for step in steps if step >= 0], [its[0].revision.day for its in revisions.values()]
+    telling = _most_telling(shown)
+    is_undoable = event.kind in _UNDOABLE or all(change.expected for change in event.changes)
+    goes_by_names = event.summary or event.kind in (ItemKind.RENAMED, ItemKind.MOVED) or len(files) > 1
+    return Item(
+        kind=event.kind,
+        file=files[0],
+        files=tuple(files[:_MOST_FILES]),
+        is_loaded=event.role is Role.LOADED,
+        summary=mask.text(sentence(event)),
+        excerpt=_names(files) if goes_by_names else shorten(mask.text(said_by(telling.entry)), _LONGEST_EXCERPT),
+        first_day=min(days),
+        last_day=max(days),
+        revision_name=last.name if len(revisions) == 1 else f"{len(revisions):,} steps",
+        message=mask.text(last.message) if len(revisions) == 1 else "",
+        steps=(min(steps), max(steps)) if steps else None,
+        place=place_of(telling),
+        shown=tuple(change.id for change in shown),
+        size=len(event.changes),
+        undoable=tuple(change.id for change in event.changes if change.can_be_undone) if is_undoable else (),
+        keys=tuple(short_id(f"{its[0].id} {its[-1].id} {len(its)}") for its in revisions.values()),
+    )
+
+
+def event_report(event: Event, mask: Mask) -> dict[str, Any]:
+    """As `pmm digest` has it."""
+    days = [change.revision.day for change in event.changes]
+    return {
+        "kind": event.kind,
+        "file": event.files[0],
+        "summary": mask.text(sentence(event)),
+        "changes": [change.id for change in event.changes],
+        "files": event.files,
+        "first": min(days),
+        "last": max(days),
+    }
+
+
+def _joined(events: list[Event]) -> Event:
+    if len(events) == 1:
+        return events[0]
+    changes = sorted((change for event in events for change in event.changes), key=lambda it: it.revision.timestamp)
+    roles = {event.role for event in events}
+    return Event(events[0].kind, roles.pop() if len(roles) == 1 else Role.REFERENCE, changes, parts=len(events))
+
+
+def _sample(event: Event) -> list[Change]:
+    """Something of each file, from the most changed on."""
+    files = sorted(grouped(event.changes, lambda change: change.origin).values(), key=len, reverse=True)
+    most = MOST_SHOWN if len(event.changes) <= MOST_SHOWN else max(_SHOWN_OF_A_FILE, MOST_SHOWN // len(files))
+    return [change for its in files[:MOST_SHOWN] for change in its[:most]][:MOST_SHOWN]
+
+
+def _most_telling(changes: list[Change]) -> Change:
+    """The first that says something in words."""
+    prose = (change for change in changes if change.record.entry_kind not in (Kind.HEADING, Kind.CODE, Kind.TABLE_HEAD))
+    return next((change for change in prose if len(words(change.entry.text[:300])) >= _TELLING_WORDS), changes[0])
+
+
+def _names(files: list[str]) -> str:
+    names = dict.fromkeys(path.rpartition("/")[2] for path in files[:_TELLING_WORDS])
+    return shorten(", ".join(names), _LONGEST_EXCERPT) if len(files) > 1 else ""

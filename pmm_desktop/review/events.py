@@ -1,0 +1,103 @@
+"""An event: the changes that together are one thing that happened."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.history.changes import Change
+from pmm_desktop.parsing.entry import CAPTIONS
+from pmm_desktop.review.items import ItemKind
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+#: Gravest first. A kind without a role stands for the roles that are not listed with it.
+_GRAVITY: list[tuple[ItemKind, Role | None]] = [
+    (ItemKind.LOST, Role.LOADED),
+    (ItemKind.REVERSED, None),
+    (ItemKind.UNLOADED, None),
+    (ItemKind.CHANGED, Role.LOADED),
+    (ItemKind.LOST, Role.MEMORY),
+    (ItemKind.LOST, Role.JOURNAL),
+    (ItemKind.EDITED, Role.LOADED),
+    (ItemKind.ADDED, Role.LOADED),
+    (ItemKind.CHANGED, None),
+    (ItemKind.LOST, None),
+    (ItemKind.ADDED, Role.MEMORY),
+    (ItemKind.EDITED, Role.MEMORY),
+    (ItemKind.ADDED, Role.JOURNAL),
+    (ItemKind.ADDED, None),
+    (ItemKind.EDITED, None),
+    (ItemKind.MOVED, None),
+    (ItemKind.RENAMED, None),
+    (ItemKind.ROUTINE, None),
+]
+
+
+class Event(Struct, frozen=True):
+    kind: ItemKind
+    role: Role
+    #: Oldest first.
+    changes: list[Change]
+    #: Set where it takes more than its changes to say what it is.
+    summary: str = ""
+    #: More than 1 where it stands for all of its kind that there was no room for.
+    parts: int = 1
+
+    @property
+    def rank(self) -> int:
+        """From 0 for the gravest."""
+        return _GRAVITY.index((self.kind, self.role if (self.kind, self.role) in _GRAVITY else None))
+
+    @property
+    def said(self) -> list[Change]:
+        """Those of entries that hold memory, if it has any."""
+        return [change for change in self.changes if change.record.entry_kind not in CAPTIONS] or self.changes
+
+    @property
+    def files(self) -> list[str]:
+        """The most changed first. For text that left a file, that one."""
+        is_leaving = self.kind in (ItemKind.LOST, ItemKind.UNLOADED, ItemKind.MOVED)
+        counts = Counter(change.origin if is_leaving else change.file for change in self.changes)
+        return [path for path, _ in counts.most_common()]
+
+
+def ranked(events: Iterable[Event]) -> list[Event]:
+    """Within one rank the largest first, and then the newest."""
+    return sorted(events, key=lambda it: (it.rank, it.parts, -len(it.said), -it.changes[-1].revision.timestamp))
+
+
+def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = defaultdict(list)
+    for thing in things:
+        groups[key(thing)].append(thing)
+    return groups
+
+
+def common_folder(paths: Iterable[str]) -> str:
+    """With a closing slash, or empty."""
+    shared: list[str] = []
+    for parts in zip(*(path.split("/")[:-1] for path in paths), strict=False):
+        if len(set(parts)) > 1:
+            break
+        shared.append(f"{parts[0]}/")
+    return "".join(shared)
+
+
+def by_area(changes: list[Change], path_of: Callable[[Change], str]) -> list[list[Change]]:
+    """By the folder below the one that they all share. A folder that has most of them is divided in turn."""
+    files = grouped(changes, path_of)
+    areas = _areas(list(files))
+    largest = max(areas, key=len)
+    if len(largest) * 2 > len(files) > len(largest) and len(inner := _areas(largest)) < len(largest) / 2:
+        areas = [*(area for area in areas if area is not largest), *inner]
+    area_of = {path: at for at, area in enumerate(areas) for path in area}
+    return list(grouped(changes, lambda change: area_of[path_of(change)]).values())
+
+
+def _areas(paths: list[str]) -> list[list[str]]:
+    depth = common_folder(paths).count("/")
+    return list(grouped(paths, lambda path: tuple(path.split("/")[:-1][: depth + 1])).values())

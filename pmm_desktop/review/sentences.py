@@ -1,0 +1,144 @@
+"""An event in one sentence."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.history.changes import Change
+from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.parsing.words import count, shorten
+from pmm_desktop.review.events import Event, common_folder, grouped
+from pmm_desktop.review.items import ItemKind
+from pmm_desktop.review.rewording import Rewording, Sense
+
+_LONGEST_QUOTE, _LONGEST_RULE = 44, 90
+#: So many of an event's entries are read, to say where in a file it happened.
+_MOST_READ = 400
+_NOUNS = {Role.LOADED: "loaded file", Role.JOURNAL: "journal", Role.GENERATED: "generated file"}
+
+
+def sentence(event: Event) -> str:
+    if event.summary:
+        return event.summary
+    files, entries = event.files, count(len(event.said), "entry", "entries")
+    whose = files[0] if len(files) == 1 else _files(files, event)
+    match event.kind:
+        case ItemKind.LOST:
+            return _loss(event, whose, entries)
+        case ItemKind.UNLOADED:
+            return f"{whose} no longer has {entries}{_where(event.said)}, now only in {_destination(event)}"
+        case ItemKind.REVERSED:
+            return f"{event.parts:,} more statements were reversed in {whose}"
+        case ItemKind.CHANGED:
+            return f"{event.parts:,} more values changed in {whose}"
+        case ItemKind.EDITED:
+            times = "was" if len(event.said) == 1 else "were"
+            return f"{entries} {times} reworded in {whose}{_where(event.said) if len(files) == 1 else ''}"
+        case ItemKind.ADDED:
+            return _addition(event, whose, entries)
+        case ItemKind.RENAMED:
+            return _renaming(event)
+    return f"{entries} moved from {whose} to {_destination(event)}"
+
+
+def reworded(found: Rewording, path: str, times: int) -> str:
+    if found.sense is Sense.REVERSED:
+        return f"{path} now says the opposite: {_quoted(found.new, _LONGEST_RULE)}"
+    steps = f", in {times} steps" if times > 1 else ""
+    return f"{_quoted(found.label)} changed from {_quoted(found.old)} to {_quoted(found.new)} in {path}{steps}"
+
+
+def _loss(event: Event, whose: str, entries: str) -> str:
+    files, revisions = event.files, {change.revision.id for change in event.changes}
+    if (deleted := len(_whole_files(event, came=False))) == len(files):
+        return f"{whose} {'was' if deleted == 1 else 'were'} deleted, with {entries}"
+    if len(files) > 1:
+        return f"{whose} lost {entries}" + (f", and {deleted:,} of them went altogether" if deleted else "")
+    if len(revisions) > 1:
+        return f"{whose} lost {entries} in {count(len(revisions), 'step')}"
+    if titles := _sections(event.changes):
+        return f"{whose} lost its {_listed('section', titles)}"
+    what = (
+        f"part of {'an entry' if len(event.said) == 1 else entries}"
+        if all(c.record.part for c in event.said)
+        else entries
+    )
+    return f"{whose} lost {what}{_where(event.said)}"
+
+
+def _addition(event: Event, whose: str, entries: str) -> str:
+    files, new = event.files, _whole_files(event, came=True)
+    if len(files) == 1:
+        if new:
+            return f"{whose} is new, with {entries}"
+        titles = _sections(event.changes)
+        return (
+            f"{whose} gained the {_listed('section', titles)}"
+            if titles
+            else f"{whose} gained {entries}{_where(event.said)}"
+        )
+    if len(new) == len(files):
+        return f"{whose} are new, with {entries}"
+    return f"{whose} gained {entries}" + (
+        f", and {len(new):,} of them {'is' if len(new) == 1 else 'are'} new" if new else ""
+    )
+
+
+def _renaming(event: Event) -> str:
+    origins, files = list(grouped(event.changes, lambda change: change.origin)), event.files
+    folder = common_folder(files)
+    if len(origins) == 1:
+        is_moved = origins[0].rpartition("/")[2] == files[0].rpartition("/")[2]
+        return f"{origins[0]} moved to {folder or 'the top'}" if is_moved else f"{origins[0]} was renamed to {files[0]}"
+    notes, source = count(len(origins), "other note" if event.parts > 1 else "note"), common_folder(origins)
+    if folder == source or not folder:
+        return f"{notes} were moved or renamed{folder and f' in {folder}'}"
+    return f"{notes} moved{source and f' from {source}'} to {folder}"
+
+
+def _files(files: list[str], event: Event) -> str:
+    noun, folder = _NOUNS.get(event.role, "note"), common_folder(files)
+    where = f" in {folder}" if folder and event.role not in (Role.LOADED, Role.JOURNAL) else ""
+    return count(len(files), f"other {noun}" if event.parts > 1 else noun) + where
+
+
+def _destination(event: Event) -> str:
+    files = list(dict.fromkeys(change.file for change in event.changes))
+    folder = common_folder(files)
+    return files[0] if len(files) == 1 else count(len(files), "note") + (folder and f" in {folder}")
+
+
+def _whole_files(event: Event, *, came: bool) -> set[str]:
+    """Those that its revisions created, or that they deleted."""
+    revisions = {change.revision.id: change.revision for change in event.changes}.values()
+    whole = {delta.path for its in revisions for delta in its.deltas if not (delta.old if came else delta.new)}
+    return whole.intersection(event.files)
+
+
+def _sections(changes: list[Change]) -> list[str]:
+    """The titles of the outermost headings that came or went, if most of the entries were under those."""
+    entries = [change.entry for change in changes[:_MOST_READ]]
+    own = {entry.headings[-1] for entry in entries if entry.kind is Kind.HEADING and entry.headings}
+    said = [entry for entry in entries if entry.kind is not Kind.HEADING]
+    outermost = [next((its.title for its in entry.headings if its in own and its.level > 1), "") for entry in said]
+    return list(dict.fromkeys(filter(None, outermost))) if outermost.count("") * 2 < len(outermost) else []
+
+
+def _where(changes: Iterable[Change]) -> str:
+    """The section that has most of them, if one does."""
+    sections = Counter(change.entry.section for change in list(changes)[:_MOST_READ])
+    ((title, held),) = sections.most_common(1)
+    if not title or held * 2 <= sections.total():
+        return ""
+    return f"{' ' if held == sections.total() else ', mostly '}under {_quoted(title)}"
+
+
+def _listed(noun: str, titles: list[str]) -> str:
+    first, *others = map(_quoted, titles)
+    if len(others) > 1:
+        return f"{noun}s {first}, {others[0]} and {len(others) - 1:,} more"
+    return f"{noun}s {first} and {others[0]}" if others else f"{noun} {first}"
+
+
+def _quoted(text: str, most: int = _LONGEST_QUOTE) -> str:
+    return f"“{shorten(text, most)}”"

@@ -1,0 +1,81 @@
+"""A repair's way through a vault: from what the user asks for to a plan, and the writer that carries it out."""
+
+from collections import defaultdict
+from functools import partial
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.folder import folder_of
+from pmm_desktop.history.changes import Change
+from pmm_desktop.problems import PmmError
+from pmm_desktop.repair import editing, indexing, restoring
+from pmm_desktop.repair.draft import Draft
+from pmm_desktop.repair.preview import comparison_of
+from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection, Plan, RemoveCredential, Repair, Restore
+from pmm_desktop.repair.writer import Writer
+from pmm_desktop.vault.scan import read_bytes
+from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.vault import Vault
+
+
+def writer_of(vault: Vault) -> Writer:
+    return Writer(vault.layout, vault.protection, vault.listing, vault.undo_log)
+
+
+def plan(derived: Derived, repair: Repair) -> Plan:
+    vault = derived.vault
+    draft = Draft(vault.layout.agent, partial(_read, vault))
+    match repair:
+        case Restore(ids):
+            report = restoring.restore(draft, _changes(vault, ids), _past(derived))
+        case Edit():
+            report = editing.edit(draft, repair)
+        case Delete():
+            report = editing.delete(draft, repair)
+        case AddToIndex(path):
+            report = indexing.add_to_index(draft, path, _index_for(vault, path))
+        case MoveSection(heading):
+            folder = vault.layout.agent.folder_for_notes(heading.path)
+            report = indexing.move_section(draft, heading, folder, partial(_is_free, vault))
+        case RemoveCredential(key):
+            credential = derived.credential(key)
+            report = editing.remove_text(draft, [place.file for place in credential.now], credential.secret.value)
+    return Plan(report, draft.edits, comparison_of(draft.edits, derived.mask()))
+
+
+def _read(vault: Vault, path: str) -> bytes | None:
+    try:
+        return vault.layout.redaction.apply(read_bytes(str(writer_of(vault).location(path))))
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise PmmError(f"{path} can't be read: {error.strerror}.") from error
+
+
+def _changes(vault: Vault, ids: tuple[str, ...]) -> list[Change]:
+    changes = vault.change_log.with_ids(wanted := {id_.strip().lower() for id_ in ids})
+    if unknown := sorted(wanted - {change.id for change in changes}):
+        raise PmmError(f"No change has the id {unknown[0]!r}. Its text may be back already; pmm changes lists the ids.")
+    return changes
+
+
+def _past(derived: Derived) -> restoring.Past:
+    lost: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for change in derived.forgotten():
+        lost[change.revision.id, change.file].add(change.id)
+    return restoring.Past(derived.vault.history, derived.vault.renames.current_name, lost)
+
+
+def _index_for(vault: Vault, path: str) -> str:
+    above = (
+        index for index in filter(vault.layout.agent.is_index, vault.documents) if path.startswith(folder_of(index))
+    )
+    if not (index := max(above, key=len, default="")):
+        raise PmmError(f"There is no index above {path}.")
+    return index
+
+
+def _is_free(vault: Vault, path: str) -> bool:
+    """Whether a new file there would be an ordinary note, on a file system that ignores case too."""
+    is_taken = any(path.lower() == other.lower() for other in vault.listing.files) or (vault.root / path).exists()
+    is_special = vault.layout.role(path) not in (Role.MEMORY, Role.REFERENCE) or vault.layout.agent.is_index(path)
+    return not (is_taken or is_special or vault.protection.protects(path))

@@ -1,0 +1,120 @@
+"""The digest of a period, what is forgotten, their differences, and the budget."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import Any
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.limits import Allowance
+from pmm_desktop.history.changes import Change, ChangeKind
+from pmm_desktop.history.periods import LastWeek, Period
+from pmm_desktop.history.revision import WORKTREE
+from pmm_desktop.parsing.entry import CAPTIONS, Entry
+from pmm_desktop.problems import PmmError
+from pmm_desktop.reading.change_list import counts_of, with_words
+from pmm_desktop.reading.comparing import comparison_of
+from pmm_desktop.reading.comparison import Comparison
+from pmm_desktop.review import budgeting
+from pmm_desktop.review.budget import Budget, Suggestion
+from pmm_desktop.review.digest import MOST_SHOWN, event_report, fitted, item_of
+from pmm_desktop.review.events import Event, grouped, ranked
+from pmm_desktop.review.items import Digest, Forgotten, ItemKind
+from pmm_desktop.review.sorting import Sorting, Surroundings, losses
+from pmm_desktop.workspace import periods
+from pmm_desktop.workspace.derived import Derived
+
+_MOST_FORGOTTEN = 60
+
+
+def digest(derived: Derived, period: Period) -> Digest:
+    vault = derived.vault
+    log, steps, changes = vault.history.log, periods.steps_of(period, vault), periods.changes_in(period, vault)
+    items = [item_of(event, log, derived.mask()) for event in _events(derived, changes)]
+    if not steps:
+        return Digest(items)
+    days = log.steps[steps[0]].day, log.steps[steps[-1]].day
+    return Digest(items, (steps[0], steps[-1]), days, counts_of(changes), steps.stop < len(log.steps))
+
+
+def digest_report(derived: Derived, since: str) -> list[dict[str, Any]]:
+    vault = derived.vault
+    changes = periods.changes_since(vault, since) if since else periods.changes_in(LastWeek(), vault)
+    return [event_report(event, derived.mask()) for event in _events(derived, changes)]
+
+
+def forgotten(derived: Derived, search: str) -> Forgotten:
+    """What was trimmed on purpose comes last, file by file."""
+    vault, role = derived.vault, cache(derived.vault.layout.role)
+    gone = with_words(derived.forgotten(), search)[::-1]
+    lost = [change for change in gone if not change.expected]
+    if not search.strip():  # Headings are not forgotten in themselves, but say what went.
+        places = {(change.revision.id, change.file) for change in lost}
+        captions = (change for change in vault.change_log.caption_removals() if not change.expected)
+        lost += [change for change in captions if (change.revision.id, change.file) in places]
+        lost.sort(key=lambda change: (change.revision.timestamp, change.file, change.record.line))
+    trimmed = grouped((change for change in gone if change.expected), lambda change: change.file)
+    events = [
+        *ranked(losses(lost, role, lambda _: None)),
+        *(Event(ItemKind.ROUTINE, role(path), its, f"{path} was trimmed on purpose") for path, its in trimmed.items()),
+    ]
+    items = [item_of(event, vault.history.log, derived.mask()) for event in events[:_MOST_FORGOTTEN]]
+    return Forgotten(items, len(events), len(gone))
+
+
+def comparison(derived: Derived, ids: Sequence[str], in_all: int) -> Comparison:
+    order = {id_: at for at, id_ in enumerate(ids)}
+    changes = sorted(derived.vault.change_log.with_ids(ids), key=lambda change: order[change.id])
+    return comparison_of(changes, in_all, derived.mask())
+
+
+def step_comparison(derived: Derived, path: str, revision: str) -> tuple[Comparison, tuple[str, ...]]:
+    """All that one step did to a file, and the ids of its removals. Those come first."""
+    log = derived.vault.history.log
+    step = len(log.committed) if revision == WORKTREE else log.step_at.get(revision, -1)
+    changes = [change for change in derived.vault.change_log.at(step) if path in (change.origin, change.file)]
+    changes = sorted(changes if step >= 0 else [], key=lambda change: change.kind is not ChangeKind.REMOVED)
+    removals = tuple(change.id for change in changes if change.kind is ChangeKind.REMOVED)
+    return comparison_of(changes[:MOST_SHOWN], len(changes), derived.mask()), removals
+
+
+def activity(derived: Derived, first: int, last: int) -> dict[str, int]:
+    """By file, how many entries came and went in some steps. A file that was only renamed has none."""
+    vault, found = derived.vault, Counter[str]()
+    for revision in vault.history.log.steps[first : last + 1]:
+        renames = vault.renames.made_by(revision)
+        renamed = {*renames, *renames.values()}
+        found.update({delta.path: delta.activity for delta in revision.deltas if delta.path not in renamed})
+    return {path: amount for path, amount in found.items() if amount}
+
+
+def budget(derived: Derived) -> Budget:
+    loaded = [document for document in derived.vault.documents.values() if document.role is Role.LOADED]
+    allowances = {document.path: _allowance(derived, document.path) for document in loaded}
+    return budgeting.budget_of(loaded, allowances, derived.unloaded())
+
+
+def suggestions(derived: Derived, path: str) -> list[Suggestion]:
+    vault = derived.vault
+    if not (file := next((file for file in budget(derived).files if file.path == path), None)):
+        raise PmmError(f"{path} is no longer loaded.")
+    day_of, allowance = partial(_last_changed, derived, path), _allowance(derived, path)
+    return list(budgeting.suggestions(file, vault.documents[path], allowance, vault.layout.agent, day_of))
+
+
+def _allowance(derived: Derived, path: str) -> Allowance:
+    lines = derived.vault.layout.agent.counted_lines
+    return derived.allowances().get(path) or Allowance(lines(derived.vault.text_of(path)))
+
+
+def _last_changed(derived: Derived, path: str, entry: Entry) -> str:
+    life = [] if entry.kind in CAPTIONS else derived.vault.change_log.life(path, entry)
+    written = [change.revision.day for change in life if change.kind is not ChangeKind.MOVED]
+    return written[-1] if written else entry.date
+
+
+def _events(derived: Derived, changes: list[Change]) -> list[Event]:
+    vault = derived.vault
+    gone = {change.record.before.id for change in derived.forgotten() if change.record.before}
+    around = Surroundings(cache(vault.layout.role), vault.renames, gone, vault.repaired_entries())
+    return fitted(Sorting(changes, around).events())
