@@ -18,7 +18,9 @@ _OWN_RULES = Path(__file__).with_name("rules.yml")
 _PROSE = re.compile(r"[*`|),，。、；）」]|\.(?!\S)")
 _PLACEHOLDER = re.compile(r"your|xxx|example|sample|dummy|placeholder|redacted|change.?me|[<${]|\.\.\.", re.IGNORECASE)
 #: In any part of a value: a word that no machine made up, a cut, or a name in a program's settings.
-_STAND_IN = re.compile(r"xxx|your|password|example|-here|\.\.\.|^(?:secrets|env|process|config)\.", re.IGNORECASE)
+_STAND_IN = re.compile(
+    r"xxx|your|password|example|-here|\.\.\.|^(?:secrets|env|process|config|settings)\.", re.IGNORECASE
+)
 _RUN = re.compile(r"[0-9]+|[A-Z]?[a-z]+|[A-Z]+")
 #: Words, dates and names that are joined by dashes have runs of one kind of character at least this long, on average.
 _LONGEST_RANDOM_RUN = 4

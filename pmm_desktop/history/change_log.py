@@ -75,8 +75,8 @@ class ChangeLog:
             if _id_before(change) not in current and not _is_part_back(change, documents):
                 latest.setdefault(_id_before(change), change)
         # An entry that was put back and then edited lives on. So does one that the snapshots saw edited by degrees.
-        tables = self._steps, self._snapshots
-        return [change for key, change in latest.items() if not any(t.last_went_by_edit(key) for t in tables)]
+        edited = self._steps.last_edited(latest) | self._snapshots.last_edited(latest)
+        return [change for key, change in latest.items() if key not in edited]
 
     def life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
         """The changes that made an entry what it is at revision `until` (or now), oldest first."""

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from msgspec.msgpack import Decoder
 
@@ -75,13 +75,11 @@ class ChangeTable:
         rows = self._index.rows("select revision from change where after = ?", entry_id).fetchall()
         return any(revision in self._steps for (revision,) in rows)
 
-    def last_went_by_edit(self, entry_id: int) -> bool:
-        """Whether the last revision to edit or remove an entry with this id only edited it."""
-        rows = self._index.rows("select revision, kind from change where before = ?", entry_id)
-        fates = [(self._steps[revision], kind) for revision, kind in rows if revision in self._steps]
-        fates += [(len(self._keys), kind) for kind in self._pending_fates.get(entry_id, ())]
-        last = max((step for step, kind in fates if kind != ChangeKind.MOVED), default=None)
-        return last is not None and (last, ChangeKind.REMOVED) not in fates
+    def last_edited(self, ids: Container[int]) -> set[int]:
+        """Of some entries' ids, those that the last revision to edit or remove them only edited."""
+        stored = self._index.rows("select before from change where before is not null and kind = ?", ChangeKind.EDITED)
+        ever = {*(entry_id for (entry_id,) in stored), *self._pending_fates}
+        return {entry_id for entry_id in ever if entry_id in ids and self._last_went_by_edit(entry_id)}
 
     def touching(self, entry_id: int) -> list[Change]:
         """The stored changes to or from an entry with this id, oldest first."""
@@ -91,6 +89,13 @@ class ChangeTable:
         assert self.log.source
         entries = self.log.source.deltas.entries(reference.delta)
         return (entries.added if was_added else entries.removed)[reference.position]
+
+    def _last_went_by_edit(self, entry_id: int) -> bool:
+        rows = self._index.rows("select revision, kind from change where before = ?", entry_id)
+        fates = [(self._steps[revision], kind) for revision, kind in rows if revision in self._steps]
+        fates += [(len(self._keys), kind) for kind in self._pending_fates.get(entry_id, ())]
+        last = max((step for step, kind in fates if kind != ChangeKind.MOVED), default=None)
+        return last is not None and (last, ChangeKind.REMOVED) not in fates
 
     def _stored(self, condition: str, *values: object) -> list[Change]:
         rows = self._index.rows(f"select revision, position, record from change where {condition}", *values)

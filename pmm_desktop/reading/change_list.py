@@ -55,6 +55,8 @@ class ChangeList(Struct, frozen=True):
     #: The first and last step that it covers, if it covers any.
     steps: tuple[int, int] | None = None
     is_first_look: bool = False
+    #: Whether there are steps after it.
+    has_later: bool = False
 
 
 def make_change_list(changes: list[Change], kinds: frozenset[str]) -> ChangeList:

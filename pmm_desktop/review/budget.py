@@ -10,6 +10,8 @@ class Section(Struct, frozen=True):
     title: str
     line: int
     last_line: int
+    #: How much stands above it, and how much it takes.
+    start: int
     used: int
     #: False for what stands above the first of them.
     has_heading: bool = True

@@ -103,9 +103,15 @@ class _Meter:
 def _measured(document: Document, allowance: Allowance, unloaded: Unloaded | None) -> FileBudget:
     meter, headings, end = _Meter(allowance), _dividing(document.entries), max(allowance.lines, default=0)
     starts = [*(heading.line for heading in headings), end + 1]
-    sections = [Section("The top of the file", 1, starts[0] - 1, meter.above(starts[0]), has_heading=False)]
+    sections = [Section("The top of the file", 1, starts[0] - 1, 0, meter.above(starts[0]), has_heading=False)]
     sections += [
-        Section(heading.headings[-1].title, heading.line, stop - 1, meter.between(heading.line, stop - 1))
+        Section(
+            heading.headings[-1].title,
+            heading.line,
+            stop - 1,
+            meter.above(heading.line),
+            meter.between(heading.line, stop - 1),
+        )
         for heading, stop in zip(headings, starts[1:], strict=True)
     ]
     cut = (meter.above(unloaded.first), meter.above(unloaded.last + 1)) if unloaded else None

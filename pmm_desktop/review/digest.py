@@ -1,5 +1,6 @@
 """From events to the items that are listed."""
 
+from collections.abc import Set
 from typing import Any
 
 from pmm_desktop.agents.agent import Role
@@ -22,38 +23,49 @@ _MOST_FILES = 200
 _LONGEST_EXCERPT, _TELLING_WORDS = 140, 5
 #: The gravest rank gets about twice the room of one this far below it.
 _RANKS_TO_HALF_THE_ROOM = 3
+_DOMINANT = 0.2
+#: More than so many changes are git's to take back.
+_MOST_UNDONE = 10_000
 _UNDOABLE = frozenset({ItemKind.LOST, ItemKind.REVERSED, ItemKind.UNLOADED, ItemKind.CHANGED, ItemKind.EDITED})
 
 
 def fitted(events: list[Event]) -> list[Event]:
     """At most twenty, gravest first. Every rank keeps a place, in which what has no room is told together."""
     ranks = grouped(ranked(events), lambda event: event.rank)
-    room = dict.fromkeys(ranks, 1)
+    room, least = dict.fromkeys(ranks, 1), _DOMINANT * sum(len(event.changes) for event in events)
+
+    def claim(rank: int) -> int:
+        """The lowest gets the next place. An event that is much of all that happened comes first."""
+        is_dominant = len(ranks[rank][room[rank] - 1].changes) >= least
+        return 0 if is_dominant else room[rank] * (_RANKS_TO_HALF_THE_ROOM + rank)
+
     while sum(room.values()) < MOST_ITEMS and (crowded := [rank for rank in ranks if len(ranks[rank]) > room[rank]]):
-        room[min(crowded, key=lambda rank: room[rank] * (_RANKS_TO_HALF_THE_ROOM + rank))] += 1
-    return [event for rank, its in ranks.items() for event in (*its[: room[rank] - 1], _joined(its[room[rank] - 1 :]))]
+        room[min(crowded, key=claim)] += 1
+    own = {rank: its[: room[rank] - 1] for rank, its in ranks.items()}
+    return [event for rank, its in own.items() for event in (*its, _joined(ranks[rank][len(its) :], is_rest=bool(its)))]
 
 
-def item_of(event: Event, log: RevisionLog, mask: Mask) -> Item:
+def item_of(event: Event, log: RevisionLog, present: Set[str], mask: Mask) -> Item:
     files, shown = event.files, _sample(event)
     revisions = grouped(event.changes, lambda change: change.revision.id)
-    last = max((its[0].revision for its in revisions.values()), key=lambda revision: revision.timestamp)
+    chief = max(revisions.values(), key=len)
     steps = [len(log.committed) if id_ == WORKTREE else log.step_at.get(id_, -1) for id_ in revisions]
     steps, days = [step for step in steps if step >= 0], [its[0].revision.day for its in revisions.values()]
     telling = _most_telling(shown)
     is_undoable = event.kind in _UNDOABLE or all(change.expected for change in event.changes)
+    is_undoable &= len(event.changes) <= _MOST_UNDONE
     goes_by_names = event.summary or event.kind in (ItemKind.RENAMED, ItemKind.MOVED) or len(files) > 1
     return Item(
         kind=event.kind,
         file=files[0],
         files=tuple(files[:_MOST_FILES]),
         is_loaded=event.role is Role.LOADED,
-        summary=mask.text(sentence(event)),
+        summary=mask.text(sentence(event, present)),
         excerpt=_names(files) if goes_by_names else shorten(mask.text(said_by(telling.entry)), _LONGEST_EXCERPT),
         first_day=min(days),
         last_day=max(days),
-        revision_name=last.name if len(revisions) == 1 else f"{len(revisions):,} steps",
-        message=mask.text(last.message) if len(revisions) == 1 else "",
+        revision_name=chief[0].revision.name if len(revisions) == 1 else f"{len(revisions):,} steps",
+        message=mask.text(chief[0].revision.message) if len(chief) * 2 > len(event.changes) else "",
         steps=(min(steps), max(steps)) if steps else None,
         place=place_of(telling),
         shown=tuple(change.id for change in shown),
@@ -63,13 +75,13 @@ def item_of(event: Event, log: RevisionLog, mask: Mask) -> Item:
     )
 
 
-def event_report(event: Event, mask: Mask) -> dict[str, Any]:
+def event_report(event: Event, present: Set[str], mask: Mask) -> dict[str, Any]:
     """As `pmm digest` has it."""
     days = [change.revision.day for change in event.changes]
     return {
         "kind": event.kind,
         "file": event.files[0],
-        "summary": mask.text(sentence(event)),
+        "summary": mask.text(sentence(event, present)),
         "changes": [change.id for change in event.changes],
         "files": event.files,
         "first": min(days),
@@ -77,12 +89,12 @@ def event_report(event: Event, mask: Mask) -> dict[str, Any]:
     }
 
 
-def _joined(events: list[Event]) -> Event:
+def _joined(events: list[Event], *, is_rest: bool) -> Event:
     if len(events) == 1:
         return events[0]
     changes = sorted((change for event in events for change in event.changes), key=lambda it: it.revision.timestamp)
-    roles = {event.role for event in events}
-    return Event(events[0].kind, roles.pop() if len(roles) == 1 else Role.REFERENCE, changes, parts=len(events))
+    role = events[0].role if len({event.role for event in events}) == 1 else Role.MEMORY
+    return Event(events[0].kind, role, changes, parts=len(events), is_rest=is_rest)
 
 
 def _sample(event: Event) -> list[Change]:

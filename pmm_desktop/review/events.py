@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
 from typing import TypeVar
 
 from msgspec import Struct
@@ -14,50 +15,53 @@ from pmm_desktop.review.items import ItemKind
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
+_NEARLY_ALL = 0.8
 #: Gravest first. A kind without a role stands for the roles that are not listed with it.
 _GRAVITY: list[tuple[ItemKind, Role | None]] = [
     (ItemKind.LOST, Role.LOADED),
     (ItemKind.REVERSED, None),
     (ItemKind.UNLOADED, None),
     (ItemKind.CHANGED, Role.LOADED),
-    (ItemKind.LOST, Role.MEMORY),
-    (ItemKind.LOST, Role.JOURNAL),
+    (ItemKind.LOST, None),
     (ItemKind.EDITED, Role.LOADED),
     (ItemKind.ADDED, Role.LOADED),
     (ItemKind.CHANGED, None),
-    (ItemKind.LOST, None),
+    (ItemKind.LOST, Role.REFERENCE),
     (ItemKind.ADDED, Role.MEMORY),
-    (ItemKind.EDITED, Role.MEMORY),
     (ItemKind.ADDED, Role.JOURNAL),
     (ItemKind.ADDED, None),
     (ItemKind.EDITED, None),
     (ItemKind.MOVED, None),
     (ItemKind.RENAMED, None),
+    (ItemKind.RETURNED, None),
     (ItemKind.ROUTINE, None),
 ]
 
 
-class Event(Struct, frozen=True):
+class Event(Struct, frozen=True, dict=True):
     kind: ItemKind
     role: Role
     #: Oldest first.
     changes: list[Change]
     #: Set where it takes more than its changes to say what it is.
     summary: str = ""
-    #: More than 1 where it stands for all of its kind that there was no room for.
+    #: More than 1 where it stands for all of its rank that there was no room for.
     parts: int = 1
+    #: Whether those are only the rest, after others that have a place of their own.
+    is_rest: bool = False
 
     @property
     def rank(self) -> int:
         """From 0 for the gravest."""
-        return _GRAVITY.index((self.kind, self.role if (self.kind, self.role) in _GRAVITY else None))
+        role = Role.REFERENCE if self.role is Role.GENERATED else self.role
+        return _GRAVITY.index((self.kind, role if (self.kind, role) in _GRAVITY else None))
 
-    @property
+    @cached_property
     def said(self) -> list[Change]:
         """Those of entries that hold memory, if it has any."""
         return [change for change in self.changes if change.record.entry_kind not in CAPTIONS] or self.changes
 
-    @property
+    @cached_property
     def files(self) -> list[str]:
         """The most changed first. For text that left a file, that one."""
         is_leaving = self.kind in (ItemKind.LOST, ItemKind.UNLOADED, ItemKind.MOVED)
@@ -67,7 +71,7 @@ class Event(Struct, frozen=True):
 
 def ranked(events: Iterable[Event]) -> list[Event]:
     """Within one rank the largest first, and then the newest."""
-    return sorted(events, key=lambda it: (it.rank, it.parts, -len(it.said), -it.changes[-1].revision.timestamp))
+    return sorted(events, key=lambda it: (it.rank, -len(it.said), -it.changes[-1].revision.timestamp))
 
 
 def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
@@ -85,6 +89,12 @@ def common_folder(paths: Iterable[str]) -> str:
             break
         shared.append(f"{parts[0]}/")
     return "".join(shared)
+
+
+def chief_folder(paths: list[str]) -> str:
+    """The deepest one that has nearly all of them, with a closing slash, or empty."""
+    above = Counter(path[: at + 1] for path in paths for at, character in enumerate(path) if character == "/")
+    return max((folder for folder, held in above.items() if held >= _NEARLY_ALL * len(paths)), key=len, default="")
 
 
 def by_area(changes: list[Change], path_of: Callable[[Change], str]) -> list[list[Change]]:

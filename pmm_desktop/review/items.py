@@ -21,13 +21,15 @@ class ItemKind(StrEnum):
     ADDED = "added"
     MOVED = "moved"
     RENAMED = "renamed"
+    #: Removed, and there again since.
+    RETURNED = "returned"
     #: Counters that tick, generated files, trimming on purpose, and the user's own repairs.
     ROUTINE = "routine"
 
     @property
     def is_folded(self) -> bool:
         """Whether it asks for no look."""
-        return self in (ItemKind.RENAMED, ItemKind.ROUTINE)
+        return self in (ItemKind.RENAMED, ItemKind.RETURNED, ItemKind.ROUTINE)
 
 
 class Item(Struct, frozen=True):
@@ -41,14 +43,14 @@ class Item(Struct, frozen=True):
     excerpt: str
     first_day: str
     last_day: str
-    #: The last revision, in words, and its message.
+    #: Its revision in words, or how many it has, and the message of the one that did most of it.
     revision_name: str
     message: str
     #: The first and last step, unless only the snapshots between commits know of it.
     steps: tuple[int, int] | None
     #: Where to read the first of its entries.
     place: Place
-    #: The ids of the changes to show, how many it has in all, and the ids of all that can be undone.
+    #: The ids of the changes to show, how many it has in all, and the ids of those that can be undone, if not too many.
     shown: tuple[str, ...]
     size: int
     undoable: tuple[str, ...]

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from datetime import date
 from enum import Enum, auto
 from functools import cache
 from pathlib import Path
@@ -9,9 +10,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from pmm_desktop.parsing.alignment import differences
-from pmm_desktop.parsing.dates import is_only_a_date
-from pmm_desktop.parsing.entry import Entry, Kind
-from pmm_desktop.parsing.markup import cells, plain, without_marker
+from pmm_desktop.parsing.dates import any_date
+from pmm_desktop.parsing.entry import CAPTIONS, Entry, Kind
+from pmm_desktop.parsing.markup import cells, is_open_task, plain, without_marker
 from pmm_desktop.parsing.words import CJK, words
 from pmm_desktop.query.cues import phrase_pattern
 from pmm_desktop.query.terms import fold_in_place
@@ -19,11 +20,13 @@ from pmm_desktop.query.terms import fold_in_place
 _TOKEN = re.compile(rf"[{CJK}]|[^\s{CJK}，。、；：（）]+|\S")
 _LABELLED = re.compile(r"(?P<label>[^:：=|]{2,48}?) ?(?:: |：| = )\s*(?P<value>.+)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_MOMENT = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[T ]\d\d?:[\d:.]+Z?)?")
 #: A longer entry is prose, in which a word more or less says little about the whole.
 _MOST_TOKENS = 400
-#: In tokens: a value, and what may change along with the word that reverses a rule.
-_LONGEST_VALUE, _MOST_BESIDE_A_NEGATION = 10, 3
+_LONGEST_VALUE = 10
+#: So many other words may come and go along with the one that reverses a rule.
+_MOST_BESIDE_A_NEGATION = 4
+#: In characters, from where two texts begin to differ to either end of the date that they differ in.
+_DATE_REACH = 32
 _CONTEXT_TOKENS = 4
 
 
@@ -32,7 +35,7 @@ class Sense(Enum):
     VALUE = auto()
     #: Only a number differs.
     NUMBER = auto()
-    #: Only a date differs, or only markup.
+    #: Only a time stamp differs, or only markup.
     TICK = auto()
     REWORDED = auto()
 
@@ -54,14 +57,13 @@ def said_by(entry: Entry) -> str:
     return plain(" ".join(line for line in lines if line.strip("-`~"))).strip("*_ ")
 
 
-def rewording(before: Entry, after: Entry) -> Rewording:
+def rewording(before: Entry, after: Entry, day: str) -> Rewording:
+    """`day` is that of the edit."""
     old, new = said_by(before), said_by(after)
-    if words(_MOMENT.sub("", old)) == words(_MOMENT.sub("", new)) and before.text.count("[x]") == after.text.count(
-        "[x]"
-    ):
-        return Rewording(Sense.TICK)
+    if words(old) == words(new):
+        return Rewording(Sense.TICK if is_open_task(before.text) == is_open_task(after.text) else Sense.REWORDED)
     left, right = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
-    if max(len(left), len(right)) > _MOST_TOKENS or before.kind in (Kind.CODE, Kind.FRONT_MATTER, Kind.HEADING):
+    if max(len(left), len(right)) > _MOST_TOKENS or before.kind in (Kind.CODE, Kind.FRONT_MATTER, *CAPTIONS):
         return Rewording(Sense.REWORDED)
     found = differences(*([" ".join(words(token[0])) for token in side] for side in (left, right)))
     if not found:
@@ -72,7 +74,7 @@ def rewording(before: Entry, after: Entry) -> Rewording:
     if not (0 < len(gone) <= _LONGEST_VALUE and 0 < len(came) <= _LONGEST_VALUE):
         return Rewording(Sense.REWORDED)
     was, now = _text(old, left, gone), _text(new, right, came)
-    if is_only_a_date(was) and is_only_a_date(now):
+    if _is_time_stamp(old, new, left[gone.start].start(), day):
         return Rewording(Sense.TICK)
     sense = Sense.NUMBER if words(_NUMBER.sub("", was)) == words(_NUMBER.sub("", now)) else Sense.VALUE
     labelled, relabelled = _LABELLED.fullmatch(old), _LABELLED.fullmatch(new)
@@ -90,19 +92,32 @@ def _text(whole: str, tokens: list[re.Match[str]], wanted: range) -> str:
     return whole[tokens[wanted[0]].start() : tokens[wanted[-1]].end()].strip(".,;，。 ") if wanted else ""
 
 
+def _is_time_stamp(old: str, new: str, start: int, day: str) -> bool:
+    """Whether what differs, from `start` on, is a date that was set to the day of the edit, or the time of one."""
+    near = new[max(0, start - _DATE_REACH) : start + _DATE_REACH]
+    if not (any_date(old) and (written := any_date(near))):
+        return False
+    return abs((date.fromisoformat(written) - date.fromisoformat(day)).days) <= 1
+
+
 def _is_reversal(changed: list[tuple[str, str]], old: str, new: str) -> bool:
-    """A negation came or went with little else beside it, in a sentence that otherwise stands."""
-    for gone, came in changed:
-        was, now = _negations(gone), _negations(came)
-        is_small = max(len(words(gone)), len(words(came))) <= 1 + _MOST_BESIDE_A_NEGATION
-        if bool(was) != bool(now) and is_small and _negations(old) != _negations(new):
-            return len(changed) <= 2 and min(len(words(old)), len(words(new))) > len(words(gone + came))
-    return False
+    """A negation alone came or went, or took the place of a word such as "always", and little else changed."""
+
+    def is_flip(one: str, other: str) -> bool:
+        return bool(one) and not _without_negations(one) and _without_negations(other) == words(other)
+
+    flips = [(gone, came) for gone, came in changed if is_flip(gone, came) or is_flip(came, gone)]
+    beside = sum(len(_without_negations(text)) for pair in changed for text in pair)
+    negations = [len(words(text)) - len(_without_negations(text)) for text in (old, new)]
+    return bool(flips) and beside <= _MOST_BESIDE_A_NEGATION and negations[0] != negations[1]
 
 
-def _negations(text: str) -> int:
+def _without_negations(text: str) -> list[str]:
+    """Its words."""
     folded = fold_in_place(text.replace("’", "'"))
-    return len({found.start() for pattern in _patterns() for found in pattern.finditer(folded)})
+    for pattern in _patterns():
+        folded = pattern.sub(" ", folded)
+    return words(folded)
 
 
 @cache

@@ -1,13 +1,13 @@
 """An event in one sentence."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.changes import Change
 from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.words import count, shorten
-from pmm_desktop.review.events import Event, common_folder, grouped
+from pmm_desktop.review.events import Event, chief_folder, common_folder, grouped
 from pmm_desktop.review.items import ItemKind
 from pmm_desktop.review.rewording import Rewording, Sense
 
@@ -17,25 +17,28 @@ _MOST_READ = 400
 _NOUNS = {Role.LOADED: "loaded file", Role.JOURNAL: "journal", Role.GENERATED: "generated file"}
 
 
-def sentence(event: Event) -> str:
+def sentence(event: Event, present: Set[str]) -> str:
+    """`present` has the paths of today's files."""
     if event.summary:
         return event.summary
     files, entries = event.files, count(len(event.said), "entry", "entries")
     whose = files[0] if len(files) == 1 else _files(files, event)
     match event.kind:
         case ItemKind.LOST:
-            return _loss(event, whose, entries)
+            return _loss(event, whose, entries, present)
         case ItemKind.UNLOADED:
             return f"{whose} no longer has {entries}{_where(event.said)}, now only in {_destination(event)}"
         case ItemKind.REVERSED:
-            return f"{event.parts:,} more statements were reversed in {whose}"
+            return f"{event.parts:,}{' more' * event.is_rest} statements were reversed in {whose}"
         case ItemKind.CHANGED:
-            return f"{event.parts:,} more values changed in {whose}"
+            return f"{event.parts:,}{' more' * event.is_rest} values changed in {whose}"
         case ItemKind.EDITED:
             times = "was" if len(event.said) == 1 else "were"
             return f"{entries} {times} reworded in {whose}{_where(event.said) if len(files) == 1 else ''}"
         case ItemKind.ADDED:
             return _addition(event, whose, entries)
+        case ItemKind.RETURNED:
+            return _return(event)
         case ItemKind.RENAMED:
             return _renaming(event)
     return f"{entries} moved from {whose} to {_destination(event)}"
@@ -48,10 +51,13 @@ def reworded(found: Rewording, path: str, times: int) -> str:
     return f"{_quoted(found.label)} changed from {_quoted(found.old)} to {_quoted(found.new)} in {path}{steps}"
 
 
-def _loss(event: Event, whose: str, entries: str) -> str:
+def _loss(event: Event, whose: str, entries: str, present: Set[str]) -> str:
     files, revisions = event.files, {change.revision.id for change in event.changes}
     if (deleted := len(_whole_files(event, came=False))) == len(files):
-        return f"{whose} {'was' if deleted == 1 else 'were'} deleted, with {entries}"
+        were = "was" if deleted == 1 else "were"
+        if _whole_files(event, came=False) <= present:
+            return f"{whose} {were} deleted and begun again, without {entries}"
+        return f"{whose} {were} deleted, with {entries}"
     if len(files) > 1:
         return f"{whose} lost {entries}" + (f", and {deleted:,} of them went altogether" if deleted else "")
     if len(revisions) > 1:
@@ -84,28 +90,42 @@ def _addition(event: Event, whose: str, entries: str) -> str:
     )
 
 
+def _return(event: Event) -> str:
+    gone = [change for change in event.said if change.record.before]
+    files = Event(ItemKind.LOST, event.role, gone).files
+    whose = files[0] if len(files) == 1 else count(len(files), "file")
+    return f"{count(len(gone), 'entry', 'entries')} went from {whose} and came back"
+
+
 def _renaming(event: Event) -> str:
     origins, files = list(grouped(event.changes, lambda change: change.origin)), event.files
     folder = common_folder(files)
     if len(origins) == 1:
         is_moved = origins[0].rpartition("/")[2] == files[0].rpartition("/")[2]
         return f"{origins[0]} moved to {folder or 'the top'}" if is_moved else f"{origins[0]} was renamed to {files[0]}"
-    notes, source = count(len(origins), "other note" if event.parts > 1 else "note"), common_folder(origins)
+    notes, source = count(len(origins), "other note" if event.is_rest else "note"), common_folder(origins)
     if folder == source or not folder:
         return f"{notes} were moved or renamed{folder and f' in {folder}'}"
     return f"{notes} moved{source and f' from {source}'} to {folder}"
 
 
 def _files(files: list[str], event: Event) -> str:
-    noun, folder = _NOUNS.get(event.role, "note"), common_folder(files)
-    where = f" in {folder}" if folder and event.role not in (Role.LOADED, Role.JOURNAL) else ""
-    return count(len(files), f"other {noun}" if event.parts > 1 else noun) + where
+    if len(files) == 2 and event.role is Role.LOADED:
+        return " and ".join(files)
+    noun = _NOUNS.get(event.role, "note")
+    where = "" if event.role in (Role.LOADED, Role.JOURNAL) else _in_folder(files)
+    return count(len(files), f"other {noun}" if event.is_rest else noun) + where
+
+
+def _in_folder(files: list[str]) -> str:
+    if (folder := chief_folder(files)) == common_folder(files):
+        return folder and f" in {folder}"
+    return f", mostly in {folder},"
 
 
 def _destination(event: Event) -> str:
     files = list(dict.fromkeys(change.file for change in event.changes))
-    folder = common_folder(files)
-    return files[0] if len(files) == 1 else count(len(files), "note") + (folder and f" in {folder}")
+    return files[0] if len(files) == 1 else count(len(files), "note") + _in_folder(files).rstrip(",")
 
 
 def _whole_files(event: Event, *, came: bool) -> set[str]:
@@ -141,4 +161,4 @@ def _listed(noun: str, titles: list[str]) -> str:
 
 
 def _quoted(text: str, most: int = _LONGEST_QUOTE) -> str:
-    return f"“{shorten(text, most)}”"
+    return f"“{shorten(text.strip('*_ '), most)}”"

@@ -1,6 +1,6 @@
 """Sort a period's changes into events."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from enum import StrEnum
 from itertools import compress
 
@@ -13,7 +13,7 @@ from pmm_desktop.parsing.entry import CAPTIONS
 from pmm_desktop.parsing.words import count
 from pmm_desktop.review.events import Event, by_area, grouped
 from pmm_desktop.review.items import ItemKind
-from pmm_desktop.review.rewording import Rewording, Sense, rewording
+from pmm_desktop.review.rewording import Sense, rewording
 from pmm_desktop.review.sentences import reworded
 
 #: A number that changes this often in one period is a counter.
@@ -22,6 +22,9 @@ _TICKS = 3
 _MANY_FILES, _OFTEN = 4, 3
 #: A loss of so many entries is never hidden among a file's others.
 _LARGE_LOSS = 8
+#: With more edits, those of journals and documents are not read to see whether they are ticks.
+_MOST_EDITS_READ = 3000
+_RECALLED = frozenset({Role.LOADED, Role.MEMORY})
 
 
 class Routine(StrEnum):
@@ -29,15 +32,15 @@ class Routine(StrEnum):
     GENERATED = "generated files"
     TRIMMED = "trimming on purpose"
     OWN = "your own repairs"
-    BACK = "text that came back"
     LAYOUT = "headings and order"
 
 
 class Surroundings(Struct, frozen=True):
     role: Callable[[str], Role]
     renames: Renames
-    #: The ids of the entries that are nowhere now, and of those that the user took out through the app.
-    forgotten: Container[int]
+    #: By its id, the revision that last removed each entry that is nowhere now.
+    forgotten: Mapping[int, str]
+    #: The ids of those that the user took out through the app.
     repaired: Container[int]
 
 
@@ -45,6 +48,8 @@ class Sorting:
     def __init__(self, changes: Iterable[Change], around: Surroundings) -> None:
         self._around, self._role = around, around.role
         self._renames: dict[str, dict[str, str]] = {}
+        #: The files and ids of the entries that went so far, and will come back.
+        self._away: set[tuple[str, int]] = set()
         self._piles = grouped(changes, self._pile_of)
 
     def events(self) -> list[Event]:
@@ -57,6 +62,8 @@ class Sorting:
             *self._by_destination(ItemKind.MOVED),
             *self._by_destination(ItemKind.RENAMED),
         ]
+        if returned := piles[ItemKind.RETURNED]:
+            events.append(Event(ItemKind.RETURNED, Role.REFERENCE, returned))
         if routine := {what: piles[what] for what in Routine if piles[what]}:
             summary = ", ".join(f"{len(its):,} in {what}" for what, its in routine.items())
             changes = [change for its in routine.values() for change in its]
@@ -71,12 +78,15 @@ class Sorting:
         if change.expected:
             return Routine.TRIMMED
         if not before:
-            return ItemKind.ADDED
+            assert change.record.after
+            return ItemKind.RETURNED if (change.file, change.record.after.id) in self._away else ItemKind.ADDED
         if before.id in self._around.repaired:
             return Routine.OWN
         if change.kind is ChangeKind.REMOVED:
-            is_lost = before.id in self._around.forgotten or change.record.entry_kind in CAPTIONS
-            return ItemKind.LOST if is_lost else Routine.BACK
+            if self._around.forgotten.get(before.id) == change.revision.id or change.record.entry_kind in CAPTIONS:
+                return ItemKind.LOST
+            self._away.add((change.file, before.id))
+            return ItemKind.RETURNED
         if change.origin == change.file:
             return ItemKind.EDITED if change.kind is ChangeKind.EDITED else Routine.LAYOUT
         if role is Role.LOADED and self._role(change.file) is not Role.LOADED:
@@ -91,16 +101,18 @@ class Sorting:
         self._piles[Routine.LAYOUT] += captions
 
     def _edits(self, edits: list[Change]) -> Iterator[Event]:
-        """Only in what the agent recalls is the wording looked at."""
-        rest = [change for change in edits if self._role(change.file) not in (Role.LOADED, Role.MEMORY)]
-        for chain in _chains(change for change in edits if self._role(change.file) in (Role.LOADED, Role.MEMORY)):
+        """A value or a reversal is news only in what the agent recalls."""
+        recalled = [change for change in edits if self._role(change.file) in _RECALLED]
+        is_crowded = len(edits) > _MOST_EDITS_READ
+        rest = [change for change in edits if is_crowded and self._role(change.file) not in _RECALLED]
+        for chain in _chains(recalled if is_crowded else edits):
             old, new, role = chain[0].old_entry, chain[-1].new_entry, self._role(chain[-1].file)
             assert old
             assert new
-            found = rewording(old, new) if new.kind not in CAPTIONS else Rewording(Sense.REWORDED)
+            found = rewording(old, new, chain[-1].revision.day)
             if found.sense is Sense.TICK or (found.sense is Sense.NUMBER and len(chain) >= _TICKS):
                 self._piles[Routine.TICKS] += chain
-            elif found.sense is Sense.REWORDED:
+            elif found.sense is Sense.REWORDED or role not in _RECALLED:
                 rest += chain
             else:
                 kind = ItemKind.REVERSED if found.sense is Sense.REVERSED else ItemKind.CHANGED
@@ -115,7 +127,7 @@ class Sorting:
             return change.origin if kind is ItemKind.UNLOADED else change.file
 
         for role, its in grouped(changes, lambda change: self._role(path_of(change))).items():
-            if role in (Role.LOADED, Role.MEMORY):
+            if role in _RECALLED:
                 groups = list(grouped(its, path_of).values())
             else:
                 groups = [its] if role is Role.JOURNAL else by_area(its, path_of)

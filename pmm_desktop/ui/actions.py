@@ -21,8 +21,9 @@ from pmm_desktop.ui.graph_view.bridge import Command
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.launcher import add_launcher, can_add_launcher
 from pmm_desktop.ui.opener import Opener
+from pmm_desktop.ui.review.view import ReviewView
 from pmm_desktop.ui.settings_editor import SettingsEditor
-from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.state import ReviewTab, WindowState
 from pmm_desktop.ui.toolbar import SCOPES, SOURCES
 
 Key = QKeySequence.StandardKey
@@ -47,6 +48,7 @@ class Parts(Struct, frozen=True):
     window: QWidget
     state: WindowState
     docks: Docks
+    review: ReviewView
     graph: GraphView
     opener: Opener
     editor: SettingsEditor
@@ -68,13 +70,23 @@ def agent_actions(state: WindowState) -> list[Action | None]:
 def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action | None]]:
     """By menu; None is a separator. `made` is filled with what is made from them, for the dialogs that list those."""
     window, state, docks, graph, opener = parts.window, parts.state, parts.docks, parts.graph, parts.opener
-    undo_stack = parts.editor.undo_stack
+    undo_stack, review = parts.editor.undo_stack, parts.review
 
     def command(title: str, name: Command, keys: str | Key = "") -> Action:
         return Action(title, partial(graph.command, name), keys)
 
     def view(title: str, wanted: Callable[[], AnyView], keys: str = "") -> Action:
         return Action(title, lambda: state.show(wanted()), keys, is_checked=lambda: state.view == wanted())
+
+    def main_view(title: str, wanted: Callable[[], AnyView], keys: str) -> Action:
+        def show() -> None:
+            state.review(None)
+            state.show(wanted())
+
+        return Action(title, show, keys, is_checked=lambda: state.view == wanted() and not state.review_tab)
+
+    def tab(title: str, which: ReviewTab, keys: str = "") -> Action:
+        return Action(title, partial(review.open_tab, which), keys)
 
     def of_sources(sources: frozenset[Source]) -> AttentionView:
         return replace(state.attention_view, sources=sources)
@@ -121,7 +133,11 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Find in graph", parts.find_in_graph, Key.Find),
             command("Find &next", Command.NEXT_MATCH, Key.FindNext),
             Action("&Copy the answer as markdown", docks.query.copy_markdown, "Ctrl+Shift+C"),
-            Action("&Mark changes as seen", docks.changes.mark_seen),
+            None,
+            Action("&Edit the entry…", docks.reader.edit_entry, "Ctrl+Shift+Return"),
+            Action("De&lete the entry…", docks.reader.delete_entry),
+            Action("Mark the &item as fine", review.digest.mark_chosen, "Ctrl+M"),
+            Action("&Mark changes as seen", review.period.mark_seen),
             None,
             Action("Correct the &subject…", docks.reader.offer_corrections, "F2"),
             Action("P&romote the emerging project…", docks.emerging.promote_chosen, "", on_attention),
@@ -130,12 +146,13 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Preferences…", lambda: PreferencesDialog(window, state).open(), "Ctrl+,", _always),
         ],
         "&View": [
-            view("&Memory", lambda: state.memory_view, "Ctrl+1"),
+            main_view("&Memory", lambda: state.memory_view, "Ctrl+1"),
             view("    Subjects", lambda: FIRST_VIEW),
             Action("    Links", lambda: state.show(MemoryView()), is_checked=shows_links),
             *(view(f"        {title}", partial(MemoryView, scope)) for scope, title in SCOPES.items()),
-            view("&Attention", lambda: state.attention_view, "Ctrl+2"),
+            main_view("&Attention", lambda: state.attention_view, "Ctrl+2"),
             *(view(f"    {title}", partial(of_sources, sources)) for sources, title in SOURCES.items()),
+            Action("&Review", review.open_tab, "Ctrl+R", is_checked=lambda: bool(state.review_tab)),
             None,
             command("&Fit to the window", Command.FIT, "Ctrl+0"),
             command("Zoom &in", Command.ZOOM_IN, Key.ZoomIn),
@@ -151,9 +168,11 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Graph", graph.take_keyboard, "Ctrl+L"),
             Action("O&verview", partial(docks.reveal, docks.overview), "Ctrl+I"),
             Action("&Query", partial(docks.reveal, docks.query), "Ctrl+K"),
-            Action("&Changes", partial(docks.reveal, docks.changes), "Ctrl+3"),
-            Action("F&orgotten", partial(docks.reveal, docks.forgotten), "Ctrl+4"),
-            Action("&Health", partial(docks.reveal, docks.health), "Ctrl+5"),
+            tab("Dige&st", ReviewTab.DIGEST, "Ctrl+D"),
+            tab("&Changes", ReviewTab.CHANGES, "Ctrl+3"),
+            tab("F&orgotten", ReviewTab.FORGOTTEN, "Ctrl+4"),
+            tab("&Health", ReviewTab.HEALTH, "Ctrl+5"),
+            tab("B&udget", ReviewTab.BUDGET, "Ctrl+8"),
             Action("&Emerging projects", partial(docks.reveal, docks.emerging), "Ctrl+6"),
             Action("&Reader", partial(docks.reveal, docks.reader), "Ctrl+7"),
             None,

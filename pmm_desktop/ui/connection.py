@@ -116,7 +116,11 @@ class Connection(QObject):
         self._send_call(_record(call, _Recorder(f"write {next(self._writes)}", writes=True)), then, otherwise)
 
     def narrate(self, question: str, answer: Answer, endpoint: Endpoint, *, then: Callable[[Answer], object]) -> None:
-        self._send_call(Narrate("narrate", question, answer, endpoint), then, None)
+        self._consult(lambda masked: Narrate("narrate", *masked, endpoint), (question, answer), then)
+
+    def _consult(self, request: Callable[[T], Narrate], material: T, then: Callable[[Any], object]) -> None:
+        """Nothing goes to a model before its credentials are masked."""
+        self.ask("mask", lambda w: w.masked(material), then=lambda masked: self._send_call(request(masked), then, None))
 
     def _send_call(self, call: Call | Narrate, then: Callable[[Any], object], otherwise: OnError | None) -> None:
         def handle(reply: Reply) -> None:

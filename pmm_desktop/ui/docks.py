@@ -5,14 +5,12 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from pmm_desktop.scene.views import AttentionView
-from pmm_desktop.ui.panels.changes import ChangesPanel
 from pmm_desktop.ui.panels.emerging import EmergingPanel
-from pmm_desktop.ui.panels.forgotten import ForgottenPanel
-from pmm_desktop.ui.panels.health import HealthPanel
-from pmm_desktop.ui.panels.overview import Elsewhere, OverviewPanel
+from pmm_desktop.ui.panels.overview import OverviewPanel
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.query import QueryPanel
 from pmm_desktop.ui.panels.reader import ReaderPanel
+from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.subject_menu import SubjectMenu
@@ -39,15 +37,14 @@ class _Dock(QDockWidget):
 
 
 class Docks(QObject):
-    def __init__(self, window: QMainWindow, state: WindowState, editor: SettingsEditor) -> None:
+    def __init__(self, window: QMainWindow, state: WindowState, editor: SettingsEditor, repairer: Repairer) -> None:
         super().__init__(window)
         self._window, self._state = window, state
-        self.query, self.changes = QueryPanel(state), ChangesPanel(state)
-        self.forgotten, self.health = ForgottenPanel(state), HealthPanel(state)
+        self.query = QueryPanel(state)
         self.subject_menu = SubjectMenu(window, state, editor)
-        self.overview = OverviewPanel(state, self.subject_menu, self._go)
-        self.reader, self.emerging = ReaderPanel(state, self.subject_menu), EmergingPanel(state, editor)
-        self._left = (self.overview, self.query, self.changes, self.forgotten, self.health)
+        self.overview = OverviewPanel(state, self.subject_menu)
+        self.reader, self.emerging = ReaderPanel(state, self.subject_menu, repairer), EmergingPanel(state, editor)
+        self._left = (self.overview, self.query)
         self.of: dict[Panel, _Dock] = {panel: _Dock(panel) for panel in (*self._left, self.reader, self.emerging)}
         window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
@@ -56,7 +53,7 @@ class Docks(QObject):
         self.reset_layout()
         for dock in self.of.values():
             dock.visibilityChanged.connect(self._retitle, Qt.ConnectionType.QueuedConnection)
-        #: The layout to return to when a vault opens. With none open, no panel has anything to show.
+        #: The layout to return to when a vault opens, or Review closes.
         self._put_away: bytes | None = state.preferences.window_state or self._current_layout()
         self._was_attention, self._wants_emerging = False, True
         self._has_sized_emerging = False
@@ -65,6 +62,7 @@ class Docks(QObject):
         self.of[self.reader].closed.connect(lambda: state.select(focus="", lit=()))
         state.vault_changed.connect(self._follow_vault)
         state.view_changed.connect(self._follow_view)
+        state.review_changed.connect(self._follow_review)
 
     @property
     def layout(self) -> bytes:
@@ -75,6 +73,8 @@ class Docks(QObject):
         return isinstance(self._state.view, AttentionView)
 
     def reveal(self, panel: Panel, *, with_keyboard: bool = True) -> None:
+        if panel is not self.reader:
+            self._state.review(None)
         dock = self.of[panel]
         if dock.isHidden():
             dock.show()
@@ -85,6 +85,7 @@ class Docks(QObject):
             panel.setFocus()
 
     def reset_layout(self) -> None:
+        self._state.review(None)
         first = self.of[self.overview]
         for panel, dock in self.of.items():
             dock.setFloating(False)
@@ -98,15 +99,23 @@ class Docks(QObject):
         self._window.resizeDocks([first, self.of[self.reader]], [_SIDE_WIDTH] * 2, Qt.Orientation.Horizontal)
 
     def toggle_side(self) -> None:
+        if self._state.review_tab:
+            self._state.review(None)
+            return
         docks = [self.of[panel] for panel in self._left]
         are_hidden = all(dock.isHidden() for dock in docks)
         for dock in docks:
             dock.setVisible(are_hidden)
         docks[0].raise_()
 
-    def _go(self, where: Elsewhere) -> None:
-        panels = {Elsewhere.CHANGES: self.changes, Elsewhere.FORGOTTEN: self.forgotten, Elsewhere.HEALTH: self.health}
-        self.reveal(panels[where])
+    def _follow_review(self) -> None:
+        """Review needs all the room."""
+        if self._state.review_tab:
+            self._put_away = self.layout
+            self._hide_all()
+        elif self._put_away:
+            self._window.restoreState(self._put_away)
+            self._put_away = None
 
     def _retitle(self) -> None:
         """A dock among tabs is named by its tab, and can be dragged by it."""

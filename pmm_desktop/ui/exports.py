@@ -28,11 +28,16 @@ def graphml(parent: QWidget, state: WindowState) -> None:
 
 
 def picture(graph: GraphView, state: WindowState) -> None:
+    def save(shows_a_credential: bool) -> None:
+        if shows_a_credential:
+            state.complain("A name in this graph has a credential, which a picture would show. Health can remove it.")
+        else:
+            choose_file(graph, _name(state, "png"), "Picture (*.png)", lambda path: write(state, path, data))
+
     buffer = QBuffer()
     graph.web.grab().save(buffer, "PNG")
-    choose_file(
-        graph, _name(state, "png"), "Picture (*.png)", lambda path: write(state, path, bytes(buffer.data().data()))
-    )
+    data = bytes(buffer.data().data())
+    state.connection.ask("picture", lambda w: w.shows_a_credential(state.view, state.selection.step), then=save)
 
 
 def _name(state: WindowState, suffix: str) -> str:

@@ -27,7 +27,8 @@ class Menus:
         self._end_of_vaults = self.recent.addSeparator()
         self.recent.addActions([self.actions["File: Open…"], self.actions["File: Open the demo"]])
         self.recent.aboutToShow.connect(self._list_recent)
-        for change in (self._state.view_changed, self._state.preferences_changed, parts.editor.changed):
+        state = self._state
+        for change in (state.view_changed, state.review_changed, state.preferences_changed, parts.editor.changed):
             change.connect(self._update)
         self._update()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from enum import Enum, auto
 from pathlib import Path
 
 import filelock  # noqa: F401 - now, so that saving the first preference doesn't stall the window.
@@ -12,7 +13,6 @@ from PySide6.QtCore import QObject, Signal
 from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.change_list import ChangeRow
 from pmm_desktop.reading.overview import SubjectRow
 from pmm_desktop.reading.place import NodeName, Place, SubjectName
 from pmm_desktop.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
@@ -30,6 +30,16 @@ class Selection(Struct, frozen=True):
     focus: str = ""
     lit: tuple[str, ...] = ()
     find: str = ""
+    #: By file, how many entries came and went in a range of several steps.
+    shades: dict[str, int] = {}
+
+
+class ReviewTab(Enum):
+    DIGEST = auto()
+    CHANGES = auto()
+    FORGOTTEN = auto()
+    HEALTH = auto()
+    BUDGET = auto()
 
 
 class Message(Struct, frozen=True):
@@ -45,6 +55,8 @@ class WindowState(QObject):
     leaving = Signal()
     vault_changed = Signal()
     view_changed = Signal()
+    #: Review has opened, closed or gone to another tab.
+    review_changed = Signal()
     #: The fields that changed, and whether the page changed them.
     selected = Signal(object, bool)
     preferences_changed = Signal()
@@ -59,6 +71,8 @@ class WindowState(QObject):
         self.memory_view, self.attention_view = FIRST_VIEW, AttentionView()
         self.view: AnyView = self.memory_view
         self.selection = Selection()
+        #: None while Review is closed.
+        self.review_tab: ReviewTab | None = None
         self.start_up_problem = ""
         try:
             self.preferences = load_preferences()
@@ -78,6 +92,7 @@ class WindowState(QObject):
 
     def open(self, root: Path | None, started: WorkerProcess | None = None) -> None:
         if self.root:
+            self.review(None)
             self.leaving.emit()
         self.root, self.selection = root, Selection()
         self.memory_view, self.attention_view = FIRST_VIEW, AttentionView()
@@ -93,7 +108,18 @@ class WindowState(QObject):
     def rebuild(self) -> None:
         self.connection.rebuild() if self.connection.is_alive else self.open(self.root)
 
+    def review(self, tab: ReviewTab | None) -> None:
+        """Review shows the memory graph beside it."""
+        if tab:
+            self.show(self.memory_view)
+        if tab is not self.review_tab:
+            self.review_tab = tab
+            self.select(step=None, range=None, focus="", lit=())
+            self.review_changed.emit()
+
     def show(self, view: AnyView) -> None:
+        if isinstance(view, AttentionView):
+            self.review(None)
         if view == self.view:
             return
         # Each project has sessions of its own, so a step means the same only from one scope to another.
@@ -121,6 +147,8 @@ class WindowState(QObject):
     def select(self, *, by_page: bool = False, **changes: object) -> None:
         self.selection = replace(self.selection, **changes)
         self.selected.emit(changes, by_page)
+        if "range" in changes:
+            self._shade()
 
     def read(self, target: Place | NodeName | SubjectName) -> None:
         self.reading_wanted.emit(target)
@@ -128,8 +156,12 @@ class WindowState(QObject):
     def point_at(self, place: Place) -> None:
         """Read an entry, and light its nodes."""
         self.read(place)
+        self.light(place)
+
+    def light(self, place: Place, files: tuple[str, ...] = ()) -> None:
+        """The nodes of an entry, and some more files."""
         self.connection.ask(
-            "light", lambda w: w.nodes_at(place), then=lambda nodes: self.select(lit=tuple(nodes), focus="")
+            "light", lambda w: w.nodes_at(place), then=lambda nodes: self.select(lit=(*nodes, *files), focus="")
         )
 
     def show_subject(self, subject: SubjectRow) -> None:
@@ -149,10 +181,6 @@ class WindowState(QObject):
 
         self.connection.ask("travel", lambda w: w.step_at(revision), then=move)
 
-    def show_change(self, change: ChangeRow) -> None:
-        self.travel_to(change.revision)
-        self.point_at(change.place)
-
     def complain(self, message: str) -> None:
         self.message_posted.emit(Message(message, is_error=True))
 
@@ -167,6 +195,17 @@ class WindowState(QObject):
         """By its id; empty to go by the vault's files."""
         self.prefer_for_vault(agent=agent)
         self.connection.send(Refresh())
+
+    def _shade(self) -> None:
+        def take(shades: dict[str, int]) -> None:
+            if self.selection.range == steps:
+                self.select(shades=shades)
+
+        steps = self.selection.range
+        if steps and steps[0] < steps[1] and self.view.steps_are_revisions:
+            self.connection.ask("shades", lambda w: w.activity(*steps), then=take, otherwise=lambda _: None)
+        elif self.selection.shades:
+            self.select(shades={})
 
     def _update(self, change: Callable[[Preferences], Preferences]) -> None:
         try:

@@ -49,6 +49,8 @@ class Theme(Struct, frozen=True):
             .match {{ background-color: {self.tint(self.warning, 0.32)}; }}
             .came {{ background-color: {self.tint(self.added, 0.28)}; text-decoration: underline; }}
             .went {{ background-color: {self.tint(self.removed, 0.24)}; text-decoration: line-through; }}
+            .new {{ background-color: {self.tint(self.added, 0.28)}; }}
+            .old {{ background-color: {self.tint(self.removed, 0.24)}; }}
             code, pre {{ background-color: {self.tint(self.quiet, 0.14)}; }}
             .margin {{ white-space: nowrap; }}
             pre {{ white-space: pre-wrap; }}
@@ -136,6 +138,7 @@ def _style_sheet(t: Theme) -> str:
         QMenuBar, QToolBar, QStatusBar {{ background: {t.panel}; border: 0; }}
         QToolBar {{ border-bottom: 1px solid {t.border}; padding: 4px 6px; spacing: 6px; }}
         QStatusBar {{ border-top: 1px solid {t.border}; }}
+        QSplitter::handle {{ background: {t.border}; }}
         QStatusBar::item {{ border: 0; }}
         QDockWidget {{ titlebar-close-icon: {_icon("close")}; titlebar-normal-icon: {_icon("float")}; }}
         QDockWidget::close-button, QDockWidget::float-button {{
@@ -173,6 +176,7 @@ def _style_sheet(t: Theme) -> str:
         .quiet {{ color: {t.quiet}; }}
         .warning {{ color: {t.warning}; }}
         .title {{ font-weight: 600; }}
+        .lead {{ font-size: 15px; font-weight: 600; }}
         .headline {{ font-size: 22px; font-weight: 600; }}
         .foot {{ border-top: 1px solid {t.border}; }}
         .note {{ background: {t.tint(t.accent, 0.14)}; }}

@@ -53,7 +53,8 @@ class Toolbar(QToolBar):
         self.addWidget(self.vault)
         self.addWidget(self.agent)
         self.addSeparator()
-        self.addActions([actions["View: Memory"], actions["View: Attention"]])
+        self.addActions([actions["View: Memory"], actions["View: Attention"], actions["View: Review"]])
+        self._review = actions["View: Review"]
         self.addSeparator()
         ways = [self._button(actions["View: Subjects"]), self._button(actions["View: Links"])]
         self._scope_control = self.addWidget(self.scope)
@@ -77,6 +78,9 @@ class Toolbar(QToolBar):
         state.view_changed.connect(self._update)
         state.connection.identified.connect(self._update)
         state.connection.scene_arrived.connect(self._list_projects)
+
+    def show_count(self, open_items: int) -> None:
+        self._review.setIconText(f"Review ({open_items})" if open_items else "Review")
 
     def _button(self, action: QAction) -> QAction:
         """It can be hidden while the action stays in its menu."""

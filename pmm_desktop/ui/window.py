@@ -16,6 +16,8 @@ from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.loss_alarm import LossAlarm
 from pmm_desktop.ui.menus import Menus
 from pmm_desktop.ui.opener import Opener, dropped_path
+from pmm_desktop.ui.repairer import Repairer
+from pmm_desktop.ui.review.view import ReviewView
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import Message, WindowState
 from pmm_desktop.ui.theme import apply_theme, current_theme
@@ -41,9 +43,13 @@ class Window(QMainWindow):
         self.stack.addWidget(self.graph)
         # Or the hidden welcome screen, which is wide, would squeeze the panels.
         self.stack.setMinimumSize(self.graph.minimumSize())
-        self.setCentralWidget(holder(column(self.banner, self.stack, spacing=0)))
-        self.docks = Docks(self, state, self.editor)
-        parts = Parts(self, state, self.docks, self.graph, self.opener, self.editor, self.find_in_graph)
+        self.repairer = Repairer(self, state, self.editor.undo_stack)
+        self.review = ReviewView(state, self.repairer, self.stack)
+        centre = column(self.banner, self.review, spacing=0)
+        centre.setStretchFactor(self.review, 1)
+        self.setCentralWidget(holder(centre))
+        self.docks = Docks(self, state, self.editor, self.repairer)
+        parts = Parts(self, state, self.docks, self.review, self.graph, self.opener, self.editor, self.find_in_graph)
         self.menus = Menus(self.menuBar(), parts)
         self.toolbar = Toolbar(state, self.menus.actions, self.menus.recent, self.menus.agents)
         self.status = StatusBar(state)
@@ -54,7 +60,9 @@ class Window(QMainWindow):
         for child in self.findChildren(QWidget):
             child.setAcceptDrops(False)
         self.setAcceptDrops(True)
-        LossAlarm(state, lambda: self.docks.reveal(self.docks.forgotten))
+        LossAlarm(state, self.review.show_losses)
+        self.review.digest.counted.connect(self.toolbar.show_count)
+        self.review.chosen.connect(self.docks.of[self.docks.reader].hide)
         self.toolbar.find_box.returnPressed.connect(lambda: self.graph.command(Command.NEXT_MATCH))
         self.graph.bridge.counted.connect(self.status.show_counts)
         self.graph.keeps_crashing.connect(lambda: self.offer_software_rendering("The graph's renderer keeps stopping."))
@@ -130,3 +138,4 @@ class Window(QMainWindow):
             self.docks.reader.restyle()
             self.docks.overview.restyle()
             self.docks.query.restyle()
+            self.review.restyle()

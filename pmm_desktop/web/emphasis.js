@@ -46,6 +46,15 @@ export function among(visible, chosen) {
 }
 
 /**
+ * What changed in a long range, the more the stronger. Null if nothing is shaded.
+ * @param {Visibility} visible
+ * @returns {Emphasis | null}
+ */
+export function shaded({ shades }) {
+  return shades?.size ? { nodes: shades, edges: [], ringed: [], dims: true } : null;
+}
+
+/**
  * The files used with one, strongest first, whatever the line filter hides. The strongest has strength 1.
  * @param {Scene} scene
  * @param {Visibility} visible

@@ -9,7 +9,7 @@ import { Slider } from "./controls/slider.js";
 import { applyDifference } from "./difference.js";
 import { readPalette } from "./draw/palette.js";
 import { Renderer } from "./draw/renderer.js";
-import { among, around, matching } from "./emphasis.js";
+import { among, around, matching, shaded } from "./emphasis.js";
 import { fit, follow } from "./framing.js";
 import { Arranger } from "./layout/arranger.js";
 import { isEmptyRest, Scene } from "./scene.js";
@@ -39,6 +39,7 @@ export class Graph {
       focus: "",
       lit: [],
       find: "",
+      shades: {},
       memo: "{}",
     };
     /** @type {Record<string, Memo>} */
@@ -115,7 +116,8 @@ export class Graph {
     if (patch.scene === 0) setTimeout(() => this.state.scene || this.arranger.readyWorker(), CACHED_SCENE_MS);
     if (!this.shown) return;
     const isNarrowed = state.focus !== before.focus && Boolean(this.memo.filters.depth);
-    if (isRethemed || "step" in patch || "range" in patch || isNarrowed) this.show(this.shown.scene);
+    const marksOthers = "shades" in patch || ("lit" in patch && (state.range !== null || state.step !== null));
+    if (isRethemed || "step" in patch || "range" in patch || marksOthers || isNarrowed) this.show(this.shown.scene);
     else this.emphasise();
     if (isRethemed) this.showSurroundings(this.shown);
     if (isNarrowed) this.fit(false);
@@ -213,7 +215,9 @@ export class Graph {
       ? around(scene, visible, centre)
       : chosen.length || state.find.trim()
         ? among(visible, chosen)
-        : null;
+        : scene.view.hasRegions
+          ? null
+          : shaded(visible);
     const open = this.host.isWindow && focus && focus.holds?.weight !== 0 ? () => this.open(focus) : null;
     showCard(this.shown, focus, {
       depth,

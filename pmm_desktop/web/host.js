@@ -12,6 +12,7 @@
  * @property {string} focus A node's id.
  * @property {string[]} lit
  * @property {string} find
+ * @property {Record<string, number>} shades By file, how many entries came and went in the range.
  * @property {string} memo What the page last asked the host to remember.
  */
 

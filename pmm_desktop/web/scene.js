@@ -3,12 +3,12 @@
 import { VIEWS } from "./views.js";
 
 /** @typedef {{id: string, label: string, color: string, shape: string, hidden: boolean}} Style */
-/** @typedef {{name: string, date: string, message: string, activity: number, journals: string[]}} Step */
+/** @typedef {{name: string, date: string, message: string, activity: number, journals: string[], renamed: [string, string][]}} Step */
 /** @typedef {{id: string, label: string, color: string, score: number, dates: string[]}} Project */
 /** @typedef {{id: string, color: string, weight: number}} Region */
 /** @typedef {{title: string, text: string, prompt: string}} Notice */
 /** @typedef {[string, string, number, number[], string, string, number[], string]} NodeRow */
-/** @typedef {[string, string, string, number, string[]]} StepRow */
+/** @typedef {[string, string, string, number, string[], [string, string][]]} StepRow */
 /** @typedef {[number[], number[], number[]]} Evidence */
 
 /**
@@ -208,8 +208,8 @@ export function nodeFrom(
  * @param {StepRow} row
  * @returns {Step}
  */
-export function stepFrom({ 0: name, 1: date, 2: message, 3: activity, 4: journals }) {
-  return { name, date, message, activity, journals };
+export function stepFrom({ 0: name, 1: date, 2: message, 3: activity, 4: journals, 5: renamed }) {
+  return { name, date, message, activity, journals, renamed };
 }
 
 /**

@@ -1,7 +1,9 @@
 // What is visible, as a pure function of a scene, a moment and the filters.
 
+import { movesIn, shadesOf } from "./marks.js";
 import { countUpTo, holds, otherEnd } from "./scene.js";
 
+/** @import { State } from "./host.js" */
 /** @import { Scene, Node } from "./scene.js" */
 
 export const HIDDEN = 0;
@@ -9,6 +11,7 @@ export const SHOWN = 1;
 export const DIM = 2;
 export const ADDED = 3;
 export const REMOVED = 4;
+export const MOVED = 5;
 
 /**
  * @typedef {object} Filters
@@ -27,7 +30,10 @@ export const REMOVED = 4;
  * @property {Uint8Array} nodes
  * @property {Uint8Array} edges
  * @property {number[]} groupCounts Of those present, filtered out or not.
- * @property {{nodes: number, edges: number, added: number, removed: number}} totals
+ * @property {{nodes: number, edges: number, added: number, removed: number, moved: number}} totals
+ * @property {Map<Node, Node>} origins For each file that moved, the node that it was.
+ * @property {Map<Node, number>} [shades] In place of marks, for a long range: how much each part changed, from 0 to 1.
+ * @property {Map<Node, number>} [changes] The same, in entries.
  */
 
 /**
@@ -43,18 +49,23 @@ export function defaultFilters(scene) {
 
 /**
  * @param {Scene} scene
- * @param {{step: number | null, range: [number, number] | null, focus: string}} moment
+ * @param {Pick<State, "step" | "range" | "focus"> & Partial<Pick<State, "lit" | "shades">>} moment
  * @param {Filters} filters
  * @returns {Visibility}
  */
-export function visibility(scene, { step: chosen, range, focus }, filters) {
+export function visibility(scene, { step: chosen, range, focus, lit = [], shades = {} }, filters) {
   const step = Math.min(chosen ?? scene.lastStep, scene.lastStep);
   const since = range ? Math.min(range[0], step + 1) : (chosen ?? step + 1);
-  const marks = !scene.view.hasSessions && since > 0 && since <= step;
-  /** @param {number[]} presence */
-  const look = (presence) => {
+  const isShaded = !lit.length && since < step && Object.keys(shades).length > 0;
+  const marks = !scene.view.hasSessions && !isShaded && since > 0 && since <= step;
+  const only = lit.length ? new Set(lit) : null;
+  const { origins, left } = movesIn(scene, marks ? since : step + 1, step);
+  /** @type {(node: Node) => boolean} */
+  const isMarked = (node) => marks && !left.has(node) && (only?.has(node.id) ?? true);
+  /** @type {(presence: number[], isMarked: boolean) => number} */
+  const look = (presence, isMarked) => {
     const isThere = holds(presence, step);
-    if (!marks) return isThere ? SHOWN : HIDDEN;
+    if (!isMarked) return isThere ? SHOWN : HIDDEN;
     if (isThere) return holds(presence, since - 1) ? SHOWN : ADDED;
     return countUpTo(presence, step) > countUpTo(presence, since - 1) ? REMOVED : HIDDEN;
   };
@@ -64,7 +75,8 @@ export function visibility(scene, { step: chosen, range, focus }, filters) {
   const groupShown = scene.groups.map((group) => !filters.hiddenGroups.includes(group.id));
   for (const node of scene.nodes) {
     const isUntouched = scene.view.hasSessions && !(node.sessions[0] <= step);
-    const value = isUntouched ? (filters.untouched ? DIM : HIDDEN) : look(node.presence);
+    let value = isUntouched ? (filters.untouched ? DIM : HIDDEN) : look(node.presence, isMarked(node));
+    if (value === ADDED && origins.has(node)) value = MOVED;
     if (value !== HIDDEN && value !== REMOVED && node.holds?.weight !== 0) groupCounts[node.group]++;
     if (groupShown[node.group]) nodes[node.index] = value;
   }
@@ -81,7 +93,8 @@ export function visibility(scene, { step: chosen, range, focus }, filters) {
     if (!nodes[source.index] || !nodes[target.index] || !kindShown[kind]) continue;
     if (filters.section && section !== filters.section) continue;
     if (scene.view.hasSessions && !(scene.evidence[index][0][filters.leastWeight - 1] <= step)) continue;
-    edges[index] = look(presence);
+    const hasMoved = nodes[source.index] === MOVED || nodes[target.index] === MOVED;
+    edges[index] = look(presence, isMarked(source) && isMarked(target) && !hasMoved);
   }
 
   const centre = scene.byId.get(focus);
@@ -89,7 +102,8 @@ export function visibility(scene, { step: chosen, range, focus }, filters) {
     keepOnly(scene, nodes, edges, new Set(scene.nodes.filter((n) => n.edges.some((e) => edges[e.index]))));
   if (centre && filters.depth && !scene.view.hasRegions)
     keepOnly(scene, nodes, edges, neighbourhood(centre, edges, filters.depth));
-  return { step, nodes, edges, groupCounts, totals: totals(nodes, edges) };
+  const shading = isShaded ? shadesOf(scene, shades, nodes) : {};
+  return { step, nodes, edges, groupCounts, origins, totals: totals(nodes, edges), ...shading };
 }
 
 /**
@@ -127,14 +141,15 @@ function keepOnly(scene, nodes, edges, kept) {
  */
 function totals(nodes, edges) {
   const [n, e] = [nodes, edges].map((values) => {
-    const counts = [0, 0, 0, 0, 0];
+    const counts = [0, 0, 0, 0, 0, 0];
     for (let at = 0; at < values.length; at++) counts[values[at]]++;
     return counts;
   });
   return {
-    nodes: n[SHOWN] + n[DIM] + n[ADDED],
+    nodes: n[SHOWN] + n[DIM] + n[ADDED] + n[MOVED],
     edges: e[SHOWN] + e[ADDED],
     added: n[ADDED] + e[ADDED],
     removed: n[REMOVED] + e[REMOVED],
+    moved: n[MOVED],
   };
 }

@@ -22,6 +22,7 @@ def change_list(vault: Vault, period: Period, kinds: frozenset[str]) -> ChangeLi
     return replace(
         make_change_list(changes_in(period, vault), kinds),
         steps=(steps[0], steps[-1]) if steps else None,
+        has_later=steps.stop < len(vault.history.log.steps),
         is_first_look=is_since and not vault.own_preferences.seen_time,
     )
 

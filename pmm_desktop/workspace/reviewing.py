@@ -19,7 +19,7 @@ from pmm_desktop.review import budgeting
 from pmm_desktop.review.budget import Budget, Suggestion
 from pmm_desktop.review.digest import MOST_SHOWN, event_report, fitted, item_of
 from pmm_desktop.review.events import Event, grouped, ranked
-from pmm_desktop.review.items import Digest, Forgotten, ItemKind
+from pmm_desktop.review.items import Digest, Forgotten, Item, ItemKind
 from pmm_desktop.review.sorting import Sorting, Surroundings, losses
 from pmm_desktop.workspace import periods
 from pmm_desktop.workspace.derived import Derived
@@ -30,7 +30,7 @@ _MOST_FORGOTTEN = 60
 def digest(derived: Derived, period: Period) -> Digest:
     vault = derived.vault
     log, steps, changes = vault.history.log, periods.steps_of(period, vault), periods.changes_in(period, vault)
-    items = [item_of(event, log, derived.mask()) for event in _events(derived, changes)]
+    items = [_item(derived, event) for event in _events(derived, changes)]
     if not steps:
         return Digest(items)
     days = log.steps[steps[0]].day, log.steps[steps[-1]].day
@@ -40,7 +40,7 @@ def digest(derived: Derived, period: Period) -> Digest:
 def digest_report(derived: Derived, since: str) -> list[dict[str, Any]]:
     vault = derived.vault
     changes = periods.changes_since(vault, since) if since else periods.changes_in(LastWeek(), vault)
-    return [event_report(event, derived.mask()) for event in _events(derived, changes)]
+    return [event_report(event, vault.documents.keys(), derived.mask()) for event in _events(derived, changes)]
 
 
 def forgotten(derived: Derived, search: str) -> Forgotten:
@@ -58,7 +58,7 @@ def forgotten(derived: Derived, search: str) -> Forgotten:
         *ranked(losses(lost, role, lambda _: None)),
         *(Event(ItemKind.ROUTINE, role(path), its, f"{path} was trimmed on purpose") for path, its in trimmed.items()),
     ]
-    items = [item_of(event, vault.history.log, derived.mask()) for event in events[:_MOST_FORGOTTEN]]
+    items = [_item(derived, event) for event in events[:_MOST_FORGOTTEN]]
     return Forgotten(items, len(events), len(gone))
 
 
@@ -113,8 +113,12 @@ def _last_changed(derived: Derived, path: str, entry: Entry) -> str:
     return written[-1] if written else entry.date
 
 
+def _item(derived: Derived, event: Event) -> Item:
+    return item_of(event, derived.vault.history.log, derived.vault.documents.keys(), derived.mask())
+
+
 def _events(derived: Derived, changes: list[Change]) -> list[Event]:
     vault = derived.vault
-    gone = {change.record.before.id for change in derived.forgotten() if change.record.before}
+    gone = {change.record.before.id: change.revision.id for change in derived.forgotten() if change.record.before}
     around = Surroundings(cache(vault.layout.role), vault.renames, gone, vault.repaired_entries())
     return fitted(Sorting(changes, around).events())

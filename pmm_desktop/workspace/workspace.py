@@ -505,6 +505,17 @@ class Workspace:
         """With a label for each credential in its texts."""
         return self._derived.mask().within(value)
 
+    def masked_extract(self, place: Place) -> Extract:
+        return self.masked(self.read(place))
+
+    @_needs(Stage.FILES)
+    def shows_a_credential(self, view: AnyView, step: int | None) -> bool:
+        """Whether a picture of a view may: in a node's name, or in the message of the step that the slider is at."""
+        drawing = self._derived.drawing(view)
+        steps = list(drawing.steps)[: None if step is None else step + 1]
+        text = "\n".join([*(node.label for node in drawing.nodes), *(its.message for its in steps[-1:])])
+        return self.masked(text) != text
+
     @_needs(Stage.CHANGES)
     def forget_credential(self, key: str, *, in_files_too: bool = False) -> None:
         """By the key of its finding."""

@@ -1,4 +1,4 @@
-"""What can be done with text that is gone. It is never restored into the vault."""
+"""What can be done with text that is gone, besides restoring it."""
 
 from pathlib import PurePosixPath
 

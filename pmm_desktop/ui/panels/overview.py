@@ -1,6 +1,5 @@
 """The Overview panel: whose memory this is, what is loaded, what needs a look, and what it is about."""
 
-from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
 
@@ -17,20 +16,12 @@ from pmm_desktop.ui.panels.linked_text import LinkedText, Links
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.panels.subject_text import day_text, heading, subject_link, subject_summary
-from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.state import ReviewTab, WindowState
 from pmm_desktop.ui.subject_menu import SubjectMenu
 from pmm_desktop.ui.widgets import column
 
 #: How many are listed before the user asks for the rest.
 _FIRST_SUBJECTS, _FIRST_FILES = 10, 6
-
-
-class Elsewhere(Enum):
-    """The other panels that a line can lead to."""
-
-    CHANGES = auto()
-    FORGOTTEN = auto()
-    HEALTH = auto()
 
 
 class _More(Enum):
@@ -41,11 +32,11 @@ class _More(Enum):
 class OverviewPanel(Panel):
     title = "Overview"
 
-    def __init__(self, state: WindowState, menu: SubjectMenu, go: Callable[[Elsewhere], object]) -> None:
+    def __init__(self, state: WindowState, menu: SubjectMenu) -> None:
         super().__init__(state)
         self.overview: Overview | None = None
         self.concerns: Concerns | None = None
-        self._menu, self._go = menu, go
+        self._menu = menu
         self._unfolded: set[_More] = set()
         #: All that the text was last written from.
         self._shown: object = None
@@ -78,8 +69,8 @@ class OverviewPanel(Panel):
                 self.state.show_subject(value)
             case Place():
                 self.state.point_at(value)
-            case Elsewhere():
-                self._go(value)
+            case ReviewTab():
+                self.state.review(value)
             case _More():
                 self._unfolded.add(value)
                 self._show_if_new()
@@ -122,7 +113,7 @@ class OverviewPanel(Panel):
         status, journals = self.connection.status, roles.get(Role.JOURNAL, 0)
         facts = [self.connection.identity.agent, count(sum(roles.values()) - journals, "note")]
         facts += [count(journals, "journal")] if journals else []
-        history = [links.link(Elsewhere.CHANGES, count(status.steps, status.step_name))] if status.steps else []
+        history = [links.link(ReviewTab.CHANGES, count(status.steps, status.step_name))] if status.steps else []
         return span("quiet", " · ").join([*map(partial(span, "quiet"), facts), *history])
 
     def _loaded(self, links: Links, files: list[LoadedFile]) -> str:
@@ -139,18 +130,19 @@ class OverviewPanel(Panel):
         if len(shown) < len(files):
             parts.append(links.link(_More.FILES, span("quiet", f"{len(files) - len(shown)}\xa0more")))
         size = data_size(sum(file.size for file in files))
-        return f"{heading(f'Loaded at the start · {size}')}<p>{span('quiet', ', ').join(parts)}</p>"
+        budget = links.link(ReviewTab.BUDGET, span("quiet", "Budget\xa0›"))
+        return f"{heading(f'Loaded at the start · {size}')}<p>{span('quiet', ', ').join(parts)} &nbsp;{budget}</p>"
 
     def _concerns(self, links: Links) -> str:
         if not (concerns := self.concerns):
             return f"{heading('Needs a look')}<p>{span('quiet', 'Checking…')}</p>"
         muted = self.state.vault_preferences.muted_rules
         findings = [f"{TITLES[rule]}\xa0{number:,}" for rule, number in concerns.findings.items() if rule not in muted]
-        lines = [" · ".join(links.link(Elsewhere.HEALTH, span("warning", text)) for text in findings)]
+        lines = [" · ".join(links.link(ReviewTab.HEALTH, span("warning", text)) for text in findings)]
         if concerns.recent_losses:
             lost = f"{count(concerns.recent_losses, 'entry', 'entries')} lost since {day_text(concerns.since)}"
-            lines.append(links.link(Elsewhere.FORGOTTEN, span("removed", lost)))
-        calm = links.link(Elsewhere.HEALTH, span("quiet", "No findings, and nothing lost lately."))
+            lines.append(links.link(ReviewTab.DIGEST, span("removed", lost)))
+        calm = links.link(ReviewTab.HEALTH, span("quiet", "No findings, and nothing lost lately."))
         return f"{heading('Needs a look')}<p>{'<br>'.join(filter(None, lines)) or calm}</p>"
 
     def _subjects(self, links: Links, subjects: list[SubjectRow] | None) -> str:

@@ -34,6 +34,10 @@ class Panel(QWidget):
 
     def set_in_sight(self, is_in_sight: bool) -> None:
         self.is_in_sight = is_in_sight
-        if is_in_sight and self._is_stale and self.state.root:
+        if is_in_sight:
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        if self._is_stale and self.state.root:
             self._is_stale = False
             self.refresh()

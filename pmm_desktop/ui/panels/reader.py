@@ -13,6 +13,8 @@ from pmm_desktop.reading.extract import Extract
 from pmm_desktop.reading.overview import SubjectRow
 from pmm_desktop.reading.place import NodeName, Place, Reference, SubjectName, Target, WebAddress
 from pmm_desktop.reading.subject_page import SubjectPage
+from pmm_desktop.repair.repairs import Delete
+from pmm_desktop.ui.editor_program import open_file
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
 from pmm_desktop.ui.panels.linked_text import LinkedText
 from pmm_desktop.ui.panels.old_text import save_version
@@ -20,11 +22,13 @@ from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.reader_text import ReaderText
 from pmm_desktop.ui.panels.rows import Row, RowList, span
 from pmm_desktop.ui.panels.subject_text import page_html
+from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.subject_menu import SubjectMenu
 from pmm_desktop.ui.widgets import column, flat_button, holder, label, row
 
 _BLANK = Extract(Place(""), notice="Click a subject, click a node twice, or choose a result, to read it here.")
+_NO_EDITOR = "No program is set to open markdown files. Choose one in your system's settings for default apps."
 
 
 class ReaderPanel(Panel):
@@ -32,18 +36,20 @@ class ReaderPanel(Panel):
     #: It has a new extract for the user.
     opened = Signal()
 
-    def __init__(self, state: WindowState, menu: SubjectMenu) -> None:
+    def __init__(self, state: WindowState, menu: SubjectMenu, repairer: Repairer) -> None:
         super().__init__(state)
         #: The subject whose page is shown, if it is not a file that is.
         self.page: SubjectPage | None = None
         #: The places and subjects visited, each with the node that it was opened for.
         self._trail: list[tuple[Place | SubjectName, str]] = []
-        self._menu = menu
+        self._menu, self._repairer = menu, repairer
         self._at = -1
         self.back = flat_button("←", "Back", partial(self.go, -1))
         self.forward = flat_button("→", "Forward", partial(self.go, 1))
         self.name = label("", "title")
-        self.editor = flat_button("Edit", "Open in editor", self.open_in_editor)
+        self.editor = flat_button("Open", "Open the file in your editor", self.open_in_editor)
+        self.edit = flat_button("Edit…", "Edit the marked entry", self.edit_entry)
+        self.delete = flat_button("Delete…", "Delete the marked entry", self.delete_entry)
         self.correct = flat_button("Correct ▾", "Rename, merge, retype or dismiss it", self.offer_corrections)
         self.save = flat_button("Save…", "Save this version as…", lambda: save_version(self, self.extract.place))
         self.note = label()
@@ -63,7 +69,17 @@ class ReaderPanel(Panel):
         self._stack.addWidget(self.page_text)
         self.setLayout(
             column(
-                row(self.back, self.forward, self.name, self.editor, self.correct, margin=4, spacing=2),
+                row(
+                    self.back,
+                    self.forward,
+                    self.name,
+                    self.edit,
+                    self.delete,
+                    self.editor,
+                    self.correct,
+                    margin=4,
+                    spacing=2,
+                ),
                 self.note_bar,
                 self._stack,
                 spacing=0,
@@ -74,6 +90,7 @@ class ReaderPanel(Panel):
         self.text.entry_picked.connect(self._pick)
         for rows in (self.life, self.links, self.backlinks):
             rows.confirmed.connect(self.follow)
+        self.text.forgetting_wanted.connect(repairer.forget_text)
         self.page_text.followed.connect(self.follow)
         state.connection.renewal_changed.connect(self._follow_subjects)
         state.reading_wanted.connect(self.read)
@@ -141,13 +158,24 @@ class ReaderPanel(Panel):
                     "extract", lambda w: w.subject_page(stop.name), then=self._show_page, otherwise=self._say
                 )
 
+    def edit_entry(self) -> None:
+        if place := self._editable():
+            self._repairer.edit(place)
+
+    def delete_entry(self) -> None:
+        if place := self._editable():
+            self._repairer.offer(Delete((place,)))
+
     def open_in_editor(self) -> None:
         def start(location: str) -> None:
-            if not QDesktopServices.openUrl(QUrl.fromLocalFile(location)):
-                self.state.complain("No program is set to open markdown files.")
+            open_file(location, self, lambda: self.state.complain(_NO_EDITOR))
 
         if self.extract.place.path:
             self.connection.ask("editor", lambda w: w.location(self.extract.place.path), then=start)
+
+    def _editable(self) -> Place | None:
+        place = self.text.marked_place
+        return place if place and not place.revision else None
 
     def _follow_subjects(self) -> None:
         if self._trail and isinstance(self._trail[self._at][0], SubjectName):
@@ -230,6 +258,8 @@ class ReaderPanel(Panel):
             self.tabs.setCurrentWidget(self.backlinks)
 
     def _show_life(self, extract: Extract) -> None:
+        for tool in (self.edit, self.delete):
+            tool.setVisible(self._editable() is not None)
         names = extract.marked.attributions if extract.marked else ()
         rows = [Row(f"{span('quiet', 'Attributed to')} {span('', ', '.join(names))}")] if names else []
         rows += [Row(_event(change), change.place) for change in extract.life]

@@ -3,7 +3,7 @@
 from datetime import date
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QTextTable
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QTextTable
 from PySide6.QtWidgets import QTextBrowser
 
 from pmm_desktop.reading.extract import Block, Extract
@@ -15,6 +15,8 @@ from pmm_desktop.ui.theme import current_theme
 class ReaderText(QTextBrowser):
     link_followed = Signal(object)
     entry_picked = Signal(Place)
+    #: With the selected text.
+    forgetting_wanted = Signal(str)
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
@@ -24,6 +26,13 @@ class ReaderText(QTextBrowser):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setIndentWidth(18)
         self.anchorClicked.connect(self._follow)
+
+    @property
+    def marked_place(self) -> Place | None:
+        if self.marked is None:
+            return None
+        block = self.extract.blocks[self.marked]
+        return Place(self.extract.place.path, block.line, self.extract.place.revision, block.text)
 
     def loadResource(self, _type: int, _name: QUrl | str) -> None:
         """No image or file is ever loaded."""
@@ -43,8 +52,14 @@ class ReaderText(QTextBrowser):
         before, self.marked = self.marked, at
         for changed in {before, at} - {None}:
             self._shade(changed or 0)
-        block = self.extract.blocks[at]
-        self.entry_picked.emit(Place(self.extract.place.path, block.line, self.extract.place.revision, block.text))
+        self.entry_picked.emit(self.marked_place)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu, selected = self.createStandardContextMenu(), self.textCursor().selection().toPlainText()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addSeparator()
+        menu.addAction("Forget this text…", lambda: self.forgetting_wanted.emit(selected)).setEnabled(bool(selected))
+        menu.popup(event.globalPos())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()

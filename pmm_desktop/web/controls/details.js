@@ -3,7 +3,7 @@
 import { momentumAt, RECENT_DAYS } from "../momentum.js";
 import { growthOf } from "../regions.js";
 import { countUpTo, otherEnd } from "../scene.js";
-import { ADDED, REMOVED } from "../visibility.js";
+import { ADDED, MOVED, REMOVED } from "../visibility.js";
 import { button, byId, count, fill, make, segmented, swatch } from "./dom.js";
 
 /** @import { Subject } from "../draw/frame.js" */
@@ -56,6 +56,7 @@ export function aboutNode({ scene, visible, palette }, node) {
       .filter((hull) => hull.members.includes(node))
       .map((hull) => make("p", `${hull.name}: ${hull.theme}`)),
     look === ADDED && make("p.added", "Added here"),
+    look === MOVED && make("p.quiet", `Moved here from ${visible.origins.get(node)?.id}`),
     look === REMOVED && make("p.removed", "Removed here"),
   ];
 }

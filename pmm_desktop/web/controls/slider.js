@@ -82,7 +82,7 @@ export class Slider {
     if (scene.steps.length < 2) return;
     const { date, name, message } = scene.steps[this.step];
     const first = Math.min(state.range?.[0] ?? this.step, this.step);
-    const { added, removed } = visible.totals;
+    const { added, removed, moved } = visible.totals;
     Object.assign(this.input, { max: this.last, value: this.step, ariaValueText: `${date}, ${name}` });
     byId("now").toggleAttribute("disabled", state.step === null && !state.range);
     fill(
@@ -93,6 +93,8 @@ export class Slider {
       added + removed > 0 && make("span.quiet", "Nodes and edges:"),
       added > 0 && make("span.added", `+${added.toLocaleString("en")}`),
       removed > 0 && make("span.removed", `−${removed.toLocaleString("en")}`),
+      moved > 0 && make("span.quiet", `${moved.toLocaleString("en")} moved`),
+      Boolean(visible.shades) && make("span.quiet", "Shaded by how much changed"),
     );
     this.drawHistogram(subject, first);
   }

@@ -1,4 +1,4 @@
-import { ADDED, DIM, REMOVED } from "../visibility.js";
+import { ADDED, DIM, MOVED, REMOVED } from "../visibility.js";
 import { trace } from "./shapes.js";
 
 /** @import { Node } from "../scene.js" */
@@ -24,7 +24,7 @@ export function drawNodes(frame, nodes, { strengths, color: shared, alpha: usual
     const radius = frame.radius(node);
     const strength = strengths?.get(node);
     const wanted =
-      look === REMOVED ? 0.15 : strength ? 0.3 + 0.7 * strength : look === DIM ? 0.24 : look === ADDED ? 1 : usual;
+      look === REMOVED ? 0.15 : strength ? 0.3 + 0.7 * strength : look === DIM ? 0.24 : look > DIM ? 1 : usual;
     if (color !== colors[node.group]) context.fillStyle = color = colors[node.group];
     if (alpha !== wanted) context.globalAlpha = alpha = wanted;
     if (radius < (shared ? DOT / 2 : DOT)) {
@@ -47,6 +47,11 @@ export function drawNodes(frame, nodes, { strengths, color: shared, alpha: usual
     nodes.filter((node) => visible.nodes[node.index] === REMOVED),
     palette.removed,
     [3, 2.5],
+  );
+  drawRings(
+    frame,
+    nodes.filter((node) => visible.nodes[node.index] === MOVED),
+    palette.accent,
   );
 }
 

@@ -1,5 +1,6 @@
 // The graph by subject: named discs, with their notes as a texture until there is room to read them.
 
+import { count } from "../controls/dom.js";
 import { growthOf, openness } from "../regions.js";
 import { otherEnd } from "../scene.js";
 import { DIM, SHOWN } from "../visibility.js";
@@ -35,7 +36,7 @@ export function drawRegions(frame, labels) {
   drawEdges(frame, edges, false);
   for (const disc of discs) {
     const alpha = Math.max(disc.open, 0.2 + 0.2 * disc.liveliness);
-    drawNodes(frame, inSight(disc), { color: disc.color, alpha });
+    drawNodes(frame, inSight(disc), { color: visible.shades ? frame.palette.line : disc.color, alpha });
   }
   drawNodes(frame, named);
   labels.avoid(named);
@@ -118,15 +119,16 @@ function drawTies(frame, node, alpha) {
  * @param {Frame} frame
  * @param {Disc} disc
  */
-function fillDisc({ context, palette }, { x, y, r, color, liveliness, open }) {
+function fillDisc({ context, palette, visible }, { node, x, y, r, color, liveliness, open }) {
+  const shade = visible.shades && (visible.shades.get(node) ?? 0) ** 2;
   context.beginPath();
   context.arc(x, y, r, 0, 2 * Math.PI);
   context.fillStyle = palette.ground;
   context.fill();
-  context.fillStyle = context.strokeStyle = color;
-  context.globalAlpha = (0.05 + 0.2 * liveliness) * (1 - 0.6 * open);
+  context.fillStyle = context.strokeStyle = shade === undefined ? color : shade ? palette.accent : palette.line;
+  context.globalAlpha = (0.05 + (shade === undefined ? 0.2 * liveliness : 0.5 * shade)) * (1 - 0.6 * open);
   context.fill();
-  context.globalAlpha = 0.2 + 0.6 * liveliness;
+  context.globalAlpha = 0.2 + 0.6 * (shade ?? liveliness);
   context.lineWidth = 1.2;
   context.stroke();
   context.globalAlpha = 1;
@@ -138,7 +140,7 @@ function fillDisc({ context, palette }, { x, y, r, color, liveliness, open }) {
  * @param {Labels} labels
  * @param {Disc} disc
  */
-function nameDisc({ palette, height }, labels, { node, x, y, r, color, open, notes, days, liveliness }) {
+function nameDisc({ palette, height, visible }, labels, { node, x, y, r, color, open, notes, days, liveliness }) {
   if (open > 0.5) {
     const { text, width } = labels.measure(node.label, "700 14px", 2 * r);
     const top = Math.min(Math.max(y - r + Math.min(28, 0.12 * r), 12), y + r - 15, height - 12);
@@ -148,8 +150,14 @@ function nameDisc({ palette, height }, labels, { node, x, y, r, color, open, not
   const isSubject = Boolean(node.holds?.weight);
   const { lines, font, size } = fitted(labels, node.label, r, isSubject ? 600 : 400);
   const amount = days ? `${days} ${days === 1 ? "day" : "days"}` : "";
-  const detail = r > 44 && lines.length < MOST_LINES && (isSubject ? amount : notes.toLocaleString("en"));
-  const ink = isSubject && liveliness > 0.25 ? palette.text : palette.quiet;
+  const changes = visible.changes?.get(node) ?? 0;
+  const figure = visible.changes
+    ? changes && count(changes, "change")
+    : isSubject
+      ? amount
+      : notes.toLocaleString("en");
+  const detail = r > 44 && lines.length < MOST_LINES && figure;
+  const ink = (visible.changes ? changes : isSubject && liveliness > 0.25) ? palette.text : palette.quiet;
   let middle = y - ((lines.length - 1) * (size + 2)) / 2 - (detail ? 6 : 0);
   for (const line of lines) {
     labels.inscribe(labels.measure(line, font, 2 * r + 4), font, ink, x, middle);

@@ -1,0 +1,101 @@
+"""Show what a repair would do, and have the user confirm it."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QPlainTextEdit, QWidget
+
+from pmm_desktop.parsing.words import count
+from pmm_desktop.reading.place import Place
+from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection, Outcome, Plan, Repair, Restore
+from pmm_desktop.ui.connection import Connection
+from pmm_desktop.ui.dialogs.dialog import Dialog
+from pmm_desktop.ui.panels.linked_text import LinkedText
+from pmm_desktop.ui.review.side_by_side import side_by_side
+from pmm_desktop.ui.widgets import Part, label
+
+_VERBS = {Restore: "Restore", Edit: "Save", Delete: "Delete", AddToIndex: "Add to the index", MoveSection: "Move"}
+_SIZE = (940, 520)
+_ACCEPT = QDialogButtonBox.ButtonRole.AcceptRole
+
+
+class RepairDialog(Dialog):
+    """It stays open if the write is refused, and says why."""
+
+    def __init__(
+        self, parent: QWidget, connection: Connection, repair: Repair, done: Callable[[Outcome], object], *above: Part
+    ) -> None:
+        verb = _VERBS.get(type(repair), "Remove")
+        super().__init__(parent, "Edit the entry" if isinstance(repair, Edit) else verb)
+        self.plan: Plan | None = None
+        self._connection, self._done = connection, done
+        self.note, self.difference = label("Working out the difference…", "quiet"), LinkedText("Difference")
+        self.lay_out(*above, self.note, self.difference, confirm=verb, size=_SIZE)
+        self.confirm = next(it for it in self.buttons.buttons() if self.buttons.buttonRole(it) is _ACCEPT)
+        self.work_out(repair)
+
+    def work_out(self, repair: Repair) -> None:
+        self._hold(None)
+        self._connection.ask(
+            "plan", lambda w: w.plan(repair), then=self.while_open(self._show), otherwise=self.while_open(self._fail)
+        )
+
+    def submit(self) -> None:
+        def written(outcome: Outcome) -> None:
+            self.while_open(self.accept)()
+            done(outcome)
+
+        def refused(reason: str) -> None:
+            self._hold(plan)
+            self.refuse(reason)
+
+        plan, done = self.plan, self._done
+        if plan:
+            self._hold(None)
+            self._connection.write(lambda w: w.apply(plan), then=written, otherwise=self.while_open(refused))
+
+    def _hold(self, plan: Plan | None) -> None:
+        self.plan = plan
+        self.confirm.setEnabled(plan is not None)
+
+    def _show(self, plan: Plan) -> None:
+        files = plan.edits[0].path if len(plan.edits) == 1 else count(len(plan.edits), "file")
+        promise = f"This is all that changes in {files}. You can undo it, and nothing is committed."
+        self.note.setText(promise if plan.edits else "Nothing differs yet.")
+        self.error.hide()
+        self.difference.show_page(lambda links: side_by_side(links, plan.comparison), in_place=True)
+        self._hold(plan if plan.edits else None)
+
+    def _fail(self, reason: str) -> None:
+        self.note.clear()
+        self.refuse(reason)
+
+
+class EditDialog(RepairDialog):
+    def __init__(
+        self, parent: QWidget, connection: Connection, place: Place, done: Callable[[Outcome], object], hint: str
+    ) -> None:
+        """`hint` is what the user may want to have in sight."""
+        text = QPlainTextEdit(place.text, tabChangesFocus=True)
+        text.setMaximumHeight(160)
+        text.setAccessibleName("The entry")
+        super().__init__(parent, connection, Edit(place, place.text), done, *([label(hint)] if hint else []), text)
+        self.text = text
+        text.moveCursor(QTextCursor.MoveOperation.End)
+        text.textChanged.connect(lambda: self.work_out(Edit(place, text.toPlainText())))
+        QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.submit)
+        text.setFocus()
+
+
+class ForgetDialog(Dialog):
+    def __init__(self, parent: QWidget, *, is_in_files: bool) -> None:
+        """`is_in_files` offers to take the text out of the vault's files first."""
+        super().__init__(parent, "Forget this text")
+        self.in_files = QCheckBox("Also take it out of the vault's files")
+        self.in_files.setChecked(is_in_files)
+        what = (
+            "It is purged from the app's snapshots, index and undo history, and reads as [forgotten] from now on, "
+            "so Health no longer reports it. This can't be undone."
+        )
+        limit = "Git's history and the agent's own logs keep it. If it is a key, revoke it."
+        self.lay_out(label(what), label(limit, "quiet"), *([self.in_files] if is_in_files else []), confirm="Forget")

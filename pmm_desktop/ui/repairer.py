@@ -1,0 +1,104 @@
+"""Repairs from the window: each is shown first, and goes on the stack of what can be undone."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtWidgets import QWidget
+
+from pmm_desktop.reading.place import Place
+from pmm_desktop.repair.repairs import Outcome, Repair, Write
+from pmm_desktop.ui.connection import WorkspaceCall
+from pmm_desktop.ui.dialogs.repair import EditDialog, ForgetDialog, RepairDialog
+from pmm_desktop.ui.state import Message, WindowState
+
+
+class Repairer(QObject):
+    def __init__(self, window: QWidget, state: WindowState, stack: QUndoStack) -> None:
+        super().__init__(window)
+        self._window, self._state, self._stack = window, state, stack
+        #: While it is set, the stack moves and nothing is written.
+        self._is_catching_up = False
+        self._has_read_log = False
+        state.vault_changed.connect(self._forget_log)
+        state.connection.loaded.connect(self._read_log_once)
+
+    def offer(self, repair: Repair) -> None:
+        RepairDialog(self._window, self._state.connection, repair, self._written).open()
+
+    def edit(self, place: Place, hint: str = "") -> None:
+        EditDialog(self._window, self._state.connection, place, self._written, hint).open()
+
+    def forget_text(self, text: str) -> None:
+        dialog = ForgetDialog(self._window, is_in_files=False)
+        dialog.accepted.connect(lambda: self._forget(lambda w: w.forget_text(text)))
+        dialog.open()
+
+    def forget_credential(self, key: str, *, is_in_files: bool) -> None:
+        dialog = ForgetDialog(self._window, is_in_files=is_in_files)
+        dialog.accepted.connect(
+            lambda: self._forget(lambda w: w.forget_credential(key, in_files_too=dialog.in_files.isChecked()))
+        )
+        dialog.open()
+
+    def reverse(self, write: Write, *, undo: bool) -> None:
+        def refused(reason: str) -> None:
+            self._state.complain(reason)
+            self._read_log()
+
+        if not self._is_catching_up:
+            self._state.connection.write(
+                lambda w: w.undo(write.number) if undo else w.redo(write.number), then=self._tell, otherwise=refused
+            )
+
+    def _forget(self, call: WorkspaceCall[None]) -> None:
+        def done(_: None) -> None:
+            self._state.message_posted.emit(Message("The text is forgotten."))
+            self._read_log()
+
+        self._state.connection.write(call, then=done)
+
+    def _written(self, outcome: Outcome) -> None:
+        self._catch_up([outcome.write])
+        self._tell(outcome)
+
+    def _tell(self, outcome: Outcome) -> None:
+        label, action = ("Redo", self._stack.redo) if outcome.write.is_undone else ("Undo", self._stack.undo)
+        self._state.message_posted.emit(Message(outcome.message, label, action))
+
+    def _forget_log(self) -> None:
+        self._has_read_log = False
+
+    def _read_log_once(self) -> None:
+        def take(writes: list[Write]) -> None:
+            if not self._stack.count():
+                self._catch_up(writes)
+
+        if not self._has_read_log:
+            self._has_read_log = True
+            self._state.connection.ask("writes", lambda w: w.writes(), then=take, otherwise=lambda _: None)
+
+    def _read_log(self) -> None:
+        def take(writes: list[Write]) -> None:
+            self._stack.clear()
+            self._catch_up(writes)
+
+        self._state.connection.ask("writes", lambda w: w.writes(), then=take, otherwise=lambda _: None)
+
+    def _catch_up(self, writes: list[Write]) -> None:
+        """Put writes on the stack that have been made already."""
+        self._is_catching_up = True
+        for write in writes:
+            self._stack.push(_Step(write, self))
+        self._stack.setIndex(self._stack.index() - sum(write.is_undone for write in writes))
+        self._is_catching_up = False
+
+
+class _Step(QUndoCommand):
+    def __init__(self, write: Write, repairer: Repairer) -> None:
+        super().__init__(write.report)
+        self._write, self._repairer = write, repairer
+
+    def undo(self) -> None:
+        self._repairer.reverse(self._write, undo=True)
+
+    def redo(self) -> None:
+        self._repairer.reverse(self._write, undo=False)

@@ -1,0 +1,57 @@
+"""The budget: how full each loaded file is, and what could be cut from it."""
+
+from functools import partial
+
+from pmm_desktop.reading.place import Place
+from pmm_desktop.review.budget import Budget, FileBudget
+from pmm_desktop.ui.panels.rows import Row, span
+from pmm_desktop.ui.repairer import Repairer
+from pmm_desktop.ui.review.budget_text import file_page, file_row, verdict
+from pmm_desktop.ui.review.detail import Detail
+from pmm_desktop.ui.review.tab import Tab
+from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.widgets import column
+
+
+class BudgetTab(Tab):
+    title = "Budget"
+    wants_graph = False
+
+    def __init__(self, state: WindowState, repairer: Repairer) -> None:
+        super().__init__(state, repairer)
+        self.budget = Budget()
+        self.setLayout(column(self.list))
+
+    def reset(self) -> None:
+        self.budget = Budget()
+        self.show_rows([], "Measuring…")
+
+    def refresh(self) -> None:
+        self.connection.ask("budget", lambda w: w.budget(), then=self._show, otherwise=self.fail)
+
+    def restyle(self) -> None:
+        if self.budget.files:
+            self._show(self.budget)
+
+    def show_detail(self, value: object) -> None:
+        file = self._file(value)
+        read = [("Read", lambda: self.state.read(Place(file.path)))]
+        self.ask_for_detail(
+            lambda w: w.suggestions(file.path),
+            lambda cuts: Detail(
+                f"{file.path}: {file.usage}", verdict(file), partial(file_page, file=file, cuts=cuts), [*read]
+            ),
+        )
+
+    def _file(self, path: object) -> FileBudget:
+        return next(file for file in self.budget.files if file.path == path)
+
+    def _show(self, budget: Budget) -> None:
+        self.budget = budget
+        total = f"{budget.total} in all" if budget.total else ""
+        heading = f"<b>{span('', 'Given to the agent at every start')}</b>{total and '<br>'}{span('small', total)}"
+        rows = [Row(heading), *(Row(file_row(file), file.path) for file in budget.files)]
+        self.show_rows(rows if budget.files else [], "No file is loaded by itself, so there is no budget to keep.")
+        if budget.files and self.is_in_sight:
+            self.list.setCurrentRow(max(1, self.list.currentRow()))
+            self.choose(self.list.value)

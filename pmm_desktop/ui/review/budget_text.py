@@ -1,0 +1,113 @@
+"""A file's budget as rich text, with bars that are the cells of a table."""
+
+from math import inf
+
+from pmm_desktop.agents.limits import NEAR_LIMIT
+from pmm_desktop.parsing.words import shorten
+from pmm_desktop.reading.place import Place
+from pmm_desktop.repair.repairs import MoveSection
+from pmm_desktop.review.budget import FileBudget, Section, Suggestion
+from pmm_desktop.ui.panels.linked_text import Links
+from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.panels.subject_text import heading
+from pmm_desktop.ui.theme import current_theme
+
+_MOST_SECTIONS = 80
+
+
+def verdict(file: FileBudget) -> str:
+    if cut := file.unloaded:
+        return f"Lines {cut.first:,}–{cut.last:,} never reach the agent: {cut.reason}."
+    if (limit := file.usage.limit) is None:
+        return "No limit is known for this file. All of it is loaded, and takes room in every session."
+    room = f"There is room for {limit - file.usage.used:,} more {file.usage.unit}"
+    return f"{room}. Past that, the agent stops loading part of it." if file.needs_a_look else f"{room}."
+
+
+def file_row(file: FileBudget) -> str:
+    usage = file.usage
+    style = "removed" if file.is_cut else "warning" if file.needs_a_look else "quiet"
+    share = "" if usage.limit is None else f"{usage.share:.0%}" if usage.limit else "not loaded"
+    name = f"<td>{span('', file.path)} &nbsp;{span('small', str(usage))}</td>"
+    head = f'<table width="100%" cellspacing="0"><tr>{name}<td align="right">{span(style, share)}</td></tr></table>'
+    return head + (_gauge(file, 2) if usage.limit is not None or file.cut else "")
+
+
+def file_page(links: Links, file: FileBudget, cuts: list[Suggestion]) -> str:
+    unit = file.usage.unit
+    advice = [
+        f"<p>{links.link(cut.repair, span('', f'{cut.text}…'))} {span('quiet', f'frees {cut.saves:,} {unit}')}</p>"
+        for cut in cuts
+    ]
+    shown = sorted(sorted(file.sections, key=lambda it: -it.used)[:_MOST_SECTIONS], key=lambda it: it.line)
+    rows, largest = [], max((section.used for section in shown), default=1)
+    for section, following in zip(shown, [*(it.line for it in shown[1:]), inf], strict=False):
+        rows.append(_section_row(links, file, section, largest))
+        for line, text in _cut_marks(file):
+            if section.line < line <= following:
+                rows.append(_rule(text))
+    more = len(file.sections) - len(shown)
+    return "".join(
+        (
+            _gauge(file, 14) if file.usage.limit is not None or file.cut else "",
+            heading("What could be cut") + "".join(advice) if advice else "",
+            heading(f"By section, in {unit}"),
+            f'<table width="100%" cellspacing="0" cellpadding="2">{"".join(rows)}</table>',
+            f"<p>{span('quiet', f'And {more:,} smaller.')}</p>" if more else "",
+        )
+    )
+
+
+def _cut_marks(file: FileBudget) -> list[tuple[int, str]]:
+    if not (cut := file.unloaded):
+        return []
+    marks = [(max(2, cut.first), f"Cut off from line {cut.first:,}")]
+    goes_on = file.sections and cut.last < file.sections[-1].last_line
+    return [*marks, (cut.last + 1, f"Loaded again from line {cut.last + 1:,}")] if goes_on else marks
+
+
+def _rule(text: str) -> str:
+    theme = current_theme()
+    return f'<tr bgcolor="{theme.tint(theme.removed)}"><td colspan="4" align="center"><small>✂ {text}</small></td></tr>'
+
+
+def _section_row(links: Links, file: FileBudget, section: Section, largest: int) -> str:
+    theme, place = current_theme(), Place(file.path, section.line)
+    bar = _bar(
+        [*_stretches(file, section.start, section.start + section.used), (largest - section.used, theme.ground)], 4
+    )
+    move = f"<small>{links.link(MoveSection(place), 'Move out…')}</small>" if section.has_heading else ""
+    return (
+        f'<tr><td width="48%">{links.link(place, span("text", shorten(section.title, 56)))}</td>'
+        f'<td width="32%" valign="middle">{bar}</td><td width="9%" align="right">{section.used:,}</td>'
+        f'<td width="11%" align="right">{move}</td></tr>'
+    )
+
+
+def _gauge(file: FileBudget, height: int) -> str:
+    usage = file.usage
+    return _bar([*_stretches(file, 0, usage.used), ((usage.limit or 0) - usage.used, current_theme().border)], height)
+
+
+def _stretches(file: FileBudget, start: int, stop: int) -> list[tuple[int, str]]:
+    """The amounts from `start` to `stop` that lie before, in and after what is cut, each with its colour."""
+    theme = current_theme()
+    loaded = theme.warning if NEAR_LIMIT <= file.usage.share <= 1 else theme.accent
+    first, last = (min(max(edge, start), stop) for edge in file.cut or (stop, stop))
+    return [
+        (first - start, loaded),
+        (last - first, theme.removed if file.is_cut else theme.quiet),
+        (stop - last, loaded),
+    ]
+
+
+def _bar(parts: list[tuple[int, str]], height: int) -> str:
+    parts = [(amount, color) for amount, color in parts if amount > 0]
+    whole = sum(amount for amount, _ in parts)
+    cells = (
+        f'<td width="{max(0.5, 100 * amount / whole):.1f}%" bgcolor="{color}" style="font-size: {height}px">&nbsp;</td>'
+        for amount, color in parts
+    )
+    return (
+        f'<table width="100%" cellspacing="0" cellpadding="0" style="margin-top: 3px"><tr>{"".join(cells)}</tr></table>'
+    )

@@ -1,0 +1,121 @@
+"""Changes: each entry that was added, edited, moved and removed."""
+
+from functools import partial
+from itertools import groupby
+
+from PySide6.QtWidgets import QToolButton
+
+from pmm_desktop.history.changes import ChangeKind
+from pmm_desktop.history.periods import SinceLastLook
+from pmm_desktop.reading.change_list import MOST_ROWS, ChangeList, ChangeRow
+from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
+from pmm_desktop.ui.panels.old_text import choices_for
+from pmm_desktop.ui.panels.rows import Choices, Row, span
+from pmm_desktop.ui.repairer import Repairer
+from pmm_desktop.ui.review.detail import Detail, compared
+from pmm_desktop.ui.review.period import PeriodBar
+from pmm_desktop.ui.review.tab import Tab
+from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.widgets import STRETCH, column, flat_button, label, row
+
+_KINDS = ("removed", "edited", "added", "moved", "trimmed")
+SNAPSHOT_CAVEAT = (
+    "This folder has no git history. Only changes made while the app was open, or seen by it later, are kept."
+)
+
+
+class ChangesTab(Tab):
+    title = "Changes"
+
+    def __init__(self, state: WindowState, repairer: Repairer, period: PeriodBar) -> None:
+        super().__init__(state, repairer)
+        self.change_list = ChangeList([], {})
+        self._period = period
+        self.kinds = {kind: self._kind_switch(kind) for kind in _KINDS}
+        self.note = label("", "quiet")
+        head = column(row(*self.kinds.values(), STRETCH, spacing=0), self.note, margin=6)
+        self.setLayout(column(head, self.list, spacing=0))
+        period.changed.connect(self.invalidate)
+
+    def reset(self) -> None:
+        self._show(ChangeList([], {}))
+        self.show_rows([], "Reading history…")
+
+    def refresh(self) -> None:
+        only = [kind for kind, switch in self.kinds.items() if switch.isChecked()]
+        kinds, period = frozenset(only or set(_KINDS) - {"trimmed"}), self._period.period
+        self.connection.ask("changes", lambda w: w.account(period, kinds), then=self._take, otherwise=self.fail)
+
+    def mark_nothing(self) -> None:
+        self._period.mark_graph()
+
+    def choices(self, value: object) -> Choices:
+        if not isinstance(value, ChangeRow):
+            return []
+        verb = "Take back…" if value.kind is ChangeKind.EDITED else "Restore…"
+        restore: Choices = [(verb, lambda: self.repairer.offer(Restore((value.id,))))] if value.can_be_undone else []
+        return [*restore, ("Read", lambda: self.state.read(value.place)), *choices_for(self, value)]
+
+    def show_detail(self, value: object) -> None:
+        assert isinstance(value, ChangeRow)
+        title, note = f"{value.kind.capitalize()}: {_route(value)}", f"{_revision(value)} · {value.message}"
+        self.ask_for_detail(
+            lambda w: w.comparison([value.id]), lambda found: Detail(title, note, compared(found), self.choices(value))
+        )
+        self.state.travel_to(value.revision)
+        self.state.light(value.place)
+
+    def _kind_switch(self, kind: str) -> QToolButton:
+        name = "Show only what PMM trimmed on purpose" if kind == "trimmed" else f"Show only what was {kind}"
+        switch = flat_button("", name, partial(self._show_only, kind))
+        switch.setCheckable(True)
+        switch.setMinimumWidth(1)
+        return switch
+
+    def _show_only(self, chosen: str) -> None:
+        """A second click shows them all again."""
+        for kind, switch in self.kinds.items():
+            switch.setChecked(kind == chosen and switch.isChecked())
+        self.refresh()
+
+    def _take(self, change_list: ChangeList) -> None:
+        self._period.covers(change_list.steps, has_later=change_list.has_later)
+        self._show(change_list)
+        if self.chosen is None:
+            self.let_go()
+
+    def _show(self, change_list: ChangeList) -> None:
+        self.change_list = change_list
+        for kind, switch in self.kinds.items():
+            switch.setText(f"{change_list.counts.get(kind, 0):,} {kind}")
+            switch.setVisible(kind in change_list.counts or switch.isChecked())
+        is_first_look = change_list.is_first_look and change_list.rows
+        notes = [
+            "This is your first look, so here is the latest week." if is_first_look else "",
+            SNAPSHOT_CAVEAT if self.connection.status.step_name == "snapshot" else "",
+            f"Showing the newest {MOST_ROWS}." if len(change_list.rows) == MOST_ROWS else "",
+        ]
+        self.note.setText(" ".join(filter(None, notes)))
+        self.note.setVisible(any(notes))
+        rows = []
+        for _, its in groupby(change_list.rows, key=lambda change: change.revision):
+            changes = list(its)
+            heading = f"{span('small', _revision(changes[0]))}<br><b>{span('', changes[0].message[:200])}</b>"
+            rows += [Row(heading), *(Row(_describe(change), change) for change in changes)]
+        quiet = "Nothing has changed since you last looked.\n\nMove the slider to see any earlier step."
+        nothing = quiet if isinstance(self._period.period, SinceLastLook) else "No entry changed."
+        self.show_rows(rows, "Click a count above to see those changes." if change_list.counts else nothing)
+
+
+def _revision(change: ChangeRow) -> str:
+    by = f" · {change.author}" if change.author and not change.revision_name.startswith("snapshot") else ""
+    return f"{change.day} · {change.revision_name}{by}"
+
+
+def _route(change: ChangeRow) -> str:
+    return " → ".join(change.route) if change.route else change.file
+
+
+def _describe(change: ChangeRow) -> str:
+    return f"<small>{change_badge(change)}</small> {span('small', _route(change))}<br>{change_excerpt(change)}"

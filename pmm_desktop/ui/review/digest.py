@@ -1,0 +1,101 @@
+"""The digest: what mattered in a period."""
+
+from PySide6.QtCore import Signal
+
+from pmm_desktop.review.items import Digest, Item
+from pmm_desktop.ui.panels.rows import Choices, Row, span
+from pmm_desktop.ui.repairer import Repairer
+from pmm_desktop.ui.review.changes import SNAPSHOT_CAVEAT
+from pmm_desktop.ui.review.item_tab import ItemTab, days_text, item_html
+from pmm_desktop.ui.review.period import PeriodBar
+from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.widgets import column
+
+#: Older marks are let go. A week of a busy agent takes a few hundred.
+_MOST_MARKS = 3000
+_COUNTED = ("added", "edited", "moved", "removed")
+_NO_HISTORY = "This vault's history has only just begun. What changes from now on is told here."
+
+
+class DigestTab(ItemTab):
+    title = "Digest"
+    #: How many items have yet to be marked as fine.
+    counted = Signal(int)
+
+    def __init__(self, state: WindowState, repairer: Repairer, period: PeriodBar) -> None:
+        super().__init__(state, repairer)
+        self.digest = Digest()
+        self._period = period
+        self.setLayout(column(self.list))
+        period.changed.connect(self._follow_period)
+        state.connection.renewal_changed.connect(self._count_at_rest)
+
+    def reset(self) -> None:
+        self.digest = Digest()
+        self.show_rows([], "Reading history…")
+        self.counted.emit(0)
+
+    def refresh(self) -> None:
+        self.connection.ask("digest", lambda w: w.digest(self._period.period), then=self._take, otherwise=self.fail)
+
+    def mark_nothing(self) -> None:
+        self._period.mark_graph()
+
+    def more_choices(self, item: Item) -> Choices:
+        if item.kind.is_folded:
+            return []
+        is_fine = item.is_fine(self.state.vault_preferences.fine)
+        return [("Not fine after all" if is_fine else "Mark as fine", lambda: self.mark(item, is_fine=not is_fine))]
+
+    def mark_chosen(self) -> None:
+        if self.is_in_sight and isinstance(self.chosen, Item) and not self.chosen.kind.is_folded:
+            self.mark(self.chosen, is_fine=True)
+
+    def mark(self, item: Item, *, is_fine: bool) -> None:
+        """The next open item is chosen in its place."""
+        others = [key for key in self.state.vault_preferences.fine if key not in item.keys]
+        at = self.list.currentRow()
+        self.state.prefer_for_vault(fine=(*others, *(item.keys if is_fine else ()))[-_MOST_MARKS:])
+        self._list_items()
+        if left := self.digest.open_items(set(self.state.vault_preferences.fine)):
+            self.list.setCurrentRow(1 + (min(at - 1, len(left) - 1) if is_fine else left.index(item)))
+            self.list.setFocus()
+            self.choose(self.list.value)
+        else:
+            self.let_go()
+
+    def _follow_period(self) -> None:
+        self.chosen = None
+        self.invalidate()
+
+    def _count_at_rest(self) -> None:
+        """The toolbar shows the count while the list is out of sight."""
+        if self.connection.is_at_rest and not self.is_in_sight:
+            self.catch_up()
+
+    def _take(self, digest: Digest) -> None:
+        self.digest = digest
+        self._period.covers(digest.steps, has_later=digest.has_later)
+        self._list_items()
+        if self.chosen is None:
+            self.let_go()
+
+    def _list_items(self) -> None:
+        digest, marked = self.digest, set(self.state.vault_preferences.fine)
+        waiting = digest.open_items(marked)
+        folded = [item for item in digest.items if item.kind.is_folded]
+        fine = [item for item in digest.items if item not in waiting and item not in folded]
+        rows = [Row(self._headline()), *(Row(item_html(item), item) for item in waiting)] if digest.items else []
+        for title, items in (("Folded away", folded), ("Marked as fine", fine)):
+            rows += [Row(span("small", title))] if items else []
+            rows += [Row(item_html(item, is_quiet=True), item) for item in items]
+        status = self.connection.status
+        self.show_rows(rows, "Nothing changed in this period." if status.steps > 1 else _NO_HISTORY)
+        self.counted.emit(len(waiting))
+
+    def _headline(self) -> str:
+        digest = self.digest
+        days = days_text(*digest.days) if digest.steps else "Between commits"
+        counts = ", ".join(f"{digest.counts[kind]:,} {kind}" for kind in _COUNTED if kind in digest.counts)
+        caveat = f"<br>{span('small', SNAPSHOT_CAVEAT)}" if self.connection.status.step_name == "snapshot" else ""
+        return f"<b>{span('', days)}</b> &nbsp;{span('small', counts)}{caveat}"

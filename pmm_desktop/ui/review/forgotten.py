@@ -1,0 +1,44 @@
+"""Forgotten: everything that was once in memory and is now nowhere, by the event that lost it."""
+
+from pmm_desktop.parsing.words import count
+from pmm_desktop.review.items import Forgotten, Item
+from pmm_desktop.ui.panels.old_text import save_version
+from pmm_desktop.ui.panels.rows import Choices, Row, span
+from pmm_desktop.ui.repairer import Repairer
+from pmm_desktop.ui.review.item_tab import ItemTab, item_html
+from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.widgets import column, label, line_edit
+
+
+class ForgottenTab(ItemTab):
+    title = "Forgotten"
+
+    def __init__(self, state: WindowState, repairer: Repairer) -> None:
+        super().__init__(state, repairer)
+        self.search = line_edit("Search what is forgotten", "Search what is forgotten")
+        self.search.setClearButtonEnabled(True)
+        self.summary = label("", "quiet", wraps=False)
+        self.setLayout(column(column(self.search, self.summary, margin=8), self.list, spacing=0))
+        self.setFocusProxy(self.search)
+        self.search.textChanged.connect(self.invalidate)
+        self.search.returnPressed.connect(self.list.enter)
+
+    def reset(self) -> None:
+        self.search.clear()
+        self.summary.clear()
+        self.show_rows([], "Reading history…")
+
+    def refresh(self) -> None:
+        search = self.search.text()
+        self.connection.ask("forgotten", lambda w: w.forgotten_events(search), then=self._show, otherwise=self.fail)
+
+    def more_choices(self, item: Item) -> Choices:
+        return [("Save that version…", lambda: save_version(self, item.place))]
+
+    def _show(self, forgotten: Forgotten) -> None:
+        self.summary.setText(f"{count(forgotten.entries, 'entry', 'entries')} in {count(forgotten.events, 'event')}")
+        rows = [Row(item_html(item, is_quiet=item.kind.is_folded), item) for item in forgotten.items]
+        if more := forgotten.events - len(rows):
+            rows.append(Row(span("small", f"{count(more, 'lesser event')} more. Search finds them all.")))
+        nothing = "Nothing that was ever seen here has been lost."
+        self.show_rows(rows, "Nothing forgotten has those words." if self.search.text() else nothing)

@@ -1,0 +1,67 @@
+"""What the digest and Forgotten do alike: list items, and open one on its difference."""
+
+from pmm_desktop.parsing.words import shorten
+from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.review.items import Item, ItemKind
+from pmm_desktop.ui.panels.rows import Choices, span
+from pmm_desktop.ui.panels.subject_text import day_text
+from pmm_desktop.ui.review.detail import Detail, compared
+from pmm_desktop.ui.review.tab import Tab
+
+_STYLES = {
+    ItemKind.LOST: "removed",
+    ItemKind.REVERSED: "removed",
+    ItemKind.UNLOADED: "warning",
+    ItemKind.CHANGED: "warning",
+    ItemKind.EDITED: "warning",
+    ItemKind.ADDED: "added",
+    ItemKind.MOVED: "moved",
+}
+#: With its days, it takes one line.
+_LONGEST_NOTE = 58
+_EDITS = frozenset({ItemKind.REVERSED, ItemKind.CHANGED, ItemKind.EDITED})
+
+
+class ItemTab(Tab):
+    def choices(self, value: object) -> Choices:
+        if not isinstance(value, Item):
+            return []
+        verb = "Take back" if value.kind in _EDITS else "Restore"
+        all_of_it = " all" * (len(value.undoable) > 1)
+        restore: Choices = [(f"{verb}{all_of_it}…", lambda: self.repairer.offer(Restore(value.undoable)))]
+        return [
+            *(restore if value.undoable else []),
+            *self.more_choices(value),
+            ("Read", lambda: self.state.read(value.place)),
+        ]
+
+    def more_choices(self, item: Item) -> Choices:
+        return []
+
+    def show_detail(self, value: object) -> None:
+        assert isinstance(value, Item)
+        note = " · ".join(
+            filter(None, (days_text(value.first_day, value.last_day), value.revision_name, value.message))
+        )
+        self.ask_for_detail(
+            lambda w: w.comparison(value.shown, value.size),
+            lambda found: Detail(value.summary, note, compared(found), self.choices(value)),
+        )
+        self.state.select(range=value.steps, step=value.steps[1] if value.steps else None)
+        self.state.light(value.place, value.files)
+
+
+def item_html(item: Item, *, is_quiet: bool = False) -> str:
+    sign = span("quiet" if is_quiet else _STYLES.get(item.kind, "quiet"), "●")
+    summary = span("quiet" if is_quiet else "", item.summary)
+    is_grave = not is_quiet and (item.kind is ItemKind.REVERSED or (item.is_loaded and item.kind is ItemKind.LOST))
+    about = item.message if len(item.files) > 1 and item.message else item.excerpt
+    below = span(
+        "small", " · ".join(filter(None, (days_text(item.first_day, item.last_day), shorten(about, _LONGEST_NOTE))))
+    )
+    text = f"<b>{summary}</b>" if is_grave else summary
+    return f'<table cellspacing="0"><tr><td width="16">{sign}</td><td>{text}<br>{below}</td></tr></table>'
+
+
+def days_text(first: str, last: str) -> str:
+    return " – ".join(dict.fromkeys(map(day_text, (first, last))))

@@ -1,0 +1,105 @@
+"""The period that the digest and Changes are of."""
+
+import time
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from pmm_desktop.history.periods import Day, LastWeek, Period, SinceLastLook, Steps, Week
+from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.widgets import STRETCH, flat_button, row
+from pmm_desktop.worker.messages import Refresh
+
+LATEST_WEEK, SINCE_LAST_LOOK, ON_SLIDER, WHOLE_DAY, WHOLE_WEEK, ALL_HISTORY = range(6)
+_TITLES = (
+    "The latest week",
+    "Since you last looked",
+    "Picked on the slider",
+    "That whole day",
+    "That whole week",
+    "All history",
+)
+
+
+class PeriodBar(QWidget):
+    changed = Signal()
+
+    def __init__(self, state: WindowState) -> None:
+        super().__init__()
+        self.period: Period = LastWeek()
+        #: Its first and last step, once a list has said which they are.
+        self.steps: tuple[int, int] | None = None
+        self._state, self._has_later, self._was_looked_at = state, False, False
+        self.box = QComboBox()
+        self.box.setAccessibleName("Period")
+        self.box.addItems(_TITLES)
+        self.earlier = flat_button("‹ Earlier", "The week before", lambda: self._step(-1))
+        self.later = flat_button("Later ›", "The week after", lambda: self._step(1))
+        self.seen = flat_button("Mark seen", "Mark all changes as seen", self.mark_seen)
+        self.setLayout(row(self.box, STRETCH, self.seen, self.earlier, self.later, margin=8, spacing=2))
+        self.box.activated.connect(self._choose)
+        state.selected.connect(self._follow_slider)
+        state.leaving.connect(self._leave)
+        state.vault_changed.connect(self._reset)
+        self._reset()
+
+    def covers(self, steps: tuple[int, int] | None, *, has_later: bool) -> None:
+        self.steps, self._has_later = steps, has_later
+        self._was_looked_at |= self.isVisible()
+        is_since = isinstance(self.period, SinceLastLook)
+        self.seen.setVisible(is_since)
+        for step, is_possible in ((self.earlier, steps and steps[0] > 0), (self.later, has_later)):
+            step.setVisible(not is_since)
+            step.setEnabled(bool(is_possible))
+
+    def mark_graph(self) -> None:
+        step = self.steps[1] if self.steps and self._has_later else None
+        self._state.select(range=self.steps, step=step, lit=())
+
+    def show_latest_day(self) -> None:
+        self._set(WHOLE_DAY, Day())
+
+    def mark_seen(self) -> None:
+        self._record_look()
+        self._state.connection.send(Refresh())
+        self.changed.emit()
+
+    def _reset(self) -> None:
+        self.period = LastWeek()
+        self.box.setCurrentIndex(LATEST_WEEK)
+        self.covers(None, has_later=False)
+        self._was_looked_at = False
+
+    def _set(self, index: int, period: Period) -> None:
+        self.box.setCurrentIndex(index)
+        if period != self.period:
+            self.period = period
+            self.changed.emit()
+
+    def _choose(self, index: int) -> None:
+        step = -1 if self._state.revision_step is None else self._state.revision_step
+        picked = Steps(*self._state.selection.range or (step, step))
+        periods: list[Period] = [LastWeek(), SinceLastLook(), picked, Day(step), Week(step), Steps()]
+        self._set(index, periods[index])
+
+    def _step(self, direction: int) -> None:
+        """To the nearest day or week in which anything changed."""
+        if self.steps:
+            step = self.steps[0] - 1 if direction < 0 else self.steps[1] + 1
+            self._set(WHOLE_DAY, Day(step)) if isinstance(self.period, Day) else self._set(WHOLE_WEEK, Week(step))
+
+    def _follow_slider(self, changes: dict[str, object], by_page: bool) -> None:
+        if by_page and "step" in changes and self.isVisible():
+            keeps_unit = self.box.currentIndex() in (WHOLE_DAY, WHOLE_WEEK) and not changes["range"]
+            self._choose(
+                LATEST_WEEK if changes["step"] is None else self.box.currentIndex() if keeps_unit else ON_SLIDER
+            )
+
+    def _leave(self) -> None:
+        if self._was_looked_at or not self._state.vault_preferences.seen_time:
+            self._record_look()
+
+    def _record_look(self) -> None:
+        status = self._state.connection.status
+        if status.version:
+            self._state.prefer_for_vault(seen_revision=status.newest, seen_time=int(time.time()))

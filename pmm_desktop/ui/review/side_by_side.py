@@ -1,0 +1,37 @@
+"""Two versions of some text as a table of two columns."""
+
+from pmm_desktop.reading.comparison import Comparison, Pair, Stretch
+from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.ui.panels.linked_text import Links
+from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.theme import current_theme
+
+
+def side_by_side(links: Links, comparison: Comparison) -> str:
+    """Where it has several changes, each has a link that restores it alone."""
+    has_several = sum(len(stretch.pairs) for stretch in comparison.stretches) > 1
+    rows = []
+    for stretch in comparison.stretches:
+        rows += [_captions(stretch), *(_row(pair, links if has_several else None) for pair in stretch.pairs)]
+    more = (
+        f'<p style="margin-top: 8px">{span("quiet", f"And {comparison.more:,} more.")}</p>' if comparison.more else ""
+    )
+    return f'<table width="100%" cellspacing="0" cellpadding="3">{"".join(rows)}</table>{more}'
+
+
+def _captions(stretch: Stretch) -> str:
+    cells = (f'<td width="50%">{span("small", _breakable(text))}</td>' for text in (stretch.left, stretch.right))
+    return f'<tr bgcolor="{current_theme().panel}">{"".join(cells)}</tr>'
+
+
+def _row(pair: Pair, links: Links | None) -> str:
+    theme, differs = current_theme(), pair.left != pair.right
+    verb = "Take back" if pair.right else "Restore"
+    action = f" <small>{links.link(Restore((pair.change,)), verb)}</small>" if links and pair.change else ""
+    left = theme.tint(theme.removed, 0.07) if pair.left and differs else theme.ground
+    right = theme.tint(theme.added, 0.07) if pair.right and differs else theme.ground
+    return f'<tr><td bgcolor="{left}">{pair.left}</td><td bgcolor="{right}">{pair.right}{action}</td></tr>'
+
+
+def _breakable(path: str) -> str:
+    return path.replace("/", "/\u200b")

@@ -1,0 +1,77 @@
+"""What the lists of Review do alike."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Signal
+
+from pmm_desktop.ui.connection import WorkspaceCall
+from pmm_desktop.ui.panels.panel import Panel
+from pmm_desktop.ui.panels.rows import Choices, Row, RowList
+from pmm_desktop.ui.repairer import Repairer
+from pmm_desktop.ui.review.detail import Detail
+from pmm_desktop.ui.state import WindowState
+
+T = TypeVar("T")
+
+
+class Tab(Panel):
+    """A list whose chosen row is shown in detail, and marked in the graph."""
+
+    #: A detail, or None once nothing is chosen.
+    detailed = Signal(object)
+    #: Whether the graph says anything about its rows.
+    wants_graph = True
+
+    def __init__(self, state: WindowState, repairer: Repairer) -> None:
+        super().__init__(state)
+        self.repairer = repairer
+        #: The value of the row that is shown in detail.
+        self.chosen: object = None
+        self.list = RowList(self.title, self.choices)
+        self.list.chosen.connect(self.choose)
+        self.setFocusProxy(self.list)
+
+    def choices(self, value: object) -> Choices:
+        """What can be done with a row."""
+        return []
+
+    def show_detail(self, value: object) -> None:
+        raise NotImplementedError
+
+    def mark_nothing(self) -> None:
+        self.state.select(step=None, range=None, lit=())
+
+    def choose(self, value: object) -> None:
+        self.chosen = value
+        self.show_detail(value)
+
+    def let_go(self) -> None:
+        self.chosen = None
+        self.list.setCurrentRow(-1)
+        if self.is_in_sight:
+            self.detailed.emit(None)
+            self.mark_nothing()
+
+    def set_in_sight(self, is_in_sight: bool) -> None:
+        was_in_sight = self.is_in_sight
+        super().set_in_sight(is_in_sight)
+        if is_in_sight and not was_in_sight:
+            self.let_go() if self.chosen is None else self.show_detail(self.chosen)
+
+    def show_rows(self, rows: list[Row], empty_text: str = "") -> None:
+        """A detail goes when its row does."""
+        self.list.show_rows(rows, empty_text)
+        if self.chosen is not None and self.chosen != self.list.value:
+            self.let_go()
+
+    def fail(self, reason: str) -> None:
+        self.show_rows([], reason)
+
+    def ask_for_detail(self, call: WorkspaceCall[T], describe: Callable[[T], Detail]) -> None:
+        def show(result: T) -> None:
+            if self.is_in_sight and self.chosen is chosen:
+                self.detailed.emit(describe(result))
+
+        chosen = self.chosen
+        self.connection.ask("detail", call, then=show)

@@ -1,0 +1,96 @@
+"""Review takes the centre of the window: its lists on the left, and the chosen item above the graph."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
+
+from pmm_desktop.reading.place import Place
+from pmm_desktop.repair.repairs import Repair
+from pmm_desktop.ui.repairer import Repairer
+from pmm_desktop.ui.review.budget import BudgetTab
+from pmm_desktop.ui.review.changes import ChangesTab
+from pmm_desktop.ui.review.detail import Detail, DetailPane
+from pmm_desktop.ui.review.digest import DigestTab
+from pmm_desktop.ui.review.forgotten import ForgottenTab
+from pmm_desktop.ui.review.health import HealthTab
+from pmm_desktop.ui.review.period import PeriodBar
+from pmm_desktop.ui.review.tab import Tab
+from pmm_desktop.ui.state import ReviewTab, WindowState
+from pmm_desktop.ui.widgets import column, holder
+
+#: Room for sixty characters a line in the list, and at 1280 pixels on each side of a difference too.
+_LIST_WIDTH = 440
+_DETAIL_AND_GRAPH = [560, 440]
+
+
+class ReviewView(QSplitter):
+    """It holds the graph at all times, since a web view that gets another parent loses its picture."""
+
+    #: A row has been chosen, and needs the room.
+    chosen = Signal()
+
+    def __init__(self, state: WindowState, repairer: Repairer, graph: QWidget) -> None:
+        super().__init__(handleWidth=1, childrenCollapsible=False)
+        self._state, self._repairer, self._graph = state, repairer, graph
+        self.period, self.detail = PeriodBar(state), DetailPane()
+        self.digest, self.changes = DigestTab(state, repairer, self.period), ChangesTab(state, repairer, self.period)
+        self.forgotten, self.health = ForgottenTab(state, repairer), HealthTab(state, repairer)
+        self.budget = BudgetTab(state, repairer)
+        tabs = self.digest, self.changes, self.forgotten, self.health, self.budget
+        self._tabs: dict[ReviewTab, Tab] = dict(zip(ReviewTab, tabs, strict=True))
+        self.bar, self._stack = QTabBar(expanding=False), QStackedWidget()
+        self.bar.setAccessibleName("Review")
+        for tab in self._tabs.values():
+            self.bar.addTab(tab.title)
+            self._stack.addWidget(tab)
+            tab.detailed.connect(self._show_detail)
+            tab.list.chosen.connect(self.chosen)
+        self.lists = holder(column(self.bar, self.period, self._stack, spacing=0))
+        self._right = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
+        for splitter, parts in ((self._right, (self.detail, graph)), (self, (self.lists, self._right))):
+            for part in parts:
+                splitter.addWidget(part)
+        self.setStretchFactor(1, 1)
+        self.setSizes([_LIST_WIDTH, 1])
+        self._right.setSizes(_DETAIL_AND_GRAPH)
+        self.lists.hide()
+        self.bar.currentChanged.connect(lambda at: state.review(list(ReviewTab)[at]))
+        self.detail.closed.connect(lambda: self.tab.let_go())
+        self.detail.text.followed.connect(self._follow)
+        state.review_changed.connect(self._follow_state)
+
+    @property
+    def tab(self) -> Tab:
+        """The one that is shown, or was last."""
+        return self._tabs[list(ReviewTab)[self.bar.currentIndex()]]
+
+    def open_tab(self, tab: ReviewTab | None = None) -> None:
+        """By default, the one that was last open."""
+        self._state.review(tab or list(ReviewTab)[self.bar.currentIndex()])
+        self.tab.setFocus()
+
+    def show_losses(self) -> None:
+        """Those that have just happened."""
+        self.period.show_latest_day()
+        self.open_tab(ReviewTab.DIGEST)
+
+    def restyle(self) -> None:
+        self.detail.restyle()
+        self.budget.restyle()
+
+    def _follow_state(self) -> None:
+        shown = self._state.review_tab
+        self._show_detail(None)
+        self.lists.setVisible(shown is not None)
+        self.period.setVisible(shown in (ReviewTab.DIGEST, ReviewTab.CHANGES))
+        if shown:
+            self.bar.setCurrentIndex(list(ReviewTab).index(shown))
+            self._stack.setCurrentWidget(self._tabs[shown])
+        for name, tab in self._tabs.items():
+            tab.set_in_sight(name is shown)
+
+    def _show_detail(self, detail: Detail | None) -> None:
+        self.detail.show_detail(detail)
+        self._graph.setVisible(detail is None or self.tab.wants_graph)
+
+    def _follow(self, target: Place | Repair) -> None:
+        self._state.read(target) if isinstance(target, Place) else self._repairer.offer(target)

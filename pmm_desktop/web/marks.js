@@ -1,0 +1,44 @@
+// What a range of steps did: which files only moved, and how much changed where.
+
+/** @import { Scene, Node } from "./scene.js" */
+
+/**
+ * For each file that the steps renamed, its node before the first of them and after the last.
+ * @param {Scene} scene
+ * @param {number} first
+ * @param {number} last
+ * @returns {{origins: Map<Node, Node>, left: Set<Node>}} `left` has every node that a file has left.
+ */
+export function movesIn(scene, first, last) {
+  const [origins, left] = [new Map(), new Set()];
+  for (const { renamed } of scene.steps.slice(first, last + 1)) {
+    for (const [from, to] of renamed.map((paths) => paths.map((path) => scene.byId.get(path)))) {
+      if (!from || !to) continue;
+      origins.set(to, origins.get(from) ?? from);
+      origins.delete(from);
+      left.add(from).delete(to);
+    }
+  }
+  return { origins, left };
+}
+
+/**
+ * From 0 to 1 for each node that changed, or for each region where there are regions. The scale is logarithmic,
+ * since one import would leave all else pale.
+ * @param {Scene} scene
+ * @param {Record<string, number>} amounts By file.
+ * @param {Uint8Array} looks
+ * @returns {{shades: Map<Node, number>, changes: Map<Node, number>}} With the amounts that they stand for.
+ */
+export function shadesOf(scene, amounts, looks) {
+  /** @type {Map<Node, number>} */
+  const sums = new Map();
+  for (const [path, amount] of Object.entries(amounts)) {
+    const file = scene.byId.get(path);
+    const node = file?.region ? scene.byId.get(file.region) : file;
+    if (node && looks[node.index]) sums.set(node, (sums.get(node) ?? 0) + amount);
+  }
+  const most = [...sums.values()].reduce((a, b) => Math.max(a, b), 1);
+  const shades = new Map([...sums].map(([node, sum]) => [node, Math.log1p(sum) / Math.log1p(most)]));
+  return { shades, changes: sums };
+}
