@@ -55,7 +55,7 @@ def _pair_for(change: Change, mask: Mask) -> Pair:
             f"is now under “{new.section}”" if new and new.section else "was there already" if not new else "is there"
         )
         right = f'<span class="quiet">{escape(mask.text(f"The same text {section}."))}</span>'
-    return Pair(left, right, undoable)
+    return Pair(left, right, undoable, is_heading=change.record.entry_kind is Kind.HEADING)
 
 
 def _marked(entry: Entry, pieces: list[tuple[Mark, str]], own: Mark) -> str:

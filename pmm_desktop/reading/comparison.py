@@ -10,6 +10,7 @@ class Pair(Struct, frozen=True):
     right: str
     #: The id of the change that it shows, if that can be restored or taken back.
     change: str = ""
+    is_heading: bool = False
 
 
 class Stretch(Struct, frozen=True):

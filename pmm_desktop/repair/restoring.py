@@ -1,7 +1,7 @@
 """Plan the undoing of changes that history knows: removals, edits, and moves to another file."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.closest import closest_pairs
 from pmm_desktop.history.history import History
-from pmm_desktop.parsing.entry import CAPTIONS, Entry
+from pmm_desktop.parsing.entry import CAPTIONS, Entry, Kind
 from pmm_desktop.parsing.identity import entry_id
+from pmm_desktop.parsing.outline import end_of
 from pmm_desktop.parsing.words import count, words
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
@@ -23,8 +24,8 @@ class Past(Struct, frozen=True):
     history: History
     #: The name that a file has today.
     current_name: Callable[[str], str]
-    #: By a revision's id and a file, the ids of the changes by which it lost what is still forgotten.
-    lost: Mapping[tuple[str, str], set[str]]
+    #: By a revision's id and a file, the changes by which it lost what is still forgotten.
+    lost: Mapping[tuple[str, str], list[Change]]
 
 
 def restore(draft: Draft, changes: Sequence[Change], past: Past) -> str:
@@ -38,7 +39,11 @@ def restore(draft: Draft, changes: Sequence[Change], past: Past) -> str:
         if (data := past.history.read(path, its[0].revision.base)) is None:
             raise PmmError(f"That version of {path} is no longer to be had.")
         name, old = past.current_name(path), Version.of(path, data, past.history.layout.agent.dialect(path))
-        if draft.data(name) is None and past.lost.get((revision, path), set()) <= {change.id for change in its}:
+        lost = {change.id: change for change in past.lost.get((revision, path), ())}
+        for change in its:
+            lost.pop(change.id, None)
+        its += (under := _under_headings(its, lost.values(), old))
+        if draft.data(name) is None and len(under) == len(lost):
             draft.put(name, data)
         else:
             _restore_from(draft, old, name, its, past)
@@ -47,10 +52,21 @@ def restore(draft: Draft, changes: Sequence[Change], past: Past) -> str:
     if all(edit.before is None for edit in edits):
         return f"Restored {edits[0].path if len(edits) == 1 else count(len(edits), 'file')}"
     where = edits[0].path if len(edits) == 1 else count(len(edits), "file")
+    changes = [change for its in groups.values() for change in its]
     if all(change.kind is ChangeKind.EDITED for change in changes):
         return f"Took back {count(len(changes), 'edit')} in {where}"
     said = sum(change.record.entry_kind not in CAPTIONS for change in changes) or len(changes)
     return f"Restored {count(said, 'entry', 'entries')} to {where}"
+
+
+def _under_headings(wanted: list[Change], others: Iterable[Change], old: Version) -> list[Change]:
+    """A heading brings back what was lost with it."""
+    headings = {
+        it.record.line for it in wanted if it.kind is ChangeKind.REMOVED and it.record.entry_kind is Kind.HEADING
+    }
+    sections = [old.span(at, end_of(old.entries, at) - 1) for at, it in enumerate(old.entries) if it.line in headings]
+    lines = {line + 1 for section in sections for line in section}
+    return [change for change in others if change.record.line in lines]
 
 
 def _restore_from(draft: Draft, old: Version, name: str, changes: list[Change], past: Past) -> None:

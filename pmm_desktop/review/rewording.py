@@ -22,7 +22,8 @@ _LABELLED = re.compile(r"(?P<label>[^:：=|]{2,48}?) ?(?:: |：| = )\s*(?P<value
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 #: A longer entry is prose, in which a word more or less says little about the whole.
 _MOST_TOKENS = 400
-_LONGEST_VALUE = 10
+#: In tokens, what may differ; and in characters, a value that is quoted whole and not only where it differs.
+_LONGEST_VALUE, _LONGEST_WHOLE_VALUE = 10, 40
 #: So many other words may come and go along with the one that reverses a rule.
 _MOST_BESIDE_A_NEGATION = 4
 #: In characters, from where two texts begin to differ to either end of the date that they differ in.
@@ -79,7 +80,7 @@ def rewording(before: Entry, after: Entry, day: str) -> Rewording:
     sense = Sense.NUMBER if words(_NUMBER.sub("", was)) == words(_NUMBER.sub("", now)) else Sense.VALUE
     labelled, relabelled = _LABELLED.fullmatch(old), _LABELLED.fullmatch(new)
     if labelled and relabelled and labelled["label"] == relabelled["label"]:
-        is_short = max(len(_TOKEN.findall(its["value"])) for its in (labelled, relabelled)) <= _LONGEST_VALUE
+        is_short = max(len(its["value"]) for its in (labelled, relabelled)) <= _LONGEST_WHOLE_VALUE
         return Rewording(
             sense, labelled["label"], *((labelled["value"], relabelled["value"]) if is_short else (was, now))
         )

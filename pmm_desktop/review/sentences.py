@@ -11,7 +11,7 @@ from pmm_desktop.review.events import Event, chief_folder, common_folder, groupe
 from pmm_desktop.review.items import ItemKind
 from pmm_desktop.review.rewording import Rewording, Sense
 
-_LONGEST_QUOTE, _LONGEST_RULE = 44, 90
+_LONGEST_QUOTE, _LONGEST_RULE = 40, 90
 #: So many of an event's entries are read, to say where in a file it happened.
 _MOST_READ = 400
 _NOUNS = {Role.LOADED: "loaded file", Role.JOURNAL: "journal", Role.GENERATED: "generated file"}
@@ -21,7 +21,8 @@ def sentence(event: Event, present: Set[str]) -> str:
     """`present` has the paths of today's files."""
     if event.summary:
         return event.summary
-    files, entries = event.files, count(len(event.said), "entry", "entries")
+    files, more = event.files, "more " * event.is_rest
+    entries = count(len(event.said), f"{more}entry", f"{more}entries")
     whose = files[0] if len(files) == 1 else _files(files, event)
     match event.kind:
         case ItemKind.LOST:
@@ -63,7 +64,7 @@ def _loss(event: Event, whose: str, entries: str, present: Set[str]) -> str:
     if len(revisions) > 1:
         return f"{whose} lost {entries} in {count(len(revisions), 'step')}"
     if titles := _sections(event.changes):
-        return f"{whose} lost its {_listed('section', titles)}"
+        return f"{whose} lost {_listed('its', titles)}"
     what = (
         f"part of {'an entry' if len(event.said) == 1 else entries}"
         if all(c.record.part for c in event.said)
@@ -78,11 +79,7 @@ def _addition(event: Event, whose: str, entries: str) -> str:
         if new:
             return f"{whose} is new, with {entries}"
         titles = _sections(event.changes)
-        return (
-            f"{whose} gained the {_listed('section', titles)}"
-            if titles
-            else f"{whose} gained {entries}{_where(event.said)}"
-        )
+        return f"{whose} gained {_listed('the', titles)}" if titles else f"{whose} gained {entries}{_where(event.said)}"
     if len(new) == len(files):
         return f"{whose} are new, with {entries}"
     return f"{whose} gained {entries}" + (
@@ -114,18 +111,18 @@ def _files(files: list[str], event: Event) -> str:
         return " and ".join(files)
     noun = _NOUNS.get(event.role, "note")
     where = "" if event.role in (Role.LOADED, Role.JOURNAL) else _in_folder(files)
-    return count(len(files), f"other {noun}" if event.is_rest else noun) + where
+    return count(len(files), noun) + where
 
 
 def _in_folder(files: list[str]) -> str:
     if (folder := chief_folder(files)) == common_folder(files):
         return folder and f" in {folder}"
-    return f", mostly in {folder},"
+    return f" (mostly in {folder})"
 
 
 def _destination(event: Event) -> str:
     files = list(dict.fromkeys(change.file for change in event.changes))
-    return files[0] if len(files) == 1 else count(len(files), "note") + _in_folder(files).rstrip(",")
+    return files[0] if len(files) == 1 else count(len(files), "note") + _in_folder(files)
 
 
 def _whole_files(event: Event, *, came: bool) -> set[str]:
@@ -136,12 +133,16 @@ def _whole_files(event: Event, *, came: bool) -> set[str]:
 
 
 def _sections(changes: list[Change]) -> list[str]:
-    """The titles of the outermost headings that came or went, if most of the entries were under those."""
+    """The titles of the outermost headings that came or went, largest first, if they had most of the entries."""
     entries = [change.entry for change in changes[:_MOST_READ]]
     own = {entry.headings[-1] for entry in entries if entry.kind is Kind.HEADING and entry.headings}
     said = [entry for entry in entries if entry.kind is not Kind.HEADING]
     outermost = [next((its.title for its in entry.headings if its in own and its.level > 1), "") for entry in said]
-    return list(dict.fromkeys(filter(None, outermost))) if outermost.count("") * 2 < len(outermost) else []
+    return (
+        [title for title, _ in Counter(filter(None, outermost)).most_common()]
+        if outermost.count("") * 2 < len(outermost)
+        else []
+    )
 
 
 def _where(changes: Iterable[Change]) -> str:
@@ -153,11 +154,11 @@ def _where(changes: Iterable[Change]) -> str:
     return f"{' ' if held == sections.total() else ', mostly '}under {_quoted(title)}"
 
 
-def _listed(noun: str, titles: list[str]) -> str:
-    first, *others = map(_quoted, titles)
-    if len(others) > 1:
-        return f"{noun}s {first}, {others[0]} and {len(others) - 1:,} more"
-    return f"{noun}s {first} and {others[0]}" if others else f"{noun} {first}"
+def _listed(article: str, titles: list[str]) -> str:
+    named = " and ".join(map(_quoted, titles[:2]))
+    if len(titles) > 2:
+        return f"{len(titles):,} sections, among them {named}"
+    return f"{article} section{'s' * (len(titles) > 1)} {named}"
 
 
 def _quoted(text: str, most: int = _LONGEST_QUOTE) -> str:

@@ -1,6 +1,5 @@
 """A repair's way through a vault: from what the user asks for to a plan, and the writer that carries it out."""
 
-from collections import defaultdict
 from functools import partial
 
 from pmm_desktop.agents.agent import Role
@@ -12,6 +11,7 @@ from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.preview import comparison_of
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection, Plan, RemoveCredential, Repair, Restore
 from pmm_desktop.repair.writer import Writer
+from pmm_desktop.review.events import grouped
 from pmm_desktop.vault.scan import read_bytes
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
@@ -59,9 +59,7 @@ def _changes(vault: Vault, ids: tuple[str, ...]) -> list[Change]:
 
 
 def _past(derived: Derived) -> restoring.Past:
-    lost: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for change in derived.forgotten():
-        lost[change.revision.id, change.file].add(change.id)
+    lost = grouped(derived.forgotten(), lambda change: (change.revision.id, change.file))
     return restoring.Past(derived.vault.history, derived.vault.renames.current_name, lost)
 
 

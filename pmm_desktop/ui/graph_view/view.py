@@ -61,7 +61,7 @@ class GraphView(QWidget):
         self.web.setAccessibleName("Graph")
         self.setLayout(column(self.web))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(340, 240)
+        self.setMinimumSize(340, 200)
         self.restyle()
         self.reload()
 

@@ -98,4 +98,4 @@ class DigestTab(ItemTab):
         days = days_text(*digest.days) if digest.steps else "Between commits"
         counts = ", ".join(f"{digest.counts[kind]:,} {kind}" for kind in _COUNTED if kind in digest.counts)
         caveat = f"<br>{span('small', SNAPSHOT_CAVEAT)}" if self.connection.status.step_name == "snapshot" else ""
-        return f"<b>{span('', days)}</b> &nbsp;{span('small', counts)}{caveat}"
+        return f"<b>{span('', days)}</b><br>{span('small', counts)}{caveat}"

@@ -18,7 +18,7 @@ _STYLES = {
     ItemKind.MOVED: "moved",
 }
 #: With its days, it takes one line.
-_LONGEST_NOTE = 58
+_LONGEST_NOTE = 50
 _EDITS = frozenset({ItemKind.REVERSED, ItemKind.CHANGED, ItemKind.EDITED})
 
 
@@ -40,9 +40,8 @@ class ItemTab(Tab):
 
     def show_detail(self, value: object) -> None:
         assert isinstance(value, Item)
-        note = " · ".join(
-            filter(None, (days_text(value.first_day, value.last_day), value.revision_name, value.message))
-        )
+        facts = days_text(value.first_day, value.last_day), value.revision_name, shorten(value.message, 90)
+        note = " · ".join(filter(None, facts))
         self.ask_for_detail(
             lambda w: w.comparison(value.shown, value.size),
             lambda found: Detail(value.summary, note, compared(found), self.choices(value)),
@@ -64,4 +63,11 @@ def item_html(item: Item, *, is_quiet: bool = False) -> str:
 
 
 def days_text(first: str, last: str) -> str:
-    return " – ".join(dict.fromkeys(map(day_text, (first, last))))
+    """As in "3–9 Mar 2026"."""
+    start, end = day_text(first).split(" "), day_text(last).split(" ")
+    shared = 0 if start[-1] != end[-1] else 1 if start[-2:] != end[-2:] else 2
+    return (
+        day_text(last)
+        if first == last
+        else f"{' '.join(start[: 3 - shared])}{'–' if shared == 2 else ' – '}{day_text(last)}"
+    )

@@ -26,7 +26,7 @@ def _captions(stretch: Stretch) -> str:
 
 def _row(pair: Pair, links: Links | None) -> str:
     theme, differs = current_theme(), pair.left != pair.right
-    verb = "Take back" if pair.right else "Restore"
+    verb = "Take back" if pair.right else "Restore the section" if pair.is_heading else "Restore"
     action = f" <small>{links.link(Restore((pair.change,)), verb)}</small>" if links and pair.change else ""
     left = theme.tint(theme.removed, 0.07) if pair.left and differs else theme.ground
     right = theme.tint(theme.added, 0.07) if pair.right and differs else theme.ground

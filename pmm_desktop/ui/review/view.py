@@ -19,7 +19,7 @@ from pmm_desktop.ui.widgets import column, holder
 
 #: Room for sixty characters a line in the list, and at 1280 pixels on each side of a difference too.
 _LIST_WIDTH = 440
-_DETAIL_AND_GRAPH = [560, 440]
+_DETAIL_AND_GRAPH = [660, 340]
 
 
 class ReviewView(QSplitter):

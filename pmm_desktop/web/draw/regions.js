@@ -163,7 +163,7 @@ function nameDisc({ palette, height, visible }, labels, { node, x, y, r, color, 
     labels.inscribe(labels.measure(line, font, 2 * r + 4), font, ink, x, middle);
     middle += size + 2;
   }
-  if (detail) labels.inscribe(labels.measure(detail, "400 10.5px", r), "400 10.5px", palette.quiet, x, middle);
+  if (detail) labels.inscribe(labels.measure(detail, "400 10.5px", 1.7 * r), "400 10.5px", palette.quiet, x, middle);
 }
 
 /**
