@@ -24,13 +24,16 @@ from pmm_desktop.graph.regions import Seating, regions_among
 from pmm_desktop.graph.scopes import within
 from pmm_desktop.health.checkup import check
 from pmm_desktop.health.credentials import credentials
-from pmm_desktop.health.finding import Checkup
+from pmm_desktop.health.finding import Checkup, Finding
 from pmm_desktop.health.loading import near_limit, not_loaded
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.presence import holds
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.work import Work, work_in
 from pmm_desktop.memo import Memo, memoized
+from pmm_desktop.outdated.dating import Dating
+from pmm_desktop.outdated.finder import find_outdated, worth_showing
+from pmm_desktop.outdated.sources import sources_among
 from pmm_desktop.parsing.declared_names import Names, names_of
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.parser import parse
@@ -68,8 +71,9 @@ class Derived:
         self._builder = GraphBuilder(vault.layout)
         self._sessions = SessionFinder(vault.layout)
         self._finder, self._seating = SubjectFinder(vault.index), Seating()
-        #: The last checkup, and the version that it is of.
-        self._checkup: tuple[int, Checkup] | None = None
+        #: The last checkup, with the version that it is of and the statements that the user then held to be right.
+        self._checkup: tuple[tuple[int, tuple[str, ...]], Checkup] | None = None
+        self._outdated: tuple[int, list[Finding]] | None = None
         self._attributions = Memo[str, tuple[str, ...]]()
         self._present, self.past = TextIndex(vault.index, "present"), TextIndex(vault.index, "past")
 
@@ -134,6 +138,10 @@ class Derived:
         finish(self._present.update(search.basis, search.groups))
         return search
 
+    def present(self) -> TextIndex:
+        self.search()
+        return self._present
+
     def meaning(self) -> "Meaning | None":
         """None if no model is installed. Raises ModelError if its record can't be read."""
         meaning: Meaning | None = self.memo.get("meaning", model := installed_model(), self._meaning_by, model)
@@ -191,22 +199,40 @@ class Derived:
                 return credential
         raise PmmError("That credential is no longer in the vault.")
 
+    @memoized
+    def dating(self) -> Dating:
+        return Dating(self.vault.documents, self.vault.history.log, self.vault.change_log)
+
+    @property
+    def known_findings(self) -> list[Finding]:
+        """Empty until this version has been checked."""
+        return self._checkup[1].findings if self._checkup and self._checkup[0][0] == self.version else []
+
     def checkup(self) -> Checkup:
         return finish(self.check())
 
     def check(self) -> Generator[Progress, None, Checkup]:
-        vault, version = self.vault, self.version
-        if not self._checkup or self._checkup[0] != version:
+        vault, still_right = self.vault, self.vault.own_preferences.still_right
+        basis = self.version, still_right
+        if not self._checkup or self._checkup[0] != basis:
             yield from vault.history.read_other_branches()
             self._secrets = None  # They may have been looked for before the other branches were read.
             located = yield from self._credentials.locate((yield from self.find_secrets()))
             found = [*not_loaded(self.unloaded()), *near_limit(self.allowances()), *credentials(located)]
+            found += worth_showing((yield from self._find_outdated()), still_right)
             checkup = yield from check(
                 vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, found
             )
             mask = Mask(credential.secret.value for credential in located)
-            self._checkup = version, replace(checkup, findings=mask.within(checkup.findings))
+            self._checkup = basis, replace(checkup, findings=mask.within(checkup.findings))
         return self._checkup[1]
+
+    def _find_outdated(self) -> Generator[Progress, None, list[Finding]]:
+        vault, version = self.vault, self.version
+        if not self._outdated or self._outdated[0] != version:
+            sources = sources_among(vault.documents, vault.history.log, vault.layout.agent)
+            self._outdated = version, (yield from find_outdated(sources, self.dating(), vault.tree.read))
+        return self._outdated[1]
 
     @memoized
     def _drawing(self, view: AnyView, subjects: Subjects) -> Drawing:

@@ -25,7 +25,7 @@ from pmm_desktop.export.page import first_line, standalone_page
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.scopes import within
 from pmm_desktop.graph.subjects import with_subjects
-from pmm_desktop.health.finding import Checkup
+from pmm_desktop.health.finding import Checkup, Statement
 from pmm_desktop.history.periods import Period
 from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.parsing.entry import Dialect
@@ -57,7 +57,7 @@ from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
 from pmm_desktop.subjects.report import subject_report
 from pmm_desktop.vault.folders import WatchedFolders
 from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings
-from pmm_desktop.workspace import answering, browsing, knowing, periods, repairing, reports, reviewing
+from pmm_desktop.workspace import answering, browsing, knowing, later, periods, repairing, reports, reviewing
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.summary import Summary, summary_of
@@ -250,6 +250,11 @@ class Workspace:
     @_needs(Stage.HISTORY)
     def read_at_step(self, place: Place, node: str, step: int | None) -> Extract:
         return self.read(replace(place, revision=browsing.revision_at(self._derived, step)), node)
+
+    @_needs(Stage.CHANGES)
+    def later_word(self, place: Place) -> list[Statement]:
+        """Up to three later statements on the matter of an entry, whether or not they go against it."""
+        return later.later_word(self._derived, place)
 
     @_needs(Stage.FILES)
     def nodes_at(self, place: Place) -> list[str]:

@@ -1,0 +1,66 @@
+"""A claim is what a sentence says of one matter. A shape is one way in which a claim goes out of date."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar
+
+from msgspec import Struct
+
+from pmm_desktop.outdated.rarity import Rarity
+from pmm_desktop.outdated.wording import Wording
+
+
+class Claim(Struct, frozen=True, gc=False):
+    wording: Wording
+    #: The token that makes it.
+    at: int
+    #: The terms of what it is about.
+    subject: frozenset[str]
+    #: Only claims of one aspect are compared: two ports, or two states of one ticket.
+    aspect: str
+    value: str
+
+    @property
+    def written(self) -> str:
+        return self.wording.tokens[self.at].written
+
+    @property
+    def line(self) -> int:
+        return self.wording.sentence.line_of(self.written)
+
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.wording.sentence.path, self.line
+
+
+class Shape(ABC):
+    #: How alike two claims must be for a finding. On real vaults, most pairs below it were about different things.
+    least_likeness: ClassVar[float]
+
+    def __init__(self, rarity: Rarity) -> None:
+        self.rarity = rarity
+
+    @abstractmethod
+    def claims(self, wording: Wording) -> Iterator[Claim]: ...
+
+    def can_age(self, claim: Claim) -> bool:
+        """Whether it says how things stand, and so can be overtaken."""
+        return True
+
+    @abstractmethod
+    def likeness(self, old: Claim, new: Claim) -> float:
+        """From 0 to 1, how surely they are about the same matter."""
+
+    def agrees(self, old: Claim, new: Claim) -> bool:
+        return old.value == new.value
+
+    def overtakes(self, old: Claim, new: Claim) -> bool:
+        """Of two that don't agree: whether the new one, if it is later, takes the place of the old."""
+        return True
+
+    def shows_order(self, old: Claim, new: Claim) -> bool:
+        """Whether their words alone show that the new one is later, where their dates are the same."""
+        return False
+
+    @abstractmethod
+    def message(self, old: Claim, new: Claim) -> str: ...

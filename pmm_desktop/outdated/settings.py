@@ -1,0 +1,130 @@
+"""A setting that has another value now: a model, a port, a time, an interval or a limit."""
+
+from collections.abc import Iterator
+
+from pmm_desktop.outdated.claims import Claim, Shape
+from pmm_desktop.outdated.cues import Cue
+from pmm_desktop.outdated.tokens import ROLES, Sort, Token
+from pmm_desktop.outdated.wording import Wording, terms_of
+
+_VALUES = frozenset({Sort.DURATION, Sort.CLOCK, Sort.PORT, Sort.MODEL, Sort.NUMBER})
+#: A model that is named beside one of these is set, and not just talked of.
+_SETTING = frozenset({Cue.NOW, Cue.FIELD, Cue.TO, *ROLES})
+#: How rare the shared terms must be together for full likeness: one word that is in few entries.
+_TELLING = 0.6
+#: Added where the later sentence names the very value that it replaces.
+_NAMES_OLD_VALUE = 0.3
+
+
+class Settings(Shape):
+    least_likeness = 0.6
+
+    def claims(self, wording: Wording) -> Iterator[Claim]:
+        for at, token in enumerate(wording.tokens):
+            if token.sort in _VALUES and _is_set(wording, at):
+                unit = wording.token(at + 1).terms[:1] if token.sort is Sort.NUMBER else ()
+                yield Claim(wording, at, _subject(wording, at), " ".join([token.sort, *unit]), token.value)
+
+    def can_age(self, claim: Claim) -> bool:
+        return not claim.wording.cues & {Cue.PAST, Cue.GONE} and Cue.DONE not in claim.wording.cues_around(claim.at)
+
+    def likeness(self, old: Claim, new: Claim) -> float:
+        rarity, shared = self.rarity, old.subject & new.subject
+        if (Cue.SPARE in old.subject) != (Cue.SPARE in new.subject) or _are_parallel(old, new):
+            return 0
+        if old.value in _replaced(new):
+            known = new.wording.terms if new.subject else new.wording.surroundings
+            told = min(1, rarity.of(old.subject & known) / _TELLING)
+            return min(1, told * (rarity.share(old.subject, known) + _NAMES_OLD_VALUE))
+        if old.aspect == Sort.PORT and not _is_one_service(old, new):
+            return 0
+        if shared <= ROLES and old.subject != new.subject:
+            return 0
+        of_old = (rarity.share(old.subject, shared) + rarity.share(old.subject, new.wording.terms)) / 2
+        of_new = (rarity.share(new.subject, shared) + rarity.share(new.subject, old.wording.surroundings)) / 2
+        return float((1 if shared & ROLES else min(1, rarity.of(shared) / _TELLING)) * (of_old * of_new) ** 0.5)
+
+    def agrees(self, old: Claim, new: Claim) -> bool:
+        """A family of models stands for any of its members."""
+        shorter, longer = sorted([old.value, new.value], key=len)
+        return shorter == longer or (old.aspect == Sort.MODEL and longer.startswith(shorter))
+
+    def overtakes(self, old: Claim, new: Claim) -> bool:
+        if Cue.PAST in new.wording.cues_around(new.at) or new.value in _replaced(old):
+            return False
+        return old.value not in _beside(new) and new.value not in _beside(old)
+
+    def shows_order(self, old: Claim, new: Claim) -> bool:
+        return old.value in _replaced(new) and old.wording.sentence.path != new.wording.sentence.path
+
+    def message(self, old: Claim, new: Claim) -> str:
+        return f"The {old.aspect.split()[0]} is given as {old.written}, and later as {new.written}."
+
+
+def _is_set(wording: Wording, at: int) -> bool:
+    token, after = wording.tokens[at], wording.token(at + 1)
+    if token.sort is Sort.NUMBER and not any(Cue.LIMIT in wording.token(at - back).cues for back in (1, 2)):
+        return False
+    if wording.is_doubted(at) or wording.is_denied(at) or wording.is_replaced(at):
+        return False
+    if token.sort is Sort.CLOCK and not token.value.endswith(("0", "5")):  # It tells when something happened.
+        return False
+    earlier = [place for place in range(wording.phrase(at).start, at) if wording.tokens[place].sort is token.sort]
+    if any(map(wording.is_replaced, earlier)):
+        return True
+    if token.sort is Sort.MODEL:
+        is_talked_of = after.sort is Sort.WORD and after.terms and not after.cues and not after.written[0].isupper()
+        is_labelled = 0 < wording.label_end < at and wording.phrase(at).start <= wording.label_end + 1
+        is_named = any(its.sort is Sort.MODEL for its in wording.tokens[: min(at, wording.label_end)])
+        is_placed = is_labelled or at < wording.label_end or wording.cues_around(at) & _SETTING
+        is_choice = after.written == "," and wording.token(at + 2).sort is Sort.MODEL
+        return bool(is_placed) and not (earlier or is_talked_of or is_named or is_choice)
+    return token.sort in (Sort.PORT, Sort.NUMBER) or Cue.REGULAR in wording.cues
+
+
+def _subject(wording: Wording, at: int) -> frozenset[str]:
+    words, label_end = wording.words_before(at), wording.label_end
+    is_listed = any(its.sort is wording.tokens[at].sort for its in wording.tokens[: wording.phrase(at).start])
+    if label_end < at and not (is_listed and words):
+        words += wording.tokens[:label_end]
+    words += [its for its in wording.words_after(at, 1) if its.cues & ROLES or wording.tokens[at].sort is Sort.NUMBER]
+    words = [its for its in words if _is_about(its)]
+    if not words and wording.tokens[at].sort is not Sort.MODEL and not _has_replaced(wording, at):
+        words = wording.words_after(at) or (wording.title if label_end else [])
+    return terms_of(filter(_is_about, words))
+
+
+def _is_about(token: Token) -> bool:
+    return bool(token.terms) and token.sort is not Sort.MODEL and token.written.lower() != "claude"
+
+
+def _has_replaced(wording: Wording, at: int) -> bool:
+    return any(wording.tokens[place].sort is wording.tokens[at].sort for place in range(wording.phrase(at).start, at))
+
+
+def _replaced(claim: Claim) -> list[str]:
+    wording, sort = claim.wording, claim.wording.tokens[claim.at].sort
+    earlier = enumerate(wording.tokens[: claim.at])
+    return [its.value for at, its in earlier if its.sort is sort and wording.is_replaced(at)]
+
+
+def _beside(claim: Claim) -> list[str]:
+    """The other values that its sentence holds to. Later models are only fallbacks."""
+    wording, sort = claim.wording, claim.wording.tokens[claim.at].sort
+    tokens = enumerate(wording.tokens[: claim.at + 2] if sort is Sort.MODEL else wording.tokens)
+    return [its.value for at, its in tokens if its.sort is sort and not wording.is_replaced(at)]
+
+
+def _is_one_service(old: Claim, new: Claim) -> bool:
+    """A vault has many ports, with much the same words around each. So one word in common is not enough."""
+    if not terms_of(old.wording.tokens[: min(old.at, old.wording.label_end)]) <= new.wording.terms:
+        return False
+    return len(old.subject & new.subject) > 1 or (old.subject <= new.subject and Cue.NOW in new.wording.cues)
+
+
+def _are_parallel(old: Claim, new: Claim) -> bool:
+    """Whether they stand in like sections on different things, such as "Setup" in the notes on two services."""
+    above_old, above_new = ([its.title for its in claim.wording.sentence.entry.headings] for claim in (old, new))
+    return (
+        len(above_old) > 1 and above_old[-1:] == above_new[-1:] and above_old != above_new and not old.wording.is_dated
+    )

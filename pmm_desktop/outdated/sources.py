@@ -1,0 +1,45 @@
+"""Which files are compared, and on which side."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import Agent, Retention, Role, is_stock
+from pmm_desktop.history.revision_log import RevisionLog
+from pmm_desktop.parsing.dates import any_date
+from pmm_desktop.vault.documents import Document
+
+#: Of reference files, which may be a whole library. The most revised are read first.
+_MOST_REFERENCE_BYTES = 400_000
+
+
+class Sources(Struct, frozen=True):
+    #: Files that say how things are, and so can be out of date. Weightiest first.
+    standing: list[Document]
+    #: Files that say how things were on a day. They can only be the later word.
+    records: list[Document]
+
+
+def sources_among(documents: Mapping[str, Document], log: RevisionLog, agent: Agent) -> Sources:
+    standing, records = list[Document](), list[Document]()
+    for role in (Role.LOADED, Role.MEMORY, Role.JOURNAL):
+        for document in (its for its in documents.values() if its.role is role):
+            is_record = (
+                role is Role.JOURNAL or any_date(document.path) or agent.retention(document.path) is Retention.WINDOW
+            )
+            (records if is_record else standing).append(document)
+    return Sources(standing + _kept_up(documents, log), records)
+
+
+def _kept_up(documents: Mapping[str, Document], log: RevisionLog) -> list[Document]:
+    """The reference files that have been revised. One that was saved once is a report, or somebody else's text."""
+    own = (
+        its
+        for its in documents.values()
+        if its.role is Role.REFERENCE and not (is_stock(its.path) or any_date(its.path))
+    )
+    kept, left = [], _MOST_REFERENCE_BYTES
+    for document in sorted(own, key=lambda its: its.size / max(1, len(log.deltas(its.path)))):
+        if len(log.deltas(document.path)) > 1 and (left := left - document.size) >= 0:
+            kept.append(document)
+    return kept

@@ -1,0 +1,122 @@
+"""Something that was still to do, and has since been done."""
+
+from collections.abc import Iterator
+
+from pmm_desktop.outdated.claims import Claim, Shape
+from pmm_desktop.outdated.cues import Cue
+from pmm_desktop.outdated.tokens import Sort
+from pmm_desktop.outdated.wording import Wording, terms_of
+from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.parsing.words import CJK_CHARACTER
+
+_OPEN = frozenset({Cue.OPEN, Cue.OPEN_ALONE})
+_ANY = _OPEN | {Cue.DONE}
+#: The aspect of a task that has no ticket. One that has goes by that.
+_IN_WORDS = "status"
+#: A task is known by so many of its first words.
+_LONGEST_TASK = 8
+#: How rare the shared terms must be together for full likeness: two words that are in few entries.
+_TELLING = 1.4
+#: Numbers such as #2 and P1 are used again and again, so the words around two must have this much in common.
+_SAME_NUMBERING = 0.4
+
+
+class Statuses(Shape):
+    least_likeness = 0.55
+
+    def claims(self, wording: Wording) -> Iterator[Claim]:
+        if not wording.cues & _ANY:
+            yield from _listed(wording)
+            return
+        for at, token in enumerate(wording.tokens):
+            if token.cues & _ANY and (state := _state(wording, at)):
+                subject = _subject(wording, at)
+                if ticket := _ticket(wording, at):
+                    yield Claim(wording, at, frozenset([ticket]), ticket, state)
+                if not ticket or state is Cue.DONE:
+                    yield Claim(wording, at, subject, _IN_WORDS, state)
+                if state is Cue.DONE and not wording.cues & {*_OPEN, Cue.NOT}:
+                    numbers = (its.value for its in wording.tokens if its.sort is Sort.TICKET and its.value[0] == "#")
+                    yield from (Claim(wording, at, frozenset([its]), its, state) for its in numbers if its != ticket)
+
+    def can_age(self, claim: Claim) -> bool:
+        wording = claim.wording
+        is_ticked = Cue.DONE in wording.tokens[0].cues
+        return claim.value == Cue.OPEN and not is_ticked and Cue.PAST not in wording.cues_around(claim.at)
+
+    def likeness(self, old: Claim, new: Claim) -> float:
+        rarity = self.rarity
+        if old.aspect != _IN_WORDS:
+            around = rarity.of((old.wording.surroundings & new.wording.surroundings) - old.subject)
+            is_direct = _ticket(new.wording, new.at) == old.aspect
+            is_next = Cue.OPEN_ALONE in old.wording.tokens[old.at].cues and old.wording.token(old.at - 1).written == ""
+            return (0.9 - 0.1 * is_next if is_direct else 0.82) if around >= _SAME_NUMBERING else 0
+        tickets = {its.value for its in old.wording.tokens if its.sort is Sort.TICKET}
+        if tickets and tickets.isdisjoint(new.wording.terms):
+            return 0
+        told = min(1, rarity.of(old.subject & new.wording.terms) / _TELLING)
+        of_old = (
+            rarity.share(old.subject, new.wording.terms) + rarity.share(old.subject, new.wording.surroundings)
+        ) / 2
+        of_new = rarity.share(new.subject, old.wording.surroundings)
+        if old.at and _act(old) == _act(new):
+            return float(min(1, 2 * told) * max(of_old, of_new) * min(of_old, of_new) ** 0.3)
+        return float(told * of_old * of_new**0.3)
+
+    def shows_order(self, old: Claim, new: Claim) -> bool:
+        """What is done is not planned again. Two items of one list, though, are two tasks."""
+        before, after = old.wording.sentence, new.wording.sentence
+        return old.aspect != _IN_WORDS or before.path != after.path
+
+    def message(self, old: Claim, new: Claim) -> str:
+        name = next((its.written for its in old.wording.tokens if its.value == old.aspect), "This")
+        return f"{name} is noted as still to do, and later as done."
+
+
+def _state(wording: Wording, at: int) -> Cue | None:
+    token, before, after = wording.tokens[at], wording.token(at - 1), wording.token(at + 1)
+    is_in_workflow = before.sort is Sort.ARROW and (after.sort is Sort.ARROW or wording.token(at - 2).cues & _ANY)
+    if wording.is_doubted(at) or is_in_workflow or (after.sort is Sort.ARROW and at):
+        return None
+    if wording.is_denied(at):
+        is_undone = Cue.DONE in token.cues and Cue.NOT in before.cues and Cue.FORBID not in before.cues
+        return Cue.OPEN if is_undone else None
+    if Cue.DONE in token.cues:
+        is_awaited = any(its.cues & _OPEN for its in wording.tokens[wording.phrase(at).start : at])
+        return None if is_awaited or wording.tokens[0].written == "☐" else Cue.DONE
+    is_state = after.sort is Sort.COLON or (at > 0 and before.sort is not Sort.WORD and after.sort is not Sort.WORD)
+    return Cue.OPEN if Cue.OPEN in token.cues or is_state or _ticket(wording, at) else None
+
+
+def _subject(wording: Wording, at: int) -> frozenset[str]:
+    if not at:
+        return terms_of(wording.words_after(at, _LONGEST_TASK))
+    subject = terms_of([*wording.words_before(at), *wording.words_after(at)])
+    return terms_of(wording.title) if not subject and 0 < wording.label_end < at else subject
+
+
+def _ticket(wording: Wording, at: int) -> str:
+    """The nearest: looking back first, as in "#12 (open)", and then on, as in "next: #13"."""
+    stop = wording.phrase(at).stop
+    for place in (at - 1, at - 2, at + 1, at + 2, at - 3, at + 3, at - 4):
+        if place < stop and wording.token(place).sort is Sort.TICKET:
+            return wording.tokens[place].value
+    return ""
+
+
+def _listed(wording: Wording) -> Iterator[Claim]:
+    """An item is as open or as done as the list that it is in, such as "Next steps"."""
+    sentence = wording.sentence
+    if sentence.start or sentence.entry.kind is not Kind.ITEM or not wording.tokens:
+        return
+    cues = {cue for token in wording.title for cue in token.cues}
+    # What has been done is often added to the end of a file, under whatever heading is last.
+    is_open = bool(cues & _OPEN) and Cue.GONE not in wording.cues and not wording.tokens[0].written.endswith("ed")
+    if is_open != (Cue.DONE in cues) and Cue.NOT not in cues and len(terms_of(wording.title)) <= 1:
+        subject = terms_of(wording.words_after(-1, _LONGEST_TASK))
+        yield Claim(wording, 0, subject, _IN_WORDS, Cue.OPEN if is_open else Cue.DONE)
+
+
+def _act(claim: Claim) -> str:
+    """What is the same in "not installed" and "installed". In Chinese the first character tells them apart."""
+    return claim.written[1:] if CJK_CHARACTER.match(claim.written) else claim.written.lower()
