@@ -85,6 +85,17 @@ class Finding(Struct, frozen=True):
     step: str = ""
 
 
+class Verdict(Struct, frozen=True):
+    """What the user's own model makes of an outdated statement."""
+
+    #: That of the finding.
+    key: str
+    #: None if the model gave no answer that could be read.
+    is_outdated: bool | None
+    #: The model's own words, or why there is no answer.
+    reason: str
+
+
 class Checkup(Struct, frozen=True):
     findings: list[Finding]
     #: The time and the bytes of markdown at each step.

@@ -1,1 +1,1 @@
-"""Statements that a later one has overtaken. The window imports `judge`, so nothing is imported here."""
+"""Statements that a later one has overtaken."""

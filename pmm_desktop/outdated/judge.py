@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from pmm_desktop.health.finding import Finding, Statement
+from pmm_desktop.health.finding import Finding, Statement, Verdict
 from pmm_desktop.parsing.words import shorten
+from pmm_desktop.problems import PmmError
 from pmm_desktop.query.chat import ChatError, complete
 from pmm_desktop.storage.preferences import Endpoint
 
@@ -24,20 +25,10 @@ _INSTRUCTIONS = (
 )
 #: As asked for, or in a list, a table or bold type.
 _ANSWER = re.compile(r"(?im)^[^\w\n]*(?:pair[^\w\n]*)?(\d{1,3})[^\w\n]+(yes|no)(?![\w/])[^\w\n“\"'`(]*(.*)")
-_JSON_OBJECT = re.compile(r"\{[^{}]*\}")
-_MEANINGS = {"yes": True, "true": True, "no": False, "false": False}
-
-
-class Verdict(Struct, frozen=True):
-    finding: Finding
-    #: None if the model gave no answer on it that could be read.
-    is_outdated: bool | None
-    #: The model's own words, or why there is no answer. Show it as plain text.
-    reason: str
 
 
 def judge(findings: Sequence[Finding], endpoint: Endpoint) -> list[Verdict]:
-    """One for each finding, in order. It waits for the server, and raises ChatError if the first request fails."""
+    """One for each finding, in order. It waits for the server, and raises PmmError if the first request fails."""
     verdicts: list[Verdict] = []
     for start in range(0, len(findings), _PAIRS_IN_A_REQUEST):
         batch = findings[start : start + _PAIRS_IN_A_REQUEST]
@@ -46,8 +37,8 @@ def judge(findings: Sequence[Finding], endpoint: Endpoint) -> list[Verdict]:
             answers = _answers_in(complete(endpoint, _INSTRUCTIONS, prompt).text)
         except ChatError as error:
             if not verdicts:
-                raise
-            return verdicts + [Verdict(its, None, f"The model failed ({error}).") for its in findings[start:]]
+                raise PmmError(f"The model could not be asked: {error}.") from error
+            return verdicts + [Verdict(its.key, None, f"The model failed ({error}).") for its in findings[start:]]
         verdicts += [_verdict(finding, answers.get(number, [])) for number, finding in enumerate(batch, 1)]
     return verdicts
 
@@ -59,9 +50,9 @@ class _Answer(Struct, frozen=True):
 
 def _verdict(finding: Finding, answers: list[_Answer]) -> Verdict:
     if len({its.is_outdated for its in answers}) != 1:
-        return Verdict(finding, None, "The model gave no clear answer.")
+        return Verdict(finding.key, None, "The model gave no clear answer.")
     reason = "".join(c if c.isprintable() else " " for c in answers[0].reason).strip("|* ")
-    return Verdict(finding, answers[0].is_outdated, shorten(" ".join(reason.split()), _LONGEST_REASON))
+    return Verdict(finding.key, answers[0].is_outdated, shorten(" ".join(reason.split()), _LONGEST_REASON))
 
 
 def _pair(number: int, finding: Finding) -> str:
@@ -83,17 +74,8 @@ def _quoted(statement: Statement, message: str) -> dict[str, str]:
 
 
 def _answers_in(reply: str) -> dict[int, list[_Answer]]:
-    """By the number of the pair. Some models answer JSON with JSON, whatever they are told."""
+    """By the number of the pair."""
     answers: dict[int, list[_Answer]] = {}
     for number, word, reason in _ANSWER.findall(reply):
-        answers.setdefault(int(number), []).append(_Answer(_MEANINGS[word.lower()], reason))
-    for written in [] if answers else _JSON_OBJECT.findall(reply):
-        try:
-            fields = json.loads(written)
-        except (ValueError, RecursionError):
-            continue
-        number = fields.get("pair", fields.get("number"))
-        meant = {_MEANINGS[word] for value in fields.values() if (word := str(value).lower()) in _MEANINGS}
-        if isinstance(number, int) and len(meant) == 1:
-            answers.setdefault(number, []).append(_Answer(meant.pop(), str(fields.get("reason", ""))))
+        answers.setdefault(int(number), []).append(_Answer(word.lower() == "yes", reason))
     return answers

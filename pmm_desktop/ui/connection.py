@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
+from pmm_desktop.health.finding import Finding, Verdict
 from pmm_desktop.problems import Progress
 from pmm_desktop.query.hits import Answer
 from pmm_desktop.scene.shapes import SceneUpdate
@@ -16,9 +17,11 @@ from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.client import Client
 from pmm_desktop.worker.messages import (
     Call,
+    Consultation,
     Crash,
     Encoding,
     Identity,
+    Judge,
     Narrate,
     Open,
     Refresh,
@@ -68,7 +71,7 @@ class Connection(QObject):
         self.renewal = Renewal()
         self.encoding = Encoding()
         self.progress: Progress | None = None
-        self._writes = count()
+        self._numbers = count()
 
     @property
     def is_alive(self) -> bool:
@@ -113,16 +116,36 @@ class Connection(QObject):
 
     def write(self, call: WorkspaceCall[T], *, then: Callable[[T], object], otherwise: OnError | None = None) -> None:
         """As `ask`, for a method that writes. No such call replaces another."""
-        self._send_call(_record(call, _Recorder(f"write {next(self._writes)}", writes=True)), then, otherwise)
+        self._send_call(_record(call, _Recorder(f"write {next(self._numbers)}", writes=True)), then, otherwise)
 
     def narrate(self, question: str, answer: Answer, endpoint: Endpoint, *, then: Callable[[Answer], object]) -> None:
-        self._consult(lambda masked: Narrate("narrate", *masked, endpoint), (question, answer), then)
+        self._consult(lambda masked: Narrate("narrate", *masked, endpoint), (question, answer), then, None)
 
-    def _consult(self, request: Callable[[T], Narrate], material: T, then: Callable[[Any], object]) -> None:
+    def judge(
+        self,
+        findings: list[Finding],
+        endpoint: Endpoint,
+        *,
+        then: Callable[[list[Verdict]], object],
+        otherwise: OnError,
+    ) -> None:
+        self._consult(lambda masked: Judge("judge", masked, endpoint), findings, then, otherwise)
+
+    def _consult(
+        self,
+        request: Callable[[T], Consultation],
+        material: T,
+        then: Callable[[Any], object],
+        otherwise: OnError | None,
+    ) -> None:
         """Nothing goes to a model before its credentials are masked."""
-        self.ask("mask", lambda w: w.masked(material), then=lambda masked: self._send_call(request(masked), then, None))
 
-    def _send_call(self, call: Call | Narrate, then: Callable[[Any], object], otherwise: OnError | None) -> None:
+        def send(masked: T) -> None:
+            self._send_call(request(masked), then, otherwise)
+
+        self.ask(f"mask {next(self._numbers)}", lambda w: w.masked(material), then=send, otherwise=otherwise)
+
+    def _send_call(self, call: Call | Consultation, then: Callable[[Any], object], otherwise: OnError | None) -> None:
         def handle(reply: Reply) -> None:
             (otherwise or self.refused.emit)(reply.error) if reply.error else then(reply.value)
 

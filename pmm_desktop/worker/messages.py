@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from msgspec import Struct
 
+from pmm_desktop.health.finding import Finding
 from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.query.hits import Answer
 from pmm_desktop.scene.shapes import SceneUpdate
@@ -71,6 +72,14 @@ class Narrate(Struct, frozen=True):
     endpoint: Endpoint
 
 
+class Judge(Struct, frozen=True):
+    """Have a model server say which statements are truly out of date. It too gets a thread."""
+
+    channel: str
+    findings: list[Finding]
+    endpoint: Endpoint
+
+
 class Reply(Struct, frozen=True):
     channel: str
     value: Any = None
@@ -128,7 +137,8 @@ class Crash(Struct, frozen=True):
     details: str
 
 
-Request = Open | Install | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Narrate
+Consultation = Narrate | Judge
+Request = Open | Install | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Consultation
 Report = Reply | SceneUpdate | Identity | Renewal | Encoding | Installed | Status | Progress | Crash
 
 

@@ -21,9 +21,11 @@ from pmm_desktop.worker.memory import release_free_memory
 from pmm_desktop.worker.messages import (
     Call,
     Cancel,
+    Consultation,
     Crash,
     Drawn,
     Install,
+    Judge,
     KeepPositions,
     Narrate,
     Open,
@@ -98,9 +100,9 @@ class Server:
                         vault.workspace.keep_positions(key, data)
                 finally:
                     self._pipe.finished(request)
-            case Narrate():
+            case Narrate() | Judge():
                 threading.Thread(
-                    target=self._reply, args=(request.channel, partial(_narrate, request)), daemon=True
+                    target=self._reply, args=(request.channel, partial(_consult, request)), daemon=True
                 ).start()
             case Call():
                 self._waiting.append((request, None))
@@ -192,9 +194,13 @@ class Server:
                 self._vault.fail(f"{_UNEXPECTED} Rebuild tries again.")
 
 
-def _narrate(request: Narrate) -> object:
-    from pmm_desktop.query.narrator import narrate  # It is slow to import, and few people use it.
+def _consult(request: Consultation) -> object:
+    # They are slow to import, and few people use them.
+    from pmm_desktop.outdated.judge import judge
+    from pmm_desktop.query.narrator import narrate
 
+    if isinstance(request, Judge):
+        return judge(request.findings, request.endpoint)
     return narrate(request.question, request.answer, request.endpoint)
 
 

@@ -7,7 +7,9 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget
 
+from pmm_desktop.health.finding import Statement
 from pmm_desktop.history.changes import ChangeKind
+from pmm_desktop.parsing.words import shorten
 from pmm_desktop.reading.change_list import ChangeRow
 from pmm_desktop.reading.extract import Extract
 from pmm_desktop.reading.overview import SubjectRow
@@ -28,6 +30,7 @@ from pmm_desktop.ui.subject_menu import SubjectMenu
 from pmm_desktop.ui.widgets import column, flat_button, holder, label, row
 
 _BLANK = Extract(Place(""), notice="Click a subject, click a node twice, or choose a result, to read it here.")
+_LONGEST_LATER_WORD = 280
 _NO_EDITOR = "No program is set to open markdown files. Choose one in your system's settings for default apps."
 
 
@@ -44,6 +47,7 @@ class ReaderPanel(Panel):
         self._trail: list[tuple[Place | SubjectName, str]] = []
         self._menu, self._repairer = menu, repairer
         self._at = -1
+        self._later_word_on: Place | None = None
         self.back = flat_button("←", "Back", partial(self.go, -1))
         self.forward = flat_button("→", "Forward", partial(self.go, 1))
         self.name = label("", "title")
@@ -56,13 +60,16 @@ class ReaderPanel(Panel):
         self.note_bar = holder(row(self.note, self.save, margin=6), "note")
         self.text = ReaderText()
         self.life, self.links, self.backlinks = RowList("Life of the entry"), RowList("Links"), RowList("Backlinks")
+        self.later = RowList("Later word")
         self.tabs = QTabWidget()
-        for rows in (self.life, self.links, self.backlinks):
+        for rows in (self.life, self.later, self.links, self.backlinks):
             self.tabs.addTab(rows, "")
+            rows.confirmed.connect(self.follow)
         splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         splitter.addWidget(self.text)
         splitter.addWidget(self.tabs)
         splitter.setSizes([440, 190])
+        self._name_tab(self.life, "Life")
         self.page_text = LinkedText("Subject")
         self._stack = QStackedWidget()
         self._stack.addWidget(splitter)
@@ -88,8 +95,6 @@ class ReaderPanel(Panel):
         self.setFocusProxy(self.text)
         self.text.link_followed.connect(self.follow)
         self.text.entry_picked.connect(self._pick)
-        for rows in (self.life, self.links, self.backlinks):
-            rows.confirmed.connect(self.follow)
         self.text.forgetting_wanted.connect(repairer.forget_text)
         self.page_text.followed.connect(self.follow)
         state.connection.renewal_changed.connect(self._follow_subjects)
@@ -103,6 +108,7 @@ class ReaderPanel(Panel):
 
     def reset(self) -> None:
         self._trail, self._at = [], -1
+        self._show_later_word([], comes_forward=False)
         self._show(_BLANK)
 
     def refresh(self) -> None:
@@ -252,8 +258,8 @@ class ReaderPanel(Panel):
         self._show_life(extract)
         self.links.show_rows(list(map(_reference, extract.links)), "It links to nothing.")
         self.backlinks.show_rows(list(map(_reference, extract.backlinks)), "Nothing links here.")
-        for at, title in enumerate(("Life", f"Links {len(extract.links)}", f"Backlinks {len(extract.backlinks)}")):
-            self.tabs.setTabText(at, title)
+        self._name_tab(self.links, f"Links {len(extract.links)}")
+        self._name_tab(self.backlinks, f"Backlinks {len(extract.backlinks)}")
         if not in_place and not extract.marked and self.tabs.currentWidget() is self.life and extract.backlinks:
             self.tabs.setCurrentWidget(self.backlinks)
 
@@ -266,10 +272,41 @@ class ReaderPanel(Panel):
         self.life.show_rows(
             rows, "No history of this entry is known yet." if extract.marked else "Click an entry to see its life."
         )
+        self._look_for_later_word(self.text.marked_place if extract.marked else None)
+
+    def _look_for_later_word(self, place: Place | None) -> None:
+        def show(later: list[Statement]) -> None:
+            if place == self._later_word_on:
+                self._show_later_word(later, comes_forward=is_another)
+
+        is_another, self._later_word_on = place != self._later_word_on, place
+        if is_another:
+            self._show_later_word([], comes_forward=False)
+        if place:
+            self.connection.ask("later", lambda w: w.later_word(place), then=show, otherwise=lambda _: None)
+
+    def _show_later_word(self, later: list[Statement], *, comes_forward: bool) -> None:
+        """Its tab is there only while there is some."""
+        self.later.show_rows(list(map(_later_statement, later)))
+        self._name_tab(self.later, f"Later word {len(later)}")
+        if self.tabs.currentWidget() is (self.life if later else self.later) and (comes_forward or not later):
+            self.tabs.setCurrentWidget(self.later if later else self.life)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.later), bool(later))
+
+    def _name_tab(self, rows: RowList, title: str) -> None:
+        self.tabs.setTabText(self.tabs.indexOf(rows), title)
 
 
 def _reference(reference: Reference) -> Row:
     return Row(f"{span('small', reference.detail)}<br>{span('', reference.title)}", reference.target)
+
+
+def _later_statement(statement: Statement) -> Row:
+    about = (
+        f"<small><b>{span('warning', statement.day)}</b></small> {span('small', f'{statement.file}:{statement.line}')}"
+    )
+    text = span("", shorten(statement.text.strip(), _LONGEST_LATER_WORD))
+    return Row(f"{about}<br>{text}", Place(statement.file, statement.line))
 
 
 def _event(change: ChangeRow) -> str:

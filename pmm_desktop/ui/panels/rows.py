@@ -57,7 +57,7 @@ class RowList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
-        self.itemClicked.connect(lambda item: item is self.currentItem() and self._confirm())
+        self.itemClicked.connect(lambda item: self._confirm() if item is self.currentItem() else None)
 
     @property
     def value(self) -> object:

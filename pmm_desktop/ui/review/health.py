@@ -13,6 +13,7 @@ from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.detail import Body, Detail, compared
 from pmm_desktop.ui.review.finding_text import in_context, statements
+from pmm_desktop.ui.review.second_opinion import SecondOpinion
 from pmm_desktop.ui.review.tab import Tab
 from pmm_desktop.ui.state import ReviewTab, WindowState
 from pmm_desktop.ui.widgets import STRETCH, column, flat_button, label, row
@@ -40,11 +41,15 @@ class HealthTab(Tab):
         rules = flat_button("Rules ▾", "Choose which rules are checked", lambda: None)
         rules.setMenu(menu)
         rules.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.setLayout(column(column(self.chart, row(self.summary, STRETCH, rules), margin=8), self.list, spacing=0))
+        self.opinion = SecondOpinion(state, self)
+        tools = row(self.summary, STRETCH, self.opinion.button, rules)
+        self.setLayout(column(column(self.chart, tools, margin=8), self.list, spacing=0))
+        self.opinion.arrived.connect(self._list_findings)
         self.list.confirmed.connect(self._unfold)
 
     def reset(self) -> None:
         self._unfolded = set()
+        self.opinion.reset()
         self._show(Checkup([], []))
         self.summary.clear()
         self.show_rows([], "Checking…")
@@ -123,8 +128,9 @@ class HealthTab(Tab):
 
     def _accept(self, finding: Finding) -> None:
         self.state.prefer_for_vault(still_right=(*self.state.vault_preferences.still_right, finding.key))
-        self.connection.send(Refresh())
         self._list_findings()
+        self.connection.send(Refresh())  # It reads the preferences, so that another finding can take this one's place.
+        self.invalidate()
 
     def _unfold(self, value: object) -> None:
         if isinstance(value, Rule):
@@ -147,15 +153,20 @@ class HealthTab(Tab):
         shown = [finding for finding in findings if finding.rule not in preferences.muted_rules]
         hidden = len(findings) - len(shown)
         self.summary.setText(count(len(shown), "finding") + (f", {hidden:,} muted" if hidden else ""))
+        self.opinion.offer_for([finding for finding in shown if finding.rule is Rule.OUTDATED])
         rows = [row for rule, its in groupby(shown, key=lambda it: it.rule) for row in self._rows(rule, list(its))]
         self.show_rows(rows, f"{self._checkup.all_clear}\n\nThe vault is checked again whenever it changes.")
 
     def _rows(self, rule: Rule, findings: list[Finding]) -> list[Row]:
         most = _MOST_OF_A_RULE if rule in self._unfolded or len(findings) == _FIRST_OF_A_RULE + 1 else _FIRST_OF_A_RULE
         rows = [Row(f"<b>{span('warning', TITLES[rule])}</b> {span('quiet', f'{len(findings):,}')}")]
-        rows += [Row(f"{span('small', f'{f.file}:{f.line}')}<br>{span('', f.message)}", f) for f in findings[:most]]
+        rows += map(self._row, sorted(findings, key=self.opinion.rank)[:most])
         if (more := len(findings) - most) > 0 and rule in self._unfolded:
             rows.append(Row(span("small", f"{more:,} more. The command pmm check lists them all.")))
         elif more > 0:
             rows.append(Row(span("moved", f"Show {more:,} more"), rule))
         return rows
+
+    def _row(self, finding: Finding) -> Row:
+        place = span("small", f"{finding.file}:{finding.line}")
+        return Row(f"{place}<br>{span('', finding.message)}{self.opinion.html(finding)}", finding)
