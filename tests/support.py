@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import zlib
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -100,6 +101,26 @@ HOUSEHOLD = {
 PARAPHRASE = "which foods must she avoid eating"
 
 
+#: Ways in which one text is saved.
+SAVED = {
+    "plain": str.encode,
+    "Windows": lambda text: text.replace("\n", "\r\n").encode(),
+    "Notepad": lambda text: text.replace("\n", "\r\n").removesuffix("\r\n").encode("utf-8-sig"),
+    "no last line end": lambda text: text.removesuffix("\n").encode(),
+}
+#: Made up, and in pieces so that no scanner takes this file for a leak.
+KEY = "sk-" + "Qm7Zx2Lp9Vt4" + "Rb8Kd3Wn6Hs1Jc5Fy0Ga"
+_APPEND = """
+import itertools, select, sys
+for number in itertools.count():
+    with open(sys.argv[1], "ab") as file:
+        file.write(b"- Appended %d" % number + bytes.fromhex(sys.argv[2]))
+    print(number, flush=True)
+    if select.select([sys.stdin], [], [], float(sys.argv[3]))[0]:
+        break
+"""
+
+
 def first_result(pmm, vault, query):
     return pmm.json("query", vault, query)["results"][0]["text"]
 
@@ -126,6 +147,9 @@ class Folder:
 
     def text(self, name):
         return (self.path / name).read_text("utf-8")
+
+    def data(self, name):
+        return (self.path / name).read_bytes()
 
     def edit(self, name, old, new):
         assert old in self.text(name)
@@ -171,6 +195,29 @@ def look(workspace):
 def forgotten(folder):
     with loaded(folder) as workspace:
         return [row.place.text for row in workspace.forgotten("").rows if not row.expected]
+
+
+def repair(folder, wanted):
+    with loaded(folder) as workspace:
+        return workspace.apply(workspace.plan(wanted))
+
+
+def findings(pmm, folder, rule):
+    return [finding for finding in pmm.json("check", folder)["findings"] if finding["rule"] == rule]
+
+
+@contextmanager
+def appending(path, line_end=b"\n", pause=0.002):
+    """Another process adds lines to a file. Afterwards, the bytearray has all that it wrote."""
+    command = [sys.executable, "-c", _APPEND, path, line_end.hex(), str(pause)]
+    written = bytearray()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        first = process.stdout.readline()
+        try:
+            yield written
+        finally:
+            numbers = (first + process.communicate(b"stop")[0]).split()
+    written += b"".join(b"- Appended " + number + line_end for number in numbers)
 
 
 def nodes_of(graph):

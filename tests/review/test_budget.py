@@ -1,0 +1,51 @@
+import pytest
+
+from tests.support import SAVED, findings, loaded
+
+
+def memory(**sections):
+    """Each section takes so many lines."""
+    return "".join(
+        f"## {title}\n" + "".join(f"- {title} {n}\n" for n in range(lines - 1)) for title, lines in sections.items()
+    )
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+def test_a_file_is_measured_by_section_with_its_cut_off(pmm, vault, save):
+    [file] = pmm.json("budget", vault.write({"MEMORY.md": save(memory(Kiln=150, Glaze=60))}))["files"]
+    assert file == {
+        "file": "MEMORY.md",
+        "used": 210,
+        "limit": 200,
+        "unit": "lines",
+        "unloaded": [[201, 210]],
+        "sections": [{"title": "Kiln", "line": 1, "used": 150}, {"title": "Glaze", "line": 151, "used": 60}],
+    }
+
+
+@pytest.mark.parametrize(("lines", "warnings"), [(169, 0), (170, 1), (200, 1), (201, 0)])
+def test_the_warning_runs_from_85_percent_until_text_is_cut_off(pmm, vault, lines, warnings):
+    vault.write({"MEMORY.md": memory(Kiln=lines)})
+    assert len(findings(pmm, vault, "near-limit")) == pmm("budget", vault).stdout.count("near the limit") == warnings
+
+
+def test_each_suggestion_can_be_carried_out_and_saves_about_what_it_says(vault):
+    old = memory(Van=12)
+    vault.commit({"MEMORY.md": old}, when="2026-01-05T10:00:00+00:00")
+    tasks = "## Tasks\n- [x] Order clay\n- [ ] Mend the roof\n" + "- The glaze book is copied every night\n" * 2
+    vault.commit({"MEMORY.md": old + memory(Kiln=100, Glaze=60) + tasks})
+    with loaded(vault) as workspace:
+        suggestions = workspace.suggestions("MEMORY.md")
+        assert [(its.text, its.saves) for its in suggestions] == [
+            ("Delete 1 duplicate", 1),
+            ("Delete 1 finished item", 1),
+            ("Move out “Kiln”, 56% of the file", 100),
+            ("Move out “Glaze”, 34% of the file", 60),
+            ("Move out “Van”, unchanged since 2026-01-05", 12),
+        ]
+        for suggestion in suggestions:
+            workspace.apply(workspace.plan(suggestion.repair))
+    pointers = "".join(f"## {title}\n- [{title}]({title.lower()}.md)\n" for title in ("Van", "Kiln", "Glaze"))
+    assert (
+        vault.text("MEMORY.md") == f"{pointers}## Tasks\n- [ ] Mend the roof\n- The glaze book is copied every night\n"
+    )

@@ -1,0 +1,120 @@
+import pytest
+
+from pmm_desktop.history.periods import Steps
+from tests.support import loaded
+
+MEMORY = """# Memory
+
+## Backups
+
+- The glaze book is copied every night
+- The copy goes to the disk in the shed
+
+## Rules
+
+- Always ask before ordering clay
+- Default model: sonnet
+- Firings so far: 11
+- Last updated: 2026-03-01
+"""
+BACKUPS = MEMORY[MEMORY.index("## Backups") : MEMORY.index("## Rules")]
+NOTES = {
+    f"notes/pot-{n}.md": f"# Pot {n}\n\n- It was thrown in week {n} and weighs {n * 37} grams\n" for n in range(41)
+}
+
+
+@pytest.fixture
+def studio(sample):
+    vault = sample("openclaw")
+    vault.commit({"MEMORY.md": MEMORY, **NOTES}, when="2026-03-01T10:00:00+00:00")
+    return vault
+
+
+def told(pmm, vault, *options):
+    return [(item["kind"], item["summary"]) for item in pmm.json("digest", vault, *options)["items"]]
+
+
+def test_a_week_is_told_in_sentences_gravest_first(pmm, studio):
+    studio.git("mv", "notes", "archive")
+    studio.commit({"memory/2026-04-01.md": "- Fired the big kiln\n- Sold a jug\n"})
+    for firings in (12, 13, 14):
+        studio.edit("MEMORY.md", f"far: {firings - 1}", f"far: {firings}").commit()
+    studio.edit("MEMORY.md", "2026-03-01", "2026-04-01").edit("MEMORY.md", "sonnet", "haiku").commit()
+    studio.edit("MEMORY.md", "Always ask", "Never ask").commit({"DREAMS.md": "The kiln flew."})
+    studio.edit("MEMORY.md", BACKUPS, "").commit()
+    *items, (kind, routine) = told(pmm, studio)
+    assert items == [
+        ("lost", "MEMORY.md lost its section “Backups”"),
+        ("reversed", "MEMORY.md now says the opposite: “Never ask before ordering clay”"),
+        ("changed", "“Default model” changed from “sonnet” to “haiku” in MEMORY.md"),
+        ("added", "memory/2026-04-01.md is new, with 2 entries"),
+        ("renamed", "41 notes moved from notes/ to archive/"),
+    ]
+    assert (kind, "4 in counters and dates" in routine, "generated files" in routine) == ("routine", True, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind"),
+    [
+        ("Push to the main branch on Fridays", "Don’t push to the main branch on Fridays", "reversed"),
+        ("Am Freitag immer den Ofen anheizen", "Am Freitag nie den Ofen anheizen", "reversed"),
+        ("周五晚上可以开窑烧制瓷器", "周五晚上不可以开窑烧制瓷器", "reversed"),
+        ("Never push to the main branch on Fridays", "Do not push to the main branch on Fridays", "edited"),
+        ("The kiln's controller listens on port 8080", "The kiln's controller listens on port 9090", "changed"),
+        ("Push to the main branch on Fridays", "Push to the **main** branch on Fridays", "routine"),
+    ],
+)
+def test_what_an_edit_does_to_the_sense(pmm, vault, old, new, kind):
+    first = vault.commit({"MEMORY.md": f"- {old}\n"})
+    vault.commit({"MEMORY.md": f"- {new}\n"})
+    assert [found for found, _ in told(pmm, vault, "--since", first)] == [kind]
+
+
+def test_text_that_came_back_is_no_loss_and_text_that_left_a_loaded_file_is_told(pmm, studio):
+    studio.commit({"notes/pot-1.md": None})
+    studio.commit(NOTES)
+    studio.edit("MEMORY.md", BACKUPS, "").commit({"memory/backups.md": BACKUPS})
+    assert told(pmm, studio) == [
+        ("unloaded", "MEMORY.md no longer has 2 entries under “Backups”, now only in memory/backups.md"),
+        ("returned", "1 entry went from notes/pot-1.md and came back"),
+    ]
+
+
+def test_however_much_happened_there_are_twenty_items_and_they_hold_every_change(pmm, vault):
+    names = [f"note-{number}.md" for number in range(45)]
+    first = vault.commit({name: f"- A fact of {name}\n- Stays {name}\n" for name in ["MEMORY.md", *names]})
+    for name in [*names, "MEMORY.md"]:
+        vault.commit({name: f"- Stays {name}\n", f"new-{name}": f"{name * 3} came later, quite unlike the rest"})
+    items = pmm.json("digest", vault, "--since", first)["items"]
+    changes = pmm.json("changes", vault, "--since", first)["changes"]
+    assert (len(items), items[0]["file"]) == (20, "MEMORY.md")
+    assert sorted(id_ for item in items for id_ in item["changes"]) == sorted(change["id"] for change in changes)
+
+
+def test_an_item_stays_fine_when_the_period_begins_later_but_not_when_more_happens(studio):
+    def added(period):
+        with loaded(studio) as workspace:
+            return workspace.digest(period).items[0]
+
+    for fact in ("Bo likes tea", "The van is blue"):
+        studio.append("MEMORY.md", f"- {fact}\n").commit()
+    marked = added(Steps(1, 2)).keys
+    studio.append("MEMORY.md", "- Rent is due on the third\n").commit()
+    assert (added(Steps(2, 2)).is_fine(marked), added(Steps(1, 3)).is_fine(marked)) == (True, False)
+
+
+def test_forgotten_is_grouped_by_event_ranked_and_searched(studio):
+    studio.edit("MEMORY.md", BACKUPS, "").commit()
+    studio.commit(dict.fromkeys(NOTES))
+    with loaded(studio) as workspace:
+        everything, found = workspace.forgotten_events(""), workspace.forgotten_events("WEEK 40")
+    assert [item.summary for item in everything.items] == [
+        "MEMORY.md lost its section “Backups”",
+        "41 notes in notes/ were deleted, with 41 entries",
+    ]
+    assert (everything.entries, [item.file for item in found.items]) == (43, ["notes/pot-40.md"])
+
+
+def test_a_vault_without_history_says_so(pmm, vault):
+    done = pmm("digest", vault.write({"a.md": "x"}))
+    assert (done.stdout, "no commits and no snapshots" in done.stderr) == ("Nothing changed.\n", True)
