@@ -25,7 +25,7 @@ class Driver:
     def __init__(self, qtbot):
         self.qtbot = qtbot
         self.window = Window(WindowState())
-        self.state, self.docks = self.window.state, self.window.docks
+        self.state, self.docks, self.review = self.window.state, self.window.docks, self.window.review
         self.crashes = []
         self.state.connection.crashed.connect(self.crashes.append)
         self.window.showNormal()
@@ -157,6 +157,22 @@ class Driver:
             for b in dialog.buttons.buttons()
             if dialog.buttons.buttonRole(b) is QDialogButtonBox.ButtonRole.AcceptRole
         ).click()
+
+    def choose_period(self, title):
+        box = self.review.period.box
+        box.activated.emit(box.findText(title))
+        return self
+
+    def choose(self, tab, words):
+        """Click the row of a list in Review that has some words, and wait for its detail."""
+        rows = tab.list
+        self.until(lambda: any(words in text for text in texts(rows)))
+        item = rows.item(next(at for at, text in enumerate(texts(rows)) if words in text))
+        rows.scrollToItem(item)
+        self.until(lambda: rows.visualItemRect(item).isValid())
+        QTest.mouseClick(rows.viewport(), LEFT, PLAIN, rows.visualItemRect(item).center())
+        self.until(lambda: self.review.detail.isVisible() and not self.state.connection.client.is_waiting)
+        return self.review.detail
 
     def banner(self):
         return self.window.banner.text.text() if self.window.banner.isVisible() else ""

@@ -15,7 +15,7 @@ from pmm_desktop.agents.journals import Journals
 from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.application import Application, prepare
 from pmm_desktop.ui.panels.query import MOST_HITS
-from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.state import ReviewTab, WindowState
 from pmm_desktop.ui.window import Window
 
 SCRIPT = Path(__file__).with_name("page.js").read_text("utf-8")
@@ -151,18 +151,21 @@ class Session:
 
     def browse(self):
         """Every panel, for the stalls and the memory that it causes."""
-        docks = self.window.docks
-        docks.query.box.setText(self.js("graph.shown.scene.byImportance[0].label"))
-        for panel, rows in (
-            (docks.query, docks.query.hits),
-            *((p, p.list) for p in (docks.changes, docks.forgotten, docks.health)),
-        ):
-            self.doing = panel.title
-            docks.reveal(panel)
+        docks, review = self.window.docks, self.window.review
+
+        def enter(title, rows):
+            self.doing = title
             pause(0.5)
             self.settle()
             rows.enter()
             self.settle()
+
+        docks.query.box.setText(self.js("graph.shown.scene.byImportance[0].label"))
+        docks.reveal(docks.query)
+        enter(docks.query.title, docks.query.hits)
+        for tab in ReviewTab:
+            review.open_tab(tab)
+            enter(review.tab.title, review.tab.list)
         docks.of[docks.reader].close()
         docks.reveal(docks.query)
         self.state.select(step=None, range=None)

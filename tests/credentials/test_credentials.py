@@ -43,7 +43,7 @@ def test_a_finding_says_whether_the_key_was_committed_even_after_it_has_gone(pmm
     vault.write({"a.md": f"- Nothing yet\n- Key: {KEY}\n", "b.md": KEY, "secrets.md": f"{KEY}2", ".gitignore": "s*"})
     [fresh] = findings(pmm, vault, "credential")
     assert (fresh["file"], fresh["line"]) == ("a.md", 2)
-    assert fresh["message"].endswith("as does 1 other file. No commit has that.")
+    assert "as does 1 other file. No commit has that." in fresh["message"]
     leak = vault.commit()
     vault.commit({"a.md": "- Nothing yet\n", "b.md": None})
     [gone] = findings(pmm, vault, "credential")

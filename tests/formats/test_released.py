@@ -9,10 +9,11 @@ from pathlib import Path
 import msgspec
 
 from pmm_desktop.embedding.catalog import Model, Pooling, installed_model, record_path
-from pmm_desktop.storage.folders import snapshots_folder
+from pmm_desktop.storage.folders import snapshots_folder, undo_folder
 from pmm_desktop.storage.preferences import load_preferences, preferences_path
 from pmm_desktop.storage.vaults import identify, registry_path
 from pmm_desktop.vault.settings import FILE_NAME, Correction, Emerging, Pocket, Project, Settings, read_settings
+from tests.support import first_result
 
 V1 = Path(__file__).with_name("v1")
 
@@ -41,7 +42,7 @@ def test_preferences():
     preferences_path().parent.mkdir(parents=True)
     shutil.copy(V1 / "preferences.json", preferences_path())
     stored = json.loads((V1 / "preferences.json").read_bytes())
-    stored["vaults"]["file:///vault"]["agent"] = ""
+    stored["vaults"]["file:///vault"] |= {"agent": "", "fine": [], "still_right": []}
     assert stored.items() <= json.loads(msgspec.json.encode(load_preferences())).items()
 
 
@@ -49,6 +50,22 @@ def test_preferences_with_a_chosen_agent():
     preferences_path().parent.mkdir(parents=True)
     shutil.copy(V1 / "preferences-with-agent.json", preferences_path())
     assert load_preferences().vaults["file:///vault"].agent == "hermes"
+
+
+def test_preferences_with_what_was_reviewed():
+    preferences_path().parent.mkdir(parents=True)
+    shutil.copy(V1 / "preferences-with-review.json", preferences_path())
+    stored = load_preferences().vaults["file:///vault"]
+    assert (stored.fine, stored.still_right) == (("5f1c0de4a2b7",), ("0c9e41d7b35a68f2",))
+
+
+def test_the_undo_log(pmm, vault):
+    vault.write({"MEMORY.md": b"- herons\r\n"})
+    folder = undo_folder() / identify(vault.path, lambda _: None).id
+    folder.mkdir(parents=True)
+    shutil.copy(V1 / "undo.json", folder / "1.json")
+    assert pmm("undo", vault).stdout == "Undone: Deleted 1 entry from MEMORY.md.\n"
+    assert vault.data("MEMORY.md") == b"- herons\r\n- otters\r\n"
 
 
 def test_snapshots(pmm, vault):
@@ -74,6 +91,15 @@ def test_vaults(vault):
     identify(vault.path, lambda _: None)
     [stored] = json.loads((V1 / "vaults.json").read_bytes())["vaults"]
     assert stored.items() <= json.loads(registry_path().read_bytes())["vaults"][0].items()
+
+
+def test_vaults_with_forgotten_text(pmm, vault):
+    registry_path().parent.mkdir(parents=True)
+    stored = (V1 / "vaults-with-forgotten-text.json").read_text()
+    registry_path().write_text(stored.replace("file:///vault", vault.path.as_uri()))
+    assert first_result(pmm, vault.write({"a.md": "- The gate opens to marzipan-77"}), "gate").endswith(
+        "to [forgotten]"
+    )
 
 
 def test_the_record_of_a_model():

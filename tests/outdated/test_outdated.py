@@ -15,7 +15,10 @@ OVERTAKEN = {
     "task": ("[ ] Replace the thermocouple of the raku kiln", "[x] Replace the thermocouple of the raku kiln"),
     "removal": ("Use `sync_glazes.py` for the recipes", "Removed `sync_glazes.py`"),
     "rule": ("Never fire the raku kiln overnight", "Always fire the raku kiln overnight"),
-    "German": ("Der Ofenwächter läuft alle 30 Minuten", "Der Ofenwächter läuft jetzt alle 2 Stunden"),
+    "German": (
+        "Der Ofenwächter ist nicht auf dem Rechner, und er läuft alle 30 Minuten",
+        "Der Ofenwächter läuft jetzt alle 2 Stunden",
+    ),
     "Chinese": ("默认模型：claude-sonnet-4", "默认模型改为 gpt-5"),
 }
 STILL_TRUE = {
@@ -69,7 +72,7 @@ def test_a_statement_that_was_made_again_afterwards_holds(said):
 
 def test_at_most_thirty_loaded_files_first_and_a_dismissed_one_makes_room(sample):
     def versions(line, numbers):
-        return "".join(line.format(f"Glaze{chr(97 + n // 26)}{chr(97 + n % 26)}x") for n in numbers)
+        return "".join(line.format(f"Z{chr(97 + n // 26)}{chr(97 + n % 26)}calc") for n in numbers)
 
     vault = sample("openclaw")
     files = {

@@ -48,4 +48,4 @@ def test_health_follows_the_agents_configuration(app, sample):
     state = Folder(vault.path.parent).write({"openclaw.json": "{}"})
     app.open(vault).act("Go: Health").settle()
     state.write({"openclaw.json": "{agents: {defaults: {bootstrapMaxChars: 500}}}"})
-    app.until(lambda: "only 500 characters" in "".join(texts(app.docks.health.list)))
+    app.until(lambda: "only 500 characters" in "".join(texts(app.review.health.list)))

@@ -15,7 +15,6 @@ from PySide6.QtWidgets import QDialog
 from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
 from pmm_desktop.vault.settings import read_settings
-from tests.driver import texts
 from tests.support import stored_bytes
 
 GRAPH = "memory/graph.md"
@@ -78,12 +77,12 @@ def test_forty_new_links_in_quick_succession_settle_near_their_neighbours(launch
 
 def test_a_hard_reset_raises_the_alarm(app, vault):
     vault.commit({"MEMORY.md": "- The key is under the blue pot\n"})
-    panel = app.open(vault).act("Go: Forgotten").docks.forgotten
+    panel = app.open(vault).act("Go: Forgotten").review.forgotten
     after(app, lambda: vault.edit("MEMORY.md", "blue", "red"))
     after(app, lambda: vault.append("MEMORY.md", "- Ana is allergic to wasps\n").commit())
     vault.git("reset", "--hard", "HEAD~1")
     app.until(lambda: app.banner() == "1 entry just went from MEMORY.md." and panel.list.count())
-    assert [text.partition("\n")[0] for text in texts(panel.list)] == ["Ana is allergic to wasps"]
+    assert [row.value.excerpt for row in panel.list.rows] == ["Ana is allergic to wasps"]
 
 
 def test_erasing_the_snapshots_leaves_a_deleted_key_in_none_of_the_apps_files(app, pmm, pottery, home):
@@ -116,13 +115,13 @@ def test_a_renamed_vault_keeps_when_it_was_last_looked_at(launch, vault, tmp_pat
     launch().open(vault).close()
     vault.commit({"c.md": "third"})
     app = launch().open(vault.path.rename(tmp_path / "renamed"))
-    changes = app.act("Go: Changes").docks.changes
+    changes = app.act("Go: Changes").choose_period("Since you last looked").review.changes
     app.until(lambda: changes.change_list.counts == {"added": 1})
     assert app.state.vault_preferences.seen_time
 
 
 def test_every_menu_opens_twice_and_every_action_runs(app, pottery, monkeypatch):
-    monkeypatch.setattr("pmm_desktop.ui.panels.reader.QDesktopServices.openUrl", lambda _: True)
+    monkeypatch.setattr("pmm_desktop.ui.panels.reader.open_file", lambda *_: None)
     pottery.commit()
     window = app.open(pottery).window
     menus = [window.menus.recent, *(action.menu() for action in window.menuBar().actions())]

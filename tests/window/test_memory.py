@@ -157,12 +157,12 @@ def test_a_node_can_be_dragged_and_keeps_its_place_next_time(launch, pottery):
     app.until(lambda: app.positions()["Ana"][0] > start[0] + 10)
     left = app.settle().positions()
     assert app.js("graph.camera.transform") == zoom
-    app.docks.of[app.docks.health].close()
+    app.docks.of[app.docks.query].close()
     app.qtbot.wait(200)
     app.close()
     again = launch()
     assert is_near(again.open(again.state.preferences.last_folder).positions(), left)
-    assert again.docks.of[again.docks.health].isHidden()
+    assert again.docks.of[again.docks.query].isHidden()
 
 
 def test_markup_in_a_name_stays_text(app, vault):

@@ -56,7 +56,12 @@ def test_beyond_the_window(app, pottery):
 
 def test_with_no_git_an_overwrite_shows_the_lost_lines_at_once(app, vault, tmp_path):
     before = "- The key is under the pot\n- Ana is allergic to wasps\n"
-    changes = app.open(vault.write({"MEMORY.md": before})).act("Go: Changes").docks.changes
+    changes = (
+        app.open(vault.write({"MEMORY.md": before}))
+        .act("Go: Changes")
+        .choose_period("Since you last looked")
+        .review.changes
+    )
     vault.write({"MEMORY.md": "- The key is under the mat\n"})
     app.until(lambda: changes.list.count() == 3)
     assert texts(changes.list)[1:] == [
@@ -66,16 +71,14 @@ def test_with_no_git_an_overwrite_shows_the_lost_lines_at_once(app, vault, tmp_p
     app.until(lambda: app.banner() == "1 entry just went from MEMORY.md.")
     assert "no git history" in changes.note.text()
 
-    forgotten = app.act("Go: Forgotten").docks.forgotten
+    forgotten = app.act("Go: Forgotten").review.forgotten
     forgotten.search.setText("WASP")
     app.until(lambda: forgotten.list.count() == 1)
-    forgotten.list.enter()
-    forgotten.copy.click()
-    assert QGuiApplication.clipboard().text() == "- Ana is allergic to wasps"
-    forgotten.save.click()
+    save = app.choose(forgotten, "allergic to wasps").buttons["Save that version…"]
+    save.click()
     save_to(app, vault.path / "old.md")
     app.until(lambda: "doesn't write into the vault" in app.banner())
-    forgotten.save.click()
+    save.click()
     save_to(app, tmp_path / "old.md")
     app.until((tmp_path / "old.md").exists)
     assert (tmp_path / "old.md").read_text() == before
@@ -87,22 +90,22 @@ def test_since_you_last_looked_and_a_range_on_the_slider(launch, vault):
     launch().open(vault).close()
     vault.commit({"c.md": "third", "a.md": None})
     app = launch().open(vault)
-    changes = app.act("Go: Changes").docks.changes
+    changes = app.act("Go: Changes").choose_period("Since you last looked").review.changes
     app.until(lambda: changes.change_list.counts == {"added": 1, "removed": 1} and app.nodes("=== 4") == {"a.md"})
-    changes.seen.click()
+    app.review.period.seen.click()
     app.until(
         lambda: "Nothing has changed" in changes.list.empty_text and not changes.list.count() and not app.nodes("=== 4")
     )
     app.drag(app.place_of("#histogram"), app.place_of("#histogram", across=0.99))
     app.until(lambda: changes.change_list.counts == {"added": 2, "removed": 1})
-    assert app.nodes("=== 3") == {"b.md", "c.md"}
+    app.until(lambda: app.js("[...graph.shown.visible.shades?.keys() ?? []].map(n => n.id).sort()") == ["b.md", "c.md"])
+    assert app.nodes("> 2") == set()
 
 
 def test_health_opens_the_line_shades_it_and_mutes(app, vault):
     vault.write({"MEMORY.md": "".join(f"- {n}\n" for n in range(1, 206))})
-    health = app.open(vault).act("Go: Health").docks.health
-    app.until(lambda: health.list.count() == 2)
-    QTest.keyClick(health.list, Qt.Key.Key_Down)
+    health = app.open(vault).act("Go: Health").review.health
+    app.choose(health, "MEMORY.md:201").buttons["Read"].click()
     reader = app.docks.reader
     app.until(lambda: reader.extract.place.line == 201)
     assert "201–205" in reader.note.text()
@@ -116,7 +119,7 @@ def test_health_opens_the_line_shades_it_and_mutes(app, vault):
 def test_a_long_list_is_laid_out_to_its_end(app, vault):
     vault.commit({"a.md": ""})
     vault.commit({"a.md": "".join(f"- Fact {number}\n" for number in range(60))})
-    rows = app.open(vault).act("Go: Changes").docks.changes.list
+    rows = app.open(vault).act("Go: Changes").review.changes.list
     app.until(lambda: rows.count() == 61 and rows.visualItemRect(rows.item(60)).top() > rows.height())
 
 
@@ -151,7 +154,7 @@ def test_preferences_through_the_palette(app, vault):
     app.until(lambda: "take 0 bytes" in dialog.size_taken.text())
     app.confirm(dialog)
     app.until(lambda: app.js("document.documentElement.dataset.theme") == "dark")
-    app.act("Go: Health").until(lambda: "first 2 lines" in "".join(texts(app.docks.health.list)))
+    app.act("Go: Health").until(lambda: "first 2 lines" in "".join(texts(app.review.health.list)))
     assert app.window.palette().window().color().lightness() < 50
     assert app.state.connection.status.steps == 0
 
@@ -184,7 +187,7 @@ def test_an_unexpected_error_is_logged_and_shown_with_its_details(app, pottery, 
 
 def test_controls_have_names_and_no_two_actions_share_keys(app, pottery):
     app.open(pottery)
-    for panel in (*app.docks.of, app.window.toolbar):
+    for panel in (*app.docks.of, app.review.lists, app.review.detail, app.window.toolbar):
         for kind in (QAbstractButton, QLineEdit, QAbstractItemView):
             ours = [
                 c

@@ -118,9 +118,9 @@ def test_every_line_of_the_overview_leads_somewhere(shop, vault):
     vault.write({"SOUL.md": "# Soul\n\nSee [the rules](rules.md).\n"})
     shop.until(lambda: "1 entry lost" in text.toPlainText())
     for words, panel in (
-        ("Broken links", docks.health),
-        ("1 entry lost", docks.forgotten),
-        ("6 commits", docks.changes),
+        ("Broken links", shop.review.health),
+        ("1 entry lost", shop.review.forgotten),
+        ("6 commits", shop.review.changes),
     ):
         follow(text, words)
         shop.until(lambda panel=panel: panel.is_in_sight)
@@ -188,11 +188,12 @@ def test_the_attention_map_gathers_by_subject_and_emerging_has_room_for_ten(shop
 def test_a_layout_saved_before_there_was_an_overview_gets_one(launch, vault):
     first = launch().open(commit_workshop(vault))
     first.docks.of[first.docks.overview].setObjectName("Another")
-    first.docks.of[first.docks.health].close()
+    first.docks.of[first.docks.query].close()
     first.close()
     second = launch().open(vault, FIRST_VIEW)
     assert second.docks.overview.is_in_sight
-    assert second.docks.of[second.docks.health].isHidden()
+    assert second.docks.of[second.docks.query].isHidden()
+    second.act("Go: Query")
     assert second.docks.of[second.docks.query] in second.window.tabifiedDockWidgets(
         second.docks.of[second.docks.overview]
     )

@@ -1,0 +1,158 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from pmm_desktop.reading.place import Place
+from pmm_desktop.ui.dialogs.repair import EditDialog, ForgetDialog, RepairDialog
+from tests.driver import texts
+from tests.support import KEY, SAVED, appending, stored_bytes
+
+MEMORY = """# Memory
+
+## Backups
+
+- The glaze book is copied every night
+- The copy goes to the disk in the shed
+
+## People
+
+- Ana is allergic to <b>wasps</b>
+- Bo likes tea
+"""
+WITHOUT = MEMORY.replace(MEMORY[MEMORY.index("## Backups") : MEMORY.index("## People")], "")
+
+
+def planned(app, kind=RepairDialog):
+    dialog = app.dialog(kind)
+    app.until(lambda: dialog.plan)
+    return dialog
+
+
+def carry_out(app, report):
+    planned(app).confirm.click()
+    app.until(lambda: app.banner().startswith(report))
+
+
+def undo(app, report):
+    app.act("Edit: Undo").until(lambda: app.banner().startswith(f"Undone: {report}"))
+
+
+def editing(app, line):
+    app.state.read(Place("MEMORY.md", line))
+    app.until(app.docks.reader.edit.isVisible)
+    app.docks.reader.edit.click()
+    return app.dialog(EditDialog)
+
+
+def restore_edit_and_undo(app, check):
+    """`check` is given the text that the file should have after each step."""
+    app.act("Go: Digest").choose(app.review.digest, "lost its section “Backups”").buttons["Restore all…"].click()
+    assert "copied every night" in planned(app).difference.toPlainText()
+    check(WITHOUT)
+    carry_out(app, "Restored 2 entries to MEMORY.md.")
+    check(MEMORY)
+
+    dialog = editing(app, 10)
+    assert dialog.text.toPlainText() == "- Ana is allergic to <b>wasps</b>"
+    QTest.keyClicks(dialog.text, " and bees")
+    app.until(lambda: "<b>wasps</b> and bees" in dialog.difference.toPlainText())
+    carry_out(app, "Edited an entry in MEMORY.md.")
+    check(edited := MEMORY.replace("</b>", "</b> and bees"))
+
+    undo(app, "Edited")
+    check(MEMORY)
+    app.act("Edit: Redo").until(lambda: app.banner().startswith("Edited"))
+    check(edited)
+    undo(app, "Edited")
+    undo(app, "Restored")
+    check(WITHOUT)
+
+
+@pytest.mark.parametrize("saved", ["plain", "Windows", "Notepad"])
+def test_restore_edit_and_undo_byte_for_byte(app, vault, saved):
+    def check(text):
+        assert vault.data("MEMORY.md") == SAVED[saved](text)
+
+    vault.commit({"MEMORY.md": SAVED[saved](MEMORY)})
+    head = vault.commit({"MEMORY.md": SAVED[saved](WITHOUT)})
+    restore_edit_and_undo(app.open(vault), check)
+    assert (vault.git("rev-parse", "HEAD"), vault.git("status", "--porcelain")) == (head, "")
+
+
+@pytest.mark.parametrize(("saved", "line_end"), [("plain", b"\n"), ("Windows", b"\r\n")])
+def test_the_same_while_another_process_appends(app, vault, saved, line_end):
+    def check(text):
+        assert vault.data("MEMORY.md").startswith(SAVED[saved](text) + b"- Appended 0" + line_end)
+
+    vault.commit({"MEMORY.md": SAVED[saved](MEMORY)})
+    vault.commit({"MEMORY.md": SAVED[saved](WITHOUT)})
+    app.open(vault)
+    with appending(vault.path / "MEMORY.md", line_end, pause=0.1) as written:
+        restore_edit_and_undo(app, check)
+    assert vault.data("MEMORY.md") == SAVED[saved](WITHOUT) + written
+
+
+def test_the_user_is_told_of_a_change_meanwhile_and_of_a_refusal(app, vault):
+    app.open(vault.write({"MEMORY.md": MEMORY}))
+    QTest.keyClicks(editing(app, 11).text, "cakes")
+    dialog = planned(app)
+    app.until(lambda: "teacakes" in dialog.difference.toPlainText())
+    (vault.append("MEMORY.md", "- Cy drives\n").path / "MEMORY.md").chmod(0o444)
+    dialog.confirm.click()
+    app.until(lambda: "It is read-only, so nothing was changed" in dialog.error.text())
+    assert vault.text("MEMORY.md") == f"{MEMORY}- Cy drives\n"
+    (vault.path / "MEMORY.md").chmod(0o644)
+    carry_out(app, "Edited an entry in MEMORY.md. MEMORY.md had changed meanwhile, and the newer text is kept.")
+    assert vault.text("MEMORY.md") == f"{MEMORY.replace('tea', 'teacakes')}- Cy drives\n"
+
+
+def test_a_deletion_in_the_reader_can_be_undone_after_a_restart(launch, vault):
+    app = launch().open(vault.write({"MEMORY.md": MEMORY}))
+    app.state.read(Place("MEMORY.md", 3))
+    app.until(app.docks.reader.delete.isVisible)
+    app.docks.reader.delete.click()
+    carry_out(app, "Deleted 3 entries from MEMORY.md.")
+    assert vault.text("MEMORY.md") == WITHOUT
+    app.close()
+    undo(launch().open(vault), "Deleted")
+    assert vault.text("MEMORY.md") == MEMORY
+
+
+def test_health_removes_a_duplicate_and_adds_a_note_to_its_index(app, vault):
+    index = "- [Kiln](kiln.md) — how it fires\n"
+    note = "- The glaze book is copied every night\n"
+    app.open(vault.write({"MEMORY.md": index, "kiln.md": note * 2, "van.md": "# Van\n\nIt is blue.\n"}))
+    health = app.act("Go: Health").review.health
+    app.choose(health, "kiln.md:2").buttons["Remove the duplicate…"].click()
+    carry_out(app, "Deleted 1 entry")
+    app.until(lambda: health.list.count() == 2)
+    app.choose(health, "van.md").buttons["Add to the index…"].click()
+    carry_out(app, "Added van.md")
+    app.until(lambda: not health.list.count())
+    assert (vault.text("kiln.md"), vault.text("MEMORY.md")) == (note, f"{index}- [Van](van.md) — It is blue.\n")
+
+
+def test_the_budget_draws_the_cut_off_and_moves_a_section_out(app, vault):
+    kiln, glaze = ("".join(f"- {name} {n}\n" for n in range(lines)) for name, lines in (("Kiln", 150), ("Glaze", 58)))
+    app.open(vault.write({"MEMORY.md": f"## Kiln\n{kiln}## Glaze\n{glaze}"})).act("Go: Budget")
+    page = app.choose(app.review.budget, "210 of 200 lines").text
+    assert "Cut off from line 201" in page.toPlainText()
+    page.setFocus()
+    QTest.keyClick(page, Qt.Key.Key_Tab)
+    QTest.keyClick(page, Qt.Key.Key_Return)
+    carry_out(app, "Moved a section of MEMORY.md to kiln.md.")
+    app.until(lambda: "61 of 200 lines" in app.review.detail.title.text())
+    assert vault.text("kiln.md") == f"## Kiln\n{kiln}"
+
+
+def test_a_credential_is_shown_masked_and_then_forgotten(app, vault, home):
+    health = app.open(vault.write({"MEMORY.md": f"- The weather key is {KEY}\n"})).act("Go: Health").review.health
+    detail = app.choose(health, "looks like a credential")
+    assert "The weather key is [credential 1]" in detail.text.toPlainText()
+    assert KEY[3:12] not in "".join([*texts(health.list), detail.title.text()])
+    detail.buttons["Forget this text…"].click()
+    app.confirm(app.dialog(ForgetDialog))
+    app.until(lambda: app.banner() == "The text is forgotten." and not health.list.count())
+    app.settle().close()
+    assert vault.text("MEMORY.md") == "- The weather key is [removed]\n"
+    assert KEY.encode() not in stored_bytes(home)
