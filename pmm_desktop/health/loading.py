@@ -18,6 +18,6 @@ def near_limit(allowances: Mapping[str, Allowance]) -> Iterator[Finding]:
     total, last = total_of(allowances.values()), next(reversed(list(allowances)), "")
     for path, allowance in allowances.items():
         if NEAR_LIMIT <= (usage := allowance.usage).share <= 1:
-            yield Finding(Rule.NEAR_LIMIT, path, 1, f"It has {usage}, which is {usage.share:.0%} of what is loaded.")
+            yield Finding(Rule.NEAR_LIMIT, path, 1, f"It has {usage}: {usage.share:.0%} of its limit.")
         elif path == last and usage.share <= 1 and total and total.share >= NEAR_LIMIT:
             yield Finding(Rule.NEAR_LIMIT, path, 1, f"The start-up files have {total} in all, and it is loaded last.")

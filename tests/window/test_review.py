@@ -27,7 +27,7 @@ def test_an_item_opens_side_by_side_marks_only_its_own_and_can_be_marked_as_fine
 
     cells = app.choose(app.review.digest, "now says the opposite").text.toPlainText().split("\n")
     assert [cell for cell in cells if "clay" in cell] == [
-        f"{word} ask before ordering clay" for word in ("Always", "Never")
+        f"• {word} ask before ordering clay" for word in ("Always", "Never")
     ]
     app.close()
     again = launch().open(vault)
