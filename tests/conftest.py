@@ -19,7 +19,7 @@ settings.register_profile(
 )
 settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=20_000)
 settings.load_profile("seeded")
-pytest_plugins = ["tests.driver", "tests.hub", "tests.model_server"]
+pytest_plugins = ["tests.driver", "tests.hub", "tests.chat_server"]
 
 
 @pytest.fixture(scope="session", autouse=True)

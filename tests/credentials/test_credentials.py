@@ -51,14 +51,14 @@ def test_a_finding_says_whether_the_key_was_committed_even_after_it_has_gone(pmm
     assert f"committed on 2026-04-01 (commit {leak[:7]})" in gone["message"]
 
 
-def test_no_finding_export_or_request_repeats_the_value(pmm, vault, model, tmp_path):
+def test_no_finding_export_or_request_repeats_the_value(pmm, vault, chat, tmp_path):
     entry = f"- The weather service takes {KEY} as its key\n"
     vault.commit({"MEMORY.md": f"# {KEY}\n\n{entry}{entry}- [[{KEY}]]\n- Its key: {KEY}\n"}, f"Add {KEY}")
     vault.edit("MEMORY.md", f"Its key: {KEY}", "Its key: gone").commit()
-    model.reply = 200, "It has one [1]."
+    chat.reply = 200, "It has one [1]."
     pmm("query", vault, "weather service", "--write")
     pmm("viz", vault, "--no-open", "--out", tmp_path / "page.html")
-    said = {"request": str(model.requests), "page": (tmp_path / "page.html").read_text()}
+    said = {"request": str(chat.requests), "page": (tmp_path / "page.html").read_text()}
     for command, *options in (
         ["check"],
         ["check", "--json"],

@@ -1,6 +1,7 @@
 import pytest
 
 from pmm_desktop.storage.preferences import update_preferences
+from tests.support import findings
 
 FACTS = "".join(f"- Fact number {number} is about something else entirely\n" for number in range(40))
 
@@ -32,10 +33,8 @@ def test_a_healthy_vault_shows_none(pmm, pottery):
     ],
 )
 def test_never_loaded(pmm, vault, files, lines):
-    found = pmm.json("check", vault.write(files))["findings"]
-    assert [(f["rule"], f["file"], f["message"].partition(" are ")[0]) for f in found] == [
-        ("not-loaded", "MEMORY.md", lines)
-    ] * bool(lines)
+    found = findings(pmm, vault.write(files), "not-loaded")
+    assert [(f["file"], f["message"].partition(" are ")[0]) for f in found] == [("MEMORY.md", lines)] * bool(lines)
 
 
 def test_append_only_until_it_is_put_back(pmm, pottery):

@@ -16,7 +16,7 @@ OVERTAKEN = {
     "removal": ("Use `sync_glazes.py` for the recipes", "Removed `sync_glazes.py`"),
     "rule": ("Never fire the raku kiln overnight", "Always fire the raku kiln overnight"),
     "German": (
-        "Der Ofenwächter ist nicht auf dem Rechner, und er läuft alle 30 Minuten",
+        "Wir haben für diesen Ofen einen Wächter, weil wir auch nachts brennen. Der Ofenwächter läuft alle 30 Minuten",
         "Der Ofenwächter läuft jetzt alle 2 Stunden",
     ),
     "Chinese": ("默认模型：claude-sonnet-4", "默认模型改为 gpt-5"),
@@ -99,9 +99,9 @@ def test_later_word_on_an_entry_need_not_go_against_it(said):
     ("reply", "verdict"),
     [("1: yes - it moved", True), ("| **1** | No | two servers |", False), ("1: yes\n1: no", None), ("Hm.", None)],
 )
-def test_the_users_model_judges_a_pair(said, model, reply, verdict):
-    model.reply = 200, reply
+def test_the_users_model_judges_a_pair(said, chat, reply, verdict):
+    chat.reply = 200, reply
     found = outdated(said(*OVERTAKEN["port"]))
-    assert model.requests == []
+    assert chat.requests == []
     assert [its.is_outdated for its in judge(found, load_preferences().endpoint)] == [verdict]
-    assert all(words in model.requests[0][2]["messages"][1]["content"] for words in OVERTAKEN["port"])
+    assert all(words in chat.requests[0][2]["messages"][1]["content"] for words in OVERTAKEN["port"])

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 from pmm_desktop.storage.preferences import update_preferences
 
 
-def test_it_is_used_only_on_request_and_invented_citations_go(pmm, pottery, model):
-    model.reply = 200, "Night power costs less [1][7] (budget.md, 2026-01-01).\nSources: budget.md"
+def test_it_is_used_only_on_request_and_invented_citations_go(pmm, pottery, chat):
+    chat.reply = 200, "Night power costs less [1][7] (budget.md, 2026-01-01).\nSources: budget.md"
     pmm("query", pottery, "cheaper")
-    assert model.requests == []
+    assert chat.requests == []
     done = pmm("query", pottery, "cheaper", "--write")
     assert done.stdout == "Night power costs less (decisions.md, 2026-03-16).\n\nSources: decisions.md\n"
-    [(path, key, body)] = model.requests
+    [(path, key, body)] = chat.requests
     assert (path, key, body["model"]) == ("/v1/chat/completions", "Bearer k", "m")
     assert "Power is cheaper" in body["messages"][1]["content"]
     assert "Thermocouple" not in str(body)
@@ -35,8 +35,8 @@ FAILURES = {
 
 
 @pytest.mark.parametrize(("reply", "cause"), FAILURES.values(), ids=FAILURES)
-def test_any_failure_falls_back_and_names_its_cause(pmm, pottery, model, reply, cause):
-    model.reply = reply
+def test_any_failure_falls_back_and_names_its_cause(pmm, pottery, chat, reply, cause):
+    chat.reply = reply
     done = pmm("query", pottery, "cheaper", "--write")
     assert done.stdout == pmm("query", pottery, "cheaper").stdout
     assert "built-in answer" in done.stderr
@@ -44,35 +44,35 @@ def test_any_failure_falls_back_and_names_its_cause(pmm, pottery, model, reply, 
 
 
 @pytest.mark.parametrize("text", ["<think>Hm [1].</think>Night [1].", "Hm.</think>\nNight [1].", "Night [1].<think>Hm"])
-def test_thinking_is_turned_off_and_never_shown(pmm, pottery, model, text):
-    model.reply = 200, text
+def test_thinking_is_turned_off_and_never_shown(pmm, pottery, chat, text):
+    chat.reply = 200, text
     assert pmm("query", pottery, "cheaper", "--write").stdout.startswith("Night (decisions.md, 2026-03-16).\n")
-    assert model.requests[0][2]["reasoning_effort"] == "none"
+    assert chat.requests[0][2]["reasoning_effort"] == "none"
 
 
-def test_a_server_that_rejects_the_switch_is_asked_without_it(pmm, pottery, model):
-    model.reply = lambda _, body: (400, b"{}") if "reasoning_effort" in body else (200, "Night [1].")
+def test_a_server_that_rejects_the_switch_is_asked_without_it(pmm, pottery, chat):
+    chat.reply = lambda _, body: (400, b"{}") if "reasoning_effort" in body else (200, "Night [1].")
     assert pmm("query", pottery, "cheaper", "--write").stdout.startswith("Night")
 
 
-def test_with_no_name_the_first_chat_model_is_used(pmm, pottery, model):
+def test_with_no_name_the_first_chat_model_is_used(pmm, pottery, chat):
     update_preferences(lambda p: replace(p, endpoint=replace(p.endpoint, model=" ")))
-    model.reply = 200, "Night [1]."
+    chat.reply = 200, "Night [1]."
     assert "Written by small" in pmm("query", pottery, "cheaper", "--write").stderr
-    assert model.requests[0][2]["model"] == "small"
+    assert chat.requests[0][2]["model"] == "small"
 
 
 @pytest.mark.parametrize("filler", ["clay ", "粘土"])
-def test_long_entries_are_cut_to_fit_a_small_context(pmm, vault, model, filler):
+def test_long_entries_are_cut_to_fit_a_small_context(pmm, vault, chat, filler):
     vault.write({f"n{n}.md": f"{n} {filler * 300}\nThe kiln {n} is hot.\n{filler * 300}\n" for n in range(14)})
-    model.reply = 200, "Hot [12]."
+    chat.reply = 200, "Hot [12]."
     assert pmm("query", vault, "kiln", "--write").stdout.startswith("Hot (n")
-    prompt = model.requests[0][2]["messages"][1]["content"]
+    prompt = chat.requests[0][2]["messages"][1]["content"]
     assert len(prompt.encode()) < 7000
     assert prompt.count("is hot") == 12
 
 
-def test_a_reply_that_drips_has_one_deadline(pmm, pottery, model, monkeypatch):
+def test_a_reply_that_drips_has_one_deadline(pmm, pottery, chat, monkeypatch):
     monkeypatch.setattr("pmm_desktop.query.chat.DEADLINE", 0.3)
     given_up = threading.Event()
 
@@ -82,7 +82,7 @@ def test_a_reply_that_drips_has_one_deadline(pmm, pottery, model, monkeypatch):
             handler.wfile.write(b" ")
         return 200, b""
 
-    model.reply = drip
+    chat.reply = drip
     done = pmm("query", pottery, "cheaper", "--write")
     given_up.set()
     assert "had not finished after 0.3 seconds" in done.stderr

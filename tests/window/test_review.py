@@ -102,11 +102,11 @@ def test_what_is_out_of_date_is_updated_deleted_or_held_to_be_right(app, aged):
     assert aged.text("MEMORY.md") == "- Grafana dashboard: port 3100\n- The kiln watchdog runs every 30 minutes\n"
 
 
-def test_the_model_judges_only_when_asked(model, app, aged):
-    model.reply = 200, "1: no - two <b>things</b>\n2: yes - it changed\n3: yes - it changed"
+def test_the_model_judges_only_when_asked(chat, app, aged):
+    chat.reply = 200, "1: no - two <b>things</b>\n2: yes - it changed\n3: yes - it changed"
     health = app.open(aged).act("Go: Health").review.health
     app.until(health.opinion.button.isVisible)
-    assert model.requests == []
+    assert chat.requests == []
     health.opinion.button.click()
     app.until(lambda: "The model" in texts(health.list)[1])
     verdicts = [text.rpartition("\n")[2] for text in texts(health.list)[1:4]]

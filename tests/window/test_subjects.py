@@ -119,7 +119,7 @@ def test_every_line_of_the_overview_leads_somewhere(shop, vault):
     shop.until(lambda: "1 entry lost" in text.toPlainText())
     for words, panel in (
         ("Broken links", shop.review.health),
-        ("1 entry lost", shop.review.forgotten),
+        ("1 entry lost", shop.review.digest),
         ("6 commits", shop.review.changes),
     ):
         follow(text, words)

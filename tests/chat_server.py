@@ -33,7 +33,7 @@ class Model(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def model(monkeypatch):
+def chat(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Model) as server:
         server.requests = []
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
