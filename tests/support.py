@@ -202,7 +202,7 @@ def repair(folder, wanted):
         return workspace.apply(workspace.plan(wanted))
 
 
-def findings(pmm, folder, rule):
+def findings_of(pmm, folder, rule):
     return [finding for finding in pmm.json("check", folder)["findings"] if finding["rule"] == rule]
 
 

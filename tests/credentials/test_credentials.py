@@ -3,7 +3,7 @@ import pytest
 from pmm_desktop.credentials.scanner import secrets_in
 from pmm_desktop.health.finding import Rule
 from pmm_desktop.repair.repairs import RemoveCredential
-from tests.support import KEY, findings, loaded, look, repair, stored_bytes
+from tests.support import KEY, findings_of, loaded, look, repair, stored_bytes
 
 RANDOM = KEY.removeprefix("sk-")
 
@@ -41,12 +41,12 @@ def test_what_only_stands_for_a_key_is_no_finding(text):
 def test_a_finding_says_whether_the_key_was_committed_even_after_it_has_gone(pmm, vault):
     vault.commit({"a.md": "- Nothing yet\n"})
     vault.write({"a.md": f"- Nothing yet\n- Key: {KEY}\n", "b.md": KEY, "secrets.md": f"{KEY}2", ".gitignore": "s*"})
-    [fresh] = findings(pmm, vault, "credential")
+    [fresh] = findings_of(pmm, vault, "credential")
     assert (fresh["file"], fresh["line"]) == ("a.md", 2)
     assert "as does 1 other file. No commit has that." in fresh["message"]
     leak = vault.commit()
     vault.commit({"a.md": "- Nothing yet\n", "b.md": None})
-    [gone] = findings(pmm, vault, "credential")
+    [gone] = findings_of(pmm, vault, "credential")
     assert gone["message"].startswith("It had")
     assert f"committed on 2026-04-01 (commit {leak[:7]})" in gone["message"]
 

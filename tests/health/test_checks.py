@@ -1,7 +1,6 @@
 import pytest
 
 from pmm_desktop.storage.preferences import update_preferences
-from tests.support import findings
 
 FACTS = "".join(f"- Fact number {number} is about something else entirely\n" for number in range(40))
 
@@ -33,7 +32,7 @@ def test_a_healthy_vault_shows_none(pmm, pottery):
     ],
 )
 def test_never_loaded(pmm, vault, files, lines):
-    found = findings(pmm, vault.write(files), "not-loaded")
+    found = [f for f in pmm.json("check", vault.write(files))["findings"] if f["rule"] != "near-limit"]
     assert [(f["file"], f["message"].partition(" are ")[0]) for f in found] == [("MEMORY.md", lines)] * bool(lines)
 
 

@@ -3,7 +3,7 @@ import pytest
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection
-from tests.support import SAVED, findings, loaded, repair
+from tests.support import SAVED, findings_of, loaded, repair
 
 MEMORY = """# Memory
 
@@ -63,10 +63,10 @@ def test_an_entry_is_found_after_it_has_shifted_but_not_after_it_has_changed(vau
 def test_a_note_is_added_to_its_index(pmm, sample):
     vault = sample("claude-code").write({"kiln (old).md": "---\nname: The kiln\ndescription: How it fires\n---\nHot\n"})
     before = vault.text("MEMORY.md")
-    assert [finding["file"] for finding in findings(pmm, vault, "unreachable")] == ["kiln (old).md"]
+    assert [finding["file"] for finding in findings_of(pmm, vault, "unreachable")] == ["kiln (old).md"]
     repair(vault, AddToIndex("kiln (old).md"))
     assert vault.text("MEMORY.md") == f"{before}- [The kiln](kiln%20%28old%29.md) — How it fires\n"
-    assert findings(pmm, vault, "unreachable") == findings(pmm, vault, "broken-link") == []
+    assert findings_of(pmm, vault, "unreachable") == findings_of(pmm, vault, "broken-link") == []
 
 
 @pytest.mark.parametrize("save", [SAVED["plain"], SAVED["Windows"]])
@@ -76,6 +76,6 @@ def test_a_section_moves_to_a_note_of_its_own_and_its_links_still_lead_there(pmm
     body = "### Celadon\n\n- See [the recipe](recipes/celadon.md)\n"
     assert vault.data("MEMORY.md") == save(MEMORY.replace(body, "- [Glazes](memory/glazes-2.md) — Celadon\n"))
     assert vault.data("memory/glazes-2.md") == save(f"## Glazes\n\n{body.replace('recipes/', '../recipes/')}")
-    assert findings(pmm, vault, "broken-link") == []
+    assert findings_of(pmm, vault, "broken-link") == []
     pmm("undo", vault)
     assert (vault.data("MEMORY.md"), (vault.path / "memory/glazes-2.md").exists()) == (save(MEMORY), False)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import SAVED, findings, loaded
+from tests.support import SAVED, findings_of, loaded
 
 
 def memory(**sections):
@@ -26,7 +26,7 @@ def test_a_file_is_measured_by_section_with_its_cut_off(pmm, vault, save):
 @pytest.mark.parametrize(("lines", "warnings"), [(169, 0), (170, 1), (200, 1), (201, 0)])
 def test_the_warning_runs_from_85_percent_until_text_is_cut_off(pmm, vault, lines, warnings):
     vault.write({"MEMORY.md": memory(Kiln=lines)})
-    assert len(findings(pmm, vault, "near-limit")) == pmm("budget", vault).stdout.count("near the limit") == warnings
+    assert len(findings_of(pmm, vault, "near-limit")) == pmm("budget", vault).stdout.count("near the limit") == warnings
 
 
 def test_each_suggestion_can_be_carried_out_and_saves_about_what_it_says(vault):
