@@ -59,6 +59,8 @@ class Retention(Enum):
     WINDOW = auto()
     #: All of it is replaced at each save.
     REPLACED = auto()
+    #: The file is deleted once the agent has done what it says.
+    USED_ONCE = auto()
 
 
 class Concern(Enum):

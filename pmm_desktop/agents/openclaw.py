@@ -7,7 +7,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from pmm_desktop.agents.agent import CHECKED, Agent, Concern, Fit
+from pmm_desktop.agents.agent import CHECKED, Agent, Concern, Fit, Retention
 from pmm_desktop.agents.folder import Folder
 from pmm_desktop.agents.journals import Journals
 from pmm_desktop.agents.limits import Cap
@@ -103,6 +103,9 @@ class OpenClaw(Agent, frozen=True):
         if self.is_wiki:
             return "/" in path and not path.lower().startswith("sources/")
         return path.lower().startswith(("memory/", ".learnings/")) or path in self.identity_files
+
+    def retention(self, path: str) -> Retention:
+        return Retention.USED_ONCE if path.lower() == "bootstrap.md" else Retention.EDITABLE
 
     def folder_for_notes(self, path: str) -> str:
         return "memory/"

@@ -10,6 +10,7 @@ from pmm_desktop.health.links import LinkCheck
 from pmm_desktop.health.reachability import unreachable
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.history import History
+from pmm_desktop.history.revision import Revision
 from pmm_desktop.problems import Progress
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.protection import Protection
@@ -22,6 +23,7 @@ def check(
     tree: WorkingTree,
     history: History,
     change_log: ChangeLog,
+    latest_work: Revision | None,
     found: Iterable[Finding],
 ) -> Generator[Progress, None, Checkup]:
     """With what has been `found` by the checks that need more than these."""
@@ -31,7 +33,7 @@ def check(
     copies = {finding.file: finding for finding in damage.conflict_copies(documents)}
     findings = [
         *damage.unreadable([*tree.listing.problems, *tree.problems]),
-        *losses.size_changes(documents, history.log, change_log, agent),
+        *losses.size_changes(documents, history.log, change_log, agent, latest_work.timestamp if latest_work else 0),
         *losses.append_only(change_log, tree, agent),
         *(unreachable(documents, layout) if agent.follows_index else ()),
     ]

@@ -43,16 +43,14 @@ def append_only(change_log: ChangeLog, tree: WorkingTree, agent: Agent) -> Itera
 
 
 def size_changes(
-    documents: Mapping[str, Document], log: RevisionLog, change_log: ChangeLog, agent: Agent
+    documents: Mapping[str, Document], log: RevisionLog, change_log: ChangeLog, agent: Agent, now: int
 ) -> Iterator[Finding]:
+    """Those that are recent at the time `now`."""
     steps = log.steps
     for path, document in documents.items():
         deltas = log.deltas(path)
         for (_, earlier), (step, delta) in reversed(list(zip(deltas[-10:], deltas[-10:][1:], strict=False))):
-            if (
-                steps[-1].timestamp - steps[step].timestamp > _SUDDEN_SECONDS
-                or agent.retention(path) is Retention.REPLACED
-            ):
+            if now - steps[step].timestamp > _SUDDEN_SECONDS or agent.retention(path) is Retention.REPLACED:
                 break
             before, after = earlier.size, delta.size
             if max(after, document.size) * 2 <= before and before - after >= _LEAST_LOSS:

@@ -69,7 +69,7 @@ class ChangeFinder:
     def _trimmed(self, removed: list[PlacedEntry], delta: Delta, revision: Revision) -> set[PlacedEntry]:
         """Of the entries that one file lost, those that the agent drops on purpose."""
         retention = self._agent.retention(delta.path)
-        if retention is Retention.REPLACED and delta.new:
+        if retention is (Retention.REPLACED if delta.new else Retention.USED_ONCE):
             return set(removed)
         if retention is not Retention.WINDOW:
             return set()

@@ -89,7 +89,7 @@ def subject_row(subject: Subject, span: tuple[str, str] | None, node: str) -> Su
 
 
 def concerns_of(checkup: Checkup, forgotten: list[Change], last: Revision | None, layout: "Layout") -> Concerns:
-    """`last` is the last step of history."""
+    """`last` is the step up to which losses count as recent."""
     findings = dict(Counter(finding.rule for finding in checkup.findings))
     if not last:
         return Concerns(findings, 0, "")

@@ -57,8 +57,8 @@ def _loss(event: Event, whose: str, entries: str, present: Set[str]) -> str:
     if (deleted := len(_whole_files(event, came=False))) == len(files):
         were = "was" if deleted == 1 else "were"
         if _whole_files(event, came=False) <= present:
-            return f"{whose} {were} deleted and begun again, without {entries}"
-        return f"{whose} {were} deleted, with {entries}"
+            return f"{whose} {were} deleted and begun again, without {_all_of(event)}"
+        return f"{whose} {were} deleted, with {_all_of(event)}"
     if len(files) > 1:
         return f"{whose} lost {entries}" + (f", and {deleted:,} of them went altogether" if deleted else "")
     if len(revisions) > 1:
@@ -77,11 +77,11 @@ def _addition(event: Event, whose: str, entries: str) -> str:
     files, new = event.files, _whole_files(event, came=True)
     if len(files) == 1:
         if new:
-            return f"{whose} is new, with {entries}"
+            return f"{whose} is new, with {_all_of(event)}"
         titles = _sections(event.changes)
         return f"{whose} gained {_listed('the', titles)}" if titles else f"{whose} gained {entries}{_where(event.said)}"
     if len(new) == len(files):
-        return f"{whose} are new, with {entries}"
+        return f"{whose} are new, with {_all_of(event)}"
     return f"{whose} gained {entries}" + (
         f", and {len(new):,} of them {'is' if len(new) == 1 else 'are'} new" if new else ""
     )
@@ -104,6 +104,10 @@ def _renaming(event: Event) -> str:
     if folder == source or not folder:
         return f"{notes} were moved or renamed{folder and f' in {folder}'}"
     return f"{notes} moved{source and f' from {source}'} to {folder}"
+
+
+def _all_of(event: Event) -> str:
+    return count(len(event.said), "entry", "entries")
 
 
 def _files(files: list[str], event: Event) -> str:

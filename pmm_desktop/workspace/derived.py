@@ -221,7 +221,7 @@ class Derived:
             found = [*not_loaded(self.unloaded()), *near_limit(self.allowances()), *credentials(located)]
             found += worth_showing((yield from self._find_outdated()), still_right)
             checkup = yield from check(
-                vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, found
+                vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, vault.latest_work(), found
             )
             mask = Mask(credential.secret.value for credential in located)
             self._checkup = basis, replace(checkup, findings=mask.within(checkup.findings))

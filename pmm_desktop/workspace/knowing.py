@@ -26,8 +26,7 @@ def overview(derived: Derived) -> Overview:
 
 
 def concerns(derived: Derived) -> Concerns:
-    steps = derived.vault.history.log.steps
-    return concerns_of(derived.checkup(), derived.forgotten(), steps[-1] if steps else None, derived.vault.layout)
+    return concerns_of(derived.checkup(), derived.forgotten(), derived.vault.latest_work(), derived.vault.layout)
 
 
 def subject_page(derived: Derived, name: str, *, with_losses: bool) -> SubjectPage:

@@ -35,7 +35,7 @@ def changes_in(period: Period, vault: Vault) -> list[Change]:
 
 def steps_of(period: Period, vault: Vault) -> range:
     steps = vault.history.log.steps
-    if not steps:
+    if not (latest := vault.latest_work()):
         return range(0)
     seen = vault.own_preferences
 
@@ -57,7 +57,7 @@ def steps_of(period: Period, vault: Vault) -> range:
         case SinceLastLook() if seen.seen_time:
             return range(_first_after(steps, seen.seen_time), len(steps))
     # The first step is the whole vault, which is no news.
-    return range(max(1, _first_after(steps, steps[-1].timestamp - _WEEK)), len(steps))
+    return range(max(1, _first_after(steps, latest.timestamp - _WEEK)), len(steps))
 
 
 def _unseen(changes: list[Change], vault: Vault) -> list[Change]:

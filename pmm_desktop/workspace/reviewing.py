@@ -56,7 +56,10 @@ def forgotten(derived: Derived, search: str) -> Forgotten:
     trimmed = grouped((change for change in gone if change.expected), lambda change: change.file)
     events = [
         *ranked(losses(lost, role, lambda _: None)),
-        *(Event(ItemKind.ROUTINE, role(path), its, f"{path} was trimmed on purpose") for path, its in trimmed.items()),
+        *(
+            Event(ItemKind.ROUTINE, role(path), its, f"{path} lost only what the agent drops on purpose")
+            for path, its in trimmed.items()
+        ),
     ]
     items = [_item(derived, event) for event in events[:_MOST_FORGOTTEN]]
     return Forgotten(items, len(events), len(gone))

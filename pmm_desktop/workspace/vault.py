@@ -9,7 +9,7 @@ from pmm_desktop import __version__
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.history import History
 from pmm_desktop.history.renames import Renames
-from pmm_desktop.history.revision import FileChange
+from pmm_desktop.history.revision import WORKTREE, FileChange, Revision
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError, Problem, Progress
@@ -93,6 +93,14 @@ class Vault:
     def repaired_entries(self) -> set[int]:
         """The ids of those that the user took out of a file through the app."""
         return {entry for headline in self.undo_log.headlines() for entry in headline.removed}
+
+    def latest_work(self) -> Revision | None:
+        """The step up to which "lately" counts. A repair to a vault that has lain still does not move that."""
+        steps = self.history.log.steps
+        if len(steps) > 1 and steps[-1].id == WORKTREE:
+            repaired = {path for headline in self.undo_log.headlines() for path in headline.paths}
+            return steps[-2 if all(delta.path in repaired for delta in steps[-1].deltas) else -1]
+        return steps[-1] if steps else None
 
     def may_read(self, file: FileChange) -> bool:
         """Whether the version that a change leaves is the vault's, and is protected under no name, now or later."""

@@ -115,6 +115,20 @@ def test_forgotten_is_grouped_by_event_ranked_and_searched(studio):
     assert (everything.entries, [item.file for item in found.items]) == (43, ["notes/pot-40.md"])
 
 
+def test_a_repair_to_a_vault_that_has_lain_still_leaves_its_latest_week_in_sight(pmm, studio):
+    studio.edit("MEMORY.md", BACKUPS, "").commit({"notes/pot-1.md": None})
+    pmm("restore", studio, *pmm.json("digest", studio)["items"][0]["changes"])
+    assert told(pmm, studio)[0] == ("lost", "notes/pot-1.md was deleted, with 1 entry")
+    studio.append("SOUL.md", "- Be brief\n")
+    assert "lost" not in dict(told(pmm, studio))
+
+
+def test_openclaws_first_run_file_is_meant_to_go(pmm, studio):
+    studio.commit({"BOOTSTRAP.md": "Find out who you are, and then delete this file."})
+    studio.commit({"BOOTSTRAP.md": None})
+    assert [kind for kind, _ in told(pmm, studio)] == ["added", "routine"]
+
+
 def test_a_vault_without_history_says_so(pmm, vault):
     done = pmm("digest", vault.write({"a.md": "x"}))
     assert (done.stdout, "no commits and no snapshots" in done.stderr) == ("Nothing changed.\n", True)

@@ -67,7 +67,7 @@ class ChangesTab(Tab):
         self.state.light(value.place)
 
     def _kind_switch(self, kind: str) -> QToolButton:
-        name = "Show only what PMM trimmed on purpose" if kind == "trimmed" else f"Show only what was {kind}"
+        name = f"Show only what was {kind}"
         switch = flat_button("", name, partial(self._show_only, kind))
         switch.setCheckable(True)
         switch.setMinimumWidth(1)
