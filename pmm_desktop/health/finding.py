@@ -65,6 +65,8 @@ class Statement(Struct, frozen=True):
     text: str = ""
     #: When it was said. Empty if that is unknown.
     day: str = ""
+    #: The sentence in it that matters, as plain text.
+    sentence: str = ""
 
 
 class Finding(Struct, frozen=True):

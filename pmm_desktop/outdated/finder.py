@@ -14,7 +14,7 @@ from pmm_desktop.outdated.removals import Removals
 from pmm_desktop.outdated.rules import Rules
 from pmm_desktop.outdated.sentences import sentences_in
 from pmm_desktop.outdated.settings import Settings
-from pmm_desktop.outdated.source_lines import ReadFile, statement_at
+from pmm_desktop.outdated.source_lines import ReadFile, statement_of
 from pmm_desktop.outdated.sources import Sources
 from pmm_desktop.outdated.statuses import Statuses
 from pmm_desktop.outdated.tokens import Tokenizer
@@ -96,7 +96,7 @@ class _Finder:
 
     def _statement(self, claim: Claim, read: ReadFile) -> Statement:
         sentence = claim.wording.sentence
-        return statement_at(sentence.path, sentence.entry, claim.line, self._dating.of(sentence).day, read)
+        return statement_of(sentence, claim.written, self._dating.of(sentence).day, read)
 
 
 def _wordings(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[Wording]:

@@ -58,18 +58,12 @@ def _verdict(finding: Finding, answers: list[_Answer]) -> Verdict:
 def _pair(number: int, finding: Finding) -> str:
     """As JSON, a statement can't end its line or its quotation, and so can't pose as another pair."""
     sides = zip(("earlier", "later"), (finding.statement, *finding.related), strict=False)
-    quoted = {name: _quoted(statement, finding.message) for name, statement in sides if statement}
+    quoted = {name: _quoted(statement) for name, statement in sides if statement}
     return json.dumps({"pair": number, **quoted}, ensure_ascii=False)
 
 
-def _quoted(statement: Statement, message: str) -> dict[str, str]:
-    """Of a long line, the part around the first name or number of the finding's message that it has."""
-    text = " ".join(statement.text.split())
-    if len(text.encode(errors="replace")) > _MOST_BYTES:
-        places = (text.find(word) for word in re.findall(r"(?<=“)[^”]+|[^\s,“”]*\d(?:[^\s,]*\w)?", message))
-        at = next((place for place in places if place >= 0), 0)
-        text = text[max(0, at - _MOST_BYTES // 6) :]
-    text = text.encode(errors="replace")[:_MOST_BYTES].decode(errors="ignore")
+def _quoted(statement: Statement) -> dict[str, str]:
+    text = statement.sentence.encode(errors="replace")[:_MOST_BYTES].decode(errors="ignore")
     return {"file": statement.file[-_LONGEST_PATH:], "date": statement.day or "unknown", "text": text}
 
 

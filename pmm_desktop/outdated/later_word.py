@@ -11,7 +11,7 @@ from pmm_desktop.agents.agent import Role, is_stock
 from pmm_desktop.health.finding import Statement
 from pmm_desktop.outdated.dating import Dating, Moment
 from pmm_desktop.outdated.sentences import Sentence, sentences_in
-from pmm_desktop.outdated.source_lines import ReadFile, statement_at
+from pmm_desktop.outdated.source_lines import ReadFile, statement_of
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.identity import normalized_text
 from pmm_desktop.parsing.words import CJK, fold, segment
@@ -60,7 +60,8 @@ class LaterWord:
                 if moment.is_after(then):
                     said.add(text)
                     found.append((moment, candidate))
-        return [self._statement(its, moment) for moment, its in sorted(found, key=lambda its: its[0], reverse=True)]
+        found.sort(key=lambda its: its[0], reverse=True)
+        return [statement_of(its.sentence, its.shared[0], moment.day, self._read) for moment, its in found]
 
     def _weights(self, text: str) -> dict[str, float]:
         """Of its rarest words that other passages have too, rarest first: 1 for the rarest possible."""
@@ -86,12 +87,6 @@ class LaterWord:
     def _is_own_word(self, row: int) -> bool:
         document = self._documents.get(self._index.group_of(row).origin.path)
         return document is not None and document.role is not Role.GENERATED and not is_stock(document.path)
-
-    def _statement(self, candidate: _Candidate, moment: Moment) -> Statement:
-        sentence = candidate.sentence
-        return statement_at(
-            sentence.path, sentence.entry, sentence.line_of(candidate.shared[0]), moment.day, self._read
-        )
 
 
 def _words(text: str) -> list[str]:

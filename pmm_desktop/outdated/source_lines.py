@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from pmm_desktop.health.finding import Statement
-from pmm_desktop.parsing.entry import Entry
+from pmm_desktop.outdated.sentences import Sentence
+from pmm_desktop.parsing.markup import plain
 from pmm_desktop.parsing.text import to_text
 
 #: Gives a file's bytes, or None if it has gone.
@@ -12,10 +13,12 @@ ReadFile = Callable[[str], bytes | None]
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
-def statement_at(path: str, entry: Entry, line: int, day: str, read: ReadFile) -> Statement:
-    """With the spaces at its end and its own form of Unicode, which entries lack. As parsed, if it has changed."""
-    parsed = entry.text.split("\n")[line - entry.line]
-    for source in _LINE_END.split(read(path) or b"", line)[line - 1 : line]:
-        if parsed.strip() in to_text(source):
-            return Statement(path, line, source.decode("utf-8-sig", errors="replace"), day)
-    return Statement(path, line, parsed, day)
+def statement_of(sentence: Sentence, word: str, day: str, read: ReadFile) -> Statement:
+    """The line that has one of its words, with the closing spaces and the form of Unicode that entries lack."""
+    line = sentence.line_of(word)
+    parsed = sentence.entry.text.split("\n")[line - sentence.entry.line]
+    sources = _LINE_END.split(read(sentence.path) or b"", line)[line - 1 : line]
+    text = next(
+        (its.decode("utf-8-sig", errors="replace") for its in sources if parsed.strip() in to_text(its)), parsed
+    )
+    return Statement(sentence.path, line, text, day, plain(sentence.text))

@@ -117,6 +117,6 @@ def test_the_reader_shows_later_word_where_there_is_some(app, aged):
     reader = app.open(aged).docks.reader
     app.state.read(Place("MEMORY.md", 1))
     app.until(reader.later.isVisible)
-    assert texts(reader.later) == ["2026-04-01 memory/2026-04-01.md:1\n- The Grafana dashboard now runs on port 3100"]
+    assert texts(reader.later) == ["2026-04-01 memory/2026-04-01.md:1\nThe Grafana dashboard now runs on port 3100"]
     reader.later.confirmed.emit(reader.later.rows[0].value)
     app.until(lambda: reader.extract.place.path == "memory/2026-04-01.md" and not reader.later.isVisible())

@@ -305,7 +305,7 @@ def _later_statement(statement: Statement) -> Row:
     about = (
         f"<small><b>{span('warning', statement.day)}</b></small> {span('small', f'{statement.file}:{statement.line}')}"
     )
-    text = span("", shorten(statement.text.strip(), _LONGEST_LATER_WORD))
+    text = span("", shorten(statement.sentence, _LONGEST_LATER_WORD))
     return Row(f"{about}<br>{text}", Place(statement.file, statement.line))
 
 

@@ -14,6 +14,13 @@ from pmm_desktop.ui.theme import current_theme
 #: An extract's links are the Reader's. Vault text is escaped, so these are all its own.
 _ANCHOR = re.compile(r"<a [^>]*>|</a>")
 _BLOCKS_ABOVE, _BLOCKS_BELOW = 3, 8
+_LONGEST_WHOLE_LINE = 300
+
+
+def quoted(statement: Statement) -> str:
+    """Of a long line, only the sentence that matters."""
+    is_long = statement.sentence and len(statement.text) > _LONGEST_WHOLE_LINE
+    return f"… {statement.sentence} …" if is_long else statement.text
 
 
 def statements(first: Statement, second: Statement, pair: Pair) -> Body:

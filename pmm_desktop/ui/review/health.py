@@ -5,14 +5,14 @@ from itertools import groupby
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from pmm_desktop.health.finding import ADVICE, TITLES, Checkup, Finding, Rule
-from pmm_desktop.parsing.words import count
+from pmm_desktop.parsing.words import count, shorten
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import AddToIndex, Delete, RemoveCredential, Restore
 from pmm_desktop.ui.panels.charts import SizeChart
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.detail import Body, Detail, compared
-from pmm_desktop.ui.review.finding_text import in_context, statements
+from pmm_desktop.ui.review.finding_text import in_context, quoted, statements
 from pmm_desktop.ui.review.second_opinion import SecondOpinion
 from pmm_desktop.ui.review.tab import Tab
 from pmm_desktop.ui.state import ReviewTab, WindowState
@@ -21,6 +21,7 @@ from pmm_desktop.worker.messages import Refresh
 
 #: Of one rule: before the user asks for more, and after.
 _FIRST_OF_A_RULE, _MOST_OF_A_RULE = 5, 60
+_LONGEST_QUOTE = 58
 
 
 class HealthTab(Tab):
@@ -92,7 +93,7 @@ class HealthTab(Tab):
         elif (first := finding.statement) and finding.related:
             second = finding.related[0]
             self.ask_for_detail(
-                lambda w: w.texts_compared(first.text, second.text),
+                lambda w: w.texts_compared(quoted(first), quoted(second)),
                 lambda pair: detail(statements(first, second, pair)),
             )
         else:
@@ -107,7 +108,7 @@ class HealthTab(Tab):
         remedies: Choices = []
         match finding.rule:
             case Rule.OUTDATED:
-                later = f"The later statement: {finding.related[0].text.strip()}"
+                later = f"The later statement: {finding.related[0].sentence}"
                 remedies = [
                     ("Update…", lambda: self.repairer.edit(place, later)),
                     ("Delete…", lambda: offer(Delete((place,), with_children=False))),
@@ -169,4 +170,6 @@ class HealthTab(Tab):
 
     def _row(self, finding: Finding) -> Row:
         place = span("small", f"{finding.file}:{finding.line}")
-        return Row(f"{place}<br>{span('', finding.message)}{self.opinion.html(finding)}", finding)
+        said = finding.statement.sentence if finding.statement else ""
+        quote = said and f"{span('quiet', f'“{shorten(said, _LONGEST_QUOTE)}”')}<br>"
+        return Row(f"{place}<br>{quote}{span('', finding.message)}{self.opinion.html(finding)}", finding)
