@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
+from pmm_desktop.outdated.dating import Moment
 from pmm_desktop.outdated.rarity import Rarity
 from pmm_desktop.outdated.wording import Wording
 
@@ -58,9 +59,9 @@ class Shape(ABC):
         """Of two that don't agree: whether the new one, if it is later, takes the place of the old."""
         return True
 
-    def shows_order(self, old: Claim, new: Claim) -> bool:
-        """Whether their words alone show that the new one is later, where their dates are the same."""
-        return False
+    def is_later(self, old: Claim, new: Claim, then: Moment, now: Moment) -> bool:
+        """Whether the new one, made `now`, came after the old. Where the moments are the same, the words may tell."""
+        return now.is_after(then)
 
     @abstractmethod
     def message(self, old: Claim, new: Claim) -> str: ...

@@ -77,7 +77,7 @@ class Comparison:
         match, then = Match(likeness, self._dating.of(after)), self._dating.of(before)
         if agrees:
             watched.agreeing = _later(watched.agreeing, match)
-        elif match.moment.is_after(then) or (not then.is_after(match.moment) and shape.shows_order(old, new)):
+        elif shape.is_later(old, new, then, match.moment):
             watched.against = _later(watched.against, match)
             if not watched.best or match >= watched.best[0]:
                 watched.best = match, new

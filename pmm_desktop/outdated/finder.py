@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Collection, Generator, Iterable, Iterator
+from posixpath import basename
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.health.finding import Finding, Rule, Statement
@@ -56,7 +57,8 @@ class _Finder:
         self._sources, self._dating = sources, dating
         self._rarity = rarity = Rarity()
         self._removals = Removals(rarity)
-        shapes = Settings(rarity), Versions(rarity), Statuses(rarity), self._removals, Rules(rarity)
+        general = {its.path for its in sources.standing + sources.records if its.role in (Role.LOADED, Role.JOURNAL)}
+        shapes = Settings(rarity, general), Versions(rarity), Statuses(rarity), self._removals, Rules(rarity)
         self._comparisons = [Comparison(shape, dating) for shape in shapes]
 
     def steps(self) -> Iterator[None]:
@@ -82,9 +84,14 @@ class _Finder:
         found = [its for comparison in self._comparisons for its in comparison.overtaken()]
         found.sort(key=lambda its: (its.old.wording.sentence.path not in loaded, -its.likeness))
         chosen: dict[tuple[str, int], Overtaken] = {}
-        uses = Counter[tuple[str, int]]()
+        uses, originals = Counter[tuple[str, int]](), dict[tuple[str, int, str], str]()
         for its in found:
-            if its.old.place not in chosen and uses[its.new.place] < _MOST_FOR_ONE_CHANGE and len(chosen) < _MOST_FOUND:
+            path, line = its.old.place
+            # A vault may hold copies of its own files, and the weightiest comes first.
+            is_copy = originals.setdefault((basename(path), line, its.old.wording.sentence.source), path) != path
+            if is_copy or len(chosen) == _MOST_FOUND:
+                continue
+            if its.old.place not in chosen and uses[its.new.place] < _MOST_FOR_ONE_CHANGE:
                 uses[its.new.place] += 1
                 chosen[its.old.place] = its
         return [self._finding(its, read) for its in chosen.values()]

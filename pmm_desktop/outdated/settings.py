@@ -1,15 +1,21 @@
 """A setting that has another value now: a model, a port, a time, an interval or a limit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
+from pmm_desktop.outdated.dating import Moment
+from pmm_desktop.outdated.rarity import Rarity
 from pmm_desktop.outdated.tokens import ROLES, Sort, Token
 from pmm_desktop.outdated.wording import Wording, terms_of
+from pmm_desktop.parsing.dates import any_date
+from pmm_desktop.parsing.entry import Kind
 
 _VALUES = frozenset({Sort.DURATION, Sort.CLOCK, Sort.PORT, Sort.MODEL, Sort.NUMBER})
 #: A model that is named beside one of these is set, and not just talked of.
 _SETTING = frozenset({Cue.NOW, Cue.FIELD, Cue.TO, *ROLES})
+#: In tokens, how far off such a cue may be. After a label it needs none, if few other terms are beside it.
+_NEAR_A_MODEL, _MOST_BESIDE_A_MODEL = 4, 2
 #: How rare the shared terms must be together for full likeness: one word that is in few entries.
 _TELLING = 0.6
 #: Added where the later sentence names the very value that it replaces.
@@ -19,6 +25,11 @@ _NAMES_OLD_VALUE = 0.3
 class Settings(Shape):
     least_likeness = 0.6
 
+    def __init__(self, rarity: Rarity, general: Set[str]) -> None:
+        """`general` has the files that speak of the agent itself, where "the default" can only be its own."""
+        super().__init__(rarity)
+        self._general = general
+
     def claims(self, wording: Wording) -> Iterator[Claim]:
         for at, token in enumerate(wording.tokens):
             if token.sort in _VALUES and _is_set(wording, at):
@@ -26,7 +37,9 @@ class Settings(Shape):
                 yield Claim(wording, at, _subject(wording, at), " ".join([token.sort, *unit]), token.value)
 
     def can_age(self, claim: Claim) -> bool:
-        return not claim.wording.cues & {Cue.PAST, Cue.GONE} and Cue.DONE not in claim.wording.cues_around(claim.at)
+        wording = claim.wording
+        is_done = Cue.DONE in wording.cues_around(claim.at) or wording.tokens[0].written == "☑"
+        return not (is_done or wording.cues & {Cue.PAST, Cue.GONE})
 
     def likeness(self, old: Claim, new: Claim) -> float:
         rarity, shared = self.rarity, old.subject & new.subject
@@ -38,7 +51,9 @@ class Settings(Shape):
             return min(1, told * (rarity.share(old.subject, known) + _NAMES_OLD_VALUE))
         if old.aspect == Sort.PORT and not _is_one_service(old, new):
             return 0
-        if shared <= ROLES and old.subject != new.subject:
+        if shared <= ROLES and (old.subject != new.subject or not {old.place[0], new.place[0]} <= self._general):
+            return 0
+        if shared <= _kind_of_setting(old) or (_names_more(old, new) and _names_more(new, old)):
             return 0
         of_old = (rarity.share(old.subject, shared) + rarity.share(old.subject, new.wording.terms)) / 2
         of_new = (rarity.share(new.subject, shared) + rarity.share(new.subject, old.wording.surroundings)) / 2
@@ -46,6 +61,8 @@ class Settings(Shape):
 
     def agrees(self, old: Claim, new: Claim) -> bool:
         """A family of models stands for any of its members."""
+        if old.aspect.startswith(Sort.NUMBER):
+            return float(old.value) == float(new.value)
         shorter, longer = sorted([old.value, new.value], key=len)
         return shorter == longer or (old.aspect == Sort.MODEL and longer.startswith(shorter))
 
@@ -54,32 +71,65 @@ class Settings(Shape):
             return False
         return old.value not in _beside(new) and new.value not in _beside(old)
 
-    def shows_order(self, old: Claim, new: Claim) -> bool:
-        return old.value in _replaced(new) and old.wording.sentence.path != new.wording.sentence.path
+    def is_later(self, old: Claim, new: Claim, then: Moment, now: Moment) -> bool:
+        replaces_it = old.value in _replaced(new) and old.wording.sentence.path != new.wording.sentence.path
+        return not then.is_after(now) if replaces_it else now.is_after(then)
 
     def message(self, old: Claim, new: Claim) -> str:
-        return f"The {old.aspect.split()[0]} is given as {old.written}, and later as {new.written}."
+        sort = old.wording.tokens[old.at].sort
+        return f"The {'limit' if sort is Sort.NUMBER else sort} is given as {old.written}, and later as {new.written}."
 
 
 def _is_set(wording: Wording, at: int) -> bool:
     token, after = wording.tokens[at], wording.token(at + 1)
-    if token.sort is Sort.NUMBER and not any(Cue.LIMIT in wording.token(at - back).cues for back in (1, 2)):
+    is_limit = after.terms and any(Cue.LIMIT in wording.token(at - back).cues for back in (1, 2))
+    if token.sort is Sort.NUMBER and not is_limit:
         return False
     if wording.is_doubted(at) or wording.is_denied(at) or wording.is_replaced(at):
         return False
-    if token.sort is Sort.CLOCK and not token.value.endswith(("0", "5")):  # It tells when something happened.
+    if token.sort is Sort.CLOCK and _is_time_stamp(wording, at):
         return False
     earlier = [place for place in range(wording.phrase(at).start, at) if wording.tokens[place].sort is token.sort]
     if any(map(wording.is_replaced, earlier)):
         return True
     if token.sort is Sort.MODEL:
-        is_talked_of = after.sort is Sort.WORD and after.terms and not after.cues and not after.written[0].isupper()
-        is_labelled = 0 < wording.label_end < at and wording.phrase(at).start <= wording.label_end + 1
-        is_named = any(its.sort is Sort.MODEL for its in wording.tokens[: min(at, wording.label_end)])
-        is_placed = is_labelled or at < wording.label_end or wording.cues_around(at) & _SETTING
-        is_choice = after.written == "," and wording.token(at + 2).sort is Sort.MODEL
-        return bool(is_placed) and not (earlier or is_talked_of or is_named or is_choice)
+        return not earlier and _is_chosen(wording, at)
     return token.sort in (Sort.PORT, Sort.NUMBER) or Cue.REGULAR in wording.cues
+
+
+def _is_chosen(wording: Wording, at: int) -> bool:
+    """Whether a model is the one in use for something, and not the matter of some news or one of a list."""
+    after, label_end = wording.token(at + 1), wording.label_end
+    is_talked_of = after.sort is Sort.WORD and after.terms and not after.cues and not after.written[0].isupper()
+    is_named = any(its.sort is Sort.MODEL for its in wording.tokens[: min(at, label_end)])
+    if is_talked_of or is_named or (after.written == "," and wording.token(at + 2).sort is Sort.MODEL):
+        return False
+    if 0 < label_end < at and wording.phrase(at).start <= label_end + 1:
+        said = (its for its in wording.tokens[label_end : wording.phrase(at).stop] if its.sort is not Sort.MODEL)
+        if len(terms_of(said)) <= _MOST_BESIDE_A_MODEL:
+            return True
+    near = wording.tokens[max(wording.phrase(at).start, at - _NEAR_A_MODEL) : at + _NEAR_A_MODEL]
+    return at < label_end or any(its.cues & _SETTING for its in near)
+
+
+def _is_time_stamp(wording: Wording, at: int) -> bool:
+    """Whether a time tells when something happened: it is not round, follows a date, or opens an entry of a log."""
+    sentence = wording.sentence
+    is_in_log = sentence.entry.kind is Kind.HEADING or wording.is_dated or any_date(sentence.path)
+    is_dated = any_date(wording.token(at - 1).written) or (not at and is_in_log)
+    return bool(is_dated) or not wording.tokens[at].value.endswith(("0", "5"))
+
+
+def _kind_of_setting(claim: Claim) -> frozenset[str]:
+    """The terms that any setting of its kind may have: "daily", a number's unit and a time's zone."""
+    wording = claim.wording
+    unit = [wording.token(claim.at + 1)] if wording.tokens[claim.at].sort in (Sort.NUMBER, Sort.CLOCK) else []
+    return terms_of([*unit, *(its for its in wording.tokens if Cue.REGULAR in its.cues)])
+
+
+def _names_more(claim: Claim, other: Claim) -> bool:
+    """If each of two has a word for its subject that the other lacks, they are of two things: two jobs, two sites."""
+    return bool(claim.subject - other.subject - _kind_of_setting(claim) - ROLES)
 
 
 def _subject(wording: Wording, at: int) -> frozenset[str]:

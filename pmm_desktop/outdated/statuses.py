@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
+from pmm_desktop.outdated.dating import Moment
 from pmm_desktop.outdated.tokens import Sort
 from pmm_desktop.outdated.wording import Wording, terms_of
 from pmm_desktop.parsing.entry import Kind
@@ -19,6 +20,8 @@ _LONGEST_TASK = 8
 _TELLING = 1.4
 #: Numbers such as #2 and P1 are used again and again, so the words around two must have this much in common.
 _SAME_NUMBERING = 0.4
+#: These as often mean "good" as "done", so a line with one must repeat this much of a task.
+_CHECK_MARKS, _REPEATED_BY_A_MARK = frozenset("✅✓✔"), 0.7
 
 
 class Statuses(Shape):
@@ -42,7 +45,13 @@ class Statuses(Shape):
     def can_age(self, claim: Claim) -> bool:
         wording = claim.wording
         is_ticked = Cue.DONE in wording.tokens[0].cues
-        return claim.value == Cue.OPEN and not is_ticked and Cue.PAST not in wording.cues_around(claim.at)
+        # The boxes of a checklist, or of a routine with its times, are never meant to be ticked.
+        is_form = any(Cue.UNSURE in its.cues for its in wording.title) or Sort.CLOCK in {
+            its.sort for its in wording.tokens
+        }
+        if is_ticked or (is_form and wording.tokens[0].written == "☐"):
+            return False
+        return claim.value == Cue.OPEN and Cue.PAST not in wording.cues_around(claim.at)
 
     def likeness(self, old: Claim, new: Claim) -> float:
         rarity = self.rarity
@@ -54,19 +63,21 @@ class Statuses(Shape):
         tickets = {its.value for its in old.wording.tokens if its.sort is Sort.TICKET}
         if tickets and tickets.isdisjoint(new.wording.terms):
             return 0
-        told = min(1, rarity.of(old.subject & new.wording.terms) / _TELLING)
-        of_old = (
-            rarity.share(old.subject, new.wording.terms) + rarity.share(old.subject, new.wording.surroundings)
-        ) / 2
+        told, repeated = (
+            min(1, rarity.of(old.subject & new.wording.terms) / _TELLING),
+            rarity.share(old.subject, new.wording.terms),
+        )
+        if _are_in_one_list(old, new) or (new.written in _CHECK_MARKS and repeated < _REPEATED_BY_A_MARK):
+            return 0
+        of_old = (repeated + rarity.share(old.subject, new.wording.surroundings)) / 2
         of_new = rarity.share(new.subject, old.wording.surroundings)
         if old.at and _act(old) == _act(new):
             return float(min(1, 2 * told) * max(of_old, of_new) * min(of_old, of_new) ** 0.3)
         return float(told * of_old * of_new**0.3)
 
-    def shows_order(self, old: Claim, new: Claim) -> bool:
-        """What is done is not planned again. Two items of one list, though, are two tasks."""
-        before, after = old.wording.sentence, new.wording.sentence
-        return old.aspect != _IN_WORDS or before.path != after.path
+    def is_later(self, old: Claim, new: Claim, then: Moment, now: Moment) -> bool:
+        """A ticket that is done is not planned again. Like words on one day, though, are mostly of two things."""
+        return "" < then.day < now.day if old.aspect == _IN_WORDS else not then.is_after(now)
 
     def message(self, old: Claim, new: Claim) -> str:
         name = next((its.written for its in old.wording.tokens if its.value == old.aspect), "This")
@@ -112,9 +123,17 @@ def _listed(wording: Wording) -> Iterator[Claim]:
     cues = {cue for token in wording.title for cue in token.cues}
     # What has been done is often added to the end of a file, under whatever heading is last.
     is_open = bool(cues & _OPEN) and Cue.GONE not in wording.cues and not wording.tokens[0].written.endswith("ed")
-    if is_open != (Cue.DONE in cues) and Cue.NOT not in cues and len(terms_of(wording.title)) <= 1:
+    is_denied = Cue.NOT in (cues if is_open else cues | wording.cues)
+    if is_open != (Cue.DONE in cues) and not is_denied and len(terms_of(wording.title)) <= 1:
         subject = terms_of(wording.words_after(-1, _LONGEST_TASK))
         yield Claim(wording, 0, subject, _IN_WORDS, Cue.OPEN if is_open else Cue.DONE)
+
+
+def _are_in_one_list(old: Claim, new: Claim) -> bool:
+    """Two boxes there are two tasks."""
+    before, after = old.wording.sentence, new.wording.sentence
+    are_boxes = (old.written, new.wording.tokens[0].written) == ("☐", "☑")
+    return are_boxes and (before.path, before.entry.headings) == (after.path, after.entry.headings)
 
 
 def _act(claim: Claim) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
+from pmm_desktop.outdated.dating import Moment
 from pmm_desktop.outdated.tokens import Sort
 from pmm_desktop.outdated.wording import Wording
 from pmm_desktop.parsing.entry import Kind
@@ -50,8 +51,8 @@ class Versions(Shape):
     def overtakes(self, old: Claim, new: Claim) -> bool:
         return _numbers(new) > _numbers(old) and not new.wording.cues & {Cue.OPEN, Cue.LIMIT, Cue.UNSURE}
 
-    def shows_order(self, old: Claim, new: Claim) -> bool:
-        return _OWN_PROJECT in old.subject
+    def is_later(self, old: Claim, new: Claim, then: Moment, now: Moment) -> bool:
+        return not then.is_after(now) if _OWN_PROJECT in old.subject else now.is_after(then)
 
     def message(self, old: Claim, new: Claim) -> str:
         return f"The version is given as {old.written}, and later as {new.written}."
