@@ -46,10 +46,9 @@ class Statuses(Shape):
         wording = claim.wording
         is_ticked = Cue.DONE in wording.tokens[0].cues
         # The boxes of a checklist, or of a routine with its times, are never meant to be ticked.
-        is_form = any(Cue.UNSURE in its.cues for its in wording.title) or Sort.CLOCK in {
-            its.sort for its in wording.tokens
-        }
-        if is_ticked or (is_form and wording.tokens[0].written == "☐"):
+        is_checklist = any(Cue.UNSURE in its.cues for its in wording.title)
+        is_routine = any(its.sort is Sort.CLOCK for its in wording.tokens)
+        if is_ticked or (wording.tokens[0].written == "☐" and (is_checklist or is_routine)):
             return False
         return claim.value == Cue.OPEN and Cue.PAST not in wording.cues_around(claim.at)
 
@@ -63,10 +62,8 @@ class Statuses(Shape):
         tickets = {its.value for its in old.wording.tokens if its.sort is Sort.TICKET}
         if tickets and tickets.isdisjoint(new.wording.terms):
             return 0
-        told, repeated = (
-            min(1, rarity.of(old.subject & new.wording.terms) / _TELLING),
-            rarity.share(old.subject, new.wording.terms),
-        )
+        told = min(1, rarity.of(old.subject & new.wording.terms) / _TELLING)
+        repeated = rarity.share(old.subject, new.wording.terms)
         if _are_in_one_list(old, new) or (new.written in _CHECK_MARKS and repeated < _REPEATED_BY_A_MARK):
             return 0
         of_old = (repeated + rarity.share(old.subject, new.wording.surroundings)) / 2

@@ -27,6 +27,14 @@ STILL_TRUE = {
     "a plan": ("Default model: claude-sonnet-4", "Maybe we should switch the default model to gpt-5?"),
     "a fallback": ("Default model: claude-sonnet-4", "Fallback model: gpt-5"),
     "a lower version": ("Glazecalc: v2.0.1", "Glazecalc v1.4.2 had that fault"),
+    "another job": ("The kiln backup runs every 30 minutes", "The glaze backup now runs every 2 hours"),
+    "a model in the news": ("Kiln news: claude-sonnet-4", "Kiln news: many potters wrote essays about gpt-5 and clay"),
+    "the same number": ("Kiln load: max 10 pots", "Kiln load: now max 10.0 pots"),
+    "a routine": ("[ ] 08:00 check the raku kiln thermocouple", "[x] 08:00 check the raku kiln thermocouple"),
+    "a checklist": (
+        "Notes\n\n## Firing checklist\n\n- [ ] Check the thermocouple of the raku kiln",
+        "[x] Check the thermocouple of the raku kiln",
+    ),
     "a record": ("2026-03-01: the kiln watchdog runs every 30 minutes", "The kiln watchdog now runs every 2 hours"),
 }
 
@@ -68,6 +76,13 @@ def test_a_statement_that_was_made_again_afterwards_holds(said):
     vault = said(*OVERTAKEN["port"])
     vault.commit({"memory/2026-04-02.md": "- The Grafana dashboard now runs on port 3000\n"})
     assert outdated(vault) == []
+
+
+def test_a_copy_of_a_file_is_not_reported_too(said):
+    vault = said(*OVERTAKEN["port"])
+    copy = (vault.path / "MEMORY.md").read_text()
+    vault.commit({"memory/backup/MEMORY.md": copy}, when="2026-03-13T10:00:00+00:00")
+    assert [finding.file for finding in outdated(vault)] == ["MEMORY.md"]
 
 
 def test_at_most_thirty_loaded_files_first_and_a_dismissed_one_makes_room(sample):
