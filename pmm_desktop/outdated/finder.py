@@ -56,17 +56,17 @@ class _Finder:
     def __init__(self, sources: Sources, dating: Dating) -> None:
         self._sources, self._dating = sources, dating
         self._rarity = rarity = Rarity()
-        self._removals = Removals(rarity)
-        general = {its.path for its in sources.standing + sources.records if its.role in (Role.LOADED, Role.JOURNAL)}
-        shapes = Settings(rarity, general), Versions(rarity), Statuses(rarity), self._removals, Rules(rarity)
-        self._comparisons = [Comparison(shape, dating) for shape in shapes]
+        self._roles = roles = {its.path: its.role for its in sources.standing + sources.records}
+        self._shapes = [shape(rarity, roles) for shape in (Settings, Versions, Statuses, Removals, Rules)]
+        self._comparisons = [Comparison(shape, dating) for shape in self._shapes]
 
     def steps(self) -> Iterator[None]:
         standing, everything = self._sources.standing, self._sources.standing + self._sources.records
         tokenizer = Tokenizer(_languages_of(standing))
         for wording in _wordings(everything, tokenizer):
             self._rarity.count(wording)
-            self._removals.learn(wording)
+            for shape in self._shapes:
+                shape.learn(wording)
             yield
         for wording in _wordings(standing, tokenizer):
             entry = wording.sentence.entry
@@ -80,9 +80,8 @@ class _Finder:
             yield
 
     def findings(self, read: ReadFile) -> list[Finding]:
-        loaded = {document.path for document in self._sources.standing if document.role is Role.LOADED}
         found = [its for comparison in self._comparisons for its in comparison.overtaken()]
-        found.sort(key=lambda its: (its.old.wording.sentence.path not in loaded, -its.likeness))
+        found.sort(key=lambda its: (self._roles[its.old.wording.sentence.path] is not Role.LOADED, -its.likeness))
         chosen: dict[tuple[str, int], Overtaken] = {}
         uses, originals = Counter[tuple[str, int]](), dict[tuple[str, int, str], str]()
         for its in found:

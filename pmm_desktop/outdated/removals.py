@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
 from pmm_desktop.outdated.rarity import Rarity
@@ -29,8 +30,8 @@ class Removals(Shape):
 
     least_likeness = 0.55
 
-    def __init__(self, rarity: Rarity) -> None:
-        super().__init__(rarity)
+    def __init__(self, rarity: Rarity, roles: Mapping[str, Role]) -> None:
+        super().__init__(rarity, roles)
         #: By their first words.
         self._names = defaultdict[str, set[tuple[str, ...]]](set)
         #: Of each word that is not an everyday one.

@@ -1,11 +1,12 @@
 """A setting that has another value now: a model, a port, a time, an interval or a limit."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
+from itertools import pairwise
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
 from pmm_desktop.outdated.dating import Moment
-from pmm_desktop.outdated.rarity import Rarity
 from pmm_desktop.outdated.tokens import ROLES, Sort, Token
 from pmm_desktop.outdated.wording import Wording, terms_of
 from pmm_desktop.parsing.dates import any_date
@@ -18,17 +19,16 @@ _SETTING = frozenset({Cue.NOW, Cue.FIELD, Cue.TO, *ROLES})
 _NEAR_A_MODEL, _MOST_BESIDE_A_MODEL = 4, 2
 #: How rare the shared terms must be together for full likeness: one word that is in few entries.
 _TELLING = 0.6
+#: These files speak of the agent itself, so "the default" can only be its own.
+_GENERAL = frozenset({Role.LOADED, Role.JOURNAL})
+#: Any other has a matter of its own, such as one client's server. It takes two such words to tell of it elsewhere.
+_TELLING_APART = 2 * _TELLING
 #: Added where the later sentence names the very value that it replaces.
 _NAMES_OLD_VALUE = 0.3
 
 
 class Settings(Shape):
     least_likeness = 0.6
-
-    def __init__(self, rarity: Rarity, general: Set[str]) -> None:
-        """`general` has the files that speak of the agent itself, where "the default" can only be its own."""
-        super().__init__(rarity)
-        self._general = general
 
     def claims(self, wording: Wording) -> Iterator[Claim]:
         for at, token in enumerate(wording.tokens):
@@ -51,7 +51,10 @@ class Settings(Shape):
             return min(1, told * (rarity.share(old.subject, known) + _NAMES_OLD_VALUE))
         if old.aspect == Sort.PORT and not _is_one_service(old, new):
             return 0
-        if shared <= ROLES and (old.subject != new.subject or not {old.place[0], new.place[0]} <= self._general):
+        if shared <= ROLES and (old.subject != new.subject or not {self.role(old), self.role(new)} <= _GENERAL):
+            return 0
+        is_apart = self.role(old) not in _GENERAL and old.place[0] != new.place[0]
+        if is_apart and rarity.of(shared - ROLES) < _TELLING_APART:
             return 0
         if shared <= _kind_of_setting(old) or (_names_more(old, new) and _names_more(new, old)):
             return 0
@@ -122,9 +125,10 @@ def _is_time_stamp(wording: Wording, at: int) -> bool:
 
 def _kind_of_setting(claim: Claim) -> frozenset[str]:
     """The terms that any setting of its kind may have: "daily", a number's unit and a time's zone."""
-    wording = claim.wording
-    unit = [wording.token(claim.at + 1)] if wording.tokens[claim.at].sort in (Sort.NUMBER, Sort.CLOCK) else []
-    return terms_of([*unit, *(its for its in wording.tokens if Cue.REGULAR in its.cues)])
+    tokens = claim.wording.tokens
+    sorts = {tokens[claim.at].sort} & {Sort.NUMBER, Sort.CLOCK}
+    units = (after for before, after in pairwise(tokens) if before.sort in sorts)
+    return terms_of([*units, *(its for its in tokens if Cue.REGULAR in its.cues)])
 
 
 def _names_more(claim: Claim, other: Claim) -> bool:
@@ -162,7 +166,8 @@ def _beside(claim: Claim) -> list[str]:
     """The other values that its sentence holds to. Later models are only fallbacks."""
     wording, sort = claim.wording, claim.wording.tokens[claim.at].sort
     tokens = enumerate(wording.tokens[: claim.at + 2] if sort is Sort.MODEL else wording.tokens)
-    return [its.value for at, its in tokens if its.sort is sort and not wording.is_replaced(at)]
+    sorts = {sort, Sort.NUMBER} if sort is Sort.PORT else {sort}
+    return [its.value for at, its in tokens if its.sort in sorts and not wording.is_replaced(at)]
 
 
 def _is_one_service(old: Claim, new: Claim) -> bool:

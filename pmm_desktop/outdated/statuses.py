@@ -1,10 +1,14 @@
 """Something that was still to do, and has since been done."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import takewhile
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
 from pmm_desktop.outdated.dating import Moment
+from pmm_desktop.outdated.rarity import Rarity
 from pmm_desktop.outdated.tokens import Sort
 from pmm_desktop.outdated.wording import Wording, terms_of
 from pmm_desktop.parsing.entry import Kind
@@ -27,6 +31,19 @@ _CHECK_MARKS, _REPEATED_BY_A_MARK = frozenset("✅✓✔"), 0.7
 class Statuses(Shape):
     least_likeness = 0.55
 
+    def __init__(self, rarity: Rarity, roles: Mapping[str, Role]) -> None:
+        super().__init__(rarity, roles)
+        self._files_with_ticks: set[str] = set()
+        #: By their letters.
+        self._tickets = defaultdict[str, set[str]](set)
+
+    def learn(self, wording: Wording) -> None:
+        if wording.token(0).written == "☑":
+            self._files_with_ticks.add(wording.sentence.path)
+        for token in wording.tokens:
+            if token.sort is Sort.TICKET:
+                self._tickets[_series(token.value)].add(token.value)
+
     def claims(self, wording: Wording) -> Iterator[Claim]:
         if not wording.cues & _ANY:
             yield from _listed(wording)
@@ -34,7 +51,7 @@ class Statuses(Shape):
         for at, token in enumerate(wording.tokens):
             if token.cues & _ANY and (state := _state(wording, at)):
                 subject = _subject(wording, at)
-                if ticket := _ticket(wording, at):
+                if ticket := self._ticket(wording, at):
                     yield Claim(wording, at, frozenset([ticket]), ticket, state)
                 if not ticket or state is Cue.DONE:
                     yield Claim(wording, at, subject, _IN_WORDS, state)
@@ -50,13 +67,15 @@ class Statuses(Shape):
         is_routine = any(its.sort is Sort.CLOCK for its in wording.tokens)
         if is_ticked or (wording.tokens[0].written == "☐" and (is_checklist or is_routine)):
             return False
+        if self.role(claim) is Role.REFERENCE and not self._is_tracked(claim):
+            return False
         return claim.value == Cue.OPEN and Cue.PAST not in wording.cues_around(claim.at)
 
     def likeness(self, old: Claim, new: Claim) -> float:
         rarity = self.rarity
         if old.aspect != _IN_WORDS:
             around = rarity.of((old.wording.surroundings & new.wording.surroundings) - old.subject)
-            is_direct = _ticket(new.wording, new.at) == old.aspect
+            is_direct = self._ticket(new.wording, new.at) == old.aspect
             is_next = Cue.OPEN_ALONE in old.wording.tokens[old.at].cues and old.wording.token(old.at - 1).written == ""
             return (0.9 - 0.1 * is_next if is_direct else 0.82) if around >= _SAME_NUMBERING else 0
         tickets = {its.value for its in old.wording.tokens if its.sort is Sort.TICKET}
@@ -80,6 +99,17 @@ class Statuses(Shape):
         name = next((its.written for its in old.wording.tokens if its.value == old.aspect), "This")
         return f"{name} is noted as still to do, and later as done."
 
+    def _ticket(self, wording: Wording, at: int) -> str:
+        """One of a series. A name such as MP3 or S3 only looks like one."""
+        ticket = _nearest_ticket(wording, at)
+        return ticket if ticket.startswith("#") or len(self._tickets.get(_series(ticket), ())) > 1 else ""
+
+    def _is_tracked(self, claim: Claim) -> bool:
+        """A reference file is mostly instructions. It tracks work by tickets, marks, or boxes that get ticked."""
+        if claim.wording.tokens[0].written == "☐":
+            return claim.wording.sentence.path in self._files_with_ticks
+        return claim.aspect != _IN_WORDS or not claim.written[0].isalpha()
+
 
 def _state(wording: Wording, at: int) -> Cue | None:
     token, before, after = wording.tokens[at], wording.token(at - 1), wording.token(at + 1)
@@ -91,9 +121,10 @@ def _state(wording: Wording, at: int) -> Cue | None:
         return Cue.OPEN if is_undone else None
     if Cue.DONE in token.cues:
         is_awaited = any(its.cues & _OPEN for its in wording.tokens[wording.phrase(at).start : at])
-        return None if is_awaited or wording.tokens[0].written == "☐" else Cue.DONE
+        is_part = before.sort is Sort.NUMBER  # As in "40% done" and "step 2 done".
+        return None if is_awaited or is_part or wording.tokens[0].written == "☐" else Cue.DONE
     is_state = after.sort is Sort.COLON or (at > 0 and before.sort is not Sort.WORD and after.sort is not Sort.WORD)
-    return Cue.OPEN if Cue.OPEN in token.cues or is_state or _ticket(wording, at) else None
+    return Cue.OPEN if Cue.OPEN in token.cues or is_state or _nearest_ticket(wording, at) else None
 
 
 def _subject(wording: Wording, at: int) -> frozenset[str]:
@@ -103,8 +134,12 @@ def _subject(wording: Wording, at: int) -> frozenset[str]:
     return terms_of(wording.title) if not subject and 0 < wording.label_end < at else subject
 
 
-def _ticket(wording: Wording, at: int) -> str:
-    """The nearest: looking back first, as in "#12 (open)", and then on, as in "next: #13"."""
+def _series(ticket: str) -> str:
+    return "".join(takewhile(str.isalpha, ticket))
+
+
+def _nearest_ticket(wording: Wording, at: int) -> str:
+    """Looking back first, as in "#12 (open)", and then on, as in "next: #13"."""
     stop = wording.phrase(at).stop
     for place in (at - 1, at - 2, at + 1, at + 2, at - 3, at + 3, at - 4):
         if place < stop and wording.token(place).sort is Sort.TICKET:

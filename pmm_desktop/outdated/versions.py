@@ -32,7 +32,7 @@ class Versions(Shape):
     def can_age(self, claim: Claim) -> bool:
         """One in a list of releases, or under a date, is history."""
         wording = claim.wording
-        if wording.is_dated or wording.cues & {Cue.PAST, Cue.GONE, Cue.LIMIT}:
+        if wording.is_dated or wording.cues & {Cue.PAST, Cue.GONE, Cue.LIMIT, Cue.NOT}:
             return False
         kind = wording.sentence.entry.kind
         if _OWN_PROJECT in claim.subject:

@@ -35,6 +35,9 @@ STILL_TRUE = {
         "Notes\n\n## Firing checklist\n\n- [ ] Check the thermocouple of the raku kiln",
         "[x] Check the thermocouple of the raku kiln",
     ),
+    "a second port": ("Grafana dashboard: port 3000, proxy 3100", "The Grafana dashboard now runs on port 3100"),
+    "partly done": ("Raku kiln thermocouple wiring: in progress", "Raku kiln thermocouple wiring: 40% done"),
+    "a name like a ticket": ("[ ] Buy an MP3 player for the shed", "MP3 done: converted the glaze lecture"),
     "a record": ("2026-03-01: the kiln watchdog runs every 30 minutes", "The kiln watchdog now runs every 2 hours"),
 }
 
@@ -76,6 +79,15 @@ def test_a_statement_that_was_made_again_afterwards_holds(said):
     vault = said(*OVERTAKEN["port"])
     vault.commit({"memory/2026-04-02.md": "- The Grafana dashboard now runs on port 3000\n"})
     assert outdated(vault) == []
+
+
+@pytest.mark.parametrize(("other_box", "count"), [("[x]", 1), ("[ ]", 0)])
+def test_a_reference_file_whose_boxes_are_never_ticked_is_a_form(said, other_box, count):
+    to_do, done = OVERTAKEN["task"]
+    vault = said("Ana keeps the keys", done)
+    for day, text in ((10, f"- {to_do}\n"), (11, f"- {to_do}\n- {other_box} Sweep the shed\n")):
+        vault.commit({"guides/opening.md": text}, when=f"2026-03-{day}T10:00:00+00:00")
+    assert len(outdated(vault)) == count
 
 
 def test_a_copy_of_a_file_is_not_reported_too(said):
