@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
+from pmm_desktop.outdated.tokens import Sort
 from pmm_desktop.outdated.wording import Wording, terms_of
 
 #: How rare the shared terms must be together for full likeness: two words that are in few entries.
@@ -24,7 +25,8 @@ class Rules(Shape):
                 yield Claim(wording, at, terms_of(wording.words_after(at) or wording.words_before(at)), "rule", value)
 
     def can_age(self, claim: Claim) -> bool:
-        return Cue.PAST not in claim.wording.cues
+        """One that ends in a colon only leads in to the things that it is about."""
+        return Cue.PAST not in claim.wording.cues and claim.wording.tokens[-1].sort is not Sort.COLON
 
     def likeness(self, old: Claim, new: Claim) -> float:
         rarity = self.rarity

@@ -51,6 +51,8 @@ class Settings(Shape):
             return min(1, told * (rarity.share(old.subject, known) + _NAMES_OLD_VALUE))
         if old.aspect == Sort.PORT and not _is_one_service(old, new):
             return 0
+        if old.aspect == Sort.CLOCK and self.role(old) is not Role.LOADED:  # Most such times tell when a job ran.
+            return 0
         if shared <= ROLES and (old.subject != new.subject or not {self.role(old), self.role(new)} <= _GENERAL):
             return 0
         is_apart = self.role(old) not in _GENERAL and old.place[0] != new.place[0]

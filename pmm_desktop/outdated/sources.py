@@ -1,5 +1,6 @@
 """Which files are compared, and on which side."""
 
+import re
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -11,6 +12,10 @@ from pmm_desktop.vault.documents import Document
 
 #: Of reference files, which may be a whole library. The most revised are read first.
 _MOST_REFERENCE_BYTES = 400_000
+#: Nobody keeps a larger file true. It is a log, unless the agent loads it.
+_LARGEST_NOTE = 100_000
+#: In a path. A note that is only about backups is not one.
+_PUT_AWAY = re.compile(r"archiv|changelog|backups?/|归档", re.IGNORECASE)
 
 
 class Sources(Struct, frozen=True):
@@ -24,19 +29,21 @@ def sources_among(documents: Mapping[str, Document], log: RevisionLog, agent: Ag
     standing, records = list[Document](), list[Document]()
     for role in (Role.LOADED, Role.MEMORY, Role.JOURNAL):
         for document in (its for its in documents.values() if its.role is role):
-            is_record = (
-                role is Role.JOURNAL or any_date(document.path) or agent.retention(document.path) is Retention.WINDOW
-            )
+            is_record = _is_record(document) or agent.retention(document.path) is Retention.WINDOW
             (records if is_record else standing).append(document)
     return Sources(standing + _kept_up(documents, log), records)
+
+
+def _is_record(document: Document) -> bool:
+    if document.role is Role.JOURNAL or any_date(document.path):
+        return True
+    return document.role is not Role.LOADED and bool(document.size > _LARGEST_NOTE or _PUT_AWAY.search(document.path))
 
 
 def _kept_up(documents: Mapping[str, Document], log: RevisionLog) -> list[Document]:
     """The reference files that have been revised. One that was saved once is a report, or somebody else's text."""
     own = (
-        its
-        for its in documents.values()
-        if its.role is Role.REFERENCE and not (is_stock(its.path) or any_date(its.path))
+        its for its in documents.values() if its.role is Role.REFERENCE and not (is_stock(its.path) or _is_record(its))
     )
     kept, left = [], _MOST_REFERENCE_BYTES
     for document in sorted(own, key=lambda its: its.size / max(1, len(log.deltas(its.path)))):

@@ -20,6 +20,8 @@ _ANY = _OPEN | {Cue.DONE}
 _IN_WORDS = "status"
 #: A task is known by so many of its first words.
 _LONGEST_TASK = 8
+#: In tokens. "Not installed on the Pi" is a state, and "not built by talk of good will" a thought.
+_MOST_AFTER_NOT_DONE = 3
 #: How rare the shared terms must be together for full likeness: two words that are in few entries.
 _TELLING = 1.4
 #: Numbers such as #2 and P1 are used again and again, so the words around two must have this much in common.
@@ -118,7 +120,8 @@ def _state(wording: Wording, at: int) -> Cue | None:
         return None
     if wording.is_denied(at):
         is_undone = Cue.DONE in token.cues and Cue.NOT in before.cues and Cue.FORBID not in before.cues
-        return Cue.OPEN if is_undone else None
+        is_prose = wording.phrase(at).stop - at - 1 > _MOST_AFTER_NOT_DONE
+        return Cue.OPEN if is_undone and not is_prose else None
     if Cue.DONE in token.cues:
         is_awaited = any(its.cues & _OPEN for its in wording.tokens[wording.phrase(at).start : at])
         is_part = before.sort is Sort.NUMBER  # As in "40% done" and "step 2 done".

@@ -38,6 +38,8 @@ STILL_TRUE = {
     "a second port": ("Grafana dashboard: port 3000, proxy 3100", "The Grafana dashboard now runs on port 3100"),
     "partly done": ("Raku kiln thermocouple wiring: in progress", "Raku kiln thermocouple wiring: 40% done"),
     "a name like a ticket": ("[ ] Buy an MP3 player for the shed", "MP3 done: converted the glaze lecture"),
+    "a lead-in": ("Always fire in the raku kiln overnight:", "Never fire in the raku kiln overnight:"),
+    "a thought": ("Raku tenmoku skill is not built by reading books at home", "Raku tenmoku skill is built by firing"),
     "a record": ("2026-03-01: the kiln watchdog runs every 30 minutes", "The kiln watchdog now runs every 2 hours"),
 }
 
@@ -90,10 +92,27 @@ def test_a_reference_file_whose_boxes_are_never_ticked_is_a_form(said, other_box
     assert len(outdated(vault)) == count
 
 
+@pytest.mark.parametrize(
+    ("file", "rest", "count"),
+    [
+        ("memory/backup.md", "", 1),
+        ("memory/Archive/kiln.md", "", 0),
+        ("memory/backups/kiln.md", "", 0),
+        ("memory/kiln.md", "- Fired the kiln and swept the shed\n" * 3000, 0),
+    ],
+    ids=["a note", "archive", "backups", "a long log"],
+)
+def test_what_is_put_away_or_logged_is_not_out_of_date(said, file, rest, count):
+    earlier, later = OVERTAKEN["version"]
+    vault = said("Ana keeps the keys", later)
+    vault.commit({file: f"- {earlier}\n{rest}"}, when="2026-03-13T10:00:00+00:00")
+    assert len(outdated(vault)) == count
+
+
 def test_a_copy_of_a_file_is_not_reported_too(said):
-    vault = said(*OVERTAKEN["port"])
+    vault = said(*OVERTAKEN["version"])
     copy = (vault.path / "MEMORY.md").read_text()
-    vault.commit({"memory/backup/MEMORY.md": copy}, when="2026-03-13T10:00:00+00:00")
+    vault.commit({"memory/second/MEMORY.md": copy}, when="2026-03-13T10:00:00+00:00")
     assert [finding.file for finding in outdated(vault)] == ["MEMORY.md"]
 
 
