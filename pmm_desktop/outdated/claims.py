@@ -1,7 +1,7 @@
 """A claim is what a sentence says of one matter. A shape is one way in which a claim goes out of date."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import ClassVar
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from msgspec import Struct
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.outdated.dating import Moment
 from pmm_desktop.outdated.rarity import Rarity
+from pmm_desktop.outdated.sources import Sources
 from pmm_desktop.outdated.wording import Wording
 
 
@@ -39,12 +40,12 @@ class Shape(ABC):
     #: How alike two claims must be for a finding. On real vaults, most pairs below it were about different things.
     least_likeness: ClassVar[float]
 
-    def __init__(self, rarity: Rarity, roles: Mapping[str, Role]) -> None:
-        self.rarity, self._roles = rarity, roles
+    def __init__(self, rarity: Rarity, sources: Sources) -> None:
+        self.rarity, self.sources = rarity, sources
 
     def role(self, claim: Claim) -> Role:
         """That of its file."""
-        return self._roles[claim.wording.sentence.path]
+        return self.sources.roles[claim.wording.sentence.path]
 
     def learn(self, wording: Wording) -> None:  # noqa: B027
         """Is shown every sentence of the vault before it is asked for any claim."""

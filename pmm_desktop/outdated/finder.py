@@ -56,8 +56,7 @@ class _Finder:
     def __init__(self, sources: Sources, dating: Dating) -> None:
         self._sources, self._dating = sources, dating
         self._rarity = rarity = Rarity()
-        self._roles = roles = {its.path: its.role for its in sources.standing + sources.records}
-        self._shapes = [shape(rarity, roles) for shape in (Settings, Versions, Statuses, Removals, Rules)]
+        self._shapes = [shape(rarity, sources) for shape in (Settings, Versions, Statuses, Removals, Rules)]
         self._comparisons = [Comparison(shape, dating) for shape in self._shapes]
 
     def steps(self) -> Iterator[None]:
@@ -81,7 +80,8 @@ class _Finder:
 
     def findings(self, read: ReadFile) -> list[Finding]:
         found = [its for comparison in self._comparisons for its in comparison.overtaken()]
-        found.sort(key=lambda its: (self._roles[its.old.wording.sentence.path] is not Role.LOADED, -its.likeness))
+        roles = self._sources.roles
+        found.sort(key=lambda its: (roles[its.old.wording.sentence.path] is not Role.LOADED, -its.likeness))
         chosen: dict[tuple[str, int], Overtaken] = {}
         uses, originals = Counter[tuple[str, int]](), dict[tuple[str, int, str], str]()
         for its in found:

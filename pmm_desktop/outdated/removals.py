@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from pmm_desktop.agents.agent import Role
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
 from pmm_desktop.outdated.rarity import Rarity
+from pmm_desktop.outdated.sources import Sources
 from pmm_desktop.outdated.tokens import Sort, Token
 from pmm_desktop.outdated.wording import Wording, terms_of
 
@@ -30,8 +30,8 @@ class Removals(Shape):
 
     least_likeness = 0.55
 
-    def __init__(self, rarity: Rarity, roles: Mapping[str, Role]) -> None:
-        super().__init__(rarity, roles)
+    def __init__(self, rarity: Rarity, sources: Sources) -> None:
+        super().__init__(rarity, sources)
         #: By their first words.
         self._names = defaultdict[str, set[tuple[str, ...]]](set)
         #: Of each word that is not an everyday one.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pmm_desktop.agents.agent import Role
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
 from pmm_desktop.outdated.dating import Moment
@@ -19,9 +18,7 @@ _SETTING = frozenset({Cue.NOW, Cue.FIELD, Cue.TO, *ROLES})
 _NEAR_A_MODEL, _MOST_BESIDE_A_MODEL = 4, 2
 #: How rare the shared terms must be together for full likeness: one word that is in few entries.
 _TELLING = 0.6
-#: These files speak of the agent itself, so "the default" can only be its own.
-_GENERAL = frozenset({Role.LOADED, Role.JOURNAL})
-#: Any other has a matter of its own, such as one client's server. It takes two such words to tell of it elsewhere.
+#: It takes two such words to know the matter of a note again in another file.
 _TELLING_APART = 2 * _TELLING
 #: Added where the later sentence names the very value that it replaces.
 _NAMES_OLD_VALUE = 0.3
@@ -43,6 +40,7 @@ class Settings(Shape):
 
     def likeness(self, old: Claim, new: Claim) -> float:
         rarity, shared = self.rarity, old.subject & new.subject
+        file, later_file, general = old.place[0], new.place[0], self.sources.general
         if (Cue.SPARE in old.subject) != (Cue.SPARE in new.subject) or _are_parallel(old, new):
             return 0
         if old.value in _replaced(new):
@@ -51,12 +49,12 @@ class Settings(Shape):
             return min(1, told * (rarity.share(old.subject, known) + _NAMES_OLD_VALUE))
         if old.aspect == Sort.PORT and not _is_one_service(old, new):
             return 0
-        if old.aspect == Sort.CLOCK and self.role(old) is not Role.LOADED:  # Most such times tell when a job ran.
+        if old.aspect == Sort.CLOCK and file not in general:  # Most such times tell when a job ran.
             return 0
-        if shared <= ROLES and (old.subject != new.subject or not {self.role(old), self.role(new)} <= _GENERAL):
+        # Only in a general file can "the default" be none but the agent's own.
+        if shared <= ROLES and (old.subject != new.subject or not {file, later_file} <= general):
             return 0
-        is_apart = self.role(old) not in _GENERAL and old.place[0] != new.place[0]
-        if is_apart and rarity.of(shared - ROLES) < _TELLING_APART:
+        if file not in general and file != later_file and rarity.of(shared - ROLES) < _TELLING_APART:
             return 0
         if shared <= _kind_of_setting(old) or (_names_more(old, new) and _names_more(new, old)):
             return 0
@@ -128,8 +126,7 @@ def _is_time_stamp(wording: Wording, at: int) -> bool:
 def _kind_of_setting(claim: Claim) -> frozenset[str]:
     """The terms that any setting of its kind may have: "daily", a number's unit and a time's zone."""
     tokens = claim.wording.tokens
-    sorts = {tokens[claim.at].sort} & {Sort.NUMBER, Sort.CLOCK}
-    units = (after for before, after in pairwise(tokens) if before.sort in sorts)
+    units = (after for before, after in pairwise(tokens) if before.sort in (Sort.NUMBER, Sort.CLOCK))
     return terms_of([*units, *(its for its in tokens if Cue.REGULAR in its.cues)])
 
 

@@ -23,6 +23,10 @@ class Sources(Struct, frozen=True):
     standing: list[Document]
     #: Files that say how things were on a day. They can only be the later word.
     records: list[Document]
+    #: Of both, by path.
+    roles: dict[str, Role]
+    #: The files that speak of the agent itself. Any other has a matter of its own, such as one client's server.
+    general: set[str]
 
 
 def sources_among(documents: Mapping[str, Document], log: RevisionLog, agent: Agent) -> Sources:
@@ -31,7 +35,10 @@ def sources_among(documents: Mapping[str, Document], log: RevisionLog, agent: Ag
         for document in (its for its in documents.values() if its.role is role):
             is_record = _is_record(document) or agent.retention(document.path) is Retention.WINDOW
             (records if is_record else standing).append(document)
-    return Sources(standing + _kept_up(documents, log), records)
+    standing += _kept_up(documents, log)
+    roles = {its.path: its.role for its in standing + records}
+    general = {path for path, role in roles.items() if role in (Role.LOADED, Role.JOURNAL)}
+    return Sources(standing, records, roles, general.union(agent.identity_files))
 
 
 def _is_record(document: Document) -> bool:

@@ -1,7 +1,7 @@
 """Something that was still to do, and has since been done."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import takewhile
 
 from pmm_desktop.agents.agent import Role
@@ -9,6 +9,7 @@ from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
 from pmm_desktop.outdated.dating import Moment
 from pmm_desktop.outdated.rarity import Rarity
+from pmm_desktop.outdated.sources import Sources
 from pmm_desktop.outdated.tokens import Sort
 from pmm_desktop.outdated.wording import Wording, terms_of
 from pmm_desktop.parsing.entry import Kind
@@ -33,8 +34,8 @@ _CHECK_MARKS, _REPEATED_BY_A_MARK = frozenset("✅✓✔"), 0.7
 class Statuses(Shape):
     least_likeness = 0.55
 
-    def __init__(self, rarity: Rarity, roles: Mapping[str, Role]) -> None:
-        super().__init__(rarity, roles)
+    def __init__(self, rarity: Rarity, sources: Sources) -> None:
+        super().__init__(rarity, sources)
         self._files_with_ticks: set[str] = set()
         #: By their letters.
         self._tickets = defaultdict[str, set[str]](set)
@@ -127,7 +128,8 @@ def _state(wording: Wording, at: int) -> Cue | None:
         is_part = before.sort is Sort.NUMBER  # As in "40% done" and "step 2 done".
         return None if is_awaited or is_part or wording.tokens[0].written == "☐" else Cue.DONE
     is_state = after.sort is Sort.COLON or (at > 0 and before.sort is not Sort.WORD and after.sort is not Sort.WORD)
-    return Cue.OPEN if Cue.OPEN in token.cues or is_state or _nearest_ticket(wording, at) else None
+    is_of_ticket = _nearest_ticket(wording, at) and not (before.sort is Sort.WORD and after.is_common)
+    return Cue.OPEN if Cue.OPEN in token.cues or is_state or is_of_ticket else None
 
 
 def _subject(wording: Wording, at: int) -> frozenset[str]:
