@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
 from pmm_desktop.outdated.dating import Moment
@@ -49,7 +50,7 @@ class Settings(Shape):
             return min(1, told * (rarity.share(old.subject, known) + _NAMES_OLD_VALUE))
         if old.aspect == Sort.PORT and not _is_one_service(old, new):
             return 0
-        if old.aspect == Sort.CLOCK and file not in general:  # Most such times tell when a job ran.
+        if old.aspect == Sort.CLOCK and self.role(old) is not Role.LOADED:  # Most such times tell when a job ran.
             return 0
         # Only in a general file can "the default" be none but the agent's own.
         if shared <= ROLES and (old.subject != new.subject or not {file, later_file} <= general):
