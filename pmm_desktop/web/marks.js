@@ -1,6 +1,11 @@
 // What a range of steps did: which files only moved, and how much changed where.
 
+import { countUpTo } from "./scene.js";
+
 /** @import { Scene, Node } from "./scene.js" */
+
+/** The groups of nodes that each stand for an entry, of a file that has no node. */
+const RECORDS = new Set(["process", "decision", "lesson", "instruction", "event"]);
 
 /**
  * For each file that the steps renamed, its node before the first of them and after the last.
@@ -27,16 +32,19 @@ export function movesIn(scene, first, last) {
  * since one import would leave all else pale.
  * @param {Scene} scene
  * @param {Record<string, number>} amounts By file.
+ * @param {[number, number]} steps The first and the last.
  * @param {Uint8Array} looks
  * @returns {{shades: Map<Node, number>, changes: Map<Node, number>}} With the amounts that they stand for.
  */
-export function shadesOf(scene, amounts, looks) {
+export function shadesOf(scene, amounts, [first, last], looks) {
   /** @type {Map<Node, number>} */
   const sums = new Map();
-  for (const [path, amount] of Object.entries(amounts)) {
-    const file = scene.byId.get(path);
-    const node = file?.region ? scene.byId.get(file.region) : file;
-    if (node && looks[node.index]) sums.set(node, (sums.get(node) ?? 0) + amount);
+  for (const changed of scene.nodes) {
+    const amount = RECORDS.has(scene.groups[changed.group].id)
+      ? countUpTo(changed.presence, last) - countUpTo(changed.presence, first - 1)
+      : Number(Object.hasOwn(amounts, changed.id) && amounts[changed.id]);
+    const node = changed.region ? scene.byId.get(changed.region) : changed;
+    if (amount && node && looks[node.index]) sums.set(node, (sums.get(node) ?? 0) + amount);
   }
   const most = [...sums.values()].reduce((a, b) => Math.max(a, b), 1);
   const shades = new Map([...sums].map(([node, sum]) => [node, Math.log1p(sum) / Math.log1p(most)]));

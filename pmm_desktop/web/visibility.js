@@ -102,7 +102,7 @@ export function visibility(scene, { step: chosen, range, focus, lit = [], shades
     keepOnly(scene, nodes, edges, new Set(scene.nodes.filter((n) => n.edges.some((e) => edges[e.index]))));
   if (centre && filters.depth && !scene.view.hasRegions)
     keepOnly(scene, nodes, edges, neighbourhood(centre, edges, filters.depth));
-  const shading = isShaded ? shadesOf(scene, shades, nodes) : {};
+  const shading = isShaded ? shadesOf(scene, shades, [since, step], nodes) : {};
   return { step, nodes, edges, groupCounts, origins, totals: totals(nodes, edges), ...shading };
 }
 

@@ -102,6 +102,18 @@ def test_since_you_last_looked_and_a_range_on_the_slider(launch, vault):
     assert app.nodes("> 2") == set()
 
 
+def test_a_range_shades_the_decisions_that_it_brought(launch, pottery):
+    pottery.commit({"memory/decisions.md": "# Decisions\n"})
+    for number in (1, 2, 3):
+        decisions = "".join(f"\n**2026-05-0{day} — Buy kiln {day}**\n" for day in range(1, number + 1))
+        pottery.commit({"memory/decisions.md": f"# Decisions\n{decisions}"})
+    app = launch().open(pottery).act("Go: Changes")
+    app.until(lambda: app.review.changes.list.count())
+    app.drag(app.place_of("#histogram", across=0.6), app.place_of("#histogram", across=0.99))
+    shaded = "[...graph.shown.visible.shades?.keys() ?? []].map(n => n.label).sort()"
+    app.until(lambda: app.js(shaded) == ["Buy kiln 2", "Buy kiln 3"])
+
+
 def test_health_opens_the_line_shades_it_and_mutes(app, vault):
     vault.write({"MEMORY.md": "".join(f"- {n}\n" for n in range(1, 206))})
     health = app.open(vault).act("Go: Health").review.health
