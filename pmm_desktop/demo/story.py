@@ -13,7 +13,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
 _DIRECTIVE = re.compile(r"^(@|>>|<<|::) (.*)\n", re.MULTILINE)
-#: PMM keeps only the latest events in its timeline.
+#: PMM keeps only the latest events in its timeline, as many as the story's config.md says.
 _EVENTS_KEPT = 36
 
 
