@@ -108,9 +108,9 @@ def test_a_range_shades_the_decisions_that_it_brought(launch, pottery):
         decisions = "".join(f"\n**2026-05-0{day} — Buy kiln {day}**\n" for day in range(1, number + 1))
         pottery.commit({"memory/decisions.md": f"# Decisions\n{decisions}"})
     app = launch().open(pottery).act("Go: Changes")
-    app.until(lambda: app.review.changes.list.count())
-    app.drag(app.place_of("#histogram", across=0.6), app.place_of("#histogram", across=0.99))
     shaded = "[...graph.shown.visible.shades?.keys() ?? []].map(n => n.label).sort()"
+    app.until(lambda: "Buy kiln 1" in app.js(shaded) and app.js("innerWidth") == app.surface.width())
+    app.drag(app.place_of("#histogram", across=0.6), app.place_of("#histogram", across=0.99))
     app.until(lambda: app.js(shaded) == ["Buy kiln 2", "Buy kiln 3"])
 
 
