@@ -5,7 +5,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.reading.place import Place
-from pmm_desktop.repair.repairs import Outcome, Repair, Write
+from pmm_desktop.repair.repairs import Outcome, Plan, RemoveCredential, Repair, Write
 from pmm_desktop.ui.connection import WorkspaceCall
 from pmm_desktop.ui.dialogs.repair import EditDialog, ForgetDialog, RepairDialog
 from pmm_desktop.ui.state import Message, WindowState
@@ -28,16 +28,17 @@ class Repairer(QObject):
         EditDialog(self._window, self._state.connection, place, self._written, hint).open()
 
     def forget_text(self, text: str) -> None:
-        dialog = ForgetDialog(self._window, is_in_files=False)
+        dialog = ForgetDialog(self._window)
         dialog.accepted.connect(lambda: self._forget(lambda w: w.forget_text(text)))
         dialog.open()
 
-    def forget_credential(self, key: str, *, is_in_files: bool) -> None:
-        dialog = ForgetDialog(self._window, is_in_files=is_in_files)
-        dialog.accepted.connect(
-            lambda: self._forget(lambda w: w.forget_credential(key, in_files_too=dialog.in_files.isChecked()))
-        )
-        dialog.open()
+    def forget_credential(self, key: str) -> None:
+        def offer(removal: Plan) -> None:
+            dialog = ForgetDialog(self._window, removal if removal.edits else None)
+            dialog.accepted.connect(lambda: self._forget(lambda w: w.forget_credential(key, dialog.chosen_removal)))
+            dialog.open()
+
+        self._state.connection.ask("plan", lambda w: w.plan(RemoveCredential(key)), then=offer)
 
     def reverse(self, write: Write, *, undo: bool) -> None:
         def refused(reason: str) -> None:

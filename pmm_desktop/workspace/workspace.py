@@ -39,7 +39,7 @@ from pmm_desktop.reading.extract import Extract
 from pmm_desktop.reading.overview import Concerns, Overview
 from pmm_desktop.reading.place import Place
 from pmm_desktop.reading.subject_page import SubjectPage
-from pmm_desktop.repair.repairs import Outcome, Plan, RemoveCredential, Repair, Write
+from pmm_desktop.repair.repairs import Outcome, Plan, Repair, Write
 from pmm_desktop.repair.writer import Writer
 from pmm_desktop.review.budget import Budget, Suggestion
 from pmm_desktop.review.budgeting import budget_report
@@ -522,11 +522,11 @@ class Workspace:
         return self.masked(text) != text
 
     @_needs(Stage.CHANGES)
-    def forget_credential(self, key: str, *, in_files_too: bool = False) -> None:
-        """By the key of its finding."""
+    def forget_credential(self, key: str, removal: Plan | None = None) -> None:
+        """By the key of its finding. `removal` takes it out of the files first, after which the key may be unknown."""
         value = self._derived.credential(key).secret.value
-        if in_files_too and (plan := self.plan(RemoveCredential(key))).edits:
-            repairing.writer_of(self._vault).apply(plan)
+        if removal:
+            self.apply(removal)
         self.forget_text(value)
 
     @_needs()

@@ -145,14 +145,32 @@ def test_the_budget_draws_the_cut_off_and_moves_a_section_out(app, vault):
     assert vault.text("kiln.md") == f"## Kiln\n{kiln}"
 
 
-def test_a_credential_is_shown_masked_and_then_forgotten(app, vault, home):
+@pytest.mark.parametrize(("in_files", "left"), [(True, "[removed]"), (False, KEY)], ids=["removed", "kept"])
+def test_a_credential_is_shown_masked_and_then_forgotten(app, vault, home, in_files, left):
     health = app.open(vault.write({"MEMORY.md": f"- The weather key is {KEY}\n"})).act("Go: Health").review.health
     detail = app.choose(health, "looks like a credential")
     assert "The weather key is [credential 1]" in detail.text.toPlainText()
     assert KEY[3:12] not in "".join([*texts(health.list), detail.title.text()])
     detail.buttons["Forget this text…"].click()
-    app.confirm(app.dialog(ForgetDialog))
+    dialog = app.dialog(ForgetDialog)
+    difference = dialog.difference.toPlainText()
+    assert [text in difference for text in ("[credential 1]", "[removed]", KEY[3:12])] == [True, True, False]
+    dialog.in_files.setChecked(in_files)
+    app.confirm(dialog)
     app.until(lambda: app.banner() == "The text is forgotten." and not health.list.count())
     app.settle().close()
-    assert vault.text("MEMORY.md") == "- The weather key is [removed]\n"
+    assert vault.text("MEMORY.md") == f"- The weather key is {left}\n"
     assert KEY.encode() not in stored_bytes(home)
+
+
+def test_a_credential_that_only_history_has_is_forgotten_without_a_write(app, vault, home):
+    vault.commit({"MEMORY.md": f"- The weather key is {KEY}\n- Herons nest early\n"})
+    vault.commit({"MEMORY.md": "- Herons nest early\n"})
+    health = app.open(vault).act("Go: Health").review.health
+    app.choose(health, "looks like a credential").buttons["Forget this text…"].click()
+    dialog = app.dialog(ForgetDialog)
+    assert dialog.chosen_removal is None
+    app.confirm(dialog)
+    app.until(lambda: app.banner() == "The text is forgotten.")
+    app.settle().close()
+    assert (vault.text("MEMORY.md"), KEY.encode() in stored_bytes(home)) == ("- Herons nest early\n", False)

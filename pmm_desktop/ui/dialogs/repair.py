@@ -88,14 +88,24 @@ class EditDialog(RepairDialog):
 
 
 class ForgetDialog(Dialog):
-    def __init__(self, parent: QWidget, *, is_in_files: bool) -> None:
-        """`is_in_files` offers to take the text out of the vault's files first."""
+    def __init__(self, parent: QWidget, removal: Plan | None = None) -> None:
+        """`removal` would take the text out of the vault's files. It is shown, and can be declined."""
         super().__init__(parent, "Forget this text")
-        self.in_files = QCheckBox("Also take it out of the vault's files")
-        self.in_files.setChecked(is_in_files)
+        self._removal = removal
         what = (
             "It is purged from the app's snapshots, index and undo history, and reads as [forgotten] from now on, "
             "so Health no longer reports it. This can't be undone."
         )
         limit = "Git's history and the agent's own logs keep it. If it is a key, revoke it."
-        self.lay_out(label(what), label(limit, "quiet"), *([self.in_files] if is_in_files else []), confirm="Forget")
+        if removal is None:
+            self.lay_out(label(what), label(limit, "quiet"), confirm="Forget")
+            return
+        self.in_files, self.difference = QCheckBox("Also take it out of the vault's files"), LinkedText("Difference")
+        self.in_files.setChecked(True)
+        self.in_files.toggled.connect(self.difference.setEnabled)
+        self.difference.show_page(lambda links: side_by_side(links, removal.comparison), in_place=False)
+        self.lay_out(label(what), label(limit, "quiet"), self.in_files, self.difference, confirm="Forget", size=_SIZE)
+
+    @property
+    def chosen_removal(self) -> Plan | None:
+        return self._removal if self._removal and self.in_files.isChecked() else None

@@ -122,9 +122,7 @@ class HealthTab(Tab):
                 remedies = [("Show the budget", lambda: self.state.review(ReviewTab.BUDGET))]
             case Rule.CREDENTIAL:
                 remedies = [("Remove from the files…", lambda: offer(RemoveCredential(finding.key)))] if is_here else []
-                remedies += [
-                    ("Forget this text…", lambda: self.repairer.forget_credential(finding.key, is_in_files=is_here))
-                ]
+                remedies += [("Forget this text…", lambda: self.repairer.forget_credential(finding.key))]
         return [*remedies, ("Read", lambda: self.state.read(place))] if finding.file else remedies
 
     def _accept(self, finding: Finding) -> None:
