@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.msgpack import Decoder
@@ -9,7 +10,7 @@ from msgspec.msgpack import Decoder
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.credentials.scanner import Secret, secrets_in
 from pmm_desktop.history.history import History
-from pmm_desktop.history.revision import Revision
+from pmm_desktop.history.revision import Delta, Revision
 from pmm_desktop.memo import Memo
 from pmm_desktop.parallel import in_helper
 from pmm_desktop.parsing.entry import Entry
@@ -20,11 +21,13 @@ from pmm_desktop.storage.index import Index, pack, unpack
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.working_tree import WorkingTree
 
-#: By the id of a blob or a revision. What was found is null where that is nothing.
+#: By the id of a blob, or of a part of a revision. What was found is null where that is nothing.
 _TABLES = "create table if not exists scanned (source primary key, found) without rowid;"
 _SECRETS = Decoder(list[Secret])
 #: Gathering so many characters from the index takes some hundredths of a second.
 _CHARACTERS_IN_A_JOB = 400_000
+#: An import or a first snapshot adds the whole vault, which as one text would take six times its size in memory.
+_FILES_IN_A_PART = 100
 _FILES_AT_A_TIME = 500
 _TASK = "Looking for credentials"
 
@@ -57,9 +60,12 @@ class CredentialSearch:
     def secrets(self, *, apart: bool) -> Generator[Progress, None, dict[Secret, Revision | None]]:
         """Each with the first revision that had it, of those that have been read. `apart` scans in a helper."""
         self._index.require(_TABLES)
-        revisions, documents = self._revisions(), self._tree.documents.values()
-        sources: dict[str, Callable[[], str]] = {its.id: partial(self._added_by, its) for its in revisions.values()}
-        sources |= {document.blob: partial(_text_of, document) for document in documents}
+        sources, revisions = dict[str, Callable[[], str]](), dict[str, Revision]()
+        for revision in self._revisions():
+            for start in range(0, len(revision.deltas) or 1, _FILES_IN_A_PART):
+                key = f"{revision.id}:{start}"
+                sources[key], revisions[key] = partial(self._added_by, revision, start), revision
+        sources |= {document.blob: partial(_text_of, document) for document in self._tree.documents.values()}
         known = dict(self._index.rows("select source, found from scanned"))
         known |= yield from self._scan({key: read for key, read in sources.items() if key not in known}, apart=apart)
         firsts: dict[str, tuple[Secret, Revision | None]] = {}
@@ -85,10 +91,9 @@ class CredentialSearch:
             for secret, first in secrets.items()
         ]
 
-    def _revisions(self) -> dict[str, Revision]:
+    def _revisions(self) -> Iterable[Revision]:
         history = self._history
-        lines = history.log.committed, history.other_branches, history.between_commits.committed
-        return {revision.id: revision for line in lines for revision in line}
+        return chain(history.log.committed, history.other_branches, history.between_commits.committed)
 
     def _scan(
         self, sources: Mapping[str, Callable[[], str]], *, apart: bool
@@ -103,16 +108,17 @@ class CredentialSearch:
             yield Progress(_TASK, len(found), len(sources))
         return found
 
-    def _added(self, revision: Revision) -> Iterator[tuple[str, Entry]]:
-        for delta in revision.deltas:
+    def _added(self, deltas: Iterable[Delta]) -> Iterator[tuple[str, Entry]]:
+        for delta in deltas:
             yield from ((delta.path, entry) for entry in self._history.deltas.entries(delta.key).added)
 
-    def _added_by(self, revision: Revision) -> str:
-        message = self._history.message(revision.id)
-        return "\n".join([message, *(entry.text for _, entry in self._added(revision))])
+    def _added_by(self, revision: Revision, start: int) -> str:
+        """Its message, and the text of the part of its files from `start`."""
+        added = self._added(revision.deltas[start : start + _FILES_IN_A_PART])
+        return "\n".join([self._history.message(revision.id), *(entry.text for _, entry in added)])
 
     def _place_in(self, revision: Revision | None, value: str) -> Whereabouts:
-        for path, entry in self._added(revision) if revision else ():
+        for path, entry in self._added(revision.deltas if revision else ()):
             if (at := entry.text.find(value.partition("\n")[0])) >= 0:
                 return Whereabouts(path, entry.line + entry.text.count("\n", 0, at))
         return Whereabouts("", 0)

@@ -51,6 +51,14 @@ def test_a_finding_says_whether_the_key_was_committed_even_after_it_has_gone(pmm
     assert f"committed on 2026-04-01 (commit {leak[:7]})" in gone["message"]
 
 
+def test_a_key_in_the_last_file_of_a_large_import_is_traced_to_it(pmm, vault):
+    notes = {f"{number:03}.md": f"- Firing {number}\n" for number in range(250)}
+    leak = vault.commit({**notes, "z.md": f"- Key: {KEY}\n"})
+    vault.commit({"z.md": None})
+    [gone] = findings_of(pmm, vault, "credential")
+    assert (gone["file"], f"commit {leak[:7]}" in gone["message"]) == ("z.md", True)
+
+
 def test_no_finding_export_or_request_repeats_the_value(pmm, vault, chat, tmp_path):
     entry = f"- The weather service takes {KEY} as its key\n"
     vault.commit({"MEMORY.md": f"# {KEY}\n\n{entry}{entry}- [[{KEY}]]\n- Its key: {KEY}\n"}, f"Add {KEY}")
