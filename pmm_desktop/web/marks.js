@@ -4,7 +4,7 @@ import { countUpTo } from "./scene.js";
 
 /** @import { Scene, Node } from "./scene.js" */
 
-/** The groups of nodes that each stand for an entry, of a file that has no node. */
+/** The groups of nodes that stand for an entry. A note that declares such a type is in them too. */
 const RECORDS = new Set(["process", "decision", "lesson", "instruction", "event"]);
 
 /**
@@ -28,6 +28,15 @@ export function movesIn(scene, first, last) {
 }
 
 /**
+ * Whether it stands for an entry whose file has no node to count its changes, as in PMM.
+ * @param {Scene} scene
+ * @param {Node} node Its `detail` is the file that it is in, and empty for a file.
+ */
+function isRecordWithoutFile(scene, { group, detail }) {
+  return RECORDS.has(scene.groups[group].id) && detail !== "" && !scene.byId.has(detail);
+}
+
+/**
  * From 0 to 1 for each node that changed, or for each region where there are regions. The scale is logarithmic,
  * since one import would leave all else pale.
  * @param {Scene} scene
@@ -40,7 +49,7 @@ export function shadesOf(scene, amounts, [first, last], looks) {
   /** @type {Map<Node, number>} */
   const sums = new Map();
   for (const changed of scene.nodes) {
-    const amount = RECORDS.has(scene.groups[changed.group].id)
+    const amount = isRecordWithoutFile(scene, changed)
       ? countUpTo(changed.presence, last) - countUpTo(changed.presence, first - 1)
       : Number(Object.hasOwn(amounts, changed.id) && amounts[changed.id]);
     const node = changed.region ? scene.byId.get(changed.region) : changed;

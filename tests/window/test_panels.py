@@ -114,6 +114,17 @@ def test_a_range_shades_the_decisions_that_it_brought(launch, pottery):
     app.until(lambda: app.js(shaded) == ["Buy kiln 2", "Buy kiln 3"])
 
 
+def test_a_range_counts_a_decision_once_and_a_note_of_that_type_by_its_entries(app, vault):
+    kiln, glaze = "---\ntype: decision\n---\n- Buy a kiln\n", "## Decisions\n\n"
+    vault.commit({"kiln.md": kiln, "glaze.md": f"{glaze}- Mix our own celadon\n"})
+    vault.commit({"kiln.md": f"{kiln}- It runs on gas\n"})
+    vault.commit({"glaze.md": f"{glaze}- Mix our own celadon\n- Stop selling tenmoku\n"})
+    app.open(vault).act("Go: Changes")
+    app.until(lambda: app.js("graph.shown.visible.changes?.size > 0"))
+    changes = "[...graph.shown.visible.changes].map(([node, sum]) => `${node.id} ${sum}`).sort()"
+    assert app.js(changes) == ["glaze.md 1", "kiln.md 1"]
+
+
 def test_health_opens_the_line_shades_it_and_mutes(app, vault):
     vault.write({"MEMORY.md": "".join(f"- {n}\n" for n in range(1, 206))})
     health = app.open(vault).act("Go: Health").review.health
