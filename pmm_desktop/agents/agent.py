@@ -169,6 +169,14 @@ class Agent(Struct, frozen=True):
         """The folder that it works in, and writes paths from. None if that is unknown, or there are many."""
         return root
 
+    def transcript_folders(self, root: Path) -> list[Path]:
+        """Where it would keep the transcripts of its work on a vault, whether or not they exist."""
+        return []
+
+    def origin_session(self, front_matter: str) -> str:
+        """The session that a note names as the one that wrote it."""
+        return ""
+
     def inside(self, path: str) -> str:
         """A file's lower-case path from the folder of memory that has it. Empty if none has."""
         for folder in self.folders:

@@ -19,6 +19,7 @@ _INSTRUCTIONS = re.compile(r"(?:\.claude/)?claude\.md|claude\.local\.md|\.claude
 _NOT_PROSE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?-->", re.DOTALL | re.MULTILINE)
 _IMPORT = re.compile(r"(?<![^\s(])@((?:\\ |\S)+?\.md)\b", re.IGNORECASE)
 _MOST_IMPORT_HOPS = 5
+_ORIGIN_SESSION = re.compile(r"(?:^|[{,]) *originSessionId: *[\"']?([\w-]+)", re.MULTILINE)
 #: A comment on lines of its own. One in a code block is shown, and so counts.
 _BLOCK_COMMENT = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|(?P<comment>^ *<!--(?:(?!-->).)*-->$)", re.DOTALL | re.M)
 
@@ -77,6 +78,17 @@ class ClaudeCode(Agent, frozen=True):
             return project_folder(encoded)
         project = next((folder.parent for folder in (root, *root.parents) if folder.name == ".claude"), root)
         return None if project == Path.home().resolve() else project
+
+    def transcript_folders(self, root: Path) -> list[Path]:
+        """Sessions in a worktree or a subfolder are filed under another project, and share this one's memory."""
+        if encoded_project(root):
+            return [next(folder for folder in root.parents if folder.name == "projects")]
+        is_copied_with_them = root.name == "memory" and any(root.parent.glob("*.jsonl"))
+        own = from_environment("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+        return [root.parent if is_copied_with_them else own / "projects"]
+
+    def origin_session(self, front_matter: str) -> str:
+        return found[1] if (found := _ORIGIN_SESSION.search(front_matter)) else ""
 
     def is_loaded(self, path: str) -> bool:
         return path in self.instructions or super().is_loaded(path)

@@ -96,6 +96,11 @@ class OpenClaw(Agent, frozen=True):
         profile = folder.root.parent.name.partition(".openclaw-")[2] if folder.root.name == "workspace" else ""
         return own or profile or super().vault_name(folder).removeprefix("workspace-")
 
+    def transcript_folders(self, root: Path) -> list[Path]:
+        """Those beside a workspace are its own, even if both were moved there."""
+        beside = root.parent / "agents"
+        return [beside] if beside.is_dir() else [state / "agents" for state in state_folders(Path.home())]
+
     def is_generated(self, path: str) -> bool:
         return bool(self.is_wiki and _WIKI_GENERATED.match(path.lower())) or super().is_generated(path)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from pmm_desktop.agents.agent import Agent, Concern, Fit, Retention
+from pmm_desktop.agents.claude_code import ClaudeCode
 from pmm_desktop.agents.folder import Folder, ReadText
 from pmm_desktop.agents.limits import Allowance, Unloaded
 from pmm_desktop.agents.notes import Notes
@@ -107,6 +108,12 @@ class Pmm(Agent, frozen=True):
     def work_folder(self, root: Path) -> Path | None:
         """Its records name files as they were on the day, and may not be rewritten."""
         return None
+
+    def transcript_folders(self, root: Path) -> list[Path]:
+        return (ClaudeCode() if isinstance(self.host, Notes) else self.host).transcript_folders(root)
+
+    def origin_session(self, front_matter: str) -> str:
+        return self.host.origin_session(front_matter)
 
     def is_loaded(self, path: str) -> bool:
         return dialect not in self.not_loaded if (dialect := self.dialect(path)) else self.host.is_loaded(path)

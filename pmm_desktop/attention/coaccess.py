@@ -49,15 +49,15 @@ class Usage(Struct, frozen=True):
 
     def lines(self) -> Iterator[CoAccess]:
         """In order of their files. They are many, so they are made only for the map that is shown."""
-        joined = {s.date: {path: at for at, path in enumerate(islice(s.files, MOST_JOINED))} for s in self.sessions}
+        joined = {s.id: {path: at for at, path in enumerate(islice(s.files, MOST_JOINED))} for s in self.sessions}
         for path, sessions in self.accesses.items():
             together = defaultdict(list)
             for session in sessions:
-                for other in joined[session.date] if path in joined[session.date] else ():
+                for other in joined[session.id] if path in joined[session.id] else ():
                     if path < other:
                         together[other].append(session)
             for other, shared in sorted(together.items()):
-                times_first = sum(joined[session.date][path] < joined[session.date][other] for session in shared)
+                times_first = sum(joined[session.id][path] < joined[session.id][other] for session in shared)
                 yield CoAccess(path, other, shared) if times_first * 2 >= len(shared) else CoAccess(other, path, shared)
 
 

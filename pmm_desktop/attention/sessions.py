@@ -1,4 +1,4 @@
-"""A session is one day of work: its journals and its commits."""
+"""The sessions of the map. Where no transcript tells of one, it is a day of work: its journals and its commits."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from pmm_desktop.attention.projects import Projects, Traces
-from pmm_desktop.attention.sources import Source
+from pmm_desktop.attention.sources import BY_DAYS, Source
 from pmm_desktop.attention.vocabulary import GENERAL, SESSION_TYPES, Vocabulary, tokens
 from pmm_desktop.history.work import Work
 from pmm_desktop.memo import Memo
@@ -19,12 +19,13 @@ from pmm_desktop.vault.layout import Layout
 #: A line this long that comes back word for word on this many days is a stock prompt.
 _STOCK_WORDS, _STOCK_DAYS = 8, 4
 _SUMMARY_WEIGHT = 2
-_TYPES = Vocabulary(SESSION_TYPES)
+TYPES = Vocabulary(SESSION_TYPES)
 _BY_JOURNALS, _BY_COMMITS = frozenset({Source.JOURNALS}), frozenset({Source.COMMITS})
-_BY_BOTH = _BY_JOURNALS | _BY_COMMITS
 
 
 class Session(Struct, frozen=True):
+    #: A day's is its date.
+    id: str
     date: str
     journals: tuple[str, ...]
     #: In the order used, each with the sources that say so.
@@ -32,6 +33,8 @@ class Session(Struct, frozen=True):
     type: str
     projects: tuple[str, ...]
     summary: str
+    #: From its transcript, and so for the window alone.
+    title: str = ""
 
 
 class _Counted(Struct, frozen=True):
@@ -76,9 +79,11 @@ class SessionFinder:
                     if path and documents[path].date != day:
                         files[path] = _BY_JOURNALS
             for path in (path for done in committed for path in done.notes):
-                files[path] = _BY_BOTH if Source.JOURNALS in files.get(path, ()) else _BY_COMMITS
+                files[path] = BY_DAYS if Source.JOURNALS in files.get(path, ()) else _BY_COMMITS
             messages = list(dict.fromkeys(done.message for done in committed))
-            sessions.append(Session(day, own, files, *_describe(written, messages, projects, spent_on[day], usual)))
+            sessions.append(
+                Session(day, day, own, files, *_describe(written, messages, projects, spent_on[day], usual))
+            )
         return sessions
 
 
@@ -87,7 +92,7 @@ def _count(document: Document, projects: Projects) -> _Counted:
     texts = [entry.text for entry in document.entries if entry.kind in PROSE and not is_in_file_list(entry)]
     found = tokens(" | ".join(map(without_file_names, texts)))
     summed_up = tokens(without_file_names(journal.summary)) * _SUMMARY_WEIGHT
-    return _Counted(journal, _TYPES.count(found + summed_up), projects.vocabulary.count(found), len(found))
+    return _Counted(journal, TYPES.count(found + summed_up), projects.vocabulary.count(found), len(found))
 
 
 def _describe(
@@ -100,7 +105,7 @@ def _describe(
         summaries, length = [counted.journal.summary for counted in journals], sum(c.words for c in journals)
     else:
         found = tokens(" | ".join(without_file_names(message.partition(": ")[2] or message) for message in messages))
-        types, scores, summaries, length = _TYPES.count(found), projects.vocabulary.count(found), messages, len(found)
+        types, scores, summaries, length = TYPES.count(found), projects.vocabulary.count(found), messages, len(found)
     named = [name for counted in journals for name in counted.journal.projects]
     # An agent that writes "cron" every day would otherwise have sessions of one type only.
     kind = max(types, key=lambda kind: types[kind] / (usual[kind] + 10) ** 0.75, default=GENERAL)

@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import argparse
+import os
 from datetime import date
 from pathlib import Path
 from typing import NoReturn
@@ -19,6 +20,7 @@ exit status: 0 on success, 1 when check finds something, 2 on bad input.
 The window is a command of its own: pmm-desktop [FOLDER] [--demo]"""
 _QUERY = """words or a question, with any of: "a phrase", by user:name, since DATE, before DATE, in FILE, deep, dump.
 A lone - reads one query a line from standard input and prints one JSON object a line."""
+_SOURCES = "any of journals,commits,transcripts (default: transcripts if there are any, else the other two)"
 _MODEL = "download or remove the model for search by meaning"
 
 
@@ -41,6 +43,7 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
         sub = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
         sub.add_argument("folder", metavar="FOLDER", type=Path, help="the vault")
         sub.add_argument("--force", action="store_true", help="read FOLDER even if it is a home or system folder")
+        sub.add_argument("--transcripts", type=_folder, metavar="DIR", help="read the agent's transcripts below DIR")
         if "scope" in shared:
             scopes = ("full", "graph", "clusters", "timeline")
             sub.add_argument("--scope", type=str.lower, choices=scopes, default="full", help="default: full")
@@ -59,7 +62,8 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     viz.add_argument("--subjects", action="store_true", help="draw it by subject, as the window does at first")
     viz.add_argument("--no-open", action="store_true", help="don't open a browser")
     attention = command("attention", "print the attention map as JSON")
-    attention.add_argument("--sources", type=_sources, default="journals,commits", help="journals, commits or both")
+    attention.add_argument("--sources", type=_sources, help=_SOURCES)
+    attention.add_argument("--no-automatic", action="store_true", help="leave out scheduled runs and heartbeats")
     attention.add_argument("--today", type=_day, metavar="DATE", help="the last of the 30 days that count as recent")
     attention.add_argument("--output", type=Path, metavar="FILE", help="write to FILE, atomically")
     subjects = command("subjects", "list the projects, people, tools and topics that the vault is about", "json")
@@ -76,6 +80,8 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     command("changes", "list what was added, edited, moved and removed", "since", "json")
     command("check", "look for what is wrong with the memory", "json")
     command("budget", "measure what the agent loads at the start against its limits", "json")
+    sessions = command("sessions", "list the sessions that used the vault, from the agent's transcripts", "json")
+    sessions.add_argument("--erase", action="store_true", help="erase what was kept from them, and stop reading them")
     restore = command("restore", "put removed entries back, or take edits back")
     restore.add_argument("ids", metavar="ID", nargs="+", help="a change's id, from digest --json or changes")
     restore.add_argument("--dry-run", action="store_true", help="print the difference, and write nothing")
@@ -99,10 +105,16 @@ def _amount(written: str) -> int:
     return int(written)
 
 
+def _folder(written: str) -> Path:
+    if not written or not os.path.isdir(folder := os.path.realpath(os.path.expanduser(written))):
+        raise argparse.ArgumentTypeError(f"{written!r} is not a folder")
+    return Path(folder)
+
+
 def _sources(written: str) -> list[str]:
     names = written.lower().replace(",", " ").split()
-    if not names or not {*names} <= {"journals", "commits"}:
-        raise argparse.ArgumentTypeError(f"{written!r} is not journals, commits or journals,commits")
+    if not names or not {*names} <= {"journals", "commits", "transcripts"}:
+        raise argparse.ArgumentTypeError(f"{written!r} is not journals, commits, transcripts or a list of those")
     return names
 
 

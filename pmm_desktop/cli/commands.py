@@ -12,6 +12,7 @@ from pmm_desktop.attention.sources import Source
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.loading import load, warn_of_problems
 from pmm_desktop.cli.review import NO_HISTORY, budget, digest, restore, undo
+from pmm_desktop.cli.sessions import sessions
 from pmm_desktop.cli.subjects import list_text, page_text
 from pmm_desktop.embedding.catalog import ModelError
 from pmm_desktop.graph.model import Scope
@@ -57,13 +58,13 @@ def viz(workspace: Workspace, options: Namespace) -> None:
 
 
 def attention(workspace: Workspace, options: Namespace) -> None:
-    sources = frozenset(map(Source, options.sources))
+    sources, with_automatic = options.sources and frozenset(map(Source, options.sources)), not options.no_automatic
     load(workspace, subjects=True)
-    if (problems := workspace.attention_problems(sources)) is None:
-        terminal.warn("There are no journals or commits to draw sessions from.")
+    if (problems := workspace.attention_problems(sources, with_automatic=with_automatic)) is None:
+        terminal.warn(f"There are no {' or '.join(options.sources or ('journals', 'commits'))} to draw sessions from.")
     for problem in problems or ():
         terminal.warn(problem)
-    data = workspace.attention_json(sources, options.today)
+    data = workspace.attention_json(sources, options.today, with_automatic=with_automatic)
     if options.output:
         write_output(options.output, data + b"\n", options.root)
     else:
@@ -205,7 +206,7 @@ def index(workspace: Workspace, _options: Namespace) -> None:
     summary = workspace.summary()
     roles = ", ".join(f"{number:,} {role}" for role, number in summary.roles.items())
     files = count(sum(summary.roles.values()), "file") + (f" ({roles})" if roles else "")
-    steps = count(summary.steps, "commit" if summary.has_commits else "snapshot")
+    steps = count(summary.steps, summary.step_name)
     terminal.say(f"The index of {summary.name} is up to date. {summary.agent}: {files} and {steps}.")
 
 
@@ -213,6 +214,6 @@ COMMANDS: dict[str, Callable[[Workspace, Namespace], int | None]] = {
     command.__name__: command
     for command in (
         *(graph, viz, attention, subjects, emerging, promote, query),
-        *(digest, changes, check, budget, restore, undo, snapshot, index),
+        *(digest, changes, check, budget, sessions, restore, undo, snapshot, index),
     )
 }

@@ -29,7 +29,7 @@ def main(arguments: list[str] | None = None) -> int:
         options.root = root = find_root(options.folder)
         if is_too_broad(root) and not options.force:
             raise PmmError(f"{root} is a home or system folder. Name the vault inside it, or add --force.")
-        with closing(Workspace(root)) as workspace:
+        with closing(Workspace(root, transcripts=options.transcripts)) as workspace:
             return COMMANDS[options.command](workspace, options) or 0
     except PmmError as error:
         terminal.warn(error)

@@ -6,6 +6,7 @@ import msgspec
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.loading import load
+from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.preview import patch_of
 from pmm_desktop.repair.repairs import Restore
@@ -35,6 +36,9 @@ def budget(workspace: Workspace, options: Namespace) -> None:
         return
     found = workspace.masked(workspace.budget())
     parts = [*map(_file_text, found.files), *([f"In all: {found.total}"] if found.total else [])]
+    if found.use and found.use.never_read:
+        parts.append(f"Never read in {count(found.use.sessions, 'session')} since {found.use.since}:")
+        parts += [f"  {note.size:>7,}  {note.path}" for note in found.use.never_read]
     terminal.say("\n".join(parts) or "No file is loaded by itself.")
 
 

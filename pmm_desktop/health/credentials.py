@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from pmm_desktop.credentials.search import Credential
 from pmm_desktop.health.finding import Finding, Rule, Statement
+from pmm_desktop.history.revision import RevisionKind
 from pmm_desktop.parsing.words import count
 
 
@@ -26,6 +27,9 @@ def credentials(found: Iterable[Credential]) -> Iterator[Finding]:
 
 def _reach(credential: Credential) -> str:
     first = credential.revision
-    if first and not first.is_snapshot:
+    if first and first.is_in_git:
         return f"That was committed on {first.day} ({first.name}), so every clone has it."
-    return "No commit has that." if credential.now else "No commit has that, but the app's snapshots do."
+    if credential.now or not first:
+        return "No commit has that."
+    holders = "the app's snapshots" if first.kind is RevisionKind.SNAPSHOT else "the agent's transcripts"
+    return f"No commit has that, but {holders} do."

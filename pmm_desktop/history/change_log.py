@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 
+from pmm_desktop.history.authors import Authors
 from pmm_desktop.history.change_finder import ChangeFinder
 from pmm_desktop.history.change_table import ChangeTable
 from pmm_desktop.history.changes import PREFIX_DIGITS, Change, ChangeKind, ChangeRecord, id_prefix
@@ -14,26 +15,29 @@ from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.entry import CAPTIONS, Entry
 from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.problems import Progress
+from pmm_desktop.sessions.model import Author
 from pmm_desktop.storage.index import Index
 from pmm_desktop.vault.documents import Document
 
 
 class ChangeLog:
     def __init__(self, history: History, index: Index) -> None:
-        #: Edits and removals that only the snapshots know of, oldest first.
+        #: Edits and removals that only snapshots and transcripts know of, oldest first.
         self.between_commits: list[Change] = []
         self._history, self._index = history, index
-        self._steps = self._snapshots = ChangeTable(RevisionLog(), index)
+        self._steps = self._snapshots = ChangeTable(RevisionLog(), index, self._author_of)
+        self._authors: Authors | None = None
         #: For the commits off the line: their changes, and the ids that each of their deltas adds or removes.
         self._off_the_line = Memo[str, list[ChangeRecord]]()
         self._ids = Memo[int, Sequence[int]]()
 
     def update(self) -> Iterator[Progress]:
         yield from self._history.read_between_commits()
+        self._authors = None
         if self._steps.log is not self._history.log:
-            self._steps = ChangeTable(self._history.log, self._index)
+            self._steps = ChangeTable(self._history.log, self._index, self._author_of)
         if self._snapshots.log is not self._history.between_commits:
-            self._snapshots = ChangeTable(self._history.between_commits, self._index)
+            self._snapshots = ChangeTable(self._history.between_commits, self._index, self._author_of)
         for table in (self._steps, self._snapshots):
             yield from table.update(ChangeFinder(self._history))
         self.between_commits = yield from self._only_in_snapshots()
@@ -92,6 +96,10 @@ class ChangeLog:
             if not (before := change.record.before):
                 return life
             limit, path, wanted = step_at.get(change.revision.id, pending) - 1, before.path, before.id
+
+    def _author_of(self, change: Change) -> Author | None:
+        self._authors = self._authors or Authors(self._history)
+        return self._authors.of(change)
 
     def _removals(self) -> list[Change]:
         lost = [change for change in self.between_commits if change.kind is ChangeKind.REMOVED]

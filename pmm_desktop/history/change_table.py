@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Iterator
 from msgspec.msgpack import Decoder
 
 from pmm_desktop.history.change_finder import ChangeFinder
-from pmm_desktop.history.changes import Change, ChangeKind, ChangeRecord, EntryReference
+from pmm_desktop.history.changes import Change, ChangeKind, ChangeRecord, EntryReference, FindAuthor
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.memo import Memo
@@ -28,9 +28,9 @@ _SECONDS_IN_A_BATCH = 0.2
 
 
 class ChangeTable:
-    def __init__(self, log: RevisionLog, index: Index) -> None:
+    def __init__(self, log: RevisionLog, index: Index, find_author: FindAuthor) -> None:
         self.log = log
-        self._index = index
+        self._index, self._find_author = index, find_author
         #: The key of each revision whose changes are stored, in order, and its step.
         self._keys: list[int] = []
         self._steps: dict[int, int] = {}
@@ -51,7 +51,7 @@ class ChangeTable:
         if pending := self.log.pending:
             state = len(committed), pending.deltas
             records = self._memo.get("pending", state, finder.find, pending, _Copies(self).of)
-            self._pending = [Change(pending, record, self.read_entry) for record in records]
+            self._pending = [self._change(pending, record) for record in records]
             for record in records:
                 if record.before:
                     self._pending_fates[record.before.id].append(record.kind)
@@ -100,7 +100,10 @@ class ChangeTable:
     def _stored(self, condition: str, *values: object) -> list[Change]:
         rows = self._index.rows(f"select revision, position, record from change where {condition}", *values)
         ours = sorted((self._steps[key], position, record) for key, position, record in rows if key in self._steps)
-        return [Change(self.log.committed[step], unpack(record, _RECORD), self.read_entry) for step, _, record in ours]
+        return [self._change(self.log.committed[step], unpack(record, _RECORD)) for step, _, record in ours]
+
+    def _change(self, revision: Revision, record: ChangeRecord) -> Change:
+        return Change(revision, record, self.read_entry, self._find_author)
 
     def _store_batch(self, finder: ChangeFinder) -> None:
         """Take in the next revisions: any number that the index has already, or as many others as take a moment."""

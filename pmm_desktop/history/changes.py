@@ -6,9 +6,10 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.history.revision import Revision
+from pmm_desktop.history.revision import Revision, RevisionKind
 from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.identity import short_id
+from pmm_desktop.sessions.model import Author
 
 PREFIX_DIGITS, _HASH_DIGITS = 7, 9
 
@@ -47,6 +48,7 @@ class ChangeRecord(Struct, frozen=True, array_like=True, gc=False):
 
 #: Gives an entry that a delta added, or one that it removed.
 ReadEntry = Callable[[EntryReference, bool], Entry]
+FindAuthor = Callable[["Change"], Author | None]
 
 
 def id_prefix(revision: Revision) -> str:
@@ -60,6 +62,12 @@ class Change(Struct, frozen=True, gc=False):
     revision: Revision
     record: ChangeRecord
     read_entry: ReadEntry
+    find_author: FindAuthor
+
+    @property
+    def author(self) -> Author | None:
+        """The session that made it, if that is known."""
+        return self.find_author(self)
 
     @property
     def kind(self) -> ChangeKind:
@@ -86,6 +94,11 @@ class Change(Struct, frozen=True, gc=False):
     def can_be_undone(self) -> bool:
         """Whether it took text out of a file."""
         return self.kind in (ChangeKind.REMOVED, ChangeKind.EDITED) or self.origin != self.file
+
+    @property
+    def is_first_seen(self) -> bool:
+        """Whether it only brings in a file that was there before any transcript tells of it."""
+        return self.revision.kind is RevisionKind.SIGHTING and not self.revision.deltas[0].old
 
     @property
     def expected(self) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Container, Generator, Iterable, Iterator
 from msgspec.msgpack import Decoder, encode
 from stringzilla import contains
 
-from pmm_desktop.history.repository import Repository
+from pmm_desktop.history.line import Revisions
 from pmm_desktop.history.revision import Delta, delta_key
 from pmm_desktop.history.versions import Comparison, DeltaEntries, DeltaIds, FileVersions, Job, OnDisk, compare_versions
 from pmm_desktop.memo import Memo
@@ -70,7 +70,7 @@ class DeltaStore:
         return [one for one in ids if contains(stored, encode(one))]
 
     def compare(
-        self, repository: Repository, series: list[tuple[str, list[str]]], *, as_drafts: bool = False
+        self, repository: Revisions, series: list[tuple[str, list[str]]], *, as_drafts: bool = False
     ) -> Generator[Progress, None, bool]:
         """See that there is a delta between each readable version of a path and the next.
 
@@ -116,7 +116,7 @@ class DeltaStore:
         return unpack(self._index.value("select entries from delta_entries where key = ?", key), _ENTRIES)
 
     def _uncompared(
-        self, repository: Repository, series: list[tuple[str, list[str]]], missing: set[str], needed: set[int]
+        self, repository: Revisions, series: list[tuple[str, list[str]]], missing: set[str], needed: set[int]
     ) -> Iterator[tuple[str, list[str]]]:
         """The stretches of each series that have no deltas yet. Notes the deltas and missing blobs that it meets."""
         for path, (first, *rest) in series:
@@ -145,7 +145,7 @@ class DeltaStore:
             if len(stretch) > 1:
                 yield path, stretch
 
-    def _jobs(self, repository: Repository, stretches: Iterable[tuple[str, list[str]]]) -> list[Job]:
+    def _jobs(self, repository: Revisions, stretches: Iterable[tuple[str, list[str]]]) -> list[Job]:
         by_path: dict[str, list[list[str]]] = defaultdict(list)
         for path, stretch in stretches:
             by_path[path].append(stretch)
@@ -156,7 +156,10 @@ class DeltaStore:
                 on_disk = OnDisk(document.blob, document.size, self._tree.packed_entries(path, document.blob))
             dialect = self._layout.agent.dialect(path)
             files += [FileVersions(path, dialect, some, on_disk) for some in batches(its, len, _MOST_VERSIONS_IN_A_JOB)]
-        return [Job(repository.address, some) for some in batches(files, _cost, _BYTES_IN_A_JOB)]
+        return [
+            Job(repository.address_of(blob for file in some for series in file.series for blob in series), some)
+            for some in batches(files, _cost, _BYTES_IN_A_JOB)
+        ]
 
     def _store(self, comparison: Comparison, *, as_drafts: bool) -> None:
         found = {packed.delta.key: packed for packed in comparison.deltas}

@@ -1,16 +1,23 @@
-"""All that is known of a vault's past: git where there is one, and the app's snapshots."""
+"""All that is known of a vault's past: git where there is one, the app's snapshots, and transcripts."""
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from pmm_desktop.history.commits import CommitReader
 from pmm_desktop.history.deltas import DeltaStore
+from pmm_desktop.history.line import Line
 from pmm_desktop.history.presence import NOW
 from pmm_desktop.history.repository import MissingObjectError, Repository, find_repository
 from pmm_desktop.history.revision import WORKTREE, FileChange, Revision, revision_of
 from pmm_desktop.history.revision_log import Checkpoint, LogSource, RevisionLog
 from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.history.woven_line import WovenLine
+from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError, Problem, Progress
+from pmm_desktop.sessions.model import Access, Kept
+from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.index import CacheTable, Index
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.working_tree import WorkingTree
@@ -25,19 +32,23 @@ class History:
         tree: WorkingTree,
         index: Index,
         store: SnapshotStore,
+        sessions: SessionStore,
         may_read: Callable[[FileChange], bool],
     ) -> None:
-        #: The steps: git's first-parent line, or the snapshots where git has none of the vault.
+        #: The steps: git's first-parent line, or where git has none of the vault, the app's own line.
         self.log = RevisionLog()
-        #: The snapshots, where they are not the steps.
+        #: The app's own line, where it is not the steps: the snapshots, woven with what transcripts tell.
         self.between_commits = RevisionLog()
         #: The commits that are not on the line, where they changed the vault.
         self.other_branches: list[Revision] = []
         self.git: CommitReader | None = None
         self.snapshots: CommitReader | None = None
+        #: What transcripts tell, as far as it may be read. It is set before `read_commits`.
+        self.sessions, self.kept = sessions, Kept()
+        self.woven = WovenLine(sessions, tree, index)
         self.layout, self._tree, self._index, self._store, self._may_read = layout, tree, index, store, may_read
         self._deltas: DeltaStore | None = None
-        self._logs: dict[CommitReader, RevisionLog] = {}
+        self._logs: dict[Line, RevisionLog] = {}
         self._failures: dict[str, Problem] = {}
         self._git_identity: object = None
         self._branches_read_at: object = None
@@ -49,11 +60,16 @@ class History:
         return self._deltas
 
     @property
-    def readers(self) -> list[CommitReader]:
-        return [reader for reader in (self.git, self.snapshots) if reader]
+    def readers(self) -> list[Line]:
+        return [reader for reader in (self.git, self.woven if self.woven.line else None, self.snapshots) if reader]
 
     @property
     def problems(self) -> list[Problem]:
+        return self.faults + ([_gap_problem(gaps)] if (gaps := self.woven.weave.gaps) else [])
+
+    @property
+    def faults(self) -> list[Problem]:
+        """The problems that may pass, with no change to the vault."""
         problems = list(self._failures.values())
         if self.git and self.git.repository.is_shallow:
             problems.append(Problem("This is a shallow clone, so history starts late. Run git fetch --unshallow."))
@@ -63,7 +79,7 @@ class History:
 
     @property
     def has_commits(self) -> bool:
-        return bool(self.log.committed) and not self.log.is_snapshots
+        return self.log.is_in_git
 
     @property
     def is_in_git(self) -> bool:
@@ -92,21 +108,26 @@ class History:
             tip = commit.first_parent
 
     def read_commits(self) -> Iterator[Progress]:
-        for reader in self.readers:
+        for reader in filter(None, (self.git, self.snapshots)):
             yield from reader.follow_head()
+        self._failures.pop("transcripts", None)
+        try:
+            yield from self.woven.update(self.kept, self.git, self.snapshots)
+        except PmmError as error:
+            self._failures["transcripts"] = Problem(str(error))
 
     def read_steps(self) -> Iterator[Progress]:
         log = yield from self._follow(self.git)
-        if not log.committed and self.snapshots:
-            log = yield from self._follow(self.snapshots)
+        if not log.committed and self._own_line:
+            log = yield from self._follow(self._own_line)
         if log.source:
             yield from log.compare_with(self._tree)
         self.log = log
         self._drop_drafts()
 
     def read_between_commits(self) -> Iterator[Progress]:
-        if self.snapshots and not self.log.is_snapshots:
-            log = yield from self._follow(self.snapshots)
+        if self._own_line and self._logs.get(self._own_line) is not self.log:
+            log = yield from self._follow(self._own_line)
             yield from log.compare_with(self._tree)
             self.between_commits = log
             self._drop_drafts()
@@ -125,13 +146,23 @@ class History:
             yield from self.deltas.compare(self.git.repository, [(f.path, [f.old, f.new]) for f in pairs])
             for commit in commits:
                 if found := tuple(filter(None, (self.deltas.find(f.path, f.old, f.new) for f in files[commit.id]))):
-                    revisions.append(revision_of(commit, found, is_snapshot=False))
+                    revisions.append(revision_of(commit, found))
         self.other_branches, self._branches_read_at = revisions, state
 
     def close(self) -> None:
         """Let go of the repositories' files and caches. They are opened again when they are next read."""
         for reader in self.readers:
             reader.repository.close()
+
+    def steps_with_requests(self) -> list[Revision]:
+        """For the slider: the message of a step that a call made goes on with what the agent had been asked."""
+        calls, steps = self.woven.weave.calls, self.log.steps
+        if not calls or self.has_commits:
+            return steps
+        asked = (call.request if (call := calls.get(step.id)) else "" for step in steps)
+        return [
+            replace(it, message=f"{it.message}: “{why}”") if why else it for it, why in zip(steps, asked, strict=True)
+        ]
 
     def step_of(self, name: str) -> int:
         """The step in force at a revision as git would name it: -1 if that is before the first."""
@@ -160,13 +191,17 @@ class History:
     def describe(self, revision: str) -> Revision | None:
         for reader in self.readers:
             with suppress(MissingObjectError):
-                return revision_of(reader.repository.describe(revision), is_snapshot=reader.repository.is_snapshots)
+                return revision_of(reader.repository.describe(revision))
         return None
 
     def message(self, commit: str) -> str:
         with suppress(MissingObjectError):
             return self.git.repository.message(commit) if self.git else ""
         return ""
+
+    @property
+    def _own_line(self) -> Line | None:
+        return self.woven if self.woven.line else self.snapshots
 
     def _other_repositories(self) -> Iterator[Problem]:
         """Those in the vault's folders, whose commits the vault's own repository doesn't have."""
@@ -185,12 +220,13 @@ class History:
     def _may_read_both(self, file: FileChange) -> bool:
         return self._may_read(file) and self._may_read(FileChange(file.path, file.new, file.old))
 
-    def _follow(self, reader: CommitReader | None) -> Generator[Progress, None, RevisionLog]:
+    def _follow(self, reader: Line | None) -> Generator[Progress, None, RevisionLog]:
         if not reader:
             return self.log if not self.log.source else RevisionLog()
         if (log := self._logs.get(reader)) is None or not log.leads_to(reader.line):
             checkpoints = CacheTable(self._index, "steps", Checkpoint)
-            log = self._logs[reader] = RevisionLog(LogSource(reader, self.deltas, self._may_read, checkpoints))
+            name = "git" if reader is self.git else "woven" if reader is self.woven else "snapshots"
+            log = self._logs[reader] = RevisionLog(LogSource(name, reader, self.deltas, self._may_read, checkpoints))
         yield from log.extend(reader.line)
         return log
 
@@ -212,6 +248,15 @@ class History:
             self._failures[name] = Problem(str(error))
             return None
         return CommitReader(repository, self._index) if repository else None
+
+
+def _gap_problem(gaps: list[Access]) -> Problem:
+    first, *others = dict.fromkeys(access.path for access in gaps)
+    where = first + (f" and {count(len(others), 'other file')}" if others else "")
+    return Problem(
+        f"History has no step for {count(len(gaps), 'edit')} of {where}: the text around "
+        f"{'them' if gaps[1:] else 'it'} is in no transcript, so that version can't be rebuilt exactly."
+    )
 
 
 def _git_identity(layout: Layout) -> object:

@@ -1,7 +1,7 @@
 """A read-only view of a git repository, narrowed to one vault's markdown."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pygit2
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from pygit2.enums import FileMode, Option
 
 from pmm_desktop.agents.pmm_config import SECRETS_FILE
-from pmm_desktop.history.revision import Commit, FileChange
+from pmm_desktop.history.revision import Commit, FileChange, RevisionKind
 from pmm_desktop.parsing.text import display_name, is_binary, is_pointer
 from pmm_desktop.problems import PmmError
 from pmm_desktop.vault.layout import MAX_FILE_BYTES, Layout
@@ -53,13 +53,14 @@ class RepositoryAddress(Struct, frozen=True):
     path: str
     layout: Layout
     prefix: tuple[str, ...]
+    is_snapshots: bool
 
     def open(self) -> "Repository":
         try:
             git = pygit2.Repository(self.path, pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
         except GIT_ERRORS as error:
             raise PmmError(f"{self.path} went away while it was being read.") from error
-        return Repository(git, self.layout, self.prefix)
+        return Repository(git, self.layout, self.prefix, is_snapshots=self.is_snapshots)
 
 
 class Repository:
@@ -70,7 +71,7 @@ class Repository:
     ) -> None:
         self.is_snapshots = is_snapshots
         self.is_shallow = git.is_shallow
-        self.address = RepositoryAddress(git.path, layout, prefix)
+        self.address = RepositoryAddress(git.path, layout, prefix, is_snapshots)
         self._git = git
         self._layout = layout
         self._prefix = prefix
@@ -83,6 +84,9 @@ class Repository:
         own = Path(self._git.path).resolve()
         pointer = own / "commondir"
         return [own, (own / pointer.read_text("utf-8").strip()).resolve()] if pointer.is_file() else [own]
+
+    def address_of(self, blobs: Iterable[str]) -> RepositoryAddress:
+        return self.address
 
     def close(self) -> None:
         self._recent.clear()
@@ -136,7 +140,8 @@ class Repository:
         author = found.author
         subject = self._message_of(found).partition("\n")[0]
         name = author.raw_name.decode(errors="replace")
-        return Commit(commit, tuple(map(str, found.parent_ids)), author.time, author.offset, name, subject)
+        kind = RevisionKind.SNAPSHOT if self.is_snapshots else RevisionKind.COMMIT
+        return Commit(commit, tuple(map(str, found.parent_ids)), author.time, author.offset, name, subject, kind=kind)
 
     def commit(self, commit: str, base: str | None = None) -> Commit:
         """With the files that differ from those of `base`, which is by default its first parent."""

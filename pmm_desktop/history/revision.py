@@ -1,7 +1,8 @@
-"""A revision: what one commit, one snapshot or the uncommitted work did to the vault's files."""
+"""A revision: what one commit, snapshot or tool call, or the uncommitted work did to the vault's files."""
 
 import zlib
 from datetime import date, timedelta
+from enum import StrEnum
 
 from msgspec import Struct
 
@@ -9,6 +10,15 @@ from pmm_desktop.parsing.identity import stable_id
 
 WORKTREE = "worktree"
 _EPOCH = date(1970, 1, 1)
+
+
+class RevisionKind(StrEnum):
+    COMMIT = "commit"
+    SNAPSHOT = "snapshot"
+    #: A tool call in a transcript made it.
+    CALL = "session"
+    #: A transcript, or the time that a file was saved, shows that it had been made by then.
+    SIGHTING = "seen"
 
 
 class FileChange(Struct, frozen=True, array_like=True, gc=False):
@@ -19,7 +29,7 @@ class FileChange(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Commit(Struct, frozen=True, array_like=True, gc=False):
-    """A commit or snapshot as git has it."""
+    """A commit or snapshot as git has it, or a step that was made from transcripts."""
 
     id: str
     parents: tuple[str, ...]
@@ -30,6 +40,7 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
     subject: str
     #: The vault's files that differ from the first parent's, protected ones included.
     files: tuple[FileChange, ...] = ()
+    kind: RevisionKind = RevisionKind.COMMIT
 
     @property
     def first_parent(self) -> str:
@@ -65,7 +76,7 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
     zone: int
     author: str
     message: str
-    is_snapshot: bool = False
+    kind: RevisionKind = RevisionKind.COMMIT
     deltas: tuple[Delta, ...] = ()
 
     @property
@@ -79,7 +90,11 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
         if self.id == WORKTREE:
             return "uncommitted"
         hours, minutes = divmod((self.timestamp // 60 + self.zone) % 1440, 60)
-        return f"snapshot at {hours:02}:{minutes:02}" if self.is_snapshot else f"commit {self.id[:7]}"
+        return f"commit {self.id[:7]}" if self.is_in_git else f"{self.kind} at {hours:02}:{minutes:02}"
+
+    @property
+    def is_in_git(self) -> bool:
+        return self.kind is RevisionKind.COMMIT
 
 
 def delta_key(path: str, old: str, new: str) -> int:
@@ -87,6 +102,6 @@ def delta_key(path: str, old: str, new: str) -> int:
     return (zlib.crc32(path.encode()) >> 17 << 48) + stable_id(f"{old} {new} {path}") % 2**48
 
 
-def revision_of(commit: Commit, deltas: tuple[Delta, ...] = (), *, is_snapshot: bool) -> Revision:
+def revision_of(commit: Commit, deltas: tuple[Delta, ...] = ()) -> Revision:
     base = commit.first_parent
-    return Revision(commit.id, base, commit.timestamp, commit.zone, commit.author, commit.subject, is_snapshot, deltas)
+    return Revision(commit.id, base, commit.timestamp, commit.zone, commit.author, commit.subject, commit.kind, deltas)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from pmm_desktop.history.commits import CommitReader
 from pmm_desktop.history.deltas import DeltaStore
+from pmm_desktop.history.line import Line
 from pmm_desktop.history.presence import NEVER, Presence, closed, opened
-from pmm_desktop.history.revision import WORKTREE, Commit, Delta, FileChange, Revision, revision_of
+from pmm_desktop.history.revision import WORKTREE, Commit, Delta, FileChange, Revision, RevisionKind, revision_of
 from pmm_desktop.parsing.entry import Entry, EntryKey, bears_on_graph
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import CacheTable
@@ -17,6 +17,11 @@ from pmm_desktop.vault.working_tree import WorkingTree
 
 #: Fewer commits than this are sooner followed again than a checkpoint is written.
 _COMMITS_TO_A_CHECKPOINT = 200
+_PENDING = {
+    RevisionKind.COMMIT: "Uncommitted changes",
+    RevisionKind.SNAPSHOT: "Since the last snapshot",
+    **dict.fromkeys((RevisionKind.CALL, RevisionKind.SIGHTING), "Since then, in no transcript"),
+}
 
 
 class Life(Struct, gc=False):
@@ -34,7 +39,9 @@ class Checkpoint(Struct, frozen=True):
 
 
 class LogSource(Struct, frozen=True):
-    reader: CommitReader
+    #: Its checkpoint's.
+    name: str
+    reader: Line
     deltas: DeltaStore
     #: Whether a version of a file may be read.
     may_read: Callable[[FileChange], bool]
@@ -60,8 +67,8 @@ class RevisionLog:
         self.drafts: set[int] = set()
 
     @property
-    def is_snapshots(self) -> bool:
-        return self.source is not None and self.source.reader.repository.is_snapshots
+    def is_in_git(self) -> bool:
+        return bool(self.committed) and self.committed[-1].is_in_git
 
     @property
     def steps(self) -> list[Revision]:
@@ -85,7 +92,7 @@ class RevisionLog:
         assert self.source
         reader, deltas = self.source.reader, self.source.deltas
         if not self.step_at and not reader.met_missing_objects:
-            self._resume(self.source.checkpoints.get(self._name), line)
+            self._resume(self.source.checkpoints.get(self.source.name), line)
         commits = [(commit, [*filter(self.source.may_read, commit.files)]) for commit in line[len(self.step_at) :]]
         series: dict[str, list[str]] = {}
         for _, files in commits:
@@ -97,10 +104,10 @@ class RevisionLog:
             # A file whose new version can't be read stays as it last was, and the commit is a step all the same.
             found = [deltas.find(file.path, self._files.get(file.path, ""), file.new) for file in files]
             if any(found) or any(file.new for file in files):
-                self._append(revision_of(commit, tuple(filter(None, found)), is_snapshot=self.is_snapshots))
+                self._append(revision_of(commit, tuple(filter(None, found))))
             self.step_at[commit.id] = len(self.committed) - 1
         if len(self.step_at) - self._checkpointed >= _COMMITS_TO_A_CHECKPOINT and not reader.met_missing_objects:
-            self.source.checkpoints.put(self._name, Checkpoint(self.committed, self.step_at))
+            self.source.checkpoints.put(self.source.name, Checkpoint(self.committed, self.step_at))
             self._checkpointed = len(self.step_at)
 
     def compare_with(self, tree: WorkingTree) -> Iterator[Progress]:
@@ -166,13 +173,9 @@ class RevisionLog:
             timestamp=when,
             zone=time.localtime(max(when, 0)).tm_gmtoff // 60,
             author="",
-            message="Since the last snapshot" if self.is_snapshots else "Uncommitted changes",
+            message=_PENDING[self.committed[-1].kind if self.committed else RevisionKind.COMMIT],
             deltas=tuple(self._uncommitted.values()),
         )
-
-    @property
-    def _name(self) -> str:
-        return "snapshots" if self.is_snapshots else "git"
 
     def _resume(self, checkpoint: Checkpoint | None, line: list[Commit]) -> None:
         if checkpoint and _leads_to(checkpoint.step_at, line):

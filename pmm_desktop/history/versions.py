@@ -5,7 +5,8 @@ from contextlib import closing
 
 from msgspec import Struct
 
-from pmm_desktop.history.repository import MissingObjectError, Repository, RepositoryAddress
+from pmm_desktop.history.line import Address, Blobs
+from pmm_desktop.history.repository import MissingObjectError
 from pmm_desktop.history.revision import Delta, delta_key
 from pmm_desktop.parsing.entry import WINDOWED, Dialect, Entry, bears_on_graph
 from pmm_desktop.parsing.identity import entry_id
@@ -44,7 +45,7 @@ class FileVersions(Struct, frozen=True):
 
 
 class Job(Struct, frozen=True):
-    address: RepositoryAddress
+    address: Address
     files: list[FileVersions]
 
 
@@ -77,7 +78,7 @@ def compare_versions(job: Job) -> Comparison:
     return comparison
 
 
-def _compare_file(repository: Repository, file: FileVersions, comparison: Comparison) -> Iterator[PackedDelta]:
+def _compare_file(repository: Blobs, file: FileVersions, comparison: Comparison) -> Iterator[PackedDelta]:
     """From the newest version back, so that each is parsed only where it differs from the one after it."""
     nearest = _Parsed()
     if disk := file.on_disk:
@@ -97,7 +98,7 @@ def _compare_file(repository: Repository, file: FileVersions, comparison: Compar
                 newer, nearest = older, older if blob else nearest
 
 
-def _read(repository: Repository, blob: str, comparison: Comparison) -> bytes | None:
+def _read(repository: Blobs, blob: str, comparison: Comparison) -> bytes | None:
     try:
         data = repository.read(blob) if blob else b""
     except MissingObjectError:

@@ -28,7 +28,8 @@ class Origin(Struct, frozen=True, gc=False):
     date: str = ""
     revision: str = ""
     timestamp: int = 0
-    is_snapshot: bool = False
+    #: The value of its `RevisionKind`.
+    revision_kind: str = "commit"
     #: What the file is called: the end of its path, and the names that it declares.
     names: str = ""
     #: A date in the path of a file that is no journal. It counts in ranking, but is not given as an entry's date.

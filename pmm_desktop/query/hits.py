@@ -49,6 +49,8 @@ class Hit(Struct, frozen=True, gc=False):
     is_copy: bool = False
     #: The present state was asked for, and the first hit has later word on the same matter.
     is_older: bool = False
+    #: For a hit in history, only a transcript had this text.
+    is_from_transcript: bool = False
 
 
 def caveat(hit: Hit) -> str:

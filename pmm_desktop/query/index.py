@@ -30,7 +30,7 @@ _ENTRY = Decoder(Entry)
 _TABLES = """
     create table if not exists {0}_group (
         number integer primary key autoincrement, key unique,
-        path, date, revision, timestamp, is_snapshot, names, hinted_date, size, earliest, latest, starts
+        path, date, revision, timestamp, revision_kind, names, hinted_date, size, earliest, latest, starts
     );
     create index if not exists {0}_order on {0}_group (timestamp desc, path, key);
     create table if not exists {0}_text (number integer primary key, flat);

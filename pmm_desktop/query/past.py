@@ -41,7 +41,7 @@ def past_groups(history: History, current: set[int], is_active: Callable[[str], 
             if revision.id != WORKTREE:
                 add(revision, delta, its.added, were_added=True)
             add(revision, delta, its.removed, were_added=False)
-        if revision.id != WORKTREE and not revision.is_snapshot:
+        if revision.id != WORKTREE and revision.is_in_git:
             groups[revision.id] = partial(_message, history, revision)
     return groups
 
@@ -55,7 +55,7 @@ def _old_text(
         revision.id if were_added else revision.base,
         history.layout.journal_date(delta.path) or revision.day,
     )
-    origin = Origin(delta.path, date, had_them, revision.timestamp, revision.is_snapshot, names_in(delta.path))
+    origin = Origin(delta.path, date, had_them, revision.timestamp, revision.kind, names_in(delta.path))
     return origin, [entry for entry in entries if entry.kind not in SCAFFOLDING]
 
 

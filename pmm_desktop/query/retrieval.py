@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pmm_desktop.history.revision import RevisionKind
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.markup import ATTRIBUTION, is_open_task, without_marker
 from pmm_desktop.parsing.words import words
@@ -88,7 +89,8 @@ def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]
         first_line=entry.line,
         matches=spans,
         is_complete=False,
-        is_snapshot=bool(origin.is_snapshot),
+        is_snapshot=origin.revision_kind == RevisionKind.SNAPSHOT,
+        is_from_transcript=origin.revision_kind in (RevisionKind.CALL, RevisionKind.SIGHTING),
         trail=trail_of(entry),
     )
 

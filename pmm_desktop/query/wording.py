@@ -61,11 +61,11 @@ def sources_line(hits: list[Hit], context: Context) -> str:
 
 
 def _history_name(hit: Hit) -> str:
-    return "snapshot history" if hit.is_snapshot else "git history"
+    return "transcripts" if hit.is_from_transcript else "snapshot history" if hit.is_snapshot else "git history"
 
 
 def _revision_name(hit: Hit) -> str:
-    return f"{'snapshot' if hit.is_snapshot else 'commit'} {hit.commit[:7]}"
+    return f"{'step' if hit.is_from_transcript else 'snapshot' if hit.is_snapshot else 'commit'} {hit.commit[:7]}"
 
 
 def worth_quoting(found: list[Found]) -> list[Found]:

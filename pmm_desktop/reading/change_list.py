@@ -15,6 +15,7 @@ from pmm_desktop.parsing.headings import titles_above
 from pmm_desktop.parsing.words import CJK, shorten
 from pmm_desktop.query.terms import flat
 from pmm_desktop.reading.place import Place
+from pmm_desktop.sessions.model import Author
 
 MOST_ROWS = 400
 _TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+|\s+|.")
@@ -46,6 +47,9 @@ class ChangeRow(Struct, frozen=True):
     message: str
     id: str = ""
     can_be_undone: bool = False
+    session: Author | None = None
+    #: The file was there before, for nobody knows how long.
+    is_first_seen: bool = False
 
 
 class ChangeList(Struct, frozen=True):
@@ -111,6 +115,8 @@ def row_of(change: Change) -> ChangeRow:
         message=revision.message,
         id=change.id,
         can_be_undone=change.can_be_undone,
+        session=change.author,
+        is_first_seen=change.is_first_seen,
     )
 
 
@@ -160,6 +166,8 @@ def changes_text(changes: list[Change]) -> str:
     for _, group in groupby(changes, key=lambda change: id(change.revision)):
         its = list(group)
         lines.append(f"\n{its[0].revision.day}  {its[0].revision.name}  {its[0].revision.message}")
+        requests = dict.fromkeys(author.request for change in its if (author := change.author) and author.request)
+        lines += [f"  asked   {request}" for request in requests]
         lines += [
             f"  {category(c):8}{c.file}: {shorten(' '.join(c.entry.text.split()), 200)}{_id_note(c)}" for c in its
         ]
@@ -185,6 +193,7 @@ def changes_report(changes: list[Change]) -> dict[str, Any]:
                 "timestamp": change.revision.timestamp,
                 "expected": change.expected,
                 "before": _before(change),
+                "session": author.session if (author := change.author) else None,
             }
             for change in changes
         ]

@@ -6,6 +6,7 @@ from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.reading.change_list import ChangeRow
 from pmm_desktop.reading.place import Place, Reference, Target
+from pmm_desktop.reading.use import NoteUse
 
 
 class Block(Struct, frozen=True):
@@ -35,3 +36,5 @@ class Extract(Struct, frozen=True):
     backlinks: list[Reference] = []
     #: Why there are no blocks.
     notice: str = ""
+    #: None without transcripts.
+    use: NoteUse | None = None

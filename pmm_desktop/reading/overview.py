@@ -12,6 +12,7 @@ from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.health.finding import Checkup, Rule
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.revision import Revision
+from pmm_desktop.reading.use import VaultUse
 from pmm_desktop.subjects.activity import Activity, activity_of
 from pmm_desktop.subjects.model import Quote, Subject, SubjectKind, Subjects
 
@@ -47,6 +48,8 @@ class Overview(Struct, frozen=True):
     loaded: list[LoadedFile]
     #: None while they are being found for the first time.
     subjects: list[SubjectRow] | None
+    #: None without transcripts.
+    use: VaultUse | None = None
 
 
 class Concerns(Struct, frozen=True):

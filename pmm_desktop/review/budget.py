@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from pmm_desktop.agents.limits import NEAR_LIMIT, Unloaded, Usage
+from pmm_desktop.reading.use import VaultUse
 from pmm_desktop.repair.repairs import Delete, MoveSection
 
 
@@ -40,6 +41,8 @@ class Budget(Struct, frozen=True):
     files: list[FileBudget] = []
     #: Where the agent limits all of them together.
     total: Usage | None = None
+    #: None without transcripts.
+    use: VaultUse | None = None
 
 
 class Suggestion(Struct, frozen=True):

@@ -49,7 +49,8 @@ def budget_report(budget: Budget, agent: Agent) -> dict[str, Any]:
         }
         for file in budget.files
     ]
-    return {"agent": agent.id, "files": files, "total": budget.total}
+    never_read = [note.path for note in budget.use.never_read] if budget.use else None
+    return {"agent": agent.id, "files": files, "total": budget.total, "neverRead": never_read}
 
 
 def suggestions(

@@ -1,5 +1,6 @@
 """From events to the items that are listed."""
 
+from collections import Counter
 from collections.abc import Set
 from typing import Any
 
@@ -16,6 +17,7 @@ from pmm_desktop.review.events import Event, grouped, ranked
 from pmm_desktop.review.items import MOST_ITEMS, Item, ItemKind
 from pmm_desktop.review.rewording import said_by
 from pmm_desktop.review.sentences import sentence
+from pmm_desktop.sessions.model import Author
 
 #: A difference shows so many changes, and of one file in an event of many, the second number.
 MOST_SHOWN, _SHOWN_OF_A_FILE = 80, 8
@@ -72,6 +74,7 @@ def item_of(event: Event, log: RevisionLog, present: Set[str], mask: Mask) -> It
         size=len(event.changes),
         undoable=tuple(change.id for change in event.changes if change.can_be_undone) if is_undoable else (),
         keys=tuple(short_id(f"{its[0].id} {its[-1].id} {len(its)}") for its in revisions.values()),
+        session=mask.within(_chief_author(shown)),
     )
 
 
@@ -102,6 +105,11 @@ def _sample(event: Event) -> list[Change]:
     files = sorted(grouped(event.changes, lambda change: change.origin).values(), key=len, reverse=True)
     most = MOST_SHOWN if len(event.changes) <= MOST_SHOWN else max(_SHOWN_OF_A_FILE, MOST_SHOWN // len(files))
     return [change for its in files[:MOST_SHOWN] for change in its[:most]][:MOST_SHOWN]
+
+
+def _chief_author(changes: list[Change]) -> Author | None:
+    author, made = Counter(change.author for change in changes).most_common(1)[0]
+    return author if made * 2 > len(changes) else None
 
 
 def _most_telling(changes: list[Change]) -> Change:

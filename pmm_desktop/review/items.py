@@ -6,6 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from pmm_desktop.reading.place import Place
+from pmm_desktop.sessions.model import Author
 
 MOST_ITEMS = 20
 
@@ -56,6 +57,8 @@ class Item(Struct, frozen=True):
     undoable: tuple[str, ...]
     #: One for each revision, so that an item stays marked as fine when the period begins later.
     keys: tuple[str, ...]
+    #: The session that did most of it.
+    session: Author | None = None
 
     def is_fine(self, marked: Container[str]) -> bool:
         return all(key in marked for key in self.keys)

@@ -23,8 +23,8 @@ _SHAPES = ("star", "circle", "pentagon", "hexagon", "diamond", "square", "triang
 _GENERATED = Style("role:generated", "Generated", "#78716c", "page", hidden=True)
 _NO_SESSIONS = Notice(
     "No sessions to map",
-    "The map is drawn from journals and commits. A journal is a file such as memory/2026-03-10.md that names the "
-    "notes used that day. To have your agent write them from its past sessions, give it this prompt.",
+    "The map is drawn from transcripts (File > Transcripts), or from journals and commits. A journal is a file such as "
+    "memory/2026-03-10.md that names the notes used that day. To have your agent write them, give it this prompt.",
     "Go through your past sessions. For each day, write memory/YYYY-MM-DD.md with three sections: "
     "“## Summary” (what we worked on, in a few sentences), “## Project” (the project's name) and "
     "“## Files Accessed” (the markdown files you read or changed, one path a line, in the order used). "
@@ -36,17 +36,17 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) 
     chosen = next((usage for group, usage in attention.projects if group.id == view.project), None)
     usage = chosen or attention.whole
     paths = list(chosen.accesses if chosen else attention.files) if usage.sessions else []
-    step_of = {session.date: index for index, session in enumerate(usage.sessions)}
+    step_of = {session.id: index for index, session in enumerate(usage.sessions)}
     group_of = {path: _group_of(path, attention) for path in paths}
     groups = _groups(attention, set(group_of.values()))
     group_at = {group.id: index for index, group in enumerate(groups)}
 
     def node(path: str) -> SceneNode:
-        sessions = tuple(step_of[session.date] for session in usage.accesses.get(path, ()))
+        sessions = tuple(step_of[session.id] for session in usage.accesses.get(path, ()))
         return SceneNode(path, file_label(path), group_at[group_of[path]], ALWAYS, sessions=sessions)
 
     def edge(line: CoAccess) -> NamedEdge:
-        steps = tuple(step_of[session.date] for session in line.sessions)
+        steps = tuple(step_of[session.id] for session in line.sessions)
         witnesses = [session.files[line.first] | session.files[line.second] for session in line.sessions]
         journals, commits = (
             tuple(step for step, its in zip(steps, witnesses, strict=True) if source in its)
@@ -68,7 +68,7 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) 
         project=view.project if chosen else "",
         notice=None if usage.sessions else _NO_SESSIONS,
     )
-    steps = [Step(s.type, s.date, s.summary, len(s.files), s.journals) for s in usage.sessions]
+    steps = [Step(s.type, s.date, s.title or s.summary, len(s.files), s.journals) for s in usage.sessions]
     return Drawing(frame, ready_rows(list(map(node, paths))), Rows(list(usage.lines()), edge), ready_rows(steps))
 
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from pmm_desktop.attention.sources import Source
+from pmm_desktop.attention.sources import BY_DAYS, Source
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.history.presence import Presence
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
@@ -14,7 +14,7 @@ class View(Struct, frozen=True):
     is_attention: bool = False
     scope: Scope = Scope.FULL
     project: str = ""
-    sources: frozenset[Source] = frozenset(Source)
+    sources: frozenset[Source] = BY_DAYS
 
     @property
     def typed(self) -> AnyView:
@@ -63,7 +63,7 @@ class SceneEdge(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Evidence(Struct, frozen=True, array_like=True, gc=False):
-    """For the edge at the same place on the attention map: its steps, and those that each source vouches for."""
+    """For the edge at the same place on the attention map: its steps, and those that journals and commits vouch for."""
 
     sessions: tuple[int, ...]
     journals: tuple[int, ...]

@@ -27,13 +27,17 @@ class AttentionView(Struct, frozen=True):
 
     #: A project's id, or empty for the whole vault.
     project: str = ""
-    sources: frozenset[Source] = frozenset(Source)
+    #: None for transcripts where there are any, and else journals and commits.
+    sources: frozenset[Source] | None = None
+    #: Whether scheduled runs and heartbeats count.
+    with_automatic: bool = True
     steps_are_revisions: ClassVar[bool] = False
     edge_name: ClassVar[str] = "line"
 
     @property
     def key(self) -> str:
-        return f"attention/{'+'.join(sorted(self.sources))}/{self.project}"
+        sources = "usual" if self.sources is None else "+".join(sorted(self.sources))
+        return f"attention/{sources}{'' if self.with_automatic else '-automatic'}/{self.project}"
 
 
 AnyView = MemoryView | AttentionView

@@ -29,6 +29,10 @@ def snapshots_folder() -> Path:
     return data_folder() / "snapshots"
 
 
+def sessions_folder() -> Path:
+    return data_folder() / "sessions"
+
+
 def undo_folder() -> Path:
     return data_folder() / "undo"
 

@@ -61,6 +61,10 @@ class VaultPreferences(Struct, frozen=True):
     #: The keys of the digest's items that were marked as fine, newest last, and of statements that are not outdated.
     fine: tuple[str, ...] = ()
     still_right: tuple[str, ...] = ()
+    #: Whether the agent's transcripts may be read. None until the user has been asked.
+    transcripts: bool | None = None
+    #: The URI of the folder that the user named for them. Empty for the agent's usual places.
+    transcript_folder: str = ""
 
 
 class Preferences(Struct, frozen=True):

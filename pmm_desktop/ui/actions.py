@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import replace
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
@@ -16,6 +15,7 @@ from pmm_desktop.ui.dialogs.groups import GroupsDialog
 from pmm_desktop.ui.dialogs.information import show_about, show_problems, show_shortcuts
 from pmm_desktop.ui.dialogs.palette import Palette
 from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
+from pmm_desktop.ui.dialogs.transcripts import TranscriptsDialog
 from pmm_desktop.ui.docks import Docks
 from pmm_desktop.ui.graph_view.bridge import Command
 from pmm_desktop.ui.graph_view.view import GraphView
@@ -88,8 +88,10 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
     def tab(title: str, which: ReviewTab, keys: str = "") -> Action:
         return Action(title, partial(review.open_tab, which), keys)
 
-    def of_sources(sources: frozenset[Source]) -> AttentionView:
-        return replace(state.attention_view, sources=sources)
+    def of_sources(title: str, sources: frozenset[Source]) -> Action:
+        return Action(
+            title, partial(state.show_sources, sources), is_checked=lambda: on_attention() and state.sources == sources
+        )
 
     def theme(name: str) -> Action:
         return Action(
@@ -117,6 +119,7 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Close vault", opener.close, "Ctrl+Shift+W"),
             None,
             Action("Re&build", state.rebuild, "F5"),
+            Action("&Transcripts…", lambda: TranscriptsDialog(window, state).open()),
             Action("Show &problems", lambda: show_problems(window, state)),
             None,
             Action("Export a web pa&ge…", lambda: exports.page(window, state), "Ctrl+E"),
@@ -151,7 +154,8 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("    Links", lambda: state.show(MemoryView()), is_checked=shows_links),
             *(view(f"        {title}", partial(MemoryView, scope)) for scope, title in SCOPES.items()),
             main_view("&Attention", lambda: state.attention_view, "Ctrl+2"),
-            *(view(f"    {title}", partial(of_sources, sources)) for sources, title in SOURCES.items()),
+            *(of_sources(f"    {title}", sources) for sources, title in SOURCES.items()),
+            Action("    Show or hide scheduled runs", state.toggle_automatic, "", on_attention),
             Action("&Review", review.open_tab, "Ctrl+R", is_checked=lambda: bool(state.review_tab)),
             None,
             command("&Fit to the window", Command.FIT, "Ctrl+0"),

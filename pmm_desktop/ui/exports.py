@@ -1,8 +1,9 @@
 """File > Export."""
 
-from PySide6.QtCore import QBuffer
+from PySide6.QtCore import QBuffer, QRect
 from PySide6.QtWidgets import QWidget
 
+from pmm_desktop.attention.sources import Source
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.graph_view.view import GraphView
@@ -15,12 +16,7 @@ def page(parent: QWidget, state: WindowState) -> None:
 
 
 def json(parent: QWidget, state: WindowState) -> None:
-    name, kind = _name(state, "json"), "JSON (*.json)"
-    match state.view:
-        case MemoryView(scope):
-            save_as(parent, state, name, kind, lambda w: w.graph_json(scope))
-        case AttentionView(sources=sources):
-            save_as(parent, state, name, kind, lambda w: w.attention_json(sources))
+    save_as(parent, state, _name(state, "json"), "JSON (*.json)", lambda w: w.exported_json(state.view))
 
 
 def graphml(parent: QWidget, state: WindowState) -> None:
@@ -28,6 +24,21 @@ def graphml(parent: QWidget, state: WindowState) -> None:
 
 
 def picture(graph: GraphView, state: WindowState) -> None:
+    """Where the slider's steps come from transcripts, it is of the present, and ends above the slider."""
+    transcripts, selection = state.connection.status.transcripts, state.selection
+    if isinstance(state.view, AttentionView):
+        shows_transcripts = bool(transcripts.sessions) and Source.TRANSCRIPTS in state.sources
+    else:
+        shows_transcripts = transcripts.are_steps and (selection.step is not None or selection.range is not None)
+    if shows_transcripts:
+        state.complain("This picture is drawn from transcripts, and nothing of those is ever exported.")
+    elif transcripts.are_steps and isinstance(state.view, MemoryView):
+        graph.measure_stage(lambda height: _save_picture(graph, state, height))
+    else:
+        _save_picture(graph, state, graph.web.height())
+
+
+def _save_picture(graph: GraphView, state: WindowState, height: int) -> None:
     def save(shows_a_credential: bool) -> None:
         if shows_a_credential:
             state.complain("A name in this graph has a credential, which a picture would show. Health can remove it.")
@@ -35,7 +46,7 @@ def picture(graph: GraphView, state: WindowState) -> None:
             choose_file(graph, _name(state, "png"), "Picture (*.png)", lambda path: write(state, path, data))
 
     buffer = QBuffer()
-    graph.web.grab().save(buffer, "PNG")
+    graph.web.grab(QRect(0, 0, graph.web.width(), height)).save(buffer, "PNG")
     data = bytes(buffer.data().data())
     state.connection.ask("picture", lambda w: w.shows_a_credential(state.view, state.selection.step), then=save)
 

@@ -14,6 +14,8 @@ class LossAlarm(QObject):
         self._state, self._show_losses = state, show_losses
         #: The ids of the entries that were lost at the last look.
         self._known: set[int] | None = None
+        #: The transcripts that were being read then.
+        self._folders: tuple[str, ...] = ()
         state.vault_changed.connect(self._forget)
         state.connection.loaded.connect(self._look)
 
@@ -21,6 +23,10 @@ class LossAlarm(QObject):
         self._known = None
 
     def _look(self) -> None:
+        transcripts = self._state.connection.status.transcripts
+        # What other transcripts bring to light did not just go.
+        if (folders := transcripts.folders if transcripts.are_read else ()) != self._folders:
+            self._known, self._folders = None, folders
         self._state.connection.ask("losses", lambda w: w.lost_entries(), then=self._compare, otherwise=lambda _: None)
 
     def _compare(self, lost: dict[int, str]) -> None:

@@ -30,6 +30,7 @@ class Menus:
         state = self._state
         for change in (state.view_changed, state.review_changed, state.preferences_changed, parts.editor.changed):
             change.connect(self._update)
+        state.connection.loaded.connect(self._update)
         self._update()
 
     def _fill(self, menu: QMenu, records: list[Action | None]) -> None:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from pmm_desktop.agents.naming import folder_name
-from pmm_desktop.attention.sources import Source
+from pmm_desktop.attention.sources import BY_DAYS, BY_TRANSCRIPTS, Source
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.overview import SubjectRow
 from pmm_desktop.reading.place import NodeName, Place, SubjectName
@@ -139,6 +139,16 @@ class WindowState(QObject):
     def show_sources(self, sources: frozenset[Source]) -> None:
         self.show(replace(self.attention_view, sources=sources))
 
+    def toggle_automatic(self) -> None:
+        self.show(replace(self.attention_view, with_automatic=not self.attention_view.with_automatic))
+
+    @property
+    def sources(self) -> frozenset[Source]:
+        """Those that the attention map is drawn from."""
+        return self.attention_view.sources or (
+            BY_TRANSCRIPTS if self.connection.status.transcripts.sessions else BY_DAYS
+        )
+
     @property
     def revision_step(self) -> int | None:
         """The slider's step, if it is a commit or snapshot and not the present."""
@@ -194,6 +204,11 @@ class WindowState(QObject):
     def choose_agent(self, agent: str) -> None:
         """By its id; empty to go by the vault's files."""
         self.prefer_for_vault(agent=agent)
+        self.connection.send(Refresh())
+
+    def choose_transcripts(self, are_read: bool, folder: str) -> None:
+        """`folder` is a URI, or empty for the agent's usual places."""
+        self.prefer_for_vault(transcripts=are_read, transcript_folder=folder)
         self.connection.send(Refresh())
 
     def _shade(self) -> None:

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from pmm_desktop.attention.sources import Source
+from pmm_desktop.attention.sources import BY_DAYS, BY_TRANSCRIPTS, Source
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.parsing.words import shorten
 from pmm_desktop.scene.shapes import SceneUpdate
@@ -19,7 +19,9 @@ SCOPES = {
     Scope.TIMELINE: "Timeline",
 }
 SOURCES = {
-    frozenset(Source): "Journals and commits",
+    BY_TRANSCRIPTS: "Transcripts",
+    frozenset(Source): "All sources",
+    BY_DAYS: "Journals and commits",
     frozenset({Source.JOURNALS}): "Journals only",
     frozenset({Source.COMMITS}): "Commits only",
 }
@@ -63,6 +65,10 @@ class Toolbar(QToolBar):
             MemoryView: ways,
             AttentionView: [self.addWidget(self.project), self.addWidget(self.sources)],
         }
+        self.automatic = QCheckBox("Scheduled")
+        self.automatic.setToolTip("Count scheduled runs and heartbeats")
+        self.automatic.clicked.connect(state.toggle_automatic)
+        self._automatic_control = self.addWidget(self.automatic)
         self.addWidget(gap)
         self.addWidget(self.find_box)
         self.addAction(actions["File: Rebuild"])
@@ -77,6 +83,7 @@ class Toolbar(QToolBar):
         state.vault_changed.connect(self.find_box.clear)
         state.view_changed.connect(self._update)
         state.connection.identified.connect(self._update)
+        state.connection.loaded.connect(self._show_sources)
         state.connection.scene_arrived.connect(self._list_projects)
 
     def show_count(self, open_items: int) -> None:
@@ -96,11 +103,18 @@ class Toolbar(QToolBar):
         if not self._controls[type(view)][0].isVisible():
             self.find_box.clear()
         self.scope.setCurrentIndex(list(SCOPES).index(self._state.memory_view.scope))
-        self.sources.setCurrentIndex(list(SOURCES).index(self._state.attention_view.sources))
+        self._show_sources()
         for kind, controls in self._controls.items():
             for control in controls:
                 control.setVisible(isinstance(view, kind))
         self._scope_control.setVisible(isinstance(view, MemoryView) and not view.by_subject)
+
+    def _show_sources(self) -> None:
+        state = self._state
+        self.sources.setCurrentIndex(list(SOURCES).index(state.sources))
+        self.automatic.setChecked(state.attention_view.with_automatic)
+        has_some = state.connection.status.transcripts.has_automatic and Source.TRANSCRIPTS in state.sources
+        self._automatic_control.setVisible(has_some and isinstance(state.view, AttentionView))
 
     def _list_projects(self, scene: SceneUpdate) -> None:
         if scene.key != self._state.attention_view.key:

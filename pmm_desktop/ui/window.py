@@ -22,6 +22,7 @@ from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import Message, WindowState
 from pmm_desktop.ui.theme import apply_theme, current_theme
 from pmm_desktop.ui.toolbar import Toolbar
+from pmm_desktop.ui.transcript_offer import TranscriptOffer
 from pmm_desktop.ui.welcome import Welcome
 from pmm_desktop.ui.widgets import column, holder
 
@@ -38,6 +39,7 @@ class Window(QMainWindow):
         self.opener = Opener(self, state)
         self.editor = SettingsEditor(state)
         self.graph, self.welcome, self.banner = GraphView(state), Welcome(self.opener), Banner(state)
+        self.offer = TranscriptOffer(state)
         self.stack = QStackedWidget()
         self.stack.addWidget(self.welcome)
         self.stack.addWidget(self.graph)
@@ -45,7 +47,7 @@ class Window(QMainWindow):
         self.stack.setMinimumSize(self.graph.minimumSize())
         self.repairer = Repairer(self, state, self.editor.undo_stack)
         self.review = ReviewView(state, self.repairer, self.stack)
-        centre = column(self.banner, self.review, spacing=0)
+        centre = column(self.banner, self.offer, self.review, spacing=0)
         centre.setStretchFactor(self.review, 1)
         self.setCentralWidget(holder(centre))
         self.docks = Docks(self, state, self.editor, self.repairer)

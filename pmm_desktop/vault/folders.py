@@ -13,3 +13,5 @@ class WatchedFolders(Struct, frozen=True):
     git: Sequence[Path] = ()
     #: Those outside it with a config.md that protects its files, or with its agent's configuration.
     configs: Sequence[Path] = ()
+    #: Those with transcripts that are read, with all that is in them.
+    transcripts: Sequence[Path] = ()

@@ -1,4 +1,4 @@
-"""Notice that a vault or its repository changed."""
+"""Notice that a vault or its repository changed, or that a transcript has grown."""
 
 import os
 import threading
@@ -22,6 +22,8 @@ from pmm_desktop.vault.settings import FILE_NAME
 QUIET = 0.12
 _LONGEST_BURST = 3.0
 POLL_INTERVAL = 2.0
+#: An agent at work adds to its transcript all the time, and seldom about the vault.
+_TRANSCRIPT_INTERVAL = 1.5
 _WRITES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileModifiedEvent,
@@ -43,6 +45,16 @@ class _Burst(Struct):
     saved: set[Path] | None
 
 
+class _TranscriptNews(events.FileSystemEventHandler):
+    #: When the first change came that has not been looked at.
+    since: float | None = None
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        # Reading a database changes the file of its shared memory.
+        if self.since is None and not os.fsdecode(event.src_path).endswith("-shm"):
+            self.since = time.monotonic()
+
+
 class Watcher(events.FileSystemEventHandler):
     """Collects events on watchdog's thread. Its owner asks `due()` from time to time."""
 
@@ -55,13 +67,16 @@ class Watcher(events.FileSystemEventHandler):
         self._identities: dict[Path, object] = {}
         self._git_folders: Sequence[Path] = ()
         self._burst: _Burst | None = None
+        self._transcripts = _TranscriptNews()
         self._lock = threading.Lock()
         self._polled = time.monotonic()
 
     def watch(self, folders: WatchedFolders) -> bool:
         """Watch the root's own files and these folders. Returns whether that is anything new."""
         shallow = (self._root, *folders.git, *folders.configs)
-        identities: dict[Path, object] = {folder: folder_identity(folder) for folder in (*shallow, *folders.inside)}
+        identities: dict[Path, object] = {
+            folder: folder_identity(folder) for folder in (*shallow, *folders.inside, *folders.transcripts)
+        }
         if identities == self._identities:
             return False
         self.stop()
@@ -73,6 +88,8 @@ class Watcher(events.FileSystemEventHandler):
                 self._observer.schedule(self, folder, event_filter=_WRITES)
             for folder in (*folders.inside, *(git / "refs" for git in folders.git if (git / "refs").is_dir())):
                 self._observer.schedule(self, folder, recursive=True, event_filter=_WRITES)
+            for folder in folders.transcripts:
+                self._observer.schedule(self._transcripts, folder, recursive=True, event_filter=_WRITES)
         except (OSError, RecursionError) as error:
             self.stop()
             cause = error.strerror if isinstance(error, OSError) else "its folders are too deep"
@@ -106,6 +123,9 @@ class Watcher(events.FileSystemEventHandler):
                     return False
                 self._burst, self.saved = None, burst.saved
                 return True
+        if (since := self._transcripts.since) is not None and now - since > _TRANSCRIPT_INTERVAL:
+            self._transcripts.since, self.saved = None, set()
+            return True
         if now - self._polled < POLL_INTERVAL:
             return False
         self._polled, self.saved = now, None

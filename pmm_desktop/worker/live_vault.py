@@ -178,9 +178,12 @@ class LiveVault:
         with suppress(StageNeededError):
             self._cache_scene(workspace)
             if isinstance(self._view, AttentionView):
-                problems += workspace.attention_problems(self._view.sources) or []
-        step_name = "commit" if summary.has_commits else "snapshot"
-        self._tell(Status(summary.version, summary.steps, step_name, summary.newest, problems))
+                problems += (
+                    workspace.attention_problems(self._view.sources, with_automatic=self._view.with_automatic) or []
+                )
+        self._tell(
+            Status(summary.version, summary.steps, summary.step_name, summary.newest, problems, summary.transcripts)
+        )
 
     def _tell(self, status: Status) -> None:
         self.status = status

@@ -12,6 +12,7 @@ from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.query.hits import Answer
 from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView
+from pmm_desktop.sessions.model import TranscriptStatus
 from pmm_desktop.storage.preferences import Endpoint
 
 _LENGTH = struct.Struct("<Q")
@@ -90,11 +91,12 @@ class Status(Struct, frozen=True):
     #: Rises each time that loading ends with something new; 0 until the first time.
     version: int = 0
     steps: int = 0
-    #: "commit" or "snapshot".
+    #: "commit", "snapshot" or, where transcripts give some, "step".
     step_name: str = ""
     #: The id of the last of them.
     newest: str = ""
     problems: list[Problem] = []
+    transcripts: TranscriptStatus = TranscriptStatus()
     #: Why the vault can't be shown as it is now.
     failure: str = ""
 

@@ -48,6 +48,8 @@ def extract_at(derived: Derived, place: Place, node: str) -> Extract:
     if place.revision:
         revision, data = vault.history.describe(place.revision), vault.history.read(place.path, place.revision)
         as_of = f"As of {revision.day}, {revision.name}" if revision else "As of a revision that is gone"
+        if vault.history.woven.is_unconfirmed(place.path, place.revision):
+            as_of += ". Rebuilt from the agent's edits, and no copy confirms it"
         entries = None if data is None else parse(to_text(data), dialect)
     else:
         as_of, entries = "", vault.documents[place.path].entries if place.path in vault.documents else None
@@ -59,7 +61,8 @@ def extract_at(derived: Derived, place: Place, node: str) -> Extract:
     step = log.step_at.get(place.revision)
     around = Surroundings(derived.graph(), derived.resolver(step), vault.change_log, NOW if step is None else step)
     extract = make_extract(place, entries, node, around, is_pmm=dialect in PMM_DIALECTS)
-    return replace(extract, as_of=as_of, unloaded=None if as_of else derived.unloaded().get(place.path))
+    use = counter.of_note(place.path, vault.history.woven.weave) if (counter := derived.use_counter()) else None
+    return replace(extract, as_of=as_of, unloaded=None if as_of else derived.unloaded().get(place.path), use=use)
 
 
 def nodes_at(derived: Derived, place: Place) -> list[str]:

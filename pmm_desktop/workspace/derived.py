@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from pmm_desktop.agents.limits import Allowance, Unloaded
+from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.attention.coaccess import AttentionMap, attention_map
 from pmm_desktop.attention.pockets import Pockets
 from pmm_desktop.attention.projects import Projects
 from pmm_desktop.attention.promotion import Proposer
 from pmm_desktop.attention.sessions import SessionFinder
-from pmm_desktop.attention.sources import Source
+from pmm_desktop.attention.sources import BY_DAYS, BY_TRANSCRIPTS, Source
+from pmm_desktop.attention.transcribed import transcribed_sessions
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.credentials.scanner import Secret
 from pmm_desktop.credentials.search import Credential, CredentialSearch
@@ -44,11 +46,15 @@ from pmm_desktop.query.index import TextIndex
 from pmm_desktop.query.past import past_basis, past_groups
 from pmm_desktop.query.search import Search
 from pmm_desktop.query.vocabulary import spaced
+from pmm_desktop.reading.counting_use import UseCounter
+from pmm_desktop.reading.use import VaultUse
 from pmm_desktop.scene.attention import attention_drawing
 from pmm_desktop.scene.drawing import Drawing
 from pmm_desktop.scene.memory import memory_drawing
 from pmm_desktop.scene.subjects import by_subject
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
+from pmm_desktop.sessions.model import day_of
+from pmm_desktop.sessions.report import listed_sessions
 from pmm_desktop.storage.index import digest
 from pmm_desktop.subjects.corrections import corrections_in
 from pmm_desktop.subjects.finder import SubjectFinder
@@ -119,8 +125,18 @@ class Derived:
             names = {path: names.get(path, Names()) for path in log.paths if holds(log.file_presence(path), step)}
         return self.vault.layout.resolver(names)
 
-    def attention(self, sources: frozenset[Source]) -> AttentionMap:
-        return self._attention(sources, self.subjects)
+    def attention(self, view: AttentionView) -> AttentionMap:
+        usual = BY_TRANSCRIPTS if listed_sessions(self.vault.transcripts.kept) else BY_DAYS
+        return self._attention(usual if view.sources is None else view.sources, view.with_automatic, self.subjects)
+
+    @memoized
+    def use_counter(self) -> UseCounter | None:
+        kept = self.vault.transcripts.kept
+        return UseCounter(kept, self.vault.documents) if kept.accesses else None
+
+    @memoized
+    def use(self) -> VaultUse | None:
+        return counter.of_vault(self.resolver(None)) if (counter := self.use_counter()) else None
 
     def proposer(self) -> Proposer:
         return Proposer(self.vault.documents, self.vault.settings, self.resolver(None), self.subjects)
@@ -239,19 +255,25 @@ class Derived:
         vault = self.vault
         match view:
             case MemoryView(scope):
-                graph, steps = within(self.graph(), scope), vault.history.log.steps
+                graph, steps = within(self.graph(), scope), vault.history.steps_with_requests()
                 links = memory_drawing(graph, steps, vault.renames, view, vault.layout, has_files=bool(vault.documents))
                 if not (graph.nodes and regions_among(subjects)):
                     return links
                 return by_subject(links, graph, subjects, self._seating.seats(graph, subjects), steps, vault.layout)
-            case AttentionView(sources=sources):
-                return attention_drawing(self.attention(sources), view, vault.layout.name)
+            case AttentionView():
+                return attention_drawing(self.attention(view), view, vault.layout.name)
 
     @memoized
-    def _attention(self, sources: frozenset[Source], subjects: Subjects) -> AttentionMap:
+    def _attention(self, sources: frozenset[Source], with_automatic: bool, subjects: Subjects) -> AttentionMap:
         vault, own = self.vault, self.vault.settings.projects
         projects: Projects = self.memo.get("projects", own, Projects, own)
         sessions = self._sessions.find(vault.documents, self.work(), projects, subjects, sources)
+        if Source.TRANSCRIPTS in sources:
+            kept = vault.transcripts.kept
+            told = list(transcribed_sessions(kept, vault.documents, projects, subjects, with_automatic=with_automatic))
+            # A day's journals and commits would count the same work again.
+            days = {day_of(access.asked) for access in kept.accesses if access.action is not Action.LIST}
+            sessions = sorted([*(it for it in sessions if it.date not in days), *told], key=lambda it: it.date)
         return attention_map(vault.documents, sessions, Pockets(vault.settings.pockets), projects, subjects)
 
     def _meaning_by(self, model: Model | None) -> "Meaning | None":

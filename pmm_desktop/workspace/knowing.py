@@ -3,6 +3,8 @@
 from difflib import get_close_matches
 from typing import Any
 
+from msgspec.structs import replace
+
 from pmm_desktop.graph.subjects import stated_nodes
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.overview import Concerns, Overview, concerns_of, overview_of
@@ -22,7 +24,8 @@ def subject_named(derived: Derived, name: str) -> Subject:
 
 
 def overview(derived: Derived) -> Overview:
-    return overview_of(derived.vault.documents, derived.unloaded(), derived.subjects, _own_nodes(derived))
+    found = overview_of(derived.vault.documents, derived.unloaded(), derived.subjects, _own_nodes(derived))
+    return replace(found, use=derived.use())
 
 
 def concerns(derived: Derived) -> Concerns:

@@ -19,6 +19,7 @@ from pmm_desktop.vault.inspection import inspect, restamped
 from pmm_desktop.vault.scan import folder_identity
 from pmm_desktop.workspace import guarding
 from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.transcripts import TranscriptChoice
 from pmm_desktop.workspace.vault import Vault, rules_of
 
 T = TypeVar("T")
@@ -39,8 +40,8 @@ class _StartOverError(Exception):
 
 
 class Loader:
-    def __init__(self, root: Path, *, loads_on_demand: bool) -> None:
-        self.root = root
+    def __init__(self, root: Path, transcripts: TranscriptChoice, *, loads_on_demand: bool) -> None:
+        self.root, self._transcripts = root, transcripts
         #: The stages that the last load asked for, and those that are complete.
         self.wanted = {Stage.FILES, Stage.HISTORY}
         self.reached: set[Stage] = set()
@@ -64,7 +65,7 @@ class Loader:
             if self._version:
                 gc.collect()  # What was known before refers to itself, and would stay in memory beside the new.
             self._index = self._index or Index(self.record.id, rules_of(self._inspection, self.record))
-            vault = Vault(self._inspection, self.record, self._index, self._store, self._version)
+            vault = Vault(self._inspection, self.record, self._index, self._store, self._version, self._transcripts)
             self._derived = Derived(vault, is_long_lived=not self.loads_on_demand)
             hidden = {name.path for name in self.record.earlier_names}
             with suppress(OSError):  # The next opening tries again.
@@ -134,9 +135,10 @@ class Loader:
         return (yield from self.vault.record_snapshot())
 
     def purge_protected(self) -> None:
-        """The user has confirmed that all that is not read may be erased from the snapshots."""
+        """The user has confirmed that all that is not read may be erased from the snapshots and the sessions."""
         vault = self.vault
         vault.store.purge(vault.protection, lambda path, blob: not vault.may_read(FileChange(path, "", blob)))
+        vault.transcripts.purge_hidden()
         names = tuple(replace(name, is_confirmed=True) for name in self.record.earlier_names)
         self._keep(replace(self.record, earlier_names=names))
         self.erase_index()
@@ -148,6 +150,7 @@ class Loader:
             raise PmmError(self._identity_problem.message)
         vault.store.redact(redaction)
         vault.undo_log.redact(redaction)
+        vault.transcripts.store.redact(redaction)
         save_record(record := replace(self.record, redaction=redaction))
         self.record, self._inspection = record, inspect(self.root, record)
         self.erase_index()
@@ -235,6 +238,7 @@ class Loader:
             yield from self._purge_if_need_be()
             yield self._mark(Stage.FILES)
             vault.tree.save()
+            yield from vault.read_transcripts()
         # A snapshot that is a step must come first. Any other can wait until the graph is drawn.
         is_step = snapshot and not vault.history.is_in_git
         if is_step:

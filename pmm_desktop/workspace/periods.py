@@ -30,6 +30,8 @@ def change_list(vault: Vault, period: Period, kinds: frozenset[str]) -> ChangeLi
 def changes_in(period: Period, vault: Vault) -> list[Change]:
     steps = steps_of(period, vault)
     changes = vault.change_log.after(steps.start - 1, steps.stop - 1)
+    if not isinstance(period, Steps):
+        changes = [change for change in changes if not change.is_first_seen]
     return _unseen(changes, vault) if isinstance(period, SinceLastLook) else changes
 
 
@@ -70,7 +72,7 @@ def _unseen(changes: list[Change], vault: Vault) -> list[Change]:
         return (
             change.revision.id in vault.history.log.step_at
             or change.revision.timestamp >= since
-            or not change.revision.is_snapshot
+            or change.revision.is_in_git
         )
 
     return list(filter(is_new, changes))

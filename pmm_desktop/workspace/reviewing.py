@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.limits import Allowance
 from pmm_desktop.history.changes import Change, ChangeKind
@@ -94,7 +96,7 @@ def activity(derived: Derived, first: int, last: int) -> dict[str, int]:
 def budget(derived: Derived) -> Budget:
     loaded = [document for document in derived.vault.documents.values() if document.role is Role.LOADED]
     allowances = {document.path: _allowance(derived, document.path) for document in loaded}
-    return budgeting.budget_of(loaded, allowances, derived.unloaded())
+    return replace(budgeting.budget_of(loaded, allowances, derived.unloaded()), use=derived.use())
 
 
 def suggestions(derived: Derived, path: str) -> list[Suggestion]:

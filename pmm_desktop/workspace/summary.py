@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.problems import Problem
+from pmm_desktop.sessions.model import TranscriptStatus
 from pmm_desktop.storage.preferences import VaultPreferences
 from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.workspace.vault import Vault
@@ -31,6 +32,11 @@ class Summary(Struct, frozen=True):
     subjects: str
     preferences: VaultPreferences
     problems: list[Problem]
+    transcripts: TranscriptStatus = TranscriptStatus()
+
+    @property
+    def step_name(self) -> str:
+        return "commit" if self.has_commits else "step" if self.transcripts.are_steps else "snapshot"
 
 
 def summary_of(vault: Vault, subjects: Subjects, problems: list[Problem]) -> Summary:
@@ -50,4 +56,7 @@ def summary_of(vault: Vault, subjects: Subjects, problems: list[Problem]) -> Sum
         subjects=subjects.basis,
         preferences=vault.own_preferences,
         problems=problems,
+        transcripts=vault.transcripts.status(
+            are_steps=bool(vault.history.woven.line) and not vault.history.has_commits
+        ),
     )

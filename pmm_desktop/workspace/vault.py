@@ -21,6 +21,7 @@ from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.inspection import Inspection
 from pmm_desktop.vault.settings import Settings, read_settings
 from pmm_desktop.vault.working_tree import WorkingTree
+from pmm_desktop.workspace.transcripts import TranscriptChoice, Transcripts
 
 T = TypeVar("T")
 
@@ -47,7 +48,13 @@ def rules_of(inspection: Inspection, record: VaultRecord) -> str:
 
 class Vault:
     def __init__(
-        self, inspection: Inspection, record: VaultRecord, index: Index, store: SnapshotStore, version: int
+        self,
+        inspection: Inspection,
+        record: VaultRecord,
+        index: Index,
+        store: SnapshotStore,
+        version: int,
+        choice: TranscriptChoice,
     ) -> None:
         self.layout, self.index, self.store = inspection.layout, index, store
         self.root = self.layout.root
@@ -58,7 +65,8 @@ class Vault:
         self._states: dict[str, object] = {}
         self._hidden = {(name.path, blob) for name in record.earlier_names for blob in name.versions}
         self.tree = WorkingTree(self.layout, index)
-        self.history = History(self.layout, self.tree, index, store, self.may_read)
+        self.transcripts = Transcripts(self.layout, self.tree, record, choice)
+        self.history = History(self.layout, self.tree, index, store, self.transcripts.store, self.may_read)
         self.change_log = ChangeLog(self.history, index)
         self.renames, self.undo_log = Renames(self.history), UndoLog(record.id)
         self.take_in(inspection)
@@ -74,17 +82,19 @@ class Vault:
     @property
     def problems(self) -> list[Problem]:
         general = [*self.failures.values(), *filter(None, [self.index.problem, self.store.problem])]
-        return general + self.history.problems + self.listing.problems + self.tree.problems
+        return general + self.transcripts.problems + self.history.problems + self.listing.problems + self.tree.problems
 
     @property
     def fingerprint(self) -> str:
         """The same for as long as files, history and settings are. Empty while a file is too fresh to tell."""
-        if not self.is_settled or any(not problem.file for problem in self.history.problems):
+        if not self.is_settled or any(not problem.file for problem in self.history.faults):
             return ""
         stamps = [
             (path, file.stamp) for files in (self.listing.files, self.listing.protected) for path, file in files.items()
         ]
-        return digest((stamps, self._heads, self.layout.agent, self.layout.name, self.settings))
+        return digest(
+            (stamps, self._heads, self.transcripts.edition, self.layout.agent, self.layout.name, self.settings)
+        )
 
     def text_of(self, path: str) -> str:
         """As it is on disk now. Empty if it can't be read."""
@@ -117,6 +127,7 @@ class Vault:
         if self.own_preferences.always_recall:
             self.config = replace(self.config, recall_automatically=True)
         self.history.connect()
+        self.transcripts.take_in(self.own_preferences, self.protection)
         # Taken before anything is read, so that a result is never kept under a later state than it was made from.
         self._heads = repr(self.history.heads())
         self.is_settled = all(file.stamp.is_settled for file in self.listing.files.values())
@@ -125,6 +136,11 @@ class Vault:
     def read_files(self) -> Iterator[Progress]:
         yield from self.tree.update(self.listing)
         self._note("files", (self.documents, list(self.listing.problems)))
+
+    def read_transcripts(self) -> Iterator[Progress]:
+        yield from self.transcripts.read()
+        self.history.kept = self.transcripts.kept
+        self._note("transcripts", self.transcripts.kept.edition)
 
     def read_commits(self) -> Iterator[Progress]:
         self._heads = repr(self.history.heads())

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import date
 from functools import partial, wraps
 from itertools import islice
@@ -48,6 +48,7 @@ from pmm_desktop.scene.drawing import whole_scene
 from pmm_desktop.scene.feed import SceneFeed
 from pmm_desktop.scene.shapes import Scene, SceneUpdate, View
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
+from pmm_desktop.sessions.report import sessions_report
 from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.storage.positions import load_positions, save_positions
 from pmm_desktop.storage.preferences import update_preferences
@@ -61,6 +62,7 @@ from pmm_desktop.workspace import answering, browsing, knowing, later, periods, 
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.summary import Summary, summary_of
+from pmm_desktop.workspace.transcripts import TranscriptChoice
 from pmm_desktop.workspace.vault import Vault
 
 P = ParamSpec("P")
@@ -88,11 +90,15 @@ def _needs(*stages: Stage, history_if_wanted: bool = False) -> Callable[[Method[
 class Workspace:
     """A method loads the stage that it needs, if that has not been loaded.
 
-    Without `loads_on_demand` it raises `StageNeededError` instead, for a caller that loads a slice at a time.
+    Without `loads_on_demand` it raises `StageNeededError` instead, for a caller that loads a slice at a time. The
+    agent's `transcripts` below a folder are read if one is given, and otherwise as the vault's preferences say.
     """
 
-    def __init__(self, root: Path, *, loads_on_demand: bool = True) -> None:
-        self._loader = Loader(root, loads_on_demand=loads_on_demand)
+    def __init__(
+        self, root: Path, *, loads_on_demand: bool = True, transcripts: Path | TranscriptChoice | None = None
+    ) -> None:
+        choice = transcripts if isinstance(transcripts, TranscriptChoice) else TranscriptChoice(transcripts)
+        self._loader = Loader(root, choice, loads_on_demand=loads_on_demand)
         self._feed = SceneFeed()
 
     @property
@@ -157,7 +163,8 @@ class Workspace:
         configs = {Path(os.path.realpath(config.location)).parent for config in vault.protection.configs}
         configs |= {location.parent for location in vault.consulted if location.suffix != ".md" and location.exists()}
         outside = sorted(folder for folder in configs if not folder.is_relative_to(vault.root))
-        return WatchedFolders(vault.listing.top_folders, git, outside)
+        transcripts = [folder for folder in vault.transcripts.folders if vault.transcripts.are_read and folder.is_dir()]
+        return WatchedFolders(vault.listing.top_folders, git, outside, transcripts)
 
     @_needs(Stage.FILES)
     def index_text(self) -> None:
@@ -208,12 +215,14 @@ class Workspace:
     @_needs()
     def cached_graph_json(self, scope: Scope) -> tuple[bytes, list[Problem]] | None:
         """With nothing read, what `graph_json` last gave and the problems met then, if the vault is as it was."""
-        if not (cached := reports.cached_result(self._derived, f"graph/{scope}")):
+        if self._vault.transcripts.are_read or not (cached := reports.cached_result(self._derived, f"graph/{scope}")):
             return None
         return reports.dated(cached.data), [*dict.fromkeys([*self._loader.problems, *cached.problems])]
 
     @_needs(Stage.FILES, history_if_wanted=True)
     def graphml(self, scope: Scope) -> bytes:
+        if self._vault.transcripts.kept.accesses:
+            return self._exported(lambda plain: plain.graphml(scope))
         graph = with_subjects(self._derived.graph(), self._subjects_for_clusters(scope))
         return self._masked(graphml(within(graph, scope)))
 
@@ -223,10 +232,19 @@ class Workspace:
 
     @_needs(Stage.FILES, history_if_wanted=True)
     def standalone_page(self, view: AnyView | View) -> bytes:
+        if self._vault.transcripts.kept.accesses:
+            return self._exported(lambda plain: plain.standalone_page(view), view)
         scene, scope = self.scene(view), Scope.FULL if isinstance(view, AttentionView) else view.scope
         if isinstance(_typed(view), AttentionView):  # A session's summary is the body of a note.
             scene = replace(scene, steps=[replace(step, message="") for step in scene.steps])
         return standalone_page(self.page_heading(scope), scene.title, self._masked(msgspec.json.encode(scene)))
+
+    @_needs(Stage.FILES)
+    def exported_json(self, view: AnyView) -> bytes:
+        """What `graph_json` or `attention_json` would give with no transcripts."""
+        if self._vault.transcripts.kept.accesses:
+            return self._exported(lambda plain: plain.exported_json(view), view)
+        return self.graph_json(view.scope) if isinstance(view, MemoryView) else self.attention_json(view.sources)
 
     @_needs()
     def cached_page_path(self, scope: Scope) -> Path:
@@ -323,14 +341,20 @@ class Workspace:
     # Attention
 
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
-    def attention_json(self, sources: frozenset[Source], today: date | None = None) -> bytes:
-        report = attention_report(self._derived.attention(sources), today or date.today(), reports.now())
+    def attention_json(
+        self, sources: frozenset[Source] | None = None, today: date | None = None, *, with_automatic: bool = True
+    ) -> bytes:
+        """By default from transcripts where there are any, and else from journals and commits."""
+        found = self._derived.attention(AttentionView("", sources, with_automatic))
+        report = attention_report(found, today or date.today(), reports.now())
         return self._masked(msgspec.json.encode(report))
 
     @_needs(Stage.FILES, history_if_wanted=True)
-    def attention_problems(self, sources: frozenset[Source]) -> list[Problem] | None:
+    def attention_problems(
+        self, sources: frozenset[Source] | None, *, with_automatic: bool = True
+    ) -> list[Problem] | None:
         """None if there are no sessions at all."""
-        found = self._derived.attention(sources)
+        found = self._derived.attention(AttentionView("", sources, with_automatic))
         return found.problems if found.whole.sessions else None
 
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
@@ -537,6 +561,25 @@ class Workspace:
         if (kept := tuple(query for query in queries if not any(line in query for line in lines))) != queries:
             update_preferences(lambda stored: stored.with_vault(root, recent_queries=kept))
 
+    # Transcripts
+
+    @_needs(Stage.FILES)
+    def sessions_json(self) -> bytes:
+        return msgspec.json.encode({"sessions": sessions_report(self._vault.transcripts.kept)})
+
+    @_needs()
+    def transcript_size(self) -> int:
+        """Of what is kept from them."""
+        return self._vault.transcripts.store.size()
+
+    @_needs()
+    def erase_transcripts(self) -> None:
+        """What was kept from them, and the index. They are no longer read, or it would all come back."""
+        root = self._loader.root
+        update_preferences(lambda stored: stored.with_vault(root, transcripts=False))
+        self._vault.transcripts.store.erase()
+        self._loader.erase_index()
+
     # Snapshots
 
     @_needs(Stage.FILES)
@@ -550,7 +593,7 @@ class Workspace:
 
     @_needs(Stage.HISTORY)
     def purge_protected(self) -> None:
-        """Erase from the snapshots all that seems to be protected, and the earlier names of protected files."""
+        """Erase from the snapshots and sessions all that seems to be protected, and the earlier names of protected files."""
         self._loader.purge_protected()
 
     @_needs()
@@ -573,6 +616,14 @@ class Workspace:
             with suppress(PmmError):  # The undo log keeps the files all the same, or else nothing is written.
                 finish(self._loader.take_snapshot())
         return repairing.writer_of(self._vault)
+
+    def _exported(self, make: "Callable[[Workspace], bytes]", view: AnyView | View | None = None) -> bytes:
+        """Nothing from transcripts is exported, so an export is made by a workspace that knows of none."""
+        with closing(Workspace(self._loader.root, transcripts=TranscriptChoice(are_used=False))) as plain:
+            typed = view and _typed(view)
+            if isinstance(typed, AttentionView) and plain.attention_problems(typed.sources) is None:
+                raise PmmError("This map is drawn from transcripts, and nothing of those is ever exported.")
+            return make(plain)
 
     def _masked(self, data: bytes) -> bytes:
         return self._derived.mask().data(data)

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 
 import shiboken6
 from PySide6.QtCore import Qt, QTimer, QUrl, Signal
@@ -71,6 +72,11 @@ class GraphView(QWidget):
     def take_keyboard(self) -> None:
         self.web.setFocus()
         self.command(Command.TAKE_KEYBOARD)
+
+    def measure_stage(self, then: Callable[[int], object]) -> None:
+        """The height of all that is above the slider."""
+        slider = "document.getElementById('slider').offsetHeight"
+        self.page.runJavaScript(slider, 0, lambda height: then(self.web.height() - round(height or 0)))
 
     def restyle(self) -> None:
         self.page.setBackgroundColor(QColor(current_theme().ground))

@@ -10,18 +10,20 @@ from pmm_desktop.health.finding import TITLES
 from pmm_desktop.parsing.words import count
 from pmm_desktop.reading.overview import Concerns, LoadedFile, Overview, SubjectRow
 from pmm_desktop.reading.place import Place
+from pmm_desktop.reading.use import VaultUse
 from pmm_desktop.subjects.model import SubjectKind
 from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.panels.linked_text import LinkedText, Links
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.panels.session_text import period_text
 from pmm_desktop.ui.panels.subject_text import day_text, heading, subject_link, subject_summary
 from pmm_desktop.ui.state import ReviewTab, WindowState
 from pmm_desktop.ui.subject_menu import SubjectMenu
 from pmm_desktop.ui.widgets import column
 
 #: How many are listed before the user asks for the rest.
-_FIRST_SUBJECTS, _FIRST_FILES = 10, 6
+_FIRST_SUBJECTS, _FIRST_FILES, _FIRST_UNREAD = 10, 6, 3
 
 
 class _More(Enum):
@@ -105,6 +107,7 @@ class OverviewPanel(Panel):
                 f"<p>{self._identity(links, self.overview.roles)}</p>",
                 self._loaded(links, self.overview.loaded),
                 self._concerns(links),
+                self._use(links, self.overview.use) if self.overview.use else "",
                 self._subjects(links, self.overview.subjects),
             )
         )
@@ -144,6 +147,22 @@ class OverviewPanel(Panel):
             lines.append(links.link(ReviewTab.DIGEST, span("removed", lost)))
         calm = links.link(ReviewTab.HEALTH, span("quiet", "No findings, and nothing lost lately."))
         return f"{heading('Needs a look')}<p>{'<br>'.join(filter(None, lines)) or calm}</p>"
+
+    def _use(self, links: Links, use: VaultUse) -> str:
+        def listed(title: str, notes: list[str]) -> str:
+            return f"{title} {span('quiet', ', ').join(notes)}" if notes else ""
+
+        def note(path: str, more: str = "") -> str:
+            return links.link(Place(path), span("", path.rpartition("/")[2]) + span("quiet", more))
+
+        unread = [note(it.path) for it in use.never_read[:_FIRST_UNREAD]]
+        if more := len(use.never_read[_FIRST_UNREAD:]):
+            unread.append(links.link(ReviewTab.BUDGET, span("quiet", f"{more:,}\xa0more")))
+        lines = (
+            listed(span("quiet", "Most read:"), [note(path, f"\xa0{reads:,}×") for path, reads in use.most_read]),
+            listed(span("warning", "Never read:"), unread),
+        )
+        return f"{heading(period_text(use))}<p>{'<br>'.join(filter(None, lines)) or span('quiet', 'No note was read.')}</p>"
 
     def _subjects(self, links: Links, subjects: list[SubjectRow] | None) -> str:
         if not subjects:

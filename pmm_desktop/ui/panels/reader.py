@@ -23,6 +23,7 @@ from pmm_desktop.ui.panels.old_text import save_version
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.reader_text import ReaderText
 from pmm_desktop.ui.panels.rows import Row, RowList, span
+from pmm_desktop.ui.panels.session_text import author_html, use_text, visit_html
 from pmm_desktop.ui.panels.subject_text import page_html
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.state import WindowState
@@ -60,9 +61,11 @@ class ReaderPanel(Panel):
         self.note_bar = holder(row(self.note, self.save, margin=6), "note")
         self.text = ReaderText()
         self.life, self.links, self.backlinks = RowList("Life of the entry"), RowList("Links"), RowList("Backlinks")
-        self.later = RowList("Later word")
+        self.later, self.visits = RowList("Later word"), RowList("Sessions")
+        self.use = label("", "quiet")
+        self.use.setContentsMargins(10, 0, 10, 5)
         self.tabs = QTabWidget()
-        for rows in (self.life, self.later, self.links, self.backlinks):
+        for rows in (self.life, self.later, self.visits, self.links, self.backlinks):
             self.tabs.addTab(rows, "")
             rows.confirmed.connect(self.follow)
         splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
@@ -87,6 +90,7 @@ class ReaderPanel(Panel):
                     margin=4,
                     spacing=2,
                 ),
+                self.use,
                 self.note_bar,
                 self._stack,
                 spacing=0,
@@ -256,12 +260,21 @@ class ReaderPanel(Panel):
         self.tabs.setVisible(bool(extract.blocks))
         self.text.show_extract(extract, in_place=in_place)
         self._show_life(extract)
+        self._show_use(extract)
         self.links.show_rows(list(map(_reference, extract.links)), "It links to nothing.")
         self.backlinks.show_rows(list(map(_reference, extract.backlinks)), "Nothing links here.")
         self._name_tab(self.links, f"Links {len(extract.links)}")
         self._name_tab(self.backlinks, f"Backlinks {len(extract.backlinks)}")
         if not in_place and not extract.marked and self.tabs.currentWidget() is self.life and extract.backlinks:
             self.tabs.setCurrentWidget(self.backlinks)
+
+    def _show_use(self, extract: Extract) -> None:
+        self.use.setText(use_text(extract.use) if extract.use else "")
+        self.use.setVisible(bool(self.use.text()))
+        visits = extract.use.visits if extract.use else []
+        self.visits.show_rows([Row(visit_html(it), Place(extract.place.path, revision=it.revision)) for it in visits])
+        self._name_tab(self.visits, "Sessions")
+        self.tabs.setTabVisible(self.tabs.indexOf(self.visits), bool(visits))
 
     def _show_life(self, extract: Extract) -> None:
         for tool in (self.edit, self.delete):
@@ -311,8 +324,15 @@ def _later_statement(statement: Statement) -> Row:
 
 def _event(change: ChangeRow) -> str:
     is_birth = change.kind is ChangeKind.ADDED
-    badge = f"<b>{span('added', 'First written')}</b>" if is_birth else change_badge(change)
+    badge = (
+        f"<b>{span('added', 'First seen' if change.is_first_seen else 'First written')}</b>"
+        if is_birth
+        else change_badge(change)
+    )
     about = " · ".join(filter(None, (change.day, change.revision_name, change.author)))
     origin = span("", f"from {change.route[0]}") if change.route and change.kind is ChangeKind.MOVED else ""
-    detail = span("", change.message) if is_birth else origin or change_excerpt(change)
-    return f"<small>{badge}</small> {span('small', about)}<br>{detail}"
+    author = author_html(change.session) if change.session else ""
+    # A step that is no commit has a message that only names the file.
+    message = span("", change.message) if change.revision_name.startswith("commit") or not author else ""
+    detail = message if is_birth else origin or change_excerpt(change)
+    return "<br>".join(filter(None, (f"<small>{badge}</small> {span('small', about)}", detail, author)))

@@ -2,15 +2,20 @@
 
 from functools import partial
 
+from pmm_desktop.parsing.words import count
 from pmm_desktop.reading.place import Place
 from pmm_desktop.review.budget import Budget, FileBudget
 from pmm_desktop.ui.panels.rows import Row, span
+from pmm_desktop.ui.panels.session_text import period_text
 from pmm_desktop.ui.repairer import Repairer
-from pmm_desktop.ui.review.budget_text import file_page, file_row, verdict
+from pmm_desktop.ui.review.budget_text import ABOUT_UNREAD, file_page, file_row, unread_page, unread_row, verdict
 from pmm_desktop.ui.review.detail import Detail
 from pmm_desktop.ui.review.tab import Tab
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import column
+
+#: The value of the row that is no file's.
+_NEVER_READ = object()
 
 
 class BudgetTab(Tab):
@@ -30,10 +35,16 @@ class BudgetTab(Tab):
         self.connection.ask("budget", lambda w: w.budget(), then=self._show, otherwise=self.fail)
 
     def restyle(self) -> None:
-        if self.budget.files:
+        if self.list.rows:
             self._show(self.budget)
 
     def show_detail(self, value: object) -> None:
+        if value is _NEVER_READ and (use := self.budget.use):
+            title = f"{count(len(use.never_read), 'note')} never read in {period_text(use)}"
+            self.ask_for_detail(
+                lambda w: w.budget(), lambda _: Detail(title, ABOUT_UNREAD, partial(unread_page, use=use), [])
+            )
+            return
         file = self._file(value)
         read = [("Read", lambda: self.state.read(Place(file.path)))]
         self.ask_for_detail(
@@ -51,7 +62,10 @@ class BudgetTab(Tab):
         total = f"{budget.total} in all" if budget.total else ""
         heading = f"<b>{span('', 'Given to the agent at every start')}</b>{total and '<br>'}{span('small', total)}"
         rows = [Row(heading), *(Row(file_row(file), file.path) for file in budget.files)]
-        self.show_rows(rows if budget.files else [], "No file is loaded by itself, so there is no budget to keep.")
-        if budget.files and self.is_in_sight:
+        rows = rows if budget.files else []
+        if budget.use and budget.use.never_read:
+            rows += [Row(f"<b>{span('', 'Kept to be read when needed')}</b>"), Row(unread_row(budget.use), _NEVER_READ)]
+        self.show_rows(rows, "No file is loaded by itself, so there is no budget to keep.")
+        if rows and self.is_in_sight:
             self.list.setCurrentRow(max(1, self.list.currentRow()))
             self.choose(self.list.value)

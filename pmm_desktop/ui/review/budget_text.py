@@ -3,16 +3,23 @@
 from math import inf
 
 from pmm_desktop.agents.limits import NEAR_LIMIT
-from pmm_desktop.parsing.words import shorten
+from pmm_desktop.parsing.words import count, shorten
 from pmm_desktop.reading.place import Place
+from pmm_desktop.reading.use import VaultUse
 from pmm_desktop.repair.repairs import MoveSection
 from pmm_desktop.review.budget import FileBudget, Section, Suggestion
+from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.panels.session_text import period_text
 from pmm_desktop.ui.panels.subject_text import heading
 from pmm_desktop.ui.theme import current_theme
 
-_MOST_SECTIONS = 80
+_MOST_SECTIONS = _MOST_UNREAD = 80
+ABOUT_UNREAD = (
+    "These don't load by themselves, and no transcript shows the agent reading or finding them. "
+    "What must be known every time belongs in a loaded file."
+)
 
 
 def verdict(file: FileBudget) -> str:
@@ -56,6 +63,24 @@ def file_page(links: Links, file: FileBudget, cuts: list[Suggestion]) -> str:
             f"<p>{span('quiet', f'And {more:,} smaller.')}</p>" if more else "",
         )
     )
+
+
+def unread_row(use: VaultUse) -> str:
+    notes = span("warning", f"{count(len(use.never_read), 'note')} never read")
+    return f"{notes} &nbsp;{span('small', f'in {period_text(use)}')}"
+
+
+def unread_page(links: Links, use: VaultUse) -> str:
+    rows = []
+    for note in use.never_read[:_MOST_UNREAD]:
+        at = note.listed_at
+        listed = links.link(at, span("", f"{at.path}:{at.line}")) if at else span("quiet", "nothing loaded")
+        name, size = links.link(Place(note.path), span("", note.path)), span("quiet", data_size(note.size))
+        rows.append(f'<tr><td width="58%">{name}</td><td align="right">{size}</td><td align="right">{listed}</td></tr>')
+    more = len(use.never_read) - len(rows)
+    head = f'<tr><td></td><td></td><td align="right">{span("small", "Linked from")}</td></tr>'
+    table = f'<table width="100%" cellspacing="0" cellpadding="2">{head}{"".join(rows)}</table>'
+    return table + (f"<p>{span('quiet', f'And {more:,} smaller.')}</p>" if more else "")
 
 
 def _cut_marks(file: FileBudget) -> list[tuple[int, str]]:

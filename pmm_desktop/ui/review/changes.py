@@ -9,9 +9,11 @@ from pmm_desktop.history.changes import ChangeKind
 from pmm_desktop.history.periods import SinceLastLook
 from pmm_desktop.reading.change_list import MOST_ROWS, ChangeList, ChangeRow
 from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.sessions.excerpts import LONGEST_REQUEST
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
 from pmm_desktop.ui.panels.old_text import choices_for
 from pmm_desktop.ui.panels.rows import Choices, Row, span
+from pmm_desktop.ui.panels.session_text import request_text
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.detail import Detail, compared
 from pmm_desktop.ui.review.period import PeriodBar
@@ -20,6 +22,8 @@ from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, column, flat_button, label, row
 
 _KINDS = ("removed", "edited", "added", "moved", "trimmed")
+#: Under a commit, which may hold the work of many sessions.
+_MOST_REQUESTS = 3
 SNAPSHOT_CAVEAT = (
     "This folder has no git history. Only changes made while the app was open, or seen by it later, are kept."
 )
@@ -60,6 +64,7 @@ class ChangesTab(Tab):
     def show_detail(self, value: object) -> None:
         assert isinstance(value, ChangeRow)
         title, note = f"{value.kind.capitalize()}: {_route(value)}", f"{_revision(value)} · {value.message}"
+        note += f"\n{request_text(value.session, LONGEST_REQUEST)}" if value.session else ""
         self.ask_for_detail(
             lambda w: w.comparison([value.id]), lambda found: Detail(title, note, compared(found), self.choices(value))
         )
@@ -102,6 +107,8 @@ class ChangesTab(Tab):
         for _, its in groupby(change_list.rows, key=lambda change: change.revision):
             changes = list(its)
             heading = f"{span('small', _revision(changes[0]))}<br><b>{span('', changes[0].message[:200])}</b>"
+            authors = dict.fromkeys(change.session for change in changes if change.session and change.session.cause)
+            heading += "".join(f"<br>{span('quiet', request_text(it, 120))}" for it in list(authors)[:_MOST_REQUESTS])
             rows += [Row(heading), *(Row(_describe(change), change) for change in changes)]
         quiet = "Nothing has changed since you last looked.\n\nMove the slider to see any earlier step."
         nothing = quiet if isinstance(self._period.period, SinceLastLook) else "No entry changed."

@@ -80,7 +80,9 @@ export function aboutEdge({ scene, visible }, edge, openJournal) {
   );
   const { recent, trend } = momentumAt(scene, visible.step)(edge);
   const dates = sessions.slice(-MOST_DATES).map((step) => scene.steps[step].date);
+  const transcripts = sessions.length - new Set([...journals, ...commits]).size;
   const witnesses = [
+    transcripts && `transcripts (${transcripts})`,
     journals.length && `journals (${journals.length})`,
     commits.length && `commits (${commits.length})`,
   ];

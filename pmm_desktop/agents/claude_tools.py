@@ -1,0 +1,110 @@
+"""What Claude Code's tools did to markdown files. A subagent's results often have no details, only their text."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from pmm_desktop.agents.tool_calls import Action, Effect, Hunk, Replacement, Touch
+from pmm_desktop.agents.tool_paths import absolute, is_markdown, shell_touches
+from pmm_desktop.agents.transcript_reader import PendingCall, items_at, text_at, text_of
+
+Details = Mapping[str, Any]
+#: Read gives no more lines than this, and no more characters of each.
+_MOST_READ = 2000
+_NUMBERED = re.compile(r"^ *(\d+)[→\t](.*)", re.MULTILINE)
+_IS_CUT = re.compile(r"\[\d+ lines truncated\]|<persisted-output>")
+#: The start of a line that Grep or Glob prints. What follows another file's name is that file's text.
+_FOUND = re.compile(r"^((?:[A-Za-z]:)?(?:(?!\.\w+-\d*-)[^:\n])+?\.md)(?=[:-]|$)", re.MULTILINE | re.IGNORECASE)
+
+
+def may_matter(tool: str, arguments: object) -> bool:
+    if tool == "Bash":
+        return ".md" in (text_at(arguments, "command") or "")
+    return isinstance(arguments, dict) and (tool in _SEARCHES or is_markdown(text_at(arguments, "file_path") or ""))
+
+
+def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
+    """`content` is the result as the model saw it, and `details` is the record's `toolUseResult`."""
+    text, known = text_of(content), details if isinstance(details, dict) else {}
+    if text.startswith("<tool_use_error>") or known.get("interrupted"):
+        return []
+    if call.tool == "Bash":
+        return shell_touches(call.arguments["command"], call.folder)
+    if call.tool in _SEARCHES:
+        return [Touch(absolute(path, call.folder), _SEARCHES[call.tool]) for path in _found(call, text, known)]
+    action, effect_of = _FILE_TOOLS[call.tool]
+    return [Touch(absolute(call.arguments["file_path"], call.folder), action, effect_of(call.arguments, text, known))]
+
+
+def given(attachment: object, folder: str) -> list[Touch]:
+    """The files that an attachment put before the agent. Their text may be cut, so it is no version."""
+    match text_at(attachment, "type"):
+        case "relevant_memories":
+            action, files = Action.SEARCH, items_at(attachment, "memories")
+        case "file" | "nested_memory":
+            action, files = Action.GIVEN, [attachment]
+        case _:
+            return []
+    paths = (text_at(file, "path", "filename") or "" for file in files)
+    return [Touch(absolute(path, folder), action) for path in paths if is_markdown(path)]
+
+
+def _found(call: PendingCall, text: str, details: Details) -> list[str]:
+    if is_markdown(searched := text_at(call.arguments, "path") or ""):
+        return [] if text.startswith(("No matches", "No files")) else [searched]
+    named = [name for name in items_at(details, "filenames") if isinstance(name, str)]
+    return list(dict.fromkeys(filter(is_markdown, named or _FOUND.findall(text_at(details, "content") or text))))
+
+
+def _read(arguments: Details, text: str, details: Details) -> Effect | None:
+    file = details.get("file")
+    if isinstance(file, dict) and (content := text_at(file, "content")) is not None:
+        is_whole = file.get("startLine", 1) in (0, 1) and file.get("numLines") == file.get("totalLines")
+        is_whole &= "totalLines" in file or not (arguments.get("limit") or arguments.get("offset"))
+        lines = content.split("\n")
+    else:
+        numbered = _NUMBERED.findall(text)
+        is_whole = not (details or arguments.get("limit") or arguments.get("offset") or _IS_CUT.search(text))
+        is_whole &= 0 < len(numbered) < _MOST_READ and all(int(n) == at for at, (n, _) in enumerate(numbered, 1))
+        lines = [line for _, line in numbered]
+    return Effect(before="\n".join(lines)) if is_whole and max(map(len, lines)) < _MOST_READ else None
+
+
+def _write(arguments: Details, text: str, details: Details) -> Effect | None:
+    """Where the person changed what was proposed, the details have what was written."""
+    after = text_at(details if details.get("userModified") else {}, "content") or text_at(arguments, "content")
+    if details.get("type") == "create" or text.startswith("File created"):
+        return Effect(after=after, creates=True)
+    before = text_at(details, "originalFile")
+    return Effect(before, after, patch=_patch(details) if before is None else ())
+
+
+def _edit(arguments: Details, _text: str, details: Details) -> Effect | None:
+    edits = []
+    for edit in items_at(arguments, "edits") or [details if details.get("userModified") else arguments]:
+        old, new = text_at(edit, "old_string", "oldString"), text_at(edit, "new_string", "newString")
+        if old is None or new is None:
+            return None
+        edits.append(Replacement(old, new, bool(edit.get("replace_all") or edit.get("replaceAll"))))
+    if len(edits) == 1 and not edits[0].old:
+        return Effect(after=edits[0].new)
+    return Effect(text_at(details, "originalFile", "originalFileContents"), edits=tuple(edits), patch=_patch(details))
+
+
+def _patch(details: Details) -> tuple[Hunk, ...]:
+    with suppress(msgspec.ValidationError):
+        return msgspec.convert(details.get("structuredPatch"), tuple[Hunk, ...])
+    return ()
+
+
+_SEARCHES = {"Grep": Action.SEARCH, "Glob": Action.LIST}
+_FILE_TOOLS: dict[str, tuple[Action, Callable[[Details, str, Details], Effect | None]]] = {
+    "Read": (Action.READ, _read),
+    "Write": (Action.WRITE, _write),
+    "Edit": (Action.EDIT, _edit),
+    "MultiEdit": (Action.EDIT, _edit),
+}
+TOOLS = frozenset({"Bash", *_SEARCHES, *_FILE_TOOLS})

@@ -1,0 +1,174 @@
+"""Claude Code's transcripts: a JSONL file for each session, and one for each of its subagents."""
+
+import re
+from pathlib import PurePath
+from typing import Any
+
+from msgspec import Raw, Struct, json
+
+from pmm_desktop.agents import claude_tools
+from pmm_desktop.agents.tool_calls import Call, Cause, Request
+from pmm_desktop.agents.transcript_reader import PendingCall, Transcript, TranscriptReader, text_at
+
+_NULL = Raw(b"null")
+_PROJECT = re.compile(r"(?<=/projects/)[^/]+(?=/memory(?:/|$))")
+_IDENTIFYING_END = re.compile(r"/projects/(?:[A-Za-z]-)?-[^/]+/memory$|/agent-memory(?:-local)?/[^/]+$")
+_OTHER_KINDS = frozenset({"progress", "file-history-snapshot", "queue-operation", "mode", "permission-mode"})
+#: Best first.
+_TITLES = ("custom-title", "ai-title", "last-prompt", "summary", "first")
+_NOT_TYPED = re.compile(
+    r"<(?:local-command|bash-|task-notification|teammate-message|tick>|session-start-hook|user-prompt-submit-hook)"
+    r"|\[Request interrupted|Caveat: The messages below"
+)
+_ADDED = re.compile(r"<(system-reminder|ide_\w+)>.*?</\1>|</?(?:scheduled-task|teammate-message)\b[^>]*>", re.DOTALL)
+_COMMAND = re.compile(r"<command-(?:name|args)>(.*?)</command-", re.DOTALL)
+
+
+class _Block(Struct, gc=False):
+    type: str = ""
+    text: str | None = None
+    id: str = ""
+    name: str = ""
+    input: Raw = _NULL
+    tool_use_id: str = ""
+    is_error: bool | None = None
+    content: Raw = _NULL
+
+
+class _Message(Struct, gc=False):
+    content: str | list[_Block | str] | None = None
+
+
+class _Record(Struct, rename="camel", gc=False):
+    """Long values stay undecoded until they are known to be about a markdown file."""
+
+    type: str = ""
+    subtype: str | None = None
+    uuid: str | None = None
+    timestamp: str | float | None = None
+    cwd: str | None = None
+    session_id: str | None = None
+    forked_from: Any = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    message: _Message | str | None = None
+    tool_use_result: Raw = _NULL
+    attachment: Raw = _NULL
+    custom_title: str | None = None
+    ai_title: str | None = None
+    last_prompt: str | None = None
+    summary: Any = None
+    leaf_uuid: str | None = None
+
+
+_RECORD = json.Decoder(_Record)
+
+
+class ClaudeTranscript(TranscriptReader):
+    id = "claude-code"
+
+    def __init__(self, transcript: Transcript) -> None:
+        super().__init__(transcript)
+        path = PurePath(transcript.name)
+        self._is_subagents = self.is_subagents(path)
+        if "subagents" in path.parts[1:]:
+            self.session = path.parts[-path.parts[::-1].index("subagents") - 2]
+        #: The oldest releases have their subagents' records among the session's own.
+        self._subagents_request = Request(cause=Cause.SUBAGENT)
+        self._is_task_due = False
+        #: A file may begin with the summaries of other sessions. By the record that each is of, with its position.
+        self._summaries: dict[str | None, tuple[int, str]] = {}
+
+    @classmethod
+    def claims(cls, first_record: bytes) -> bool:
+        """It has no header."""
+        return True
+
+    @classmethod
+    def is_subagents(cls, path: PurePath) -> bool:
+        return path.name.startswith("agent-")
+
+    @classmethod
+    def canonical(cls, path: str) -> str:
+        """The agent sometimes spells its own folder as the project is spelled."""
+        return _PROJECT.sub(lambda found: re.sub(r"[^A-Za-z0-9]", "-", found[0]), path)
+
+    @classmethod
+    def identifying_end(cls, root: str) -> str:
+        return found[0] if (found := _IDENTIFYING_END.search(root)) else ""
+
+    @property
+    def title(self) -> str:
+        return next(filter(None, map(self._titles.get, _TITLES)), "")
+
+    def take(self, position: int, record: bytes) -> list[Call] | None:
+        it = _RECORD.decode(record)
+        if it.type in _OTHER_KINDS:  # A subagent's calls are repeated as progress.
+            return []
+        time = self._note_time(position, it.timestamp)
+        if self._is_subagents and it.session_id and self.session.startswith("agent-"):
+            self.session, self.marks["session"] = it.session_id, position
+        if it.uuid in self._summaries:
+            at, summary = self._summaries.pop(it.uuid)
+            self._note_title(at, "summary", summary)
+            self.marks["summed up"] = position
+        match it.type:
+            case "user" | "assistant" if isinstance(it.message, _Message):
+                return self._take_message(position, it, it.message, time)
+            case "attachment":
+                touches = claude_tools.given(json.decode(it.attachment), it.cwd or "")
+                return [Call(it.uuid or str(time), time, time, self._request_of(it), touches)] if touches else []
+            case "system" if it.subtype == "scheduled_task_fire":
+                self._is_task_due, self.marks["task"] = True, position
+            case "custom-title" | "ai-title" | "last-prompt":
+                self._note_title(position, it.type, it.custom_title or it.ai_title or it.last_prompt or "")
+            case "summary" if it.leaf_uuid and isinstance(it.summary, str):
+                self._summaries[it.leaf_uuid] = position, it.summary
+            case kind if kind != "system":
+                return None
+        return []
+
+    def _take_message(self, position: int, record: _Record, message: _Message, time: int) -> list[Call]:
+        content = [message.content] if isinstance(message.content, str) else message.content or []
+        blocks = [_Block("text", it) if isinstance(it, str) else it for it in content]
+        results = [block for block in blocks if block.type == "tool_result"]
+        if record.type == "user" and not results:
+            self._take_request(position, record, "\n".join(block.text or "" for block in blocks))
+        for block in blocks:
+            if block.type == "tool_use" and block.name in claude_tools.TOOLS:
+                arguments = json.decode(block.input)
+                if claude_tools.may_matter(block.name, arguments):
+                    request = self._request_of(record)
+                    self._await(position, PendingCall(block.id, block.name, arguments, time, record.cwd or "", request))
+        calls = []
+        for block in results:
+            if (call := self._answered(block.tool_use_id)) and not block.is_error:
+                details = json.decode(record.tool_use_result) if len(results) == 1 else None
+                touches = claude_tools.touches(call, json.decode(block.content), details)
+                made_in = text_at(record.forked_from, "sessionId") or ""
+                calls.append(Call(call.id, call.asked, time or call.asked, call.request, touches, made_in))
+        return calls
+
+    def _take_request(self, position: int, record: _Record, written: str) -> None:
+        is_subagents, written = self._is_subagents or record.is_sidechain, written.strip()
+        is_scheduled = self._is_task_due or written.startswith("<scheduled-task")
+        if record.is_compact_summary or (record.is_meta and not is_scheduled):
+            return
+        # A teammate's message is a subagent's request, but nothing that the person asked.
+        if _NOT_TYPED.match(written) and not (is_subagents and written.startswith("<teammate")):
+            return
+        text = " ".join(_COMMAND.findall(written)) if written.startswith("<command-") else _ADDED.sub("", written)
+        if not (text := text.strip()):
+            return
+        if not is_subagents:
+            if not self._is_task_due:
+                self.marks.pop("task", None)
+            self._is_task_due = False
+            self._note_request(position, text, Cause.SCHEDULE if is_scheduled else Cause.PERSON)
+        # The skills that a subagent starts with follow its request, as commands.
+        elif not (written.startswith("<command-") and self._subagents_request.text):
+            self._subagents_request, self.marks["subagent's request"] = Request(text, Cause.SUBAGENT), position
+
+    def _request_of(self, record: _Record) -> Request:
+        return self._subagents_request if self._is_subagents or record.is_sidechain else self.request

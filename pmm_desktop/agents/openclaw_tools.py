@@ -1,0 +1,82 @@
+"""What OpenClaw's tools did to markdown files."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pmm_desktop.agents.tool_calls import Action, Effect, Replacement, Touch
+from pmm_desktop.agents.tool_paths import absolute, is_markdown, shell_touches
+from pmm_desktop.agents.transcript_reader import PendingCall, items_at, text_at
+
+TOOLS = frozenset({"read", "write", "edit", "apply_patch", "exec", "memory_search", "memory_get"})
+#: Most failures have `isError: false`.
+_FAILED = frozenset({"error", "blocked", "failed", "forbidden", "approval-pending", "approval-unavailable"})
+_FAILURE_AS_TEXT = re.compile(r'\{\s*"status": ?"error"')
+#: A stored result may be capped, and may have its credentials masked.
+_NOT_WHOLE = re.compile(
+    r"\[[^\[\n]*(?:Use offset=|truncated|exceeds)[^\n]*\]\s*\Z|…\(truncated\)…|⚠️ \[Content truncated"
+    r"|[\w-]{6}…[\w-]{4}(?![\w-])|[=:] ?[\"']?\*\*\*(?![\w*])|REDACTED"
+)
+_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?", re.MULTILINE)
+
+
+def touches(call: PendingCall, text: str, details: object) -> list[Touch]:
+    known, arguments = details if isinstance(details, dict) else {}, call.arguments
+    has_failed = text_at(known, "status") in _FAILED or any(map(known.get, ("error", "disabled", "exitCode")))
+    if has_failed or _FAILURE_AS_TEXT.match(text):
+        return []
+    match call.tool:
+        case "exec":
+            command = text_at(arguments, "command") or ""
+            folder = absolute(text_at(arguments, "workdir") or ".", call.folder)
+            return shell_touches(command, folder) if ".md" in command else []
+        case "apply_patch":
+            found = list(_patched(text_at(arguments, "input") or "", call.folder))
+        case "memory_search":
+            paths = dict.fromkeys(text_at(result, "path") or "" for result in items_at(known, "results"))
+            found = [Touch(absolute(path, call.folder), Action.SEARCH) for path in paths]
+        case _:
+            path = absolute(text_at(arguments, "path", "file_path", "filePath", "file") or "", call.folder)
+            found = [Touch(path, *_done(call.tool, arguments, text, known))]
+    return [touch for touch in found if is_markdown(touch.path)]
+
+
+def _done(
+    tool: str, arguments: Mapping[str, Any], text: str, details: Mapping[str, Any]
+) -> tuple[Action, Effect | None]:
+    if tool == "write":
+        content = text_at(arguments, "content")
+        appends = details.get("appendOnly") or text.startswith("Appended content to")
+        return Action.WRITE, Effect(appended=content or "") if appends else Effect(after=content)
+    if tool == "edit":
+        edits = [_replacement(edit) for edit in [*items_at(arguments, "edits"), arguments]]
+        return Action.EDIT, Effect(edits=tuple(filter(None, edits)))
+    is_part = arguments.get("offset", 1) not in (None, 0, 1) or details.get("truncation") or _NOT_WHOLE.search(text)
+    # memory_get gives a file that is missing as an empty one, and does not always say when it gives a part.
+    return Action.READ, Effect(before=text) if tool == "read" and text and not is_part else None
+
+
+def _replacement(edit: object) -> Replacement | None:
+    old = text_at(edit, "oldText", "old_string", "old_text", "oldString")
+    new = text_at(edit, "newText", "new_string", "new_text", "newString")
+    return None if old is None or new is None else Replacement(old, new)
+
+
+def _patched(patch: str, folder: str) -> Iterator[Touch]:
+    files = list(_PATCHED_FILE.finditer(patch))
+    for file, end in zip(files, [*(it.start() for it in files[1:]), len(patch)], strict=False):
+        verb, path = file[1], absolute(file[2].strip(), folder)
+        body = re.split(r"(?m)^\*\*\* End Patch", patch[file.end() : end])[0]
+        if verb == "Add":
+            yield Touch(path, Action.WRITE, Effect(after=_side(body, "+")))
+        elif verb == "Delete":
+            yield Touch(path, Action.EDIT, removes=True)
+        else:
+            hunks = filter(str.strip, re.split(r"(?m)^@@.*\n", body))
+            effect = Effect(edits=tuple(Replacement(_side(it, " -")[:-1], _side(it, " +")[:-1]) for it in hunks))
+            moved_to = absolute(file[3].strip(), folder) if file[3] else ""
+            yield Touch(path, Action.EDIT, effect, removes=bool(moved_to), moved_to=moved_to)
+
+
+def _side(hunk: str, signs: str) -> str:
+    return "".join(f"{line[1:]}\n" for line in hunk.removesuffix("\n").split("\n") if (line[:1] or " ") in signs)

@@ -1,0 +1,114 @@
+"""OpenClaw's transcripts. Its JSONL files and its database have the same records."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+from msgspec import Raw, Struct, json
+
+from pmm_desktop.agents import openclaw_database, openclaw_tools
+from pmm_desktop.agents.tool_calls import Call, Cause
+from pmm_desktop.agents.transcript_reader import (
+    PendingCall,
+    Query,
+    Transcript,
+    TranscriptReader,
+    milliseconds,
+    text_at,
+    text_of,
+)
+
+_NULL = Raw(b"null")
+_FIRST_RECORD = re.compile(rb'"type": ?"(?:session|model_change)"|"parentId":')
+_OTHER_KINDS = frozenset({"compaction", "custom", "custom_message", "model_change", "thinking_level_change", "reset"})
+#: An archive has no key that tells its kind, and heartbeats come in the person's own session. So each turn is judged.
+_CAUSES = {
+    Cause.SCHEDULE: re.compile(r"\[cron:|A scheduled (?:reminder|cron event) has been triggered"),
+    Cause.FLUSH: re.compile(r"Pre-compaction memory flush"),
+    Cause.HEARTBEAT: re.compile(r"\[OpenClaw heartbeat poll\]|Read HEARTBEAT\.md"),
+    Cause.SUBAGENT: re.compile(r"\[Subagent Context\]"),
+}
+#: What OpenClaw puts before a request, or in the middle of one.
+_ADDED = re.compile(
+    r"^[^\n]*\(untrusted[^\n]*\):\n```json\n.*?^```$|^System(?: \(untrusted\))?: \[[^\n]*|^\[message_id: [^\n]*"
+    r"|^\[media attached[^\n]*|^To send an image back[^\n]*|^\[[^\]\n]*\d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\]",
+    re.DOTALL | re.MULTILINE,
+)
+_JOB = re.compile(r"\[cron:\S+ ?([^\]\n]*)\]")
+
+
+class _Message(Struct, rename="camel", gc=False):
+    role: str = ""
+    timestamp: str | float | None = None
+    content: Raw = _NULL
+    tool_call_id: str = ""
+    is_error: bool | None = None
+    details: Raw = _NULL
+
+
+class _Record(Struct, gc=False):
+    type: str = ""
+    id: Any = None
+    timestamp: str | float | None = None
+    cwd: str | None = None
+    message: _Message | str | None = None
+
+
+_RECORD = json.Decoder(_Record)
+
+
+class OpenClawTranscript(TranscriptReader):
+    id = "openclaw"
+    database = openclaw_database.FILE_NAME
+    tables = openclaw_database.TABLES
+
+    def __init__(self, transcript: Transcript) -> None:
+        super().__init__(transcript)
+        self._usual_cause = transcript.cause
+        self._is_checkpoint = ".checkpoint." in PurePath(transcript.name).name
+        self._folder = ""
+
+    @classmethod
+    def claims(cls, first_record: bytes) -> bool:
+        return bool(_FIRST_RECORD.search(first_record))
+
+    @classmethod
+    def transcripts_in(cls, query: Query) -> Iterator[Transcript]:
+        return openclaw_database.transcripts_in(query)
+
+    def take(self, position: int, record: bytes) -> list[Call] | None:
+        it = _RECORD.decode(record)
+        time = self._note_time(position, it.timestamp)
+        if it.type == "session":
+            self._folder, self.marks["header"] = it.cwd or "", position
+            if isinstance(it.id, str) and not self._is_checkpoint:
+                self.session = it.id
+        elif it.type == "message" and isinstance(it.message, _Message):
+            return self._take_message(position, it.message, time or milliseconds(it.message.timestamp))
+        elif it.type not in _OTHER_KINDS:
+            return None
+        return []
+
+    def _take_message(self, position: int, message: _Message, time: int) -> list[Call]:
+        if message.role == "user":
+            self._take_request(position, _ADDED.sub("", text_of(json.decode(message.content))).strip())
+        elif message.role == "assistant" and isinstance(blocks := json.decode(message.content), list):
+            for block in blocks:
+                tool, call_id = text_at(block, "name") or "", text_at(block, "id") or ""
+                if tool.lower() in openclaw_tools.TOOLS and isinstance(arguments := block.get("arguments"), dict):
+                    self._await(
+                        position, PendingCall(call_id, tool.lower(), arguments, time, self._folder, self.request)
+                    )
+        elif message.role == "toolResult" and (call := self._answered(message.tool_call_id)) and not message.is_error:
+            touches = openclaw_tools.touches(call, text_of(json.decode(message.content)), json.decode(message.details))
+            # Some models number their calls from 1 in every turn. A message that is written again keeps its own time.
+            call_id = f"{call.id} {milliseconds(message.timestamp) or time}"
+            return [Call(call_id, call.asked, time or call.asked, call.request, touches)]
+        return []
+
+    def _take_request(self, position: int, text: str) -> None:
+        cause = next((cause for cause, opening in _CAUSES.items() if opening.match(text)), self._usual_cause)
+        text = _JOB.sub(lambda job: job[1] and f"{job[1]}:", text, count=1).removeprefix("[Subagent Context]")
+        if text := text.strip():
+            self._note_request(position, text, cause)

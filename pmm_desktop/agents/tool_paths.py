@@ -1,0 +1,65 @@
+"""The markdown files that a tool call names: in its arguments, or in a shell command."""
+
+import os
+import posixpath
+import re
+import shlex
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+
+from pmm_desktop.agents.tool_calls import Action, Touch
+
+_DRIVE = re.compile(r"(?:/(?=[a-z]/)|(?=[a-z]:))([a-z]):?(?=/)", re.IGNORECASE)
+_HOME = re.compile(r"/root\b|(?:[A-Z]:)?/(?:home|Users)/[^/]+")
+_OWN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/|$)")
+_NAMED = re.compile(r"""(?<![^\s'"<>|;&=(])[^\s'"<>|;&=()]+\.md\b|(?<=['"])[^'"\n]{1,200}\.md(?=['"])""", re.I)
+_HERE_DOCUMENT = re.compile(r"<<-? *['\"]?(\w+)['\"]?([^\n]*)\n.*?^\t*\1$", re.DOTALL | re.MULTILINE)
+_MATTERS = re.compile(r"\b(?:rm|mv|cd) ")
+_REDIRECTION = re.compile(r"\d?>>?(?:&\d| *[^\s;&|'\"]+)")
+_SEPARATORS = ";&|()\n"
+_EXPANDED = re.compile(r"[*?$`{\[]")
+
+
+def is_markdown(path: str) -> bool:
+    return path[-3:].lower() == ".md"
+
+
+def absolute(written: str, folder: str) -> str:
+    """A path as it was on the agent's computer, where `folder` was its working directory."""
+    path, folder = (unicodedata.normalize("NFC", text).replace("\\", "/") for text in (written, folder))
+    if tilde := _OWN_HOME.match(path):
+        home = found[0] if (found := _HOME.match(folder)) else os.path.expanduser("~").replace("\\", "/")
+        path = home + path[tilde.end() :]
+    path = posixpath.normpath(path if path[1:3] == ":/" else posixpath.join(folder, path))
+    drive = _DRIVE.match(path)
+    return f"{drive[1].upper()}:{path[drive.end() :]}" if drive else path
+
+
+def shell_touches(command: str, folder: str) -> list[Touch]:
+    """What `rm` and `mv` did to files that are named in full, and every other file that a command names."""
+    command = _HERE_DOCUMENT.sub(r"\2", command)
+    touches: dict[str, Touch] = {}
+    for program, *words in _simple_commands(command) if _MATTERS.search(command) else ():
+        paths = [absolute(word, folder) for word in words if not word.startswith("-")]
+        if program == "cd" and paths:
+            folder = paths[0]
+        elif program in ("rm", "mv") and not any(map(_EXPANDED.search, paths)):
+            target = paths.pop() if program == "mv" and paths else ""
+            for path in filter(is_markdown, paths):
+                is_folder = target and not posixpath.splitext(target)[1]
+                moved_to = f"{target}/{posixpath.basename(path)}" if is_folder else target
+                touches[path] = Touch(path, Action.SHELL, removes=True, moved_to=moved_to)
+    named = {absolute(name, folder) for name in _NAMED.findall(command)} - {it.moved_to for it in touches.values()}
+    return [*touches.values(), *(Touch(path, Action.SHELL) for path in sorted(named - touches.keys()))]
+
+
+def _simple_commands(command: str) -> Iterator[list[str]]:
+    lexer = shlex.shlex(_REDIRECTION.sub(" ", command), posix=True, punctuation_chars=_SEPARATORS)
+    lexer.whitespace, lexer.whitespace_split = " \t\r", True
+    with suppress(ValueError):  # A quotation mark is not closed.
+        for is_separator, group in groupby(lexer, key=lambda word: not word.strip(_SEPARATORS)):
+            words = list(group)
+            if not is_separator and (words := words[words[0] in ("git", "sudo") :]):
+                yield words

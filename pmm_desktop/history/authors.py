@@ -1,0 +1,76 @@
+"""Which session made a change."""
+
+from collections import defaultdict
+
+from pmm_desktop.history.changes import Change, ChangeKind, EntryReference
+from pmm_desktop.history.history import History
+from pmm_desktop.history.revision import WORKTREE, RevisionKind
+from pmm_desktop.memo import Memo
+from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.sessions.model import Access, Author
+
+#: In seconds. A call that commits what it wrote, by a hook, ends after its commit.
+_LATEST_CALL = 60
+
+
+class Authors:
+    """For one state of history, once its snapshots and transcripts have been read."""
+
+    def __init__(self, history: History) -> None:
+        self._history, self._kept, self._weave = history, history.kept, history.woven.weave
+        self._named = Memo[int, str]()
+        #: By file and entry, each call that added it (True) or removed it, oldest first.
+        self._calls: dict[tuple[str, int], list[tuple[Access, bool]]] = defaultdict(list)
+        for revision in history.between_commits.committed:
+            if not (access := self._weave.calls.get(revision.id)):
+                continue
+            for delta in revision.deltas:
+                ids = history.deltas.ids(delta.key)
+                for was_added, entries in ((False, ids.removed), (True, ids.added)):
+                    for entry in entries:
+                        self._calls[delta.path, entry].append((access, was_added))
+        self._gaps: dict[str, list[Access]] = defaultdict(list)
+        for access in self._weave.gaps:
+            self._gaps[access.path].append(access)
+        self._effects = history.sessions.effects({it.effect for it in self._weave.gaps}) if self._gaps else {}
+
+    def of(self, change: Change) -> Author | None:
+        if access := self._weave.calls.get(change.revision.id) or self._committed(change) or self._in_a_gap(change):
+            return self._kept.author_of(access)
+        if change.kind is ChangeKind.ADDED and change.record.after and (session := self._named_by(change.record.after)):
+            return Author(session, known.title if (known := self._kept.sessions.get(session)) else "")
+        return None
+
+    def _committed(self, change: Change) -> Access | None:
+        """The call that did, before a commit, what the commit has."""
+        side = change.record.after or change.record.before
+        if not side or change.revision.kind is not RevisionKind.COMMIT:
+            return None
+        calls = [it for it in self._calls.get((side.path, side.id), ()) if _could_have_made(it[0], change)]
+        return calls[-1][0] if calls and calls[-1][1] == (side is change.record.after) else None
+
+    def _in_a_gap(self, change: Change) -> Access | None:
+        """An edit that is no step still has the text that it put in and took out."""
+        for access in reversed(self._gaps.get(change.file, ())):
+            if (effect := self._effects.get(access.effect)) and _could_have_made(access, change):
+                old, new = "\n".join(it.old for it in effect.edits), "\n".join(it.new for it in effect.edits)
+                had, has = change.entry.text in old, change.entry.text in new + effect.appended
+                if had != has and has == (change.record.after is not None):
+                    return access
+        return None
+
+    def _named_by(self, added: EntryReference) -> str:
+        """The session in the front matter that came with an entry, if the note had none before."""
+
+        def find() -> str:
+            both = self._history.deltas.entries(added.delta)
+            came, went = (
+                [it.text for it in side[:1] if it.kind is Kind.FRONT_MATTER] for side in (both.added, both.removed)
+            )
+            return self._history.layout.agent.origin_session(came[0]) if came and not went else ""
+
+        return self._named.get(added.delta, None, find)
+
+
+def _could_have_made(access: Access, change: Change) -> bool:
+    return change.revision.id == WORKTREE or access.done // 1000 <= change.revision.timestamp + _LATEST_CALL

@@ -1,0 +1,168 @@
+"""Each file's versions, from what transcripts say of it and from its copies in snapshots, commits and on disk."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator
+
+from msgspec import Struct
+
+from pmm_desktop.agents.tool_calls import Action, Effect
+from pmm_desktop.history.revision import Commit, RevisionKind
+from pmm_desktop.problems import Progress
+from pmm_desktop.sessions.model import Access
+from pmm_desktop.sessions.replay import GONE, Kind, Moment, replay
+from pmm_desktop.sessions.store import SessionStore
+from pmm_desktop.storage.index import CacheTable, Index, digest
+from pmm_desktop.vault.documents import blob_id
+from pmm_desktop.vault.working_tree import WorkingTree
+
+TABLES = "create table if not exists rebuilt (blob primary key, data)"
+#: In milliseconds. A snapshot so soon after a call may have been taken before it.
+_UNSETTLED = 3000
+
+
+class Copy(Struct, frozen=True, gc=False):
+    """A file as a snapshot or a commit has it or, with no `holder`, the disk."""
+
+    path: str
+    done: int
+    #: Empty if it was not there.
+    blob: str
+    holder: Commit | None = None
+
+
+class Versions(Struct, frozen=True, array_like=True, gc=False):
+    """Blob ids: empty for no file, and None where it is not known."""
+
+    before: str | None = None
+    after: str | None = None
+    is_confirmed: bool = True
+
+
+class _Replayed(Struct, frozen=True):
+    basis: str
+    versions: list[Versions]
+
+
+Event = Access | Copy
+
+
+class Lives:
+    """A life is what happened to one file, under whatever names."""
+
+    def __init__(
+        self, store: SessionStore, tree: WorkingTree, index: Index, read: Callable[[str], bytes | None]
+    ) -> None:
+        """`read` gives a blob of a snapshot or a commit."""
+        self._store, self._tree, self._index, self._read = store, tree, index, read
+        self._replayed = CacheTable(index, "replayed", _Replayed)
+
+    def versions(
+        self, accesses: list[Access], snapshots: list[Commit], commits: list[Commit]
+    ) -> Generator[Progress, None, list[tuple[Event, Versions]]]:
+        """In order of time, with every file of every snapshot."""
+        self._index.require(TABLES)
+        accesses = [it for it in accesses if it.effect or it.writes or it.action is Action.SHELL]
+        paths = {path for it in accesses if it.effect or it.removes for path in (it.path, it.moved_to)}
+        events: list[Event] = [*_copies_in(snapshots, accesses), *(it for it in accesses if it.path in paths)]
+        events += (Copy(f.path, c.timestamp * 1000, f.new, c) for c in commits for f in c.files if f.path in paths)
+        events.sort(key=lambda event: event.done)
+        found: dict[int, Versions] = {}
+        for life in self._lives(event for event in events if event.path in paths):
+            if life := _worth_replaying(life):
+                found |= zip(map(id, life), self._versions_of(life), strict=True)
+                yield Progress("Replaying transcripts")
+        return [(it, found.get(id(it)) or _as_it_stands(it)) for it in events if not _is_committed(it)]
+
+    def _lives(self, events: Iterable[Event]) -> Iterator[list[Event]]:
+        lives: dict[str, list[Event]] = defaultdict(list)
+        for event in events:
+            lives[event.path].append(event)
+            if isinstance(event, Access) and event.moved_to not in ("", event.path):
+                yield lives.pop(event.moved_to, [])
+                lives[event.moved_to] = lives.pop(event.path)
+        documents, listing = self._tree.documents, self._tree.listing
+        for path, life in lives.items():
+            if path in documents:
+                life.append(Copy(path, listing.files[path].stamp.modified_ns // 10**6, documents[path].blob))
+            elif not listing.is_unread(path):
+                life.append(Copy(path, life[-1].done + _UNSETTLED, ""))
+            yield life
+
+    def _versions_of(self, life: list[Event]) -> list[Versions]:
+        first = next(event for event in life if isinstance(event, Access))
+        key = f"{first.call} {first.path}"
+        basis = digest([(it.done, it.blob if isinstance(it, Copy) else (it.call, it.effect)) for it in life])
+        if not (replayed := self._replayed.get(key)) or replayed.basis != basis:
+            self._replayed.put(key, replayed := _Replayed(basis, self._replay(life)))
+        return replayed.versions
+
+    def _replay(self, life: list[Event]) -> list[Versions]:
+        effects = self._store.effects({event.effect for event in life if isinstance(event, Access)})
+        moments = [
+            self._moment_of_copy(it) if isinstance(it, Copy) else _moment_of(it, effects.get(it.effect)) for it in life
+        ]
+        # A copy keeps its id, though what the user had forgotten is gone from its text.
+        blobs = {it.after: copy.blob for it, copy in zip(moments, life, strict=True) if isinstance(copy, Copy)}
+        blobs |= {GONE: ""}
+        replay(moments)
+        rows = []
+        for text in {text for it in moments for text in (it.before, it.after) if text not in (None, GONE)}:
+            data = (text or "").encode(errors="surrogateescape")
+            rows.append((blobs.setdefault(text, blob_id(data)), zlib.compress(data, 1)))
+        with self._index.writing():
+            self._index.write("insert or ignore into rebuilt values (?, ?)", rows)
+        blobs.pop(None, None)
+        return [Versions(blobs.get(it.before), blobs.get(it.after), it.is_confirmed) for it in moments]
+
+    def _moment_of_copy(self, copy: Copy) -> Moment:
+        data = self._read(copy.blob) if copy.holder and copy.blob else self._tree.read(copy.path)
+        text = GONE if not copy.blob else None if data is None else data.decode(errors="surrogateescape")
+        return Moment(Kind.COPY, copy.done, copy.done, text, text)
+
+
+def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy]:
+    """What each changed, and what it shows of the files that calls have changed since the one before."""
+    files: dict[str, str] = {}
+    waiting, touched = accesses[::-1], dict[str, int]()
+    for snapshot in snapshots:
+        time = snapshot.timestamp * 1000
+        while waiting and waiting[-1].done <= time:
+            access = waiting.pop()
+            touched |= dict.fromkeys(filter(None, (access.path, access.moved_to)), access.done)
+        files |= {file.path: file.new for file in snapshot.files}
+        for path in dict.fromkeys([*(file.path for file in snapshot.files), *touched]):
+            yield Copy(path, time, files.get(path, ""), snapshot)
+        touched = {path: done for path, done in touched.items() if done > time - _UNSETTLED}
+
+
+def _worth_replaying(life: list[Event]) -> list[Event]:
+    """Its accesses, and the copies next to them in order or in time. A plain move changes no text."""
+    life = [it for it in life if not (isinstance(it, Access) and it.moved_to and not it.effect)]
+    kept: set[int] = set()
+    for at, event in enumerate(life):
+        if isinstance(event, Access):
+            first, last = at, at
+            while first > 0 and life[first].done > event.asked - _UNSETTLED:
+                first -= 1
+            while last < len(life) - 1 and life[last].done < event.done + _UNSETTLED:
+                last += 1
+            kept.update(range(first, last + 1))
+    return [life[at] for at in sorted(kept)]
+
+
+def _moment_of(access: Access, effect: Effect | None) -> Moment:
+    if access.action is Action.SHELL:
+        return Moment(Kind.SHELL_REMOVAL if access.removes else Kind.SHELL, access.asked, access.done)
+    after = GONE if access.removes and not access.moved_to else None
+    kind = Kind.CHANGE if access.writes else Kind.READ
+    return Moment(kind, access.asked, access.done, after=after, effect=effect or Effect())
+
+
+def _as_it_stands(event: Event) -> Versions:
+    return Versions(event.blob, event.blob) if isinstance(event, Copy) else Versions()
+
+
+def _is_committed(event: Event) -> bool:
+    """Git's own line tells of those."""
+    return isinstance(event, Copy) and event.holder is not None and event.holder.kind is RevisionKind.COMMIT

@@ -1,0 +1,141 @@
+"""The woven line, read as a repository's is. It is worked out, and only its versions are stored, in the index."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+
+from msgspec import Struct
+
+from pmm_desktop.history.commits import CommitReader
+from pmm_desktop.history.lives import Lives
+from pmm_desktop.history.repository import MissingObjectError, Repository, RepositoryAddress
+from pmm_desktop.history.revision import Commit
+from pmm_desktop.history.weaving import Weave, weave
+from pmm_desktop.problems import Progress
+from pmm_desktop.sessions.model import Kept
+from pmm_desktop.sessions.store import SessionStore
+from pmm_desktop.storage.index import Index
+from pmm_desktop.vault.working_tree import WorkingTree
+
+
+class _Parcel(Struct, frozen=True):
+    """The versions that a job needs, for a process that has no index."""
+
+    compressed: dict[str, bytes]
+    snapshots: RepositoryAddress | None
+
+    def open(self) -> "_Opened":
+        return _Opened(self.compressed, self.snapshots.open() if self.snapshots else None)
+
+
+class _Opened(Struct, frozen=True):
+    compressed: dict[str, bytes]
+    snapshots: Repository | None
+
+    def read(self, blob: str) -> bytes | None:
+        if blob in self.compressed:
+            return zlib.decompress(self.compressed[blob])
+        if not self.snapshots:
+            raise MissingObjectError(blob)
+        return self.snapshots.read(blob)
+
+    def close(self) -> None:
+        if self.snapshots:
+            self.snapshots.close()
+
+
+class WovenLine:
+    def __init__(self, store: SessionStore, tree: WorkingTree, index: Index) -> None:
+        self.weave = Weave()
+        self._tree, self._index = tree, index
+        self._lives = Lives(store, tree, index, self._read_copy)
+        self._git: CommitReader | None = None
+        self._snapshots: CommitReader | None = None
+        self._steps: dict[str, int] = {}
+        self._woven_from: object = None
+
+    @property
+    def line(self) -> list[Commit]:
+        return self.weave.line
+
+    @property
+    def met_missing_objects(self) -> bool:
+        """Only the snapshots can lack any."""
+        return bool(self._snapshots and self._snapshots.met_missing_objects)
+
+    @met_missing_objects.setter
+    def met_missing_objects(self, met: bool) -> None:
+        if self._snapshots:
+            self._snapshots.met_missing_objects = met
+
+    @property
+    def repository(self) -> "WovenLine":
+        return self
+
+    def update(self, kept: Kept, git: CommitReader | None, snapshots: CommitReader | None) -> Iterator[Progress]:
+        """The line is empty unless transcripts have the text of some file."""
+        self._git, self._snapshots = git, snapshots
+        commits, taken = (reader.line if reader else [] for reader in (git, snapshots))
+        basis = kept.edition, len(kept.accesses), commits[-1:], taken[-1:], self._tree.documents
+        if basis == self._woven_from:
+            return
+        woven = Weave()
+        if any(access.effect for access in kept.accesses):
+            versions = yield from self._lives.versions(kept.accesses, taken, commits)
+            at_hand = {file.new for snapshot in taken for file in snapshot.files}
+            at_hand |= {document.blob for document in self._tree.documents.values()}
+            woven = weave(versions, {path: its for path, its in kept.first_look.items() if its[0] in at_hand})
+        self.weave, self._woven_from = woven, basis
+        self._steps = {commit.id: at for at, commit in enumerate(woven.line)}
+
+    def is_unconfirmed(self, path: str, step: str) -> bool:
+        """Of a file's version at a step."""
+        earlier = reversed(self.line[: self._steps.get(step, -1) + 1])
+        made = next((commit for commit in earlier if any(file.path == path for file in commit.files)), None)
+        return made is not None and made.id in self.weave.unconfirmed
+
+    def resolve(self, name: str) -> str:
+        """By the start of a step's id, or by a snapshot's name. Empty if there is none."""
+        named = [step for step in self._steps if step.startswith(name.lower())]
+        if len(named) == 1:
+            return named[0]
+        return self.weave.snapshots.get(self._snapshots.repository.resolve(name), "") if self._snapshots else ""
+
+    def describe(self, commit: str) -> Commit:
+        if commit not in self._steps:
+            raise MissingObjectError(commit)
+        return self.line[self._steps[commit]]
+
+    def files(self, commit: str) -> dict[str, str]:
+        line = self.line[: self._steps[self.describe(commit).id] + 1]
+        return {file.path: file.new for step in line for file in step.files}
+
+    def size(self, blob: str) -> int | None:
+        with suppress(MissingObjectError):
+            return len(self.read(blob) or b"")
+        return None
+
+    def read(self, blob: str) -> bytes | None:
+        with closing(self.address_of([blob]).open()) as opened:
+            return opened.read(blob)
+
+    def address_of(self, blobs: Iterable[str]) -> _Parcel:
+        snapshots, found = self._snapshots.repository if self._snapshots else None, dict[str, bytes]()
+        missing = set(filter(None, blobs))
+        for blob in missing:
+            found |= dict(self._index.rows("select blob, data from rebuilt where blob = ?", blob))
+        missing -= found.keys()
+        if on_disk_only := {blob for blob in missing if not snapshots or snapshots.size(blob) is None}:
+            paths = {it.blob: path for path, it in self._tree.documents.items() if it.blob in on_disk_only}
+            texts = {blob: self._tree.read(path) for blob, path in paths.items()}
+            found |= {blob: zlib.compress(data, 1) for blob, data in texts.items() if data is not None}
+        return _Parcel(found, snapshots.address if snapshots and missing - found.keys() else None)
+
+    def close(self) -> None:
+        """It holds nothing open."""
+
+    def _read_copy(self, blob: str) -> bytes | None:
+        for reader in filter(None, (self._snapshots, self._git)):
+            with suppress(MissingObjectError):
+                return reader.repository.read(blob)
+        return None

@@ -1,0 +1,89 @@
+"""Count each note's reads, and find those that have none."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import groupby, islice
+
+from pmm_desktop.agents import IDENTITY_FILES
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.tool_calls import Action
+from pmm_desktop.history.weaving import Weave
+from pmm_desktop.parsing.resolve import Resolver
+from pmm_desktop.reading.place import Place
+from pmm_desktop.reading.use import NoteUse, UnreadNote, VaultUse, Visit
+from pmm_desktop.sessions.model import Access, Kept, day_of
+from pmm_desktop.sessions.report import listed_sessions
+from pmm_desktop.vault.documents import Document
+
+_MOST_VISITS, _MOST_READ = 100, 3
+_READS = frozenset({Action.READ, Action.GIVEN})
+_DEEDS = {
+    Action.READ: "read",
+    Action.GIVEN: "read",
+    Action.SEARCH: "found",
+    Action.WRITE: "written",
+    Action.EDIT: "edited",
+    Action.SHELL: "named in a command",
+}
+#: Some release or some session loads these, whatever their role is today.
+_MAY_LOAD = frozenset(name.lower() for name in IDENTITY_FILES) | {"claude.local.md"}
+
+
+class UseCounter:
+    """For a vault with at least one access."""
+
+    def __init__(self, kept: Kept, documents: Mapping[str, Document]) -> None:
+        self._kept, self._documents = kept, documents
+        self._since = day_of(kept.accesses[0].asked)
+        #: By the name that a file has now.
+        self._accesses: dict[str, list[Access]] = defaultdict(list)
+        for access in kept.accesses:
+            if access.action is not Action.LIST:
+                self._accesses[access.path].append(access)
+            if access.moved_to:
+                self._accesses[access.moved_to] = self._accesses.pop(access.path)
+
+    def of_note(self, path: str, weave: Weave) -> NoteUse:
+        accesses, document = self._accesses.get(path, []), self._documents.get(path)
+        seen = [access for access in accesses if access.action in _READS or access.action is Action.SEARCH]
+        reads = sum(access.action in _READS for access in seen)
+        steps, gaps = {access.call: step for step, access in weave.calls.items()}, set(weave.gaps)
+        turns = groupby(reversed(accesses), key=lambda it: (it.session, it.request, day_of(it.done)))
+        visits = [self._visit(list(its)[::-1], steps, gaps) for _, its in islice(turns, _MOST_VISITS)]
+        last_day, is_loaded = day_of(seen[-1].done) if seen else "", bool(document and document.role is Role.LOADED)
+        is_never_read = document is not None and self._is_never_read(document)
+        return NoteUse(reads, len(seen) - reads, last_day, self._since, is_loaded, is_never_read, visits)
+
+    def of_vault(self, resolver: Resolver) -> VaultUse:
+        unread = {path: document for path, document in self._documents.items() if self._is_never_read(document)}
+        listed: dict[str, Place] = {}
+        for document in self._documents.values() if unread else ():
+            for entry in document.entries if document.role is Role.LOADED else ():
+                for path in filter(None, (resolver.resolve(link, document.path) for link in entry.links)):
+                    listed.setdefault(path, Place(document.path, entry.line, text=entry.text))
+        notes = sorted((UnreadNote(p, it.size, listed.get(p)) for p, it in unread.items()), key=lambda it: -it.size)
+        reads = Counter(
+            path
+            for path, accesses in self._accesses.items()
+            for access in accesses
+            if path in self._documents and (access.action in _READS or access.action is Action.SEARCH)
+        )
+        return VaultUse(len(listed_sessions(self._kept)), self._since, reads.most_common(_MOST_READ), notes)
+
+    def _is_never_read(self, document: Document) -> bool:
+        """Said only of what the agent wrote down to recall. It loads recent journals and skills without a call."""
+        if document.role is not Role.MEMORY or document.path.rpartition("/")[2].lower() in _MAY_LOAD:
+            return False
+        return all(access.writes or access.removes for access in self._accesses.get(document.path, ()))
+
+    def _visit(self, accesses: list[Access], steps: Mapping[str, str], gaps: set[Access]) -> Visit:
+        last = next((steps[access.call] for access in reversed(accesses) if access.call in steps), "")
+        author = self._kept.author_of(accesses[0])
+        return Visit(day_of(accesses[0].done), _deeds(accesses), author, last, not gaps.isdisjoint(accesses))
+
+
+def _deeds(accesses: Iterable[Access]) -> str:
+    done = Counter("moved" if it.moved_to else "removed" if it.removes else _DEEDS[it.action] for it in accesses)
+    return ", ".join(
+        deed + ("" if times == 1 else " twice" if times == 2 else f" {times} times") for deed, times in done.items()
+    )

@@ -1,0 +1,116 @@
+"""Which paths in transcripts are the vault's.
+
+A **home** is a folder under which the agent knew the vault. It is the vault's own, unless that was moved or copied, or
+the agent runs in a container. Every project has a MEMORY.md, so another home must be shown to be this vault's.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from pathlib import Path
+
+from pmm_desktop.agents.tool_calls import Touch
+from pmm_desktop.agents.tool_paths import absolute
+from pmm_desktop.agents.transcripts import READERS
+from pmm_desktop.parsing.text import display_name
+from pmm_desktop.vault.working_tree import WorkingTree
+
+#: A shorter line could be in anybody's notes.
+_TELLING_LINE = 20
+
+
+def canonical(path: str) -> str:
+    for reader in READERS:
+        path = reader.canonical(path)
+    return path
+
+
+def home_of(root: Path) -> str:
+    return canonical(absolute(display_name(root.as_posix()), ""))
+
+
+class Homes:
+    def __init__(self, root: Path, known: Iterable[str], paths: Iterable[str]) -> None:
+        """`paths` are the vault's files."""
+        self._homes = sorted({home_of(root), *known}, key=len, reverse=True)
+        self._spelled = {path.lower(): path for path in paths}
+        self._exact = set(paths)
+        #: The homes that a path has been found under.
+        self.met: set[str] = set()
+
+    def path_of(self, written: str) -> str:
+        """From the vault's root. Empty for a path outside it."""
+        written = canonical(written)
+        for home in self._homes:
+            if written[: len(home) + 1].lower() == f"{home.lower()}/":
+                self.met.add(home)
+                path = written[len(home) + 1 :]
+                # Most disks ignore letter case, and so an agent may.
+                return path if path in self._exact else self._spelled.get(path.lower(), path)
+        return ""
+
+
+class Election:
+    """Finds the homes of a vault whose own path no transcript has."""
+
+    def __init__(self, root: Path, tree: WorkingTree) -> None:
+        self._root, self._tree, self._paths = home_of(root), tree, tree.documents
+        self._end = next(filter(None, (reader.identifying_end(self._root) for reader in READERS)), "")
+        #: By possible home: the vault's files that were touched there, and the lines that they share with the vault.
+        self._files: dict[str, set[str]] = defaultdict(set)
+        self._shared: dict[str, set[int]] = defaultdict(set)
+        self._lines: dict[str, set[int]] = {}
+
+    def note(self, touch: Touch) -> None:
+        for home, path in self._splits(canonical(touch.path)):
+            files = self._files[home]
+            if path in self._paths:
+                files.add(path)
+                self._shared[home] |= self._lines_of(path) & _lines_in(_texts_of(touch))
+
+    def winners(self, *, was_named: bool) -> list[str]:
+        """Transcripts that the user named for this vault need less proof than those that are merely on the computer."""
+
+        def is_likely(home: str) -> bool:
+            if self._end and not home.endswith(self._end):
+                return False
+            is_alike, has_text = self._common_end(home) > 0, bool(self._shared[home])
+            if was_named:
+                return is_alike or has_text or len(self._files[home]) > 1
+            # A folder that is still there is another copy, with a past of its own.
+            return is_alike and (has_text or "/projects/" in self._end) and not os.path.isdir(home)
+
+        def proof(home: str) -> tuple[int, ...]:
+            end = self._common_end(home)
+            return bool(self._shared[home]), end > 0, len(self._shared[home]), end, len(self._files[home])
+
+        likely = sorted(filter(is_likely, self._files), key=proof, reverse=True)
+        return likely[:1] + [home for home in likely[1:] if self._common_end(home) > 1 and self._shared[home]]
+
+    def _splits(self, written: str) -> Iterator[tuple[str, str]]:
+        """Each way to take a path as a home and a file, where the vault has that file or the home its name."""
+        name = self._root[self._root.rfind("/") :]
+        for at in (at for at, character in enumerate(written) if character == "/" and at):
+            if written[at + 1 :] in self._paths or written[:at].endswith(name):
+                yield written[:at], written[at + 1 :]
+
+    def _common_end(self, home: str) -> int:
+        pairs = zip(reversed(home.split("/")), reversed(self._root.split("/")), strict=False)
+        return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+    def _lines_of(self, path: str) -> set[int]:
+        if path not in self._lines:
+            self._lines[path] = _lines_in([(self._tree.read(path) or b"").decode(errors="replace")])
+        return self._lines[path]
+
+
+def _texts_of(touch: Touch) -> list[str]:
+    if not (effect := touch.effect):
+        return []
+    return [effect.before or "", effect.after or "", effect.appended, *(edit.new for edit in effect.edits)]
+
+
+def _lines_in(texts: Iterable[str]) -> set[int]:
+    lines = (line.strip() for text in texts for line in text.split("\n"))
+    return {hash(line) for line in lines if len(line.encode()) >= _TELLING_LINE}

@@ -1,0 +1,73 @@
+"""Do an edit again, or take it back. Each function gives None where the result can't be known."""
+
+from collections.abc import Sequence
+
+from pmm_desktop.agents.tool_calls import Effect, Hunk, Replacement
+
+
+def redone(text: str, effect: Effect) -> str | None:
+    if effect.appended:
+        is_joined = not text or text.endswith("\n") or effect.appended.startswith("\n")
+        return text + ("" if is_joined else "\n") + effect.appended
+    return _best(text, effect.edits, effect.patch)
+
+
+def undone(text: str, effect: Effect) -> str | None:
+    if effect.appended:
+        return text.removesuffix(effect.appended) if text.endswith(effect.appended) else None
+    # Of a text that was put in everywhere, some may have been there already.
+    edits = [Replacement(edit.new, edit.old) for edit in reversed(effect.edits)]
+    return _best(text, edits, list(map(_reversed, effect.patch)))
+
+
+def is_result_of(text: str, effect: Effect) -> bool:
+    """Whether a text has the lines that the effect's patch leaves, where it leaves them. True if there is no patch."""
+    return _patched(_unix(text), list(map(_reversed, effect.patch))) is not None
+
+
+def _best(text: str, edits: Sequence[Replacement], patch: Sequence[Hunk]) -> str | None:
+    """A patch says better where, and an edit what: a patch has spaces for tabs."""
+    replaced = _replaced(_unix(text), edits) if edits else None
+    patched = _patched(_unix(text), patch) if patch else None
+    agree = replaced is not None and (patched is None or _spaceless(replaced) == _spaceless(patched))
+    result = replaced if agree else patched
+    return result.replace("\n", "\r\n") if result and "\r\n" in text else result
+
+
+def _replaced(text: str, edits: Sequence[Replacement]) -> str | None:
+    for edit in edits:
+        times = text.count(old := _unix(edit.old)) if edit.old else 0
+        if not times or (times > 1 and not edit.everywhere):
+            return None
+        text = text.replace(old, _unix(edit.new))
+    return text
+
+
+def _patched(text: str, patch: Sequence[Hunk]) -> str | None:
+    lines, result, at = text.split("\n"), list[str](), 0
+    for hunk in patch:
+        start = max(at, hunk.old_start - 1)
+        result, at = result + lines[at:start], start
+        for line in hunk.lines:
+            sign, content = line[:1], line[1:].removesuffix("\r")
+            if sign == "+":
+                result.append(content)
+            elif sign != "\\":
+                if at >= len(lines) or _spaceless(lines[at]) != _spaceless(content):
+                    return None
+                result += [] if sign == "-" else [lines[at]]
+                at += 1
+    return "\n".join(result + lines[at:])
+
+
+def _reversed(hunk: Hunk) -> Hunk:
+    signs = {"+": "-", "-": "+"}
+    return Hunk(hunk.new_start, hunk.old_start, tuple(signs.get(line[:1], line[:1]) + line[1:] for line in hunk.lines))
+
+
+def _unix(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
+def _spaceless(text: str) -> str:
+    return text.replace("\t", "").replace(" ", "")

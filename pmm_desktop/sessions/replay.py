@@ -1,0 +1,206 @@
+"""Work out one file's text before and after each thing that happened to it, as far as that can be known.
+
+A write or a read has the whole text. An edit must be done again on the text before it, or taken back from the text
+after it, and a person or a program may have changed the file in between without a trace.
+"""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import pairwise, takewhile
+
+from msgspec import Struct
+
+from pmm_desktop.agents.tool_calls import Effect
+from pmm_desktop.parsing.front_matter import front_matter_end
+from pmm_desktop.parsing.text import to_text
+from pmm_desktop.sessions.patching import is_result_of, redone, undone
+
+#: In place of the text of a file that does not exist.
+GONE = "\0"
+#: In milliseconds. Within the first of these, nobody else is taken to have changed a file.
+_MOMENTS_LATER = 120_000
+#: A snapshot's time is in whole seconds, and its files were read a little before.
+_CLOCK_STEP, _RACE = 1000, 2000
+
+
+class Kind(Enum):
+    #: A snapshot, a commit or the disk has the file's very bytes.
+    COPY = auto()
+    READ = auto()
+    CHANGE = auto()
+    #: A shell command names it. One that removes it may have failed without saying so.
+    SHELL = auto()
+    SHELL_REMOVAL = auto()
+
+
+class Moment(Struct, eq=False):
+    kind: Kind
+    began: int
+    time: int
+    #: None for as long as it is not known.
+    before: str | None = None
+    after: str | None = None
+    effect: Effect = Effect()
+    #: False for a text that rests on an edit and on one side alone.
+    is_confirmed: bool = True
+
+    @property
+    def is_edit(self) -> bool:
+        return bool(self.effect.edits or self.effect.appended)
+
+
+def replay(moments: list[Moment]) -> None:
+    """Fill in `before` and `after`. A copy that only repeats what a call did loses both."""
+    for moment in moments:
+        _complete(moment)
+    changes = [moment for moment in moments if moment.kind is Kind.CHANGE]
+    # Whether such a copy came before its call or after it, only its text can tell.
+    racing = {it: near for it in moments if it.kind is Kind.COPY and (near := [c for c in changes if _races(it, c)])}
+    racing.pop(moments[-1], None)
+    line = [moment for moment in moments if moment not in racing]
+    _judge_removals(line)
+    start, run = None, list[Moment]()
+    for moment in line:
+        if moment.kind is Kind.SHELL or (moment.is_edit and moment.before is None):
+            run.append(moment)
+        else:
+            _rebuild(start, run, moment, racing)
+            start, run = moment, []
+    _rebuild(start, run, None, racing)
+    for copy, near in racing.items():
+        _merge(copy, near)
+    _even_out([moment for moment in moments if moment.kind is not Kind.SHELL])
+
+
+def is_same(one: str | None, other: str | None) -> bool:
+    """But for front matter, which Claude Code stamps after a write, and for how the text was saved."""
+    return one is not None and other is not None and (one == other or _body(one) == _body(other))
+
+
+def _body(text: str) -> str:
+    if text == GONE:
+        return text
+    text = to_text(text.encode(errors="replace"))
+    return text[front_matter_end(text) :].strip("\n")
+
+
+def _complete(moment: Moment) -> None:
+    """From its own effect."""
+    effect = moment.effect
+    if moment.kind is Kind.READ:
+        moment.before = moment.after = effect.before
+    elif moment.kind is Kind.CHANGE and moment.after is None:
+        moment.before, moment.after = GONE if effect.creates else effect.before, effect.after
+        if effect.before is not None and effect.after is None:
+            moment.after = redone(effect.before, effect)
+        elif moment.before is None and effect.after is not None and effect.patch:
+            moment.before = undone(effect.after, effect)
+
+
+def _races(copy: Moment, change: Moment) -> bool:
+    return change.began - _CLOCK_STEP <= copy.time <= change.time + _RACE
+
+
+def _judge_removals(line: list[Moment]) -> None:
+    """A command has removed a file unless the next thing known of it shows it there."""
+    is_there = False
+    for moment in reversed(line):
+        if moment.kind is Kind.SHELL_REMOVAL:
+            moment.kind, moment.after = (Kind.SHELL, None) if is_there else (Kind.CHANGE, GONE)
+        elif moment.kind is not Kind.SHELL:
+            is_there = moment.before not in (None, GONE) or bool(moment.effect.edits)
+
+
+def _rebuild(start: Moment | None, run: list[Moment], end: Moment | None, racing: dict[Moment, list[Moment]]) -> None:
+    """For the edits and shell commands between two moments that stand by themselves."""
+    edits = [moment for moment in run if moment.is_edit]
+    texts = list(_forwards(start, edits))
+    for at in reversed(range(1, len(texts))):
+        proofs = [copy.before for copy, near in racing.items() if edits[at - 1] in near]
+        if any(is_same(texts[at], text) for text in [*proofs, end.before if end and at == len(edits) else None]):
+            _fill(edits[:at], texts, confirmed=at)
+            start, run = edits[at - 1], run[run.index(edits[at - 1]) + 1 :]
+            break
+    commands = [at for at, moment in enumerate(run) if moment.kind is Kind.SHELL]
+    first, last = run[: min(commands, default=len(run))], run[max(commands, default=-1) + 1 :]
+    _rebuild_from_either_end(start, first, None if commands else end)
+    if commands:
+        _rebuild_from_either_end(None, last, end)
+
+
+def _rebuild_from_either_end(start: Moment | None, edits: list[Moment], end: Moment | None) -> None:
+    """Where the two ends disagree, the file was changed at some unknown point. Edits that could lie on either side of
+    that are left out."""
+    if not edits:
+        return
+    end = end if end and end.before not in (None, GONE) else None
+    forwards = list(_forwards(start, edits))
+    fitting = len(
+        list(takewhile(lambda pair: is_result_of(pair[0], pair[1].effect), zip(forwards[1:], edits, strict=False)))
+    )
+    prompt = min(fitting, _prompt(start, edits))
+    taken = fitting if fitting == len(edits) and not end else prompt
+    _fill(edits[:taken], forwards, confirmed=prompt)
+    backwards, prompt = list(_backwards(end, edits[taken:])), _prompt(end, edits[::-1])
+    for at, (after, before) in enumerate(pairwise(backwards)):
+        if at < max(prompt, len(edits) - fitting):
+            edit = edits[-1 - at]
+            edit.before, edit.after, edit.is_confirmed = before, after, at < prompt
+
+
+def _forwards(start: Moment | None, edits: list[Moment]) -> Iterator[str]:
+    """The text at the start, and after each edit until one does not apply."""
+    text = start.after if start else None
+    for edit in (*edits, None):
+        if text is None:
+            return
+        yield text
+        text = redone("" if text == GONE else text, edit.effect) if edit else None
+
+
+def _backwards(end: Moment | None, edits: list[Moment]) -> Iterator[str]:
+    text = end.before if end else None
+    for edit in (*reversed(edits), None):
+        if text is None:
+            return
+        yield text
+        text = undone(text, edit.effect) if edit and is_result_of(text, edit.effect) else None
+
+
+def _prompt(anchor: Moment | None, edits: list[Moment]) -> int:
+    """How many edits follow each other, and a known text, within moments."""
+    pairs = pairwise([anchor, *edits]) if anchor else ()
+    return len(list(takewhile(lambda pair: abs(pair[1].time - pair[0].time) <= _MOMENTS_LATER, pairs)))
+
+
+def _fill(edits: list[Moment], texts: list[str], *, confirmed: int) -> None:
+    for at, edit in enumerate(edits):
+        edit.before, edit.after, edit.is_confirmed = texts[at], texts[at + 1], at < confirmed
+
+
+def _merge(copy: Moment, near: list[Moment]) -> None:
+    if made := next((change for change in reversed(near) if is_same(change.after, copy.after)), None):
+        made.after, made.is_confirmed = copy.after, True
+    if made or any(is_same(it.before, copy.after) and copy.time <= it.time + _CLOCK_STEP for it in near):
+        copy.before = copy.after = None
+
+
+def _even_out(moments: list[Moment]) -> None:
+    """Give one text to moments in a row that have the same, so that no step is made of a stamp or a line end."""
+    alike: list[Moment] = []
+    for moment in moments:
+        last = alike[-1] if alike else None
+        if last and moment.kind is Kind.CHANGE and moment.before is None and moment.after is not None:
+            moment.before = last.after
+        if last and is_same(last.after, moment.before):
+            if moment.kind is not Kind.COPY:
+                moment.before = last.after
+                moment.after = last.after if moment.kind is Kind.READ else moment.after
+            elif all(it.kind is not Kind.COPY for it in alike):
+                for it in alike:
+                    it.before, it.after = it.before if it.kind is Kind.CHANGE else moment.after, moment.after
+            if moment.kind is not Kind.CHANGE:
+                alike.append(moment)
+                continue
+        if moment.after is not None or moment.kind is Kind.CHANGE:
+            alike = [moment] if moment.after is not None else []

@@ -1,0 +1,62 @@
+"""Sessions and the use of notes, as text."""
+
+from pmm_desktop.agents.tool_calls import Cause
+from pmm_desktop.parsing.words import count, shorten
+from pmm_desktop.reading.use import NoteUse, VaultUse, Visit
+from pmm_desktop.sessions.model import Author
+from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.panels.subject_text import day_text
+
+_ASKED = {
+    Cause.PERSON: "You asked",
+    Cause.SUBAGENT: "A subagent was told",
+    Cause.SCHEDULE: "A scheduled run",
+    Cause.HEARTBEAT: "A heartbeat",
+    Cause.FLUSH: "A memory flush",
+}
+_ID_DIGITS = 8
+
+
+def request_text(author: Author, most: int) -> str:
+    """Plain text."""
+    if not author.cause:
+        return f"Written in session {author.session[:_ID_DIGITS]}"
+    if author.request:
+        return f"{_ASKED[author.cause]}: “{shorten(author.request, most)}”"
+    return {Cause.PERSON: "In your session", Cause.SUBAGENT: "By a subagent"}.get(author.cause, _ASKED[author.cause])
+
+
+def author_html(author: Author) -> str:
+    if not author.cause:
+        named = f"Session {author.session[:_ID_DIGITS]}" + (f", “{author.title}”," if author.title else "")
+        return span("small", f"{named} wrote this note, by its front matter.")
+    who, colon, request = request_text(author, len(author.request)).partition(": ")
+    repeats_it = author.request.startswith(author.title.removesuffix("…"))
+    session = f"Session {author.session[:_ID_DIGITS]}" + ("" if repeats_it else f" · {author.title}")
+    return f"{span('quiet', who + colon)}{span('', request)}<br>{span('small', session)}"
+
+
+def visit_html(visit: Visit) -> str:
+    head = f"<b>{span('', visit.deeds.capitalize())}</b> {span('small', day_text(visit.day))}"
+    gap = f"<br>{span('warning', 'The version that it left can’t be rebuilt exactly.')}" if visit.has_gap else ""
+    return f"{head}<br>{author_html(visit.author)}{gap}"
+
+
+def use_text(use: NoteUse) -> str:
+    """Plain text, for a line above the note."""
+    read = [f"read {_times(use.reads)}"] * bool(use.reads)
+    found = [f"found by {count(use.finds, 'search', 'searches')}"] * bool(use.finds)
+    seen = f"{' and '.join(read + found)}, last on {day_text(use.last_day)}." if use.last_day else ""
+    if use.is_loaded:
+        return f"Loaded at every start. Also {seen}" if seen else "Loaded at every start."
+    if use.is_never_read:
+        return f"Never read in the transcripts, which begin on {day_text(use.since)}."
+    return seen[:1].upper() + seen[1:]
+
+
+def period_text(use: VaultUse) -> str:
+    return f"{count(use.sessions, 'session')} since {day_text(use.since)}"
+
+
+def _times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")

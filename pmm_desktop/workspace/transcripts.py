@@ -1,0 +1,123 @@
+"""One vault's transcripts: where they are, whether they may be read, and what may be shown of what was kept."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pmm_desktop.parsing.text import display_name
+from pmm_desktop.problems import PmmError, Problem, Progress
+from pmm_desktop.sessions.finding import files_below
+from pmm_desktop.sessions.intake import Intake
+from pmm_desktop.sessions.model import Kept, TranscriptStatus
+from pmm_desktop.sessions.report import listed_sessions
+from pmm_desktop.sessions.store import SessionStore
+from pmm_desktop.storage.folders import path_of
+from pmm_desktop.storage.preferences import VaultPreferences
+from pmm_desktop.storage.vaults import VaultRecord
+from pmm_desktop.vault.layout import Layout
+from pmm_desktop.vault.protection import Protection
+from pmm_desktop.vault.working_tree import WorkingTree
+
+
+class TranscriptChoice(Struct, frozen=True):
+    #: A folder that is read whatever the preferences say.
+    given: Path | None = None
+    #: False to know nothing of any, nor of what was kept.
+    are_used: bool = True
+
+
+class Transcripts:
+    def __init__(self, layout: Layout, tree: WorkingTree, record: VaultRecord, choice: TranscriptChoice) -> None:
+        self.store = SessionStore(record.id)
+        self.kept = Kept()
+        self.problems: list[Problem] = []
+        self._layout, self._tree, self._given, self._are_used = layout, tree, choice.given, choice.are_used
+        self._earlier_names = {name.path for name in record.earlier_names}
+        self._own, self._protection, self._looked_at = VaultPreferences(), Protection(layout.root), 0
+        self._has_read = False
+
+    @property
+    def folders(self) -> list[Path]:
+        """Those that are read, or would be with the user's consent."""
+        if named := self._named:
+            return [named]
+        return [folder for folder in self._layout.agent.transcript_folders(self._layout.root) if folder.is_dir()]
+
+    @property
+    def are_read(self) -> bool:
+        return self._are_used and bool(self._given or self._own.transcripts)
+
+    @property
+    def edition(self) -> str:
+        """Of what has been read or, before that, of what was kept."""
+        return (self.kept if self._has_read else self._load()).edition
+
+    def status(self, *, are_steps: bool) -> TranscriptStatus:
+        return TranscriptStatus(
+            folders=tuple(display_name(str(folder)) for folder in self.folders),
+            are_read=self.are_read,
+            are_on_offer=self._are_on_offer,
+            sessions=len(listed_sessions(self.kept)),
+            has_automatic=any(access.cause.is_automatic for access in self.kept.accesses),
+            are_steps=are_steps,
+        )
+
+    def take_in(self, own: VaultPreferences, protection: Protection) -> None:
+        """The vault's files have just been looked at."""
+        self._own, self._protection, self._looked_at = own, protection, _now()
+
+    def read(self) -> Iterator[Progress]:
+        problems, named = [], self._named
+        try:
+            if self.are_read and named and not named.is_dir():
+                problems.append(Problem(f"The folder of transcripts, {named}, is not there."))
+            elif self.are_read:
+                rules = self._protection.names, sorted(self._earlier_names)
+                intake = Intake(self.store, self._layout, self._tree, self._is_hidden, rules)
+                problems += yield from intake.read(self.folders, were_named=bool(named))
+            stored = self.store.kept() if self._are_used else Kept()
+            if any(map(self._protection.protects_exactly, _paths_in(stored))):
+                self.store.purge(self._protection.protects_exactly)
+        except PmmError as error:
+            problems.append(Problem(str(error)))
+        self.kept, self.problems, self._has_read = self._load(), problems, True
+
+    def purge_hidden(self) -> None:
+        self.store.purge(self._is_hidden)
+
+    @property
+    def _are_on_offer(self) -> bool:
+        """No transcript is opened to tell."""
+        is_undecided = self._own.transcripts is None and not self._given
+        return is_undecided and any(next(files_below(folder), None) for folder in self.folders)
+
+    @property
+    def _named(self) -> Path | None:
+        return self._given or (path_of(self._own.transcript_folder) if self._own.transcript_folder else None)
+
+    def _is_hidden(self, path: str) -> bool:
+        return path in self._earlier_names or self._protection.protects(path)
+
+    def _load(self) -> Kept:
+        try:
+            kept = self.store.kept() if self._are_used else Kept()
+        except PmmError:  # `read` reports it.
+            return Kept()
+        hidden = {path for path in _paths_in(kept) if self._is_hidden(path) or not self._layout.covers(path)}
+        # What was written since the look at the files is not in them yet, and would seem to be lost.
+        too_new = range(self._looked_at + 1, _now() + 1)
+        shown = [it for it in kept.accesses if it.path not in hidden and it.done not in too_new]
+        if len(shown) == len(kept.accesses):
+            return kept
+        return replace(kept, edition=f"{kept.edition} {len(shown)}", accesses=shown)
+
+
+def _paths_in(kept: Kept) -> set[str]:
+    return {access.path for access in kept.accesses} | kept.first_look.keys()
+
+
+def _now() -> int:
+    return time.time_ns() // 10**6
