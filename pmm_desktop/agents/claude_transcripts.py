@@ -1,18 +1,19 @@
 """Claude Code's transcripts: a JSONL file for each session, and one for each of its subagents."""
 
+import os
 import re
-from pathlib import PurePath
 from typing import Any
 
 from msgspec import Raw, Struct, json
 
 from pmm_desktop.agents import claude_tools
 from pmm_desktop.agents.tool_calls import Call, Cause, Request
-from pmm_desktop.agents.transcript_reader import PendingCall, Transcript, TranscriptReader, text_at
+from pmm_desktop.agents.transcript_reader import PendingCall, Transcript, TranscriptReader, milliseconds, text_at
 
 _NULL = Raw(b"null")
 _PROJECT = re.compile(r"(?<=/projects/)[^/]+(?=/memory(?:/|$))")
 _IDENTIFYING_END = re.compile(r"/projects/(?:[A-Za-z]-)?-[^/]+/memory$|/agent-memory(?:-local)?/[^/]+$")
+_SUBAGENTS_FOLDER = re.compile(r"[/\\]([^/\\]+)[/\\]subagents[/\\]")
 _OTHER_KINDS = frozenset({"progress", "file-history-snapshot", "queue-operation", "mode", "permission-mode"})
 #: Best first.
 _TITLES = ("custom-title", "ai-title", "last-prompt", "summary", "first")
@@ -70,10 +71,9 @@ class ClaudeTranscript(TranscriptReader):
 
     def __init__(self, transcript: Transcript) -> None:
         super().__init__(transcript)
-        path = PurePath(transcript.name)
-        self._is_subagents = self.is_subagents(path)
-        if "subagents" in path.parts[1:]:
-            self.session = path.parts[-path.parts[::-1].index("subagents") - 2]
+        self._is_subagents = self.is_subagents(os.path.basename(transcript.name))
+        if self._is_subagents and (in_folder := _SUBAGENTS_FOLDER.search(transcript.name)):
+            self.session = in_folder[1]
         #: The oldest releases have their subagents' records among the session's own.
         self._subagents_request = Request(cause=Cause.SUBAGENT)
         self._is_task_due = False
@@ -86,8 +86,8 @@ class ClaudeTranscript(TranscriptReader):
         return True
 
     @classmethod
-    def is_subagents(cls, path: PurePath) -> bool:
-        return path.name.startswith("agent-")
+    def is_subagents(cls, file_name: str) -> bool:
+        return file_name.startswith("agent-")
 
     @classmethod
     def canonical(cls, path: str) -> str:
@@ -106,7 +106,7 @@ class ClaudeTranscript(TranscriptReader):
         it = _RECORD.decode(record)
         if it.type in _OTHER_KINDS:  # A subagent's calls are repeated as progress.
             return []
-        time = self._note_time(position, it.timestamp)
+        self._note_start(position, it.timestamp)
         if self._is_subagents and it.session_id and self.session.startswith("agent-"):
             self.session, self.marks["session"] = it.session_id, position
         if it.uuid in self._summaries:
@@ -115,9 +115,10 @@ class ClaudeTranscript(TranscriptReader):
             self.marks["summed up"] = position
         match it.type:
             case "user" | "assistant" if isinstance(it.message, _Message):
-                return self._take_message(position, it, it.message, time)
+                return self._take_message(position, it, it.message)
             case "attachment":
                 touches = claude_tools.given(json.decode(it.attachment), it.cwd or "")
+                time = milliseconds(it.timestamp)
                 return [Call(it.uuid or str(time), time, time, self._request_of(it), touches)] if touches else []
             case "system" if it.subtype == "scheduled_task_fire":
                 self._is_task_due, self.marks["task"] = True, position
@@ -129,7 +130,7 @@ class ClaudeTranscript(TranscriptReader):
                 return None
         return []
 
-    def _take_message(self, position: int, record: _Record, message: _Message, time: int) -> list[Call]:
+    def _take_message(self, position: int, record: _Record, message: _Message) -> list[Call]:
         content = [message.content] if isinstance(message.content, str) else message.content or []
         blocks = [_Block("text", it) if isinstance(it, str) else it for it in content]
         results = [block for block in blocks if block.type == "tool_result"]
@@ -139,15 +140,18 @@ class ClaudeTranscript(TranscriptReader):
             if block.type == "tool_use" and block.name in claude_tools.TOOLS:
                 arguments = json.decode(block.input)
                 if claude_tools.may_matter(block.name, arguments):
-                    request = self._request_of(record)
+                    time, request = milliseconds(record.timestamp), self._request_of(record)
                     self._await(position, PendingCall(block.id, block.name, arguments, time, record.cwd or "", request))
         calls = []
         for block in results:
             if (call := self._answered(block.tool_use_id)) and not block.is_error:
                 details = json.decode(record.tool_use_result) if len(results) == 1 else None
                 touches = claude_tools.touches(call, json.decode(block.content), details)
-                made_in = text_at(record.forked_from, "sessionId") or ""
-                calls.append(Call(call.id, call.asked, time or call.asked, call.request, touches, made_in))
+                done, made_in = (
+                    milliseconds(record.timestamp) or call.asked,
+                    text_at(record.forked_from, "sessionId") or "",
+                )
+                calls.append(Call(call.id, call.asked, done, call.request, touches, made_in))
         return calls
 
     def _take_request(self, position: int, record: _Record, written: str) -> None:

@@ -1,8 +1,8 @@
 """OpenClaw's transcripts. Its JSONL files and its database have the same records."""
 
+import os
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import Any
 
 from msgspec import Raw, Struct, json
@@ -66,7 +66,7 @@ class OpenClawTranscript(TranscriptReader):
     def __init__(self, transcript: Transcript) -> None:
         super().__init__(transcript)
         self._usual_cause = transcript.cause
-        self._is_checkpoint = ".checkpoint." in PurePath(transcript.name).name
+        self._is_checkpoint = ".checkpoint." in os.path.basename(transcript.name)
         self._folder = ""
 
     @classmethod
@@ -79,13 +79,13 @@ class OpenClawTranscript(TranscriptReader):
 
     def take(self, position: int, record: bytes) -> list[Call] | None:
         it = _RECORD.decode(record)
-        time = self._note_time(position, it.timestamp)
+        self._note_start(position, it.timestamp)
         if it.type == "session":
             self._folder, self.marks["header"] = it.cwd or "", position
             if isinstance(it.id, str) and not self._is_checkpoint:
                 self.session = it.id
         elif it.type == "message" and isinstance(it.message, _Message):
-            return self._take_message(position, it.message, time or milliseconds(it.message.timestamp))
+            return self._take_message(position, it.message, milliseconds(it.timestamp or it.message.timestamp))
         elif it.type not in _OTHER_KINDS:
             return None
         return []

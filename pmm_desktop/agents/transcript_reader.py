@@ -1,9 +1,9 @@
 """What an agent's module supplies, to have its transcripts read."""
 
+import os
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
-from pathlib import PurePath
 from typing import Any, ClassVar
 
 from msgspec import Struct
@@ -59,7 +59,7 @@ class TranscriptReader:
     tables: ClassVar[frozenset[str]] = frozenset()
 
     def __init__(self, transcript: Transcript) -> None:
-        self.session = PurePath(transcript.name).name.partition(".")[0]
+        self.session = os.path.basename(transcript.name).partition(".")[0]
         self.request = Request(cause=transcript.cause)
         #: When the first record was written, in Unix milliseconds.
         self.start = 0
@@ -76,7 +76,7 @@ class TranscriptReader:
         raise NotImplementedError
 
     @classmethod
-    def is_subagents(cls, path: PurePath) -> bool:
+    def is_subagents(cls, file_name: str) -> bool:
         """Whether a file belongs to a session whose own transcript is another."""
         return False
 
@@ -103,11 +103,9 @@ class TranscriptReader:
         """The calls that a record completes. None for a kind that is not known. Raises msgspec.DecodeError."""
         raise NotImplementedError
 
-    def _note_time(self, position: int, written: str | float | None) -> int:
-        time = milliseconds(written)
-        if time and not self.start:
+    def _note_start(self, position: int, written: str | float | None) -> None:
+        if not self.start and (time := milliseconds(written)):
             self.start, self.marks["start"] = time, position
-        return time
 
     def _note_title(self, position: int, kind: str, title: str) -> None:
         self._titles[kind], self.marks[f"title {kind}"] = title, position
@@ -139,7 +137,7 @@ def milliseconds(written: str | float | None) -> int:
         moment = datetime.fromisoformat(written)
     except ValueError:
         return 0
-    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+    return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
 
 
 def text_at(values: object, *keys: str) -> str | None:

@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from pmm_desktop.agents.transcript_reader import Transcript, TranscriptReader
 from pmm_desktop.agents.transcripts import READERS
+from pmm_desktop.parsing.text import display_name
 from pmm_desktop.parsing.zstandard import zstd
 
 #: What a transcript that is damaged, or that goes while it is read, can raise.
@@ -23,8 +24,8 @@ READ_ERRORS = (OSError, EOFError, zstd.ZstdError, sqlite3.Error, zlib.error)
 _JSONL = re.compile(r"(?<!\.trajectory)\.jsonl(?:\.(?:reset|deleted|bak)\b.*|\.zst|\.gz)?(?<!\.lock)$", re.IGNORECASE)
 _DATABASES = {reader.database: reader for reader in READERS if reader.database}
 _SKIPPED = frozenset({".git", "node_modules", "tool-results", "file-history", ".dreams"})
-_OPENERS: dict[str, Callable[[str, str], Any]] = {".zst": zstd.open, ".gz": gzip.open}
-_LONGEST_LINE = 64 * 2**20
+_OPENERS: dict[str, Callable[..., Any]] = {".zst": zstd.open, ".gz": gzip.open}
+_LONGEST_LINE, _BUFFER = 64 * 2**20, 2**17
 _PATIENCE_SECONDS = 2
 
 
@@ -35,8 +36,16 @@ class TranscriptFile(Struct, frozen=True, gc=False):
     modified_ns: int
 
     @property
+    def name(self) -> str:
+        return name_of(self.location)
+
+    @property
     def database_reader(self) -> type[TranscriptReader] | None:
         return _DATABASES.get(os.path.basename(self.location))
+
+
+def name_of(location: str) -> str:
+    return location if location.isascii() else display_name(location)
 
 
 def files_below(folder: Path | str) -> Iterator[TranscriptFile]:
@@ -85,7 +94,7 @@ def _stamp_of_log(location: str) -> str:
 
 
 def _lines(location: str, start: int) -> Generator[tuple[int, bytes], None, None]:
-    with _OPENERS.get(os.path.splitext(location)[1], open)(location, "rb") as file:
+    with _OPENERS.get(os.path.splitext(location)[1], partial(open, buffering=_BUFFER))(location, "rb") as file:
         file.seek(start)
         while line := file.readline(_LONGEST_LINE):
             yield start, line

@@ -46,7 +46,8 @@ class Follower:
         self.reader: TranscriptReader | None = None
         self._transcript, self._kind = transcript, reader
 
-    def calls(self) -> Iterator[tuple[TranscriptReader, Call]]:
+    def calls(self) -> Iterator[tuple[str, Call]]:
+        """Each with its session."""
         goes_on = self._resume()
         was = self.cursor if goes_on else Cursor()
         understood, damaged, last = was.understood, was.damaged, (was.last, b"")
@@ -62,7 +63,7 @@ class Follower:
                     break
                 calls, damaged = None, damaged + 1
             understood, last = understood + (calls is not None), (position, line)
-            yield from ((reader, call) for call in calls or () if call.touches)
+            yield from ((reader.session, call) for call in calls or () if call.touches)
         self.cursor = Cursor(
             stamp=self._transcript.stamp,
             reader=self.reader.id if self.reader else "",

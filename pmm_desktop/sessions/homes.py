@@ -60,10 +60,14 @@ class Election:
         #: By possible home: the vault's files that were touched there, and the lines that they share with the vault.
         self._files: dict[str, set[str]] = defaultdict(set)
         self._shared: dict[str, set[int]] = defaultdict(set)
+        #: By folder.
+        self._transcripts: dict[str, set[str]] = defaultdict(set)
         self._lines: dict[str, set[int]] = {}
 
-    def note(self, touch: Touch) -> None:
-        for home, path in self._splits(canonical(touch.path)):
+    def note(self, touch: Touch, transcript: str) -> None:
+        written = canonical(touch.path)
+        self._transcripts[written.rpartition("/")[0] + "/"].add(transcript)
+        for home, path in self._splits(written):
             files = self._files[home]
             if path in self._paths:
                 files.add(path)
@@ -87,6 +91,11 @@ class Election:
 
         likely = sorted(filter(is_likely, self._files), key=proof, reverse=True)
         return likely[:1] + [home for home in likely[1:] if self._common_end(home) > 1 and self._shared[home]]
+
+    def transcripts_in(self, homes: list[str]) -> set[str]:
+        """Those that touched any file there."""
+        below = tuple(f"{home.lower()}/" for home in homes)
+        return set[str]().union(*(its for folder, its in self._transcripts.items() if folder.lower().startswith(below)))
 
     def _splits(self, written: str) -> Iterator[tuple[str, str]]:
         """Each way to take a path as a home and a file, where the vault has that file or the home its name."""

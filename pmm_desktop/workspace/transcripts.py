@@ -34,7 +34,12 @@ class Transcripts:
         self.store = SessionStore(record.id)
         self.kept = Kept()
         self.problems: list[Problem] = []
-        self._layout, self._tree, self._given, self._are_used = layout, tree, choice.given, choice.are_used
+        self._layout, self._tree, self._given, self._are_used = (
+            layout,
+            tree,
+            choice.given and choice.given.resolve(),
+            choice.are_used,
+        )
         self._earlier_names = {name.path for name in record.earlier_names}
         self._own, self._protection, self._looked_at = VaultPreferences(), Protection(layout.root), 0
         self._has_read = False

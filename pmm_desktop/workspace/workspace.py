@@ -593,7 +593,7 @@ class Workspace:
 
     @_needs(Stage.HISTORY)
     def purge_protected(self) -> None:
-        """Erase from the snapshots and sessions all that seems to be protected, and the earlier names of protected files."""
+        """Erase from snapshots and sessions all that seems protected, and the earlier names of protected files."""
         self._loader.purge_protected()
 
     @_needs()
