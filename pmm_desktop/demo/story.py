@@ -4,6 +4,8 @@
 >> PATH [## HEADING]   adds lines to a file, or to one section of it
 << PATH                removes the lines that begin with these
 :: PATH, PATH, …       writes the day's journal, and puts its first sentence on the timeline
+?? TITLE               gives the day a transcript, with this request
+~~ PATH                adds lines in the transcript alone, which are overwritten before the commit
 """
 
 import math
@@ -12,24 +14,56 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
-_DIRECTIVE = re.compile(r"^(@|>>|<<|::) (.*)\n", re.MULTILINE)
+from msgspec import Struct
+
+_DIRECTIVE = re.compile(r"^(@|>>|<<|::|\?\?|~~) (.*)\n", re.MULTILINE)
 #: PMM keeps only the latest events in its timeline, as many as the story's config.md says.
 _EVENTS_KEPT = 36
 
 
-def commits(today: date) -> Iterator[tuple[int, str, dict[str, str]]]:
+class Chapter(Struct):
+    """One commit."""
+
+    time: int
+    message: str
+    files: dict[str, str]
+    #: Its session's title and, on the next line, what was asked. Empty if it has no transcript.
+    request: str = ""
+    #: The notes that its journal lists, and the versions that only its transcript has.
+    used: list[str] = []
+    drafts: dict[str, str] = {}
+
+
+def chapters(today: date) -> Iterator[Chapter]:
     files: dict[str, str] = {}
     story = Path(__file__).with_name("story.txt").read_text("utf-8")
-    for chapter in re.split(r"(?m)^(?=@ )", story)[1:]:
-        days_ago, message = chapter.partition("\n")[0].split(" ", 2)[1:]
+    for text in re.split(r"(?m)^(?=@ )", story)[1:]:
+        days_ago, message = text.partition("\n")[0].split(" ", 2)[1:]
         day = today - timedelta(days=int(days_ago))
-        parts = _DIRECTIVE.split(chapter.replace("{date}", day.isoformat()).replace("{tides}", _tide_table(day)))
+        parts = _DIRECTIVE.split(text.replace("{date}", day.isoformat()).replace("{tides}", _tide_table(day)))
+        chapter = Chapter(int(datetime.combine(day, time(17, 30), UTC).timestamp()), message, files := files.copy())
         for sign, argument, body in zip(parts[4::3], parts[5::3], parts[6::3], strict=True):
-            {">>": _add, "<<": _remove, "::": _write_journal}[sign](files, argument, body.strip("\n"), day)
-        yield int(datetime.combine(day, time(17, 30), UTC).timestamp()), message, files
+            _play(chapter, sign, argument, body.strip("\n"), day)
+        yield chapter
 
 
-def _add(files: dict[str, str], argument: str, body: str, _day: date) -> None:
+def _play(chapter: Chapter, sign: str, argument: str, body: str, day: date) -> None:
+    match sign:
+        case "??":
+            chapter.request = f"{argument}\n{body}"
+        case "~~":
+            chapter.drafts[argument] = chapter.files[argument]
+            _add(chapter.drafts, argument, body)
+        case ">>":
+            _add(chapter.files, argument, body)
+        case "<<":
+            _remove(chapter.files, argument, body)
+        case "::":
+            chapter.used = argument.split(", ")
+            _write_journal(chapter.files, chapter.used, body, day)
+
+
+def _add(files: dict[str, str], argument: str, body: str) -> None:
     path, _, heading = argument.partition(" ")
     text = files.get(path, "")
     if heading and heading not in text:
@@ -41,7 +75,7 @@ def _add(files: dict[str, str], argument: str, body: str, _day: date) -> None:
     files[path] = f"{above}{'' if runs_on or not above else chr(10)}{body}\n{below}"
 
 
-def _remove(files: dict[str, str], path: str, body: str, _day: date) -> None:
+def _remove(files: dict[str, str], path: str, body: str) -> None:
     if body:
         files[path] = "".join(
             line for line in files[path].splitlines(True) if not line.startswith(tuple(body.split("\n")))
@@ -50,8 +84,8 @@ def _remove(files: dict[str, str], path: str, body: str, _day: date) -> None:
         del files[path]
 
 
-def _write_journal(files: dict[str, str], paths: str, summary: str, day: date) -> None:
-    listed = "".join(f"- {path}\n" for path in paths.split(", "))
+def _write_journal(files: dict[str, str], paths: list[str], summary: str, day: date) -> None:
+    listed = "".join(f"- {path}\n" for path in paths)
     files[f"memory/{day}.md"] = f"# {day}\n\n## Summary\n\n{summary}\n\n## Files Accessed\n\n{listed}"
     files["memory/last.md"] = f"# Last Session\n\n**{day}** — {summary}\n"
     events = [line for line in files.get("memory/timeline.md", "").split("\n") if line.startswith("**")]

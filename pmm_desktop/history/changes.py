@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.history.revision import Revision, RevisionKind
+from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.identity import short_id
 from pmm_desktop.sessions.model import Author
@@ -94,11 +94,6 @@ class Change(Struct, frozen=True, gc=False):
     def can_be_undone(self) -> bool:
         """Whether it took text out of a file."""
         return self.kind in (ChangeKind.REMOVED, ChangeKind.EDITED) or self.origin != self.file
-
-    @property
-    def is_first_seen(self) -> bool:
-        """Whether it only brings in a file that was there before any transcript tells of it."""
-        return self.revision.kind is RevisionKind.SIGHTING and not self.revision.deltas[0].old
 
     @property
     def expected(self) -> bool:

@@ -93,6 +93,11 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
         return f"commit {self.id[:7]}" if self.is_in_git else f"{self.kind} at {hours:02}:{minutes:02}"
 
     @property
+    def is_first_sight(self) -> bool:
+        """Whether it only brings in files that were there before any transcript tells of them."""
+        return self.kind is RevisionKind.SIGHTING and not any(delta.old for delta in self.deltas[:1])
+
+    @property
     def is_in_git(self) -> bool:
         return self.kind is RevisionKind.COMMIT
 

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterator, Mapping
+from math import inf
 
 from msgspec import Struct
 
@@ -11,6 +12,9 @@ from pmm_desktop.history.lives import Copy, Event, Versions
 from pmm_desktop.history.revision import Commit, FileChange, RevisionKind
 from pmm_desktop.parsing.words import count
 from pmm_desktop.sessions.model import Access, day_of
+
+#: In milliseconds. A file that was saved so soon after a call was saved by it.
+_SETTLING = 3000
 
 
 class Weave(Struct):
@@ -39,21 +43,29 @@ class _Draft(Struct):
 def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, tuple[str, int]]) -> Weave:
     """`first_look` has only versions that can still be read."""
     weaver = _Weaver()
-    for event, its in sorted([*_dated(versions, first_look), *versions], key=lambda pair: pair[0].done):
+    dated = [(copy, Versions(copy.blob, copy.blob)) for copy in _dated(versions, first_look)]
+    for event, its in sorted([*dated, *versions], key=lambda pair: pair[0].done):
         weaver.take_copy(event, its) if isinstance(event, Copy) else weaver.take_access(event, its)
     weaver.close()
     return weaver.weave
 
 
-def _dated(
-    versions: list[tuple[Event, Versions]], first_look: Mapping[str, tuple[str, int]]
-) -> Iterator[tuple[Event, Versions]]:
-    """A file that no transcript has the text of was there from the time that it was last saved."""
-    told = {path for it, its in versions if isinstance(it, Access) and its.after for path in (it.path, it.moved_to)}
-    first = {event.path: its.after for event, its in reversed(versions) if its.after}
+def _dated(versions: list[tuple[Event, Versions]], first_look: Mapping[str, tuple[str, int]]) -> Iterator[Copy]:
+    """What the app's first look found did not happen at that moment.
+
+    A file was as it is from the time that it was last saved. One that has gone is known to have gone after the last
+    step before that look, and is put there.
+    """
+    first = next((it.holder for it, _ in versions if isinstance(it, Copy)), None)
+    looked = first.timestamp * 1000 if first else inf
+    found = {it.path: it.blob for it, _ in versions if isinstance(it, Copy) and it.holder is first}
+    told = [it for it, its in versions if isinstance(it, Access) and it.done < looked and (its.after or it.moved_to)]
+    last_told = {access.moved_to or access.path: access.done for access in told}
     for path, (blob, saved) in first_look.items():
-        if path not in told and first.get(path, blob) == blob:
-            yield Copy(path, saved // 1000 * 1000, blob), Versions(blob, blob)
+        is_as_found = found.get(path, "" if first else blob) == blob
+        if is_as_found and last_told.get(path, 0) + _SETTLING < saved < looked:
+            yield Copy(path, saved // 1000 * 1000, blob)
+    yield from (Copy(path, told[-1].done + 1, "") for path in last_told if found.get(path) == "")
 
 
 class _Weaver:
@@ -102,7 +114,7 @@ class _Weaver:
 
     def _notice(self, path: str, blob: str, done: int, *, is_confirmed: bool = True) -> None:
         """The files that are first seen on one day, with no change between, are one step."""
-        key = f"{day_of(done)} {is_confirmed}" if path not in self._files else f"{done} {path}"
+        key = f"{day_of(done)} {is_confirmed}" if path not in self._files else f"{done} {not blob}"
         self._change(_Draft(RevisionKind.SIGHTING, key, done, {}, is_confirmed=is_confirmed), path, blob)
 
     def _change(self, draft: _Draft, path: str, blob: str) -> None:
@@ -129,5 +141,6 @@ def _subject(draft: _Draft, files: tuple[FileChange, ...]) -> str:
     elif not any(file.old for file in files):
         subject = f"{'Added' if draft.kind is RevisionKind.SNAPSHOT else 'First seen:'} {names}"
     else:
-        subject = f"{'Gone' if is_gone else 'Changed'}, in no transcript: {names}"
+        gone = "Gone" if draft.kind is RevisionKind.SNAPSHOT else "Gone some time later"
+        subject = f"{gone if is_gone else 'Changed'}, in no transcript: {names}"
     return subject if draft.is_confirmed else f"{subject} (rebuilt, not confirmed)"

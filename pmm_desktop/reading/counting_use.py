@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby, islice
 
 from pmm_desktop.agents import IDENTITY_FILES
-from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.agent import Role, is_stock
 from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.history.weaving import Weave
 from pmm_desktop.parsing.resolve import Resolver
@@ -55,7 +55,8 @@ class UseCounter:
         return NoteUse(reads, len(seen) - reads, last_day, self._since, is_loaded, is_never_read, visits)
 
     def of_vault(self, resolver: Resolver) -> VaultUse:
-        unread = {path: document for path, document in self._documents.items() if self._is_never_read(document)}
+        """Only what the agent wrote down to recall counts as never read. A report is for the person."""
+        unread = {p: it for p, it in self._documents.items() if it.role is Role.MEMORY and self._is_never_read(it)}
         listed: dict[str, Place] = {}
         for document in self._documents.values() if unread else ():
             for entry in document.entries if document.role is Role.LOADED else ():
@@ -71,8 +72,9 @@ class UseCounter:
         return VaultUse(len(listed_sessions(self._kept)), self._since, reads.most_common(_MOST_READ), notes)
 
     def _is_never_read(self, document: Document) -> bool:
-        """Said only of what the agent wrote down to recall. It loads recent journals and skills without a call."""
-        if document.role is not Role.MEMORY or document.path.rpartition("/")[2].lower() in _MAY_LOAD:
+        """Besides its loaded files, an agent may get its latest journals and its skills without a call."""
+        may_load = document.path.rpartition("/")[2].lower() in _MAY_LOAD or is_stock(document.path)
+        if may_load or document.role not in (Role.MEMORY, Role.REFERENCE):
             return False
         return all(access.writes or access.removes for access in self._accesses.get(document.path, ()))
 

@@ -110,7 +110,7 @@ class Vault:
         if len(steps) > 1 and steps[-1].id == WORKTREE:
             repaired = {path for headline in self.undo_log.headlines() for path in headline.paths}
             return steps[-2 if all(delta.path in repaired for delta in steps[-1].deltas) else -1]
-        return steps[-1] if steps else None
+        return next((step for step in reversed(steps) if not step.is_first_sight), steps[-1]) if steps else None
 
     def may_read(self, file: FileChange) -> bool:
         """Whether the version that a change leaves is the vault's, and is protected under no name, now or later."""

@@ -285,12 +285,13 @@ class ReaderPanel(Panel):
         self.life.show_rows(
             rows, "No history of this entry is known yet." if extract.marked else "Click an entry to see its life."
         )
-        self._look_for_later_word(self.text.marked_place if extract.marked else None)
+        has_request = any(change.session and change.session.request for change in extract.life)
+        self._look_for_later_word(self.text.marked_place if extract.marked else None, may_lead=not has_request)
 
-    def _look_for_later_word(self, place: Place | None) -> None:
+    def _look_for_later_word(self, place: Place | None, *, may_lead: bool) -> None:
         def show(later: list[Statement]) -> None:
             if place == self._later_word_on:
-                self._show_later_word(later, comes_forward=is_another)
+                self._show_later_word(later, comes_forward=is_another and may_lead)
 
         is_another, self._later_word_on = place != self._later_word_on, place
         if is_another:

@@ -43,6 +43,10 @@ class ReaderText(QTextBrowser):
         self.document().setDefaultStyleSheet(current_theme().text_style)
         self.marked = next((at for at, block in enumerate(extract.blocks) if block.line == extract.place.line), None)
         self.setHtml(self._html(extract))
+        # Not in the HTML, from where a list would take the colour for its own and keep it.
+        for at in range(len(extract.blocks)):
+            if self._color(at) != current_theme().ground:
+                self._shade(at)
         if in_place:
             self.verticalScrollBar().setValue(position)
         elif self.marked is not None:
@@ -86,7 +90,7 @@ class ReaderText(QTextBrowser):
         for at, block in enumerate(extract.blocks):
             margin = _margin(block, is_new_day=block.written != written)
             cells = f'<td width="100%">{block.html}</td><td class="margin" align="right">{margin}</td>'
-            rows.append(f'<tr bgcolor="{self._color(at)}">{cells}</tr>')
+            rows.append(f"<tr>{cells}</tr>")
             written = block.written
         earlier = f'<p align="center"><a href="line:{extract.earlier}">Earlier lines</a></p>' if extract.earlier else ""
         later = f'<p align="center"><a href="line:{extract.later}">Later lines</a></p>' if extract.later else ""

@@ -1,0 +1,73 @@
+"""Which of the paths in transcripts are a vault's."""
+
+import shutil
+from pathlib import Path
+
+from pmm_desktop.storage.preferences import update_preferences
+from tests.support import Folder
+from tests.transcripts import Claude, OpenClaw, accesses
+
+OURS, THEIRS = "- The kiln fires at night, on cheap power\n", "- The boat is moored behind the old mill\n"
+PROJECTS = "/home/ana/.claude/projects"
+
+
+def allowed(vault):
+    update_preferences(lambda stored: stored.with_vault(vault.path, transcripts=True))
+    return vault
+
+
+def ids(report):
+    return [session["id"] for session in report["sessions"]]
+
+
+def test_sessions_under_other_projects_count_and_their_own_memory_does_not(pmm):
+    projects = Path.home() / ".claude/projects"
+    vault = allowed(Folder(projects / "-code-pot-shop/memory").write({"MEMORY.md": OURS}))
+    Claude(projects / "-code-boat", projects / "-code-boat/memory", "boat").write("MEMORY.md", OURS)
+    assert not ids(pmm.json("sessions", vault))
+    Claude(projects / "-code-pot-shop-worktree", vault, "worktree").read("MEMORY.md", OURS)
+    Claude(projects / "-code-pot-shop", projects / "-code-pot_shop/memory", "misspelled").write("a.md", OURS)
+    assert ids(pmm.json("sessions", vault)) == ["misspelled", "worktree"]
+
+
+def test_a_copy_is_known_by_its_text_among_other_projects(pmm, vault, logs):
+    vault.write({"MEMORY.md": OURS})
+    Claude(logs, f"{PROJECTS}/-boat/memory", "boat").write("MEMORY.md", THEIRS).read("MEMORY.md", THEIRS)
+    Claude(logs, f"{PROJECTS}/-pots/memory", "earlier").write("gone.md", THEIRS)
+    assert not ids(pmm.json("sessions", vault, "--transcripts", logs))
+    Claude(logs, f"{PROJECTS}/-pots/memory", "pots").ask("Its title")
+    Claude(logs, f"{PROJECTS}/-pots/memory", "pots", subagent="a").write("MEMORY.md", OURS)
+    report = pmm.json("sessions", vault, "--transcripts", logs)
+    assert {it["id"]: it["title"] for it in report["sessions"]} == {"earlier": "", "pots": "Its title"}
+    Claude(logs, f"{PROJECTS}/-boat/memory", "boat").write("MEMORY.md", OURS)
+    assert pmm.json("sessions", vault, "--transcripts", logs) == report
+
+
+def test_a_copy_of_claudes_folder_is_known_by_its_projects_name(pmm, tmp_path):
+    projects = tmp_path / "backup/projects"
+    vault = allowed(Folder(projects / "C--code-pots/memory").write({"MEMORY.md": OURS}))
+    Claude(projects / "a", "C:\\Users\\ana\\.claude\\projects\\C--code-pots\\memory", "pots").write("a.md", THEIRS)
+    Claude(projects / "b", "C:\\Users\\ana\\.claude\\projects\\C--code-boat\\memory", "boat").write("MEMORY.md", OURS)
+    assert accesses(pmm.json("sessions", vault)) == [("write", "a.md")]
+
+
+def test_a_workspace_that_the_agent_sees_in_a_container(pmm):
+    state = Path.home() / ".openclaw"
+    vault = allowed(Folder(state / "workspace").write({"SOUL.md": "Be kind.\n", "MEMORY.md": OURS}))
+    OpenClaw(state / "agents/main/sessions", "/home/node/.openclaw/workspace", "main").write("MEMORY.md", OURS)
+    OpenClaw(state / "agents/boat/sessions", "/home/node/.openclaw/workspace-boat", "boat").write("MEMORY.md", OURS)
+    assert ids(pmm.json("sessions", vault)) == ["main"]
+
+
+def test_a_second_checkout_does_not_get_the_first_ones_past(pmm, tmp_path):
+    first = Folder(tmp_path / "one/app").write({"CLAUDE.md": OURS})
+    Claude(Path.home() / ".claude/projects/-one-app", first).read("CLAUDE.md", OURS)
+    second = allowed(Folder(shutil.copytree(first, tmp_path / "two/app")))
+    assert (ids(pmm.json("sessions", allowed(first))), ids(pmm.json("sessions", second))) == (["s1"], [])
+
+
+def test_what_was_kept_follows_a_vault_that_is_renamed(pmm, vault, claude, sessions):
+    vault.write({"MEMORY.md": OURS})
+    claude().write("MEMORY.md", OURS)
+    before = sessions()
+    assert pmm.json("sessions", vault.path.rename(vault.path.with_name("moved"))) == before != {"sessions": []}

@@ -1,0 +1,97 @@
+from pathlib import Path
+
+import pytest
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QFileDialog
+
+from pmm_desktop.reading.place import Place
+from pmm_desktop.ui.dialogs.transcripts import TranscriptsDialog
+from tests.driver import texts
+from tests.support import Folder
+from tests.transcripts import HOUR, MARCH, Claude, OpenClaw
+
+NIGHT, GLAZE = "- The kiln fires at night\n", "- Celadon needs a reducing flame\n"
+INDEX = "- [Kiln](kiln.md)\n"
+REQUEST = "Remember <b>when</b> it fires"
+
+
+@pytest.fixture
+def memory():
+    vault = Folder(Path.home() / ".claude/projects/-pots/memory").write({"MEMORY.md": INDEX, "kiln.md": NIGHT})
+    log = Claude(vault.path.parent, vault).ask(REQUEST).write("MEMORY.md", INDEX).write("kiln.md", NIGHT + GLAZE)
+    log.later().ask("Shorten the note").write("kiln.md", NIGHT, was=NIGHT + GLAZE)
+    return vault
+
+
+def allow(app):
+    app.until(app.window.offer.isVisible)
+    app.window.offer.allow.click()
+    app.until(lambda: app.state.connection.status.transcripts.sessions)
+    return app.settle()
+
+
+def test_after_one_click_there_is_a_slider_an_author_and_a_loss_to_restore(app, memory):
+    assert not app.open(memory).text("slider")
+    assert "~/.claude/projects" in app.window.offer.terms.text()
+    assert "Wrote kiln.md: “Shorten the note”" in allow(app).text("caption")
+    assert (app.window.offer.isVisible(), app.banner()) == (False, "")
+    app.until(lambda: "Never read: kiln.md" in app.docks.overview.text.toPlainText())
+    reader = app.docks.reader
+    app.state.read(Place("kiln.md", 1))
+    app.until(lambda: f"You asked: “{REQUEST}”" in "".join(texts(reader.life)))
+    assert (reader.use.text()[:10], len(texts(reader.visits))) == ("Never read", 2)
+    app.act("Go: Budget")
+    assert "kiln.md" in app.choose(app.review.budget, "1 note never read").text.toPlainText()
+    app.act("Go: Forgotten")
+    assert "You asked: “Shorten the note”" in app.choose(app.review.forgotten, "Celadon").note.text()
+    dict(app.review.forgotten.choices(app.review.forgotten.chosen))["Restore…"]()
+    app.confirm(app.dialog())
+    app.until(lambda: memory.text("kiln.md") == NIGHT + GLAZE)
+
+
+def test_the_question_is_asked_once(launch, memory):
+    app = launch().open(memory)
+    app.window.offer.decline.click()
+    app.close()
+    again = launch().open(memory)
+    assert (again.window.offer.isVisible(), again.state.connection.status.transcripts.sessions) == (False, 0)
+
+
+def test_a_live_session_is_followed_though_it_changes_no_file(app, memory):
+    allow(app.open(memory)).state.read(Place("kiln.md"))
+    app.until(lambda: app.state.connection.status.transcripts.sessions == 1)
+    app.qtbot.wait(5000)  # Until the worker has had its second looks, which would find it too.
+    Claude(memory.path.parent.parent / "-a-worktree", memory, "live", at=None).ask("When?").read("kiln.md", NIGHT)
+    app.until(lambda: app.docks.reader.use.text().startswith("Read once"))
+
+
+def test_a_folder_is_named_its_scheduled_runs_are_hidden_and_all_is_erased(app, vault, tmp_path, home):
+    vault.write({"a.md": NIGHT, "b.md": GLAZE, "c.md": INDEX})
+    OpenClaw(tmp_path / "logs", vault).ask("Compare them").read("a.md", NIGHT).read("b.md", GLAZE)
+    OpenClaw(tmp_path / "logs", vault, "o2", MARCH + HOUR).ask("[cron:1] Go").read("a.md", NIGHT).read("c.md", INDEX)
+    assert not app.open(vault).window.offer.isVisible()
+    dialog = app.act("File: Transcripts…").dialog(TranscriptsDialog)
+    dialog.name_folder(tmp_path / "logs")
+    app.confirm(dialog)
+    app.until(lambda: app.state.connection.status.transcripts.sessions == 2)
+    toolbar = app.act("View: Attention").settle().window.toolbar
+    assert (toolbar.sources.currentText(), app.js("graph.shown.scene.edges.length")) == ("Transcripts", 2)
+    toolbar.automatic.click()
+    assert app.settle().js("graph.shown.scene.steps.map(step => step.message)") == ["Compare them"]
+    dialog = app.act("File: Transcripts…").dialog(TranscriptsDialog)
+    app.until(lambda: "2 sessions" in dialog.kept.text())
+    dialog.erase.click()
+    app.until(lambda: app.dialog() is not dialog)
+    app.confirm(app.dialog())
+    app.until(lambda: "Nothing is kept" in dialog.kept.text() and not app.state.connection.status.transcripts.sessions)
+    assert not list((home / "data/sessions").iterdir())
+
+
+def test_a_picture_leaves_out_the_slider_that_transcripts_gave(app, memory, tmp_path):
+    allow(app.open(memory)).act("File: Export a PNG picture…")
+    chooser = app.dialog(QFileDialog)
+    chooser.fileSelected.emit(str(tmp_path / "graph.png"))
+    chooser.reject()
+    assert QImage(str(tmp_path / "graph.png")).height() == app.js("slider.offsetTop")
+    app.state.select(step=0)
+    assert "drawn from transcripts" in app.act("File: Export a PNG picture…").banner()
