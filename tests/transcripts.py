@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pmm_desktop.graph.model import Scope
 from pmm_desktop.parsing.zstandard import zstd
 from pmm_desktop.workspace import Workspace
 
@@ -165,7 +166,7 @@ def lost(workspace):
 
 
 def steps(workspace):
-    return [step["message"] for step in json.loads(workspace.graph_json("full"))["timeline"]]
+    return [step["message"] for step in json.loads(workspace.graph_json(Scope.FULL))["timeline"]]
 
 
 def accesses(report):

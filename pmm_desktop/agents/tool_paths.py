@@ -11,7 +11,8 @@ from itertools import groupby
 
 from pmm_desktop.agents.tool_calls import Action, Touch
 
-_DRIVE = re.compile(r"(?:/(?=[a-z]/)|(?=[a-z]:))([a-z]):?(?=/)", re.IGNORECASE)
+#: Git Bash writes a drive as a folder.
+_DRIVE_AS_FOLDER = re.compile(r"^/([a-z])/", re.IGNORECASE)
 _HOME = re.compile(r"/root\b|(?:[A-Z]:)?/(?:home|Users)/[^/]+")
 _OWN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 _NAMED = re.compile(r"""(?<![^\s'"<>|;&=(])[^\s'"<>|;&=()]+\.md\b|(?<=['"])[^'"\n]{1,200}\.md(?=['"])""", re.I)
@@ -32,9 +33,10 @@ def absolute(written: str, folder: str) -> str:
     if tilde := _OWN_HOME.match(path):
         home = found[0] if (found := _HOME.match(folder)) else os.path.expanduser("~").replace("\\", "/")
         path = home + path[tilde.end() :]
+    if folder[1:3] == ":/":
+        path = _DRIVE_AS_FOLDER.sub(r"\1:/", path)
     path = posixpath.normpath(path if path[1:3] == ":/" else posixpath.join(folder, path))
-    drive = _DRIVE.match(path)
-    return f"{drive[1].upper()}:{path[drive.end() :]}" if drive else path
+    return path[0].upper() + path[1:] if path[1:3] == ":/" else path
 
 
 def shell_touches(command: str, folder: str) -> list[Touch]:

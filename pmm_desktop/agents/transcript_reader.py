@@ -14,8 +14,8 @@ from pmm_desktop.agents.tool_calls import Call, Cause, Request
 Lines = Callable[[int], Generator[tuple[int, bytes], None, None]]
 #: Runs one SQL query, with its values.
 Query = Callable[..., Iterable[tuple[Any, ...]]]
-#: A request such as "yes, go" says nothing without the one before it.
-_WORDS_OF_A_REPLY, _BYTES_OF_A_REPLY = 2, 12
+#: A request such as "yes" or "do it" says nothing without the one before it.
+_REPLY = re.compile(rb"(?!/)(?:\S{1,10}|.{1,6})")
 _KEPT_BEFORE_A_REPLY = 160
 #: Such as /clear, which says nothing of a session.
 _BARE_COMMAND = re.compile(r"/\S+")
@@ -111,8 +111,7 @@ class TranscriptReader:
         self._titles[kind], self.marks[f"title {kind}"] = title, position
 
     def _note_request(self, position: int, text: str, cause: Cause) -> None:
-        is_reply = len(text.encode()) <= _BYTES_OF_A_REPLY and len(text.split()) <= _WORDS_OF_A_REPLY
-        if is_reply and self._last_in_full and not text.startswith("/") and cause is self.request.cause:
+        if _REPLY.fullmatch(text.encode()) and self._last_in_full and cause is self.request.cause:
             text = f"{_leading_words(self._last_in_full)} … {text}"
         else:
             self._last_in_full, self.marks["request in full"] = text, position

@@ -57,6 +57,8 @@ def replay(moments: list[Moment]) -> None:
     # Whether such a copy came before its call or after it, only its text can tell.
     racing = {it: near for it in moments if it.kind is Kind.COPY and (near := [c for c in changes if _races(it, c)])}
     racing.pop(moments[-1], None)
+    for edit in changes:
+        _place_between(edit, [copy.after for copy, near in racing.items() if edit in near])
     line = [moment for moment in moments if moment not in racing]
     _judge_removals(line)
     start, run = None, list[Moment]()
@@ -99,6 +101,14 @@ def _complete(moment: Moment) -> None:
 
 def _races(copy: Moment, change: Moment) -> bool:
     return change.began - _CLOCK_STEP <= copy.time <= change.time + _RACE
+
+
+def _place_between(edit: Moment, texts: list[str | None]) -> None:
+    """Where one of some texts becomes another by an edit, they are its before and after."""
+    for text in texts if edit.is_edit and edit.before is None else ():
+        if text is not None and (after := redone(text, edit.effect)) and any(is_same(after, it) for it in texts):
+            edit.before, edit.after = text, after
+            return
 
 
 def _judge_removals(line: list[Moment]) -> None:

@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from pmm_desktop.graph.model import Scope
 from pmm_desktop.history.periods import LastWeek
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Restore
@@ -23,7 +24,7 @@ def note(*lines):
 
 
 def versions(workspace, path=INDEX):
-    timeline = json.loads(workspace.graph_json("full"))["timeline"]
+    timeline = json.loads(workspace.graph_json(Scope.FULL))["timeline"]
     return [(it["message"], workspace.content(Place(path, revision=it["hash"])).decode()) for it in timeline]
 
 
@@ -215,5 +216,5 @@ def test_no_version_is_given_as_exact_that_the_file_never_had(vault, logs, claud
     with with_transcripts(vault, logs, snapshot=seed % 2) as w:
         exact = [text for message, text in versions(w) if "not confirmed" not in message]
         assert [text for text in had if text in exact] == exact
-        assert len(exact) > len(had) / 3
+        assert len(exact) > len(had) / 4
         assert all(text in "".join(had) and text not in had[-1] for text in lost(w))

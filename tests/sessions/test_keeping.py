@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from pmm_desktop.graph.model import Scope
 from pmm_desktop.problems import PmmError
 from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.sessions.excerpts import excerpt
@@ -160,9 +161,9 @@ def test_no_export_has_anything_from_transcripts(vault, logs, claude, pmm, tmp_p
     pmm("viz", vault, "--transcripts", logs, "--no-open", "--output", tmp_path / "page.html")
     with with_transcripts(vault, logs, snapshot=True) as w:
         assert "A quagga" in w.scene(MemoryView()).steps[0].message
-        exports = [(tmp_path / "page.html").read_bytes(), w.graphml("full"), w.exported_json(MemoryView())]
+        exports = [(tmp_path / "page.html").read_bytes(), w.graphml(Scope.FULL), w.exported_json(MemoryView())]
         assert all(b"kiln.md" in it and b"okapi" not in it for it in exports)
-        for data in (*exports, w.graph_json("full"), w.attention_json()):
+        for data in (*exports, w.graph_json(Scope.FULL), w.attention_json()):
             assert not any(word in data for word in (b"quagga", b"wombat", b"session-xyz"))
         with pytest.raises(PmmError, match="drawn from transcripts"):
             w.standalone_page(AttentionView())

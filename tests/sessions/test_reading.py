@@ -173,7 +173,7 @@ def test_no_other_table_of_the_database_can_be_read(logs, monkeypatch):
     with opened(file) as query:
         assert not list(query("select seq from transcript_events"))
         for statement in ("select * from auth_profile_store", "delete from session_nodes", "vacuum into 'copy'"):
-            with pytest.raises(sqlite3.DatabaseError, match="prohibited|not authorized|authorization denied"):
+            with pytest.raises(sqlite3.DatabaseError, match=r"prohibited|not authorized|authorization denied"):
                 query(statement)
 
 

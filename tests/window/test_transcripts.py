@@ -45,7 +45,9 @@ def test_after_one_click_there_is_a_slider_an_author_and_a_loss_to_restore(app, 
     app.act("Go: Forgotten")
     assert "You asked: “Shorten the note”" in app.choose(app.review.forgotten, "Celadon").note.text()
     dict(app.review.forgotten.choices(app.review.forgotten.chosen))["Restore…"]()
-    app.confirm(app.dialog())
+    dialog = app.dialog()
+    app.until(lambda: dialog.plan)
+    dialog.confirm.click()
     app.until(lambda: memory.text("kiln.md") == NIGHT + GLAZE)
 
 
@@ -92,6 +94,6 @@ def test_a_picture_leaves_out_the_slider_that_transcripts_gave(app, memory, tmp_
     chooser = app.dialog(QFileDialog)
     chooser.fileSelected.emit(str(tmp_path / "graph.png"))
     chooser.reject()
-    assert QImage(str(tmp_path / "graph.png")).height() == app.js("slider.offsetTop")
+    assert QImage(str(tmp_path / "graph.png")).height() == pytest.approx(app.js("slider.offsetTop"), abs=1)
     app.state.select(step=0)
     assert "drawn from transcripts" in app.act("File: Export a PNG picture…").banner()

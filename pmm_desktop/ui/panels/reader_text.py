@@ -87,7 +87,7 @@ class ReaderText(QTextBrowser):
         if not extract.blocks:
             return f'<p align="center" style="margin: 40px 16px">{span("quiet", extract.notice)}</p>'
         rows, written = [], ""
-        for at, block in enumerate(extract.blocks):
+        for block in extract.blocks:
             margin = _margin(block, is_new_day=block.written != written)
             cells = f'<td width="100%">{block.html}</td><td class="margin" align="right">{margin}</td>'
             rows.append(f"<tr>{cells}</tr>")
