@@ -24,7 +24,9 @@ _FIRST_RECORD = re.compile(rb'"type": ?"(?:session|model_change)"|"parentId":')
 _OTHER_KINDS = frozenset({"compaction", "custom", "custom_message", "model_change", "thinking_level_change", "reset"})
 #: An archive has no key that tells its kind, and heartbeats come in the person's own session. So each turn is judged.
 _CAUSES = {
-    Cause.SCHEDULE: re.compile(r"\[cron:|A scheduled (?:reminder|cron event) has been triggered"),
+    Cause.SCHEDULE: re.compile(
+        r"\[cron:|A scheduled (?:reminder|cron event) has been triggered|You are running a boot check"
+    ),
     Cause.FLUSH: re.compile(r"Pre-compaction memory flush"),
     Cause.HEARTBEAT: re.compile(r"\[OpenClaw heartbeat poll\]|Read HEARTBEAT\.md"),
     Cause.SUBAGENT: re.compile(r"\[Subagent Context\]"),
@@ -32,8 +34,15 @@ _CAUSES = {
 #: What OpenClaw puts before a request, or in the middle of one.
 _ADDED = re.compile(
     r"^[^\n]*\(untrusted[^\n]*\):\n```json\n.*?^```$|^System(?: \(untrusted\))?: \[[^\n]*|^\[message_id: [^\n]*"
-    r"|^\[media attached[^\n]*|^To send an image back[^\n]*|^\[[^\]\n]*\d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\]",
+    r"|^\[media attached[^\n]*|^To send an image back[^\n]*|^\[[^\]\n]*\d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\]"
+    r"|^\[Queued messages [^\n]*|^---\nQueued #\d+[^\n]*|^\[System: [^\]]*\]|^Note: The previous agent run [^\n]*",
     re.DOTALL | re.MULTILINE,
+)
+_SUBAGENTS_PREAMBLE = re.compile(r"\A\[Subagent Context\](?:.*?\[Subagent Task\]:)?", re.DOTALL)
+#: OpenClaw's own words, in the person's place: after `/new`, and when work that was asked for earlier has ended.
+_NEW_SESSION = "A new session was started via"
+_ANNOUNCEMENT = re.compile(
+    r'A (?:background|subagent) task "|\[System Message\]|<*(?:BEGIN_)?OPENCLAW_INTERNAL|OpenClaw runtime context'
 )
 _JOB = re.compile(r"\[cron:\S+ ?([^\]\n]*)\]")
 
@@ -109,6 +118,7 @@ class OpenClawTranscript(TranscriptReader):
 
     def _take_request(self, position: int, text: str) -> None:
         cause = next((cause for cause, opening in _CAUSES.items() if opening.match(text)), self._usual_cause)
-        text = _JOB.sub(lambda job: job[1] and f"{job[1]}:", text, count=1).removeprefix("[Subagent Context]")
-        if text := text.strip():
+        text = _JOB.sub(lambda job: job[1] and f"{job[1]}:", text, count=1)
+        text = "/new" if text.startswith(_NEW_SESSION) else _SUBAGENTS_PREAMBLE.sub("", text).strip()
+        if text and not _ANNOUNCEMENT.match(text):
             self._note_request(position, text, cause)

@@ -30,6 +30,8 @@ def is_markdown(path: str) -> bool:
 def absolute(written: str, folder: str) -> str:
     """A path as it was on the agent's computer, where `folder` was its working directory."""
     path, folder = (unicodedata.normalize("NFC", text).replace("\\", "/") for text in (written, folder))
+    if folder.startswith("~"):
+        folder = os.path.expanduser(folder).replace("\\", "/")
     if tilde := _OWN_HOME.match(path):
         home = found[0] if (found := _HOME.match(folder)) else os.path.expanduser("~").replace("\\", "/")
         path = home + path[tilde.end() :]

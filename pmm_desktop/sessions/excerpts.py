@@ -21,7 +21,11 @@ _LABELLED = re.compile(
     r"|(?:password|--token|--api-key) (?=\S*[\d_!@#$%]))(?:\"[^\"]*\"|'[^']*'|[!-~]+)",
     re.IGNORECASE,
 )
-_IN_ADDRESS = re.compile(r"(://[^\s:/@]*:)[^\s@]+(?=@)")
+#: A password in a web address or after a mail address, and an app password in its four groups.
+_BY_PLACE = re.compile(
+    r"(://[^\s:/@]*:)[^\s@]+(?=@)|(@[\w.-]+\.\w+ ?[ /:|] ?)(?=[^\s\d]*\d)[!-~]{6,}"
+    r"|(password.{0,80}?)\b[a-z]{4}(?: [a-z]{4}){3}\b"
+)
 _WORD = re.compile(r"[!#-&*-+\--;=?-Z^_a-z~]+")
 #: Letters and digits mixed, or letters that change case as no word or name does.
 _MACHINE_MADE = re.compile(
@@ -33,5 +37,5 @@ _MACHINE_MADE = re.compile(
 def excerpt(text: str, most: int) -> str:
     """On one line."""
     text = " ".join(_PRIVATE_KEY.sub(MASKED, text[: most + _MARGIN]).split())
-    text = _IN_ADDRESS.sub(rf"\1{MASKED}", _LABELLED.sub(rf"\1{MASKED}", text))
+    text = _LABELLED.sub(rf"\1{MASKED}", _BY_PLACE.sub(rf"\1\2\3{MASKED}", text))
     return shorten(_WORD.sub(lambda word: MASKED if _MACHINE_MADE.search(word[0]) else word[0], text), most)

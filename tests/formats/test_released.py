@@ -42,7 +42,13 @@ def test_preferences():
     preferences_path().parent.mkdir(parents=True)
     shutil.copy(V1 / "preferences.json", preferences_path())
     stored = json.loads((V1 / "preferences.json").read_bytes())
-    stored["vaults"]["file:///vault"] |= {"agent": "", "fine": [], "still_right": []}
+    stored["vaults"]["file:///vault"] |= {
+        "agent": "",
+        "fine": [],
+        "still_right": [],
+        "transcripts": None,
+        "transcript_folder": "",
+    }
     assert stored.items() <= json.loads(msgspec.json.encode(load_preferences())).items()
 
 

@@ -99,6 +99,8 @@ def test_nothing_else_of_a_conversation_is_kept(vault, logs, claude, home):
         ("DB_PASSWORD='two words'", "two words"),
         ("log in with hunter22", "hunter22"),
         ("postgres://ana:tulip@db/shop", "tulip"),
+        ("ana@example.org 12345678", "1234"),
+        ("the app password: qwer tyui opas dfgh", "opas"),
         ("密码是tulip，记住", "tulip"),
         ("Authorization: Bearer abc.def", "abc.def"),
         ("AKIA" + "IOSFODNNQEXAMPLE and more", "IOSFODNN"),

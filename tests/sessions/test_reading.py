@@ -117,10 +117,13 @@ def test_openclaws_tools_and_its_failures_that_are_no_errors(openclaw, sessions,
 def test_each_of_openclaws_turns_is_judged_by_its_text(openclaw, sessions):
     sender = 'Sender (untrusted metadata):\n```json\n{"name": "ana"}\n```\n\n[Mon 2026-03-02 05:41 UTC] Is it hot yet?'
     main = openclaw()
+    main.ask("A new session was started via /new or /reset. Greet the user.")
     for text in (sender, "Read HEARTBEAT.md if it exists", "Pre-compaction memory flush. Store it"):
         main.ask(text).read("kiln.md", KILN)
     openclaw("o2", MARCH + HOUR, ".reset.2026-03-02T10-00-00.000Z").ask("[cron:7f Tidy] Go on").read("kiln.md", KILN)
-    openclaw("o3", MARCH + 2 * HOUR).ask("[Subagent Context] Count the pots").read("kiln.md", KILN)
+    openclaw("o3", MARCH + 2 * HOUR).ask("[Subagent Context] Be brief.\n\n[Subagent Task]: Count the pots").read(
+        "kiln.md", KILN
+    )
     report = sessions()
     assert [by for by, _ in requests(report)] == ["person", "heartbeat", "flush", "scheduled", "subagent"]
     assert [(it["title"], it["automatic"]) for it in report["sessions"]] == [
