@@ -29,7 +29,8 @@ def may_matter(tool: str, arguments: object) -> bool:
 def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
     """`content` is the result as the model saw it, and `details` is the record's `toolUseResult`."""
     text, known = text_of(content), details if isinstance(details, dict) else {}
-    if text.startswith("<tool_use_error>") or known.get("interrupted"):
+    is_error = text.startswith("<tool_use_error>") or (isinstance(details, str) and details.startswith("Error"))
+    if is_error or known.get("interrupted"):
         return []
     if call.tool == "Bash":
         return shell_touches(call.arguments["command"], call.folder)

@@ -11,11 +11,11 @@ from pmm_desktop.agents.transcript_reader import PendingCall, items_at, text_at
 TOOLS = frozenset({"read", "write", "edit", "apply_patch", "exec", "memory_search", "memory_get"})
 #: Most failures have `isError: false`.
 _FAILED = frozenset({"error", "blocked", "failed", "forbidden", "approval-pending", "approval-unavailable"})
-_FAILURE_AS_TEXT = re.compile(r'\{\s*"status": ?"error"')
+_FAILURE_AS_TEXT = re.compile(r'\{\s*"status": ?"error"|(?:Error: )?E(?:NOENT|ISDIR|ACCES)\b|Could not find the exact')
 #: A stored result may be capped, and may have its credentials masked.
 _NOT_WHOLE = re.compile(
     r"\[[^\[\n]*(?:Use offset=|truncated|exceeds)[^\n]*\]\s*\Z|…\(truncated\)…|⚠️ \[Content truncated"
-    r"|[\w-]{6}…[\w-]{4}(?![\w-])|[=:] ?[\"']?\*\*\*(?![\w*])|REDACTED"
+    r"|[\w-]{6}…[\w-]{4}(?![\w-])|[=:] ?[\"']?\*\*\*(?![\w*])|REDACTED|\A\[(?:compacted|Old tool result)"
 )
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?", re.MULTILINE)
 

@@ -17,6 +17,7 @@ Query = Callable[..., Iterable[tuple[Any, ...]]]
 #: A request such as "yes" or "do it" says nothing without the one before it.
 _REPLY = re.compile(rb"(?!/)(?:\S{1,10}|.{1,6})")
 _KEPT_BEFORE_A_REPLY = 160
+_YEAR_3000 = 32_503_680_000_000
 #: Such as /clear, which says nothing of a session.
 _BARE_COMMAND = re.compile(r"/\S+")
 
@@ -130,13 +131,13 @@ class TranscriptReader:
 
 def milliseconds(written: str | float | None) -> int:
     """Since 1970. 0 for what is no time."""
-    if not isinstance(written, str):
-        return int(written or 0)
-    try:
-        moment = datetime.fromisoformat(written)
-    except ValueError:
-        return 0
-    return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
+    if isinstance(written, str):
+        try:
+            moment = datetime.fromisoformat(written)
+        except ValueError:
+            return 0
+        written = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
+    return round(written) if written and 0 < written < _YEAR_3000 else 0
 
 
 def text_at(values: object, *keys: str) -> str | None:

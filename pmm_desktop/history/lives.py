@@ -16,7 +16,7 @@ from pmm_desktop.storage.index import CacheTable, Index, digest
 from pmm_desktop.vault.documents import blob_id
 from pmm_desktop.vault.working_tree import WorkingTree
 
-TABLES = "create table if not exists rebuilt (blob primary key, data)"
+_TABLES = "create table if not exists rebuilt (blob primary key, data)"
 #: In milliseconds. A snapshot so soon after a call may have been taken before it.
 _UNSETTLED = 3000
 
@@ -61,7 +61,7 @@ class Lives:
         self, accesses: list[Access], snapshots: list[Commit], commits: list[Commit]
     ) -> Generator[Progress, None, list[tuple[Event, Versions]]]:
         """In order of time, with every file of every snapshot."""
-        self._index.require(TABLES)
+        self._index.require(_TABLES)
         accesses = [it for it in accesses if it.effect or it.writes or it.action is Action.SHELL]
         paths = {path for it in accesses if it.effect or it.removes for path in (it.path, it.moved_to)}
         events: list[Event] = [*_copies_in(snapshots, accesses), *(it for it in accesses if it.path in paths)]
@@ -109,7 +109,9 @@ class Lives:
         rows = []
         for text in {text for it in moments for text in (it.before, it.after) if text not in (None, GONE)}:
             data = (text or "").encode(errors="surrogateescape")
-            rows.append((blobs.setdefault(text, blob_id(data)), zlib.compress(data, 1)))
+            blob = blobs.setdefault(text, blob_id(data))
+            if not self._index.rows("select 1 from rebuilt where blob = ?", blob).fetchall():
+                rows.append((blob, zlib.compress(data, 1)))
         with self._index.writing():
             self._index.write("insert or ignore into rebuilt values (?, ?)", rows)
         blobs.pop(None, None)

@@ -60,8 +60,9 @@ class Extractor:
 
     def _may_keep(self, path: str) -> bool:
         listing = self._tree.listing
-        is_hidden = self._protects(path) or path in listing.protected or path.startswith(listing.environments)
-        return self._layout.covers(path) and not is_hidden
+        # A link may lead to a protected file.
+        is_unread = listing.is_unread(path) or path in listing.links or path.startswith(listing.environments)
+        return self._layout.covers(path) and not is_unread and not self._protects(path)
 
     def _excerpt(self, text: str, most: int) -> str:
         return excerpt(self._layout.redaction.apply(text.encode()).decode(), most) if text else ""

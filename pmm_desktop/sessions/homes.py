@@ -7,6 +7,8 @@ the agent runs in a container. Every project has a MEMORY.md, so another home mu
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -26,6 +28,13 @@ def canonical(path: str) -> str:
     return path
 
 
+def _real_folder(folder: str) -> str:
+    """People link the agent's folder to one that they keep elsewhere."""
+    with suppress(OSError, ValueError):
+        return home_of(Path(os.path.realpath(folder))) if os.path.isabs(folder) else folder
+    return folder
+
+
 def home_of(root: Path) -> str:
     return canonical(absolute(display_name(root.as_posix()), ""))
 
@@ -36,12 +45,16 @@ class Homes:
         self._homes = sorted({home_of(root), *known}, key=len, reverse=True)
         self._spelled = {path.lower(): path for path in paths}
         self._exact = set(paths)
+        self._real = cache(_real_folder)
         #: The homes that a path has been found under.
         self.met: set[str] = set()
 
     def path_of(self, written: str) -> str:
         """From the vault's root. Empty for a path outside it."""
-        written = canonical(written)
+        folder, _, name = written.rpartition("/")
+        return self._below_a_home(canonical(written)) or self._below_a_home(f"{self._real(folder)}/{name}")
+
+    def _below_a_home(self, written: str) -> str:
         for home in self._homes:
             if written[: len(home) + 1].lower() == f"{home.lower()}/":
                 self.met.add(home)
@@ -55,7 +68,7 @@ class Election:
     """Finds the homes of a vault whose own path no transcript has."""
 
     def __init__(self, root: Path, tree: WorkingTree) -> None:
-        self._root, self._tree, self._paths = home_of(root), tree, tree.documents
+        self._vault, self._root, self._tree, self._paths = root, home_of(root), tree, tree.documents
         self._end = next(filter(None, (reader.identifying_end(self._root) for reader in READERS)), "")
         #: By possible home: the vault's files that were touched there, and the lines that they share with the vault.
         self._files: dict[str, set[str]] = defaultdict(set)
@@ -73,17 +86,24 @@ class Election:
                 files.add(path)
                 self._shared[home] |= self._lines_of(path) & _lines_in(_texts_of(touch))
 
-    def winners(self, *, was_named: bool) -> list[str]:
+    def winners(self, folder: Path, *, was_named: bool) -> list[str]:
         """Transcripts that the user named for this vault need less proof than those that are merely on the computer."""
 
+        vault = self._vault
+        is_beside = folder.parent == vault.parent or vault.is_relative_to(folder)
+
         def is_likely(home: str) -> bool:
-            if self._end and not home.endswith(self._end):
+            name = home.rpartition("/")[2]
+            is_neighbours = name != vault.name and any(
+                os.path.isfile(vault.parent / name / it) for it in self._files[home]
+            )
+            if is_neighbours or (self._end and not home.endswith(self._end)):
                 return False
             is_alike, has_text = self._common_end(home) > 0, bool(self._shared[home])
             if was_named:
                 return is_alike or has_text or len(self._files[home]) > 1
             # A folder that is still there is another copy, with a past of its own.
-            return is_alike and (has_text or "/projects/" in self._end) and not os.path.isdir(home)
+            return is_alike and (has_text or "/projects/" in self._end) and (is_beside or not os.path.isdir(home))
 
         def proof(home: str) -> tuple[int, ...]:
             end = self._common_end(home)

@@ -48,7 +48,7 @@ class Intake:
             files = list(files_below(folder))
             present.update(file.name for file in files)
             if self._changed(files):
-                yield from self._read_folder(name_of(str(folder)), files, was_named=were_named)
+                yield from self._read_folder(folder, files, was_named=were_named)
         below = tuple(name_of(str(folder)) for folder in folders)
         if expired := [
             it for it in self._cursors.keys() - present if it.startswith(below) and _file(it) not in present
@@ -59,12 +59,12 @@ class Intake:
     def _changed(self, files: list[TranscriptFile]) -> list[TranscriptFile]:
         return [file for file in files if self._cursors.get(file.name, _UNREAD).stamp != file.stamp]
 
-    def _read_folder(self, folder: str, files: list[TranscriptFile], *, was_named: bool) -> Iterator[Progress]:
-        known = self._store.homes()
+    def _read_folder(self, place: Path, files: list[TranscriptFile], *, was_named: bool) -> Iterator[Progress]:
+        folder, known = name_of(str(place)), self._store.homes()
         self._election = election = None if folder in dict(known) else Election(self._root, self._tree)
         self._homes = Homes(self._root, [home for _, home in known], self._tree.listing.files)
         yield from self._read_files(folder, self._changed(files))
-        if election and self._election and (winners := election.winners(was_named=was_named)):
+        if election and self._election and (winners := election.winners(place, was_named=was_named)):
             self._election, self._homes = None, Homes(self._root, winners, self._tree.listing.files)
             self._homes.met.update(winners)
             unrelated = self._unrelated(election.transcripts_in(winners))

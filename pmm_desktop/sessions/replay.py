@@ -4,9 +4,11 @@ A write or a read has the whole text. An edit must be done again on the text bef
 after it, and a person or a program may have changed the file in between without a trace.
 """
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from msgspec import Struct
 
@@ -55,20 +57,24 @@ def replay(moments: list[Moment]) -> None:
         _complete(moment)
     changes = [moment for moment in moments if moment.kind is Kind.CHANGE]
     # Whether such a copy came before its call or after it, only its text can tell.
-    racing = {it: near for it in moments if it.kind is Kind.COPY and (near := [c for c in changes if _races(it, c)])}
-    racing.pop(moments[-1], None)
-    for edit in changes:
-        _place_between(edit, [copy.after for copy, near in racing.items() if edit in near])
+    racing = {it: near for it in moments[:-1] if it.kind is Kind.COPY and (near := _raced_by(it, changes))}
+    proofs: dict[Moment, list[str | None]] = defaultdict(list)
+    for copy, near in racing.items():
+        for change in near:
+            proofs[change].append(copy.after)
+    for change, texts in proofs.items():
+        _place_between(change, texts)
     line = [moment for moment in moments if moment not in racing]
     _judge_removals(line)
+    _doubt_reads(line)
     start, run = None, list[Moment]()
     for moment in line:
         if moment.kind is Kind.SHELL or (moment.is_edit and moment.before is None):
             run.append(moment)
         else:
-            _rebuild(start, run, moment, racing)
+            _rebuild(start, run, moment, proofs)
             start, run = moment, []
-    _rebuild(start, run, None, racing)
+    _rebuild(start, run, None, proofs)
     for copy, near in racing.items():
         _merge(copy, near)
     _even_out([moment for moment in moments if moment.kind is not Kind.SHELL])
@@ -99,8 +105,9 @@ def _complete(moment: Moment) -> None:
             moment.before = undone(effect.after, effect)
 
 
-def _races(copy: Moment, change: Moment) -> bool:
-    return change.began - _CLOCK_STEP <= copy.time <= change.time + _RACE
+def _raced_by(copy: Moment, changes: list[Moment]) -> list[Moment]:
+    first = bisect_left(changes, copy.time - _RACE, key=lambda change: change.time)
+    return list(takewhile(lambda change: change.began - _CLOCK_STEP <= copy.time, islice(changes, first, None)))
 
 
 def _place_between(edit: Moment, texts: list[str | None]) -> None:
@@ -121,13 +128,26 @@ def _judge_removals(line: list[Moment]) -> None:
             is_there = moment.before not in (None, GONE) or bool(moment.effect.edits)
 
 
-def _rebuild(start: Moment | None, run: list[Moment], end: Moment | None, racing: dict[Moment, list[Moment]]) -> None:
+def _doubt_reads(line: list[Moment]) -> None:
+    """A read that is shorter than the same text on both sides of it was cut or masked when it was stored."""
+    for earlier, read, later in zip(line, line[1:], line[2:], strict=False):
+        if (
+            read.kind is Kind.READ
+            and len(read.after or "") < len(earlier.after or "")
+            and is_same(earlier.after, later.before)
+        ):
+            read.before = read.after = earlier.after
+
+
+def _rebuild(
+    start: Moment | None, run: list[Moment], end: Moment | None, proofs: dict[Moment, list[str | None]]
+) -> None:
     """For the edits and shell commands between two moments that stand by themselves."""
     edits = [moment for moment in run if moment.is_edit]
     texts = list(_forwards(start, edits))
     for at in reversed(range(1, len(texts))):
-        proofs = [copy.before for copy, near in racing.items() if edits[at - 1] in near]
-        if any(is_same(texts[at], text) for text in [*proofs, end.before if end and at == len(edits) else None]):
+        shown = [*proofs.get(edits[at - 1], ()), end.before if end and at == len(edits) else None]
+        if any(is_same(texts[at], text) for text in shown):
             _fill(edits[:at], texts, confirmed=at)
             start, run = edits[at - 1], run[run.index(edits[at - 1]) + 1 :]
             break

@@ -16,6 +16,7 @@ from pmm_desktop.storage.folders import demo_folder
         (["graph", "{}", "--scope", "wide"], "invalid choice"),
         (["graph", "{}", "--at", "nowhere"], "no revision"),
         (["attention", "{}", "--today", "2026-02-30"], "not a date"),
+        (["sessions", "{}", "--transcripts", "{}/missing"], "not a folder"),
         (["attention", "{}", "--sources", "dreams"], "not journals"),
         (["attention", "{}", "--output", "{}/missing/map.json"], "Can't write"),
         (["query", "{}", "kiln", "--limit", "-1"], "whole number"),
@@ -76,4 +77,7 @@ def test_the_demo_shows_every_feature(pmm):
         "contradiction",
         "broken-link",
     }
+    logs = demo.with_name("Tidewater transcripts")
+    assert {it["automatic"] for it in pmm.json("sessions", demo, "--transcripts", logs)["sessions"]} == {True, False}
+    assert "tide board" in pmm("query", demo, "spare key", "--history").stdout
     assert "red dry bag" in pmm("query", demo, "wasp", "--history").stdout

@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 
 from pmm_desktop.embedding.catalog import Model, Pooling, installed_model, record_path
-from pmm_desktop.storage.folders import snapshots_folder, undo_folder
+from pmm_desktop.storage.folders import sessions_folder, snapshots_folder, undo_folder
 from pmm_desktop.storage.preferences import load_preferences, preferences_path
 from pmm_desktop.storage.vaults import identify, registry_path
 from pmm_desktop.vault.settings import FILE_NAME, Correction, Emerging, Pocket, Project, Settings, read_settings
-from tests.support import first_result
+from tests.support import first_result, forgotten
 
 V1 = Path(__file__).with_name("v1")
 
@@ -112,3 +112,32 @@ def test_the_record_of_a_model():
     record_path().parent.mkdir(parents=True)
     shutil.copy(V1 / "model.json", record_path())
     assert installed_model() == Model(1, "Xenova/all-MiniLM-L6-v2", "4fd52cd9742c0165", Pooling.MEAN, False, 23684031)
+
+
+def test_preferences_with_consent_to_transcripts():
+    preferences_path().parent.mkdir(parents=True)
+    shutil.copy(V1 / "preferences-with-transcripts.json", preferences_path())
+    stored = load_preferences().vaults["file:///vault"]
+    assert (stored.transcripts, stored.transcript_folder) == (True, "file:///logs")
+
+
+def test_sessions(vault, pmm):
+    index = "- The kiln fires at dusk on Fridays\n- Rent is due on the third\n"
+    vault.write({"MEMORY.md": index, "old.md": "- Clay is kept in the cellar\n"})
+    sessions_folder().mkdir(parents=True)
+    shutil.copy(V1 / "sessions.sqlite", sessions_folder() / f"{released_store(vault).stem}.sqlite")
+    sessions = pmm.json("sessions", vault)["sessions"]
+    assert [(it["id"], it["title"], it["automatic"]) for it in sessions] == [
+        ("s1", "Tidying", False),
+        ("o1", "Rent: Note it", True),
+    ]
+    assert [(it["action"], it["by"], it["request"]) for it in sessions[0]["accesses"]][1:] == [
+        ("write", "person", "Shorten the index"),
+        ("edit", "subagent", "Correct the time"),
+    ]
+    assert [step["message"] for step in pmm.json("graph", vault)["timeline"]] == [
+        "First seen: old.md",
+        "First seen: MEMORY.md",
+        *("Wrote MEMORY.md", "Wrote a.md", "Moved a.md to b.md", "Removed b.md", "Edited MEMORY.md", "Wrote MEMORY.md"),
+    ]
+    assert forgotten(vault) == ["- Bo has borrowed the small wheel", "- Celadon needs a reducing flame"]

@@ -90,7 +90,7 @@ def test_a_part_of_a_file_is_no_version(vault, logs, claude, openclaw):
     claude().write(INDEX, whole).read(INDEX, whole, limit=3)
     claude(subagent="a", at=MARCH + 50).read(INDEX, whole, limit=3).read(INDEX, whole.rstrip())
     log = openclaw(at=MARCH + HOUR).read(INDEX, f"{note(NIGHT)}\n[2 more lines in file. Use offset=4 to continue.]")
-    log.read(INDEX, whole.replace("abcdefghijklmnop", "abcdef…mnop"))
+    log.read(INDEX, whole.replace("abcdefghijklmnop", "abcdef…mnop")).read(INDEX, whole[:30])
     with with_transcripts(vault, logs) as w:
         assert versions(w) == [("Wrote MEMORY.md", whole)]
 

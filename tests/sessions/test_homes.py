@@ -71,3 +71,19 @@ def test_what_was_kept_follows_a_vault_that_is_renamed(pmm, vault, claude, sessi
     claude().write("MEMORY.md", OURS)
     before = sessions()
     assert pmm.json("sessions", vault.path.rename(vault.path.with_name("moved"))) == before != {"sessions": []}
+
+
+def test_a_vault_that_the_agent_reaches_through_a_link(pmm, vault):
+    (project := Path.home() / ".claude/projects/-pots").mkdir(parents=True)
+    (project / "memory").symlink_to(allowed(vault).write({"MEMORY.md": OURS}).path)
+    Claude(project, project / "memory").write("a.md", THEIRS)
+    assert accesses(pmm.json("sessions", vault)) == [("write", "a.md")]
+
+
+def test_a_backup_has_its_own_transcripts_and_not_those_of_the_workspace_next_to_it(pmm, tmp_path):
+    for name in ("workspace", "workspace-boat"):
+        Folder(tmp_path / "live" / name).write({"SOUL.md": OURS})
+    OpenClaw(tmp_path / "live/agents/main/sessions", tmp_path / "live/workspace").read("SOUL.md", OURS)
+    backup = shutil.copytree(tmp_path / "live", tmp_path / "backup")
+    assert ids(pmm.json("sessions", allowed(Folder(backup / "workspace")))) == ["o1"]
+    assert not ids(pmm.json("sessions", backup / "workspace-boat", "--transcripts", backup / "agents"))

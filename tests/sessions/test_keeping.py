@@ -119,7 +119,14 @@ def test_an_excerpt_leaves_ordinary_words():
 
 def test_nothing_of_a_protected_file_is_kept(vault, logs, claude, sessions, home):
     vault.write({"memory/config.md": PROTECTING, "memory/diary.md": DIARY, "memory/secrets.md": DIARY})
-    log = claude().ask("The safe").write("memory/secrets.md", DIARY).read("memory/Diary.md", DIARY)
+    (vault.path / "memory/link.md").symlink_to("secrets.md")
+    log = (
+        claude()
+        .ask("The safe")
+        .read("memory/link.md", DIARY)
+        .write("memory/secrets.md", DIARY)
+        .read("memory/Diary.md", DIARY)
+    )
     log.call("Grep", {"pattern": "x"}, f"{vault.path}/memory/diary.md:1:{DIARY}").write("memory/a.md", DIARY)
     log.shell(f"cd {vault.path}/memory; mv a.md b.md").shell(f"cd {vault.path}/memory; mv b.md secrets.md")
     assert sessions() == {"sessions": []}

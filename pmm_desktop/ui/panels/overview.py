@@ -91,7 +91,7 @@ class OverviewPanel(Panel):
 
     def _show_if_new(self) -> None:
         status, muted = self.connection.status, self.state.vault_preferences.muted_rules
-        vault = self.connection.identity, self.state.root, status.steps, status.failure
+        vault = self.connection.identity, self.state.root, status.steps, status.failure, status.transcripts.are_read
         content = vault, self.overview, self.concerns, muted, len(self._unfolded)
         if content != self._shown:
             self._shown = content
@@ -107,7 +107,7 @@ class OverviewPanel(Panel):
                 f"<p>{self._identity(links, self.overview.roles)}</p>",
                 self._loaded(links, self.overview.loaded),
                 self._concerns(links),
-                self._use(links, self.overview.use) if self.overview.use else "",
+                self._use(links, self.overview.use),
                 self._subjects(links, self.overview.subjects),
             )
         )
@@ -148,7 +148,11 @@ class OverviewPanel(Panel):
         calm = links.link(ReviewTab.HEALTH, span("quiet", "No findings, and nothing lost lately."))
         return f"{heading('Needs a look')}<p>{'<br>'.join(filter(None, lines)) or calm}</p>"
 
-    def _use(self, links: Links, use: VaultUse) -> str:
+    def _use(self, links: Links, use: VaultUse | None) -> str:
+        if not use:
+            none = f"{heading('Sessions')}<p>{span('quiet', 'No transcript has a call on these files yet.')}</p>"
+            return none if self.connection.status.transcripts.are_read else ""
+
         def listed(title: str, notes: list[str]) -> str:
             return f"{title} {span('quiet', ', ').join(notes)}" if notes else ""
 

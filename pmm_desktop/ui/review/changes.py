@@ -25,7 +25,8 @@ _KINDS = ("removed", "edited", "added", "moved", "trimmed")
 #: Under a commit, which may hold the work of many sessions.
 _MOST_REQUESTS = 3
 SNAPSHOT_CAVEAT = (
-    "This folder has no git history. Only changes made while the app was open, or seen by it later, are kept."
+    "This folder has no git history. Only changes made while the app was open, or seen by it later, are kept. "
+    "The agent's transcripts may have more: see File > Transcripts."
 )
 
 
