@@ -15,7 +15,8 @@ from pmm_desktop.agents.tool_calls import Action, Touch
 _DRIVE_AS_FOLDER = re.compile(r"^/([a-z])/", re.IGNORECASE)
 _HOME = re.compile(r"/root\b|(?:[A-Z]:)?/(?:home|Users)/[^/]+")
 _OWN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/|$)")
-_NAMED = re.compile(r"""(?<![^\s'"<>|;&=(])[^\s'"<>|;&=()]+\.md\b|(?<=['"])[^'"\n]{1,200}\.md(?=['"])""", re.I)
+_WORD = re.compile(r"""(?<![^\s'"<>|;&=(])[^\s'"<>|;&=()]+\.md\b""", re.IGNORECASE)
+_QUOTED = re.compile(r"""(?<=['"])[^'"\n]{1,200}\.md(?=['"])""", re.IGNORECASE)
 _HERE_DOCUMENT = re.compile(r"<<-? *['\"]?(\w+)['\"]?([^\n]*)\n.*?^\t*\1$", re.DOTALL | re.MULTILINE)
 _MATTERS = re.compile(r"\b(?:rm|mv|cd) ")
 _REDIRECTION = re.compile(r"\d?>>?(?:&\d| *[^\s;&|'\"]+)")
@@ -55,7 +56,8 @@ def shell_touches(command: str, folder: str) -> list[Touch]:
                 is_folder = target and not posixpath.splitext(target)[1]
                 moved_to = f"{target}/{posixpath.basename(path)}" if is_folder else target
                 touches[path] = Touch(path, Action.SHELL, removes=True, moved_to=moved_to)
-    named = {absolute(name, folder) for name in _NAMED.findall(command)} - {it.moved_to for it in touches.values()}
+    names = [*_WORD.findall(command), *_QUOTED.findall(command)]
+    named = {absolute(name, folder) for name in names} - {touch.moved_to for touch in touches.values()}
     return [*touches.values(), *(Touch(path, Action.SHELL) for path in sorted(named - touches.keys()))]
 
 
