@@ -69,7 +69,8 @@ class UseCounter:
             for access in accesses
             if path in self._documents and (access.action in _READS or access.action is Action.SEARCH)
         )
-        return VaultUse(len(listed_sessions(self._kept)), self._since, reads.most_common(_MOST_READ), notes)
+        most_read = [(path, times) for path, times in reads.most_common(_MOST_READ) if times > 1]
+        return VaultUse(len(listed_sessions(self._kept)), self._since, most_read, notes)
 
     def _is_never_read(self, document: Document) -> bool:
         """Besides its loaded files, an agent may get its latest journals and its skills without a call."""

@@ -43,7 +43,7 @@ class UnreadNote(Struct, frozen=True):
 class VaultUse(Struct, frozen=True):
     sessions: int
     since: str
-    #: Paths, with how often each was read or found.
+    #: Paths that were read or found more than once, with how often.
     most_read: list[tuple[str, int]]
     #: The largest first.
     never_read: list[UnreadNote]

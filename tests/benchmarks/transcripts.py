@@ -54,7 +54,7 @@ def main():
                 *((run[at][0], run[at][0] / run[0][0], run[at][1] - run[3][1]) for run in runs), strict=True
             )
         )
-        print(f"| {name} | {seconds:.2f} | {ratio:.3f}× | {more:.0f} MB |")
+        print(f"| {name} | {seconds:.2f} | {ratio:.3f}× | {f'{more:.0f} MB' if at else ''} |")
 
 
 if __name__ == "__main__" and sys.argv[3:]:

@@ -166,7 +166,7 @@ class OverviewPanel(Panel):
             listed(span("quiet", "Most read:"), [note(path, f"\xa0{reads:,}×") for path, reads in use.most_read]),
             listed(span("warning", "Never read:"), unread),
         )
-        text = "<br>".join(filter(None, lines)) or span("quiet", "No note was read.")
+        text = "<br>".join(filter(None, lines)) or span("quiet", "No note stands out.")
         return f"{heading(period_text(use))}<p>{text}</p>"
 
     def _subjects(self, links: Links, subjects: list[SubjectRow] | None) -> str:

@@ -50,7 +50,7 @@ def use_text(use: NoteUse) -> str:
     if use.is_loaded:
         return f"Loaded at every start. Also {seen}" if seen else "Loaded at every start."
     if use.is_never_read:
-        return f"Never read in the transcripts, which begin on {day_text(use.since)}."
+        return f"Never read, in any session since {day_text(use.since)}."
     return seen[:1].upper() + seen[1:]
 
 
