@@ -6,36 +6,17 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 
 import msgspec
-from msgspec import Struct
 
 from pmm_desktop.agents.tool_calls import Call
 from pmm_desktop.agents.transcript_reader import Transcript, TranscriptReader
 from pmm_desktop.agents.transcripts import READERS
+from pmm_desktop.sessions.model import Cursor
 
 _BY_ID = {reader.id: reader for reader in READERS}
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 #: JavaScript cuts a long text in the middle of an emoji, and writes the half that is left.
 _SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 _NOT_A_RECORD = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
-
-
-class Cursor(Struct, frozen=True, omit_defaults=True):
-    """How far a transcript has been read. It has nothing of what was said."""
-
-    stamp: str = ""
-    reader: str = ""
-    #: The position of the last record that was taken, and its checksum.
-    last: int = 0
-    checksum: int = 0
-    marks: tuple[int, ...] = ()
-    #: How many records were understood, and how many lines were no record.
-    understood: int = 0
-    damaged: int = 0
-    is_empty: bool = True
-
-    @property
-    def is_understood(self) -> bool:
-        return self.is_empty or self.understood >= max(1, self.damaged)
 
 
 class Follower:

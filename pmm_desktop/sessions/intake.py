@@ -10,8 +10,9 @@ from pmm_desktop.agents.transcripts import READERS
 from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.sessions.extraction import Extractor
 from pmm_desktop.sessions.finding import READ_ERRORS, TranscriptFile, files_below, name_of, opened
-from pmm_desktop.sessions.following import Cursor, Follower
+from pmm_desktop.sessions.following import Follower
 from pmm_desktop.sessions.homes import Election, Homes, home_of
+from pmm_desktop.sessions.model import Cursor
 from pmm_desktop.sessions.store import Batch, SessionStore
 from pmm_desktop.storage.index import digest
 from pmm_desktop.vault.layout import Layout

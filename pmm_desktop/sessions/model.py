@@ -82,3 +82,22 @@ class TranscriptStatus(Struct, frozen=True):
     has_automatic: bool = False
     #: Whether any step of the slider comes from them.
     are_steps: bool = False
+
+
+class Cursor(Struct, frozen=True, omit_defaults=True):
+    """How far a transcript has been read. It has nothing of what was said."""
+
+    stamp: str = ""
+    reader: str = ""
+    #: The position of the last record that was taken, and its checksum.
+    last: int = 0
+    checksum: int = 0
+    marks: tuple[int, ...] = ()
+    #: How many records were understood, and how many lines were no record.
+    understood: int = 0
+    damaged: int = 0
+    is_empty: bool = True
+
+    @property
+    def is_understood(self) -> bool:
+        return self.is_empty or self.understood >= max(1, self.damaged)

@@ -17,8 +17,7 @@ from msgspec.structs import astuple
 
 from pmm_desktop.agents.tool_calls import Effect
 from pmm_desktop.problems import PmmError
-from pmm_desktop.sessions.following import Cursor
-from pmm_desktop.sessions.model import Access, Kept, Session
+from pmm_desktop.sessions.model import Access, Cursor, Kept, Session
 from pmm_desktop.storage.folders import make_private, sessions_folder
 from pmm_desktop.storage.redaction import Redaction
 

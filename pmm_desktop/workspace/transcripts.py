@@ -9,8 +9,6 @@ from msgspec.structs import replace
 
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem, Progress
-from pmm_desktop.sessions.finding import files_below
-from pmm_desktop.sessions.intake import Intake
 from pmm_desktop.sessions.model import Kept, TranscriptStatus
 from pmm_desktop.sessions.report import listed_sessions
 from pmm_desktop.sessions.store import SessionStore
@@ -80,6 +78,8 @@ class Transcripts:
             if self.are_read and named and not named.is_dir():
                 problems.append(Problem(f"The folder of transcripts, {named}, is not there."))
             elif self.are_read:
+                from pmm_desktop.sessions.intake import Intake  # Other vaults open sooner without the readers.
+
                 rules = self._protection.names, sorted(self._earlier_names)
                 intake = Intake(self.store, self._layout, self._tree, self._is_hidden, rules)
                 problems += yield from intake.read(self.folders, were_named=bool(named))
@@ -96,8 +96,11 @@ class Transcripts:
     @property
     def _are_on_offer(self) -> bool:
         """No transcript is opened to tell."""
-        is_undecided = self._own.transcripts is None and not self._given
-        return is_undecided and any(next(files_below(folder), None) for folder in self.folders)
+        if self._own.transcripts is not None or self._given or not (folders := self.folders):
+            return False
+        from pmm_desktop.sessions.finding import files_below
+
+        return any(next(files_below(folder), None) for folder in folders)
 
     @property
     def _named(self) -> Path | None:
