@@ -19,6 +19,8 @@ _INSTRUCTIONS = re.compile(r"(?:\.claude/)?claude\.md|claude\.local\.md|\.claude
 _NOT_PROSE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?-->", re.DOTALL | re.MULTILINE)
 _IMPORT = re.compile(r"(?<![^\s(])@((?:\\ |\S)+?\.md)\b", re.IGNORECASE)
 _MOST_IMPORT_HOPS = 5
+#: What it adds to a note's front matter after a write.
+STAMPED_KEYS = ("originSessionId:", "modified:", "metadata:", "node_type:")
 _ORIGIN_SESSION = re.compile(r"(?:^|[{,]) *originSessionId: *[\"']?([\w-]+)", re.MULTILINE)
 #: A comment on lines of its own. One in a code block is shown, and so counts.
 _BLOCK_COMMENT = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|(?P<comment>^ *<!--(?:(?!-->).)*-->$)", re.DOTALL | re.M)

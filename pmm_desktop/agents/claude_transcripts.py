@@ -8,10 +8,17 @@ from msgspec import Raw, Struct, json
 
 from pmm_desktop.agents import claude_tools
 from pmm_desktop.agents.tool_calls import Call, Cause, Request
-from pmm_desktop.agents.transcript_reader import PendingCall, Transcript, TranscriptReader, milliseconds, text_at
+from pmm_desktop.agents.transcript_reader import (
+    ATTACHMENT,
+    PendingCall,
+    Transcript,
+    TranscriptReader,
+    milliseconds,
+    text_at,
+)
 
 _NULL = Raw(b"null")
-_PROJECT = re.compile(r"(?<=/projects/)[^/]+(?=/memory(?:/|$))")
+_PROJECT = re.compile(r"(?<=/projects/)(?:[A-Za-z]-)?-[^/]+(?=/memory(?:/|$))")
 _IDENTIFYING_END = re.compile(r"/projects/(?:[A-Za-z]-)?-[^/]+/memory$|/agent-memory(?:-local)?/[^/]+$")
 _SUBAGENTS_FOLDER = re.compile(r"[/\\]([^/\\]+)[/\\]subagents[/\\]")
 _OTHER_KINDS = frozenset({"progress", "file-history-snapshot", "queue-operation", "mode", "permission-mode"})
@@ -135,7 +142,9 @@ class ClaudeTranscript(TranscriptReader):
         blocks = [_Block("text", it) if isinstance(it, str) else it for it in content]
         results = [block for block in blocks if block.type == "tool_result"]
         if record.type == "user" and not results:
-            self._take_request(position, record, "\n".join(block.text or "" for block in blocks))
+            has_image = any(block.type in ("image", "document") for block in blocks)
+            written = "\n".join(block.text or "" for block in blocks).strip()
+            self._take_request(position, record, written or ATTACHMENT * has_image)
         for block in blocks:
             if block.type == "tool_use" and block.name in claude_tools.TOOLS:
                 arguments = json.decode(block.input)
@@ -155,7 +164,7 @@ class ClaudeTranscript(TranscriptReader):
         return calls
 
     def _take_request(self, position: int, record: _Record, written: str) -> None:
-        is_subagents, written = self._is_subagents or record.is_sidechain, written.strip()
+        is_subagents = self._is_subagents or record.is_sidechain
         is_scheduled = self._is_task_due or written.startswith("<scheduled-task")
         if record.is_compact_summary or (record.is_meta and not is_scheduled):
             return

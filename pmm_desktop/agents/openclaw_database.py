@@ -5,6 +5,7 @@ The same file holds credentials. No table but those in `TABLES` can be read.
 
 import io
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from functools import partial
 
 from pmm_desktop.agents.tool_calls import Cause
@@ -39,11 +40,12 @@ def transcripts_in(query: Query) -> Iterator[Transcript]:
     def events(session: str, start: int) -> Generator[tuple[int, bytes], None, None]:
         wanted = f"{select(_EVENTS, 'seq', 'event_json', 'event_zstd')} where session_id = ? and seq >= ? order by seq"
         for seq, plain, packed in query(wanted, session, start):
-            yield seq, zstd.decompress(packed) if packed else f"{plain or ''}\n".encode()
+            yield seq, _record(plain, packed) + b"\n"
 
     def archived(row: int, start: int) -> Generator[tuple[int, bytes], None, None]:
         for encoding, blob in query(f"{select(_ARCHIVES, 'encoding', 'archive_blob')} where rowid = ?", row):
-            with zstd.open(io.BytesIO(blob)) if encoding == "zstd" else io.BytesIO(blob) as lines:
+            data = io.BytesIO(_bytes(blob))
+            with zstd.open(data) if encoding == "zstd" else data as lines:
                 yield from ((at, line) for at, line in enumerate(lines) if at >= start)
 
     def about(key: str | None) -> tuple[str, Cause]:
@@ -59,3 +61,14 @@ def transcripts_in(query: Query) -> Iterator[Transcript]:
         sizes = f"select session_id, count(*), max(seq) from {_EVENTS} group by session_id"
         for session, size, last in list(query(sizes)):
             yield Transcript(session, f"{size} {last}", partial(events, session), *about(keys.get(session)))
+
+
+def _record(plain: object, packed: object) -> bytes:
+    """One that is damaged stays as it is, and so is no JSON."""
+    with suppress(zstd.ZstdError):
+        return zstd.decompress(_bytes(packed)) if packed else _bytes(plain or "")
+    return _bytes(packed)
+
+
+def _bytes(value: object) -> bytes:
+    return value if isinstance(value, bytes) else str(value).encode()

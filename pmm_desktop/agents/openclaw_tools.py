@@ -15,7 +15,10 @@ _FAILURE_AS_TEXT = re.compile(r'\{\s*"status": ?"error"|(?:Error: )?E(?:NOENT|IS
 #: A stored result may be capped, and may have its credentials masked.
 _NOT_WHOLE = re.compile(
     r"\[[^\[\n]*(?:Use offset=|truncated|exceeds)[^\n]*\]\s*\Z|…\(truncated\)…|⚠️ \[Content truncated"
-    r"|[\w-]{6}…[\w-]{4}(?![\w-])|[=:] ?[\"']?\*\*\*(?![\w*])|REDACTED|\A\[(?:compacted|Old tool result)"
+    r"|\A\[(?:compacted|Old tool result)"
+)
+_MASKED = re.compile(
+    r"(?a)[\w-]{6}…[\w-]{4}(?![\w-])|(?i:key|token|secret|password)[\"']? ?[=:] ?[\"']?\*\*\*(?![\w*])|_REDACTED__"
 )
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?", re.MULTILINE)
 
@@ -53,7 +56,8 @@ def _done(
         return Action.EDIT, Effect(edits=tuple(filter(None, edits)))
     is_part = arguments.get("offset", 1) not in (None, 0, 1) or details.get("truncation") or _NOT_WHOLE.search(text)
     # memory_get gives a file that is missing as an empty one, and does not always say when it gives a part.
-    return Action.READ, Effect(before=text) if tool == "read" and text and not is_part else None
+    is_whole = tool == "read" and text and not is_part
+    return Action.READ, Effect(before=text, is_masked=bool(_MASKED.search(text))) if is_whole else None
 
 
 def _replacement(edit: object) -> Replacement | None:

@@ -10,6 +10,7 @@ from msgspec import Raw, Struct, json
 from pmm_desktop.agents import openclaw_database, openclaw_tools
 from pmm_desktop.agents.tool_calls import Call, Cause
 from pmm_desktop.agents.transcript_reader import (
+    ATTACHMENT,
     PendingCall,
     Query,
     Transcript,
@@ -25,12 +26,13 @@ _OTHER_KINDS = frozenset({"compaction", "custom", "custom_message", "model_chang
 #: An archive has no key that tells its kind, and heartbeats come in the person's own session. So each turn is judged.
 _CAUSES = {
     Cause.SCHEDULE: re.compile(
-        r"\[cron:|A scheduled (?:reminder|cron event) has been triggered|You are running a boot check"
+        r"^(?:\[cron:|A scheduled (?:reminder|cron event) has been|You are running a boot check)"
     ),
-    Cause.FLUSH: re.compile(r"Pre-compaction memory flush"),
+    Cause.FLUSH: re.compile(r"^Pre-compaction memory flush"),
     Cause.HEARTBEAT: re.compile(r"\[OpenClaw heartbeat poll\]|Read HEARTBEAT\.md"),
     Cause.SUBAGENT: re.compile(r"\[Subagent Context\]"),
 }
+_NEAR_THE_START = 300
 #: What OpenClaw puts before a request, or in the middle of one.
 _ADDED = re.compile(
     r"^[^\n]*\(untrusted[^\n]*\):\n```json\n.*?^```$|^System(?: \(untrusted\))?: \[[^\n]*|^\[message_id: [^\n]*"
@@ -38,7 +40,7 @@ _ADDED = re.compile(
     r"|^\[Queued messages [^\n]*|^---\nQueued #\d+[^\n]*|^\[System: [^\]]*\]|^Note: The previous agent run [^\n]*",
     re.DOTALL | re.MULTILINE,
 )
-_SUBAGENTS_PREAMBLE = re.compile(r"\A\[Subagent Context\](?:.*?\[Subagent Task\]:)?", re.DOTALL)
+_SUBAGENTS_PREAMBLE = re.compile(r"\A.{0,300}?\[Subagent Context\](?:.*?\[Subagent Task\]:)?", re.DOTALL)
 #: OpenClaw's own words, in the person's place: after `/new`, and when work that was asked for earlier has ended.
 _NEW_SESSION = "A new session was started via"
 _ANNOUNCEMENT = re.compile(
@@ -101,7 +103,10 @@ class OpenClawTranscript(TranscriptReader):
 
     def _take_message(self, position: int, message: _Message, time: int) -> list[Call]:
         if message.role == "user":
-            self._take_request(position, _ADDED.sub("", text_of(json.decode(message.content))).strip())
+            written = text_of(content := json.decode(message.content))
+            has_image = isinstance(content, list) and any(text_at(block, "type") == "image" for block in content)
+            has_attachment = has_image or "[media attached" in written
+            self._take_request(position, _ADDED.sub("", written).strip() or ATTACHMENT * has_attachment)
         elif message.role == "assistant" and isinstance(blocks := json.decode(message.content), list):
             for block in blocks:
                 tool, call_id = text_at(block, "name") or "", text_at(block, "id") or ""
@@ -117,7 +122,9 @@ class OpenClawTranscript(TranscriptReader):
         return []
 
     def _take_request(self, position: int, text: str) -> None:
-        cause = next((cause for cause, opening in _CAUSES.items() if opening.match(text)), self._usual_cause)
+        cause = next(
+            (cause for cause, opening in _CAUSES.items() if opening.search(text, 0, _NEAR_THE_START)), self._usual_cause
+        )
         text = _JOB.sub(lambda job: job[1] and f"{job[1]}:", text, count=1)
         text = "/new" if text.startswith(_NEW_SESSION) else _SUBAGENTS_PREAMBLE.sub("", text).strip()
         if text and not _ANNOUNCEMENT.match(text):

@@ -65,6 +65,8 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     edits: tuple[Replacement, ...] = ()
     appended: str = ""
     patch: tuple[Hunk, ...] = ()
+    #: The agent seems to have masked a credential in `before`.
+    is_masked: bool = False
 
 
 class Touch(Struct, frozen=True):

@@ -17,6 +17,8 @@ Query = Callable[..., Iterable[tuple[Any, ...]]]
 #: A request such as "yes" or "do it" says nothing without the one before it.
 _REPLY = re.compile(rb"(?!/)(?:\S{1,10}|.{1,6})")
 _KEPT_BEFORE_A_REPLY = 160
+#: In place of a request that has no words.
+ATTACHMENT = "(an attachment)"
 _YEAR_3000 = 32_503_680_000_000
 #: Such as /clear, which says nothing of a session.
 _BARE_COMMAND = re.compile(r"/\S+")
@@ -70,6 +72,7 @@ class TranscriptReader:
         self.marks: dict[str, int] = {}
         self._titles = {"given": transcript.title}
         self._pending: dict[str, PendingCall] = {}
+        self._pending_marks: dict[str, tuple[int, ...]] = {}
         self._last_in_full = ""
 
     @classmethod
@@ -100,6 +103,11 @@ class TranscriptReader:
     def title(self) -> str:
         return self._titles["given"] or self._titles.get("first", "")
 
+    @property
+    def positions(self) -> tuple[int, ...]:
+        """Its marks, and those that held when each unanswered call was made."""
+        return tuple(sorted(set(self.marks.values()).union(*self._pending_marks.values())))
+
     def take(self, position: int, record: bytes) -> list[Call] | None:
         """The calls that a record completes. None for a kind that is not known. Raises msgspec.DecodeError."""
         raise NotImplementedError
@@ -122,10 +130,10 @@ class TranscriptReader:
             self._note_title(position, "first", text)
 
     def _await(self, position: int, call: PendingCall) -> None:
-        self._pending[call.id], self.marks[f"call {call.id}"] = call, position
+        self._pending[call.id], self._pending_marks[call.id] = call, (position, *self.marks.values())
 
     def _answered(self, call_id: str) -> PendingCall | None:
-        self.marks.pop(f"call {call_id}", None)
+        self._pending_marks.pop(call_id, None)
         return self._pending.pop(call_id, None)
 
 

@@ -47,7 +47,22 @@ class Authors:
         if not side or change.revision.kind is not RevisionKind.COMMIT:
             return None
         calls = [it for it in self._calls.get((side.path, side.id), ()) if _could_have_made(it[0], change)]
-        return calls[-1][0] if calls and calls[-1][1] == (side is change.record.after) else None
+        if not calls or calls[-1][1] != (side is change.record.after):
+            return None
+        return None if self._was_undone(*calls[-1], side, change) else calls[-1][0]
+
+    def _was_undone(self, access: Access, was_added: bool, side: EntryReference, change: Change) -> bool:
+        """Whether a commit between a call and a change did the opposite, so that the change is someone else's."""
+        log = self._history.log
+        for step, delta in reversed(log.deltas(side.path)):
+            if step < log.step_at.get(change.revision.id, len(log.committed)):
+                if log.committed[step].timestamp < access.done // 1000:
+                    break
+                ids = self._history.deltas.ids(delta.key)
+                came, went = side.id in ids.added, side.id in ids.removed
+                if came != went and came != was_added:
+                    return True
+        return False
 
     def _in_a_gap(self, change: Change) -> Access | None:
         """An edit that is no step still has the text that it put in and took out."""

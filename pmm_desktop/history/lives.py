@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pmm_desktop.agents.tool_calls import Action, Effect
 from pmm_desktop.history.revision import Commit, RevisionKind
@@ -67,12 +68,27 @@ class Lives:
         events: list[Event] = [*_copies_in(snapshots, accesses), *(it for it in accesses if it.path in paths)]
         events += (Copy(f.path, c.timestamp * 1000, f.new, c) for c in commits for f in c.files if f.path in paths)
         events.sort(key=lambda event: event.done)
+        events = list(self._without_failed_moves(events))[::-1]
         found: dict[int, Versions] = {}
         for life in self._lives(event for event in events if event.path in paths):
             if life := _worth_replaying(life):
                 found |= zip(map(id, life), self._versions_of(life), strict=True)
                 yield Progress("Replaying transcripts")
         return [(it, found.get(id(it)) or _as_it_stands(it)) for it in events if not _is_committed(it)]
+
+    def _without_failed_moves(self, events: list[Event]) -> Iterator[Event]:
+        """Newest first. A command has moved a file unless the next thing known of its old name shows it there."""
+        is_there = dict.fromkeys(self._tree.documents, True)
+        for event in reversed(events):
+            if isinstance(event, Copy):
+                is_there[event.path] = bool(event.blob)
+            elif event.action is not Action.SHELL:
+                is_there[event.path] = event.action is not Action.WRITE
+            elif event.moved_to and is_there.get(event.path):
+                event = replace(event, removes=False, moved_to="")
+            elif event.moved_to:
+                is_there |= {event.path: True, event.moved_to: False}
+            yield event
 
     def _lives(self, events: Iterable[Event]) -> Iterator[list[Event]]:
         lives: dict[str, list[Event]] = defaultdict(list)

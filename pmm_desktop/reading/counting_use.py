@@ -40,7 +40,7 @@ class UseCounter:
         for access in kept.accesses:
             if access.action is not Action.LIST:
                 self._accesses[access.path].append(access)
-            if access.moved_to:
+            if access.moved_to and access.path not in documents:
                 self._accesses[access.moved_to] = self._accesses.pop(access.path)
 
     def of_note(self, path: str, weave: Weave) -> NoteUse:

@@ -50,7 +50,7 @@ class Follower:
             reader=self.reader.id if self.reader else "",
             last=last[0],
             checksum=zlib.crc32(last[1].strip()) if last[1] else was.checksum,
-            marks=tuple(sorted(set(self.reader.marks.values()))) if self.reader else (),
+            marks=self.reader.positions if self.reader else (),
             understood=understood,
             damaged=damaged,
             is_empty=was.is_empty and not last[1],

@@ -5,6 +5,7 @@ the agent runs in a container. Every project has a MEMORY.md, so another home mu
 """
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,8 +19,10 @@ from pmm_desktop.agents.transcripts import READERS
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.vault.working_tree import WorkingTree
 
-#: A shorter line could be in anybody's notes.
-_TELLING_LINE = 20
+#: A shorter line, or a heading, could be in anybody's notes.
+_TELLING_LINE = 12
+#: The disks of Windows and macOS, where an agent may write a name in any letter case.
+_IGNORES_CASE = re.compile(r"[A-Z]:/|/Users/|/Volumes/|/mnt/[a-z]/")
 
 
 def canonical(path: str) -> str:
@@ -59,8 +62,8 @@ class Homes:
             if written[: len(home) + 1].lower() == f"{home.lower()}/":
                 self.met.add(home)
                 path = written[len(home) + 1 :]
-                # Most disks ignore letter case, and so an agent may.
-                return path if path in self._exact else self._spelled.get(path.lower(), path)
+                is_respelled = path not in self._exact and _IGNORES_CASE.match(home)
+                return self._spelled.get(path.lower(), path) if is_respelled else path
         return ""
 
 
@@ -75,6 +78,7 @@ class Election:
         self._shared: dict[str, set[int]] = defaultdict(set)
         #: By folder.
         self._transcripts: dict[str, set[str]] = defaultdict(set)
+        self._with_text: set[str] = set()
         self._lines: dict[str, set[int]] = {}
 
     def note(self, touch: Touch, transcript: str) -> None:
@@ -84,38 +88,46 @@ class Election:
             files = self._files[home]
             if path in self._paths:
                 files.add(path)
-                self._shared[home] |= self._lines_of(path) & _lines_in(_texts_of(touch))
+                if lines := _lines_in(_texts_of(touch)):
+                    self._with_text.add(home)
+                    self._shared[home] |= self._lines_of(path) & lines
 
     def winners(self, folder: Path, *, was_named: bool) -> list[str]:
         """Transcripts that the user named for this vault need less proof than those that are merely on the computer."""
 
         vault = self._vault
         is_beside = folder.parent == vault.parent or vault.is_relative_to(folder)
+        possible = [home for home in self._files if home.endswith(self._end) and not self._is_neighbours(home)]
+        alike = [home for home in possible if self._common_end(home)]
 
         def is_likely(home: str) -> bool:
-            name = home.rpartition("/")[2]
-            is_neighbours = name != vault.name and any(
-                os.path.isfile(vault.parent / name / it) for it in self._files[home]
-            )
-            if is_neighbours or (self._end and not home.endswith(self._end)):
-                return False
-            is_alike, has_text = self._common_end(home) > 0, bool(self._shared[home])
-            if was_named:
-                return is_alike or has_text or len(self._files[home]) > 1
+            if was_named and self._shared[home]:
+                return True
             # A folder that is still there is another copy, with a past of its own.
-            return is_alike and (has_text or "/projects/" in self._end) and (is_beside or not os.path.isdir(home))
+            if not is_beside and os.path.isdir(home):
+                return False
+            if was_named and not alike:
+                return (len(self._files[home]) > 1 or not possible[1:]) and home not in self._with_text
+            return home in alike and bool(
+                self._shared[home] or "/projects/" in self._end or (was_named and not alike[1:])
+            )
 
         def proof(home: str) -> tuple[int, ...]:
             end = self._common_end(home)
             return bool(self._shared[home]), end > 0, len(self._shared[home]), end, len(self._files[home])
 
-        likely = sorted(filter(is_likely, self._files), key=proof, reverse=True)
+        likely = sorted(filter(is_likely, possible), key=proof, reverse=True)
         return likely[:1] + [home for home in likely[1:] if self._common_end(home) > 1 and self._shared[home]]
 
     def transcripts_in(self, homes: list[str]) -> set[str]:
         """Those that touched any file there."""
         below = tuple(f"{home.lower()}/" for home in homes)
         return set[str]().union(*(its for folder, its in self._transcripts.items() if folder.lower().startswith(below)))
+
+    def _is_neighbours(self, home: str) -> bool:
+        """Whether it is like a vault next to this one, as OpenClaw's workspaces are."""
+        name, vault = home.rpartition("/")[2], self._vault
+        return name != vault.name and any(os.path.isfile(vault.parent / name / path) for path in self._files[home])
 
     def _splits(self, written: str) -> Iterator[tuple[str, str]]:
         """Each way to take a path as a home and a file, where the vault has that file or the home its name."""
@@ -142,4 +154,4 @@ def _texts_of(touch: Touch) -> list[str]:
 
 def _lines_in(texts: Iterable[str]) -> set[int]:
     lines = (line.strip() for text in texts for line in text.split("\n"))
-    return {hash(line) for line in lines if len(line.encode()) >= _TELLING_LINE}
+    return {hash(line) for line in lines if len(line.encode()) >= _TELLING_LINE and not line.startswith("#")}

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from pmm_desktop.agents.transcript_reader import Transcript
@@ -14,6 +15,7 @@ from pmm_desktop.sessions.following import Follower
 from pmm_desktop.sessions.homes import Election, Homes, home_of
 from pmm_desktop.sessions.model import Cursor
 from pmm_desktop.sessions.store import Batch, SessionStore
+from pmm_desktop.storage.folder_mark import mark_of
 from pmm_desktop.storage.index import digest
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.working_tree import WorkingTree
@@ -98,15 +100,20 @@ class Intake:
 
     def _read_file(self, file: TranscriptFile) -> Iterator[None]:
         """Yields after each of its transcripts."""
-        try:
-            with opened(file) as transcripts:
-                for transcript in transcripts:
-                    name = file.name + _INSIDE + transcript.name if file.database_reader else file.name
-                    if self._cursors.get(name, _UNREAD).stamp != transcript.stamp:
+        with self._noting_failure(file), opened(file) as transcripts:
+            for transcript in transcripts:
+                name = file.name + _INSIDE + transcript.name if file.database_reader else file.name
+                if self._cursors.get(name, _UNREAD).stamp != transcript.stamp:
+                    with self._noting_failure(file):
                         self._read_transcript(name, transcript, file)
-                    yield
-            if file.database_reader:
+                yield
+            if file.database_reader and file.name not in self._failures:
                 self._cursors[file.name] = self._extractor.batch.cursors[file.name] = Cursor(file.stamp)
+
+    @contextmanager
+    def _noting_failure(self, file: TranscriptFile) -> Iterator[None]:
+        try:
+            yield
         except FileNotFoundError:
             pass
         except READ_ERRORS as error:
@@ -116,11 +123,11 @@ class Intake:
         follower = Follower(transcript, self._cursors.get(name, _UNREAD), file.database_reader)
         try:
             for session, call in follower.calls():
-                for touch in call.touches:
-                    if path := self._homes.path_of(touch.path):
-                        self._election = None
-                        self._extractor.add(session, call, touch, path, self._homes.path_of(touch.moved_to))
-                    elif self._election:
+                if any(self._homes.path_of(touch.path) for touch in call.touches):
+                    self._election = None
+                    self._extractor.add(session, call, self._homes.path_of)
+                elif self._election:
+                    for touch in call.touches:
                         self._election.note(touch, name)
         finally:  # What came before the damage in a file is kept.
             if follower.reader and not self._election:
@@ -153,7 +160,10 @@ def _file(name: str) -> str:
 
 def _reading_order(file: TranscriptFile) -> tuple[bool, int, str]:
     """Subagents first, so that their session is known to matter when its title is met. Then originals before copies."""
-    return not _is_subagents(file.location), file.modified_ns, file.location
+    if _is_subagents(file.location):
+        return False, file.modified_ns, file.location
+    mark = mark_of(Path(file.location))
+    return True, (mark and mark.birth_ns) or file.modified_ns, file.location
 
 
 def _is_subagents(name: str) -> bool:

@@ -28,6 +28,8 @@ def is_result_of(text: str, effect: Effect) -> bool:
 def _best(text: str, edits: Sequence[Replacement], patch: Sequence[Hunk]) -> str | None:
     """A patch says better where, and an edit what: a patch has spaces for tabs."""
     replaced = _replaced(_unix(text), edits) if edits else None
+    if replaced is None and len(edits) > 1:  # OpenClaw looks for all of a call's texts before it replaces any.
+        replaced = _replaced(_unix(text), sorted(edits, key=lambda edit: sum(it.old in edit.new for it in edits)))
     patched = _patched(_unix(text), patch) if patch else None
     agree = replaced is not None and (patched is None or _spaceless(replaced) == _spaceless(patched))
     result = replaced if agree else patched

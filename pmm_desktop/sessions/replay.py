@@ -4,6 +4,7 @@ A write or a read has the whole text. An edit must be done again on the text bef
 after it, and a person or a program may have changed the file in between without a trace.
 """
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from itertools import islice, pairwise, takewhile
 
 from msgspec import Struct
 
+from pmm_desktop.agents.claude_code import STAMPED_KEYS
 from pmm_desktop.agents.tool_calls import Effect
 from pmm_desktop.parsing.front_matter import front_matter_end
 from pmm_desktop.parsing.text import to_text
@@ -19,10 +21,12 @@ from pmm_desktop.sessions.patching import is_result_of, redone, undone
 
 #: In place of the text of a file that does not exist.
 GONE = "\0"
-#: In milliseconds. Within the first of these, nobody else is taken to have changed a file.
+#: In milliseconds. For so long after a known text, nobody else is taken to have changed a file.
 _MOMENTS_LATER = 120_000
 #: A snapshot's time is in whole seconds, and its files were read a little before.
 _CLOCK_STEP, _RACE = 1000, 2000
+#: Stamping writes the front matter afresh.
+_SPELLING = re.compile(r"""[ "'\\]""")
 
 
 class Kind(Enum):
@@ -64,7 +68,7 @@ def replay(moments: list[Moment]) -> None:
             proofs[change].append(copy.after)
     for change, texts in proofs.items():
         _place_between(change, texts)
-    line = [moment for moment in moments if moment not in racing]
+    line = [moment for moment in moments if moment not in racing and not moment.effect.is_masked]
     _judge_removals(line)
     _doubt_reads(line)
     start, run = None, list[Moment]()
@@ -77,12 +81,27 @@ def replay(moments: list[Moment]) -> None:
     _rebuild(start, run, None, proofs)
     for copy, near in racing.items():
         _merge(copy, near)
-    _even_out([moment for moment in moments if moment.kind is not Kind.SHELL])
+    told = [moment for moment in moments if moment.kind is not Kind.SHELL]
+    _even_out([moment for moment in told if not moment.effect.is_masked])
+    for read, write in pairwise(told):  # A masked read is used only where it is all that is left of a text.
+        if read.effect.is_masked and write.effect.after is not None and write.before is None:
+            read.before, read.after, read.is_confirmed = read.effect.before, read.effect.before, False
 
 
 def is_same(one: str | None, other: str | None) -> bool:
     """But for front matter, which Claude Code stamps after a write, and for how the text was saved."""
     return one is not None and other is not None and (one == other or _body(one) == _body(other))
+
+
+def _is_only_stamped(one: str | None, other: str | None) -> bool:
+    """Whether two texts are the same, and their front matter says the same but for a stamp."""
+    return one == other is not None or (is_same(one, other) and _fields(one or "") == _fields(other or ""))
+
+
+def _fields(text: str) -> set[str]:
+    text = to_text(text.encode(errors="replace"))
+    lines = _SPELLING.sub("", text[: front_matter_end(text)]).split("\n")
+    return {line for line in lines if line.strip("-") and not line.startswith(STAMPED_KEYS)}
 
 
 def _body(text: str) -> str:
@@ -95,7 +114,7 @@ def _body(text: str) -> str:
 def _complete(moment: Moment) -> None:
     """From its own effect."""
     effect = moment.effect
-    if moment.kind is Kind.READ:
+    if moment.kind is Kind.READ and not effect.is_masked:
         moment.before = moment.after = effect.before
     elif moment.kind is Kind.CHANGE and moment.after is None:
         moment.before, moment.after = GONE if effect.creates else effect.before, effect.after
@@ -165,9 +184,7 @@ def _rebuild_from_either_end(start: Moment | None, edits: list[Moment], end: Mom
         return
     end = end if end and end.before not in (None, GONE) else None
     forwards = list(_forwards(start, edits))
-    fitting = len(
-        list(takewhile(lambda pair: is_result_of(pair[0], pair[1].effect), zip(forwards[1:], edits, strict=False)))
-    )
+    fitting = sum(takewhile(bool, map(is_result_of, forwards[1:], (edit.effect for edit in edits))))
     prompt = min(fitting, _prompt(start, edits))
     taken = fitting if fitting == len(edits) and not end else prompt
     _fill(edits[:taken], forwards, confirmed=prompt)
@@ -209,9 +226,9 @@ def _fill(edits: list[Moment], texts: list[str], *, confirmed: int) -> None:
 
 
 def _merge(copy: Moment, near: list[Moment]) -> None:
-    if made := next((change for change in reversed(near) if is_same(change.after, copy.after)), None):
+    if made := next((change for change in reversed(near) if _is_only_stamped(change.after, copy.after)), None):
         made.after, made.is_confirmed = copy.after, True
-    if made or any(is_same(it.before, copy.after) and copy.time <= it.time + _CLOCK_STEP for it in near):
+    if made or any(_is_only_stamped(it.before, copy.after) and copy.time <= it.time + _CLOCK_STEP for it in near):
         copy.before = copy.after = None
 
 
@@ -222,7 +239,7 @@ def _even_out(moments: list[Moment]) -> None:
         last = alike[-1] if alike else None
         if last and moment.kind is Kind.CHANGE and moment.before is None and moment.after is not None:
             moment.before = last.after
-        if last and is_same(last.after, moment.before):
+        if last and _is_only_stamped(last.after, moment.before):
             if moment.kind is not Kind.COPY:
                 moment.before = last.after
                 moment.after = last.after if moment.kind is Kind.READ else moment.after

@@ -135,6 +135,45 @@ def test_a_shell_command_that_removes_or_moves_a_file_is_a_step(vault, logs, cla
         assert [(row.place.text, row.session.request) for row in w.forgotten("").rows] == [(GLAZE, "Start afresh")]
 
 
+def test_a_move_that_did_nothing_is_no_step(vault, logs, claude):
+    vault.write({"a.md": note(NIGHT), "b.md": note(GLAZE)})
+    log = claude().write("a.md", note(NIGHT)).write("b.md", note(GLAZE))
+    log.shell(f"cd {vault.path}; mv -n a.md b.md").shell(f"cd {vault.path}; mv b.md old/b.md; ls")
+    with with_transcripts(vault, logs) as w:
+        assert steps(w) == ["Wrote a.md", "Wrote b.md"]
+
+
+def test_a_masked_read_is_used_where_it_is_all_that_is_left(vault, logs, openclaw):
+    vault.write({INDEX: note(RENT)})
+    openclaw().read(INDEX, note(NIGHT, "- token: ***")).write(INDEX, note(RENT))
+    with with_transcripts(vault, logs) as w:
+        assert (steps(w)[0], NIGHT in lost(w)) == ("First seen: MEMORY.md (rebuilt, not confirmed)", True)
+
+
+def test_a_persons_change_to_front_matter_is_not_the_agents(vault, logs, claude):
+    written = f"---\ndescription: by the agent\n---\n{NIGHT}\n"
+    vault.write({INDEX: written.replace("the agent", "Ana")})
+    claude().write(INDEX, written)
+    with with_transcripts(vault, logs) as w:
+        assert versions(w)[0] == ("Wrote MEMORY.md", written)
+
+
+def test_an_entry_that_a_person_puts_back_is_not_the_old_sessions(vault, logs, claude, pmm):
+    claude().write(INDEX, note(RENT, NIGHT), was=note(RENT))
+    for day, lines in enumerate(([RENT, NIGHT], [RENT], [RENT, NIGHT]), 2):
+        vault.commit({INDEX: note(*lines)}, when=f"2026-03-0{day}T09:00:00Z")
+    changes = pmm.json("changes", vault, "--transcripts", logs)["changes"]
+    assert [it["session"] for it in changes if it["text"] == NIGHT] == ["s1", None, None]
+
+
+def test_openclaws_edits_in_one_call_are_all_of_the_text_before(vault, logs, openclaw):
+    vault.write({INDEX: note("- First beta", "- Second gamma")})
+    edits = [{"oldText": "alpha", "newText": "beta"}, {"oldText": "beta", "newText": "gamma"}]
+    openclaw().write(INDEX, note("- First alpha", "- Second beta")).call("edit", {"path": INDEX, "edits": edits})
+    with with_transcripts(vault, logs) as w:
+        assert steps(w) == ["Wrote MEMORY.md", "Edited MEMORY.md"]
+
+
 def test_openclaws_appends_and_patches(vault, logs, openclaw):
     vault.write({INDEX: note(WHEEL, RENT), "b.md": f"{GLAZE}!\n"})
     log = openclaw().write(INDEX, note(NIGHT).rstrip()).write("old.md", "- Clay is kept in the cellar\n").later()

@@ -87,3 +87,24 @@ def test_a_backup_has_its_own_transcripts_and_not_those_of_the_workspace_next_to
     backup = shutil.copytree(tmp_path / "live", tmp_path / "backup")
     assert ids(pmm.json("sessions", allowed(Folder(backup / "workspace")))) == ["o1"]
     assert not ids(pmm.json("sessions", backup / "workspace-boat", "--transcripts", backup / "agents"))
+
+
+def test_a_project_with_the_same_file_names_is_another_project(pmm, logs, tmp_path):
+    alpha = Folder(tmp_path / "code/alpha").write({"README.md": OURS, "CLAUDE.md": OURS})
+    for folder in (Folder(tmp_path / "clients/alpha").path, "/home/ana/beta"):
+        Claude(logs, folder).write("README.md", THEIRS).write("CLAUDE.md", THEIRS)
+    assert not ids(pmm.json("sessions", alpha, "--transcripts", logs))
+
+
+def test_only_claudes_own_folders_are_respelled(pmm, logs, tmp_path):
+    vault = Folder(tmp_path / "projects/my_app").write({"CLAUDE.md": OURS})
+    Claude(logs, vault).write("memory/a.md", OURS).write("../my-app/memory/b.md", OURS)
+    assert accesses(pmm.json("sessions", vault, "--transcripts", logs)) == [("write", "memory/a.md")]
+
+
+def test_letter_case_counts_where_it_does_on_the_agents_disk(pmm, vault, logs):
+    vault.write({"notes.md": OURS})
+    Claude(logs, "/Users/ana/vault", "mac").write("notes.md", OURS).read("NOTES.md", OURS)
+    assert {file for _, file in accesses(pmm.json("sessions", vault, "--transcripts", logs))} == {"notes.md"}
+    Claude(logs, vault, "z-linux").write("Notes.md", THEIRS)
+    assert accesses(pmm.json("sessions", vault, "--transcripts", logs))[-1] == ("write", "Notes.md")

@@ -101,6 +101,10 @@ def test_nothing_else_of_a_conversation_is_kept(vault, logs, claude, home):
         ("postgres://ana:tulip@db/shop", "tulip"),
         ("ana@example.org 12345678", "1234"),
         ("the app password: qwer tyui opas dfgh", "opas"),
+        ("the password for staging was Winter26", "Winter"),
+        ("DB_PASS=tulip", "tulip"),
+        ("curl -u admin:S3cret!", "S3cret"),
+        ("card 4111 1111 1111 1111", "1111"),
         ("密码是tulip，记住", "tulip"),
         ("Authorization: Bearer abc.def", "abc.def"),
         ("AKIA" + "IOSFODNNQEXAMPLE and more", "IOSFODNN"),
@@ -130,6 +134,15 @@ def test_nothing_of_a_protected_file_is_kept(vault, logs, claude, sessions, home
     log.call("Grep", {"pattern": "x"}, f"{vault.path}/memory/diary.md:1:{DIARY}").write("memory/a.md", DIARY)
     log.shell(f"cd {vault.path}/memory; mv a.md b.md").shell(f"cd {vault.path}/memory; mv b.md secrets.md")
     assert sessions() == {"sessions": []}
+    assert "safe" not in all_stored(home)
+
+
+def test_a_request_that_leads_to_a_protected_file_is_not_kept(vault, logs, claude, sessions, home):
+    vault.write({"MEMORY.md": NIGHT, "secrets.md": DIARY * 2})
+    claude().ask("Put in secrets.md how the safe opens").read("MEMORY.md", NIGHT)
+    log = claude("s2").ask("The safe opens to the left").read("MEMORY.md", NIGHT).write("keys.md", DIARY)
+    log.shell(f"cd {vault.path}; cat keys.md >> secrets.md && rm keys.md")
+    assert accesses(sessions()) == [("read", "MEMORY.md")] * 2
     assert "safe" not in all_stored(home)
 
 

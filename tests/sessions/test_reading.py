@@ -71,6 +71,7 @@ def test_the_copies_in_a_fork_count_once(claude, sessions, logs):
         ("<local-command-stdout>Done</local-command-stdout>", {}, ("person", "Save the firing time")),
         ('<teammate-message teammate_id="bo">idle</teammate-message>', {}, ("person", "Save the firing time")),
         ("[Request interrupted by user]", {}, ("person", "Save the firing time")),
+        ([{"type": "image"}], {}, ("person", "(an attachment)")),
         ("yes", {}, ("person", "Save the firing time … yes")),
         ("<command-name>/note</command-name>\n<command-args>the kiln</command-args>", {}, ("person", "/note the kiln")),
         ([{"type": "text", "text": "<ide_selection>x</ide_selection>记住窑的温度"}], {}, ("person", "记住窑的温度")),
@@ -105,7 +106,7 @@ def test_openclaws_tools_and_its_failures_that_are_no_errors(openclaw, sessions,
     log.call("memory_get", {"path": "MEMORY.md"}, details={"text": "", "disabled": True})
     log.call("memory_get", {"path": "MEMORY.md"}, details={"text": "- [Kiln](kiln.md)"})
     log.call("write", {"path": "kiln.md", "content": KILN}, details={"status": "blocked"}).call("write", None)
-    log.call("edit", {"path": f"{vault.path}/KILN.md", "edits": [{"oldText": "night", "newText": "dusk"}]})
+    log.call("edit", {"path": f"{vault.path}/kiln.md", "edits": [{"oldText": "night", "newText": "dusk"}]})
     assert accesses(sessions()) == [
         ("read", "kiln.md"),
         ("search", "kiln.md"),
@@ -118,7 +119,11 @@ def test_each_of_openclaws_turns_is_judged_by_its_text(openclaw, sessions):
     sender = 'Sender (untrusted metadata):\n```json\n{"name": "ana"}\n```\n\n[Mon 2026-03-02 05:41 UTC] Is it hot yet?'
     main = openclaw()
     main.ask("A new session was started via /new or /reset. Greet the user.")
-    for text in (sender, "Read HEARTBEAT.md if it exists", "Pre-compaction memory flush. Store it"):
+    for text in (
+        sender,
+        "The build has ended.\nRead HEARTBEAT.md if it exists",
+        "Pre-compaction memory flush. Store it",
+    ):
         main.ask(text).read("kiln.md", KILN)
     openclaw("o2", MARCH + HOUR, ".reset.2026-03-02T10-00-00.000Z").ask("[cron:7f Tidy] Go on").read("kiln.md", KILN)
     openclaw("o3", MARCH + 2 * HOUR).ask("[Subagent Context] Be brief.\n\n[Subagent Task]: Count the pots").read(
@@ -167,6 +172,24 @@ def test_openclaws_database_is_followed_and_left_as_it_is(sessions, logs, vault,
     before = {path: path.read_bytes() for path in logs.rglob("*") if path.is_file()}
     assert len(accesses(sessions())) == 4
     assert {path: path.read_bytes() for path in logs.rglob("*") if path.is_file()} == before
+
+
+def test_a_damaged_row_of_the_database_stops_no_other(sessions, logs, vault, tmp_path):
+    with closing(openclaw_database(logs)) as database:
+        for name in "abc":
+            store_in(database, OpenClaw(tmp_path, vault, name, MARCH + ord(name)).ask("Look").read("kiln.md", KILN))
+        database.execute("update transcript_events set event_zstd = 'junk' where session_id = 'a' and seq = 3")
+        database.execute("insert into session_transcript_archives values ('old', '', 'zstd', x'00', 1)")
+    assert [it["id"] for it in sessions()["sessions"]] == ["b", "c"]
+
+
+def test_a_call_keeps_its_request_though_another_comes_before_its_result(claude, sessions, vault):
+    log = claude().ask("The first thing").ask("The second thing")
+    call = log.begin("Read", {"file_path": f"{vault.path}/kiln.md"})
+    log.ask("The third thing")
+    sessions()
+    log.finish(call)
+    assert requests(sessions()) == [("person", "The second thing")]
 
 
 def test_no_other_table_of_the_database_can_be_read(logs, monkeypatch):
