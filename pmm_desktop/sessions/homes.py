@@ -94,7 +94,6 @@ class Election:
 
     def winners(self, folder: Path, *, was_named: bool) -> list[str]:
         """Transcripts that the user named for this vault need less proof than those that are merely on the computer."""
-
         vault = self._vault
         is_beside = folder.parent == vault.parent or vault.is_relative_to(folder)
         possible = [home for home in self._files if home.endswith(self._end) and not self._is_neighbours(home)]
@@ -107,10 +106,10 @@ class Election:
             if not is_beside and os.path.isdir(home):
                 return False
             if was_named and not alike:
-                return (len(self._files[home]) > 1 or not possible[1:]) and home not in self._with_text
-            return home in alike and bool(
-                self._shared[home] or "/projects/" in self._end or (was_named and not alike[1:])
-            )
+                has_other_text = home in self._with_text
+                return (len(self._files[home]) > 1 or possible == [home]) and not has_other_text
+            is_same_project, has_no_rival = "/projects/" in self._end, alike == [home]
+            return home in alike and (bool(self._shared[home]) or is_same_project or (was_named and has_no_rival))
 
         def proof(home: str) -> tuple[int, ...]:
             end = self._common_end(home)
