@@ -5,6 +5,7 @@ python -m tests.benchmarks.transcripts VAULT TRANSCRIPTS
 Each figure is from a process of its own, without the time that it takes to start.
 """
 
+import compileall
 import json
 import os
 import resource
@@ -42,6 +43,7 @@ def measured(work, state):
 
 
 def main():
+    compileall.compile_dir("pmm_desktop", quiet=1)  # As installing does.
     runs = []
     for _ in range(RUNS):
         with tempfile.TemporaryDirectory() as state, tempfile.TemporaryDirectory() as other:
