@@ -73,7 +73,7 @@ def first_record(root: Path) -> VaultRecord:
 def identify(root: Path, find_moved: FindMoved) -> VaultRecord:
     """The record of the vault that is at `root` now. Its preferences follow it there."""
     here = first_record(root)
-    for record in _load():
+    for record in known_vaults():
         if (record.uri, record.mark) == (here.uri, here.mark):
             return record
     found = here
@@ -120,7 +120,7 @@ def is_gone(record: VaultRecord) -> bool:
     return not os.path.lexists(path_of(record.uri))
 
 
-def _load() -> list[VaultRecord]:
+def known_vaults() -> list[VaultRecord]:
     path = registry_path()
     try:
         registry = msgspec.json.decode(path.read_bytes(), type=_Registry)
@@ -138,7 +138,7 @@ def _editing() -> Iterator[dict[str, VaultRecord]]:
     """The records by id, as they are on disk now. They are saved afterwards."""
     try:
         with locked(config_folder() / "vaults.lock"):
-            yield (records := {record.id: record for record in _load()})
+            yield (records := {record.id: record for record in known_vaults()})
             data = msgspec.json.encode(_Registry(vaults=list(records.values())))
             write_atomically(registry_path(), msgspec.json.format(data))
     except (OSError, PmmError) as error:

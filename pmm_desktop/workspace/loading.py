@@ -19,6 +19,7 @@ from pmm_desktop.vault.inspection import inspect, restamped
 from pmm_desktop.vault.scan import folder_identity
 from pmm_desktop.workspace import guarding
 from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.former import purge_former
 from pmm_desktop.workspace.transcripts import TranscriptChoice
 from pmm_desktop.workspace.vault import Vault, rules_of
 
@@ -296,6 +297,8 @@ class Loader:
             if not vault.store.is_free_of(vault.protection):
                 yield from self._read_commits()  # Afterwards, nothing would show a file's earlier names.
                 vault.store.purge(vault.protection, lambda *_: False)
+            if vault.protection.exact_names and not self._identity_problem:
+                purge_former(self.root)
         except PmmError as error:
             vault.failures["purge"] = Problem(str(error))
 

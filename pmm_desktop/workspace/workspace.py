@@ -60,6 +60,7 @@ from pmm_desktop.vault.folders import WatchedFolders
 from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings
 from pmm_desktop.workspace import answering, browsing, knowing, later, periods, repairing, reports, reviewing
 from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.former import erase_former_sessions
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.summary import Summary, summary_of
 from pmm_desktop.workspace.transcripts import TranscriptChoice
@@ -579,6 +580,7 @@ class Workspace:
         update_preferences(lambda stored: stored.with_vault(root, transcripts=False))
         self._vault.transcripts.store.erase()
         self._loader.erase_index()
+        erase_former_sessions(root)
 
     # Snapshots
 

@@ -7,6 +7,7 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 
+import pygit2
 import pytest
 
 from pmm_desktop.graph.model import Scope
@@ -154,6 +155,20 @@ def test_a_file_that_is_protected_later_leaves_the_store_and_comes_back_if_it_is
         with with_transcripts(vault, logs) as workspace:
             assert lost(workspace) == expected
         assert ("safe" in all_stored(home)) == bool(expected)
+
+
+@pytest.mark.parametrize("is_protected", [True, False])
+def test_what_was_kept_of_a_memory_folder_can_still_go_once_it_is_pmms(vault, logs, claude, pmm, home, is_protected):
+    vault.write({"memory/MEMORY.md": "- The wheel is new\n", "memory/diary.md": NIGHT})
+    claude().write("memory/diary.md", NIGHT, was=NIGHT + DIARY)
+    with with_transcripts(vault.path / "memory", logs, snapshot=True) as workspace:
+        assert lost(workspace) == [DIARY.strip()]
+    (snapshots,) = (home / "data/snapshots").glob("*.git")
+    vault.write({"memory/config.md": PROTECTING * is_protected + "## Save Cadence\n"})
+    pmm("sessions", vault.path / "memory", *([] if is_protected else ["--erase"]))
+    assert "safe" not in all_stored(home)
+    kept = {entry.name for entry in pygit2.Repository(snapshots).head.peel().tree}
+    assert kept == ({"MEMORY.md"} if is_protected else {"MEMORY.md", "diary.md"})
 
 
 def test_a_note_that_became_secrets_md_is_no_loss(vault, logs, claude, home):

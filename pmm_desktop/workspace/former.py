@@ -1,0 +1,44 @@
+"""A `memory/` folder that was a vault of its own before it was PMM's.
+
+Opening it now opens its parent, so what was stored of it then is out of reach, unless it is erased from there.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.repair.undo_log import UndoLog
+from pmm_desktop.sessions.store import SessionStore
+from pmm_desktop.storage.folders import path_of
+from pmm_desktop.storage.index import Index
+from pmm_desktop.storage.vaults import VaultRecord, known_vaults
+from pmm_desktop.vault.protection import Protection, configs_around
+from pmm_desktop.vault.roots import find_root
+
+
+def purge_former(root: Path) -> None:
+    """Destroy what it has of the files that are protected in the exact form."""
+    if not (former := _former(root)):
+        return
+    folder = path_of(former.uri)
+    protection, snapshots = Protection(folder, configs_around(folder)), SnapshotStore(former.id, folder)
+    if not snapshots.is_free_of(protection):
+        snapshots.purge(protection, lambda *_: False)
+    SessionStore(former.id).purge(protection.protects_exactly)
+    with suppress(OSError):  # The next look tries again.
+        UndoLog(former.id).drop(lambda repair: any(map(protection.protects, repair.paths)))
+    Index(former.id, "").erase()
+
+
+def erase_former_sessions(root: Path) -> None:
+    if former := _former(root):
+        SessionStore(former.id).erase()
+        Index(former.id, "").erase()
+
+
+def _former(root: Path) -> VaultRecord | None:
+    for record in known_vaults():
+        if (folder := path_of(record.uri)).parent == root and os.path.isdir(folder) and find_root(folder) == root:
+            return record
+    return None
