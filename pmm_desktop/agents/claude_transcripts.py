@@ -10,6 +10,7 @@ from pmm_desktop.agents import claude_tools
 from pmm_desktop.agents.tool_calls import Call, Cause, Request
 from pmm_desktop.agents.transcript_reader import (
     ATTACHMENT,
+    JSON_NULL,
     PendingCall,
     Transcript,
     TranscriptReader,
@@ -17,7 +18,6 @@ from pmm_desktop.agents.transcript_reader import (
     text_at,
 )
 
-_NULL = Raw(b"null")
 _PROJECT = re.compile(r"(?<=/projects/)(?:[A-Za-z]-)?-[^/]+(?=/memory(?:/|$))")
 _IDENTIFYING_END = re.compile(r"/projects/(?:[A-Za-z]-)?-[^/]+/memory$|/agent-memory(?:-local)?/[^/]+$")
 _SUBAGENTS_FOLDER = re.compile(r"[/\\]([^/\\]+)[/\\]subagents[/\\]")
@@ -37,10 +37,10 @@ class _Block(Struct, gc=False):
     text: str | None = None
     id: str = ""
     name: str = ""
-    input: Raw = _NULL
+    input: Raw = JSON_NULL
     tool_use_id: str = ""
     is_error: bool | None = None
-    content: Raw = _NULL
+    content: Raw = JSON_NULL
 
 
 class _Message(Struct, gc=False):
@@ -61,8 +61,8 @@ class _Record(Struct, rename="camel", gc=False):
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
     message: _Message | str | None = None
-    tool_use_result: Raw = _NULL
-    attachment: Raw = _NULL
+    tool_use_result: Raw = JSON_NULL
+    attachment: Raw = JSON_NULL
     custom_title: str | None = None
     ai_title: str | None = None
     last_prompt: str | None = None
@@ -156,10 +156,8 @@ class ClaudeTranscript(TranscriptReader):
             if (call := self._answered(block.tool_use_id)) and not block.is_error:
                 details = json.decode(record.tool_use_result) if len(results) == 1 else None
                 touches = claude_tools.touches(call, json.decode(block.content), details)
-                done, made_in = (
-                    milliseconds(record.timestamp) or call.asked,
-                    text_at(record.forked_from, "sessionId") or "",
-                )
+                done = milliseconds(record.timestamp) or call.asked
+                made_in = text_at(record.forked_from, "sessionId") or ""
                 calls.append(Call(call.id, call.asked, done, call.request, touches, made_in))
         return calls
 

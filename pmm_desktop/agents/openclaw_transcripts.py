@@ -11,6 +11,7 @@ from pmm_desktop.agents import openclaw_database, openclaw_tools
 from pmm_desktop.agents.tool_calls import Call, Cause
 from pmm_desktop.agents.transcript_reader import (
     ATTACHMENT,
+    JSON_NULL,
     PendingCall,
     Query,
     Transcript,
@@ -20,7 +21,6 @@ from pmm_desktop.agents.transcript_reader import (
     text_of,
 )
 
-_NULL = Raw(b"null")
 _FIRST_RECORD = re.compile(rb'"type": ?"(?:session|model_change)"|"parentId":')
 _OTHER_KINDS = frozenset({"compaction", "custom", "custom_message", "model_change", "thinking_level_change", "reset"})
 #: An archive has no key that tells its kind, and heartbeats come in the person's own session. So each turn is judged.
@@ -52,10 +52,10 @@ _JOB = re.compile(r"\[cron:\S+ ?([^\]\n]*)\]")
 class _Message(Struct, rename="camel", gc=False):
     role: str = ""
     timestamp: str | float | None = None
-    content: Raw = _NULL
+    content: Raw = JSON_NULL
     tool_call_id: str = ""
     is_error: bool | None = None
-    details: Raw = _NULL
+    details: Raw = JSON_NULL
 
 
 class _Record(Struct, gc=False):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from pmm_desktop.agents.tool_calls import Call, Cause, Request
 
@@ -19,6 +19,8 @@ _REPLY = re.compile(rb"(?!/)(?:\S{1,10}|.{1,6})")
 _KEPT_BEFORE_A_REPLY = 160
 #: In place of a request that has no words.
 ATTACHMENT = "(an attachment)"
+#: For a field that a record lacks, and that would be decoded later.
+JSON_NULL = Raw(b"null")
 _YEAR_3000 = 32_503_680_000_000
 #: Such as /clear, which says nothing of a session.
 _BARE_COMMAND = re.compile(r"/\S+")

@@ -9,5 +9,9 @@ class Source(StrEnum):
     TRANSCRIPTS = "transcripts"
 
 
-#: What a map is drawn from unless the user says otherwise: the first where there are any, and else the second.
 BY_TRANSCRIPTS, BY_DAYS = frozenset({Source.TRANSCRIPTS}), frozenset({Source.JOURNALS, Source.COMMITS})
+
+
+def usual_sources(*, has_transcripts: bool) -> frozenset[Source]:
+    """What a map is drawn from unless the user says otherwise."""
+    return BY_TRANSCRIPTS if has_transcripts else BY_DAYS

@@ -14,7 +14,7 @@ from pmm_desktop.history.revision import WORKTREE, FileChange, Revision, revisio
 from pmm_desktop.history.revision_log import Checkpoint, LogSource, RevisionLog
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.history.woven_line import WovenLine
-from pmm_desktop.parsing.words import count
+from pmm_desktop.parsing.words import count, first_and_others
 from pmm_desktop.problems import PmmError, Problem, Progress
 from pmm_desktop.sessions.model import Access, Kept
 from pmm_desktop.sessions.store import SessionStore
@@ -251,8 +251,7 @@ class History:
 
 
 def _gap_problem(gaps: list[Access]) -> Problem:
-    first, *others = dict.fromkeys(access.path for access in gaps)
-    where = first + (f" and {count(len(others), 'other file')}" if others else "")
+    where = first_and_others(*dict.fromkeys(access.path for access in gaps))
     return Problem(
         f"History has no step for {count(len(gaps), 'edit')} of {where}: the text around "
         f"{'them' if gaps[1:] else 'it'} is in no transcript, so that version can't be rebuilt exactly."

@@ -1,5 +1,6 @@
 """A revision: what one commit, snapshot or tool call, or the uncommitted work did to the vault's files."""
 
+import time
 import zlib
 from datetime import date, timedelta
 from enum import StrEnum
@@ -100,6 +101,11 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
     @property
     def is_in_git(self) -> bool:
         return self.kind is RevisionKind.COMMIT
+
+
+def zone_at(timestamp: int) -> int:
+    """This computer's, in minutes east of UTC."""
+    return time.localtime(max(timestamp, 0)).tm_gmtoff // 60
 
 
 def delta_key(path: str, old: str, new: str) -> int:

@@ -1,6 +1,5 @@
 """The steps of one line of history, and from them the life of every file and entry."""
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
@@ -9,7 +8,16 @@ from msgspec import Struct
 from pmm_desktop.history.deltas import DeltaStore
 from pmm_desktop.history.line import Line
 from pmm_desktop.history.presence import NEVER, Presence, closed, opened
-from pmm_desktop.history.revision import WORKTREE, Commit, Delta, FileChange, Revision, RevisionKind, revision_of
+from pmm_desktop.history.revision import (
+    WORKTREE,
+    Commit,
+    Delta,
+    FileChange,
+    Revision,
+    RevisionKind,
+    revision_of,
+    zone_at,
+)
 from pmm_desktop.parsing.entry import Entry, EntryKey, bears_on_graph
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import CacheTable
@@ -171,7 +179,7 @@ class RevisionLog:
             id=WORKTREE,
             base=next(reversed(self.step_at), ""),
             timestamp=when,
-            zone=time.localtime(max(when, 0)).tm_gmtoff // 60,
+            zone=zone_at(when),
             author="",
             message=_PENDING[self.committed[-1].kind if self.committed else RevisionKind.COMMIT],
             deltas=tuple(self._uncommitted.values()),

@@ -8,7 +8,7 @@ from pmm_desktop.history.objects import LooseObjects
 from pmm_desktop.history.repository import MissingObjectError, Repository
 from pmm_desktop.history.revision import Commit
 from pmm_desktop.history.trees import build_trees
-from pmm_desktop.parsing.words import count
+from pmm_desktop.parsing.words import count, first_and_others
 
 _AUTHOR = "PMM Desktop <snapshots@localhost>"
 #: Given a path and a blob id.
@@ -80,4 +80,4 @@ def _describe(before: dict[str, str], after: dict[str, str]) -> str:
     if not before:
         return f"First snapshot: {count(len(after), 'file')}"
     changed = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
-    return f"Changed {changed[0]}" + (f" and {count(len(changed) - 1, 'other file')}" if changed[1:] else "")
+    return f"Changed {first_and_others(*changed)}"

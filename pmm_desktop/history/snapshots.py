@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from pmm_desktop.history.objects import LooseObjects, remove
 from pmm_desktop.history.repository import GIT_ERRORS, MissingObjectError, Repository
-from pmm_desktop.history.revision import Commit
+from pmm_desktop.history.revision import Commit, zone_at
 from pmm_desktop.history.snapshot_line import IsDropped, LineWriter, Substitute, line_to, salvaged_line
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem, Progress, finish
@@ -119,7 +119,8 @@ class SnapshotStore:
             if files == before:
                 return ""
             self._save_manifest(still_free_of=protection.exact_names)
-            writer.add(files, int(time.time()), time.localtime().tm_gmtoff // 60)
+            now = int(time.time())
+            writer.add(files, now, zone_at(now))
             writer.used.clear()
             yield from self._point_at(writer.head)
             self._keep_under(cap, written + _OVERHEAD * len(files))

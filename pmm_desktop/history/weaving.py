@@ -1,7 +1,6 @@
 """Make one line of steps from the calls in transcripts and the app's snapshots."""
 
 import hashlib
-import time
 from collections.abc import Iterator, Mapping
 from math import inf
 
@@ -9,8 +8,8 @@ from msgspec import Struct
 
 from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.history.lives import Copy, Event, Versions
-from pmm_desktop.history.revision import Commit, FileChange, RevisionKind
-from pmm_desktop.parsing.words import count
+from pmm_desktop.history.revision import Commit, FileChange, RevisionKind, zone_at
+from pmm_desktop.parsing.words import first_and_others
 from pmm_desktop.sessions.model import Access, day_of
 
 #: In milliseconds. A file that was saved so soon after a call was saved by it.
@@ -102,9 +101,8 @@ class _Weaver:
             parents = (line[-1].id,) if line else ()
             files = tuple(FileChange(path, *blobs) for path, blobs in sorted(draft.files.items()))
             seconds, subject = draft.done // 1000, _subject(draft, files)
-            zone = time.localtime(max(seconds, 0)).tm_gmtoff // 60
             name = hashlib.sha1(repr((parents, seconds, subject, files)).encode(), usedforsecurity=False).hexdigest()
-            line.append(Commit(name, parents, seconds, zone, "", subject, files, draft.kind))
+            line.append(Commit(name, parents, seconds, zone_at(seconds), "", subject, files, draft.kind))
             if not draft.is_confirmed:
                 self.weave.unconfirmed.add(name)
             if draft.access:
@@ -132,7 +130,7 @@ class _Weaver:
 
 def _subject(draft: _Draft, files: tuple[FileChange, ...]) -> str:
     """It has nothing of the conversation, so it may be shown anywhere."""
-    names = files[0].path + (f" and {count(len(files) - 1, 'other file')}" if files[1:] else "")
+    names = first_and_others(*(file.path for file in files))
     access, is_gone = draft.access, not any(file.new for file in files)
     if access and access.moved_to:
         subject = f"Moved {access.path} to {access.moved_to}"

@@ -9,6 +9,7 @@ from pmm_desktop.agents.agent import Role, is_stock
 from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.history.weaving import Weave
 from pmm_desktop.parsing.resolve import Resolver
+from pmm_desktop.parsing.words import how_often
 from pmm_desktop.reading.place import Place
 from pmm_desktop.reading.use import NoteUse, UnreadNote, VaultUse, Visit
 from pmm_desktop.sessions.model import Access, Kept, day_of
@@ -17,6 +18,7 @@ from pmm_desktop.vault.documents import Document
 
 _MOST_VISITS, _MOST_READ = 100, 3
 _READS = frozenset({Action.READ, Action.GIVEN})
+_READS_AND_FINDS = _READS | {Action.SEARCH}
 _DEEDS = {
     Action.READ: "read",
     Action.GIVEN: "read",
@@ -45,7 +47,7 @@ class UseCounter:
 
     def of_note(self, path: str, weave: Weave) -> NoteUse:
         accesses, document = self._accesses.get(path, []), self._documents.get(path)
-        seen = [access for access in accesses if access.action in _READS or access.action is Action.SEARCH]
+        seen = [access for access in accesses if access.action in _READS_AND_FINDS]
         reads = sum(access.action in _READS for access in seen)
         steps, gaps = {access.call: step for step, access in weave.calls.items()}, set(weave.gaps)
         turns = groupby(reversed(accesses), key=lambda it: (it.session, it.request, day_of(it.done)))
@@ -67,7 +69,7 @@ class UseCounter:
             path
             for path, accesses in self._accesses.items()
             for access in accesses
-            if path in self._documents and (access.action in _READS or access.action is Action.SEARCH)
+            if path in self._documents and access.action in _READS_AND_FINDS
         )
         most_read = [(path, times) for path, times in reads.most_common(_MOST_READ) if times > 1]
         return VaultUse(len(listed_sessions(self._kept)), self._since, most_read, notes)
@@ -87,6 +89,4 @@ class UseCounter:
 
 def _deeds(accesses: Iterable[Access]) -> str:
     done = Counter("moved" if it.moved_to else "removed" if it.removes else _DEEDS[it.action] for it in accesses)
-    return ", ".join(
-        deed + ("" if times == 1 else " twice" if times == 2 else f" {times} times") for deed, times in done.items()
-    )
+    return ", ".join(deed if times == 1 else f"{deed} {how_often(times)}" for deed, times in done.items())

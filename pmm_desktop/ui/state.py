@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from pmm_desktop.agents.naming import folder_name
-from pmm_desktop.attention.sources import BY_DAYS, BY_TRANSCRIPTS, Source
+from pmm_desktop.attention.sources import Source, usual_sources
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.overview import SubjectRow
 from pmm_desktop.reading.place import NodeName, Place, SubjectName
@@ -145,9 +145,8 @@ class WindowState(QObject):
     @property
     def sources(self) -> frozenset[Source]:
         """Those that the attention map is drawn from."""
-        return self.attention_view.sources or (
-            BY_TRANSCRIPTS if self.connection.status.transcripts.sessions else BY_DAYS
-        )
+        usual = usual_sources(has_transcripts=bool(self.connection.status.transcripts.sessions))
+        return self.attention_view.sources or usual
 
     @property
     def revision_step(self) -> int | None:

@@ -14,7 +14,7 @@ from pmm_desktop.attention.pockets import Pockets
 from pmm_desktop.attention.projects import Projects
 from pmm_desktop.attention.promotion import Proposer
 from pmm_desktop.attention.sessions import SessionFinder
-from pmm_desktop.attention.sources import BY_DAYS, BY_TRANSCRIPTS, Source
+from pmm_desktop.attention.sources import Source, usual_sources
 from pmm_desktop.attention.transcribed import transcribed_sessions
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.credentials.scanner import Secret
@@ -126,7 +126,7 @@ class Derived:
         return self.vault.layout.resolver(names)
 
     def attention(self, view: AttentionView) -> AttentionMap:
-        usual = BY_TRANSCRIPTS if listed_sessions(self.vault.transcripts.kept) else BY_DAYS
+        usual = usual_sources(has_transcripts=bool(listed_sessions(self.vault.transcripts.kept)))
         return self._attention(usual if view.sources is None else view.sources, view.with_automatic, self.subjects)
 
     @memoized

@@ -32,12 +32,8 @@ class Transcripts:
         self.store = SessionStore(record.id)
         self.kept = Kept()
         self.problems: list[Problem] = []
-        self._layout, self._tree, self._given, self._are_used = (
-            layout,
-            tree,
-            choice.given and choice.given.resolve(),
-            choice.are_used,
-        )
+        self._layout, self._tree = layout, tree
+        self._given, self._are_used = choice.given and choice.given.resolve(), choice.are_used
         self._earlier_names = {name.path for name in record.earlier_names}
         self._own, self._protection, self._looked_at = VaultPreferences(), Protection(layout.root), 0
         self._has_read = False
@@ -56,7 +52,7 @@ class Transcripts:
     @property
     def edition(self) -> str:
         """Of what has been read or, before that, of what was kept."""
-        return (self.kept if self._has_read else self._load()).edition
+        return (self.kept if self._has_read else self._showable()).edition
 
     def status(self, *, are_steps: bool) -> TranscriptStatus:
         return TranscriptStatus(
@@ -83,12 +79,11 @@ class Transcripts:
                 rules = self._protection.names, sorted(self._earlier_names)
                 intake = Intake(self.store, self._layout, self._tree, self._is_hidden, rules)
                 problems += yield from intake.read(self.folders, were_named=bool(named))
-            stored = self.store.kept() if self._are_used else Kept()
-            if any(map(self._protection.protects_exactly, _paths_in(stored))):
+            if any(map(self._protection.protects_exactly, _paths_in(self._stored()))):
                 self.store.purge(self._protection.protects_exactly)
         except PmmError as error:
             problems.append(Problem(str(error)))
-        self.kept, self.problems, self._has_read = self._load(), problems, True
+        self.kept, self.problems, self._has_read = self._showable(), problems, True
 
     def purge_hidden(self) -> None:
         self.store.purge(self._is_hidden)
@@ -109,9 +104,12 @@ class Transcripts:
     def _is_hidden(self, path: str) -> bool:
         return path in self._earlier_names or self._protection.protects(path)
 
-    def _load(self) -> Kept:
+    def _stored(self) -> Kept:
+        return self.store.kept() if self._are_used else Kept()
+
+    def _showable(self) -> Kept:
         try:
-            kept = self.store.kept() if self._are_used else Kept()
+            kept = self._stored()
         except PmmError:  # `read` reports it.
             return Kept()
         hidden = {path for path in _paths_in(kept) if self._is_hidden(path) or not self._layout.covers(path)}

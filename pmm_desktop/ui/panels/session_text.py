@@ -1,8 +1,9 @@
 """Sessions and the use of notes, as text."""
 
 from pmm_desktop.agents.tool_calls import Cause
-from pmm_desktop.parsing.words import count, shorten
+from pmm_desktop.parsing.words import count, how_often, shorten
 from pmm_desktop.reading.use import NoteUse, VaultUse, Visit
+from pmm_desktop.sessions.excerpts import LONGEST_REQUEST
 from pmm_desktop.sessions.model import Author
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.panels.subject_text import day_text
@@ -17,7 +18,7 @@ _ASKED = {
 _ID_DIGITS = 8
 
 
-def request_text(author: Author, most: int) -> str:
+def request_text(author: Author, most: int = LONGEST_REQUEST) -> str:
     """Plain text."""
     if not author.cause:
         return f"Written in session {author.session[:_ID_DIGITS]}"
@@ -26,11 +27,16 @@ def request_text(author: Author, most: int) -> str:
     return {Cause.PERSON: "In your session", Cause.SUBAGENT: "By a subagent"}.get(author.cause, _ASKED[author.cause])
 
 
+def with_request(note: str, author: Author | None) -> str:
+    """Plain text, with the request on a line of its own."""
+    return f"{note}\n{request_text(author)}" if author else note
+
+
 def author_html(author: Author) -> str:
     if not author.cause:
         named = f"Session {author.session[:_ID_DIGITS]}" + (f", “{author.title}”," if author.title else "")
         return span("small", f"{named} wrote this note, by its front matter.")
-    who, colon, request = request_text(author, len(author.request)).partition(": ")
+    who, colon, request = request_text(author).partition(": ")
     repeats_it = author.request.startswith(author.title.removesuffix("…"))
     session = f"Session {author.session[:_ID_DIGITS]}" + ("" if repeats_it else f" · {author.title}")
     return f"{span('quiet', who + colon)}{span('', request)}<br>{span('small', session)}"
@@ -44,7 +50,7 @@ def visit_html(visit: Visit) -> str:
 
 def use_text(use: NoteUse) -> str:
     """Plain text, for a line above the note."""
-    read = [f"read {_times(use.reads)}"] * bool(use.reads)
+    read = [f"read {how_often(use.reads)}"] * bool(use.reads)
     found = [f"found by {count(use.finds, 'search', 'searches')}"] * bool(use.finds)
     seen = f"{' and '.join(read + found)}, last on {day_text(use.last_day)}." if use.last_day else ""
     if use.is_loaded:
@@ -56,7 +62,3 @@ def use_text(use: NoteUse) -> str:
 
 def period_text(use: VaultUse) -> str:
     return f"{count(use.sessions, 'session')} since {day_text(use.since)}"
-
-
-def _times(number: int) -> str:
-    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")

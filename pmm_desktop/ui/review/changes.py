@@ -9,11 +9,10 @@ from pmm_desktop.history.changes import ChangeKind
 from pmm_desktop.history.periods import SinceLastLook
 from pmm_desktop.reading.change_list import MOST_ROWS, ChangeList, ChangeRow
 from pmm_desktop.repair.repairs import Restore
-from pmm_desktop.sessions.excerpts import LONGEST_REQUEST
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
 from pmm_desktop.ui.panels.old_text import choices_for
 from pmm_desktop.ui.panels.rows import Choices, Row, span
-from pmm_desktop.ui.panels.session_text import request_text
+from pmm_desktop.ui.panels.session_text import request_text, with_request
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.detail import Detail, compared
 from pmm_desktop.ui.review.period import PeriodBar
@@ -64,8 +63,8 @@ class ChangesTab(Tab):
 
     def show_detail(self, value: object) -> None:
         assert isinstance(value, ChangeRow)
-        title, note = f"{value.kind.capitalize()}: {_route(value)}", f"{_revision(value)} · {value.message}"
-        note += f"\n{request_text(value.session, LONGEST_REQUEST)}" if value.session else ""
+        title = f"{value.kind.capitalize()}: {_route(value)}"
+        note = with_request(f"{_revision(value)} · {value.message}", value.session)
         self.ask_for_detail(
             lambda w: w.comparison([value.id]), lambda found: Detail(title, note, compared(found), self.choices(value))
         )

@@ -3,9 +3,8 @@
 from pmm_desktop.parsing.words import shorten
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.review.items import Item, ItemKind
-from pmm_desktop.sessions.excerpts import LONGEST_REQUEST
 from pmm_desktop.ui.panels.rows import Choices, span
-from pmm_desktop.ui.panels.session_text import request_text
+from pmm_desktop.ui.panels.session_text import with_request
 from pmm_desktop.ui.panels.subject_text import day_text
 from pmm_desktop.ui.review.detail import Detail, compared
 from pmm_desktop.ui.review.tab import Tab
@@ -43,9 +42,7 @@ class ItemTab(Tab):
     def show_detail(self, value: object) -> None:
         assert isinstance(value, Item)
         facts = days_text(value.first_day, value.last_day), value.revision_name, shorten(value.message, 90)
-        note = " · ".join(filter(None, facts)) + (
-            f"\n{request_text(value.session, LONGEST_REQUEST)}" if value.session else ""
-        )
+        note = with_request(" · ".join(filter(None, facts)), value.session)
         self.ask_for_detail(
             lambda w: w.comparison(value.shown, value.size),
             lambda found: Detail(value.summary, note, compared(found), self.choices(value)),
