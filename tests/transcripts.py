@@ -14,6 +14,8 @@ from pmm_desktop.workspace import Workspace
 
 MARCH = 1_772_359_200  # 2026-03-01, 10:00 UTC
 HOUR = 3600
+#: Where Claude Code runs, outside the vault.
+PROJECT = "/srv/pottery"
 _numbers = itertools.count()
 
 
@@ -48,7 +50,7 @@ class Claude(_Log):
         self.session, self.is_subagent = session, bool(subagent)
 
     def record(self, kind, content, **more):
-        common = {"uuid": f"u{next(_numbers)}", "sessionId": self.session, "cwd": "/work", "timestamp": self._time()}
+        common = {"uuid": f"u{next(_numbers)}", "sessionId": self.session, "cwd": PROJECT, "timestamp": self._time()}
         message = {"role": kind, "content": content}
         return self.add({"type": kind, **common, "isSidechain": self.is_subagent, "message": message, **more})
 

@@ -74,11 +74,11 @@ def test_it_outlives_the_transcripts_and_the_cache_until_it_is_erased(vault, log
 def test_nothing_else_of_a_conversation_is_kept(vault, logs, claude, home):
     vault.write({"MEMORY.md": NIGHT})
     log = claude().ask("Hello").ask("An unrelated quagga").record("assistant", [{"type": "text", "text": "A wombat"}])
-    log.call("Write", {"file_path": "/work/README.md", "content": "An okapi"}).shell(
+    log.call("Write", {"file_path": "/srv/pottery/README.md", "content": "An okapi"}).shell(
         f"echo tapir {vault.path}/MEMORY.md"
     )
     log.ask(f"Save this with {KEY} {'and so on ' * 30} a narwhal").write("MEMORY.md", NIGHT).ask("Then a pangolin")
-    claude("s2").ask("A capybara").call("Read", {"file_path": "/work/README.md"})
+    claude("s2").ask("A capybara").call("Read", {"file_path": "/srv/pottery/README.md"})
     with with_transcripts(vault, logs) as workspace:
         workspace.cache_scene(MemoryView())
         assert (

@@ -28,11 +28,13 @@ def requests(report):
 
 def test_a_session_has_each_call_on_the_vault_that_succeeded_in_order(claude, sessions, vault):
     log = claude().ask("When does the kiln fire?")
-    log.call("Grep", {"pattern": "fires"}, f"{vault.path}/kiln.md:3:- It fires, as old.md says\n/work/a.py:1:see x.md")
+    log.call(
+        "Grep", {"pattern": "fires"}, f"{vault.path}/kiln.md:3:- It fires, as old.md says\n/srv/pottery/a.py:1:see x.md"
+    )
     log.read("kiln.md", KILN).edit("kiln.md", "noon", "day", fails=True).edit("kiln.md", "night", "dusk", KILN)
-    log.write("glaze.md", "- Celadon\n").call("Read", {"file_path": "/work/README.md"}).read("photo.png", "")
+    log.write("glaze.md", "- Celadon\n").call("Read", {"file_path": "/srv/pottery/README.md"}).read("photo.png", "")
     log.begin("Write", {"file_path": f"{vault.path}/never.md", "content": "It was interrupted"})
-    claude("unrelated").ask("Fix the build").call("Read", {"file_path": "/work/README.md"})
+    claude("unrelated").ask("Fix the build").call("Read", {"file_path": "/srv/pottery/README.md"})
     (session,) = (report := sessions())["sessions"]
     assert (session["id"], session["start"], session["automatic"]) == ("s1", MARCH + 1, False)
     assert accesses(report) == [("search", "kiln.md"), ("read", "kiln.md"), ("edit", "kiln.md"), ("write", "glaze.md")]
