@@ -17,11 +17,16 @@ elif sys.argv[1:] == ["--helper"]:
     from pmm_desktop.parallel import serve as help_out
 
     help_out()
-elif Path(sys.executable).stem == "pmm":
+elif sys.argv[1:] == ["--tray"]:
+    from pmm_desktop.tray.main import main as tray
+
+    sys.exit(tray())
+elif Path(sys.executable).stem == "pmm" and sys.argv[1:2] != ["--window"]:
     from pmm_desktop.cli.main import main as command
 
     sys.exit(command())
 else:
     from pmm_desktop.ui.launch import main as window
 
+    sys.argv = [argument for argument in sys.argv if argument != "--window"]
     sys.exit(window())

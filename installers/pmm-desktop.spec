@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 from pmm_desktop import __version__
 
@@ -40,7 +40,7 @@ analysis = Analysis(
         *collect_data_files("stopwordsiso"),
         *copy_metadata("stopwordsiso"),
     ],
-    hiddenimports=["_cffi_backend"],
+    hiddenimports=["_cffi_backend", *collect_submodules("pmm_desktop.cli")],
     excludes=["tkinter", "readline", "curses", "PIL", "pytest", "hypothesis", "mypy", "setuptools", "jieba", "MeCab"],
 )
 archive = PYZ(analysis.pure)

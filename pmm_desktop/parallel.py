@@ -31,12 +31,16 @@ _MOST_HELPERS = 5
 _PATIENCE_SECONDS = 0.01
 
 
-def start_module(module: str, flag: str, *, errors: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
-    """Run one of our modules, with pipes to it. The packaged program is told which by `flag`."""
+def module_command(module: str, flag: str) -> list[str]:
+    """What runs one of our modules. The packaged program is told which by `flag`."""
     # -P keeps a vault that is the working directory, and any Python in it, off the import path.
-    arguments = [flag] if getattr(sys, "frozen", False) else ["-P", "-m", module]
+    return [sys.executable, *([flag] if getattr(sys, "frozen", False) else ["-P", "-m", module])]
+
+
+def start_module(module: str, flag: str, *, errors: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+    """Run one of our modules, with pipes to it."""
     return subprocess.Popen(
-        [sys.executable, *arguments],
+        module_command(module, flag),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=errors,

@@ -22,6 +22,7 @@ from pmm_desktop.agents.obsidian import Obsidian
 from pmm_desktop.agents.openclaw import RELEASED_PROFILE, OpenClaw
 from pmm_desktop.agents.pmm import Pmm
 from pmm_desktop.agents.serena import Serena
+from pmm_desktop.probing import probed
 from pmm_desktop.storage.preferences import LoadProfile, Preferences
 
 #: Of those that fit a vault equally well, the first has it.
@@ -88,5 +89,24 @@ def stems_for(concern: Concern) -> set[str]:
 
 def usual_vaults() -> list[KnownVault]:
     """Those that exist in the places where agents keep them."""
-    places = {folder: agent for agent in AGENTS for folder in agent.places(Path.home())}
-    return [KnownVault(agent, folder) for folder, agent in places.items() if os.path.isdir(folder)]
+    return _existing([place for places in probed(_usual_places, AGENTS).values() for place in places])
+
+
+def project_vaults() -> list[KnownVault]:
+    """Those that exist in the projects that any agent is known to have worked in."""
+    projects = [project for agent in AGENTS for project in agent.projects(Path.home())]
+    return _existing([place for places in probed(_places_in, projects).values() for place in places])
+
+
+def _usual_places(agent: type[Agent]) -> list[KnownVault]:
+    return [KnownVault(agent, folder) for folder in agent.places(Path.home())]
+
+
+def _places_in(project: Path) -> list[KnownVault]:
+    return [KnownVault(agent, folder) for agent in AGENTS for folder in agent.places_in(project)]
+
+
+def _existing(places: list[KnownVault]) -> list[KnownVault]:
+    """One that doesn't answer is taken to exist."""
+    exists = probed(os.path.isdir, (place.folder for place in places))
+    return [place for place in dict.fromkeys(places) if exists.get(place.folder, True)]

@@ -13,7 +13,7 @@ from msgspec import Struct
 from pmm_desktop.agents.folder import Folder, ReadText
 from pmm_desktop.agents.limits import Allowance, Cap, Unloaded
 from pmm_desktop.agents.naming import folder_name
-from pmm_desktop.parsing.entry import Dialect
+from pmm_desktop.parsing.entry import Dialect, Entry
 from pmm_desktop.storage.preferences import LoadProfile
 
 #: The day on which the agents' limits were last checked against their sources.
@@ -78,6 +78,14 @@ class Concern(Enum):
     PROCESSES = auto()
     LESSONS = auto()
     CATEGORIES = auto()
+
+
+class Stranding(Struct, frozen=True):
+    """A vault is filed under its project's path, and no project is there any more."""
+
+    #: The folder that the project seems to be in now, and where the agent would look for its memory.
+    project: Path | None = None
+    place: Path | None = None
 
 
 def is_stock(path: str) -> bool:
@@ -147,6 +155,26 @@ class Agent(Struct, frozen=True):
         return []
 
     @classmethod
+    def projects(cls, home: Path) -> list[Path]:
+        """The folders that it is known to have worked in. Any agent may keep a vault in one."""
+        return []
+
+    @classmethod
+    def places_in(cls, project: Path) -> list[Path]:
+        """Where it keeps vaults in a project, whether or not they exist."""
+        return []
+
+    @classmethod
+    def stranding(cls, root: Path) -> Stranding | None:
+        """For a vault that it no longer finds."""
+        return None
+
+    @classmethod
+    def mcp_registration(cls, name: str, command: list[str], *, is_for_all: bool) -> list[str]:
+        """The command that gives it an MCP server, for all its projects or for one. Empty if none is known."""
+        return []
+
+    @classmethod
     def vault_name(cls, folder: Folder) -> str:
         return folder_name(folder.root) or cls.name
 
@@ -164,6 +192,10 @@ class Agent(Struct, frozen=True):
     def window_size(self, path: str, read: ReadText) -> int | None:
         """How many entries it trims a file to, if it does. `read` gives the vault's files as they were then."""
         return None
+
+    def is_passing(self, path: str, entry: Entry) -> bool:
+        """Whether it writes this entry of a loaded file to be replaced before long, so that losing it is routine."""
+        return False
 
     def work_folder(self, root: Path) -> Path | None:
         """The folder that it works in, and writes paths from. None if that is unknown, or there are many."""

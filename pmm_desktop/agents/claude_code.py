@@ -8,8 +8,15 @@ from typing import Self
 
 from msgspec import Struct
 
-from pmm_desktop.agents.agent import CHECKED, Agent, Fit, deepest_first
-from pmm_desktop.agents.claude_projects import encoded_project, project_folder, project_name
+from pmm_desktop.agents.agent import CHECKED, Agent, Fit, Stranding, deepest_first
+from pmm_desktop.agents.claude_projects import (
+    encoded_project,
+    is_gone,
+    project_folder,
+    project_folders,
+    project_name,
+    successor,
+)
 from pmm_desktop.agents.folder import Folder, folder_of, from_environment
 from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.parsing.front_matter import front_matter_end
@@ -61,10 +68,28 @@ class ClaudeCode(Agent, frozen=True):
 
     @classmethod
     def places(cls, home: Path) -> list[Path]:
-        own = from_environment("CLAUDE_CONFIG_DIR", home / ".claude")
-        settings = Folder(own).config(own / "settings.json", _Settings) or _Settings()
-        chosen = [Path(os.path.expanduser(settings.auto_memory_directory))] if settings.auto_memory_directory else []
-        return [*sorted(own.glob("projects/*/memory")), *sorted(own.glob("agent-memory/*")), *chosen]
+        own = _own_folder(home)
+        return [*(records / "memory" for records in sorted(own.glob("projects/*"))), *_places_by(own)]
+
+    @classmethod
+    def projects(cls, home: Path) -> list[Path]:
+        names = sorted(records.name for records in _own_folder(home).glob("projects/*"))
+        return list(project_folders(names).values())
+
+    @classmethod
+    def places_in(cls, project: Path) -> list[Path]:
+        return _places_by(project / ".claude")
+
+    @classmethod
+    def stranding(cls, root: Path) -> Stranding | None:
+        if root.name != "memory" or not (encoded := encoded_project(root)) or not is_gone(encoded):
+            return None
+        found = successor(root.parent)
+        return Stranding(found[0], found[1] / "memory") if found else Stranding()
+
+    @classmethod
+    def mcp_registration(cls, name: str, command: list[str], *, is_for_all: bool) -> list[str]:
+        return ["claude", "mcp", "add", "--scope", "user" if is_for_all else "local", name, "--", *command]
 
     @classmethod
     def vault_name(cls, folder: Folder) -> str:
@@ -86,8 +111,7 @@ class ClaudeCode(Agent, frozen=True):
         if encoded_project(root):
             return [next(folder for folder in root.parents if folder.name == "projects")]
         is_copied_with_them = root.name == "memory" and any(root.parent.glob("*.jsonl"))
-        own = from_environment("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
-        return [root.parent if is_copied_with_them else own / "projects"]
+        return [root.parent if is_copied_with_them else _own_folder(Path.home()) / "projects"]
 
     def origin_session(self, front_matter: str) -> str:
         return found[1] if (found := _ORIGIN_SESSION.search(front_matter)) else ""
@@ -104,6 +128,18 @@ class ClaudeCode(Agent, frozen=True):
                 lines.pop(number, None)
         filled = [number for number, line in lines.items() if line]
         return {number: line for number, line in lines.items() if filled and filled[0] <= number <= filled[-1]}
+
+
+def _own_folder(home: Path) -> Path:
+    return from_environment("CLAUDE_CONFIG_DIR", home / ".claude")
+
+
+def _places_by(own: Path) -> list[Path]:
+    """The subagents' vaults in the user's `.claude` or a project's, and the folders that its settings name."""
+    settings = (Folder(own).config(own / name, _Settings) for name in ("settings.json", "settings.local.json"))
+    named = (Path(os.path.expanduser(its.auto_memory_directory)) for its in settings if its)
+    subagents = (at for name in ("agent-memory", "agent-memory-local") for at in sorted(own.glob(f"{name}/*")))
+    return [*subagents, *filter(Path.is_absolute, named)]
 
 
 def _instructions(folder: Folder) -> tuple[str, ...]:

@@ -10,8 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from pmm_desktop.parsing.text import display_name
+from pmm_desktop.probing import glanced, probed
 
 _ENCODED = re.compile(r"(?:(?P<drive>[A-Za-z])-)?-(?P<path>.+)")
+#: A longer path is cut short, and can't be followed.
+_LONGEST_NAME = 200
 #: What usually stands before a project's own name.
 _USUAL_START = re.compile(
     r"(?:mnt-\w-)?(?:(?:home|Users)-[^-]+-|root-)?"
@@ -27,22 +30,58 @@ def encoded_project(root: Path) -> str:
 
 
 def project_folder(encoded: str) -> Path | None:
-    """None if it has been renamed or deleted, or is on another computer."""
-    found = _ENCODED.fullmatch(encoded)
-    return _descend(Path(f"{found['drive']}:/" if found["drive"] else "/"), found["path"]) if found else None
+    """None if it has been renamed or deleted, is on another computer, or is on a disk that doesn't answer."""
+    return glanced(_followed, encoded)
+
+
+def project_folders(names: list[str]) -> dict[str, Path]:
+    """Of those that are there."""
+    return {name: folder for name, folder in probed(_followed, names).items() if folder}
 
 
 def project_name(encoded: str) -> str:
     if folder := project_folder(encoded):
         return display_name(folder.name)
-    path = _ENCODED.sub(r"\g<path>", encoded)
+    path = _ENCODED.sub(r"\g<path>", encoded.replace(f"{_encoded(str(Path.home()))}-", "-", 1))
     return _USUAL_START.sub("", path, count=1).strip("-") or path
+
+
+def is_gone(encoded: str) -> bool:
+    return len(encoded) <= _LONGEST_NAME and not _followed(encoded)
+
+
+def successor(records: Path) -> tuple[Path, Path] | None:
+    """For the folder of a project that has gone: where the project may be now, and its folder under `projects/`.
+
+    That is the only other of the same name or, beside the old place, the only one first used since this last was.
+    """
+    moved, renamed, last_used = [], [], max(_times_of_use(records), default=0)
+    for name, folder in project_folders(os.listdir(records.parent)).items():
+        is_beside, other = records.name.startswith(f"{_encoded(str(folder.parent))}-"), records.with_name(name)
+        if records.name.endswith(f"-{_encoded(folder.name)}"):
+            moved.append((folder, other))
+        elif is_beside and 0 < last_used < min(_times_of_use(other), default=0):
+            renamed.append((folder, other))
+    return found[0] if len(found := moved or renamed) == 1 else None
+
+
+def _times_of_use(records: Path) -> list[float]:
+    return [file.stat().st_mtime for pattern in ("*.jsonl", "memory/*.md") for file in records.glob(pattern)]
+
+
+def _encoded(path: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", path)
+
+
+def _followed(encoded: str) -> Path | None:
+    found = _ENCODED.fullmatch(encoded)
+    return _descend(Path(f"{found['drive']}:/" if found["drive"] else "/"), found["path"]) if found else None
 
 
 def _descend(folder: Path, rest: str) -> Path | None:
     with suppress(OSError):
         for name in sorted(os.listdir(folder)):
-            encoded = re.sub(r"[^A-Za-z0-9]", "-", name)
+            encoded = _encoded(name)
             if encoded == rest and (folder / name).is_dir():
                 return folder / name
             if rest.startswith(f"{encoded}-") and (found := _descend(folder / name, rest[len(encoded) + 1 :])):

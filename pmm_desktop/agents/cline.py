@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pmm_desktop.agents.agent import CHECKED, Agent, Concern, Fit, deepest_first
 from pmm_desktop.agents.folder import Folder, folder_of
+from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.storage.preferences import LoadProfile
 
 _FILES = tuple(
@@ -32,6 +33,13 @@ class Cline(Agent, frozen=True):
         """The top, if it has two of the fixed names, or a `memory-bank/` there."""
         found = Counter(folder_of(path) for name in _FILES for path in folder.named(name))
         return deepest_first([at for at, n in found.items() if at.lower() == "memory-bank/" or (not at and n > 1)])
+
+    @classmethod
+    def places_in(cls, project: Path) -> list[Path]:
+        return [project / "memory-bank"]
+
+    def is_passing(self, path: str, entry: Entry) -> bool:
+        return self.inside(path) in ("activecontext.md", "progress.md")
 
     def work_folder(self, root: Path) -> Path | None:
         return root if self.folders != ("",) else root.parent

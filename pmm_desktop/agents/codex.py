@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pmm_desktop.agents.agent import CHECKED, Agent, Fit, deepest_first
 from pmm_desktop.agents.folder import Folder, folder_of, from_environment
+from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.storage.preferences import LoadProfile
 
 
@@ -28,6 +29,10 @@ class Codex(Agent, frozen=True):
     @classmethod
     def places(cls, home: Path) -> list[Path]:
         return [from_environment("CODEX_HOME", home / ".codex") / "memories"]
+
+    def is_passing(self, path: str, entry: Entry) -> bool:
+        """The summary is written afresh each time that memory is distilled."""
+        return self.inside(path) == "memory_summary.md"
 
     def work_folder(self, root: Path) -> Path | None:
         return None

@@ -1,5 +1,6 @@
 """OpenClaw: a workspace with start-up files at its top and journals under `memory/`, or the wiki that it compiles."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -13,6 +14,7 @@ from pmm_desktop.agents.journals import Journals
 from pmm_desktop.agents.limits import Cap
 from pmm_desktop.agents.naming import STATED_NAME, stated_name
 from pmm_desktop.agents.openclaw_config import CONFIG_FILE, Setup, setup_for, setups, state_folders
+from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.storage.preferences import LoadProfile
 
 WORKSPACE_FOLDER = re.compile(r"(?:^|/)(?:workspace[\w-]*|vault|clawd)/")
@@ -34,6 +36,8 @@ _MOST_OF_USER_FILE = 4000
 #: The shares of its limit that a long AGENTS.md keeps from its two ends. A digest of its policy lines has the rest.
 _POLICY_HEAD, _POLICY_TAIL = 45, 15
 _WIKI_GENERATED = re.compile(r"reports/|_views/|(?:.*/)?index\.md$")
+#: The title of the sections that dreaming adds to MEMORY.md. It drops the oldest when the file is full.
+_PROMOTED = "Promoted From Short-Term Memory"
 _FILES_FOR = {
     Concern.PREFERENCES: ("user",),
     Concern.VOICE: ("soul",),
@@ -96,6 +100,10 @@ class OpenClaw(Agent, frozen=True):
         profile = folder.root.parent.name.partition(".openclaw-")[2] if folder.root.name == "workspace" else ""
         return own or profile or super().vault_name(folder).removeprefix("workspace-")
 
+    @classmethod
+    def mcp_registration(cls, name: str, command: list[str], *, is_for_all: bool) -> list[str]:
+        return ["openclaw", "mcp", "set", name, json.dumps({"command": command[0], "args": command[1:]})]
+
     def transcript_folders(self, root: Path) -> list[Path]:
         """Those beside a workspace are its own, even if both were moved there."""
         beside = root.parent / "agents"
@@ -111,6 +119,9 @@ class OpenClaw(Agent, frozen=True):
 
     def retention(self, path: str) -> Retention:
         return Retention.USED_ONCE if path.lower() == "bootstrap.md" else Retention.EDITABLE
+
+    def is_passing(self, path: str, entry: Entry) -> bool:
+        return any(heading.title.startswith(_PROMOTED) for heading in entry.headings)
 
     def folder_for_notes(self, path: str) -> str:
         return "memory/"

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from pmm_desktop.agents.folder import Folder, from_environment
+from pmm_desktop.probing import glanced
 
 CONFIG_FILE = "openclaw.json"
 
@@ -85,8 +86,13 @@ def setup_for(folder: Folder) -> Setup | None:
     root = folder.root
     beside = setups(folder, root.parent)
     usual = (setup for state in state_folders(Path.home()) if state != root.parent for setup in setups(folder, state))
-    exact = (setup for found in (beside, usual) for setup in found if Path(os.path.realpath(setup.workspace)) == root)
+    exact = (setup for found in (beside, usual) for setup in found if _real(setup.workspace) == root)
     return next(exact, None) or next((setup for setup in beside if setup.workspace.name == root.name), None)
+
+
+def _real(folder: Path) -> Path:
+    """Another agent's workspace may be on a dead disk."""
+    return Path(glanced(os.path.realpath, str(folder)) or folder)
 
 
 def _path(written: str | None) -> Path | None:

@@ -12,7 +12,7 @@ from pmm_desktop.agents.limits import Allowance, Unloaded
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, FOLDER, read_config
 from pmm_desktop.agents.pmm_loading import left_out
-from pmm_desktop.parsing.entry import PMM_DIALECTS, Dialect
+from pmm_desktop.parsing.entry import PMM_DIALECTS, Dialect, Entry
 
 _BY_PATH = {f"{FOLDER}/{dialect}.md": dialect for dialect in PMM_DIALECTS}
 _LINE = r"(?im)^[ \t]{0,8}(?:[-*+] |\d+\. )?"
@@ -91,6 +91,10 @@ class Pmm(Agent, frozen=True):
         not_loaded = tuple(sorted(d for d in PMM_DIALECTS if f"{d}.md" in off or d in on_demand))
         return cls(foreign=foreign, not_loaded=not_loaded)
 
+    @classmethod
+    def places_in(cls, project: Path) -> list[Path]:
+        return [project / FOLDER] if (project / CONFIG_PATH).is_file() else []
+
     @property
     def dialects(self) -> frozenset[Dialect]:
         return PMM_DIALECTS.difference(self.foreign)
@@ -104,6 +108,9 @@ class Pmm(Agent, frozen=True):
 
     def window_size(self, path: str, read: ReadText) -> int | None:
         return read_config(read(CONFIG_PATH)).window_sizes.get(f"{self.dialect(path)}.md")
+
+    def is_passing(self, path: str, entry: Entry) -> bool:
+        return self.dialect(path) is Dialect.PROGRESS or self.host.is_passing(path, entry)
 
     def work_folder(self, root: Path) -> Path | None:
         """Its records name files as they were on the day, and may not be rewritten."""

@@ -1,13 +1,21 @@
 """Serena: notes in a project's `.serena/memories/`, read on demand and linked as `mem:name`."""
 
+import os
 import re
 from pathlib import Path
+
+import msgspec
+from msgspec import Struct
 
 from pmm_desktop.agents.agent import Agent, Fit
 from pmm_desktop.agents.folder import Folder
 
 _REFERENCE = re.compile(r"(?<![\w-])mem:[a-z]")
 _LEAST_SHARE = 0.25
+
+
+class _Config(Struct):
+    projects: list[str] | None = None
 
 
 class Serena(Agent, frozen=True):
@@ -26,6 +34,18 @@ class Serena(Agent, frozen=True):
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
         own = "memories/" if folder.root.name == ".serena" else ".serena/memories/"
         return (own,) if folder.has(own) else ()
+
+    @classmethod
+    def projects(cls, home: Path) -> list[Path]:
+        try:
+            config = msgspec.yaml.decode((home / ".serena" / "serena_config.yml").read_bytes(), type=_Config)
+        except (OSError, msgspec.DecodeError):
+            return []
+        return [Path(os.path.expanduser(project)) for project in config.projects or ()]
+
+    @classmethod
+    def places_in(cls, project: Path) -> list[Path]:
+        return [project / ".serena" / "memories"]
 
     def work_folder(self, root: Path) -> Path | None:
         return next((folder.parent for folder in (root, *root.parents) if folder.name == ".serena"), root)

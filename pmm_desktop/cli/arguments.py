@@ -11,6 +11,7 @@ from pmm_desktop.parsing.dates import read_date
 from pmm_desktop.problems import PmmError
 
 _EXAMPLES = """examples:
+  pmm vaults
   pmm query ~/.openclaw/workspace "why did we drop redis"
   pmm subjects ~/.openclaw/workspace
   pmm digest . --since 2026-03-01
@@ -21,6 +22,7 @@ The window is a command of its own: pmm-desktop [FOLDER] [--demo]"""
 _QUERY = """words or a question, with any of: "a phrase", by user:name, since DATE, before DATE, in FILE, deep, dump.
 A lone - reads one query a line from standard input and prints one JSON object a line."""
 _SOURCES = "any of journals,commits,transcripts (default: transcripts if there are any, else the other two)"
+_VAULTS = "list every vault that was found or added on this computer"
 _MODEL = "download or remove the model for search by meaning"
 
 
@@ -41,7 +43,10 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
 
     def command(name: str, purpose: str, *shared: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
-        sub.add_argument("folder", metavar="FOLDER", type=Path, help="the vault")
+        if "several" in shared:
+            sub.add_argument("folders", metavar="FOLDER", type=Path, nargs="*", help="default: all of pmm vaults")
+        else:
+            sub.add_argument("folder", metavar="FOLDER", type=Path, help="the vault")
         sub.add_argument("--force", action="store_true", help="read FOLDER even if it is a home or system folder")
         sub.add_argument("--transcripts", type=_folder, metavar="DIR", help="read the agent's transcripts below DIR")
         if "scope" in shared:
@@ -91,6 +96,10 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
         "--purge-protected", action="store_true", help="first erase, from all snapshots, whatever seems to be protected"
     )
     command("index", "bring the stored index up to date, so that other commands answer at once")
+    vaults = commands.add_parser("vaults", help=_VAULTS, description=f"{_VAULTS.capitalize()}.")
+    vaults.add_argument("--json", action="store_true", help="print JSON")
+    command("watch", "snapshot vaults as they change, and tell of losses, until stopped", "several")
+    command("mcp", "serve vaults to an agent, read-only, by MCP on standard input and output", "several")
     model = commands.add_parser("model", help=_MODEL, description=f"{_MODEL.capitalize()}.")
     model.add_argument("action", nargs="?", choices=("download", "remove"), help="default: say which is installed")
     origin = model.add_mutually_exclusive_group()

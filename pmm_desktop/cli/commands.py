@@ -16,7 +16,7 @@ from pmm_desktop.cli.sessions import sessions
 from pmm_desktop.cli.subjects import list_text, page_text
 from pmm_desktop.embedding.catalog import ModelError
 from pmm_desktop.graph.model import Scope
-from pmm_desktop.health.finding import ADVICE
+from pmm_desktop.health.finding import ADVICE, finding_report
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
@@ -163,26 +163,14 @@ def changes(workspace: Workspace, options: Namespace) -> None:
 
 def check(workspace: Workspace, options: Namespace) -> int:
     load(workspace, changes=True)
-    muted = workspace.summary().preferences.muted_rules
-    checkup = workspace.checkup()
-    findings = [finding for finding in checkup.findings if finding.rule not in muted]
+    findings = workspace.findings()
     if options.json:
-        rows = [
-            {
-                "rule": f.rule,
-                "file": f.file,
-                "line": f.line,
-                "message": f"{f.message} {ADVICE[f.rule]}",
-                "related": [{"file": other.file, "line": other.line} for other in f.related],
-            }
-            for f in findings
-        ]
-        terminal.write_json({"findings": rows})
+        terminal.write_json({"findings": list(map(finding_report, findings))})
     else:
         lines = []
         for rule, of_rule in groupby(findings, key=lambda finding: finding.rule):
             lines += [*(f"{f.file}:{f.line}: {rule}: {f.message}" for f in of_rule), f"  {ADVICE[rule]}"]
-        terminal.say("\n".join(lines) or checkup.all_clear)
+        terminal.say("\n".join(lines) or workspace.checkup().all_clear)
     return 1 if findings else 0
 
 

@@ -5,10 +5,10 @@ import gc
 import os
 import sys
 from contextlib import closing
+from importlib import import_module
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.arguments import parse_arguments
-from pmm_desktop.cli.model import model
 from pmm_desktop.parallel import UNHURRIED_COLLECTION
 from pmm_desktop.problems import PmmError
 
@@ -17,18 +17,16 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         gc.set_threshold(*UNHURRIED_COLLECTION)
         options = parse_arguments(arguments)
-        if options.command == "model":
-            model(options)
+        # Commands are imported only now, so that --help and mistakes answer at once.
+        if "folder" not in options:  # It opens no vault itself, and has a module of its own name.
+            getattr(import_module(f"pmm_desktop.cli.{options.command}"), options.command)(options)
             return 0
-        # Imported only now, so that --help and mistakes answer at once.
         from pmm_desktop.cli.commands import COMMANDS
-        from pmm_desktop.vault.roots import find_root, is_too_broad
+        from pmm_desktop.cli.vaults import named_root
         from pmm_desktop.workspace import Workspace
 
         atexit.register(gc.freeze)  # Python's last collection would walk all that was read, for nothing.
-        options.root = root = find_root(options.folder)
-        if is_too_broad(root) and not options.force:
-            raise PmmError(f"{root} is a home or system folder. Name the vault inside it, or add --force.")
+        options.root = root = named_root(options.folder, options)
         with closing(Workspace(root, transcripts=options.transcripts)) as workspace:
             return COMMANDS[options.command](workspace, options) or 0
     except PmmError as error:

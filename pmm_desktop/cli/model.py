@@ -1,4 +1,4 @@
-"""`pmm model`, the one command that is about no vault."""
+"""`pmm model`."""
 
 from argparse import Namespace
 

@@ -87,6 +87,17 @@ class Finding(Struct, frozen=True):
     step: str = ""
 
 
+def finding_report(finding: Finding) -> dict[str, object]:
+    """As `pmm check` has it."""
+    return {
+        "rule": finding.rule,
+        "file": finding.file,
+        "line": finding.line,
+        "message": f"{finding.message} {ADVICE[finding.rule]}",
+        "related": [{"file": other.file, "line": other.line} for other in finding.related],
+    }
+
+
 class Verdict(Struct, frozen=True):
     """What the user's own model makes of an outdated statement."""
 

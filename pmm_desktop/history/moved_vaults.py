@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pmm_desktop.history.repository import MissingObjectError
 from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.probing import glanced
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.vaults import VaultRecord, first_record, is_gone
@@ -24,13 +25,13 @@ def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultR
     own = first_record(root).id
     if own not in records and SnapshotStore(own, root).exists:
         return None
-    orphans = []
+    stores = {}
     for folder in sorted(snapshots_folder().glob("*.git")):
         with suppress(PmmError):
             store = SnapshotStore(folder.stem, root)
-            record = records.get(folder.stem) or _unlisted(folder.stem, store)
-            if record and is_gone(record):
-                orphans.append((store, record))
+            if record := records.get(folder.stem) or _unlisted(folder.stem, store):
+                stores[record] = store
+    orphans = [(stores[record], record) for record in stores if glanced(is_gone, record)]
     listing = list_files() if orphans else Listing()
     shares = [(_share_in_common(store, listing), record) for store, record in orphans]
     share, record = max(shares, key=lambda pair: pair[0], default=(0, None))

@@ -28,4 +28,10 @@ class SinceLastLook(Struct, frozen=True):
     pass
 
 
-Period = Steps | Day | Week | LastWeek | SinceLastLook
+class Alerted(Struct, frozen=True):
+    """The losses that one notification told of."""
+
+    number: int
+
+
+Period = Steps | Day | Week | LastWeek | SinceLastLook | Alerted

@@ -13,6 +13,8 @@ COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 BOOKKEEPING = re.compile(r"<!-- *decay:[^>\n]*-->")
 #: Those that OpenClaw appends to a line that it promotes from a journal.
 PROMOTION_SCORES = re.compile(r" ?\[score=[\d.]+ [^\[\]\n]*source=[^\[\]\n]*\]")
+#: A ticked box, or an item that is all struck out. A lone check mark is as often a "do" in a list of rules.
+_FINISHED = re.compile(r"\s*(?:[-*+]|\d+[.)]) +(?:\[[xX]\] |~~[^\n]+~~)")
 CODE_SPAN = re.compile(r"`[^`\n]*`")
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^()\n]*\)")
@@ -26,6 +28,10 @@ def attributions_in(text: str) -> tuple[str, ...]:
 
 def is_open_task(text: str) -> bool:
     return bool((marker := LIST_MARKER.match(text)) and marker[0].endswith("[ ] "))
+
+
+def is_finished_task(entry: Entry) -> bool:
+    return entry.kind is Kind.ITEM and bool(_FINISHED.match(entry.text))
 
 
 def without_marker(line: str) -> str:

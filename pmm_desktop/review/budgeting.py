@@ -1,6 +1,5 @@
 """Measure the loaded files by section, and suggest what to cut."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,7 +9,8 @@ from typing import Any
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.agents.limits import Allowance, Unloaded, total_of
 from pmm_desktop.health.duplicates import duplicates
-from pmm_desktop.parsing.entry import Entry, Kind
+from pmm_desktop.parsing.entry import Entry
+from pmm_desktop.parsing.markup import is_finished_task
 from pmm_desktop.parsing.outline import end_of, level_of
 from pmm_desktop.parsing.words import count, shorten
 from pmm_desktop.reading.place import Place
@@ -18,8 +18,6 @@ from pmm_desktop.repair.repairs import Delete, MoveSection
 from pmm_desktop.review.budget import Budget, FileBudget, Section, Suggestion
 from pmm_desktop.vault.documents import Document
 
-#: A ticked box, or an item that is all struck out. A lone check mark is as often a "do" in a list of rules.
-_FINISHED = re.compile(r"\s*(?:[-*+]|\d+[.)]) +(?:\[[xX]\] |~~[^\n]+~~)")
 #: A section is worth a note of its own from this share of its file.
 _WORTH_MOVING = 0.05
 _MOST_OF_A_KIND = 2
@@ -60,11 +58,7 @@ def suggestions(
     entries, meter = document.entries, _Meter(allowance)
     position = {entry.line: at for at, entry in enumerate(entries)}
     copies = [position[finding.line] for finding in duplicates(document, agent)]
-    finished = [
-        at
-        for at, it in enumerate(entries)
-        if it.kind is Kind.ITEM and _FINISHED.match(it.text) and end_of(entries, at) == at + 1
-    ]
+    finished = [at for at, it in enumerate(entries) if is_finished_task(it) and end_of(entries, at) == at + 1]
     for positions, noun in ((copies, "duplicate"), (finished, "finished item")):
         if positions:
             last = {at: end_of(entries, at) - 1 if level_of(entries[at]) else at for at in positions}

@@ -10,7 +10,6 @@ from pmm_desktop.history.changes import Change
 from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.parsing.entry import Kind
-from pmm_desktop.parsing.identity import short_id
 from pmm_desktop.parsing.words import shorten, words
 from pmm_desktop.reading.change_list import place_of
 from pmm_desktop.review.events import Event, grouped, ranked
@@ -73,14 +72,15 @@ def item_of(event: Event, log: RevisionLog, present: Set[str], mask: Mask) -> It
         shown=tuple(change.id for change in shown),
         size=len(event.changes),
         undoable=tuple(change.id for change in event.changes if change.can_be_undone) if is_undoable else (),
-        keys=tuple(short_id(f"{its[0].id} {its[-1].id} {len(its)}") for its in revisions.values()),
+        keys=event.keys,
         session=mask.within(_chief_author(shown)),
     )
 
 
 def event_report(event: Event, present: Set[str], mask: Mask) -> dict[str, Any]:
     """As `pmm digest` has it."""
-    days = [change.revision.day for change in event.changes]
+    days, telling = [change.revision.day for change in event.changes], _most_telling(_sample(event))
+    place, text = place_of(telling), shorten(mask.text(said_by(telling.entry)), _LONGEST_EXCERPT)
     return {
         "kind": event.kind,
         "file": event.files[0],
@@ -89,6 +89,7 @@ def event_report(event: Event, present: Set[str], mask: Mask) -> dict[str, Any]:
         "files": event.files,
         "first": min(days),
         "last": max(days),
+        "example": {"file": place.path, "line": place.line, "text": text, "commit": place.revision or None},
     }
 
 

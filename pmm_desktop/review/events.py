@@ -10,6 +10,7 @@ from msgspec import Struct
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.changes import Change
 from pmm_desktop.parsing.entry import CAPTIONS
+from pmm_desktop.parsing.identity import short_id
 from pmm_desktop.review.items import ItemKind
 
 T = TypeVar("T")
@@ -55,6 +56,12 @@ class Event(Struct, frozen=True, dict=True):
         """From 0 for the gravest."""
         role = Role.REFERENCE if self.role is Role.GENERATED else self.role
         return _GRAVITY.index((self.kind, role if (self.kind, role) in _GRAVITY else None))
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """One for each revision, so that it stays marked as fine when the period begins later."""
+        revisions = grouped(self.changes, lambda change: change.revision.id).values()
+        return tuple(short_id(f"{its[0].id} {its[-1].id} {len(its)}") for its in revisions)
 
     @cached_property
     def said(self) -> list[Change]:

@@ -55,7 +55,7 @@ class Item(Struct, frozen=True):
     shown: tuple[str, ...]
     size: int
     undoable: tuple[str, ...]
-    #: One for each revision, so that an item stays marked as fine when the period begins later.
+    #: Those of its event, by which it is marked as fine.
     keys: tuple[str, ...]
     #: The session that did most of it.
     session: Author | None = None

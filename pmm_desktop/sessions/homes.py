@@ -8,7 +8,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -17,6 +16,7 @@ from pmm_desktop.agents.tool_calls import Touch
 from pmm_desktop.agents.tool_paths import absolute
 from pmm_desktop.agents.transcripts import READERS
 from pmm_desktop.parsing.text import display_name
+from pmm_desktop.probing import glanced
 from pmm_desktop.vault.working_tree import WorkingTree
 
 #: A shorter line, or a heading, could be in anybody's notes.
@@ -33,9 +33,8 @@ def canonical(path: str) -> str:
 
 def _real_folder(folder: str) -> str:
     """People link the agent's folder to one that they keep elsewhere."""
-    with suppress(OSError, ValueError):
-        return home_of(Path(os.path.realpath(folder))) if os.path.isabs(folder) else folder
-    return folder
+    real = glanced(os.path.realpath, folder) if os.path.isabs(folder) else None
+    return home_of(Path(real)) if real else folder
 
 
 def home_of(root: Path) -> str:

@@ -25,6 +25,10 @@ def log_folder() -> Path:
     return _override("log") or platformdirs.user_log_path(_APP, appauthor=False)
 
 
+def indexes_folder() -> Path:
+    return cache_folder() / "vaults"
+
+
 def snapshots_folder() -> Path:
     return data_folder() / "snapshots"
 

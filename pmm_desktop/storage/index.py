@@ -17,7 +17,7 @@ from msgspec.msgpack import Decoder
 
 from pmm_desktop.problems import PmmError, Problem
 from pmm_desktop.storage.atomic import locked
-from pmm_desktop.storage.folders import cache_folder, make_private
+from pmm_desktop.storage.folders import indexes_folder, make_private
 
 T = TypeVar("T")
 #: Part of every index's name. Raise it when a table or a stored value changes shape, or a text would give another.
@@ -71,7 +71,7 @@ class Index:
     def __init__(self, vault_id: str, rules: str, problem: Problem | None = None) -> None:
         self.problem = problem
         self._vault_id, self._rules = vault_id, rules
-        self._folder = cache_folder() / "vaults" / vault_id
+        self._folder = indexes_folder() / vault_id
         self._path = self._folder / f"{rules}.sqlite"
         self._db: sqlite3.Connection | None = None
         self._inode = 0

@@ -30,5 +30,9 @@ def save_positions(vault_id: str, view_key: str, data: bytes) -> None:
         write_atomically(path, data)
 
 
+def position_files(vault_id: str) -> list[Path]:
+    return list(_path(vault_id, "").parent.glob(f"{vault_id}-*"))
+
+
 def _path(vault_id: str, view_key: str) -> Path:
     return cache_folder() / "positions" / f"{vault_id}-{hashlib.sha256(view_key.encode()).hexdigest()[:16]}.json"

@@ -65,6 +65,8 @@ class VaultPreferences(Struct, frozen=True):
     transcripts: bool | None = None
     #: The URI of the folder that the user named for them. Empty for the agent's usual places.
     transcript_folder: str = ""
+    #: It is left out of Home, the search of all vaults, watching and `pmm mcp`.
+    is_hidden: bool = False
 
 
 class Preferences(Struct, frozen=True):
@@ -74,6 +76,9 @@ class Preferences(Struct, frozen=True):
     single_click_opens: bool = False
     software_rendering: bool = False
     snapshot_cap_mb: Annotated[int, Meta(ge=1)] = 200
+    #: Whether every vault is watched from the tray. None until the user has been asked.
+    watching: bool | None = None
+    notifications: bool = True
     endpoint: Endpoint = Endpoint()
     #: Only where the user has edited them, so that others follow new releases.
     load_profiles: tuple[LoadProfile, ...] | None = None
@@ -92,6 +97,16 @@ class Preferences(Struct, frozen=True):
 
     def with_vault(self, root: Path, **changes: object) -> "Preferences":
         return replace(self, vaults={**self.vaults, root.as_uri(): replace(self.of(root), **changes)})
+
+    def with_vault_removed(self, root: Path) -> "Preferences":
+        """It stays hidden, or one in a usual place would be found again. Snapshots that were switched off stay so."""
+        uri, own = root.as_uri(), VaultPreferences(snapshots=self.of(root).snapshots, is_hidden=True)
+        return replace(
+            self,
+            vaults=self.vaults | {uri: own},
+            recent_vaults=tuple(other for other in self.recent_vaults if other != uri),
+            last_vault="" if self.last_vault == uri else self.last_vault,
+        )
 
     def with_vault_moved(self, old: str, new: str) -> "Preferences":
         """With all that is kept under one vault's URI under another."""

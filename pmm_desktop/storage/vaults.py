@@ -66,8 +66,13 @@ def registry_path() -> Path:
 
 
 def first_record(root: Path) -> VaultRecord:
-    """That of a vault not seen before. Its id comes from its path, which is how release 1.0 named its snapshots."""
-    return VaultRecord(hashlib.sha256(os.fsencode(root)).hexdigest()[:_ID_LENGTH], root.as_uri(), mark_of(root))
+    """That of a vault not seen before."""
+    return VaultRecord(path_id(root), root.as_uri(), mark_of(root))
+
+
+def path_id(root: Path) -> str:
+    """A new vault's id comes from its path, which is how release 1.0 named its snapshots."""
+    return hashlib.sha256(os.fsencode(root)).hexdigest()[:_ID_LENGTH]
 
 
 def identify(root: Path, find_moved: FindMoved) -> VaultRecord:

@@ -20,11 +20,13 @@ from pmm_desktop.ui.docks import Docks
 from pmm_desktop.ui.graph_view.bridge import Command
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.launcher import add_launcher, can_add_launcher
+from pmm_desktop.ui.mcp_line import MCP_AGENTS, copy_mcp_line
 from pmm_desktop.ui.opener import Opener
 from pmm_desktop.ui.review.view import ReviewView
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import ReviewTab, WindowState
 from pmm_desktop.ui.toolbar import SCOPES, SOURCES
+from pmm_desktop.ui.watching import Watching
 
 Key = QKeySequence.StandardKey
 
@@ -52,7 +54,9 @@ class Parts(Struct, frozen=True):
     graph: GraphView
     opener: Opener
     editor: SettingsEditor
-    find_in_graph: Callable[[], None]
+    watching: Watching
+    find: Callable[[], None]
+    search_all: Callable[[], None]
 
 
 def agent_actions(state: WindowState) -> list[Action | None]:
@@ -133,7 +137,7 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Undo", undo_stack.undo, Key.Undo, undo_stack.canUndo),
             Action("Red&o", undo_stack.redo, Key.Redo, undo_stack.canRedo),
             None,
-            Action("&Find in graph", parts.find_in_graph, Key.Find),
+            Action("&Find in graph", parts.find, Key.Find, _always),
             command("Find &next", Command.NEXT_MATCH, Key.FindNext),
             Action("&Copy the answer as markdown", docks.query.copy_markdown, "Ctrl+Shift+C"),
             None,
@@ -146,7 +150,7 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("P&romote the emerging project…", docks.emerging.promote_chosen, "", on_attention),
             Action("&Dismiss the emerging project", docks.emerging.dismiss_chosen, "", on_attention),
             Action("Poc&kets and projects…", edit_groups),
-            Action("&Preferences…", lambda: PreferencesDialog(window, state).open(), "Ctrl+,", _always),
+            Action("&Preferences…", lambda: PreferencesDialog(window, state, parts.watching).open(), "Ctrl+,", _always),
         ],
         "&View": [
             main_view("&Memory", lambda: state.memory_view, "Ctrl+1"),
@@ -169,6 +173,9 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("Reset the &panels", docks.reset_layout),
         ],
         "&Go": [
+            Action("Ho&me", opener.close, "Alt+Home"),
+            Action("Search &all vaults", parts.search_all, "Ctrl+Shift+F", _always),
+            None,
             Action("&Graph", graph.take_keyboard, "Ctrl+L"),
             Action("O&verview", partial(docks.reveal, docks.overview), "Ctrl+I"),
             Action("&Query", partial(docks.reveal, docks.query), "Ctrl+K"),
@@ -193,6 +200,10 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Commands…", lambda: Palette(window, made).open(), "Ctrl+Shift+P", _always),
             Action("&Keyboard shortcuts", lambda: show_shortcuts(window, made), "F1", _always),
             Action("Add a &launcher to the desktop", lambda: add_launcher(state), "", can_add_launcher),
+            *(
+                Action(f"Copy the MCP line for {agent.name}", partial(copy_mcp_line, state, agent), "", _always)
+                for agent in MCP_AGENTS
+            ),
             None,
             Action("&About PMM Desktop", lambda: show_about(window), "", _always),
         ],

@@ -9,13 +9,14 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QLockFile, Signal
+from PySide6.QtCore import QEvent, QFileSystemWatcher, QLockFile, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from pmm_desktop.home.programs import ICON
 from pmm_desktop.storage.folders import cache_folder, make_private
 from pmm_desktop.ui.graph_view.scheme import register_scheme
-from pmm_desktop.ui.launcher import ICON
+from pmm_desktop.ui.instance import launches_folder, waiting_launches
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window
 from pmm_desktop.worker.messages import Open
@@ -55,7 +56,7 @@ def prepare(*, software_rendering: bool) -> None:
     register_scheme()
 
 
-def run(options: Namespace, folder: Path | None, worker: WorkerProcess | None) -> int:
+def run(options: Namespace, folder: Path | None, worker: WorkerProcess | None, *, takes_launches: bool) -> int:
     """`worker` has been started on `folder`, if that could be done without a question."""
     state = WindowState()
     is_software = options.software_rendering or state.preferences.software_rendering
@@ -71,7 +72,11 @@ def run(options: Namespace, folder: Path | None, worker: WorkerProcess | None) -
     application.aboutToQuit.connect(window.close)
     window.graph.page.loadFinished.connect(starting.unlock)
     if folder:
-        window.opener.open(folder)
+        window.opener.open(folder, options.alert)
+    if takes_launches:
+        _take_launches(window)
+    if not options.smoke_test:
+        window.watching.start_if_wanted()
     if state.start_up_problem:
         state.complain(state.start_up_problem)
     elif died_starting and not is_software:
@@ -85,6 +90,17 @@ def run(options: Namespace, folder: Path | None, worker: WorkerProcess | None) -
     status = application.exec()
     starting.unlock()
     return status
+
+
+def _take_launches(window: Window) -> None:
+    def take() -> None:
+        for launch in waiting_launches():
+            window.come_forward()
+            if launch.folder:
+                window.opener.open(launch.folder, launch.alert)
+
+    QFileSystemWatcher([str(launches_folder())], window).directoryChanged.connect(take)
+    take()
 
 
 def _has_graphics_card() -> bool:

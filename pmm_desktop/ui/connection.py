@@ -1,9 +1,10 @@
 """A window's connection to its vault, which a worker process holds open."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
@@ -15,6 +16,7 @@ from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AnyView
 from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.client import Client
+from pmm_desktop.worker.calls import WorkspaceCall, recorded
 from pmm_desktop.worker.messages import (
     Call,
     Consultation,
@@ -32,23 +34,8 @@ from pmm_desktop.worker.messages import (
 )
 from pmm_desktop.worker.process import WorkerProcess
 
-if TYPE_CHECKING:  # Importing it would load all that reads a vault into the window.
-    from pmm_desktop.workspace import Workspace
-
 T = TypeVar("T")
-#: One call of one method, as in `lambda workspace: workspace.read(place)`. So mypy checks its arguments and its result.
-WorkspaceCall = Callable[["Workspace"], T]
 OnError = Callable[[str], object]
-
-
-class _Recorder:
-    """Stands in for the workspace. A call of any method gives the message that asks the worker to make it."""
-
-    def __init__(self, channel: str, *, writes: bool) -> None:
-        self._channel, self._writes = channel, writes
-
-    def __getattr__(self, method: str) -> Callable[..., Call]:
-        return lambda *arguments, **keywords: Call(self._channel, method, arguments, keywords, self._writes)
 
 
 class Connection(QObject):
@@ -72,6 +59,7 @@ class Connection(QObject):
         self.encoding = Encoding()
         self.progress: Progress | None = None
         self._numbers = count()
+        self._spare: WorkerProcess | None = None
 
     @property
     def is_alive(self) -> bool:
@@ -84,6 +72,9 @@ class Connection(QObject):
 
     def open(self, root: Path, view: AnyView, started: WorkerProcess | None = None) -> None:
         """`started` is a worker that is opening this vault already."""
+        if not started and self._spare and self._spare.process_id:
+            started, self._spare = self._spare, None
+            started.send(Open(root, view))
         self.close()
         try:
             self.client = Client(started or WorkerProcess(Open(root, view)), self)
@@ -100,6 +91,16 @@ class Connection(QObject):
         self.client, self.status, self.identity, self.progress = None, Status(), Identity(), None
         self.renewal, self.encoding = Renewal(), Encoding()
 
+    def prepare(self) -> None:
+        """Start the worker for the next vault now. That takes longer than to open one that was seen before."""
+        with suppress(OSError):  # Opening reports it.
+            self._spare = self._spare or WorkerProcess()
+
+    def drop_spare(self) -> None:
+        if self._spare:
+            self._spare.close(0)
+        self._spare = None
+
     def send(self, request: Request) -> None:
         if self.client:
             self.client.send(request)
@@ -112,11 +113,11 @@ class Connection(QObject):
         self, channel: str, call: WorkspaceCall[T], *, then: Callable[[T], object], otherwise: OnError | None = None
     ) -> None:
         """A newer call on the same channel takes this one's place. Unless `otherwise` takes it, an error is shown."""
-        self._send_call(_record(call, _Recorder(channel, writes=False)), then, otherwise)
+        self._send_call(recorded(call, channel), then, otherwise)
 
     def write(self, call: WorkspaceCall[T], *, then: Callable[[T], object], otherwise: OnError | None = None) -> None:
         """As `ask`, for a method that writes. No such call replaces another."""
-        self._send_call(_record(call, _Recorder(f"write {next(self._numbers)}", writes=True)), then, otherwise)
+        self._send_call(recorded(call, f"write {next(self._numbers)}", writes=True), then, otherwise)
 
     def narrate(self, question: str, answer: Answer, endpoint: Endpoint, *, then: Callable[[Answer], object]) -> None:
         self._consult(lambda masked: Narrate("narrate", *masked, endpoint), (question, answer), then, None)
@@ -179,9 +180,3 @@ class Connection(QObject):
     def _report_death(self) -> None:
         failure = self.status.failure or "The process that reads this vault has stopped. Rebuild starts it again."
         self._receive(replace(self.status, failure=failure))
-
-
-def _record(call: WorkspaceCall[object], recorder: _Recorder) -> Call:
-    recorded = call(cast("Workspace", recorder))
-    assert isinstance(recorded, Call)
-    return recorded

@@ -9,12 +9,11 @@ from pathlib import Path
 import platformdirs
 from PySide6.QtCore import QFile, QStandardPaths
 
+from pmm_desktop.home.programs import ICON, window_command
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.ui.state import Message, WindowState
 from pmm_desktop.ui.theme import ASSETS
-
-ICON = ASSETS / "icon.svg"
 
 
 def can_add_launcher() -> bool:
@@ -30,22 +29,30 @@ def add_launcher(state: WindowState) -> None:
         state.message_posted.emit(Message(f"Added {path}."))
 
 
+def exec_line(command: list[str]) -> str:
+    """For a desktop entry, which has the program quoted once for the command line and once more for the file."""
+    program = "".join(f"\\\\{c}" if c in '"`$' else {"\\": "\\" * 4, "%": "%%"}.get(c, c) for c in command[0])
+    return " ".join([f'Exec="{program}"', *command[1:]])
+
+
+def write_entry(path: Path, data: bytes) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, data)
+    return path
+
+
 def _desktop_entry() -> Path:
-    # The specification has an argument quoted once for the command line and once more for the file.
-    program = "".join(f"\\\\{c}" if c in '"`$' else {"\\": "\\" * 4, "%": "%%"}.get(c, c) for c in sys.executable)
     entry = (ASSETS / "pmm-desktop.desktop").read_text("utf-8")
-    entry = entry.replace("Exec=pmm-desktop", f'Exec="{program}" -P -m pmm_desktop').replace(
-        "Icon=pmm-desktop", f"Icon={ICON}"
-    )
-    return _write(platformdirs.user_data_path("applications") / "pmm-desktop.desktop", entry.encode())
+    entry = entry.replace("Exec=pmm-desktop", exec_line(window_command())).replace("Icon=pmm-desktop", f"Icon={ICON}")
+    return write_entry(platformdirs.user_data_path("applications") / "pmm-desktop.desktop", entry.encode())
 
 
 def _mac_bundle() -> Path:
     bundle = Path.home() / "Applications" / "PMM Desktop.app"
     details = {"CFBundleName": "PMM Desktop", "CFBundleExecutable": "launch", "CFBundlePackageType": "APPL"}
-    _write(bundle / "Contents" / "Info.plist", plistlib.dumps(details))
+    write_entry(bundle / "Contents" / "Info.plist", plistlib.dumps(details))
     script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m pmm_desktop "$@"\n'
-    _write(bundle / "Contents" / "MacOS" / "launch", script.encode()).chmod(0o755)
+    write_entry(bundle / "Contents" / "MacOS" / "launch", script.encode()).chmod(0o755)
     return bundle
 
 
@@ -56,10 +63,4 @@ def _windows_shortcut() -> Path:
     path.unlink(missing_ok=True)
     if not QFile.link(str(Path(sysconfig.get_path("scripts"), "pmm-desktop.exe")), str(path)):
         raise PmmError(f"Windows refused to make {path}.")
-    return path
-
-
-def _write(path: Path, data: bytes) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, data)
     return path

@@ -3,8 +3,8 @@
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from pmm_desktop.home.wording import tidy_path
 from pmm_desktop.ui.actions import Action, Key, Parts, agent_actions, all_actions
-from pmm_desktop.ui.welcome import tidy_path
 from pmm_desktop.ui.widgets import literal
 
 

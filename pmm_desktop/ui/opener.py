@@ -31,13 +31,14 @@ class Opener:
         start = self._state.root.parent if self._state.root else Path.home()
         choose_folder(self._window, "Open a vault", start, self.open)
 
-    def open(self, given: Path) -> None:
+    def open(self, given: Path, alert: int = 0) -> None:
+        """With the number of an alert, in Review."""
         try:
             root = root_of(given)
         except PmmError as error:
             self._state.complain(str(error))
             return
-        if is_too_broad(root):
+        if is_too_broad(root) and root != self._state.root:
             question = (
                 f"{display_name(str(root))} is a home or system folder. "
                 "Every markdown file below it would be read, and copied into snapshots."
@@ -45,6 +46,8 @@ class Opener:
             confirm(self._window, "Open this whole folder?", question, "Open anyway", lambda: self._open(root))
         else:
             self._open(root)
+        if alert and root == self._state.root:
+            self._state.alert_wanted.emit(alert)
 
     def open_demo(self) -> None:
         self._open(demo_folder())
@@ -58,3 +61,5 @@ class Opener:
             self._state.open(root)
         recent = tuple(dict.fromkeys((root.as_uri(), *self._state.preferences.recent_vaults)))[:_MOST_RECENT]
         self._state.prefer(recent_vaults=recent, last_vault=root.as_uri())
+        if self._state.vault_preferences.is_hidden:
+            self._state.prefer_for_vault(is_hidden=False)

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Outcome, Plan, RemoveCredential, Repair, Write
-from pmm_desktop.ui.connection import WorkspaceCall
 from pmm_desktop.ui.dialogs.repair import EditDialog, ForgetDialog, RepairDialog
 from pmm_desktop.ui.state import Message, WindowState
+from pmm_desktop.worker.calls import WorkspaceCall
 
 
 class Repairer(QObject):

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.output import write_output
-from pmm_desktop.ui.connection import WorkspaceCall
 from pmm_desktop.ui.state import Message, WindowState
+from pmm_desktop.worker.calls import WorkspaceCall
 
 
 def save_as(parent: QWidget, state: WindowState, name: str, kind: str, make: WorkspaceCall[bytes]) -> None:

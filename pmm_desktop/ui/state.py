@@ -61,6 +61,8 @@ class WindowState(QObject):
     selected = Signal(object, bool)
     preferences_changed = Signal()
     reading_wanted = Signal(object)
+    #: With its number.
+    alert_wanted = Signal(object)
     message_posted = Signal(Message)
 
     def __init__(self) -> None:
@@ -196,8 +198,9 @@ class WindowState(QObject):
     def prefer(self, **changes: object) -> None:
         self._update(lambda preferences: replace(preferences, **changes))
 
-    def prefer_for_vault(self, **changes: object) -> None:
-        if root := self.root:
+    def prefer_for_vault(self, root: Path | None = None, /, **changes: object) -> None:
+        """By default, the one that is open."""
+        if root := root or self.root:
             self._update(lambda preferences: preferences.with_vault(root, **changes))
 
     def choose_agent(self, agent: str) -> None:

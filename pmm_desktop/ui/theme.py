@@ -181,5 +181,17 @@ def _style_sheet(t: Theme) -> str:
         .foot {{ border-top: 1px solid {t.border}; }}
         .note {{ background: {t.tint(t.accent, 0.14)}; }}
         .error {{ background: {t.tint(t.removed, 0.18)}; }}
+        .faint {{ color: {t.quiet}; font-size: 11px; }}
+        .accent {{ color: {t.accent}; }}
+        .alarm {{ color: {t.removed}; }}
+        .offer {{ background: {t.tint(t.accent, 0.14)}; border-radius: 10px; }}
+        .card {{ background: {t.ground}; border: 1px solid {t.border}; border-radius: 10px; }}
+        .card:hover, .card:focus {{ border-color: {t.accent}; }}
+        .card:focus {{ background: {t.tint(t.accent, 0.06)}; }}
+        .card QToolButton[autoRaise="true"] {{ padding: 1px 0; }}
+        .card QPushButton {{ background: transparent; border: 0; padding: 0; text-align: left; }}
+        .card QPushButton:hover, .card QPushButton:focus {{ text-decoration: underline; }}
+        QProgressBar.warning::chunk {{ background: {t.warning}; }}
+        QProgressBar.alarm::chunk {{ background: {t.removed}; }}
         .dropzone {{ background: {t.ground}; border: 2px dashed {t.tint(t.accent, 0.5)}; border-radius: 16px; }}
     """

@@ -1,7 +1,7 @@
 """The toolbar: which vault and whose, which view of it, and find."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from pmm_desktop.attention.sources import BY_DAYS, BY_TRANSCRIPTS, Source
@@ -10,7 +10,8 @@ from pmm_desktop.parsing.words import shorten
 from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import line_edit, literal
+from pmm_desktop.ui.theme import ASSETS
+from pmm_desktop.ui.widgets import flat_button, line_edit, literal
 
 SCOPES = {
     Scope.FULL: "Everything",
@@ -52,6 +53,9 @@ class Toolbar(QToolBar):
         self.find_box.setMaximumWidth(240)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.home = flat_button("", "Home: every vault", actions["Go: Home"].trigger)
+        self.home.setIcon(QIcon(str(ASSETS / "home.svg")))
+        self.addWidget(self.home)
         self.addWidget(self.vault)
         self.addWidget(self.agent)
         self.addSeparator()

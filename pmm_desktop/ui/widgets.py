@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QLabel,
@@ -18,6 +19,21 @@ from PySide6.QtWidgets import (
 #: In a row or column, space that grows.
 STRETCH = None
 Part = QWidget | QLayout | None
+
+
+class ElidedLabel(QLabel):
+    """One line, which loses its middle where there is no room for it."""
+
+    def __init__(self, text: str, style: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("class", style)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(40)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
 
 
 def label(text: str = "", style: str = "", *, wraps: bool = True) -> QLabel:

@@ -7,12 +7,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
+from pmm_desktop.query.hits import Hit
 from pmm_desktop.ui.actions import Parts
 from pmm_desktop.ui.bars import Banner, StatusBar
 from pmm_desktop.ui.dialogs.information import CrashDialog
 from pmm_desktop.ui.docks import Docks
 from pmm_desktop.ui.graph_view.bridge import Command
 from pmm_desktop.ui.graph_view.view import GraphView
+from pmm_desktop.ui.home.view import Home
 from pmm_desktop.ui.loss_alarm import LossAlarm
 from pmm_desktop.ui.menus import Menus
 from pmm_desktop.ui.opener import Opener, dropped_path
@@ -23,7 +25,7 @@ from pmm_desktop.ui.state import Message, WindowState
 from pmm_desktop.ui.theme import apply_theme, current_theme
 from pmm_desktop.ui.toolbar import Toolbar
 from pmm_desktop.ui.transcript_offer import TranscriptOffer
-from pmm_desktop.ui.welcome import Welcome
+from pmm_desktop.ui.watching import Watching
 from pmm_desktop.ui.widgets import column, holder
 
 _log = logging.getLogger(__name__)
@@ -38,12 +40,14 @@ class Window(QMainWindow):
         apply_theme(state.preferences.theme)
         self.opener = Opener(self, state)
         self.editor = SettingsEditor(state)
-        self.graph, self.welcome, self.banner = GraphView(state), Welcome(self.opener), Banner(state)
+        self.watching = Watching(state)
+        self.graph, self.banner = GraphView(state), Banner(state)
+        self.home = Home(state, self.opener, self.watching)
         self.offer = TranscriptOffer(state)
         self.stack = QStackedWidget()
-        self.stack.addWidget(self.welcome)
+        self.stack.addWidget(self.home)
         self.stack.addWidget(self.graph)
-        # Or the hidden welcome screen, which is wide, would squeeze the panels.
+        # Or Home, which is wide even while it is hidden, would squeeze the panels.
         self.stack.setMinimumSize(self.graph.minimumSize())
         self.repairer = Repairer(self, state, self.editor.undo_stack)
         self.review = ReviewView(state, self.repairer, self.stack)
@@ -51,7 +55,18 @@ class Window(QMainWindow):
         centre.setStretchFactor(self.review, 1)
         self.setCentralWidget(holder(centre))
         self.docks = Docks(self, state, self.editor, self.repairer)
-        parts = Parts(self, state, self.docks, self.review, self.graph, self.opener, self.editor, self.find_in_graph)
+        parts = Parts(
+            self,
+            state,
+            self.docks,
+            self.review,
+            self.graph,
+            self.opener,
+            self.editor,
+            self.watching,
+            self._find,
+            self._search_all,
+        )
         self.menus = Menus(self.menuBar(), parts)
         self.toolbar = Toolbar(state, self.menus.actions, self.menus.recent, self.menus.agents)
         self.status = StatusBar(state)
@@ -63,6 +78,10 @@ class Window(QMainWindow):
             child.setAcceptDrops(False)
         self.setAcceptDrops(True)
         LossAlarm(state, self.review.show_losses)
+        self.home.unseen_wanted.connect(self.review.show_unseen)
+        self.home.budget_wanted.connect(self.review.show_budget)
+        self.home.hit_wanted.connect(self._show_hit)
+        state.connection.renewal_changed.connect(self._prepare_to_switch)
         self.review.digest.counted.connect(self.toolbar.show_count)
         self.review.chosen.connect(self.docks.of[self.docks.reader].hide)
         self.toolbar.find_box.returnPressed.connect(lambda: self.graph.command(Command.NEXT_MATCH))
@@ -79,9 +98,10 @@ class Window(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         state.announce()
 
-    def find_in_graph(self) -> None:
-        self.toolbar.find_box.setFocus()
-        self.toolbar.find_box.selectAll()
+    def come_forward(self) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.raise_()
+        self.activateWindow()
 
     def offer_software_rendering(self, reason: str) -> None:
         def accept() -> None:
@@ -115,19 +135,37 @@ class Window(QMainWindow):
             self._is_closed = True
             self.state.prefer(window_geometry=bytes(self.saveGeometry().data()), window_state=self.docks.layout)
             self.state.open(None)
+            self.home.dispose()
+            self.state.connection.drop_spare()
             self.docks.query.meaning.installer.cancel()
             self.state.preferences_changed.disconnect(self._restyle)
             self.graph.dispose()
         event.accept()
 
+    def _find(self) -> None:
+        box = self.toolbar.find_box if self.state.root else self.home.search.box
+        box.setFocus()
+        box.selectAll()
+
+    def _search_all(self) -> None:
+        self.opener.close()
+        self._find()
+
+    def _show_hit(self, query: str, hit: Hit) -> None:
+        self.docks.reveal(self.docks.query)
+        self.docks.query.take_over(query, hit)
+
+    def _prepare_to_switch(self) -> None:
+        if self.state.connection.is_at_rest and len(self.state.preferences.recent_vaults) > 1:
+            self.state.connection.prepare()
+
     def _follow_vault(self) -> None:
         root = self.state.root
         self._show_name()
-        self.stack.setCurrentWidget(self.graph if root else self.welcome)
+        self.stack.setCurrentWidget(self.graph if root else self.home)
         self.toolbar.setVisible(root is not None)
-        if not root:
-            self.welcome.look_for_vaults()
-        self.docks.overview.setFocus() if root else self.welcome.setFocus()
+        self.status.setVisible(root is not None)
+        self.docks.overview.setFocus() if root else self.home.setFocus()
 
     def _show_name(self) -> None:
         self.setWindowTitle(" — ".join(filter(None, (self.state.vault_name, "PMM Desktop"))))

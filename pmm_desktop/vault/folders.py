@@ -1,12 +1,16 @@
-"""The folders in which a change can matter to a vault, besides its root."""
+"""What a watcher is told of a vault."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
+from pmm_desktop.problems import Problem
+
 
 class WatchedFolders(Struct, frozen=True):
+    """Those in which a change can matter to a vault, besides its root."""
+
     #: Those below the root, with all that is in them.
     inside: Sequence[Path] = ()
     #: Those with a repository's HEAD and references.
@@ -15,3 +19,13 @@ class WatchedFolders(Struct, frozen=True):
     configs: Sequence[Path] = ()
     #: Those with transcripts that are read, with all that is in them.
     transcripts: Sequence[Path] = ()
+
+
+class Upkeep(Struct, frozen=True):
+    """What a watcher needs to know after it has had a vault recorded."""
+
+    name: str
+    is_empty: bool
+    folders: WatchedFolders
+    #: Those that keep something from being recorded.
+    problems: list[Problem]

@@ -7,6 +7,7 @@ from pathlib import Path
 from pmm_desktop import agents
 from pmm_desktop.agents.pmm_config import FOLDER
 from pmm_desktop.parsing.text import display_name
+from pmm_desktop.probing import probed
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.vault.inspection import has_pmm_folder
@@ -14,6 +15,8 @@ from pmm_desktop.vault.protection import Protection, configs_around
 from pmm_desktop.vault.settings import FILE_NAME
 
 _SYSTEM_FOLDERS = ("/usr", "/etc", "/var", "/opt", "/tmp", "/home", "/Users", "/System", "/Library", "/Volumes", "/mnt")
+#: For a disk that has gone to sleep.
+_PATIENCE_SECONDS = 5
 _ROOT_MARKS = agents.ROOT_MARKS | {".git", FILE_NAME}
 
 
@@ -32,8 +35,12 @@ def find_root(given: Path) -> Path:
 
 
 def root_of(given: Path) -> Path:
-    """As `find_root`. The demo is made when it is opened, so it needn't exist yet."""
-    return given if given == demo_folder() else find_root(given)
+    """As `find_root`, for a window: no disk keeps it waiting for long. The demo is made when it is opened."""
+    if given == demo_folder():
+        return given
+    if not probed(os.path.exists, [given], _PATIENCE_SECONDS):
+        raise PmmError(f"Can't open {display_name(str(given))}: its disk does not answer.")
+    return find_root(given)
 
 
 def is_too_broad(folder: Path) -> bool:

@@ -32,6 +32,11 @@ class Stamp(Struct, frozen=True, array_like=True, gc=False):
         return abs(time.time_ns() - self.modified_ns) > _COARSEST_CLOCK_NS
 
 
+class FolderIdentity(Struct, frozen=True):
+    disk: int
+    inode: int
+
+
 class File(Struct, frozen=True, gc=False):
     location: str
     stamp: Stamp
@@ -126,13 +131,13 @@ def read_bytes(location: str) -> bytes:
         os.close(descriptor)
 
 
-def folder_identity(folder: Path) -> tuple[int, int] | None:
+def folder_identity(folder: Path) -> FolderIdentity | None:
     """Changes when the folder is replaced, or a volume is mounted on it or unmounted."""
     try:
         status = folder.stat()
     except OSError:
         return None
-    return status.st_dev, status.st_ino
+    return FolderIdentity(status.st_dev, status.st_ino)
 
 
 def _children(listing: Listing, prefix: str, location: str) -> list[os.DirEntry[str]]:

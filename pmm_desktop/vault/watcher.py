@@ -1,6 +1,7 @@
 """Notice that a vault or its repository changed, or that a transcript has grown."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -48,27 +49,30 @@ class _Burst(Struct):
 class _TranscriptNews(events.FileSystemEventHandler):
     #: When the first change came that has not been looked at.
     since: float | None = None
+    #: When the latest came.
+    latest = 0.0
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         # Reading a database changes the file of its shared memory.
-        if self.since is None and not os.fsdecode(event.src_path).endswith("-shm"):
-            self.since = time.monotonic()
+        if not os.fsdecode(event.src_path).endswith("-shm"):
+            self.latest = time.monotonic()
+            self.since = self.since or self.latest
 
 
 class Watcher(events.FileSystemEventHandler):
     """Collects events on watchdog's thread. Its owner asks `due()` from time to time."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, poll_interval: float = POLL_INTERVAL) -> None:
         self.problem: Problem | None = None
         #: Once a look is due: the files that were saved, if it is known that nothing else happened.
         self.saved: set[Path] | None = None
-        self._root = root
+        self._root, self._poll_interval = root, poll_interval
         self._observer: BaseObserver | None = None
         self._identities: dict[Path, object] = {}
         self._git_folders: Sequence[Path] = ()
         self._burst: _Burst | None = None
         self._transcripts = _TranscriptNews()
-        self._lock = threading.Lock()
+        self._lock, self._stirred = threading.Lock(), threading.Event()
         self._polled = time.monotonic()
 
     def watch(self, folders: WatchedFolders) -> bool:
@@ -81,7 +85,7 @@ class Watcher(events.FileSystemEventHandler):
             return False
         self.stop()
         self._identities, self._git_folders, self.problem = identities, folders.git, None
-        self._observer = Observer()
+        self._observer = _observer_for(self._root)
         try:
             self._observer.start()
             for folder in shallow:
@@ -114,6 +118,15 @@ class Watcher(events.FileSystemEventHandler):
         """Whether something has changed, and a look will be due once it has been quiet."""
         return self._burst is not None
 
+    @property
+    def last_transcript_change(self) -> float:
+        return self._transcripts.latest
+
+    def sleep(self, seconds: float) -> None:
+        """For at most so long: until something changes, or what has changed may have settled."""
+        time.sleep(QUIET / 2) if self.is_settling else self._stirred.wait(seconds)
+        self._stirred.clear()
+
     def due(self) -> bool:
         """Whether it is time to look at the vault again."""
         now = time.monotonic()
@@ -126,7 +139,7 @@ class Watcher(events.FileSystemEventHandler):
         if (since := self._transcripts.since) is not None and now - since > _TRANSCRIPT_INTERVAL:
             self._transcripts.since, self.saved = None, set()
             return True
-        if now - self._polled < POLL_INTERVAL:
+        if now - self._polled < self._poll_interval:
             return False
         self._polled, self.saved = now, None
         # Unmounting a volume, or moving a folder above the vault, raises no event.
@@ -145,6 +158,7 @@ class Watcher(events.FileSystemEventHandler):
                     burst.saved = None
                 elif burst.saved is not None:
                     burst.saved.update(paths)
+            self._stirred.set()
 
     def _matters(self, path: Path, is_folder: bool) -> bool:
         for git in self._git_folders:
@@ -154,3 +168,16 @@ class Watcher(events.FileSystemEventHandler):
         if any(is_skipped(folder.as_posix()) for folder in above):
             return False
         return is_folder or path.suffix.lower() == ".md" or path.name in (FILE_NAME, *CONFIG_FILES)
+
+
+def _observer_for(root: Path) -> BaseObserver:
+    """Linux gives a user 128 instances of inotify, and each observer takes one, so those of the home disk share.
+
+    Any other disk may die, and would take the shared instance with it.
+    """
+    home, own = folder_identity(Path.home()), folder_identity(root)
+    if sys.platform == "linux" and home and own and home.disk == own.disk:
+        from watchdog.observers.inotify import InotifyEmitter
+
+        return BaseObserver(InotifyEmitter)
+    return Observer()

@@ -18,6 +18,7 @@ from pmm_desktop.storage.preferences import Endpoint
 _LENGTH = struct.Struct("<Q")
 #: The argument that makes the packaged program act as the worker.
 WORKER_FLAG = "--worker"
+UNEXPECTED = "Something unexpected went wrong."
 
 
 class Open(Struct, frozen=True):
@@ -62,6 +63,25 @@ class Call(Struct, frozen=True):
     keywords: dict[str, Any]
     #: Loading stops for it and starts again afterwards, and it is made even if the window has closed.
     writes: bool = False
+
+    def made_of(self, workspace: object) -> object:
+        return getattr(workspace, self.method)(*self.arguments, **self.keywords)
+
+
+class Errand(Struct, frozen=True):
+    """In place of `Open`: one call of a vault that is opened for it alone. Any number may follow one another."""
+
+    root: Path
+    call: Call
+    transcripts: Path | None = None
+    #: From it on, the process gives way to other programs.
+    is_chore: bool = False
+
+
+class Removal(Struct, frozen=True):
+    """An errand that erases all that is kept of a vault."""
+
+    root: Path
 
 
 class Narrate(Struct, frozen=True):
@@ -140,13 +160,13 @@ class Crash(Struct, frozen=True):
 
 
 Consultation = Narrate | Judge
-Request = Open | Install | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Consultation
+Request = Open | Install | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Consultation
 Report = Reply | SceneUpdate | Identity | Renewal | Encoding | Installed | Status | Progress | Crash
 
 
 def must_be_finished(request: Request) -> bool:
     """Whether it changes something that the user would miss."""
-    return isinstance(request, KeepPositions) or (isinstance(request, Call) and request.writes)
+    return isinstance(request, KeepPositions | Removal) or (isinstance(request, Call) and request.writes)
 
 
 def packed(message: Request | Report) -> bytes:

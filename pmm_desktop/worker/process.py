@@ -16,14 +16,16 @@ _log = logging.getLogger(__name__)
 class WorkerProcess:
     """Each pipe has a thread, so that nothing here keeps the window waiting. Raises OSError if it can't be started."""
 
-    def __init__(self, opening: Open | Install) -> None:
+    def __init__(self, opening: Open | Install | None = None) -> None:
+        """With no opening it gets ready, and waits for one or for errands."""
         self.opening = opening
         self._process = start_module("pmm_desktop.worker", WORKER_FLAG, errors=subprocess.PIPE)
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._threads: list[threading.Thread] = []
         self._start(self._write)
         self._start(self._log_errors)
-        self.send(opening)
+        if opening:
+            self.send(opening)
 
     @property
     def process_id(self) -> int:

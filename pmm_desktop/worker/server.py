@@ -15,21 +15,25 @@ from pmm_desktop.demo import make_demo
 from pmm_desktop.parallel import UNHURRIED_COLLECTION
 from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.storage.folders import demo_folder
+from pmm_desktop.worker.errands import run_errand
 from pmm_desktop.worker.live_vault import LiveVault
 from pmm_desktop.worker.meaning import install_model
 from pmm_desktop.worker.memory import release_free_memory
 from pmm_desktop.worker.messages import (
+    UNEXPECTED,
     Call,
     Cancel,
     Consultation,
     Crash,
     Drawn,
+    Errand,
     Install,
     Judge,
     KeepPositions,
     Narrate,
     Open,
     Refresh,
+    Removal,
     Reply,
     Request,
     Show,
@@ -42,7 +46,6 @@ from pmm_desktop.workspace import StageNeededError
 _IDLE_SECONDS, _ALERT_SECONDS = 0.08, 0.005
 _PROGRESS_SECONDS = 0.15
 _NICENESS = 3
-_UNEXPECTED = "Something unexpected went wrong."
 
 
 class Server:
@@ -163,7 +166,7 @@ class Server:
                 raise StageNeededError(Stage.FILES)
             if call.writes:
                 self._stop()
-            self._reply(call.channel, lambda: getattr(workspace, call.method)(*call.arguments, **call.keywords))
+            self._reply(call.channel, partial(call.made_of, workspace))
         except StageNeededError as needed:
             if self._job or not failure:
                 return needed.stage
@@ -174,7 +177,7 @@ class Server:
         return None
 
     def _reply(self, channel: str, work: Callable[[], object]) -> None:
-        reply, self._has_worked = Reply(channel, error=_UNEXPECTED), True
+        reply, self._has_worked = Reply(channel, error=UNEXPECTED), True
         with self._reporting_crashes():
             try:
                 reply = Reply(channel, work())
@@ -191,7 +194,7 @@ class Server:
         except Exception:  # noqa: BLE001 - the window logs it and shows it.
             self._pipe.send(Crash(traceback.format_exc()))
             if is_loading:
-                self._vault.fail(f"{_UNEXPECTED} Rebuild tries again.")
+                self._vault.fail(f"{UNEXPECTED} Rebuild tries again.")
 
 
 def _consult(request: Consultation) -> object:
@@ -205,7 +208,9 @@ def _consult(request: Consultation) -> object:
 
 
 def _serve(pipe: Pipe) -> None:
-    opening = pipe.inbox.get()
+    while isinstance(opening := pipe.inbox.get(), Errand | Removal):
+        gc.freeze()  # What lasts from one errand to the next need not be walked after each.
+        run_errand(opening, pipe)
     if isinstance(opening, Install):
         install_model(opening, pipe.send)
         return

@@ -52,6 +52,11 @@ def answer(
     return replace(given, note=note, quotations=[replace(its, html=quotation_html(its)) for its in given.quotations])
 
 
+def by_words(derived: Derived, query: str, limit: int, past: Callable[[], TextIndex], *, history: bool) -> Answer:
+    """With no model, which is slower to load than a vault is to search."""
+    return derived.search().ask(query, limit, past, history=history, aliases=derived.aliases())
+
+
 def encode(derived: Derived, *, in_background: bool) -> Generator[Progress, None, None]:
     if meaning := derived.meaning():
         yield from meaning.encode(in_background=in_background)

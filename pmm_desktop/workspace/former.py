@@ -12,6 +12,7 @@ from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.index import Index
+from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.storage.vaults import VaultRecord, known_vaults
 from pmm_desktop.vault.protection import Protection, configs_around
 from pmm_desktop.vault.roots import find_root
@@ -19,7 +20,7 @@ from pmm_desktop.vault.roots import find_root
 
 def purge_former(root: Path) -> None:
     """Destroy what it has of the files that are protected in the exact form."""
-    if not (former := _former(root)):
+    if not (former := former_record(root)):
         return
     folder = path_of(former.uri)
     protection, snapshots = Protection(folder, configs_around(folder)), SnapshotStore(former.id, folder)
@@ -32,12 +33,26 @@ def purge_former(root: Path) -> None:
 
 
 def erase_former_sessions(root: Path) -> None:
-    if former := _former(root):
+    if former := former_record(root):
         SessionStore(former.id).erase()
         Index(former.id, "").erase()
 
 
-def _former(root: Path) -> VaultRecord | None:
+def erase_former_snapshots(root: Path) -> None:
+    if former := former_record(root):
+        SnapshotStore(former.id, path_of(former.uri)).erase()
+        UndoLog(former.id).erase()
+        Index(former.id, "").erase()
+
+
+def redact_former(root: Path, redaction: Redaction) -> None:
+    if former := former_record(root):
+        for store in (SnapshotStore(former.id, path_of(former.uri)), UndoLog(former.id), SessionStore(former.id)):
+            store.redact(redaction)
+        Index(former.id, "").erase()
+
+
+def former_record(root: Path) -> VaultRecord | None:
     for record in known_vaults():
         if (folder := path_of(record.uri)).parent == root and os.path.isdir(folder) and find_root(folder) == root:
             return record

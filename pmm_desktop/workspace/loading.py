@@ -19,7 +19,7 @@ from pmm_desktop.vault.inspection import inspect, restamped
 from pmm_desktop.vault.scan import folder_identity
 from pmm_desktop.workspace import guarding
 from pmm_desktop.workspace.derived import Derived
-from pmm_desktop.workspace.former import purge_former
+from pmm_desktop.workspace.former import purge_former, redact_former
 from pmm_desktop.workspace.transcripts import TranscriptChoice
 from pmm_desktop.workspace.vault import Vault, rules_of
 
@@ -135,6 +135,18 @@ class Loader:
             yield from self._read_commits()
         return (yield from self.vault.record_snapshot())
 
+    def try_snapshot(self) -> Generator[Progress, None, bool]:
+        """If the user allows those. A failure becomes one of the vault's problems."""
+        vault = self.vault
+        vault.failures.pop("snapshot", None)
+        # Unreadable preferences may be the ones that switch snapshots off.
+        if vault.own_preferences.snapshots and "preferences" not in vault.failures and not self._identity_problem:
+            try:
+                return bool((yield from self.take_snapshot()))
+            except PmmError as error:
+                vault.failures["snapshot"] = Problem(str(error))
+        return False
+
     def purge_protected(self) -> None:
         """The user has confirmed that all that is not read may be erased from the snapshots and the sessions."""
         vault = self.vault
@@ -152,6 +164,7 @@ class Loader:
         vault.store.redact(redaction)
         vault.undo_log.redact(redaction)
         vault.transcripts.store.redact(redaction)
+        redact_former(self.root, redaction)
         save_record(record := replace(self.record, redaction=redaction))
         self.record, self._inspection = record, inspect(self.root, record)
         self.erase_index()
@@ -243,7 +256,7 @@ class Loader:
         # A snapshot that is a step must come first. Any other can wait until the graph is drawn.
         is_step = snapshot and not vault.history.is_in_git
         if is_step:
-            yield from self._try_snapshot()
+            yield from self.try_snapshot()
         if Stage.HISTORY not in skipping and left - {Stage.FILES, Stage.SUBJECTS}:
             yield from self._read_commits()
             yield from vault.read_steps()
@@ -254,7 +267,7 @@ class Loader:
             if self.loads_on_demand or not self.derived.subjects.basis:
                 yield from (replace(progress, total=1) for progress in self.derived.find_subjects())
             yield self._mark(Stage.SUBJECTS)
-        if snapshot and not is_step and (yield from self._try_snapshot()):
+        if snapshot and not is_step and (yield from self.try_snapshot()):
             yield from self._read_commits()
         if Stage.CHANGES in left:
             yield from vault.read_changes()
@@ -301,17 +314,6 @@ class Loader:
                 purge_former(self.root)
         except PmmError as error:
             vault.failures["purge"] = Problem(str(error))
-
-    def _try_snapshot(self) -> Generator[Progress, None, bool]:
-        vault = self.vault
-        vault.failures.pop("snapshot", None)
-        # Unreadable preferences may be the ones that switch snapshots off.
-        if vault.own_preferences.snapshots and "preferences" not in vault.failures and not self._identity_problem:
-            try:
-                return bool((yield from self.take_snapshot()))
-            except PmmError as error:
-                vault.failures["snapshot"] = Problem(str(error))
-        return False
 
     def _adopt(self, record: VaultRecord) -> None:
         """If the record has changed, so have the rules."""

@@ -5,11 +5,12 @@ from datetime import date
 from msgspec.structs import replace
 
 from pmm_desktop.history.changes import Change
-from pmm_desktop.history.periods import Day, LastWeek, Period, SinceLastLook, Steps, Week
+from pmm_desktop.history.periods import Alerted, Day, LastWeek, Period, SinceLastLook, Steps, Week
 from pmm_desktop.history.revision import WORKTREE, Revision
 from pmm_desktop.parsing.dates import read_date
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.change_list import ChangeList, make_change_list
+from pmm_desktop.review.alerts import stored_alert
 from pmm_desktop.workspace.vault import Vault
 
 #: The kinds of period are part of the released interface under this module's name.
@@ -28,6 +29,8 @@ def change_list(vault: Vault, period: Period, kinds: frozenset[str]) -> ChangeLi
 
 
 def changes_in(period: Period, vault: Vault) -> list[Change]:
+    if isinstance(period, Alerted):
+        return _alerted(vault, period.number)
     steps = steps_of(period, vault)
     changes = vault.change_log.after(steps.start - 1, steps.stop - 1)
     if not isinstance(period, Steps):
@@ -54,12 +57,30 @@ def steps_of(period: Period, vault: Vault) -> range:
             weeks, at = [date.fromisoformat(other.day).isocalendar()[:2] for other in steps], within(step)
             before = next((index for index in reversed(range(at)) if weeks[index] < weeks[at]), -1)
             return range(before + 1, next((i for i in range(at, len(steps)) if weeks[i] > weeks[at]), len(steps)))
+        case Alerted(number):
+            told = (vault.history.log.step_at.get(it.revision.id, len(steps) - 1) for it in _alerted(vault, number))
+            return range(min(told, default=len(steps)), len(steps))
         case SinceLastLook() if seen.seen_revision in vault.history.log.step_at:
             return range(vault.history.log.step_at[seen.seen_revision] + 1, len(steps))
         case SinceLastLook() if seen.seen_time:
             return range(_first_after(steps, seen.seen_time), len(steps))
     # The first step is the whole vault, which is no news.
     return range(max(1, _first_after(steps, latest.timestamp - _WEEK)), len(steps))
+
+
+def with_their_headings(vault: Vault, lost: list[Change]) -> list[Change]:
+    """Oldest first. Headings are not forgotten in themselves, but say what went."""
+    places = {(change.revision.id, change.file) for change in lost}
+    captions = (change for change in vault.change_log.caption_removals() if not change.expected)
+    changes = [*lost, *(change for change in captions if (change.revision.id, change.file) in places)]
+    return sorted(changes, key=lambda change: (change.revision.timestamp, change.file, change.record.line))
+
+
+def _alerted(vault: Vault, number: int) -> list[Change]:
+    """Those that have not been put back."""
+    told = alert.harm.lost if (alert := stored_alert(vault.id, number)) else {}
+    forgotten = vault.change_log.forgotten(vault.tree.entry_ids(), vault.documents)[::-1]
+    return with_their_headings(vault, [it for it in forgotten if it.record.before and it.record.before.id in told])
 
 
 def _unseen(changes: list[Change], vault: Vault) -> list[Change]:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.limits import Allowance
 from pmm_desktop.history.changes import Change, ChangeKind
-from pmm_desktop.history.periods import LastWeek, Period
+from pmm_desktop.history.periods import Alerted, LastWeek, Period
 from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.parsing.entry import CAPTIONS, Entry
 from pmm_desktop.problems import PmmError
@@ -32,7 +32,11 @@ _MOST_FORGOTTEN = 60
 def digest(derived: Derived, period: Period) -> Digest:
     vault = derived.vault
     log, steps, changes = vault.history.log, periods.steps_of(period, vault), periods.changes_in(period, vault)
-    items = [_item(derived, event) for event in _events(derived, changes)]
+    if isinstance(period, Alerted):  # However many steps it took, one Restore mends a file.
+        events = [Event(ItemKind.LOST, Role.LOADED, its) for its in grouped(changes, lambda it: it.file).values()]
+    else:
+        events = events_of(derived, changes)
+    items = [_item(derived, event) for event in events]
     if not steps:
         return Digest(items)
     days = log.steps[steps[0]].day, log.steps[steps[-1]].day
@@ -42,7 +46,7 @@ def digest(derived: Derived, period: Period) -> Digest:
 def digest_report(derived: Derived, since: str) -> list[dict[str, Any]]:
     vault = derived.vault
     changes = periods.changes_since(vault, since) if since else periods.changes_in(LastWeek(), vault)
-    return [event_report(event, vault.documents.keys(), derived.mask()) for event in _events(derived, changes)]
+    return [event_report(event, vault.documents.keys(), derived.mask()) for event in events_of(derived, changes)]
 
 
 def forgotten(derived: Derived, search: str) -> Forgotten:
@@ -50,11 +54,8 @@ def forgotten(derived: Derived, search: str) -> Forgotten:
     vault, role = derived.vault, cache(derived.vault.layout.role)
     gone = with_words(derived.forgotten(), search)[::-1]
     lost = [change for change in gone if not change.expected]
-    if not search.strip():  # Headings are not forgotten in themselves, but say what went.
-        places = {(change.revision.id, change.file) for change in lost}
-        captions = (change for change in vault.change_log.caption_removals() if not change.expected)
-        lost += [change for change in captions if (change.revision.id, change.file) in places]
-        lost.sort(key=lambda change: (change.revision.timestamp, change.file, change.record.line))
+    if not search.strip():
+        lost = periods.with_their_headings(vault, lost)
     trimmed = grouped((change for change in gone if change.expected), lambda change: change.file)
     events = [
         *ranked(losses(lost, role, lambda _: None)),
@@ -122,7 +123,7 @@ def _item(derived: Derived, event: Event) -> Item:
     return item_of(event, derived.vault.history.log, derived.vault.documents.keys(), derived.mask())
 
 
-def _events(derived: Derived, changes: list[Change]) -> list[Event]:
+def events_of(derived: Derived, changes: list[Change]) -> list[Event]:
     vault = derived.vault
     gone = {change.record.before.id: change.revision.id for change in derived.forgotten() if change.record.before}
     around = Surroundings(cache(vault.layout.role), vault.renames, gone, vault.repaired_entries())

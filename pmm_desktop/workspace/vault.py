@@ -57,7 +57,7 @@ class Vault:
         choice: TranscriptChoice,
     ) -> None:
         self.layout, self.index, self.store = inspection.layout, index, store
-        self.root = self.layout.root
+        self.id, self.root = record.id, self.layout.root
         #: Rises whenever something new is found.
         self.version = version
         #: What went wrong and was done without, by what it was.

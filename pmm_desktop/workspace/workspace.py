@@ -1,9 +1,10 @@
 """Everything that can be asked of an open vault."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import date
 from functools import partial, wraps
 from itertools import islice
@@ -25,7 +26,7 @@ from pmm_desktop.export.page import first_line, standalone_page
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.scopes import within
 from pmm_desktop.graph.subjects import with_subjects
-from pmm_desktop.health.finding import Checkup, Statement
+from pmm_desktop.health.finding import Checkup, Finding, Statement
 from pmm_desktop.history.periods import Period
 from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.parsing.entry import Dialect
@@ -41,8 +42,10 @@ from pmm_desktop.reading.place import Place
 from pmm_desktop.reading.subject_page import SubjectPage
 from pmm_desktop.repair.repairs import Outcome, Plan, Repair, Write
 from pmm_desktop.repair.writer import Writer
+from pmm_desktop.review.alerts import Alert, stored_alert
 from pmm_desktop.review.budget import Budget, Suggestion
 from pmm_desktop.review.budgeting import budget_report
+from pmm_desktop.review.card import Card
 from pmm_desktop.review.items import Digest, Forgotten
 from pmm_desktop.scene.drawing import whole_scene
 from pmm_desktop.scene.feed import SceneFeed
@@ -56,11 +59,22 @@ from pmm_desktop.storage.redaction import lines_to_forget
 from pmm_desktop.subjects import corrections
 from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
 from pmm_desktop.subjects.report import subject_report
-from pmm_desktop.vault.folders import WatchedFolders
+from pmm_desktop.vault.folders import Upkeep, WatchedFolders
 from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings
-from pmm_desktop.workspace import answering, browsing, knowing, later, periods, repairing, reports, reviewing
+from pmm_desktop.workspace import (
+    alerting,
+    answering,
+    browsing,
+    carding,
+    knowing,
+    later,
+    periods,
+    repairing,
+    reports,
+    reviewing,
+)
 from pmm_desktop.workspace.derived import Derived
-from pmm_desktop.workspace.former import erase_former_sessions
+from pmm_desktop.workspace.former import erase_former_sessions, erase_former_snapshots
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.summary import Summary, summary_of
 from pmm_desktop.workspace.transcripts import TranscriptChoice
@@ -408,6 +422,16 @@ class Workspace:
         return answering.answer(self._derived, query, limit, past, history=history, waits=False)
 
     @_needs(Stage.FILES)
+    def ask_by_words(self, query: str, limit: int, history: bool) -> Answer:
+        """For one vault among many: it loads no model, and finds no subjects."""
+        return answering.by_words(self._derived, query, limit, self._past, history=history)
+
+    @_needs(Stage.PAST)
+    def masked_answer(self, query: str, limit: int, *, by_words: bool = False) -> Answer:
+        """From the present and the past."""
+        return self.masked(self.ask_by_words(query, limit, True) if by_words else self.ask(query, limit, True))
+
+    @_needs(Stage.FILES)
     def completions(self) -> list[str]:
         files = (dialect_named(path) or (f'"{path}"' if " " in path else path) for path in self._vault.documents)
         filters = [*(f"by {name}" for name in sorted(self._derived.attributions())), *(f"in {file}" for file in files)]
@@ -444,9 +468,7 @@ class Workspace:
     @_needs(Stage.CHANGES)
     def lost_entries(self) -> dict[int, str]:
         """By its id, the file of each entry that is forgotten other than on purpose, the agent's or the user's."""
-        lost = (change for change in self._derived.forgotten() if not change.expected)
-        files, own = {it.record.before.id: it.file for it in lost if it.record.before}, self._vault.repaired_entries()
-        return {entry: file for entry, file in files.items() if entry not in own}
+        return {entry: change.file for entry, change in self._derived.lost_entries().items()}
 
     @_needs(Stage.CHANGES)
     def losses(self) -> Counter[str]:
@@ -456,6 +478,11 @@ class Workspace:
     @_needs(Stage.CHANGES)
     def checkup(self) -> Checkup:
         return self._derived.checkup()
+
+    @_needs(Stage.CHANGES)
+    def findings(self) -> list[Finding]:
+        """Without those of the rules that the user has muted."""
+        return [it for it in self.checkup().findings if it.rule not in self._vault.own_preferences.muted_rules]
 
     # Review
 
@@ -500,6 +527,38 @@ class Workspace:
     def suggestions(self, path: str) -> list[Suggestion]:
         """What could be cut from a loaded file."""
         return reviewing.suggestions(self._derived, path)
+
+    # Home and watching
+
+    @_needs()
+    def card(self, *, is_thorough: bool = False) -> Card:
+        """It is kept for Home. A thorough one has its subjects found afresh, and leaves the text indexed."""
+        if (card := carding.current_card(self._vault)) and (card.is_thorough or not is_thorough):
+            return card
+        self._loader.need(Stage.CHANGES)
+        if is_thorough:
+            self._loader.need(Stage.SUBJECTS)
+            self._derived.search()
+        return carding.new_card(self._derived, is_thorough=is_thorough)
+
+    @_needs(Stage.FILES)
+    def keep_up(self) -> Upkeep:
+        """Record the files and take in transcripts, as far as the user allows. It is quick, for it reads no history."""
+        started = int(time.time())
+        finish(self._loader.try_snapshot())
+        alerting.begin(self._derived, started)
+        vault = self._vault
+        problems = [*vault.failures.values(), *vault.transcripts.problems]
+        return Upkeep(vault.layout.name, not vault.documents, self.watched_folders(), problems)
+
+    @_needs(Stage.CHANGES)
+    def next_alert(self) -> Alert | None:
+        """Of what the loaded files have suffered since the last call. The card is brought up to date too."""
+        self.card()
+        return alerting.next_alert(self._derived)
+
+    def alert(self, number: int) -> Alert | None:
+        return stored_alert(self._loader.record.id, number)
 
     # Repairs
 
@@ -605,6 +664,7 @@ class Workspace:
         self._vault.store.erase()
         self._vault.undo_log.erase()
         self._loader.erase_index()
+        erase_former_snapshots(root)
         if had_queries:
             update_preferences(lambda stored: stored.with_vault(root, recent_queries=()))
 
@@ -613,10 +673,8 @@ class Workspace:
         return knowing.subject_named(self._derived, name)
 
     def _writer(self) -> Writer:
-        """After a snapshot, if the user allows those."""
-        if self._vault.own_preferences.snapshots and "preferences" not in self._vault.failures:
-            with suppress(PmmError):  # The undo log keeps the files all the same, or else nothing is written.
-                finish(self._loader.take_snapshot())
+        """After a snapshot. Without one, the undo log keeps the files all the same, or else nothing is written."""
+        finish(self._loader.try_snapshot())
         return repairing.writer_of(self._vault)
 
     def _exported(self, make: "Callable[[Workspace], bytes]", view: AnyView | View | None = None) -> bytes:

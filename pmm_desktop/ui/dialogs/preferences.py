@@ -1,14 +1,17 @@
 """Preferences."""
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QSystemTrayIcon, QTabWidget, QWidget
 
 from pmm_desktop.agents import DEFAULT_PROFILES, load_profiles
+from pmm_desktop.home.wording import NO_TRAY
 from pmm_desktop.query.hits import MOST_SENT
 from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
 from pmm_desktop.ui.dialogs.limits import LimitsForm
+from pmm_desktop.ui.login import starts_at_login
 from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.watching import TERMS, Watching
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, line_edit, row
 from pmm_desktop.worker.messages import Refresh
 
@@ -20,7 +23,7 @@ _SWITCHES = {
 }
 _ABOUT_SNAPSHOTS = (
     "A private copy of the vault's markdown is kept each time that it changes, so that text which git never had can "
-    "still be found. Only what the app saw is kept: what is written and overwritten while it is closed is lost. "
+    "still be found. Only what the app saw is kept: what is written and overwritten while nothing watches is lost. "
     "Protected files are never copied."
 )
 _ABOUT_PURGING = (
@@ -35,12 +38,13 @@ _ABOUT_ANSWERS = (
 
 
 class PreferencesDialog(Dialog):
-    def __init__(self, parent: QWidget, state: WindowState) -> None:
+    def __init__(self, parent: QWidget, state: WindowState, watching: Watching) -> None:
         super().__init__(parent, "Preferences")
-        self._state = state
+        self._state, self._watching = state, watching
         self.limits = LimitsForm(load_profiles(state.preferences), state.connection.identity.agent)
         self.tabs = QTabWidget()
         self.tabs.addTab(self._general(), "General")
+        self.tabs.addTab(self._background(), "Watching")
         self.tabs.addTab(self._history(), "History")
         self.tabs.addTab(self.limits, "Load limits")
         self.tabs.addTab(self._answers(), "Written answers")
@@ -53,12 +57,15 @@ class PreferencesDialog(Dialog):
             return
         self._state.prefer(
             theme=self.theme.currentData(),
+            notifications=self.notifies.isChecked(),
             snapshot_cap_mb=self.cap.value(),
             endpoint=Endpoint(url, self.model.text().strip(), self.key_variable.text().strip()),
             load_profiles=None if self.limits.profiles == DEFAULT_PROFILES else self.limits.profiles,
             **{field: box.isChecked() for field, box in self.switches.items()},
         )
         self._state.prefer_for_vault(snapshots=self.snapshots.isChecked(), always_recall=self.always_recall.isChecked())
+        if self.watches.isChecked() or self._state.preferences.watching:  # Left off, it is no answer to Home's offer.
+            self._watching.choose(is_on=self.watches.isChecked(), at_login=self.at_login.isChecked())
         self._state.connection.send(Refresh())
         self.accept()
 
@@ -73,6 +80,18 @@ class PreferencesDialog(Dialog):
         form = QFormLayout()
         form.addRow("&Theme", self.theme)
         return holder(column(form, *self.switches.values(), STRETCH, margin=10, spacing=10))
+
+    def _background(self) -> QWidget:
+        preferences, has_tray = self._state.preferences, QSystemTrayIcon.isSystemTrayAvailable()
+        self.watches, self.at_login = QCheckBox("&Watch every vault"), QCheckBox("Start at &login")
+        self.notifies = QCheckBox("Show &notifications")
+        self.watches.toggled.connect(lambda is_on: self.at_login.setEnabled(is_on and has_tray))
+        self.at_login.setEnabled(False)
+        self.watches.setChecked(bool(preferences.watching))
+        self.at_login.setChecked(starts_at_login())
+        self.notifies.setChecked(preferences.notifications)
+        about = label(f"PMM Desktop can stay in the tray. {TERMS}" if has_tray else f"{NO_TRAY}\n\n{TERMS}", "quiet")
+        return holder(column(about, self.watches, self.at_login, self.notifies, STRETCH, margin=10, spacing=10))
 
     def _history(self) -> QWidget:
         self.snapshots = QCheckBox("&Keep snapshots of this vault")

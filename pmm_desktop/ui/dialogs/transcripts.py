@@ -4,12 +4,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from pmm_desktop.home.wording import tidy_path
 from pmm_desktop.parsing.words import count
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.ui.dialogs.dialog import Dialog, choose_folder, confirm
 from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.welcome import tidy_path
 from pmm_desktop.ui.widgets import STRETCH, button, label, row
 
 _ABOUT = {

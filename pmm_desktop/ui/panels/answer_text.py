@@ -4,6 +4,7 @@ from pmm_desktop.agents.pmm import cited_name
 from pmm_desktop.parsing.words import count
 from pmm_desktop.query.hits import NOT_FOUND, Answer, Hit, Quotation, Via, caveat
 from pmm_desktop.reading.place import SubjectName
+from pmm_desktop.ui.panels.excerpts import hit_excerpt
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.panels.subject_text import day_text, heading
@@ -27,6 +28,13 @@ def answer_html(links: Links, answer: Answer) -> str:
         parts.append(heading("Related context"))
         parts += [f"<p>{span('', text)} {span('small', cited_name(path))}</p>" for path, text in answer.context]
     return "".join(parts)
+
+
+def hit_html(hit: Hit) -> str:
+    """As a row of a list."""
+    place = f"{hit.file}:{hit.line}" if hit.file else "commit message"
+    about = span("small", " · ".join(filter(None, (place, hit.date, copies_text(hit)))))
+    return f"{about} <small>{span('warning', standing_text(hit))}</small><br>{hit_excerpt(hit)}"
 
 
 def standing_text(hit: Hit) -> str:

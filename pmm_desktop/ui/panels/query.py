@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QCheckBox, QSplitter
 from pmm_desktop.parsing.words import count
 from pmm_desktop.query.hits import MOST_SENT, Answer, Hit
 from pmm_desktop.reading.place import Place, SubjectName
-from pmm_desktop.ui.panels.answer_text import answer_html, copies_text, standing_text
-from pmm_desktop.ui.panels.excerpts import hit_excerpt
+from pmm_desktop.ui.panels.answer_text import answer_html, hit_html
 from pmm_desktop.ui.panels.linked_text import LinkedText
 from pmm_desktop.ui.panels.meaning_bar import MeaningBar
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.query_box import QueryBox
-from pmm_desktop.ui.panels.rows import Choices, Row, RowList, span
+from pmm_desktop.ui.panels.rows import Choices, Row, RowList
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, button, column, flat_button, holder, label, literal, row
 from pmm_desktop.worker.messages import Encoding
@@ -119,6 +118,12 @@ class QueryPanel(Panel):
             "query", lambda w: w.ask_at_once(query, MOST_HITS, history), then=show_first, otherwise=self._fail
         )
 
+    def take_over(self, query: str, hit: Hit) -> None:
+        """A search that was made elsewhere, with one of its results chosen."""
+        self.with_history.setChecked(self.with_history.isChecked() or bool(hit.commit))
+        self.box.setText(query)
+        self._open(hit)
+
     def restyle(self) -> None:
         self.text.show_page(lambda links: answer_html(links, self.answer), in_place=True)
 
@@ -160,7 +165,7 @@ class QueryPanel(Panel):
         self.text.setVisible(bool(answer.hits or answer.quotations))  # First, since Qt scrolls it when it is shown.
         if answer != before:
             self.text.show_page(lambda links: answer_html(links, answer), in_place=answer.text == before.text)
-        rows = [Row(_describe(hit), hit) for hit in answer.hits if not hit.is_copy]
+        rows = [Row(hit_html(hit), hit) for hit in answer.hits if not hit.is_copy]
         self.hits.show_rows(rows, "\n\n".join(filter(None, (answer.text, answer.note))) or _HINT)
         self.summary.setText(f" {'First ' * answer.has_more}{count(len(rows), 'result')}" if rows else "")
         if answer.awaits_history:
@@ -219,12 +224,6 @@ class QueryPanel(Panel):
             self.state.select(step=None, range=None)
         if hit.file:
             self.state.point_at(Place(hit.file, hit.line, hit.commit, hit.text))
-
-
-def _describe(hit: Hit) -> str:
-    place = f"{hit.file}:{hit.line}" if hit.file else "commit message"
-    about = span("small", " · ".join(filter(None, (place, hit.date, copies_text(hit)))))
-    return f"{about} <small>{span('warning', standing_text(hit))}</small><br>{hit_excerpt(hit)}"
 
 
 def _copy(text: str) -> None:

@@ -25,6 +25,8 @@ class BudgetTab(Tab):
     def __init__(self, state: WindowState, repairer: Repairer) -> None:
         super().__init__(state, repairer)
         self.budget = Budget()
+        #: The file to choose once it is listed.
+        self.wanted = ""
         self.setLayout(column(self.list))
 
     def reset(self) -> None:
@@ -67,5 +69,7 @@ class BudgetTab(Tab):
             rows += [Row(f"<b>{span('', 'Kept to be read when needed')}</b>"), Row(unread_row(budget.use), _NEVER_READ)]
         self.show_rows(rows, "No file is loaded by itself, so there is no budget to keep.")
         if rows and self.is_in_sight:
-            self.list.setCurrentRow(max(1, self.list.currentRow()))
+            wanted = next((at for at, its in enumerate(rows) if its.value == self.wanted), 0)
+            self.wanted = ""
+            self.list.setCurrentRow(wanted or max(1, self.list.currentRow()))
             self.choose(self.list.value)

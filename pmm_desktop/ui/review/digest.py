@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import Signal
 
+from pmm_desktop.history.periods import Alerted
 from pmm_desktop.review.items import Digest, Item
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
@@ -15,6 +16,7 @@ from pmm_desktop.ui.widgets import column
 _MOST_MARKS = 3000
 _COUNTED = ("added", "edited", "moved", "removed")
 _NO_HISTORY = "This vault's history has only just begun. What changes from now on is told here."
+_ALL_BACK = "Nothing that the notification told of is missing now."
 
 
 class DigestTab(ItemTab):
@@ -78,7 +80,7 @@ class DigestTab(ItemTab):
         self._period.covers(digest.steps, has_later=digest.has_later)
         self._list_items()
         if self.chosen is None:
-            self.let_go()
+            self.list.enter() if digest.items and isinstance(self._period.period, Alerted) else self.let_go()
 
     def _list_items(self) -> None:
         digest, marked = self.digest, set(self.state.vault_preferences.fine)
@@ -89,8 +91,8 @@ class DigestTab(ItemTab):
         for title, items in (("Folded away", folded), ("Marked as fine", fine)):
             rows += [Row(span("small", title))] if items else []
             rows += [Row(item_html(item, is_quiet=True), item) for item in items]
-        status = self.connection.status
-        self.show_rows(rows, "Nothing changed in this period." if status.steps > 1 else _NO_HISTORY)
+        nothing = "Nothing changed in this period." if self.connection.status.steps > 1 else _NO_HISTORY
+        self.show_rows(rows, _ALL_BACK if isinstance(self._period.period, Alerted) else nothing)
         self.counted.emit(len(waiting))
 
     def _headline(self) -> str:

@@ -5,12 +5,12 @@ import time
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from pmm_desktop.history.periods import Day, LastWeek, Period, SinceLastLook, Steps, Week
+from pmm_desktop.history.periods import Alerted, Day, LastWeek, Period, SinceLastLook, Steps, Week
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, flat_button, row
 from pmm_desktop.worker.messages import Refresh
 
-LATEST_WEEK, SINCE_LAST_LOOK, ON_SLIDER, WHOLE_DAY, WHOLE_WEEK, ALL_HISTORY = range(6)
+LATEST_WEEK, SINCE_LAST_LOOK, ON_SLIDER, WHOLE_DAY, WHOLE_WEEK, ALL_HISTORY, ALERTED = range(7)
 _TITLES = (
     "The latest week",
     "Since you last looked",
@@ -46,10 +46,9 @@ class PeriodBar(QWidget):
     def covers(self, steps: tuple[int, int] | None, *, has_later: bool) -> None:
         self.steps, self._has_later = steps, has_later
         self._was_looked_at |= self.isVisible()
-        is_since = isinstance(self.period, SinceLastLook)
-        self.seen.setVisible(is_since)
+        self.seen.setVisible(isinstance(self.period, SinceLastLook))
         for step, is_possible in ((self.earlier, steps and steps[0] > 0), (self.later, has_later)):
-            step.setVisible(not is_since)
+            step.setVisible(not isinstance(self.period, SinceLastLook | Alerted))
             step.setEnabled(bool(is_possible))
 
     def mark_graph(self) -> None:
@@ -59,6 +58,14 @@ class PeriodBar(QWidget):
     def show_latest_day(self) -> None:
         self._set(WHOLE_DAY, Day())
 
+    def show_unseen(self) -> None:
+        self._set(SINCE_LAST_LOOK, SinceLastLook())
+
+    def show_alert(self, number: int) -> None:
+        self.box.removeItem(ALERTED)
+        self.box.addItem("What you were notified of", number)
+        self._set(ALERTED, Alerted(number))
+
     def mark_seen(self) -> None:
         self._record_look()
         self._state.connection.send(Refresh())
@@ -66,6 +73,7 @@ class PeriodBar(QWidget):
 
     def _reset(self) -> None:
         self.period = LastWeek()
+        self.box.removeItem(ALERTED)
         self.box.setCurrentIndex(LATEST_WEEK)
         self.covers(None, has_later=False)
         self._was_looked_at = False
@@ -80,7 +88,7 @@ class PeriodBar(QWidget):
         step = -1 if self._state.revision_step is None else self._state.revision_step
         picked = Steps(*self._state.selection.range or (step, step))
         periods: list[Period] = [LastWeek(), SinceLastLook(), picked, Day(step), Week(step), Steps()]
-        self._set(index, periods[index])
+        self._set(index, Alerted(self.box.itemData(index)) if index == ALERTED else periods[index])
 
     def _step(self, direction: int) -> None:
         """To the nearest day or week in which anything changed."""

@@ -5,12 +5,12 @@ from typing import TypeVar
 
 from PySide6.QtCore import Signal
 
-from pmm_desktop.ui.connection import WorkspaceCall
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import Choices, Row, RowList
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.detail import Detail
 from pmm_desktop.ui.state import WindowState
+from pmm_desktop.worker.calls import WorkspaceCall
 
 T = TypeVar("T")
 

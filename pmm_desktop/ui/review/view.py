@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Repair
+from pmm_desktop.review.alerts import Alert
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.budget import BudgetTab
 from pmm_desktop.ui.review.changes import ChangesTab
@@ -57,6 +58,9 @@ class ReviewView(QSplitter):
         self.detail.closed.connect(lambda: self.tab.let_go())
         self.detail.text.followed.connect(self._follow)
         state.review_changed.connect(self._follow_state)
+        state.alert_wanted.connect(
+            lambda number: state.connection.ask("alert", lambda w: w.alert(number), then=self._show_alert)
+        )
 
     @property
     def tab(self) -> Tab:
@@ -73,9 +77,28 @@ class ReviewView(QSplitter):
         self.period.show_latest_day()
         self.open_tab(ReviewTab.DIGEST)
 
+    def show_unseen(self) -> None:
+        self.period.show_unseen()
+        self.open_tab(ReviewTab.DIGEST)
+
+    def show_budget(self, path: str) -> None:
+        self.budget.wanted = path
+        self.open_tab(ReviewTab.BUDGET)
+        self.budget.invalidate()
+
     def restyle(self) -> None:
         self.detail.restyle()
         self.budget.restyle()
+
+    def _show_alert(self, alert: Alert | None) -> None:
+        if not alert:  # The cache has been deleted since.
+            self.show_losses()
+        elif alert.harm.lost:
+            self.period.show_alert(alert.number)
+            self.open_tab(ReviewTab.DIGEST)
+            self.digest.invalidate()
+        else:
+            self.show_budget(alert.harm.cut[0])
 
     def _follow_state(self) -> None:
         shown = self._state.review_tab

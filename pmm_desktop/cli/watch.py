@@ -1,0 +1,46 @@
+"""`pmm watch`."""
+
+import signal
+import time
+from argparse import Namespace
+from contextlib import suppress
+
+from pmm_desktop.cli import terminal
+from pmm_desktop.cli.vaults import chosen_vaults
+from pmm_desktop.home.listing import shown_vaults
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.preferences import load_preferences
+from pmm_desktop.watching.news import Alarm, Standing
+from pmm_desktop.watching.notifying import Notifier
+from pmm_desktop.watching.watch import Watch
+
+
+def watch(options: Namespace) -> None:
+    load_preferences()  # If they can't be read, there is no knowing whether snapshots are allowed.
+    notifier = Notifier()
+
+    def tell(news: Standing | Alarm) -> None:
+        if isinstance(news, Alarm):
+            with suppress(PmmError):
+                if load_preferences().notifications:
+                    notifier.notify(news)
+        with suppress(BrokenPipeError):  # Watching goes on when nobody reads of it.
+            _print(news)
+
+    vaults = Watch(tell, only := chosen_vaults(options), options.transcripts)
+    if not (only or shown_vaults()):
+        terminal.warn("No vault was found. Any that appears in an agent's usual places will be watched.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        vaults.run()
+
+
+def _print(news: Standing | Alarm) -> None:
+    now = time.strftime("%Y-%m-%d %H:%M:%S")
+    if isinstance(news, Alarm):
+        terminal.say(f"{now}  {news.name}: {news.alert.harm}")
+        return
+    for trouble in news.troubles:
+        terminal.warn(f"{news.root}: {trouble}")
+    if news.is_watched:
+        terminal.say(f"{now}  Watching {news.name}, in {news.root}")

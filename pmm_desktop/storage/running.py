@@ -1,0 +1,39 @@
+"""The programs of which only one runs at a time. Each holds a lock, which the system frees if it dies."""
+
+from enum import StrEnum
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.folders import data_folder, make_private
+
+
+class Program(StrEnum):
+    WINDOW = "window"
+    WATCHER = "watcher"
+
+    def claim(self, patience_seconds: float = 0.3) -> BaseFileLock | None:
+        """The lock, or None if another process has it. The patience outlasts one that only asks `is_running`."""
+        try:
+            lock = FileLock(make_private(running_folder()) / f"{self}.lock", thread_local=False)
+            lock.acquire(patience_seconds)
+        except Timeout:
+            return None
+        except OSError as error:
+            raise PmmError(f"Can't write to {running_folder()}: {error.strerror}.") from error
+        return lock
+
+    @property
+    def is_running(self) -> bool:
+        try:
+            if lock := self.claim(0):
+                lock.release()
+        except PmmError:
+            return False
+        return not lock
+
+
+def running_folder() -> Path:
+    """Not in the cache, which may be deleted under a program that runs."""
+    return data_folder() / "running"

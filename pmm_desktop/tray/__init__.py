@@ -1,0 +1,1 @@
+"""The program that watches from the tray. It has Qt's widgets, and no web engine."""

@@ -1,0 +1,5 @@
+import sys
+
+from pmm_desktop.tray.main import main
+
+sys.exit(main())

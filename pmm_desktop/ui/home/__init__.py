@@ -1,0 +1,1 @@
+"""Home: every vault on the computer, and one search of them all."""

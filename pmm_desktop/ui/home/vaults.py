@@ -1,0 +1,169 @@
+"""What Home knows of every vault: the stored cards at once, and then what a look at each one finds."""
+
+import threading
+import time
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+from PySide6.QtCore import QObject, Signal
+
+from pmm_desktop.agents.agent import Stranding
+from pmm_desktop.home.listing import ListedVault, Reach, all_vaults, given_vaults, strandings
+from pmm_desktop.problems import PmmError
+from pmm_desktop.review.card import Card, stored_cards
+from pmm_desktop.ui.home.replies import Replies
+from pmm_desktop.ui.state import Message, WindowState
+from pmm_desktop.worker.pool import Pace, Pool
+
+_PACE = Pace(patience_seconds=3, is_chore=True)
+#: How often the vaults are listed and looked at again while Home is in use.
+_SURVEY_SECONDS = 10
+_Listing = tuple[list[ListedVault], dict[Path, Stranding]]
+
+
+class HomeVault(Struct, frozen=True):
+    listed: ListedVault
+    #: None until it has been read.
+    card: Card | None = None
+    stranding: Stranding | None = None
+    #: Why it can't be read now.
+    trouble: str = ""
+
+    @property
+    def root(self) -> Path:
+        return self.listed.root
+
+    @property
+    def name(self) -> str:
+        return self.card.name if self.card else self.listed.name or self.root.name
+
+    @property
+    def is_empty(self) -> bool:
+        """Claude Code makes a folder for every project, and many never get a note."""
+        return bool(self.card and not (self.card.files or self.card.unseen.items or self.trouble))
+
+
+class HomeVaults(QObject):
+    changed = Signal()
+
+    def __init__(self, state: WindowState) -> None:
+        super().__init__(state)
+        #: False until the agents' places have been looked at.
+        self.is_listed = False
+        self._state, self._pool, self._replies = state, Pool(_PACE), Replies(self)
+        self._listed: list[ListedVault] = []
+        self._cards: dict[Path, Card] = {}
+        self._strandings: dict[Path, Stranding] = {}
+        self._failures: dict[Path, str] = {}
+        #: The latest look at each vault, and the listing that is under way.
+        self._looks: dict[Path, Future[Card]] = {}
+        self._listing: Future[_Listing] | None = None
+        self._surveyed_at = 0.0
+        self._is_active = False
+
+    @property
+    def shown(self) -> list[HomeVault]:
+        return self._vaults(hidden=False)
+
+    @property
+    def hidden(self) -> list[HomeVault]:
+        return self._vaults(hidden=True)
+
+    @property
+    def is_at_rest(self) -> bool:
+        return self.is_listed and not (self._listing or self._looks)
+
+    def activate(self) -> None:
+        self._is_active, self._surveyed_at = True, 0
+        if not self.is_listed:
+            self._listed = given_vaults(stored_cards())
+        self.refresh(surveys=True)
+
+    def deactivate(self) -> None:
+        """The vault that is being opened needs the cores."""
+        self._is_active, self._looks = False, {}
+        self._pool.clear()
+
+    def dispose(self) -> None:
+        self.deactivate()
+        self._pool.close()
+
+    def refresh(self, *, surveys: bool) -> None:
+        """Take the cards that the watcher has stored meanwhile and, from time to time, look for news."""
+        self._cards |= stored_cards()
+        if surveys and not self._listing and time.monotonic() > self._surveyed_at + _SURVEY_SECONDS:
+            self._listing = Future()
+            self._replies.take(self._listing, self._take_listing, self._fail_to_list)
+            threading.Thread(target=_list_into, args=(self._listing,), daemon=True).start()
+        self.changed.emit()
+
+    def set_hidden(self, root: Path, is_hidden: bool) -> None:
+        self._state.prefer_for_vault(root, is_hidden=is_hidden)
+        self._surveyed_at = 0
+        self.refresh(surveys=not is_hidden)
+
+    def remove(self, vault: HomeVault) -> None:
+        def done(_: None) -> None:
+            self._state.prefer()  # The worker has changed the preferences.
+            self._state.message_posted.emit(Message(f"All that was kept of {vault.name} is erased."))
+            self._cards.pop(vault.root, None)
+            self._surveyed_at = 0
+            self.refresh(surveys=True)
+
+        self.set_hidden(vault.root, True)
+        self._looks.pop(vault.root, None)
+        self._replies.take(self._pool.remove(vault.root), done, self._state.complain)
+
+    def _vaults(self, *, hidden: bool) -> list[HomeVault]:
+        return [
+            HomeVault(
+                it,
+                self._cards.get(it.root),
+                self._strandings.get(it.root),
+                it.reach.trouble or self._failures.get(it.root, ""),
+            )
+            for it in self._listed
+            if self._state.preferences.of(it.root).is_hidden == hidden
+        ]
+
+    def _take_listing(self, listing: _Listing) -> None:
+        self._listed, self._strandings = listing
+        self._listing, self._surveyed_at, self.is_listed = None, time.monotonic(), True
+        recent = self._state.preferences.recent_vaults[:1]
+        for vault in sorted(self.shown, key=lambda vault: vault.root.as_uri() not in recent):
+            if vault.listed.reach is Reach.THERE and vault.root not in self._looks:
+                self._look(vault.root, is_thorough=False)
+        self.changed.emit()
+
+    def _fail_to_list(self, reason: str) -> None:
+        if not self.is_listed:
+            self._state.complain(reason)
+        self._take_listing((self._listed, self._strandings))
+
+    def _look(self, root: Path, *, is_thorough: bool) -> None:
+        if self._is_active and not self._state.preferences.of(root).is_hidden:
+            self._looks[root] = self._pool.ask(root, lambda w: w.card(is_thorough=is_thorough))
+            self._replies.take(self._looks[root], partial(self._take_card, root), partial(self._fail, root))
+
+    def _take_card(self, root: Path, card: Card) -> None:
+        """Subjects are slow to find, so they come after every vault has a card."""
+        self._cards[root] = card
+        self._looks.pop(root, None)
+        self._failures.pop(root, None)
+        if not card.is_thorough:
+            self._look(root, is_thorough=True)
+        self.changed.emit()
+
+    def _fail(self, root: Path, reason: str) -> None:
+        self._looks.pop(root, None)
+        self._failures[root] = reason
+        self.changed.emit()
+
+
+def _list_into(result: Future[_Listing]) -> None:
+    try:
+        result.set_result((vaults := all_vaults(), strandings(vaults)))
+    except PmmError as error:
+        result.set_exception(error)

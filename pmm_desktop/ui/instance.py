@@ -1,0 +1,74 @@
+"""Only one window runs. A later launch leaves its request in a folder that the first one watches, and ends."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from filelock import BaseFileLock
+from msgspec import Struct
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.storage.folders import make_private, path_of
+from pmm_desktop.storage.running import Program, running_folder
+
+_PATIENCE_SECONDS, _PAUSE_SECONDS = 20, 0.05
+
+
+class Launch(Struct, frozen=True):
+    """What a launch asks to see. With no folder, whatever was last shown."""
+
+    uri: str = ""
+    #: The number of one of that vault's alerts.
+    alert: int = 0
+
+    @property
+    def folder(self) -> Path | None:
+        return path_of(self.uri) if self.uri else None
+
+
+class HandedOverError(Exception):
+    """The window that was open has taken the request."""
+
+
+def claim_window(launch: Launch) -> BaseFileLock | None:
+    """The lock of the one window. None where none can be had, which is no reason not to open.
+
+    Raises HandedOverError, or TimeoutError if another window neither takes the request nor ends.
+    """
+    try:
+        if lock := Program.WINDOW.claim(_PAUSE_SECONDS):
+            return lock
+        write_atomically(request := launches_folder() / f"{os.getpid()}.json", msgspec.json.encode(launch))
+    except (OSError, PmmError):
+        return None
+    try:
+        return _wait_for_taker(request)
+    finally:
+        request.unlink(missing_ok=True)
+
+
+def launches_folder() -> Path:
+    return make_private(running_folder() / "launches")
+
+
+def waiting_launches() -> Iterator[Launch]:
+    """Each is taken away."""
+    for request in sorted(launches_folder().glob("*.json")):
+        with suppress(OSError, msgspec.DecodeError):
+            data = request.read_bytes()
+            request.unlink()
+            yield msgspec.json.decode(data, type=Launch)
+
+
+def _wait_for_taker(request: Path) -> BaseFileLock:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while request.exists():
+        if lock := Program.WINDOW.claim(_PAUSE_SECONDS):  # It was closing.
+            return lock
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    raise HandedOverError

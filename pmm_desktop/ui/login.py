@@ -1,0 +1,50 @@
+"""Have the desktop start the tray at login. The desktop's own entry is the setting, so the two can't disagree."""
+
+import plistlib
+import subprocess
+import sys
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QSettings
+
+from pmm_desktop.home.programs import ICON, tray_command
+from pmm_desktop.problems import PmmError
+from pmm_desktop.ui.launcher import exec_line, write_entry
+
+_NAME, _AGENT = "PMM Desktop", "org.pmmdesktop.watch"
+
+
+def starts_at_login() -> bool:
+    return _windows_programs().contains(_NAME) if sys.platform == "win32" else _entry_path().exists()
+
+
+def set_start_at_login(starts: bool) -> None:
+    try:
+        if sys.platform == "win32":
+            programs = _windows_programs()
+            programs.setValue(_NAME, subprocess.list2cmdline(tray_command())) if starts else programs.remove(_NAME)
+        elif starts:
+            write_entry(_entry_path(), _entry())
+        else:
+            _entry_path().unlink(missing_ok=True)
+    except OSError as error:
+        raise PmmError(f"Starting at login can't be changed: {error}.") from error
+
+
+def _windows_programs() -> QSettings:
+    return QSettings(r"HKEY_CURRENT_USER\Software\Microsoft\Windows\CurrentVersion\Run", QSettings.Format.NativeFormat)
+
+
+def _entry_path() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "LaunchAgents" / f"{_AGENT}.plist"
+    return platformdirs.user_config_path("autostart") / "pmm-desktop.desktop"
+
+
+def _entry() -> bytes:
+    if sys.platform == "darwin":
+        return plistlib.dumps({"Label": _AGENT, "ProgramArguments": tray_command(), "RunAtLoad": True})
+    purpose = "Comment=Watch your agents' memory from the tray"
+    lines = "[Desktop Entry]", "Type=Application", f"Name={_NAME}", purpose, exec_line(tray_command()), f"Icon={ICON}"
+    return "".join(f"{line}\n" for line in lines).encode()

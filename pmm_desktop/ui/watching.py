@@ -1,0 +1,34 @@
+"""The window's say in watching: consent, and starting the tray. The tray ends by itself when consent does."""
+
+from pmm_desktop.home.programs import start, tray_command
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.running import Program
+from pmm_desktop.ui.login import set_start_at_login, starts_at_login
+from pmm_desktop.ui.state import WindowState
+
+TERMS = (
+    "It keeps private snapshots of every vault on Home as they change, and notifies you when a file that an agent "
+    "loads loses text or passes its limit. Transcripts are read only where you have allowed that. "
+    "Nothing leaves this computer."
+)
+
+
+class Watching:
+    def __init__(self, state: WindowState) -> None:
+        self._state = state
+
+    def choose(self, *, is_on: bool, at_login: bool) -> None:
+        self._state.prefer(watching=is_on)
+        try:
+            if (is_on and at_login) != starts_at_login():
+                set_start_at_login(is_on and at_login)
+        except PmmError as error:
+            self._state.complain(str(error))
+        self.start_if_wanted()
+
+    def start_if_wanted(self) -> None:
+        try:
+            if self._state.preferences.watching and not Program.WATCHER.is_running:
+                start(tray_command())
+        except OSError as error:
+            self._state.complain(f"Watching can't be started: {error.strerror}.")

@@ -1,0 +1,139 @@
+"""One vault's part in watching. It has a thread of its own, which is all that a dead disk can stop."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pmm_desktop.home.listing import ListedVault, Reach
+from pmm_desktop.problems import PmmError
+from pmm_desktop.review.alerts import Alert
+from pmm_desktop.vault.scan import folder_identity
+from pmm_desktop.vault.watcher import Watcher
+from pmm_desktop.watching.news import Alarm, Standing, Tell
+from pmm_desktop.watching.transcript_watch import TranscriptWatch
+from pmm_desktop.worker.pool import Pool
+
+#: A burst of saves is judged as a whole, once it has been quiet for the first or has gone on for the second.
+QUIET_SECONDS, _LONGEST_BURST_SECONDS = 6, 60
+#: How often to see whether the folder has gone or come back, which raises no event.
+_POLL_SECONDS = 5
+#: Nor does a write from another computer to a shared disk, so each vault is looked at this often in any case.
+SWEEP_SECONDS = 3600
+#: After a failure in a folder that is there, such as that it has too many files.
+_RETRY_SECONDS = 120
+
+
+class Means(Struct, frozen=True):
+    """What the watches of all vaults share."""
+
+    #: For what follows a save, and for what can wait.
+    prompt: Pool
+    chores: Pool
+    transcripts: TranscriptWatch
+    tell: Tell
+    #: Asked before each look, so that nothing is recorded of a vault that the user has just hidden or removed.
+    is_wanted: Callable[[Path], bool]
+
+
+class VaultWatch:
+    def __init__(self, vault: ListedVault, means: Means) -> None:
+        self._root, self._means = vault.root, means
+        self._standing = Standing(vault.root, vault.name, is_watched=False)
+        self._watcher = Watcher(vault.root, _POLL_SECONDS)
+        self._is_stopped = False
+        #: The disk that it was on when it last had files.
+        self._disk: int | None = None
+        self._transcript_folders: Sequence[Path] = ()
+        self._looked_at, self._failed_at = 0.0, -math.inf
+        #: When the first save came since it was last judged, and the last.
+        self._burst: tuple[float, float] | None = None
+        self._judgement: Future[Alert | None] | None = None
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def stop(self) -> None:
+        self._is_stopped = True
+
+    def _run(self) -> None:
+        with suppress(CancelledError):  # Watching has ended.
+            self._look_and_judge_later()
+            while not self._is_stopped:
+                self._watcher.sleep(min(_POLL_SECONDS, max(0, self._judging_time - time.monotonic())))
+                self._do_what_is_due(time.monotonic())
+        self._watcher.stop()
+        self._means.transcripts.follow(self._root, ())
+        self._tell(is_watched=False)
+
+    @property
+    def _judging_time(self) -> float:
+        first, last = self._burst or (math.inf, math.inf)
+        return min(last + QUIET_SECONDS, first + _LONGEST_BURST_SECONDS)
+
+    def _do_what_is_due(self, now: float) -> None:
+        if self._watcher.due() and now > self._failed_at + _RETRY_SECONDS:
+            first = self._burst[0] if self._burst else now
+            self._burst = (first, time.monotonic()) if self._look() else None
+        elif now >= self._judging_time:
+            self._judge(self._means.prompt)
+        elif now > self._looked_at + SWEEP_SECONDS:
+            self._look_and_judge_later()
+        elif self._means.transcripts.have_news(self._transcript_folders, self._looked_at):
+            self._look()
+
+    def _look_and_judge_later(self) -> None:
+        if self._look() and not self._burst:
+            self._judge(self._means.chores)
+
+    def _look(self) -> bool:
+        """Have the vault recorded, and watch its folders. Returns whether it is there to be judged."""
+        self._looked_at = time.monotonic()
+        if self._is_stopped or not self._means.is_wanted(self._root):
+            return False
+        if not (identity := folder_identity(self._root)):
+            return self._lose(Reach.GONE.trouble)
+        try:
+            upkeep = self._means.prompt.ask(self._root, lambda w: w.keep_up()).result()
+        except PmmError as error:
+            self._failed_at = time.monotonic() if folder_identity(self._root) else -math.inf
+            return self._lose(str(error))
+        self._transcript_folders = upkeep.folders.transcripts
+        self._means.transcripts.follow(self._root, self._transcript_folders)
+        if self._watcher.watch(replace(upkeep.folders, transcripts=())):
+            return self._look()  # Whatever was saved before watching began raised no event.
+        problems = [*filter(None, [self._watcher.problem]), *upkeep.problems]
+        self._tell(name=upkeep.name, is_watched=True, troubles=tuple(map(str, problems)))
+        self._disk = self._disk if upkeep.is_empty else identity.disk
+        return identity.disk == self._disk  # What is left of an unmounted disk is an empty folder on another.
+
+    def _lose(self, trouble: str) -> bool:
+        self._watcher.forget()
+        self._tell(is_watched=False, troubles=(trouble,))
+        return False
+
+    def _judge(self, pool: Pool) -> None:
+        """It doesn't wait, so saves are recorded while a long history is read for the first time."""
+        if self._judgement and not self._judgement.cancel() and not self._judgement.done():
+            self._burst = (time.monotonic(), time.monotonic())
+            return
+        self._burst, self._judgement = None, pool.ask(self._root, lambda w: w.next_alert())
+        self._judgement.add_done_callback(self._take_alert)
+
+    def _take_alert(self, result: Future[Alert | None]) -> None:
+        try:
+            if (alert := result.result()) and not self._is_stopped:
+                self._means.tell(Alarm(self._root, self._standing.name, alert))
+        except PmmError as error:
+            self._tell(troubles=(str(error),))
+        except CancelledError:
+            pass
+
+    def _tell(self, **changes: object) -> None:
+        if (standing := replace(self._standing, **changes)) != self._standing:
+            self._standing = standing
+            self._means.tell(standing)

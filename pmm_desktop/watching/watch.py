@@ -1,0 +1,73 @@
+"""Keep a watch on each vault, as vaults come and go."""
+
+import threading
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from pmm_desktop.agents import usual_vaults
+from pmm_desktop.home.listing import ListedVault, shown_vaults
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.preferences import load_preferences, preferences_path
+from pmm_desktop.storage.running import Program
+from pmm_desktop.storage.vaults import registry_path
+from pmm_desktop.watching.news import Tell
+from pmm_desktop.watching.transcript_watch import TranscriptWatch
+from pmm_desktop.watching.vault_watch import Means, VaultWatch
+from pmm_desktop.worker.pool import Pace, Pool
+
+#: The usual places are quick to look at. Those in projects take a search of the disk.
+_USUAL_PLACES_SECONDS, _ALL_PLACES_SECONDS = 5, 60
+#: A worker stays ready, since text can be gone again in the time that one takes to start.
+_PROMPT = Pace(patience_seconds=0.6, stays_ready=True, is_frugal=True)
+_CHORES = Pace(patience_seconds=10, is_chore=True, is_frugal=True)
+
+
+class Watch:
+    def __init__(self, tell: Tell, only: list[ListedVault] | None = None, transcripts: Path | None = None) -> None:
+        """Of all vaults, or of `only` some. Raises PmmError if another is running."""
+        if not (lock := Program.WATCHER.claim()):
+            raise PmmError("Vaults are being watched already, from the tray or by another pmm watch. Stop that first.")
+        self._lock, self._tell, self._only, self._transcripts = lock, tell, only, transcripts
+        self._watches: dict[Path, VaultWatch] = {}
+        self._stopped = threading.Event()
+
+    def run(self) -> None:
+        """Until `stop`."""
+        with closing(Pool(_PROMPT, self._transcripts)) as prompt, closing(Pool(_CHORES, self._transcripts)) as chores:
+            means = Means(prompt, chores, TranscriptWatch(), self._tell, self._is_wanted)
+            try:
+                self._follow_all(means) if self._only is None else self._follow(self._only, means)
+                self._stopped.wait()
+            finally:
+                self._follow([], means)
+                self._lock.release()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _follow_all(self, means: Means) -> None:
+        signs, listed_at = object(), 0.0
+        while not self._stopped.is_set():
+            latest = usual_vaults(), _stamp(preferences_path()), _stamp(registry_path())
+            if latest != signs or time.monotonic() > listed_at + _ALL_PLACES_SECONDS:
+                signs, listed_at = latest, time.monotonic()
+                with suppress(PmmError):  # Each vault's look tells of it.
+                    self._follow(shown_vaults(), means)
+            self._stopped.wait(_USUAL_PLACES_SECONDS)
+
+    def _follow(self, vaults: list[ListedVault], means: Means) -> None:
+        for root in self._watches.keys() - {vault.root for vault in vaults}:
+            self._watches.pop(root).stop()
+        self._watches |= {vault.root: VaultWatch(vault, means) for vault in vaults if vault.root not in self._watches}
+
+    def _is_wanted(self, root: Path) -> bool:
+        with suppress(PmmError):
+            return self._only is not None or not load_preferences().of(root).is_hidden
+        return True
+
+
+def _stamp(file: Path) -> int:
+    with suppress(OSError):
+        return file.stat().st_mtime_ns
+    return 0

@@ -1,0 +1,37 @@
+"""The worker's part in all that concerns many vaults: it opens one, makes one call, and lets it go."""
+
+import gc
+import os
+import traceback
+from contextlib import closing
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.worker.memory import release_free_memory
+from pmm_desktop.worker.messages import UNEXPECTED, Crash, Errand, Removal, Reply
+from pmm_desktop.worker.pipe import Pipe
+from pmm_desktop.workspace import Workspace, remove_vault
+
+_NICENESS = 10
+
+
+def run_errand(errand: Errand | Removal, pipe: Pipe) -> None:
+    try:
+        pipe.send(Reply("", _result_of(errand)))
+    except PmmError as error:
+        pipe.send(Reply("", error=str(error)))
+    except Exception:  # noqa: BLE001 - the other end logs it.
+        pipe.send(Crash(traceback.format_exc()))
+        pipe.send(Reply("", error=UNEXPECTED))
+    pipe.finished(errand)
+    gc.collect()
+    release_free_memory()
+
+
+def _result_of(errand: Errand | Removal) -> object:
+    if isinstance(errand, Removal):
+        remove_vault(errand.root)
+        return None
+    if errand.is_chore and hasattr(os, "nice"):
+        os.nice(max(0, _NICENESS - os.nice(0)))
+    with closing(Workspace(errand.root, transcripts=errand.transcripts)) as workspace:
+        return errand.call.made_of(workspace)
