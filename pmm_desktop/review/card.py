@@ -25,6 +25,7 @@ class Unseen(Struct, frozen=True):
 
     #: Those that are not marked as fine.
     items: int
+    #: From the agent's own memory, and not from skills and documents.
     lost_entries: int
     is_first_look: bool
 

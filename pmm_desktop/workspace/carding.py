@@ -6,6 +6,7 @@ from datetime import date
 
 import msgspec
 
+from pmm_desktop.agents.agent import REMEMBERED
 from pmm_desktop.history.periods import SinceLastLook
 from pmm_desktop.problems import PmmError
 from pmm_desktop.review.card import FILE_NAME, Card, ChiefSubject, Fill, Unseen, stored_card
@@ -57,11 +58,14 @@ def _basis(vault: Vault) -> str:
 
 def _activity(vault: Vault) -> tuple[int, Counter[str]]:
     """The time of the last change, and by day the files that changed. Before history begins, their times tell."""
-    steps = vault.history.log.steps
+    history = vault.history
+    steps = [it for log in (history.log, history.between_commits) for it in log.steps[1:] if not it.is_first_sight]
     saved = {path: file.stamp.modified_ns // 10**9 for path, file in vault.listing.files.items()}
-    touched = {(step.day, it.path) for step in steps[1:] if not step.is_first_sight for it in step.deltas}
-    times = [step.timestamp for step in steps[0 if vault.history.has_commits else 1 :]]
-    if not vault.history.has_commits:  # A clone's files all have the time of the clone.
+    touched = {(step.day, it.path) for step in steps for it in step.deltas}
+    times = [step.timestamp for step in steps]
+    if history.has_commits:  # A clone's files all have the time of the clone.
+        times.append(history.log.steps[0].timestamp)
+    else:
         touched |= {(date.fromtimestamp(max(0, when)).isoformat(), path) for path, when in saved.items()}
         times += saved.values()
     return max(times, default=0), Counter(day for day, _ in touched)
@@ -71,5 +75,5 @@ def _unseen(derived: Derived) -> Unseen:
     own = derived.vault.own_preferences
     fine, events = set(own.fine), reviewing.events_of(derived, periods.changes_in(SinceLastLook(), derived.vault))
     waiting = [event for event in events if not event.kind.is_folded and not fine.issuperset(event.keys)]
-    lost = sum(len(event.said) for event in waiting if event.kind is ItemKind.LOST)
+    lost = sum(len(event.said) for event in waiting if event.kind is ItemKind.LOST and event.role in REMEMBERED)
     return Unseen(len(waiting), lost, is_first_look=not own.seen_time)

@@ -39,8 +39,11 @@ def digest(derived: Derived, period: Period) -> Digest:
     items = [_item(derived, event) for event in events]
     if not steps:
         return Digest(items)
-    days = log.steps[steps[0]].day, log.steps[steps[-1]].day
-    return Digest(items, (steps[0], steps[-1]), days, counts_of(changes), steps.stop < len(log.steps))
+    # What was lost between commits may be later than the last step.
+    days = [day for item in items for day in (item.first_day, item.last_day)]
+    days += [] if isinstance(period, Alerted) else [log.steps[steps[0]].day, log.steps[steps[-1]].day]
+    has_later = steps.stop < len(log.steps)
+    return Digest(items, (steps[0], steps[-1]), (min(days), max(days)), counts_of(changes), has_later)
 
 
 def digest_report(derived: Derived, since: str) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from html import escape
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame, QLabel, QMenu, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QMenu, QProgressBar, QPushButton, QToolButton, QWidget
 
 from pmm_desktop.agents.limits import NEAR_LIMIT
 from pmm_desktop.home.wording import stranding_text, tidy_path
@@ -54,6 +54,8 @@ class VaultCard(QFrame):
         if shown == self._shown:
             return
         self.vault, self._shown, old = vault, shown, self._content
+        if self._content.isAncestorOf(self.window().focusWidget() or self):
+            self.setFocus()
         self._content = holder(column(*self._heading(vault), *self._body(vault), spacing=7))
         layout = self.layout()
         assert layout
@@ -61,6 +63,11 @@ class VaultCard(QFrame):
         old.hide()
         old.deleteLater()
         self.setAccessibleName(f"{vault.name}, {_agent_of(vault)}")
+
+    @property
+    def stops(self) -> list[QWidget]:
+        """Where Tab stops."""
+        return [self, *self._content.findChildren(QPushButton), *self._content.findChildren(QToolButton)]
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() is Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):

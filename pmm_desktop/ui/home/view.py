@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -102,6 +103,9 @@ class Home(QWidget):
         carded = [vault for vault in shown if not vault.is_empty]
         self._title.setText(f"{count(len(carded), 'vault')} on this computer" if carded else "PMM Desktop")
         self.grid.show_vaults(carded)
+        stops = (stop for card in self.grid.cards.values() for stop in card.stops)
+        for first, second in pairwise([self.watch_bar.switch, *stops]):
+            QWidget.setTabOrder(first, second)
         self.empty.show_vaults([vault for vault in shown if vault.is_empty])
         self.hidden.show_vaults(self.vaults.hidden)
         self.invitation.setVisible(self.vaults.is_listed and not carded)

@@ -53,6 +53,8 @@ class WatchBar(QWidget):
 
     def _answer(self, *, is_on: bool) -> None:
         self._is_reopened = False
+        self._standing.show()
+        self.switch.setFocus()  # Or Qt would give it to whatever comes next, and scroll there.
         self._watching.choose(is_on=is_on, at_login=self.at_login.isChecked())
         self.refresh()
 

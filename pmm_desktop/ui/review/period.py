@@ -45,7 +45,7 @@ class PeriodBar(QWidget):
 
     def covers(self, steps: tuple[int, int] | None, *, has_later: bool) -> None:
         self.steps, self._has_later = steps, has_later
-        self._was_looked_at |= self.isVisible()
+        self._was_looked_at |= self.isVisible() and not isinstance(self.period, Alerted)
         self.seen.setVisible(isinstance(self.period, SinceLastLook))
         for step, is_possible in ((self.earlier, steps and steps[0] > 0), (self.later, has_later)):
             step.setVisible(not isinstance(self.period, SinceLastLook | Alerted))
