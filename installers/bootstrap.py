@@ -50,12 +50,14 @@ def install_commands(missing: dict[str, list[str]]) -> list[list[str]]:
     sys.exit(f"Install these with your package manager, then run this again: {' '.join(missing)}")
 
 
-def install_system_packages() -> None:
+def install_system_packages(*, for_tests: bool) -> None:
     missing = {name: packages for name, packages in system_libraries().items() if not can_load(name)}
     if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
         missing["a font"] = ["fonts-dejavu-core", "ttf-dejavu"]
     if subprocess.run([sys.executable, "-c", "import ensurepip"], capture_output=True).returncode:
         missing["venv"] = ["python3-venv", "python"]
+    if for_tests and not shutil.which("dbus-daemon"):
+        missing["dbus-daemon"] = ["dbus", "dbus"]
     if not missing:
         return
     commands = install_commands(missing)
@@ -88,7 +90,7 @@ def main() -> int:
         sys.exit(__doc__)
     extra, arguments = TASKS[sys.argv[1]]
     if sys.platform == "linux":
-        install_system_packages()
+        install_system_packages(for_tests=extra == "dev")
     install_project(extra)
     return subprocess.call([str(PYTHON), *arguments, *sys.argv[2:]], cwd=ROOT)
 

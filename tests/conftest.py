@@ -19,7 +19,8 @@ settings.register_profile(
 )
 settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=20_000)
 settings.load_profile("seeded")
-pytest_plugins = ["tests.driver", "tests.hub", "tests.chat_server"]
+pytest_plugins = ["tests.driver", "tests.hub", "tests.chat_server", "tests.desktop"]
+OF_THE_USER = ("WORKSPACE_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -34,7 +35,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("PMM_DESKTOP_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     for name in list(os.environ):
-        if name.startswith(("OPENCLAW_", "CLAUDE_", "CODEX_", "HERMES_")) or name in ("WORKSPACE_DIR", "XDG_DATA_HOME"):
+        if name.startswith(("OPENCLAW_", "CLAUDE_", "CODEX_", "HERMES_")) or name in OF_THE_USER:
             monkeypatch.delenv(name)
     return tmp_path / "state"
 

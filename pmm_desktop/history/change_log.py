@@ -67,15 +67,20 @@ class ChangeLog:
 
     def removals(self) -> list[Change]:
         """Of entries that hold memory, oldest first."""
-        return [change for change in self._removals() if change.record.entry_kind not in CAPTIONS]
+        return list(filter(_takes_memory, self._removals()))
 
     def caption_removals(self) -> list[Change]:
         return [change for change in self._removals() if change.record.entry_kind in CAPTIONS]
 
-    def forgotten(self, current: set[int], documents: Mapping[str, Document]) -> list[Change]:
-        """The last removal of everything that is now nowhere, newest first. `current` has the ids of what is here."""
+    def forgotten(
+        self, current: set[int], documents: Mapping[str, Document], lately: list[Change] | None = None
+    ) -> list[Change]:
+        """The last removal of everything that is now nowhere, newest first. `current` has the ids of what is here.
+
+        With all the changes from some time on, it is only of those, and the rest of history is not loaded.
+        """
         latest: dict[int, Change] = {}
-        for change in reversed(self.removals()):
+        for change in reversed(self.removals() if lately is None else list(filter(_takes_memory, lately))):
             if _id_before(change) not in current and not _is_part_back(change, documents):
                 latest.setdefault(_id_before(change), change)
         # An entry that was put back and then edited lives on. So does one that the snapshots saw edited by degrees.
@@ -140,6 +145,10 @@ class ChangeLog:
     def _records_of(self, revision: Revision) -> list[ChangeRecord]:
         finder = ChangeFinder(self._history)
         return self._off_the_line.get(revision.id, None, finder.find, revision)
+
+
+def _takes_memory(change: Change) -> bool:
+    return change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS
 
 
 def _id_before(change: Change) -> int:

@@ -16,7 +16,7 @@ _BURST_SECONDS = 120
 _MOST_ALERTS = 20
 #: A loss that comes to light is news only if it is dated at most this long before the last look. A checkout, or a
 #: transcript that comes late, brings older ones.
-_OLDEST_NEWS_SECONDS = 86_400
+OLDEST_NEWS_SECONDS = 86_400
 
 
 class Harm(Struct, frozen=True):
@@ -47,17 +47,26 @@ class Alert(Struct, frozen=True):
     harm: Harm
 
 
+class Look(Struct, frozen=True):
+    """How a vault stood."""
+
+    time: int
+    #: The files that were loaded. Without its index, a vault may no longer be known for its agent's.
+    loaded: tuple[str, ...]
+    #: All that was recent enough to be news, told of or not.
+    harm: Harm
+    #: Stands for the vault's files and history.
+    basis: str = ""
+
+
 class AlertLog(Struct, frozen=True):
-    #: When the vault was last looked at, and the date before which a loss is no news.
-    looked: int
+    last_look: Look
+    #: The time before which a loss is no news.
     oldest_news: int
-    #: All that was known then, told of or not.
-    known: Harm
     alerts: tuple[Alert, ...] = ()
 
-    def after(self, now: int, standing: Harm, news: Harm) -> "AlertLog":
-        """With one more look, which found that some of all the harm that is `standing` is news."""
-        alerts = list(self.alerts)
+    def after(self, look: Look, news: Harm) -> "AlertLog":
+        alerts, now, standing = list(self.alerts), look.time, look.harm
         if news and alerts and now - alerts[-1].latest < _BURST_SECONDS:
             last = alerts.pop()
             lost = {entry: file for entry, file in last.harm.lost.items() if entry in standing.lost} | news.lost
@@ -65,7 +74,7 @@ class AlertLog(Struct, frozen=True):
             alerts.append(Alert(last.number, now, Harm(lost, cut)))
         elif news:
             alerts.append(Alert(now, now, news))
-        return AlertLog(now, now - _OLDEST_NEWS_SECONDS, standing, tuple(alerts[-_MOST_ALERTS:]))
+        return AlertLog(look, now - OLDEST_NEWS_SECONDS, tuple(alerts[-_MOST_ALERTS:]))
 
 
 def load_alert_log(vault_id: str) -> AlertLog | None:

@@ -74,7 +74,7 @@ def run(options: Namespace, folder: Path | None, worker: WorkerProcess | None, *
     if folder:
         window.opener.open(folder, options.alert)
     if takes_launches:
-        _take_launches(window)
+        take_launches(window)
     if not options.smoke_test:
         window.watching.start_if_wanted()
     if state.start_up_problem:
@@ -92,7 +92,7 @@ def run(options: Namespace, folder: Path | None, worker: WorkerProcess | None, *
     return status
 
 
-def _take_launches(window: Window) -> None:
+def take_launches(window: Window) -> None:
     def take() -> None:
         for launch in waiting_launches():
             window.come_forward()

@@ -20,7 +20,8 @@ from pmm_desktop.worker.pool import Pace, Pool
 _USUAL_PLACES_SECONDS, _ALL_PLACES_SECONDS = 5, 60
 #: A worker stays ready, since text can be gone again in the time that one takes to start.
 _PROMPT = Pace(patience_seconds=0.6, stays_ready=True, is_frugal=True)
-_CHORES = Pace(patience_seconds=10, is_chore=True, is_frugal=True)
+#: The first reading of a long history takes much memory, so those seldom run together.
+_CHORES = Pace(patience_seconds=60, is_chore=True, is_frugal=True)
 
 
 class Watch:

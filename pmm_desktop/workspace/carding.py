@@ -41,7 +41,7 @@ def new_card(derived: Derived, *, is_thorough: bool) -> Card:
         activity=dict(sorted(activity.items())[-_MOST_DAYS:]),
         subjects=[ChiefSubject(subject.name, subject.color) for subject in chief] if subjects.basis else None,
         fills=[Fill(file.path, file.usage, file.is_cut) for file in reviewing.budget(derived).files],
-        unseen=_unseen(derived),
+        unseen=_unseen(vault),
         basis=_basis(vault),
         is_thorough=is_thorough,
     )
@@ -52,7 +52,7 @@ def new_card(derived: Derived, *, is_thorough: bool) -> Card:
 
 
 def _basis(vault: Vault) -> str:
-    own, fingerprint = vault.own_preferences, vault.fingerprint
+    own, fingerprint = vault.own_preferences, vault.fingerprint_with_snapshots
     return fingerprint and digest((fingerprint, own.seen_time, own.fine))
 
 
@@ -71,9 +71,9 @@ def _activity(vault: Vault) -> tuple[int, Counter[str]]:
     return max(times, default=0), Counter(day for day, _ in touched)
 
 
-def _unseen(derived: Derived) -> Unseen:
-    own = derived.vault.own_preferences
-    fine, events = set(own.fine), reviewing.events_of(derived, periods.changes_in(SinceLastLook(), derived.vault))
+def _unseen(vault: Vault) -> Unseen:
+    own, changes = vault.own_preferences, periods.changes_in(SinceLastLook(), vault)
+    fine, events = set(own.fine), reviewing.events_of(vault, changes, vault.forgotten(changes))
     waiting = [event for event in events if not event.kind.is_folded and not fine.issuperset(event.keys)]
     lost = sum(len(event.said) for event in waiting if event.kind is ItemKind.LOST and event.role in REMEMBERED)
     return Unseen(len(waiting), lost, is_first_look=not own.seen_time)

@@ -187,13 +187,7 @@ class Derived:
 
     @memoized
     def forgotten(self) -> list[Change]:
-        return self.vault.change_log.forgotten(self.vault.tree.entry_ids(), self.vault.documents)
-
-    def lost_entries(self) -> dict[int, Change]:
-        """By its id, the removal of each entry that is forgotten other than on purpose, the agent's or the user's."""
-        lost = {it.record.before.id: it for it in self.forgotten() if it.record.before and not it.expected}
-        own = self.vault.repaired_entries()
-        return {entry: change for entry, change in lost.items() if entry not in own}
+        return self.vault.forgotten()
 
     @memoized
     def unloaded(self) -> dict[str, Unloaded]:

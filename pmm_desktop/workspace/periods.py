@@ -79,7 +79,7 @@ def with_their_headings(vault: Vault, lost: list[Change]) -> list[Change]:
 def _alerted(vault: Vault, number: int) -> list[Change]:
     """Those that have not been put back."""
     told = alert.harm.lost if (alert := stored_alert(vault.id, number)) else {}
-    forgotten = vault.change_log.forgotten(vault.tree.entry_ids(), vault.documents)[::-1]
+    forgotten = vault.forgotten()[::-1]
     return with_their_headings(vault, [it for it in forgotten if it.record.before and it.record.before.id in told])
 
 

@@ -25,6 +25,7 @@ from pmm_desktop.review.items import Digest, Forgotten, Item, ItemKind
 from pmm_desktop.review.sorting import Sorting, Surroundings, losses
 from pmm_desktop.workspace import periods
 from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.vault import Vault
 
 _MOST_FORGOTTEN = 60
 
@@ -35,7 +36,7 @@ def digest(derived: Derived, period: Period) -> Digest:
     if isinstance(period, Alerted):  # However many steps it took, one Restore mends a file.
         events = [Event(ItemKind.LOST, Role.LOADED, its) for its in grouped(changes, lambda it: it.file).values()]
     else:
-        events = events_of(derived, changes)
+        events = events_of(vault, changes, derived.forgotten())
     items = [_item(derived, event) for event in events]
     if not steps:
         return Digest(items)
@@ -49,7 +50,14 @@ def digest(derived: Derived, period: Period) -> Digest:
 def digest_report(derived: Derived, since: str) -> list[dict[str, Any]]:
     vault = derived.vault
     changes = periods.changes_since(vault, since) if since else periods.changes_in(LastWeek(), vault)
-    return [event_report(event, vault.documents.keys(), derived.mask()) for event in events_of(derived, changes)]
+    events = events_of(vault, changes, derived.forgotten())
+    return [event_report(event, vault.documents.keys(), derived.mask()) for event in events]
+
+
+def events_of(vault: Vault, changes: list[Change], forgotten: list[Change]) -> list[Event]:
+    gone = {change.record.before.id: change.revision.id for change in forgotten if change.record.before}
+    around = Surroundings(cache(vault.layout.role), vault.renames, gone, vault.repaired_entries())
+    return fitted(Sorting(changes, around).events())
 
 
 def forgotten(derived: Derived, search: str) -> Forgotten:
@@ -124,10 +132,3 @@ def _last_changed(derived: Derived, path: str, entry: Entry) -> str:
 
 def _item(derived: Derived, event: Event) -> Item:
     return item_of(event, derived.vault.history.log, derived.vault.documents.keys(), derived.mask())
-
-
-def events_of(derived: Derived, changes: list[Change]) -> list[Event]:
-    vault = derived.vault
-    gone = {change.record.before.id: change.revision.id for change in derived.forgotten() if change.record.before}
-    around = Surroundings(cache(vault.layout.role), vault.renames, gone, vault.repaired_entries())
-    return fitted(Sorting(changes, around).events())

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from pmm_desktop import __version__
 from pmm_desktop.history.change_log import ChangeLog
+from pmm_desktop.history.changes import Change
 from pmm_desktop.history.history import History
 from pmm_desktop.history.renames import Renames
 from pmm_desktop.history.revision import WORKTREE, FileChange, Revision
@@ -96,6 +97,11 @@ class Vault:
             (stamps, self._heads, self.transcripts.edition, self.layout.agent, self.layout.name, self.settings)
         )
 
+    @property
+    def fingerprint_with_snapshots(self) -> str:
+        """Between commits, a file can come and go and leave no other trace."""
+        return (fingerprint := self.fingerprint) and f"{fingerprint} {self._last_snapshot}"
+
     def text_of(self, path: str) -> str:
         """As it is on disk now. Empty if it can't be read."""
         return to_text(self.tree.read(path) or b"")
@@ -103,6 +109,15 @@ class Vault:
     def repaired_entries(self) -> set[int]:
         """The ids of those that the user took out of a file through the app."""
         return {entry for headline in self.undo_log.headlines() for entry in headline.removed}
+
+    def forgotten(self, lately: list[Change] | None = None) -> list[Change]:
+        return self.change_log.forgotten(self.tree.entry_ids(), self.documents, lately)
+
+    def lost_among(self, forgotten: list[Change]) -> dict[int, Change]:
+        """By its entry's id, each removal that was not on purpose, the agent's or the user's."""
+        lost = {it.record.before.id: it for it in forgotten if it.record.before and not it.expected}
+        own = self.repaired_entries()
+        return {entry: change for entry, change in lost.items() if entry not in own}
 
     def latest_work(self) -> Revision | None:
         """The step up to which "lately" counts. A repair to a vault that has lain still does not move that."""
@@ -130,6 +145,7 @@ class Vault:
         self.transcripts.take_in(self.own_preferences, self.protection)
         # Taken before anything is read, so that a result is never kept under a later state than it was made from.
         self._heads = repr(self.history.heads())
+        self._last_snapshot = self.history.snapshots.repository.head() if self.history.snapshots else ""
         self.is_settled = all(file.stamp.is_settled for file in self.listing.files.values())
         self._note("settings", (self.config, self.settings, self.recognised))
 

@@ -468,7 +468,7 @@ class Workspace:
     @_needs(Stage.CHANGES)
     def lost_entries(self) -> dict[int, str]:
         """By its id, the file of each entry that is forgotten other than on purpose, the agent's or the user's."""
-        return {entry: change.file for entry, change in self._derived.lost_entries().items()}
+        return {entry: change.file for entry, change in self._vault.lost_among(self._derived.forgotten()).items()}
 
     @_needs(Stage.CHANGES)
     def losses(self) -> Counter[str]:
@@ -551,10 +551,13 @@ class Workspace:
         problems = [*vault.failures.values(), *vault.transcripts.problems]
         return Upkeep(vault.layout.name, not vault.documents, self.watched_folders(), problems)
 
-    @_needs(Stage.CHANGES)
+    @_needs()
     def next_alert(self) -> Alert | None:
         """Of what the loaded files have suffered since the last call. The card is brought up to date too."""
         self.card()
+        if alerting.is_up_to_date(self._vault):
+            return None
+        self._loader.need(Stage.CHANGES)
         return alerting.next_alert(self._derived)
 
     def alert(self, number: int) -> Alert | None:

@@ -55,5 +55,12 @@ def queries(vault):
     print(json.dumps(Session(Path(vault)).measure_queries()))
 
 
+def switching(*vaults):
+    from tests.benchmarks.session import Session
+
+    print(json.dumps(Session(Path(vaults[0])).measure_switching(list(map(Path, vaults)))))
+
+
 if __name__ == "__main__":
-    {"empty": empty, "rebuild": rebuild, "session": session, "queries": queries}[sys.argv[1]](*sys.argv[2:])
+    probes = {it.__name__: it for it in (empty, rebuild, session, queries, switching)}
+    probes[sys.argv[1]](*sys.argv[2:])

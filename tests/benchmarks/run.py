@@ -159,7 +159,7 @@ def table_row(name, unit, baseline, figure):
     if baseline is None:
         return f"| {name} | | {figure:.3g} {unit} | |"
     if unit == "MB":
-        return f"| {name} | {baseline:.0f} MB | {figure:.0f} MB | +{figure - baseline:.0f} MB |"
+        return f"| {name} | {baseline:.0f} MB | {figure:.0f} MB | {figure - baseline:+.0f} MB |"
     return f"| {name} | {baseline:.3g} {unit} | {figure:.3g} {unit} | {figure / baseline:.3g}× |"
 
 

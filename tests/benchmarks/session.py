@@ -90,6 +90,45 @@ class Session:
         self.window.close()
         return found
 
+    def measure_switching(self, vaults):
+        """From the click to the first frame with every node placed, for vaults that have each been open once."""
+
+        def switch(vault, click):
+            started = time.perf_counter()
+            click()
+            until(lambda: self.state.root == vault and self.bridge.drawn_number)
+            seconds = time.perf_counter() - started
+            self.settle()
+            pause(3)
+            return seconds
+
+        def from_home(vault):
+            opener.close()
+            pause(1.5)
+            return switch(vault, self.window.home.grid.cards[vault].opened.emit)
+
+        def directly(vault):
+            return switch(vault, lambda: opener.open(vault))
+
+        def after_a_save(vault):
+            with min(vault.rglob("*.md"), key=lambda path: (len(path.parts), path)).open("a") as file:
+                file.write("\n- Saved while another vault was open.\n")
+            pause(2.5)
+            return directly(vault)
+
+        opener = self.window.opener
+        until(lambda: self.window.home.vaults.is_at_rest, 0.5)
+        for vault in vaults:
+            directly(vault)
+        ways = {
+            "Switching from Home": from_home,
+            "Switching directly": directly,
+            "The same, after a save": after_a_save,
+        }
+        found = {name: list(map(way, vaults)) for name, way in ways.items()}
+        self.window.close()
+        return found
+
     def js(self, code):
         results = []
         self.window.graph.page.runJavaScript(code, 0, results.append)

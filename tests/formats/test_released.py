@@ -48,6 +48,7 @@ def test_preferences():
         "still_right": [],
         "transcripts": None,
         "transcript_folder": "",
+        "is_hidden": False,
     }
     assert stored.items() <= json.loads(msgspec.json.encode(load_preferences())).items()
 
@@ -63,6 +64,13 @@ def test_preferences_with_what_was_reviewed():
     shutil.copy(V1 / "preferences-with-review.json", preferences_path())
     stored = load_preferences().vaults["file:///vault"]
     assert (stored.fine, stored.still_right) == (("5f1c0de4a2b7",), ("0c9e41d7b35a68f2",))
+
+
+def test_preferences_with_watching():
+    preferences_path().parent.mkdir(parents=True)
+    shutil.copy(V1 / "preferences-with-watching.json", preferences_path())
+    stored = load_preferences()
+    assert (stored.watching, stored.notifications, stored.vaults["file:///vault"].is_hidden) == (True, False, True)
 
 
 def test_the_undo_log(pmm, vault):

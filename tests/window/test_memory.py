@@ -33,8 +33,8 @@ def history(pottery):
 
 
 def test_a_drop_opens_a_vault_anywhere_on_the_window(app, pottery, tmp_path):
-    assert app.window.welcome.isVisible()
-    app.drop(pottery.path, app.window.welcome)
+    assert app.window.home.isVisible()
+    app.drop(pottery.path, app.window.home)
     assert {"Kiln", "Ana", "subject:firing"} < app.settle().nodes()
     app.act("View: Links").settle()
     assert app.window.status.text.text() == "15 nodes · 13 edges · 1 snapshot · up to date"
@@ -54,11 +54,8 @@ def test_a_drop_opens_a_vault_anywhere_on_the_window(app, pottery, tmp_path):
     assert app.settle().nodes() == {"MEMORY.md", "notes/a.md"}
 
 
-def test_the_welcome_screen_offers_the_usual_places_and_the_demo(launch):
-    Folder(Path.home() / ".claude/projects/-app/memory").write({"MEMORY.md": ""})
-    app = launch()
-    assert "~/.claude/projects/-app/memory" in texts(app.window.welcome.found)[1]
-    app.window.welcome.demo.click()
+def test_home_offers_the_demo(app):
+    app.window.home.demo.click()
     assert "Night Paddle" in app.settle().nodes()
     boxes = app.js("graph.renderer.labels")
     assert len(boxes) > 20

@@ -1,0 +1,106 @@
+"""The real `pmm mcp`, through the SDK's own client."""
+
+import asyncio
+import json
+import os
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from pmm_desktop.mcp_server.bounds import LONGEST_TEXT, MOST_IN_A_RESULT
+from pmm_desktop.storage.preferences import update_preferences
+from tests.desktop import FACT, MEMORY
+from tests.support import KEY, RUN, Folder
+
+
+def asked(folders, *calls, mode="auto"):
+    """Each call is a tool and its arguments, or something to do meanwhile. An error is given as its text."""
+
+    async def converse():
+        arguments = ["-c", RUN, "mcp", *map(os.fspath, folders)]
+        server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+        async with Client(server, mode=mode) as client:
+            results = [(await client.list_tools()).tools]
+            for call in calls:
+                if callable(call):
+                    call()
+                    continue
+                result = await client.call_tool(*call)
+                results.append(result.content[0].text if result.is_error else result.structured_content)
+            return results
+
+    return asyncio.run(converse())
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_five_kinds_of_cited_answer_and_nothing_is_written(pottery, home, mode):
+    pottery.append("memory/lessons.md", f"\n{FACT}").commit()
+    pottery.edit("memory/lessons.md", FACT, "See [the plan](missing.md).\n").commit()
+    before = {file: file.read_bytes() for file in pottery.path.rglob("*") if file.is_file()}
+    tools, search, subject, digest, findings, budget = asked(
+        [pottery],
+        ("search", {"query": "where is the spare key"}),
+        ("subject", {"name": "kiln"}),
+        *((name, {}) for name in ("digest", "findings", "budget")),
+        mode=mode,
+    )
+    assert {tool.name for tool in tools} == {"vaults", "search", "subject", "digest", "findings", "budget"}
+    assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
+    first = search["results"][0]
+    assert (first["vault"], first["file"], first["forgotten"]) == ("vault", "memory/lessons.md", True)
+    assert "tide board" in pottery.git("show", f"{first['commit']}:{first['file']}").split("\n")[first["line"] - 1]
+    quote = subject["now"][0]
+    assert "Kiln" in pottery.text(quote["file"]).split("\n")[quote["line"] - 1]
+    assert digest["items"][0]["example"]["file"] == "memory/lessons.md"
+    assert {"rule", "file", "line", "message"} <= findings["findings"][0].keys()
+    assert "memory/lessons.md" in [file["file"] for file in budget["files"]]
+    assert before == {file: file.read_bytes() for file in pottery.path.rglob("*") if file.is_file()}
+    assert not (home / "data").exists()
+
+
+def test_credentials_are_masked_now_and_in_the_past_and_secrets_are_never_read(vault):
+    old = KEY.replace("Qm7", "Zz4")
+    vault.commit({"MEMORY.md": f"{MEMORY}\n## Kiln key {KEY}\n\n- The old kiln key is {old}\n\n## Other\n\n- More\n"})
+    vault.edit("MEMORY.md", f"- The old kiln key is {old}\n", f"- Kiln API key: {KEY}\n- {FACT}")
+    vault.write({"secrets.md": "The kiln key is marzipan", "Kiln.md": f"# Kiln\n\nThe Kiln key is {KEY} for now.\n"})
+    calls = [("search", {"query": "kiln key"}), ("subject", {"name": "Kiln"}), ("subject", {})]
+    _, *results = asked([vault], *calls, *((name, {}) for name in ("digest", "findings", "budget")))
+    said = json.dumps(results)
+    assert not [secret for secret in (KEY[3:15], old[3:15], "marzipan") if secret.lower() in said.lower()]
+    assert any(it["forgotten"] and "[credential" in it["text"] for it in results[0]["results"])
+
+
+def test_results_are_bounded_and_say_what_is_left_out(vault):
+    notes = {f"n{at}.md": f"# Glaze {at}\n\n{'Glaze runs. ' * 400}{at} [gone](no{at}.md)\n" for at in range(80)}
+    _, search, findings = asked(
+        [vault.write(notes)], ("search", {"query": "glaze runs", "limit": 5000}), ("findings", {"limit": 5000})
+    )
+    assert all(
+        len(json.dumps(it, separators=(",", ":"), ensure_ascii=False)) <= MOST_IN_A_RESULT for it in (search, findings)
+    )
+    assert (max(len(it["text"]) for it in search["results"]) <= LONGEST_TEXT, search["has_more"]) == (True, True)
+    assert len(findings["findings"]) + findings["findings_omitted"] == sum(findings["counts"].values()) >= 80
+
+
+def test_with_no_folder_it_serves_every_vault_as_it_is_now_and_no_other(agents, tmp_path):
+    update_preferences(lambda stored: stored.with_vault(agents["shop"].path, is_hidden=True))
+    private = Folder(tmp_path / "private").write({"MEMORY.md": MEMORY})
+    _, vaults, doors, unnamed, named, outside, hidden, bad, later = asked(
+        [],
+        ("vaults", {}),
+        ("search", {"query": "red door"}),
+        ("budget", {}),
+        ("budget", {"vault": " otter"}),
+        ("budget", {"vault": str(private.path)}),
+        ("budget", {"vault": "shop"}),
+        ("digest", {"vault": "~/.openclaw/workspace/", "since": "2026-13-01"}),
+        lambda: agents["Heron"].append("MEMORY.md", FACT),
+        ("search", {"query": "spare key"}),
+    )
+    assert {it["name"] for it in vaults["vaults"]} == agents.keys() - {"shop"}
+    assert {it["vault"] for it in doors["results"]} == {"kiln", "garden"}
+    assert ("Say which vault" in unnamed, named["agent"]) == (True, "openclaw")
+    assert all("No such vault is served" in error for error in (outside, hidden))
+    assert "not a date" in bad
+    assert [(it["vault"], it["forgotten"]) for it in later["results"]] == [("Heron", False)]

@@ -1,0 +1,157 @@
+import time
+from contextlib import closing
+
+import pytest
+
+from pmm_desktop.history.periods import Alerted
+from pmm_desktop.reading.place import Place
+from pmm_desktop.repair.repairs import Delete, Restore
+from pmm_desktop.storage.preferences import update_preferences
+from pmm_desktop.workspace import Workspace
+from tests.desktop import FACT, MEMORY, claude_memory
+from tests.support import SAVED, loaded, repair, stored_bytes
+
+FULL = "".join(f"- Batch {number} came out well\n" for number in range(200))
+
+
+def judged(vault, *saves):
+    """What the watcher does for one burst."""
+    for files in saves or [{}]:
+        with closing(Workspace(vault.write(files).path)) as workspace:
+            workspace.keep_up()
+    with closing(Workspace(vault.path)) as workspace:
+        return workspace.next_alert()
+
+
+def said(vault, *texts, path="MEMORY.md"):
+    alert = judged(vault, *({path: text} for text in texts))
+    return alert and str(alert.harm)
+
+
+@pytest.fixture(params=["with git", "without"])
+def memory(request, vault):
+    vault.write({"MEMORY.md": MEMORY, "note.md": "- The wheel squeaks when it is cold\n"})
+    if request.param == "with git":
+        vault.commit()
+    assert judged(vault) is None
+    return vault
+
+
+def test_a_fact_that_comes_and_goes_is_told_once_and_restored_at_one_go(memory):
+    other = "\n## Glazes\n\n- Celadon needs a reducing flame\n"
+    alert = judged(memory, *({"MEMORY.md": text} for text in (MEMORY + FACT + other, MEMORY + other, MEMORY)))
+    assert (str(alert.harm), judged(memory)) == ("MEMORY.md lost 2 entries.", None)
+    with loaded(memory) as workspace:
+        [item] = workspace.digest(Alerted(alert.number)).items
+    repair(memory, Restore(item.undoable))
+    assert (memory.text("MEMORY.md"), judged(memory)) == (MEMORY + FACT + other, None)
+    with loaded(memory) as workspace:
+        assert workspace.digest(Alerted(alert.number)).items == []
+    assert said(memory, MEMORY + other) == "MEMORY.md lost 1 entry."
+
+
+def test_losses_soon_after_one_another_are_one_alert_and_a_later_one_is_another(memory, monkeypatch):
+    first = judged(memory, {"MEMORY.md": MEMORY + FACT}, {"MEMORY.md": MEMORY})
+    second = judged(memory, {"MEMORY.md": MEMORY.replace("- Ana is allergic to wasps\n", "")})
+    assert (second.number, len(second.harm.lost)) == (first.number, 2)
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 600)
+    third = judged(memory, {"MEMORY.md": None})
+    assert (third.number != first.number, len(third.harm.lost)) == (True, 1)
+
+
+@pytest.mark.parametrize("save", SAVED)
+def test_saving_in_another_way_is_no_loss_and_hides_none(memory, save):
+    assert said(memory, SAVED[save](MEMORY)) is None
+    assert said(memory, SAVED[save](MEMORY + FACT), SAVED[save](MEMORY)) == "MEMORY.md lost 1 entry."
+
+
+def test_none_for_text_that_is_back_or_has_moved_or_was_never_loaded(memory):
+    assert said(memory, "", MEMORY) is None
+    assert said(memory, None, MEMORY) is None
+    assert judged(memory, {"MEMORY.md": "# Memory\n"}, {"other.md": MEMORY}) is None
+    assert said(memory, None, path="note.md") is None
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("- Pots fired so far: 41\n", "- Pots fired so far: 42\n"),
+        ("- [x] Order more stoneware clay\n", ""),
+        ("- **Next firing:** waiting for the shelves to dry\n", "- **Next firing:** on Tuesday, with Bo's jugs\n"),
+        ("- [Wheel](note.md) — it squeaks, ask for a repair\n", "- [The wheel](note.md) — greased, all is well now\n"),
+        ("- 状态：等待窑炉冷却之后再开门\n", "- 状态：订单已经全部发出\n"),
+    ],
+)
+def test_none_for_routine_churn(vault, before, after):
+    judged(vault, {"MEMORY.md": MEMORY + before})
+    assert said(vault, MEMORY + after) is None
+    assert said(vault, after) == "MEMORY.md lost 2 entries."
+
+
+@pytest.mark.parametrize(
+    ("agent", "path", "heading"),
+    [
+        ("cline", "activeContext.md", ""),
+        ("codex", "memory_summary.md", ""),
+        ("pmm", "memory/progress.md", ""),
+        ("pmm", "memory/last.md", ""),
+        ("openclaw", "MEMORY.md", "## Promoted From Short-Term Memory (2026-03-01)\n\n"),
+    ],
+)
+def test_none_for_what_an_agent_writes_to_be_replaced(sample, agent, path, heading):
+    vault = sample(agent)
+    judged(vault, {path: f"{MEMORY}\n{heading}{FACT}"})
+    assert said(vault, MEMORY, path=path) is None
+    with loaded(vault) as workspace:
+        assert "spare key" in workspace.changes_text()
+        assert path in [file.path for file in workspace.budget().files]
+
+
+def test_none_for_the_users_own_deletion_or_its_undoing(memory, pmm):
+    repair(memory, Delete((Place("MEMORY.md", 3, text="- Ana is allergic to wasps"),)))
+    assert judged(memory) is None
+    pmm("undo", memory)
+    assert judged(memory) is None
+
+
+def test_passing_the_limit_is_told_once_for_each_time():
+    vault = claude_memory("pots", {"MEMORY.md": FULL})
+    assert judged(vault) is None
+    assert said(vault, FULL + FACT).startswith("MEMORY.md passed its limit")
+    assert said(vault, FULL + FACT + "- One more\n") is None
+    assert judged(vault, {"MEMORY.md": FULL, "key.md": FACT + "- One more\n"}) is None
+    assert said(vault, FULL + "- The last straw\n").startswith("MEMORY.md passed its limit")
+
+
+def test_none_when_the_users_own_restore_passes_the_limit(pmm):
+    vault = claude_memory("pots", {"MEMORY.md": FACT})
+    judged(vault, {}, {"MEMORY.md": FULL})
+    [removal] = [change["id"] for change in pmm.json("changes", vault)["changes"] if change["kind"] == "removed"]
+    pmm("restore", vault, removal)
+    assert (judged(vault), bool(pmm.json("budget", vault)["files"][0]["unloaded"])) == (None, True)
+
+
+def test_what_was_wrong_before_watching_began_is_no_news_and_a_loss_in_its_first_moments_is(vault):
+    vault.commit({"MEMORY.md": FULL + MEMORY})
+    vault.commit({"MEMORY.md": FULL + "- Over the limit\n"})
+    kept = vault.text("MEMORY.md")
+    assert said(vault, kept, kept + FACT, kept) == "MEMORY.md lost 1 entry."
+
+
+def test_a_checkout_of_another_branch_is_no_loss(vault):
+    vault.commit({"MEMORY.md": MEMORY})
+    vault.git("checkout", "-b", "keys")
+    vault.commit({"MEMORY.md": MEMORY + FACT})
+    judged(vault)
+    vault.git("checkout", "main")
+    assert judged(vault) is None
+
+
+def test_a_loss_is_told_although_its_save_has_the_index_rebuilt(memory):
+    assert judged(memory, {"MEMORY.md": "# Memory\n", "env/pyvenv.cfg": ""}).harm.lost
+
+
+def test_with_snapshots_off_nothing_is_kept(vault, home):
+    update_preferences(lambda stored: stored.with_vault(vault.path, snapshots=False))
+    assert said(vault, MEMORY + FACT, MEMORY) is None
+    assert not (home / "data").exists() or b"spare key" not in stored_bytes(home / "data")
