@@ -39,6 +39,8 @@ TOOL_FOLDERS = tuple(folder for agent in AGENTS for folder in agent.tool_folders
 SKIPPED_FOLDERS = tuple(folder for agent in AGENTS for folder in agent.skipped_folders)
 GENERATED_FOLDERS = frozenset(folder for agent in AGENTS for folder in agent.generated_folders)
 VAULT_FOLDER = re.compile("|".join(agent.vault_folder.pattern for agent in AGENTS if agent.vault_folder))
+#: For an agent's list of projects, in the making of which each project is itself waited for.
+_PATIENCE_SECONDS = 5
 
 
 class KnownVault(Struct, frozen=True):
@@ -94,12 +96,16 @@ def usual_vaults() -> list[KnownVault]:
 
 def project_vaults() -> list[KnownVault]:
     """Those that exist in the projects that any agent is known to have worked in."""
-    projects = [project for agent in AGENTS for project in agent.projects(Path.home())]
+    projects = [project for its in probed(_projects, AGENTS, _PATIENCE_SECONDS).values() for project in its]
     return _existing([place for places in probed(_places_in, projects).values() for place in places])
 
 
 def _usual_places(agent: type[Agent]) -> list[KnownVault]:
     return [KnownVault(agent, folder) for folder in agent.places(Path.home())]
+
+
+def _projects(agent: type[Agent]) -> list[Path]:
+    return agent.projects(Path.home())
 
 
 def _places_in(project: Path) -> list[KnownVault]:

@@ -1,5 +1,6 @@
 """The server, on standard input and output."""
 
+import inspect
 from contextlib import closing
 from pathlib import Path
 
@@ -24,5 +25,5 @@ def serve(only: list[ListedVault] | None, transcripts: Path | None) -> None:
     with closing(ServedVaults(only, transcripts)) as vaults:
         tools = Tools(vaults)
         for tool in (tools.vaults, tools.search, tools.subject, tools.digest, tools.findings, tools.budget):
-            server.add_tool(tool, annotations=_READ_ONLY)
+            server.add_tool(tool, description=inspect.getdoc(tool), annotations=_READ_ONLY)
         server.run()

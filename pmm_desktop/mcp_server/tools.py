@@ -80,11 +80,17 @@ class Tools:
         rows = [{**it, "changes": len(it["changes"]), "files": it["files"][:_MOST_FILES_OF_AN_ITEM]} for it in items]
         return bounded({"vault": chosen.name, "items": rows}, _MOST_ROWS)
 
-    def findings(self, vault: VaultName = "", limit: Limit = _MOST_ROWS) -> Result:
+    def findings(
+        self,
+        vault: VaultName = "",
+        rule: Annotated[str, Field(description="Only those of this rule. `counts` names the rules.")] = "",
+        limit: Limit = _MOST_ROWS,
+    ) -> Result:
         """List what is wrong with memory, gravest first: what is never loaded, out of date, broken or leaked."""
         chosen = self._vaults.named(vault)
         findings = self._vaults.ask(chosen, lambda w: w.findings())
-        counts, rows = dict(Counter(finding.rule.value for finding in findings)), list(map(finding_report, findings))
+        counts = dict(Counter(finding.rule.value for finding in findings))
+        rows = [finding_report(finding) for finding in findings if rule.strip().lower() in ("", finding.rule)]
         return bounded({"vault": chosen.name, "counts": counts, "findings": rows}, min(limit, _MOST_ROWS))
 
     def budget(self, vault: VaultName = "") -> Result:

@@ -95,9 +95,7 @@ def run(options: Namespace, folder: Path | None, worker: WorkerProcess | None, *
 def take_launches(window: Window) -> None:
     def take() -> None:
         for launch in waiting_launches():
-            window.come_forward()
-            if launch.folder:
-                window.opener.open(launch.folder, launch.alert)
+            window.take_launch(launch)
 
     QFileSystemWatcher([str(launches_folder())], window).directoryChanged.connect(take)
     take()

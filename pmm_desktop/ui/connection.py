@@ -93,8 +93,10 @@ class Connection(QObject):
 
     def prepare(self) -> None:
         """Start the worker for the next vault now. That takes longer than to open one that was seen before."""
-        with suppress(OSError):  # Opening reports it.
-            self._spare = self._spare or WorkerProcess()
+        if not (self._spare and self._spare.process_id):
+            self.drop_spare()
+            with suppress(OSError):  # Opening reports it.
+                self._spare = WorkerProcess()
 
     def drop_spare(self) -> None:
         if self._spare:

@@ -5,7 +5,7 @@ import logging
 import shiboken6
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
 from pmm_desktop.query.hits import Hit
 from pmm_desktop.ui.actions import Parts
@@ -15,6 +15,7 @@ from pmm_desktop.ui.docks import Docks
 from pmm_desktop.ui.graph_view.bridge import Command
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.home.view import Home
+from pmm_desktop.ui.instance import Launch
 from pmm_desktop.ui.loss_alarm import LossAlarm
 from pmm_desktop.ui.menus import Menus
 from pmm_desktop.ui.opener import Opener, dropped_path
@@ -98,7 +99,13 @@ class Window(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         state.announce()
 
-    def come_forward(self) -> None:
+    def take_launch(self, launch: Launch) -> None:
+        """The app has been launched again."""
+        if launch.folder:
+            if launch.folder != self.state.root:
+                for dialog in self.findChildren(QDialog):  # What it would confirm is meant for the vault that goes.
+                    dialog.reject()
+            self.opener.open(launch.folder, launch.alert)
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.raise_()
         self.activateWindow()

@@ -47,7 +47,8 @@ def is_too_broad(folder: Path) -> bool:
     """Whether it is a home or system folder, which nobody means to scan whole."""
     system = [*_SYSTEM_FOLDERS, *filter(None, map(os.environ.get, ("SYSTEMROOT", "PROGRAMFILES")))]
     home = Path.home().resolve()
-    return folder in (home, *home.parents, Path(folder.anchor), *(Path(name).resolve() for name in system))
+    namesakes = (Path(name) for name in system if Path(name).name.lower() == folder.name.lower())  # /mnt may be dead.
+    return folder in (home, *home.parents, Path(folder.anchor), *map(Path.resolve, namesakes))
 
 
 def _vault_around(file: Path) -> Path:

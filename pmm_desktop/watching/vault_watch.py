@@ -26,8 +26,8 @@ QUIET_SECONDS, _LONGEST_BURST_SECONDS = 6, 60
 _POLL_SECONDS = 5
 #: Nor does a write from another computer to a shared disk, so each vault is looked at this often in any case.
 SWEEP_SECONDS = 3600
-#: After a failure in a folder that is there, such as that it has too many files.
-_RETRY_SECONDS = 120
+#: A failure in a folder that is there may last, so each doubles the pause, up to this.
+_LONGEST_PAUSE_SECONDS = 600
 
 
 class Means(Struct, frozen=True):
@@ -51,7 +51,8 @@ class VaultWatch:
         #: The disk that it was on when it last had files.
         self._disk: int | None = None
         self._transcript_folders: Sequence[Path] = ()
-        self._looked_at, self._failed_at = 0.0, -math.inf
+        #: When it was last looked at, and how long after that it is left alone.
+        self._looked_at, self._pause = 0.0, 0
         #: When the first save came since it was last judged, and the last.
         self._burst: tuple[float, float] | None = None
         self._judgement: Future[Alert | None] | None = None
@@ -76,7 +77,7 @@ class VaultWatch:
         return min(last + QUIET_SECONDS, first + _LONGEST_BURST_SECONDS)
 
     def _do_what_is_due(self, now: float) -> None:
-        if self._watcher.due() and now > self._failed_at + _RETRY_SECONDS:
+        if self._watcher.due() and now >= self._looked_at + self._pause:
             first = self._burst[0] if self._burst else now
             self._burst = (first, time.monotonic()) if self._look() else None
         elif now >= self._judging_time:
@@ -100,9 +101,9 @@ class VaultWatch:
         try:
             upkeep = self._means.prompt.ask(self._root, lambda w: w.keep_up()).result()
         except PmmError as error:
-            self._failed_at = time.monotonic() if folder_identity(self._root) else -math.inf
+            self._pause = min(2 * self._pause or _POLL_SECONDS, _LONGEST_PAUSE_SECONDS)
             return self._lose(str(error))
-        self._transcript_folders = upkeep.folders.transcripts
+        self._pause, self._transcript_folders = 0, upkeep.folders.transcripts
         self._means.transcripts.follow(self._root, self._transcript_folders)
         if self._watcher.watch(replace(upkeep.folders, transcripts=())):
             return self._look()  # Whatever was saved before watching began raised no event.

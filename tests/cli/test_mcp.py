@@ -73,14 +73,18 @@ def test_credentials_are_masked_now_and_in_the_past_and_secrets_are_never_read(v
 
 def test_results_are_bounded_and_say_what_is_left_out(vault):
     notes = {f"n{at}.md": f"# Glaze {at}\n\n{'Glaze runs. ' * 400}{at} [gone](no{at}.md)\n" for at in range(80)}
-    _, search, findings = asked(
-        [vault.write(notes)], ("search", {"query": "glaze runs", "limit": 5000}), ("findings", {"limit": 5000})
+    _, search, findings, others = asked(
+        [vault.write(notes)],
+        ("search", {"query": "glaze runs", "limit": 5000}),
+        ("findings", {"limit": 5000}),
+        ("findings", {"rule": "duplicate"}),
     )
     assert all(
         len(json.dumps(it, separators=(",", ":"), ensure_ascii=False)) <= MOST_IN_A_RESULT for it in (search, findings)
     )
     assert (max(len(it["text"]) for it in search["results"]) <= LONGEST_TEXT, search["has_more"]) == (True, True)
     assert len(findings["findings"]) + findings["findings_omitted"] == sum(findings["counts"].values()) >= 80
+    assert (others["findings"], others["counts"]) == ([], findings["counts"])
 
 
 def test_with_no_folder_it_serves_every_vault_as_it_is_now_and_no_other(agents, tmp_path):

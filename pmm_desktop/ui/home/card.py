@@ -3,11 +3,12 @@
 import time
 from collections.abc import Callable
 from datetime import date, timedelta
+from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame, QLabel, QMenu, QProgressBar, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFrame, QLabel, QMenu, QProgressBar, QPushButton, QToolButton, QWidget
 
 from pmm_desktop.agents.limits import NEAR_LIMIT
 from pmm_desktop.home.wording import stranding_text, tidy_path
@@ -20,7 +21,7 @@ from pmm_desktop.ui.theme import current_theme
 from pmm_desktop.ui.widgets import STRETCH, ElidedLabel, Part, button, column, flat_button, holder, label, literal, row
 
 _DAYS_IN_THE_CHART = 18
-_LONGEST_SUBJECT, _BAR_WIDTH = 26, 72
+_LONGEST_NAME, _BAR_WIDTH = 24, 72
 _OPENING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
@@ -74,7 +75,12 @@ class VaultCard(QFrame):
             self.opened.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.opened.emit() if event.key() in _OPENING_KEYS and self.hasFocus() else super().keyPressEvent(event)
+        if event.key() not in _OPENING_KEYS:
+            super().keyPressEvent(event)
+        elif isinstance(focused := self.window().focusWidget(), QAbstractButton) and self.isAncestorOf(focused):
+            focused.click()  # Outside a dialog, a button lets Enter pass.
+        else:
+            self.opened.emit()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu.popup(event.globalPos())
@@ -95,20 +101,20 @@ class VaultCard(QFrame):
         return [*warnings, _subjects(card), STRETCH, _activity(card), self._fill(card.fills), self._unseen(card.unseen)]
 
     def _fill(self, fills: list[Fill]) -> Part:
-        if not fills or fills[0].usage.limit is None:
-            loaded = f"{count(len(fills), 'file')} loaded at the start, with no known limit"
-            return ElidedLabel(loaded if fills else "No file is loaded by itself", "quiet")
-        fill = fills[0]
+        """That of the fullest."""
+        if not fills:
+            return ElidedLabel("No file is loaded by itself", "quiet")
+        fill, name = fills[0], shorten(fills[0].path.rpartition("/")[2], _LONGEST_NAME)
         style = "alarm" if fill.is_cut else "warning" if fill.usage.share >= NEAR_LIMIT else "quiet"
+        link = partial(_link, style=style, hint=str(fill.usage), on_click=lambda: self.budget_wanted.emit(fill.path))
+        if fill.usage.limit is None:
+            loaded = f"{count(len(fills), 'file')} loaded, with no known limit"
+            return row(link(f"{name} is cut" if fill.is_cut else loaded), STRETCH)
         bar = QProgressBar(textVisible=False, value=min(100, round(100 * fill.usage.share)))
         bar.setProperty("class", style)
         bar.setFixedWidth(_BAR_WIDTH)
         bar.setAccessibleName(f"{fill.path}: {fill.usage}")
-        name = shorten(fill.path.rpartition("/")[2], 20)
-        text = (
-            f"{name} is cut: {fill.usage.share:.0%} full" if fill.is_cut else f"{name} is {fill.usage.share:.0%} full"
-        )
-        return row(_link(text, style, str(fill.usage), lambda: self.budget_wanted.emit(fill.path)), STRETCH, bar)
+        return row(link(f"{name} is {'cut: ' * fill.is_cut}{fill.usage.share:.0%} full"), STRETCH, bar)
 
     def _unseen(self, unseen: Unseen) -> Part:
         if not unseen.items:
@@ -136,7 +142,7 @@ def _subjects(card: Card) -> QLabel:
         return label("Finding its subjects…" if card.subjects is None else "No subject stands out yet", "quiet")
     names = (
         f'<nobr><span style="color: {current_theme().ink(escape(its.color))}">●</span>&nbsp;'
-        f"{escape(shorten(its.name, _LONGEST_SUBJECT))}&nbsp;&nbsp;</nobr>"
+        f"{escape(shorten(its.name, _LONGEST_NAME))}&nbsp;&nbsp;</nobr>"
         for its in card.subjects
     )
     made = label(" ".join(names))

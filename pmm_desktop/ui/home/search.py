@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox
 
 from pmm_desktop.home.listing import Reach
-from pmm_desktop.home.search import merged
+from pmm_desktop.home.search import has_the_answer, merged
 from pmm_desktop.parsing.words import count, shorten
 from pmm_desktop.query.hits import Answer, Hit
 from pmm_desktop.ui.home.replies import Replies
@@ -42,6 +42,8 @@ class HomeSearch(QObject):
         self._waiting: dict[Path, Future[Answer]] = {}
         self._answers: dict[Path, Answer] = {}
         self._failures: dict[Path, str] = {}
+        #: The vaults that there were when it began. None if it was cut short.
+        self._searched: set[Path] | None = set()
         self.box = line_edit("Search every vault", "Search every vault")
         self.box.setClearButtonEnabled(True)
         self.with_history, self.summary = QCheckBox("Include what was deleted"), label("", "quiet")
@@ -65,6 +67,7 @@ class HomeSearch(QObject):
         for result in self._waiting.values():
             result.cancel()
         self._waiting, self._answers, self._failures = {}, {}, {}
+        self._searched = {vault.root for vault in self._vaults.shown}
         query, history = self.box.text().strip(), self.with_history.isChecked()
         for vault in self._vaults.shown if query else ():
             if vault.listed.reach is not Reach.THERE:
@@ -76,10 +79,14 @@ class HomeSearch(QObject):
                 self._replies.take(result, take, take)
         self._show()
 
+    def follow_vaults(self) -> None:
+        if self.box.text().strip() and self._searched != {vault.root for vault in self._vaults.shown}:
+            self.search()
+
     def rest(self) -> None:
         """The results stay, for the way back from one of them."""
+        self._searched, self._waiting = None if self.is_searching else self._searched, {}
         self._pause.stop()
-        self._waiting = {}
         if self._pool:
             self._pool.close()
         self._pool = None
@@ -108,7 +115,7 @@ class HomeSearch(QObject):
         rows = [
             Row(f"<b>{span('moved', names[root])}</b> &nbsp;{hit_html(hit)}", Found(root, hit)) for root, hit in hits
         ]
-        is_near_miss = not any(self._answers[root].found or hit.is_complete for root, hit in hits)
+        is_near_miss = not any(map(has_the_answer, self._answers.values()))
         if self._waiting and is_near_miss:  # They would only flash up, until a vault that has the answer gives it.
             rows = []
         self.list.show_rows(rows, "Searching…" if self._waiting else "No vault has that.")

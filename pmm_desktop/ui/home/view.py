@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QScrollArea, QStackedWidget, QToolButton, QWidget
 
+from pmm_desktop.home.listing import Reach
 from pmm_desktop.home.wording import tidy_path
 from pmm_desktop.parsing.words import count
 from pmm_desktop.ui.dialogs.dialog import confirm
@@ -113,6 +114,7 @@ class Home(QWidget):
         self.search.box.setVisible(bool(carded) or not self.vaults.is_listed)
         self.watch_bar.setVisible(bool(shown))
         self.watch_bar.refresh()
+        self.search.follow_vaults()
 
     def _make_card(self, root: Path) -> VaultCard:
         card = VaultCard()
@@ -127,6 +129,9 @@ class Home(QWidget):
         return next(vault for vault in self.vaults.shown if vault.root == root)
 
     def _open(self, root: Path, then: Callable[[], object] = lambda: None) -> None:
+        if (vault := self._vault_at(root)).listed.reach is Reach.SILENT:  # Trying would stall the window.
+            self._state.complain(f"{vault.name} can't be opened. {vault.trouble}")
+            return
         self._opener.open(root)
         if self._state.root:
             then()
