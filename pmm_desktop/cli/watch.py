@@ -4,19 +4,20 @@ import signal
 import time
 from argparse import Namespace
 from contextlib import suppress
+from functools import partial
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.vaults import chosen_vaults
 from pmm_desktop.home.listing import shown_vaults
 from pmm_desktop.problems import PmmError
-from pmm_desktop.storage.preferences import load_preferences
+from pmm_desktop.storage.preferences import Preferences, load_preferences, update_preferences
 from pmm_desktop.watching.news import Alarm, Standing
 from pmm_desktop.watching.notifying import Notifier
 from pmm_desktop.watching.watch import Watch
 
 
 def watch(options: Namespace) -> None:
-    load_preferences()  # If they can't be read, there is no knowing whether snapshots are allowed.
+    preferences = load_preferences()  # If they can't be read, there is no knowing whether snapshots are allowed.
     notifier = Notifier()
 
     def tell(news: Standing | Alarm) -> None:
@@ -28,6 +29,9 @@ def watch(options: Namespace) -> None:
             _print(news)
 
     vaults = Watch(tell, only := chosen_vaults(options), options.transcripts)
+    for vault in only or ():
+        if preferences.of(vault.root).is_hidden:  # Naming it brings it back, as opening it does.
+            update_preferences(partial(Preferences.with_vault, root=vault.root, is_hidden=False))
     if not (only or shown_vaults()):
         terminal.warn("No vault was found. Any that appears in an agent's usual places will be watched.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)

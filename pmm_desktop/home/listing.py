@@ -52,7 +52,7 @@ def all_vaults() -> list[ListedVault]:
     places = [*usual_vaults(), *project_vaults(), *added]
     seen, listed = probed(_listed, places), dict[Path, ListedVault]()
     for place in places:
-        vault = seen.get(place) or ListedVault(place.folder, folder_name(place.folder), place.agent, Reach.SILENT)
+        vault = seen.get(place) or _silent(place)
         # A setting that names the home folder is no reason to read all of that.
         if place in added or vault.reach is not Reach.THERE or not is_too_broad(vault.root):
             listed.setdefault(vault.root, replace(vault, is_hidden=preferences.of(vault.root).is_hidden))
@@ -92,6 +92,11 @@ def _listed(place: KnownVault) -> ListedVault:
     if not os.path.isdir(place.folder):
         return ListedVault(place.folder, folder_name(place.folder), place.agent, Reach.GONE)
     return ListedVault(find_root(place.folder), place.agent.vault_name(Folder(place.folder)), place.agent)
+
+
+def _silent(place: KnownVault) -> ListedVault:
+    root = place.folder.parent if place.folder.name == place.agent.own_folder else place.folder
+    return ListedVault(root, folder_name(root), place.agent, Reach.SILENT)
 
 
 def _inspected(vault: ListedVault) -> ListedVault:

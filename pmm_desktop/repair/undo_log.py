@@ -54,6 +54,12 @@ class UndoLog:
         """Oldest first, without those that can't be read."""
         return list(self._readable(Headline))
 
+    def written_at(self, number: int) -> float:
+        """When that repair was last made, undone or redone."""
+        with suppress(OSError):
+            return self._path(number).stat().st_mtime
+        return 0
+
     def next_number(self) -> int:
         return max(self._numbers(), default=0) + 1
 

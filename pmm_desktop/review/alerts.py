@@ -12,7 +12,7 @@ from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.storage.folders import cache_folder, make_private
 
 #: What comes so soon after an alert is part of the same burst, and brings that alert up to date.
-_BURST_SECONDS = 120
+BURST_SECONDS = 120
 _MOST_ALERTS = 20
 #: A loss that comes to light is news only if it is dated at most this long before the last look. A checkout, or a
 #: transcript that comes late, brings older ones.
@@ -50,7 +50,9 @@ class Alert(Struct, frozen=True):
 class Look(Struct, frozen=True):
     """How a vault stood."""
 
-    time: int
+    time: float
+    #: The one that it was on.
+    disk: int | None
     #: The files that were loaded. Without its index, a vault may no longer be known for its agent's.
     loaded: tuple[str, ...]
     #: All that was recent enough to be news, told of or not.
@@ -63,18 +65,22 @@ class AlertLog(Struct, frozen=True):
     last_look: Look
     #: The time before which a loss is no news.
     oldest_news: int
+    #: The recent losses that commits made, by their changes' ids, with their times. A checkout hides them for a while.
+    committed: dict[str, int] = {}
     alerts: tuple[Alert, ...] = ()
 
-    def after(self, look: Look, news: Harm) -> "AlertLog":
-        alerts, now, standing = list(self.alerts), look.time, look.harm
-        if news and alerts and now - alerts[-1].latest < _BURST_SECONDS:
+    def after(self, look: Look, news: Harm, committed: dict[str, int]) -> "AlertLog":
+        alerts, now, standing = list(self.alerts), int(look.time), look.harm
+        if news and alerts and now - alerts[-1].latest < BURST_SECONDS:
             last = alerts.pop()
             lost = {entry: file for entry, file in last.harm.lost.items() if entry in standing.lost} | news.lost
             cut = tuple(file for file in standing.cut if file in (*last.harm.cut, *news.cut))
             alerts.append(Alert(last.number, now, Harm(lost, cut)))
         elif news:
             alerts.append(Alert(now, now, news))
-        return AlertLog(look, now - OLDEST_NEWS_SECONDS, tuple(alerts[-_MOST_ALERTS:]))
+        oldest = now - OLDEST_NEWS_SECONDS
+        recent = {change: when for change, when in (self.committed | committed).items() if when >= oldest}
+        return AlertLog(look, oldest, recent, tuple(alerts[-_MOST_ALERTS:]))
 
 
 def load_alert_log(vault_id: str) -> AlertLog | None:

@@ -25,7 +25,6 @@ class Upkeep(Struct, frozen=True):
     """What a watcher needs to know after it has had a vault recorded."""
 
     name: str
-    is_empty: bool
     folders: WatchedFolders
     #: Those that keep something from being recorded.
     problems: list[Problem]

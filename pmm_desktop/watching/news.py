@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from pmm_desktop.home.programs import window_command
-from pmm_desktop.review.alerts import Alert
+from pmm_desktop.review.alerts import BURST_SECONDS, Alert
 
 
 class Standing(Struct, frozen=True):
@@ -37,6 +37,17 @@ class Alarm(Struct, frozen=True):
     def command(self) -> list[str]:
         """What opens it in Review."""
         return [*window_command(), str(self.root), "--alert", str(self.alert.number)]
+
+    def repeats(self, other: "Alarm") -> bool:
+        """Whether another vault has just said all of this, of the same files."""
+        is_soon = self.alert.latest - other.alert.latest < BURST_SECONDS
+        return self.root != other.root and is_soon and self.facts <= other.facts
+
+    @property
+    def facts(self) -> set[tuple[Path, int | None]]:
+        harm = self.alert.harm
+        facts = [*((file, entry) for entry, file in harm.lost.items()), *((file, None) for file in harm.cut)]
+        return {(self.root / file, entry) for file, entry in facts}
 
 
 #: It is called from several threads.

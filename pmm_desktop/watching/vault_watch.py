@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from pathlib import Path
@@ -38,8 +38,6 @@ class Means(Struct, frozen=True):
     chores: Pool
     transcripts: TranscriptWatch
     tell: Tell
-    #: Asked before each look, so that nothing is recorded of a vault that the user has just hidden or removed.
-    is_wanted: Callable[[Path], bool]
 
 
 class VaultWatch:
@@ -48,8 +46,6 @@ class VaultWatch:
         self._standing = Standing(vault.root, vault.name, is_watched=False)
         self._watcher = Watcher(vault.root, _POLL_SECONDS)
         self._is_stopped = False
-        #: The disk that it was on when it last had files.
-        self._disk: int | None = None
         self._transcript_folders: Sequence[Path] = ()
         #: When it was last looked at, and how long after that it is left alone.
         self._looked_at, self._pause = 0.0, 0
@@ -94,9 +90,9 @@ class VaultWatch:
     def _look(self) -> bool:
         """Have the vault recorded, and watch its folders. Returns whether it is there to be judged."""
         self._looked_at = time.monotonic()
-        if self._is_stopped or not self._means.is_wanted(self._root):
+        if self._is_stopped:
             return False
-        if not (identity := folder_identity(self._root)):
+        if not folder_identity(self._root):
             return self._lose(Reach.GONE.trouble)
         try:
             upkeep = self._means.prompt.ask(self._root, lambda w: w.keep_up()).result()
@@ -109,8 +105,7 @@ class VaultWatch:
             return self._look()  # Whatever was saved before watching began raised no event.
         problems = [*filter(None, [self._watcher.problem]), *upkeep.problems]
         self._tell(name=upkeep.name, is_watched=True, troubles=tuple(map(str, problems)))
-        self._disk = self._disk if upkeep.is_empty else identity.disk
-        return identity.disk == self._disk  # What is left of an unmounted disk is an empty folder on another.
+        return True
 
     def _lose(self, trouble: str) -> bool:
         self._watcher.forget()

@@ -8,10 +8,10 @@ from pathlib import Path
 from pmm_desktop.agents import usual_vaults
 from pmm_desktop.home.listing import ListedVault, shown_vaults
 from pmm_desktop.problems import PmmError
-from pmm_desktop.storage.preferences import load_preferences, preferences_path
+from pmm_desktop.storage.preferences import preferences_path
 from pmm_desktop.storage.running import Program
 from pmm_desktop.storage.vaults import registry_path
-from pmm_desktop.watching.news import Tell
+from pmm_desktop.watching.news import Alarm, Standing, Tell
 from pmm_desktop.watching.transcript_watch import TranscriptWatch
 from pmm_desktop.watching.vault_watch import Means, VaultWatch
 from pmm_desktop.worker.pool import Pace, Pool
@@ -31,12 +31,15 @@ class Watch:
             raise PmmError("Vaults are being watched already, from the tray or by another pmm watch. Stop that first.")
         self._lock, self._tell, self._only, self._transcripts = lock, tell, only, transcripts
         self._watches: dict[Path, VaultWatch] = {}
-        self._stopped = threading.Event()
+        #: By its root, each vault's last alarm.
+        self._latest: dict[Path, Alarm] = {}
+        self._stopped, self._telling = threading.Event(), threading.Lock()
 
     def run(self) -> None:
         """Until `stop`."""
-        with closing(Pool(_PROMPT, self._transcripts)) as prompt, closing(Pool(_CHORES, self._transcripts)) as chores:
-            means = Means(prompt, chores, TranscriptWatch(), self._tell, self._is_wanted)
+        prompt, chores = (Pool(pace, self._transcripts, skips_hidden=True) for pace in (_PROMPT, _CHORES))
+        with closing(prompt), closing(chores):
+            means = Means(prompt, chores, TranscriptWatch(), self._pass_on)
             try:
                 self._follow_all(means) if self._only is None else self._follow(self._only, means)
                 self._stopped.wait()
@@ -62,10 +65,14 @@ class Watch:
             self._watches.pop(root).stop()
         self._watches |= {vault.root: VaultWatch(vault, means) for vault in vaults if vault.root not in self._watches}
 
-    def _is_wanted(self, root: Path) -> bool:
-        with suppress(PmmError):
-            return self._only is not None or not load_preferences().of(root).is_hidden
-        return True
+    def _pass_on(self, news: Standing | Alarm) -> None:
+        """One vault may lie inside another, and then both have the same news."""
+        if isinstance(news, Alarm):
+            with self._telling:
+                if any(news.repeats(other) for other in self._latest.values()):
+                    return
+                self._latest[news.root] = news
+        self._tell(news)
 
 
 def _stamp(file: Path) -> int:

@@ -6,6 +6,7 @@ import traceback
 from contextlib import closing
 
 from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.worker.memory import release_free_memory
 from pmm_desktop.worker.messages import UNEXPECTED, Crash, Errand, Removal, Reply
 from pmm_desktop.worker.pipe import Pipe
@@ -31,6 +32,8 @@ def _result_of(errand: Errand | Removal) -> object:
     if isinstance(errand, Removal):
         remove_vault(errand.root)
         return None
+    if errand.skips_hidden and load_preferences().of(errand.root).is_hidden:
+        raise PmmError("It has been hidden or removed.")
     if errand.is_chore and hasattr(os, "nice"):
         os.nice(max(0, _NICENESS - os.nice(0)))
     with closing(Workspace(errand.root, transcripts=errand.transcripts)) as workspace:

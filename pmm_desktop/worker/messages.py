@@ -76,6 +76,8 @@ class Errand(Struct, frozen=True):
     transcripts: Path | None = None
     #: From it on, the process gives way to other programs.
     is_chore: bool = False
+    #: It is refused if the user has hidden or removed the vault by the time that its turn comes.
+    skips_hidden: bool = False
 
 
 class Removal(Struct, frozen=True):

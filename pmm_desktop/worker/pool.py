@@ -52,8 +52,9 @@ class _Job(Struct, eq=False):
 class Pool:
     """Any thread may use it. A result that fails raises PmmError, and one that still waits can be cancelled."""
 
-    def __init__(self, pace: Pace, transcripts: Path | None = None) -> None:
-        self._pace, self._transcripts = pace, transcripts
+    def __init__(self, pace: Pace, transcripts: Path | None = None, *, skips_hidden: bool = False) -> None:
+        self._pace = pace
+        self._errand = partial(Errand, transcripts=transcripts, is_chore=pace.is_chore, skips_hidden=skips_hidden)
         self._waiting: list[_Job] = []
         self._running: dict[WorkerProcess, _Job] = {}
         self._idle: list[WorkerProcess] = []
@@ -63,7 +64,7 @@ class Pool:
         threading.Thread(target=self._dispatch, daemon=True).start()
 
     def ask(self, root: Path, call: WorkspaceCall[T]) -> Future[T]:
-        return self._submit(Errand(root, recorded(call), self._transcripts, self._pace.is_chore), is_urgent=False)
+        return self._submit(self._errand(root, recorded(call)), is_urgent=False)
 
     def remove(self, root: Path) -> Future[None]:
         """Whatever else was asked of that vault is given up, or it would write again what is erased."""
@@ -115,13 +116,14 @@ class Pool:
                     self._start(job)
                     continue
                 if not job:
-                    self._rest()
-                self._changed.wait(wait if job else None)
+                    self._rest(is_free=wait <= 0)
+                self._changed.wait(wait if wait > 0 else None)
 
-    def _rest(self) -> None:
+    def _rest(self, *, is_free: bool) -> None:
+        """It `is_free` if the next errand would start at once."""
         while len(self._idle) > self._pace.stays_ready:
             self._end(self._idle.pop())
-        if self._pace.stays_ready and not (self._idle or self._running):
+        if self._pace.stays_ready and is_free and not self._idle:
             with suppress(OSError):  # The next errand reports it.
                 self._idle.append(self._new_worker())
 

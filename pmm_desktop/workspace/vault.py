@@ -1,5 +1,6 @@
 """What is known of one vault under one set of rules. Each way to read it does only what is new."""
 
+import time
 from collections.abc import Callable, Generator, Iterator
 from typing import TypeVar
 
@@ -106,18 +107,17 @@ class Vault:
         """As it is on disk now. Empty if it can't be read."""
         return to_text(self.tree.read(path) or b"")
 
-    def repaired_entries(self) -> set[int]:
+    def repaired_entries(self, since: float = 0) -> set[int]:
         """The ids of those that the user took out of a file through the app."""
-        return {entry for headline in self.undo_log.headlines() for entry in headline.removed}
+        log = self.undo_log
+        return {entry for it in log.headlines() if log.written_at(it.write.number) >= since for entry in it.removed}
 
     def forgotten(self, lately: list[Change] | None = None) -> list[Change]:
         return self.change_log.forgotten(self.tree.entry_ids(), self.documents, lately)
 
     def lost_among(self, forgotten: list[Change]) -> dict[int, Change]:
-        """By its entry's id, each removal that was not on purpose, the agent's or the user's."""
-        lost = {it.record.before.id: it for it in forgotten if it.record.before and not it.expected}
-        own = self.repaired_entries()
-        return {entry: change for entry, change in lost.items() if entry not in own}
+        """By its entry's id, each removal that is no trimming on purpose."""
+        return {it.record.before.id: it for it in forgotten if it.record.before and not it.expected}
 
     def latest_work(self) -> Revision | None:
         """The step up to which "lately" counts. A repair to a vault that has lain still does not move that."""
@@ -136,6 +136,7 @@ class Vault:
     def take_in(self, inspection: Inspection) -> None:
         """Take a later look at the files, with the same rules, and read the settings again."""
         self.listing, self.protection, self.config = inspection.listing, inspection.protection, inspection.config
+        self.looked_at = time.time()
         self.recognised, self.consulted = inspection.recognised, inspection.consulted
         self.settings = self._or_default("settings", lambda: read_settings(self.root), Settings())
         self.preferences = self._or_default("preferences", load_preferences, Preferences())

@@ -1,7 +1,6 @@
 """Everything that can be asked of an open vault."""
 
 import os
-import time
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Sequence
 from contextlib import closing
@@ -468,7 +467,8 @@ class Workspace:
     @_needs(Stage.CHANGES)
     def lost_entries(self) -> dict[int, str]:
         """By its id, the file of each entry that is forgotten other than on purpose, the agent's or the user's."""
-        return {entry: change.file for entry, change in self._vault.lost_among(self._derived.forgotten()).items()}
+        lost, own = self._vault.lost_among(self._derived.forgotten()), self._vault.repaired_entries()
+        return {entry: change.file for entry, change in lost.items() if entry not in own}
 
     @_needs(Stage.CHANGES)
     def losses(self) -> Counter[str]:
@@ -544,12 +544,11 @@ class Workspace:
     @_needs(Stage.FILES)
     def keep_up(self) -> Upkeep:
         """Record the files and take in transcripts, as far as the user allows. It is quick, for it reads no history."""
-        started = int(time.time())
         finish(self._loader.try_snapshot())
-        alerting.begin(self._derived, started)
+        alerting.begin(self._derived)
         vault = self._vault
         problems = [*vault.failures.values(), *vault.transcripts.problems]
-        return Upkeep(vault.layout.name, not vault.documents, self.watched_folders(), problems)
+        return Upkeep(vault.layout.name, self.watched_folders(), problems)
 
     @_needs()
     def next_alert(self) -> Alert | None:

@@ -40,6 +40,13 @@ def test_a_vault_that_hangs_holds_up_no_other_and_keeps_one_worker(pottery, hang
         stuck[0].result(0)
 
 
+def test_a_worker_stays_ready_beside_one_that_hangs(hanging):
+    with closing(Pool(Pace(patience_seconds=0.1, stays_ready=True))) as pool:
+        stuck = pool.ask(hanging.path, lambda w: w.card())
+        until(lambda: len(workers()) == 2)
+        assert stuck.running()
+
+
 def test_a_failure_and_a_dead_worker_are_told_and_the_next_errand_runs(pottery, hanging, tmp_path):
     with closing(Pool(Pace(patience_seconds=60))) as pool:
         with pytest.raises(PmmError, match="No such file"):

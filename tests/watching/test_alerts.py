@@ -1,3 +1,4 @@
+import os
 import time
 from contextlib import closing
 
@@ -7,7 +8,8 @@ from pmm_desktop.history.periods import Alerted
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Delete, Restore
 from pmm_desktop.storage.preferences import update_preferences
-from pmm_desktop.workspace import Workspace
+from pmm_desktop.vault.scan import FolderIdentity
+from pmm_desktop.workspace import Workspace, alerting
 from tests.desktop import FACT, MEMORY, claude_memory
 from tests.support import SAVED, loaded, repair, stored_bytes
 
@@ -155,3 +157,39 @@ def test_with_snapshots_off_nothing_is_kept(vault, home):
     update_preferences(lambda stored: stored.with_vault(vault.path, snapshots=False))
     assert said(vault, MEMORY + FACT, MEMORY) is None
     assert not (home / "data").exists() or b"spare key" not in stored_bytes(home / "data")
+
+
+@pytest.mark.parametrize("label", ["Decision:", "2026-03-01:", "**Why**"])
+def test_a_label_that_several_entries_share_excuses_none(memory, label):
+    old = [
+        f"- {label} {text}\n" for text in ("glaze only on dry days", "sell jugs at the market", "buy a second wheel")
+    ]
+    new = f"- {label} paint every shelf white\n"
+    assert said(memory, MEMORY + "".join(old), MEMORY + old[0] + old[1] + new) == "MEMORY.md lost 1 entry."
+    assert said(memory, MEMORY + new) == "MEMORY.md lost 3 entries."
+
+
+def test_what_the_user_once_deleted_can_be_lost_again(memory, home):
+    without = MEMORY.replace("- Ana is allergic to wasps\n", "")
+    repair(memory, Delete((Place("MEMORY.md", 3, text="- Ana is allergic to wasps"),)))
+    assert judged(memory) is None
+    os.utime(next(home.glob("data/undo/*/1.json")), (time.time() - 60,) * 2)
+    assert [said(memory, text) for text in (without, MEMORY, without)] == [None, None, "MEMORY.md lost 1 entry."]
+
+
+def test_a_committed_loss_is_not_told_again_after_each_checkout(vault):
+    before = vault.commit({"MEMORY.md": MEMORY + FACT})
+    judged(vault)
+    vault.commit({"MEMORY.md": MEMORY}, when=f"{int(time.time())} +0000")
+    assert judged(vault)
+    for name in (before, "main"):
+        vault.git("checkout", name)
+        assert judged(vault) is None
+
+
+def test_an_emptied_folder_has_lost_its_text_unless_it_is_on_another_disk(vault, monkeypatch):
+    judged(vault, {"MEMORY.md": MEMORY})
+    with monkeypatch.context() as unmounted:
+        unmounted.setattr(alerting, "folder_identity", lambda _: FolderIdentity(-1, 1))
+        assert said(vault, None) is None
+    assert str(judged(vault).harm) == "MEMORY.md lost 2 entries."

@@ -51,6 +51,24 @@ def test_it_picks_up_new_memory_and_lets_go_of_a_removed_vault(watch, agents):
     assert last_snapshot(agents["shop"]) is None
 
 
+def test_nothing_of_a_vault_comes_back_that_is_removed_just_after_a_save(watch, vault, home):
+    update_preferences(lambda stored: stored.with_vault(vault.path, is_hidden=True))
+    process = watch(vault.write({"MEMORY.md": MEMORY}))
+    recorded(vault, {"MEMORY.md": MEMORY + FACT})
+    remove_vault(vault.path)
+    until(lambda: "hidden or removed" in process.said())
+    assert b"wasps" not in stored_bytes(home)
+
+
+def test_a_vault_inside_another_raises_one_alert(watch, sample):
+    inner = sample("cline", "project/memory-bank").write({"projectbrief.md": MEMORY + FACT})
+    process = watch(inner, inner.path.parent, vaults=2)
+    inner.write({"projectbrief.md": MEMORY})
+    until(lambda: " lost " in process.said())
+    time.sleep(QUIET_SECONDS / 2)
+    assert process.said().count(" lost ") == 1
+
+
 def test_a_vault_that_vanishes_or_hangs_holds_up_no_other_and_is_watched_again(watch, agents, tmp_path):
     (agents["Otter"].path / ".git/config").unlink()
     os.mkfifo(agents["Otter"].path / ".git/config")
