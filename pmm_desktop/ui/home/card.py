@@ -98,7 +98,8 @@ class VaultCard(QFrame):
         warnings = [label(text, "warning") for text in troubles if text]
         if not (card := vault.card):
             return [*(warnings or [label("Reading…", "quiet")]), STRETCH]
-        return [*warnings, _subjects(card), STRETCH, _activity(card), self._fill(card.fills), self._unseen(card.unseen)]
+        subjects = [_subjects(card)] if card.subjects or not vault.trouble else []
+        return [*warnings, *subjects, STRETCH, _activity(card), self._fill(card.fills), self._unseen(card.unseen)]
 
     def _fill(self, fills: list[Fill]) -> Part:
         """That of the fullest."""

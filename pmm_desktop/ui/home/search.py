@@ -69,7 +69,8 @@ class HomeSearch(QObject):
         self._waiting, self._answers, self._failures = {}, {}, {}
         self._searched = {vault.root for vault in self._vaults.shown}
         query, history = self.box.text().strip(), self.with_history.isChecked()
-        for vault in self._vaults.shown if query else ():
+        indexed_first = sorted(self._vaults.shown, key=lambda vault: not (vault.card and vault.card.is_thorough))
+        for vault in indexed_first if query else ():
             if vault.listed.reach is not Reach.THERE:
                 self._failures[vault.root] = vault.trouble
             elif not vault.is_empty:
