@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pmm_desktop.history.repository import MissingObjectError
 from pmm_desktop.history.snapshots import SnapshotStore
-from pmm_desktop.probing import glanced
+from pmm_desktop.probing import probed
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.vaults import VaultRecord, first_record, is_gone
@@ -31,7 +31,7 @@ def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultR
             store = SnapshotStore(folder.stem, root)
             if record := records.get(folder.stem) or _unlisted(folder.stem, store):
                 stores[record] = store
-    orphans = [(stores[record], record) for record in stores if glanced(is_gone, record)]
+    orphans = [(stores[record], record) for record, has_gone in probed(is_gone, stores).items() if has_gone]
     listing = list_files() if orphans else Listing()
     shares = [(_share_in_common(store, listing), record) for store, record in orphans]
     share, record = max(shares, key=lambda pair: pair[0], default=(0, None))

@@ -76,6 +76,8 @@ class VaultWatch:
         if self._watcher.due() and now >= self._looked_at + self._pause:
             first = self._burst[0] if self._burst else now
             self._burst = (first, time.monotonic()) if self._look() else None
+        elif self._watcher.is_settling:
+            return  # A file may be half written.
         elif now >= self._judging_time:
             self._judge(self._means.prompt)
         elif now > self._looked_at + SWEEP_SECONDS:

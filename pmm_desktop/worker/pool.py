@@ -18,8 +18,8 @@ from pmm_desktop.worker.messages import Crash, Errand, Removal, Reply, Report, m
 from pmm_desktop.worker.process import WorkerProcess
 
 T = TypeVar("T")
-#: A worker that took longer than this over an errand has grown. Ending it is the sure way to get its memory back.
-_GROWN_SECONDS = 1
+#: A worker that has worked for longer than this has grown. Ending it is the sure way to get its memory back.
+_GROWN_SECONDS = 1.5
 #: How long a worker gets to leave: one on a dead disk may never, and one that is erasing must.
 _GRACE_SECONDS, _GRACE_TO_WRITE_SECONDS = 0.5, 60
 _STOPPED = "The process that reads this vault has stopped."
@@ -58,6 +58,7 @@ class Pool:
         self._waiting: list[_Job] = []
         self._running: dict[WorkerProcess, _Job] = {}
         self._idle: list[WorkerProcess] = []
+        self._worked: dict[WorkerProcess, float] = {}
         self._ending: list[threading.Thread] = []
         self._is_closed = False
         self._changed = threading.Condition()
@@ -155,7 +156,8 @@ class Pool:
                 self._end(worker)
             if not job:
                 return
-            has_grown = self._pace.is_frugal and time.monotonic() - job.started > _GROWN_SECONDS
+            self._worked[worker] = self._worked.get(worker, 0) + time.monotonic() - job.started
+            has_grown = self._pace.is_frugal and self._worked[worker] > _GROWN_SECONDS
             self._end(worker) if report is None or has_grown else self._idle.append(worker)
             self._changed.notify_all()
         if isinstance(report, Reply) and not report.error:
@@ -171,6 +173,7 @@ class Pool:
             self._running.pop(worker).result.set_exception(CancelledError())
 
     def _end(self, worker: WorkerProcess) -> None:
+        self._worked.pop(worker, None)
         self._ending = [thread for thread in self._ending if thread.is_alive()]
         self._ending.append(threading.Thread(target=worker.close, args=(0,), daemon=True))
         self._ending[-1].start()

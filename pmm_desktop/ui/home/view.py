@@ -89,6 +89,7 @@ class Home(QWidget):
     def _cards_page(self) -> QWidget:
         foot = row(self._hint, self.empty, self.hidden)
         layout = column(self.watch_bar, self.invitation, self.grid, foot, STRETCH, spacing=12)
+        layout.setStretchFactor(self.invitation, 100)
         layout.setContentsMargins(0, 0, _GUTTER, _MARGIN)
         page = QScrollArea(widgetResizable=True)
         page.setFrameShape(QFrame.Shape.NoFrame)
@@ -179,6 +180,6 @@ def _invitation() -> QWidget:
     words = icon, label("Drop your agent's memory folder here", "headline"), label(_INVITATION, "quiet")
     for part in words:
         part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    zone = holder(column(*words, margin=90, spacing=14), "dropzone")
+    zone = holder(column(STRETCH, *words, STRETCH, margin=_MARGIN, spacing=14), "dropzone")
     zone.hide()
     return zone
