@@ -74,7 +74,7 @@ class Connection(QObject):
         """`started` is a worker that is opening this vault already."""
         if not started and self._spare and self._spare.process_id:
             started, self._spare = self._spare, None
-            started.send(Open(root, view))
+            started.send(Open(root, view, is_switch=True))
         self.close()
         try:
             self.client = Client(started or WorkerProcess(Open(root, view)), self)

@@ -29,6 +29,7 @@ class LiveVault:
         self.watcher = Watcher(opening.root)
         self.status = Status()
         self._root, self._view, self._send = opening.root, opening.view, send
+        self._is_switch = opening.is_switch
         self._identity, self._renewal = Identity(), Renewal()
         #: The work that is left for quiet moments, when it may begin, and how long it last took.
         self._quiet_work: Generator[Progress, None, None] | None = None
@@ -117,7 +118,7 @@ class LiveVault:
     def _open(self) -> Workspace:
         self.workspace = Workspace(self._root, loads_on_demand=False)
         self._introduce(self.workspace)
-        if cached := self.workspace.cached_scene_update(self._view):
+        if cached := self.workspace.cached_scene_update(self._view, may_be_stale=self._is_switch):
             self._send_scene(cached)
         return self.workspace
 

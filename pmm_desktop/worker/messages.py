@@ -24,6 +24,8 @@ UNEXPECTED = "Something unexpected went wrong."
 class Open(Struct, frozen=True):
     root: Path
     view: AnyView
+    #: The user comes from Home or another vault. Until this one has been read, they get its graph as they last saw it.
+    is_switch: bool = False
 
 
 class Install(Struct, frozen=True):

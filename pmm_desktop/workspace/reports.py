@@ -32,19 +32,24 @@ class CachedResult(Struct, frozen=True):
 
 def cached_result(derived: Derived, name: str) -> CachedResult | None:
     """What was cached under a name, if the vault has not changed since."""
-    return _cached_as_of(derived.vault, name, _state_of(derived))
+    return _cached_as_of(derived, name, _state_of(derived))
+
+
+def last_result(derived: Derived, name: str) -> CachedResult | None:
+    """However the vault has changed since. It is gone with the index, so it has nothing that is now protected."""
+    return CacheTable(derived.vault.index, "results", CachedResult).get(name)
 
 
 def cache_result(derived: Derived, name: str, make: Callable[[], bytes]) -> None:
     """Unless it is there already, or the vault is too fresh to be known again."""
     vault = derived.vault
-    if (state := _state_of(derived)) and not _cached_as_of(vault, name, state):
+    if (state := _state_of(derived)) and not _cached_as_of(derived, name, state):
         in_files = [problem for problem in vault.problems if problem.file]
         CacheTable(vault.index, "results", CachedResult).put(name, CachedResult(state, make(), in_files))
 
 
-def _cached_as_of(vault: Vault, name: str, state: str) -> CachedResult | None:
-    cached = CacheTable(vault.index, "results", CachedResult).get(name)
+def _cached_as_of(derived: Derived, name: str, state: str) -> CachedResult | None:
+    cached = last_result(derived, name)
     return cached if cached and cached.fingerprint == state else None
 
 

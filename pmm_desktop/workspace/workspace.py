@@ -199,9 +199,9 @@ class Workspace:
         return self._with_positions(self._feed.advance(self._derived.drawing(view)))
 
     @_needs()
-    def cached_scene_update(self, view: AnyView) -> SceneUpdate | None:
+    def cached_scene_update(self, view: AnyView, *, may_be_stale: bool = False) -> SceneUpdate | None:
         """A first update with nothing read, if `cache_scene` left one and the vault has not changed since."""
-        cached = reports.cached_result(self._derived, f"scene/{view.key}")
+        cached = (reports.last_result if may_be_stale else reports.cached_result)(self._derived, f"scene/{view.key}")
         return self._with_positions(self._feed.start_with(SceneUpdate(view.key, cached.data)) if cached else None)
 
     @_needs(Stage.HISTORY)

@@ -12,6 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QPushButton, QSystemTrayIcon
 
 from pmm_desktop.home.programs import tray_command
+from pmm_desktop.scene.views import FIRST_VIEW
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.storage.running import Program
 from pmm_desktop.ui.application import take_launches
@@ -145,6 +146,15 @@ def test_an_opened_folder_is_added(app, pottery):
     app.open(pottery).act("Go: Home")
     at_home(app)
     assert "firing" in text_of(cards(app)["vault"])
+
+
+def test_switching_back_draws_the_last_graph_and_then_what_has_changed(app, pottery):
+    app.open(pottery.age(), FIRST_VIEW).act("Go: Home")
+    pottery.append("memory/graph.md", "[[Kiln]] → needs → [[Shelf]]\n")
+    scenes = []
+    app.state.connection.scene_arrived.connect(lambda update: scenes.append(update.data))
+    assert "Shelf" in app.open(pottery, FIRST_VIEW).nodes()
+    assert (b"Thermocouple" in scenes[0], b"Shelf" in scenes[0]) == (True, False)
 
 
 def test_consent_starts_the_watcher_and_where_there_is_no_tray_it_says_so(only_window, agents):
