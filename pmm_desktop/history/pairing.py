@@ -19,14 +19,15 @@ _EDITED, _EDITED_AND_MOVED = 0.5, 0.8
 DISTINCTIVE_WORDS = 4
 #: Long entries are compared by this many characters from their start.
 _COMPARED = 4000
-#: An edit has cut text, and not just tightened it, if it is shorter by the first number of words, or by half and
-#: the second.
+#: An edit that rewrites has cut text, and not just tightened it, if it is shorter by the first number of words, or by
+#: half and the second.
 _MANY_WORDS_CUT, _FEWEST_WORDS_CUT = 20, 8
 #: A text is looked for at no more than this many of the places that have its rarest word.
 _MOST_PLACES = 200
 _SETTING = re.compile(r"[-*] ([^:\n]{1,40}):\**(?: \S+){1,3}\Z")
-#: Up to a full stop or the end of the line, or some 300 characters where there is neither.
-_SENTENCE = re.compile(r"\S(?:.{0,300}?(?:[.!?]+(?!\S)|[。！？]|$)|.{0,300}\S{0,30})", re.MULTILINE)
+#: Up to a full stop, the end of the line, or a list item that was appended to a file with no final line end. Where
+#: there is none, some 300 characters.
+_SENTENCE = re.compile(r"\S(?:.{0,300}?(?:[.!?]+(?!\S)|[。！？]|(?<=[^\s-])(?=- )|$)|.{0,300}\S{0,30})", re.MULTILINE)
 
 
 class PlacedEntry(Struct, frozen=True, eq=False, gc=False):
@@ -71,20 +72,21 @@ class Pairing:
         return paths[0] if paths and len(found) >= DISTINCTIVE_WORDS else ""
 
     def text_cut(self, before: Entry, after: Entry) -> str:
-        """The sentences that an edit dropped and that are nowhere in the new text, if it dropped much."""
-        if len(before.text) - len(after.text) < _FEWEST_WORDS_CUT:
-            return ""
-        length = len(words(before.text))
-        least = max(_FEWEST_WORDS_CUT, min(_MANY_WORDS_CUT, length // 2))
-        if length - len(words(after.text)) < least:
+        """The sentences that an edit dropped and that are nowhere in the new text, unless it only tightened them."""
+        if len(before.text) - len(after.text) < DISTINCTIVE_WORDS:
             return ""
         old, new = list(_SENTENCE.finditer(before.text)), _SENTENCE.findall(after.text)
         kept = set(new).intersection(sentence[0] for sentence in old)
-        gone = [s for s in old if s[0] not in kept and not any(self._new_text.find(words(without_marker(s[0]))))]
-        came = [words(sentence) for sentence in new if sentence not in kept]
-        reworded = {at for at, _ in closest_pairs([words(sentence[0]) for sentence in gone], came, _EDITED)}
+        changed = {sentence: words(without_marker(sentence[0])) for sentence in old if sentence[0] not in kept}
+        came = [words(without_marker(sentence)) for sentence in new if sentence not in kept]
+        only_drops = set(map(tuple, came)) <= set(map(tuple, changed.values()))
+        if not only_drops and not _is_much_shorter(before, after):
+            return ""
+        gone = [sentence for sentence, said in changed.items() if not any(self._new_text.find(said))]
+        pairs = [] if only_drops else closest_pairs([changed[sentence] for sentence in gone], came, _EDITED)
+        reworded = {at for at, _ in pairs}
         text = _joined(before.text, [sentence for at, sentence in enumerate(gone) if at not in reworded])
-        return text if len(words(text)) >= _FEWEST_WORDS_CUT else ""
+        return text if len(words(text)) >= (DISTINCTIVE_WORDS if only_drops else _FEWEST_WORDS_CUT) else ""
 
     def _grown(self) -> list[Pair]:
         """An entry that is now part of a longer one was edited, unless that took in several and so merged them."""
@@ -166,6 +168,11 @@ class _NewText:
 def _said(placed: PlacedEntry) -> list[str]:
     """Its words. What is commented out is no longer said."""
     return words(without_marker(COMMENT.sub("", placed.entry.text)))
+
+
+def _is_much_shorter(before: Entry, after: Entry) -> bool:
+    length = len(words(before.text))
+    return length - len(words(after.text)) >= max(_FEWEST_WORDS_CUT, min(_MANY_WORDS_CUT, length // 2))
 
 
 def _by_path(entries: list[PlacedEntry]) -> dict[str, list[PlacedEntry]]:

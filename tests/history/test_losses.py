@@ -101,6 +101,28 @@ def test_text_cut_from_a_paragraph_is_forgotten_until_it_is_back(vault, kept, lo
     assert forgotten(vault.write({"MEMORY.md": f"{paragraph(kept)}\n\n{paragraph(lost)}"})) == []
 
 
+KILN = "The kiln needs two full days to cool down before anyone may open its door"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lost"),
+    [
+        (f"- {KILN}. Ana has the spare key.", f"- {KILN}.", ["Ana has the spare key."]),
+        (f"- {KILN}. Ana has the spare key", f"- {KILN}", ["Ana has the spare key"]),
+        (f"- Ana has the spare key. {KILN}.", f"- {KILN}.", ["- Ana has the spare key."]),
+        (f"- {KILN}- Ana has the spare key", f"- {KILN}", ["- Ana has the spare key"]),
+        (f"{KILN}\nAna has the spare key", KILN, ["Ana has the spare key"]),
+        ("- 窑炉需要两天才能冷却之后再开门。钥匙在邻居家。", "- 窑炉需要两天才能冷却之后再开门。", ["钥匙在邻居家。"]),
+        (f"- {KILN}. Be careful.", f"- {KILN}.", []),
+        (f"- {KILN}, or so we were told.", f"- {KILN}.", []),
+        (f"- {KILN}. Ana has the spare key.", f"- {KILN}. Ask Ana.", []),
+    ],
+)
+def test_a_short_sentence_is_lost_by_an_edit_that_only_drops_it(vault, before, after, lost):
+    vault.commit({"MEMORY.md": before})
+    assert forgotten(vault.write({"MEMORY.md": after})) == lost
+
+
 def test_a_paragraph_split_in_two_has_lost_nothing(vault):
     sentences = [f"Fact{n} about thing{n} matters{n}." for n in range(40)]
     vault.commit({"a.md": " ".join(sentences)})

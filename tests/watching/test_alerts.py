@@ -52,6 +52,18 @@ def test_a_fact_that_comes_and_goes_is_told_once_and_restored_at_one_go(memory):
     assert said(memory, MEMORY + other) == "MEMORY.md lost 1 entry."
 
 
+@pytest.mark.parametrize("joint", [" ", "\n", "- "])
+def test_so_is_a_fact_that_was_written_into_another_entry(memory, joint):
+    kept = f"{MEMORY}\nThis file is short on purpose, and has only rules that last and pointers to other notes."
+    grown = f"{kept}{joint}Bo has the spare key.\n"
+    alert = judged(memory, *({"MEMORY.md": text} for text in (kept, grown, kept)))
+    assert alert
+    with loaded(memory) as workspace:
+        [item] = workspace.digest(Alerted(alert.number)).items
+    repair(memory, Restore(item.undoable))
+    assert (memory.text("MEMORY.md").strip(), judged(memory)) == (grown.strip(), None)
+
+
 def test_losses_soon_after_one_another_are_one_alert_and_a_later_one_is_another(memory, monkeypatch):
     first = judged(memory, {"MEMORY.md": MEMORY + FACT}, {"MEMORY.md": MEMORY})
     second = judged(memory, {"MEMORY.md": MEMORY.replace("- Ana is allergic to wasps\n", "")})
