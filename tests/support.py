@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import zlib
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from pmm_desktop.workspace import Workspace
@@ -12,6 +12,7 @@ from pmm_desktop.workspace import Workspace
 REFERENCE = Path(__file__).parents[2] / "shared"
 #: For `python -c`.
 RUN = "import sys; from pmm_desktop.cli.main import main; sys.exit(main())"
+_READING_TRIES = 20
 
 PMM = {
     "memory/config.md": """# PMM Configuration
@@ -229,6 +230,17 @@ def edges_of(graph, kind):
 
 
 def stored_bytes(home):
-    """Everything that the app has written, with git's compression undone."""
+    """Everything that the app has written, with git's compression undone.
+
+    While the app runs, a temporary file or an index's log can go between being listed and being read. Its text has
+    then moved to another file, which may have been read already, so all are read again.
+    """
+    for _ in range(_READING_TRIES - 1):
+        with suppress(FileNotFoundError):
+            return _read_stored(home)
+    return _read_stored(home)
+
+
+def _read_stored(home):
     files = [path for path in home.rglob("*") if path.is_file()]
     return b"".join(zlib.decompress(f.read_bytes()) if f.parts[-3] == "objects" else f.read_bytes() for f in files)

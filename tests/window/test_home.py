@@ -139,6 +139,7 @@ def test_hiding_can_be_taken_back_and_removing_erases(launch, agents, vault, pmm
     choose(cards(app)["vault"].menu, "Remove")
     app.confirm(app.dialog())
     app.until(lambda: "erased" in app.banner() and not view.vaults.hidden)
+    at_home(app)
     assert (cards(app).keys(), b"spare key" in stored_bytes(home)) == (agents.keys(), False)
 
 
