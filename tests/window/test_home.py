@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
@@ -147,6 +148,14 @@ def test_an_opened_folder_is_added(app, pottery):
     app.open(pottery).act("Go: Home")
     at_home(app)
     assert "firing" in text_of(cards(app)["vault"])
+
+
+def test_a_card_is_never_blank_while_it_is_redrawn(app, pottery):
+    app.open(pottery).act("Go: Home")
+    at_home(app)
+    card = cards(app)["vault"]
+    card.show_vault(replace(card.vault, trouble="Its folder does not answer."))
+    assert "does not answer" in text_of(card)
 
 
 def test_switching_back_draws_the_last_graph_and_then_what_has_changed(app, pottery):

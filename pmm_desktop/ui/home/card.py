@@ -62,6 +62,7 @@ class VaultCard(QFrame):
         assert layout
         layout.replaceWidget(old, self._content)
         old.hide()
+        self._content.show()  # The layout would show it only on the next turn of the event loop.
         old.deleteLater()
         self.setAccessibleName(f"{vault.name}, {_agent_of(vault)}")
 
