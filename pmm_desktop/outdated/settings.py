@@ -17,6 +17,8 @@ _VALUES = frozenset({Sort.DURATION, Sort.CLOCK, Sort.PORT, Sort.MODEL, Sort.NUMB
 _SETTING = frozenset({Cue.NOW, Cue.FIELD, Cue.TO, *ROLES})
 #: In tokens, how far off such a cue may be. After a label it needs none, if few other terms are beside it.
 _NEAR_A_MODEL, _MOST_BESIDE_A_MODEL = 4, 2
+#: How far before a number it may be called a limit, not counting the words that only say it has changed.
+_NEAR_A_LIMIT, _CHANGE = 2, frozenset({Cue.NOW, Cue.FROM, Cue.TO})
 #: How rare the shared terms must be together for full likeness: one word that is in few entries.
 _TELLING = 0.6
 #: It takes two such words to know the matter of a note again in another file.
@@ -85,9 +87,8 @@ class Settings(Shape):
 
 
 def _is_set(wording: Wording, at: int) -> bool:
-    token, after = wording.tokens[at], wording.token(at + 1)
-    is_limit = after.terms and any(Cue.LIMIT in wording.token(at - back).cues for back in (1, 2))
-    if token.sort is Sort.NUMBER and not is_limit:
+    token = wording.tokens[at]
+    if token.sort is Sort.NUMBER and not _is_limit(wording, at):
         return False
     if wording.is_doubted(at) or wording.is_denied(at) or wording.is_replaced(at):
         return False
@@ -99,6 +100,14 @@ def _is_set(wording: Wording, at: int) -> bool:
     if token.sort is Sort.MODEL:
         return not earlier and _is_chosen(wording, at)
     return token.sort in (Sort.PORT, Sort.NUMBER) or Cue.REGULAR in wording.cues
+
+
+def _is_limit(wording: Wording, at: int) -> bool:
+    """Whether a number has a unit and is called a limit: "max 10 pots", "the limit went from 10 pots to 12 pots"."""
+    replaced = (place for place in range(wording.phrase(at).start, at) if wording.tokens[place].sort is Sort.NUMBER)
+    first = next(filter(wording.is_replaced, replaced), at)
+    before = [its for its in wording.tokens[:first] if Cue.LIMIT in its.cues or not its.cues & _CHANGE]
+    return bool(wording.token(at + 1).terms) and any(Cue.LIMIT in its.cues for its in before[-_NEAR_A_LIMIT:])
 
 
 def _is_chosen(wording: Wording, at: int) -> bool:

@@ -11,6 +11,8 @@ OVERTAKEN = {
     "port": ("Grafana dashboard: port 3000", "The Grafana dashboard now runs on port 3100"),
     "model": ("Default model: claude-sonnet-4", "Switched the default model to gpt-5"),
     "interval": ("The kiln watchdog runs every 30 minutes", "The kiln watchdog now runs every 2 hours"),
+    "limit": ("The raku kiln limit is 14 pots", "The raku kiln limit is now 12 pots"),
+    "limit from and to": ("The raku kiln limit is 14 pots", "Lowered the raku kiln limit from 14 pots to 12 pots"),
     "version": ("Glazecalc: v1.4.2", "Upgraded Glazecalc to v2.0.1"),
     "task": ("[ ] Replace the thermocouple of the raku kiln", "[x] Replace the thermocouple of the raku kiln"),
     "removal": ("Use `sync_glazes.py` for the recipes", "Removed `sync_glazes.py`"),
@@ -30,6 +32,7 @@ STILL_TRUE = {
     "another job": ("The kiln backup runs every 30 minutes", "The glaze backup now runs every 2 hours"),
     "a model in the news": ("Kiln news: claude-sonnet-4", "Kiln news: many potters wrote essays about gpt-5 and clay"),
     "the same number": ("Kiln load: max 10 pots", "Kiln load: now max 10.0 pots"),
+    "a count": ("The raku kiln limit is 14 pots", "The raku kiln went from 14 pots to 12 pots today"),
     "a routine": ("[ ] 08:00 check the raku kiln thermocouple", "[x] 08:00 check the raku kiln thermocouple"),
     "a checklist": (
         "Notes\n\n## Firing checklist\n\n- [ ] Check the thermocouple of the raku kiln",
