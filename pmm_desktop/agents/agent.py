@@ -104,6 +104,7 @@ class Agent(Struct, frozen=True):
     #: As the JSON and the preferences have it.
     id: ClassVar[str]
     name: ClassVar[str]
+    #: The files that it loads at every start, and its limits on them.
     default_profile: ClassVar[LoadProfile | None] = None
     #: The lower-case patterns of the files that it generates, from one of its folders.
     generated: ClassVar[tuple[str, ...]] = ()
@@ -137,6 +138,7 @@ class Agent(Struct, frozen=True):
 
     @classmethod
     def fit(cls, folder: Folder) -> Fit:
+        """How surely a vault is its own. It is asked of every vault, also of one that was found in its `places`."""
         raise NotImplementedError
 
     @classmethod

@@ -88,11 +88,6 @@ class ClaudeTranscript(TranscriptReader):
         self._summaries: dict[str | None, tuple[int, str]] = {}
 
     @classmethod
-    def claims(cls, first_record: bytes) -> bool:
-        """It has no header."""
-        return True
-
-    @classmethod
     def is_subagents(cls, file_name: str) -> bool:
         return file_name.startswith("agent-")
 

@@ -31,7 +31,7 @@ class Transcript(Struct, frozen=True):
 
     #: Its file's path, or its name in the database.
     name: str
-    #: Another whenever it has changed.
+    #: Changes whenever it does.
     stamp: str
     lines: Lines
     #: What a database knows of it besides its records.
@@ -57,7 +57,7 @@ class TranscriptReader:
     new reader that is given those again can go on where this one stopped.
     """
 
-    #: As the stored cursors have it.
+    #: That of its `Agent`. The stored cursors have it.
     id: ClassVar[str]
     #: The name of its database, if it has one, and the only tables in it that may be read.
     database: ClassVar[str] = ""
@@ -79,11 +79,12 @@ class TranscriptReader:
 
     @classmethod
     def claims(cls, first_record: bytes) -> bool:
-        raise NotImplementedError
+        """Whether a file of JSON lines that begins so is in this agent's format."""
+        return False
 
     @classmethod
     def is_subagents(cls, file_name: str) -> bool:
-        """Whether a file belongs to a session whose own transcript is another."""
+        """Whether a file is the transcript of a subagent, whose session has a transcript of its own."""
         return False
 
     @classmethod
@@ -111,7 +112,11 @@ class TranscriptReader:
         return tuple(sorted(set(self.marks.values()).union(*self._pending_marks.values())))
 
     def take(self, position: int, record: bytes) -> list[Call] | None:
-        """The calls that a record completes. None for a kind that is not known. Raises msgspec.DecodeError."""
+        """The calls that a record completes. None for a kind of record that is not known. Raises msgspec.DecodeError.
+
+        Call `_note_start` with each record's time and `_note_request` with what the agent is asked. Where a call and
+        its result are two records, give the first to `_await`, and get it back from `_answered`.
+        """
         raise NotImplementedError
 
     def _note_start(self, position: int, written: str | float | None) -> None:

@@ -4,5 +4,9 @@ from pmm_desktop.agents.claude_transcripts import ClaudeTranscript
 from pmm_desktop.agents.openclaw_transcripts import OpenClawTranscript
 from pmm_desktop.agents.transcript_reader import TranscriptReader
 
-#: The first that claims a file reads it, whichever agent the vault is taken for.
 READERS: tuple[type[TranscriptReader], ...] = (OpenClawTranscript, ClaudeTranscript)
+
+
+def reader_for(first_record: bytes) -> type[TranscriptReader]:
+    """The first that claims a file, whichever agent the vault is taken for. Claude Code's have no header to claim."""
+    return next((reader for reader in READERS if reader.claims(first_record)), ClaudeTranscript)

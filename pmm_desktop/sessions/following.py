@@ -9,7 +9,7 @@ import msgspec
 
 from pmm_desktop.agents.tool_calls import Call
 from pmm_desktop.agents.transcript_reader import Transcript, TranscriptReader
-from pmm_desktop.agents.transcripts import READERS
+from pmm_desktop.agents.transcripts import READERS, reader_for
 from pmm_desktop.sessions.model import Cursor
 
 _BY_ID = {reader.id: reader for reader in READERS}
@@ -31,33 +31,32 @@ class Follower:
         """Each with its session."""
         goes_on = self._resume()
         was = self.cursor if goes_on else Cursor()
-        understood, damaged, last = was.understood, was.damaged, (was.last, b"")
+        understood, damaged, last, last_line = was.understood, was.damaged, was.last, b""
         for position, line in self._transcript.lines(was.last):
             if not (record := line.removeprefix(_BYTE_ORDER_MARK).strip()) or (goes_on and position == was.last):
                 continue
-            kind = self._kind or (type(self.reader) if self.reader else next(r for r in READERS if r.claims(record)))
-            reader = self.reader = self.reader or kind(self._transcript)
+            reader = self.reader = self.reader or (self._kind or reader_for(record))(self._transcript)
             try:
                 calls = _take(reader, position, record)
             except _NOT_A_RECORD:
                 if not line.endswith(b"\n"):  # The rest of it is still to be written.
                     break
                 calls, damaged = None, damaged + 1
-            understood, last = understood + (calls is not None), (position, line)
+            understood, last, last_line = understood + (calls is not None), position, line
             yield from ((reader.session, call) for call in calls or () if call.touches)
         self.cursor = Cursor(
             stamp=self._transcript.stamp,
             reader=self.reader.id if self.reader else "",
-            last=last[0],
-            checksum=zlib.crc32(last[1].strip()) if last[1] else was.checksum,
+            last=last,
+            checksum=zlib.crc32(last_line.strip()) if last_line else was.checksum,
             marks=self.reader.positions if self.reader else (),
             understood=understood,
             damaged=damaged,
-            is_empty=was.is_empty and not last[1],
+            is_empty=was.is_empty and not last_line,
         )
 
     def _resume(self) -> bool:
-        """Not if the transcript has been written afresh."""
+        """Bring a new reader to the cursor. False if it must start over, as after the transcript was rewritten."""
         cursor, kind = self.cursor, _BY_ID.get(self.cursor.reader)
         if not kind or cursor.is_empty or zlib.crc32(self._line_at(cursor.last).strip()) != cursor.checksum:
             return False

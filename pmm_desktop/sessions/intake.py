@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from pmm_desktop.agents import BY_ID
 from pmm_desktop.agents.transcript_reader import Transcript
 from pmm_desktop.agents.transcripts import READERS
 from pmm_desktop.problems import Problem, Progress
@@ -21,7 +22,8 @@ from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.working_tree import WorkingTree
 
 _SECONDS_IN_A_SLICE, _SECONDS_IN_A_BATCH = 0.05, 1
-_NOT_UNDERSTOOD = "It is not a transcript of Claude Code's or OpenClaw's, or their format has changed."
+_WHOSE = " or ".join(sorted(f"{BY_ID[reader.id].name}'s" for reader in READERS))
+_NOT_UNDERSTOOD = f"It is not a transcript of {_WHOSE}, or their format has changed."
 _MOST_NAMED = 20
 #: Between the name of a database and that of a transcript in it.
 _INSIDE = "\n"

@@ -20,6 +20,7 @@ class LoadProfile(Struct, frozen=True):
     """How much of its memory an agent loads when a session starts. A limit of 0 is none."""
 
     name: str
+    #: The day on which the limits were last checked against the agent's own documentation or code.
     checked: str
     #: Paths or globs, in the order that they are loaded.
     files: tuple[str, ...]

@@ -14,7 +14,7 @@ from pmm_desktop.ui.widgets import STRETCH, button, label, row
 
 _ABOUT = {
     "What is read": (
-        "The conversation logs of Claude Code and OpenClaw in the folder below, for the calls that read, search or "
+        "The agent's conversation logs in the folder below, for the calls that read, search or "
         "change this vault's files. They are never changed."
     ),
     "What is kept": (
