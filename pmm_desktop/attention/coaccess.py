@@ -11,7 +11,7 @@ from msgspec import Struct
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.attention.pockets import Group, Pockets
 from pmm_desktop.attention.projects import Projects
-from pmm_desktop.attention.sessions import Session
+from pmm_desktop.attention.sessions import MapSession
 from pmm_desktop.problems import Problem
 from pmm_desktop.subjects.model import Subject, Subjects
 from pmm_desktop.vault.documents import Document
@@ -25,7 +25,7 @@ class CoAccess(Struct, frozen=True, gc=False):
     #: The file that came first in most sessions, and the other.
     first: str
     second: str
-    sessions: list[Session]
+    sessions: list[MapSession]
 
     @property
     def type(self) -> str:
@@ -36,11 +36,11 @@ class CoAccess(Struct, frozen=True, gc=False):
         return sum(0 <= (today - date.fromisoformat(session.date)).days < RECENT_DAYS for session in self.sessions)
 
 
-class Usage(Struct, frozen=True):
+class SessionTotals(Struct, frozen=True):
     """What some sessions add up to."""
 
-    sessions: list[Session]
-    accesses: dict[str, list[Session]]
+    sessions: list[MapSession]
+    accesses: dict[str, list[MapSession]]
 
     @property
     def score(self) -> int:
@@ -68,15 +68,19 @@ class AttentionMap(Struct, frozen=True):
     subjects: dict[str, Subject]
     generated: frozenset[str]
     pockets: list[Group]
-    whole: Usage
+    whole: SessionTotals
     #: By co-access score.
-    projects: list[tuple[Group, Usage]]
+    projects: list[tuple[Group, SessionTotals]]
     journal_count: int
     problems: list[Problem]
 
 
 def attention_map(
-    documents: Mapping[str, Document], sessions: list[Session], pockets: Pockets, projects: Projects, subjects: Subjects
+    documents: Mapping[str, Document],
+    sessions: list[MapSession],
+    pockets: Pockets,
+    projects: Projects,
+    subjects: Subjects,
 ) -> AttentionMap:
     by_project = defaultdict(list)
     for session in sessions:
@@ -107,9 +111,9 @@ def attention_map(
     )
 
 
-def _usage(sessions: list[Session]) -> Usage:
+def _usage(sessions: list[MapSession]) -> SessionTotals:
     accesses = defaultdict(list)
     for session in sessions:
         for path in session.files:
             accesses[path].append(session)
-    return Usage(sessions, dict(sorted(accesses.items())))
+    return SessionTotals(sessions, dict(sorted(accesses.items())))

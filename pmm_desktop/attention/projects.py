@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from pmm_desktop.attention.pockets import PALETTE, Group, slug
-from pmm_desktop.attention.vocabulary import DEFAULT_PROJECTS, Vocabulary
+from pmm_desktop.attention.vocabulary import DEFAULT_PROJECTS, KeywordCounter
 from pmm_desktop.subjects.model import Subject
 from pmm_desktop.vault.settings import Project
 
@@ -18,7 +18,7 @@ _MOST_GUESSED = 3
 _LEAST_KEYWORDS, _WORDS_TO_A_KEYWORD = 2, 120
 
 
-class Traces(Struct, frozen=True):
+class ProjectSigns(Struct, frozen=True):
     """What one session shows of its projects."""
 
     #: By its journals, under a heading such as `## Project`.
@@ -39,19 +39,19 @@ class Projects:
         self._projects = self._defaults | self._own
         #: Those that journals named, or that are subjects.
         self._met: dict[str, Project] = {}
-        self.vocabulary = Vocabulary({key: project.keywords for key, project in self._projects.items()})
+        self.vocabulary = KeywordCounter({key: project.keywords for key, project in self._projects.items()})
 
-    def attribute(self, traces: Traces) -> tuple[str, ...]:
+    def attribute(self, signs: ProjectSigns) -> tuple[str, ...]:
         """A name in the journal decides. Else the user's keywords and the subjects do, and only then the defaults."""
-        self._met |= {slug(subject.name): Project(subject.name, subject.color) for subject in traces.subjects}
-        if traces.named:
-            for name in traces.named:
+        self._met |= {slug(subject.name): Project(subject.name, subject.color) for subject in signs.subjects}
+        if signs.named:
+            for name in signs.named:
                 self._met.setdefault(slug(name), Project(name))
-            return tuple(dict.fromkeys(map(slug, traces.named)))
-        ranked = traces.keywords.most_common()
+            return tuple(dict.fromkeys(map(slug, signs.named)))
+        ranked = signs.keywords.most_common()
         own = [key for key, _ in ranked if key in self._own]
-        found = [key for subject in traces.subjects if (key := slug(subject.name)) not in self._own]
-        least = max(_LEAST_KEYWORDS, traces.words / _WORDS_TO_A_KEYWORD)
+        found = [key for subject in signs.subjects if (key := slug(subject.name)) not in self._own]
+        least = max(_LEAST_KEYWORDS, signs.words / _WORDS_TO_A_KEYWORD)
         leading = [key for key, count in ranked if count >= least and count * 2 > ranked[0][1]]
         return (*own, *found[:_MOST_GUESSED]) or (*leading[:_MOST_GUESSED],) or (UNASSIGNED.id,)
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
-from pmm_desktop.attention.coaccess import AttentionMap, Usage
+from pmm_desktop.attention.coaccess import AttentionMap, SessionTotals
 
 
 def attention_report(attention: AttentionMap, today: date, generated: str) -> dict[str, Any]:
-    def subgraph(paths: Iterable[str], usage: Usage) -> dict[str, Any]:
+    def subgraph(paths: Iterable[str], usage: SessionTotals) -> dict[str, Any]:
         days = [date.fromisoformat(session.date) for session in usage.sessions]
         nodes = [
             {

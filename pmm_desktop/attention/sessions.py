@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from pmm_desktop.attention.projects import Projects, Traces
+from pmm_desktop.attention.projects import Projects, ProjectSigns
 from pmm_desktop.attention.sources import BY_DAYS, Source
-from pmm_desktop.attention.vocabulary import GENERAL, SESSION_TYPES, Vocabulary, tokens
+from pmm_desktop.attention.vocabulary import GENERAL, SESSION_TYPES, KeywordCounter, tokens
 from pmm_desktop.history.work import Work
 from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.words import shorten, words
@@ -19,11 +19,11 @@ from pmm_desktop.vault.layout import Layout
 #: A line this long that comes back word for word on this many days is a stock prompt.
 _STOCK_WORDS, _STOCK_DAYS = 8, 4
 _SUMMARY_WEIGHT = 2
-TYPES = Vocabulary(SESSION_TYPES)
+TYPES = KeywordCounter(SESSION_TYPES)
 _BY_JOURNALS, _BY_COMMITS = frozenset({Source.JOURNALS}), frozenset({Source.COMMITS})
 
 
-class Session(Struct, frozen=True):
+class MapSession(Struct, frozen=True):
     #: A day's is its date.
     id: str
     date: str
@@ -58,7 +58,7 @@ class SessionFinder:
         projects: Projects,
         subjects: Subjects,
         sources: frozenset[Source],
-    ) -> list[Session]:
+    ) -> list[MapSession]:
         every = [self._counted.get(path, (d, projects), _count, d, projects) for path, d in documents.items() if d.date]
         self._counted.keep_only(documents)
         journals = defaultdict(list)
@@ -82,7 +82,7 @@ class SessionFinder:
                 files[path] = BY_DAYS if Source.JOURNALS in files.get(path, ()) else _BY_COMMITS
             messages = list(dict.fromkeys(done.message for done in committed))
             sessions.append(
-                Session(day, day, own, files, *_describe(written, messages, projects, spent_on[day], usual))
+                MapSession(day, day, own, files, *_describe(written, messages, projects, spent_on[day], usual))
             )
         return sessions
 
@@ -109,7 +109,7 @@ def _describe(
     named = [name for counted in journals for name in counted.journal.projects]
     # An agent that writes "cron" every day would otherwise have sessions of one type only.
     kind = max(types, key=lambda kind: types[kind] / (usual[kind] + 10) ** 0.75, default=GENERAL)
-    keys = projects.attribute(Traces(named, subjects, scores, length))
+    keys = projects.attribute(ProjectSigns(named, subjects, scores, length))
     return kind, keys, shorten("; ".join(dict.fromkeys(filter(None, summaries))), 400)
 
 

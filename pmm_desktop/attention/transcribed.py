@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from pmm_desktop.agents.tool_calls import Action
-from pmm_desktop.attention.projects import Projects, Traces
-from pmm_desktop.attention.sessions import TYPES, Session
+from pmm_desktop.attention.projects import Projects, ProjectSigns
+from pmm_desktop.attention.sessions import TYPES, MapSession
 from pmm_desktop.attention.sources import BY_TRANSCRIPTS
 from pmm_desktop.attention.vocabulary import GENERAL, tokens
-from pmm_desktop.sessions.model import Kept, day_of
+from pmm_desktop.sessions.model import KeptSessions, day_of
 from pmm_desktop.sessions.report import by_session
 from pmm_desktop.subjects.model import SubjectKind, Subjects
 from pmm_desktop.vault.documents import Document
@@ -19,8 +19,13 @@ _NO_USE = (Action.LIST, Action.SHELL)
 
 
 def transcribed_sessions(
-    kept: Kept, documents: Mapping[str, Document], projects: Projects, subjects: Subjects, *, with_automatic: bool
-) -> Iterator[Session]:
+    kept: KeptSessions,
+    documents: Mapping[str, Document],
+    projects: Projects,
+    subjects: Subjects,
+    *,
+    with_automatic: bool,
+) -> Iterator[MapSession]:
     """Oldest first, with the files that are still there, under the names that they have now."""
     renamed: dict[str, str] = {}
     for access in reversed(kept.accesses):
@@ -36,13 +41,13 @@ def transcribed_sessions(
         about = [its for path in paths if (its := subject_of.get(path)) and its.kind is SubjectKind.PROJECT]
         times, types = Counter(its.name for its in about), TYPES.count(said)
         chief = sorted({its.name: its for its in about}.values(), key=lambda its: -times[its.name])
-        yield Session(
+        yield MapSession(
             id=session.id,
             date=day_of(used[0].asked),
             journals=(),
             files=dict.fromkeys(paths, BY_TRANSCRIPTS),
             type=max(types, key=types.__getitem__, default=GENERAL),
-            projects=projects.attribute(Traces([], chief, projects.vocabulary.count(said), len(said))),
+            projects=projects.attribute(ProjectSigns([], chief, projects.vocabulary.count(said), len(said))),
             summary="",
             title=session.title,
         )

@@ -48,7 +48,7 @@ def tokens(text: str) -> list[str]:
     return words(re.sub(r"#(?<=\w#)", "sharp", text.replace("++", "plusplus")))
 
 
-class Vocabulary:
+class KeywordCounter:
     """Counts whole-word keywords, each towards the names that list it."""
 
     def __init__(self, keywords: Mapping[str, Iterable[str]]) -> None:

@@ -16,9 +16,11 @@ def model(options: Namespace) -> None:
     elif options.action == "download" or names_one:
         # They are slow to import.
         from pmm_desktop.embedding.installing import install
-        from pmm_desktop.embedding.sources import Folder, Hub
+        from pmm_desktop.embedding.sources import FolderSource, HubSource
 
-        terminal.follow(install(Folder(options.source) if options.source else Hub(options.name or OFFERS[0].name)))
+        terminal.follow(
+            install(FolderSource(options.source) if options.source else HubSource(options.name or OFFERS[0].name))
+        )
     if installed := installed_model():
         terminal.say(f"Search by meaning uses {installed.description}.")
     else:

@@ -11,7 +11,7 @@ from pmm_desktop.cli.vaults import chosen_vaults
 from pmm_desktop.home.listing import shown_vaults
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.preferences import Preferences, load_preferences, update_preferences
-from pmm_desktop.watching.news import Alarm, Standing
+from pmm_desktop.watching.news import Alarm, WatchStatus
 from pmm_desktop.watching.notifying import Notifier
 from pmm_desktop.watching.watch import Watch
 
@@ -20,7 +20,7 @@ def watch(options: Namespace) -> None:
     preferences = load_preferences()  # If they can't be read, there is no knowing whether snapshots are allowed.
     notifier = Notifier()
 
-    def tell(news: Standing | Alarm) -> None:
+    def tell(news: WatchStatus | Alarm) -> None:
         if isinstance(news, Alarm):
             with suppress(PmmError):
                 if load_preferences().notifications:
@@ -39,7 +39,7 @@ def watch(options: Namespace) -> None:
         vaults.run()
 
 
-def _print(news: Standing | Alarm) -> None:
+def _print(news: WatchStatus | Alarm) -> None:
     now = time.strftime("%Y-%m-%d %H:%M:%S")
     if isinstance(news, Alarm):
         terminal.say(f"{now}  {news.name}: {news.alert.harm}")

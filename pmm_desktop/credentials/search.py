@@ -32,7 +32,7 @@ _FILES_AT_A_TIME = 500
 _TASK = "Looking for credentials"
 
 
-class Whereabouts(Struct, frozen=True):
+class FileLine(Struct, frozen=True):
     #: Empty for a commit's message.
     file: str
     line: int
@@ -41,10 +41,10 @@ class Whereabouts(Struct, frozen=True):
 class Credential(Struct, frozen=True):
     secret: Secret
     #: Where today's files have it, the weightiest first.
-    now: list[Whereabouts]
+    now: list[FileLine]
     #: The first commit that had it, or else the first snapshot, and where.
     revision: Revision | None
-    then: Whereabouts
+    then: FileLine
 
     @property
     def key(self) -> str:
@@ -78,12 +78,12 @@ class CredentialSearch:
     def locate(self, secrets: Mapping[Secret, Revision | None]) -> Generator[Progress, None, list[Credential]]:
         """A key that was recognised in one place is looked for in all, since most have no label beside it."""
         values, roles = [secret.value for secret in secrets], list(Role)
-        now: dict[str, list[Whereabouts]] = {value: [] for value in values}
+        now: dict[str, list[FileLine]] = {value: [] for value in values}
         documents = sorted(self._tree.documents.values() if values else (), key=lambda its: roles.index(its.role))
         for done, document in enumerate(documents, 1):
             path = document.path
             for value, line in self._places.get(path, (document.blob, values), self._lines_with, values, path):
-                now[value].append(Whereabouts(path, line))
+                now[value].append(FileLine(path, line))
             if done % _FILES_AT_A_TIME == 0:
                 yield Progress(_TASK)
         return [
@@ -117,11 +117,11 @@ class CredentialSearch:
         added = self._added(revision.deltas[start : start + _FILES_IN_A_PART])
         return "\n".join([self._history.message(revision.id), *(entry.text for _, entry in added)])
 
-    def _place_in(self, revision: Revision | None, value: str) -> Whereabouts:
+    def _place_in(self, revision: Revision | None, value: str) -> FileLine:
         for path, entry in self._added(revision.deltas if revision else ()):
             if (at := entry.text.find(value.partition("\n")[0])) >= 0:
-                return Whereabouts(path, entry.line + entry.text.count("\n", 0, at))
-        return Whereabouts("", 0)
+                return FileLine(path, entry.line + entry.text.count("\n", 0, at))
+        return FileLine("", 0)
 
     def _lines_with(self, values: list[str], path: str) -> list[tuple[str, int]]:
         text = to_text(self._tree.read(path) or b"")

@@ -21,7 +21,7 @@ from pmm_desktop.embedding.catalog import (
 )
 from pmm_desktop.embedding.conversion import convert
 from pmm_desktop.embedding.encoder import Encoder
-from pmm_desktop.embedding.sources import Source
+from pmm_desktop.embedding.sources import ModelSource
 from pmm_desktop.problems import PmmError, Progress
 from pmm_desktop.storage.atomic import locked, write_atomically
 from pmm_desktop.storage.folders import make_private
@@ -37,7 +37,7 @@ class _PoolingConfig(Struct, frozen=True):
     pooling_mode_cls_token: bool = False
 
 
-def install(source: Source) -> Generator[Progress, None, Model]:
+def install(source: ModelSource) -> Generator[Progress, None, Model]:
     """In place of the one that is installed, if one is."""
     try:
         with locked(models_folder().with_suffix(".lock"), seconds=0):
@@ -55,7 +55,7 @@ def install(source: Source) -> Generator[Progress, None, Model]:
     return model
 
 
-def _assemble(source: Source, draft: Path) -> Generator[Progress, None, Model]:
+def _assemble(source: ModelSource, draft: Path) -> Generator[Progress, None, Model]:
     yield Progress("Looking for the model")
     graph, tokenizer, pooling_config = draft / GRAPH_FILE, draft / TOKENIZER_FILE, draft / "pooling.json"
     places = {TOKENIZER_FILE: tokenizer, _POOLING: pooling_config, _CONFIG: draft / _CONFIG}

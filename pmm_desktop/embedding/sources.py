@@ -25,7 +25,7 @@ _REFUSALS = (401, 403, 404)
 _SHA256_LENGTH = 64
 
 
-class Source(Protocol):
+class ModelSource(Protocol):
     name: str
 
     def present(self, files: list[str]) -> list[str]:
@@ -35,7 +35,7 @@ class Source(Protocol):
         """Put each file in its place."""
 
 
-class Folder:
+class FolderSource:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.name = path.resolve().name
@@ -51,7 +51,7 @@ class Folder:
             shutil.copyfile(self._path / file, place)
 
 
-class Hub:
+class HubSource:
     """Only public models: no token is ever sent."""
 
     def __init__(self, name: str) -> None:

@@ -11,7 +11,15 @@ from stringzilla import contains
 
 from pmm_desktop.history.line import Revisions
 from pmm_desktop.history.revision import Delta, delta_key
-from pmm_desktop.history.versions import Comparison, DeltaEntries, DeltaIds, FileVersions, Job, OnDisk, compare_versions
+from pmm_desktop.history.versions import (
+    ComparedVersions,
+    DeltaEntries,
+    DeltaIds,
+    FileVersions,
+    Job,
+    OnDisk,
+    compare_versions,
+)
 from pmm_desktop.memo import Memo
 from pmm_desktop.parallel import batches, in_parallel
 from pmm_desktop.problems import Progress
@@ -161,7 +169,7 @@ class DeltaStore:
             for some in batches(files, _cost, _BYTES_IN_A_JOB)
         ]
 
-    def _store(self, comparison: Comparison, *, as_drafts: bool) -> None:
+    def _store(self, comparison: ComparedVersions, *, as_drafts: bool) -> None:
         found = {packed.delta.key: packed for packed in comparison.deltas}
         with self._index.writing():
             # Another process may have stored the same delta, as a draft or not.

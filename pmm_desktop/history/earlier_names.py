@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from pmm_desktop.history.line import Line
+from pmm_desktop.history.line import LineReader
 from pmm_desktop.history.revision import Commit
 from pmm_desktop.storage.vaults import EarlierName
 from pmm_desktop.vault.documents import FileState
@@ -28,7 +28,7 @@ def renamed_on_disk(last_read: Mapping[str, FileState], listing: Listing) -> Ite
 
 
 def renamed_in_history(
-    known: tuple[EarlierName, ...], readers: list[Line], listing: Listing, protection: Protection
+    known: tuple[EarlierName, ...], readers: list[LineReader], listing: Listing, protection: Protection
 ) -> tuple[EarlierName, ...]:
     """Those that are known and those that commits and snapshots show, each with all its versions."""
     names = [name for name in known if name.is_traced]
@@ -44,7 +44,7 @@ def renamed_in_history(
     return tuple(names)
 
 
-def _suspects(reader: Line, listing: Listing, protection: Protection) -> Iterator[EarlierName]:
+def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> Iterator[EarlierName]:
     """Files that went as a protected one came, or whose last version is as long as a protected file on disk."""
     #: The last version of each file, and when it was deleted.
     last: dict[str, tuple[str, float]] = {}

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.history.commits import CommitReader
 from pmm_desktop.history.deltas import DeltaStore
-from pmm_desktop.history.line import Line
+from pmm_desktop.history.line import LineReader
 from pmm_desktop.history.presence import NOW
 from pmm_desktop.history.repository import MissingObjectError, Repository, find_repository
 from pmm_desktop.history.revision import WORKTREE, FileChange, Revision, revision_of
@@ -16,7 +16,7 @@ from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.history.woven_line import WovenLine
 from pmm_desktop.parsing.words import count, first_and_others
 from pmm_desktop.problems import PmmError, Problem, Progress
-from pmm_desktop.sessions.model import Access, Kept
+from pmm_desktop.sessions.model import Access, KeptSessions
 from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.index import CacheTable, Index
 from pmm_desktop.vault.layout import Layout
@@ -44,11 +44,11 @@ class History:
         self.git: CommitReader | None = None
         self.snapshots: CommitReader | None = None
         #: What transcripts tell, as far as it may be read. It is set before `read_commits`.
-        self.sessions, self.kept = sessions, Kept()
+        self.sessions, self.kept = sessions, KeptSessions()
         self.woven = WovenLine(sessions, tree, index)
         self.layout, self._tree, self._index, self._store, self._may_read = layout, tree, index, store, may_read
         self._deltas: DeltaStore | None = None
-        self._logs: dict[Line, RevisionLog] = {}
+        self._logs: dict[LineReader, RevisionLog] = {}
         self._failures: dict[str, Problem] = {}
         self._git_identity: object = None
         self._branches_read_at: object = None
@@ -60,7 +60,7 @@ class History:
         return self._deltas
 
     @property
-    def readers(self) -> list[Line]:
+    def readers(self) -> list[LineReader]:
         return [reader for reader in (self.git, self.woven if self.woven.line else None, self.snapshots) if reader]
 
     @property
@@ -200,7 +200,7 @@ class History:
         return ""
 
     @property
-    def _own_line(self) -> Line | None:
+    def _own_line(self) -> LineReader | None:
         return self.woven if self.woven.line else self.snapshots
 
     def _other_repositories(self) -> Iterator[Problem]:
@@ -220,7 +220,7 @@ class History:
     def _may_read_both(self, file: FileChange) -> bool:
         return self._may_read(file) and self._may_read(FileChange(file.path, file.new, file.old))
 
-    def _follow(self, reader: Line | None) -> Generator[Progress, None, RevisionLog]:
+    def _follow(self, reader: LineReader | None) -> Generator[Progress, None, RevisionLog]:
         if not reader:
             return self.log if not self.log.source else RevisionLog()
         if (log := self._logs.get(reader)) is None or not log.leads_to(reader.line):

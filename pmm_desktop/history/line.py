@@ -33,7 +33,7 @@ class Revisions(Blobs, Protocol):
     def files(self, commit: str) -> dict[str, str]: ...
 
 
-class Line(Protocol):
+class LineReader(Protocol):
     met_missing_objects: bool
 
     @property

@@ -11,7 +11,7 @@ from pmm_desktop.agents.tool_calls import Action, Effect
 from pmm_desktop.history.revision import Commit, RevisionKind
 from pmm_desktop.problems import Progress
 from pmm_desktop.sessions.model import Access
-from pmm_desktop.sessions.replay import GONE, Kind, Moment, replay
+from pmm_desktop.sessions.replay import GONE, Moment, MomentKind, replay
 from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.index import CacheTable, Index, digest
 from pmm_desktop.vault.documents import blob_id
@@ -48,7 +48,7 @@ class _Replayed(Struct, frozen=True):
 Event = Access | Copy
 
 
-class Lives:
+class FileLives:
     """A life is what happened to one file, under whatever names."""
 
     def __init__(
@@ -136,7 +136,7 @@ class Lives:
     def _moment_of_copy(self, copy: Copy) -> Moment:
         data = self._read(copy.blob) if copy.holder and copy.blob else self._tree.read(copy.path)
         text = GONE if not copy.blob else None if data is None else data.decode(errors="surrogateescape")
-        return Moment(Kind.COPY, copy.done, copy.done, text, text)
+        return Moment(MomentKind.COPY, copy.done, copy.done, text, text)
 
 
 def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy]:
@@ -171,9 +171,9 @@ def _worth_replaying(life: list[Event]) -> list[Event]:
 
 def _moment_of(access: Access, effect: Effect | None) -> Moment:
     if access.action is Action.SHELL:
-        return Moment(Kind.SHELL_REMOVAL if access.removes else Kind.SHELL, access.asked, access.done)
+        return Moment(MomentKind.SHELL_REMOVAL if access.removes else MomentKind.SHELL, access.asked, access.done)
     after = GONE if access.removes and not access.moved_to else None
-    kind = Kind.CHANGE if access.writes else Kind.READ
+    kind = MomentKind.CHANGE if access.writes else MomentKind.READ
     return Moment(kind, access.asked, access.done, after=after, effect=effect or Effect())
 
 

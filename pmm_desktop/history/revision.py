@@ -19,7 +19,7 @@ class RevisionKind(StrEnum):
     #: A tool call in a transcript made it.
     CALL = "session"
     #: A transcript, or the time that a file was saved, shows that it had been made by then.
-    SIGHTING = "seen"
+    SEEN = "seen"
 
 
 class FileChange(Struct, frozen=True, array_like=True, gc=False):
@@ -94,9 +94,9 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
         return f"commit {self.id[:7]}" if self.is_in_git else f"{self.kind} at {hours:02}:{minutes:02}"
 
     @property
-    def is_first_sight(self) -> bool:
+    def is_first_seen(self) -> bool:
         """Whether it only brings in files that were there before any transcript tells of them."""
-        return self.kind is RevisionKind.SIGHTING and not any(delta.old for delta in self.deltas[:1])
+        return self.kind is RevisionKind.SEEN and not any(delta.old for delta in self.deltas[:1])
 
     @property
     def is_in_git(self) -> bool:

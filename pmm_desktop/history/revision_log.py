@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 
 from pmm_desktop.history.deltas import DeltaStore
-from pmm_desktop.history.line import Line
+from pmm_desktop.history.line import LineReader
 from pmm_desktop.history.presence import NEVER, Presence, closed, opened
 from pmm_desktop.history.revision import (
     WORKTREE,
@@ -28,11 +28,11 @@ _COMMITS_TO_A_CHECKPOINT = 200
 _PENDING = {
     RevisionKind.COMMIT: "Uncommitted changes",
     RevisionKind.SNAPSHOT: "Since the last snapshot",
-    **dict.fromkeys((RevisionKind.CALL, RevisionKind.SIGHTING), "Since then, in no transcript"),
+    **dict.fromkeys((RevisionKind.CALL, RevisionKind.SEEN), "Since then, in no transcript"),
 }
 
 
-class Life(Struct, gc=False):
+class EntryLife(Struct, gc=False):
     #: As it was when last added.
     entry: Entry
     presence: Presence
@@ -49,7 +49,7 @@ class Checkpoint(Struct, frozen=True):
 class LogSource(Struct, frozen=True):
     #: Its checkpoint's.
     name: str
-    reader: Line
+    reader: LineReader
     deltas: DeltaStore
     #: Whether a version of a file may be read.
     may_read: Callable[[FileChange], bool]
@@ -151,9 +151,9 @@ class RevisionLog:
                 presence = closed(presence, step)
         return presence
 
-    def lives(self, path: str) -> dict[EntryKey, Life]:
+    def lives(self, path: str) -> dict[EntryKey, EntryLife]:
         """Of a file's entries that bear on the graph."""
-        lives: dict[EntryKey, Life] = {}
+        lives: dict[EntryKey, EntryLife] = {}
         for step, delta in self.deltas(path):
             if not delta.bears_on_graph:
                 continue
@@ -163,7 +163,7 @@ class RevisionLog:
                 if (life := lives.get(key := (entry.kind, entry.text))) and life.copies:
                     life.copies += 1
                 else:
-                    lives[key] = Life(entry, opened(life.presence if life else NEVER, step))
+                    lives[key] = EntryLife(entry, opened(life.presence if life else NEVER, step))
             for entry in filter(bears_on_graph, entries.removed):
                 if (life := lives.get(entry.key)) and life.copies:
                     life.copies -= 1

@@ -10,7 +10,7 @@ from pmm_desktop.history.repository import MissingObjectError
 from pmm_desktop.history.revision import Delta, delta_key
 from pmm_desktop.parsing.entry import WINDOWED, Dialect, Entry, bears_on_graph
 from pmm_desktop.parsing.identity import entry_id
-from pmm_desktop.parsing.reparse import Version, next_text, reparse, version_of
+from pmm_desktop.parsing.reparse import ParsedText, next_text, reparse, version_of
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.storage.index import pack, unpack
 from pmm_desktop.vault.documents import ENTRIES
@@ -55,7 +55,7 @@ class PackedDelta(Struct, frozen=True, gc=False):
     ids: bytes
 
 
-class Comparison(Struct):
+class ComparedVersions(Struct):
     deltas: list[PackedDelta] = []
     #: Blobs that are no text, and blobs that the repository lacks. The versions on each side are compared instead.
     unreadable: set[str] = set()
@@ -67,18 +67,18 @@ class _Parsed(Struct, frozen=True, gc=False):
     size: int = 0
     #: None if its bytes were not read.
     data: bytes | None = None
-    version: Version = Version()
+    version: ParsedText = ParsedText()
 
 
-def compare_versions(job: Job) -> Comparison:
-    comparison = Comparison()
+def compare_versions(job: Job) -> ComparedVersions:
+    comparison = ComparedVersions()
     with closing(job.address.open()) as repository:
         for file in job.files:
             comparison.deltas += _compare_file(repository, file, comparison)
     return comparison
 
 
-def _compare_file(repository: Blobs, file: FileVersions, comparison: Comparison) -> Iterator[PackedDelta]:
+def _compare_file(repository: Blobs, file: FileVersions, comparison: ComparedVersions) -> Iterator[PackedDelta]:
     """From the newest version back, so that each is parsed only where it differs from the one after it."""
     nearest = _Parsed()
     if disk := file.on_disk:
@@ -98,7 +98,7 @@ def _compare_file(repository: Blobs, file: FileVersions, comparison: Comparison)
                 newer, nearest = older, older if blob else nearest
 
 
-def _read(repository: Blobs, blob: str, comparison: Comparison) -> bytes | None:
+def _read(repository: Blobs, blob: str, comparison: ComparedVersions) -> bytes | None:
     try:
         data = repository.read(blob) if blob else b""
     except MissingObjectError:

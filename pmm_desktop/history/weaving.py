@@ -113,7 +113,7 @@ class _Weaver:
     def _notice(self, path: str, blob: str, done: int, *, is_confirmed: bool = True) -> None:
         """The files that are first seen on one day, with no change between, are one step."""
         key = f"{day_of(done)} {is_confirmed}" if path not in self._files else f"{done} {not blob}"
-        self._change(_Draft(RevisionKind.SIGHTING, key, done, {}, is_confirmed=is_confirmed), path, blob)
+        self._change(_Draft(RevisionKind.SEEN, key, done, {}, is_confirmed=is_confirmed), path, blob)
 
     def _change(self, draft: _Draft, path: str, blob: str) -> None:
         if (old := self._files.get(path, "")) == blob:

@@ -7,28 +7,28 @@ from contextlib import closing, suppress
 from msgspec import Struct
 
 from pmm_desktop.history.commits import CommitReader
-from pmm_desktop.history.lives import Lives
+from pmm_desktop.history.lives import FileLives
 from pmm_desktop.history.repository import MissingObjectError, Repository, RepositoryAddress
 from pmm_desktop.history.revision import Commit
 from pmm_desktop.history.weaving import Weave, weave
 from pmm_desktop.problems import Progress
-from pmm_desktop.sessions.model import Kept
+from pmm_desktop.sessions.model import KeptSessions
 from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.index import Index
 from pmm_desktop.vault.working_tree import WorkingTree
 
 
-class _Parcel(Struct, frozen=True):
+class _BlobAddress(Struct, frozen=True):
     """The versions that a job needs, for a process that has no index."""
 
     compressed: dict[str, bytes]
     snapshots: RepositoryAddress | None
 
-    def open(self) -> "_Opened":
-        return _Opened(self.compressed, self.snapshots.open() if self.snapshots else None)
+    def open(self) -> "_OpenBlobs":
+        return _OpenBlobs(self.compressed, self.snapshots.open() if self.snapshots else None)
 
 
-class _Opened(Struct, frozen=True):
+class _OpenBlobs(Struct, frozen=True):
     compressed: dict[str, bytes]
     snapshots: Repository | None
 
@@ -48,7 +48,7 @@ class WovenLine:
     def __init__(self, store: SessionStore, tree: WorkingTree, index: Index) -> None:
         self.weave = Weave()
         self._tree, self._index = tree, index
-        self._lives = Lives(store, tree, index, self._read_copy)
+        self._lives = FileLives(store, tree, index, self._read_copy)
         self._git: CommitReader | None = None
         self._snapshots: CommitReader | None = None
         self._steps: dict[str, int] = {}
@@ -72,7 +72,9 @@ class WovenLine:
     def repository(self) -> "WovenLine":
         return self
 
-    def update(self, kept: Kept, git: CommitReader | None, snapshots: CommitReader | None) -> Iterator[Progress]:
+    def update(
+        self, kept: KeptSessions, git: CommitReader | None, snapshots: CommitReader | None
+    ) -> Iterator[Progress]:
         """The line is empty unless transcripts have the text of some file."""
         self._git, self._snapshots = git, snapshots
         commits, taken = (reader.line if reader else [] for reader in (git, snapshots))
@@ -119,7 +121,7 @@ class WovenLine:
         with closing(self.address_of([blob]).open()) as opened:
             return opened.read(blob)
 
-    def address_of(self, blobs: Iterable[str]) -> _Parcel:
+    def address_of(self, blobs: Iterable[str]) -> _BlobAddress:
         snapshots, found = self._snapshots.repository if self._snapshots else None, dict[str, bytes]()
         missing = set(filter(None, blobs))
         for blob in missing:
@@ -129,7 +131,7 @@ class WovenLine:
             paths = {it.blob: path for path, it in self._tree.documents.items() if it.blob in on_disk_only}
             texts = {blob: self._tree.read(path) for blob, path in paths.items()}
             found |= {blob: zlib.compress(data, 1) for blob, data in texts.items() if data is not None}
-        return _Parcel(found, snapshots.address if snapshots and missing - found.keys() else None)
+        return _BlobAddress(found, snapshots.address if snapshots and missing - found.keys() else None)
 
     def close(self) -> None:
         """It holds nothing open."""

@@ -7,9 +7,9 @@ from typing import ClassVar
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.outdated.dating import Moment
+from pmm_desktop.outdated.dating import StatementTime
 from pmm_desktop.outdated.rarity import Rarity
-from pmm_desktop.outdated.sources import Sources
+from pmm_desktop.outdated.sources import ComparedFiles
 from pmm_desktop.outdated.wording import Wording
 
 
@@ -40,7 +40,7 @@ class Shape(ABC):
     #: How alike two claims must be for a finding. On real vaults, most pairs below it were about different things.
     least_likeness: ClassVar[float]
 
-    def __init__(self, rarity: Rarity, sources: Sources) -> None:
+    def __init__(self, rarity: Rarity, sources: ComparedFiles) -> None:
         self.rarity, self.sources = rarity, sources
 
     def role(self, claim: Claim) -> Role:
@@ -68,7 +68,7 @@ class Shape(ABC):
         """Of two that don't agree: whether the new one, if it is later, takes the place of the old."""
         return True
 
-    def is_later(self, old: Claim, new: Claim, then: Moment, now: Moment) -> bool:
+    def is_later(self, old: Claim, new: Claim, then: StatementTime, now: StatementTime) -> bool:
         """Whether the new one, made `now`, came after the old. Where the moments are the same, the words may tell."""
         return now.is_after(then)
 

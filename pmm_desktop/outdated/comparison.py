@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from pmm_desktop.outdated.claims import Claim, Shape
-from pmm_desktop.outdated.dating import Dating, Moment
+from pmm_desktop.outdated.dating import Dating, StatementTime
 from pmm_desktop.outdated.wording import Wording
 
 #: These two keep the work linear and the memory small in any vault. Weightier files come first, and so are kept.
@@ -17,7 +17,7 @@ _NEARLY = 0.9
 
 class Match(Struct, frozen=True, order=True, gc=False):
     likeness: float
-    moment: Moment
+    moment: StatementTime
 
 
 class Overtaken(Struct, frozen=True):
@@ -35,7 +35,7 @@ class _Watched(Struct):
     agreeing: Match | None = None
 
 
-class Comparison:
+class ClaimComparer:
     """Of one shape. `watch` every sentence that may be out of date, and then `compare` all with them."""
 
     def __init__(self, shape: Shape, dating: Dating) -> None:

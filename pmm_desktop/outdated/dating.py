@@ -15,13 +15,13 @@ from pmm_desktop.vault.documents import Document
 _RECENT_SENTENCES = 2000
 
 
-class Moment(Struct, frozen=True, order=True, gc=False):
+class StatementTime(Struct, frozen=True, order=True, gc=False):
     #: Empty if it is unknown.
     day: str
     #: The time of the revision that brought it, which orders the statements of one day. 0 if none did.
     timestamp: int
 
-    def is_after(self, other: "Moment") -> bool:
+    def is_after(self, other: "StatementTime") -> bool:
         return bool(other.day) and self > other
 
 
@@ -30,14 +30,14 @@ class Dating:
 
     def __init__(self, documents: Mapping[str, Document], log: RevisionLog, change_log: ChangeLog) -> None:
         self._documents, self._log, self._change_log = documents, log, change_log
-        self._moments = Memo[tuple[str, int, int], Moment](_RECENT_SENTENCES)
+        self._moments = Memo[tuple[str, int, int], StatementTime](_RECENT_SENTENCES)
 
-    def of(self, sentence: Sentence, revision: str = "") -> Moment:
+    def of(self, sentence: Sentence, revision: str = "") -> StatementTime:
         """The day that it stands under, or else the day on which it was first saved, as of a `revision` or now."""
         key = sentence.path, sentence.entry.line, sentence.start
         return self._moments.get(key, revision, self._find, sentence, revision)
 
-    def _find(self, sentence: Sentence, revision: str) -> Moment:
+    def _find(self, sentence: Sentence, revision: str) -> StatementTime:
         entry, document = sentence.entry, self._documents.get(sentence.path)
         life = self._change_log.life(sentence.path, entry, revision)
         # A sentence may be older than the last edit of its entry.
@@ -49,7 +49,7 @@ class Dating:
             stated += [_last_date(entry.text, saved), any_date(sentence.lead)]
         stated += [*(any_date(heading.title) for heading in reversed(entry.headings)), any_date(sentence.path)]
         # A day after it was saved is one that it looks forward to.
-        return Moment(next((day for day in stated if day and not (saved and day > saved)), saved), timestamp)
+        return StatementTime(next((day for day in stated if day and not (saved and day > saved)), saved), timestamp)
 
     def _came_with_file(self, change: Change) -> bool:
         return any(delta.path == change.file and not delta.old for delta in change.revision.deltas)

@@ -8,18 +8,18 @@ from posixpath import basename
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.health.finding import Finding, Rule, Statement
 from pmm_desktop.outdated.claims import Claim
-from pmm_desktop.outdated.comparison import Comparison, Overtaken
+from pmm_desktop.outdated.comparison import ClaimComparer, Overtaken
 from pmm_desktop.outdated.dating import Dating
 from pmm_desktop.outdated.rarity import Rarity
 from pmm_desktop.outdated.removals import Removals
-from pmm_desktop.outdated.rules import Rules
+from pmm_desktop.outdated.rules import ReversedRules
 from pmm_desktop.outdated.sentences import sentences_in
-from pmm_desktop.outdated.settings import Settings
+from pmm_desktop.outdated.settings import ChangedSettings
 from pmm_desktop.outdated.source_lines import ReadFile, statement_of
-from pmm_desktop.outdated.sources import Sources
+from pmm_desktop.outdated.sources import ComparedFiles
 from pmm_desktop.outdated.statuses import Statuses
 from pmm_desktop.outdated.tokens import Tokenizer
-from pmm_desktop.outdated.versions import Versions
+from pmm_desktop.outdated.versions import NewerVersions
 from pmm_desktop.outdated.wording import Wording
 from pmm_desktop.parsing.dates import leading_date
 from pmm_desktop.parsing.entry import Kind
@@ -37,7 +37,7 @@ _SECONDS_IN_A_SLICE = 0.03
 _SAMPLE, _SAMPLED_FILES = 5000, 100
 
 
-def find_outdated(sources: Sources, dating: Dating, read: ReadFile) -> Generator[Progress, None, list[Finding]]:
+def find_outdated(sources: ComparedFiles, dating: Dating, read: ReadFile) -> Generator[Progress, None, list[Finding]]:
     """Those in loaded files first, and then the surest."""
     finder, deadline = _Finder(sources, dating), time.monotonic() + _SECONDS_IN_A_SLICE
     for _ in finder.steps():
@@ -53,11 +53,13 @@ def worth_showing(findings: list[Finding], still_right: Collection[str]) -> list
 
 
 class _Finder:
-    def __init__(self, sources: Sources, dating: Dating) -> None:
+    def __init__(self, sources: ComparedFiles, dating: Dating) -> None:
         self._sources, self._dating = sources, dating
         self._rarity = rarity = Rarity()
-        self._shapes = [shape(rarity, sources) for shape in (Settings, Versions, Statuses, Removals, Rules)]
-        self._comparisons = [Comparison(shape, dating) for shape in self._shapes]
+        self._shapes = [
+            shape(rarity, sources) for shape in (ChangedSettings, NewerVersions, Statuses, Removals, ReversedRules)
+        ]
+        self._comparisons = [ClaimComparer(shape, dating) for shape in self._shapes]
 
     def steps(self) -> Iterator[None]:
         standing, everything = self._sources.standing, self._sources.standing + self._sources.records

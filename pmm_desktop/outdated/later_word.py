@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role, is_stock
 from pmm_desktop.health.finding import Statement
-from pmm_desktop.outdated.dating import Dating, Moment
+from pmm_desktop.outdated.dating import Dating, StatementTime
 from pmm_desktop.outdated.sentences import Sentence, sentences_in
 from pmm_desktop.outdated.source_lines import ReadFile, statement_of
 from pmm_desktop.parsing.entry import Entry
@@ -45,12 +45,12 @@ class LaterWord:
     def __init__(self, index: TextIndex, documents: Mapping[str, Document], dating: Dating, read: ReadFile) -> None:
         self._index, self._documents, self._dating, self._read = index, documents, dating, read
 
-    def on(self, entry: Entry, then: Moment) -> list[Statement]:
+    def on(self, entry: Entry, then: StatementTime) -> list[Statement]:
         """The likeliest, newest first. `then` is when the entry was written."""
         weights = self._weights(entry.text) if then.day else {}
         least = max(_LEAST_WEIGHT, _LEAST_SHARE * sum(weights.values()))
         candidates = [its for its in self._candidates(weights) if its.weight >= least]
-        found: list[tuple[Moment, _Candidate]] = []
+        found: list[tuple[StatementTime, _Candidate]] = []
         # A copy adds nothing.
         said = {normalized_text(entry)}
         for candidate in sorted(candidates, key=lambda its: -its.weight)[:_MOST_DATED]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
 from pmm_desktop.outdated.rarity import Rarity
-from pmm_desktop.outdated.sources import Sources
+from pmm_desktop.outdated.sources import ComparedFiles
 from pmm_desktop.outdated.tokens import Sort, Token
 from pmm_desktop.outdated.wording import Wording, terms_of
 
@@ -30,7 +30,7 @@ class Removals(Shape):
 
     least_likeness = 0.55
 
-    def __init__(self, rarity: Rarity, sources: Sources) -> None:
+    def __init__(self, rarity: Rarity, sources: ComparedFiles) -> None:
         super().__init__(rarity, sources)
         #: By their first words.
         self._names = defaultdict[str, set[tuple[str, ...]]](set)

@@ -11,7 +11,7 @@ from pmm_desktop.outdated.wording import Wording, terms_of
 _TELLING = 1.2
 
 
-class Rules(Shape):
+class ReversedRules(Shape):
     least_likeness = 0.7
 
     def claims(self, wording: Wording) -> Iterator[Claim]:

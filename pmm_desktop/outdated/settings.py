@@ -6,7 +6,7 @@ from itertools import pairwise
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
-from pmm_desktop.outdated.dating import Moment
+from pmm_desktop.outdated.dating import StatementTime
 from pmm_desktop.outdated.tokens import ROLES, Sort, Token
 from pmm_desktop.outdated.wording import Wording, terms_of
 from pmm_desktop.parsing.dates import any_date
@@ -27,7 +27,7 @@ _TELLING_APART = 2 * _TELLING
 _NAMES_OLD_VALUE = 0.3
 
 
-class Settings(Shape):
+class ChangedSettings(Shape):
     least_likeness = 0.6
 
     def claims(self, wording: Wording) -> Iterator[Claim]:
@@ -77,7 +77,7 @@ class Settings(Shape):
             return False
         return old.value not in _beside(new) and new.value not in _beside(old)
 
-    def is_later(self, old: Claim, new: Claim, then: Moment, now: Moment) -> bool:
+    def is_later(self, old: Claim, new: Claim, then: StatementTime, now: StatementTime) -> bool:
         replaces_it = old.value in _replaced(new) and old.wording.sentence.path != new.wording.sentence.path
         return not then.is_after(now) if replaces_it else now.is_after(then)
 

@@ -18,7 +18,7 @@ _LARGEST_NOTE = 100_000
 _PUT_AWAY = re.compile(r"archiv|changelog|backups?/|归档", re.IGNORECASE)
 
 
-class Sources(Struct, frozen=True):
+class ComparedFiles(Struct, frozen=True):
     #: Files that say how things are, and so can be out of date. Weightiest first.
     standing: list[Document]
     #: Files that say how things were on a day. They can only be the later word.
@@ -29,7 +29,7 @@ class Sources(Struct, frozen=True):
     general: set[str]
 
 
-def sources_among(documents: Mapping[str, Document], log: RevisionLog, agent: Agent) -> Sources:
+def sources_among(documents: Mapping[str, Document], log: RevisionLog, agent: Agent) -> ComparedFiles:
     standing, records = list[Document](), list[Document]()
     for role in (Role.LOADED, Role.MEMORY, Role.JOURNAL):
         for document in (its for its in documents.values() if its.role is role):
@@ -38,7 +38,7 @@ def sources_among(documents: Mapping[str, Document], log: RevisionLog, agent: Ag
     standing += _kept_up(documents, log)
     roles = {its.path: its.role for its in standing + records}
     general = {path for path, role in roles.items() if role in (Role.LOADED, Role.JOURNAL)}
-    return Sources(standing, records, roles, general.union(agent.identity_files))
+    return ComparedFiles(standing, records, roles, general.union(agent.identity_files))
 
 
 def _is_record(document: Document) -> bool:

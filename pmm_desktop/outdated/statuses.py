@@ -7,9 +7,9 @@ from itertools import takewhile
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
-from pmm_desktop.outdated.dating import Moment
+from pmm_desktop.outdated.dating import StatementTime
 from pmm_desktop.outdated.rarity import Rarity
-from pmm_desktop.outdated.sources import Sources
+from pmm_desktop.outdated.sources import ComparedFiles
 from pmm_desktop.outdated.tokens import Sort
 from pmm_desktop.outdated.wording import Wording, terms_of
 from pmm_desktop.parsing.entry import Kind
@@ -34,7 +34,7 @@ _CHECK_MARKS, _REPEATED_BY_A_MARK = frozenset("✅✓✔"), 0.7
 class Statuses(Shape):
     least_likeness = 0.55
 
-    def __init__(self, rarity: Rarity, sources: Sources) -> None:
+    def __init__(self, rarity: Rarity, sources: ComparedFiles) -> None:
         super().__init__(rarity, sources)
         self._files_with_ticks: set[str] = set()
         #: By their letters.
@@ -94,7 +94,7 @@ class Statuses(Shape):
             return float(min(1, 2 * told) * max(of_old, of_new) * min(of_old, of_new) ** 0.3)
         return float(told * of_old * of_new**0.3)
 
-    def is_later(self, old: Claim, new: Claim, then: Moment, now: Moment) -> bool:
+    def is_later(self, old: Claim, new: Claim, then: StatementTime, now: StatementTime) -> bool:
         """A ticket that is done is not planned again. Like words on one day, though, are mostly of two things."""
         return "" < then.day < now.day if old.aspect == _IN_WORDS else not then.is_after(now)
 

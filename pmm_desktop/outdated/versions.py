@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pmm_desktop.outdated.claims import Claim, Shape
 from pmm_desktop.outdated.cues import Cue
-from pmm_desktop.outdated.dating import Moment
+from pmm_desktop.outdated.dating import StatementTime
 from pmm_desktop.outdated.tokens import Sort
 from pmm_desktop.outdated.wording import Wording
 from pmm_desktop.parsing.entry import Kind
@@ -17,7 +17,7 @@ _BETWEEN, _MOST_BETWEEN = frozenset({Cue.FIELD, Cue.NOW, Cue.TO, Cue.FROM}), 5
 _IN_USE, _NAMED = 0.85, 0.65
 
 
-class Versions(Shape):
+class NewerVersions(Shape):
     least_likeness = 0.6
 
     def claims(self, wording: Wording) -> Iterator[Claim]:
@@ -51,7 +51,7 @@ class Versions(Shape):
     def overtakes(self, old: Claim, new: Claim) -> bool:
         return _numbers(new) > _numbers(old) and not new.wording.cues & {Cue.OPEN, Cue.LIMIT, Cue.UNSURE}
 
-    def is_later(self, old: Claim, new: Claim, then: Moment, now: Moment) -> bool:
+    def is_later(self, old: Claim, new: Claim, then: StatementTime, now: StatementTime) -> bool:
         return not then.is_after(now) if _OWN_PROJECT in old.subject else now.is_after(then)
 
     def message(self, old: Claim, new: Claim) -> str:

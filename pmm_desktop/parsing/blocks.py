@@ -29,7 +29,7 @@ _LABEL = re.compile(rb"(?:\*\*[^*\n]+\*\*|__[^_\n]+__):?\n+(?:[-*+]|1\.) ")
 _UNDERLINED_PROSE = re.compile(r"(?:\n.+|\. *|。 *)\n(?P<rule>-{3,})\s*\Z".encode())
 
 
-class Block(Struct):
+class BlockStart(Struct):
     kind: Kind
     #: The start of its first line, in bytes.
     start: int
@@ -40,15 +40,15 @@ class Block(Struct):
     is_split_off: bool = False
 
 
-def find_blocks(text: str, source: bytes) -> list[Block]:
+def find_blocks(text: str, source: bytes) -> list[BlockStart]:
     """`source` is the text in UTF-8. The first block is whatever comes before the others, and may be empty."""
-    blocks = [Block(Kind.PARAGRAPH, 0, [])]
+    blocks = [BlockStart(Kind.PARAGRAPH, 0, [])]
     opened = False
     searched = 0
     for name, tag, position in _openings(text, source):
         if name == "Strong":
             if blocks[-1].start < position and source[position - 1] == ord("\n") and _LABEL.match(source, position):
-                blocks.append(Block(Kind.PARAGRAPH, position, [], is_split_off=True))
+                blocks.append(BlockStart(Kind.PARAGRAPH, position, [], is_split_off=True))
         elif name in ("Link", "Image"):
             if link := link_from(tag):
                 blocks[-1].links.append(link)
@@ -59,7 +59,7 @@ def find_blocks(text: str, source: bytes) -> list[Block]:
             if newline >= 0 or not opened:
                 top_level = position == newline + 1 and source[position] not in b" \t" and kind is not Kind.ROW
                 level = int(tag["level"][1]) if kind is Kind.HEADING else 0
-                blocks.append(Block(kind, newline + 1, [], level, top_level))
+                blocks.append(BlockStart(kind, newline + 1, [], level, top_level))
                 opened = True
     return blocks
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from pmm_desktop.parsing.blocks import Block, find_blocks
+from pmm_desktop.parsing.blocks import BlockStart, find_blocks
 from pmm_desktop.parsing.dates import is_only_a_date, leading_date
 from pmm_desktop.parsing.entry import Dialect, Entry, Fact, Heading, Kind, Link, Start
 from pmm_desktop.parsing.front_matter import page_properties, split_front_matter
@@ -61,7 +61,7 @@ def parse_separated(text: str, start: Start) -> list[Entry]:
     return entries
 
 
-def _pieces(text: str) -> Iterator[tuple[Block, str]]:
+def _pieces(text: str) -> Iterator[tuple[BlockStart, str]]:
     """Each block with its text. One that opens a `%%` comment takes the blocks up to its end."""
     source = text.encode()
     blocks = find_blocks(text, source)
@@ -85,7 +85,7 @@ def _leaves_comment_open(text: str) -> bool:
     return any(comment.count("%%") == 1 for comment in _PERCENT_COMMENT.findall(CODE_SPAN.sub("", text)))
 
 
-def _headings_at(block: Block, body: str, headings: tuple[Heading, ...]) -> tuple[Heading, ...]:
+def _headings_at(block: BlockStart, body: str, headings: tuple[Heading, ...]) -> tuple[Heading, ...]:
     if block.kind is Kind.HEADING:
         return under(headings, block.level, body.partition("\n")[0].strip("#> \t"))
     if block.kind is Kind.PARAGRAPH and (block.top_level or block.is_split_off):
@@ -93,7 +93,7 @@ def _headings_at(block: Block, body: str, headings: tuple[Heading, ...]) -> tupl
     return without_labels(headings) if block.kind is Kind.RULE else headings
 
 
-def _kind_and_links(block: Block, body: str) -> tuple[Kind, tuple[Link, ...]]:
+def _kind_and_links(block: BlockStart, body: str) -> tuple[Kind, tuple[Link, ...]]:
     if block.kind is Kind.CODE:
         return Kind.CODE, ()
     visible = _PERCENT_COMMENT.sub("", body) if "%%" in body else body

@@ -24,24 +24,24 @@ _SEARCH_SLACK = 4096
 _offset = attrgetter("offset")
 
 
-class Version(Struct, frozen=True):
+class ParsedText(Struct, frozen=True):
     text: str = ""
     entries: list[Entry] = []
 
 
 class Reparsed(Struct, frozen=True):
-    version: Version
+    version: ParsedText
     added: list[Entry]
     removed: list[Entry]
 
 
-def version_of(entries: list[Entry]) -> Version:
+def version_of(entries: list[Entry]) -> ParsedText:
     """A file's entries hold all of its text but the blank lines, and their offsets tell where those are."""
     pieces, end = [], 0
     for entry in entries:
         pieces += ["\n" * (entry.offset - end), entry.text]
         end = entry.offset + len(entry.text)
-    return Version("".join(pieces), entries)
+    return ParsedText("".join(pieces), entries)
 
 
 def next_text(old_text: str, old: bytes, new: bytes) -> str:
@@ -52,13 +52,13 @@ def next_text(old_text: str, old: bytes, new: bytes) -> str:
     return old_text[: len(old_text) - len(to_text(old[cut:]))] + to_text(new[cut:])
 
 
-def reparse(old: Version, text: str, dialect: Dialect) -> Reparsed:
+def reparse(old: ParsedText, text: str, dialect: Dialect) -> Reparsed:
     """`version.entries` equals `parse(text, dialect)`."""
     walk = _Walk(old, text, dialect)
     while walk.copy_unchanged() and walk.parse_changed():
         pass
     added, removed = _unmatched(walk.parsed, walk.replaced), _unmatched(walk.replaced, walk.parsed)
-    return Reparsed(Version(text, walk.entries), *_without_renamed_sections(added, removed))
+    return Reparsed(ParsedText(text, walk.entries), *_without_renamed_sections(added, removed))
 
 
 def _unmatched(entries: list[Entry], others: list[Entry]) -> list[Entry]:
@@ -95,7 +95,7 @@ def _without_renamed_sections(added: list[Entry], removed: list[Entry]) -> tuple
 class _Walk:
     """Goes down both versions, in turn copying the old entries where they agree and parsing where they don't."""
 
-    def __init__(self, old: Version, text: str, dialect: Dialect) -> None:
+    def __init__(self, old: ParsedText, text: str, dialect: Dialect) -> None:
         self.entries: list[Entry] = []
         #: The entries that were parsed anew, and the old ones whose place they took.
         self.parsed: list[Entry] = []

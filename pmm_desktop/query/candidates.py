@@ -8,7 +8,7 @@ from itertools import islice
 
 from pmm_desktop.query.index import ROWS_PER_GROUP, TextIndex, any_of, dated
 from pmm_desktop.query.matching import Term
-from pmm_desktop.query.periods import Period
+from pmm_desktop.query.periods import DateRange
 from pmm_desktop.query.vocabulary import AKIN
 
 #: The rarest terms find passages until there are about this many. Commoner ones only add to their scores.
@@ -29,7 +29,7 @@ class Candidates:
         self,
         index: TextIndex,
         terms: list[Term],
-        period: Period | None,
+        period: DateRange | None,
         standing: Callable[[int], float],
         worthiest_first: Iterable[int],
     ) -> None:
@@ -94,7 +94,7 @@ class Candidates:
     def _find_together(self, terms: list[Term]) -> bool:
         return self._find(" AND ".join(any_of(term.true_forms) for term in terms), sum(term.weight for term in terms))
 
-    def _find_by_day(self, period: Period, rarest_first: list[Term], worth: float) -> None:
+    def _find_by_day(self, period: DateRange, rarest_first: list[Term], worth: float) -> None:
         days = dated(period.first - timedelta(period.days == 1), period.last + timedelta(period.days == 1))
         is_few = not rarest_first or self._index.count(days) <= _TOO_MANY
         self._find(days if is_few else f"{days} AND {any_of(rarest_first[-1].forms)}", worth)

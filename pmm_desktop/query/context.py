@@ -7,7 +7,7 @@ from msgspec import Struct
 from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.query.groups import LONGEST_LEAD, Origin
 from pmm_desktop.query.index import ROWS_PER_GROUP, TextIndex
-from pmm_desktop.query.matching import Matcher, Shares, Term
+from pmm_desktop.query.matching import Shares, Term, TermMatcher
 from pmm_desktop.query.routing import routed_stems, stem_of
 
 #: What a term counts for beside an entry: in its passage, in what it hangs from, and anywhere in its file.
@@ -24,7 +24,7 @@ _USUAL_SIZE, _PER_SIZE, _LEAST_FOR_SIZE = 130, 0.1, 0.5
 _LABEL = re.compile(r"[-*+\s\d.]{0,8}(?:\*\*([^*\n]{1,120})\*\*|([^:：\n]{1,30})[:：])|\|([^|\n]{1,60})\|")
 
 
-class Evidence(Struct, frozen=True, gc=False):
+class TermEvidence(Struct, frozen=True, gc=False):
     #: By term, from 0 to a little over 1.
     shares: Shares
     #: Those of its own words.
@@ -37,12 +37,12 @@ class Evidence(Struct, frozen=True, gc=False):
 
 
 class Context:
-    def __init__(self, index: TextIndex, terms: list[Term], matcher: Matcher, groups_with: list[set[int]]) -> None:
+    def __init__(self, index: TextIndex, terms: list[Term], matcher: TermMatcher, groups_with: list[set[int]]) -> None:
         self._index, self._matcher, self._groups_with = index, matcher, groups_with
         self._routes = [routed_stems([term.word]) for term in terms]
         self._of_headings: dict[object, Shares] = {}
 
-    def evidence(self, row: int) -> Evidence:
+    def evidence(self, row: int) -> TermEvidence:
         origin, entry = self._index.at(row)
         reading = self._matcher.read(entry.text)
         lead, near, above = self._lead(row), self._near(row, entry), dict(self._above(origin, entry))
@@ -59,7 +59,7 @@ class Context:
         stated = dict(reading.shares)
         _raise(stated, lead, 1)
         _raise(stated, above, 1)
-        return Evidence(shares, reading.shares, stated, reading.pairs, bool(in_label) if label else None)
+        return TermEvidence(shares, reading.shares, stated, reading.pairs, bool(in_label) if label else None)
 
     def _lead(self, row: int) -> Shares:
         shares: Shares = {}

@@ -39,7 +39,7 @@ class Origin(Struct, frozen=True, gc=False):
         return entry.date or self.date or self.hinted_date
 
 
-class Group(Struct, frozen=True, gc=False):
+class EntryGroup(Struct, frozen=True, gc=False):
     """The entries of one origin, in the index."""
 
     key: str
@@ -77,7 +77,7 @@ class IndexedPassage(Struct, frozen=True, gc=False):
 class Prepared(Struct, frozen=True, gc=False):
     """A group, ready to be written."""
 
-    group: Group
+    group: EntryGroup
     flat_text: str
     passages: list[IndexedPassage]
     #: Each packed, with how far back its lead-in is.
@@ -96,14 +96,14 @@ def prepare(key: str, origin: Origin, entries: list[Entry]) -> Prepared:
     # What a revision removed comes from all over its file, so there no entry leads to the next.
     leads = [0] * len(entries) if origin.revision else leads_in(entries)
     starts = array("I", (passage.start for passage in passages_in(entries))).tobytes()
-    group = Group(key, origin, len(entries), min(dates, default=""), max(dates, default=""), starts)
+    group = EntryGroup(key, origin, len(entries), min(dates, default=""), max(dates, default=""), starts)
     flat_text, packed = flat(text), list(zip(map(pack, entries), leads, strict=True))
     passages = list(indexed_passages(group, flat_text, lambda at: (entries[at], leads[at])))
     return Prepared(group, flat_text, passages, packed, written_words(f"{origin.names} {text}"))
 
 
 def indexed_passages(
-    group: Group, flat_text: str, entry_and_lead: Callable[[int], tuple[Entry, int]]
+    group: EntryGroup, flat_text: str, entry_and_lead: Callable[[int], tuple[Entry, int]]
 ) -> Iterator[IndexedPassage]:
     texts, names = flat_text.split(SEPARATOR), spaced(group.origin.names)
     for passage in map(group.passage_at, group.starts):

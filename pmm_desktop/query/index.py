@@ -17,7 +17,7 @@ from stringzilla import contains
 from pmm_desktop.memo import Memo, memoized
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.problems import Progress
-from pmm_desktop.query.groups import SEPARATOR, Group, Origin, Prepared, Wanted, indexed_passages, prepare
+from pmm_desktop.query.groups import SEPARATOR, EntryGroup, Origin, Prepared, Wanted, indexed_passages, prepare
 from pmm_desktop.query.vocabulary import Vocabulary
 from pmm_desktop.storage.index import Index, StaleIndexError, unpack
 
@@ -62,7 +62,7 @@ class TextIndex:
 
     def __init__(self, index: Index, name: str) -> None:
         self._index, self._name = index, name
-        self._groups: dict[int, Group] = {}
+        self._groups: dict[int, EntryGroup] = {}
         #: Rises with each write by any process. This is the one that `_groups` are of.
         self._edition = -1
         # A query asks for these thousands of times, too often for a Memo.
@@ -144,7 +144,7 @@ class TextIndex:
                 raise StaleIndexError
             yield
 
-    def group_of(self, row: int) -> Group:
+    def group_of(self, row: int) -> EntryGroup:
         return self._groups[row // ROWS_PER_GROUP]
 
     def entry_at(self, row: int) -> Entry:
@@ -272,6 +272,6 @@ class TextIndex:
             )
 
 
-def _numbered_group(stored: tuple[Any, ...]) -> tuple[int, Group]:
+def _numbered_group(stored: tuple[Any, ...]) -> tuple[int, EntryGroup]:
     number, key, *origin, size, earliest, latest, starts = stored
-    return number, Group(key, Origin(*origin), size, earliest, latest, starts)
+    return number, EntryGroup(key, Origin(*origin), size, earliest, latest, starts)

@@ -67,22 +67,22 @@ def _add_aliases(question: Question, forms: list[Forms], aliases: Sequence[Seque
                     its |= {other: _ALIAS for other in names if other != name and its.get(other, 0) < _ALIAS}
 
 
-class Reading(Struct, frozen=True, gc=False):
+class TermsFound(Struct, frozen=True, gc=False):
     shares: Shares
     #: How many terms stand beside the one that they follow in the question.
     pairs: int
 
 
-class Matcher:
+class TermMatcher:
     def __init__(self, forms: Sequence[Forms]) -> None:
         #: By its first word: each form's words, its term, and what it counts for.
         self._forms: dict[str, list[tuple[list[str], int, float]]] = defaultdict(list)
         for term, its in enumerate(forms):
             for form, share in its.items():
                 self._forms[form.partition(" ")[0]].append((form.split(), term, share))
-        self._read: dict[str, Reading] = {}
+        self._read: dict[str, TermsFound] = {}
 
-    def read(self, text: str) -> Reading:
+    def read(self, text: str) -> TermsFound:
         if (reading := self._read.get(text)) is None:
             shares: Shares = {}
             paired, ends = set(), dict[int, int]()
@@ -92,7 +92,7 @@ class Matcher:
                     near = (other for other in (term - 1, term + 1) if other in ends)
                     paired |= {min(term, other) for other in near if start - ends[other] < _MOST_APART}
                     ends[term] = end
-            reading = self._read[text] = Reading(shares, len(paired))
+            reading = self._read[text] = TermsFound(shares, len(paired))
         return reading
 
     def shares(self, text: str) -> Shares:

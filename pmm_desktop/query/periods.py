@@ -41,7 +41,7 @@ _ENGLISH_MONTHS = "january february march april june july august september octob
 _YEAR = re.compile(r"(?<![\w.:/-])(?:19|20)\d\d(?![\d:/-])")
 
 
-class Period(Struct, frozen=True):
+class DateRange(Struct, frozen=True):
     first: date
     last: date
     #: Where the question names it.
@@ -62,26 +62,26 @@ class _Extract(Struct, frozen=True):
     phrases: dict[str, dict[str, str]]
 
 
-def period_in(folded: str, languages: list[str], today: date, newest: date) -> Period | None:
+def period_in(folded: str, languages: list[str], today: date, newest: date) -> DateRange | None:
     """A day or month with no year is the last such one up to `newest`, the day of the vault's newest entry."""
     found = (*_days(folded, newest), *_relative(folded, languages, today), *_months(folded, languages, newest))
-    years = (Period(date(int(y[0]), 1, 1), date(int(y[0]), 12, 31), *y.span()) for y in _YEAR.finditer(folded))
+    years = (DateRange(date(int(y[0]), 1, 1), date(int(y[0]), 12, 31), *y.span()) for y in _YEAR.finditer(folded))
     return next(iter(found), None) or next(years, None)
 
 
-def _days(folded: str, newest: date) -> Iterator[Period]:
+def _days(folded: str, newest: date) -> Iterator[DateRange]:
     for start, written in dates_in(folded):
         if written.iso:
-            yield Period(day := date.fromisoformat(written.iso), day, start, written.end)
+            yield DateRange(day := date.fromisoformat(written.iso), day, start, written.end)
     for form, with_year in _YEARLESS:
         for found in form.finditer(folded):
             if (dated := date_at(with_year.format(found[0], _A_LEAP_YEAR))) and dated.iso:
                 month, number = map(int, dated.iso.split("-")[1:])
                 year = newest.year - ((month, number) > (newest.month, newest.day) and month != newest.month)
-                yield Period(day := date(year, month, 1) + timedelta(number - 1), day, *found.span())
+                yield DateRange(day := date(year, month, 1) + timedelta(number - 1), day, *found.span())
 
 
-def _months(folded: str, languages: list[str], newest: date) -> Iterator[Period]:
+def _months(folded: str, languages: list[str], newest: date) -> Iterator[DateRange]:
     for found in _MONTH.finditer(folded):
         name, year = found[3], int(found[1] or found[4] or 0)
         month = month_named(name) if name else int(found[2])
@@ -97,7 +97,7 @@ def _is_month_alone(found: re.Match[str], languages: list[str]) -> bool:
     return len(found[3]) > 3 and commonness(languages[0], found[3]) > 0
 
 
-def _relative(folded: str, languages: list[str], today: date) -> Iterator[Period]:
+def _relative(folded: str, languages: list[str], today: date) -> Iterator[DateRange]:
     found = [
         (match, meaning)
         for language in languages
@@ -107,7 +107,7 @@ def _relative(folded: str, languages: list[str], today: date) -> Iterator[Period
     for match, meaning in sorted(found, key=lambda pair: -len(pair[0][0])):
         number = "".join(filter(str.isdecimal, match[0]))
         first, last = _counted_back(meaning.replace("#", number).split(), today)
-        yield Period(first, last, *match.span(), is_relative=True)
+        yield DateRange(first, last, *match.span(), is_relative=True)
 
 
 def _counted_back(meaning: list[str], today: date) -> tuple[date, date]:
@@ -131,9 +131,9 @@ def _counted_back(meaning: list[str], today: date) -> tuple[date, date]:
             return date(year, 1, 1), date(year, 12, 31)
 
 
-def _month(since_year_zero: int, start: int, end: int) -> Period:
+def _month(since_year_zero: int, start: int, end: int) -> DateRange:
     first = date(max(1, since_year_zero // 12), since_year_zero % 12 + 1, 1)
-    return Period(first, (first + timedelta(31)).replace(day=1) - timedelta(1), start, end)
+    return DateRange(first, (first + timedelta(31)).replace(day=1) - timedelta(1), start, end)
 
 
 @cache

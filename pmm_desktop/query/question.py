@@ -10,7 +10,7 @@ from msgspec import Struct
 from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, fold, segment
 from pmm_desktop.query.cues import Cue, cue_pattern
 from pmm_desktop.query.languages import ENGLISH, commonness, languages_of_question, stop_words
-from pmm_desktop.query.periods import Period, period_in
+from pmm_desktop.query.periods import DateRange, period_in
 from pmm_desktop.query.terms import WRITTEN_WORD, flat, fold_in_place
 
 _MOST_WORDS, _MOST_KEYWORDS = 24, 3
@@ -38,7 +38,7 @@ class Question(Struct, frozen=True):
     #: That of its grammar is first.
     languages: list[str]
     cues: frozenset[Cue]
-    period: Period | None
+    period: DateRange | None
     #: The words that name the period.
     period_text: str
     #: The X of "what do you know about X".

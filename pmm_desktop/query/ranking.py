@@ -15,7 +15,7 @@ from pmm_desktop.query.context import Context
 from pmm_desktop.query.cues import Cue
 from pmm_desktop.query.grammar import Query
 from pmm_desktop.query.index import ROWS_PER_GROUP, TextIndex
-from pmm_desktop.query.matching import Matcher, terms_of
+from pmm_desktop.query.matching import TermMatcher, terms_of
 from pmm_desktop.query.question import Question, read_question
 from pmm_desktop.query.routing import routed_stems, stem_of
 from pmm_desktop.query.runs import with_runs
@@ -51,7 +51,7 @@ class Nearness(Protocol):
     def nearest(self) -> Iterator[int]: ...
 
 
-class Setting(Struct, frozen=True):
+class RankingInputs(Struct, frozen=True):
     """What ranking knows of a vault beside its text."""
 
     #: The worth of a file, by its path.
@@ -77,18 +77,18 @@ class Ranked(Struct, frozen=True, gc=False):
 class Ranking:
     """Make it and use it while the index is `reading`."""
 
-    def __init__(self, index: TextIndex, query: Query, setting: Setting, place: Placing = lambda _: None) -> None:
+    def __init__(self, index: TextIndex, query: Query, inputs: RankingInputs, place: Placing = lambda _: None) -> None:
         self.index, self._query, self._place = index, query, place
         self._required = [flat(phrase) for phrase in query.phrases]
         self._is_narrowed = bool(query.phrases or query.filters)
-        self._worth = index.worth_of_groups(setting.standing)
+        self._worth = index.worth_of_groups(inputs.standing)
         self._standing = cache(self._admitted_worth) if query.filters else self._worth.__getitem__
-        newest = date.fromisoformat(index.days()[-1]) if index.days() else setting.today
+        newest = date.fromisoformat(index.days()[-1]) if index.days() else inputs.today
         self.question = question = read_question(
-            query.text, index.vocabulary().languages, setting.today, min(newest, setting.today)
+            query.text, index.vocabulary().languages, inputs.today, min(newest, inputs.today)
         )
-        self.terms = terms_of(question, index, setting.aliases)
-        self.matcher = Matcher([term.forms for term in self.terms])
+        self.terms = terms_of(question, index, inputs.aliases)
+        self.matcher = TermMatcher([term.forms for term in self.terms])
         candidates = Candidates(index, self.terms, question.period, self._standing, self._worth)
         context = Context(index, self.terms, self.matcher, candidates.groups_with)
         self._scorer = Scorer(index, question, self.terms, context, self._standing)

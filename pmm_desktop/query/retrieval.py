@@ -14,7 +14,7 @@ from pmm_desktop.query.cues import Cue
 from pmm_desktop.query.groups import Origin
 from pmm_desktop.query.hits import BY_MEANING, Hit, Via
 from pmm_desktop.query.index import TextIndex
-from pmm_desktop.query.matching import Matcher
+from pmm_desktop.query.matching import TermMatcher
 from pmm_desktop.query.quoting import trail_of, without_date
 from pmm_desktop.query.ranking import Ranking
 from pmm_desktop.query.runs import as_one
@@ -29,7 +29,7 @@ _SAME_MATTER = 0.85
 _MOST_COPIES = 99
 
 
-class Found(Struct, frozen=True, gc=False):
+class PlacedHit(Struct, frozen=True, gc=False):
     """A hit, and where to read what stands around it."""
 
     hit: Hit
@@ -39,9 +39,9 @@ class Found(Struct, frozen=True, gc=False):
     merit: float = 1
 
 
-def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[Found]:
+def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[PlacedHit]:
     """A copy is told of with the first hit that says the same. Only an exact match is also a hit of its own."""
-    index, exact, found = ranking.index, ranking.question.exact, list[Found]()
+    index, exact, found = ranking.index, ranking.question.exact, list[PlacedHit]()
     scores, firsts = {its.row: its for its in ranking.weighed}, dict[object, int]()
     best = ranking.weighed[0].score if ranking.weighed else 0
     for ranked in ranking:
@@ -60,15 +60,15 @@ def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[Found]:
         hit = _hit_of(origin, entry, via, ranking.matcher.spans(entry.text, exact))
         scored = scores.get(ranked.row)
         merit = 1 if ranked.is_exact or not best else scored.score / best if scored else 0
-        found.append(Found(replace(hit, is_complete=ranked.is_complete, is_copy=is_copy), index, rows, merit))
+        found.append(PlacedHit(replace(hit, is_complete=ranked.is_complete, is_copy=is_copy), index, rows, merit))
     return list(_with_older_marked(found, scores)) if Cue.NOW in ranking.question.cues else found
 
 
-def related(index: TextIndex, row: int, via: Via, name: str) -> Found:
+def related(index: TextIndex, row: int, via: Via, name: str) -> PlacedHit:
     """An entry that `deep` has reached through a name."""
     origin, entry = index.at(row)
-    hit = _hit_of(origin, entry, via, Matcher([]).spans(entry.text, "" if name == BY_MEANING else flat(name)))
-    return Found(replace(hit, through=name), index, range(row, row + 1))
+    hit = _hit_of(origin, entry, via, TermMatcher([]).spans(entry.text, "" if name == BY_MEANING else flat(name)))
+    return PlacedHit(replace(hit, through=name), index, range(row, row + 1))
 
 
 def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]) -> Hit:
@@ -90,7 +90,7 @@ def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]
         matches=spans,
         is_complete=False,
         is_snapshot=origin.revision_kind == RevisionKind.SNAPSHOT,
-        is_from_transcript=origin.revision_kind in (RevisionKind.CALL, RevisionKind.SIGHTING),
+        is_from_transcript=origin.revision_kind in (RevisionKind.CALL, RevisionKind.SEEN),
         trail=trail_of(entry),
     )
 
@@ -105,7 +105,7 @@ def _statement(entry: Entry) -> object:
     return " ".join(its_words), is_open_task(entry.text), trail_of(entry) if is_field and entry.section else ""
 
 
-def _with_older_marked(found: list[Found], scores: dict[int, Scored]) -> Iterator[Found]:
+def _with_older_marked(found: list[PlacedHit], scores: dict[int, Scored]) -> Iterator[PlacedHit]:
     weighed = [next(filter(None, map(scores.get, its.rows)), None) for its in found]
     for its, scored in zip(found, weighed, strict=True):
         first, hit = weighed[0], its.hit

@@ -12,7 +12,7 @@ from pmm_desktop.parsing.dates import any_date, is_only_a_date
 from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.markup import is_open_task, without_marker
 from pmm_desktop.parsing.words import words
-from pmm_desktop.query.context import Context, Evidence
+from pmm_desktop.query.context import Context, TermEvidence
 from pmm_desktop.query.cues import Cue, cue_pattern
 from pmm_desktop.query.groups import Origin
 from pmm_desktop.query.index import ROWS_PER_GROUP, TextIndex
@@ -113,7 +113,7 @@ class Scorer:
             is_in_period=is_in_period,
         )
 
-    def _is_complete(self, evidence: Evidence) -> bool:
+    def _is_complete(self, evidence: TermEvidence) -> bool:
         return all(evidence.stated.get(term, 0) > AKIN for term in self._strong)
 
     def _worth_of_file(self, row: int) -> float:
@@ -131,7 +131,7 @@ class Scorer:
             boost *= _ROUTED
         return boost
 
-    def _fitness(self, entry: Entry, day: str, evidence: Evidence) -> float:
+    def _fitness(self, entry: Entry, day: str, evidence: TermEvidence) -> float:
         """How much it looks like an answer. A keyword asks for none."""
         if self._question.is_keyword or not self._strong:
             return 1

@@ -20,8 +20,8 @@ from pmm_desktop.query.index import TextIndex, any_of
 from pmm_desktop.query.languages import ENGLISH
 from pmm_desktop.query.question import Question
 from pmm_desktop.query.quoting import quotation
-from pmm_desktop.query.ranking import Nearness, Ranking, Setting
-from pmm_desktop.query.retrieval import Found, retrieve
+from pmm_desktop.query.ranking import Nearness, Ranking, RankingInputs
+from pmm_desktop.query.retrieval import PlacedHit, retrieve
 from pmm_desktop.query.routing import FileNames
 from pmm_desktop.query.scoring import standing_of
 from pmm_desktop.query.traversal import Traversal, related_context
@@ -76,18 +76,18 @@ class Search:
         if not query.text and not query.filters:
             return Answer(WHAT_TO_SEARCH, found=False)
         most = None if limit is None else max(limit + 1, _FEWEST_TO_CHOOSE_FROM)
-        setting = Setting(self._standing, aliases, date.today())
+        inputs = RankingInputs(self._standing, aliases, date.today())
         with self._current.reading():
             nearness = partial(_nearness, meaning, self._current)
-            ranking = Ranking(self._current, query, setting, nearness)
+            ranking = Ranking(self._current, query, inputs, nearness)
             direct = retrieve(ranking, Via.DIRECT, most)
         is_beyond_window = not any(its.hit.is_complete for its in direct)
         is_found = seems_answered(ranking, [its.hit for its in direct])
         wants_past = history or (is_beyond_window and self._config.recall_automatically)
-        older: list[Found] = []
+        older: list[PlacedHit] = []
         if past_index := past() if wants_past else None:
             with past_index.reading():
-                older = retrieve(past_ranking := Ranking(past_index, query, setting), Via.HISTORY, most)
+                older = retrieve(past_ranking := Ranking(past_index, query, inputs), Via.HISTORY, most)
             is_found = is_found or seems_answered(past_ranking, [its.hit for its in older])
         with self._current.reading():
             is_deep = query.deep and query.text
@@ -102,7 +102,7 @@ class Search:
         )
 
     def _answer(
-        self, query: Query, ranking: Ranking, found: list[Found], limit: int | None, *, is_found: bool
+        self, query: Query, ranking: Ranking, found: list[PlacedHit], limit: int | None, *, is_found: bool
     ) -> Answer:
         hits = [its.hit for its in found]
         shown, explain = hits[:limit], Cue.WHY in ranking.question.cues

@@ -14,7 +14,7 @@ from pmm_desktop.query.index import any_of
 from pmm_desktop.query.passages import spoken
 from pmm_desktop.query.question import Question
 from pmm_desktop.query.ranking import Placing, Ranking
-from pmm_desktop.query.retrieval import Found, related
+from pmm_desktop.query.retrieval import PlacedHit, related
 from pmm_desktop.query.terms import flat
 from pmm_desktop.query.vocabulary import spaced
 from pmm_desktop.vault.documents import Document, names_by_path
@@ -51,7 +51,7 @@ class Traversal:
         self._first_rows = {document.path: ranking.index.first_rows()[key] for key, document in documents.items()}
         self._layout, self._place = layout, place
 
-    def beyond(self, direct: list[Found]) -> Iterator[Found]:
+    def beyond(self, direct: list[PlacedHit]) -> Iterator[PlacedHit]:
         seen = {row for its in direct for row in its.rows}
         for row, via, name in chain(self._by_name(), self._by_link([its.hit for its in direct]), self._by_meaning()):
             if row not in seen and self._ranking.admits(row):

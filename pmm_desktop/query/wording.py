@@ -8,7 +8,7 @@ from pmm_desktop.agents.pmm import cited_name
 from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.query.grammar import Query
 from pmm_desktop.query.hits import BY_MEANING, NOT_FOUND, Hit, Quotation, Via, caveat
-from pmm_desktop.query.retrieval import Found
+from pmm_desktop.query.retrieval import PlacedHit
 
 NO_RECORD = "No record found in the memory files."
 WHAT_TO_SEARCH = "What should be searched for? Give a keyword, a question or a filter such as “since 2026-03-01”."
@@ -68,7 +68,7 @@ def _revision_name(hit: Hit) -> str:
     return f"{'step' if hit.is_from_transcript else 'snapshot' if hit.is_snapshot else 'commit'} {hit.commit[:7]}"
 
 
-def worth_quoting(found: list[Found]) -> list[Found]:
+def worth_quoting(found: list[PlacedHit]) -> list[PlacedHit]:
     """The best few that say different things, and the best by each further route."""
     telling = [its for its in found if its.hit.kind not in _SLIGHT and not its.hit.is_copy] or found
     firsts = {its.hit.text: its for its in reversed(telling)}
@@ -85,10 +85,10 @@ def worth_quoting(found: list[Found]) -> list[Found]:
     return leading + [its for its in reversed(others.values()) if its.hit.is_complete or its.hit.through]
 
 
-def _is_beside(one: Found, quoted: list[Found]) -> bool:
+def _is_beside(one: PlacedHit, quoted: list[PlacedHit]) -> bool:
     """Whether it hangs from a quoted entry or the other way round, so that both would show the same lines."""
 
-    def is_under(lower: Found, upper: Found) -> bool:
+    def is_under(lower: PlacedHit, upper: PlacedHit) -> bool:
         row = lower.rows.start
         is_section = upper.hit.kind is Kind.HEADING and lower.index.passage_of(row).start in upper.rows
         return is_section or any(lead in upper.rows for lead in lower.index.leads_to(row))

@@ -116,7 +116,7 @@ def row_of(change: Change) -> ChangeRow:
         id=change.id,
         can_be_undone=change.can_be_undone,
         session=change.author,
-        is_first_seen=revision.is_first_sight,
+        is_first_seen=revision.is_first_seen,
     )
 
 

@@ -12,7 +12,7 @@ from pmm_desktop.parsing.resolve import Resolver
 from pmm_desktop.parsing.words import how_often
 from pmm_desktop.reading.place import Place
 from pmm_desktop.reading.use import NoteUse, UnreadNote, VaultUse, Visit
-from pmm_desktop.sessions.model import Access, Kept, day_of
+from pmm_desktop.sessions.model import Access, KeptSessions, day_of
 from pmm_desktop.sessions.report import listed_sessions
 from pmm_desktop.vault.documents import Document
 
@@ -34,7 +34,7 @@ _MAY_LOAD = frozenset(name.lower() for name in IDENTITY_FILES) | {"claude.local.
 class UseCounter:
     """For a vault with at least one access."""
 
-    def __init__(self, kept: Kept, documents: Mapping[str, Document]) -> None:
+    def __init__(self, kept: KeptSessions, documents: Mapping[str, Document]) -> None:
         self._kept, self._documents = kept, documents
         self._since = day_of(kept.accesses[0].asked)
         #: By the name that a file has now.

@@ -24,7 +24,7 @@ _MOST_ENTRIES, _MOST_CHARACTERS = 30, 5000
 _MOST_REFERENCES = 200
 
 
-class Surroundings(Struct, frozen=True):
+class ExtractInputs(Struct, frozen=True):
     graph: Graph
     resolver: Resolver
     change_log: ChangeLog
@@ -32,7 +32,7 @@ class Surroundings(Struct, frozen=True):
     step: int
 
 
-def make_extract(place: Place, entries: list[Entry], node: str, around: Surroundings, *, is_pmm: bool) -> Extract:
+def make_extract(place: Place, entries: list[Entry], node: str, around: ExtractInputs, *, is_pmm: bool) -> Extract:
     """`node` is the one that the extract was opened for, if any."""
 
     def resolve(link: Link) -> Target | None:
@@ -107,13 +107,13 @@ def _stretch(entries: list[Entry], at: int) -> range:
     return range(at - reach(range(at - 1, -1, -1)), at + reach(range(at, len(entries))))
 
 
-def _links(node: str, around: Surroundings) -> Iterator[Reference]:
+def _links(node: str, around: ExtractInputs) -> Iterator[Reference]:
     for edge in around.graph.edges:
         if edge.source == node and edge.type is not EdgeType.TEMPORAL and holds(edge.presence, around.step):
             yield Reference(around.graph.nodes[edge.target].label, edge.label, NodeName(edge.target))
 
 
-def _backlinks(node: str, around: Surroundings, revision: str) -> Iterator[Reference]:
+def _backlinks(node: str, around: ExtractInputs, revision: str) -> Iterator[Reference]:
     def from_entry(occurrence: Occurrence) -> Reference:
         entry = occurrence.entry
         excerpt = shorten(plain(without_marker(entry.text[:600])), 140)

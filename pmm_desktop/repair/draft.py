@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import FileEdit
-from pmm_desktop.repair.version import Version
+from pmm_desktop.repair.version import FileVersion
 
 
 class Draft:
@@ -26,10 +26,10 @@ class Draft:
             self._before[path] = self._read(path)
         return self._after.get(path, self._before[path])
 
-    def version(self, path: str) -> Version:
+    def version(self, path: str) -> FileVersion:
         if (data := self.data(path)) is None:
             raise PmmError(f"{path} is no longer in the vault.")
-        return Version.of(path, data, self._agent.dialect(path))
+        return FileVersion.of(path, data, self._agent.dialect(path))
 
     def put(self, path: str, data: bytes) -> None:
         self.data(path)

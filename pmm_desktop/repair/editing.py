@@ -12,7 +12,7 @@ from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.lines import Splice
 from pmm_desktop.repair.repairs import Delete, Edit
-from pmm_desktop.repair.version import Version
+from pmm_desktop.repair.version import FileVersion
 
 REMOVED = "[removed]"
 
@@ -63,7 +63,7 @@ def remove_text(draft: Draft, paths: Iterable[str], text: str) -> str:
     return f"Removed a credential from {edits[0].path if len(edits) == 1 else count(len(edits), 'file')}"
 
 
-def lines_at(now: Version, place: Place) -> range:
+def lines_at(now: FileVersion, place: Place) -> range:
     """Those that have a place's text, nearest to its line. Without a text, those of the entry at the line."""
     if not place.text and (at := now.position_of(place.line)) is not None:
         return now.span(at, at)
@@ -75,11 +75,11 @@ def lines_at(now: Version, place: Place) -> range:
     return range(start, start + len(wanted))
 
 
-def _text_of(now: Version, line: int) -> str:
+def _text_of(now: FileVersion, line: int) -> str:
     return to_text(now.lines.all[line]).removesuffix("\n")
 
 
-def _without(now: Version, positions: set[int]) -> list[Splice]:
+def _without(now: FileVersion, positions: set[int]) -> list[Splice]:
     """Each run of entries goes with one of the two gaps around it. The larger stays, since it may have a rule."""
     splices = []
     for first in sorted(at for at in positions if at - 1 not in positions):

@@ -16,7 +16,7 @@ from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.editing import lines_at
 from pmm_desktop.repair.lines import Lines, Splice
-from pmm_desktop.repair.version import Version
+from pmm_desktop.repair.version import FileVersion
 
 #: An index is loaded at every start, so its lines are kept short.
 _LONGEST_HINT, _LONGEST_NAME = 110, 48
@@ -83,7 +83,7 @@ def _paths_for(title: str, folder: str) -> Iterator[str]:
     raise PmmError(f"No new note can be made in {folder or 'this vault'}.")
 
 
-def _relinked(now: Version, lines: range, path: str) -> list[bytes]:
+def _relinked(now: FileVersion, lines: range, path: str) -> list[bytes]:
     """Some lines, with their links leading from another file's folder to where they did."""
     way = posixpath.relpath(folder_of(now.path) or ".", folder_of(path) or ".")
     linking = {line - 1 for it in now.entries if it.links and way != "." for line in range(it.line, it.last_line + 1)}

@@ -14,7 +14,7 @@ from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.parsing.outline import end_of, indent_of, level_of
 from pmm_desktop.parsing.words import words
 from pmm_desktop.repair.lines import Lines, Splice, bare
-from pmm_desktop.repair.version import Version
+from pmm_desktop.repair.version import FileVersion
 
 #: The share of words that a neighbour must have kept to be known again.
 SAME_ENTRY = 0.5
@@ -23,13 +23,13 @@ _ROWS = frozenset({Kind.ROW, Kind.PERSON, Kind.TOOL})
 _LISTED = _ROWS | {Kind.ITEM, Kind.TABLE_HEAD, Kind.RELATIONSHIP}
 
 
-def with_restored(now: Version, old: Version, wanted: Collection[int]) -> Lines:
+def with_restored(now: FileVersion, old: FileVersion, wanted: Collection[int]) -> Lines:
     """`wanted` are positions among the old entries. One that is there already is not put in twice."""
     return _Placing(now, old, set(wanted)).result()
 
 
 class _Placing:
-    def __init__(self, now: Version, old: Version, wanted: set[int]) -> None:
+    def __init__(self, now: FileVersion, old: FileVersion, wanted: set[int]) -> None:
         self._now, self._old = now, old
         #: For each old entry that is still there, edited or not, its position now.
         self._kept = _counterparts(old.entries, now.entries, wanted)

@@ -17,7 +17,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.lines import Lines, Splice
 from pmm_desktop.repair.placing import SAME_ENTRY, with_restored
-from pmm_desktop.repair.version import Version
+from pmm_desktop.repair.version import FileVersion
 
 
 class Past(Struct, frozen=True):
@@ -38,7 +38,7 @@ def restore(draft: Draft, changes: Sequence[Change], past: Past) -> str:
     for (revision, path), its in groups.items():
         if (data := past.history.read(path, its[0].revision.base)) is None:
             raise PmmError(f"That version of {path} is no longer to be had.")
-        name, old = past.current_name(path), Version.of(path, data, past.history.layout.agent.dialect(path))
+        name, old = past.current_name(path), FileVersion.of(path, data, past.history.layout.agent.dialect(path))
         lost = {change.id: change for change in past.lost.get((revision, path), ())}
         for change in its:
             lost.pop(change.id, None)
@@ -59,7 +59,7 @@ def restore(draft: Draft, changes: Sequence[Change], past: Past) -> str:
     return f"Restored {count(said, 'entry', 'entries')} to {where}"
 
 
-def _under_headings(wanted: list[Change], others: Iterable[Change], old: Version) -> list[Change]:
+def _under_headings(wanted: list[Change], others: Iterable[Change], old: FileVersion) -> list[Change]:
     """A heading brings back what was lost with it."""
     headings = {
         it.record.line for it in wanted if it.kind is ChangeKind.REMOVED and it.record.entry_kind is Kind.HEADING
@@ -69,7 +69,7 @@ def _under_headings(wanted: list[Change], others: Iterable[Change], old: Version
     return [change for change in others if change.record.line in lines]
 
 
-def _restore_from(draft: Draft, old: Version, name: str, changes: list[Change], past: Past) -> None:
+def _restore_from(draft: Draft, old: FileVersion, name: str, changes: list[Change], past: Past) -> None:
     position_at = {line: at for at, it in enumerate(old.entries) for line in range(it.line, it.last_line + 1)}
     wanted: set[int] = set()
     rewritten: dict[str, dict[int, Change]] = defaultdict(dict)
@@ -86,11 +86,11 @@ def _restore_from(draft: Draft, old: Version, name: str, changes: list[Change], 
         wanted |= its.keys() if draft.data(path) is None else _take_back(draft, draft.version(path), old, its)
     if wanted:
         is_there = draft.data(name) is not None
-        now = draft.version(name) if is_there else Version(name, replace(old.lines, all=[]), [])
+        now = draft.version(name) if is_there else FileVersion(name, replace(old.lines, all=[]), [])
         draft.put(name, with_restored(now, old, wanted).data)
 
 
-def _take_back(draft: Draft, now: Version, old: Version, changes: Mapping[int, Change]) -> set[int]:
+def _take_back(draft: Draft, now: FileVersion, old: FileVersion, changes: Mapping[int, Change]) -> set[int]:
     """Put old entries in place of what they became. Returns the positions of those that have gone since."""
     ids, splices, gone, taken = list(map(entry_id, now.entries)), [], set(), set[int]()
     for at, change in changes.items():
@@ -111,7 +111,7 @@ def _take_back(draft: Draft, now: Version, old: Version, changes: Mapping[int, C
     return gone
 
 
-def _successor(entry: Entry, now: Version, ids: list[int], taken: Container[int]) -> int | None:
+def _successor(entry: Entry, now: FileVersion, ids: list[int], taken: Container[int]) -> int | None:
     """The position of the entry with the same text, or else of the one that is most like it."""
     wanted, free = entry_id(entry), [at for at in range(len(ids)) if at not in taken]
     if same := [at for at in free if ids[at] == wanted]:

@@ -22,7 +22,7 @@ MOST_WRITES = 50
 _MOST_BYTES = 50 * 2**20
 
 
-class Headline(Struct, frozen=True):
+class UndoSummary(Struct, frozen=True):
     """The part of a record that is quick to read."""
 
     version: int
@@ -32,7 +32,7 @@ class Headline(Struct, frozen=True):
     removed: tuple[int, ...]
 
 
-class Record(Headline, frozen=True):
+class UndoRecord(UndoSummary, frozen=True):
     """What was last done for one repair: the repair itself, or its undoing. Either way, the reverse comes next."""
 
     edits: tuple[FileEdit, ...]
@@ -40,7 +40,7 @@ class Record(Headline, frozen=True):
     folders: tuple[str, ...]
 
 
-H = TypeVar("H", bound=Headline)
+S = TypeVar("S", bound=UndoSummary)
 
 
 class UndoLog:
@@ -50,9 +50,9 @@ class UndoLog:
     def locked(self) -> AbstractContextManager[object]:
         return locked(self.folder.with_suffix(".lock"))
 
-    def headlines(self) -> list[Headline]:
+    def summaries(self) -> list[UndoSummary]:
         """Oldest first, without those that can't be read."""
-        return list(self._readable(Headline))
+        return list(self._readable(UndoSummary))
 
     def written_at(self, number: int) -> float:
         """When that repair was last made, undone or redone."""
@@ -63,10 +63,10 @@ class UndoLog:
     def next_number(self) -> int:
         return max(self._numbers(), default=0) + 1
 
-    def record(self, number: int) -> Record:
+    def record(self, number: int) -> UndoRecord:
         path = self._path(number)
         try:
-            record = msgspec.json.decode(path.read_bytes(), type=Record)
+            record = msgspec.json.decode(path.read_bytes(), type=UndoRecord)
         except FileNotFoundError as error:
             raise PmmError("That write is no longer kept, so it can't be undone or redone.") from error
         except (OSError, msgspec.DecodeError) as error:
@@ -75,13 +75,13 @@ class UndoLog:
             raise PmmError(f"{path} was written by a newer PMM Desktop, and is left as it is.")
         return record
 
-    def keep(self, record: Record) -> None:
+    def keep(self, record: UndoRecord) -> None:
         make_private(self.folder)
         write_atomically(self._path(record.write.number), msgspec.json.encode(record))
 
-    def drop(self, is_dropped: Callable[[Headline], bool]) -> None:
-        for headline in filter(is_dropped, self.headlines()):
-            self._path(headline.write.number).unlink(missing_ok=True)
+    def drop(self, is_dropped: Callable[[UndoSummary], bool]) -> None:
+        for summary in filter(is_dropped, self.summaries()):
+            self._path(summary.write.number).unlink(missing_ok=True)
 
     def trim(self) -> None:
         size = 0
@@ -93,7 +93,7 @@ class UndoLog:
 
     def redact(self, redaction: Redaction) -> None:
         """A write that changed nothing but the forgotten text goes."""
-        for record in self._readable(Record):
+        for record in self._readable(UndoRecord):
             edits = tuple(redacted(edit, redaction) for edit in record.edits)
             report = redaction.apply(record.write.report.encode()).decode()
             clean = replace(record, edits=edits, write=replace(record.write, report=report))
@@ -109,7 +109,7 @@ class UndoLog:
         except OSError as error:
             raise PmmError(f"{self.folder} can't be erased: {error.strerror}.") from error
 
-    def _readable(self, kind: type[H]) -> Iterator[H]:
+    def _readable(self, kind: type[S]) -> Iterator[S]:
         for number in self._numbers():
             with suppress(OSError, msgspec.DecodeError):
                 yield msgspec.json.decode(self._path(number).read_bytes(), type=kind)

@@ -9,14 +9,14 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.lines import Lines
 
 
-class Version(Struct, frozen=True):
+class FileVersion(Struct, frozen=True):
     path: str
     lines: Lines
     #: Without its rules, which stand between entries as blank lines do.
     entries: list[Entry]
 
     @classmethod
-    def of(cls, path: str, data: bytes, dialect: Dialect) -> "Version":
+    def of(cls, path: str, data: bytes, dialect: Dialect) -> "FileVersion":
         if b"\0" in data:
             raise PmmError(f"Part of {path} is not UTF-8 text, so it is left alone. Save it as UTF-8 first.")
         return cls(path, Lines.of(data), [it for it in parse(to_text(data), dialect) if it.kind is not Kind.RULE])

@@ -14,7 +14,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.merging import merged
 from pmm_desktop.repair.repairs import FileEdit, Outcome, Plan, Write
 from pmm_desktop.repair.swapping import Swap, remove_if_empty
-from pmm_desktop.repair.undo_log import FORMAT_VERSION, Record, UndoLog, redacted
+from pmm_desktop.repair.undo_log import FORMAT_VERSION, UndoLog, UndoRecord, redacted
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.protection import Protection
 from pmm_desktop.vault.scan import Listing
@@ -41,14 +41,14 @@ class Writer:
         with self._taking_a_turn():
             outcome = self._write(Write(self._log.next_number(), plan.report), plan.edits, None)
             with suppress(OSError):
-                self._log.drop(lambda headline: headline.write.is_undone)
+                self._log.drop(lambda summary: summary.write.is_undone)
                 self._log.trim()
         return outcome
 
     def reverse(self, number: int | None, *, undo: bool) -> Outcome:
         """Undo or redo a write: without a number, the one that is next."""
         with self._taking_a_turn():
-            open_to_it = [its.write.number for its in self._log.headlines() if its.write.is_undone != undo]
+            open_to_it = [its.write.number for its in self._log.summaries() if its.write.is_undone != undo]
             if number is None and not open_to_it:
                 raise PmmError(f"There is nothing to {'undo' if undo else 'redo'} in this vault.")
             last = self._log.record(open_to_it[-1 if undo else 0] if number is None else number)
@@ -68,13 +68,13 @@ class Writer:
         except OSError as error:
             raise PmmError(f"Nothing was changed: {error.strerror or error}.") from error
 
-    def _write(self, write: Write, planned: Sequence[FileEdit], last: Record | None) -> Outcome:
+    def _write(self, write: Write, planned: Sequence[FileEdit], last: UndoRecord | None) -> Outcome:
         redaction, folders = self._layout.redaction, self._missing_folders(planned)
         with ExitStack() as cleanup:
             swaps = [self._staged(edit, cleanup) for edit in planned]
             edits = tuple(redacted(edit, redaction) for _, edit in swaps)
             paths, removed = tuple(edit.path for edit in edits), self._removed_by(edits)
-            self._log.keep(Record(FORMAT_VERSION, write, paths, removed, edits, folders))
+            self._log.keep(UndoRecord(FORMAT_VERSION, write, paths, removed, edits, folders))
             with ExitStack() as failure:
                 failure.callback(lambda: self._log.keep(last) if last else self._log.drop(lambda it: it.write == write))
                 changed = [it.path for it, meant in zip(edits, planned, strict=True) if it.before != meant.before]

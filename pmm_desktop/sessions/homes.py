@@ -66,7 +66,7 @@ class Homes:
         return ""
 
 
-class Election:
+class HomeSearch:
     """Finds the homes of a vault whose own path no transcript has."""
 
     def __init__(self, root: Path, tree: WorkingTree) -> None:
@@ -91,7 +91,7 @@ class Election:
                     self._with_text.add(home)
                     self._shared[home] |= self._lines_of(path) & lines
 
-    def winners(self, folder: Path, *, was_named: bool) -> list[str]:
+    def likely_homes(self, folder: Path, *, was_named: bool) -> list[str]:
         """Transcripts that the user named for this vault need less proof than those that are merely on the computer."""
         vault = self._vault
         is_beside = folder.parent == vault.parent or vault.is_relative_to(folder)

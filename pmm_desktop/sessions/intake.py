@@ -13,7 +13,7 @@ from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.sessions.extraction import Extractor
 from pmm_desktop.sessions.finding import READ_ERRORS, TranscriptFile, files_below, name_of, opened
 from pmm_desktop.sessions.following import Follower
-from pmm_desktop.sessions.homes import Election, Homes, home_of
+from pmm_desktop.sessions.homes import Homes, HomeSearch, home_of
 from pmm_desktop.sessions.model import Cursor
 from pmm_desktop.sessions.store import Batch, SessionStore
 from pmm_desktop.storage.folder_mark import mark_of
@@ -40,10 +40,10 @@ class Intake:
         self._store, self._root, self._tree = store, layout.root, tree
         self._cursors = store.cursors(digest((rules, layout.is_code_project, home_of(layout.root))))
         self._extractor, self._homes = Extractor(layout, tree, protects), Homes(layout.root, (), ())
-        #: Until some transcript in a folder is known to be about the vault, its reading is an election too.
-        self._election: Election | None = None
-        #: The session of each transcript that the election has seen all of.
-        self._surveyed: dict[str, str] = {}
+        #: Until some transcript in a folder is known to be about the vault, its reading is also a search for homes.
+        self._search: HomeSearch | None = None
+        #: The session of each transcript that this search has seen all of.
+        self._searched: dict[str, str] = {}
         #: By file, why it could not be read.
         self._failures: dict[str, str] = {}
 
@@ -66,13 +66,13 @@ class Intake:
 
     def _read_folder(self, place: Path, files: list[TranscriptFile], *, was_named: bool) -> Iterator[Progress]:
         folder, known = name_of(str(place)), self._store.homes()
-        self._election = election = None if folder in dict(known) else Election(self._root, self._tree)
+        self._search = search = None if folder in dict(known) else HomeSearch(self._root, self._tree)
         self._homes = Homes(self._root, [home for _, home in known], self._tree.listing.files)
         yield from self._read_files(folder, self._changed(files))
-        if election and self._election and (winners := election.winners(place, was_named=was_named)):
-            self._election, self._homes = None, Homes(self._root, winners, self._tree.listing.files)
-            self._homes.met.update(winners)
-            unrelated = self._unrelated(election.transcripts_in(winners))
+        if search and self._search and (homes := search.likely_homes(place, was_named=was_named)):
+            self._search, self._homes = None, Homes(self._root, homes, self._tree.listing.files)
+            self._homes.met.update(homes)
+            unrelated = self._unrelated(search.transcripts_in(homes))
             self._store.drop_cursors(again := [it for it in self._cursors.keys() - unrelated if it.startswith(folder)])
             for name in again:
                 del self._cursors[name]
@@ -82,11 +82,11 @@ class Intake:
 
     def _unrelated(self, related: set[str]) -> set[str]:
         """The transcripts that need no second reading. A subagent's calls need its session's title."""
-        sessions = {self._surveyed.get(name) for name in related}
+        sessions = {self._searched.get(name) for name in related}
         has_title = {
-            name for name, session in self._surveyed.items() if session in sessions and not _is_subagents(name)
+            name for name, session in self._searched.items() if session in sessions and not _is_subagents(name)
         }
-        return self._surveyed.keys() - related - has_title
+        return self._searched.keys() - related - has_title
 
     def _read_files(self, folder: str, files: list[TranscriptFile]) -> Iterator[Progress]:
         paused = saved = time.monotonic()
@@ -95,8 +95,8 @@ class Intake:
                 if (now := time.monotonic()) > paused + _SECONDS_IN_A_SLICE:
                     yield Progress("Reading transcripts", done, len(files))
                     paused = time.monotonic()
-                # An election that is cut short must find the same transcripts unread the next time.
-                if now > saved + _SECONDS_IN_A_BATCH and not self._election:
+                # A search for homes that is cut short must find the same transcripts unread the next time.
+                if now > saved + _SECONDS_IN_A_BATCH and not self._search:
                     self._save(folder)
                     saved = time.monotonic()
 
@@ -126,16 +126,16 @@ class Intake:
         try:
             for session, call in follower.calls():
                 if any(self._homes.path_of(touch.path) for touch in call.touches):
-                    self._election = None
+                    self._search = None
                     self._extractor.add(session, call, self._homes.path_of)
-                elif self._election:
+                elif self._search:
                     for touch in call.touches:
-                        self._election.note(touch, name)
+                        self._search.note(touch, name)
         finally:  # What came before the damage in a file is kept.
-            if follower.reader and not self._election:
+            if follower.reader and not self._search:
                 self._extractor.end_transcript(follower.reader)
-        if self._election and name not in self._cursors:
-            self._surveyed[name] = follower.reader.session if follower.reader else ""
+        if self._search and name not in self._cursors:
+            self._searched[name] = follower.reader.session if follower.reader else ""
         self._cursors[name] = self._extractor.batch.cursors[name] = follower.cursor
 
     def _save(self, folder: str) -> None:

@@ -51,7 +51,7 @@ class Author(Struct, frozen=True):
     cause: Cause | None = None
 
 
-class Kept(Struct, frozen=True):
+class KeptSessions(Struct, frozen=True):
     """All that a vault's store has, but for the texts."""
 
     #: Another whenever any of it is. Empty if nothing is kept.

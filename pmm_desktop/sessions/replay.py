@@ -29,7 +29,7 @@ _CLOCK_STEP, _RACE = 1000, 2000
 _SPELLING = re.compile(r"""[ "'\\]""")
 
 
-class Kind(Enum):
+class MomentKind(Enum):
     #: A snapshot, a commit or the disk has the file's very bytes.
     COPY = auto()
     READ = auto()
@@ -40,7 +40,7 @@ class Kind(Enum):
 
 
 class Moment(Struct, eq=False):
-    kind: Kind
+    kind: MomentKind
     began: int
     time: int
     #: None for as long as it is not known.
@@ -59,9 +59,9 @@ def replay(moments: list[Moment]) -> None:
     """Fill in `before` and `after`. A copy that only repeats what a call did loses both."""
     for moment in moments:
         _complete(moment)
-    changes = [moment for moment in moments if moment.kind is Kind.CHANGE]
+    changes = [moment for moment in moments if moment.kind is MomentKind.CHANGE]
     # Whether such a copy came before its call or after it, only its text can tell.
-    racing = {it: near for it in moments[:-1] if it.kind is Kind.COPY and (near := _raced_by(it, changes))}
+    racing = {it: near for it in moments[:-1] if it.kind is MomentKind.COPY and (near := _raced_by(it, changes))}
     proofs: dict[Moment, list[str | None]] = defaultdict(list)
     for copy, near in racing.items():
         for change in near:
@@ -73,7 +73,7 @@ def replay(moments: list[Moment]) -> None:
     _doubt_reads(line)
     start, run = None, list[Moment]()
     for moment in line:
-        if moment.kind is Kind.SHELL or (moment.is_edit and moment.before is None):
+        if moment.kind is MomentKind.SHELL or (moment.is_edit and moment.before is None):
             run.append(moment)
         else:
             _rebuild(start, run, moment, proofs)
@@ -81,7 +81,7 @@ def replay(moments: list[Moment]) -> None:
     _rebuild(start, run, None, proofs)
     for copy, near in racing.items():
         _merge(copy, near)
-    told = [moment for moment in moments if moment.kind is not Kind.SHELL]
+    told = [moment for moment in moments if moment.kind is not MomentKind.SHELL]
     _even_out([moment for moment in told if not moment.effect.is_masked])
     for read, write in pairwise(told):  # A masked read is used only where it is all that is left of a text.
         if read.effect.is_masked and write.effect.after is not None and write.before is None:
@@ -114,9 +114,9 @@ def _body(text: str) -> str:
 def _complete(moment: Moment) -> None:
     """From its own effect."""
     effect = moment.effect
-    if moment.kind is Kind.READ and not effect.is_masked:
+    if moment.kind is MomentKind.READ and not effect.is_masked:
         moment.before = moment.after = effect.before
-    elif moment.kind is Kind.CHANGE and moment.after is None:
+    elif moment.kind is MomentKind.CHANGE and moment.after is None:
         moment.before, moment.after = GONE if effect.creates else effect.before, effect.after
         if effect.before is not None and effect.after is None:
             moment.after = redone(effect.before, effect)
@@ -141,9 +141,9 @@ def _judge_removals(line: list[Moment]) -> None:
     """A command has removed a file unless the next thing known of it shows it there."""
     is_there = False
     for moment in reversed(line):
-        if moment.kind is Kind.SHELL_REMOVAL:
-            moment.kind, moment.after = (Kind.SHELL, None) if is_there else (Kind.CHANGE, GONE)
-        elif moment.kind is not Kind.SHELL:
+        if moment.kind is MomentKind.SHELL_REMOVAL:
+            moment.kind, moment.after = (MomentKind.SHELL, None) if is_there else (MomentKind.CHANGE, GONE)
+        elif moment.kind is not MomentKind.SHELL:
             is_there = moment.before not in (None, GONE) or bool(moment.effect.edits)
 
 
@@ -151,7 +151,7 @@ def _doubt_reads(line: list[Moment]) -> None:
     """A read that is shorter than the same text on both sides of it was cut or masked when it was stored."""
     for earlier, read, later in zip(line, line[1:], line[2:], strict=False):
         if (
-            read.kind is Kind.READ
+            read.kind is MomentKind.READ
             and len(read.after or "") < len(earlier.after or "")
             and is_same(earlier.after, later.before)
         ):
@@ -170,7 +170,7 @@ def _rebuild(
             _fill(edits[:at], texts, confirmed=at)
             start, run = edits[at - 1], run[run.index(edits[at - 1]) + 1 :]
             break
-    commands = [at for at, moment in enumerate(run) if moment.kind is Kind.SHELL]
+    commands = [at for at, moment in enumerate(run) if moment.kind is MomentKind.SHELL]
     first, last = run[: min(commands, default=len(run))], run[max(commands, default=-1) + 1 :]
     _rebuild_from_either_end(start, first, None if commands else end)
     if commands:
@@ -237,17 +237,17 @@ def _even_out(moments: list[Moment]) -> None:
     alike: list[Moment] = []
     for moment in moments:
         last = alike[-1] if alike else None
-        if last and moment.kind is Kind.CHANGE and moment.before is None and moment.after is not None:
+        if last and moment.kind is MomentKind.CHANGE and moment.before is None and moment.after is not None:
             moment.before = last.after
         if last and _is_only_stamped(last.after, moment.before):
-            if moment.kind is not Kind.COPY:
+            if moment.kind is not MomentKind.COPY:
                 moment.before = last.after
-                moment.after = last.after if moment.kind is Kind.READ else moment.after
-            elif all(it.kind is not Kind.COPY for it in alike):
+                moment.after = last.after if moment.kind is MomentKind.READ else moment.after
+            elif all(it.kind is not MomentKind.COPY for it in alike):
                 for it in alike:
-                    it.before, it.after = it.before if it.kind is Kind.CHANGE else moment.after, moment.after
-            if moment.kind is not Kind.CHANGE:
+                    it.before, it.after = it.before if it.kind is MomentKind.CHANGE else moment.after, moment.after
+            if moment.kind is not MomentKind.CHANGE:
                 alike.append(moment)
                 continue
-        if moment.after is not None or moment.kind is Kind.CHANGE:
+        if moment.after is not None or moment.kind is MomentKind.CHANGE:
             alike = [moment] if moment.after is not None else []

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from pmm_desktop.agents.tool_calls import Action
-from pmm_desktop.sessions.model import Access, Kept, Session
+from pmm_desktop.sessions.model import Access, KeptSessions, Session
 
 #: A shell command is not known to have read a file, and an attachment is no call.
 _LISTED = {action: action for action in (Action.READ, Action.SEARCH, Action.WRITE, Action.EDIT)} | {
@@ -12,7 +12,7 @@ _LISTED = {action: action for action in (Action.READ, Action.SEARCH, Action.WRIT
 }
 
 
-def by_session(kept: Kept) -> list[tuple[Session, list[Access]]]:
+def by_session(kept: KeptSessions) -> list[tuple[Session, list[Access]]]:
     """Oldest first, each with its accesses in the order in which it asked for them."""
     accesses = defaultdict(list)
     for access in sorted(kept.accesses, key=lambda access: access.asked):
@@ -20,12 +20,12 @@ def by_session(kept: Kept) -> list[tuple[Session, list[Access]]]:
     return sorted(accesses.items(), key=lambda pair: (pair[0].start, pair[0].id))
 
 
-def listed_sessions(kept: Kept) -> set[str]:
+def listed_sessions(kept: KeptSessions) -> set[str]:
     """The ids of those that did more than name a file."""
     return {access.session for access in kept.accesses if access.action in _LISTED or access.removes}
 
 
-def sessions_report(kept: Kept) -> list[dict[str, Any]]:
+def sessions_report(kept: KeptSessions) -> list[dict[str, Any]]:
     listed = listed_sessions(kept)
     return [
         {

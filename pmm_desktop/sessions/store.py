@@ -17,7 +17,7 @@ from msgspec.structs import astuple
 
 from pmm_desktop.agents.tool_calls import Effect
 from pmm_desktop.problems import PmmError
-from pmm_desktop.sessions.model import Access, Cursor, Kept, Session
+from pmm_desktop.sessions.model import Access, Cursor, KeptSessions, Session
 from pmm_desktop.storage.folders import make_private, sessions_folder
 from pmm_desktop.storage.redaction import Redaction
 
@@ -88,7 +88,7 @@ class SessionStore:
 
     def __init__(self, vault_id: str) -> None:
         self.path = sessions_folder() / f"{vault_id}.sqlite"
-        self._kept = Kept()
+        self._kept = KeptSessions()
 
     @property
     def exists(self) -> bool:
@@ -97,16 +97,16 @@ class SessionStore:
     def size(self) -> int:
         return self.path.stat().st_size if self.exists else 0
 
-    def kept(self) -> Kept:
+    def kept(self) -> KeptSessions:
         """The same object until something changes."""
         if not self.exists:
-            return Kept()
+            return KeptSessions()
         with self._opened() as db:
             db.execute("begin")
             if (edition := _state(db, "edition")) != self._kept.edition:
                 sessions = db.execute("select id, start, title, has_schedule and not has_person from session")
                 rows = db.execute("select * from access order by done, rowid").fetchall()
-                self._kept = Kept(
+                self._kept = KeptSessions(
                     edition,
                     {id_: Session(id_, start, title, bool(automatic)) for id_, start, title, automatic in sessions},
                     msgspec.convert(rows, list[Access], strict=False),

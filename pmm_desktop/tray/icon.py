@@ -16,7 +16,7 @@ from pmm_desktop.parsing.words import count, shorten
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.storage.running import Program
-from pmm_desktop.watching.news import Alarm, Standing
+from pmm_desktop.watching.news import Alarm, WatchStatus
 from pmm_desktop.watching.notifying import Notifier
 
 _CHECK_MS = 3000
@@ -58,10 +58,10 @@ class TrayIcon(QSystemTrayIcon):
         timer.start()
         self._check()
 
-    def tell(self, news: Standing | Alarm) -> None:
+    def tell(self, news: WatchStatus | Alarm) -> None:
         self._told.emit(news)
 
-    def _take(self, news: Standing | Alarm) -> None:
+    def _take(self, news: WatchStatus | Alarm) -> None:
         if isinstance(news, Alarm):
             self._alarms = [*(alarm for alarm in self._alarms if alarm.key != news.key), news][-_MOST_ALARMS:]
             self._notify(news)

@@ -18,12 +18,12 @@ from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.client import Client
 from pmm_desktop.worker.calls import WorkspaceCall, recorded
 from pmm_desktop.worker.messages import (
-    Call,
     Consultation,
     Crash,
     Encoding,
     Identity,
     Judge,
+    MethodCall,
     Narrate,
     Open,
     Refresh,
@@ -148,7 +148,9 @@ class Connection(QObject):
 
         self.ask(f"mask {next(self._numbers)}", lambda w: w.masked(material), then=send, otherwise=otherwise)
 
-    def _send_call(self, call: Call | Consultation, then: Callable[[Any], object], otherwise: OnError | None) -> None:
+    def _send_call(
+        self, call: MethodCall | Consultation, then: Callable[[Any], object], otherwise: OnError | None
+    ) -> None:
         def handle(reply: Reply) -> None:
             (otherwise or self.refused.emit)(reply.error) if reply.error else then(reply.value)
 

@@ -9,7 +9,7 @@ from pmm_desktop.home.programs import window_command
 from pmm_desktop.review.alerts import BURST_SECONDS, Alert
 
 
-class Standing(Struct, frozen=True):
+class WatchStatus(Struct, frozen=True):
     """How a vault is watched, told whenever that changes."""
 
     root: Path
@@ -20,6 +20,8 @@ class Standing(Struct, frozen=True):
 
 
 class Alarm(Struct, frozen=True):
+    """An alert, with the vault that it is about."""
+
     root: Path
     name: str
     alert: Alert
@@ -51,4 +53,4 @@ class Alarm(Struct, frozen=True):
 
 
 #: It is called from several threads.
-Tell = Callable[[Standing | Alarm], object]
+Tell = Callable[[WatchStatus | Alarm], object]

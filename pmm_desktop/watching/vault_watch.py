@@ -16,7 +16,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.review.alerts import Alert
 from pmm_desktop.vault.scan import folder_identity
 from pmm_desktop.vault.watcher import Watcher
-from pmm_desktop.watching.news import Alarm, Standing, Tell
+from pmm_desktop.watching.news import Alarm, Tell, WatchStatus
 from pmm_desktop.watching.transcript_watch import TranscriptWatch
 from pmm_desktop.worker.pool import Pool
 
@@ -30,7 +30,7 @@ SWEEP_SECONDS = 3600
 _LONGEST_PAUSE_SECONDS = 600
 
 
-class Means(Struct, frozen=True):
+class SharedServices(Struct, frozen=True):
     """What the watches of all vaults share."""
 
     #: For what follows a save, and for what can wait.
@@ -41,9 +41,9 @@ class Means(Struct, frozen=True):
 
 
 class VaultWatch:
-    def __init__(self, vault: ListedVault, means: Means) -> None:
-        self._root, self._means = vault.root, means
-        self._standing = Standing(vault.root, vault.name, is_watched=False)
+    def __init__(self, vault: ListedVault, services: SharedServices) -> None:
+        self._root, self._services = vault.root, services
+        self._status = WatchStatus(vault.root, vault.name, is_watched=False)
         self._watcher = Watcher(vault.root, _POLL_SECONDS)
         self._is_stopped = False
         self._transcript_folders: Sequence[Path] = ()
@@ -64,7 +64,7 @@ class VaultWatch:
                 self._watcher.sleep(min(_POLL_SECONDS, max(0, self._judging_time - time.monotonic())))
                 self._do_what_is_due(time.monotonic())
         self._watcher.stop()
-        self._means.transcripts.follow(self._root, ())
+        self._services.transcripts.follow(self._root, ())
         self._tell(is_watched=False)
 
     @property
@@ -79,15 +79,15 @@ class VaultWatch:
         elif self._watcher.is_settling:
             return  # A file may be half written.
         elif now >= self._judging_time:
-            self._judge(self._means.prompt)
+            self._judge(self._services.prompt)
         elif now > self._looked_at + SWEEP_SECONDS:
             self._look_and_judge_later()
-        elif self._means.transcripts.have_news(self._transcript_folders, self._looked_at):
+        elif self._services.transcripts.have_news(self._transcript_folders, self._looked_at):
             self._look()
 
     def _look_and_judge_later(self) -> None:
         if self._look() and not self._burst:
-            self._judge(self._means.chores)
+            self._judge(self._services.chores)
 
     def _look(self) -> bool:
         """Have the vault recorded, and watch its folders. Returns whether it is there to be judged."""
@@ -97,12 +97,12 @@ class VaultWatch:
         if not folder_identity(self._root):
             return self._lose(Reach.GONE.trouble)
         try:
-            upkeep = self._means.prompt.ask(self._root, lambda w: w.keep_up()).result()
+            upkeep = self._services.prompt.ask(self._root, lambda w: w.keep_up()).result()
         except PmmError as error:
             self._pause = min(2 * self._pause or _POLL_SECONDS, _LONGEST_PAUSE_SECONDS)
             return self._lose(str(error))
         self._pause, self._transcript_folders = 0, upkeep.folders.transcripts
-        self._means.transcripts.follow(self._root, self._transcript_folders)
+        self._services.transcripts.follow(self._root, self._transcript_folders)
         if self._watcher.watch(replace(upkeep.folders, transcripts=())):
             return self._look()  # Whatever was saved before watching began raised no event.
         problems = [*filter(None, [self._watcher.problem]), *upkeep.problems]
@@ -125,13 +125,13 @@ class VaultWatch:
     def _take_alert(self, result: Future[Alert | None]) -> None:
         try:
             if (alert := result.result()) and not self._is_stopped:
-                self._means.tell(Alarm(self._root, self._standing.name, alert))
+                self._services.tell(Alarm(self._root, self._status.name, alert))
         except PmmError as error:
             self._tell(troubles=(str(error),))
         except CancelledError:
             pass
 
     def _tell(self, **changes: object) -> None:
-        if (standing := replace(self._standing, **changes)) != self._standing:
-            self._standing = standing
-            self._means.tell(standing)
+        if (status := replace(self._status, **changes)) != self._status:
+            self._status = status
+            self._services.tell(status)

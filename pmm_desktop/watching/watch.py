@@ -11,9 +11,9 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.preferences import preferences_path
 from pmm_desktop.storage.running import Program
 from pmm_desktop.storage.vaults import registry_path
-from pmm_desktop.watching.news import Alarm, Standing, Tell
+from pmm_desktop.watching.news import Alarm, Tell, WatchStatus
 from pmm_desktop.watching.transcript_watch import TranscriptWatch
-from pmm_desktop.watching.vault_watch import Means, VaultWatch
+from pmm_desktop.watching.vault_watch import SharedServices, VaultWatch
 from pmm_desktop.worker.pool import Pace, Pool
 
 #: The usual places are quick to look at. Those in projects take a search of the disk.
@@ -39,33 +39,35 @@ class Watch:
         """Until `stop`."""
         prompt, chores = (Pool(pace, self._transcripts, skips_hidden=True) for pace in (_PROMPT, _CHORES))
         with closing(prompt), closing(chores):
-            means = Means(prompt, chores, TranscriptWatch(), self._pass_on)
+            services = SharedServices(prompt, chores, TranscriptWatch(), self._pass_on)
             try:
-                self._follow_all(means) if self._only is None else self._follow(self._only, means)
+                self._follow_all(services) if self._only is None else self._follow(self._only, services)
                 self._stopped.wait()
             finally:
-                self._follow([], means)
+                self._follow([], services)
                 self._lock.release()
 
     def stop(self) -> None:
         self._stopped.set()
 
-    def _follow_all(self, means: Means) -> None:
+    def _follow_all(self, services: SharedServices) -> None:
         signs, listed_at = object(), 0.0
         while not self._stopped.is_set():
             latest = usual_vaults(), _stamp(preferences_path()), _stamp(registry_path())
             if latest != signs or time.monotonic() > listed_at + _ALL_PLACES_SECONDS:
                 signs, listed_at = latest, time.monotonic()
                 with suppress(PmmError):  # Each vault's look tells of it.
-                    self._follow(shown_vaults(), means)
+                    self._follow(shown_vaults(), services)
             self._stopped.wait(_USUAL_PLACES_SECONDS)
 
-    def _follow(self, vaults: list[ListedVault], means: Means) -> None:
+    def _follow(self, vaults: list[ListedVault], services: SharedServices) -> None:
         for root in self._watches.keys() - {vault.root for vault in vaults}:
             self._watches.pop(root).stop()
-        self._watches |= {vault.root: VaultWatch(vault, means) for vault in vaults if vault.root not in self._watches}
+        self._watches |= {
+            vault.root: VaultWatch(vault, services) for vault in vaults if vault.root not in self._watches
+        }
 
-    def _pass_on(self, news: Standing | Alarm) -> None:
+    def _pass_on(self, news: WatchStatus | Alarm) -> None:
         """One vault may lie inside another, and then both have the same news."""
         if isinstance(news, Alarm):
             with self._telling:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from pmm_desktop.worker.messages import Call
+from pmm_desktop.worker.messages import MethodCall
 
 if TYPE_CHECKING:  # Importing it would load all that reads a vault.
     from pmm_desktop.workspace import Workspace
@@ -19,11 +19,11 @@ class _Recorder:
     def __init__(self, channel: str, *, writes: bool) -> None:
         self._channel, self._writes = channel, writes
 
-    def __getattr__(self, method: str) -> Callable[..., Call]:
-        return lambda *arguments, **keywords: Call(self._channel, method, arguments, keywords, self._writes)
+    def __getattr__(self, method: str) -> Callable[..., MethodCall]:
+        return lambda *arguments, **keywords: MethodCall(self._channel, method, arguments, keywords, self._writes)
 
 
-def recorded(call: WorkspaceCall[object], channel: str = "", *, writes: bool = False) -> Call:
+def recorded(call: WorkspaceCall[object], channel: str = "", *, writes: bool = False) -> MethodCall:
     message = call(cast("Workspace", _Recorder(channel, writes=writes)))
-    assert isinstance(message, Call)
+    assert isinstance(message, MethodCall)
     return message

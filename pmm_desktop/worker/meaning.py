@@ -59,11 +59,13 @@ class BackgroundEncoding:
 def install_model(request: Install, send: Callable[[Report], None]) -> None:
     # They are slow to import, and large.
     from pmm_desktop.embedding.installing import install
-    from pmm_desktop.embedding.sources import Folder, Hub
+    from pmm_desktop.embedding.sources import FolderSource, HubSource
 
     last = None
     try:
-        for progress in install(Hub(request.source) if isinstance(request.source, str) else Folder(request.source)):
+        for progress in install(
+            HubSource(request.source) if isinstance(request.source, str) else FolderSource(request.source)
+        ):
             if progress != last:
                 send(last := progress)
     except PmmError as error:

@@ -56,7 +56,7 @@ class KeepPositions(Struct, frozen=True):
     data: bytes
 
 
-class Call(Struct, frozen=True):
+class MethodCall(Struct, frozen=True):
     """A call of one of `Workspace`'s methods. It waits until the stage that the method needs is loaded."""
 
     channel: str
@@ -74,7 +74,7 @@ class Errand(Struct, frozen=True):
     """In place of `Open`: one call of a vault that is opened for it alone. Any number may follow one another."""
 
     root: Path
-    call: Call
+    call: MethodCall
     transcripts: Path | None = None
     #: From it on, the process gives way to other programs.
     is_chore: bool = False
@@ -164,13 +164,15 @@ class Crash(Struct, frozen=True):
 
 
 Consultation = Narrate | Judge
-Request = Open | Install | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | Call | Consultation
+Request = (
+    Open | Install | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | MethodCall | Consultation
+)
 Report = Reply | SceneUpdate | Identity | Renewal | Encoding | Installed | Status | Progress | Crash
 
 
 def must_be_finished(request: Request) -> bool:
     """Whether it changes something that the user would miss."""
-    return isinstance(request, KeepPositions | Removal) or (isinstance(request, Call) and request.writes)
+    return isinstance(request, KeepPositions | Removal) or (isinstance(request, MethodCall) and request.writes)
 
 
 def packed(message: Request | Report) -> bytes:

@@ -21,7 +21,6 @@ from pmm_desktop.worker.meaning import install_model
 from pmm_desktop.worker.memory import release_free_memory
 from pmm_desktop.worker.messages import (
     UNEXPECTED,
-    Call,
     Cancel,
     Consultation,
     Crash,
@@ -30,6 +29,7 @@ from pmm_desktop.worker.messages import (
     Install,
     Judge,
     KeepPositions,
+    MethodCall,
     Narrate,
     Open,
     Refresh,
@@ -54,7 +54,7 @@ class Server:
         self._vault = LiveVault(opening, pipe.send)
         self._job: Generator[Progress, None, None] | None = None
         #: Each with the stage that it was found to need, once it has been tried.
-        self._waiting: list[tuple[Call, Stage | None]] = []
+        self._waiting: list[tuple[MethodCall, Stage | None]] = []
         self._progress_due = 0.0
         self._has_worked = False
         #: By the user, and so only the user starts loading again.
@@ -107,7 +107,7 @@ class Server:
                 threading.Thread(
                     target=self._reply, args=(request.channel, partial(_consult, request)), daemon=True
                 ).start()
-            case Call():
+            case MethodCall():
                 self._waiting.append((request, None))
 
     def _start(self, job: Generator[Progress, None, None]) -> None:
@@ -158,7 +158,7 @@ class Server:
             needs = {need for _, need in self._waiting}
             self._start(self._vault.refresh(past=Stage.PAST in needs, saved=() if needs == {Stage.PAST} else None))
 
-    def _try(self, call: Call) -> Stage | None:
+    def _try(self, call: MethodCall) -> Stage | None:
         """Reply to it, or return the stage that it must wait for."""
         workspace, failure = self._vault.workspace, self._vault.status.failure
         try:

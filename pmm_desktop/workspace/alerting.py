@@ -109,9 +109,9 @@ def _agent_saved_last(vault: Vault, last: Look) -> bool:
     """Whether a loaded file has been saved since a look, and the latest such save is no repair of the user's."""
     saves = ((vault.listing.files[path].stamp.changed_ns / 10**9, path) for path in _loaded_files(vault))
     saved, path = max(saves, default=(0, ""))
-    for headline in vault.undo_log.headlines():
+    for summary in vault.undo_log.summaries():
         with suppress(PmmError):
-            edits = vault.undo_log.record(headline.write.number).edits if path in headline.paths else ()
+            edits = vault.undo_log.record(summary.write.number).edits if path in summary.paths else ()
             if any(edit.path == path and edit.after == vault.tree.read(path) for edit in edits):
                 return False
     return saved >= last.time - _SLACK_SECONDS

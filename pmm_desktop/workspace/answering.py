@@ -15,7 +15,7 @@ from pmm_desktop.query.vectors import erase_vectors
 from pmm_desktop.query.wording import prose
 from pmm_desktop.reading.quotation import quotation_html
 from pmm_desktop.subjects.model import Quote, Subject
-from pmm_desktop.workspace import knowing
+from pmm_desktop.workspace import by_subject
 from pmm_desktop.workspace.derived import Derived
 
 #: A caller that waits has up to so many texts encoded before its answer. That takes seconds, not minutes.
@@ -70,7 +70,7 @@ def _with_summary(derived: Derived, given: Answer) -> Answer:
     names = [asked, rest] if rest and len(first) <= _LONGEST_ARTICLE else [asked]
     if not asked or not (subject := next(filter(None, map(derived.subjects.named, names)), None)):
         return replace(given, subject="")
-    page = knowing.subject_page(derived, subject.name, with_losses=False)
+    page = by_subject.subject_page(derived, subject.name, with_losses=False)
     quotes = [*filter(None, [subject.quote]), *page.loaded[:_LOADED], *page.noted[:_NOTED]]
     quotes += [quote for quote in page.story if quote.path][:_LATEST]
     quotations = list(map(_quotation_of, {quote.text: quote for quote in quotes if quote.path}.values()))

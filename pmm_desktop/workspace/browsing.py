@@ -10,7 +10,7 @@ from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.extract import Extract
-from pmm_desktop.reading.extracting import Surroundings, file_node, make_extract
+from pmm_desktop.reading.extracting import ExtractInputs, file_node, make_extract
 from pmm_desktop.reading.place import Place
 from pmm_desktop.workspace.derived import Derived
 
@@ -59,7 +59,7 @@ def extract_at(derived: Derived, place: Place, node: str) -> Extract:
         )
         return Extract(place, as_of, notice=missing if entries is None else "This file is empty.")
     step = log.step_at.get(place.revision)
-    around = Surroundings(derived.graph(), derived.resolver(step), vault.change_log, NOW if step is None else step)
+    around = ExtractInputs(derived.graph(), derived.resolver(step), vault.change_log, NOW if step is None else step)
     extract = make_extract(place, entries, node, around, is_pmm=dialect in PMM_DIALECTS)
     use = counter.of_note(place.path, vault.history.woven.weave) if (counter := derived.use_counter()) else None
     return replace(extract, as_of=as_of, unloaded=None if as_of else derived.unloaded().get(place.path), use=use)

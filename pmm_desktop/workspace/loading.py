@@ -17,9 +17,9 @@ from pmm_desktop.storage.index import INDEX_ERRORS, DamagedValueError, Index, St
 from pmm_desktop.storage.vaults import VaultRecord, first_record, identify, save_record
 from pmm_desktop.vault.inspection import inspect, restamped
 from pmm_desktop.vault.scan import folder_identity
-from pmm_desktop.workspace import guarding
+from pmm_desktop.workspace import record_updates
 from pmm_desktop.workspace.derived import Derived
-from pmm_desktop.workspace.former import purge_former, redact_former
+from pmm_desktop.workspace.former_vault import purge_former, redact_former
 from pmm_desktop.workspace.transcripts import TranscriptChoice
 from pmm_desktop.workspace.vault import Vault, rules_of
 
@@ -81,7 +81,7 @@ class Loader:
 
     @property
     def problems(self) -> list[Problem]:
-        own = [*filter(None, [self._identity_problem]), *guarding.earlier_name_problems(self.record)]
+        own = [*filter(None, [self._identity_problem]), *record_updates.earlier_name_problems(self.record)]
         return own + self.vault.problems
 
     def load(
@@ -247,7 +247,7 @@ class Loader:
     ) -> Generator[Progress, None, None]:
         vault, left = self.vault, stages - skipping
         if Stage.FILES not in skipping:
-            self._adopt(guarding.after_looking(self.record, vault))
+            self._adopt(record_updates.after_looking(self.record, vault))
             yield from vault.read_files()
             yield from self._purge_if_need_be()
             yield self._mark(Stage.FILES)
@@ -286,7 +286,7 @@ class Loader:
     def _read_commits(self) -> Generator[Progress, None, None]:
         yield from self.vault.read_commits()
         self._check_snapshots()
-        self._adopt(guarding.after_reading_commits(self.record, self.vault))
+        self._adopt(record_updates.after_reading_commits(self.record, self.vault))
 
     def _check_snapshots(self) -> None:
         """Repair them if they are damaged. If some have gone, so must all that the index has from them."""

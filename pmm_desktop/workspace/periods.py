@@ -34,7 +34,7 @@ def changes_in(period: Period, vault: Vault) -> list[Change]:
     steps = steps_of(period, vault)
     changes = vault.change_log.after(steps.start - 1, steps.stop - 1)
     if not isinstance(period, Steps):
-        changes = [change for change in changes if not change.revision.is_first_sight]
+        changes = [change for change in changes if not change.revision.is_first_seen]
     return _unseen(changes, vault) if isinstance(period, SinceLastLook) else changes
 
 

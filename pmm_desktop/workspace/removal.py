@@ -11,7 +11,7 @@ from pmm_desktop.storage.index import Index
 from pmm_desktop.storage.positions import position_files
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.storage.vaults import known_vaults, path_id
-from pmm_desktop.workspace.former import former_record
+from pmm_desktop.workspace.former_vault import former_record
 
 
 def remove_vault(root: Path) -> None:

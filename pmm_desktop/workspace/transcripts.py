@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem, Progress
-from pmm_desktop.sessions.model import Kept, TranscriptStatus
+from pmm_desktop.sessions.model import KeptSessions, TranscriptStatus
 from pmm_desktop.sessions.report import listed_sessions
 from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.folders import path_of
@@ -30,7 +30,7 @@ class TranscriptChoice(Struct, frozen=True):
 class Transcripts:
     def __init__(self, layout: Layout, tree: WorkingTree, record: VaultRecord, choice: TranscriptChoice) -> None:
         self.store = SessionStore(record.id)
-        self.kept = Kept()
+        self.kept = KeptSessions()
         self.problems: list[Problem] = []
         self._layout, self._tree = layout, tree
         self._given, self._are_used = choice.given and choice.given.resolve(), choice.are_used
@@ -104,14 +104,14 @@ class Transcripts:
     def _is_hidden(self, path: str) -> bool:
         return path in self._earlier_names or self._protection.protects(path)
 
-    def _stored(self) -> Kept:
-        return self.store.kept() if self._are_used else Kept()
+    def _stored(self) -> KeptSessions:
+        return self.store.kept() if self._are_used else KeptSessions()
 
-    def _showable(self) -> Kept:
+    def _showable(self) -> KeptSessions:
         try:
             kept = self._stored()
         except PmmError:  # `read` reports it.
-            return Kept()
+            return KeptSessions()
         hidden = {path for path in _paths_in(kept) if self._is_hidden(path) or not self._layout.covers(path)}
         # What was written since the look at the files is not in them yet, and would seem to be lost.
         too_new = range(self._looked_at + 1, _now() + 1)
@@ -121,7 +121,7 @@ class Transcripts:
         return replace(kept, edition=f"{kept.edition} {len(shown)}", accesses=shown)
 
 
-def _paths_in(kept: Kept) -> set[str]:
+def _paths_in(kept: KeptSessions) -> set[str]:
     return {access.path for access in kept.accesses} | kept.first_look.keys()
 
 

@@ -110,7 +110,7 @@ class Vault:
     def repaired_entries(self, since: float = 0) -> set[int]:
         """The ids of those that the user took out of a file through the app."""
         log = self.undo_log
-        return {entry for it in log.headlines() if log.written_at(it.write.number) >= since for entry in it.removed}
+        return {entry for it in log.summaries() if log.written_at(it.write.number) >= since for entry in it.removed}
 
     def forgotten(self, lately: list[Change] | None = None) -> list[Change]:
         return self.change_log.forgotten(self.tree.entry_ids(), self.documents, lately)
@@ -123,9 +123,9 @@ class Vault:
         """The step up to which "lately" counts. A repair to a vault that has lain still does not move that."""
         steps = self.history.log.steps
         if len(steps) > 1 and steps[-1].id == WORKTREE:
-            repaired = {path for headline in self.undo_log.headlines() for path in headline.paths}
+            repaired = {path for summary in self.undo_log.summaries() for path in summary.paths}
             return steps[-2 if all(delta.path in repaired for delta in steps[-1].deltas) else -1]
-        return next((step for step in reversed(steps) if not step.is_first_sight), steps[-1]) if steps else None
+        return next((step for step in reversed(steps) if not step.is_first_seen), steps[-1]) if steps else None
 
     def may_read(self, file: FileChange) -> bool:
         """Whether the version that a change leaves is the vault's, and is protected under no name, now or later."""

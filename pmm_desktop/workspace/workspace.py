@@ -64,8 +64,8 @@ from pmm_desktop.workspace import (
     alerting,
     answering,
     browsing,
-    carding,
-    knowing,
+    by_subject,
+    cards,
     later,
     periods,
     repairing,
@@ -73,7 +73,7 @@ from pmm_desktop.workspace import (
     reviewing,
 )
 from pmm_desktop.workspace.derived import Derived
-from pmm_desktop.workspace.former import erase_former_sessions, erase_former_snapshots
+from pmm_desktop.workspace.former_vault import erase_former_sessions, erase_former_snapshots
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.summary import Summary, summary_of
 from pmm_desktop.workspace.transcripts import TranscriptChoice
@@ -316,11 +316,11 @@ class Workspace:
     @_needs(Stage.FILES)
     def overview(self) -> Overview:
         """With the subjects as far as they are known."""
-        return knowing.overview(self._derived)
+        return by_subject.overview(self._derived)
 
     @_needs(Stage.CHANGES)
     def concerns(self) -> Concerns:
-        return knowing.concerns(self._derived)
+        return by_subject.concerns(self._derived)
 
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def subjects(self) -> list[Subject]:
@@ -330,14 +330,14 @@ class Workspace:
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def subject_page(self, name: str) -> SubjectPage:
         """By its name or an alias. It has what was lost only if changes are loaded."""
-        return knowing.subject_page(self._derived, name, with_losses=Stage.CHANGES in self._loader.reached)
+        return by_subject.subject_page(self._derived, name, with_losses=Stage.CHANGES in self._loader.reached)
 
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def subjects_json(self, name: str = "") -> bytes:
         """All of them in brief, or all on one."""
         if name:
             self._loader.need(Stage.CHANGES)
-        rows = [knowing.page_report(self._derived, name)] if name else list(map(subject_report, self.subjects()))
+        rows = [by_subject.page_report(self._derived, name)] if name else list(map(subject_report, self.subjects()))
         return self._masked(msgspec.json.encode({"subjects": rows}))
 
     def rename_subject(self, name: str, new_name: str) -> tuple[Settings, Settings]:
@@ -533,13 +533,13 @@ class Workspace:
     @_needs()
     def card(self, *, is_thorough: bool = False) -> Card:
         """It is kept for Home. A thorough one has its subjects found afresh, and leaves the text indexed."""
-        if (card := carding.current_card(self._vault)) and (card.is_thorough or not is_thorough):
+        if (card := cards.current_card(self._vault)) and (card.is_thorough or not is_thorough):
             return card
         self._loader.need(Stage.CHANGES)
         if is_thorough:
             self._loader.need(Stage.SUBJECTS)
             self._derived.search()
-        return carding.new_card(self._derived, is_thorough=is_thorough)
+        return cards.new_card(self._derived, is_thorough=is_thorough)
 
     @_needs(Stage.FILES)
     def keep_up(self) -> Upkeep:
@@ -587,7 +587,7 @@ class Workspace:
     @_needs()
     def writes(self) -> list[Write]:
         """Those that can be undone or redone, oldest first."""
-        return [headline.write for headline in self._vault.undo_log.headlines()]
+        return [summary.write for summary in self._vault.undo_log.summaries()]
 
     # Credentials
 
@@ -672,7 +672,7 @@ class Workspace:
 
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def _subject(self, name: str) -> Subject:
-        return knowing.subject_named(self._derived, name)
+        return by_subject.subject_named(self._derived, name)
 
     def _writer(self) -> Writer:
         """After a snapshot. Without one, the undo log keeps the files all the same, or else nothing is written."""

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pmm_desktop.parsing.entry import PREAMBLE
 from pmm_desktop.parsing.parser import parse
-from pmm_desktop.parsing.reparse import Version, next_text, reparse, version_of
+from pmm_desktop.parsing.reparse import ParsedText, next_text, reparse, version_of
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.reading.markup import Renderer
 
@@ -72,7 +72,7 @@ def test_parsing_only_the_change_equals_parsing_all(head, old, new, tail, dialec
     filler = f"{'padding ' * (PREAMBLE // 8)}end\n\n" + "- one\n- two\n\nthree\n\nfour\n\n"
     before, after = (f"{filler}{head}{middle}{tail}\n\n{filler[-30:] * 2}" for middle in (old, new))
     entries = parse(before, dialect)
-    result = reparse(Version(before, entries), after, dialect)
+    result = reparse(ParsedText(before, entries), after, dialect)
     assert result.version.entries == parse(after, dialect)
     replayed = Counter(e.key for e in [*entries, *result.added]) - Counter(e.key for e in result.removed)
     assert replayed == Counter(entry.key for entry in result.version.entries)

@@ -59,7 +59,7 @@ def _basis(vault: Vault) -> str:
 def _activity(vault: Vault) -> tuple[int, Counter[str]]:
     """The time of the last change, and by day the files that changed. Before history begins, their times tell."""
     history = vault.history
-    steps = [it for log in (history.log, history.between_commits) for it in log.steps[1:] if not it.is_first_sight]
+    steps = [it for log in (history.log, history.between_commits) for it in log.steps[1:] if not it.is_first_seen]
     saved = {path: file.stamp.modified_ns // 10**9 for path, file in vault.listing.files.items()}
     touched = {(step.day, it.path) for step in steps for it in step.deltas}
     times = [step.timestamp for step in steps]
