@@ -189,6 +189,11 @@ class CacheTable(Generic[T]):
             self._index.write("replace into cached values (?, ?, ?)", [(self._name, key, pack(value))])
 
 
+def erase_index(vault_id: str) -> None:
+    """Of a vault that this process does not have open, under whatever rules it was made."""
+    Index(vault_id, rules="").erase()
+
+
 def _inode_of(path: Path) -> int:
     try:
         return os.stat(path).st_ino

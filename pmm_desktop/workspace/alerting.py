@@ -12,6 +12,7 @@ from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.problems import PmmError
 from pmm_desktop.review.alerts import OLDEST_NEWS_SECONDS, Alert, AlertLog, Harm, Look, load_alert_log, save_alert_log
 from pmm_desktop.review.churn import Lead, is_churn, replaced_leads
+from pmm_desktop.vault.folders import Upkeep
 from pmm_desktop.vault.scan import folder_identity
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
@@ -20,12 +21,11 @@ from pmm_desktop.workspace.vault import Vault
 _SLACK_SECONDS = 2
 
 
-def begin(derived: Derived) -> AlertLog:
-    """For a vault that was never watched, what was wrong before is no news. It needs only the files."""
-    if not (log := load_alert_log(derived.vault.id)):
-        look = _look(derived, {})
-        save_alert_log(derived.vault.id, log := AlertLog(look, int(look.time)))
-    return log
+def upkeep(derived: Derived) -> Upkeep:
+    """What a watcher is told after a save. From the first call on, losses are news."""
+    _alert_log(derived)
+    vault = derived.vault
+    return Upkeep(vault.layout.name, vault.watched_folders(), [*vault.failures.values(), *vault.transcripts.problems])
 
 
 def is_up_to_date(vault: Vault) -> bool:
@@ -39,7 +39,7 @@ def is_up_to_date(vault: Vault) -> bool:
 
 def next_alert(derived: Derived) -> Alert | None:
     """Of what no earlier call has found."""
-    vault, log = derived.vault, begin(derived)
+    vault, log = derived.vault, _alert_log(derived)
     last, lost = log.last_look, _lost_from_loaded_files(vault, log)
     look = replace(_look(derived, lost), basis=vault.fingerprint_with_snapshots)
     cut = tuple(path for path in look.harm.cut if path not in last.harm.cut)
@@ -47,6 +47,14 @@ def next_alert(derived: Derived) -> Alert | None:
     committed = {change.id: change.revision.timestamp for change in lost.values() if _is_committed(change)}
     save_alert_log(vault.id, log := log.after(look, news, committed))
     return log.alerts[-1] if news else None
+
+
+def _alert_log(derived: Derived) -> AlertLog:
+    """For a vault that was never watched, it is begun now, so that what was wrong before is no news."""
+    if not (log := load_alert_log(derived.vault.id)):
+        look = _look(derived, {})
+        save_alert_log(derived.vault.id, log := AlertLog(look, int(look.time)))
+    return log
 
 
 def _look(derived: Derived, lost: dict[int, Change]) -> Look:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Generator
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from pmm_desktop.agents.pmm import dialect_named
+from pmm_desktop.agents.pmm_config import with_automatic_recall
 from pmm_desktop.embedding.catalog import ModelError
-from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.parsing.entry import Dialect, Kind
 from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import Progress, finish
 from pmm_desktop.query.hits import Answer, Hit, Quotation, Via
@@ -14,9 +17,12 @@ from pmm_desktop.query.index import TextIndex
 from pmm_desktop.query.vectors import erase_vectors
 from pmm_desktop.query.wording import prose
 from pmm_desktop.reading.quotation import quotation_html
+from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.subjects.model import Quote, Subject
-from pmm_desktop.workspace import by_subject
+from pmm_desktop.workspace import browsing, by_subject
 from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.vault import Vault
 
 #: A caller that waits has up to so many texts encoded before its answer. That takes seconds, not minutes.
 _MOST_ENCODED_ON_DEMAND = 1000
@@ -64,6 +70,21 @@ def encode(derived: Derived, *, in_background: bool) -> Generator[Progress, None
         erase_vectors(derived.vault.index)
 
 
+def completions(derived: Derived) -> list[str]:
+    """The filters that this vault offers."""
+    files = (dialect_named(path) or (f'"{path}"' if " " in path else path) for path in derived.vault.documents)
+    filters = [*(f"by {name}" for name in sorted(derived.attributions())), *(f"in {file}" for file in files)]
+    return ["deep", "dump", "since ", "before ", *filters]
+
+
+def always_recall(vault: Vault) -> None:
+    path = next((path for path, d in vault.documents.items() if d.dialect is Dialect.CONFIG), "")
+    if changed := with_automatic_recall(vault.tree.read(path) or b""):
+        write_atomically(Path(browsing.location(vault, path)), changed)
+    else:
+        update_preferences(lambda stored: stored.with_vault(vault.root, always_recall=True))
+
+
 def _with_summary(derived: Derived, given: Answer) -> Answer:
     """For "what do you know about X", if X is a subject."""
     first, _, rest = (asked := given.subject).partition(" ")
@@ -98,5 +119,17 @@ def _introduction(subject: Subject) -> str:
 
 
 def _quotation_of(quote: Quote) -> Quotation:
-    hit = Hit(quote.path, quote.line, quote.text, quote.day, (), Via.DIRECT, "", Kind.PARAGRAPH, quote.line, [], True)
+    hit = Hit(
+        file=quote.path,
+        line=quote.line,
+        text=quote.text,
+        date=quote.day,
+        attributions=(),
+        via=Via.DIRECT,
+        commit="",
+        kind=Kind.PARAGRAPH,
+        first_line=quote.line,
+        matches=[],
+        is_complete=True,
+    )
     return Quotation(hit, quote.text)

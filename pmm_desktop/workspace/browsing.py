@@ -1,18 +1,20 @@
-"""Between nodes, places and extracts."""
+"""For the Reader: the place of a node, the text at a place, and what was said later on its matter."""
 
 from msgspec.structs import replace
 
 from pmm_desktop.graph.model import EdgeType, Occurrence
+from pmm_desktop.health.finding import Rule, Statement
 from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.history.revision import WORKTREE
-from pmm_desktop.parsing.entry import PMM_DIALECTS
-from pmm_desktop.parsing.parser import parse
-from pmm_desktop.parsing.text import to_text
+from pmm_desktop.outdated.later_word import MOST_LATER, LaterWord
+from pmm_desktop.outdated.sentences import Sentence
+from pmm_desktop.parsing.entry import PMM_DIALECTS, Entry
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.extract import Extract
 from pmm_desktop.reading.extracting import ExtractInputs, file_node, make_extract
 from pmm_desktop.reading.place import Place
 from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.vault import Vault
 
 
 def place_of(derived: Derived, name: str, step: int | None) -> Place:
@@ -38,6 +40,11 @@ def revision_at(derived: Derived, step: int | None) -> str:
     return "" if step is None or step >= len(steps) - 1 else steps[step].id
 
 
+def step_at(vault: Vault, revision: str) -> int | None:
+    log = vault.history.log
+    return len(log.steps) - 1 if revision == WORKTREE else log.step_at.get(revision)
+
+
 def extract_at(derived: Derived, place: Place, node: str) -> Extract:
     vault = derived.vault
     log, dialect = vault.history.log, vault.layout.agent.dialect(place.path)
@@ -45,15 +52,13 @@ def extract_at(derived: Derived, place: Place, node: str) -> Extract:
         place = replace(place, revision="")
     if vault.protection.protects(place.path):
         return Extract(place, notice="This file is protected, so it is never read.")
+    as_of = ""
     if place.revision:
-        revision, data = vault.history.describe(place.revision), vault.history.read(place.path, place.revision)
+        revision = vault.history.describe(place.revision)
         as_of = f"As of {revision.day}, {revision.name}" if revision else "As of a revision that is gone"
         if vault.history.woven.is_unconfirmed(place.path, place.revision):
             as_of += ". Rebuilt from the agent's edits, and no copy confirms it"
-        entries = None if data is None else parse(to_text(data), dialect)
-    else:
-        as_of, entries = "", vault.documents[place.path].entries if place.path in vault.documents else None
-    if not entries:
+    if not (entries := vault.entries_at(place.path, place.revision)):
         missing = (
             "This file didn't exist then." if as_of else "This file no longer exists. Move the slider back to read it."
         )
@@ -80,3 +85,36 @@ def nodes_at(derived: Derived, place: Place) -> list[str]:
         if (edge.type is EdgeType.MENTION and edge.source in own) or (edge.occurrence and is_there(edge.occurrence))
     ]
     return list(dict.fromkeys([*own, *named, file_node(graph, place.path) or place.path, place.path]))
+
+
+def location(vault: Vault, path: str) -> str:
+    if path not in vault.documents:
+        raise PmmError(f"{path} is no longer in the vault.")
+    return vault.tree.listing.files[path].location
+
+
+def content(vault: Vault, place: Place) -> bytes:
+    if (data := vault.history.read(place.path, place.revision or WORKTREE)) is None:
+        raise PmmError(f"That version of {place.path} is no longer to be had.")
+    return data
+
+
+def later_word(derived: Derived, place: Place) -> list[Statement]:
+    """What overtakes it comes first, if that has been found."""
+    vault, revision = derived.vault, "" if place.revision == WORKTREE else place.revision
+    entries = None if vault.protection.protects(place.path) else vault.entries_at(place.path, revision)
+    if not (entry := _entry_at(entries or [], place)):
+        return []
+    index, dating = derived.present(), derived.dating()
+    then = dating.of(Sentence(place.path, entry, 0, entry.text), revision)
+    with index.reading():
+        alike = LaterWord(index, vault.documents, dating, vault.tree.read).on(entry, then)
+    findings = [its for its in derived.known_findings if its.rule is Rule.OUTDATED and its.file == place.path]
+    lines = range(0) if revision else range(entry.line, entry.last_line + 1)
+    overtaking = [new for its in findings if its.line in lines for new in its.related]
+    return list({(its.file, its.line): its for its in (*overtaking, *alike)}.values())[:MOST_LATER]
+
+
+def _entry_at(entries: list[Entry], place: Place) -> Entry | None:
+    at_line = [its for its in entries if its.line <= place.line <= its.last_line]
+    return next((its for its in (*at_line, *entries) if its.text == place.text), at_line[0] if at_line else None)

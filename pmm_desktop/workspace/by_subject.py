@@ -37,7 +37,12 @@ def subject_page(derived: Derived, name: str, *, with_losses: bool) -> SubjectPa
     return maker.page(derived.work(), derived.forgotten() if with_losses else None, _own_nodes(derived))
 
 
-def page_report(derived: Derived, name: str) -> dict[str, Any]:
+def subjects_report(derived: Derived, name: str) -> dict[str, Any]:
+    """The JSON of `pmm subjects`: all on one subject or, with no name, all of them in brief."""
+    return {"subjects": [_page_report(derived, name)] if name else list(map(subject_report, derived.subjects.all))}
+
+
+def _page_report(derived: Derived, name: str) -> dict[str, Any]:
     page = subject_page(derived, name, with_losses=True)
     quotes = {"now": page.loaded + page.noted, "story": page.story, "lost": page.lost or []}
     return {

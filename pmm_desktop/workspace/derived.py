@@ -3,8 +3,9 @@
 from collections.abc import Generator, Iterator, Mapping
 from functools import partial
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.agents.limits import Allowance, Unloaded
@@ -66,20 +67,30 @@ if TYPE_CHECKING:  # It is slow to import, and large.
     from pmm_desktop.query.meaning import Meaning
 
 
+T = TypeVar("T")
+
+
+class _Found(Struct, Generic[T], frozen=True):
+    """The result of work that is done in slices, which a `Memo` can't hold, and the vault's version that it is of."""
+
+    version: int
+    value: T
+
+
 class Derived:
     def __init__(self, vault: Vault, *, is_long_lived: bool) -> None:
         """A process that `is_long_lived` leaves work that takes much memory to a helper."""
         self.vault, self._is_long_lived = vault, is_long_lived
         self._credentials = CredentialSearch(vault.tree, vault.history, vault.index)
-        #: The secrets that were last found, and the version that has them.
-        self._secrets: tuple[int, dict[Secret, Revision | None]] | None = None
+        self._secrets: _Found[dict[Secret, Revision | None]] | None = None
         self.memo = Memo[str, Any]()
         self._builder = GraphBuilder(vault.layout)
         self._sessions = SessionFinder(vault.layout)
         self._finder, self._seating = SubjectFinder(vault.index), Seating()
-        #: The last checkup, with the version that it is of and the statements that the user then held to be right.
-        self._checkup: tuple[tuple[int, tuple[str, ...]], Checkup] | None = None
-        self._outdated: tuple[int, list[Finding]] | None = None
+        self._checkup: _Found[Checkup] | None = None
+        #: The statements that the user held to be right when that checkup was made.
+        self._still_right: tuple[str, ...] = ()
+        self._outdated: _Found[list[Finding]] | None = None
         self._attributions = Memo[str, tuple[str, ...]]()
         self._present, self.past = TextIndex(vault.index, "present"), TextIndex(vault.index, "past")
 
@@ -200,9 +211,9 @@ class Derived:
     def find_secrets(self) -> Generator[Progress, None, dict[Secret, Revision | None]]:
         """In the files, and in as much of history as has been read."""
         version = self.version
-        if not self._secrets or self._secrets[0] != version:
-            self._secrets = version, (yield from self._credentials.secrets(apart=self._is_long_lived))
-        return self._secrets[1]
+        if not self._secrets or self._secrets.version != version:
+            self._secrets = _Found(version, (yield from self._credentials.secrets(apart=self._is_long_lived)))
+        return self._secrets.value
 
     def mask(self) -> Mask:
         values = [secret.value for secret in finish(self.find_secrets())]
@@ -222,15 +233,14 @@ class Derived:
     @property
     def known_findings(self) -> list[Finding]:
         """Empty until this version has been checked."""
-        return self._checkup[1].findings if self._checkup and self._checkup[0][0] == self.version else []
+        return self._checkup.value.findings if self._checkup and self._checkup.version == self.version else []
 
     def checkup(self) -> Checkup:
         return finish(self.check())
 
     def check(self) -> Generator[Progress, None, Checkup]:
-        vault, still_right = self.vault, self.vault.own_preferences.still_right
-        basis = self.version, still_right
-        if not self._checkup or self._checkup[0] != basis:
+        vault, version, still_right = self.vault, self.version, self.vault.own_preferences.still_right
+        if not self._checkup or (self._checkup.version, self._still_right) != (version, still_right):
             yield from vault.history.read_other_branches()
             self._secrets = None  # They may have been looked for before the other branches were read.
             located = yield from self._credentials.locate((yield from self.find_secrets()))
@@ -240,15 +250,16 @@ class Derived:
                 vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, vault.latest_work(), found
             )
             mask = Mask(credential.secret.value for credential in located)
-            self._checkup = basis, replace(checkup, findings=mask.within(checkup.findings))
-        return self._checkup[1]
+            self._checkup = _Found(version, replace(checkup, findings=mask.within(checkup.findings)))
+            self._still_right = still_right
+        return self._checkup.value
 
     def _find_outdated(self) -> Generator[Progress, None, list[Finding]]:
         vault, version = self.vault, self.version
-        if not self._outdated or self._outdated[0] != version:
+        if not self._outdated or self._outdated.version != version:
             sources = sources_among(vault.documents, vault.history.log, vault.layout.agent)
-            self._outdated = version, (yield from find_outdated(sources, self.dating(), vault.tree.read))
-        return self._outdated[1]
+            self._outdated = _Found(version, (yield from find_outdated(sources, self.dating(), vault.tree.read)))
+        return self._outdated.value
 
     @memoized
     def _drawing(self, view: AnyView, subjects: Subjects) -> Drawing:

@@ -11,7 +11,7 @@ from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.folders import path_of
-from pmm_desktop.storage.index import Index
+from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.storage.vaults import VaultRecord, known_vaults
 from pmm_desktop.vault.protection import Protection, configs_around
@@ -29,27 +29,27 @@ def purge_former(root: Path) -> None:
     SessionStore(former.id).purge(protection.protects_exactly)
     with suppress(OSError):  # The next look tries again.
         UndoLog(former.id).drop(lambda repair: any(map(protection.protects, repair.paths)))
-    Index(former.id, "").erase()
+    erase_index(former.id)
 
 
 def erase_former_sessions(root: Path) -> None:
     if former := former_record(root):
         SessionStore(former.id).erase()
-        Index(former.id, "").erase()
+        erase_index(former.id)
 
 
 def erase_former_snapshots(root: Path) -> None:
     if former := former_record(root):
         SnapshotStore(former.id, path_of(former.uri)).erase()
         UndoLog(former.id).erase()
-        Index(former.id, "").erase()
+        erase_index(former.id)
 
 
 def redact_former(root: Path, redaction: Redaction) -> None:
     if former := former_record(root):
         for store in (SnapshotStore(former.id, path_of(former.uri)), UndoLog(former.id), SessionStore(former.id)):
             store.redact(redaction)
-        Index(former.id, "").erase()
+        erase_index(former.id)
 
 
 def former_record(root: Path) -> VaultRecord | None:

@@ -13,7 +13,7 @@ from pmm_desktop.history.moved_vaults import find_moved
 from pmm_desktop.history.revision import FileChange
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError, Problem, Progress, Stage, finish
-from pmm_desktop.storage.index import INDEX_ERRORS, DamagedValueError, Index, StaleIndexError
+from pmm_desktop.storage.index import INDEX_ERRORS, DamagedValueError, Index, StaleIndexError, erase_index
 from pmm_desktop.storage.vaults import VaultRecord, first_record, identify, save_record
 from pmm_desktop.vault.inspection import inspect, restamped
 from pmm_desktop.vault.scan import folder_identity
@@ -113,7 +113,7 @@ class Loader:
                     if self._derived is not derived:  # A call between two slices has closed it.
                         raise _StartOverError
 
-        return self._persistently(attempt)
+        return self._retrying(attempt)
 
     def run(self, stages: Collection[Stage], work: Callable[[], T]) -> T:
         """The result of some work that needs these stages."""
@@ -122,7 +122,7 @@ class Loader:
             yield from self._reach(stages)
             return work()
 
-        return finish(self._persistently(attempt))
+        return finish(self._retrying(attempt))
 
     def need(self, stage: Stage) -> None:
         """For work that finds, as it runs, that it needs a further stage."""
@@ -170,9 +170,8 @@ class Loader:
         self.erase_index()
 
     def erase_index(self) -> None:
-        index = self._index or Index(self.record.id, "")
         self.close()
-        index.erase()
+        erase_index(self.record.id)
 
     def close(self) -> None:
         if self._derived:
@@ -183,7 +182,7 @@ class Loader:
         self._derived = self._index = None
         self.reached = set()
 
-    def _persistently(self, attempt: Callable[[], Generator[Progress, None, T]]) -> Generator[Progress, None, T]:
+    def _retrying(self, attempt: Callable[[], Generator[Progress, None, T]]) -> Generator[Progress, None, T]:
         for attempts in range(_MOST_ATTEMPTS):
             try:
                 return (yield from attempt())
@@ -250,7 +249,7 @@ class Loader:
             self._adopt(record_updates.after_looking(self.record, vault))
             yield from vault.read_files()
             yield from self._purge_if_need_be()
-            yield self._mark(Stage.FILES)
+            yield self._reached_stage(Stage.FILES)
             vault.tree.save()
             yield from vault.read_transcripts()
         # A snapshot that is a step must come first. Any other can wait until the graph is drawn.
@@ -261,25 +260,25 @@ class Loader:
             yield from self._read_commits()
             yield from vault.read_steps()
             self._check_snapshots()
-            yield self._mark(Stage.HISTORY)
+            yield self._reached_stage(Stage.HISTORY)
         if Stage.SUBJECTS in left:
             # A caller that loads by slices makes do with the last ones found, and renews them when it has time.
             if self.loads_on_demand or not self.derived.subjects.basis:
                 yield from (replace(progress, total=1) for progress in self.derived.find_subjects())
-            yield self._mark(Stage.SUBJECTS)
+            yield self._reached_stage(Stage.SUBJECTS)
         if snapshot and not is_step and (yield from self.try_snapshot()):
             yield from self._read_commits()
         if Stage.CHANGES in left:
             yield from vault.read_changes()
             self._check_snapshots()
-            yield self._mark(Stage.CHANGES)
+            yield self._reached_stage(Stage.CHANGES)
         if Stage.PAST in left:
             yield from self.derived.index_past()
             self._check_snapshots()
-            yield self._mark(Stage.PAST)
+            yield self._reached_stage(Stage.PAST)
         vault.history.close()
 
-    def _mark(self, stage: Stage) -> Progress:
+    def _reached_stage(self, stage: Stage) -> Progress:
         self.reached.add(stage)
         return Progress("Loading", reached=stage)
 
@@ -316,7 +315,7 @@ class Loader:
             vault.failures["purge"] = Problem(str(error))
 
     def _adopt(self, record: VaultRecord) -> None:
-        """If the record has changed, so have the rules."""
+        """Start over if the record has changed, since the rules by which files are read change with it."""
         if record != self.record:
             self._keep(record)
             self.close()

@@ -1,4 +1,4 @@
-"""What history shows about which files must be read, and which must not, beyond what the disk does."""
+"""Update a vault's record with what a scan or history shows: files renamed to protected ones, and how much to read."""
 
 from msgspec.structs import replace
 

@@ -1,4 +1,4 @@
-"""The results that are worth keeping between runs: the graph's JSON and its scene."""
+"""The graph as it leaves the app, and the results that are kept between runs: its JSON and its scene."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -14,6 +14,7 @@ from pmm_desktop.graph.subjects import with_subjects
 from pmm_desktop.history.presence import NOW
 from pmm_desktop.history.trees import build_trees
 from pmm_desktop.problems import Problem
+from pmm_desktop.scene.views import AnyView
 from pmm_desktop.storage.index import CacheTable
 from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.vault.documents import Document
@@ -36,12 +37,12 @@ def cached_result(derived: Derived, name: str) -> CachedResult | None:
 
 
 def last_result(derived: Derived, name: str) -> CachedResult | None:
-    """However the vault has changed since. It is gone with the index, so it has nothing that is now protected."""
+    """What was cached, even if the vault has changed since. It goes with the index, so it has nothing protected."""
     return CacheTable(derived.vault.index, "results", CachedResult).get(name)
 
 
 def cache_result(derived: Derived, name: str, make: Callable[[], bytes]) -> None:
-    """Unless it is there already, or the vault is too fresh to be known again."""
+    """Store what `make` gives, unless it is stored already, or a file is too fresh for its stamp to be trusted."""
     vault = derived.vault
     if (state := _state_of(derived)) and not _cached_as_of(derived, name, state):
         in_files = [problem for problem in vault.problems if problem.file]
@@ -81,6 +82,13 @@ def graph_json(derived: Derived, scope: Scope, revision: str, subjects: Subjects
         **report["metadata"],
     }
     return msgspec.json.encode(report)
+
+
+def shows_a_credential(derived: Derived, view: AnyView, step: int | None) -> bool:
+    drawing = derived.drawing(view)
+    steps = list(drawing.steps)[: None if step is None else step + 1]
+    text = "\n".join([*(node.label for node in drawing.nodes), *(its.message for its in steps[-1:])])
+    return derived.mask().text(text) != text
 
 
 def dated(report: bytes) -> bytes:

@@ -79,6 +79,11 @@ def forgotten(derived: Derived, search: str) -> Forgotten:
     return Forgotten(items, len(events), len(gone))
 
 
+def lost_entries(derived: Derived) -> dict[int, str]:
+    lost, own = derived.vault.lost_among(derived.forgotten()), derived.vault.repaired_entries()
+    return {entry: change.file for entry, change in lost.items() if entry not in own}
+
+
 def comparison(derived: Derived, ids: Sequence[str], in_all: int) -> Comparison:
     order = {id_: at for at, id_ in enumerate(ids)}
     changes = sorted(derived.vault.change_log.with_ids(ids), key=lambda change: order[change.id])

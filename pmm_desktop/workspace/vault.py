@@ -1,7 +1,9 @@
 """What is known of one vault under one set of rules. Each way to read it does only what is new."""
 
+import os
 import time
 from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -13,6 +15,8 @@ from pmm_desktop.history.history import History
 from pmm_desktop.history.renames import Renames
 from pmm_desktop.history.revision import WORKTREE, FileChange, Revision
 from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.parsing.entry import Entry
+from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError, Problem, Progress
 from pmm_desktop.repair.undo_log import UndoLog
@@ -20,6 +24,7 @@ from pmm_desktop.storage.index import INDEX_VERSION, Index, digest
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences
 from pmm_desktop.storage.vaults import VaultRecord
 from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.folders import WatchedFolders
 from pmm_desktop.vault.inspection import Inspection
 from pmm_desktop.vault.settings import Settings, read_settings
 from pmm_desktop.vault.working_tree import WorkingTree
@@ -102,6 +107,21 @@ class Vault:
     def fingerprint_with_snapshots(self) -> str:
         """Between commits, a file can come and go and leave no other trace."""
         return (fingerprint := self.fingerprint) and f"{fingerprint} {self._last_snapshot}"
+
+    def watched_folders(self) -> WatchedFolders:
+        git = self.history.git.repository.folders if self.history.git else []
+        configs = {Path(os.path.realpath(config.location)).parent for config in self.protection.configs}
+        configs |= {location.parent for location in self.consulted if location.suffix != ".md" and location.exists()}
+        outside = sorted(folder for folder in configs if not folder.is_relative_to(self.root))
+        transcripts = [folder for folder in self.transcripts.folders if self.transcripts.are_read and folder.is_dir()]
+        return WatchedFolders(self.listing.top_folders, git, outside, transcripts)
+
+    def entries_at(self, path: str, revision: str) -> list[Entry] | None:
+        """Those of a file at a revision or, with none, on disk. None if there is no such file."""
+        if not revision:
+            return self.documents[path].entries if path in self.documents else None
+        data = self.history.read(path, revision)
+        return None if data is None else parse(to_text(data), self.layout.agent.dialect(path))
 
     def text_of(self, path: str) -> str:
         """As it is on disk now. Empty if it can't be read."""

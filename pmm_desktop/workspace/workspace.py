@@ -1,6 +1,5 @@
 """Everything that can be asked of an open vault."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Sequence
 from contextlib import closing
@@ -13,8 +12,6 @@ from typing import Concatenate, ParamSpec, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from pmm_desktop.agents.pmm import dialect_named
-from pmm_desktop.agents.pmm_config import with_automatic_recall
 from pmm_desktop.attention import promotion
 from pmm_desktop.attention.candidates import Candidate
 from pmm_desktop.attention.emerging import emerging_projects
@@ -27,8 +24,6 @@ from pmm_desktop.graph.scopes import within
 from pmm_desktop.graph.subjects import with_subjects
 from pmm_desktop.health.finding import Checkup, Finding, Statement
 from pmm_desktop.history.periods import Period
-from pmm_desktop.history.revision import WORKTREE
-from pmm_desktop.parsing.entry import Dialect
 from pmm_desktop.problems import PmmError, Problem, Progress, Stage, finish
 from pmm_desktop.query.hits import Answer
 from pmm_desktop.query.index import TextIndex
@@ -51,13 +46,9 @@ from pmm_desktop.scene.feed import SceneFeed
 from pmm_desktop.scene.shapes import Scene, SceneUpdate, View
 from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.sessions.report import sessions_report
-from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.storage.positions import load_positions, save_positions
-from pmm_desktop.storage.preferences import update_preferences
-from pmm_desktop.storage.redaction import lines_to_forget
 from pmm_desktop.subjects import corrections
 from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
-from pmm_desktop.subjects.report import subject_report
 from pmm_desktop.vault.folders import Upkeep, WatchedFolders
 from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings
 from pmm_desktop.workspace import (
@@ -66,14 +57,13 @@ from pmm_desktop.workspace import (
     browsing,
     by_subject,
     cards,
-    later,
+    erasing,
     periods,
     repairing,
     reports,
     reviewing,
 )
 from pmm_desktop.workspace.derived import Derived
-from pmm_desktop.workspace.former_vault import erase_former_sessions, erase_former_snapshots
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.summary import Summary, summary_of
 from pmm_desktop.workspace.transcripts import TranscriptChoice
@@ -172,13 +162,7 @@ class Workspace:
 
     @_needs()
     def watched_folders(self) -> WatchedFolders:
-        vault = self._vault
-        git = vault.history.git.repository.folders if vault.history.git else []
-        configs = {Path(os.path.realpath(config.location)).parent for config in vault.protection.configs}
-        configs |= {location.parent for location in vault.consulted if location.suffix != ".md" and location.exists()}
-        outside = sorted(folder for folder in configs if not folder.is_relative_to(vault.root))
-        transcripts = [folder for folder in vault.transcripts.folders if vault.transcripts.are_read and folder.is_dir()]
-        return WatchedFolders(vault.listing.top_folders, git, outside, transcripts)
+        return self._vault.watched_folders()
 
     @_needs(Stage.FILES)
     def index_text(self) -> None:
@@ -286,7 +270,7 @@ class Workspace:
     @_needs(Stage.CHANGES)
     def later_word(self, place: Place) -> list[Statement]:
         """Up to three later statements on the matter of an entry, whether or not they go against it."""
-        return later.later_word(self._derived, place)
+        return browsing.later_word(self._derived, place)
 
     @_needs(Stage.FILES)
     def nodes_at(self, place: Place) -> list[str]:
@@ -294,22 +278,17 @@ class Workspace:
 
     @_needs(Stage.HISTORY)
     def step_at(self, revision: str) -> int | None:
-        log = self._vault.history.log
-        return len(log.steps) - 1 if revision == WORKTREE else log.step_at.get(revision)
+        return browsing.step_at(self._vault, revision)
 
     @_needs(Stage.FILES)
     def location(self, path: str) -> str:
-        if path not in self._vault.documents:
-            raise PmmError(f"{path} is no longer in the vault.")
-        return self._vault.tree.listing.files[path].location
+        return browsing.location(self._vault, path)
 
     @_needs(Stage.FILES)
     def content(self, place: Place) -> bytes:
         if place.revision:
             self._loader.need(Stage.HISTORY)
-        if (data := self._vault.history.read(place.path, place.revision or WORKTREE)) is None:
-            raise PmmError(f"That version of {place.path} is no longer to be had.")
-        return data
+        return browsing.content(self._vault, place)
 
     # Subjects
 
@@ -337,8 +316,7 @@ class Workspace:
         """All of them in brief, or all on one."""
         if name:
             self._loader.need(Stage.CHANGES)
-        rows = [by_subject.page_report(self._derived, name)] if name else list(map(subject_report, self.subjects()))
-        return self._masked(msgspec.json.encode({"subjects": rows}))
+        return self._masked(msgspec.json.encode(by_subject.subjects_report(self._derived, name)))
 
     def rename_subject(self, name: str, new_name: str) -> tuple[Settings, Settings]:
         return self._correct(name, partial(corrections.renamed, name=new_name))
@@ -432,18 +410,12 @@ class Workspace:
 
     @_needs(Stage.FILES)
     def completions(self) -> list[str]:
-        files = (dialect_named(path) or (f'"{path}"' if " " in path else path) for path in self._vault.documents)
-        filters = [*(f"by {name}" for name in sorted(self._derived.attributions())), *(f"in {file}" for file in files)]
-        return ["deep", "dump", "since ", "before ", *filters]
+        return answering.completions(self._derived)
 
     @_needs(Stage.FILES)
     def always_recall(self) -> None:
         """PMM keeps this choice in config.md. For other vaults it is a preference."""
-        path = next((path for path, d in self._vault.documents.items() if d.dialect is Dialect.CONFIG), "")
-        if changed := with_automatic_recall(self._vault.tree.read(path) or b""):
-            write_atomically(Path(self.location(path)), changed)
-        else:
-            update_preferences(lambda stored: stored.with_vault(self._loader.root, always_recall=True))
+        answering.always_recall(self._vault)
 
     # Changes and health
 
@@ -467,8 +439,7 @@ class Workspace:
     @_needs(Stage.CHANGES)
     def lost_entries(self) -> dict[int, str]:
         """By its id, the file of each entry that is forgotten other than on purpose, the agent's or the user's."""
-        lost, own = self._vault.lost_among(self._derived.forgotten()), self._vault.repaired_entries()
-        return {entry: change.file for entry, change in lost.items() if entry not in own}
+        return reviewing.lost_entries(self._derived)
 
     @_needs(Stage.CHANGES)
     def losses(self) -> Counter[str]:
@@ -545,10 +516,7 @@ class Workspace:
     def keep_up(self) -> Upkeep:
         """Record the files and take in transcripts, as far as the user allows. It is quick, for it reads no history."""
         finish(self._loader.try_snapshot())
-        alerting.begin(self._derived)
-        vault = self._vault
-        problems = [*vault.failures.values(), *vault.transcripts.problems]
-        return Upkeep(vault.layout.name, self.watched_folders(), problems)
+        return alerting.upkeep(self._derived)
 
     @_needs()
     def next_alert(self) -> Alert | None:
@@ -602,10 +570,7 @@ class Workspace:
     @_needs(Stage.FILES)
     def shows_a_credential(self, view: AnyView, step: int | None) -> bool:
         """Whether a picture of a view may: in a node's name, or in the message of the step that the slider is at."""
-        drawing = self._derived.drawing(view)
-        steps = list(drawing.steps)[: None if step is None else step + 1]
-        text = "\n".join([*(node.label for node in drawing.nodes), *(its.message for its in steps[-1:])])
-        return self.masked(text) != text
+        return reports.shows_a_credential(self._derived, view, step)
 
     @_needs(Stage.CHANGES)
     def forget_credential(self, key: str, removal: Plan | None = None) -> None:
@@ -618,10 +583,7 @@ class Workspace:
     @_needs()
     def forget_text(self, text: str) -> None:
         """Purge it from all that the app stores, and never read it again. The vault and its git are left alone."""
-        root, queries = self._loader.root, self._vault.own_preferences.recent_queries
-        self._loader.forget(lines := lines_to_forget(text))
-        if (kept := tuple(query for query in queries if not any(line in query for line in lines))) != queries:
-            update_preferences(lambda stored: stored.with_vault(root, recent_queries=kept))
+        erasing.forget_text(self._loader, text)
 
     # Transcripts
 
@@ -637,11 +599,7 @@ class Workspace:
     @_needs()
     def erase_transcripts(self) -> None:
         """What was kept from them, and the index. They are no longer read, or it would all come back."""
-        root = self._loader.root
-        update_preferences(lambda stored: stored.with_vault(root, transcripts=False))
-        self._vault.transcripts.store.erase()
-        self._loader.erase_index()
-        erase_former_sessions(root)
+        erasing.erase_transcripts(self._loader)
 
     # Snapshots
 
@@ -662,13 +620,7 @@ class Workspace:
     @_needs()
     def erase_snapshots(self) -> None:
         """And all else that may hold their text: the index, the pages beside it, Undo and the recent queries."""
-        root, had_queries = self._loader.root, bool(self._vault.own_preferences.recent_queries)
-        self._vault.store.erase()
-        self._vault.undo_log.erase()
-        self._loader.erase_index()
-        erase_former_snapshots(root)
-        if had_queries:
-            update_preferences(lambda stored: stored.with_vault(root, recent_queries=()))
+        erasing.erase_snapshots(self._loader)
 
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def _subject(self, name: str) -> Subject:

@@ -1,0 +1,59 @@
+"""Erase what the app keeps of a vault: some text, the sessions, the snapshots, or all. Its folder is left alone."""
+
+from pathlib import Path
+
+from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.problems import PmmError
+from pmm_desktop.repair.undo_log import UndoLog
+from pmm_desktop.review.alerts import alert_log_path
+from pmm_desktop.sessions.store import SessionStore
+from pmm_desktop.storage.index import erase_index
+from pmm_desktop.storage.positions import position_files
+from pmm_desktop.storage.preferences import update_preferences
+from pmm_desktop.storage.redaction import lines_to_forget
+from pmm_desktop.storage.vaults import known_vaults, path_id
+from pmm_desktop.workspace.former_vault import erase_former_sessions, erase_former_snapshots, former_record
+from pmm_desktop.workspace.loading import Loader
+
+
+def forget_text(loader: Loader, text: str) -> None:
+    root, queries = loader.root, loader.vault.own_preferences.recent_queries
+    loader.forget(lines := lines_to_forget(text))
+    if (kept := tuple(query for query in queries if not any(line in query for line in lines))) != queries:
+        update_preferences(lambda stored: stored.with_vault(root, recent_queries=kept))
+
+
+def erase_transcripts(loader: Loader) -> None:
+    root = loader.root
+    update_preferences(lambda stored: stored.with_vault(root, transcripts=False))
+    loader.vault.transcripts.store.erase()
+    loader.erase_index()
+    erase_former_sessions(root)
+
+
+def erase_snapshots(loader: Loader) -> None:
+    root, had_queries = loader.root, bool(loader.vault.own_preferences.recent_queries)
+    loader.vault.store.erase()
+    loader.vault.undo_log.erase()
+    loader.erase_index()
+    erase_former_snapshots(root)
+    if had_queries:
+        update_preferences(lambda stored: stored.with_vault(root, recent_queries=()))
+
+
+def remove_vault(root: Path) -> None:
+    """All but its record, which has no text, and keeps forgotten text unread. The folder need not be there."""
+    update_preferences(lambda stored: stored.with_vault_removed(root))
+    records, former = known_vaults(), former_record(root)
+    ids = [record.id for record in records if record.uri == root.as_uri() or record == former]
+    if all(record.id != path_id(root) for record in records):  # Release 1.0 kept snapshots, and no records.
+        ids.append(path_id(root))
+    for vault_id in ids:
+        for store in (SnapshotStore(vault_id, root), SessionStore(vault_id), UndoLog(vault_id)):
+            store.erase()
+        erase_index(vault_id)
+        for file in (alert_log_path(vault_id), *position_files(vault_id)):
+            try:
+                file.unlink(missing_ok=True)
+            except OSError as error:
+                raise PmmError(f"{file} can't be erased: {error.strerror}.") from error
