@@ -36,6 +36,10 @@ _WRITES: list[type[events.FileSystemEvent]] = [
     events.DirDeletedEvent,
     events.EventsLostEvent,
 ]
+#: Of a folder that comes or goes in one that is watched alone, watchdog 7 on macOS tells only that this was modified.
+_HIDES_SUBFOLDERS = sys.platform == "darwin"
+#: On Windows it can't tell what was deleted, and calls it a file.
+_CALLS_DELETED_FOLDERS_FILES = sys.platform == "win32"
 _GIT_STATE = ("HEAD", "packed-refs", "shallow")
 
 
@@ -89,7 +93,8 @@ class Watcher(events.FileSystemEventHandler):
         try:
             self._observer.start()
             for folder in shallow:
-                self._observer.schedule(self, folder, event_filter=_WRITES)
+                also = [events.DirModifiedEvent] if _HIDES_SUBFOLDERS and folder == self._root else []
+                self._observer.schedule(self, folder, event_filter=[*_WRITES, *also])
             for folder in (*folders.inside, *(git / "refs" for git in folders.git if (git / "refs").is_dir())):
                 self._observer.schedule(self, folder, recursive=True, event_filter=_WRITES)
             for folder in folders.transcripts:
@@ -147,14 +152,15 @@ class Watcher(events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]
-        paths = [path for path in paths if self._matters(path, event.is_directory)]
+        is_folder = event.is_directory or (_CALLS_DELETED_FOLDERS_FILES and isinstance(event, events.FileDeletedEvent))
+        paths = [path for path in paths if self._matters(path, is_folder)]
         is_lost = isinstance(event, events.EventsLostEvent)
         if paths or is_lost:
             now = time.monotonic()
             with self._lock:
                 burst = self._burst = self._burst or _Burst(now, now, set())
                 burst.latest = now
-                if is_lost or event.is_directory:
+                if is_lost or is_folder:
                     burst.saved = None
                 elif burst.saved is not None:
                     burst.saved.update(paths)

@@ -2,6 +2,7 @@ import errno
 import time
 
 import pytest
+from watchdog import events
 from watchdog.observers.api import BaseObserver
 
 from pmm_desktop.vault import watcher as watching
@@ -42,3 +43,27 @@ def test_at_the_watch_limit_it_polls_and_says_so(watcher, vault, monkeypatch):
     watcher.watch(WatchedFolders([vault.path / "notes"]))
     assert "watch limit reached), so it is checked every few seconds" in watcher.problem.message
     assert becomes_due(watcher, 20)
+
+
+def test_a_new_top_folder_is_seen_where_only_its_parent_is_said_to_change(watcher, vault, monkeypatch):
+    def as_on_macos(event):
+        if not event.is_directory or event.src_path == str(vault.path):
+            watcher.on_any_event(event)
+
+    monkeypatch.setattr(watching, "_HIDES_SUBFOLDERS", True)
+    monkeypatch.setattr(watcher, "dispatch", as_on_macos)
+    watcher.watch(WatchedFolders())
+    (vault.path / "projects").mkdir()
+    assert becomes_due(watcher, 20)
+    assert watcher.saved is None
+
+
+@pytest.mark.parametrize("name", ["notes", "notes/v1.2", "notes/old.md"])
+def test_a_deleted_folder_is_seen_where_it_is_called_a_file(watcher, vault, monkeypatch, name):
+    monkeypatch.setattr(watching, "_CALLS_DELETED_FOLDERS_FILES", True)
+    watcher.watch(WatchedFolders([vault.path / "notes"]))
+    watcher.dispatch(events.FileDeletedEvent(str(vault.path / "node_modules" / name)))
+    assert not watcher.is_settling
+    watcher.dispatch(events.FileDeletedEvent(str(vault.path / name)))
+    assert becomes_due(watcher, 20)
+    assert watcher.saved is None
