@@ -19,8 +19,9 @@ def json(parent: QWidget, state: WindowState) -> None:
     save_as(parent, state, _name(state, "json"), "JSON (*.json)", lambda w: w.exported_json(state.view))
 
 
-def graphml(parent: QWidget, state: WindowState) -> None:
-    save_as(parent, state, _name(state, "graphml"), "GraphML (*.graphml)", lambda w: w.graphml(state.memory_view.scope))
+def graphml(parent: QWidget, state: WindowState, *, numbered: bool) -> None:
+    name, scope = _name(state, "graphml"), state.memory_view.scope
+    save_as(parent, state, name, "GraphML (*.graphml)", lambda w: w.graphml(scope, numbered=numbered))
 
 
 def picture(graph: GraphView, state: WindowState) -> None:

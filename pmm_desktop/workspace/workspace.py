@@ -218,11 +218,12 @@ class Workspace:
         return reports.dated(cached.data), [*dict.fromkeys([*self._loader.problems, *cached.problems])]
 
     @_needs(Stage.FILES, history_if_wanted=True)
-    def graphml(self, scope: Scope) -> bytes:
+    def graphml(self, scope: Scope, *, numbered: bool = False) -> bytes:
+        """Nodes have the ids of `graph_json`, unless they are `numbered`, as GraphML's schema needs."""
         if self._vault.transcripts.kept.accesses:
-            return self._exported(lambda plain: plain.graphml(scope))
+            return self._exported(lambda plain: plain.graphml(scope, numbered=numbered))
         graph = with_subjects(self._derived.graph(), self._subjects_for_clusters(scope))
-        return self._masked(graphml(within(graph, scope)))
+        return self._masked(graphml(within(graph, scope), numbered=numbered))
 
     @_needs(Stage.FILES)
     def page_heading(self, scope: Scope) -> str:

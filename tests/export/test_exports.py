@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,7 +8,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtWebEngineWidgets import QWebEngineView
 
 from pmm_desktop.graph.model import Scope
-from tests.support import loaded
+from tests.support import KEY, loaded
 
 HOSTILE = "</script><script>document.title='owned'</script>"
 
@@ -48,3 +49,18 @@ def test_graphml(pottery):
     nodes = {node.get("id") for node in root.findall(".//{*}node")}
     ends = [(edge.get("source"), edge.get("target")) for edge in root.findall(".//{*}edge")]
     assert (len(ends), ends[-1], {end for pair in ends for end in pair}) == (5, ("a<&\ufffd", "Kiln"), nodes)
+
+
+def test_numbered_graphml_has_valid_ids_and_keeps_the_names(pottery):
+    pottery.append("memory/graph.md", f"[[a/b c]] → on → [[{KEY}]]\n")
+    with loaded(pottery) as workspace:
+        named, numbered = (workspace.graphml(Scope.FULL, numbered=numbered) for numbered in (False, True))
+    assert KEY[3:15].encode() not in numbered
+    named, numbered = ElementTree.fromstring(named), ElementTree.fromstring(numbered)
+    names = {node.get("id"): node.findtext("{*}data[@key='node-name']") for node in numbered.findall(".//{*}node")}
+    assert all(re.fullmatch(r"[\w.:-]+", token, re.ASCII) for token in names)
+    assert "a/b c" in names.values()
+    assert list(names.values()) == [node.get("id") for node in named.findall(".//{*}node")]
+    for end in ("source", "target"):
+        ends = [names[edge.get(end)] for edge in numbered.findall(".//{*}edge")]
+        assert ends == [edge.get(end) for edge in named.findall(".//{*}edge")]
