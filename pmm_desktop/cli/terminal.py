@@ -1,9 +1,11 @@
 """Results to standard output, everything else to standard error, both in UTF-8 and safe to show."""
 
+import errno
 import re
 import sys
 import time
 from collections.abc import Iterable
+from typing import BinaryIO
 
 import msgspec
 
@@ -23,13 +25,11 @@ def write_json(value: object) -> None:
 
 
 def write(data: bytes) -> None:
-    sys.stdout.buffer.write(_C1_CONTROLS.sub(lambda found: b"\\u00%02x" % found[1][0], data) + b"\n")
-    sys.stdout.buffer.flush()
+    _write_line(sys.stdout.buffer, _C1_CONTROLS.sub(lambda found: b"\\u00%02x" % found[1][0], data))
 
 
 def warn(message: object) -> None:
-    sys.stderr.buffer.write(_harmless(f"pmm: {message}".replace("\n", " ")) + b"\n")
-    sys.stderr.buffer.flush()
+    _write_line(sys.stderr.buffer, _harmless(f"pmm: {message}".replace("\n", " ")))
 
 
 def follow(work: Iterable[Progress]) -> None:
@@ -43,6 +43,17 @@ def follow(work: Iterable[Progress]) -> None:
             due, is_shown = time.monotonic() + 0.1, True
     if is_shown:
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _write_line(stream: BinaryIO, line: bytes) -> None:
+    """Raises BrokenPipeError if the reader has gone, on Windows too, where the system calls that EINVAL."""
+    try:
+        stream.write(line + b"\n")
+        stream.flush()
+    except OSError as error:
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError from error
+        raise
 
 
 def _harmless(text: str) -> bytes:

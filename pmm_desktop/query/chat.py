@@ -4,6 +4,7 @@ import http.client
 import os
 import queue
 import re
+import ssl
 import threading
 import time
 import urllib.request
@@ -129,7 +130,7 @@ class _Exchange:
         # With no proxy or redirect handler, the entries go to the address that the user gave and to no other.
         opener, reply = urllib.request.OpenerDirector(), bytearray()
         opener.add_handler(urllib.request.HTTPHandler())
-        opener.add_handler(urllib.request.HTTPSHandler())
+        opener.add_handler(urllib.request.HTTPSHandler(context=_system_trust()))
         with opener.open(request, timeout=DEADLINE + 1) as response:
             while len(reply) < _MOST_BYTES and time.monotonic() < self._give_up_at and (piece := response.read1()):
                 reply += piece
@@ -140,6 +141,13 @@ class _Exchange:
             raise ChatError(said or "its reply is no chat completion")
         is_rejected = response.status in (http.client.BAD_REQUEST, http.client.UNPROCESSABLE_ENTITY)
         raise (_RejectedError if is_rejected else ChatError)(f"HTTP {response.status}: {said or response.reason}")
+
+
+def _system_trust() -> ssl.SSLContext:
+    """A packaged Python looks for authorities' certificates where the computer that built it kept them."""
+    import truststore
+
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _decoded(reply: bytearray, shape: type[T]) -> T | None:

@@ -17,6 +17,7 @@ from pmm_desktop.agents.transcript_reader import Transcript, TranscriptReader
 from pmm_desktop.agents.transcripts import READERS
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.parsing.zstandard import zstd
+from pmm_desktop.storage.links import is_link
 
 #: What a transcript that is damaged, or that goes while it is read, can raise.
 READ_ERRORS = (OSError, EOFError, zstd.ZstdError, sqlite3.Error, zlib.error)
@@ -56,7 +57,7 @@ def files_below(folder: Path | str) -> Iterator[TranscriptFile]:
     for child in children:
         with suppress(OSError):
             if child.is_dir(follow_symlinks=False):
-                yield from () if child.name in _SKIPPED else files_below(child.path)
+                yield from () if child.name in _SKIPPED or is_link(child) else files_below(child.path)
             elif (child.name in _DATABASES or _JSONL.search(child.name)) and child.is_file(follow_symlinks=False):
                 status, log = child.stat(), _stamp_of_log(child.path) if child.name in _DATABASES else ""
                 yield TranscriptFile(child.path, f"{status.st_size} {status.st_mtime_ns}{log}", status.st_mtime_ns)

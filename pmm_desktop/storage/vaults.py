@@ -17,6 +17,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import locked, write_atomically
 from pmm_desktop.storage.folder_mark import FolderMark, mark_of
 from pmm_desktop.storage.folders import config_folder, path_of
+from pmm_desktop.storage.links import is_link
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.redaction import Redaction
 
@@ -106,7 +107,7 @@ def _recognise(root: Path, here: VaultRecord, records: dict[str, VaultRecord]) -
     if previous and previous.mark and previous.mark.birth_ns:
         with suppress(OSError):
             for sibling in root.parent.iterdir():
-                if not sibling.is_symlink() and mark_of(sibling) == previous.mark:
+                if not is_link(sibling) and mark_of(sibling) == previous.mark:
                     _relocate(records, previous, first_record(sibling))
                     return None
     return previous

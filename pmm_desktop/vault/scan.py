@@ -1,5 +1,6 @@
 """List a vault's files and read one, never leaving the vault."""
 
+import errno
 import os
 import stat
 import time
@@ -10,9 +11,12 @@ from msgspec import Struct
 
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem
+from pmm_desktop.storage.links import is_link
 from pmm_desktop.vault.layout import MAX_DEPTH, MAX_FILE_BYTES, MAX_FILES, Layout
 
-_OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+#: Windows has no such flag.
+_NO_FOLLOWING = getattr(os, "O_NOFOLLOW", 0)
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 #: File systems keep time as coarsely as this, so a file this fresh can change again and keep its stamp.
 _COARSEST_CLOCK_NS = 2 * 10**9
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
@@ -92,7 +96,7 @@ def walk(layout: Layout, listing: Listing, depth: int = MAX_DEPTH) -> Iterator[t
         prefix, location = pending.pop()
         for child in _children(listing, prefix, location):
             path = prefix + (child.name if child.name.isascii() else display_name(child.name))
-            if child.is_symlink():
+            if is_link(child):
                 _note_link(layout, listing, path, child)
             elif not child.is_dir():
                 if layout.lists(path):
@@ -105,7 +109,7 @@ def walk(layout: Layout, listing: Listing, depth: int = MAX_DEPTH) -> Iterator[t
 
 def add_file(listing: Listing, path: str, location: str) -> None:
     try:
-        status = os.lstat(location)
+        status = os.lstat(location)  # On Windows a `DirEntry` has no inode, by which hard links are known.
     except FileNotFoundError:
         return
     except OSError as error:
@@ -124,8 +128,10 @@ def add_file(listing: Listing, path: str, location: str) -> None:
 
 def read_bytes(location: str) -> bytes:
     """Raises OSError. The flags guard against a file swapped for a link or a pipe since it was listed."""
-    descriptor = os.open(location, os.O_RDONLY | _OPEN_FLAGS)
+    descriptor = os.open(location, _OPEN_FLAGS | _NO_FOLLOWING)
     try:
+        if not _NO_FOLLOWING and os.path.islink(location):
+            raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), location)
         return os.read(descriptor, min(os.fstat(descriptor).st_size, MAX_FILE_BYTES))
     finally:
         os.close(descriptor)
