@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Generator
 from functools import cache
 
+from pmm_desktop.parsing.wordfreq_data import RAREST_LISTED, longest_lists, words_by_rarity
 from pmm_desktop.parsing.words import fold
 from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.model import WORKING
 from pmm_desktop.subjects.phrases import is_cjk, is_grammar
 
-#: On the Zipf scale, where 6 is once in a thousand words. A rarer word counts as in no list.
-_RAREST_LISTED = 2.3
 #: The lists of stop words are generous: English has "home" and "site". Only their commonest are in no name.
 _COMMONEST = 5.8
 #: A language is the vault's if this share of its words are that language's stop words, and no earlier one's.
@@ -40,7 +39,7 @@ class Language:
         """From 0 for the commonest words to 1 for the rarest, and for those that no list has."""
         if not self.is_listed(word):
             return 1
-        return max(0, _COMMONEST - (self.zipf(word) or _COMMONEST)) / (_COMMONEST - _RAREST_LISTED)
+        return max(0, _COMMONEST - (self.zipf(word) or _COMMONEST)) / (_COMMONEST - RAREST_LISTED)
 
     @property
     def capitalises_nouns(self) -> bool:
@@ -50,15 +49,10 @@ class Language:
 
 def language_of(counts: Counter[str]) -> Generator[Progress, None, Language]:
     """`counts` has a vault's folded words. English is always among its languages: agents write it."""
-    import wordfreq  # It is slow to import.
-
     zipf: dict[str, float] = {}
     for code in (codes := _languages_of(counts)):
         yield WORKING
-        # The words come in buckets, each a hundredth of a power of ten rarer than the last.
-        buckets = wordfreq.get_frequency_list(code)[: round(100 * (9 - _RAREST_LISTED)) + 1]
-        wordfreq.get_frequency_list.cache_clear()
-        for rarity, bucket in enumerate(buckets):
+        for rarity, bucket in enumerate(words_by_rarity(longest_lists()[code])):
             yield WORKING
             for word in filter(counts.__contains__, map(fold, bucket)):
                 zipf[word] = max(9 - rarity / 100, zipf.get(word, 0))
@@ -81,7 +75,6 @@ def _languages_of(counts: Counter[str]) -> list[str]:
 @cache
 def _stop_lists() -> dict[str, frozenset[str]]:
     import stopwordsiso
-    import wordfreq
 
-    codes = sorted(stopwordsiso.langs() & wordfreq.available_languages().keys())
+    codes = sorted(stopwordsiso.langs() & longest_lists().keys())
     return {code: frozenset(map(fold, stopwordsiso.stopwords(code))) for code in codes}
