@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """Set a checkout up, then open the demo, run the tests or build the packages. It needs only Python 3.11 or later.
 
-python3 installers/bootstrap.py demo | test [PYTEST ARGUMENTS] | package | setup
+python3 installers/bootstrap.py demo | test [PYTEST ARGUMENTS] | floors [PYTEST ARGUMENTS] | package | setup
+
+`floors` runs the tests with the oldest version of each dependency that pyproject.toml allows.
 """
 
 import ctypes
@@ -13,15 +15,37 @@ import subprocess
 import sys
 import venv
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-ENVIRONMENT = ROOT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+class Task(NamedTuple):
+    extra: str
+    #: Python's arguments.
+    command: list[str]
+    at_floors: bool = False
+
+    @property
+    def environment(self) -> Path:
+        return ROOT / (".venv-floors" if self.at_floors else ".venv")
+
+    @property
+    def python(self) -> Path:
+        return self.environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
 TASKS = {
-    "setup": ("dev", ["-c", "pass"]),
-    "demo": ("", ["-m", "pmm_desktop", "--demo"]),
-    "test": ("dev", ["-m", "pytest"]),
-    "package": ("package", ["installers/build.py"]),
+    "setup": Task("dev", ["-c", "pass"]),
+    "demo": Task("", ["-m", "pmm_desktop", "--demo"]),
+    "test": Task("dev", ["-m", "pytest"]),
+    "floors": Task("dev", ["-m", "pytest"], at_floors=True),
+    "package": Task("package", ["installers/build.py"]),
+}
+#: The programs that each extra needs on Linux, each with its Debian package and its Arch package.
+PROGRAMS = {
+    "dev": {"dbus-daemon": ["dbus", "dbus"], "openssl": ["openssl", "openssl"], "readelf": ["binutils", "binutils"]},
+    "package": {"readelf": ["binutils", "binutils"], "xz": ["xz-utils", "xz"]},
 }
 
 
@@ -50,14 +74,13 @@ def install_commands(missing: dict[str, list[str]]) -> list[list[str]]:
     sys.exit(f"Install these with your package manager, then run this again: {' '.join(missing)}")
 
 
-def install_system_packages(*, for_tests: bool) -> None:
+def install_system_packages(extra: str) -> None:
     missing = {name: packages for name, packages in system_libraries().items() if not can_load(name)}
     if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
         missing["a font"] = ["fonts-dejavu-core", "ttf-dejavu"]
     if subprocess.run([sys.executable, "-c", "import ensurepip"], capture_output=True).returncode:
         missing["venv"] = ["python3-venv", "python"]
-    if for_tests and not shutil.which("dbus-daemon"):
-        missing["dbus-daemon"] = ["dbus", "dbus"]
+    missing |= {name: packages for name, packages in PROGRAMS.get(extra, {}).items() if not shutil.which(name)}
     if not missing:
         return
     commands = install_commands(missing)
@@ -69,16 +92,25 @@ def install_system_packages(*, for_tests: bool) -> None:
         sys.exit(f"That could not be done from here. Run this, and then this script again:\n\n    {line}\n")
 
 
-def install_project(extra: str) -> None:
-    receipt = ENVIRONMENT / f"installed-{extra or 'app'}"
+def floors() -> list[str]:
+    """Each dependency, pinned to the oldest version that is allowed."""
+    import tomllib  # An older Python must get as far as being told so.
+
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    return [dependency.replace(">=", "==", 1) for dependency in dependencies]
+
+
+def install_project(task: Task) -> None:
+    receipt = task.environment / f"installed-{task.extra or 'app'}"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
     if receipt.exists() and receipt.read_text("utf-8") == wanted:
         return
-    print(f"Installing PMM Desktop into {ENVIRONMENT}. The first time takes a few minutes.", flush=True)
-    if not PYTHON.exists():
-        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    if subprocess.call([*pip, "--editable", f".[{extra}]" if extra else "."], cwd=ROOT):
+    print(f"Installing PMM Desktop into {task.environment}. The first time takes a few minutes.", flush=True)
+    if not task.python.exists():
+        venv.create(task.environment, with_pip=True, symlinks=os.name != "nt")
+    pip = [str(task.python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    project = f".[{task.extra}]" if task.extra else "."
+    if subprocess.call([*pip, "--editable", project, *(floors() if task.at_floors else ())], cwd=ROOT):
         sys.exit("pip failed; its reason is above.")
     receipt.write_text(wanted, "utf-8")
 
@@ -88,11 +120,11 @@ def main() -> int:
         sys.exit("PMM Desktop needs Python 3.11 or later.")
     if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
         sys.exit(__doc__)
-    extra, arguments = TASKS[sys.argv[1]]
+    task = TASKS[sys.argv[1]]
     if sys.platform == "linux":
-        install_system_packages(for_tests=extra == "dev")
-    install_project(extra)
-    return subprocess.call([str(PYTHON), *arguments, *sys.argv[2:]], cwd=ROOT)
+        install_system_packages(task.extra)
+    install_project(task)
+    return subprocess.call([str(task.python), *task.command, *sys.argv[2:]], cwd=ROOT)
 
 
 if __name__ == "__main__":

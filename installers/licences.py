@@ -1,18 +1,24 @@
 """Gather the licences of everything that a package bundles."""
 
 import shutil
+import subprocess
 import sys
 import sysconfig
-from importlib.metadata import Distribution, distribution
+from importlib.metadata import Distribution, distribution, distributions
 from pathlib import Path
 
-from packaging.requirements import Requirement
-
 HERE = Path(__file__).parent
-_WORDS = ("LICEN", "COPYING", "NOTICE", "AUTHORS")
+_LICENCE_WORDS, _CREDIT_WORDS = ("LICEN", "COPYING"), ("NOTICE", "AUTHORS")
+#: For each distribution whose wheel has no licence text, the file in licences/ that has it.
+_SUPPLIED = {
+    "rjieba": "MIT-rjieba",
+    "stopwordsiso": "MIT-stopwordsiso",
+    **dict.fromkeys(("PySide6_Essentials", "PySide6_Addons", "PySide6_WebEngine", "shiboken6"), "LGPL-3"),
+}
 
 
-def gather_licences(folder: Path) -> None:
+def gather_licences(folder: Path, bundled: list[str]) -> None:
+    """`bundled` has the paths of the package's files and the names of its modules. Exits if a text is missing."""
     shutil.copytree(HERE / "licences", folder)
     (folder / "sboms").mkdir()
     shutil.copy(HERE.parent / "pmm_desktop" / "web" / "vendor" / "d3.LICENSE", folder / "D3.txt")
@@ -20,26 +26,45 @@ def gather_licences(folder: Path) -> None:
     shutil.copy(HERE.parent / "pmm_desktop" / "query" / "relative_times.LICENSE", folder / "dateparser.txt")
     python = [Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt")]
     shutil.copy(next(filter(Path.exists, python)), folder / "Python.txt")
-    for package in [*_needed_by("pmm-desktop").values(), distribution("pyinstaller")]:
-        metadata = package.metadata.json
-        terms = str(metadata.get("license_expression") or metadata.get("license") or "")
-        links = metadata.get("project_url") or [str(metadata.get("home_page", ""))]
-        files = [file for file in package.files or () if any(word in str(file).upper() for word in _WORDS)]
-        texts = [
-            Path(file.locate()).read_text("utf-8", errors="replace")
-            for file in files
-            if file.suffix not in (".py", ".pyc")
-        ]
-        credits = str(metadata.get("description", "")).partition("## License")[2]
-        parts = [f"{package.name} {package.version}", terms, *links, credits, *texts]
+    for package in [*distributions_of(bundled), distribution("pyinstaller")]:
+        (folder / f"{package.name}.txt").write_text(terms_of(package), "utf-8")
         for file in filter(lambda file: file.parent.name == "sboms", package.files or ()):
             shutil.copy(file.locate(), folder / "sboms" / f"{package.name}-{file.name}")
-        (folder / f"{package.name}.txt").write_text("\n\n".join(filter(None, parts)), "utf-8")
 
 
-def _needed_by(name: str) -> dict[str, Distribution]:
-    found: dict[str, Distribution] = {}
-    for requirement in map(Requirement, distribution(name).requires or ()):
-        if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
-            found |= {requirement.name.lower(): distribution(requirement.name)} | _needed_by(requirement.name)
-    return found
+def gather_system_licences(folder: Path, libraries: Path) -> None:
+    """Of those in the folder `libraries` that were taken from Debian's packages. The links there are to wheels' own."""
+    for library in (file for file in libraries.glob("lib*.so*") if not file.is_symlink()):
+        found = subprocess.run(["dpkg-query", "--search", f"*/{library.name}"], capture_output=True, text=True)
+        if package := found.stdout.partition(":")[0]:
+            shutil.copy(Path("/usr/share/doc", package, "copyright"), folder / f"{package}.txt")
+
+
+def distributions_of(bundled: list[str]) -> list[Distribution]:
+    """The installed ones that some of these files and modules come from, but for our own."""
+    tops = set(map(_top_name, bundled)) - {"", "__pycache__", "pmm_desktop"}
+    return [package for package in distributions() if tops & {_top_name(str(file)) for file in package.files or ()}]
+
+
+def terms_of(package: Distribution) -> str:
+    """Its version, where its source is, its licence and its credits. Exits if it has no licence text."""
+    metadata = package.metadata.json
+    licences = _texts(package, _LICENCE_WORDS)
+    if supplied := _SUPPLIED.get(package.name):
+        licences.append((HERE / "licences" / supplied).read_text("utf-8"))
+    if not any(map(str.strip, licences)):
+        sys.exit(f"{package.name} has no licence text. Put it in installers/licences, and name it in licences.py.")
+    terms = str(metadata.get("license_expression") or metadata.get("license") or "")
+    links = metadata.get("project_url") or [str(metadata.get("home_page", ""))]
+    credits = [str(metadata.get("description", "")).partition("## License")[2], *_texts(package, _CREDIT_WORDS)]
+    parts = [f"{package.name} {package.version}", terms, *links, *licences, *credits]
+    return "\n\n".join(dict.fromkeys(filter(None, parts)))
+
+
+def _texts(package: Distribution, words: tuple[str, ...]) -> list[str]:
+    files = [file for file in package.files or () if any(word in str(file).upper() for word in words)]
+    return [Path(file.locate()).read_text("utf-8", "replace") for file in files if file.suffix not in (".py", ".pyc")]
+
+
+def _top_name(path_or_module: str) -> str:
+    return path_or_module.replace("\\", "/").partition("/")[0].partition(".")[0]

@@ -1,7 +1,6 @@
 # The PyInstaller specification for every platform. installers/build.py runs it.
 # ruff: noqa: F821 - PyInstaller supplies Analysis and the rest.
 
-import re
 import sys
 from pathlib import Path
 
@@ -9,46 +8,35 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 
 from pmm_desktop import __version__
 
+sys.path.append(SPECPATH)
+from slimming import UNUSED_MODULES, is_needed
+
 ROOT = Path(SPECPATH).parent
-ICON = str(ROOT / "build" / "icon.png")
-QT_IN_USE = (
-    "Core|Gui|Widgets|Network|DBus|OpenGL|PrintSupport|Svg|Positioning|WebChannel|WebEngineCore|WebEngineWidgets"
-    "|Qml|QmlMeta|QmlModels|QmlWorkerScript|Quick|QuickWidgets|XcbQpa|WaylandClient|WlShellIntegration"
-)
-UNUSED = re.compile(
-    rf"PySide6/.*(libQt6|/Qt6)(?!({QT_IN_USE})\.)|^libQt6(?!({QT_IN_USE})\.)|PySide6/.*/Qt(?!({QT_IN_USE})\.)\w+\.framework"
-    r"|/qml/|/translations/(?!qtwebengine_locales/en-US)|qtwebengine_devtools|PySide6/Qt(Qml|Quick|QuickWidgets|OpenGL|Positioning)\."
-    r"|/plugins/(position|qmltooling|tls|networkinformation|generic|egldeviceintegrations|printsupport)/"
-    r"|/plugins/imageformats/(?!(lib)?qsvg)|/plugins/platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhr|vnc)|virtualkeyboard|libqgtk3"
-)
-
-
-def is_needed(item):
-    name, source, _ = item
-    # On Linux the system's own libraries are used, and the .deb depends on them.
-    is_system = sys.platform == "linux" and source.startswith(("/lib", "/usr/lib")) and "/python" not in source
-    is_pythons = re.match(r"lib(python|ssl|crypto|ffi|sqlite3|bz2|lzma)", name)
-    return not UNUSED.search(name.replace("\\", "/")) and (not is_system or is_pythons)
-
+BUILD = ROOT / "build"
+ICON = str(BUILD / "icon.png")
 
 analysis = Analysis(
     [str(ROOT / "installers" / "entry.py")],
     pathex=[str(ROOT)],
     datas=[
         *collect_data_files("pmm_desktop"),
-        *collect_data_files("wordfreq", includes=["data/*.msgpack.gz"]),
+        (str(BUILD / "word-lists"), "wordfreq/data"),
         *collect_data_files("stopwordsiso"),
         *copy_metadata("stopwordsiso"),
     ],
     hiddenimports=["_cffi_backend", *collect_submodules("pmm_desktop.cli")],
-    excludes=["tkinter", "readline", "curses", "PIL", "pytest", "hypothesis", "mypy", "setuptools", "jieba", "MeCab"],
+    excludes=UNUSED_MODULES,
+    # An archive would be in each of the two programs. Elsewhere, thousands of files are slow to scan and to sign.
+    noarchive=sys.platform == "linux",
 )
+files = [(path, source, kind) for path, source, kind in (*analysis.binaries, *analysis.datas) if is_needed(path, source)]
+(BUILD / "bundled.txt").write_text("\n".join(name for name, *_ in (*files, *analysis.pure)), "utf-8")
 archive = PYZ(analysis.pure)
 programs = [
     EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=name == "pmm", icon=None if sys.platform == "linux" else ICON)
     for name in ("pmm-desktop", "pmm")
 ]
-bundle = COLLECT(*programs, *[list(filter(is_needed, items)) for items in (analysis.binaries, analysis.datas)], name="pmm-desktop")
+bundle = COLLECT(*programs, files, name="pmm-desktop")
 if sys.platform == "darwin":
     BUNDLE(
         bundle,
@@ -60,6 +48,7 @@ if sys.platform == "darwin":
             "CFBundleExecutable": "pmm-desktop",
             # PyInstaller would take this from the last program, which is the command.
             "LSBackgroundOnly": False,
+            "LSMinimumSystemVersion": "14.0",
             "NSHighResolutionCapable": True,
             "CFBundleDocumentTypes": [
                 {"CFBundleTypeName": "Folder", "CFBundleTypeRole": "Viewer", "LSHandlerRank": "Alternate", "LSItemContentTypes": ["public.folder"]}

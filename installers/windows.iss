@@ -9,6 +9,7 @@ DisableProgramGroupPage=yes
 PrivilegesRequired=lowest
 ArchitecturesAllowed=x64compatible
 ArchitecturesInstallIn64BitMode=x64compatible
+MinVersion=10.0.17763
 OutputBaseFilename=pmm-desktop-{#Version}-windows-setup
 UninstallDisplayIcon={app}\pmm-desktop.exe
 SolidCompression=yes

@@ -1,0 +1,73 @@
+"""What a package does without. trial.py sees that nothing needed went with it."""
+
+import gzip
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import stopwordsiso
+from msgspec import msgpack
+
+from pmm_desktop.parsing.wordfreq_data import SUFFIX, data_folder, words_by_rarity
+
+#: Libraries import these for features that the app never calls. Of wordfreq, only the data is read.
+UNUSED_MODULES = [
+    *("tkinter", "readline", "curses", "pydoc_data", "setuptools", "PIL", "pytest", "hypothesis", "mypy"),
+    *("hf_xet", "fsspec", "wordfreq", "pygments", "rich"),
+]
+_QT_IN_USE = (
+    "Core|Gui|Widgets|Network|DBus|OpenGL|PrintSupport|Svg|Positioning|WebChannel|WebEngineCore|WebEngineWidgets"
+    "|Qml|QmlMeta|QmlModels|QmlWorkerScript|Quick|QuickWidgets|XcbQpa|WaylandClient|WlShellIntegration"
+)
+_UNUSED_FILES = re.compile(
+    rf"""PySide6/.*(libQt6|/Qt6)(?!({_QT_IN_USE})\.) | PySide6/.*/Qt(?!({_QT_IN_USE})\.)\w+\.framework
+    | PySide6/Qt(Qml|Quick|QuickWidgets|OpenGL|Positioning)\. | /qml/
+    | /translations/(?!qtwebengine_locales/) | qtwebengine_locales/(?!en-US) | qtwebengine_devtools
+    | /plugins/(position|qmltooling|tls|networkinformation|generic|egldeviceintegrations|printsupport)/
+    | /plugins/imageformats/(?!(lib)?qsvg) | /plugins/platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhr|vnc)
+    | virtualkeyboard | libqgtk3 | \.dist-info/(RECORD|sboms/|licenses/)""",
+    re.VERBOSE,
+)
+_PYTHONS_LIBRARIES = re.compile(r"lib(python|ssl|crypto|ffi|sqlite3|bz2|lzma)")
+
+
+def is_needed(path: str, source: str) -> bool:
+    """Of a file's path in the package, and where it comes from."""
+    # On Linux the system's own libraries are used, and the .deb depends on them.
+    is_systems = sys.platform == "linux" and source.startswith(("/lib", "/usr/lib")) and "/python" not in source
+    return not (_UNUSED_FILES.search(path.replace("\\", "/")) or (is_systems and not _PYTHONS_LIBRARIES.match(path)))
+
+
+def write_word_lists(folder: Path) -> None:
+    """wordfreq's data, without the words that are too rare to be read. Those are most of it."""
+    folder.mkdir(parents=True)
+    for file in data_folder().glob(f"*{SUFFIX}"):
+        size, _, language = (name := file.name.removesuffix(SUFFIX)).partition("_")
+        if size == "large" and not stopwordsiso.has_lang(language):
+            continue  # Only subjects read the large lists, and they know a language by its stop words.
+        is_list = size in ("small", "large")
+        data = msgpack.encode([{}, *words_by_rarity(name)]) if is_list else gzip.decompress(file.read_bytes())
+        # The package's own compression does better than gzip's.
+        (folder / file.name).write_bytes(gzip.compress(data, compresslevel=0, mtime=0))
+
+
+def remove_dangling_links(folder: Path) -> None:
+    """PyInstaller links to every library and framework from its top folder, those that were left out too."""
+    for link in [path for path in folder.rglob("*") if path.is_symlink() and not path.exists()]:
+        link.unlink()
+
+
+def linux_binaries(folder: Path) -> list[Path]:
+    def is_binary(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(4) == b"\x7fELF"
+
+    return [path for path in sorted(folder.rglob("*")) if path.is_file() and not path.is_symlink() and is_binary(path)]
+
+
+def strip_debugging(binaries: list[Path]) -> None:
+    """Only where there is any: `strip` can damage a library that a wheel's tools have patched."""
+    for binary in binaries:
+        if b".debug_info" in subprocess.check_output(["readelf", "--sections", "--wide", binary]):
+            subprocess.run(["strip", "--strip-debug", binary], check=True)
