@@ -27,14 +27,11 @@ def transcribed_sessions(
     with_automatic: bool,
 ) -> Iterator[MapSession]:
     """Oldest first, with the files that are still there, under the names that they have now."""
-    renamed: dict[str, str] = {}
-    for access in reversed(kept.accesses):
-        if access.moved_to and access.path not in documents:
-            renamed[access.path] = renamed.get(access.moved_to, access.moved_to)
+    renamed = kept.later_paths(documents)
     subject_of = subjects.by_file()
     for session, accesses in by_session(kept):
         used = [it for it in accesses if it.action not in _NO_USE and (with_automatic or not it.cause.is_automatic)]
-        paths = [path for it in used if (path := renamed.get(it.path, it.path)) in documents]
+        paths = [path for it in used if (path := renamed.get(it, it.path)) in documents]
         if not paths or (session.is_automatic and not with_automatic):
             continue
         said = tokens(" | ".join(map(without_file_names, dict.fromkeys([session.title, *(it.request for it in used)]))))

@@ -10,13 +10,15 @@ from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.history.lives import Copy, Event, Versions
 from pmm_desktop.history.revision import Commit, FileChange, RevisionKind, zone_at
 from pmm_desktop.parsing.words import first_and_others
-from pmm_desktop.sessions.model import Access, day_of
+from pmm_desktop.sessions.model import Access, FileAsFound, day_of
 
 #: In milliseconds. A file that was saved so soon after a call was saved by it.
 _SETTLING = 3000
 
 
 class Weave(Struct):
+    """The woven line: a step for each call, snapshot or sign of a change, in order of time."""
+
     line: list[Commit] = []
     #: By the id of its step.
     calls: dict[str, Access] = {}
@@ -30,7 +32,7 @@ class Weave(Struct):
 
 class _Draft(Struct):
     kind: RevisionKind
-    #: Changes with the same one are one step.
+    #: Changes in a row that have the same key are one step.
     key: str
     done: int
     #: By path, the blobs before and after.
@@ -39,7 +41,7 @@ class _Draft(Struct):
     is_confirmed: bool = True
 
 
-def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, tuple[str, int]]) -> Weave:
+def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Weave:
     """`first_look` has only versions that can still be read."""
     weaver = _Weaver()
     dated = [(copy, Versions(copy.blob, copy.blob)) for copy in _dated(versions, first_look)]
@@ -49,8 +51,8 @@ def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, tuple
     return weaver.weave
 
 
-def _dated(versions: list[tuple[Event, Versions]], first_look: Mapping[str, tuple[str, int]]) -> Iterator[Copy]:
-    """What the app's first look found did not happen at that moment.
+def _dated(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Iterator[Copy]:
+    """Date what the app's first look found, which did not happen at that moment.
 
     A file was as it is from the time that it was last saved. One that has gone is known to have gone after the last
     step before that look, and is put there.
@@ -60,10 +62,10 @@ def _dated(versions: list[tuple[Event, Versions]], first_look: Mapping[str, tupl
     found = {it.path: it.blob for it, _ in versions if isinstance(it, Copy) and it.holder is first}
     told = [it for it, its in versions if isinstance(it, Access) and it.done < looked and (its.after or it.moved_to)]
     last_told = {access.moved_to or access.path: access.done for access in told}
-    for path, (blob, saved) in first_look.items():
-        is_as_found = found.get(path, "" if first else blob) == blob
-        if is_as_found and last_told.get(path, 0) + _SETTLING < saved < looked:
-            yield Copy(path, saved // 1000 * 1000, blob)
+    for path, file in first_look.items():
+        is_as_found = found.get(path, "" if first else file.blob) == file.blob
+        if is_as_found and last_told.get(path, 0) + _SETTLING < file.saved < looked:
+            yield Copy(path, file.saved // 1000 * 1000, file.blob)
     yield from (Copy(path, told[-1].done + 1, "") for path in last_told if found.get(path) == "")
 
 
@@ -129,7 +131,7 @@ class _Weaver:
 
 
 def _subject(draft: _Draft, files: tuple[FileChange, ...]) -> str:
-    """It has nothing of the conversation, so it may be shown anywhere."""
+    """A step's message. It has nothing of the conversation, so it may be shown anywhere."""
     names = first_and_others(*(file.path for file in files))
     access, is_gone = draft.access, not any(file.new for file in files)
     if access and access.moved_to:

@@ -86,7 +86,7 @@ class WovenLine:
             versions = yield from self._lives.versions(kept.accesses, taken, commits)
             at_hand = {file.new for snapshot in taken for file in snapshot.files}
             at_hand |= {document.blob for document in self._tree.documents.values()}
-            woven = weave(versions, {path: its for path, its in kept.first_look.items() if its[0] in at_hand})
+            woven = weave(versions, {path: its for path, its in kept.first_look.items() if its.blob in at_hand})
         self.weave, self._woven_from = woven, basis
         self._steps = {commit.id: at for at, commit in enumerate(woven.line)}
 

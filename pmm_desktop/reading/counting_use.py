@@ -39,11 +39,10 @@ class UseCounter:
         self._since = day_of(kept.accesses[0].asked)
         #: By the name that a file has now.
         self._accesses: dict[str, list[Access]] = defaultdict(list)
+        renamed = kept.later_paths(documents)
         for access in kept.accesses:
             if access.action is not Action.LIST:
-                self._accesses[access.path].append(access)
-            if access.moved_to and access.path not in documents:
-                self._accesses[access.moved_to] = self._accesses.pop(access.path)
+                self._accesses[renamed.get(access, access.path)].append(access)
 
     def of_note(self, path: str, weave: Weave) -> NoteUse:
         accesses, document = self._accesses.get(path, []), self._documents.get(path)
@@ -54,7 +53,15 @@ class UseCounter:
         visits = [self._visit(list(its)[::-1], steps, gaps) for _, its in islice(turns, _MOST_VISITS)]
         last_day, is_loaded = day_of(seen[-1].done) if seen else "", bool(document and document.role is Role.LOADED)
         is_never_read = document is not None and self._is_never_read(document)
-        return NoteUse(reads, len(seen) - reads, last_day, self._since, is_loaded, is_never_read, visits)
+        return NoteUse(
+            reads=reads,
+            finds=len(seen) - reads,
+            last_day=last_day,
+            since=self._since,
+            is_loaded=is_loaded,
+            is_never_read=is_never_read,
+            visits=visits,
+        )
 
     def of_vault(self, resolver: Resolver) -> VaultUse:
         """Only what the agent wrote down to recall counts as never read. A report is for the person."""

@@ -14,7 +14,7 @@ from pmm_desktop.sessions.extraction import Extractor
 from pmm_desktop.sessions.finding import READ_ERRORS, TranscriptFile, files_below, name_of, opened
 from pmm_desktop.sessions.following import Follower
 from pmm_desktop.sessions.homes import Homes, HomeSearch, home_of
-from pmm_desktop.sessions.model import Cursor
+from pmm_desktop.sessions.model import Cursor, FileAsFound
 from pmm_desktop.sessions.store import Batch, SessionStore
 from pmm_desktop.storage.folder_mark import mark_of
 from pmm_desktop.storage.index import digest
@@ -31,7 +31,7 @@ _UNREAD = Cursor()
 
 
 class Intake:
-    """For one reading."""
+    """Reads what is new in the transcripts, once. Make another for the next reading."""
 
     def __init__(
         self, store: SessionStore, layout: Layout, tree: WorkingTree, protects: Callable[[str], bool], rules: object
@@ -144,9 +144,9 @@ class Intake:
             self._store.add_homes(folder, self._homes.met)
         self._store.add(batch, self._look)
 
-    def _look(self) -> dict[str, tuple[str, int]]:
+    def _look(self) -> dict[str, FileAsFound]:
         files, documents = self._tree.listing.files, self._tree.documents
-        return {path: (it.blob, files[path].stamp.modified_ns // 10**6) for path, it in documents.items()}
+        return {path: FileAsFound(it.blob, files[path].stamp.modified_ns // 10**6) for path, it in documents.items()}
 
     def _problems(self, present: set[str]) -> list[Problem]:
         unclear = {_file(name) for name, cursor in self._cursors.items() if not cursor.is_understood} & present

@@ -1,6 +1,7 @@
 """What is kept of transcripts: sessions, and their accesses to the vault's files."""
 
 import time
+from collections.abc import Container
 from datetime import date
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from pmm_desktop.agents.tool_calls import Action, Cause
 
 
 class Session(Struct, frozen=True):
-    """With all that its subagents did."""
+    """One conversation with the agent. What its subagents did counts as its own."""
 
     id: str
     #: In Unix milliseconds, as every time here is.
@@ -51,16 +52,32 @@ class Author(Struct, frozen=True):
     cause: Cause | None = None
 
 
+class FileAsFound(Struct, frozen=True, gc=False):
+    blob: str
+    saved: int
+
+
 class KeptSessions(Struct, frozen=True):
     """All that a vault's store has, but for the texts."""
 
-    #: Another whenever any of it is. Empty if nothing is kept.
+    #: Changes whenever any of the rest does. Empty if nothing is kept.
     edition: str = ""
     sessions: dict[str, Session] = {}
     #: In the order in which they were done.
     accesses: list[Access] = []
-    #: By path, the blob that a file had when transcripts were first read, and when it had been saved.
-    first_look: dict[str, tuple[str, int]] = {}
+    #: By path, each file as it was when transcripts were first read.
+    first_look: dict[str, FileAsFound] = {}
+
+    def later_paths(self, present: Container[str]) -> dict[Access, str]:
+        """For each access whose file was renamed afterwards, its last name. `present` has today's paths."""
+        renamed: dict[str, str] = {}
+        paths = {}
+        for access in reversed(self.accesses):
+            if access.moved_to and access.path not in present:
+                renamed[access.path] = renamed.get(access.moved_to, access.moved_to)
+            if access.path in renamed:
+                paths[access] = renamed[access.path]
+        return paths
 
     def author_of(self, access: Access) -> Author:
         return Author(access.session, self.sessions[access.session].title, access.request, access.cause)

@@ -17,7 +17,7 @@ from msgspec.structs import astuple
 
 from pmm_desktop.agents.tool_calls import Effect
 from pmm_desktop.problems import PmmError
-from pmm_desktop.sessions.model import Access, Cursor, KeptSessions, Session
+from pmm_desktop.sessions.model import Access, Cursor, FileAsFound, KeptSessions, Session
 from pmm_desktop.storage.folders import make_private, sessions_folder
 from pmm_desktop.storage.redaction import Redaction
 
@@ -57,6 +57,8 @@ _CURSOR, _EFFECT = json.Decoder(Cursor), json.Decoder(Effect)
 
 
 class SessionNews(Struct, frozen=True):
+    """What one transcript says of a session. It is merged with what is stored."""
+
     id: str
     start: int
     title: str
@@ -110,7 +112,7 @@ class SessionStore:
                     edition,
                     {id_: Session(id_, start, title, bool(automatic)) for id_, start, title, automatic in sessions},
                     msgspec.convert(rows, list[Access], strict=False),
-                    {path: (blob, saved) for path, blob, saved in db.execute("select * from first_look")},
+                    {path: FileAsFound(blob, saved) for path, blob, saved in db.execute("select * from first_look")},
                 )
         return self._kept
 
@@ -137,13 +139,14 @@ class SessionStore:
         with self._opened() as db:
             db.executemany("insert or ignore into home values (?, ?)", [(folder, home) for home in homes])
 
-    def add(self, batch: Batch, look: Callable[[], Mapping[str, tuple[str, int]]]) -> None:
-        """`look` gives each file's blob and when it was saved, and is asked for with the first access."""
+    def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:
+        """`look` gives the vault's files as they are now. It is called only when the first access is stored."""
         with self._opened() as db:
             db.executemany("replace into cursor values (?, ?)", [(n, json.encode(c)) for n, c in batch.cursors.items()])
             before = db.total_changes
             if batch.accesses and not db.execute("select 1 from access limit 1").fetchone():
-                db.executemany("replace into first_look values (?, ?, ?)", [(p, *its) for p, its in look().items()])
+                found = [(path, file.blob, file.saved) for path, file in look().items()]
+                db.executemany("replace into first_look values (?, ?, ?)", found)
             db.executemany(_SAVE_SESSION, map(astuple, batch.sessions))
             db.executemany("insert or ignore into effect values (?, ?)", batch.effects.items())
             db.executemany(f"insert or ignore into access values ({', '.join('?' * 11)})", map(astuple, batch.accesses))

@@ -42,6 +42,15 @@ def test_a_note_says_how_often_it_was_read_and_when_last(vault, logs, claude):
         ]
 
 
+def test_reads_follow_a_renamed_note_and_outlast_a_draft_that_is_moved_over_one(vault, logs, claude):
+    vault.write(NOTES)
+    log = claude().read("oven.md", "Hot\n").shell(f"mv {vault.path}/oven.md {vault.path}/kiln.md")
+    log.read("glaze.md", "Blue\n").write("draft.md", "Green\n").shell(f"mv {vault.path}/draft.md {vault.path}/glaze.md")
+    with with_transcripts(vault, logs) as workspace:
+        assert [workspace.read(Place(path)).use.reads for path in ("kiln.md", "glaze.md")] == [1, 1]
+        assert workspace.overview().use.never_read == []
+
+
 def test_never_read_is_not_said_of_what_loads_by_itself_or_was_seen_another_way(vault, logs, claude, pmm):
     others = ("by-shell.md", "recalled.md", "attached.md", "sub/CLAUDE.md", "2026-02-01.md", "skills/mix/SKILL.md")
     vault.write(NOTES | dict.fromkeys(others, "Text\n"))
