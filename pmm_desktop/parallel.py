@@ -15,7 +15,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -27,7 +27,7 @@ UNHURRIED_COLLECTION = (200_000, 50, 100)
 _JOBS_FOR_A_HELPER = 6
 #: One process stores all the results, and can't keep up with more.
 _MOST_HELPERS = 5
-#: So long may a caller be kept from its other work.
+#: How long `in_helper` waits for a result before it lets its caller do other work.
 _PATIENCE_SECONDS = 0.01
 
 
@@ -46,6 +46,16 @@ def start_module(module: str, flag: str, *, errors: int = subprocess.DEVNULL) ->
         stderr=errors,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
+
+
+@contextmanager
+def pipes_to_parent() -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """Set up a process that `start_module` began, and give its input and output. Only its parent stops it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*UNHURRIED_COLLECTION)
+    with open(0, "rb", closefd=False) as incoming, open(os.dup(1), "wb") as outgoing:
+        os.dup2(2, 1)  # So that nothing that a library prints can pass for a message.
+        yield incoming, outgoing
 
 
 def in_parallel(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
@@ -132,10 +142,7 @@ def _feed(
 
 def serve() -> None:
     """Do jobs until the process that asked for them has gone."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(*UNHURRIED_COLLECTION)
-    with open(0, "rb", closefd=False) as jobs, open(os.dup(1), "wb") as results, suppress(EOFError, OSError):
-        os.dup2(2, 1)  # So that nothing that a library prints can pass for a result.
+    with pipes_to_parent() as (jobs, results), suppress(EOFError, OSError):
         while True:
             function, job = pickle.load(jobs)
             results.write(pickle.dumps(pickle.dumps(function(job))))

@@ -11,8 +11,10 @@ from pmm_desktop.problems import PmmError
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
-#: A look that takes longer than the first is overtaken by the others. They are all waited for as long as the second.
-_OVERTAKEN_SECONDS, _PATIENCE_SECONDS = 0.1, 2
+#: After a look has taken so long, the others go on in a new thread.
+_OVERTAKEN_SECONDS = 0.1
+#: How long the slow ones are waited for, all together.
+_PATIENCE_SECONDS = 2
 _MOMENT_SECONDS = 0.4
 #: The looks that were given up on, and have not come back since. They are not begun again.
 _stuck: dict[tuple[object, object], threading.Thread] = {}

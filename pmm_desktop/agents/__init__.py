@@ -39,7 +39,7 @@ TOOL_FOLDERS = tuple(folder for agent in AGENTS for folder in agent.tool_folders
 SKIPPED_FOLDERS = tuple(folder for agent in AGENTS for folder in agent.skipped_folders)
 GENERATED_FOLDERS = frozenset(folder for agent in AGENTS for folder in agent.generated_folders)
 VAULT_FOLDER = re.compile("|".join(agent.vault_folder.pattern for agent in AGENTS if agent.vault_folder))
-#: For an agent's list of projects, in the making of which each project is itself waited for.
+#: How long an agent gets to list its projects. That is more than usual, since it probes each project's folder.
 _PATIENCE_SECONDS = 5
 
 
@@ -113,6 +113,6 @@ def _places_in(project: Path) -> list[KnownVault]:
 
 
 def _existing(places: list[KnownVault]) -> list[KnownVault]:
-    """One that doesn't answer is taken to exist."""
+    """Those whose folders are there. One on a disk that doesn't answer is taken to be."""
     exists = probed(os.path.isdir, (place.folder for place in places))
     return [place for place in dict.fromkeys(places) if exists.get(place.folder, True)]

@@ -148,7 +148,7 @@ class Agent(Struct, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Those that it is seen to have in a vault, which may be a project or a home around them."""
+        """Where its memory is in a vault, which may be a whole project or home. Each is empty or ends in a slash."""
         return ()
 
     @classmethod
@@ -168,7 +168,7 @@ class Agent(Struct, frozen=True):
 
     @classmethod
     def stranding(cls, root: Path) -> Stranding | None:
-        """For a vault that it no longer finds."""
+        """None unless it no longer finds this vault, because the project that it is filed under has gone."""
         return None
 
     @classmethod
@@ -229,7 +229,7 @@ class Agent(Struct, frozen=True):
         return self._load_order(path) is not None
 
     def is_memory(self, path: str) -> bool:
-        """Of a file that has no other role. If not, it is reference."""
+        """Whether a file that is not loaded, generated or a journal is memory. If not, it is reference."""
         return bool(self.inside(path))
 
     def folder_for_notes(self, path: str) -> str:
@@ -237,11 +237,11 @@ class Agent(Struct, frozen=True):
         return next((folder for folder in self.folders if path.startswith(folder)), "")
 
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
-        """For a file of which the profile allows so many characters."""
+        """How a loaded file is cut, where the profile leaves it so many `characters`. `wording` names that limit."""
         return Cap(characters, profile.head_percent, 100 - profile.head_percent, wording)
 
     def counted_lines(self, text: str) -> dict[int, str]:
-        """Those that count towards its limits, by their numbers."""
+        """The lines of a loaded file that count towards its limits, by their numbers."""
         return dict(enumerate(text.rstrip().split("\n"), 1))
 
     def unloaded(self, paths: Collection[str], read: ReadText) -> dict[str, Unloaded]:

@@ -152,7 +152,7 @@ def _instructions(folder: Folder) -> tuple[str, ...]:
 
 
 def _imports(folder: Folder, path: str) -> list[str]:
-    """Those that are in the vault."""
+    """The vault's files that one imports with `@path`."""
     written = (name.replace("\\ ", " ") for name in _IMPORT.findall(_NOT_PROSE.sub("", folder.read(path))))
     locations = (
         posixpath.normpath((folder.root / folder_of(path) / os.path.expanduser(w)).as_posix()) for w in written

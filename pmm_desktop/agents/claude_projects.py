@@ -24,7 +24,7 @@ _USUAL_START = re.compile(
 
 
 def encoded_project(root: Path) -> str:
-    """That of `projects/P/memory` or `projects/P`. Empty for any other folder."""
+    """The P of `projects/P/memory` or `projects/P`. Empty for any other folder."""
     project = root.parent if root.name == "memory" else root
     return project.name if project.parent.name == "projects" and _ENCODED.fullmatch(project.name) else ""
 
@@ -35,7 +35,7 @@ def project_folder(encoded: str) -> Path | None:
 
 
 def project_folders(names: list[str]) -> dict[str, Path]:
-    """Of those that are there."""
+    """By its encoded name, the folder of each project that is still there."""
     return {name: folder for name, folder in probed(_followed, names).items() if folder}
 
 

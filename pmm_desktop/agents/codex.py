@@ -22,7 +22,7 @@ class Codex(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """A summary in capitals is some other agent's note."""
+        """Where its two files are, spelled in lower case. A MEMORY_SUMMARY.md is some other agent's note."""
         own = (path for name in ("memory_summary.md", "raw_memories.md") for path in folder.named(name) if name in path)
         return deepest_first({folder_of(path) for path in own} & {"", "memories/", ".codex/memories/"})
 

@@ -29,7 +29,7 @@ class Cap(Struct, frozen=True):
     characters: int
     head_percent: int
     tail_percent: int
-    #: Follows "loads only".
+    #: The limit in words, to follow "loads only" in a sentence.
     wording: str
 
 
@@ -47,7 +47,7 @@ class Unit(StrEnum):
 
 class Usage(Struct, frozen=True):
     used: int
-    #: None where there is none.
+    #: None where the agent sets no limit.
     limit: int | None
     unit: Unit
 
@@ -65,7 +65,7 @@ class Allowance(Struct, frozen=True):
     #: Those that count, by their numbers.
     lines: dict[int, str]
     profile: LoadProfile = LoadProfile("", "", ())
-    #: A cap of no characters leaves none.
+    #: None where characters are not limited. A cap of 0 leaves the whole file out.
     cap: Cap | None = None
 
     @property

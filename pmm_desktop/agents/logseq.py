@@ -6,6 +6,8 @@ from pmm_desktop.agents.agent import Agent, Fit
 from pmm_desktop.agents.folder import Folder
 
 _OUTLINE = re.compile(r"\s*- |[\w-]+:: ")
+#: With no other sign, more than this share of the pages must be outlines.
+_LEAST_SHARE = 0.5
 
 
 class Logseq(Agent, frozen=True):
@@ -19,7 +21,7 @@ class Logseq(Agent, frozen=True):
     def fit(cls, folder: Folder) -> Fit:
         if folder.has("logseq/config.edn") or (folder.has("pages") and folder.has("journals")):
             return Fit.SURE
-        return Fit.SURE if folder.has("pages") and folder.share_with(_OUTLINE.match) > 0.5 else Fit.NONE
+        return Fit.SURE if folder.has("pages") and folder.share_with(_OUTLINE.match) > _LEAST_SHARE else Fit.NONE
 
     def is_memory(self, path: str) -> bool:
         return path.lower().startswith("pages/")

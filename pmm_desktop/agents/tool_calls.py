@@ -81,7 +81,7 @@ class Touch(Struct, frozen=True):
 
 
 class Call(Struct, frozen=True):
-    """One that succeeded."""
+    """A tool call that succeeded."""
 
     #: The same in every copy of the transcript.
     id: str

@@ -40,7 +40,7 @@ class Transcript(Struct, frozen=True):
 
 
 class PendingCall(Struct, frozen=True):
-    """One whose result is still to come."""
+    """A tool call whose result is still to come."""
 
     id: str
     tool: str
@@ -145,7 +145,7 @@ class TranscriptReader:
 
 
 def milliseconds(written: str | float | None) -> int:
-    """Since 1970. 0 for what is no time."""
+    """An ISO time, or a number of milliseconds, as milliseconds since 1970. 0 for what is no time."""
     if isinstance(written, str):
         try:
             moment = datetime.fromisoformat(written)
@@ -167,12 +167,12 @@ def items_at(values: object, key: str) -> list[Any]:
 
 
 def text_of(content: object) -> str:
-    """Of a message or a result, which is a text or a list of blocks."""
+    """The text of a message or a result, which is a string or a list of blocks."""
     if isinstance(content, list):
         return "\n".join(text for block in content if (text := text_at(block, "text")) is not None)
     return content if isinstance(content, str) else ""
 
 
 def _leading_words(text: str) -> str:
-    """No word is cut, since half of a credential might not be known for one."""
+    """The start of a text, up to a whole word: half of a credential might not be recognised and masked."""
     return text if len(text) <= _KEPT_BEFORE_A_REPLY else re.sub(r"[!-~]*\Z", "", text[:_KEPT_BEFORE_A_REPLY]).strip()

@@ -86,8 +86,8 @@ def attention_map(
     for session in sessions:
         for key in session.projects:
             by_project[key].append(session)
-    usages = [(projects.group(key), _usage(its_own)) for key, its_own in by_project.items()]
-    usages.sort(key=lambda pair: (-pair[1].score, -len(pair[1].sessions), pair[0].id))
+    totals = [(projects.group(key), _totals_of(its_own)) for key, its_own in by_project.items()]
+    totals.sort(key=lambda pair: (-pair[1].score, -len(pair[1].sessions), pair[0].id))
     problems = [
         Problem(
             f"The session of {session.date} used {len(session.files):,} files. All are counted, "
@@ -100,18 +100,18 @@ def attention_map(
     files = {path: pockets.of(path) for path in documents}
     generated = frozenset(path for path, document in documents.items() if document.role is Role.GENERATED)
     return AttentionMap(
-        files,
-        subjects.by_file(),
-        generated,
-        pockets.groups,
-        _usage(sessions),
-        usages,
-        sum(len(s.journals) for s in sessions),
-        problems,
+        files=files,
+        subjects=subjects.by_file(),
+        generated=generated,
+        pockets=pockets.groups,
+        whole=_totals_of(sessions),
+        projects=totals,
+        journal_count=sum(len(s.journals) for s in sessions),
+        problems=problems,
     )
 
 
-def _usage(sessions: list[MapSession]) -> SessionTotals:
+def _totals_of(sessions: list[MapSession]) -> SessionTotals:
     accesses = defaultdict(list)
     for session in sessions:
         for path in session.files:

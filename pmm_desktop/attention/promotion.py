@@ -15,7 +15,7 @@ from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.settings import Pocket, Project, Settings
 
-#: So many files are taken from so many of its latest journals.
+#: A candidate gets at most so many of the files that are mentioned in so many of its latest journals.
 _MOST_MENTIONED, _JOURNALS_READ = 8, 20
 
 

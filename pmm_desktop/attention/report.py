@@ -8,14 +8,14 @@ from pmm_desktop.attention.coaccess import AttentionMap, SessionTotals
 
 
 def attention_report(attention: AttentionMap, today: date, generated: str) -> dict[str, Any]:
-    def subgraph(paths: Iterable[str], usage: SessionTotals) -> dict[str, Any]:
-        days = [date.fromisoformat(session.date) for session in usage.sessions]
+    def subgraph(paths: Iterable[str], totals: SessionTotals) -> dict[str, Any]:
+        days = [date.fromisoformat(session.date) for session in totals.sessions]
         nodes = [
             {
                 "id": path,
                 "group": attention.files[path],
                 "subject": subject.name if (subject := attention.subjects.get(path)) else None,
-                "accessCount": len(usage.accesses.get(path, ())),
+                "accessCount": len(totals.accesses.get(path, ())),
             }
             for path in paths
         ]
@@ -32,7 +32,7 @@ def attention_report(attention: AttentionMap, today: date, generated: str) -> di
                 "sessionType": line.type,
                 "dates": [session.date for session in line.sessions],
             }
-            for line in usage.lines()
+            for line in totals.lines()
         ]
         return {"nodes": nodes, "edges": edges}
 
@@ -41,15 +41,15 @@ def attention_report(attention: AttentionMap, today: date, generated: str) -> di
             "id": group.id,
             "label": group.label,
             "color": group.color,
-            "sessionCount": len(usage.sessions),
-            "fileCount": len(usage.accesses),
-            "coAccessScore": usage.score,
-            "dateFirst": usage.sessions[0].date,
-            "dateLast": usage.sessions[-1].date,
-            "sessions": [{"date": session.date, "summary": session.summary} for session in usage.sessions],
-            **subgraph(usage.accesses, usage),
+            "sessionCount": len(totals.sessions),
+            "fileCount": len(totals.accesses),
+            "coAccessScore": totals.score,
+            "dateFirst": totals.sessions[0].date,
+            "dateLast": totals.sessions[-1].date,
+            "sessions": [{"date": session.date, "summary": session.summary} for session in totals.sessions],
+            **subgraph(totals.accesses, totals),
         }
-        for group, usage in attention.projects
+        for group, totals in attention.projects
     ]
     return {
         "projects": projects,

@@ -18,7 +18,12 @@ from pmm_desktop.vault.layout import Layout
 
 #: A line this long that comes back word for word on this many days is a stock prompt.
 _STOCK_WORDS, _STOCK_DAYS = 8, 4
+#: The keywords of a journal's summary count this many times more towards its type.
 _SUMMARY_WEIGHT = 2
+#: A type counts for less the more the whole vault uses its keywords, or an agent that writes "cron" every day would
+#: have sessions of one type only. Each is taken to have some uses, so that a rare one doesn't win by a single word.
+_DISCOUNT_POWER, _ASSUMED_USES = 0.75, 10
+_LONGEST_SUMMARY = 400
 TYPES = KeywordCounter(SESSION_TYPES)
 _BY_JOURNALS, _BY_COMMITS = frozenset({Source.JOURNALS}), frozenset({Source.COMMITS})
 
@@ -81,9 +86,8 @@ class SessionFinder:
             for path in (path for done in committed for path in done.notes):
                 files[path] = BY_DAYS if Source.JOURNALS in files.get(path, ()) else _BY_COMMITS
             messages = list(dict.fromkeys(done.message for done in committed))
-            sessions.append(
-                MapSession(day, day, own, files, *_describe(written, messages, projects, spent_on[day], usual))
-            )
+            kind, keys, summary = _describe(written, messages, projects, spent_on[day], usual)
+            sessions.append(MapSession(day, day, own, files, kind, keys, summary))
         return sessions
 
 
@@ -107,10 +111,9 @@ def _describe(
         found = tokens(" | ".join(without_file_names(message.partition(": ")[2] or message) for message in messages))
         types, scores, summaries, length = TYPES.count(found), projects.vocabulary.count(found), messages, len(found)
     named = [name for counted in journals for name in counted.journal.projects]
-    # An agent that writes "cron" every day would otherwise have sessions of one type only.
-    kind = max(types, key=lambda kind: types[kind] / (usual[kind] + 10) ** 0.75, default=GENERAL)
+    kind = max(types, key=lambda kind: types[kind] / (usual[kind] + _ASSUMED_USES) ** _DISCOUNT_POWER, default=GENERAL)
     keys = projects.attribute(ProjectSigns(named, subjects, scores, length))
-    return kind, keys, shorten("; ".join(dict.fromkeys(filter(None, summaries))), 400)
+    return kind, keys, shorten("; ".join(dict.fromkeys(filter(None, summaries))), _LONGEST_SUMMARY)
 
 
 def _stock_lines(journals: Iterable[Journal]) -> set[str]:

@@ -1,4 +1,4 @@
-"""The witnesses of a session."""
+"""What the sessions of the attention map can be drawn from."""
 
 from enum import StrEnum
 

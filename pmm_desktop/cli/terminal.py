@@ -14,6 +14,8 @@ from pmm_desktop.problems import Progress
 #: Escape sequences in vault text must not reach the terminal.
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 _C1_CONTROLS = re.compile(rb"\xc2([\x80-\x9f])")
+#: Quick work shows no progress. Longer work shows it from the first on, as often as the second.
+_FIRST_PROGRESS_SECONDS, _PROGRESS_SECONDS = 0.5, 0.1
 
 
 def say(text: str) -> None:
@@ -34,13 +36,13 @@ def warn(message: object) -> None:
 
 def follow(work: Iterable[Progress]) -> None:
     """Do the work, showing its progress if someone is watching and it takes a while."""
-    due, is_shown = time.monotonic() + 0.5, False
+    due, is_shown = time.monotonic() + _FIRST_PROGRESS_SECONDS, False
     for progress in work:
         if progress.total and sys.stderr.isatty() and time.monotonic() > due:
             print(
                 f"\r\x1b[K{progress.task}: {progress.done:,} of {progress.total:,}", end="", file=sys.stderr, flush=True
             )
-            due, is_shown = time.monotonic() + 0.1, True
+            due, is_shown = time.monotonic() + _PROGRESS_SECONDS, True
     if is_shown:
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 

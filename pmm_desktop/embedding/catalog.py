@@ -79,7 +79,7 @@ def discard_draft() -> None:
 
 
 def installation_stamp() -> int:
-    """Another whenever a model is installed or removed."""
+    """Changes whenever a model is installed or removed."""
     try:
         return record_path().stat().st_mtime_ns
     except OSError:

@@ -26,6 +26,7 @@ class _Config(Struct, frozen=True):
     num_hidden_layers: int
     num_attention_heads: int
     layer_norm_eps: float = 1e-12
+    #: These two are never read: a model with other values is refused as it is decoded.
     hidden_act: Literal["gelu"] = "gelu"
     position_embedding_type: Literal["absolute"] = "absolute"
 

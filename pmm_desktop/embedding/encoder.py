@@ -34,7 +34,7 @@ class Encoder:
                 folder / GRAPH_FILE, options, ["CPUExecutionProvider"], enable_fallback=False
             )
             self._inputs = [its.name for its in self._session.get_inputs()]
-            self.dimensions = len(self.encode("A trial"))
+            self.encode("A trial")  # A model of another kind may load, and fail only here.
         except Exception as error:  # Neither library has a base class for its errors.
             raise PmmError(f"it is damaged, or is no text embedding model: {str(error).splitlines()[0]}") from error
 

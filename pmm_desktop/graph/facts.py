@@ -7,7 +7,7 @@ from functools import reduce
 from msgspec.structs import replace
 
 from pmm_desktop.graph.files import FileIndex
-from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, NodeType, Occurrence
+from pmm_desktop.graph.model import MENTION_WEIGHT, USUAL_WEIGHT, Edge, EdgeType, Graph, Node, NodeType, Occurrence
 from pmm_desktop.graph.names import NameFinder
 from pmm_desktop.history.presence import NEVER, Presence, holds, intersection, union
 from pmm_desktop.parsing.entry import (
@@ -26,7 +26,6 @@ from pmm_desktop.parsing.markup import ATTRIBUTION, COMMENT
 
 _TYPES = {Kind.PERSON: NodeType.PERSON, Kind.TOOL: NodeType.TOOL, Kind.PROCESS: NodeType.PROCESS}
 _PRIORITY = list(NodeType)
-_MENTION_WEIGHT = 0.2
 
 
 class EdgeSet:
@@ -54,7 +53,7 @@ def record_id(kind: Kind, record: Record) -> str:
 
 
 def mention(source: str, target: str, presence: Presence) -> Edge:
-    return Edge(source, target, EdgeType.MENTION, "mentions", presence, weight=_MENTION_WEIGHT)
+    return Edge(source, target, EdgeType.MENTION, "mentions", presence, weight=MENTION_WEIGHT)
 
 
 def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Graph:
@@ -69,7 +68,7 @@ def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Gr
             nodes[name] = _merged_with_file(nodes[name], path, files)
 
     finder = NameFinder(name for name, node in nodes.items() if not node.kind)
-    for source, occurrence in facts.speakers:
+    for source, occurrence in facts.records:
         targets = [(name, nodes[name].presence) for name in finder.find(prose_of(occurrence))]
         for link in occurrence.entry.links:
             if link.style is LinkStyle.NAME:
@@ -92,7 +91,7 @@ class _Facts:
         self.edges = EdgeSet()
         self.clusters: dict[str, Cluster] = {}
         #: Records and processes, whose text names other nodes.
-        self.speakers: list[tuple[str, Occurrence]] = []
+        self.records: list[tuple[str, Occurrence]] = []
         for occurrence in occurrences:
             self._read(occurrence)
 
@@ -102,7 +101,9 @@ class _Facts:
             case Relation(source, label, targets):
                 source = self._name(source, occurrence)
                 for target in targets:
-                    self._edge(source, self._name(target, occurrence), EdgeType.RELATIONSHIP, label, 0.5, occurrence)
+                    self._edge(
+                        source, self._name(target, occurrence), EdgeType.RELATIONSHIP, label, USUAL_WEIGHT, occurrence
+                    )
             case Similarity(source, target, score):
                 source, target = self._name(source, occurrence), self._name(target, occurrence)
                 self._edge(source, target, EdgeType.SIMILARITY, "similar", score, occurrence)
@@ -115,7 +116,7 @@ class _Facts:
                 self._name(name, occurrence)
             case Record(title) as record:
                 name = title if entry.kind is Kind.PROCESS else record_id(entry.kind, record)
-                self.speakers.append((self._name(name, occurrence), occurrence))
+                self.records.append((self._name(name, occurrence), occurrence))
                 for link in entry.links:
                     if link.style is LinkStyle.NAME:
                         self._name(link.target, occurrence)

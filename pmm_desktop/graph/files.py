@@ -9,8 +9,8 @@ from pmm_desktop.parsing.entry import PMM_DIALECTS, Link
 from pmm_desktop.parsing.resolve import Candidates
 from pmm_desktop.vault.layout import Layout
 
-#: A name that this many files have had says nothing about which is meant.
-_HOPELESS = 8
+#: A name that more files than this have had says nothing about which is meant.
+_MOST_NAMESAKES = 8
 #: Names that many files share, which say little without their folder.
 _GENERIC_NAMES = ("readme", "skill", "index", "summary", "items", "notes", "memory")
 
@@ -47,7 +47,7 @@ class FileIndex:
     def _share_time(self, candidates: Candidates) -> list[tuple[str, Presence]]:
         meant, taken = [], NEVER
         for group in candidates:
-            if len(group) > _HOPELESS:
+            if len(group) > _MOST_NAMESAKES:
                 break
             for path in group:
                 rivals = reduce(union, (self.presences[other] for other in group if other != path), taken)

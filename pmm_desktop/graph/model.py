@@ -8,6 +8,9 @@ from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.presence import Presence
 from pmm_desktop.parsing.entry import Cluster, Entry, Kind
 
+#: An edge's weight, from 0 to 1, for a link or relation, a mention, and the next in time. A similarity has its score.
+USUAL_WEIGHT, MENTION_WEIGHT, TEMPORAL_WEIGHT = 0.5, 0.2, 0.1
+
 
 class NodeType(StrEnum):
     """In order of priority: a name that is several things takes the first."""
@@ -70,7 +73,7 @@ class Edge(Struct, frozen=True, gc=False):
     label: str
     presence: Presence
     section: str = ""
-    weight: float = 0.5
+    weight: float = USUAL_WEIGHT
     attributions: tuple[str, ...] = ()
     #: The entry that states it.
     occurrence: Occurrence | None = None

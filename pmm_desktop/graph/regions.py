@@ -13,6 +13,8 @@ MOST_REGIONS = 32
 
 
 class Seat(Struct, frozen=True, gc=False):
+    """A node, and the subject in whose region it is drawn."""
+
     node: Node
     #: A subject's id; empty if it sits with none.
     subject: str

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from pmm_desktop.graph.model import Edge, EdgeType, Node
+from pmm_desktop.graph.model import TEMPORAL_WEIGHT, Edge, EdgeType, Node
 from pmm_desktop.history.presence import NEVER, OPEN, Presence, closed, opened
 from pmm_desktop.parsing.entry import Kind
 
@@ -39,6 +39,6 @@ def temporal_edges(nodes: Iterable[Node]) -> list[Edge]:
             presence = presences.get(pair, NEVER)
             presences[pair] = closed(presence, step) if presence[-1:] == (OPEN,) else opened(presence, step)
     return [
-        Edge(dated[earlier].id, dated[later].id, EdgeType.TEMPORAL, "then", presence, weight=0.1)
+        Edge(dated[earlier].id, dated[later].id, EdgeType.TEMPORAL, "then", presence, weight=TEMPORAL_WEIGHT)
         for (earlier, later), presence in sorted(presences.items())
     ]

@@ -26,7 +26,7 @@ def check(
     latest_work: Revision | None,
     found: Iterable[Finding],
 ) -> Generator[Progress, None, Checkup]:
-    """With what has been `found` by the checks that need more than these."""
+    """Run the checks that need only these arguments, and add what the others have `found`."""
     documents, agent = tree.documents, layout.agent
     tracked = history.git.repository.tracked_paths() if history.git else []
     secrets = history.git.repository.tracked_secrets(tracked) if history.git else []

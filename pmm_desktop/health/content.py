@@ -10,10 +10,11 @@ from pmm_desktop.parsing.words import shorten
 from pmm_desktop.vault.documents import Document
 
 _CONTRADICTS = re.compile(r"contradicts|contradicted[ _-]by", re.IGNORECASE)
+_LONGEST_QUOTE = 90
 
 
 def quoted(text: str) -> str:
-    return f"“{shorten(plain(text.lstrip('-*# ').partition(chr(10))[0]), 90)}”"
+    return f"“{shorten(plain(text.lstrip('-*# ').partition(chr(10))[0]), _LONGEST_QUOTE)}”"
 
 
 def statements(document: Document) -> Iterator[Finding]:

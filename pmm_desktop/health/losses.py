@@ -1,6 +1,7 @@
 """Checks on what history did to memory."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from pmm_desktop.agents.agent import Agent, Retention, Role
 from pmm_desktop.health.content import quoted
@@ -13,8 +14,13 @@ from pmm_desktop.parsing.markup import COMMENT, title_of, without_marker
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.working_tree import WorkingTree
 
-#: A file shrank if it lost half of itself and this many bytes; it ballooned if it grew fivefold and by this many.
-_LEAST_LOSS, _LEAST_GAIN = 400, 20_000
+#: A file shrank if it is smaller by this factor and by this many bytes. It ballooned if it is larger by these.
+_SHRINKING, _LEAST_LOSS = 2, 400
+_GROWTH, _LEAST_GAIN = 5, 20_000
+#: At least one in so many of the bytes that a file shrank by must have left memory, and not just have moved.
+_BYTES_TO_A_LOST_ONE = 3
+#: So many of a file's last versions are looked at.
+_RECENT_VERSIONS = 10
 #: After this long with no complaint, the new size is taken to be meant.
 _SUDDEN_SECONDS = 14 * 86400
 
@@ -45,18 +51,17 @@ def append_only(change_log: ChangeLog, tree: WorkingTree, agent: Agent) -> Itera
 def size_changes(
     documents: Mapping[str, Document], log: RevisionLog, change_log: ChangeLog, agent: Agent, now: int
 ) -> Iterator[Finding]:
-    """Those that are recent at the time `now`."""
+    """The files that suddenly shrank or grew, not long before the time `now`."""
     steps = log.steps
     for path, document in documents.items():
-        deltas = log.deltas(path)
-        for (_, earlier), (step, delta) in reversed(list(zip(deltas[-10:], deltas[-10:][1:], strict=False))):
+        for (_, earlier), (step, delta) in reversed(list(pairwise(log.deltas(path)[-_RECENT_VERSIONS:]))):
             if now - steps[step].timestamp > _SUDDEN_SECONDS or agent.retention(path) is Retention.REPLACED:
                 break
             before, after = earlier.size, delta.size
-            if max(after, document.size) * 2 <= before and before - after >= _LEAST_LOSS:
-                verb = "shrank" if _lost(path, change_log.at(step)) * 3 >= before - after else ""
+            if max(after, document.size) * _SHRINKING <= before and before - after >= _LEAST_LOSS:
+                verb = "shrank" if _lost(path, change_log.at(step)) * _BYTES_TO_A_LOST_ONE >= before - after else ""
             else:
-                grew = before and min(after, document.size) >= max(before * 5, before + _LEAST_GAIN)
+                grew = before and min(after, document.size) >= max(before * _GROWTH, before + _LEAST_GAIN)
                 # A journal grows all day, and an index that is only searched can be of any length.
                 is_free = document.date or (agent.is_index(path) and document.role is not Role.LOADED)
                 verb = "ballooned" if grew and not is_free else ""

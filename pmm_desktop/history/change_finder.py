@@ -75,12 +75,12 @@ class ChangeFinder:
             return set()
         size = self._agent.window_size(delta.path, lambda path: to_text(self._history.read(path, revision.id) or b""))
         counted = [before for before in removed if before.entry.kind in WINDOWED]
-        if size is None or (surplus := delta.left + len(counted) - size) <= 0 or not delta.oldest:
+        if size is None or (excess := delta.left + len(counted) - size) <= 0 or not delta.oldest:
             return set()
         older = sorted((b for b in counted if b.entry.date <= delta.oldest), key=lambda before: before.entry.date)
-        days = {before.entry.date for before in older[:surplus]}
+        days = {before.entry.date for before in older[:excess]}
         # The heading of a day goes with its entries.
-        return {*older[:surplus], *(b for b in removed if b.entry.kind not in WINDOWED and b.entry.date in days)}
+        return {*older[:excess], *(b for b in removed if b.entry.kind not in WINDOWED and b.entry.date in days)}
 
 
 def _placed(delta: Delta, entries: list[Entry], ids: list[int]) -> list[PlacedEntry]:

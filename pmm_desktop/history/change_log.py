@@ -77,7 +77,7 @@ class ChangeLog:
     ) -> list[Change]:
         """The last removal of everything that is now nowhere, newest first. `current` has the ids of what is here.
 
-        With all the changes from some time on, it is only of those, and the rest of history is not loaded.
+        `lately` has all the changes from some time on. Given those, it looks no further, and loads no other history.
         """
         latest: dict[int, Change] = {}
         for change in reversed(self.removals() if lately is None else list(filter(_takes_memory, lately))):

@@ -46,7 +46,7 @@ def renamed_in_history(
 
 def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> Iterator[EarlierName]:
     """Files that went as a protected one came, or whose last version is as long as a protected file on disk."""
-    #: The last version of each file, and when it was deleted.
+    # The last version of each file, and when it was deleted.
     last: dict[str, tuple[str, float]] = {}
     for commit in reader.line:
         if not listing.protected and all(file.new for file in commit.files):

@@ -24,7 +24,10 @@ from pmm_desktop.vault.working_tree import WorkingTree
 
 
 class History:
-    """`connect`, then `read_commits`, then `read_steps`, then either of the other two. Each does only what is new."""
+    """Call `connect`, `read_commits` and `read_steps` in that order. Each does only what is new.
+
+    After them, `read_between_commits` and `read_other_branches` add what is no step.
+    """
 
     def __init__(
         self,
@@ -43,8 +46,9 @@ class History:
         self.other_branches: list[Revision] = []
         self.git: CommitReader | None = None
         self.snapshots: CommitReader | None = None
+        self.sessions = sessions
         #: What transcripts tell, as far as it may be read. It is set before `read_commits`.
-        self.sessions, self.kept = sessions, KeptSessions()
+        self.kept = KeptSessions()
         self.woven = WovenLine(sessions, tree, index)
         self.layout, self._tree, self._index, self._store, self._may_read = layout, tree, index, store, may_read
         self._deltas: DeltaStore | None = None
@@ -69,7 +73,7 @@ class History:
 
     @property
     def faults(self) -> list[Problem]:
-        """The problems that may pass, with no change to the vault."""
+        """The problems that may go away with no change to the vault, as those of a shallow clone do."""
         problems = list(self._failures.values())
         if self.git and self.git.repository.is_shallow:
             problems.append(Problem("This is a shallow clone, so history starts late. Run git fetch --unshallow."))

@@ -49,7 +49,7 @@ Event = Access | Copy
 
 
 class FileLives:
-    """A life is what happened to one file, under whatever names."""
+    """Replays each file's life, which is all that happened to it under whatever names."""
 
     def __init__(
         self, store: SessionStore, tree: WorkingTree, index: Index, read: Callable[[str], bytes | None]
@@ -178,6 +178,7 @@ def _moment_of(access: Access, effect: Effect | None) -> Moment:
 
 
 def _as_it_stands(event: Event) -> Versions:
+    """For an event that was not replayed: a copy is its own version, and an access has none that is known."""
     return Versions(event.blob, event.blob) if isinstance(event, Copy) else Versions()
 
 

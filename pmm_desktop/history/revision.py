@@ -11,6 +11,8 @@ from pmm_desktop.parsing.identity import stable_id
 
 WORKTREE = "worktree"
 _EPOCH = date(1970, 1, 1)
+#: A commit's clock can say anything, and a date ends with the year 9999.
+_LAST_DAY = 2_900_000
 
 
 class RevisionKind(StrEnum):
@@ -65,7 +67,7 @@ class Delta(Struct, frozen=True, array_like=True, gc=False):
     left: int
     #: The two differ only in how they were saved, such as their line ends.
     is_same_text: bool
-    #: Whether any of the entries that came and went does.
+    #: Whether any of the entries that came and went has a link or a fact.
     bears_on_graph: bool
 
 
@@ -84,7 +86,7 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
     def day(self) -> str:
         """The author's local date."""
         days = (self.timestamp + self.zone * 60) // 86400
-        return (_EPOCH + timedelta(days=min(max(days, 0), 2_900_000))).isoformat()
+        return (_EPOCH + timedelta(days=min(max(days, 0), _LAST_DAY))).isoformat()
 
     @property
     def name(self) -> str:

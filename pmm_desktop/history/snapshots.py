@@ -35,6 +35,8 @@ _PATIENCE_SECONDS = 60
 _FILES_AT_A_TIME = 100
 #: More than git adds to a blob, or to a tree for each file, in bytes.
 _OVERHEAD = 100
+#: A store over its cap loses the oldest of so many parts. That rewrites it all, and so must not be needed again soon.
+_PARTS_OF_A_FULL_STORE = 3
 
 
 class Manifest(Struct):
@@ -252,7 +254,7 @@ class SnapshotStore:
             self._size_bound, line = self.size(), line_to(view, view.head())
             if self._size_bound <= cap or len(line) == 1:
                 return
-            self._rewrite(line[max(1, len(line) // 3) :])
+            self._rewrite(line[max(1, len(line) // _PARTS_OF_A_FULL_STORE) :])
 
     def _rewrite(self, line: Iterable[Commit], substitute: Substitute = lambda _, blob: blob) -> None:
         """Keep only these snapshots, with a substitute for each version, and delete every other object."""

@@ -36,7 +36,7 @@ class _Watched(Struct):
 
 
 class ClaimComparer:
-    """Of one shape. `watch` every sentence that may be out of date, and then `compare` all with them."""
+    """For the claims of one shape. `watch` each sentence that may be out of date, then `compare` every sentence."""
 
     def __init__(self, shape: Shape, dating: Dating) -> None:
         self._shape, self._dating = shape, dating

@@ -26,7 +26,7 @@ class StatementTime(Struct, frozen=True, order=True, gc=False):
 
 
 class Dating:
-    """Of one version of a vault."""
+    """Tells when the sentences of one version of a vault were written."""
 
     def __init__(self, documents: Mapping[str, Document], log: RevisionLog, change_log: ChangeLog) -> None:
         self._documents, self._log, self._change_log = documents, log, change_log

@@ -29,6 +29,10 @@ _TELLING = 1.4
 _SAME_NUMBERING = 0.4
 #: These as often mean "good" as "done", so a line with one must repeat this much of a task.
 _CHECK_MARKS, _REPEATED_BY_A_MARK = frozenset("✅✓✔"), 0.7
+#: The likeness where the very ticket is done, what it loses if that was only "next", and where it is merely named.
+_SAME_TICKET, _ONLY_NEXT, _TICKET_NEARBY = 0.9, 0.1, 0.82
+#: Word of what was done often says more than the task did, so one side's share counts only to this power.
+_LESSER_SIDE = 0.3
 
 
 class Statuses(Shape):
@@ -80,7 +84,11 @@ class Statuses(Shape):
             around = rarity.of((old.wording.surroundings & new.wording.surroundings) - old.subject)
             is_direct = self._ticket(new.wording, new.at) == old.aspect
             is_next = Cue.OPEN_ALONE in old.wording.tokens[old.at].cues and old.wording.token(old.at - 1).written == ""
-            return (0.9 - 0.1 * is_next if is_direct else 0.82) if around >= _SAME_NUMBERING else 0
+            return (
+                (_SAME_TICKET - _ONLY_NEXT * is_next if is_direct else _TICKET_NEARBY)
+                if around >= _SAME_NUMBERING
+                else 0
+            )
         tickets = {its.value for its in old.wording.tokens if its.sort is Sort.TICKET}
         if tickets and tickets.isdisjoint(new.wording.terms):
             return 0
@@ -91,8 +99,8 @@ class Statuses(Shape):
         of_old = (repeated + rarity.share(old.subject, new.wording.surroundings)) / 2
         of_new = rarity.share(new.subject, old.wording.surroundings)
         if old.at and _act(old) == _act(new):
-            return float(min(1, 2 * told) * max(of_old, of_new) * min(of_old, of_new) ** 0.3)
-        return float(told * of_old * of_new**0.3)
+            return float(min(1, 2 * told) * max(of_old, of_new) * min(of_old, of_new) ** _LESSER_SIDE)
+        return float(told * of_old * of_new**_LESSER_SIDE)
 
     def is_later(self, old: Claim, new: Claim, then: StatementTime, now: StatementTime) -> bool:
         """A ticket that is done is not planned again. Like words on one day, though, are mostly of two things."""

@@ -19,7 +19,7 @@ _OPENING = 80
 
 
 class Wording:
-    """`at` is always a position among its tokens."""
+    """One sentence as tokens. `at` is always a position among them."""
 
     def __init__(self, sentence: Sentence, tokenizer: Tokenizer) -> None:
         self.sentence, self._tokenizer = sentence, tokenizer

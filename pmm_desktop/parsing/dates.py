@@ -104,7 +104,7 @@ def leading_date(text: str) -> str:
 
 
 def is_only_a_date(text: str) -> bool:
-    """Apart from markup and a weekday."""
+    """Whether a text has nothing but a date, apart from markup and a weekday."""
     if len(text) > 2 * _MOST_BEFORE_YEAR or not _ANY_YEAR.search(text):
         return False
     if not (found := _opening_date(text)) or not found.iso:

@@ -19,7 +19,7 @@ _MOST_ALIKE = 50
 
 
 class Names(Struct, frozen=True, array_like=True, gc=False):
-    """Those of one note, besides its path."""
+    """The names that one note has, besides its path."""
 
     declared: tuple[str, ...] = ()
     #: Its first heading.

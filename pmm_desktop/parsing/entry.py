@@ -45,7 +45,7 @@ class Kind(StrEnum):
     FRONT_MATTER = "front-matter"
     COMMENT = "comment"
     RULE = "rule"
-    # The rest are the kinds of entries only in PMM files. In other files they are those of typed items.
+    # The rest are kinds of entries only in PMM files. In other files, some are the kinds of typed items.
     TEMPLATE = "template"
     SECTION = "section"
     RELATIONSHIP = "relationship"
@@ -64,6 +64,8 @@ class Kind(StrEnum):
 
 
 RECORDS = frozenset({Kind.DECISION, Kind.LESSON, Kind.INSTRUCTION, Kind.EVENT})
+#: The rows of a table, below its head.
+ROWS = frozenset({Kind.ROW, Kind.PERSON, Kind.TOOL})
 #: Those that count towards the size of a file that PMM trims.
 WINDOWED = frozenset({Kind.EVENT, Kind.SECTION})
 #: Entries that lay a file out and hold no memory.
@@ -191,6 +193,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
 
 
 def bears_on_graph(entry: Entry) -> bool:
+    """Whether it can give a node or an edge."""
     return bool(entry.fact or entry.links)
 
 

@@ -9,14 +9,15 @@ from pmm_desktop.parsing.markup import attributions_in, title_of
 from pmm_desktop.parsing.typed_items import is_statement, kind_titled
 
 _BOLD_OPENING = re.compile(r"(\*\*|__)(?P<title>[^*_\n][^\n]{0,120}?)\1[:：]?(?P<rest>.*)")
+#: Every entry below a heading carries its title, so a runaway one must not multiply.
+_LONGEST_TITLE = 400
 
 
 def under(headings: tuple[Heading, ...], level: int, text: str) -> tuple[Heading, ...]:
     """The headings in force after a new one. It inherits the date and attributions that it lacks."""
     outer = _above(headings, level)
     parent = outer[-1] if outer else Heading(0, "")
-    # Every entry below carries the title, so a runaway one must not multiply.
-    title, date = title_of(text[:400]), any_date(text[:400])
+    title, date = title_of(text[:_LONGEST_TITLE]), any_date(text[:_LONGEST_TITLE])
     kind = kind_titled(title)
     # A file's title may only speak of decisions, so its sections hold some only if they are days.
     if not kind and parent.item_kind and (parent.level > 1 or date) and not is_statement(title):
@@ -46,11 +47,12 @@ def titles_above(entry: Entry) -> tuple[str, ...]:
 
 
 def titles_of(entries: Iterable[Entry]) -> set[str]:
-    """Of those entries that are headings or labels."""
+    """The titles of those entries that are headings or labels."""
     return {
         entry.headings[-1].title
         for entry in entries
-        if entry.headings and (entry.kind is Kind.HEADING or entry.headings[-1].title in title_of(entry.text[:400]))
+        if entry.headings
+        and (entry.kind is Kind.HEADING or entry.headings[-1].title in title_of(entry.text[:_LONGEST_TITLE]))
     }
 
 

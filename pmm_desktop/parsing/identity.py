@@ -3,11 +3,11 @@
 import re
 from hashlib import blake2b
 
-from pmm_desktop.parsing.entry import Entry, Kind
+from pmm_desktop.parsing.entry import ROWS, Entry, Kind
 from pmm_desktop.parsing.markup import BOOKKEEPING, without_marker
 from pmm_desktop.parsing.words import CJK
 
-_TABLE_LINES = frozenset({Kind.ROW, Kind.PERSON, Kind.TOOL, Kind.TABLE_HEAD})
+_TABLE_LINES = ROWS | {Kind.TABLE_HEAD}
 _CJK_BREAK = re.compile(f"(?<=[{CJK}，。、]) (?=[{CJK}])")
 
 

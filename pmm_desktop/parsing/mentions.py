@@ -14,6 +14,8 @@ _PLACEHOLDER = re.compile(r"[*{}<>$]|YYYY|://")
 _MEMORY = re.compile(r"(?<![\w/:.-])mem:([^\W\d](?:[\w./-]*\w)?)(?![\w/*<-])")
 _OPENERS = "`\"“'「"
 _LONGEST = 400
+#: In characters, how far before a mention a name with spaces in it may begin.
+_MOST_BEFORE = 80
 
 
 def find_mentions(text: str) -> list[tuple[int, int, Link]]:
@@ -60,10 +62,10 @@ def _words_before(text: str, start: int, end: int) -> str:
     """The rest of a quoted span or of a short list item whose subject is the mention."""
     if start == 0 or text[start - 1] != " ":
         return ""
-    before = text[max(0, start - 80) : start].rpartition("\n")[2]
+    before = text[max(0, start - _MOST_BEFORE) : start].rpartition("\n")[2]
     closer = text[end : end + 1]
     if closer and closer in "`\"”'」":
         opener = max(before.rfind(mark) for mark in _OPENERS)
         return before[opener + 1 :] if opener >= 0 else ""
     ends_name = closer in ("", "\n") or text.startswith((" (", " - ", " — ", ": "), end)
-    return without_marker(before) if ends_name and start < 80 and ".md" not in before else ""
+    return without_marker(before) if ends_name and start < _MOST_BEFORE and ".md" not in before else ""

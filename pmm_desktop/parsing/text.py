@@ -10,6 +10,8 @@ _POINTERS = (
     b"/annex/objects/",
 )
 _LONGEST_POINTER = 1024
+#: In bytes, as many as git looks at to tell a binary file.
+_SEARCHED_FOR_NULL = 8000
 
 
 def to_text(data: bytes) -> str:
@@ -29,8 +31,8 @@ def display_name(name: str | bytes) -> str:
 
 
 def is_binary(data: bytes) -> bool:
-    """Not if it begins with a line of text: then something else was added to a note, and the rest can be read."""
-    before, null, _ = data[:8000].partition(b"\0")
+    """Whether it has a null byte, and no line of text before that. A note with junk appended can be read."""
+    before, null, _ = data[:_SEARCHED_FOR_NULL].partition(b"\0")
     first, line_end, _ = before.replace(b"\r", b"\n").partition(b"\n")
     return bool(null) and (not line_end or "\ufffd" in first.decode(errors="replace"))
 

@@ -23,7 +23,7 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """Folded. ASCII is split without `WORD`, which would give the same more slowly."""
+    """Its words, folded. ASCII is split without `WORD`, which would give the same more slowly."""
     return text.translate(_ASCII_WORDS).split() if text.isascii() else WORD.findall(fold(text))
 
 

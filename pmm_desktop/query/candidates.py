@@ -23,7 +23,7 @@ _IN_PERIOD = 0.5
 
 
 class Candidates:
-    """A group goes by its first row. `standing` gives its worth, or 0 if the query's filters shut it out."""
+    """`standing` takes a group's first row, and gives its file's worth, or 0 if the query's filters shut it out."""
 
     def __init__(
         self,

@@ -16,6 +16,6 @@ def seems_answered(ranking: Ranking, hits: list[Hit]) -> bool:
 
 
 def _is_convincing(scored: Scored) -> bool:
-    """What is dated outside the period that was asked about is not."""
+    """Whether it has enough of the question. Never if it is dated outside the period that was asked about."""
     by_meaning = _PER_NEARNESS * max(0, scored.nearness - _USUAL_NEARNESS)
     return (scored.is_in_period or not scored.day) and scored.coverage + by_meaning >= _LEAST_COVERAGE

@@ -40,7 +40,7 @@ class Origin(Struct, frozen=True, gc=False):
 
 
 class EntryGroup(Struct, frozen=True, gc=False):
-    """The entries of one origin, in the index."""
+    """Where the entries of one origin are in the index, and how they are divided into passages."""
 
     key: str
     origin: Origin

@@ -26,6 +26,8 @@ from pmm_desktop.storage.index import Index, StaleIndexError, unpack
 ROWS_PER_GROUP = 1 << 24
 _RECENT_ENTRIES, _RECENT_COUNTS = 4000, 200
 _SECONDS_IN_A_BATCH, _WORDS_IN_A_BATCH = 0.2, 20_000
+#: Each day is a term of an expression, so a longer span is searched by its months.
+_MOST_SINGLE_DAYS = 40
 _ENTRY = Decoder(Entry)
 _TABLES = """
     create table if not exists {0}_group (
@@ -51,9 +53,9 @@ def any_of(forms: Iterable[str], column: str = "{text context}") -> str:
 
 
 def dated(first: date, last: date) -> str:
-    """An expression for `passages`. A long span is taken in whole months."""
+    """An expression for `passages`, which finds those of some days."""
     days = (first + timedelta(number) for number in range((last - first).days + 1))
-    length = 8 if last - first < timedelta(40) else 6
+    length = len("YYYYMMDD" if last - first < timedelta(_MOST_SINGLE_DAYS) else "YYYYMM")
     return f"day: ({' OR '.join(dict.fromkeys(day.isoformat().replace('-', '')[:length] + '*' for day in days))})"
 
 

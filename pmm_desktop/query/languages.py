@@ -38,6 +38,8 @@ _LEAST_SHARE_OF_STOP_WORDS = 0.35
 _MOST_VAULT_LANGUAGES = 2
 #: On the Zipf scale, where 4 is once in 100,000 words.
 _COMMON = 4
+#: Each is less than one stop word, so it only breaks a tie: for a language of the vault, and then for English.
+_OF_THE_VAULT, _OF_ENGLISH = 0.6, 0.5
 
 
 def languages_of_question(folded: str, words: list[str], of_vault: Collection[str]) -> list[str]:
@@ -52,7 +54,8 @@ def languages_of_question(folded: str, words: list[str], of_vault: Collection[st
         if found or code == "ko":
             found += len(cue_pattern(code, Cue.WHY, Cue.WHEN, Cue.ABOUT, Cue.OTHER).findall(folded))
         # One stop word of a language that the vault lacks is chance.
-        return found + (0.6 if code in of_vault else 0.5 if code == ENGLISH else -1 * (code in _BY_SCRIPT["LATIN"]))
+        lacking = -1 * (code in _BY_SCRIPT["LATIN"])
+        return found + (_OF_THE_VAULT if code in of_vault else _OF_ENGLISH if code == ENGLISH else lacking)
 
     grammar = max(possible, key=evidence, default=ENGLISH)
     is_telling = any(word in stop_words(grammar) for word in words)

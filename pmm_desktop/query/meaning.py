@@ -31,6 +31,10 @@ _ROWS_AT_A_TIME = 2048
 _MOST_NEAREST = 2000
 #: What the nearest passage of a file adds to the others there.
 _OF_FILE = 0.1
+#: A passage that is not yet encoded is taken to be as near as most that share words with a question.
+_NOT_YET_ENCODED = 2.0
+#: The median distance from the usual, times this, is a standard deviation that the few near passages don't widen.
+_MEDIAN_TO_DEVIATION, _LEAST_SPREAD = 1.4826, 1e-3
 #: A small vault has too few passages to show what is usual, so these are measured with them.
 _ORDINARY = (
     "The train leaves at a quarter past nine.",
@@ -51,9 +55,8 @@ class Nearness:
         self._rows, self._deviations = rows, deviations
 
     def of(self, passage: int) -> float:
-        """One that is not yet encoded is taken to be as near as most that share words with a question."""
         at = int(self._rows.searchsorted(passage))
-        return float(self._deviations[at]) if at < len(self._rows) and self._rows[at] == passage else 2.0
+        return float(self._deviations[at]) if at < len(self._rows) and self._rows[at] == passage else _NOT_YET_ENCODED
 
     def nearest(self) -> Iterator[int]:
         most = min(_MOST_NEAREST, len(self._rows))
@@ -62,7 +65,7 @@ class Nearness:
 
 
 class Meaning:
-    """Its documents are by their keys in the text index."""
+    """One model's vectors of one vault. Documents go by their keys in the text index."""
 
     def __init__(self, index: Index, model: Model) -> None:
         self.model = model
@@ -113,8 +116,8 @@ class Meaning:
         cosines = table.cosines(wanted)
         sample = np.concatenate([cosines, self._ordinary @ wanted])
         usual = np.median(sample)
-        # For a normal distribution this is the standard deviation. The few near passages don't widen it.
-        deviations = (cosines - usual) / max(1.4826 * float(np.median(np.abs(sample - usual))), 1e-3)
+        spread = _MEDIAN_TO_DEVIATION * float(np.median(np.abs(sample - usual)))
+        deviations = (cosines - usual) / max(spread, _LEAST_SPREAD)
         return Nearness(table.rows, deviations + _OF_FILE * (table.best_of_file(deviations) - deviations))
 
     @cached_property

@@ -71,7 +71,17 @@ def read_question(text: str, vault_languages: Collection[str], today: date, newe
     is_keyword = len(every) == len(words) <= _MOST_KEYWORDS and not text.rstrip().endswith(("?", "？"))
     words = list({word.folded: word for word in words}.values())[:_MOST_WORDS]
     period_text = text[period.start : period.end] if period else ""
-    return Question(text, flat(text), words, languages, frozenset(cues), period, period_text, subject, is_keyword)
+    return Question(
+        text=text,
+        exact=flat(text),
+        words=words,
+        languages=languages,
+        cues=frozenset(cues),
+        period=period,
+        period_text=period_text,
+        subject=subject,
+        is_keyword=is_keyword,
+    )
 
 
 def _blank(text: str, start: int, end: int) -> str:

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from msgspec.structs import replace
 
 from pmm_desktop.parsing.dates import date_at, is_only_a_date
-from pmm_desktop.parsing.entry import RECORDS, SCAFFOLDING, Entry, Kind
+from pmm_desktop.parsing.entry import RECORDS, ROWS, SCAFFOLDING, Entry, Kind
 from pmm_desktop.parsing.markup import LIST_MARKER, PROMOTION_SCORES, cells, plain
 from pmm_desktop.parsing.words import shorten
 from pmm_desktop.query.hits import Hit, Quotation
@@ -19,9 +19,12 @@ _MOST_FOLLOWING, _MOST_LEADS = 5, 2
 #: The forms of a word mostly open with so many of the same letters.
 _SHARED_BY_FORMS = 4
 _TITLED = RECORDS | {Kind.PROCESS, Kind.SECTION}
-_ROWS = (Kind.ROW, Kind.PERSON, Kind.TOOL)
 #: Text with no space for longer than this is cut anywhere.
 _LAST_WORD = re.compile(r"\s+\S{1,20}…$")
+#: In characters. A match this near the end of a quote is cut off from its sentence, and doesn't count as in view.
+_ROOM_TO_END = 80
+#: A huge entry has many matches. So many are tried as the quote's start, and so many counted for each.
+_MOST_TRIED, _MOST_COUNTED = 40, 200
 
 
 def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quotation:
@@ -75,7 +78,7 @@ def _excerpt(hit: Hit, *, explain: bool) -> str:
     best = min(max(0, hit.line - hit.first_line), len(lines) - 1)
     if hit.kind in _TITLED:
         lines = list(dict.fromkeys([lines[0], *(lines[1:3] if explain or not best else [lines[best]])]))
-    elif hit.kind is Kind.FRONT_MATTER or hit.kind in _ROWS:
+    elif hit.kind is Kind.FRONT_MATTER or hit.kind in ROWS:
         return hit.text
     elif len(hit.text) > _LONGEST_QUOTE and hit.kind is Kind.CODE:
         return "\n".join(["```", *(shorten(line, _LONGEST_LEAD) for line in lines[max(1, best - 1) : best + 3]), "```"])
@@ -90,15 +93,17 @@ def _start_of_best_stretch(hit: Hit) -> int:
     """Of the sentence from which most of the matching words are in view. It is 0 if that is as good."""
 
     def in_view(start: int) -> int:
-        end = start + _LONGEST_QUOTE - 80
-        return len({hit.text[at:to][:_SHARED_BY_FORMS].lower() for at, to in hit.matches[:200] if start <= at < end})
+        end = start + _LONGEST_QUOTE - _ROOM_TO_END
+        return len(
+            {hit.text[at:to][:_SHARED_BY_FORMS].lower() for at, to in hit.matches[:_MOST_COUNTED] if start <= at < end}
+        )
 
     def sentence_start(at: int) -> int:
         least = max(0, at - _LONGEST_QUOTE // 3)
         ends = [hit.text.rfind(end, least, at) + len(end) for end in (". ", "; ", "\n", "。")]
         return max(ends) if max(ends) > least + 1 else hit.text.find(" ", least, at) + 1 or least
 
-    return max([0, *(sentence_start(at) for at, _ in hit.matches[:40] if at > _LONGEST_LEAD)], key=in_view)
+    return max([0, *(sentence_start(at) for at, _ in hit.matches[:_MOST_TRIED] if at > _LONGEST_LEAD)], key=in_view)
 
 
 def _clipped(markdown: str, most: int) -> str:
@@ -127,7 +132,7 @@ def _following(index: TextIndex, row: int, room: int) -> Iterator[Entry]:
 def _plain_text(entry: Entry, columns: list[str]) -> str:
     if entry.kind is Kind.FRONT_MATTER:
         return shorten(spoken(entry) or plain(entry.text.strip("-\n")), _LONGEST_QUOTE)
-    if entry.kind in _ROWS:
+    if entry.kind in ROWS:
         first, *rest = map(plain, cells(_first_line(entry)))
         named = (f"{column}: {cell}" if column else cell for column, cell in _by_column(columns[1:], rest) if cell)
         return shorten(" — ".join(filter(None, [first, "; ".join(named)])), _LONGEST_QUOTE)

@@ -30,12 +30,17 @@ _SAME_PASSAGE = 0.8
 _FILE_ON_THE_MATTER = 0.15
 #: For "now": how much the newest gains on the oldest, among those that score this share of the best.
 _NEWEST, _RIVAL = 0.25, 0.6
+#: The share of that gain for an entry with no date, which is taken to be kept up, but not to be the newest.
+_UNDATED = 0.6
 #: Meaning counts from this nearness up, by so much for each deviation.
 _LEAST_NEARNESS, _PER_NEARNESS = 1.0, 0.14
 #: What a passage takes from the one that it continues, if that is nearer.
 _OF_THE_ONE_BEFORE = 0.4
-#: Words count for less where even the best entry matches less than this.
-_GOOD_MATCH = 0.8
+#: Words count for less where even the best entry matches less than the first, and for more, up to the second, where it
+#: matches better. The power softens both.
+_GOOD_MATCH, _MOST_TRUST, _TRUST_POWER = 0.8, 1.2, 0.7
+#: An entry's boost bears less on its nearness than on its words.
+_BOOST_POWER = 0.7
 #: An entry with none of the words needs more than this. It would have as much if they were anywhere in its file.
 _FAINT_MATCH = 0.11
 #: Kinship of meaning alone makes an entry a result only from this nearness.
@@ -61,8 +66,8 @@ class RankingInputs(Struct, frozen=True):
     today: date
 
 
-#: It gives None for a question that no model can place.
-Placing = Callable[[Question], Nearness | None]
+#: Gives the nearness of each passage to a question, or None if no model can tell.
+FindNearness = Callable[[Question], Nearness | None]
 
 
 class Ranked(Struct, frozen=True, gc=False):
@@ -77,8 +82,10 @@ class Ranked(Struct, frozen=True, gc=False):
 class Ranking:
     """Make it and use it while the index is `reading`."""
 
-    def __init__(self, index: TextIndex, query: Query, inputs: RankingInputs, place: Placing = lambda _: None) -> None:
-        self.index, self._query, self._place = index, query, place
+    def __init__(
+        self, index: TextIndex, query: Query, inputs: RankingInputs, find_nearness: FindNearness = lambda _: None
+    ) -> None:
+        self.index, self._query, self._find_nearness = index, query, find_nearness
         self._required = [flat(phrase) for phrase in query.phrases]
         self._is_narrowed = bool(query.phrases or query.filters)
         self._worth = index.worth_of_groups(inputs.standing)
@@ -118,12 +125,17 @@ class Ranking:
         if not exact:
             groups = filter(self._standing, index.first_rows().values())
             listed = (row for first in groups for row in index.rows_containing(first, ""))
-            yield from (Ranked(row, True, True) for row in listed if index.entry_at(row).kind not in CAPTIONS)
+            yield from (
+                Ranked(row, is_complete=True, is_exact=True)
+                for row in listed
+                if index.entry_at(row).kind not in CAPTIONS
+            )
             return
-        yield from (Ranked(its.row, True, True) for its in self.weighed if exact in flat(index.entry_at(its.row).text))
+        as_typed = (its.row for its in self.weighed if exact in flat(index.entry_at(its.row).text))
+        yield from (Ranked(row, is_complete=True, is_exact=True) for row in as_typed)
         for first in filter(self._standing, index.groups_containing(exact, self._worth)):
-            yield from (Ranked(row, True, True) for row in index.rows_containing(first, exact))
-        yield from (Ranked(row, True) for row in self._newest_of_the_kind())
+            yield from (Ranked(row, is_complete=True, is_exact=True) for row in index.rows_containing(first, exact))
+        yield from (Ranked(row, is_complete=True) for row in self._newest_of_the_kind())
         yield from (Ranked(its.row, its.is_complete, rows=its.rows) for its in self.weighed)
         for its in map(self._scorer.score, chain.from_iterable(map(self._entries_of, self._passages))):
             if its.has_a_word or not self.terms:
@@ -147,7 +159,7 @@ class Ranking:
             self._score(beside, 2 * _WITH_NEIGHBOURS, scored)
         weighed = list(filter(self._is_found, scored.values()))
         is_settled = self.question.is_keyword and any(its.is_complete for its in weighed)
-        if self.terms and not is_settled and (nearness := self._place(self.question)):
+        if self.terms and not is_settled and (nearness := self._find_nearness(self.question)):
             admitted = (row for row in nearness.nearest() if self._standing(row - row % ROWS_PER_GROUP))
             weighed = self._with_meaning(self._score(islice(admitted, 2 * _BY_MEANING), _BY_MEANING, scored), nearness)
         else:
@@ -181,10 +193,12 @@ class Ranking:
         return row == opening and bool(self.matcher.shares(index.group_of(row).origin.names))
 
     def _with_meaning(self, scored: dict[int, Scored], nearness: Nearness) -> list[Scored]:
-        trust = min(1.2, max((its.score for its in scored.values()), default=0) / _GOOD_MATCH) ** 0.7
+        best = max((its.score for its in scored.values()), default=0)
+        trust = min(_MOST_TRUST, best / _GOOD_MATCH) ** _TRUST_POWER
         for its in scored.values():
             its.nearness = self._nearness_of(its.row, nearness)
-            its.score = its.score * trust + _PER_NEARNESS * max(0, its.nearness - _LEAST_NEARNESS) * its.boost**0.7
+            by_meaning = _PER_NEARNESS * max(0, its.nearness - _LEAST_NEARNESS) * its.boost**_BOOST_POWER
+            its.score = its.score * trust + by_meaning
         return [its for its in scored.values() if self._is_found(its) or its.nearness >= NEAR]
 
     def _nearness_of(self, row: int, nearness: Nearness) -> float:
@@ -228,9 +242,8 @@ class Ranking:
 
 
 def _favour_newest(weighed: list[Scored]) -> None:
-    """An entry with no date is taken to be kept up, but not to be the newest."""
     least = _RIVAL * max((its.score for its in weighed), default=0)
     days = sorted({its.day for its in weighed if its.day and its.score >= least})
     for its in weighed:
         place = sum(day <= its.day for day in days) - 1
-        its.score *= 1 + _NEWEST * (max(0, place) / max(1, len(days) - 1) if its.day else 0.6)
+        its.score *= 1 + _NEWEST * (max(0, place) / max(1, len(days) - 1) if its.day else _UNDATED)

@@ -18,7 +18,7 @@ _AS_WELL = 0.75
 
 
 def with_runs(index: TextIndex, weighed: list[Scored], exact: str) -> Iterator[Scored]:
-    """Best first, as they are given. An item takes in its run, and the heading over it."""
+    """The entries in the order given, with each run of items, and the heading over it, joined to its best item."""
     left = {its.row: its for its in weighed}
 
     @cache

@@ -13,7 +13,7 @@ from pmm_desktop.query.hits import BY_MEANING, Hit, Via
 from pmm_desktop.query.index import any_of
 from pmm_desktop.query.passages import spoken
 from pmm_desktop.query.question import Question
-from pmm_desktop.query.ranking import Placing, Ranking
+from pmm_desktop.query.ranking import FindNearness, Ranking
 from pmm_desktop.query.retrieval import PlacedHit, related
 from pmm_desktop.query.terms import flat
 from pmm_desktop.query.vocabulary import spaced
@@ -45,11 +45,13 @@ class Topic:
 class Traversal:
     """`documents` are by their keys in the index. Use it while the index is `reading`."""
 
-    def __init__(self, ranking: Ranking, documents: Mapping[str, Document], layout: Layout, place: Placing) -> None:
+    def __init__(
+        self, ranking: Ranking, documents: Mapping[str, Document], layout: Layout, find_nearness: FindNearness
+    ) -> None:
         self._ranking, self._index, self._topic = ranking, ranking.index, Topic(ranking.question)
         self._documents = {document.path: document for document in documents.values()}
         self._first_rows = {document.path: ranking.index.first_rows()[key] for key, document in documents.items()}
-        self._layout, self._place = layout, place
+        self._layout, self._find_nearness = layout, find_nearness
 
     def beyond(self, direct: list[PlacedHit]) -> Iterator[PlacedHit]:
         seen = {row for its in direct for row in its.rows}
@@ -79,7 +81,7 @@ class Traversal:
         recorded = (e for its in self._documents.values() if its.dialect is Dialect.VECTORS for e in its.entries)
         if any(isinstance(entry.fact, Similarity | Cluster) for entry in recorded):
             return
-        index, nearness = self._index, self._place(self._ranking.question)
+        index, nearness = self._index, self._find_nearness(self._ranking.question)
         for passage in islice(nearness.nearest(), _MOST_SIMILAR) if nearness else ():
             if nearness and nearness.of(passage) >= _LEAST_NEARNESS:
                 row = max(index.passage_of(passage), key=lambda row: len(spoken(index.entry_at(row))))

@@ -22,6 +22,10 @@ from pmm_desktop.reading.place import NodeName, Place, Reference, Target
 #: Qt lays rich text out on the UI thread, so a long file is shown a stretch at a time.
 _MOST_ENTRIES, _MOST_CHARACTERS = 30, 5000
 _MOST_REFERENCES = 200
+#: An entry that has been edited is known again by so many of its first characters.
+_OPENING = 60
+#: A backlink's excerpt is made from more characters than it shows, since some of them are markup.
+_READ_FOR_EXCERPT, _LONGEST_EXCERPT = 600, 140
 
 
 class ExtractInputs(Struct, frozen=True):
@@ -87,7 +91,7 @@ def _position(place: Place, entries: list[Entry]) -> int | None:
         return None
     same = [at for at, entry in enumerate(entries) if entry.text == place.text]
     if place.text and not same:
-        opening = place.text.partition("\n")[0][:60]
+        opening = place.text.partition("\n")[0][:_OPENING]
         same = [at for at, entry in enumerate(entries) if entry.text.startswith(opening)]
         # The text that an edit cut is only a part of its entry.
         same = same or [at for at, e in enumerate(entries) if e.line <= place.line <= e.last_line and opening in e.text]
@@ -116,7 +120,7 @@ def _links(node: str, around: ExtractInputs) -> Iterator[Reference]:
 def _backlinks(node: str, around: ExtractInputs, revision: str) -> Iterator[Reference]:
     def from_entry(occurrence: Occurrence) -> Reference:
         entry = occurrence.entry
-        excerpt = shorten(plain(without_marker(entry.text[:600])), 140)
+        excerpt = shorten(plain(without_marker(entry.text[:_READ_FOR_EXCERPT])), _LONGEST_EXCERPT)
         return Reference(excerpt, occurrence.path, Place(occurrence.path, entry.line, revision, entry.text))
 
     for edge in around.graph.edges:

@@ -9,7 +9,7 @@ from typing import Any
 import pyromark
 
 from pmm_desktop.parsing.blocks import OPTIONS, link_from
-from pmm_desktop.parsing.entry import Entry, Kind, Link, LinkStyle
+from pmm_desktop.parsing.entry import ROWS, Entry, Kind, Link, LinkStyle
 from pmm_desktop.parsing.front_matter import properties
 from pmm_desktop.parsing.markup import ATTRIBUTION, COMMENT, cells
 from pmm_desktop.parsing.mentions import find_mentions
@@ -48,7 +48,7 @@ class Renderer:
             return "<hr>"
         if entry.kind is Kind.TABLE_HEAD:
             return _quiet(" · ".join(cells(text.partition("\n")[0])))
-        if entry.kind in (Kind.ROW, Kind.PERSON, Kind.TOOL):
+        if entry.kind in ROWS:
             first, *rest = (re.sub(r"</?p>", "", self._markdown(cell)) for cell in cells(text))
             named = zip([*columns[1:], *[""] * len(rest)], rest, strict=False)
             return "<br>".join([f"<b>{first}</b>", *(f"{_quiet(column)} {cell}" for column, cell in named if cell)])

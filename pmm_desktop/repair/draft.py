@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from pmm_desktop.agents.agent import Agent
+from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.repair.version import FileVersion
@@ -20,6 +21,12 @@ class Draft:
         """In the order in which the files were first changed."""
         edits = (FileEdit(path, self._before[path], after) for path, after in self._after.items())
         return tuple(edit for edit in edits if edit.before != edit.after)
+
+    @property
+    def where(self) -> str:
+        """For a report: the path of the one file that is changed, or how many are."""
+        edits = self.edits
+        return edits[0].path if len(edits) == 1 else count(len(edits), "file")
 
     def data(self, path: str) -> bytes | None:
         if path not in self._before:

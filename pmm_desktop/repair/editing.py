@@ -59,8 +59,7 @@ def remove_text(draft: Draft, paths: Iterable[str], text: str) -> str:
         for line in filter(None, map(str.strip, text.split("\n"))):
             data = data.replace(line.encode(), REMOVED.encode())
         draft.put(path, data)
-    edits = draft.edits
-    return f"Removed a credential from {edits[0].path if len(edits) == 1 else count(len(edits), 'file')}"
+    return f"Removed a credential from {draft.where}"
 
 
 def lines_at(now: FileVersion, place: Place) -> range:

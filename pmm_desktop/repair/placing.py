@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.history.closest import closest_pairs
 from pmm_desktop.parsing.alignment import matching
-from pmm_desktop.parsing.entry import CAPTIONS, Entry, Kind
+from pmm_desktop.parsing.entry import CAPTIONS, ROWS, Entry, Kind
 from pmm_desktop.parsing.headings import titles_above
 from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.parsing.outline import end_of, indent_of, level_of
@@ -18,9 +18,8 @@ from pmm_desktop.repair.version import FileVersion
 
 #: The share of words that a neighbour must have kept to be known again.
 SAME_ENTRY = 0.5
-_ROWS = frozenset({Kind.ROW, Kind.PERSON, Kind.TOOL})
 #: These follow each other with no blank line.
-_LISTED = _ROWS | {Kind.ITEM, Kind.TABLE_HEAD, Kind.RELATIONSHIP}
+_LISTED = ROWS | {Kind.ITEM, Kind.TABLE_HEAD, Kind.RELATIONSHIP}
 
 
 def with_restored(now: FileVersion, old: FileVersion, wanted: Collection[int]) -> Lines:
@@ -58,7 +57,7 @@ class _Placing:
         return len(list(takewhile(lambda part: part and part not in coming, parts)))
 
     def _is_anchor(self, at: int) -> bool:
-        """Not one that has moved under another heading, since its neighbours have not."""
+        """Whether an old entry is still there to place others by. Not if it has moved under another heading."""
         if at not in self._kept or level_of(self._old.entries[at]):
             return at in self._kept
         old, new = self._old_heads[at], self._new_heads[self._kept[at]]
@@ -84,7 +83,7 @@ class _Placing:
             if said and said <= wanted:
                 found |= stretch
         for at in wanted:
-            if entries[at].kind in _ROWS:
+            if entries[at].kind in ROWS:
                 found.add(next((head for head in range(at, -1, -1) if entries[head].kind is Kind.TABLE_HEAD), at))
             above = self._old_heads[at]
             while above is not None and above not in self._kept:
@@ -139,7 +138,7 @@ class _Placing:
 
 
 def _counterparts(old: list[Entry], now: list[Entry], wanted: set[int]) -> dict[int, int]:
-    """The surest first. What is to be restored counts as there only if its very text is."""
+    """For each old entry that is still there, its position now. One that is `wanted` must have its very text."""
     keys = [[(entry_id(entry), titles_above(entry)) for entry in side] for side in (old, now)]
     kept = matching(*keys)
 

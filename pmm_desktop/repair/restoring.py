@@ -50,13 +50,12 @@ def restore(draft: Draft, changes: Sequence[Change], past: Past) -> str:
     if not (edits := draft.edits):
         raise PmmError("That text is back already.")
     if all(edit.before is None for edit in edits):
-        return f"Restored {edits[0].path if len(edits) == 1 else count(len(edits), 'file')}"
-    where = edits[0].path if len(edits) == 1 else count(len(edits), "file")
+        return f"Restored {draft.where}"
     changes = [change for its in groups.values() for change in its]
     if all(change.kind is ChangeKind.EDITED for change in changes):
-        return f"Took back {count(len(changes), 'edit')} in {where}"
+        return f"Took back {count(len(changes), 'edit')} in {draft.where}"
     said = sum(change.record.entry_kind not in CAPTIONS for change in changes) or len(changes)
-    return f"Restored {count(said, 'entry', 'entries')} to {where}"
+    return f"Restored {count(said, 'entry', 'entries')} to {draft.where}"
 
 
 def _under_headings(wanted: list[Change], others: Iterable[Change], old: FileVersion) -> list[Change]:

@@ -12,8 +12,10 @@ from typing import BinaryIO
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import draft_beside, sync
 
-#: How long another program gets to close the file. Where the system can't say whether one has it open, the second.
-_PATIENCE_SECONDS, _GRACE_SECONDS = 1.0, 0.05
+#: How long another program gets to close the file.
+_PATIENCE_SECONDS = 1.0
+#: How long to wait in any case, where the system can't say whether one has it open.
+_GRACE_SECONDS = 0.05
 _POLL_SECONDS = 0.002
 
 

@@ -36,7 +36,7 @@ class UndoRecord(UndoSummary, frozen=True):
     """What was last done for one repair: the repair itself, or its undoing. Either way, the reverse comes next."""
 
     edits: tuple[FileEdit, ...]
-    #: Those that it made.
+    #: The folders that it made.
     folders: tuple[str, ...]
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from pmm_desktop.parsing.alignment import differences
 from pmm_desktop.parsing.dates import any_date
-from pmm_desktop.parsing.entry import CAPTIONS, Entry, Kind
+from pmm_desktop.parsing.entry import CAPTIONS, ROWS, Entry, Kind
 from pmm_desktop.parsing.markup import cells, is_open_task, plain, without_marker
 from pmm_desktop.parsing.words import CJK, words
 from pmm_desktop.query.cues import phrase_pattern
@@ -51,7 +51,7 @@ class Rewording(Struct, frozen=True):
 
 def said_by(entry: Entry) -> str:
     """As one plain line."""
-    if entry.kind in (Kind.ROW, Kind.PERSON, Kind.TOOL):
+    if entry.kind in ROWS:
         first, *rest = map(plain, cells(entry.text.partition("\n")[0]))
         return f"{first}: {', '.join(filter(None, rest))}" if any(rest) else first
     lines = (without_marker(line.lstrip("> ")).lstrip("# ") for line in entry.text[:3000].split("\n"))

@@ -1,4 +1,4 @@
-"""All that is ever kept of a conversation passes through here."""
+"""Turn calls into the accesses that are stored. All that is ever kept of a conversation passes through here."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -32,7 +32,7 @@ _PATIENCE_SECONDS = 2
 
 class TranscriptFile(Struct, frozen=True, gc=False):
     location: str
-    #: Another whenever it has changed.
+    #: Changes whenever it does.
     stamp: str
     modified_ns: int
 
@@ -50,7 +50,7 @@ def name_of(location: str) -> str:
 
 
 def files_below(folder: Path | str) -> Iterator[TranscriptFile]:
-    """None is opened, and no link is followed."""
+    """The transcripts in a folder, at any depth. No file is opened, and no link is followed."""
     children = []
     with suppress(OSError), os.scandir(folder) as listed:
         children = list(listed)

@@ -20,7 +20,7 @@ _NOT_A_RECORD = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 class Follower:
-    """Take `calls`. Then `cursor` is where they ended, and `reader` knows the session."""
+    """Reads one transcript. Once `calls` is exhausted, `cursor` is where it ended, and `reader` knows the session."""
 
     def __init__(self, transcript: Transcript, cursor: Cursor, reader: type[TranscriptReader] | None) -> None:
         self.cursor = cursor

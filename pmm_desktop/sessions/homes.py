@@ -42,6 +42,8 @@ def home_of(root: Path) -> str:
 
 
 class Homes:
+    """Turns the absolute paths of transcripts into paths in the vault."""
+
     def __init__(self, root: Path, known: Iterable[str], paths: Iterable[str]) -> None:
         """`paths` are the vault's files."""
         self._homes = sorted({home_of(root), *known}, key=len, reverse=True)

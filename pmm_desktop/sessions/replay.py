@@ -40,6 +40,8 @@ class MomentKind(Enum):
 
 
 class Moment(Struct, eq=False):
+    """One thing that happened to the file, or one copy of it. Times are in Unix milliseconds."""
+
     kind: MomentKind
     began: int
     time: int
@@ -89,7 +91,7 @@ def replay(moments: list[Moment]) -> None:
 
 
 def is_same(one: str | None, other: str | None) -> bool:
-    """But for front matter, which Claude Code stamps after a write, and for how the text was saved."""
+    """Whether two texts are equal but for line ends and front matter, which Claude Code stamps after a write."""
     return one is not None and other is not None and (one == other or _body(one) == _body(other))
 
 
@@ -112,7 +114,7 @@ def _body(text: str) -> str:
 
 
 def _complete(moment: Moment) -> None:
-    """From its own effect."""
+    """Fill in the texts that a moment's own effect gives."""
     effect = moment.effect
     if moment.kind is MomentKind.READ and not effect.is_masked:
         moment.before = moment.after = effect.before
@@ -125,6 +127,7 @@ def _complete(moment: Moment) -> None:
 
 
 def _raced_by(copy: Moment, changes: list[Moment]) -> list[Moment]:
+    """The changes so near a copy in time that it may have been taken before them or after."""
     first = bisect_left(changes, copy.time - _RACE, key=lambda change: change.time)
     return list(takewhile(lambda change: change.began - _CLOCK_STEP <= copy.time, islice(changes, first, None)))
 
@@ -161,7 +164,7 @@ def _doubt_reads(line: list[Moment]) -> None:
 def _rebuild(
     start: Moment | None, run: list[Moment], end: Moment | None, proofs: dict[Moment, list[str | None]]
 ) -> None:
-    """For the edits and shell commands between two moments that stand by themselves."""
+    """Fill in the texts of a run of edits and shell commands, from the known texts at its `start` and its `end`."""
     edits = [moment for moment in run if moment.is_edit]
     texts = list(_forwards(start, edits))
     for at in reversed(range(1, len(texts))):
@@ -185,14 +188,14 @@ def _rebuild_from_either_end(start: Moment | None, edits: list[Moment], end: Mom
     end = end if end and end.before not in (None, GONE) else None
     forwards = list(_forwards(start, edits))
     fitting = sum(takewhile(bool, map(is_result_of, forwards[1:], (edit.effect for edit in edits))))
-    prompt = min(fitting, _prompt(start, edits))
-    taken = fitting if fitting == len(edits) and not end else prompt
-    _fill(edits[:taken], forwards, confirmed=prompt)
-    backwards, prompt = list(_backwards(end, edits[taken:])), _prompt(end, edits[::-1])
+    close = min(fitting, _close_in_time(start, edits))
+    taken = fitting if fitting == len(edits) and not end else close
+    _fill(edits[:taken], forwards, confirmed=close)
+    backwards, close = list(_backwards(end, edits[taken:])), _close_in_time(end, edits[::-1])
     for at, (after, before) in enumerate(pairwise(backwards)):
-        if at < max(prompt, len(edits) - fitting):
+        if at < max(close, len(edits) - fitting):
             edit = edits[-1 - at]
-            edit.before, edit.after, edit.is_confirmed = before, after, at < prompt
+            edit.before, edit.after, edit.is_confirmed = before, after, at < close
 
 
 def _forwards(start: Moment | None, edits: list[Moment]) -> Iterator[str]:
@@ -214,7 +217,7 @@ def _backwards(end: Moment | None, edits: list[Moment]) -> Iterator[str]:
         text = undone(text, edit.effect) if edit and is_result_of(text, edit.effect) else None
 
 
-def _prompt(anchor: Moment | None, edits: list[Moment]) -> int:
+def _close_in_time(anchor: Moment | None, edits: list[Moment]) -> int:
     """How many edits follow each other, and a known text, within moments."""
     pairs = pairwise([anchor, *edits]) if anchor else ()
     return len(list(takewhile(lambda pair: abs(pair[1].time - pair[0].time) <= _MOMENTS_LATER, pairs)))
@@ -226,6 +229,7 @@ def _fill(edits: list[Moment], texts: list[str], *, confirmed: int) -> None:
 
 
 def _merge(copy: Moment, near: list[Moment]) -> None:
+    """Let a copy confirm the change that gave its text. One that only repeats what a change says is emptied."""
     if made := next((change for change in reversed(near) if _is_only_stamped(change.after, copy.after)), None):
         made.after, made.is_confirmed = copy.after, True
     if made or any(_is_only_stamped(it.before, copy.after) and copy.time <= it.time + _CLOCK_STEP for it in near):

@@ -65,8 +65,10 @@ def unpack(packed: bytes, decoder: "Decoder[T]") -> T:
 
 
 class Index:
-    """`rules` stands for all that decides how files are read. Opening under other rules erases what was stored,
-    which is also how the text of a newly protected file leaves it. With a `problem`, it is kept in memory."""
+    """`rules` is a digest of all that decides how files are read. With a `problem`, the index is kept in memory.
+
+    Opening it under other rules erases what was stored, which is also how the text of a newly protected file leaves it.
+    """
 
     def __init__(self, vault_id: str, rules: str, problem: Problem | None = None) -> None:
         self.problem = problem
@@ -131,7 +133,7 @@ class Index:
         """The index to go on with: the same file, a new one if it was damaged, or else one in memory."""
         problem, name = self.problem, getattr(error, "sqlite_errorname", "SQLITE_ERROR")
         if not isinstance(error, StaleIndexError) and not self.was_replaced:
-            problem = Problem(f"The cache can't be used ({error}), so opening this vault will be slower.")
+            problem = _unusable(error)
             if name.startswith(_DAMAGE):
                 with suppress(PmmError):
                     self.erase()
@@ -153,7 +155,7 @@ class Index:
                     self._delete(all_but=self._rules)
                     return self._connect(self._path)
             except OSError as error:
-                self.problem = Problem(f"The cache can't be used ({error}), so opening this vault will be slower.")
+                self.problem = _unusable(error)
         return self._db or self._connect(":memory:")
 
     def _connect(self, path: Path | str) -> sqlite3.Connection:
@@ -192,6 +194,10 @@ class CacheTable(Generic[T]):
 def erase_index(vault_id: str) -> None:
     """Of a vault that this process does not have open, under whatever rules it was made."""
     Index(vault_id, rules="").erase()
+
+
+def _unusable(error: Exception) -> Problem:
+    return Problem(f"The cache can't be used ({error}), so opening this vault will be slower.")
 
 
 def _inode_of(path: Path) -> int:

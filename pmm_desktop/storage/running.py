@@ -14,7 +14,7 @@ class Program(StrEnum):
     WATCHER = "watcher"
 
     def claim(self, patience_seconds: float = 0.3) -> BaseFileLock | None:
-        """The lock, or None if another process has it. The patience outlasts one that only asks `is_running`."""
+        """The lock, or None if another process has it. It waits a moment, since `is_running` takes it briefly too."""
         try:
             lock = FileLock(make_private(running_folder()) / f"{self}.lock", thread_local=False)
             lock.acquire(patience_seconds)

@@ -9,7 +9,7 @@ from pmm_desktop.problems import Problem
 
 
 class WatchedFolders(Struct, frozen=True):
-    """Those in which a change can matter to a vault, besides its root."""
+    """The folders in which a change can matter to a vault, besides its root."""
 
     #: Those below the root, with all that is in them.
     inside: Sequence[Path] = ()

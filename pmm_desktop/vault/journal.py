@@ -20,6 +20,8 @@ _CHAT_HEADER = re.compile(r"(?i)(session (key|id)|source):")
 _NAME_IN_LINE = re.compile(r"(?:(?:project )?name: *|project: *)?(.*?)(?: [—–] .*|\.)?", re.IGNORECASE)
 _NO_NAME = ("", "none", "n/a", "na", "-", "—", "tbd")
 _LONGEST_NAME = 80
+#: A summary is made of so many entries at most, and of so many characters of each where none is stated.
+_MOST_SUMMED_UP, _LOOKED_AT, _LONGEST_SUMMARY = 6, 1000, 300
 
 
 class Use(Struct, frozen=True, gc=False):
@@ -89,9 +91,11 @@ def _summary(document: Document) -> str:
     body = [e for e in document.entries if e.kind in (Kind.PARAGRAPH, Kind.ITEM) and not is_in_file_list(e)]
     stated = [entry for entry in body if is_in_summary(entry) and "conversation" not in entry.section.lower()]
     if stated:
-        return shorten(plain(" ".join(without_marker(entry.text) for entry in stated[:6])), 300)
+        return shorten(
+            plain(" ".join(without_marker(entry.text) for entry in stated[:_MOST_SUMMED_UP])), _LONGEST_SUMMARY
+        )
     titles = [e.section for e in document.entries if e.kind is Kind.HEADING and e.section and not is_in_file_list(e)]
     if topics := [title for title in titles if not _PROJECT.fullmatch(title) and "summary" not in title.lower()]:
-        return shorten("; ".join(dict.fromkeys(topics)), 300)
-    texts = (plain(without_marker(entry.text[:1000])) for entry in body if not _PROJECT.fullmatch(entry.section))
-    return shorten(next((text for text in texts if not _CHAT_HEADER.match(text)), ""), 300)
+        return shorten("; ".join(dict.fromkeys(topics)), _LONGEST_SUMMARY)
+    texts = (plain(without_marker(entry.text[:_LOOKED_AT])) for entry in body if not _PROJECT.fullmatch(entry.section))
+    return shorten(next((text for text in texts if not _CHAT_HEADER.match(text)), ""), _LONGEST_SUMMARY)

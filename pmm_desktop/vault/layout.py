@@ -74,7 +74,7 @@ class Layout(Struct, frozen=True):
         return "" if day and self._is_generated(path) else day
 
     def resolver(self, names: Mapping[str, Names]) -> Resolver:
-        """For the files with these paths."""
+        """One that finds what links mean among these files."""
         return Resolver(names, display_name(self.root.name), agents.VAULT_FOLDER)
 
     def _is_generated(self, path: str) -> bool:

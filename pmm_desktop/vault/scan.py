@@ -23,7 +23,7 @@ _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 
 
 class Stamp(Struct, frozen=True, array_like=True, gc=False):
-    """If it is the same, and was settled, so is the file's content."""
+    """What the file system says of a file. If it was settled and is still the same, the content is unchanged."""
 
     size: int
     modified_ns: int

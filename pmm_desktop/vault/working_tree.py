@@ -107,7 +107,7 @@ class WorkingTree:
         return packed
 
     def entry_ids(self) -> set[int]:
-        """Those of every entry that is in the vault now."""
+        """The ids of all the entries that are in the vault now."""
         ids: set[int] = set()
         missing = dict(self.documents)
         for path, blob, packed in self._index.rows("select path, blob, ids from file_entry_ids"):

@@ -16,7 +16,7 @@ from pmm_desktop.watching.news import Alarm
 
 _SERVICE, _PATH = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
 _PATIENCE_SECONDS = 3
-#: As long as the desktop sees fit.
+#: As a timeout, it shows a notification for as long as the desktop sees fit.
 _USUAL_TIME = -1
 
 

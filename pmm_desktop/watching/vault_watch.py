@@ -20,8 +20,10 @@ from pmm_desktop.watching.news import Alarm, Tell, WatchStatus
 from pmm_desktop.watching.transcript_watch import TranscriptWatch
 from pmm_desktop.worker.pool import Pool
 
-#: A burst of saves is judged as a whole, once it has been quiet for the first or has gone on for the second.
-QUIET_SECONDS, _LONGEST_BURST_SECONDS = 6, 60
+#: A burst of saves is judged as a whole, once it has been quiet for so long.
+QUIET_SECONDS = 6
+#: Or once it has gone on for so long.
+_LONGEST_BURST_SECONDS = 60
 #: How often to see whether the folder has gone or come back, which raises no event.
 _POLL_SECONDS = 5
 #: Nor does a write from another computer to a shared disk, so each vault is looked at this often in any case.
@@ -33,7 +35,7 @@ _LONGEST_PAUSE_SECONDS = 600
 class SharedServices(Struct, frozen=True):
     """What the watches of all vaults share."""
 
-    #: For what follows a save, and for what can wait.
+    #: `prompt` runs what follows a save, and `chores` what can wait.
     prompt: Pool
     chores: Pool
     transcripts: TranscriptWatch

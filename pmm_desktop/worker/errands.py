@@ -37,4 +37,4 @@ def _result_of(errand: Errand | Removal) -> object:
     if errand.is_chore and hasattr(os, "nice"):
         os.nice(max(0, _NICENESS - os.nice(0)))
     with closing(Workspace(errand.root, transcripts=errand.transcripts)) as workspace:
-        return errand.call.made_of(workspace)
+        return errand.call.make_on(workspace)

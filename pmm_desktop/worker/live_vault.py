@@ -15,7 +15,7 @@ from pmm_desktop.worker.meaning import BackgroundEncoding
 from pmm_desktop.worker.messages import Identity, Open, Renewal, Report, Status
 from pmm_desktop.workspace import StageNeededError, Workspace
 
-#: In seconds. A window that is hidden never draws.
+#: In seconds, how long loading waits for the page's first picture. A window that is hidden never draws one.
 _LONGEST_FIRST_DRAWING = 3
 #: With the first subjects, loading waits for the Overview to ask for them. Its next slice can take seconds.
 _PAUSE_FOR_OVERVIEW = 0.5
@@ -34,7 +34,7 @@ class LiveVault:
         #: The work that is left for quiet moments, when it may begin, and how long it last took.
         self._quiet_work: Generator[Progress, None, None] | None = None
         self._quiet_work_at = self._quiet_work_seconds = 0.0
-        #: It comes after that work.
+        #: Encoding for search by meaning comes after that work.
         self._encoding = BackgroundEncoding(send)
         self._has_sent_scene = False
         self._look_again_at: float | None = None

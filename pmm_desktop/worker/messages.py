@@ -66,7 +66,7 @@ class MethodCall(Struct, frozen=True):
     #: Loading stops for it and starts again afterwards, and it is made even if the window has closed.
     writes: bool = False
 
-    def made_of(self, workspace: object) -> object:
+    def make_on(self, workspace: object) -> object:
         return getattr(workspace, self.method)(*self.arguments, **self.keywords)
 
 
@@ -76,7 +76,7 @@ class Errand(Struct, frozen=True):
     root: Path
     call: MethodCall
     transcripts: Path | None = None
-    #: From it on, the process gives way to other programs.
+    #: It can wait, so the process lowers its priority, for good.
     is_chore: bool = False
     #: It is refused if the user has hidden or removed the vault by the time that its turn comes.
     skips_hidden: bool = False
@@ -137,7 +137,7 @@ class Identity(Struct, frozen=True):
 class Renewal(Struct, frozen=True):
     """How far the work has come that is left for quiet moments."""
 
-    #: Another whenever the subjects have been found again.
+    #: Changes whenever the subjects have been found again.
     subjects: str = ""
     #: The version of the vault for which all of it is done: its subjects, and then its checkup.
     version: int = 0

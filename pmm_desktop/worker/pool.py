@@ -27,6 +27,8 @@ _log = logging.getLogger(__name__)
 
 
 class Pace(Struct, frozen=True):
+    """How a pool runs its errands."""
+
     #: An errand that has run for so long is overtaken by the next, in another worker. With two under way it takes
     #: twice as long, and so on.
     patience_seconds: float
@@ -121,7 +123,7 @@ class Pool:
                 self._changed.wait(wait if wait > 0 else None)
 
     def _rest(self, *, is_free: bool) -> None:
-        """It `is_free` if the next errand would start at once."""
+        """With nothing to start, keep only the spare worker. It `is_free` if the next errand would start at once."""
         while len(self._idle) > self._pace.stays_ready:
             self._end(self._idle.pop())
         if self._pace.stays_ready and is_free and not self._idle:

@@ -3,7 +3,6 @@
 import gc
 import os
 import queue
-import signal
 import threading
 import time
 import traceback
@@ -12,7 +11,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from pmm_desktop.demo import make_demo
-from pmm_desktop.parallel import UNHURRIED_COLLECTION
+from pmm_desktop.parallel import pipes_to_parent
 from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.worker.errands import run_errand
@@ -166,7 +165,7 @@ class Server:
                 raise StageNeededError(Stage.FILES)
             if call.writes:
                 self._stop()
-            self._reply(call.channel, partial(call.made_of, workspace))
+            self._reply(call.channel, partial(call.make_on, workspace))
         except StageNeededError as needed:
             if self._job or not failure:
                 return needed.stage
@@ -225,9 +224,6 @@ def _serve(pipe: Pipe) -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(*UNHURRIED_COLLECTION)
-    with open(0, "rb", closefd=False) as requests, open(os.dup(1), "wb") as reports:
-        os.dup2(2, 1)  # So that nothing that a library prints can pass for a message.
+    with pipes_to_parent() as (requests, reports):
         _serve(Pipe(requests, reports))
         os._exit(0)  # The thread that listens would keep the pipe from closing.

@@ -38,7 +38,7 @@ def is_up_to_date(vault: Vault) -> bool:
 
 
 def next_alert(derived: Derived) -> Alert | None:
-    """Of what no earlier call has found."""
+    """An alert of the losses and cuts that no earlier call has found, or None if there are none."""
     vault, log = derived.vault, _alert_log(derived)
     last, lost = log.last_look, _lost_from_loaded_files(vault, log)
     look = replace(_look(derived, lost), basis=vault.fingerprint_with_snapshots)
@@ -72,7 +72,7 @@ def _loaded_files(vault: Vault) -> tuple[str, ...]:
 
 
 def _lost_from_loaded_files(vault: Vault, log: AlertLog) -> dict[int, Change]:
-    """All that could be news, now or at the next look."""
+    """The recent losses that could be news, now or at the next look, by the ids of their entries."""
     steps, role = vault.history.log.steps, cache(vault.layout.role)
     since = min(log.oldest_news, int(vault.looked_at) - OLDEST_NEWS_SECONDS)
     lately = vault.change_log.after(-1, only=lambda step: steps[step].timestamp >= since or steps[step].id == WORKTREE)

@@ -19,7 +19,7 @@ from pmm_desktop.vault.roots import find_root
 
 
 def purge_former(root: Path) -> None:
-    """Destroy what it has of the files that are protected in the exact form."""
+    """Destroy what was stored for it of the files that are protected in the exact form."""
     if not (former := former_record(root)):
         return
     folder = path_of(former.uri)

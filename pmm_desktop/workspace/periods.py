@@ -77,7 +77,7 @@ def with_their_headings(vault: Vault, lost: list[Change]) -> list[Change]:
 
 
 def _alerted(vault: Vault, number: int) -> list[Change]:
-    """Those that have not been put back."""
+    """The losses that an alert told of, and that have not been put back."""
     told = alert.harm.lost if (alert := stored_alert(vault.id, number)) else {}
     forgotten = vault.forgotten()[::-1]
     return with_their_headings(vault, [it for it in forgotten if it.record.before and it.record.before.id in told])

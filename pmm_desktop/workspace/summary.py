@@ -28,7 +28,7 @@ class Summary(Struct, frozen=True):
     newest: str
     #: Whether every file is old enough for its stamp to be trusted.
     is_settled: bool
-    #: Another whenever the subjects have been found again.
+    #: Changes whenever the subjects have been found again.
     subjects: str
     preferences: VaultPreferences
     problems: list[Problem]

@@ -67,7 +67,7 @@ class Vault:
         self.id, self.root = record.id, self.layout.root
         #: Rises whenever something new is found.
         self.version = version
-        #: What went wrong and was done without, by what it was.
+        #: By the name of a step, such as "snapshot", why it failed. Loading went on without it.
         self.failures: dict[str, Problem] = {}
         self._states: dict[str, object] = {}
         self._hidden = {(name.path, blob) for name in record.earlier_names for blob in name.versions}
@@ -105,7 +105,7 @@ class Vault:
 
     @property
     def fingerprint_with_snapshots(self) -> str:
-        """Between commits, a file can come and go and leave no other trace."""
+        """It also changes with each snapshot: between commits, a file can come and go and leave no other trace."""
         return (fingerprint := self.fingerprint) and f"{fingerprint} {self._last_snapshot}"
 
     def watched_folders(self) -> WatchedFolders:
@@ -128,7 +128,7 @@ class Vault:
         return to_text(self.tree.read(path) or b"")
 
     def repaired_entries(self, since: float = 0) -> set[int]:
-        """The ids of those that the user took out of a file through the app."""
+        """The ids of the entries that the user took out of a file through the app."""
         log = self.undo_log
         return {entry for it in log.summaries() if log.written_at(it.write.number) >= since for entry in it.removed}
 

@@ -157,7 +157,7 @@ class Workspace:
 
     @_needs()
     def summary(self) -> Summary:
-        """Of what has been read so far."""
+        """The vault in a few figures, as far as it has been read."""
         return summary_of(self._vault, self._derived.subjects, self._loader.problems)
 
     @_needs()
@@ -374,7 +374,7 @@ class Workspace:
         return self.replace_settings(before := self.settings(), promotion.dismissed(before, phrase))
 
     def replace_settings(self, before: Settings, after: Settings) -> tuple[Settings, Settings]:
-        """Returns both, for Undo."""
+        """Write `after`, unless the file no longer says `before`. Returns both, for Undo."""
         from pmm_desktop.vault.settings_writer import write_settings  # Few runs need tomlkit, which is slow to import.
 
         if self.settings() != before:
@@ -406,7 +406,7 @@ class Workspace:
 
     @_needs(Stage.PAST)
     def masked_answer(self, query: str, limit: int, *, by_words: bool = False) -> Answer:
-        """From the present and the past."""
+        """An answer from the present and the past, with credentials masked."""
         return self.masked(self.ask_by_words(query, limit, True) if by_words else self.ask(query, limit, True))
 
     @_needs(Stage.FILES)
@@ -426,7 +426,7 @@ class Workspace:
 
     @_needs(Stage.CHANGES)
     def changes_json(self, since: str = "") -> bytes:
-        """After a revision, or from the start of a day."""
+        """The changes after a revision, or from the start of a day. By default, all."""
         return msgspec.json.encode(changes_report(periods.changes_since(self._vault, since)))
 
     @_needs(Stage.CHANGES)
@@ -504,7 +504,7 @@ class Workspace:
 
     @_needs()
     def card(self, *, is_thorough: bool = False) -> Card:
-        """It is kept for Home. A thorough one has its subjects found afresh, and leaves the text indexed."""
+        """The vault's card for Home. A thorough one has its subjects found afresh, and leaves the text indexed."""
         if (card := cards.current_card(self._vault)) and (card.is_thorough or not is_thorough):
             return card
         self._loader.need(Stage.CHANGES)
@@ -521,7 +521,7 @@ class Workspace:
 
     @_needs()
     def next_alert(self) -> Alert | None:
-        """Of what the loaded files have suffered since the last call. The card is brought up to date too."""
+        """What the loaded files have lost since the last call, if anything. The card is brought up to date too."""
         self.card()
         if alerting.is_up_to_date(self._vault):
             return None
@@ -535,7 +535,7 @@ class Workspace:
 
     @_needs(Stage.CHANGES)
     def plan(self, repair: Repair) -> Plan:
-        """What it would do. Nothing is written."""
+        """What a repair would do. Nothing is written."""
         return repairing.plan(self._derived, repair)
 
     @_needs(Stage.FILES)
@@ -546,7 +546,7 @@ class Workspace:
 
     @_needs(Stage.FILES)
     def undo(self, number: int | None = None) -> Outcome:
-        """By default, the last write."""
+        """Take back one of `writes`, by default the last."""
         return self._writer().reverse(number, undo=True)
 
     @_needs(Stage.FILES)
@@ -594,12 +594,12 @@ class Workspace:
 
     @_needs()
     def transcript_size(self) -> int:
-        """Of what is kept from them."""
+        """The bytes that are kept from transcripts."""
         return self._vault.transcripts.store.size()
 
     @_needs()
     def erase_transcripts(self) -> None:
-        """What was kept from them, and the index. They are no longer read, or it would all come back."""
+        """Erase what was kept from them, and the index, and stop reading them, or it would all come back."""
         erasing.erase_transcripts(self._loader)
 
     # Snapshots
@@ -620,7 +620,7 @@ class Workspace:
 
     @_needs()
     def erase_snapshots(self) -> None:
-        """And all else that may hold their text: the index, the pages beside it, Undo and the recent queries."""
+        """Erase them and all that may hold their text: the index, the pages beside it, Undo and the recent queries."""
         erasing.erase_snapshots(self._loader)
 
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
@@ -628,7 +628,7 @@ class Workspace:
         return by_subject.subject_named(self._derived, name)
 
     def _writer(self) -> Writer:
-        """After a snapshot. Without one, the undo log keeps the files all the same, or else nothing is written."""
+        """It tries a snapshot first. Where that fails, the undo log still keeps the files, or nothing is written."""
         finish(self._loader.try_snapshot())
         return repairing.writer_of(self._vault)
 
