@@ -16,6 +16,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+STORY = Path(__file__).with_name("story.txt")
 _DIRECTIVE = re.compile(r"^(@|>>|<<|::|\?\?|~~) (.*)\n", re.MULTILINE)
 #: PMM keeps only the latest events in its timeline, as many as the story's config.md says.
 _EVENTS_KEPT = 36
@@ -36,7 +37,7 @@ class Chapter(Struct):
 
 def chapters(today: date) -> Iterator[Chapter]:
     files: dict[str, str] = {}
-    story = Path(__file__).with_name("story.txt").read_text("utf-8")
+    story = STORY.read_text("utf-8")
     for text in re.split(r"(?m)^(?=@ )", story)[1:]:
         days_ago, message = text.partition("\n")[0].split(" ", 2)[1:]
         day = today - timedelta(days=int(days_ago))

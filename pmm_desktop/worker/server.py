@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from pmm_desktop.demo import make_demo
+from pmm_desktop.demo import has_demo, make_demo
 from pmm_desktop.parallel import pipes_to_parent
 from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.storage.folders import demo_folder
@@ -39,7 +39,7 @@ from pmm_desktop.worker.messages import (
     Status,
 )
 from pmm_desktop.worker.pipe import Pipe
-from pmm_desktop.workspace import StageNeededError
+from pmm_desktop.workspace import StageNeededError, erase_stores
 
 #: How long to wait for a request: at rest, and while a change is settling.
 _IDLE_SECONDS, _ALERT_SECONDS = 0.08, 0.005
@@ -214,8 +214,9 @@ def _serve(pipe: Pipe) -> None:
         install_model(opening, pipe.send)
         return
     assert isinstance(opening, Open)
-    if opening.root == demo_folder():
+    if opening.root == demo_folder() and not has_demo(opening.root):
         try:
+            erase_stores(opening.root)  # An earlier demo had other dates, and all its text would seem lost.
             make_demo(opening.root)
         except PmmError as error:
             pipe.send(Status(failure=str(error)))

@@ -44,6 +44,11 @@ def erase_snapshots(loader: Loader) -> None:
 def remove_vault(root: Path) -> None:
     """All but its record, which has no text, and keeps forgotten text unread. The folder need not be there."""
     update_preferences(lambda stored: stored.with_vault_removed(root))
+    erase_stores(root)
+
+
+def erase_stores(root: Path) -> None:
+    """Its snapshots, sessions, undo log, index, alerts and node positions."""
     records, former = known_vaults(), former_record(root)
     ids = [record.id for record in records if record.uri == root.as_uri() or record == former]
     if all(record.id != path_id(root) for record in records):  # Release 1.0 kept snapshots, and no records.

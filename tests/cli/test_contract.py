@@ -74,9 +74,15 @@ def test_the_demo_shows_every_feature(pmm):
     assert {found["rule"] for found in pmm.json("check", demo)["findings"]} == {
         "not-loaded",
         "append-only",
+        "outdated",
         "contradiction",
         "broken-link",
     }
+    assert [(item["kind"], item["file"]) for item in pmm.json("digest", demo)["items"][:2]] == [
+        ("lost", "memory/preferences.md"),
+        ("reversed", "memory/preferences.md"),
+    ]
+    assert pmm.json("budget", demo)["files"][0]["unloaded"]
     logs = demo.with_name("Tidewater transcripts")
     assert {it["automatic"] for it in pmm.json("sessions", demo, "--transcripts", logs)["sessions"]} == {True, False}
     assert "tide board" in pmm("query", demo, "spare key", "--history").stdout
