@@ -57,15 +57,16 @@ class Folder:
         return f"/{'/'.join(names)}/" in f"{self.root.as_posix()}/"
 
     def config(self, location: Path, shape: type[T]) -> T | None:
-        """The fields of `shape` from a file of JSON or JSON5. It may hold credentials, so none of it is ever quoted."""
+        """The fields of `shape` from a file of YAML or JSON5. It may hold credentials, so none of it is quoted."""
         self.consulted.add(location)
         with suppress(OSError):
             if location.is_file() and location.resolve().suffix.lower() != ".md":
                 import pyjson5  # Most vaults have no such file.
 
+                decode = msgspec.yaml.decode if location.suffix == ".yaml" else pyjson5.decode
                 try:
-                    return msgspec.convert(pyjson5.decode(to_text(location.read_bytes())), shape)
-                except (pyjson5.Json5Exception, msgspec.ValidationError):
+                    return msgspec.convert(decode(to_text(location.read_bytes())), shape)
+                except (pyjson5.Json5Exception, msgspec.DecodeError):
                     self.problems.append(Problem(f"{location} is not valid, so the defaults apply in its place."))
         return None
 

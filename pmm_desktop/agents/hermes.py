@@ -1,10 +1,16 @@
 """Hermes: `MEMORY.md` and `USER.md`, with a line of `§` between entries. It refuses a write that would overfill one."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import CHECKED, Agent, Fit
-from pmm_desktop.agents.folder import Folder, from_environment
+from pmm_desktop.agents.folder import Folder, ReadText, from_environment
+from pmm_desktop.agents.limits import Allowance
 from pmm_desktop.parsing.entry import Dialect
 from pmm_desktop.storage.preferences import LoadProfile
 
@@ -12,7 +18,21 @@ _FILES = ("MEMORY.md", "USER.md")
 _SEPARATOR = re.compile(r"^[ \t]*§$", re.MULTILINE)
 
 
+class _Limits(Struct, frozen=True):
+    """In characters, with Hermes' defaults."""
+
+    memory_char_limit: int = 2200
+    user_char_limit: int = 1375
+
+
+class _Config(Struct):
+    memory: _Limits | None = None
+
+
 class Hermes(Agent, frozen=True):
+    #: None where its `config.yaml` is not beside the memory.
+    limits: _Limits | None = None
+
     id = "hermes"
     name = "Hermes"
     default_profile = LoadProfile(name, CHECKED, _FILES)
@@ -20,6 +40,12 @@ class Hermes(Agent, frozen=True):
     @classmethod
     def fit(cls, folder: Folder) -> Fit:
         return Fit.SURE if cls.memory_folders(folder) else Fit.NONE
+
+    @classmethod
+    def at(cls, folder: Folder) -> Self:
+        folders = cls.memory_folders(folder) or ("",)
+        config = folder.config((folder.root / folders[0]).parent / "config.yaml", _Config)
+        return cls(folders, cls.default_profile, (config.memory or _Limits()) if config else None)
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
@@ -43,6 +69,15 @@ class Hermes(Agent, frozen=True):
 
     def dialect(self, path: str) -> Dialect:
         return Dialect.SEPARATED if self.inside(path) in ("memory.md", "user.md") else Dialect.NOTE
+
+    def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
+        """With no configuration in sight the defaults hold, unless a file's size shows that it was raised."""
+        allowances, limits = super().allowances(paths, read), self.limits or _Limits()
+        most = {"memory.md": limits.memory_char_limit, "user.md": limits.user_char_limit}
+        for path, allowance in allowances.items():
+            limited = replace(allowance, most_written=most.get(self.inside(path)))
+            allowances[path] = limited if self.limits or limited.usage.share <= 1 else allowance
+        return allowances
 
     def work_folder(self, root: Path) -> Path | None:
         return None

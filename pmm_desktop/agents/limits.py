@@ -67,13 +67,15 @@ class Allowance(Struct, frozen=True):
     profile: LoadProfile = LoadProfile("", "", ())
     #: None where characters are not limited. A cap of 0 leaves the whole file out.
     cap: Cap | None = None
+    #: The agent loads all of it, and refuses a write that would take it past so many characters.
+    most_written: int | None = None
 
     @property
     def usage(self) -> Usage:
         """Of the limit that it is nearest to, or furthest over."""
         text = "\n".join(self.lines.values())
         usages = [
-            Usage(len(text), self.cap.characters if self.cap else None, Unit.CHARACTERS),
+            Usage(len(text), self.cap.characters if self.cap else self.most_written, Unit.CHARACTERS),
             Usage(len(self.lines), self.profile.max_lines or None, Unit.LINES),
             Usage(len(text.encode()), self.profile.max_bytes or None, Unit.BYTES),
         ]

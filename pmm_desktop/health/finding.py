@@ -26,7 +26,7 @@ class Rule(StrEnum):
 
 
 TITLES = {
-    Rule.SECRETS_TRACKED: "Secrets in git",
+    Rule.SECRETS_TRACKED: "secrets.md is in git",
     Rule.CREDENTIAL: "Credentials",
     Rule.DAMAGED: "Damaged files",
     Rule.NOT_LOADED: "Never loaded",
@@ -45,8 +45,8 @@ ADVICE = {
     Rule.CREDENTIAL: "Revoke it and issue another. Keep that out of memory, in secrets.md or the environment.",
     Rule.DAMAGED: "Mend it in an editor. The agent reads it just as it is.",
     Rule.NOT_LOADED: "Move detail into files of its own and leave a line that points to each.",
-    Rule.NEAR_LIMIT: "Cut it or move a section out, before the agent stops loading part of it.",
-    Rule.SIZE_CHANGE: "Look at that step's difference. What was lost can be restored from Forgotten.",
+    Rule.NEAR_LIMIT: "Make room, before the agent stops loading part of it or drops text to write more.",
+    Rule.SIZE_CHANGE: "Look at that step's difference, and restore what should not have gone.",
     Rule.APPEND_ONLY: "If it was not meant, restore the old text. Supersede an entry by adding a new one.",
     Rule.OUTDATED: "If the later statement holds, update or delete the earlier one.",
     Rule.CONTRADICTION: "Decide which of the two holds, and record that decision.",

@@ -17,7 +17,7 @@ def near_limit(allowances: Mapping[str, Allowance]) -> Iterator[Finding]:
     """A limit on all the files together falls on the one that is loaded last."""
     total, last = total_of(allowances.values()), next(reversed(list(allowances)), "")
     for path, allowance in allowances.items():
-        if NEAR_LIMIT <= (usage := allowance.usage).share <= 1:
+        if (usage := allowance.usage).share >= NEAR_LIMIT and not allowance.unloaded:
             yield Finding(Rule.NEAR_LIMIT, path, 1, f"It has {usage}: {usage.share:.0%} of its limit.")
         elif path == last and usage.share <= 1 and total and total.share >= NEAR_LIMIT:
             yield Finding(Rule.NEAR_LIMIT, path, 1, f"The start-up files have {total} in all, and it is loaded last.")

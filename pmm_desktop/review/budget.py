@@ -25,6 +25,8 @@ class FileBudget(Struct, frozen=True):
     sections: list[Section]
     #: The lines that are left out, as amounts of `usage` from the top.
     cut: tuple[int, int] | None
+    #: Whether its limit is on what the agent writes, and not on what it loads.
+    limits_writing: bool = False
 
     @property
     def is_cut(self) -> bool:

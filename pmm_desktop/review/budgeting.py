@@ -10,7 +10,7 @@ from pmm_desktop.agents.agent import Agent
 from pmm_desktop.agents.limits import Allowance, Unloaded, total_of
 from pmm_desktop.health.duplicates import duplicates
 from pmm_desktop.parsing.entry import Entry
-from pmm_desktop.parsing.markup import is_finished_task
+from pmm_desktop.parsing.markup import is_finished_task, plain
 from pmm_desktop.parsing.outline import end_of, level_of
 from pmm_desktop.parsing.words import count, shorten
 from pmm_desktop.reading.place import Place
@@ -20,7 +20,7 @@ from pmm_desktop.vault.documents import Document
 
 #: A section is worth a note of its own from this share of its file.
 _WORTH_MOVING = 0.05
-_MOST_OF_A_KIND = 2
+_MOST_OF_A_KIND, _MOST_ENTRIES = 2, 5
 #: Dating an entry takes a look into the index.
 _MOST_DATED = 3000
 
@@ -66,6 +66,9 @@ def suggestions(
             places = tuple(Place(file.path, entries[at].line, text=entries[at].text) for at in positions)
             yield Suggestion(f"Delete {count(len(places), noun)}", saves, Delete(places, with_children=False))
 
+    if file.needs_a_look and not any(its.has_heading for its in file.sections):
+        yield from _largest_entries(file, entries, meter)
+
     def moving(section: Section, why: str) -> Suggestion:
         heading = Place(file.path, section.line, text=entries[position[section.line]].text)
         return Suggestion(f"Move out “{shorten(section.title, 50)}”, {why}", section.used, MoveSection(heading))
@@ -79,6 +82,14 @@ def suggestions(
             (its for its in movable if "" < days[its] < max(days.values()) and its not in largest), key=days.__getitem__
         )
         yield from (moving(its, f"unchanged since {days[its]}") for its in old[:_MOST_OF_A_KIND])
+
+
+def _largest_entries(file: FileBudget, entries: list[Entry], meter: "_Meter") -> Iterator[Suggestion]:
+    """For a full file with no section to move."""
+    for entry in sorted(entries, key=lambda it: -meter.between(it.line, it.last_line))[:_MOST_ENTRIES]:
+        if (size := meter.between(entry.line, entry.last_line)) >= _WORTH_MOVING * file.usage.used:
+            place = Place(file.path, entry.line, text=entry.text)
+            yield Suggestion(f"Delete “{shorten(plain(entry.text), 60)}”", size, Delete((place,), with_children=False))
 
 
 class _Meter:
@@ -110,7 +121,8 @@ def _measured(document: Document, allowance: Allowance, unloaded: Unloaded | Non
         for heading, stop in zip(headings, starts[1:], strict=True)
     ]
     cut = (meter.above(unloaded.first), meter.above(unloaded.last + 1)) if unloaded else None
-    return FileBudget(document.path, meter.usage, unloaded, [its for its in sections if its.used], cut)
+    limits_writing = allowance.most_written is not None and allowance.most_written == meter.usage.limit
+    return FileBudget(document.path, meter.usage, unloaded, [its for its in sections if its.used], cut, limits_writing)
 
 
 def _dividing(entries: list[Entry]) -> list[Entry]:

@@ -49,3 +49,23 @@ def test_each_suggestion_can_be_carried_out_and_saves_about_what_it_says(vault):
     assert (
         vault.text("MEMORY.md") == f"{pointers}## Tasks\n- [ ] Mend the roof\n- The glaze book is copied every night\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("config", "size", "limit"),
+    [
+        (None, 2000, 2200),
+        (None, 2500, None),
+        ("model: any\n", 2500, 2200),
+        ("memory:\r\n  memory_char_limit: 2600\r\n", 2500, 2600),
+    ],
+)
+def test_hermes_limits_what_is_written_and_cuts_nothing(pmm, sample, config, size, limit):
+    vault = sample("hermes", "user/.hermes/memories").write({"MEMORY.md": f"Tea\n§\n{'x' * (size - 6)}"})
+    if config:
+        (vault.path.parent / "config.yaml").write_bytes(config.encode())
+    [file] = [file for file in pmm.json("budget", vault)["files"] if file["file"] == "MEMORY.md"]
+    assert (file["used"], file["limit"], file["unloaded"]) == (size, limit, [])
+    assert len(findings_of(pmm, vault, "near-limit")) == bool(limit)
+    with loaded(vault) as workspace:
+        assert [its.saves for its in workspace.suggestions("MEMORY.md")] == [size - 6] * bool(limit)
