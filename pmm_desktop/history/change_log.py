@@ -102,6 +102,15 @@ class ChangeLog:
                 return life
             limit, path, wanted = step_at.get(change.revision.id, pending) - 1, before.path, before.id
 
+    def whole_life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
+        """As `life`, and for an entry that went and was written again, what came before that."""
+        step_at, steps = self._steps.log.step_at, self._steps.log.committed
+        life = earlier = self.life(path, entry, until)
+        while earlier and (step := step_at.get(earlier[0].revision.id, len(steps))):
+            earlier = self.life(earlier[0].file, earlier[0].entry, steps[step - 1].id)
+            life = earlier + life
+        return life
+
     def _author_of(self, change: Change) -> Author | None:
         self._authors = self._authors or Authors(self._history)
         return self._authors.of(change)

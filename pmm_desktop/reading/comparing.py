@@ -1,6 +1,8 @@
 """Entries side by side, rendered, with the words that differ marked."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from html import escape
 from itertools import groupby
 
@@ -8,7 +10,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change, ChangeKind
-from pmm_desktop.parsing.entry import Dialect, Entry, Kind
+from pmm_desktop.parsing.entry import CAPTIONS, Dialect, Entry, Kind
 from pmm_desktop.parsing.markup import LIST_MARKER
 from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.words import shorten
@@ -17,20 +19,25 @@ from pmm_desktop.reading.comparison import Comparison, Pair, Stretch
 from pmm_desktop.reading.quotation import entry_html
 
 _LONGEST = 1500
+#: Of what was written in place of some entries, no more than so many beyond their number are shown.
+_MORE_THAN_REMOVED = 3
 #: They stand around a marked word while its markdown is rendered, which takes them for letters.
 _OPEN, _CLOSE = "\ue002", "\ue003"
 _MARKED = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}<>]*){_CLOSE}")
 _WORDS = re.compile(r"[^\W_](?:[^\W_]|[ ./:,'-](?=[^\W_]))*")
 
 
-def comparison_of(changes: list[Change], in_all: int, mask: Mask) -> Comparison:
-    """A stretch for each run of changes that one revision made to one file."""
+def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Sequence[Change] = ()) -> Comparison:
+    """A stretch for each run of changes that one revision made to one file. `additions` may have taken their place."""
     stretches = []
     for _, run in groupby(changes, key=lambda change: (change.revision.id, change.origin, change.file)):
         its = list(run)
         first, revision = its[0], its[0].revision
         after = f"{revision.day}, {revision.name}" if first.origin == first.file else f"{first.file}, {revision.day}"
-        stretches.append(Stretch(first.origin, after, [_pair_for(change, mask) for change in its]))
+        alongside = [it.entry for it in additions if (it.revision.id, it.file) == (revision.id, first.file)]
+        instead = _written_instead(its, alongside, mask)
+        pairs = [replace(_pair_for(change, mask), instead=instead.get(at, "")) for at, change in enumerate(its)]
+        stretches.append(Stretch(first.origin, f"Written instead: {after}" if instead else after, pairs))
     return Comparison(stretches, max(0, in_all - len(changes)))
 
 
@@ -41,6 +48,27 @@ def texts_compared(old: str, new: str) -> Pair:
     )
     left, right = (replace(it, kind=Kind.ROW) if it.text.startswith("|") else it for it in (left, right))
     return Pair(entry_html(left), entry_html(right))
+
+
+def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> dict[int, str]:
+    """By a removal's position. A section's new entries stand beside its old ones in turn, the last taking the rest."""
+    removed: dict[str, list[int]] = defaultdict(list)
+    for at, change in enumerate(changes if added else ()):
+        if change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS:
+            removed[change.entry.section].append(at)
+    instead: dict[int, str] = defaultdict(str)
+    for section, places in removed.items():
+        new = [entry for entry in added if entry.kind not in CAPTIONS and _is_one_section(section, entry.section)]
+        for turn, entry in enumerate(new[: len(places) + _MORE_THAN_REMOVED]):
+            shown = replace(entry, text=shorten(mask.text(entry.text), _LONGEST))
+            instead[places[min(turn, len(places) - 1)]] += entry_html(shown)
+    return instead
+
+
+def _is_one_section(title: str, other: str) -> bool:
+    """It may have gained or lost a remark at its end."""
+    shorter, longer = sorted((title, other), key=len)
+    return shorter == longer or bool(shorter and longer.startswith(f"{shorter} "))
 
 
 def _pair_for(change: Change, mask: Mask) -> Pair:

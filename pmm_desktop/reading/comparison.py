@@ -11,6 +11,8 @@ class Pair(Struct, frozen=True):
     #: The id of the change that it shows, if that can be restored or taken back.
     change: str = ""
     is_heading: bool = False
+    #: Beside a removal: what the same step wrote under the same heading.
+    instead: str = ""
 
 
 class Stretch(Struct, frozen=True):

@@ -64,7 +64,7 @@ def make_extract(place: Place, entries: list[Entry], node: str, around: ExtractI
         blocks=blocks,
         targets=renderer.targets,
         marked=marked,
-        life=[row_of(change) for change in around.change_log.life(place.path, marked, place.revision)]
+        life=[row_of(change) for change in around.change_log.whole_life(place.path, marked, place.revision)]
         if marked
         else [],
         earlier=entries[shown.start - 1].line if shown.start else 0,

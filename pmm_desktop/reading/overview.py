@@ -1,13 +1,13 @@
 """What the Overview shows: whose memory it is, what is loaded, its subjects, and what needs a look."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.agents.agent import REMEMBERED, Role
+from pmm_desktop.agents.agent import REMEMBERED, Role, Stranding
 from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.health.finding import Checkup, Rule
 from pmm_desktop.history.changes import Change
@@ -18,7 +18,6 @@ from pmm_desktop.subjects.model import Quote, Subject, SubjectKind, Subjects
 
 if TYPE_CHECKING:  # The window imports this module, and must not load what reads a vault.
     from pmm_desktop.vault.documents import Document
-    from pmm_desktop.vault.layout import Layout
 
 #: Losses count as recent in the week up to the vault's last change.
 _RECENT_SECONDS = 7 * 86_400
@@ -61,6 +60,8 @@ class Concerns(Struct, frozen=True):
     recent_losses: int
     #: The day that this week began.
     since: str
+    #: Set if the agent no longer looks for its memory here.
+    stranding: Stranding | None = None
 
 
 def overview_of(
@@ -91,11 +92,13 @@ def subject_row(subject: Subject, span: tuple[str, str] | None, node: str) -> Su
     )
 
 
-def concerns_of(checkup: Checkup, forgotten: list[Change], last: Revision | None, layout: "Layout") -> Concerns:
+def concerns_of(
+    checkup: Checkup, lost: list[Change], last: Revision | None, role_of: Callable[[Change], Role]
+) -> Concerns:
     """`last` is the step up to which losses count as recent."""
     findings = dict(Counter(finding.rule for finding in checkup.findings))
     if not last:
         return Concerns(findings, 0, "")
     start = replace(last, timestamp=last.timestamp - _RECENT_SECONDS)
-    recent = (change for change in forgotten if change.revision.timestamp > start.timestamp and not change.expected)
-    return Concerns(findings, sum(layout.role(change.file) in REMEMBERED for change in recent), start.day)
+    recent = (change for change in lost if change.revision.timestamp > start.timestamp)
+    return Concerns(findings, sum(role_of(change) in REMEMBERED for change in recent), start.day)

@@ -25,7 +25,7 @@ def comparison_of(edits: Iterable[FileEdit], mask: Mask) -> Comparison:
         for run in _near_each_other(differences(old, new)):
             rows = list(_rows(old, new, run))
             if room > 0:
-                was = f"{edit.path}, line {run[0][0].start + 1:,}" if edit.before is not None else "No such file"
+                was = f"{edit.path}, line {run[0][0].start + 1:,}" if edit.before is not None else "A new file"
                 stretches.append(Stretch(was, f"{edit.path} afterwards", [_pair(*row) for row in rows[:room]]))
             more, room = more + max(0, len(rows) - max(room, 0)), room - len(rows)
     return Comparison(stretches, more)

@@ -65,6 +65,8 @@ class Plan(Struct, frozen=True):
     report: str
     edits: tuple[FileEdit, ...]
     comparison: Comparison = Comparison()
+    #: Says so if it leaves a loaded file over its limit.
+    warning: str = ""
 
 
 class Write(Struct, frozen=True):

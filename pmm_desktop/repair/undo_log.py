@@ -30,9 +30,11 @@ class UndoSummary(Struct, frozen=True):
     paths: tuple[str, ...]
     #: The ids of the entries that it took out of their files.
     removed: tuple[int, ...]
+    #: And of those that it put in.
+    added: tuple[int, ...] = ()
 
 
-class UndoRecord(UndoSummary, frozen=True):
+class UndoRecord(UndoSummary, frozen=True, kw_only=True):
     """What was last done for one repair: the repair itself, or its undoing. Either way, the reverse comes next."""
 
     edits: tuple[FileEdit, ...]
@@ -53,6 +55,10 @@ class UndoLog:
     def summaries(self) -> list[UndoSummary]:
         """Oldest first, without those that can't be read."""
         return list(self._readable(UndoSummary))
+
+    def writes(self) -> list[Write]:
+        """Those that can be undone or redone, oldest first."""
+        return [summary.write for summary in self.summaries() if summary.paths]
 
     def written_at(self, number: int) -> float:
         """When that repair was last made, undone or redone."""
@@ -83,6 +89,13 @@ class UndoLog:
         for summary in filter(is_dropped, self.summaries()):
             self._path(summary.write.number).unlink(missing_ok=True)
 
+    def end_redo(self) -> None:
+        """Of each write that is undone, only the ids of what its undoing took out stay, so that this is no loss."""
+        for summary in self.summaries():
+            if summary.write.is_undone and summary.paths:
+                write = replace(summary.write, report="")
+                self.keep(UndoRecord(FORMAT_VERSION, write, (), summary.removed, edits=(), folders=()))
+
     def trim(self) -> None:
         size = 0
         for newer, number in enumerate(reversed(self._numbers())):
@@ -97,7 +110,7 @@ class UndoLog:
             edits = tuple(redacted(edit, redaction) for edit in record.edits)
             report = redaction.apply(record.write.report.encode()).decode()
             clean = replace(record, edits=edits, write=replace(record.write, report=report))
-            if all(edit.before == edit.after for edit in edits):
+            if edits and all(edit.before == edit.after for edit in edits):
                 self._path(record.write.number).unlink()
             elif clean != record:
                 self.keep(clean)

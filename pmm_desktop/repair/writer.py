@@ -41,17 +41,19 @@ class Writer:
         with self._taking_a_turn():
             outcome = self._write(Write(self._log.next_number(), plan.report), plan.edits, None)
             with suppress(OSError):
-                self._log.drop(lambda summary: summary.write.is_undone)
+                self._log.end_redo()
                 self._log.trim()
         return outcome
 
     def reverse(self, number: int | None, *, undo: bool) -> Outcome:
         """Undo or redo a write: without a number, the one that is next."""
         with self._taking_a_turn():
-            open_to_it = [its.write.number for its in self._log.summaries() if its.write.is_undone != undo]
+            open_to_it = [write.number for write in self._log.writes() if write.is_undone != undo]
             if number is None and not open_to_it:
                 raise PmmError(f"There is nothing to {'undo' if undo else 'redo'} in this vault.")
             last = self._log.record(open_to_it[-1 if undo else 0] if number is None else number)
+            if not last.edits:
+                raise PmmError("That can't be redone, since another repair has been made.")
             if last.write.is_undone == undo:
                 raise PmmError(f"That has been {'undone' if undo else 'redone'} already.")
             edits = [edit.reverse for edit in reversed(last.edits)]
@@ -74,7 +76,8 @@ class Writer:
             swaps = [self._staged(edit, cleanup) for edit in planned]
             edits = tuple(redacted(edit, redaction) for _, edit in swaps)
             paths, removed = tuple(edit.path for edit in edits), self._removed_by(edits)
-            self._log.keep(UndoRecord(FORMAT_VERSION, write, paths, removed, edits, folders))
+            added = self._removed_by(edit.reverse for edit in edits)
+            self._log.keep(UndoRecord(FORMAT_VERSION, write, paths, removed, added, edits=edits, folders=folders))
             with ExitStack() as failure:
                 failure.callback(lambda: self._log.keep(last) if last else self._log.drop(lambda it: it.write == write))
                 changed = [it.path for it, meant in zip(edits, planned, strict=True) if it.before != meant.before]

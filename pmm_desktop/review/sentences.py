@@ -11,7 +11,7 @@ from pmm_desktop.review.events import Event, chief_folder, common_folder, groupe
 from pmm_desktop.review.items import ItemKind
 from pmm_desktop.review.rewording import Rewording, Sense
 
-_LONGEST_QUOTE, _LONGEST_RULE = 40, 90
+_LONGEST_QUOTE, _LONGEST_RULE, _END_OF_A_TITLE = 40, 90, 12
 #: So many of an event's entries are read, to say where in a file it happened.
 _MOST_READ = 400
 _NOUNS = {Role.LOADED: "loaded file", Role.JOURNAL: "journal", Role.GENERATED: "generated file"}
@@ -155,14 +155,21 @@ def _where(changes: Iterable[Change]) -> str:
     ((title, held),) = sections.most_common(1)
     if not title or held * 2 <= sections.total():
         return ""
-    return f"{' ' if held == sections.total() else ', mostly '}under {_quoted(title)}"
+    return f"{' ' if held == sections.total() else ', mostly '}under {_title(title)}"
 
 
 def _listed(article: str, titles: list[str]) -> str:
-    named = " and ".join(map(_quoted, titles[:2]))
+    named = " and ".join(map(_title, titles[:2]))
     if len(titles) > 2:
         return f"{len(titles):,} sections, among them {named}"
     return f"{article} section{'s' * (len(titles) > 1)} {named}"
+
+
+def _title(title: str) -> str:
+    """A long one keeps its end, where a date or a number tells it from its fellows."""
+    bare = title.strip("*_ ")
+    head, end = shorten(bare, _LONGEST_QUOTE - _END_OF_A_TITLE), bare[-_END_OF_A_TITLE:].lstrip()
+    return f"“{bare}”" if len(bare) <= _LONGEST_QUOTE + _END_OF_A_TITLE else f"“{head}{end}”"
 
 
 def _quoted(text: str, most: int = _LONGEST_QUOTE) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from enum import StrEnum
 from itertools import compress
+from math import inf
 
 from msgspec import Struct
 
@@ -24,6 +25,8 @@ _MANY_FILES, _OFTEN = 4, 3
 _LARGE_LOSS = 8
 #: With more edits, those of journals and documents are not read to see whether they are ticks.
 _MOST_EDITS_READ = 3000
+#: A repair's files are saved a moment before it is logged.
+_SECONDS_OF_A_WRITE = 5
 _RECALLED = frozenset({Role.LOADED, Role.MEMORY})
 
 
@@ -37,11 +40,13 @@ class Routine(StrEnum):
 
 class Surroundings(Struct, frozen=True):
     role: Callable[[str], Role]
+    role_of_loss: Callable[[Change], Role]
     renames: Renames
     #: By its id, the revision that last removed each entry that is nowhere now.
     forgotten: Mapping[int, str]
-    #: The ids of those that the user took out through the app.
-    repaired: Container[int]
+    #: The ids of those that the user took out through the app, and when each was put in that way.
+    taken_out: Container[int]
+    put_in: Mapping[int, float]
 
 
 class Sorting:
@@ -55,7 +60,7 @@ class Sorting:
     def events(self) -> list[Event]:
         piles = self._piles
         events = [
-            *losses(piles[ItemKind.LOST], self._role, self._routine_of_captions),
+            *losses(piles[ItemKind.LOST], self._around.role_of_loss, self._routine_of_captions),
             *self._by_file_or_area(ItemKind.UNLOADED, piles[ItemKind.UNLOADED]),
             *self._edits(piles[ItemKind.EDITED]),
             *self._by_file_or_area(ItemKind.ADDED, piles[ItemKind.ADDED]),
@@ -79,8 +84,11 @@ class Sorting:
             return Routine.TRIMMED
         if not before:
             assert change.record.after
-            return ItemKind.RETURNED if (change.file, change.record.after.id) in self._away else ItemKind.ADDED
-        if before.id in self._around.repaired:
+            if (change.file, change.record.after.id) in self._away:
+                return ItemKind.RETURNED
+            put_in = self._around.put_in.get(change.record.after.id, inf)
+            return Routine.OWN if change.revision.timestamp >= put_in - _SECONDS_OF_A_WRITE else ItemKind.ADDED
+        if before.id in self._around.taken_out:
             return Routine.OWN
         if change.kind is ChangeKind.REMOVED:
             if self._around.forgotten.get(before.id) == change.revision.id or change.record.entry_kind in CAPTIONS:
@@ -143,26 +151,27 @@ class Sorting:
 
 
 def losses(
-    removals: list[Change], role_of: Callable[[str], Role], take_captions: Callable[[list[Change]], object]
+    removals: list[Change], role_of: Callable[[Change], Role], take_captions: Callable[[list[Change]], object]
 ) -> Iterator[Event]:
     """`take_captions` gets the headings that went without any of what was under them."""
-    single: list[list[Change]] = []
-    for (_, role), its in grouped(removals, lambda change: (change.revision.id, role_of(change.file))).items():
+    single: list[tuple[Role, list[Change]]] = []
+    for (_, role), its in grouped(removals, lambda change: (change.revision.id, role_of(change))).items():
         files = []
         for changes in grouped(its, lambda change: change.file).values():
             is_said = any(change.record.entry_kind not in CAPTIONS for change in changes)
             files.append(changes) if is_said else take_captions(changes)
         if role is Role.LOADED or len(files) < _MANY_FILES:
-            single += files
+            single += [(role, changes) for changes in files]
         else:
             areas = by_area([change for changes in files for change in changes], lambda change: change.file)
             yield from (Event(ItemKind.LOST, role, area) for area in areas)
-    for path, times in grouped(single, lambda changes: changes[0].file).items():
+    for (role, _), of_a_file in grouped(single, lambda loss: (loss[0], loss[1][0].file)).items():
+        times = [changes for _, changes in of_a_file]
         is_small = [len(changes) < _LARGE_LOSS for changes in times]
         small = list(compress(times, is_small)) if sum(is_small) >= _OFTEN else []
         own = [changes for changes in times if not small or len(changes) >= _LARGE_LOSS]
         for changes in filter(None, [*own, [change for its in small for change in its]]):
-            yield Event(ItemKind.LOST, role_of(path), changes)
+            yield Event(ItemKind.LOST, role, changes)
 
 
 def _chains(edits: Iterable[Change]) -> list[list[Change]]:

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from pmm_desktop.graph.subjects import stated_nodes
+from pmm_desktop.probing import glanced
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.overview import Concerns, Overview, concerns_of, overview_of
 from pmm_desktop.reading.subject_page import SubjectPage
@@ -29,7 +30,10 @@ def overview(derived: Derived) -> Overview:
 
 
 def concerns(derived: Derived) -> Concerns:
-    return concerns_of(derived.checkup(), derived.forgotten(), derived.vault.latest_work(), derived.vault.layout)
+    vault, own = derived.vault, derived.vault.repaired_entries()
+    lost = [change for entry, change in vault.lost_among(derived.forgotten()).items() if entry not in own]
+    found = concerns_of(derived.checkup(), lost, vault.latest_work(), vault.role_of_loss)
+    return replace(found, stranding=glanced(vault.layout.agent.stranding, vault.root))
 
 
 def subject_page(derived: Derived, name: str, *, with_losses: bool) -> SubjectPage:

@@ -5,6 +5,7 @@ from functools import partial
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.history.changes import Change
+from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair import editing, indexing, restoring
 from pmm_desktop.repair.draft import Draft
@@ -39,7 +40,19 @@ def plan(derived: Derived, repair: Repair) -> Plan:
         case RemoveCredential(key):
             credential = derived.credential(key)
             report = editing.remove_text(draft, [place.file for place in credential.now], credential.secret.value)
-    return Plan(report, draft.edits, comparison_of(draft.edits, derived.mask()))
+    return Plan(report, draft.edits, comparison_of(draft.edits, derived.mask()), _over_the_limit(vault, draft))
+
+
+def _over_the_limit(vault: Vault, draft: Draft) -> str:
+    texts = {edit.path: to_text(edit.after or b"") for edit in draft.edits}
+    allowances = vault.layout.agent.allowances(
+        {*vault.documents, *texts}, lambda path: texts[path] if path in texts else vault.text_of(path)
+    )
+    return " ".join(
+        f"Afterwards {path} has {allowance.usage}, and lines {cut.first:,}–{cut.last:,} never reach the agent."
+        for path, allowance in allowances.items()
+        if path in texts and (cut := allowance.unloaded)
+    )
 
 
 def _read(vault: Vault, path: str) -> bytes | None:

@@ -41,8 +41,11 @@ def digest(derived: Derived, period: Period) -> Digest:
     if not steps:
         return Digest(items)
     # What was lost between commits may be later than the last step.
-    days = [day for item in items for day in (item.first_day, item.last_day)]
-    days += [] if isinstance(period, Alerted) else [log.steps[steps[0]].day, log.steps[steps[-1]].day]
+    told = [item for item in items if not item.kind.is_folded] or items
+    days = [day for item in told for day in (item.first_day, item.last_day)]
+    if not isinstance(period, Alerted):
+        last = vault.latest_work() if isinstance(period, LastWeek) else None
+        days += [log.steps[steps[0]].day, (last or log.steps[steps[-1]]).day]
     has_later = steps.stop < len(log.steps)
     return Digest(items, (steps[0], steps[-1]), (min(days), max(days)), counts_of(changes), has_later)
 
@@ -56,7 +59,8 @@ def digest_report(derived: Derived, since: str) -> list[dict[str, Any]]:
 
 def events_of(vault: Vault, changes: list[Change], forgotten: list[Change]) -> list[Event]:
     gone = {change.record.before.id: change.revision.id for change in forgotten if change.record.before}
-    around = Surroundings(cache(vault.layout.role), vault.renames, gone, vault.repaired_entries())
+    own = vault.repaired_entries(), vault.entries_put_in()
+    around = Surroundings(cache(vault.layout.role), vault.role_of_loss, vault.renames, gone, *own)
     return fitted(Sorting(changes, around).events())
 
 
@@ -69,7 +73,7 @@ def forgotten(derived: Derived, search: str) -> Forgotten:
         lost = periods.with_their_headings(vault, lost)
     trimmed = grouped((change for change in gone if change.expected), lambda change: change.file)
     events = [
-        *ranked(losses(lost, role, lambda _: None)),
+        *ranked(losses(lost, vault.role_of_loss, lambda _: None)),
         *(
             Event(ItemKind.ROUTINE, role(path), its, f"{path} lost only what the agent drops on purpose")
             for path, its in trimmed.items()
@@ -87,13 +91,26 @@ def lost_entries(derived: Derived) -> dict[int, str]:
 def comparison(derived: Derived, ids: Sequence[str], in_all: int) -> Comparison:
     order = {id_: at for at, id_ in enumerate(ids)}
     changes = sorted(derived.vault.change_log.with_ids(ids), key=lambda change: order[change.id])
-    return comparison_of(changes, in_all, derived.mask())
+    return comparison_of(changes, in_all, derived.mask(), _added_alongside(derived.vault, changes))
+
+
+def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
+    """What was added to a file by a step that also removed from it."""
+    places = {(change.revision.id, change.file) for change in changes if change.kind is ChangeKind.REMOVED}
+    steps = sorted({step for revision, _ in places if (step := _step_of(vault, revision)) >= 0})
+    added = (change for step in steps for change in vault.change_log.at(step) if change.kind is ChangeKind.ADDED)
+    return [change for change in added if (change.revision.id, change.file) in places]
+
+
+def _step_of(vault: Vault, revision: str) -> int:
+    """-1 for a revision that is no step."""
+    log = vault.history.log
+    return len(log.committed) if revision == WORKTREE else log.step_at.get(revision, -1)
 
 
 def step_comparison(derived: Derived, path: str, revision: str) -> tuple[Comparison, tuple[str, ...]]:
     """All that one step did to a file, and the ids of its removals. Those come first."""
-    log = derived.vault.history.log
-    step = len(log.committed) if revision == WORKTREE else log.step_at.get(revision, -1)
+    step = _step_of(derived.vault, revision)
     changes = [change for change in derived.vault.change_log.at(step) if path in (change.origin, change.file)]
     changes = sorted(changes if step >= 0 else [], key=lambda change: change.kind is not ChangeKind.REMOVED)
     removals = tuple(change.id for change in changes if change.kind is ChangeKind.REMOVED)

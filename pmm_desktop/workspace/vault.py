@@ -9,6 +9,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from pmm_desktop import __version__
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.history import History
@@ -128,9 +129,24 @@ class Vault:
         return to_text(self.tree.read(path) or b"")
 
     def repaired_entries(self, since: float = 0) -> set[int]:
-        """The ids of the entries that the user took out of a file through the app."""
+        """The ids of the entries that the user took out of a file through the app, and did not put back."""
+        taken_out: set[int] = set()
+        for summary in self.undo_log.summaries():
+            taken_out.difference_update(summary.added)
+            if self.undo_log.written_at(summary.write.number) >= since:
+                taken_out.update(summary.removed)
+        return taken_out
+
+    def entries_put_in(self) -> dict[int, float]:
+        """By its id, when the user put each entry into a file through the app."""
         log = self.undo_log
-        return {entry for it in log.summaries() if log.written_at(it.write.number) >= since for entry in it.removed}
+        return {entry: log.written_at(it.write.number) for it in log.summaries() for entry in it.added}
+
+    def role_of_loss(self, removal: Change) -> Role:
+        """That of its file. But what the agent writes to be replaced weighs no more than a reference note."""
+        role = self.layout.role(removal.file)
+        old = removal.old_entry if role is Role.LOADED else None
+        return Role.REFERENCE if old and self.layout.agent.is_passing(removal.file, old) else role
 
     def forgotten(self, lately: list[Change] | None = None) -> list[Change]:
         return self.change_log.forgotten(self.tree.entry_ids(), self.documents, lately)

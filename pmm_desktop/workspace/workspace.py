@@ -556,7 +556,7 @@ class Workspace:
     @_needs()
     def writes(self) -> list[Write]:
         """Those that can be undone or redone, oldest first."""
-        return [summary.write for summary in self._vault.undo_log.summaries()]
+        return self._vault.undo_log.writes()
 
     # Credentials
 

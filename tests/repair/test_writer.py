@@ -115,8 +115,27 @@ def test_a_new_write_ends_redo_and_only_the_last_writes_are_kept(vault, workspac
     assert len(workspace.writes()) == MOST_WRITES
 
 
+def test_what_an_undo_took_out_is_no_loss_after_the_next_repair(vault):
+    repair(vault.write({"a.md": NOTE}), Edit(SWEEP, f"{SWEEP.text}\n- Order more clay for the spring"))
+    with loaded(vault) as workspace:
+        workspace.undo()
+    repair(vault, MONDAYS)
+    with loaded(vault) as workspace:
+        assert workspace.forgotten("clay").counts == {"removed": 1}
+        assert (workspace.lost_entries(), len(workspace.writes())) == ({}, 1)
+        with pytest.raises(PmmError, match="can't be redone"):
+            workspace.redo(1)
+
+
+def test_a_plan_warns_if_it_leaves_a_loaded_file_over_its_limit(vault):
+    with loaded(vault.write({"MEMORY.md": "".join(f"- Pot {n}\n" for n in range(200))})) as workspace:
+        first = Place("MEMORY.md", 1, text="- Pot 0")
+        assert workspace.plan(Edit(first, "- Jug")).warning == ""
+        assert "201 of 200 lines" in workspace.plan(Edit(first, "- Jug\n- Mug")).warning
+
+
 def test_what_the_user_deleted_is_no_loss_but_can_be_found_in_the_snapshots(pmm, vault):
     repair(vault.write({"a.md": NOTE}), Delete((SWEEP,)))
     with loaded(vault) as workspace:
-        assert workspace.lost_entries() == {}
+        assert (workspace.lost_entries(), workspace.concerns().recent_losses) == ({}, 0)
     assert [it["text"] for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"] == [SWEEP.text]

@@ -1,6 +1,6 @@
 import pytest
 
-from pmm_desktop.history.periods import Steps
+from pmm_desktop.history.periods import LastWeek, Steps
 from tests.support import loaded
 
 MEMORY = """# Memory
@@ -132,3 +132,34 @@ def test_openclaws_first_run_file_is_meant_to_go(pmm, studio):
 def test_a_vault_without_history_says_so(pmm, vault):
     done = pmm("digest", vault.write({"a.md": "x"}))
     assert (done.stdout, "no commits and no snapshots" in done.stderr) == ("Nothing changed.\n", True)
+
+
+def test_a_restore_is_no_news_and_does_not_stretch_the_week(pmm, studio):
+    studio.edit("MEMORY.md", BACKUPS, "").commit(when="2026-03-02T10:00:00+00:00")
+    studio.commit({"memory/2026-04-01.md": "- Fired the big kiln\n"}, when="2026-04-01T10:00:00+00:00")
+    pmm("restore", studio, *(it["id"] for it in pmm.json("changes", studio)["changes"] if it["kind"] == "removed"))
+    assert told(pmm, studio)[1:] == [("routine", "3 routine changes: your own repairs")]
+    with loaded(studio) as workspace:
+        assert workspace.digest(LastWeek()).days == ("2026-04-01", "2026-04-01")
+
+
+def test_what_the_agent_writes_to_be_replaced_raises_no_alarm(studio):
+    promoted = "\n## Promoted From Short-Term Memory (2026-03-02)\n\n- The kiln cooled overnight without a crack\n"
+    studio.commit({"MEMORY.md": MEMORY + promoted})
+    studio.commit({"MEMORY.md": MEMORY.replace(BACKUPS, "")})
+    with loaded(studio) as workspace:
+        assert [(item.summary, item.is_loaded) for item in workspace.forgotten_events("").items] == [
+            ("MEMORY.md lost its section “Backups”", True),
+            ("MEMORY.md lost its section “Promoted From Short-Term Memory (2026-03-02)”", False),
+        ]
+        assert workspace.concerns().recent_losses == 2
+
+
+def test_a_loss_is_shown_beside_what_was_written_in_its_place(studio):
+    rewritten = "## Backups (new)\n\n- Restic sends everything to a bucket hourly\n\n"
+    studio.commit({"MEMORY.md": MEMORY.replace(BACKUPS, rewritten) + "- Wedge twice before throwing\n"})
+    with loaded(studio) as workspace:
+        [item] = workspace.forgotten_events("").items
+        [stretch] = workspace.comparison(item.shown).stretches
+    [pair] = [pair for pair in stretch.pairs if pair.instead]
+    assert ("glaze book" in pair.left, "Restic" in pair.instead, "Wedge" in pair.instead) == (True, True, False)
