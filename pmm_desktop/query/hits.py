@@ -91,3 +91,12 @@ class Answer(Struct, frozen=True):
     lead: str = ""
     #: History is to be searched too, and has not been read yet.
     awaits_history: bool = False
+    #: A word or two were looked up, and nothing was asked.
+    is_lookup: bool = False
+
+    @property
+    def adds_to_its_hits(self) -> bool:
+        """Whether there is more to read in it than the first of them."""
+        if self.is_lookup and self.found and self.quotations:
+            return bool(self.subject or self.context or self.note)
+        return bool(self.hits or self.quotations)

@@ -119,6 +119,7 @@ class Search:
             found=is_found,
             quotations=quotations,
             context=context,
+            is_lookup=ranking.question.is_keyword,
             subject="" if query.dump or query.filters else ranking.question.subject,
         )
 

@@ -38,6 +38,8 @@ class Action(Struct, frozen=True):
     #: By default, whenever a vault is open.
     is_enabled: Callable[[], object] | None = None
     is_checked: Callable[[], bool] | None = None
+    #: For one in the toolbar.
+    hint: str = ""
 
 
 def _always() -> bool:
@@ -82,12 +84,12 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
     def view(title: str, wanted: Callable[[], AnyView], keys: str = "") -> Action:
         return Action(title, lambda: state.show(wanted()), keys, is_checked=lambda: state.view == wanted())
 
-    def main_view(title: str, wanted: Callable[[], AnyView], keys: str) -> Action:
+    def main_view(title: str, wanted: Callable[[], AnyView], keys: str, hint: str) -> Action:
         def show() -> None:
             state.review(None)
             state.show(wanted())
 
-        return Action(title, show, keys, is_checked=lambda: state.view == wanted() and not state.review_tab)
+        return Action(title, show, keys, is_checked=lambda: state.view == wanted() and not state.review_tab, hint=hint)
 
     def tab(title: str, which: ReviewTab, keys: str = "") -> Action:
         return Action(title, partial(review.open_tab, which), keys)
@@ -120,9 +122,8 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
         "&File": [
             Action("&Open…", opener.choose, Key.Open, _always),
             Action("Open the &demo", opener.open_demo, "", _always),
-            Action("&Close vault", opener.close, "Ctrl+Shift+W"),
             None,
-            Action("Re&build", state.rebuild, "F5"),
+            Action("Re&build", state.rebuild, "F5", hint="Read everything again"),
             Action("&Transcripts…", lambda: TranscriptsDialog(window, state).open()),
             Action("Show &problems", lambda: show_problems(window, state)),
             None,
@@ -154,14 +155,20 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Preferences…", lambda: PreferencesDialog(window, state, parts.watching).open(), "Ctrl+,", _always),
         ],
         "&View": [
-            main_view("&Memory", lambda: state.memory_view, "Ctrl+1"),
+            main_view("&Memory", lambda: state.memory_view, "Ctrl+1", "What the agent knows"),
             view("    Subjects", lambda: FIRST_VIEW),
             Action("    Links", lambda: state.show(MemoryView()), is_checked=shows_links),
             *(view(f"        {title}", partial(MemoryView, scope)) for scope, title in SCOPES.items()),
-            main_view("&Attention", lambda: state.attention_view, "Ctrl+2"),
+            main_view("&Attention", lambda: state.attention_view, "Ctrl+2", "Which files it uses, and which together"),
             *(of_sources(f"    {title}", sources) for sources, title in SOURCES.items()),
             Action("    Show or hide scheduled runs", state.toggle_automatic, "", on_attention),
-            Action("&Review", review.open_tab, "Ctrl+R", is_checked=lambda: bool(state.review_tab)),
+            Action(
+                "&Review",
+                review.open_tab,
+                "Ctrl+R",
+                is_checked=lambda: bool(state.review_tab),
+                hint="What changed, what was lost and what is wrong. The number counts the digest's items",
+            ),
             None,
             command("&Fit to the window", Command.FIT, "Ctrl+0"),
             command("Zoom &in", Command.ZOOM_IN, Key.ZoomIn),

@@ -1,9 +1,10 @@
-"""The banner above the graph and the status bar below it."""
+"""The banner and the status bar, below the graph."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
 from pmm_desktop.parsing.words import count
+from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.ui.dialogs.information import show_problems
 from pmm_desktop.ui.state import Message, WindowState
 from pmm_desktop.ui.widgets import button, flat_button, label, row
@@ -57,7 +58,7 @@ class StatusBar(QStatusBar):
     def __init__(self, state: WindowState) -> None:
         super().__init__(sizeGripEnabled=False)
         self._state = state
-        self._drawn = ""
+        self._drawn = self._scene_key = ""
         self.text = label("", "quiet", wraps=False)
         self.text.setIndent(8)
         self.text.setMinimumWidth(1)
@@ -72,12 +73,29 @@ class StatusBar(QStatusBar):
             self.addPermanentWidget(part)
         self.setMinimumHeight(self.stop.sizeHint().height() + 8)
         state.vault_changed.connect(self._forget)
-        state.connection.status_changed.connect(self._update)
+        state.connection.scene_arrived.connect(self._take_scene)
+        for change in (state.connection.status_changed, state.connection.renewal_changed, state.view_changed):
+            change.connect(self._update)
         self._update()
 
     def show_counts(self, nodes: int, edges: int, matches: int) -> None:
         found = f" · {count(matches, 'match', 'matches')}" if self._state.selection.find.strip() else ""
         self._drawn = f"{count(nodes, 'node')} · {count(edges, self._state.view.edge_name)}{found}"
+        self._update()
+
+    @property
+    def _standing(self) -> str:
+        connection = self._state.connection
+        if connection.progress:
+            return f"{connection.progress.task}…"
+        if connection.status.failure:
+            return "not up to date"
+        if self._scene_key != self._state.view.key:
+            return "Drawing this view…"
+        return "up to date" if connection.is_at_rest else "Checking the memory…"
+
+    def _take_scene(self, scene: SceneUpdate) -> None:
+        self._scene_key = scene.key
         self._update()
 
     def _forget(self) -> None:
@@ -86,8 +104,7 @@ class StatusBar(QStatusBar):
     def _update(self) -> None:
         status, progress = self._state.connection.status, self._state.connection.progress
         history = count(status.steps, status.step_name) if status.steps else "no history" if status.version else ""
-        state = f"{progress.task}…" if progress else "not up to date" if status.failure else "up to date"
-        self.text.setText(" · ".join(filter(None, (self._drawn, history, state))) if self._state.root else "")
+        self.text.setText(" · ".join(filter(None, (self._drawn, history, self._standing))) if self._state.root else "")
         self.progress.setVisible(progress is not None)
         self.stop.setVisible(progress is not None)
         if progress:

@@ -1,6 +1,6 @@
 """The panels, and where they sit."""
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
@@ -18,6 +18,8 @@ from pmm_desktop.ui.subject_menu import SubjectMenu
 _Area = Qt.DockWidgetArea
 #: Room for sixty characters a line.
 _SIDE_WIDTH = 400
+#: A dock within so many pixels of its least width was not given that by the user.
+_SLACK = 12
 
 
 class _Dock(QDockWidget):
@@ -80,6 +82,7 @@ class Docks(QObject):
             dock.show()
             if layout := self._window.layout():
                 layout.activate()
+            self._widen_if_squeezed()
         dock.raise_()
         if with_keyboard:
             panel.setFocus()
@@ -116,6 +119,13 @@ class Docks(QObject):
         elif self._put_away:
             self._window.restoreState(self._put_away)
             self._put_away = None
+            QTimer.singleShot(0, self, self._widen_if_squeezed)
+
+    def _widen_if_squeezed(self) -> None:
+        """Qt leaves a dock at its least width if the layout was stored while it was hidden, or restored in haste."""
+        docks = [dock for dock in self.of.values() if dock.isVisible() and not dock.isFloating()]
+        if squeezed := [dock for dock in docks if dock.width() <= dock.minimumSizeHint().width() + _SLACK]:
+            self._window.resizeDocks(squeezed, [_SIDE_WIDTH] * len(squeezed), Qt.Orientation.Horizontal)
 
     def _retitle(self) -> None:
         """A dock among tabs is named by its tab, and can be dragged by it."""
@@ -146,6 +156,7 @@ class Docks(QObject):
         self.of[self.reader].hide()
         self.of[self.overview].raise_()
         self._show_emerging(self._shows_attention)
+        QTimer.singleShot(0, self, self._widen_if_squeezed)
 
     def _follow_view(self) -> None:
         if self._shows_attention != self._was_attention:

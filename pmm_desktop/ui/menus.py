@@ -4,6 +4,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from pmm_desktop.home.wording import tidy_path
+from pmm_desktop.parsing.words import shorten
+from pmm_desktop.review.card import stored_cards
 from pmm_desktop.ui.actions import Action, Key, Parts, agent_actions, all_actions
 from pmm_desktop.ui.widgets import literal
 
@@ -15,6 +17,7 @@ class Menus:
         self.recent = QMenu("Open &recent", parts.window)
         self.agents = QMenu("Read &as", parts.window)
         self._state, self._opener = parts.state, parts.opener
+        self._undo_stack = parts.editor.undo_stack
         self._records: list[tuple[Action, QAction]] = []
         self._vault_actions: list[QAction] = []
         for title, records in all_actions(parts, self.actions).items():
@@ -25,7 +28,7 @@ class Menus:
         self._fill(self.agents, agent_actions(self._state))
         self._state.connection.identified.connect(self._name_recognised)
         self._end_of_vaults = self.recent.addSeparator()
-        self.recent.addActions([self.actions["File: Open…"], self.actions["File: Open the demo"]])
+        self.recent.addActions([self.actions[name] for name in ("Go: Home", "File: Open…", "File: Open the demo")])
         self.recent.aboutToShow.connect(self._list_recent)
         state = self._state
         for change in (state.view_changed, state.review_changed, state.preferences_changed, parts.editor.changed):
@@ -43,6 +46,7 @@ class Menus:
     def _add(self, menu: QMenu, record: Action) -> None:
         action = menu.addAction(record.title)
         action.setShortcuts(record.keys if isinstance(record.keys, Key) else [QKeySequence(record.keys)])
+        action.setToolTip(record.hint)
         action.setCheckable(record.is_checked is not None)
         if record.is_checked:
             QActionGroup(menu).addAction(action)  # Being in a group draws it as one of several choices.
@@ -56,6 +60,9 @@ class Menus:
             action.setEnabled(bool(record.is_enabled() if record.is_enabled else self._state.root))
             if record.is_checked:
                 action.setChecked(record.is_checked())
+        stack = self._undo_stack
+        for name, title, what in (("Undo", "&Undo", stack.undoText()), ("Redo", "Red&o", stack.redoText())):
+            self.actions[f"Edit: {name}"].setText(f"{title} “{literal(shorten(what, 48))}”" if what else title)
 
     def _list_recent(self) -> None:
         # Not by QMenu.clear: PySide6 6.12 then takes the actions shared with the File menu for deleted.
@@ -63,8 +70,9 @@ class Menus:
             self.recent.removeAction(action)
             action.deleteLater()
         self._vault_actions = []
+        names = {root: f"{card.name}  —  " for root, card in stored_cards().items()}
         for folder in self._opener.recent:
-            action = QAction(literal(tidy_path(folder)), self.recent)
+            action = QAction(literal(names.get(folder, "") + tidy_path(folder)), self.recent)
             action.triggered.connect(lambda _=False, folder=folder: self._opener.open(folder))
             self._vault_actions.append(action)
         self.recent.insertActions(self._end_of_vaults, self._vault_actions)

@@ -137,6 +137,10 @@ def _style_sheet(t: Theme) -> str:
         QMainWindow::separator {{ background: {t.border}; width: 1px; height: 1px; }}
         QMenuBar, QToolBar, QStatusBar {{ background: {t.panel}; border: 0; }}
         QToolBar {{ border-bottom: 1px solid {t.border}; padding: 4px 6px; spacing: 6px; }}
+        QMenu {{ background: {t.raised}; border: 1px solid {t.tint(t.quiet, 0.5)}; padding: 3px 0; }}
+        QMenu::item:selected {{ background: {chosen}; }}
+        QMenu::item:disabled {{ color: {t.tint(t.quiet, 0.6)}; }}
+        QFileDialog QToolButton {{ background: {LIGHT.border}; }}
         QStatusBar {{ border-top: 1px solid {t.border}; }}
         QSplitter::handle {{ background: {t.border}; }}
         QStatusBar::item {{ border: 0; }}
@@ -180,6 +184,7 @@ def _style_sheet(t: Theme) -> str:
         .headline {{ font-size: 22px; font-weight: 600; }}
         .foot {{ border-top: 1px solid {t.border}; }}
         .note {{ background: {t.tint(t.accent, 0.14)}; }}
+        .caution {{ background: {t.tint(t.warning, 0.14)}; }}
         .error {{ background: {t.tint(t.removed, 0.18)}; }}
         .faint {{ color: {t.quiet}; font-size: 11px; }}
         .accent {{ color: {t.accent}; }}

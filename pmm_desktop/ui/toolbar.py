@@ -103,7 +103,7 @@ class Toolbar(QToolBar):
     def _update(self) -> None:
         view = self._state.view
         self.vault.setText(f"{literal(shorten(self._state.vault_name, 28))}  ▾")
-        self.agent.setText(f"{self._state.connection.identity.agent}  ▾")
+        self.agent.setText(f"as {self._state.connection.identity.agent or '…'}  ▾")
         if not self._controls[type(view)][0].isVisible():
             self.find_box.clear()
         self.scope.setCurrentIndex(list(SCOPES).index(self._state.memory_view.scope))

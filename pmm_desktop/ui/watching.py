@@ -7,9 +7,8 @@ from pmm_desktop.ui.login import set_start_at_login, starts_at_login
 from pmm_desktop.ui.state import WindowState
 
 TERMS = (
-    "It keeps private snapshots of every vault on Home as they change, and notifies you when a file that an agent "
-    "loads loses text or passes its limit. Transcripts are read only where you have allowed that. "
-    "Nothing leaves this computer."
+    "You are told when a file that an agent loads loses text or passes its limit, and private snapshots let you put "
+    "it back. Transcripts are read only where you allow it. Nothing leaves this computer."
 )
 
 

@@ -52,7 +52,8 @@ class Window(QMainWindow):
         self.stack.setMinimumSize(self.graph.minimumSize())
         self.repairer = Repairer(self, state, self.editor.undo_stack)
         self.review = ReviewView(state, self.repairer, self.stack)
-        centre = column(self.banner, self.offer, self.review, spacing=0)
+        # The banner comes and goes, so it is last: no list moves from under the pointer.
+        centre = column(self.offer, self.review, self.banner, spacing=0)
         centre.setStretchFactor(self.review, 1)
         self.setCentralWidget(holder(centre))
         self.docks = Docks(self, state, self.editor, self.repairer)
@@ -81,6 +82,7 @@ class Window(QMainWindow):
         LossAlarm(state, self.review.show_losses)
         self.home.unseen_wanted.connect(self.review.show_unseen)
         self.home.budget_wanted.connect(self.review.show_budget)
+        self.docks.overview.review_wanted.connect(self.review.open_tab)
         self.home.hit_wanted.connect(self._show_hit)
         state.connection.renewal_changed.connect(self._prepare_to_switch)
         self.review.digest.counted.connect(self.toolbar.show_count)

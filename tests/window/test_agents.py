@@ -8,16 +8,16 @@ def test_the_window_names_the_vault_and_its_agent_and_keeps_a_correction(launch,
     assert (app.window.windowTitle(), toolbar.vault.text(), toolbar.agent.text()) == (
         "Otter — PMM Desktop",
         "Otter  ▾",
-        "OpenClaw  ▾",
+        "as OpenClaw  ▾",
     )
     app.act("Read as: Notes").until(lambda: "DREAMS.md" in app.nodes())
-    assert (toolbar.vault.text(), toolbar.agent.text()) == ("studio  ▾", "Notes  ▾")
+    assert (toolbar.vault.text(), toolbar.agent.text()) == ("studio  ▾", "as Notes  ▾")
     app.close()
 
     app = launch().open(vault)
     choices = [action.text() for action in app.window.menus.agents.actions() if action.isChecked()]
     assert (choices, app.window.menus.agents.actions()[0].text()) == (["Notes"], "Automatic (OpenClaw)")
-    app.act("Read as: Automatic").until(lambda: app.window.toolbar.agent.text() == "OpenClaw  ▾")
+    app.act("Read as: Automatic").until(lambda: app.window.toolbar.agent.text() == "as OpenClaw  ▾")
 
 
 def test_generated_files_are_hidden_until_asked_for(app, sample):

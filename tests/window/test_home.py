@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QLabel, QPushButton, QSystemTrayIcon
 
 from pmm_desktop.home.programs import tray_command
 from pmm_desktop.scene.views import FIRST_VIEW
+from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.storage.running import Program
 from pmm_desktop.ui.application import take_launches
@@ -22,7 +23,7 @@ from pmm_desktop.ui.dialogs.repair import RepairDialog
 from pmm_desktop.ui.state import ReviewTab
 from tests.desktop import FACT, MEMORY, claude_memory, last_snapshot, recorded, until
 from tests.driver import LEFT, texts
-from tests.support import stored_bytes
+from tests.support import Folder, stored_bytes
 
 FULL = "".join(f"- Batch {number} came out well\n" for number in range(200))
 
@@ -249,3 +250,17 @@ def test_the_lines_that_register_the_server(app, vault, tmp_path):
     *start, server = copied("OpenClaw")
     assert start == ["openclaw", "mcp", "set", "pmm-desktop"]
     assert json.loads(server) == {"command": program, "args": ["mcp", str(odd)]}
+
+
+def test_the_demo_of_an_earlier_release_is_replaced_and_is_no_loss(pmm, app):
+    pmm("snapshot", Folder(demo_folder()).write({"MEMORY.md": "- The first demo had a zeppelin\n"}))
+    app.act("File: Open the demo").settle()
+    assert "Night Paddle" in app.nodes()
+    assert not pmm.json("query", demo_folder(), "zeppelin", "--history")["results"]
+
+
+def test_stranded_memory_says_so_in_its_overview_too(app, agents):
+    (Path.home() / "code/shop").rmdir()
+    overview = app.open(agents["shop"]).docks.overview.text
+    app.until(lambda: "Checking" not in overview.toPlainText())
+    assert "Stranded: its project was renamed" in overview.toPlainText()

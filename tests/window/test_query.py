@@ -98,3 +98,11 @@ def test_a_wrong_folder_is_explained_and_a_right_one_is_used(app, vault, panel, 
     choose(model_files)
     app.until(lambda: "allergic to peanuts" in ask(app, PARAPHRASE))
     assert not panel.meaning.problem.isVisible()
+
+
+def test_a_word_that_is_looked_up_is_not_shown_twice(app, vault):
+    panel = app.open(vault.write({"notes.md": "- Ana is allergic to peanuts\n"})).act("Go: Query").docks.query
+    ask(app, "peanuts")
+    assert (panel.text.isVisible(), panel.hits.count()) == (False, 1)
+    ask(app, "what is Ana allergic to?")
+    assert panel.text.isVisible()

@@ -174,3 +174,59 @@ def test_a_credential_that_only_history_has_is_forgotten_without_a_write(app, va
     app.until(lambda: app.banner() == "The text is forgotten.")
     app.settle().close()
     assert (vault.text("MEMORY.md"), KEY.encode() in stored_bytes(home)) == ("- Herons nest early\n", False)
+
+
+@pytest.fixture
+def bereft(app, vault):
+    """Forgotten, with the loss of two entries open."""
+    vault.commit({"MEMORY.md": MEMORY + "- Cy glazes on Sundays\n"})
+    vault.commit({"MEMORY.md": WITHOUT + "- Cy glazes on Sundays\n"})
+    return app.open(vault).act("Go: Forgotten").choose(app.review.forgotten, "Backups")
+
+
+def test_an_item_stays_open_on_what_is_left_after_a_part_is_restored(app, bereft):
+    bereft.text.followed.emit(bereft.text.links.values[1])
+    carry_out(app, "Restored 1 entry")
+    app.until(lambda: "every night" not in bereft.text.toPlainText())
+    assert "disk in the shed" in bereft.text.toPlainText()
+    assert app.window.menus.actions["Edit: Undo"].text() == "&Undo “Restored 1 entry to MEMORY.md”"
+
+
+def test_tab_leads_from_an_item_to_its_repair(app, bereft):
+    rows = app.review.forgotten.list
+    rows.setFocus()
+    QTest.keyClick(rows, Qt.Key.Key_Tab)
+    assert app.window.focusWidget() is bereft.buttons["Restore all…"]
+
+
+def test_a_low_window_gives_the_difference_all_the_room(app, bereft):
+    assert app.window.graph.isVisible()
+    app.window.resize(1280, 700)
+    app.until(lambda: not app.window.graph.isVisible())
+    bereft.closed.emit()
+    assert app.window.graph.isVisible()
+
+
+def test_escape_asks_before_it_drops_an_edit(app, vault):
+    dialog = editing(app.open(vault.write({"MEMORY.md": MEMORY})), 11)
+    QTest.keyClicks(dialog.text, " and cake")
+    QTest.keyClick(dialog.text, Qt.Key.Key_Escape)
+    question = app.dialog()
+    assert question.windowTitle() == "Discard the edit"
+    question.reject()
+    assert dialog.isVisible()
+    dialog.reject()
+
+
+def test_a_restored_entry_keeps_its_first_day(app, bereft):
+    bereft.buttons["Restore all…"].click()
+    carry_out(app, "Restored 2 entries")
+    app.settle().state.read(Place("MEMORY.md", 5))
+    app.until(lambda: len(texts(app.docks.reader.life)) == 2)
+    assert [" ".join(text.split()[:2]) for text in texts(app.docks.reader.life)] == ["First written", "Written again"]
+
+
+def test_the_panels_keep_their_width_after_review_and_home(app, vault, bereft):
+    app.act("Go: Home").open(vault).state.read(Place("MEMORY.md", 5))
+    app.until(lambda: app.docks.reader.isVisible() and min(app.docks.reader.width(), app.docks.overview.width()) > 390)
+    assert app.window.graph.width() > 400

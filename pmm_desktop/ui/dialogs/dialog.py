@@ -21,14 +21,24 @@ class Dialog(QDialog):
         self.buttons = QDialogButtonBox()
         self.error = label("", "warning")
 
-    def lay_out(self, *parts: Part, confirm: str = "", size: tuple[int, int] = (520, 0)) -> None:
-        """With a `confirm` button, which calls `submit`, and Cancel; or with Close alone."""
-        if confirm:
-            self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
-        self.buttons.addButton("Cancel" if confirm else "Close", QDialogButtonBox.ButtonRole.RejectRole)
+    def lay_out(
+        self, *parts: Part, confirm: str = "", size: tuple[int, int] = (520, 0), is_final: bool = False
+    ) -> None:
+        """With a `confirm` button, which calls `submit`, and Cancel; or with Close alone.
+
+        What `is_final` can't be undone, so Enter cancels it.
+        """
+        accept = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole) if confirm else None
+        cancel = self.buttons.addButton("Cancel" if confirm else "Close", QDialogButtonBox.ButtonRole.RejectRole)
         self.buttons.accepted.connect(self.submit)
         self.buttons.rejected.connect(self.reject)
         self.setLayout(column(*parts, self.error, self.buttons, margin=16, spacing=10))
+        if accept and is_final:
+            accept.setProperty("class", "alarm")
+            cancel.setDefault(True)
+            cancel.setFocus()
+        elif accept:
+            accept.setDefault(True)
         self.error.hide()
         self.resize(size[0], max(size[1], self.heightForWidth(size[0])))
 
@@ -59,7 +69,8 @@ def choose_folder(parent: QWidget, title: str, start: Path, then: Callable[[Path
 
 
 def confirm(parent: QWidget, title: str, question: str, verb: str, then: Callable[[], object]) -> None:
+    """Ask before doing what can't be taken back."""
     dialog = Dialog(parent, title)
-    dialog.lay_out(label(question), confirm=verb, size=(420, 0))
+    dialog.lay_out(label(question), confirm=verb, size=(420, 0), is_final=True)
     dialog.accepted.connect(then)
     dialog.open()

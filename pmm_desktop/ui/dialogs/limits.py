@@ -35,7 +35,8 @@ class LimitsForm(QWidget):
             box.valueChanged.connect(self._take)
             form.addRow(_AMOUNTS[field], box)
         hint = label(
-            "Health warns of the lines past these limits. One that you change overrides the agent's configuration.",
+            "The budget and Health measure by these limits. One that you change counts in place of the agent's own "
+            "setting, which is left as it is. OpenClaw also has a fixed limit for USER.md.",
             "quiet",
         )
         self.setLayout(

@@ -24,7 +24,7 @@ _SWITCHES = {
 _ABOUT_SNAPSHOTS = (
     "A private copy of the vault's markdown is kept each time that it changes, so that text which git never had can "
     "still be found. Only what the app saw is kept: what is written and overwritten while nothing watches is lost. "
-    "Protected files are never copied."
+    "secrets.md, and any file that config.md protects, is never copied."
 )
 _ABOUT_PURGING = (
     "Erase from the snapshots every file that config.md seems to protect, and every file that seems to have been "
@@ -101,10 +101,10 @@ class PreferencesDialog(Dialog):
         self.cap = QSpinBox(minimum=1, maximum=10**6, value=self._state.preferences.snapshot_cap_mb, suffix=" MB")
         self.size_taken = label("", "quiet")
         question = "Erase every snapshot of this vault? Text that only they hold is lost for good."
-        self.erase = button("&Erase…", lambda: confirm(self, "Erase snapshots", question, "Erase", self._erase))
+        self.erase = button("&Erase all…", lambda: confirm(self, "Erase snapshots", question, "Erase", self._erase))
         self.purge = button(
-            "Erase p&rotected files…",
-            lambda: confirm(self, "Erase protected files", _ABOUT_PURGING, "Erase", self._purge),
+            "Erase copies of p&rotected files…",
+            lambda: confirm(self, "Erase copies of protected files", _ABOUT_PURGING, "Erase", self._purge),
         )
         for part in (self.snapshots, self.always_recall, self.erase, self.purge):
             part.setEnabled(self._state.root is not None)
@@ -117,7 +117,8 @@ class PreferencesDialog(Dialog):
                 about,
                 self.snapshots,
                 form,
-                row(self.size_taken, self.purge, self.erase),
+                self.size_taken,
+                row(self.erase, self.purge, STRETCH),
                 self.always_recall,
                 STRETCH,
                 margin=10,

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from pmm_desktop.parsing.words import count
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection, Outcome, Plan, Repair, Restore
 from pmm_desktop.ui.connection import Connection
-from pmm_desktop.ui.dialogs.dialog import Dialog
+from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
 from pmm_desktop.ui.panels.linked_text import LinkedText
 from pmm_desktop.ui.review.side_by_side import side_by_side
 from pmm_desktop.ui.widgets import Part, label
 
 _VERBS = {Restore: "Restore", Edit: "Save", Delete: "Delete", AddToIndex: "Add to the index", MoveSection: "Move"}
+_ABOUT_MOVING = "At its start the agent will be given only the link, and must choose to read the note. "
 _SIZE = (940, 520)
 _ACCEPT = QDialogButtonBox.ButtonRole.AcceptRole
 
@@ -30,7 +31,10 @@ class RepairDialog(Dialog):
         self.plan: Plan | None = None
         self._connection, self._done = connection, done
         self.note, self.difference = label("Working out the difference…", "quiet"), LinkedText("Difference")
-        self.lay_out(*above, self.note, self.difference, confirm=verb, size=_SIZE)
+        self.warning = label("", "warning")
+        self.warning.hide()
+        self._effect = _ABOUT_MOVING if isinstance(repair, MoveSection) else ""
+        self.lay_out(*above, self.note, self.warning, self.difference, confirm=verb, size=_SIZE)
         self.confirm = next(it for it in self.buttons.buttons() if self.buttons.buttonRole(it) is _ACCEPT)
         self.work_out(repair)
 
@@ -60,8 +64,10 @@ class RepairDialog(Dialog):
 
     def _show(self, plan: Plan) -> None:
         files = plan.edits[0].path if len(plan.edits) == 1 else count(len(plan.edits), "file")
-        promise = f"This is all that changes in {files}. You can undo it, and nothing is committed."
+        promise = f"{self._effect}This is all that changes in {files}. You can undo it, and nothing is committed."
         self.note.setText(promise if plan.edits else "Nothing differs yet.")
+        self.warning.setText(plan.warning)
+        self.warning.setVisible(bool(plan.warning))
         self.error.hide()
         self.difference.show_page(lambda links: side_by_side(links, plan.comparison), in_place=True)
         self._hold(plan if plan.edits else None)
@@ -86,6 +92,12 @@ class EditDialog(RepairDialog):
         QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.submit)
         text.setFocus()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Cancel) and self.text.document().isModified():
+            confirm(self, "Discard the edit", "What you typed has not been saved.", "Discard", self.reject)
+        else:
+            super().keyPressEvent(event)
+
 
 class ForgetDialog(Dialog):
     def __init__(self, parent: QWidget, removal: Plan | None = None) -> None:
@@ -98,13 +110,21 @@ class ForgetDialog(Dialog):
         )
         limit = "Git's history and the agent's own logs keep it. If it is a key, revoke it."
         if removal is None:
-            self.lay_out(label(what), label(limit, "quiet"), confirm="Forget")
+            self.lay_out(label(what), label(limit, "quiet"), confirm="Forget", is_final=True)
             return
         self.in_files, self.difference = QCheckBox("Also take it out of the vault's files"), LinkedText("Difference")
         self.in_files.setChecked(True)
         self.in_files.toggled.connect(self.difference.setEnabled)
         self.difference.show_page(lambda links: side_by_side(links, removal.comparison), in_place=False)
-        self.lay_out(label(what), label(limit, "quiet"), self.in_files, self.difference, confirm="Forget", size=_SIZE)
+        self.lay_out(
+            label(what),
+            label(limit, "quiet"),
+            self.in_files,
+            self.difference,
+            confirm="Forget",
+            size=_SIZE,
+            is_final=True,
+        )
 
     @property
     def chosen_removal(self) -> Plan | None:

@@ -36,7 +36,7 @@ class TranscriptsDialog(Dialog):
         self._state, own = state, state.vault_preferences
         self._folder = own.transcript_folder
         self.are_read = QCheckBox("&Read the agent's transcripts for this vault")
-        self.are_read.setChecked(own.transcripts is not False)
+        self.are_read.setChecked(bool(own.transcripts))
         self.place, self.kept = label("", "quiet"), label("", "quiet")
         self.usual = button("&Usual place", lambda: self.name_folder(None))
         choose = button("&Choose…", lambda: choose_folder(self, "Folder of transcripts", Path.home(), self.name_folder))
@@ -57,6 +57,7 @@ class TranscriptsDialog(Dialog):
 
     def name_folder(self, folder: Path | None) -> None:
         self._folder = folder.resolve().as_uri() if folder else ""
+        self.are_read.setChecked(self.are_read.isChecked() or folder is not None)
         self._show_folder()
 
     def submit(self) -> None:

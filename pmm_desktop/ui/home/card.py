@@ -11,6 +11,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QLabel, QMenu, QProgressBar, QPushButton, QToolButton, QWidget
 
 from pmm_desktop.agents.limits import NEAR_LIMIT
+from pmm_desktop.agents.notes import Notes
 from pmm_desktop.home.wording import stranding_text, tidy_path
 from pmm_desktop.parsing.words import count, shorten
 from pmm_desktop.review.card import Card, Fill, Unseen
@@ -90,7 +91,7 @@ class VaultCard(QFrame):
         more = flat_button(
             " ⋯ ", f"More for {vault.name}", lambda: self.menu.popup(more.mapToGlobal(more.rect().bottomLeft()))
         )
-        agent = label(_agent_of(vault), "quiet", wraps=False)
+        agent = label("" if _agent_of(vault) == vault.name else _agent_of(vault), "quiet", wraps=False)
         title = row(ElidedLabel(vault.name, "lead"), agent, more, spacing=8)
         return [column(title, ElidedLabel(tidy_path(vault.root), "faint"), spacing=1)]
 
@@ -128,7 +129,10 @@ class VaultCard(QFrame):
 
 
 def _agent_of(vault: HomeVault) -> str:
-    return vault.card.agent if vault.card else vault.listed.agent.name
+    """A folder outside the agents' places is not known for anyone's until it has been read."""
+    if vault.card:
+        return vault.card.agent
+    return "" if vault.listed.agent is Notes else vault.listed.agent.name
 
 
 def _link(text: str, style: str, hint: str, on_click: Callable[[], object]) -> QWidget:

@@ -105,7 +105,9 @@ class EmergingPanel(Panel):
             item.setData(1, Qt.ItemDataRole.DecorationRole, trend_bars(found.trend, "#8b8fe8"))
             item.setToolTip(1, " to ".join(found.days[:1] + found.days[1:][-1:]))
             item.setToolTip(2, f"{count(len(found.journals), 'journal')} and {count(len(candidate.files), 'note')}")
-            promote = flat_button("Promote", f"Promote {found.phrase}", partial(self.promote, candidate))
+            promote = flat_button(
+                "Promote", f"Give {found.phrase} a pocket and a project of its own", partial(self.promote, candidate)
+            )
             dismiss = flat_button("✕", f"Dismiss {found.phrase}", partial(self._dismiss, candidate))
             for tool in (promote, dismiss):
                 tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -3,10 +3,11 @@
 from enum import Enum, auto
 from functools import partial
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Signal
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.health.finding import TITLES
+from pmm_desktop.home.wording import stranding_text
 from pmm_desktop.parsing.words import count
 from pmm_desktop.reading.overview import Concerns, LoadedFile, Overview, SubjectRow
 from pmm_desktop.reading.place import Place
@@ -33,6 +34,7 @@ class _More(Enum):
 
 class OverviewPanel(Panel):
     title = "Overview"
+    review_wanted = Signal(ReviewTab)
 
     def __init__(self, state: WindowState, menu: SubjectMenu) -> None:
         super().__init__(state)
@@ -72,7 +74,7 @@ class OverviewPanel(Panel):
             case Place():
                 self.state.point_at(value)
             case ReviewTab():
-                self.state.review(value)
+                self.review_wanted.emit(value)
             case _More():
                 self._unfolded.add(value)
                 self._show_if_new()
@@ -141,7 +143,8 @@ class OverviewPanel(Panel):
             return f"{heading('Needs a look')}<p>{span('quiet', 'Checking…')}</p>"
         muted = self.state.vault_preferences.muted_rules
         findings = [f"{TITLES[rule]}\xa0{number:,}" for rule, number in concerns.findings.items() if rule not in muted]
-        lines = [" · ".join(links.link(ReviewTab.HEALTH, span("warning", text)) for text in findings)]
+        lines = [span("removed", stranding_text(concerns.stranding))] if concerns.stranding else []
+        lines.append(" · ".join(links.link(ReviewTab.HEALTH, span("warning", text)) for text in findings))
         if concerns.recent_losses:
             lost = f"{count(concerns.recent_losses, 'entry', 'entries')} lost since {day_text(concerns.since)}"
             lines.append(links.link(ReviewTab.DIGEST, span("removed", lost)))

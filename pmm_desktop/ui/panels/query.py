@@ -42,8 +42,8 @@ class QueryPanel(Panel):
         #: How encoding had ended, or None while it or the search for subjects went on.
         self._background: Encoding | None = None
         self.box = QueryBox()
-        self.with_history = QCheckBox("Include history")
-        self.with_history.setToolTip("Also search deleted and rewritten text")
+        self.with_history = QCheckBox("Include what was deleted")
+        self.with_history.setToolTip("Also search rewritten text, other branches and commit messages")
         self.text = LinkedText("Answer")
         self.hits = RowList("Results", self._choices)
         self.meaning = MeaningBar(state)
@@ -53,7 +53,7 @@ class QueryPanel(Panel):
         self.yes = button("Yes", self._search_history)
         self.always = button("Yes, and don't ask again", self._always_search_history)
         self.no = button("No", lambda: self.gate.hide())
-        question = label("Search what was deleted or rewritten, too?")
+        question = label("Search what was deleted, too?")
         self.gate = holder(
             column(question, row(self.yes, self.no, STRETCH), row(self.always, STRETCH), margin=9), "note"
         )
@@ -162,7 +162,7 @@ class QueryPanel(Panel):
     def _show(self, answer: Answer) -> None:
         self._patience.stop()
         before, self.answer = self.answer, answer
-        self.text.setVisible(bool(answer.hits or answer.quotations))  # First, since Qt scrolls it when it is shown.
+        self.text.setVisible(answer.adds_to_its_hits)  # First, since Qt scrolls it when it is shown.
         if answer != before:
             self.text.show_page(lambda links: answer_html(links, answer), in_place=answer.text == before.text)
         rows = [Row(hit_html(hit), hit) for hit in answer.hits if not hit.is_copy]

@@ -28,7 +28,7 @@ from pmm_desktop.ui.panels.subject_text import page_html
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.subject_menu import SubjectMenu
-from pmm_desktop.ui.widgets import column, flat_button, holder, label, row
+from pmm_desktop.ui.widgets import ElidedLabel, column, flat_button, holder, label, row
 
 _BLANK = Extract(Place(""), notice="Click a subject, click a node twice, or choose a result, to read it here.")
 _LONGEST_LATER_WORD = 280
@@ -51,16 +51,16 @@ class ReaderPanel(Panel):
         self._later_word_on: Place | None = None
         self.back = flat_button("←", "Back", partial(self.go, -1))
         self.forward = flat_button("→", "Forward", partial(self.go, 1))
-        self.name = label("", "title")
-        self.editor = flat_button("Open", "Open the file in your editor", self.open_in_editor)
+        self.name = ElidedLabel("", "title")
+        self.editor = flat_button("↗", "Open the file in your editor", self.open_in_editor)
         self.edit = flat_button("Edit…", "Edit the marked entry", self.edit_entry)
-        self.delete = flat_button("Delete…", "Delete the marked entry", self.delete_entry)
+        self.delete = flat_button("Delete entry…", "Delete the marked entry", self.delete_entry)
         self.correct = flat_button("Correct ▾", "Rename, merge, retype or dismiss it", self.offer_corrections)
         self.save = flat_button("Save…", "Save this version as…", lambda: save_version(self, self.extract.place))
         self.note = label()
         self.note_bar = holder(row(self.note, self.save, margin=6), "note")
         self.text = ReaderText()
-        self.life, self.links, self.backlinks = RowList("Life of the entry"), RowList("Links"), RowList("Backlinks")
+        self.life, self.links, self.backlinks = RowList("History of the entry"), RowList("Links"), RowList("Backlinks")
         self.later, self.visits = RowList("Later word"), RowList("Sessions")
         self.use = label("", "quiet")
         self.use.setContentsMargins(10, 0, 10, 5)
@@ -72,7 +72,7 @@ class ReaderPanel(Panel):
         splitter.addWidget(self.text)
         splitter.addWidget(self.tabs)
         splitter.setSizes([440, 190])
-        self._name_tab(self.life, "Life")
+        self._name_tab(self.life, "History")
         self.page_text = LinkedText("Subject")
         self._stack = QStackedWidget()
         self._stack.addWidget(splitter)
@@ -246,6 +246,7 @@ class ReaderPanel(Panel):
         self.correct.setVisible(page is not None)
         self.editor.setVisible(page is None)
         self.name.setText(extract.place.path)
+        self.name.setToolTip(span("", extract.place.path))
         self.back.setEnabled(self._at > 0)
         self.forward.setEnabled(self._at < len(self._trail) - 1)
         self.editor.setEnabled(bool(extract.place.path))
@@ -255,6 +256,8 @@ class ReaderPanel(Panel):
             if lines
             else extract.as_of
         )
+        self.note_bar.setProperty("class", "caution" if lines else "note")
+        self.note_bar.style().polish(self.note_bar)
         self.note_bar.setVisible(bool(self.note.text()))
         self.save.setVisible(bool(extract.as_of and extract.blocks))
         self.tabs.setVisible(bool(extract.blocks))
@@ -281,9 +284,9 @@ class ReaderPanel(Panel):
             tool.setVisible(self._editable() is not None)
         names = extract.marked.attributions if extract.marked else ()
         rows = [Row(f"{span('quiet', 'Attributed to')} {span('', ', '.join(names))}")] if names else []
-        rows += [Row(_event(change), change.place) for change in extract.life]
+        rows += [Row(_event(change, is_first=not at), change.place) for at, change in enumerate(extract.life)]
         self.life.show_rows(
-            rows, "No history of this entry is known yet." if extract.marked else "Click an entry to see its life."
+            rows, "No history of this entry is known yet." if extract.marked else "Click an entry to see its history."
         )
         has_request = any(change.session and change.session.request for change in extract.life)
         self._look_for_later_word(self.text.marked_place if extract.marked else None, may_lead=not has_request)
@@ -323,13 +326,10 @@ def _later_statement(statement: Statement) -> Row:
     return Row(f"{about}<br>{text}", Place(statement.file, statement.line))
 
 
-def _event(change: ChangeRow) -> str:
+def _event(change: ChangeRow, *, is_first: bool) -> str:
     is_birth = change.kind is ChangeKind.ADDED
-    badge = (
-        f"<b>{span('added', 'First seen' if change.is_first_seen else 'First written')}</b>"
-        if is_birth
-        else change_badge(change)
-    )
+    birth = "Written again" if not is_first else "First seen" if change.is_first_seen else "First written"
+    badge = f"<b>{span('added', birth)}</b>" if is_birth else change_badge(change)
     about = " · ".join(filter(None, (change.day, change.revision_name, change.author)))
     origin = span("", f"from {change.route[0]}") if change.route and change.kind is ChangeKind.MOVED else ""
     author = author_html(change.session) if change.session else ""

@@ -3,7 +3,7 @@
 from datetime import date
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QTextTable
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QTextTable
 from PySide6.QtWidgets import QTextBrowser
 
 from pmm_desktop.reading.extract import Block, Extract
@@ -22,10 +22,13 @@ class ReaderText(QTextBrowser):
         super().__init__(openLinks=False)
         self.extract = Extract(Place(""))
         self.marked: int | None = None
+        #: Until the user scrolls or picks. The panel may get its size only after the text.
+        self._follows_mark = False
         self.setAccessibleName("File. Up and Down move between entries, and Tab between links.")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setIndentWidth(18)
         self.anchorClicked.connect(self._follow)
+        self.verticalScrollBar().actionTriggered.connect(self._stop_following)
 
     @property
     def marked_place(self) -> Place | None:
@@ -40,6 +43,7 @@ class ReaderText(QTextBrowser):
     def show_extract(self, extract: Extract, *, in_place: bool) -> None:
         """`in_place` keeps the scroll position, for the same text brought up to date."""
         position, self.extract = self.verticalScrollBar().value(), extract
+        self._stop_following()
         self.document().setDefaultStyleSheet(current_theme().text_style)
         self.marked = next((at for at, block in enumerate(extract.blocks) if block.line == extract.place.line), None)
         self.setHtml(self._html(extract))
@@ -49,10 +53,16 @@ class ReaderText(QTextBrowser):
                 self._shade(at)
         if in_place:
             self.verticalScrollBar().setValue(position)
-        elif self.marked is not None:
-            self.verticalScrollBar().setValue(self._top_of(self.marked) - self.height() // 4)
+        else:
+            self._follows_mark = True
+            self._scroll_to_mark()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._scroll_to_mark()
 
     def mark(self, at: int) -> None:
+        self._stop_following()
         before, self.marked = self.marked, at
         for changed in {before, at} - {None}:
             self._shade(changed or 0)
@@ -82,6 +92,13 @@ class ReaderText(QTextBrowser):
             self.verticalScrollBar().setValue(self._top_of(at) - self.height() // 3)
         else:
             super().keyPressEvent(event)
+
+    def _scroll_to_mark(self) -> None:
+        if self._follows_mark and self.marked is not None and self._table():
+            self.verticalScrollBar().setValue(self._top_of(self.marked) - self.height() // 4)
+
+    def _stop_following(self) -> None:
+        self._follows_mark = False
 
     def _html(self, extract: Extract) -> str:
         if not extract.blocks:

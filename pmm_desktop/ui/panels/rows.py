@@ -145,7 +145,7 @@ class _Delegate(QStyledItemDelegate):
         theme = current_theme()
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, QColor(theme.tint(theme.accent, 0.2 if self._list.hasFocus() else 0.12)))
+            painter.fillRect(option.rect, QColor(theme.tint(theme.accent, 0.28 if self._list.hasFocus() else 0.18)))
         elif self._list.rows[index.row()].value is None:
             painter.fillRect(option.rect, QColor(theme.panel))
         painter.translate(option.rect.topLeft() + _PADDING)

@@ -24,11 +24,14 @@ ABOUT_UNREAD = (
 
 def verdict(file: FileBudget) -> str:
     if cut := file.unloaded:
-        return f"Lines {cut.first:,}–{cut.last:,} never reach the agent: {cut.reason}."
+        over = file.usage.used - (file.usage.limit or file.usage.used)
+        to_free = f" Free {over:,} {file.usage.unit} to have all of it loaded." if over > 0 else ""
+        return f"Lines {cut.first:,}–{cut.last:,} never reach the agent: {cut.reason}.{to_free}"
     if (limit := file.usage.limit) is None:
-        return "No limit is known for this file. All of it is loaded, and takes room in every session."
-    room = f"There is room for {limit - file.usage.used:,} more {file.usage.unit}"
-    return f"{room}. Past that, the agent stops loading part of it." if file.needs_a_look else f"{room}."
+        return "All of it is loaded, and takes room in every session. Set a limit under Preferences > Load limits."
+    room = f"There is room for {max(0, limit - file.usage.used):,} more {file.usage.unit}"
+    then = "must drop something to remember anything new" if file.limits_writing else "stops loading part of it"
+    return f"{room}. Past that, the agent {then}." if file.needs_a_look else f"{room}."
 
 
 def file_row(file: FileBudget) -> str:
@@ -43,8 +46,7 @@ def file_row(file: FileBudget) -> str:
 def file_page(links: Links, file: FileBudget, cuts: list[Suggestion]) -> str:
     unit = file.usage.unit
     advice = [
-        f"<p>{links.link(cut.repair, span('', f'{cut.text}…'))} {span('quiet', f'frees {cut.saves:,} {unit}')}</p>"
-        for cut in cuts
+        f"<p>{links.link(cut.repair, span('', f'{cut.text}…'))} {span('quiet', _saving(cut, unit))}</p>" for cut in cuts
     ]
     shown = sorted(sorted(file.sections, key=lambda it: -it.used)[:_MOST_SECTIONS], key=lambda it: it.line)
     rows, largest = [], max((section.used for section in shown), default=1)
@@ -83,6 +85,10 @@ def unread_page(links: Links, use: VaultUse) -> str:
     return table + (f"<p>{span('quiet', f'And {more:,} smaller.')}</p>" if more else "")
 
 
+def _saving(cut: Suggestion, unit: str) -> str:
+    return f"frees {cut.saves:,} {unit}" + (", less its heading and a link" * isinstance(cut.repair, MoveSection))
+
+
 def _cut_marks(file: FileBudget) -> list[tuple[int, str]]:
     if not (cut := file.unloaded):
         return []
@@ -104,8 +110,8 @@ def _section_row(links: Links, file: FileBudget, section: Section, largest: int)
     move = f"<small>{links.link(MoveSection(place), 'Move out…')}</small>" if section.has_heading else ""
     return (
         f'<tr><td width="48%">{links.link(place, span("text", shorten(section.title, 56)))}</td>'
-        f'<td width="32%" valign="middle">{bar}</td><td width="9%" align="right">{section.used:,}</td>'
-        f'<td width="11%" align="right">{move}</td></tr>'
+        f'<td width="32%" valign="middle">{bar}</td><td width="9%" align="right" class="margin">{section.used:,}</td>'
+        f'<td width="11%" align="right" class="margin">{move}</td></tr>'
     )
 
 
@@ -117,7 +123,7 @@ def _gauge(file: FileBudget, height: int) -> str:
 def _stretches(file: FileBudget, start: int, stop: int) -> list[tuple[int, str]]:
     """The amounts from `start` to `stop` that lie before, in and after what is cut, each with its colour."""
     theme = current_theme()
-    loaded = theme.warning if NEAR_LIMIT <= file.usage.share <= 1 else theme.accent
+    loaded = theme.warning if file.usage.share >= NEAR_LIMIT and not file.cut else theme.accent
     first, last = (min(max(edge, start), stop) for edge in file.cut or (stop, stop))
     return [
         (first - start, loaded),

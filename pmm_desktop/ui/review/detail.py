@@ -22,6 +22,8 @@ class Detail(Struct, frozen=True):
     body: Body
     #: The likeliest first.
     choices: Choices = []
+    #: It is the one that is shown, brought up to date.
+    is_renewed: bool = False
 
 
 def compared(comparison: Comparison) -> Body:
@@ -38,15 +40,20 @@ class DetailPane(QWidget):
         self.buttons: dict[str, QPushButton] = {}
         self.title, self.note, self.text = label("", "lead"), label("", "quiet"), LinkedText("The chosen item")
         self._choices = row(STRETCH)
-        close = flat_button("✕", "Close this item", self.closed.emit)
+        self._close = flat_button("✕", "Close this item", self.closed.emit)
         self.setLayout(
-            column(column(row(self.title, close), self.note, self._choices, margin=10), self.text, spacing=0)
+            column(column(row(self.title, self._close), self.note, self._choices, margin=10), self.text, spacing=0)
         )
         self.setAccessibleName("The chosen item")
         self.hide()
 
+    @property
+    def stops(self) -> list[QWidget]:
+        """Where Tab stops."""
+        return [*self.buttons.values(), self.text, self._close]
+
     def show_detail(self, detail: Detail | None) -> None:
-        is_same = bool(detail and self.detail and detail.title == self.detail.title)
+        is_same = bool(detail and self.detail and (detail.is_renewed or detail.title == self.detail.title))
         self.detail = detail
         self.setVisible(detail is not None)
         for old in self.buttons.values():

@@ -1,5 +1,8 @@
 """Forgotten: everything that was once in memory and is now nowhere, by the event that lost it."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShortcut
+
 from pmm_desktop.parsing.words import count
 from pmm_desktop.review.items import Forgotten, Item
 from pmm_desktop.ui.panels.old_text import save_version
@@ -22,6 +25,8 @@ class ForgottenTab(ItemTab):
         self.setFocusProxy(self.search)
         self.search.textChanged.connect(self.invalidate)
         self.search.returnPressed.connect(self.list.enter)
+        down = QShortcut(Qt.Key.Key_Down, self.search, context=Qt.ShortcutContext.WidgetShortcut)
+        down.activated.connect(self.list.enter)
 
     def reset(self) -> None:
         self.search.clear()
@@ -36,9 +41,12 @@ class ForgottenTab(ItemTab):
         return [("Save that version…", lambda: save_version(self, item.place))]
 
     def _show(self, forgotten: Forgotten) -> None:
-        self.summary.setText(f"{count(forgotten.entries, 'entry', 'entries')} in {count(forgotten.events, 'event')}")
+        order = ", gravest first" if forgotten.events > 1 else ""
+        self.summary.setText(
+            f"{count(forgotten.entries, 'entry', 'entries')} in {count(forgotten.events, 'event')}{order}"
+        )
         rows = [Row(item_html(item, is_quiet=item.kind.is_folded), item) for item in forgotten.items]
         if more := forgotten.events - len(rows):
             rows.append(Row(span("small", f"{count(more, 'lesser event')} more. Search finds them all.")))
-        nothing = "Nothing that was ever seen here has been lost."
+        nothing = "Nothing that was ever seen here is missing now."
         self.show_rows(rows, "Nothing forgotten has those words." if self.search.text() else nothing)

@@ -154,7 +154,7 @@ class HealthTab(Tab):
         self.summary.setText(count(len(shown), "finding") + (f", {hidden:,} muted" if hidden else ""))
         self.opinion.offer_for([finding for finding in shown if finding.rule is Rule.OUTDATED])
         rows = [row for rule, its in groupby(shown, key=lambda it: it.rule) for row in self._rows(rule, list(its))]
-        self.show_rows(rows, f"{self._checkup.all_clear}\n\nThe vault is checked again whenever it changes.")
+        self.show_rows(rows, f"{self._checkup.all_clear}\n\nLosses are not counted here: see Forgotten.")
 
     def _rows(self, rule: Rule, findings: list[Finding]) -> list[Row]:
         most = _MOST_OF_A_RULE if rule in self._unfolded or len(findings) == _FIRST_OF_A_RULE + 1 else _FIRST_OF_A_RULE

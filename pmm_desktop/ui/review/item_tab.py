@@ -39,6 +39,12 @@ class ItemTab(Tab):
     def more_choices(self, item: Item) -> Choices:
         return []
 
+    def is_rest_of(self, old: object, new: object) -> bool:
+        """As after a part of it was restored."""
+        if not (isinstance(old, Item) and isinstance(new, Item)) or new.kind is not old.kind:
+            return False
+        return new.size != old.size and not set(old.shown).isdisjoint(new.shown)
+
     def show_detail(self, value: object) -> None:
         assert isinstance(value, Item)
         facts = days_text(value.first_day, value.last_day), value.revision_name, shorten(value.message, 90)

@@ -15,8 +15,8 @@ _TITLES = (
     "The latest week",
     "Since you last looked",
     "Picked on the slider",
-    "That whole day",
-    "That whole week",
+    "The slider's day",
+    "The slider's week",
     "All history",
 )
 

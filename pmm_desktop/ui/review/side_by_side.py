@@ -6,21 +6,26 @@ from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.theme import current_theme
 
+#: In percent, of text that has nothing beside it.
+_WIDTH_OF_A_LOSS = 76
+
 
 def side_by_side(links: Links, comparison: Comparison) -> str:
     """Where it has several changes, each has a link that restores it alone."""
     has_several = sum(len(stretch.pairs) for stretch in comparison.stretches) > 1
-    rows = []
+    only_lost = not any(pair.right or pair.instead for stretch in comparison.stretches for pair in stretch.pairs)
+    rows, width = [], _WIDTH_OF_A_LOSS if only_lost else 50
     for stretch in comparison.stretches:
-        rows += [_captions(stretch), *(_row(pair, links if has_several else None) for pair in stretch.pairs)]
+        rows += [_captions(stretch, width), *(_row(pair, links if has_several else None) for pair in stretch.pairs)]
     more = (
         f'<p style="margin-top: 8px">{span("quiet", f"And {comparison.more:,} more.")}</p>' if comparison.more else ""
     )
     return f'<table width="100%" cellspacing="0" cellpadding="3">{"".join(rows)}</table>{more}'
 
 
-def _captions(stretch: Stretch) -> str:
-    cells = (f'<td width="50%">{span("small", _breakable(text))}</td>' for text in (stretch.left, stretch.right))
+def _captions(stretch: Stretch, left_width: int) -> str:
+    sides = (stretch.left, left_width), (stretch.right, 100 - left_width)
+    cells = (f'<td width="{width}%">{span("small", _breakable(text))}</td>' for text, width in sides)
     return f'<tr bgcolor="{current_theme().panel}">{"".join(cells)}</tr>'
 
 
@@ -30,6 +35,9 @@ def _row(pair: Pair, links: Links | None) -> str:
     action = f" <small>{links.link(Restore((pair.change,)), verb)}</small>" if links and pair.change else ""
     left = theme.tint(theme.removed, 0.07) if pair.left and differs else theme.ground
     right = theme.tint(theme.added, 0.07) if pair.right and differs else theme.ground
+    if pair.instead:  # The link goes with the text that it restores.
+        written = theme.tint(theme.added, 0.07)
+        return f'<tr><td bgcolor="{left}">{pair.left}{action}</td><td bgcolor="{written}">{pair.instead}</td></tr>'
     return f'<tr><td bgcolor="{left}">{pair.left}</td><td bgcolor="{right}">{pair.right}{action}</td></tr>'
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from msgspec.structs import replace
 from PySide6.QtCore import Signal
 
 from pmm_desktop.ui.panels.panel import Panel
@@ -28,6 +29,8 @@ class Tab(Panel):
         self.repairer = repairer
         #: The value of the row that is shown in detail.
         self.chosen: object = None
+        #: The same, if it took the place of the one that the user chose.
+        self._renewed: object = None
         self.list = RowList(self.title, self.choices)
         self.list.chosen.connect(self.choose)
         self.setFocusProxy(self.list)
@@ -43,7 +46,7 @@ class Tab(Panel):
         self.state.select(step=None, range=None, lit=())
 
     def choose(self, value: object) -> None:
-        self.chosen = value
+        self.chosen, self._renewed = value, None
         self.show_detail(value)
 
     def let_go(self) -> None:
@@ -60,10 +63,22 @@ class Tab(Panel):
             self.let_go() if self.chosen is None else self.show_detail(self.chosen)
 
     def show_rows(self, rows: list[Row], empty_text: str = "") -> None:
-        """A detail goes when its row does."""
+        """A detail goes when its row does, unless another row has what is left of it."""
         self.list.show_rows(rows, empty_text)
-        if self.chosen is not None and self.chosen != self.list.value:
+        if self.chosen is None or self.chosen == self.list.value:
+            return
+        rest = next((at for at, row in enumerate(rows) if self.is_rest_of(self.chosen, row.value)), None)
+        if rest is None:
             self.let_go()
+            return
+        self.list.setCurrentRow(rest)
+        self.chosen = self._renewed = self.list.value
+        if self.is_in_sight:
+            self.show_detail(self.chosen)
+
+    def is_rest_of(self, old: object, new: object) -> bool:
+        """Whether one row's value is what another has become."""
+        return False
 
     def fail(self, reason: str) -> None:
         self.show_rows([], reason)
@@ -71,7 +86,7 @@ class Tab(Panel):
     def ask_for_detail(self, call: WorkspaceCall[T], describe: Callable[[T], Detail]) -> None:
         def show(result: T) -> None:
             if self.is_in_sight and self.chosen is chosen:
-                self.detailed.emit(describe(result))
+                self.detailed.emit(replace(describe(result), is_renewed=chosen is self._renewed))
 
         chosen = self.chosen
         self.connection.ask("detail", call, then=show)

@@ -1,6 +1,9 @@
 """Review takes the centre of the window: its lists on the left, and the chosen item above the graph."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
 from pmm_desktop.reading.place import Place
@@ -21,6 +24,8 @@ from pmm_desktop.ui.widgets import column, holder
 #: Room for sixty characters a line in the list, and at 1280 pixels on each side of a difference too.
 _LIST_WIDTH = 440
 _DETAIL_AND_GRAPH = [660, 340]
+#: In a lower window, the graph would be too small to read, and the difference too short.
+_HEIGHT_FOR_BOTH = 760
 
 
 class ReviewView(QSplitter):
@@ -55,7 +60,11 @@ class ReviewView(QSplitter):
         self._right.setSizes(_DETAIL_AND_GRAPH)
         self.lists.hide()
         self.bar.currentChanged.connect(lambda at: state.review(list(ReviewTab)[at]))
-        self.detail.closed.connect(lambda: self.tab.let_go())
+        self.detail.closed.connect(self._close_detail)
+        for part in (self.lists, self.detail):
+            escape = QShortcut(QKeySequence.StandardKey.Cancel, part)
+            escape.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            escape.activated.connect(self._close_detail)
         self.detail.text.followed.connect(self._follow)
         state.review_changed.connect(self._follow_state)
         state.alert_wanted.connect(
@@ -90,6 +99,10 @@ class ReviewView(QSplitter):
         self.detail.restyle()
         self.budget.restyle()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_room()
+
     def _show_alert(self, alert: Alert | None) -> None:
         if not alert:  # The cache has been deleted since.
             self.show_losses()
@@ -113,7 +126,17 @@ class ReviewView(QSplitter):
 
     def _show_detail(self, detail: Detail | None) -> None:
         self.detail.show_detail(detail)
-        self._graph.setVisible(detail is None or self.tab.wants_graph)
+        for first, second in pairwise([self.tab.list, *self.detail.stops]):
+            QWidget.setTabOrder(first, second)
+        self._share_room()
+
+    def _share_room(self) -> None:
+        has_room = self.tab.wants_graph and self.window().height() >= _HEIGHT_FOR_BOTH
+        self._graph.setVisible(self.detail.detail is None or has_room)
+
+    def _close_detail(self) -> None:
+        self.tab.let_go()
+        self.tab.list.setFocus()
 
     def _follow(self, target: Place | Repair) -> None:
         self._state.read(target) if isinstance(target, Place) else self._repairer.offer(target)
