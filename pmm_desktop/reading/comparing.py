@@ -56,13 +56,13 @@ def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> d
     for at, change in enumerate(changes if added else ()):
         if change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS:
             removed[change.entry.section].append(at)
-    instead: dict[int, str] = defaultdict(str)
+    instead: dict[int, list[str]] = defaultdict(list)
     for section, places in removed.items():
         new = [entry for entry in added if entry.kind not in CAPTIONS and _is_one_section(section, entry.section)]
         for turn, entry in enumerate(new[: len(places) + _MORE_THAN_REMOVED]):
             shown = replace(entry, text=shorten(mask.text(entry.text), _LONGEST))
-            instead[places[min(turn, len(places) - 1)]] += entry_html(shown)
-    return instead
+            instead[places[min(turn, len(places) - 1)]].append(entry_html(shown))
+    return {at: "<br>".join(shown) for at, shown in instead.items()}
 
 
 def _is_one_section(title: str, other: str) -> bool:
