@@ -47,6 +47,8 @@ _RARE, _RARE_FOR_A_NAME = 0.85, 0.5
 _CAPITALS_SEEN, _NEARLY_ALWAYS = 5, 0.85
 #: A phase, a version or a hash, such as P13, v2 or d02a59b6.
 _SERIAL = re.compile(r"[a-z]{1,2}\d+[a-z]?|(?=.*\d)[0-9a-f]{7,}")
+#: A date's pattern, which templates and instructions are full of.
+_DATE_PATTERN = re.compile(r"\b(?:yyyy|jjjj|aaaa)(?:mm|\b)|\b(?:mm dd|dd mm|hh mm)\b")
 #: How much a day counts on which only its notes were committed.
 _EDITED = 0.3
 
@@ -153,11 +155,17 @@ class Ranking:
 
 
 def _is_no_name(words: tuple[str, ...], *, has_folder: bool) -> bool:
-    """A date, a serial number or a kind of work. Many short words abbreviate a month in some language."""
+    """A date or its pattern, a serial number or a kind of work. Many short words abbreviate a month in some language."""
     calendar = [word for word in words if is_weekday(word) or month_named(word)]
     is_dated = len(calendar) == len(words) or (not has_folder and any(len(w) > 3 or is_cjk(w) for w in calendar))
     is_work = "".join(words) in KINDS_OF_WORK
-    return is_dated or is_work or all(singular(word) in KINDS_OF_WORK or _SERIAL.fullmatch(word) for word in words)
+    is_pattern = bool(_DATE_PATTERN.search(" ".join(words)))
+    return (
+        is_dated
+        or is_work
+        or is_pattern
+        or all(singular(word) in KINDS_OF_WORK or _SERIAL.fullmatch(word) for word in words)
+    )
 
 
 def _is_housekeeping(word: str) -> bool:

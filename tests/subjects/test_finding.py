@@ -265,3 +265,9 @@ def test_any_text_gives_subjects_with_pages(tmp_path_factory, texts):
 def test_an_empty_vault_says_so(pmm, vault):
     assert pmm.json("subjects", vault) == {"subjects": []}
     assert pmm("subjects", vault).stdout.startswith("No subject was found.")
+
+
+def test_the_pattern_of_a_date_is_no_subject(pmm, vault):
+    days = journals(*(f"## YYYY-MM-DD\n\nNamed note {n} for YYYY-MM-DD, and fired the Solar Kiln." for n in "abcdef"))
+    vault.write({**days, "MEMORY.md": "## YYYY-MM-DD\n\n- Use YYYY-MM-DD\n\n## Solar Kiln\n\n- It is on the roof\n"})
+    assert [name for name in subjects(pmm, vault) if "YY" in name or "Kiln" in name] == ["Solar Kiln"]
