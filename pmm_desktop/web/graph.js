@@ -15,7 +15,7 @@ import { Arranger } from "./layout/arranger.js";
 import { isEmptyRest, Scene } from "./scene.js";
 import { defaultFilters, visibility } from "./visibility.js";
 
-/** @import { Subject, Transform } from "./draw/frame.js" */
+/** @import { Picture, Transform } from "./draw/frame.js" */
 /** @import { Host, Positions, State } from "./host.js" */
 /** @import { Node } from "./scene.js" */
 /** @import { Filters } from "./visibility.js" */
@@ -44,7 +44,7 @@ export class Graph {
     };
     /** @type {Record<string, Memo>} */
     this.memos = {};
-    /** @type {Subject | null} */
+    /** @type {Picture | null} */
     this.shown = null;
     this.shownNumber = 0;
     /** @type {Node | null} */
@@ -149,7 +149,7 @@ export class Graph {
     [this.shownNumber, this.hovered] = [number, null];
     document.body.style.visibility = scene ? "" : "hidden";
     if (!scene) {
-      this.shown = this.renderer.subject = null;
+      this.shown = this.renderer.picture = null;
       return;
     }
     for (const difference of update.differences) applyDifference(scene, difference);
@@ -185,20 +185,20 @@ export class Graph {
   show(scene) {
     const filters = this.filtersOf(scene);
     const visible = visibility(scene, this.state, filters);
-    const subject = { scene, visible, palette: this.palette, showsHulls: filters.hulls };
-    this.shown = this.renderer.subject = subject;
-    showLegend(subject, filters, (patch) => this.filter(patch));
-    this.slider.show(subject, this.state);
+    const picture = { scene, visible, palette: this.palette, showsHulls: filters.hulls };
+    this.shown = this.renderer.picture = picture;
+    showLegend(picture, filters, (patch) => this.filter(patch));
+    this.slider.show(picture, this.state);
     this.emphasise();
     this.renderer.invalidate();
-    return subject;
+    return picture;
   }
 
-  /** @param {Subject} subject */
-  showSurroundings(subject) {
-    byId("title").textContent = subject.scene.title;
-    showNotice(subject.scene.notice, this.host.bridge.copy);
-    showProjects(subject, this.host.isWindow ? this.host.bridge.chooseProject : null);
+  /** @param {Picture} picture */
+  showSurroundings(picture) {
+    byId("title").textContent = picture.scene.title;
+    showNotice(picture.scene.notice, this.host.bridge.copy);
+    showProjects(picture, this.host.isWindow ? this.host.bridge.chooseProject : null);
   }
 
   emphasise() {
@@ -228,7 +228,7 @@ export class Graph {
     this.renderer.schedule();
   }
 
-  /** @param {Subject} subject */
+  /** @param {Picture} picture */
   litNodes({ scene, visible }) {
     return this.state.lit.flatMap((id) => scene.byId.get(id) ?? []).filter((node) => visible.nodes[node.index]);
   }

@@ -6,7 +6,7 @@ import { countUpTo, otherEnd } from "../scene.js";
 import { ADDED, MOVED, REMOVED } from "../visibility.js";
 import { button, byId, count, fill, make, segmented, swatch } from "./dom.js";
 
-/** @import { Subject } from "../draw/frame.js" */
+/** @import { Picture } from "../draw/frame.js" */
 /** @import { Node, Edge, Notice } from "../scene.js" */
 /** @import { Child } from "./dom.js" */
 
@@ -14,7 +14,7 @@ const TRENDS = { heating: "Heating up", steady: "Steady", fading: "Fading" };
 const MOST_DATES = 6;
 
 /**
- * @param {Subject} subject
+ * @param {Picture} picture
  * @param {Node} node
  * @returns {Child[]}
  */
@@ -62,7 +62,7 @@ export function aboutNode({ scene, visible, palette }, node) {
 }
 
 /**
- * @param {Subject} subject
+ * @param {Picture} picture
  * @param {Edge} edge
  * @param {((path: string) => void) | null} openJournal If given, the journals are listed as buttons.
  * @returns {Child[]}
@@ -131,11 +131,11 @@ export function showTooltip(content, [x, y], isPinned) {
 }
 
 /**
- * @param {Subject} subject
+ * @param {Picture} picture
  * @param {Node | undefined} node
  * @param {{depth: number, setDepth: (depth: number) => void, open: (() => void) | null, close: () => void}} actions
  */
-export function showCard(subject, node, { depth, setDepth, open, close }) {
+export function showCard(picture, node, { depth, setDepth, open, close }) {
   byId("card").hidden = !node;
   if (!node) return;
   const depths = segmented(
@@ -152,10 +152,10 @@ export function showCard(subject, node, { depth, setDepth, open, close }) {
   const row = make(
     "div.actions",
     open && button("button", open, null, "Open"),
-    !subject.scene.view.reorbits && !subject.scene.view.hasRegions && depths,
+    !picture.scene.view.reorbits && !picture.scene.view.hasRegions && depths,
     button("button", close, null, "Close"),
   );
-  fill(byId("card"), ...aboutNode(subject, node).slice(0, 2), row);
+  fill(byId("card"), ...aboutNode(picture, node).slice(0, 2), row);
 }
 
 /**

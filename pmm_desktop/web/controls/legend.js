@@ -3,13 +3,13 @@
 import { PENS } from "../draw/edges.js";
 import { button, byId, fill, make, segmented, svg, swatch } from "./dom.js";
 
-/** @import { Subject } from "../draw/frame.js" */
+/** @import { Picture } from "../draw/frame.js" */
 /** @import { Filters } from "../visibility.js" */
 
 const SUBJECT_KINDS = ["kind:project", "kind:topic", "person", "tool"];
 
 /**
- * @param {Subject} subject
+ * @param {Picture} picture
  * @param {Filters} filters
  * @param {(patch: Partial<Filters>) => void} filter
  */

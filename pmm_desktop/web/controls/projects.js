@@ -3,7 +3,7 @@
 import { utcMonday } from "../d3.js";
 import { button, byId, count, fill, make, svg, swatch } from "./dom.js";
 
-/** @import { Subject } from "../draw/frame.js" */
+/** @import { Picture } from "../draw/frame.js" */
 /** @import { Project } from "../scene.js" */
 
 /**
@@ -25,7 +25,7 @@ export function weeklyShares(projects) {
 }
 
 /**
- * @param {Subject} subject
+ * @param {Picture} picture
  * @param {((id: string) => void) | null} choose
  */
 export function showProjects({ scene, palette }, choose) {

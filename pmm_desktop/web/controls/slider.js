@@ -3,7 +3,7 @@
 import { clear } from "../draw/frame.js";
 import { byId, count, fill, make } from "./dom.js";
 
-/** @import { Subject } from "../draw/frame.js" */
+/** @import { Picture } from "../draw/frame.js" */
 /** @import { State } from "../host.js" */
 
 const PLAY_SECONDS = 24;
@@ -72,11 +72,11 @@ export class Slider {
   }
 
   /**
-   * @param {Subject} subject
+   * @param {Picture} picture
    * @param {State} state
    */
-  show(subject, state) {
-    const { scene, visible } = subject;
+  show(picture, state) {
+    const { scene, visible } = picture;
     [this.step, this.last] = [visible.step, scene.lastStep];
     byId("slider").hidden = scene.steps.length < 2;
     if (scene.steps.length < 2) return;
@@ -96,11 +96,11 @@ export class Slider {
       moved > 0 && make("span.quiet", `${moved.toLocaleString("en")} moved`),
       Boolean(visible.shades) && make("span.quiet", "Shaded by how much changed"),
     );
-    this.drawHistogram(subject, first);
+    this.drawHistogram(picture, first);
   }
 
   /**
-   * @param {Subject} subject
+   * @param {Picture} picture
    * @param {number} first
    */
   drawHistogram({ scene, palette }, first) {

@@ -4,7 +4,7 @@
 /** @import { Visibility } from "../visibility.js" */
 /** @import { Palette } from "./palette.js" */
 /** @typedef {{k: number, x: number, y: number}} Transform */
-/** @typedef {{scene: Scene, visible: Visibility, palette: Palette, showsHulls: boolean}} Subject */
+/** @typedef {{scene: Scene, visible: Visibility, palette: Palette, showsHulls: boolean}} Picture */
 
 /**
  * Nodes grow more slowly than the space between them, so zooming in makes room and zooming out leaves dots.
@@ -27,7 +27,7 @@ export function radiusAt(node, zoom, scale) {
 export class Frame {
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {Subject} subject
+   * @param {Picture} picture
    * @param {Transform} transform
    */
   constructor(canvas, { scene, visible, palette }, transform) {

@@ -11,7 +11,7 @@ import { drawRegions, emphasiseRegions } from "./regions.js";
 
 /** @import { Emphasis } from "../emphasis.js" */
 /** @import { Edge, Node } from "../scene.js" */
-/** @import { Subject, Transform } from "./frame.js" */
+/** @import { Picture, Transform } from "./frame.js" */
 
 /** More nodes and edges than this can't be drawn in a frame's time without a GPU. */
 const LARGE = 3000;
@@ -30,8 +30,8 @@ export class Renderer {
     this.base = base;
     this.overlay = overlay;
     this.onDrawn = onDrawn;
-    /** @type {Subject | null} */
-    this.subject = null;
+    /** @type {Picture | null} */
+    this.picture = null;
     /** @type {Emphasis | null} */
     this.emphasis = null;
     /** @type {Transform} */
@@ -66,33 +66,33 @@ export class Renderer {
     cancelAnimationFrame(this.request);
     this.request = 0;
     this.frames++;
-    if (!this.subject) return void [this.base, this.overlay].forEach(clear);
-    const { nodes, edges } = this.subject.visible.totals;
+    if (!this.picture) return void [this.base, this.overlay].forEach(clear);
+    const { nodes, edges } = this.picture.visible.totals;
     const hurries = !inFull && nodes + edges > LARGE;
     const hasMoved = this.transform !== this.drawnAt;
     if (this.isStale || hasMoved || inFull) {
       clearTimeout(this.sharpening);
       this.sharpening = hurries ? setTimeout(() => this.draw(true), PAUSE_MS) : 0;
-      if (this.isStale || !hurries) this.drawBase(this.subject, hurries);
+      if (this.isStale || !hurries) this.drawBase(this.picture, hurries);
     }
     const zoom = this.transform.k / this.drawnAt.k;
     const [x, y] = [this.transform.x - this.drawnAt.x * zoom, this.transform.y - this.drawnAt.y * zoom];
     this.base.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
-    this.base.style.opacity = this.emphasis?.dims ? String(this.subject.scene.view.dimmed) : "1";
-    this.drawOverlay(this.subject);
+    this.base.style.opacity = this.emphasis?.dims ? String(this.picture.scene.view.dimmed) : "1";
+    this.drawOverlay(this.picture);
     this.onDrawn();
   }
 
   /**
-   * @param {Subject} subject
+   * @param {Picture} picture
    * @param {boolean} isSketch
    */
-  drawBase(subject, isSketch) {
-    const { scene } = subject;
-    const frame = new Frame(this.base, subject, this.transform);
+  drawBase(picture, isSketch) {
+    const { scene } = picture;
+    const frame = new Frame(this.base, picture, this.transform);
     const labels = new Labels(frame);
     if (scene.view.hasRegions) drawRegions(frame, labels);
-    else if (!this.drawNetwork(frame, labels, subject.showsHulls, isSketch)) return;
+    else if (!this.drawNetwork(frame, labels, picture.showsHulls, isSketch)) return;
     [this.labels, this.drawnAt, this.isStale] = [labels.placed, this.transform, false];
   }
 
@@ -137,14 +137,14 @@ export class Renderer {
     return true;
   }
 
-  /** @param {Subject} subject */
-  drawOverlay(subject) {
-    const frame = new Frame(this.overlay, subject, this.transform);
+  /** @param {Picture} picture */
+  drawOverlay(picture) {
+    const frame = new Frame(this.overlay, picture, this.transform);
     if (!this.emphasis) return;
     const { nodes: strengths, edges, ringed, dims } = this.emphasis;
     const nodes = [...strengths.keys()].filter((node) => !node.holds && frame.contains(node, 30));
     const labels = new Labels(frame);
-    if (subject.scene.view.hasRegions) {
+    if (picture.scene.view.hasRegions) {
       frame.leastRadius = 3;
       emphasiseRegions(frame, labels, [...strengths.keys()], dims);
     }
@@ -154,7 +154,7 @@ export class Renderer {
     drawRings(
       frame,
       ringed.filter((node) => !node.holds),
-      subject.palette.text,
+      picture.palette.text,
     );
     labels.avoid(nodes.slice(0, 60));
     labels.nameNodes(nodes, Math.min(nodes.length, 59));
