@@ -1,4 +1,4 @@
-"""The window's own page as one HTML file, with its scene and modules inside."""
+"""The window's own page as one HTML file, with its scenes and modules inside."""
 
 import json
 import posixpath
@@ -17,15 +17,17 @@ def first_line(tree_hash: str, scope: str) -> str:
     return f"<!-- pmm-cache: {tree_hash} {scope} -->\n"
 
 
-def standalone_page(heading: str, title: str, scene: bytes) -> bytes:
+def standalone_page(heading: str, title: str, export: bytes) -> bytes:
+    """`export` is the JSON that `web/host.js` reads."""
+    # With no "<" in it, no name can end the script or open a comment.
+    data = export.decode().replace("<", "\\u003c")
     names = [path.relative_to(WEB).as_posix() for path in sorted(WEB.rglob("*.js"))]
     modules = {f"pmm/{name}": _data_url(_source(name, lambda other: f"pmm/{other}")) for name in names}
     # A worker has no import map, so it carries its imports inside it.
     modules["pmm/layout-worker"] = _nested("layout/worker.js")
     inline = (
         f'<script type="importmap">{json.dumps({"imports": modules})}</script>\n'
-        # With no "<" in it, no name can end the script or open a comment.
-        f'<script id="scene" type="application/json">{scene.decode().replace("<", chr(92) + "u003c")}</script>\n'
+        f'<script id="export" type="application/json">{data}</script>\n'
         '<script type="module">import "pmm/main.js";</script>\n'
         f"<!-- D3\n{(WEB / 'vendor' / 'd3.LICENSE').read_text('utf-8')}-->"
     )

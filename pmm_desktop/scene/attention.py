@@ -23,6 +23,7 @@ _SHAPES = ("star", "circle", "pentagon", "hexagon", "diamond", "square", "triang
 _GENERATED = Style("role:generated", "Generated", "#78716c", "page", hidden=True)
 _NO_SESSIONS = Notice(
     "No sessions to map",
+    "Nothing here says which notes were used together.",
     "The map is drawn from transcripts (File > Transcripts), or from journals and commits. A journal is a file such as "
     "memory/2026-03-10.md that names the notes used that day. To have your agent write them, give it this prompt.",
     "Go through your past sessions. For each day, write memory/YYYY-MM-DD.md with three sections: "

@@ -71,7 +71,7 @@ def whole_scene(drawing: Drawing) -> Scene:
         edges=edges,
         steps=list(drawing.steps),
         texts=list(texts),
-        hulls=[Hull(hull.name, hull.theme, [at[name] for name in hull.members]) for hull in drawing.hulls],
+        hulls=[Hull(it.name, it.theme, [at[name] for name in it.members], it.presences) for it in drawing.hulls],
         evidence=evidence,
     )
 

@@ -7,10 +7,10 @@ from pmm_desktop.agents.agent import Role
 from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, NodeType, Scope
 from pmm_desktop.history.renames import Renames
 from pmm_desktop.history.revision import Revision
-from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.words import shorten
 from pmm_desktop.scene.drawing import Drawing, Rows
-from pmm_desktop.scene.shapes import NamedEdge, NamedHull, Notice, Scene, SceneNode, Step, Style
+from pmm_desktop.scene.hulls import hulls_of
+from pmm_desktop.scene.shapes import NamedEdge, Notice, Scene, SceneNode, Step, Style
 from pmm_desktop.scene.views import MemoryView
 from pmm_desktop.vault.layout import Layout
 
@@ -58,7 +58,7 @@ def memory_drawing(
         Rows(list(graph.nodes.values()), partial(_node, {style.id: at for at, style in enumerate(groups)})),
         Rows(graph.edges, _edge),
         Rows(list(steps), partial(_step, renames)),
-        [NamedHull(cluster.name, cluster.theme, cluster.members) for cluster in graph.clusters],
+        hulls_of(graph),
     )
 
 
@@ -90,17 +90,22 @@ def _node(group_at: dict[str, int], node: Node) -> SceneNode:
     elif node.note_type in group_at:
         group = node.note_type
     source = node.path or (node.occurrences[0].path if node.occurrences else "")
-    label = shorten(node.label, 160) if node.kind not in (None, Kind.DECISION) else node.label
-    return SceneNode(node.id, label, group_at[group], node.presence, "" if source == node.id else source, node.date)
+    return SceneNode(
+        node.id, node.label, group_at[group], node.presence, "" if source == node.id else source, node.date
+    )
 
 
 def _notice(scope: Scope, layout: Layout, *, has_files: bool) -> Notice:
     if not has_files:
         return Notice(
-            "No markdown here", f"{layout.name} has no .md files. Any that are saved in it will appear at once."
+            "No markdown here", f"{layout.name} has no .md files.", "Any that are saved in it will appear at once."
         )
     if scope is not Scope.FULL:
         return Notice(
-            "Nothing in this scope", f"This vault has no {_NOT_IN_SCOPE[scope]}. Choose Everything to see what it has."
+            "Nothing in this scope",
+            f"This vault has no {_NOT_IN_SCOPE[scope]}.",
+            "Choose Everything to see what it has.",
         )
-    return Notice("Only templates so far", "The memory files hold no entries yet. They appear as the agent saves them.")
+    return Notice(
+        "Only templates so far", "The memory files hold no entries yet.", "They appear as the agent saves them."
+    )

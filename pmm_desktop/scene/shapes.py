@@ -84,6 +84,8 @@ class Hull(Struct, frozen=True):
     name: str
     theme: str
     members: list[int]
+    #: When each of them was a member.
+    presences: tuple[Presence, ...]
 
 
 class Region(Struct, frozen=True):
@@ -108,6 +110,8 @@ class Notice(Struct, frozen=True):
 
     title: str
     text: str
+    #: Only the window shows these two.
+    advice: str = ""
     prompt: str = ""
 
 
@@ -146,6 +150,7 @@ class NamedHull(Struct, frozen=True):
     name: str
     theme: str
     members: tuple[str, ...]
+    presences: tuple[Presence, ...]
 
 
 class SceneDifference(Struct, frozen=True, rename="camel"):

@@ -80,7 +80,7 @@ class Toolbar(QToolBar):
         self.scope.activated.connect(lambda at: state.show(MemoryView(list(SCOPES)[at])))
         self.sources.activated.connect(lambda at: state.show_sources(list(SOURCES)[at]))
         self.project.activated.connect(lambda at: state.show_project(self._projects[at]))
-        self.find_box.textChanged.connect(lambda text: state.select(find=text, focus=""))
+        self.find_box.textChanged.connect(lambda text: state.select(find=text))
         QShortcut(
             QKeySequence.StandardKey.Cancel, self.find_box, context=Qt.ShortcutContext.WidgetShortcut
         ).activated.connect(self.find_box.clear)

@@ -5,17 +5,21 @@ import { select, zoom, zoomIdentity } from "./d3.js";
 /** @import { Transform } from "./draw/frame.js" */
 /** @import { Point } from "./layout/orbit.js" */
 
-/** Room for the card of the focused node. */
+/** Room for names at the sides, the list and the buttons at the foot, and a card of one line at the top. */
 const MARGIN = 40;
+/** A narrow view can spare only this much of its width at each side. */
+const MOST_SIDE_SHARE = 0.06;
 
 export class Camera {
   /**
    * @param {HTMLCanvasElement} canvas
+   * @param {HTMLElement} card It lies over the top of the canvas.
    * @param {(transform: Transform) => void} onMove
    * @param {() => void} onRest
    */
-  constructor(canvas, onMove, onRest) {
+  constructor(canvas, card, onMove, onRest) {
     this.canvas = canvas;
+    this.card = card;
     this.selection = select(canvas);
     this.reduceMotion = false;
     /** Until the user moves it, it keeps everything in sight. */
@@ -37,6 +41,15 @@ export class Camera {
         this.isMoving = false;
         onRest();
       });
+  }
+
+  /** The part of the canvas that nothing covers: its size, and its middle. */
+  get clearing() {
+    const { clientWidth, clientHeight } = this.canvas;
+    const top = Math.min(clientHeight / 2, Math.max(MARGIN, this.card.offsetHeight + 10));
+    const height = clientHeight - top - MARGIN;
+    const side = Math.min(MARGIN, clientWidth * MOST_SIDE_SHARE);
+    return { width: clientWidth - 2 * side, height, x: clientWidth / 2, y: top + height / 2 };
   }
 
   attach() {
@@ -66,12 +79,19 @@ export class Camera {
         [left, right, top, bottom] = [Math.min(left, x), Math.max(right, x), Math.min(top, y), Math.max(bottom, y)];
     }
     if (left > right) return;
-    const { clientWidth: width, clientHeight: height } = this.canvas;
-    const k = Math.max(
-      0.01,
-      Math.min(closest, (width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (bottom - top)),
-    );
-    this.moveTo({ k, x: (width - k * (left + right)) / 2, y: (height - k * (top + bottom)) / 2 }, atOnce);
+    const { width, height } = this.clearing;
+    const k = Math.max(0.01, Math.min(closest, width / (right - left), height / (bottom - top)));
+    this.centre({ x: (left + right) / 2, y: (top + bottom) / 2 }, k, atOnce);
+  }
+
+  /**
+   * @param {Point} point
+   * @param {number} k The zoom.
+   * @param {boolean} atOnce
+   */
+  centre(point, k, atOnce) {
+    const { x, y } = this.clearing;
+    this.moveTo({ k, x: x - k * point.x, y: y - k * point.y }, atOnce);
   }
 
   /**
@@ -79,17 +99,25 @@ export class Camera {
    * @param {Point | undefined} point
    */
   reveal(point) {
-    if (!point) return;
-    const { x, y } = point;
+    if (!point || !Number.isFinite(point.x)) return;
     const { k, x: left, y: top } = this.transform;
-    const { clientWidth: width, clientHeight: height } = this.canvas;
-    if (
-      Math.abs(x * k + left - width / 2) < width / 2 - 12 &&
-      Math.abs(y * k + top - height / 2) < height / 2 - MARGIN + 1
-    )
-      return;
+    const { width, height, x, y } = this.clearing;
+    const [across, down] = [Math.abs(point.x * k + left - x), Math.abs(point.y * k + top - y)];
+    if (across < width / 2 + 1 && down < height / 2 + 1) return;
     this.isFitted = false;
-    if (Number.isFinite(x)) this.moveTo({ k, x: width / 2 - x * k, y: height / 2 - y * k }, false);
+    this.centre(point, k, false);
+  }
+
+  /**
+   * Whether any of a disc is on the canvas.
+   * @param {Point & {radius: number}} disc
+   */
+  sees({ x, y, radius }) {
+    const [near, far] = [
+      [0, 0],
+      [this.canvas.clientWidth, this.canvas.clientHeight],
+    ].map((at) => this.invert(at));
+    return x + radius > near.x && x - radius < far.x && y + radius > near.y && y - radius < far.y;
   }
 
   /** @param {number} factor */

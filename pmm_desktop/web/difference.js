@@ -8,7 +8,7 @@ import { attach, nodeFrom, stepFrom } from "./scene.js";
 /**
  * @typedef {object} Difference
  * @property {SceneData} frame
- * @property {{name: string, theme: string, members: string[]}[]} hulls
+ * @property {{name: string, theme: string, members: string[], presences: number[][]}[]} hulls
  * @property {NodeRow[]} nodes
  * @property {string[]} removedNodes
  * @property {NamedEdge[]} edges

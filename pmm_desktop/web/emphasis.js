@@ -13,13 +13,45 @@ import { countUpTo, otherEnd } from "./scene.js";
  * @property {boolean} dims Whether the rest recedes. A subject and its relatives are only outlined.
  */
 
+/** More rings than this would only be clutter. */
+const MOST_RINGED = 40;
+
+/**
+ * @typedef {object} Interest
+ * @property {Node | undefined} focus
+ * @property {Node | null} hovered
+ * @property {Node[] | null} chosen The matches of a search, or what a panel lit.
+ * @property {boolean} isSearching The search is newer than the focus.
+ * @property {boolean} isNarrowed Only the focus's neighbourhood is drawn.
+ */
+
+/**
+ * @param {Scene} scene
+ * @param {Visibility} visible
+ * @param {Interest} interest
+ * @returns {Emphasis | null}
+ */
+export function emphasisOf(scene, visible, { focus, hovered, chosen, isSearching, isNarrowed }) {
+  const isDrawn = (/** @type {Node | null | undefined} */ node) => (node && visible.nodes[node.index] ? node : null);
+  // A region that has the focus fills the view, and leaves the emphasis to what is in it.
+  const kept = isSearching || isNarrowed || focus?.holds ? null : isDrawn(focus);
+  const pointed = hovered?.holds && hovered === focus ? null : isDrawn(hovered);
+  const centre = scene.view.reorbits ? (kept ?? pointed) : (pointed ?? kept);
+  if (centre) return around(scene, visible, centre);
+  if (isNarrowed) return { nodes: new Map(), edges: [], ringed: isDrawn(focus) && focus ? [focus] : [], dims: false };
+  if (chosen) return among(visible, chosen);
+  // In a long range, what changed stands out, the more the stronger. Regions are shaded where they lie.
+  const { shades } = visible;
+  return shades?.size && !scene.view.hasRegions ? { nodes: shades, edges: [], ringed: [], dims: true } : null;
+}
+
 /**
  * @param {Scene} scene
  * @param {Visibility} visible
  * @param {Node} centre
  * @returns {Emphasis}
  */
-export function around(scene, visible, centre) {
+function around(scene, visible, centre) {
   const edges = centre.edges.filter((edge) => visible.edges[edge.index]);
   const nodes = scene.view.hasSessions
     ? coAccess(scene, visible, centre)
@@ -37,21 +69,12 @@ export function around(scene, visible, centre) {
  * @param {Node[]} chosen
  * @returns {Emphasis}
  */
-export function among(visible, chosen) {
+function among(visible, chosen) {
   const nodes = new Map(chosen.map((node) => [node, 1]));
   const edges = chosen.flatMap((n) =>
     n.edges.filter((e) => e.source === n && visible.edges[e.index] && nodes.has(e.target)),
   );
-  return { nodes, edges, ringed: chosen.length <= 40 ? chosen : [], dims: true };
-}
-
-/**
- * What changed in a long range, the more the stronger. Null if nothing is shaded.
- * @param {Visibility} visible
- * @returns {Emphasis | null}
- */
-export function shaded({ shades }) {
-  return shades?.size ? { nodes: shades, edges: [], ringed: [], dims: true } : null;
+  return { nodes, edges, ringed: chosen.length <= MOST_RINGED ? chosen : [], dims: true };
 }
 
 /**
@@ -67,27 +90,4 @@ export function coAccess(scene, visible, centre) {
     .filter(({ node, weight }) => weight && visible.nodes[node.index])
     .sort((a, b) => b.weight - a.weight);
   return new Map(shared.map(({ node, weight }) => [node, weight / shared[0].weight]));
-}
-
-/**
- * Names that begin with the text come first, and among equals the important.
- * @param {Scene} scene
- * @param {Visibility} visible
- * @param {string} text
- */
-export function matching(scene, visible, text) {
-  const wanted = fold(text.trim());
-  if (!wanted) return [];
-  const found = scene.byImportance.filter(
-    (node) => visible.nodes[node.index] && fold(`${node.label}\n${node.id}`).includes(wanted),
-  );
-  return found.sort((a, b) => Number(fold(b.label).startsWith(wanted)) - Number(fold(a.label).startsWith(wanted)));
-}
-
-/** @param {string} text */
-function fold(text) {
-  return text
-    .toLowerCase()
-    .normalize("NFD")
-    .replace(/\p{Mn}/gu, "");
 }

@@ -1,22 +1,28 @@
 // The graph on screen. It holds the state, and tells the parts that draw, move and describe when it changes.
 
 import { Camera } from "./camera.js";
-import { hideTooltip, showCard, showNotice } from "./controls/details.js";
 import { byId } from "./controls/dom.js";
 import { showLegend } from "./controls/legend.js";
+import { NodeList } from "./controls/list.js";
+import { showViews } from "./controls/masthead.js";
 import { showProjects } from "./controls/projects.js";
 import { Slider } from "./controls/slider.js";
+import { hideTooltip } from "./controls/tooltip.js";
+import { describe, explainEmptiness } from "./describing.js";
 import { applyDifference } from "./difference.js";
 import { readPalette } from "./draw/palette.js";
 import { Renderer } from "./draw/renderer.js";
-import { among, around, matching, shaded } from "./emphasis.js";
+import { emphasisOf } from "./emphasis.js";
+import { nodesNamed } from "./finding.js";
 import { fit, follow } from "./framing.js";
 import { Arranger } from "./layout/arranger.js";
+import { listingOf, subjectsOf } from "./listing.js";
 import { isEmptyRest, Scene } from "./scene.js";
 import { defaultFilters, visibility } from "./visibility.js";
 
 /** @import { Picture, Transform } from "./draw/frame.js" */
 /** @import { Host, Positions, State } from "./host.js" */
+/** @import { Listing, Search } from "./listing.js" */
 /** @import { Node } from "./scene.js" */
 /** @import { Filters } from "./visibility.js" */
 /** @typedef {{filters: Partial<Filters>, transform: Transform | null}} Memo How the user left one view. */
@@ -49,11 +55,21 @@ export class Graph {
     this.shownNumber = 0;
     /** @type {Node | null} */
     this.hovered = null;
-    /** @type {Node[]} */
+    /** How many hops from the focus are drawn; 0 is all. It ends with the focus, whose card is all that shows it. */
+    this.depth = 0;
+    /** @type {Search} */
+    this.search = { text: "", named: [], isLatest: false };
+    /** @type {Node[]} Those of the named that no step or filter hides. */
     this.matches = [];
+    /** @type {Listing | null} */
+    this.listing = null;
     this.reported = "";
     this.palette = readPalette();
     this.slider = new Slider((patch) => this.change(patch));
+    this.list = new NodeList(
+      (node) => this.click(node),
+      (node) => this.hover(node),
+    );
     this.renderer = new Renderer(byId("base"), byId("overlay"), () => this.report());
     this.arranger = new Arranger(
       host.worker,
@@ -63,8 +79,9 @@ export class Graph {
     );
     this.camera = new Camera(
       byId("overlay"),
+      byId("card"),
       (transform) => this.panned(transform),
-      () => this.remember(),
+      () => this.stoppedPanning(),
     );
   }
 
@@ -115,22 +132,48 @@ export class Graph {
     // A scene that is long in coming is being read for the first time, and will need a layout.
     if (patch.scene === 0) setTimeout(() => this.state.scene || this.arranger.readyWorker(), CACHED_SCENE_MS);
     if (!this.shown) return;
-    const isNarrowed = state.focus !== before.focus && Boolean(this.memo.filters.depth);
-    const marksOthers = "shades" in patch || ("lit" in patch && (state.range !== null || state.step !== null));
-    if (isRethemed || "step" in patch || "range" in patch || marksOthers || isNarrowed) this.show(this.shown.scene);
-    else this.emphasise();
+    const { scene } = this.shown;
+    if (state.find !== before.find) this.find(scene, true);
+    if ("focus" in patch) this.search.isLatest = false;
+    const hasNewFocus = state.focus !== before.focus;
+    const wasNarrowed = this.depth > 0;
+    if (!this.focus) this.depth = 0;
+    const hasNewNeighbourhood = wasNarrowed && hasNewFocus;
+    const hasNewMoment = "step" in patch || "range" in patch || "shades" in patch;
+    const marksOthers = "lit" in patch && (state.range !== null || state.step !== null);
+    if (isRethemed || hasNewMoment || marksOthers || hasNewNeighbourhood) this.show(scene);
+    else this.showChoice(this.shown);
     if (isRethemed) this.showSurroundings(this.shown);
-    if (isNarrowed) this.fit(false);
-    else if (state.focus !== before.focus) follow(this, false, before.focus);
+    if (hasNewNeighbourhood) this.fit(false);
+    else if (hasNewMoment && this.shown.hub) this.fit(true);
+    else if (hasNewFocus) follow(this, false, before.focus);
     else if (patch.lit?.length && !this.focus) this.camera.reveal(this.litNodes(this.shown)[0]);
   }
 
   /** @param {Partial<Filters>} patch */
   filter(patch) {
+    if (!this.shown) return;
     Object.assign(this.memo.filters, patch);
-    if (this.shown) this.show(this.shown.scene);
-    if ("depth" in patch || "section" in patch || ("untouched" in patch && !this.focus)) this.fit(false);
+    const wasEmpty = !this.shown.visible.totals.nodes;
+    const { hub } = this.show(this.shown.scene);
+    if (hub || wasEmpty || "section" in patch || ("untouched" in patch && !this.focus)) this.fit(false);
     this.remember();
+  }
+
+  /** @param {number} depth */
+  limitHops(depth) {
+    this.depth = depth;
+    if (this.shown) this.show(this.shown.scene);
+    this.fit(false);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {boolean} isLatest
+   */
+  find(scene, isLatest) {
+    const text = this.state.find.trim();
+    this.search = { text, named: nodesNamed(scene, text), isLatest: isLatest && text !== "" };
   }
 
   /** @param {number} number */
@@ -147,6 +190,7 @@ export class Graph {
     if (before && isSameView && scene) this.arranger.freeze(before.nodes);
     else this.arranger.halt();
     [this.shownNumber, this.hovered] = [number, null];
+    if (!isSameView) this.depth = 0;
     document.body.style.visibility = scene ? "" : "hidden";
     if (!scene) {
       this.shown = this.renderer.picture = null;
@@ -163,67 +207,69 @@ export class Graph {
    * @param {boolean} isSameView
    */
   present(scene, known, isSameView) {
+    if (!scene.byId.has(this.state.focus)) this.depth = 0;
+    this.find(scene, this.search.isLatest);
+    const picture = this.show(scene);
+    this.showSurroundings(picture);
+    // Only now, with the legend and the slider in place, does the stage have the shape that the layout is to fill.
     this.arranger.arrange(scene, known);
     this.renderer.isRearranged = false;
-    this.showSurroundings(this.show(scene));
     const { transform } = this.memo;
     if (!isSameView) this.camera.isFitted = !transform;
     if (!isSameView && transform) this.camera.moveTo(transform, true);
-    else if (!isSameView || (scene.view.hasRegions && this.camera.isFitted)) this.fit(true);
+    else if (!isSameView || picture.hub || (scene.view.hasRegions && this.camera.isFitted)) this.fit(true);
     if (scene.view.reorbits && this.focus && !this.arranger.isBusy) follow(this, true);
+    explainEmptiness(this, picture);
   }
 
   /**
+   * Work out what is visible, and show it.
    * @param {Scene} scene
-   * @returns {Filters}
    */
-  filtersOf(scene) {
-    return { ...defaultFilters(scene), ...this.memos[scene.key]?.filters };
-  }
-
-  /** @param {Scene} scene */
   show(scene) {
-    const filters = this.filtersOf(scene);
+    const filters = { ...defaultFilters(scene), ...this.memos[scene.key]?.filters, depth: this.depth };
     const visible = visibility(scene, this.state, filters);
-    const picture = { scene, visible, palette: this.palette, showsHulls: filters.hulls };
+    const hub = (this.depth === 1 && scene.byId.get(this.state.focus)) || null;
+    const picture = { scene, filters, visible, palette: this.palette, hub };
     this.shown = this.renderer.picture = picture;
-    showLegend(picture, filters, (patch) => this.filter(patch));
+    showLegend(picture, (patch) => this.filter(patch));
     this.slider.show(picture, this.state);
-    this.emphasise();
+    this.showChoice(picture);
     this.renderer.invalidate();
     return picture;
   }
 
   /** @param {Picture} picture */
   showSurroundings(picture) {
-    byId("title").textContent = picture.scene.title;
-    showNotice(picture.scene.notice, this.host.bridge.copy);
-    showProjects(picture, this.host.isWindow ? this.host.bridge.chooseProject : null);
+    const { exported, bridge } = this.host;
+    if (exported) showViews(exported, this, picture.scene);
+    showProjects(picture, exported ? null : bridge.chooseProject);
   }
 
-  emphasise() {
-    if (!this.shown) return;
-    const { scene, visible } = this.shown;
-    const { focus, hovered, state } = this;
-    const depth = this.memo.filters.depth ?? 0;
-    this.matches = matching(scene, visible, state.find);
-    const chosen = state.find.trim() ? this.matches : this.litNodes(this.shown);
-    const centre = (scene.view.reorbits ? (focus ?? hovered) : (hovered ?? (depth ? null : focus))) ?? null;
-    // A region that has the focus fills the view, and leaves the emphasis to what is in it.
-    const isCentred = centre && visible.nodes[centre.index] && !(centre.holds && centre === focus);
-    this.renderer.emphasis = isCentred
-      ? around(scene, visible, centre)
-      : chosen.length || state.find.trim()
-        ? among(visible, chosen)
-        : scene.view.hasRegions
-          ? null
-          : shaded(visible);
-    const open = this.host.isWindow && focus && focus.holds?.weight !== 0 ? () => this.open(focus) : null;
-    showCard(this.shown, focus, {
-      depth,
-      setDepth: (depth) => this.filter({ depth }),
-      open,
-      close: () => this.letGo(),
+  /**
+   * The focus, the search and what is lit, in words and on the canvas.
+   * @param {Picture} picture
+   */
+  showChoice(picture) {
+    const { scene, visible, filters } = picture;
+    this.matches = this.search.named.filter((node) => visible.unlimited[node.index]);
+    // The window lists the subjects in its Overview.
+    const usual = this.host.exported ? subjectsOf(scene, visible) : null;
+    this.listing = listingOf(scene, visible, filters, this.focus, this.search) ?? usual;
+    describe(this, picture);
+    this.emphasise(picture);
+  }
+
+  /** @param {Picture} picture */
+  emphasise(picture) {
+    const { focus, hovered, search } = this;
+    const lit = this.litNodes(picture);
+    this.renderer.emphasis = emphasisOf(picture.scene, picture.visible, {
+      focus,
+      hovered,
+      chosen: search.text ? this.matches : lit.length ? lit : null,
+      isSearching: search.isLatest,
+      isNarrowed: this.depth > 0,
     });
     this.renderer.schedule();
   }
@@ -256,6 +302,7 @@ export class Graph {
     const { scene } = this.shown;
     this.host.bridge.keepPositions(this.shownNumber, scene.key, JSON.stringify(this.arranger.positions(scene)));
     if (scene.view.reorbits && this.focus) follow(this, false);
+    else if (this.shown.hub) this.fit(false);
     else if (scene.view.reorbits && this.camera.isFitted) this.fit(false);
   }
 
@@ -264,6 +311,11 @@ export class Graph {
     this.renderer.transform = transform;
     this.renderer.schedule();
     hideTooltip();
+  }
+
+  stoppedPanning() {
+    if (this.shown && !this.shown.scene.notice) explainEmptiness(this, this.shown);
+    this.remember();
   }
 
   remember() {
@@ -284,7 +336,7 @@ export class Graph {
   hover(node) {
     if (node === this.hovered) return;
     this.hovered = node;
-    this.emphasise();
+    if (this.shown) this.emphasise(this.shown);
   }
 
   /** @param {Node} node */
@@ -300,8 +352,14 @@ export class Graph {
     if (node.holds?.weight !== 0) this.host.bridge.openNode(node.id);
   }
 
-  nextMatch() {
-    const next = this.matches[((this.focus ? this.matches.indexOf(this.focus) : -1) + 1) % this.matches.length];
+  /**
+   * Go through the matches, or with no search through the list.
+   * @param {1 | -1} stride
+   */
+  focusNext(stride) {
+    const nodes = this.search.text ? this.matches : (this.listing?.nodes ?? []);
+    const at = this.focus && !this.search.isLatest ? nodes.indexOf(this.focus) : -1;
+    const next = nodes.at((at < 0 ? Math.min(0, stride) : at + stride) % nodes.length);
     if (next) this.change({ focus: next.id });
   }
 

@@ -28,7 +28,10 @@
  * @property {(scene: number, nodes: number, edges: number, matches: number) => void} drawn
  */
 
-/** @typedef {"fit" | "zoomIn" | "zoomOut" | "play" | "back" | "forward" | "nextMatch" | "arrange" | "takeKeyboard"} Command */
+/**
+ * @typedef {"fit" | "zoomIn" | "zoomOut" | "play" | "back" | "forward"
+ *   | "nextMatch" | "previousMatch" | "arrange" | "takeKeyboard"} Command
+ */
 /** @typedef {Record<string, [number, number]>} Positions */
 
 /**
@@ -39,9 +42,19 @@
  */
 
 /**
+ * What an exported file holds (see workspace/exporting.py).
+ * @typedef {object} Export
+ * @property {string} name
+ * @property {string} agent Empty for notes that are no agent's.
+ * @property {string} day Of the latest change.
+ * @property {import("./scene.js").SceneData[]} scenes They are numbered from 1.
+ * @property {number} first The number of the one that it opens on.
+ */
+
+/**
  * @typedef {object} Host
  * @property {Bridge} bridge
- * @property {boolean} isWindow
+ * @property {Export | null} exported Null in the window.
  * @property {URL | string} worker
  * @property {(shown: number, wanted: number) => Promise<Update | null>} scene Null if a newer one is on its way.
  */
@@ -52,8 +65,8 @@
  * @returns {Promise<Host>}
  */
 export async function connect(update, obey) {
-  const embedded = document.getElementById("scene")?.textContent;
-  if (embedded) return standalone(embedded, update);
+  const embedded = document.getElementById("export")?.textContent;
+  if (embedded) return standalone(JSON.parse(embedded), update);
   const { QWebChannel, qt } = /** @type {any} */ (window);
   const channel = await new Promise((resolve) => new QWebChannel(qt.webChannelTransport, resolve));
   const { bridge } = channel.objects;
@@ -61,39 +74,45 @@ export async function connect(update, obey) {
   bridge.commanded.connect(obey);
   return {
     bridge,
-    isWindow: true,
+    exported: null,
     worker: new URL("layout/worker.js", import.meta.url),
     scene: async (shown, wanted) => (await fetch(`data/scene/${shown}/${wanted}`)).json(),
   };
 }
 
 /**
- * @param {string} scene
+ * @param {Export} exported
  * @param {(patch: Partial<State>) => void} update
  * @returns {Host}
  */
-function standalone(scene, update) {
+function standalone(exported, update) {
   const dark = matchMedia("(prefers-color-scheme: dark)");
   const followTheme = () => update({ theme: dark.matches ? "dark" : "light" });
   const ignore = () => {};
+  /** @type {Map<number, Positions>} */
+  const positions = new Map();
   const ready = () => {
     dark.addEventListener("change", followTheme);
     followTheme();
-    update({ scene: 1, reduceMotion: matchMedia("(prefers-reduced-motion)").matches });
+    update({ scene: exported.first, reduceMotion: matchMedia("(prefers-reduced-motion)").matches });
   };
   return {
     bridge: {
       ready,
-      copy: (text) => navigator.clipboard.writeText(text),
+      copy: ignore,
       changed: ignore,
       openNode: ignore,
       openFile: ignore,
       chooseProject: ignore,
-      keepPositions: ignore,
+      keepPositions: (scene, _, kept) => positions.set(scene, JSON.parse(kept)),
       drawn: ignore,
     },
-    isWindow: false,
+    exported,
     worker: import.meta.resolve("pmm/layout-worker"),
-    scene: async () => ({ whole: JSON.parse(scene), positions: {}, differences: [] }),
+    scene: async (_, wanted) => ({
+      whole: exported.scenes[wanted - 1],
+      positions: positions.get(wanted) ?? {},
+      differences: [],
+    }),
   };
 }

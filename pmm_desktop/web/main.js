@@ -1,19 +1,23 @@
 // Puts the page together.
 
 import { byId } from "./controls/dom.js";
+import { setUpMasthead } from "./controls/masthead.js";
 import { Graph } from "./graph.js";
 import { connect } from "./host.js";
-import { listen } from "./input.js";
+import { listenToKeys, listenToPointer } from "./input.js";
+
+const ZOOM_STEP = 1.4;
 
 /** @type {Record<import("./host.js").Command, () => void>} */
 const commands = {
   fit: () => graph.fit(false),
-  zoomIn: () => graph.camera.zoomBy(1.4),
-  zoomOut: () => graph.camera.zoomBy(1 / 1.4),
+  zoomIn: () => graph.camera.zoomBy(ZOOM_STEP),
+  zoomOut: () => graph.camera.zoomBy(1 / ZOOM_STEP),
   play: () => graph.slider.togglePlay(),
-  back: () => graph.slider.go(graph.slider.step - 1),
-  forward: () => graph.slider.go(graph.slider.step + 1),
-  nextMatch: () => graph.nextMatch(),
+  back: () => graph.slider.stepBy(-1),
+  forward: () => graph.slider.stepBy(1),
+  nextMatch: () => graph.focusNext(1),
+  previousMatch: () => graph.focusNext(-1),
   takeKeyboard: () => byId("overlay").focus(),
   arrange: () => graph.arrangeAfresh(),
 };
@@ -22,17 +26,13 @@ const obey = (command) => commands[command]();
 
 const host = await connect((patch) => graph.update(patch), obey);
 const graph = new Graph(host);
-listen(byId("overlay"), graph, obey);
+listenToPointer(byId("overlay"), graph);
+listenToKeys(byId("overlay"), graph, obey);
 new ResizeObserver(() => graph.resized()).observe(byId("stage"));
 byId("fit").addEventListener("click", commands.fit);
 byId("zoom-in").addEventListener("click", commands.zoomIn);
 byId("zoom-out").addEventListener("click", commands.zoomOut);
-
-// The window has a title and a find box of its own.
-const find = /** @type {HTMLInputElement} */ (byId("find"));
-byId("masthead").hidden = host.isWindow;
-find.addEventListener("input", () => graph.update({ find: find.value, focus: "" }));
-find.addEventListener("keydown", ({ key }) => key === "Enter" && graph.nextMatch());
+if (host.exported) setUpMasthead(host.exported, graph);
 
 // For the console, and for the tests and benchmarks that drive the real page.
 Object.assign(window, { graph });

@@ -7,21 +7,23 @@ import { growthOf, isInSight } from "./regions.js";
 /** @import { Visibility } from "./visibility.js" */
 /** @import { Point } from "./layout/orbit.js" */
 
-const SLOP = 4;
+/** How many pixels a pointer may miss by. */
+export const SLOP = { mouse: 4, finger: 14 };
 
 /**
  * @param {Scene} scene
  * @param {Visibility} visible
  * @param {Point} point
  * @param {number} zoom
+ * @param {number} slop
  */
-export function nodeAt(scene, visible, point, zoom) {
+export function nodeAt(scene, visible, point, zoom, slop) {
   const scale = nodeScale(zoom);
   const distanceTo = (/** @type {Node} */ node) => Math.hypot(node.x - point.x, node.y - point.y);
-  const picked = least(scene.nodes, SLOP, (node) => {
+  const picked = least(scene.nodes, slop, (node) => {
     if (!visible.nodes[node.index] || node.holds) return Infinity;
     const distance = distanceTo(node) * zoom - radiusAt(node, zoom, scale);
-    return distance < SLOP && isInSight(scene, node, zoom) ? distance : Infinity;
+    return distance < slop && isInSight(scene, node, zoom) ? distance : Infinity;
   });
   const isUnder = (/** @type {Node} */ region) =>
     visible.nodes[region.index] && distanceTo(region) < region.radius * growthOf(scene, visible, region).size;
@@ -33,9 +35,10 @@ export function nodeAt(scene, visible, point, zoom) {
  * @param {Visibility} visible
  * @param {Point} point
  * @param {number} zoom
+ * @param {number} slop
  */
-export function edgeAt(edges, visible, point, zoom) {
-  return least(edges, SLOP / zoom, ({ index, source, target }) => {
+export function edgeAt(edges, visible, point, zoom, slop) {
+  return least(edges, slop / zoom, ({ index, source, target }) => {
     if (!visible.edges[index]) return Infinity;
     const dx = target.x - source.x;
     const dy = target.y - source.y;

@@ -9,7 +9,7 @@ import { countUpTo } from "./scene.js";
 const HALF_FADED = { share: 0.3, days: 14 };
 const DAY_MS = 86_400_000;
 /** A region opens between these two radii on the screen. */
-const [SHUT, OPEN] = [105, 140];
+export const [SHUT, OPEN] = [105, 140];
 /** Its notes need this many pixels between them, and a vault of so few shows them from the start. */
 const LEAST_ROOM = 15;
 const FEW_NODES = 45;

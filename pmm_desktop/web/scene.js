@@ -6,7 +6,7 @@ import { VIEWS } from "./views.js";
 /** @typedef {{name: string, date: string, message: string, activity: number, journals: string[], renamed: [string, string][]}} Step */
 /** @typedef {{id: string, label: string, color: string, score: number, dates: string[]}} Project */
 /** @typedef {{id: string, color: string, weight: number}} Region */
-/** @typedef {{title: string, text: string, prompt: string}} Notice */
+/** @typedef {{title: string, text: string, advice: string, prompt: string}} Notice */
 /** @typedef {[string, string, number, number[], string, string, number[], string]} NodeRow */
 /** @typedef {[string, string, string, number, string[], [string, string][]]} StepRow */
 /** @typedef {[number[], number[], number[]]} Evidence */
@@ -22,7 +22,7 @@ import { VIEWS } from "./views.js";
  * @property {[number, number, number, number[], number, number][]} edges
  * @property {StepRow[]} steps
  * @property {string[]} texts
- * @property {{name: string, theme: string, members: number[]}[]} hulls
+ * @property {{name: string, theme: string, members: number[], presences: number[][]}[]} hulls
  * @property {Region[]} regions
  * @property {Evidence[]} evidence
  * @property {Project[]} projects
@@ -42,7 +42,7 @@ import { VIEWS } from "./views.js";
  * @property {number[]} sessions
  * @property {string} region The id of the region that it is in, if any.
  * @property {Holding | null} holds What is in it, if it is a region.
- * @property {number} room How far it is from the others in its region.
+ * @property {number} room How far it is from the others in its region, or in a fan.
  * @property {Edge[]} edges
  * @property {number} importance
  * @property {number} radius
@@ -70,6 +70,7 @@ import { VIEWS } from "./views.js";
 
 /** How much an edge of each kind says about its ends. Others count for 1. */
 const WEIGHTS = /** @type {Record<string, number>} */ ({ mention: 0.3, temporal: 0, link: 0.7 });
+const WRITTEN_KINDS = new Set(["relationship", "similarity", "link"]);
 
 export class Scene {
   /** @param {SceneData} data */
@@ -154,6 +155,14 @@ export class Scene {
    */
   isAside(node) {
     return this.groups[node.group].hidden;
+  }
+
+  /**
+   * Whether the vault states it. The other edges are inferred, and drawn faintly.
+   * @param {Edge} edge
+   */
+  isWritten(edge) {
+    return WRITTEN_KINDS.has(this.kinds[edge.kind].id);
   }
 
   /**

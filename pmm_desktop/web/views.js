@@ -4,6 +4,9 @@
 
 /**
  * @typedef {object} View
+ * @property {string} name
+ * @property {string[]} guide How to read it, for an exported page. The first sentence is always in sight.
+ * @property {string} guideToTime
  * @property {boolean} hasSessions Its steps are sessions, which its nodes and edges list. Otherwise they are revisions.
  * @property {boolean} hasPockets Its nodes are gathered by group. Otherwise they follow their edges.
  * @property {boolean} hasRegions Its nodes lie inside those that are subjects.
@@ -18,6 +21,13 @@
 
 /** @type {View} */
 const MEMORY = {
+  name: "Links",
+  guide: [
+    "Each mark is a note, or something that the notes record. Lines join those that name each other.",
+    "The larger a mark, the more it is linked. Choose one to see its neighbours, and “1 hop” to see only those.",
+  ],
+  guideToTime:
+    "The slider goes back through history. What a step added has a green ring, and what it removed a red one.",
   hasSessions: false,
   hasPockets: false,
   hasRegions: false,
@@ -35,6 +45,13 @@ const MEMORY = {
 
 /** @type {View} */
 const ATTENTION = {
+  name: "Attention",
+  guide: [
+    "Each mark is a file that the agent used. Lines join files that were used in the same session.",
+    "The larger a mark or the wider a line, the more sessions. A dashed line is fading from use.",
+    "Choose a file to draw those that were used with it around it.",
+  ],
+  guideToTime: "The slider goes back through the sessions.",
   hasSessions: true,
   hasPockets: true,
   hasRegions: false,
@@ -48,7 +65,26 @@ const ATTENTION = {
 };
 
 /** @type {View} */
-const SUBJECTS = { ...MEMORY, hasRegions: true, growth: 1.2, dimmed: 0.45, placeOf: (_, node) => `regions/${node.id}` };
+const SUBJECTS = {
+  ...MEMORY,
+  name: "Subjects",
+  guide: [
+    "Each circle is a project or a topic, and holds its notes. Stars are people, and hexagons tools.",
+    "The larger a circle, the more was written about it. The paler, the longer ago. Choose one to see inside it.",
+  ],
+  hasRegions: true,
+  growth: 1.2,
+  dimmed: 0.45,
+  placeOf: (_, node) => `regions/${node.id}`,
+};
+
+/** @type {View} */
+const TIMELINE = {
+  ...MEMORY,
+  name: "Timeline",
+  guide: ["Decisions are above the line of dates, and events below it. The list has them all, newest first."],
+  dimmed: 0.6,
+};
 
 /** By arrangement. */
-export const VIEWS = { force: MEMORY, regions: SUBJECTS, timeline: MEMORY, pockets: ATTENTION };
+export const VIEWS = { force: MEMORY, regions: SUBJECTS, timeline: TIMELINE, pockets: ATTENTION };

@@ -25,12 +25,25 @@ export const MOVED = 5;
  */
 
 /**
+ * @typedef {object} Totals
+ * @property {number} nodes
+ * @property {number} edges
+ * @property {number} added Nodes, as are the next two.
+ * @property {number} removed
+ * @property {number} moved
+ * @property {number} addedLinks Edges that somebody wrote, unlike a mention or the order in time.
+ * @property {number} removedLinks
+ */
+
+/**
  * @typedef {object} Visibility
  * @property {number} step
+ * @property {boolean} marks Whether what came and went is marked.
  * @property {Uint8Array} nodes
+ * @property {Uint8Array} unlimited The same, but for the limit on hops.
  * @property {Uint8Array} edges
  * @property {number[]} groupCounts Of those present, filtered out or not.
- * @property {{nodes: number, edges: number, added: number, removed: number, moved: number}} totals
+ * @property {Totals} totals
  * @property {Map<Node, Node>} origins For each file that moved, the node that it was.
  * @property {Map<Node, number>} [shades] In place of marks, for a long range: how much each part changed, from 0 to 1.
  * @property {Map<Node, number>} [changes] The same, in entries.
@@ -100,10 +113,24 @@ export function visibility(scene, { step: chosen, range, focus, lit = [], shades
   const centre = scene.byId.get(focus);
   if (filters.section && !scene.view.hasRegions)
     keepOnly(scene, nodes, edges, new Set(scene.nodes.filter((n) => n.edges.some((e) => edges[e.index]))));
-  if (centre && filters.depth && !scene.view.hasRegions)
-    keepOnly(scene, nodes, edges, neighbourhood(centre, edges, filters.depth));
+  const unlimited = centre && filters.depth ? nodes.slice() : nodes;
+  if (centre && filters.depth) keepOnly(scene, nodes, edges, neighbourhood(centre, edges, filters.depth));
+  if (centre && filters.depth === 1) {
+    for (const { index, source, target } of scene.edges)
+      if (source !== centre && target !== centre) edges[index] = HIDDEN;
+  }
   const shading = isShaded ? shadesOf(scene, shades, [since, step], nodes) : {};
-  return { step, nodes, edges, groupCounts, origins, totals: totals(nodes, edges), ...shading };
+  return {
+    step,
+    marks,
+    nodes,
+    unlimited,
+    edges,
+    groupCounts,
+    origins,
+    totals: totals(scene, nodes, edges),
+    ...shading,
+  };
 }
 
 /**
@@ -136,20 +163,25 @@ function keepOnly(scene, nodes, edges, kept) {
 }
 
 /**
+ * @param {Scene} scene
  * @param {Uint8Array} nodes
  * @param {Uint8Array} edges
+ * @returns {Totals}
  */
-function totals(nodes, edges) {
-  const [n, e] = [nodes, edges].map((values) => {
-    const counts = [0, 0, 0, 0, 0, 0];
-    for (let at = 0; at < values.length; at++) counts[values[at]]++;
-    return counts;
-  });
+function totals(scene, nodes, edges) {
+  const [ofNodes, ofEdges, ofLinks] = [0, 1, 2].map(() => new Uint32Array(MOVED + 1));
+  for (let at = 0; at < nodes.length; at++) ofNodes[nodes[at]]++;
+  for (let at = 0; at < edges.length; at++) {
+    ofEdges[edges[at]]++;
+    if (edges[at] >= ADDED && scene.isWritten(scene.edges[at])) ofLinks[edges[at]]++;
+  }
   return {
-    nodes: n[SHOWN] + n[DIM] + n[ADDED] + n[MOVED],
-    edges: e[SHOWN] + e[ADDED],
-    added: n[ADDED] + e[ADDED],
-    removed: n[REMOVED] + e[REMOVED],
-    moved: n[MOVED],
+    nodes: ofNodes[SHOWN] + ofNodes[DIM] + ofNodes[ADDED] + ofNodes[MOVED],
+    edges: ofEdges[SHOWN] + ofEdges[ADDED],
+    added: ofNodes[ADDED],
+    removed: ofNodes[REMOVED],
+    moved: ofNodes[MOVED],
+    addedLinks: ofLinks[ADDED],
+    removedLinks: ofLinks[REMOVED],
   };
 }

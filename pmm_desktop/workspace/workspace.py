@@ -64,6 +64,7 @@ from pmm_desktop.workspace import (
     reviewing,
 )
 from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.exporting import export_of
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.summary import Summary, summary_of
 from pmm_desktop.workspace.transcripts import TranscriptChoice
@@ -233,10 +234,9 @@ class Workspace:
     def standalone_page(self, view: AnyView | View) -> bytes:
         if self._vault.transcripts.kept.accesses:
             return self._exported(lambda plain: plain.standalone_page(view), view)
-        scene, scope = self.scene(view), Scope.FULL if isinstance(view, AttentionView) else view.scope
-        if isinstance(_typed(view), AttentionView):  # A session's summary is the body of a note.
-            scene = replace(scene, steps=[replace(step, message="") for step in scene.steps])
-        return standalone_page(self.page_heading(scope), scene.title, self._masked(msgspec.json.encode(scene)))
+        heading = self.page_heading(Scope.FULL if isinstance(view, AttentionView) else view.scope)
+        export = export_of(self._vault, _typed(view), self.scene)
+        return standalone_page(heading, self.masked(export.name), self._masked(msgspec.json.encode(export)))
 
     @_needs(Stage.FILES)
     def exported_json(self, view: AnyView) -> bytes:

@@ -1,5 +1,7 @@
 import json
+import os
 import re
+from datetime import datetime
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -8,6 +10,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtWebEngineWidgets import QWebEngineView
 
 from pmm_desktop.graph.model import Scope
+from pmm_desktop.scene.views import MemoryView
 from tests.support import KEY, loaded
 
 HOSTILE = "</script><script>document.title='owned'</script>"
@@ -41,6 +44,31 @@ def test_the_page_works_from_disk_and_holds_no_bodies(pmm, pottery, tmp_path, qt
     qtbot.waitUntil(lambda: view.page().runJavaScript(probe, 0, seen.append) or any(seen), timeout=40_000)
     title, slider_is_hidden, placed = json.loads(next(filter(None, seen)))
     assert (title, slider_is_hidden, len(placed), HOSTILE in placed) == ("vault · PMM Desktop", False, nodes, True)
+
+
+def held_by(page):
+    return json.loads(re.search(r'id="export"[^>]*>(.*?)</script>', page.decode())[1])
+
+
+def test_the_page_holds_subjects_and_links_and_says_whose_memory_and_of_when(pottery):
+    pottery.commit(when="2026-03-18T10:00:00+00:00")
+    with loaded(pottery) as workspace:
+        links, subjects, timeline = (
+            held_by(workspace.standalone_page(view))
+            for view in (MemoryView(), MemoryView(by_subject=True), MemoryView(Scope.TIMELINE))
+        )
+    assert (links["name"], links["agent"], links["day"]) == ("vault", "Poor Man's Memory", "2026-03-18")
+    assert [scene["arrangement"] for scene in links["scenes"]] == ["regions", "force"]
+    assert (links["first"], subjects["first"], subjects["scenes"]) == (2, 1, links["scenes"])
+    assert ([scene["arrangement"] for scene in timeline["scenes"]], timeline["first"]) == (["timeline"], 1)
+
+
+def test_a_page_of_notes_with_no_subjects_or_history_has_one_view_and_the_day_of_the_last_save(vault):
+    saved = datetime(2026, 2, 3, 12).timestamp()
+    os.utime(vault.write({"a.md": "x"}).path / "a.md", (saved, saved))
+    with loaded(vault) as workspace:
+        held = held_by(workspace.standalone_page(MemoryView(by_subject=True)))
+    assert (held["agent"], held["day"], len(held["scenes"]), held["first"]) == ("", "2026-02-03", 1, 1)
 
 
 def test_graphml(pottery):

@@ -36,7 +36,7 @@ export function fill(element, ...children) {
     ? controls().indexOf(/** @type {Element} */ (document.activeElement))
     : -1;
   element.replaceChildren(...children.filter((child) => typeof child === "string" || child instanceof Node));
-  if (focused >= 0) /** @type {HTMLElement | undefined} */ (controls()[focused])?.focus();
+  if (focused >= 0) /** @type {HTMLElement | undefined} */ (controls()[focused] ?? controls().at(-1))?.focus();
   return element;
 }
 
@@ -84,12 +84,4 @@ export function swatch(shape, color) {
   const outline = path();
   trace(outline, shape, 5, 5, 4.4);
   return svg("svg", { width: 10, height: 10 }, svg("path", { d: outline.toString(), fill: color }));
-}
-
-/**
- * @param {number} number
- * @param {string} noun
- */
-export function count(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }

@@ -1,6 +1,7 @@
 // The legend, which is also the filters: nodes above the graph, and lines below it.
 
 import { PENS } from "../draw/edges.js";
+import { figure } from "../words.js";
 import { button, byId, fill, make, segmented, svg, swatch } from "./dom.js";
 
 /** @import { Picture } from "../draw/frame.js" */
@@ -10,10 +11,9 @@ const SUBJECT_KINDS = ["kind:project", "kind:topic", "person", "tool"];
 
 /**
  * @param {Picture} picture
- * @param {Filters} filters
  * @param {(patch: Partial<Filters>) => void} filter
  */
-export function showLegend({ scene, visible, palette }, filters, filter) {
+export function showLegend({ scene, visible, palette, filters }, filter) {
   /** @type {(key: "hiddenGroups" | "hiddenKinds", id: string, ...children: import("./dom.js").Child[]) => HTMLElement} */
   const chip = (key, id, ...children) => {
     const isShown = !filters[key].includes(id);
@@ -22,7 +22,7 @@ export function showLegend({ scene, visible, palette }, filters, filter) {
     return button("button.chip", toggle, isShown, ...children);
   };
   const groups = scene.groups.map(({ id, label, shape, color }, index) => {
-    const number = make("span.quiet", visible.groupCounts[index].toLocaleString("en"));
+    const number = make("span.quiet", figure(visible.groupCounts[index]));
     // The attention map has a group for each subject, and names those where they lie.
     const isListed = scene.usedGroups.has(index) && !id.startsWith("subject:") && id !== "kind:rest";
     const isInRegions = scene.view.hasRegions && !SUBJECT_KINDS.includes(id);

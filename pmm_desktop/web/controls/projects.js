@@ -1,7 +1,8 @@
 // The list of projects, and the chart of each one's share of attention by week.
 
 import { utcMonday } from "../d3.js";
-import { button, byId, count, fill, make, svg, swatch } from "./dom.js";
+import { count, figure } from "../words.js";
+import { button, byId, fill, make, svg, swatch } from "./dom.js";
 
 /** @import { Picture } from "../draw/frame.js" */
 /** @import { Project } from "../scene.js" */
@@ -26,7 +27,7 @@ export function weeklyShares(projects) {
 
 /**
  * @param {Picture} picture
- * @param {((id: string) => void) | null} choose
+ * @param {((id: string) => void) | null} choose Null outside the window, where no other map can be had.
  */
 export function showProjects({ scene, palette }, choose) {
   const projects = scene.projects.toSorted((a, b) => b.dates.length - a.dates.length);
@@ -54,10 +55,13 @@ export function showProjects({ scene, palette }, choose) {
       swatch("circle", palette.ink(color)),
       make("span.name", label),
       isGrowing && make("span.added", "↗"),
-      make("span.quiet", dates.length.toLocaleString("en")),
+      make("span.quiet", figure(dates.length)),
     ];
-    const row = button("button", () => choose?.(id === chosen ? "" : id), id === chosen, ...parts);
-    row.title = `${label}: ${count(dates.length, "session")} from ${dates[0]} to ${dates.at(-1)}${isGrowing ? ". Its share has grown in the last four weeks." : ""}`;
+    const row = choose
+      ? button("button.row", () => choose(id === chosen ? "" : id), id === chosen, ...parts)
+      : make(id === chosen ? "b.row" : "p.row", ...parts);
+    const growth = isGrowing ? " Its share has grown in the last four weeks." : "";
+    row.title = `${label}: ${count(dates.length, "session")} from ${dates[0]} to ${dates.at(-1)}.${growth}`;
     return row;
   });
   const ends = [weeks[0], weeks[weeks.length - 1]].map(({ week }) =>
@@ -69,7 +73,7 @@ export function showProjects({ scene, palette }, choose) {
     svg("svg", { viewBox: `0 0 ${weeks.length} 1`, preserveAspectRatio: "none" }, ...bands),
     make("p.ends.quiet", ...ends),
     make("h2", "Projects", make("span.quiet", "sessions")),
-    choose && button("button", () => choose(""), !chosen, make("span.name", "Whole vault")),
+    choose && button("button.row", () => choose(""), !chosen, make("span.name", "Whole vault")),
     ...rows,
   );
 }

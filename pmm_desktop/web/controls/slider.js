@@ -1,13 +1,17 @@
 // The time slider, with its histogram of activity and its play button.
 
 import { clear } from "../draw/frame.js";
-import { byId, count, fill, make } from "./dom.js";
+import { count, figure } from "../words.js";
+import { byId, fill, make } from "./dom.js";
 
 /** @import { Picture } from "../draw/frame.js" */
 /** @import { State } from "../host.js" */
 
 const PLAY_SECONDS = 24;
+/** The least width of a bar and its gap. */
 const BAR = 4;
+/** @type {Record<string, number | undefined>} */
+const STRIDES = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
 export class Slider {
   /** @param {(patch: Pick<State, "step" | "range">) => void} change */
@@ -18,9 +22,17 @@ export class Slider {
     this.player = 0;
     this.step = 0;
     this.last = 0;
+    /** Whether it is at the present, and the last step would show its changes. */
+    this.isPastLast = false;
     this.input.addEventListener("input", () => this.go(this.input.valueAsNumber));
-    byId("back").addEventListener("click", () => this.go(this.step - 1));
-    byId("forward").addEventListener("click", () => this.go(this.step + 1));
+    byId("back").addEventListener("click", () => this.stepBy(-1));
+    byId("forward").addEventListener("click", () => this.stepBy(1));
+    this.input.addEventListener("keydown", (event) => {
+      const stride = STRIDES[event.key];
+      if (!stride) return;
+      this.stepBy(stride);
+      event.preventDefault();
+    });
     byId("play").addEventListener("click", () => this.togglePlay());
     byId("now").addEventListener("click", () => this.go(this.last + 1));
     this.histogram.addEventListener("pointerdown", (event) => this.pickFrom(event));
@@ -33,6 +45,11 @@ export class Slider {
   go(step) {
     this.pause();
     this.change({ step: step > this.last ? null : Math.max(0, step), range: null });
+  }
+
+  /** @param {number} stride */
+  stepBy(stride) {
+    this.go(this.step + Number(this.isPastLast) + stride);
   }
 
   togglePlay() {
@@ -78,22 +95,22 @@ export class Slider {
   show(picture, state) {
     const { scene, visible } = picture;
     [this.step, this.last] = [visible.step, scene.lastStep];
+    const isNow = state.step === null && !state.range;
+    this.isPastLast = isNow && !scene.view.hasSessions;
     byId("slider").hidden = scene.steps.length < 2;
     if (scene.steps.length < 2) return;
     const { date, name, message } = scene.steps[this.step];
     const first = Math.min(state.range?.[0] ?? this.step, this.step);
-    const { added, removed, moved } = visible.totals;
+    const { added, removed, moved, addedLinks, removedLinks } = visible.totals;
     Object.assign(this.input, { max: this.last, value: this.step, ariaValueText: `${date}, ${name}` });
-    byId("now").toggleAttribute("disabled", state.step === null && !state.range);
+    byId("now").toggleAttribute("disabled", isNow);
     fill(
       byId("caption"),
       make("b", [...new Set([scene.steps[first].date, date])].join(" – ")),
-      make("span.quiet", first < this.step ? count(this.step - first + 1, "step") : name),
+      make("span.quiet.step", first < this.step ? count(this.step - first + 1, "step") : name),
       make("span.message", first < this.step ? "" : message),
-      added + removed > 0 && make("span.quiet", "Nodes and edges:"),
-      added > 0 && make("span.added", `+${added.toLocaleString("en")}`),
-      removed > 0 && make("span.removed", `−${removed.toLocaleString("en")}`),
-      moved > 0 && make("span.quiet", `${moved.toLocaleString("en")} moved`),
+      tally("Nodes", added, removed, moved),
+      tally("Links", addedLinks, removedLinks, 0),
       Boolean(visible.shades) && make("span.quiet", "Shaded by how much changed"),
     );
     this.drawHistogram(picture, first);
@@ -121,4 +138,18 @@ export class Slider {
       context.fillRect((bar / (bars.length - 1)) * (width - thickness), height - tall, thickness, tall);
     });
   }
+}
+
+/** @type {(title: string, added: number, removed: number, moved: number) => HTMLElement | false} */
+function tally(title, added, removed, moved) {
+  return (
+    added + removed + moved > 0 &&
+    make(
+      "span.quiet",
+      title,
+      added > 0 && make("span.added", ` +${figure(added)}`),
+      removed > 0 && make("span.removed", ` −${figure(removed)}`),
+      moved > 0 && make("span.moved", ` ${figure(moved)} moved`),
+    )
+  );
 }

@@ -2,6 +2,7 @@
 
 import { curveCatmullRomClosed, line, packEnclose, polygonHull, schemeTableau10, utcDay, utcFormat } from "../d3.js";
 import { timeScale } from "../layout/timeline.js";
+import { holds } from "../scene.js";
 
 /** @import { Frame } from "./frame.js" */
 /** @import { Labels } from "./labels.js" */
@@ -14,9 +15,9 @@ const AROUND = Array.from({ length: 8 }, (_, n) => [Math.cos((n * Math.PI) / 4),
  * @returns {Caption[]}
  */
 export function drawHulls(frame) {
-  return frame.scene.hulls.flatMap(({ name, theme, members }, index) => {
+  return frame.scene.hulls.flatMap(({ name, theme, members, presences }, index) => {
     const corners = members
-      .filter((node) => frame.visible.nodes[node.index])
+      .filter((node, at) => frame.visible.nodes[node.index] && holds(presences[at], frame.visible.step))
       .flatMap((node) => {
         const reach = frame.radius(node) + 11 * frame.scale;
         return AROUND.map(

@@ -1,3 +1,5 @@
+// Edges, each kind with its own pen.
+
 import { momentumAt } from "../momentum.js";
 import { ADDED, REMOVED } from "../visibility.js";
 

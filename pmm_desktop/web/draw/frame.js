@@ -1,10 +1,19 @@
 // One picture in the making: a canvas, what is to be on it, and where things fall.
 
 /** @import { Scene, Node } from "../scene.js" */
-/** @import { Visibility } from "../visibility.js" */
+/** @import { Filters, Visibility } from "../visibility.js" */
 /** @import { Palette } from "./palette.js" */
 /** @typedef {{k: number, x: number, y: number}} Transform */
-/** @typedef {{scene: Scene, visible: Visibility, palette: Palette, showsHulls: boolean}} Picture */
+
+/**
+ * All that is drawn, from wherever it is seen.
+ * @typedef {object} Picture
+ * @property {Scene} scene
+ * @property {Filters} filters
+ * @property {Visibility} visible
+ * @property {Palette} palette
+ * @property {Node | null} hub The node whose neighbours are fanned out around it.
+ */
 
 /**
  * Nodes grow more slowly than the space between them, so zooming in makes room and zooming out leaves dots.
@@ -30,7 +39,8 @@ export class Frame {
    * @param {Picture} picture
    * @param {Transform} transform
    */
-  constructor(canvas, { scene, visible, palette }, transform) {
+  constructor(canvas, { scene, visible, palette, hub }, transform) {
+    this.hub = hub;
     this.scene = scene;
     this.visible = visible;
     this.palette = palette;

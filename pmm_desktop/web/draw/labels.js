@@ -1,14 +1,25 @@
 // Labels never overlap. Each takes the first free place beside its node, so whoever asks first wins.
 
 import { LABEL_WIDTH } from "../layout/timeline.js";
-import { DIM, REMOVED } from "../visibility.js";
+import { ADDED, DIM, REMOVED } from "../visibility.js";
 
 /** @import { Node, Edge } from "../scene.js" */
 /** @import { Frame } from "./frame.js" */
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
+const [BELOW, ABOVE, RIGHT, LEFT] = [
+  [0, 1],
+  [0, -1],
+  [1, 0],
+  [-1, 0],
+];
+/** The side of a square of the grid that tells which places are taken. */
 const CELL = 3;
 const MOST_TRIED = 700;
+/** A label that is cut any narrower says nothing. */
+const NARROWEST = 40;
+/** No label is wider than this many of them. */
+const MOST_CHARACTERS = 400;
 /** One label for this many square pixels, at most. */
 const ROOM = 7000;
 /** @type {Map<string, {text: string, width: number}>} */
@@ -34,34 +45,47 @@ export class Labels {
     const { frame } = this;
     const { palette, visible } = frame;
     const isTimeline = frame.scene.arrangement === "timeline";
-    const most =
-      ((frame.width * frame.height) / (crowd > 2000 ? 3 * ROOM : ROOM)) *
-        (isTimeline ? 9 : Math.max(1, Math.min(2.5, frame.transform.k))) +
-      (frame.scene.view.hasRegions ? this.placed.length : 0);
+    const isListed = isTimeline || frame.hub !== null;
+    const most = isListed
+      ? Infinity
+      : ((frame.width * frame.height) / (crowd > 2000 ? 3 * ROOM : ROOM)) *
+          Math.max(1, Math.min(2.5, frame.transform.k)) +
+        (frame.scene.view.hasRegions ? this.placed.length : 0);
     // Loose nodes have the most room around them, and would get labels before those that matter.
-    const namesLoose = isTimeline || crowd < 120 || frame.transform.k > 1.2;
+    const namesLoose = isListed || crowd < 120 || frame.transform.k > 1.2;
     for (const node of nodes.slice(0, MOST_TRIED).filter((node) => namesLoose || node.importance)) {
-      const [x, y, radius] = [frame.x(node), frame.y(node), frame.radius(node)];
       const look = visible.nodes[node.index];
-      const isMajor = node.radius > 11.5 && this.placed.length < 24;
-      const font = isMajor
-        ? "600 12px"
-        : `400 ${isTimeline ? Math.max(9.5, Math.min(12, 12 * frame.transform.k)).toFixed(1) : 11}px`;
-      const widest = isTimeline ? LABEL_WIDTH * Math.max(0.5, frame.transform.k) : crowd < 30 ? 240 : 150;
-      const { text, width } = this.measure(node.label, font, Math.round(widest / 10) * 10);
-      const gap = radius + CELL + 1;
-      const right = [x + gap + 1, y];
-      const spots = isTimeline
-        ? [right]
-        : [[x - width / 2, y + gap + 7], [x - width / 2, y - gap - 7], right, [x - gap - 1 - width, y]];
+      const isMajor = frame.hub ? node === frame.hub : node.radius > 11.5 && this.placed.length < 24;
+      const size = isTimeline ? Math.max(9.5, Math.min(12, 12 * frame.transform.k)).toFixed(1) : 11;
+      const font = isMajor ? "600 12px" : `400 ${size}px`;
+      const { sides, widest } = this.roomBeside(node, crowd);
+      const { text, width } = this.measure(node.label, font, Math.floor(widest / 10) * 10);
+      const isDark = isMajor || isListed || (crowd < 60 && look !== DIM);
       const color =
-        look === REMOVED
-          ? palette.removed
-          : isMajor || isTimeline || (crowd < 60 && look !== DIM)
-            ? palette.text
-            : palette.quiet;
-      if (spots.some(([x, y]) => this.write(text, font, color, x, y, width)) && this.placed.length >= most) return;
+        look === REMOVED ? palette.removed : look === ADDED ? palette.added : isDark ? palette.text : palette.quiet;
+      const [x, y, gap] = [frame.x(node), frame.y(node), frame.radius(node) + CELL + 2];
+      const isWritten = sides.some(([across, down]) =>
+        this.write(text, font, color, x + across * gap + ((across - 1) * width) / 2, y + down * (gap + 6), width),
+      );
+      if (isWritten && this.placed.length >= most) return;
     }
+  }
+
+  /**
+   * The sides on which a node's label may stand, best first, and how wide it may be.
+   * @param {Node} node
+   * @param {number} crowd
+   */
+  roomBeside(node, crowd) {
+    const { frame } = this;
+    const toEdge = (/** @type {number} */ edge) =>
+      Math.max(NARROWEST, Math.abs(edge - frame.x(node)) - frame.radius(node) - 4 * CELL);
+    if (node === frame.hub) return { sides: [BELOW, ABOVE], widest: Math.min(150, frame.width / 5) };
+    if (frame.hub && node.x < frame.hub.x) return { sides: [LEFT], widest: toEdge(0) };
+    if (frame.hub) return { sides: [RIGHT], widest: toEdge(frame.width) };
+    if (frame.scene.arrangement === "timeline")
+      return { sides: [RIGHT], widest: Math.min(toEdge(frame.width), LABEL_WIDTH * Math.max(0.5, frame.transform.k)) };
+    return { sides: [BELOW, ABOVE, RIGHT, LEFT], widest: crowd < 30 ? 240 : 150 };
   }
 
   /** @param {Edge[]} edges */
@@ -101,16 +125,14 @@ export class Labels {
     if (!found) {
       const { context, palette } = this.frame;
       context.font = `${font} ${palette.font}`;
-      const characters = [...whole].slice(0, 200);
-      const fitting = Math.floor((characters.length * widest) / context.measureText(characters.join("")).width);
-      const text =
-        fitting < characters.length
-          ? `${characters
-              .slice(0, fitting - 1)
-              .join("")
-              .trimEnd()}…`
-          : characters.join("");
-      found = { text, width: context.measureText(text).width };
+      let characters = [...whole].slice(0, MOST_CHARACTERS);
+      found = { text: characters.join(""), width: context.measureText(characters.join("")).width };
+      // Letters differ in width, so the first cut may fall short.
+      while (found.width > widest && characters.length > 1) {
+        characters = characters.slice(0, Math.max(1, Math.floor((characters.length * widest) / found.width) - 1));
+        const text = `${characters.join("").trimEnd()}…`;
+        found = { text, width: context.measureText(text).width };
+      }
       if (measured.size > 20_000) measured.clear();
       measured.set(key, found);
     }

@@ -1,3 +1,5 @@
+// Nodes, and the rings that mark them.
+
 import { ADDED, DIM, MOVED, REMOVED } from "../visibility.js";
 import { trace } from "./shapes.js";
 
@@ -6,6 +8,8 @@ import { trace } from "./shapes.js";
 
 /** Below this radius a shape can't be told from a square, which is much quicker to fill. */
 const DOT = 2;
+/** In regions that are shut, more rings than this would run together. */
+const MOST_RINGS_IN_TEXTURE = 80;
 
 /**
  * @param {Frame} frame
@@ -36,23 +40,12 @@ export function drawNodes(frame, nodes, { strengths, color: shared, alpha: usual
     }
   }
   context.globalAlpha = 1;
-  if (usual < 0.5) return; // Rings would run together.
-  drawRings(
-    frame,
-    nodes.filter((node) => visible.nodes[node.index] === ADDED),
-    palette.added,
-  );
-  drawRings(
-    frame,
-    nodes.filter((node) => visible.nodes[node.index] === REMOVED),
-    palette.removed,
-    [3, 2.5],
-  );
-  drawRings(
-    frame,
-    nodes.filter((node) => visible.nodes[node.index] === MOVED),
-    palette.accent,
-  );
+  const { added, removed, moved } = visible.totals;
+  if (usual < 0.5 && added + removed + moved > MOST_RINGS_IN_TEXTURE) return;
+  const marked = (/** @type {number} */ look) => nodes.filter((node) => visible.nodes[node.index] === look);
+  drawRings(frame, marked(ADDED), palette.added);
+  drawRings(frame, marked(REMOVED), palette.removed, [3, 2.5]);
+  drawRings(frame, marked(MOVED), palette.accent);
 }
 
 /**

@@ -1,9 +1,9 @@
 // The graph by subject: named discs, with their notes as a texture until there is room to read them.
 
-import { count } from "../controls/dom.js";
 import { growthOf, openness } from "../regions.js";
 import { otherEnd } from "../scene.js";
 import { DIM, SHOWN } from "../visibility.js";
+import { count, figure } from "../words.js";
 import { drawEdges } from "./edges.js";
 import { drawNodes } from "./nodes.js";
 
@@ -149,14 +149,10 @@ function nameDisc({ palette, height, visible }, labels, { node, x, y, r, color, 
   if (r < 20) return;
   const isSubject = Boolean(node.holds?.weight);
   const { lines, font, size } = fitted(labels, node.label, r, isSubject ? 600 : 400);
-  const amount = days ? `${days} ${days === 1 ? "day" : "days"}` : "";
+  const amount = days ? count(days, "day") : "";
   const changes = visible.changes?.get(node) ?? 0;
-  const figure = visible.changes
-    ? changes && count(changes, "change")
-    : isSubject
-      ? amount
-      : notes.toLocaleString("en");
-  const detail = r > 44 && lines.length < MOST_LINES && figure;
+  const tally = visible.changes ? changes && count(changes, "change") : isSubject ? amount : figure(notes);
+  const detail = r > 44 && lines.length < MOST_LINES && tally;
   const ink = (visible.changes ? changes : isSubject && liveliness > 0.25) ? palette.text : palette.quiet;
   let middle = y - ((lines.length - 1) * (size + 2)) / 2 - (detail ? 6 : 0);
   for (const line of lines) {

@@ -1,23 +1,16 @@
 // Two canvases: the whole graph, and above it whatever stands out. Nothing is drawn unless something changed.
 // A large graph is not redrawn during a gesture; its bitmap is moved, and sharpened when the gesture pauses.
 
-import { DIM, SHOWN } from "../visibility.js";
-import { drawAxis, drawCaptions, drawHulls, drawPockets } from "./backdrop.js";
 import { drawEdges } from "./edges.js";
 import { clear, Frame } from "./frame.js";
 import { Labels } from "./labels.js";
+import { drawNetwork, LARGE } from "./network.js";
 import { drawNodes, drawRings } from "./nodes.js";
 import { drawRegions, emphasiseRegions } from "./regions.js";
 
 /** @import { Emphasis } from "../emphasis.js" */
-/** @import { Edge, Node } from "../scene.js" */
 /** @import { Picture, Transform } from "./frame.js" */
 
-/** More nodes and edges than this can't be drawn in a frame's time without a GPU. */
-const LARGE = 3000;
-/** While a large graph keeps changing, only about this many of its edges are drawn. */
-const SKETCHED = 2600;
-const MANY_POCKETS = 8;
 const PAUSE_MS = 220;
 
 export class Renderer {
@@ -92,49 +85,8 @@ export class Renderer {
     const frame = new Frame(this.base, picture, this.transform);
     const labels = new Labels(frame);
     if (scene.view.hasRegions) drawRegions(frame, labels);
-    else if (!this.drawNetwork(frame, labels, picture.showsHulls, isSketch)) return;
+    else if (!drawNetwork(frame, labels, { showsHulls: picture.filters.hulls && !this.isRearranged, isSketch })) return;
     [this.labels, this.drawnAt, this.isStale] = [labels.placed, this.transform, false];
-  }
-
-  /**
-   * Says whether it could: not before the nodes have their first places.
-   * @type {(frame: Frame, labels: Labels, showsHulls: boolean, isSketch: boolean) => boolean}
-   */
-  drawNetwork(frame, labels, showsHulls, isSketch) {
-    const { scene, visible } = frame;
-    const nodes = scene.byImportance.filter((node) => visible.nodes[node.index] && frame.contains(node, 30));
-    if (!nodes.length && scene.nodes.some((node) => Number.isNaN(node.x))) return false;
-    const stride = isSketch ? Math.ceil(visible.totals.edges / SKETCHED) : 1;
-    const edges = scene.edges.filter((edge) => {
-      const look = visible.edges[edge.index];
-      return look && (look !== SHOWN || edge.index % stride === 0) && crosses(frame, edge);
-    });
-    const captions =
-      !showsHulls || this.isRearranged ? [] : scene.view.hasPockets ? drawPockets(frame) : drawHulls(frame);
-    if (scene.arrangement === "timeline") drawAxis(frame, labels);
-    drawEdges(frame, edges, false);
-    drawNodes(
-      frame,
-      nodes.length > LARGE ? [...Map.groupBy(nodes, (node) => node.group).values()].flat() : nodes.toReversed(),
-    );
-
-    const lively = nodes.filter((node) => visible.nodes[node.index] !== DIM || this.transform.k > 1.8);
-    labels.avoid(lively.slice(0, 14));
-    const isMarked = (/** @type {{index: number}} */ node) => visible.nodes[node.index] > DIM;
-    const ordered = [...lively.filter(isMarked).slice(0, 25), ...lively];
-    // Among many pockets their names come first, and of the files only those that a line or several sessions explain.
-    const isCrowded = scene.view.hasPockets && captions.length > MANY_POCKETS && this.transform.k < 1.2;
-    const stands = (/** @type {Node} */ node) => node.importance > 2 || node.edges.some((e) => visible.edges[e.index]);
-    const named = [...new Set(ordered)]
-      .filter((node) => !isCrowded || stands(node))
-      .slice(0, isCrowded ? 16 : Infinity);
-    const first = isCrowded ? [] : named.slice(0, 14);
-    labels.nameNodes(first, nodes.length);
-    drawCaptions(labels, captions, nodes.length < 150 || this.transform.k > 1.2);
-    labels.avoid(lively.slice(14, lively.length < 300 ? 300 : 120));
-    labels.nameNodes(named.slice(first.length), nodes.length);
-    if (edges.length < 260 && this.transform.k > 0.9) labels.nameEdges(edges);
-    return true;
   }
 
   /** @param {Picture} picture */
@@ -148,34 +100,21 @@ export class Renderer {
       frame.leastRadius = 3;
       emphasiseRegions(frame, labels, [...strengths.keys()], dims);
     }
-    if (!dims) return;
-    drawEdges(frame, edges, true);
-    drawNodes(frame, nodes, { strengths });
+    if (dims) {
+      drawEdges(frame, edges, true);
+      drawNodes(frame, nodes, { strengths });
+    }
     drawRings(
       frame,
       ringed.filter((node) => !node.holds),
       picture.palette.text,
     );
+    if (!dims) return;
+    // The first is what the others are there for, so its name may even cover one of them.
+    const crowd = Math.min(nodes.length, 59);
+    labels.nameNodes(nodes.slice(0, 1), crowd);
     labels.avoid(nodes.slice(0, 60));
-    labels.nameNodes(nodes, Math.min(nodes.length, 59));
+    labels.nameNodes(nodes.slice(1), crowd);
     labels.nameEdges(edges.slice(0, 80));
   }
-}
-
-/**
- * Whether the edge's bounding box touches the frame.
- * @param {Frame} frame
- * @param {Edge} edge
- */
-function crosses(frame, { source, target }) {
-  const x = frame.x(source);
-  const y = frame.y(source);
-  const u = frame.x(target);
-  const v = frame.y(target);
-  return (
-    (x > 0 || u > 0) &&
-    (y > 0 || v > 0) &&
-    (x < frame.width || u < frame.width) &&
-    (y < frame.height || v < frame.height)
-  );
 }

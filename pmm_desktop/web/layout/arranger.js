@@ -10,7 +10,7 @@ import { placeOnTimeline } from "./timeline.js";
 
 /** @import { Scene, Node } from "../scene.js" */
 /** @import { Positions } from "../host.js" */
-/** @import { Point } from "./orbit.js" */
+/** @import { Place, Point } from "./orbit.js" */
 /** @import { Job } from "./simulation.js" */
 /** @import { Report } from "./worker.js" */
 
@@ -57,7 +57,7 @@ export class Arranger {
   freeze(nodes) {
     const { isFirstLayout } = this;
     this.homes?.forEach((home, index) => {
-      Object.assign(nodes[index], home);
+      Object.assign(nodes[index], home, { room: Infinity });
     });
     this.halt();
     [this.homes, this.isFirstLayout] = [null, isFirstLayout];
@@ -149,9 +149,17 @@ export class Arranger {
   }
 
   /**
+   * Where the nodes belong, wherever they are now.
+   * @param {Node[]} nodes
+   */
+  places(nodes) {
+    return this.homes ?? nodes.map(({ x, y }) => ({ x, y }));
+  }
+
+  /**
    * Move every node to a place of its own, or with none back to where it belongs.
    * @param {Node[]} nodes
-   * @param {Point[] | null} wanted
+   * @param {Place[] | null} wanted
    * @param {boolean} atOnce
    */
   visit(nodes, wanted, atOnce) {
@@ -159,7 +167,9 @@ export class Arranger {
     this.halt();
     const starts = nodes.map(({ x, y }) => ({ x, y }));
     this.homes ??= starts;
+    /** @type {Place[]} */
     const places = wanted ?? this.homes;
+    for (const node of nodes) node.room = places[node.index].room ?? Infinity;
     /** @param {number} elapsed */
     const advance = (elapsed) => {
       const share = easeCubicInOut(Math.min(1, elapsed / GLIDE_MS));

@@ -4,6 +4,7 @@ import { GOLDEN_ANGLE } from "./communities.js";
 
 /** @import { Node } from "../scene.js" */
 /** @typedef {{x: number, y: number}} Point */
+/** @typedef {Point & {room?: number}} Place */
 
 const NEAREST = 95;
 

@@ -6,6 +6,8 @@ import { scaleUtc } from "../d3.js";
 
 export const LABEL_WIDTH = 190;
 const LANE = 21;
+/** Further out than this, the lanes are too close for every record to have its name. */
+export const LEGIBLE_ZOOM = 0.7;
 const DAY = 86_400_000;
 
 /** @param {Scene} scene */

@@ -1,0 +1,29 @@
+// Numbers and names as they stand in a sentence.
+
+/** A name in a sentence is cut to this many characters. */
+const LONGEST_NAME = 40;
+
+/** @param {number} number */
+export function figure(number) {
+  return number.toLocaleString("en");
+}
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ * @param {string} [plural]
+ */
+export function count(number, noun, plural = `${noun}s`) {
+  return `${figure(number)} ${number === 1 ? noun : plural}`;
+}
+
+/** @param {string} name */
+export function shortened(name) {
+  const characters = [...name];
+  return characters.length > LONGEST_NAME ? `${characters.slice(0, LONGEST_NAME).join("").trimEnd()}…` : name;
+}
+
+/** @param {string} name */
+export function quoted(name) {
+  return `“${shortened(name)}”`;
+}
