@@ -41,13 +41,6 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(results), timeout=PATIENCE_MS)
         return json.loads(results[0] or "null")
 
-    def module(self, name, expression):
-        """The value of an expression in which `m` is one of the page's modules."""
-        self.until(lambda: self.window.graph.bridge.is_ready)
-        self.js(f"(window.result = null, import('pmm://app/{name}').then((m) => window.result = [{expression}]))")
-        self.until(lambda: self.js("window.result"))
-        return self.js("window.result")[0]
-
     def open(self, folder, view=LINKS):
         """Most tests are of the graph by its links, where every node is in sight. They go on to that view."""
         self.window.opener.open(Path(folder))

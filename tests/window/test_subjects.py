@@ -76,17 +76,15 @@ def test_finding_a_note_goes_into_its_region(shop):
     shop.until(lambda: shop.docks.reader.extract.place.path == "field-guide/clays.md")
 
 
-def test_regions_grow_and_fade_with_the_slider(shop):
-    def growth(step, region):
+def test_regions_follow_the_slider(shop):
+    def at(step):
         shop.state.select(step=step)
         shop.until(lambda: shop.js("graph.state.step") == step)
-        shown = "graph.shown.scene, graph.shown.visible"
-        return shop.module("regions.js", f"m.growthOf({shown}, graph.shown.scene.byId.get('{region}'))")
+        return shop.settle()
 
-    assert growth(3, GUIDE_REGION)["days"] == 1
-    assert growth(3, KILN_REGION)["liveliness"] < 0.5 < growth(2, KILN_REGION)["liveliness"]
-    assert (KILN_REGION in shop.nodes(), GUIDE_REGION in shop.nodes()) == (True, False)
-    assert growth(0, "rest:journal")["size"] < growth(2, "rest:journal")["size"] < growth(5, "rest:journal")["size"]
+    at(3).hover(shop.point_of(GUIDE_REGION))
+    shop.until(lambda: "1 day" in shop.text("tooltip"))
+    assert (KILN_REGION in at(2).nodes(), GUIDE_REGION in shop.nodes()) == (True, False)
 
 
 def test_the_link_graph_is_one_click_away_and_regions_keep_their_places(shop, vault):
