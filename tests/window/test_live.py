@@ -158,12 +158,12 @@ def test_the_worker_ends_when_the_window_is_killed_in_the_middle_of_a_long_call(
     code = f"""
 import itertools, pathlib, time
 from pmm_desktop.scene.views import MemoryView
-from pmm_desktop.worker.messages import Call, Open, Status
+from pmm_desktop.worker.messages import MethodCall, Open, Status
 from pmm_desktop.worker.process import WorkerProcess
 worker = WorkerProcess(Open(pathlib.Path({str(pottery.path)!r}), MemoryView()))
 worker.listen(lambda report: isinstance(report, Status) and print(worker.process_id, flush=True))
 input()
-worker.send(Call("long", "matching", (itertools.repeat(""),), {{}}))
+worker.send(MethodCall("long", "matching", (itertools.repeat(""),), {{}}))
 time.sleep(60)
 """
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as window:
