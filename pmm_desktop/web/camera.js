@@ -32,6 +32,8 @@ export class Camera {
     this.behaviour
       .scaleExtent([0.01, 24])
       .clickDistance(4)
+      // Firefox 153 on Linux can send touches while it reports no touch screen, which D3 7.9 takes for none.
+      .touchable(true)
       .on("zoom", ({ transform, sourceEvent }) => {
         if (sourceEvent) this.isFitted = false;
         this.transform = transform;

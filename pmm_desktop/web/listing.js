@@ -39,7 +39,8 @@ export function listingOf(scene, visible, filters, focus, search) {
   if (search.text && (search.isLatest || !isNarrowed)) return matches(scene, visible, filters, search);
   if (isNarrowed) return neighbours(scene, visible, focus, filters.depth);
   if (scene.arrangement === "timeline") return scene.nodes.length ? records(scene, visible) : null;
-  if (visible.marks) return changes(scene, visible);
+  const marked = visible.marks && changes(scene, visible);
+  if (marked && (marked.nodes.length || !focus)) return marked;
   const region = focus && (focus.holds ? focus : scene.byId.get(focus.region));
   if (region) return contents(visible, region);
   return focus && visible.nodes[focus.index] ? neighbours(scene, visible, focus, 1) : null;
@@ -91,7 +92,7 @@ function neighbours(scene, visible, focus, depth) {
 function changes(scene, visible) {
   const marked = scene.byImportance.filter((node) => visible.nodes[node.index] >= ADDED);
   const nodes = [REMOVED, ADDED, MOVED].flatMap((look) => marked.filter((node) => visible.nodes[node.index] === look));
-  return { kind: "changes", title: nodes.length ? count(nodes.length, "change") : "No node came or went", nodes };
+  return { kind: "changes", title: nodes.length ? count(nodes.length, "change") : "None of these came or went", nodes };
 }
 
 /** @type {(visible: Visibility, region: Node) => Listing} */

@@ -103,7 +103,8 @@ export class NodeList {
    * @param {boolean} isCurrent
    */
   row({ scene, visible, palette }, node, isCurrent) {
-    const { shape, color } = scene.groups[node.group];
+    const { shape } = scene.groups[node.group];
+    const { color } = scene.regions.find(({ id }) => id === node.id) ?? scene.groups[node.group];
     const mark = MARKS[visible.nodes[node.index]];
     const name = scene.view.titleOf(node);
     const isDated = this.isOpen && node.date !== "" && !node.sessions.length;
