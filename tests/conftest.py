@@ -20,13 +20,21 @@ settings.register_profile(
 settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=20_000)
 settings.load_profile("seeded")
 pytest_plugins = ["tests.driver", "tests.hub", "tests.chat_server", "tests.desktop"]
+#: A window, a large vault, a model, a bus or a watcher. A test that is slow for another reason is marked by hand.
+SLOW_FIXTURES = {"launch", "year", "real_vault", "installation", "desktop", "watch"}
 OF_THE_USER = ("WORKSPACE_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
-def compiled_rules(tmp_path_factory):
-    """The rules for credentials take seconds to compile, so all tests share them."""
-    os.environ["KF_RULE_CACHE_DIR"] = str(tmp_path_factory.mktemp("rules"))
+def compiled_rules(pytestconfig):
+    """The rules for credentials take seconds to compile, so all tests and all runs share them."""
+    os.environ["KF_RULE_CACHE_DIR"] = str(pytestconfig.rootpath / ".pytest_cache" / "credential-rules")
 
 
 @pytest.fixture(autouse=True)

@@ -155,7 +155,7 @@ class Ranking:
 
 
 def _is_no_name(words: tuple[str, ...], *, has_folder: bool) -> bool:
-    """A date or its pattern, a serial number or a kind of work. Many short words abbreviate a month in some language."""
+    """A date or its pattern, a serial number or a kind of work. Many short words abbreviate a month somewhere."""
     calendar = [word for word in words if is_weekday(word) or month_named(word)]
     is_dated = len(calendar) == len(words) or (not has_folder and any(len(w) > 3 or is_cjk(w) for w in calendar))
     is_work = "".join(words) in KINDS_OF_WORK

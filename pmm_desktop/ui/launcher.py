@@ -12,7 +12,7 @@ from PySide6.QtCore import QFile, QStandardPaths
 from pmm_desktop.home.programs import ICON, window_command
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import write_atomically
-from pmm_desktop.ui.state import Message, WindowState
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.theme import ASSETS
 
 
@@ -26,7 +26,7 @@ def add_launcher(state: WindowState) -> None:
     except (OSError, PmmError) as error:
         state.complain(f"The launcher can't be added: {error}")
     else:
-        state.message_posted.emit(Message(f"Added {path}."))
+        state.tell(f"Added {path}.")
 
 
 def exec_line(command: list[str]) -> str:

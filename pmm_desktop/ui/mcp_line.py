@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from pmm_desktop.agents import AGENTS
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.home.programs import pmm_command
-from pmm_desktop.ui.state import Message, WindowState
+from pmm_desktop.ui.state import WindowState
 
 _SERVER = "pmm-desktop"
 MCP_AGENTS = [agent for agent in AGENTS if agent.mcp_registration(_SERVER, ["pmm"], is_for_all=True)]
@@ -21,4 +21,4 @@ def copy_mcp_line(state: WindowState, agent: type[Agent]) -> None:
     command = agent.mcp_registration(_SERVER, server, is_for_all=not state.root)
     QGuiApplication.clipboard().setText((subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(command))
     where, what = ("the agent's project", state.vault_name) if state.root else ("a terminal", "every vault on Home")
-    state.message_posted.emit(Message(f"Copied. Run it in {where}, and {agent.name} can ask about {what}."))
+    state.tell(f"Copied. Run it in {where}, and {agent.name} can ask about {what}.")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Outcome, Plan, RemoveCredential, Repair, Write
 from pmm_desktop.ui.dialogs.repair import EditDialog, ForgetDialog, RepairDialog
-from pmm_desktop.ui.state import Message, WindowState
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.worker.calls import WorkspaceCall
 
 
@@ -52,7 +52,7 @@ class Repairer(QObject):
 
     def _forget(self, call: WorkspaceCall[None]) -> None:
         def done(_: None) -> None:
-            self._state.message_posted.emit(Message("The text is forgotten."))
+            self._state.tell("The text is forgotten.")
             self._read_log()
 
         self._state.connection.write(call, then=done)
@@ -63,7 +63,7 @@ class Repairer(QObject):
 
     def _tell(self, outcome: Outcome) -> None:
         label, action = ("Redo", self._stack.redo) if outcome.write.is_undone else ("Undo", self._stack.undo)
-        self._state.message_posted.emit(Message(outcome.message, label, action))
+        self._state.tell(outcome.message, label, action)
 
     def _forget_log(self) -> None:
         self._has_read_log = False

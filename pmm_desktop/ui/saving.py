@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.output import write_output
-from pmm_desktop.ui.state import Message, WindowState
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.worker.calls import WorkspaceCall
 
 
@@ -37,4 +37,4 @@ def write(state: WindowState, path: Path, data: bytes) -> None:
     except PmmError as error:
         state.complain(str(error))
     else:
-        state.message_posted.emit(Message(f"Saved {path}."))
+        state.tell(f"Saved {path}.")

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pmm_desktop.ui.connection import OnError
-from pmm_desktop.ui.state import Message, WindowState
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.vault.settings import FILE_NAME, Settings
 from pmm_desktop.worker.calls import WorkspaceCall
 
@@ -34,7 +34,7 @@ class SettingsEditor(QObject):
 
         def done(change: tuple[Settings, Settings]) -> None:
             self.undo_stack.push(_Change(report, *change, self._replace))
-            self._state.message_posted.emit(Message(report, "Undo", self.undo_stack.undo))
+            self._state.tell(report, "Undo", self.undo_stack.undo)
             then()
 
         self._state.connection.write(call, then=done, otherwise=otherwise)
@@ -46,7 +46,7 @@ class SettingsEditor(QObject):
 
         self._state.connection.write(
             lambda w: w.replace_settings(old, new),
-            then=lambda _: self._state.message_posted.emit(Message(report)),
+            then=lambda _: self._state.tell(report),
             otherwise=refused,
         )
 

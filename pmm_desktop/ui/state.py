@@ -192,6 +192,10 @@ class WindowState(QObject):
 
         self.connection.ask("travel", lambda w: w.step_at(revision), then=move)
 
+    def tell(self, text: str, label: str = "", action: Callable[[], object] | None = None) -> None:
+        """In the banner, with a button if there is something to do about it."""
+        self.message_posted.emit(Message(text, label, action))
+
     def complain(self, message: str) -> None:
         self.message_posted.emit(Message(message, is_error=True))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QLabel,
@@ -63,6 +63,11 @@ def line_edit(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
     made = QLineEdit(text, placeholderText=placeholder)
     made.setAccessibleName(name)
     return made
+
+
+def on_key(widget: QWidget, key: Qt.Key | QKeySequence.StandardKey, action: Callable[[], object]) -> None:
+    """While the keyboard is in the widget, or in one inside it."""
+    QShortcut(key, widget, context=Qt.ShortcutContext.WidgetWithChildrenShortcut).activated.connect(action)
 
 
 def lines_of(box: QPlainTextEdit) -> tuple[str, ...]:

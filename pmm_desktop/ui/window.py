@@ -58,16 +58,16 @@ class Window(QMainWindow):
         self.setCentralWidget(holder(centre))
         self.docks = Docks(self, state, self.editor, self.repairer)
         parts = Parts(
-            self,
-            state,
-            self.docks,
-            self.review,
-            self.graph,
-            self.opener,
-            self.editor,
-            self.watching,
-            self._find,
-            self._search_all,
+            window=self,
+            state=state,
+            docks=self.docks,
+            review=self.review,
+            graph=self.graph,
+            opener=self.opener,
+            editor=self.editor,
+            watching=self.watching,
+            find=self._find,
+            search_all=self._search_all,
         )
         self.menus = Menus(self.menuBar(), parts)
         self.toolbar = Toolbar(state, self.menus.actions, self.menus.recent, self.menus.agents)

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
-from pmm_desktop.ui.dialogs.groups import GroupsDialog
+from pmm_desktop.ui.dialogs.groups import Group, GroupsDialog
 from pmm_desktop.ui.dialogs.promote import PromoteDialog
 from pmm_desktop.vault.settings import FILE_NAME, Pocket, Project, Settings, read_settings
 
@@ -114,7 +114,7 @@ def test_promote_and_undo(mapped, vault):
 
 def test_pockets_and_projects_are_edited_in_the_app(mapped, vault):
     dialog = mapped.act("Edit: Pockets and projects…").dialog(GroupsDialog)
-    dialog.pockets.add(("Idle", "#ef4444", ("idle.md",)))
+    dialog.pockets.add(Group("Idle", "#ef4444", ("idle.md",)))
     dialog.projects.table.removeRow(1)
     mapped.confirm(dialog)
     mapped.until(lambda: "Idle" in mapped.text("groups") and "Publishing" not in mapped.text("projects"))

@@ -1,6 +1,7 @@
 """Edit a vault's pockets, projects, dismissed phrases and corrected subjects."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -24,16 +25,22 @@ from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, lines_of, row
 from pmm_desktop.vault.settings import Correction, Emerging, Pocket, Project, Settings
 
-#: A name, a colour, and patterns or keywords.
-Fields = tuple[str, str, tuple[str, ...]]
+
+class Group(NamedTuple):
+    """A pocket or a project."""
+
+    name: str
+    color: str
+    #: Its patterns or keywords.
+    matches: tuple[str, ...]
 
 
 class GroupTable(QWidget):
     """Shows the defaults among the user's own, and gives back only what differs from them."""
 
-    def __init__(self, third: str, hint: str, defaults: Iterable[Fields], own: Iterable[Fields]) -> None:
+    def __init__(self, third: str, hint: str, defaults: Iterable[Group], own: Iterable[Group]) -> None:
         super().__init__()
-        self._defaults = {slug(fields[0]): fields for fields in defaults}
+        self._defaults = {slug(group.name): group for group in defaults}
         self.table = QTableWidget(0, 3)
         self.table.setTabKeyNavigation(False)
         self.table.setWordWrap(False)
@@ -43,9 +50,9 @@ class GroupTable(QWidget):
         self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
         self.table.setColumnWidth(0, 150)
         self.table.setColumnWidth(1, 120)
-        for key, fields in (self._defaults | {slug(fields[0]): fields for fields in own}).items():
-            if fields[2] or key not in self._defaults:
-                self.add(fields)
+        for key, group in (self._defaults | {slug(group.name): group for group in own}).items():
+            if group.matches or key not in self._defaults:
+                self.add(group)
         tools = row(
             button("Add", self._add_new),
             button("Remove", lambda: self.table.removeRow(self.table.currentRow())),
@@ -53,35 +60,35 @@ class GroupTable(QWidget):
         )
         self.setLayout(column(label(hint, "quiet"), self.table, tools, margin=6))
 
-    def add(self, fields: Fields) -> None:
+    def add(self, group: Group) -> None:
         at = self.table.rowCount()
         self.table.insertRow(at)
-        self.table.setItem(at, 0, QTableWidgetItem(fields[0]))
-        self.table.setCellWidget(at, 1, ColorBox(fields[1]))
-        self.table.setItem(at, 2, QTableWidgetItem(", ".join(fields[2])))
+        self.table.setItem(at, 0, QTableWidgetItem(group.name))
+        self.table.setCellWidget(at, 1, ColorBox(group.color))
+        self.table.setItem(at, 2, QTableWidgetItem(", ".join(group.matches)))
 
-    def own(self) -> list[Fields]:
+    def own(self) -> list[Group]:
         """A default that was removed is saved with nothing to match."""
         rows = {
-            slug(fields[0]): fields
-            for fields in map(self._fields, range(self.table.rowCount()))
-            if fields[0] or fields[2]
+            slug(group.name): group
+            for group in map(self._group_at, range(self.table.rowCount()))
+            if group.name or group.matches
         }
-        removed: list[Fields] = [(name, "", ()) for key, (name, _, _) in self._defaults.items() if key not in rows]
-        return [fields for key, fields in rows.items() if fields != self._defaults.get(key)] + removed
+        removed = [Group(default.name, "", ()) for key, default in self._defaults.items() if key not in rows]
+        return [group for key, group in rows.items() if group != self._defaults.get(key)] + removed
 
-    def _fields(self, at: int) -> Fields:
+    def _group_at(self, at: int) -> Group:
         name, listed = (item.text() if (item := self.table.item(at, place)) else "" for place in (0, 2))
         color = self.table.cellWidget(at, 1)
         assert isinstance(color, ColorBox)
-        return (
+        return Group(
             name.strip(),
             color.color,
             tuple(part.strip() for part in listed.replace("，", ",").split(",") if part.strip()),
         )
 
     def _add_new(self) -> None:
-        self.add(("", "", ()))
+        self.add(Group("", "", ()))
         self.table.setCurrentCell(self.table.rowCount() - 1, 0)
         self.table.edit(self.table.currentIndex())
 
@@ -93,14 +100,14 @@ class GroupsDialog(Dialog):
         self.pockets = GroupTable(
             "Files",
             "A pocket colours files by their path. Separate patterns with commas. Your own win over the defaults.",
-            ((pocket.name, pocket.color, pocket.patterns) for pocket in DEFAULT_POCKETS.values()),
-            ((pocket.name, pocket.color, pocket.patterns) for pocket in settings.pockets),
+            (Group(pocket.name, pocket.color, pocket.patterns) for pocket in DEFAULT_POCKETS.values()),
+            (Group(pocket.name, pocket.color, pocket.patterns) for pocket in settings.pockets),
         )
         self.projects = GroupTable(
             "Keywords",
             "A project gathers the sessions whose journals use its keywords, unless they name a project themselves.",
-            ((project.name, project.color, project.keywords) for project in DEFAULT_PROJECTS),
-            ((project.name, project.color, project.keywords) for project in settings.projects),
+            (Group(project.name, project.color, project.keywords) for project in DEFAULT_PROJECTS),
+            (Group(project.name, project.color, project.keywords) for project in settings.projects),
         )
         self.min_days = QSpinBox(minimum=1, maximum=365, value=settings.emerging.min_days, suffix=" days")
         self.dismissed = QPlainTextEdit(
@@ -123,8 +130,8 @@ class GroupsDialog(Dialog):
 
     def submit(self) -> None:
         settings = Settings(
-            tuple(Pocket(*fields) for fields in self.pockets.own()),
-            tuple(Project(*fields) for fields in self.projects.own()),
+            tuple(Pocket(*group) for group in self.pockets.own()),
+            tuple(Project(*group) for group in self.projects.own()),
             Emerging(self.min_days.value(), lines_of(self.dismissed)),
             self._kept_corrections(),
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QCheckBox
 
 from pmm_desktop.home.listing import Reach
@@ -17,7 +17,7 @@ from pmm_desktop.ui.home.replies import Replies
 from pmm_desktop.ui.home.vaults import HomeVaults
 from pmm_desktop.ui.panels.answer_text import hit_html
 from pmm_desktop.ui.panels.rows import Row, RowList, span
-from pmm_desktop.ui.widgets import column, holder, label, line_edit, row
+from pmm_desktop.ui.widgets import column, holder, label, line_edit, on_key, row
 from pmm_desktop.worker.pool import Pace, Pool
 
 _PACE = Pace(patience_seconds=0.7, stays_ready=True)
@@ -55,8 +55,8 @@ class HomeSearch(QObject):
         self.box.returnPressed.connect(self.list.enter)
         self.with_history.toggled.connect(self.search)
         self.list.confirmed.connect(lambda found: self.chosen.emit(self.box.text(), found))
-        for key, action in ((QKeySequence.StandardKey.Cancel, self.box.clear), (Qt.Key.Key_Down, self.list.enter)):
-            QShortcut(key, self.box, context=Qt.ShortcutContext.WidgetShortcut).activated.connect(action)
+        on_key(self.box, QKeySequence.StandardKey.Cancel, self.box.clear)
+        on_key(self.box, Qt.Key.Key_Down, self.list.enter)
 
     @property
     def is_searching(self) -> bool:

@@ -14,7 +14,7 @@ from pmm_desktop.home.listing import ListedVault, Reach, all_vaults, given_vault
 from pmm_desktop.problems import PmmError
 from pmm_desktop.review.card import Card, stored_cards
 from pmm_desktop.ui.home.replies import Replies
-from pmm_desktop.ui.state import Message, WindowState
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.worker.pool import Pace, Pool
 
 _PACE = Pace(patience_seconds=3, is_chore=True)
@@ -107,7 +107,7 @@ class HomeVaults(QObject):
     def remove(self, vault: HomeVault) -> None:
         def done(_: None) -> None:
             self._state.prefer()  # The worker has changed the preferences.
-            self._state.message_posted.emit(Message(f"All that was kept of {vault.name} is erased."))
+            self._state.tell(f"All that was kept of {vault.name} is erased.")
             self._cards.pop(vault.root, None)
             self._surveyed_at = 0
             self.refresh(surveys=True)

@@ -19,7 +19,7 @@ from pmm_desktop.ui.home.search import Found, HomeSearch
 from pmm_desktop.ui.home.vaults import HomeVault, HomeVaults
 from pmm_desktop.ui.home.watch_bar import WatchBar
 from pmm_desktop.ui.opener import Opener
-from pmm_desktop.ui.state import Message, WindowState
+from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.watching import Watching
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, literal, row
 
@@ -143,7 +143,7 @@ class Home(QWidget):
     def _hide(self, vault: HomeVault) -> None:
         self.vaults.set_hidden(vault.root, True)
         text = f"{vault.name} is hidden, and no longer searched or watched. Its snapshots are kept."
-        self._state.message_posted.emit(Message(text, "Undo", partial(self.vaults.set_hidden, vault.root, False)))
+        self._state.tell(text, "Undo", partial(self.vaults.set_hidden, vault.root, False))
 
     def _offer_removal(self, vault: HomeVault) -> None:
         question = _ABOUT_REMOVING.format(name=vault.name)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from pmm_desktop.attention.candidates import Candidate
@@ -13,7 +13,7 @@ from pmm_desktop.ui.panels.charts import trend_bars
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import column, flat_button, holder, label, row
+from pmm_desktop.ui.widgets import column, flat_button, holder, label, on_key, row
 
 _MOST_ROWS = 20
 _ROWS_IN_SIGHT = 10
@@ -46,8 +46,7 @@ class EmergingPanel(Panel):
         self.table.itemSelectionChanged.connect(self._light)
         state.connection.renewal_changed.connect(self.invalidate)
         self.table.itemActivated.connect(self.promote_chosen)
-        delete = QShortcut(QKeySequence.StandardKey.Delete, self.table, context=Qt.ShortcutContext.WidgetShortcut)
-        delete.activated.connect(self.dismiss_chosen)
+        on_key(self.table, QKeySequence.StandardKey.Delete, self.dismiss_chosen)
 
     @property
     def chosen(self) -> Candidate | None:

@@ -1,7 +1,6 @@
 """Forgotten: everything that was once in memory and is now nowhere, by the event that lost it."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShortcut
 
 from pmm_desktop.parsing.words import count
 from pmm_desktop.review.items import Forgotten, Item
@@ -10,7 +9,7 @@ from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.item_tab import ItemTab, item_html
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import column, label, line_edit
+from pmm_desktop.ui.widgets import column, label, line_edit, on_key
 
 
 class ForgottenTab(ItemTab):
@@ -25,8 +24,7 @@ class ForgottenTab(ItemTab):
         self.setFocusProxy(self.search)
         self.search.textChanged.connect(self.invalidate)
         self.search.returnPressed.connect(self.list.enter)
-        down = QShortcut(Qt.Key.Key_Down, self.search, context=Qt.ShortcutContext.WidgetShortcut)
-        down.activated.connect(self.list.enter)
+        on_key(self.search, Qt.Key.Key_Down, self.list.enter)
 
     def reset(self) -> None:
         self.search.clear()

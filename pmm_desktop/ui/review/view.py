@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtGui import QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
 from pmm_desktop.reading.place import Place
@@ -19,7 +19,7 @@ from pmm_desktop.ui.review.health import HealthTab
 from pmm_desktop.ui.review.period import PeriodBar
 from pmm_desktop.ui.review.tab import Tab
 from pmm_desktop.ui.state import ReviewTab, WindowState
-from pmm_desktop.ui.widgets import column, holder
+from pmm_desktop.ui.widgets import column, holder, on_key
 
 #: Room for sixty characters a line in the list, and at 1280 pixels on each side of a difference too.
 _LIST_WIDTH = 440
@@ -62,9 +62,7 @@ class ReviewView(QSplitter):
         self.bar.currentChanged.connect(lambda at: state.review(list(ReviewTab)[at]))
         self.detail.closed.connect(self._close_detail)
         for part in (self.lists, self.detail):
-            escape = QShortcut(QKeySequence.StandardKey.Cancel, part)
-            escape.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            escape.activated.connect(self._close_detail)
+            on_key(part, QKeySequence.StandardKey.Cancel, self._close_detail)
         self.detail.text.followed.connect(self._follow)
         state.review_changed.connect(self._follow_state)
         state.alert_wanted.connect(
