@@ -66,6 +66,8 @@ class _Placing:
     def _advanced(self, position: int, at: int, entry: Entry) -> int:
         """Past what has since been added to the section or the item above, which must not come under this entry."""
         entries, level = self._now.entries, level_of(entry)
+        if level == 1 and not any(level_of(other) == 1 for other in entries) and at <= 1:
+            return position  # The file's title, under which all of it may come.
         own = {self._kept.get(inside) for inside in range(at, end_of(self._old.entries, at))}
         while position < len(entries) and position not in own:
             other = entries[position]

@@ -99,14 +99,6 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             title, partial(state.show_sources, sources), is_checked=lambda: on_attention() and state.sources == sources
         )
 
-    def theme(name: str) -> Action:
-        return Action(
-            f"{name.capitalize()} theme",
-            lambda: state.prefer(theme=name),
-            is_enabled=_always,
-            is_checked=lambda: state.preferences.theme == name,
-        )
-
     def edit_groups() -> None:
         state.connection.ask(
             "settings", lambda w: w.settings(), then=lambda found: GroupsDialog(window, found, parts.editor).open()
@@ -174,8 +166,6 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             command("Zoom &in", Command.ZOOM_IN, Key.ZoomIn),
             command("Zoom &out", Command.ZOOM_OUT, Key.ZoomOut),
             command("&Lay out afresh", Command.ARRANGE),
-            None,
-            *(theme(name) for name in ("system", "light", "dark")),
             None,
             Action("Show or hide the &side panels", docks.toggle_side, "Ctrl+B"),
             Action("Reset the &panels", docks.reset_layout),

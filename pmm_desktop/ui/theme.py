@@ -140,7 +140,10 @@ def _style_sheet(t: Theme) -> str:
         QMenu {{ background: {t.raised}; border: 1px solid {t.tint(t.quiet, 0.5)}; padding: 3px 0; }}
         QMenu::item:selected {{ background: {chosen}; }}
         QMenu::item:disabled {{ color: {t.tint(t.quiet, 0.6)}; }}
-        QFileDialog QToolButton {{ background: {LIGHT.border}; }}
+        QMenu::separator {{ background: {t.tint(t.quiet, 0.35)}; height: 1px; margin: 3px 6px; }}
+        QDialog QPlainTextEdit {{ border: 1px solid {t.border}; }}
+        QDialog QPlainTextEdit:focus {{ border-color: {t.accent}; }}
+        QFileDialog QToolButton[autoRaise="true"] {{ background: {LIGHT.border}; }}
         QStatusBar {{ border-top: 1px solid {t.border}; }}
         QSplitter::handle {{ background: {t.border}; }}
         QStatusBar::item {{ border: 0; }}

@@ -152,3 +152,10 @@ def test_a_dry_run_shows_the_difference_and_refusals_name_their_cause(pmm, vault
         assert (done.returncode, cause in done.stderr, vault.git("status", "--porcelain")) == (2, True, "")
     assert pmm("restore", vault, f" {lost.upper()}").returncode == 0
     assert "back already" in pmm("restore", vault, lost).stderr
+
+
+def test_a_title_goes_back_to_the_top_of_a_file_that_was_begun_again(pmm, vault):
+    vault.commit({"MEMORY.md": "# Memory\n\n## Kiln\n\n- It fires at night\n"})
+    vault.commit({"MEMORY.md": "## Shop\n\n- Open on Saturdays only\n"})
+    pmm("restore", vault, *(it["id"] for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"))
+    assert vault.data("MEMORY.md").startswith(b"# Memory\n\n## Kiln\n\n- It fires at night\n\n## Shop\n")

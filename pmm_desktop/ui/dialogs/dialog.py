@@ -35,6 +35,7 @@ class Dialog(QDialog):
         self.setLayout(column(*parts, self.error, self.buttons, margin=16, spacing=10))
         if accept and is_final:
             accept.setProperty("class", "alarm")
+            accept.style().polish(accept)
             cancel.setDefault(True)
             cancel.setFocus()
         elif accept:

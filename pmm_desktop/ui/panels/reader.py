@@ -28,7 +28,7 @@ from pmm_desktop.ui.panels.subject_text import page_html
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.subject_menu import SubjectMenu
-from pmm_desktop.ui.widgets import ElidedLabel, column, flat_button, holder, label, row
+from pmm_desktop.ui.widgets import STRETCH, ElidedLabel, column, flat_button, holder, label, row
 
 _BLANK = Extract(Place(""), notice="Click a subject, click a node twice, or choose a result, to read it here.")
 _LONGEST_LATER_WORD = 280
@@ -52,7 +52,8 @@ class ReaderPanel(Panel):
         self.back = flat_button("←", "Back", partial(self.go, -1))
         self.forward = flat_button("→", "Forward", partial(self.go, 1))
         self.name = ElidedLabel("", "title")
-        self.editor = flat_button("↗", "Open the file in your editor", self.open_in_editor)
+        self.name.setContentsMargins(10, 0, 10, 4)
+        self.editor = flat_button("Open file", "Open the file in your editor", self.open_in_editor)
         self.edit = flat_button("Edit…", "Edit the marked entry", self.edit_entry)
         self.delete = flat_button("Delete entry…", "Delete the marked entry", self.delete_entry)
         self.correct = flat_button("Correct ▾", "Rename, merge, retype or dismiss it", self.offer_corrections)
@@ -82,7 +83,7 @@ class ReaderPanel(Panel):
                 row(
                     self.back,
                     self.forward,
-                    self.name,
+                    STRETCH,
                     self.edit,
                     self.delete,
                     self.editor,
@@ -90,6 +91,7 @@ class ReaderPanel(Panel):
                     margin=4,
                     spacing=2,
                 ),
+                self.name,
                 self.use,
                 self.note_bar,
                 self._stack,
@@ -246,6 +248,7 @@ class ReaderPanel(Panel):
         self.correct.setVisible(page is not None)
         self.editor.setVisible(page is None)
         self.name.setText(extract.place.path)
+        self.name.setVisible(bool(extract.place.path))
         self.name.setToolTip(span("", extract.place.path))
         self.back.setEnabled(self._at > 0)
         self.forward.setEnabled(self._at < len(self._trail) - 1)

@@ -1,6 +1,7 @@
 """The period that the digest and Changes are of."""
 
 import time
+from enum import IntEnum, auto
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
@@ -10,7 +11,19 @@ from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, flat_button, row
 from pmm_desktop.worker.messages import Refresh
 
-LATEST_WEEK, SINCE_LAST_LOOK, ON_SLIDER, WHOLE_DAY, WHOLE_WEEK, ALL_HISTORY, ALERTED = range(7)
+
+class _Row(IntEnum):
+    """Of the box. The last is there only after a notification."""
+
+    LATEST_WEEK = 0
+    SINCE_LAST_LOOK = auto()
+    ON_SLIDER = auto()
+    WHOLE_DAY = auto()
+    WHOLE_WEEK = auto()
+    ALL_HISTORY = auto()
+    ALERTED = auto()
+
+
 _TITLES = (
     "The latest week",
     "Since you last looked",
@@ -56,15 +69,15 @@ class PeriodBar(QWidget):
         self._state.select(range=self.steps, step=step, lit=())
 
     def show_latest_day(self) -> None:
-        self._set(WHOLE_DAY, Day())
+        self._set(_Row.WHOLE_DAY, Day())
 
     def show_unseen(self) -> None:
-        self._set(SINCE_LAST_LOOK, SinceLastLook())
+        self._set(_Row.SINCE_LAST_LOOK, SinceLastLook())
 
     def show_alert(self, number: int) -> None:
-        self.box.removeItem(ALERTED)
+        self.box.removeItem(_Row.ALERTED)
         self.box.addItem("What you were notified of", number)
-        self._set(ALERTED, Alerted(number))
+        self._set(_Row.ALERTED, Alerted(number))
 
     def mark_seen(self) -> None:
         self._record_look()
@@ -73,8 +86,8 @@ class PeriodBar(QWidget):
 
     def _reset(self) -> None:
         self.period = LastWeek()
-        self.box.removeItem(ALERTED)
-        self.box.setCurrentIndex(LATEST_WEEK)
+        self.box.removeItem(_Row.ALERTED)
+        self.box.setCurrentIndex(_Row.LATEST_WEEK)
         self.covers(None, has_later=False)
         self._was_looked_at = False
 
@@ -88,19 +101,26 @@ class PeriodBar(QWidget):
         step = -1 if self._state.revision_step is None else self._state.revision_step
         picked = Steps(*self._state.selection.range or (step, step))
         periods: list[Period] = [LastWeek(), SinceLastLook(), picked, Day(step), Week(step), Steps()]
-        self._set(index, Alerted(self.box.itemData(index)) if index == ALERTED else periods[index])
+        self._set(index, Alerted(self.box.itemData(index)) if index == _Row.ALERTED else periods[index])
 
     def _step(self, direction: int) -> None:
         """To the nearest day or week in which anything changed."""
         if self.steps:
             step = self.steps[0] - 1 if direction < 0 else self.steps[1] + 1
-            self._set(WHOLE_DAY, Day(step)) if isinstance(self.period, Day) else self._set(WHOLE_WEEK, Week(step))
+            if isinstance(self.period, Day):
+                self._set(_Row.WHOLE_DAY, Day(step))
+            else:
+                self._set(_Row.WHOLE_WEEK, Week(step))
 
     def _follow_slider(self, changes: dict[str, object], by_page: bool) -> None:
         if by_page and "step" in changes and self.isVisible():
-            keeps_unit = self.box.currentIndex() in (WHOLE_DAY, WHOLE_WEEK) and not changes["range"]
+            keeps_unit = self.box.currentIndex() in (_Row.WHOLE_DAY, _Row.WHOLE_WEEK) and not changes["range"]
             self._choose(
-                LATEST_WEEK if changes["step"] is None else self.box.currentIndex() if keeps_unit else ON_SLIDER
+                _Row.LATEST_WEEK
+                if changes["step"] is None
+                else self.box.currentIndex()
+                if keeps_unit
+                else _Row.ON_SLIDER
             )
 
     def _leave(self) -> None:
