@@ -36,6 +36,9 @@ def freeze() -> None:
     places = ("--distpath", BUNDLE.parent, "--workpath", BUILD / "work")
     run(sys.executable, "-m", "PyInstaller", "--log-level=ERROR", *places, ROOT / "installers" / "pmm-desktop.spec")
     remove_dangling_links(BUNDLE.parent)
+    # Without one of these the program would run, and only rank worse in that language.
+    if lost := set(os.listdir(BUILD / "word-lists")) - set(os.listdir(BUNDLE / "_internal" / "wordfreq" / "data")):
+        sys.exit(f"The frozen program lacks {', '.join(sorted(lost))}.")
     gather_licences(BUNDLE / "licenses", (BUILD / "bundled.txt").read_text("utf-8").splitlines())
 
 
@@ -44,13 +47,15 @@ def linux() -> None:
     try_out(BUNDLE / "pmm-desktop")
     for asset in ("icon.svg", "pmm-desktop.desktop"):
         shutil.copy(ASSETS / asset, BUNDLE)
-    if shutil.which("dpkg-deb"):
+    if has_dpkg := shutil.which("dpkg-deb"):
         gather_system_licences(BUNDLE / "licenses", BUNDLE / "_internal")
+    run("chmod", "-R", "u=rwX,go=rX", BUNDLE)  # The trial's web engine leaves a private folder in it.
+    if has_dpkg:
         pack_deb(BUNDLE, BUILD / "deb", DIST)
     else:
         print("There is no dpkg-deb here, so only the portable archive is made.")
     archive = DIST / f"{NAME}-linux-{platform.machine()}.tar.xz"
-    options = ("--use-compress-program=xz -6 --threads=0", "--owner=0", "--group=0", "--sort=name")
+    options = ("--use-compress-program=xz --threads=0 --x86 --lzma2", "--owner=0", "--group=0", "--sort=name")
     run("tar", "--create", *options, "--file", archive, "--directory", BUNDLE.parent, BUNDLE.name)
 
 

@@ -35,7 +35,8 @@ def gather_licences(folder: Path, bundled: list[str]) -> None:
 def gather_system_licences(folder: Path, libraries: Path) -> None:
     """Of those in the folder `libraries` that were taken from Debian's packages. The links there are to wheels' own."""
     for library in (file for file in libraries.glob("lib*.so*") if not file.is_symlink()):
-        found = subprocess.run(["dpkg-query", "--search", f"*/{library.name}"], capture_output=True, text=True)
+        pattern = f"*/lib/*-linux-*/{library.name}"  # The name alone would also find an installed PMM Desktop.
+        found = subprocess.run(["dpkg-query", "--search", pattern], capture_output=True, text=True)
         if package := found.stdout.partition(":")[0]:
             shutil.copy(Path("/usr/share/doc", package, "copyright"), folder / f"{package}.txt")
 

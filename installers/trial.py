@@ -41,7 +41,7 @@ class _Trial:
             sys.exit(f"The frozen window did not draw the demo:\n{done.stderr}")
 
     def read(self) -> None:
-        """A missing word list raises nothing, so the results must also be those of the source."""
+        """Its word lists are cut short, and its results must be those of the source all the same."""
         demo = self._scratch / "frozen" / "cache" / "demo" / "Tidewater"
         for command, vault in (("subjects", demo), ("emerging", demo), ("changes", demo), ("subjects", self._vault)):
             frozen = self._expect("{", command, vault, "--json")
