@@ -27,8 +27,8 @@ export function applyDifference(scene, difference) {
   removeNodes(scene, difference.removedNodes);
   const places = scene.nodes.map((node) => scene.view.placeOf(scene, node));
 
-  const { title, groups, regions, projects, project, notice } = difference.frame;
-  Object.assign(scene, { title, groups, regions, projects, project, notice });
+  const { groups, regions, projects, project, notice } = difference.frame;
+  Object.assign(scene, { groups, regions, projects, project, notice });
   for (const row of difference.nodes) putNode(scene, row);
   places.forEach((place, index) => {
     if (place !== scene.view.placeOf(scene, scene.nodes[index])) Object.assign(scene.nodes[index], { x: NaN, y: NaN });

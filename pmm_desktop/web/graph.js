@@ -9,7 +9,6 @@ import { showProjects } from "./controls/projects.js";
 import { Slider } from "./controls/slider.js";
 import { hideTooltip } from "./controls/tooltip.js";
 import { describe, explainEmptiness } from "./describing.js";
-import { applyDifference } from "./difference.js";
 import { readPalette } from "./draw/palette.js";
 import { Renderer } from "./draw/renderer.js";
 import { emphasisOf } from "./emphasis.js";
@@ -17,13 +16,14 @@ import { nodesNamed } from "./finding.js";
 import { fit, follow } from "./framing.js";
 import { Arranger } from "./layout/arranger.js";
 import { listingOf, subjectsOf } from "./listing.js";
-import { isEmptyRest, Scene } from "./scene.js";
+import { load, present } from "./loading.js";
+import { isEmptyRest } from "./scene.js";
 import { defaultFilters, visibility } from "./visibility.js";
 
 /** @import { Picture, Transform } from "./draw/frame.js" */
-/** @import { Host, Positions, State } from "./host.js" */
+/** @import { Host, State } from "./host.js" */
 /** @import { Listing, Search } from "./listing.js" */
-/** @import { Node } from "./scene.js" */
+/** @import { Node, Scene } from "./scene.js" */
 /** @import { Filters } from "./visibility.js" */
 /** @typedef {{filters: Partial<Filters>, transform: Transform | null}} Memo How the user left one view. */
 
@@ -128,7 +128,7 @@ export class Graph {
       document.documentElement.dataset.theme = state.theme;
       this.palette = readPalette();
     }
-    if (state.scene !== before.scene) this.load(state.scene);
+    if (state.scene !== before.scene) load(this, state.scene);
     // A scene that is long in coming is being read for the first time, and will need a layout.
     if (patch.scene === 0) setTimeout(() => this.state.scene || this.arranger.readyWorker(), CACHED_SCENE_MS);
     if (!this.shown) return;
@@ -136,7 +136,7 @@ export class Graph {
     if (state.find !== before.find) this.find(scene, true);
     if ("focus" in patch) this.search.isLatest = false;
     const hasNewFocus = state.focus !== before.focus;
-    const wasNarrowed = this.depth > 0;
+    const [wasNarrowed, wasEmpty] = [this.depth > 0, !this.shown.visible.totals.nodes];
     if (!this.focus) this.depth = 0;
     const hasNewNeighbourhood = wasNarrowed && hasNewFocus;
     const hasNewMoment = "step" in patch || "range" in patch || "shades" in patch;
@@ -145,7 +145,7 @@ export class Graph {
     else this.showChoice(this.shown);
     if (isRethemed) this.showSurroundings(this.shown);
     if (hasNewNeighbourhood) this.fit(false);
-    else if (hasNewMoment && this.shown.hub) this.fit(true);
+    else if (hasNewMoment && (this.shown.hub || (wasEmpty && this.camera.isFitted))) this.fit(true);
     else if (hasNewFocus) follow(this, false, before.focus);
     else if (patch.lit?.length && !this.focus) this.camera.reveal(this.litNodes(this.shown)[0]);
   }
@@ -174,52 +174,6 @@ export class Graph {
   find(scene, isLatest) {
     const text = this.state.find.trim();
     this.search = { text, named: nodesNamed(scene, text), isLatest: isLatest && text !== "" };
-  }
-
-  /** @param {number} number */
-  async load(number) {
-    const [from, before] = [this.shownNumber, this.shown?.scene];
-    const update = number ? await this.host.scene(from, number) : null;
-    const { key, arrangement } = update?.whole ?? before ?? {};
-    const isSameView = key === before?.key && arrangement === before?.arrangement;
-    // A later load has taken over, or is about to.
-    if (number !== this.state.scene || from !== this.shownNumber || (number && !update)) return;
-    const scene = update && (update.whole ? new Scene(update.whole) : before);
-    // The links have given way to regions, so where the user had zoomed to means nothing any more.
-    if (key === before?.key && !isSameView) this.memo.transform = null;
-    if (before && isSameView && scene) this.arranger.freeze(before.nodes);
-    else this.arranger.halt();
-    [this.shownNumber, this.hovered] = [number, null];
-    if (!isSameView) this.depth = 0;
-    document.body.style.visibility = scene ? "" : "hidden";
-    if (!scene) {
-      this.shown = this.renderer.picture = null;
-      return;
-    }
-    for (const difference of update.differences) applyDifference(scene, difference);
-    const known = before && isSameView && before !== scene ? this.arranger.positions(before) : update.positions;
-    this.present(scene, known, isSameView);
-  }
-
-  /**
-   * @param {Scene} scene
-   * @param {Positions | null} known
-   * @param {boolean} isSameView
-   */
-  present(scene, known, isSameView) {
-    if (!scene.byId.has(this.state.focus)) this.depth = 0;
-    this.find(scene, this.search.isLatest);
-    const picture = this.show(scene);
-    this.showSurroundings(picture);
-    // Only now, with the legend and the slider in place, does the stage have the shape that the layout is to fill.
-    this.arranger.arrange(scene, known);
-    this.renderer.isRearranged = false;
-    const { transform } = this.memo;
-    if (!isSameView) this.camera.isFitted = !transform;
-    if (!isSameView && transform) this.camera.moveTo(transform, true);
-    else if (!isSameView || picture.hub || (scene.view.hasRegions && this.camera.isFitted)) this.fit(true);
-    if (scene.view.reorbits && this.focus && !this.arranger.isBusy) follow(this, true);
-    explainEmptiness(this, picture);
   }
 
   /**
@@ -287,6 +241,7 @@ export class Graph {
   resized() {
     if (this.shown) this.slider.show(this.shown, this.state);
     if (this.camera.isFitted) this.fit(true);
+    else if (this.shown) explainEmptiness(this, this.shown);
     this.renderer.invalidate();
   }
 
@@ -367,7 +322,7 @@ export class Graph {
     if (!this.shown) return;
     this.letGo();
     this.camera.isFitted = true;
-    this.present(this.shown.scene, {}, true);
+    present(this, this.shown.scene, {}, true);
   }
 
   letGo() {

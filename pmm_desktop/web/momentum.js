@@ -1,11 +1,10 @@
 // Whether a line of the attention map is heating up or fading, as of one session.
 
-import { countUpTo } from "./scene.js";
+import { countUpTo, DAY_MS } from "./scene.js";
 
 /** @import { Scene, Edge } from "./scene.js" */
 
 export const RECENT_DAYS = 30;
-const DAY = 86_400_000;
 
 /** @typedef {{lifetime: number, recent: number, trend: "heating" | "steady" | "fading"}} Momentum */
 
@@ -16,7 +15,7 @@ const DAY = 86_400_000;
  * @returns {(edge: Edge) => Momentum}
  */
 export function momentumAt(scene, step) {
-  const start = Date.parse(scene.steps[step].date) - RECENT_DAYS * DAY;
+  const start = Date.parse(scene.steps[step].date) - RECENT_DAYS * DAY_MS;
   const first = scene.steps.findIndex(({ date }) => Date.parse(date) > start);
   const usual = (step + 1 - first) / (step + 1);
   return (edge) => {

@@ -1,13 +1,12 @@
 // A region at one step of history and one zoom: how large it is, how lively, and whether its notes are in sight.
 
-import { countUpTo } from "./scene.js";
+import { countUpTo, DAY_MS } from "./scene.js";
 
 /** @import { Scene, Node } from "./scene.js" */
 /** @import { Visibility } from "./visibility.js" */
 
 /** A subject that has been quiet for this share of the vault's time, or this many days, is half faded. */
 const HALF_FADED = { share: 0.3, days: 14 };
-const DAY_MS = 86_400_000;
 /** A region opens between these two radii on the screen. */
 export const [SHUT, OPEN] = [105, 140];
 /** Its notes need this many pixels between them, and a vault of so few shows them from the start. */

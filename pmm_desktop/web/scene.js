@@ -14,7 +14,6 @@ import { VIEWS } from "./views.js";
 /**
  * @typedef {object} SceneData
  * @property {string} key
- * @property {string} title
  * @property {"force" | "regions" | "timeline" | "pockets"} arrangement
  * @property {Style[]} groups
  * @property {Style[]} kinds
@@ -68,6 +67,7 @@ import { VIEWS } from "./views.js";
  * @property {string} section
  */
 
+export const DAY_MS = 86_400_000;
 /** How much an edge of each kind says about its ends. Others count for 1. */
 const WEIGHTS = /** @type {Record<string, number>} */ ({ mention: 0.3, temporal: 0, link: 0.7 });
 const WRITTEN_KINDS = new Set(["relationship", "similarity", "link"]);
@@ -75,9 +75,8 @@ const WRITTEN_KINDS = new Set(["relationship", "similarity", "link"]);
 export class Scene {
   /** @param {SceneData} data */
   constructor(data) {
-    const { key, title, arrangement, groups, kinds, regions, evidence, projects, project, notice, texts } = data;
+    const { key, arrangement, groups, kinds, regions, evidence, projects, project, notice, texts } = data;
     this.key = key;
-    this.title = title;
     this.arrangement = arrangement;
     this.view = VIEWS[arrangement];
     this.groups = groups;

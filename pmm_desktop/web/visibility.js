@@ -6,7 +6,7 @@ import { countUpTo, holds, otherEnd } from "./scene.js";
 /** @import { State } from "./host.js" */
 /** @import { Scene, Node } from "./scene.js" */
 
-export const HIDDEN = 0;
+const HIDDEN = 0;
 export const SHOWN = 1;
 export const DIM = 2;
 export const ADDED = 3;

@@ -49,7 +49,7 @@ test("under a limit on hops the neighbours are listed, but a new search looks be
 
 test("a step names what went and what came", () => {
   assert.deepEqual(listed({ step: 2 }), ["2 changes", "old kiln", "glaze"]);
-  assert.deepEqual(listed({ step: 3 }), ["None of these came or went"]);
+  assert.deepEqual(listed({ step: 3 }), ["No nodes added or removed"]);
 });
 
 test("a step's nodes are counted apart from its links, and mentions not at all", () => {

@@ -6,75 +6,117 @@ import { button, byId, fill, make, segmented, svg, swatch } from "./dom.js";
 
 /** @import { Picture } from "../draw/frame.js" */
 /** @import { Filters } from "../visibility.js" */
+/** @import { Child } from "./dom.js" */
+/** @typedef {(patch: Partial<Filters>) => void} Filter */
+/** @typedef {(picture: Picture, filter: Filter) => {above: Child[], below: Child[]}} Legend */
 
-const SUBJECT_KINDS = ["kind:project", "kind:topic", "person", "tool"];
+const SUBJECT_GROUPS = ["kind:project", "kind:topic", "person", "tool"];
+/** @type {[string, number][]} */
+const LEAST_WEIGHTS = [
+  ["All", 1],
+  ["2×", 2],
+  ["3×", 3],
+  ["5×", 5],
+];
+const TRENDS = { heating: "Heating up", fading: "Fading" };
 
 /**
  * @param {Picture} picture
- * @param {(patch: Partial<Filters>) => void} filter
+ * @param {Filter} filter
  */
-export function showLegend({ scene, visible, palette, filters }, filter) {
-  /** @type {(key: "hiddenGroups" | "hiddenKinds", id: string, ...children: import("./dom.js").Child[]) => HTMLElement} */
-  const chip = (key, id, ...children) => {
-    const isShown = !filters[key].includes(id);
-    const toggle = () =>
-      filter({ [key]: isShown ? [...filters[key], id] : filters[key].filter((other) => other !== id) });
-    return button("button.chip", toggle, isShown, ...children);
-  };
-  const groups = scene.groups.map(({ id, label, shape, color }, index) => {
-    const number = make("span.quiet", figure(visible.groupCounts[index]));
-    // The attention map has a group for each subject, and names those where they lie.
-    const isListed = scene.usedGroups.has(index) && !id.startsWith("subject:") && id !== "kind:rest";
-    const isInRegions = scene.view.hasRegions && !SUBJECT_KINDS.includes(id);
-    return isListed && chip("hiddenGroups", id, swatch(shape, palette.ink(isInRegions ? "" : color)), label, number);
-  });
-  const kinds = scene.kinds.map(({ id, label, color }, index) => {
-    return (
-      scene.usedKinds.has(index) && chip("hiddenKinds", id, stroke(PENS[id] ?? PENS.heating, palette.ink(color)), label)
-    );
-  });
+export function showLegend(picture, filter) {
+  const { view, nodes } = picture.scene;
+  const legend = view.hasSessions ? ofAttention : view.hasRegions ? ofSubjects : ofLinks;
+  const { above, below } = nodes.length ? legend(picture, filter) : { above: [], below: [] };
+  fill(byId("groups"), ...above);
+  fill(byId("kinds"), ...below);
+}
 
-  if (!scene.nodes.length) {
-    fill(byId("groups"));
-    fill(byId("kinds"));
-  } else if (scene.view.hasSessions) {
-    const untouched = button(
-      "button.chip",
-      () => filter({ untouched: !filters.untouched }),
-      filters.untouched,
-      "Untouched files",
-    );
-    const weights = segmented(
-      [
-        ["All", 1],
-        ["2×", 2],
-        ["3×", 3],
-        ["5×", 5],
-      ],
-      filters.leastWeight,
-      (leastWeight) => filter({ leastWeight }),
-    );
-    weights.title = "Show the lines of files that shared at least this many sessions";
-    const trends = [
-      ["heating", "Heating up"],
-      ["fading", "Fading"],
-    ].map(([id, label]) => make("span.chip.quiet", stroke(PENS[id], palette.line), label));
-    fill(byId("groups"), ...groups, untouched);
-    fill(byId("kinds"), weights, ...kinds, ...trends);
-  } else if (scene.view.hasRegions) {
-    const isSubject = (/** @type {number} */ index) => SUBJECT_KINDS.includes(scene.groups[index].id);
-    fill(byId("groups"), ...SUBJECT_KINDS.map((kind) => groups[scene.groups.findIndex(({ id }) => id === kind)]));
-    fill(byId("kinds"), ...groups.filter((_, index) => !isSubject(index)));
-  } else {
-    const hulls = button("button.chip", () => filter({ hulls: !filters.hulls }), filters.hulls, "Clusters");
-    fill(byId("groups"), ...groups);
-    fill(
-      byId("kinds"),
-      ...kinds,
-      scene.hulls.length > 0 && hulls,
+/** @type {Legend} */
+function ofLinks(picture, filter) {
+  const { scene, filters } = picture;
+  const hulls = scene.hulls.length > 0 && toggle("hulls", "Clusters", filters, filter);
+  return {
+    above: groupChips(
+      picture,
+      filter,
+      scene.groups.map(({ id }) => id),
+      true,
+    ),
+    below: [
+      ...kindChips(picture, filter),
+      hulls,
       scene.sections.length > 1 && sections(scene.sections, filters, filter),
-    );
-  }
+    ],
+  };
+}
+
+/**
+ * What lies in a region has its colour, so the legend shows only the shapes of those.
+ * @type {Legend}
+ */
+function ofSubjects(picture, filter) {
+  const held = picture.scene.groups.map(({ id }) => id).filter((id) => ![...SUBJECT_GROUPS, "kind:rest"].includes(id));
+  return { above: groupChips(picture, filter, SUBJECT_GROUPS, true), below: groupChips(picture, filter, held, false) };
+}
+
+/**
+ * The map has a group for each subject too, and names those where they lie.
+ * @type {Legend}
+ */
+function ofAttention(picture, filter) {
+  const { scene, filters, palette } = picture;
+  const pockets = scene.groups.map(({ id }) => id).filter((id) => !id.startsWith("subject:"));
+  const weights = segmented(LEAST_WEIGHTS, filters.leastWeight, (leastWeight) => filter({ leastWeight }));
+  weights.title = "Show the lines of files that shared at least this many sessions";
+  const trends = Object.entries(TRENDS).map(([id, label]) =>
+    make("span.chip.quiet", stroke(PENS[id], palette.line), label),
+  );
+  return {
+    above: [...groupChips(picture, filter, pockets, true), toggle("untouched", "Untouched files", filters, filter)],
+    below: [weights, ...kindChips(picture, filter), ...trends],
+  };
+}
+
+/** @type {(picture: Picture, filter: Filter, ids: string[], hasColors: boolean) => Child[]} */
+function groupChips({ scene, visible, palette, filters }, filter, ids, hasColors) {
+  return ids.map((id) => {
+    const index = scene.groups.findIndex((group) => group.id === id);
+    if (!scene.usedGroups.has(index)) return null;
+    const { label, shape, color } = scene.groups[index];
+    const parts = [
+      swatch(shape, palette.ink(hasColors ? color : "")),
+      label,
+      make("span.quiet", figure(visible.groupCounts[index])),
+    ];
+    return chip(id, filters.hiddenGroups, (hiddenGroups) => filter({ hiddenGroups }), parts);
+  });
+}
+
+/** @type {(picture: Picture, filter: Filter) => Child[]} */
+function kindChips({ scene, palette, filters }, filter) {
+  return scene.kinds
+    .filter((_, index) => scene.usedKinds.has(index))
+    .map(({ id, label, color }) => {
+      const parts = [stroke(PENS[id] ?? PENS.heating, palette.ink(color)), label];
+      return chip(id, filters.hiddenKinds, (hiddenKinds) => filter({ hiddenKinds }), parts);
+    });
+}
+
+/** @type {(id: string, hidden: string[], hide: (ids: string[]) => void, parts: Child[]) => HTMLElement} */
+function chip(id, hidden, hide, parts) {
+  const isShown = !hidden.includes(id);
+  return button(
+    "button.chip",
+    () => hide(isShown ? [...hidden, id] : hidden.filter((it) => it !== id)),
+    isShown,
+    ...parts,
+  );
+}
+
+/** @type {(key: "hulls" | "untouched", label: string, filters: Filters, filter: Filter) => HTMLElement} */
+function toggle(key, label, filters, filter) {
+  return button("button.chip", () => filter({ [key]: !filters[key] }), filters[key], label);
 }
 
 /**
@@ -94,7 +136,7 @@ function stroke({ alpha, width, dashes }, color) {
 /**
  * @param {string[]} names
  * @param {Filters} filters
- * @param {(patch: Partial<Filters>) => void} filter
+ * @param {Filter} filter
  */
 function sections(names, filters, filter) {
   const select = document.createElement("select");

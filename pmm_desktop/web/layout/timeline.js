@@ -1,14 +1,16 @@
 // Records along a dated axis: decisions above it and events below, each in the nearest lane that has room.
 
 import { scaleUtc } from "../d3.js";
+import { DAY_MS } from "../scene.js";
 
 /** @import { Scene } from "../scene.js" */
 
 export const LABEL_WIDTH = 190;
 const LANE = 21;
+/** A few records fit beside the list at a zoom that can be read. */
+const SHORTEST_AXIS = 420;
 /** Further out than this, the lanes are too close for every record to have its name. */
 export const LEGIBLE_ZOOM = 0.7;
-const DAY = 86_400_000;
 
 /** @param {Scene} scene */
 export function timeScale(scene) {
@@ -17,8 +19,8 @@ export function timeScale(scene) {
     .filter(Number.isFinite)
     .sort((a, b) => a - b);
   const [first, last] = times.length ? [times[0], times[times.length - 1]] : [0, 0];
-  const roomy = Math.max(700, Math.sqrt(scene.nodes.length * LABEL_WIDTH * LANE * 3.2));
-  return scaleUtc([first, last + DAY], [0, roomy]);
+  const roomy = Math.max(SHORTEST_AXIS, Math.sqrt(scene.nodes.length * LABEL_WIDTH * LANE * 3.2));
+  return scaleUtc([first, last + DAY_MS], [0, roomy]);
 }
 
 /** @param {Scene} scene */
@@ -27,7 +29,7 @@ export function placeOnTimeline(scene) {
   // A day's records are spread over it, in the order written.
   for (const day of Map.groupBy(scene.nodes, (node) => `${node.group} ${node.date}`).values()) {
     day.forEach((node, at) => {
-      node.x = node.date ? scale(Date.parse(node.date) + (DAY * at) / day.length) : -LABEL_WIDTH - 60;
+      node.x = node.date ? scale(Date.parse(node.date) + (DAY_MS * at) / day.length) : -LABEL_WIDTH - 60;
     });
   }
   const [above, below] = [/** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
