@@ -73,7 +73,7 @@ class GraphBuilder:
         edges += self._items.add_to(nodes, [note for note in notes if note.items], files, stated.ids)
         dated = [node for node in nodes.values() if node.date and node.kind in ON_THE_TIMELINE]
         temporal = self._temporal.get(None, dated, temporal_edges, dated)
-        return Graph(nodes, stated.graph.edges + temporal + edges, stated.graph.clusters)
+        return Graph(nodes, stated.graph.edges + temporal + edges, stated.graph.clusters, stated.graph.memberships)
 
     def _history(self, path: str, document: Document | None, log: RevisionLog) -> FileHistory:
         deltas, entries = log.deltas(path), self._entries.get(path, document, bearing_entries, document)

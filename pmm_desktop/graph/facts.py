@@ -7,7 +7,17 @@ from functools import reduce
 from msgspec.structs import replace
 
 from pmm_desktop.graph.files import FileIndex
-from pmm_desktop.graph.model import MENTION_WEIGHT, USUAL_WEIGHT, Edge, EdgeType, Graph, Node, NodeType, Occurrence
+from pmm_desktop.graph.model import (
+    MENTION_WEIGHT,
+    USUAL_WEIGHT,
+    Edge,
+    EdgeType,
+    Graph,
+    Membership,
+    Node,
+    NodeType,
+    Occurrence,
+)
 from pmm_desktop.graph.names import NameFinder
 from pmm_desktop.history.presence import NEVER, Presence, holds, intersection, union
 from pmm_desktop.parsing.entry import (
@@ -80,7 +90,7 @@ def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Gr
         for target, when in targets:
             if target != source:
                 facts.edges.add(mention(source, target, intersection(occurrence.presence, when)))
-    return Graph(nodes, facts.edges.as_list(), list(facts.clusters.values()))
+    return Graph(nodes, facts.edges.as_list(), list(facts.clusters.values()), facts.memberships)
 
 
 class _Facts:
@@ -90,6 +100,7 @@ class _Facts:
         self.named: dict[str, list[Occurrence]] = defaultdict(list)
         self.edges = EdgeSet()
         self.clusters: dict[str, Cluster] = {}
+        self.memberships: list[Membership] = []
         #: Records and processes, whose text names other nodes.
         self.records: list[tuple[str, Occurrence]] = []
         for occurrence in occurrences:
@@ -107,8 +118,9 @@ class _Facts:
             case Similarity(source, target, score):
                 source, target = self._name(source, occurrence), self._name(target, occurrence)
                 self._edge(source, target, EdgeType.SIMILARITY, "similar", score, occurrence)
-            case Cluster(name, members, theme):
+            case Cluster(name, members, theme) as cluster:
                 members = tuple(self._name(member, occurrence) for member in members)
+                self.memberships += [Membership(cluster, member, occurrence.presence) for member in members]
                 if occurrence.is_current:
                     earlier = self.clusters[name].members if name in self.clusters else ()
                     self.clusters[name] = Cluster(name, tuple(dict.fromkeys(earlier + members)), theme)

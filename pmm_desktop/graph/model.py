@@ -79,7 +79,16 @@ class Edge(Struct, frozen=True, gc=False):
     occurrence: Occurrence | None = None
 
 
+class Membership(Struct, frozen=True, gc=False):
+    """A line, of the present or the past, that puts a node in a cluster."""
+
+    cluster: Cluster
+    node: str
+    presence: Presence
+
+
 class Graph(Struct, frozen=True):
     nodes: dict[str, Node]
     edges: list[Edge]
     clusters: list[Cluster]
+    memberships: list[Membership] = []

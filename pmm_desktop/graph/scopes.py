@@ -33,7 +33,7 @@ def within(graph: Graph, scope: Scope) -> Graph:
                 presences[name] = union(presences[name], as_member or node.presence)
     nodes = {name: replace(node, presence=presences[name]) for name, node in graph.nodes.items() if name in presences}
     clusters = (replace(c, members=tuple(m for m in c.members if m in nodes)) for c in graph.clusters)
-    return Graph(nodes, edges, [cluster for cluster in clusters if cluster.members])
+    return Graph(nodes, edges, [cluster for cluster in clusters if cluster.members], graph.memberships)
 
 
 def _is_on_the_timeline(node: Node) -> bool:
