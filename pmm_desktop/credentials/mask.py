@@ -22,7 +22,8 @@ class Mask:
         self._numbers = {
             piece.lower(): number
             for number, value in enumerate(values, 1)
-            for piece in _ESCAPED.split(re.sub(r"-----[A-Z ]+-----", " ", value))
+            for written in _ESCAPED.split(re.sub(r"-----[A-Z ]+-----", " ", value))
+            for piece in (written, re.sub(r"[\W_]+", "", written))  # A subject's id keeps only letters and digits.
             if len(piece) >= _SHORTEST_PIECE
         }
         starts = sorted({re.escape(piece[:_TELLING_START]) for piece in self._numbers})
