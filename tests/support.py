@@ -157,7 +157,10 @@ class Folder:
         return self.write({name: self.text(name).replace(old, new)})
 
     def append(self, name, text):
-        return self.write({name: self.text(name) + text})
+        """Not by writing it anew, for then a watcher might see it empty."""
+        with (self.path / name).open("ab") as file:
+            file.write(text.encode())
+        return self
 
     def age(self):
         """Make the files old enough for their stamps to be trusted."""
