@@ -82,6 +82,16 @@ def test_the_undo_log(pmm, vault):
     assert vault.data("MEMORY.md") == b"- herons\r\n- otters\r\n"
 
 
+def test_an_undo_log_with_a_write_that_can_no_longer_be_redone(pmm, vault):
+    vault.write({"MEMORY.md": "- herons\n- seals\n"})
+    folder = undo_folder() / identify(vault.path, lambda _: None).id
+    folder.mkdir(parents=True)
+    shutil.copy(V1 / "undo-past-redo.json", folder / "1.json")
+    shutil.copy(V1 / "undo-with-added.json", folder / "2.json")
+    assert (pmm("undo", vault).returncode, vault.text("MEMORY.md")) == (0, "- herons\n")
+    assert "nothing to undo" in pmm("undo", vault).stderr
+
+
 def test_snapshots(pmm, vault):
     shutil.unpack_archive(V1 / "snapshots.tar.gz", released_store(vault), filter="data")
     assert "Recorded" in pmm("snapshot", vault.write({"MEMORY.md": "- herons\n- seals\n"})).stdout
