@@ -21,7 +21,7 @@ settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=Fa
 settings.load_profile("seeded")
 pytest_plugins = ["tests.driver", "tests.hub", "tests.chat_server", "tests.desktop"]
 #: A window, a large vault, a model, a bus or a watcher. A test that is slow for another reason is marked by hand.
-SLOW_FIXTURES = {"launch", "year", "real_vault", "installation", "desktop", "watch"}
+SLOW_FIXTURES = {"qapp", "year", "real_vault", "installation", "desktop", "watch"}
 OF_THE_USER = ("WORKSPACE_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS")
 
 

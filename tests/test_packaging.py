@@ -58,6 +58,7 @@ def test_no_link_is_left_to_a_framework_that_was_left_out(installer, vault):
     assert [path.name for path in vault.path.rglob("*") if path.is_symlink()] == ["QtCore", "QtCore"]
 
 
+@pytest.mark.slow
 def test_the_packaged_word_lists_read_as_the_whole_ones_do(installer, tmp_path, monkeypatch):
     def read():
         lists = {code: name for code, name in wordfreq_data.longest_lists().items() if stopwordsiso.has_lang(code)}

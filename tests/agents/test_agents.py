@@ -149,6 +149,7 @@ def test_the_users_choice_is_kept_and_moves_with_the_vault(pmm, sample):
     assert pmm.json("graph", vault.path.rename(vault.path.with_name("moved")))["metadata"]["agent"] == "claude-code"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", AGENTS, ids=lambda agent: agent.id)
 def test_any_choice_reads_every_file_and_loses_none(sample, agent):
     vault = sample("openclaw")

@@ -13,6 +13,8 @@ from pmm_desktop.storage.preferences import update_preferences
 from tests.desktop import FACT, MEMORY
 from tests.support import KEY, RUN, Folder
 
+pytestmark = pytest.mark.slow
+
 
 def asked(folders, *calls, mode="auto"):
     """Each call is a tool and its arguments, or something to do meanwhile. An error is given as its text."""

@@ -8,10 +8,11 @@ import pytest
 
 from tests.subjects.workshop import commit_workshop
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("names", [("chromium", "google-chrome"), ("firefox-esr", "firefox")], ids=lambda it: it[0])
 def test_the_page_works_by_keyboard_and_by_touch(pmm, vault, tmp_path, names):
     if not (browser := next(filter(None, map(shutil.which, names)), None)):

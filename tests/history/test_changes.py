@@ -123,6 +123,7 @@ lines = st.lists(st.sampled_from(["red", "clay", "jug", "fired", "slowly"]), min
 notes = st.lists(st.tuples(st.sampled_from(["- ", "## ", "\n"]), lines).map("".join), max_size=5).map("\n".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     st.lists(st.dictionaries(st.sampled_from(["a.md", "b.md", "x/c.md"]), notes, min_size=1), min_size=2, max_size=5)

@@ -111,6 +111,7 @@ class Play:
         return set(self.vault.git("grep", "-h", "", *others, check=False).splitlines()) if others else set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_git", [True, False], ids=["git", "snapshots"])
 @pytest.mark.parametrize("seed", range(8))
 def test_what_was_seen_and_is_now_nowhere_and_nothing_else(vault, seed, has_git):

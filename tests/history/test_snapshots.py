@@ -85,6 +85,7 @@ def test_a_kill_in_mid_write_leaves_the_last_snapshot_whole(pmm, vault):
     assert removed(pmm, vault) == ["- otters"]
 
 
+@pytest.mark.slow
 def test_several_at_once_record_one(pmm, vault):
     vault.write({f"{number}.md": str(number) for number in range(200)})
     running = [
@@ -104,6 +105,7 @@ def test_all_of_a_snapshot_is_on_the_disk_before_its_branch_moves(pmm, vault, ho
     assert objects <= set(synced[: len(synced) - synced[::-1].index((store / "refs/heads/main").stat().st_ino)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [b"", b"junk" * 20, None], ids=["emptied", "overwritten", "cut short"])
 @pytest.mark.parametrize("part", ["HEAD~1", "HEAD", "HEAD^{tree}", "HEAD:b.md", "refs/heads/main", "pmm-desktop.json"])
 def test_a_damaged_store_keeps_what_is_sound_goes_on_and_says_so(pmm, vault, home, part, damage):

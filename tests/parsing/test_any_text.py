@@ -103,6 +103,7 @@ def test_the_reader_passes_on_no_markup_of_the_vault(text, dialect):
     assert not any(tag in html for tag in ("<img", "<div", "<!--", 'href="j'))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dialect", ["", "graph", "decisions", "§"])
 @pytest.mark.parametrize(
     "piece", ["[[[[", "[", "<!--", "*a", "a.md/", "> ", "|", "`", "1", " \t", "%%", "\n%%", "2026 "]

@@ -15,6 +15,7 @@ NOTES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "file"),
     [

@@ -65,6 +65,7 @@ def ids(pmm, vault, kind="removed", words=""):
     return [change["id"] for change in changes if change["kind"] == kind and words in change["text"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
 @pytest.mark.parametrize("lost", LOSSES.values(), ids=LOSSES)
 def test_what_was_lost_comes_back_byte_for_byte_and_undo_takes_it_away(pmm, vault, lost, save):

@@ -46,6 +46,7 @@ def test_a_conflict_in_one_file_leaves_all_as_they_are(vault, workspace, meanwhi
     assert (files_of(vault), workspace.writes()) == (before, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("save", "line_end"), [(SAVED["plain"], b"\n"), (SAVED["Windows"], b"\r\n")])
 def test_no_line_is_lost_to_another_process_that_appends_all_the_while(vault, save, line_end):
     with loaded(vault.write({"a.md": save(NOTE)})) as workspace, appending(vault.path / "a.md", line_end) as written:

@@ -80,6 +80,7 @@ def test_text_that_came_back_is_no_loss_and_text_that_left_a_loaded_file_is_told
     ]
 
 
+@pytest.mark.slow
 def test_however_much_happened_there_are_twenty_items_and_they_hold_every_change(pmm, vault):
     names = [f"note-{number}.md" for number in range(45)]
     first = vault.commit({name: f"- A fact of {name}\n- Stays {name}\n" for name in ["MEMORY.md", *names]})

@@ -231,6 +231,7 @@ def test_a_live_session_and_the_snapshots_tell_of_each_change_once(vault, logs, 
     assert len(pmm.json("graph", vault, "--at", snapshot)["timeline"]) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(25))
 def test_no_version_is_given_as_exact_that_the_file_never_had(vault, logs, claude, seed):
     chance, log = random.Random(seed), claude()

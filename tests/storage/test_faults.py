@@ -53,6 +53,7 @@ def test_a_kill_while_writing_preferences_keeps_the_old_ones():
     assert update_preferences(lambda preferences: replace(preferences, theme="dark")) == load_preferences()
 
 
+@pytest.mark.slow
 def test_a_full_disk_gives_right_results_and_clear_messages(pottery):
     update_preferences(lambda preferences: replace(preferences, theme="light"))
     graph = python(FULL_DISK, PMM, arguments=["graph", pottery])

@@ -94,6 +94,7 @@ def test_a_vault_that_moves_inside_its_repository_is_read_from_its_new_place(pmm
     assert with_index == results(pmm, vault.path / "new")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "statement",
     [

@@ -247,6 +247,7 @@ PIECES = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.lists(PIECES, max_size=40).map("".join), min_size=2, max_size=2))
 def test_any_text_gives_subjects_with_pages(tmp_path_factory, texts):

@@ -36,6 +36,7 @@ def test_how_a_file_was_saved_changes_nothing(pmm, pottery, tmp_path, save):
     assert pmm.json("query", other, "lighthouse")["results"] == []
 
 
+@pytest.mark.slow
 def test_an_ascii_locale_changes_nothing(tmp_path):
     folder = Folder(tmp_path / "память").write({"陶.md": "Москва [[é]]\n", "é.md": ""})
     environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

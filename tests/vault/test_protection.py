@@ -107,6 +107,7 @@ def rename(project):
     (project.path / "memory/keys.md").rename(project.path / "memory/secrets.md")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("then", ["nothing", "it grows", "the cache goes", "the name is used again"])
 def test_the_earlier_name_of_a_protected_file_in_the_snapshots(pmm, project, home, then):
     pmm("snapshot", project.write({"memory/keys.md": KEY}))

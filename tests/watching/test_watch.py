@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
+import pytest
 from msgspec.structs import replace
 
 from pmm_desktop.home.programs import tray_command
@@ -20,6 +21,8 @@ from pmm_desktop.workspace import remove_vault
 from tests.desktop import FACT, MEMORY, PATIENCE_SECONDS, claude_memory, last_snapshot, recorded, until
 from tests.support import Folder, forgotten, stored_bytes
 from tests.transcripts import Claude
+
+pytestmark = pytest.mark.slow
 
 
 def lose_a_fact(vault):

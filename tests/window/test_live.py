@@ -154,6 +154,7 @@ def test_a_write_that_waits_for_loading_is_made_before_the_window_closes(app, po
     assert read_settings(pottery.path).emerging.dismissed == ("tea break",)
 
 
+@pytest.mark.slow
 def test_the_worker_ends_when_the_window_is_killed_in_the_middle_of_a_long_call(pottery):
     code = f"""
 import itertools, pathlib, time

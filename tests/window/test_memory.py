@@ -254,12 +254,14 @@ def test_two_windows_on_one_vault(launch, pottery):
         assert app.state.connection.status.problems == []
 
 
+@pytest.mark.slow
 def test_the_program_draws_the_demo_and_exits_with_0(home):
     command = [sys.executable, "-m", "pmm_desktop", "--demo", "--software-rendering", "--smoke-test"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout[:5]) == (0, "Drew ")
 
 
+@pytest.mark.slow
 def test_a_launch_that_died_starting_is_followed_by_one_in_software(home):
     def launch(on_show):
         code = f"import os; from pmm_desktop.ui import launch, window; window.Window.show = lambda self: {on_show}"

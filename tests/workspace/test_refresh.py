@@ -12,6 +12,8 @@ from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.workspace import reports
 from tests.support import loaded
 
+pytestmark = pytest.mark.slow
+
 PATHS = [
     "MEMORY.md",
     "a.md",
