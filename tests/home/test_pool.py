@@ -11,7 +11,10 @@ from pmm_desktop.worker.pool import Pace, Pool
 from tests.desktop import PATIENCE_SECONDS, until
 from tests.support import PMM, Folder
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="A pipe stands in for a disk that never answers.")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="A pipe stands in for a disk that never answers."),
+]
 
 
 @pytest.fixture
