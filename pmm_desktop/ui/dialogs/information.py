@@ -26,6 +26,7 @@ _CREDITS = (
 _ON_THE_GRAPH = {
     "Move between nodes": "Arrow keys",
     "Open the focused node": "Enter",
+    "Next and previous in the list": "N  P",
     "Let go of the focus": "Esc",
     "Zoom in, zoom out, fit": "+  −  0",
     "Play, step back, step forward": "Space  ,  .",
