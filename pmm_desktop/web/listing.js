@@ -40,7 +40,7 @@ export function listingOf(scene, visible, filters, focus, search) {
   if (isNarrowed) return neighbours(scene, visible, focus, filters.depth);
   if (scene.arrangement === "timeline") return scene.nodes.length ? records(scene, visible) : null;
   const marked = visible.marks && changes(scene, visible);
-  if (marked && (marked.nodes.length || !focus)) return marked;
+  if (marked && (marked.nodes.length || (visible.marksAll && !focus))) return marked;
   const region = focus && (focus.holds ? focus : scene.byId.get(focus.region));
   if (region) return contents(visible, region);
   return focus && visible.nodes[focus.index] ? neighbours(scene, visible, focus, 1) : null;

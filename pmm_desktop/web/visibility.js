@@ -39,6 +39,7 @@ export const MOVED = 5;
  * @typedef {object} Visibility
  * @property {number} step
  * @property {boolean} marks Whether what came and went is marked.
+ * @property {boolean} marksAll False where it is marked only among the lit nodes.
  * @property {Uint8Array} nodes
  * @property {Uint8Array} unlimited The same, but for the limit on hops.
  * @property {Uint8Array} edges
@@ -123,6 +124,7 @@ export function visibility(scene, { step: chosen, range, focus, lit = [], shades
   return {
     step,
     marks,
+    marksAll: marks && !only,
     nodes,
     unlimited,
     edges,

@@ -52,6 +52,11 @@ test("a step names what went and what came", () => {
   assert.deepEqual(listed({ step: 3 }), ["No nodes added or removed"]);
 });
 
+test("a step is not said to change nothing where only the lit nodes are marked", () => {
+  const { visible, filters } = seen(scene, { step: 2, lit: ["clay"] });
+  assert.equal(listingOf(scene, visible, filters, undefined, { text: "", named: [], isLatest: false }), null);
+});
+
 test("a step's nodes are counted apart from its links, and mentions not at all", () => {
   const { added, removed, addedLinks, removedLinks } = seen(scene, { step: 2 }).visible.totals;
   assert.deepEqual([added, removed, addedLinks, removedLinks], [1, 1, 1, 0]);

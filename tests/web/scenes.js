@@ -34,9 +34,9 @@ export function sceneOf({ nodes, edges = [], dates = [1, 2, 3, 4, 5].map((day) =
 }
 
 /** The filters and what is visible, at a moment and with some filters changed. */
-export function seen(scene, { step = null, range = null, focus = "", ...changed } = {}) {
+export function seen(scene, { step = null, range = null, focus = "", lit = [], ...changed } = {}) {
   const filters = { ...defaultFilters(scene), ...changed };
-  return { filters, visible: visibility(scene, { step, range, focus }, filters) };
+  return { filters, visible: visibility(scene, { step, range, focus, lit }, filters) };
 }
 
 export function idsOf(nodes) {
