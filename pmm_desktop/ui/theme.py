@@ -97,14 +97,22 @@ def current_theme() -> Theme:
     return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
 
 
+def apply_palette(preferred: str) -> None:
+    """The part of `apply_theme` that `current_theme` goes by."""
+    QApplication.setPalette(_palette(_theme_for(preferred)))
+
+
 def apply_theme(preferred: str) -> None:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
-    system_is_dark = app.styleHints().colorScheme() is Qt.ColorScheme.Dark
-    theme = DARK if preferred == "dark" or (preferred == "system" and system_is_dark) else LIGHT
-    if app.styleSheet() != (sheet := _style_sheet(theme)):
-        app.setPalette(_palette(theme))
+    if app.styleSheet() != (sheet := _style_sheet(_theme_for(preferred))):
+        apply_palette(preferred)
         app.setStyleSheet(sheet)
+
+
+def _theme_for(preferred: str) -> Theme:
+    system_is_dark = QGuiApplication.styleHints().colorScheme() is Qt.ColorScheme.Dark
+    return DARK if preferred == "dark" or (preferred == "system" and system_is_dark) else LIGHT
 
 
 def _palette(theme: Theme) -> QPalette:

@@ -23,7 +23,7 @@ from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.view import ReviewView
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import Message, WindowState
-from pmm_desktop.ui.theme import apply_theme, current_theme
+from pmm_desktop.ui.theme import apply_palette, apply_theme, current_theme
 from pmm_desktop.ui.toolbar import Toolbar
 from pmm_desktop.ui.transcript_offer import TranscriptOffer
 from pmm_desktop.ui.watching import Watching
@@ -38,7 +38,7 @@ class Window(QMainWindow):
         self.state = state
         self.crash_dialog: CrashDialog | None = None
         self._is_closed = False
-        apply_theme(state.preferences.theme)
+        apply_palette(state.preferences.theme)
         self.opener = Opener(self, state)
         self.editor = SettingsEditor(state)
         self.watching = Watching(state)
@@ -99,6 +99,7 @@ class Window(QMainWindow):
             self.resize((self.screen().availableSize() * 0.92).boundedTo(QSize(1440, 900)))
             if self.height() < 760:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
+        apply_theme(state.preferences.theme)  # Last, or each widget is styled again with every parent that it gets.
         state.announce()
 
     def take_launch(self, launch: Launch) -> None:
