@@ -10,7 +10,7 @@ from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.worker.memory import release_free_memory
 from pmm_desktop.worker.messages import UNEXPECTED, Crash, Errand, Removal, Reply
 from pmm_desktop.worker.pipe import Pipe
-from pmm_desktop.workspace import Workspace, remove_vault
+from pmm_desktop.workspace import Workspace, erasing_if_removed, remove_vault
 
 _NICENESS = 10
 
@@ -32,6 +32,11 @@ def _result_of(errand: Errand | Removal) -> object:
     if isinstance(errand, Removal):
         remove_vault(errand.root)
         return None
+    with erasing_if_removed(errand.root):
+        return _make_call(errand)
+
+
+def _make_call(errand: Errand) -> object:
     if errand.skips_hidden and load_preferences().of(errand.root).is_hidden:
         raise PmmError("It has been hidden or removed.")
     if errand.is_chore and hasattr(os, "nice"):

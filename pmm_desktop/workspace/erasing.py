@@ -1,5 +1,8 @@
 """Erase what the app keeps of a vault: some text, the sessions, the snapshots, or all. Its folder is left alone."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pmm_desktop.history.snapshots import SnapshotStore
@@ -7,6 +10,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.review.alerts import alert_log_path
 from pmm_desktop.sessions.store import SessionStore
+from pmm_desktop.storage.folders import cache_folder, make_private
 from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.positions import position_files
 from pmm_desktop.storage.preferences import update_preferences
@@ -44,7 +48,31 @@ def erase_snapshots(loader: Loader) -> None:
 def remove_vault(root: Path) -> None:
     """All but its record, which has no text, and keeps forgotten text unread. The folder need not be there."""
     update_preferences(lambda stored: stored.with_vault_removed(root))
+    with suppress(OSError):  # Then nothing else can be written there either.
+        make_private(_removal_mark(root).parent)
+        _removal_mark(root).write_bytes(os.urandom(8))
     erase_stores(root)
+
+
+@contextmanager
+def erasing_if_removed(root: Path) -> Iterator[None]:
+    """For work on a vault that another process may remove meanwhile: what it stored since is erased too."""
+    before = _last_removal(root)
+    try:
+        yield
+    finally:
+        if _last_removal(root) not in (before, b""):
+            erase_stores(root)
+
+
+def _last_removal(root: Path) -> bytes:
+    with suppress(OSError):
+        return _removal_mark(root).read_bytes()
+    return b""
+
+
+def _removal_mark(root: Path) -> Path:
+    return cache_folder() / "removals" / path_id(root)
 
 
 def erase_stores(root: Path) -> None:

@@ -17,7 +17,7 @@ from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.storage.running import Program
 from pmm_desktop.storage.vaults import path_id
 from pmm_desktop.watching.vault_watch import QUIET_SECONDS
-from pmm_desktop.workspace import remove_vault
+from pmm_desktop.workspace import erasing_if_removed, remove_vault
 from tests.desktop import FACT, MEMORY, PATIENCE_SECONDS, claude_memory, last_snapshot, recorded, until
 from tests.support import Folder, forgotten, stored_bytes
 from tests.transcripts import Claude
@@ -60,6 +60,17 @@ def test_nothing_of_a_vault_comes_back_that_is_removed_just_after_a_save(watch, 
     recorded(vault, {"MEMORY.md": MEMORY + FACT})
     remove_vault(vault.path)
     until(lambda: "hidden or removed" in process.said())
+    until(lambda: b"wasps" not in stored_bytes(home))  # A worker that was at it erases its own work as it ends.
+
+
+def test_what_is_stored_while_a_vault_is_being_removed_is_erased_too(vault, pmm, home):
+    with erasing_if_removed(vault.write({"MEMORY.md": MEMORY}).path):
+        pmm("snapshot", vault)
+    assert last_snapshot(vault)
+    with erasing_if_removed(vault.path):
+        remove_vault(vault.path)
+        pmm("index", vault)
+        assert b"wasps" in stored_bytes(home)
     assert b"wasps" not in stored_bytes(home)
 
 
