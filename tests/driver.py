@@ -63,6 +63,12 @@ class Driver:
         self.until(is_still)
         return self
 
+    def resized(self):
+        """Wait until the page is drawn at the size that a panel's coming or going has left it."""
+        is_drawn = "Math.abs(graph.renderer.base.width - stage.clientWidth * devicePixelRatio) <= 1"
+        self.until(lambda: self.js(f"innerWidth === {self.window.graph.web.width()} && {is_drawn}"))
+        return self.settle()
+
     def act(self, name):
         action = self.window.menus.actions[name]
         assert action.isEnabled()
