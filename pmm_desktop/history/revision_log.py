@@ -133,6 +133,10 @@ class RevisionLog:
         self._uncommitted = {delta.path: delta for delta in found if not delta.is_same_text}
         self.pending = self._pending(tree) if self._uncommitted else None
 
+    def step_of(self, revision: str) -> int:
+        """By its id, uncommitted work included. -1 for one that is not on the line."""
+        return len(self.committed) if revision == WORKTREE else self.step_at.get(revision, -1)
+
     def deltas(self, path: str) -> list[tuple[int, Delta]]:
         """Each with its step."""
         committed = self._deltas.get(path, [])

@@ -75,8 +75,7 @@ class Writer:
         with ExitStack() as cleanup:
             swaps = [self._staged(edit, cleanup) for edit in planned]
             edits = tuple(redacted(edit, redaction) for _, edit in swaps)
-            paths, removed = tuple(edit.path for edit in edits), self._removed_by(edits)
-            added = self._removed_by(edit.reverse for edit in edits)
+            paths, (removed, added) = tuple(edit.path for edit in edits), self._removed_and_added(edits)
             self._log.keep(UndoRecord(FORMAT_VERSION, write, paths, removed, added, edits=edits, folders=folders))
             with ExitStack() as failure:
                 failure.callback(lambda: self._log.keep(last) if last else self._log.drop(lambda it: it.write == write))
@@ -105,8 +104,15 @@ class Writer:
         above = {str(folder) for edit in edits for folder in PurePosixPath(edit.path).parents}
         return tuple(sorted((folder for folder in above if not (self._layout.root / folder).exists()), reverse=True))
 
-    def _removed_by(self, edits: Iterable[FileEdit]) -> tuple[int, ...]:
+    def _removed_and_added(self, edits: Iterable[FileEdit]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The ids of the entries that these edits take out of their files, and of those that they put in."""
+
         def ids(path: str, data: bytes | None) -> set[int]:
             return set(map(entry_id, parse(to_text(data or b""), self._layout.agent.dialect(path))))
 
-        return tuple(gone for it in edits for gone in sorted(ids(it.path, it.before) - ids(it.path, it.after)))
+        removed, added = list[int](), list[int]()
+        for edit in edits:
+            before, after = ids(edit.path, edit.before), ids(edit.path, edit.after)
+            removed += sorted(before - after)
+            added += sorted(after - before)
+        return tuple(removed), tuple(added)

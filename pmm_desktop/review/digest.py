@@ -7,7 +7,6 @@ from typing import Any
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change
-from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.words import shorten, words
@@ -50,7 +49,7 @@ def item_of(event: Event, log: RevisionLog, present: Set[str], mask: Mask) -> It
     files, shown = event.files, _sample(event)
     revisions = grouped(event.changes, lambda change: change.revision.id)
     chief = max(revisions.values(), key=len)
-    steps = [len(log.committed) if id_ == WORKTREE else log.step_at.get(id_, -1) for id_ in revisions]
+    steps = list(map(log.step_of, revisions))
     steps, days = [step for step in steps if step >= 0], [its[0].revision.day for its in revisions.values()]
     telling = _most_telling(shown)
     is_undoable = event.kind in _UNDOABLE or all(change.expected for change in event.changes)

@@ -1,5 +1,6 @@
 """Sort a period's changes into events."""
 
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from enum import StrEnum
 from itertools import compress
@@ -154,19 +155,20 @@ def losses(
     removals: list[Change], role_of: Callable[[Change], Role], take_captions: Callable[[list[Change]], object]
 ) -> Iterator[Event]:
     """`take_captions` gets the headings that went without any of what was under them."""
-    single: list[tuple[Role, list[Change]]] = []
+    #: By role and file, what each revision took.
+    single: dict[tuple[Role, str], list[list[Change]]] = defaultdict(list)
     for (_, role), its in grouped(removals, lambda change: (change.revision.id, role_of(change))).items():
         files = []
         for changes in grouped(its, lambda change: change.file).values():
             is_said = any(change.record.entry_kind not in CAPTIONS for change in changes)
             files.append(changes) if is_said else take_captions(changes)
         if role is Role.LOADED or len(files) < _MANY_FILES:
-            single += [(role, changes) for changes in files]
+            for changes in files:
+                single[role, changes[0].file].append(changes)
         else:
             areas = by_area([change for changes in files for change in changes], lambda change: change.file)
             yield from (Event(ItemKind.LOST, role, area) for area in areas)
-    for (role, _), of_a_file in grouped(single, lambda loss: (loss[0], loss[1][0].file)).items():
-        times = [changes for _, changes in of_a_file]
+    for (role, _), times in single.items():
         is_small = [len(changes) < _LARGE_LOSS for changes in times]
         small = list(compress(times, is_small)) if sum(is_small) >= _OFTEN else []
         own = [changes for changes in times if not small or len(changes) >= _LARGE_LOSS]

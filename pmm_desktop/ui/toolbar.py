@@ -1,7 +1,7 @@
 """The toolbar: which vault and whose, which view of it, and find."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QShortcut
+from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from pmm_desktop.attention.sources import BY_DAYS, BY_TRANSCRIPTS, Source
@@ -11,7 +11,7 @@ from pmm_desktop.scene.shapes import SceneUpdate
 from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.theme import ASSETS
-from pmm_desktop.ui.widgets import flat_button, line_edit, literal
+from pmm_desktop.ui.widgets import flat_button, line_edit, literal, on_key
 
 SCOPES = {
     Scope.FULL: "Everything",
@@ -81,9 +81,7 @@ class Toolbar(QToolBar):
         self.sources.activated.connect(lambda at: state.show_sources(list(SOURCES)[at]))
         self.project.activated.connect(lambda at: state.show_project(self._projects[at]))
         self.find_box.textChanged.connect(lambda text: state.select(find=text))
-        QShortcut(
-            QKeySequence.StandardKey.Cancel, self.find_box, context=Qt.ShortcutContext.WidgetShortcut
-        ).activated.connect(self.find_box.clear)
+        on_key(self.find_box, QKeySequence.StandardKey.Cancel, self.find_box.clear)
         state.vault_changed.connect(self.find_box.clear)
         state.view_changed.connect(self._update)
         state.connection.identified.connect(self._update)

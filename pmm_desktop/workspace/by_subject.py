@@ -30,8 +30,7 @@ def overview(derived: Derived) -> Overview:
 
 
 def concerns(derived: Derived) -> Concerns:
-    vault, own = derived.vault, derived.vault.repaired_entries()
-    lost = [change for entry, change in vault.lost_among(derived.forgotten()).items() if entry not in own]
+    vault, lost = derived.vault, list(derived.losses().values())
     found = concerns_of(derived.checkup(), lost, vault.latest_work(), vault.role_of_loss)
     return replace(found, stranding=glanced(vault.layout.agent.stranding, vault.root))
 

@@ -200,6 +200,11 @@ class Derived:
     def forgotten(self) -> list[Change]:
         return self.vault.forgotten()
 
+    def losses(self) -> dict[int, Change]:
+        """By its id, each entry that is forgotten other than on purpose, the agent's or the user's."""
+        lost, own = self.vault.lost_among(self.forgotten()), self.vault.repaired_entries()
+        return {entry: change for entry, change in lost.items() if entry not in own}
+
     @memoized
     def unloaded(self) -> dict[str, Unloaded]:
         return self.vault.layout.agent.unloaded(self.vault.documents, self.vault.text_of)

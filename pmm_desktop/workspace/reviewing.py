@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,7 +11,6 @@ from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.limits import Allowance
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.periods import Alerted, LastWeek, Period
-from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.parsing.entry import CAPTIONS, Entry
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.change_list import counts_of, with_words
@@ -60,13 +59,13 @@ def digest_report(derived: Derived, since: str) -> list[dict[str, Any]]:
 def events_of(vault: Vault, changes: list[Change], forgotten: list[Change]) -> list[Event]:
     gone = {change.record.before.id: change.revision.id for change in forgotten if change.record.before}
     own = vault.repaired_entries(), vault.entries_put_in()
-    around = Surroundings(cache(vault.layout.role), vault.role_of_loss, vault.renames, gone, *own)
+    around = Surroundings(vault.role, vault.role_of_loss, vault.renames, gone, *own)
     return fitted(Sorting(changes, around).events())
 
 
 def forgotten(derived: Derived, search: str) -> Forgotten:
     """What was trimmed on purpose comes last, file by file."""
-    vault, role = derived.vault, cache(derived.vault.layout.role)
+    vault = derived.vault
     gone = with_words(derived.forgotten(), search)[::-1]
     lost = [change for change in gone if not change.expected]
     if not search.strip():
@@ -75,7 +74,7 @@ def forgotten(derived: Derived, search: str) -> Forgotten:
     events = [
         *ranked(losses(lost, vault.role_of_loss, lambda _: None)),
         *(
-            Event(ItemKind.ROUTINE, role(path), its, f"{path} lost only what the agent drops on purpose")
+            Event(ItemKind.ROUTINE, vault.role(path), its, f"{path} lost only what the agent drops on purpose")
             for path, its in trimmed.items()
         ),
     ]
@@ -84,8 +83,7 @@ def forgotten(derived: Derived, search: str) -> Forgotten:
 
 
 def lost_entries(derived: Derived) -> dict[int, str]:
-    lost, own = derived.vault.lost_among(derived.forgotten()), derived.vault.repaired_entries()
-    return {entry: change.file for entry, change in lost.items() if entry not in own}
+    return {entry: change.file for entry, change in derived.losses().items()}
 
 
 def comparison(derived: Derived, ids: Sequence[str], in_all: int) -> Comparison:
@@ -97,20 +95,14 @@ def comparison(derived: Derived, ids: Sequence[str], in_all: int) -> Comparison:
 def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
     """What was added to a file by a step that also removed from it."""
     places = {(change.revision.id, change.file) for change in changes if change.kind is ChangeKind.REMOVED}
-    steps = sorted({step for revision, _ in places if (step := _step_of(vault, revision)) >= 0})
+    steps = sorted({step for revision, _ in places if (step := vault.history.log.step_of(revision)) >= 0})
     added = (change for step in steps for change in vault.change_log.at(step) if change.kind is ChangeKind.ADDED)
     return [change for change in added if (change.revision.id, change.file) in places]
 
 
-def _step_of(vault: Vault, revision: str) -> int:
-    """-1 for a revision that is no step."""
-    log = vault.history.log
-    return len(log.committed) if revision == WORKTREE else log.step_at.get(revision, -1)
-
-
 def step_comparison(derived: Derived, path: str, revision: str) -> tuple[Comparison, tuple[str, ...]]:
     """All that one step did to a file, and the ids of its removals. Those come first."""
-    step = _step_of(derived.vault, revision)
+    step = derived.vault.history.log.step_of(revision)
     changes = [change for change in derived.vault.change_log.at(step) if path in (change.origin, change.file)]
     changes = sorted(changes if step >= 0 else [], key=lambda change: change.kind is not ChangeKind.REMOVED)
     removals = tuple(change.id for change in changes if change.kind is ChangeKind.REMOVED)

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Generator, Iterator
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -66,6 +67,8 @@ class Vault:
     ) -> None:
         self.layout, self.index, self.store = inspection.layout, index, store
         self.id, self.root = record.id, self.layout.root
+        #: The layout's, worked out once for each path: a long history asks for every change.
+        self.role = cache(self.layout.role)
         #: Rises whenever something new is found.
         self.version = version
         #: By the name of a step, such as "snapshot", why it failed. Loading went on without it.
@@ -144,7 +147,7 @@ class Vault:
 
     def role_of_loss(self, removal: Change) -> Role:
         """That of its file. But what the agent writes to be replaced weighs no more than a reference note."""
-        role = self.layout.role(removal.file)
+        role = self.role(removal.file)
         old = removal.old_entry if role is Role.LOADED else None
         return Role.REFERENCE if old and self.layout.agent.is_passing(removal.file, old) else role
 
