@@ -44,6 +44,8 @@ class FolderIdentity(Struct, frozen=True):
 class File(Struct, frozen=True, gc=False):
     location: str
     stamp: Stamp
+    #: Its permission bits, such as 0o644.
+    mode: int
 
 
 class Listing(Struct):
@@ -123,7 +125,7 @@ def add_file(listing: Listing, path: str, location: str) -> None:
         listing.problems.append(Problem("Two files have this name in different Unicode forms; one is read.", path))
     else:
         stamp = Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-        listing.files[path] = File(location, stamp)
+        listing.files[path] = File(location, stamp, stat.S_IMODE(status.st_mode))
 
 
 def read_bytes(location: str) -> bytes:
