@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 
-from pmm_desktop.agents.agent import Agent
 from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
-from pmm_desktop.repair.repairs import FileEdit
+from pmm_desktop.repair.repairs import Choice, FileEdit
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.vault.layout import Layout
 
 
 class Draft:
-    def __init__(self, agent: Agent, read: Callable[[str], bytes | None]) -> None:
-        """`read` gives a file as it is on disk, or None if there is none."""
-        self._agent, self._read = agent, read
+    def __init__(self, layout: Layout, read: Callable[[str], bytes | None]) -> None:
+        """`read` gives a file's real bytes, or None if there is no such file."""
+        self._layout, self._read = layout, read
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes] = {}
+        self.choices: list[Choice] = []
 
     @property
     def edits(self) -> tuple[FileEdit, ...]:
@@ -36,7 +37,10 @@ class Draft:
     def version(self, path: str) -> FileVersion:
         if (data := self.data(path)) is None:
             raise PmmError(f"{path} is no longer in the vault.")
-        return FileVersion.of(path, data, self._agent.dialect(path))
+        return self.parsed(path, data)
+
+    def parsed(self, path: str, data: bytes) -> FileVersion:
+        return FileVersion.of(path, data, self._layout.agent.dialect(path), self._layout.redaction)
 
     def put(self, path: str, data: bytes) -> None:
         self.data(path)

@@ -1,16 +1,17 @@
 """Plan the editing and deleting of entries."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from pmm_desktop.parsing.alignment import differences
-from pmm_desktop.parsing.outline import end_of, level_of
+from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.lines import Splice
+from pmm_desktop.repair.outline import LISTED, margin_of
 from pmm_desktop.repair.repairs import Delete, Edit
 from pmm_desktop.repair.version import FileVersion
 
@@ -23,7 +24,7 @@ def edit(draft: Draft, repair: Edit) -> str:
     span, text = lines_at(now, repair.place), to_text(repair.text.encode()).strip("\n")
     if not text.strip():
         return delete(draft, Delete((repair.place,), with_children=False))
-    old, new = [_text_of(now, line) for line in span], text.split("\n")
+    old, new = _shown_lines(now)[span.start : span.stop], text.split("\n")
     splices = [
         Splice(span.start + gone.start, span.start + gone.stop, now.lines.written(new[came.start : came.stop]))
         for gone, came in differences(old, new)
@@ -37,17 +38,17 @@ def delete(draft: Draft, repair: Delete) -> str:
     for place in repair.places:
         places[place.path].append(place)
     entries = 0
-    for path, its in places.items():
-        now, positions, splices = draft.version(path), set[int](), []
-        for span in (lines_at(now, place) for place in its):
-            at = now.position_of(span.start + 1)
-            if at is None or span != now.span(at, at):
-                splices.append(Splice(span.start, span.stop))
-            else:
-                is_whole = repair.with_children or level_of(now.entries[at])
-                positions.update(range(at, end_of(now.entries, at) if is_whole else at + 1))
-        draft.put(path, now.lines.spliced([*splices, *_without(now, positions)]).data)
-        entries += len(positions) + len(splices)
+    for path, in_file in places.items():
+        now, positions, cuts = draft.version(path), set[int](), []
+        for span in (lines_at(now, place) for place in in_file):
+            found = now.positions_in(span)
+            if not found or span != now.span(found[0], found[-1]):
+                cuts.append(Splice(span.start, span.stop))
+                continue
+            for at in found:
+                positions.update([at, *(now.outline.inside(at) if _takes_along(now, at, repair) else ())])
+        draft.put(path, now.lines.spliced([*cuts, *without(now, positions), *_outdented(now, positions)]).data)
+        entries += len(positions) + len(cuts)
     where = next(iter(places)) if len(places) == 1 else count(len(places), "file")
     return f"Deleted {count(entries, 'entry', 'entries')} from {where}"
 
@@ -66,7 +67,7 @@ def lines_at(now: FileVersion, place: Place) -> range:
     """Those that have a place's text, nearest to its line. Without a text, those of the entry at the line."""
     if not place.text and (at := now.position_of(place.line)) is not None:
         return now.span(at, at)
-    wanted, lines = place.text.split("\n"), to_text(now.lines.data).split("\n")
+    wanted, lines = place.text.split("\n"), _shown_lines(now)
     starts = [at for at, line in enumerate(lines) if line == wanted[0] and lines[at : at + len(wanted)] == wanted]
     if not place.text or not starts:
         raise PmmError(f"That entry is no longer in {place.path}, or has been changed.")
@@ -74,11 +75,32 @@ def lines_at(now: FileVersion, place: Place) -> range:
     return range(start, start + len(wanted))
 
 
-def _text_of(now: FileVersion, line: int) -> str:
-    return to_text(now.lines.all[line]).removesuffix("\n")
+def _shown_lines(now: FileVersion) -> list[str]:
+    """As the Reader has them, which is without forgotten text."""
+    return to_text(now.redaction.apply(now.lines.data)).split("\n")
 
 
-def _without(now: FileVersion, positions: set[int]) -> list[Splice]:
+def _takes_along(now: FileVersion, at: int, repair: Delete) -> bool:
+    """Whether what an entry holds is deleted with it. Left behind, that would come under the entry above."""
+    blocks = now.outline.blocks
+    if blocks[at].kind is Kind.ITEM:
+        return repair.with_children
+    is_below_a_list = at > 0 and (blocks[at - 1].kind in LISTED or blocks[at - 1].announces)
+    return blocks[at].is_caption or is_below_a_list
+
+
+def _outdented(now: FileVersion, deleted: set[int]) -> Iterator[Splice]:
+    """The items that stay when their parent is deleted take its place, and don't pass to the item above."""
+    for parent in deleted:
+        if now.entries[parent].kind is Kind.ITEM and not deleted.intersection(now.outline.ancestors(parent)):
+            for child in set(now.outline.children[parent]) - deleted:
+                was, margin = (margin_of(now.entries[at]).encode() for at in (child, parent))
+                span = now.span(child, now.outline.ends[child] - 1)
+                lines = (now.lines.all[at] for at in span)
+                yield Splice(span.start, span.stop, [margin + line.removeprefix(was) if line.strip() else line for line in lines])
+
+
+def without(now: FileVersion, positions: set[int]) -> list[Splice]:
     """Each run of entries goes with one of the two gaps around it. The larger stays, since it may have a rule."""
     splices = []
     for first in sorted(at for at in positions if at - 1 not in positions):

@@ -1,201 +1,204 @@
-"""Put entries of an old version back into today's, among the neighbours that they had."""
+"""Put entries of an old version back into today's: under the parents that they had, and among their neighbours."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
-from itertools import groupby, pairwise, takewhile
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
 
 from msgspec.structs import replace
 
-from pmm_desktop.history.closest import closest_pairs
-from pmm_desktop.parsing.alignment import matching
-from pmm_desktop.parsing.entry import CAPTIONS, ROWS, Entry, Kind
-from pmm_desktop.parsing.headings import titles_above
-from pmm_desktop.parsing.identity import entry_id
-from pmm_desktop.parsing.outline import end_of, indent_of, level_of
-from pmm_desktop.parsing.words import words
-from pmm_desktop.repair.lines import Lines, Splice, bare
+from pmm_desktop.parsing.entry import CAPTIONS, Kind
+from pmm_desktop.repair.counterparts import Counterparts
+from pmm_desktop.repair.lines import Lines, Splice
+from pmm_desktop.repair.outline import LEAST_NESTING, LISTED, TOP, Block, margin_of
+from pmm_desktop.repair.spacing import Spacing
 from pmm_desktop.repair.version import FileVersion
 
-#: The share of words that a neighbour must have kept to be known again.
-SAME_ENTRY = 0.5
-#: These follow each other with no blank line.
-_LISTED = ROWS | {Kind.ITEM, Kind.TABLE_HEAD, Kind.RELATIONSHIP}
+_HEADING_MARKS = re.compile(rb"#{1,6}(?= )")
+_DEEPEST_HEADING = 6
 
 
-def with_restored(now: FileVersion, old: FileVersion, wanted: Collection[int]) -> Lines:
-    """`wanted` are positions among the old entries. One that is there already is not put in twice."""
-    return _Placing(now, old, set(wanted)).result()
+class Placing:
+    """Where the entries go that `counterparts` has not found. Positions are among the old entries, or today's."""
 
+    def __init__(self, old: FileVersion, now: FileVersion, counterparts: Counterparts, wanted: Collection[int]) -> None:
+        self._old, self._now, self._counterparts, self._wanted = old, now, counterparts, wanted
+        self._kept = counterparts.kept
+        #: The wanted entries that are missing, and all that they need, in order.
+        self.coming = sorted(self._with_parents(self._with_captions({at for at in wanted if at not in self._kept})))
+        self._is_coming = set(self.coming)
+        #: The lines of each entry that is coming, as deep in the outline as its new place is.
+        self._lines: dict[int, list[bytes]] = {}
 
-class _Placing:
-    def __init__(self, now: FileVersion, old: FileVersion, wanted: set[int]) -> None:
-        self._now, self._old = now, old
-        #: For each old entry that is still there, edited or not, its position now.
-        self._kept = _counterparts(old.entries, now.entries, wanted)
-        self._old_heads, self._new_heads = _headings(old.entries), _headings(now.entries)
-        self._wanted = self._with_captions(wanted - self._kept.keys())
+    def adoptions(self) -> list[Splice]:
+        """Put back the parents whose children are still there, above those. The rest is placed after that."""
+        groups: dict[int, list[int]] = {}
+        for at in self.coming:
+            if self._old.outline.parents[at] not in self._is_coming and (position := self._first_orphan(at)) is not None:
+                groups.setdefault(position, [at])
+        return self._splices(groups)
 
-    def result(self) -> Lines:
-        #: By the position of today's entry that they go before.
-        groups: dict[int, list[int]] = defaultdict(list)
-        position = self._top()
-        for at, entry in enumerate(self._old.entries):
-            if at in self._wanted:
-                position = self._advanced(position, at, entry)
-                groups[position].append(at)
-            elif self._is_anchor(at):
-                position = self._kept[at] + 1
-        lines = self._now.lines.spliced(self._splice(position, group) for position, group in groups.items())
-        last_group = groups.get(len(self._now.entries), [])
-        has_old_end = len(self._old.entries) - 1 in last_group
+    def insertions(self, beside: Iterable[int] = ()) -> list[Splice]:
+        """Put back all that is coming. The entries `beside` have a counterpart, and come back just above it."""
+        old, groups = self._old.outline, defaultdict[int, list[int]](list)
+        for at in beside:
+            groups[self._kept[at]].append(at)
+        placed = [pair for parent in self._parents_with_arrivals() for pair in self._placed_under(parent)]
+        # Where a section ends along with the one around it, the inner one gets its entries first.
+        for position, host, root in sorted(placed, key=lambda found: (found[0], -found[1], found[2])):
+            family = [at for at in range(root, old.ends[root]) if at in self._is_coming and self._root_of(at) == root]
+            self._fit_to(host, root, family)
+            groups[position] += family
+        return self._splices(groups)
+
+    def with_splices(self, splices: list[Splice]) -> Lines:
+        """Where the old file's last entry is the last again, the file ends as it did."""
+        lines, last = self._now.lines.spliced(splices), len(self._old.entries) - 1
+        old_end = self._taken(last) if last in self._is_coming else None
+        has_old_end = old_end is not None and lines.all[-len(old_end) :] == old_end
         return replace(lines, ends_open=self._old.lines.ends_open) if has_old_end else lines
 
-    def _top(self) -> int:
-        """Below today's front matter, and below a title that the old version didn't have."""
-        known, coming = set(self._kept.values()), {_top_part(self._old.entries[at]) for at in self._wanted}
-        parts = [_top_part(entry) if at not in known else None for at, entry in enumerate(self._now.entries[:2])]
-        return len(list(takewhile(lambda part: part and part not in coming, parts)))
-
-    def _is_anchor(self, at: int) -> bool:
-        """Whether an old entry is still there to place others by. Not if it has moved under another heading."""
-        if at not in self._kept or level_of(self._old.entries[at]):
-            return at in self._kept
-        old, new = self._old_heads[at], self._new_heads[self._kept[at]]
-        return old not in self._kept or self._kept[old] == new
-
-    def _advanced(self, position: int, at: int, entry: Entry) -> int:
-        """Past what has since been added to the section or the item above, which must not come under this entry."""
-        entries, level = self._now.entries, level_of(entry)
-        if level == 1 and not any(level_of(other) == 1 for other in entries) and at <= 1:
-            return position  # The file's title, under which all of it may come.
-        own = {self._kept.get(inside) for inside in range(at, end_of(self._old.entries, at))}
-        while position < len(entries) and position not in own:
-            other = entries[position]
-            if 0 < level_of(other) <= level if level else indent_of(other) <= indent_of(entry):
-                break
-            position += 1
-        return position
-
     def _with_captions(self, wanted: set[int]) -> set[int]:
-        """With the headings and table heads that they need, and all else that went with a whole stretch."""
+        """Where all that a stretch said is wanted, its headings and comments come too."""
         entries, found = self._old.entries, set(wanted)
         for _, run in groupby(range(len(entries)), key=self._kept.__contains__):
             stretch = set(run)
             said = {at for at in stretch if entries[at].kind not in (*CAPTIONS, Kind.TEMPLATE)}
             if said and said <= wanted:
                 found |= stretch
+        return found
+
+    def _with_parents(self, wanted: set[int]) -> set[int]:
+        found = set(wanted)
         for at in wanted:
-            if entries[at].kind in ROWS:
-                found.add(next((head for head in range(at, -1, -1) if entries[head].kind is Kind.TABLE_HEAD), at))
-            above = self._old_heads[at]
-            while above is not None and above not in self._kept:
-                found.add(above)
-                above = self._old_heads[above]
-        return found - self._kept.keys()
+            for parent in self._old.outline.ancestors(at):
+                if parent in self._kept or parent in found:
+                    break
+                found.add(parent)
+        return found
 
-    def _splice(self, position: int, group: list[int]) -> Splice:
-        """The gap at the position stays whole, on one side of the entries or the other."""
-        gap, body = self._now.gap_before(position), self._taken(self._old.span(group[0], group[0]))
-        for previous, at in pairwise(group):
-            body += self._gap(at) or self._gap(previous + 1)
-            body += self._taken(self._old.span(at, at))
-        there = self._now.lines.all[gap.start : gap.stop]
-        before, after = self._lead(group[0], position), self._trail(group[-1], position, there)
-        if not _same(there, after) and _same(there[: len(before)], before):
-            before, after = there[: len(before)], there[len(before) :] or after
-        else:
-            after = there or after
-        return Splice(gap.start, gap.stop, [*before, *body, *after])
+    def _root_of(self, at: int) -> int:
+        while (parent := self._old.outline.parents[at]) in self._is_coming:
+            at = parent
+        return at
 
-    def _lead(self, first: int, position: int) -> list[bytes]:
-        """What must stand between today's entry above a position and an old one."""
-        if not position:
-            return self._gap(0)
-        if self._kept.get(first - 1) == position - 1 or self._gap(first):
-            return self._gap(first)
-        above, heading = self._now.entries[position - 1], self._old_heads[first]
-        if level_of(above) and heading is not None:
-            return self._gap(heading + 1)
-        is_one_list = above.kind in _LISTED and self._old.entries[first].kind in _LISTED
-        return [] if is_one_list else self._gap(1) or self._now.lines.written([""])
+    def _host_of(self, at: int) -> int:
+        """Today's entry that an old one goes under. Its own parent is there."""
+        parent, kind = self._old.outline.parents[at], self._old.entries[at].kind
+        if kind in LISTED and parent in self._counterparts.lead_ins:
+            return self._counterparts.lead_ins[parent]
+        if parent != TOP:
+            return self._kept[parent]
+        return TOP if kind is Kind.FRONT_MATTER else self._counterparts.hosts[TOP]
 
-    def _trail(self, last: int, position: int, there: list[bytes]) -> list[bytes]:
-        """What must stand between an old entry and today's at a position."""
-        old, now = self._old.entries, self._now.entries
-        as_it_was = self._gap(last + 1)
-        if position == len(now):
-            return as_it_was if last + 1 == len(old) else []
-        if self._kept.get(last + 1) == position:
-            return as_it_was
-        if old[last].kind in _LISTED and now[position].kind in _LISTED - {Kind.TABLE_HEAD}:
-            return []
-        return there or as_it_was or self._gap(last) or self._now.lines.written([""])
+    def _parents_with_arrivals(self) -> set[int]:
+        return {self._old.outline.parents[at] for at in self.coming} - self._is_coming
 
-    def _gap(self, at: int) -> list[bytes]:
-        """The one above an old entry."""
-        return self._taken(self._old.gap_before(at))
+    def _placed_under(self, parent: int) -> Iterator[tuple[int, int, int]]:
+        """For each of an old entry's children that is coming: the position that it goes before, its host, itself."""
+        now = self._now.outline
+        #: By host, the index among its children at which the next one would go.
+        indexes: dict[int, int] = defaultdict(int)
+        index_of: dict[int, int] = {}
+        previous = TOP
+        for at in self._old.outline.children[parent]:
+            host = self._host_of(at)
+            children = now.children[host]
+            if host not in indexes:
+                index_of |= {child: index for index, child in enumerate(children)}
+                indexes[host] = int(host == TOP and self._starts_with_front_matter(at))
+            if at in self._is_coming:
+                index = self._free_index(at, children, indexes[host], self._kept.get(previous))
+                end = now.ends[host] if host != TOP else len(self._now.entries)
+                indexes[host] = index
+                yield children[index] if index < len(children) else end, host, at
+            elif at in self._kept and now.parents[self._kept[at]] == host:
+                indexes[host] = index_of[self._kept[at]] + 1
+            previous = at
 
-    def _taken(self, lines: range) -> list[bytes]:
-        return self._now.lines.taken_from(self._old.lines, lines.start, lines.stop)
+    def _starts_with_front_matter(self, at: int) -> bool:
+        """Whether today's file does, and an old entry must come below that."""
+        is_there = any(entry.kind is Kind.FRONT_MATTER for entry in self._now.entries[:1])
+        return is_there and self._old.entries[at].kind is not Kind.FRONT_MATTER
 
+    def _free_index(self, at: int, children: list[int], index: int, old_neighbour: int | None) -> int:
+        """The nearest to `index` at which an entry takes none of today's under it, and comes under none of them."""
+        blocks = self._now.outline.blocks
+        block = self._block_among(at, children)
+        while index < len(children) and block.holds(blocks[children[index]], is_next=not self._has_coming_children(at)):
+            index += 1
+        while index and children[index - 1] != old_neighbour:
+            above = children[index - 1]
+            if not blocks[above].holds(block, is_next=not self._now.outline.inside(above)):
+                break
+            index -= 1
+        return index
 
-def _counterparts(old: list[Entry], now: list[Entry], wanted: set[int]) -> dict[int, int]:
-    """For each old entry that is still there, its position now. One that is `wanted` must have its very text."""
-    keys = [[(entry_id(entry), titles_above(entry)) for entry in side] for side in (old, now)]
-    kept = matching(*keys)
+    def _has_coming_children(self, at: int) -> bool:
+        return any(child in self._is_coming for child in self._old.outline.children[at])
 
-    def unmatched() -> tuple[list[int], list[int]]:
-        taken = set(kept.values())
-        return [at for at in range(len(old)) if at not in kept], [at for at in range(len(now)) if at not in taken]
+    def _block_among(self, at: int, children: list[int]) -> Block:
+        """An old entry's block as it will be among some of today's entries."""
+        block = self._old.outline.blocks[at]
+        if block.is_heading:
+            return replace(block, rank=min(block.rank + self._level_shift(at), _DEEPEST_HEADING))
+        return replace(block, indent=len(self._margin_for(at, children).expandtabs(4)))
 
-    def pair_by(key: Callable[[tuple[int, tuple[str, ...]]], object]) -> None:
-        gone, came = unmatched()
-        waiting = defaultdict(list)
-        for at in reversed(came):
-            waiting[key(keys[1][at])].append(at)
-        kept.update({at: found.pop() for at in gone if (found := waiting[key(keys[0][at])])})
+    def _level_shift(self, at: int) -> int:
+        """How much deeper the heading that an entry stood under is today."""
+        parent, host = self._old.outline.parents[at], self._host_of(at)
+        if TOP in (parent, host) or not (self._old.outline.blocks[parent].is_heading and self._now.outline.blocks[host].is_heading):
+            return 0
+        return self._now.outline.blocks[host].rank - self._old.outline.blocks[parent].rank
 
-    pair_by(lambda key: key)
-    pair_by(lambda key: key[0])
-    gone, came = unmatched()
-    # A heading stands or falls with its entries. Alike as two may be, "Phase 1" is not "Phase 2".
-    emptied = {at for at in gone if level_of(old[at]) and kept.keys().isdisjoint(range(at, end_of(old, at)))}
-    gone = [at for at in gone if at not in wanted and at not in emptied]
-    pairs = closest_pairs(
-        _words(old, gone), _words(now, came), SAME_ENTRY, lambda a, b, _: old[gone[a]].kind is now[came[b]].kind
-    )
-    kept |= {gone[before]: came[after] for before, after in pairs}
-    # One that was renamed is known by the entries under it.
-    old_heads, new_heads, taken = _headings(old), _headings(now), set(kept.values())
-    for before, after in sorted(kept.items()):
-        was, has = old_heads[before], new_heads[after]
-        if was is not None and has is not None and was not in kept and has not in taken and was not in wanted:
-            kept[was] = has
-            taken.add(has)
-    return kept
+    def _margin_for(self, at: int, siblings: list[int]) -> str:
+        """An item is indented as today's items beside it are, or else as far inside its parent as it was."""
+        old, now = self._old, self._now
+        own, parent, host = margin_of(old.entries[at]), old.outline.parents[at], self._host_of(at)
+        if TOP in (parent, host) or now.entries[host].kind is not Kind.ITEM:
+            return own
+        for sibling in siblings[:1]:
+            differs = abs(now.outline.blocks[sibling].indent - old.outline.blocks[at].indent) >= LEAST_NESTING
+            return margin_of(now.entries[sibling]) if differs else own
+        return margin_of(now.entries[host]) + own.removeprefix(margin_of(old.entries[parent]))
 
+    def _fit_to(self, host: int, root: int, family: list[int]) -> None:
+        shift, was = self._level_shift(root), margin_of(self._old.entries[root]).encode()
+        margin = self._margin_for(root, self._now.outline.children[host]).encode()
+        for at in family:
+            lines = [margin + line.removeprefix(was) if line.strip() else line for line in self._taken(at)]
+            if shift and self._old.outline.blocks[at].is_heading and (marks := _HEADING_MARKS.match(lines[0])):
+                lines[0] = b"#" * min(len(marks[0]) + shift, _DEEPEST_HEADING) + lines[0][marks.end() :]
+            self._lines[at] = lines if shift or margin != was else self._taken(at)
 
-def _top_part(entry: Entry) -> Kind | None:
-    """Its kind, if it is front matter or a title."""
-    return entry.kind if entry.kind is Kind.FRONT_MATTER or level_of(entry) == 1 else None
+    def _first_orphan(self, parent: int) -> int | None:
+        """The position above which a lost parent would hold its own children again, and nothing else."""
+        old, now, host = self._old.outline, self._now.outline, self._host_of(parent)
+        if parent == old.title and self._counterparts.hosts.get(parent) == TOP:
+            return int(self._starts_with_front_matter(parent))
+        own = {self._counterparts.old_ids[at] for at in old.inside(parent)}
+        scope = now.inside(host) if host != TOP else range(len(self._now.entries))
+        places = (place for at in old.children[parent] for place in self._counterparts.places.get(self._counterparts.old_ids[at], ()))
+        first = next((place for place in places if place in scope and place not in self._counterparts.taken), None)
+        # Under another parent they have another meaning by now, which only the user may take from them.
+        if first is None or (now.parents[first] != host and (parent not in self._wanted or now.parents[first] == first - 1)):
+            return None
+        block, at = old.blocks[parent], first
+        if any(now.blocks[above].holds(block) for above in now.ancestors(first) if above in scope):
+            return None
+        while at < scope.stop and block.holds(now.blocks[at], is_next=at == first):
+            if self._counterparts.new_ids[at] not in own or at in self._counterparts.taken:
+                return None
+            at = now.ends[at]
+        return first if at > first else None
 
+    def _splices(self, groups: dict[int, list[int]]) -> list[Splice]:
+        spacing = Spacing(self._old, self._now, self._kept)
+        return [
+            spacing.splice(position, {at: self._lines.get(at) or self._taken(at) for at in group})
+            for position, group in groups.items()
+        ]
 
-def _headings(entries: list[Entry]) -> list[int | None]:
-    """For each entry, the position of the heading that it stands under."""
-    above: list[int] = []
-    found: list[int | None] = []
-    for at, entry in enumerate(entries):
-        level = level_of(entry)
-        while level and above and level_of(entries[above[-1]]) >= level:
-            above.pop()
-        found.append(above[-1] if above else None)
-        above += [at] if level else []
-    return found
-
-
-def _words(entries: list[Entry], positions: Iterable[int]) -> list[list[str]]:
-    return [words(entries[at].text[:2000]) for at in positions]
-
-
-def _same(one: list[bytes], other: list[bytes]) -> bool:
-    return list(map(bare, one)) == list(map(bare, other))
+    def _taken(self, at: int) -> list[bytes]:
+        span = self._old.span(at, at)
+        return self._now.lines.taken_from(self._old.lines, span.start, span.stop)

@@ -11,6 +11,8 @@ class Restore(Struct, frozen=True):
 
     #: The ids of the changes.
     changes: tuple[str, ...]
+    #: The keys of the plan's choices in which the user wants the other place.
+    answers: tuple[str, ...] = ()
 
 
 class Edit(Struct, frozen=True):
@@ -47,15 +49,27 @@ class RemoveCredential(Struct, frozen=True):
 Repair = Restore | Edit | Delete | AddToIndex | MoveSection | RemoveCredential
 
 
-class FileEdit(Struct, frozen=True):
+class FileEdit(Struct, frozen=True, omit_defaults=True):
     path: str
     #: None where there is no file.
     before: bytes | None
     after: bytes | None
+    #: The permission bits of the file if it has to be made. None for the system's usual ones.
+    mode: int | None = None
 
     @property
     def reverse(self) -> "FileEdit":
-        return FileEdit(self.path, self.after, self.before)
+        return FileEdit(self.path, self.after, self.before, self.mode)
+
+
+class Choice(Struct, frozen=True):
+    """Two places where restored text could go. The usual one is the one that is safer for its meaning."""
+
+    key: str
+    path: str
+    usual: str
+    other: str
+    is_other_chosen: bool
 
 
 class Plan(Struct, frozen=True):
@@ -67,6 +81,7 @@ class Plan(Struct, frozen=True):
     comparison: Comparison = Comparison()
     #: Says so if it leaves a loaded file over its limit.
     warning: str = ""
+    choices: tuple[Choice, ...] = ()
 
 
 class Write(Struct, frozen=True):

@@ -24,10 +24,10 @@ def writer_of(vault: Vault) -> Writer:
 
 def plan(derived: Derived, repair: Repair) -> Plan:
     vault = derived.vault
-    draft = Draft(vault.layout.agent, partial(_read, vault))
+    draft = Draft(vault.layout, partial(_read, vault))
     match repair:
-        case Restore(ids):
-            report = restoring.restore(draft, _changes(vault, ids), _past(derived))
+        case Restore(ids, answers):
+            report = restoring.restore(draft, _changes(vault, ids), _past(derived), answers)
         case Edit():
             report = editing.edit(draft, repair)
         case Delete():
@@ -40,7 +40,7 @@ def plan(derived: Derived, repair: Repair) -> Plan:
         case RemoveCredential(key):
             credential = derived.credential(key)
             report = editing.remove_text(draft, [place.file for place in credential.now], credential.secret.value)
-    return Plan(report, draft.edits, comparison_of(draft.edits, derived.mask()), _over_the_limit(vault, draft))
+    return Plan(report, draft.edits, comparison_of(draft.edits, derived.mask()), _over_the_limit(vault, draft), tuple(dict.fromkeys(draft.choices)))
 
 
 def _over_the_limit(vault: Vault, draft: Draft) -> str:
@@ -57,7 +57,7 @@ def _over_the_limit(vault: Vault, draft: Draft) -> str:
 
 def _read(vault: Vault, path: str) -> bytes | None:
     try:
-        return vault.layout.redaction.apply(read_bytes(str(writer_of(vault).location(path))))
+        return read_bytes(str(writer_of(vault).location(path)))
     except FileNotFoundError:
         return None
     except OSError as error:

@@ -1,0 +1,128 @@
+"""Judge whether a heading, lead-in or item of today's file is an old one in other words.
+
+A wrong yes changes the meaning of a restored line, and a wrong no only doubles a heading. So doubt counts as no.
+"""
+
+import re
+from enum import Enum, auto
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+
+from pmm_desktop.parsing.entry import ROWS, Entry, Kind
+from pmm_desktop.parsing.markup import cells, plain, without_marker
+from pmm_desktop.parsing.words import words
+from pmm_desktop.query.negations import without_negations
+from pmm_desktop.repair.outline import Block
+
+#: Words are compared by so many letters, so that "Backups" is in "Backup routine".
+_STEM_LETTERS = 6
+_COMPARED_CHARACTERS = 2000
+#: Two people can share a line. So many distinctive ones in common mean that a heading was renamed.
+_FEWEST_SHARED = 2
+_PERMISSION = re.compile(
+    r"\b(?:always|may|must|only|without|unless|except|free(?=ly)|ask|allow|approv|confirm|permi|safe(?!ty)|danger)"
+    r"|[✅✔❌🚫⛔]|['’]s\b",
+    re.IGNORECASE,
+)
+_BRACKETS = re.compile(r"\([^()]*\)")
+_LABELLED = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)|(?:\*\*|__)?([^:：=\n]{2,40}?)(?:\*\*|__)?(?::[*_]* |：| = )")
+#: A file has many lines with these labels, and a new one replaces none.
+_REMARKS = frozenset({
+    "always", "caution", "decision", "do", "don t", "example", "fact", "fix", "idea", "important", "lesson", "never",
+    "note", "question", "remember", "reminder", "rule", "tip", "todo", "update", "warning",
+})  # fmt: skip
+
+
+class Likeness(Enum):
+    SAME = auto()
+    #: The user is asked. These two say what holds unless they choose otherwise.
+    LIKELY = auto()
+    UNLIKELY = auto()
+    DIFFERENT = auto()
+
+
+class Shared(Struct, frozen=True):
+    """The entries that stand under both."""
+
+    entries: int
+    #: Those that are long enough not to be there by chance.
+    distinctive: int
+    #: They are at least half of what stands under today's.
+    is_most: bool
+
+    @property
+    def is_convincing(self) -> bool:
+        return self.distinctive >= _FEWEST_SHARED and self.is_most
+
+
+def stems(text: str) -> list[str]:
+    found = words(plain(without_marker(text[:_COMPARED_CHARACTERS])))
+    return [word if word.isdigit() else word.removesuffix("s")[:_STEM_LETTERS] or word for word in found]
+
+
+def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_parent: bool) -> Likeness:
+    """`block` is the old entry's."""
+    before, after = (set(stems(_without_bracketed_numbers(entry.text))) for entry in (old, new))
+    is_longer_or_shorter = bool(before and after) and (before <= after or after <= before)
+    unlike = Likeness.UNLIKELY if shared.entries or (has_same_parent and is_longer_or_shorter) else Likeness.DIFFERENT
+    if _disagree(old.text, new.text):
+        return unlike
+    if not has_same_parent:
+        return Likeness.LIKELY if is_longer_or_shorter and shared.is_convincing else unlike
+    if before and before == after:
+        return Likeness.SAME
+    if block.kind is Kind.TABLE_HEAD:
+        is_likely = shared.entries > 0 and _columns(old) == _columns(new)
+    elif block.is_heading or block.kind is Kind.ITEM:
+        is_likely = is_longer_or_shorter or shared.is_convincing
+    elif block.is_caption:
+        is_likely = is_longer_or_shorter and shared.entries > 0
+    else:
+        is_likely = shared.entries > 0 and (shared.is_convincing or 2 * len(before & after) > len(before))
+    return Likeness.LIKELY if is_likely else unlike
+
+
+def likeness_of_titles(old: Entry, new: Entry, path: str, shared: Shared, *, is_bare: bool) -> Likeness:
+    """A file has one title, unless it is now about something else. `is_bare` says that today's has nothing under it."""
+    before, after = set(stems(old.text)), set(stems(new.text))
+    if (before | after) & set(stems(PurePosixPath(path).stem)):
+        return Likeness.SAME
+    is_reworded = before <= after or after <= before or shared.distinctive or shared.entries >= _FEWEST_SHARED
+    return Likeness.LIKELY if is_bare or (is_reworded and not _disagree(old.text, new.text)) else Likeness.UNLIKELY
+
+
+def label_of(entry: Entry) -> str:
+    """What a line gives the value of: its label, the note that it links to, or a row's first cell. Else nothing."""
+    if entry.kind in ROWS:
+        return " ".join(words(cells(entry.text.partition("\n")[0])[0]))
+    found = _LABELLED.match(without_marker(entry.text)) if entry.kind in (Kind.ITEM, Kind.PARAGRAPH) else None
+    if not found or (found[2] and any(map(str.isdigit, found[2]))):  # A day or a time labels an event.
+        return ""
+    return " ".join(words(found[1] or found[2]))
+
+
+def likeness_by_label(label: str) -> Likeness:
+    """Of two lines that are each the only one with a label in their place."""
+    return Likeness.UNLIKELY if label in _REMARKS else Likeness.LIKELY
+
+
+def _disagree(old: str, new: str) -> bool:
+    """Whether they differ in a negation, in what they permit, in whose they are, or as "Phase 1" and "Phase 2" do."""
+
+    def stance(text: str) -> tuple[bool, set[str]]:
+        text = text[:_COMPARED_CHARACTERS]
+        return len(without_negations(text)) < len(words(text)), {word.lower() for word in _PERMISSION.findall(text)}
+
+    before, after = (re.findall(r"\d+", _BRACKETS.sub("", without_marker(text))) for text in (old, new))
+    is_prose = old.rstrip().endswith((".", "。"))
+    return stance(old) != stance(new) or (bool(before and after) and before != after and not is_prose)
+
+
+def _without_bracketed_numbers(text: str) -> str:
+    """ "Status (3 March)" is the same heading when only the day has changed."""
+    return _BRACKETS.sub(lambda found: re.sub(r"\d+", "", found[0]), text)
+
+
+def _columns(head: Entry) -> int:
+    return len(cells(head.text.partition("\n")[0]))

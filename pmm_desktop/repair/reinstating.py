@@ -1,0 +1,117 @@
+"""Bring some entries of one old version back into a file: in place of what they became, or where they were."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from msgspec import Struct
+
+from pmm_desktop.parsing.entry import Entry, Kind
+from pmm_desktop.parsing.markup import plain, without_marker
+from pmm_desktop.parsing.words import shorten, words
+from pmm_desktop.repair.counterparts import Counterparts, Doubt
+from pmm_desktop.repair.lines import Splice
+from pmm_desktop.repair.outline import margin_of
+from pmm_desktop.repair.placing import Placing
+from pmm_desktop.repair.repairs import Choice
+from pmm_desktop.repair.version import FileVersion
+
+_LONGEST_QUOTE = 50
+#: Each round puts back one level of parents whose children are still there.
+_MOST_ROUNDS = 10
+_FRONT_MATTER_KEY = re.compile(rb"[^\s#-][^:]*:")
+
+
+class Wanted(Struct, frozen=True):
+    """Entries of an old version, by their positions."""
+
+    lost: set[int] = set()
+    #: With what each became.
+    edited: dict[int, Entry] = {}
+    #: Of those that are edited, the ones of which only some text is wanted back, with that text.
+    parts: dict[int, str] = {}
+
+
+def reinstated(old: FileVersion, now: FileVersion, wanted: Wanted, answers: Collection[str]) -> tuple[bytes, list[Choice]]:
+    """The file with those entries, and the choices that were made for it. One that is there is not put in twice."""
+    positions = wanted.lost | wanted.edited.keys()
+    for rounds_left in reversed(range(_MOST_ROUNDS)):
+        counterparts = Counterparts(old, now, wanted.lost, wanted.edited, answers)
+        placing = Placing(old, now, counterparts, positions)
+        if not (rounds_left and (adoptions := placing.adoptions())):
+            break
+        now = now.changed_to(now.lines.spliced(adoptions).data)
+    reworded = _reworded(counterparts, wanted.lost)
+    # A heading that is asked for along with what it held is only the place for that, and keeps today's words.
+    only_captions = all(old.outline.blocks[at].is_caption for at in positions)
+    captions = [at for at in reworded if old.outline.blocks[at].is_caption]
+    overwritten = [*counterparts.replaced, *(captions if only_captions else ()), *wanted.edited.keys() & counterparts.kept]
+    splices = [splice for at in overwritten for splice in _overwriting(old, now, at, counterparts.kept[at], wanted.parts)]
+    splices += placing.insertions(beside=sorted(set(reworded) - set(captions)))
+    return placing.with_splices(splices).data, list(_choices(old, now, counterparts, positions, answers))
+
+
+def _reworded(counterparts: Counterparts, lost: set[int]) -> list[int]:
+    """The lost parents whose children stand under other words today."""
+    found = sorted(lost & counterparts.kept.keys() - counterparts.replaced)
+    return [at for at in found if counterparts.old_ids[at] != counterparts.new_ids[counterparts.kept[at]]]
+
+
+def _overwriting(old: FileVersion, now: FileVersion, before: int, after: int, parts: Mapping[int, str]) -> list[Splice]:
+    entry, current = old.entries[before], now.entries[after]
+    was, span = old.span(before, before), now.span(after, after)
+    lines = now.lines.taken_from(old.lines, was.start, was.stop)
+    if entry.text == current.text or (before in parts and parts[before] in current.text):
+        return []
+    if before in parts and not set(words(current.text)) <= set(words(entry.text)):
+        # The edit added something too, which is not this change's to take away.
+        return [Splice(span.stop, span.stop, now.lines.written(_continuing(parts[before], entry)))]
+    if entry.kind is Kind.FRONT_MATTER:
+        lines[-1:-1] = _newer_fields(now.lines.all[span.start : span.stop], lines)
+    elif (margin := margin_of(current)) != margin_of(entry):
+        lines = [margin.encode() + line.removeprefix(margin_of(entry).encode()) for line in lines]
+    return [Splice(span.start, span.stop, lines)]
+
+
+def _continuing(text: str, entry: Entry) -> list[str]:
+    """Text as further lines of an entry, indented as its own further lines were."""
+    second = entry.text.partition("\n")[2]
+    indent = second[: len(second) - len(second.lstrip(" \t"))]
+    return [line if line[:1].isspace() else indent + line for line in text.split("\n")]
+
+
+def _newer_fields(current: list[bytes], old: list[bytes]) -> Iterator[bytes]:
+    """The lines of today's front matter whose keys the old one lacks."""
+    known, is_newer = {key[0] for line in old if (key := _FRONT_MATTER_KEY.match(line))}, False
+    for line in current[1:-1]:
+        if key := _FRONT_MATTER_KEY.match(line):
+            is_newer = key[0] not in known
+        if is_newer:
+            yield line
+
+
+def _choices(
+    old: FileVersion, now: FileVersion, counterparts: Counterparts, wanted: set[int], answers: Collection[str]
+) -> Iterator[Choice]:
+    """Those of the doubts that decide where a wanted entry goes."""
+
+    def choice(doubt: Doubt, if_same: str, if_not: str) -> Choice:
+        usual, other = (if_same, if_not) if doubt.is_likely else (if_not, if_same)
+        return Choice(doubt.key, now.path, usual, other, doubt.key in answers)
+
+    missing = [at for at in wanted if at not in counterparts.kept or at in counterparts.replaced]
+    parents = {parent for at in missing for parent in old.outline.ancestors(at)}
+    for at, doubt in sorted(counterparts.doubts.items()):
+        was, today = _quoted(old.entries[at]), _quoted(now.entries[doubt.position])
+        if at in parents:
+            yield choice(doubt, f"Under {today}, which was {was}", f"Under {was}, which comes back too")
+        elif at in missing:
+            yield choice(doubt, f"In place of {today}", f"Beside {today}")
+    for parent in sorted({old.outline.parents[at] for at in missing} & counterparts.lead_in_doubts.keys()):
+        doubt = counterparts.lead_in_doubts[parent]
+        lead_in = _quoted(now.entries[doubt.position])
+        yield choice(doubt, f"In the list under {lead_in}", f"Apart from the list under {lead_in}")
+
+
+def _quoted(entry: Entry) -> str:
+    first_line = without_marker(entry.text.partition("\n")[0])
+    return f"“{shorten(plain(first_line).strip('# '), _LONGEST_QUOTE)}”"

@@ -1,0 +1,72 @@
+"""The blank lines and rules around restored entries, so that a file that lost only those gets its old bytes back."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.repair.lines import Splice, bare
+from pmm_desktop.repair.outline import LISTED, TOP
+from pmm_desktop.repair.version import FileVersion
+
+
+class Spacing:
+    def __init__(self, old: FileVersion, now: FileVersion, kept: Mapping[int, int]) -> None:
+        """`kept` gives today's position of each old entry that is still there."""
+        self._old, self._now, self._kept = old, now, kept
+
+    def splice(self, position: int, entries: Mapping[int, list[bytes]]) -> Splice:
+        """Put the lines of some old entries before today's at a position. The gap there stays whole, on one side."""
+        group, gap = list(entries), self._now.gap_before(position)
+        body = list(entries[group[0]])
+        for previous, at in pairwise(group):
+            body += [*self._between(previous, at), *entries[at]]
+        there = self._now.lines.all[gap.start : gap.stop]
+        before, after = self._lead(group[0], position), self._trail(group[-1], position, there)
+        if not _same(there, after) and _same(there[: len(before)], before):
+            before, after = there[: len(before)], there[len(before) :] or after
+        else:
+            after = there or after
+        return Splice(gap.start, gap.stop, [*before, *body, *after])
+
+    def _between(self, previous: int, at: int) -> list[bytes]:
+        if at == previous + 1 or self._gap(at):
+            return self._gap(at)
+        return [] if self._is_listed(previous) and self._is_listed(at) else self._gap(previous + 1)
+
+    def _lead(self, first: int, position: int) -> list[bytes]:
+        """What must stand between today's entry above a position and an old one."""
+        if not position:
+            return self._gap(0)
+        if self._kept.get(first - 1) == position - 1 or (first and self._gap(first)):
+            return self._gap(first)
+        parent = self._old.outline.parents[first]
+        if parent != TOP and self._kept.get(parent) == position - 1:
+            return self._gap(parent + 1)
+        if self._now.entries[position - 1].kind in LISTED and self._is_listed(first):
+            return []
+        return self._gap(1) or self._now.lines.written([""])
+
+    def _trail(self, last: int, position: int, there: list[bytes]) -> list[bytes]:
+        """What must stand between an old entry and today's at a position."""
+        old, now = self._old.entries, self._now.entries
+        as_it_was = self._gap(last + 1)
+        if position == len(now):
+            return as_it_was if last + 1 == len(old) else []
+        if last + 1 < len(old) and old[last + 1].key == now[position].key:
+            return as_it_was
+        if old[last].kind in LISTED and now[position].kind in LISTED - {Kind.TABLE_HEAD}:
+            return [] if (old[last].kind is Kind.ITEM) == (now[position].kind is Kind.ITEM) else self._now.lines.written([""])
+        return there or as_it_was or self._gap(last) or self._now.lines.written([""])
+
+    def _is_listed(self, at: int) -> bool:
+        """Whether an old entry may follow another of a list or a table with no blank line."""
+        return self._old.entries[at].kind in LISTED - {Kind.TABLE_HEAD}
+
+    def _gap(self, at: int) -> list[bytes]:
+        """The one above an old entry."""
+        lines = self._old.gap_before(at)
+        return self._now.lines.taken_from(self._old.lines, lines.start, lines.stop)
+
+
+def _same(one: list[bytes], other: list[bytes]) -> bool:
+    return list(map(bare, one)) == list(map(bare, other))
