@@ -1,44 +1,203 @@
-"""Make an edit to a file that another program may have changed since the edit was planned."""
+"""Make an edit to a file that another program may have changed since the edit was planned.
 
+A line is known by its text and by what it stands under, so "Allergic to nuts" under Ben is not the one under Ana.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.parsing.alignment import differences, matching
+from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.problems import PmmError
-from pmm_desktop.repair.lines import Lines, Splice, bare
+from pmm_desktop.repair.counterparts import Counterparts
+from pmm_desktop.repair.lines import Splice
+from pmm_desktop.repair.outline import TOP
 from pmm_desktop.repair.repairs import FileEdit
-from pmm_desktop.storage.redaction import Redaction
+from pmm_desktop.repair.version import FileVersion
+
+Parse = Callable[[str, bytes], FileVersion]
 
 
-def merged(edit: FileEdit, found: bytes | None, redaction: Redaction) -> bytes | None:
-    """The file as it is `found`, with the edit. Raises PmmError if both changed the same lines.
+class _Line(Struct, frozen=True, gc=False):
+    text: bytes
+    #: Stands for the line's parents. None for a blank line or a rule.
+    context: int | None = None
+    opens_entry: bool = False
 
-    An edit has no forgotten text, which the file may still have.
+
+class _Side(Struct, frozen=True):
+    version: FileVersion
+    lines: list[_Line]
+
+    def entry_at(self, line: int) -> str:
+        at = self.version.position_of(line + 1)
+        return "" if at is None else self.version.entries[at].text
+
+
+class _Insertion(Struct, frozen=True):
+    """Our lines, which go anywhere from the `earliest` to the `latest` place among theirs."""
+
+    lines: list[int]
+    earliest: int
+    latest: int
+
+
+def merged(edit: FileEdit, found: bytes | None, parse: Parse) -> bytes | None:
+    """The file as it is `found`, with the edit. What it has of the edit already is not done twice.
+
+    Raises PmmError if both changed the same lines, or if a line of either would come under another parent.
     """
-    if found == edit.before:
+    if found in (edit.before, edit.after):
         return edit.after
     if found is None:
         raise PmmError(f"{edit.path} has gone meanwhile, so nothing was changed.")
     if edit.before is None:
         raise PmmError(f"{edit.path} has been created meanwhile, so nothing was changed.")
-    base, ours, theirs = map(Lines.of, (edit.before, edit.after or b"", found))
-    old = list(map(bare, base.all))
-    where = matching(old, [redaction.apply(bare(line)) for line in theirs.all])
-    splices = []
-    for gone, came in differences(old, list(map(bare, ours.all))):
-        if any(line not in where for line in gone):
-            raise PmmError(f"The same lines of {edit.path} have been changed meanwhile, so nothing was changed.")
-        start = where[gone.start] if gone else _place_between(gone.start, where)
-        splices.append(Splice(start, start, theirs.taken_from(ours, came.start, came.stop)))
-        splices += [Splice(where[line], where[line] + 1) for line in gone]
-    result = theirs.spliced(splices)
-    if edit.after is None and not b"".join(result.all).strip():
-        return None
-    has_our_end = where.get(len(old) - 1) == len(theirs.all) - 1 and theirs.ends_open == base.ends_open
-    return replace(result, ends_open=ours.ends_open if has_our_end else theirs.ends_open).data
+    data = _Merge(*(parse(edit.path, data) for data in (edit.before, edit.after or b"", found))).result()
+    return None if edit.after is None and not data.strip() else data
 
 
-def _place_between(line: int, where: dict[int, int]) -> int:
-    """Where lines go that were to come before an old one: after the line above, or else before that one."""
-    if line - 1 not in where and line in where:
-        return where[line]
-    return next((where[above] + 1 for above in reversed(range(line)) if above in where), 0)
+class _Merge:
+    def __init__(self, base: FileVersion, ours: FileVersion, theirs: FileVersion) -> None:
+        self._base_version, self._base_contexts = base, _contexts(base, {})
+        self._base, self._ours, self._theirs = _side(base, self._base_contexts), self._side(ours), self._side(theirs)
+        #: By a line of the base, its place among theirs.
+        self._where = matching(self._base.lines, self._theirs.lines)
+        self._in_order = set(self._where.values())
+        #: By what each is, the places of the lines that they added or reordered.
+        self._their_new: dict[_Line, list[int]] = defaultdict(list)
+        for at, line in enumerate(self._theirs.lines):
+            if at not in self._in_order and line.context is not None:
+                self._their_new[line].append(at)
+        self._their_new_texts = {line.text for line in self._their_new}
+        self._removed: list[int] = []
+        self._insertions: list[_Insertion] = []
+        for gone, came in differences(self._base.lines, self._ours.lines):
+            self._add(gone, came)
+
+    def result(self) -> bytes:
+        ours, theirs = self._ours.lines, self._theirs.lines
+        expected = Counter(theirs) - Counter(theirs[at] for at in self._removed)
+        expected.update(ours[at] for insertion in self._insertions for at in insertion.lines)
+        tried = set()
+        # Where they added lines in the very place, ours come first, unless theirs would then stand under ours.
+        for early_part in (len, self._lines_before_a_parent, lambda _: 0):
+            if (data := self._with(early_part)) not in tried:
+                tried.add(data)
+                found = Counter(self._side(self._base_version.changed_to(data)).lines)
+                if all(found[line] == expected[line] for line in found | expected if line.context is not None):
+                    return data
+        raise PmmError(
+            f"Lines that were written to {self._base_version.path} meanwhile would come under another heading or "
+            "lead-in, so nothing was changed."
+        )
+
+    def _side(self, version: FileVersion) -> _Side:
+        """A parent that has only been reworded gives its children the context that they have in the base."""
+        base, counterparts = self._base_version, Counterparts(self._base_version, version)
+        pairs = [*counterparts.kept.items(), *counterparts.lead_ins.items()]
+        known = {after: self._base_contexts[before] for before, after in pairs}
+        if (title := version.outline.title) is not None and base.outline.title is not None:
+            known.setdefault(title, entry_id(version.entries[title]))
+        return _side(version, _contexts(version, known))
+
+    def _add(self, gone: range, came: range) -> None:
+        present = {at: place for at in came if (place := self._take_their_copy(at)) is not None}
+        has_new_text = any(at not in present and self._ours.lines[at].context is not None for at in came)
+        missing = [at for at in gone if at not in self._where and self._base.lines[at].context is not None]
+        earliest, latest = self._place_of(gone)
+        for at in missing:
+            if reordered := self._their_new.get(self._base.lines[at]):
+                self._removed.append(reordered.pop())
+            elif has_new_text or self._has_their_text_for(at, present):
+                raise PmmError(
+                    f"The same lines of {self._base_version.path} have been changed meanwhile, so nothing was changed."
+                )
+        self._removed += [self._where[at] for at in gone if at in self._where]
+        if not present:
+            self._insertions.append(_Insertion(list(came), earliest, latest))
+            return
+        waiting: list[int] = []
+        for at in came:
+            waiting.append(at)
+            if at in present:
+                earliest, waiting = present[at] + 1, []
+            elif self._ours.lines[at].context is not None:
+                self._insertions.append(_Insertion(waiting, earliest, max(earliest, latest)))
+                waiting = []
+
+    def _take_their_copy(self, ours: int) -> int | None:
+        """The place of the same line of the same entry, if they have put it in too."""
+        places, entry = self._their_new.get(self._ours.lines[ours], []), self._ours.entry_at(ours)
+        place = next((at for at in places if self._theirs.entry_at(at) == entry), None)
+        if place is not None:
+            places.remove(place)
+        return place
+
+    def _has_their_text_for(self, missing: int, shared: dict[int, int]) -> bool:
+        """Whether a line of the base that they lack was moved or rewritten, and not just deleted."""
+        line = self._base.lines[missing]
+        ours_too = {self._theirs.lines[at].text for at in shared.values()}
+        if line.text in self._their_new_texts - ours_too:
+            return True
+        between = self._theirs.lines[slice(*self._gap_around(missing, missing + 1))]
+        return any(other.context is not None and other.text not in ours_too for other in between)
+
+    def _place_of(self, gone: range) -> tuple[int, int]:
+        earliest, latest = self._gap_around(gone.start, gone.stop)
+        if kept := [self._where[at] for at in gone if at in self._where]:
+            return kept[0], latest
+        # The line above has gone or was rewritten, so ours keep to the line below.
+        is_by_next = gone.start > 0 and gone.start - 1 not in self._where and gone.stop in self._where
+        return (latest if is_by_next else earliest), latest
+
+    def _gap_around(self, start: int, stop: int) -> tuple[int, int]:
+        """Their lines between the nearest that they have kept above and below some of the base's."""
+        above = (self._where[at] + 1 for at in reversed(range(start)) if at in self._where)
+        below = (self._where[at] for at in range(stop, len(self._base.lines)) if at in self._where)
+        return next(above, 0), next(below, len(self._theirs.lines))
+
+    def _lines_before_a_parent(self, lines: list[int]) -> int:
+        """How many of some lines of ours come before the first entry that holds others, and the gap above that."""
+        version, count = self._ours.version, 0
+        for index, line in enumerate(lines, 1):
+            if (at := version.position_of(line + 1)) is not None:
+                if version.outline.inside(at):
+                    break
+                count = index
+        return count
+
+    def _with(self, early_part: Callable[[list[int]], int]) -> bytes:
+        base, ours, theirs = (side.version.lines for side in (self._base, self._ours, self._theirs))
+        result = theirs.spliced([*self._splices(early_part), *(Splice(at, at + 1) for at in self._removed)])
+        has_our_end = self._where.get(len(base.all) - 1) == len(theirs.all) - 1 and theirs.ends_open == base.ends_open
+        return replace(result, ends_open=ours.ends_open if has_our_end else theirs.ends_open).data
+
+    def _splices(self, early_part: Callable[[list[int]], int]) -> Iterator[Splice]:
+        ours, theirs = self._ours.version.lines, self._theirs.version.lines
+        for insertion in self._insertions:
+            lines = [line for at in insertion.lines for line in theirs.taken_from(ours, at, at + 1)]
+            count = early_part(insertion.lines)
+            yield Splice(insertion.earliest, insertion.earliest, lines[:count])
+            yield Splice(insertion.latest, insertion.latest, lines[count:])
+
+
+def _contexts(version: FileVersion, known: dict[int, int]) -> dict[int, int]:
+    """For each entry, the context that it gives its children. A title gives none, so that one may come or go."""
+    contexts, title = {TOP: 0}, version.outline.title
+    for at, entry in enumerate(version.entries):
+        own = 0 if at == title else hash((contexts[version.outline.parents[at]], entry_id(entry)))
+        contexts[at] = known.get(at, own)
+    return contexts
+
+
+def _side(version: FileVersion, contexts: dict[int, int]) -> _Side:
+    lines = [_Line(line.rstrip()) for line in version.lines.all]
+    for at, parent in enumerate(version.outline.parents):
+        span = version.span(at, at)
+        for line in span:
+            lines[line] = _Line(lines[line].text, contexts[parent], line == span.start)
+    return _Side(version, lines)

@@ -1,7 +1,6 @@
 """What a plan would do to its files, line by line as they are written."""
 
 from collections.abc import Iterable, Iterator
-from difflib import unified_diff
 from html import escape
 from itertools import zip_longest
 
@@ -15,14 +14,16 @@ from pmm_desktop.repair.repairs import FileEdit
 
 #: Qt lays a table out on the UI thread.
 _MOST_ROWS, _LONGEST_LINE = 300, 2000
+#: Unchanged lines around a change: in the window, and in a patch.
 _CONTEXT = 2
+_PATCH_CONTEXT = 3
 
 
 def comparison_of(edits: Iterable[FileEdit], mask: Mask) -> Comparison:
     stretches, room, more = [], _MOST_ROWS, 0
     for edit in edits:
         old, new = _lines(edit.before, mask), _lines(edit.after, mask)
-        for run in _near_each_other(differences(old, new)):
+        for run in _near_each_other(differences(old, new), _CONTEXT):
             rows = list(_rows(old, new, run))
             if room > 0:
                 was = f"{edit.path}, line {run[0][0].start + 1:,}" if edit.before is not None else "A new file"
@@ -32,22 +33,39 @@ def comparison_of(edits: Iterable[FileEdit], mask: Mask) -> Comparison:
 
 
 def patch_of(edits: Iterable[FileEdit]) -> str:
-    """As `diff -u` writes it."""
-    patches = (
-        unified_diff(_lines(edit.before, Mask()), _lines(edit.after, Mask()), edit.path, edit.path, lineterm="")
-        for edit in edits
-    )
-    return "\n".join(line for patch in patches for line in patch)
+    """As `diff -u` writes it. difflib takes quadratic time over a long file with many changes."""
+    return "\n".join(line for edit in edits for line in _patch(edit))
+
+
+def _patch(edit: FileEdit) -> Iterator[str]:
+    old, new = _lines(edit.before, Mask()), _lines(edit.after, Mask())
+    runs = _near_each_other(differences(old, new), _PATCH_CONTEXT)
+    yield from (f"--- {edit.path}", f"+++ {edit.path}") if runs else ()
+    for run in runs:
+        above, below = min(_PATCH_CONTEXT, run[0][0].start), min(_PATCH_CONTEXT, len(old) - run[-1][0].stop)
+        was, now = (range(run[0][side].start - above, run[-1][side].stop + below) for side in (0, 1))
+        yield f"@@ -{_hunk_range(was)} +{_hunk_range(now)} @@"
+        at = was.start
+        for gone, came in run:
+            yield from (f" {line}" for line in old[at : gone.start])
+            yield from (f"-{line}" for line in old[gone.start : gone.stop])
+            yield from (f"+{line}" for line in new[came.start : came.stop])
+            at = gone.stop
+        yield from (f" {line}" for line in old[at : was.stop])
+
+
+def _hunk_range(lines: range) -> str:
+    return str(lines.start + 1) if len(lines) == 1 else f"{lines.start + bool(lines)},{len(lines)}"
 
 
 def _lines(data: bytes | None, mask: Mask) -> list[str]:
     return mask.text(to_text(data)).removesuffix("\n").split("\n") if data else []
 
 
-def _near_each_other(found: list[tuple[range, range]]) -> list[list[tuple[range, range]]]:
+def _near_each_other(found: list[tuple[range, range]], context: int) -> list[list[tuple[range, range]]]:
     runs: list[list[tuple[range, range]]] = []
     for gone, came in found:
-        if not runs or gone.start - runs[-1][-1][0].stop > 2 * _CONTEXT:
+        if not runs or gone.start - runs[-1][-1][0].stop > 2 * context:
             runs.append([])
         runs[-1].append((gone, came))
     return runs

@@ -84,6 +84,29 @@ class Plan(Struct, frozen=True):
     choices: tuple[Choice, ...] = ()
 
 
+class Copy(Struct, frozen=True):
+    """One place that has a text which is to be forgotten."""
+
+    path: str
+    line: int
+    last_line: int
+    #: As it is spelled there.
+    text: str
+
+
+class Forgetting(Struct, frozen=True):
+    """What forgetting a text would do. Only `text`, `copies` and `spellings_in_git` show a credential."""
+
+    text: str
+    quote: str
+    copies: tuple[Copy, ...]
+    #: Takes the copies out of the notes.
+    plan: Plan
+    spellings_in_git: tuple[str, ...]
+    #: Sentences that say where it stays, out of the app's reach.
+    remains: tuple[str, ...]
+
+
 class Write(Struct, frozen=True):
     """A repair that was made."""
 

@@ -14,7 +14,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import FileEdit, Write
 from pmm_desktop.storage.atomic import locked, write_atomically
 from pmm_desktop.storage.folders import make_private, undo_folder
-from pmm_desktop.storage.redaction import Redaction
+from pmm_desktop.storage.redaction import Redact
 
 FORMAT_VERSION = 1
 MOST_WRITES = 50
@@ -47,6 +47,7 @@ S = TypeVar("S", bound=UndoSummary)
 
 class UndoLog:
     def __init__(self, vault_id: str) -> None:
+        self.vault_id = vault_id
         self.folder = undo_folder() / vault_id
 
     def locked(self) -> AbstractContextManager[object]:
@@ -104,11 +105,11 @@ class UndoLog:
             else:
                 size += self._path(number).stat().st_size
 
-    def redact(self, redaction: Redaction) -> None:
+    def redact(self, redact: Redact) -> None:
         """A write that changed nothing but the forgotten text goes."""
         for record in self._readable(UndoRecord):
-            edits = tuple(redacted(edit, redaction) for edit in record.edits)
-            report = redaction.apply(record.write.report.encode()).decode()
+            edits = tuple(redacted(edit, redact) for edit in record.edits)
+            report = redact(record.write.report.encode()).decode()
             clean = replace(record, edits=edits, write=replace(record.write, report=report))
             if edits and all(edit.before == edit.after for edit in edits):
                 self._path(record.write.number).unlink()
@@ -134,5 +135,5 @@ class UndoLog:
         return self.folder / f"{number}.json"
 
 
-def redacted(edit: FileEdit, redaction: Redaction) -> FileEdit:
-    return FileEdit(edit.path, edit.before and redaction.apply(edit.before), edit.after and redaction.apply(edit.after))
+def redacted(edit: FileEdit, redact: Redact) -> FileEdit:
+    return replace(edit, before=edit.before and redact(edit.before), after=edit.after and redact(edit.after))

@@ -1,8 +1,8 @@
-"""The only code that changes a vault's notes."""
+"""The only code that writes in a vault."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
@@ -11,39 +11,48 @@ from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.parsing.parser import parse
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError
+from pmm_desktop.repair import journal, undo_log
+from pmm_desktop.repair.file_access import read_whole, remove_if_empty
+from pmm_desktop.repair.journal import Journal, Pending
+from pmm_desktop.repair.landing import check_rights
 from pmm_desktop.repair.merging import merged
 from pmm_desktop.repair.repairs import FileEdit, Outcome, Plan, Write
-from pmm_desktop.repair.swapping import Swap, remove_if_empty
-from pmm_desktop.repair.undo_log import FORMAT_VERSION, UndoLog, UndoRecord, redacted
+from pmm_desktop.repair.revealing import as_on_disk, with_real_text
+from pmm_desktop.repair.transaction import Transaction
+from pmm_desktop.repair.undo_log import UndoLog, UndoRecord, redacted
+from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.protection import Protection
 from pmm_desktop.vault.scan import Listing
+from pmm_desktop.vault.settings import FILE_NAME as SETTINGS_FILE
 
 
 class Writer:
-    """A write changes all of its files or none."""
+    """Its methods raise PmmError."""
 
     def __init__(self, layout: Layout, protection: Protection, listing: Listing, log: UndoLog) -> None:
         self._layout, self._protection, self._listing, self._log = layout, protection, listing, log
+        self._journal = Journal(log.folder)
 
-    def location(self, path: str) -> Path:
-        """Where a file is or would be. Raises PmmError unless it is a note of this vault that may be read."""
-        root, listed = self._layout.root, self._listing.files.get(path)
-        if self._protection.protects(path) or path in self._listing.protected:
-            raise PmmError(f"{path} is protected, so it is never written.")
-        location = Path(listed.location) if listed else root / path
-        is_inside = location.is_relative_to(root) and os.path.realpath(location) == str(location)
-        if not is_inside or not self._layout.covers(path) or self._listing.is_unread(path):
-            raise PmmError(f"{path} is not a note that is read in this vault, so it is never written.")
-        return location
+    def read(self, path: str) -> bytes | None:
+        """The real bytes of a file that may be written, or None if there is none."""
+        try:
+            return read_whole(self._location(path), path)
+        except OSError as error:
+            raise PmmError(f"{path} can't be read: {error.strerror}.") from error
 
     def apply(self, plan: Plan) -> Outcome:
         with self._taking_a_turn():
-            outcome = self._write(Write(self._log.next_number(), plan.report), plan.edits, None)
+            outcome = self._write(Write(self._log.next_number(), plan.report), plan.edits, is_undoable=True)
             with suppress(OSError):
                 self._log.end_redo()
                 self._log.trim()
         return outcome
+
+    def apply_for_good(self, edits: Sequence[FileEdit]) -> None:
+        """For what Undo does not reach: a setting, which has its own way back, and text that is to be forgotten."""
+        with self._taking_a_turn():
+            self._write(Write(self._log.next_number(), ""), edits, is_undoable=False)
 
     def reverse(self, number: int | None, *, undo: bool) -> Outcome:
         """Undo or redo a write: without a number, the one that is next."""
@@ -56,48 +65,82 @@ class Writer:
                 raise PmmError("That can't be redone, since another repair has been made.")
             if last.write.is_undone == undo:
                 raise PmmError(f"That has been {'undone' if undo else 'redone'} already.")
-            edits = [edit.reverse for edit in reversed(last.edits)]
-            outcome = self._write(replace(last.write, is_undone=undo), edits, last)
+            redaction = self._layout.redaction
+            edits = [as_on_disk(edit.reverse, self.read(edit.path), redaction) for edit in reversed(last.edits)]
+            outcome = self._write(replace(last.write, is_undone=undo), with_real_text(edits, redaction), is_undoable=True)
             for folder in last.folders:
                 remove_if_empty(self._layout.root / folder)
         return outcome
+
+    def recover(self) -> bool:
+        """Finish a write that was cut short, or take it back. Returns whether there was one."""
+        if not self._journal.phase:
+            return False
+        with self._taking_a_turn():
+            return True
 
     @contextmanager
     def _taking_a_turn(self) -> Iterator[None]:
         try:
             with self._log.locked():
+                if pending := self._journal.pending():
+                    self._resume(pending)
                 yield
         except OSError as error:
             raise PmmError(f"Nothing was changed: {error.strerror or error}.") from error
 
-    def _write(self, write: Write, planned: Sequence[FileEdit], last: UndoRecord | None) -> Outcome:
-        redaction, folders = self._layout.redaction, self._missing_folders(planned)
-        with ExitStack() as cleanup:
-            swaps = [self._staged(edit, cleanup) for edit in planned]
-            edits = tuple(redacted(edit, redaction) for _, edit in swaps)
-            paths, (removed, added) = tuple(edit.path for edit in edits), self._removed_and_added(edits)
-            self._log.keep(UndoRecord(FORMAT_VERSION, write, paths, removed, added, edits=edits, folders=folders))
-            with ExitStack() as failure:
-                failure.callback(lambda: self._log.keep(last) if last else self._log.drop(lambda it: it.write == write))
-                changed = [it.path for it, meant in zip(edits, planned, strict=True) if it.before != meant.before]
-                for swap, edit in swaps:
-                    changed += [edit.path] if swap.commit() else []
-                    failure.callback(self._take_back, redacted(edit, redaction))
-                failure.pop_all()
-        return Outcome(write, tuple(dict.fromkeys(changed)))
-
-    def _staged(self, edit: FileEdit, cleanup: ExitStack) -> tuple[Swap, FileEdit]:
-        """With the edit as it falls on the file that is there now."""
+    def _resume(self, pending: Pending) -> None:
         try:
-            swap = Swap(edit.path, self.location(edit.path), cleanup)
-            swap.stage(after := merged(edit, swap.found, self._layout.redaction))
-        except OSError as error:
-            raise PmmError(f"Can't write {edit.path}: {error.strerror}. Nothing was changed.") from error
-        return swap, FileEdit(edit.path, swap.found, after)
+            self._transaction(pending).resume()
+        except PmmError as error:
+            raise PmmError(f"An earlier repair was cut short, and can't be finished. {error}") from error
 
-    def _take_back(self, edit: FileEdit) -> None:
-        with ExitStack() as cleanup:
-            self._staged(edit.reverse, cleanup)[0].commit()
+    def _location(self, path: str) -> Path:
+        """Where a file is or would be. Raises PmmError unless it is the settings, or a note that may be read."""
+        root, listed = self._layout.root, self._listing.files.get(path)
+        if self._protection.protects(path) or path in self._listing.protected:
+            raise PmmError(f"{path} is protected, so it is never written.")
+        location = Path(listed.location) if listed else root / path
+        is_inside = location.is_relative_to(root) and os.path.realpath(location) == str(location)
+        is_note = self._layout.covers(path) and not self._listing.is_unread(path)
+        if not is_inside or not (is_note or path == SETTINGS_FILE):
+            raise PmmError(f"{path} is not a note that is read in this vault, so it is never written.")
+        return location
+
+    def _write(self, write: Write, planned: Sequence[FileEdit], *, is_undoable: bool) -> Outcome:
+        edits = tuple(map(self._on_the_file_as_it_is, planned))
+        folders = self._missing_folders(edits)
+        record = self._record(write, edits, folders, is_undoable=is_undoable)
+        changing = tuple(edit for edit in edits if edit.before != edit.after)
+        late = self._transaction(Pending(journal.FORMAT_VERSION, changing, folders, record)).run()
+        changed = [edit.path for edit, meant in zip(edits, planned, strict=True) if edit.before != meant.before]
+        return Outcome(write, tuple(dict.fromkeys([*changed, *late])))
+
+    def _on_the_file_as_it_is(self, edit: FileEdit) -> FileEdit:
+        location, found = self._location(edit.path), self.read(edit.path)
+        check_rights(location, edit.path)
+        after = self._merged(edit, found)
+        # A file that is deleted comes back with the mode that it had.
+        mode = location.stat().st_mode & 0o777 if found is not None and after is None else edit.mode
+        return FileEdit(edit.path, found, after, mode)
+
+    def _transaction(self, pending: Pending) -> Transaction:
+        return Transaction(pending, self._layout.root, self._location, self._merged, self._log)
+
+    def _merged(self, edit: FileEdit, found: bytes | None) -> bytes | None:
+        layout = self._layout
+        return merged(edit, found, lambda path, data: FileVersion.of(path, data, layout.agent.dialect(path), layout.redaction))
+
+    def _record(
+        self, write: Write, real: Sequence[FileEdit], folders: tuple[str, ...], *, is_undoable: bool
+    ) -> UndoRecord | None:
+        """Of a write that can't be undone, only the ids of the entries stay, so that it counts as the user's own."""
+        edits = tuple(redacted(edit, self._layout.redaction.apply) for edit in real)
+        removed, added = self._removed_and_added(edit for edit in edits if edit.path != SETTINGS_FILE)
+        if not is_undoable:
+            return UndoRecord(undo_log.FORMAT_VERSION, write, (), removed, added, edits=(), folders=()) if removed else None
+        paths = tuple(edit.path for edit in edits)
+        return UndoRecord(undo_log.FORMAT_VERSION, write, paths, removed, added, edits=edits, folders=folders)
 
     def _missing_folders(self, edits: Iterable[FileEdit]) -> tuple[str, ...]:
         """Deepest first."""

@@ -19,7 +19,7 @@ from pmm_desktop.agents.tool_calls import Effect
 from pmm_desktop.problems import PmmError
 from pmm_desktop.sessions.model import Access, Cursor, FileAsFound, KeptSessions, Session
 from pmm_desktop.storage.folders import make_private, sessions_folder
-from pmm_desktop.storage.redaction import Redaction
+from pmm_desktop.storage.redaction import FORGOTTEN, Redact, Redaction
 
 FORMAT_VERSION = 1
 _PATIENCE_SECONDS = 30
@@ -39,11 +39,13 @@ _TABLES = f"""
     commit;
 """
 #: A session is kept only if it touched the vault. Its subagents' transcripts add nothing to what its own says.
-_SAVE_SESSION = """
+#: A title that had forgotten text is never replaced, or reading its transcript again could bring that back.
+_SAVE_SESSION = f"""
     insert into session select ?1, ?2, ?3, ?4, ?5 where ?6 or exists (select 1 from session where id = ?1)
-    on conflict do update set start = min(start, ?2), title = coalesce(nullif(?3, ''), title),
+    on conflict do update set start = min(start, ?2),
+        title = iif(?3 = '' or instr(title, '{FORGOTTEN}'), title, ?3),
         has_person = has_person or ?4, has_schedule = has_schedule or ?5
-    where ?2 < start or ?3 not in ('', title) or ?4 > has_person or ?5 > has_schedule
+    where ?2 < start or (?3 not in ('', title) and not instr(title, '{FORGOTTEN}')) or ?4 > has_person or ?5 > has_schedule
 """
 #: What a file held before it was renamed to a protected one is the protected file's.
 _DROP_SEALED = """
@@ -78,7 +80,7 @@ class Batch(Struct):
     cursors: dict[str, Cursor] = {}
 
     def add_effect(self, effect: Effect, redaction: Redaction) -> str:
-        data = _redacted(json.encode(effect), redaction)
+        data = _redacted(json.encode(effect), redaction.apply) if redaction.lines else json.encode(effect)
         name = hashlib.sha256(data).hexdigest()[:32]
         if name not in self.effects:
             self.effects[name] = zlib.compress(data, 1)
@@ -172,12 +174,12 @@ class SessionStore:
                 _drop_unused(db)
                 _renew_edition(db)
 
-    def redact(self, redaction: Redaction) -> None:
+    def redact(self, redact: Redact) -> None:
         if not self.exists:
             return
         with self._opened() as db:
-            db.create_function("clean", 1, lambda text: redaction.apply(text.encode()).decode())
-            db.create_function("clean_effect", 1, lambda it: zlib.compress(_redacted(zlib.decompress(it), redaction)))
+            db.create_function("clean", 1, lambda text: redact(text.encode()).decode())
+            db.create_function("clean_effect", 1, lambda it: zlib.compress(_redacted(zlib.decompress(it), redact)))
             db.execute("update session set title = clean(title)")
             db.execute("update access set request = clean(request)")
             db.execute("update effect set data = clean_effect(data)")
@@ -221,7 +223,7 @@ def _drop_unused(db: sqlite3.Connection) -> None:
     db.execute("delete from session where id not in (select session from access)")
 
 
-def _redacted(data: bytes, redaction: Redaction) -> bytes:
+def _redacted(data: bytes, redact: Redact) -> bytes:
     """JSON, in which the text may be escaped."""
 
     def clean(value: Any) -> Any:  # noqa: ANN401 - it gives the type that it is given.
@@ -229,6 +231,6 @@ def _redacted(data: bytes, redaction: Redaction) -> bytes:
             return {key: clean(inner) for key, inner in value.items()}
         if isinstance(value, list):
             return list(map(clean, value))
-        return redaction.apply(value.encode()).decode() if isinstance(value, str) else value
+        return redact(value.encode()).decode() if isinstance(value, str) else value
 
-    return json.encode(clean(json.decode(data))) if redaction.lines else data
+    return json.encode(clean(json.decode(data)))

@@ -3,8 +3,8 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 
 from pmm_desktop.problems import PmmError
@@ -17,31 +17,32 @@ def write_atomically(path: Path, data: bytes) -> None:
     try:
         if path.exists() and not os.access(path, os.W_OK):
             raise PmmError(f"Can't write {path}: it is read-only.")
-        with draft_beside(path, data) as draft:
+        draft = path.with_name(f".pmm-{os.urandom(6).hex()}.tmp")
+        try:
+            write_draft(draft, data, like=path)
             draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
         sync(path.parent)
     except OSError as error:
         raise PmmError(f"Can't write {path}: {error.strerror}.") from error
 
 
-@contextmanager
-def draft_beside(path: Path, data: bytes) -> Iterator[Path]:
-    """A file that can take another's place, with its mode and owner. It is deleted afterwards unless it has."""
-    draft = path.with_name(f".pmm-{os.urandom(6).hex()}.tmp")
-    file = draft.open("xb")
-    try:
-        with file:
-            if path.exists():
-                shutil.copymode(path, draft)
-                if sys.platform != "win32":
-                    with suppress(OSError):  # Only an administrator may give a file away.
-                        os.chown(draft, path.stat().st_uid, path.stat().st_gid)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        yield draft
-    finally:
-        draft.unlink(missing_ok=True)
+def write_draft(draft: Path, data: bytes, *, like: Path, mode: int | None = None) -> None:
+    """A new file that can take another's place, with its owner, rights and attributes. `mode` is for if there is none."""
+    is_private = like.exists() or mode is not None  # Until it has its rights, so that nobody else can open it.
+    with open(draft, "xb", opener=partial(os.open, mode=0o600 if is_private else 0o666)) as file:
+        if like.exists():
+            if sys.platform != "win32":
+                with suppress(OSError):  # Only an administrator may give a file away.
+                    os.chown(draft, like.stat().st_uid, like.stat().st_gid)
+            shutil.copystat(like, draft)
+        elif mode is not None:
+            draft.chmod(mode)
+        file.write(data)
+        file.flush()
+        os.utime(draft)
+        os.fsync(file.fileno())
 
 
 def sync(path: Path) -> None:

@@ -2,61 +2,77 @@
 
 import hashlib
 import os
+import re
 import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
-from pmm_desktop.problems import PmmError
-
 FORGOTTEN = "[forgotten]"
-#: In bytes. Shorter text turns up elsewhere by chance.
+MARK = FORGOTTEN.encode()
+#: In bytes. Shorter text turns up inside other words by chance, and its digest could be guessed.
 SHORTEST = 8
-_START_BYTES, _SALT_BYTES = 2, 16
+_START_BYTES = 2
+_SALT_BYTES = 16
+#: The text of a line, without its indent, its bullet and its end.
+_LINE_TEXT = re.compile(rb"(?:(?<=[\r\n])[ \t>]*(?:[-*+] +)?)?([^\r\n]*)")
+
+#: Gives some stored bytes without forgotten text.
+Redact = Callable[[bytes], bytes]
 
 
-class ForgottenLine(Struct, frozen=True):
+class ForgottenLine(Struct, frozen=True, omit_defaults=True):
+    """One spelling of some forgotten text. It may run over several lines."""
+
     #: Its first bytes, which say where to look.
     start: bytes
     length: int
     salt: bytes
     digest: bytes
+    #: It counts only where no letter or digit is next to it.
+    is_word: bool = False
 
-    def redact(self, data: bytes) -> bytes:
+    def places_in(self, data: bytes) -> Iterator[slice]:
         at = data.find(self.start)
         while at >= 0:
-            if _digest(self.salt, data[at : at + self.length]) == self.digest:
-                data = data[:at] + FORGOTTEN.encode() + data[at + self.length :]
-            at = data.find(self.start, at + 1)
-        return data
+            end = at + self.length
+            is_inside_a_word = self.is_word and (data[at - 1 : at].isalnum() or data[end : end + 1].isalnum())
+            is_found = not is_inside_a_word and _digest(self.salt, data[at:end]) == self.digest
+            if is_found:
+                yield slice(at, end)
+            at = data.find(self.start, end if is_found else at + 1)
 
 
 class Redaction(Struct, frozen=True):
-    """It works line by line, so a file keeps its line ends and its numbers."""
+    """A file keeps its line ends and its line numbers."""
 
     lines: tuple[ForgottenLine, ...] = ()
 
     def apply(self, data: bytes) -> bytes:
         for line in self.lines:
-            data = line.redact(data)
+            for place in reversed(list(line.places_in(data))):
+                data = data[: place.start] + marked(data[place]) + data[place.stop :]
         return data
 
-    def including(self, lines: list[str]) -> "Redaction":
-        """With these too, in both of the Unicode forms that files are saved in."""
-        forms = {unicodedata.normalize(form, line).encode() for line in lines for form in ("NFC", "NFD")}
-        fresh = (data for data in sorted(forms, key=len, reverse=True) if self.apply(data) != FORGOTTEN.encode())
-        return Redaction((*self.lines, *(_line_of(data) for data in fresh if len(data) >= SHORTEST)))
+    def places_in(self, data: bytes) -> list[slice]:
+        return sorted((place for line in self.lines for place in line.places_in(data)), key=lambda place: place.start)
+
+    def including(self, spellings: Iterable[str]) -> "Redaction":
+        """With these too, in both of the Unicode forms that files are saved in. Longer text is replaced first."""
+        texts = {form for text in spellings for form in (text, *(unicodedata.normalize(f, text) for f in ("NFC", "NFD")))}
+        forms = sorted(text.encode(errors="surrogateescape") for text in texts)
+        fresh = (_line_of(data) for data in forms if slice(0, len(data)) not in self.places_in(data))
+        return Redaction(tuple(sorted([*self.lines, *fresh], key=lambda line: -line.length)))
 
 
-def lines_to_forget(text: str) -> list[str]:
-    """Those of a text that are long enough to be known again."""
-    if not (lines := [line for line in map(str.strip, text.splitlines()) if len(line.encode()) >= SHORTEST]):
-        raise PmmError(f"Text of under {SHORTEST} characters turns up elsewhere by chance, so it can't be forgotten.")
-    return lines
+def marked(text: bytes, mark: bytes = MARK) -> bytes:
+    """A mark for each line of a text. Its line ends, and the indents and bullets of its later lines, stay."""
+    return _LINE_TEXT.sub(lambda line: line[0].removesuffix(line[1]) + mark if line[1].strip() else line[0], text)
 
 
 def _line_of(data: bytes) -> ForgottenLine:
     salt = os.urandom(_SALT_BYTES)
-    return ForgottenLine(data[:_START_BYTES], len(data), salt, _digest(salt, data))
+    return ForgottenLine(data[:_START_BYTES], len(data), salt, _digest(salt, data), is_word=len(data) < SHORTEST)
 
 
 def _digest(salt: bytes, data: bytes) -> bytes:

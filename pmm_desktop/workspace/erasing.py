@@ -14,7 +14,6 @@ from pmm_desktop.storage.folders import cache_folder, make_private
 from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.positions import position_files
 from pmm_desktop.storage.preferences import update_preferences
-from pmm_desktop.storage.redaction import lines_to_forget
 from pmm_desktop.storage.vaults import known_vaults, path_id
 from pmm_desktop.workspace.former_vault import erase_former_sessions, erase_former_snapshots, former_record
 from pmm_desktop.workspace.loading import Loader
@@ -22,7 +21,7 @@ from pmm_desktop.workspace.loading import Loader
 
 def forget_text(loader: Loader, text: str) -> None:
     root, queries = loader.root, loader.vault.own_preferences.recent_queries
-    loader.forget(lines := lines_to_forget(text))
+    loader.forget(lines := text.splitlines())
     if (kept := tuple(query for query in queries if not any(line in query for line in lines))) != queries:
         update_preferences(lambda stored: stored.with_vault(root, recent_queries=kept))
 

@@ -13,7 +13,6 @@ from pmm_desktop.repair.preview import comparison_of
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection, Plan, RemoveCredential, Repair, Restore
 from pmm_desktop.repair.writer import Writer
 from pmm_desktop.review.events import grouped
-from pmm_desktop.vault.scan import read_bytes
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
 
@@ -24,7 +23,7 @@ def writer_of(vault: Vault) -> Writer:
 
 def plan(derived: Derived, repair: Repair) -> Plan:
     vault = derived.vault
-    draft = Draft(vault.layout, partial(_read, vault))
+    draft = Draft(vault.layout, writer_of(vault).read)
     match repair:
         case Restore(ids, answers):
             report = restoring.restore(draft, _changes(vault, ids), _past(derived), answers)
@@ -53,15 +52,6 @@ def _over_the_limit(vault: Vault, draft: Draft) -> str:
         for path, allowance in allowances.items()
         if path in texts and (cut := allowance.unloaded)
     )
-
-
-def _read(vault: Vault, path: str) -> bytes | None:
-    try:
-        return read_bytes(str(writer_of(vault).location(path)))
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise PmmError(f"{path} can't be read: {error.strerror}.") from error
 
 
 def _changes(vault: Vault, ids: tuple[str, ...]) -> list[Change]:

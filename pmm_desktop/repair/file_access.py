@@ -1,0 +1,109 @@
+"""What the system offers for changing a file that another program may be writing. Functions raise OSError.
+
+Agents respect no lock. But on Linux a lease makes any other `open` wait, and two files can change places at one stroke.
+"""
+
+import ctypes
+import errno
+import os
+import signal
+import stat
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.atomic import sync
+
+HAS_LEASES = sys.platform == "linux"
+#: How long another program gets to close the file.
+_PATIENCE_SECONDS = 1.0
+#: How long to wait in any case, where the system can't say whether one has it open.
+_GRACE_SECONDS = 0.05
+_POLL_SECONDS = 0.002
+# From renameat2(2), which Python has no call for.
+_AT_FDCWD = -100
+_RENAME_NOREPLACE = 1
+_RENAME_EXCHANGE = 2
+
+
+@contextmanager
+def held(location: Path, name: str, *, writing: bool, patience: float = _PATIENCE_SECONDS) -> Iterator[BinaryIO]:
+    """The file, once no other program is writing to it. Until it is closed, those that would have to wait."""
+    if not stat.S_ISREG(location.lstat().st_mode):
+        raise PmmError(f"{name} is not a regular file, so nothing was changed.")
+    with location.open("r+b" if writing else "rb", buffering=0) as file:
+        if not _leased(file, patience):
+            raise PmmError(f"Another program keeps {name} open, so nothing was changed.")
+        yield file
+
+
+def read_whole(location: Path, name: str, patience: float = _PATIENCE_SECONDS) -> bytes | None:
+    """Never half of another program's save. None if there is no such file."""
+    with suppress(FileNotFoundError), held(location, name, writing=False, patience=patience) as file:
+        return file.read()
+    return None
+
+
+def displace(draft: Path, location: Path, displaced: Path) -> bool:
+    """Put a draft in a file's place, and the file under another name. False if this file system can't."""
+    if _renamed(draft, location, _RENAME_EXCHANGE):
+        draft.rename(displaced)
+        return True
+    try:
+        os.link(location, displaced)
+    except OSError:
+        return False
+    try:
+        draft.replace(location)
+    except OSError:  # It is mounted on its own, as files in a container often are.
+        displaced.unlink()
+        return False
+    return True
+
+
+def rename_if_free(source: Path, target: Path) -> None:
+    """Raises FileExistsError."""
+    if not _renamed(source, target, _RENAME_NOREPLACE):
+        if os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+        source.rename(target)
+
+
+def sync_names(folder: Path) -> None:
+    with suppress(OSError):  # Not every file system can.
+        sync(folder)
+
+
+def remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _renamed(source: Path, target: Path, flag: int) -> bool:
+    rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    return bool(rename and rename(_AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(target), flag) == 0)
+
+
+def _leased(file: BinaryIO, patience: float) -> bool:
+    """Whether it is free: of writers for a file that is read, and of readers too for one that is written."""
+    if sys.platform == "linux":
+        import fcntl
+
+        deadline = time.monotonic() + patience
+        while time.monotonic() < deadline:
+            try:
+                fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # The usual signal of a broken lease would kill.
+                fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK if file.writable() else fcntl.F_RDLCK)
+                return True
+            except BlockingIOError:
+                time.sleep(_POLL_SECONDS)
+            except OSError:  # Another user's file, or a file system without leases.
+                break
+        else:
+            return False
+    time.sleep(_GRACE_SECONDS)
+    return True

@@ -1,0 +1,194 @@
+"""Bring one edit into its file, and lose nothing that another program writes at that moment.
+
+Usually a draft changes places with the file, and what was written to the old one meanwhile is carried over. A file with
+several names or another owner is changed in place. Each step can be run again after a kill, and does only what is left.
+"""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from pmm_desktop.parsing.identity import short_id
+from pmm_desktop.problems import PmmError
+from pmm_desktop.repair.file_access import HAS_LEASES, displace, held, read_whole, rename_if_free
+from pmm_desktop.repair.journal import Journal
+from pmm_desktop.repair.repairs import FileEdit
+from pmm_desktop.storage.atomic import write_draft
+
+Merge = Callable[[FileEdit, bytes | None], bytes | None]
+#: How long a program that opened the old file at the last moment gets to finish with it.
+_LAST_WRITER_SECONDS = 10
+_MOST_ATTEMPTS = 20
+#: In bytes. A write that is cut short leaves each such part of the file either old or new.
+_SECTOR = 512
+
+
+class Landing:
+    """Its methods raise PmmError or OSError."""
+
+    def __init__(self, edit: FileEdit, location: Path, merge: Merge, journal: Journal, vault_id: str) -> None:
+        self._edit, self.location, self._merge, self._journal = edit, location, merge, journal
+        self._draft, self._displaced = spare_files(location, vault_id)
+        #: The latest version of the other program's that has been taken in, and what the file was made with it.
+        self._theirs, self._landed = edit.before, edit.after
+        #: Another program wrote to the file after the edit was staged.
+        self.has_merged = False
+
+    def stage(self) -> None:
+        """All that can fail for want of room is done here."""
+        for stale in (self._draft, self._displaced):
+            stale.unlink(missing_ok=True)
+        if (data := self._edit.after) is not None:
+            mode = self._edit.mode
+            for folder in reversed([folder for folder in self.location.parents if not folder.exists()]):
+                folder.mkdir(0o777 if mode is None else 0o700 | mode | (mode & 0o444) >> 2)
+            write_draft(self._draft, data, like=self.location, mode=mode)
+
+    def resume(self) -> None:
+        """Put right what a kill can leave between two steps."""
+        if (overwrite := self._journal.overwriting()) and overwrite.path == self._edit.path:
+            with suppress(FileNotFoundError), held(self.location, overwrite.path, writing=True) as file:
+                _write_over(file, _made_whole(file.read(), overwrite.before or b"", overwrite.after or b""))
+            self._journal.note_overwriting(None)
+        if self._draft.exists():
+            self._displaced.unlink(missing_ok=True)
+            if self._draft.read_bytes() != self._edit.after:
+                self._draft.rename(self._displaced)
+
+    def land(self) -> None:
+        edit = self._edit
+        if edit.after is None and not self._displaced.exists():
+            with suppress(FileNotFoundError):
+                self.location.rename(self._displaced)
+        elif edit.before is None and self._draft.exists():
+            try:
+                rename_if_free(self._draft, self.location)
+            except FileExistsError as error:
+                raise PmmError(f"{edit.path} has been created meanwhile, so nothing was changed.") from error
+        elif self._draft.exists() and not self._swapped():
+            self.has_merged = self._overwrite(edit) != edit.before
+            self._draft.unlink()
+
+    def carry_over(self, file: BinaryIO | None = None) -> None:
+        """Take in what was written to the displaced file. `file` is the new one, if that is being held."""
+        edit = self._edit
+        theirs = read_whole(self._displaced, edit.path, _LAST_WRITER_SECONDS)
+        if theirs is None or theirs == self._theirs:
+            return
+        if edit.after is None:
+            raise PmmError(f"{edit.path} has been changed meanwhile, so nothing was changed.")
+        with_both = self._merge(edit, theirs)
+        self._overwrite(FileEdit(edit.path, self._landed, with_both), file)
+        self._theirs, self._landed, self.has_merged = theirs, with_both, True
+
+    def take_back(self) -> str:
+        """If that can't be done, since another program has changed the edit's own lines, the result says so."""
+        edit = self._edit
+        theirs = read_whole(self._displaced, edit.path, _LAST_WRITER_SECONDS)
+        if self._draft.exists() or (edit.after is None and theirs is None):
+            return ""
+        try:
+            if edit.after is None:
+                rename_if_free(self._displaced, self.location)
+            elif edit.before is not None:
+                self._overwrite(FileEdit(edit.path, self._landed, edit.before if theirs is None else theirs))
+            elif read_whole(self.location, edit.path) in (edit.after, None):
+                self.location.unlink(missing_ok=True)
+            else:
+                raise FileExistsError
+        except (PmmError, FileExistsError):
+            if theirs is None or (theirs == self._theirs and edit.after is not None):
+                return f"But {edit.path} keeps its part of the change, since another program has built on that."
+            copy = self.location.with_name(f"{self.location.stem}.conflict-{time.strftime('%Y%m%d-%H%M%S')}.md")
+            rename_if_free(self._displaced, copy)
+            return f"{edit.path} was saved twice at that moment, and the earlier save is in {copy.name}."
+        return ""
+
+    def _swapped(self) -> bool:
+        """False if the file must be changed in place."""
+        if read_whole(self.location, self._edit.path) != self._edit.before:
+            return False
+        status, draft = self.location.stat(), self._draft.stat()
+        if status.st_nlink > 1 or (status.st_uid, status.st_gid) != (draft.st_uid, draft.st_gid):
+            return False
+        # While the new file is held, no line can be written to it ahead of one that is still on its way to the old.
+        with held(self._draft, self._edit.path, writing=True) if HAS_LEASES else nullcontext() as file:
+            if is_swapped := displace(self._draft, self.location, self._displaced):
+                self.carry_over(file)
+        return is_swapped
+
+    def _overwrite(self, edit: FileEdit, file: BinaryIO | None = None) -> bytes:
+        """Make an edit inside the file, as that is now. Returns what it held."""
+        for _ in range(_MOST_ATTEMPTS):
+            if not os.path.lexists(self.location):
+                raise PmmError(f"{edit.path} has gone meanwhile, so nothing was changed.")
+            with nullcontext(file) if file else held(self.location, edit.path, writing=True) as opened:
+                found = _content(opened)
+                if (data := self._merge(edit, found) or b"") != found:
+                    self._journal.note_overwriting(FileEdit(edit.path, found, data))
+                    # Where the system has no leases, another program may have written while that was noted.
+                    if _content(opened) != found:
+                        continue
+                    _write_over(opened, data)
+                    self._journal.note_overwriting(None)
+                if os.path.samestat(os.fstat(opened.fileno()), self.location.lstat()):
+                    return found
+            file = None
+        raise PmmError(f"{edit.path} keeps being rewritten, so nothing was changed. Try again.")
+
+
+def spare_files(location: Path, vault_id: str) -> tuple[Path, Path]:
+    """Where a file's draft lies, and the file itself once it is displaced. One vault may lie inside another."""
+    name = short_id(f"{vault_id} {os.fsencode(location.name).hex()}")
+    return location.with_name(f".pmm-{name}.new"), location.with_name(f".pmm-{name}.old")
+
+
+def check_rights(location: Path, path: str) -> None:
+    folder = next(folder for folder in location.parents if folder.exists())
+    # The mode counts too, since an administrator may write anything.
+    for place in (folder, location) if location.exists() else (folder,):
+        if not (os.access(place, os.W_OK) and place.stat().st_mode & 0o222):
+            what = "Its folder is" if place == folder else "It is"
+            raise PmmError(f"Can't write {path}. {what} read-only, so nothing was changed.")
+
+
+def _content(file: BinaryIO) -> bytes:
+    file.seek(0)
+    return file.read()
+
+
+def _write_over(file: BinaryIO, data: bytes) -> None:
+    """What makes the file longer is written first, so that a full disk stops it before any byte is changed."""
+    size = file.seek(0, os.SEEK_END)
+    try:
+        _write_at(file, size, data[size:])
+    except OSError:
+        file.truncate(size)
+        raise
+    _write_at(file, 0, data[:size])
+    file.truncate(len(data))
+    os.fsync(file.fileno())
+
+
+def _write_at(file: BinaryIO, start: int, data: bytes) -> None:
+    file.seek(start)
+    while data:
+        data = data[file.write(data) :]
+
+
+def _made_whole(found: bytes, old: bytes, new: bytes) -> bytes:
+    """A file in which `new` was being written over `old`, with that finished and whatever was appended since."""
+    versions = new + old[len(new) :], old + new[len(old) :]
+    for start in range(0, len(old), _SECTOR):
+        stop = min(start + _SECTOR, len(old))
+        if all(found[start:stop] != version[start:stop] for version in versions):
+            return found  # It was finished, or another program has saved it since.
+    growth, rest = new[len(old) :], found[len(old) :]
+    # The growth is there in whole sectors, or all of it.
+    written = len(os.path.commonprefix([growth, rest]))
+    if written < len(growth):
+        written = max(0, (len(old) + written) // _SECTOR * _SECTOR - len(old))
+    return new + rest[written:]

@@ -1,0 +1,53 @@
+"""Plan taking a text out of a note. An entry that says nothing else goes; in any other, a mark shows the gap."""
+
+from pmm_desktop.parsing.front_matter import front_matter_end
+from pmm_desktop.parsing.markup import without_marker
+from pmm_desktop.parsing.text import to_text
+from pmm_desktop.parsing.words import words
+from pmm_desktop.repair.draft import Draft
+from pmm_desktop.repair.editing import REMOVED, without
+from pmm_desktop.repair.repairs import Copy
+from pmm_desktop.repair.text_pattern import TextPattern, open_markup
+from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.storage.redaction import marked
+
+#: In front matter, square brackets would begin a list.
+_REMOVED_FROM_YAML = "(removed)"
+
+
+def take_out(draft: Draft, path: str, pattern: TextPattern) -> list[Copy]:
+    """Returns the copies that the note had."""
+    data = draft.data(path) or b""
+    text = data.decode(errors="surrogateescape")
+    whole = to_text(data)
+    front_matter_lines = whole.count("\n", 0, front_matter_end(whole))
+    copies, parts, at, line = list[Copy](), list[bytes](), 0, 1
+    for place in pattern.places_in(text):
+        above, found = _bytes(text[at : place.start]), _bytes(text[place])
+        line += _line_breaks(above)
+        copies.append(Copy(path, line, line + _line_breaks(found), text[place]))
+        mark = _REMOVED_FROM_YAML if line <= front_matter_lines else REMOVED
+        # Bold that began inside the text still ends, and a row keeps its cells.
+        cells = "" if _line_breaks(found) else f" | {mark}" * text[place].count(" | ")
+        parts += [above, marked(found, mark.encode()), f"{cells}{open_markup(text[place])}".encode()]
+        at, line = place.stop, copies[-1].last_line
+    if copies:
+        draft.put(path, data := b"".join([*parts, _bytes(text[at:])]))
+        if b"\0" not in data:
+            draft.put(path, _without_emptied(draft.version(path), copies))
+    return copies
+
+
+def _without_emptied(now: FileVersion, copies: list[Copy]) -> bytes:
+    """An emptied heading or parent stays while it holds anything, which would otherwise pass to the one above."""
+    touched = {at for copy in copies for at in now.positions_in(range(copy.line - 1, copy.last_line))}
+    emptied = {at for at in touched if not words(without_marker(now.entries[at].text).replace(REMOVED, ""))}
+    return now.lines.spliced(without(now, {at for at in emptied if emptied.issuperset(now.outline.inside(at))})).data
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _line_breaks(data: bytes) -> int:
+    return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")

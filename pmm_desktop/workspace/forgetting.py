@@ -1,0 +1,134 @@
+"""Forget a text: find its copies, take them out of the notes, purge the app's stores, and say what git keeps."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pmm_desktop.history.repository import MissingObjectError, Repository
+from pmm_desktop.history.revision import Revision
+from pmm_desktop.parsing.words import count, first_and_others
+from pmm_desktop.problems import PmmError, finish
+from pmm_desktop.reading.place import Place
+from pmm_desktop.repair.draft import Draft
+from pmm_desktop.repair.preview import comparison_of
+from pmm_desktop.repair.repairs import Copy, Forgetting, Plan, RemoveCredential
+from pmm_desktop.repair.taking_out import take_out
+from pmm_desktop.repair.text_pattern import TextPattern
+from pmm_desktop.storage.redaction import FORGOTTEN, Redaction
+from pmm_desktop.vault.scan import read_bytes
+from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.loading import Loader
+from pmm_desktop.workspace.purging import purge
+from pmm_desktop.workspace.vault import Vault
+
+#: Some text, a place where forgotten text still stands, or a credential.
+Subject = str | Place | RemoveCredential
+
+
+def plan(derived: Derived, subject: Subject) -> Forgetting:
+    vault = derived.vault
+    pattern, draft = TextPattern(_text_of(derived, subject)), Draft(vault.layout, vault.writer().read)
+    copies = [copy for path in _notes_with(vault, pattern) for copy in take_out(draft, path, pattern)]
+    in_git = list(_copies_in_git(vault, pattern))
+    return Forgetting(
+        text=pattern.text,
+        quote=derived.mask().text(pattern.text),
+        copies=tuple(copies),
+        plan=Plan("", draft.edits, comparison_of(draft.edits, derived.mask())),
+        spellings_in_git=tuple(dict.fromkeys(copy.text for _, copy in in_git)),
+        remains=tuple(map(derived.mask().text, _remains(vault, pattern, in_git))),
+    )
+
+
+def forget(loader: Loader, forgetting: Forgetting) -> str:
+    """Returns what was done. If the notes can't be written, nothing is purged."""
+    vault, copies = loader.vault, forgetting.copies
+    if copies:
+        redaction = vault.layout.redaction.including(copy.text for copy in copies)
+        vault.writer(redaction).apply_for_good(forgetting.plan.edits)
+    spellings = [*(copy.text for copy in copies), *forgetting.spellings_in_git]
+    was_stored = purge(loader, TextPattern(forgetting.text), spellings, is_still_read=bool(forgetting.spellings_in_git))
+    if copies:
+        where = first_and_others(*dict.fromkeys(copy.path for copy in copies))
+        return f"Forgot it: {count(len(copies), 'copy', 'copies')} taken out of {where}, and all that the app stored."
+    if was_stored or spellings:
+        return "Forgot it. No note had it, and it is purged from all that the app stores."
+    return "That text is in no note, and in nothing that the app stores."
+
+
+def purge_only(loader: Loader, text: str) -> None:
+    """The notes are left alone, and from now on are read without it."""
+    vault, pattern = loader.vault, TextPattern(text)
+    texts = (_real_text(vault, path) for path in _notes_with(vault, pattern))
+    spellings = [text[place] for text in texts for place in pattern.places_in(text)]
+    spellings += [copy.text for _, copy in _copies_in_git(vault, pattern)]
+    purge(loader, pattern, [*spellings, *([pattern.text] if pattern.is_literal else [])], is_still_read=True)
+
+
+def _text_of(derived: Derived, subject: Subject) -> str:
+    if isinstance(subject, RemoveCredential):
+        return derived.credential(subject.key).secret.value
+    if isinstance(subject, str):
+        return subject
+    data = derived.vault.writer().read(subject.path) or b""
+    places = derived.vault.layout.redaction.places_in(data)
+    if not (place := min(places, key=lambda at: abs(data.count(b"\n", 0, at.start) + 1 - subject.line), default=None)):
+        raise PmmError(f"{subject.path} no longer has text that was forgotten.")
+    return data[place].decode(errors="replace")
+
+
+def _notes_with(vault: Vault, pattern: TextPattern) -> list[str]:
+    return [path for path in vault.documents if pattern.places_in(_real_text(vault, path))]
+
+
+def _real_text(vault: Vault, path: str) -> str:
+    try:
+        return read_bytes(vault.listing.files[path].location).decode(errors="surrogateescape")
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise PmmError(f"{path} can't be read: {error.strerror}.") from error
+
+
+def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revision, Copy]]:
+    """With each commit that brought one. A commit message's has no path."""
+    history = vault.history
+    if not history.git:
+        return
+    finish(history.read_other_branches())
+    address = history.git.repository.address
+    with closing(replace(address, layout=replace(address.layout, redaction=Redaction())).open()) as repository:
+        for revision in [*(history.log.committed if history.has_commits else ()), *history.other_branches]:
+            with suppress(MissingObjectError):
+                for path, text in _texts_that_may_have(pattern, revision, vault, repository):
+                    yield from ((revision, Copy(path, 0, 0, text[place])) for place in pattern.places_in(text))
+
+
+def _texts_that_may_have(
+    pattern: TextPattern, revision: Revision, vault: Vault, repository: Repository
+) -> Iterator[tuple[str, str]]:
+    yield "", repository.message(revision.id)
+    for delta in revision.deltas:
+        added = "\n".join(entry.text for entry in vault.history.deltas.entries(delta.key).added)
+        if delta.new and (FORGOTTEN in added or pattern.has_a_line_in(added)):
+            yield delta.path, (repository.read(delta.new) or b"").decode(errors="surrogateescape")
+
+
+def _remains(vault: Vault, pattern: TextPattern, in_git: list[tuple[Revision, Copy]]) -> Iterable[str]:
+    """Where the text stays, out of the app's reach."""
+    if in_git:
+        first = min((revision for revision, _ in in_git), key=lambda revision: revision.timestamp)
+        where = first_and_others(*dict.fromkeys(copy.path or "a commit message" for _, copy in in_git))
+        yield (
+            f"Git still has it, in {where}, since {first.name} of {first.day}. "
+            "It stays there, and in every clone, until that history is rewritten."
+        )
+    elif vault.history.git:
+        yield "No commit has it."
+    if names := [path for path in vault.listing.files if pattern.places_in(Path(path).with_suffix("").as_posix())]:
+        yield f"It is in the name of {first_and_others(*names)}. Rename that yourself."
+    if unread := sorted({problem.file for problem in vault.listing.problems if vault.listing.is_unread(problem.file.rstrip("/"))}):
+        yield f"{first_and_others(*unread)} can't be read, and may have it."
+    yield "The agent's own logs may have it too."
