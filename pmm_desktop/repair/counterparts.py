@@ -30,6 +30,8 @@ _SAME_ENTRY = 0.5
 _CANDIDATE = 0.3
 #: A line that today's file has more often than this says nothing of where its old parent went.
 _MOST_COPIES = 5
+#: Given an entry's position, what it is matched by.
+_Key = Callable[[int], Hashable]
 
 
 class Doubt(Struct, frozen=True):
@@ -112,25 +114,33 @@ class Counterparts:
 
         def pair_by_end(end: int) -> None:
             self._pair_by(
-                *self._left(parent, host),
+                parent,
+                host,
                 lambda at: (id_now(at), self.old_ids[old.inside(at)[end]]) if old.inside(at) else None,
                 lambda at: (self.new_ids[at], self.new_ids[now.inside(at)[end]]) if now.inside(at) else None,
             )
 
-        # Of two sections with one title, the right one begins or ends as it did.
+        def whole_before(at: int) -> Hashable:
+            inside = (self.old_ids[inner] for inner in old.inside(at) if inner not in self._lost)
+            return None if at in self._lost else (id_now(at), *inside)
+
+        # Of two sections with one title, the right one holds the same, or else begins or ends as it did.
+        self._pair_in_order(parent, host, whole_before, lambda at: tuple(self.new_ids[at : now.ends[at]]))
         pair_by_end(0)
         pair_by_end(-1)
-        gone, came = self._left(parent, host)
-        in_order = matching(list(map(id_now, gone)), [self.new_ids[at] for at in came])
-        self._keep({gone[before]: came[after] for before, after in in_order.items()})
-        self._pair_by(*self._left(parent, host), id_now, self.new_ids.__getitem__)
+        self._pair_in_order(parent, host, id_now, self.new_ids.__getitem__)
+        self._pair_by(parent, host, id_now, self.new_ids.__getitem__)
         gone, came = self._left(parent, host)
         self._pair_closest([at for at in gone if at in self._edited], came)
         self._pair_with_remains(*self._left(parent, host))
 
-    def _pair_by(
-        self, gone: list[int], came: list[int], old_key: Callable[[int], Hashable], new_key: Callable[[int], Hashable]
-    ) -> None:
+    def _pair_in_order(self, parent: int, host: int, old_key: _Key, new_key: _Key) -> None:
+        gone, came = self._left(parent, host)
+        pairs = matching(list(map(old_key, gone)), list(map(new_key, came))) if gone and came else {}
+        self._keep({gone[before]: came[after] for before, after in pairs.items()})
+
+    def _pair_by(self, parent: int, host: int, old_key: _Key, new_key: _Key) -> None:
+        gone, came = self._left(parent, host)
         waiting = defaultdict(list)
         for at in reversed(came):
             waiting[new_key(at)].append(at)
@@ -200,9 +210,10 @@ class Counterparts:
         """Whether it has the same text, and headings above it have only been added or only removed."""
         old, now = self._old.outline, self._now.outline
         has_lost = any(at not in self.hosts for at in old.ancestors(before))
-        has_gained = any(at not in self.taken and at != now.title for at in now.ancestors(after))
-        is_heading = old.blocks[before].is_heading
-        return is_heading and self.old_ids[before] == self.new_ids[after] and not (has_lost and has_gained)
+        own = {now.title, *(self.hosts.get(at) for at in old.ancestors(before))}
+        has_gained = any(at not in own for at in now.ancestors(after))
+        is_section = old.blocks[before].is_section
+        return is_section and self.old_ids[before] == self.new_ids[after] and not (has_lost and has_gained)
 
     def _holder_of_children(self, parent: int) -> int | None:
         """Today's entry that holds most of an old one's children."""

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 
+from pmm_desktop.parsing.dates import any_date
 from pmm_desktop.parsing.entry import ROWS, Entry, Kind
 from pmm_desktop.parsing.markup import cells, plain, without_marker
 from pmm_desktop.parsing.words import words
@@ -25,7 +26,8 @@ _PERMISSION = re.compile(
     r"|[✅✔❌🚫⛔]|['’]s\b",
     re.IGNORECASE,
 )
-_BRACKETS = re.compile(r"\([^()]*\)")
+#: "Status (updated 3 March)" is the same heading when only that has changed.
+_UPDATE_STAMP = re.compile(r"\((?:last |as of|updat)[^()]*\)", re.IGNORECASE)
 _LABELLED = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)|(?:\*\*|__)?([^:：=\n]{2,40}?)(?:\*\*|__)?(?::[*_]* |：| = )")
 #: A file has many lines with these labels, and a new one replaces none.
 _REMARKS = frozenset({
@@ -63,10 +65,11 @@ def stems(text: str) -> list[str]:
 
 def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_parent: bool) -> Likeness:
     """`block` is the old entry's."""
-    before, after = (set(stems(_without_bracketed_numbers(entry.text))) for entry in (old, new))
+    was, today = (_UPDATE_STAMP.sub("", entry.text) for entry in (old, new))
+    before, after = set(stems(was)), set(stems(today))
     is_longer_or_shorter = bool(before and after) and (before <= after or after <= before)
     unlike = Likeness.UNLIKELY if shared.entries or (has_same_parent and is_longer_or_shorter) else Likeness.DIFFERENT
-    if _disagree(old.text, new.text):
+    if _disagree(was, today):
         return unlike
     if not has_same_parent:
         return Likeness.LIKELY if is_longer_or_shorter and shared.is_convincing else unlike
@@ -114,14 +117,10 @@ def _disagree(old: str, new: str) -> bool:
         text = text[:_COMPARED_CHARACTERS]
         return len(without_negations(text)) < len(words(text)), {word.lower() for word in _PERMISSION.findall(text)}
 
-    before, after = (re.findall(r"\d+", _BRACKETS.sub("", without_marker(text))) for text in (old, new))
+    before, after = (re.findall(r"\d+", without_marker(text)) for text in (old, new))
     is_prose = old.rstrip().endswith((".", "。"))
-    return stance(old) != stance(new) or (bool(before and after) and before != after and not is_prose)
-
-
-def _without_bracketed_numbers(text: str) -> str:
-    """ "Status (3 March)" is the same heading when only the day has changed."""
-    return _BRACKETS.sub(lambda found: re.sub(r"\d+", "", found[0]), text)
+    has_other_numbers = bool(before and after and before != after) or any_date(old) != any_date(new)
+    return stance(old) != stance(new) or (has_other_numbers and not is_prose)
 
 
 def _columns(head: Entry) -> int:

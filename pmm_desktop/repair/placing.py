@@ -108,6 +108,8 @@ class Placing:
                 index_of |= {child: index for index, child in enumerate(children)}
                 indexes[host] = int(host == TOP and self._starts_with_front_matter(at))
             if at in self._is_coming:
+                if host == TOP and now.title is not None and self._old.outline.blocks[at].is_heading:
+                    indexes[host] = len(children)  # Today's title stays on top.
                 index = self._free_index(at, children, indexes[host], self._kept.get(previous))
                 end = now.ends[host] if host != TOP else len(self._now.entries)
                 indexes[host] = index

@@ -102,7 +102,9 @@ def _choices(
     parents = {parent for at in missing for parent in old.outline.ancestors(at)}
     for at, doubt in sorted(counterparts.doubts.items()):
         was, today = _quoted(old.entries[at]), _quoted(now.entries[doubt.position])
-        if at in parents:
+        if at in parents and was == today:
+            yield choice(doubt, f"Under {today}, where that has moved", f"Under {was}, which comes back to its old place")
+        elif at in parents:
             yield choice(doubt, f"Under {today}, which was {was}", f"Under {was}, which comes back too")
         elif at in missing:
             yield choice(doubt, f"In place of {today}", f"Beside {today}")

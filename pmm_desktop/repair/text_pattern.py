@@ -12,7 +12,7 @@ from pmm_desktop.parsing.markup import MARKDOWN_LINK, without_marker
 from pmm_desktop.parsing.words import CJK, CJK_CHARACTER
 from pmm_desktop.problems import PmmError
 from pmm_desktop.sessions.excerpts import MASKED
-from pmm_desktop.storage.redaction import FORGOTTEN, SHORTEST
+from pmm_desktop.storage.redaction import FORGOTTEN, is_key
 
 #: In bytes. Anything shorter is in too many places to be meant.
 _LEAST_TEXT = 4
@@ -68,9 +68,7 @@ class TextPattern:
         if sum(len(word.encode(errors="replace")) for line in lines for word in line.words) < _LEAST_TEXT:
             raise PmmError("That text is so short that it turns up elsewhere by chance, so it can't be forgotten.")
         alone = lines if len(lines) == 1 else [line for line in lines if line.is_distinctive]
-        #: It is long enough to count inside a word too, as a key does in an address.
-        self.is_literal = "\n" not in text and len(text.encode(errors="replace")) >= SHORTEST
-        literal = [re.escape(text)] if self.is_literal else []
+        literal = [re.escape(text)] if is_key(text) else []
         self._anywhere = _compiled([_BETWEEN_LINES.join(line.pattern() for line in lines), *(line.pattern() for line in alone), *literal])
         self._in_excerpts = _compiled(line.pattern(in_excerpts=True) for line in alone)
         self._any_line = _compiled([*(line.pattern() for line in lines), *literal])

@@ -1,7 +1,9 @@
 """One version of a file, as bytes and as entries at once."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +15,8 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.lines import Lines
 from pmm_desktop.repair.outline import Outline, ends_in_a_colon
 from pmm_desktop.storage.redaction import Redaction
+
+_NUMBERED = re.compile(r"[ \t]*\d{1,3}[.)] ")
 
 
 class FileVersion(Struct, frozen=True):
@@ -29,7 +33,7 @@ class FileVersion(Struct, frozen=True):
     def of(cls, path: str, data: bytes, dialect: Dialect, redaction: Redaction) -> "FileVersion":
         if b"\0" in data:
             raise PmmError(f"Part of {path} is not UTF-8 text, so it is left alone. Save it as UTF-8 first.")
-        parsed = list(_with_lead_ins_split_off(parse(to_text(redaction.apply(data)), dialect)))
+        parsed = list(_as_written(parse(to_text(redaction.apply(data)), dialect)))
         entries, after_rules = list[Entry](), set[int]()
         for entry in parsed:
             if entry.kind is Kind.RULE:
@@ -61,13 +65,23 @@ class FileVersion(Struct, frozen=True):
         return range(first, bisect_right(self.entries, lines.stop, key=lambda entry: entry.line))
 
 
-def _with_lead_ins_split_off(entries: list[Entry]) -> Iterator[Entry]:
-    """To CommonMark, "Never do these:" straight below an item is that item's text. Its writer began a new list."""
+def _as_written(entries: list[Entry]) -> Iterator[Entry]:
+    """With the lines split off that CommonMark adds to the entry above, and that their writer meant as new ones.
+
+    Those are a numbered item other than "1." below a sentence, and a lead-in such as "Never:" straight below an item.
+    """
     for at, entry in enumerate(entries):
-        above, _, last = entry.text.rpartition("\n")
-        is_above_an_item = at + 1 < len(entries) and entries[at + 1].kind is Kind.ITEM
-        if entry.kind is Kind.ITEM and above and is_above_an_item and not last[0].isspace() and ends_in_a_colon(last):
-            yield replace(entry, text=above.rstrip("\n"))
-            yield replace(entry, kind=Kind.PARAGRAPH, text=last, line=entry.last_line, links=(), fact=None)
-        else:
+        if "\n" not in entry.text or entry.kind not in (Kind.PARAGRAPH, Kind.ITEM):
             yield entry
+            continue
+        lines, starts, kind = entry.text.split("\n"), {0: entry.kind}, entry.kind
+        is_item = [bool(_NUMBERED.match(line)) for line in lines]
+        is_item.append(at + 1 < len(entries) and entries[at + 1].kind is Kind.ITEM)
+        for index, line in enumerate(lines[1:], 1):
+            if is_item[index]:
+                starts[index] = kind = Kind.ITEM
+            elif kind is Kind.ITEM and is_item[index + 1] and ends_in_a_colon(line) and not line[0].isspace():
+                starts[index] = kind = Kind.PARAGRAPH
+        for start, stop in pairwise([*starts, len(lines)]):
+            text = "\n".join(lines[start:stop]).rstrip("\n")
+            yield replace(entry, kind=starts[start], text=text, line=entry.line + start)

@@ -10,8 +10,9 @@ from msgspec import Struct
 
 FORGOTTEN = "[forgotten]"
 MARK = FORGOTTEN.encode()
-#: In bytes. Shorter text turns up inside other words by chance, and its digest could be guessed.
+#: In bytes. Shorter text could be guessed from its digest.
 SHORTEST = 8
+_KEY = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[!-~]{12,}")
 _START_BYTES = 2
 _SALT_BYTES = 16
 #: The text of a line, without its indent, its bullet and its end.
@@ -29,14 +30,14 @@ class ForgottenLine(Struct, frozen=True, omit_defaults=True):
     length: int
     salt: bytes
     digest: bytes
-    #: It counts only where no letter or digit is next to it.
-    is_word: bool = False
+    #: It does not count inside a longer word: "Ben owes money" is not in "Reuben owes money".
+    is_whole_words: bool = False
 
     def places_in(self, data: bytes) -> Iterator[slice]:
         at = data.find(self.start)
         while at >= 0:
             end = at + self.length
-            is_inside_a_word = self.is_word and (data[at - 1 : at].isalnum() or data[end : end + 1].isalnum())
+            is_inside_a_word = self.is_whole_words and (_splits_a_word(data, at) or _splits_a_word(data, end))
             is_found = not is_inside_a_word and _digest(self.salt, data[at:end]) == self.digest
             if is_found:
                 yield slice(at, end)
@@ -70,9 +71,18 @@ def marked(text: bytes, mark: bytes = MARK) -> bytes:
     return _LINE_TEXT.sub(lambda line: line[0].removesuffix(line[1]) + mark if line[1].strip() else line[0], text)
 
 
+def is_key(text: str) -> bool:
+    """Whether it is like a key or a password, and so counts inside a longer word too."""
+    return bool(_KEY.fullmatch(text))
+
+
+def _splits_a_word(data: bytes, at: int) -> bool:
+    return 0 < at < len(data) and data[at - 1 : at + 1].isalnum()
+
+
 def _line_of(data: bytes) -> ForgottenLine:
     salt = os.urandom(_SALT_BYTES)
-    return ForgottenLine(data[:_START_BYTES], len(data), salt, _digest(salt, data), is_word=len(data) < SHORTEST)
+    return ForgottenLine(data[:_START_BYTES], len(data), salt, _digest(salt, data), not is_key(data.decode(errors="replace")))
 
 
 def _digest(salt: bytes, data: bytes) -> bytes:

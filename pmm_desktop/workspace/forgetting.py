@@ -1,5 +1,6 @@
 """Forget a text: find its copies, take them out of the notes, purge the app's stores, and say what git keeps."""
 
+import string
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -21,15 +22,17 @@ from pmm_desktop.vault.scan import read_bytes
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.purging import purge
+from pmm_desktop.workspace.repairing import writer_of
 from pmm_desktop.workspace.vault import Vault
 
+_WORD_BYTES = (string.ascii_letters + string.digits).encode()
 #: Some text, a place where forgotten text still stands, or a credential.
 Subject = str | Place | RemoveCredential
 
 
 def plan(derived: Derived, subject: Subject) -> Forgetting:
     vault = derived.vault
-    pattern, draft = TextPattern(_text_of(derived, subject)), Draft(vault.layout, vault.writer().read)
+    pattern, draft = TextPattern(_text_of(derived, subject)), Draft(vault.layout, writer_of(vault).read)
     copies = [copy for path in _notes_with(vault, pattern) for copy in take_out(draft, path, pattern)]
     in_git = list(_copies_in_git(vault, pattern))
     return Forgetting(
@@ -47,7 +50,7 @@ def forget(loader: Loader, forgetting: Forgetting) -> str:
     vault, copies = loader.vault, forgetting.copies
     if copies:
         redaction = vault.layout.redaction.including(copy.text for copy in copies)
-        vault.writer(redaction).apply_for_good(forgetting.plan.edits)
+        writer_of(vault, redaction).apply_for_good(forgetting.plan.edits)
     spellings = [*(copy.text for copy in copies), *forgetting.spellings_in_git]
     was_stored = purge(loader, TextPattern(forgetting.text), spellings, is_still_read=bool(forgetting.spellings_in_git))
     if copies:
@@ -64,7 +67,7 @@ def purge_only(loader: Loader, text: str) -> None:
     texts = (_real_text(vault, path) for path in _notes_with(vault, pattern))
     spellings = [text[place] for text in texts for place in pattern.places_in(text)]
     spellings += [copy.text for _, copy in _copies_in_git(vault, pattern)]
-    purge(loader, pattern, [*spellings, *([pattern.text] if pattern.is_literal else [])], is_still_read=True)
+    purge(loader, pattern, [*spellings, pattern.text], is_still_read=True)
 
 
 def _text_of(derived: Derived, subject: Subject) -> str:
@@ -72,11 +75,13 @@ def _text_of(derived: Derived, subject: Subject) -> str:
         return derived.credential(subject.key).secret.value
     if isinstance(subject, str):
         return subject
-    data = derived.vault.writer().read(subject.path) or b""
+    data = writer_of(derived.vault).read(subject.path) or b""
     places = derived.vault.layout.redaction.places_in(data)
     if not (place := min(places, key=lambda at: abs(data.count(b"\n", 0, at.start) + 1 - subject.line), default=None)):
         raise PmmError(f"{subject.path} no longer has text that was forgotten.")
-    return data[place].decode(errors="replace")
+    # What was forgotten may begin or end inside a word.
+    start = len(data[: place.start].rstrip(_WORD_BYTES))
+    return data[start : len(data) - len(data[place.stop :].lstrip(_WORD_BYTES))].decode(errors="replace")
 
 
 def _notes_with(vault: Vault, pattern: TextPattern) -> list[str]:

@@ -53,7 +53,7 @@ def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_stil
                 redact()
             except PmmError as error:  # The other stores must not keep it for that.
                 failures.append(str(error))
-    typed = [pattern.text] if pattern.is_literal and (spellings or eraser.has_met_text) else []
+    typed = [pattern.text] if spellings or eraser.has_met_text else []
     kept = [text for text in (*spellings, *typed) if is_still_read or len(text.encode(errors="replace")) >= SHORTEST]
     for record in records:
         save_record(replace(record, redaction=record.redaction.including(kept)))

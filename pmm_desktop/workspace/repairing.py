@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.history.changes import Change
@@ -13,12 +15,15 @@ from pmm_desktop.repair.preview import comparison_of
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection, Plan, RemoveCredential, Repair, Restore
 from pmm_desktop.repair.writer import Writer
 from pmm_desktop.review.events import grouped
+from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
 
 
-def writer_of(vault: Vault) -> Writer:
-    return Writer(vault.layout, vault.protection, vault.listing, vault.undo_log)
+def writer_of(vault: Vault, redaction: Redaction | None = None) -> Writer:
+    """`redaction` is what its undo log must be without, if that is more than has been forgotten so far."""
+    layout = replace(vault.layout, redaction=redaction) if redaction else vault.layout
+    return Writer(layout, vault.protection, vault.listing, vault.undo_log)
 
 
 def plan(derived: Derived, repair: Repair) -> Plan:
