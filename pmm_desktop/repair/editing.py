@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from pmm_desktop.parsing.alignment import differences
 from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.parsing.words import count
@@ -25,11 +24,7 @@ def edit(draft: Draft, repair: Edit) -> str:
     if not text.strip():
         return delete(draft, Delete((repair.place,), with_children=False))
     old, new = _shown_lines(now)[span.start : span.stop], text.split("\n")
-    splices = [
-        Splice(span.start + gone.start, span.start + gone.stop, now.lines.written(new[came.start : came.stop]))
-        for gone, came in differences(old, new)
-    ]
-    draft.put(now.path, now.lines.spliced(splices).data)
+    draft.put(now.path, now.lines.rewritten(span.start, old, new).data)
     return f"Edited an entry in {now.path}"
 
 
@@ -56,7 +51,7 @@ def delete(draft: Draft, repair: Delete) -> str:
 def remove_text(draft: Draft, paths: Iterable[str], text: str) -> str:
     """Wherever it stands in these files, line by line."""
     for path in paths:
-        data = draft.version(path).lines.data
+        data = draft.data(path) or b""
         for line in filter(None, map(str.strip, text.split("\n"))):
             data = data.replace(line.encode(), REMOVED.encode())
         draft.put(path, data)

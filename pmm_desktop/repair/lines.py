@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pmm_desktop.parsing.alignment import differences
+
 
 class Splice(Struct, frozen=True):
     """New lines in place of those from `start` up to `stop`, counted from 0."""
@@ -48,6 +50,13 @@ class Lines(Struct, frozen=True):
         """Another version's lines as lines of this one. Git may keep a file with other line ends than the disk."""
         lines = other.all[start:stop]
         return lines if other.line_end == self.line_end else [bare(line) + self.line_end for line in lines]
+
+    def rewritten(self, start: int, old: list[str], new: list[str]) -> "Lines":
+        """With `new` for the lines from `start` on that read as `old`. Those that stay the same keep their bytes."""
+        return self.spliced(
+            Splice(start + gone.start, start + gone.stop, self.written(new[came.start : came.stop]))
+            for gone, came in differences(old, new)
+        )
 
     def spliced(self, splices: Iterable[Splice]) -> "Lines":
         """Where splices overlap, a line is taken out once."""

@@ -46,7 +46,15 @@ class RemoveCredential(Struct, frozen=True):
     key: str
 
 
-Repair = Restore | Edit | Delete | AddToIndex | MoveSection | RemoveCredential
+class MendText(Struct, frozen=True):
+    """Take line numbers out of a note, and undo a wrong encoding."""
+
+    path: str
+
+
+Repair = Restore | Edit | Delete | AddToIndex | MoveSection | RemoveCredential | MendText
+#: Some text, a place where forgotten text still stands, or a credential.
+ToForget = str | Place | RemoveCredential
 
 
 class FileEdit(Struct, frozen=True, omit_defaults=True):
@@ -105,6 +113,10 @@ class Forgetting(Struct, frozen=True):
     spellings_in_git: tuple[str, ...]
     #: Sentences that say where it stays, out of the app's reach.
     remains: tuple[str, ...]
+
+    @property
+    def places(self) -> list[str]:
+        return list(dict.fromkeys(f"{copy.path}:{copy.line}" for copy in self.copies))
 
 
 class Write(Struct, frozen=True):

@@ -5,10 +5,10 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.reading.place import Place
-from pmm_desktop.repair.repairs import Outcome, Plan, RemoveCredential, Repair, Write
-from pmm_desktop.ui.dialogs.repair import EditDialog, ForgetDialog, RepairDialog
+from pmm_desktop.repair.repairs import Outcome, Repair, ToForget, Write
+from pmm_desktop.ui.dialogs.forget import ForgetDialog
+from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.worker.calls import WorkspaceCall
 
 
 class Repairer(QObject):
@@ -27,18 +27,12 @@ class Repairer(QObject):
     def edit(self, place: Place, hint: str = "") -> None:
         EditDialog(self._window, self._state.connection, place, self._written, hint).open()
 
-    def forget_text(self, text: str) -> None:
-        dialog = ForgetDialog(self._window)
-        dialog.accepted.connect(lambda: self._forget(lambda w: w.forget_text(text)))
-        dialog.open()
+    def forget(self, subject: ToForget) -> None:
+        def done(message: str) -> None:
+            self._state.tell(message)
+            self._read_log()
 
-    def forget_credential(self, key: str) -> None:
-        def offer(removal: Plan) -> None:
-            dialog = ForgetDialog(self._window, removal if removal.edits else None)
-            dialog.accepted.connect(lambda: self._forget(lambda w: w.forget_credential(key, dialog.chosen_removal)))
-            dialog.open()
-
-        self._state.connection.ask("plan", lambda w: w.plan(RemoveCredential(key)), then=offer)
+        ForgetDialog(self._window, self._state.connection, subject, done).open()
 
     def reverse(self, write: Write, *, undo: bool) -> None:
         def refused(reason: str) -> None:
@@ -49,13 +43,6 @@ class Repairer(QObject):
             self._state.connection.write(
                 lambda w: w.undo(write.number) if undo else w.redo(write.number), then=self._tell, otherwise=refused
             )
-
-    def _forget(self, call: WorkspaceCall[None]) -> None:
-        def done(_: None) -> None:
-            self._state.tell("The text is forgotten.")
-            self._read_log()
-
-        self._state.connection.write(call, then=done)
 
     def _written(self, outcome: Outcome) -> None:
         self._catch_up([outcome.write])

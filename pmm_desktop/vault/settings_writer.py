@@ -1,6 +1,5 @@
-"""Write `.pmm-desktop.toml`, keeping the user's comments and order."""
+"""The text of `.pmm-desktop.toml` with other settings, keeping the user's comments and order."""
 
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -9,9 +8,7 @@ from msgspec import Struct
 from tomlkit.items import Array
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.vault.settings import (
-    FILE_NAME,
     FORMAT_VERSION,
     Correction,
     Pocket,
@@ -19,17 +16,15 @@ from pmm_desktop.vault.settings import (
     Settings,
     decode_settings,
     explain,
-    settings_text,
 )
 
 
-def write_settings(root: Path, settings: Settings) -> None:
-    """Change only the values that differ, so that comments and order survive. A broken file is left alone."""
+def with_settings(text: str, settings: Settings) -> str:
+    """Change only the values that differ, so that comments and order survive. Raises PmmError for a broken file."""
     try:
         msgspec.convert(msgspec.to_builtins(settings), Settings)
     except msgspec.ValidationError as error:
         raise PmmError(f"These settings can't be saved: {explain(error)}.") from error
-    text = settings_text(root)
     before = decode_settings(text)
     document = tomlkit.parse(text or "# Pockets, projects and subjects for PMM Desktop. You may edit this file.\n")
     document.setdefault("version", FORMAT_VERSION)
@@ -38,7 +33,7 @@ def write_settings(root: Path, settings: Settings) -> None:
             _update_tables(document, key, getattr(settings, key))
     if settings.emerging != before.emerging:
         _update(document.setdefault("emerging", tomlkit.table()), settings.emerging)
-    write_atomically(root / FILE_NAME, tomlkit.dumps(document).encode())
+    return tomlkit.dumps(document)
 
 
 def _update_tables(document: tomlkit.TOMLDocument, key: str, values: tuple[Pocket | Project | Correction, ...]) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator
 from functools import partial
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -17,11 +16,12 @@ from pmm_desktop.query.index import TextIndex
 from pmm_desktop.query.vectors import erase_vectors
 from pmm_desktop.query.wording import prose
 from pmm_desktop.reading.quotation import quotation_html
-from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.subjects.model import Quote, Subject
-from pmm_desktop.workspace import browsing, by_subject
+from pmm_desktop.workspace import by_subject
 from pmm_desktop.workspace.derived import Derived
+from pmm_desktop.workspace.repairing import writer_of
 from pmm_desktop.workspace.vault import Vault
 
 #: A caller that waits has up to so many texts encoded before its answer. That takes seconds, not minutes.
@@ -79,8 +79,9 @@ def completions(derived: Derived) -> list[str]:
 
 def always_recall(vault: Vault) -> None:
     path = next((path for path, d in vault.documents.items() if d.dialect is Dialect.CONFIG), "")
-    if changed := with_automatic_recall(vault.tree.read(path) or b""):
-        write_atomically(Path(browsing.location(vault, path)), changed)
+    writer = writer_of(vault)
+    if (found := writer.read(path) if path else None) and (changed := with_automatic_recall(found)):
+        writer.apply_for_good([FileEdit(path, found, changed)])
     else:
         update_preferences(lambda stored: stored.with_vault(vault.root, always_recall=True))
 

@@ -1,4 +1,4 @@
-"""Erase what the app keeps of a vault: some text, the sessions, the snapshots, or all. Its folder is left alone."""
+"""Erase what the app keeps of a vault: the sessions, the snapshots, or all. Its folder is left alone."""
 
 import os
 from collections.abc import Iterator
@@ -17,13 +17,6 @@ from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.storage.vaults import known_vaults, path_id
 from pmm_desktop.workspace.former_vault import erase_former_sessions, erase_former_snapshots, former_record
 from pmm_desktop.workspace.loading import Loader
-
-
-def forget_text(loader: Loader, text: str) -> None:
-    root, queries = loader.root, loader.vault.own_preferences.recent_queries
-    loader.forget(lines := text.splitlines())
-    if (kept := tuple(query for query in queries if not any(line in query for line in lines))) != queries:
-        update_preferences(lambda stored: stored.with_vault(root, recent_queries=kept))
 
 
 def erase_transcripts(loader: Loader) -> None:

@@ -11,10 +11,9 @@ from pmm_desktop.history.repository import MissingObjectError, Repository
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.words import count, first_and_others
 from pmm_desktop.problems import PmmError, finish
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.preview import comparison_of
-from pmm_desktop.repair.repairs import Copy, Forgetting, Plan, RemoveCredential
+from pmm_desktop.repair.repairs import Copy, Forgetting, Plan, RemoveCredential, ToForget
 from pmm_desktop.repair.taking_out import take_out
 from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.storage.redaction import FORGOTTEN, Redaction
@@ -26,11 +25,9 @@ from pmm_desktop.workspace.repairing import writer_of
 from pmm_desktop.workspace.vault import Vault
 
 _WORD_BYTES = (string.ascii_letters + string.digits).encode()
-#: Some text, a place where forgotten text still stands, or a credential.
-Subject = str | Place | RemoveCredential
 
 
-def plan(derived: Derived, subject: Subject) -> Forgetting:
+def plan(derived: Derived, subject: ToForget) -> Forgetting:
     vault = derived.vault
     pattern, draft = TextPattern(_text_of(derived, subject)), Draft(vault.layout, writer_of(vault).read)
     copies = [copy for path in _notes_with(vault, pattern) for copy in take_out(draft, path, pattern)]
@@ -70,7 +67,7 @@ def purge_only(loader: Loader, text: str) -> None:
     purge(loader, pattern, [*spellings, pattern.text], is_still_read=True)
 
 
-def _text_of(derived: Derived, subject: Subject) -> str:
+def _text_of(derived: Derived, subject: ToForget) -> str:
     if isinstance(subject, RemoveCredential):
         return derived.credential(subject.key).secret.value
     if isinstance(subject, str):

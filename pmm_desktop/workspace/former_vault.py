@@ -12,7 +12,6 @@ from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.index import erase_index
-from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.storage.vaults import VaultRecord, known_vaults
 from pmm_desktop.vault.protection import Protection, configs_around
 from pmm_desktop.vault.roots import find_root
@@ -42,13 +41,6 @@ def erase_former_snapshots(root: Path) -> None:
     if former := former_record(root):
         SnapshotStore(former.id, path_of(former.uri)).erase()
         UndoLog(former.id).erase()
-        erase_index(former.id)
-
-
-def redact_former(root: Path, redaction: Redaction) -> None:
-    if former := former_record(root):
-        for store in (SnapshotStore(former.id, path_of(former.uri)), UndoLog(former.id), SessionStore(former.id)):
-            store.redact(redaction)
         erase_index(former.id)
 
 

@@ -1,23 +1,30 @@
 """A repair's way through a vault: from what the user asks for to a plan, and the writer that carries it out."""
 
-from functools import partial
+from functools import partial, reduce
+from operator import and_
 
 from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.history.changes import Change
+from pmm_desktop.parsing.mending import mended
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair import editing, indexing, restoring
 from pmm_desktop.repair.draft import Draft
+from pmm_desktop.repair.lines import Lines
+from pmm_desktop.repair.revealing import with_real_text
+from pmm_desktop.vault.settings import FILE_NAME, Settings, decode_settings
 from pmm_desktop.repair.preview import comparison_of
-from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection, Plan, RemoveCredential, Repair, Restore
+from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, FileEdit, MendText, MoveSection, Plan, RemoveCredential, Repair, Restore
 from pmm_desktop.repair.writer import Writer
 from pmm_desktop.review.events import grouped
 from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
+
+_OWNERS_RIGHTS = 0o600
 
 
 def writer_of(vault: Vault, redaction: Redaction | None = None) -> Writer:
@@ -44,7 +51,41 @@ def plan(derived: Derived, repair: Repair) -> Plan:
         case RemoveCredential(key):
             credential = derived.credential(key)
             report = editing.remove_text(draft, [place.file for place in credential.now], credential.secret.value)
-    return Plan(report, draft.edits, comparison_of(draft.edits, derived.mask()), _over_the_limit(vault, draft), tuple(dict.fromkeys(draft.choices)))
+        case MendText(path):
+            draft.put(path, mended(draft.data(path) or b""))
+            report = f"Restored the text of {path}"
+    edits = tuple(_with_mode(vault, edit, repair) for edit in with_real_text(draft.edits, vault.layout.redaction))
+    comparison = comparison_of(edits, derived.mask())
+    return Plan(report, edits, comparison, _over_the_limit(vault, draft), tuple(dict.fromkeys(draft.choices)))
+
+
+def write_settings(vault: Vault, before: Settings, after: Settings) -> None:
+    """Unless the file no longer says `before`."""
+    from pmm_desktop.vault.settings_writer import with_settings  # Few runs need tomlkit, which is slow to import.
+
+    writer = writer_of(vault)
+    found = writer.read(FILE_NAME)
+    if decode_settings(text := to_text(found or b"")) != before:
+        raise PmmError(f"{FILE_NAME} was edited in the meantime, so it is left as it is.")
+    lines = Lines.of(found or b"").rewritten(0, _lines_of(text), _lines_of(with_settings(text, after)))
+    writer.apply_for_good([FileEdit(FILE_NAME, found, lines.data)])
+
+
+def _lines_of(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _with_mode(vault: Vault, edit: FileEdit, repair: Repair) -> FileEdit:
+    """A new file is as private as its text was. Where that is unknown, it is as private as any note near it."""
+    files = vault.listing.files
+    if edit.before is not None:
+        return edit
+    if isinstance(repair, MoveSection) and repair.heading.path in files:
+        return replace(edit, mode=files[repair.heading.path].mode)
+    if (known := vault.store.mode_of(edit.path)) is not None:
+        return replace(edit, mode=known)
+    near = [file for path, file in files.items() if folder_of(path) == folder_of(edit.path)] or files.values()
+    return replace(edit, mode=reduce(and_, (file.mode for file in near), 0o666 if near else 0) | _OWNERS_RIGHTS)
 
 
 def _over_the_limit(vault: Vault, draft: Draft) -> str:

@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 from pmm_desktop.repair.repairs import FileEdit, Plan
+from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.workspace import Workspace
 from pmm_desktop.workspace.repairing import writer_of
 from tests.repair.interrupting import at_each_system_call
@@ -35,9 +36,9 @@ def set_up(root):
     os.link(root / "linked.md", root.parent / "other-name.md")
 
 
-def was_killed(work, moment):
+def was_killed(work, inside, moment):
     if not (child := os.fork()):
-        with at_each_system_call(lambda call: call == moment and os.kill(os.getpid(), signal.SIGKILL)):
+        with at_each_system_call(lambda call: call == moment and os.kill(os.getpid(), signal.SIGKILL), inside):
             work()
         os._exit(0)
     return os.WIFSIGNALED(os.waitpid(child, 0)[1])
@@ -51,12 +52,12 @@ def main(root, agent_appends):
     for moment in itertools.count(1):
         set_up(root)
         vault.undo_log.erase()
-        if not was_killed(lambda: writer.apply(Plan("Repaired", tuple(edits))), moment):
+        if not was_killed(lambda: writer.apply(Plan("Repaired", tuple(edits))), Transaction.run, moment):
             return
         for name in ("a.md", "linked.md") if agent_appends else ():
             with (root / name).open("a") as file:
                 file.write(APPENDED)
-        was_killed(writer.recover, moment % 30)  # The next start may be killed too.
+        was_killed(writer.recover, Transaction.resume, moment % 30)  # The next start may be killed too.
         writer.recover()
         print(json.dumps([files_in(root), len(vault.undo_log.writes()), (root / "new").exists()]))
 

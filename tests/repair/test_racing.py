@@ -1,5 +1,6 @@
 """An agent appends, edits in place and renames over a note, at any moment of random repairs and undos."""
 
+import itertools
 import os
 import random
 import threading
@@ -13,7 +14,8 @@ from pmm_desktop.reading.place import Place
 from pmm_desktop.repair import editing
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.reinstating import Wanted, reinstated
-from pmm_desktop.repair.repairs import Delete, Edit, Plan
+from pmm_desktop.repair.repairs import Delete, Edit, FileEdit, Plan
+from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.workspace.repairing import writer_of
 from tests.repair.interrupting import at_each_system_call
 from tests.support import loaded
@@ -43,7 +45,7 @@ Never do these:
 """
 ROUNDS = 25
 #: A write makes about so many calls to the system.
-CALLS = 75
+CALLS = 45
 
 
 def statements(text):
@@ -148,9 +150,9 @@ def test_no_line_is_lost_doubled_or_moved_under_another_parent(vault, seed):
             plan = None if is_undo else random_plan(workspace._vault, chance)
             for edit in plan.edits if plan else [log.record(done[-1].number).edits[0].reverse]:
                 was, meant = statements(edit.before.decode()), statements(edit.after.decode())
-                moments, is_made = set(chance.sample(range(1, CALLS), 4)), False
+                moments, is_made = set(chance.sample(range(1, CALLS), chance.randint(1, 4))), False
                 agent.begin_round()
-                with suppress(PmmError), at_each_system_call(lambda call, at=moments: call in at and agent.act()):
+                with suppress(PmmError), at_each_system_call(lambda call, at=moments: call in at and agent.act(), Transaction.run):
                     is_made = bool(writer.apply(plan) if plan else writer.reverse(None, undo=True))
                 agent.finish()
                 outcomes[is_made] += 1
@@ -163,3 +165,55 @@ def test_no_line_is_lost_doubled_or_moved_under_another_parent(vault, seed):
                 assert os.listdir(vault.path) == ["MEMORY.md"]
                 assert all(line in statements(NOTE) for line in after if "Agent" not in "".join(line) and "Owner" not in "".join(line))
     assert outcomes[True] > outcomes[False]
+
+
+def appends(path):
+    with path.open("a") as file:
+        file.write("- Agent\n")
+
+
+def renames_over(path, old="Drives", new="Sold"):
+    path.with_suffix(".tmp").write_text(path.read_text().replace(old, new))
+    os.replace(path.with_suffix(".tmp"), path)
+
+
+def edits_the_same_line(path):
+    with path.open("r+") as file:
+        text = file.read().replace("Order clay", "Order glaze")
+        file.seek(0)
+        file.write(text)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("action", "name", "words"),
+    [(appends, "b.md", "Agent"), (renames_over, "b.md", "Sold"), (edits_the_same_line, "b.md", "glaze"), (appends, "c.md", "Agent")],
+)
+def test_a_save_at_any_moment_is_kept_and_the_repair_is_whole_or_absent(vault, action, name, words):
+    before = {"a.md": NOTE, "gone.md": NOTE, "b.md": NOTE, "c.md": NOTE}
+    repaired = NOTE.replace("- Order clay\n", "") + "\n## Restored\n\n- Herons nest early\n"
+    after = {"a.md": repaired, "gone.md": "", "made.md": NOTE, "b.md": repaired, "c.md": ""}
+    edits = [FileEdit(path, *(side.get(path, "").encode() or None for side in (before, after))) for path in after]
+    with loaded(vault.write(before)) as workspace:
+        for moment in itertools.count(1):
+            (vault.write(before).path / "made.md").unlink(missing_ok=True)
+            agent, is_made = threading.Thread(target=action, args=[vault.path / name]), False
+
+            def step_in(call, agent=agent, moment=moment):
+                if call == moment:
+                    agent.start()
+                    agent.join(0.03)
+
+            with suppress(PmmError), at_each_system_call(step_in, Transaction._land):
+                is_made = bool(writer_of(workspace._vault).apply(Plan("Repaired", tuple(edits))))
+            if not agent.ident:
+                break
+            agent.join()
+            found = {path.name: path.read_text() for path in vault.path.iterdir()}
+            expected = {path: text for path, text in (after if is_made else before).items() if text}
+            theirs = found.pop(name)
+            assert found == {path: text for path, text in expected.items() if path != name}
+            assert theirs.count(words) == 1 or (is_made and action is edits_the_same_line and theirs == repaired)
+            # A save that began before the repair and ended after it undoes it, as one made at any later time would.
+            assert ("Herons" in theirs) == (is_made and name == "b.md") or action is renames_over
+    assert moment > 20

@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
 from pmm_desktop.parsing.words import count
 from pmm_desktop.reading.place import Place
-from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection, Outcome, Plan, Repair, Restore
+from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MendText, MoveSection, Outcome, Plan, Repair, Restore
 from pmm_desktop.ui.connection import Connection
 from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
+from pmm_desktop.ui.dialogs.place_chooser import PlaceChooser
 from pmm_desktop.ui.panels.linked_text import LinkedText
 from pmm_desktop.ui.review.side_by_side import side_by_side
 from pmm_desktop.ui.widgets import Part, label
 
-_VERBS = {Restore: "Restore", Edit: "Save", Delete: "Delete", AddToIndex: "Add to the index", MoveSection: "Move"}
+_VERBS = {Restore: "Restore", Edit: "Save", Delete: "Delete", AddToIndex: "Add to the index", MoveSection: "Move", MendText: "Restore"}
 _ABOUT_MOVING = "At its start the agent will be given only the link, and must choose to read the note. "
-_SIZE = (940, 520)
+SIZE = (940, 520)
 _ACCEPT = QDialogButtonBox.ButtonRole.AcceptRole
 
 
@@ -34,7 +36,10 @@ class RepairDialog(Dialog):
         self.warning = label("", "warning")
         self.warning.hide()
         self._effect = _ABOUT_MOVING if isinstance(repair, MoveSection) else ""
-        self.lay_out(*above, self.note, self.warning, self.difference, confirm=verb, size=_SIZE)
+        self.places = PlaceChooser()
+        if isinstance(repair, Restore):
+            self.places.answered.connect(lambda answers: self.work_out(replace(repair, answers=answers)))
+        self.lay_out(*above, self.note, self.warning, self.places, self.difference, confirm=verb, size=SIZE)
         self.confirm = next(it for it in self.buttons.buttons() if self.buttons.buttonRole(it) is _ACCEPT)
         self.work_out(repair)
 
@@ -68,6 +73,7 @@ class RepairDialog(Dialog):
         self.note.setText(promise if plan.edits else "Nothing differs yet.")
         self.warning.setText(plan.warning)
         self.warning.setVisible(bool(plan.warning))
+        self.places.show_choices(plan.choices)
         self.error.hide()
         self.difference.show_page(lambda links: side_by_side(links, plan.comparison), in_place=True)
         self._hold(plan if plan.edits else None)
@@ -97,35 +103,3 @@ class EditDialog(RepairDialog):
             confirm(self, "Discard the edit", "What you typed has not been saved.", "Discard", self.reject)
         else:
             super().keyPressEvent(event)
-
-
-class ForgetDialog(Dialog):
-    def __init__(self, parent: QWidget, removal: Plan | None = None) -> None:
-        """`removal` would take the text out of the vault's files. It is shown, and can be declined."""
-        super().__init__(parent, "Forget this text")
-        self._removal = removal
-        what = (
-            "It is purged from the app's snapshots, index and undo history, and reads as [forgotten] from now on, "
-            "so Health no longer reports it. This can't be undone."
-        )
-        limit = "Git's history and the agent's own logs keep it. If it is a key, revoke it."
-        if removal is None:
-            self.lay_out(label(what), label(limit, "quiet"), confirm="Forget", is_final=True)
-            return
-        self.in_files, self.difference = QCheckBox("Also take it out of the vault's files"), LinkedText("Difference")
-        self.in_files.setChecked(True)
-        self.in_files.toggled.connect(self.difference.setEnabled)
-        self.difference.show_page(lambda links: side_by_side(links, removal.comparison), in_place=False)
-        self.lay_out(
-            label(what),
-            label(limit, "quiet"),
-            self.in_files,
-            self.difference,
-            confirm="Forget",
-            size=_SIZE,
-            is_final=True,
-        )
-
-    @property
-    def chosen_removal(self) -> Plan | None:
-        return self._removal if self._removal and self.in_files.isChecked() else None

@@ -101,7 +101,7 @@ class ReaderPanel(Panel):
         self.setFocusProxy(self.text)
         self.text.link_followed.connect(self.follow)
         self.text.entry_picked.connect(self._pick)
-        self.text.forgetting_wanted.connect(repairer.forget_text)
+        self.text.forgetting_wanted.connect(repairer.forget)
         self.page_text.followed.connect(self.follow)
         state.connection.renewal_changed.connect(self._follow_subjects)
         state.reading_wanted.connect(self.read)

@@ -3,9 +3,10 @@
 from datetime import date
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QTextTable
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QTextBrowser
 
+from pmm_desktop.parsing.words import CJK_CHARACTER
 from pmm_desktop.reading.extract import Block, Extract
 from pmm_desktop.reading.place import Place
 from pmm_desktop.ui.panels.rows import span
@@ -69,7 +70,7 @@ class ReaderText(QTextBrowser):
         self.entry_picked.emit(self.marked_place)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu, selected = self.createStandardContextMenu(), self.textCursor().selection().toPlainText()
+        menu, selected = self.createStandardContextMenu(), self._selected_text()
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addSeparator()
         menu.addAction("Forget this text…", lambda: self.forgetting_wanted.emit(selected)).setEnabled(bool(selected))
@@ -92,6 +93,28 @@ class ReaderText(QTextBrowser):
             self.verticalScrollBar().setValue(self._top_of(at) - self.height() // 3)
         else:
             super().keyPressEvent(event)
+
+    def _selected_text(self) -> str:
+        """Whole words of one entry, or else whole entries as the file has them. The margin is no part of either."""
+        cursor, table = self.textCursor(), self._table()
+        if not (table and cursor.hasSelection()):
+            return ""
+        start = max(cursor.selectionStart(), table.firstPosition())
+        stop = min(cursor.selectionEnd(), table.lastPosition())
+        first, last = table.cellAt(start), table.cellAt(stop)
+        blocks = self.extract.blocks[first.row() : last.row() + 1]
+        text = cursor.selection().toPlainText()
+        # A row is shown with the names of its columns, which its line doesn't have.
+        is_several_cells = "\n" in text and blocks[0].text.lstrip().startswith("|")
+        if first != last or first.column() or is_several_cells:
+            return "\n".join(block.text for block in blocks)
+        while _is_inside_a_word(self.document(), start):
+            start -= 1
+        while _is_inside_a_word(self.document(), stop):
+            stop += 1
+        cursor.setPosition(start)
+        cursor.setPosition(stop, QTextCursor.MoveMode.KeepAnchor)
+        return cursor.selection().toPlainText()
 
     def _scroll_to_mark(self) -> None:
         if self._follows_mark and self.marked is not None and self._table():
@@ -143,6 +166,11 @@ class ReaderText(QTextBrowser):
         self.link_followed.emit(
             self.extract.targets[number] if url.scheme() == "link" else Place(place.path, number, place.revision)
         )
+
+
+def _is_inside_a_word(document: QTextDocument, position: int) -> bool:
+    around = document.characterAt(position - 1) + document.characterAt(position)
+    return around.isalnum() and not CJK_CHARACTER.search(around)
 
 
 def _margin(block: Block, *, is_new_day: bool) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 from pmm_desktop.health.finding import ADVICE, TITLES, Checkup, Finding, Rule
 from pmm_desktop.parsing.words import count, shorten
 from pmm_desktop.reading.place import Place
-from pmm_desktop.repair.repairs import AddToIndex, Delete, RemoveCredential, Restore
+from pmm_desktop.repair.repairs import AddToIndex, Delete, MendText, RemoveCredential, Restore
 from pmm_desktop.ui.panels.charts import SizeChart
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
@@ -122,7 +122,11 @@ class HealthTab(Tab):
                 remedies = [("Show the budget", lambda: self.state.review(ReviewTab.BUDGET))]
             case Rule.CREDENTIAL:
                 remedies = [("Remove from the files…", lambda: offer(RemoveCredential(finding.key)))] if is_here else []
-                remedies += [("Forget this text…", lambda: self.repairer.forget_credential(finding.key))]
+                remedies += [("Forget this text…", lambda: self.repairer.forget(RemoveCredential(finding.key)))]
+            case Rule.FORGOTTEN:
+                remedies = [("Take it out…", lambda: self.repairer.forget(place))]
+            case Rule.DAMAGED if finding.is_mendable:
+                remedies = [("Restore the text…", lambda: offer(MendText(finding.file)))]
         return [*remedies, ("Read", lambda: self.state.read(place))] if finding.file else remedies
 
     def _accept(self, finding: Finding) -> None:

@@ -1,0 +1,75 @@
+"""Show what forgetting a text would do, and have the user confirm it."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
+
+from pmm_desktop.parsing.words import count, shorten
+from pmm_desktop.repair.repairs import Forgetting, ToForget
+from pmm_desktop.ui.connection import Connection
+from pmm_desktop.ui.dialogs.dialog import Dialog
+from pmm_desktop.ui.dialogs.repair import SIZE
+from pmm_desktop.ui.panels.linked_text import LinkedText
+from pmm_desktop.ui.review.side_by_side import side_by_side
+from pmm_desktop.ui.widgets import label
+
+_LONGEST_QUOTE = 300
+_MOST_PLACES = 12
+_PURGE = "purged from the app's snapshots, sessions, index and undo log. This can't be undone."
+
+
+class ForgetDialog(Dialog):
+    """It stays open if the write is refused, and says why."""
+
+    def __init__(self, parent: QWidget, connection: Connection, subject: ToForget, done: Callable[[str], object]) -> None:
+        super().__init__(parent, "Forget this text")
+        self.forgetting: Forgetting | None = None
+        self._connection, self._subject, self._done = connection, subject, done
+        self.quote, self.note = label("", "title"), label("Looking for its copies…")
+        self.difference, self.remains = LinkedText("Difference"), label("", "quiet")
+        self.lay_out(self.quote, self.note, self.difference, self.remains, confirm="Forget", size=SIZE, is_final=True)
+        accept = QDialogButtonBox.ButtonRole.AcceptRole
+        self.confirm = next(button for button in self.buttons.buttons() if self.buttons.buttonRole(button) is accept)
+        self._look()
+
+    def submit(self) -> None:
+        def forgotten(message: str) -> None:
+            self.while_open(self.accept)()
+            done(message)
+
+        def refused(reason: str) -> None:
+            self.refuse(reason)
+            self._look()
+
+        forgetting, done = self.forgetting, self._done
+        if forgetting:
+            self._hold(None)
+            self._connection.write(lambda w: w.forget(forgetting), then=forgotten, otherwise=self.while_open(refused))
+
+    def _look(self) -> None:
+        self._hold(None)
+        subject, show, fail = self._subject, self.while_open(self._show), self.while_open(self._fail)
+        self._connection.ask("plan", lambda w: w.plan_forgetting(subject), then=show, otherwise=fail)
+
+    def _hold(self, forgetting: Forgetting | None) -> None:
+        self.forgetting = forgetting
+        self.confirm.setEnabled(forgetting is not None)
+
+    def _show(self, forgetting: Forgetting) -> None:
+        self.quote.setText(f"“{shorten(' '.join(forgetting.quote.split()), _LONGEST_QUOTE)}”")
+        if places := forgetting.places:
+            more = f" and {len(places) - _MOST_PLACES:,} more" if places[_MOST_PLACES:] else ""
+            found = f"Your notes have it in {count(len(places), 'place')}: {', '.join(places[:_MOST_PLACES])}{more}."
+            self.note.setText(f"{found} It is taken out there, and {_PURGE}")
+        else:
+            self.note.setText(f"No note has it now. It is {_PURGE}")
+        self.difference.setVisible(bool(places))
+        self.difference.show_page(lambda links: side_by_side(links, forgetting.plan.comparison), in_place=True)
+        self.remains.setText("\n".join(forgetting.remains))
+        self._hold(forgetting)
+        if not places:
+            self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def _fail(self, reason: str) -> None:
+        self.note.clear()
+        self.refuse(reason)
