@@ -12,7 +12,9 @@ class Rule(StrEnum):
 
     SECRETS_TRACKED = "secrets-tracked"
     CREDENTIAL = "credential"
+    FORGOTTEN = "forgotten"
     DAMAGED = "damaged"
+    UNREADABLE = "unreadable"
     NOT_LOADED = "not-loaded"
     NEAR_LIMIT = "near-limit"
     SIZE_CHANGE = "size-change"
@@ -28,7 +30,9 @@ class Rule(StrEnum):
 TITLES = {
     Rule.SECRETS_TRACKED: "secrets.md is in git",
     Rule.CREDENTIAL: "Credentials",
+    Rule.FORGOTTEN: "Forgotten, but still in a note",
     Rule.DAMAGED: "Damaged files",
+    Rule.UNREADABLE: "Memory that can't be read",
     Rule.NOT_LOADED: "Never loaded",
     Rule.NEAR_LIMIT: "Near the limit",
     Rule.SIZE_CHANGE: "Sudden change of size",
@@ -43,7 +47,9 @@ TITLES = {
 ADVICE = {
     Rule.SECRETS_TRACKED: "Run git rm --cached on it, add it to .gitignore, and change the secrets that it held.",
     Rule.CREDENTIAL: "Revoke it and issue another. Keep that out of memory, in secrets.md or the environment.",
-    Rule.DAMAGED: "Mend it in an editor. The agent reads it just as it is.",
+    Rule.FORGOTTEN: "Take it out of the note. The agent still reads it.",
+    Rule.DAMAGED: "Mend it, or restore what it lost. The agent reads it just as it is.",
+    Rule.UNREADABLE: "Until it can be read, it is not checked, searched or snapshotted.",
     Rule.NOT_LOADED: "Move detail into files of its own and leave a line that points to each.",
     Rule.NEAR_LIMIT: "Make room, before the agent stops loading part of it or drops text to write more.",
     Rule.SIZE_CHANGE: "Look at that step's difference, and restore what should not have gone.",
@@ -85,6 +91,8 @@ class Finding(Struct, frozen=True):
     #: The id of the change that it is about, or that of the step.
     change: str = ""
     step: str = ""
+    #: For a damaged file: `parsing.mending.mended` undoes the damage.
+    is_mendable: bool = False
 
 
 def finding_report(finding: Finding) -> dict[str, object]:

@@ -1,7 +1,10 @@
 """Bytes to text, and which bytes are no text at all."""
 
+import codecs
 import os
+import re
 import unicodedata
+from contextlib import suppress
 
 #: What git holds in place of a file that Git LFS or git-annex keeps elsewhere.
 _POINTERS = (
@@ -10,8 +13,20 @@ _POINTERS = (
     b"/annex/objects/",
 )
 _LONGEST_POINTER = 1024
+#: How a file opens that git-crypt has locked.
+_ENCRYPTED = b"\0GITCRYPT\0"
 #: In bytes, as many as git looks at to tell a binary file.
-_SEARCHED_FOR_NULL = 8000
+_SAMPLE_BYTES = 8000
+_CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+#: As a share. Random bytes have one in ten, and text in an older encoding has none.
+_MOST_CONTROL_BYTES = 0.03
+#: By byte-order mark. UTF-32 comes first, since one of its marks begins like one of UTF-16.
+_WIDE_ENCODINGS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 
 
 def to_text(data: bytes) -> str:
@@ -30,12 +45,43 @@ def display_name(name: str | bytes) -> str:
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
 
 
+def readable(data: bytes) -> bytes:
+    """A file's bytes as the app reads them: UTF-16 as UTF-8, and a binary file as an empty one."""
+    converted = from_utf16(data)
+    return b"" if is_binary(converted) else converted
+
+
+def from_utf16(data: bytes) -> bytes:
+    """In UTF-8, if it opens with the byte-order mark of UTF-16 or UTF-32 and is such text. Otherwise unchanged."""
+    for mark, encoding in _WIDE_ENCODINGS.items():
+        if data.startswith(mark):
+            wide, line_end, appended = data[len(mark) :].rpartition("\n".encode(encoding))
+            # An agent that adds to such a file does so in UTF-8.
+            if not (line_end and appended.endswith(b"\n") and b"\0" not in appended):
+                wide, line_end, appended = data[len(mark) :], b"", b""
+            with suppress(UnicodeDecodeError):
+                return (wide + line_end).decode(encoding).encode() + appended
+    return data
+
+
 def is_binary(data: bytes) -> bool:
-    """Whether it has a null byte, and no line of text before that. A note with junk appended can be read."""
-    before, null, _ = data[:_SEARCHED_FOR_NULL].partition(b"\0")
-    first, line_end, _ = before.replace(b"\r", b"\n").partition(b"\n")
-    return bool(null) and (not line_end or "\ufffd" in first.decode(errors="replace"))
+    """Whether it has null bytes or many control bytes, and no line of text before them.
+
+    A note with junk appended can be read, and so can one whose start was overwritten with zeros.
+    """
+    sample = data.lstrip(b"\0")[:_SAMPLE_BYTES]
+    if not sample.strip(b"\xff"):  # What a disk holds where nothing was written.
+        return bool(data)
+    before, null, _ = sample.partition(b"\0")
+    first, line_end, _ = before.replace(b"\r", b"\n").lstrip(b"\n").partition(b"\n")
+    is_garbled = "\ufffd" in first.decode(errors="replace")
+    if null:
+        return not line_end or is_garbled
+    if data.startswith(b"\0") and not line_end:
+        return True
+    return is_garbled and len(_CONTROL_BYTE.findall(sample)) > _MOST_CONTROL_BYTES * len(sample)
 
 
 def is_pointer(data: bytes) -> bool:
-    return len(data) < _LONGEST_POINTER and data.startswith(_POINTERS)
+    """Whether it stands for text that Git LFS, git-annex or git-crypt keeps."""
+    return data.startswith(_ENCRYPTED) or (len(data) < _LONGEST_POINTER and data.startswith(_POINTERS))

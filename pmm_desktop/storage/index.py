@@ -21,7 +21,7 @@ from pmm_desktop.storage.folders import indexes_folder, make_private
 
 T = TypeVar("T")
 #: Part of every index's name. Raise it when a table or a stored value changes shape, or a text would give another.
-INDEX_VERSION = 11
+INDEX_VERSION = 12
 _PATIENCE_SECONDS = 30
 _CHECKSUM_BYTES = 4
 #: What says that the file itself is wrong. SQLITE_ERROR is a table of another shape.
