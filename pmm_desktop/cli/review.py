@@ -35,7 +35,8 @@ def budget(workspace: Workspace, options: Namespace) -> None:
         terminal.write(workspace.budget_json())
         return
     found = workspace.masked(workspace.budget())
-    parts = [*map(_file_text, found.files), *([f"In all: {found.total}"] if found.total else [])]
+    parts = list(map(str, found.unreadable))
+    parts += [*map(_file_text, found.files), *([f"In all: {found.total}"] if found.total else [])]
     if found.use and found.use.never_read:
         parts.append(f"Never read in {count(found.use.sessions, 'session')} since {found.use.since}:")
         parts += [f"  {note.size:>7,}  {note.path}" for note in found.use.never_read]

@@ -8,6 +8,7 @@ from pmm_desktop.health.duplicates import duplicates
 from pmm_desktop.health.finding import Checkup, Finding, Rule
 from pmm_desktop.health.links import LinkCheck
 from pmm_desktop.health.reachability import unreachable
+from pmm_desktop.health.unread import unread_memory
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import Revision
@@ -31,15 +32,18 @@ def check(
     tracked = history.git.repository.tracked_paths() if history.git else []
     secrets = history.git.repository.tracked_secrets(tracked) if history.git else []
     copies = {finding.file: finding for finding in damage.conflict_copies(documents)}
+    unfetched = [problem for problem in history.faults if problem.file in tree.listing.empty_folders]
+    refusals = [*tree.listing.refusals, *unfetched]
     findings = [
-        *damage.unreadable([*tree.listing.problems, *tree.problems]),
+        *damage.misencoded(tree),
+        *unread_memory(refusals, layout),
         *losses.size_changes(documents, history.log, change_log, agent, latest_work.timestamp if latest_work else 0),
         *losses.append_only(change_log, tree, agent),
         *(unreachable(documents, layout) if agent.follows_index else ()),
     ]
     links = LinkCheck(documents, history.log.paths, layout, protection, tree.listing, tracked)
     for document in documents.values():
-        findings += [*damage.damaged_text(document), *content.statements(document)]
+        findings += [*damage.damaged_text(document), *damage.garbled(document, tree), *content.statements(document)]
         findings += [*links.broken_links(document), *duplicates(document, agent)]
         yield Progress("Checking")
     # What is wrong in a conflict copy is wrong in its original, and a program will write a generated file again.
@@ -49,5 +53,4 @@ def check(
     findings += found
     order = list(Rule)
     findings.sort(key=lambda finding: order.index(finding.rule))
-    unread = {problem.file.rstrip("/") for problem in tree.listing.problems} & tree.listing.unread
-    return Checkup(findings, losses.size_over_time(history.log), len(unread))
+    return Checkup(findings, losses.size_over_time(history.log), len({refusal.file for refusal in refusals}))

@@ -1,13 +1,19 @@
 """Files that a merge, a sync tool or a shell has left in a state that nobody meant."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from pmm_desktop.health.finding import Finding, Rule
 from pmm_desktop.parsing.entry import Entry, Kind
+from pmm_desktop.parsing.line_numbers import may_have_line_numbers, without_line_numbers
 from pmm_desktop.parsing.markup import CODE_SPAN
-from pmm_desktop.problems import Problem
+from pmm_desktop.parsing.mending import without_appended_utf16
+from pmm_desktop.parsing.mojibake import may_have_mojibake, without_mojibake
+from pmm_desktop.parsing.text import from_utf16, is_binary
 from pmm_desktop.vault.documents import Document
+from pmm_desktop.vault.scan import read_bytes
+from pmm_desktop.vault.working_tree import WorkingTree
 
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _MARKER = re.compile(r"^(?:<{7}|>{7})(?: \S.*)?$", re.MULTILINE)
@@ -23,8 +29,27 @@ _CONFLICT_COPY = re.compile(
 _NUMBERED_COPY = re.compile(r"(?: \d| ?\(\d\)|-(?:DESKTOP|LAPTOP)-\w+|-[\w’']+[ -]MacBook.*)$")
 
 
-def unreadable(problems: Iterable[Problem]) -> Iterator[Finding]:
-    return (Finding(Rule.DAMAGED, p.file, p.line or 1, p.message) for p in problems if p.is_damage)
+def misencoded(tree: WorkingTree) -> Iterator[Finding]:
+    """The files that are binary, in UTF-16, or not valid UTF-8."""
+    for problem in tree.problems:
+        if problem.is_damage:
+            is_mendable = _has_utf16(tree.listing.files[problem.file].location)
+            yield Finding(Rule.DAMAGED, problem.file, problem.line or 1, problem.message, is_mendable=is_mendable)
+
+
+def garbled(document: Document, tree: WorkingTree) -> Iterator[Finding]:
+    """Line numbers and mojibake. The file is read only if its entries have a sign of either."""
+    parsed = "\n".join([entry.text for entry in document.entries])
+    if not (may_have_line_numbers(parsed) or may_have_mojibake(parsed)):
+        return
+    text = (tree.read(document.path) or b"").decode("utf-8-sig", "surrogateescape")
+    for mend, message in (
+        (without_line_numbers, "It was saved with the line numbers that a tool showed it with."),
+        (without_mojibake, "It was read in another encoding and saved again, which garbled its characters."),
+    ):
+        pairs = zip(text.split("\n"), mend(text).split("\n"), strict=True)
+        if line := next((number for number, (old, new) in enumerate(pairs, 1) if old != new), 0):
+            yield Finding(Rule.DAMAGED, document.path, line, message, is_mendable=True)
 
 
 def damaged_text(document: Document) -> Iterator[Finding]:
@@ -52,6 +77,13 @@ def conflict_copies(documents: Mapping[str, Document]) -> Iterator[Finding]:
         if mark.re is _CONFLICT_COPY or (original in documents and _is_copy(stem, document, documents[original])):
             message = f"It is a sync tool's second version of {original}, and may hold text that is nowhere else."
             yield Finding(Rule.DAMAGED, path, 1, message)
+
+
+def _has_utf16(location: str) -> bool:
+    with suppress(OSError):
+        data = read_bytes(location)
+        return not is_binary(converted := from_utf16(data)) and without_appended_utf16(converted) != data
+    return False
 
 
 def _escaped_line(entry: Entry, text: str, *, is_alone: bool) -> int:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from pmm_desktop.parsing.words import count, first_and_others
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.storage.folder_mark import FolderMark
 from pmm_desktop.storage.folders import cache_folder, make_private
 
 #: What comes so soon after an alert is part of the same burst, and brings that alert up to date.
@@ -20,15 +21,17 @@ OLDEST_NEWS_SECONDS = 86_400
 
 
 class Harm(Struct, frozen=True):
-    """To the files that the agent is given at its start."""
+    """To the files that the agent is given at its start, or to a vault whose folder was emptied or replaced."""
 
     #: By its id, the file of each entry that was lost.
     lost: dict[int, str] = {}
     #: The files that are over their limits.
     cut: tuple[str, ...] = ()
+    #: The files that are there, and can't be read.
+    unreadable: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.lost or self.cut)
+        return bool(self.lost or self.cut or self.unreadable)
 
     def __str__(self) -> str:
         parts = []
@@ -37,6 +40,8 @@ class Harm(Struct, frozen=True):
         if self.cut:
             passed = "their limits" if self.cut[1:] else "its limit"
             parts.append(f"{first_and_others(*self.cut)} passed {passed}, so the agent no longer loads all the text.")
+        if self.unreadable:
+            parts.append(f"{first_and_others(*self.unreadable)} can no longer be read.")
         return " ".join(parts)
 
 
@@ -51,14 +56,14 @@ class Look(Struct, frozen=True):
     """How a vault stood."""
 
     time: float
-    #: The one that it was on.
-    disk: int | None
     #: The files that were loaded. Without its index, a vault may no longer be known for its agent's.
     loaded: tuple[str, ...]
     #: All that was recent enough to be news, told of or not.
     harm: Harm
     #: Stands for the vault's files and history.
     basis: str = ""
+    #: Tells when another folder has taken the vault's place.
+    folder: FolderMark | None = None
 
 
 class AlertLog(Struct, frozen=True):
@@ -75,7 +80,9 @@ class AlertLog(Struct, frozen=True):
             last = alerts.pop()
             lost = {entry: file for entry, file in last.harm.lost.items() if entry in standing.lost} | news.lost
             cut = tuple(file for file in standing.cut if file in (*last.harm.cut, *news.cut))
-            alerts.append(Alert(last.number, now, Harm(lost, cut)))
+            told = (*last.harm.unreadable, *news.unreadable)
+            unreadable = tuple(file for file in standing.unreadable if file in told)
+            alerts.append(Alert(last.number, now, Harm(lost, cut, unreadable)))
         elif news:
             alerts.append(Alert(now, now, news))
         oldest = now - OLDEST_NEWS_SECONDS

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from pmm_desktop.agents.limits import NEAR_LIMIT, Unloaded, Usage
+from pmm_desktop.problems import Problem
 from pmm_desktop.reading.use import VaultUse
 from pmm_desktop.repair.repairs import Delete, MoveSection
 
@@ -45,6 +46,8 @@ class Budget(Struct, frozen=True):
     total: Usage | None = None
     #: None without transcripts.
     use: VaultUse | None = None
+    #: The loaded files that can't be read, and so can't be measured.
+    unreadable: list[Problem] = []
 
 
 class Suggestion(Struct, frozen=True):

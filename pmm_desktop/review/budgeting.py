@@ -36,7 +36,7 @@ def budget_of(
 
 def budget_report(budget: Budget, agent: Agent) -> dict[str, Any]:
     """The JSON of `pmm budget`."""
-    files = [
+    files: list[dict[str, Any]] = [
         {
             "file": file.path,
             "used": file.usage.used,
@@ -46,6 +46,18 @@ def budget_report(budget: Budget, agent: Agent) -> dict[str, Any]:
             "sections": [{"title": its.title, "line": its.line, "used": its.used} for its in file.sections],
         }
         for file in budget.files
+    ]
+    files += [
+        {
+            "file": refusal.file,
+            "used": None,
+            "limit": None,
+            "unit": None,
+            "unloaded": [],
+            "sections": [],
+            "unreadable": refusal.message,
+        }
+        for refusal in budget.unreadable
     ]
     never_read = [note.path for note in budget.use.never_read] if budget.use else None
     return {"agent": agent.id, "files": files, "total": budget.total, "neverRead": never_read}

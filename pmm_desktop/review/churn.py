@@ -1,17 +1,29 @@
 """Removals that are part of keeping a file up to date, and no cause for alarm."""
 
 import re
-from collections import Counter
 from collections.abc import Container, Iterable
 
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.markup import is_finished_task, without_marker
-from pmm_desktop.parsing.words import words
+from pmm_desktop.parsing.words import CJK_CHARACTER, words
+from pmm_desktop.review.events import grouped
 
 Lead = tuple[str, ...]
 #: What an entry opens with to say what it is about: the address of a link, a bold label, or a label and a colon.
 _LEAD = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)|\*\*([^*\n]{2,60})\*\*|([^:：\n]{2,40})(?:: |：)")
+#: Folded. A label that says that its value is of the moment.
+_STATUS_LABEL = re.compile(
+    r"\b(?:status|state|progress|phase|stage|step|next|last|latest|current(?:ly)?|now|today|updated|focus|blocke(?:d|rs?)"
+    r"|pending|waiting|working|todo|stand|aktuell\w*|nachste\w*|letzte\w*|etat|statut|estado|stato|статус|состояние|상태)\b"
+    r"|状 态|狀 態|状 態|状 況|进 度|進 捗|当 前|現 在|下 一 步|ス テ ー タ ス"
+)
+#: In words. A value that is halved and loses so many has become a stub.
+_FEWEST_WORDS_OF_A_CUT = 4
+#: In words. A status is often cut down to "done", so it must lose as much as a paragraph has.
+_FEWEST_WORDS_OF_A_CUT_STATUS = 20
+#: Words have about so many characters in Chinese and Japanese.
+_CHARACTERS_IN_A_WORD = 2
 
 
 def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) -> bool:
@@ -20,9 +32,26 @@ def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) ->
 
 
 def replaced_leads(removed: Iterable[Entry], added: Iterable[Entry], now: Iterable[Entry]) -> set[Lead]:
-    """Those under which a step put one entry for another. One that several share, such as "Decision:", is none."""
-    counts = (Counter(filter(None, map(_lead_of, side))) for side in (removed, added, now))
-    return set.intersection(*({lead for lead, times in its.items() if times == 1} for its in counts))
+    """The leads under which a step put one entry for another that is no stub of it.
+
+    A lead that several entries share, such as "Decision:", is none.
+    """
+    sides = [grouped(side, _lead_of) for side in (removed, added, now)]
+    single = set.intersection(*({lead for lead, entries in side.items() if len(entries) == 1} for side in sides))
+    # The entry is compared as it is now, since a burst of saves may have cut it down by degrees.
+    return {lead for lead in single if lead and not _is_stub(sides[0][lead][0], sides[2][lead][0], lead)}
+
+
+def _is_stub(before: Entry, after: Entry, lead: Lead) -> bool:
+    old, new = _length_of_value(before), _length_of_value(after)
+    is_status = _STATUS_LABEL.search(" ".join(lead[1:]))
+    return old - new >= max(old / 2, _FEWEST_WORDS_OF_A_CUT_STATUS if is_status else _FEWEST_WORDS_OF_A_CUT)
+
+
+def _length_of_value(entry: Entry) -> float:
+    """The words after its lead. Numbers don't count, for they are what a counter is made of."""
+    value = words(_LEAD.sub("", without_marker(entry.text), count=1))
+    return sum(1 / _CHARACTERS_IN_A_WORD if CJK_CHARACTER.match(word) else 1 for word in value if not word[0].isdigit())
 
 
 def _lead_of(entry: Entry) -> Lead:

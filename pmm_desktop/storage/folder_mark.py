@@ -4,9 +4,12 @@ import ctypes
 import os
 import struct
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
+
+from pmm_desktop.storage.links import is_link
 
 # From statx(2), which Python 3.11 has no call for.
 _AT_FDCWD, _STATX_BTIME, _STATX_SIZE, _BTIME_OFFSET = -100, 0x800, 256, 80
@@ -24,6 +27,18 @@ def mark_of(folder: Path) -> FolderMark | None:
     except OSError:
         return None
     return FolderMark(status.st_ino, _birth_ns(folder, status))
+
+
+def renamed_folder(path: Path, mark: FolderMark | None) -> Path | None:
+    """Where the folder with this mark is now, if it or a folder above it has left `path` only by changing its name."""
+    if not (mark and mark.birth_ns):
+        return None
+    renamed = next((above for above in (path, *path.parents) if os.path.isdir(above.parent)), path)
+    with suppress(OSError):
+        for sibling in renamed.parent.iterdir():
+            if not is_link(sibling) and mark_of(folder := sibling / path.relative_to(renamed)) == mark:
+                return folder
+    return None
 
 
 def _birth_ns(folder: Path, status: os.stat_result) -> int:

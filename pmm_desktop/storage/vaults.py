@@ -1,11 +1,13 @@
 """Which vault is which, and what must be remembered of each: one versioned JSON file beside the preferences.
 
-A vault's id names its snapshots and its index, and stays with it when its folder is renamed or moved.
+A vault's id names its snapshots and its index, and stays with it when its folder is renamed or moved. But an agent
+knows its memory by path, so where a copy takes the folder's place, the id stays with the path.
 """
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,9 +17,8 @@ from msgspec.structs import replace
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import locked, write_atomically
-from pmm_desktop.storage.folder_mark import FolderMark, mark_of
-from pmm_desktop.storage.folders import config_folder, path_of
-from pmm_desktop.storage.links import is_link
+from pmm_desktop.storage.folder_mark import FolderMark, mark_of, renamed_folder
+from pmm_desktop.storage.folders import config_folder, path_of, snapshots_folder
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.redaction import Redaction
 
@@ -38,6 +39,12 @@ class EarlierName(Struct, frozen=True):
     is_confirmed: bool = False
 
 
+class Move(Struct, frozen=True):
+    from_uri: str
+    #: When it was noticed.
+    time_ns: int
+
+
 class VaultRecord(Struct, frozen=True):
     id: str
     #: Where it was last seen.
@@ -47,6 +54,11 @@ class VaultRecord(Struct, frozen=True):
     reads_everything: bool = False
     earlier_names: tuple[EarlierName, ...] = ()
     redaction: Redaction = Redaction()
+    #: The mount point of its disk, as a URI. It tells deleted notes from an unmounted disk.
+    mount: str = ""
+    last_move: Move | None = None
+    #: The mark of the folder that it was in until another took that one's place.
+    replaced: FolderMark | None = None
 
 
 class _NotSavedError(PmmError):
@@ -60,6 +72,8 @@ class _Registry(Struct, frozen=True):
 
 #: Given the known vaults, finds one whose folder has gone and whose files this folder has.
 FindMoved = Callable[[list[VaultRecord]], VaultRecord | None]
+#: Gives the notes in a folder, each with the time of its last save in nanoseconds.
+ListNotes = Callable[[Path], Mapping[str, int]]
 
 
 def registry_path() -> Path:
@@ -68,7 +82,8 @@ def registry_path() -> Path:
 
 def first_record(root: Path) -> VaultRecord:
     """That of a vault not seen before."""
-    return VaultRecord(path_id(root), root.as_uri(), mark_of(root))
+    mount = next((folder for folder in (root, *root.parents) if os.path.ismount(folder)), Path(root.anchor))
+    return VaultRecord(path_id(root), root.as_uri(), mark_of(root), mount=mount.as_uri())
 
 
 def path_id(root: Path) -> str:
@@ -76,18 +91,19 @@ def path_id(root: Path) -> str:
     return hashlib.sha256(os.fsencode(root)).hexdigest()[:_ID_LENGTH]
 
 
-def identify(root: Path, find_moved: FindMoved) -> VaultRecord:
+def identify(root: Path, find_moved: FindMoved, list_notes: ListNotes = lambda _: {}) -> VaultRecord:
     """The record of the vault that is at `root` now. Its preferences follow it there."""
     here = first_record(root)
     for record in known_vaults():
-        if (record.uri, record.mark) == (here.uri, here.mark):
+        is_unchanged = (record.mark, record.mount) == (here.mark, here.mount)
+        if record.uri == here.uri and (is_unchanged or (is_unmounted(record) and not list_notes(root))):
             return record
     found = here
     with suppress(_NotSavedError), _editing() as records:  # Then it is worked out again next time.
-        if known := _recognise(root, here, records) or find_moved(list(records.values())):
+        if known := _recognise(root, here, records, list_notes) or find_moved(list(records.values())):
             found = _relocate(records, known, here)
-        elif here.id in records:  # The id that this path gives has moved away with another vault.
-            found = replace(here, id=os.urandom(_ID_LENGTH // 2).hex())
+        else:
+            found = _new_record(here, records)
         records[found.id] = found
     return found
 
@@ -97,20 +113,53 @@ def save_record(record: VaultRecord) -> None:
         records[record.id] = record
 
 
-def _recognise(root: Path, here: VaultRecord, records: dict[str, VaultRecord]) -> VaultRecord | None:
-    """The same folder under any name; else whatever was at this path, unless that is now next to it."""
-    if here.mark and here.mark.birth_ns:
-        for record in records.values():
-            if record.mark == here.mark:
-                return record
-    previous = next((record for record in records.values() if record.uri == here.uri), None)
-    if previous and previous.mark and previous.mark.birth_ns:
-        with suppress(OSError):
-            for sibling in root.parent.iterdir():
-                if not is_link(sibling) and mark_of(sibling) == previous.mark:
-                    _relocate(records, previous, first_record(sibling))
-                    return None
-    return previous
+def _recognise(
+    root: Path, here: VaultRecord, records: dict[str, VaultRecord], list_notes: ListNotes
+) -> VaultRecord | None:
+    """The vault whose place this folder has taken; else the same folder under another name."""
+    previous = max((record for record in records.values() if record.uri == here.uri), key=has_snapshots, default=None)
+    if previous and previous.mark == here.mark:
+        return previous
+    if previous and (aside := renamed_folder(root, previous.mark)) and not _stands_in(root, aside, list_notes):
+        _relocate(records, previous, first_record(aside))
+        previous = None
+    if previous and has_snapshots(previous):
+        return previous
+    moved_away = (record for record in records.values() if _was_only_set_aside(record, root, list_notes))
+    renamed = (record for record in records.values() if _was_renamed(record, here, list_notes))
+    return next(renamed, None) or previous or next(moved_away, None)
+
+
+def _stands_in(folder: Path, original: Path, list_notes: ListNotes) -> bool:
+    """Whether a folder in the place of another is a version of it, and not unrelated notes."""
+    notes = list_notes(folder)
+    return not notes or not notes.keys().isdisjoint(list_notes(original))
+
+
+def _was_renamed(record: VaultRecord, here: VaultRecord, list_notes: ListNotes) -> bool:
+    """Whether the folder `here` is the vault's, and no other version of it is at the vault's path."""
+    if not (here.mark and here.mark.birth_ns and record.mark == here.mark):
+        return False
+    old = path_of(record.uri)
+    return mark_of(old) in (None, here.mark) or not _stands_in(old, path_of(here.uri), list_notes)
+
+
+def _was_only_set_aside(record: VaultRecord, root: Path, list_notes: ListNotes) -> bool:
+    """Whether a vault that was followed away from `root` has lain unused since, and a version of it is back there."""
+    if not (move := record.last_move) or move.from_uri != root.as_uri():
+        return False
+    aside = path_of(record.uri)
+    return max(list_notes(aside).values(), default=0) <= move.time_ns and _stands_in(root, aside, list_notes)
+
+
+def _new_record(here: VaultRecord, records: dict[str, VaultRecord]) -> VaultRecord:
+    if here.id in records:  # The id that this path gives has moved away with another vault.
+        here = replace(here, id=os.urandom(_ID_LENGTH // 2).hex())
+    for record in records.values():
+        if here.mark and here.mark in (record.mark, record.replaced):
+            # A folder that was set aside begins a new history, but what was never to be read in it stays unread.
+            return replace(here, earlier_names=record.earlier_names, redaction=record.redaction)
+    return here
 
 
 def _relocate(records: dict[str, VaultRecord], record: VaultRecord, to: VaultRecord) -> VaultRecord:
@@ -118,12 +167,31 @@ def _relocate(records: dict[str, VaultRecord], record: VaultRecord, to: VaultRec
         with suppress(PmmError):  # Preferences that can't be read are reported when they are loaded.
             if (stored := load_preferences()) != stored.with_vault_moved(record.uri, to.uri):
                 update_preferences(lambda preferences: preferences.with_vault_moved(record.uri, to.uri))
-    records[record.id] = replace(record, uri=to.uri, mark=to.mark)
+    records[record.id] = replace(
+        record,
+        uri=to.uri,
+        mark=to.mark,
+        mount=to.mount,
+        last_move=record.last_move if record.uri == to.uri else Move(record.uri, time.time_ns()),
+        replaced=record.replaced if record.mark == to.mark else record.mark,
+    )
     return records[record.id]
+
+
+def has_snapshots(record: VaultRecord) -> bool:
+    return (snapshots_folder() / f"{record.id}.git").is_dir()
 
 
 def is_gone(record: VaultRecord) -> bool:
     return not os.path.lexists(path_of(record.uri))
+
+
+def is_unmounted(record: VaultRecord) -> bool:
+    """Whether the disk that it was last seen on is away. If that disk is unknown, any change of folder may mean so."""
+    if not record.mount:
+        return bool(record.mark) and mark_of(path_of(record.uri)) != record.mark
+    mount = path_of(record.mount)
+    return not (os.path.isdir(mount) and os.path.ismount(mount))
 
 
 def known_vaults() -> list[VaultRecord]:

@@ -11,7 +11,7 @@ from pmm_desktop.agents.agent import Role
 from pmm_desktop.parsing.declared_names import Names, names_of
 from pmm_desktop.parsing.entry import PMM_DIALECTS, Dialect, Entry, Fault
 from pmm_desktop.parsing.parser import parse
-from pmm_desktop.parsing.text import is_binary, is_pointer, to_text
+from pmm_desktop.parsing.text import from_utf16, is_pointer, readable, to_text
 from pmm_desktop.problems import Problem
 from pmm_desktop.storage.index import pack
 from pmm_desktop.storage.redaction import Redaction
@@ -70,7 +70,6 @@ class FileRead(Struct, frozen=True, gc=False):
     #: None unless its bytes are new.
     packed_entries: bytes | None = None
     refusal: str = ""
-    is_damaged: bool = False
 
 
 def make_document(
@@ -104,20 +103,25 @@ def _read_file(wanted: FileToRead) -> FileRead:
         return FileRead(path)
     except OSError as error:
         return FileRead(path, refusal=f"Can't be read: {error.strerror}.")
-    if is_binary(data):
-        return FileRead(path, refusal="Not read: it is binary, or text in UTF-16. Save it as UTF-8.", is_damaged=True)
     if is_pointer(data):
-        return FileRead(path, refusal="Not read: it only points to text that Git LFS or git-annex keeps. Fetch that.")
+        advice = "Fetch or unlock that."
+        return FileRead(
+            path, refusal=f"Not read: it only points to text that Git LFS, git-annex or git-crypt keeps. {advice}"
+        )
     blob = blob_id(data)
     if last and last.blob == blob:
         return FileRead(path, FileState(stamp, is_settled, blob, len(data), last.names, last.problems))
-    entries = parse(to_text(wanted.redaction.apply(data)), wanted.dialect)
+    entries = parse(to_text(wanted.redaction.apply(readable(data))), wanted.dialect)
     faults = (Problem(entry.fact.reason, path, entry.line) for entry in entries if isinstance(entry.fact, Fault))
     problems = (*faults, *filter(None, [_encoding_problem(path, data)]))
     return FileRead(path, FileState(stamp, is_settled, blob, len(data), names_of(entries), problems), pack(entries))
 
 
 def _encoding_problem(path: str, data: bytes) -> Problem | None:
+    if data and not readable(data):
+        return Problem("It holds zeros or other binary data, and no text.", path, 1, is_damage=True)
+    if from_utf16(data) != data:
+        return Problem("It is in UTF-16, which agents misread. Save it as UTF-8.", path, 1, is_damage=True)
     at, cause = data.find(b"\0"), "Part of it is in UTF-16, or is no text, and may be misread"
     if at < 0:
         try:

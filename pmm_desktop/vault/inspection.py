@@ -13,13 +13,16 @@ from pmm_desktop.agents.folder import Folder
 from pmm_desktop.agents.journals import journals_of
 from pmm_desktop.agents.pmm import Pmm, dialect_named
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, PmmConfig
-from pmm_desktop.parsing.text import to_text
-from pmm_desktop.problems import PmmError
+from pmm_desktop.parsing.text import readable, to_text
+from pmm_desktop.problems import PmmError, Problem
+from pmm_desktop.storage.absence import is_deleted
 from pmm_desktop.storage.preferences import Preferences, load_preferences
-from pmm_desktop.storage.vaults import VaultRecord
+from pmm_desktop.storage.vaults import VaultRecord, is_unmounted
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.protection import Protection, configs_around, configs_inside
 from pmm_desktop.vault.scan import Listing, add_file, read_bytes, scan, walk
+
+UNMOUNTED = "Its folder is empty, because its disk is unmounted. It is read again when that is back."
 
 
 class Inspection(Struct, frozen=True):
@@ -41,13 +44,20 @@ def inspect(root: Path, record: VaultRecord | None = None) -> Inspection:
         preferences = load_preferences()
     chosen, around = agents.BY_ID.get(preferences.of(root).agent), configs_around(root)
     narrow = Layout(root, Pmm(), is_code_project=True)
+    was_deleted = is_deleted(record)
     is_code_project = (
-        not record.reads_everything
+        not was_deleted
+        and not record.reads_everything
         and chosen in (None, Pmm)
         and has_pmm_folder(root, Protection(root, around))
         and not any(narrow.journal_date(path) for path, _ in walk(narrow, Listing()))
     )
-    listing = scan(narrow if is_code_project else Layout(root))
+    listing = Listing() if was_deleted else scan(narrow if is_code_project else Layout(root))
+    if was_deleted:
+        listing.problems.append(Problem("Its folder has been deleted. The notes can be restored from the snapshots."))
+    elif not listing.files and is_unmounted(record):
+        listing.is_unmounted = True
+        listing.problems.append(Problem(UNMOUNTED))
     protection = Protection(root, [*around, *configs_inside(root, listing)])
     protection.apply(listing)
     folder = _folder(root, listing)
@@ -69,6 +79,7 @@ def restamped(inspection: Inspection, saved: Collection[Path]) -> Inspection | N
         # These decide who the agent is, and what is protected.
         if (
             path not in listing.files
+            or path in listing.unread
             or location in inspection.consulted
             or dialect_named("/".join(location.parts[-2:]))
         ):
@@ -90,11 +101,20 @@ def has_pmm_folder(root: Path, protection: Protection) -> bool:
     return Pmm.fit(_folder(root, listing)) is Fit.SURE
 
 
+def note_times(folder: Path) -> dict[str, int]:
+    """By path, when each markdown file was last saved, in nanoseconds. Empty if the folder can't be listed."""
+    with suppress(PmmError):
+        return {path: file.stamp.modified_ns for path, file in scan(Layout(folder)).files.items()}
+    return {}
+
+
 def _folder(root: Path, listing: Listing) -> Folder:
     def read(path: str) -> str:
         try:
-            return to_text(read_bytes(listing.files[path].location))
+            return to_text(readable(read_bytes(listing.files[path].location))) if path in listing.files else ""
         except OSError:
             return ""  # Reported when the file is read as a document.
 
-    return Folder(root, listing.files, read)
+    # A MEMORY.md that can't be read still says whose vault this is.
+    refused = [refusal.file for refusal in listing.refusals if Layout(root).lists(refusal.file)]
+    return Folder(root, sorted([*listing.files, *refused]) if refused else listing.files, read)

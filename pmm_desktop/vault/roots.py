@@ -9,6 +9,7 @@ from pmm_desktop.agents.pmm_config import FOLDER
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.probing import probed
 from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.absence import deleted_vault
 from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.vault.inspection import has_pmm_folder
 from pmm_desktop.vault.protection import Protection, configs_around
@@ -25,6 +26,8 @@ def find_root(given: Path) -> Path:
     try:
         path.stat()
     except OSError as error:
+        if deleted_vault(path):  # It opens with no notes, so that they can be restored.
+            return path
         raise PmmError(f"Can't open {display_name(str(given))}: {error.strerror}.") from error
     folder = path if path.is_dir() else _vault_around(path)
     if folder.name.lower() == FOLDER:

@@ -64,14 +64,22 @@ class Listing(Struct):
     #: Where the folders directly under the root are.
     top_folders: list[Path] = []
     problems: list[Problem] = []
+    #: The vault's disk is not mounted, so nothing is known of any file.
+    is_unmounted: bool = False
 
-    def refuse(self, path: str, reason: str, *, is_damage: bool = False) -> None:
+    @property
+    def refusals(self) -> list[Problem]:
+        """Why each file, folder or link that should be read is not."""
+        refused = self.unread.union(self.links)
+        return [problem for problem in self.problems if problem.file.rstrip("/") in refused]
+
+    def refuse(self, path: str, reason: str) -> None:
         self.unread.add(path.rstrip("/"))
-        self.problems.append(Problem(reason, path, is_damage=is_damage))
+        self.problems.append(Problem(reason, path))
 
     def is_unread(self, path: str) -> bool:
         """Whether a file may well be there, though it is not read: it is protected, or it or its folder is refused."""
-        if path in self.protected:
+        if path in self.protected or self.is_unmounted:
             return True
         while path and path not in self.unread:
             path = path.rpartition("/")[0]
@@ -175,8 +183,13 @@ def _note_link(layout: Layout, listing: Listing, path: str, child: os.DirEntry[s
     """Links are never followed. What one points at inside the vault is read under its own name."""
     if layout.lists(path):
         listing.links.append(path)
-    if not Path(os.path.realpath(child.path)).is_relative_to(layout.root):
+    target = Path(os.path.realpath(child.path))
+    if not target.is_relative_to(layout.root):
         listing.unread.add(path)
         if layout.lists(path) or (layout.enters(path) and os.path.isdir(child.path)):
             advice = "Open the folder that it leads to, or move that into the vault."
             listing.problems.append(Problem(f"Not read: it is a link to somewhere outside the vault. {advice}", path))
+    elif layout.lists(path) and not (
+        os.path.isfile(target) and layout.covers(target.relative_to(layout.root).as_posix())
+    ):
+        listing.problems.append(Problem("Not read: it is a link that leads to none of the vault's notes.", path))

@@ -8,6 +8,7 @@ from pmm_desktop.memo import Memo
 from pmm_desktop.parallel import batches, in_parallel
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.identity import entry_id
+from pmm_desktop.parsing.text import readable
 from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.storage.index import Index, pack, unpack
 from pmm_desktop.vault.documents import ENTRIES, Document, FileRead, FileState, FileToRead, make_document, read_files
@@ -59,7 +60,7 @@ class WorkingTree:
                 yield Progress("Reading files", len(read), len(wanted))
         for path, result in sorted(read.items()):
             if result.refusal and path not in listing.unread:
-                listing.refuse(path, result.refusal, is_damage=result.is_damaged)
+                listing.refuse(path, result.refusal)
             if result.state != self.states.pop(path, None):
                 self._unsaved[path] = result
             if result.state:
@@ -92,11 +93,11 @@ class WorkingTree:
         self._unsaved = {}
 
     def read(self, path: str) -> bytes | None:
-        """The bytes on disk now. Only a listed file can be read, so never a protected one or one outside."""
+        """The `readable` bytes on disk now. Only a listed file can be read, so never a protected one or one outside."""
         if path not in self.documents:
             return None
         try:
-            return self._layout.redaction.apply(read_bytes(self.listing.files[path].location))
+            return self._layout.redaction.apply(readable(read_bytes(self.listing.files[path].location)))
         except OSError:
             return None
 

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from pmm_desktop.home.listing import ListedVault, Reach
 from pmm_desktop.problems import PmmError
 from pmm_desktop.review.alerts import Alert
+from pmm_desktop.storage.absence import deleted_vault
 from pmm_desktop.vault.scan import folder_identity
 from pmm_desktop.vault.watcher import Watcher
 from pmm_desktop.watching.news import Alarm, Tell, WatchStatus
@@ -48,6 +49,7 @@ class VaultWatch:
         self._status = WatchStatus(vault.root, vault.name, is_watched=False)
         self._watcher = Watcher(vault.root, _POLL_SECONDS)
         self._is_stopped = False
+        self._is_gone = False
         self._transcript_folders: Sequence[Path] = ()
         #: When it was last looked at, and how long after that it is left alone.
         self._looked_at, self._pause = 0.0, 0
@@ -77,7 +79,10 @@ class VaultWatch:
     def _do_what_is_due(self, now: float) -> None:
         if self._watcher.due() and now >= self._looked_at + self._pause:
             first = self._burst[0] if self._burst else now
-            self._burst = (first, time.monotonic()) if self._look() else None
+            if self._look():
+                self._burst = (first, time.monotonic())
+            elif not self._is_gone:  # A deletion is still to be judged.
+                self._burst = None
         elif self._watcher.is_settling:
             return  # A file may be half written.
         elif now >= self._judging_time:
@@ -92,12 +97,14 @@ class VaultWatch:
             self._judge(self._services.chores)
 
     def _look(self) -> bool:
-        """Have the vault recorded, and watch its folders. Returns whether it is there to be judged."""
+        """Have the vault recorded, and watch its folders. Returns whether there is something to judge."""
         self._looked_at = time.monotonic()
         if self._is_stopped:
             return False
-        if not folder_identity(self._root):
-            return self._lose(Reach.GONE.trouble)
+        was_gone, self._is_gone = self._is_gone, not folder_identity(self._root)
+        if self._is_gone:
+            self._lose(Reach.GONE.trouble)
+            return not was_gone and bool(deleted_vault(self._root))
         try:
             upkeep = self._services.prompt.ask(self._root, lambda w: w.keep_up()).result()
         except PmmError as error:

@@ -129,7 +129,9 @@ class LiveVault:
             self._send(identity)
 
     def _watch(self, workspace: Workspace) -> None:
-        if self.watcher.watch(workspace.watched_folders()):
+        if not self._root.exists():
+            self.watcher.forget()
+        elif self.watcher.watch(workspace.watched_folders()):
             self._look_again_soon()  # Whatever was saved between the scan and the start of watching raised no event.
 
     def _look_again_soon(self) -> None:

@@ -12,8 +12,8 @@ from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.problems import PmmError
 from pmm_desktop.review.alerts import OLDEST_NEWS_SECONDS, Alert, AlertLog, Harm, Look, load_alert_log, save_alert_log
 from pmm_desktop.review.churn import Lead, is_churn, replaced_leads
+from pmm_desktop.storage.folder_mark import mark_of
 from pmm_desktop.vault.folders import Upkeep
-from pmm_desktop.vault.scan import folder_identity
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
 
@@ -32,18 +32,18 @@ def is_up_to_date(vault: Vault) -> bool:
     """Whether there can be no news since the last look for some. No file is read to tell."""
     if not (log := load_alert_log(vault.id)):
         return False
-    # What is left of an unmounted disk is an empty folder on another.
-    is_unmounted = not vault.listing.files and _disk_of(vault) != log.last_look.disk
-    return is_unmounted or (bool(basis := vault.fingerprint_with_snapshots) and basis == log.last_look.basis)
+    basis = vault.fingerprint_with_snapshots
+    return vault.listing.is_unmounted or (bool(basis) and basis == log.last_look.basis)
 
 
 def next_alert(derived: Derived) -> Alert | None:
     """An alert of the losses and cuts that no earlier call has found, or None if there are none."""
     vault, log = derived.vault, _alert_log(derived)
-    last, lost = log.last_look, _lost_from_loaded_files(vault, log)
-    look = replace(_look(derived, lost), basis=vault.fingerprint_with_snapshots)
+    last, lost = log.last_look, _recent_losses(vault, log)
+    look = replace(_look(derived, lost, last), basis=vault.fingerprint_with_snapshots)
     cut = tuple(path for path in look.harm.cut if path not in last.harm.cut)
-    news = Harm(_new_losses(vault, lost, log), cut if cut and _agent_saved_last(vault, last) else ())
+    cut = cut if cut and _agent_saved_last(vault, last) else ()
+    news = Harm(_new_losses(vault, lost, log), cut, _newly_unreadable(vault, last))
     committed = {change.id: change.revision.timestamp for change in lost.values() if _is_committed(change)}
     save_alert_log(vault.id, log := log.after(look, news, committed))
     return log.alerts[-1] if news else None
@@ -57,27 +57,39 @@ def _alert_log(derived: Derived) -> AlertLog:
     return log
 
 
-def _look(derived: Derived, lost: dict[int, Change]) -> Look:
+def _look(derived: Derived, lost: dict[int, Change], last: Look | None = None) -> Look:
     vault, cut = derived.vault, tuple(path for path, unloaded in derived.unloaded().items() if not unloaded.is_meant)
-    harm = Harm({entry: change.file for entry, change in lost.items()}, cut)
-    return Look(vault.looked_at, _disk_of(vault), _loaded_files(vault), harm)
+    refused = (refusal.file for refusal in vault.listing.refusals)
+    unreadable = dict.fromkeys([*refused, *_newly_unreadable(vault, last)] if last else refused)
+    harm = Harm({entry: change.file for entry, change in lost.items()}, cut, tuple(unreadable))
+    return Look(vault.looked_at, _loaded_files(vault), harm, folder=mark_of(vault.root))
 
 
-def _disk_of(vault: Vault) -> int | None:
-    return identity.disk if (identity := folder_identity(vault.root)) else None
+def _newly_unreadable(vault: Vault, last: Look) -> tuple[str, ...]:
+    """Of the files that were loaded at the last look. A file that the user has protected is not meant to be read."""
+    return tuple(path for path in last.loaded if vault.listing.is_unread(path) and not vault.protection.protects(path))
 
 
 def _loaded_files(vault: Vault) -> tuple[str, ...]:
     return tuple(path for path, document in vault.documents.items() if document.role is Role.LOADED)
 
 
-def _lost_from_loaded_files(vault: Vault, log: AlertLog) -> dict[int, Change]:
+def _recent_losses(vault: Vault, log: AlertLog) -> dict[int, Change]:
     """The recent losses that could be news, now or at the next look, by the ids of their entries."""
     steps, role = vault.history.log.steps, cache(vault.layout.role)
     since = min(log.oldest_news, int(vault.looked_at) - OLDEST_NEWS_SECONDS)
     lately = vault.change_log.after(-1, only=lambda step: steps[step].timestamp >= since or steps[step].id == WORKTREE)
     lost = vault.lost_among(vault.forgotten(lately))
-    return {entry: it for entry, it in lost.items() if role(it.file) is Role.LOADED or it.file in log.last_look.loaded}
+    last = log.last_look
+    is_emptied_or_replaced = not vault.documents or last.folder not in (None, mark_of(vault.root))
+
+    def matters(change: Change) -> bool:
+        if role(change.file) is Role.LOADED or change.file in last.loaded:
+            return True
+        is_since_last_look = _time_of(vault, change) >= last.time - _SLACK_SECONDS
+        return is_emptied_or_replaced and is_since_last_look and role(change.file) is not Role.GENERATED
+
+    return {entry: change for entry, change in lost.items() if matters(change)}
 
 
 def _new_losses(vault: Vault, lost: dict[int, Change], log: AlertLog) -> dict[int, str]:

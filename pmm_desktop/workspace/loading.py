@@ -13,10 +13,10 @@ from pmm_desktop.history.moved_vaults import find_moved
 from pmm_desktop.history.revision import FileChange
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError, Problem, Progress, Stage, finish
+from pmm_desktop.storage.absence import deleted_vault
 from pmm_desktop.storage.index import INDEX_ERRORS, DamagedValueError, Index, StaleIndexError, erase_index
 from pmm_desktop.storage.vaults import VaultRecord, first_record, identify, save_record
-from pmm_desktop.vault.inspection import inspect, restamped
-from pmm_desktop.vault.scan import folder_identity
+from pmm_desktop.vault.inspection import UNMOUNTED, inspect, note_times, restamped
 from pmm_desktop.workspace import record_updates
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.former_vault import purge_former, redact_former
@@ -54,10 +54,9 @@ class Loader:
         #: False while the record holds something that could not be saved.
         self._is_stored = True
         self._identity_problem: Problem | None = None
-        self.record = self._identify() if root.exists() else first_record(root)
+        self.record = self._identify()
         self._store = SnapshotStore(self.record.id, root)
         self._inspection = inspect(root, self.record)
-        self._folder_identity = folder_identity(root)
 
     @property
     def derived(self) -> Derived:
@@ -200,8 +199,10 @@ class Loader:
 
     def _identify(self) -> VaultRecord:
         self._identity_problem = None
+        if not self.root.exists():
+            return deleted_vault(self.root) or first_record(self.root)
         try:
-            return identify(self.root, partial(find_moved, self.root, lambda: inspect(self.root).listing))
+            return identify(self.root, partial(find_moved, self.root, lambda: inspect(self.root).listing), note_times)
         except PmmError as error:
             self._identity_problem = Problem(f"{error} No snapshots are taken meanwhile.")
             return first_record(self.root)
@@ -211,11 +212,8 @@ class Loader:
         found = None if saved is None else restamped(before, saved)
         if not found:
             found = inspect(self.root, record)
-            is_same_folder = folder_identity(self.root) == self._folder_identity
-            if before.listing.files and not found.listing.files and not is_same_folder and not afresh:
-                name = before.layout.name
-                raise PmmError(f"{name} is empty now, as an unmounted volume is. It opens again when it is back.")
-            self._folder_identity = folder_identity(self.root)
+            if before.listing.files and found.listing.is_unmounted and not afresh:
+                raise PmmError(f"{before.layout.name}: {UNMOUNTED}")
             if (latest := self._identify()).id != record.id or self._is_stored:
                 self.record = latest
             if (self.record.reads_everything, self.record.redaction) != (record.reads_everything, record.redaction):

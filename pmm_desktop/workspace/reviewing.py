@@ -122,7 +122,12 @@ def activity(derived: Derived, first: int, last: int) -> dict[str, int]:
 def budget(derived: Derived) -> Budget:
     loaded = [document for document in derived.vault.documents.values() if document.role is Role.LOADED]
     allowances = {document.path: _allowance(derived, document.path) for document in loaded}
-    return replace(budgeting.budget_of(loaded, allowances, derived.unloaded()), use=derived.use())
+    unreadable = [
+        refusal for refusal in derived.vault.listing.refusals if derived.vault.role(refusal.file) is Role.LOADED
+    ]
+    return replace(
+        budgeting.budget_of(loaded, allowances, derived.unloaded()), use=derived.use(), unreadable=unreadable
+    )
 
 
 def suggestions(derived: Derived, path: str) -> list[Suggestion]:

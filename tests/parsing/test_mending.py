@@ -39,7 +39,7 @@ def test_line_numbers_go_and_every_other_byte_stays(form, line_end):
 @pytest.mark.parametrize(
     ("damaged", "sound"),
     [
-        ("1|# Memory\n2|- One\n- Added\n4|- Three\n5|- Four\n2024: moved\n", "# Memory\n- One\n- Added\n- Three\n- Four\n2024: moved\n"),
+        ("1: # Memory\n2: - A\n- B\n4: - C\n5: - D\n2024: moved\n", "# Memory\n- A\n- B\n- C\n- D\n2024: moved\n"),
         ("     1\t# Memory\n     2\n     3\t- One\n", "# Memory\n\n- One\n"),
         ("1|Ana likes tea.\n2|Bo likes coffee.\n", "Ana likes tea.\nBo likes coffee.\n"),
         ("# Memory\n\n3→## Kiln\n4→- Cone six\n5→- Slow cool\n", "# Memory\n\n## Kiln\n- Cone six\n- Slow cool\n"),

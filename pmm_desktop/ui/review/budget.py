@@ -8,7 +8,15 @@ from pmm_desktop.review.budget import Budget, FileBudget
 from pmm_desktop.ui.panels.rows import Row, span
 from pmm_desktop.ui.panels.session_text import period_text
 from pmm_desktop.ui.repairer import Repairer
-from pmm_desktop.ui.review.budget_text import ABOUT_UNREAD, file_page, file_row, unread_page, unread_row, verdict
+from pmm_desktop.ui.review.budget_text import (
+    ABOUT_UNREAD,
+    file_page,
+    file_row,
+    unmeasured_row,
+    unread_page,
+    unread_row,
+    verdict,
+)
 from pmm_desktop.ui.review.detail import Detail
 from pmm_desktop.ui.review.tab import Tab
 from pmm_desktop.ui.state import WindowState
@@ -47,6 +55,9 @@ class BudgetTab(Tab):
                 lambda w: w.budget(), lambda _: Detail(title, ABOUT_UNREAD, partial(unread_page, use=use), [])
             )
             return
+        if refusal := next((refusal for refusal in self.budget.unreadable if refusal.file == value), None):
+            self.ask_for_detail(lambda w: w.budget(), lambda _: Detail(refusal.file, refusal.message, lambda _: "", []))
+            return
         file = self._file(value)
         read = [("Read", lambda: self.state.read(Place(file.path)))]
         self.ask_for_detail(
@@ -63,8 +74,9 @@ class BudgetTab(Tab):
         self.budget = budget
         total = f"{budget.total} in all" if budget.total else ""
         heading = f"<b>{span('', 'Given to the agent at every start')}</b>{total and '<br>'}{span('small', total)}"
-        rows = [Row(heading), *(Row(file_row(file), file.path) for file in budget.files)]
-        rows = rows if budget.files else []
+        rows = [Row(unmeasured_row(refusal.file), refusal.file) for refusal in budget.unreadable]
+        rows += [Row(file_row(file), file.path) for file in budget.files]
+        rows = [Row(heading), *rows] if rows else []
         if budget.use and budget.use.never_read:
             rows += [Row(f"<b>{span('', 'Kept to be read when needed')}</b>"), Row(unread_row(budget.use), _NEVER_READ)]
         self.show_rows(rows, "No file is loaded by itself, so there is no budget to keep.")

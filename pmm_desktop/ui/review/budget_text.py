@@ -43,6 +43,11 @@ def file_row(file: FileBudget) -> str:
     return head + (_gauge(file, 2) if usage.limit is not None or file.cut else "")
 
 
+def unmeasured_row(path: str) -> str:
+    cells = f'<td>{span("", path)}</td><td align="right">{span("removed", "can’t be read")}</td>'
+    return f'<table width="100%" cellspacing="0"><tr>{cells}</tr></table>'
+
+
 def file_page(links: Links, file: FileBudget, cuts: list[Suggestion]) -> str:
     unit = file.usage.unit
     advice = [

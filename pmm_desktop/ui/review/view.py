@@ -109,7 +109,7 @@ class ReviewView(QSplitter):
             self.open_tab(ReviewTab.DIGEST)
             self.digest.invalidate()
         else:
-            self.show_budget(alert.harm.cut[0])
+            self.show_budget((alert.harm.cut or alert.harm.unreadable)[0])
 
     def _follow_state(self) -> None:
         shown = self._state.review_tab

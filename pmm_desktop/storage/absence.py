@@ -1,0 +1,27 @@
+"""Why a vault's notes are not at its path: its disk is not mounted, or its folder was renamed or deleted."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.folder_mark import renamed_folder
+from pmm_desktop.storage.folders import path_of
+from pmm_desktop.storage.vaults import VaultRecord, has_snapshots, is_gone, is_unmounted, known_vaults
+
+
+def is_deleted(record: VaultRecord) -> bool:
+    """Whether its folder has gone from a disk that is still mounted, and snapshots can bring its notes back."""
+    if not (is_gone(record) and has_snapshots(record)) or is_unmounted(record):
+        return False
+    return not renamed_folder(path_of(record.uri), record.mark)
+
+
+def deleted_vault(root: Path) -> VaultRecord | None:
+    """The record of the vault that was at `root`, if it `is_deleted`."""
+    if not os.path.lexists(root):
+        with suppress(PmmError):  # A list of vaults that can't be read is reported when any other vault is opened.
+            return next(
+                (record for record in known_vaults() if record.uri == root.as_uri() and is_deleted(record)), None
+            )
+    return None
