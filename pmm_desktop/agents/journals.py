@@ -1,13 +1,15 @@
 """The names and places that agents and people alike give to journals."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import lru_cache
 
 from msgspec import Struct
 
 from pmm_desktop.agents.folder import Folder
-from pmm_desktop.parsing.dates import date_at, is_weekday, month_named
+from pmm_desktop.parsing.dates import WrittenDate, date_at, is_weekday, month_named
 from pmm_desktop.parsing.words import fold
 from pmm_desktop.problems import Problem
 
@@ -20,18 +22,29 @@ _JOURNAL = (
     r"|дневник|журнал|щоденник|ημερολογιο|日记|日記|日志|日誌|每日(?:笔记)?|일기|일지|nhat[ _-]?ky"
 )
 _JOURNAL_FOLDER = re.compile(rf"[\W\d_]*(?:{_JOURNAL})")
-_BEFORE_DATE = re.compile(rf"(?:{_JOURNAL}|memory|log|notes?|session|day)[ _-]+", re.IGNORECASE)
+#: Folded. A prefix that calls the file a journal, as "daily.journal." and "ana-diary-" do.
+_JOURNAL_PREFIX = re.compile(rf"(?:.*[\W_])?(?:{_JOURNAL}|memory|log|notes?|session|day)[\W_]*")
+#: Folded. A prefix after which the date is a deadline or a subject, as in "plan-for-".
+_ABOUT_A_DATE = re.compile(
+    r"(?<![a-z])(?:for|until|till|by|due|before|after|since|from|to|as.of|fur|bis|pour|para)[\W_]*$"
+)
+#: A prefix of one word, or of words with dots between them as Dendron has, names a kind of note. More make a title.
+_TWO_WORDS = re.compile(r"[^\W_][ _-]+[^\W_]")
+#: Where a date may begin after a prefix: after a separator, or at a digit that follows a letter.
+_AFTER_PREFIX = re.compile(r"(?<=[\W_])[^\W_]|(?<=[^\W\d_])\d")
 #: What is written for each day, and is no record of it.
 _PUBLICATION = re.compile(r"report|bericht|briefing|digest|news|output|draft|post|release|changelog|template|报告|简报")
 #: Nearly all journals are so, and need no closer look.
 _USUAL = re.compile(r"(?:(?:memory|journals?|daily)/)*(?=\d{4}-\d\d-\d\d[^/]*$)")
 _YEAR = re.compile(r"\d\d\d\d")
-_YEAR_LAST = re.compile(r"(?<![\d-])(\d\d?)[-_](\d\d?)[-_]\d{4}(?!\d)")
+_YEAR_LAST = re.compile(r"(?<!\d)(?<!\d-)(\d\d?)[-_](\d\d?)[-_]\d{4}(?!\d)")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?!\d)")
 #: As in 2026/03/10, 2026-03/10 and 2026/03-March/10.
 _SPREAD = re.compile(r"(?:^|/)(\d{4})年?[/_.-](?:(\d\d?)(?!\d)[^/\d]*|([^/\d]+))/(\d\d?)(?!\d)")
 #: The parts of a Moment.js format, which is how Obsidian names its daily notes.
 _FORMAT_PART = re.compile(r"\[[^\]]*\]|Y+|M+|Do|D+|d+|.")
+#: Each look at a vault asks about the same paths several times.
+_REMEMBERED_PATHS = 10_000
 
 
 class _DailyNotes(Struct, frozen=True):
@@ -45,9 +58,17 @@ class _Named(Struct, frozen=True):
     day: str
     #: The folders above the part that names it, folded.
     folders: list[str]
-    #: That part says nothing else.
+    #: That part says nothing else, or only that it is a journal.
     is_bare: bool
     fault: str = ""
+    #: Folded. What stands before the date.
+    prefix: str = ""
+    #: Words stand beside the date, as in the title of a document, and none says that it is a journal.
+    is_titled: bool = False
+
+    @property
+    def series(self) -> str:
+        return "/".join([*self.folders, self.prefix])
 
 
 class Journals(Struct, frozen=True):
@@ -57,6 +78,8 @@ class Journals(Struct, frozen=True):
     daily_notes: str = ""
     #: Whether 03-04-2026 is in April, where other names show it.
     day_first: bool | None = None
+    #: The titles, with their folders, under which several days are written.
+    series: tuple[str, ...] = ()
 
     def day_of(self, path: str) -> str:
         """The ISO date of a path that has a journal's name and place, or nothing."""
@@ -66,21 +89,39 @@ class Journals(Struct, frozen=True):
         if (usual := _USUAL.match(path)) and (written := date_at(path, usual.end())):
             return written.iso
         named = _YEAR.search(path) and _day_named(path, self.day_first)
-        return named.day if named and _is_journal_place(named) else ""
+        return named.day if named and self._is_journal(named) else ""
 
     def doubts(self, paths: Iterable[str]) -> Iterator[Problem]:
         """The files that would be journals, if their names said which number is the day."""
         for path in filter(_YEAR_LAST.search, paths):
             named = _day_named(path, self.day_first)
-            if named and named.fault and _is_journal_place(named) and not self.day_of(path):
+            if named and named.fault and self._is_journal(named) and not self.day_of(path):
                 yield Problem(f"It is not read as a journal: {named.fault}.", path)
+
+    def _is_journal(self, named: _Named) -> bool:
+        """One document with a title and a date is no journal, unless it lies among journals."""
+        if named.prefix and any(map(_PUBLICATION.search, named.folders)):
+            return False
+        if named.is_titled and named.series not in self.series:
+            return any(map(_JOURNAL_FOLDER.fullmatch, named.folders[-1:]))
+        return _is_journal_place(named)
 
 
 def journals_of(folder: Folder) -> Journals:
     daily = folder.config(folder.root / ".obsidian" / "daily-notes.json", _DailyNotes)
     numbers = _YEAR_LAST.findall("\n".join(folder.paths))
     orders = {int(first) > 12 for first, second in numbers if (int(first) > 12) != (int(second) > 12)}
-    return Journals(_daily_pattern(daily) if daily else "", orders.pop() if len(orders) == 1 else None)
+    day_first = orders.pop() if len(orders) == 1 else None
+    return Journals(_daily_pattern(daily) if daily else "", day_first, _series_among(folder.paths, day_first))
+
+
+def _series_among(paths: Iterable[str], day_first: bool | None) -> tuple[str, ...]:
+    days: dict[str, set[str]] = defaultdict(set)
+    for path in paths:
+        named = _YEAR.search(path) and not _USUAL.match(path) and _day_named(path, day_first)
+        if named and named.is_titled and _is_journal_place(named):
+            days[named.series].add(named.day)
+    return tuple(sorted(series for series, written in days.items() if len(written) > 1))
 
 
 def _daily_pattern(daily: _DailyNotes) -> str:
@@ -100,25 +141,36 @@ def _daily_pattern(daily: _DailyNotes) -> str:
     return rf"{place}(?:.*/)??{''.join(pieces)}\.md$" if seen >= {"year", "month", "day"} else ""
 
 
+@lru_cache(_REMEMBERED_PATHS)
 def _day_named(path: str, day_first: bool | None) -> _Named | None:
     parts = path[:-3].split("/")
     for at in reversed(range(len(parts))):
-        part = parts[at]
-        start = before.end() if (before := _BEFORE_DATE.match(part)) else 0
-        if compact := _COMPACT.match(part, start):
-            day, end, fault = _day(*compact.groups()), compact.end(), ""
-        elif written := date_at(part, start, day_first=day_first):
-            day, end, fault = written.iso, written.end, written.fault
-        else:
+        if not (found := _date_in(parts[at], day_first)):
             continue
-        rest = part[end:].strip(" _-,.()")
-        is_bare = not rest or is_weekday(rest)
+        start, written = found
+        prefix, rest = fold(parts[at][:start]), parts[at][written.end :].strip(" _-,.()[]")
+        is_called_journal = not any(map(str.isalpha, prefix)) or bool(_JOURNAL_PREFIX.fullmatch(prefix))
+        if _PUBLICATION.search(prefix) or _ABOUT_A_DATE.search(prefix):
+            continue
+        is_bare = is_called_journal and (not rest or is_weekday(rest))
         # A folder such as 2026-03-10-website is a piece of work, and not a day.
         if is_bare or at == len(parts) - 1:
-            return _Named(day, list(map(fold, parts[:at])), is_bare, fault)
+            is_titled = not is_called_journal and (bool(_TWO_WORDS.search(prefix)) or any(map(str.isalpha, rest)))
+            return _Named(written.iso, list(map(fold, parts[:at])), is_bare, written.fault, prefix, is_titled)
     if spread := _SPREAD.search(path):
         folders = list(filter(None, fold(path[: spread.start()]).split("/")))
         return _Named(_day(spread[1], spread[2] or spread[3], spread[4]), folders, is_bare=True)
+    return None
+
+
+def _date_in(name: str, day_first: bool | None) -> tuple[int, WrittenDate] | None:
+    """The first date in a file's or folder's name, and where it starts."""
+    for start in (0, *(found.start() for found in _AFTER_PREFIX.finditer(name))) if _YEAR.search(name) else ():
+        if compact := _COMPACT.match(name, start):
+            if day := _day(*compact.groups()):
+                return start, WrittenDate(compact.end(), day)
+        elif written := date_at(name, start, day_first=day_first):
+            return start, written
     return None
 
 
