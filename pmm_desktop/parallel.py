@@ -17,6 +17,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import BinaryIO, TypeVar
 
+from pmm_desktop.out_of_memory import exiting_if_out_of_memory
+
 J = TypeVar("J")
 R = TypeVar("R")
 #: The argument that makes the packaged program act as a helper.
@@ -55,7 +57,8 @@ def pipes_to_parent() -> Iterator[tuple[BinaryIO, BinaryIO]]:
     gc.set_threshold(*UNHURRIED_COLLECTION)
     with open(0, "rb", closefd=False) as incoming, open(os.dup(1), "wb") as outgoing:
         os.dup2(2, 1)  # So that nothing that a library prints can pass for a message.
-        yield incoming, outgoing
+        with exiting_if_out_of_memory():
+            yield incoming, outgoing
 
 
 def in_parallel(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:

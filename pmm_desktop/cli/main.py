@@ -9,10 +9,12 @@ from importlib import import_module
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.arguments import parse_arguments
+from pmm_desktop.out_of_memory import exiting_if_out_of_memory
 from pmm_desktop.parallel import UNHURRIED_COLLECTION
 from pmm_desktop.problems import PmmError
 
 
+@exiting_if_out_of_memory()
 def main(arguments: list[str] | None = None) -> int:
     try:
         gc.set_threshold(*UNHURRIED_COLLECTION)

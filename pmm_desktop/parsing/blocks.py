@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import pyromark
 from msgspec import Struct
 
+from pmm_desktop.out_of_memory import require_memory
 from pmm_desktop.parsing.entry import Kind, Link, LinkStyle
 from pmm_desktop.parsing.resolve import names_attachment
 
@@ -27,6 +28,11 @@ _LINE_NUMBER = re.compile(r"(\.\w+):\d+$")
 _LABEL = re.compile(rb"(?:\*\*[^*\n]+\*\*|__[^_\n]+__):?\n+(?:[-*+]|1\.) ")
 #: A sentence or several lines straight above a rule are a heading to CommonMark, and a paragraph to their writer.
 _UNDERLINED_PROSE = re.compile(r"(?:\n.+|\. *|。 *)\n(?P<rule>-{3,})\s*\Z".encode())
+#: In characters. A shorter text takes too little memory to be worth asking for it first.
+_LONG_TEXT = 100_000
+#: The most memory that finding blocks takes, as measured: for each line, and for each sign of inline markup.
+_BYTES_FOR_A_LINE = 600
+_BYTES_FOR_A_SIGN = 150
 
 
 class BlockStart(Struct):
@@ -81,6 +87,9 @@ def link_from(tag: dict[str, Any]) -> Link | None:
 def _openings(text: str, source: bytes) -> Iterator[tuple[str, Any, int]]:
     event: Any
     underline = None
+    if len(text) > _LONG_TEXT:
+        signs = sum(map(text.count, "*`[|"))
+        require_memory(len(source) + _BYTES_FOR_A_LINE * text.count("\n") + _BYTES_FOR_A_SIGN * signs)
     for event, span in pyromark.events_with_range(text, options=OPTIONS, merge_text=True):
         if event == "Rule":
             yield event, None, span["start"]

@@ -37,6 +37,10 @@ class Client(QObject):
     def process_id(self) -> int:
         return self._worker.process_id
 
+    @property
+    def why_stopped(self) -> str:
+        return self._worker.why_stopped
+
     def send(self, request: Request) -> None:
         self._worker.send(request)
 

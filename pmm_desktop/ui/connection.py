@@ -182,5 +182,6 @@ class Connection(QObject):
                     self.loaded.emit()
 
     def _report_death(self) -> None:
-        failure = self.status.failure or "The process that reads this vault has stopped. Rebuild starts it again."
+        assert self.client
+        failure = self.status.failure or f"{self.client.why_stopped} Rebuild starts it again."
         self._receive(replace(self.status, failure=failure))

@@ -5,6 +5,7 @@ import os
 import traceback
 from contextlib import closing
 
+from pmm_desktop.out_of_memory import exit_if_out_of_memory
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.worker.memory import release_free_memory
@@ -20,7 +21,8 @@ def run_errand(errand: Errand | Removal, pipe: Pipe) -> None:
         pipe.send(Reply("", _result_of(errand)))
     except PmmError as error:
         pipe.send(Reply("", error=str(error)))
-    except Exception:  # noqa: BLE001 - the other end logs it.
+    except Exception as error:  # noqa: BLE001 - the other end logs it.
+        exit_if_out_of_memory(error)
         pipe.send(Crash(traceback.format_exc()))
         pipe.send(Reply("", error=UNEXPECTED))
     pipe.finished(errand)

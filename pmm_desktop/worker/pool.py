@@ -22,7 +22,6 @@ T = TypeVar("T")
 _GROWN_SECONDS = 1.5
 #: How long a worker gets to leave: one on a dead disk may never, and one that is erasing must.
 _GRACE_SECONDS, _GRACE_TO_WRITE_SECONDS = 0.5, 60
-_STOPPED = "The process that reads this vault has stopped."
 _log = logging.getLogger(__name__)
 
 
@@ -165,7 +164,7 @@ class Pool:
         if isinstance(report, Reply) and not report.error:
             job.result.set_result(report.value)
         else:
-            job.result.set_exception(PmmError(report.error if isinstance(report, Reply) else _STOPPED))
+            job.result.set_exception(PmmError(report.error if isinstance(report, Reply) else worker.why_stopped))
 
     def _give_up(self, is_meant: Callable[[_Job], bool]) -> None:
         for job in filter(is_meant, self._waiting):

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from pmm_desktop.out_of_memory import EXIT_STATUS, OUT_OF_MEMORY
 from pmm_desktop.parallel import start_module
 from pmm_desktop.worker.messages import WORKER_FLAG, Install, Open, Report, Request, packed, read_message
 
@@ -31,6 +32,12 @@ class WorkerProcess:
     def process_id(self) -> int:
         """0 once it has ended."""
         return self._process.pid if self._process.poll() is None else 0
+
+    @property
+    def why_stopped(self) -> str:
+        """For the user, once it has ended unasked."""
+        is_out_of_memory = self._process.returncode == EXIT_STATUS
+        return OUT_OF_MEMORY if is_out_of_memory else "The process that reads this vault has stopped."
 
     def listen(self, receive: Callable[[Report | None], None]) -> None:
         """From now on, another thread calls `receive` with each report, and with None when the worker has ended."""

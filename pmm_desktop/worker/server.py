@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from pmm_desktop.demo import has_demo, make_demo
+from pmm_desktop.out_of_memory import exit_if_out_of_memory
 from pmm_desktop.parallel import pipes_to_parent
 from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.storage.folders import demo_folder
@@ -190,7 +191,8 @@ class Server:
             yield
         except StageNeededError:
             raise
-        except Exception:  # noqa: BLE001 - the window logs it and shows it.
+        except Exception as error:  # noqa: BLE001 - the window logs it and shows it.
+            exit_if_out_of_memory(error)
             self._pipe.send(Crash(traceback.format_exc()))
             if is_loading:
                 self._vault.fail(f"{UNEXPECTED} Rebuild tries again.")
