@@ -7,7 +7,7 @@ from fnmatch import translate
 from msgspec import Struct
 
 from pmm_desktop.agents import IDENTITY_FILES, TOOL_FOLDERS
-from pmm_desktop.parsing.words import fold
+from pmm_desktop.parsing.words import MARKS, fold
 from pmm_desktop.vault.settings import Pocket
 
 _INFRASTRUCTURE = ("tools/", "workflows/", "prompts/", "scripts/", *TOOL_FOLDERS)
@@ -37,7 +37,7 @@ class Group(Struct, frozen=True):
 
 
 def slug(name: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+[+#]*", fold(name))) or name.strip()
+    return "-".join(re.findall(rf"(?:[^\W_][{MARKS}]*)+[+#]*", fold(name))) or name.strip()
 
 
 def matcher(patterns: Iterable[str]) -> re.Pattern[str]:

@@ -14,14 +14,14 @@ from pmm_desktop.outdated.sentences import Sentence, sentences_in
 from pmm_desktop.outdated.source_lines import ReadFile, statement_of
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.identity import normalized_text
-from pmm_desktop.parsing.words import CJK, fold, segment
+from pmm_desktop.parsing.words import CJK, LETTERS, fold, segment, with_spaces
 from pmm_desktop.query.index import TextIndex, any_of
 from pmm_desktop.query.languages import ENGLISH, stop_words
 from pmm_desktop.query.vocabulary import spaced
 from pmm_desktop.vault.documents import Document
 
 MOST_LATER = 3
-_WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
+_WORD = re.compile(rf"[{CJK}]+|{LETTERS.pattern}")
 #: These keep a click quick: the words that are looked up, the rarest that are searched for, and what is read.
 _MOST_WORDS, _MOST_SEARCHED, _MOST_PASSAGES, _MOST_DATED = 40, 10, 40, 12
 #: A word that more passages have is too common to find anything by, and slow to search for.
@@ -91,7 +91,7 @@ class LaterWord:
 
 def _words(text: str) -> list[str]:
     """As the index has them, without stop words and numbers."""
-    runs = _WORD.findall(fold(text))
+    runs = _WORD.findall(with_spaces(fold(text)))
     found = (word for run in runs for word in (segment(run) if re.match(f"[{CJK}]", run) else [run]))
     telling = (word for word in found if word[1:] and not word.isdecimal() and word not in stop_words(ENGLISH))
     return list(dict.fromkeys(map(spaced, telling)))

@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.outdated.cues import ALWAYS_READ, Cue, Cues
-from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, fold, segment
+from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, MARKS, fold, segment
 from pmm_desktop.query.languages import ENGLISH, commonness, stop_words
 
-_LETTER = rf"[^\W{CJK}]|[\u064b-\u065f\u0900-\u0963]"
+_LETTER = rf"[^\W{CJK}]|[{MARKS}]"
 _PIECE = re.compile(
     rf"[{CJK}]+|[#:]?(?:{_LETTER})+(?:[-./:@'’](?:{_LETTER})+)*|->|=>|[,:=()|—→，：（）、<≤≥✅✓✔☑☐⏳🚧]"
 )

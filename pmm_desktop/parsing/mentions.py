@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from pmm_desktop.parsing.entry import Link, LinkStyle
 from pmm_desktop.parsing.markup import without_marker
+from pmm_desktop.parsing.words import MARKS
 
-_PATH = r"[\w./\\~@+%*{}<>$:-]"
+_PATH = rf"[\w{MARKS}./\\~@+%*{{}}<>$:-]"
 _RUN = re.compile(rf"(?<!{_PATH}){_PATH}*?\.md(?![A-Za-z0-9_]){_PATH}*", re.IGNORECASE)
 _ONE = re.compile(r".+?\.md(?![A-Za-z0-9_]|\.[A-Za-z0-9])", re.IGNORECASE)
 _LABEL = re.compile(r"^.*:(?![\\/])")

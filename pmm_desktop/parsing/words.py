@@ -2,29 +2,89 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import accumulate, groupby, pairwise
+
+
+def _ranges_of_marks(start: int, stop: int) -> str:
+    """For a character class, the marks among some code points. Ranges compile much faster than single characters."""
+    stretches = groupby(map(chr, range(start, stop)), lambda character: unicodedata.category(character)[0] == "M")
+    return "".join(f"{marks[0]}-{marks[-1]}" for marks in (list(run) for is_mark, run in stretches if is_mark))
+
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 CJK_CHARACTER = re.compile(f"[{CJK}]")
 KANA = re.compile("[\u3041-\u30fa]")
 _KATAKANA_WORD = re.compile("([\u30a1-\u30fa][\u30a1-\u30fa\u30fc]*)")
-#: A word, or one character of a script that has no spaces.
-WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+#: Thai, Lao, Myanmar and Khmer, which have letters, and no spaces between words.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+#: The stretches of Unicode in which scripts that are in use have their marks.
+_BLOCKS_WITH_MARKS = ((0x0300, 0x2000), (0x2C00, 0x2E00), (0xA600, 0xAC00), (0xFB00, 0xFB50))
+#: For a character class: accents, vowel signs, tone marks and the zero-width joiner. `\w` leaves them all out.
+MARKS = "\u200d" + "".join(_ranges_of_marks(start, stop) for start, stop in _BLOCKS_WITH_MARKS)
+#: Letters and digits with their marks, in any script but Chinese and Japanese.
+LETTERS = re.compile(rf"[^\W_{CJK}]+(?:[{MARKS}]+[^\W_{CJK}]*)*")
+#: `LETTERS`, or one character of Chinese or Japanese.
+_WORD = re.compile(rf"[{CJK}]|{LETTERS.pattern}")
 #: For `str.translate`: lower case, and a space for all but letters and digits.
 _ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
-_ACCENTS = re.compile("[\u0300-\u036f]")
+#: What writers may leave out: the vowel points of Hebrew, Arabic and Syriac, Arabic's stretching line, and the joiner.
+_POINTS = (
+    "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
+    "\u0610-\u061a\u0640\u064b-\u0652\u0656-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed"
+    "\u0730-\u074a\u200d"
+)
+_POINT = re.compile(f"[{_POINTS}]")
+_ACCENT_OR_POINT = re.compile(f"[\u0300-\u036f{_POINTS}]")
 
 
 def fold(text: str) -> str:
-    """Without case, accents or curly apostrophes."""
+    """Without case, accents, optional vowel points or curly apostrophes. The vowel signs that spell a word stay."""
     if text.isascii():
         return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return unicodedata.normalize("NFC", bare).replace("’", "'")
+    bare = _ACCENT_OR_POINT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return _recomposed(bare).replace("’", "'")
+
+
+def without_points(text: str) -> str:
+    return _POINT.sub("", text)
 
 
 def words(text: str) -> list[str]:
-    """Its words, folded. ASCII is split without `WORD`, which would give the same more slowly."""
-    return text.translate(_ASCII_WORDS).split() if text.isascii() else WORD.findall(fold(text))
+    """Its words, folded. ASCII is split without `_WORD`, which would give the same more slowly."""
+    return text.translate(_ASCII_WORDS).split() if text.isascii() else _WORD.findall(with_spaces(fold(text)))
+
+
+def spelled_words(text: str) -> list[str]:
+    """Its words in lower case, with all their marks: in Vietnamese, "bán" is "sell" and "bàn" is "table"."""
+    if text.isascii():
+        return words(text)
+    return _WORD.findall(with_spaces(_recomposed(unicodedata.normalize("NFKD", text.casefold()))))
+
+
+def word_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each word starts and ends."""
+    for run in _WORD.finditer(text):
+        yield from pairwise(accumulate(map(len, split_unspaced(run[0])), initial=run.start()))
+
+
+def with_spaces(text: str, space: str = " ") -> str:
+    """With a space between the words of Thai, Lao, Myanmar and Khmer."""
+    return LETTERS.sub(lambda run: space.join(split_unspaced(run[0])), text) if _UNSPACED.search(text) else text
+
+
+def split_unspaced(run: str) -> list[str]:
+    """Split a run of Thai, Lao, Myanmar or Khmer letters into dictionary words. Any other run is one word."""
+    if not _UNSPACED.search(run):
+        return [run]
+    from icu4py.breakers import WordBreaker  # It is slow to load, and most vaults never need it.
+
+    return list(WordBreaker(run, "th"))  # ICU chooses the dictionary by the script.
+
+
+def _recomposed(decomposed: str) -> str:
+    """NFKD takes the Thai and Lao vowel "am" apart, and NFC doesn't join it again."""
+    return unicodedata.normalize("NFC", decomposed).replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
 
 
 def segment(text: str, *, is_japanese: bool = False) -> list[str]:

@@ -7,15 +7,15 @@ from datetime import date
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, fold, segment
+from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, LETTERS, fold, segment, split_unspaced, without_points
 from pmm_desktop.query.cues import Cue, cue_pattern
 from pmm_desktop.query.languages import ENGLISH, commonness, languages_of_question, stop_words
 from pmm_desktop.query.periods import DateRange, period_in
-from pmm_desktop.query.terms import WRITTEN_WORD, flat, fold_in_place
+from pmm_desktop.query.terms import flat, fold_in_place
 
 _MOST_WORDS, _MOST_KEYWORDS = 24, 3
 #: A version such as `v1.6.0` is one word.
-_RUN = re.compile(rf"[{CJK}]+|{WRITTEN_WORD.pattern}(?:\.\d\w*)*")
+_RUN = re.compile(rf"[{CJK}]+|{LETTERS.pattern}(?:\.\d\w*)*")
 #: Japanese writes its particles and endings in hiragana.
 _HIRAGANA_AT_THE_ENDS = re.compile("^[\u3041-\u309f]+|[\u3041-\u309f]+$")
 #: A stop word that is commoner than this is pure grammar.
@@ -49,7 +49,7 @@ class Question(Struct, frozen=True):
 
 def read_question(text: str, vault_languages: Collection[str], today: date, newest: date) -> Question:
     """`newest` is the day of the vault's newest entry."""
-    rest = text = unicodedata.normalize("NFC", text)
+    rest = text = without_points(unicodedata.normalize("NFC", text))
     every = _words_in(text, is_japanese=False)
     languages = languages_of_question(fold_in_place(text), [word.folded for word in every], vault_languages)
     if period := period_in(fold_in_place(text), languages, today, newest):
@@ -91,7 +91,8 @@ def _blank(text: str, start: int, end: int) -> str:
 def _words_in(text: str, *, is_japanese: bool) -> list[Word]:
     written: list[str] = []
     for run in _RUN.findall(text):
-        written += segment(run, is_japanese=is_japanese) if len(run) > 2 and CJK_CHARACTER.match(run) else [run]
+        is_cjk = len(run) > 2 and CJK_CHARACTER.match(run)
+        written += segment(run, is_japanese=is_japanese) if is_cjk else split_unspaced(run)
     if is_japanese:
         written = [_HIRAGANA_AT_THE_ENDS.sub("", word) for word in written]
     return [Word(word, folded) for word in written if (folded := fold(word))]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from pmm_desktop.history.revision import RevisionKind
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.markup import ATTRIBUTION, is_open_task, without_marker
-from pmm_desktop.parsing.words import words
+from pmm_desktop.parsing.words import spelled_words
 from pmm_desktop.query.cues import Cue
 from pmm_desktop.query.groups import Origin
 from pmm_desktop.query.hits import BY_MEANING, Hit, Via
@@ -98,7 +98,7 @@ def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]
 def _statement(entry: Entry) -> object:
     """The same for entries that differ only in markup, date and attribution. None for one that is too short to tell."""
     text = without_date(ATTRIBUTION.sub("", without_marker(entry.text)).replace("**", ""))
-    its_words = words(text)
+    its_words = spelled_words(text)
     if len(its_words) < _FEWEST_WORDS:
         return None
     is_field = len(its_words) <= _MOST_WORDS_OF_A_FIELD and _FIELD.match(text)

@@ -11,7 +11,7 @@ from pmm_desktop.agents.agent import Role, is_stock
 from pmm_desktop.parsing.dates import any_date, is_only_a_date
 from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.markup import is_open_task, without_marker
-from pmm_desktop.parsing.words import words
+from pmm_desktop.parsing.words import fold, spelled_words, without_points, words
 from pmm_desktop.query.context import Context, TermEvidence
 from pmm_desktop.query.cues import Cue, cue_pattern
 from pmm_desktop.query.groups import Origin
@@ -46,6 +46,8 @@ _ON_THE_DAY, _IN_PERIOD = 1.0, 0.5
 #: Things are often written down the day after, and planned the day before.
 _A_DAY_OFF = 0.3
 _LONGEST_SHORT_PERIOD = 14
+#: What an entry loses if it has all the question's words with other accents, which may make other words.
+_OTHER_ACCENTS = 0.5
 #: A figure that is no date, and no number of a list.
 _FIGURE = re.compile(r"^\s*\d+[.)] |\d{4}-\d\d-\d\d|(\d)", re.MULTILINE)
 _VERSION = re.compile(r"\d\.[\dx]|\bv\d")
@@ -91,6 +93,8 @@ class Scorer:
         self._sizes = [len(term.word.encode()) for term in terms]
         self._strong = [at for at, term in enumerate(terms) if not term.is_weak]
         self._routed = routed_stems([*words(question.text), *question.cues])
+        # In a sentence, a word with no accents is often typed in haste. A keyword is taken as it is spelled.
+        self._spelled = {word for word in spelled_words(question.text) if question.is_keyword or word != fold(word)}
         self._causes = [cue_pattern(language, Cue.CAUSE) for language in question.languages]
 
     def score(self, row: int) -> Scored:
@@ -129,7 +133,15 @@ class Scorer:
             boost *= _OPEN_TASK_WANTED if Cue.TASKS in cues else _OPEN_TASK
         if stem_of(origin.path) in self._routed:
             boost *= _ROUTED
-        return boost
+        return boost * (1 - _OTHER_ACCENTS * self._share_with_other_accents(entry))
+
+    def _share_with_other_accents(self, entry: Entry) -> float:
+        """Of the words whose spelling counts. An entry's word with no accents at all is no other spelling."""
+        if not self._spelled or entry.text.isascii():
+            return 0
+        spelled = set(spelled_words(without_points(entry.text)))
+        accented = {folded for word in spelled if (folded := fold(word)) != word}
+        return sum(fold(word) in accented for word in self._spelled - spelled) / len(self._spelled)
 
     def _fitness(self, entry: Entry, day: str, evidence: TermEvidence) -> float:
         """How much it looks like an answer. A keyword asks for none."""

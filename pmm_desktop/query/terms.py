@@ -2,12 +2,8 @@
 
 import re
 
-from pmm_desktop.parsing.words import CJK, fold
+from pmm_desktop.parsing.words import fold
 
-#: The vowel signs of Hebrew, Arabic and the Indic scripts, which `\w` leaves out.
-_SIGNS = "\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
-#: A word as it is written, in a script that has spaces.
-WRITTEN_WORD = re.compile(rf"[^\W_{CJK}]+(?:[{_SIGNS}]+[^\W_{CJK}]*)*")
 _INNER_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d)|(?<=\d)(?=[A-Z])")
 
 

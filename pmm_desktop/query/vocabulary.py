@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from pmm_desktop.parsing.words import CJK_CHARACTER, fold, words
+from pmm_desktop.parsing.words import CJK_CHARACTER, LETTERS, fold, with_spaces, without_points, words
 from pmm_desktop.query.languages import languages_of_vault, stems, telling_words
-from pmm_desktop.query.terms import WRITTEN_WORD, identifier_parts
+from pmm_desktop.query.terms import identifier_parts
 
 #: By its `words`, with spaces between them, how much each form counts for. The word itself counts 1.
 Forms = dict[str, float]
@@ -29,7 +29,7 @@ def written_words(text: str) -> set[str]:
 
 
 def _words_in_any_script(text: str) -> set[str]:
-    return set(WRITTEN_WORD.findall(" ".join(set(text.split()))))
+    return set(LETTERS.findall(with_spaces(without_points(" ".join(set(text.split()))))))
 
 
 class Vocabulary:

@@ -12,13 +12,13 @@ from msgspec import Struct
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.headings import titles_above
-from pmm_desktop.parsing.words import CJK, shorten
+from pmm_desktop.parsing.words import CJK, MARKS, shorten
 from pmm_desktop.query.terms import flat
 from pmm_desktop.reading.place import Place
 from pmm_desktop.sessions.model import Author
 
 MOST_ROWS = 400
-_TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+|\s+|.")
+_TOKEN = re.compile(rf"[{CJK}]|(?:[^\W{CJK}][{MARKS}]*)+|\s+|.")
 _MOST_TOKENS = 3000
 _GRAVITY = [ChangeKind.REMOVED, ChangeKind.EDITED, ChangeKind.MOVED, ChangeKind.ADDED]
 

@@ -13,7 +13,7 @@ from pmm_desktop.parsing.alignment import differences
 from pmm_desktop.parsing.dates import any_date
 from pmm_desktop.parsing.entry import CAPTIONS, ROWS, Entry, Kind
 from pmm_desktop.parsing.markup import cells, is_open_task, plain, without_marker
-from pmm_desktop.parsing.words import CJK, words
+from pmm_desktop.parsing.words import CJK, spelled_words, words
 from pmm_desktop.query.cues import phrase_pattern
 from pmm_desktop.query.terms import fold_in_place
 
@@ -61,12 +61,12 @@ def said_by(entry: Entry) -> str:
 def rewording(before: Entry, after: Entry, day: str) -> Rewording:
     """`day` is that of the edit."""
     old, new = said_by(before), said_by(after)
-    if words(old) == words(new):
+    if spelled_words(old) == spelled_words(new):
         return Rewording(Sense.TICK if is_open_task(before.text) == is_open_task(after.text) else Sense.REWORDED)
     left, right = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
     if max(len(left), len(right)) > _MOST_TOKENS or before.kind in (Kind.CODE, Kind.FRONT_MATTER, *CAPTIONS):
         return Rewording(Sense.REWORDED)
-    found = differences(*([" ".join(words(token[0])) for token in side] for side in (left, right)))
+    found = differences(*([" ".join(spelled_words(token[0])) for token in side] for side in (left, right)))
     if not found:
         return Rewording(Sense.REWORDED)
     if _is_reversal([(_text(old, left, gone), _text(new, right, came)) for gone, came in found], old, new):
@@ -77,7 +77,8 @@ def rewording(before: Entry, after: Entry, day: str) -> Rewording:
     was, now = _text(old, left, gone), _text(new, right, came)
     if _is_time_stamp(old, new, left[gone.start].start(), day):
         return Rewording(Sense.TICK)
-    sense = Sense.NUMBER if words(_NUMBER.sub("", was)) == words(_NUMBER.sub("", now)) else Sense.VALUE
+    is_number = spelled_words(_NUMBER.sub("", was)) == spelled_words(_NUMBER.sub("", now))
+    sense = Sense.NUMBER if is_number else Sense.VALUE
     labelled, relabelled = _LABELLED.fullmatch(old), _LABELLED.fullmatch(new)
     if labelled and relabelled and labelled["label"] == relabelled["label"]:
         is_short = max(len(its["value"]) for its in (labelled, relabelled)) <= _LONGEST_WHOLE_VALUE

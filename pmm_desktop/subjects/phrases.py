@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from msgspec import Struct
 
 from pmm_desktop.parsing.wordfreq_data import wordfreq_data
-from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, KANA, fold, segment
+from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, KANA, MARKS, fold, segment, with_spaces
 from pmm_desktop.subjects.model import singular
 
 _LONGEST_PHRASE = 4
@@ -16,16 +16,17 @@ _LONGEST_PHRASE = 4
 _LONGEST_LINE = 1000
 #: Web and mail addresses, tags, link targets, the endings of file names, and the dots between Japanese words.
 _NOISE = re.compile(r"\w+://\S+|\S@\S+|<[^<>\n]*>|\]\([^()\n]*\)|\.(?:md|py|sh|m?js|tsx?|jsonl?|ya?ml|txt|log)\b|・")
-#: `\w` leaves out the vowel signs of Indic scripts.
-_LETTER = rf"(?:[^\W_{CJK}]|[\u0900-\u0dff])"
+_LETTER = rf"(?:[^\W_{CJK}]|[{MARKS}])"
 #: It starts with a letter. A site's name is one word, and any other with a dot or an apostrophe inside is none.
 _WORD = (
     rf"(?<!{_LETTER})(?<!\w[.'’])(?!\d){_LETTER}{{1,30}}+(?:\.(?:com|org|net|io|dev|ai|app|co|bot|js)\b)?+"
     rf"(?!{_LETTER}|\.[a-z]|['’]t)"
 )
+#: Put between the words of a script that has no spaces, while a line is split.
+_WORD_BREAK = "\u200b"
 #: Words joined by a space, a hyphen or an underscore. Any other mark ends a run.
-_RUN = re.compile(rf"(?:(?:[{CJK}]+|{_WORD})[ _-]?)+")
-_PIECE = re.compile(rf"(?:[{CJK}]+|[^ _{CJK}-]+)[ _-]?")
+_RUN = re.compile(rf"(?:(?:[{CJK}]+|{_WORD})[ _{_WORD_BREAK}-]?)+")
+_PIECE = re.compile(rf"(?:[{CJK}]+|[^ _{_WORD_BREAK}{CJK}-]+)[ _{_WORD_BREAK}-]?")
 _JOINERS = " _-"
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 
@@ -41,13 +42,14 @@ class Run(Struct, frozen=True, gc=False):
 
 def runs_of(line: str, *, is_japanese: bool = False) -> list[Run]:
     """Han characters are read as Chinese unless the line has kana, or `is_japanese`."""
-    line = _NOISE.sub("|", line[:_LONGEST_LINE])
+    line = with_spaces(_NOISE.sub("|", line[:_LONGEST_LINE]), _WORD_BREAK)
     is_japanese = is_japanese or bool(KANA.search(line))
     runs = []
     for text in _RUN.findall(line):
         written = plain = _PIECE.findall(text)
         if not text.isascii():
-            written = plain = [word for piece in written for word in _words_of(piece, is_japanese=is_japanese)]
+            pieces = (piece.removesuffix(_WORD_BREAK) for piece in written)
+            written = plain = [word for piece in pieces for word in _words_of(piece, is_japanese=is_japanese)]
             plain = plain if is_japanese else list(map(simplified, plain))
         runs.append(Run(written, [fold(word.rstrip(_JOINERS)).replace(".", "") for word in plain]))
     return runs
