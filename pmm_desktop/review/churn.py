@@ -22,6 +22,8 @@ _STATUS_LABEL = re.compile(
 _FEWEST_WORDS_OF_A_CUT = 4
 #: In words. A status is often cut down to "done", so it must lose as much as a paragraph has.
 _FEWEST_WORDS_OF_A_CUT_STATUS = 20
+#: A value is a counter if more than this share of its words are numbers.
+_NUMBERS_IN_A_COUNTER = 0.3
 #: Words have about so many characters in Chinese and Japanese.
 _CHARACTERS_IN_A_WORD = 2
 
@@ -43,15 +45,23 @@ def replaced_leads(removed: Iterable[Entry], added: Iterable[Entry], now: Iterab
 
 
 def _is_stub(before: Entry, after: Entry, lead: Lead) -> bool:
-    old, new = _length_of_value(before), _length_of_value(after)
-    is_status = _STATUS_LABEL.search(" ".join(lead[1:]))
-    return old - new >= max(old / 2, _FEWEST_WORDS_OF_A_CUT_STATUS if is_status else _FEWEST_WORDS_OF_A_CUT)
+    old, new = _value_of(before), _value_of(after)
+    is_status = _STATUS_LABEL.search(" ".join(lead[1:])) or (_is_counter(old) and _is_counter(new))
+    least_cut = max(_length(old) / 2, _FEWEST_WORDS_OF_A_CUT_STATUS if is_status else _FEWEST_WORDS_OF_A_CUT)
+    return _length(old) - _length(new) >= least_cut
 
 
-def _length_of_value(entry: Entry) -> float:
-    """The words after its lead. Numbers don't count, for they are what a counter is made of."""
-    value = words(_LEAD.sub("", without_marker(entry.text), count=1))
-    return sum(1 / _CHARACTERS_IN_A_WORD if CJK_CHARACTER.match(word) else 1 for word in value if not word[0].isdigit())
+def _value_of(entry: Entry) -> list[str]:
+    """The words after its lead."""
+    return words(_LEAD.sub("", without_marker(entry.text), count=1))
+
+
+def _is_counter(value: list[str]) -> bool:
+    return sum(word[0].isdigit() for word in value) > _NUMBERS_IN_A_COUNTER * len(value)
+
+
+def _length(value: list[str]) -> float:
+    return sum(1 / _CHARACTERS_IN_A_WORD if CJK_CHARACTER.match(word) else 1 for word in value)
 
 
 def _lead_of(entry: Entry) -> Lead:

@@ -163,7 +163,10 @@ def _new_record(here: VaultRecord, records: dict[str, VaultRecord]) -> VaultReco
 
 
 def _relocate(records: dict[str, VaultRecord], record: VaultRecord, to: VaultRecord) -> VaultRecord:
+    last_move = record.last_move
     if record.uri != to.uri:
+        is_taken_back = record.mark != to.mark and not is_gone(record)
+        last_move = None if is_taken_back else Move(record.uri, time.time_ns())
         with suppress(PmmError):  # Preferences that can't be read are reported when they are loaded.
             if (stored := load_preferences()) != stored.with_vault_moved(record.uri, to.uri):
                 update_preferences(lambda preferences: preferences.with_vault_moved(record.uri, to.uri))
@@ -172,7 +175,7 @@ def _relocate(records: dict[str, VaultRecord], record: VaultRecord, to: VaultRec
         uri=to.uri,
         mark=to.mark,
         mount=to.mount,
-        last_move=record.last_move if record.uri == to.uri else Move(record.uri, time.time_ns()),
+        last_move=last_move,
         replaced=record.replaced if record.mark == to.mark else record.mark,
     )
     return records[record.id]

@@ -129,7 +129,7 @@ def test_a_line_appended_in_utf_16_costs_nothing_else(pmm, vault, encoding):
 
 
 def test_nothing_is_wrong_is_not_said_of_what_was_not_read(pmm, vault):
-    done = pmm("check", vault.write({"a.md": "version https://git-lfs.github.com/spec/v1\n", "b.md": "b"}))
+    done = pmm("check", vault.write({"skills/a.md": "version https://git-lfs.github.com/spec/v1\n", "b.md": "b"}))
     assert (done.returncode, done.stdout) == (0, "No findings in what was read, but 1 file or folder went unread.\n")
 
 

@@ -7,7 +7,7 @@ import pytest
 from pmm_desktop.storage.folder_mark import mark_of
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.vaults import registry_path
-from tests.support import Folder, forgotten
+from tests.support import Folder, forgotten, loaded
 
 FACT = "- The quinces ripen late near our wall"
 
@@ -51,6 +51,45 @@ def test_a_new_vault_in_its_old_place_is_another(pmm, used, tmp_path, first):
     vaults = {"old": used.path.rename(tmp_path / "old"), "new": Folder(used.path).write({"c.md": "- Seals"})}
     pmm("snapshot", vaults[first])
     assert (forgotten(vaults["new"]), forgotten(vaults["old"])) == ([], [FACT])
+
+
+@pytest.mark.parametrize("opened", ["never", "before the copy is there", "first", "afterwards"])
+@pytest.mark.parametrize("aside", ["vault.bak", "attic/vault"])
+def test_history_stays_with_the_path_when_an_older_copy_takes_it(pmm, used, tmp_path, opened, aside):
+    (tmp_path / "attic").mkdir()
+    aside = used.path.rename(tmp_path / aside)
+    if opened == "before the copy is there":
+        pmm("snapshot", aside)
+    Folder(used.path).write({"a.md": "- Otters"})
+    if opened == "first":
+        pmm("snapshot", aside)
+    pmm("snapshot", used)
+    if opened != "never":
+        pmm("snapshot", aside)
+        assert forgotten(aside) == []
+    assert (set(forgotten(used)), load_preferences().of(used.path).seen_time) == (
+        {FACT, "- Herons nest by the weir"},
+        7,
+    )
+
+
+def test_a_renamed_vault_that_is_in_use_keeps_its_history(pmm, used, tmp_path):
+    pmm("snapshot", renamed := Folder(used.path.rename(tmp_path / "renamed")))
+    pmm("snapshot", renamed.write({"c.md": "- Seals"}))
+    assert (forgotten(Folder(used.path).write({"a.md": "- Gulls"})), forgotten(renamed)) == ([], [FACT])
+
+
+def test_forgotten_text_stays_unread_in_a_folder_that_was_set_aside(pmm, used, tmp_path):
+    with loaded(used) as workspace:
+        workspace.forget_text("Herons nest by the weir")
+    aside = used.path.rename(tmp_path / "vault.bak")
+    pmm("snapshot", Folder(used.path).write({"a.md": "- Otters"}))
+    assert pmm.json("query", aside, "weir")["results"] == []
+
+
+def test_a_folder_that_was_only_renamed_is_not_taken_for_deleted(pmm, used, tmp_path):
+    used.path.rename(tmp_path / "renamed")
+    assert pmm("digest", used).returncode == 2
 
 
 def test_a_folder_that_is_deleted_and_made_again_is_the_same_vault(used):

@@ -88,10 +88,10 @@ def test_one_bad_file_never_stops_the_rest(pmm, vault):
     os.mkfifo(vault.path / "pipe.md")
     (vault.path / "loop").symlink_to(".")
     (vault.path / "self.md").symlink_to("self.md")
-    assert ids(pmm.json("graph", vault)) == {"good.md", "latin.md", "bad\\xff.md"}
+    assert ids(pmm.json("graph", vault)) == {"good.md", "binary.md", "latin.md", "bad\\xff.md"}
     warnings = pmm("graph", vault).stderr
     for expected in (
-        "binary.md: Not read: it is binary",
+        "binary.md:1: It holds zeros or other binary data",
         "latin.md:2: Not valid UTF-8",
         "huge.md: Not read: it is larger",
         "pipe.md: ",

@@ -1,6 +1,9 @@
 import os
+import random
+import shutil
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -8,10 +11,10 @@ from pmm_desktop.history.periods import Alerted
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Delete, Restore
 from pmm_desktop.storage.preferences import update_preferences
-from pmm_desktop.vault.scan import FolderIdentity
-from pmm_desktop.workspace import Workspace, alerting
+from pmm_desktop.vault.layout import MAX_FILE_BYTES
+from pmm_desktop.workspace import Workspace
 from tests.desktop import FACT, MEMORY, claude_memory
-from tests.support import SAVED, loaded, repair, stored_bytes
+from tests.support import SAVED, Folder, forgotten, loaded, repair, stored_bytes
 
 FULL = "".join(f"- Batch {number} came out well\n" for number in range(200))
 
@@ -93,6 +96,8 @@ def test_none_for_text_that_is_back_or_has_moved_or_was_never_loaded(memory):
         ("- [x] Order more stoneware clay\n", ""),
         ("- **Next firing:** waiting for the shelves to dry\n", "- **Next firing:** on Tuesday, with Bo's jugs\n"),
         ("- [Wheel](note.md) — it squeaks, ask for a repair\n", "- [The wheel](note.md) — greased, all is well now\n"),
+        ("- **Status:** waiting for the kiln to cool before we unload it\n", "- **Status:** done\n"),
+        ("- Tests: 14 passed, 2 failed, 3 skipped in 20 s\n", "- Tests: 19 passed\n"),
         ("- 状态：等待窑炉冷却之后再开门\n", "- 状态：订单已经全部发出\n"),
     ],
 )
@@ -199,9 +204,89 @@ def test_a_committed_loss_is_not_told_again_after_each_checkout(vault):
         assert judged(vault) is None
 
 
-def test_an_emptied_folder_has_lost_its_text_unless_it_is_on_another_disk(vault, monkeypatch):
-    judged(vault, {"MEMORY.md": MEMORY})
-    with monkeypatch.context() as unmounted:
-        unmounted.setattr(alerting, "folder_identity", lambda _: FolderIdentity(-1, 1))
-        assert said(vault, None) is None
-    assert str(judged(vault).harm) == "MEMORY.md lost 2 entries."
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("- **Allergies:** Ana reacts to nuts, shellfish and penicillin, and carries a pen\n", "- **Allergies:** none\n"),
+        ("- Diet: no nuts, no shellfish, no gluten\n", "- Diet: see notes\n"),
+        ("- [Wheel](note.md) — it squeaks when cold, so oil the bearing first\n", "- [Wheel](note.md) — notes\n"),
+        ("- 过敏：安娜对坚果、贝类和青霉素过敏，随身带着注射笔\n", "- 过敏：无\n"),
+        (f"- Status: {' and '.join(['the kiln waits for a new element'] * 4)}\n", "- Status: ok\n"),
+    ],
+)  # fmt: skip
+def test_a_stub_with_the_same_label_is_a_loss(vault, before, after):
+    judged(vault, {"MEMORY.md": MEMORY + before})
+    assert said(vault, MEMORY + after) == "MEMORY.md lost 1 entry."
+
+
+JUNK = {
+    "zeros": bytes(80),
+    "noise": random.Random(1).randbytes(400),
+    "other text in UTF-16": "- Only this\r\n".encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("junk", JUNK)
+def test_a_wiped_file_has_lost_its_text_also_once_that_is_committed(memory, junk):
+    assert said(memory, JUNK[junk]) == "MEMORY.md lost 2 entries."
+    assert len(lost := forgotten(memory)) == 2
+    if (memory.path / ".git").exists():
+        commit = memory.commit()
+        assert forgotten(memory) == lost
+        with loaded(memory) as workspace:
+            assert commit[:7] in workspace.changes_text()
+
+
+def test_the_same_text_in_utf16_has_lost_nothing_and_later_losses_are_seen(memory):
+    assert (said(memory, (MEMORY + FACT).encode("utf-16")), forgotten(memory)) == (None, [])
+    assert said(memory, MEMORY.encode("utf-16")) == "MEMORY.md lost 1 entry."
+
+
+def test_a_loaded_file_that_can_no_longer_be_read_is_told_once(memory):
+    os.truncate(memory.path / "MEMORY.md", MAX_FILE_BYTES + 1)
+    assert (str(judged(memory).harm), judged(memory), forgotten(memory)) == (
+        "MEMORY.md can no longer be read.",
+        None,
+        [],
+    )
+
+
+@pytest.mark.parametrize("path", ["MEMORY.md", "note.md"])
+def test_an_older_copy_in_the_folders_place_has_lost_what_came_since(memory, tmp_path, path):
+    backup = shutil.copytree(memory.path, tmp_path / "backup")
+    judged(memory.append(path, FACT))
+    memory.path.rename(tmp_path / "vault.bak")
+    shutil.copytree(backup, memory.path)
+    assert (str(judged(memory).harm), forgotten(memory)) == (f"{path} lost 1 entry.", [FACT.strip()])
+
+
+@pytest.mark.parametrize("path", ["MEMORY.md", "note.md"])
+@pytest.mark.parametrize("how", ["its notes", "the folder", "the folder, and it is made again"])
+def test_a_deleted_vault_has_lost_its_text(vault, pmm, path, how):
+    judged(vault, {path: MEMORY})
+    vault.write({path: None}) if how == "its notes" else shutil.rmtree(vault.path)
+    if how.endswith("again"):
+        vault.path.mkdir()
+    alert = judged(vault)
+    assert (str(alert.harm), judged(vault)) == (f"{path} lost 2 entries.", None)
+    assert [item["kind"] for item in pmm.json("digest", vault)["items"]] == ["lost"]
+    with loaded(vault) as workspace:
+        assert workspace.card().unseen.losses
+        [item] = workspace.digest(Alerted(alert.number)).items
+    repair(vault, Restore(item.undoable))
+    assert vault.text(path) == MEMORY
+
+
+@pytest.mark.parametrize("is_mount_point", [True, False])
+def test_an_unmounted_disk_has_lost_nothing(tmp_path, monkeypatch, pmm, is_mount_point):
+    disk = Folder(tmp_path / "disk")
+    vault = disk if is_mount_point else Folder(disk.path / "memory")
+    with monkeypatch.context() as mounted:
+        mounted.setattr(os.path, "ismount", lambda path: Path(path) in (disk.path, Path(disk.path.anchor)))
+        judged(vault, {"MEMORY.md": MEMORY})
+    shutil.rmtree(disk.path)
+    disk.path.mkdir()
+    if is_mount_point:
+        assert (judged(vault), forgotten(vault), "unmounted" in pmm("digest", vault).stderr) == (None, [], True)
+    else:
+        assert pmm("digest", vault).returncode == 2

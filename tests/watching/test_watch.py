@@ -96,6 +96,17 @@ def test_a_vault_that_vanishes_or_hangs_holds_up_no_other_and_is_watched_again(w
     assert process.said().count(" lost ") == 1
 
 
+def test_a_folder_that_is_swapped_and_then_deleted_is_announced(watch, vault, tmp_path):
+    backup = shutil.copytree(vault.write({"MEMORY.md": MEMORY}).path, tmp_path / "backup")
+    process = watch(vault)
+    recorded(vault, {"MEMORY.md": MEMORY + FACT})
+    vault.path.rename(tmp_path / "vault.bak")
+    shutil.copytree(backup, vault.path)
+    until(lambda: "MEMORY.md lost 1 entry." in process.said())
+    shutil.rmtree(vault.path)
+    until(lambda: "MEMORY.md lost 3 entries." in process.said())
+
+
 def test_transcripts_are_taken_in_before_they_expire_only_where_that_is_allowed(watch, agents, pmm):
     allowed, other = agents["kiln"], agents["shop"]
     update_preferences(lambda stored: stored.with_vault(allowed.path, transcripts=True))

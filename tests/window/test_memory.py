@@ -12,8 +12,9 @@ from PySide6.QtGui import QImage
 
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.scene.views import MemoryView
+from tests.desktop import FACT, MEMORY, last_snapshot, until
 from tests.driver import texts
-from tests.support import Folder
+from tests.support import Folder, forgotten
 
 GRAPH = "memory/graph.md"
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -213,14 +214,23 @@ def test_the_vault_goes_and_comes_back(app, history, tmp_path):
     app.open(history)
     shutil.move(history, tmp_path / "away")
     app.until(lambda: "No such file" in app.banner())
-    history.path.mkdir()
-    app.until(lambda: "unmounted" in app.banner())
     assert "Kiln" in app.nodes()
-    history.path.rmdir()
     shutil.move(tmp_path / "away", history)
     app.until(lambda: not app.banner())
     history.append(GRAPH, "[[Kiln]] → needs → [[Shelf]]\n")
     app.until(lambda: "Shelf" in app.nodes())
+
+
+def test_the_vault_is_swapped_for_an_older_copy_and_then_deleted(app, vault, tmp_path):
+    backup = shutil.copytree(vault.write({"MEMORY.md": MEMORY}).path, tmp_path / "backup")
+    app.open(vault.write({"MEMORY.md": MEMORY + FACT, "keys.md": "- They hang by the door\n"}))
+    until(lambda: last_snapshot(vault))
+    vault.path.rename(tmp_path / "vault.bak")
+    shutil.copytree(backup, vault.path)
+    app.until(lambda: "keys.md" not in app.nodes())
+    assert FACT.strip() in forgotten(vault)
+    shutil.rmtree(vault.path)
+    app.until(lambda: "has been deleted" in app.banner())
 
 
 def test_switching_stopping_and_closing_in_mid_load(app, year, pottery, home):
