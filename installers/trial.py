@@ -34,6 +34,7 @@ class _Trial:
         self._vault.mkdir()
         lines = "".join(f"## {number}\n\n- {line}\n\n" for number, line in enumerate(_FOUND_BY.values()))
         (self._vault / "MEMORY.md").write_text(f"{lines}## Keys\n\n- API key: {_KEY}\n", "utf-8")
+        (self._vault / "mojibake.md").write_text("- Die TÃ¼r klemmt\n", "utf-8")
 
     def draw(self) -> None:
         done = self._run([self._window, "--demo", "--software-rendering", "--smoke-test"], "frozen")
@@ -48,6 +49,7 @@ class _Trial:
             if frozen != self._run([*_FROM_SOURCE, command, vault, "--json"], "source").stdout:
                 sys.exit(f"The frozen `pmm {command}` gives other results than the source.")
         self._expect("credential", "check", self._vault, "--json")
+        self._expect("garbled", "check", self._vault, "--json")
         self._expect(".html", "viz", demo, "--no-open")
 
     def answer_over_mcp(self) -> None:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from itertools import accumulate, groupby, pairwise
 
 
@@ -62,10 +61,13 @@ def spelled_words(text: str) -> list[str]:
     return _WORD.findall(with_spaces(_recomposed(unicodedata.normalize("NFKD", text.casefold()))))
 
 
-def word_spans(text: str) -> Iterator[tuple[int, int]]:
+def word_spans(text: str) -> list[tuple[int, int]]:
     """Where each word starts and ends."""
-    for run in _WORD.finditer(text):
-        yield from pairwise(accumulate(map(len, split_unspaced(run[0])), initial=run.start()))
+    runs = _WORD.finditer(text)
+    if not _UNSPACED.search(text):
+        return [run.span() for run in runs]
+    edges = (accumulate(map(len, split_unspaced(run[0])), initial=run.start()) for run in runs)
+    return [span for run_edges in edges for span in pairwise(run_edges)]
 
 
 def with_spaces(text: str, space: str = " ") -> str:

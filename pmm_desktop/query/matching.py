@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.words import fold, word_spans, words
+from pmm_desktop.parsing.words import word_spans, words
 from pmm_desktop.query.index import TextIndex, any_of
 from pmm_desktop.query.languages import commonness
 from pmm_desktop.query.question import Question
@@ -101,8 +101,9 @@ class TermMatcher:
     def spans(self, text: str, exact: str) -> list[tuple[int, int]]:
         """Where it has a term, or the `flat` text of the query. They are in order, and don't overlap."""
         folded = fold_in_place(text)
-        places = list(word_spans(text)) if self._forms else []
-        found = self._found_in([fold(text[start:end]) for start, end in places])
+        places = word_spans(text) if self._forms else []
+        # Folding in place leaves a space where a word had a vowel point.
+        found = self._found_in([folded[start:end].replace(" ", "") for start, end in places])
         spans = [(places[start][0], places[end - 1][1]) for start, end, _, _ in found]
         at, searched = 0, folded.replace("\n", " ")
         while exact and (at := searched.find(exact, at)) >= 0:

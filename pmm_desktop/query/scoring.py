@@ -48,6 +48,8 @@ _A_DAY_OFF = 0.3
 _LONGEST_SHORT_PERIOD = 14
 #: What an entry loses if it has all the question's words with other accents, which may make other words.
 _OTHER_ACCENTS = 0.5
+#: The Latin, Greek and Cyrillic letters beyond ASCII.
+_MAY_HAVE_ACCENTS = re.compile("[\u00c0-\u052f\u1e00-\u1fff]")
 #: A figure that is no date, and no number of a list.
 _FIGURE = re.compile(r"^\s*\d+[.)] |\d{4}-\d\d-\d\d|(\d)", re.MULTILINE)
 _VERSION = re.compile(r"\d\.[\dx]|\bv\d")
@@ -137,7 +139,7 @@ class Scorer:
 
     def _share_with_other_accents(self, entry: Entry) -> float:
         """Of the words whose spelling counts. An entry's word with no accents at all is no other spelling."""
-        if not self._spelled or entry.text.isascii():
+        if not self._spelled or not _MAY_HAVE_ACCENTS.search(entry.text):
             return 0
         spelled = set(spelled_words(without_points(entry.text)))
         accented = {folded for word in spelled if (folded := fold(word)) != word}

@@ -207,7 +207,7 @@ def test_a_committed_loss_is_not_told_again_after_each_checkout(vault):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("- **Allergies:** Ana reacts to nuts, shellfish and penicillin, and carries a pen\n", "- **Allergies:** none\n"),
+        ("- **Allergies:** Ana reacts to nuts, shellfish and penicillin, and has a pen\n", "- **Allergies:** none\n"),
         ("- Diet: no nuts, no shellfish, no gluten\n", "- Diet: see notes\n"),
         ("- [Wheel](note.md) — it squeaks when cold, so oil the bearing first\n", "- [Wheel](note.md) — notes\n"),
         ("- 过敏：安娜对坚果、贝类和青霉素过敏，随身带着注射笔\n", "- 过敏：无\n"),
@@ -271,7 +271,7 @@ def test_a_deleted_vault_has_lost_its_text(vault, pmm, path, how):
     assert (str(alert.harm), judged(vault)) == (f"{path} lost 2 entries.", None)
     assert [item["kind"] for item in pmm.json("digest", vault)["items"]] == ["lost"]
     with loaded(vault) as workspace:
-        assert workspace.card().unseen.losses
+        assert workspace.card().unseen.lost_entries
         [item] = workspace.digest(Alerted(alert.number)).items
     repair(vault, Restore(item.undoable))
     assert vault.text(path) == MEMORY

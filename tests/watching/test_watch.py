@@ -83,15 +83,15 @@ def test_a_vault_inside_another_raises_one_alert(watch, sample):
     assert process.said().count(" lost ") == 1
 
 
-def test_a_vault_that_vanishes_or_hangs_holds_up_no_other_and_is_watched_again(watch, agents, tmp_path):
+def test_a_vault_that_vanishes_or_hangs_holds_up_no_other_and_is_watched_again(watch, agents):
     (agents["Otter"].path / ".git/config").unlink()
     os.mkfifo(agents["Otter"].path / ".git/config")
     process = watch(vaults=7)
-    shutil.move(agents["Heron"], tmp_path / "away")
+    shutil.move(agents["Heron"], renamed := agents["Heron"].path.with_name("away"))
     until(lambda: "Its folder is gone" in process.said())
     lose_a_fact(agents["kiln"])
     until(lambda: "kiln: MEMORY.md lost" in process.said())
-    shutil.move(tmp_path / "away", agents["Heron"])
+    shutil.move(renamed, agents["Heron"])
     recorded(agents["Heron"], {"MEMORY.md": MEMORY + FACT})
     assert process.said().count(" lost ") == 1
 

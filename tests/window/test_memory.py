@@ -230,7 +230,7 @@ def test_the_vault_is_swapped_for_an_older_copy_and_then_deleted(app, vault, tmp
     app.until(lambda: "keys.md" not in app.nodes())
     assert FACT.strip() in forgotten(vault)
     shutil.rmtree(vault.path)
-    app.until(lambda: "has been deleted" in app.banner())
+    app.until(lambda: "has been deleted" in str(app.state.connection.status.problems) and not app.nodes())
 
 
 def test_switching_stopping_and_closing_in_mid_load(app, year, pottery, home):
