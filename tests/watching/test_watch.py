@@ -83,17 +83,28 @@ def test_a_vault_inside_another_raises_one_alert(watch, sample):
     assert process.said().count(" lost ") == 1
 
 
-def test_a_vault_that_vanishes_or_hangs_holds_up_no_other_and_is_watched_again(watch, agents, tmp_path):
+def test_a_vault_that_vanishes_or_hangs_holds_up_no_other_and_is_watched_again(watch, agents):
     (agents["Otter"].path / ".git/config").unlink()
     os.mkfifo(agents["Otter"].path / ".git/config")
     process = watch(vaults=7)
-    shutil.move(agents["Heron"], tmp_path / "away")
+    shutil.move(agents["Heron"], renamed := agents["Heron"].path.with_name("away"))
     until(lambda: "Its folder is gone" in process.said())
     lose_a_fact(agents["kiln"])
     until(lambda: "kiln: MEMORY.md lost" in process.said())
-    shutil.move(tmp_path / "away", agents["Heron"])
+    shutil.move(renamed, agents["Heron"])
     recorded(agents["Heron"], {"MEMORY.md": MEMORY + FACT})
     assert process.said().count(" lost ") == 1
+
+
+def test_a_folder_that_is_swapped_and_then_deleted_is_announced(watch, vault, tmp_path):
+    backup = shutil.copytree(vault.write({"MEMORY.md": MEMORY}).path, tmp_path / "backup")
+    process = watch(vault)
+    recorded(vault, {"MEMORY.md": MEMORY + FACT})
+    vault.path.rename(tmp_path / "vault.bak")
+    shutil.copytree(backup, vault.path)
+    until(lambda: "MEMORY.md lost 1 entry." in process.said())
+    shutil.rmtree(vault.path)
+    until(lambda: "MEMORY.md lost 3 entries." in process.said())
 
 
 def test_transcripts_are_taken_in_before_they_expire_only_where_that_is_allowed(watch, agents, pmm):
