@@ -6,6 +6,7 @@ from pmm_desktop.agents.agent import Role
 from pmm_desktop.health import content, damage, losses
 from pmm_desktop.health.duplicates import duplicates
 from pmm_desktop.health.finding import Checkup, Finding, Rule
+from pmm_desktop.health.forgotten import still_standing
 from pmm_desktop.health.links import LinkCheck
 from pmm_desktop.health.reachability import unreachable
 from pmm_desktop.health.unread import unread_memory
@@ -50,7 +51,7 @@ def check(
     findings = [*copies.values(), *(finding for finding in findings if finding.file not in copies)]
     findings = [finding for finding in findings if layout.role(finding.file) is not Role.GENERATED]
     findings += [Finding(Rule.SECRETS_TRACKED, at, 1, "Git tracks this file, so every clone has it.") for at in secrets]
-    findings += found
+    findings += [*still_standing(tree, layout.redaction), *found]
     order = list(Rule)
     findings.sort(key=lambda finding: order.index(finding.rule))
     return Checkup(findings, losses.size_over_time(history.log), len({refusal.file for refusal in refusals}))

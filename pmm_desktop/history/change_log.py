@@ -13,11 +13,15 @@ from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.entry import CAPTIONS, Entry
-from pmm_desktop.parsing.identity import entry_id
+from pmm_desktop.parsing.identity import entry_id, stable_id
 from pmm_desktop.problems import Progress
 from pmm_desktop.sessions.model import Author
 from pmm_desktop.storage.index import Index
+from pmm_desktop.storage.redaction import FORGOTTEN
 from pmm_desktop.vault.documents import Document
+
+#: The ids of an entry of which all was forgotten, and so nothing can be lost.
+_ONLY_A_MARK = {stable_id(FORGOTTEN), stable_id(f"{FORGOTTEN}.")}
 
 
 class ChangeLog:
@@ -157,7 +161,8 @@ class ChangeLog:
 
 
 def _takes_memory(change: Change) -> bool:
-    return change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS
+    is_text = change.record.entry_kind not in CAPTIONS
+    return change.kind is ChangeKind.REMOVED and is_text and _id_before(change) not in _ONLY_A_MARK
 
 
 def _id_before(change: Change) -> int:

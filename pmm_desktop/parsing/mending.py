@@ -5,7 +5,7 @@ import re
 
 from pmm_desktop.parsing.line_numbers import without_line_numbers
 from pmm_desktop.parsing.mojibake import without_mojibake
-from pmm_desktop.parsing.text import from_utf16, is_binary
+from pmm_desktop.parsing.text import from_utf16, is_binary, readable
 
 #: A line that Windows PowerShell's ">>" added to a file in UTF-8. Its length is bounded to keep the search linear.
 _APPENDED_UTF16 = re.compile(
@@ -23,6 +23,16 @@ def mended(data: bytes) -> bytes:
     # Mojibake can hide the arrow after a number, and numbers can hide the fences of code.
     text = without_line_numbers(without_mojibake(without_line_numbers(text)))
     return mark + text.encode(errors="surrogateescape")
+
+
+def salvaged(data: bytes) -> bytes:
+    """All the text that a file has, in UTF-8 and without zeros. A binary file has none."""
+    return without_appended_utf16(readable(data)).replace(b"\0", b"")
+
+
+def as_utf8(data: bytes) -> bytes:
+    """With all or part of it converted from UTF-16."""
+    return without_appended_utf16(from_utf16(data))
 
 
 def without_appended_utf16(data: bytes) -> bytes:

@@ -20,5 +20,5 @@ def without_negations(text: str) -> list[str]:
 
 @cache
 def _patterns() -> list[re.Pattern[str]]:
-    table: dict[str, str] = tomllib.loads((Path(__file__).parents[1] / "review" / "negations.toml").read_text("utf-8"))
+    table: dict[str, str] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     return [phrase_pattern(language, phrases.split(", ")) for language, phrases in table.items()]

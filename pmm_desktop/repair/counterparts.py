@@ -204,7 +204,9 @@ class Counterparts:
 
     def _are_of_a_kind(self, before: int, after: int) -> bool:
         one, other = self._old.outline.blocks[before], self._now.outline.blocks[after]
-        return one.kind is other.kind or (one.is_caption and other.is_caption and Kind.TABLE_HEAD not in (one.kind, other.kind))
+        return one.kind is other.kind or (
+            one.is_caption and other.is_caption and Kind.TABLE_HEAD not in (one.kind, other.kind)
+        )
 
     def _is_only_regrouped(self, before: int, after: int) -> bool:
         """Whether it has the same text, and headings above it have only been added or only removed."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from pmm_desktop.parsing.mending import salvaged
 from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import Choice, FileEdit
@@ -41,6 +42,11 @@ class Draft:
 
     def parsed(self, path: str, data: bytes) -> FileVersion:
         return FileVersion.of(path, data, self._layout.agent.dialect(path), self._layout.redaction)
+
+    def salvage(self, path: str) -> None:
+        """Keep of a damaged file only its text, in UTF-8."""
+        if data := self.data(path):
+            self.put(path, salvaged(data))
 
     def put(self, path: str, data: bytes) -> None:
         self.data(path)

@@ -92,7 +92,9 @@ def _outdented(now: FileVersion, deleted: set[int]) -> Iterator[Splice]:
                 was, margin = (margin_of(now.entries[at]).encode() for at in (child, parent))
                 span = now.span(child, now.outline.ends[child] - 1)
                 lines = (now.lines.all[at] for at in span)
-                yield Splice(span.start, span.stop, [margin + line.removeprefix(was) if line.strip() else line for line in lines])
+                yield Splice(
+                    span.start, span.stop, [margin + line.removeprefix(was) if line.strip() else line for line in lines]
+                )
 
 
 def without(now: FileVersion, positions: set[int]) -> list[Splice]:

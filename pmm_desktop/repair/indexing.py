@@ -10,7 +10,7 @@ from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.front_matter import properties
 from pmm_desktop.parsing.markup import plain, without_marker
 from pmm_desktop.parsing.outline import end_of, level_of
-from pmm_desktop.parsing.words import shorten
+from pmm_desktop.parsing.words import MARKS, shorten
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.draft import Draft
@@ -22,6 +22,7 @@ from pmm_desktop.repair.version import FileVersion
 _LONGEST_HINT, _LONGEST_NAME = 110, 48
 _MOST_NAMESAKES = 100
 _RELATIVE_LINK = re.compile(rb"(?<=\]\()(?![#/<~]|[A-Za-z][\w+.-]*:)(?=[^()\s])")
+_WORD = re.compile(rf"(?:[^\W_]|[{MARKS}])+")
 _UNSAFE_IN_A_LINK = re.compile(r"[\s()<>%#?]")
 
 
@@ -76,7 +77,7 @@ def _topics(entries: list[Entry]) -> str:
 
 def _paths_for(title: str, folder: str) -> Iterator[str]:
     """None begins with a digit, since a date there would make it a journal."""
-    stem = "-".join(re.findall(r"[^\W_]+", title.lower()))[:_LONGEST_NAME].strip("-")
+    stem = "-".join(_WORD.findall(title.lower()))[:_LONGEST_NAME].strip("-")
     stem = stem if stem[:1].isalpha() else f"notes-{stem}".strip("-")
     yield f"{folder}{stem}.md"
     yield from (f"{folder}{stem}-{number}.md" for number in range(2, _MOST_NAMESAKES))

@@ -12,7 +12,7 @@ from msgspec import Struct
 from pmm_desktop.parsing.dates import any_date
 from pmm_desktop.parsing.entry import ROWS, Entry, Kind
 from pmm_desktop.parsing.markup import cells, plain, without_marker
-from pmm_desktop.parsing.words import words
+from pmm_desktop.parsing.words import spelled_words, words
 from pmm_desktop.query.negations import without_negations
 from pmm_desktop.repair.outline import Block
 
@@ -59,7 +59,7 @@ class Shared(Struct, frozen=True):
 
 
 def stems(text: str) -> list[str]:
-    found = words(plain(without_marker(text[:_COMPARED_CHARACTERS])))
+    found = spelled_words(plain(without_marker(text[:_COMPARED_CHARACTERS])))
     return [word if word.isdigit() else word.removesuffix("s")[:_STEM_LETTERS] or word for word in found]
 
 

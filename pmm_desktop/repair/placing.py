@@ -34,7 +34,10 @@ class Placing:
         """Put back the parents whose children are still there, above those. The rest is placed after that."""
         groups: dict[int, list[int]] = {}
         for at in self.coming:
-            if self._old.outline.parents[at] not in self._is_coming and (position := self._first_orphan(at)) is not None:
+            if (
+                self._old.outline.parents[at] not in self._is_coming
+                and (position := self._first_orphan(at)) is not None
+            ):
                 groups.setdefault(position, [at])
         return self._splices(groups)
 
@@ -149,7 +152,9 @@ class Placing:
     def _level_shift(self, at: int) -> int:
         """How much deeper the heading that an entry stood under is today."""
         parent, host = self._old.outline.parents[at], self._host_of(at)
-        if TOP in (parent, host) or not (self._old.outline.blocks[parent].is_heading and self._now.outline.blocks[host].is_heading):
+        if TOP in (parent, host) or not (
+            self._old.outline.blocks[parent].is_heading and self._now.outline.blocks[host].is_heading
+        ):
             return 0
         return self._now.outline.blocks[host].rank - self._old.outline.blocks[parent].rank
 
@@ -180,10 +185,16 @@ class Placing:
             return int(self._starts_with_front_matter(parent))
         own = {self._counterparts.old_ids[at] for at in old.inside(parent)}
         scope = now.inside(host) if host != TOP else range(len(self._now.entries))
-        places = (place for at in old.children[parent] for place in self._counterparts.places.get(self._counterparts.old_ids[at], ()))
+        places = (
+            place
+            for at in old.children[parent]
+            for place in self._counterparts.places.get(self._counterparts.old_ids[at], ())
+        )
         first = next((place for place in places if place in scope and place not in self._counterparts.taken), None)
         # Under another parent they have another meaning by now, which only the user may take from them.
-        if first is None or (now.parents[first] != host and (parent not in self._wanted or now.parents[first] == first - 1)):
+        if first is None or (
+            now.parents[first] != host and (parent not in self._wanted or now.parents[first] == first - 1)
+        ):
             return None
         block, at = old.blocks[parent], first
         if any(now.blocks[above].holds(block) for above in now.ancestors(first) if above in scope):

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.parsing.alignment import differences
-from pmm_desktop.parsing.text import to_text
+from pmm_desktop.parsing.text import readable, to_text
 from pmm_desktop.parsing.words import shorten
 from pmm_desktop.reading.change_list import Mark, word_diff
 from pmm_desktop.reading.comparison import Comparison, Pair, Stretch
@@ -59,7 +59,7 @@ def _hunk_range(lines: range) -> str:
 
 
 def _lines(data: bytes | None, mask: Mask) -> list[str]:
-    return mask.text(to_text(data)).removesuffix("\n").split("\n") if data else []
+    return mask.text(to_text(text)).removesuffix("\n").split("\n") if (text := readable(data or b"")) else []
 
 
 def _near_each_other(found: list[tuple[range, range]], context: int) -> list[list[tuple[range, range]]]:

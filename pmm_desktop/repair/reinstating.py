@@ -31,7 +31,9 @@ class Wanted(Struct, frozen=True):
     parts: dict[int, str] = {}
 
 
-def reinstated(old: FileVersion, now: FileVersion, wanted: Wanted, answers: Collection[str]) -> tuple[bytes, list[Choice]]:
+def reinstated(
+    old: FileVersion, now: FileVersion, wanted: Wanted, answers: Collection[str]
+) -> tuple[bytes, list[Choice]]:
     """The file with those entries, and the choices that were made for it. One that is there is not put in twice."""
     positions = wanted.lost | wanted.edited.keys()
     for rounds_left in reversed(range(_MOST_ROUNDS)):
@@ -44,8 +46,14 @@ def reinstated(old: FileVersion, now: FileVersion, wanted: Wanted, answers: Coll
     # A heading that is asked for along with what it held is only the place for that, and keeps today's words.
     only_captions = all(old.outline.blocks[at].is_caption for at in positions)
     captions = [at for at in reworded if old.outline.blocks[at].is_caption]
-    overwritten = [*counterparts.replaced, *(captions if only_captions else ()), *wanted.edited.keys() & counterparts.kept]
-    splices = [splice for at in overwritten for splice in _overwriting(old, now, at, counterparts.kept[at], wanted.parts)]
+    overwritten = [
+        *counterparts.replaced,
+        *(captions if only_captions else ()),
+        *wanted.edited.keys() & counterparts.kept,
+    ]
+    splices = [
+        splice for at in overwritten for splice in _overwriting(old, now, at, counterparts.kept[at], wanted.parts)
+    ]
     splices += placing.insertions(beside=sorted(set(reworded) - set(captions)))
     return placing.with_splices(splices).data, list(_choices(old, now, counterparts, positions, answers))
 
@@ -103,7 +111,9 @@ def _choices(
     for at, doubt in sorted(counterparts.doubts.items()):
         was, today = _quoted(old.entries[at]), _quoted(now.entries[doubt.position])
         if at in parents and was == today:
-            yield choice(doubt, f"Under {today}, where that has moved", f"Under {was}, which comes back to its old place")
+            yield choice(
+                doubt, f"Under {today}, where that has moved", f"Under {was}, which comes back to its old place"
+            )
         elif at in parents:
             yield choice(doubt, f"Under {today}, which was {was}", f"Under {was}, which comes back too")
         elif at in missing:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.history import History
 from pmm_desktop.parsing.entry import CAPTIONS, Kind
+from pmm_desktop.parsing.mending import salvaged
 from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.counterparts import Counterparts
@@ -35,12 +36,14 @@ def restore(draft: Draft, changes: Sequence[Change], past: Past, answers: Collec
     for (revision, path), group in groups.items():
         if (data := past.history.read(path, group[0].revision.base)) is None:
             raise PmmError(f"That version of {path} is no longer to be had.")
-        name, old = past.current_name(path), draft.parsed(path, data)
+        name, old = past.current_name(path), draft.parsed(path, salvaged(data))
+        for file in {name, *(past.current_name(change.file) for change in group)}:
+            draft.salvage(file)
         lost = {change.id: change for change in past.lost.get((revision, path), ())}
         for change in group:
             lost.pop(change.id, None)
         group += (under := _under_headings(group, lost.values(), old))
-        if draft.data(name) is None and len(under) == len(lost):
+        if not draft.data(name) and len(under) == len(lost):
             draft.put(name, data)
         else:
             _restore_from(draft, old, name, group, past, answers)
@@ -72,7 +75,9 @@ def _restore_from(
     for change in sorted(changes, key=lambda change: change.kind is ChangeKind.EDITED):
         entry = change.old_entry
         assert entry
-        if not (positions := old.positions_in(range(entry.line - 1, entry.line if change.record.part else entry.last_line))):
+        if not (
+            positions := old.positions_in(range(entry.line - 1, entry.line if change.record.part else entry.last_line))
+        ):
             raise PmmError(f"That version of {old.path} is no longer to be had.")
         if change.kind is ChangeKind.EDITED or change.record.part:
             wanted, at = by_file[past.current_name(change.file)], positions[0]
@@ -97,8 +102,12 @@ def _edited_in(draft: Draft, path: str, old: FileVersion, wanted: Wanted) -> Wan
 
 def _reinstate(draft: Draft, path: str, old: FileVersion, wanted: Wanted, answers: Collection[str]) -> None:
     if wanted.lost or wanted.edited:
-        is_there = draft.data(path) is not None
-        now = draft.version(path) if is_there else replace(old.changed_to(b""), path=path, lines=replace(old.lines, all=[]))
+        is_there = bool(draft.data(path))
+        now = (
+            draft.version(path)
+            if is_there
+            else replace(old.changed_to(b""), path=path, lines=replace(old.lines, all=[]))
+        )
         data, choices = reinstated(old, now, wanted, answers)
         draft.put(path, data)
         draft.choices += choices

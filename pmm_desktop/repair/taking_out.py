@@ -2,6 +2,7 @@
 
 from pmm_desktop.parsing.front_matter import front_matter_end
 from pmm_desktop.parsing.markup import without_marker
+from pmm_desktop.parsing.mending import as_utf8, salvaged
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.parsing.words import words
 from pmm_desktop.repair.draft import Draft
@@ -17,7 +18,7 @@ _REMOVED_FROM_YAML = "(removed)"
 
 def take_out(draft: Draft, path: str, pattern: TextPattern) -> list[Copy]:
     """Returns the copies that the note had."""
-    data = draft.data(path) or b""
+    data = as_utf8(draft.data(path) or b"")
     text = data.decode(errors="surrogateescape")
     whole = to_text(data)
     front_matter_lines = whole.count("\n", 0, front_matter_end(whole))
@@ -33,7 +34,7 @@ def take_out(draft: Draft, path: str, pattern: TextPattern) -> list[Copy]:
         at, line = place.stop, copies[-1].last_line
     if copies:
         draft.put(path, data := b"".join([*parts, _bytes(text[at:])]))
-        if b"\0" not in data:
+        if salvaged(data) == data:
             draft.put(path, _without_emptied(draft.version(path), copies))
     return copies
 

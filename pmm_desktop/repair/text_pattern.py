@@ -46,7 +46,11 @@ class _Line(Struct, frozen=True):
             forms = dict.fromkeys(re.escape(unicodedata.normalize(form, text)) for form in ("NFC", "NFD"))
             return f"(?:{'|'.join([*forms, re.escape(MASKED)] if in_excerpts else forms)})"
 
-        parts = [_optional(self.gaps[0]), "" if CJK_CHARACTER.match(self.words[0]) else _WORD_START, word(self.words[0])]
+        parts = [
+            _optional(self.gaps[0]),
+            "" if CJK_CHARACTER.match(self.words[0]) else _WORD_START,
+            word(self.words[0]),
+        ]
         for at, (gap, text) in enumerate(zip(self.gaps[1:], self.words[1:], strict=False), 1):
             typed = "".join(f"|{re.escape(sign)}" for sign in set(gap) if not re.match(rf"\s|{_SIGN}", sign))
             is_optional = CJK_CHARACTER.search(self.words[at - 1] + text)
@@ -69,7 +73,9 @@ class TextPattern:
             raise PmmError("That text is so short that it turns up elsewhere by chance, so it can't be forgotten.")
         alone = lines if len(lines) == 1 else [line for line in lines if line.is_distinctive]
         literal = [re.escape(text)] if is_key(text) else []
-        self._anywhere = _compiled([_BETWEEN_LINES.join(line.pattern() for line in lines), *(line.pattern() for line in alone), *literal])
+        self._anywhere = _compiled(
+            [_BETWEEN_LINES.join(line.pattern() for line in lines), *(line.pattern() for line in alone), *literal]
+        )
         self._in_excerpts = _compiled(line.pattern(in_excerpts=True) for line in alone)
         self._any_line = _compiled([*(line.pattern() for line in lines), *literal])
         self._words = f" {' '.join(word for line in lines for word in line.words).casefold()} "

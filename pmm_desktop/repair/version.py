@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.parsing.entry import Dialect, Entry, Kind
 from pmm_desktop.parsing.parser import parse
-from pmm_desktop.parsing.text import to_text
+from pmm_desktop.parsing.text import is_binary, to_text
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.lines import Lines
 from pmm_desktop.repair.outline import Outline, ends_in_a_colon
@@ -31,8 +31,8 @@ class FileVersion(Struct, frozen=True):
 
     @classmethod
     def of(cls, path: str, data: bytes, dialect: Dialect, redaction: Redaction) -> "FileVersion":
-        if b"\0" in data:
-            raise PmmError(f"Part of {path} is not UTF-8 text, so it is left alone. Save it as UTF-8 first.")
+        if b"\0" in data or is_binary(data):
+            raise PmmError(f"{path} is damaged, or is not in UTF-8, so it is left alone. Health says how to mend it.")
         parsed = list(_as_written(parse(to_text(redaction.apply(data)), dialect)))
         entries, after_rules = list[Entry](), set[int]()
         for entry in parsed:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.parsing.parser import parse
-from pmm_desktop.parsing.text import to_text
+from pmm_desktop.parsing.text import readable, to_text
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair import journal, undo_log
 from pmm_desktop.repair.file_access import read_whole, remove_if_empty
@@ -67,7 +67,9 @@ class Writer:
                 raise PmmError(f"That has been {'undone' if undo else 'redone'} already.")
             redaction = self._layout.redaction
             edits = [as_on_disk(edit.reverse, self.read(edit.path), redaction) for edit in reversed(last.edits)]
-            outcome = self._write(replace(last.write, is_undone=undo), with_real_text(edits, redaction), is_undoable=True)
+            outcome = self._write(
+                replace(last.write, is_undone=undo), with_real_text(edits, redaction), is_undoable=True
+            )
             for folder in last.folders:
                 remove_if_empty(self._layout.root / folder)
         return outcome
@@ -129,7 +131,9 @@ class Writer:
 
     def _merged(self, edit: FileEdit, found: bytes | None) -> bytes | None:
         layout = self._layout
-        return merged(edit, found, lambda path, data: FileVersion.of(path, data, layout.agent.dialect(path), layout.redaction))
+        return merged(
+            edit, found, lambda path, data: FileVersion.of(path, data, layout.agent.dialect(path), layout.redaction)
+        )
 
     def _record(
         self, write: Write, real: Sequence[FileEdit], folders: tuple[str, ...], *, is_undoable: bool
@@ -138,7 +142,11 @@ class Writer:
         edits = tuple(redacted(edit, self._layout.redaction.apply) for edit in real)
         removed, added = self._removed_and_added(edit for edit in edits if edit.path != SETTINGS_FILE)
         if not is_undoable:
-            return UndoRecord(undo_log.FORMAT_VERSION, write, (), removed, added, edits=(), folders=()) if removed else None
+            return (
+                UndoRecord(undo_log.FORMAT_VERSION, write, (), removed, added, edits=(), folders=())
+                if removed
+                else None
+            )
         paths = tuple(edit.path for edit in edits)
         return UndoRecord(undo_log.FORMAT_VERSION, write, paths, removed, added, edits=edits, folders=folders)
 
@@ -151,7 +159,7 @@ class Writer:
         """The ids of the entries that these edits take out of their files, and of those that they put in."""
 
         def ids(path: str, data: bytes | None) -> set[int]:
-            return set(map(entry_id, parse(to_text(data or b""), self._layout.agent.dialect(path))))
+            return set(map(entry_id, parse(to_text(readable(data or b"")), self._layout.agent.dialect(path))))
 
         removed, added = list[int](), list[int]()
         for edit in edits:

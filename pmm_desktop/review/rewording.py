@@ -1,11 +1,8 @@
 """What an edit did to the sense of an entry: reversed it, changed a value, or only made a counter tick."""
 
 import re
-import tomllib
 from datetime import date
 from enum import Enum, auto
-from functools import cache
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -14,8 +11,7 @@ from pmm_desktop.parsing.dates import any_date
 from pmm_desktop.parsing.entry import CAPTIONS, ROWS, Entry, Kind
 from pmm_desktop.parsing.markup import cells, is_open_task, plain, without_marker
 from pmm_desktop.parsing.words import CJK, spelled_words, words
-from pmm_desktop.query.cues import phrase_pattern
-from pmm_desktop.query.terms import fold_in_place
+from pmm_desktop.query.negations import without_negations
 
 _TOKEN = re.compile(rf"[{CJK}]|[^\s{CJK}，。、；：（）]+|\S")
 _LABELLED = re.compile(r"(?P<label>[^:：=|]{2,48}?) ?(?:: |：| = )\s*(?P<value>.+)")
@@ -106,23 +102,9 @@ def _is_reversal(changed: list[tuple[str, str]], old: str, new: str) -> bool:
     """A negation alone came or went, or took the place of a word such as "always", and little else changed."""
 
     def is_flip(one: str, other: str) -> bool:
-        return bool(one) and not _without_negations(one) and _without_negations(other) == words(other)
+        return bool(one) and not without_negations(one) and without_negations(other) == words(other)
 
     flips = [(gone, came) for gone, came in changed if is_flip(gone, came) or is_flip(came, gone)]
-    beside = sum(len(_without_negations(text)) for pair in changed for text in pair)
-    negations = [len(words(text)) - len(_without_negations(text)) for text in (old, new)]
+    beside = sum(len(without_negations(text)) for pair in changed for text in pair)
+    negations = [len(words(text)) - len(without_negations(text)) for text in (old, new)]
     return bool(flips) and beside <= _MOST_BESIDE_A_NEGATION and negations[0] != negations[1]
-
-
-def _without_negations(text: str) -> list[str]:
-    """Its words."""
-    folded = fold_in_place(text.replace("’", "'"))
-    for pattern in _patterns():
-        folded = pattern.sub(" ", folded)
-    return words(folded)
-
-
-@cache
-def _patterns() -> list[re.Pattern[str]]:
-    table: dict[str, str] = tomllib.loads(Path(__file__).with_name("negations.toml").read_text("utf-8"))
-    return [phrase_pattern(language, phrases.split(", ")) for language, phrases in table.items()]

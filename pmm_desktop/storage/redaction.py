@@ -60,7 +60,9 @@ class Redaction(Struct, frozen=True):
 
     def including(self, spellings: Iterable[str]) -> "Redaction":
         """With these too, in both of the Unicode forms that files are saved in. Longer text is replaced first."""
-        texts = {form for text in spellings for form in (text, *(unicodedata.normalize(f, text) for f in ("NFC", "NFD")))}
+        texts = {
+            form for text in spellings for form in (text, *(unicodedata.normalize(f, text) for f in ("NFC", "NFD")))
+        }
         forms = sorted(text.encode(errors="surrogateescape") for text in texts)
         fresh = (_line_of(data) for data in forms if slice(0, len(data)) not in self.places_in(data))
         return Redaction(tuple(sorted([*self.lines, *fresh], key=lambda line: -line.length)))
@@ -82,7 +84,9 @@ def _splits_a_word(data: bytes, at: int) -> bool:
 
 def _line_of(data: bytes) -> ForgottenLine:
     salt = os.urandom(_SALT_BYTES)
-    return ForgottenLine(data[:_START_BYTES], len(data), salt, _digest(salt, data), not is_key(data.decode(errors="replace")))
+    return ForgottenLine(
+        data[:_START_BYTES], len(data), salt, _digest(salt, data), not is_key(data.decode(errors="replace"))
+    )
 
 
 def _digest(salt: bytes, data: bytes) -> bytes:

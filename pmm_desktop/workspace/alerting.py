@@ -96,7 +96,10 @@ def _new_losses(vault: Vault, lost: dict[int, Change], log: AlertLog) -> dict[in
     last, oldest = log.last_look, max(log.oldest_news, vault.own_preferences.seen_time)
     known = last.harm.lost.keys() | vault.repaired_entries(since=last.time - _SLACK_SECONDS)
     fresh = {entry: it for entry, it in lost.items() if entry not in known and not _was_met(it, log)}
-    return dict(_without_churn(vault, {entry: it for entry, it in fresh.items() if _time_of(vault, it) >= oldest}))
+    news = {entry: it for entry, it in fresh.items() if _time_of(vault, it) >= oldest}
+    # An agent that read a file before a restore, and saved it whole afterwards, has lost the same text again.
+    restored = {entry for entry, when in vault.entries_put_in().items() if when >= last.time}
+    return dict(_without_churn(vault, news | {entry: lost[entry] for entry in restored & lost.keys()}))
 
 
 def _was_met(change: Change, log: AlertLog) -> bool:

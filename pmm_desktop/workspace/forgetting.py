@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.history.repository import MissingObjectError, Repository
 from pmm_desktop.history.revision import Revision
+from pmm_desktop.parsing.mending import as_utf8
 from pmm_desktop.parsing.words import count, first_and_others
 from pmm_desktop.problems import PmmError, finish
 from pmm_desktop.repair.draft import Draft
@@ -44,6 +45,7 @@ def plan(derived: Derived, subject: ToForget) -> Forgetting:
 
 def forget(loader: Loader, forgetting: Forgetting) -> str:
     """Returns what was done. If the notes can't be written, nothing is purged."""
+    loader.require_identity()
     vault, copies = loader.vault, forgetting.copies
     if copies:
         redaction = vault.layout.redaction.including(copy.text for copy in copies)
@@ -60,6 +62,7 @@ def forget(loader: Loader, forgetting: Forgetting) -> str:
 
 def purge_only(loader: Loader, text: str) -> None:
     """The notes are left alone, and from now on are read without it."""
+    loader.require_identity()
     vault, pattern = loader.vault, TextPattern(text)
     texts = (_real_text(vault, path) for path in _notes_with(vault, pattern))
     spellings = [text[place] for text in texts for place in pattern.places_in(text)]
@@ -72,7 +75,7 @@ def _text_of(derived: Derived, subject: ToForget) -> str:
         return derived.credential(subject.key).secret.value
     if isinstance(subject, str):
         return subject
-    data = writer_of(derived.vault).read(subject.path) or b""
+    data = as_utf8(writer_of(derived.vault).read(subject.path) or b"")
     places = derived.vault.layout.redaction.places_in(data)
     if not (place := min(places, key=lambda at: abs(data.count(b"\n", 0, at.start) + 1 - subject.line), default=None)):
         raise PmmError(f"{subject.path} no longer has text that was forgotten.")
@@ -87,7 +90,7 @@ def _notes_with(vault: Vault, pattern: TextPattern) -> list[str]:
 
 def _real_text(vault: Vault, path: str) -> str:
     try:
-        return read_bytes(vault.listing.files[path].location).decode(errors="surrogateescape")
+        return as_utf8(read_bytes(vault.listing.files[path].location)).decode(errors="surrogateescape")
     except FileNotFoundError:
         return ""
     except OSError as error:
@@ -131,6 +134,6 @@ def _remains(vault: Vault, pattern: TextPattern, in_git: list[tuple[Revision, Co
         yield "No commit has it."
     if names := [path for path in vault.listing.files if pattern.places_in(Path(path).with_suffix("").as_posix())]:
         yield f"It is in the name of {first_and_others(*names)}. Rename that yourself."
-    if unread := sorted({problem.file for problem in vault.listing.problems if vault.listing.is_unread(problem.file.rstrip("/"))}):
+    if unread := [refusal.file for refusal in vault.listing.refusals]:
         yield f"{first_and_others(*unread)} can't be read, and may have it."
     yield "The agent's own logs may have it too."

@@ -13,13 +13,15 @@ from pmm_desktop.history.moved_vaults import find_moved
 from pmm_desktop.history.revision import FileChange
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError, Problem, Progress, Stage, finish
+from pmm_desktop.repair.undo_log import UndoLog
+from pmm_desktop.repair.writer import Writer
 from pmm_desktop.storage.absence import deleted_vault
 from pmm_desktop.storage.index import INDEX_ERRORS, DamagedValueError, Index, StaleIndexError, erase_index
 from pmm_desktop.storage.vaults import VaultRecord, first_record, identify, save_record
 from pmm_desktop.vault.inspection import UNMOUNTED, inspect, note_times, restamped
 from pmm_desktop.workspace import record_updates
 from pmm_desktop.workspace.derived import Derived
-from pmm_desktop.workspace.former_vault import purge_former, redact_former
+from pmm_desktop.workspace.former_vault import purge_former
 from pmm_desktop.workspace.transcripts import TranscriptChoice
 from pmm_desktop.workspace.vault import Vault, rules_of
 
@@ -57,6 +59,9 @@ class Loader:
         self.record = self._identify()
         self._store = SnapshotStore(self.record.id, root)
         self._inspection = inspect(root, self.record)
+        self._recovery_problem: Problem | None = None
+        if self._finish_interrupted_write():
+            self._inspection = inspect(root, self.record)
 
     @property
     def derived(self) -> Derived:
@@ -80,7 +85,10 @@ class Loader:
 
     @property
     def problems(self) -> list[Problem]:
-        own = [*filter(None, [self._identity_problem]), *record_updates.earlier_name_problems(self.record)]
+        own = [
+            *filter(None, [self._identity_problem, self._recovery_problem]),
+            *record_updates.earlier_name_problems(self.record),
+        ]
         return own + self.vault.problems
 
     def load(
@@ -128,8 +136,7 @@ class Loader:
         finish(self._reach([stage]))
 
     def take_snapshot(self) -> Generator[Progress, None, str]:
-        if self._identity_problem:
-            raise PmmError(self._identity_problem.message)
+        self.require_identity()
         if self.vault.layout.is_code_project:  # It may turn out that more of it must be in the snapshot.
             yield from self._read_commits()
         return (yield from self.vault.record_snapshot())
@@ -155,18 +162,16 @@ class Loader:
         self._keep(replace(self.record, earlier_names=names))
         self.erase_index()
 
-    def forget(self, lines: list[str]) -> None:
-        """Take some text out of all that is stored, and out of whatever is read from now on."""
-        vault, redaction = self.vault, self.record.redaction.including(lines)
+    def require_identity(self) -> None:
+        """Raises PmmError if it is unknown which stores are this vault's."""
         if self._identity_problem:
             raise PmmError(self._identity_problem.message)
-        vault.store.redact(redaction)
-        vault.undo_log.redact(redaction)
-        vault.transcripts.store.redact(redaction)
-        redact_former(self.root, redaction)
-        save_record(record := replace(self.record, redaction=redaction))
-        self.record, self._inspection = record, inspect(self.root, record)
-        self.erase_index()
+
+    def reopen(self) -> None:
+        """After its record and its stores were changed behind it."""
+        self.close()
+        self.record = self._identify()
+        self._store, self._inspection = SnapshotStore(self.record.id, self.root), inspect(self.root, self.record)
 
     def erase_index(self) -> None:
         self.close()
@@ -207,9 +212,19 @@ class Loader:
             self._identity_problem = Problem(f"{error} No snapshots are taken meanwhile.")
             return first_record(self.root)
 
+    def _finish_interrupted_write(self) -> bool:
+        """Returns whether there was one. Its notes may be on a disk that is away, and then it waits."""
+        found = self._inspection
+        writer = Writer(found.layout, found.protection, found.listing, UndoLog(self.record.id))
+        try:
+            return not found.listing.is_unmounted and writer.recover()
+        except PmmError as error:
+            self._recovery_problem = Problem(str(error))
+            return True
+
     def _look(self, *, afresh: bool, saved: Collection[Path] | None) -> None:
         before, record = self._inspection, self.record
-        found = None if saved is None else restamped(before, saved)
+        found = None if self._finish_interrupted_write() or saved is None else restamped(before, saved)
         if not found:
             found = inspect(self.root, record)
             if before.listing.files and found.listing.is_unmounted and not afresh:

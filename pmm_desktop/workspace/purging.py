@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.parsing.mending import as_utf8
 from pmm_desktop.parsing.words import words
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.text_pattern import TextPattern
@@ -30,9 +31,11 @@ class _Eraser:
         self.has_met_text = False
 
     def erase(self, find: Callable[[str], list[slice]], data: bytes) -> bytes:
-        text = data.decode(errors="surrogateescape")
-        for place in reversed(find(text)):
-            self.has_met_text = True
+        text = as_utf8(data).decode(errors="surrogateescape")
+        if not (places := find(text)):
+            return data
+        self.has_met_text = True
+        for place in reversed(places):
             text = f"{text[: place.start]}{marked(text[place].encode(errors='replace')).decode()}{text[place.stop :]}"
         return text.encode(errors="surrogateescape")
 
@@ -43,7 +46,6 @@ def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_stil
     A digest of each of its `spellings` is kept, by which it is left out of whatever is read from now on. A short one
     could be guessed from its digest, so that is kept only if it `is_still_read` from git or the notes.
     """
-    loader.require_identity()
     eraser, failures = _Eraser(), []
     records = [record for record in known_vaults() if _overlap(path_of(record.uri), loader.root)]
     loader.close()
@@ -59,7 +61,7 @@ def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_stil
         save_record(replace(record, redaction=record.redaction.including(kept)))
         erase_index(record.id)
         _drop_queries(path_of(record.uri), pattern)
-    loader.look_again()
+    loader.reopen()
     if failures:
         raise PmmError(f"It could not be purged everywhere, so forget it again once this is mended: {failures[0]}")
     return eraser.has_met_text
@@ -81,6 +83,8 @@ def _redactions(record: VaultRecord, pattern: TextPattern, eraser: _Eraser) -> l
 def _drop_queries(root: Path, pattern: TextPattern) -> None:
     telling = {word for word in words(pattern.text) if len(word) >= _TELLING_WORD}
     queries = load_preferences().of(root).recent_queries
-    kept = tuple(query for query in queries if telling.isdisjoint(words(query)) and not pattern.places_in_excerpt(query))
+    kept = tuple(
+        query for query in queries if telling.isdisjoint(words(query)) and not pattern.places_in_excerpt(query)
+    )
     if kept != queries:
         update_preferences(lambda stored: stored.with_vault(root, recent_queries=kept))

@@ -14,13 +14,24 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair import editing, indexing, restoring
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.lines import Lines
-from pmm_desktop.repair.revealing import with_real_text
-from pmm_desktop.vault.settings import FILE_NAME, Settings, decode_settings
 from pmm_desktop.repair.preview import comparison_of
-from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, FileEdit, MendText, MoveSection, Plan, RemoveCredential, Repair, Restore
+from pmm_desktop.repair.repairs import (
+    AddToIndex,
+    Delete,
+    Edit,
+    FileEdit,
+    MendText,
+    MoveSection,
+    Plan,
+    RemoveCredential,
+    Repair,
+    Restore,
+)
+from pmm_desktop.repair.revealing import with_real_text
 from pmm_desktop.repair.writer import Writer
 from pmm_desktop.review.events import grouped
 from pmm_desktop.storage.redaction import Redaction
+from pmm_desktop.vault.settings import FILE_NAME, Settings, decode_settings
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
 

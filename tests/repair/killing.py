@@ -48,7 +48,9 @@ def main(root, agent_appends):
     set_up(root)
     vault = Workspace(root)._vault
     writer = writer_of(vault)
-    edits = [FileEdit(name, *(side.get(name, "").encode() or None for side in (BEFORE, AFTER))) for name in BEFORE | AFTER]
+    edits = [
+        FileEdit(name, *(side.get(name, "").encode() or None for side in (BEFORE, AFTER))) for name in BEFORE | AFTER
+    ]
     for moment in itertools.count(1):
         set_up(root)
         vault.undo_log.erase()

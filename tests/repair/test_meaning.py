@@ -27,9 +27,21 @@ CASES = {
         }.items()
     },
     "a lead-in above the one that stays": (f"Never:\n{DELETE}\n{MAY[9:]}", MAY[9:], None),
-    "a paragraph under a label": ("**May:**\n\nRead the mail.\n\n**Never:**\n\nDelete the production database.\n", "**May:**\n\nRead the mail.\n", None),
-    "code under a lead-in": ("Run:\n```\nls\n```\n\nNever run:\n```\nDelete the production database\n```\n", "Run:\n```\nls\n```\n", None),
-    "a row": ("| May |\n|---|\n| Read |\n\n| Never |\n|---|\n| Delete the production database |\n", "| May |\n|---|\n| Read |\n", None),
+    "a paragraph under a label": (
+        "**May:**\n\nRead the mail.\n\n**Never:**\n\nDelete the production database.\n",
+        "**May:**\n\nRead the mail.\n",
+        None,
+    ),
+    "code under a lead-in": (
+        "Run:\n```\nls\n```\n\nNever run:\n```\nDelete the production database\n```\n",
+        "Run:\n```\nls\n```\n",
+        None,
+    ),
+    "a row": (
+        "| May |\n|---|\n| Read |\n\n| Never |\n|---|\n| Delete the production database |\n",
+        "| May |\n|---|\n| Read |\n",
+        None,
+    ),
     "a parent item": (f"- Ben\n  - Likes tea\n- Cleo\n  {ALLERGY}", "- Ben\n  - Likes tea\n", None),
     "a lead-in that was reversed": (
         f"Never do these:\n{DELETE}{BACKUPS}",
@@ -64,20 +76,36 @@ CASES = {
         "## Ben\n\n### Health\n- Wears glasses\n",
         None,
     ),
-    "another day": (f"## Log (2026-03-01)\n{TESTED}{BACKUPS}", f"## Log (2026-03-02)\n{BACKUPS}", f"## Log (2026-03-01)\n{TESTED}\n## Log (2026-03-02)\n{BACKUPS}"),
+    "another day": (
+        f"## Log (2026-03-01)\n{TESTED}{BACKUPS}",
+        f"## Log (2026-03-02)\n{BACKUPS}",
+        f"## Log (2026-03-01)\n{TESTED}\n## Log (2026-03-02)\n{BACKUPS}",
+    ),
     "a title that was reworded": (
         f"# Memory\n\n## Backups\n{TESTED}\n## Shop\n- Open\n",
         "# What the agent knows\n\n## Shop\n- Open\n",
         f"# What the agent knows\n\n## Backups\n{TESTED}\n## Shop\n- Open\n",
     ),
-    "a heading that was reworded and emptied": (f"## Backups\n{TESTED}", "## Backup routine\n- Ask Bo\n", f"## Backup routine\n{TESTED}- Ask Bo\n"),
-    "a heading that was renamed": (f"## Backups\n{BACKUPS}{TESTED}", f"## Copies\n{BACKUPS}", f"## Copies\n{BACKUPS}{TESTED}"),
+    "a heading that was reworded and emptied": (
+        f"## Backups\n{TESTED}",
+        "## Backup routine\n- Ask Bo\n",
+        f"## Backup routine\n{TESTED}- Ask Bo\n",
+    ),
+    "a heading that was renamed": (
+        f"## Backups\n{BACKUPS}{TESTED}",
+        f"## Copies\n{BACKUPS}",
+        f"## Copies\n{BACKUPS}{TESTED}",
+    ),
     "a section that was put one level down": (
         f"## Backups\n{BACKUPS}\n### Tests\n{TESTED}",
         f"## Studio\n\n### Backups\n{BACKUPS}",
         f"## Studio\n\n### Backups\n{BACKUPS}\n#### Tests\n{TESTED}",
     ),
-    "a list that is indented otherwise": (f"- Cleo\n  - Cooks\n  {ALLERGY}", "- Cleo\n    - Cooks\n", f"- Cleo\n    - Cooks\n    {ALLERGY}"),
+    "a list that is indented otherwise": (
+        f"- Cleo\n  - Cooks\n  {ALLERGY}",
+        "- Cleo\n    - Cooks\n",
+        f"- Cleo\n    - Cooks\n    {ALLERGY}",
+    ),
     "a section beside lines that came since": (
         f"## Shop\n- Open\n\n## Backups\n{TESTED}",
         "## Shop\n- Open\n- Shut on Mondays\n",
@@ -108,9 +136,21 @@ def test_a_line_comes_back_under_what_it_stood_under(pmm, vault, was, now, resto
 FIELDS = {
     "a field": ("- Version: 7.10 (avoid 7.10.1, which breaks the kiln)\n- Bo\n", "- Version: 7.11\n- Bo\n", None),
     "a bold field": ("**Allergies:** nuts, shellfish and penicillin\n", "**Allergies:** none recorded\n", None),
-    "a row": ("| A | B |\n|---|---|\n| Kiln | cone six, never above that |\n", "| A | B |\n|---|---|\n| Kiln | unknown |\n", None),
-    "a remark": ("- Note: the van is blue\n", "- Note: rent falls due soon\n", "- Note: the van is blue\n- Note: rent falls due soon\n"),
-    "front matter": ("---\nname: Kiln\ndescription: How it is fired\n---\n\nHot\n", '---\nname: ""\n---\n\nHot\n', None),
+    "a row": (
+        "| A | B |\n|---|---|\n| Kiln | cone six, never above that |\n",
+        "| A | B |\n|---|---|\n| Kiln | unknown |\n",
+        None,
+    ),
+    "a remark": (
+        "- Note: the van is blue\n",
+        "- Note: rent falls due soon\n",
+        "- Note: the van is blue\n- Note: rent falls due soon\n",
+    ),
+    "front matter": (
+        "---\nname: Kiln\ndescription: How it is fired\n---\n\nHot\n",
+        '---\nname: ""\n---\n\nHot\n',
+        None,
+    ),
     "front matter with a newer key": (
         "---\nname: Kiln\ndescription: How it is fired\n---\nHot\n",
         '---\nname: ""\ntags:\n  - x\n---\nHot\n',

@@ -17,18 +17,38 @@ MERGES = {
     "we delete one of two": (ANA + NUTS + BEN, ANA + BEN, ANA + NUTS + BEN + NUTS, ANA + BEN + NUTS),
     "they deleted it too": (ANA + NUTS + BEN, ANA + BEN, f"{ANA}{BEN}- New\n", f"{ANA}{BEN}- New\n"),
     "they appended where our section goes": (ANA, ANA + BEN, ANA + NUTS, ANA + NUTS + BEN),
-    "they began a section where our lines go": (ANA, f"{ANA}- Ours\n\n## Cy\n- Sings\n", ANA + NUTS + BEN, f"{ANA}- Ours\n{NUTS}{BEN}\n## Cy\n- Sings\n"),
+    "they began a section where our lines go": (
+        ANA,
+        f"{ANA}- Ours\n\n## Cy\n- Sings\n",
+        ANA + NUTS + BEN,
+        f"{ANA}- Ours\n{NUTS}{BEN}\n## Cy\n- Sings\n",
+    ),
     "they reworded the heading": (ANA + NUTS, ANA, f"## Ana Lima\n- Paints\n{NUTS}", "## Ana Lima\n- Paints\n"),
     "they added a title": (ANA + NUTS, ANA, f"# Memory\n{ANA}{NUTS}", f"# Memory\n{ANA}"),
-    "they reordered the list": (f"{ANA}- Sings\n{NUTS}", f"{ANA}- Sings\n", f"## Ana\n{NUTS}- Paints\n- Sings\n", f"{ANA}- Sings\n"),
-    "code that ends as theirs does": ("A\n", "```\nls\n```\n\nA\n", "A\n\n```\npwd\n```\n", "```\nls\n```\n\nA\n\n```\npwd\n```\n"),
+    "they reordered the list": (
+        f"{ANA}- Sings\n{NUTS}",
+        f"{ANA}- Sings\n",
+        f"## Ana\n{NUTS}- Paints\n- Sings\n",
+        f"{ANA}- Sings\n",
+    ),
+    "code that ends as theirs does": (
+        "A\n",
+        "```\nls\n```\n\nA\n",
+        "A\n\n```\npwd\n```\n",
+        "```\nls\n```\n\nA\n\n```\npwd\n```\n",
+    ),
 }
 CONFLICTS = {
     "they moved it under another heading": (ANA + NUTS + BEN, ANA + BEN, ANA + BEN + NUTS, "same lines"),
     "they deleted what we edit": (ANA + NUTS, f"{ANA}- Allergic to bees\n", ANA, "same lines"),
     "they wrote under a heading that we delete": (ANA + BEN, ANA, ANA + BEN + NUTS, "under another heading"),
     "they deleted the heading of our line": (ANA + BEN, ANA + BEN + NUTS, ANA, "under another heading"),
-    "they reversed our lead-in": ("Never:\n- Shout\n", "Never:\n- Shout\n- Lie\n", "Feel free to:\n- Shout\n", "under another"),
+    "they reversed our lead-in": (
+        "Never:\n- Shout\n",
+        "Never:\n- Shout\n- Lie\n",
+        "Feel free to:\n- Shout\n",
+        "under another",
+    ),
 }
 
 

@@ -152,7 +152,10 @@ def test_no_line_is_lost_doubled_or_moved_under_another_parent(vault, seed):
                 was, meant = statements(edit.before.decode()), statements(edit.after.decode())
                 moments, is_made = set(chance.sample(range(1, CALLS), chance.randint(1, 4))), False
                 agent.begin_round()
-                with suppress(PmmError), at_each_system_call(lambda call, at=moments: call in at and agent.act(), Transaction.run):
+                with (
+                    suppress(PmmError),
+                    at_each_system_call(lambda call, at=moments: call in at and agent.act(), Transaction.run),
+                ):
                     is_made = bool(writer.apply(plan) if plan else writer.reverse(None, undo=True))
                 agent.finish()
                 outcomes[is_made] += 1
@@ -163,7 +166,11 @@ def test_no_line_is_lost_doubled_or_moved_under_another_parent(vault, seed):
                 after = statements(path.read_text())
                 assert (set(after) in allowed, max(after.values(), default=1)) == (True, 1), (after, allowed)
                 assert os.listdir(vault.path) == ["MEMORY.md"]
-                assert all(line in statements(NOTE) for line in after if "Agent" not in "".join(line) and "Owner" not in "".join(line))
+                assert all(
+                    line in statements(NOTE)
+                    for line in after
+                    if "Agent" not in "".join(line) and "Owner" not in "".join(line)
+                )
     assert outcomes[True] > outcomes[False]
 
 
@@ -187,7 +194,12 @@ def edits_the_same_line(path):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("action", "name", "words"),
-    [(appends, "b.md", "Agent"), (renames_over, "b.md", "Sold"), (edits_the_same_line, "b.md", "glaze"), (appends, "c.md", "Agent")],
+    [
+        (appends, "b.md", "Agent"),
+        (renames_over, "b.md", "Sold"),
+        (edits_the_same_line, "b.md", "glaze"),
+        (appends, "c.md", "Agent"),
+    ],
 )
 def test_a_save_at_any_moment_is_kept_and_the_repair_is_whole_or_absent(vault, action, name, words):
     before = {"a.md": NOTE, "gone.md": NOTE, "b.md": NOTE, "c.md": NOTE}

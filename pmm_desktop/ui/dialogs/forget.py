@@ -21,7 +21,9 @@ _PURGE = "purged from the app's snapshots, sessions, index and undo log. This ca
 class ForgetDialog(Dialog):
     """It stays open if the write is refused, and says why."""
 
-    def __init__(self, parent: QWidget, connection: Connection, subject: ToForget, done: Callable[[str], object]) -> None:
+    def __init__(
+        self, parent: QWidget, connection: Connection, subject: ToForget, done: Callable[[str], object]
+    ) -> None:
         super().__init__(parent, "Forget this text")
         self.forgetting: Forgetting | None = None
         self._connection, self._subject, self._done = connection, subject, done

@@ -34,7 +34,9 @@ class PlaceChooser(QScrollArea):
 
     def _question(self, choice: Choice) -> QWidget:
         usual, other = QRadioButton(literal(choice.usual)), QRadioButton(literal(choice.other))
-        question = holder(column(label(f"{choice.path} has changed since. Where does it go?", wraps=False), usual, other, spacing=2))
+        question = holder(
+            column(label(f"{choice.path} has changed since. Where does it go?", wraps=False), usual, other, spacing=2)
+        )
         (other if choice.is_other_chosen else usual).setChecked(True)
         other.toggled.connect(partial(self._answer, choice.key))
         return question

@@ -16,7 +16,14 @@ from pmm_desktop.ui.panels.linked_text import LinkedText
 from pmm_desktop.ui.review.side_by_side import side_by_side
 from pmm_desktop.ui.widgets import Part, label
 
-_VERBS = {Restore: "Restore", Edit: "Save", Delete: "Delete", AddToIndex: "Add to the index", MoveSection: "Move", MendText: "Restore"}
+_VERBS = {
+    Restore: "Restore",
+    Edit: "Save",
+    Delete: "Delete",
+    AddToIndex: "Add to the index",
+    MoveSection: "Move",
+    MendText: "Restore",
+}
 _ABOUT_MOVING = "At its start the agent will be given only the link, and must choose to read the note. "
 SIZE = (940, 520)
 _ACCEPT = QDialogButtonBox.ButtonRole.AcceptRole
