@@ -1,4 +1,4 @@
-"""Text that the user had forgotten, and that a note has still or again. The app can't show it, but the agent reads it."""
+"""Forgotten text that a note has still, or again. The app doesn't show it, but the agent reads it."""
 
 from collections.abc import Iterator
 from contextlib import suppress

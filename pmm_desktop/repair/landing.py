@@ -11,6 +11,8 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from rapidfuzz.distance import Prefix
+
 from pmm_desktop.parsing.identity import short_id
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.file_access import HAS_LEASES, displace, held, read_whole, rename_if_free
@@ -188,7 +190,7 @@ def _made_whole(found: bytes, old: bytes, new: bytes) -> bytes:
             return found  # It was finished, or another program has saved it since.
     growth, rest = new[len(old) :], found[len(old) :]
     # The growth is there in whole sectors, or all of it.
-    written = len(os.path.commonprefix([growth, rest]))
+    written = Prefix.similarity(growth, rest)
     if written < len(growth):
         written = max(0, (len(old) + written) // _SECTOR * _SECTOR - len(old))
     return new + rest[written:]

@@ -45,7 +45,8 @@ _SAVE_SESSION = f"""
     on conflict do update set start = min(start, ?2),
         title = iif(?3 = '' or instr(title, '{FORGOTTEN}'), title, ?3),
         has_person = has_person or ?4, has_schedule = has_schedule or ?5
-    where ?2 < start or (?3 not in ('', title) and not instr(title, '{FORGOTTEN}')) or ?4 > has_person or ?5 > has_schedule
+    where ?2 < start or (?3 not in ('', title) and not instr(title, '{FORGOTTEN}'))
+        or ?4 > has_person or ?5 > has_schedule
 """
 #: What a file held before it was renamed to a protected one is the protected file's.
 _DROP_SEALED = """

@@ -29,7 +29,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def write_draft(draft: Path, data: bytes, *, like: Path, mode: int | None = None) -> None:
-    """A new file that can take another's place, with its owner, rights and attributes. `mode` is for if there is none."""
+    """A new file with the owner, rights and attributes of `like`. If that doesn't exist, it gets `mode`."""
     is_private = like.exists() or mode is not None  # Until it has its rights, so that nobody else can open it.
     with open(draft, "xb", opener=partial(os.open, mode=0o600 if is_private else 0o666)) as file:
         if like.exists():

@@ -1,8 +1,10 @@
 import pytest
 
+from pmm_desktop.parsing.alignment import matching
 from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.parser import parse
-from tests.support import SAVED
+from pmm_desktop.repair.repairs import MendText
+from tests.support import SAVED, findings_of, loaded, repair
 
 MEMORY = """---
 title: Studio
@@ -160,3 +162,50 @@ def test_a_title_goes_back_to_the_top_of_a_file_that_was_begun_again(pmm, vault)
     vault.commit({"MEMORY.md": "## Shop\n\n- Open on Saturdays only\n"})
     pmm("restore", vault, *(it["id"] for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"))
     assert vault.data("MEMORY.md").startswith(b"# Memory\n\n## Kiln\n\n- It fires at night\n\n## Shop\n")
+
+
+@pytest.mark.parametrize("has_git", [False, True])
+@pytest.mark.parametrize(
+    ("damage", "left"),
+    [(bytes(300), ""), ("- only this\r\n".encode("utf-16"), "- only this"), (MEMORY.encode()[:60] + bytes(300), "")],
+    ids=["zeros", "UTF-16", "zeros at the end"],
+)
+def test_a_wiped_note_is_restored_and_undo_gives_its_very_bytes_back(pmm, vault, has_git, damage, left):
+    vault.commit({"MEMORY.md": MEMORY}) if has_git else pmm("snapshot", vault.write({"MEMORY.md": MEMORY}))
+    vault.write({"MEMORY.md": damage})
+    assert pmm("restore", vault, *ids(pmm, vault), *ids(pmm, vault, "edited")).returncode == 0
+    lines = [line for line in vault.text("MEMORY.md").splitlines() if line]
+    assert (sorted(lines), "\0" in "".join(lines)) == (sorted(filter(None, [*MEMORY.splitlines(), left])), False)
+    pmm("undo", vault)
+    assert vault.data("MEMORY.md") == damage
+
+
+@pytest.mark.parametrize("damaged", ["1|# Tür\n2|\n3|- Offen\n4|- Grün\n", "# TÃ¼r\n\n- Offen\n- GrÃ¼n\n"])
+def test_damaged_text_is_restored(pmm, vault, damaged):
+    vault.write({"MEMORY.md": damaged})
+    assert len(findings_of(pmm, vault, "damaged")) == 1
+    repair(vault, MendText("MEMORY.md"))
+    assert (vault.text("MEMORY.md"), findings_of(pmm, vault, "damaged")) == ("# Tür\n\n- Offen\n- Grün\n", [])
+
+
+def test_restored_text_that_a_stale_save_loses_again_is_announced(pmm, vault):
+    def alert():
+        with loaded(vault) as workspace:
+            workspace.keep_up()
+            return workspace.next_alert()
+
+    vault.write({"MEMORY.md": MEMORY})
+    alert()
+    vault.write({"MEMORY.md": (without := MEMORY.replace(BACKUPS, ""))})
+    assert alert()
+    pmm("restore", vault, *ids(pmm, vault))
+    vault.write({"MEMORY.md": without})
+    assert (bool(alert()), alert()) == (True, None)
+
+
+def test_long_files_are_lined_up_as_short_ones_are():
+    old = [*range(9000), "twice", "twice"]
+    new = [*range(4000, 9000, 2), "twice", "new", "twice", 7]
+    assert list(matching(old, new)) == [*range(4000, 9000, 2), 9000, 9001]
+    assert list(matching(old, new * 2).values()) == sorted(matching(old, new * 2).values())
+    assert list(matching(old, [*new, *range(-9000, -1)])) == [*range(4000, 9000, 2), 9000, 9001]

@@ -1,12 +1,17 @@
 import errno
 import os
+import shutil
 
 import pytest
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.place import Place
-from pmm_desktop.repair.repairs import Delete, Edit, FileEdit, Plan
+from pmm_desktop.repair import file_access
+from pmm_desktop.repair.journal import Journal, Pending, Phase
+from pmm_desktop.repair.repairs import Delete, Edit, FileEdit, MoveSection, Plan
+from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.repair.undo_log import MOST_WRITES
+from tests.repair.interrupting import at_each_system_call
 from tests.support import SAVED, appending, loaded, repair
 
 NOTE = "- Oil the mower\n- Sweep on Fridays\n- Ana has the key\n"
@@ -54,12 +59,7 @@ def test_no_line_is_lost_to_another_process_that_appends_all_the_while(vault, sa
         for _ in range(20):
             workspace.undo()
             workspace.redo()
-    data, start = vault.data("a.md"), save(NOTE.replace("Fridays", "Mondays"))
-    # A line that is written in the instant of the swap may come after the next one.
-    assert (data[: len(start)], sorted(data[len(start) :].splitlines(True))) == (
-        start,
-        sorted(written.splitlines(True)),
-    )
+    assert vault.data("a.md") == save(NOTE.replace("Fridays", "Mondays")) + written
 
 
 @pytest.mark.parametrize(("name", "cause"), [("b.md", "It is read-only"), ("", "Its folder is read-only")])
@@ -96,6 +96,72 @@ def test_a_file_keeps_its_mode(vault, workspace):
     (vault.path / "a.md").chmod(0o640)
     workspace.apply(workspace.plan(MONDAYS))
     assert (vault.path / "a.md").stat().st_mode & 0o777 == 0o640
+
+
+def test_a_file_with_two_names_stays_one_file_and_keeps_its_attributes(vault, workspace, tmp_path):
+    os.link(vault.path / "a.md", tmp_path / "shared.md")
+    os.setxattr(vault.path / "b.md", "user.tag", b"red")
+    workspace.apply(workspace.plan(IN_BOTH))
+    assert (tmp_path / "shared.md").samefile(vault.path / "a.md")
+    assert ("Sweep" in vault.text("a.md"), os.getxattr(vault.path / "b.md", "user.tag")) == (False, b"red")
+
+
+@pytest.mark.parametrize("has_links", [True, False], ids=["with hard links", "with none"])
+def test_a_system_that_can_neither_exchange_nor_lease_files(vault, workspace, monkeypatch, has_links):
+    def refuse(*_):
+        raise OSError(errno.EPERM, os.strerror(errno.EPERM))
+
+    monkeypatch.setattr(file_access, "_renamed", lambda *_: False)
+    monkeypatch.setattr(file_access, "_leased", lambda *_: True)
+    monkeypatch.setattr(os, "link", os.link if has_links else refuse)
+    workspace.apply(Plan("Wrote", (*workspace.plan(MONDAYS).edits, FileEdit("c.md", None, b"x"))))
+    assert files_of(vault) == {"a.md": NOTE.replace("Fri", "Mon").encode(), "b.md": NOTE.encode(), "c.md": b"x"}
+
+
+@pytest.mark.parametrize("written", [0, 512, 1024, 5000])
+@pytest.mark.parametrize(
+    ("old", "new"), [(b"o" * 1300, b"n" * 700), (b"o" * 700, b"n" * 1300)], ids=["shorter", "longer"]
+)
+def test_a_write_inside_a_file_that_was_cut_short_is_finished_at_the_next_start(pmm, vault, old, new, written):
+    with loaded(vault.write({"a.md": old})) as workspace:
+        journal, edit = Journal(workspace._vault.undo_log.folder), FileEdit("a.md", old, new)
+    journal.begin(Pending(1, (edit,), (), None))
+    journal.go_to(Phase.LANDING)
+    journal.note_overwriting(edit)
+    vault.write({"a.md": new[:written] + old[len(new[:written]) :] + b"- Appended\n"})
+    pmm("budget", vault)
+    assert (files_of(vault), journal.phase) == ({"a.md": new + b"- Appended\n"}, None)
+
+
+def test_ctrl_c_on_the_way_leaves_nothing_half_done(vault, workspace):
+    def interrupt(call):
+        if call == 12:
+            raise KeyboardInterrupt
+
+    plan = workspace.plan(IN_BOTH)
+    with pytest.raises(KeyboardInterrupt), at_each_system_call(interrupt, Transaction._land):
+        workspace.apply(plan)
+    assert (files_of(vault), len(workspace.writes())) == ({edit.path: edit.after for edit in plan.edits}, 1)
+
+
+@pytest.mark.parametrize(("mode", "has_snapshot"), [(0o600, True), (0o644, True), (0o640, False)])
+def test_a_restored_note_is_as_private_as_it_was_or_as_those_beside_it(pmm, vault, mode, has_snapshot):
+    vault.commit({"a.md": NOTE, "private/health.md": "- Ana takes lithium every evening\n"})
+    (vault.path / ("private/health.md" if has_snapshot else "a.md")).chmod(mode)
+    if has_snapshot:
+        pmm("snapshot", vault)
+    shutil.rmtree(vault.path / "private")
+    pmm("restore", vault, pmm.json("changes", vault)["changes"][-1]["id"])
+    assert (vault.path / "private/health.md").stat().st_mode & 0o777 == mode
+
+
+def test_a_section_that_moves_out_of_a_private_note_stays_private(vault):
+    (vault.write({"MEMORY.md": "## Health\n- Ana takes lithium\n"}).path / "MEMORY.md").chmod(0o600)
+    repair(vault, MoveSection(Place("MEMORY.md", 1)))
+    with loaded(vault) as workspace:
+        workspace.undo()
+        workspace.redo()
+    assert (vault.path / "health.md").stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize("path", ["secrets.md", "../outside.md", "link/outside.md", ".git/x.md", "run.sh"])
