@@ -97,7 +97,7 @@ def take_launches(window: Window) -> None:
         for launch in waiting_launches():
             window.take_launch(launch)
 
-    QFileSystemWatcher([str(launches_folder())], window).directoryChanged.connect(take)
+    QFileSystemWatcher([str(make_private(launches_folder()))], window).directoryChanged.connect(take)
     take()
 
 

@@ -42,7 +42,8 @@ def claim_window(launch: Launch) -> BaseFileLock | None:
     try:
         if lock := Program.WINDOW.claim(_PAUSE_SECONDS):
             return lock
-        write_atomically(request := launches_folder() / f"{os.getpid()}.json", msgspec.json.encode(launch))
+        request = make_private(launches_folder()) / f"{os.getpid()}.json"
+        write_atomically(request, msgspec.json.encode(launch))
     except (OSError, PmmError):
         return None
     try:
@@ -52,11 +53,11 @@ def claim_window(launch: Launch) -> BaseFileLock | None:
 
 
 def launches_folder() -> Path:
-    return make_private(running_folder() / "launches")
+    return running_folder() / "launches"
 
 
 def waiting_launches() -> Iterator[Launch]:
-    """Each is taken away."""
+    """Each is taken away. With none, the folder is left untouched: any change to it wakes the window again."""
     for request in sorted(launches_folder().glob("*.json")):
         with suppress(OSError, msgspec.DecodeError):
             data = request.read_bytes()

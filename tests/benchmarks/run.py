@@ -104,8 +104,6 @@ def measure(vault, scratch):
     yield "Peak memory: opened, with all history", "MB", max(empty_memory), memory[0]
     yield "Peak memory: after every panel and view", "MB", max(empty_memory), max(memory)
     yield "Longest stall of the UI thread", "s", None, found["stall"]
-    yield "Idle: share of a core", "%", None, found["idle"]
-    yield "Idle: frames drawn", "", None, found["idle frames"]
 
 
 def measure_meaning(vault, scratch, model):

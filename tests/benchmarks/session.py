@@ -8,7 +8,6 @@ import statistics
 import time
 from pathlib import Path
 
-import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from pmm_desktop.agents.journals import Journals
@@ -75,7 +74,6 @@ class Session:
         print("measured", self.stalls, flush=True)
         found |= {
             "stall": max(self.stalls.values()),
-            **self.idle(),
             "stock": self.page("stock"),
             "svg": self.page("svg"),
         }
@@ -208,14 +206,6 @@ class Session:
         docks.of[docks.reader].close()
         docks.reveal(docks.query)
         self.state.select(step=None, range=None)
-
-    def idle(self):
-        pause(30)  # The page collects its garbage in the first quiet seconds.
-        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
-        frames, used = self.js("graph.renderer.frames"), sum(sum(process.cpu_times()[:2]) for process in processes)
-        pause(20)
-        used = sum(sum(process.cpu_times()[:2]) for process in processes) - used
-        return {"idle": used / 20 * 100, "idle frames": self.js("graph.renderer.frames") - frames}
 
     def _note_stall(self):
         now = time.perf_counter()

@@ -8,7 +8,6 @@ The vaults are copies of those given, or of one synthetic year. The dead mount n
 import argparse
 import compileall
 import itertools
-import os
 import shutil
 import signal
 import statistics
@@ -30,6 +29,7 @@ from pmm_desktop.storage.folders import indexes_folder, snapshots_folder
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.storage.vaults import path_id
 from pmm_desktop.watching.vault_watch import QUIET_SECONDS, SWEEP_SECONDS
+from tests.benchmarks.processes import family, percent_of_a_core, processor_seconds, use_scratch_home, wait_for_rest
 from tests.benchmarks.run import PROBE, probe, table_row, until_first_line
 
 VAULTS, REST_SECONDS = 20, 120
@@ -48,24 +48,11 @@ def until(condition, interval=0.005):
         time.sleep(interval)
 
 
-def family(process):
-    return [process, *process.children(recursive=True)]
-
-
 def megabytes(process):
     total = 0
     for member in family(process):
         with suppress(psutil.Error):
             total += member.memory_full_info().pss / 2**20
-    return total
-
-
-def processor_seconds(process):
-    """With those of the workers that have ended."""
-    total = 0
-    for member in family(process):
-        with suppress(psutil.Error):
-            total += sum(member.cpu_times()[:4])
     return total
 
 
@@ -91,15 +78,6 @@ def tray():
             yield process
         finally:
             process.terminate()
-
-
-def wait_for_rest(process):
-    def is_resting():
-        before = processor_seconds(process)
-        time.sleep(QUIET_SECONDS + 1)
-        return processor_seconds(process) - before < 0.1
-
-    until(is_resting)
 
 
 def last_snapshot(vault):
@@ -142,9 +120,7 @@ def measure_rest(vaults, empty_memory):
             wait_for_rest(process)
         yield "Peak memory, reading all twenty for the first time", "MB", empty_memory, peak()
         yield "Memory at rest", "MB", empty_memory, megabytes(process)
-        used = processor_seconds(process)
-        time.sleep(REST_SECONDS)
-        yield "Share of a core at rest", "%", None, (processor_seconds(process) - used) / REST_SECONDS * 100
+        yield "Share of a core at rest", "%", None, percent_of_a_core(process, REST_SECONDS)
     with tray() as process:
         wait_for_rest(process)
         yield (
@@ -217,12 +193,7 @@ def main():
     options = parser.parse_args()
     compileall.compile_dir("pmm_desktop", quiet=1)  # As installing does.
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder).resolve()
-        for name in [
-            name for name in os.environ if name.startswith(("OPENCLAW", "CLAUDE", "CODEX", "HERMES", "WORKSP"))
-        ]:
-            del os.environ[name]
-        os.environ |= {"HOME": str(scratch / "user"), "PMM_DESKTOP_HOME": str(scratch / "state")}
+        use_scratch_home(scratch := Path(folder).resolve())
         sources = options.vault or [make_vault(scratch / "year", 1)]
         vaults = [
             Path(shutil.copytree(source, scratch / f"user/.openclaw/workspace-{number}", symlinks=True))

@@ -1,0 +1,44 @@
+"""What a running program and all its children use, seen from outside."""
+
+import os
+import time
+from contextlib import suppress
+
+import psutil
+
+from pmm_desktop.watching.vault_watch import QUIET_SECONDS
+
+AGENT_VARIABLES = ("OPENCLAW", "CLAUDE", "CODEX", "HERMES", "WORKSPACE_DIR")
+
+
+def use_scratch_home(scratch):
+    """So that the programs that are started see none of the user's own vaults."""
+    for name in [name for name in os.environ if name.startswith(AGENT_VARIABLES)]:
+        del os.environ[name]
+    os.environ |= {"HOME": str(scratch / "user"), "PMM_DESKTOP_HOME": str(scratch / "state")}
+
+
+def family(process):
+    return [process, *process.children(recursive=True)]
+
+
+def processor_seconds(process):
+    """With those of the workers that have ended."""
+    total = 0
+    for member in family(process):
+        with suppress(psutil.Error):
+            total += sum(member.cpu_times()[:4])
+    return total
+
+
+def percent_of_a_core(process, seconds):
+    used = processor_seconds(process)
+    time.sleep(seconds)
+    return (processor_seconds(process) - used) / seconds * 100
+
+
+def wait_for_rest(process, most_seconds=900):
+    """Until it has been nearly idle for longer than a watcher waits, or the time is up."""
+    deadline = time.monotonic() + most_seconds
+    while percent_of_a_core(process, QUIET_SECONDS + 1) > 1.5 and time.monotonic() < deadline:
+        pass
