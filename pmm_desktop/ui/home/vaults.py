@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from pmm_desktop.agents.agent import Stranding
 from pmm_desktop.home.listing import ListedVault, Reach, all_vaults, given_vaults, strandings
+from pmm_desktop.home.stamps import vault_stamps
 from pmm_desktop.problems import PmmError
 from pmm_desktop.review.card import Card, stored_cards
 from pmm_desktop.ui.home.replies import Replies
@@ -18,9 +19,21 @@ from pmm_desktop.ui.state import WindowState
 from pmm_desktop.worker.pool import Pace, Pool
 
 _PACE = Pace(patience_seconds=3, is_chore=True)
-#: How often the vaults are listed and looked at again while Home is in use.
-_SURVEY_SECONDS = 10
-_Listing = tuple[list[ListedVault], dict[Path, Stranding]]
+#: The shortest time between two surveys, while Home is the active window.
+_SHORTEST_PAUSE_SECONDS = 10
+#: The longest, however large the vaults are.
+_LONGEST_PAUSE_SECONDS = 180
+#: Between those, a pause lasts this many times the CPU time of the survey before it, so that Home stays at rest.
+_PAUSE_PER_CPU_SECOND = 400
+
+
+class _Survey(Struct, frozen=True):
+    """Which vaults there are, and how their files stand."""
+
+    listed: list[ListedVault]
+    strandings: dict[Path, Stranding]
+    stamps: dict[Path, int]
+    cpu_seconds: float = 0
 
 
 class HomeVault(Struct, frozen=True):
@@ -57,10 +70,12 @@ class HomeVaults(QObject):
         self._cards: dict[Path, Card] = {}
         self._strandings: dict[Path, Stranding] = {}
         self._failures: dict[Path, str] = {}
-        #: The latest look at each vault, and the listing that is under way.
+        #: The latest look at each vault, and the survey that is under way.
         self._looks: dict[Path, Future[Card]] = {}
-        self._listing: Future[_Listing] | None = None
-        self._surveyed_at = 0.0
+        self._survey: Future[_Survey] | None = None
+        #: By root, each vault's stamp when a worker was last asked for its card. None if it had no stamp.
+        self._stamps: dict[Path, int | None] = {}
+        self._next_survey_at = 0.0
         self._is_active = False
 
     @property
@@ -73,12 +88,17 @@ class HomeVaults(QObject):
 
     @property
     def is_at_rest(self) -> bool:
-        return self.is_listed and not (self._listing or self._looks)
+        return self.is_listed and not (self._survey or self._looks)
 
     def activate(self) -> None:
-        self._is_active, self._surveyed_at = True, 0
+        self._is_active = True
         if not self.is_listed:
             self._listed = given_vaults(stored_cards())
+        self.renew_all()
+
+    def renew_all(self) -> None:
+        """Ask for every card again. History and settings can change a card with no change to the notes."""
+        self._stamps, self._next_survey_at = {}, 0
         self.refresh(surveys=True)
 
     def deactivate(self) -> None:
@@ -93,15 +113,16 @@ class HomeVaults(QObject):
     def refresh(self, *, surveys: bool) -> None:
         """Take the cards that the watcher has stored meanwhile and, from time to time, look for news."""
         self._cards |= stored_cards()
-        if surveys and not self._listing and time.monotonic() > self._surveyed_at + _SURVEY_SECONDS:
-            self._listing = Future()
-            self._replies.take(self._listing, self._take_listing, self._fail_to_list)
-            threading.Thread(target=_list_into, args=(self._listing,), daemon=True).start()
+        if surveys and not self._survey and time.monotonic() > self._next_survey_at:
+            self._survey = Future()
+            self._replies.take(self._survey, self._take_survey, self._fail_to_list)
+            threading.Thread(target=_survey_into, args=(self._survey,), daemon=True).start()
         self.changed.emit()
 
     def set_hidden(self, root: Path, is_hidden: bool) -> None:
         self._state.prefer_for_vault(root, is_hidden=is_hidden)
-        self._surveyed_at = 0
+        self._stamps.pop(root, None)
+        self._next_survey_at = 0
         self.refresh(surveys=not is_hidden)
 
     def remove(self, vault: HomeVault) -> None:
@@ -109,7 +130,7 @@ class HomeVaults(QObject):
             self._state.prefer()  # The worker has changed the preferences.
             self._state.tell(f"All that was kept of {vault.name} is erased.")
             self._cards.pop(vault.root, None)
-            self._surveyed_at = 0
+            self._next_survey_at = 0
             self.refresh(surveys=True)
 
         self.set_hidden(vault.root, True)
@@ -128,19 +149,27 @@ class HomeVaults(QObject):
             if self._state.preferences.of(it.root).is_hidden == hidden
         ]
 
-    def _take_listing(self, listing: _Listing) -> None:
-        self._listed, self._strandings = listing
-        self._listing, self._surveyed_at, self.is_listed = None, time.monotonic(), True
+    def _take_survey(self, survey: _Survey) -> None:
+        """Starting a worker takes far more than a survey, so only new and changed vaults get one."""
+        self._listed, self._strandings = survey.listed, survey.strandings
+        # The first survey runs while Home is being drawn, so its CPU time is not its own.
+        pause = survey.cpu_seconds * _PAUSE_PER_CPU_SECOND if self._stamps else 0
+        self._next_survey_at = time.monotonic() + min(max(pause, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
+        self._survey, self.is_listed = None, True
         recent = self._state.preferences.recent_vaults[:1]
         for vault in sorted(self.shown, key=lambda vault: vault.root.as_uri() not in recent):
-            if vault.listed.reach is Reach.THERE and vault.root not in self._looks:
-                self._look(vault.root, is_thorough=False)
+            root, stamp = vault.root, survey.stamps.get(vault.root)
+            if vault.listed.reach is not Reach.THERE:
+                self._stamps.pop(root, None)
+            elif (root, stamp) not in self._stamps.items() and root not in self._looks:
+                self._stamps[root] = stamp
+                self._look(root, is_thorough=False)
         self.changed.emit()
 
     def _fail_to_list(self, reason: str) -> None:
         if not self.is_listed:
             self._state.complain(reason)
-        self._take_listing((self._listed, self._strandings))
+        self._take_survey(_Survey(self._listed, self._strandings, {}))
 
     def _look(self, root: Path, *, is_thorough: bool) -> None:
         if self._is_active and not self._state.preferences.of(root).is_hidden:
@@ -162,8 +191,9 @@ class HomeVaults(QObject):
         self.changed.emit()
 
 
-def _list_into(result: Future[_Listing]) -> None:
+def _survey_into(result: Future[_Survey]) -> None:
     try:
-        result.set_result((vaults := all_vaults(), strandings(vaults)))
+        started, vaults = time.process_time(), all_vaults()
+        result.set_result(_Survey(vaults, strandings(vaults), vault_stamps(vaults), time.process_time() - started))
     except PmmError as error:
         result.set_exception(error)

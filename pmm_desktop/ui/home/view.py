@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QScrollArea, QStackedWidget, QToolButton, QWidget
 
@@ -85,6 +85,11 @@ class Home(QWidget):
         self._timer.stop()
         self.search.rest()
         self.vaults.deactivate()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.WindowActivate and self.isVisible():
+            self.vaults.renew_all()
+        return super().event(event)
 
     def _cards_page(self) -> QWidget:
         foot = row(self._hint, self.empty, self.hidden)
