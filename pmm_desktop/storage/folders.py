@@ -7,6 +7,8 @@ from urllib.parse import unquote_to_bytes, urlsplit
 import platformdirs
 
 _APP = "pmm-desktop"
+#: The environment variables that move the app's folders.
+FOLDER_VARIABLES = ("PMM_DESKTOP_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 
 
 def cache_folder() -> Path:
@@ -23,6 +25,11 @@ def data_folder() -> Path:
 
 def log_folder() -> Path:
     return _override("log") or platformdirs.user_log_path(_APP, appauthor=False)
+
+
+def own_folders() -> list[Path]:
+    """All that the app writes in by itself, with links resolved."""
+    return [folder.resolve() for folder in (cache_folder(), config_folder(), data_folder(), log_folder())]
 
 
 def indexes_folder() -> Path:

@@ -14,6 +14,7 @@ from watchdog.observers.api import BaseObserver
 
 from pmm_desktop.agents import CONFIG_FILES
 from pmm_desktop.problems import Problem
+from pmm_desktop.storage.folders import own_folders
 from pmm_desktop.vault.folders import WatchedFolders
 from pmm_desktop.vault.layout import is_skipped
 from pmm_desktop.vault.scan import folder_identity
@@ -55,10 +56,13 @@ class _TranscriptNews(events.FileSystemEventHandler):
     since: float | None = None
     #: When the latest came.
     latest = 0.0
+    ignored: Sequence[Path] = ()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        # Reading a database changes the file of its shared memory.
-        if not os.fsdecode(event.src_path).endswith("-shm"):
+        path = os.fsdecode(event.src_path)
+        # Reading a database changes the file of its shared memory, and may set the owner and mode of its log.
+        is_from_reading = path.endswith("-shm") or (path.endswith("-wal") and type(event) is events.FileAttribEvent)
+        if not is_from_reading and not any(map(Path(path).is_relative_to, self.ignored)):
             self.latest = time.monotonic()
             self.since = self.since or self.latest
 
@@ -75,7 +79,10 @@ class Watcher(events.FileSystemEventHandler):
         self._identities: dict[Path, object] = {}
         self._git_folders: Sequence[Path] = ()
         self._burst: _Burst | None = None
+        #: Each look at a vault writes in the app's own folders, which must not cause another look.
+        self._ignored = [folder for folder in own_folders() if not root.is_relative_to(folder)]
         self._transcripts = _TranscriptNews()
+        self._transcripts.ignored = self._ignored
         self._lock, self._stirred = threading.Lock(), threading.Event()
         self._polled = time.monotonic()
 
@@ -167,6 +174,8 @@ class Watcher(events.FileSystemEventHandler):
             self._stirred.set()
 
     def _matters(self, path: Path, is_folder: bool) -> bool:
+        if any(map(path.is_relative_to, self._ignored)):
+            return False
         for git in self._git_folders:
             if path.is_relative_to(git) and path != git:
                 return path.suffix != ".lock" and (path.name in _GIT_STATE or path.is_relative_to(git / "refs"))
