@@ -17,7 +17,7 @@ elif sys.argv[1:] == ["--helper"]:
     from pmm_desktop.parallel import serve as help_out
 
     help_out()
-elif sys.argv[1:] == ["--tray"]:
+elif sys.argv[1:2] == ["--tray"]:
     from pmm_desktop.tray.main import main as tray
 
     sys.exit(tray())

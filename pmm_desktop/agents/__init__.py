@@ -34,6 +34,7 @@ BY_ID = {agent.id: agent for agent in AGENTS}
 DEFAULT_PROFILES = tuple(agent.default_profile for agent in AGENTS if agent.default_profile)
 ROOT_MARKS = frozenset(mark for agent in AGENTS for mark in agent.root_marks)
 CONFIG_FILES = tuple(name for agent in AGENTS for name in agent.config_files)
+PATH_VARIABLES = tuple(name for agent in AGENTS for name in agent.path_variables)
 IDENTITY_FILES = tuple(name for agent in AGENTS for name in agent.identity_files)
 TOOL_FOLDERS = tuple(folder for agent in AGENTS for folder in agent.tool_folders)
 SKIPPED_FOLDERS = tuple(folder for agent in AGENTS for folder in agent.skipped_folders)

@@ -116,6 +116,8 @@ class Agent(Struct, frozen=True):
     is_note_app: ClassVar[bool] = False
     #: It keeps a repository of one commit in the vault, and starts that afresh at each save.
     resets_git: ClassVar[bool] = False
+    #: The environment variables that move its folders. Each holds a path, and so no credential.
+    path_variables: ClassVar[tuple[str, ...]] = ()
 
     # Real vaults mix the habits of several agents, so these hold in every vault.
 

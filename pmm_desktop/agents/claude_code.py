@@ -45,6 +45,7 @@ class ClaudeCode(Agent, frozen=True):
     name = "Claude Code"
     default_profile = LoadProfile(name, CHECKED, ("MEMORY.md",), max_lines=200, max_bytes=25_000)
     follows_index = True
+    path_variables = ("CLAUDE_CONFIG_DIR",)
     root_marks = ("MEMORY.md",)
     identity_files = ("CLAUDE.md",)
 

@@ -10,6 +10,7 @@ from pmm_desktop.storage.preferences import LoadProfile
 
 class Codex(Agent, frozen=True):
     id = "codex"
+    path_variables = ("CODEX_HOME",)
     name = "Codex"
     default_profile = LoadProfile(name, CHECKED, ("memory_summary.md",))
     generated = ("raw_memories.md", "rollout_summaries/*", "phase2_workspace_diff.md")

@@ -34,6 +34,7 @@ class Hermes(Agent, frozen=True):
     limits: _Limits | None = None
 
     id = "hermes"
+    path_variables = ("HERMES_HOME",)
     name = "Hermes"
     default_profile = LoadProfile(name, CHECKED, _FILES)
 

@@ -54,6 +54,7 @@ class OpenClaw(Agent, frozen=True):
     name = _PROFILE.name
     default_profile = _PROFILE
     generated = ("dreams.md",)
+    path_variables = ("OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_WORKSPACE_DIR", "WORKSPACE_DIR")
     root_marks = ("SOUL.md",)
     config_files = (CONFIG_FILE,)
     identity_files = RELEASED_PROFILE.files

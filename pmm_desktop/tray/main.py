@@ -7,6 +7,7 @@ import threading
 
 from PySide6.QtWidgets import QApplication
 
+from pmm_desktop.home.programs import set_carried_variables
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.log import start_logging
 from pmm_desktop.tray.icon import TrayIcon, is_allowed
@@ -14,6 +15,7 @@ from pmm_desktop.watching.watch import Watch
 
 
 def main() -> int:
+    set_carried_variables(sys.argv[1:])
     start_logging("tray.log")
     if not is_allowed():
         return 0

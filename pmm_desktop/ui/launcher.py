@@ -1,6 +1,7 @@
 """A menu entry or shortcut for people who installed with pip, which gives them none."""
 
 import plistlib
+import re
 import shlex
 import sys
 import sysconfig
@@ -14,6 +15,8 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.theme import ASSETS
+
+_EXEC_ESCAPES = str.maketrans({'"': r'\\"', "`": r"\\`", "$": r"\\$", "\\": "\\" * 4, "%": "%%", "\n": r"\n"})
 
 
 def can_add_launcher() -> bool:
@@ -30,9 +33,9 @@ def add_launcher(state: WindowState) -> None:
 
 
 def exec_line(command: list[str]) -> str:
-    """For a desktop entry, which has the program quoted once for the command line and once more for the file."""
-    program = "".join(f"\\\\{c}" if c in '"`$' else {"\\": "\\" * 4, "%": "%%"}.get(c, c) for c in command[0])
-    return " ".join([f'Exec="{program}"', *command[1:]])
+    """For a desktop entry, which has each word quoted once for the command line and once more for the file."""
+    words = (word if re.fullmatch(r"[\w.-]+", word) else f'"{word.translate(_EXEC_ESCAPES)}"' for word in command)
+    return f"Exec={' '.join(words)}"
 
 
 def write_entry(path: Path, data: bytes) -> Path:

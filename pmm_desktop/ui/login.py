@@ -3,12 +3,13 @@
 import plistlib
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 from PySide6.QtCore import QSettings
 
-from pmm_desktop.home.programs import ICON, tray_command
+from pmm_desktop.home.programs import ICON, carried_variables, tray_command
 from pmm_desktop.problems import PmmError
 from pmm_desktop.ui.launcher import exec_line, write_entry
 
@@ -20,16 +21,28 @@ def starts_at_login() -> bool:
 
 
 def set_start_at_login(starts: bool) -> None:
+    command = [*tray_command(), *carried_variables()]
     try:
         if sys.platform == "win32":
             programs = _windows_programs()
-            programs.setValue(_NAME, subprocess.list2cmdline(tray_command())) if starts else programs.remove(_NAME)
+            programs.setValue(_NAME, subprocess.list2cmdline(command)) if starts else programs.remove(_NAME)
         elif starts:
-            write_entry(_entry_path(), _entry())
+            write_entry(_entry_path(), _entry(command))
         else:
             _entry_path().unlink(missing_ok=True)
     except OSError as error:
         raise PmmError(f"Starting at login can't be changed: {error}.") from error
+
+
+def add_missing_variables() -> None:
+    """To an entry that has none. One that the user or the desktop has edited is left alone."""
+    with suppress(OSError, PmmError):  # There is no entry, or it stays as it is.
+        if sys.platform == "win32":
+            has_none = _windows_programs().value(_NAME) == subprocess.list2cmdline(tray_command())
+        else:
+            has_none = _entry_path().read_bytes() == _entry(tray_command())
+        if has_none and carried_variables():
+            set_start_at_login(True)
 
 
 def _windows_programs() -> QSettings:
@@ -42,9 +55,9 @@ def _entry_path() -> Path:
     return platformdirs.user_config_path("autostart") / "pmm-desktop.desktop"
 
 
-def _entry() -> bytes:
+def _entry(command: list[str]) -> bytes:
     if sys.platform == "darwin":
-        return plistlib.dumps({"Label": _AGENT, "ProgramArguments": tray_command(), "RunAtLoad": True})
+        return plistlib.dumps({"Label": _AGENT, "ProgramArguments": command, "RunAtLoad": True})
     purpose = "Comment=Watch your agents' memory from the tray"
-    lines = "[Desktop Entry]", "Type=Application", f"Name={_NAME}", purpose, exec_line(tray_command()), f"Icon={ICON}"
+    lines = "[Desktop Entry]", "Type=Application", f"Name={_NAME}", purpose, exec_line(command), f"Icon={ICON}"
     return "".join(f"{line}\n" for line in lines).encode()

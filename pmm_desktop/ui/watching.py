@@ -3,7 +3,7 @@
 from pmm_desktop.home.programs import start, tray_command
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.running import Program
-from pmm_desktop.ui.login import set_start_at_login, starts_at_login
+from pmm_desktop.ui.login import add_missing_variables, set_start_at_login, starts_at_login
 from pmm_desktop.ui.state import WindowState
 
 TERMS = (
@@ -26,6 +26,8 @@ class Watching:
         self.start_if_wanted()
 
     def start_if_wanted(self) -> None:
+        if self._state.preferences.watching:
+            add_missing_variables()
         try:
             if self._state.preferences.watching and not Program.WATCHER.is_running:
                 start(tray_command())
