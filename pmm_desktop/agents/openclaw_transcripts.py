@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Raw, Struct, json
 
 from pmm_desktop.agents import openclaw_database, openclaw_tools
+from pmm_desktop.agents.openclaw_gateway import workspace_instead_of
 from pmm_desktop.agents.tool_calls import Call, Cause
 from pmm_desktop.agents.transcript_reader import (
     ATTACHMENT,
@@ -78,7 +79,9 @@ class OpenClawTranscript(TranscriptReader):
         super().__init__(transcript)
         self._usual_cause = transcript.cause
         self._is_checkpoint = ".checkpoint." in os.path.basename(transcript.name)
-        self._folder = ""
+        self._location, self._folder = transcript.location, ""
+        #: Empty unless the transcript names the gateway's folder as its own.
+        self._workspace = ""
 
     @classmethod
     def claims(cls, first_record: bytes) -> bool:
@@ -92,7 +95,8 @@ class OpenClawTranscript(TranscriptReader):
         it = _RECORD.decode(record)
         self._note_start(position, it.timestamp)
         if it.type == "session":
-            self._folder, self.marks["header"] = it.cwd or "", position
+            self._workspace = workspace_instead_of(it.cwd or "", self._location)
+            self._folder, self.marks["header"] = self._workspace or it.cwd or "", position
             if isinstance(it.id, str) and not self._is_checkpoint:
                 self.session = it.id
         elif it.type == "message" and isinstance(it.message, _Message):
@@ -118,7 +122,16 @@ class OpenClawTranscript(TranscriptReader):
             touches = openclaw_tools.touches(call, text_of(json.decode(message.content)), json.decode(message.details))
             # Some models number their calls from 1 in every turn. A message that is written again keeps its own time.
             call_id = f"{call.id} {milliseconds(message.timestamp) or time}"
-            return [Call(call_id, call.asked, time or call.asked, call.request, touches)]
+            return [
+                Call(
+                    call_id,
+                    call.asked,
+                    time or call.asked,
+                    call.request,
+                    touches,
+                    has_local_paths=bool(self._workspace),
+                )
+            ]
         return []
 
     def _take_request(self, position: int, text: str) -> None:

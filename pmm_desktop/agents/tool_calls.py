@@ -92,3 +92,5 @@ class Call(Struct, frozen=True):
     touches: list[Touch]
     #: In a fork's copy of a call, the session that made it.
     made_in: str = ""
+    #: Its relative paths were resolved in a folder of this computer, which the agent may have known by another path.
+    has_local_paths: bool = False

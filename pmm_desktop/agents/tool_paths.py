@@ -13,7 +13,7 @@ from pmm_desktop.agents.tool_calls import Action, Touch
 
 #: Git Bash writes a drive as a folder.
 _DRIVE_AS_FOLDER = re.compile(r"^/([a-z])/", re.IGNORECASE)
-_HOME = re.compile(r"/root\b|(?:[A-Z]:)?/(?:home|Users)/[^/]+")
+HOME = re.compile(r"/root\b|(?:[A-Z]:)?/(?:home|Users)/[^/]+")
 _OWN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 _WORD = re.compile(r"""(?<![^\s'"<>|;&=(])[^\s'"<>|;&=()]+\.md\b""", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<=['"])[^'"\n]{1,200}\.md(?=['"])""", re.IGNORECASE)
@@ -34,7 +34,7 @@ def absolute(written: str, folder: str) -> str:
     if folder.startswith("~"):
         folder = os.path.expanduser(folder).replace("\\", "/")
     if tilde := _OWN_HOME.match(path):
-        home = found[0] if (found := _HOME.match(folder)) else os.path.expanduser("~").replace("\\", "/")
+        home = found[0] if (found := HOME.match(folder)) else os.path.expanduser("~").replace("\\", "/")
         path = home + path[tilde.end() :]
     if folder[1:3] == ":/":
         path = _DRIVE_AS_FOLDER.sub(r"\1:/", path)

@@ -37,6 +37,8 @@ class Transcript(Struct, frozen=True):
     #: What a database knows of it besides its records.
     title: str = ""
     cause: Cause = Cause.PERSON
+    #: The path of its file or database.
+    location: str = ""
 
 
 class PendingCall(Struct, frozen=True):

@@ -1,0 +1,34 @@
+"""A transcript of OpenClaw's may name its gateway's folder as its own, while its tools work in the workspace."""
+
+import os
+import re
+from pathlib import Path
+
+from pmm_desktop.agents.openclaw import WORKSPACE_FOLDER
+from pmm_desktop.agents.openclaw_config import workspace_of
+from pmm_desktop.agents.tool_paths import HOME, absolute
+from pmm_desktop.probing import glanced
+
+#: Where a gateway is started on any computer: a home or system folder, its state folder, or where it is installed.
+_GATEWAY_FOLDER = re.compile(
+    rf"{HOME.pattern}|\.|/|/app|[A-Z]:(?:/Windows/System32)?|.*/\.(?:openclaw[\w-]*|clawdbot|moltbot)|.*/node_modules/.*",
+    re.IGNORECASE,
+)
+#: A folder with one of these is a workspace or a project, in which a session may really work.
+_MARKS_OF_WORK = frozenset({"SOUL.md", "AGENTS.md", "MEMORY.md", "memory", ".git"})
+
+
+def workspace_instead_of(logged_folder: str, transcript: str) -> str:
+    """The workspace of the agent whose transcript lies at that path. Empty if the logged folder is right."""
+    # Transcripts lie below STATE/agents/ID.
+    agent = next((folder for folder in Path(transcript).parents if folder.parent.name == "agents"), None)
+    if not agent or not _is_gateways(absolute(logged_folder, "")):
+        return ""
+    return absolute(os.path.realpath(workspace_of(agent.name, agent.parent.parent)), "")
+
+
+def _is_gateways(folder: str) -> bool:
+    if _GATEWAY_FOLDER.fullmatch(folder) or Path(folder) == Path.home():
+        return True
+    names = glanced(os.listdir, folder)
+    return names is not None and _MARKS_OF_WORK.isdisjoint(names) and not WORKSPACE_FOLDER.search(f"{folder}/")
