@@ -116,6 +116,8 @@ class Agent(Struct, frozen=True):
     is_note_app: ClassVar[bool] = False
     #: It keeps a repository of one commit in the vault, and starts that afresh at each save.
     resets_git: ClassVar[bool] = False
+    #: It starts an MCP server in the folder that it works in, so the server can tell whose memory is meant.
+    starts_servers_in_project: ClassVar[bool] = False
     #: The environment variables that move its folders. Each holds a path, and so no credential.
     path_variables: ClassVar[tuple[str, ...]] = ()
 
@@ -127,6 +129,8 @@ class Agent(Struct, frozen=True):
     config_files: ClassVar[tuple[str, ...]] = ()
     #: Files that say who the agent is.
     identity_files: ClassVar[tuple[str, ...]] = ()
+    #: Files that it fills from a template, and which are therefore much alike in all its vaults.
+    template_files: ClassVar[tuple[str, ...]] = ()
     #: Folders of tools and scripts.
     tool_folders: ClassVar[tuple[str, ...]] = ()
     #: Names of folders whose files are generated, and so are no journals.
@@ -169,13 +173,23 @@ class Agent(Struct, frozen=True):
         return []
 
     @classmethod
+    def places_for(cls, project: Path, home: Path) -> list[Path]:
+        """Where it keeps a project's memory outside the project, whether or not that exists."""
+        return []
+
+    @classmethod
+    def shared_places(cls, home: Path) -> list[Path]:
+        """Those that `places_for` gives for every project alike."""
+        return []
+
+    @classmethod
     def stranding(cls, root: Path) -> Stranding | None:
         """None unless it no longer finds this vault, because the project that it is filed under has gone."""
         return None
 
     @classmethod
-    def mcp_registration(cls, name: str, command: list[str], *, is_for_all: bool) -> list[str]:
-        """The command that gives it an MCP server, for all its projects or for one. Empty if none is known."""
+    def mcp_registration(cls, name: str, command: list[str]) -> list[str]:
+        """The command that gives it an MCP server. Empty if none is known."""
         return []
 
     @classmethod

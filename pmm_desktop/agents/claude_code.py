@@ -15,6 +15,7 @@ from pmm_desktop.agents.claude_projects import (
     project_folder,
     project_folders,
     project_name,
+    records_name,
     successor,
 )
 from pmm_desktop.agents.folder import Folder, folder_of, from_environment
@@ -45,6 +46,7 @@ class ClaudeCode(Agent, frozen=True):
     name = "Claude Code"
     default_profile = LoadProfile(name, CHECKED, ("MEMORY.md",), max_lines=200, max_bytes=25_000)
     follows_index = True
+    starts_servers_in_project = True
     path_variables = ("CLAUDE_CONFIG_DIR",)
     root_marks = ("MEMORY.md",)
     identity_files = ("CLAUDE.md",)
@@ -82,6 +84,18 @@ class ClaudeCode(Agent, frozen=True):
         return _places_by(project / ".claude")
 
     @classmethod
+    def places_for(cls, project: Path, home: Path) -> list[Path]:
+        """The first of its settings to name a folder decides. One that the project ships is among `places_in`."""
+        if local := _named_in(project / ".claude" / "settings.local.json"):
+            return local
+        usual = _own_folder(home) / "projects" / records_name(project) / "memory"
+        return [] if _named_in(project / ".claude" / "settings.json") else cls.shared_places(home) or [usual]
+
+    @classmethod
+    def shared_places(cls, home: Path) -> list[Path]:
+        return _named_in(_own_folder(home) / "settings.json")
+
+    @classmethod
     def stranding(cls, root: Path) -> Stranding | None:
         if root.name != "memory" or not (encoded := encoded_project(root)) or not is_gone(encoded):
             return None
@@ -89,8 +103,8 @@ class ClaudeCode(Agent, frozen=True):
         return Stranding(found[0], found[1] / "memory") if found else Stranding()
 
     @classmethod
-    def mcp_registration(cls, name: str, command: list[str], *, is_for_all: bool) -> list[str]:
-        return ["claude", "mcp", "add", "--scope", "user" if is_for_all else "local", name, "--", *command]
+    def mcp_registration(cls, name: str, command: list[str]) -> list[str]:
+        return ["claude", "mcp", "add", "--scope", "user", name, "--", *command]
 
     @classmethod
     def vault_name(cls, folder: Folder) -> str:
@@ -137,10 +151,15 @@ def _own_folder(home: Path) -> Path:
 
 def _places_by(own: Path) -> list[Path]:
     """The subagents' vaults in the user's `.claude` or a project's, and the folders that its settings name."""
-    settings = (Folder(own).config(own / name, _Settings) for name in ("settings.json", "settings.local.json"))
-    named = (Path(os.path.expanduser(its.auto_memory_directory)) for its in settings if its)
     subagents = (at for name in ("agent-memory", "agent-memory-local") for at in sorted(own.glob(f"{name}/*")))
-    return [*subagents, *filter(Path.is_absolute, named)]
+    return [*_named_in(own / "settings.json"), *_named_in(own / "settings.local.json"), *subagents]
+
+
+def _named_in(settings_file: Path) -> list[Path]:
+    """The folder of memory that a file of settings names, if it does."""
+    settings = Folder(settings_file.parent).config(settings_file, _Settings) or _Settings()
+    folder = Path(os.path.expanduser(settings.auto_memory_directory))
+    return [folder] if folder.is_absolute() else []
 
 
 def _instructions(folder: Folder) -> tuple[str, ...]:

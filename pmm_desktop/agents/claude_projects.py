@@ -29,6 +29,11 @@ def encoded_project(root: Path) -> str:
     return project.name if project.parent.name == "projects" and _ENCODED.fullmatch(project.name) else ""
 
 
+def records_name(project: Path) -> str:
+    """The P of `projects/P` for the project that Claude Code, as this program's parent, works in."""
+    return os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or _encoded(str(project))
+
+
 def project_folder(encoded: str) -> Path | None:
     """None if it has been renamed or deleted, is on another computer, or is on a disk that doesn't answer."""
     return glanced(_followed, encoded)

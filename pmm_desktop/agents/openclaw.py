@@ -58,6 +58,7 @@ class OpenClaw(Agent, frozen=True):
     root_marks = ("SOUL.md",)
     config_files = (CONFIG_FILE,)
     identity_files = RELEASED_PROFILE.files
+    template_files = tuple(name for name in identity_files if name != "MEMORY.md")
     tool_folders = ("mission-control/", ".learnings/")
     generated_folders = ("dreaming", ".dreams")
     vault_folder = WORKSPACE_FOLDER
@@ -102,7 +103,7 @@ class OpenClaw(Agent, frozen=True):
         return own or profile or super().vault_name(folder).removeprefix("workspace-")
 
     @classmethod
-    def mcp_registration(cls, name: str, command: list[str], *, is_for_all: bool) -> list[str]:
+    def mcp_registration(cls, name: str, command: list[str]) -> list[str]:
         return ["openclaw", "mcp", "set", name, json.dumps({"command": command[0], "args": command[1:]})]
 
     def transcript_folders(self, root: Path) -> list[Path]:

@@ -41,10 +41,10 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"PMM Desktop {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, purpose: str, *shared: str) -> argparse.ArgumentParser:
+    def command(name: str, purpose: str, *shared: str, default_folders: str = "") -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
-        if "several" in shared:
-            sub.add_argument("folders", metavar="FOLDER", type=Path, nargs="*", help="default: all of pmm vaults")
+        if default_folders:
+            sub.add_argument("folders", metavar="FOLDER", type=Path, nargs="*", help=f"default: {default_folders}")
         else:
             sub.add_argument("folder", metavar="FOLDER", type=Path, help="the vault")
         sub.add_argument("--force", action="store_true", help="read FOLDER even if it is a home or system folder")
@@ -98,8 +98,17 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     command("index", "bring the stored index up to date, so that other commands answer at once")
     vaults = commands.add_parser("vaults", help=_VAULTS, description=f"{_VAULTS.capitalize()}.")
     vaults.add_argument("--json", action="store_true", help="print JSON")
-    command("watch", "snapshot vaults as they change, and tell of losses, until stopped", "several")
-    command("mcp", "serve vaults to an agent, read-only, by MCP on standard input and output", "several")
+    command(
+        "watch",
+        "snapshot vaults as they change, and tell of losses, until stopped",
+        default_folders="all of pmm vaults",
+    )
+    mcp = command(
+        "mcp",
+        "serve vaults to an agent, read-only, by MCP on standard input and output",
+        default_folders="the memory that belongs to the working folder",
+    )
+    mcp.add_argument("--all", action="store_true", help="serve all of pmm vaults, so also other agents' memory")
     model = commands.add_parser("model", help=_MODEL, description=f"{_MODEL.capitalize()}.")
     model.add_argument("action", nargs="?", choices=("download", "remove"), help="default: say which is installed")
     origin = model.add_mutually_exclusive_group()

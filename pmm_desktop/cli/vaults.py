@@ -20,7 +20,7 @@ def named_root(folder: Path, options: Namespace) -> Path:
 
 
 def chosen_vaults(options: Namespace) -> list[ListedVault] | None:
-    """None stands for all."""
+    """None if no folder was named."""
     if options.transcripts and not options.folders:
         raise PmmError("--transcripts needs a FOLDER, to say whose they are.")
     return given_vaults(named_root(folder, options) for folder in options.folders) or None

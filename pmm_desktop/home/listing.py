@@ -1,7 +1,7 @@
 """Which vaults there are: those in the agents' places, and those that the user has added."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from enum import Enum, auto
 from pathlib import Path
 
@@ -47,9 +47,13 @@ class ListedVault(Struct, frozen=True):
 
 def all_vaults() -> list[ListedVault]:
     """Hidden ones too. No disk keeps it waiting for long. Raises PmmError if the app's own files can't be read."""
+    added = [KnownVault(Notes, root) for root in _added(load_preferences())]
+    return vaults_at([*usual_vaults(), *project_vaults(), *added], added)
+
+
+def vaults_at(places: list[KnownVault], added: Container[KnownVault] = ()) -> list[ListedVault]:
+    """Each vault once. `added` has the places that the user chose."""
     preferences = load_preferences()
-    added = [KnownVault(Notes, root) for root in _added(preferences)]
-    places = [*usual_vaults(), *project_vaults(), *added]
     seen, listed = probed(_listed, places), dict[Path, ListedVault]()
     for place in places:
         vault = seen.get(place) or _silent(place)

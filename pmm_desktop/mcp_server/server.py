@@ -8,9 +8,8 @@ from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
 from pmm_desktop import __version__
-from pmm_desktop.home.listing import ListedVault
 from pmm_desktop.mcp_server.tools import Tools
-from pmm_desktop.mcp_server.vaults import ServedVaults
+from pmm_desktop.mcp_server.vaults import Listing, ServedVaults
 
 _INSTRUCTIONS = (
     "Looks into AI agents' markdown memory, and into its history. Use it for text that was deleted or rewritten, for "
@@ -20,9 +19,9 @@ _INSTRUCTIONS = (
 _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
 
-def serve(only: list[ListedVault] | None, transcripts: Path | None) -> None:
+def serve(listing: Listing, transcripts: Path | None = None, *, first_is_default: bool = False) -> None:
     server = MCPServer("pmm-desktop", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    with closing(ServedVaults(only, transcripts)) as vaults:
+    with closing(ServedVaults(listing, transcripts, first_is_default=first_is_default)) as vaults:
         tools = Tools(vaults)
         for tool in (tools.vaults, tools.search, tools.subject, tools.digest, tools.findings, tools.budget):
             server.add_tool(tool, description=inspect.getdoc(tool), annotations=_READ_ONLY)

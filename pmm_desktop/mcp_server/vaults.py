@@ -1,12 +1,13 @@
 """The vaults that are served. Each call opens its vault afresh in a worker, so no answer is stale."""
 
+from collections.abc import Callable
 from concurrent.futures import wait
 from pathlib import Path
 from typing import TypeVar
 
 from mcp.server.mcpserver.exceptions import ToolError
 
-from pmm_desktop.home.listing import ListedVault, Reach, looked_into, shown_vaults
+from pmm_desktop.home.listing import ListedVault, Reach, looked_into
 from pmm_desktop.home.wording import tidy_path
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError
@@ -14,6 +15,8 @@ from pmm_desktop.worker.calls import WorkspaceCall
 from pmm_desktop.worker.pool import Pace, Pool
 
 T = TypeVar("T")
+#: Gives the vaults that are served now. Raises PmmError.
+Listing = Callable[[], list[ListedVault]]
 #: Clients give up on a call after a minute. The reading goes on, so the next call finds it done.
 _PATIENCE_SECONDS = 45
 _STILL_READING = "It is still being read, or its disk does not answer. Ask again in a minute."
@@ -23,8 +26,8 @@ _MOST_NAMED = 30
 class ServedVaults:
     """Its methods raise ToolError, whose message the agent gets."""
 
-    def __init__(self, only: list[ListedVault] | None, transcripts: Path | None) -> None:
-        self._only = only
+    def __init__(self, listing: Listing, transcripts: Path | None, *, first_is_default: bool) -> None:
+        self._listing, self._first_is_default = listing, first_is_default
         self._pool = Pool(Pace(patience_seconds=2), transcripts)
 
     def close(self) -> None:
@@ -32,15 +35,15 @@ class ServedVaults:
 
     def all(self) -> list[ListedVault]:
         try:
-            return looked_into(self._only or [vault for vault in shown_vaults() if vault.reach is not Reach.GONE])
+            return looked_into(self._listing())
         except PmmError as error:
             raise ToolError(str(error)) from error
 
     def named(self, name: str) -> ListedVault:
-        """By its name or its path. No other folder is ever opened. The only one needs no name."""
+        """By its name or its path. No other folder is ever opened, or named in an error. The only one needs no name."""
         vaults, wanted = self.all(), name.strip().casefold().rstrip("/")
         fitting = [vault for vault in vaults if not wanted or wanted in _names_of(vault)]
-        if len(fitting) == 1:
+        if len(fitting) == 1 or (fitting and not wanted and self._first_is_default):
             return fitting[0]
         choice = "; ".join(f"{vault.name} ({path_text(vault)})" for vault in (fitting or vaults)[:_MOST_NAMED])
         cause = "Say which vault is meant, by its name or path" if fitting else "No such vault is served. There are"

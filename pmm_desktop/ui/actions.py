@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.agents import AGENTS
+from pmm_desktop.agents.agent import Agent
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
 from pmm_desktop.ui import exports
@@ -20,7 +21,7 @@ from pmm_desktop.ui.docks import Docks
 from pmm_desktop.ui.graph_view.bridge import Command
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.launcher import add_launcher, can_add_launcher
-from pmm_desktop.ui.mcp_line import MCP_AGENTS, copy_mcp_line
+from pmm_desktop.ui.mcp_line import MCP_AGENTS, copy_mcp_line, copy_mcp_line_for_all
 from pmm_desktop.ui.opener import Opener
 from pmm_desktop.ui.review.view import ReviewView
 from pmm_desktop.ui.settings_editor import SettingsEditor
@@ -59,6 +60,13 @@ class Parts(Struct, frozen=True):
     watching: Watching
     find: Callable[[], None]
     search_all: Callable[[], None]
+
+
+def _mcp_actions(state: WindowState, copy: Callable[[WindowState, type[Agent]], None], scope: str = "") -> list[Action]:
+    return [
+        Action(f"Copy the MCP line for {agent.name}{scope}", partial(copy, state, agent), "", _always)
+        for agent in MCP_AGENTS
+    ]
 
 
 def agent_actions(state: WindowState) -> list[Action | None]:
@@ -198,10 +206,9 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Commands…", lambda: Palette(window, made).open(), "Ctrl+Shift+P", _always),
             Action("&Keyboard shortcuts", lambda: show_shortcuts(window, made), "F1", _always),
             Action("Add a &launcher to the desktop", lambda: add_launcher(state), "", can_add_launcher),
-            *(
-                Action(f"Copy the MCP line for {agent.name}", partial(copy_mcp_line, state, agent), "", _always)
-                for agent in MCP_AGENTS
-            ),
+            None,
+            *_mcp_actions(state, copy_mcp_line),
+            *_mcp_actions(state, copy_mcp_line_for_all, ", with every agent's memory"),
             None,
             Action("&About PMM Desktop", lambda: show_about(window), "", _always),
         ],

@@ -6,19 +6,33 @@ import sys
 
 from PySide6.QtGui import QGuiApplication
 
-from pmm_desktop.agents import AGENTS
+from pmm_desktop.agents import AGENTS, usual_vaults
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.home.programs import pmm_command
+from pmm_desktop.home.wording import tidy_path
 from pmm_desktop.ui.state import WindowState
 
 _SERVER = "pmm-desktop"
-MCP_AGENTS = [agent for agent in AGENTS if agent.mcp_registration(_SERVER, ["pmm"], is_for_all=True)]
+MCP_AGENTS = [agent for agent in AGENTS if agent.mcp_registration(_SERVER, ["pmm"])]
 
 
 def copy_mcp_line(state: WindowState, agent: type[Agent]) -> None:
-    """For the vault that is open, or on Home for all."""
-    server = [*pmm_command(), "mcp", *([str(state.root)] if state.root else [])]
-    command = agent.mcp_registration(_SERVER, server, is_for_all=not state.root)
+    """An agent that starts its servers outside the project is given the open vault, or on Home its only one."""
+    if agent.starts_servers_in_project:
+        _copy(state, agent, [], "the memory of the project that it works in")
+        return
+    roots = [state.root] if state.root else list({it.folder.resolve() for it in usual_vaults() if it.agent is agent})
+    if len(roots) == 1:
+        _copy(state, agent, [str(roots[0])], tidy_path(roots[0]))
+    else:
+        state.tell(f"Open the vault that {agent.name} may ask about, and then copy the line.")
+
+
+def copy_mcp_line_for_all(state: WindowState, agent: type[Agent]) -> None:
+    _copy(state, agent, ["--all"], "every vault on Home, other agents' too")
+
+
+def _copy(state: WindowState, agent: type[Agent], arguments: list[str], served: str) -> None:
+    command = agent.mcp_registration(_SERVER, [*pmm_command(), "mcp", *arguments])
     QGuiApplication.clipboard().setText((subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(command))
-    where, what = ("the agent's project", state.vault_name) if state.root else ("a terminal", "every vault on Home")
-    state.tell(f"Copied. Run it in {where}, and {agent.name} can ask about {what}.")
+    state.tell(f"Copied. Run it in a terminal, and {agent.name} can ask about {served}.")
