@@ -3,11 +3,12 @@
 Their text is the protected file's, so history must neither show it nor report it as lost.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
 from pmm_desktop.history.line import LineReader
+from pmm_desktop.history.rename_guesses import GoneNote, guessed_in_history, likeliest
 from pmm_desktop.history.revision import Commit
 from pmm_desktop.storage.vaults import EarlierName
 from pmm_desktop.vault.documents import FileState
@@ -28,12 +29,22 @@ def renamed_on_disk(last_read: Mapping[str, FileState], listing: Listing) -> Ite
 
 
 def renamed_in_history(
-    known: tuple[EarlierName, ...], readers: list[LineReader], listing: Listing, protection: Protection
+    known: tuple[EarlierName, ...],
+    readers: list[LineReader],
+    listing: Listing,
+    protection: Protection,
+    deleted: Collection[str],
 ) -> tuple[EarlierName, ...]:
-    """Those that are known and those that commits and snapshots show, each with all its versions."""
+    """Those that are known and those that commits and snapshots show, each with all its versions.
+
+    The notes in `deleted` were seen to go while no protected file came.
+    """
     names = [name for name in known if name.is_traced]
     pending = [name for name in known if not name.is_traced]
     pending += [name for reader in readers for name in _suspects(reader, listing, protection)]
+    unexplained = sorted(listing.protected.keys() - {name.renamed_to for name in (*known, *pending)})
+    for reader in readers if unexplained else ():
+        pending += guessed_in_history(reader, listing, protection, unexplained, deleted)
     while pending:
         name = pending.pop(0)
         if any(other.path == name.path and name.versions[0] in other.versions for other in names):
@@ -57,10 +68,15 @@ def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> I
         last |= {file.path: (file.new, float("inf")) for file in commit.files if file.new}
         for file in went:
             last[file.path] = file.old, commit.timestamp
-            if came.get(file.old) in protected or (protected and len(went) == 1 and file.old not in came):
-                yield EarlierName(file.path, came.get(file.old, protected[0]), (file.old,))
+            if came.get(file.old) in protected:
+                yield EarlierName(file.path, came[file.old], (file.old,))
             elif file.old in came:
                 del last[file.path]
+        for blob, name in came.items() if protected else ():
+            if name in protected and all(file.old != blob for file in commit.files):
+                edited = [file for file in went if file.old not in came]
+                gone = [GoneNote(file.path, file.old, reader.repository.size(file.old) or 0) for file in edited]
+                yield from likeliest(gone, name, listing.protected[name].stamp.size if name in listing.protected else 0)
     by_size = {file.stamp.size: (path, file.stamp) for path, file in listing.protected.items() if file.stamp.size}
     for path in sorted(last.keys() - listing.files.keys()) if by_size else ():
         blob, deleted = last[path]

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from pmm_desktop.agents.transcript_reader import Transcript, TranscriptReader
 from pmm_desktop.agents.transcripts import READERS
@@ -68,15 +67,14 @@ def files_below(folder: Path | str) -> Iterator[TranscriptFile]:
 def opened(file: TranscriptFile) -> Iterator[Iterator[Transcript]]:
     """A file's one transcript, or a database's many. Raises one of `READ_ERRORS`."""
     if not (reader := file.database_reader):
-        yield iter([Transcript(file.location, file.stamp, partial(_lines, file.location), location=file.location)])
+        yield iter([Transcript(file.location, file.stamp, partial(_lines, file.location))])
         return
     # With no log beside it, nobody is writing, and even a reader would leave two files in the agent's folder.
     mode = "mode=ro" if _stamp_of_log(file.location) else "immutable=1"
     address = f"{Path(file.location).absolute().as_uri()}?{mode}"
     with closing(sqlite3.connect(address, uri=True, timeout=_PATIENCE_SECONDS)) as database:
         database.set_authorizer(partial(_permit, reader.tables))
-        transcripts = reader.transcripts_in(lambda statement, *values: database.execute(statement, values))
-        yield (replace(transcript, location=file.location) for transcript in transcripts)
+        yield reader.transcripts_in(lambda statement, *values: database.execute(statement, values))
 
 
 def _permit(tables: frozenset[str], action: int, subject: str | None, detail: str | None, *_: object) -> int:

@@ -3,14 +3,18 @@
 from msgspec.structs import replace
 
 from pmm_desktop.history.earlier_names import renamed_in_history, renamed_on_disk
+from pmm_desktop.history.rename_guesses import LastLook, gone_from_disk, guessed_on_disk
 from pmm_desktop.problems import Problem
+from pmm_desktop.storage.index import CacheTable
 from pmm_desktop.storage.vaults import EarlierName, VaultRecord
 from pmm_desktop.workspace.vault import Vault
 
 
 def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
     """The record with the files that were renamed to protected ones since they were last read."""
-    fresh = [name for name in renamed_on_disk(vault.tree.states, vault.listing) if not _is_known(name, record)]
+    found = list(renamed_on_disk(vault.tree.states, vault.listing))
+    found += _guesses(vault, found)
+    fresh = [name for name in found if not _is_known(name, record)]
     return replace(record, earlier_names=(*record.earlier_names, *fresh))
 
 
@@ -27,7 +31,7 @@ def after_reading_commits(record: VaultRecord, vault: Vault) -> VaultRecord:
     return replace(
         record,
         reads_everything=record.reads_everything or was_more,
-        earlier_names=renamed_in_history(known, readers, vault.listing, protection),
+        earlier_names=renamed_in_history(known, readers, vault.listing, protection, _deleted(vault)),
     )
 
 
@@ -40,6 +44,37 @@ def earlier_name_problems(record: VaultRecord) -> list[Problem]:
         for name in record.earlier_names
         if not name.is_confirmed
     ]
+
+
+def _guesses(vault: Vault, certain: list[EarlierName]) -> list[EarlierName]:
+    """The renames that only their time shows. This look is remembered for the next."""
+    last, listing = _looks(vault).get(""), vault.listing
+    protected = {path: file.stamp for path, file in listing.protected.items()}
+    guesses, deleted = [], frozenset[str]()
+    if last:
+        taken = last.deleted | {name.path for name in certain}
+        gone = [note for note in gone_from_disk(vault.tree.states, listing) if note.path not in taken]
+        # A file that was read before it became protected is no new one.
+        explained = vault.tree.states.keys() | {name.renamed_to for name in certain if _is_untouched(name, vault)}
+        unexplained = {path: stamp for path, stamp in protected.items() if path not in explained}
+        guesses = list(guessed_on_disk(gone, last.protected, unexplained))
+        deleted = last.deleted.union(note.path for note in gone).difference(listing.files)
+    if not guesses and (look := LastLook(protected, deleted)) != last:
+        _looks(vault).put("", look)
+    return guesses
+
+
+def _is_untouched(name: EarlierName, vault: Vault) -> bool:
+    """If not, an editor's new file may have taken the inode of a note that was simply deleted."""
+    return vault.tree.states[name.path].stamp.modified_ns == vault.listing.protected[name.renamed_to].stamp.modified_ns
+
+
+def _deleted(vault: Vault) -> frozenset[str]:
+    return last.deleted if (last := _looks(vault).get("")) else frozenset()
+
+
+def _looks(vault: Vault) -> CacheTable[LastLook]:
+    return CacheTable(vault.index, "last look", LastLook)
 
 
 def _is_known(name: EarlierName, record: VaultRecord) -> bool:
