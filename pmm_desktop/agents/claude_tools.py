@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from pmm_desktop.agents.tool_calls import Action, Effect, Hunk, Replacement, Touch
-from pmm_desktop.agents.tool_paths import absolute, is_markdown, shell_touches
+from pmm_desktop.agents.tool_paths import absolute, is_markdown, may_touch_notes, shell_touches
 from pmm_desktop.agents.transcript_reader import PendingCall, items_at, text_at, text_of
 
 Details = Mapping[str, Any]
@@ -22,7 +22,7 @@ _FOUND = re.compile(r"^((?:[A-Za-z]:)?(?:(?!\.\w+-\d*-)[^:\n])+?\.md)(?=[:-]|$)"
 
 def may_matter(tool: str, arguments: object) -> bool:
     if tool == "Bash":
-        return ".md" in (text_at(arguments, "command") or "")
+        return may_touch_notes(text_at(arguments, "command") or "")
     return isinstance(arguments, dict) and (tool in _SEARCHES or is_markdown(text_at(arguments, "file_path") or ""))
 
 

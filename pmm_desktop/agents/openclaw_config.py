@@ -109,7 +109,7 @@ def workspace_of(agent_id: str, state: Path) -> Path:
 
 def _config(folder: Folder, location: Path) -> _Config | None:
     try:
-        return msgspec.convert(Includes(folder, _KEYS).read(location), _Config | None)  # type: ignore[no-any-return]
+        return msgspec.convert(Includes(folder, _KEYS).read(location), _Config | None)
     except (msgspec.ValidationError, RecursionError):
         folder.problems.append(Problem(f"{location} is not valid, so the defaults apply in its place."))
         return None

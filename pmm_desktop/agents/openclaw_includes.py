@@ -1,4 +1,4 @@
-"""`$include` in OpenClaw's configuration: an object stands for one or more other files, with its own keys over theirs."""
+"""`$include` in OpenClaw's configuration: an object stands for other files, with its own keys over theirs."""
 
 import os
 from collections.abc import Container

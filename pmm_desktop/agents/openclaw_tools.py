@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pmm_desktop.agents.tool_calls import Action, Effect, Replacement, Touch
-from pmm_desktop.agents.tool_paths import absolute, is_markdown, shell_touches
+from pmm_desktop.agents.tool_paths import absolute, is_markdown, may_touch_notes, shell_touches
 from pmm_desktop.agents.transcript_reader import PendingCall, items_at, text_at
 
 TOOLS = frozenset({"read", "write", "edit", "apply_patch", "exec", "memory_search", "memory_get"})
@@ -32,7 +32,7 @@ def touches(call: PendingCall, text: str, details: object) -> list[Touch]:
         case "exec":
             command = text_at(arguments, "command") or ""
             folder = absolute(text_at(arguments, "workdir") or ".", call.folder)
-            return shell_touches(command, folder) if ".md" in command else []
+            return shell_touches(command, folder) if may_touch_notes(command) else []
         case "apply_patch":
             found = list(_patched(text_at(arguments, "input") or "", call.folder))
         case "memory_search":

@@ -78,6 +78,8 @@ class Touch(Struct, frozen=True):
     #: The file is gone from its path afterwards, and may be at another.
     removes: bool = False
     moved_to: str = ""
+    #: The path has a shell's wildcards, and stands for each file that fits.
+    is_pattern: bool = False
 
 
 class Call(Struct, frozen=True):

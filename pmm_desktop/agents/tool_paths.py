@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
 
+from pmm_desktop.agents.shell_patterns import may_read_by_pattern, patterns_read_by
 from pmm_desktop.agents.tool_calls import Action, Touch
 
 #: Git Bash writes a drive as a folder.
@@ -42,11 +43,19 @@ def absolute(written: str, folder: str) -> str:
     return path[0].upper() + path[1:] if path[1:3] == ":/" else path
 
 
+def may_touch_notes(command: str) -> bool:
+    return ".md" in command or may_read_by_pattern(command)
+
+
 def shell_touches(command: str, folder: str) -> list[Touch]:
-    """What `rm` and `mv` did to files that are named in full, and every other file that a command names."""
+    """What `rm` and `mv` did to files that are named in full, every other file named, and each pattern read."""
     command = _HERE_DOCUMENT.sub(r"\2", command)
     touches: dict[str, Touch] = {}
-    for program, *words in _simple_commands(command) if _MATTERS.search(command) else ():
+    for program, *words in (
+        _simple_commands(command) if _MATTERS.search(command) or may_read_by_pattern(command) else ()
+    ):
+        for pattern in (absolute(word, folder) for word in patterns_read_by(program, words, command)):
+            touches[pattern] = Touch(pattern, Action.SHELL, is_pattern=True)
         paths = [absolute(word, folder) for word in words if not word.startswith("-")]
         if program == "cd" and paths:
             folder = paths[0]
@@ -67,5 +76,5 @@ def _simple_commands(command: str) -> Iterator[list[str]]:
     with suppress(ValueError):  # A quotation mark is not closed.
         for is_separator, group in groupby(lexer, key=lambda word: not word.strip(_SEPARATORS)):
             words = list(group)
-            if not is_separator and (words := words[words[0] in ("git", "sudo") :]):
+            if not is_separator and (words := words[words[0] in ("git", "sudo", "do", "then") :]):
                 yield words

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
+from pmm_desktop.agents.shell_patterns import matcher
 from pmm_desktop.agents.tool_calls import Action, Call, Cause, Touch
 from pmm_desktop.agents.transcript_reader import TranscriptReader
 from pmm_desktop.sessions.excerpts import LONGEST_REQUEST, LONGEST_TITLE, excerpt
@@ -30,13 +31,22 @@ class Extractor:
 
     def add(self, session: str, call: Call, path_of: Callable[[str], str]) -> None:
         """`path_of` gives a path from the vault's root, or nothing for one outside it."""
-        named = [path for it in call.touches if it.action not in _FINDS for path in (it.path, it.moved_to) if path]
+        named = [
+            path
+            for it in call.touches
+            if it.action not in _FINDS and not it.is_pattern
+            for path in (it.path, it.moved_to)
+            if path
+        ]
         is_private = any(self._protects(path_of(path) or PurePath(path).name) for path in named)
         if is_private:
             self._private.append(call.request.text)
         for touch in call.touches:
             if (path := path_of(touch.path)) and is_private and touch.removes:
                 self.batch.sealed.append((path, call.done))
+            elif path and touch.is_pattern:
+                for fitting in filter(matcher(path).match, self._tree.documents):
+                    self._add(session, call, touch, fitting, "")
             elif path:
                 self._add(session, call, touch, path, path_of(touch.moved_to))
 
