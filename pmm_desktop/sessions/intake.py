@@ -6,6 +6,8 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pmm_desktop.agents import BY_ID
 from pmm_desktop.agents.transcript_reader import Transcript
 from pmm_desktop.agents.transcripts import READERS
@@ -13,7 +15,8 @@ from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.sessions.extraction import Extractor
 from pmm_desktop.sessions.finding import READ_ERRORS, TranscriptFile, files_below, name_of, opened
 from pmm_desktop.sessions.following import Follower
-from pmm_desktop.sessions.homes import Homes, HomeSearch, home_of
+from pmm_desktop.sessions.home_search import HomeSearch
+from pmm_desktop.sessions.homes import Homes, home_of
 from pmm_desktop.sessions.model import Cursor, FileAsFound
 from pmm_desktop.sessions.store import Batch, SessionStore
 from pmm_desktop.storage.folder_mark import mark_of
@@ -28,6 +31,8 @@ _MOST_NAMED = 20
 #: Between the name of a database and that of a transcript in it.
 _INSIDE = "\n"
 _UNREAD = Cursor()
+#: Raise it when the readers find more in the same transcripts, so that those are read again.
+_READERS_VERSION = 2
 
 
 class Intake:
@@ -38,7 +43,7 @@ class Intake:
     ) -> None:
         """`rules` stands for all that `protects` goes by."""
         self._store, self._root, self._tree = store, layout.root, tree
-        self._cursors = store.cursors(digest((rules, layout.is_code_project, home_of(layout.root))))
+        self._cursors = store.cursors(digest((rules, layout.is_code_project, home_of(layout.root), _READERS_VERSION)))
         self._extractor, self._homes = Extractor(layout, tree, protects), Homes(layout.root, (), ())
         #: Until some transcript in a folder is known to be about the vault, its reading is also a search for homes.
         self._search: HomeSearch | None = None
@@ -107,7 +112,7 @@ class Intake:
                 name = file.name + _INSIDE + transcript.name if file.database_reader else file.name
                 if self._cursors.get(name, _UNREAD).stamp != transcript.stamp:
                     with self._noting_failure(file):
-                        self._read_transcript(name, transcript, file)
+                        self._read_transcript(name, replace(transcript, location=file.location), file)
                 yield
             if file.database_reader and file.name not in self._failures:
                 self._cursors[file.name] = self._extractor.batch.cursors[file.name] = Cursor(file.stamp)
@@ -125,7 +130,9 @@ class Intake:
         follower = Follower(transcript, self._cursors.get(name, _UNREAD), file.database_reader)
         try:
             for session, call in follower.calls():
-                if any(self._homes.path_of(touch.path) for touch in call.touches):
+                # A call with local paths doesn't show by which path the agent knew the vault, so the search goes on.
+                is_for_search = self._search and call.has_local_paths
+                if not is_for_search and any(self._homes.path_of(touch.path) for touch in call.touches):
                     self._search = None
                     self._extractor.add(session, call, self._homes.path_of)
                 elif self._search:

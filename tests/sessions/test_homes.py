@@ -1,11 +1,15 @@
 """Which of the paths in transcripts are a vault's."""
 
+import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from pmm_desktop.storage.preferences import update_preferences
-from tests.support import Folder
-from tests.transcripts import Claude, OpenClaw, accesses
+from tests.support import Folder, forgotten
+from tests.transcripts import Claude, OpenClaw, accesses, openclaw_database, store_in
 
 OURS, THEIRS = "- The kiln fires at night, on cheap power\n", "- The boat is moored behind the old mill\n"
 PROJECTS = "/home/ana/.claude/projects"
@@ -108,3 +112,75 @@ def test_letter_case_counts_where_it_does_on_the_agents_disk(pmm, vault, logs):
     assert {file for _, file in accesses(pmm.json("sessions", vault, "--transcripts", logs))} == {"notes.md"}
     Claude(logs, vault, "z-linux").write("Notes.md", THEIRS)
     assert accesses(pmm.json("sessions", vault, "--transcripts", logs))[-1] == ("write", "Notes.md")
+
+
+STOCK = {"AGENTS.md": "This folder is home. Treat it that way.\n", "SOUL.md": "Be helpful, and have opinions.\n"}
+INTRO = "Curated long-term memory lives here.\n"
+
+
+def worked(logs, home, memory, session="o1"):
+    log = OpenClaw(logs, home, session)
+    for name, text in STOCK.items():
+        log.read(name, text)
+    return log.write("MEMORY.md", memory) if memory else log
+
+
+@pytest.mark.parametrize("name", ["workspace", "vault"])
+@pytest.mark.parametrize(
+    ("is_there", "ours", "theirs"),
+    [
+        (True, OURS, THEIRS),
+        (True, OURS, ""),
+        (True, INTRO + OURS, INTRO + THEIRS),
+        (True, INTRO, INTRO + THEIRS),
+        (False, OURS, THEIRS),
+        (False, OURS, ""),
+        (False, f"<!-- {INTRO} -->\n{OURS}", f"<!-- {INTRO} -->\n{THEIRS}"),
+    ],
+)
+def test_a_workspace_that_shares_only_a_template_is_another(pmm, tmp_path, logs, name, is_there, ours, theirs):
+    vault, other = Folder(tmp_path / "ben/vault").write(STOCK | {"MEMORY.md": ours}), tmp_path / "ana" / name
+    if is_there:
+        Folder(other).write(STOCK | {"MEMORY.md": theirs})
+    worked(logs, other, theirs)
+    assert not ids(pmm.json("sessions", vault, "--transcripts", logs))
+
+
+@pytest.mark.parametrize("how", [shutil.move, shutil.copytree])
+@pytest.mark.parametrize("place", ["far/workspace", "old/renamed"])
+def test_a_workspace_that_was_moved_or_copied_finds_its_transcripts(pmm, tmp_path, logs, how, place):
+    old = Folder(tmp_path / "old/workspace").write(STOCK | {"MEMORY.md": INTRO + OURS + THEIRS})
+    worked(logs, old, INTRO + OURS + THEIRS)
+    vault = Folder(Path(how(old.path, tmp_path / place))).write({"MEMORY.md": INTRO + OURS})
+    assert ids(pmm.json("sessions", vault, "--transcripts", logs)) == ["o1"]
+    assert forgotten(vault) == [THEIRS.strip()]
+
+
+@pytest.mark.parametrize("gateway", ["home", "/", "/home/ana", "/app", "downloads"])
+def test_with_the_gateways_folder_logged_each_agents_paths_are_in_its_own_workspace(pmm, tmp_path, gateway):
+    state = Folder(Path.home() / ".openclaw")
+    places = {"main": state.path / "workspace", "boat": state.path / "workspace-boat", "kiln": tmp_path / "firing"}
+    config = {"agents": {"list": [{"id": "main"}, {"id": "boat"}, {"id": "kiln", "workspace": str(places["kiln"])}]}}
+    state.write({"openclaw.json": json.dumps(config)})
+    cwd = {"home": Path.home(), "downloads": Folder(tmp_path / "downloads")}.get(gateway, gateway)
+    for agent, place in places.items():
+        allowed(Folder(place).write(STOCK | {"MEMORY.md": OURS}))
+        worked(state.path / f"agents/{agent}/sessions", cwd, OURS, agent)
+    worked(state.path / "agents/deleted/sessions", cwd, THEIRS, "deleted")
+    assert [ids(pmm.json("sessions", place)) for place in places.values()] == [[agent] for agent in places]
+
+
+def test_the_gateways_folder_in_a_database_and_in_a_container(pmm, tmp_path):
+    state = Path.home() / ".openclaw"
+    vault = allowed(Folder(state / "workspace").write(STOCK | {"MEMORY.md": OURS}))
+    with closing(openclaw_database(state / "agents")) as database:
+        store_in(database, worked(tmp_path, "/app", "", "relative"))
+        store_in(database, worked(tmp_path, "/home/node/.openclaw/workspace", OURS, "whole"))
+        assert sorted(ids(pmm.json("sessions", vault))) == ["relative", "whole"]
+
+
+def test_a_session_that_works_in_a_project_stays_there(pmm, tmp_path):
+    state, project = Path.home() / ".openclaw", Folder(tmp_path / "code")
+    project.commit({"README.md": THEIRS})
+    OpenClaw(state / "agents/main/sessions", project).write("README.md", THEIRS)
+    assert not ids(pmm.json("sessions", allowed(Folder(state / "workspace").write(STOCK))))
