@@ -19,6 +19,8 @@ class WatchedFolders(Struct, frozen=True):
     configs: Sequence[Path] = ()
     #: Those with transcripts that are read, with all that is in them.
     transcripts: Sequence[Path] = ()
+    #: The files that the agent's configuration was read from. One that is included may have any name.
+    config_files: Sequence[Path] = ()
 
 
 class Upkeep(Struct, frozen=True):

@@ -78,6 +78,7 @@ class Watcher(events.FileSystemEventHandler):
         self._observer: BaseObserver | None = None
         self._identities: dict[Path, object] = {}
         self._git_folders: Sequence[Path] = ()
+        self._config_files: Sequence[Path] = ()
         self._burst: _Burst | None = None
         #: Each look at a vault writes in the app's own folders, which must not cause another look.
         self._ignored = [folder for folder in own_folders() if not root.is_relative_to(folder)]
@@ -92,6 +93,7 @@ class Watcher(events.FileSystemEventHandler):
         identities: dict[Path, object] = {
             folder: folder_identity(folder) for folder in (*shallow, *folders.inside, *folders.transcripts)
         }
+        self._config_files = folders.config_files
         if identities == self._identities:
             return False
         self.stop()
@@ -182,7 +184,8 @@ class Watcher(events.FileSystemEventHandler):
         above = path.relative_to(self._root).parents if path.is_relative_to(self._root) else ()
         if any(is_skipped(folder.as_posix()) for folder in above):
             return False
-        return is_folder or path.suffix.lower() == ".md" or path.name in (FILE_NAME, *CONFIG_FILES)
+        is_config = path.name in (FILE_NAME, *CONFIG_FILES) or path in self._config_files
+        return is_folder or path.suffix.lower() == ".md" or is_config
 
 
 def _observer_for(root: Path) -> BaseObserver:

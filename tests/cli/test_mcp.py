@@ -4,24 +4,25 @@ import asyncio
 import json
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 from pmm_desktop.mcp_server.bounds import LONGEST_TEXT, MOST_IN_A_RESULT
 from pmm_desktop.storage.preferences import update_preferences
-from tests.desktop import FACT, MEMORY
+from tests.desktop import FACT, MEMORY, claude_memory
 from tests.support import KEY, RUN, Folder
 
 pytestmark = pytest.mark.slow
 
 
-def asked(folders, *calls, mode="auto"):
+def asked(folders, *calls, mode="auto", cwd=None):
     """Each call is a tool and its arguments, or something to do meanwhile. An error is given as its text."""
 
     async def converse():
         arguments = ["-c", RUN, "mcp", *map(os.fspath, folders)]
-        server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+        server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ), cwd=cwd)
         async with Client(server, mode=mode) as client:
             results = [(await client.list_tools()).tools]
             for call in calls:
@@ -89,11 +90,11 @@ def test_results_are_bounded_and_say_what_is_left_out(vault):
     assert (others["findings"], others["counts"]) == ([], findings["counts"])
 
 
-def test_with_no_folder_it_serves_every_vault_as_it_is_now_and_no_other(agents, tmp_path):
+def test_with_all_it_serves_every_vault_as_it_is_now_and_no_other(agents, tmp_path):
     update_preferences(lambda stored: stored.with_vault(agents["shop"].path, is_hidden=True))
     private = Folder(tmp_path / "private").write({"MEMORY.md": MEMORY})
     _, vaults, doors, unnamed, named, outside, hidden, bad, later = asked(
-        [],
+        ["--all"],
         ("vaults", {}),
         ("search", {"query": "red door"}),
         ("budget", {}),
@@ -110,3 +111,39 @@ def test_with_no_folder_it_serves_every_vault_as_it_is_now_and_no_other(agents, 
     assert all("No such vault is served" in error for error in (outside, hidden))
     assert "not a date" in bad
     assert [(it["vault"], it["forgotten"]) for it in later["results"]] == [("Heron", False)]
+
+
+def test_by_default_it_serves_the_callers_memory_and_names_no_other(agents):
+    project = Path.home() / "code/kiln"
+    Folder(project / ".claude/agent-memory/tester").write({"MEMORY.md": "- Cones come first\n"})
+    _, vaults, doors, budget, *refusals = asked(
+        [],
+        ("vaults", {}),
+        ("search", {"query": "red door"}),
+        ("budget", {}),
+        *(("digest", {"vault": name}) for name in ("Otter", str(agents["shop"].path), "no such thing")),
+        cwd=project,
+    )
+    assert [it["name"] for it in vaults["vaults"]] == ["kiln", "tester (kiln)"]
+    assert ({it["vault"] for it in doors["results"]}, budget["vault"]) == ({"kiln"}, "kiln")
+    assert len(set(refusals)) == 1
+    assert not [name for name in ("Otter", "shop", "openclaw") if name in refusals[0]]
+
+
+def test_where_no_memory_belongs_each_tool_says_how_to_name_some_until_the_agent_writes_its_own(agents):
+    project = Folder(Path.home() / "code/new")
+    _, *refusals, later = asked(
+        [],
+        ("search", {"query": "red door"}),
+        *((name, {}) for name in ("vaults", "subject", "digest", "findings", "budget")),
+        lambda: claude_memory("code/new", {"MEMORY.md": FACT}),
+        ("vaults", {}),
+        cwd=project.path,
+    )
+    assert all("pmm mcp FOLDER" in text and "--all" in text and "/" not in text for text in refusals)
+    assert [it["name"] for it in later["vaults"]] == ["new"]
+
+
+def test_all_takes_no_folder(pmm, vault):
+    done = pmm("mcp", "--all", vault)
+    assert (done.returncode, "takes no FOLDER" in done.stderr) == (2, True)

@@ -67,3 +67,25 @@ def test_a_deleted_folder_is_seen_where_it_is_called_a_file(watcher, vault, monk
     watcher.dispatch(events.FileDeletedEvent(str(vault.path / name)))
     assert becomes_due(watcher, 20)
     assert watcher.saved is None
+
+
+def test_the_apps_own_files_raise_nothing_in_a_vault_or_among_transcripts(vault, monkeypatch, pmm):
+    monkeypatch.setenv("PMM_DESKTOP_HOME", str(vault.path / "logs/state"))
+    pmm("snapshot", vault.write({"notes/a.md": "a"}))
+    watcher = watching.Watcher(vault.path)
+    folders = [vault.path / "logs", vault.path / "notes"]
+    vault.write({"notes/a.md": "b"})
+    watcher.watch(WatchedFolders(folders, transcripts=folders[:1]))
+    pmm("snapshot", vault)
+    vault.write({"notes/last.md": "c"})
+    assert becomes_due(watcher, 20)
+    watcher.stop()
+    assert (watcher.saved, watcher.last_transcript_change) == ({vault.path / "notes/last.md"}, 0)
+
+
+def test_an_included_configuration_is_watched_whatever_its_name(watcher, vault, tmp_path):
+    included = tmp_path / "limits.json5"
+    watcher.watch(WatchedFolders(configs=[tmp_path], config_files=[included]))
+    included.write_text("{}")
+    assert becomes_due(watcher, 20)
+    assert watcher.saved == {included}

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QFileSystemWatcher, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QPushButton, QSystemTrayIcon
@@ -17,15 +18,24 @@ from pmm_desktop.scene.views import FIRST_VIEW
 from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.storage.running import Program
+from pmm_desktop.ui import application
 from pmm_desktop.ui.application import take_launches
 from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
 from pmm_desktop.ui.dialogs.repair import RepairDialog
+from pmm_desktop.ui.home import vaults as home_vaults
+from pmm_desktop.ui.instance import launches_folder, waiting_launches
+from pmm_desktop.ui.login import set_start_at_login
 from pmm_desktop.ui.state import ReviewTab
+from pmm_desktop.worker.pool import Pool
 from tests.desktop import FACT, MEMORY, claude_memory, last_snapshot, recorded, until
 from tests.driver import LEFT, texts
 from tests.support import Folder, stored_bytes
 
 FULL = "".join(f"- Batch {number} came out well\n" for number in range(200))
+
+
+def command_in(desktop_entry):
+    return shlex.split(desktop_entry.read_text().partition("Exec=")[2].partition("\n")[0])
 
 
 def at_home(app):
@@ -181,19 +191,75 @@ def test_consent_starts_the_watcher_and_where_there_is_no_tray_it_says_so(only_w
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads a desktop entry.")
-def test_start_at_login_is_an_entry_that_runs_the_tray(app, monkeypatch):
+def test_start_at_login_is_an_entry_that_runs_the_tray(app, monkeypatch, home):
     monkeypatch.setattr(QSystemTrayIcon, "isSystemTrayAvailable", lambda: True)
     running, entry = Program.WATCHER.claim(), Path.home() / ".config/autostart/pmm-desktop.desktop"
     dialog = app.act("Edit: Preferences…").dialog(PreferencesDialog)
     dialog.watches.click()
     dialog.at_login.click()
     app.confirm(dialog)
-    assert shlex.split(entry.read_text().partition("Exec=")[2].partition("\n")[0]) == tray_command()
+    assert command_in(entry) == [*tray_command(), f"PMM_DESKTOP_HOME={home}"]
     dialog = app.act("Edit: Preferences…").dialog(PreferencesDialog)
     dialog.watches.click()
     app.confirm(dialog)
     assert not entry.exists()
     running.release()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads a desktop entry.")
+def test_the_tray_at_login_finds_the_folders_that_the_shell_names(app, monkeypatch, tmp_path):
+    entry = Path.home() / ".config/autostart/pmm-desktop.desktop"
+    with monkeypatch.context() as earlier:
+        earlier.delenv("PMM_DESKTOP_HOME")
+        set_start_at_login(True)
+        at_login = dict(os.environ)
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "my claude"))
+    monkeypatch.setenv("OPENCLAW_GATEWAY_TOKEN", "marzipan")
+    running = Program.WATCHER.claim()
+    app.state.prefer(watching=True)
+    app.window.watching.start_if_wanted()
+    running.release()
+    assert "marzipan" not in entry.read_text()
+    vault = Folder(tmp_path / "my claude/projects/-kiln/memory").write({"MEMORY.md": FACT})
+    with subprocess.Popen(command_in(entry), env=at_login) as tray:
+        try:
+            until(lambda: last_snapshot(vault))
+        finally:
+            tray.terminate()
+
+
+def test_taking_a_launch_does_not_wake_the_window_again(only_window, monkeypatch):
+    """Events come in order, so once a later one has arrived, so has any that a look caused."""
+    app, looks = only_window(), []
+    monkeypatch.setattr(application, "waiting_launches", lambda: looks.append(list(waiting_launches())) or ())
+    later = Folder(launches_folder().with_name("later"))
+    arrived = []
+    watcher = QFileSystemWatcher([str(later.path)])
+    watcher.directoryChanged.connect(arrived.append)
+    (launches_folder() / "stray").mkdir()
+    app.until(lambda: looks)
+    for number in range(20):
+        (later.path / str(number)).mkdir()
+        app.until(lambda number=number: len(arrived) > number)
+    assert len(looks) == 1
+
+
+def test_home_asks_a_worker_only_about_vaults_that_have_changed(launch, agents, monkeypatch):
+    monkeypatch.setattr(home_vaults, "_SHORTEST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(home_vaults, "_PAUSE_PER_CPU_SECOND", 0)
+    app, asked, ask = launch(), set(), Pool.ask
+    vaults = at_home(app).vaults
+    monkeypatch.setattr(Pool, "ask", lambda pool, root, call: asked.add(root) or ask(pool, root, call))
+
+    def survey():
+        vaults.refresh(surveys=True)
+        at_home(app)
+        return asked
+
+    assert survey() == set()
+    agents["kiln"].write({"glazes.md": FACT})
+    assert survey() == {agents["kiln"].path}
+    assert "2 files" in text_of(cards(app)["kiln"])
 
 
 def test_a_second_launch_hands_its_folder_to_the_first_window_and_raises_it(only_window, pottery):
@@ -244,12 +310,18 @@ def test_the_lines_that_register_the_server(app, vault, tmp_path):
 
     *start, program, command = copied("Claude Code")
     assert (start, command) == (["claude", "mcp", "add", "--scope", "user", "pmm-desktop", "--"], "mcp")
+    assert copied("Claude Code, with every agent's memory")[-2:] == ["mcp", "--all"]
+    QGuiApplication.clipboard().clear()
+    assert copied("OpenClaw") == []
+    workspace = Folder(Path.home() / ".openclaw/workspace")
+    assert json.loads(copied("OpenClaw")[-1])["args"] == ["mcp", str(workspace.path)]
     assert subprocess.run([program, "--version"], capture_output=True, text=True).stdout.startswith("PMM Desktop")
     odd = vault.write({"a.md": "A"}).path.rename(tmp_path / "Bo's $notes")
     app.window.opener.open(odd)
     *start, server = copied("OpenClaw")
     assert start == ["openclaw", "mcp", "set", "pmm-desktop"]
     assert json.loads(server) == {"command": program, "args": ["mcp", str(odd)]}
+    assert copied("Claude Code")[-1] == "mcp"
 
 
 def test_the_demo_of_an_earlier_release_is_replaced_and_is_no_loss(pmm, app):
