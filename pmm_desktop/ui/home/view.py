@@ -1,5 +1,6 @@
 """What the window shows while it has no vault."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -24,6 +25,8 @@ from pmm_desktop.ui.watching import Watching
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, literal, row
 
 _REFRESH_MS = 2000
+#: Every card is read and filled in again at a refresh, so with many vaults those come less often.
+_REFRESH_SECONDS_PER_VAULT = 0.15
 _WIDEST, _MARGIN, _GUTTER = 1480, 24, 6
 _INVITATION = (
     "See what it knows, when it learned it, and what it has lost.\n"
@@ -65,7 +68,8 @@ class Home(QWidget):
         layout.setContentsMargins(_MARGIN, _MARGIN - _GUTTER, _MARGIN - _GUTTER, 0)
         self.setFocusProxy(self.search.box)
         self._timer = QTimer(self, interval=_REFRESH_MS)
-        self._timer.timeout.connect(lambda: self.vaults.refresh(surveys=self.isActiveWindow()))
+        self._timer.timeout.connect(self._tick)
+        self._refreshed_at = 0.0
         self.vaults.changed.connect(self._show_vaults)
         self.search.box.textChanged.connect(lambda text: self._pages.setCurrentIndex(bool(text.strip())))
         self.search.chosen.connect(self._open_hit)
@@ -90,6 +94,12 @@ class Home(QWidget):
         if event.type() is QEvent.Type.WindowActivate and self.isVisible():
             self.vaults.renew_all()
         return super().event(event)
+
+    def _tick(self) -> None:
+        self.watch_bar.refresh()
+        if time.monotonic() > self._refreshed_at + _REFRESH_SECONDS_PER_VAULT * len(self.vaults.shown):
+            self._refreshed_at = time.monotonic()
+            self.vaults.refresh(surveys=self.isActiveWindow())
 
     def _cards_page(self) -> QWidget:
         foot = row(self._hint, self.empty, self.hidden)
