@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from pmm_desktop.storage.folders import undo_folder
 from tests.support import forgotten, stored_bytes
 from tests.transcripts import Claude
 
@@ -50,6 +51,17 @@ def test_in_a_repository_that_the_app_has_never_seen(pmm, vault, how):
     if how != "not yet committed":
         vault.commit({"memory/birds.md": None} if "deletion" in how else {}, when=f"{int(time.time())} +0000")
     assert not leaks(pmm, vault)
+
+
+def test_in_the_undo_log(pmm, vault):
+    pmm("snapshot", vault.write(FILES | {"memory/keys.md": KEY + OTHER.upper()}))
+    pmm("snapshot", vault.write({"memory/keys.md": OTHER.upper()}))
+    [removal] = (change for change in pmm.json("changes", vault)["changes"] if change["kind"] == "removed")
+    assert pmm("restore", vault, removal["id"]).returncode == 0
+    assert b"keys.md" in stored_bytes(undo_folder())
+    rename_and_save(vault)
+    assert not leaks(pmm, vault)
+    assert b"keys.md" not in stored_bytes(undo_folder())
 
 
 def test_in_the_sessions(pmm, vault, tmp_path):
