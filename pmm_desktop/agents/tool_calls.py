@@ -78,6 +78,8 @@ class Touch(Struct, frozen=True):
     #: The file is gone from its path afterwards, and may be at another.
     removes: bool = False
     moved_to: str = ""
+    #: The path has a shell's wildcards, and stands for each file that fits.
+    is_pattern: bool = False
 
 
 class Call(Struct, frozen=True):
@@ -92,3 +94,5 @@ class Call(Struct, frozen=True):
     touches: list[Touch]
     #: In a fork's copy of a call, the session that made it.
     made_in: str = ""
+    #: Its relative paths were resolved in a folder of this computer, which the agent may have known by another path.
+    has_local_paths: bool = False

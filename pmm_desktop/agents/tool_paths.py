@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
 
+from pmm_desktop.agents.shell_patterns import may_read_by_pattern, patterns_read_by
 from pmm_desktop.agents.tool_calls import Action, Touch
 
 #: Git Bash writes a drive as a folder.
 _DRIVE_AS_FOLDER = re.compile(r"^/([a-z])/", re.IGNORECASE)
-_HOME = re.compile(r"/root\b|(?:[A-Z]:)?/(?:home|Users)/[^/]+")
+HOME = re.compile(r"/root\b|(?:[A-Z]:)?/(?:home|Users)/[^/]+")
 _OWN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 _WORD = re.compile(r"""(?<![^\s'"<>|;&=(])[^\s'"<>|;&=()]+\.md\b""", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<=['"])[^'"\n]{1,200}\.md(?=['"])""", re.IGNORECASE)
@@ -34,7 +35,7 @@ def absolute(written: str, folder: str) -> str:
     if folder.startswith("~"):
         folder = os.path.expanduser(folder).replace("\\", "/")
     if tilde := _OWN_HOME.match(path):
-        home = found[0] if (found := _HOME.match(folder)) else os.path.expanduser("~").replace("\\", "/")
+        home = found[0] if (found := HOME.match(folder)) else os.path.expanduser("~").replace("\\", "/")
         path = home + path[tilde.end() :]
     if folder[1:3] == ":/":
         path = _DRIVE_AS_FOLDER.sub(r"\1:/", path)
@@ -42,11 +43,19 @@ def absolute(written: str, folder: str) -> str:
     return path[0].upper() + path[1:] if path[1:3] == ":/" else path
 
 
+def may_touch_notes(command: str) -> bool:
+    return ".md" in command or may_read_by_pattern(command)
+
+
 def shell_touches(command: str, folder: str) -> list[Touch]:
-    """What `rm` and `mv` did to files that are named in full, and every other file that a command names."""
+    """What `rm` and `mv` did to files that are named in full, every other file named, and each pattern read."""
     command = _HERE_DOCUMENT.sub(r"\2", command)
     touches: dict[str, Touch] = {}
-    for program, *words in _simple_commands(command) if _MATTERS.search(command) else ():
+    for program, *words in (
+        _simple_commands(command) if _MATTERS.search(command) or may_read_by_pattern(command) else ()
+    ):
+        for pattern in (absolute(word, folder) for word in patterns_read_by(program, words, command)):
+            touches[pattern] = Touch(pattern, Action.SHELL, is_pattern=True)
         paths = [absolute(word, folder) for word in words if not word.startswith("-")]
         if program == "cd" and paths:
             folder = paths[0]
@@ -67,5 +76,5 @@ def _simple_commands(command: str) -> Iterator[list[str]]:
     with suppress(ValueError):  # A quotation mark is not closed.
         for is_separator, group in groupby(lexer, key=lambda word: not word.strip(_SEPARATORS)):
             words = list(group)
-            if not is_separator and (words := words[words[0] in ("git", "sudo") :]):
+            if not is_separator and (words := words[words[0] in ("git", "sudo", "do", "then") :]):
                 yield words
