@@ -142,6 +142,21 @@ class SessionStore:
         with self._opened() as db:
             db.executemany("insert or ignore into home values (?, ?)", [(folder, home) for home in homes])
 
+    def check_homes_once(self, find_wrong: Callable[[], tuple[set[str], set[str]]]) -> None:
+        """`find_wrong` gives the homes that are not the vault's, and the sessions there. Both are erased."""
+        with self._opened() as db:
+            if _state(db, "homes checked"):
+                return
+        homes, sessions = find_wrong()
+        with self._opened() as db:
+            db.executemany("delete from home where home = ?", [(home,) for home in homes])
+            db.executemany("delete from access where session = ?", [(session,) for session in sessions])
+            db.execute("replace into state values ('homes checked', 'yes')")
+            if homes:
+                db.execute("delete from cursor")
+                _drop_unused(db)
+                _renew_edition(db)
+
     def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:
         """`look` gives the vault's files as they are now. It is called only when the first access is stored."""
         with self._opened() as db:

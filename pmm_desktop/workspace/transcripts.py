@@ -71,6 +71,8 @@ class Transcripts:
     def read(self) -> Iterator[Progress]:
         problems, named = [], self._named
         try:
+            if self.are_read or (self._are_used and self.store.exists):
+                self.store.check_homes_once(self._wrong_homes)
             if self.are_read and named and not named.is_dir():
                 problems.append(Problem(f"The folder of transcripts, {named}, is not there."))
             elif self.are_read:
@@ -100,6 +102,11 @@ class Transcripts:
     @property
     def _named(self) -> Path | None:
         return self._given or (path_of(self._own.transcript_folder) if self._own.transcript_folder else None)
+
+    def _wrong_homes(self) -> tuple[set[str], set[str]]:
+        from pmm_desktop.sessions.wrong_homes import wrong_homes  # It runs once, and imports the readers.
+
+        return wrong_homes(self.store, self._layout.root)
 
     def _is_hidden(self, path: str) -> bool:
         return path in self._earlier_names or self._protection.protects(path)

@@ -118,7 +118,8 @@ class Vault:
         configs |= {location.parent for location in self.consulted if location.suffix != ".md" and location.exists()}
         outside = sorted(folder for folder in configs if not folder.is_relative_to(self.root))
         transcripts = [folder for folder in self.transcripts.folders if self.transcripts.are_read and folder.is_dir()]
-        return WatchedFolders(self.listing.top_folders, git, outside, transcripts)
+        config_files = sorted(location for location in self.consulted if location.suffix != ".md")
+        return WatchedFolders(self.listing.top_folders, git, outside, transcripts, config_files)
 
     def entries_at(self, path: str, revision: str) -> list[Entry] | None:
         """Those of a file at a revision or, with none, on disk. None if there is no such file."""
