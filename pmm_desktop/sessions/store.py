@@ -56,6 +56,7 @@ _DROP_SEALED = """
         ) select access.rowid from earlier, access where path = name and done <= moved
     )
 """
+_SET_ASIDE = "(select value from state where name like 'set aside %')"
 _CURSOR, _EFFECT = json.Decoder(Cursor), json.Decoder(Effect)
 
 
@@ -109,8 +110,12 @@ class SessionStore:
         with self._opened() as db:
             db.execute("begin")
             if (edition := _state(db, "edition")) != self._kept.edition:
-                sessions = db.execute("select id, start, title, has_schedule and not has_person from session")
-                rows = db.execute("select * from access order by done, rowid").fetchall()
+                sessions = db.execute(
+                    f"select id, start, title, has_schedule and not has_person from session where id not in {_SET_ASIDE}"
+                )
+                rows = db.execute(
+                    f"select * from access where session not in {_SET_ASIDE} order by done, rowid"
+                ).fetchall()
                 self._kept = KeptSessions(
                     edition,
                     {id_: Session(id_, start, title, bool(automatic)) for id_, start, title, automatic in sessions},
@@ -143,18 +148,20 @@ class SessionStore:
             db.executemany("insert or ignore into home values (?, ?)", [(folder, home) for home in homes])
 
     def check_homes_once(self, find_wrong: Callable[[], tuple[set[str], set[str]]]) -> None:
-        """`find_wrong` gives the homes that are not the vault's, and the sessions there. Both are erased."""
+        """`find_wrong` gives the homes that are not the vault's, and the sessions there.
+
+        Those sessions are set aside: they stay in the file, since nobody was asked, and are no longer shown.
+        """
         with self._opened() as db:
             if _state(db, "homes checked"):
                 return
         homes, sessions = find_wrong()
         with self._opened() as db:
             db.executemany("delete from home where home = ?", [(home,) for home in homes])
-            db.executemany("delete from access where session = ?", [(session,) for session in sessions])
+            db.executemany("replace into state values ('set aside ' || ?1, ?1)", [(session,) for session in sessions])
             db.execute("replace into state values ('homes checked', 'yes')")
             if homes:
                 db.execute("delete from cursor")
-                _drop_unused(db)
                 _renew_edition(db)
 
     def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:

@@ -11,7 +11,7 @@ from pmm_desktop.sessions.store import SessionStore
 
 
 def wrong_homes(store: SessionStore, root: Path) -> tuple[set[str], set[str]]:
-    """The homes that are still there and are no copy of the vault, and the sessions that worked in them.
+    """The homes that are still there and share no line of their own with the vault, and the sessions that worked in them.
 
     A home that has gone may be the vault's own earlier path, so it is left alone.
     """
@@ -25,7 +25,7 @@ def wrong_homes(store: SessionStore, root: Path) -> tuple[set[str], set[str]]:
         and likeness.has_any(home, paths)
     }
     here = likeness.own_lines_in(root) if others else set()
-    if not (wrong := {home for home, lines in others.items() if not likeness.are_copies(here, lines)}):
+    if not (wrong := {home for home, lines in others.items() if here.isdisjoint(lines)}):
         return set(), set()
     there = set[int]().union(*(others[home] for home in wrong))
     effects = store.effects({access.effect for access in accesses})

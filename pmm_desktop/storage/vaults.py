@@ -53,6 +53,8 @@ class VaultRecord(Struct, frozen=True):
     #: It has been more than a code project, so all of it is read from then on.
     reads_everything: bool = False
     earlier_names: tuple[EarlierName, ...] = ()
+    #: The notes that the user says were deleted, and not renamed to a protected file.
+    not_renamed: tuple[str, ...] = ()
     redaction: Redaction = Redaction()
     #: The mount point of its disk, as a URI. It tells deleted notes from an unmounted disk.
     mount: str = ""

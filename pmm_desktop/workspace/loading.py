@@ -162,6 +162,14 @@ class Loader:
         self._keep(replace(self.record, earlier_names=names))
         self.erase_index()
 
+    def deny_rename(self, path: str) -> None:
+        """The user says that a note which is taken for a protected file's earlier name was only deleted."""
+        if not any(name.path == path for name in self.record.earlier_names):
+            raise PmmError(f"{path} is not taken for an earlier name of a protected file.")
+        names = tuple(name for name in self.record.earlier_names if name.path != path)
+        save_record(replace(self.record, earlier_names=names, not_renamed=(*self.record.not_renamed, path)))
+        self.reopen()
+
     def require_identity(self) -> None:
         """Raises PmmError if it is unknown which stores are this vault's."""
         if self._identity_problem:

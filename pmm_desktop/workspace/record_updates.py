@@ -14,7 +14,7 @@ def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
     """The record with the files that were renamed to protected ones since they were last read."""
     found = list(renamed_on_disk(vault.tree.states, vault.listing))
     found += _guesses(vault, found)
-    fresh = [name for name in found if not _is_known(name, record)]
+    fresh = [name for name in found if not _is_known(name, record) and name.path not in record.not_renamed]
     return replace(record, earlier_names=(*record.earlier_names, *fresh))
 
 
@@ -28,15 +28,19 @@ def after_reading_commits(record: VaultRecord, vault: Vault) -> VaultRecord:
     known = tuple(
         n for n in record.earlier_names if protection.protects(n.renamed_to) or n.renamed_to in vault.listing.protected
     )
+    names = renamed_in_history(known, readers, vault.listing, protection, _deleted(vault))
     return replace(
         record,
         reads_everything=record.reads_everything or was_more,
-        earlier_names=renamed_in_history(known, readers, vault.listing, protection, _deleted(vault)),
+        earlier_names=tuple(name for name in names if name.path not in record.not_renamed),
     )
 
 
 def earlier_name_problems(record: VaultRecord) -> list[Problem]:
-    advice = "To erase them from the snapshots too, use Preferences > History or pmm snapshot --purge-protected."
+    advice = (
+        "To erase them from the snapshots too, use Preferences > History or pmm snapshot --purge-protected. "
+        "If it was only deleted, name it to pmm snapshot --not-renamed."
+    )
     return [
         Problem(
             f"It seems to have been renamed to {name.renamed_to}, so its old versions are not read. {advice}", name.path
