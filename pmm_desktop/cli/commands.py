@@ -14,6 +14,7 @@ from pmm_desktop.cli.loading import load, warn_of_problems
 from pmm_desktop.cli.review import NO_HISTORY, budget, digest, restore, undo
 from pmm_desktop.cli.sessions import sessions
 from pmm_desktop.cli.subjects import list_text, page_text
+from pmm_desktop.credentials.mask import BY_SIGHT, UNMASKED, with_masked_errors
 from pmm_desktop.embedding.catalog import ModelError
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.health.finding import ADVICE, finding_report
@@ -28,6 +29,8 @@ from pmm_desktop.storage.output import write_output
 from pmm_desktop.storage.preferences import Endpoint, load_preferences
 from pmm_desktop.vault.settings import FILE_NAME
 from pmm_desktop.workspace import Workspace
+
+Command = Callable[[Workspace, Namespace], int | None]
 
 
 def graph(workspace: Workspace, options: Namespace) -> None:
@@ -125,12 +128,13 @@ def query(workspace: Workspace, options: Namespace) -> None:
             written = line.decode("utf-8-sig", errors="replace").strip()
             try:
                 answer = workspace.ask(written, options.limit, options.history)
-                terminal.write_json(query_report(written, answer))
+                terminal.write_json(query_report(written, answer), mask=UNMASKED)
                 if answer.note not in noted:
                     noted.add(answer.note)
                     terminal.warn(answer.note)
             except PmmError as error:
-                terminal.write_json(query_report(written, Answer(str(error), found=False)) | {"error": str(error)})
+                refusal = query_report(written, Answer(str(error), found=False)) | {"error": str(error)}
+                terminal.write_json(refusal, mask=UNMASKED)
         return
     written = display_name(options.query)
     answer = workspace.ask(written, options.limit, options.history)
@@ -141,9 +145,9 @@ def query(workspace: Workspace, options: Namespace) -> None:
 
         answer = narrate(*workspace.masked((written, answer)), endpoint)
     if options.json:
-        terminal.write_json(query_report(written, answer))
+        terminal.write_json(query_report(written, answer), mask=UNMASKED)
     else:
-        terminal.say(answer.text)
+        terminal.say(answer.text, mask=UNMASKED)
     if answer.note:
         terminal.warn(answer.note)
     if answer.offers_history:
@@ -155,10 +159,10 @@ def changes(workspace: Workspace, options: Namespace) -> None:
     report = workspace.changes_json(options.since) if options.json else workspace.changes_text(options.since)
     if not workspace.summary().steps:
         terminal.warn(NO_HISTORY)
-    if isinstance(report, bytes):
-        terminal.write(report)
+    if isinstance(report, str):
+        terminal.say(report or "Nothing changed.", mask=UNMASKED)
     else:
-        terminal.say(report or "Nothing changed.")
+        terminal.write(report)
 
 
 def check(workspace: Workspace, options: Namespace) -> int:
@@ -181,7 +185,8 @@ def snapshot(workspace: Workspace, options: Namespace) -> None:
     terminal.follow(workspace.load(history=False))
     recorded = workspace.record_snapshot()
     warn_of_problems(workspace)
-    terminal.say(f"Recorded snapshot {recorded[:7]}." if recorded else "Nothing has changed since the last snapshot.")
+    outcome = f"Recorded snapshot {recorded[:7]}." if recorded else "Nothing has changed since the last snapshot."
+    terminal.say(outcome, mask=UNMASKED)  # It has no text of the vault's, and a hook should not wait for a search.
 
 
 def index(workspace: Workspace, _options: Namespace) -> None:
@@ -198,8 +203,20 @@ def index(workspace: Workspace, _options: Namespace) -> None:
     terminal.say(f"The index of {summary.name} is up to date. {summary.agent}: {files} and {steps}.")
 
 
-COMMANDS: dict[str, Callable[[Workspace, Namespace], int | None]] = {
-    command.__name__: command
+def _with_masked_output(command: Command) -> Command:
+    """All that a command prints, and the error that ends it, is masked with its vault's credentials."""
+
+    def run(workspace: Workspace, options: Namespace) -> int | None:
+        # Those two print the owner's own text, so their warnings need not wait for a search of the vault.
+        mask = (lambda: BY_SIGHT) if command in (query, changes) else workspace.mask
+        with terminal.masking(mask):
+            return with_masked_errors(lambda: command(workspace, options), mask)
+
+    return run
+
+
+COMMANDS: dict[str, Command] = {
+    command.__name__: _with_masked_output(command)
     for command in (
         *(graph, viz, attention, subjects, emerging, promote, query),
         *(digest, changes, check, budget, sessions, restore, undo, snapshot, index),

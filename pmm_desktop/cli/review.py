@@ -34,7 +34,7 @@ def budget(workspace: Workspace, options: Namespace) -> None:
     if options.json:
         terminal.write(workspace.budget_json())
         return
-    found = workspace.masked(workspace.budget())
+    found = workspace.budget()
     parts = [*map(_file_text, found.files), *([f"In all: {found.total}"] if found.total else [])]
     if found.use and found.use.never_read:
         parts.append(f"Never read in {count(found.use.sessions, 'session')} since {found.use.since}:")
@@ -46,7 +46,7 @@ def restore(workspace: Workspace, options: Namespace) -> None:
     load(workspace, changes=True)
     plan = workspace.plan(Restore(tuple(options.ids)))
     outcome = None if options.dry_run else workspace.apply(plan)
-    terminal.say(workspace.masked(patch_of(plan.edits)))
+    terminal.say(patch_of(plan.edits))
     terminal.say(f"{outcome.message} pmm undo takes that back." if outcome else "Nothing was written.")
 
 
@@ -54,7 +54,7 @@ def undo(workspace: Workspace, _options: Namespace) -> None:
     if all(write.is_undone for write in workspace.writes()):
         raise PmmError("There is nothing to undo in this vault.")
     load(workspace, history=False)
-    terminal.say(workspace.undo().message)
+    terminal.say(workspace.undo().message, mask=workspace.last_mask())  # It was worded when the write was planned.
 
 
 def _file_text(file: FileBudget) -> str:

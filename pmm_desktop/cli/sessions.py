@@ -9,6 +9,7 @@ import msgspec
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.loading import load
+from pmm_desktop.credentials.mask import UNMASKED
 from pmm_desktop.workspace import Workspace
 
 _NOT_ALLOWED = "Transcripts are read only with your consent. Add --transcripts DIR, or allow it in the window."
@@ -18,7 +19,8 @@ _NONE_FOUND = "No transcript there has a call on this vault's files."
 def sessions(workspace: Workspace, options: Namespace) -> None:
     if options.erase:
         workspace.erase_transcripts()
-        terminal.say("What was kept from transcripts is erased, and they are no longer read.")
+        # A search for credentials would build the index that has just been erased.
+        terminal.say("What was kept from transcripts is erased, and they are no longer read.", mask=UNMASKED)
         return
     load(workspace, history=False)
     report, status = workspace.sessions_json(), workspace.summary().transcripts

@@ -1,14 +1,18 @@
-"""Results to standard output, everything else to standard error, both in UTF-8 and safe to show."""
+"""Results to standard output, everything else to standard error, both in UTF-8 and safe to show.
+
+Credentials are masked in all of it, unless a call gives another `mask`.
+"""
 
 import errno
 import re
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import BinaryIO
 
-import msgspec
-
+from pmm_desktop.credentials.mask import BY_SIGHT, Encoded, Mask, mask_or_by_sight
 from pmm_desktop.problems import Progress
 
 #: Escape sequences in vault text must not reach the terminal.
@@ -18,20 +22,35 @@ _C1_CONTROLS = re.compile(rb"\xc2([\x80-\x9f])")
 _FIRST_PROGRESS_SECONDS, _PROGRESS_SECONDS = 0.5, 0.1
 
 
-def say(text: str) -> None:
-    write(_harmless(text))
+#: The last gives the mask that is in force. It is called only once there is something to mask.
+_masks: list[Callable[[], Mask]] = [lambda: BY_SIGHT]
 
 
-def write_json(value: object) -> None:
-    write(msgspec.json.encode(value))
+@contextmanager
+def masking(mask: Callable[[], Mask]) -> Iterator[None]:
+    """Use a vault's mask while the vault is open."""
+    _masks.append(cache(mask))
+    try:
+        yield
+    finally:
+        _masks.pop()
 
 
-def write(data: bytes) -> None:
-    _write_line(sys.stdout.buffer, _C1_CONTROLS.sub(lambda found: b"\\u00%02x" % found[1][0], data))
+def say(text: str, *, mask: Mask | None = None) -> None:
+    _write_result(_harmless((_masks[-1]() if mask is None else mask).text(text)))
+
+
+def write_json(value: object, *, mask: Mask | None = None) -> None:
+    write((_masks[-1]() if mask is None else mask).json(value))
+
+
+def write(data: Encoded) -> None:
+    _write_result(data)
 
 
 def warn(message: object) -> None:
-    _write_line(sys.stderr.buffer, _harmless(f"pmm: {message}".replace("\n", " ")))
+    text = mask_or_by_sight(_masks[-1]).text(str(message))
+    _write_line(sys.stderr.buffer, _harmless(f"pmm: {text}".replace("\n", " ")))
 
 
 def follow(work: Iterable[Progress]) -> None:
@@ -45,6 +64,10 @@ def follow(work: Iterable[Progress]) -> None:
             due, is_shown = time.monotonic() + _PROGRESS_SECONDS, True
     if is_shown:
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _write_result(data: bytes) -> None:
+    _write_line(sys.stdout.buffer, _C1_CONTROLS.sub(lambda found: b"\\u00%02x" % found[1][0], data))
 
 
 def _write_line(stream: BinaryIO, line: bytes) -> None:

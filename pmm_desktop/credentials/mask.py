@@ -1,58 +1,150 @@
-"""Put a numbered label in place of each known credential."""
+"""Put a label in place of each credential. Everything that leaves the app goes through a `Mask`."""
 
 import re
-from collections.abc import Iterable
+import zlib
+from collections.abc import Callable, Iterable
+from enum import Enum
+from operator import is_
+from pathlib import PurePath
 from typing import Any, TypeVar
 
+import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
-from rapidfuzz.distance import Prefix
+from msgspec.structs import astuple, replace
+
+from pmm_desktop.credentials.matching import Matcher
+from pmm_desktop.credentials.secret import Secret
+from pmm_desktop.problems import PmmError
 
 T = TypeVar("T")
-#: Text is often shortened before it gets here, so this much of a value's start is enough to know it by.
-_TELLING_START = 12
-_SHORTEST_PIECE = 6
-#: What JSON and XML would write otherwise, and what may be gone from a label.
-_ESCAPED = re.compile(r"[\s\"'\\<>&*`]+")
+_LABEL = re.compile(r"(\[credential(?: \d+)?\])")
+_NO_TEXT = frozenset({int, float, bool, type(None)})
+
+
+class Encoded(bytes):
+    """JSON, XML or a page that was made from masked values. Masking it again could only break its syntax."""
 
 
 class Mask:
-    def __init__(self, values: Iterable[str] = ()) -> None:
-        #: Each piece of a value, in lower case, with the value's number.
-        self._numbers = {
-            piece.lower(): number
-            for number, value in enumerate(values, 1)
-            for written in _ESCAPED.split(re.sub(r"-----[A-Z ]+-----", " ", value))
-            for piece in (written, re.sub(r"[\W_]+", "", written))  # A subject's id keeps only letters and digits.
-            if len(piece) >= _SHORTEST_PIECE
-        }
-        starts = sorted({re.escape(piece[:_TELLING_START]) for piece in self._numbers})
-        self._start = re.compile("|".join(starts) or "(?!)", re.IGNORECASE)
+    """It numbers the secrets in the order given. With none, it changes nothing."""
 
-    def text(self, text: str) -> str:
-        parts, at = [], 0
-        while self._numbers and (found := self._start.search(text, at)):
-            start = found.start()
-            length, number = max(
-                (Prefix.similarity(piece, text[start : start + len(piece)].lower()), number)
-                for piece, number in self._numbers.items()
-            )
-            parts += [text[at:start], f"[credential {number}]"]
-            at = max(start + length, found.end())
-        return "".join([*parts, text[at:]]) if parts else text
+    def __init__(self, secrets: Iterable[Secret] = ()) -> None:
+        secrets = list(secrets)
+        self._numbers = {value: number for number, value in enumerate(dict.fromkeys(it.value for it in secrets), 1)}
+        self._matcher = Matcher(secrets)
+        #: Equal for two masks that do the same.
+        self.fingerprint = f"{zlib.crc32(msgspec.msgpack.encode(secrets)):x}"
 
-    def data(self, data: bytes) -> bytes:
-        """JSON or XML, in UTF-8."""
-        return self.text(data.decode()).encode() if self._numbers else data
+    def __bool__(self) -> bool:
+        """Whether it could change anything."""
+        return bool(self._numbers)
+
+    def text(self, text: str, *, is_key: bool = False) -> str:
+        """A text that `is_key` in a dictionary keeps an ordinary word, even if that is a password somewhere."""
+        if not self:
+            return text
+        parts = _LABEL.split(text)  # What is masked already stays as it is.
+        parts[::2] = (self._masked(part, is_key=is_key) for part in parts[::2])
+        return "".join(parts)
 
     def within(self, value: T) -> T:
-        """With every text masked that its records, lists and tuples hold."""
-        masked: T = self._within(value) if self._numbers else value
+        """With every text in it masked. Texts that differ still do afterwards, so ids stay unique."""
+        masked: T = _Walk(self).masked(value) if self else value
         return masked
 
-    def _within(self, value: Any) -> Any:  # noqa: ANN401 - it gives the type that it is given.
+    def json(self, value: object) -> Encoded:
+        return Encoded(msgspec.json.encode(self.within(value)))
+
+    def _masked(self, text: str, *, is_key: bool) -> str:
+        parts, at = [], 0
+        for start, end, value in self._matcher.spans(text, with_ordinary=not is_key):
+            parts += [text[at:start], f"[credential {self._numbers[value]}]"]
+            at = end
+        return "".join([*parts, text[at:]])
+
+
+class MaskBySight(Mask):
+    """For text that comes from no open vault. It masks what that text alone shows to be a credential."""
+
+    def __bool__(self) -> bool:
+        return True
+
+    def _masked(self, text: str, *, is_key: bool) -> str:
+        from pmm_desktop.parsing.credentials.plausibility import credentials_in  # It is slow to import.
+
+        parts, at = [], 0
+        for found in sorted(credentials_in(text), key=lambda found: (found.start, -found.end)):
+            parts += [text[at : found.start], "[credential]"] if found.start >= at else []
+            at = max(at, found.end)
+        return "".join([*parts, text[at:]])
+
+
+#: The way for an exit to opt out.
+UNMASKED = Mask()
+BY_SIGHT = MaskBySight()
+
+
+def with_masked_errors(work: Callable[[], T], mask: Callable[[], Mask]) -> T:
+    """The result of some work. If it is refused, the message may quote the vault, and so is masked."""
+    try:
+        return work()
+    except PmmError as error:
+        raise PmmError(mask_or_by_sight(mask).text(str(error))) from None
+
+
+def mask_or_by_sight(mask: Callable[[], Mask]) -> Mask:
+    """For a message that must be given even where the vault can't be read."""
+    try:
+        return mask()
+    except PmmError:
+        return BY_SIGHT
+
+
+class _Walk:
+    """One pass over a value. A part with nothing to mask is given back as the same object."""
+
+    def __init__(self, mask: Mask) -> None:
+        self._mask = mask
+        self._texts: dict[str, str] = {}
+        self._keys: dict[str, str] = {}
+        #: By each masked text, the text that it stands for.
+        self._originals: dict[str, str] = {}
+
+    def masked(self, value: Any) -> Any:  # noqa: ANN401 - it gives the type that it is given.
         if type(value) is str:
-            return self.text(value)
-        if isinstance(value, Struct):
-            return replace(value, **{name: self._within(getattr(value, name)) for name in value.__struct_fields__})
-        return type(value)(map(self._within, value)) if isinstance(value, list | tuple) else value
+            return self._text(value, self._texts)
+        if type(value) in _NO_TEXT or isinstance(value, Enum | Encoded):
+            return value
+        if isinstance(value, dict):
+            keys = (self._text(key, self._keys) if type(key) is str else self.masked(key) for key in value)
+            masked = dict(zip(keys, map(self.masked, value.values()), strict=True))
+            return masked if type(value) is dict else _refilled(value, masked)
+        if isinstance(value, list | tuple | set | frozenset | Struct):
+            parts = astuple(value) if isinstance(value, Struct) else value
+            new = list(map(self.masked, parts))
+            if all(map(is_, parts, new)):
+                return value
+            if isinstance(value, Struct):
+                return replace(value, **dict(zip(value.__struct_fields__, new, strict=True)))
+            return value._make(new) if hasattr(value, "_make") else type(value)(new)
+        if isinstance(value, bytes):
+            return self._mask.text(value.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        return type(value)(self.masked(str(value))) if isinstance(value, PurePath) else value
+
+    def _text(self, text: str, known: dict[str, str]) -> str:
+        if (masked := known.get(text)) is None:
+            masked = first = self._mask.text(text, is_key=known is self._keys)
+            number = 1
+            while "[credential" in masked and self._originals.setdefault(masked, text) != text:
+                number += 1
+                masked = f"{first} ({number})"
+            known[text] = masked
+        return text if masked == text else masked
+
+
+def _refilled(original: dict[Any, Any], items: dict[Any, Any]) -> dict[Any, Any]:
+    """A `Counter` or a `defaultdict` stays one."""
+    refilled = original.copy()
+    refilled.clear()
+    refilled.update(items)
+    return refilled

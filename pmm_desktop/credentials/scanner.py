@@ -1,37 +1,29 @@
-"""The credentials in a text, by Kingfisher's rules. Only its offline scanner is used: no key is ever tried."""
+"""The credentials in a text, by the rules for prose and by Kingfisher's, which know each provider's keys.
+
+Only Kingfisher's offline scanner is used: no key is ever tried.
+"""
 
 import os
 import re
+import zlib
+from collections.abc import Iterator
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
-
+from pmm_desktop import __version__
+from pmm_desktop.agents import AGENTS
+from pmm_desktop.credentials.secret import Secret, word_before
 from pmm_desktop.storage.folders import cache_folder
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
-_OWN_RULES = Path(__file__).with_name("rules.yml")
-#: Rules expect a key to end as it does in code, and not with emphasis, a bracket or the end of a sentence.
+#: Kingfisher expects a key to end as it does in code, and not with emphasis, a bracket or the end of a sentence.
 _PROSE = re.compile(r"[*`|),，。、；）」]|\.(?!\S)")
-_PLACEHOLDER = re.compile(r"your|xxx|example|sample|dummy|placeholder|redacted|change.?me|[<${]|\.\.\.", re.IGNORECASE)
-#: In any part of a value: a word that no machine made up, a cut, or a name in a program's settings.
-_STAND_IN = re.compile(
-    r"xxx|your|password|example|-here|\.\.\.|^(?:secrets|env|process|config|settings)\.", re.IGNORECASE
-)
-_RUN = re.compile(r"[0-9]+|[A-Z]?[a-z]+|[A-Z]+")
-#: Words, dates and names that are joined by dashes have runs of one kind of character at least this long, on average.
-_LONGEST_RANDOM_RUN = 4
-#: These go by what stands around a value, so the value itself must look made up by a machine.
-_BY_CONTEXT = ("prose.labelled", "prose.secret", "curl-", "generic-")
-
-
-class Secret(Struct, frozen=True, array_like=True, gc=False):
-    value: str
-    #: The rule that found it, in words: "github pat".
-    kind: str
+#: These rules go by what stands around a value, so the value itself must look made up by a machine.
+_BY_CONTEXT = ("curl-", "generic-")
 
 
 def secrets_in(texts: list[str]) -> list[list[Secret]]:
@@ -39,27 +31,55 @@ def secrets_in(texts: list[str]) -> list[list[Secret]]:
     return list(map(_scan, texts))
 
 
+@cache
+def rules_version() -> str:
+    """Changes whenever a scan could find something else. The packaged app has only its version to tell by."""
+    package, kingfisher = Path(__file__).parents[1], find_spec("kingfisher_sdk")
+    assert kingfisher
+    assert kingfisher.origin
+    sources = sorted([*package.glob("credentials/*.py"), *package.glob("parsing/credentials/*.py")])
+    releases = sorted(path.name for path in Path(kingfisher.origin).parents[1].glob("kingfisher*.dist-info"))
+    return " ".join([__version__, *releases, f"{zlib.crc32(b''.join(map(Path.read_bytes, sources))):x}"])
+
+
 def _scan(text: str) -> list[Secret]:
-    found = _scanner().scan(_PROSE.sub(" ", text).replace("：", ":"))
-    kinds: dict[str, str] = {}
-    # A rule for one provider says more than one for prose.
-    for finding in sorted(found, key=lambda finding: finding.rule_id.startswith("prose.")):
+    in_prose = list(_by_prose_rules(text))
+    # A rule for one provider names a key better. But of an address with a password, only the password is secret.
+    by_provider = [
+        secret
+        for secret in _by_kingfisher(text)
+        if "://" not in secret.value or not any(other.value in secret.value for other in in_prose)
+    ]
+    found: dict[tuple[str, str | None], Secret] = {}
+    for secret in (*by_provider, *in_prose):
+        found.setdefault((secret.value, secret.lead), secret)
+    values = {secret.value for secret in found.values()}
+    return [secret for secret in found.values() if not _is_only_a_part(secret.value, values, text)]
+
+
+def _is_only_a_part(value: str, values: set[str], text: str) -> bool:
+    """Two rules may take more or less of one key. But a password may also begin another, written elsewhere."""
+    return any(value in other != value and text.count(value) <= text.count(other) for other in values)
+
+
+def _by_prose_rules(text: str) -> Iterator[Secret]:
+    # Its patterns are slow to compile, and most runs scan nothing.
+    from pmm_desktop.parsing.credentials.plausibility import credentials_in, is_ordinary
+
+    for found in credentials_in(text):
+        is_word = is_ordinary(found.value, found.label) or any(found.value.lower() == agent.id for agent in AGENTS)
+        yield Secret(found.value, found.kind.value, word_before(text, found.start) if is_word else None)
+
+
+def _by_kingfisher(text: str) -> Iterator[Secret]:
+    from pmm_desktop.parsing.credentials.plausibility import is_random_key
+
+    for finding in _scanner().scan(_PROSE.sub(" ", text).replace("：", ":")):
         # A part that is not reported may be an account's name, or the very secret of a pair.
         is_secret = finding.visible or "secret" in finding.rule_id.rpartition(".")[2].rpartition("/")[2]
-        if is_secret and finding.secret in text and _is_real(finding.secret, finding.rule_id):
-            kinds.setdefault(finding.secret, re.split(r"[./]", finding.rule_id)[-1].replace("-", " "))
-    return [Secret(value, kind) for value, kind in kinds.items()]
-
-
-def _is_real(value: str, rule: str) -> bool:
-    runs = _RUN.findall(value)
-    has_digits = any(run.isdigit() for run in runs) and not value.isdigit()
-    if rule == "prose.password":
-        return has_digits and not _PLACEHOLDER.search(value) and not _STAND_IN.search(value)
-    if any(part in rule for part in _BY_CONTEXT):
-        is_random = sum(map(len, runs)) < _LONGEST_RANDOM_RUN * len(runs)
-        return has_digits and is_random and not _PLACEHOLDER.match(value) and not _STAND_IN.search(value)
-    return True
+        is_by_context = any(part in finding.rule_id for part in _BY_CONTEXT)
+        if is_secret and finding.secret in text and (not is_by_context or is_random_key(finding.secret)):
+            yield Secret(finding.secret, re.split(r"[./]", finding.rule_id)[-1].replace("-", " "))
 
 
 @cache
@@ -67,4 +87,4 @@ def _scanner() -> "Scanner":
     from kingfisher_sdk import Rules, Scanner
 
     compiled = os.environ.get("KF_RULE_CACHE_DIR") or cache_folder() / "credential-rules"
-    return Scanner(Rules([_OWN_RULES], cache_dir=compiled), base64=False)
+    return Scanner(Rules(cache_dir=compiled), base64=False)

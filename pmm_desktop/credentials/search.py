@@ -8,21 +8,22 @@ from msgspec import Struct
 from msgspec.msgpack import Decoder
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.credentials.scanner import Secret, secrets_in
+from pmm_desktop.credentials.matching import Matcher
+from pmm_desktop.credentials.scanner import rules_version, secrets_in
+from pmm_desktop.credentials.secret import Secret
+from pmm_desktop.credentials.sources import text_added, text_of, text_of_names
 from pmm_desktop.history.history import History
-from pmm_desktop.history.revision import Delta, Revision
+from pmm_desktop.history.revision import Revision
 from pmm_desktop.memo import Memo
 from pmm_desktop.parallel import in_helper
-from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.identity import short_id
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import Progress
-from pmm_desktop.storage.index import Index, pack, unpack
-from pmm_desktop.vault.documents import Document
+from pmm_desktop.storage.index import Index, digest, pack, unpack
 from pmm_desktop.vault.working_tree import WorkingTree
 
 #: By the id of a blob, or of a part of a revision. What was found is null where that is nothing.
-_TABLES = "create table if not exists scanned (source primary key, found) without rowid;"
+_TABLES = "create table if not exists credential_scan (source primary key, rules, found) without rowid;"
 _SECRETS = Decoder(list[Secret])
 #: Gathering so many characters from the index takes some hundredths of a second.
 _CHARACTERS_IN_A_JOB = 400_000
@@ -36,6 +37,8 @@ class FileLine(Struct, frozen=True):
     #: Empty for a commit's message.
     file: str
     line: int
+    #: The credential is in the name of the file or of its folder, and not in its text.
+    is_in_name: bool = False
 
 
 class Credential(Struct, frozen=True):
@@ -53,83 +56,85 @@ class Credential(Struct, frozen=True):
 
 
 class CredentialSearch:
-    def __init__(self, tree: WorkingTree, history: History, index: Index) -> None:
-        self._tree, self._history, self._index = tree, history, index
-        self._places = Memo[str, list[tuple[str, int]]]()
+    def __init__(self, tree: WorkingTree, history: History, index: Index, *, apart: bool) -> None:
+        """`apart` scans in a helper process."""
+        self._tree, self._history, self._index, self._apart = tree, history, index, apart
+        self._places = Memo[str, list[tuple[str, FileLine]]]()
 
-    def secrets(self, *, apart: bool) -> Generator[Progress, None, dict[Secret, Revision | None]]:
-        """Each with the first revision that had it, of those that have been read. `apart` scans in a helper."""
-        self._index.require(_TABLES)
-        sources, revisions = dict[str, Callable[[], str]](), dict[str, Revision]()
-        for revision in self._revisions():
+    def in_history(self) -> Generator[Progress, None, dict[Secret, Revision]]:
+        """Each with the first revision that had it, of those that have been read."""
+        history, sources, revisions = self._history, dict[str, Callable[[], str]](), dict[str, Revision]()
+        for revision in chain(history.log.committed, history.other_branches, history.between_commits.committed):
             for start in range(0, len(revision.deltas) or 1, _FILES_IN_A_PART):
-                key = f"{revision.id}:{start}"
-                sources[key], revisions[key] = partial(self._added_by, revision, start), revision
-        sources |= {document.blob: partial(_text_of, document) for document in self._tree.documents.values()}
-        known = dict(self._index.rows("select source, found from scanned"))
-        known |= yield from self._scan({key: read for key, read in sources.items() if key not in known}, apart=apart)
-        firsts: dict[str, tuple[Secret, Revision | None]] = {}
-        for key in filter(known.get, sources):
-            for secret in unpack(known[key], _SECRETS):
-                firsts.setdefault(secret.value, (secret, revisions.get(key)))
-        # Two rules may take more or less of one key.
-        return dict(its for value, its in firsts.items() if not any(value in other != value for other in firsts))
+                key, deltas = f"{revision.id}:{start}", revision.deltas[start : start + _FILES_IN_A_PART]
+                sources[key], revisions[key] = partial(text_added, history, revision.id, deltas), revision
+        firsts: dict[Secret, Revision] = {}
+        for key, secret in (yield from self._scan(sources)):
+            firsts.setdefault(secret, revisions[key])
+        return firsts
+
+    def in_files(self) -> Generator[Progress, None, list[Secret]]:
+        """In today's text, and in every name that a message could give."""
+        listing, layout = self._tree.listing, self._history.layout
+        sources: dict[str, Callable[[], str]] = {it.blob: partial(text_of, it) for it in self._tree.documents.values()}
+        names = [*listing.files, *listing.protected, *sorted(listing.unread), layout.name, layout.root.as_posix()]
+        sources[digest(names)] = partial(text_of_names, names)
+        return [secret for _, secret in (yield from self._scan(sources))]
 
     def locate(self, secrets: Mapping[Secret, Revision | None]) -> Generator[Progress, None, list[Credential]]:
         """A key that was recognised in one place is looked for in all, since most have no label beside it."""
-        values, roles = [secret.value for secret in secrets], list(Role)
-        now: dict[str, list[FileLine]] = {value: [] for value in values}
-        documents = sorted(self._tree.documents.values() if values else (), key=lambda its: roles.index(its.role))
+        firsts: dict[str, Secret] = {}
+        for secret in secrets:
+            firsts.setdefault(secret.value, secret)
+        known, matcher, roles = list(secrets), Matcher(secrets), list(Role)
+        now: dict[str, list[FileLine]] = {value: [] for value in firsts}
+        documents = sorted(self._tree.documents.values() if known else (), key=lambda it: roles.index(it.role))
         for done, document in enumerate(documents, 1):
             path = document.path
-            for value, line in self._places.get(path, (document.blob, values), self._lines_with, values, path):
-                now[value].append(FileLine(path, line))
+            for value, place in self._places.get(path, (document.blob, known), self._places_in, path, matcher):
+                now[value].append(place)
             if done % _FILES_AT_A_TIME == 0:
                 yield Progress(_TASK)
         return [
-            Credential(secret, now[secret.value], first, self._place_in(first, secret.value))
-            for secret, first in secrets.items()
+            Credential(secret, now[value], secrets[secret], self._place_in(secrets[secret], value))
+            for value, secret in firsts.items()
         ]
 
-    def _revisions(self) -> Iterable[Revision]:
-        history = self._history
-        return chain(history.log.committed, history.other_branches, history.between_commits.committed)
-
-    def _scan(
-        self, sources: Mapping[str, Callable[[], str]], *, apart: bool
-    ) -> Generator[Progress, None, dict[str, bytes | None]]:
-        jobs, keys, found = _jobs(read() for read in sources.values()), iter(sources), dict[str, bytes | None]()
-        for results in in_helper(secrets_in, jobs) if apart else map(secrets_in, jobs):
+    def _scan(self, sources: Mapping[str, Callable[[], str]]) -> Generator[Progress, None, list[tuple[str, Secret]]]:
+        """The secrets of each source in turn. One that was scanned by today's rules is not read again."""
+        self._index.require(_TABLES)
+        rules = rules_version()
+        known = dict(self._index.rows("select source, found from credential_scan where rules = ?", rules))
+        new = [key for key in sources if key not in known]
+        jobs, keys, done = _jobs(sources[key]() for key in new), iter(new), 0
+        for results in in_helper(secrets_in, jobs) if self._apart else map(secrets_in, jobs):
             if results:
-                rows = [(next(keys), pack(secrets) if secrets else None) for secrets in results]
+                found = {next(keys): pack(secrets) if secrets else None for secrets in results}
                 with self._index.writing():
-                    self._index.write("replace into scanned values (?, ?)", rows)
-                found.update(rows)
-            yield Progress(_TASK, len(found), len(sources))
-        return found
-
-    def _added(self, deltas: Iterable[Delta]) -> Iterator[tuple[str, Entry]]:
-        for delta in deltas:
-            yield from ((delta.path, entry) for entry in self._history.deltas.entries(delta.key).added)
-
-    def _added_by(self, revision: Revision, start: int) -> str:
-        """Its message, and the text of the part of its files from `start`."""
-        added = self._added(revision.deltas[start : start + _FILES_IN_A_PART])
-        return "\n".join([self._history.message(revision.id), *(entry.text for _, entry in added)])
+                    rows = ((key, rules, packed) for key, packed in found.items())
+                    self._index.write("replace into credential_scan values (?, ?, ?)", rows)
+                known |= found
+                done += len(found)
+            yield Progress(_TASK, done, len(new))
+        return [(key, secret) for key in filter(known.get, sources) for secret in unpack(known[key], _SECRETS)]
 
     def _place_in(self, revision: Revision | None, value: str) -> FileLine:
-        for path, entry in self._added(revision.deltas if revision else ()):
-            if (at := entry.text.find(value.partition("\n")[0])) >= 0:
-                return FileLine(path, entry.line + entry.text.count("\n", 0, at))
+        for delta in revision.deltas if revision else ():
+            for entry in self._history.deltas.entries(delta.key).added:
+                if (at := entry.text.find(value.partition("\n")[0])) >= 0:
+                    return FileLine(delta.path, entry.line + entry.text.count("\n", 0, at))
+            if value in delta.path:
+                return FileLine(delta.path, 1, is_in_name=True)
         return FileLine("", 0)
 
-    def _lines_with(self, values: list[str], path: str) -> list[tuple[str, int]]:
-        text = to_text(self._tree.read(path) or b"")
-        return [(value, text.count("\n", 0, at) + 1) for value in values if (at := text.find(value)) >= 0]
-
-
-def _text_of(document: Document) -> str:
-    return "\n".join(entry.text for entry in document.entries)
+    def _places_in(self, path: str, matcher: Matcher) -> list[tuple[str, FileLine]]:
+        """The first place of each value that a file has."""
+        text, places = to_text(self._tree.read(path) or b""), dict[str, FileLine]()
+        for span in matcher.exact_spans(text):
+            places.setdefault(span.value, FileLine(path, text.count("\n", 0, span.start) + 1))
+        for span in matcher.exact_spans(path):
+            places.setdefault(span.value, FileLine(path, 1, is_in_name=True))
+        return list(places.items())
 
 
 def _jobs(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -3,6 +3,7 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from pmm_desktop.credentials.mask import Encoded, Mask
 from pmm_desktop.graph.model import Graph
 from pmm_desktop.history.presence import NOW, holds
 
@@ -12,31 +13,40 @@ _FIELDS = {"node": ("label", "type", "kind", "date", "path", "name"), "edge": ("
 _ATTRIBUTES = {"name": "id"}
 
 
-def graphml(graph: Graph, *, numbered: bool) -> bytes:
+def graphml(graph: Graph, mask: Mask, *, numbered: bool) -> Encoded:
     """A node's `name` is its id in the graph. Unless it is `numbered`, that is its id in the file too.
 
-    The schema wants an xs:NMTOKEN there, which has no slash or space. An escaped name would be one, but a credential
-    in it would no longer be recognised and masked.
+    The schema wants an xs:NMTOKEN there, which has no slash or space.
     """
     root = Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
-    for owner, fields in _FIELDS.items():
-        for field in fields:
+    for owner in _FIELDS:
+        for field in _FIELDS[owner]:
             kind = "double" if field == "weight" else "string"
             SubElement(root, "key", {"id": f"{owner}-{field}", "for": owner, "attr.name": field, "attr.type": kind})
     body = SubElement(root, "graph", edgedefault="directed")
 
-    def add(owner: str, thing: object, **attributes: str) -> None:
+    def add(owner: str, fields: dict[str, object], **attributes: str) -> None:
         element = SubElement(body, owner, attributes)
         for field in _FIELDS[owner]:
-            if value := getattr(thing, _ATTRIBUTES.get(field, field)):
+            if value := fields[field]:
                 SubElement(element, "data", key=f"{owner}-{field}").text = str(value)
 
-    ids = {name: f"n{number}" if numbered else name for number, name in enumerate(graph.nodes)}
-    for node in graph.nodes.values():
-        if holds(node.presence, NOW):
-            add("node", node, id=ids[node.id])
-    for edge in graph.edges:
-        if holds(edge.presence, NOW):
-            add("edge", edge, source=ids[edge.source], target=ids[edge.target])
+    names, nodes, edges = mask.within(
+        (
+            list(graph.nodes),
+            [_fields_of("node", node) for node in graph.nodes.values() if holds(node.presence, NOW)],
+            [(it.source, it.target, _fields_of("edge", it)) for it in graph.edges if holds(it.presence, NOW)],
+        )
+    )
+    ids = {name: f"n{number}" if numbered else name for number, name in enumerate(names)}
+    for fields in nodes:
+        add("node", fields, id=ids[str(fields["name"])])
+    for source, target, fields in edges:
+        add("edge", fields, source=ids[source], target=ids[target])
     indent(root)
-    return _NOT_XML.sub("\ufffd", f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n').encode()
+    text = f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
+    return Encoded(_NOT_XML.sub("\ufffd", text).encode())
+
+
+def _fields_of(owner: str, thing: object) -> dict[str, object]:
+    return {field: getattr(thing, _ATTRIBUTES.get(field, field)) for field in _FIELDS[owner]}

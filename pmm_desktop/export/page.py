@@ -8,6 +8,8 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from pmm_desktop.credentials.mask import Encoded
+
 WEB = Path(__file__).parent.parent / "web"
 _IMPORT = re.compile(r'(?:(?<=from ")|(?<=import "))\.[^"]+\.js(?=";)')
 _POLICY = re.compile(r'(?<=http-equiv="Content-Security-Policy" content=")[^"]*')
@@ -17,7 +19,7 @@ def first_line(tree_hash: str, scope: str) -> str:
     return f"<!-- pmm-cache: {tree_hash} {scope} -->\n"
 
 
-def standalone_page(heading: str, title: str, export: bytes) -> bytes:
+def standalone_page(heading: str, title: str, export: Encoded) -> Encoded:
     """`export` is the JSON that `web/host.js` reads."""
     # With no "<" in it, no name can end the script or open a comment.
     data = export.decode().replace("<", "\\u003c")
@@ -39,7 +41,7 @@ def standalone_page(heading: str, title: str, export: bytes) -> bytes:
         '<link rel="stylesheet" href="style.css">', f"<style>{(WEB / 'style.css').read_text('utf-8')}</style>"
     )
     head, _, tail = re.sub(r"(?s)<script.*</script>", "<scripts>", page).partition("<scripts>")
-    return (heading + head.replace("<title>", f"<title>{escape(title)} · ") + inline + tail).encode()
+    return Encoded((heading + head.replace("<title>", f"<title>{escape(title)} · ") + inline + tail).encode())
 
 
 def _source(name: str, rename: Callable[[str], str]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from pmm_desktop.credentials.search import Credential
+from pmm_desktop.credentials.search import Credential, FileLine
 from pmm_desktop.health.finding import Finding, Rule, Statement
 from pmm_desktop.history.revision import RevisionKind
 from pmm_desktop.parsing.words import count
@@ -13,7 +13,7 @@ def credentials(found: Iterable[Credential]) -> Iterator[Finding]:
     for credential in sorted(found, key=lambda credential: not credential.now):
         place, *others = credential.now or [credential.then]
         also = f", as {'does' if len(others) == 1 else 'do'} {count(len(others), 'other file')}" if others else ""
-        holder = "It has" if credential.now else "It had" if place.file else "A commit message has"
+        holder = _holder(credential, place)
         yield Finding(
             Rule.CREDENTIAL,
             place.file,
@@ -23,6 +23,12 @@ def credentials(found: Iterable[Credential]) -> Iterator[Finding]:
             related=tuple(Statement(other.file, other.line) for other in others),
             key=credential.key,
         )
+
+
+def _holder(credential: Credential, place: FileLine) -> str:
+    if not place.file:
+        return "A commit message has" if credential.revision else "The name of a folder or of an unread file has"
+    return f"{'Its path' if place.is_in_name else 'It'} {'has' if credential.now else 'had'}"
 
 
 def _reach(credential: Credential) -> str:

@@ -1,4 +1,4 @@
-"""The tools. Their docstrings are what the agent is told of them, and all that they return has been masked."""
+"""The tools. Their docstrings are what the agent is told of them, and `exit` masks all that they return."""
 
 from collections import Counter
 from typing import Annotated
@@ -10,6 +10,7 @@ from pydantic import Field
 from pmm_desktop.health.finding import finding_report
 from pmm_desktop.home.search import merged
 from pmm_desktop.mcp_server.bounds import LONGEST_TEXT, Result, bounded
+from pmm_desktop.mcp_server.exit import MaskedVaults, as_tools
 from pmm_desktop.mcp_server.vaults import ServedVaults, path_text
 from pmm_desktop.query.hits import Hit, caveat
 
@@ -19,9 +20,10 @@ VaultName = Annotated[str, Field(description="A vault's name or path. It may be 
 Limit = Annotated[int, Field(description=f"The most results wanted. No more than {_MOST_ROWS} are given.", ge=1)]
 
 
+@as_tools
 class Tools:
     def __init__(self, vaults: ServedVaults) -> None:
-        self._vaults = vaults
+        self._vaults = MaskedVaults(vaults)
 
     def vaults(self) -> Result:
         """List the memory folders that can be asked about, each with its name, path and agent."""
@@ -42,8 +44,9 @@ class Tools:
         if not query.strip():
             raise ToolError("Give some words or a question to search for.")
         vaults, most = [self._vaults.named(vault)] if vault.strip() else self._vaults.all(), min(limit, _MOST_ROWS)
+        # Among many vaults, a search by meaning would take too long.
         answers, failures = self._vaults.ask_each(
-            vaults, lambda w: w.masked_answer(query, most, by_words=len(vaults) > 1)
+            vaults, lambda w: w.ask_by_words(query, most, True) if len(vaults) > 1 else w.ask(query, most, True)
         )
         if failures and not answers:
             raise ToolError(" ".join(f"{its.name}: {reason}" for its, reason in list(failures.items())[:3]))

@@ -14,6 +14,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
+from pmm_desktop.credentials.mask import BY_SIGHT
 from pmm_desktop.parsing.words import shorten
 from pmm_desktop.storage.preferences import Endpoint
 
@@ -72,12 +73,15 @@ class Completion(Struct, frozen=True):
 
 
 def complete(endpoint: Endpoint, instructions: str, prompt: str) -> Completion:
-    """A socket's timeout starts anew with each byte, so the exchange gets a thread, which can be left behind."""
+    """The vault's text in the prompt has had the vault's mask. A key in the user's own question is masked here.
+
+    A socket's timeout starts anew with each byte, so the exchange gets a thread, which can be left behind.
+    """
     outcome = queue.SimpleQueue[Completion | Exception]()
 
     def exchange() -> None:
         try:
-            outcome.put(_Exchange(endpoint).complete(instructions, prompt))
+            outcome.put(_Exchange(endpoint).complete(instructions, BY_SIGHT.text(prompt)))
         except (ChatError, OSError, ValueError, http.client.HTTPException) as error:
             outcome.put(error)
 

@@ -5,7 +5,6 @@ from collections.abc import Set
 from typing import Any
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.parsing.entry import Kind
@@ -45,7 +44,7 @@ def fitted(events: list[Event]) -> list[Event]:
     return [event for rank, its in own.items() for event in (*its, _joined(ranks[rank][len(its) :], is_rest=bool(its)))]
 
 
-def item_of(event: Event, log: RevisionLog, present: Set[str], mask: Mask) -> Item:
+def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
     files, shown = event.files, _sample(event)
     revisions = grouped(event.changes, lambda change: change.revision.id)
     chief = max(revisions.values(), key=len)
@@ -60,30 +59,30 @@ def item_of(event: Event, log: RevisionLog, present: Set[str], mask: Mask) -> It
         file=files[0],
         files=tuple(files[:_MOST_FILES]),
         is_loaded=event.role is Role.LOADED,
-        summary=mask.text(sentence(event, present)),
-        excerpt=_names(files) if goes_by_names else shorten(mask.text(said_by(telling.entry)), _LONGEST_EXCERPT),
+        summary=sentence(event, present),
+        excerpt=_names(files) if goes_by_names else shorten(said_by(telling.entry), _LONGEST_EXCERPT),
         first_day=min(days),
         last_day=max(days),
         revision_name=chief[0].revision.name if len(revisions) == 1 else f"{len(revisions):,} steps",
-        message=mask.text(chief[0].revision.message) if len(chief) * 2 > len(event.changes) else "",
+        message=chief[0].revision.message if len(chief) * 2 > len(event.changes) else "",
         steps=(min(steps), max(steps)) if steps else None,
         place=place_of(telling),
         shown=tuple(change.id for change in shown),
         size=len(event.changes),
         undoable=tuple(change.id for change in event.changes if change.can_be_undone) if is_undoable else (),
         keys=event.keys,
-        session=mask.within(_chief_author(shown)),
+        session=_chief_author(shown),
     )
 
 
-def event_report(event: Event, present: Set[str], mask: Mask) -> dict[str, Any]:
+def event_report(event: Event, present: Set[str]) -> dict[str, Any]:
     """As `pmm digest` has it."""
     days, telling = [change.revision.day for change in event.changes], _most_telling(_sample(event))
-    place, text = place_of(telling), shorten(mask.text(said_by(telling.entry)), _LONGEST_EXCERPT)
+    place, text = place_of(telling), shorten(said_by(telling.entry), _LONGEST_EXCERPT)
     return {
         "kind": event.kind,
         "file": event.files[0],
-        "summary": mask.text(sentence(event, present)),
+        "summary": sentence(event, present),
         "changes": [change.id for change in event.changes],
         "files": event.files,
         "first": min(days),

@@ -1,31 +1,24 @@
 """Shorten a request or a title, and mask whatever in it could be a credential.
 
-People paste keys with no label, which the scanner for notes would pass. An excerpt can spare a harmless word, so this
-goes by shape alone, and masks commit ids too.
+An excerpt can spare a harmless word. So it loses every value in a place where a note's would be judged first, and
+every word that looks made up by a machine, commit ids too: people paste keys with no label.
 """
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 
 from pmm_desktop.parsing.words import shorten
 
-LONGEST_REQUEST, LONGEST_TITLE = 200, 80
+LONGEST_REQUEST = 200
+LONGEST_TITLE = 80
 MASKED = "[masked]"
 #: So much more is looked at than is kept, so that a key at the cut is seen whole.
 _MARGIN = 2000
+#: Stored excerpts are looked at again whenever the vault is.
+_MOST_REMEMBERED = 20_000
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]+-----.*?(?:-----END [A-Z ]+-----|\Z)", re.DOTALL)
-_LABEL = (
-    r"(?:pass(?:word|wd|phrase|code)?|\bpwd?|\bpin|secret|token|[ _-]key|apikey|passwort|mot de passe|contraseña|senha"
-)
-_LABELLED = re.compile(
-    rf"({_LABEL}|пароль|密码|密碼|密钥|パスワード|비밀번호)[\"'`*]* ?(?:[:=：]|is |to (?=\S*\d)|是|は)[ *]*|\bBearer "
-    r"|(?:password|--token|--api-key) (?=\S*[\d_!@#$%]))(?:\"[^\"]*\"|'[^']*'|[!-~]+)",
-    re.IGNORECASE,
-)
-#: A password in a web address or after a mail address, and an app password in its four groups.
-_BY_PLACE = re.compile(
-    r"(://[^\s:/@]*:)[^\s@]+(?=@)|(@[\w.-]+\.\w+ ?[ /:|] ?)(?=[^\s\d]*\d)[!-~]{6,}"
-    r"|(password.{0,80}?)\b[a-z]{4}(?: [a-z]{4}){3}\b"
-)
+_AFTER_MAIL_ADDRESS = re.compile(r"(@[\w.-]+\.\w+ ?[ /:|] ?)(?=[^\s\d]*\d)[!-~]{6,}")
 _WORD = re.compile(r"[!#-&*-+\--;=?-Z^_a-z~]+")
 #: Letters and digits mixed, with or without signs, or letters that change case as no word or name does.
 _MACHINE_MADE = re.compile(
@@ -33,21 +26,40 @@ _MACHINE_MADE = re.compile(
     r"|(?:[a-z]{1,2}[A-Z]{1,2}){4}|(?:[A-Za-z]+\d+[_-]?){4}"
     r"|^(?=.*[A-Za-z])(?=.*\d)(?=.*[!#$%&@]).{7}"
 )
-_CARD = re.compile(r"\b\d{4}(?:[ -]\d{4}){3}\b")
-#: Where a text speaks of one, a shorter mix of letters and digits will do.
-_SPOKEN_OF, _MIXED = (
-    re.compile(rf"{_LABEL}|credential|log ?in)", re.IGNORECASE),
-    re.compile(r"(?=.*[A-Za-z])(?=.*\d)[^./]{5,}\.?$"),
-)
+#: Where a text speaks of a credential, this much of a mix of letters and digits will do.
+_MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[^./]{5,}\.?$")
 
 
 def excerpt(text: str, most: int) -> str:
     """On one line."""
-    text = " ".join(_PRIVATE_KEY.sub(MASKED, text[: most + _MARGIN]).split())
-    text = _LABELLED.sub(rf"\1{MASKED}", _BY_PLACE.sub(rf"\1\2\3{MASKED}", text))
-    is_spoken_of = _SPOKEN_OF.search(text)
+    from pmm_desktop.parsing.credentials.suspects import speaks_of_a_credential  # See `_suspects`.
+
+    text = _without_suspects(_PRIVATE_KEY.sub(MASKED, text[: most + _MARGIN]))
+    text = _AFTER_MAIL_ADDRESS.sub(rf"\1{MASKED}", _without_suspects(" ".join(text.split())))
+    is_spoken_of = speaks_of_a_credential(text)
 
     def masked(word: re.Match[str]) -> str:
         return MASKED if _MACHINE_MADE.search(word[0]) or (is_spoken_of and _MIXED.match(word[0])) else word[0]
 
-    return shorten(_WORD.sub(masked, _CARD.sub(MASKED, text)), most)
+    return shorten(_WORD.sub(masked, text), most)
+
+
+@lru_cache(_MOST_REMEMBERED)
+def masked_again(stored: str) -> str:
+    """An excerpt that may have been stored under earlier rules, by today's."""
+    return _without_suspects(stored)
+
+
+def _without_suspects(text: str) -> str:
+    parts, at = [], 0
+    for start, end in sorted(_suspects(text)):
+        parts += [text[at:start], MASKED] if start >= at else []
+        at = max(at, end)
+    return "".join([*parts, text[at:]])
+
+
+def _suspects(text: str) -> Iterator[tuple[int, int]]:
+    # The patterns are slow to compile, and the window imports this module for its constants.
+    from pmm_desktop.parsing.credentials.suspects import suspects_in
+
+    return ((suspect.start, suspect.end) for suspect in suspects_in(text))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from pmm_desktop.credentials.mask import BY_SIGHT
 from pmm_desktop.home.programs import window_command
 from pmm_desktop.review.alerts import BURST_SECONDS, Alert
 
@@ -20,7 +21,7 @@ class WatchStatus(Struct, frozen=True):
 
 
 class Alarm(Struct, frozen=True):
-    """An alert, with the vault that it is about."""
+    """An alert, which its worker has masked, with the vault that it is about."""
 
     root: Path
     name: str
@@ -33,7 +34,7 @@ class Alarm(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        return f"{self.name} {'has lost memory' if self.alert.harm.lost else 'is over its limit'}"
+        return f"{BY_SIGHT.text(self.name)} {'has lost memory' if self.alert.harm.lost else 'is over its limit'}"
 
     @property
     def command(self) -> list[str]:

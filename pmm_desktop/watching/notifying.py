@@ -11,6 +11,7 @@ from contextlib import suppress
 from html import escape
 from typing import Any
 
+from pmm_desktop.credentials.mask import BY_SIGHT
 from pmm_desktop.home.programs import ICON, start
 from pmm_desktop.watching.news import Alarm
 
@@ -45,6 +46,7 @@ class Notifier:
         from jeepney import DBusErrorResponse
         from jeepney.io.common import RouterClosed
 
+        title, text = BY_SIGHT.within((title, text))
         try:
             (capabilities,) = self._call("GetCapabilities")
             body = escape(text, quote=False) if "body-markup" in capabilities else text

@@ -18,8 +18,8 @@ from pmm_desktop.attention.sessions import SessionFinder
 from pmm_desktop.attention.sources import Source, usual_sources
 from pmm_desktop.attention.transcribed import transcribed_sessions
 from pmm_desktop.credentials.mask import Mask
-from pmm_desktop.credentials.scanner import Secret
-from pmm_desktop.credentials.search import Credential, CredentialSearch
+from pmm_desktop.credentials.search import Credential
+from pmm_desktop.credentials.secret import Secret
 from pmm_desktop.embedding.catalog import Model, installed_model
 from pmm_desktop.graph.builder import GraphBuilder
 from pmm_desktop.graph.model import Graph
@@ -31,7 +31,6 @@ from pmm_desktop.health.finding import Checkup, Finding
 from pmm_desktop.health.loading import near_limit, not_loaded
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.presence import holds
-from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.work import Work, work_in
 from pmm_desktop.memo import Memo, memoized
 from pmm_desktop.outdated.dating import Dating
@@ -61,6 +60,7 @@ from pmm_desktop.subjects.corrections import corrections_in
 from pmm_desktop.subjects.finder import SubjectFinder
 from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.vault.documents import Document, blob_id, make_document, names_by_path
+from pmm_desktop.workspace.secrets import VaultSecrets
 from pmm_desktop.workspace.vault import Vault
 
 if TYPE_CHECKING:  # It is slow to import, and large.
@@ -80,9 +80,8 @@ class _Found(Struct, Generic[T], frozen=True):
 class Derived:
     def __init__(self, vault: Vault, *, is_long_lived: bool) -> None:
         """A process that `is_long_lived` leaves work that takes much memory to a helper."""
-        self.vault, self._is_long_lived = vault, is_long_lived
-        self._credentials = CredentialSearch(vault.tree, vault.history, vault.index)
-        self._secrets: _Found[dict[Secret, Revision | None]] | None = None
+        self.vault = vault
+        self.secrets = VaultSecrets(vault, apart=is_long_lived)
         self.memo = Memo[str, Any]()
         self._builder = GraphBuilder(vault.layout)
         self._sessions = SessionFinder(vault.layout)
@@ -213,20 +212,16 @@ class Derived:
     def allowances(self) -> dict[str, Allowance]:
         return self.vault.layout.agent.allowances(self.vault.documents, self.vault.text_of)
 
-    def find_secrets(self) -> Generator[Progress, None, dict[Secret, Revision | None]]:
-        """In the files, and in as much of history as has been read."""
-        version = self.version
-        if not self._secrets or self._secrets.version != version:
-            self._secrets = _Found(version, (yield from self._credentials.secrets(apart=self._is_long_lived)))
-        return self._secrets.value
-
     def mask(self) -> Mask:
-        values = [secret.value for secret in finish(self.find_secrets())]
-        mask: Mask = self.memo.get("mask", values, Mask, values)
+        """For a caller that has had history read. `Workspace.mask` needs nothing to be loaded."""
+        return self.mask_of(list(finish(self.secrets.find())))
+
+    def mask_of(self, secrets: list[Secret]) -> Mask:
+        mask: Mask = self.memo.get("mask", secrets, Mask, secrets)
         return mask
 
     def credential(self, key: str) -> Credential:
-        for credential in finish(self._credentials.locate(finish(self.find_secrets()))):
+        for credential in finish(self.secrets.search.locate(finish(self.secrets.find()))):
             if credential.key == key:
                 return credential
         raise PmmError("That credential is no longer in the vault.")
@@ -246,16 +241,14 @@ class Derived:
     def check(self) -> Generator[Progress, None, Checkup]:
         vault, version, still_right = self.vault, self.version, self.vault.own_preferences.still_right
         if not self._checkup or (self._checkup.version, self._still_right) != (version, still_right):
-            yield from vault.history.read_other_branches()
-            self._secrets = None  # They may have been looked for before the other branches were read.
-            located = yield from self._credentials.locate((yield from self.find_secrets()))
+            located = yield from self.secrets.search.locate((yield from self.secrets.find()))
             found = [*not_loaded(self.unloaded()), *near_limit(self.allowances()), *credentials(located)]
             found += worth_showing((yield from self._find_outdated()), still_right)
             checkup = yield from check(
                 vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, vault.latest_work(), found
             )
-            mask = Mask(credential.secret.value for credential in located)
-            self._checkup = _Found(version, replace(checkup, findings=mask.within(checkup.findings)))
+            findings = list(map(partial(_masked_finding, self.mask()), checkup.findings))
+            self._checkup = _Found(version, replace(checkup, findings=findings))
             self._still_right = still_right
         return self._checkup.value
 
@@ -303,6 +296,16 @@ class Derived:
     def _search(self) -> Search:
         vault = self.vault
         return Search(self._present, vault.layout, vault.documents, vault.history.log.paths, vault.config)
+
+
+def _masked_finding(mask: Mask, finding: Finding) -> Finding:
+    """As the window shows it. The window opens files by their paths, so those are masked only at an exit."""
+    masked = mask.within(finding)
+    if masked is finding:
+        return finding
+    related = (replace(new, file=old.file) for new, old in zip(masked.related, finding.related, strict=True))
+    statement = masked.statement and finding.statement and replace(masked.statement, file=finding.statement.file)
+    return replace(masked, file=finding.file, statement=statement, related=tuple(related))
 
 
 def _given(entries: list[Entry], _path: str, _blob: str) -> list[Entry]:

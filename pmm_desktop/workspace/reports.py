@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import Any
 
-import msgspec
 from msgspec import Struct
 
+from pmm_desktop.credentials.mask import Encoded, Mask
 from pmm_desktop.graph.builder import GraphBuilder
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.report import graph_report
@@ -31,9 +32,9 @@ class CachedResult(Struct, frozen=True):
     problems: list[Problem]
 
 
-def cached_result(derived: Derived, name: str) -> CachedResult | None:
-    """What was cached under a name, if the vault has not changed since."""
-    return _cached_as_of(derived, name, _state_of(derived))
+def cached_result(derived: Derived, name: str, masked_by: str = "") -> CachedResult | None:
+    """What was cached under a name, if the vault has not changed since. `masked_by` is a mask's `fingerprint`."""
+    return _cached_as_of(derived, name, _state_of(derived, masked_by))
 
 
 def last_result(derived: Derived, name: str) -> CachedResult | None:
@@ -41,10 +42,10 @@ def last_result(derived: Derived, name: str) -> CachedResult | None:
     return CacheTable(derived.vault.index, "results", CachedResult).get(name)
 
 
-def cache_result(derived: Derived, name: str, make: Callable[[], bytes]) -> None:
+def cache_result(derived: Derived, name: str, make: Callable[[], bytes], masked_by: str = "") -> None:
     """Store what `make` gives, unless it is stored already, or a file is too fresh for its stamp to be trusted."""
     vault = derived.vault
-    if (state := _state_of(derived)) and not _cached_as_of(derived, name, state):
+    if (state := _state_of(derived, masked_by)) and not _cached_as_of(derived, name, state):
         in_files = [problem for problem in vault.problems if problem.file]
         CacheTable(vault.index, "results", CachedResult).put(name, CachedResult(state, make(), in_files))
 
@@ -54,13 +55,13 @@ def _cached_as_of(derived: Derived, name: str, state: str) -> CachedResult | Non
     return cached if cached and cached.fingerprint == state else None
 
 
-def _state_of(derived: Derived) -> str:
+def _state_of(derived: Derived, masked_by: str) -> str:
     """Empty where the vault's fingerprint is. That is a digest of every file's stamp, so it is taken once."""
     fingerprint = derived.vault.fingerprint
-    return fingerprint and f"{fingerprint} {derived.subjects.basis}"
+    return fingerprint and f"{fingerprint} {derived.subjects.basis} {masked_by}"
 
 
-def graph_json(derived: Derived, scope: Scope, revision: str, subjects: Subjects) -> bytes:
+def graph_at(derived: Derived, scope: Scope, revision: str, subjects: Subjects) -> dict[str, Any]:
     vault = derived.vault
     step = vault.history.step_of(revision) if revision else NOW
     if step == NOW:
@@ -81,20 +82,26 @@ def graph_json(derived: Derived, scope: Scope, revision: str, subjects: Subjects
         "generated": "",
         **report["metadata"],
     }
-    return msgspec.json.encode(report)
+    return report
 
 
-def shows_a_credential(derived: Derived, view: AnyView, step: int | None) -> bool:
+def shows_a_credential(derived: Derived, view: AnyView, step: int | None, mask: Mask) -> bool:
     drawing = derived.drawing(view)
     steps = list(drawing.steps)[: None if step is None else step + 1]
-    text = "\n".join([*(node.label for node in drawing.nodes), *(its.message for its in steps[-1:])])
-    return derived.mask().text(text) != text
+    shown = [
+        [(node.label, node.detail) for node in drawing.nodes],
+        [edge.label for edge in drawing.edges],
+        [(hull.name, hull.theme) for hull in drawing.hulls],
+        [last.message for last in steps[-1:]],
+        drawing.frame,
+    ]
+    return mask.within(shown) != shown
 
 
-def dated(report: bytes) -> bytes:
+def dated(report: bytes) -> Encoded:
     """A graph report with the time filled in. Its metadata comes last, after all vault text."""
     head, _, tail = report.rpartition(_GENERATED)
-    return b'%b"generated":"%b"%b' % (head, now().encode(), tail)
+    return Encoded(b'%b"generated":"%b"%b' % (head, now().encode(), tail))
 
 
 def now() -> str:

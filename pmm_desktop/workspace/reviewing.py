@@ -36,7 +36,7 @@ def digest(derived: Derived, period: Period) -> Digest:
         events = [Event(ItemKind.LOST, Role.LOADED, its) for its in grouped(changes, lambda it: it.file).values()]
     else:
         events = events_of(vault, changes, derived.forgotten())
-    items = [_item(derived, event) for event in events]
+    items = _items(derived, events)
     if not steps:
         return Digest(items)
     # What was lost between commits may be later than the last step.
@@ -53,7 +53,7 @@ def digest_report(derived: Derived, since: str) -> list[dict[str, Any]]:
     vault = derived.vault
     changes = periods.changes_since(vault, since) if since else periods.changes_in(LastWeek(), vault)
     events = events_of(vault, changes, derived.forgotten())
-    return [event_report(event, vault.documents.keys(), derived.mask()) for event in events]
+    return [event_report(event, vault.documents.keys()) for event in events]
 
 
 def events_of(vault: Vault, changes: list[Change], forgotten: list[Change]) -> list[Event]:
@@ -78,7 +78,7 @@ def forgotten(derived: Derived, search: str) -> Forgotten:
             for path, its in trimmed.items()
         ),
     ]
-    items = [_item(derived, event) for event in events[:_MOST_FORGOTTEN]]
+    items = _items(derived, events[:_MOST_FORGOTTEN])
     return Forgotten(items, len(events), len(gone))
 
 
@@ -144,5 +144,8 @@ def _last_changed(derived: Derived, path: str, entry: Entry) -> str:
     return written[-1] if written else entry.date
 
 
-def _item(derived: Derived, event: Event) -> Item:
-    return item_of(event, derived.vault.history.log, derived.vault.documents.keys(), derived.mask())
+def _items(derived: Derived, events: list[Event]) -> list[Item]:
+    """As the window shows them: masked, but for what leads to the text in the Reader."""
+    vault, mask = derived.vault, derived.mask()
+    items = (item_of(event, vault.history.log, vault.documents.keys()) for event in events)
+    return [replace(mask.within(item), file=item.file, files=item.files, place=item.place) for item in items]

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem, Progress
+from pmm_desktop.sessions.excerpts import masked_again
 from pmm_desktop.sessions.model import KeptSessions, TranscriptStatus
 from pmm_desktop.sessions.report import listed_sessions
 from pmm_desktop.sessions.store import SessionStore
@@ -109,7 +110,7 @@ class Transcripts:
 
     def _showable(self) -> KeptSessions:
         try:
-            kept = self._stored()
+            kept = _masked_by_todays_rules(self._stored())
         except PmmError:  # `read` reports it.
             return KeptSessions()
         hidden = {path for path in _paths_in(kept) if self._is_hidden(path) or not self._layout.covers(path)}
@@ -119,6 +120,16 @@ class Transcripts:
         if len(shown) == len(kept.accesses):
             return kept
         return replace(kept, edition=f"{kept.edition} {len(shown)}", accesses=shown)
+
+
+def _masked_by_todays_rules(kept: KeptSessions) -> KeptSessions:
+    """The store outlives the transcripts, so it may have excerpts that earlier rules let a password through in."""
+    texts = {access.request for access in kept.accesses} | {session.title for session in kept.sessions.values()}
+    if not (changed := {text: masked for text in texts if (masked := masked_again(text)) != text}):
+        return kept
+    sessions = {id_: replace(it, title=changed.get(it.title, it.title)) for id_, it in kept.sessions.items()}
+    accesses = [replace(it, request=changed[it.request]) if it.request in changed else it for it in kept.accesses]
+    return replace(kept, sessions=sessions, accesses=accesses)
 
 
 def _paths_in(kept: KeptSessions) -> set[str]:

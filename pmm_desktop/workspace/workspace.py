@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-import msgspec
 from msgspec.structs import replace
 
 from pmm_desktop.attention import promotion
@@ -17,6 +16,8 @@ from pmm_desktop.attention.candidates import Candidate
 from pmm_desktop.attention.emerging import emerging_projects
 from pmm_desktop.attention.report import attention_report
 from pmm_desktop.attention.sources import Source
+from pmm_desktop.credentials.mask import UNMASKED, Encoded, Mask, with_masked_errors
+from pmm_desktop.credentials.secret import Secret
 from pmm_desktop.export.graphml import graphml
 from pmm_desktop.export.page import first_line, standalone_page
 from pmm_desktop.graph.model import Scope
@@ -103,7 +104,9 @@ class Workspace:
         self, root: Path, *, loads_on_demand: bool = True, transcripts: Path | TranscriptChoice | None = None
     ) -> None:
         choice = transcripts if isinstance(transcripts, TranscriptChoice) else TranscriptChoice(transcripts)
-        self._loader = Loader(root, choice, loads_on_demand=loads_on_demand)
+        self._loader, self._transcripts = Loader(root, choice, loads_on_demand=loads_on_demand), choice
+        #: That of the workspace for which this one makes an export.
+        self._given_mask: Mask | None = None
         self._feed = SceneFeed()
 
     @property
@@ -203,43 +206,48 @@ class Workspace:
         save_positions(self._loader.record.id, view_key, positions)
 
     @_needs(Stage.FILES, history_if_wanted=True)
-    def graph_json(self, scope: Scope, revision: str = "") -> bytes:
+    def graph_json(self, scope: Scope, revision: str = "") -> Encoded:
         if revision:
             self._loader.need(Stage.HISTORY)
-        report = self._masked(reports.graph_json(self._derived, scope, revision, self._subjects_for_clusters(scope)))
+        graph, mask = reports.graph_at(self._derived, scope, revision, self._subjects_for_clusters(scope)), self.mask()
+        report = mask.json(graph)
         if not revision and Stage.HISTORY in self._loader.reached:
-            reports.cache_result(self._derived, f"graph/{scope}", lambda: report)
+            reports.cache_result(self._derived, f"graph/{scope}", lambda: bytes(report), mask.fingerprint)
         return reports.dated(report)
 
     @_needs()
-    def cached_graph_json(self, scope: Scope) -> tuple[bytes, list[Problem]] | None:
+    def cached_graph_json(self, scope: Scope) -> tuple[Encoded, list[Problem]] | None:
         """With nothing read, what `graph_json` last gave and the problems met then, if the vault is as it was."""
-        if self._vault.transcripts.are_read or not (cached := reports.cached_result(self._derived, f"graph/{scope}")):
+        if self._vault.transcripts.are_read or (secrets := self._derived.secrets.current()) is None:
+            return None
+        masked_by = self._derived.mask_of(secrets).fingerprint
+        if not (cached := reports.cached_result(self._derived, f"graph/{scope}", masked_by)):
             return None
         return reports.dated(cached.data), [*dict.fromkeys([*self._loader.problems, *cached.problems])]
 
     @_needs(Stage.FILES, history_if_wanted=True)
-    def graphml(self, scope: Scope, *, numbered: bool = False) -> bytes:
+    def graphml(self, scope: Scope, *, numbered: bool = False) -> Encoded:
         """Nodes have the ids of `graph_json`, unless they are `numbered`, as GraphML's schema needs."""
         if self._vault.transcripts.kept.accesses:
             return self._exported(lambda plain: plain.graphml(scope, numbered=numbered))
         graph = with_subjects(self._derived.graph(), self._subjects_for_clusters(scope))
-        return self._masked(graphml(within(graph, scope), numbered=numbered))
+        return graphml(within(graph, scope), self.mask(), numbered=numbered)
 
     @_needs(Stage.FILES)
     def page_heading(self, scope: Scope) -> str:
         return first_line(reports.tree_hash(self._vault, self._vault.documents), scope)
 
     @_needs(Stage.FILES, history_if_wanted=True)
-    def standalone_page(self, view: AnyView | View) -> bytes:
+    def standalone_page(self, view: AnyView | View) -> Encoded:
         if self._vault.transcripts.kept.accesses:
             return self._exported(lambda plain: plain.standalone_page(view), view)
         heading = self.page_heading(Scope.FULL if isinstance(view, AttentionView) else view.scope)
         export = export_of(self._vault, _typed(view), self.scene)
-        return standalone_page(heading, self.masked(export.name), self._masked(msgspec.json.encode(export)))
+        mask = self.mask()
+        return standalone_page(heading, mask.text(export.name), mask.json(export))
 
     @_needs(Stage.FILES)
-    def exported_json(self, view: AnyView) -> bytes:
+    def exported_json(self, view: AnyView) -> Encoded:
         """What `graph_json` or `attention_json` would give with no transcripts."""
         if self._vault.transcripts.kept.accesses:
             return self._exported(lambda plain: plain.exported_json(view), view)
@@ -313,11 +321,11 @@ class Workspace:
         return by_subject.subject_page(self._derived, name, with_losses=Stage.CHANGES in self._loader.reached)
 
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
-    def subjects_json(self, name: str = "") -> bytes:
+    def subjects_json(self, name: str = "") -> Encoded:
         """All of them in brief, or all on one."""
         if name:
             self._loader.need(Stage.CHANGES)
-        return self._masked(msgspec.json.encode(by_subject.subjects_report(self._derived, name)))
+        return self.mask().json(by_subject.subjects_report(self._derived, name))
 
     def rename_subject(self, name: str, new_name: str) -> tuple[Settings, Settings]:
         return self._correct(name, partial(corrections.renamed, name=new_name))
@@ -336,11 +344,11 @@ class Workspace:
     @_needs(Stage.SUBJECTS, history_if_wanted=True)
     def attention_json(
         self, sources: frozenset[Source] | None = None, today: date | None = None, *, with_automatic: bool = True
-    ) -> bytes:
+    ) -> Encoded:
         """By default from transcripts where there are any, and else from journals and commits."""
         found = self._derived.attention(AttentionView("", sources, with_automatic))
         report = attention_report(found, today or date.today(), reports.now())
-        return self._masked(msgspec.json.encode(report))
+        return self.mask().json(report)
 
     @_needs(Stage.FILES, history_if_wanted=True)
     def attention_problems(
@@ -425,9 +433,9 @@ class Workspace:
         return periods.change_list(self._vault, period, kinds)
 
     @_needs(Stage.CHANGES)
-    def changes_json(self, since: str = "") -> bytes:
+    def changes_json(self, since: str = "") -> Encoded:
         """The changes after a revision, or from the start of a day. By default, all."""
-        return msgspec.json.encode(changes_report(periods.changes_since(self._vault, since)))
+        return UNMASKED.json(changes_report(periods.changes_since(self._vault, since)))
 
     @_needs(Stage.CHANGES)
     def changes_text(self, since: str = "") -> str:
@@ -463,9 +471,9 @@ class Workspace:
         return reviewing.digest(self._derived, period)
 
     @_needs(Stage.CHANGES)
-    def digest_json(self, since: str = "") -> bytes:
+    def digest_json(self, since: str = "") -> Encoded:
         """After a revision, or from the start of a day. By default, of the latest week."""
-        return msgspec.json.encode({"items": reviewing.digest_report(self._derived, since)})
+        return self.mask().json({"items": reviewing.digest_report(self._derived, since)})
 
     @_needs(Stage.CHANGES)
     def forgotten_events(self, search: str) -> Forgotten:
@@ -492,8 +500,8 @@ class Workspace:
         return reviewing.budget(self._derived)
 
     @_needs(Stage.FILES)
-    def budget_json(self) -> bytes:
-        return self._masked(msgspec.json.encode(budget_report(self.budget(), self._vault.layout.agent)))
+    def budget_json(self) -> Encoded:
+        return self.mask().json(budget_report(self.budget(), self._vault.layout.agent))
 
     @_needs(Stage.CHANGES)
     def suggestions(self, path: str) -> list[Suggestion]:
@@ -521,12 +529,13 @@ class Workspace:
 
     @_needs()
     def next_alert(self) -> Alert | None:
-        """What the loaded files have lost since the last call, if anything. The card is brought up to date too."""
+        """What the loaded files have lost since the last call, masked for a notification. The card is renewed too."""
         self.card()
         if alerting.is_up_to_date(self._vault):
             return None
         self._loader.need(Stage.CHANGES)
-        return alerting.next_alert(self._derived)
+        alert = alerting.next_alert(self._derived)
+        return alert and self.masked(alert)
 
     def alert(self, number: int) -> Alert | None:
         return stored_alert(self._loader.record.id, number)
@@ -560,18 +569,32 @@ class Workspace:
 
     # Credentials
 
-    @_needs(Stage.FILES)
+    @_needs()
+    def mask(self) -> Mask:
+        """For every credential that the vault has or had, whatever has been loaded so far."""
+        return self._derived.mask_of(self._secrets()) if self._given_mask is None else self._given_mask
+
+    @_needs()
+    def last_mask(self) -> Mask:
+        """As of the last search for credentials. It is quicker, and will do for text that was worded before then."""
+        secrets = self._derived.secrets.last()
+        return self.mask() if secrets is None else self._derived.mask_of(secrets)
+
     def masked(self, value: T) -> T:
         """With a label for each credential in its texts."""
-        return self._derived.mask().within(value)
+        return self.mask().within(value)
+
+    def masked_call(self, call: "Callable[[Workspace], T]") -> T:
+        """For an exit in another process: the result of any call, or its error, masked."""
+        return self.masked(with_masked_errors(lambda: call(self), self.mask))
 
     def masked_extract(self, place: Place) -> Extract:
         return self.masked(self.read(place))
 
     @_needs(Stage.FILES)
     def shows_a_credential(self, view: AnyView, step: int | None) -> bool:
-        """Whether a picture of a view may: in a node's name, or in the message of the step that the slider is at."""
-        return reports.shows_a_credential(self._derived, view, step)
+        """Whether a picture of a view may: in a label, or in the message of the step that the slider is at."""
+        return reports.shows_a_credential(self._derived, view, step, self.mask())
 
     @_needs(Stage.CHANGES)
     def forget_credential(self, key: str, removal: Plan | None = None) -> None:
@@ -589,8 +612,8 @@ class Workspace:
     # Transcripts
 
     @_needs(Stage.FILES)
-    def sessions_json(self) -> bytes:
-        return msgspec.json.encode({"sessions": sessions_report(self._vault.transcripts.kept)})
+    def sessions_json(self) -> Encoded:
+        return self.mask().json({"sessions": sessions_report(self._vault.transcripts.kept)})
 
     @_needs()
     def transcript_size(self) -> int:
@@ -632,16 +655,31 @@ class Workspace:
         finish(self._loader.try_snapshot())
         return repairing.writer_of(self._vault)
 
-    def _exported(self, make: "Callable[[Workspace], bytes]", view: AnyView | View | None = None) -> bytes:
+    def _exported(self, make: "Callable[[Workspace], Encoded]", view: AnyView | View | None = None) -> Encoded:
         """Nothing from transcripts is exported, so an export is made by a workspace that knows of none."""
         with closing(Workspace(self._loader.root, transcripts=TranscriptChoice(are_used=False))) as plain:
+            plain._given_mask = self.mask()  # noqa: SLF001 - a transcript may have the only label of a key.
             typed = view and _typed(view)
             if isinstance(typed, AttentionView) and plain.attention_problems(typed.sources) is None:
                 raise PmmError("This map is drawn from transcripts, and nothing of those is ever exported.")
             return make(plain)
 
-    def _masked(self, data: bytes) -> bytes:
-        return self._derived.mask().data(data)
+    def _secrets(self) -> list[Secret]:
+        """By the quickest way that misses none."""
+        loader, secrets = self._loader, self._derived.secrets
+        if self._vault.transcripts.are_read:
+            loader.need(Stage.FILES)
+        if (current := secrets.current()) is not None:
+            return current
+        loader.need(Stage.FILES)
+        if Stage.HISTORY not in loader.reached and (found := secrets.with_stored_past()) is not None:
+            return found
+        if Stage.HISTORY in loader.wanted | loader.reached:
+            loader.need(Stage.HISTORY)
+            return list(finish(secrets.find()))
+        # The caller has loaded this workspace without history, and its results must stay so.
+        with closing(Workspace(loader.root, transcripts=self._transcripts)) as whole:
+            return secrets.with_past(whole._loader.run((), whole._secrets))  # noqa: SLF001 - of this class.
 
     def _correct(self, name: str, correct: Callable[[Settings, Subject], Settings]) -> tuple[Settings, Settings]:
         return self.replace_settings(before := self.settings(), correct(before, self._subject(name)))

@@ -1,0 +1,234 @@
+"""The places in a text where a credential would stand. `plausibility` judges the value that stands there."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from pmm_desktop.parsing.credentials.labels import LABEL, LABEL_STARTS, LOGIN_WORDS, CredentialKind, kind_of
+from pmm_desktop.parsing.words import CJK
+
+
+class Evidence(Enum):
+    """How plainly the text around a value says that it is a credential."""
+
+    #: `password: x`, a cell below "Password", or a command's option.
+    STATED = auto()
+    #: "The password is x", where x may as well be "wrong".
+    SENTENCE = auto()
+    #: `password x`, `password reset: x`, or `admin / x`.
+    NEARBY = auto()
+
+
+class Candidate(Struct, frozen=True):
+    kind: CredentialKind
+    start: int
+    value: str
+    evidence: Evidence
+    label: str = ""
+    is_quoted: bool = False
+    #: What follows the value on its line, or in its cell.
+    rest: str = ""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.value)
+
+
+#: Of a line, no more is looked at after a label or before it. That keeps the time for a very long line linear.
+_REACH = 400
+_UNSPACED = f"{CJK}\uac00-\ud7af，。、；：！（）「」【】"
+_QUOTED = (
+    r"``(?P<q1> ?[^\n]+? ?)``|`(?P<q2>[^`\n]+)`|\"(?P<q3>(?:[^\"\\\n]|\\.)+)\"(?!\w)|'(?P<q4>[^'\n]+)'(?!\w)"
+    r"|[“„«「‘](?P<q5>[^“”»」’\n]+)[“”»」’]|<code>(?P<q6>[^\n]+?)</code>"
+)
+_BOLD = r"\*\*(?P<bold>[^\s*][^\n]*?)\*\*(?!\w)"
+_VALUE = re.compile(rf"(?:\*\*|__|[*_])?(?:{_QUOTED})|{_BOLD}|(?P<bare>[^\s{_UNSPACED}]+)")
+#: In `user=ana;password=x;host=db`, the next setting ends a value.
+_NEXT_SETTING = re.compile(r"[;&,][A-Za-z_]{2,}=|<br|\]\]|\]\(|\\n")
+_CLOSING_MARKS = r"[*_`\"'\]]{0,3}"
+_SIGN = r"(?:=>|:=|->|[:=：＝→]|[—–-](?= ))"
+_VERB = (
+    r"(?:(?:(?:is|was|has been) )?(?:set|reset|changed|updated) to|is now|is still|is|was|ist|lautet|est|es|é|è|это"
+    r"|теперь)(?: ?:|(?= ))|(?:改为|改成|设为|设置为|是|为|為|は|는|은|คือ)[:：]?"
+)
+#: "The password for the NAS is", and "Password (admin):".
+_OWNER = (
+    r" ?[(（][^()（）\n]{1,40}[)）]|(?: (?:for|of|to|on|at|für|vom|de|del|du|do|da|para|pour|voor|от|для|к|на)"
+    r"(?: [^\s:=,;|]{1,40}){1,5}?)"
+)
+_LABELLED = re.compile(
+    rf"{LABEL}(?:(?:{_OWNER})??{_CLOSING_MARKS}(?:{_OWNER})??[ \t]*(?:(?P<sign>{_SIGN})|(?P<verb>{_VERB}))"
+    rf"|(?:[ _][\w.-]{{1,20}}){{1,2}}?{_CLOSING_MARKS} ?[:=：]|{_CLOSING_MARKS}(?=[ \t])|(?<=[{CJK}]))"
+    r"(?:[*_`]{1,3}(?=\s|$))?[ \t\xa0]*",
+    re.IGNORECASE,
+)
+_ENDS_WITH_LABEL = re.compile(rf"{LABEL}s?(?:{_OWNER})?[*_`:： \t\r]*$", re.IGNORECASE)
+#: A column's title or a heading that is longer than this only speaks of a credential.
+_LONGEST_TITLE = 40
+_CELL = re.compile(r"(?:\\\||[^|])+")
+_TABLE_RULE = re.compile(r"[ \t>]*\|?[ :]*-+[ :]*\|[ :|-]*\r?$")
+_LINE_START = re.compile(r"[ \t>]*(?:[-*+] +)?")
+_BLANK_OR_FENCE = re.compile(r"\s*(?:(?:```|~~~)\w*\s*)?$")
+_ARGUMENT = r"(?=[^\s-])"
+#: Each ends where the password begins.
+_COMMAND = re.compile(
+    rf"\bsshpass +-p *|\b(?:mysql\w*|mariadb[\w-]*)\b[^|;\n]{{0,200}}? -p{_ARGUMENT}"
+    rf"|\bredis-cli\b[^|;\n]{{0,200}}? -a +|\b(?:(?:docker|podman|az|oc) login|mongo\w*|mosquitto_[ps]ub)\b"
+    rf"(?=[^|;\n]{{0,200}} (?:-u|--username) )[^|;\n]{{0,200}}? -[pP] +{_ARGUMENT}(?!\d+\b)"
+    rf"|--(?:[a-z]+-)?pass(?:word)? +{_ARGUMENT}|(?i:\bidentified by +)|\becho +(?=\S+ *\| *sudo +-S)"
+)
+_USER_AND_PASSWORD = re.compile(
+    r"://(?P<user>[^\s:/@]*):(?P<password>[^\s/]+)@(?=[\w\[<$])"
+    r"|(?:\b(?:curl|wget)\b[^|\n]{0,300}?|^\s*) (?:-u|--user)[ =]?[\"']?(?P<name>[^\s:\"']+):(?P<word>[^\s\"'`]+)"
+)
+_ACCOUNT = r"(?<![\w/.@-])(?:admin|administrator|root|user|guest|[\w.+-]{1,64}@[\w-]+\.[\w.]+)"
+_ACCOUNT_PAIR = re.compile(rf"{_ACCOUNT}{_CLOSING_MARKS} / ", re.IGNORECASE)
+_LOGIN_PAIR = re.compile(
+    rf"(?:(?:{'|'.join(LOGIN_WORDS)})(?:entials?|s)?(?:{_OWNER})?|user(?:name)? ?[/:] ?pass(?:word)?)"
+    rf"{_CLOSING_MARKS} ?(?:[:=：(|]|is |are |with |as )[*_`\"' ]*[\w.@+-]{{2,64}}{_CLOSING_MARKS}(?: / |[/:](?![/ ]))",
+    re.IGNORECASE,
+)
+#: A line that one of the patterns above can match has one of these, in lower case.
+_CUES = LABEL_STARTS | {*LOGIN_WORDS, "@", " / ", " -u", "--user", " -p", " -a ", "identified by", "sudo -s"}
+_PREFIXED_KEY = re.compile(
+    r"(?:sk-[A-Za-z0-9_-]{24,200}|(?:gh[pos]|gsk|hf)_[A-Za-z0-9]{30,200}|github_pat_\w{50,200}|AIza[\w-]{35}"
+    r"|(?:glpat|xox[abp])-[\w-]{20,200}|AKIA[A-Z0-9]{16}\b)",
+    re.ASCII,
+)
+#: Its bot's number stands before it. A pattern that began with that would be slow.
+_TELEGRAM_TOKEN = re.compile(r":AA[A-Za-z0-9_-]{33}")
+_BOT_NUMBER = re.compile(r"[0-9]{8,12}$")
+_CARD = re.compile(r"[2-6](?<![\w./-].)\d{3}(?:([ -])\d{4}\1\d{4}\1\d{4}|([ -])\d{6}\2\d{5}|\d{11,12})(?![\w-]|\.\d)")
+
+
+def candidates_in(text: str) -> Iterator[Candidate]:
+    for start in _lines_with_cues(text):
+        end = _end_of_line(text, start)
+        yield from _after_labels(text, start, end)
+        yield from _in_commands_and_pairs(text, start, end)
+        yield from _in_table(text, start, end) if "|" in text[start:end] else _on_next_line(text, start, end)
+    yield from _by_shape(text)
+
+
+def announces_next_line(line: str) -> bool:
+    """Whether a line is a heading or a lead-in such as "Password:"."""
+    title = line.strip(" \t\r*_")
+    is_title = title.startswith("#") and len(title) <= _LONGEST_TITLE
+    is_lead_in = title.endswith((":", "：")) or len(title.split()) == 1
+    return (is_title or is_lead_in) and bool(_ENDS_WITH_LABEL.search(title[-_REACH:]))
+
+
+def _lines_with_cues(text: str) -> list[int]:
+    lower, starts = text.replace("İ", "i").lower(), set()  # That letter alone would grow in lower case.
+    for cue in _CUES:
+        at = lower.find(cue)
+        while at >= 0:
+            starts.add(lower.rfind("\n", 0, at) + 1)
+            at = lower.find(cue, _end_of_line(lower, at))
+    return sorted(starts)
+
+
+def _end_of_line(text: str, at: int) -> int:
+    return end if (end := text.find("\n", at)) >= 0 else len(text)
+
+
+def _value_at(
+    text: str, at: int, end: int, kind: CredentialKind, evidence: Evidence, label: str = ""
+) -> Iterator[Candidate]:
+    """The value that begins at a position, if one does, without its quotes or the sentence's punctuation."""
+    end = min(end, at + _REACH)
+    if not (found := _VALUE.match(text, at, end)) or not found.lastgroup:
+        return
+    start, value, is_bare = found.start(found.lastgroup), found[found.lastgroup], found.lastgroup == "bare"
+    bare = _trimmed(value) if is_bare else value.strip()
+    start += value.find(bare)
+    rest = text[start + len(bare) if is_bare else found.end() : end]
+    if bare:
+        yield Candidate(kind, start, bare, evidence, label, found.lastgroup.startswith("q"), rest)
+
+
+def _trimmed(word: str) -> str:
+    word = _NEXT_SETTING.split(word, maxsplit=1)[0].removeprefix("**").lstrip("`\"'")
+    while True:
+        shorter = word.rstrip(".,;:`\"'|\\").removesuffix("**")
+        for opening, closing in ("()", "[]", "{}"):
+            if shorter.endswith(closing) and shorter.count(closing) > shorter.count(opening):
+                shorter = shorter[:-1]
+        if len(shorter) > 2 and shorter[0] == shorter[-1] and shorter[0] in "*_":
+            shorter = shorter[1:-1]
+        if shorter == word:
+            return word
+        word = shorter
+
+
+def _after_labels(text: str, start: int, end: int) -> Iterator[Candidate]:
+    while found := _LABELLED.search(text, start, end):
+        kind = kind_of(found)
+        evidence = Evidence.SENTENCE if found["verb"] else Evidence.STATED if found["sign"] else Evidence.NEARBY
+        if found["sign"] and found["sign"] in "—–->→":  # As often, a remark follows a dash or an arrow.
+            evidence = Evidence.SENTENCE
+        yield from _value_at(text, found.end(), end, kind, evidence, found[kind.name])
+        start = found.end(kind.name)
+
+
+def _in_commands_and_pairs(text: str, start: int, end: int) -> Iterator[Candidate]:
+    line = text[start:end]
+    for found in _COMMAND.finditer(line):
+        yield from _value_at(text, start + found.end(), end, CredentialKind.PASSWORD, Evidence.STATED)
+    for found in (*_ACCOUNT_PAIR.finditer(line), *_LOGIN_PAIR.finditer(line)):
+        yield from _value_at(text, start + found.end(), end, CredentialKind.PASSWORD, Evidence.NEARBY)
+    for found in _USER_AND_PASSWORD.finditer(line):
+        group = "password" if found["password"] else "word"
+        if found[group] != (found["user"] or found["name"]):  # postgres:postgres is a default, and no secret.
+            yield Candidate(CredentialKind.PASSWORD, start + found.start(group), found[group], Evidence.STATED)
+
+
+def _cells(text: str, start: int, end: int) -> list[re.Match[str]]:
+    line = text[start:end]
+    return list(_CELL.finditer(text, end - len(line.lstrip(" \t>")), start + len(line.rstrip())))
+
+
+def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
+    """A cell that is a label announces the cells below it if it is in the table's head, and else the next cell."""
+    cells, rule_end = _cells(text, start, end), _end_of_line(text, end + 1)
+    is_head = bool(_TABLE_RULE.match(text, end + 1, rule_end))
+    for column, cell in enumerate(cells):
+        title = cell[0].strip()
+        if len(title) > _LONGEST_TITLE or not (label := _ENDS_WITH_LABEL.search(title)):
+            continue
+        kind = kind_of(label)
+        announced = [(beside, Evidence.NEARBY if is_head else Evidence.SENTENCE) for beside in cells[column + 1 :][:1]]
+        row = rule_end + 1
+        while is_head and "|" in text[row : (row_end := _end_of_line(text, row))]:
+            announced += [(below, Evidence.STATED) for below in _cells(text, row, row_end)[column:][:1]]
+            row = row_end + 1
+        for other, evidence in announced:
+            content = other[0].rpartition(" / ")[2].lstrip()  # Under "User / password", a cell has both.
+            yield from _value_at(text, other.end() - len(content), other.end(), kind, evidence, label[kind.name])
+
+
+def _on_next_line(text: str, start: int, end: int) -> Iterator[Candidate]:
+    if not announces_next_line(text[start:end]) or not (label := _ENDS_WITH_LABEL.search(text[start:end][-_REACH:])):
+        return
+    while (start := end + 1) < len(text) and _BLANK_OR_FENCE.match(text, start, end := _end_of_line(text, start)):
+        pass
+    kind = kind_of(label)
+    if start < len(text) and (marker := _LINE_START.match(text, start, end)):
+        for found in _value_at(text, marker.end(), end, kind, Evidence.SENTENCE, label[kind.name]):
+            if kind is CredentialKind.PASSPHRASE or not found.rest.strip(" \t\r.`"):
+                yield found
+
+
+def _by_shape(text: str) -> Iterator[Candidate]:
+    for found in _PREFIXED_KEY.finditer(text):
+        before = text[found.start() - 1 : found.start()]
+        if not (before.isascii() and before.isalpha()):  # "task-" and "disk-" end as a key begins.
+            yield Candidate(CredentialKind.PREFIXED_KEY, found.start(), found[0], Evidence.STATED)
+    for found in _TELEGRAM_TOKEN.finditer(text):
+        if bot := _BOT_NUMBER.search(text, max(0, found.start() - 12), found.start()):
+            yield Candidate(CredentialKind.PREFIXED_KEY, bot.start(), bot[0] + found[0], Evidence.STATED)
+    for found in _CARD.finditer(text):
+        before = text[max(0, found.start() - _LONGEST_TITLE) : found.start()].rpartition("\n")[2]
+        yield Candidate(CredentialKind.CARD, found.start(), found[0], Evidence.NEARBY, before)
