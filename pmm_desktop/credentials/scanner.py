@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pmm_desktop import __version__
-from pmm_desktop.agents import AGENTS
+from pmm_desktop.agents import BY_ID
 from pmm_desktop.credentials.secret import Secret, word_before
 from pmm_desktop.storage.folders import cache_folder
 
@@ -44,11 +44,11 @@ def rules_version() -> str:
 
 def _scan(text: str) -> list[Secret]:
     in_prose = list(_by_prose_rules(text))
-    # A rule for one provider names a key better. But of an address with a password, only the password is secret.
+    # A rule for one provider names a key better. But of `user:password`, only the password is secret.
     by_provider = [
         secret
         for secret in _by_kingfisher(text)
-        if "://" not in secret.value or not any(other.value in secret.value for other in in_prose)
+        if not any(f":{other.value}" in secret.value for other in in_prose if other.kind == "password")
     ]
     found: dict[tuple[str, str | None], Secret] = {}
     for secret in (*by_provider, *in_prose):
@@ -67,8 +67,14 @@ def _by_prose_rules(text: str) -> Iterator[Secret]:
     from pmm_desktop.parsing.credentials.plausibility import credentials_in, is_ordinary
 
     for found in credentials_in(text):
-        is_word = is_ordinary(found.value, found.label) or any(found.value.lower() == agent.id for agent in AGENTS)
+        is_word = is_ordinary(found.value, found.label) or _is_a_name(found.value, text)
         yield Secret(found.value, found.kind.value, word_before(text, found.start) if is_word else None)
+
+
+def _is_a_name(value: str, text: str) -> bool:
+    """Whether a password is also what an agent, a user or a database is called."""
+    named = rf"(?:user|name|db|database|host)\W{{1,6}}{re.escape(value)}\b"
+    return value.isalpha() and (value.lower() in BY_ID or bool(re.search(named, text, re.IGNORECASE)))
 
 
 def _by_kingfisher(text: str) -> Iterator[Secret]:
@@ -78,7 +84,8 @@ def _by_kingfisher(text: str) -> Iterator[Secret]:
         # A part that is not reported may be an account's name, or the very secret of a pair.
         is_secret = finding.visible or "secret" in finding.rule_id.rpartition(".")[2].rpartition("/")[2]
         is_by_context = any(part in finding.rule_id for part in _BY_CONTEXT)
-        if is_secret and finding.secret in text and (not is_by_context or is_random_key(finding.secret)):
+        is_real = finding.secret in text and "EXAMPLE" not in finding.secret  # As in Amazon's manuals.
+        if is_secret and is_real and (not is_by_context or is_random_key(finding.secret)):
             yield Secret(finding.secret, re.split(r"[./]", finding.rule_id)[-1].replace("-", " "))
 
 

@@ -6,7 +6,15 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.credentials.labels import LABEL, LABEL_STARTS, LOGIN_WORDS, CredentialKind, kind_of
+from pmm_desktop.parsing.credentials.cues import CueFinder, end_of_line
+from pmm_desktop.parsing.credentials.labels import (
+    AMBIGUOUS_LABELS,
+    LABEL,
+    LABEL_STARTS,
+    LOGIN_WORDS,
+    CredentialKind,
+    kind_of,
+)
 from pmm_desktop.parsing.words import CJK
 
 
@@ -30,6 +38,8 @@ class Candidate(Struct, frozen=True):
     is_quoted: bool = False
     #: What follows the value on its line, or in its cell.
     rest: str = ""
+    #: What stands just before it on its line, which includes its label.
+    before: str = ""
 
     @property
     def end(self) -> int:
@@ -64,6 +74,14 @@ _LABELLED = re.compile(
     r"(?:[*_`]{1,3}(?=\s|$))?[ \t\xa0]*",
     re.IGNORECASE,
 )
+#: Before an ambiguous label, this shows that it means a password: `user=ana pass=x`, `DB_PASS=x`.
+_OF_AN_ACCOUNT = re.compile(rf"user|usuario|admin|{'|'.join(LOGIN_WORDS)}|@|[a-z]_$", re.IGNORECASE)
+#: Such a "key" or "token" only names a thing.
+_NAMES_AN_ID = re.compile(
+    r"(?:doc\w*|page|file|folder|node|wiki|sheet|table|obj|image|parent|next|pub|public|publishable|host|site|cache"
+    r"|idempotency|primary|foreign|project|contract|uuid|id(?= ))[ _-]?$",
+    re.IGNORECASE,
+)
 _ENDS_WITH_LABEL = re.compile(rf"{LABEL}s?(?:{_OWNER})?[*_`:： \t\r]*$", re.IGNORECASE)
 #: A column's title or a heading that is longer than this only speaks of a credential.
 _LONGEST_TITLE = 40
@@ -77,7 +95,7 @@ _COMMAND = re.compile(
     rf"\bsshpass +-p *|\b(?:mysql\w*|mariadb[\w-]*)\b[^|;\n]{{0,200}}? -p{_ARGUMENT}"
     rf"|\bredis-cli\b[^|;\n]{{0,200}}? -a +|\b(?:(?:docker|podman|az|oc) login|mongo\w*|mosquitto_[ps]ub)\b"
     rf"(?=[^|;\n]{{0,200}} (?:-u|--username) )[^|;\n]{{0,200}}? -[pP] +{_ARGUMENT}(?!\d+\b)"
-    rf"|--(?:[a-z]+-)?pass(?:word)? +{_ARGUMENT}|(?i:\bidentified by +)|\becho +(?=\S+ *\| *sudo +-S)"
+    rf"|--(?:[a-z]+-)?pass(?:word)? +{_ARGUMENT}|(?i:\bidentified by +(?=['\"]))|\becho +(?=\S+ *\| *sudo +-S)"
 )
 _USER_AND_PASSWORD = re.compile(
     r"://(?P<user>[^\s:/@]*):(?P<password>[^\s/]+)@(?=[\w\[<$])"
@@ -90,8 +108,22 @@ _LOGIN_PAIR = re.compile(
     rf"{_CLOSING_MARKS} ?(?:[:=：(|]|is |are |with |as )[*_`\"' ]*[\w.@+-]{{2,64}}{_CLOSING_MARKS}(?: / |[/:](?![/ ]))",
     re.IGNORECASE,
 )
-#: A line that one of the patterns above can match has one of these, in lower case.
-_CUES = LABEL_STARTS | {*LOGIN_WORDS, "@", " / ", " -u", "--user", " -p", " -a ", "identified by", "sudo -s"}
+#: In lower case. A line that the pattern of that name can match has one of them.
+_COMMAND_CUES = (
+    "sshpass",
+    "mysql",
+    "mariadb",
+    "redis-cli",
+    " login ",
+    "mongo",
+    "mosquitto",
+    "-pass",
+    "identified by",
+    "sudo",
+)
+_USER_AND_PASSWORD_CUES = ("@", " -u", "--user")
+_LOGIN_PAIR_CUES = (*LOGIN_WORDS, "/pass", "/ pass", ":pass")
+_KEY_PREFIXES = ("sk-", "ghp_", "gho_", "ghs_", "gsk_", "hf_", "github_pat_", "aiza", "glpat-", "xox", "akia")
 _PREFIXED_KEY = re.compile(
     r"(?:sk-[A-Za-z0-9_-]{24,200}|(?:gh[pos]|gsk|hf)_[A-Za-z0-9]{30,200}|github_pat_\w{50,200}|AIza[\w-]{35}"
     r"|(?:glpat|xox[abp])-[\w-]{20,200}|AKIA[A-Z0-9]{16}\b)",
@@ -104,34 +136,22 @@ _CARD = re.compile(r"[2-6](?<![\w./-].)\d{3}(?:([ -])\d{4}\1\d{4}\1\d{4}|([ -])\
 
 
 def candidates_in(text: str) -> Iterator[Candidate]:
-    for start in _lines_with_cues(text):
-        end = _end_of_line(text, start)
-        yield from _after_labels(text, start, end)
-        yield from _in_commands_and_pairs(text, start, end)
+    cues = CueFinder(text)
+    labels = cues.positions(LABEL_STARTS)
+    yield from _after_labels(text, labels)
+    for start, end in cues.lines(labels):
         yield from _in_table(text, start, end) if "|" in text[start:end] else _on_next_line(text, start, end)
-    yield from _by_shape(text)
-
-
-def announces_next_line(line: str) -> bool:
-    """Whether a line is a heading or a lead-in such as "Password:"."""
-    title = line.strip(" \t\r*_")
-    is_title = title.startswith("#") and len(title) <= _LONGEST_TITLE
-    is_lead_in = title.endswith((":", "：")) or len(title.split()) == 1
-    return (is_title or is_lead_in) and bool(_ENDS_WITH_LABEL.search(title[-_REACH:]))
-
-
-def _lines_with_cues(text: str) -> list[int]:
-    lower, starts = text.replace("İ", "i").lower(), set()  # That letter alone would grow in lower case.
-    for cue in _CUES:
-        at = lower.find(cue)
-        while at >= 0:
-            starts.add(lower.rfind("\n", 0, at) + 1)
-            at = lower.find(cue, _end_of_line(lower, at))
-    return sorted(starts)
-
-
-def _end_of_line(text: str, at: int) -> int:
-    return end if (end := text.find("\n", at)) >= 0 else len(text)
+    for pattern, words, evidence in (
+        (_COMMAND, _COMMAND_CUES, Evidence.STATED),
+        (_ACCOUNT_PAIR, (" / ",), Evidence.NEARBY),
+        (_LOGIN_PAIR, _LOGIN_PAIR_CUES, Evidence.NEARBY),
+    ):
+        for start, end in cues.lines(cues.positions(words)):
+            for found in pattern.finditer(text, start, end):
+                yield from _value_at(text, found.end(), end, CredentialKind.PASSWORD, evidence)
+    for start, end in cues.lines(cues.positions(_USER_AND_PASSWORD_CUES)):
+        yield from _after_users(text, start, end)
+    yield from _by_shape(text, cues.positions(_KEY_PREFIXES))
 
 
 def _value_at(
@@ -146,7 +166,11 @@ def _value_at(
     start += value.find(bare)
     rest = text[start + len(bare) if is_bare else found.end() : end]
     if bare:
-        yield Candidate(kind, start, bare, evidence, label, found.lastgroup.startswith("q"), rest)
+        yield Candidate(kind, start, bare, evidence, label, found.lastgroup.startswith("q"), rest, _before(text, at))
+
+
+def _before(text: str, at: int) -> str:
+    return text[max(0, at - _LONGEST_TITLE) : at].rpartition("\n")[2]
 
 
 def _trimmed(word: str) -> str:
@@ -163,23 +187,24 @@ def _trimmed(word: str) -> str:
         word = shorter
 
 
-def _after_labels(text: str, start: int, end: int) -> Iterator[Candidate]:
-    while found := _LABELLED.search(text, start, end):
+def _after_labels(text: str, positions: list[int]) -> Iterator[Candidate]:
+    for found in filter(None, (_LABELLED.match(text, at) for at in positions)):
         kind = kind_of(found)
         evidence = Evidence.SENTENCE if found["verb"] else Evidence.STATED if found["sign"] else Evidence.NEARBY
         if found["sign"] and found["sign"] in "—–->→":  # As often, a remark follows a dash or an arrow.
             evidence = Evidence.SENTENCE
-        yield from _value_at(text, found.end(), end, kind, evidence, found[kind.name])
-        start = found.end(kind.name)
+        label, end = found[kind.name], found.end() + len(text[found.end() : found.end() + _REACH].partition("\n")[0])
+        before = _before(text, found.start())
+        if label.lower() in AMBIGUOUS_LABELS and not _OF_AN_ACCOUNT.search(before):
+            if evidence is not Evidence.STATED:
+                continue
+            evidence = Evidence.NEARBY
+        if kind is not CredentialKind.KEY or not _NAMES_AN_ID.search(before):
+            yield from _value_at(text, found.end(), end, kind, evidence, label)
 
 
-def _in_commands_and_pairs(text: str, start: int, end: int) -> Iterator[Candidate]:
-    line = text[start:end]
-    for found in _COMMAND.finditer(line):
-        yield from _value_at(text, start + found.end(), end, CredentialKind.PASSWORD, Evidence.STATED)
-    for found in (*_ACCOUNT_PAIR.finditer(line), *_LOGIN_PAIR.finditer(line)):
-        yield from _value_at(text, start + found.end(), end, CredentialKind.PASSWORD, Evidence.NEARBY)
-    for found in _USER_AND_PASSWORD.finditer(line):
+def _after_users(text: str, start: int, end: int) -> Iterator[Candidate]:
+    for found in _USER_AND_PASSWORD.finditer(text[start:end]):
         group = "password" if found["password"] else "word"
         if found[group] != (found["user"] or found["name"]):  # postgres:postgres is a default, and no secret.
             yield Candidate(CredentialKind.PASSWORD, start + found.start(group), found[group], Evidence.STATED)
@@ -192,16 +217,20 @@ def _cells(text: str, start: int, end: int) -> list[re.Match[str]]:
 
 def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
     """A cell that is a label announces the cells below it if it is in the table's head, and else the next cell."""
-    cells, rule_end = _cells(text, start, end), _end_of_line(text, end + 1)
+    cells, rule_end = _cells(text, start, end), end_of_line(text, end + 1)
     is_head = bool(_TABLE_RULE.match(text, end + 1, rule_end))
     for column, cell in enumerate(cells):
         title = cell[0].strip()
         if len(title) > _LONGEST_TITLE or not (label := _ENDS_WITH_LABEL.search(title)):
             continue
         kind = kind_of(label)
+        if kind is CredentialKind.KEY and _NAMES_AN_ID.search(title[: label.start()]):
+            continue
+        if label[kind.name].lower() in AMBIGUOUS_LABELS and not _OF_AN_ACCOUNT.search(text[start:end]):
+            continue
         announced = [(beside, Evidence.NEARBY if is_head else Evidence.SENTENCE) for beside in cells[column + 1 :][:1]]
         row = rule_end + 1
-        while is_head and "|" in text[row : (row_end := _end_of_line(text, row))]:
+        while is_head and "|" in text[row : (row_end := end_of_line(text, row))]:
             announced += [(below, Evidence.STATED) for below in _cells(text, row, row_end)[column:][:1]]
             row = row_end + 1
         for other, evidence in announced:
@@ -210,19 +239,25 @@ def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
 
 
 def _on_next_line(text: str, start: int, end: int) -> Iterator[Candidate]:
-    if not announces_next_line(text[start:end]) or not (label := _ENDS_WITH_LABEL.search(text[start:end][-_REACH:])):
+    """After a heading, a lead-in such as "Password:", or a label that has its line to itself."""
+    title = text[start:end].strip(" \t\r*_")
+    is_lead_in = title.endswith((":", "：")) or (title.startswith("#") and len(title) <= _LONGEST_TITLE)
+    if not (is_lead_in or " " not in title.removeprefix("- ")):
         return
-    while (start := end + 1) < len(text) and _BLANK_OR_FENCE.match(text, start, end := _end_of_line(text, start)):
+    if not (label := _ENDS_WITH_LABEL.search(title[-2 * _LONGEST_TITLE :])):
+        return
+    evidence = Evidence.SENTENCE if is_lead_in else Evidence.NEARBY
+    while (start := end + 1) < len(text) and _BLANK_OR_FENCE.match(text, start, end := end_of_line(text, start)):
         pass
     kind = kind_of(label)
     if start < len(text) and (marker := _LINE_START.match(text, start, end)):
-        for found in _value_at(text, marker.end(), end, kind, Evidence.SENTENCE, label[kind.name]):
+        for found in _value_at(text, marker.end(), end, kind, evidence, label[kind.name]):
             if kind is CredentialKind.PASSPHRASE or not found.rest.strip(" \t\r.`"):
                 yield found
 
 
-def _by_shape(text: str) -> Iterator[Candidate]:
-    for found in _PREFIXED_KEY.finditer(text):
+def _by_shape(text: str, prefixes: list[int]) -> Iterator[Candidate]:
+    for found in filter(None, (_PREFIXED_KEY.match(text, at) for at in prefixes)):
         before = text[found.start() - 1 : found.start()]
         if not (before.isascii() and before.isalpha()):  # "task-" and "disk-" end as a key begins.
             yield Candidate(CredentialKind.PREFIXED_KEY, found.start(), found[0], Evidence.STATED)
@@ -230,5 +265,6 @@ def _by_shape(text: str) -> Iterator[Candidate]:
         if bot := _BOT_NUMBER.search(text, max(0, found.start() - 12), found.start()):
             yield Candidate(CredentialKind.PREFIXED_KEY, bot.start(), bot[0] + found[0], Evidence.STATED)
     for found in _CARD.finditer(text):
-        before = text[max(0, found.start() - _LONGEST_TITLE) : found.start()].rpartition("\n")[2]
-        yield Candidate(CredentialKind.CARD, found.start(), found[0], Evidence.NEARBY, before)
+        yield Candidate(
+            CredentialKind.CARD, found.start(), found[0], Evidence.NEARBY, before=_before(text, found.start())
+        )

@@ -46,6 +46,8 @@ _UNSPACED_PASSPHRASE_LABELS = ("助记词", "パスフレーズ")
 _UNSPACED_PIN_LABELS = ("暗証番号", "pin码", "pinコード")
 #: These have other meanings too, and are the ends of other words.
 SHORT_PASSWORD_LABELS = ("pass", "pwd", "pw", "psk", "mdp", "clave")
+#: Of those, these mean something else more often than not.
+AMBIGUOUS_LABELS = ("pass", "clave")
 _PASSPHRASE_LABELS = ("pass phrase", "seed phrase", "recovery phrase", "mnemonic", "кодовая фраза", "парольная фраза")
 _LOCKS = ("pin", "door", "gate", "alarm", "safe", "lock", "unlock", "garage", "keypad")
 _PIN_LABELS = ("pin", "pin number", "cvv", "cvc", "geheimzahl", "пин", "пин код", *(f"{lock} code" for lock in _LOCKS))
@@ -69,13 +71,13 @@ LABEL = (
 )
 #: Words that announce a user's name together with a password.
 LOGIN_WORDS = ("login", "log in", "cred", "account", "zugang", "логин", "доступ", "账号", "帐号", "账户", "登录")
-#: In lower case. A line with a label has one of these, and they are much quicker to look for.
+#: In lower case. Every label begins with one of these.
 LABEL_STARTS = frozenset(
     label.partition(" ")[0]
     for labels in (
         *(_LONG_PASSWORD_LABELS, SHORT_PASSWORD_LABELS, _PASSPHRASE_LABELS, _KEY_LABELS),
         *(_UNSPACED_PASSWORD_LABELS, _UNSPACED_KEY_LABELS, _UNSPACED_PASSPHRASE_LABELS, _UNSPACED_PIN_LABELS),
-        ("pin", "cvv", "cvc", "geheimzahl", "пин", "code"),
+        _PIN_LABELS,
     )
     for label in labels
 )

@@ -9,10 +9,13 @@ from msgspec.structs import replace
 from pmm_desktop.parsing.credentials.candidates import Candidate, Evidence, candidates_in
 from pmm_desktop.parsing.credentials.labels import SHORT_PASSWORD_LABELS, CredentialKind, language_of
 from pmm_desktop.parsing.wordfreq_data import longest_lists, words_by_rarity
+from pmm_desktop.parsing.words import CJK_CHARACTER
 
 _SHORTEST_PASSWORD = 6
 _LONGEST_PASSWORD = 128
 _SHORTEST_KEY = 20
+#: A random value of this length is taken for a password even where the text calls it an example.
+_SHORTEST_TRUE_RANDOM = 10
 #: Words, dates and names that are joined by dashes have runs of one kind of character at least this long, on average.
 _LONGEST_RANDOM_RUN = 4
 #: On the Zipf scale. A commoner word after "password:" is taken for a remark, such as "same" or "below".
@@ -22,24 +25,26 @@ _COMMONEST_IN_A_SENTENCE = 3.0
 #: Words as common as "the" and "in" make a sentence of what would be a passphrase.
 _COMMONEST_IN_A_PASSPHRASE = 6.0
 _FEWEST_WORDS_IN_A_PASSPHRASE = 3
+#: Notes in these languages often use an English label.
+_WITH_ENGLISH_LABELS = ("de", "es", "fr", "it", "nl", "pt", "id")
 
 _PLACEHOLDER = re.compile(
-    r"your|xxx|example|sample|dummy|placeholder|redacted|removed|masked|forgotten|change.?(?:me|this)|replace|fake"
-    r"|[_-]here|\.\.\.|…|\*\*\*|•••|^\$[{(]|\{\{|^<.*>$|^\[.*\]$|^\{.*\}$|^%.*%$|^[<\[{(][a-z_ -]*$",
+    r"your|xxx|example|sample|dummy|placeholder|redacted|removed|masked|forgotten|change.?(?:me|this)|replace|fake|ваш|твой|сюда|你的|您的"
+    r"|[_-]here|\.\.\.|…|\*\*\*|•••|\$[{(][A-Za-z_]{2}| --?[a-z]|\{\{|^<.*>$|^\[.*\]$|^\{.*\}$|^%.*%$|^[<\[{(][a-z_ -]*$",
     re.IGNORECASE,
 )
 _VARIABLE = re.compile(r"\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|env:\w+|\d)$|[A-Z]+\d?(?:_[A-Z]+\d?)+$")
 _CODE_OR_PATH = re.compile(
-    r"(?:~|\.{1,2})?/[\w.-]+(?:/|$)|[A-Za-z]:\\|\w+://|[A-Za-z_.]{3,}[(\[<](?:[\"'$)]|[A-Za-z_.]*$|[\w.]*[)\]>]$)"
+    r"(?:~|\.{1,2})?/[\w.-]+(?:/|$)|[A-Za-z]:\\|\w+://|@?[A-Za-z_.]{3,}[(\[<](?:[\"'$)]|[A-Za-z_.]*$|[\w.]*[)\]>]$)"
     r"|[A-Za-z_]+(?:[?!]?\.[A-Za-z_]+)+!?$|[\w./-]+\.(?:md|txt|json|ya?ml|toml|env|py|[jt]sx?|sh|conf|pem|key|gpg)\b"
     r"|\.?[a-z_-]+(?:/[a-z_.-]+)+/?$|[\w.+-]+@[\w-]+\.[a-z.]{2,}$|--?[a-z-]+$|[A-Za-z_]{3,}=(?!=*$)|\$2[aby]\$|\$argon"
 )
 #: A date, a version, an address, a range, or an amount with its unit.
 _FIGURE = re.compile(r"[v~≥<>+-]?\d+(?:[.:/,–-]\d+)+\w?[+%]?$|\d+[+-]?(?:[a-z]{1,2}|chars?|digits?|bits?|days?)$")
-#: What examples and tests use: "password123", "my_secret_pass".
+#: What examples and tests use, such as "password123", and the defaults that everyone knows.
 _STAND_IN = re.compile(
     r"(?:pass(?:word|wd|phrase)?|pwd?|secret|secure|strong|super|test(?:ing)?|wrong|invalid|new|old|my|some|the|user"
-    r"|plain|text|hashed|foo|bar|abc|db|app|dev|123(?:456?)?|[\W_])+$",
+    r"|token|plain|text|hashed|foo|bar|db|app|dev|123(?:456?)?|[\W_])+$|(?:admin|postgres|root|guest|minio|mysql|redis|master|key)+$",
     re.IGNORECASE,
 )
 #: Words that say what a password is like or where it is kept.
@@ -59,7 +64,13 @@ _CLAUSE_END = re.compile(r"[ \t\r*`\"']*(?:$|[.,;!|)，。；]| [(—–#/-])")
 _MORE_WORDS = re.compile(r"(?:[ ][^\W\d_]+\b(?![:=]))*")
 _APP_PASSWORD = re.compile(r"[a-z]{4}(?: [a-z]{4}){3}")
 _CARD_WORD = re.compile(r"card|visa|amex|karte|carte|tarjeta|cartão|карт|卡|カード|카드", re.IGNORECASE)
+#: A step of a test, or an example. "The test server's password" is a real one.
+_MADE_UP = re.compile(
+    r"(?:\b(?:enter|confirm|type|invalid|wrong|weak|fake|dummy|example|sample)|e\.g\.)\W+(?:\w+\W+)?$", re.IGNORECASE
+)
 _TEST_WORD = re.compile(r"test|тест|测试|テスト", re.IGNORECASE)
+
+_longest_lists = cache(longest_lists)
 
 
 def credentials_in(text: str) -> Iterator[Candidate]:
@@ -96,6 +107,8 @@ def is_ordinary(value: str, label: str = "") -> bool:
 
 
 def _is_credential(candidate: Candidate) -> bool:
+    if candidate.rest.startswith("...") and len(candidate.value) < 2 * _SHORTEST_KEY:  # Its writer has cut it.
+        return False
     match candidate.kind:
         case CredentialKind.CARD:
             return _is_card(candidate)
@@ -116,42 +129,47 @@ def _is_aws_key(value: str) -> bool:
 def _is_card(candidate: Candidate) -> bool:
     digits = [int(digit) for digit in reversed(candidate.value) if digit.isdigit()]
     luhn_sum = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
-    is_announced = bool(_CARD_WORD.search(candidate.label))
+    is_announced = bool(_CARD_WORD.search(candidate.before))
     is_grouped = not candidate.value.isdigit() and len(set(digits)) > 2
-    return luhn_sum % 10 == 0 and (is_announced or is_grouped) and not _TEST_WORD.search(candidate.label)
+    return luhn_sum % 10 == 0 and (is_announced or is_grouped) and not _TEST_WORD.search(candidate.before)
 
 
 def _is_key(candidate: Candidate) -> bool:
     value = candidate.value
     is_shaped = len(value) >= _SHORTEST_KEY and _KEY.fullmatch(value) and not _CODE_OR_PATH.match(value)
-    return bool(is_shaped) and is_random_key(value)
+    return bool(is_shaped) and value.count(":") < 2 and is_random_key(value)  # With more colons it is an address.
 
 
 def _is_pin(candidate: Candidate) -> bool:
     if candidate.label.lower() in ("cvv", "cvc"):
         return candidate.value.isdigit() and len(candidate.value) in (3, 4)
-    is_verb = candidate.evidence is Evidence.NEARBY and candidate.label.lower() == "pin" != candidate.label.upper()
-    return bool(_PIN.fullmatch(candidate.value)) and not (is_verb and not candidate.label.isupper())
+    is_verb = candidate.evidence is Evidence.NEARBY and candidate.label in ("pin", "Pin")
+    return bool(_PIN.fullmatch(candidate.value)) and not is_verb
 
 
 def _is_password(candidate: Candidate) -> bool:
     value, evidence = candidate.value, candidate.evidence
     if not 4 <= len(value) <= _LONGEST_PASSWORD or _stands_for_one(value) or not any(map(str.isalnum, value)):
         return False
+    if _MADE_UP.search(candidate.before) and not (len(value) >= _SHORTEST_TRUE_RANDOM and is_random_key(value)):
+        return False
     has_short_label = candidate.label.lower() in SHORT_PASSWORD_LABELS
     if value.isdigit():
         return evidence is not Evidence.NEARBY and candidate.label.lower() != "pass" and _ends_clause(candidate)
     if " " in value:
-        return candidate.is_quoted and evidence is Evidence.STATED and not has_short_label and _has_no_remark(candidate)
-    if evidence is Evidence.NEARBY or (candidate.label.lower() == "pass" and evidence is Evidence.SENTENCE):
+        is_given = candidate.is_quoted and evidence is not Evidence.NEARBY and not has_short_label
+        return is_given and (_has_no_remark(candidate) or _has_digit(value[-1]))
+    if evidence is Evidence.NEARBY:
         return _variety(value) >= 3 and _has_digit(value) and len(value) > _SHORTEST_PASSWORD
     if _variety(value) >= 2 and (_has_digit(value) or re.search(r"[!@#$%^&*+?~]\w|[!@#$%^&]$", value)):
         return len(value) >= _SHORTEST_PASSWORD or not has_short_label
-    return candidate.label.lower() != "pass" and _is_password_of_letters(candidate)
+    return _is_password_of_letters(candidate)
 
 
 def _is_password_of_letters(candidate: Candidate) -> bool:
     value, words = candidate.value, re.split(r"[-_.]", candidate.value)
+    if CJK_CHARACTER.search(value):  # Few systems take such a password, so it is a remark.
+        return False
     if not all(word.isalpha() for word in words) or len(value) < _SHORTEST_PASSWORD - 1:
         return False
     if len(_RUN.findall(value)) * 3 > len(value):  # Its case changes as no word's does.
@@ -162,7 +180,8 @@ def _is_password_of_letters(candidate: Candidate) -> bool:
     is_stated = candidate.evidence is Evidence.STATED
     frequency = _frequency(value, candidate.label)
     is_rare = frequency < (_COMMONEST_PASSWORD if is_stated or candidate.is_quoted else _COMMONEST_IN_A_SENTENCE)
-    return is_rare and (candidate.is_quoted or not frequency or _ends_clause(candidate))
+    is_unknown = not frequency and not value.istitle()
+    return is_rare and (candidate.is_quoted or is_unknown or _ends_clause(candidate))
 
 
 def _is_passphrase(candidate: Candidate) -> bool:
@@ -209,12 +228,13 @@ def _variety(value: str) -> int:
 
 
 def _frequency(word: str, label: str) -> float:
-    """On the Zipf scale, in English or in the label's language. It is 0 for a word that is in neither list."""
+    """On the Zipf scale, in the likeliest language that has it. It is 0 for a word that is in no list."""
     language = "ru" if re.search("[а-я]", word) else language_of(label)
-    return max(_frequencies(name).get(word.casefold(), 0) for name in {"en", language})
+    lists = {"large_en", _longest_lists()[language], *(f"small_{other}" for other in _WITH_ENGLISH_LABELS)}
+    return max(_frequencies(name).get(word.casefold(), 0) for name in lists)
 
 
 @cache
-def _frequencies(language: str) -> dict[str, float]:
-    buckets = words_by_rarity(longest_lists()[language])
+def _frequencies(name: str) -> dict[str, float]:
+    buckets = words_by_rarity(name)
     return {word: 9 - rarity / 100 for rarity, bucket in enumerate(buckets) for word in bucket}
