@@ -21,6 +21,8 @@ _SHORTEST_LOOSE_MATCH = 6
 _SHORTEST_LOOSE_WORD = 10
 #: So many random characters of a value give it away wherever they stand.
 _TELLING_PART = 12
+#: So many of its letters and digits, mixed, give it away where they stand as a word. A subject's name may be one.
+_TELLING_WORD = 8
 #: So many of its first characters before an ellipsis, or of its last after one, are what is left of a value.
 _SHORTEST_STUMP = 4
 _WORD = re.compile(r"[^\W_]+")
@@ -92,8 +94,8 @@ class Matcher:
         pieces = {word for word in _WORD.findall(bare) if _is_mixed(word) or _is_random(word)}
         for form in (_form(value, written) for written in wholes | pieces):
             if len(form.key) >= (_SHORTEST_LOOSE_MATCH if _is_mixed(form.key) else _SHORTEST_LOOSE_WORD):
-                for offset in (0, max(0, len(form.key) - _TELLING_PART)):
-                    self._anchors[form.key[offset : offset + _TELLING_PART]].add((form, offset))
+                for offset in (0, max(0, len(form.key) - _TELLING_WORD)):
+                    self._anchors[form.key[offset : offset + _TELLING_WORD]].add((form, offset))
 
     def _as_written(self, text: str, value: str) -> Iterator[Span]:
         needs_room = not _is_mixed(value) or len(value) < _SHORTEST_LOOSE_MATCH
@@ -122,9 +124,9 @@ class Matcher:
                     start, end, first = at - before, at + after, offset - before
                     matched = form.letters[first : offset + after]
                     breaks = {first + n - start for n in range(start + 1, end) if places[n] - places[n - 1] > 1}
-                    is_whole = len(matched) == len(form.key) and breaks <= form.breaks
+                    is_enough = len(matched) == len(form.key) or _is_mixed(matched)
                     is_alone = _stands_alone(text, places[start], places[end - 1] + 1)
-                    if _is_random(matched) or (is_whole and is_alone):
+                    if _is_random(matched) or (is_enough and is_alone and breaks <= form.breaks):
                         yield start, end, form
 
     def _stumps(self, text: str, letters: str) -> Iterator[tuple[int, int, _Form]]:

@@ -36,7 +36,7 @@ SECRETS = {
     "commit message": "Wm8rTq" + "41zB",
     "deleted text": "Gt5*yU" + "e27kM",
     "side branch": "Kx83nW" + "q1pL",
-    "request": "walrus anchor" + " tulip seven",
+    "request": "walrus marzipan" + " tulip quokka",
 }
 LOST = f"- The kiln shop has the password: {SECRETS['deleted text']}\n"
 #: The commands that show the owner their own text.
@@ -47,7 +47,12 @@ def leaks_in(said):
     """Any six letters and digits in a row count, in any case and with any signs between them."""
     letters = re.sub(r"[\W_]", "", str(said).lower())
     keys = {place: re.sub(r"[\W_]", "", value.lower()) for place, value in SECRETS.items()}
-    return [place for place, key in keys.items() if any(key[at : at + 6] in letters for at in range(len(key) - 5))]
+    parts = ((place, key[at : at + 6]) for place, key in keys.items() for at in range(len(key) - 5))
+    return list(
+        {
+            place: f"{place}: …{letters[letters.find(part) - 30 :][:70]}" for place, part in parts if part in letters
+        }.values()
+    )
 
 
 @pytest.fixture
@@ -95,7 +100,7 @@ def commands():
 
 
 def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_path):
-    update_preferences(lambda stored: stored.with_vault(leaky.path, is_added=True))
+    update_preferences(lambda stored: stored.with_vault(leaky.path, seen_time=1))
     chat.reply, page, subject = (200, "It has one [1]."), tmp_path / "page.html", SECRETS["subject"]
     removals = [it["id"] for it in pmm.json("changes", leaky)["changes"] if it["kind"] == "removed"]
     plain_and_json = [[], ["--json"]]
@@ -104,9 +109,9 @@ def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_pat
         "graph": [[], [], ["--at", "HEAD~1"], ["--at", KEY], *(["--scope", scope] for scope in Scope)],
         "viz": [["--no-open", "--subjects", "--output", page]],
         "attention": [[], ["--transcripts", logs]],
-        "subjects": [*plain_and_json, ["Kilnworks"], ["Kilnworks", "--json"], [subject], [subject[:4]]],
+        "subjects": [*plain_and_json, ["Kilnworks"], ["Kilnworks", "--json"], [subject[:-2]], [subject[:5]]],
         "emerging": plain_and_json,
-        "promote": [[subject]],
+        "promote": [[subject[:-2]]],
         "query": [["kiln password", "--history"], [f"is {KEY} the kiln password", "--history", "--write"]],
         "digest": plain_and_json,
         "changes": plain_and_json,
@@ -123,12 +128,13 @@ def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_pat
     for command, variants in (runs | without_a_vault).items():
         for options in variants:
             done = pmm(command, *([leaky] if command in runs else []), *options)
-            assert done.returncode < 2 or options[-1] in (KEY, subject[:4]), done.stderr
+            assert done.returncode < 2 or options[-1] in (KEY, subject[:5]), done.stderr
             assert leaks_in(done.stderr) == [], (command, options)
+            assert command != "vaults" or "[credential]" in done.stdout
             if command not in OWN_TEXT:
                 assert leaks_in(done.stdout) == [], (command, options)
             elif "--write" not in options:
-                assert SECRETS["deleted text"] in done.stdout
+                assert SECRETS["table"] in done.stdout
     for sent in (page.read_text(), str(chat.requests)):
         assert (leaks_in(sent), "[credential" in sent) == ([], True)
 
@@ -176,7 +182,7 @@ def test_no_tool_gives_a_credential(leaky, logs):
     answered = [
         ("vaults", {}),
         *(("search", {"query": query, "limit": 25}) for query in ("kiln", "spare password", "usage")),
-        *(("subject", {"name": name}) for name in ("", "Kilnworks", SECRETS["subject"])),
+        *(("subject", {"name": name}) for name in ("", "Kilnworks", SECRETS["subject"][:-2])),
         *((name, {}) for name in ("digest", "findings", "budget")),
     ]
     refused = [("subject", {"name": SECRETS["subject"][:4]}), ("digest", {"since": KEY}), ("budget", {"vault": "no"})]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pmm_desktop.parsing.credentials.cues import CueFinder, end_of_line
 from pmm_desktop.parsing.credentials.labels import (
@@ -76,11 +77,15 @@ _LABELLED = re.compile(
 )
 #: Before an ambiguous label, this shows that it means a password: `user=ana pass=x`, `DB_PASS=x`.
 _OF_AN_ACCOUNT = re.compile(rf"user|usuario|admin|{'|'.join(LOGIN_WORDS)}|@|[a-z]_$", re.IGNORECASE)
-#: Such a "key" or "token" only names a thing.
-_NAMES_AN_ID = re.compile(
-    r"(?:doc\w*|page|file|folder|node|wiki|sheet|table|obj|image|parent|next|pub|public|publishable|host|site|cache"
-    r"|idempotency|primary|foreign|project|contract|uuid|id(?= ))[ _-]?$",
+#: Most keys only name a thing, as an event's or a cache's does. These words make a secret of one.
+_OF_A_SECRET_KEY = re.compile(
+    r"(?:api|access|secret|private|auth|app|client|master|admin|license|service|signing|encryption|setup|role)[ _-]?$"
+    r"|^[\s>*`-]*$",
     re.IGNORECASE,
+)
+#: Most tokens are secret, but not these.
+_OF_A_PUBLIC_TOKEN = re.compile(
+    r"(?:doc\w*|page|file|folder|node|wiki|sheet|table|obj|parent|next)[ _-]?$", re.IGNORECASE
 )
 _ENDS_WITH_LABEL = re.compile(rf"{LABEL}s?(?:{_OWNER})?[*_`:： \t\r]*$", re.IGNORECASE)
 #: A column's title or a heading that is longer than this only speaks of a credential.
@@ -199,8 +204,14 @@ def _after_labels(text: str, positions: list[int]) -> Iterator[Candidate]:
             if evidence is not Evidence.STATED:
                 continue
             evidence = Evidence.NEARBY
-        if kind is not CredentialKind.KEY or not _NAMES_AN_ID.search(before):
+        if not _names_an_id(label, before):
             yield from _value_at(text, found.end(), end, kind, evidence, label)
+
+
+def _names_an_id(label: str, before: str) -> bool:
+    if label.lower() == "key":
+        return not _OF_A_SECRET_KEY.search(before)
+    return label.lower() == "token" and bool(_OF_A_PUBLIC_TOKEN.search(before))
 
 
 def _after_users(text: str, start: int, end: int) -> Iterator[Candidate]:
@@ -224,7 +235,7 @@ def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
         if len(title) > _LONGEST_TITLE or not (label := _ENDS_WITH_LABEL.search(title)):
             continue
         kind = kind_of(label)
-        if kind is CredentialKind.KEY and _NAMES_AN_ID.search(title[: label.start()]):
+        if _names_an_id(label[kind.name], title[: label.start()]):
             continue
         if label[kind.name].lower() in AMBIGUOUS_LABELS and not _OF_AN_ACCOUNT.search(text[start:end]):
             continue
@@ -250,10 +261,12 @@ def _on_next_line(text: str, start: int, end: int) -> Iterator[Candidate]:
     while (start := end + 1) < len(text) and _BLANK_OR_FENCE.match(text, start, end := end_of_line(text, start)):
         pass
     kind = kind_of(label)
+    if _names_an_id(label[kind.name], label.string[: label.start()]):
+        return
     if start < len(text) and (marker := _LINE_START.match(text, start, end)):
         for found in _value_at(text, marker.end(), end, kind, evidence, label[kind.name]):
             if kind is CredentialKind.PASSPHRASE or not found.rest.strip(" \t\r.`"):
-                yield found
+                yield replace(found, before=title)
 
 
 def _by_shape(text: str, prefixes: list[int]) -> Iterator[Candidate]:

@@ -35,7 +35,7 @@ _PLACEHOLDER = re.compile(
 )
 _VARIABLE = re.compile(r"\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|env:\w+|\d)$|[A-Z]+\d?(?:_[A-Z]+\d?)+$")
 _CODE_OR_PATH = re.compile(
-    r"(?:~|\.{1,2})?/[\w.-]+(?:/|$)|[A-Za-z]:\\|\w+://|@?[A-Za-z_.]{3,}[(\[<](?:[\"'$)]|[A-Za-z_.]*$|[\w.]*[)\]>]$)"
+    r"(?:~|\.{1,2})?/[\w.-]+(?:/|$)|[A-Za-z]:\\|\w+://|@?(?:[a-z]+\d*\.)?[A-Za-z_.]{3,}[(\[<](?:[\"'$)]|[A-Za-z_.]*$|[\w.]*[)\]>]$)"
     r"|[A-Za-z_]+(?:[?!]?\.[A-Za-z_]+)+!?$|[\w./-]+\.(?:md|txt|json|ya?ml|toml|env|py|[jt]sx?|sh|conf|pem|key|gpg)\b"
     r"|\.?[a-z_-]+(?:/[a-z_.-]+)+/?$|[\w.+-]+@[\w-]+\.[a-z.]{2,}$|--?[a-z-]+$|[A-Za-z_]{3,}=(?!=*$)|\$2[aby]\$|\$argon"
 )
@@ -58,6 +58,8 @@ _REMARK = re.compile(
 _RUN = re.compile(r"[0-9]+|[A-Z]?[a-z]+|[A-Z]+")
 _KEY = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+/.:=~-]+")
 _NAME_IN_SETTINGS = re.compile(r"(?:secrets|env|process|config|settings)\.|.*password", re.IGNORECASE)
+#: A dotted name with a version, and the address of a coin or a wallet, which is also called a token.
+_PUBLIC_NAME = re.compile(r"[a-z_]+(?:[.:_-][a-z_]+)+\d*$|0x[0-9a-fA-F]{40}$|[1-9A-HJ-NP-Za-km-z]{43,44}$")
 _PIN = re.compile(r"\d{4,8}#?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _CLAUSE_END = re.compile(r"[ \t\r*`\"']*(?:$|[.,;!|)，。；]| [(—–#/-])")
@@ -102,7 +104,9 @@ def is_random_key(value: str) -> bool:
 def is_ordinary(value: str, label: str = "") -> bool:
     """Whether a password is also a word or a number that notes use for other things."""
     if value.isdigit():
-        return len(value) <= 4 and (len(value) < 4 or len(set(value)) <= 2 or bool(_YEAR.fullmatch(value)))
+        return len(value) <= 4 and (
+            len(value) < 4 or len(set(value)) <= 2 or value == "1234" or bool(_YEAR.fullmatch(value))
+        )
     return value.isalpha() and _frequency(value, label) > 0
 
 
@@ -137,6 +141,8 @@ def _is_card(candidate: Candidate) -> bool:
 def _is_key(candidate: Candidate) -> bool:
     value = candidate.value
     is_shaped = len(value) >= _SHORTEST_KEY and _KEY.fullmatch(value) and not _CODE_OR_PATH.match(value)
+    if _PUBLIC_NAME.match(value) and not re.search("api|secret|private", candidate.before, re.IGNORECASE):
+        return False
     return bool(is_shaped) and value.count(":") < 2 and is_random_key(value)  # With more colons it is an address.
 
 
@@ -198,7 +204,7 @@ def _is_passphrase(candidate: Candidate) -> bool:
 
 def _stands_for_one(value: str) -> bool:
     patterns = _VARIABLE, _CODE_OR_PATH, _FIGURE, _STAND_IN
-    is_stand_in = not value.isdigit() and any(pattern.match(value) for pattern in patterns)
+    is_stand_in = any(pattern.match(value) for pattern in patterns)
     is_remark = _REMARK.match(value) and not (_has_digit(value) and value.endswith(("ed", "ly")))
     return bool(is_stand_in or is_remark or _PLACEHOLDER.search(value))
 
