@@ -37,16 +37,20 @@ _VARIABLE = re.compile(r"\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|env
 _CODE_OR_PATH = re.compile(
     r"(?:~|\.{1,2})?/[\w.-]+(?:/|$)|[A-Za-z]:\\|\w+://|@?(?:[a-z]+\d*\.)?[A-Za-z_.]{3,}[(\[<](?:[\"'$)]|[A-Za-z_.]*$|[\w.]*[)\]>]$)"
     r"|[A-Za-z_]+(?:[?!]?\.[A-Za-z_]+)+!?$|[\w./-]+\.(?:md|txt|json|ya?ml|toml|env|py|[jt]sx?|sh|conf|pem|key|gpg)\b"
-    r"|\.?[a-z_-]+(?:/[a-z_.-]+)+/?$|[\w.+-]+@[\w-]+\.[a-z.]{2,}$|--?[a-z-]+$|[A-Za-z_]{3,}=(?!=*$)|\$2[aby]\$|\$argon"
+    r"|\.?[a-z_-]+(?:/[a-z_.-]+)+/?$|[\w.:+-]+@[\w-]+\.[a-z.]{2,}$|--?[a-z-]+$|[A-Za-z_]{3,}=(?!=*$)|\$2[aby]\$|\$argon"
 )
-#: A date, a version, an address, a range, or an amount with its unit.
-_FIGURE = re.compile(r"[v~≥<>+-]?\d+(?:[.:/,–-]\d+)+\w?[+%]?$|\d+[+-]?(?:[a-z]{1,2}|chars?|digits?|bits?|days?)$")
+#: A date, a version, an address, a range, a price, or an amount with its unit.
+_FIGURE = re.compile(
+    r"[v~≥<>+-]?\d+(?:[.:/,–-]\d+)+\w?[+%]?$|[$€£]\d[\d.,]*[kKM]?(?:/\w+)?$|\d+[+-]?(?:[a-z]{1,2}|chars?|digits?|bits?|days?)$"
+)
 #: What examples and tests use, such as "password123", and the defaults that everyone knows.
 _STAND_IN = re.compile(
     r"(?:pass(?:word|wd|phrase)?|pwd?|secret|secure|strong|super|test(?:ing)?|wrong|invalid|new|old|my|some|the|user"
     r"|token|plain|text|hashed|foo|bar|db|app|dev|123(?:456?)?|[\W_])+$|(?:admin|postgres|root|guest|minio|mysql|redis|master|key)+$",
     re.IGNORECASE,
 )
+#: "MyNewP@ssw0rd1!": the word itself, among other words and no more than a few digits.
+_BUILT_ON_THE_WORD = re.compile(r"[A-Za-z_-]*(?i:p[a@]ss(?:w[o0]rd|wd))[A-Za-z_-]*(?:\d?|123\d*)[!@#$]*$")
 #: Words that say what a password is like or where it is kept.
 _REMARK = re.compile(
     r"(?:1password|bitwarden|keepass\w*|lastpass|vault\w*|key(?:chain|ring|store)|[bs]crypt|argon2\w*|pbkdf2\S*"
@@ -159,6 +163,8 @@ def _is_password(candidate: Candidate) -> bool:
         return False
     if _MADE_UP.search(candidate.before) and not (len(value) >= _SHORTEST_TRUE_RANDOM and is_random_key(value)):
         return False
+    if value.endswith("123") and f"{value[:-3]}pass".lower() in candidate.before.lower():  # ownerPassword: owner123
+        return False
     has_short_label = candidate.label.lower() in SHORT_PASSWORD_LABELS
     if value.isdigit():
         return evidence is not Evidence.NEARBY and candidate.label.lower() != "pass" and _ends_clause(candidate)
@@ -203,7 +209,7 @@ def _is_passphrase(candidate: Candidate) -> bool:
 
 
 def _stands_for_one(value: str) -> bool:
-    patterns = _VARIABLE, _CODE_OR_PATH, _FIGURE, _STAND_IN
+    patterns = _VARIABLE, _CODE_OR_PATH, _FIGURE, _STAND_IN, _BUILT_ON_THE_WORD
     is_stand_in = any(pattern.match(value) for pattern in patterns)
     is_remark = _REMARK.match(value) and not (_has_digit(value) and value.endswith(("ed", "ly")))
     return bool(is_stand_in or is_remark or _PLACEHOLDER.search(value))
