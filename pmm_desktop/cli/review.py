@@ -6,8 +6,8 @@ import msgspec
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.loading import load
+from pmm_desktop.credentials.mask import UNMASKED
 from pmm_desktop.parsing.words import count
-from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.preview import patch_of
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.review.budget import FileBudget
@@ -50,11 +50,13 @@ def restore(workspace: Workspace, options: Namespace) -> None:
     terminal.say(f"{outcome.message} pmm undo takes that back." if outcome else "Nothing was written.")
 
 
-def undo(workspace: Workspace, _options: Namespace) -> None:
+def undo(workspace: Workspace, _options: Namespace) -> int:
     if all(write.is_undone for write in workspace.writes()):
-        raise PmmError("There is nothing to undo in this vault.")
+        terminal.warn("There is nothing to undo in this vault.", mask=UNMASKED)  # That needs no search of the vault.
+        return 2
     load(workspace, history=False)
     terminal.say(workspace.undo().message, mask=workspace.last_mask())  # It was worded when the write was planned.
+    return 0
 
 
 def _file_text(file: FileBudget) -> str:

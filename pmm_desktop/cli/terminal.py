@@ -48,8 +48,8 @@ def write(data: Encoded) -> None:
     _write_result(data)
 
 
-def warn(message: object) -> None:
-    text = mask_or_by_sight(_masks[-1]).text(str(message))
+def warn(message: object, *, mask: Mask | None = None) -> None:
+    text = (mask_or_by_sight(_masks[-1]) if mask is None else mask).text(str(message))
     _write_line(sys.stderr.buffer, _harmless(f"pmm: {text}".replace("\n", " ")))
 
 

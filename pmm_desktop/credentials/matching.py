@@ -25,6 +25,10 @@ _TELLING_PART = 12
 _TELLING_WORD = 8
 #: So many of its first characters before an ellipsis, or of its last after one, are what is left of a value.
 _SHORTEST_STUMP = 4
+#: A card's security code.
+_SHORTEST_VALUE = 3
+#: So many searches of a short text take as long as one look-up of a part of it.
+_SEARCHES_FOR_A_LOOK_UP = 3
 _WORD = re.compile(r"[^\W_]+")
 _NO_WORD = re.compile(r"[\W_]+")
 _ASCII_SIGNS = dict.fromkeys(code for code in range(128) if not chr(code).isalnum())
@@ -53,24 +57,43 @@ class _Form(NamedTuple):
     breaks: frozenset[int]
 
 
+class _Needles:
+    """Strings to look for. Where they outnumber a text's characters, it is quicker to look the text's parts up."""
+
+    def __init__(self, needles: Iterable[str]) -> None:
+        self._all = list(needles)
+        self._by_start: dict[str, list[str]] = defaultdict(list)
+        for needle in self._all:
+            self._by_start[needle[:_SHORTEST_VALUE]].append(needle)
+
+    def found_in(self, text: str) -> list[str]:
+        likely = self._all
+        if len(likely) > _SEARCHES_FOR_A_LOOK_UP * len(text):
+            starts = {text[at : at + _SHORTEST_VALUE] for at in range(len(text))}
+            likely = [needle for start in starts for needle in self._by_start.get(start, ())]
+        return [needle for needle in likely if needle in text]
+
+
 class Matcher:
     def __init__(self, secrets: Iterable[Secret]) -> None:
         #: For each value that is also an ordinary word, the words that led to it.
         self._leads: dict[str, set[str]] = defaultdict(set)
-        self._values: dict[str, None] = {}
+        values = set()
         for secret in secrets:
-            self._values[secret.value] = None
+            values.add(secret.value)
             if secret.lead is not None:
                 self._leads[secret.value].add(secret.lead)
         #: By the part of its key that is looked for: a form, and where in the key that part begins.
         self._anchors: dict[str, set[tuple[_Form, int]]] = defaultdict(set)
-        self._whole: list[_Form] = []
-        for value in self._values.keys() - self._leads.keys():
+        #: By every stretch of `_SHORTEST_STUMP` letters that they have, the values as they were written.
+        self._having: dict[str, set[_Form]] = defaultdict(set)
+        for value in values - self._leads.keys():
             self._learn(value)
+        self._values, self._anchor_needles = _Needles(values), _Needles(self._anchors)
 
     def exact_spans(self, text: str, *, with_ordinary: bool = True) -> list[Span]:
         """Where a value stands as it was written. `with_ordinary` includes those that are also ordinary words."""
-        present = (value for value in self._values if value in text and (with_ordinary or value not in self._leads))
+        present = (value for value in self._values.found_in(text) if with_ordinary or value not in self._leads)
         return _merged([span for value in present for span in self._as_written(text, value)])
 
     def spans(self, text: str, *, with_ordinary: bool = True) -> list[Span]:
@@ -78,7 +101,7 @@ class Matcher:
         found = self.exact_spans(text, with_ordinary=with_ordinary)
         letters = _letters_of(text)
         key = _lower(letters)
-        anchors = [anchor for anchor in self._anchors if anchor in key]
+        anchors = self._anchor_needles.found_in(key)
         stumps = list(self._stumps(text, letters)) if "…" in text else []
         if anchors or stumps:
             places = [at for word in _WORD.finditer(text) for at in range(*word.span())]
@@ -88,7 +111,9 @@ class Matcher:
 
     def _learn(self, value: str) -> None:
         bare = _ARMOUR.sub(" ", value)
-        self._whole.append(_form(value, bare))
+        whole = _form(value, bare)
+        for at in range(len(whole.letters) - _SHORTEST_STUMP + 1):
+            self._having[whole.letters[at : at + _SHORTEST_STUMP]].add(whole)
         # A subject's id has no accents, and no s at its end.
         wholes = {bare, escape(bare), fold(bare), bare.removesuffix("s")}
         pieces = {word for word in _WORD.findall(bare) if _is_mixed(word) or _is_random(word)}
@@ -133,13 +158,12 @@ class Matcher:
         """Stretches of `letters` that begin a value and end at an ellipsis, or that end a value and begin at one."""
         for cut in accumulate(len(_letters_of(part)) for part in text.split("…")[:-1]):
             before, after = letters[max(0, cut - _SHORTEST_STUMP) : cut], letters[cut : cut + _SHORTEST_STUMP]
-            for form in self._whole:
-                if len(before) == _SHORTEST_STUMP and before in form.letters:
-                    lengths = (at + _SHORTEST_STUMP for at in _positions(form.letters, before))
-                    yield from ((cut - n, cut, form) for n in lengths if letters.endswith(form.letters[:n], 0, cut))
-                if len(after) == _SHORTEST_STUMP and after in form.letters:
-                    ends = (form.letters[at:] for at in _positions(form.letters, after))
-                    yield from ((cut, cut + len(end), form) for end in ends if letters.startswith(end, cut))
+            for form in self._having.get(before, ()):
+                lengths = (at + _SHORTEST_STUMP for at in _positions(form.letters, before))
+                yield from ((cut - n, cut, form) for n in lengths if letters.endswith(form.letters[:n], 0, cut))
+            for form in self._having.get(after, ()):
+                ends = (form.letters[at:] for at in _positions(form.letters, after))
+                yield from ((cut, cut + len(end), form) for end in ends if letters.startswith(end, cut))
 
 
 def _form(value: str, written: str) -> _Form:

@@ -131,7 +131,8 @@ class CredentialSearch:
         """The first place of each value that a file has."""
         text, places = to_text(self._tree.read(path) or b""), dict[str, FileLine]()
         for span in matcher.exact_spans(text):
-            places.setdefault(span.value, FileLine(path, text.count("\n", 0, span.start) + 1))
+            if span.value not in places:
+                places[span.value] = FileLine(path, text.count("\n", 0, span.start) + 1)
         for span in matcher.exact_spans(path):
             places.setdefault(span.value, FileLine(path, 1, is_in_name=True))
         return list(places.items())

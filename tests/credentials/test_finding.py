@@ -75,6 +75,8 @@ OTHERS = [
     ("Пароль: Ромашка2024", "Ромашка2024"),
     ("пароль: зелёныйслон", "зелёныйслон"),
     ("the password for the nas is tulipfield", "tulipfield"),
+    ("**User/Pass:** `keeper` / `tulipfield`", "tulipfield"),
+    ("Log in with password `tulip77`", "tulip77"),
     ("Password: sunshine", "sunshine"),
     ("Password: 83920174", "83920174"),
     ("Password: walrus-anchor-tulip", "walrus-anchor-tulip"),

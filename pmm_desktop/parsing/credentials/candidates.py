@@ -87,11 +87,14 @@ _OF_A_SECRET_KEY = re.compile(
 _OF_A_PUBLIC_TOKEN = re.compile(
     r"(?:doc\w*|page|file|folder|node|wiki|sheet|table|obj|parent|next)[ _-]?$", re.IGNORECASE
 )
+#: In "User/password: ana / x", the user's name comes first.
+_USER_LABEL_FIRST = re.compile(r"(?:user|name|login|mail|логин|账号) ?/ ?$", re.IGNORECASE)
+_USER_FIRST = re.compile(r"[^\s/]+ ?/ ?")
 _ENDS_WITH_LABEL = re.compile(rf"{LABEL}s?(?:{_OWNER})?[*_`:： \t\r]*$", re.IGNORECASE)
 #: A column's title or a heading that is longer than this only speaks of a credential.
 _LONGEST_TITLE = 40
 _CELL = re.compile(r"(?:\\\||[^|])+")
-_TABLE_RULE = re.compile(r"[ \t>]*\|?[ :]*-+[ :]*\|[ :|-]*\r?$")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t>:|\r-]+$")
 _LINE_START = re.compile(r"[ \t>]*(?:[-*+] +)?")
 _BLANK_OR_FENCE = re.compile(r"\s*(?:(?:```|~~~)\w*\s*)?$")
 _ARGUMENT = r"(?=[^\s-])"
@@ -204,8 +207,9 @@ def _after_labels(text: str, positions: list[int]) -> Iterator[Candidate]:
             if evidence is not Evidence.STATED:
                 continue
             evidence = Evidence.NEARBY
+        user = _USER_FIRST.match(text, found.end(), end) if _USER_LABEL_FIRST.search(before) else None
         if not _names_an_id(label, before):
-            yield from _value_at(text, found.end(), end, kind, evidence, label)
+            yield from _value_at(text, (user or found).end(), end, kind, evidence, label)
 
 
 def _names_an_id(label: str, before: str) -> bool:
@@ -230,6 +234,12 @@ def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
     """A cell that is a label announces the cells below it if it is in the table's head, and else the next cell."""
     cells, rule_end = _cells(text, start, end), end_of_line(text, end + 1)
     is_head = bool(_TABLE_RULE.match(text, end + 1, rule_end))
+    if not (is_head or " | " in text[start:end] or text[start:end].lstrip().startswith("|")):
+        return
+    rows, row = [], rule_end + 1
+    while is_head and "|" in text[row : (row_end := end_of_line(text, row))]:
+        rows.append(_cells(text, row, row_end))
+        row = row_end + 1
     for column, cell in enumerate(cells):
         title = cell[0].strip()
         if len(title) > _LONGEST_TITLE or not (label := _ENDS_WITH_LABEL.search(title)):
@@ -240,10 +250,7 @@ def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
         if label[kind.name].lower() in AMBIGUOUS_LABELS and not _OF_AN_ACCOUNT.search(text[start:end]):
             continue
         announced = [(beside, Evidence.NEARBY if is_head else Evidence.SENTENCE) for beside in cells[column + 1 :][:1]]
-        row = rule_end + 1
-        while is_head and "|" in text[row : (row_end := end_of_line(text, row))]:
-            announced += [(below, Evidence.STATED) for below in _cells(text, row, row_end)[column:][:1]]
-            row = row_end + 1
+        announced += [(below[column], Evidence.STATED) for below in rows if column < len(below)]
         for other, evidence in announced:
             content = other[0].rpartition(" / ")[2].lstrip()  # Under "User / password", a cell has both.
             yield from _value_at(text, other.end() - len(content), other.end(), kind, evidence, label[kind.name])

@@ -1,4 +1,4 @@
-"""Find the few places in a text at which a pattern is worth trying. To try it at every character is ten times slower."""
+"""Find the few places in a text at which a pattern is worth trying. To try it everywhere is much slower."""
 
 from collections.abc import Iterable
 

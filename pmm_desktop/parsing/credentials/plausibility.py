@@ -30,7 +30,8 @@ _WITH_ENGLISH_LABELS = ("de", "es", "fr", "it", "nl", "pt", "id")
 
 _PLACEHOLDER = re.compile(
     r"your|xxx|example|sample|dummy|placeholder|redacted|removed|masked|forgotten|change.?(?:me|this)|replace|fake|ваш|твой|сюда|你的|您的"
-    r"|[_-]here|\.\.\.|…|\*\*\*|•••|\$[{(][A-Za-z_]{2}| --?[a-z]|\{\{|^<.*>$|^\[.*\]$|^\{.*\}$|^%.*%$|^[<\[{(][a-z_ -]*$",
+    r"|[_-]here|\.\.\.|…|\*\*\*|•••|\$[{(][A-Za-z_]{2}| --?[a-z]"
+    r"|\{\{|^<.*>$|^\[.*\]$|^\{.*\}$|^%.*%$|^[<\[{(][a-z_ -]*$",
     re.IGNORECASE,
 )
 _VARIABLE = re.compile(r"\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|env:\w+|\d)$|[A-Z]+\d?(?:_[A-Z]+\d?)+$")
@@ -63,7 +64,7 @@ _RUN = re.compile(r"[0-9]+|[A-Z]?[a-z]+|[A-Z]+")
 _KEY = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+/.:=~-]+")
 _NAME_IN_SETTINGS = re.compile(r"(?:secrets|env|process|config|settings)\.|.*password", re.IGNORECASE)
 #: A dotted name with a version, and the address of a coin or a wallet, which is also called a token.
-_PUBLIC_NAME = re.compile(r"[a-z_]+(?:[.:_-][a-z_]+)+\d*$|0x[0-9a-fA-F]{40}$|[1-9A-HJ-NP-Za-km-z]{43,44}$")
+_PUBLIC_NAME = re.compile(r"[a-z]+(?:[.:_-][a-z]+)+\d*$|0x[0-9a-fA-F]{40}$|[1-9A-HJ-NP-Za-km-z]{43,44}$")
 _PIN = re.compile(r"\d{4,8}#?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _CLAUSE_END = re.compile(r"[ \t\r*`\"']*(?:$|[.,;!|)，。；]| [(—–#/-])")
@@ -172,7 +173,8 @@ def _is_password(candidate: Candidate) -> bool:
         is_given = candidate.is_quoted and evidence is not Evidence.NEARBY and not has_short_label
         return is_given and (_has_no_remark(candidate) or _has_digit(value[-1]))
     if evidence is Evidence.NEARBY:
-        return _variety(value) >= 3 and _has_digit(value) and len(value) > _SHORTEST_PASSWORD
+        least = 2 if candidate.is_quoted and candidate.label and not has_short_label else 3
+        return _variety(value) >= least and _has_digit(value) and len(value) > _SHORTEST_PASSWORD
     if _variety(value) >= 2 and (_has_digit(value) or re.search(r"[!@#$%^&*+?~]\w|[!@#$%^&]$", value)):
         return len(value) >= _SHORTEST_PASSWORD or not has_short_label
     return _is_password_of_letters(candidate)
