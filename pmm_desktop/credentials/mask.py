@@ -47,6 +47,10 @@ class Mask:
         parts[::2] = (self._masked(part, is_key=is_key) for part in parts[::2])
         return "".join(parts)
 
+    def labels_in(self, text: str) -> list[str]:
+        """Those that it has once it is masked."""
+        return _LABEL.findall(self.text(text))
+
     def within(self, value: T) -> T:
         """With every text in it masked. Texts that differ still do afterwards, so ids stay unique."""
         masked: T = _Walk(self).masked(value) if self else value

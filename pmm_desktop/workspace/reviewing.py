@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.limits import Allowance
+from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.periods import Alerted, LastWeek, Period
 from pmm_desktop.parsing.entry import CAPTIONS, Entry
@@ -53,7 +54,8 @@ def digest_report(derived: Derived, since: str) -> list[dict[str, Any]]:
     vault = derived.vault
     changes = periods.changes_since(vault, since) if since else periods.changes_in(LastWeek(), vault)
     events = events_of(vault, changes, derived.forgotten())
-    return [event_report(event, vault.documents.keys()) for event in events]
+    mask = derived.mask()
+    return [event_report(_with_whole_credentials(event, mask), vault.documents.keys()) for event in events]
 
 
 def events_of(vault: Vault, changes: list[Change], forgotten: list[Change]) -> list[Event]:
@@ -144,8 +146,21 @@ def _last_changed(derived: Derived, path: str, entry: Entry) -> str:
     return written[-1] if written else entry.date
 
 
+def _with_whole_credentials(event: Event, mask: Mask) -> Event:
+    """The summary of an edit may quote only the words that differ. No mask would know those as part of a passphrase."""
+    old, new = event.changes[0].old_entry, event.changes[-1].new_entry
+    if not (event.kind is ItemKind.CHANGED and event.summary and old and new):
+        return event
+    before, after = mask.labels_in(old.text), mask.labels_in(new.text)
+    if set(before) ^ set(after) <= set(mask.labels_in(event.summary)):
+        return event
+    return replace(event, summary=f"A credential was changed in {event.files[0]}")
+
+
 def _items(derived: Derived, events: list[Event]) -> list[Item]:
     """As the window shows them: masked, but for what leads to the text in the Reader."""
     vault, mask = derived.vault, derived.mask()
-    items = (item_of(event, vault.history.log, vault.documents.keys()) for event in events)
+    items = (
+        item_of(_with_whole_credentials(event, mask), vault.history.log, vault.documents.keys()) for event in events
+    )
     return [replace(mask.within(item), file=item.file, files=item.files, place=item.place) for item in items]

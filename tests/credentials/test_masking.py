@@ -125,3 +125,17 @@ def test_a_cached_graph_is_not_used_once_a_branch_shows_a_name_to_be_a_password(
     assert BARE not in pmm("graph", vault).stdout
     with closing(Workspace(vault.path)) as workspace:
         assert b"[credential 1].md" in workspace.cached_graph_json(Scope.FULL)[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new"),
+    [
+        ("- Disk passphrase: walrus anchor tulip seven pebble {} heron lantern\n", "marzipan", "quokka"),
+        ("- Pays with card 4929 " + "1738 2046 {}\n", "5511", "5529"),
+    ],
+)
+def test_a_digest_does_not_quote_the_words_in_which_two_credentials_differ(pmm, vault, line, old, new):
+    for word in (old, new):
+        vault.commit({"MEMORY.md": line.format(word)})
+    [item] = pmm.json("digest", vault, "--since", "HEAD~1")["items"]
+    assert item["summary"] == "A credential was changed in MEMORY.md"
