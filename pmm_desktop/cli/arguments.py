@@ -90,10 +90,21 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     restore = command("restore", "put removed entries back, or take edits back")
     restore.add_argument("ids", metavar="ID", nargs="+", help="a change's id, from digest --json or changes")
     restore.add_argument("--dry-run", action="store_true", help="print the difference, and write nothing")
+    restore.add_argument(
+        "--choose", metavar="KEY", action="append", default=[], help="where a place is unsure, take the other one"
+    )
+    forget = command("forget", "take a text out of every note, and out of all that the app stores, for good")
+    forget.add_argument("text", metavar="TEXT", help="its case, punctuation and markup don't matter")
+    forget.add_argument(
+        "--dry-run", action="store_true", help="list its copies and print the difference, and change nothing"
+    )
     command("undo", "take back the app's last write to the vault's notes")
     snapshot = command("snapshot", "record a private snapshot now")
     snapshot.add_argument(
         "--purge-protected", action="store_true", help="first erase, from all snapshots, whatever seems to be protected"
+    )
+    snapshot.add_argument(
+        "--not-renamed", metavar="NOTE", help="show a note that seemed to have become a protected file"
     )
     command("index", "bring the stored index up to date, so that other commands answer at once")
     vaults = commands.add_parser("vaults", help=_VAULTS, description=f"{_VAULTS.capitalize()}.")

@@ -11,7 +11,8 @@ from pmm_desktop.attention.candidates import CONVINCING_SESSIONS
 from pmm_desktop.attention.sources import Source
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.loading import load, warn_of_problems
-from pmm_desktop.cli.review import NO_HISTORY, budget, digest, restore, undo
+from pmm_desktop.cli.repairs import forget, restore, undo
+from pmm_desktop.cli.review import NO_HISTORY, budget, digest
 from pmm_desktop.cli.sessions import sessions
 from pmm_desktop.cli.subjects import list_text, page_text
 from pmm_desktop.credentials.mask import BY_SIGHT, UNMASKED, with_masked_errors
@@ -180,6 +181,8 @@ def check(workspace: Workspace, options: Namespace) -> int:
 
 def snapshot(workspace: Workspace, options: Namespace) -> None:
     load_preferences()  # If they can't be read, there is no knowing whether snapshots are allowed.
+    if options.not_renamed:
+        workspace.deny_rename(display_name(options.not_renamed))
     if options.purge_protected:
         workspace.purge_protected()
     terminal.follow(workspace.load(history=False))
@@ -219,6 +222,6 @@ COMMANDS: dict[str, Command] = {
     command.__name__: _with_masked_output(command)
     for command in (
         *(graph, viz, attention, subjects, emerging, promote, query),
-        *(digest, changes, check, budget, sessions, restore, undo, snapshot, index),
+        *(digest, changes, check, budget, sessions, restore, undo, forget, snapshot, index),
     )
 }

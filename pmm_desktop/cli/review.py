@@ -1,4 +1,4 @@
-"""The commands that review a vault, and those that repair it."""
+"""The commands that review a vault."""
 
 from argparse import Namespace
 
@@ -6,10 +6,7 @@ import msgspec
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.loading import load
-from pmm_desktop.credentials.mask import UNMASKED
 from pmm_desktop.parsing.words import count
-from pmm_desktop.repair.preview import patch_of
-from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.review.budget import FileBudget
 from pmm_desktop.workspace import Workspace
 
@@ -41,23 +38,6 @@ def budget(workspace: Workspace, options: Namespace) -> None:
         parts.append(f"Never read in {count(found.use.sessions, 'session')} since {found.use.since}:")
         parts += [f"  {note.size:>7,}  {note.path}" for note in found.use.never_read]
     terminal.say("\n".join(parts) or "No file is loaded by itself.")
-
-
-def restore(workspace: Workspace, options: Namespace) -> None:
-    load(workspace, changes=True)
-    plan = workspace.plan(Restore(tuple(options.ids)))
-    outcome = None if options.dry_run else workspace.apply(plan)
-    terminal.say(patch_of(plan.edits))
-    terminal.say(f"{outcome.message} pmm undo takes that back." if outcome else "Nothing was written.")
-
-
-def undo(workspace: Workspace, _options: Namespace) -> int:
-    if all(write.is_undone for write in workspace.writes()):
-        terminal.warn("There is nothing to undo in this vault.", mask=UNMASKED)  # That needs no search of the vault.
-        return 2
-    load(workspace, history=False)
-    terminal.say(workspace.undo().message, mask=workspace.last_mask())  # It was worded when the write was planned.
-    return 0
 
 
 def _file_text(file: FileBudget) -> str:

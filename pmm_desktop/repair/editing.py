@@ -3,6 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
+from pmm_desktop.credentials.matching import Matcher
+from pmm_desktop.credentials.secret import Secret
 from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.parsing.text import to_text
 from pmm_desktop.parsing.words import count
@@ -48,13 +52,14 @@ def delete(draft: Draft, repair: Delete) -> str:
     return f"Deleted {count(entries, 'entry', 'entries')} from {where}"
 
 
-def remove_text(draft: Draft, paths: Iterable[str], text: str) -> str:
-    """Wherever it stands in these files, line by line."""
+def remove_credential(draft: Draft, paths: Iterable[str], secret: Secret) -> str:
+    """Wherever it stands in these files."""
+    lines = Matcher(replace(secret, value=line.strip()) for line in secret.value.split("\n") if line.strip())
     for path in paths:
-        data = draft.data(path) or b""
-        for line in filter(None, map(str.strip, text.split("\n"))):
-            data = data.replace(line.encode(), REMOVED.encode())
-        draft.put(path, data)
+        text = (draft.data(path) or b"").decode(errors="surrogateescape")
+        for start, end, _ in reversed(lines.exact_spans(text)):
+            text = f"{text[:start]}{REMOVED}{text[end:]}"
+        draft.put(path, text.encode(errors="surrogateescape"))
     return f"Removed a credential from {draft.where}"
 
 

@@ -12,6 +12,7 @@ from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.mending import as_utf8
 from pmm_desktop.parsing.words import count, first_and_others
 from pmm_desktop.problems import PmmError, finish
+from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.preview import comparison_of
 from pmm_desktop.repair.repairs import Copy, Forgetting, Plan, RemoveCredential, ToForget
@@ -30,7 +31,7 @@ _WORD_BYTES = (string.ascii_letters + string.digits).encode()
 
 def plan(derived: Derived, subject: ToForget) -> Forgetting:
     vault = derived.vault
-    pattern, draft = TextPattern(_text_of(derived, subject)), Draft(vault.layout, writer_of(vault).read)
+    pattern, draft = pattern_for(derived, subject), Draft(vault.layout, writer_of(vault).read)
     copies = [copy for path in _notes_with(vault, pattern) for copy in take_out(draft, path, pattern)]
     in_git = list(_copies_in_git(vault, pattern))
     return Forgetting(
@@ -60,21 +61,25 @@ def forget(loader: Loader, forgetting: Forgetting) -> str:
     return "That text is in no note, and in nothing that the app stores."
 
 
-def purge_only(loader: Loader, text: str) -> None:
+def purge_only(loader: Loader, pattern: TextPattern) -> None:
     """The notes are left alone, and from now on are read without it."""
     loader.require_identity()
-    vault, pattern = loader.vault, TextPattern(text)
+    vault = loader.vault
     texts = (_real_text(vault, path) for path in _notes_with(vault, pattern))
     spellings = [text[place] for text in texts for place in pattern.places_in(text)]
     spellings += [copy.text for _, copy in _copies_in_git(vault, pattern)]
     purge(loader, pattern, [*spellings, pattern.text], is_still_read=True)
 
 
-def _text_of(derived: Derived, subject: ToForget) -> str:
+def pattern_for(derived: Derived, subject: ToForget) -> TextPattern:
     if isinstance(subject, RemoveCredential):
-        return derived.credential(subject.key).secret.value
-    if isinstance(subject, str):
-        return subject
+        secret = derived.credential(subject.key).secret
+        # A password that is also an ordinary word is meant only after the word that led to it.
+        return TextPattern(f"{secret.lead or ''} {secret.value}")
+    return TextPattern(subject if isinstance(subject, str) else _forgotten_at(derived, subject))
+
+
+def _forgotten_at(derived: Derived, subject: Place) -> str:
     data = as_utf8(writer_of(derived.vault).read(subject.path) or b"")
     places = derived.vault.layout.redaction.places_in(data)
     if not (place := min(places, key=lambda at: abs(data.count(b"\n", 0, at.start) + 1 - subject.line), default=None)):

@@ -61,7 +61,7 @@ def plan(derived: Derived, repair: Repair) -> Plan:
             report = indexing.move_section(draft, heading, folder, partial(_is_free, vault))
         case RemoveCredential(key):
             credential = derived.credential(key)
-            report = editing.remove_text(draft, [place.file for place in credential.now], credential.secret.value)
+            report = editing.remove_credential(draft, {place.file: None for place in credential.now}, credential.secret)
         case MendText(path):
             draft.put(path, mended(draft.data(path) or b""))
             report = f"Restored the text of {path}"

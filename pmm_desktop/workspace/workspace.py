@@ -35,7 +35,7 @@ from pmm_desktop.reading.extract import Extract
 from pmm_desktop.reading.overview import Concerns, Overview
 from pmm_desktop.reading.place import Place
 from pmm_desktop.reading.subject_page import SubjectPage
-from pmm_desktop.repair.repairs import Outcome, Plan, Repair, Write
+from pmm_desktop.repair.repairs import Forgetting, Outcome, Plan, RemoveCredential, Repair, ToForget, Write
 from pmm_desktop.repair.writer import Writer
 from pmm_desktop.review.alerts import Alert, stored_alert
 from pmm_desktop.review.budget import Budget, Suggestion
@@ -51,7 +51,7 @@ from pmm_desktop.storage.positions import load_positions, save_positions
 from pmm_desktop.subjects import corrections
 from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
 from pmm_desktop.vault.folders import Upkeep, WatchedFolders
-from pmm_desktop.vault.settings import FILE_NAME, Pocket, Settings, read_settings
+from pmm_desktop.vault.settings import Pocket, Settings, read_settings
 from pmm_desktop.workspace import (
     alerting,
     answering,
@@ -59,6 +59,7 @@ from pmm_desktop.workspace import (
     by_subject,
     cards,
     erasing,
+    forgetting,
     periods,
     repairing,
     reports,
@@ -381,13 +382,10 @@ class Workspace:
     def dismiss(self, phrase: str) -> tuple[Settings, Settings]:
         return self.replace_settings(before := self.settings(), promotion.dismissed(before, phrase))
 
+    @_needs()
     def replace_settings(self, before: Settings, after: Settings) -> tuple[Settings, Settings]:
         """Write `after`, unless the file no longer says `before`. Returns both, for Undo."""
-        from pmm_desktop.vault.settings_writer import write_settings  # Few runs need tomlkit, which is slow to import.
-
-        if self.settings() != before:
-            raise PmmError(f"{FILE_NAME} was edited in the meantime, so it is left as it is.")
-        write_settings(self._loader.root, after)
+        repairing.write_settings(self._vault, before, after)
         return before, after
 
     # Query
@@ -596,18 +594,31 @@ class Workspace:
         """Whether a picture of a view may: in a label, or in the message of the step that the slider is at."""
         return reports.shows_a_credential(self._derived, view, step, self.mask())
 
+    # Forgetting
+
+    @_needs(Stage.CHANGES)
+    def plan_forgetting(self, subject: ToForget) -> Forgetting:
+        """Its copies in the notes, the difference that takes them out, and what git has. Nothing is written."""
+        return forgetting.plan(self._derived, subject)
+
+    @_needs(Stage.FILES)
+    def forget(self, planned: Forgetting) -> str:
+        """Take it out of the notes, and purge it from all that the app stores. Returns what was done."""
+        finish(self._loader.try_snapshot())
+        return forgetting.forget(self._loader, planned)
+
     @_needs(Stage.CHANGES)
     def forget_credential(self, key: str, removal: Plan | None = None) -> None:
-        """By the key of its finding. `removal` takes it out of the files first, after which the key may be unknown."""
-        value = self._derived.credential(key).secret.value
+        """As `forget_text`, by the key of its finding. `removal` takes it out of the files first."""
+        pattern = forgetting.pattern_for(self._derived, RemoveCredential(key))
         if removal:
             self.apply(removal)
-        self.forget_text(value)
+        forgetting.purge_only(self._loader, pattern)
 
-    @_needs()
+    @_needs(Stage.CHANGES)
     def forget_text(self, text: str) -> None:
-        """Purge it from all that the app stores, and never read it again. The vault and its git are left alone."""
-        erasing.forget_text(self._loader, text)
+        """Purge it from all that the app stores, and never read it again. Unlike `forget`, it changes no note."""
+        forgetting.purge_only(self._loader, forgetting.pattern_for(self._derived, text))
 
     # Transcripts
 
@@ -640,6 +651,11 @@ class Workspace:
     def purge_protected(self) -> None:
         """Erase from snapshots and sessions all that seems protected, and the earlier names of protected files."""
         self._loader.purge_protected()
+
+    @_needs(Stage.HISTORY)
+    def deny_rename(self, path: str) -> None:
+        """Show the history of a note that seemed to have been renamed to a protected file, and was only deleted."""
+        self._loader.deny_rename(path)
 
     @_needs()
     def erase_snapshots(self) -> None:

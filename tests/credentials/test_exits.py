@@ -121,6 +121,7 @@ def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_pat
         "undo": [[]],
         "snapshot": [[]],
         "index": [[]],
+        "forget": [["kiln", "--dry-run"], [KEY]],
     }
     without_a_vault = {"vaults": plain_and_json, "model": [[]]}
     # The last two have tests of their own below.

@@ -1,5 +1,7 @@
 """A restored line means what it meant, and so does every line around it."""
 
+import re
+
 import pytest
 
 from pmm_desktop.reading.place import Place
@@ -179,11 +181,11 @@ def test_an_edit_is_not_taken_back_under_another_heading(pmm, vault):
 
 def test_where_the_place_is_unsure_the_user_chooses(pmm, vault):
     after_a_change(vault, f"## Ana\n{ALLERGY}- Timezone: Lisbon\n", "## Mum\n- Timezone: Lisbon\n")
-    wanted = tuple(changes(pmm, vault, ["removed"], "shellfish"))
-    with loaded(vault) as workspace:
-        [choice] = workspace.plan(Restore(wanted)).choices
-    assert (choice.usual, choice.other) == ("Under “Ana”, which comes back too", "Under “Mum”, which was “Ana”")
-    repair(vault, Restore(wanted, (choice.key,)))
+    wanted = changes(pmm, vault, ["removed"], "shellfish")
+    said = pmm("restore", vault, *wanted, "--dry-run").stdout
+    key = re.search(r"Here: Under “Ana”, which comes back too\n  Or, with --choose (\w+): Under “Mum”", said)[1]
+    assert "has no choice 'abc'" in pmm("restore", vault, *wanted, "--choose", "abc").stderr
+    pmm("restore", vault, *wanted, "--choose", key)
     assert vault.text("MEMORY.md") == f"## Mum\n{ALLERGY}- Timezone: Lisbon\n"
 
 

@@ -1,11 +1,17 @@
+import json
+
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent, QTextCursor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu, QRadioButton
 
 from pmm_desktop.reading.place import Place
-from pmm_desktop.ui.dialogs.repair import EditDialog, ForgetDialog, RepairDialog
+from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.ui.dialogs.forget import ForgetDialog
+from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
 from tests.driver import texts
-from tests.support import KEY, SAVED, appending, stored_bytes
+from tests.support import KEY, SAVED, appending, loaded, stored_bytes
 
 MEMORY = """# Memory
 
@@ -145,21 +151,25 @@ def test_the_budget_draws_the_cut_off_and_moves_a_section_out(app, vault):
     assert vault.text("kiln.md") == f"## Kiln\n{kiln}"
 
 
-@pytest.mark.parametrize(("in_files", "left"), [(True, "[removed]"), (False, KEY)], ids=["removed", "kept"])
-def test_a_credential_is_shown_masked_and_then_forgotten(app, vault, home, in_files, left):
+def forgetting(app):
+    dialog = app.dialog(ForgetDialog)
+    app.until(lambda: dialog.forgetting)
+    return dialog
+
+
+def test_a_credential_is_shown_masked_and_then_forgotten(app, vault, home):
     health = app.open(vault.write({"MEMORY.md": f"- The weather key is {KEY}\n"})).act("Go: Health").review.health
     detail = app.choose(health, "looks like a credential")
     assert "The weather key is [credential 1]" in detail.text.toPlainText()
     assert KEY[3:12] not in "".join([*texts(health.list), detail.title.text()])
     detail.buttons["Forget this text…"].click()
-    dialog = app.dialog(ForgetDialog)
-    difference = dialog.difference.toPlainText()
-    assert [text in difference for text in ("[credential 1]", "[removed]", KEY[3:12])] == [True, True, False]
-    dialog.in_files.setChecked(in_files)
-    app.confirm(dialog)
-    app.until(lambda: app.banner() == "The text is forgotten." and not health.list.count())
+    dialog = forgetting(app)
+    shown = dialog.quote.text() + dialog.difference.toPlainText()
+    assert [text in shown for text in ("“[credential 1]”", "[removed]", KEY[3:12])] == [True, True, False]
+    dialog.confirm.click()
+    app.until(lambda: app.banner().startswith("Forgot it") and not health.list.count())
     app.settle().close()
-    assert vault.text("MEMORY.md") == f"- The weather key is {left}\n"
+    assert vault.text("MEMORY.md") == "- The weather key is [removed]\n"
     assert KEY.encode() not in stored_bytes(home)
 
 
@@ -168,12 +178,79 @@ def test_a_credential_that_only_history_has_is_forgotten_without_a_write(app, va
     vault.commit({"MEMORY.md": "- Herons nest early\n"})
     health = app.open(vault).act("Go: Health").review.health
     app.choose(health, "looks like a credential").buttons["Forget this text…"].click()
-    dialog = app.dialog(ForgetDialog)
-    assert dialog.chosen_removal is None
-    app.confirm(dialog)
-    app.until(lambda: app.banner() == "The text is forgotten.")
+    dialog = forgetting(app)
+    assert (dialog.note.text()[:14], dialog.remains.text()[:16]) == ("No note has it", "Git still has it")
+    dialog.confirm.click()
+    app.until(lambda: app.banner().startswith("Forgot it"))
     app.settle().close()
     assert (vault.text("MEMORY.md"), KEY.encode() in stored_bytes(home)) == ("- Herons nest early\n", False)
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "left"),
+    [
+        ("agnosis", "Mar", "- Herons nest early\n- Otters hunt at dusk\n"),
+        ("Herons", "since", "- Otters hunt at dusk\n"),
+    ],
+    ids=["parts of words in one line", "two lines, with the margin between them"],
+)
+def test_a_selection_in_the_reader_is_forgotten_in_every_note(app, vault, home, first, last, left):
+    private = "- **Diagnosis:** Ana has `epilepsy` since [March](march.md)\n"
+    vault.commit({"MEMORY.md": f"- Herons nest early\n{private}- Otters hunt at dusk\n", "b.md": f"- Stays\n{private}"})
+    app.open(vault).state.read(Place("MEMORY.md", 1))
+    text = app.docks.reader.text
+    app.until(lambda: "epilepsy" in text.toPlainText())
+    cursor = text.document().find(first)
+    end = text.document().find(last, cursor).selectionEnd()
+    cursor.setPosition(cursor.selectionStart())
+    cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+    text.setTextCursor(cursor)
+    text.contextMenuEvent(QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(), QPoint()))
+    menu = text.findChild(QMenu)
+    menu.actions()[-1].trigger()
+    menu.close()
+    dialog = forgetting(app)
+    assert ("2 places" in dialog.note.text(), "b.md:2" in dialog.note.text()) == (True, True)
+    dialog.confirm.click()
+    app.until(lambda: app.banner().startswith("Forgot it") and "epilepsy" not in text.toPlainText())
+    app.settle().close()
+    assert (vault.text("MEMORY.md"), vault.text("b.md"), b"epilepsy" in stored_bytes(home)) == (
+        left,
+        "- Stays\n",
+        False,
+    )
+
+
+def test_health_takes_out_forgotten_text_and_restores_damaged_text(app, vault):
+    with loaded(vault.write({"MEMORY.md": "- Bo owes forty coins\n", "b.md": "- Die TÃ¼r ist grÃ¼n\n"})) as workspace:
+        workspace.forget_text("forty coins")
+    health = app.open(vault).act("Go: Health").review.health
+    app.choose(health, "b.md").buttons["Restore the text…"].click()
+    carry_out(app, "Restored the text of b.md")
+    app.until(lambda: not any("b.md" in row for row in texts(health.list)))
+    app.choose(health, "is still here").buttons["Take it out…"].click()
+    forgetting(app).confirm.click()
+    app.until(lambda: app.banner().startswith("Forgot it"))
+    assert (vault.text("MEMORY.md"), vault.text("b.md")) == ("- Bo owes [removed]\n", "- Die Tür ist grün\n")
+
+
+def test_where_a_restored_line_goes_is_the_users_choice(app, vault):
+    vault.commit({"MEMORY.md": "## Ana\n- Allergic to nuts and shellfish\n- Timezone: Lisbon\n"})
+    vault.commit({"MEMORY.md": "## Mum\n- Timezone: Lisbon\n"})
+    app.open(vault).window.repairer.offer(Restore(tuple(forgotten_ids(vault))))
+    dialog = planned(app)
+    assert "## Ana" in dialog.difference.toPlainText()
+    dialog.places.findChildren(QRadioButton)[1].click()
+    app.until(lambda: dialog.plan and "## Ana" not in dialog.difference.toPlainText())
+    carry_out(app, "Restored 1 entry")
+    assert vault.text("MEMORY.md") == "## Mum\n- Allergic to nuts and shellfish\n- Timezone: Lisbon\n"
+
+
+def forgotten_ids(vault):
+    with loaded(vault) as workspace:
+        return [change["id"] for change in json.loads(workspace.changes_json())["changes"] if "nuts" in change["text"]][
+            1:
+        ]
 
 
 @pytest.fixture
