@@ -1,6 +1,5 @@
 """Each file's versions, from what transcripts say of it and from its copies in snapshots, commits and on disk."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
 
@@ -8,16 +7,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.agents.tool_calls import Action, Effect
+from pmm_desktop.history.rebuilt import RebuiltVersions
 from pmm_desktop.history.revision import Commit, RevisionKind
 from pmm_desktop.problems import Progress
 from pmm_desktop.sessions.model import Access
-from pmm_desktop.sessions.replay import GONE, Moment, MomentKind, replay
+from pmm_desktop.sessions.replay import Moment, MomentKind, replay
 from pmm_desktop.sessions.store import SessionStore
+from pmm_desktop.sessions.texts import GONE, Text, Texts
 from pmm_desktop.storage.index import CacheTable, Index, digest
-from pmm_desktop.vault.documents import blob_id
 from pmm_desktop.vault.working_tree import WorkingTree
 
-_TABLES = "create table if not exists rebuilt (blob primary key, data)"
 #: In milliseconds. A snapshot so soon after a call may have been taken before it.
 _UNSETTLED = 3000
 
@@ -55,14 +54,14 @@ class FileLives:
         self, store: SessionStore, tree: WorkingTree, index: Index, read: Callable[[str], bytes | None]
     ) -> None:
         """`read` gives a blob of a snapshot or a commit."""
-        self._store, self._tree, self._index, self._read = store, tree, index, read
+        self._store, self._tree, self._read = store, tree, read
+        self.rebuilt = RebuiltVersions(index)
         self._replayed = CacheTable(index, "replayed", _Replayed)
 
     def versions(
         self, accesses: list[Access], snapshots: list[Commit], commits: list[Commit]
     ) -> Generator[Progress, None, list[tuple[Event, Versions]]]:
         """In order of time, with every file of every snapshot."""
-        self._index.require(_TABLES)
         accesses = [it for it in accesses if it.effect or it.writes or it.action is Action.SHELL]
         paths = {path for it in accesses if it.effect or it.removes for path in (it.path, it.moved_to)}
         events: list[Event] = [*_copies_in(snapshots, accesses), *(it for it in accesses if it.path in paths)]
@@ -115,27 +114,22 @@ class FileLives:
 
     def _replay(self, life: list[Event]) -> list[Versions]:
         effects = self._store.effects({event.effect for event in life if isinstance(event, Access)})
+        pool = Texts()
         moments = [
-            self._moment_of_copy(it) if isinstance(it, Copy) else _moment_of(it, effects.get(it.effect)) for it in life
+            self._moment_of_copy(it, pool) if isinstance(it, Copy) else _moment_of(it, effects.get(it.effect))
+            for it in life
         ]
         # A copy keeps its id, though what the user had forgotten is gone from its text.
-        blobs = {it.after: copy.blob for it, copy in zip(moments, life, strict=True) if isinstance(copy, Copy)}
-        blobs |= {GONE: ""}
-        replay(moments)
-        rows = []
-        for text in {text for it in moments for text in (it.before, it.after) if text not in (None, GONE)}:
-            data = (text or "").encode(errors="surrogateescape")
-            blob = blobs.setdefault(text, blob_id(data))
-            if not self._index.rows("select 1 from rebuilt where blob = ?", blob).fetchall():
-                rows.append((blob, zlib.compress(data, 1)))
-        with self._index.writing():
-            self._index.write("insert or ignore into rebuilt values (?, ?)", rows)
-        blobs.pop(None, None)
+        copied = {it.after: copy.blob for it, copy in zip(moments, life, strict=True) if isinstance(copy, Copy)}
+        replay(moments, pool)
+        texts = [text for it in moments for text in (it.before, it.after) if text]
+        blobs: dict[Text | None, str] = {text: copied.get(text, text.blob) for text in texts}
+        self.rebuilt.store((blob, text.data) for text, blob in blobs.items() if text and blob)
         return [Versions(blobs.get(it.before), blobs.get(it.after), it.is_confirmed) for it in moments]
 
-    def _moment_of_copy(self, copy: Copy) -> Moment:
+    def _moment_of_copy(self, copy: Copy, pool: Texts) -> Moment:
         data = self._read(copy.blob) if copy.holder and copy.blob else self._tree.read(copy.path)
-        text = GONE if not copy.blob else None if data is None else data.decode(errors="surrogateescape")
+        text = GONE if not copy.blob else None if data is None else pool.of(data.decode(errors="surrogateescape"))
         return Moment(MomentKind.COPY, copy.done, copy.done, text, text)
 
 
@@ -149,9 +143,9 @@ def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy
             access = waiting.pop()
             touched |= dict.fromkeys(filter(None, (access.path, access.moved_to)), access.done)
         files |= {file.path: file.new for file in snapshot.files}
-        for path in dict.fromkeys([*(file.path for file in snapshot.files), *touched]):
-            yield Copy(path, time, files.get(path, ""), snapshot)
-        touched = {path: done for path, done in touched.items() if done > time - _UNSETTLED}
+        shown = dict.fromkeys([*(file.path for file in snapshot.files), *(() if snapshot.is_partial else touched)])
+        yield from (Copy(path, time, files.get(path, ""), snapshot) for path in shown)
+        touched = {path: done for path, done in touched.items() if done > time - _UNSETTLED or path not in shown}
 
 
 def _worth_replaying(life: list[Event]) -> list[Event]:

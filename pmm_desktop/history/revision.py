@@ -44,6 +44,10 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
     #: The vault's files that differ from the first parent's, protected ones included.
     files: tuple[FileChange, ...] = ()
     kind: RevisionKind = RevisionKind.COMMIT
+    #: For a snapshot that was written again: how the ids of its changes began at first, so that they stay the same.
+    change_prefix: str = ""
+    #: For a snapshot: a version was dropped, so a file that it doesn't change may be older in it than it was on disk.
+    is_partial: bool = False
 
     @property
     def first_parent(self) -> str:
@@ -81,6 +85,8 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
     message: str
     kind: RevisionKind = RevisionKind.COMMIT
     deltas: tuple[Delta, ...] = ()
+    #: As in `Commit`.
+    change_prefix: str = ""
 
     @property
     def day(self) -> str:
@@ -116,5 +122,7 @@ def delta_key(path: str, old: str, new: str) -> int:
 
 
 def revision_of(commit: Commit, deltas: tuple[Delta, ...] = ()) -> Revision:
-    base = commit.first_parent
-    return Revision(commit.id, base, commit.timestamp, commit.zone, commit.author, commit.subject, commit.kind, deltas)
+    base, prefix = commit.first_parent, commit.change_prefix
+    return Revision(
+        commit.id, base, commit.timestamp, commit.zone, commit.author, commit.subject, commit.kind, deltas, prefix
+    )

@@ -1,6 +1,5 @@
 """The woven line, read as a repository's is. It is worked out, and only its versions are stored, in the index."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 
@@ -14,6 +13,7 @@ from pmm_desktop.history.weaving import Weave, weave
 from pmm_desktop.problems import Progress
 from pmm_desktop.sessions.model import KeptSessions
 from pmm_desktop.sessions.store import SessionStore
+from pmm_desktop.storage.delta_chains import DeltaChains, StoredVersion, stored_whole
 from pmm_desktop.storage.index import Index
 from pmm_desktop.vault.working_tree import WorkingTree
 
@@ -21,20 +21,20 @@ from pmm_desktop.vault.working_tree import WorkingTree
 class _BlobAddress(Struct, frozen=True):
     """The versions that a job needs, for a process that has no index."""
 
-    compressed: dict[str, bytes]
+    versions: dict[str, StoredVersion]
     snapshots: RepositoryAddress | None
 
     def open(self) -> "_OpenBlobs":
-        return _OpenBlobs(self.compressed, self.snapshots.open() if self.snapshots else None)
+        return _OpenBlobs(DeltaChains(self.versions.get), self.snapshots.open() if self.snapshots else None)
 
 
 class _OpenBlobs(Struct, frozen=True):
-    compressed: dict[str, bytes]
+    versions: DeltaChains
     snapshots: Repository | None
 
     def read(self, blob: str) -> bytes | None:
-        if blob in self.compressed:
-            return zlib.decompress(self.compressed[blob])
+        if self.versions.find(blob):
+            return self.versions.read(blob)
         if not self.snapshots:
             raise MissingObjectError(blob)
         return self.snapshots.read(blob)
@@ -47,7 +47,7 @@ class _OpenBlobs(Struct, frozen=True):
 class WovenLine:
     def __init__(self, store: SessionStore, tree: WorkingTree, index: Index) -> None:
         self.weave = Weave()
-        self._tree, self._index = tree, index
+        self._tree = tree
         self._lives = FileLives(store, tree, index, self._read_copy)
         self._git: CommitReader | None = None
         self._snapshots: CommitReader | None = None
@@ -122,15 +122,14 @@ class WovenLine:
             return opened.read(blob)
 
     def address_of(self, blobs: Iterable[str]) -> _BlobAddress:
-        snapshots, found = self._snapshots.repository if self._snapshots else None, dict[str, bytes]()
+        snapshots = self._snapshots.repository if self._snapshots else None
         missing = set(filter(None, blobs))
-        for blob in missing:
-            found |= dict(self._index.rows("select blob, data from rebuilt where blob = ?", blob))
+        found = self._lives.rebuilt.with_bases(missing)
         missing -= found.keys()
         if on_disk_only := {blob for blob in missing if not snapshots or snapshots.size(blob) is None}:
             paths = {it.blob: path for path, it in self._tree.documents.items() if it.blob in on_disk_only}
             texts = {blob: self._tree.read(path) for blob, path in paths.items()}
-            found |= {blob: zlib.compress(data, 1) for blob, data in texts.items() if data is not None}
+            found |= {blob: stored_whole(data) for blob, data in texts.items() if data is not None}
         return _BlobAddress(found, snapshots.address if snapshots and missing - found.keys() else None)
 
     def close(self) -> None:

@@ -33,7 +33,7 @@ def _best(text: str, edits: Sequence[Replacement], patch: Sequence[Hunk]) -> str
     patched = _patched(_unix(text), patch) if patch else None
     agree = replaced is not None and (patched is None or _spaceless(replaced) == _spaceless(patched))
     result = replaced if agree else patched
-    return result.replace("\n", "\r\n") if result and "\r\n" in text else result
+    return result.replace("\n", "\r\n") if result and "\r" in text and "\r\n" in text else result
 
 
 def _replaced(text: str, edits: Sequence[Replacement]) -> str | None:
@@ -68,7 +68,7 @@ def _reversed(hunk: Hunk) -> Hunk:
 
 
 def _unix(text: str) -> str:
-    return text.replace("\r\n", "\n")
+    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def _spaceless(text: str) -> str:

@@ -15,12 +15,9 @@ from msgspec import Struct
 
 from pmm_desktop.agents.claude_code import STAMPED_KEYS
 from pmm_desktop.agents.tool_calls import Effect
-from pmm_desktop.parsing.front_matter import front_matter_end
-from pmm_desktop.parsing.text import to_text
 from pmm_desktop.sessions.patching import is_result_of, redone, undone
+from pmm_desktop.sessions.texts import GONE, Text, Texts
 
-#: In place of the text of a file that does not exist.
-GONE = "\0"
 #: In milliseconds. For so long after a known text, nobody else is taken to have changed a file.
 _MOMENTS_LATER = 120_000
 #: A snapshot's time is in whole seconds, and its files were read a little before.
@@ -46,8 +43,8 @@ class Moment(Struct, eq=False):
     began: int
     time: int
     #: None for as long as it is not known.
-    before: str | None = None
-    after: str | None = None
+    before: Text | None = None
+    after: Text | None = None
     effect: Effect = Effect()
     #: False for a text that rests on an edit and on one side alone.
     is_confirmed: bool = True
@@ -57,19 +54,19 @@ class Moment(Struct, eq=False):
         return bool(self.effect.edits or self.effect.appended)
 
 
-def replay(moments: list[Moment]) -> None:
-    """Fill in `before` and `after`. A copy that only repeats what a call did loses both."""
+def replay(moments: list[Moment], pool: Texts) -> None:
+    """Fill in `before` and `after`. A copy that only repeats what a call did loses both. `pool` holds the texts."""
     for moment in moments:
-        _complete(moment)
+        _complete(moment, pool)
     changes = [moment for moment in moments if moment.kind is MomentKind.CHANGE]
     # Whether such a copy came before its call or after it, only its text can tell.
     racing = {it: near for it in moments[:-1] if it.kind is MomentKind.COPY and (near := _raced_by(it, changes))}
-    proofs: dict[Moment, list[str | None]] = defaultdict(list)
+    proofs: dict[Moment, list[Text | None]] = defaultdict(list)
     for copy, near in racing.items():
         for change in near:
             proofs[change].append(copy.after)
     for change, texts in proofs.items():
-        _place_between(change, texts)
+        _place_between(change, texts, pool)
     line = [moment for moment in moments if moment not in racing and not moment.effect.is_masked]
     _judge_removals(line)
     _doubt_reads(line)
@@ -78,52 +75,45 @@ def replay(moments: list[Moment]) -> None:
         if moment.kind is MomentKind.SHELL or (moment.is_edit and moment.before is None):
             run.append(moment)
         else:
-            _rebuild(start, run, moment, proofs)
+            _rebuild(start, run, moment, proofs, pool)
             start, run = moment, []
-    _rebuild(start, run, None, proofs)
+    _rebuild(start, run, None, proofs, pool)
     for copy, near in racing.items():
         _merge(copy, near)
     told = [moment for moment in moments if moment.kind is not MomentKind.SHELL]
     _even_out([moment for moment in told if not moment.effect.is_masked])
     for read, write in pairwise(told):  # A masked read is used only where it is all that is left of a text.
         if read.effect.is_masked and write.effect.after is not None and write.before is None:
-            read.before, read.after, read.is_confirmed = read.effect.before, read.effect.before, False
+            read.before = read.after = pool.of(read.effect.before)
+            read.is_confirmed = False
 
 
-def is_same(one: str | None, other: str | None) -> bool:
+def is_same(one: Text | None, other: Text | None) -> bool:
     """Whether two texts are equal but for line ends and front matter, which Claude Code stamps after a write."""
-    return one is not None and other is not None and (one == other or _body(one) == _body(other))
+    return one is not None and other is not None and (one is other or one.body_id == other.body_id)
 
 
-def _is_only_stamped(one: str | None, other: str | None) -> bool:
+def _is_only_stamped(one: Text | None, other: Text | None) -> bool:
     """Whether two texts are the same, and their front matter says the same but for a stamp."""
-    return one == other is not None or (is_same(one, other) and _fields(one or "") == _fields(other or ""))
+    return bool(one and other and is_same(one, other) and (one is other or _fields(one) == _fields(other)))
 
 
-def _fields(text: str) -> set[str]:
-    text = to_text(text.encode(errors="replace"))
-    lines = _SPELLING.sub("", text[: front_matter_end(text)]).split("\n")
+def _fields(text: Text) -> set[str]:
+    lines = _SPELLING.sub("", text.front_matter).split("\n")
     return {line for line in lines if line.strip("-") and not line.startswith(STAMPED_KEYS)}
 
 
-def _body(text: str) -> str:
-    if text == GONE:
-        return text
-    text = to_text(text.encode(errors="replace"))
-    return text[front_matter_end(text) :].strip("\n")
-
-
-def _complete(moment: Moment) -> None:
+def _complete(moment: Moment, pool: Texts) -> None:
     """Fill in the texts that a moment's own effect gives."""
     effect = moment.effect
     if moment.kind is MomentKind.READ and not effect.is_masked:
-        moment.before = moment.after = effect.before
+        moment.before = moment.after = pool.of(effect.before)
     elif moment.kind is MomentKind.CHANGE and moment.after is None:
-        moment.before, moment.after = GONE if effect.creates else effect.before, effect.after
+        moment.before, moment.after = GONE if effect.creates else pool.of(effect.before), pool.of(effect.after)
         if effect.before is not None and effect.after is None:
-            moment.after = redone(effect.before, effect)
+            moment.after = pool.of(redone(effect.before, effect))
         elif moment.before is None and effect.after is not None and effect.patch:
-            moment.before = undone(effect.after, effect)
+            moment.before = pool.of(undone(effect.after, effect))
 
 
 def _raced_by(copy: Moment, changes: list[Moment]) -> list[Moment]:
@@ -132,10 +122,11 @@ def _raced_by(copy: Moment, changes: list[Moment]) -> list[Moment]:
     return list(takewhile(lambda change: change.began - _CLOCK_STEP <= copy.time, islice(changes, first, None)))
 
 
-def _place_between(edit: Moment, texts: list[str | None]) -> None:
+def _place_between(edit: Moment, texts: list[Text | None], pool: Texts) -> None:
     """Where one of some texts becomes another by an edit, they are its before and after."""
     for text in texts if edit.is_edit and edit.before is None else ():
-        if text is not None and (after := redone(text, edit.effect)) and any(is_same(after, it) for it in texts):
+        after = pool.of(redone(text.value, edit.effect)) if text and text is not GONE else None
+        if after and after.length and any(is_same(after, it) for it in texts):
             edit.before, edit.after = text, after
             return
 
@@ -155,18 +146,19 @@ def _doubt_reads(line: list[Moment]) -> None:
     for earlier, read, later in zip(line, line[1:], line[2:], strict=False):
         if (
             read.kind is MomentKind.READ
-            and len(read.after or "") < len(earlier.after or "")
+            and earlier.after
+            and (read.after or GONE).length < earlier.after.length
             and is_same(earlier.after, later.before)
         ):
             read.before = read.after = earlier.after
 
 
 def _rebuild(
-    start: Moment | None, run: list[Moment], end: Moment | None, proofs: dict[Moment, list[str | None]]
+    start: Moment | None, run: list[Moment], end: Moment | None, proofs: dict[Moment, list[Text | None]], pool: Texts
 ) -> None:
     """Fill in the texts of a run of edits and shell commands, from the known texts at its `start` and its `end`."""
     edits = [moment for moment in run if moment.is_edit]
-    texts = list(_forwards(start, edits))
+    texts = list(_forwards(start, edits, pool))
     for at in reversed(range(1, len(texts))):
         shown = [*proofs.get(edits[at - 1], ()), end.before if end and at == len(edits) else None]
         if any(is_same(texts[at], text) for text in shown):
@@ -175,46 +167,50 @@ def _rebuild(
             break
     commands = [at for at, moment in enumerate(run) if moment.kind is MomentKind.SHELL]
     first, last = run[: min(commands, default=len(run))], run[max(commands, default=-1) + 1 :]
-    _rebuild_from_either_end(start, first, None if commands else end)
+    _rebuild_from_either_end(start, first, None if commands else end, pool)
     if commands:
-        _rebuild_from_either_end(None, last, end)
+        _rebuild_from_either_end(None, last, end, pool)
 
 
-def _rebuild_from_either_end(start: Moment | None, edits: list[Moment], end: Moment | None) -> None:
+def _rebuild_from_either_end(start: Moment | None, edits: list[Moment], end: Moment | None, pool: Texts) -> None:
     """Where the two ends disagree, the file was changed at some unknown point. Edits that could lie on either side of
     that are left out."""
     if not edits:
         return
     end = end if end and end.before not in (None, GONE) else None
-    forwards = list(_forwards(start, edits))
-    fitting = sum(takewhile(bool, map(is_result_of, forwards[1:], (edit.effect for edit in edits))))
+    forwards = list(_forwards(start, edits, pool))
+    fitting = sum(takewhile(bool, map(_fits, forwards[1:], edits)))
     close = min(fitting, _close_in_time(start, edits))
     taken = fitting if fitting == len(edits) and not end else close
     _fill(edits[:taken], forwards, confirmed=close)
-    backwards, close = list(_backwards(end, edits[taken:])), _close_in_time(end, edits[::-1])
+    backwards, close = list(_backwards(end, edits[taken:], pool)), _close_in_time(end, edits[::-1])
     for at, (after, before) in enumerate(pairwise(backwards)):
         if at < max(close, len(edits) - fitting):
             edit = edits[-1 - at]
             edit.before, edit.after, edit.is_confirmed = before, after, at < close
 
 
-def _forwards(start: Moment | None, edits: list[Moment]) -> Iterator[str]:
+def _fits(text: Text, edit: Moment) -> bool:
+    return not edit.effect.patch or is_result_of(text.value, edit.effect)
+
+
+def _forwards(start: Moment | None, edits: list[Moment], pool: Texts) -> Iterator[Text]:
     """The text at the start, and after each edit until one does not apply."""
     text = start.after if start else None
     for edit in (*edits, None):
         if text is None:
             return
         yield text
-        text = redone("" if text == GONE else text, edit.effect) if edit else None
+        text = pool.of(redone(text.value, edit.effect)) if edit else None
 
 
-def _backwards(end: Moment | None, edits: list[Moment]) -> Iterator[str]:
+def _backwards(end: Moment | None, edits: list[Moment], pool: Texts) -> Iterator[Text]:
     text = end.before if end else None
     for edit in (*reversed(edits), None):
         if text is None:
             return
         yield text
-        text = undone(text, edit.effect) if edit and is_result_of(text, edit.effect) else None
+        text = pool.of(undone(text.value, edit.effect)) if edit and _fits(text, edit) else None
 
 
 def _close_in_time(anchor: Moment | None, edits: list[Moment]) -> int:
@@ -223,7 +219,7 @@ def _close_in_time(anchor: Moment | None, edits: list[Moment]) -> int:
     return len(list(takewhile(lambda pair: abs(pair[1].time - pair[0].time) <= _MOMENTS_LATER, pairs)))
 
 
-def _fill(edits: list[Moment], texts: list[str], *, confirmed: int) -> None:
+def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
     for at, edit in enumerate(edits):
         edit.before, edit.after, edit.is_confirmed = texts[at], texts[at + 1], at < confirmed
 
