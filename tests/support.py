@@ -246,4 +246,9 @@ def stored_bytes(home):
 
 def _read_stored(home):
     files = [path for path in home.rglob("*") if path.is_file()]
-    return b"".join(zlib.decompress(f.read_bytes()) if f.parts[-3] == "objects" else f.read_bytes() for f in files)
+    loose = {file for file in files if file.parts[-3] == "objects" and len(file.parent.name) == 2}
+    stored = [zlib.decompress(file.read_bytes()) if file in loose else file.read_bytes() for file in files]
+    for store in {file.parents[2] for file in files if file.suffix == ".pack"}:
+        command = ["git", "--git-dir", store, "cat-file", "--batch-all-objects", "--batch"]
+        stored.append(subprocess.run(command, capture_output=True).stdout)
+    return b"".join(stored)

@@ -11,7 +11,9 @@ from pmm_desktop.parsing.entry import Entry, Kind
 from pmm_desktop.parsing.identity import short_id
 from pmm_desktop.sessions.model import Author
 
-PREFIX_DIGITS, _HASH_DIGITS = 7, 9
+#: A change's id begins with this many digits of the revision that it was made to.
+PREFIX_DIGITS = 7
+_HASH_DIGITS = 9
 
 
 class ChangeKind(StrEnum):
@@ -53,7 +55,7 @@ FindAuthor = Callable[["Change"], Author | None]
 
 def id_prefix(revision: Revision) -> str:
     """What the ids of all its changes begin with."""
-    return revision.base[:PREFIX_DIGITS].ljust(PREFIX_DIGITS, "0")
+    return revision.change_prefix or revision.base[:PREFIX_DIGITS].ljust(PREFIX_DIGITS, "0")
 
 
 class Change(Struct, frozen=True, gc=False):

@@ -1,73 +1,123 @@
-"""The loose objects of the snapshot store: writing them so that they survive a power cut, and finding the damaged."""
+"""The snapshot store's object files: loose ones for the latest saves, and packs for the rest."""
 
 import hashlib
 import os
+import stat
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
-from pmm_desktop.problems import Progress
+from pygit2.enums import ObjectType
+
+from pmm_desktop.history.packs import Pack, PackWriter, object_id, with_header
 from pmm_desktop.storage.atomic import sync
 
-_SYNCS_AT_A_TIME = 100
+#: `st_blocks` counts in this many bytes.
+_BLOCK_BYTES = 512
+_LOOSE_FOLDERS = "[0-9a-f][0-9a-f]"
+#: A loose object is written under this name, and then renamed.
+_DRAFT = "draft"
 
 
-class LooseObjects:
-    """They are written here and not by libgit2, which doesn't say why a write failed. Methods raise OSError."""
+class ObjectWriter(Protocol):
+    def write(self, kind: ObjectType, content: bytes, path: str | None = None) -> str:
+        """Returns the object's id. `path` is that of the file or folder that it is a version of."""
 
-    def __init__(self, store: Path) -> None:
-        self._folder = store / "objects"
+    def flush(self) -> None:
+        """Wait until all that was written is on the disk. Only then may a branch point at it."""
+
+
+class LooseWriter:
+    """libgit2 could write them too, but doesn't say why a write failed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._unsynced: list[Path] = []
 
-    def write(self, kind: bytes, content: bytes) -> str:
-        whole = b"%b %d\0%b" % (kind, len(content), content)
-        name = _id_of(whole)
-        file = self._file_of(name)
+    def write(self, kind: ObjectType, content: bytes, path: str | None = None) -> str:
+        name = object_id(kind, content)
+        file = self._folder / name[:2] / name[2:]
         # One that is there may be left from a snapshot that was cut short, and never have reached the disk.
         if not _is_sound(file):
             file.parent.mkdir(exist_ok=True)
-            draft = file.with_name("draft")
-            draft.write_bytes(zlib.compress(whole, 1))
+            draft = file.with_name(_DRAFT)
+            draft.write_bytes(zlib.compress(with_header(kind, content), 1))
             remove(file)
             draft.rename(file)
         self._unsynced.append(file)
         return name
 
-    def sync(self) -> Iterator[Progress]:
-        """Wait until all that was written is on the disk. Only then may a branch point at it."""
-        paths = [*self._unsynced, *{file.parent for file in self._unsynced}, self._folder]
-        for done, path in enumerate(paths, 1):
-            with suppress(FileNotFoundError):  # It was of a snapshot that was given up, and has been cleared away.
-                sync(path)
-            if done % _SYNCS_AT_A_TIME == 0:
-                yield Progress("Taking a snapshot", done, len(paths))
+    def flush(self) -> None:
+        for path in [*self._unsynced, *{file.parent for file in self._unsynced}, self._folder]:
+            sync(path)
         self._unsynced = []
 
-    def files(self) -> dict[str, Path]:
+
+class ObjectFiles:
+    """Methods raise OSError."""
+
+    def __init__(self, store: Path) -> None:
+        self.folder = store / "objects"
+
+    def loose_writer(self) -> LooseWriter:
+        return LooseWriter(self.folder)
+
+    def pack_writer(self) -> PackWriter:
+        return PackWriter(self.folder / "pack")
+
+    def loose(self) -> dict[str, Path]:
         """By id."""
-        found = (Path(folder, name) for folder, _, names in os.walk(self._folder) for name in names)
-        return {file.parent.name + file.name: file for file in found}
+        files = self.folder.glob(f"{_LOOSE_FOLDERS}/*")
+        return {file.parent.name + file.name: file for file in files if file.name != _DRAFT}
 
-    def sizes(self) -> list[int]:
-        sizes = []
-        for folder, _, names in os.walk(self._folder):
-            for name in names:
-                with suppress(FileNotFoundError):
-                    sizes.append(os.path.getsize(os.path.join(folder, name)))
-        return sizes
+    def packs(self) -> list[Pack]:
+        """Oldest first."""
+        files = sorted(self.folder.glob("pack/*.pack"), key=lambda file: file.stat().st_mtime_ns)
+        return list(map(Pack, files))
 
-    def is_damaged(self, name: str) -> bool:
-        file = self._file_of(name)
-        return not _is_sound(file) and file.exists()
+    def ids(self) -> set[str]:
+        return {*self.loose(), *(name for pack in self.packs() for name in pack.ids())}
 
-    def remove_damaged(self) -> None:
-        for file in self.files().values():
-            if file.parent.name not in ("pack", "info") and not _is_sound(file):
-                remove(file)
+    def loose_size(self) -> int:
+        return sum(map(disk_use, self.folder.glob(_LOOSE_FOLDERS)))
 
-    def _file_of(self, name: str) -> Path:
-        return self._folder / name[:2] / name[2:]
+    def salvage(self) -> bool:
+        """Delete what is damaged, and keep the sound objects of a damaged pack. Returns whether there was damage."""
+        files = [file for file in self.loose().values() if not _is_sound(file)]
+        for pack in self.packs():
+            if not pack.is_sound():
+                self.pack_writer().salvage(pack)
+                files += [pack.file, pack.index]
+        for file in files:
+            remove(file)
+        return bool(files)
+
+    def keep_only(self, packs: Iterable[Pack]) -> None:
+        """Delete every other file, drafts included, and the folders that this leaves empty."""
+        kept = {file for pack in packs for file in (pack.file, pack.index)}
+        for file in sorted(set(files_below(self.folder)) - kept, key=lambda file: file.suffix == ".idx"):
+            remove(file)
+        for folder in self.folder.glob(_LOOSE_FOLDERS):
+            folder.rmdir()
+        for folder in (*self.folder.glob("pack"), self.folder):
+            sync(folder)
+
+
+def disk_use(path: str | Path) -> int:
+    """The bytes that are allocated to a file, or to a folder and all in it. What goes meanwhile counts as nothing."""
+    with suppress(FileNotFoundError):
+        status = os.lstat(path)
+        # Windows reports no blocks, and some file systems report them only once the data is written out.
+        own = max(getattr(status, "st_blocks", 0) * _BLOCK_BYTES, status.st_size)
+        names = os.listdir(path) if stat.S_ISDIR(status.st_mode) else ()
+        return own + sum(disk_use(os.path.join(path, name)) for name in names)
+    return 0
+
+
+def files_below(folder: Path) -> Iterator[Path]:
+    return (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
 
 
 def remove(file: Path) -> None:
@@ -78,10 +128,7 @@ def remove(file: Path) -> None:
 
 def _is_sound(file: Path) -> bool:
     try:
-        return _id_of(zlib.decompress(file.read_bytes())) == file.parent.name + file.name
+        whole = zlib.decompress(file.read_bytes())
     except (FileNotFoundError, zlib.error):
         return False
-
-
-def _id_of(whole: bytes) -> str:
-    return hashlib.sha1(whole, usedforsecurity=False).hexdigest()
+    return hashlib.sha1(whole, usedforsecurity=False).hexdigest() == file.parent.name + file.name

@@ -7,16 +7,21 @@ from pathlib import Path
 import pygit2
 from msgspec import Struct
 from msgspec.structs import replace
-from pygit2.enums import FileMode, Option
+from pygit2.enums import FileMode, ObjectType, Option
 
 from pmm_desktop.agents.pmm_config import SECRETS_FILE
+from pmm_desktop.history.packs import object_id
 from pmm_desktop.history.revision import Commit, FileChange, RevisionKind
+from pmm_desktop.history.trees import folders_above
 from pmm_desktop.parsing.text import display_name, is_binary, is_pointer
 from pmm_desktop.problems import PmmError
 from pmm_desktop.vault.layout import MAX_FILE_BYTES, Layout
 
 #: What pygit2 raises for an object or a reference that is missing or damaged.
 GIT_ERRORS = (pygit2.GitError, KeyError, ValueError, OSError)
+#: The lines of a snapshot's message that give `Commit.change_prefix` and `Commit.is_partial`.
+CHANGE_PREFIX_TRAILER = "Change-Prefix: "
+PARTIAL_TRAILER = "Partial: yes"
 _FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
 #: libgit2 compares long folders faster than Python, but can't skip the unchanged folders inside them.
 _LONG_FOLDER = 100
@@ -140,8 +145,13 @@ class Repository:
         author = found.author
         subject = self._message_of(found).partition("\n")[0]
         name = author.raw_name.decode(errors="replace")
-        kind = RevisionKind.SNAPSHOT if self.is_snapshots else RevisionKind.COMMIT
-        return Commit(commit, tuple(map(str, found.parent_ids)), author.time, author.offset, name, subject, kind=kind)
+        described = Commit(commit, tuple(map(str, found.parent_ids)), author.time, author.offset, name, subject)
+        if not self.is_snapshots:
+            return described
+        trailers = found.raw_message.decode(errors="replace").partition("\n\n")[2]
+        prefix = trailers.partition(CHANGE_PREFIX_TRAILER)[2].partition("\n")[0]
+        is_partial = PARTIAL_TRAILER in trailers
+        return replace(described, kind=RevisionKind.SNAPSHOT, change_prefix=prefix, is_partial=is_partial)
 
     def commit(self, commit: str, base: str | None = None) -> Commit:
         """With the files that differ from those of `base`, which is by default its first parent."""
@@ -178,6 +188,21 @@ class Repository:
         except GIT_ERRORS as error:
             raise MissingObjectError(blob) from error
         return None if is_binary(data) or is_pointer(data) else self._layout.redaction.apply(data)
+
+    def read_object(self, name: str) -> tuple[ObjectType, bytes]:
+        """Any object as it is stored, checked against its id."""
+        try:
+            kind, content = self._git.odb.read(name)
+        except GIT_ERRORS as error:
+            raise MissingObjectError(name) from error
+        if object_id(ObjectType(kind), content) != name:
+            raise MissingObjectError(name)
+        return ObjectType(kind), content
+
+    def trees_above(self, commit: str, paths: Iterable[str]) -> dict[str, str]:
+        """By folder, the ids of a commit's trees that lie above some paths."""
+        top = self._commit(commit).tree
+        return {f: str(top[f].id if f else top.id) for f in folders_above(paths) if not f or f in top}
 
     def tracked_paths(self) -> list[str]:
         """Those in the index, from the top of the repository."""

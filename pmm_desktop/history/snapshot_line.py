@@ -1,83 +1,112 @@
-"""Write a line of snapshots: one more, or all of them again without some."""
+"""Read the line of snapshots, and write one: one snapshot more, or all of them again without some versions."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
-from graphlib import TopologicalSorter
 
-from pmm_desktop.history.objects import LooseObjects
-from pmm_desktop.history.repository import MissingObjectError, Repository
-from pmm_desktop.history.revision import Commit
-from pmm_desktop.history.trees import build_trees
+from pygit2.enums import ObjectType
+
+from pmm_desktop.history.changes import id_prefix
+from pmm_desktop.history.objects import ObjectWriter
+from pmm_desktop.history.repository import CHANGE_PREFIX_TRAILER, PARTIAL_TRAILER, MissingObjectError, Repository
+from pmm_desktop.history.revision import Commit, revision_of
+from pmm_desktop.history.trees import Trees
 from pmm_desktop.parsing.words import count, first_and_others
 
 _AUTHOR = "PMM Desktop <snapshots@localhost>"
-#: Given a path and a blob id.
-IsDropped = Callable[[str, str], bool]
-#: Given a path and a blob id, the id of the blob to keep in its place, or nothing to drop it.
-Substitute = Callable[[str, str], str]
+#: A file as one snapshot changed it: the snapshot's position in the line, and the file's path.
+Version = tuple[int, str]
 
 
 class LineWriter:
-    def __init__(self, objects: LooseObjects, head: str = "", files: dict[str, str] | None = None) -> None:
+    def __init__(self, head: str = "", files: dict[str, str] | None = None) -> None:
         #: The last snapshot, and its blobs by path.
         self.head, self.files = head, files or {}
-        #: The ids of all that the snapshots written here need.
-        self.used: set[str] = set()
-        self._objects = objects
-        #: Those of the last snapshot, most of which the next shares.
-        self._trees: set[str] = set()
+        #: Whether `copy` has met a blob that is missing.
+        self.met_missing_objects = False
+        self._trees = Trees()
+        self._trees.update(self.files)
 
-    def add(self, files: dict[str, str], timestamp: int, zone: int) -> None:
-        """Unless they are the files of the last. `zone` is the distance from UTC, in minutes."""
-        if files == self.files:
+    def add(
+        self, objects: ObjectWriter, blobs: Mapping[str, str], timestamp: int, zone: int, trailers: Iterable[str] = ()
+    ) -> None:
+        """Add a snapshot, if these blobs change any file. An empty id deletes one. `zone` is in minutes from UTC."""
+        if not (changes := {path: blob for path, blob in blobs.items() if blob != self.files.get(path, "")}):
             return
-        top, trees = build_trees(files)
-        for tree in trees.keys() - self._trees:
-            self._objects.write(b"tree", trees[tree])
+        top, trees = self._trees.update(changes)
+        for folder, tree in trees.items():
+            objects.write(ObjectType.TREE, tree, folder)
         hours, minutes = divmod(abs(zone), 60)
         signature = f"{_AUTHOR} {timestamp} {'-' if zone < 0 else '+'}{hours:02}{minutes:02}"
         parent = f"parent {self.head}\n" if self.head else ""
-        text = f"tree {top}\n{parent}author {signature}\ncommitter {signature}\n\n{_describe(self.files, files)}"
-        self.head, self.files = self._objects.write(b"commit", text.encode()), files
-        self._trees = set(trees)
-        self.used.update(trees, files.values(), [self.head])
+        subject = f"Changed {first_and_others(*sorted(changes))}"
+        subject = subject if self.head else f"First snapshot: {count(len(changes), 'file')}"
+        message = "\n\n".join(filter(None, [subject, "\n".join(trailers)]))
+        text = f"tree {top}\n{parent}author {signature}\ncommitter {signature}\n\n{message}"
+        self.head = objects.write(ObjectType.COMMIT, text.encode())
+        self.files |= changes
+        for path in [path for path, blob in changes.items() if not blob]:
+            del self.files[path]
 
-    def copy(self, repository: Repository, line: Iterable[Commit], substitute: Substitute) -> None:
-        """Add snapshots again. One with a missing tree is left out, and a missing blob leaves its file as it was."""
-        files: dict[str, str] = {}
-        previous = ""
-        for commit in line:
-            with suppress(MissingObjectError):
-                for change in repository.changes(previous, commit.id):
-                    if not (blob := change.new and substitute(change.path, change.new)):
-                        files.pop(change.path, None)
-                    elif repository.size(blob) is not None:
-                        files[change.path] = blob
-                previous = commit.id
-                self.add(files.copy(), commit.timestamp, commit.zone)
+    def copy(
+        self,
+        objects: ObjectWriter,
+        view: Repository,
+        line: list[Commit],
+        dropped: Container[Version],
+        clean: Callable[[bytes], bytes],
+    ) -> None:
+        """Add snapshots again, with every file cleaned. A dropped or missing version leaves its file as it was."""
+        outdated: set[str] = set()
+        for position, snapshot in enumerate(line):
+            blobs = {}
+            for file in snapshot.files:
+                outdated.add(file.path)
+                if (position, file.path) not in dropped:
+                    try:
+                        content = clean(view.read_object(file.new)[1]) if file.new else None
+                    except MissingObjectError:
+                        self.met_missing_objects = True
+                        continue
+                    blobs[file.path] = "" if content is None else objects.write(ObjectType.BLOB, content, file.path)
+                    outdated.remove(file.path)
+            trailers = [PARTIAL_TRAILER] if outdated or snapshot.is_partial else []
+            if snapshot.change_prefix or snapshot.first_parent != self.head:
+                trailers.append(CHANGE_PREFIX_TRAILER + id_prefix(revision_of(snapshot)))
+            self.add(objects, blobs, snapshot.timestamp, snapshot.zone, trailers)
 
 
-def line_to(repository: Repository, head: str) -> list[Commit]:
-    """Oldest first. Raises MissingObjectError."""
-    line = []
-    while head:
-        line.append(repository.describe(head))
-        head = line[-1].first_parent
-    return line[::-1]
+def whole_line(view: Repository) -> list[Commit]:
+    """Every snapshot with its files, oldest first. Raises MissingObjectError."""
+    snapshots, snapshot = [], view.head()
+    while snapshot:
+        snapshots.append(snapshot)
+        snapshot = next(iter(view.parents(snapshot)), "")
+    return list(map(view.commit, reversed(snapshots)))
 
 
-def salvaged_line(repository: Repository, objects: Iterable[str]) -> Iterator[Commit]:
-    """Every snapshot among the objects, oldest first, whatever is missing between them."""
+def salvaged_line(view: Repository, objects: Iterable[str]) -> Iterator[Commit]:
+    """Every snapshot among the objects whose trees are there, oldest first, whatever is missing between them."""
     commits = {}
     for name in objects:
         with suppress(MissingObjectError):
-            commits[name] = repository.describe(name)
-    order = TopologicalSorter({name: commit.parents for name, commit in commits.items()}).static_order()
-    yield from sorted((commits[name] for name in order if name in commits), key=lambda commit: commit.timestamp)
+            commits[name] = view.describe(name)
+    previous = ""
+    for name in sorted(_in_runs(commits), key=lambda name: commits[name].timestamp):
+        with suppress(MissingObjectError):
+            yield view.commit(name, previous)
+            previous = name
 
 
-def _describe(before: dict[str, str], after: dict[str, str]) -> str:
-    if not before:
-        return f"First snapshot: {count(len(after), 'file')}"
-    changed = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
-    return f"Changed {first_and_others(*changed)}"
+def _in_runs(commits: dict[str, Commit]) -> Iterator[str]:
+    """Each unbroken run of snapshots in its own order. Times are whole seconds, and can't order a burst of saves."""
+    waiting, runs = dict(commits), []
+    parents = {commit.first_parent for commit in commits.values()}
+    for name in [name for name in commits if name not in parents]:
+        run = []
+        while commit := waiting.pop(name, None):
+            run.append(commit)
+            name = commit.first_parent
+        runs.append(run)
+    # A run that lacks no parent is the first.
+    runs.sort(key=lambda run: (bool(run[-1].parents), run[-1].timestamp, run[0].timestamp))
+    return (commit.id for run in runs for commit in reversed(run))

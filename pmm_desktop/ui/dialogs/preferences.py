@@ -30,6 +30,11 @@ _ABOUT_PURGING = (
     "Erase from the snapshots every file that config.md seems to protect, and every file that seems to have been "
     "renamed to a protected one? File > Show problems lists them. Text that only the snapshots hold is lost for good."
 )
+_ABOUT_THE_CAP = "At the cap, old versions of the busiest files are thinned. Text that memory lost is kept."
+_ABOUT_DROPPING = (
+    "Bring this vault's snapshots under the cap by dropping the oldest versions of its busiest files? Text that memory "
+    "lost and that only those versions hold can then never be restored."
+)
 _ABOUT_ANSWERS = (
     "Optional. With the address of an OpenAI-compatible server, such as Ollama or llama.cpp, the Query panel gets a "
     f"Write button. Pressing it sends your question and the first {MOST_SENT} results to that address. "
@@ -106,6 +111,12 @@ class PreferencesDialog(Dialog):
             "Erase copies of p&rotected files…",
             lambda: confirm(self, "Erase copies of protected files", _ABOUT_PURGING, "Erase", self._purge),
         )
+        self.drop = button(
+            "&Drop old lost text…", lambda: confirm(self, "Drop old lost text", _ABOUT_DROPPING, "Drop", self._drop)
+        )
+        self.drop.setEnabled(False)
+        self._size = 0
+        self.cap.valueChanged.connect(self._offer_dropping)
         for part in (self.snapshots, self.always_recall, self.erase, self.purge):
             part.setEnabled(self._state.root is not None)
         form = QFormLayout()
@@ -117,7 +128,9 @@ class PreferencesDialog(Dialog):
                 about,
                 self.snapshots,
                 form,
+                label(_ABOUT_THE_CAP, "quiet"),
                 self.size_taken,
+                row(self.drop, STRETCH),
                 row(self.erase, self.purge, STRETCH),
                 self.always_recall,
                 STRETCH,
@@ -142,6 +155,8 @@ class PreferencesDialog(Dialog):
     def _measure(self, _result: None = None) -> None:
         def show(size: int) -> None:
             self.size_taken.setText(f"This vault's snapshots take {data_size(size)}.")
+            self._size = size
+            self._offer_dropping()
 
         self._state.connection.ask(
             "snapshot size",
@@ -149,6 +164,13 @@ class PreferencesDialog(Dialog):
             then=self.while_open(show),
             otherwise=self.while_open(self.size_taken.setText),
         )
+
+    def _offer_dropping(self) -> None:
+        self.drop.setEnabled(self._size > self.cap.value() << 20)
+
+    def _drop(self) -> None:
+        cap_mb = self.cap.value()
+        self._state.connection.write(lambda w: w.drop_lost_text(cap_mb), then=self.while_open(self._measure))
 
     def _erase(self) -> None:
         self._state.prefer_for_vault(snapshots=self.snapshots.isChecked())

@@ -1,0 +1,184 @@
+"""Which versions in the snapshots must be kept so that no lost text goes.
+
+A line that left a file is lost unless today's files have it, or it was only a value that is replaced again and again,
+such as a counter. The versions on both sides of a loss are kept, so the loss keeps its time and its place.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from msgspec import Struct
+
+from pmm_desktop.history.revision import Commit
+from pmm_desktop.history.snapshot_line import Version
+from pmm_desktop.parsing.text import to_text
+from pmm_desktop.storage.byte_deltas import common_ends
+
+#: A line is a value if lines of its pattern were replaced in this many saves. Rarer replacements are edits, and kept.
+_FEWEST_REPLACEMENTS = 3
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
+#: ASCII only: in a script with no spaces, a whole sentence would be one token.
+_TOKEN = re.compile(r"[0-9A-Za-z][0-9A-Za-z+/=_-]*")
+_DIGIT = re.compile(r"\d")
+_WORD = re.compile(r"[^\W\d_]+")
+#: A label with a value of one word.
+_SETTING = re.compile(r"([^:]{1,40}:\**) [!-~]+")
+
+
+class Survey(Struct):
+    #: By path, the positions of the snapshots that changed the file.
+    positions: dict[str, list[int]]
+    #: The versions that thinning must keep.
+    needed: set[Version]
+    #: For each version, the bytes of the lines that the next one removed or replaced.
+    outgoing_bytes: Counter[Version]
+
+
+class _LineChanges(Struct):
+    """From one version of a file to the next."""
+
+    #: The lines that went with nothing in their place, and those that came and are no new value.
+    removed: list[str] = []
+    added: list[str] = []
+    #: The lines that gave their place to a line of another pattern.
+    overwritten: list[str] = []
+    #: The patterns of the lines whose values changed.
+    updated: set[str] = set()
+    outgoing_bytes: int = 0
+
+
+def survey(line: list[Commit], read: Callable[[str], bytes]) -> Survey:
+    """`read` gives a blob's content, and nothing for an empty id."""
+    found, losses, additions = Survey(defaultdict(list), set(), Counter()), _Losses(), set[Version]()
+    changes_to_keep: set[Version] = set()
+    for position, snapshot in enumerate(line):
+        changes = {file.path: _compare(read(file.old), read(file.new)) for file in snapshot.files}
+        for path, change in changes.items():
+            if earlier := found.positions[path]:
+                found.outgoing_bytes[earlier[-1], path] = change.outgoing_bytes
+            earlier.append(position)
+            losses.note((position, path), change)
+            if change.added:
+                additions.add((position, path))
+        changes_to_keep.update((position, path) for path in _moves_between(changes))
+    today = {file.path: file.new for snapshot in line for file in snapshot.files}
+    for blob in today.values():
+        losses.discard_present(_lines_of(read(blob)))
+    changes_to_keep.update(losses.changes())
+    # What another file gained in the same save may be the same text, reworded.
+    moments = {position for position, _ in changes_to_keep}
+    changes_to_keep.update(version for version in additions if version[0] in moments)
+    for path, positions in found.positions.items():
+        found.needed.update([(positions[0], path), (positions[-1], path)])
+        for before, after in pairwise(positions):
+            if (after, path) in changes_to_keep:
+                found.needed.update([(before, path), (after, path)])
+    return found
+
+
+class _Losses:
+    """Takes the changes in order of time."""
+
+    def __init__(self) -> None:
+        #: By the hash of a line, and then by path, the last snapshot that removed it.
+        self._removed: dict[int, dict[str, int]] = defaultdict(dict)
+        #: By path and the hash of a pattern: the first few snapshots that replaced such a line, and the last one that
+        #: put a line of another pattern in its place.
+        self._replaced: dict[tuple[str, int], list[int]] = defaultdict(list)
+        self._overwritten: dict[tuple[str, int], int] = {}
+
+    def note(self, version: Version, change: _LineChanges) -> None:
+        position, path = version
+        for line in change.removed:
+            self._removed[hash(line)][path] = position
+        overwritten = set(map(_pattern_of, change.overwritten))
+        self._overwritten.update(((path, hash(pattern)), position) for pattern in overwritten)
+        for pattern in overwritten | change.updated:
+            if len(positions := self._replaced[path, hash(pattern)]) < _FEWEST_REPLACEMENTS:
+                positions.append(position)
+
+    def discard_present(self, lines: list[str]) -> None:
+        for line in lines:
+            self._removed.pop(hash(line), None)
+
+    def changes(self) -> Iterator[Version]:
+        """The versions that lost text."""
+        yield from ((position, path) for places in self._removed.values() for path, position in places.items())
+        yield from ((position, path) for (path, _), position in self._overwritten.items())
+        for (path, _), positions in self._replaced.items():
+            if len(positions) < _FEWEST_REPLACEMENTS:
+                yield from ((position, path) for position in positions)
+
+
+def _moves_between(changes: dict[str, _LineChanges]) -> set[str]:
+    """The files of one snapshot that gave lines to each other. With one side dropped, a move would be a removal."""
+    arrivals = {line: path for path, change in changes.items() for line in change.added} if len(changes) > 1 else {}
+    departures = ((line, path) for path, change in changes.items() for line in (*change.removed, *change.overwritten))
+    return {side for line, path in departures if line in arrivals for side in (path, arrivals[line])}
+
+
+def _compare(old: bytes, new: bytes) -> _LineChanges:
+    prefix, suffix = common_ends(old, new)
+    start = old.rfind(b"\n", 0, prefix) + 1
+    suffix = len(old) - line_end if (line_end := old.find(b"\n", len(old) - suffix)) >= 0 else 0
+    before, after = _lines_of(old[start : len(old) - suffix]), _lines_of(new[start : len(new) - suffix])
+    staying, changes = set(before) & set(after), _LineChanges()
+    gone, came = _by_place(before, staying), _by_place(after, staying)
+    for place in gone.keys() | came.keys():
+        _compare_place(gone[place], came[place], changes)
+    return changes
+
+
+def _compare_place(gone: list[str], came: list[str], changes: _LineChanges) -> None:
+    """Note what became of the lines between two that stayed."""
+    if gone and came and gone[0] in came[0]:  # The line only grew.
+        changes.added.append(came[0])
+        gone, came = gone[1:], came[1:]
+    changes.outgoing_bytes += sum(map(len, gone))
+    if gone and came:
+        old, new = ([(_pattern_of(line), line) for line in lines] for lines in (gone, came))
+        shared = Counter(pattern for pattern, _ in old) & Counter(pattern for pattern, _ in new)
+        changes.updated.update(shared)
+        gone, came = _without(old, shared), _without(new, shared)
+    (changes.overwritten if len(gone) == len(came) else changes.removed).extend(gone)
+    changes.added += came
+
+
+def _without(lines: list[tuple[str, str]], patterns: Counter[str]) -> list[str]:
+    """Of some patterns and their lines, the lines that are left once so many of each pattern are taken away."""
+    to_take, left = patterns.copy(), []
+    for pattern, line in lines:
+        to_take[pattern] -= 1
+        if to_take[pattern] < 0:
+            left.append(line)
+    return left
+
+
+def _by_place(lines: list[str], staying: set[str]) -> dict[str, list[str]]:
+    """The lines that are not staying, by the nearest line above them that is."""
+    places: dict[str, list[str]] = defaultdict(list)
+    above = ""
+    for line in lines:
+        if line in staying:
+            above = line
+        else:
+            places[above].append(line)
+    return places
+
+
+def _lines_of(data: bytes) -> list[str]:
+    return list(filter(None, map(str.strip, to_text(data).split("\n"))))
+
+
+def _pattern_of(line: str) -> str:
+    """A line without its values: numbers, a setting's one word, and ids where it has at least as many words as ids."""
+    if setting := _SETTING.fullmatch(line):
+        line = setting[1]
+    without_numbers = _NUMBER.sub("\0", line)
+    ids = [token for token in _TOKEN.findall(line) if _DIGIT.search(token) and _WORD.search(token)]
+    if not ids:
+        return without_numbers
+    without_ids = _NUMBER.sub("\0", _TOKEN.sub(lambda token: "0" if _DIGIT.search(token[0]) else token[0], line))
+    return without_ids if len(_WORD.findall(without_ids)) >= len(ids) else without_numbers

@@ -1,0 +1,46 @@
+"""Move the loose objects into a pack, and merge the newest packs with it.
+
+A pack is merged only with about as much again, so each object is copied a few times in all, and there are few packs.
+No object is dropped, and the old files go only once the new pack is on the disk.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pmm_desktop.history.objects import ObjectFiles
+from pmm_desktop.history.repository import Repository
+
+#: A pack joins a merge if it has at most this many times the objects, and the bytes, of what is newer.
+_MERGE_RATIO = 2
+
+
+def pack_loose(objects: ObjectFiles, view: Repository, *, merges_all: bool = False) -> None:
+    """`merges_all` takes in every pack that is not full. Raises MissingObjectError, and then deletes nothing."""
+    names, size, packs = set(objects.loose()), objects.loose_size(), objects.packs()
+    while packs and not (pack := packs[-1]).is_full:
+        if not merges_all and (pack.count > _MERGE_RATIO * len(names) or pack.size > _MERGE_RATIO * size):
+            break
+        names.update(packs.pop().ids())
+        size += pack.size
+    writer = objects.pack_writer()
+    for name, path in _in_order_of_saving(view, names):
+        if name in names and name not in writer.written:
+            writer.write(*view.read_object(name), path)
+    for name in names - writer.written:
+        writer.write(*view.read_object(name))
+    writer.flush()
+    with suppress(PermissionError):  # Windows won't delete a pack that is being read. The next merge takes it in.
+        objects.keep_only([*packs, *writer.packs])
+
+
+def _in_order_of_saving(view: Repository, names: set[str]) -> Iterator[tuple[str, str | None]]:
+    """The new objects of the latest snapshots that are among `names`, each with its path."""
+    snapshots, snapshot = [], view.head()
+    while snapshot in names:
+        snapshots.append(snapshot)
+        snapshot = next(iter(view.parents(snapshot)), "")
+    for snapshot in reversed(snapshots):
+        files = view.commit(snapshot).files
+        yield from ((file.new, file.path) for file in files)
+        yield from ((tree, folder) for folder, tree in view.trees_above(snapshot, (f.path for f in files)).items())
+        yield snapshot, None

@@ -1,0 +1,208 @@
+"""The snapshot store's packs, in git's format: writing them, checking them and saving what is sound of a damaged one.
+
+libgit2 reads them, but doesn't write them. Its packer lets commits and unrelated files depend on each other, so one
+damaged byte would cost more. And it can't read a pack that was cut short, or that has lost its index.
+"""
+
+import hashlib
+import os
+import re
+import struct
+import zlib
+from bisect import bisect_right
+from contextlib import suppress
+from pathlib import Path
+
+from pygit2.enums import ObjectType
+
+from pmm_desktop.storage.atomic import sync, write_atomically
+from pmm_desktop.storage.byte_deltas import apply_delta, decode_length, encode_length
+from pmm_desktop.storage.delta_chains import DeltaChains, StoredVersion
+
+#: A pack with this many objects, about a thousand saves, is full and is never merged again. That bounds the time of a
+#: merge, and what is lost with one file.
+_MOST_OBJECTS = 4096
+#: So is a pack of this many bytes. A pack is put together in memory.
+_MOST_BYTES = 32 << 20
+_PACK_SIGNATURE = b"PACK\0\0\0\2"
+_INDEX_SIGNATURE = b"\xfftOc\0\0\0\2"
+_ID_BYTES = 20
+#: In an index, the number of objects is the last of 256 running totals. The ids follow it.
+_IDS_START = len(_INDEX_SIGNATURE) + 256 * 4
+#: In a pack, the number of objects lies between the signature and the first entry.
+_ENTRIES_START = len(_PACK_SIGNATURE) + 4
+#: The most bytes that an entry has before its compressed data: its type and size, and the distance to its base.
+_LONGEST_HEADER = 10
+_ZLIB_START = re.compile(b"\x78[\x01\x5e\x9c\xda]")
+_INFLATED_AT_A_TIME = 4096
+
+
+def object_id(kind: ObjectType, content: bytes) -> str:
+    return _checksum(with_header(kind, content)).hex()
+
+
+def with_header(kind: ObjectType, content: bytes) -> bytes:
+    """An object as git hashes it, and as it stores a loose one."""
+    return b"%b %d\0%b" % (kind.name.lower().encode(), len(content), content)
+
+
+class Pack:
+    """A pack file and its index. The index is written first and deleted last, so a pack without one is damaged."""
+
+    def __init__(self, file: Path) -> None:
+        self.file, self.index = file, file.with_suffix(".idx")
+
+    @property
+    def count(self) -> int:
+        with self.index.open("rb") as index:
+            return int.from_bytes(index.read(_IDS_START)[-4:])
+
+    @property
+    def size(self) -> int:
+        return self.file.stat().st_size
+
+    @property
+    def is_full(self) -> bool:
+        return self.count >= _MOST_OBJECTS or self.size >= _MOST_BYTES
+
+    def ids(self) -> list[str]:
+        ids = self.index.read_bytes()[_IDS_START : _IDS_START + self.count * _ID_BYTES]
+        return [ids[start : start + _ID_BYTES].hex() for start in range(0, len(ids), _ID_BYTES)]
+
+    def matches_index(self) -> bool:
+        """A quick check. libgit2 would follow a damaged index to the wrong object."""
+        with suppress(FileNotFoundError), self.file.open("rb") as pack:
+            index = self.index.read_bytes()
+            pack.seek(max(0, self.size - _ID_BYTES))
+            return _ends_in_checksum(index) and pack.read() == index[-2 * _ID_BYTES : -_ID_BYTES]
+        return False
+
+    def is_sound(self) -> bool:
+        return self.matches_index() and _ends_in_checksum(self.file.read_bytes())
+
+
+class PackWriter:
+    """Objects are on the disk, in one pack or several, once `flush` has returned."""
+
+    def __init__(self, folder: Path) -> None:
+        self.packs: list[Pack] = []
+        self.written: set[str] = set()
+        self._folder = folder
+        self._start_pack()
+
+    def write(self, kind: ObjectType, content: bytes, path: str | None = None) -> str:
+        """An object with a path may become a delta from an earlier one of that path."""
+        if (name := object_id(kind, content)) not in self.written:
+            self._append(name, kind, self._chains.add(name, content, None if path is None else f"{kind} {path}"))
+            if len(self._places) >= _MOST_OBJECTS or len(self._data) >= _MOST_BYTES:
+                self.flush()
+        return name
+
+    def salvage(self, damaged: Pack) -> None:
+        """Write a pack of every object that can still be read from a damaged one. Its index is not needed."""
+        data, at = damaged.file.read_bytes(), _ENTRIES_START
+        found: dict[int, tuple[str, ObjectType]] = {}
+        while stream := _ZLIB_START.search(data, at):
+            earliest, at = max(at, stream.start() - _LONGEST_HEADER), stream.start() + 1
+            try:
+                payload, at = _inflate(data, stream.start())
+            except zlib.error:
+                continue
+            for start in range(earliest, stream.start()):
+                with suppress(ValueError, IndexError, KeyError):
+                    kind, distance = _decode_header(data[start : stream.start()], len(payload))
+                    base, kind = found[start - distance] if kind is ObjectType.OFS_DELTA else ("", kind)
+                    name = object_id(kind, apply_delta(self._chains.read(base), payload) if base else payload)
+                    found[start] = name, kind
+                    if name not in self._places:
+                        version = self._chains.added[name] = StoredVersion(base, data[stream.start() : at])
+                        self._append(name, kind, version)
+                    break
+        self.flush()
+
+    def flush(self) -> None:
+        if not self._places:
+            return
+        self._data[:_ENTRIES_START] = _PACK_SIGNATURE + len(self._places).to_bytes(4)
+        checksum = _checksum(self._data)
+        # libgit2 caches packs by name, so a pack must not have the name of a damaged one with the same objects.
+        pack = Pack(self._folder / f"pack-{os.urandom(_ID_BYTES).hex()}.pack")
+        self._folder.mkdir(exist_ok=True)
+        sync(self._folder.parent)
+        write_atomically(pack.index, _index_of(self._places, checksum))
+        write_atomically(pack.file, bytes(self._data) + checksum)
+        self.packs.append(pack)
+        self._start_pack()
+
+    def _start_pack(self) -> None:
+        self._chains = DeltaChains()
+        self._data = bytearray(_ENTRIES_START)
+        #: By id, where each entry starts, and its CRC.
+        self._places: dict[str, tuple[int, int]] = {}
+
+    def _append(self, name: str, kind: ObjectType, version: StoredVersion) -> None:
+        start, size = len(self._data), len(zlib.decompress(version.data))
+        if version.base:
+            header = _encode_header(ObjectType.OFS_DELTA, size) + _encode_distance(
+                start - self._places[version.base][0]
+            )
+        else:
+            header = _encode_header(kind, size)
+        self._data += header + version.data
+        self._places[name] = start, zlib.crc32(header + version.data)
+        self.written.add(name)
+
+
+def _index_of(places: dict[str, tuple[int, int]], pack_checksum: bytes) -> bytes:
+    names = sorted(places)
+    totals = (bisect_right(names, f"{byte:02x}", key=lambda name: name[:2]) for byte in range(256))
+    starts, crcs = zip(*(places[name] for name in names), strict=True)
+    tables = struct.pack(f">256I{len(names) * _ID_BYTES}s", *totals, bytes.fromhex("".join(names)))
+    index = _INDEX_SIGNATURE + tables + struct.pack(f">{2 * len(names)}I", *crcs, *starts) + pack_checksum
+    return index + _checksum(index)
+
+
+def _encode_header(kind: ObjectType, size: int) -> bytes:
+    """A length, with the type put in above the size's lowest four bits."""
+    return encode_length(size >> 4 << 7 | kind << 4 | size & 0xF)
+
+
+def _encode_distance(distance: int) -> bytes:
+    """Seven bits to a byte, the highest first. Each byte but the last has its top bit set, and is one too small."""
+    encoded = [distance & 0x7F]
+    while distance := distance >> 7:
+        distance -= 1
+        encoded.append(0x80 | distance & 0x7F)
+    return bytes(reversed(encoded))
+
+
+def _decode_header(header: bytes, size: int) -> tuple[ObjectType, int]:
+    """The type, and a delta's distance to its base. Raises ValueError or IndexError unless the header fits `size`."""
+    number, end = decode_length(header, 0)
+    kind, distance = ObjectType(number >> 4 & 7), -1
+    for byte in header[end:]:
+        distance = (distance + 1) << 7 | byte & 0x7F
+    expected = _encode_header(kind, size) + (
+        _encode_distance(max(distance, 0)) if kind is ObjectType.OFS_DELTA else b""
+    )
+    if header != expected or kind not in (ObjectType.COMMIT, ObjectType.TREE, ObjectType.BLOB, ObjectType.OFS_DELTA):
+        raise ValueError("This is no entry's header.")
+    return kind, distance
+
+
+def _inflate(data: bytes, start: int) -> tuple[bytes, int]:
+    """The content of the zlib stream that starts at a position, and where that ends. Raises zlib.error."""
+    stream, pieces = zlib.decompressobj(), []
+    for at in range(start, len(data), _INFLATED_AT_A_TIME):
+        pieces.append(stream.decompress(piece := data[at : at + _INFLATED_AT_A_TIME]))
+        if stream.eof:
+            return b"".join(pieces), at + len(piece) - len(stream.unused_data)
+    raise zlib.error("The stream was cut short.")
+
+
+def _ends_in_checksum(data: bytes) -> bool:
+    return _checksum(data[:-_ID_BYTES]) == data[-_ID_BYTES:]
+
+
+def _checksum(data: bytes | bytearray) -> bytes:
+    return hashlib.sha1(data, usedforsecurity=False).digest()

@@ -1,0 +1,108 @@
+"""Choose the versions to drop from snapshots that are over their cap: the oldest of the busiest files first."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+
+from pmm_desktop.agents.agent import Agent
+from pmm_desktop.history.lost_text import survey
+from pmm_desktop.history.pairing import Pairing, PlacedEntry
+from pmm_desktop.history.repository import Repository
+from pmm_desktop.history.revision import Commit
+from pmm_desktop.history.snapshot_line import Version
+from pmm_desktop.memo import Memo
+from pmm_desktop.parsing.entry import Entry
+from pmm_desktop.parsing.identity import entry_id
+from pmm_desktop.parsing.reparse import ParsedText, reparse
+from pmm_desktop.parsing.text import to_text
+
+#: About what a version takes in a pack besides its text, in bytes: a commit, trees and rows of the index.
+_BYTES_OF_A_VERSION = 500
+#: Each blob is read as one change's new version, and soon after as the next one's old version.
+_CACHED_BLOBS = 8
+
+
+class Thinning:
+    """For one state of the line. Methods raise MissingObjectError."""
+
+    def __init__(self, view: Repository, line: list[Commit], agent: Agent) -> None:
+        self._view, self._agent = view, agent
+        self._blobs = {(at, file.path): file.new for at, snapshot in enumerate(line) for file in snapshot.files}
+        self._contents = Memo[str, bytes](_CACHED_BLOBS)
+        self._survey = survey(line, self._read)
+
+    def spare_versions(self, share: float) -> set[Version]:
+        """Versions with no lost text that take about this share of the history's room, or all if they take less."""
+        dropped = self._busiest(self._blobs.keys() - self._survey.needed, share)
+        for path in {path for _, path in dropped}:
+            versions = [(position, path) for position in self._survey.positions[path]]
+            kept = [at for at, version in enumerate(versions) if version not in dropped]
+            for first, last in pairwise(kept):
+                dropped.difference_update(self._needed_between(versions[first : last + 1]))
+        return dropped
+
+    def oldest_versions(self, share: float) -> set[Version]:
+        """As `spare_versions`, but lost text goes too. Only each file's last version is sure to stay."""
+        latest = {(positions[-1], path) for path, positions in self._survey.positions.items()}
+        return self._busiest(self._blobs.keys() - latest, share)
+
+    def _busiest(self, candidates: set[Version], share: float) -> set[Version]:
+        def weight(version: Version) -> int:
+            return _BYTES_OF_A_VERSION + self._survey.outgoing_bytes[version]
+
+        totals = dict.fromkeys(self._survey.positions, 0)
+        for version in candidates:
+            totals[version[1]] += weight(version)
+        wanted, chosen = share * sum(map(weight, self._blobs)), set[Version]()
+        for version in sorted(candidates, key=lambda version: (-totals[version[1]], version)):
+            if wanted <= 0:
+                break
+            chosen.add(version)
+            wanted -= weight(version)
+        return chosen
+
+    def _needed_between(self, versions: list[Version]) -> Iterator[Version]:
+        """Of a run of one file's versions, those that must stay for no edit to become a removal.
+
+        An entry that was edited by degrees can end so unlike its start that history would no longer pair the two.
+        """
+        if len(versions) > 2 and self._makes_up_a_removal(versions):
+            middle = len(versions) // 2
+            yield versions[middle]
+            yield from self._needed_between(versions[: middle + 1])
+            yield from self._needed_between(versions[middle:])
+
+    def _makes_up_a_removal(self, versions: list[Version]) -> bool:
+        """Whether going straight from the first version to the last removes an entry that no save between removed."""
+
+        @cache
+        def removed_by(save: int) -> set[int]:
+            return set(map(entry_id, self._removed(versions[save - 1], versions[save])))
+
+        def was_removed(entry: Entry) -> bool:
+            save = bisect_left(versions, True, 1, len(versions) - 1, key=lambda at: entry.text not in self._text(at))
+            return entry_id(entry) in removed_by(save)
+
+        removed = self._removed(versions[0], versions[-1])
+        return not all(entry_id(entry) in removed_by(1) or was_removed(entry) for entry in removed)
+
+    def _removed(self, old: Version, new: Version) -> list[Entry]:
+        """The entries that history would list as removed between two versions of a file."""
+        path = old[1]
+        dialect = self._agent.dialect(path)
+        step = reparse(reparse(ParsedText(), self._text(old), dialect).version, self._text(new), dialect)
+        gone, came = (
+            [PlacedEntry(path, entry, entry_id(entry), 0, at) for at, entry in enumerate(entries)]
+            for entries in (step.removed, step.added)
+        )
+        pairing = Pairing(gone, came)
+        list(pairing.identical())
+        cut = [old.entry for old, new in pairing.similar() if pairing.text_cut(old.entry, new.entry)]
+        return cut + [placed.entry for placed in pairing.gone if not pairing.absorber_of(placed)]
+
+    def _text(self, version: Version) -> str:
+        return to_text(self._read(self._blobs[version]))
+
+    def _read(self, blob: str) -> bytes:
+        return self._contents.get(blob, None, lambda: self._view.read_object(blob)[1]) if blob else b""
