@@ -125,7 +125,7 @@ def _raced_by(copy: Moment, changes: list[Moment]) -> list[Moment]:
 def _place_between(edit: Moment, texts: list[Text | None], pool: Texts) -> None:
     """Where one of some texts becomes another by an edit, they are its before and after."""
     for text in texts if edit.is_edit and edit.before is None else ():
-        after = pool.of(redone(text.value, edit.effect)) if text and text is not GONE else None
+        after = pool.edited(text, edit.effect) if text and text is not GONE else None
         if after and after.length and any(is_same(after, it) for it in texts):
             edit.before, edit.after = text, after
             return
@@ -201,7 +201,7 @@ def _forwards(start: Moment | None, edits: list[Moment], pool: Texts) -> Iterato
         if text is None:
             return
         yield text
-        text = pool.of(redone(text.value, edit.effect)) if edit else None
+        text = pool.edited(text, edit.effect) if edit else None
 
 
 def _backwards(end: Moment | None, edits: list[Moment], pool: Texts) -> Iterator[Text]:

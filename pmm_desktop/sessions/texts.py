@@ -2,8 +2,11 @@
 
 from functools import cached_property
 
+from pmm_desktop.agents.tool_calls import Effect
+from pmm_desktop.memo import Memo
 from pmm_desktop.parsing.front_matter import front_matter_end
 from pmm_desktop.parsing.text import to_text
+from pmm_desktop.sessions.patching import redone
 from pmm_desktop.storage.delta_chains import DeltaChains
 from pmm_desktop.vault.documents import blob_id
 
@@ -44,6 +47,7 @@ class Texts:
     def __init__(self) -> None:
         self._chains = DeltaChains()
         self._by_blob: dict[str, Text] = {}
+        self._edited = Memo[tuple[Text, Effect], Text | None]()
 
     def of(self, value: str | None) -> Text | None:
         if value is None:
@@ -52,6 +56,10 @@ class Texts:
             self._chains.add(blob, data, series="")
             self._by_blob[blob] = Text(self._chains, blob, len(value))
         return self._by_blob[blob]
+
+    def edited(self, text: Text, effect: Effect) -> Text | None:
+        """None if the edit does not apply. A replay tries the same edits more than once."""
+        return self._edited.get((text, effect), None, lambda: self.of(redone(text.value, effect)))
 
 
 #: In place of the text of a file that does not exist.
