@@ -46,7 +46,8 @@ class _LineChanges(Struct):
     overwritten: list[str] = []
     #: The patterns of the lines whose values changed.
     updated: set[str] = set()
-    outgoing_bytes: int = 0
+    #: Every line that went, in whichever way.
+    outgoing: list[str] = []
 
 
 def survey(line: list[Commit], read: Callable[[str], bytes]) -> Survey:
@@ -57,7 +58,7 @@ def survey(line: list[Commit], read: Callable[[str], bytes]) -> Survey:
         changes = {file.path: _compare(read(file.old), read(file.new)) for file in snapshot.files}
         for path, change in changes.items():
             if earlier := found.positions[path]:
-                found.outgoing_bytes[earlier[-1], path] = change.outgoing_bytes
+                found.outgoing_bytes[earlier[-1], path] = sum(map(len, change.outgoing))
             earlier.append(position)
             losses.note((position, path), change)
             if change.added:
@@ -88,11 +89,17 @@ class _Losses:
         #: put a line of another pattern in its place.
         self._replaced: dict[tuple[str, int], list[int]] = defaultdict(list)
         self._overwritten: dict[tuple[str, int], int] = {}
+        #: By the hash of a line, the file that it was added to. Empty if there are several.
+        self._homes: dict[int, str] = {}
 
     def note(self, version: Version, change: _LineChanges) -> None:
         position, path = version
-        for line in change.removed:
+        # A file that was left with an outdated copy of a line would make its loss from another file look like a move.
+        copies = (line for line in change.outgoing if self._homes.get(hash(line), path) != path)
+        for line in (*change.removed, *copies):
             self._removed[hash(line)][path] = position
+        for key in map(hash, change.added):
+            self._homes[key] = path if self._homes.get(key, path) == path else ""
         overwritten = set(map(_pattern_of, change.overwritten))
         self._overwritten.update(((path, hash(pattern)), position) for pattern in overwritten)
         for pattern in overwritten | change.updated:
@@ -136,7 +143,7 @@ def _compare_place(gone: list[str], came: list[str], changes: _LineChanges) -> N
     if gone and came and gone[0] in came[0]:  # The line only grew.
         changes.added.append(came[0])
         gone, came = gone[1:], came[1:]
-    changes.outgoing_bytes += sum(map(len, gone))
+    changes.outgoing += gone
     if gone and came:
         old, new = ([(_pattern_of(line), line) for line in lines] for lines in (gone, came))
         shared = Counter(pattern for pattern, _ in old) & Counter(pattern for pattern, _ in new)

@@ -89,15 +89,15 @@ class ObjectFiles:
         for pack in self.packs():
             if not pack.is_sound():
                 self.pack_writer().salvage(pack)
-                files += [pack.file, pack.index]
+                files += pack.files
         for file in files:
             remove(file)
         return bool(files)
 
     def keep_only(self, packs: Iterable[Pack]) -> None:
         """Delete every other file, drafts included, and the folders that this leaves empty."""
-        kept = {file for pack in packs for file in (pack.file, pack.index)}
-        for file in sorted(set(files_below(self.folder)) - kept, key=lambda file: file.suffix == ".idx"):
+        kept = {file for pack in packs for file in pack.files}
+        for file in sorted(set(files_below(self.folder)) - kept, key=lambda file: file.suffix != ".pack"):
             remove(file)
         for folder in self.folder.glob(_LOOSE_FOLDERS):
             folder.rmdir()

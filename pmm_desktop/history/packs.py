@@ -18,6 +18,7 @@ from pygit2.enums import ObjectType
 from pmm_desktop.storage.atomic import sync, write_atomically
 from pmm_desktop.storage.byte_deltas import apply_delta, decode_length, encode_length
 from pmm_desktop.storage.delta_chains import DeltaChains, StoredVersion
+from pmm_desktop.storage.parity import mended, parity_of
 
 #: A pack with this many objects, about a thousand saves, is full and is never merged again. That bounds the time of a
 #: merge, and what is lost with one file.
@@ -47,10 +48,11 @@ def with_header(kind: ObjectType, content: bytes) -> bytes:
 
 
 class Pack:
-    """A pack file and its index. The index is written first and deleted last, so a pack without one is damaged."""
+    """A pack file, its index and its parity. The pack is written last and deleted first, so alone it is damaged."""
 
     def __init__(self, file: Path) -> None:
-        self.file, self.index = file, file.with_suffix(".idx")
+        self.file, self.index, self.parity = file, file.with_suffix(".idx"), file.with_suffix(".parity")
+        self.files = self.file, self.index, self.parity
 
     @property
     def count(self) -> int:
@@ -101,6 +103,8 @@ class PackWriter:
     def salvage(self, damaged: Pack) -> None:
         """Write a pack of every object that can still be read from a damaged one. Its index is not needed."""
         data, at = damaged.file.read_bytes(), _ENTRIES_START
+        with suppress(FileNotFoundError):
+            data = mended(data, damaged.parity.read_bytes())
         found: dict[int, tuple[str, ObjectType]] = {}
         while stream := _ZLIB_START.search(data, at):
             earliest, at = max(at, stream.start() - _LONGEST_HEADER), stream.start() + 1
@@ -130,7 +134,8 @@ class PackWriter:
         self._folder.mkdir(exist_ok=True)
         sync(self._folder.parent)
         write_atomically(pack.index, _index_of(self._places, checksum))
-        write_atomically(pack.file, bytes(self._data) + checksum)
+        write_atomically(pack.parity, parity_of(data := bytes(self._data) + checksum))
+        write_atomically(pack.file, data)
         self.packs.append(pack)
         self._start_pack()
 

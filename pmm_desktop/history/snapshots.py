@@ -4,6 +4,7 @@ Objects are on the disk before the branch moves, each file comes by a rename, an
 is needed of it is in another. So a kill or a power cut leaves the last snapshot whole.
 """
 
+import math
 import shutil
 import time
 from collections.abc import Callable, Container, Generator, Iterator
@@ -23,7 +24,7 @@ from pmm_desktop.history.repository import GIT_ERRORS, MissingObjectError, Repos
 from pmm_desktop.history.revision import Commit, FileChange, zone_at
 from pmm_desktop.history.snapshot_line import LineWriter, Version, salvaged_line, whole_line
 from pmm_desktop.history.snapshot_modes import NoteModes
-from pmm_desktop.history.thinning import Thinning
+from pmm_desktop.history.thinning import Thinning, size_without_history
 from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem, Progress
 from pmm_desktop.storage.atomic import locked, sync, write_atomically
@@ -47,8 +48,13 @@ _FILES_AT_A_TIME = 100
 _MOST_LOOSE_BYTES = 1 << 20
 #: Under a small cap, they are packed once they take this share of it.
 _MOST_LOOSE_SHARE = 1 / 16
-#: Thinning aims at this share of the cap. It writes the whole store again, and so must not be needed again soon.
-_THINNED_SHARE = 3 / 4
+#: Thinning leaves history this share of the room that today's notes leave under the cap. It writes the whole store
+#: again, and so must not be needed again soon.
+_THINNED_SHARE = 2 / 3
+#: What a version takes is only estimated, so thinning drops this many times what seems needed.
+_FIRST_MARGIN = 1.2
+#: After a round that falls short, the margin grows by this factor.
+_MARGIN_GROWTH = 3
 #: Where thinning falls short, it is tried again only once the store has grown by this factor.
 _GROWTH_BEFORE_RETRY = 9 / 8
 
@@ -110,10 +116,9 @@ class SnapshotStore:
         with suppress(PmmError, OSError):  # Opening the store reports those.
             if (manifest := self.manifest()) and manifest.thinned_size and (size := self.size()) > cap:
                 return Problem(
-                    f"The snapshots take {size / 2**20:,.1f} MB, which is over their cap of {cap >> 20:,} MB. They "
-                    "are still recorded. To free more, lost text would have to go, or today's notes, which never do. "
-                    "Raise the cap or drop old lost text in Preferences > History, or run pmm snapshot "
-                    "--drop-lost-text."
+                    f"The snapshots take {size / 2**20:,.1f} MB, over their cap of {cap >> 20:,} MB. Recording goes "
+                    "on. What is left is mostly today's notes and text that memory lost. Raise the cap or drop old "
+                    "lost text in Preferences > History, or run pmm snapshot --drop-lost-text."
                 )
         return None
 
@@ -173,9 +178,10 @@ class SnapshotStore:
         """If it is over the cap, get well under it, whatever text is lost for good by that."""
         if self.exists:
             with self._locked():
-                self._prepare()
+                if size_without_history(self._prepare()) >= cap:
+                    raise PmmError("Nothing was dropped: today's notes alone fill the snapshots' cap. Raise the cap.")
                 if self.size() > cap:
-                    self._repair()
+                    pack_loose(self._objects, self._view(), merges_all=True)
                     self._thin(cap, agent, Thinning.spare_versions, Thinning.oldest_versions)
 
     def is_free_of(self, protection: Protection) -> bool:
@@ -325,15 +331,15 @@ class SnapshotStore:
 
     def _thin(self, cap: int, agent: Agent, *choices: Callable[[Thinning, float], set[Version]]) -> None:
         """Drop what each choice allows, in turn, until it is small enough."""
-        aim = cap * _THINNED_SHARE
+        floor = min(cap, size_without_history(self._view()))
+        aim = floor + (cap - floor) * _THINNED_SHARE
         for choose in choices:
-            share = 0.0
+            share, margin = 0.0, _FIRST_MARGIN
             while share < 1 and (size := self.size()) > aim:
-                # What a version takes is only estimated, so a round that falls short is followed by a bolder one.
-                share = max(2 * share, 1 - aim * _THINNED_SHARE / size)
-                line = self._sound_line()
+                share, line = margin * (size - aim) / (size - floor), self._sound_line()
                 if dropped := choose(Thinning(self._view(), line, agent), share):
                     self._rewrite(line, dropped)
+                margin = margin * _MARGIN_GROWTH if dropped else math.inf
         self._update_manifest(thinned_size=size if (size := self.size()) > aim else 0)
 
     def _rewrite(
@@ -349,15 +355,15 @@ class SnapshotStore:
                 writer.copy(objects, view, line, dropped, clean)
             objects.flush()
         except (OSError, PmmError):  # On a full disk, half a copy would take the room that the next saves need.
-            for pack in objects.packs:
-                remove(pack.file)
-                remove(pack.index)
+            for file in (file for pack in objects.packs for file in pack.files):
+                remove(file)
             if not was_cut_short:
                 mark.unlink()
             raise
         self._point_at(writer.head, objects)
         self._objects.keep_only(objects.packs)
         mark.unlink()
+        self._update_manifest(thinned_size=0)
         if writer.met_missing_objects:
             self._report_damage()
         self._writer = writer

@@ -1,5 +1,6 @@
 """Choose the versions to drop from snapshots that are over their cap: the oldest of the busiest files first."""
 
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
@@ -19,8 +20,21 @@ from pmm_desktop.parsing.text import to_text
 
 #: About what a version takes in a pack besides its text, in bytes: a commit, trees and rows of the index.
 _BYTES_OF_A_VERSION = 500
+#: The same for a file of one snapshot: its rows in a tree and in the index.
+_BYTES_OF_A_FILE = 70
+#: An empty store's folders and files take a block each.
+_BYTES_OF_A_STORE = 64 << 10
+#: A pack and its parity take this many times the pack.
+_PARITY_FACTOR = 1.07
 #: Each blob is read as one change's new version, and soon after as the next one's old version.
 _CACHED_BLOBS = 8
+
+
+def size_without_history(view: Repository) -> int:
+    """About what the last snapshot alone would take, in bytes. Raises MissingObjectError."""
+    blobs = set(view.files(view.head()).values())
+    packed = sum(len(zlib.compress(view.read_object(blob)[1])) + _BYTES_OF_A_FILE for blob in blobs)
+    return _BYTES_OF_A_STORE + int(packed * _PARITY_FACTOR)
 
 
 class Thinning:

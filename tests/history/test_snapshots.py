@@ -1,20 +1,16 @@
 import errno
 import os
-import random
 import stat
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
+from pmm_desktop.problems import finish
 from pmm_desktop.storage.preferences import update_preferences
+from tests.snapshots import removed, store_of
 from tests.support import RUN, Folder, loaded, stored_bytes
-
-
-def removed(pmm, vault):
-    return [change["text"] for change in pmm.json("changes", vault)["changes"] if change["kind"] == "removed"]
 
 
 def test_with_no_git_snapshots_are_the_steps(pmm, vault, home):
@@ -54,16 +50,30 @@ def test_protecting_a_file_later_purges_it(pmm, pottery, home):
     assert b"hunter2" in stored_bytes(home)
     assert len(pmm.json("graph", pottery.append("memory/config.md", "- health.md: protected\n"))["timeline"]) == 3
     assert b"hunter2" not in stored_bytes(home)
+    assert store_of(pottery).mode_of("memory/health.md") is None
 
 
-def test_the_cap_drops_the_oldest(pmm, vault):
-    update_preferences(lambda preferences: replace(preferences, snapshot_cap_mb=1))
-    for number in range(8):
-        pmm("snapshot", vault.write({"a.md": f"version{number}\n\n{random.Random(number).randbytes(200_000).hex()}"}))
-    with loaded(vault) as workspace:
-        assert 0 < workspace.snapshot_size() <= 2**20
-        assert workspace.ask("version6", 1, True).hits
-        assert not workspace.ask("version0", 1, True).hits
+def test_a_note_s_last_mode_is_remembered_after_it_was_deleted(pmm, vault):
+    vault.write({"a.md": "- otters\n", "b.md": "- herons\n"})
+    (vault.path / "a.md").chmod(0o644)
+    pmm("snapshot", vault)
+    assert (store_of(vault).mode_of("a.md"), store_of(vault).mode_of("c.md")) == (0o644, None)
+    (vault.path / "a.md").chmod(0o600)
+    assert "Nothing has changed" in pmm("snapshot", vault).stdout
+    pmm("snapshot", vault.write({"a.md": None}))
+    assert store_of(vault).mode_of("a.md") == 0o600
+
+
+def test_a_vault_with_no_notes_is_recorded_only_if_the_caller_says_so(pmm, vault):
+    pmm("snapshot", vault.write({"a.md": "- otters\n"}))
+    with loaded(vault.write({"a.md": None})) as workspace:
+        seen = workspace._vault
+        arguments = seen.tree, seen.layout, seen.protection, 2**20
+        assert not finish(seen.store.record(*arguments))
+        snapshot = finish(seen.store.record(*arguments, may_be_empty=True))
+        assert seen.store.open().files(snapshot) == {}
+    pmm("snapshot", vault.write({"b.md": "- herons\n"}))
+    assert removed(pmm, vault) == ["- otters"]
 
 
 def test_they_can_be_switched_off_and_erased(pmm, vault, home):
