@@ -13,9 +13,11 @@ from pmm_desktop.storage.folders import sessions_folder, snapshots_folder, undo_
 from pmm_desktop.storage.preferences import load_preferences, preferences_path
 from pmm_desktop.storage.vaults import identify, registry_path
 from pmm_desktop.vault.settings import FILE_NAME, Correction, Emerging, Pocket, Project, Settings, read_settings
+from tests.snapshots import git, snapshot_ids, store_of
 from tests.support import first_result, forgotten
 
 V1 = Path(__file__).with_name("v1")
+V2 = Path(__file__).with_name("v2")
 
 
 def released_store(vault):
@@ -97,6 +99,31 @@ def test_snapshots(pmm, vault):
     assert "Recorded" in pmm("snapshot", vault.write({"MEMORY.md": "- herons\n- seals\n"})).stdout
     changes = [(change["kind"], change["text"]) for change in pmm.json("changes", vault)["changes"]]
     assert changes == [("added", "- otters"), ("removed", "- otters"), ("added", "- herons"), ("added", "- seals")]
+
+
+def test_snapshots_keep_their_ids_when_they_are_packed(pmm, vault, monkeypatch):
+    monkeypatch.setattr("pmm_desktop.history.snapshots._MOST_LOOSE_BYTES", 0)
+    shutil.unpack_archive(V1 / "snapshots.tar.gz", released_store(vault), filter="data")
+    released = snapshot_ids(vault)
+    assert "Nothing has changed" in pmm("snapshot", vault.write({"MEMORY.md": "- herons\n"})).stdout
+    assert (snapshot_ids(vault), store_of(vault).manifest().version) == (released, 2)
+    assert git(vault, "count-objects").startswith("0 objects")
+    assert forgotten(vault) == ["- otters"]
+
+
+def test_packed_and_thinned_snapshots(pmm, vault):
+    shutil.unpack_archive(V2 / "snapshots.tar.gz", released_store(vault), filter="data")
+    vault.write({"MEMORY.md": "- herons\n- seals\n", "state.md": "- Beat: 29\n"})
+    [pack] = released_store(vault).glob("objects/pack/*.pack")
+    for content in (pack.read_bytes(), b""):  # Its parity makes up for the whole of so small a pack.
+        pack.write_bytes(content)
+        removed = [it for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"]
+        assert [(change["id"], change["text"]) for change in removed] == [
+            ("6706c33506bbb977", "- The otters come back to the weir in May"),
+            ("9add4b88d4f962fd", "- The spare key is under the blue pot"),
+        ]
+    assert store_of(vault).mode_of("private.md") == 0o600
+    assert "Nothing has changed" in pmm("snapshot", vault).stdout
 
 
 def test_snapshots_and_preferences_of_a_vault_that_moved_before_the_upgrade(pmm, vault):
