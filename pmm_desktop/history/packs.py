@@ -1,7 +1,7 @@
 """The snapshot store's packs, in git's format: writing them, checking them and saving what is sound of a damaged one.
 
 libgit2 reads them, but doesn't write them. Its packer lets commits and unrelated files depend on each other, so one
-damaged byte would cost more. And it can't read a pack that was cut short, or that has lost its index.
+damaged byte costs about twice as many objects. Nor can it read a pack that is cut short or has no index.
 """
 
 import hashlib

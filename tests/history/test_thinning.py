@@ -198,7 +198,7 @@ def random_saves(seed, saves):
         yield {name: "\n".join([f"- Saves: {number}", *files[name], ""]) for name in touched}
 
 
-@pytest.mark.parametrize("seed", (0, 1, 18))
+@pytest.mark.parametrize("seed", [0, 1, 18])
 def test_thinning_random_work_changes_nothing_that_was_forgotten(vault, seed):
     def losses():
         with loaded(vault) as workspace:

@@ -30,7 +30,7 @@ _ABOUT_PURGING = (
     "Erase from the snapshots every file that config.md seems to protect, and every file that seems to have been "
     "renamed to a protected one? File > Show problems lists them. Text that only the snapshots hold is lost for good."
 )
-_ABOUT_THE_CAP = "At the cap, old versions of the busiest files are thinned. Text that memory lost is kept."
+_ABOUT_THE_CAP = "At the cap, busy files lose old versions first. Text that memory lost is kept."
 _ABOUT_DROPPING = (
     "Bring this vault's snapshots under the cap by dropping the oldest versions of its busiest files? Text that memory "
     "lost and that only those versions hold can then never be restored."
