@@ -38,10 +38,10 @@ def _best(text: str, edits: Sequence[Replacement], patch: Sequence[Hunk]) -> str
 
 def _replaced(text: str, edits: Sequence[Replacement]) -> str | None:
     for edit in edits:
-        times = text.count(old := _unix(edit.old)) if edit.old else 0
-        if not times or (times > 1 and not edit.everywhere):
+        pieces = text.split(_unix(edit.old)) if edit.old else [text]
+        if len(pieces) == 1 or (len(pieces) > 2 and not edit.everywhere):
             return None
-        text = text.replace(old, _unix(edit.new))
+        text = _unix(edit.new).join(pieces)
     return text
 
 
