@@ -33,15 +33,15 @@ def _best(text: str, edits: Sequence[Replacement], patch: Sequence[Hunk]) -> str
     patched = _patched(_unix(text), patch) if patch else None
     agree = replaced is not None and (patched is None or _spaceless(replaced) == _spaceless(patched))
     result = replaced if agree else patched
-    return result.replace("\n", "\r\n") if result and "\r\n" in text else result
+    return result.replace("\n", "\r\n") if result and "\r" in text and "\r\n" in text else result
 
 
 def _replaced(text: str, edits: Sequence[Replacement]) -> str | None:
     for edit in edits:
-        times = text.count(old := _unix(edit.old)) if edit.old else 0
-        if not times or (times > 1 and not edit.everywhere):
+        pieces = text.split(_unix(edit.old)) if edit.old else [text]
+        if len(pieces) == 1 or (len(pieces) > 2 and not edit.everywhere):
             return None
-        text = text.replace(old, _unix(edit.new))
+        text = _unix(edit.new).join(pieces)
     return text
 
 
@@ -68,7 +68,7 @@ def _reversed(hunk: Hunk) -> Hunk:
 
 
 def _unix(text: str) -> str:
-    return text.replace("\r\n", "\n")
+    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def _spaceless(text: str) -> str:
