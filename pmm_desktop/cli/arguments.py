@@ -106,6 +106,9 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     snapshot.add_argument(
         "--not-renamed", metavar="NOTE", help="show a note that seemed to have become a protected file"
     )
+    snapshot.add_argument(
+        "--drop-lost-text", action="store_true", help="if they are over the cap, drop old lost text for good"
+    )
     command("index", "bring the stored index up to date, so that other commands answer at once")
     vaults = commands.add_parser("vaults", help=_VAULTS, description=f"{_VAULTS.capitalize()}.")
     vaults.add_argument("--json", action="store_true", help="print JSON")

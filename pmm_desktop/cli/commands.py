@@ -187,8 +187,12 @@ def snapshot(workspace: Workspace, options: Namespace) -> None:
         workspace.purge_protected()
     terminal.follow(workspace.load(history=False))
     recorded = workspace.record_snapshot()
+    if options.drop_lost_text:
+        workspace.drop_lost_text()
     warn_of_problems(workspace)
     outcome = f"Recorded snapshot {recorded[:7]}." if recorded else "Nothing has changed since the last snapshot."
+    if options.drop_lost_text:  # The new snapshot's id may have changed with it.
+        outcome = f"The snapshots now take {workspace.snapshot_size() / 2**20:,.1f} MB."
     terminal.say(outcome, mask=UNMASKED)  # It has no text of the vault's, and a hook should not wait for a search.
 
 

@@ -13,7 +13,7 @@ from pmm_desktop.agents.pmm_config import SECRETS_FILE
 from pmm_desktop.history.packs import object_id
 from pmm_desktop.history.revision import Commit, FileChange, RevisionKind
 from pmm_desktop.history.trees import folders_above
-from pmm_desktop.parsing.text import display_name, is_binary, is_pointer
+from pmm_desktop.parsing.text import display_name, is_pointer, readable
 from pmm_desktop.problems import PmmError
 from pmm_desktop.vault.layout import MAX_FILE_BYTES, Layout
 
@@ -187,7 +187,7 @@ class Repository:
             data: bytes = self._git.odb.read(blob)[1]
         except GIT_ERRORS as error:
             raise MissingObjectError(blob) from error
-        return None if is_binary(data) or is_pointer(data) else self._layout.redaction.apply(data)
+        return None if is_pointer(data) else self._layout.redaction.apply(readable(data))
 
     def read_object(self, name: str) -> tuple[ObjectType, bytes]:
         """Any object as it is stored, checked against its id."""

@@ -29,7 +29,7 @@ from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem, Progress
 from pmm_desktop.storage.atomic import locked, sync, write_atomically
 from pmm_desktop.storage.folders import make_private, snapshots_folder
-from pmm_desktop.storage.redaction import Redaction
+from pmm_desktop.storage.redaction import Redact
 from pmm_desktop.vault.documents import blob_id
 from pmm_desktop.vault.layout import Layout
 from pmm_desktop.vault.protection import Protection
@@ -135,15 +135,11 @@ class SnapshotStore:
         self._writer = None
 
     def record(
-        self, tree: WorkingTree, layout: Layout, protection: Protection, cap: int, *, may_be_empty: bool = False
+        self, tree: WorkingTree, layout: Layout, protection: Protection, cap: int
     ) -> Generator[Progress, None, str]:
-        """Returns the new snapshot's id, or nothing if the vault is as it was.
-
-        An unmounted volume has no notes either, and has lost nothing. So a vault with none is recorded only if the
-        caller knows better, and says `may_be_empty`.
-        """
-        if not tree.documents and not (may_be_empty and self.exists):
-            return ""
+        """Returns the new snapshot's id, or nothing if the vault is as it was."""
+        if not tree.documents:
+            return ""  # An emptied vault is compared with its last notes, and is known by them if it has only moved.
         with self._locked():
             writer = self._take_writer()
             changed = [path for path, document in tree.documents.items() if writer.files.get(path) != document.blob]
@@ -207,12 +203,12 @@ class SnapshotStore:
                 self._modes.keep_only({file.path for snapshot in line for file in snapshot.files if file.new})
                 self._update_manifest(purged=protection.exact_names)
 
-    def redact(self, redaction: Redaction) -> None:
+    def redact(self, redact: Redact) -> None:
         """Write every snapshot again without some text, and destroy the versions that had it."""
         if self.exists:
             with self._locked():
                 self._prepare()
-                self._rewrite(self._sound_line(), clean=redaction.apply)
+                self._rewrite(self._sound_line(), clean=redact)
 
     def repair(self) -> None:
         """Keep what is sound, and delete the rest. A reader may also have missed what another process just dropped."""
@@ -343,7 +339,7 @@ class SnapshotStore:
         self._update_manifest(thinned_size=size if (size := self.size()) > aim else 0)
 
     def _rewrite(
-        self, line: list[Commit], dropped: Container[Version] = (), clean: Callable[[bytes], bytes] = lambda data: data
+        self, line: list[Commit], dropped: Container[Version] = (), clean: Redact = lambda data: data
     ) -> LineWriter:
         """Write these snapshots into new packs, and delete every other object."""
         mark = self.folder / _REWRITING

@@ -111,7 +111,8 @@ class SessionStore:
             db.execute("begin")
             if (edition := _state(db, "edition")) != self._kept.edition:
                 sessions = db.execute(
-                    f"select id, start, title, has_schedule and not has_person from session where id not in {_SET_ASIDE}"
+                    "select id, start, title, has_schedule and not has_person from session "
+                    f"where id not in {_SET_ASIDE}"
                 )
                 rows = db.execute(
                     f"select * from access where session not in {_SET_ASIDE} order by done, rowid"

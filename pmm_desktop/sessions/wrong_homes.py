@@ -11,7 +11,7 @@ from pmm_desktop.sessions.store import SessionStore
 
 
 def wrong_homes(store: SessionStore, root: Path) -> tuple[set[str], set[str]]:
-    """The homes that are still there and share no line of their own with the vault, and the sessions that worked in them.
+    """The homes that are still there and have no line in common with the vault, and the sessions there.
 
     A home that has gone may be the vault's own earlier path, so it is left alone.
     """

@@ -34,7 +34,8 @@ class Alarm(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        return f"{BY_SIGHT.text(self.name)} {'has lost memory' if self.alert.harm.lost else 'is over its limit'}"
+        is_loss = self.alert.harm.lost or self.alert.harm.unreadable
+        return f"{BY_SIGHT.text(self.name)} {'has lost memory' if is_loss else 'is over its limit'}"
 
     @property
     def command(self) -> list[str]:
@@ -49,7 +50,8 @@ class Alarm(Struct, frozen=True):
     @property
     def facts(self) -> set[tuple[Path, int | None]]:
         harm = self.alert.harm
-        facts = [*((file, entry) for entry, file in harm.lost.items()), *((file, None) for file in harm.cut)]
+        whole_files = harm.cut + harm.unreadable
+        facts = [*((file, entry) for entry, file in harm.lost.items()), *((file, None) for file in whole_files)]
         return {(self.root / file, entry) for file, entry in facts}
 
 

@@ -11,7 +11,7 @@ from pmm_desktop.history.repository import MissingObjectError, Repository
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.parsing.mending import as_utf8
 from pmm_desktop.parsing.words import count, first_and_others
-from pmm_desktop.problems import PmmError, finish
+from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.preview import comparison_of
@@ -107,7 +107,7 @@ def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revisio
     history = vault.history
     if not history.git:
         return
-    finish(history.read_other_branches())
+    list(history.read_other_branches())
     address = history.git.repository.address
     with closing(replace(address, layout=replace(address.layout, redaction=Redaction())).open()) as repository:
         for revision in [*(history.log.committed if history.has_commits else ()), *history.other_branches]:

@@ -183,6 +183,7 @@ class Vault:
         if self.own_preferences.always_recall:
             self.config = replace(self.config, recall_automatically=True)
         self.history.connect()
+        self.note_cap()
         self.transcripts.take_in(self.own_preferences, self.protection)
         # Taken before anything is read, so that a result is never kept under a later state than it was made from.
         self._heads = repr(self.history.heads())
@@ -218,7 +219,14 @@ class Vault:
         cap = self.preferences.snapshot_cap_mb << 20
         snapshot = yield from self.store.record(self.tree, self.layout, self.protection, cap)
         self.history.connect()
+        self.note_cap()
         return snapshot
+
+    def note_cap(self) -> None:
+        """Keep a failure for as long as the snapshots are over their cap."""
+        self.failures.pop("cap", None)
+        if problem := self.store.cap_problem(self.preferences.snapshot_cap_mb << 20):
+            self.failures["cap"] = problem
 
     def _or_default(self, name: str, read: Callable[[], T], default: T) -> T:
         self.failures.pop(name, None)

@@ -658,6 +658,13 @@ class Workspace:
         self._loader.deny_rename(path)
 
     @_needs()
+    def drop_lost_text(self, cap_mb: int | None = None) -> None:
+        """Bring snapshots that are over the cap well under it. The oldest lost text of the busiest files goes."""
+        vault = self._vault
+        vault.store.drop_lost_text((cap_mb or vault.preferences.snapshot_cap_mb) << 20, vault.layout.agent)
+        self._loader.erase_index()
+
+    @_needs()
     def erase_snapshots(self) -> None:
         """Erase them and all that may hold their text: the index, the pages beside it, Undo and the recent queries."""
         erasing.erase_snapshots(self._loader)
