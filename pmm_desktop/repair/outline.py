@@ -6,6 +6,7 @@ That parent gives the entry its meaning. "Delete the database" is one rule under
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -81,7 +82,7 @@ class Outline:
             self.children[self.parents[-1]].append(at)
             above.append(at)
 
-    @property
+    @cached_property
     def title(self) -> int | None:
         """The position of the only top-level heading, if nothing but front matter and comments comes before it."""
         top = [at for at in self.children[TOP] if self.blocks[at].kind not in (Kind.FRONT_MATTER, Kind.COMMENT)]

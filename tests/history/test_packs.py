@@ -27,7 +27,7 @@ def deadly(call):
 os.replace, os.unlink, os.rmdir = map(deadly, (os.replace, os.unlink, os.rmdir))
 """
 _PACK = "pack_loose(store._objects, store.open(), merges_all=True)"
-_REDACT = f"store.redact(Redaction().including([{RULE!r}]))"
+_REDACT = f"store.redact(Redaction().including([{RULE!r}]).apply)"
 
 
 def log(saves):
@@ -81,7 +81,7 @@ def test_forgotten_text_and_protected_files_are_in_no_file_of_the_store(pmm, pac
     folder = store_of(packed).folder
     (folder / "objects/pack/.pmm-left-by-a-kill.tmp").write_bytes(zlib.compress(RULE.encode()))
     assert (b"Quinces" in inflated(folder), b"hunter2" in inflated(folder)) == (True, True)
-    store_of(packed).redact(Redaction().including([RULE]))
+    store_of(packed).redact(Redaction().including([RULE]).apply)
     assert b"Quinces" not in inflated(folder)
     pmm("snapshot", packed.append("memory/config.md", "- health.md: protected\n"))
     assert b"hunter2" not in inflated(folder)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from pmm_desktop.problems import finish
 from pmm_desktop.storage.preferences import update_preferences
 from tests.snapshots import removed, store_of
 from tests.support import RUN, Folder, loaded, stored_bytes
@@ -64,14 +63,9 @@ def test_a_note_s_last_mode_is_remembered_after_it_was_deleted(pmm, vault):
     assert store_of(vault).mode_of("a.md") == 0o600
 
 
-def test_a_vault_with_no_notes_is_recorded_only_if_the_caller_says_so(pmm, vault):
+def test_what_a_vault_had_before_it_was_emptied_stays_lost_when_new_notes_come(pmm, vault):
     pmm("snapshot", vault.write({"a.md": "- otters\n"}))
-    with loaded(vault.write({"a.md": None})) as workspace:
-        seen = workspace._vault
-        arguments = seen.tree, seen.layout, seen.protection, 2**20
-        assert not finish(seen.store.record(*arguments))
-        snapshot = finish(seen.store.record(*arguments, may_be_empty=True))
-        assert seen.store.open().files(snapshot) == {}
+    pmm("snapshot", vault.write({"a.md": None}))
     pmm("snapshot", vault.write({"b.md": "- herons\n"}))
     assert removed(pmm, vault) == ["- otters"]
 
