@@ -186,3 +186,21 @@ def test_sessions(vault, pmm):
         *("Wrote MEMORY.md", "Wrote a.md", "Moved a.md to b.md", "Removed b.md", "Edited MEMORY.md", "Wrote MEMORY.md"),
     ]
     assert forgotten(vault) == ["- Bo has borrowed the small wheel", "- Celadon needs a reducing flame"]
+
+
+def test_the_journal_of_a_write_that_was_cut_short(pmm, vault):
+    vault.write({"MEMORY.md": "- herons\n- otters\n", "otters.md": "- otters\n"})
+    folder = undo_folder() / identify(vault.path, lambda _: None).id
+    folder.mkdir(parents=True)
+    shutil.copy(V1 / "journal.json", folder / "landing.json")
+    shutil.copy(V1 / "journal-overwriting.json", folder / "overwriting.json")
+    assert pmm("undo", vault).stdout == "Undone: Moved a section of MEMORY.md to otters.md.\n"
+    assert (os.listdir(vault), vault.text("MEMORY.md")) == (["MEMORY.md"], "- herons\n- otters\n")
+
+
+def test_vaults_with_text_that_is_forgotten_as_whole_words(pmm, vault):
+    registry_path().parent.mkdir(parents=True)
+    stored = (V1 / "vaults-with-whole-words.json").read_text()
+    registry_path().write_text(stored.replace("file:///vault", vault.path.as_uri()))
+    vault.write({"a.md": "- Today Ben owes money, and McBen owes money"})
+    assert first_result(pmm, vault, "today") == "- Today [forgotten], and McBen owes money"
