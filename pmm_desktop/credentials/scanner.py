@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from pmm_desktop import __version__
 from pmm_desktop.agents import BY_ID
 from pmm_desktop.credentials.secret import Secret, word_before
+from pmm_desktop.out_of_memory import require_memory
 from pmm_desktop.storage.folders import cache_folder
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 _PROSE = re.compile(r"[*`|),，。、；）」]|\.(?!\S)")
 #: These rules go by what stands around a value, so the value itself must look made up by a machine.
 _BY_CONTEXT = ("curl-", "generic-")
+#: Compiling the rules takes up to so much, and the library aborts if it runs out.
+_BYTES_FOR_THE_RULES = 200 * 2**20
 
 
 def secrets_in(texts: list[str]) -> list[list[Secret]]:
@@ -93,5 +96,6 @@ def _by_kingfisher(text: str) -> Iterator[Secret]:
 def _scanner() -> "Scanner":
     from kingfisher_sdk import Rules, Scanner
 
+    require_memory(_BYTES_FOR_THE_RULES)
     compiled = os.environ.get("KF_RULE_CACHE_DIR") or cache_folder() / "credential-rules"
     return Scanner(Rules(cache_dir=compiled), base64=False)

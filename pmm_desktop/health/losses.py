@@ -11,6 +11,7 @@ from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.parsing.entry import PMM_DIALECTS, RECORDS, Entry, Kind
 from pmm_desktop.parsing.markup import COMMENT, title_of, without_marker
+from pmm_desktop.storage.redaction import FORGOTTEN
 from pmm_desktop.vault.documents import Document
 from pmm_desktop.vault.working_tree import WorkingTree
 
@@ -41,6 +42,8 @@ def append_only(change_log: ChangeLog, tree: WorkingTree, agent: Agent) -> Itera
             continue
         old, new = change.old_entry, change.new_entry
         if not old or old.kind not in (*RECORDS, Kind.RELATIONSHIP) or (new and _only_adds(old, new)):
+            continue
+        if FORGOTTEN in old.text:  # The user had it taken out.
             continue
         seen.add(before.id)
         message = f"{quoted(old.text)} was {'rewritten' if new else 'removed'} on {revision.day} ({revision.name})."

@@ -21,7 +21,7 @@ from pmm_desktop.storage.redaction import FORGOTTEN
 from pmm_desktop.vault.documents import Document
 
 #: The ids of an entry of which all was forgotten, and so nothing can be lost.
-_ONLY_A_MARK = {stable_id(FORGOTTEN), stable_id(f"{FORGOTTEN}.")}
+IDS_OF_A_MARK = {stable_id(FORGOTTEN), stable_id(f"{FORGOTTEN}.")}
 
 
 class ChangeLog:
@@ -56,7 +56,8 @@ class ChangeLog:
         start = committed[min(step, len(committed) - 1)].timestamp if step >= 0 and committed else 0
         end = steps[last].timestamp if last is not None and last < len(steps) - 1 else None
         lost = [c for c in self.between_commits if start <= c.revision.timestamp <= (end or c.revision.timestamp)]
-        return _in_time_order([change for step in wanted if not only or only(step) for change in self.at(step)], lost)
+        changes = [change for step in wanted if not only or only(step) for change in self.at(step)]
+        return list(filter(_has_text, _in_time_order(changes, lost)))
 
     def with_ids(self, ids: Collection[str]) -> list[Change]:
         """Those that are known, oldest first."""
@@ -161,8 +162,11 @@ class ChangeLog:
 
 
 def _takes_memory(change: Change) -> bool:
-    is_text = change.record.entry_kind not in CAPTIONS
-    return change.kind is ChangeKind.REMOVED and is_text and _id_before(change) not in _ONLY_A_MARK
+    return change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS and _has_text(change)
+
+
+def _has_text(change: Change) -> bool:
+    return change.kind is not ChangeKind.REMOVED or _id_before(change) not in IDS_OF_A_MARK
 
 
 def _id_before(change: Change) -> int:

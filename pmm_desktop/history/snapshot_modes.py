@@ -1,7 +1,9 @@
-"""The permission bits that each note had when a snapshot last saw it. Git's trees can't hold them."""
+"""The permission bits that each note and folder had when a snapshot last saw it. Git's trees can't hold them."""
 
-from collections.abc import Container, Mapping
-from pathlib import Path
+import stat
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 
 import msgspec
 
@@ -15,16 +17,27 @@ class NoteModes:
         self._file = store / "modes.json"
 
     def read(self) -> dict[str, int]:
-        """By path. Empty if the file is missing or damaged: the next snapshot writes it again."""
+        """By path, a folder's with a closing slash. If the file is damaged, the next snapshot mends it."""
         try:
             return msgspec.json.decode(self._file.read_bytes(), type=dict[str, int])
         except (OSError, ValueError):
             return {}
 
-    def update(self, seen: Mapping[str, int]) -> None:
+    def update(self, root: Path, notes: Mapping[str, int]) -> None:
+        seen = dict(notes)
+        for folder in _folders_of(notes):
+            with suppress(OSError):
+                seen[folder] = stat.S_IMODE((root / folder).stat().st_mode)
         if not seen.items() <= (modes := self.read()).items():
             write_atomically(self._file, msgspec.json.encode({**modes, **seen}))
 
-    def keep_only(self, paths: Container[str]) -> None:
+    def keep_only(self, notes: set[str]) -> None:
+        paths = notes | _folders_of(notes)
         modes = {path: mode for path, mode in self.read().items() if path in paths}
         write_atomically(self._file, msgspec.json.encode(modes))
+
+
+def _folders_of(notes: Iterable[str]) -> set[str]:
+    """The vault's own is "./"."""
+    holding = map(PurePosixPath, {path.rpartition("/")[0] for path in notes})
+    return {f"{folder}/" for inner in holding for folder in (inner, *inner.parents)}

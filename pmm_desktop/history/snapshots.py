@@ -108,7 +108,7 @@ class SnapshotStore:
         return disk_use(self.folder)
 
     def mode_of(self, path: str) -> int | None:
-        """The permission bits that a note had when it was last seen, even if it has been deleted since."""
+        """The permission bits that a note or a folder had when it was last seen, even if it has been deleted since."""
         return self._modes.read().get(path)
 
     def cap_problem(self, cap: int) -> Problem | None:
@@ -155,7 +155,7 @@ class SnapshotStore:
                     yield Progress("Taking a snapshot", done, len(changed))
             # A file that is not being read has not gone.
             blobs |= {path: "" for path in gone if not tree.listing.is_unread(path) and layout.covers(path)}
-            self._modes.update({path: tree.listing.files[path].mode for path in tree.documents})
+            self._modes.update(self._root, {path: tree.listing.files[path].mode for path in tree.documents})
             if blobs:
                 # The snapshot may hold files that were once protected and no longer are.
                 was_free_of = self._update_manifest().purged if writer.head else protection.exact_names

@@ -4,6 +4,7 @@ import re
 
 from pmm_desktop.parsing.dates import leading_date
 from pmm_desktop.parsing.entry import Entry, Fact, Heading, Kind, Link
+from pmm_desktop.parsing.words import words
 
 #: The bracket comes before the look-behind, so that the search can skip to it.
 ATTRIBUTION = re.compile(r"\[(?<!\[\[)([A-Za-z][\w-]{0,30}): ?([\w@][\w.@-]{0,60})\](?![(\]])")
@@ -44,6 +45,11 @@ def plain(text: str) -> str:
     if "[" in text or "<" in text:
         text = MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", COMMENT.sub("", text)))
     return " ".join(text.replace("**", "").replace("`", "").split())
+
+
+def bare_words(text: str) -> str:
+    """The same for every spelling of a text: its words, without case, accents, punctuation or markup."""
+    return " ".join(words(plain(without_marker(text))))
 
 
 def title_of(text: str) -> str:

@@ -17,7 +17,7 @@ from pmm_desktop.repair.likeness import (
     Shared,
     label_of,
     likeness,
-    likeness_by_label,
+    likeness_of_fields,
     likeness_of_titles,
     stems,
 )
@@ -267,7 +267,7 @@ class Counterparts:
             after = came.get(label)
             if before not in self._lost or before in self.kept or after is None or after in self.taken:
                 continue
-            if self._decide(before, after, likeness_by_label(label)):
+            if self._decide(before, after, likeness_of_fields(self._old.entries[before], self._now.entries[after])):
                 self.replaced.add(before)
                 self._keep({before: after})
 

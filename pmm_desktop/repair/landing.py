@@ -44,10 +44,9 @@ class Landing:
         for stale in (self._draft, self._displaced):
             stale.unlink(missing_ok=True)
         if (data := self._edit.after) is not None:
-            mode = self._edit.mode
             for folder in reversed([folder for folder in self.location.parents if not folder.exists()]):
-                folder.mkdir(0o777 if mode is None else 0o700 | mode | (mode & 0o444) >> 2)
-            write_draft(self._draft, data, like=self.location, mode=mode)
+                folder.mkdir(0o777 if self._edit.folder_mode is None else self._edit.folder_mode)
+            write_draft(self._draft, data, like=self.location, mode=self._edit.mode)
 
     def resume(self) -> None:
         """Put right what a kill can leave between two steps."""
@@ -71,7 +70,7 @@ class Landing:
             except FileExistsError as error:
                 raise PmmError(f"{edit.path} has been created meanwhile, so nothing was changed.") from error
         elif self._draft.exists() and not self._swapped():
-            self.has_merged = self._overwrite(edit) != edit.before
+            self.has_merged = self._overwrite(edit) not in (edit.before, edit.after)
             self._draft.unlink()
 
     def carry_over(self, file: BinaryIO | None = None) -> None:

@@ -4,11 +4,13 @@ A wrong yes changes the meaning of a restored line, and a wrong no only doubles 
 """
 
 import re
+from collections import Counter
 from enum import Enum, auto
 from pathlib import PurePosixPath
 
 from msgspec import Struct
 
+from pmm_desktop.parsing.alignment import matching
 from pmm_desktop.parsing.dates import any_date
 from pmm_desktop.parsing.entry import ROWS, Entry, Kind
 from pmm_desktop.parsing.markup import cells, plain, without_marker
@@ -21,14 +23,21 @@ _STEM_LETTERS = 6
 _COMPARED_CHARACTERS = 2000
 #: Two people can share a line. So many distinctive ones in common mean that a heading was renamed.
 _FEWEST_SHARED = 2
-_PERMISSION = re.compile(
-    r"\b(?:always|may|must|only|without|unless|except|free(?=ly)|ask|allow|approv|confirm|permi|safe(?!ty)|danger)"
-    r"|[✅✔❌🚫⛔]|['’]s\b",
+#: What turns a parent into another, however many words the two share: permission, standing, ownership and signs.
+_QUALIFIER = re.compile(
+    r"\b(?:always|may|must|only|without|unless|except|free(?=ly)|ask|allow|approv|confirm|permi|safe(?!ty)|danger"
+    r"|done\b|complete(?=d)|finished|resolved|closed|reject|cancel|dropped|abandoned|former|old\b|past\b|previous"
+    r"|archived|deprecated|obsolete|retired|superseded|proposed|planned|future|ex-)"
+    r"|[✅✔❌🚫⛔<>≤≥]|(?<=\w)(?:\+\+|#)|['’]s\b",
     re.IGNORECASE,
 )
 #: "Status (updated 3 March)" is the same heading when only that has changed.
 _UPDATE_STAMP = re.compile(r"\((?:last |as of|updat)[^()]*\)", re.IGNORECASE)
-_LABELLED = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)|(?:\*\*|__)?([^:：=\n]{2,40}?)(?:\*\*|__)?(?::[*_]* |：| = )")
+_LABELLED = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)|[*_]*([^:：=\n]{2,40}?)[*_]*(?::[*_]* |：| [=—–] )")
+#: A new value of so few words stands in for the old one, as "none recorded" does.
+_LONGEST_STUB = 3
+#: Two values that share a word of so many letters, or a number, are about the same thing.
+_SHORTEST_SHARED_WORD = 4
 #: A file has many lines with these labels, and a new one replaces none.
 _REMARKS = frozenset({
     "always", "caution", "decision", "do", "don t", "example", "fact", "fix", "idea", "important", "lesson", "never",
@@ -66,10 +75,10 @@ def stems(text: str) -> list[str]:
 def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_parent: bool) -> Likeness:
     """`block` is the old entry's."""
     was, today = (_UPDATE_STAMP.sub("", entry.text) for entry in (old, new))
-    before, after = set(stems(was)), set(stems(today))
-    is_longer_or_shorter = bool(before and after) and (before <= after or after <= before)
+    before, after = stems(was), stems(today)
+    is_longer_or_shorter = _is_longer_or_shorter(before, after)
     unlike = Likeness.UNLIKELY if shared.entries or (has_same_parent and is_longer_or_shorter) else Likeness.DIFFERENT
-    if _disagree(was, today):
+    if _disagree(was, today) or _is_reordered(before, after, block):
         return unlike
     if not has_same_parent:
         return Likeness.LIKELY if is_longer_or_shorter and shared.is_convincing else unlike
@@ -82,16 +91,16 @@ def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_p
     elif block.is_caption:
         is_likely = is_longer_or_shorter and shared.entries > 0
     else:
-        is_likely = shared.entries > 0 and (shared.is_convincing or 2 * len(before & after) > len(before))
+        is_likely = shared.entries > 0 and (shared.is_convincing or 2 * len({*before} & {*after}) > len({*before}))
     return Likeness.LIKELY if is_likely else unlike
 
 
 def likeness_of_titles(old: Entry, new: Entry, path: str, shared: Shared, *, is_bare: bool) -> Likeness:
     """A file has one title, unless it is now about something else. `is_bare` says that today's has nothing under it."""
-    before, after = set(stems(old.text)), set(stems(new.text))
-    if (before | after) & set(stems(PurePosixPath(path).stem)):
+    before, after = stems(old.text), stems(new.text)
+    if {*before, *after} & set(stems(PurePosixPath(path).stem)):
         return Likeness.SAME
-    is_reworded = before <= after or after <= before or shared.distinctive or shared.entries >= _FEWEST_SHARED
+    is_reworded = _is_longer_or_shorter(before, after) or shared.distinctive or shared.entries >= _FEWEST_SHARED
     return Likeness.LIKELY if is_bare or (is_reworded and not _disagree(old.text, new.text)) else Likeness.UNLIKELY
 
 
@@ -105,17 +114,31 @@ def label_of(entry: Entry) -> str:
     return " ".join(words(found[1] or found[2]))
 
 
-def likeness_by_label(label: str) -> Likeness:
-    """Of two lines that are each the only one with a label in their place."""
-    return Likeness.UNLIKELY if label in _REMARKS else Likeness.LIKELY
+def likeness_of_fields(old: Entry, new: Entry) -> Likeness:
+    """Of two lines that are each the only one with a label in their place. Two facts of one person are no field."""
+    label = label_of(old)
+    before, after = (words(without_marker(entry.text))[len(label.split()) :] for entry in (old, new))
+    shares_a_word = any(len(word) >= _SHORTEST_SHARED_WORD or word.isdigit() for word in {*before} & {*after})
+    is_field = shares_a_word or len(after) <= _LONGEST_STUB or old.kind in ROWS or old.links[:1] == new.links[:1] != ()
+    return Likeness.LIKELY if is_field and label not in _REMARKS else Likeness.UNLIKELY
+
+
+def _is_longer_or_shorter(before: list[str], after: list[str]) -> bool:
+    """Whether one has all the words of the other, in their order."""
+    return bool(before and after) and len(matching(before, after)) == min(len(before), len(after))
+
+
+def _is_reordered(before: list[str], after: list[str], block: Block) -> bool:
+    """A row must keep its columns, and "Ana owes Ben" is another heading than "Ben owes Ana" is."""
+    return block.is_caption and len(matching(before, after)) < (Counter(before) & Counter(after)).total()
 
 
 def _disagree(old: str, new: str) -> bool:
-    """Whether they differ in a negation, in what they permit, in whose they are, or as "Phase 1" and "Phase 2" do."""
+    """Whether they differ in a negation or a qualifier, or as "Phase 1" and "Phase 2" do."""
 
     def stance(text: str) -> tuple[bool, set[str]]:
-        text = text[:_COMPARED_CHARACTERS]
-        return len(without_negations(text)) < len(words(text)), {word.lower() for word in _PERMISSION.findall(text)}
+        text = text[:_COMPARED_CHARACTERS].lstrip("> ")
+        return len(without_negations(text)) < len(words(text)), {word.lower() for word in _QUALIFIER.findall(text)}
 
     before, after = (re.findall(r"\d+", without_marker(text)) for text in (old, new))
     is_prose = old.rstrip().endswith((".", "。"))

@@ -7,7 +7,8 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from pmm_desktop.parsing.entry import CAPTIONS, Kind
+from pmm_desktop.history.change_log import IDS_OF_A_MARK
+from pmm_desktop.parsing.entry import CAPTIONS, Entry, Kind
 from pmm_desktop.repair.counterparts import Counterparts
 from pmm_desktop.repair.lines import Lines, Splice
 from pmm_desktop.repair.outline import LEAST_NESTING, LISTED, TOP, Block, margin_of
@@ -64,11 +65,12 @@ class Placing:
     def _with_captions(self, wanted: set[int]) -> set[int]:
         """Where all that a stretch said is wanted, its headings and comments come too."""
         entries, found = self._old.entries, set(wanted)
+        marks = {at for at, id_ in enumerate(self._counterparts.old_ids) if id_ in IDS_OF_A_MARK}
         for _, run in groupby(range(len(entries)), key=self._kept.__contains__):
             stretch = set(run)
-            said = {at for at in stretch if entries[at].kind not in (*CAPTIONS, Kind.TEMPLATE)}
+            said = {at for at in stretch - marks if entries[at].kind not in (*CAPTIONS, Kind.TEMPLATE)}
             if said and said <= wanted:
-                found |= stretch
+                found |= stretch - marks
         return found
 
     def _with_parents(self, wanted: set[int]) -> set[int]:
@@ -167,7 +169,10 @@ class Placing:
         for sibling in siblings[:1]:
             differs = abs(now.outline.blocks[sibling].indent - old.outline.blocks[at].indent) >= LEAST_NESTING
             return margin_of(now.entries[sibling]) if differs else own
-        return margin_of(now.entries[host]) + own.removeprefix(margin_of(old.entries[parent]))
+        inside = own.removeprefix(margin_of(old.entries[parent]))
+        # A numbered item needs its children further in than a bullet does.
+        growth = _marker_width(now.entries[host]) - _marker_width(old.entries[parent])
+        return margin_of(now.entries[host]) + inside + " " * growth
 
     def _fit_to(self, host: int, root: int, family: list[int]) -> None:
         shift, was = self._level_shift(root), margin_of(self._old.entries[root]).encode()
@@ -215,3 +220,7 @@ class Placing:
     def _taken(self, at: int) -> list[bytes]:
         span = self._old.span(at, at)
         return self._now.lines.taken_from(self._old.lines, span.start, span.stop)
+
+
+def _marker_width(item: Entry) -> int:
+    return len(item.text.split(maxsplit=1)[0])

@@ -18,7 +18,7 @@ from pmm_desktop.repair.version import FileVersion
 _LONGEST_QUOTE = 50
 #: Each round puts back one level of parents whose children are still there.
 _MOST_ROUNDS = 10
-_FRONT_MATTER_KEY = re.compile(rb"[^\s#-][^:]*:")
+_FRONT_MATTER_KEY = re.compile(rb"[^\s#-][^:=]*[:=]")
 
 
 class Wanted(Struct, frozen=True):
@@ -115,7 +115,7 @@ def _choices(
                 doubt, f"Under {today}, where that has moved", f"Under {was}, which comes back to its old place"
             )
         elif at in parents:
-            yield choice(doubt, f"Under {today}, which was {was}", f"Under {was}, which comes back too")
+            yield choice(doubt, f"Under {today}, if that was {was}", f"Under {was}, which comes back too")
         elif at in missing:
             yield choice(doubt, f"In place of {today}", f"Beside {today}")
     for parent in sorted({old.outline.parents[at] for at in missing} & counterparts.lead_in_doubts.keys()):

@@ -1,6 +1,7 @@
 """What the user can ask to have done to a vault, and what comes of it."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pmm_desktop.reading.comparison import Comparison
 from pmm_desktop.reading.place import Place
@@ -64,10 +65,12 @@ class FileEdit(Struct, frozen=True, omit_defaults=True):
     after: bytes | None
     #: The permission bits of the file if it has to be made. None for the system's usual ones.
     mode: int | None = None
+    #: The same for the folders above it.
+    folder_mode: int | None = None
 
     @property
     def reverse(self) -> "FileEdit":
-        return FileEdit(self.path, self.after, self.before, self.mode)
+        return replace(self, before=self.after, after=self.before)
 
 
 class Choice(Struct, frozen=True):

@@ -16,6 +16,7 @@ from pmm_desktop.repair.counterparts import Counterparts
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.reinstating import Wanted, reinstated
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.storage.redaction import MARK
 
 
 class Past(Struct, frozen=True):
@@ -43,7 +44,7 @@ def restore(draft: Draft, changes: Sequence[Change], past: Past, answers: Collec
         for change in group:
             lost.pop(change.id, None)
         group += (under := _under_headings(group, lost.values(), old))
-        if not draft.data(name) and len(under) == len(lost):
+        if not draft.data(name) and len(under) == len(lost) and MARK not in data:
             draft.put(name, data)
         else:
             _restore_from(draft, old, name, group, past, answers)

@@ -8,7 +8,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from pmm_desktop.history.pairing import DISTINCTIVE_WORDS
-from pmm_desktop.parsing.markup import MARKDOWN_LINK, without_marker
+from pmm_desktop.parsing.markup import MARKDOWN_LINK, bare_words, without_marker
 from pmm_desktop.parsing.words import CJK, CJK_CHARACTER
 from pmm_desktop.problems import PmmError
 from pmm_desktop.sessions.excerpts import MASKED
@@ -20,14 +20,25 @@ _LEAST_TEXT = 4
 _SHORTEST_CODE = 5
 #: An excerpt that ends after so many of a line's words may have been cut inside it.
 _WORDS_BEFORE_A_CUT = 2
-_LINK_END = r"\]\([^()\n]*\)"
+#: A number of so many digits may be written in groups, as a telephone number is.
+_SHORTEST_GROUPED_NUMBER = 7
+_LINK_END = r"\](?:\((?:[^()\n]|\([^()\n]*\))*\)|\[[\w -]*\])"
 _SIGN = r"[!-/:-@\[-`{-~\u00a0-\u00bf\u2000-\u27bf\u3000-\u3003\u3008-\u3011\uff01-\uff0f\uff1a-\uff20]"
 #: A line break inside an entry. The next line begins no item, heading or row.
 _WRAP = r"\r?\n(?![ \t>]*(?:[-*+#|§]|\d+[.)] |\r?\n))"
-_MARKUP = rf"{_LINK_END}|\[\[[^\[\]|\n]*\||&\w+;|[ \t]++|{_SIGN}"
+#: A wikilink's target, a footnote's mark, a tag, and the escapes of HTML, addresses and JSON.
+_HIDDEN = r"\[\[[^\[\]|\n]*\||\[\^\w+\]|</?[a-z][^<>\n]{0,80}>|&#?\w+;|%[0-9a-f]{2}|\\[nrt]"
+_MARKUP = rf"{_LINK_END}|{_HIDDEN}|[ \t]++|{_SIGN}"
 _BETWEEN_LINES = rf"(?:{_MARKUP}|[\r\n]|\d+[.)] |\[[xX]\]){{1,40}}?"
-_WORD_START = rf"(?<![^\W_{CJK}])"
-_WORD_END = rf"(?![^\W_{CJK}])"
+_SENTENCE_END = r"[.!?]\s"
+#: Scripts that have no spaces, or that join prefixes and particles to a name. Any place in them may begin a word.
+_JOINING = rf"{CJK}\u0590-\u06ff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af"
+_JOINING_LETTER = re.compile(f"[{_JOINING}]")
+_WORD_START = rf"(?:(?<![^\W_{_JOINING}])|(?<=\\n)|(?<=%20))"
+_WORD_END = rf"(?![^\W_{_JOINING}])"
+#: A mail address goes on past a dot.
+_ADDRESS_START = r"(?<!\w\.)"
+_ADDRESS_END = r"(?!\.\w)"
 _EMPHASIS = ("**", "__", "~~", "`")
 
 
@@ -43,21 +54,24 @@ class _Line(Struct, frozen=True):
 
     def pattern(self, *, in_excerpts: bool = False) -> str:
         def word(text: str) -> str:
-            forms = dict.fromkeys(re.escape(unicodedata.normalize(form, text)) for form in ("NFC", "NFD"))
-            return f"(?:{'|'.join([*forms, re.escape(MASKED)] if in_excerpts else forms)})"
+            return f"(?:{'|'.join([*_spellings(text), re.escape(MASKED)] if in_excerpts else _spellings(text))})"
 
-        parts = [
-            _optional(self.gaps[0]),
-            "" if CJK_CHARACTER.match(self.words[0]) else _WORD_START,
-            word(self.words[0]),
-        ]
-        for at, (gap, text) in enumerate(zip(self.gaps[1:], self.words[1:], strict=False), 1):
-            typed = "".join(f"|{re.escape(sign)}" for sign in set(gap) if not re.match(rf"\s|{_SIGN}", sign))
-            is_optional = CJK_CHARACTER.search(self.words[at - 1] + text)
-            between = rf"(?:{_MARKUP}|{_WRAP}{typed}){{{0 if is_optional else 1},12}}?"
-            is_cut = in_excerpts and at >= _WORDS_BEFORE_A_CUT
-            parts.append(rf"(?:{between}{word(text)}|\W*\w*…$|(?<=…)$)" if is_cut else between + word(text))
-        return "".join([*parts, "" if CJK_CHARACTER.match(self.words[-1]) else _WORD_END, _optional(self.gaps[-1])])
+        is_address = "@" in self.gaps[1:-1]
+        start = "" if _JOINING_LETTER.match(self.words[0]) else _WORD_START + _ADDRESS_START * is_address
+        end = "" if _JOINING_LETTER.match(self.words[-1][-1]) else _WORD_END + _ADDRESS_END * is_address
+        parts = [_optional(self.gaps[0]), start, word(self.words[0])]
+        for at, text in enumerate(self.words[1:], 1):
+            step, is_cut = self._gap_pattern(at) + word(text), in_excerpts and at >= _WORDS_BEFORE_A_CUT
+            parts.append(rf"(?:{step}|\W*\w*…$|(?<=…)$)" if is_cut else step)
+        return "".join([*parts, end, _optional(self.gaps[-1])])
+
+    def _gap_pattern(self, at: int) -> str:
+        """For what may stand before a word. A sentence ends there only if the text has punctuation there."""
+        gap, around = self.gaps[at], self.words[at - 1][-1] + self.words[at][0]
+        own_signs = "".join(f"|{re.escape(sign)}" for sign in set(gap) if not re.match(rf"\s|{_SIGN}", sign))
+        is_optional = CJK_CHARACTER.search(around) or (around.isdigit() and gap != ".")
+        guard = "" if gap.strip() else f"(?!{_SENTENCE_END})"
+        return rf"{guard}(?:{_MARKUP}|{_WRAP}{own_signs}){{{0 if is_optional else 1},12}}?"
 
 
 class TextPattern:
@@ -79,8 +93,10 @@ class TextPattern:
         self._in_excerpts = _compiled(line.pattern(in_excerpts=True) for line in alone)
         self._any_line = _compiled([*(line.pattern() for line in lines), *literal])
         self._words = f" {' '.join(word for line in lines for word in line.words).casefold()} "
-        longest = (max(filter(str.isascii, line.words), key=len, default="") for line in lines)
-        self._clues = {word.lower() for word in longest}
+        plain_words = ([word for word in line.words if len(_spellings(word)) == 1 and word.isascii()] for line in lines)
+        self._clues = {max(found, key=len, default="").lower() for found in plain_words}
+        #: The bare words of the text, and of each line that counts alone.
+        self.bare_forms = [bare_words(text), *(bare_words(" ".join(line.words)) for line in alone)]
 
     def places_in(self, text: str) -> list[slice]:
         """In order, each with the emphasis or link that it fills."""
@@ -98,7 +114,7 @@ class TextPattern:
         return bool(self._found(self._any_line, text))
 
     def _found(self, patterns: list[re.Pattern[str]], text: str) -> list[slice]:
-        lowered = text.lower()  # Most texts have none of the words, and that is much quicker to tell.
+        lowered = text.lower()  # Most texts have no clue, and that is much quicker to tell.
         if not any(clue in lowered for clue in self._clues):
             return []
         return [slice(*found.span()) for pattern in patterns for found in pattern.finditer(text)]
@@ -107,6 +123,17 @@ class TextPattern:
 def open_markup(text: str) -> str:
     """The marks in a piece of text whose other halves lie outside it."""
     return "".join(mark for mark in _EMPHASIS if text.count(mark) % 2)
+
+
+def _spellings(word: str) -> list[str]:
+    """As patterns. In capitals "ß" is "SS"."""
+    forms = {form.lower(): form for text in (word.upper(), word) for form in _in_both_unicode_forms(text)}
+    is_grouped = word.isdigit() and len(word) >= _SHORTEST_GROUPED_NUMBER
+    return [*map(re.escape, forms.values()), *(["[ ,-]?".join(word)] if is_grouped else [])]
+
+
+def _in_both_unicode_forms(text: str) -> list[str]:
+    return [unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)]
 
 
 def _line_of(text: str) -> _Line:

@@ -71,6 +71,9 @@ def _as_written(entries: list[Entry]) -> Iterator[Entry]:
     Those are a numbered item other than "1." below a sentence, and a lead-in such as "Never:" straight below an item.
     """
     for at, entry in enumerate(entries):
+        if at == 0 and entry.text.startswith("+++\n") and entry.text.endswith("\n+++"):  # Front matter in TOML.
+            yield replace(entry, kind=Kind.FRONT_MATTER)
+            continue
         if "\n" not in entry.text or entry.kind not in (Kind.PARAGRAPH, Kind.ITEM):
             yield entry
             continue

@@ -124,7 +124,7 @@ class Writer:
         after = self._merged(edit, found)
         # A file that is deleted comes back with the mode that it had.
         mode = location.stat().st_mode & 0o777 if found is not None and after is None else edit.mode
-        return FileEdit(edit.path, found, after, mode)
+        return replace(edit, before=found, after=after, mode=mode)
 
     def _transaction(self, pending: Pending) -> Transaction:
         return Transaction(pending, self._layout.root, self._location, self._merged, self._log)

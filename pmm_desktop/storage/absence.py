@@ -12,7 +12,7 @@ from pmm_desktop.storage.vaults import VaultRecord, has_snapshots, is_gone, is_u
 
 def is_deleted(record: VaultRecord) -> bool:
     """Whether its folder has gone from a disk that is still mounted, and snapshots can bring its notes back."""
-    if not (is_gone(record) and has_snapshots(record)) or is_unmounted(record):
+    if not (record.mark and is_gone(record) and has_snapshots(record)) or is_unmounted(record):
         return False
     return not renamed_folder(path_of(record.uri), record.mark)
 

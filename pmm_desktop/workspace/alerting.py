@@ -39,6 +39,8 @@ def is_up_to_date(vault: Vault) -> bool:
 def next_alert(derived: Derived) -> Alert | None:
     """An alert of the losses and cuts that no earlier call has found, or None if there are none."""
     vault, log = derived.vault, _alert_log(derived)
+    if vault.listing.files and not vault.root.exists():  # It left while it was being read, and only seems empty.
+        return None
     last, lost = log.last_look, _recent_losses(vault, log)
     look = replace(_look(derived, lost, last), basis=vault.fingerprint_with_snapshots)
     cut = tuple(path for path in look.harm.cut if path not in last.harm.cut)

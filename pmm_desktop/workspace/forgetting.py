@@ -1,14 +1,14 @@
 """Forget a text: find its copies, take them out of the notes, purge the app's stores, and say what git keeps."""
 
-import string
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from pmm_desktop.health.forgotten import forgotten_in
 from pmm_desktop.history.repository import MissingObjectError, Repository
-from pmm_desktop.history.revision import Revision
+from pmm_desktop.history.revision import Revision, revision_of
 from pmm_desktop.parsing.mending import as_utf8
 from pmm_desktop.parsing.words import count, first_and_others
 from pmm_desktop.problems import PmmError
@@ -25,8 +25,6 @@ from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.purging import purge
 from pmm_desktop.workspace.repairing import writer_of
 from pmm_desktop.workspace.vault import Vault
-
-_WORD_BYTES = (string.ascii_letters + string.digits).encode()
 
 
 def plan(derived: Derived, subject: ToForget) -> Forgetting:
@@ -55,7 +53,7 @@ def forget(loader: Loader, forgetting: Forgetting) -> str:
     was_stored = purge(loader, TextPattern(forgetting.text), spellings, is_still_read=bool(forgetting.spellings_in_git))
     if copies:
         where = first_and_others(*dict.fromkeys(copy.path for copy in copies))
-        return f"Forgot it: {count(len(copies), 'copy', 'copies')} taken out of {where}, and all that the app stored."
+        return f"Forgot it: {count(len(copies), 'copy', 'copies')} taken out of {where}. The app's stores are purged."
     if was_stored or spellings:
         return "Forgot it. No note had it, and it is purged from all that the app stores."
     return "That text is in no note, and in nothing that the app stores."
@@ -76,17 +74,14 @@ def pattern_for(derived: Derived, subject: ToForget) -> TextPattern:
         secret = derived.credential(subject.key).secret
         # A password that is also an ordinary word is meant only after the word that led to it.
         return TextPattern(f"{secret.lead or ''} {secret.value}")
-    return TextPattern(subject if isinstance(subject, str) else _forgotten_at(derived, subject))
+    return TextPattern(subject if isinstance(subject, str) else _forgotten_at(derived.vault, subject))
 
 
-def _forgotten_at(derived: Derived, subject: Place) -> str:
-    data = as_utf8(writer_of(derived.vault).read(subject.path) or b"")
-    places = derived.vault.layout.redaction.places_in(data)
-    if not (place := min(places, key=lambda at: abs(data.count(b"\n", 0, at.start) + 1 - subject.line), default=None)):
-        raise PmmError(f"{subject.path} no longer has text that was forgotten.")
-    # What was forgotten may begin or end inside a word.
-    start = len(data[: place.start].rstrip(_WORD_BYTES))
-    return data[start : len(data) - len(data[place.stop :].lstrip(_WORD_BYTES))].decode(errors="replace")
+def _forgotten_at(vault: Vault, place: Place) -> str:
+    found = forgotten_in(place.path, vault.tree, vault.layout.redaction) if place.path in vault.documents else {}
+    if not found:
+        raise PmmError(f"{place.path} no longer has text that was forgotten.")
+    return found[min(found, key=lambda line: abs(line - place.line))]
 
 
 def _notes_with(vault: Vault, pattern: TextPattern) -> list[str]:
@@ -110,27 +105,33 @@ def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revisio
     list(history.read_other_branches())
     address = history.git.repository.address
     with closing(replace(address, layout=replace(address.layout, redaction=Redaction())).open()) as repository:
-        for revision in [*(history.log.committed if history.has_commits else ()), *history.other_branches]:
-            with suppress(MissingObjectError):
-                for path, text in _texts_that_may_have(pattern, revision, vault, repository):
-                    yield from ((revision, Copy(path, 0, 0, text[place])) for place in pattern.places_in(text))
+        for revision, path, text in _texts_that_may_have(pattern, vault, repository):
+            yield from ((revision, Copy(path, 0, 0, text[place])) for place in pattern.places_in(text))
 
 
 def _texts_that_may_have(
-    pattern: TextPattern, revision: Revision, vault: Vault, repository: Repository
-) -> Iterator[tuple[str, str]]:
-    yield "", repository.message(revision.id)
-    for delta in revision.deltas:
-        added = "\n".join(entry.text for entry in vault.history.deltas.entries(delta.key).added)
-        if delta.new and (FORGOTTEN in added or pattern.has_a_line_in(added)):
-            yield delta.path, (repository.read(delta.new) or b"").decode(errors="surrogateescape")
+    pattern: TextPattern, vault: Vault, repository: Repository
+) -> Iterator[tuple[Revision, str, str]]:
+    """Every commit's message, and each version that added a line of the text or of what was forgotten before."""
+    history = vault.history
+    for commit in history.git.stored.values() if history.git else ():
+        with suppress(MissingObjectError):
+            yield revision_of(commit), "", repository.message(commit.id)
+    for revision in [*(history.log.committed if history.has_commits else ()), *history.other_branches]:
+        for delta in revision.deltas:
+            added = "\n".join(entry.text for entry in history.deltas.entries(delta.key).added)
+            if delta.new and (FORGOTTEN in added or pattern.has_a_line_in(added)):
+                with suppress(MissingObjectError):
+                    yield revision, delta.path, (repository.read(delta.new) or b"").decode(errors="surrogateescape")
 
 
 def _remains(vault: Vault, pattern: TextPattern, in_git: list[tuple[Revision, Copy]]) -> Iterable[str]:
     """Where the text stays, out of the app's reach."""
     if in_git:
         first = min((revision for revision, _ in in_git), key=lambda revision: revision.timestamp)
-        where = first_and_others(*dict.fromkeys(copy.path or "a commit message" for _, copy in in_git))
+        paths = dict.fromkeys(copy.path for _, copy in in_git)
+        files = [first_and_others(*filter(None, paths))] if any(paths) else []
+        where = " and in ".join([*files, *(["a commit message"] if "" in paths else [])])
         yield (
             f"Git still has it, in {where}, since {first.name} of {first.day}. "
             "It stays there, and in every clone, until that history is rewritten."
@@ -139,6 +140,7 @@ def _remains(vault: Vault, pattern: TextPattern, in_git: list[tuple[Revision, Co
         yield "No commit has it."
     if names := [path for path in vault.listing.files if pattern.places_in(Path(path).with_suffix("").as_posix())]:
         yield f"It is in the name of {first_and_others(*names)}. Rename that yourself."
-    if unread := [refusal.file for refusal in vault.listing.refusals]:
-        yield f"{first_and_others(*unread)} can't be read, and may have it."
-    yield "The agent's own logs may have it too."
+    damaged = (problem for problem in vault.tree.problems if problem.is_damage)
+    if unread := dict.fromkeys(problem.file for problem in (*vault.listing.refusals, *damaged)):
+        yield f"{first_and_others(*unread)} can't be read, or not all of it, and may have it."
+    yield "Protected files, backups, the trash and the agent's own logs are not searched, and may have it too."

@@ -55,8 +55,8 @@ def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_stil
                 redact()
             except PmmError as error:  # The other stores must not keep it for that.
                 failures.append(str(error))
-    typed = [pattern.text] if spellings or eraser.has_met_text else []
-    kept = [text for text in (*spellings, *typed) if is_still_read or len(text.encode(errors="replace")) >= SHORTEST]
+    typed = [pattern.text, *filter(_is_long, pattern.bare_forms)] if spellings or eraser.has_met_text else []
+    kept = [text for text in (*spellings, *typed) if is_still_read or _is_long(text)]
     for record in records:
         save_record(replace(record, redaction=record.redaction.including(kept)))
         erase_index(record.id)
@@ -65,6 +65,10 @@ def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_stil
     if failures:
         raise PmmError(f"It could not be purged everywhere, so forget it again once this is mended: {failures[0]}")
     return eraser.has_met_text
+
+
+def _is_long(text: str) -> bool:
+    return len(text.encode(errors="replace")) >= SHORTEST
 
 
 def _overlap(one: Path, other: Path) -> bool:

@@ -1,7 +1,9 @@
 """A repair's way through a vault: from what the user asks for to a plan, and the writer that carries it out."""
 
+import stat
 from functools import partial, reduce
 from operator import and_
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
@@ -35,8 +37,6 @@ from pmm_desktop.vault.settings import FILE_NAME, Settings, decode_settings
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
 
-_OWNERS_RIGHTS = 0o600
-
 
 def writer_of(vault: Vault, redaction: Redaction | None = None) -> Writer:
     """`redaction` is what its undo log must be without, if that is more than has been forgotten so far."""
@@ -65,7 +65,7 @@ def plan(derived: Derived, repair: Repair) -> Plan:
         case MendText(path):
             draft.put(path, mended(draft.data(path) or b""))
             report = f"Restored the text of {path}"
-    edits = tuple(_with_mode(vault, edit, repair) for edit in with_real_text(draft.edits, vault.layout.redaction))
+    edits = tuple(_with_modes(vault, edit, repair) for edit in with_real_text(draft.edits, vault.layout.redaction))
     comparison = comparison_of(edits, derived.mask())
     return Plan(report, edits, comparison, _over_the_limit(vault, draft), tuple(dict.fromkeys(draft.choices)))
 
@@ -86,17 +86,25 @@ def _lines_of(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _with_mode(vault: Vault, edit: FileEdit, repair: Repair) -> FileEdit:
-    """A new file is as private as its text was. Where that is unknown, it is as private as any note near it."""
-    files = vault.listing.files
+def _with_modes(vault: Vault, edit: FileEdit, repair: Repair) -> FileEdit:
+    """A new file, and the folders that it needs, are as private as its text was."""
     if edit.before is not None:
         return edit
-    if isinstance(repair, MoveSection) and repair.heading.path in files:
-        return replace(edit, mode=files[repair.heading.path].mode)
-    if (known := vault.store.mode_of(edit.path)) is not None:
-        return replace(edit, mode=known)
-    near = [file for path, file in files.items() if folder_of(path) == folder_of(edit.path)] or files.values()
-    return replace(edit, mode=reduce(and_, (file.mode for file in near), 0o666 if near else 0) | _OWNERS_RIGHTS)
+    mode = _mode_for(vault, repair.heading.path if isinstance(repair, MoveSection) else edit.path)
+    missing = (folder for folder in PurePosixPath(edit.path).parents if not (vault.root / folder).exists())
+    # Where a folder's own mode is unknown, whoever may read the note may enter it.
+    usual = mode | (mode & 0o444) >> 2
+    folder_mode = reduce(and_, (vault.store.mode_of(f"{folder}/") or usual for folder in missing), 0o777)
+    return replace(edit, mode=mode, folder_mode=folder_mode | stat.S_IRWXU)
+
+
+def _mode_for(vault: Vault, path: str) -> int:
+    """The one that a note has or last had. Where that is unknown, it is as private as any note near it."""
+    files = vault.listing.files
+    if known := files[path].mode if path in files else vault.store.mode_of(path):
+        return known
+    near = [file for other, file in files.items() if folder_of(other) == folder_of(path)] or files.values()
+    return reduce(and_, (file.mode for file in near), 0o666 if near else 0) | stat.S_IRUSR | stat.S_IWUSR
 
 
 def _over_the_limit(vault: Vault, draft: Draft) -> str:

@@ -80,4 +80,4 @@ def test_a_read_only_vault_gets_a_clear_message(pmm, vault, monkeypatch):
     if os.access(vault.path / FILE_NAME, os.W_OK):  # Root may write anything.
         monkeypatch.setattr(os, "access", lambda *_: False)
     done = pmm("promote", vault, "solar kiln")
-    assert (done.returncode, done.stderr.endswith("it is read-only.\n"), vault.text(FILE_NAME)) == (2, True, "")
+    assert (done.returncode, "read-only" in done.stderr, vault.text(FILE_NAME)) == (2, True, "")

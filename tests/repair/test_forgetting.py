@@ -5,6 +5,7 @@ import pytest
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Delete, Edit, MoveSection
+from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.vaults import registry_path
 from tests.support import SAVED, findings_of, forgotten, loaded, look, repair, stored_bytes
@@ -44,6 +45,51 @@ def test_every_copy_leaves_the_notes_however_it_is_written(pmm, vault, save):
     assert {name: vault.data(name) for name in NOTES} == {name: save(after) for name, (_, after) in NOTES.items()}
 
 
+@pytest.mark.parametrize(
+    ("text", "written", "left"),
+    [
+        ("Ben loves Cleo", "So [Ben][2] <b>loves</b>[^1] [Cleo][1].", "So [removed]."),
+        ("Ben loves Cleo", "So [Ben](a_(b).md)<br>loves\\nCleo.", "So [removed]."),
+        ("Dora Quill", "See [her](Dora%20Quill.md).", "See [her]([removed].md)."),
+        ("owes 4,000 in Straße", "Bo OWES 4000 IN STRASSE", "Bo [removed]"),
+        ("+447700900123", "Call +44 7700 900123", "Call [removed]"),
+        ("สมชายเป็นหนี้", "เขาบอกว่าสมชายเป็นหนี้มาก", "เขาบอกว่า[removed]มาก"),
+        ("김민수", "김민수는 온다", "[removed]는 온다"),
+        ("रीना बीमार", "रानी बीमार और रीना बीमार", "रानी बीमार और [removed]"),
+        ("Ben is ill", "Ask Ben. Is ill health covered?", None),
+        ("ana.silva@example.org", "Mail maria.ana.silva@example.org.uk", None),
+    ],
+)
+def test_what_counts_as_a_copy(text, written, left):
+    for place in reversed(TextPattern(text).places_in(found := written)):
+        found = f"{found[: place.start]}[removed]{found[place.stop :]}"
+    assert found == (left or written)
+
+
+@pytest.mark.parametrize("again", [TEXT, TEXT.upper(), "So **Ana** has had\n  [[epilepsy]] since March!"])
+def test_text_that_the_agent_writes_again_is_a_finding_in_any_spelling(pmm, vault, again):
+    pmm("forget", vault.write({"a.md": f"- Stays\n- {TEXT}\n"}), TEXT)
+    [finding] = findings_of(pmm, vault.append("a.md", f"- {again}\n"), "forgotten")
+    with loaded(vault) as workspace:
+        workspace.forget(workspace.plan_forgetting(Place("a.md", finding["line"])))
+    assert ("epilepsy" in vault.text("a.md").lower(), findings_of(pmm, vault, "forgotten")) == (False, [])
+
+
+def test_what_was_lost_and_then_forgotten_is_neither_told_of_nor_restored(pmm, vault):
+    pmm("snapshot", vault.write({"a.md": "- Stays\n", "MEMORY.md": f"## Ana\n- {TEXT}\n- She paints on Sundays\n"}))
+    pmm("snapshot", vault.write({"MEMORY.md": None}))
+    pmm("forget", vault, TEXT)
+    assert [item["kind"] for item in pmm.json("digest", vault)["items"]] == ["lost"]
+    pmm("restore", vault, *(it["id"] for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"))
+    assert vault.text("MEMORY.md") == "## Ana\n- She paints on Sundays\n"
+
+
+def test_forgetting_in_an_append_only_file_is_no_finding(pmm, pottery):
+    pottery.commit()
+    pmm("forget", pottery, "Power is cheaper")
+    assert ("cheaper" in pottery.text("memory/decisions.md"), findings_of(pmm, pottery, "append-only")) == (False, [])
+
+
 def test_a_note_in_utf16_and_text_with_no_spaces(pmm, vault):
     vault.write({"a.md": f"- {TEXT}\n- Stays\n".encode("utf-16"), "b.md": "他说**安娜**有癫痫病。\n"})
     pmm("forget", vault, TEXT)
@@ -78,17 +124,18 @@ def test_it_says_what_git_still_has_and_never_shows_that_again(pmm, vault):
     first = vault.commit({"old.md": "- ANA has had *epilepsy* since March\n- Stays\n"})
     vault.commit({"old.md": "- Stays\n", "MEMORY.md": f"- {TEXT}\n"}, message=f"Note that {TEXT}")
     said = pmm("forget", vault, TEXT).stdout
-    assert f"Git still has it, in old.md and 2 other files, since commit {first[:7]} of 2026-04-01" in said
+    assert f"Git still has it, in old.md and 1 other file and in a commit message, since commit {first[:7]}" in said
     assert "epilepsy" not in json.dumps([pmm.json("query", vault, "March", "--history"), pmm.json("changes", vault)])
     assert "Git still has it" in pmm("forget", vault, TEXT).stdout
     assert "No commit has it" in pmm("forget", vault, "Otters hunt at dusk").stdout
 
 
 def test_a_short_line_counts_only_among_the_others_unless_it_is_a_code(pmm, vault, home):
-    notes = "- Is Ben leaving us?\n- Yes\n\nDoor code:\n482193\n\n- Is it raining?\n- Yes\n- Try 482193 or 4821930\n"
+    notes = "- Is Ben leaving us?\n- Yes\n\nDoor code:\n482193\n\n"
+    notes += "## Day\n- Is it raining?\n- Yes\n- Try 482193 or 4821930\n"
     pmm("snapshot", vault.write({"a.md": notes}))
     pmm("forget", vault, "Is Ben leaving us?\nYes\nDoor code:\n482193")
-    assert vault.text("a.md") == "- Is it raining?\n- Yes\n- Try [removed] or 4821930\n"
+    assert vault.text("a.md") == "## Day\n- Is it raining?\n- Yes\n- Try [removed] or 4821930\n"
     assert traces(home, "leaving", "482193 ", "482193\n") == []
     [record] = json.loads(registry_path().read_bytes())["vaults"]
     assert min(line["length"] for line in record["redaction"]["lines"]) > 6  # A code could be guessed from its digest.

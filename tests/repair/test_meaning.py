@@ -83,6 +83,27 @@ CASES = {
         f"## Log (2026-03-02)\n{BACKUPS}",
         f"## Log (2026-03-01)\n{TESTED}\n## Log (2026-03-02)\n{BACKUPS}",
     ),
+    **{
+        f"{was} is now {now}": (
+            f"## {was}\n{TESTED}",
+            f"## {now}\n- Ask Bo\n",
+            f"## {was}\n{TESTED}\n## {now}\n- Ask Bo\n",
+        )
+        for was, now in [
+            ("If disk > 90%", "If disk < 90%"),
+            ("Ana owes Ben", "Ben owes Ana"),
+            ("C++", "C#"),
+            ("Tasks", "Completed tasks"),
+            ("Medication", "Former medication"),
+        ]
+    },
+    "a table whose columns were swapped": (
+        "| Who | Likes | Fears |\n|-|-|-|\n| Bo | tea | shellfish |\n| Cy | x | x |\n",
+        "| Who | Fears | Likes |\n|-|-|-|\n| Cy | x | x |\n",
+        "| Who | Likes | Fears |\n|-|-|-|\n| Bo | tea | shellfish |\n\n"
+        "| Who | Fears | Likes |\n|-|-|-|\n| Cy | x | x |\n",
+    ),
+    "a parent that is numbered now": (f"- Cleo\n  {ALLERGY}", "1. Cleo\n", f"1. Cleo\n   {ALLERGY}"),
     "a title that was reworded": (
         f"# Memory\n\n## Backups\n{TESTED}\n## Shop\n- Open\n",
         "# What the agent knows\n\n## Shop\n- Open\n",
@@ -147,6 +168,16 @@ FIELDS = {
         "- Note: the van is blue\n",
         "- Note: rent falls due soon\n",
         "- Note: the van is blue\n- Note: rent falls due soon\n",
+    ),
+    "another fact of one person": (
+        "- Ana: allergic to nuts and bees\n",
+        "- Ana: moved to Porto in March\n",
+        "- Ana: allergic to nuts and bees\n- Ana: moved to Porto in March\n",
+    ),
+    "front matter in TOML": (
+        '+++\nname = "Kiln"\nabout = "How it is fired"\n+++\n\nHot\n',
+        '+++\nname = ""\n+++\n\nHot\n',
+        None,
     ),
     "front matter": (
         "---\nname: Kiln\ndescription: How it is fired\n---\n\nHot\n",

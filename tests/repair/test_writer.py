@@ -155,6 +155,14 @@ def test_a_restored_note_is_as_private_as_it_was_or_as_those_beside_it(pmm, vaul
     assert (vault.path / "private/health.md").stat().st_mode & 0o777 == mode
 
 
+def test_a_private_folder_comes_back_private(pmm, vault):
+    (vault.write({"a.md": NOTE, "private/health.md": "- Ana takes lithium\n"}).path / "private").chmod(0o700)
+    pmm("snapshot", vault)
+    shutil.rmtree(vault.path / "private")
+    pmm("restore", vault, pmm.json("changes", vault)["changes"][-1]["id"])
+    assert (vault.path / "private").stat().st_mode & 0o777 == 0o700
+
+
 def test_a_section_that_moves_out_of_a_private_note_stays_private(vault):
     (vault.write({"MEMORY.md": "## Health\n- Ana takes lithium\n"}).path / "MEMORY.md").chmod(0o600)
     repair(vault, MoveSection(Place("MEMORY.md", 1)))

@@ -103,3 +103,12 @@ def test_a_new_protected_file_does_not_hide_a_wiped_vault(pmm, vault):
     pmm("snapshot", vault.write(dict.fromkeys(notes)))
     assert not leaks(pmm, vault)
     assert len(set(forgotten(vault))) >= 16
+
+
+def test_the_user_can_say_that_a_note_was_only_deleted(pmm, vault):
+    pmm("snapshot", vault.write(FILES))
+    rename_and_save(vault.write({"memory/birds.md": None}))
+    assert (forgotten(vault), "--not-renamed" in pmm("digest", vault).stderr) == ([], True)
+    assert pmm("snapshot", vault, "--not-renamed", "MEMORY.md").returncode == 2
+    pmm("snapshot", vault, "--not-renamed", "memory/birds.md")
+    assert (forgotten(vault), leaks(pmm, vault)) == ([OTHER.strip()], False)

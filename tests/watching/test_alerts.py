@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from pmm_desktop.history.periods import Alerted
+from pmm_desktop.problems import PmmError
 from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Delete, Restore
 from pmm_desktop.storage.preferences import update_preferences
@@ -258,6 +259,15 @@ def test_an_older_copy_in_the_folders_place_has_lost_what_came_since(memory, tmp
     memory.path.rename(tmp_path / "vault.bak")
     shutil.copytree(backup, memory.path)
     assert (str(judged(memory).harm), forgotten(memory)) == (f"{path} lost 1 entry.", [FACT.strip()])
+
+
+def test_a_judgement_that_was_waiting_while_the_vault_was_renamed_finds_no_loss(vault):
+    judged(vault, {"MEMORY.md": MEMORY})
+    with closing(Workspace(vault.path)) as opened_before:
+        vault.path.rename(vault.path.with_name("away"))
+        assert opened_before.next_alert() is None
+    with pytest.raises(PmmError, match="Can't open"):
+        Workspace(vault.path)
 
 
 @pytest.mark.parametrize("path", ["MEMORY.md", "note.md"])

@@ -41,7 +41,7 @@ def refresh(workspace):
 
 def everything(workspace):
     return (
-        reports.graph_json(workspace._derived, Scope.FULL, "", Subjects()),
+        msgspec.json.encode(reports.graph_at(workspace._derived, Scope.FULL, "", Subjects())),
         workspace.subjects(),
         msgspec.json.encode(workspace.scene(View(is_attention=True))),
         [workspace.ask(query, None, True) for query in ("kiln", "clay idea deep", "in MEMORY.md.")],
