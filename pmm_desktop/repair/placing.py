@@ -166,13 +166,12 @@ class Placing:
         own, parent, host = margin_of(old.entries[at]), old.outline.parents[at], self._host_of(at)
         if TOP in (parent, host) or now.entries[host].kind is not Kind.ITEM:
             return own
-        for sibling in siblings[:1]:
-            differs = abs(now.outline.blocks[sibling].indent - old.outline.blocks[at].indent) >= LEAST_NESTING
-            return margin_of(now.entries[sibling]) if differs else own
-        inside = own.removeprefix(margin_of(old.entries[parent]))
         # A numbered item needs its children further in than a bullet does.
         growth = _marker_width(now.entries[host]) - _marker_width(old.entries[parent])
-        return margin_of(now.entries[host]) + inside + " " * growth
+        for sibling in siblings[:1]:
+            differs = abs(now.outline.blocks[sibling].indent - old.outline.blocks[at].indent) >= LEAST_NESTING
+            return margin_of(now.entries[sibling]) if differs or growth else own
+        return margin_of(now.entries[host]) + own.removeprefix(margin_of(old.entries[parent])) + " " * growth
 
     def _fit_to(self, host: int, root: int, family: list[int]) -> None:
         shift, was = self._level_shift(root), margin_of(self._old.entries[root]).encode()
