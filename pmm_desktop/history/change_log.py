@@ -144,7 +144,7 @@ class ChangeLog:
             if any(delta.key in telling for delta in revision.deltas):
                 touching[revision.id] = records = self._records_of(revision)
                 found.update(r.before.id for r in records if r.before and r.kind is not ChangeKind.REMOVED)
-        for tip in history.tips() if touching else ():
+        for tip in history.git.repository.tips_of_other_branches() if history.git and touching else ():
             copies = Counter[int]()
             for record in (record for commit in history.branch(tip) for record in touching.get(commit, ())):
                 copies.update([record.after.id] if record.after else [])

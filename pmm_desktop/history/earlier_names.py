@@ -51,7 +51,7 @@ def renamed_in_history(
             continue
         versions = {blob for reader in readers for blob in _versions(reader.line, name, listing)}
         names.append(replace(name, versions=tuple(sorted(versions.union(name.versions))), is_traced=True))
-        pending += [earlier for reader in readers for earlier in _names_before(reader.line, names[-1])]
+        pending += [earlier for reader in readers for earlier in _names_before(reader, names[-1], protection)]
     return tuple(names)
 
 
@@ -95,10 +95,15 @@ def _versions(line: list[Commit], name: EarlierName, listing: Listing) -> list[s
     return list(filter(None, blobs))
 
 
-def _names_before(line: list[Commit], name: EarlierName) -> Iterator[EarlierName]:
-    """The files that were renamed to this one in their turn."""
-    for commit in line:
-        for blob in (file.new for file in commit.files if file.path == name.path and not file.old):
-            if blob in name.versions:
-                renamed = (file.path for file in commit.files if file.old == blob and not file.new)
+def _names_before(reader: LineReader, name: EarlierName, protection: Protection) -> Iterator[EarlierName]:
+    """The files that were renamed to this one in their turn: as they were, or else with an edit."""
+    for commit in reader.line:
+        came = {file.path: file.new for file in commit.files if not file.old}
+        if (blob := came.get(name.path, "")) in name.versions:
+            went = [file for file in commit.files if not file.new]
+            if renamed := [file.path for file in went if file.old == blob]:
                 yield from (EarlierName(path, name.renamed_to, (blob,)) for path in renamed)
+                continue
+            edited = [file for file in went if file.old not in came.values() and not protection.protects(file.path)]
+            gone = [GoneNote(file.path, file.old, reader.repository.size(file.old) or 0) for file in edited]
+            yield from likeliest(gone, name.renamed_to, reader.repository.size(blob) or 0)

@@ -130,6 +130,17 @@ class Repository:
         """The commits that branches, tags and the stash point at."""
         return sorted({found for name in self._git.references if (found := self.resolve(name))})
 
+    def tips_of_other_branches(self) -> list[str]:
+        """Without the stash and the remotes' copies of this branch: what only those have is gone from it."""
+        target = self._git.references["HEAD"].target
+        this_branch = target.removeprefix("refs/heads/") if isinstance(target, str) else "HEAD"
+
+        def is_other(name: str) -> bool:
+            is_remote_copy = name.startswith("refs/remotes/") and name.split("/", 3)[-1] in (this_branch, "HEAD")
+            return not is_remote_copy and name != "refs/stash"
+
+        return sorted({found for name in filter(is_other, self._git.references) if (found := self.resolve(name))})
+
     def resolve(self, name: str) -> str:
         try:
             return str(self._git.revparse_single(name).peel(pygit2.Commit).id)

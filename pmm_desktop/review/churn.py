@@ -18,7 +18,7 @@ _STATUS_LABEL = re.compile(
     r"|pending|waiting|working|todo|stand|aktuell\w*|nachste\w*|letzte\w*|etat|statut|estado|stato|статус|состояние|상태)\b"
     r"|状 态|狀 態|状 態|状 況|进 度|進 捗|当 前|現 在|下 一 步|ス テ ー タ ス"
 )
-#: In words. A value that is halved and loses so many has become a stub.
+#: In words. A value that loses so many, and is halved or keeps none of its words, has become a stub.
 _FEWEST_WORDS_OF_A_CUT = 4
 #: In words. A status is often cut down to "done", so it must lose as much as a paragraph has.
 _FEWEST_WORDS_OF_A_CUT_STATUS = 20
@@ -47,8 +47,11 @@ def replaced_leads(removed: Iterable[Entry], added: Iterable[Entry], now: Iterab
 def _is_stub(before: Entry, after: Entry, lead: Lead) -> bool:
     old, new = _value_of(before), _value_of(after)
     is_status = _STATUS_LABEL.search(" ".join(lead[1:])) or (_is_counter(old) and _is_counter(new))
-    least_cut = max(_length(old) / 2, _FEWEST_WORDS_OF_A_CUT_STATUS if is_status else _FEWEST_WORDS_OF_A_CUT)
-    return _length(old) - _length(new) >= least_cut
+    cut = _length(old) - _length(new)
+    is_halved = cut >= _length(old) / 2
+    if is_status:
+        return is_halved and cut >= _FEWEST_WORDS_OF_A_CUT_STATUS
+    return cut >= _FEWEST_WORDS_OF_A_CUT and (is_halved or set(old).isdisjoint(new))
 
 
 def _value_of(entry: Entry) -> list[str]:

@@ -1,12 +1,13 @@
 """What has newly gone wrong with the files that the agent is given at its start."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
 from msgspec.structs import replace
 
-from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.agent import REMEMBERED, Role
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.problems import PmmError
@@ -84,14 +85,27 @@ def _recent_losses(vault: Vault, log: AlertLog) -> dict[int, Change]:
     lost = vault.lost_among(vault.forgotten(lately))
     last = log.last_look
     is_emptied_or_replaced = not vault.documents or last.folder not in (None, mark_of(vault.root))
+    wiped = _wiped_folders({change.file for change in lost.values() if role(change.file) in REMEMBERED}, vault)
 
     def matters(change: Change) -> bool:
         if role(change.file) is Role.LOADED or change.file in last.loaded:
             return True
         is_since_last_look = _time_of(vault, change) >= last.time - _SLACK_SECONDS
-        return is_emptied_or_replaced and is_since_last_look and role(change.file) is not Role.GENERATED
+        is_wiped = is_emptied_or_replaced or _top_folder(change.file) in wiped
+        return is_wiped and is_since_last_look and role(change.file) is not Role.GENERATED
 
     return {entry: change for entry, change in lost.items() if matters(change)}
+
+
+def _wiped_folders(with_losses: set[str], vault: Vault) -> set[str]:
+    """The top folders in which several notes have lost text, and no note is left."""
+    notes = Counter(map(_top_folder, with_losses))
+    several = {folder for folder, number in notes.items() if folder and number > 1}
+    return several and several - set(map(_top_folder, vault.documents))
+
+
+def _top_folder(path: str) -> str:
+    return path.partition("/")[0] if "/" in path else ""
 
 
 def _new_losses(vault: Vault, lost: dict[int, Change], log: AlertLog) -> dict[int, str]:

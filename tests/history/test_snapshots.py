@@ -42,6 +42,18 @@ def test_switching_branches_is_no_loss(pmm, vault):
     assert removed(pmm, vault) == []
 
 
+@pytest.mark.parametrize("how", ["stashed", "pushed and reset"])
+def test_text_that_only_the_stash_or_a_remote_has_is_lost(pmm, vault, how):
+    vault.commit({"MEMORY.md": "- herons\n"})
+    vault.append("MEMORY.md", "- otters\n")
+    if how != "stashed":
+        vault.git("update-ref", "refs/remotes/origin/main", vault.commit())
+    pmm("snapshot", vault)
+    vault.git("stash") if how == "stashed" else vault.git("reset", "--hard", "HEAD~1")
+    pmm("snapshot", vault)
+    assert removed(pmm, vault) == ["- otters"]
+
+
 def test_protecting_a_file_later_purges_it(pmm, pottery, home):
     pmm("snapshot", pottery.write({"memory/health.md": "hunter2"}))
     pmm("snapshot", pottery.append("memory/voices.md", "- Be kind.\n"))

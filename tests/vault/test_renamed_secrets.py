@@ -44,6 +44,15 @@ def test_in_the_snapshots(pmm, vault, home, how):
     assert b"zebrakey" not in stored_bytes(home / "cache")
 
 
+def test_by_way_of_another_name(pmm, vault):
+    pmm("snapshot", vault.write(FILES))
+    rename_and_save(vault, "memory/private.md")
+    pmm("snapshot", vault)
+    (vault.path / "memory/private.md").rename(vault.path / "memory/secrets.md")
+    pmm("snapshot", vault)
+    assert not leaks(pmm, vault)
+
+
 @pytest.mark.parametrize("how", ["committed", "committed with a deletion", "ignored", "not yet committed"])
 def test_in_a_repository_that_the_app_has_never_seen(pmm, vault, how):
     vault.commit(FILES | {".gitignore": "secrets.md" if how == "ignored" else ""})

@@ -209,6 +209,7 @@ def test_a_committed_loss_is_not_told_again_after_each_checkout(vault):
     ("before", "after"),
     [
         ("- **Allergies:** Ana reacts to nuts, shellfish and penicillin, and has a pen\n", "- **Allergies:** none\n"),
+        ("- Diet: no nuts or gluten, and no shellfish of any kind\n", "- Diet: nothing has been recorded so far\n"),
         ("- Diet: no nuts, no shellfish, no gluten\n", "- Diet: see notes\n"),
         ("- [Wheel](note.md) — it squeaks when cold, so oil the bearing first\n", "- [Wheel](note.md) — notes\n"),
         ("- 过敏：安娜对坚果、贝类和青霉素过敏，随身带着注射笔\n", "- 过敏：无\n"),
@@ -285,6 +286,13 @@ def test_a_deleted_vault_has_lost_its_text(vault, pmm, path, how):
         [item] = workspace.digest(Alerted(alert.number)).items
     repair(vault, Restore(item.undoable))
     assert vault.text(path) == MEMORY
+
+
+def test_a_deleted_folder_of_notes_is_told_and_a_single_note_is_not(memory):
+    names = ["memory/birds.md", "memory/clay.md", "memory/wood.md"]
+    judged(memory, {name: f"- All that we know is in {name}\n" for name in names})
+    assert said(memory, None, path=names[0]) is None
+    assert set(judged(memory, dict.fromkeys(names[1:])).harm.lost.values()) >= set(names[1:])
 
 
 @pytest.mark.parametrize("is_mount_point", [True, False])
