@@ -10,6 +10,7 @@ from html import escape
 from itertools import accumulate, takewhile
 from operator import eq
 from typing import NamedTuple
+from urllib.parse import unquote, unquote_plus
 
 from pmm_desktop.credentials.secret import LEAD_REACH, Secret, word_before
 from pmm_desktop.parsing.credentials.labels import LABEL
@@ -99,6 +100,8 @@ class Matcher:
     def spans(self, text: str, *, with_ordinary: bool = True) -> list[Span]:
         """Where a value stands in any form. They are in order, and none overlaps another."""
         found = self.exact_spans(text, with_ordinary=with_ordinary)
+        if "%" in text:
+            found += self._url_encoded(text)
         letters = _letters_of(text)
         key = _lower(letters)
         anchors = self._anchor_needles.found_in(key)
@@ -115,7 +118,7 @@ class Matcher:
         for at in range(len(whole.letters) - _SHORTEST_STUMP + 1):
             self._having[whole.letters[at : at + _SHORTEST_STUMP]].add(whole)
         # A subject's id has no accents, and no s at its end.
-        wholes = {bare, escape(bare), fold(bare), bare.removesuffix("s")}
+        wholes = {bare, escape(bare), unquote(bare), fold(bare), bare.removesuffix("s")}
         pieces = {word for word in _WORD.findall(bare) if _is_mixed(word) or _is_random(word)}
         for form in (_form(value, written) for written in wholes | pieces):
             if len(form.key) >= (_SHORTEST_LOOSE_MATCH if _is_mixed(form.key) else _SHORTEST_LOOSE_WORD):
@@ -128,6 +131,13 @@ class Matcher:
             end = start + len(value)
             if (not needs_room or _stands_alone(text, start, end)) and self._is_meant(text, start, end):
                 yield Span(start, end, value)
+
+    def _url_encoded(self, text: str) -> Iterator[Span]:
+        """Programs differ in which signs they encode, so each sign may be written either way."""
+        for value in self._values.found_in(f"{unquote(text)}\n{unquote_plus(text)}"):
+            if not (value.isascii() and value.isalnum()) and value not in self._leads:
+                copies = re.finditer("".join(map(_plain_or_encoded, value)), text)
+                yield from (Span(*copy.span(), value) for copy in copies if copy[0] != value)
 
     def _is_meant(self, text: str, start: int, end: int) -> bool:
         """An ordinary word is the password only after a label, or in a place like the one where it was found."""
@@ -169,6 +179,12 @@ class Matcher:
 def _form(value: str, written: str) -> _Form:
     words = _WORD.findall(written)
     return _Form(value, letters := "".join(words), _lower(letters), frozenset(accumulate(map(len, words))))
+
+
+def _plain_or_encoded(character: str) -> str:
+    """A pattern for a character in a URL."""
+    encoded = "".join(f"%{byte:02x}" for byte in character.encode(errors="replace"))
+    return f"(?:(?i:{encoded})|{'[ +]' if character == ' ' else re.escape(character)})"
 
 
 def _letters_of(text: str) -> str:

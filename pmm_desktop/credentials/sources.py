@@ -1,11 +1,13 @@
 """The texts that are scanned: a file, the names of files, and what a revision added."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from pmm_desktop.history.history import History
 from pmm_desktop.history.repository import MissingObjectError
 from pmm_desktop.history.revision import Delta
+from pmm_desktop.parsing.credentials.titles import title_of_item
 from pmm_desktop.parsing.entry import ROWS, Entry
 from pmm_desktop.parsing.markup import without_marker
 from pmm_desktop.parsing.text import to_text
@@ -13,6 +15,8 @@ from pmm_desktop.vault.documents import Document
 
 #: An entry of one line and no more words than this may be the value of a label on the line above.
 _MOST_WORDS_IN_A_VALUE = 1
+#: An item such as `- NAS: x` or `- Number: x`, whose label may be the title of its list.
+_NAMED_VALUE = re.compile(r".{1,60}?(?::[*_]*| [—–=→-]) (?:\S+ / )?\S{4,}(?: \(.*\))?\s*")
 
 
 def text_of(document: Document) -> str:
@@ -32,7 +36,10 @@ def text_added(history: History, revision: str, deltas: tuple[Delta, ...]) -> st
 
 
 def _added_with_labels(history: History, delta: Delta) -> Iterator[str]:
-    """A new row's label is in its table's head, and a lone value's is on the line above. Those may be older."""
+    """A new row's label is in its table's head, an item's in its list's title, and a lone value's on the line above.
+
+    Those may be older.
+    """
     lines: list[str] | None = None
     last_line = 0
     for entry in history.deltas.entries(delta.key).added:
@@ -40,6 +47,9 @@ def _added_with_labels(history: History, delta: Delta) -> Iterator[str]:
         if not follows_on and (entry.kind in ROWS or _may_be_a_value(entry)):
             lines = _lines_of(history, delta.new) if lines is None else lines
             yield from _lines_that_label(lines, entry)
+        elif delta.old and _NAMED_VALUE.fullmatch(entry.text):
+            lines = _lines_of(history, delta.new) if lines is None else lines
+            yield title_of_item(lines[: entry.line - 1], entry.text)
         last_line = entry.last_line
         yield entry.text
 

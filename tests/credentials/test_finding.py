@@ -1,5 +1,7 @@
 """What is taken for a credential. Every value is made up, and in pieces so that no scanner takes it for a leak."""
 
+from base64 import b64encode
+
 import pytest
 
 from pmm_desktop.credentials import search
@@ -10,6 +12,8 @@ from tests.support import KEY, findings_of
 RANDOM = KEY.removeprefix("sk-")
 MIXED = "Vq7tR2" + "xmK9wd"
 CARD = "4929 " + "1738 2046 5511"
+UNSPACED_CARD = CARD.replace(" ", "")
+BASIC = b64encode(f"ana:{MIXED}".encode()).decode()
 WITH_SIGNS = [
     "Kx7$mP" + "q92vL",
     "Hb4.nW" + "r83.Qz",
@@ -56,6 +60,25 @@ PASSWORD_PLACES = [
     "数据库密码是{}，别忘了",
     "パスワード：{}",
     "비밀번호는 {}입니다",
+    "Changed the router password to {} on Monday",
+    "Reset Ben's password for the NAS to `{}`",
+    "## Passwords\n\n- Manager: KeePassXC2\n- NAS: {}\n\n## Hosts\n- NAS: Ds920plus",
+    "**Passwords**\r\n- **NAS:** ana / `{}` (new)\r\n",
+    "- Passwords:\n  - NAS — {}\n- Model: Ds920plus",
+    "Passwords: NAS {}, router unknown",
+    "Password: ~~expired~~ {}",
+    "password:: {}",
+    "**Password**:: {}",
+    "{} is the wifi password",
+    "use {} as the password.",
+    "the sudo password's {}",
+    "WiFi: Home Net / {}",
+    "u: ana p: {}",
+    "<password>{}</password>",
+    "smbclient //nas/share -U ana%{}",
+    "unzip -P {} backup.zip",
+    "7z x -p{} backup.7z",
+    "client_secret: {}",
 ]
 OTHERS = [
     (f"- The key is **{KEY}**.", KEY),
@@ -88,6 +111,16 @@ OTHERS = [
     ("Door code: 7391", "7391"),
     (f"Pays with {CARD}.", CARD),
     (f"Visa: {CARD.replace(' ', '')}", CARD.replace(" ", "")),
+    (f"CC: {UNSPACED_CARD}", UNSPACED_CARD),
+    (f"| Name | Card |\n|---|---|\n| Ana | {UNSPACED_CARD} |", UNSPACED_CARD),
+    (f"- Credit card:\n  - Holder: Ana\n  - Number: {UNSPACED_CARD}", UNSPACED_CARD),
+    *((CARD.replace(" ", gap), CARD.replace(" ", gap)) for gap in "\xa0\u202f"),
+    ("change the wifi password to tulipfield please", "tulipfield"),
+    ("set my pin to 7391", "7391"),
+    ("## PINs\n- Phone: 7391", "7391"),
+    (f"## API keys\n- Weather: {RANDOM}", RANDOM),
+    ("Phone, PIN code 560001", "560001"),
+    (f"Authorization: Basic {BASIC}", BASIC),
 ]
 HARMLESS = [
     "API key: your-api-key-goes-here-12345",
@@ -139,6 +172,23 @@ HARMLESS = [
     "Order 4929 1738 2046 5517",
     "Message " + CARD.replace(" ", ""),
     "The task-list-for-the-2026-q3-kiln-firing-plan",
+    "Password: [[Vault-2026]]",
+    "Password: [Vault2026](vault.md)",
+    "password: base64-encoded",
+    f"Key fingerprint: SHA256:{RANDOM}",
+    "pwd: src/app2",
+    "Passwort: unbekannt",
+    "Contraseña: desconocida",
+    "Bengaluru, PIN code 560001",
+    "Address: 4 Lake Road, Pune, PIN: 411001",
+    "Set the password to expire in 90 days",
+    "Send the password to Ben2026",
+    "Kiln2Pass is the password manager",
+    "## Passwords\n- Policy: Nist800x\n- NAS: in the keychain\n- Rotate them every 90 days",
+    "WiFi: HomeNet / WPA2-Personal",
+    "Authorization: Basic " + b64encode(b"user:password").decode(),
+    "Auth: basic authentication",
+    f"| Card | Order |\n|---|---|\n| Giro | {UNSPACED_CARD} |",
 ]
 
 
@@ -164,6 +214,22 @@ def test_what_only_stands_for_a_credential_is_not_found(text):
     assert found_in(text) == []
 
 
+@pytest.mark.parametrize(
+    "place",
+    [
+        "Password changed from {} to {}",
+        "I changed the NAS password from `{}` to `{}`.",
+        "Password: ~~{}~~ {}",
+        "Password: {} → {}",
+        "Password: {} (was {})",
+        "| Host | Password |\n|---|---|\n| nas | ~~`{}`~~ `{}` |",
+        "Passwords: NAS {}, router {}",
+    ],
+)
+def test_both_of_two_passwords_are_found(place):
+    assert set(found_in(place.format(MIXED, WITH_SIGNS[0]))) == {MIXED, WITH_SIGNS[0]}
+
+
 def test_a_password_that_begins_another_is_a_finding_of_its_own(pmm, vault):
     vault.commit({"a.md": "- Router password: Tulip4821\n"})
     vault.commit({"a.md": "- Router password: Tulip4821b\n"})
@@ -173,7 +239,13 @@ def test_a_password_that_begins_another_is_a_finding_of_its_own(pmm, vault):
 
 @pytest.mark.parametrize(
     ("before", "added"),
-    [("| Host | Password |\n|---|---|\n| nas | none |\n", f"| kiln | {MIXED} |\n"), ("## Password\n\n", f"{MIXED}\n")],
+    [
+        ("| Host | Password |\n|---|---|\n| nas | none |\n", f"| kiln | {MIXED} |\n"),
+        ("## Password\n\n", f"{MIXED}\n"),
+        ("## Passwords\n\n- Kiln: none\n", f"- NAS: {MIXED}\n"),
+        ("- Passwords:\n  - Kiln: none\n", f"  - NAS: {MIXED}\n"),
+        ("- Credit card:\n  - Holder: Ana\n", f"  - Number: {UNSPACED_CARD}\n"),
+    ],
 )
 def test_a_deleted_value_is_found_by_a_label_that_was_there_before_it(pmm, vault, before, added):
     for text in (before, before + added, before):

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote, quote_plus
 
 import pytest
 
@@ -56,6 +57,18 @@ def test_a_value_is_masked_after_it_was_cut_or_lost_its_markup(value):
 def test_only_the_credential_is_changed(note, text):
     mask = mask_for(note)
     assert (mask.text(text), mask.text(note).endswith(": [credential 1]")) == (text, True)
+
+
+@pytest.mark.parametrize("value", ["Zp8@rT5" + "#kw2", "#Zp8/rT5" + "kw!", "Ромашка-2024", "two walruses, 9"])
+def test_a_url_encoded_copy_is_masked(value):
+    mask = mask_for(f'password: "{value}"')
+    for copy in (quote(value), quote_plus(value), quote(value, safe="!")):
+        assert mask.text(f"/?a=5%25&b={copy}&c=1") == "/?a=5%25&b=[credential 1]&c=1"
+
+
+def test_a_password_that_was_found_in_a_url_is_masked_where_it_is_not_encoded():
+    mask = mask_for(f"postgres://ana:{quote(PASSWORD)}@db/shop")
+    assert mask.text(f"Try {PASSWORD}") == "Try [credential 1]"
 
 
 def test_an_ordinary_word_is_masked_in_its_row_without_the_tables_head():

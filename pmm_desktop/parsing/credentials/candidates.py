@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.parsing.credentials.cues import CueFinder, end_of_line
@@ -16,53 +14,16 @@ from pmm_desktop.parsing.credentials.labels import (
     CredentialKind,
     kind_of,
 )
+from pmm_desktop.parsing.credentials.lists import in_lists
+from pmm_desktop.parsing.credentials.titles import title_at
+from pmm_desktop.parsing.credentials.values import LONGEST_TITLE, REACH, Candidate, Evidence, text_before, values_at
 from pmm_desktop.parsing.words import CJK
 
-
-class Evidence(Enum):
-    """How plainly the text around a value says that it is a credential."""
-
-    #: `password: x`, a cell below "Password", or a command's option.
-    STATED = auto()
-    #: "The password is x", where x may as well be "wrong".
-    SENTENCE = auto()
-    #: `password x`, `password reset: x`, or `admin / x`.
-    NEARBY = auto()
-
-
-class Candidate(Struct, frozen=True):
-    kind: CredentialKind
-    start: int
-    value: str
-    evidence: Evidence
-    label: str = ""
-    is_quoted: bool = False
-    #: What follows the value on its line, or in its cell.
-    rest: str = ""
-    #: What stands just before it on its line, which includes its label.
-    before: str = ""
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.value)
-
-
-#: Of a line, no more is looked at after a label or before it. That keeps the time for a very long line linear.
-_REACH = 400
-_UNSPACED = f"{CJK}\uac00-\ud7af，。、；：！（）「」【】"
-_QUOTED = (
-    r"``(?P<q1> ?[^\n]+? ?)``|`(?P<q2>[^`\n]+)`|\"(?P<q3>(?:[^\"\\\n]|\\.)+)\"(?!\w)|'(?P<q4>[^'\n]+)'(?!\w)"
-    r"|[“„«「‘](?P<q5>[^“”»」’\n]+)[“”»」’]|<code>(?P<q6>[^\n]+?)</code>"
-)
-_BOLD = r"\*\*(?P<bold>[^\s*][^\n]*?)\*\*(?!\w)"
-_VALUE = re.compile(rf"(?:\*\*|__|[*_])?(?:{_QUOTED})|{_BOLD}|(?P<bare>[^\s{_UNSPACED}]+)")
-#: In `user=ana;password=x;host=db`, the next setting ends a value.
-_NEXT_SETTING = re.compile(r"[;&,][A-Za-z_]{2,}=|<br|\]\]|\]\(|\\n")
 _CLOSING_MARKS = r"[*_`\"'\]]{0,3}"
-_SIGN = r"(?:=>|:=|->|[:=：＝→]|[—–-](?= ))"
+_SIGN = r"(?:=>|:=|::(?=[ *])|>(?=[^\s<]+</)|->|[:=：＝→]|[—–-](?= ))"
 _VERB = (
     r"(?:(?:(?:is|was|has been) )?(?:set|reset|changed|updated) to|is now|is still|is|was|ist|lautet|est|es|é|è|это"
-    r"|теперь)(?: ?:|(?= ))|(?:改为|改成|设为|设置为|是|为|為|は|는|은|คือ)[:：]?"
+    r"|теперь|['’]s)(?: ?:|(?= ))|(?:改为|改成|设为|设置为|是|为|為|は|는|은|คือ)[:：]?"
 )
 #: "The password for the NAS is", and "Password (admin):".
 _OWNER = (
@@ -75,6 +36,24 @@ _LABELLED = re.compile(
     r"(?:[*_`]{1,3}(?=\s|$))?[ \t\xa0]*",
     re.IGNORECASE,
 )
+_LABEL = re.compile(LABEL, re.IGNORECASE)
+_CHANGE_VERB = re.compile(r"\b(?:chang|(?:re)?set|updat|rotat|switch)", re.IGNORECASE)
+#: After a label, in a sentence that has a `_CHANGE_VERB`: "to x", or "was changed from x to y".
+_CHANGED_TO = re.compile(
+    rf"{_CLOSING_MARKS}(?:{_OWNER})??(?: was| has been)?(?: (?:changed|reset|updated|rotated))?"
+    r"(?: from (?P<old>\S+))?(?: back)? to:? ",
+    re.IGNORECASE,
+)
+#: Before a label: "x is the wifi password", "use x as the password".
+_VALUE_FIRST = re.compile(
+    r"(?<!\S)(?!(?:what|which|this|that|it|here|there|where|same)\b)(?P<value>[\"`][^\"`]+[\"`]|\S+)"
+    r" (?:is|was|as) (?:the|my|our|your|his|her|their|\w+['’]s) (?:[\w-]+ ){0,2}$",
+    re.IGNORECASE,
+)
+#: So many characters before a label are enough for `_VALUE_FIRST` to see a long key whole.
+_LONGEST_CLAUSE = 160
+#: After that label. In "x is the password manager", the label is only part of a name.
+_END_OF_NAME = re.compile(r"[*_]*(?:[.,;!)\r\n]|$| [(—–-]| (?:for|of|on|to|at|in|and|now|please)\b)")
 #: Before an ambiguous label, this shows that it means a password: `user=ana pass=x`, `DB_PASS=x`.
 _OF_AN_ACCOUNT = re.compile(rf"user|usuario|admin|{'|'.join(LOGIN_WORDS)}|@|[a-z]_$", re.IGNORECASE)
 #: Most keys only name a thing, as an event's or a cache's does. These words make a secret of one.
@@ -90,9 +69,7 @@ _OF_A_PUBLIC_TOKEN = re.compile(
 #: In "User/password: ana / x", the user's name comes first.
 _USER_LABEL_FIRST = re.compile(r"(?:user|name|login|mail|логин|账号) ?/ ?$", re.IGNORECASE)
 _USER_FIRST = re.compile(r"[^\s/]+ ?/ ?")
-_ENDS_WITH_LABEL = re.compile(rf"{LABEL}s?(?:{_OWNER})?[*_`:： \t\r]*$", re.IGNORECASE)
-#: A column's title or a heading that is longer than this only speaks of a credential.
-_LONGEST_TITLE = 40
+_ENDS_WITH_LABEL = re.compile(rf"{LABEL}(?:{_OWNER})?[*_`:： \t\r]*$", re.IGNORECASE)
 _CELL = re.compile(r"(?:\\\||[^|])+")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t>:|\r-]+$")
 _LINE_START = re.compile(r"[ \t>]*(?:[-*+] +)?")
@@ -104,13 +81,17 @@ _COMMAND = re.compile(
     rf"|\bredis-cli\b[^|;\n]{{0,200}}? -a +|\b(?:(?:docker|podman|az|oc) login|mongo\w*|mosquitto_[ps]ub)\b"
     rf"(?=[^|;\n]{{0,200}} (?:-u|--username) )[^|;\n]{{0,200}}? -[pP] +{_ARGUMENT}(?!\d+\b)"
     rf"|--(?:[a-z]+-)?pass(?:word)? +{_ARGUMENT}|(?i:\bidentified by +(?=['\"]))|\becho +(?=\S+ *\| *sudo +-S)"
+    r"|\b(?:smb\w+|rpcclient)\b[^|;\n]{0,200}? (?:-U ?|--user[= ])[\"']?[^\s%]+%"
+    r"|\b(?:un)?zip\b[^|;\n]{0,200}? -P +|\b(?:7z[az]?|(?:un)?rar) [aetx] (?:[^|;\n]{0,200}? )?-p(?=\S)"
+    r"|(?i:\bu(?:ser)?: ?[^\s:]+(?: [/|])? p: ?)"
 )
 _USER_AND_PASSWORD = re.compile(
     r"://(?P<user>[^\s:/@]*):(?P<password>[^\s/]+)@(?=[\w\[<$])"
     r"|(?:\b(?:curl|wget)\b[^|\n]{0,300}?|^\s*) (?:-u|--user)[ =]?[\"']?(?P<name>[^\s:\"']+):(?P<word>[^\s\"'`]+)"
 )
 _ACCOUNT = r"(?<![\w/.@-])(?:admin|administrator|root|user|guest|[\w.+-]{1,64}@[\w-]+\.[\w.]+)"
-_ACCOUNT_PAIR = re.compile(rf"{_ACCOUNT}{_CLOSING_MARKS} / ", re.IGNORECASE)
+_NETWORK = r"\b(?:wi-?fi|wlan|ssid)[*_]*:[*_]*(?: [^\s/]{1,32}){1,3}?"
+_ACCOUNT_PAIR = re.compile(rf"(?:{_ACCOUNT}|{_NETWORK}){_CLOSING_MARKS} / ", re.IGNORECASE)
 _LOGIN_PAIR = re.compile(
     rf"(?:(?:{'|'.join(LOGIN_WORDS)})(?:entials?|s)?(?:{_OWNER})?|user(?:name)? ?[/:] ?pass(?:word)?)"
     rf"{_CLOSING_MARKS} ?(?:[:=：(|]|is |are |with |as )[*_`\"' ]*[\w.@+-]{{2,64}}{_CLOSING_MARKS}(?: / |[/:](?![/ ]))",
@@ -118,16 +99,14 @@ _LOGIN_PAIR = re.compile(
 )
 #: In lower case. A line that the pattern of that name can match has one of them.
 _COMMAND_CUES = (
-    "sshpass",
-    "mysql",
-    "mariadb",
     "redis-cli",
-    " login ",
-    "mongo",
-    "mosquitto",
     "-pass",
     "identified by",
     "sudo",
+    "smb",
+    "rpcclient",
+    " -p",
+    " p:",
 )
 _USER_AND_PASSWORD_CUES = ("@", " -u", "--user")
 _LOGIN_PAIR_CUES = (*LOGIN_WORDS, "/pass", "/ pass", ":pass")
@@ -140,13 +119,23 @@ _PREFIXED_KEY = re.compile(
 #: Its bot's number stands before it. A pattern that began with that would be slow.
 _TELEGRAM_TOKEN = re.compile(r":AA[A-Za-z0-9_-]{33}")
 _BOT_NUMBER = re.compile(r"[0-9]{8,12}$")
-_CARD = re.compile(r"[2-6](?<![\w./-].)\d{3}(?:([ -])\d{4}\1\d{4}\1\d{4}|([ -])\d{6}\2\d{5}|\d{11,12})(?![\w-]|\.\d)")
+_BASIC_AUTH = re.compile(r"(?i:basic) ([A-Za-z0-9+/]{8,400}={0,2})")
+#: A dash, or a space of any width.
+_GAP = r"[ \xa0\u2007\u2009\u202f-]"
+_CARD = re.compile(
+    rf"[2-6](?<![\w./-].)\d{{3}}(?:({_GAP})\d{{4}}\1\d{{4}}\1\d{{4}}|({_GAP})\d{{6}}\2\d{{5}}|\d{{11,12}})(?![\w-]|\.\d)"
+)
 
 
 def candidates_in(text: str) -> Iterator[Candidate]:
     cues = CueFinder(text)
-    labels = cues.positions(LABEL_STARTS)
+    starts = cues.positions(LABEL_STARTS)
+    matches = list(filter(None, (_LABEL.match(text, at) for at in starts)))
+    labels = [label.start() for label in matches]
     yield from _after_labels(text, labels)
+    for label in matches:
+        yield from _in_sentence(text, label)
+    yield from in_lists(text, starts)
     for start, end in cues.lines(labels):
         yield from _in_table(text, start, end) if "|" in text[start:end] else _on_next_line(text, start, end)
     for pattern, words, evidence in (
@@ -156,43 +145,13 @@ def candidates_in(text: str) -> Iterator[Candidate]:
     ):
         for start, end in cues.lines(cues.positions(words)):
             for found in pattern.finditer(text, start, end):
-                yield from _value_at(text, found.end(), end, CredentialKind.PASSWORD, evidence)
+                yield from values_at(text, found.end(), end, CredentialKind.PASSWORD, evidence)
     for start, end in cues.lines(cues.positions(_USER_AND_PASSWORD_CUES)):
         yield from _after_users(text, start, end)
     yield from _by_shape(text, cues.positions(_KEY_PREFIXES))
-
-
-def _value_at(
-    text: str, at: int, end: int, kind: CredentialKind, evidence: Evidence, label: str = ""
-) -> Iterator[Candidate]:
-    """The value that begins at a position, if one does, without its quotes or the sentence's punctuation."""
-    end = min(end, at + _REACH)
-    if not (found := _VALUE.match(text, at, end)) or not found.lastgroup:
-        return
-    start, value, is_bare = found.start(found.lastgroup), found[found.lastgroup], found.lastgroup == "bare"
-    bare = _trimmed(value) if is_bare else value.strip()
-    start += value.find(bare)
-    rest = text[start + len(bare) if is_bare else found.end() : end]
-    if bare:
-        yield Candidate(kind, start, bare, evidence, label, found.lastgroup.startswith("q"), rest, _before(text, at))
-
-
-def _before(text: str, at: int) -> str:
-    return text[max(0, at - _LONGEST_TITLE) : at].rpartition("\n")[2]
-
-
-def _trimmed(word: str) -> str:
-    word = _NEXT_SETTING.split(word, maxsplit=1)[0].removeprefix("**").lstrip("`\"'")
-    while True:
-        shorter = word.rstrip(".,;:`\"'|\\").removesuffix("**")
-        for opening, closing in ("()", "[]", "{}"):
-            if shorter.endswith(closing) and shorter.count(closing) > shorter.count(opening):
-                shorter = shorter[:-1]
-        if len(shorter) > 2 and shorter[0] == shorter[-1] and shorter[0] in "*_":
-            shorter = shorter[1:-1]
-        if shorter == word:
-            return word
-        word = shorter
+    for found in filter(None, (_BASIC_AUTH.match(text, at) for at in cues.positions(("basic ",)))):
+        if "auth" in text_before(text, found.start()).lower():
+            yield Candidate(CredentialKind.BASIC_AUTH, found.start(1), found[1], Evidence.STATED)
 
 
 def _after_labels(text: str, positions: list[int]) -> Iterator[Candidate]:
@@ -201,15 +160,33 @@ def _after_labels(text: str, positions: list[int]) -> Iterator[Candidate]:
         evidence = Evidence.SENTENCE if found["verb"] else Evidence.STATED if found["sign"] else Evidence.NEARBY
         if found["sign"] and found["sign"] in "—–->→":  # As often, a remark follows a dash or an arrow.
             evidence = Evidence.SENTENCE
-        label, end = found[kind.name], found.end() + len(text[found.end() : found.end() + _REACH].partition("\n")[0])
-        before = _before(text, found.start())
+        label, end = found[kind.name], found.end() + len(text[found.end() : found.end() + REACH].partition("\n")[0])
+        before = text_before(text, found.start())
         if label.lower() in AMBIGUOUS_LABELS and not _OF_AN_ACCOUNT.search(before):
             if evidence is not Evidence.STATED:
                 continue
             evidence = Evidence.NEARBY
         user = _USER_FIRST.match(text, found.end(), end) if _USER_LABEL_FIRST.search(before) else None
         if not _names_an_id(label, before):
-            yield from _value_at(text, (user or found).end(), end, kind, evidence, label)
+            yield from values_at(text, (user or found).end(), end, kind, evidence, label)
+
+
+def _in_sentence(text: str, label: re.Match[str]) -> Iterator[Candidate]:
+    """The values in "changed the password from x to y" and in "x is the password"."""
+    kind, before, places = kind_of(label), text_before(text, label.start()), []
+    changed = _CHANGED_TO.match(text, label.end())
+    if changed and _CHANGE_VERB.search(before + changed[0]):
+        places.append((changed.end(), end_of_line(text, changed.end())))
+        if changed["old"]:
+            places.append(changed.span("old"))
+    if _END_OF_NAME.match(text, label.end()):
+        clause = text[max(0, label.start() - _LONGEST_CLAUSE) : label.start()].rpartition("\n")[2]
+        if (" is " in clause or "as " in clause) and (first := _VALUE_FIRST.search(clause)):
+            start = label.start() - len(clause)
+            places.append((start + first.start("value"), start + first.end("value")))
+    if places and label[0].lower() not in AMBIGUOUS_LABELS and not _names_an_id(label[0], before):
+        for start, end in places:
+            yield from values_at(text, start, end, kind, Evidence.SENTENCE, label[0])
 
 
 def _names_an_id(label: str, before: str) -> bool:
@@ -242,7 +219,7 @@ def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
         row = row_end + 1
     for column, cell in enumerate(cells):
         title = cell[0].strip()
-        if len(title) > _LONGEST_TITLE or not (label := _ENDS_WITH_LABEL.search(title)):
+        if len(title) > LONGEST_TITLE or not (label := _ENDS_WITH_LABEL.search(title)):
             continue
         kind = kind_of(label)
         if _names_an_id(label[kind.name], title[: label.start()]):
@@ -253,16 +230,16 @@ def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
         announced += [(below[column], Evidence.STATED) for below in rows if column < len(below)]
         for other, evidence in announced:
             content = other[0].rpartition(" / ")[2].lstrip()  # Under "User / password", a cell has both.
-            yield from _value_at(text, other.end() - len(content), other.end(), kind, evidence, label[kind.name])
+            yield from values_at(text, other.end() - len(content), other.end(), kind, evidence, label[kind.name])
 
 
 def _on_next_line(text: str, start: int, end: int) -> Iterator[Candidate]:
     """After a heading, a lead-in such as "Password:", or a label that has its line to itself."""
     title = text[start:end].strip(" \t\r*_")
-    is_lead_in = title.endswith((":", "：")) or (title.startswith("#") and len(title) <= _LONGEST_TITLE)
+    is_lead_in = title.endswith((":", "：")) or (title.startswith("#") and len(title) <= LONGEST_TITLE)
     if not (is_lead_in or " " not in title.removeprefix("- ")):
         return
-    if not (label := _ENDS_WITH_LABEL.search(title[-2 * _LONGEST_TITLE :])):
+    if not (label := _ENDS_WITH_LABEL.search(title[-2 * LONGEST_TITLE :])):
         return
     evidence = Evidence.SENTENCE if is_lead_in else Evidence.NEARBY
     while (start := end + 1) < len(text) and _BLANK_OR_FENCE.match(text, start, end := end_of_line(text, start)):
@@ -271,7 +248,7 @@ def _on_next_line(text: str, start: int, end: int) -> Iterator[Candidate]:
     if _names_an_id(label[kind.name], label.string[: label.start()]):
         return
     if start < len(text) and (marker := _LINE_START.match(text, start, end)):
-        for found in _value_at(text, marker.end(), end, kind, evidence, label[kind.name]):
+        for found in values_at(text, marker.end(), end, kind, evidence, label[kind.name]):
             if kind is CredentialKind.PASSPHRASE or not found.rest.strip(" \t\r.`"):
                 yield replace(found, before=title)
 
@@ -285,6 +262,7 @@ def _by_shape(text: str, prefixes: list[int]) -> Iterator[Candidate]:
         if bot := _BOT_NUMBER.search(text, max(0, found.start() - 12), found.start()):
             yield Candidate(CredentialKind.PREFIXED_KEY, bot.start(), bot[0] + found[0], Evidence.STATED)
     for found in _CARD.finditer(text):
-        yield Candidate(
-            CredentialKind.CARD, found.start(), found[0], Evidence.NEARBY, before=_before(text, found.start())
-        )
+        before = text_before(text, found.start())
+        if found[0].isdigit():  # Only a word such as "card" tells it from an id, and that may be in a title.
+            before = f"{title_at(text, found.start())[-LONGEST_TITLE:]} {before}"
+        yield Candidate(CredentialKind.CARD, found.start(), found[0], Evidence.NEARBY, before=before)

@@ -12,6 +12,8 @@ class CredentialKind(StrEnum):
     #: Its first characters say whose key it is, so it needs no label.
     PREFIXED_KEY = "secret key"
     CARD = "card number"
+    #: A user's name and password in Base64, as HTTP sends them.
+    BASIC_AUTH = "Basic authorization"
 
 
 #: By wordfreq's name for the language. A space stands for a space, a dash, an underscore or nothing.
@@ -69,6 +71,15 @@ LABEL = (
     f"|(?P<PIN>{_any_of(_UNSPACED_PIN_LABELS)}|{_NO_LETTER_BEFORE}{_any_of(_PIN_LABELS)}{_NO_LETTER_AFTER})"
     f"|(?P<KEY>{_any_of(_KEY_LABELS)}{_NO_LETTER_AFTER}|{_any_of(_UNSPACED_KEY_LABELS)}))"
 )
+_PLURAL_PASSWORD_LABELS = (
+    *("passwords", "passcodes", "passwörter", "kennwörter", "contraseñas", "mots de passe", "senhas", "wachtwoorden"),
+    "пароли",
+)
+#: The title of a list of credentials. It has the groups of `LABEL`.
+PLURAL_LABEL = (
+    f"{_NO_LETTER_BEFORE}(?:(?P<PASSPHRASE>pass ?phrases)|(?P<PASSWORD>{_any_of(_PLURAL_PASSWORD_LABELS)})"
+    f"|(?P<PIN>(?-i:PINs)|(?:pin|door) codes)|(?P<KEY>(?:(?<=api.)|(?<=access.))(?:keys|tokens))){_NO_LETTER_AFTER}"
+)
 #: Words that announce a user's name together with a password.
 LOGIN_WORDS = ("login", "log in", "cred", "account", "zugang", "логин", "доступ", "账号", "帐号", "账户", "登录")
 #: In lower case. Every label begins with one of these.
@@ -77,7 +88,7 @@ LABEL_STARTS = frozenset(
     for labels in (
         *(_LONG_PASSWORD_LABELS, SHORT_PASSWORD_LABELS, _PASSPHRASE_LABELS, _KEY_LABELS),
         *(_UNSPACED_PASSWORD_LABELS, _UNSPACED_KEY_LABELS, _UNSPACED_PASSPHRASE_LABELS, _UNSPACED_PIN_LABELS),
-        _PIN_LABELS,
+        *(_PIN_LABELS, _PLURAL_PASSWORD_LABELS),
     )
     for label in labels
 )

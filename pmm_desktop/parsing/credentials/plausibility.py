@@ -1,13 +1,15 @@
 """Whether a value is a credential, and no placeholder, path, piece of code or ordinary word."""
 
 import re
+from base64 import b64decode
 from collections.abc import Iterator
 from functools import cache
 
 from msgspec.structs import replace
 
-from pmm_desktop.parsing.credentials.candidates import Candidate, Evidence, candidates_in
+from pmm_desktop.parsing.credentials.candidates import candidates_in
 from pmm_desktop.parsing.credentials.labels import SHORT_PASSWORD_LABELS, CredentialKind, language_of
+from pmm_desktop.parsing.credentials.values import Candidate, Evidence
 from pmm_desktop.parsing.wordfreq_data import longest_lists, words_by_rarity
 from pmm_desktop.parsing.words import CJK_CHARACTER
 
@@ -31,7 +33,7 @@ _WITH_ENGLISH_LABELS = ("de", "es", "fr", "it", "nl", "pt", "id")
 _PLACEHOLDER = re.compile(
     r"your|xxx|example|sample|dummy|placeholder|redacted|removed|masked|forgotten|change.?(?:me|this)|replace|fake|ваш|твой|сюда|你的|您的"
     r"|[_-]here|\.\.\.|…|\*\*\*|•••|\$[{(][A-Za-z_]{2}| --?[a-z]"
-    r"|\{\{|^<.*>$|^\[.*\]$|^\{.*\}$|^%.*%$|^[<\[{(][a-z_ -]*$",
+    r"|\{\{|^!?\[\[|^<.*>$|^\[.*\]$|^\{.*\}$|^%.*%$|^[<\[{(][a-z_ -]*$",
     re.IGNORECASE,
 )
 _VARIABLE = re.compile(r"\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|env:\w+|\d)$|[A-Z]+\d?(?:_[A-Z]+\d?)+$")
@@ -57,7 +59,12 @@ _REMARK = re.compile(
     r"(?:1password|bitwarden|keepass\w*|lastpass|vault\w*|key(?:chain|ring|store)|[bs]crypt|argon2\w*|pbkdf2\S*"
     r"|(?:sha|aes|md|rsa|utf|wpa|base|oauth|scram-sha)-?\d+\S*|string|varchar\S*|boolean|undefined|null|false|optional"
     r"|mandatory|unknown|unset|empty|blank|hidden|default|random|minimum|characters?|letters?|digits?|hash|environment"
-    r"|incorrect|invalid|secrets?|config\w*|prompt|manual|reset|\w+(?:ed|ly|tion|less))$",
+    r"|incorrect|invalid|secrets?|config\w*|prompt|manual|reset|\w+(?:ed|ly|tion|less)"
+    r"|\w+-(?:encoded|encrypted|hashed|protected|based)"
+    # "Unknown", "forgotten", "changed", "required" and "saved" in other languages.
+    r"|unbekannt|vergessen|(?:un|ge)\w*ändert|erforderlich|gespeichert|inconnue?|oublié|modifié|requis|enregistré"
+    r"|(?:desconocid|olvidad|cambiad|requerid|guardad|desconhecid|esquecid|alterad|sconosciut|dimenticat)[ao]"
+    r"|onbekend|vergeten|gewijzigd|nieznane|неизвестен|забыт|измен[её]н|требуется|сохран[её]н)$",
     re.IGNORECASE,
 )
 _RUN = re.compile(r"[0-9]+|[A-Z]?[a-z]+|[A-Z]+")
@@ -65,12 +72,24 @@ _KEY = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+/.:=~-]+")
 _NAME_IN_SETTINGS = re.compile(r"(?:secrets|env|process|config|settings)\.|.*password", re.IGNORECASE)
 #: A dotted name with a version, and the address of a coin or a wallet, which is also called a token.
 _PUBLIC_NAME = re.compile(r"[a-z]+(?:[.:_-][a-z]+)+\d*$|0x[0-9a-fA-F]{40}$|[1-9A-HJ-NP-Za-km-z]{43,44}$")
+#: A key's fingerprint is public.
+_FINGERPRINT = re.compile(r"(?:fingerprint|thumbprint|checksum)\W*$|\b(?:sha-?\d+|md5):$", re.IGNORECASE)
+#: A person may choose such a secret, so it may be as short as a password.
+_CHOSEN_SECRET = re.compile(r"(?:client|app|api|shared|webhook|jwt)[ _-]?secret\W*$", re.IGNORECASE)
+#: After `pwd`, which also means the working directory.
+_RELATIVE_PATH = re.compile(r"[A-Za-z._-]+\d*(?:/[A-Za-z._-]+\d*)+/?$")
+#: India's postal code is called a PIN too. It has six digits, and follows an address or the name of a place.
+_POSTAL_PIN = re.compile(
+    r"(?:(?i:\b(?:address|postal|india|road|street|nagar|district)\b).*\D|[A-Z][a-z]+, (?i:pin ?code)\W*)[1-8]\d{5}$"
+)
+_LOCKED_THING = re.compile(r"card|visa|bank|phone|sim\b|door|gate|lock|alarm", re.IGNORECASE)
+_LINK_TARGET = re.compile(r"[^\[\]]*\]\(")
 _PIN = re.compile(r"\d{4,8}#?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _CLAUSE_END = re.compile(r"[ \t\r*`\"']*(?:$|[.,;!|)，。；]| [(—–#/-])")
 _MORE_WORDS = re.compile(r"(?:[ ][^\W\d_]+\b(?![:=]))*")
 _APP_PASSWORD = re.compile(r"[a-z]{4}(?: [a-z]{4}){3}")
-_CARD_WORD = re.compile(r"card|visa|amex|karte|carte|tarjeta|cartão|карт|卡|カード|카드", re.IGNORECASE)
+_CARD_WORD = re.compile(r"card|\bcc\b|visa|amex|karte|carte|tarjeta|cartão|карт|卡|カード|카드", re.IGNORECASE)
 #: A step of a test, or an example. "The test server's password" is a real one.
 _MADE_UP = re.compile(
     r"(?:\b(?:enter|confirm|type|invalid|wrong|weak|fake|dummy|example|sample)|e\.g\.)\W+(?:\w+\W+)?$", re.IGNORECASE
@@ -124,7 +143,9 @@ def _is_credential(candidate: Candidate) -> bool:
         case CredentialKind.PREFIXED_KEY:
             return is_random_key(candidate.value) or _is_aws_key(candidate.value)
         case CredentialKind.KEY:
-            return _is_key(candidate)
+            return _is_key(candidate) or _is_chosen_secret(candidate)
+        case CredentialKind.BASIC_AUTH:
+            return _has_encoded_password(candidate)
         case CredentialKind.PIN:
             return _is_pin(candidate)
         case _:
@@ -145,15 +166,31 @@ def _is_card(candidate: Candidate) -> bool:
 
 def _is_key(candidate: Candidate) -> bool:
     value = candidate.value
+    if _FINGERPRINT.search(candidate.before) or _FINGERPRINT.match(value[: value.find(":") + 1]):
+        return False
     is_shaped = len(value) >= _SHORTEST_KEY and _KEY.fullmatch(value) and not _CODE_OR_PATH.match(value)
     if _PUBLIC_NAME.match(value) and not re.search("api|secret|private", candidate.before, re.IGNORECASE):
         return False
     return bool(is_shaped) and value.count(":") < 2 and is_random_key(value)  # With more colons it is an address.
 
 
+def _is_chosen_secret(candidate: Candidate) -> bool:
+    return bool(_CHOSEN_SECRET.search(candidate.before)) and _is_password(replace(candidate, evidence=Evidence.NEARBY))
+
+
+def _has_encoded_password(candidate: Candidate) -> bool:
+    try:
+        password = b64decode(f"{candidate.value}==").decode().partition(":")[2]
+    except ValueError:
+        return False
+    return _is_password(replace(candidate, value=password))
+
+
 def _is_pin(candidate: Candidate) -> bool:
     if candidate.label.lower() in ("cvv", "cvc"):
         return candidate.value.isdigit() and len(candidate.value) in (3, 4)
+    if _POSTAL_PIN.search(candidate.before + candidate.value) and not _LOCKED_THING.search(candidate.before):
+        return False
     is_verb = candidate.evidence is Evidence.NEARBY and candidate.label in ("pin", "Pin")
     return bool(_PIN.fullmatch(candidate.value)) and not is_verb
 
@@ -165,6 +202,10 @@ def _is_password(candidate: Candidate) -> bool:
     if _MADE_UP.search(candidate.before) and not (len(value) >= _SHORTEST_TRUE_RANDOM and is_random_key(value)):
         return False
     if value.endswith("123") and f"{value[:-3]}pass".lower() in candidate.before.lower():  # ownerPassword: owner123
+        return False
+    if value.startswith("[") and _LINK_TARGET.match(candidate.rest):
+        return False
+    if candidate.label.lower() == "pwd" and _RELATIVE_PATH.match(value):
         return False
     has_short_label = candidate.label.lower() in SHORT_PASSWORD_LABELS
     if value.isdigit():
@@ -213,7 +254,7 @@ def _is_passphrase(candidate: Candidate) -> bool:
 def _stands_for_one(value: str) -> bool:
     patterns = _VARIABLE, _CODE_OR_PATH, _FIGURE, _STAND_IN, _BUILT_ON_THE_WORD
     is_stand_in = any(pattern.match(value) for pattern in patterns)
-    is_remark = _REMARK.match(value) and not (_has_digit(value) and value.endswith(("ed", "ly")))
+    is_remark = _REMARK.match(value) and not (_has_digit(value) and "-" not in value and value.endswith(("ed", "ly")))
     return bool(is_stand_in or is_remark or _PLACEHOLDER.search(value))
 
 

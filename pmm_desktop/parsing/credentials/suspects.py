@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from pmm_desktop.parsing.credentials.candidates import Candidate, Evidence, candidates_in
+from pmm_desktop.parsing.credentials.candidates import candidates_in
 from pmm_desktop.parsing.credentials.labels import LABEL, LOGIN_WORDS, CredentialKind
 from pmm_desktop.parsing.credentials.plausibility import with_following_words
+from pmm_desktop.parsing.credentials.values import Candidate, Evidence
 
 _SPOKEN_OF = re.compile("|".join([LABEL, *LOGIN_WORDS]), re.IGNORECASE)
 _NO_PLAIN_WORD = re.compile(r"[\d_!@#$%]")
