@@ -28,7 +28,7 @@ _VERB = (
 #: "The password for the NAS is", and "Password (admin):".
 _OWNER = (
     r" ?[(（][^()（）\n]{1,40}[)）]|(?: (?:for|of|to|on|at|für|vom|de|del|du|do|da|para|pour|voor|от|для|к|на)"
-    r"(?: [^\s:=,;|]{1,40}){1,5}?)"
+    r"(?: [^\s:=,;|]{1,40}){1,6}?)"
 )
 _LABELLED = re.compile(
     rf"{LABEL}(?:(?:{_OWNER})??{_CLOSING_MARKS}(?:{_OWNER})??[ \t]*(?:(?P<sign>{_SIGN})|(?P<verb>{_VERB}))"

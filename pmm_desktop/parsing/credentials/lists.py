@@ -44,16 +44,24 @@ def _items_of(text: str, title: re.Match[str]) -> Iterator[tuple[int, int]]:
 
 
 def _lines_below(text: str, title: str, end: int) -> Iterator[tuple[int, int]]:
-    """The children of a title that is an item itself, and else the list that follows it."""
+    """The children of a title that is an item itself, the items in a heading's section, or the list after a lead-in."""
     is_parent, last = is_item(title), min(len(text), end + _LONGEST_LIST)
+    level = _heading_level(title)
     while (start := end + 1) < last:
         line = text[start : (end := end_of_line(text, start))]
         if not line.strip() or line.lstrip().startswith("```"):
             continue
-        is_listed = is_item(line) or (_NAME.match(line.rstrip()) and not line.startswith("#"))
-        if not is_listed or (is_parent and indent_of(line) <= indent_of(title)):
+        if 0 < _heading_level(line) <= level or (is_parent and indent_of(line) <= indent_of(title)):
             return
-        yield start, end
+        if is_item(line) or (_NAME.match(line.rstrip()) and not _heading_level(line)):
+            yield start, end
+        elif not level:
+            return
+
+
+def _heading_level(line: str) -> int:
+    """0 for a line that is no heading."""
+    return len(line) - len(line.lstrip("#"))
 
 
 def _in_item(text: str, start: int, end: int, title: re.Match[str]) -> Iterator[Candidate]:

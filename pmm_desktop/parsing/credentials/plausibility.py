@@ -86,7 +86,7 @@ _LOCKED_THING = re.compile(r"card|visa|bank|phone|sim\b|door|gate|lock|alarm", r
 _LINK_TARGET = re.compile(r"[^\[\]]*\]\(")
 _PIN = re.compile(r"\d{4,8}#?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_CLAUSE_END = re.compile(r"[ \t\r*`\"']*(?:$|[.,;!|)，。；]| [(—–#/-])")
+_CLAUSE_END = re.compile(r"[ \t\r*`\"']*(?:$|[.,;!|)，。；]| [(—–#/-]| (?:on [A-Z\d]|today|yesterday))")
 _MORE_WORDS = re.compile(r"(?:[ ][^\W\d_]+\b(?![:=]))*")
 _APP_PASSWORD = re.compile(r"[a-z]{4}(?: [a-z]{4}){3}")
 _CARD_WORD = re.compile(r"card|\bcc\b|visa|amex|karte|carte|tarjeta|cartão|карт|卡|カード|카드", re.IGNORECASE)

@@ -51,9 +51,11 @@ _BOLD = r"\*\*(?P<bold>[^\s*][^\n]*?)\*\*(?!\w)"
 _STRUCK = r"~~[`*]*(?P<struck>[^\n]+?)[`*]*~~"
 _VALUE = re.compile(rf"(?:\*\*|__|[*_])?(?:{_QUOTED})|{_BOLD}|{_STRUCK}|(?P<bare>[^\s{_UNSPACED}]+)")
 #: In `user=ana;password=x;host=db`, the next setting ends a value.
-_NEXT_SETTING = re.compile(r"[;&,][A-Za-z_]{2,}=|<br|</\w+>|→|\]\]|\]\(|\\n")
+_NEXT_SETTING = re.compile(r"[;&,][A-Za-z_]{2,}=|<br|</\w+>|→|->(?=\w*\d)|\]\]|\]\(|\\n")
+#: In "Settings → Security", the arrow leads to no new value.
+_MENU_PATH = re.compile(r"[A-Z][a-z]+ (?:→|->|=>) [A-Z][a-z]+\b")
 #: Between an old value and a new one: `~~old~~ new`, `old → new`, `new (was old)`.
-_BEFORE_ANOTHER_VALUE = re.compile(r" ?(?:→|->|=>) ?|(?<=~~) +| \((?:was|now|previously|old):? ")
+_BEFORE_ANOTHER_VALUE = re.compile(r" ?(?:→|->|=>) ?|(?<=~~) +(?:now:? )?| \((?:was|now|previously|old):? ")
 
 
 def values_at(
@@ -71,6 +73,8 @@ def values_at(
         start = found.start(found.lastgroup) + written.find(value)
         value_end = start + len(value) if is_bare else found.end()
         link = _BEFORE_ANOTHER_VALUE.match(text, value_end, end)
+        if _MENU_PATH.match(text, start, end):
+            link = None
         rest = "" if link else text[value_end:end]
         yield Candidate(kind, start, value, evidence, label, found.lastgroup.startswith("q"), rest, before)
         if not link:
@@ -85,7 +89,7 @@ def text_before(text: str, at: int) -> str:
 def _trimmed(word: str) -> str:
     word = _NEXT_SETTING.split(word, maxsplit=1)[0].removeprefix("**").lstrip("`\"'")
     while True:
-        shorter = word.rstrip(".,;:`\"'|\\").removesuffix("**")
+        shorter = word.rstrip(".,;:`\"'|\\").removesuffix("**").removesuffix("~~")
         for opening, closing in ("()", "[]", "{}"):
             if shorter.endswith(closing) and shorter.count(closing) > shorter.count(opening):
                 shorter = shorter[:-1]
