@@ -17,6 +17,8 @@ _ABOUT_ENCODINGS = re.compile(
     r"mojibake|encod|garbled|utf-?8|latin-?1|1252|charset|[kc]odier|codifica|кодировк|乱码|亂碼|编码|文字化け|인코딩",
     re.IGNORECASE,
 )
+#: Square and cubic ångströms have the bytes of a misread Lithuanian letter.
+_UNIT = re.compile(r"(?<![^\W\d])Å[²³](?!\w)")
 #: The steps that ftfy took, such as ("encode", "latin-1").
 _Plan = tuple[tuple[str, str], ...]
 
@@ -31,7 +33,7 @@ def without_mojibake(text: str) -> str:
     if not may_have_mojibake(text):
         return text
     suspects = filter(may_have_mojibake, _FENCED.sub("", text).split("\n"))
-    prose = [CODE_SPAN.sub("", line) for line in suspects if not _ABOUT_ENCODINGS.search(line)]
+    prose = [_UNIT.sub("", CODE_SPAN.sub("", line)) for line in suspects if not _ABOUT_ENCODINGS.search(line)]
     plans = {plan for line in prose if (plan := _fixed(line)[1])}
     if not plans:
         return text

@@ -34,7 +34,8 @@ _POINTS = (
     "\u0730-\u074a\u200d"
 )
 _POINT = re.compile(f"[{_POINTS}]")
-_ACCENT_OR_POINT = re.compile(f"[\u0300-\u036f{_POINTS}]")
+#: Devanagari's nukta, and a hamza or madda on an alef, are left out as often as accents are.
+_ACCENT_OR_POINT = re.compile(f"(?<=\u0627)[{_POINTS}]*[\u0653-\u0655]|[\u0300-\u036f\u093c{_POINTS}]")
 
 
 def fold(text: str) -> str:

@@ -67,6 +67,7 @@ def test_a_file_that_is_numbered_in_part(damaged, sound):
         "- With the wrong encoding, ü shows as Ã¼\n",
         "```\nTÃ¼r\n```\n",
         "- NÃO É… «Всё ещё» “CAFÉ” 5×½\n",
+        "- The pocket is 5×10³ Å², and the cell 90Å³\n",
         *SCRIPTS,
     ],
 )
