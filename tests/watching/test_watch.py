@@ -100,9 +100,11 @@ def test_a_folder_that_is_swapped_and_then_deleted_is_announced(watch, vault, tm
     backup = shutil.copytree(vault.write({"MEMORY.md": MEMORY}).path, tmp_path / "backup")
     process = watch(vault)
     recorded(vault, {"MEMORY.md": MEMORY + FACT})
+    before = last_snapshot(vault)
     vault.path.rename(tmp_path / "vault.bak")
     shutil.copytree(backup, vault.path)
-    until(lambda: "MEMORY.md lost 1 entry." in process.said())
+    # Until the copy is recorded, the vault is still the folder that was renamed, and deleting the copy loses nothing.
+    until(lambda: "MEMORY.md lost 1 entry." in process.said() and last_snapshot(vault) != before)
     shutil.rmtree(vault.path)
     until(lambda: "MEMORY.md lost 3 entries." in process.said())
 
