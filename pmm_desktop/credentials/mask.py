@@ -14,6 +14,7 @@ from msgspec.structs import astuple, replace
 
 from pmm_desktop.credentials.matching import Matcher
 from pmm_desktop.credentials.secret import Secret
+from pmm_desktop.parsing.words import with_labels
 from pmm_desktop.problems import PmmError
 
 T = TypeVar("T")
@@ -60,11 +61,8 @@ class Mask:
         return Encoded(msgspec.json.encode(self.within(value)))
 
     def _masked(self, text: str, *, is_key: bool) -> str:
-        parts, at = [], 0
-        for start, end, value in self._matcher.spans(text, with_ordinary=not is_key):
-            parts += [text[at:start], f"[credential {self._numbers[value]}]"]
-            at = end
-        return "".join([*parts, text[at:]])
+        spans = self._matcher.spans(text, with_ordinary=not is_key)
+        return with_labels(text, ((start, end, f"[credential {self._numbers[value]}]") for start, end, value in spans))
 
 
 class MaskBySight(Mask):
@@ -76,11 +74,7 @@ class MaskBySight(Mask):
     def _masked(self, text: str, *, is_key: bool) -> str:
         from pmm_desktop.parsing.credentials.plausibility import credentials_in  # It is slow to import.
 
-        parts, at = [], 0
-        for found in sorted(credentials_in(text), key=lambda found: (found.start, -found.end)):
-            parts += [text[at : found.start], "[credential]"] if found.start >= at else []
-            at = max(at, found.end)
-        return "".join([*parts, text[at:]])
+        return with_labels(text, sorted((found.start, found.end, "[credential]") for found in credentials_in(text)))
 
 
 #: The way for an exit to opt out.

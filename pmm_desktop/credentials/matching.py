@@ -14,7 +14,7 @@ from urllib.parse import unquote, unquote_plus
 
 from pmm_desktop.credentials.secret import LEAD_REACH, Secret, word_before
 from pmm_desktop.parsing.credentials.labels import LABEL
-from pmm_desktop.parsing.words import CJK, fold
+from pmm_desktop.parsing.words import CJK, fold, lower_in_place, positions_of
 
 #: With fewer letters and digits, a value is known only as it was written.
 _SHORTEST_LOOSE_MATCH = 6
@@ -103,7 +103,7 @@ class Matcher:
         if "%" in text:
             found += self._url_encoded(text)
         letters = _letters_of(text)
-        key = _lower(letters)
+        key = lower_in_place(letters)
         anchors = self._anchor_needles.found_in(key)
         stumps = list(self._stumps(text, letters)) if "…" in text else []
         if anchors or stumps:
@@ -127,7 +127,7 @@ class Matcher:
 
     def _as_written(self, text: str, value: str) -> Iterator[Span]:
         needs_room = not _is_mixed(value) or len(value) < _SHORTEST_LOOSE_MATCH
-        for start in _positions(text, value):
+        for start in positions_of(value, text):
             end = start + len(value)
             if (not needs_room or _stands_alone(text, start, end)) and self._is_meant(text, start, end):
                 yield Span(start, end, value)
@@ -152,7 +152,7 @@ class Matcher:
     def _loose(self, text: str, key: str, places: list[int], anchors: list[str]) -> Iterator[tuple[int, int, _Form]]:
         """Stretches of `key`, whose characters stand at `places` in the text."""
         for anchor in anchors:
-            for at in _positions(key, anchor):
+            for at in positions_of(anchor, key):
                 for form, offset in self._anchors[anchor]:
                     before = _shared_start(key[max(0, at - offset) : at][::-1], form.key[:offset][::-1])
                     after = _shared_start(key[at : at + len(form.key)], form.key[offset:])
@@ -169,16 +169,16 @@ class Matcher:
         for cut in accumulate(len(_letters_of(part)) for part in text.split("…")[:-1]):
             before, after = letters[max(0, cut - _SHORTEST_STUMP) : cut], letters[cut : cut + _SHORTEST_STUMP]
             for form in self._having.get(before, ()):
-                lengths = (at + _SHORTEST_STUMP for at in _positions(form.letters, before))
+                lengths = (at + _SHORTEST_STUMP for at in positions_of(before, form.letters))
                 yield from ((cut - n, cut, form) for n in lengths if letters.endswith(form.letters[:n], 0, cut))
             for form in self._having.get(after, ()):
-                ends = (form.letters[at:] for at in _positions(form.letters, after))
+                ends = (form.letters[at:] for at in positions_of(after, form.letters))
                 yield from ((cut, cut + len(end), form) for end in ends if letters.startswith(end, cut))
 
 
 def _form(value: str, written: str) -> _Form:
     words = _WORD.findall(written)
-    return _Form(value, letters := "".join(words), _lower(letters), frozenset(accumulate(map(len, words))))
+    return _Form(value, letters := "".join(words), lower_in_place(letters), frozenset(accumulate(map(len, words))))
 
 
 def _plain_or_encoded(character: str) -> str:
@@ -191,19 +191,8 @@ def _letters_of(text: str) -> str:
     return text.translate(_ASCII_SIGNS) if text.isascii() else _NO_WORD.sub("", text)
 
 
-def _lower(text: str) -> str:
-    return text.replace("İ", "i").lower()  # That letter alone would grow in lower case.
-
-
 def _shared_start(text: str, other: str) -> int:
     return sum(takewhile(bool, map(eq, text, other)))
-
-
-def _positions(text: str, part: str) -> Iterator[int]:
-    at = text.find(part)
-    while at >= 0:
-        yield at
-        at = text.find(part, at + 1)
 
 
 def _is_mixed(text: str) -> bool:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.agent import REMEMBERED
 from pmm_desktop.health.finding import Finding, Rule
 from pmm_desktop.problems import Problem
 from pmm_desktop.vault.layout import Layout
 
-_MEMORY_ROLES = frozenset({Role.LOADED, Role.MEMORY, Role.JOURNAL})
 #: A folder that can't be listed is judged by the role that these files would have in it.
 _TYPICAL_FILES = ("MEMORY.md", "note.md")
 
@@ -16,5 +15,5 @@ def unread_memory(refusals: Iterable[Problem], layout: Layout) -> Iterator[Findi
     for refusal in refusals:
         path = refusal.file.rstrip("/")
         files = [path] if layout.lists(refusal.file) else [f"{path}/{name}" for name in _TYPICAL_FILES]
-        if not _MEMORY_ROLES.isdisjoint(map(layout.role, files)):
+        if not REMEMBERED.isdisjoint(map(layout.role, files)):
             yield Finding(Rule.UNREADABLE, refusal.file, 1, refusal.message)

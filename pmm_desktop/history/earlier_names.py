@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from msgspec.structs import replace
 
 from pmm_desktop.history.line import LineReader
-from pmm_desktop.history.rename_guesses import GoneNote, guessed_in_history, likeliest
+from pmm_desktop.history.rename_guesses import gone_note, guessed_in_history, likeliest
 from pmm_desktop.history.revision import Commit
 from pmm_desktop.storage.vaults import EarlierName
 from pmm_desktop.vault.documents import FileState
@@ -75,7 +75,7 @@ def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> I
         for blob, name in came.items() if protected else ():
             if name in protected and all(file.old != blob for file in commit.files):
                 edited = [file for file in went if file.old not in came]
-                gone = [GoneNote(file.path, file.old, reader.repository.size(file.old) or 0) for file in edited]
+                gone = [gone_note(file.path, file.old, reader) for file in edited]
                 yield from likeliest(gone, name, listing.protected[name].stamp.size if name in listing.protected else 0)
     by_size = {file.stamp.size: (path, file.stamp) for path, file in listing.protected.items() if file.stamp.size}
     for path in sorted(last.keys() - listing.files.keys()) if by_size else ():
@@ -105,5 +105,5 @@ def _names_before(reader: LineReader, name: EarlierName, protection: Protection)
                 yield from (EarlierName(path, name.renamed_to, (blob,)) for path in renamed)
                 continue
             edited = [file for file in went if file.old not in came.values() and not protection.protects(file.path)]
-            gone = [GoneNote(file.path, file.old, reader.repository.size(file.old) or 0) for file in edited]
+            gone = [gone_note(file.path, file.old, reader) for file in edited]
             yield from likeliest(gone, name.renamed_to, reader.repository.size(blob) or 0)

@@ -36,6 +36,10 @@ class LastLook(Struct, frozen=True):
     deleted: frozenset[str] = frozenset()
 
 
+def gone_note(path: str, blob: str, reader: LineReader) -> GoneNote:
+    return GoneNote(path, blob, reader.repository.size(blob) or 0)
+
+
 def gone_from_disk(last_read: Mapping[str, FileState], listing: Listing) -> list[GoneNote]:
     """Without those that are now in a file that may be read."""
     gone = {path: state for path, state in last_read.items() if not _is_there(path, listing)}
@@ -68,7 +72,7 @@ def guessed_in_history(
         stamp = listing.protected[name].stamp
         went = _gone_around(stamp.modified_ns // 10**9, reader)
         gone = [
-            GoneNote(path, blob, reader.repository.size(blob) or 0)
+            gone_note(path, blob, reader)
             for path, blob in went.items()
             if not (path in deleted or _is_there(path, listing) or protection.protects(path))
         ]

@@ -128,7 +128,7 @@ class Repository:
 
     def tips(self) -> list[str]:
         """The commits that branches, tags and the stash point at."""
-        return sorted({found for name in self._git.references if (found := self.resolve(name))})
+        return self._commits_at(self._git.references)
 
     def tips_of_other_branches(self) -> list[str]:
         """Without the stash and the remotes' copies of this branch: what only those have is gone from it."""
@@ -139,7 +139,10 @@ class Repository:
             is_remote_copy = name.startswith("refs/remotes/") and name.split("/", 3)[-1] in (this_branch, "HEAD")
             return not is_remote_copy and name != "refs/stash"
 
-        return sorted({found for name in filter(is_other, self._git.references) if (found := self.resolve(name))})
+        return self._commits_at(filter(is_other, self._git.references))
+
+    def _commits_at(self, references: Iterable[str]) -> list[str]:
+        return sorted({found for name in references if (found := self.resolve(name))})
 
     def resolve(self, name: str) -> str:
         try:

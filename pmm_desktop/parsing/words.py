@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby, pairwise
 
 
@@ -44,6 +45,29 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _ACCENT_OR_POINT.sub("", unicodedata.normalize("NFKD", text.casefold()))
     return _recomposed(bare).replace("’", "'")
+
+
+def lower_in_place(text: str) -> str:
+    """In lower case, with every character at the position that it had."""
+    return text.replace("İ", "i").lower()  # That letter alone would grow in lower case.
+
+
+def positions_of(part: str, text: str) -> Iterator[int]:
+    """Each place where it begins, also where two overlap."""
+    at = text.find(part)
+    while at >= 0:
+        yield at
+        at = text.find(part, at + 1)
+
+
+def with_labels(text: str, spans: Iterable[tuple[int, int, str]]) -> str:
+    """With a label in place of each stretch, given in order. Stretches that overlap get the first one's label."""
+    parts, at = [], 0
+    for start, end, label in spans:
+        if start >= at:
+            parts += [text[at:start], label]
+        at = max(at, end)
+    return "".join([*parts, text[at:]])
 
 
 def without_points(text: str) -> str:

@@ -20,7 +20,7 @@ LISTED = ROWS | {Kind.ITEM, Kind.TABLE_HEAD, Kind.RELATIONSHIP}
 #: A paragraph straight above these introduces them.
 _INTRODUCED = LISTED | {Kind.CODE, Kind.COMMENT}
 #: Headings have the ranks 1 to 6. An entry holds those of a higher rank that follow it.
-_DEEPEST_HEADING = 6
+DEEPEST_HEADING = 6
 _LABEL_OF_LABELS = 7
 _LABEL = 8
 _BODY = 9
@@ -40,7 +40,7 @@ class Block(Struct, frozen=True, gc=False):
 
     @property
     def is_heading(self) -> bool:
-        return self.rank <= _DEEPEST_HEADING
+        return self.rank <= DEEPEST_HEADING
 
     @property
     def is_section(self) -> bool:
@@ -111,7 +111,7 @@ def _blocks(entries: list[Entry]) -> Iterator[Block]:
     for entry, is_label, is_above_a_label in zip(entries, labels, [*labels[1:], False], strict=False):
         announces = entry.kind is Kind.PARAGRAPH and ends_in_a_colon(entry.text)
         if level := level_of(entry):
-            rank = min(level, _DEEPEST_HEADING)
+            rank = min(level, DEEPEST_HEADING)
         elif is_above_a_label and (is_label or announces):
             rank = _LABEL_OF_LABELS
         else:

@@ -11,12 +11,11 @@ from pmm_desktop.history.change_log import IDS_OF_A_MARK
 from pmm_desktop.parsing.entry import CAPTIONS, Entry, Kind
 from pmm_desktop.repair.counterparts import Counterparts
 from pmm_desktop.repair.lines import Lines, Splice
-from pmm_desktop.repair.outline import LEAST_NESTING, LISTED, TOP, Block, margin_of
+from pmm_desktop.repair.outline import DEEPEST_HEADING, LEAST_NESTING, LISTED, TOP, Block, margin_of
 from pmm_desktop.repair.spacing import Spacing
 from pmm_desktop.repair.version import FileVersion
 
 _HEADING_MARKS = re.compile(rb"#{1,6}(?= )")
-_DEEPEST_HEADING = 6
 
 
 class Placing:
@@ -148,7 +147,7 @@ class Placing:
         """An old entry's block as it will be among some of today's entries."""
         block = self._old.outline.blocks[at]
         if block.is_heading:
-            return replace(block, rank=min(block.rank + self._level_shift(at), _DEEPEST_HEADING))
+            return replace(block, rank=min(block.rank + self._level_shift(at), DEEPEST_HEADING))
         return replace(block, indent=len(self._margin_for(at, children).expandtabs(4)))
 
     def _level_shift(self, at: int) -> int:
@@ -179,7 +178,7 @@ class Placing:
         for at in family:
             lines = [margin + line.removeprefix(was) if line.strip() else line for line in self._taken(at)]
             if shift and self._old.outline.blocks[at].is_heading and (marks := _HEADING_MARKS.match(lines[0])):
-                lines[0] = b"#" * min(len(marks[0]) + shift, _DEEPEST_HEADING) + lines[0][marks.end() :]
+                lines[0] = b"#" * min(len(marks[0]) + shift, DEEPEST_HEADING) + lines[0][marks.end() :]
             self._lines[at] = lines if shift or margin != was else self._taken(at)
 
     def _first_orphan(self, parent: int) -> int | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import zip_longest
 
-from pmm_desktop.credentials.mask import Mask
+from pmm_desktop.credentials.mask import UNMASKED, Mask
 from pmm_desktop.parsing.alignment import differences
 from pmm_desktop.parsing.text import readable, to_text
 from pmm_desktop.parsing.words import shorten
@@ -38,7 +38,7 @@ def patch_of(edits: Iterable[FileEdit]) -> str:
 
 
 def _patch(edit: FileEdit) -> Iterator[str]:
-    old, new = _lines(edit.before, Mask()), _lines(edit.after, Mask())
+    old, new = _lines(edit.before, UNMASKED), _lines(edit.after, UNMASKED)
     runs = _near_each_other(differences(old, new), _PATCH_CONTEXT)
     yield from (f"--- {edit.path}", f"+++ {edit.path}") if runs else ()
     for run in runs:

@@ -5,10 +5,9 @@ every word that looks made up by a machine, commit ids too: people paste keys wi
 """
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
-from pmm_desktop.parsing.words import shorten
+from pmm_desktop.parsing.words import shorten, with_labels
 
 LONGEST_REQUEST = 200
 LONGEST_TITLE = 80
@@ -32,7 +31,7 @@ _MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[^./]{5,}\.?$")
 
 def excerpt(text: str, most: int) -> str:
     """On one line."""
-    from pmm_desktop.parsing.credentials.suspects import speaks_of_a_credential  # See `_suspects`.
+    from pmm_desktop.parsing.credentials.suspects import speaks_of_a_credential  # See `_without_suspects`.
 
     text = _without_suspects(_PRIVATE_KEY.sub(MASKED, text[: most + _MARGIN]))
     text = _AFTER_MAIL_ADDRESS.sub(rf"\1{MASKED}", _without_suspects(" ".join(text.split())))
@@ -51,15 +50,7 @@ def masked_again(stored: str) -> str:
 
 
 def _without_suspects(text: str) -> str:
-    parts, at = [], 0
-    for start, end in sorted(_suspects(text)):
-        parts += [text[at:start], MASKED] if start >= at else []
-        at = max(at, end)
-    return "".join([*parts, text[at:]])
-
-
-def _suspects(text: str) -> Iterator[tuple[int, int]]:
     # The patterns are slow to compile, and the window imports this module for its constants.
     from pmm_desktop.parsing.credentials.suspects import suspects_in
 
-    return ((suspect.start, suspect.end) for suspect in suspects_in(text))
+    return with_labels(text, sorted((suspect.start, suspect.end, MASKED) for suspect in suspects_in(text)))

@@ -101,7 +101,7 @@ def _wiped_folders(with_losses: set[str], vault: Vault) -> set[str]:
     """The top folders in which several notes have lost text, and no note is left."""
     notes = Counter(map(_top_folder, with_losses))
     several = {folder for folder, number in notes.items() if folder and number > 1}
-    return several and several - set(map(_top_folder, vault.documents))
+    return several.difference(map(_top_folder, vault.documents)) if several else set()
 
 
 def _top_folder(path: str) -> str:

@@ -31,14 +31,14 @@ def plan(derived: Derived, subject: ToForget) -> Forgetting:
     vault = derived.vault
     pattern, draft = pattern_for(derived, subject), Draft(vault.layout, writer_of(vault).read)
     copies = [copy for path in _notes_with(vault, pattern) for copy in take_out(draft, path, pattern)]
-    in_git = list(_copies_in_git(vault, pattern))
+    in_git, mask = list(_copies_in_git(vault, pattern)), derived.mask()
     return Forgetting(
         text=pattern.text,
-        quote=derived.mask().text(pattern.text),
+        quote=mask.text(pattern.text),
         copies=tuple(copies),
-        plan=Plan("", draft.edits, comparison_of(draft.edits, derived.mask())),
+        plan=Plan("", draft.edits, comparison_of(draft.edits, mask)),
         spellings_in_git=tuple(dict.fromkeys(copy.text for _, copy in in_git)),
-        remains=tuple(map(derived.mask().text, _remains(vault, pattern, in_git))),
+        remains=tuple(map(mask.text, _remains(vault, pattern, in_git))),
     )
 
 

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterable
 
+from pmm_desktop.parsing.words import lower_in_place, positions_of
+
 
 class CueFinder:
     def __init__(self, text: str) -> None:
-        self._lower = text.replace("İ", "i").lower()  # That letter alone would grow in lower case.
+        self._lower = lower_in_place(text)
         #: With one byte for each character, which is the quickest to search.
         self._ascii = self._lower.encode("ascii", "replace").decode()
 
     def positions(self, cues: Iterable[str]) -> list[int]:
         """Where any of some words in lower case begins, in order."""
-        found = set()
+        found = set[int]()
         for cue in cues:
             text = self._ascii if cue.isascii() else self._lower if max(cue) in self._lower else ""
-            at = text.find(cue)
-            while at >= 0:
-                found.add(at)
-                at = text.find(cue, at + 1)
+            found.update(positions_of(cue, text))
         return sorted(found)
 
     def lines(self, positions: Iterable[int]) -> list[tuple[int, int]]:
