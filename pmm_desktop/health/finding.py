@@ -19,7 +19,6 @@ class Rule(StrEnum):
     NEAR_LIMIT = "near-limit"
     SIZE_CHANGE = "size-change"
     APPEND_ONLY = "append-only"
-    OUTDATED = "outdated"
     CONTRADICTION = "contradiction"
     MALFORMED = "malformed"
     BROKEN_LINK = "broken-link"
@@ -37,7 +36,6 @@ TITLES = {
     Rule.NEAR_LIMIT: "Near the limit",
     Rule.SIZE_CHANGE: "Sudden change of size",
     Rule.APPEND_ONLY: "Append-only file changed",
-    Rule.OUTDATED: "Out of date",
     Rule.CONTRADICTION: "Contradictions",
     Rule.MALFORMED: "Lines that don't parse",
     Rule.BROKEN_LINK: "Broken links",
@@ -54,7 +52,6 @@ ADVICE = {
     Rule.NEAR_LIMIT: "Make room, before the agent stops loading part of it or drops text to write more.",
     Rule.SIZE_CHANGE: "Look at that step's difference, and restore what should not have gone.",
     Rule.APPEND_ONLY: "If it was not meant, restore the old text. Supersede an entry by adding a new one.",
-    Rule.OUTDATED: "If the later statement holds, update or delete the earlier one.",
     Rule.CONTRADICTION: "Decide which of the two holds, and record that decision.",
     Rule.MALFORMED: "Mend the line; until then it is missing from the graph.",
     Rule.BROKEN_LINK: "Correct the link or remove it.",
@@ -104,17 +101,6 @@ def finding_report(finding: Finding) -> dict[str, object]:
         "message": f"{finding.message} {ADVICE[finding.rule]}",
         "related": [{"file": other.file, "line": other.line} for other in finding.related],
     }
-
-
-class Verdict(Struct, frozen=True):
-    """What the user's own model makes of an outdated statement."""
-
-    #: That of the finding.
-    key: str
-    #: None if the model gave no answer that could be read.
-    is_outdated: bool | None
-    #: The model's own words, or why there is no answer.
-    reason: str
 
 
 class Checkup(Struct, frozen=True):

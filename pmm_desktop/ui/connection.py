@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
-from pmm_desktop.health.finding import Finding, Verdict
 from pmm_desktop.problems import Progress
 from pmm_desktop.query.hits import Answer
 from pmm_desktop.scene.shapes import SceneUpdate
@@ -18,11 +17,9 @@ from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.client import Client
 from pmm_desktop.worker.calls import WorkspaceCall, recorded
 from pmm_desktop.worker.messages import (
-    Consultation,
     Crash,
     Encoding,
     Identity,
-    Judge,
     MethodCall,
     Narrate,
     Open,
@@ -122,35 +119,14 @@ class Connection(QObject):
         self._send_call(recorded(call, f"write {next(self._numbers)}", writes=True), then, otherwise)
 
     def narrate(self, question: str, answer: Answer, endpoint: Endpoint, *, then: Callable[[Answer], object]) -> None:
-        self._consult(lambda masked: Narrate("narrate", *masked, endpoint), (question, answer), then, None)
-
-    def judge(
-        self,
-        findings: list[Finding],
-        endpoint: Endpoint,
-        *,
-        then: Callable[[list[Verdict]], object],
-        otherwise: OnError,
-    ) -> None:
-        self._consult(lambda masked: Judge("judge", masked, endpoint), findings, then, otherwise)
-
-    def _consult(
-        self,
-        request: Callable[[T], Consultation],
-        material: T,
-        then: Callable[[Any], object],
-        otherwise: OnError | None,
-    ) -> None:
         """Nothing goes to a model before its credentials are masked."""
 
-        def send(masked: T) -> None:
-            self._send_call(request(masked), then, otherwise)
+        def send(masked: tuple[str, Answer]) -> None:
+            self._send_call(Narrate("narrate", *masked, endpoint), then, None)
 
-        self.ask(f"mask {next(self._numbers)}", lambda w: w.masked(material), then=send, otherwise=otherwise)
+        self.ask(f"mask {next(self._numbers)}", lambda w: w.masked((question, answer)), then=send)
 
-    def _send_call(
-        self, call: MethodCall | Consultation, then: Callable[[Any], object], otherwise: OnError | None
-    ) -> None:
+    def _send_call(self, call: MethodCall | Narrate, then: Callable[[Any], object], otherwise: OnError | None) -> None:
         def handle(reply: Reply) -> None:
             (otherwise or self.refused.emit)(reply.error) if reply.error else then(reply.value)
 

@@ -7,7 +7,6 @@ from typing import IO, Any
 
 from msgspec import Struct
 
-from pmm_desktop.health.finding import Finding
 from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.query.hits import Answer
 from pmm_desktop.scene.shapes import SceneUpdate
@@ -97,14 +96,6 @@ class Narrate(Struct, frozen=True):
     endpoint: Endpoint
 
 
-class Judge(Struct, frozen=True):
-    """Have a model server say which statements are truly out of date. It too gets a thread."""
-
-    channel: str
-    findings: list[Finding]
-    endpoint: Endpoint
-
-
 class Reply(Struct, frozen=True):
     channel: str
     value: Any = None
@@ -163,10 +154,7 @@ class Crash(Struct, frozen=True):
     details: str
 
 
-Consultation = Narrate | Judge
-Request = (
-    Open | Install | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | MethodCall | Consultation
-)
+Request = Open | Install | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | MethodCall | Narrate
 Report = Reply | SceneUpdate | Identity | Renewal | Encoding | Installed | Status | Progress | Crash
 
 

@@ -22,12 +22,10 @@ from pmm_desktop.worker.memory import release_free_memory
 from pmm_desktop.worker.messages import (
     UNEXPECTED,
     Cancel,
-    Consultation,
     Crash,
     Drawn,
     Errand,
     Install,
-    Judge,
     KeepPositions,
     MethodCall,
     Narrate,
@@ -103,9 +101,9 @@ class Server:
                         vault.workspace.keep_positions(key, data)
                 finally:
                     self._pipe.finished(request)
-            case Narrate() | Judge():
+            case Narrate():
                 threading.Thread(
-                    target=self._reply, args=(request.channel, partial(_consult, request)), daemon=True
+                    target=self._reply, args=(request.channel, partial(_narrate, request)), daemon=True
                 ).start()
             case MethodCall():
                 self._waiting.append((request, None))
@@ -198,13 +196,9 @@ class Server:
                 self._vault.fail(f"{UNEXPECTED} Rebuild tries again.")
 
 
-def _consult(request: Consultation) -> object:
-    # They are slow to import, and few people use them.
-    from pmm_desktop.outdated.judge import judge
-    from pmm_desktop.query.narrator import narrate
+def _narrate(request: Narrate) -> object:
+    from pmm_desktop.query.narrator import narrate  # It is slow to import, and few people use it.
 
-    if isinstance(request, Judge):
-        return judge(request.findings, request.endpoint)
     return narrate(request.question, request.answer, request.endpoint)
 
 

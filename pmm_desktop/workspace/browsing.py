@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from pmm_desktop.graph.model import EdgeType, Occurrence
-from pmm_desktop.health.finding import Rule, Statement
+from pmm_desktop.health.finding import Statement
 from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.history.revision import WORKTREE
-from pmm_desktop.outdated.later_word import MOST_LATER, LaterWord
+from pmm_desktop.outdated.later_word import LaterWord
 from pmm_desktop.outdated.sentences import Sentence
 from pmm_desktop.parsing.entry import PMM_DIALECTS, Entry
 from pmm_desktop.problems import PmmError
@@ -100,7 +100,6 @@ def content(vault: Vault, place: Place) -> bytes:
 
 
 def later_word(derived: Derived, place: Place) -> list[Statement]:
-    """What overtakes it comes first, if that has been found."""
     vault, revision = derived.vault, "" if place.revision == WORKTREE else place.revision
     entries = None if vault.protection.protects(place.path) else vault.entries_at(place.path, revision)
     if not (entry := _entry_at(entries or [], place)):
@@ -108,11 +107,7 @@ def later_word(derived: Derived, place: Place) -> list[Statement]:
     index, dating = derived.present(), derived.dating()
     then = dating.of(Sentence(place.path, entry, 0, entry.text), revision)
     with index.reading():
-        alike = LaterWord(index, vault.documents, dating, vault.tree.read).on(entry, then)
-    findings = [its for its in derived.known_findings if its.rule is Rule.OUTDATED and its.file == place.path]
-    lines = range(0) if revision else range(entry.line, entry.last_line + 1)
-    overtaking = [new for its in findings if its.line in lines for new in its.related]
-    return list({(its.file, its.line): its for its in (*overtaking, *alike)}.values())[:MOST_LATER]
+        return LaterWord(index, vault.documents, dating, vault.tree.read).on(entry, then)
 
 
 def _entry_at(entries: list[Entry], place: Place) -> Entry | None:

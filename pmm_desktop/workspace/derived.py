@@ -34,8 +34,6 @@ from pmm_desktop.history.presence import holds
 from pmm_desktop.history.work import Work, work_in
 from pmm_desktop.memo import Memo, memoized
 from pmm_desktop.outdated.dating import Dating
-from pmm_desktop.outdated.finder import find_outdated, worth_showing
-from pmm_desktop.outdated.sources import sources_among
 from pmm_desktop.parsing.declared_names import Names, names_of
 from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.parsing.parser import parse
@@ -87,9 +85,6 @@ class Derived:
         self._sessions = SessionFinder(vault.layout)
         self._finder, self._seating = SubjectFinder(vault.index), Seating()
         self._checkup: _Found[Checkup] | None = None
-        #: The statements that the user held to be right when that checkup was made.
-        self._still_right: tuple[str, ...] = ()
-        self._outdated: _Found[list[Finding]] | None = None
         self._attributions = Memo[str, tuple[str, ...]]()
         self._present, self.past = TextIndex(vault.index, "present"), TextIndex(vault.index, "past")
 
@@ -230,34 +225,20 @@ class Derived:
     def dating(self) -> Dating:
         return Dating(self.vault.documents, self.vault.history.log, self.vault.change_log)
 
-    @property
-    def known_findings(self) -> list[Finding]:
-        """Empty until this version has been checked."""
-        return self._checkup.value.findings if self._checkup and self._checkup.version == self.version else []
-
     def checkup(self) -> Checkup:
         return finish(self.check())
 
     def check(self) -> Generator[Progress, None, Checkup]:
-        vault, version, still_right = self.vault, self.version, self.vault.own_preferences.still_right
-        if not self._checkup or (self._checkup.version, self._still_right) != (version, still_right):
+        vault, version = self.vault, self.version
+        if not self._checkup or self._checkup.version != version:
             located = yield from self.secrets.search.locate((yield from self.secrets.find()))
             found = [*not_loaded(self.unloaded()), *near_limit(self.allowances()), *credentials(located)]
-            found += worth_showing((yield from self._find_outdated()), still_right)
             checkup = yield from check(
                 vault.layout, vault.protection, vault.tree, vault.history, vault.change_log, vault.latest_work(), found
             )
             findings = list(map(partial(_masked_finding, self.mask()), checkup.findings))
             self._checkup = _Found(version, replace(checkup, findings=findings))
-            self._still_right = still_right
         return self._checkup.value
-
-    def _find_outdated(self) -> Generator[Progress, None, list[Finding]]:
-        vault, version = self.vault, self.version
-        if not self._outdated or self._outdated.version != version:
-            sources = sources_among(vault.documents, vault.history.log, vault.layout.agent)
-            self._outdated = _Found(version, (yield from find_outdated(sources, self.dating(), vault.tree.read)))
-        return self._outdated.value
 
     @memoized
     def _drawing(self, view: AnyView, subjects: Subjects) -> Drawing:

@@ -74,7 +74,6 @@ def test_the_demo_shows_every_feature(pmm):
     assert {found["rule"] for found in pmm.json("check", demo)["findings"]} == {
         "not-loaded",
         "append-only",
-        "outdated",
         "contradiction",
         "broken-link",
     }

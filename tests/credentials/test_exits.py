@@ -11,15 +11,12 @@ from xml.etree import ElementTree
 
 import pytest
 from mcp import Client, StdioServerParameters
-from msgspec.structs import replace
 
 from pmm_desktop.cli.arguments import parse_arguments
 from pmm_desktop.graph.model import Scope
-from pmm_desktop.health.finding import Statement
-from pmm_desktop.outdated.judge import judge
 from pmm_desktop.problems import PmmError
 from pmm_desktop.scene.views import AttentionView, MemoryView
-from pmm_desktop.storage.preferences import load_preferences, update_preferences
+from pmm_desktop.storage.preferences import update_preferences
 from tests.desktop import until
 from tests.support import KEY, RUN, Folder, loaded
 from tests.transcripts import Claude
@@ -159,9 +156,6 @@ def test_no_export_or_finding_for_a_model_has_a_credential(leaky, logs, pmm, cha
             assert set() < ends <= set(ids)
         findings = workspace.findings()
         assert len([it for it in findings if it.rule == "credential"]) == len(SECRETS) - 1  # A request is no memory.
-        said = Statement("MEMORY.md", 1, LOST, "2026-03-01", LOST)
-        judge(workspace.masked([replace(findings[0], statement=said, related=(said,))]), load_preferences().endpoint)
-    assert (leaks_in(chat.requests), "[credential" in str(chat.requests)) == ([], True)
 
 
 def called(vault, logs, calls):

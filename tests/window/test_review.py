@@ -4,7 +4,6 @@ import sys
 import pytest
 
 from pmm_desktop.reading.place import Place
-from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
 from tests.driver import texts
 
 FACTS = "".join(f"- Pot {number} was thrown in the spring and weighs {number * 37} grams\n" for number in range(60))
@@ -76,41 +75,6 @@ def aged(sample):
     vault.commit({"MEMORY.md": memory}, when="2026-03-12T10:00:00+00:00")
     vault.commit({"memory/2026-04-01.md": f"{journal}- The kiln watchdog now runs every 2 hours\n"})
     return vault
-
-
-def test_what_is_out_of_date_is_updated_deleted_or_held_to_be_right(app, aged):
-    def is_listed(words):
-        return any(words in text for text in texts(health.list))
-
-    health = app.open(aged).act("Go: Health").review.health
-    assert health.opinion.button.isHidden()
-    app.choose(health, "30 minutes").buttons["Both are right"].click()
-    assert not is_listed("30 minutes")
-
-    detail = app.settle().choose(health, "3000")
-    assert all(words in detail.text.toPlainText() for words in ("2026-03-12", "2026-04-01", "port 3000", "port 3100"))
-    detail.buttons["Update…"].click()
-    (dialog := app.dialog(EditDialog)).text.setPlainText("- Grafana dashboard: port 3100")
-    app.until(lambda: dialog.plan)
-    dialog.confirm.click()
-    app.until(lambda: not is_listed("3000"))
-
-    app.settle().choose(health, "v1.4.2").buttons["Delete…"].click()
-    app.until(lambda: app.dialog(RepairDialog).plan)
-    app.dialog(RepairDialog).confirm.click()
-    app.until(lambda: not is_listed("Out of date"))
-    assert aged.text("MEMORY.md") == "- Grafana dashboard: port 3100\n- The kiln watchdog runs every 30 minutes\n"
-
-
-def test_the_model_judges_only_when_asked(chat, app, aged):
-    chat.reply = 200, "1: no - two <b>things</b>\n2: yes - it changed\n3: yes - it changed"
-    health = app.open(aged).act("Go: Health").review.health
-    app.until(health.opinion.button.isVisible)
-    assert chat.requests == []
-    health.opinion.button.click()
-    app.until(lambda: "The model" in texts(health.list)[1])
-    verdicts = [text.rpartition("\n")[2] for text in texts(health.list)[1:4]]
-    assert verdicts == ["The model agrees. it changed"] * 2 + ["The model disagrees. two <b>things</b>"]
 
 
 def test_the_reader_shows_later_word_where_there_is_some(app, aged):

@@ -13,11 +13,9 @@ from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.detail import Body, Detail, compared
 from pmm_desktop.ui.review.finding_text import in_context, quoted, statements
-from pmm_desktop.ui.review.second_opinion import SecondOpinion
 from pmm_desktop.ui.review.tab import Tab
 from pmm_desktop.ui.state import ReviewTab, WindowState
 from pmm_desktop.ui.widgets import STRETCH, column, flat_button, label, row
-from pmm_desktop.worker.messages import Refresh
 
 #: Of one rule: before the user asks for more, and after.
 _FIRST_OF_A_RULE, _MOST_OF_A_RULE = 5, 60
@@ -42,15 +40,12 @@ class HealthTab(Tab):
         rules = flat_button("Rules ▾", "Choose which rules are checked", lambda: None)
         rules.setMenu(menu)
         rules.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.opinion = SecondOpinion(state, self)
-        tools = row(self.summary, STRETCH, self.opinion.button, rules)
+        tools = row(self.summary, STRETCH, rules)
         self.setLayout(column(column(self.chart, tools, margin=8), self.list, spacing=0))
-        self.opinion.arrived.connect(self._list_findings)
         self.list.confirmed.connect(self._unfold)
 
     def reset(self) -> None:
         self._unfolded = set()
-        self.opinion.reset()
         self._show(Checkup([], []))
         self.summary.clear()
         self.show_rows([], "Checking…")
@@ -107,13 +102,6 @@ class HealthTab(Tab):
         place, is_here = Place(finding.file, finding.line, finding.revision, text), not finding.revision
         remedies: Choices = []
         match finding.rule:
-            case Rule.OUTDATED:
-                later = f"The later statement: {finding.related[0].sentence}"
-                remedies = [
-                    ("Update…", lambda: self.repairer.edit(place, later)),
-                    ("Delete…", lambda: offer(Delete((place,), with_children=False))),
-                    ("Both are right", lambda: self._accept(finding)),
-                ]
             case Rule.DUPLICATE:
                 remedies = [("Remove the duplicate…", lambda: offer(Delete((place,), with_children=False)))]
             case Rule.UNREACHABLE:
@@ -128,12 +116,6 @@ class HealthTab(Tab):
             case Rule.DAMAGED if finding.is_mendable:
                 remedies = [("Restore the text…", lambda: offer(MendText(finding.file)))]
         return [*remedies, ("Read", lambda: self.state.read(place))] if finding.file else remedies
-
-    def _accept(self, finding: Finding) -> None:
-        self.state.prefer_for_vault(still_right=(*self.state.vault_preferences.still_right, finding.key))
-        self._list_findings()
-        self.connection.send(Refresh())  # It reads the preferences, so that another finding can take this one's place.
-        self.invalidate()
 
     def _unfold(self, value: object) -> None:
         if isinstance(value, Rule):
@@ -156,14 +138,13 @@ class HealthTab(Tab):
         shown = [finding for finding in findings if finding.rule not in preferences.muted_rules]
         hidden = len(findings) - len(shown)
         self.summary.setText(count(len(shown), "finding") + (f", {hidden:,} muted" if hidden else ""))
-        self.opinion.offer_for([finding for finding in shown if finding.rule is Rule.OUTDATED])
         rows = [row for rule, its in groupby(shown, key=lambda it: it.rule) for row in self._rows(rule, list(its))]
         self.show_rows(rows, f"{self._checkup.all_clear}\n\nLosses are not counted here: see Forgotten.")
 
     def _rows(self, rule: Rule, findings: list[Finding]) -> list[Row]:
         most = _MOST_OF_A_RULE if rule in self._unfolded or len(findings) == _FIRST_OF_A_RULE + 1 else _FIRST_OF_A_RULE
         rows = [Row(f"<b>{span('warning', TITLES[rule])}</b> {span('quiet', f'{len(findings):,}')}")]
-        rows += map(self._row, sorted(findings, key=self.opinion.rank)[:most])
+        rows += map(self._row, findings[:most])
         if (more := len(findings) - most) > 0 and rule in self._unfolded:
             rows.append(Row(span("small", f"{more:,} more. The command pmm check lists them all.")))
         elif more > 0:
@@ -174,4 +155,4 @@ class HealthTab(Tab):
         place = span("small", f"{finding.file}:{finding.line}")
         said = finding.statement.sentence if finding.statement else ""
         quote = said and f"{span('quiet', f'“{shorten(said, _LONGEST_QUOTE)}”')}<br>"
-        return Row(f"{place}<br>{quote}{span('', finding.message)}{self.opinion.html(finding)}", finding)
+        return Row(f"{place}<br>{quote}{span('', finding.message)}", finding)
