@@ -10,7 +10,7 @@ from pathlib import Path
 from babel import Locale
 from babel.core import get_cldr_version
 
-from pmm_desktop.parsing.dates import NAMES_FILE, name_key
+from pmm_desktop.text.dates import NAMES_FILE, name_key
 
 #: Chinese, Japanese, Korean and Vietnamese number their months, so only their weekdays come from here.
 LANGUAGES = (

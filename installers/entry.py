@@ -10,7 +10,7 @@ if sys.platform == "linux":
 os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
 
 if sys.argv[1:] == ["--worker"]:
-    from pmm_desktop.worker.server import main as serve
+    from pmm_desktop.service.server import main as serve
 
     serve()
 elif sys.argv[1:] == ["--helper"]:
@@ -18,7 +18,7 @@ elif sys.argv[1:] == ["--helper"]:
 
     help_out()
 elif sys.argv[1:2] == ["--tray"]:
-    from pmm_desktop.tray.main import main as tray
+    from pmm_desktop.ui.tray.main import main as tray
 
     sys.exit(tray())
 elif Path(sys.executable).stem == "pmm" and sys.argv[1:2] != ["--window"]:

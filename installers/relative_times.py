@@ -8,7 +8,7 @@ import re
 from importlib import import_module
 from importlib.metadata import version
 
-from pmm_desktop.query.periods import PHRASES_FILE
+from pmm_desktop.search.periods import PHRASES_FILE
 
 LANGUAGES = "ar bg ca cs da de el en es et fa fi fr he hi hu id it ja ko lt nb nl pl pt ro ru sv tr uk vi zh zh-Hant"
 _KEPT = re.compile(r"(\d|\\1) (day|week|month|year) ago|last \w+day")

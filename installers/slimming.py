@@ -9,7 +9,7 @@ from pathlib import Path
 import stopwordsiso
 from msgspec import msgpack
 
-from pmm_desktop.parsing.wordfreq_data import SUFFIX, data_folder, words_by_rarity
+from pmm_desktop.text.wordfreq_data import SUFFIX, data_folder, words_by_rarity
 
 #: Libraries import these for features that the app never calls. Of wordfreq, only the data is read.
 UNUSED_MODULES = [

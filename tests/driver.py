@@ -11,7 +11,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox
 
-from pmm_desktop.scene.views import FIRST_VIEW, MemoryView
+from pmm_desktop.graph.scene.views import FIRST_VIEW, MemoryView
 from pmm_desktop.ui.application import Application, prepare
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window

@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pmm_desktop.embedding.catalog import GRAPH_FILE, TOKENIZER_FILE, models_folder
+from pmm_desktop.models.catalog import GRAPH_FILE, TOKENIZER_FILE, models_folder
 from tests.support import RUN
 
 SMALL_MODEL = "Xenova/all-MiniLM-L6-v2"

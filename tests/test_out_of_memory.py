@@ -10,7 +10,7 @@ import pytest
 
 from pmm_desktop.out_of_memory import OUT_OF_MEMORY
 from pmm_desktop.problems import PmmError
-from pmm_desktop.worker.pool import Pace, Pool
+from pmm_desktop.service.pool import Pace, Pool
 from tests.support import RUN
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the limit.")]

@@ -10,7 +10,7 @@ import pytest
 import stopwordsiso
 from PySide6 import QtCore
 
-from pmm_desktop.parsing import wordfreq_data
+from pmm_desktop.text import wordfreq_data
 
 
 @pytest.fixture

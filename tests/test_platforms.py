@@ -13,10 +13,10 @@ import pytest
 from msgspec.structs import replace
 
 from pmm_desktop.cli.main import main
-from pmm_desktop.sessions.finding import files_below
+from pmm_desktop.files import scan
+from pmm_desktop.history.sessions.finding import files_below
 from pmm_desktop.storage import links
 from pmm_desktop.storage.preferences import update_preferences
-from pmm_desktop.vault import scan
 from tests.support import Folder
 
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pmm_desktop.graph.model import Scope
-from pmm_desktop.parsing.zstandard import zstd
+from pmm_desktop.storage.zstandard import zstd
 from pmm_desktop.workspace import Workspace
 
 MARCH = 1_772_359_200  # 2026-03-01, 10:00 UTC

@@ -13,8 +13,8 @@ from msgspec import Struct
 from pmm_desktop.agents.folder import Folder, ReadText
 from pmm_desktop.agents.limits import Allowance, Cap, Unloaded
 from pmm_desktop.agents.naming import folder_name
-from pmm_desktop.parsing.entry import Dialect, Entry
 from pmm_desktop.storage.preferences import LoadProfile
+from pmm_desktop.text.parsing.entry import Dialect, Entry
 
 #: The day on which the agents' limits were last checked against their sources.
 CHECKED = "2026-12-26"

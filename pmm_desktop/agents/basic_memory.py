@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pmm_desktop.agents.agent import Agent, Fit
 from pmm_desktop.agents.folder import Folder
-from pmm_desktop.parsing.entry import Dialect
+from pmm_desktop.text.parsing.entry import Dialect
 
 #: Static sites have permalinks too, but no types beside them.
 _FRONT_MATTER = re.compile(r"\s*---\n(?=(?:.+\n){0,40}?permalink: *\S)(?=(?:.+\n){0,40}?type: *\S)")

@@ -20,8 +20,8 @@ from pmm_desktop.agents.claude_projects import (
 )
 from pmm_desktop.agents.folder import Folder, folder_of, from_environment
 from pmm_desktop.agents.naming import folder_name
-from pmm_desktop.parsing.front_matter import front_matter_end
 from pmm_desktop.storage.preferences import LoadProfile
+from pmm_desktop.text.parsing.front_matter import front_matter_end
 
 _INSTRUCTIONS = re.compile(r"(?:\.claude/)?claude\.md|claude\.local\.md|\.claude/rules/.*", re.IGNORECASE)
 _NOT_PROSE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?-->", re.DOTALL | re.MULTILINE)

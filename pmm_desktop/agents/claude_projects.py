@@ -9,8 +9,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from pmm_desktop.parsing.text import display_name
 from pmm_desktop.probing import glanced, probed
+from pmm_desktop.text.decoding import display_name
 
 _ENCODED = re.compile(r"(?:(?P<drive>[A-Za-z])-)?-(?P<path>.+)")
 #: A longer path is cut short, and can't be followed.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pmm_desktop.agents.agent import CHECKED, Agent, Concern, Fit, deepest_first
 from pmm_desktop.agents.folder import Folder, folder_of
-from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.storage.preferences import LoadProfile
+from pmm_desktop.text.parsing.entry import Entry
 
 _FILES = tuple(
     f"{stem}.md"

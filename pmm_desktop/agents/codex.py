@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pmm_desktop.agents.agent import CHECKED, Agent, Fit, deepest_first
 from pmm_desktop.agents.folder import Folder, folder_of, from_environment
-from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.storage.preferences import LoadProfile
+from pmm_desktop.text.parsing.entry import Entry
 
 
 class Codex(Agent, frozen=True):

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import msgspec
 
-from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import Problem
+from pmm_desktop.text.decoding import to_text
 
 T = TypeVar("T")
 #: Gives the text of one of a vault's files.

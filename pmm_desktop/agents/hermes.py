@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from pmm_desktop.agents.agent import CHECKED, Agent, Fit
 from pmm_desktop.agents.folder import Folder, ReadText, from_environment
 from pmm_desktop.agents.limits import Allowance
-from pmm_desktop.parsing.entry import Dialect
 from pmm_desktop.storage.preferences import LoadProfile
+from pmm_desktop.text.parsing.entry import Dialect
 
 _FILES = ("MEMORY.md", "USER.md")
 _SEPARATOR = re.compile(r"^[ \t]*§$", re.MULTILINE)

@@ -9,9 +9,9 @@ from functools import lru_cache
 from msgspec import Struct
 
 from pmm_desktop.agents.folder import Folder
-from pmm_desktop.parsing.dates import WrittenDate, date_at, is_weekday, month_named
-from pmm_desktop.parsing.words import fold
 from pmm_desktop.problems import Problem
+from pmm_desktop.text.dates import WrittenDate, date_at, is_weekday, month_named
+from pmm_desktop.text.words import fold
 
 #: The folders at the top of a code project that are looked in for journals.
 TOP_FOLDERS = ("journal", "journals", "daily")

@@ -14,8 +14,8 @@ from pmm_desktop.agents.journals import Journals
 from pmm_desktop.agents.limits import Cap
 from pmm_desktop.agents.naming import STATED_NAME, stated_name
 from pmm_desktop.agents.openclaw_config import CONFIG_FILE, Setup, setup_for, setups, state_folders
-from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.storage.preferences import LoadProfile
+from pmm_desktop.text.parsing.entry import Entry
 
 WORKSPACE_FOLDER = re.compile(r"(?:^|/)(?:workspace[\w-]*|vault|clawd)/")
 _PROFILE = LoadProfile(

@@ -10,7 +10,7 @@ from functools import partial
 
 from pmm_desktop.agents.tool_calls import Cause
 from pmm_desktop.agents.transcript_reader import Query, Transcript
-from pmm_desktop.parsing.zstandard import zstd
+from pmm_desktop.storage.zstandard import zstd
 
 FILE_NAME = "openclaw-agent.sqlite"
 _EVENTS, _ARCHIVES, _WINDOWS, _NODES = (

@@ -12,7 +12,7 @@ from pmm_desktop.agents.limits import Allowance, Unloaded
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, FOLDER, read_config
 from pmm_desktop.agents.pmm_loading import left_out
-from pmm_desktop.parsing.entry import PMM_DIALECTS, Dialect, Entry
+from pmm_desktop.text.parsing.entry import PMM_DIALECTS, Dialect, Entry
 
 _BY_PATH = {f"{FOLDER}/{dialect}.md": dialect for dialect in PMM_DIALECTS}
 _LINE = r"(?im)^[ \t]{0,8}(?:[-*+] |\d+\. )?"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.markup import COMMENT, plain, without_marker
+from pmm_desktop.text.markup import COMMENT, plain, without_marker
 
 FOLDER = "memory"
 #: Protected wherever it is, whatever any config.md says.

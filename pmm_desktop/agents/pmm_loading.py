@@ -1,7 +1,7 @@
 """What PMM's session-start hook leaves out of a file, by the strategy that `config.md` gives it."""
 
 from pmm_desktop.agents.limits import Unloaded
-from pmm_desktop.parsing.dates import leading_date
+from pmm_desktop.text.dates import leading_date
 
 #: The hook counts only these as entries, so it loads the whole of a file whose dates have no brackets.
 _ENTRY_STARTS = ("**[", "**Session")

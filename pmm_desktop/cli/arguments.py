@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from pmm_desktop import __version__
-from pmm_desktop.parsing.dates import read_date
 from pmm_desktop.problems import PmmError
+from pmm_desktop.text.dates import read_date
 
 _EXAMPLES = """examples:
   pmm vaults

@@ -7,8 +7,6 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from pmm_desktop.attention.candidates import CONVINCING_SESSIONS
-from pmm_desktop.attention.sources import Source
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.loading import load, warn_of_problems
 from pmm_desktop.cli.repairs import forget, restore, undo
@@ -16,19 +14,21 @@ from pmm_desktop.cli.review import NO_HISTORY, budget, digest
 from pmm_desktop.cli.sessions import sessions
 from pmm_desktop.cli.subjects import list_text, page_text
 from pmm_desktop.credentials.mask import BY_SIGHT, UNMASKED, with_masked_errors
-from pmm_desktop.embedding.catalog import ModelError
+from pmm_desktop.files.settings import FILE_NAME
+from pmm_desktop.findings.finding import ADVICE, finding_report
+from pmm_desktop.graph.attention.candidates import CONVINCING_SESSIONS
+from pmm_desktop.graph.attention.sources import Source
 from pmm_desktop.graph.model import Scope
-from pmm_desktop.health.finding import ADVICE, finding_report
-from pmm_desktop.parsing.text import display_name
-from pmm_desktop.parsing.words import count
+from pmm_desktop.graph.scene.views import MemoryView
+from pmm_desktop.models.catalog import ModelError
 from pmm_desktop.problems import PmmError
-from pmm_desktop.query.hits import Answer
-from pmm_desktop.query.report import query_report
-from pmm_desktop.query.wording import WHAT_TO_SEARCH
-from pmm_desktop.scene.views import MemoryView
+from pmm_desktop.search.hits import Answer
+from pmm_desktop.search.report import query_report
+from pmm_desktop.search.wording import WHAT_TO_SEARCH
 from pmm_desktop.storage.output import write_output
 from pmm_desktop.storage.preferences import Endpoint, load_preferences
-from pmm_desktop.vault.settings import FILE_NAME
+from pmm_desktop.text.decoding import display_name
+from pmm_desktop.text.words import count
 from pmm_desktop.workspace import Workspace
 
 Command = Callable[[Workspace, Namespace], int | None]
@@ -142,7 +142,7 @@ def query(workspace: Workspace, options: Namespace) -> None:
     if answer.text == WHAT_TO_SEARCH:
         raise PmmError(WHAT_TO_SEARCH)
     if options.write:
-        from pmm_desktop.query.narrator import narrate
+        from pmm_desktop.search.narrator import narrate
 
         answer = narrate(*workspace.masked((written, answer)), endpoint)
     if options.json:

@@ -3,11 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
+from pmm_desktop.cli.mcp_server.server import serve
 from pmm_desktop.cli.vaults import chosen_vaults
-from pmm_desktop.home.belonging import vaults_of
-from pmm_desktop.home.listing import ListedVault, Reach, shown_vaults
-from pmm_desktop.mcp_server.server import serve
 from pmm_desktop.problems import PmmError
+from pmm_desktop.service.home.belonging import vaults_of
+from pmm_desktop.service.home.listing import ListedVault, Reach, shown_vaults
 
 _NO_VAULT = (
     "No memory belongs to the folder that this server was started in. The user can name a vault in the line that "

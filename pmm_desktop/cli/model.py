@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from pmm_desktop.cli import terminal
-from pmm_desktop.embedding.catalog import OFFERS, installed_model, remove_model
+from pmm_desktop.models.catalog import OFFERS, installed_model, remove_model
 from pmm_desktop.problems import PmmError
 
 
@@ -15,8 +15,8 @@ def model(options: Namespace) -> None:
         remove_model()
     elif options.action == "download" or names_one:
         # They are slow to import.
-        from pmm_desktop.embedding.installing import install
-        from pmm_desktop.embedding.sources import FolderSource, HubSource
+        from pmm_desktop.models.installing import install
+        from pmm_desktop.models.sources import FolderSource, HubSource
 
         terminal.follow(
             install(FolderSource(options.source) if options.source else HubSource(options.name or OFFERS[0].name))

@@ -5,10 +5,10 @@ from argparse import Namespace
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.loading import load
 from pmm_desktop.credentials.mask import UNMASKED
-from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.preview import patch_of
 from pmm_desktop.repair.repairs import Choice, Restore
+from pmm_desktop.text.decoding import display_name
 from pmm_desktop.workspace import Workspace
 
 

@@ -6,8 +6,8 @@ import msgspec
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.loading import load
-from pmm_desktop.parsing.words import count
-from pmm_desktop.review.budget import FileBudget
+from pmm_desktop.context.budget import FileBudget
+from pmm_desktop.text.words import count
 from pmm_desktop.workspace import Workspace
 
 NO_HISTORY = "This vault has no commits and no snapshots. Run pmm snapshot to begin its history."

@@ -1,8 +1,8 @@
 """Subjects as plain text."""
 
-from pmm_desktop.parsing.words import count
-from pmm_desktop.reading.subject_page import SubjectPage
+from pmm_desktop.reader.subject_page import SubjectPage
 from pmm_desktop.subjects.model import Quote, Subject
+from pmm_desktop.text.words import count
 
 
 def list_text(subjects: list[Subject]) -> str:

@@ -5,10 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from pmm_desktop.cli import terminal
-from pmm_desktop.home.listing import ListedVault, Reach, given_vaults, looked_into, shown_vaults, strandings
-from pmm_desktop.home.wording import stranding_text, tidy_path
+from pmm_desktop.files.roots import find_root, is_too_broad
 from pmm_desktop.problems import PmmError
-from pmm_desktop.vault.roots import find_root, is_too_broad
+from pmm_desktop.service.home.listing import ListedVault, Reach, given_vaults, looked_into, shown_vaults, strandings
+from pmm_desktop.service.home.wording import stranding_text, tidy_path
 
 _NONE = "No vault was found in the agents' usual places, and none has been added."
 

@@ -8,12 +8,12 @@ from functools import partial
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.vaults import chosen_vaults
-from pmm_desktop.home.listing import shown_vaults
 from pmm_desktop.problems import PmmError
+from pmm_desktop.service.home.listing import shown_vaults
+from pmm_desktop.service.watching.news import Alarm, WatchStatus
+from pmm_desktop.service.watching.notifying import Notifier
+from pmm_desktop.service.watching.watch import Watch
 from pmm_desktop.storage.preferences import Preferences, load_preferences, update_preferences
-from pmm_desktop.watching.news import Alarm, WatchStatus
-from pmm_desktop.watching.notifying import Notifier
-from pmm_desktop.watching.watch import Watch
 
 
 def watch(options: Namespace) -> None:

@@ -14,8 +14,8 @@ from msgspec.structs import astuple, replace
 
 from pmm_desktop.credentials.matching import Matcher
 from pmm_desktop.credentials.secret import Secret
-from pmm_desktop.parsing.words import with_labels
 from pmm_desktop.problems import PmmError
+from pmm_desktop.text.words import with_labels
 
 T = TypeVar("T")
 _LABEL = re.compile(r"(\[credential(?: \d+)?\])")
@@ -72,7 +72,7 @@ class MaskBySight(Mask):
         return True
 
     def _masked(self, text: str, *, is_key: bool) -> str:
-        from pmm_desktop.parsing.credentials.plausibility import credentials_in  # It is slow to import.
+        from pmm_desktop.credentials.prose.plausibility import credentials_in  # It is slow to import.
 
         return with_labels(text, sorted((found.start, found.end, "[credential]") for found in credentials_in(text)))
 

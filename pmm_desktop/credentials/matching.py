@@ -12,9 +12,9 @@ from operator import eq
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_plus
 
+from pmm_desktop.credentials.prose.labels import LABEL
 from pmm_desktop.credentials.secret import LEAD_REACH, Secret, word_before
-from pmm_desktop.parsing.credentials.labels import LABEL
-from pmm_desktop.parsing.words import CJK, fold, lower_in_place, positions_of
+from pmm_desktop.text.words import CJK, fold, lower_in_place, positions_of
 
 #: With fewer letters and digits, a value is known only as it was written.
 _SHORTEST_LOOSE_MATCH = 6

@@ -40,7 +40,13 @@ def rules_version() -> str:
     package, kingfisher = Path(__file__).parents[1], find_spec("kingfisher_sdk")
     assert kingfisher
     assert kingfisher.origin
-    sources = sorted([*package.glob("credentials/*.py"), *package.glob("parsing/credentials/*.py")])
+    sources = sorted(
+        [
+            *package.glob("credentials/*.py"),
+            *package.glob("credentials/prose/*.py"),
+            *package.glob("vault/credential_*.py"),
+        ]
+    )
     releases = sorted(path.name for path in Path(kingfisher.origin).parents[1].glob("kingfisher*.dist-info"))
     return " ".join([__version__, *releases, f"{zlib.crc32(b''.join(map(Path.read_bytes, sources))):x}"])
 
@@ -67,7 +73,7 @@ def _is_only_a_part(value: str, values: set[str], text: str) -> bool:
 
 def _by_prose_rules(text: str) -> Iterator[Secret]:
     # Its patterns are slow to compile, and most runs scan nothing.
-    from pmm_desktop.parsing.credentials.plausibility import credentials_in, is_ordinary
+    from pmm_desktop.credentials.prose.plausibility import credentials_in, is_ordinary
 
     for found in credentials_in(text):
         is_word = is_ordinary(found.value, found.label) or _is_a_name(found.value, text)
@@ -81,7 +87,7 @@ def _is_a_name(value: str, text: str) -> bool:
 
 
 def _by_kingfisher(text: str) -> Iterator[Secret]:
-    from pmm_desktop.parsing.credentials.plausibility import is_random_key
+    from pmm_desktop.credentials.prose.plausibility import is_random_key
 
     for finding in _scanner().scan(_PROSE.sub(" ", text).replace("：", ":")):
         # A part that is not reported may be an account's name, or the very secret of a pair.

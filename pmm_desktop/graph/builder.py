@@ -7,6 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import Role
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.layout import Layout
 from pmm_desktop.graph.facts import EdgeSet, presence_of, stated_graph
 from pmm_desktop.graph.files import FileIndex, file_label
 from pmm_desktop.graph.items import ItemGraph
@@ -17,9 +19,7 @@ from pmm_desktop.graph.temporal import ON_THE_TIMELINE, temporal_edges
 from pmm_desktop.history.presence import NEVER, NOW, union
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import Entry
-from pmm_desktop.vault.documents import Document
-from pmm_desktop.vault.layout import Layout
+from pmm_desktop.text.parsing.entry import Entry
 
 
 class _Stated(Struct, frozen=True):

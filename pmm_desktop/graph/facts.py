@@ -20,7 +20,8 @@ from pmm_desktop.graph.model import (
 )
 from pmm_desktop.graph.names import NameFinder
 from pmm_desktop.history.presence import NEVER, Presence, holds, intersection, union
-from pmm_desktop.parsing.entry import (
+from pmm_desktop.text.markup import ATTRIBUTION, COMMENT
+from pmm_desktop.text.parsing.entry import (
     RECORDS,
     Asset,
     Cluster,
@@ -32,7 +33,6 @@ from pmm_desktop.parsing.entry import (
     Similarity,
     TypedItem,
 )
-from pmm_desktop.parsing.markup import ATTRIBUTION, COMMENT
 
 _TYPES = {Kind.PERSON: NodeType.PERSON, Kind.TOOL: NodeType.TOOL, Kind.PROCESS: NodeType.PROCESS}
 _PRIORITY = list(NodeType)

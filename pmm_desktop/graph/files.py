@@ -2,12 +2,12 @@
 
 from functools import reduce
 
+from pmm_desktop.files.layout import Layout
 from pmm_desktop.history.presence import NEVER, NOW, Presence, difference, holds, union
 from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.declared_names import Names, page_name
-from pmm_desktop.parsing.entry import PMM_DIALECTS, Link
-from pmm_desktop.parsing.resolve import Candidates
-from pmm_desktop.vault.layout import Layout
+from pmm_desktop.text.parsing.declared_names import Names, page_name
+from pmm_desktop.text.parsing.entry import PMM_DIALECTS, Link
+from pmm_desktop.text.parsing.resolve import Candidates
 
 #: A name that more files than this have had says nothing about which is meant.
 _MOST_NAMESAKES = 8

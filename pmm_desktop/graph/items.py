@@ -13,7 +13,7 @@ from pmm_desktop.graph.names import NameFinder
 from pmm_desktop.graph.notes import Note
 from pmm_desktop.history.presence import Presence, intersection, union
 from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import Kind, Record, TypedItem
+from pmm_desktop.text.parsing.entry import Kind, Record, TypedItem
 
 
 class _Named:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.presence import Presence
-from pmm_desktop.parsing.entry import Cluster, Entry, Kind
+from pmm_desktop.text.parsing.entry import Cluster, Entry, Kind
 
 #: An edge's weight, from 0 to 1, for a link or relation, a mention, and the next in time. A similarity has its score.
 USUAL_WEIGHT, MENTION_WEIGHT, TEMPORAL_WEIGHT = 0.5, 0.2, 0.1

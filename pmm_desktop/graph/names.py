@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pmm_desktop.parsing.words import CJK, MARKS, with_spaces
+from pmm_desktop.text.words import CJK, MARKS, with_spaces
 
 _LETTERS = rf"[^\W{CJK}]+(?:[{MARKS}]+[^\W{CJK}]*)*"
 # Dots and hyphens inside a token keep "v1.6" out of "v1.6.0", and "pmm" out of "pmm-query".

@@ -10,8 +10,8 @@ from pmm_desktop.graph.files import FileIndex, file_label
 from pmm_desktop.graph.model import Edge, EdgeType, Node, NodeType, Occurrence
 from pmm_desktop.graph.occurrences import FileHistory
 from pmm_desktop.history.presence import intersection, union
-from pmm_desktop.parsing.entry import Declaration, Entry, Kind, Link, LinkStyle, Relation, TypedItem
-from pmm_desktop.parsing.resolve import names_attachment
+from pmm_desktop.text.parsing.entry import Declaration, Entry, Kind, Link, LinkStyle, Relation, TypedItem
+from pmm_desktop.text.parsing.resolve import names_attachment
 
 #: A note that declares one of these as its type is one.
 _NODE_TYPES = {kind.value: kind for kind in (NodeType.PERSON, NodeType.TOOL, NodeType.PROCESS, NodeType.EVENT)}

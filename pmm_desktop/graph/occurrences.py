@@ -3,13 +3,13 @@
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.layout import Layout
 from pmm_desktop.graph.model import Occurrence
 from pmm_desktop.history.presence import ALWAYS, Presence
 from pmm_desktop.history.revision_log import RevisionLog
-from pmm_desktop.parsing.declared_names import Names
-from pmm_desktop.parsing.entry import Declaration, Entry, bears_on_graph
-from pmm_desktop.vault.documents import Document
-from pmm_desktop.vault.layout import Layout
+from pmm_desktop.text.parsing.declared_names import Names
+from pmm_desktop.text.parsing.entry import Declaration, Entry, bears_on_graph
 
 _NO_DECLARATION = Declaration()
 

@@ -7,7 +7,7 @@ from pmm_desktop.graph.facts import defines
 from pmm_desktop.graph.model import Edge, Graph, Node, Scope
 from pmm_desktop.history.presence import Presence, counts, holds, intervals
 from pmm_desktop.history.revision import Revision
-from pmm_desktop.parsing.entry import Asset, Similarity, TypedItem
+from pmm_desktop.text.parsing.entry import Asset, Similarity, TypedItem
 
 Json = dict[str, Any]
 

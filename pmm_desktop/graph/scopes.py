@@ -8,7 +8,7 @@ from pmm_desktop.graph.facts import presence_of
 from pmm_desktop.graph.model import EdgeType, Graph, Node, Scope
 from pmm_desktop.graph.temporal import ON_THE_TIMELINE
 from pmm_desktop.history.presence import NEVER, Presence, union
-from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.text.parsing.entry import Kind
 
 
 def within(graph: Graph, scope: Scope) -> Graph:

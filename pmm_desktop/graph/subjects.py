@@ -5,8 +5,8 @@ from collections import defaultdict
 from pmm_desktop.graph.model import Graph, Node, NodeType
 from pmm_desktop.graph.regions import Seating, regions_among
 from pmm_desktop.history.presence import NOW, holds
-from pmm_desktop.parsing.entry import Cluster
 from pmm_desktop.subjects.model import Subjects, key_of
+from pmm_desktop.text.parsing.entry import Cluster
 
 
 def stated_nodes(graph: Graph, subjects: Subjects) -> dict[str, Node]:

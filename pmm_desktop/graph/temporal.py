@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pmm_desktop.graph.model import TEMPORAL_WEIGHT, Edge, EdgeType, Node
 from pmm_desktop.history.presence import NEVER, OPEN, Presence, closed, opened
-from pmm_desktop.parsing.entry import Kind
+from pmm_desktop.text.parsing.entry import Kind
 
 ON_THE_TIMELINE = (Kind.EVENT, Kind.DECISION)
 

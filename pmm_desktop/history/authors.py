@@ -5,9 +5,9 @@ from collections import defaultdict
 from pmm_desktop.history.changes import Change, ChangeKind, EntryReference
 from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import WORKTREE, RevisionKind
+from pmm_desktop.history.sessions.model import Access, Author
 from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import Kind
-from pmm_desktop.sessions.model import Access, Author
+from pmm_desktop.text.parsing.entry import Kind
 
 #: In seconds. A call that commits what it wrote, by a hook, ends after its commit.
 _LATEST_CALL = 60

@@ -10,11 +10,11 @@ from pmm_desktop.history.changes import ChangeKind, ChangeRecord, EntryReference
 from pmm_desktop.history.history import History
 from pmm_desktop.history.pairing import DISTINCTIVE_WORDS, Pairing, PlacedEntry
 from pmm_desktop.history.revision import Delta, Revision
-from pmm_desktop.parsing.entry import SCAFFOLDING, WINDOWED, Entry
-from pmm_desktop.parsing.headings import has_changed_section, titles_of
-from pmm_desktop.parsing.identity import normalized_text
-from pmm_desktop.parsing.text import to_text
-from pmm_desktop.parsing.words import words
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.parsing.entry import SCAFFOLDING, WINDOWED, Entry
+from pmm_desktop.text.parsing.headings import has_changed_section, titles_of
+from pmm_desktop.text.parsing.identity import normalized_text
+from pmm_desktop.text.words import words
 
 #: For an entry's id, how many copies of it each file had before the revision.
 Copies = Callable[[int], Counter[str]]

@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 
+from pmm_desktop.files.documents import Document
 from pmm_desktop.history.authors import Authors
 from pmm_desktop.history.change_finder import ChangeFinder
 from pmm_desktop.history.change_table import ChangeTable
@@ -11,14 +12,13 @@ from pmm_desktop.history.changes import PREFIX_DIGITS, Change, ChangeKind, Chang
 from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.revision_log import RevisionLog
+from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import CAPTIONS, Entry
-from pmm_desktop.parsing.identity import entry_id, stable_id
 from pmm_desktop.problems import Progress
-from pmm_desktop.sessions.model import Author
 from pmm_desktop.storage.index import Index
 from pmm_desktop.storage.redaction import FORGOTTEN
-from pmm_desktop.vault.documents import Document
+from pmm_desktop.text.parsing.entry import CAPTIONS, Entry
+from pmm_desktop.text.parsing.identity import entry_id, stable_id
 
 #: The ids of an entry of which all was forgotten, and so nothing can be lost.
 IDS_OF_A_MARK = {stable_id(FORGOTTEN), stable_id(f"{FORGOTTEN}.")}

@@ -11,9 +11,9 @@ from pmm_desktop.history.changes import Change, ChangeKind, ChangeRecord, EntryR
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import Entry
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import Index, pack, unpack
+from pmm_desktop.text.parsing.entry import Entry
 
 #: A commit's id stands for all that came before it, so its changes hold on any branch, and rows are only ever added.
 _TABLES = """

@@ -7,9 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.history.revision import Revision
-from pmm_desktop.parsing.entry import Entry, Kind
-from pmm_desktop.parsing.identity import short_id
-from pmm_desktop.sessions.model import Author
+from pmm_desktop.history.sessions.model import Author
+from pmm_desktop.text.parsing.entry import Entry, Kind
+from pmm_desktop.text.parsing.identity import short_id
 
 #: A change's id begins with this many digits of the revision that it was made to.
 PREFIX_DIGITS = 7

@@ -9,6 +9,8 @@ from collections.abc import Container, Generator, Iterable, Iterator
 from msgspec.msgpack import Decoder, encode
 from stringzilla import contains
 
+from pmm_desktop.files.layout import Layout
+from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.line import Revisions
 from pmm_desktop.history.revision import Delta, delta_key
 from pmm_desktop.history.versions import (
@@ -24,8 +26,6 @@ from pmm_desktop.memo import Memo
 from pmm_desktop.parallel import batches, in_parallel
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import Index, unpack
-from pmm_desktop.vault.layout import Layout
-from pmm_desktop.vault.working_tree import WorkingTree
 
 #: A draft is a delta of uncommitted work, which no commit or snapshot has needed so far.
 _TABLES = """

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
+from pmm_desktop.files.documents import FileState
+from pmm_desktop.files.protection import Protection
+from pmm_desktop.files.scan import Listing
 from pmm_desktop.history.line import LineReader
 from pmm_desktop.history.rename_guesses import gone_note, guessed_in_history, likeliest
 from pmm_desktop.history.revision import Commit
 from pmm_desktop.storage.vaults import EarlierName
-from pmm_desktop.vault.documents import FileState
-from pmm_desktop.vault.protection import Protection
-from pmm_desktop.vault.scan import Listing
 
 
 def renamed_on_disk(last_read: Mapping[str, FileState], listing: Listing) -> Iterator[EarlierName]:

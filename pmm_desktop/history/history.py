@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from pmm_desktop.files.layout import Layout
+from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.commits import CommitReader
 from pmm_desktop.history.deltas import DeltaStore
 from pmm_desktop.history.line import LineReader
@@ -12,15 +14,13 @@ from pmm_desktop.history.presence import NOW
 from pmm_desktop.history.repository import MissingObjectError, Repository, find_repository
 from pmm_desktop.history.revision import WORKTREE, FileChange, Revision, revision_of
 from pmm_desktop.history.revision_log import Checkpoint, LogSource, RevisionLog
+from pmm_desktop.history.sessions.model import Access, KeptSessions
+from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.history.woven_line import WovenLine
-from pmm_desktop.parsing.words import count, first_and_others
 from pmm_desktop.problems import PmmError, Problem, Progress
-from pmm_desktop.sessions.model import Access, KeptSessions
-from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.index import CacheTable, Index
-from pmm_desktop.vault.layout import Layout
-from pmm_desktop.vault.working_tree import WorkingTree
+from pmm_desktop.text.words import count, first_and_others
 
 
 class History:

@@ -7,15 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.agents.tool_calls import Action, Effect
+from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.rebuilt import RebuiltVersions
 from pmm_desktop.history.revision import Commit, RevisionKind
+from pmm_desktop.history.sessions.model import Access
+from pmm_desktop.history.sessions.replay import Moment, MomentKind, replay
+from pmm_desktop.history.sessions.store import SessionStore
+from pmm_desktop.history.sessions.texts import GONE, Text, Texts
 from pmm_desktop.problems import Progress
-from pmm_desktop.sessions.model import Access
-from pmm_desktop.sessions.replay import Moment, MomentKind, replay
-from pmm_desktop.sessions.store import SessionStore
-from pmm_desktop.sessions.texts import GONE, Text, Texts
 from pmm_desktop.storage.index import CacheTable, Index, digest
-from pmm_desktop.vault.working_tree import WorkingTree
 
 #: In milliseconds. A snapshot so soon after a call may have been taken before it.
 _UNSETTLED = 3000

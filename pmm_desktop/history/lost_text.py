@@ -13,8 +13,8 @@ from msgspec import Struct
 
 from pmm_desktop.history.revision import Commit
 from pmm_desktop.history.snapshot_line import Version
-from pmm_desktop.parsing.text import to_text
 from pmm_desktop.storage.byte_deltas import common_ends
+from pmm_desktop.text.decoding import to_text
 
 #: A line is a value if lines of its pattern were replaced in this many saves. Rarer replacements are edits, and kept.
 _FEWEST_REPLACEMENTS = 3

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
+from pmm_desktop.files.documents import blob_id
+from pmm_desktop.files.scan import Listing, read_bytes
 from pmm_desktop.history.repository import MissingObjectError
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.probing import probed
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.vaults import VaultRecord, first_record, is_gone
-from pmm_desktop.vault.documents import blob_id
-from pmm_desktop.vault.scan import Listing, read_bytes
 
 #: The share of files, of either, that must be the same byte for byte.
 _LEAST_SHARED = 0.5

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from pmm_desktop.history.closest import closest_pairs
 from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import Asset, Cluster, Entry, Record, Relation, Similarity
-from pmm_desktop.parsing.headings import titles_above
-from pmm_desktop.parsing.markup import COMMENT, without_marker
-from pmm_desktop.parsing.words import words
+from pmm_desktop.text.markup import COMMENT, without_marker
+from pmm_desktop.text.parsing.entry import Asset, Cluster, Entry, Record, Relation, Similarity
+from pmm_desktop.text.parsing.headings import titles_above
+from pmm_desktop.text.words import words
 
 #: The share of words that two texts must have in common, in order, to be one entry edited.
 _EDITED, _EDITED_AND_MOVED = 0.5, 0.8

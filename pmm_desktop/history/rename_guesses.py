@@ -10,12 +10,12 @@ from math import inf
 from msgspec import Struct
 
 from pmm_desktop.agents import IDENTITY_FILES
+from pmm_desktop.files.documents import FileState
+from pmm_desktop.files.protection import Protection
+from pmm_desktop.files.scan import Listing, Stamp
 from pmm_desktop.history.line import LineReader
 from pmm_desktop.history.revision import RevisionKind
 from pmm_desktop.storage.vaults import EarlierName
-from pmm_desktop.vault.documents import FileState
-from pmm_desktop.vault.protection import Protection
-from pmm_desktop.vault.scan import Listing, Stamp
 
 #: If more notes went together, the others stay losses: one new protected file must not hide a wiped vault.
 _MOST_GUESSES = 5

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from pygit2.enums import FileMode, ObjectType, Option
 
 from pmm_desktop.agents.pmm_config import SECRETS_FILE
+from pmm_desktop.files.layout import MAX_FILE_BYTES, Layout
 from pmm_desktop.history.packs import object_id
 from pmm_desktop.history.revision import Commit, FileChange, RevisionKind
 from pmm_desktop.history.trees import folders_above
-from pmm_desktop.parsing.text import display_name, is_pointer, readable
 from pmm_desktop.problems import PmmError
-from pmm_desktop.vault.layout import MAX_FILE_BYTES, Layout
+from pmm_desktop.text.decoding import display_name, is_pointer, readable
 
 #: What pygit2 raises for an object or a reference that is missing or damaged.
 GIT_ERRORS = (pygit2.GitError, KeyError, ValueError, OSError)

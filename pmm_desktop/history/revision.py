@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.identity import stable_id
+from pmm_desktop.text.parsing.identity import stable_id
 
 WORKTREE = "worktree"
 _EPOCH = date(1970, 1, 1)

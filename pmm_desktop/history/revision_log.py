@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
+from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.deltas import DeltaStore
 from pmm_desktop.history.line import LineReader
 from pmm_desktop.history.presence import NEVER, Presence, closed, opened
@@ -18,10 +19,9 @@ from pmm_desktop.history.revision import (
     revision_of,
     zone_at,
 )
-from pmm_desktop.parsing.entry import Entry, EntryKey, bears_on_graph
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import CacheTable
-from pmm_desktop.vault.working_tree import WorkingTree
+from pmm_desktop.text.parsing.entry import Entry, EntryKey, bears_on_graph
 
 #: Fewer commits than this are sooner followed again than a checkpoint is written.
 _COMMITS_TO_A_CHECKPOINT = 200

@@ -10,7 +10,7 @@ from pmm_desktop.history.objects import ObjectWriter
 from pmm_desktop.history.repository import CHANGE_PREFIX_TRAILER, PARTIAL_TRAILER, MissingObjectError, Repository
 from pmm_desktop.history.revision import Commit, revision_of
 from pmm_desktop.history.trees import Trees
-from pmm_desktop.parsing.words import count, first_and_others
+from pmm_desktop.text.words import count, first_and_others
 
 _AUTHOR = "PMM Desktop <snapshots@localhost>"
 #: A file as one snapshot changed it: the snapshot's position in the line, and the file's path.

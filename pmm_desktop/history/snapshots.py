@@ -18,6 +18,10 @@ from msgspec.structs import replace
 from pygit2.enums import ObjectType
 
 from pmm_desktop.agents.agent import Agent
+from pmm_desktop.files.documents import blob_id
+from pmm_desktop.files.layout import Layout
+from pmm_desktop.files.protection import Protection
+from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.objects import ObjectFiles, ObjectWriter, disk_use, files_below, remove
 from pmm_desktop.history.packing import pack_loose
 from pmm_desktop.history.repository import GIT_ERRORS, MissingObjectError, Repository
@@ -25,15 +29,11 @@ from pmm_desktop.history.revision import Commit, FileChange, zone_at
 from pmm_desktop.history.snapshot_line import LineWriter, Version, salvaged_line, whole_line
 from pmm_desktop.history.snapshot_modes import NoteModes
 from pmm_desktop.history.thinning import Thinning, size_without_history
-from pmm_desktop.parsing.text import display_name
 from pmm_desktop.problems import PmmError, Problem, Progress
 from pmm_desktop.storage.atomic import locked, sync, write_atomically
 from pmm_desktop.storage.folders import make_private, snapshots_folder
 from pmm_desktop.storage.redaction import Redact
-from pmm_desktop.vault.documents import blob_id
-from pmm_desktop.vault.layout import Layout
-from pmm_desktop.vault.protection import Protection
-from pmm_desktop.vault.working_tree import WorkingTree
+from pmm_desktop.text.decoding import display_name
 
 FORMAT_VERSION = 2
 MANIFEST_NAME = "pmm-desktop.json"

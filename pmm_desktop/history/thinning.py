@@ -13,10 +13,10 @@ from pmm_desktop.history.repository import Repository
 from pmm_desktop.history.revision import Commit
 from pmm_desktop.history.snapshot_line import Version
 from pmm_desktop.memo import Memo
-from pmm_desktop.parsing.entry import Entry
-from pmm_desktop.parsing.identity import entry_id
-from pmm_desktop.parsing.reparse import ParsedText, reparse
-from pmm_desktop.parsing.text import to_text
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.parsing.entry import Entry
+from pmm_desktop.text.parsing.identity import entry_id
+from pmm_desktop.text.parsing.reparse import ParsedText, reparse
 
 #: About what a version takes in a pack besides its text, in bytes: a commit, trees and rows of the index.
 _BYTES_OF_A_VERSION = 500

@@ -5,15 +5,15 @@ from contextlib import closing
 
 from msgspec import Struct
 
+from pmm_desktop.files.documents import ENTRIES
 from pmm_desktop.history.line import Address, Blobs
 from pmm_desktop.history.repository import MissingObjectError
 from pmm_desktop.history.revision import Delta, delta_key
-from pmm_desktop.parsing.entry import WINDOWED, Dialect, Entry, bears_on_graph
-from pmm_desktop.parsing.identity import entry_id
-from pmm_desktop.parsing.reparse import ParsedText, next_text, reparse, version_of
-from pmm_desktop.parsing.text import to_text
 from pmm_desktop.storage.index import pack, unpack
-from pmm_desktop.vault.documents import ENTRIES
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.parsing.entry import WINDOWED, Dialect, Entry, bears_on_graph
+from pmm_desktop.text.parsing.identity import entry_id
+from pmm_desktop.text.parsing.reparse import ParsedText, next_text, reparse, version_of
 
 
 class DeltaEntries(Struct, frozen=True, array_like=True, gc=False):

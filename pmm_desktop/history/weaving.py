@@ -9,8 +9,8 @@ from msgspec import Struct
 from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.history.lives import Copy, Event, Versions
 from pmm_desktop.history.revision import Commit, FileChange, RevisionKind, zone_at
-from pmm_desktop.parsing.words import first_and_others
-from pmm_desktop.sessions.model import Access, FileAsFound, day_of
+from pmm_desktop.history.sessions.model import Access, FileAsFound, day_of
+from pmm_desktop.text.words import first_and_others
 
 #: In milliseconds. A file that was saved so soon after a call was saved by it.
 _SETTLING = 3000

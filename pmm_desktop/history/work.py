@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pmm_desktop.files.documents import Document
 from pmm_desktop.history.revision import Revision
-from pmm_desktop.vault.documents import Document
 
 #: A commit that touches more notes than this is an import, not work.
 MOST_NOTES_IN_A_COMMIT = 25

@@ -5,17 +5,17 @@ from contextlib import closing, suppress
 
 from msgspec import Struct
 
+from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.commits import CommitReader
 from pmm_desktop.history.lives import FileLives
 from pmm_desktop.history.repository import MissingObjectError, Repository, RepositoryAddress
 from pmm_desktop.history.revision import Commit
+from pmm_desktop.history.sessions.model import KeptSessions
+from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.history.weaving import Weave, weave
 from pmm_desktop.problems import Progress
-from pmm_desktop.sessions.model import KeptSessions
-from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.delta_chains import DeltaChains, StoredVersion, stored_whole
 from pmm_desktop.storage.index import Index
-from pmm_desktop.vault.working_tree import WorkingTree
 
 
 class _BlobAddress(Struct, frozen=True):

@@ -7,11 +7,6 @@ from msgspec import Struct
 
 from pmm_desktop.history.closest import closest_pairs
 from pmm_desktop.history.pairing import DISTINCTIVE_WORDS
-from pmm_desktop.parsing.alignment import matching
-from pmm_desktop.parsing.entry import Entry, Kind
-from pmm_desktop.parsing.identity import entry_id, short_id
-from pmm_desktop.parsing.words import words
-from pmm_desktop.query.negations import without_negations
 from pmm_desktop.repair.likeness import (
     Likeness,
     Shared,
@@ -23,6 +18,11 @@ from pmm_desktop.repair.likeness import (
 )
 from pmm_desktop.repair.outline import LISTED, TOP
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.text.alignment import matching
+from pmm_desktop.text.negations import without_negations
+from pmm_desktop.text.parsing.entry import Entry, Kind
+from pmm_desktop.text.parsing.identity import entry_id, short_id
+from pmm_desktop.text.words import words
 
 #: The share of words that an entry must have kept to be known again.
 _SAME_ENTRY = 0.5

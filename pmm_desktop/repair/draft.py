@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from pmm_desktop.parsing.mending import salvaged
-from pmm_desktop.parsing.words import count
+from pmm_desktop.files.layout import Layout
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import Choice, FileEdit
 from pmm_desktop.repair.version import FileVersion
-from pmm_desktop.vault.layout import Layout
+from pmm_desktop.text.mending import salvaged
+from pmm_desktop.text.words import count
 
 
 class Draft:

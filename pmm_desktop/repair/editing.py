@@ -7,16 +7,16 @@ from msgspec.structs import replace
 
 from pmm_desktop.credentials.matching import Matcher
 from pmm_desktop.credentials.secret import Secret
-from pmm_desktop.parsing.entry import Kind
-from pmm_desktop.parsing.text import to_text
-from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.lines import Splice
 from pmm_desktop.repair.outline import LISTED, margin_of
 from pmm_desktop.repair.repairs import Delete, Edit
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.parsing.entry import Kind
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import count
 
 REMOVED = "[removed]"
 

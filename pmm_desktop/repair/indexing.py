@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from pmm_desktop.agents.folder import folder_of
-from pmm_desktop.parsing.entry import Entry, Kind
-from pmm_desktop.parsing.front_matter import properties
-from pmm_desktop.parsing.markup import plain, without_marker
-from pmm_desktop.parsing.outline import end_of, level_of
-from pmm_desktop.parsing.words import MARKS, shorten
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.editing import lines_at
 from pmm_desktop.repair.lines import Lines, Splice
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.text.markup import plain, without_marker
+from pmm_desktop.text.parsing.entry import Entry, Kind
+from pmm_desktop.text.parsing.front_matter import properties
+from pmm_desktop.text.parsing.outline import end_of, level_of
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import MARKS, shorten
 
 #: An index is loaded at every start, so its lines are kept short.
 _LONGEST_HINT, _LONGEST_NAME = 110, 48

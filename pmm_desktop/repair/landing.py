@@ -13,12 +13,12 @@ from typing import BinaryIO
 
 from rapidfuzz.distance import Prefix
 
-from pmm_desktop.parsing.identity import short_id
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.file_access import HAS_LEASES, displace, held, read_whole, rename_if_free
 from pmm_desktop.repair.journal import Journal
 from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.storage.atomic import write_draft
+from pmm_desktop.text.parsing.identity import short_id
 
 Merge = Callable[[FileEdit, bytes | None], bytes | None]
 #: How long a program that opened the old file at the last moment gets to finish with it.

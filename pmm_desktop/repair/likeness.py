@@ -10,13 +10,13 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.alignment import matching
-from pmm_desktop.parsing.dates import any_date
-from pmm_desktop.parsing.entry import ROWS, Entry, Kind
-from pmm_desktop.parsing.markup import cells, plain, without_marker
-from pmm_desktop.parsing.words import spelled_words, words
-from pmm_desktop.query.negations import without_negations
 from pmm_desktop.repair.outline import Block
+from pmm_desktop.text.alignment import matching
+from pmm_desktop.text.dates import any_date
+from pmm_desktop.text.markup import cells, plain, without_marker
+from pmm_desktop.text.negations import without_negations
+from pmm_desktop.text.parsing.entry import ROWS, Entry, Kind
+from pmm_desktop.text.words import spelled_words, words
 
 #: Words are compared by so many letters, so that "Backups" is in "Backup routine".
 _STEM_LETTERS = 6

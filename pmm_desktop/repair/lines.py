@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.parsing.alignment import differences
+from pmm_desktop.text.alignment import differences
 
 
 class Splice(Struct, frozen=True):

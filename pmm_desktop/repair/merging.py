@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.parsing.alignment import differences, matching
-from pmm_desktop.parsing.identity import entry_id
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.counterparts import Counterparts
 from pmm_desktop.repair.lines import Splice
 from pmm_desktop.repair.outline import TOP
 from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.text.alignment import differences, matching
+from pmm_desktop.text.parsing.identity import entry_id
 
 Parse = Callable[[str, bytes], FileVersion]
 

@@ -10,8 +10,8 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.entry import ROWS, Entry, Kind
-from pmm_desktop.parsing.outline import level_of
+from pmm_desktop.text.parsing.entry import ROWS, Entry, Kind
+from pmm_desktop.text.parsing.outline import level_of
 
 #: The parent of the entries that stand under nothing.
 TOP = -1

@@ -8,12 +8,12 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from pmm_desktop.history.change_log import IDS_OF_A_MARK
-from pmm_desktop.parsing.entry import CAPTIONS, Entry, Kind
 from pmm_desktop.repair.counterparts import Counterparts
 from pmm_desktop.repair.lines import Lines, Splice
 from pmm_desktop.repair.outline import DEEPEST_HEADING, LEAST_NESTING, LISTED, TOP, Block, margin_of
 from pmm_desktop.repair.spacing import Spacing
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.text.parsing.entry import CAPTIONS, Entry, Kind
 
 _HEADING_MARKS = re.compile(rb"#{1,6}(?= )")
 

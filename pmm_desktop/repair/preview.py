@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import zip_longest
 
+from pmm_desktop.changes.change_list import Mark, word_diff
+from pmm_desktop.changes.comparison import Comparison, Pair, Stretch
 from pmm_desktop.credentials.mask import UNMASKED, Mask
-from pmm_desktop.parsing.alignment import differences
-from pmm_desktop.parsing.text import readable, to_text
-from pmm_desktop.parsing.words import shorten
-from pmm_desktop.reading.change_list import Mark, word_diff
-from pmm_desktop.reading.comparison import Comparison, Pair, Stretch
 from pmm_desktop.repair.repairs import FileEdit
+from pmm_desktop.text.alignment import differences
+from pmm_desktop.text.decoding import readable, to_text
+from pmm_desktop.text.words import shorten
 
 #: Qt lays a table out on the UI thread.
 _MOST_ROWS, _LONGEST_LINE = 300, 2000

@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterator, Mapping
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.entry import Entry, Kind
-from pmm_desktop.parsing.markup import plain, without_marker
-from pmm_desktop.parsing.words import shorten, words
 from pmm_desktop.repair.counterparts import Counterparts, Doubt
 from pmm_desktop.repair.lines import Splice
 from pmm_desktop.repair.outline import margin_of
 from pmm_desktop.repair.placing import Placing
 from pmm_desktop.repair.repairs import Choice
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.text.markup import plain, without_marker
+from pmm_desktop.text.parsing.entry import Entry, Kind
+from pmm_desktop.text.words import shorten, words
 
 _LONGEST_QUOTE = 50
 #: Each round puts back one level of parents whose children are still there.

@@ -3,8 +3,8 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.reading.comparison import Comparison
-from pmm_desktop.reading.place import Place
+from pmm_desktop.changes.comparison import Comparison
+from pmm_desktop.text.place import Place
 
 
 class Restore(Struct, frozen=True):

@@ -8,15 +8,15 @@ from msgspec.structs import replace
 
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.history import History
-from pmm_desktop.parsing.entry import CAPTIONS, Kind
-from pmm_desktop.parsing.mending import salvaged
-from pmm_desktop.parsing.words import count
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.counterparts import Counterparts
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.reinstating import Wanted, reinstated
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.storage.redaction import MARK
+from pmm_desktop.text.mending import salvaged
+from pmm_desktop.text.parsing.entry import CAPTIONS, Kind
+from pmm_desktop.text.words import count
 
 
 class Past(Struct, frozen=True):

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
-from pmm_desktop.parsing.entry import Kind
 from pmm_desktop.repair.lines import Splice, bare
 from pmm_desktop.repair.outline import LISTED, TOP
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.text.parsing.entry import Kind
 
 
 class Spacing:

@@ -1,16 +1,16 @@
 """Plan taking a text out of a note. An entry that says nothing else goes; in any other, a mark shows the gap."""
 
-from pmm_desktop.parsing.front_matter import front_matter_end
-from pmm_desktop.parsing.markup import without_marker
-from pmm_desktop.parsing.mending import as_utf8, salvaged
-from pmm_desktop.parsing.text import to_text
-from pmm_desktop.parsing.words import words
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.editing import REMOVED, without
 from pmm_desktop.repair.repairs import Copy
 from pmm_desktop.repair.text_pattern import TextPattern, open_markup
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.storage.redaction import marked
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.markup import without_marker
+from pmm_desktop.text.mending import as_utf8, salvaged
+from pmm_desktop.text.parsing.front_matter import front_matter_end
+from pmm_desktop.text.words import words
 
 #: In front matter, square brackets would begin a list.
 _REMOVED_FROM_YAML = "(removed)"

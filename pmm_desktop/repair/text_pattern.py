@@ -8,11 +8,11 @@ from itertools import groupby
 from msgspec import Struct
 
 from pmm_desktop.history.pairing import DISTINCTIVE_WORDS
-from pmm_desktop.parsing.markup import MARKDOWN_LINK, bare_words, without_marker
-from pmm_desktop.parsing.words import CJK, CJK_CHARACTER
+from pmm_desktop.history.sessions.excerpts import MASKED
 from pmm_desktop.problems import PmmError
-from pmm_desktop.sessions.excerpts import MASKED
 from pmm_desktop.storage.redaction import FORGOTTEN, is_key
+from pmm_desktop.text.markup import MARKDOWN_LINK, bare_words, without_marker
+from pmm_desktop.text.words import CJK, CJK_CHARACTER
 
 #: In bytes. Anything shorter is in too many places to be meant.
 _LEAST_TEXT = 4

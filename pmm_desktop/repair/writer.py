@@ -7,9 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
-from pmm_desktop.parsing.identity import entry_id
-from pmm_desktop.parsing.parser import parse
-from pmm_desktop.parsing.text import readable, to_text
+from pmm_desktop.files.layout import Layout
+from pmm_desktop.files.protection import Protection
+from pmm_desktop.files.scan import Listing
+from pmm_desktop.files.settings import FILE_NAME as SETTINGS_FILE
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair import journal, undo_log
 from pmm_desktop.repair.file_access import read_whole, remove_if_empty
@@ -21,10 +22,9 @@ from pmm_desktop.repair.revealing import as_on_disk, with_real_text
 from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.repair.undo_log import UndoLog, UndoRecord, redacted
 from pmm_desktop.repair.version import FileVersion
-from pmm_desktop.vault.layout import Layout
-from pmm_desktop.vault.protection import Protection
-from pmm_desktop.vault.scan import Listing
-from pmm_desktop.vault.settings import FILE_NAME as SETTINGS_FILE
+from pmm_desktop.text.decoding import readable, to_text
+from pmm_desktop.text.parsing.identity import entry_id
+from pmm_desktop.text.parsing.parser import parse
 
 
 class Writer:

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from pmm_desktop.parsing.words import fold
 from pmm_desktop.subjects.model import SubjectKind, key_of, singular
+from pmm_desktop.text.words import fold
 
 #: They run a journal, a folder of notes or an agent, whatever the work is. Agents write them in English in any vault.
 _HOUSEKEEPING = """

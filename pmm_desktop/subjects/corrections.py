@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from pmm_desktop.files.settings import Correction, Settings
 from pmm_desktop.problems import PmmError
 from pmm_desktop.subjects.model import Name, SubjectKind, key_of
-from pmm_desktop.vault.settings import Correction, Settings
 
 #: That of a subject which only the user has named.
 _USERS_WEIGHT = 0.5

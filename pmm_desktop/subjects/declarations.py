@@ -10,16 +10,16 @@ from msgspec import Struct
 from pmm_desktop.agents import AGENTS
 from pmm_desktop.agents.agent import REMEMBERED, Role, is_stock
 from pmm_desktop.agents.naming import STATED_NAME, stated_name
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.journal import projects_named
 from pmm_desktop.history.work import Work
-from pmm_desktop.parsing.entry import Asset, Cluster, Declaration, Entry, Kind, Relation
-from pmm_desktop.parsing.markup import cells, plain, without_marker
-from pmm_desktop.parsing.words import words
 from pmm_desktop.subjects.common_words import HOUSEKEEPING, kind_called, kind_listed_under
 from pmm_desktop.subjects.model import SubjectKind
 from pmm_desktop.subjects.passages import name_in
 from pmm_desktop.subjects.phrases import runs_of
-from pmm_desktop.vault.documents import Document
-from pmm_desktop.vault.journal import projects_named
+from pmm_desktop.text.markup import cells, plain, without_marker
+from pmm_desktop.text.parsing.entry import Asset, Cluster, Declaration, Entry, Kind, Relation
+from pmm_desktop.text.words import words
 
 #: A name ends where its description begins.
 _NAME = re.compile(r"[\W\d_]*([^\W\d_](?:(?! [—–→=-] |\. )[^:：(（,，;|/\n])*)")

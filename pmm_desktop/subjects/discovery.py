@@ -7,8 +7,9 @@ from collections.abc import Container, Generator, Mapping
 from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import Role
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.layout import Layout
 from pmm_desktop.history.work import Work
-from pmm_desktop.parsing.words import words
 from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.choosing import Candidate, Choice
 from pmm_desktop.subjects.common_words import KNOWN_TOOLS
@@ -18,8 +19,7 @@ from pmm_desktop.subjects.model import WORKING, Name, SubjectKind, key_of
 from pmm_desktop.subjects.passages import Setting, folders_of, passages_of
 from pmm_desktop.subjects.phrases import simplified
 from pmm_desktop.subjects.ranking import Ranking
-from pmm_desktop.vault.documents import Document
-from pmm_desktop.vault.layout import Layout
+from pmm_desktop.text.words import words
 
 #: A vault has room for so many projects and topics, and for one more with every few notes.
 _FEWEST, _NOTES_FOR_ANOTHER, _MOST = 8, 4, 36

@@ -6,12 +6,12 @@ from collections.abc import Container, Generator, Iterable
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.words import KANA
 from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.language import Language, language_of
 from pmm_desktop.subjects.model import WORKING
 from pmm_desktop.subjects.passages import Passage, Setting
 from pmm_desktop.subjects.phrases import Run, is_cjk, phrases_of, runs_of
+from pmm_desktop.text.words import KANA
 
 #: How much a day counts for a phrase, by the most prominent place that it stood in. Other places count as text.
 _DAY_WEIGHTS = {

@@ -4,6 +4,9 @@ from collections.abc import Generator, Mapping
 
 from msgspec import Struct
 
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.layout import Layout
+from pmm_desktop.files.settings import Correction
 from pmm_desktop.history.work import Work, without_stock_prefixes
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import CacheTable, Index, digest
@@ -11,9 +14,6 @@ from pmm_desktop.subjects.corrections import corrected
 from pmm_desktop.subjects.discovery import discover
 from pmm_desktop.subjects.locating import locate
 from pmm_desktop.subjects.model import Name, Subjects
-from pmm_desktop.vault.documents import Document
-from pmm_desktop.vault.layout import Layout
-from pmm_desktop.vault.settings import Correction
 
 
 class _Discovered(Struct, frozen=True):

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from pmm_desktop.agents.agent import Role
+from pmm_desktop.files.documents import Document
 from pmm_desktop.subjects.mentions import Mentions
 from pmm_desktop.subjects.model import Name
-from pmm_desktop.vault.documents import Document
 
 #: Where its owner filed a note says more than its words do.
 _IN_FOLDER, _IN_FILE_NAME, _IN_TITLE = 4.0, 3.0, 1.8

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Generator
 from functools import cache
 
-from pmm_desktop.parsing.wordfreq_data import RAREST_LISTED, longest_lists, words_by_rarity
-from pmm_desktop.parsing.words import fold
 from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.model import WORKING
 from pmm_desktop.subjects.phrases import is_cjk, is_grammar
+from pmm_desktop.text.wordfreq_data import RAREST_LISTED, longest_lists, words_by_rarity
+from pmm_desktop.text.words import fold
 
 #: The lists of stop words are generous: English has "home" and "site". Only their commonest are in no name.
 _COMMONEST = 5.8

@@ -7,6 +7,7 @@ from itertools import permutations
 from msgspec.structs import asdict, replace
 
 from pmm_desktop.agents.agent import Role
+from pmm_desktop.files.documents import Document
 from pmm_desktop.history.work import Work
 from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.colors import colors_for
@@ -15,7 +16,6 @@ from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.mentions import Mentions, mentions_in
 from pmm_desktop.subjects.model import WORKING, Name, Subject, names_first
 from pmm_desktop.subjects.quotes import introduction
-from pmm_desktop.vault.documents import Document
 
 #: A subject is one of a day's main things if it leads, or has this many mentions and this share of the leader's.
 _MAIN_MENTIONS, _MAIN_SHARE = 3, 0.3

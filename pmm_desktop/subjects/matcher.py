@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from pmm_desktop.parsing.words import words
 from pmm_desktop.subjects.model import Name, key_of, singular
+from pmm_desktop.text.words import words
 
 
 class Matcher:

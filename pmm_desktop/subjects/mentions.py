@@ -6,14 +6,14 @@ from collections.abc import Generator, Iterator
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import REMEMBERED
-from pmm_desktop.parsing.entry import SCAFFOLDING, Entry, Kind
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.journal import is_in_summary
 from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.common_words import kind_called
 from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.model import WORKING, SubjectKind
 from pmm_desktop.subjects.passages import day_of, name_in
-from pmm_desktop.vault.documents import Document
-from pmm_desktop.vault.journal import is_in_summary
+from pmm_desktop.text.parsing.entry import SCAFFOLDING, Entry, Kind
 
 #: A mention in a heading or in a journal's summary counts for this many.
 _PROMINENT = 3

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.words import words
 from pmm_desktop.problems import Progress
+from pmm_desktop.text.words import words
 
 #: Finding them is a generator of this, so that the worker can answer calls meanwhile.
 WORKING = Progress("Finding subjects")

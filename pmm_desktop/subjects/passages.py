@@ -8,14 +8,14 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import REMEMBERED, Role, is_stock
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.journal import PROSE, is_in_file_list, is_in_summary
 from pmm_desktop.history.work import Work
-from pmm_desktop.parsing.dates import any_date
-from pmm_desktop.parsing.declared_names import page_name
-from pmm_desktop.parsing.entry import Entry, Kind, LinkStyle
-from pmm_desktop.parsing.front_matter import properties
-from pmm_desktop.parsing.markup import cells
-from pmm_desktop.vault.documents import Document
-from pmm_desktop.vault.journal import PROSE, is_in_file_list, is_in_summary
+from pmm_desktop.text.dates import any_date
+from pmm_desktop.text.markup import cells
+from pmm_desktop.text.parsing.declared_names import page_name
+from pmm_desktop.text.parsing.entry import Entry, Kind, LinkStyle
+from pmm_desktop.text.parsing.front_matter import properties
 
 #: Names are looked for in the journals of the latest so many days, and in so many commits.
 _DAYS_READ, _COMMITS_READ = 365, 2000

@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
-from pmm_desktop.parsing.wordfreq_data import wordfreq_data
-from pmm_desktop.parsing.words import CJK, CJK_CHARACTER, KANA, MARKS, fold, segment, with_spaces
 from pmm_desktop.subjects.model import singular
+from pmm_desktop.text.wordfreq_data import wordfreq_data
+from pmm_desktop.text.words import CJK, CJK_CHARACTER, KANA, MARKS, fold, segment, with_spaces
 
 _LONGEST_PHRASE = 4
 #: The rest of a longer line is more likely pasted data than prose.

@@ -5,16 +5,16 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from itertools import islice, takewhile
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.parsing.entry import CAPTIONS, SCAFFOLDING, Cluster, Entry, Kind
-from pmm_desktop.parsing.front_matter import properties
-from pmm_desktop.parsing.markup import ATTRIBUTION, cells, plain, without_marker
-from pmm_desktop.parsing.words import CJK_CHARACTER, shorten, words
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.journal import is_in_file_list
 from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.mentions import Mentions
 from pmm_desktop.subjects.model import Quote, Subject, key_of
 from pmm_desktop.subjects.passages import name_in
-from pmm_desktop.vault.documents import Document
-from pmm_desktop.vault.journal import is_in_file_list
+from pmm_desktop.text.markup import ATTRIBUTION, cells, plain, without_marker
+from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Cluster, Entry, Kind
+from pmm_desktop.text.parsing.front_matter import properties
+from pmm_desktop.text.words import CJK_CHARACTER, shorten, words
 
 _LONGEST, _MOST_READ = 280, 4000
 _SENTENCE = re.compile(r".+?(?:[.!?;] |[。！？；]|$)")

@@ -8,13 +8,13 @@ import math
 import re
 from collections.abc import Mapping
 
-from pmm_desktop.parsing.dates import any_date, is_weekday, month_named
 from pmm_desktop.subjects.common_words import HOUSEKEEPING, KINDS_OF_WORK, KNOWN_TOOLS
 from pmm_desktop.subjects.evidence import IN_PASSING, Evidence
 from pmm_desktop.subjects.language import Language
 from pmm_desktop.subjects.model import singular
 from pmm_desktop.subjects.passages import Setting
 from pmm_desktop.subjects.phrases import is_cjk
+from pmm_desktop.text.dates import any_date, is_weekday, month_named
 
 #: What each setting can add, at most.
 _SETTING_WEIGHTS = {

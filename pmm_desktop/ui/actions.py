@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.agents import AGENTS
 from pmm_desktop.agents.agent import Agent
-from pmm_desktop.attention.sources import Source
-from pmm_desktop.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
+from pmm_desktop.graph.attention.sources import Source
+from pmm_desktop.graph.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
 from pmm_desktop.ui import exports
 from pmm_desktop.ui.dialogs.groups import GroupsDialog
 from pmm_desktop.ui.dialogs.information import show_about, show_problems, show_shortcuts

@@ -13,14 +13,14 @@ from PySide6.QtCore import QEvent, QFileSystemWatcher, QLockFile, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from pmm_desktop.home.programs import ICON
+from pmm_desktop.service.home.programs import ICON
+from pmm_desktop.service.messages import Open
+from pmm_desktop.service.process import WorkerProcess
 from pmm_desktop.storage.folders import cache_folder, make_private
 from pmm_desktop.ui.graph_view.scheme import register_scheme
 from pmm_desktop.ui.instance import launches_folder, waiting_launches
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window
-from pmm_desktop.worker.messages import Open
-from pmm_desktop.worker.process import WorkerProcess
 
 
 class Application(QApplication):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from pmm_desktop.worker.messages import MethodCall, Narrate, Reply, Report, Request, must_be_finished
-from pmm_desktop.worker.process import WorkerProcess
+from pmm_desktop.service.messages import MethodCall, Narrate, Reply, Report, Request, must_be_finished
+from pmm_desktop.service.process import WorkerProcess
 
 Handler = Callable[[Reply], None]
 #: How long a worker gets to leave: an idle one, and one that has something to write.

@@ -9,14 +9,12 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
+from pmm_desktop.graph.scene.shapes import SceneUpdate
+from pmm_desktop.graph.scene.views import AnyView
 from pmm_desktop.problems import Progress
-from pmm_desktop.query.hits import Answer
-from pmm_desktop.scene.shapes import SceneUpdate
-from pmm_desktop.scene.views import AnyView
-from pmm_desktop.storage.preferences import Endpoint
-from pmm_desktop.ui.client import Client
-from pmm_desktop.worker.calls import WorkspaceCall, recorded
-from pmm_desktop.worker.messages import (
+from pmm_desktop.search.hits import Answer
+from pmm_desktop.service.calls import WorkspaceCall, recorded
+from pmm_desktop.service.messages import (
     Crash,
     Encoding,
     Identity,
@@ -29,7 +27,9 @@ from pmm_desktop.worker.messages import (
     Request,
     Status,
 )
-from pmm_desktop.worker.process import WorkerProcess
+from pmm_desktop.service.process import WorkerProcess
+from pmm_desktop.storage.preferences import Endpoint
+from pmm_desktop.ui.client import Client
 
 T = TypeVar("T")
 OnError = Callable[[str], object]

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from pmm_desktop.scene.views import AttentionView
+from pmm_desktop.graph.scene.views import AttentionView
 from pmm_desktop.ui.panels.emerging import EmergingPanel
 from pmm_desktop.ui.panels.overview import OverviewPanel
 from pmm_desktop.ui.panels.panel import Panel

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QBuffer, QRect
 from PySide6.QtWidgets import QWidget
 
-from pmm_desktop.attention.sources import Source
-from pmm_desktop.parsing.text import display_name
-from pmm_desktop.scene.views import AttentionView, MemoryView
+from pmm_desktop.graph.attention.sources import Source
+from pmm_desktop.graph.scene.views import AttentionView, MemoryView
+from pmm_desktop.text.decoding import display_name
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.saving import choose_file, save_as, write
 from pmm_desktop.ui.state import WindowState

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from pmm_desktop.embedding.catalog import discard_draft, remove_model
+from pmm_desktop.models.catalog import discard_draft, remove_model
 from pmm_desktop.problems import PmmError, Progress
+from pmm_desktop.service.messages import Install, Installed
+from pmm_desktop.service.process import WorkerProcess
 from pmm_desktop.ui.client import Client
-from pmm_desktop.worker.messages import Install, Installed
-from pmm_desktop.worker.process import WorkerProcess
 
 
 class Installer(QObject):

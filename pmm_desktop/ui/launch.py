@@ -7,15 +7,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from pmm_desktop import __version__
+from pmm_desktop.files.roots import is_too_broad, root_of
+from pmm_desktop.graph.scene.views import FIRST_VIEW
 from pmm_desktop.problems import PmmError
-from pmm_desktop.scene.views import FIRST_VIEW
+from pmm_desktop.service.messages import Open
+from pmm_desktop.service.process import WorkerProcess
 from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.storage.log import start_logging
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.ui.instance import HandedOverError, Launch, claim_window
-from pmm_desktop.vault.roots import is_too_broad, root_of
-from pmm_desktop.worker.messages import Open
-from pmm_desktop.worker.process import WorkerProcess
 
 
 def main() -> int:

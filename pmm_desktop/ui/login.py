@@ -9,8 +9,8 @@ from pathlib import Path
 import platformdirs
 from PySide6.QtCore import QSettings
 
-from pmm_desktop.home.programs import ICON, carried_variables, tray_command
 from pmm_desktop.problems import PmmError
+from pmm_desktop.service.home.programs import ICON, carried_variables, tray_command
 from pmm_desktop.ui.launcher import exec_line, write_entry
 
 _NAME, _AGENT = "PMM Desktop", "org.pmmdesktop.watch"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject
 
-from pmm_desktop.parsing.words import count
+from pmm_desktop.text.words import count
 from pmm_desktop.ui.state import Message, WindowState
 
 

@@ -8,8 +8,8 @@ from PySide6.QtGui import QGuiApplication
 
 from pmm_desktop.agents import AGENTS, usual_vaults
 from pmm_desktop.agents.agent import Agent
-from pmm_desktop.home.programs import pmm_command
-from pmm_desktop.home.wording import tidy_path
+from pmm_desktop.service.home.programs import pmm_command
+from pmm_desktop.service.home.wording import tidy_path
 from pmm_desktop.ui.state import WindowState
 
 _SERVER = "pmm-desktop"

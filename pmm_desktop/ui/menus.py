@@ -3,9 +3,9 @@
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from pmm_desktop.home.wording import tidy_path
-from pmm_desktop.parsing.words import shorten
-from pmm_desktop.review.card import stored_cards
+from pmm_desktop.service.home.card import stored_cards
+from pmm_desktop.service.home.wording import tidy_path
+from pmm_desktop.text.words import shorten
 from pmm_desktop.ui.actions import Action, Key, Parts, agent_actions, all_actions
 from pmm_desktop.ui.widgets import literal
 

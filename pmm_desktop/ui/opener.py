@@ -5,12 +5,12 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
-from pmm_desktop.parsing.text import display_name
+from pmm_desktop.files.roots import is_too_broad, root_of
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import demo_folder, path_of
+from pmm_desktop.text.decoding import display_name
 from pmm_desktop.ui.dialogs.dialog import choose_folder, confirm
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.vault.roots import is_too_broad, root_of
 
 _MOST_RECENT = 8
 

@@ -4,8 +4,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Outcome, Repair, ToForget, Write
+from pmm_desktop.text.place import Place
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
 from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
 from pmm_desktop.ui.state import WindowState

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pmm_desktop.problems import PmmError
+from pmm_desktop.service.calls import WorkspaceCall
 from pmm_desktop.storage.output import write_output
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.worker.calls import WorkspaceCall
 
 
 def save_as(parent: QWidget, state: WindowState, name: str, kind: str, make: WorkspaceCall[bytes]) -> None:

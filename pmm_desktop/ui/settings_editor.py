@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from pmm_desktop.files.settings import FILE_NAME, Settings
+from pmm_desktop.service.calls import WorkspaceCall
 from pmm_desktop.ui.connection import OnError
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.vault.settings import FILE_NAME, Settings
-from pmm_desktop.worker.calls import WorkspaceCall
 
 
 class SettingsEditor(QObject):

@@ -11,15 +11,15 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from pmm_desktop.agents.naming import folder_name
-from pmm_desktop.attention.sources import Source, usual_sources
+from pmm_desktop.graph.attention.sources import Source, usual_sources
+from pmm_desktop.graph.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.overview import SubjectRow
-from pmm_desktop.reading.place import NodeName, Place, SubjectName
-from pmm_desktop.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
+from pmm_desktop.reader.overview import SubjectRow
+from pmm_desktop.service.messages import Refresh, Show
+from pmm_desktop.service.process import WorkerProcess
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences, update_preferences
+from pmm_desktop.text.place import NodeName, Place, SubjectName
 from pmm_desktop.ui.connection import Connection
-from pmm_desktop.worker.messages import Refresh, Show
-from pmm_desktop.worker.process import WorkerProcess
 
 
 class Selection(Struct, frozen=True):

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
-from pmm_desktop.reading.overview import SubjectRow
+from pmm_desktop.reader.overview import SubjectRow
 from pmm_desktop.subjects.model import SubjectKind
 from pmm_desktop.ui.dialogs.subjects import MergeDialog, RenameDialog
 from pmm_desktop.ui.settings_editor import SettingsEditor

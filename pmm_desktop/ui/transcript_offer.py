@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame
 
-from pmm_desktop.home.wording import tidy_path
+from pmm_desktop.service.home.wording import tidy_path
 from pmm_desktop.ui.dialogs.transcripts import TranscriptsDialog
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, button, column, label, row

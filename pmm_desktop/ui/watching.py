@@ -1,7 +1,7 @@
 """The window's say in watching: consent, and starting the tray. The tray ends by itself when consent does."""
 
-from pmm_desktop.home.programs import start, tray_command
 from pmm_desktop.problems import PmmError
+from pmm_desktop.service.home.programs import start, tray_command
 from pmm_desktop.storage.running import Program
 from pmm_desktop.ui.login import add_missing_variables, set_start_at_login, starts_at_login
 from pmm_desktop.ui.state import WindowState

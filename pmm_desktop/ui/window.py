@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
-from pmm_desktop.query.hits import Hit
+from pmm_desktop.search.hits import Hit
 from pmm_desktop.ui.actions import Parts
 from pmm_desktop.ui.bars import Banner, StatusBar
 from pmm_desktop.ui.dialogs.information import CrashDialog

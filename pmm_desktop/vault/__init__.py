@@ -1,1 +1,1 @@
-"""The folder on disk: which files it has, their text, its settings, and when it changes."""
+"""An open vault: what has been read of its files and history, and the cache for what is worked out from them."""

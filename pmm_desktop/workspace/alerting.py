@@ -8,13 +8,13 @@ from functools import cache
 from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import REMEMBERED, Role
+from pmm_desktop.changes.churn import Lead, is_churn, replaced_leads
+from pmm_desktop.files.folders import Upkeep
+from pmm_desktop.findings.alerts import OLDEST_NEWS_SECONDS, Alert, AlertLog, Harm, Look, load_alert_log, save_alert_log
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.problems import PmmError
-from pmm_desktop.review.alerts import OLDEST_NEWS_SECONDS, Alert, AlertLog, Harm, Look, load_alert_log, save_alert_log
-from pmm_desktop.review.churn import Lead, is_churn, replaced_leads
 from pmm_desktop.storage.folder_mark import mark_of
-from pmm_desktop.vault.folders import Upkeep
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
 

@@ -7,18 +7,18 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.pmm import dialect_named
 from pmm_desktop.agents.pmm_config import with_automatic_recall
-from pmm_desktop.embedding.catalog import ModelError
-from pmm_desktop.parsing.entry import Dialect, Kind
-from pmm_desktop.parsing.words import count
+from pmm_desktop.models.catalog import ModelError
 from pmm_desktop.problems import Progress, finish
-from pmm_desktop.query.hits import Answer, Hit, Quotation, Via
-from pmm_desktop.query.index import TextIndex
-from pmm_desktop.query.vectors import erase_vectors
-from pmm_desktop.query.wording import prose
-from pmm_desktop.reading.quotation import quotation_html
 from pmm_desktop.repair.repairs import FileEdit
+from pmm_desktop.search.hits import Answer, Hit, Quotation, Via
+from pmm_desktop.search.index import TextIndex
+from pmm_desktop.search.quotation_html import quotation_html
+from pmm_desktop.search.vectors import erase_vectors
+from pmm_desktop.search.wording import prose
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.subjects.model import Quote, Subject
+from pmm_desktop.text.parsing.entry import Dialect, Kind
+from pmm_desktop.text.words import count
 from pmm_desktop.workspace import by_subject
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.repairing import writer_of

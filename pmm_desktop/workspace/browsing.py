@@ -2,17 +2,17 @@
 
 from msgspec.structs import replace
 
+from pmm_desktop.findings.finding import Statement
 from pmm_desktop.graph.model import EdgeType, Occurrence
-from pmm_desktop.health.finding import Statement
 from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.history.revision import WORKTREE
-from pmm_desktop.outdated.later_word import LaterWord
-from pmm_desktop.outdated.sentences import Sentence
-from pmm_desktop.parsing.entry import PMM_DIALECTS, Entry
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.extract import Extract
-from pmm_desktop.reading.extracting import ExtractInputs, file_node, make_extract
-from pmm_desktop.reading.place import Place
+from pmm_desktop.reader.extract import Extract
+from pmm_desktop.reader.extracting import ExtractInputs, file_node, make_extract
+from pmm_desktop.search.later_statements import LaterWord
+from pmm_desktop.search.sentences import Sentence
+from pmm_desktop.text.parsing.entry import PMM_DIALECTS, Entry
+from pmm_desktop.text.place import Place
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from pmm_desktop.graph.subjects import stated_nodes
 from pmm_desktop.probing import glanced
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.overview import Concerns, Overview, concerns_of, overview_of
-from pmm_desktop.reading.subject_page import SubjectPage
-from pmm_desktop.reading.subject_pages import PageMaker
+from pmm_desktop.reader.overview import Concerns, Overview, concerns_of, overview_of
+from pmm_desktop.reader.subject_page import SubjectPage
+from pmm_desktop.reader.subject_pages import PageMaker
 from pmm_desktop.subjects.model import Subject
 from pmm_desktop.subjects.report import quote_report, subject_report
 from pmm_desktop.workspace.derived import Derived

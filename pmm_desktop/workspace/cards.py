@@ -7,10 +7,10 @@ from datetime import date
 import msgspec
 
 from pmm_desktop.agents.agent import REMEMBERED
+from pmm_desktop.changes.items import ItemKind
 from pmm_desktop.history.periods import SinceLastLook
 from pmm_desktop.problems import PmmError
-from pmm_desktop.review.card import FILE_NAME, Card, ChiefSubject, Fill, Unseen, stored_card
-from pmm_desktop.review.items import ItemKind
+from pmm_desktop.service.home.card import FILE_NAME, Card, ChiefSubject, Fill, Unseen, stored_card
 from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.storage.index import digest
 from pmm_desktop.workspace import periods, reviewing

@@ -10,59 +10,59 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.limits import Allowance, Unloaded
 from pmm_desktop.agents.tool_calls import Action
-from pmm_desktop.attention.coaccess import AttentionMap, attention_map
-from pmm_desktop.attention.pockets import Pockets
-from pmm_desktop.attention.projects import Projects
-from pmm_desktop.attention.promotion import Proposer
-from pmm_desktop.attention.sessions import SessionFinder
-from pmm_desktop.attention.sources import Source, usual_sources
-from pmm_desktop.attention.transcribed import transcribed_sessions
+from pmm_desktop.context.counting_use import UseCounter
+from pmm_desktop.context.use import VaultUse
 from pmm_desktop.credentials.mask import Mask
-from pmm_desktop.credentials.search import Credential
 from pmm_desktop.credentials.secret import Secret
-from pmm_desktop.embedding.catalog import Model, installed_model
+from pmm_desktop.files.documents import Document, blob_id, make_document, names_by_path
+from pmm_desktop.findings.checkup import check
+from pmm_desktop.findings.credentials import credentials
+from pmm_desktop.findings.finding import Checkup, Finding
+from pmm_desktop.findings.loading import near_limit, not_loaded
+from pmm_desktop.graph.attention.coaccess import AttentionMap, attention_map
+from pmm_desktop.graph.attention.pockets import Pockets
+from pmm_desktop.graph.attention.projects import Projects
+from pmm_desktop.graph.attention.promotion import Proposer
+from pmm_desktop.graph.attention.sessions import SessionFinder
+from pmm_desktop.graph.attention.sources import Source, usual_sources
+from pmm_desktop.graph.attention.transcribed import transcribed_sessions
 from pmm_desktop.graph.builder import GraphBuilder
 from pmm_desktop.graph.model import Graph
 from pmm_desktop.graph.regions import Seating, regions_among
+from pmm_desktop.graph.scene.attention import attention_drawing
+from pmm_desktop.graph.scene.drawing import Drawing
+from pmm_desktop.graph.scene.memory import memory_drawing
+from pmm_desktop.graph.scene.subjects import by_subject
+from pmm_desktop.graph.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.graph.scopes import within
-from pmm_desktop.health.checkup import check
-from pmm_desktop.health.credentials import credentials
-from pmm_desktop.health.finding import Checkup, Finding
-from pmm_desktop.health.loading import near_limit, not_loaded
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.presence import holds
+from pmm_desktop.history.sessions.model import day_of
+from pmm_desktop.history.sessions.report import listed_sessions
 from pmm_desktop.history.work import Work, work_in
 from pmm_desktop.memo import Memo, memoized
-from pmm_desktop.outdated.dating import Dating
-from pmm_desktop.parsing.declared_names import Names, names_of
-from pmm_desktop.parsing.entry import Entry
-from pmm_desktop.parsing.parser import parse
-from pmm_desktop.parsing.resolve import Resolver
-from pmm_desktop.parsing.text import to_text
+from pmm_desktop.models.catalog import Model, installed_model
 from pmm_desktop.problems import PmmError, Progress, finish
-from pmm_desktop.query.index import TextIndex
-from pmm_desktop.query.past import past_basis, past_groups
-from pmm_desktop.query.search import Search
-from pmm_desktop.query.vocabulary import spaced
-from pmm_desktop.reading.counting_use import UseCounter
-from pmm_desktop.reading.use import VaultUse
-from pmm_desktop.scene.attention import attention_drawing
-from pmm_desktop.scene.drawing import Drawing
-from pmm_desktop.scene.memory import memory_drawing
-from pmm_desktop.scene.subjects import by_subject
-from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
-from pmm_desktop.sessions.model import day_of
-from pmm_desktop.sessions.report import listed_sessions
+from pmm_desktop.search.dating import Dating
+from pmm_desktop.search.index import TextIndex
+from pmm_desktop.search.past import past_basis, past_groups
+from pmm_desktop.search.search import Search
+from pmm_desktop.search.vocabulary import spaced
 from pmm_desktop.storage.index import digest
 from pmm_desktop.subjects.corrections import corrections_in
 from pmm_desktop.subjects.finder import SubjectFinder
 from pmm_desktop.subjects.model import Subjects
-from pmm_desktop.vault.documents import Document, blob_id, make_document, names_by_path
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.parsing.declared_names import Names, names_of
+from pmm_desktop.text.parsing.entry import Entry
+from pmm_desktop.text.parsing.parser import parse
+from pmm_desktop.text.parsing.resolve import Resolver
+from pmm_desktop.vault.credential_search import Credential
 from pmm_desktop.workspace.secrets import VaultSecrets
 from pmm_desktop.workspace.vault import Vault
 
 if TYPE_CHECKING:  # It is slow to import, and large.
-    from pmm_desktop.query.meaning import Meaning
+    from pmm_desktop.search.meaning import Meaning
 
 
 T = TypeVar("T")
@@ -269,7 +269,7 @@ class Derived:
     def _meaning_by(self, model: Model | None) -> "Meaning | None":
         if not model:
             return None
-        from pmm_desktop.query.meaning import Meaning
+        from pmm_desktop.search.meaning import Meaning
 
         return Meaning(self.vault.index, model)
 

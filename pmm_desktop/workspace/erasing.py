@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pmm_desktop.findings.alerts import alert_log_path
+from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.undo_log import UndoLog
-from pmm_desktop.review.alerts import alert_log_path
-from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.folders import cache_folder, make_private
 from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.positions import position_files

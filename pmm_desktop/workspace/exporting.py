@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.graph.model import Scope
-from pmm_desktop.scene.shapes import Scene
-from pmm_desktop.scene.views import AnyView, AttentionView
+from pmm_desktop.graph.scene.shapes import Scene
+from pmm_desktop.graph.scene.views import AnyView, AttentionView
 from pmm_desktop.workspace.vault import Vault
 
 

@@ -6,20 +6,20 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pmm_desktop.health.forgotten import forgotten_in
+from pmm_desktop.files.scan import read_bytes
+from pmm_desktop.findings.forgotten import forgotten_in
 from pmm_desktop.history.repository import MissingObjectError, Repository
 from pmm_desktop.history.revision import Revision, revision_of
-from pmm_desktop.parsing.mending import as_utf8
-from pmm_desktop.parsing.words import count, first_and_others
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.preview import comparison_of
 from pmm_desktop.repair.repairs import Copy, Forgetting, Plan, RemoveCredential, ToForget
 from pmm_desktop.repair.taking_out import take_out
 from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.storage.redaction import FORGOTTEN, Redaction
-from pmm_desktop.vault.scan import read_bytes
+from pmm_desktop.text.mending import as_utf8
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import count, first_and_others
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.loading import Loader
 from pmm_desktop.workspace.purging import purge

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from pmm_desktop.files.inspection import UNMOUNTED, inspect, note_times, restamped
 from pmm_desktop.history.moved_vaults import find_moved
 from pmm_desktop.history.revision import FileChange
 from pmm_desktop.history.snapshots import SnapshotStore
@@ -18,7 +19,6 @@ from pmm_desktop.repair.writer import Writer
 from pmm_desktop.storage.absence import deleted_vault
 from pmm_desktop.storage.index import INDEX_ERRORS, DamagedValueError, Index, StaleIndexError, erase_index
 from pmm_desktop.storage.vaults import VaultRecord, first_record, identify, save_record
-from pmm_desktop.vault.inspection import UNMOUNTED, inspect, note_times, restamped
 from pmm_desktop.workspace import record_updates
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.former_vault import purge_former

@@ -4,13 +4,13 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from pmm_desktop.changes.change_list import ChangeList, make_change_list
+from pmm_desktop.findings.alerts import stored_alert
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.periods import Alerted, Day, LastWeek, Period, SinceLastLook, Steps, Week
 from pmm_desktop.history.revision import WORKTREE, Revision
-from pmm_desktop.parsing.dates import read_date
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.change_list import ChangeList, make_change_list
-from pmm_desktop.review.alerts import stored_alert
+from pmm_desktop.text.dates import read_date
 from pmm_desktop.workspace.vault import Vault
 
 #: The kinds of period are part of the released interface under this module's name.

@@ -6,18 +6,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.history.snapshots import SnapshotStore
-from pmm_desktop.parsing.mending import as_utf8
-from pmm_desktop.parsing.words import words
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.repair.undo_log import UndoLog
-from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.redaction import SHORTEST, marked
 from pmm_desktop.storage.vaults import VaultRecord, known_vaults, save_record
+from pmm_desktop.text.mending import as_utf8
+from pmm_desktop.text.words import words
 from pmm_desktop.workspace.loading import Loader
 
 #: A query that shares a word of so many letters with the text may give it away.

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.folder import folder_of
+from pmm_desktop.changes.events import grouped
+from pmm_desktop.files.settings import FILE_NAME, Settings, decode_settings
 from pmm_desktop.history.changes import Change
-from pmm_desktop.parsing.mending import mended
-from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair import editing, indexing, restoring
 from pmm_desktop.repair.draft import Draft
@@ -31,9 +31,9 @@ from pmm_desktop.repair.repairs import (
 )
 from pmm_desktop.repair.revealing import with_real_text
 from pmm_desktop.repair.writer import Writer
-from pmm_desktop.review.events import grouped
 from pmm_desktop.storage.redaction import Redaction
-from pmm_desktop.vault.settings import FILE_NAME, Settings, decode_settings
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.mending import mended
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
 
@@ -72,7 +72,7 @@ def plan(derived: Derived, repair: Repair) -> Plan:
 
 def write_settings(vault: Vault, before: Settings, after: Settings) -> None:
     """Unless the file no longer says `before`."""
-    from pmm_desktop.vault.settings_writer import with_settings  # Few runs need tomlkit, which is slow to import.
+    from pmm_desktop.files.settings_writer import with_settings  # Few runs need tomlkit, which is slow to import.
 
     writer = writer_of(vault)
     found = writer.read(FILE_NAME)

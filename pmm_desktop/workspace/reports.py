@@ -7,18 +7,18 @@ from typing import Any
 from msgspec import Struct
 
 from pmm_desktop.credentials.mask import Encoded, Mask
+from pmm_desktop.files.documents import Document
 from pmm_desktop.graph.builder import GraphBuilder
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.report import graph_report
+from pmm_desktop.graph.scene.views import AnyView
 from pmm_desktop.graph.scopes import within
 from pmm_desktop.graph.subjects import with_subjects
 from pmm_desktop.history.presence import NOW
 from pmm_desktop.history.trees import build_trees
 from pmm_desktop.problems import Problem
-from pmm_desktop.scene.views import AnyView
 from pmm_desktop.storage.index import CacheTable
 from pmm_desktop.subjects.model import Subjects
-from pmm_desktop.vault.documents import Document
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault
 

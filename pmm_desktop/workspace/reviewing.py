@@ -9,20 +9,20 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.limits import Allowance
+from pmm_desktop.changes.change_list import counts_of, with_words
+from pmm_desktop.changes.comparing import comparison_of
+from pmm_desktop.changes.comparison import Comparison
+from pmm_desktop.changes.digest import MOST_SHOWN, event_report, fitted, item_of
+from pmm_desktop.changes.events import Event, grouped, ranked
+from pmm_desktop.changes.items import Digest, Forgotten, Item, ItemKind
+from pmm_desktop.changes.sorting import Sorting, Surroundings, losses
+from pmm_desktop.context import budgeting
+from pmm_desktop.context.budget import Budget, Suggestion
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.periods import Alerted, LastWeek, Period
-from pmm_desktop.parsing.entry import CAPTIONS, Entry
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.change_list import counts_of, with_words
-from pmm_desktop.reading.comparing import comparison_of
-from pmm_desktop.reading.comparison import Comparison
-from pmm_desktop.review import budgeting
-from pmm_desktop.review.budget import Budget, Suggestion
-from pmm_desktop.review.digest import MOST_SHOWN, event_report, fitted, item_of
-from pmm_desktop.review.events import Event, grouped, ranked
-from pmm_desktop.review.items import Digest, Forgotten, Item, ItemKind
-from pmm_desktop.review.sorting import Sorting, Surroundings, losses
+from pmm_desktop.text.parsing.entry import CAPTIONS, Entry
 from pmm_desktop.workspace import periods
 from pmm_desktop.workspace.derived import Derived
 from pmm_desktop.workspace.vault import Vault

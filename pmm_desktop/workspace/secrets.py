@@ -5,11 +5,11 @@ from collections.abc import Generator
 from msgspec import Struct
 
 from pmm_desktop.credentials.scanner import rules_version
-from pmm_desktop.credentials.search import CredentialSearch
 from pmm_desktop.credentials.secret import Secret
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.problems import Progress, finish
 from pmm_desktop.storage.index import CacheTable, digest
+from pmm_desktop.vault.credential_search import CredentialSearch
 from pmm_desktop.workspace.vault import Vault
 
 #: Each with the first revision that had it, or None if only the files do.

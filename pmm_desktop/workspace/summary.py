@@ -5,8 +5,8 @@ from collections import Counter
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
+from pmm_desktop.history.sessions.model import TranscriptStatus
 from pmm_desktop.problems import Problem
-from pmm_desktop.sessions.model import TranscriptStatus
 from pmm_desktop.storage.preferences import VaultPreferences
 from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.workspace.vault import Vault

@@ -7,18 +7,18 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.parsing.text import display_name
+from pmm_desktop.files.layout import Layout
+from pmm_desktop.files.protection import Protection
+from pmm_desktop.files.working_tree import WorkingTree
+from pmm_desktop.history.sessions.excerpts import masked_again
+from pmm_desktop.history.sessions.model import KeptSessions, TranscriptStatus
+from pmm_desktop.history.sessions.report import listed_sessions
+from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.problems import PmmError, Problem, Progress
-from pmm_desktop.sessions.excerpts import masked_again
-from pmm_desktop.sessions.model import KeptSessions, TranscriptStatus
-from pmm_desktop.sessions.report import listed_sessions
-from pmm_desktop.sessions.store import SessionStore
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.preferences import VaultPreferences
 from pmm_desktop.storage.vaults import VaultRecord
-from pmm_desktop.vault.layout import Layout
-from pmm_desktop.vault.protection import Protection
-from pmm_desktop.vault.working_tree import WorkingTree
+from pmm_desktop.text.decoding import display_name
 
 
 class TranscriptChoice(Struct, frozen=True):
@@ -77,7 +77,7 @@ class Transcripts:
             if self.are_read and named and not named.is_dir():
                 problems.append(Problem(f"The folder of transcripts, {named}, is not there."))
             elif self.are_read:
-                from pmm_desktop.sessions.intake import Intake  # Other vaults open sooner without the readers.
+                from pmm_desktop.history.sessions.intake import Intake  # Other vaults open sooner without the readers.
 
                 rules = self._protection.names, sorted(self._earlier_names)
                 intake = Intake(self.store, self._layout, self._tree, self._is_hidden, rules)
@@ -96,7 +96,7 @@ class Transcripts:
         """No transcript is opened to tell."""
         if self._own.transcripts is not None or self._given or not (folders := self.folders):
             return False
-        from pmm_desktop.sessions.finding import files_below
+        from pmm_desktop.history.sessions.finding import files_below
 
         return any(next(files_below(folder), None) for folder in folders)
 
@@ -105,7 +105,7 @@ class Transcripts:
         return self._given or (path_of(self._own.transcript_folder) if self._own.transcript_folder else None)
 
     def _wrong_homes(self) -> tuple[set[str], set[str]]:
-        from pmm_desktop.sessions.wrong_homes import wrong_homes  # It runs once, and imports the readers.
+        from pmm_desktop.history.sessions.wrong_homes import wrong_homes  # It runs once, and imports the readers.
 
         return wrong_homes(self.store, self._layout.root)
 

@@ -11,25 +11,25 @@ from msgspec.structs import replace
 
 from pmm_desktop import __version__
 from pmm_desktop.agents.agent import Role
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.folders import WatchedFolders
+from pmm_desktop.files.inspection import Inspection
+from pmm_desktop.files.settings import Settings, read_settings
+from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.history import History
 from pmm_desktop.history.renames import Renames
 from pmm_desktop.history.revision import WORKTREE, FileChange, Revision
 from pmm_desktop.history.snapshots import SnapshotStore
-from pmm_desktop.parsing.entry import Entry
-from pmm_desktop.parsing.parser import parse
-from pmm_desktop.parsing.text import to_text
 from pmm_desktop.problems import PmmError, Problem, Progress
 from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.storage.index import INDEX_VERSION, Index, digest
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences
 from pmm_desktop.storage.vaults import VaultRecord
-from pmm_desktop.vault.documents import Document
-from pmm_desktop.vault.folders import WatchedFolders
-from pmm_desktop.vault.inspection import Inspection
-from pmm_desktop.vault.settings import Settings, read_settings
-from pmm_desktop.vault.working_tree import WorkingTree
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.parsing.entry import Entry
+from pmm_desktop.text.parsing.parser import parse
 from pmm_desktop.workspace.transcripts import TranscriptChoice, Transcripts
 
 T = TypeVar("T")

@@ -11,47 +11,47 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
-from pmm_desktop.attention import promotion
-from pmm_desktop.attention.candidates import Candidate
-from pmm_desktop.attention.emerging import emerging_projects
-from pmm_desktop.attention.report import attention_report
-from pmm_desktop.attention.sources import Source
+from pmm_desktop.changes.change_list import ChangeList, changes_report, changes_text, forgotten_list
+from pmm_desktop.changes.comparing import texts_compared
+from pmm_desktop.changes.comparison import Comparison, Pair
+from pmm_desktop.changes.items import Digest, Forgotten
+from pmm_desktop.context.budget import Budget, Suggestion
+from pmm_desktop.context.budgeting import budget_report
 from pmm_desktop.credentials.mask import UNMASKED, Encoded, Mask, with_masked_errors
 from pmm_desktop.credentials.secret import Secret
-from pmm_desktop.export.graphml import graphml
-from pmm_desktop.export.page import first_line, standalone_page
+from pmm_desktop.files.folders import Upkeep, WatchedFolders
+from pmm_desktop.files.settings import Pocket, Settings, read_settings
+from pmm_desktop.findings.alerts import Alert, stored_alert
+from pmm_desktop.findings.finding import Checkup, Finding, Statement
+from pmm_desktop.graph.attention import promotion
+from pmm_desktop.graph.attention.candidates import Candidate
+from pmm_desktop.graph.attention.emerging import emerging_projects
+from pmm_desktop.graph.attention.report import attention_report
+from pmm_desktop.graph.attention.sources import Source
+from pmm_desktop.graph.graphml import graphml
 from pmm_desktop.graph.model import Scope
+from pmm_desktop.graph.page import first_line, standalone_page
+from pmm_desktop.graph.scene.drawing import whole_scene
+from pmm_desktop.graph.scene.feed import SceneFeed
+from pmm_desktop.graph.scene.shapes import Scene, SceneUpdate, View
+from pmm_desktop.graph.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.graph.scopes import within
 from pmm_desktop.graph.subjects import with_subjects
-from pmm_desktop.health.finding import Checkup, Finding, Statement
 from pmm_desktop.history.periods import Period
+from pmm_desktop.history.sessions.report import sessions_report
 from pmm_desktop.problems import PmmError, Problem, Progress, Stage, finish
-from pmm_desktop.query.hits import Answer
-from pmm_desktop.query.index import TextIndex
-from pmm_desktop.reading.change_list import ChangeList, changes_report, changes_text, forgotten_list
-from pmm_desktop.reading.comparing import texts_compared
-from pmm_desktop.reading.comparison import Comparison, Pair
-from pmm_desktop.reading.extract import Extract
-from pmm_desktop.reading.overview import Concerns, Overview
-from pmm_desktop.reading.place import Place
-from pmm_desktop.reading.subject_page import SubjectPage
+from pmm_desktop.reader.extract import Extract
+from pmm_desktop.reader.overview import Concerns, Overview
+from pmm_desktop.reader.subject_page import SubjectPage
 from pmm_desktop.repair.repairs import Forgetting, Outcome, Plan, RemoveCredential, Repair, ToForget, Write
 from pmm_desktop.repair.writer import Writer
-from pmm_desktop.review.alerts import Alert, stored_alert
-from pmm_desktop.review.budget import Budget, Suggestion
-from pmm_desktop.review.budgeting import budget_report
-from pmm_desktop.review.card import Card
-from pmm_desktop.review.items import Digest, Forgotten
-from pmm_desktop.scene.drawing import whole_scene
-from pmm_desktop.scene.feed import SceneFeed
-from pmm_desktop.scene.shapes import Scene, SceneUpdate, View
-from pmm_desktop.scene.views import AnyView, AttentionView, MemoryView
-from pmm_desktop.sessions.report import sessions_report
+from pmm_desktop.search.hits import Answer
+from pmm_desktop.search.index import TextIndex
+from pmm_desktop.service.home.card import Card
 from pmm_desktop.storage.positions import load_positions, save_positions
 from pmm_desktop.subjects import corrections
 from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
-from pmm_desktop.vault.folders import Upkeep, WatchedFolders
-from pmm_desktop.vault.settings import Pocket, Settings, read_settings
+from pmm_desktop.text.place import Place
 from pmm_desktop.workspace import (
     alerting,
     answering,

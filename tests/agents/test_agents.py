@@ -6,8 +6,8 @@ import re
 import pytest
 
 from pmm_desktop.agents import AGENTS, usual_vaults
+from pmm_desktop.files.inspection import inspect
 from pmm_desktop.storage.preferences import update_preferences
-from pmm_desktop.vault.inspection import inspect
 from tests.support import PMM, Folder, loaded, look
 
 #: By sample: its agent, and the files of each role but `memory`.

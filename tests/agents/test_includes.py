@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pmm_desktop.vault.inspection import inspect
+from pmm_desktop.files.inspection import inspect
 from tests.support import Folder
 
 LIMIT = {"bootstrapMaxChars": 2000}

@@ -1,6 +1,6 @@
 import pytest
 
-from pmm_desktop.vault.inspection import inspect
+from pmm_desktop.files.inspection import inspect
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from pmm_desktop.agents.claude_code import ClaudeCode
 from pmm_desktop.agents.openclaw import RELEASED_PROFILE
 from pmm_desktop.graph.model import Scope
-from pmm_desktop.reading.place import Place
 from pmm_desktop.storage.preferences import LoadProfile, preferences_path
+from pmm_desktop.text.place import Place
 from tests.support import Folder, loaded, nodes_of, stored_bytes
 
 

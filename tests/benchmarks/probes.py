@@ -31,8 +31,8 @@ def rebuild(vault):
 
     import msgspec
 
+    from pmm_desktop.graph.scene.shapes import View
     from pmm_desktop.parallel import UNHURRIED_COLLECTION
-    from pmm_desktop.scene.shapes import View
     from pmm_desktop.workspace import Workspace
 
     gc.set_threshold(*UNHURRIED_COLLECTION)

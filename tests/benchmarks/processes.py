@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from pmm_desktop.watching.vault_watch import QUIET_SECONDS
+from pmm_desktop.service.watching.vault_watch import QUIET_SECONDS
 
 AGENT_VARIABLES = ("OPENCLAW", "CLAUDE", "CODEX", "HERMES", "WORKSPACE_DIR")
 

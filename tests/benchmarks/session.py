@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from pmm_desktop.agents.journals import Journals
-from pmm_desktop.scene.views import AttentionView, MemoryView
+from pmm_desktop.graph.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.application import Application, prepare
 from pmm_desktop.ui.panels.query import MOST_HITS
 from pmm_desktop.ui.state import ReviewTab, WindowState

@@ -23,12 +23,12 @@ from pathlib import Path
 import psutil
 from msgspec.structs import replace
 
-from pmm_desktop.home.programs import tray_command
-from pmm_desktop.review.card import stored_cards
+from pmm_desktop.service.home.card import stored_cards
+from pmm_desktop.service.home.programs import tray_command
+from pmm_desktop.service.watching.vault_watch import QUIET_SECONDS, SWEEP_SECONDS
 from pmm_desktop.storage.folders import indexes_folder, snapshots_folder
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.storage.vaults import path_id
-from pmm_desktop.watching.vault_watch import QUIET_SECONDS, SWEEP_SECONDS
 from tests.benchmarks.processes import family, percent_of_a_core, processor_seconds, use_scratch_home, wait_for_rest
 from tests.benchmarks.run import PROBE, probe, table_row, until_first_line
 

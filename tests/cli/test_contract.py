@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pmm_desktop.demo import make_demo
+from pmm_desktop.service.demo import make_demo
 from pmm_desktop.storage.folders import demo_folder
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
-from pmm_desktop.mcp_server.bounds import LONGEST_TEXT, MOST_IN_A_RESULT
+from pmm_desktop.cli.mcp_server.bounds import LONGEST_TEXT, MOST_IN_A_RESULT
 from pmm_desktop.storage.preferences import update_preferences
 from tests.desktop import FACT, MEMORY, claude_memory
 from tests.support import KEY, RUN, Folder

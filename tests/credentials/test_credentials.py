@@ -1,6 +1,6 @@
 import pytest
 
-from pmm_desktop.health.finding import Rule
+from pmm_desktop.findings.finding import Rule
 from pmm_desktop.repair.repairs import RemoveCredential
 from tests.support import KEY, findings_of, loaded, look, repair, stored_bytes
 

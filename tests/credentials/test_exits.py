@@ -14,8 +14,8 @@ from mcp import Client, StdioServerParameters
 
 from pmm_desktop.cli.arguments import parse_arguments
 from pmm_desktop.graph.model import Scope
+from pmm_desktop.graph.scene.views import AttentionView, MemoryView
 from pmm_desktop.problems import PmmError
-from pmm_desktop.scene.views import AttentionView, MemoryView
 from pmm_desktop.storage.preferences import update_preferences
 from tests.desktop import until
 from tests.support import KEY, RUN, Folder, loaded

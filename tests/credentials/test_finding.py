@@ -4,9 +4,9 @@ from base64 import b64encode
 
 import pytest
 
-from pmm_desktop.credentials import search
 from pmm_desktop.credentials.scanner import secrets_in
-from pmm_desktop.sessions.excerpts import excerpt
+from pmm_desktop.history.sessions.excerpts import excerpt
+from pmm_desktop.vault import credential_search as search
 from tests.support import KEY, findings_of
 
 RANDOM = KEY.removeprefix("sk-")
@@ -270,7 +270,7 @@ def test_a_key_in_the_name_of_a_file_or_a_folder_is_a_finding(pmm, vault):
 def test_what_earlier_rules_passed_is_scanned_again(pmm, vault, monkeypatch):
     vault.commit({"MEMORY.md": f"## Password: {MIXED}\n\n- Of the kiln\n"})
     with monkeypatch.context() as earlier:
-        for module in ("credentials.search", "workspace.secrets"):
+        for module in ("vault.credential_search", "workspace.secrets"):
             earlier.setattr(f"pmm_desktop.{module}.rules_version", lambda: "earlier")
         earlier.setattr(search, "secrets_in", lambda texts: [[] for _ in texts])
         assert MIXED in pmm("budget", vault.age()).stdout

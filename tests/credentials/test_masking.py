@@ -11,10 +11,10 @@ import pytest
 from pmm_desktop.credentials.mask import BY_SIGHT, Mask
 from pmm_desktop.credentials.scanner import secrets_in
 from pmm_desktop.graph.model import NodeType, Scope
-from pmm_desktop.parsing.markup import plain
-from pmm_desktop.parsing.words import shorten
 from pmm_desktop.problems import Problem
 from pmm_desktop.subjects.model import key_of
+from pmm_desktop.text.markup import plain
+from pmm_desktop.text.words import shorten
 from pmm_desktop.workspace import Workspace
 from tests.support import KEY, loaded
 

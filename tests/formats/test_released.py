@@ -8,11 +8,11 @@ from pathlib import Path
 
 import msgspec
 
-from pmm_desktop.embedding.catalog import Model, Pooling, installed_model, record_path
+from pmm_desktop.files.settings import FILE_NAME, Correction, Emerging, Pocket, Project, Settings, read_settings
+from pmm_desktop.models.catalog import Model, Pooling, installed_model, record_path
 from pmm_desktop.storage.folders import sessions_folder, snapshots_folder, undo_folder
 from pmm_desktop.storage.preferences import load_preferences, preferences_path
 from pmm_desktop.storage.vaults import identify, registry_path
-from pmm_desktop.vault.settings import FILE_NAME, Correction, Emerging, Pocket, Project, Settings, read_settings
 from tests.snapshots import git, snapshot_ids, store_of
 from tests.support import first_result, forgotten
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pmm_desktop.parsing.parser import parse
+from pmm_desktop.text.parsing.parser import parse
 from tests.support import edges_of, nodes_of
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pmm_desktop.parsing.identity import normalized_text
-from pmm_desktop.parsing.parser import parse
+from pmm_desktop.text.parsing.identity import normalized_text
+from pmm_desktop.text.parsing.parser import parse
 from tests.support import Folder, loaded
 
 FACT = "The spare key is under the blue flower pot"

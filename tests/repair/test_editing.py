@@ -1,8 +1,8 @@
 import pytest
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection
+from pmm_desktop.text.place import Place
 from tests.support import SAVED, findings_of, loaded, repair
 
 MEMORY = """# Memory

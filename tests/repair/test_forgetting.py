@@ -3,11 +3,11 @@ import json
 import pytest
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Delete, Edit, MoveSection
 from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.vaults import registry_path
+from pmm_desktop.text.place import Place
 from tests.support import SAVED, findings_of, forgotten, loaded, look, repair, stored_bytes
 
 TEXT = "Ana has had epilepsy since March"

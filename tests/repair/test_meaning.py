@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Delete, Restore
+from pmm_desktop.text.place import Place
 from tests.support import SAVED, loaded, repair
 
 MAY = "# Rules\n\nYou may, without asking:\n- Read the calendar and the mail\n"

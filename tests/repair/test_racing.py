@@ -10,12 +10,12 @@ from contextlib import suppress
 import pytest
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair import editing
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.reinstating import Wanted, reinstated
 from pmm_desktop.repair.repairs import Delete, Edit, FileEdit, Plan
 from pmm_desktop.repair.transaction import Transaction
+from pmm_desktop.text.place import Place
 from pmm_desktop.workspace.repairing import writer_of
 from tests.repair.interrupting import at_each_system_call
 from tests.support import loaded

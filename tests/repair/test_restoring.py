@@ -1,9 +1,9 @@
 import pytest
 
-from pmm_desktop.parsing.alignment import matching
-from pmm_desktop.parsing.entry import Kind
-from pmm_desktop.parsing.parser import parse
 from pmm_desktop.repair.repairs import MendText
+from pmm_desktop.text.alignment import matching
+from pmm_desktop.text.parsing.entry import Kind
+from pmm_desktop.text.parsing.parser import parse
 from tests.support import SAVED, findings_of, loaded, repair
 
 MEMORY = """---

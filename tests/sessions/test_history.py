@@ -9,8 +9,8 @@ import pytest
 
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.history.periods import LastWeek
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.text.place import Place
 from tests.support import SAVED, look
 from tests.transcripts import HOUR, MARCH, lost, steps, with_transcripts
 

@@ -11,9 +11,9 @@ import pygit2
 import pytest
 
 from pmm_desktop.graph.model import Scope
+from pmm_desktop.graph.scene.views import AttentionView, MemoryView
+from pmm_desktop.history.sessions.excerpts import excerpt
 from pmm_desktop.problems import PmmError
-from pmm_desktop.scene.views import AttentionView, MemoryView
-from pmm_desktop.sessions.excerpts import excerpt
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from tests.support import KEY, Folder, loaded, stored_bytes
 from tests.transcripts import Claude, accesses, lost, with_transcripts
@@ -45,7 +45,7 @@ def test_nothing_is_opened_before_the_user_agrees(pmm, home, monkeypatch):
     vault = Folder(Path.home() / ".claude/projects/-pots/memory").write({"MEMORY.md": NIGHT})
     Claude(vault.path.parent, vault).write("MEMORY.md", NIGHT)
     with monkeypatch.context() as patch:
-        patch.delattr("pmm_desktop.sessions.intake.opened")
+        patch.delattr("pmm_desktop.history.sessions.intake.opened")
         with loaded(vault) as workspace:
             assert workspace.summary().transcripts.are_on_offer
         assert "consent" in pmm("sessions", vault).stderr

@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from pmm_desktop.reading.place import Place
+from pmm_desktop.text.place import Place
 from tests.snapshots import heartbeat, prose, record, set_cap, snapshot_ids, store_of
 from tests.support import Folder
 from tests.transcripts import Claude, with_transcripts

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pmm_desktop.reading.place import Place
+from pmm_desktop.text.place import Place
 from tests.transcripts import with_transcripts
 
 NOTES = {"a.md": "- Otters\n", "b.md": "- Herons\n", "birds/c.md": "- Terns\n"}

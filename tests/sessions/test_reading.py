@@ -10,8 +10,8 @@ import pytest
 
 from pmm_desktop.agents.claude_transcripts import ClaudeTranscript
 from pmm_desktop.agents.tool_paths import absolute, shell_touches
-from pmm_desktop.parsing.zstandard import zstd
-from pmm_desktop.sessions.finding import files_below, opened
+from pmm_desktop.history.sessions.finding import files_below, opened
+from pmm_desktop.storage.zstandard import zstd
 from tests.transcripts import HOUR, MARCH, OpenClaw, accesses, openclaw_database, store_in
 
 KILN = "# Kiln\n\n- It fires at night\n"

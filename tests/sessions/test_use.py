@@ -1,6 +1,6 @@
 """The attention map from transcripts, and what is read and never read."""
 
-from pmm_desktop.reading.place import Place
+from pmm_desktop.text.place import Place
 from tests.transcripts import HOUR, MARCH, with_transcripts
 
 NOTES = {"MEMORY.md": "- [Kiln](kiln.md)\n- [Glaze](glaze.md)\n", "kiln.md": "Hot\n", "glaze.md": "Green\n"}

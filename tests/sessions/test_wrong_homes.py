@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from pmm_desktop.sessions.home_search import HomeSearch
+from pmm_desktop.history.sessions.home_search import HomeSearch
 from tests.support import Folder, forgotten
 from tests.transcripts import HOUR, MARCH, OpenClaw
 

@@ -11,12 +11,12 @@ from contextlib import closing
 
 import pytest
 
+from pmm_desktop.files import documents
 from pmm_desktop.history import revision_log, versions
-from pmm_desktop.parsing.identity import entry_id
-from pmm_desktop.parsing.parser import parse
-from pmm_desktop.query import index as text_index
+from pmm_desktop.search import index as text_index
 from pmm_desktop.storage.index import pack
-from pmm_desktop.vault import documents
+from pmm_desktop.text.parsing.identity import entry_id
+from pmm_desktop.text.parsing.parser import parse
 from pmm_desktop.workspace import derived
 from tests.support import RUN, Folder, loaded, look, stored_bytes
 

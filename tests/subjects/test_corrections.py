@@ -2,9 +2,9 @@ from contextlib import closing
 
 import pytest
 
+from pmm_desktop.files.settings import FILE_NAME, Correction, read_settings
 from pmm_desktop.problems import PmmError
 from pmm_desktop.subjects.model import SubjectKind
-from pmm_desktop.vault.settings import FILE_NAME, Correction, read_settings
 from pmm_desktop.workspace import Workspace
 from tests.subjects.workshop import GUIDE, KILN, write_workshop
 

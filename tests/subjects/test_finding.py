@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pmm_desktop.parsing.words import segment
 from pmm_desktop.subjects import finder
+from pmm_desktop.text.words import segment
 from pmm_desktop.workspace import Workspace
 from tests.subjects.workshop import GUIDE, KILN, commit_workshop, write_workshop
 from tests.support import Folder, loaded, stored_bytes

@@ -1,4 +1,4 @@
-// A reader's visit to an exported page. tests/export/test_browsers.py makes the page, and runs this for each browser.
+// A reader's visit to an exported page. tests/graph/test_browsers.py makes the page, and runs this for each browser.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

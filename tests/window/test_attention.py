@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
+from pmm_desktop.files.settings import FILE_NAME, Pocket, Project, Settings, read_settings
 from pmm_desktop.ui.dialogs.groups import Group, GroupsDialog
 from pmm_desktop.ui.dialogs.promote import PromoteDialog
-from pmm_desktop.vault.settings import FILE_NAME, Pocket, Project, Settings, read_settings
 
 PLAN, MIRRORS = "solar-kiln/plan.md", "solar-kiln/mirrors.md"
 DAYS = [

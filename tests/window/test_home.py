@@ -13,8 +13,9 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QPushButton, QSystemTrayIcon
 
-from pmm_desktop.home.programs import tray_command
-from pmm_desktop.scene.views import FIRST_VIEW
+from pmm_desktop.graph.scene.views import FIRST_VIEW
+from pmm_desktop.service.home.programs import tray_command
+from pmm_desktop.service.pool import Pool
 from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.storage.running import Program
@@ -26,7 +27,6 @@ from pmm_desktop.ui.home import vaults as home_vaults
 from pmm_desktop.ui.instance import launches_folder, waiting_launches
 from pmm_desktop.ui.login import set_start_at_login
 from pmm_desktop.ui.state import ReviewTab
-from pmm_desktop.worker.pool import Pool
 from tests.desktop import FACT, MEMORY, claude_memory, last_snapshot, recorded, until
 from tests.driver import LEFT, texts
 from tests.support import Folder, stored_bytes

@@ -12,9 +12,9 @@ import psutil
 import pytest
 from PySide6.QtWidgets import QDialog
 
-from pmm_desktop.scene.views import AttentionView, MemoryView
+from pmm_desktop.files.settings import read_settings
+from pmm_desktop.graph.scene.views import AttentionView, MemoryView
 from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
-from pmm_desktop.vault.settings import read_settings
 from tests.support import stored_bytes
 
 GRAPH = "memory/graph.md"
@@ -158,9 +158,9 @@ def test_a_write_that_waits_for_loading_is_made_before_the_window_closes(app, po
 def test_the_worker_ends_when_the_window_is_killed_in_the_middle_of_a_long_call(pottery):
     code = f"""
 import itertools, pathlib, time
-from pmm_desktop.scene.views import MemoryView
-from pmm_desktop.worker.messages import MethodCall, Open, Status
-from pmm_desktop.worker.process import WorkerProcess
+from pmm_desktop.graph.scene.views import MemoryView
+from pmm_desktop.service.messages import MethodCall, Open, Status
+from pmm_desktop.service.process import WorkerProcess
 worker = WorkerProcess(Open(pathlib.Path({str(pottery.path)!r}), MemoryView()))
 worker.listen(lambda report: isinstance(report, Status) and print(worker.process_id, flush=True))
 input()

@@ -11,7 +11,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 
 from pmm_desktop.graph.model import Scope
-from pmm_desktop.scene.views import MemoryView
+from pmm_desktop.graph.scene.views import MemoryView
 from tests.desktop import FACT, MEMORY, last_snapshot, until
 from tests.driver import texts
 from tests.support import Folder, forgotten

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from pmm_desktop.graph.model import Scope
-from pmm_desktop.scene.views import MemoryView
+from pmm_desktop.graph.scene.views import MemoryView
 
 GRAPH, VECTORS = "memory/graph.md", "memory/vectors.md"
 CONES = [f"Cone {number} of the long firing" for number in range(40)]

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QFileDialog, QLineEdit
 
-from pmm_desktop.health.finding import Rule
+from pmm_desktop.findings.finding import Rule
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.ui.dialogs.information import CrashDialog
 from pmm_desktop.ui.dialogs.palette import Palette

@@ -3,8 +3,8 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from pmm_desktop.embedding.catalog import OFFERS, draft_folder, installed_model
-from pmm_desktop.query.hits import NOT_FOUND
+from pmm_desktop.models.catalog import OFFERS, draft_folder, installed_model
+from pmm_desktop.search.hits import NOT_FOUND
 from tests.driver import texts
 from tests.support import HOUSEHOLD, PARAPHRASE
 

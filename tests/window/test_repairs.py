@@ -6,8 +6,8 @@ from PySide6.QtGui import QContextMenuEvent, QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu, QRadioButton
 
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.text.place import Place
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
 from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
 from tests.driver import texts

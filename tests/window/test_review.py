@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from pmm_desktop.reading.place import Place
+from pmm_desktop.text.place import Place
 from tests.driver import texts
 
 FACTS = "".join(f"- Pot {number} was thrown in the spring and weighs {number * 37} grams\n" for number in range(60))

@@ -6,10 +6,10 @@ from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
-from pmm_desktop.scene.views import FIRST_VIEW, AttentionView
+from pmm_desktop.files.settings import read_settings
+from pmm_desktop.graph.scene.views import FIRST_VIEW, AttentionView
 from pmm_desktop.ui.dialogs.groups import GroupsDialog
 from pmm_desktop.ui.dialogs.subjects import MergeDialog, RenameDialog
-from pmm_desktop.vault.settings import read_settings
 from tests.subjects.workshop import KILN, commit_workshop
 
 KILN_REGION, GUIDE_REGION = "subject:solarkiln", "subject:fieldguide"

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
-from pmm_desktop.reading.place import Place
+from pmm_desktop.text.place import Place
 from pmm_desktop.ui.dialogs.transcripts import TranscriptsDialog
 from tests.driver import texts
 from tests.support import Folder

@@ -6,8 +6,8 @@ import msgspec
 import pytest
 
 from pmm_desktop.graph.model import Scope
+from pmm_desktop.graph.scene.shapes import View
 from pmm_desktop.history import revision_log
-from pmm_desktop.scene.shapes import View
 from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.workspace import reports
 from tests.support import loaded

@@ -6,12 +6,12 @@ from datetime import date
 
 import pytest
 
-from pmm_desktop.attention.sessions import Source
+from pmm_desktop.files.settings import Pocket, Settings
+from pmm_desktop.graph.attention.sessions import Source
 from pmm_desktop.graph.model import Scope
+from pmm_desktop.graph.scene.shapes import View
 from pmm_desktop.problems import Stage
-from pmm_desktop.reading.place import Place
-from pmm_desktop.scene.shapes import View
-from pmm_desktop.vault.settings import Pocket, Settings
+from pmm_desktop.text.place import Place
 from pmm_desktop.workspace import StageNeededError, Workspace
 from pmm_desktop.workspace.periods import Day, LastWeek, SinceLastLook, Steps
 

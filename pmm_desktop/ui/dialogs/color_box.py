@@ -3,7 +3,7 @@
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QColorDialog, QComboBox
 
-from pmm_desktop.attention.pockets import PALETTE
+from pmm_desktop.graph.attention.pockets import PALETTE
 
 _NAMES = (
     "Pink",

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from pmm_desktop.parsing.words import count, shorten
 from pmm_desktop.repair.repairs import Forgetting, ToForget
+from pmm_desktop.text.words import count, shorten
 from pmm_desktop.ui.connection import Connection
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.dialogs.repair import SIZE

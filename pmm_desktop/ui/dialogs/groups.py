@@ -17,13 +17,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from pmm_desktop.attention.pockets import DEFAULT_POCKETS, slug
-from pmm_desktop.attention.vocabulary import DEFAULT_PROJECTS
+from pmm_desktop.files.settings import Correction, Emerging, Pocket, Project, Settings
+from pmm_desktop.graph.attention.pockets import DEFAULT_POCKETS, slug
+from pmm_desktop.graph.attention.vocabulary import DEFAULT_PROJECTS
 from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, lines_of, row
-from pmm_desktop.vault.settings import Correction, Emerging, Pocket, Project, Settings
 
 
 class Group(NamedTuple):

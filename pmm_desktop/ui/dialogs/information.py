@@ -7,8 +7,8 @@ from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QDialogButtonBox, QLabel, QPlainTextEdit, QWidget
 
 from pmm_desktop import __version__
-from pmm_desktop.reading.place import Place
 from pmm_desktop.storage.folders import log_folder
+from pmm_desktop.text.place import Place
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.dialogs.palette import keys_of, with_keys
 from pmm_desktop.ui.panels.rows import Row, RowList, span

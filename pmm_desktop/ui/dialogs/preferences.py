@@ -3,8 +3,9 @@
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QSystemTrayIcon, QTabWidget, QWidget
 
 from pmm_desktop.agents import DEFAULT_PROFILES, load_profiles
-from pmm_desktop.home.wording import NO_TRAY
-from pmm_desktop.query.hits import MOST_SENT
+from pmm_desktop.search.hits import MOST_SENT
+from pmm_desktop.service.home.wording import NO_TRAY
+from pmm_desktop.service.messages import Refresh
 from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
 from pmm_desktop.ui.dialogs.limits import LimitsForm
@@ -13,7 +14,6 @@ from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.watching import TERMS, Watching
 from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, line_edit, row
-from pmm_desktop.worker.messages import Refresh
 
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 _SWITCHES = {

@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QFormLayout, QListWidget, QPlainTextEdit, QWidget
 
-from pmm_desktop.attention.candidates import CONVINCING_SESSIONS, Candidate
-from pmm_desktop.attention.pockets import matcher
-from pmm_desktop.parsing.words import count
+from pmm_desktop.files.settings import FILE_NAME, Pocket
+from pmm_desktop.graph.attention.candidates import CONVINCING_SESSIONS, Candidate
+from pmm_desktop.graph.attention.pockets import matcher
+from pmm_desktop.text.words import count
 from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import label, line_edit, lines_of
-from pmm_desktop.vault.settings import FILE_NAME, Pocket
 
 _MOST_PREVIEWED = 300
 

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
-from pmm_desktop.parsing.words import count
-from pmm_desktop.reading.place import Place
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MendText, MoveSection, Outcome, Plan, Repair, Restore
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import count
 from pmm_desktop.ui.connection import Connection
 from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
 from pmm_desktop.ui.dialogs.place_chooser import PlaceChooser

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QListWidget, QWidget
 
+from pmm_desktop.files.settings import FILE_NAME
 from pmm_desktop.subjects.model import Subject
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.widgets import label, line_edit
-from pmm_desktop.vault.settings import FILE_NAME
 
 _SAVED = f"This is saved in {FILE_NAME} in the vault, and can be undone. No note is changed."
 

@@ -7,14 +7,14 @@ import msgspec
 from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtGui import QGuiApplication
 
-from pmm_desktop.reading.place import NodeName, Place, SubjectName
-from pmm_desktop.scene.shapes import SceneUpdate
-from pmm_desktop.scene.views import FIRST_VIEW, MemoryView
+from pmm_desktop.graph.scene.shapes import SceneUpdate
+from pmm_desktop.graph.scene.views import FIRST_VIEW, MemoryView
+from pmm_desktop.service.messages import Drawn, KeepPositions
 from pmm_desktop.subjects.model import NODE_PREFIX
+from pmm_desktop.text.place import NodeName, Place, SubjectName
 from pmm_desktop.ui.graph_view.scenes import Scenes
 from pmm_desktop.ui.state import Selection, WindowState
 from pmm_desktop.ui.theme import current_theme
-from pmm_desktop.worker.messages import Drawn, KeepPositions
 
 
 class Command(StrEnum):

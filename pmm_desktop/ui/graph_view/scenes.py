@@ -1,6 +1,6 @@
 """The scene that the page should show, kept as a whole one and the differences since."""
 
-from pmm_desktop.scene.shapes import SceneUpdate
+from pmm_desktop.graph.scene.shapes import SceneUpdate
 
 
 class Scenes:

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QFile, QObject
 from PySide6.QtWebEngineCore import QWebEngineUrlRequestJob, QWebEngineUrlScheme, QWebEngineUrlSchemeHandler
 
-from pmm_desktop.export.page import WEB
+from pmm_desktop.graph.page import WEB
 from pmm_desktop.ui.graph_view.scenes import Scenes
 
 SCHEME = b"pmm"

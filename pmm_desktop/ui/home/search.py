@@ -9,16 +9,16 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QCheckBox
 
-from pmm_desktop.home.listing import Reach
-from pmm_desktop.home.search import has_the_answer, merged
-from pmm_desktop.parsing.words import count, shorten
-from pmm_desktop.query.hits import Answer, Hit
+from pmm_desktop.search.hits import Answer, Hit
+from pmm_desktop.service.home.listing import Reach
+from pmm_desktop.service.home.search import has_the_answer, merged
+from pmm_desktop.service.pool import Pace, Pool
+from pmm_desktop.text.words import count, shorten
 from pmm_desktop.ui.home.replies import Replies
 from pmm_desktop.ui.home.vaults import HomeVaults
 from pmm_desktop.ui.panels.answer_text import hit_html
 from pmm_desktop.ui.panels.rows import Row, RowList, span
 from pmm_desktop.ui.widgets import column, holder, label, line_edit, on_key, row
-from pmm_desktop.worker.pool import Pace, Pool
 
 _PACE = Pace(patience_seconds=0.7, stays_ready=True)
 _TYPING_PAUSE_MS = 200

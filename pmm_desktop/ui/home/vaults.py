@@ -10,13 +10,13 @@ from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
 
 from pmm_desktop.agents.agent import Stranding
-from pmm_desktop.home.listing import ListedVault, Reach, all_vaults, given_vaults, strandings
-from pmm_desktop.home.stamps import vault_stamps
 from pmm_desktop.problems import PmmError
-from pmm_desktop.review.card import Card, stored_cards
+from pmm_desktop.service.home.card import Card, stored_cards
+from pmm_desktop.service.home.listing import ListedVault, Reach, all_vaults, given_vaults, strandings
+from pmm_desktop.service.home.stamps import vault_stamps
+from pmm_desktop.service.pool import Pace, Pool
 from pmm_desktop.ui.home.replies import Replies
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.worker.pool import Pace, Pool
 
 _PACE = Pace(patience_seconds=3, is_chore=True)
 #: The shortest time between two surveys, while Home is the active window.

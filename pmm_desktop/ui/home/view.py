@@ -10,9 +10,9 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QScrollArea, QStackedWidget, QToolButton, QWidget
 
-from pmm_desktop.home.listing import Reach
-from pmm_desktop.home.wording import tidy_path
-from pmm_desktop.parsing.words import count
+from pmm_desktop.service.home.listing import Reach
+from pmm_desktop.service.home.wording import tidy_path
+from pmm_desktop.text.words import count
 from pmm_desktop.ui.dialogs.dialog import confirm
 from pmm_desktop.ui.home.card import VaultCard
 from pmm_desktop.ui.home.grid import CardGrid

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox, QSystemTrayIcon, QWidget
 
-from pmm_desktop.home.wording import NO_TRAY
+from pmm_desktop.service.home.wording import NO_TRAY
 from pmm_desktop.storage.running import Program
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.watching import TERMS, Watching

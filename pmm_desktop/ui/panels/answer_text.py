@@ -1,9 +1,9 @@
 """An answer as rich text: each passage under its headings, with a link to its source."""
 
 from pmm_desktop.agents.pmm import cited_name
-from pmm_desktop.parsing.words import count
-from pmm_desktop.query.hits import NOT_FOUND, Answer, Hit, Quotation, Via, caveat
-from pmm_desktop.reading.place import SubjectName
+from pmm_desktop.search.hits import NOT_FOUND, Answer, Hit, Quotation, Via, caveat
+from pmm_desktop.text.place import SubjectName
+from pmm_desktop.text.words import count
 from pmm_desktop.ui.panels.excerpts import hit_excerpt
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span

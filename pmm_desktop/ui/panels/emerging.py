@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from pmm_desktop.attention.candidates import Candidate
-from pmm_desktop.parsing.words import count
+from pmm_desktop.graph.attention.candidates import Candidate
+from pmm_desktop.text.words import count
 from pmm_desktop.ui.dialogs.promote import PromoteDialog
 from pmm_desktop.ui.panels.charts import trend_bars
 from pmm_desktop.ui.panels.panel import Panel

@@ -3,11 +3,11 @@
 import re
 from html import escape
 
+from pmm_desktop.changes.change_list import ChangeRow, Mark
 from pmm_desktop.history.changes import ChangeKind
-from pmm_desktop.parsing.entry import Kind
-from pmm_desktop.parsing.markup import MARKDOWN_LINK, is_open_task, without_marker
-from pmm_desktop.query.hits import Hit
-from pmm_desktop.reading.change_list import ChangeRow, Mark
+from pmm_desktop.search.hits import Hit
+from pmm_desktop.text.markup import MARKDOWN_LINK, is_open_task, without_marker
+from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.ui.panels.rows import span
 
 _LONGEST, _CONTEXT = 240, 60

@@ -8,13 +8,13 @@ from pathlib import Path
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 
-from pmm_desktop.embedding.catalog import DOWNLOADING, OFFERS, ModelError, installed_model
+from pmm_desktop.models.catalog import DOWNLOADING, OFFERS, ModelError, installed_model
 from pmm_desktop.problems import Progress
+from pmm_desktop.service.messages import Refresh
 from pmm_desktop.ui.dialogs.dialog import choose_folder
 from pmm_desktop.ui.installer import Installer
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import button, column, flat_button, label, row
-from pmm_desktop.worker.messages import Refresh
 
 _ABOUT = (
     "Also find what is put in other words. A model from Hugging Face does it, on this computer: "

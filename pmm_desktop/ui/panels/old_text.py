@@ -4,8 +4,8 @@ from pathlib import PurePosixPath
 
 from PySide6.QtGui import QGuiApplication
 
-from pmm_desktop.reading.change_list import ChangeRow
-from pmm_desktop.reading.place import Place
+from pmm_desktop.changes.change_list import ChangeRow
+from pmm_desktop.text.place import Place
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import Choices
 from pmm_desktop.ui.saving import save_as

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtCore import QPoint, Signal
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.health.finding import TITLES
-from pmm_desktop.home.wording import stranding_text
-from pmm_desktop.parsing.words import count
-from pmm_desktop.reading.overview import Concerns, LoadedFile, Overview, SubjectRow
-from pmm_desktop.reading.place import Place
-from pmm_desktop.reading.use import VaultUse
+from pmm_desktop.context.use import VaultUse
+from pmm_desktop.findings.finding import TITLES
+from pmm_desktop.reader.overview import Concerns, LoadedFile, Overview, SubjectRow
+from pmm_desktop.service.home.wording import stranding_text
 from pmm_desktop.subjects.model import SubjectKind
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import count
 from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.panels.linked_text import LinkedText, Links
 from pmm_desktop.ui.panels.panel import Panel

@@ -7,9 +7,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QSplitter
 
-from pmm_desktop.parsing.words import count
-from pmm_desktop.query.hits import MOST_SENT, Answer, Hit
-from pmm_desktop.reading.place import Place, SubjectName
+from pmm_desktop.search.hits import MOST_SENT, Answer, Hit
+from pmm_desktop.service.messages import Encoding
+from pmm_desktop.text.place import Place, SubjectName
+from pmm_desktop.text.words import count
 from pmm_desktop.ui.panels.answer_text import answer_html, hit_html
 from pmm_desktop.ui.panels.linked_text import LinkedText
 from pmm_desktop.ui.panels.meaning_bar import MeaningBar
@@ -18,7 +19,6 @@ from pmm_desktop.ui.panels.query_box import QueryBox
 from pmm_desktop.ui.panels.rows import Choices, Row, RowList
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, button, column, flat_button, holder, label, literal, row
-from pmm_desktop.worker.messages import Encoding
 
 MOST_HITS = 100
 _TYPING_PAUSE_MS = 90

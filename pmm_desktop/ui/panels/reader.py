@@ -7,15 +7,15 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget
 
-from pmm_desktop.health.finding import Statement
+from pmm_desktop.changes.change_list import ChangeRow
+from pmm_desktop.findings.finding import Statement
 from pmm_desktop.history.changes import ChangeKind
-from pmm_desktop.parsing.words import shorten
-from pmm_desktop.reading.change_list import ChangeRow
-from pmm_desktop.reading.extract import Extract
-from pmm_desktop.reading.overview import SubjectRow
-from pmm_desktop.reading.place import NodeName, Place, Reference, SubjectName, Target, WebAddress
-from pmm_desktop.reading.subject_page import SubjectPage
+from pmm_desktop.reader.extract import Extract
+from pmm_desktop.reader.overview import SubjectRow
+from pmm_desktop.reader.subject_page import SubjectPage
 from pmm_desktop.repair.repairs import Delete
+from pmm_desktop.text.place import NodeName, Place, Reference, SubjectName, Target, WebAddress
+from pmm_desktop.text.words import shorten
 from pmm_desktop.ui.editor_program import open_file
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
 from pmm_desktop.ui.panels.linked_text import LinkedText

@@ -15,9 +15,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser
 
-from pmm_desktop.parsing.words import CJK_CHARACTER
-from pmm_desktop.reading.extract import Block, Extract
-from pmm_desktop.reading.place import Place
+from pmm_desktop.reader.extract import Block, Extract
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import CJK_CHARACTER
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.theme import current_theme
 

@@ -1,10 +1,10 @@
 """Sessions and the use of notes, as text."""
 
 from pmm_desktop.agents.tool_calls import Cause
-from pmm_desktop.parsing.words import count, how_often, shorten
-from pmm_desktop.reading.use import NoteUse, VaultUse, Visit
-from pmm_desktop.sessions.excerpts import LONGEST_REQUEST
-from pmm_desktop.sessions.model import Author
+from pmm_desktop.context.use import NoteUse, VaultUse, Visit
+from pmm_desktop.history.sessions.excerpts import LONGEST_REQUEST
+from pmm_desktop.history.sessions.model import Author
+from pmm_desktop.text.words import count, how_often, shorten
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.panels.subject_text import day_text
 

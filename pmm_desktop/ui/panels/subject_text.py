@@ -2,11 +2,11 @@
 
 from datetime import date
 
-from pmm_desktop.parsing.words import count, shorten
-from pmm_desktop.reading.overview import SubjectRow
-from pmm_desktop.reading.place import Place
-from pmm_desktop.reading.subject_page import SubjectPage
+from pmm_desktop.reader.overview import SubjectRow
+from pmm_desktop.reader.subject_page import SubjectPage
 from pmm_desktop.subjects.model import Quote, SubjectKind
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import count, shorten
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.theme import current_theme

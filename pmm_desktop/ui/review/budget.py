@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from pmm_desktop.parsing.words import count
-from pmm_desktop.reading.place import Place
-from pmm_desktop.review.budget import Budget, FileBudget
+from pmm_desktop.context.budget import Budget, FileBudget
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import count
 from pmm_desktop.ui.panels.rows import Row, span
 from pmm_desktop.ui.panels.session_text import period_text
 from pmm_desktop.ui.repairer import Repairer

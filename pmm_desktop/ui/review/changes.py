@@ -5,9 +5,9 @@ from itertools import groupby
 
 from PySide6.QtWidgets import QToolButton
 
+from pmm_desktop.changes.change_list import MOST_ROWS, ChangeList, ChangeRow
 from pmm_desktop.history.changes import ChangeKind
 from pmm_desktop.history.periods import SinceLastLook
-from pmm_desktop.reading.change_list import MOST_ROWS, ChangeList, ChangeRow
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
 from pmm_desktop.ui.panels.old_text import choices_for

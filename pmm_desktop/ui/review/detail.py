@@ -7,7 +7,7 @@ from msgspec import Struct
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from pmm_desktop.reading.comparison import Comparison
+from pmm_desktop.changes.comparison import Comparison
 from pmm_desktop.ui.panels.linked_text import LinkedText, Links
 from pmm_desktop.ui.panels.rows import Choices
 from pmm_desktop.ui.review.side_by_side import side_by_side

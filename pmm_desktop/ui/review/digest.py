@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import Signal
 
+from pmm_desktop.changes.items import Digest, Item
 from pmm_desktop.history.periods import Alerted
-from pmm_desktop.review.items import Digest, Item
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.changes import SNAPSHOT_CAVEAT

@@ -2,10 +2,10 @@
 
 import re
 
-from pmm_desktop.health.finding import Finding, Statement
-from pmm_desktop.reading.comparison import Pair
-from pmm_desktop.reading.extract import Extract
-from pmm_desktop.reading.place import Place
+from pmm_desktop.changes.comparison import Pair
+from pmm_desktop.findings.finding import Finding, Statement
+from pmm_desktop.reader.extract import Extract
+from pmm_desktop.text.place import Place
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.review.detail import Body

@@ -4,10 +4,10 @@ from itertools import groupby
 
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from pmm_desktop.health.finding import ADVICE, TITLES, Checkup, Finding, Rule
-from pmm_desktop.parsing.words import count, shorten
-from pmm_desktop.reading.place import Place
+from pmm_desktop.findings.finding import ADVICE, TITLES, Checkup, Finding, Rule
 from pmm_desktop.repair.repairs import AddToIndex, Delete, MendText, RemoveCredential, Restore
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import count, shorten
 from pmm_desktop.ui.panels.charts import SizeChart
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer

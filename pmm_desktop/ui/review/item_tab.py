@@ -1,8 +1,8 @@
 """What the digest and Forgotten do alike: list items, and open one on its difference."""
 
-from pmm_desktop.parsing.words import shorten
+from pmm_desktop.changes.items import Item, ItemKind
 from pmm_desktop.repair.repairs import Restore
-from pmm_desktop.review.items import Item, ItemKind
+from pmm_desktop.text.words import shorten
 from pmm_desktop.ui.panels.rows import Choices, span
 from pmm_desktop.ui.panels.session_text import with_request
 from pmm_desktop.ui.panels.subject_text import day_text

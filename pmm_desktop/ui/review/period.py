@@ -7,9 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from pmm_desktop.history.periods import Alerted, Day, LastWeek, Period, SinceLastLook, Steps, Week
+from pmm_desktop.service.messages import Refresh
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, flat_button, row
-from pmm_desktop.worker.messages import Refresh
 
 
 class _Row(IntEnum):

@@ -1,6 +1,6 @@
 """Two versions of some text as a table of two columns."""
 
-from pmm_desktop.reading.comparison import Comparison, Pair, Stretch
+from pmm_desktop.changes.comparison import Comparison, Pair, Stretch
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span

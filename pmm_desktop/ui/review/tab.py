@@ -6,12 +6,12 @@ from typing import TypeVar
 from msgspec.structs import replace
 from PySide6.QtCore import Signal
 
+from pmm_desktop.service.calls import WorkspaceCall
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import Choices, Row, RowList
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.detail import Detail
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.worker.calls import WorkspaceCall
 
 T = TypeVar("T")
 

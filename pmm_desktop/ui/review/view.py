@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
-from pmm_desktop.reading.place import Place
+from pmm_desktop.findings.alerts import Alert
 from pmm_desktop.repair.repairs import Repair
-from pmm_desktop.review.alerts import Alert
+from pmm_desktop.text.place import Place
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.budget import BudgetTab
 from pmm_desktop.ui.review.changes import ChangesTab

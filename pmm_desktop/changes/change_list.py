@@ -1,0 +1,205 @@
+"""Changes as rows to read, with a word-level diff for each edit."""
+
+import re
+from collections import Counter
+from difflib import SequenceMatcher
+from enum import StrEnum
+from itertools import groupby
+from typing import Any
+
+from msgspec import Struct
+
+from pmm_desktop.history.changes import Change, ChangeKind
+from pmm_desktop.history.sessions.model import Author
+from pmm_desktop.text.parsing.entry import Kind
+from pmm_desktop.text.parsing.headings import titles_above
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.terms import flat
+from pmm_desktop.text.words import CJK, MARKS, shorten
+
+MOST_ROWS = 400
+_TOKEN = re.compile(rf"[{CJK}]|(?:[^\W{CJK}][{MARKS}]*)+|\s+|.")
+_MOST_TOKENS = 3000
+_GRAVITY = [ChangeKind.REMOVED, ChangeKind.EDITED, ChangeKind.MOVED, ChangeKind.ADDED]
+
+
+class Mark(StrEnum):
+    KEPT = "kept"
+    ADDED = "added"
+    REMOVED = "removed"
+
+
+class ChangeRow(Struct, frozen=True):
+    kind: ChangeKind
+    expected: bool
+    file: str
+    #: Where the entry can be read: as it became or, if it went, as it last was.
+    place: Place
+    #: The version before, if it had one.
+    was: Place | None
+    #: For a move: the file that it left, or else the section, and the one that it came to.
+    route: tuple[str, str] | None
+    diff: list[tuple[Mark, str]]
+    revision: str
+    revision_name: str
+    day: str
+    author: str
+    message: str
+    id: str = ""
+    can_be_undone: bool = False
+    session: Author | None = None
+    #: The file was there before, for nobody knows how long.
+    is_first_seen: bool = False
+
+
+class ChangeList(Struct, frozen=True):
+    rows: list[ChangeRow]
+    #: Of all the changes, shown or not. Trimming done on purpose counts as "trimmed" alone.
+    counts: dict[str, int]
+    #: The first and last step that it covers, if it covers any.
+    steps: tuple[int, int] | None = None
+    is_first_look: bool = False
+    #: Whether there are steps after it.
+    has_later: bool = False
+
+
+def make_change_list(changes: list[Change], kinds: frozenset[str]) -> ChangeList:
+    """Newest first, and within one revision the gravest first."""
+    changes = [change for change in changes if _is_news(change)]
+    order = {revision: -index for index, revision in enumerate(dict.fromkeys(c.revision.id for c in changes))}
+    wanted = [change for change in changes if category(change) in kinds]
+    newest = {change.revision.id for change in wanted[-MOST_ROWS:]}
+    wanted = [change for change in wanted if change.revision.id in newest]
+    wanted.sort(key=lambda change: (order[change.revision.id], change.expected, _GRAVITY.index(change.kind)))
+    return ChangeList([row_of(change) for change in wanted[:MOST_ROWS]], counts_of(changes))
+
+
+def counts_of(changes: list[Change]) -> dict[str, int]:
+    return dict(Counter(map(category, filter(_is_news, changes))))
+
+
+def _is_news(change: Change) -> bool:
+    kind = change.record.entry_kind
+    return kind not in (Kind.TABLE_HEAD, Kind.COMMENT) and (
+        kind is not Kind.HEADING or change.record.before is not None
+    )
+
+
+def category(change: Change) -> str:
+    return "trimmed" if change.expected else change.kind.value
+
+
+def place_of(change: Change) -> Place:
+    """Where its entry can be read: as it became or, if it went, as it last was."""
+    entry, revision = change.entry, change.revision
+    path, version = (change.file, revision.id) if change.record.after else (change.origin, revision.base)
+    return Place(path, entry.line, version, entry.text)
+
+
+def row_of(change: Change) -> ChangeRow:
+    revision, old, place = change.revision, change.old_entry, place_of(change)
+    was = Place(change.origin, old.line, revision.base, old.text) if old else None
+    diff = word_diff(was.text, place.text) if was and change.kind is ChangeKind.EDITED else [(Mark.KEPT, place.text)]
+    return ChangeRow(
+        kind=change.kind,
+        expected=change.expected,
+        file=change.file,
+        place=place,
+        was=was,
+        route=_route(change),
+        diff=diff,
+        revision=revision.id,
+        revision_name=revision.name,
+        day=revision.day,
+        author=revision.author,
+        message=revision.message,
+        id=change.id,
+        can_be_undone=change.can_be_undone,
+        session=change.author,
+        is_first_seen=revision.is_first_seen,
+    )
+
+
+def _route(change: Change) -> tuple[str, str] | None:
+    if (before := change.record.before) and before.path != change.file:
+        return before.path, change.file
+    if change.kind is not ChangeKind.MOVED or not (old := change.old_entry) or not (new := change.new_entry):
+        return None
+    left, reached = titles_above(old), titles_above(new)
+    origin = next((title for title in left if title not in reached), left[-1] if left else "the top")
+    destination = next((title for title in reached if title not in left), reached[-1] if reached else "the top")
+    return f"{change.file}: {origin}", destination
+
+
+def with_words(changes: list[Change], search: str) -> list[Change]:
+    """Those that have all the words searched for, in their text or their file's path."""
+    if not (wanted := flat(search).split()):
+        return changes
+    texts = ((change, flat(f"{change.file} {change.entry.text}")) for change in changes)
+    return [change for change, text in texts if all(word in text for word in wanted)]
+
+
+def forgotten_list(gone: list[Change], search: str) -> ChangeList:
+    """Those with all the words searched for: true losses first, each kind newest first."""
+    gone = with_words(gone, search)
+    order = {revision: at for at, revision in enumerate(dict.fromkeys(change.revision.id for change in gone))}
+    gone = sorted(
+        gone, key=lambda change: (change.expected, order[change.revision.id], change.file, change.record.line)
+    )
+    return ChangeList([row_of(change) for change in gone[:MOST_ROWS]], {"removed": len(gone)})
+
+
+def word_diff(old: str, new: str) -> list[tuple[Mark, str]]:
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    if max(len(before), len(after)) > _MOST_TOKENS:
+        before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    diff: list[tuple[Mark, str]] = []
+    for tag, i, j, k, m in SequenceMatcher(str.isspace, before, after, autojunk=False).get_opcodes():
+        gone, came = "".join(before[i:j]), "".join(after[k:m])
+        diff += [(Mark.KEPT, gone)] if tag == "equal" else [(Mark.REMOVED, gone), (Mark.ADDED, came)]
+    return [piece for piece in diff if piece[1]]
+
+
+def changes_text(changes: list[Change]) -> str:
+    """What `pmm changes` prints: a line for each, under a line for its revision."""
+    lines = []
+    for _, group in groupby(changes, key=lambda change: id(change.revision)):
+        its = list(group)
+        lines.append(f"\n{its[0].revision.day}  {its[0].revision.name}  {its[0].revision.message}")
+        requests = dict.fromkeys(author.request for change in its if (author := change.author) and author.request)
+        lines += [f"  asked   {request}" for request in requests]
+        lines += [
+            f"  {category(c):8}{c.file}: {shorten(' '.join(c.entry.text.split()), 200)}{_id_note(c)}" for c in its
+        ]
+    return "\n".join(lines).strip()
+
+
+def _id_note(change: Change) -> str:
+    """For `pmm restore`."""
+    return f"  [{change.id}]" if change.can_be_undone else ""
+
+
+def changes_report(changes: list[Change]) -> dict[str, Any]:
+    """The JSON of `pmm changes`."""
+    return {
+        "changes": [
+            {
+                "id": change.id,
+                "kind": change.kind,
+                "file": change.file,
+                "line": change.record.line,
+                "text": change.entry.text,
+                "commit": change.revision.id,
+                "timestamp": change.revision.timestamp,
+                "expected": change.expected,
+                "before": _before(change),
+                "session": author.session if (author := change.author) else None,
+            }
+            for change in changes
+        ]
+    }
+
+
+def _before(change: Change) -> dict[str, str] | None:
+    before, entry = change.record.before, change.old_entry
+    return {"file": before.path, "text": entry.text} if before and entry else None

@@ -1,0 +1,73 @@
+"""Removals that are part of keeping a file up to date, and no cause for alarm."""
+
+import re
+from collections.abc import Container, Iterable
+
+from pmm_desktop.agents.agent import Agent
+from pmm_desktop.changes.events import grouped
+from pmm_desktop.text.markup import is_finished_task, without_marker
+from pmm_desktop.text.parsing.entry import Entry, Kind
+from pmm_desktop.text.words import CJK_CHARACTER, words
+
+Lead = tuple[str, ...]
+#: What an entry opens with to say what it is about: the address of a link, a bold label, or a label and a colon.
+_LEAD = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)|\*\*([^*\n]{2,60})\*\*|([^:：\n]{2,40})(?:: |：)")
+#: Folded. A label that says that its value is of the moment.
+_STATUS_LABEL = re.compile(
+    r"\b(?:status|state|progress|phase|stage|step|next|last|latest|current(?:ly)?|now|today|updated|focus|blocke(?:d|rs?)"
+    r"|pending|waiting|working|todo|stand|aktuell\w*|nachste\w*|letzte\w*|etat|statut|estado|stato|статус|состояние|상태)\b"
+    r"|状 态|狀 態|状 態|状 況|进 度|進 捗|当 前|現 在|下 一 步|ス テ ー タ ス"
+)
+#: In words. A value that loses so many, and is halved or keeps none of its words, has become a stub.
+_FEWEST_WORDS_OF_A_CUT = 4
+#: In words. A status is often cut down to "done", so it must lose as much as a paragraph has.
+_FEWEST_WORDS_OF_A_CUT_STATUS = 20
+#: A value is a counter if more than this share of its words are numbers.
+_NUMBERS_IN_A_COUNTER = 0.3
+#: Words have about so many characters in Chinese and Japanese.
+_CHARACTERS_IN_A_WORD = 2
+
+
+def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) -> bool:
+    is_done_with = lost.kind is Kind.FRONT_MATTER or is_finished_task(lost) or agent.is_passing(path, lost)
+    return is_done_with or _lead_of(lost) in replaced
+
+
+def replaced_leads(removed: Iterable[Entry], added: Iterable[Entry], now: Iterable[Entry]) -> set[Lead]:
+    """The leads under which a step put one entry for another that is no stub of it.
+
+    A lead that several entries share, such as "Decision:", is none.
+    """
+    sides = [grouped(side, _lead_of) for side in (removed, added, now)]
+    single = set.intersection(*({lead for lead, entries in side.items() if len(entries) == 1} for side in sides))
+    # The entry is compared as it is now, since a burst of saves may have cut it down by degrees.
+    return {lead for lead in single if lead and not _is_stub(sides[0][lead][0], sides[2][lead][0], lead)}
+
+
+def _is_stub(before: Entry, after: Entry, lead: Lead) -> bool:
+    old, new = _value_of(before), _value_of(after)
+    is_status = _STATUS_LABEL.search(" ".join(lead[1:])) or (_is_counter(old) and _is_counter(new))
+    cut = _length(old) - _length(new)
+    is_halved = cut >= _length(old) / 2
+    if is_status:
+        return is_halved and cut >= _FEWEST_WORDS_OF_A_CUT_STATUS
+    return cut >= _FEWEST_WORDS_OF_A_CUT and (is_halved or set(old).isdisjoint(new))
+
+
+def _value_of(entry: Entry) -> list[str]:
+    """The words after its lead."""
+    return words(_LEAD.sub("", without_marker(entry.text), count=1))
+
+
+def _is_counter(value: list[str]) -> bool:
+    return sum(word[0].isdigit() for word in value) > _NUMBERS_IN_A_COUNTER * len(value)
+
+
+def _length(value: list[str]) -> float:
+    return sum(1 / _CHARACTERS_IN_A_WORD if CJK_CHARACTER.match(word) else 1 for word in value)
+
+
+def _lead_of(entry: Entry) -> Lead:
+    """With its section. Empty if it has none."""
+    found = _LEAD.match(without_marker(entry.text))
+    return (entry.section, *words(found[found.lastindex or 0])) if found else ()

@@ -1,0 +1,99 @@
+"""Entries side by side, rendered, with the words that differ marked."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from html import escape
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from pmm_desktop.changes.change_list import Mark, word_diff
+from pmm_desktop.changes.comparison import Comparison, Pair, Stretch
+from pmm_desktop.credentials.mask import Mask
+from pmm_desktop.history.changes import Change, ChangeKind
+from pmm_desktop.text.markup import LIST_MARKER
+from pmm_desktop.text.parsing.entry import CAPTIONS, Dialect, Entry, Kind
+from pmm_desktop.text.parsing.entry_html import entry_html
+from pmm_desktop.text.parsing.parser import parse
+from pmm_desktop.text.words import shorten
+
+_LONGEST = 1500
+#: Of what was written in place of some entries, no more than so many beyond their number are shown.
+_MORE_THAN_REMOVED = 3
+#: They stand around a marked word while its markdown is rendered, which takes them for letters.
+_OPEN, _CLOSE = "\ue002", "\ue003"
+_MARKED = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}<>]*){_CLOSE}")
+_WORDS = re.compile(r"[^\W_](?:[^\W_]|[ ./:,'-](?=[^\W_]))*")
+
+
+def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Sequence[Change] = ()) -> Comparison:
+    """A stretch for each run of changes that one revision made to one file. `additions` may have taken their place."""
+    stretches = []
+    for _, run in groupby(changes, key=lambda change: (change.revision.id, change.origin, change.file)):
+        its = list(run)
+        first, revision = its[0], its[0].revision
+        after = f"{revision.day}, {revision.name}" if first.origin == first.file else f"{first.file}, {revision.day}"
+        alongside = [it.entry for it in additions if (it.revision.id, it.file) == (revision.id, first.file)]
+        instead = _written_instead(its, alongside, mask)
+        pairs = [replace(_pair_for(change, mask), instead=instead.get(at, "")) for at, change in enumerate(its)]
+        stretches.append(Stretch(first.origin, f"Written instead: {after}" if instead else after, pairs))
+    return Comparison(stretches, max(0, in_all - len(changes)))
+
+
+def texts_compared(old: str, new: str) -> Pair:
+    """Two statements, which may have little in common."""
+    left, right = (
+        (parse(text.lstrip(), Dialect.NOTE) or [Entry(Kind.PARAGRAPH, text, 1, 0)])[0] for text in (old, new)
+    )
+    left, right = (replace(it, kind=Kind.ROW) if it.text.startswith("|") else it for it in (left, right))
+    return Pair(entry_html(left), entry_html(right))
+
+
+def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> dict[int, str]:
+    """By a removal's position. A section's new entries stand beside its old ones in turn, the last taking the rest."""
+    removed: dict[str, list[int]] = defaultdict(list)
+    for at, change in enumerate(changes if added else ()):
+        if change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS:
+            removed[change.entry.section].append(at)
+    instead: dict[int, list[str]] = defaultdict(list)
+    for section, places in removed.items():
+        new = [entry for entry in added if entry.kind not in CAPTIONS and _is_one_section(section, entry.section)]
+        for turn, entry in enumerate(new[: len(places) + _MORE_THAN_REMOVED]):
+            shown = replace(entry, text=shorten(mask.text(entry.text), _LONGEST))
+            instead[places[min(turn, len(places) - 1)]].append(entry_html(shown))
+    return {at: "<br>".join(shown) for at, shown in instead.items()}
+
+
+def _is_one_section(title: str, other: str) -> bool:
+    """It may have gained or lost a remark at its end."""
+    shorter, longer = sorted((title, other), key=len)
+    return shorter == longer or bool(shorter and longer.startswith(f"{shorter} "))
+
+
+def _pair_for(change: Change, mask: Mask) -> Pair:
+    old, new = (it and replace(it, text=mask.text(it.text)) for it in (change.old_entry, change.new_entry))
+    undoable = change.id if change.can_be_undone else ""
+    if old and new and change.kind is ChangeKind.EDITED:
+        pieces = word_diff(old.text, new.text)
+        return Pair(_marked(old, pieces, Mark.REMOVED), _marked(new, pieces, Mark.ADDED), undoable)
+    left, right = (entry_html(replace(it, text=shorten(it.text, _LONGEST))) if it else "" for it in (old, new))
+    if change.kind is ChangeKind.MOVED:
+        section = (
+            f"is now under “{new.section}”" if new and new.section else "was there already" if not new else "is there"
+        )
+        right = f'<span class="quiet">{escape(mask.text(f"The same text {section}."))}</span>'
+    return Pair(left, right, undoable, is_heading=change.record.entry_kind is Kind.HEADING)
+
+
+def _marked(entry: Entry, pieces: list[tuple[Mark, str]], own: Mark) -> str:
+    """One side of an edit. Where rendering would hide what differs, as in a link's address, it is shown as written."""
+    style, side = "old" if own is Mark.REMOVED else "new", [it for it in pieces if it[0] in (Mark.KEPT, own)]
+    text = "".join(_WORDS.sub(rf"{_OPEN}\g<0>{_CLOSE}", piece) if mark is own else piece for mark, piece in side)
+    marker = LIST_MARKER.match(entry.text)
+    if not marker or text.startswith(marker[0]):
+        html, marks = _MARKED.subn(rf'<span class="{style}">\1</span>', entry_html(replace(entry, text=text)))
+        if marks == text.count(_OPEN):
+            return html
+    parts = (f'<span class="{style}">{escape(piece)}</span>' if mark is own else escape(piece) for mark, piece in side)
+    return "".join(parts).replace("\n", "<br>")

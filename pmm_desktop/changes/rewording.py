@@ -1,0 +1,110 @@
+"""What an edit did to the sense of an entry: reversed it, changed a value, or only made a counter tick."""
+
+import re
+from datetime import date
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from pmm_desktop.text.alignment import differences
+from pmm_desktop.text.dates import any_date
+from pmm_desktop.text.markup import cells, is_open_task, plain, without_marker
+from pmm_desktop.text.negations import without_negations
+from pmm_desktop.text.parsing.entry import CAPTIONS, ROWS, Entry, Kind
+from pmm_desktop.text.words import CJK, spelled_words, words
+
+_TOKEN = re.compile(rf"[{CJK}]|[^\s{CJK}，。、；：（）]+|\S")
+_LABELLED = re.compile(r"(?P<label>[^:：=|]{2,48}?) ?(?:: |：| = )\s*(?P<value>.+)")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+#: A longer entry is prose, in which a word more or less says little about the whole.
+_MOST_TOKENS = 400
+#: In tokens, what may differ; and in characters, a value that is quoted whole and not only where it differs.
+_LONGEST_VALUE, _LONGEST_WHOLE_VALUE = 10, 40
+#: So many other words may come and go along with the one that reverses a rule.
+_MOST_BESIDE_A_NEGATION = 4
+#: In characters, from where two texts begin to differ to either end of the date that they differ in.
+_DATE_REACH = 32
+_CONTEXT_TOKENS = 4
+
+
+class Sense(Enum):
+    REVERSED = auto()
+    VALUE = auto()
+    #: Only a number differs.
+    NUMBER = auto()
+    #: Only a time stamp differs, or only markup.
+    TICK = auto()
+    REWORDED = auto()
+
+
+class Rewording(Struct, frozen=True):
+    sense: Sense
+    #: For a value or a number: what it is the value of, and the two values.
+    label: str = ""
+    old: str = ""
+    new: str = ""
+
+
+def said_by(entry: Entry) -> str:
+    """As one plain line."""
+    if entry.kind in ROWS:
+        first, *rest = map(plain, cells(entry.text.partition("\n")[0]))
+        return f"{first}: {', '.join(filter(None, rest))}" if any(rest) else first
+    lines = (without_marker(line.lstrip("> ")).lstrip("# ") for line in entry.text[:3000].split("\n"))
+    return plain(" ".join(line for line in lines if line.strip("-`~"))).strip("*_ ")
+
+
+def rewording(before: Entry, after: Entry, day: str) -> Rewording:
+    """`day` is that of the edit."""
+    old, new = said_by(before), said_by(after)
+    if spelled_words(old) == spelled_words(new):
+        return Rewording(Sense.TICK if is_open_task(before.text) == is_open_task(after.text) else Sense.REWORDED)
+    left, right = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
+    if max(len(left), len(right)) > _MOST_TOKENS or before.kind in (Kind.CODE, Kind.FRONT_MATTER, *CAPTIONS):
+        return Rewording(Sense.REWORDED)
+    found = differences(*([" ".join(spelled_words(token[0])) for token in side] for side in (left, right)))
+    if not found:
+        return Rewording(Sense.REWORDED)
+    if _is_reversal([(_text(old, left, gone), _text(new, right, came)) for gone, came in found], old, new):
+        return Rewording(Sense.REVERSED, "", old, new)
+    gone, came = (range(found[0][side].start, found[-1][side].stop) for side in (0, 1))
+    if not (0 < len(gone) <= _LONGEST_VALUE and 0 < len(came) <= _LONGEST_VALUE):
+        return Rewording(Sense.REWORDED)
+    was, now = _text(old, left, gone), _text(new, right, came)
+    if _is_time_stamp(old, new, left[gone.start].start(), day):
+        return Rewording(Sense.TICK)
+    is_number = spelled_words(_NUMBER.sub("", was)) == spelled_words(_NUMBER.sub("", now))
+    sense = Sense.NUMBER if is_number else Sense.VALUE
+    labelled, relabelled = _LABELLED.fullmatch(old), _LABELLED.fullmatch(new)
+    if labelled and relabelled and labelled["label"] == relabelled["label"]:
+        is_short = max(len(its["value"]) for its in (labelled, relabelled)) <= _LONGEST_WHOLE_VALUE
+        return Rewording(
+            sense, labelled["label"], *((labelled["value"], relabelled["value"]) if is_short else (was, now))
+        )
+    lead = _text(old, left, range(max(0, gone.start - _CONTEXT_TOKENS), gone.start))
+    is_value = lead and len(found) == 1 and _NUMBER.search(was) and _NUMBER.search(now)
+    return Rewording(sense, f"{lead} …", was, now) if is_value else Rewording(Sense.REWORDED)
+
+
+def _text(whole: str, tokens: list[re.Match[str]], wanted: range) -> str:
+    return whole[tokens[wanted[0]].start() : tokens[wanted[-1]].end()].strip(".,;，。 ") if wanted else ""
+
+
+def _is_time_stamp(old: str, new: str, start: int, day: str) -> bool:
+    """Whether what differs, from `start` on, is a date that was set to the day of the edit, or the time of one."""
+    near = new[max(0, start - _DATE_REACH) : start + _DATE_REACH]
+    if not (any_date(old) and (written := any_date(near))):
+        return False
+    return abs((date.fromisoformat(written) - date.fromisoformat(day)).days) <= 1
+
+
+def _is_reversal(changed: list[tuple[str, str]], old: str, new: str) -> bool:
+    """A negation alone came or went, or took the place of a word such as "always", and little else changed."""
+
+    def is_flip(one: str, other: str) -> bool:
+        return bool(one) and not without_negations(one) and without_negations(other) == words(other)
+
+    flips = [(gone, came) for gone, came in changed if is_flip(gone, came) or is_flip(came, gone)]
+    beside = sum(len(without_negations(text)) for pair in changed for text in pair)
+    negations = [len(words(text)) - len(without_negations(text)) for text in (old, new)]
+    return bool(flips) and beside <= _MOST_BESIDE_A_NEGATION and negations[0] != negations[1]

@@ -1,0 +1,176 @@
+"""An event in one sentence."""
+
+from collections import Counter
+from collections.abc import Iterable, Set
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.changes.events import Event, chief_folder, common_folder, grouped
+from pmm_desktop.changes.items import ItemKind
+from pmm_desktop.changes.rewording import Rewording, Sense
+from pmm_desktop.history.changes import Change
+from pmm_desktop.text.parsing.entry import Kind
+from pmm_desktop.text.words import count, shorten
+
+_LONGEST_QUOTE, _LONGEST_RULE, _END_OF_A_TITLE = 40, 90, 12
+#: So many of an event's entries are read, to say where in a file it happened.
+_MOST_READ = 400
+_NOUNS = {Role.LOADED: "loaded file", Role.JOURNAL: "journal", Role.GENERATED: "generated file"}
+
+
+def sentence(event: Event, present: Set[str]) -> str:
+    """`present` has the paths of today's files."""
+    if event.summary:
+        return event.summary
+    files, more = event.files, "more " * event.is_rest
+    entries = count(len(event.said), f"{more}entry", f"{more}entries")
+    whose = files[0] if len(files) == 1 else _files(files, event)
+    match event.kind:
+        case ItemKind.LOST:
+            return _loss(event, whose, entries, present)
+        case ItemKind.UNLOADED:
+            return f"{whose} no longer has {entries}{_where(event.said)}, now only in {_destination(event)}"
+        case ItemKind.REVERSED:
+            return f"{event.parts:,}{' more' * event.is_rest} statements were reversed in {whose}"
+        case ItemKind.CHANGED:
+            return f"{event.parts:,}{' more' * event.is_rest} values changed in {whose}"
+        case ItemKind.EDITED:
+            times = "was" if len(event.said) == 1 else "were"
+            return f"{entries} {times} reworded in {whose}{_where(event.said) if len(files) == 1 else ''}"
+        case ItemKind.ADDED:
+            return _addition(event, whose, entries)
+        case ItemKind.RETURNED:
+            return _return(event)
+        case ItemKind.RENAMED:
+            return _renaming(event)
+    return f"{entries} moved from {whose} to {_destination(event)}"
+
+
+def reworded(found: Rewording, path: str, times: int) -> str:
+    if found.sense is Sense.REVERSED:
+        return f"{path} now says the opposite: {_quoted(found.new, _LONGEST_RULE)}"
+    steps = f", in {times} steps" if times > 1 else ""
+    return f"{_quoted(found.label)} changed from {_quoted(found.old)} to {_quoted(found.new)} in {path}{steps}"
+
+
+def _loss(event: Event, whose: str, entries: str, present: Set[str]) -> str:
+    files, revisions = event.files, {change.revision.id for change in event.changes}
+    if (deleted := len(_whole_files(event, came=False))) == len(files):
+        were = "was" if deleted == 1 else "were"
+        if _whole_files(event, came=False) <= present:
+            return f"{whose} {were} deleted and begun again, without {_all_of(event)}"
+        return f"{whose} {were} deleted, with {_all_of(event)}"
+    if len(files) > 1:
+        return f"{whose} lost {entries}" + (f", and {deleted:,} of them went altogether" if deleted else "")
+    if len(revisions) > 1:
+        return f"{whose} lost {entries} in {count(len(revisions), 'step')}"
+    if titles := _sections(event.changes):
+        return f"{whose} lost {_listed('its', titles)}"
+    what = (
+        f"part of {'an entry' if len(event.said) == 1 else entries}"
+        if all(c.record.part for c in event.said)
+        else entries
+    )
+    return f"{whose} lost {what}{_where(event.said)}"
+
+
+def _addition(event: Event, whose: str, entries: str) -> str:
+    files, new = event.files, _whole_files(event, came=True)
+    if len(files) == 1:
+        if new:
+            return f"{whose} is new, with {_all_of(event)}"
+        titles = _sections(event.changes)
+        return f"{whose} gained {_listed('the', titles)}" if titles else f"{whose} gained {entries}{_where(event.said)}"
+    if len(new) == len(files):
+        return f"{whose} are new, with {_all_of(event)}"
+    return f"{whose} gained {entries}" + (
+        f", and {len(new):,} of them {'is' if len(new) == 1 else 'are'} new" if new else ""
+    )
+
+
+def _return(event: Event) -> str:
+    gone = [change for change in event.said if change.record.before]
+    files = Event(ItemKind.LOST, event.role, gone).files
+    whose = files[0] if len(files) == 1 else count(len(files), "file")
+    return f"{count(len(gone), 'entry', 'entries')} went from {whose} and came back"
+
+
+def _renaming(event: Event) -> str:
+    origins, files = list(grouped(event.changes, lambda change: change.origin)), event.files
+    folder = common_folder(files)
+    if len(origins) == 1:
+        is_moved = origins[0].rpartition("/")[2] == files[0].rpartition("/")[2]
+        return f"{origins[0]} moved to {folder or 'the top'}" if is_moved else f"{origins[0]} was renamed to {files[0]}"
+    notes, source = count(len(origins), "other note" if event.is_rest else "note"), common_folder(origins)
+    if folder == source or not folder:
+        return f"{notes} were moved or renamed{folder and f' in {folder}'}"
+    return f"{notes} moved{source and f' from {source}'} to {folder}"
+
+
+def _all_of(event: Event) -> str:
+    return count(len(event.said), "entry", "entries")
+
+
+def _files(files: list[str], event: Event) -> str:
+    if len(files) == 2 and event.role is Role.LOADED:
+        return " and ".join(files)
+    noun = _NOUNS.get(event.role, "note")
+    where = "" if event.role in (Role.LOADED, Role.JOURNAL) else _in_folder(files)
+    return count(len(files), noun) + where
+
+
+def _in_folder(files: list[str]) -> str:
+    if (folder := chief_folder(files)) == common_folder(files):
+        return folder and f" in {folder}"
+    return f" (mostly in {folder})"
+
+
+def _destination(event: Event) -> str:
+    files = list(dict.fromkeys(change.file for change in event.changes))
+    return files[0] if len(files) == 1 else count(len(files), "note") + _in_folder(files)
+
+
+def _whole_files(event: Event, *, came: bool) -> set[str]:
+    """Those that its revisions created, or that they deleted."""
+    revisions = {change.revision.id: change.revision for change in event.changes}.values()
+    whole = {delta.path for its in revisions for delta in its.deltas if not (delta.old if came else delta.new)}
+    return whole.intersection(event.files)
+
+
+def _sections(changes: list[Change]) -> list[str]:
+    """The titles of the outermost headings that came or went, largest first, if they had most of the entries."""
+    entries = [change.entry for change in changes[:_MOST_READ]]
+    own = {entry.headings[-1] for entry in entries if entry.kind is Kind.HEADING and entry.headings}
+    said = [entry for entry in entries if entry.kind is not Kind.HEADING]
+    outermost = [next((its.title for its in entry.headings if its in own and its.level > 1), "") for entry in said]
+    return (
+        [title for title, _ in Counter(filter(None, outermost)).most_common()]
+        if outermost.count("") * 2 < len(outermost)
+        else []
+    )
+
+
+def _where(changes: Iterable[Change]) -> str:
+    """The section that has most of them, if one does."""
+    sections = Counter(change.entry.section for change in list(changes)[:_MOST_READ])
+    ((title, held),) = sections.most_common(1)
+    if not title or held * 2 <= sections.total():
+        return ""
+    return f"{' ' if held == sections.total() else ', mostly '}under {_title(title)}"
+
+
+def _listed(article: str, titles: list[str]) -> str:
+    named = " and ".join(map(_title, titles[:2]))
+    if len(titles) > 2:
+        return f"{len(titles):,} sections, among them {named}"
+    return f"{article} section{'s' * (len(titles) > 1)} {named}"
+
+
+def _title(title: str) -> str:
+    """A long one keeps its end, where a date or a number tells it from its fellows."""
+    bare = title.strip("*_ ")
+    head, end = shorten(bare, _LONGEST_QUOTE - _END_OF_A_TITLE), bare[-_END_OF_A_TITLE:].lstrip()
+    return f"“{bare}”" if len(bare) <= _LONGEST_QUOTE + _END_OF_A_TITLE else f"“{head}{end}”"
+
+
+def _quoted(text: str, most: int = _LONGEST_QUOTE) -> str:
+    return f"“{shorten(text.strip('*_ '), most)}”"

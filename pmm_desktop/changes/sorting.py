@@ -1,0 +1,191 @@
+"""Sort a period's changes into events."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from enum import StrEnum
+from itertools import compress
+from math import inf
+
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.changes.events import Event, by_area, grouped
+from pmm_desktop.changes.items import ItemKind
+from pmm_desktop.changes.rewording import Sense, rewording
+from pmm_desktop.changes.sentences import reworded
+from pmm_desktop.history.changes import Change, ChangeKind
+from pmm_desktop.history.renames import Renames
+from pmm_desktop.text.parsing.entry import CAPTIONS
+from pmm_desktop.text.words import count
+
+#: A number that changes this often in one period is a counter.
+_TICKS = 3
+#: So many files that lose text in one revision are one clearing-out, and a file that does so often is one story.
+_MANY_FILES, _OFTEN = 4, 3
+#: A loss of so many entries is never hidden among a file's others.
+_LARGE_LOSS = 8
+#: With more edits, those of journals and documents are not read to see whether they are ticks.
+_MOST_EDITS_READ = 3000
+#: A repair's files are saved a moment before it is logged.
+_SECONDS_OF_A_WRITE = 5
+_RECALLED = frozenset({Role.LOADED, Role.MEMORY})
+
+
+class Routine(StrEnum):
+    TICKS = "counters and dates"
+    GENERATED = "generated files"
+    TRIMMED = "trimming on purpose"
+    OWN = "your own repairs"
+    LAYOUT = "headings and order"
+
+
+class Surroundings(Struct, frozen=True):
+    role: Callable[[str], Role]
+    role_of_loss: Callable[[Change], Role]
+    renames: Renames
+    #: By its id, the revision that last removed each entry that is nowhere now.
+    forgotten: Mapping[int, str]
+    #: The ids of those that the user took out through the app, and when each was put in that way.
+    taken_out: Container[int]
+    put_in: Mapping[int, float]
+
+
+class Sorting:
+    def __init__(self, changes: Iterable[Change], around: Surroundings) -> None:
+        self._around, self._role = around, around.role
+        self._renames: dict[str, dict[str, str]] = {}
+        #: The files and ids of the entries that went so far, and will come back.
+        self._away: set[tuple[str, int]] = set()
+        self._piles = grouped(changes, self._pile_of)
+
+    def events(self) -> list[Event]:
+        piles = self._piles
+        events = [
+            *losses(piles[ItemKind.LOST], self._around.role_of_loss, self._routine_of_captions),
+            *self._by_file_or_area(ItemKind.UNLOADED, piles[ItemKind.UNLOADED]),
+            *self._edits(piles[ItemKind.EDITED]),
+            *self._by_file_or_area(ItemKind.ADDED, piles[ItemKind.ADDED]),
+            *self._by_destination(ItemKind.MOVED),
+            *self._by_destination(ItemKind.RENAMED),
+        ]
+        if returned := piles[ItemKind.RETURNED]:
+            events.append(Event(ItemKind.RETURNED, Role.REFERENCE, returned))
+        if routine := {what: piles[what] for what in Routine if piles[what]}:
+            summary = ", ".join(f"{len(its):,} in {what}" for what, its in routine.items())
+            changes = [change for its in routine.values() for change in its]
+            summary = f"{count(len(changes), 'routine change')}: {summary if len(routine) > 1 else next(iter(routine))}"
+            events.append(Event(ItemKind.ROUTINE, Role.GENERATED, changes, summary))
+        return events
+
+    def _pile_of(self, change: Change) -> ItemKind | Routine:
+        before, role = change.record.before, self._role(change.origin)
+        if role is Role.GENERATED and (not before or change.origin == change.file):
+            return Routine.GENERATED
+        if change.expected:
+            return Routine.TRIMMED
+        if not before:
+            assert change.record.after
+            if (change.file, change.record.after.id) in self._away:
+                return ItemKind.RETURNED
+            put_in = self._around.put_in.get(change.record.after.id, inf)
+            return Routine.OWN if change.revision.timestamp >= put_in - _SECONDS_OF_A_WRITE else ItemKind.ADDED
+        if before.id in self._around.taken_out:
+            return Routine.OWN
+        if change.kind is ChangeKind.REMOVED:
+            if self._around.forgotten.get(before.id) == change.revision.id or change.record.entry_kind in CAPTIONS:
+                return ItemKind.LOST
+            self._away.add((change.file, before.id))
+            return ItemKind.RETURNED
+        if change.origin == change.file:
+            return ItemKind.EDITED if change.kind is ChangeKind.EDITED else Routine.LAYOUT
+        if role is Role.LOADED and self._role(change.file) is not Role.LOADED:
+            return ItemKind.UNLOADED
+        if change.kind is ChangeKind.EDITED:
+            return ItemKind.EDITED
+        if (revision := change.revision).id not in self._renames:
+            self._renames[revision.id] = self._around.renames.made_by(revision)
+        return ItemKind.RENAMED if change.origin in self._renames[revision.id] else ItemKind.MOVED
+
+    def _routine_of_captions(self, captions: list[Change]) -> None:
+        self._piles[Routine.LAYOUT] += captions
+
+    def _edits(self, edits: list[Change]) -> Iterator[Event]:
+        """A value or a reversal is news only in what the agent recalls."""
+        recalled = [change for change in edits if self._role(change.file) in _RECALLED]
+        is_crowded = len(edits) > _MOST_EDITS_READ
+        rest = [change for change in edits if is_crowded and self._role(change.file) not in _RECALLED]
+        for chain in _chains(recalled if is_crowded else edits):
+            old, new, role = chain[0].old_entry, chain[-1].new_entry, self._role(chain[-1].file)
+            assert old
+            assert new
+            found = rewording(old, new, chain[-1].revision.day)
+            if found.sense is Sense.TICK or (found.sense is Sense.NUMBER and len(chain) >= _TICKS):
+                self._piles[Routine.TICKS] += chain
+            elif found.sense is Sense.REWORDED or role not in _RECALLED:
+                rest += chain
+            else:
+                kind = ItemKind.REVERSED if found.sense is Sense.REVERSED else ItemKind.CHANGED
+                yield Event(kind, role, chain, reworded(found, chain[-1].file, len(chain)))
+        order = {id(change): at for at, change in enumerate(edits)}
+        yield from self._by_file_or_area(ItemKind.EDITED, sorted(rest, key=lambda change: order[id(change)]))
+
+    def _by_file_or_area(self, kind: ItemKind, changes: list[Change]) -> Iterator[Event]:
+        """Each file that the agent recalls is an event. The journals are one, and other files go by folder."""
+
+        def path_of(change: Change) -> str:
+            return change.origin if kind is ItemKind.UNLOADED else change.file
+
+        for role, its in grouped(changes, lambda change: self._role(path_of(change))).items():
+            if role in _RECALLED:
+                groups = list(grouped(its, path_of).values())
+            else:
+                groups = [its] if role is Role.JOURNAL else by_area(its, path_of)
+            for group in groups:
+                if all(change.record.entry_kind in CAPTIONS for change in group):
+                    self._routine_of_captions(group)
+                else:
+                    yield Event(kind, role, group)
+
+    def _by_destination(self, kind: ItemKind) -> Iterator[Event]:
+        for group in by_area(changes, lambda change: change.file) if (changes := self._piles[kind]) else ():
+            yield Event(kind, self._role(group[0].file), group)
+
+
+def losses(
+    removals: list[Change], role_of: Callable[[Change], Role], take_captions: Callable[[list[Change]], object]
+) -> Iterator[Event]:
+    """`take_captions` gets the headings that went without any of what was under them."""
+    #: By role and file, what each revision took.
+    single: dict[tuple[Role, str], list[list[Change]]] = defaultdict(list)
+    for (_, role), its in grouped(removals, lambda change: (change.revision.id, role_of(change))).items():
+        files = []
+        for changes in grouped(its, lambda change: change.file).values():
+            is_said = any(change.record.entry_kind not in CAPTIONS for change in changes)
+            files.append(changes) if is_said else take_captions(changes)
+        if role is Role.LOADED or len(files) < _MANY_FILES:
+            for changes in files:
+                single[role, changes[0].file].append(changes)
+        else:
+            areas = by_area([change for changes in files for change in changes], lambda change: change.file)
+            yield from (Event(ItemKind.LOST, role, area) for area in areas)
+    for (role, _), times in single.items():
+        is_small = [len(changes) < _LARGE_LOSS for changes in times]
+        small = list(compress(times, is_small)) if sum(is_small) >= _OFTEN else []
+        own = [changes for changes in times if not small or len(changes) >= _LARGE_LOSS]
+        for changes in filter(None, [*own, [change for its in small for change in its]]):
+            yield Event(ItemKind.LOST, role, changes)
+
+
+def _chains(edits: Iterable[Change]) -> list[list[Change]]:
+    """The edits of each entry, one after another."""
+    chains: list[list[Change]] = []
+    ending_in: dict[tuple[str, int], list[Change]] = {}
+    for change in edits:
+        before, after = change.record.before, change.record.after
+        assert before
+        assert after
+        if (chain := ending_in.pop((before.path, before.id), None)) is None:
+            chains.append(chain := [])
+        chain.append(change)
+        ending_in[after.path, after.id] = chain
+    return chains

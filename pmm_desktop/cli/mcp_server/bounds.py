@@ -1,0 +1,30 @@
+"""Keep a result small enough for an agent's context."""
+
+from typing import Any
+
+import msgspec
+
+from pmm_desktop.text.words import shorten
+
+Result = dict[str, Any]
+#: In characters of JSON, which is about 6,000 tokens in English.
+MOST_IN_A_RESULT = 20_000
+LONGEST_TEXT = 500
+_FEWEST_ROWS = 1
+
+
+def bounded(result: Result, most_rows: int) -> Result:
+    """With texts and lists cut, and rows dropped until it fits. Beside a list that is cut stands `NAME_omitted`."""
+    cut: Result = _cut(msgspec.to_builtins(result), most_rows)
+    is_too_long = len(msgspec.json.encode(cut).decode()) > MOST_IN_A_RESULT
+    return bounded(result, most_rows * 3 // 4) if is_too_long and most_rows > _FEWEST_ROWS else cut
+
+
+def _cut(value: Any, most_rows: int) -> Any:  # noqa: ANN401 - it gives the type that it is given.
+    if isinstance(value, dict):
+        lists = {key: its for key, its in value.items() if isinstance(its, list | tuple)}
+        omitted = {f"{key}_omitted": len(its) - most_rows for key, its in lists.items() if len(its) > most_rows}
+        return {key: _cut(its, most_rows) for key, its in value.items()} | omitted
+    if isinstance(value, list | tuple):
+        return [_cut(row, most_rows) for row in value[:most_rows]]
+    return shorten(value, LONGEST_TEXT) if isinstance(value, str) else value

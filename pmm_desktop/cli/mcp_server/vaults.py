@@ -1,0 +1,78 @@
+"""The vaults that are served. Each call opens its vault afresh in a worker, so no answer is stale."""
+
+from collections.abc import Callable
+from concurrent.futures import wait
+from pathlib import Path
+from typing import TypeVar
+
+from mcp.server.mcpserver.exceptions import ToolError
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.service.calls import WorkspaceCall
+from pmm_desktop.service.home.listing import ListedVault, Reach, looked_into
+from pmm_desktop.service.home.wording import tidy_path
+from pmm_desktop.service.pool import Pace, Pool
+from pmm_desktop.text.decoding import display_name
+
+T = TypeVar("T")
+#: Gives the vaults that are served now. Raises PmmError.
+Listing = Callable[[], list[ListedVault]]
+#: Clients give up on a call after a minute. The reading goes on, so the next call finds it done.
+_PATIENCE_SECONDS = 45
+_STILL_READING = "It is still being read, or its disk does not answer. Ask again in a minute."
+_MOST_NAMED = 30
+
+
+class ServedVaults:
+    """Its methods raise ToolError, whose message the agent gets."""
+
+    def __init__(self, listing: Listing, transcripts: Path | None, *, first_is_default: bool) -> None:
+        self._listing, self._first_is_default = listing, first_is_default
+        self._pool = Pool(Pace(patience_seconds=2), transcripts)
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def all(self) -> list[ListedVault]:
+        try:
+            return looked_into(self._listing())
+        except PmmError as error:
+            raise ToolError(str(error)) from error
+
+    def named(self, name: str) -> ListedVault:
+        """By its name or its path. No other folder is ever opened, or named in an error. The only one needs no name."""
+        vaults, wanted = self.all(), name.strip().casefold().rstrip("/")
+        fitting = [vault for vault in vaults if not wanted or wanted in _names_of(vault)]
+        if len(fitting) == 1 or (fitting and not wanted and self._first_is_default):
+            return fitting[0]
+        choice = "; ".join(f"{vault.name} ({path_text(vault)})" for vault in (fitting or vaults)[:_MOST_NAMED])
+        cause = "Say which vault is meant, by its name or path" if fitting else "No such vault is served. There are"
+        raise ToolError(f"{cause}: {choice or 'none'}.")
+
+    def ask(self, vault: ListedVault, call: WorkspaceCall[T]) -> T:
+        results, failures = self.ask_each([vault], call)
+        if failures:
+            raise ToolError(f"{vault.name}: {failures[vault]}")
+        return results[vault]
+
+    def ask_each(
+        self, vaults: list[ListedVault], call: WorkspaceCall[T]
+    ) -> tuple[dict[ListedVault, T], dict[ListedVault, str]]:
+        """The results, and why the other vaults gave none."""
+        asked = {vault: self._pool.ask(vault.root, call) for vault in vaults if vault.reach is Reach.THERE}
+        done, _ = wait(asked.values(), _PATIENCE_SECONDS)
+        results, failures = {}, {vault: vault.reach.trouble for vault in vaults if vault not in asked}
+        for vault, result in asked.items():
+            if result in done and not result.exception():
+                results[vault] = result.result()
+            else:
+                failures[vault] = str(result.exception()) if result in done else _STILL_READING
+        return results, failures
+
+
+def path_text(vault: ListedVault) -> str:
+    return display_name(str(vault.root))
+
+
+def _names_of(vault: ListedVault) -> set[str]:
+    return {name.casefold() for name in (vault.name, path_text(vault), tidy_path(vault.root))}

@@ -1,0 +1,1 @@
+"""What the agent is given at its start, and which notes it reads."""

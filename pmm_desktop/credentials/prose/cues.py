@@ -1,0 +1,32 @@
+"""Find the few places in a text at which a pattern is worth trying. To try it everywhere is much slower."""
+
+from collections.abc import Iterable
+
+from pmm_desktop.text.words import lower_in_place, positions_of
+
+
+class CueFinder:
+    def __init__(self, text: str) -> None:
+        self._lower = lower_in_place(text)
+        #: With one byte for each character, which is the quickest to search.
+        self._ascii = self._lower.encode("ascii", "replace").decode()
+
+    def positions(self, cues: Iterable[str]) -> list[int]:
+        """Where any of some words in lower case begins, in order."""
+        found = set[int]()
+        for cue in cues:
+            text = self._ascii if cue.isascii() else self._lower if max(cue) in self._lower else ""
+            found.update(positions_of(cue, text))
+        return sorted(found)
+
+    def lines(self, positions: Iterable[int]) -> list[tuple[int, int]]:
+        """The start and the end of each line that has one of some ordered positions."""
+        lines, end = [], -1
+        for at in positions:
+            if at > end:
+                lines.append((self._ascii.rfind("\n", 0, at) + 1, end := end_of_line(self._ascii, at)))
+        return lines
+
+
+def end_of_line(text: str, at: int) -> int:
+    return end if (end := text.find("\n", at)) >= 0 else len(text)

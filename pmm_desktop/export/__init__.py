@@ -1,1 +1,0 @@
-"""The graph in forms that other programs open."""

@@ -1,0 +1,120 @@
+"""Work out whose vault a folder is, and which of its files may be read."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pmm_desktop import agents
+from pmm_desktop.agents.agent import Fit
+from pmm_desktop.agents.folder import Folder
+from pmm_desktop.agents.journals import journals_of
+from pmm_desktop.agents.pmm import Pmm, dialect_named
+from pmm_desktop.agents.pmm_config import CONFIG_PATH, PmmConfig
+from pmm_desktop.files.layout import Layout
+from pmm_desktop.files.protection import Protection, configs_around, configs_inside
+from pmm_desktop.files.scan import Listing, add_file, read_bytes, scan, walk
+from pmm_desktop.problems import PmmError, Problem
+from pmm_desktop.storage.absence import is_deleted
+from pmm_desktop.storage.preferences import Preferences, load_preferences
+from pmm_desktop.storage.vaults import VaultRecord, is_unmounted
+from pmm_desktop.text.decoding import readable, to_text
+
+UNMOUNTED = "Its folder is empty, because its disk is unmounted. It is read again when that is back."
+
+
+class Inspection(Struct, frozen=True):
+    layout: Layout
+    protection: Protection
+    config: PmmConfig
+    listing: Listing
+    #: The name of the agent that its files point to, whichever the user has chosen.
+    recognised: str
+    #: The files whose text decided the layout, in the vault and outside it.
+    consulted: frozenset[Path]
+
+
+def inspect(root: Path, record: VaultRecord | None = None) -> Inspection:
+    """Unless its record `reads_everything`, a PMM vault with no journals is a code project."""
+    record = record or VaultRecord("", root.as_uri())
+    preferences = Preferences()
+    with suppress(PmmError):  # It is reported with the vault's other problems.
+        preferences = load_preferences()
+    chosen, around = agents.BY_ID.get(preferences.of(root).agent), configs_around(root)
+    narrow = Layout(root, Pmm(), is_code_project=True)
+    was_deleted = is_deleted(record)
+    is_code_project = (
+        not was_deleted
+        and not record.reads_everything
+        and chosen in (None, Pmm)
+        and has_pmm_folder(root, Protection(root, around))
+        and not any(narrow.journal_date(path) for path, _ in walk(narrow, Listing()))
+    )
+    listing = Listing() if was_deleted else scan(narrow if is_code_project else Layout(root))
+    if was_deleted:
+        listing.problems.append(Problem("Its folder has been deleted. The notes can be restored from the snapshots."))
+    elif not listing.files and is_unmounted(record):
+        listing.is_unmounted = True
+        listing.problems.append(Problem(UNMOUNTED))
+    protection = Protection(root, [*around, *configs_inside(root, listing)])
+    protection.apply(listing)
+    folder = _folder(root, listing)
+    recognised = agents.recognise(folder)
+    kind, journals = chosen or recognised, journals_of(folder)
+    agent = agents.set_up(kind, folder, preferences)
+    layout = Layout(root, agent, is_code_project, kind.vault_name(folder), journals, record.redaction)
+    listing.problems += [*dict.fromkeys(folder.problems), *journals.doubts(listing.files)]
+    own = (config for config in around if config.location.parent == root or config.path.lower() == CONFIG_PATH)
+    config = next((config.config for config in own), PmmConfig())
+    return Inspection(layout, protection, config, listing, recognised.name, frozenset(folder.consulted))
+
+
+def restamped(inspection: Inspection, saved: Collection[Path]) -> Inspection | None:
+    """The inspection after some of its files were saved again, or None if that may have changed more than them."""
+    layout, listing, fresh = inspection.layout, inspection.listing, Listing()
+    for location in saved:
+        path = location.relative_to(layout.root).as_posix() if location.is_relative_to(layout.root) else ""
+        # These decide who the agent is, and what is protected.
+        if (
+            path not in listing.files
+            or path in listing.unread
+            or location in inspection.consulted
+            or dialect_named("/".join(location.parts[-2:]))
+        ):
+            return None
+        add_file(fresh, path, str(location))
+    inodes = {file.stamp.inode for file in listing.protected.values()}
+    if len(fresh.files) < len(saved) or any(file.stamp.inode in inodes for file in fresh.files.values()):
+        return None
+    return replace(inspection, listing=replace(listing, files=listing.files | fresh.files))
+
+
+def has_pmm_folder(root: Path, protection: Protection) -> bool:
+    """Judged by that folder alone, so that the rest of a large code project is never listed."""
+    listing = Listing()
+    for path, child in walk(Layout(root, Pmm(), is_code_project=True), Listing(), depth=1):
+        if dialect_named(path):
+            add_file(listing, path, child.path)
+    protection.apply(listing)
+    return Pmm.fit(_folder(root, listing)) is Fit.SURE
+
+
+def note_times(folder: Path) -> dict[str, int]:
+    """By path, when each markdown file was last saved, in nanoseconds. Empty if the folder can't be listed."""
+    with suppress(PmmError):
+        return {path: file.stamp.modified_ns for path, file in scan(Layout(folder)).files.items()}
+    return {}
+
+
+def _folder(root: Path, listing: Listing) -> Folder:
+    def read(path: str) -> str:
+        try:
+            return to_text(readable(read_bytes(listing.files[path].location))) if path in listing.files else ""
+        except OSError:
+            return ""  # Reported when the file is read as a document.
+
+    # A MEMORY.md that can't be read still says whose vault this is.
+    refused = [refusal.file for refusal in listing.refusals if Layout(root).lists(refusal.file)]
+    return Folder(root, sorted([*listing.files, *refused]) if refused else listing.files, read)

@@ -1,0 +1,87 @@
+"""The rules by which one vault is read. They are decided from the working tree and hold for history too."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from pmm_desktop import agents
+from pmm_desktop.agents.agent import Agent, Role, is_stock
+from pmm_desktop.agents.journals import TOP_FOLDERS, Journals
+from pmm_desktop.agents.notes import Notes
+from pmm_desktop.storage.redaction import Redaction
+from pmm_desktop.text.decoding import display_name
+from pmm_desktop.text.parsing.declared_names import Names
+from pmm_desktop.text.parsing.resolve import Resolver
+
+MAX_FILE_BYTES = 16 * 2**20
+MAX_FILES = 100_000
+MAX_DEPTH = 100
+
+_NEVER_READ = (
+    ".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__", ".tox", ".pytest_cache",
+    ".vscode", ".idea", ".history", ".trash", ".trashes", ".stversions",
+)  # fmt: skip
+_SKIPPED_ENDINGS = tuple(f"/{folder}" for folder in (*_NEVER_READ, *agents.SKIPPED_FOLDERS))
+
+
+class Layout(Struct, frozen=True):
+    root: Path
+    agent: Agent = Notes()
+    #: A code project, of which only the agent's own folder is read.
+    is_code_project: bool = False
+    #: Its agent's own name, or its project's.
+    name: str = ""
+    journals: Journals = Journals()
+    #: What is taken out of every version of every file as it is read.
+    redaction: Redaction = Redaction()
+
+    def enters(self, folder: str) -> bool:
+        """Whether to look inside a folder whose parent is looked into."""
+        if self.is_code_project and not self.is_own(f"{folder}/") and folder.lower() not in TOP_FOLDERS:
+            return False
+        return not is_skipped(folder) and folder.count("/") < MAX_DEPTH
+
+    def lists(self, path: str) -> bool:
+        """Whether a file in a folder that is looked into is one of the vault's, protected or not."""
+        is_markdown = path[-3:].lower() == ".md" and not path.rpartition("/")[2].startswith(("._", ".#"))
+        # A journal shows that the folder is more than a code project.
+        return is_markdown and (
+            not self.is_code_project or self.is_own(path) or ("/" in path and bool(self.journal_date(path)))
+        )
+
+    def covers(self, path: str) -> bool:
+        """Whether a file is listed, and all the folders above it are looked into."""
+        above = (path[:at] for at, character in enumerate(path) if character == "/")
+        return self.lists(path) and all(map(self.enters, above))
+
+    def is_own(self, path: str) -> bool:
+        """Whether it is below the agent's own folder."""
+        return path.lower().startswith(f"{self.agent.own_folder}/")
+
+    def role(self, path: str) -> Role:
+        if self._is_generated(path):
+            return Role.GENERATED
+        if self.agent.is_loaded(path):
+            return Role.LOADED
+        if self.journals.day_of(path):
+            return Role.JOURNAL
+        return Role.MEMORY if self.agent.is_memory(path) and not is_stock(path) else Role.REFERENCE
+
+    def journal_date(self, path: str) -> str:
+        """The ISO date of a journal, or nothing for any other file."""
+        day = self.journals.day_of(path)
+        return "" if day and self._is_generated(path) else day
+
+    def resolver(self, names: Mapping[str, Names]) -> Resolver:
+        """One that finds what links mean among these files."""
+        return Resolver(names, display_name(self.root.name), agents.VAULT_FOLDER)
+
+    def _is_generated(self, path: str) -> bool:
+        return not agents.GENERATED_FOLDERS.isdisjoint(path.lower().split("/")) or self.agent.is_generated(path)
+
+
+def is_skipped(folder: str) -> bool:
+    """Whether it is one of the folders that tools keep for themselves."""
+    lower = f"/{folder.lower()}"
+    return lower.endswith(_SKIPPED_ENDINGS) or lower.rpartition("/")[2].startswith(".trash-")

@@ -1,0 +1,128 @@
+"""Which files must never be read: `secrets.md`, and those that a `config.md` in or above the vault protects."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fnmatch import translate
+from pathlib import Path
+
+from msgspec import Struct
+
+from pmm_desktop.agents.pmm_config import CONFIG_PATH, FOLDER, SECRETS_FILE, PmmConfig, ProtectedName, read_config
+from pmm_desktop.files.scan import Listing, read_bytes
+from pmm_desktop.problems import PmmError, Problem
+from pmm_desktop.text.decoding import display_name, is_pointer, to_text
+
+
+class ConfigFile(Struct, frozen=True):
+    #: From the vault's root, so it may begin with `..`.
+    path: str
+    location: Path
+    config: PmmConfig
+
+    @property
+    def project(self) -> str:
+        """The folder that it speaks for, from the vault's root: empty, or with a closing slash."""
+        return self.path[: -len(CONFIG_PATH)]
+
+
+class Protection:
+    def __init__(self, root: Path, configs: Iterable[ConfigFile] = ()) -> None:
+        self.configs = list(configs)
+        self._root = root
+        self._prefix = _folder_text(root)
+        named = [(config, name) for config in self.configs for name in config.config.protected]
+        #: Changes with what is protected, and with what is protected in the exact form.
+        self.names = sorted({config.project + name.pattern for config, name in named})
+        self.exact_names = sorted({config.project + name.pattern for config, name in named if name.is_exact})
+        self._any = self._matcher(named)
+        self._exact = self._matcher([(config, name) for config, name in named if name.is_exact])
+
+    def protects(self, path: str) -> bool:
+        return self._fits(self._any, path)
+
+    def protects_exactly(self, path: str) -> bool:
+        """Whether there is no doubt of it, so that what was stored of the file may be destroyed."""
+        return self._fits(self._exact, path)
+
+    def apply(self, listing: Listing) -> None:
+        """Move the protected files, and any hard links to them, out of a listing's readable ones."""
+        named = set(filter(self.protects, listing.files))
+        inodes = {listing.files[path].stamp.inode for path in named} - {0}
+        for path in [path for path, file in listing.files.items() if file.stamp.inode in inodes or path in named]:
+            listing.protected[path] = listing.files.pop(path)
+        listing.problems = [problem for problem in listing.problems if not self.protects(problem.file)]
+        listing.problems += self._doubts([path for path in listing.protected if not self.protects_exactly(path)])
+
+    def _doubts(self, paths: list[str]) -> Iterator[Problem]:
+        for config in self.configs if paths else ():
+            fitting: dict[int, str] = {}
+            for name in config.config.protected:
+                matcher = self._matcher([(config, name)])
+                if path := next((path for path in paths if self._fits(matcher, path)), None):
+                    fitting.setdefault(name.line, path)
+            for line, path in fitting.items():
+                advice = f"If that is meant, write “- {path.rpartition('/')[2]}: protected”; if not, reword it."
+                yield Problem(f"This seems to protect {path}, so that is not read. {advice}", config.path, line)
+
+    def _fits(self, matcher: re.Pattern[str] | None, path: str) -> bool:
+        lower = f"/{path.lower()}"
+        return lower.endswith(f"/{SECRETS_FILE}") or bool(matcher and matcher.match(self._prefix + lower))
+
+    def _matcher(self, named: list[tuple[ConfigFile, ProtectedName]]) -> re.Pattern[str] | None:
+        """Matches whole lower-case paths: those below a config's project that end as one of its names does."""
+        options = []
+        for config, name in named:
+            project = re.escape(_folder_text(Path(os.path.normpath(self._root / config.project))))
+            glob = f"{name.pattern}*" if name.pattern.endswith("/") else name.pattern
+            if glob != SECRETS_FILE:
+                options.append(rf"{project}/(?s:.*/)?(?:{re.escape(glob)}\Z|{translate(glob)})")
+        return re.compile("|".join(dict.fromkeys(options))) if options else None
+
+
+def configs_around(root: Path) -> list[ConfigFile]:
+    """The vault's own, and those of the projects that it is inside. Raises PmmError if one can't be read."""
+    configs = []
+    for up, project in enumerate((root, *root.parents)):
+        for location in _config_locations(project):
+            path = "../" * up + location.relative_to(project).as_posix()
+            configs.append(ConfigFile(path, location, _read(path, location)))
+    return configs
+
+
+def configs_inside(root: Path, listing: Listing) -> Iterator[ConfigFile]:
+    """Those of projects in the vault's folders. Where one can't be read, nothing of its project is."""
+    for path in (*listing.files, *listing.links, *sorted(listing.unread.difference(listing.links))):
+        if path.lower().endswith(f"/{CONFIG_PATH}"):
+            location = Path(listing.files[path].location) if path in listing.files else root / path
+            try:
+                yield ConfigFile(path, location, _read(path, location))
+            except PmmError as error:
+                listing.problems.append(Problem(f"{error} Until then, nothing in its project is read."))
+                yield ConfigFile(path, location, PmmConfig((ProtectedName("*", is_exact=False, line=0),)))
+
+
+def _config_locations(project: Path) -> list[Path]:
+    name = CONFIG_PATH.rpartition("/")[2]
+    for folder in (FOLDER, FOLDER.capitalize(), FOLDER.upper()):
+        with suppress(OSError):
+            if found := [project / folder / child for child in os.listdir(project / folder) if child.lower() == name]:
+                return found
+    return []
+
+
+def _read(path: str, location: Path) -> PmmConfig:
+    """A link is followed: people keep their configuration elsewhere, and this only ever makes less be read."""
+    target = os.path.realpath(location)
+    try:
+        data = b"\0" if os.path.basename(target).lower() == SECRETS_FILE else read_bytes(target)
+    except OSError as error:
+        raise PmmError(f"{path} can't be read ({error.strerror}), and it lists the protected files.") from error
+    if b"\0" in data or is_pointer(data):
+        raise PmmError(f"{path} lists the protected files, and is not UTF-8 text. Save it as UTF-8.")
+    return read_config(to_text(data))
+
+
+def _folder_text(folder: Path) -> str:
+    return display_name(folder.as_posix()).lower().rstrip("/")

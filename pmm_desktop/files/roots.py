@@ -1,0 +1,65 @@
+"""From what the user named or dropped to the vault that it stands for."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from pmm_desktop import agents
+from pmm_desktop.agents.pmm_config import FOLDER
+from pmm_desktop.files.inspection import has_pmm_folder
+from pmm_desktop.files.protection import Protection, configs_around
+from pmm_desktop.files.settings import FILE_NAME
+from pmm_desktop.probing import probed
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.absence import deleted_vault
+from pmm_desktop.storage.folders import demo_folder
+from pmm_desktop.text.decoding import display_name
+
+_SYSTEM_FOLDERS = ("/usr", "/etc", "/var", "/opt", "/tmp", "/home", "/Users", "/System", "/Library", "/Volumes", "/mnt")
+#: For a disk that has gone to sleep.
+_PATIENCE_SECONDS = 5
+_ROOT_MARKS = agents.ROOT_MARKS | {".git", FILE_NAME}
+
+
+def find_root(given: Path) -> Path:
+    path = Path(os.path.realpath(given.expanduser()))
+    try:
+        path.stat()
+    except OSError as error:
+        if deleted_vault(path):  # It opens with no notes, so that they can be restored.
+            return path
+        raise PmmError(f"Can't open {display_name(str(given))}: {error.strerror}.") from error
+    folder = path if path.is_dir() else _vault_around(path)
+    if folder.name.lower() == FOLDER:
+        with suppress(PmmError):
+            if has_pmm_folder(folder.parent, Protection(folder.parent, configs_around(folder.parent))):
+                return folder.parent
+    return folder
+
+
+def root_of(given: Path) -> Path:
+    """As `find_root`, for a window: no disk keeps it waiting for long. The demo is made when it is opened."""
+    if given == demo_folder():
+        return given
+    if not probed(os.path.exists, [given], _PATIENCE_SECONDS):
+        raise PmmError(f"Can't open {display_name(str(given))}: its disk does not answer.")
+    return find_root(given)
+
+
+def is_too_broad(folder: Path) -> bool:
+    """Whether it is a home or system folder, which nobody means to scan whole."""
+    system = [*_SYSTEM_FOLDERS, *filter(None, map(os.environ.get, ("SYSTEMROOT", "PROGRAMFILES")))]
+    home = Path.home().resolve()
+    namesakes = (Path(name) for name in system if Path(name).name.lower() == folder.name.lower())  # /mnt may be dead.
+    return folder in (home, *home.parents, Path(folder.anchor), *map(Path.resolve, namesakes))
+
+
+def _vault_around(file: Path) -> Path:
+    """The nearest folder above a file that looks like the top of a vault, else the file's own."""
+    for folder in file.parents:
+        if is_too_broad(folder):
+            break
+        with suppress(OSError):
+            if not _ROOT_MARKS.isdisjoint(os.listdir(folder)):
+                return folder
+    return file.parent

@@ -1,0 +1,106 @@
+"""From an emerging project, or any phrase, to a pocket and project of its own."""
+
+import glob
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.settings import Pocket, Project, Settings
+from pmm_desktop.graph.attention.candidates import Candidate, Recurring
+from pmm_desktop.graph.attention.pockets import DEFAULT_POCKETS, PALETTE, Pockets, matcher, slug
+from pmm_desktop.problems import PmmError
+from pmm_desktop.subjects.model import Subjects
+from pmm_desktop.text.parsing.resolve import Resolver
+from pmm_desktop.text.words import words
+
+#: A candidate gets at most so many of the files that are mentioned in so many of its latest journals.
+_MOST_MENTIONED, _JOURNALS_READ = 8, 20
+
+
+def is_taken(phrase: str, settings: Settings) -> bool:
+    """Whether the user has dismissed it, or has a pocket or project for it."""
+    names = [pocket.name for pocket in settings.pockets]
+    names += [name for project in settings.projects if project.keywords for name in (project.name, *project.keywords)]
+    text = _spaced(phrase)
+    if text in map(_spaced, settings.emerging.dismissed):
+        return True
+    return any(name.strip() and (name in text or text in name) for name in map(_spaced, names))
+
+
+class Proposer:
+    def __init__(
+        self, documents: Mapping[str, Document], settings: Settings, resolver: Resolver, subjects: Subjects
+    ) -> None:
+        self._subjects = subjects
+        self._documents = documents
+        self._resolver = resolver
+        self._pockets = Pockets(settings.pockets)
+        self._notes = {path: _spaced(path[:-3]) for path, document in documents.items() if not document.date}
+        used = {group.color for group in self._pockets.groups}
+        self._color = next((color for color in PALETTE if color not in used), PALETTE[len(used) % len(PALETTE)])
+
+    def propose(self, recurring: Recurring) -> Candidate:
+        spaced = _spaced(recurring.phrase)
+        spellings = spaced, f" {spaced.replace(' ', '')} "
+        named = [path for path, text in self._notes.items() if spellings[0] in text or spellings[1] in text]
+        subject = self._subjects.named(recurring.phrase)
+        counts = Counter(self._mentioned(recurring, spaced))
+        others = [*(subject.files if subject else ()), *(path for path, _ in counts.most_common(_MOST_MENTIONED))]
+        mentioned = [path for path in dict.fromkeys(others) if path in self._notes and path not in named]
+        patterns = [_shortest_pattern(path, spellings) for path in named] or map(glob.escape, mentioned)
+        return Candidate(
+            recurring, named + mentioned, Pocket(recurring.phrase, self._color, (*dict.fromkeys(patterns),))
+        )
+
+    def find(self, phrase: str) -> Recurring:
+        """Where a phrase of the user's own choosing occurs."""
+        spaced = _spaced(phrase)
+        if not spaced.strip():
+            raise PmmError("Give a phrase with at least one word in it.")
+        journals = [
+            document
+            for document in self._documents.values()
+            if document.date and any(spaced in _spaced(entry.text) for entry in document.entries)
+        ]
+        return Recurring(phrase.strip(), [j.path for j in journals], sorted({j.date for j in journals}), [])
+
+    def _mentioned(self, recurring: Recurring, spaced: str) -> Iterator[str]:
+        for journal in recurring.journals[-_JOURNALS_READ:]:
+            linking = [entry for entry in self._documents[journal].entries if entry.links]
+            near = [e for e in linking if spaced in _spaced(" ".join([*(h.title for h in e.headings), e.text]))]
+            listed = [entry for entry in linking if "accessed" in entry.section.lower()]
+            paths = (self._resolver.resolve(link, journal) for entry in near or listed for link in entry.links)
+            # Core files turn up beside everything.
+            yield from (p for p in dict.fromkeys(paths) if p and p in self._notes and self._pockets.of(p) != "core")
+
+
+def promoted(settings: Settings, phrase: str, pocket: Pocket) -> Settings:
+    """With a pocket for the phrase's files, and a project for the sessions that use it."""
+    if not pocket.name.strip():
+        raise PmmError("A pocket needs a name.")
+    if slug(pocket.name) in {slug(other.name) for other in (*settings.pockets, *DEFAULT_POCKETS.values())}:
+        raise PmmError(f"There is already a pocket named “{pocket.name}”. Choose another name.")
+    others = [project for project in settings.projects if slug(project.name) != slug(pocket.name)]
+    keywords = [keyword for project in settings.projects if project not in others for keyword in project.keywords]
+    project = Project(pocket.name, pocket.color, (*dict.fromkeys([*keywords, phrase]),))
+    return replace(settings, pockets=(*settings.pockets, pocket), projects=(*others, project))
+
+
+def dismissed(settings: Settings, phrase: str) -> Settings:
+    return replace(settings, emerging=replace(settings.emerging, dismissed=(*settings.emerging.dismissed, phrase)))
+
+
+def matching(paths: list[str], patterns: list[str]) -> list[str]:
+    return list(filter(matcher(patterns).match, paths))
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(words(text))} "
+
+
+def _shortest_pattern(path: str, spellings: tuple[str, str]) -> str:
+    """The topmost folder that is named after the phrase, or else the file."""
+    folders = (path[: at + 1] for at, character in enumerate(path) if character == "/")
+    return glob.escape(next((f for f in folders if any(spelling in _spaced(f) for spelling in spellings)), path))

@@ -1,0 +1,45 @@
+"""The ways to look at a vault. Scenes with the same `key` share their node positions."""
+
+from typing import ClassVar
+
+from msgspec import Struct
+
+from pmm_desktop.graph.attention.sources import Source
+from pmm_desktop.graph.model import Scope
+
+
+class MemoryView(Struct, frozen=True):
+    """The memory graph."""
+
+    scope: Scope = Scope.FULL
+    #: As regions, once the vault is known to have subjects. Otherwise by its links.
+    by_subject: bool = False
+    steps_are_revisions: ClassVar[bool] = True
+    edge_name: ClassVar[str] = "edge"
+
+    @property
+    def key(self) -> str:
+        return f"{'subjects' if self.by_subject else 'memory'}/{self.scope}"
+
+
+class AttentionView(Struct, frozen=True):
+    """The attention map. Its steps are sessions."""
+
+    #: A project's id, or empty for the whole vault.
+    project: str = ""
+    #: None for transcripts where there are any, and else journals and commits.
+    sources: frozenset[Source] | None = None
+    #: Whether scheduled runs and heartbeats count.
+    with_automatic: bool = True
+    steps_are_revisions: ClassVar[bool] = False
+    edge_name: ClassVar[str] = "line"
+
+    @property
+    def key(self) -> str:
+        sources = "usual" if self.sources is None else "+".join(sorted(self.sources))
+        return f"attention/{sources}{'' if self.with_automatic else '-automatic'}/{self.project}"
+
+
+AnyView = MemoryView | AttentionView
+#: What a vault opens on.
+FIRST_VIEW = MemoryView(by_subject=True)

@@ -1,0 +1,98 @@
+"""Turn calls into the accesses that are stored. All that is ever kept of a conversation passes through here."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import PurePath
+
+from msgspec.structs import replace
+
+from pmm_desktop.agents.shell_patterns import matcher
+from pmm_desktop.agents.tool_calls import Action, Call, Cause, Touch
+from pmm_desktop.agents.transcript_reader import TranscriptReader
+from pmm_desktop.files.layout import Layout
+from pmm_desktop.files.working_tree import WorkingTree
+from pmm_desktop.history.sessions.excerpts import LONGEST_REQUEST, LONGEST_TITLE, excerpt
+from pmm_desktop.history.sessions.model import Access
+from pmm_desktop.history.sessions.store import Batch, SessionNews
+
+_FINDS = (Action.SEARCH, Action.LIST)
+#: A request that names a protected file among its first so many characters is not kept.
+_FILE_NAME, _SEARCHED = re.compile(r"(?<![\w./-])[\w./-]+\.md\b", re.IGNORECASE), 2000
+
+
+class Extractor:
+    def __init__(self, layout: Layout, tree: WorkingTree, protects: Callable[[str], bool]) -> None:
+        self.batch = Batch()
+        self._layout, self._tree, self._protects = layout, tree, protects
+        #: Those of the transcript that is being read.
+        self._accesses: list[Access] = []
+        #: Its requests that led to a protected file, and may well quote it.
+        self._private: list[str] = []
+
+    def add(self, session: str, call: Call, path_of: Callable[[str], str]) -> None:
+        """`path_of` gives a path from the vault's root, or nothing for one outside it."""
+        named = [
+            path
+            for it in call.touches
+            if it.action not in _FINDS and not it.is_pattern
+            for path in (it.path, it.moved_to)
+            if path
+        ]
+        is_private = any(self._protects(path_of(path) or PurePath(path).name) for path in named)
+        if is_private:
+            self._private.append(call.request.text)
+        for touch in call.touches:
+            if (path := path_of(touch.path)) and is_private and touch.removes:
+                self.batch.sealed.append((path, call.done))
+            elif path and touch.is_pattern:
+                for fitting in filter(matcher(path).match, self._tree.documents):
+                    self._add(session, call, touch, fitting, "")
+            elif path:
+                self._add(session, call, touch, path, path_of(touch.moved_to))
+
+    def _add(self, session: str, call: Call, touch: Touch, path: str, moved_to: str) -> None:
+        # A word in a command may only look like a file's name.
+        is_doubtful = touch.action is Action.SHELL and not touch.removes and path not in self._tree.documents
+        if is_doubtful or not call.done or not self._may_keep(path):
+            return
+        access = Access(
+            call=call.id,
+            path=path,
+            session=call.made_in or session,
+            action=touch.action,
+            asked=call.asked or call.done,
+            done=call.done,
+            cause=call.request.cause,
+            request=self._excerpt(call.request.text, LONGEST_REQUEST),
+            effect=self.batch.add_effect(touch.effect, self._layout.redaction) if touch.effect else "",
+            removes=touch.removes,
+            moved_to=moved_to if moved_to and self._may_keep(moved_to) else "",
+        )
+        self._accesses.append(access)
+
+    def end_transcript(self, reader: TranscriptReader) -> None:
+        self.batch.sessions += self._sessions(reader)
+        private = {self._excerpt(text, LONGEST_REQUEST) for text in self._private}
+        self.batch.accesses += (replace(it, request="") if it.request in private else it for it in self._accesses)
+        self._accesses, self._private = [], []
+
+    def _sessions(self, reader: TranscriptReader) -> Iterator[SessionNews]:
+        """The transcript's own, and any that it has copies of calls from."""
+        has_accesses = any(access.session == reader.session for access in self._accesses)
+        has_person, has_schedule = Cause.PERSON in reader.causes, any(cause.is_automatic for cause in reader.causes)
+        if reader.start:
+            title = "" if reader.title in self._private else self._excerpt(reader.title, LONGEST_TITLE)
+            yield SessionNews(reader.session, reader.start, title, has_person, has_schedule, has_accesses)
+        for session, asked in {access.session: access.asked for access in reversed(self._accesses)}.items():
+            yield SessionNews(session, asked, "", has_person=False, has_schedule=False, has_accesses=True)
+
+    def _may_keep(self, path: str) -> bool:
+        listing = self._tree.listing
+        # A link may lead to a protected file.
+        is_unread = listing.is_unread(path) or path in listing.links or path.startswith(listing.environments)
+        return self._layout.covers(path) and not is_unread and not self._protects(path)
+
+    def _excerpt(self, text: str, most: int) -> str:
+        if not text or any(map(self._protects, _FILE_NAME.findall(text[:_SEARCHED]))):
+            return ""
+        return excerpt(self._layout.redaction.apply(text.encode()).decode(), most)

@@ -1,0 +1,102 @@
+"""List the transcripts below a folder, and open them."""
+
+import gzip
+import os
+import re
+import sqlite3
+import zlib
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from pmm_desktop.agents.transcript_reader import Transcript, TranscriptReader
+from pmm_desktop.agents.transcripts import READERS
+from pmm_desktop.storage.links import is_link
+from pmm_desktop.storage.zstandard import zstd
+from pmm_desktop.text.decoding import display_name
+
+#: What a transcript that is damaged, or that goes while it is read, can raise.
+READ_ERRORS = (OSError, EOFError, zstd.ZstdError, sqlite3.Error, zlib.error)
+#: Live, archived or copied. A trajectory is another format.
+_JSONL = re.compile(r"(?<!\.trajectory)\.jsonl(?:\.(?:reset|deleted|bak)\b.*|\.zst|\.gz)?(?<!\.lock)$", re.IGNORECASE)
+_DATABASES = {reader.database: reader for reader in READERS if reader.database}
+_SKIPPED = frozenset({".git", "node_modules", "tool-results", "file-history", ".dreams"})
+_OPENERS: dict[str, Callable[..., Any]] = {".zst": zstd.open, ".gz": gzip.open}
+_LONGEST_LINE, _BUFFER = 64 * 2**20, 2**17
+_PATIENCE_SECONDS = 2
+
+
+class TranscriptFile(Struct, frozen=True, gc=False):
+    location: str
+    #: Changes whenever it does.
+    stamp: str
+    modified_ns: int
+
+    @property
+    def name(self) -> str:
+        return name_of(self.location)
+
+    @property
+    def database_reader(self) -> type[TranscriptReader] | None:
+        return _DATABASES.get(os.path.basename(self.location))
+
+
+def name_of(location: str) -> str:
+    return location if location.isascii() else display_name(location)
+
+
+def files_below(folder: Path | str) -> Iterator[TranscriptFile]:
+    """The transcripts in a folder, at any depth. No file is opened, and no link is followed."""
+    children = []
+    with suppress(OSError), os.scandir(folder) as listed:
+        children = list(listed)
+    for child in children:
+        with suppress(OSError):
+            if child.is_dir(follow_symlinks=False):
+                yield from () if child.name in _SKIPPED or is_link(child) else files_below(child.path)
+            elif (child.name in _DATABASES or _JSONL.search(child.name)) and child.is_file(follow_symlinks=False):
+                status, log = child.stat(), _stamp_of_log(child.path) if child.name in _DATABASES else ""
+                yield TranscriptFile(child.path, f"{status.st_size} {status.st_mtime_ns}{log}", status.st_mtime_ns)
+
+
+@contextmanager
+def opened(file: TranscriptFile) -> Iterator[Iterator[Transcript]]:
+    """A file's one transcript, or a database's many. Raises one of `READ_ERRORS`."""
+    if not (reader := file.database_reader):
+        yield iter([Transcript(file.location, file.stamp, partial(_lines, file.location))])
+        return
+    # With no log beside it, nobody is writing, and even a reader would leave two files in the agent's folder.
+    mode = "mode=ro" if _stamp_of_log(file.location) else "immutable=1"
+    address = f"{Path(file.location).absolute().as_uri()}?{mode}"
+    with closing(sqlite3.connect(address, uri=True, timeout=_PATIENCE_SECONDS)) as database:
+        database.set_authorizer(partial(_permit, reader.tables))
+        yield reader.transcripts_in(lambda statement, *values: database.execute(statement, values))
+
+
+def _permit(tables: frozenset[str], action: int, subject: str | None, detail: str | None, *_: object) -> int:
+    is_allowed = (
+        action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION)
+        or (action == sqlite3.SQLITE_READ and subject in tables)
+        or (action == sqlite3.SQLITE_PRAGMA and subject == "table_info" and detail in tables)
+    )
+    return sqlite3.SQLITE_OK if is_allowed else sqlite3.SQLITE_DENY
+
+
+def _stamp_of_log(location: str) -> str:
+    try:
+        status = os.stat(f"{location}-wal")
+    except OSError:
+        return ""
+    return f" {status.st_size} {status.st_mtime_ns}"
+
+
+def _lines(location: str, start: int) -> Generator[tuple[int, bytes], None, None]:
+    with _OPENERS.get(os.path.splitext(location)[1], partial(open, buffering=_BUFFER))(location, "rb") as file:
+        file.seek(start)
+        while line := file.readline(_LONGEST_LINE):
+            yield start, line
+            start += len(line)

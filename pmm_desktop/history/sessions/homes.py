@@ -1,0 +1,62 @@
+"""Which paths in transcripts are the vault's.
+
+A **home** is a folder under which the agent knew the vault. It is the vault's own, unless that was moved or copied, or
+the agent runs in a container. `home_search.py` finds those.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from pmm_desktop.agents.tool_paths import absolute
+from pmm_desktop.agents.transcripts import READERS
+from pmm_desktop.probing import glanced
+from pmm_desktop.text.decoding import display_name
+
+#: The disks of Windows and macOS, where an agent may write a name in any letter case.
+_IGNORES_CASE = re.compile(r"[A-Z]:/|/Users/|/Volumes/|/mnt/[a-z]/")
+
+
+def canonical(path: str) -> str:
+    for reader in READERS:
+        path = reader.canonical(path)
+    return path
+
+
+def _real_folder(folder: str) -> str:
+    """People link the agent's folder to one that they keep elsewhere."""
+    real = glanced(os.path.realpath, folder) if os.path.isabs(folder) else None
+    return home_of(Path(real)) if real else folder
+
+
+def home_of(root: Path) -> str:
+    return canonical(absolute(display_name(root.as_posix()), ""))
+
+
+class Homes:
+    """Turns the absolute paths of transcripts into paths in the vault."""
+
+    def __init__(self, root: Path, known: Iterable[str], paths: Iterable[str]) -> None:
+        """`paths` are the vault's files."""
+        self._homes = sorted({home_of(root), *known}, key=len, reverse=True)
+        self._spelled = {path.lower(): path for path in paths}
+        self._exact = set(paths)
+        self._real = cache(_real_folder)
+        #: The homes that a path has been found under.
+        self.met: set[str] = set()
+
+    def path_of(self, written: str) -> str:
+        """From the vault's root. Empty for a path outside it."""
+        folder, _, name = written.rpartition("/")
+        return self._below_a_home(canonical(written)) or self._below_a_home(f"{self._real(folder)}/{name}")
+
+    def _below_a_home(self, written: str) -> str:
+        for home in self._homes:
+            if written[: len(home) + 1].lower() == f"{home.lower()}/":
+                self.met.add(home)
+                path = written[len(home) + 1 :]
+                is_respelled = path not in self._exact and _IGNORES_CASE.match(home)
+                return self._spelled.get(path.lower(), path) if is_respelled else path
+        return ""

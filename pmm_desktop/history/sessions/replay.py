@@ -1,0 +1,253 @@
+"""Work out one file's text before and after each thing that happened to it, as far as that can be known.
+
+A write or a read has the whole text. An edit must be done again on the text before it, or taken back from the text
+after it, and a person or a program may have changed the file in between without a trace.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import islice, pairwise, takewhile
+
+from msgspec import Struct
+
+from pmm_desktop.agents.claude_code import STAMPED_KEYS
+from pmm_desktop.agents.tool_calls import Effect
+from pmm_desktop.history.sessions.patching import is_result_of, redone, undone
+from pmm_desktop.history.sessions.texts import GONE, Text, Texts
+
+#: In milliseconds. For so long after a known text, nobody else is taken to have changed a file.
+_MOMENTS_LATER = 120_000
+#: A snapshot's time is in whole seconds, and its files were read a little before.
+_CLOCK_STEP, _RACE = 1000, 2000
+#: Stamping writes the front matter afresh.
+_SPELLING = re.compile(r"""[ "'\\]""")
+
+
+class MomentKind(Enum):
+    #: A snapshot, a commit or the disk has the file's very bytes.
+    COPY = auto()
+    READ = auto()
+    CHANGE = auto()
+    #: A shell command names it. One that removes it may have failed without saying so.
+    SHELL = auto()
+    SHELL_REMOVAL = auto()
+
+
+class Moment(Struct, eq=False):
+    """One thing that happened to the file, or one copy of it. Times are in Unix milliseconds."""
+
+    kind: MomentKind
+    began: int
+    time: int
+    #: None for as long as it is not known.
+    before: Text | None = None
+    after: Text | None = None
+    effect: Effect = Effect()
+    #: False for a text that rests on an edit and on one side alone.
+    is_confirmed: bool = True
+
+    @property
+    def is_edit(self) -> bool:
+        return bool(self.effect.edits or self.effect.appended)
+
+
+def replay(moments: list[Moment], pool: Texts) -> None:
+    """Fill in `before` and `after`. A copy that only repeats what a call did loses both. `pool` holds the texts."""
+    for moment in moments:
+        _complete(moment, pool)
+    changes = [moment for moment in moments if moment.kind is MomentKind.CHANGE]
+    # Whether such a copy came before its call or after it, only its text can tell.
+    racing = {it: near for it in moments[:-1] if it.kind is MomentKind.COPY and (near := _raced_by(it, changes))}
+    proofs: dict[Moment, list[Text | None]] = defaultdict(list)
+    for copy, near in racing.items():
+        for change in near:
+            proofs[change].append(copy.after)
+    for change, texts in proofs.items():
+        _place_between(change, texts, pool)
+    line = [moment for moment in moments if moment not in racing and not moment.effect.is_masked]
+    _judge_removals(line)
+    _doubt_reads(line)
+    start, run = None, list[Moment]()
+    for moment in line:
+        if moment.kind is MomentKind.SHELL or (moment.is_edit and moment.before is None):
+            run.append(moment)
+        else:
+            _rebuild(start, run, moment, proofs, pool)
+            start, run = moment, []
+    _rebuild(start, run, None, proofs, pool)
+    for copy, near in racing.items():
+        _merge(copy, near)
+    told = [moment for moment in moments if moment.kind is not MomentKind.SHELL]
+    _even_out([moment for moment in told if not moment.effect.is_masked])
+    for read, write in pairwise(told):  # A masked read is used only where it is all that is left of a text.
+        if read.effect.is_masked and write.effect.after is not None and write.before is None:
+            read.before = read.after = pool.of(read.effect.before)
+            read.is_confirmed = False
+
+
+def is_same(one: Text | None, other: Text | None) -> bool:
+    """Whether two texts are equal but for line ends and front matter, which Claude Code stamps after a write."""
+    return one is not None and other is not None and (one is other or one.body_id == other.body_id)
+
+
+def _is_only_stamped(one: Text | None, other: Text | None) -> bool:
+    """Whether two texts are the same, and their front matter says the same but for a stamp."""
+    return bool(one and other and is_same(one, other) and (one is other or _fields(one) == _fields(other)))
+
+
+def _fields(text: Text) -> set[str]:
+    lines = _SPELLING.sub("", text.front_matter).split("\n")
+    return {line for line in lines if line.strip("-") and not line.startswith(STAMPED_KEYS)}
+
+
+def _complete(moment: Moment, pool: Texts) -> None:
+    """Fill in the texts that a moment's own effect gives."""
+    effect = moment.effect
+    if moment.kind is MomentKind.READ and not effect.is_masked:
+        moment.before = moment.after = pool.of(effect.before)
+    elif moment.kind is MomentKind.CHANGE and moment.after is None:
+        moment.before, moment.after = GONE if effect.creates else pool.of(effect.before), pool.of(effect.after)
+        if effect.before is not None and effect.after is None:
+            moment.after = pool.of(redone(effect.before, effect))
+        elif moment.before is None and effect.after is not None and effect.patch:
+            moment.before = pool.of(undone(effect.after, effect))
+
+
+def _raced_by(copy: Moment, changes: list[Moment]) -> list[Moment]:
+    """The changes so near a copy in time that it may have been taken before them or after."""
+    first = bisect_left(changes, copy.time - _RACE, key=lambda change: change.time)
+    return list(takewhile(lambda change: change.began - _CLOCK_STEP <= copy.time, islice(changes, first, None)))
+
+
+def _place_between(edit: Moment, texts: list[Text | None], pool: Texts) -> None:
+    """Where one of some texts becomes another by an edit, they are its before and after."""
+    for text in texts if edit.is_edit and edit.before is None else ():
+        after = pool.edited(text, edit.effect) if text and text is not GONE else None
+        if after and after.length and any(is_same(after, it) for it in texts):
+            edit.before, edit.after = text, after
+            return
+
+
+def _judge_removals(line: list[Moment]) -> None:
+    """A command has removed a file unless the next thing known of it shows it there."""
+    is_there = False
+    for moment in reversed(line):
+        if moment.kind is MomentKind.SHELL_REMOVAL:
+            moment.kind, moment.after = (MomentKind.SHELL, None) if is_there else (MomentKind.CHANGE, GONE)
+        elif moment.kind is not MomentKind.SHELL:
+            is_there = moment.before not in (None, GONE) or bool(moment.effect.edits)
+
+
+def _doubt_reads(line: list[Moment]) -> None:
+    """A read that is shorter than the same text on both sides of it was cut or masked when it was stored."""
+    for earlier, read, later in zip(line, line[1:], line[2:], strict=False):
+        if (
+            read.kind is MomentKind.READ
+            and earlier.after
+            and (read.after or GONE).length < earlier.after.length
+            and is_same(earlier.after, later.before)
+        ):
+            read.before = read.after = earlier.after
+
+
+def _rebuild(
+    start: Moment | None, run: list[Moment], end: Moment | None, proofs: dict[Moment, list[Text | None]], pool: Texts
+) -> None:
+    """Fill in the texts of a run of edits and shell commands, from the known texts at its `start` and its `end`."""
+    edits = [moment for moment in run if moment.is_edit]
+    texts = list(_forwards(start, edits, pool))
+    for at in reversed(range(1, len(texts))):
+        shown = [*proofs.get(edits[at - 1], ()), end.before if end and at == len(edits) else None]
+        if any(is_same(texts[at], text) for text in shown):
+            _fill(edits[:at], texts, confirmed=at)
+            start, run = edits[at - 1], run[run.index(edits[at - 1]) + 1 :]
+            break
+    commands = [at for at, moment in enumerate(run) if moment.kind is MomentKind.SHELL]
+    first, last = run[: min(commands, default=len(run))], run[max(commands, default=-1) + 1 :]
+    _rebuild_from_either_end(start, first, None if commands else end, pool)
+    if commands:
+        _rebuild_from_either_end(None, last, end, pool)
+
+
+def _rebuild_from_either_end(start: Moment | None, edits: list[Moment], end: Moment | None, pool: Texts) -> None:
+    """Where the two ends disagree, the file was changed at some unknown point. Edits that could lie on either side of
+    that are left out."""
+    if not edits:
+        return
+    end = end if end and end.before not in (None, GONE) else None
+    forwards = list(_forwards(start, edits, pool))
+    fitting = sum(takewhile(bool, map(_fits, forwards[1:], edits)))
+    close = min(fitting, _close_in_time(start, edits))
+    taken = fitting if fitting == len(edits) and not end else close
+    _fill(edits[:taken], forwards, confirmed=close)
+    backwards, close = list(_backwards(end, edits[taken:], pool)), _close_in_time(end, edits[::-1])
+    for at, (after, before) in enumerate(pairwise(backwards)):
+        if at < max(close, len(edits) - fitting):
+            edit = edits[-1 - at]
+            edit.before, edit.after, edit.is_confirmed = before, after, at < close
+
+
+def _fits(text: Text, edit: Moment) -> bool:
+    return not edit.effect.patch or is_result_of(text.value, edit.effect)
+
+
+def _forwards(start: Moment | None, edits: list[Moment], pool: Texts) -> Iterator[Text]:
+    """The text at the start, and after each edit until one does not apply."""
+    text = start.after if start else None
+    for edit in (*edits, None):
+        if text is None:
+            return
+        yield text
+        text = pool.edited(text, edit.effect) if edit else None
+
+
+def _backwards(end: Moment | None, edits: list[Moment], pool: Texts) -> Iterator[Text]:
+    text = end.before if end else None
+    for edit in (*reversed(edits), None):
+        if text is None:
+            return
+        yield text
+        text = pool.of(undone(text.value, edit.effect)) if edit and _fits(text, edit) else None
+
+
+def _close_in_time(anchor: Moment | None, edits: list[Moment]) -> int:
+    """How many edits follow each other, and a known text, within moments."""
+    pairs = pairwise([anchor, *edits]) if anchor else ()
+    return len(list(takewhile(lambda pair: abs(pair[1].time - pair[0].time) <= _MOMENTS_LATER, pairs)))
+
+
+def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
+    for at, edit in enumerate(edits):
+        edit.before, edit.after, edit.is_confirmed = texts[at], texts[at + 1], at < confirmed
+
+
+def _merge(copy: Moment, near: list[Moment]) -> None:
+    """Let a copy confirm the change that gave its text. One that only repeats what a change says is emptied."""
+    if made := next((change for change in reversed(near) if _is_only_stamped(change.after, copy.after)), None):
+        made.after, made.is_confirmed = copy.after, True
+    if made or any(_is_only_stamped(it.before, copy.after) and copy.time <= it.time + _CLOCK_STEP for it in near):
+        copy.before = copy.after = None
+
+
+def _even_out(moments: list[Moment]) -> None:
+    """Give one text to moments in a row that have the same, so that no step is made of a stamp or a line end."""
+    alike: list[Moment] = []
+    for moment in moments:
+        last = alike[-1] if alike else None
+        if last and moment.kind is MomentKind.CHANGE and moment.before is None and moment.after is not None:
+            moment.before = last.after
+        if last and _is_only_stamped(last.after, moment.before):
+            if moment.kind is not MomentKind.COPY:
+                moment.before = last.after
+                moment.after = last.after if moment.kind is MomentKind.READ else moment.after
+            elif all(it.kind is not MomentKind.COPY for it in alike):
+                for it in alike:
+                    it.before, it.after = it.before if it.kind is MomentKind.CHANGE else moment.after, moment.after
+            if moment.kind is not MomentKind.CHANGE:
+                alike.append(moment)
+                continue
+        if moment.after is not None or moment.kind is MomentKind.CHANGE:
+            alike = [moment] if moment.after is not None else []

@@ -1,0 +1,260 @@
+"""What is kept of one vault's transcripts: a SQLite file in the data folder. docs/transcripts.md has its format.
+
+It outlives the transcripts, so unlike the index it is never deleted but by the user.
+"""
+
+import hashlib
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any
+
+import msgspec
+from msgspec import Struct, json
+from msgspec.structs import astuple
+
+from pmm_desktop.agents.tool_calls import Effect
+from pmm_desktop.history.sessions.model import Access, Cursor, FileAsFound, KeptSessions, Session
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.folders import make_private, sessions_folder
+from pmm_desktop.storage.redaction import FORGOTTEN, Redact, Redaction
+
+FORMAT_VERSION = 1
+_PATIENCE_SECONDS = 30
+_TABLES = f"""
+    begin immediate;
+    create table if not exists session (id primary key, start, title, has_person, has_schedule);
+    create table if not exists access (
+        call, path, session, action, asked, done, cause, request, effect, removes, moved_to, unique (call, path)
+    );
+    create table if not exists effect (id primary key, data);
+    create table if not exists first_look (path primary key, blob, saved);
+    create table if not exists sealed (path, moved, primary key (path, moved));
+    create table if not exists home (folder, home, primary key (folder, home));
+    create table if not exists cursor (transcript primary key, value);
+    create table if not exists state (name primary key, value);
+    pragma user_version = {FORMAT_VERSION};
+    commit;
+"""
+#: A session is kept only if it touched the vault. Its subagents' transcripts add nothing to what its own says.
+#: A title that had forgotten text is never replaced, or reading its transcript again could bring that back.
+_SAVE_SESSION = f"""
+    insert into session select ?1, ?2, ?3, ?4, ?5 where ?6 or exists (select 1 from session where id = ?1)
+    on conflict do update set start = min(start, ?2),
+        title = iif(?3 = '' or instr(title, '{FORGOTTEN}'), title, ?3),
+        has_person = has_person or ?4, has_schedule = has_schedule or ?5
+    where ?2 < start or (?3 not in ('', title) and not instr(title, '{FORGOTTEN}'))
+        or ?4 > has_person or ?5 > has_schedule
+"""
+#: What a file held before it was renamed to a protected one is the protected file's.
+_DROP_SEALED = """
+    delete from access where rowid in (
+        with recursive earlier(name, moved) as (
+            select * from sealed union select path, done from access, earlier where moved_to = name and done <= moved
+        ) select access.rowid from earlier, access where path = name and done <= moved
+    )
+"""
+_SET_ASIDE = "(select value from state where name like 'set aside %')"
+_CURSOR, _EFFECT = json.Decoder(Cursor), json.Decoder(Effect)
+
+
+class SessionNews(Struct, frozen=True):
+    """What one transcript says of a session. It is merged with what is stored."""
+
+    id: str
+    start: int
+    title: str
+    has_person: bool
+    has_schedule: bool
+    has_accesses: bool
+
+
+class Batch(Struct):
+    """What some reading found. It is stored whole or not at all."""
+
+    sessions: list[SessionNews] = []
+    accesses: list[Access] = []
+    effects: dict[str, bytes] = {}
+    #: The path of each file that was renamed to a protected one, and when.
+    sealed: list[tuple[str, int]] = []
+    cursors: dict[str, Cursor] = {}
+
+    def add_effect(self, effect: Effect, redaction: Redaction) -> str:
+        data = _redacted(json.encode(effect), redaction.apply) if redaction.lines else json.encode(effect)
+        name = hashlib.sha256(data).hexdigest()[:32]
+        if name not in self.effects:
+            self.effects[name] = zlib.compress(data, 1)
+        return name
+
+
+class SessionStore:
+    """Its methods raise PmmError."""
+
+    def __init__(self, vault_id: str) -> None:
+        self.path = sessions_folder() / f"{vault_id}.sqlite"
+        self._kept = KeptSessions()
+
+    @property
+    def exists(self) -> bool:
+        return os.path.isfile(self.path)
+
+    def size(self) -> int:
+        return self.path.stat().st_size if self.exists else 0
+
+    def kept(self) -> KeptSessions:
+        """The same object until something changes."""
+        if not self.exists:
+            return KeptSessions()
+        with self._opened() as db:
+            db.execute("begin")
+            if (edition := _state(db, "edition")) != self._kept.edition:
+                sessions = db.execute(
+                    "select id, start, title, has_schedule and not has_person from session "
+                    f"where id not in {_SET_ASIDE}"
+                )
+                rows = db.execute(
+                    f"select * from access where session not in {_SET_ASIDE} order by done, rowid"
+                ).fetchall()
+                self._kept = KeptSessions(
+                    edition,
+                    {id_: Session(id_, start, title, bool(automatic)) for id_, start, title, automatic in sessions},
+                    msgspec.convert(rows, list[Access], strict=False),
+                    {path: FileAsFound(blob, saved) for path, blob, saved in db.execute("select * from first_look")},
+                )
+        return self._kept
+
+    def effects(self, names: set[str]) -> dict[str, Effect]:
+        """Without those that another process has erased meanwhile."""
+        with self._opened() as db:
+            rows = (row for name in names for row in db.execute("select id, data from effect where id = ?", [name]))
+            return {name: _EFFECT.decode(zlib.decompress(data)) for name, data in rows}
+
+    def cursors(self, rules: str) -> dict[str, Cursor]:
+        """`rules` stands for what decides which files are the vault's. Under others, all is read again."""
+        with self._opened() as db:
+            if _state(db, "rules") != rules:
+                db.execute("delete from cursor")
+                db.execute("replace into state values ('rules', ?)", [rules])
+            return {name: _CURSOR.decode(value) for name, value in db.execute("select * from cursor")}
+
+    def homes(self) -> list[tuple[str, str]]:
+        """Each with the folder of the transcripts that have it."""
+        with self._opened() as db:
+            return db.execute("select folder, home from home").fetchall()
+
+    def add_homes(self, folder: str, homes: set[str]) -> None:
+        with self._opened() as db:
+            db.executemany("insert or ignore into home values (?, ?)", [(folder, home) for home in homes])
+
+    def check_homes_once(self, find_wrong: Callable[[], tuple[set[str], set[str]]]) -> None:
+        """`find_wrong` gives the homes that are not the vault's, and the sessions there.
+
+        Those sessions are set aside: they stay in the file, since nobody was asked, and are no longer shown.
+        """
+        with self._opened() as db:
+            if _state(db, "homes checked"):
+                return
+        homes, sessions = find_wrong()
+        with self._opened() as db:
+            db.executemany("delete from home where home = ?", [(home,) for home in homes])
+            db.executemany("replace into state values ('set aside ' || ?1, ?1)", [(session,) for session in sessions])
+            db.execute("replace into state values ('homes checked', 'yes')")
+            if homes:
+                db.execute("delete from cursor")
+                _renew_edition(db)
+
+    def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:
+        """`look` gives the vault's files as they are now. It is called only when the first access is stored."""
+        with self._opened() as db:
+            db.executemany("replace into cursor values (?, ?)", [(n, json.encode(c)) for n, c in batch.cursors.items()])
+            before = db.total_changes
+            if batch.accesses and not db.execute("select 1 from access limit 1").fetchone():
+                found = [(path, file.blob, file.saved) for path, file in look().items()]
+                db.executemany("replace into first_look values (?, ?, ?)", found)
+            db.executemany(_SAVE_SESSION, map(astuple, batch.sessions))
+            db.executemany("insert or ignore into effect values (?, ?)", batch.effects.items())
+            db.executemany(f"insert or ignore into access values ({', '.join('?' * 11)})", map(astuple, batch.accesses))
+            db.executemany("insert or ignore into sealed values (?, ?)", batch.sealed)
+            if db.total_changes > before:
+                db.execute(_DROP_SEALED)
+                _drop_unused(db)
+                _renew_edition(db)
+
+    def drop_cursors(self, names: list[str]) -> None:
+        with self._opened() as db:
+            db.executemany("delete from cursor where transcript = ?", [(name,) for name in names])
+
+    def purge(self, is_dropped: Callable[[str], bool]) -> None:
+        """Destroy all that it has of some files."""
+        if not self.exists:
+            return
+        with self._opened() as db:
+            paths = db.execute("select path from access union select path from first_look").fetchall()
+            if dropped := [row for row in paths if is_dropped(row[0])]:
+                for table in ("access", "first_look"):
+                    db.executemany(f"delete from {table} where path = ?", dropped)
+                _drop_unused(db)
+                _renew_edition(db)
+
+    def redact(self, redact: Redact) -> None:
+        if not self.exists:
+            return
+        with self._opened() as db:
+            db.create_function("clean", 1, lambda text: redact(text.encode()).decode())
+            db.create_function("clean_effect", 1, lambda it: zlib.compress(_redacted(zlib.decompress(it), redact)))
+            db.execute("update session set title = clean(title)")
+            db.execute("update access set request = clean(request)")
+            db.execute("update effect set data = clean_effect(data)")
+            _renew_edition(db)
+
+    def erase(self) -> None:
+        try:
+            for file in (self.path.with_name(f"{self.path.name}-journal"), self.path):
+                file.unlink(missing_ok=True)
+        except OSError as error:
+            raise PmmError(f"{self.path} can't be erased: {error.strerror}.") from error
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        """All that is written in it is one transaction."""
+        try:
+            make_private(self.path.parent)
+            with closing(sqlite3.connect(self.path, timeout=_PATIENCE_SECONDS)) as db, db:
+                if (version := db.execute("pragma user_version").fetchone()[0]) > FORMAT_VERSION:
+                    raise PmmError(f"{self.path} was written by a newer PMM Desktop, and is left as it is.")
+                db.execute("pragma secure_delete = on")
+                if not version:
+                    self.path.chmod(0o600)
+                    db.executescript(_TABLES)
+                yield db
+        except (OSError, sqlite3.Error, zlib.error, msgspec.DecodeError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise PmmError(f"What was kept from transcripts, in {self.path}, can't be used ({cause}).") from error
+
+
+def _state(db: sqlite3.Connection, name: str) -> str:
+    return next((str(value) for (value,) in db.execute("select value from state where name = ?", [name])), "")
+
+
+def _renew_edition(db: sqlite3.Connection) -> None:
+    db.execute("replace into state values ('edition', ?)", [os.urandom(8).hex()])
+
+
+def _drop_unused(db: sqlite3.Connection) -> None:
+    db.execute("delete from effect where id not in (select effect from access)")
+    db.execute("delete from session where id not in (select session from access)")
+
+
+def _redacted(data: bytes, redact: Redact) -> bytes:
+    """JSON, in which the text may be escaped."""
+
+    def clean(value: Any) -> Any:  # noqa: ANN401 - it gives the type that it is given.
+        if isinstance(value, dict):
+            return {key: clean(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(clean, value))
+        return redact(value.encode()).decode() if isinstance(value, str) else value
+
+    return json.encode(clean(json.decode(data)))

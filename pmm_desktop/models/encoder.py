@@ -1,0 +1,52 @@
+"""Text to vectors, with ONNX Runtime. It is slow to import, so import it only once a model is wanted."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from pmm_desktop.models.catalog import GRAPH_FILE, TOKENIZER_FILE, Pooling
+from pmm_desktop.problems import PmmError
+
+# Its official builds report to Microsoft unless this is set before they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+Vector = NDArray[np.floating[Any]]
+#: A passage has about half as many. The time taken grows faster than the length.
+_MOST_TOKENS = 256
+_FATAL_ERRORS_ONLY = 4
+
+
+class Encoder:
+    """Each text takes one core, and several threads may share an encoder."""
+
+    def __init__(self, folder: Path, pooling: Pooling) -> None:
+        self._pooling = pooling
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, _FATAL_ERRORS_ONLY
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE)).compile()
+            self._session = onnxruntime.InferenceSession(
+                folder / GRAPH_FILE, options, ["CPUExecutionProvider"], enable_fallback=False
+            )
+            self._inputs = [its.name for its in self._session.get_inputs()]
+            self.encode("A trial")  # A model of another kind may load, and fail only here.
+        except Exception as error:  # Neither library has a base class for its errors.
+            raise PmmError(f"it is damaged, or is no text embedding model: {str(error).splitlines()[0]}") from error
+
+    @property
+    def vocabulary_size(self) -> int:
+        return self._tokenizer.get_vocab_size()
+
+    def encode(self, text: str) -> Vector:
+        """Of length 1. Texts are never batched: an 8-bit model would give each a vector that depends on the others."""
+        tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MOST_TOKENS))
+        given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
+        feed = {name: np.array([given[name]], np.int64) for name in self._inputs}
+        states = np.atleast_2d(self._session.run(None, feed)[0][0])
+        vector: Vector = states[0] if self._pooling is Pooling.FIRST_TOKEN else states.mean(axis=0)
+        return vector.astype(np.float32) / np.linalg.norm(vector)

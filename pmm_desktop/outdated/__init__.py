@@ -1,1 +1,0 @@
-"""Statements that a later one has overtaken."""

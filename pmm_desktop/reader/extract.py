@@ -1,0 +1,40 @@
+"""What the Reader shows: a stretch of one file."""
+
+from msgspec import Struct
+
+from pmm_desktop.agents.limits import Unloaded
+from pmm_desktop.changes.change_list import ChangeRow
+from pmm_desktop.context.use import NoteUse
+from pmm_desktop.text.parsing.entry import Entry
+from pmm_desktop.text.place import Place, Reference, Target
+
+
+class Block(Struct, frozen=True):
+    line: int
+    last_line: int
+    text: str
+    html: str
+    #: The day that it was first written, where history knows.
+    written: str
+    edits: int
+
+
+class Extract(Struct, frozen=True):
+    place: Place
+    #: Which version this is, where it is not the one on disk.
+    as_of: str = ""
+    blocks: list[Block] = []
+    targets: list[Target] = []
+    #: The entry at the place, and its life.
+    marked: Entry | None = None
+    life: list[ChangeRow] = []
+    #: A line in the stretch before, and in the one after; 0 where the file ends.
+    earlier: int = 0
+    later: int = 0
+    unloaded: Unloaded | None = None
+    links: list[Reference] = []
+    backlinks: list[Reference] = []
+    #: Why there are no blocks.
+    notice: str = ""
+    #: None without transcripts.
+    use: NoteUse | None = None

@@ -1,0 +1,21 @@
+"""What the Reader shows of a subject. All of it is quoted from the vault, and cited."""
+
+from msgspec import Struct
+
+from pmm_desktop.reader.overview import SubjectRow
+from pmm_desktop.subjects.model import Quote
+
+
+class SubjectPage(Struct, frozen=True):
+    subject: SubjectRow
+    aliases: tuple[str, ...]
+    first_day: str
+    #: What the loaded files say of it, and then what the other notes do.
+    loaded: list[Quote]
+    noted: list[Quote]
+    #: Newest first: a line or two for each of its latest days, and for its first.
+    story: list[Quote]
+    #: The gravest of the entries on it that are in no file now, and how many there are. None until history is read.
+    lost: list[Quote] | None
+    lost_count: int
+    related: list[SubjectRow]

@@ -1,0 +1,139 @@
+"""The passages that may answer a question, roughly in order. Only the first of them are read and weighed."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import timedelta
+from itertools import islice
+
+from pmm_desktop.search.index import ROWS_PER_GROUP, TextIndex, any_of, dated
+from pmm_desktop.search.matching import Term
+from pmm_desktop.search.periods import DateRange
+from pmm_desktop.search.vocabulary import AKIN
+
+#: The rarest terms find passages until there are about this many. Commoner ones only add to their scores.
+_MOST_FOUND = 1500
+#: Where something finds too many passages to score, so many are taken from the worthiest files.
+_TOO_MANY, _KEPT_OF_TOO_MANY = 2 * _MOST_FOUND, 300
+#: A term in too many passages, and in this share of all, tells little, so every candidate is taken to have it.
+_EVERYWHERE = 0.2
+_IN_CONTEXT, _IN_BOTH = 0.7, 1.15
+#: Beside the weight of all the terms together.
+_IN_PERIOD = 0.5
+
+
+class Candidates:
+    """`standing` takes a group's first row, and gives its file's worth, or 0 if the query's filters shut it out."""
+
+    def __init__(
+        self,
+        index: TextIndex,
+        terms: list[Term],
+        period: DateRange | None,
+        standing: Callable[[int], float],
+        worthiest_first: Iterable[int],
+    ) -> None:
+        self._index, self._standing, self._worthiest_first = index, standing, worthiest_first
+        #: The passages to be scored, and the expressions that found them.
+        self._found, self._findings = set[int](), list[str]()
+        #: Those that were kept of too many, each with the worth of what found it.
+        self._kept: dict[int, float] = defaultdict(float)
+        strong = sorted((term for term in terms if not term.is_weak), key=lambda term: term.frequency)
+        bonus = _IN_PERIOD * (sum(term.weight for term in terms) or 1)
+        self._find_by_words(strong)
+        if period:
+            self._find_by_day(period, strong, bonus)
+        #: For each term, the groups in which it was met.
+        self.groups_with: list[set[int]] = []
+        self._scores = dict.fromkeys(self._found, 0.0)
+        for term in terms:
+            shares = self._shares(term)
+            self.groups_with.append({row - row % ROWS_PER_GROUP for row in shares})
+            for row, share in shares.items():
+                self._scores[row] += term.weight * share
+        for row in self._having(dated(period.first, period.last), is_common=True) if period else ():
+            self._scores[row] += bonus
+
+    def __iter__(self) -> Iterator[int]:
+        by_score = defaultdict(list)
+        for row, score in (self._kept | self._scores).items():
+            by_score[round(score * self._standing(row - row % ROWS_PER_GROUP), 9)].append(row)
+        for score in sorted(by_score, reverse=True):
+            yield from sorted(by_score[score], key=self._index.place_of)
+
+    def _find_by_words(self, rarest_first: list[Term]) -> None:
+        rare, found = [], 0
+        for term in rarest_first:
+            if (found := found + term.frequency) <= _MOST_FOUND:
+                rare.append(term)
+        self._find(any_of(form for term in rare for form in term.forms), 0)
+        common = [term for term in rarest_first[len(rare) :] if not (self._found and self._is_everywhere(term))]
+        if len(common) > 1 and self._find_together(self._enough_of(common)):
+            return
+        if len(common) > 1 or (common and not any(term.frequency for term in rare)):
+            self._find_alone(common[0])
+
+    def _find_alone(self, term: Term) -> None:
+        """If it is in too many passages, those that stand under it, in a heading or a name, come first."""
+        if term.frequency > _TOO_MANY:
+            self._keep(self._index.passages(any_of(term.true_forms, "context")), term.weight * _IN_BOTH)
+        if len(self._kept) < _KEPT_OF_TOO_MANY:
+            self._find_together([term])
+
+    def _is_everywhere(self, term: Term) -> bool:
+        return term.frequency > max(_TOO_MANY, _EVERYWHERE * self._index.passage_count())
+
+    def _enough_of(self, common: list[Term]) -> list[Term]:
+        """Common words are rarer together. These are the fewest that chance would leave few enough passages for."""
+        expected = float(common[0].frequency)
+        for number, term in enumerate(common[1:], 2):
+            if (expected := expected * term.frequency / self._index.passage_count()) <= _MOST_FOUND:
+                return common[:number]
+        return common
+
+    def _find_together(self, terms: list[Term]) -> bool:
+        return self._find(" AND ".join(any_of(term.true_forms) for term in terms), sum(term.weight for term in terms))
+
+    def _find_by_day(self, period: DateRange, rarest_first: list[Term], worth: float) -> None:
+        days = dated(period.first - timedelta(period.days == 1), period.last + timedelta(period.days == 1))
+        is_few = not rarest_first or self._index.count(days) <= _TOO_MANY
+        self._find(days if is_few else f"{days} AND {any_of(rarest_first[-1].forms)}", worth)
+
+    def _find(self, expression: str, worth: float) -> bool:
+        """Add what an expression finds and the filters may admit, and say whether there is any."""
+        rows = self._index.passages(expression)
+        if len(rows) > _TOO_MANY:
+            return self._keep(rows, worth)
+        if rows := [row for row in rows if self._standing(row - row % ROWS_PER_GROUP)]:
+            self._found.update(rows)
+            self._findings.append(f"({expression})")
+        return bool(rows)
+
+    def _keep(self, rows: list[int], worth: float) -> bool:
+        kept = list(islice(self._best_placed(rows), _KEPT_OF_TOO_MANY))
+        for row in kept:
+            self._kept[row] += worth
+        return bool(kept)
+
+    def _best_placed(self, rows: list[int]) -> Iterator[int]:
+        for first in self._worthiest_first:
+            at, end = bisect_left(rows, first), first + ROWS_PER_GROUP
+            if at < len(rows) and rows[at] < end and self._standing(first):
+                yield from rows[at : bisect_left(rows, end, at)]
+
+    def _shares(self, term: Term) -> dict[int, float]:
+        if self._is_everywhere(term):
+            return dict.fromkeys(self._found, 1.0)
+        if term.frequency > _TOO_MANY:
+            return dict.fromkeys(self._having(any_of(term.true_forms), is_common=True), 1.0)
+        in_text, in_context = (self._having(any_of(term.true_forms, column)) for column in ("text", "context"))
+        shares = dict.fromkeys(self._having(any_of(term.forms.keys() - term.true_forms)), AKIN)
+        shares |= dict.fromkeys(in_context, _IN_CONTEXT) | dict.fromkeys(in_text, 1.0)
+        return shares | dict.fromkeys(in_text & in_context, _IN_BOTH)
+
+    def _having(self, expression: str, *, is_common: bool = False) -> set[int]:
+        """Among those found. SQLite skips most passages of a common expression if it is told which are wanted."""
+        if not self._found:
+            return set()
+        narrowed = f"{expression} AND ({' OR '.join(self._findings)})" if is_common else expression
+        return self._found.intersection(self._index.passages(narrowed))

@@ -1,0 +1,104 @@
+"""How far an entry has each term of a question, in its own words or in those around it."""
+
+import re
+
+from msgspec import Struct
+
+from pmm_desktop.search.groups import LONGEST_LEAD, Origin
+from pmm_desktop.search.index import ROWS_PER_GROUP, TextIndex
+from pmm_desktop.search.matching import Shares, Term, TermMatcher
+from pmm_desktop.search.routing import routed_stems, stem_of
+from pmm_desktop.text.parsing.entry import Entry, Kind
+
+#: What a term counts for beside an entry: in its passage, in what it hangs from, and anywhere in its file.
+_IN_PASSAGE, _IN_LEAD, _IN_FILE = 0.5, 0.8, 0.1
+#: And in a paragraph near a paragraph, by distance. An answer follows what it answers, so the one before leads.
+_NEARBY = {-1: 0.5, 1: 0.4, -2: 0.35, 2: 0.25}
+_IN_PROMPT = 0.85
+#: And in what names it: any heading, the nearest one, its file's name, and its own label or title.
+_IN_HEADING, _IN_NEAREST_HEADING, _IN_NAME, _IN_LABEL = 0.6, 0.85, 0.5, 0.8
+#: What a term's second place adds to its first.
+_AGAIN_NEARBY, _AGAIN_ABOVE = 0.2, 0.25
+#: An entry of the usual size, in bytes, and what each such size more takes from a match in it.
+_USUAL_SIZE, _PER_SIZE, _LEAST_FOR_SIZE = 130, 0.1, 0.5
+_LABEL = re.compile(r"[-*+\s\d.]{0,8}(?:\*\*([^*\n]{1,120})\*\*|([^:：\n]{1,30})[:：])|\|([^|\n]{1,60})\|")
+
+
+class TermEvidence(Struct, frozen=True, gc=False):
+    #: By term, from 0 to a little over 1.
+    shares: Shares
+    #: Those of its own words.
+    own: Shares
+    #: Those of its own words and of what it stands under, which it could be quoted with.
+    stated: Shares
+    pairs: int
+    #: Whether its label, as in `Status: done`, has a term. None if it has no label.
+    is_label_asked: bool | None
+
+
+class Context:
+    def __init__(self, index: TextIndex, terms: list[Term], matcher: TermMatcher, groups_with: list[set[int]]) -> None:
+        self._index, self._matcher, self._groups_with = index, matcher, groups_with
+        self._routes = [routed_stems([term.word]) for term in terms]
+        self._of_headings: dict[object, Shares] = {}
+
+    def evidence(self, row: int) -> TermEvidence:
+        origin, entry = self._index.at(row)
+        reading = self._matcher.read(entry.text)
+        lead, near, above = self._lead(row), self._near(row, entry), dict(self._above(origin, entry))
+        label = _LABEL.match(entry.text)
+        in_label = self._matcher.shares(label[1] or label[2] or label[3]) if label else {}
+        _raise(above, in_label, _IN_LABEL)
+        brevity = max(_LEAST_FOR_SIZE, 1 / (1 + _PER_SIZE * max(0, len(entry.text.encode()) / _USUAL_SIZE - 1)))
+        _raise(near, lead, _IN_LEAD)
+        shares = {}
+        for term in {*reading.shares, *near, *above}:
+            own, beside, named = reading.shares.get(term, 0) * brevity, near.get(term, 0), above.get(term, 0)
+            here = max(own, beside) + _AGAIN_NEARBY * min(own, beside)
+            shares[term] = max(here, named) + _AGAIN_ABOVE * min(here, named)
+        stated = dict(reading.shares)
+        _raise(stated, lead, 1)
+        _raise(stated, above, 1)
+        return TermEvidence(shares, reading.shares, stated, reading.pairs, bool(in_label) if label else None)
+
+    def _lead(self, row: int) -> Shares:
+        shares: Shares = {}
+        for lead in self._index.leads_to(row):
+            _raise(shares, self._matcher.shares(self._index.entry_at(lead).text[:LONGEST_LEAD]), 1)
+        return shares
+
+    def _near(self, row: int, entry: Entry) -> Shares:
+        index, first = self._index, row - row % ROWS_PER_GROUP
+        shares = {term: _IN_FILE for term, groups in enumerate(self._groups_with) if first in groups}
+        for other in index.passage_of(row):
+            if other != row:
+                _raise(shares, self._matcher.shares(index.entry_at(other).text), _IN_PASSAGE)
+        if entry.kind is Kind.PARAGRAPH:
+            around: Shares = {}
+            for step, worth in _NEARBY.items():
+                other_entry = index.entry_at(row + step) if index.has(row + step) else entry
+                if other_entry.kind is Kind.PARAGRAPH and other_entry is not entry:
+                    is_prompt = step == -1 and other_entry.text.rstrip("*_ ").endswith(("?", ":", "？", "："))
+                    if other_entry.headings == entry.headings:
+                        for term, share in self._matcher.shares(other_entry.text).items():
+                            around[term] = min(1, around.get(term, 0) + share * (_IN_PROMPT if is_prompt else worth))
+            _raise(shares, around, 1)
+        return shares
+
+    def _above(self, origin: Origin, entry: Entry) -> Shares:
+        headings = entry.headings[:-1] if entry.kind is Kind.HEADING else entry.headings
+        if (shares := self._of_headings.get((origin.path, headings))) is None:
+            # A word such as "decide" says where to look, so an entry there need not repeat it.
+            shares = {term: _IN_LABEL for term, stems in enumerate(self._routes) if stem_of(origin.path) in stems}
+            _raise(shares, self._matcher.shares(origin.names), _IN_NAME)
+            for heading in headings:
+                worth = _IN_NEAREST_HEADING if heading is headings[-1] else _IN_HEADING
+                _raise(shares, self._matcher.shares(heading.title), worth)
+            self._of_headings[origin.path, headings] = shares
+        return shares
+
+
+def _raise(shares: Shares, others: Shares, worth: float) -> None:
+    for term, share in others.items():
+        if share * worth > shares.get(term, 0):
+            shares[term] = share * worth

@@ -1,0 +1,279 @@
+"""A full-text index of passages and their entries, kept in the vault's index and updated by difference."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from functools import lru_cache
+from itertools import compress, repeat
+from typing import Any
+
+from msgspec import json
+from msgspec.msgpack import Decoder
+from msgspec.structs import astuple
+from stringzilla import contains
+
+from pmm_desktop.memo import Memo, memoized
+from pmm_desktop.problems import Progress
+from pmm_desktop.search.groups import SEPARATOR, EntryGroup, Origin, Prepared, Wanted, indexed_passages, prepare
+from pmm_desktop.search.vocabulary import Vocabulary
+from pmm_desktop.storage.index import Index, StaleIndexError, unpack
+from pmm_desktop.text.parsing.entry import Entry
+
+#: An entry's row is its group's number times this, plus its position there. So neighbours are a row apart.
+#: A passage goes by the row of its first entry.
+ROWS_PER_GROUP = 1 << 24
+_RECENT_ENTRIES, _RECENT_COUNTS = 4000, 200
+_SECONDS_IN_A_BATCH, _WORDS_IN_A_BATCH = 0.2, 20_000
+#: Each day is a term of an expression, so a longer span is searched by its months.
+_MOST_SINGLE_DAYS = 40
+_ENTRY = Decoder(Entry)
+_TABLES = """
+    create table if not exists {0}_group (
+        number integer primary key autoincrement, key unique,
+        path, date, revision, timestamp, revision_kind, names, hinted_date, size, earliest, latest, starts
+    );
+    create index if not exists {0}_order on {0}_group (timestamp desc, path, key);
+    create table if not exists {0}_text (number integer primary key, flat);
+    create table if not exists {0}_entry (row integer primary key, entry, lead);
+    create virtual table if not exists {0}_words
+        using fts5(text, context, day, content='', columnsize=0, tokenize='ascii');
+    create table if not exists {0}_vocabulary (number integer primary key, word unique);
+    create table if not exists text_edition (name primary key, edition, basis);
+"""
+
+
+def any_of(forms: Iterable[str], column: str = "{text context}") -> str:
+    """An expression for `passages`. A form is some `words` with spaces between them."""
+    given = set(forms)
+    # A phrase is slow to find, and adds nothing to a word of its own.
+    phrases = " OR ".join(f'"{form}"' for form in sorted(given) if " " not in form or given.isdisjoint(form.split()))
+    return f"{column}: ({phrases})" if phrases else '""'
+
+
+def dated(first: date, last: date) -> str:
+    """An expression for `passages`, which finds those of some days."""
+    days = (first + timedelta(number) for number in range((last - first).days + 1))
+    length = len("YYYYMMDD" if last - first < timedelta(_MOST_SINGLE_DAYS) else "YYYYMM")
+    return f"day: ({' OR '.join(dict.fromkeys(day.isoformat().replace('-', '')[:length] + '*' for day in days))})"
+
+
+class TextIndex:
+    """Search it only while `reading`."""
+
+    def __init__(self, index: Index, name: str) -> None:
+        self._index, self._name = index, name
+        self._groups: dict[int, EntryGroup] = {}
+        #: Rises with each write by any process. This is the one that `_groups` are of.
+        self._edition = -1
+        # A query asks for these thousands of times, too often for a Memo.
+        self._recent_entry = lru_cache(_RECENT_ENTRIES)(self._load_entry)
+        self.passage_of = lru_cache(_RECENT_ENTRIES)(self._passage_of)
+        self._counts = Memo[str, int](_RECENT_COUNTS)
+        self.memo = Memo[str, Any]()
+        self._vocabulary, self._words_loaded = Vocabulary(), 0
+        self._loaded_texts: dict[int, bytes] = {}
+        index.require(_TABLES.format(name))
+
+    @property
+    def version(self) -> int:
+        return self._edition
+
+    @memoized
+    def passage_count(self) -> int:
+        return sum(len(group.starts) for group in self._groups.values())
+
+    @memoized
+    def days(self) -> list[str]:
+        """The last day of each group that has one, in order."""
+        return sorted(filter(None, (group.latest for group in self._groups.values())))
+
+    @memoized
+    def first_rows(self) -> dict[str, int]:
+        """By the key of each group: in the order of their paths, or newest first."""
+        order = self._rows("select key, number from {}_group order by timestamp desc, path, key")
+        return {key: number * ROWS_PER_GROUP for key, number in order}
+
+    @memoized
+    def worth_of_groups(self, worth_of_path: Callable[[str], float]) -> dict[int, float]:
+        """By their first rows, worthiest first."""
+        worth = {row: worth_of_path(self.group_of(row).origin.path) for row in self.first_rows().values()}
+        return dict(sorted(worth.items(), key=lambda its: -its[1]))
+
+    @memoized
+    def vocabulary(self) -> Vocabulary:
+        """It keeps the words of groups that have gone, which find nothing."""
+        new = self._rows("select word from {}_vocabulary where number > ?", self._words_loaded)
+        while batch := [word for (word,) in new.fetchmany(_WORDS_IN_A_BATCH)]:
+            self._vocabulary.add(batch)
+            self._words_loaded += len(batch)
+        return self._vocabulary
+
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether no other process has changed it."""
+        return self._edition == self._stored_edition()
+
+    def update(self, basis: str, find_wanted: Callable[[], Wanted]) -> Generator[Progress, None, None]:
+        """Index the groups that are wanted and drop the rest. `basis` is a digest of all that decides them."""
+        self._load_groups()
+        stamps = self._rows("select edition, basis from text_edition where name = ?", self._name).fetchall()
+        if (self._edition, basis) in stamps:
+            return
+        wanted = find_wanted()
+        self._recent_entry.cache_clear()
+        self.passage_of.cache_clear()
+        stale = [number for number, group in self._groups.items() if group.key not in wanted]
+        stored = {group.key for group in self._groups.values()}
+        missing = [key for key in reversed(list(wanted)) if key not in stored]
+        while stale or missing:
+            batch, deadline = [], time.monotonic() + _SECONDS_IN_A_BATCH
+            while missing and time.monotonic() < deadline:
+                key = missing.pop()
+                batch.append(prepare(key, *wanted[key]()))
+            self._write(stale, batch)
+            stale = []
+            yield Progress("Indexing for search", len(wanted) - len(missing), len(wanted))
+        # It holds only if no other process has written meanwhile.
+        self._rows("update text_edition set basis = ? where (name, edition) = (?, ?)", basis, self._name, self._edition)
+        self._load_groups()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self._index.reading():
+            if not self.is_up_to_date:
+                raise StaleIndexError
+            yield
+
+    def group_of(self, row: int) -> EntryGroup:
+        return self._groups[row // ROWS_PER_GROUP]
+
+    def entry_at(self, row: int) -> Entry:
+        return self._recent_entry(row)[0]
+
+    def leads_to(self, row: int) -> Iterator[int]:
+        """The rows that an entry hangs from, nearest first: its parent items, and a table's head or a lead-in."""
+        while distance := self._recent_entry(row)[1]:
+            yield (row := row - distance)
+
+    def has(self, row: int) -> bool:
+        """For a row near one that it has."""
+        group = self._groups.get(row // ROWS_PER_GROUP)
+        return group is not None and row % ROWS_PER_GROUP < group.size
+
+    def at(self, row: int) -> tuple[Origin, Entry]:
+        return self.group_of(row).origin, self.entry_at(row)
+
+    def place_of(self, row: int) -> tuple[str, int, str, int]:
+        """To sort by. Rows are numbered as groups were indexed, and no order may depend on that."""
+        group = self._groups[row // ROWS_PER_GROUP]
+        return group.origin.path, group.origin.timestamp, group.key, row
+
+    def groups_containing(self, text: str, among: Collection[int]) -> Iterator[int]:
+        """Those that have some `flat` text, even inside a word, by their first rows."""
+        texts = map(self._flat_texts().__getitem__, among)
+        return compress(among, map(contains, texts, repeat(text.encode())))
+
+    def rows_containing(self, first_row: int, text: str) -> list[int]:
+        """Those of one group. With no text, all that hold anything."""
+        wanted, texts = text.encode(), self._flat_texts()[first_row].split(SEPARATOR.encode())
+        return [row for row, its in enumerate(texts, first_row) if its and wanted in its]
+
+    def count(self, expression: str) -> int:
+        """Counts are remembered, since a query is asked again at each pause in typing."""
+        return self._counts.get(expression, self.version, self._count, expression)
+
+    def passages(self, expression: str, within: int | None = None) -> list[int]:
+        """Those that match an FTS5 expression, in order. `within` is the first row of the one group to search."""
+        span = (0, 2**62) if within is None else (within, within + ROWS_PER_GROUP)
+        # One array comes back three times as fast as a row for each.
+        statement = "select json_group_array(rowid) from {}_words(?) where rowid >= ? and rowid < ?"
+        return json.decode(self._rows(statement, expression, *span).fetchall()[0][0], type=list[int])
+
+    def _rows(self, statement: str, *values: object) -> sqlite3.Cursor:
+        return self._index.rows(statement.format(self._name), *values)
+
+    def _count(self, expression: str) -> int:
+        return int(self._rows("select count(*) from {}_words(?)", expression).fetchall()[0][0])
+
+    def _stored_edition(self) -> int:
+        return sum(edition for (edition,) in self._rows("select edition from text_edition where name = ?", self._name))
+
+    @memoized
+    def _flat_texts(self) -> dict[int, bytes]:
+        """By first row. They are kept in memory, where StringZilla searches them many times as fast as SQLite.
+
+        Groups are numbered upwards and never change, so only new ones are loaded.
+        """
+        known = self._loaded_texts
+        new = self._rows("select number, flat from {}_text where number > ?", max(known, default=0) // ROWS_PER_GROUP)
+        known.update((number * ROWS_PER_GROUP, text) for number, text in new)
+        self._loaded_texts = {first: known[first] for first in self.first_rows().values()}
+        return self._loaded_texts
+
+    def _passage_of(self, row: int) -> range:
+        """The rows of the passage that a row is in."""
+        position = row % ROWS_PER_GROUP
+        passage, first = self.group_of(row).passage_at(position), row - position
+        return range(first + passage.start, first + passage.stop)
+
+    def _load_entry(self, row: int) -> tuple[Entry, int]:
+        for packed, lead in self._rows("select entry, lead from {}_entry where row = ?", row).fetchall():
+            return unpack(packed, _ENTRY), lead
+        raise StaleIndexError
+
+    def _load_groups(self) -> None:
+        with self._index.reading():
+            if not self.is_up_to_date:
+                self._edition = self._stored_edition()
+                self._groups = dict(map(_numbered_group, self._rows("select * from {}_group")))
+
+    def _write(self, stale: list[int], batch: list[Prepared]) -> None:
+        """Another process may have done some of it already."""
+        with self._index.writing():
+            was_up_to_date = self.is_up_to_date
+            for number in stale:
+                self._delete(number)
+            for prepared in batch:
+                self._insert(prepared)
+            words = sorted(set[str]().union(*(prepared.words for prepared in batch)))
+            self._index.write(f"insert or ignore into {self._name}_vocabulary (word) values (?)", zip(words))
+            edition = self._stored_edition() + 1
+            self._rows("replace into text_edition values (?, ?, null)", self._name, edition)
+        self._edition = edition if was_up_to_date else -1
+
+    def _delete(self, number: int) -> None:
+        """An index that stores no text must be told what it was given."""
+        self._groups.pop(number, None)
+        if stored := self._rows("select * from {}_group where number = ?", number).fetchone():
+            first, name, (_, group) = number * ROWS_PER_GROUP, self._name, _numbered_group(stored)
+            flat_text = self._index.value(f"select flat from {name}_text where number = ?", number).decode()
+            passages = indexed_passages(group, flat_text, lambda at: self._load_entry(first + at))
+            self._index.write(
+                f"insert into {name}_words ({name}_words, rowid, text, context, day) values ('delete', ?, ?, ?, ?)",
+                [(first + its.start, its.text, its.context, its.day) for its in passages],
+            )
+            self._rows("delete from {}_group where number = ?", number)
+            self._rows("delete from {}_text where number = ?", number)
+            self._rows("delete from {}_entry where row >= ? and row < ?", first, first + ROWS_PER_GROUP)
+
+    def _insert(self, prepared: Prepared) -> None:
+        group, name = prepared.group, self._name
+        values = group.key, *astuple(group.origin), *astuple(group)[2:]
+        added = self._rows(f"insert or ignore into {name}_group values (null{', ?' * len(values)})", *values)
+        if added.rowcount and (number := added.lastrowid):
+            first = number * ROWS_PER_GROUP
+            self._groups[number] = group
+            self._rows("insert into {}_text values (?, ?)", number, prepared.flat_text.encode())
+            entries = ((row, *its) for row, its in enumerate(prepared.entries, first))
+            self._index.write(f"insert into {name}_entry values (?, ?, ?)", entries)
+            self._index.write(
+                f"insert into {name}_words (rowid, text, context, day) values (?, ?, ?, ?)",
+                ((first + its.start, its.text, its.context, its.day) for its in prepared.passages),
+            )
+
+
+def _numbered_group(stored: tuple[Any, ...]) -> tuple[int, EntryGroup]:
+    number, key, *origin, size, earliest, latest, starts = stored
+    return number, EntryGroup(key, Origin(*origin), size, earliest, latest, starts)

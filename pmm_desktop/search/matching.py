@@ -1,0 +1,124 @@
+"""The terms that a question is searched by, and where a text has them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from pmm_desktop.search.index import TextIndex, any_of
+from pmm_desktop.search.question import Question
+from pmm_desktop.search.vocabulary import AKIN, Forms, spaced
+from pmm_desktop.text.languages import commonness
+from pmm_desktop.text.terms import fold_in_place
+from pmm_desktop.text.words import word_spans, words
+
+#: What another name of the same subject counts for.
+_ALIAS = 0.9
+#: What a word loses for each power of ten that it is common in its language, and the least that it keeps.
+_PER_COMMONNESS, _LEAST_WEIGHT = 0.3, 0.15
+_WEAK = 0.3
+#: Words this far apart, or nearer, are side by side.
+_MOST_APART = 2
+#: By the number of each term that a text has, what its best form there counts for.
+Shares = dict[int, float]
+
+
+class Term(Struct, frozen=True):
+    word: str
+    forms: Forms
+    #: High for a word that is rare both in the vault and in its language.
+    weight: float
+    #: How many passages have it, or an alias.
+    frequency: int
+    is_weak: bool
+
+    @property
+    def true_forms(self) -> list[str]:
+        return [form for form, share in self.forms.items() if share > AKIN]
+
+
+def terms_of(question: Question, index: TextIndex, aliases: Sequence[Sequence[str]]) -> list[Term]:
+    """`aliases` has the `spaced` names of each subject."""
+    vocabulary, passages = index.vocabulary(), index.passage_count()
+    forms = [vocabulary.forms_of(word.written, question.languages) for word in question.words]
+    for at, (one, other) in enumerate(pairwise(question.words)):
+        if vocabulary.has(joined := one.folded + other.folded):
+            forms[at][joined] = forms[at + 1][joined] = 1
+    _add_aliases(question, forms, aliases)
+    terms = []
+    for word, its in zip(question.words, forms, strict=True):
+        frequency = index.count(any_of(form for form, share in its.items() if share > AKIN))
+        weight = math.log(1 + (max(passages, 10) - frequency + 0.5) / (frequency + 0.5))
+        if len(forms) > 1:
+            common = max(commonness(language, word.folded) for language in question.languages)
+            weight *= max(_LEAST_WEIGHT, 1 - _PER_COMMONNESS * common) * (_WEAK if word.is_weak else 1)
+        terms.append(Term(word.folded, its, weight, frequency, word.is_weak))
+    return terms
+
+
+def _add_aliases(question: Question, forms: list[Forms], aliases: Sequence[Sequence[str]]) -> None:
+    asked = f" {spaced(question.text)} "
+    for names in aliases:
+        if name := max((name for name in names if f" {name} " in asked), key=len, default=""):
+            for word, its in zip(question.words, forms, strict=True):
+                if f" {spaced(word.folded)} " in f" {name} ":
+                    its |= {other: _ALIAS for other in names if other != name and its.get(other, 0) < _ALIAS}
+
+
+class TermsFound(Struct, frozen=True, gc=False):
+    shares: Shares
+    #: How many terms stand beside the one that they follow in the question.
+    pairs: int
+
+
+class TermMatcher:
+    def __init__(self, forms: Sequence[Forms]) -> None:
+        #: By its first word: each form's words, its term, and what it counts for.
+        self._forms: dict[str, list[tuple[list[str], int, float]]] = defaultdict(list)
+        for term, its in enumerate(forms):
+            for form, share in its.items():
+                self._forms[form.partition(" ")[0]].append((form.split(), term, share))
+        self._read: dict[str, TermsFound] = {}
+
+    def read(self, text: str) -> TermsFound:
+        if (reading := self._read.get(text)) is None:
+            shares: Shares = {}
+            paired, ends = set(), dict[int, int]()
+            for start, end, term, share in self._found_in(words(text)):
+                shares[term] = max(share, shares.get(term, 0))
+                if share > AKIN:
+                    near = (other for other in (term - 1, term + 1) if other in ends)
+                    paired |= {min(term, other) for other in near if start - ends[other] < _MOST_APART}
+                    ends[term] = end
+            reading = self._read[text] = TermsFound(shares, len(paired))
+        return reading
+
+    def shares(self, text: str) -> Shares:
+        return self.read(text).shares
+
+    def spans(self, text: str, exact: str) -> list[tuple[int, int]]:
+        """Where it has a term, or the `flat` text of the query. They are in order, and don't overlap."""
+        folded = fold_in_place(text)
+        places = word_spans(text) if self._forms else []
+        # Folding in place leaves a space where a word had a vowel point.
+        found = self._found_in([folded[start:end].replace(" ", "") for start, end in places])
+        spans = [(places[start][0], places[end - 1][1]) for start, end, _, _ in found]
+        at, searched = 0, folded.replace("\n", " ")
+        while exact and (at := searched.find(exact, at)) >= 0:
+            spans.append((at, at := at + len(exact)))
+        merged: list[tuple[int, int]] = []
+        for start, end in sorted(spans):
+            if merged and start <= merged[-1][1]:
+                start, end = merged[-1][0], max(end, merged.pop()[1])
+            merged.append((start, end))
+        return merged
+
+    def _found_in(self, its_words: list[str]) -> Iterator[tuple[int, int, int, float]]:
+        """The start and end of each form among some words, with its term and what it counts for."""
+        forms = self._forms
+        for at in [at for at, word in enumerate(its_words) if word in forms]:
+            for phrase, term, share in forms[its_words[at]]:
+                if len(phrase) == 1 or its_words[at : at + len(phrase)] == phrase:
+                    yield at, at + len(phrase), term, share

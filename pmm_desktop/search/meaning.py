@@ -1,0 +1,171 @@
+"""Search by meaning: one model, the vectors that it has made of a vault, and how near they are to a question.
+
+It imports NumPy and ONNX Runtime, which take time and memory, so import it only once a model is installed.
+"""
+
+import os
+import sys
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pmm_desktop.files.documents import Document
+from pmm_desktop.memo import Memo
+from pmm_desktop.models.catalog import Model, ModelError
+from pmm_desktop.models.encoder import Encoder, Vector
+from pmm_desktop.problems import PmmError, Progress
+from pmm_desktop.search.index import TextIndex
+from pmm_desktop.search.vectors import FileVectors, VectorStore, most_wanted_first
+from pmm_desktop.storage.index import Index
+
+_TASK = "Encoding files for search by meaning"
+#: The caller gets its turn this often while texts are being encoded.
+_SLICE_SECONDS = 0.02
+_NICENESS = 10
+#: A vector is kept as bytes. The parts of one of length 1 are rarely above a third.
+_SCALE = 250
+_ROWS_AT_A_TIME = 2048
+_MOST_NEAREST = 2000
+#: What the nearest passage of a file adds to the others there.
+_OF_FILE = 0.1
+#: A passage that is not yet encoded is taken to be as near as most that share words with a question.
+_NOT_YET_ENCODED = 2.0
+#: The median distance from the usual, times this, is a standard deviation that the few near passages don't widen.
+_MEDIAN_TO_DEVIATION, _LEAST_SPREAD = 1.4826, 1e-3
+#: A small vault has too few passages to show what is usual, so these are measured with them.
+_ORDINARY = (
+    "The train leaves at a quarter past nine.",
+    "Add two spoons of sugar and stir well.",
+    "The function returns a list of integers.",
+    "It rained all through the spring.",
+    "Shares fell after the quarterly report.",
+    "She plays the violin in an orchestra.",
+    "The treaty was signed after the war.",
+    "Cells divide when the signal arrives.",
+)
+
+
+class Nearness:
+    """By the row of each passage, in deviations above the usual: a model's own scale says little."""
+
+    def __init__(self, rows: NDArray[np.int64], deviations: Vector) -> None:
+        self._rows, self._deviations = rows, deviations
+
+    def of(self, passage: int) -> float:
+        at = int(self._rows.searchsorted(passage))
+        return float(self._deviations[at]) if at < len(self._rows) and self._rows[at] == passage else _NOT_YET_ENCODED
+
+    def nearest(self) -> Iterator[int]:
+        most = min(_MOST_NEAREST, len(self._rows))
+        best = np.argpartition(-self._deviations, most - 1)[:most]
+        return map(int, self._rows[best[np.argsort(-self._deviations[best], kind="stable")]])
+
+
+class Meaning:
+    """One model's vectors of one vault. Documents go by their keys in the text index."""
+
+    def __init__(self, index: Index, model: Model) -> None:
+        self.model = model
+        self._store = VectorStore(index, model.id)
+        self._documents: Mapping[str, Document] = {}
+        self._files: dict[str, FileVectors] = {}
+        self._table = Memo[None, "_Table"]()
+        self._backlog = Memo[None, int]()
+
+    def take_in(self, documents: Mapping[str, Document]) -> None:
+        if documents is not self._documents:
+            loaded = ((key, self._files.get(key) or self._store.load(its)) for key, its in documents.items())
+            self._files, self._documents = {key: vectors for key, vectors in loaded if vectors}, documents
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(_TASK, len(self._files), len(self._documents))
+
+    def backlog(self, most: int) -> int:
+        """How many texts are still to be encoded, counting no further than `most`."""
+        inputs = self._documents, len(self._files)
+        return self._backlog.get(None, inputs, lambda: self._store.count_new(list(self._missing().values()), most))
+
+    def encode(self, *, in_background: bool) -> Generator[Progress, None, None]:
+        """All that is new. In the background it takes one core, at low priority, and otherwise every core."""
+        documents, missing = self._documents, self._missing()
+        keys = {document.path: key for key, document in missing.items()}
+        pool = ThreadPoolExecutor(1, initializer=_give_way) if in_background else ThreadPoolExecutor(os.cpu_count())
+        try:
+            for document in most_wanted_first(list(missing.values())):
+                yield from (self.progress for _ in self._store.add(document, partial(self._encode, pool)))
+                if documents is not self._documents:
+                    return
+                if vectors := self._store.load(document):
+                    self._files[keys[document.path]] = vectors
+                yield self.progress
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        self._store.keep_only(documents)
+
+    def nearness(self, text: str, index: TextIndex) -> Nearness | None:
+        """None while nothing is encoded."""
+        inputs = index.version, self._documents, len(self._files)
+        table = self._table.get(None, inputs, _Table, self._files, index.first_rows())
+        if not len(table.rows):
+            return None
+        wanted = self._encoder.encode(text)
+        cosines = table.cosines(wanted)
+        sample = np.concatenate([cosines, self._ordinary @ wanted])
+        usual = np.median(sample)
+        spread = _MEDIAN_TO_DEVIATION * float(np.median(np.abs(sample - usual)))
+        deviations = (cosines - usual) / max(spread, _LEAST_SPREAD)
+        return Nearness(table.rows, deviations + _OF_FILE * (table.best_of_file(deviations) - deviations))
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        try:
+            return Encoder(self.model.folder, self.model.pooling)
+        except PmmError as error:
+            raise ModelError(f"The model {self.model.name} can't be used: {error}. Install it again.") from error
+
+    @cached_property
+    def _ordinary(self) -> Vector:
+        return np.array([self._encoder.encode(text) for text in _ORDINARY])
+
+    def _missing(self) -> dict[str, Document]:
+        return {key: document for key, document in self._documents.items() if key not in self._files}
+
+    def _encode(self, pool: ThreadPoolExecutor, texts: list[str]) -> Generator[None, None, list[bytes]]:
+        jobs = [pool.submit(self._encoder.encode, text) for text in texts]
+        while wait(jobs, _SLICE_SECONDS).not_done:
+            yield
+        return [(job.result() * _SCALE).round().clip(-127, 127).astype(np.int8).tobytes() for job in jobs]
+
+
+class _Table:
+    """All the vectors in one array, in the order of their passages' rows."""
+
+    def __init__(self, files: Mapping[str, FileVectors], first_rows: Mapping[str, int]) -> None:
+        placed = sorted((first_rows[key], its) for key, its in files.items() if its.starts and key in first_rows)
+        rows = np.array([first + start for first, its in placed for start in its.starts], np.int64)
+        self._vectors = np.frombuffer(b"".join(its.vectors for _, its in placed), np.int8)
+        self.rows, self._passage_starts = np.unique(rows, return_index=True)
+        self._file_starts = self.rows.searchsorted([first for first, _ in placed])
+
+    def cosines(self, wanted: Vector) -> Vector:
+        """For each passage, that of its nearest piece."""
+        vectors = self._vectors.reshape(-1, len(wanted))
+        parts = (vectors[at : at + _ROWS_AT_A_TIME] for at in range(0, len(vectors), _ROWS_AT_A_TIME))
+        # `@` would wake a pool of threads for each part.
+        products = np.concatenate([np.einsum("ij,j->i", part.astype(np.float32), wanted) for part in parts])
+        cosines: Vector = np.maximum.reduceat(products, self._passage_starts) / _SCALE
+        return cosines
+
+    def best_of_file(self, values: Vector) -> Vector:
+        sizes = np.diff(self._file_starts, append=len(values))
+        return np.repeat(np.maximum.reduceat(values, self._file_starts), sizes)
+
+
+def _give_way() -> None:
+    """Only Linux gives each thread a priority of its own. Elsewhere the worker's own low priority must do."""
+    if sys.platform == "linux":
+        os.nice(_NICENESS)

@@ -1,0 +1,117 @@
+"""A file's entries in passages: runs of a few lines that belong together, and make sense alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pmm_desktop.text.dates import is_only_a_date
+from pmm_desktop.text.markup import ATTRIBUTION, LIST_MARKER, PROMOTION_SCORES, plain, without_marker
+from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
+from pmm_desktop.text.parsing.front_matter import properties
+from pmm_desktop.text.words import shorten
+
+#: Sizes are in bytes of UTF-8, which say about as much in any script.
+_MOST_LINES, _MOST_BYTES = 6, 520
+#: Less than this says too little alone, so the next paragraph joins it.
+_FEWEST_BYTES = 90
+#: An item has a vector of its own from this size, unless it is this share of its passage.
+_FEWEST_BYTES_ALONE, _MOST_SHARE_ALONE = 50, 0.8
+_CONTINUING = (Kind.ITEM, Kind.ROW, Kind.CODE, Kind.RELATIONSHIP, Kind.SIMILARITY)
+_LONGEST_TITLE, _LONGEST_CODE, _MOST_PIECES = 70, 160, 12
+_SENTENCE = re.compile(r".{1,400}?(?:[.!?;] |[。！？；]|$)|.{400}")
+#: Addresses, long ids and rules take many tokens, and mean nothing to a model.
+_NOISE = re.compile(r"https?://\S+|(?=[\w-]*\d)[A-Za-z0-9_-]{24,}|[-=_─━|:#>*~]{3,}|^[#>]+", re.MULTILINE)
+
+
+def passages_in(entries: Sequence[Entry]) -> list[range]:
+    """The positions of each passage's entries. Every entry is in one, and a heading goes with what follows it."""
+    starts, lines, size = [0], 0, 0
+    for at, entry in enumerate(entries):
+        if entry.kind in SCAFFOLDING:
+            continue
+        its_lines, its_size = entry.text.count("\n") + 1, len(entry.text.encode())
+        is_full = lines + its_lines > _MOST_LINES or size + its_size > _MOST_BYTES
+        if size and (is_full or _opens_anew(entries, at, size)):
+            starts.append(at)
+            lines = size = 0
+        if entry.kind not in CAPTIONS:
+            lines, size = lines + its_lines, size + its_size
+    return list(map(range, starts, [*starts[1:], len(entries)])) if entries else []
+
+
+def leads_in(entries: Sequence[Entry]) -> list[int]:
+    """For each entry, how far back the one is that it hangs from, or 0: its parent item, table head or lead-in."""
+    distances: list[int] = []
+    above: list[tuple[int, int]] = []
+    for at, entry in enumerate(entries):
+        is_listed = entry.kind in _CONTINUING or bool(LIST_MARKER.match(entry.text))
+        depth = depth_of(entry)
+        while above and (not is_listed or above[-1][0] >= depth):
+            above.pop()
+        distances.append(at - above[-1][1] if above else 0)
+        if is_listed and entry.kind not in (Kind.ROW, Kind.CODE):
+            above.append((depth, at))
+        elif entry.kind is Kind.TABLE_HEAD or (entry.kind is Kind.PARAGRAPH and _announces(entry.text)):
+            above.append((-1, at))
+    return distances
+
+
+def _announces(text: str) -> bool:
+    return text.rstrip("*_ ").endswith((":", "：")) or (text.startswith("**") and len(text) <= 2 * _LONGEST_TITLE)
+
+
+def texts_to_encode(entries: Sequence[Entry], passage: range) -> list[str]:
+    """What a model is given for a passage: its words under its headings, in several pieces if it is long.
+
+    Its longer items are also given alone, since those of one list are often on different matters.
+    Nothing else of the file is in them, so a file that is renamed or copied needs no new vectors.
+    """
+    stated = [entry for entry in entries[passage.start : passage.stop] if entry.kind not in _UNSPOKEN]
+    said = list(map(spoken, stated))
+    if not (text := " ".join(filter(None, said))):
+        return []
+    titles = [heading.title for heading in stated[0].headings if not is_only_a_date(heading.title)]
+    lead = "".join(f"{shorten(plain(title), _LONGEST_TITLE)}. " for title in titles[:-2][:1] + titles[-2:])
+    items = (its for its, entry in zip(said, stated, strict=True) if entry.kind in _CONTINUING)
+    alone = [its for its in items if _FEWEST_BYTES_ALONE <= len(its.encode()) < _MOST_SHARE_ALONE * len(text.encode())]
+    return [lead + piece for piece in (*_pieces(text), *alone)][:_MOST_PIECES]
+
+
+_UNSPOKEN = SCAFFOLDING | {Kind.HEADING, Kind.COMMENT}
+
+
+def spoken(entry: Entry) -> str:
+    """An entry as plain words."""
+    text = entry.text
+    if entry.kind is Kind.FRONT_MATTER:
+        stated = properties(entry)
+        text = ". ".join(stated[key] for key in ("name", "title", "description", "summary") if stated.get(key))
+    elif entry.kind is Kind.CODE:
+        text = text.partition("\n")[2][:_LONGEST_CODE]
+    lines = map(without_marker, ATTRIBUTION.sub("", PROMOTION_SCORES.sub("", text)).split("\n"))
+    return " ".join(_NOISE.sub(" ", plain(" ".join(lines))).split())
+
+
+def _opens_anew(entries: Sequence[Entry], at: int, size: int) -> bool:
+    entry, last = entries[at], entries[at - 1]
+    if entry.kind is Kind.HEADING or last.kind in (Kind.FRONT_MATTER, Kind.RULE) or entry.date != last.date:
+        return True
+    following = entries[at + 1 : at + 2]
+    has_children = any(its.kind is Kind.ITEM and depth_of(its) > depth_of(entry) for its in following)
+    return size >= _FEWEST_BYTES and (entry.kind not in _CONTINUING or (has_children and not depth_of(entry)))
+
+
+def depth_of(entry: Entry) -> int:
+    return len(entry.text) - len(entry.text.lstrip(" \t"))
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Whole sentences, in pieces of about one size."""
+    size = len(text.encode())
+    wanted, piece = size / -(-size // (_MOST_BYTES + _FEWEST_BYTES)), ""
+    for sentence in _SENTENCE.findall(text):
+        piece += sentence
+        if len(piece.encode()) >= wanted:
+            yield piece.strip()
+            piece = ""
+    if piece:
+        yield piece.strip()

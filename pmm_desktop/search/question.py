@@ -1,0 +1,114 @@
+"""The free text of a query, taken apart: the words to search for, the days meant, and the kind of answer wanted."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from datetime import date
+
+from msgspec import Struct
+
+from pmm_desktop.search.periods import DateRange, period_in
+from pmm_desktop.text.cues import Cue, cue_pattern
+from pmm_desktop.text.languages import ENGLISH, commonness, languages_of_question, stop_words
+from pmm_desktop.text.terms import flat, fold_in_place
+from pmm_desktop.text.words import CJK, CJK_CHARACTER, LETTERS, fold, segment, split_unspaced, without_points
+
+_MOST_WORDS, _MOST_KEYWORDS = 24, 3
+#: A version such as `v1.6.0` is one word.
+_RUN = re.compile(rf"[{CJK}]+|{LETTERS.pattern}(?:\.\d\w*)*")
+#: Japanese writes its particles and endings in hiragana.
+_HIRAGANA_AT_THE_ENDS = re.compile("^[\u3041-\u309f]+|[\u3041-\u309f]+$")
+#: A stop word that is commoner than this is pure grammar.
+_COMMONEST_CONTENT = 1.7
+_PUNCTUATION = " ¿?？¡!！.。,:;\"'“”«»"
+
+
+class Word(Struct, frozen=True):
+    written: str
+    folded: str
+    #: It is on a stop list. It adds to an entry's score, but finds none and need not be there.
+    is_weak: bool = False
+
+
+class Question(Struct, frozen=True):
+    text: str
+    #: Its `flat` form.
+    exact: str
+    words: list[Word]
+    #: That of its grammar is first.
+    languages: list[str]
+    cues: frozenset[Cue]
+    period: DateRange | None
+    #: The words that name the period.
+    period_text: str
+    #: The X of "what do you know about X".
+    subject: str
+    #: A few words with no grammar between them, to be found as they are.
+    is_keyword: bool
+
+
+def read_question(text: str, vault_languages: Collection[str], today: date, newest: date) -> Question:
+    """`newest` is the day of the vault's newest entry."""
+    rest = text = without_points(unicodedata.normalize("NFC", text))
+    every = _words_in(text, is_japanese=False)
+    languages = languages_of_question(fold_in_place(text), [word.folded for word in every], vault_languages)
+    if period := period_in(fold_in_place(text), languages, today, newest):
+        rest = _blank(text, period.start, period.end)
+    cues, subject = set[Cue](), ""
+    for cue in Cue:
+        if cue is not Cue.CAUSE and (cue is not Cue.EVENTS or period):
+            for found in cue_pattern(languages[0], cue).finditer(fold_in_place(rest)):
+                cues.add(cue)
+                rest = rest if cue in (Cue.TASKS, Cue.VERSION) else _blank(rest, *found.span())
+                if cue is Cue.ABOUT:
+                    after, before = rest[found.end() :].strip(_PUNCTUATION), rest[: found.start()].strip(_PUNCTUATION)
+                    subject = before or after if languages[0] in ("ja", "ko", "tr") else after
+    if period and period.first == period.last == today:
+        cues.add(Cue.NOW)
+    words = _content(text, _words_in(rest, is_japanese=languages[0] == "ja"), languages)
+    if all(word.is_weak for word in words) and not period:
+        words, cues = [Word(word.written, word.folded) for word in words or every], cues if words else set()
+    is_keyword = len(every) == len(words) <= _MOST_KEYWORDS and not text.rstrip().endswith(("?", "？"))
+    words = list({word.folded: word for word in words}.values())[:_MOST_WORDS]
+    period_text = text[period.start : period.end] if period else ""
+    return Question(
+        text=text,
+        exact=flat(text),
+        words=words,
+        languages=languages,
+        cues=frozenset(cues),
+        period=period,
+        period_text=period_text,
+        subject=subject,
+        is_keyword=is_keyword,
+    )
+
+
+def _blank(text: str, start: int, end: int) -> str:
+    return text[:start] + " " * (end - start) + text[end:]
+
+
+def _words_in(text: str, *, is_japanese: bool) -> list[Word]:
+    written: list[str] = []
+    for run in _RUN.findall(text):
+        is_cjk = len(run) > 2 and CJK_CHARACTER.match(run)
+        written += segment(run, is_japanese=is_japanese) if is_cjk else split_unspaced(run)
+    if is_japanese:
+        written = [_HIRAGANA_AT_THE_ENDS.sub("", word) for word in written]
+    return [Word(word, folded) for word in written if (folded := fold(word))]
+
+
+def _is_a_name(word: Word, text: str) -> bool:
+    """As in "which Go version" or "the IT budget": it has a capital, straight after a word that has none."""
+    befores = re.findall(rf"(\w+) +{re.escape(word.written)}(?![\w'’])", text)
+    return len(word.written) > 1 and word.written[0].isupper() and any(map(str.islower, befores))
+
+
+def _content(text: str, words: list[Word], languages: list[str]) -> list[Word]:
+    grammar, content = languages[0], []
+    for word in words:
+        if word.folded not in stop_words(grammar) or (grammar == ENGLISH and _is_a_name(word, text)):
+            content.append(word)
+        elif grammar != ENGLISH and commonness(grammar, word.folded) < _COMMONEST_CONTENT:
+            content.append(Word(word.written, word.folded, is_weak=True))
+    return content

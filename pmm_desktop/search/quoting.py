@@ -1,0 +1,163 @@
+"""A hit as a short passage that makes sense alone: under its headings, after its lead-in, before its sub-items."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from msgspec.structs import replace
+
+from pmm_desktop.search.hits import Hit, Quotation
+from pmm_desktop.search.index import TextIndex
+from pmm_desktop.search.passages import spoken
+from pmm_desktop.text.dates import date_at, is_only_a_date
+from pmm_desktop.text.markup import LIST_MARKER, PROMOTION_SCORES, cells, plain
+from pmm_desktop.text.parsing.entry import RECORDS, ROWS, SCAFFOLDING, Entry, Kind
+from pmm_desktop.text.words import shorten
+
+_LONGEST_QUOTE, _LONGEST_LEAD, _LONGEST_TITLE = 420, 140, 60
+_MOST_FOLLOWING, _MOST_LEADS = 5, 2
+#: The forms of a word mostly open with so many of the same letters.
+_SHARED_BY_FORMS = 4
+_TITLED = RECORDS | {Kind.PROCESS, Kind.SECTION}
+#: Text with no space for longer than this is cut anywhere.
+_LAST_WORD = re.compile(r"\s+\S{1,20}…$")
+#: In characters. A match this near the end of a quote is cut off from its sentence, and doesn't count as in view.
+_ROOM_TO_END = 80
+#: A huge entry has many matches. So many are tried as the quote's start, and so many counted for each.
+_MOST_TRIED, _MOST_COUNTED = 40, 200
+
+
+def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quotation:
+    """With `explain`, a record is quoted with the lines after its title, which give its reasons."""
+    entry, *others = map(index.entry_at, rows)
+    leads = [index.entry_at(lead) for lead in islice(index.leads_to(rows.start), _MOST_LEADS)][::-1]
+    columns = [plain(name) for lead in leads if lead.kind is Kind.TABLE_HEAD for name in cells(_first_line(lead))]
+    before = [_cut(lead, _LONGEST_LEAD) for lead in leads if lead.kind is not Kind.TABLE_HEAD]
+    own = entry if others else replace(entry, text=_excerpt(hit, explain=explain))
+    after = others or ([] if hit.commit else list(_following(index, rows.start, _LONGEST_QUOTE - len(own.text))))
+    has_peers = bool(others) and rows.start not in index.leads_to(rows.start + 1)
+    said = [_plain_text(its, columns) for its in (own, *after)]
+    text = "".join(
+        [
+            *(f"{_plain_text(lead, []).rstrip(':：')}: " for lead in before),
+            _listed(said) if has_peers else _joined(said),
+        ]
+    )
+    if hit.trail and entry.kind not in _TITLED:
+        text = f"{hit.trail}: {text}"
+    tags = (f"[{name}]" for name in hit.attributions if f"[{name}]" not in text)
+    return Quotation(hit, " ".join([text, *tags]), [*before, own, *after], columns)
+
+
+def trail_of(entry: Entry) -> str:
+    """The last two headings above an entry, apart from its file's title and any date."""
+    headings = entry.headings[:-1] if entry.kind is Kind.HEADING else entry.headings
+    titles = [without_date(its.title) for its in headings if its.level > 1 and not is_only_a_date(its.title)]
+    return " › ".join(shorten(title, _LONGEST_TITLE) for title in titles[-2:] if title)
+
+
+def without_date(line: str) -> str:
+    """The citation gives the date that a line opens with."""
+    date = date_at(line, int(line.startswith("[")))
+    rest = line[date.end :].lstrip("] ") if date else ""
+    return rest[1:].lstrip() if rest.startswith(("—", "–", ":", "-")) else line
+
+
+def _first_line(entry: Entry) -> str:
+    return entry.text.partition("\n")[0]
+
+
+def _cut(entry: Entry, most: int) -> Entry:
+    return replace(entry, text=_clipped(_first_line(entry), most))
+
+
+def _excerpt(hit: Hit, *, explain: bool) -> str:
+    """The markdown of a short entry, or that of a long one around its best line."""
+    hit = replace(hit, text=PROMOTION_SCORES.sub("", hit.text))
+    lines = hit.text.split("\n")
+    best = min(max(0, hit.line - hit.first_line), len(lines) - 1)
+    if hit.kind in _TITLED:
+        lines = list(dict.fromkeys([lines[0], *(lines[1:3] if explain or not best else [lines[best]])]))
+    elif hit.kind is Kind.FRONT_MATTER or hit.kind in ROWS:
+        return hit.text
+    elif len(hit.text) > _LONGEST_QUOTE and hit.kind is Kind.CODE:
+        return "\n".join(["```", *(shorten(line, _LONGEST_LEAD) for line in lines[max(1, best - 1) : best + 3]), "```"])
+    elif len(hit.text) > _LONGEST_QUOTE:
+        marker = LIST_MARKER.match(hit.text)
+        start = _start_of_best_stretch(hit)
+        lines = [f"{marker[0] if marker else ''}…{hit.text[start:]}" if start else hit.text]
+    return _clipped("\n".join(lines), _LONGEST_QUOTE)
+
+
+def _start_of_best_stretch(hit: Hit) -> int:
+    """Of the sentence from which most of the matching words are in view. It is 0 if that is as good."""
+
+    def in_view(start: int) -> int:
+        end = start + _LONGEST_QUOTE - _ROOM_TO_END
+        return len(
+            {hit.text[at:to][:_SHARED_BY_FORMS].lower() for at, to in hit.matches[:_MOST_COUNTED] if start <= at < end}
+        )
+
+    def sentence_start(at: int) -> int:
+        least = max(0, at - _LONGEST_QUOTE // 3)
+        ends = [hit.text.rfind(end, least, at) + len(end) for end in (". ", "; ", "\n", "。")]
+        return max(ends) if max(ends) > least + 1 else hit.text.find(" ", least, at) + 1 or least
+
+    return max([0, *(sentence_start(at) for at, _ in hit.matches[:_MOST_TRIED] if at > _LONGEST_LEAD)], key=in_view)
+
+
+def _clipped(markdown: str, most: int) -> str:
+    """Cut after a whole word, with any bold or code that this leaves open closed."""
+    if len(markdown) > most:
+        markdown = _LAST_WORD.sub("…", shorten(markdown, most))
+    return markdown + "`" * (markdown.count("`") % 2 and "```" not in markdown) + "**" * (markdown.count("**") % 2)
+
+
+def _following(index: TextIndex, row: int, room: int) -> Iterator[Entry]:
+    """What hangs from an entry, or what a heading stands over."""
+    is_heading = index.entry_at(row).kind is Kind.HEADING
+
+    def belongs(other: int) -> bool:
+        if not index.has(other) or index.entry_at(other).kind in SCAFFOLDING | {Kind.HEADING}:
+            return False
+        return is_heading or row in index.leads_to(other)
+
+    for entry in map(index.entry_at, takewhile(belongs, range(row + 1, row + 1 + _MOST_FOLLOWING))):
+        if room > _LONGEST_TITLE and entry.kind not in (Kind.TABLE_HEAD, Kind.COMMENT):
+            is_whole = len(entry.text) <= room
+            yield entry if is_whole else _cut(replace(entry, text=spoken(entry), kind=Kind.PARAGRAPH), room)
+            room -= len(entry.text)
+
+
+def _plain_text(entry: Entry, columns: list[str]) -> str:
+    if entry.kind is Kind.FRONT_MATTER:
+        return shorten(spoken(entry) or plain(entry.text.strip("-\n")), _LONGEST_QUOTE)
+    if entry.kind in ROWS:
+        first, *rest = map(plain, cells(_first_line(entry)))
+        named = (f"{column}: {cell}" if column else cell for column, cell in _by_column(columns[1:], rest) if cell)
+        return shorten(" — ".join(filter(None, [first, "; ".join(named)])), _LONGEST_QUOTE)
+    lines = [line for line in entry.text.split("\n") if line.strip() and not line.lstrip().startswith("```")]
+    parts = [without_date(plain(_with_only_its_box(line).lstrip("#> "))) for line in lines]
+    is_record = len(parts) > 1 and entry.kind in _TITLED
+    return f"{parts[0].rstrip('.')}. {' '.join(parts[1:])}" if is_record else " ".join(parts)
+
+
+def _by_column(columns: list[str], values: list[str]) -> Iterator[tuple[str, str]]:
+    return zip([*columns, *[""] * len(values)], values, strict=False)
+
+
+def _with_only_its_box(line: str) -> str:
+    """Without its list marker, but with the box of a task."""
+    marker = LIST_MARKER.match(line)
+    return line[marker.end() - 4 * marker[0].endswith("] ") :] if marker else line.lstrip()
+
+
+def _joined(said: list[str]) -> str:
+    first, *rest = said
+    if not rest:
+        return first
+    return f"{first.rstrip(':：')}{' ' if first.endswith('.') else ': '}{_listed(rest)}"
+
+
+def _listed(said: list[str]) -> str:
+    return "; ".join(its.rstrip(".") for its in said)

@@ -1,0 +1,114 @@
+"""From a ranking to hits: one for each statement, with the places in it that match."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pmm_desktop.history.revision import RevisionKind
+from pmm_desktop.search.groups import Origin
+from pmm_desktop.search.hits import BY_MEANING, Hit, Via
+from pmm_desktop.search.index import TextIndex
+from pmm_desktop.search.matching import TermMatcher
+from pmm_desktop.search.quoting import trail_of, without_date
+from pmm_desktop.search.ranking import Ranking
+from pmm_desktop.search.runs import as_one
+from pmm_desktop.search.scoring import Scored
+from pmm_desktop.text.cues import Cue
+from pmm_desktop.text.markup import ATTRIBUTION, is_open_task, without_marker
+from pmm_desktop.text.parsing.entry import Entry
+from pmm_desktop.text.terms import flat
+from pmm_desktop.text.words import spelled_words
+
+#: Fewer words than the first say nothing alone. Up to the second, `Status: …` is about its own section.
+_FEWEST_WORDS, _MOST_WORDS_OF_A_FIELD = 4, 8
+_FIELD = re.compile(r"[^:：\n]{1,40}[:：]\**\s")
+#: An older entry is on the same matter as the first if it has this share of what the first has of the question.
+_SAME_MATTER = 0.85
+_MOST_COPIES = 99
+
+
+class PlacedHit(Struct, frozen=True, gc=False):
+    """A hit, and where to read what stands around it."""
+
+    hit: Hit
+    index: TextIndex
+    rows: range
+    #: Beside that of the best. It is 1 where none was worked out.
+    merit: float = 1
+
+
+def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[PlacedHit]:
+    """A copy is told of with the first hit that says the same. Only an exact match is also a hit of its own."""
+    index, exact, found = ranking.index, ranking.question.exact, list[PlacedHit]()
+    scores, firsts = {its.row: its for its in ranking.weighed}, dict[object, int]()
+    best = ranking.weighed[0].score if ranking.weighed else 0
+    for ranked in ranking:
+        rows = ranked.rows or range(ranked.row, ranked.row + 1)
+        origin, entry = index.group_of(ranked.row).origin, as_one(list(map(index.entry_at, rows)))
+        first = firsts.setdefault(_statement(entry) or ranked.row, len(found)) if exact else len(found)
+        if is_copy := first < len(found):
+            original = found[first].hit
+            if len(original.copies) < _MOST_COPIES:
+                copies = (*original.copies, (origin.path, entry.line))
+                found[first] = replace(found[first], hit=replace(original, copies=copies))
+            if not ranked.is_exact:
+                continue
+        if len(found) == most:
+            break
+        hit = _hit_of(origin, entry, via, ranking.matcher.spans(entry.text, exact))
+        scored = scores.get(ranked.row)
+        merit = 1 if ranked.is_exact or not best else scored.score / best if scored else 0
+        found.append(PlacedHit(replace(hit, is_complete=ranked.is_complete, is_copy=is_copy), index, rows, merit))
+    return list(_with_older_marked(found, scores)) if Cue.NOW in ranking.question.cues else found
+
+
+def related(index: TextIndex, row: int, via: Via, name: str) -> PlacedHit:
+    """An entry that `deep` has reached through a name."""
+    origin, entry = index.at(row)
+    hit = _hit_of(origin, entry, via, TermMatcher([]).spans(entry.text, "" if name == BY_MEANING else flat(name)))
+    return PlacedHit(replace(hit, through=name), index, range(row, row + 1))
+
+
+def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]) -> Hit:
+    by_line: dict[int, set[str]] = {}
+    offset, line = 0, entry.line
+    for start, end in spans:
+        line, offset = line + entry.text.count("\n", offset, start), start
+        by_line.setdefault(line, set()).add(entry.text[start:end].lower())
+    return Hit(
+        file=origin.path,
+        line=max(by_line, key=lambda line: sum(map(len, by_line[line])), default=entry.line),
+        text=entry.text,
+        date=entry.date or origin.date,
+        attributions=entry.attributions,
+        via=via,
+        commit=origin.revision,
+        kind=entry.kind,
+        first_line=entry.line,
+        matches=spans,
+        is_complete=False,
+        is_snapshot=origin.revision_kind == RevisionKind.SNAPSHOT,
+        is_from_transcript=origin.revision_kind in (RevisionKind.CALL, RevisionKind.SEEN),
+        trail=trail_of(entry),
+    )
+
+
+def _statement(entry: Entry) -> object:
+    """The same for entries that differ only in markup, date and attribution. None for one that is too short to tell."""
+    text = without_date(ATTRIBUTION.sub("", without_marker(entry.text)).replace("**", ""))
+    its_words = spelled_words(text)
+    if len(its_words) < _FEWEST_WORDS:
+        return None
+    is_field = len(its_words) <= _MOST_WORDS_OF_A_FIELD and _FIELD.match(text)
+    return " ".join(its_words), is_open_task(entry.text), trail_of(entry) if is_field and entry.section else ""
+
+
+def _with_older_marked(found: list[PlacedHit], scores: dict[int, Scored]) -> Iterator[PlacedHit]:
+    weighed = [next(filter(None, map(scores.get, its.rows)), None) for its in found]
+    for its, scored in zip(found, weighed, strict=True):
+        first, hit = weighed[0], its.hit
+        is_rival = first and scored and scored.coverage >= _SAME_MATTER * first.coverage
+        is_older = is_rival and not hit.is_copy and "" < hit.date < found[0].hit.date
+        yield replace(its, hit=replace(hit, is_older=True)) if is_older else its

@@ -1,0 +1,105 @@
+"""The words that a vault has, and which of them are forms of a word that is searched for."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from pmm_desktop.text.languages import languages_of_vault, stems, telling_words
+from pmm_desktop.text.terms import identifier_parts
+from pmm_desktop.text.words import CJK_CHARACTER, LETTERS, fold, with_spaces, without_points, words
+
+#: By its `words`, with spaces between them, how much each form counts for. The word itself counts 1.
+Forms = dict[str, float]
+#: A compound that has the word in it, a part of one, or a word that only begins alike.
+AKIN = 0.3
+_LONGEST_WORD = 48
+_SHORTEST_PART, _SHORTEST_COMMON_START = 4, 6
+_MOST_LOOKED_AT, _MOST_FORMS, _MOST_AKIN = 3000, 60, 20
+#: For `str.translate`: a space for all but letters and digits.
+_ASCII_WORDS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
+
+
+def written_words(text: str) -> set[str]:
+    """With their accents, which stemmers need, and with the capitals of those that are identifiers."""
+    found = set(text.translate(_ASCII_WORDS).split()) if text.isascii() else _words_in_any_script(text)
+    return {
+        word.lower() if word[1:].islower() or word.isupper() else word
+        for word in found
+        if 1 < len(word) <= _LONGEST_WORD and not word[0].isdigit()
+    }
+
+
+def _words_in_any_script(text: str) -> set[str]:
+    return set(LETTERS.findall(with_spaces(without_points(" ".join(set(text.split()))))))
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        #: A line for each word: its folded form, and then the written one if that differs.
+        self._lines = bytearray(b"\n")
+        self._stop_words: set[str] = set()
+        self.languages: list[str] = []
+
+    def add(self, written: list[str]) -> None:
+        if written:
+            lines = (word if (folded := fold(word)) == word else f"{folded} {word}" for word in written)
+            self._lines += "\n".join([*lines, ""]).encode()
+            self._stop_words |= telling_words().intersection(written)
+            self.languages = languages_of_vault(self._stop_words)
+
+    def forms_of(self, written: str, languages: list[str]) -> Forms:
+        folded = fold(written)
+        if CJK_CHARACTER.match(folded):
+            pairs = [folded[at : at + 2] for at in range(len(folded) - 1)]
+            return _forms([folded], pairs)
+        own = {language: {*stems(language, [written.lower(), folded])} for language in languages}
+        # A stem may end otherwise than some of its forms: that of "tries" and "try" is "tri".
+        shortest = min(len(stem) for its in own.values() for stem in its)
+        start = folded[: max(2, shortest - 1)]
+        alike = sorted(self._containing(start), key=lambda word: (len(word), word))
+        by_part = [(word, part.lower()) for word in alike for part in identifier_parts(word)]
+        parts = [part for _, part in by_part if fold(part).startswith(start)]
+        inflected = {
+            part
+            for language, its in own.items()
+            for part, stem, bare in zip(
+                parts, stems(language, parts), stems(language, [*map(fold, parts)]), strict=True
+            )
+            if stem in its or bare in its
+        }
+        same = [folded, " ".join(identifier_parts(written)), *(word for word, part in by_part if part in inflected)]
+        return _forms(same, self._akin(folded, max(map(min, own.values()), key=len), alike))
+
+    def has(self, folded: str) -> bool:
+        return any(f"\n{folded}{end}".encode() in self._lines for end in " \n")
+
+    def _akin(self, folded: str, stem: str, alike: list[str]) -> Iterator[str]:
+        if len(stem) >= _SHORTEST_PART and not stem.isdigit():
+            yield from (word for word in alike if stem in fold(word) and word.isalpha())
+        if len(folded) > _SHORTEST_COMMON_START and folded.isalpha():
+            start = folded[: max(_SHORTEST_COMMON_START, len(folded) * 2 // 3)]
+            yield from sorted(self._containing(f"\n{start}"), key=lambda word: (len(word), word))
+            if not self.has(folded):
+                for at in range(_SHORTEST_PART, len(folded) - _SHORTEST_PART + 1):
+                    if self.has(folded[at:]) and (self.has(folded[:at]) or self.has(folded[: at - 1])):
+                        yield from (folded[:at], folded[: at - 1], folded[at:])
+
+    def _containing(self, piece: str) -> set[str]:
+        """The written words whose folded form has a piece. A short piece must begin the word, or a part of it."""
+        pieces = [piece] if len(piece) >= _SHORTEST_PART else [f"\n{piece}", f" {piece}", piece.capitalize()]
+        return {word for its in pieces for word in islice(self._lines_with(its.encode()), _MOST_LOOKED_AT)}
+
+    def _lines_with(self, piece: bytes) -> Iterator[str]:
+        lines, end = self._lines, 0
+        while (at := lines.find(piece, end)) >= 0:
+            start, end = lines.rfind(b"\n", 0, at + 1) + 1, lines.find(b"\n", at + 1)
+            yield lines[start:end].decode().rpartition(" ")[2]
+
+
+def _forms(same: Iterable[str], akin: Iterable[str]) -> Forms:
+    forms = dict.fromkeys(islice(dict.fromkeys(map(spaced, same)), _MOST_FORMS), 1.0)
+    forms |= dict.fromkeys(islice((form for form in map(spaced, akin) if form not in forms), _MOST_AKIN), AKIN)
+    return {form: share for form, share in forms.items() if form}
+
+
+def spaced(text: str) -> str:
+    return " ".join(words(text))

@@ -1,0 +1,3 @@
+from pmm_desktop.service.server import main
+
+main()

@@ -1,0 +1,52 @@
+"""A sample vault: half a year in the memory of an agent that helps to run a kayak company."""
+
+import shutil
+import tempfile
+from contextlib import suppress
+from datetime import date
+from itertools import pairwise
+from pathlib import Path
+
+from pmm_desktop.history.authoring import create_repository
+from pmm_desktop.problems import PmmError
+from pmm_desktop.service.demo.story import STORY, Chapter, chapters
+from pmm_desktop.service.demo.transcripts import transcript_of
+from pmm_desktop.storage.folders import make_private
+from pmm_desktop.storage.preferences import update_preferences
+
+#: In the demo's folder: the story that it was played from.
+_STORY_COPY = ".git/story.txt"
+
+
+def has_demo(folder: Path) -> bool:
+    """Whether it is there, and not as another release wrote it."""
+    with suppress(OSError):
+        return (folder / _STORY_COPY).read_bytes() == STORY.read_bytes()
+    return False
+
+
+def make_demo(folder: Path, today: date | None = None) -> None:
+    """Write it, in place of any other. Its story ends yesterday."""
+    try:
+        with tempfile.TemporaryDirectory(dir=make_private(folder.parent)) as scratch:
+            story = list(chapters(today or date.today()))
+            create_repository(Path(scratch, folder.name), "Otter", [(it.time, it.message, it.files) for it in story])
+            shutil.copyfile(STORY, Path(scratch, folder.name, _STORY_COPY))
+            _write_transcripts(story, folder)
+            with suppress(FileNotFoundError):
+                folder.rename(Path(scratch, "before"))
+            Path(scratch, folder.name).rename(folder)
+    except OSError as error:
+        if not has_demo(folder):  # Another window may have got there first.
+            raise PmmError(f"The demo can't be written to {folder}: {error.strerror}.") from error
+
+
+def _write_transcripts(story: list[Chapter], vault: Path) -> None:
+    """Beside the vault. The user is asked before they are read, as for any other."""
+    folder = vault.with_name(f"{vault.name} transcripts")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(exist_ok=True)
+    for name, text in (transcript_of(it, before.files) for before, it in pairwise(story) if it.request):
+        (folder / name).write_text(text, "utf-8")
+    with suppress(PmmError):  # The demo opens without them.
+        update_preferences(lambda stored: stored.with_vault(vault, transcript_folder=folder.as_uri()))

@@ -1,0 +1,112 @@
+"""Which vaults there are: those in the agents' places, and those that the user has added."""
+
+import os
+from collections.abc import Container, Iterable
+from enum import Enum, auto
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pmm_desktop.agents import KnownVault, project_vaults, usual_vaults
+from pmm_desktop.agents.agent import Agent, Stranding
+from pmm_desktop.agents.folder import Folder
+from pmm_desktop.agents.naming import folder_name
+from pmm_desktop.agents.notes import Notes
+from pmm_desktop.files.inspection import inspect
+from pmm_desktop.files.roots import find_root, is_too_broad
+from pmm_desktop.probing import probed
+from pmm_desktop.storage.folders import demo_folder, path_of, snapshots_folder
+from pmm_desktop.storage.preferences import Preferences, load_preferences
+from pmm_desktop.storage.vaults import known_vaults
+
+#: To list the files of a large vault, on a slow disk.
+_PATIENCE_SECONDS = 5
+
+
+class Reach(Enum):
+    THERE = auto()
+    GONE = auto()
+    #: Its disk doesn't answer.
+    SILENT = auto()
+
+    @property
+    def trouble(self) -> str:
+        gone = "Its folder is gone, or its disk is not mounted."
+        return {Reach.GONE: gone, Reach.SILENT: "Its folder does not answer."}.get(self, "")
+
+
+class ListedVault(Struct, frozen=True):
+    root: Path
+    #: As far as its place tells, until it is `looked_into`.
+    name: str
+    agent: type[Agent]
+    reach: Reach = Reach.THERE
+    is_hidden: bool = False
+
+
+def all_vaults() -> list[ListedVault]:
+    """Hidden ones too. No disk keeps it waiting for long. Raises PmmError if the app's own files can't be read."""
+    added = [KnownVault(Notes, root) for root in _added(load_preferences())]
+    return vaults_at([*usual_vaults(), *project_vaults(), *added], added)
+
+
+def vaults_at(places: list[KnownVault], added: Container[KnownVault] = ()) -> list[ListedVault]:
+    """Each vault once. `added` has the places that the user chose."""
+    preferences = load_preferences()
+    seen, listed = probed(_listed, places), dict[Path, ListedVault]()
+    for place in places:
+        vault = seen.get(place) or _silent(place)
+        # A setting that names the home folder is no reason to read all of that.
+        if place in added or vault.reach is not Reach.THERE or not is_too_broad(vault.root):
+            listed.setdefault(vault.root, replace(vault, is_hidden=preferences.of(vault.root).is_hidden))
+    return list(listed.values())
+
+
+def shown_vaults() -> list[ListedVault]:
+    return [vault for vault in all_vaults() if not vault.is_hidden]
+
+
+def given_vaults(roots: Iterable[Path]) -> list[ListedVault]:
+    """No folder is touched."""
+    return [ListedVault(root, folder_name(root), Notes) for root in dict.fromkeys(roots)]
+
+
+def looked_into(vaults: list[ListedVault]) -> list[ListedVault]:
+    """With the names and agents that their files give. Nothing is stored."""
+    known = probed(_inspected, (vault for vault in vaults if vault.reach is Reach.THERE), _PATIENCE_SECONDS)
+    return [known.get(vault, vault) for vault in vaults]
+
+
+def strandings(vaults: list[ListedVault]) -> dict[Path, Stranding]:
+    """By their roots, those that their agent no longer finds."""
+    found = probed(_stranding, (vault for vault in vaults if vault.reach is Reach.THERE))
+    return {vault.root: stranding for vault, stranding in found.items() if stranding}
+
+
+def _added(preferences: Preferences) -> list[Path]:
+    """Those that were opened in the window, or that have snapshots."""
+    opened = [*preferences.recent_vaults, *(uri for uri, own in preferences.vaults.items() if own.seen_time)]
+    kept = [record.uri for record in known_vaults() if (snapshots_folder() / f"{record.id}.git").is_dir()]
+    demo = demo_folder()
+    return [root for root in map(path_of, dict.fromkeys([*opened, *kept])) if root != demo]
+
+
+def _listed(place: KnownVault) -> ListedVault:
+    if not os.path.isdir(place.folder):
+        return ListedVault(place.folder, folder_name(place.folder), place.agent, Reach.GONE)
+    return ListedVault(find_root(place.folder), place.agent.vault_name(Folder(place.folder)), place.agent)
+
+
+def _silent(place: KnownVault) -> ListedVault:
+    root = place.folder.parent if place.folder.name == place.agent.own_folder else place.folder
+    return ListedVault(root, folder_name(root), place.agent, Reach.SILENT)
+
+
+def _inspected(vault: ListedVault) -> ListedVault:
+    layout = inspect(vault.root).layout
+    return replace(vault, name=layout.name, agent=type(layout.agent))
+
+
+def _stranding(vault: ListedVault) -> Stranding | None:
+    return vault.agent.stranding(vault.root)

@@ -1,0 +1,23 @@
+"""Words for vaults that the window and `pmm` share."""
+
+from pathlib import Path
+
+from pmm_desktop.agents.agent import Stranding
+from pmm_desktop.text.decoding import display_name
+
+NO_TRAY = (
+    "This desktop has no tray, so vaults are watched only while the window is open. "
+    "To watch them all the time, run pmm watch as a service."
+)
+
+
+def tidy_path(folder: Path) -> str:
+    home = Path.home()
+    return display_name(str(Path("~", folder.relative_to(home)) if folder.is_relative_to(home) else folder))
+
+
+def stranding_text(stranding: Stranding) -> str:
+    cause = "Stranded: its project was renamed, moved or deleted, so the agent no longer loads it."
+    if not (stranding.project and stranding.place):
+        return f"{cause} If the project lives on, copy these notes to the memory folder that it has now."
+    return f"{cause} If that is now {tidy_path(stranding.project)}, copy these notes to {tidy_path(stranding.place)}."

@@ -1,0 +1,74 @@
+"""The worker's part in search by meaning: encoding a vault in quiet moments, and installing a model."""
+
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing
+
+from pmm_desktop.models.catalog import installation_stamp
+from pmm_desktop.problems import PmmError, Progress
+from pmm_desktop.service.messages import Encoding, Install, Installed, Report
+from pmm_desktop.workspace import Workspace
+
+_REPORT_SECONDS = 0.25
+
+
+class BackgroundEncoding:
+    """A model that fails is told of, and the vault stays open."""
+
+    def __init__(self, send: Callable[[Report], None]) -> None:
+        self._send = send
+        self._work: Generator[Progress, None, None] | None = None
+        #: The version of the vault and of the installation that the work is for.
+        self._basis: object = None
+
+    @property
+    def has_work(self) -> bool:
+        return self._work is not None
+
+    def follow(self, workspace: Workspace, version: int) -> None:
+        installation = installation_stamp()
+        if (basis := (version, installation)) != self._basis:
+            self.stop()
+            self._basis, self._work = basis, self._encode(workspace, installation)
+
+    def stop(self) -> None:
+        if self._work:
+            self._work.close()
+        self._work = self._basis = None
+
+    def do_slice(self) -> None:
+        work, basis = self._work, self._basis
+        self._work = self._basis = None  # So that after a crash, the next load starts it again.
+        self._work, self._basis = work if work and next(work, None) else None, basis
+
+    def _encode(self, workspace: Workspace, installation: int) -> Generator[Progress, None, None]:
+        report_at = time.monotonic() + _REPORT_SECONDS
+        try:
+            with closing(workspace.renew_vectors(in_background=True)) as work:
+                for progress in work:
+                    if time.monotonic() > report_at:
+                        report_at = time.monotonic() + _REPORT_SECONDS
+                        self._send(Encoding(progress.done, progress.total))
+                    yield progress
+        except PmmError as error:
+            self._send(Encoding(problem=str(error)))
+        else:
+            self._send(Encoding(installation=installation))
+
+
+def install_model(request: Install, send: Callable[[Report], None]) -> None:
+    # They are slow to import, and large.
+    from pmm_desktop.models.installing import install
+    from pmm_desktop.models.sources import FolderSource, HubSource
+
+    last = None
+    try:
+        for progress in install(
+            HubSource(request.source) if isinstance(request.source, str) else FolderSource(request.source)
+        ):
+            if progress != last:
+                send(last := progress)
+    except PmmError as error:
+        send(Installed(str(error)))
+    else:
+        send(Installed())

@@ -1,0 +1,176 @@
+"""Every message between a window and its worker. They travel pickled, each after its length."""
+
+import pickle
+import struct
+from pathlib import Path
+from typing import IO, Any
+
+from msgspec import Struct
+
+from pmm_desktop.graph.scene.shapes import SceneUpdate
+from pmm_desktop.graph.scene.views import AnyView
+from pmm_desktop.history.sessions.model import TranscriptStatus
+from pmm_desktop.problems import Problem, Progress
+from pmm_desktop.search.hits import Answer
+from pmm_desktop.storage.preferences import Endpoint
+
+_LENGTH = struct.Struct("<Q")
+#: The argument that makes the packaged program act as the worker.
+WORKER_FLAG = "--worker"
+UNEXPECTED = "Something unexpected went wrong."
+
+
+class Open(Struct, frozen=True):
+    root: Path
+    view: AnyView
+    #: The user comes from Home or another vault. Until this one has been read, they get its graph as they last saw it.
+    is_switch: bool = False
+
+
+class Install(Struct, frozen=True):
+    """In place of `Open`: the process installs a model, and ends."""
+
+    #: A name on Hugging Face, or a folder.
+    source: str | Path
+
+
+class Show(Struct, frozen=True):
+    view: AnyView
+
+
+class Refresh(Struct, frozen=True):
+    afresh: bool = False
+
+
+class Cancel(Struct, frozen=True):
+    pass
+
+
+class Drawn(Struct, frozen=True):
+    """The page has drawn its first scene."""
+
+
+class KeepPositions(Struct, frozen=True):
+    key: str
+    data: bytes
+
+
+class MethodCall(Struct, frozen=True):
+    """A call of one of `Workspace`'s methods. It waits until the stage that the method needs is loaded."""
+
+    channel: str
+    method: str
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+    #: Loading stops for it and starts again afterwards, and it is made even if the window has closed.
+    writes: bool = False
+
+    def make_on(self, workspace: object) -> object:
+        return getattr(workspace, self.method)(*self.arguments, **self.keywords)
+
+
+class Errand(Struct, frozen=True):
+    """In place of `Open`: one call of a vault that is opened for it alone. Any number may follow one another."""
+
+    root: Path
+    call: MethodCall
+    transcripts: Path | None = None
+    #: It can wait, so the process lowers its priority, for good.
+    is_chore: bool = False
+    #: It is refused if the user has hidden or removed the vault by the time that its turn comes.
+    skips_hidden: bool = False
+
+
+class Removal(Struct, frozen=True):
+    """An errand that erases all that is kept of a vault."""
+
+    root: Path
+
+
+class Narrate(Struct, frozen=True):
+    """Have a model server write an answer. It waits for the network, so it gets a thread of its own."""
+
+    channel: str
+    question: str
+    answer: Answer
+    endpoint: Endpoint
+
+
+class Reply(Struct, frozen=True):
+    channel: str
+    value: Any = None
+    error: str = ""
+
+
+class Status(Struct, frozen=True):
+    #: Rises each time that loading ends with something new; 0 until the first time.
+    version: int = 0
+    steps: int = 0
+    #: "commit", "snapshot" or, where transcripts give some, "step".
+    step_name: str = ""
+    #: The id of the last of them.
+    newest: str = ""
+    problems: list[Problem] = []
+    transcripts: TranscriptStatus = TranscriptStatus()
+    #: Why the vault can't be shown as it is now.
+    failure: str = ""
+
+
+class Identity(Struct, frozen=True):
+    """Whose vault it is. It is known long before loading ends."""
+
+    name: str = ""
+    agent: str = ""
+    #: The name of the agent that its files point to, whichever the user has chosen.
+    recognised: str = ""
+
+
+class Renewal(Struct, frozen=True):
+    """How far the work has come that is left for quiet moments."""
+
+    #: Changes whenever the subjects have been found again.
+    subjects: str = ""
+    #: The version of the vault for which all of it is done: its subjects, and then its checkup.
+    version: int = 0
+
+
+class Encoding(Struct, frozen=True):
+    """How many files have been encoded for search by meaning. Both figures are 0 once there is nothing to do."""
+
+    done: int = 0
+    total: int = 0
+    #: Why the model can't be used.
+    problem: str = ""
+    #: Once there is nothing to do, the stamp of the installation that it was done for.
+    installation: int = 0
+
+
+class Installed(Struct, frozen=True):
+    #: Why it was not.
+    problem: str = ""
+
+
+class Crash(Struct, frozen=True):
+    details: str
+
+
+Request = Open | Install | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | MethodCall | Narrate
+Report = Reply | SceneUpdate | Identity | Renewal | Encoding | Installed | Status | Progress | Crash
+
+
+def must_be_finished(request: Request) -> bool:
+    """Whether it changes something that the user would miss."""
+    return isinstance(request, KeepPositions | Removal) or (isinstance(request, MethodCall) and request.writes)
+
+
+def packed(message: Request | Report) -> bytes:
+    data = pickle.dumps(message)
+    return _LENGTH.pack(len(data)) + data
+
+
+def read_message(stream: IO[bytes]) -> Any:  # noqa: ANN401 - each end knows what the other sends.
+    """None once the other end has gone."""
+    if len(header := stream.read(_LENGTH.size)) < _LENGTH.size:
+        return None
+    (length,) = _LENGTH.unpack(header)
+    return pickle.loads(data) if len(data := stream.read(length)) == length else None

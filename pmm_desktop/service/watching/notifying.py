@@ -1,0 +1,80 @@
+"""Desktop notifications on Linux, by D-Bus.
+
+Qt's own won't do there: `QSystemTrayIcon` gives most of them no click, and takes a click on any other program's for
+its own. And `pmm watch` has no Qt.
+"""
+
+import queue
+import sys
+import threading
+from contextlib import suppress
+from html import escape
+from typing import Any
+
+from pmm_desktop.credentials.mask import BY_SIGHT
+from pmm_desktop.service.home.programs import ICON, start
+from pmm_desktop.service.watching.news import Alarm
+
+_SERVICE, _PATH = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
+_PATIENCE_SECONDS = 3
+#: As a timeout, it shows a notification for as long as the desktop sees fit.
+_USUAL_TIME = -1
+
+
+class Notifier:
+    def __init__(self) -> None:
+        self._router: Any = None
+        #: By the id that the desktop gave it, the alarm of each notification.
+        self._shown: dict[int, Alarm] = {}
+        self._clicks: queue.Queue[Any] = queue.Queue()
+        self._lock = threading.Lock()
+        threading.Thread(target=self._follow_clicks, daemon=True).start()
+
+    def notify(self, alarm: Alarm) -> bool:
+        """Returns whether the desktop has taken it."""
+        with self._lock:
+            earlier = next((number for number, shown in self._shown.items() if shown.key == alarm.key), 0)
+            if number := self.say(alarm.title, str(alarm.alert.harm), earlier, ("default", "Review")):
+                self._shown.pop(earlier, None)
+                self._shown[number] = alarm
+        return bool(number)
+
+    def say(self, title: str, text: str, replaced: int = 0, actions: tuple[str, ...] = ()) -> int:
+        """The id of the notification, or 0 where there is no service for them."""
+        if sys.platform != "linux":
+            return 0
+        from jeepney import DBusErrorResponse
+        from jeepney.io.common import RouterClosed
+
+        title, text = BY_SIGHT.within((title, text))
+        try:
+            (capabilities,) = self._call("GetCapabilities")
+            body = escape(text, quote=False) if "body-markup" in capabilities else text
+            hints = {"desktop-entry": ("s", "pmm-desktop")}
+            values = "PMM Desktop", replaced, str(ICON), title, body, list(actions), hints, _USUAL_TIME
+            return int(self._call("Notify", "susssasa{sv}i", values)[0])
+        except DBusErrorResponse:
+            return 0
+        except (OSError, KeyError, ValueError, RuntimeError, RouterClosed):  # There is no bus, or it has gone.
+            self._router = None
+            return 0
+
+    def _call(self, method: str, signature: str | None = None, values: tuple[object, ...] = ()) -> tuple[Any, ...]:
+        from jeepney import DBusAddress, MatchRule, message_bus, new_method_call
+        from jeepney.io.threading import DBusRouter, open_dbus_connection
+        from jeepney.wrappers import unwrap_msg
+
+        if not self._router:
+            self._router = DBusRouter(open_dbus_connection())
+            clicks = MatchRule(type="signal", interface=_SERVICE, member="ActionInvoked", path=_PATH)
+            self._router.filter(clicks, queue=self._clicks)
+            self._router.send(message_bus.AddMatch(clicks))
+        call = new_method_call(DBusAddress(_PATH, _SERVICE, _SERVICE), method, signature, values)
+        return tuple(unwrap_msg(self._router.send_and_get_reply(call, timeout=_PATIENCE_SECONDS)))
+
+    def _follow_clicks(self) -> None:
+        while True:
+            number, _action = self._clicks.get().body
+            if alarm := self._shown.get(number):
+                with suppress(OSError):
+                    start(alarm.command)

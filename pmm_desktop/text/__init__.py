@@ -1,0 +1,1 @@
+"""Words, sentences, dates and markup in any language. Nothing here touches a vault."""

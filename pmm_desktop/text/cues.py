@@ -1,0 +1,55 @@
+"""The words that say what kind of answer is wanted. They are listed in cues.toml."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+from pmm_desktop.text.terms import fold_in_place
+
+#: They leave no space between words.
+_UNSPACED = ("ja", "zh")
+
+
+class Cue(StrEnum):
+    """In the order in which they are looked for: "tell me about" must come before any of its words."""
+
+    ABOUT = "about"
+    WHY = "why"
+    AMOUNT = "amount"
+    VERSION = "version"
+    WHEN = "when"
+    NOW = "now"
+    EVENTS = "events"
+    TASKS = "tasks"
+    OTHER = "other"
+    CAUSE = "cause"
+
+
+@cache
+def cue_pattern(language: str, *cues: Cue) -> re.Pattern[str]:
+    """For text that has been through `fold_in_place`."""
+    phrases = [phrase for cue in cues for phrase in _table().get(language, {}).get(cue, "").split(", ")]
+    return phrase_pattern(language, filter(None, phrases))
+
+
+def phrase_pattern(language: str, phrases: Iterable[str]) -> re.Pattern[str]:
+    """Matches the longest of them. In a phrase, `*` stands for any ending and `#` for a number."""
+    space = " ?" if language in _UNSPACED else "[ -]"
+    options = [
+        re.escape(fold_in_place(phrase).replace("-", " "))
+        .replace(r"\ ", space)
+        .replace(r"\*", r"\w{0,4}")
+        .replace(r"\#", r"\d{1,3}")
+        for phrase in sorted(phrases, key=len, reverse=True)
+    ]
+    either = "|".join(options) or "(?!)"
+    # A Korean phrase may begin with a particle, which joins the word before it.
+    return re.compile(either if language in _UNSPACED else rf"(?:(?<!\w)|(?=에))(?:{either})(?!\w)")
+
+
+@cache
+def _table() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))

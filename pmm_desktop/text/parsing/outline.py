@@ -1,0 +1,30 @@
+"""What belongs to an entry: a heading's section, and the items inside an item."""
+
+from collections.abc import Sequence
+
+from pmm_desktop.text.parsing.entry import Entry, Kind
+
+
+def level_of(entry: Entry) -> int:
+    """That of the heading that it opens with, as some of PMM's records do too. 0 for any other entry."""
+    is_heading = entry.kind is Kind.HEADING or (entry.kind is not Kind.CODE and entry.text.startswith("#"))
+    if not (is_heading and entry.headings):
+        return 0
+    marks = entry.text.partition(" ")[0]
+    return entry.headings[-1].level if entry.kind is Kind.HEADING else len(marks) * (set(marks) == {"#"})
+
+
+def indent_of(entry: Entry) -> int:
+    return len(entry.text) - len(entry.text.lstrip())
+
+
+def end_of(entries: Sequence[Entry], at: int) -> int:
+    """The position after the last entry that belongs to the one at a position."""
+    entry, end = entries[at], at + 1
+    if level := level_of(entry):
+        while end < len(entries) and not 0 < level_of(entries[end]) <= level:
+            end += 1
+    elif entry.kind is Kind.ITEM:
+        while end < len(entries) and indent_of(entries[end]) > indent_of(entry):
+            end += 1
+    return end

@@ -1,0 +1,149 @@
+"""Every credential that a vault has or had, and where. Each file version and each revision is scanned once."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain
+
+from msgspec import Struct
+from msgspec.msgpack import Decoder
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.credentials.matching import Matcher
+from pmm_desktop.credentials.scanner import rules_version, secrets_in
+from pmm_desktop.credentials.secret import Secret
+from pmm_desktop.files.working_tree import WorkingTree
+from pmm_desktop.history.history import History
+from pmm_desktop.history.revision import Revision
+from pmm_desktop.memo import Memo
+from pmm_desktop.parallel import in_helper
+from pmm_desktop.problems import Progress
+from pmm_desktop.storage.index import Index, digest, pack, unpack
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.parsing.identity import short_id
+from pmm_desktop.vault.credential_sources import text_added, text_of, text_of_names
+
+#: By the id of a blob, or of a part of a revision. What was found is null where that is nothing.
+_TABLES = "create table if not exists credential_scan (source primary key, rules, found) without rowid;"
+_SECRETS = Decoder(list[Secret])
+#: Gathering so many characters from the index takes some hundredths of a second.
+_CHARACTERS_IN_A_JOB = 400_000
+#: An import or a first snapshot adds the whole vault, which as one text would take six times its size in memory.
+_FILES_IN_A_PART = 100
+_FILES_AT_A_TIME = 500
+_TASK = "Looking for credentials"
+
+
+class FileLine(Struct, frozen=True):
+    #: Empty for a commit's message.
+    file: str
+    line: int
+    #: The credential is in the name of the file or of its folder, and not in its text.
+    is_in_name: bool = False
+
+
+class Credential(Struct, frozen=True):
+    secret: Secret
+    #: Where today's files have it, the weightiest first.
+    now: list[FileLine]
+    #: The first commit that had it, or else the first snapshot, and where.
+    revision: Revision | None
+    then: FileLine
+
+    @property
+    def key(self) -> str:
+        """Stands for it where its value may not."""
+        return short_id(self.secret.value)
+
+
+class CredentialSearch:
+    def __init__(self, tree: WorkingTree, history: History, index: Index, *, apart: bool) -> None:
+        """`apart` scans in a helper process."""
+        self._tree, self._history, self._index, self._apart = tree, history, index, apart
+        self._places = Memo[str, list[tuple[str, FileLine]]]()
+
+    def in_history(self) -> Generator[Progress, None, dict[Secret, Revision]]:
+        """Each with the first revision that had it, of those that have been read."""
+        history, sources, revisions = self._history, dict[str, Callable[[], str]](), dict[str, Revision]()
+        for revision in chain(history.log.committed, history.other_branches, history.between_commits.committed):
+            for start in range(0, len(revision.deltas) or 1, _FILES_IN_A_PART):
+                key, deltas = f"{revision.id}:{start}", revision.deltas[start : start + _FILES_IN_A_PART]
+                sources[key], revisions[key] = partial(text_added, history, revision.id, deltas), revision
+        firsts: dict[Secret, Revision] = {}
+        for key, secret in (yield from self._scan(sources)):
+            firsts.setdefault(secret, revisions[key])
+        return firsts
+
+    def in_files(self) -> Generator[Progress, None, list[Secret]]:
+        """In today's text, and in every name that a message could give."""
+        listing, layout = self._tree.listing, self._history.layout
+        sources: dict[str, Callable[[], str]] = {it.blob: partial(text_of, it) for it in self._tree.documents.values()}
+        names = [*listing.files, *listing.protected, *sorted(listing.unread), layout.name, layout.root.as_posix()]
+        sources[digest(names)] = partial(text_of_names, names)
+        return [secret for _, secret in (yield from self._scan(sources))]
+
+    def locate(self, secrets: Mapping[Secret, Revision | None]) -> Generator[Progress, None, list[Credential]]:
+        """A key that was recognised in one place is looked for in all, since most have no label beside it."""
+        firsts: dict[str, Secret] = {}
+        for secret in secrets:
+            firsts.setdefault(secret.value, secret)
+        known, matcher, roles = list(secrets), Matcher(secrets), list(Role)
+        now: dict[str, list[FileLine]] = {value: [] for value in firsts}
+        documents = sorted(self._tree.documents.values() if known else (), key=lambda it: roles.index(it.role))
+        for done, document in enumerate(documents, 1):
+            path = document.path
+            for value, place in self._places.get(path, (document.blob, known), self._places_in, path, matcher):
+                now[value].append(place)
+            if done % _FILES_AT_A_TIME == 0:
+                yield Progress(_TASK)
+        return [
+            Credential(secret, now[value], secrets[secret], self._place_in(secrets[secret], value))
+            for value, secret in firsts.items()
+        ]
+
+    def _scan(self, sources: Mapping[str, Callable[[], str]]) -> Generator[Progress, None, list[tuple[str, Secret]]]:
+        """The secrets of each source in turn. One that was scanned by today's rules is not read again."""
+        self._index.require(_TABLES)
+        rules = rules_version()
+        known = dict(self._index.rows("select source, found from credential_scan where rules = ?", rules))
+        new = [key for key in sources if key not in known]
+        jobs, keys, done = _jobs(sources[key]() for key in new), iter(new), 0
+        for results in in_helper(secrets_in, jobs) if self._apart else map(secrets_in, jobs):
+            if results:
+                found = {next(keys): pack(secrets) if secrets else None for secrets in results}
+                with self._index.writing():
+                    rows = ((key, rules, packed) for key, packed in found.items())
+                    self._index.write("replace into credential_scan values (?, ?, ?)", rows)
+                known |= found
+                done += len(found)
+            yield Progress(_TASK, done, len(new))
+        return [(key, secret) for key in filter(known.get, sources) for secret in unpack(known[key], _SECRETS)]
+
+    def _place_in(self, revision: Revision | None, value: str) -> FileLine:
+        for delta in revision.deltas if revision else ():
+            for entry in self._history.deltas.entries(delta.key).added:
+                if (at := entry.text.find(value.partition("\n")[0])) >= 0:
+                    return FileLine(delta.path, entry.line + entry.text.count("\n", 0, at))
+            if value in delta.path:
+                return FileLine(delta.path, 1, is_in_name=True)
+        return FileLine("", 0)
+
+    def _places_in(self, path: str, matcher: Matcher) -> list[tuple[str, FileLine]]:
+        """The first place of each value that a file has."""
+        text, places = to_text(self._tree.read(path) or b""), dict[str, FileLine]()
+        for span in matcher.exact_spans(text):
+            if span.value not in places:
+                places[span.value] = FileLine(path, text.count("\n", 0, span.start) + 1)
+        for span in matcher.exact_spans(path):
+            places.setdefault(span.value, FileLine(path, 1, is_in_name=True))
+        return list(places.items())
+
+
+def _jobs(texts: Iterable[str]) -> Iterator[list[str]]:
+    job, size = [], 0
+    for text in texts:
+        job.append(text)
+        if (size := size + len(text)) > _CHARACTERS_IN_A_JOB:
+            yield job
+            job, size = [], 0
+    if job:
+        yield job

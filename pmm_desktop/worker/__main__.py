@@ -1,3 +1,0 @@
-from pmm_desktop.worker.server import main
-
-main()

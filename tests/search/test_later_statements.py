@@ -1,0 +1,13 @@
+from pmm_desktop.text.place import Place
+from tests.support import loaded
+
+
+def test_a_later_statement_on_an_entry_need_not_go_against_it(sample):
+    vault = sample("openclaw")
+    earlier = "# Memory\n\n- Ana keeps the tenmoku glaze in the shed\n"
+    vault.commit({"MEMORY.md": earlier}, when="2026-03-12T10:00:00+00:00")
+    vault.commit({"memory/2026-04-01.md": "# Today\n\n- Ana stirred the tenmoku glaze in the shed\n- Sold a jug\n"})
+    with loaded(vault) as workspace:
+        [later] = workspace.later_word(Place("MEMORY.md", 3))
+        assert (later.file, later.line, later.day) == ("memory/2026-04-01.md", 3, "2026-04-01")
+        assert workspace.later_word(Place(later.file, later.line)) == []
