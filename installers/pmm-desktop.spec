@@ -24,7 +24,7 @@ analysis = Analysis(
         *collect_data_files("stopwordsiso"),
         *copy_metadata("stopwordsiso"),
     ],
-    hiddenimports=["_cffi_backend", *collect_submodules("pmm_desktop.cli")],
+    hiddenimports=["_cffi_backend", *collect_submodules("pmm_desktop")],
     excludes=UNUSED_MODULES,
     # An archive would be in each of the two programs. Elsewhere, thousands of files are slow to scan and to sign.
     noarchive=sys.platform == "linux",

@@ -1,4 +1,4 @@
-"""The one way to remember a result for as long as what it was made from stays the same."""
+"""A cache in memory, whose values are kept for as long as their inputs stay the same."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Container, Hashable
@@ -28,6 +28,10 @@ class Memo(Generic[K, V]):
         if self._most and len(self._kept) > self._most:
             del self._kept[next(iter(self._kept))]
         return kept[1]
+
+    def has(self, key: K, inputs: object) -> bool:
+        """Whether `get` would return a kept value."""
+        return key in self._kept and self._kept[key][0] == inputs
 
     def keep_only(self, keys: Container[K]) -> None:
         for key in [key for key in self._kept if key not in keys]:

@@ -1,7 +1,7 @@
 """The two ways to tell the user that something is wrong, and the way to tell how far work has come."""
 
 from collections.abc import Generator
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import TypeVar
 
 from msgspec import Struct
@@ -27,17 +27,15 @@ class Problem(Struct, frozen=True):
         return f"{place}: {self.message}" if place else self.message
 
 
-class Stage(Enum):
-    """How far a vault has been read. Each stage builds on the files, and changes and the past on history."""
+class Stage(IntEnum):
+    """How far a vault has been read. Each stage builds on the one before."""
 
+    #: The notes, the settings and the agent's transcripts.
     FILES = auto()
+    #: The commits and snapshots, and the files that each changed.
     HISTORY = auto()
-    #: What each revision added, edited, moved and removed.
+    #: The entries that each revision added, edited, moved and removed.
     CHANGES = auto()
-    #: The text that is gone, on every branch and in the snapshots, indexed for search.
-    PAST = auto()
-    #: What the vault is about. It takes history into account if that is wanted.
-    SUBJECTS = auto()
 
 
 class Progress(Struct, frozen=True):

@@ -10,6 +10,7 @@ import pytest
 
 from pmm_desktop.out_of_memory import OUT_OF_MEMORY
 from pmm_desktop.problems import PmmError
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.pool import Pace, Pool
 from tests.support import RUN
 
@@ -27,10 +28,12 @@ def test_the_command_says_one_line(vault, megabytes):
 def test_a_worker_says_why_it_stopped_and_the_next_one_works(vault, caplog):
     before = set(psutil.Process().children())
     with closing(Pool(Pace(60, stays_ready=True))) as pool:
-        pool.ask(vault.write({"MEMORY.md": "- One\n"}).path, lambda w: w.budget()).result()
+        pool.ask(vault.write({"MEMORY.md": "- One\n"}).path, Call(features.context.of_vault.budget)).result()
         for worker in set(psutil.Process().children()) - before:
             worker.rlimit(resource.RLIMIT_AS, (worker.memory_info().vms + (200 << 20),) * 2)
         with pytest.raises(PmmError, match="not enough memory"):
-            pool.ask(vault.write(HUGE).path, lambda w: w.budget()).result()
-        assert pool.ask(vault.write({"MEMORY.md": "- Two\n"}).path, lambda w: w.budget()).result().files
+            pool.ask(vault.write(HUGE).path, Call(features.context.of_vault.budget)).result()
+        assert (
+            pool.ask(vault.write({"MEMORY.md": "- Two\n"}).path, Call(features.context.of_vault.budget)).result().files
+        )
     assert "Traceback" not in caplog.text

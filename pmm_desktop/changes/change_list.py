@@ -139,16 +139,6 @@ def with_words(changes: list[Change], search: str) -> list[Change]:
     return [change for change, text in texts if all(word in text for word in wanted)]
 
 
-def forgotten_list(gone: list[Change], search: str) -> ChangeList:
-    """Those with all the words searched for: true losses first, each kind newest first."""
-    gone = with_words(gone, search)
-    order = {revision: at for at, revision in enumerate(dict.fromkeys(change.revision.id for change in gone))}
-    gone = sorted(
-        gone, key=lambda change: (change.expected, order[change.revision.id], change.file, change.record.line)
-    )
-    return ChangeList([row_of(change) for change in gone[:MOST_ROWS]], {"removed": len(gone)})
-
-
 def word_diff(old: str, new: str) -> list[tuple[Mark, str]]:
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     if max(len(before), len(after)) > _MOST_TOKENS:

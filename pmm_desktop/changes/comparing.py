@@ -13,9 +13,8 @@ from pmm_desktop.changes.comparison import Comparison, Pair, Stretch
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.text.markup import LIST_MARKER
-from pmm_desktop.text.parsing.entry import CAPTIONS, Dialect, Entry, Kind
+from pmm_desktop.text.parsing.entry import CAPTIONS, Entry, Kind
 from pmm_desktop.text.parsing.entry_html import entry_html
-from pmm_desktop.text.parsing.parser import parse
 from pmm_desktop.text.words import shorten
 
 _LONGEST = 1500
@@ -39,15 +38,6 @@ def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Seq
         pairs = [replace(_pair_for(change, mask), instead=instead.get(at, "")) for at, change in enumerate(its)]
         stretches.append(Stretch(first.origin, f"Written instead: {after}" if instead else after, pairs))
     return Comparison(stretches, max(0, in_all - len(changes)))
-
-
-def texts_compared(old: str, new: str) -> Pair:
-    """Two statements, which may have little in common."""
-    left, right = (
-        (parse(text.lstrip(), Dialect.NOTE) or [Entry(Kind.PARAGRAPH, text, 1, 0)])[0] for text in (old, new)
-    )
-    left, right = (replace(it, kind=Kind.ROW) if it.text.startswith("|") else it for it in (left, right))
-    return Pair(entry_html(left), entry_html(right))
 
 
 def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> dict[int, str]:

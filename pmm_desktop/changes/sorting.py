@@ -1,7 +1,7 @@
 """Sort a period's changes into events."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
 from itertools import compress
 from math import inf
@@ -11,6 +11,7 @@ from msgspec import Struct
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.changes.events import Event, by_area, grouped
 from pmm_desktop.changes.items import ItemKind
+from pmm_desktop.changes.removals import Removal
 from pmm_desktop.changes.rewording import Sense, rewording
 from pmm_desktop.changes.sentences import reworded
 from pmm_desktop.history.changes import Change, ChangeKind
@@ -41,12 +42,9 @@ class Routine(StrEnum):
 
 class Surroundings(Struct, frozen=True):
     role: Callable[[str], Role]
-    role_of_loss: Callable[[Change], Role]
+    removal: Callable[[Change], Removal]
     renames: Renames
-    #: By its id, the revision that last removed each entry that is nowhere now.
-    forgotten: Mapping[int, str]
-    #: The ids of those that the user took out through the app, and when each was put in that way.
-    taken_out: Container[int]
+    #: When the user put each entry into a file through the app, by the entry's id.
     put_in: Mapping[int, float]
 
 
@@ -61,7 +59,7 @@ class Sorting:
     def events(self) -> list[Event]:
         piles = self._piles
         events = [
-            *losses(piles[ItemKind.LOST], self._around.role_of_loss, self._routine_of_captions),
+            *losses(piles[ItemKind.LOST], lambda change: self._around.removal(change).role, self._routine_of_captions),
             *self._by_file_or_area(ItemKind.UNLOADED, piles[ItemKind.UNLOADED]),
             *self._edits(piles[ItemKind.EDITED]),
             *self._by_file_or_area(ItemKind.ADDED, piles[ItemKind.ADDED]),
@@ -89,10 +87,11 @@ class Sorting:
                 return ItemKind.RETURNED
             put_in = self._around.put_in.get(change.record.after.id, inf)
             return Routine.OWN if change.revision.timestamp >= put_in - _SECONDS_OF_A_WRITE else ItemKind.ADDED
-        if before.id in self._around.taken_out:
+        removal = self._around.removal(change)
+        if removal.is_yours:
             return Routine.OWN
         if change.kind is ChangeKind.REMOVED:
-            if self._around.forgotten.get(before.id) == change.revision.id or change.record.entry_kind in CAPTIONS:
+            if removal.counts_as_loss or change.record.entry_kind in CAPTIONS:
                 return ItemKind.LOST
             self._away.add((change.file, before.id))
             return ItemKind.RETURNED

@@ -7,14 +7,15 @@ import errno
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from pmm_desktop.credentials.mask import BY_SIGHT, Encoded, Mask, mask_or_by_sight
 from pmm_desktop.problems import Progress
 
+T = TypeVar("T")
 #: Escape sequences in vault text must not reach the terminal.
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 _C1_CONTROLS = re.compile(rb"\xc2([\x80-\x9f])")
@@ -53,17 +54,22 @@ def warn(message: object, *, mask: Mask | None = None) -> None:
     _write_line(sys.stderr.buffer, _harmless(f"pmm: {text}".replace("\n", " ")))
 
 
-def follow(work: Iterable[Progress]) -> None:
-    """Do the work, showing its progress if someone is watching and it takes a while."""
+def follow(work: Generator[Progress, None, T]) -> T:
+    """Do the work and return its result. Its progress is shown if someone is watching and it takes a while."""
     due, is_shown = time.monotonic() + _FIRST_PROGRESS_SECONDS, False
-    for progress in work:
-        if progress.total and sys.stderr.isatty() and time.monotonic() > due:
-            print(
-                f"\r\x1b[K{progress.task}: {progress.done:,} of {progress.total:,}", end="", file=sys.stderr, flush=True
-            )
-            due, is_shown = time.monotonic() + _PROGRESS_SECONDS, True
-    if is_shown:
-        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+    try:
+        while True:
+            progress = next(work)
+            if progress.total and sys.stderr.isatty() and time.monotonic() > due:
+                line = f"{progress.task}: {progress.done:,} of {progress.total:,}"
+                print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+                due, is_shown = time.monotonic() + _PROGRESS_SECONDS, True
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    finally:
+        if is_shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
 def _write_result(data: bytes) -> None:

@@ -1,11 +1,10 @@
-"""What the agent is given at its start: each loaded file against its limit, and what could be cut from it."""
+"""What the agent is given at its start: each loaded file against its limit."""
 
 from msgspec import Struct
 
 from pmm_desktop.agents.limits import NEAR_LIMIT, Unloaded, Usage
 from pmm_desktop.context.use import VaultUse
 from pmm_desktop.problems import Problem
-from pmm_desktop.repair.repairs import Delete, MoveSection
 
 
 class Section(Struct, frozen=True):
@@ -48,10 +47,3 @@ class Budget(Struct, frozen=True):
     use: VaultUse | None = None
     #: The loaded files that can't be read, and so can't be measured.
     unreadable: list[Problem] = []
-
-
-class Suggestion(Struct, frozen=True):
-    text: str
-    #: In the unit of the file's budget.
-    saves: int
-    repair: Delete | MoveSection

@@ -2,7 +2,8 @@
 
 import re
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from enum import Enum
 from operator import is_
 from pathlib import PurePath
@@ -82,10 +83,11 @@ UNMASKED = Mask()
 BY_SIGHT = MaskBySight()
 
 
-def with_masked_errors(work: Callable[[], T], mask: Callable[[], Mask]) -> T:
-    """The result of some work. If it is refused, the message may quote the vault, and so is masked."""
+@contextmanager
+def with_masked_errors(mask: Callable[[], Mask]) -> Iterator[None]:
+    """Mask the message of a PmmError, which may quote the vault."""
     try:
-        return work()
+        yield
     except PmmError as error:
         raise PmmError(mask_or_by_sight(mask).text(str(error))) from None
 

@@ -1,1 +1,1 @@
-"""Checks on a vault. Each is a function from what is known to findings."""
+"""What needs the user's decision: the checks, their findings, and the alerts that announce new ones."""

@@ -1,112 +1,90 @@
-"""A finding, and the rules that give them."""
+"""A finding is one thing that needs the user's decision. Health, `pmm check`, MCP and alerts all filter findings."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
 
+from pmm_desktop.repair.repairs import ForgetAgain, ForgetCredential, Repair
+from pmm_desktop.storage.preferences import VaultPreferences
+from pmm_desktop.text.place import Place
 from pmm_desktop.text.words import count
 
 
-class Rule(StrEnum):
+class Severity(StrEnum):
     """Gravest first."""
 
-    SECRETS_TRACKED = "secrets-tracked"
-    CREDENTIAL = "credential"
-    FORGOTTEN = "forgotten"
-    DAMAGED = "damaged"
-    UNREADABLE = "unreadable"
-    NOT_LOADED = "not-loaded"
-    NEAR_LIMIT = "near-limit"
-    SIZE_CHANGE = "size-change"
-    APPEND_ONLY = "append-only"
-    CONTRADICTION = "contradiction"
-    MALFORMED = "malformed"
-    BROKEN_LINK = "broken-link"
-    UNREACHABLE = "unreachable"
-    DUPLICATE = "duplicate"
+    #: Memory or a secret is being lost or leaked now.
+    URGENT = "urgent"
+    #: The agent is likely to be misled.
+    WARNING = "warning"
+    #: It is worth tidying.
+    NOTE = "note"
 
 
-TITLES = {
-    Rule.SECRETS_TRACKED: "secrets.md is in git",
-    Rule.CREDENTIAL: "Credentials",
-    Rule.FORGOTTEN: "Forgotten, but still in a note",
-    Rule.DAMAGED: "Damaged files",
-    Rule.UNREADABLE: "Memory that can't be read",
-    Rule.NOT_LOADED: "Never loaded",
-    Rule.NEAR_LIMIT: "Near the limit",
-    Rule.SIZE_CHANGE: "Sudden change of size",
-    Rule.APPEND_ONLY: "Append-only file changed",
-    Rule.CONTRADICTION: "Contradictions",
-    Rule.MALFORMED: "Lines that don't parse",
-    Rule.BROKEN_LINK: "Broken links",
-    Rule.UNREACHABLE: "Not in the index",
-    Rule.DUPLICATE: "Duplicates",
-}
-ADVICE = {
-    Rule.SECRETS_TRACKED: "Run git rm --cached on it, add it to .gitignore, and change the secrets that it held.",
-    Rule.CREDENTIAL: "Revoke it and issue another. Keep that out of memory, in secrets.md or the environment.",
-    Rule.FORGOTTEN: "Take it out of the note. The agent still reads it.",
-    Rule.DAMAGED: "Mend it, or restore what it lost. The agent reads it just as it is.",
-    Rule.UNREADABLE: "Until it can be read, it is not checked, searched or snapshotted.",
-    Rule.NOT_LOADED: "Move detail into files of its own and leave a line that points to each.",
-    Rule.NEAR_LIMIT: "Make room, before the agent stops loading part of it or drops text to write more.",
-    Rule.SIZE_CHANGE: "Look at that step's difference, and restore what should not have gone.",
-    Rule.APPEND_ONLY: "If it was not meant, restore the old text. Supersede an entry by adding a new one.",
-    Rule.CONTRADICTION: "Decide which of the two holds, and record that decision.",
-    Rule.MALFORMED: "Mend the line; until then it is missing from the graph.",
-    Rule.BROKEN_LINK: "Correct the link or remove it.",
-    Rule.UNREACHABLE: "If it still matters, add a line for it to the index.",
-    Rule.DUPLICATE: "Keep one of them.",
-}
+class Rule(Struct, frozen=True):
+    """What a check says of itself, for menus, messages and the manual."""
+
+    id: str
+    title: str
+    severity: Severity
+    #: Orders the rules of one severity, lowest first.
+    rank: int
+    #: What to do about one of its findings.
+    advice: str
+    #: What it finds, in markdown.
+    manual: str
+    #: False if its findings are only announced, and not listed in Health and by `pmm check`.
+    is_listed: bool
+
+    @property
+    def order(self) -> tuple[int, int, str]:
+        return list(Severity).index(self.severity), self.rank, self.id
 
 
-class Statement(Struct, frozen=True):
-    """An entry, or a line of one, that a finding quotes."""
+class ShowBudget(Struct, frozen=True, tag=True):
+    """Leads to the budget, where the user chooses what to cut."""
 
-    file: str
-    line: int
-    text: str = ""
-    #: When it was said. Empty if that is unknown.
-    day: str = ""
-    #: The sentence in it that matters, as plain text.
-    sentence: str = ""
+
+class Fix(Struct, frozen=True):
+    title: str
+    action: Repair | ForgetCredential | ForgetAgain | ShowBudget
 
 
 class Finding(Struct, frozen=True):
-    rule: Rule
-    file: str
-    line: int
+    #: Where the trouble is. It has a revision if the text is no longer in the file.
+    place: Place
     message: str
-    #: The revision in which `line` counts, where the text is no longer in the file.
-    revision: str = ""
-    #: What stands at the line, for a rule that compares it with others.
-    statement: Statement | None = None
-    #: Those others: the later statement, the first of two duplicates, or the index that lacks a note.
-    related: tuple[Statement, ...] = ()
-    #: For an outdated statement or a credential: an id that lasts for as long as what it is about.
+    #: Tells this cause from the check's others, and changes when the text at fault does. It has no line number, so
+    #: that the id outlasts an edit elsewhere. By default, it is the file's path and the message.
     key: str = ""
-    #: The id of the change that it is about, or that of the step.
+    #: The other places of the same cause, or those that it is compared with.
+    related: tuple[Place, ...] = ()
+    #: The usual one first.
+    fixes: tuple[Fix, ...] = ()
+    #: The id of the change that shows what happened, if there is one.
     change: str = ""
+    #: The id of the revision in which it happened, if there is one.
     step: str = ""
-    #: For a damaged file: `parsing.mending.mended` undoes the damage.
-    is_mendable: bool = False
+    #: When it happened. 0 for a finding about how things stand.
+    time: int = 0
+    #: The id of the rule, and the finding's own id. A check leaves both out, and they are filled in for it.
+    rule: str = ""
+    id: str = ""
 
-
-def finding_report(finding: Finding) -> dict[str, object]:
-    """As `pmm check` has it."""
-    return {
-        "rule": finding.rule,
-        "file": finding.file,
-        "line": finding.line,
-        "message": f"{finding.message} {ADVICE[finding.rule]}",
-        "related": [{"file": other.file, "line": other.line} for other in finding.related],
-    }
+    @property
+    def repairs(self) -> dict[str, Repair]:
+        """The fixes that can be previewed and undone, by their titles. `pmm fix` applies the first."""
+        return {fix.title: fix.action for fix in self.fixes if isinstance(fix.action, Repair)}
 
 
 class Checkup(Struct, frozen=True):
-    findings: list[Finding]
-    #: The time and the bytes of markdown at each step.
-    sizes: list[tuple[int, int]]
+    """The result of every listed check on one vault."""
+
+    #: Gravest first, with the muted and the dismissed ones.
+    findings: list[Finding] = []
+    #: By id, gravest first.
+    rules: dict[str, Rule] = {}
     #: How many files and folders could not be read, and so were not checked.
     unread: int = 0
 
@@ -115,6 +93,25 @@ class Checkup(Struct, frozen=True):
         """What to say when there is no finding to show."""
         if not self.unread:
             return "Nothing is wrong."
-        return (
-            f"No findings in what was read, but {count(self.unread, 'file or folder', 'files or folders')} went unread."
-        )
+        unread = count(self.unread, "file or folder", "files or folders")
+        return f"No findings in what was read, but {unread} went unread."
+
+
+def still_open(findings: Iterable[Finding], preferences: VaultPreferences) -> list[Finding]:
+    """The findings that the user has not dismissed, and whose rules are not muted."""
+    dismissed, muted = set(preferences.dismissed), preferences.muted_rules
+    return [finding for finding in findings if finding.id not in dismissed and finding.rule not in muted]
+
+
+def finding_report(finding: Finding, rule: Rule) -> dict[str, object]:
+    """A finding as the JSON of `pmm check`."""
+    return {
+        "id": finding.id,
+        "rule": rule.id,
+        "severity": rule.severity,
+        "file": finding.place.path,
+        "line": finding.place.line,
+        "message": f"{finding.message} {rule.advice}",
+        "related": [{"file": other.path, "line": other.line} for other in finding.related],
+        "fixes": [{"title": title} for title in finding.repairs],
+    }

@@ -13,11 +13,8 @@ _FIELDS = {"node": ("label", "type", "kind", "date", "path", "name"), "edge": ("
 _ATTRIBUTES = {"name": "id"}
 
 
-def graphml(graph: Graph, mask: Mask, *, numbered: bool) -> Encoded:
-    """A node's `name` is its id in the graph. Unless it is `numbered`, that is its id in the file too.
-
-    The schema wants an xs:NMTOKEN there, which has no slash or space.
-    """
+def graphml(graph: Graph, mask: Mask) -> Encoded:
+    """Nodes are numbered, since the schema allows no slash or space in an id. Their ids in the graph are `name`."""
     root = Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     for owner in _FIELDS:
         for field in _FIELDS[owner]:
@@ -38,7 +35,7 @@ def graphml(graph: Graph, mask: Mask, *, numbered: bool) -> Encoded:
             [(it.source, it.target, _fields_of("edge", it)) for it in graph.edges if holds(it.presence, NOW)],
         )
     )
-    ids = {name: f"n{number}" if numbered else name for number, name in enumerate(names)}
+    ids = {name: f"n{number}" for number, name in enumerate(names)}
     for fields in nodes:
         add("node", fields, id=ids[str(fields["name"])])
     for source, target, fields in edges:

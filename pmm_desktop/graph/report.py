@@ -1,6 +1,7 @@
 """The graph at one step as the JSON of `pmm graph`."""
 
 from collections import defaultdict
+from datetime import UTC, datetime
 from typing import Any
 
 from pmm_desktop.graph.facts import defines
@@ -95,3 +96,8 @@ def _seen(presence: Presence, steps: list[Revision]) -> Json:
         return {}
     spans = [(first, min(end, len(steps)) - 1) for first, end in intervals(presence)]
     return {"firstSeen": steps[spans[0][0]].timestamp, "lastSeen": steps[spans[-1][1]].timestamp, "presence": spans}
+
+
+def time_now() -> str:
+    """The time at which a report is made, in ISO 8601."""
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -10,7 +10,7 @@ from pmm_desktop.history.change_finder import ChangeFinder
 from pmm_desktop.history.change_table import ChangeTable
 from pmm_desktop.history.changes import PREFIX_DIGITS, Change, ChangeKind, ChangeRecord, id_prefix
 from pmm_desktop.history.history import History
-from pmm_desktop.history.revision import Revision
+from pmm_desktop.history.revision import WORKTREE, Revision
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.memo import Memo
@@ -91,6 +91,11 @@ class ChangeLog:
         # An entry that was put back and then edited lives on. So does one that the snapshots saw edited by degrees.
         edited = self._steps.last_edited(latest) | self._snapshots.last_edited(latest)
         return [change for key, change in latest.items() if key not in edited]
+
+    def last_arrival(self, entry: int) -> int:
+        """The time of the last commit or snapshot that wrote the entry with this id into a note. 0 if none did."""
+        arrivals = (change for table in (self._steps, self._snapshots) for change in table.arrivals(entry))
+        return max((change.revision.timestamp for change in arrivals if change.revision.id != WORKTREE), default=0)
 
     def life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
         """The changes that made an entry what it is at revision `until` (or now), oldest first."""

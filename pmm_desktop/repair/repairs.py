@@ -7,7 +7,7 @@ from pmm_desktop.changes.comparison import Comparison
 from pmm_desktop.text.place import Place
 
 
-class Restore(Struct, frozen=True):
+class Restore(Struct, frozen=True, tag=True):
     """Put removed entries back where they were, and take edits back."""
 
     #: The ids of the changes.
@@ -16,13 +16,13 @@ class Restore(Struct, frozen=True):
     answers: tuple[str, ...] = ()
 
 
-class Edit(Struct, frozen=True):
+class Edit(Struct, frozen=True, tag=True):
     #: An entry, or a line of one.
     place: Place
     text: str
 
 
-class Delete(Struct, frozen=True):
+class Delete(Struct, frozen=True, tag=True):
     """A heading goes with its section."""
 
     places: tuple[Place, ...]
@@ -30,32 +30,54 @@ class Delete(Struct, frozen=True):
     with_children: bool = True
 
 
-class AddToIndex(Struct, frozen=True):
+class AddToIndex(Struct, frozen=True, tag=True):
     path: str
 
 
-class MoveSection(Struct, frozen=True):
+class MoveSection(Struct, frozen=True, tag=True):
     """To a note of its own. Its heading stays, with a link to that."""
 
     heading: Place
 
 
-class RemoveCredential(Struct, frozen=True):
+class RemoveCredential(Struct, frozen=True, tag=True):
     """From all of today's files."""
 
     #: That of its finding.
     key: str
 
 
-class MendText(Struct, frozen=True):
+class MendText(Struct, frozen=True, tag=True):
     """Take line numbers out of a note, and undo a wrong encoding."""
 
     path: str
 
 
 Repair = Restore | Edit | Delete | AddToIndex | MoveSection | RemoveCredential | MendText
-#: Some text, a place where forgotten text still stands, or a credential.
-ToForget = str | Place | RemoveCredential
+
+
+class ForgetCredential(Struct, frozen=True, tag=True):
+    """Forget a credential's value, without the value ever being passed around."""
+
+    key: str
+
+
+class ForgetAgain(Struct, frozen=True, tag=True):
+    """Take forgotten text out of a note that still has it, or has it again."""
+
+    place: Place
+
+
+ToForget = str | ForgetCredential | ForgetAgain
+
+
+class Suggestion(Struct, frozen=True):
+    """A repair that would make room in a loaded file."""
+
+    text: str
+    #: In the unit of the file's limit.
+    saves: int
+    repair: Delete | MoveSection
 
 
 class FileEdit(Struct, frozen=True, omit_defaults=True):

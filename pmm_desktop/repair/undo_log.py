@@ -67,6 +67,10 @@ class UndoLog:
             return self._path(number).stat().st_mtime
         return 0
 
+    def stamp(self) -> list[tuple[int, float]]:
+        """Changes whenever a repair is made, undone, redone or dropped."""
+        return [(number, self.written_at(number)) for number in self._numbers()]
+
     def next_number(self) -> int:
         return max(self._numbers(), default=0) + 1
 

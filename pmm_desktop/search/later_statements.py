@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role, is_stock
 from pmm_desktop.files.documents import Document
-from pmm_desktop.findings.finding import Statement
 from pmm_desktop.search.dating import Dating, StatementTime
 from pmm_desktop.search.index import TextIndex, any_of
 from pmm_desktop.search.sentences import Sentence, sentences_in
 from pmm_desktop.search.source_lines import ReadFile, statement_of
+from pmm_desktop.search.statement import Statement
 from pmm_desktop.search.vocabulary import spaced
 from pmm_desktop.text.languages import ENGLISH, stop_words
 from pmm_desktop.text.parsing.entry import Entry

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from pmm_desktop.findings.finding import Statement
 from pmm_desktop.search.sentences import Sentence
+from pmm_desktop.search.statement import Statement
 from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.markup import plain
 

@@ -9,9 +9,10 @@ from pmm_desktop.out_of_memory import exit_if_out_of_memory
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.memory import release_free_memory
 from pmm_desktop.service.messages import UNEXPECTED, Crash, Errand, Removal, Reply
+from pmm_desktop.service.opening import open_vault
 from pmm_desktop.service.pipe import Pipe
 from pmm_desktop.storage.preferences import load_preferences
-from pmm_desktop.workspace import Workspace, erasing_if_removed, remove_vault
+from pmm_desktop.vault.erasing import erasing_if_removed, remove_vault
 
 _NICENESS = 10
 
@@ -43,5 +44,5 @@ def _make_call(errand: Errand) -> object:
         raise PmmError("It has been hidden or removed.")
     if errand.is_chore and hasattr(os, "nice"):
         os.nice(max(0, _NICENESS - os.nice(0)))
-    with closing(Workspace(errand.root, transcripts=errand.transcripts)) as workspace:
-        return errand.call.make_on(workspace)
+    with closing(open_vault(errand.root, errand.transcripts)) as loader:
+        return loader.run(errand.call)

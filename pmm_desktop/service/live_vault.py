@@ -1,39 +1,49 @@
-"""Keeps one workspace loaded and watched, and tells the window whenever there is something new."""
+"""Keeps one vault loaded and watched, and tells the window whenever there is something new."""
 
 import time
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from pmm_desktop.files.watcher import POLL_INTERVAL, Watcher
+from pmm_desktop.findings.of_vault import checkup
+from pmm_desktop.graph.attention.of_vault import attention_problems
+from pmm_desktop.graph.scene.feed import SceneFeed
+from pmm_desktop.graph.scene.of_vault import drawing, encoded_scene
 from pmm_desktop.graph.scene.shapes import SceneUpdate
 from pmm_desktop.graph.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.service.meaning import BackgroundEncoding
-from pmm_desktop.service.messages import Identity, Open, Renewal, Report, Status
-from pmm_desktop.workspace import StageNeededError, Workspace
+from pmm_desktop.service.messages import BackgroundState, Identity, Open, Report, Status
+from pmm_desktop.service.opening import open_vault
+from pmm_desktop.storage.positions import load_positions
+from pmm_desktop.subjects.of_vault import current_subjects, find_subjects, subjects_basis
+from pmm_desktop.vault.cache import Slices
+from pmm_desktop.vault.loader import Loader, StageNeededError
+from pmm_desktop.vault.vault import Vault
 
-#: In seconds, how long loading waits for the page's first picture. A window that is hidden never draws one.
-_LONGEST_FIRST_DRAWING = 3
-#: With the first subjects, loading waits for the Overview to ask for them. Its next slice can take seconds.
-_PAUSE_FOR_OVERVIEW = 0.5
-#: After a save, subjects are found again once it has been quiet for this long, or for as long as that last took.
+#: How long loading waits for the page's first picture. A window that is hidden never draws one.
+_FIRST_DRAWING_SECONDS = 3
+#: Once the first subjects are found, loading waits this long for the Overview to ask for them.
+_PAUSE_FOR_OVERVIEW_SECONDS = 0.5
+#: After a save, background work begins once it has been quiet for this long, or for as long as that work last took.
 _QUIET_SECONDS = 0.6
 
 
 class LiveVault:
     def __init__(self, opening: Open, send: Callable[[Report], None]) -> None:
-        self.workspace: Workspace | None = None
+        self.loader: Loader | None = None
         self.watcher = Watcher(opening.root)
         self.status = Status()
         self._root, self._view, self._send = opening.root, opening.view, send
         self._is_switch = opening.is_switch
-        self._identity, self._renewal = Identity(), Renewal()
-        #: The work that is left for quiet moments, when it may begin, and how long it last took.
-        self._quiet_work: Generator[Progress, None, None] | None = None
-        self._quiet_work_at = self._quiet_work_seconds = 0.0
+        self._identity, self._background_state = Identity(), BackgroundState()
+        self._feed = SceneFeed()
+        #: Finding the subjects again and running the checks, when that may begin, and how long it last took.
+        self._background_work: Slices[None] | None = None
+        self._background_starts_at = self._background_seconds = 0.0
         #: Encoding for search by meaning comes after that work.
         self._encoding = BackgroundEncoding(send)
         self._has_sent_scene = False
@@ -47,9 +57,9 @@ class LiveVault:
         return self._look_again_at is not None and self._look_again_at < time.monotonic()
 
     @property
-    def has_quiet_work(self) -> bool:
-        has_work = bool(self._quiet_work) or self._encoding.has_work
-        return has_work and self._quiet_work_at < time.monotonic() and not self.watcher.is_settling
+    def has_background_work(self) -> bool:
+        has_work = bool(self._background_work) or self._encoding.has_work
+        return has_work and self._background_starts_at < time.monotonic() and not self.watcher.is_settling
 
     @property
     def is_page_drawing(self) -> bool:
@@ -57,137 +67,149 @@ class LiveVault:
 
     def page_has_drawn(self) -> None:
         self._drawing_until = 0
-        self._send(self._renewal)  # The Overview has waited, so as not to hold up the picture.
+        self._send(self._background_state)  # The Overview has waited, so as not to hold up the picture.
 
-    def refresh(
-        self, *, afresh: bool = False, past: bool = False, saved: Collection[Path] | None = None
-    ) -> Generator[Progress, None, None]:
-        """The arguments are those of `Workspace.load`."""
+    def refresh(self, *, afresh: bool = False, saved: Collection[Path] | None = None) -> Slices[None]:
+        """Read what is new, and send it to the window. The arguments are those of `Loader.load`."""
         if saved is None:
             self._look_again_at = None
         try:
-            if not (workspace := self.workspace):
-                workspace = self._open()
+            if not (loader := self.loader):
+                loader = self._open()
                 yield Progress("Opening")
-            stages = workspace.load(changes=True, subjects=True, past=past, snapshot=True, afresh=afresh, saved=saved)
-            with closing(stages) as work:
+            with closing(loader.load(Stage.CHANGES, snapshot=True, afresh=afresh, saved=saved)) as work:
                 for progress in work:
                     if progress.reached is Stage.FILES:
-                        self._watch(workspace)
-                        self._introduce(workspace)
+                        loader.run(self._watch)
+                        loader.run(self._introduce)
                     if progress.reached is Stage.HISTORY or (progress.reached and not self._has_sent_scene):
-                        self._publish(workspace)
-                    if progress.reached is Stage.SUBJECTS:
-                        self._publish_subjects(workspace)
+                        self._publish(loader)
                     yield progress
+                    if progress.reached is Stage.HISTORY:
+                        yield from self._find_first_subjects(loader)
             version = self.status.version
-            self._conclude(workspace)
-            if self.status.version != version or not (self._quiet_work or self._renewal.version == version):
-                self._quiet_work = self._renew(workspace)
-                self._quiet_work_at = time.monotonic() + (max(_QUIET_SECONDS, self._quiet_work_seconds) if saved else 0)
-            self._encoding.follow(workspace, self.status.version)
+            loader.run(self._conclude)
+            is_done_or_due = self._background_work or self._background_state.version == version
+            if self.status.version != version or not is_done_or_due:
+                self._background_work = self._renew(loader)
+                wait = max(_QUIET_SECONDS, self._background_seconds) if saved else 0
+                self._background_starts_at = time.monotonic() + wait
+            self._encoding.follow(loader, self.status.version)
         except PmmError as error:
             self.watcher.forget()
             self.fail(str(error))
 
-    def do_quiet_work(self) -> None:
+    def do_background_work(self) -> None:
         """Do one slice of the work that is left for quiet moments."""
-        work, self._quiet_work = self._quiet_work, None
+        work, self._background_work = self._background_work, None
         try:
             if not work:
                 self._encoding.do_slice()
             elif next(work, None):
-                self._quiet_work = work
+                self._background_work = work
         except StageNeededError:  # The index was erased meanwhile.
             self._look_again_soon()
         except PmmError as error:
             self.fail(str(error))
 
     def show(self, view: AnyView) -> None:
-        self._view, self._has_sent_scene = view, False
-        if self.workspace:
-            self.workspace.forget_scene()
-            self._publish(self.workspace)
+        """The page has dropped its scene, and wants the whole of this view."""
+        self._view, self._has_sent_scene, self._feed = view, False, SceneFeed()
+        if self.loader:
+            self._publish(self.loader)
 
     def fail(self, reason: str) -> None:
-        """Loading waits for the next change, or for the user."""
-        self._look_again_at = self._quiet_work = None
+        """Tell the window why the vault can't be shown. Loading then waits for the next change, or for the user."""
+        self._look_again_at = self._background_work = None
         self._encoding.stop()
         self._tell(replace(self.status, failure=reason))
 
-    def _open(self) -> Workspace:
-        self.workspace = Workspace(self._root, loads_on_demand=False)
-        self._introduce(self.workspace)
-        if cached := self.workspace.cached_scene_update(self._view, may_be_stale=self._is_switch):
-            self._send_scene(cached)
-        return self.workspace
+    def _open(self) -> Loader:
+        self.loader = open_vault(self._root, is_live=True)
+        self.loader.run(self._introduce)
+        if isinstance(self._view, MemoryView):
+            find_scene = encoded_scene.last if self._is_switch else encoded_scene.current
+            if data := self.loader.run(find_scene, self._view):
+                self._send_scene(self.loader, self._feed.start_with(SceneUpdate(self._view.key, data)))
+        return self.loader
 
-    def _introduce(self, workspace: Workspace) -> None:
-        summary = workspace.summary()
-        if (identity := Identity(summary.name, summary.agent, summary.recognised)) != self._identity:
+    def _introduce(self, vault: Vault) -> None:
+        if (identity := Identity(vault.layout.name, vault.layout.agent.name, vault.recognised)) != self._identity:
             self._identity = identity
             self._send(identity)
 
-    def _watch(self, workspace: Workspace) -> None:
+    def _watch(self, vault: Vault) -> None:
         if not self._root.exists():
             self.watcher.forget()
-        elif self.watcher.watch(workspace.watched_folders()):
+        elif self.watcher.watch(vault.watched_folders()):
             self._look_again_soon()  # Whatever was saved between the scan and the start of watching raised no event.
 
     def _look_again_soon(self) -> None:
         self._look_again_at = time.monotonic() + POLL_INTERVAL
 
-    def _publish(self, workspace: Workspace) -> None:
+    def _publish(self, loader: Loader) -> None:
         with suppress(StageNeededError):  # Loading is under way, and comes here again.
-            if update := workspace.scene_update(self._view):
-                self._send_scene(update)
+            if update := self._feed.advance(loader.run(drawing, self._view)):
+                self._send_scene(loader, update)
             self._has_sent_scene = True
 
-    def _renew(self, workspace: Workspace) -> Generator[Progress, None, None]:
+    def _find_first_subjects(self, loader: Loader) -> Slices[None]:
+        """A vault that was never opened has none to show meanwhile, so they come before the rest of loading."""
+        with suppress(StageNeededError):  # Loading starts over, and comes here again.
+            yield from (replace(progress, total=1) for progress in loader.in_slices(current_subjects))
+            self._publish_subjects(loader)
+            yield Progress("Loading")
+
+    def _renew(self, loader: Loader) -> Slices[None]:
         started = time.monotonic()
-        yield from workspace.renew_subjects()
-        self._publish_subjects(workspace)
-        self._cache_scene(workspace)
-        yield from workspace.renew_checkup()
-        self._quiet_work_seconds = time.monotonic() - started
-        self._tell_renewal(replace(self._renewal, version=self.status.version))
+        yield from loader.in_slices(_find_subjects_again)
+        self._publish_subjects(loader)
+        loader.run(self._store_scene)
+        yield from loader.in_slices(checkup)
+        self._background_seconds = time.monotonic() - started
+        self._tell_background_state(replace(self._background_state, version=self.status.version))
 
-    def _publish_subjects(self, workspace: Workspace) -> None:
-        self._publish(workspace)
-        if (subjects := workspace.summary().subjects) != self._renewal.subjects:
-            if not self._renewal.subjects:
-                self._drawing_until = max(self._drawing_until or 0, time.monotonic() + _PAUSE_FOR_OVERVIEW)
-            self._tell_renewal(replace(self._renewal, subjects=subjects))
+    def _publish_subjects(self, loader: Loader) -> None:
+        self._publish(loader)
+        if (subjects := loader.run(subjects_basis)) != self._background_state.subjects:
+            if not self._background_state.subjects:
+                self._drawing_until = max(self._drawing_until or 0, time.monotonic() + _PAUSE_FOR_OVERVIEW_SECONDS)
+            self._tell_background_state(replace(self._background_state, subjects=subjects))
 
-    def _tell_renewal(self, renewal: Renewal) -> None:
-        self._renewal = renewal
-        self._send(renewal)
+    def _tell_background_state(self, state: BackgroundState) -> None:
+        self._background_state = state
+        self._send(state)
 
-    def _cache_scene(self, workspace: Workspace) -> None:
-        if isinstance(self._view, MemoryView):
-            workspace.cache_scene(self._view)
+    def _store_scene(self, vault: Vault) -> None:
+        """Keep the scene for the next launch, unless a file is too fresh for that to be trusted."""
+        if isinstance(self._view, MemoryView) and vault.stamp_of(Stage.HISTORY):
+            encoded_scene(vault, self._view)
 
-    def _send_scene(self, update: SceneUpdate) -> None:
+    def _send_scene(self, loader: Loader, update: SceneUpdate) -> None:
         self._has_sent_scene = True
         if self._drawing_until is None:
-            self._drawing_until = time.monotonic() + _LONGEST_FIRST_DRAWING
+            self._drawing_until = time.monotonic() + _FIRST_DRAWING_SECONDS
+        if not update.is_difference:
+            update = replace(update, positions=load_positions(loader.record.id, update.key))
         self._send(update)
 
-    def _conclude(self, workspace: Workspace) -> None:
-        summary = workspace.summary()
-        problems = [*filter(None, [self.watcher.problem]), *summary.problems]
-        if not summary.is_settled:
+    def _conclude(self, vault: Vault) -> None:
+        problems = [*filter(None, [self.watcher.problem]), *vault.loader.problems]
+        if not vault.is_settled:
             self._look_again_soon()
         with suppress(StageNeededError):
-            self._cache_scene(workspace)
+            self._store_scene(vault)
             if isinstance(self._view, AttentionView):
-                problems += (
-                    workspace.attention_problems(self._view.sources, with_automatic=self._view.with_automatic) or []
-                )
-        self._tell(
-            Status(summary.version, summary.steps, summary.step_name, summary.newest, problems, summary.transcripts)
-        )
+                problems += attention_problems(vault, self._view) or []
+        steps = vault.history.log.committed
+        newest = steps[-1].id if steps else ""
+        self._tell(Status(vault.version, len(steps), vault.step_name, newest, problems, vault.transcript_status))
 
     def _tell(self, status: Status) -> None:
         self.status = status
         self._send(status)
+
+
+def _find_subjects_again(vault: Vault) -> None:
+    vault.need(Stage.HISTORY)
+    find_subjects(vault)

@@ -6,8 +6,9 @@ from contextlib import closing
 
 from pmm_desktop.models.catalog import installation_stamp
 from pmm_desktop.problems import PmmError, Progress
+from pmm_desktop.search.of_vault import encode
 from pmm_desktop.service.messages import Encoding, Install, Installed, Report
-from pmm_desktop.workspace import Workspace
+from pmm_desktop.vault.loader import Loader
 
 _REPORT_SECONDS = 0.25
 
@@ -25,11 +26,11 @@ class BackgroundEncoding:
     def has_work(self) -> bool:
         return self._work is not None
 
-    def follow(self, workspace: Workspace, version: int) -> None:
+    def follow(self, loader: Loader, version: int) -> None:
         installation = installation_stamp()
         if (basis := (version, installation)) != self._basis:
             self.stop()
-            self._basis, self._work = basis, self._encode(workspace, installation)
+            self._basis, self._work = basis, self._encode(loader, installation)
 
     def stop(self) -> None:
         if self._work:
@@ -41,10 +42,10 @@ class BackgroundEncoding:
         self._work = self._basis = None  # So that after a crash, the next load starts it again.
         self._work, self._basis = work if work and next(work, None) else None, basis
 
-    def _encode(self, workspace: Workspace, installation: int) -> Generator[Progress, None, None]:
+    def _encode(self, loader: Loader, installation: int) -> Generator[Progress, None, None]:
         report_at = time.monotonic() + _REPORT_SECONDS
         try:
-            with closing(workspace.renew_vectors(in_background=True)) as work:
+            with closing(loader.in_slices(encode, in_background=True)) as work:
                 for progress in work:
                     if time.monotonic() > report_at:
                         report_at = time.monotonic() + _REPORT_SECONDS

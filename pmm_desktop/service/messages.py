@@ -12,6 +12,7 @@ from pmm_desktop.graph.scene.views import AnyView
 from pmm_desktop.history.sessions.model import TranscriptStatus
 from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.search.hits import Answer
+from pmm_desktop.service.calls import Call
 from pmm_desktop.storage.preferences import Endpoint
 
 _LENGTH = struct.Struct("<Q")
@@ -55,25 +56,20 @@ class KeepPositions(Struct, frozen=True):
     data: bytes
 
 
-class MethodCall(Struct, frozen=True):
-    """A call of one of `Workspace`'s methods. It waits until the stage that the method needs is loaded."""
+class Ask(Struct, frozen=True):
+    """A call of a feature. It waits until the stage that the feature needs is loaded."""
 
     channel: str
-    method: str
-    arguments: tuple[Any, ...]
-    keywords: dict[str, Any]
+    call: Call[object]
     #: Loading stops for it and starts again afterwards, and it is made even if the window has closed.
     writes: bool = False
-
-    def make_on(self, workspace: object) -> object:
-        return getattr(workspace, self.method)(*self.arguments, **self.keywords)
 
 
 class Errand(Struct, frozen=True):
     """In place of `Open`: one call of a vault that is opened for it alone. Any number may follow one another."""
 
     root: Path
-    call: MethodCall
+    call: Call[object]
     transcripts: Path | None = None
     #: It can wait, so the process lowers its priority, for good.
     is_chore: bool = False
@@ -125,12 +121,12 @@ class Identity(Struct, frozen=True):
     recognised: str = ""
 
 
-class Renewal(Struct, frozen=True):
-    """How far the work has come that is left for quiet moments."""
+class BackgroundState(Struct, frozen=True):
+    """How far the background work has come: finding the subjects again, and then running the checks."""
 
     #: Changes whenever the subjects have been found again.
     subjects: str = ""
-    #: The version of the vault for which all of it is done: its subjects, and then its checkup.
+    #: The version of the vault for which all of that work is done.
     version: int = 0
 
 
@@ -154,13 +150,13 @@ class Crash(Struct, frozen=True):
     details: str
 
 
-Request = Open | Install | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | MethodCall | Narrate
-Report = Reply | SceneUpdate | Identity | Renewal | Encoding | Installed | Status | Progress | Crash
+Request = Open | Install | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | Ask | Narrate
+Report = Reply | SceneUpdate | Identity | BackgroundState | Encoding | Installed | Status | Progress | Crash
 
 
 def must_be_finished(request: Request) -> bool:
     """Whether it changes something that the user would miss."""
-    return isinstance(request, KeepPositions | Removal) or (isinstance(request, MethodCall) and request.writes)
+    return isinstance(request, KeepPositions | Removal) or (isinstance(request, Ask) and request.writes)
 
 
 def packed(message: Request | Report) -> bytes:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.service.calls import WorkspaceCall, recorded
+from pmm_desktop.service.calls import Call
 from pmm_desktop.service.messages import Crash, Errand, Removal, Reply, Report, must_be_finished
 from pmm_desktop.service.process import WorkerProcess
 
@@ -47,7 +47,7 @@ class _Job(Struct, eq=False):
     @property
     def kind(self) -> Hashable:
         """Two of a kind never run together, so a vault that hangs keeps few workers."""
-        return self.errand.root, isinstance(self.errand, Errand) and self.errand.call.method
+        return self.errand.root, isinstance(self.errand, Errand) and self.errand.call.name
 
 
 class Pool:
@@ -65,8 +65,8 @@ class Pool:
         self._changed = threading.Condition()
         threading.Thread(target=self._dispatch, daemon=True).start()
 
-    def ask(self, root: Path, call: WorkspaceCall[T]) -> Future[T]:
-        return self._submit(self._errand(root, recorded(call)), is_urgent=False)
+    def ask(self, root: Path, call: Call[T]) -> Future[T]:
+        return self._submit(self._errand(root, call), is_urgent=False)
 
     def remove(self, root: Path) -> Future[None]:
         """Whatever else was asked of that vault is given up, or it would write again what is erased."""

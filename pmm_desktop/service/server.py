@@ -1,4 +1,4 @@
-"""The worker's loop: load a slice at a time, and between slices answer the window."""
+"""The worker's loop. It works a slice at a time: first on the newest call, then loading, then background work."""
 
 import gc
 import os
@@ -6,9 +6,10 @@ import queue
 import threading
 import time
 import traceback
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+
+from msgspec import Struct
 
 from pmm_desktop.out_of_memory import exit_if_out_of_memory
 from pmm_desktop.parallel import pipes_to_parent
@@ -20,13 +21,13 @@ from pmm_desktop.service.meaning import install_model
 from pmm_desktop.service.memory import release_free_memory
 from pmm_desktop.service.messages import (
     UNEXPECTED,
+    Ask,
     Cancel,
     Crash,
     Drawn,
     Errand,
     Install,
     KeepPositions,
-    MethodCall,
     Narrate,
     Open,
     Refresh,
@@ -38,168 +39,211 @@ from pmm_desktop.service.messages import (
 )
 from pmm_desktop.service.pipe import Pipe
 from pmm_desktop.storage.folders import demo_folder
-from pmm_desktop.workspace import StageNeededError, erase_stores
+from pmm_desktop.storage.positions import save_positions
+from pmm_desktop.vault.cache import Slices
+from pmm_desktop.vault.erasing import erase_stores
+from pmm_desktop.vault.loader import StageNeededError
 
-#: How long to wait for a request: at rest, and while a change is settling.
-_IDLE_SECONDS, _ALERT_SECONDS = 0.08, 0.005
+#: How long to wait for a request at rest.
+_IDLE_SECONDS = 0.08
+#: How long to wait for a request while a change to the files is settling.
+_SETTLING_SECONDS = 0.005
 _PROGRESS_SECONDS = 0.15
 _NICENESS = 3
+
+
+class _Pending(Struct, eq=False):
+    """A call that has had no reply yet."""
+
+    request: Ask
+    #: The stage that it waits for, if it does.
+    needs: Stage | None = None
+    #: Its slow work, if that is under way.
+    work: Slices[object] | None = None
 
 
 class Server:
     def __init__(self, pipe: Pipe, opening: Open) -> None:
         self._pipe = pipe
         self._vault = LiveVault(opening, pipe.send)
-        self._job: Generator[Progress, None, None] | None = None
-        #: Each with the stage that it was found to need, once it has been tried.
-        self._waiting: list[tuple[MethodCall, Stage | None]] = []
+        self._loading: Slices[None] | None = None
+        #: Oldest first.
+        self._pending: list[_Pending] = []
         self._progress_due = 0.0
+        self._is_progress_shown = False
         self._has_worked = False
-        #: By the user, and so only the user starts loading again.
+        #: The user has stopped loading, and so only the user starts it again.
         self._is_stopped = False
 
     def run(self) -> None:
-        self._start(self._vault.refresh())
+        self._load(self._vault.refresh())
         while True:
-            patience = _ALERT_SECONDS if self._vault.watcher.is_settling and not self._is_stopped else _IDLE_SECONDS
+            is_settling = self._vault.watcher.is_settling and not self._is_stopped
+            has_work = self._loading or self._pending or self._vault.has_background_work
             try:
-                has_work = self._job or self._vault.has_quiet_work
-                request = self._pipe.inbox.get(block=not has_work or self._is_giving_way, timeout=patience)
+                request = self._pipe.inbox.get(
+                    block=not has_work or self._is_giving_way,
+                    timeout=_SETTLING_SECONDS if is_settling else _IDLE_SECONDS,
+                )
             except queue.Empty:
-                if not self._is_giving_way:
-                    self._work()
+                self._do_one_slice()
             else:
                 with self._reporting_crashes():
                     self._obey(request)
-            self._answer()
+            self._try_calls()
 
     @property
     def _is_giving_way(self) -> bool:
         """Loading waits while the page draws its first scene and needs the cores, unless a call waits for it."""
-        return self._vault.is_page_drawing and not self._waiting
+        return self._vault.is_page_drawing and not self._pending
 
     def _obey(self, request: Request) -> None:
         vault = self._vault
         match request:
             case Show(view):
                 vault.show(view)
-                if not self._job:
-                    self._start(vault.refresh())
+                if not self._loading:
+                    self._load(vault.refresh())
             case Refresh(afresh):
-                self._start(vault.refresh(afresh=afresh))
-            case Cancel() if self._job:
-                self._stop()
+                self._load(vault.refresh(afresh=afresh))
+            case Cancel() if self._loading or self._pending:
+                self._stop_loading()
                 self._is_stopped = True
                 vault.fail("Loading was stopped. Rebuild starts it again.")
+                for call in [call for call in self._pending if call.work]:
+                    self._reply(call, Reply(call.request.channel, error=vault.status.failure))
             case Drawn():
                 vault.page_has_drawn()
                 if hasattr(os, "nice"):  # Until now the window had only this process to wait for.
                     os.nice(max(0, _NICENESS - os.nice(0)))
             case KeepPositions(key, data):
                 try:
-                    if vault.workspace:
-                        vault.workspace.keep_positions(key, data)
+                    if vault.loader:
+                        save_positions(vault.loader.record.id, key, data)
                 finally:
                     self._pipe.finished(request)
             case Narrate():
-                threading.Thread(
-                    target=self._reply, args=(request.channel, partial(_narrate, request)), daemon=True
-                ).start()
-            case MethodCall():
-                self._waiting.append((request, None))
-
-    def _start(self, job: Generator[Progress, None, None]) -> None:
-        """Its first slice runs at once, so that no later call is answered from what it is about to replace."""
-        self._stop()
-        self._is_stopped = False
-        self._job, self._progress_due = job, time.monotonic() + _PROGRESS_SECONDS
-        self._work()
-
-    def _stop(self) -> None:
-        if self._job:
-            self._job.close()
-        self._job = None
-
-    def _work(self) -> None:
-        vault, job, self._job = self._vault, self._job, None
-        if not job:
-            if not self._is_stopped and vault.watcher.due():
-                self._start(vault.refresh(saved=vault.watcher.saved))
-            elif vault.needs_another_look:
-                self._start(vault.refresh())
-            elif vault.has_quiet_work:
-                self._has_worked = True
-                with self._reporting_crashes():
-                    vault.do_quiet_work()
-            elif self._has_worked:
-                self._has_worked = False
-                release_free_memory()
-            return
-        self._has_worked = True
-        with self._reporting_crashes(is_loading=True):
-            if progress := next(job, None):
-                self._job = job
-                self._waiting = [(call, None if need is progress.reached else need) for call, need in self._waiting]
-                if progress.total and time.monotonic() > self._progress_due:
+                threading.Thread(target=self._narrate, args=(request,), daemon=True).start()
+            case Ask():
+                if not self._loading:  # Quick work shows no progress.
                     self._progress_due = time.monotonic() + _PROGRESS_SECONDS
-                    self._pipe.send(progress)
+                self._pending.append(_Pending(request))
 
-    def _answer(self) -> None:
-        """Make the calls that can be made. For those that need more than is being loaded, load that."""
-        calls, self._waiting = self._waiting, []
-        for call, need in calls:
-            if self._pipe.is_closed and not call.writes:
-                continue
-            if still_needed := need if need and self._job else self._try(call):
-                self._waiting.append((call, still_needed))
-        if self._waiting and not self._job:
-            needs = {need for _, need in self._waiting}
-            self._start(self._vault.refresh(past=Stage.PAST in needs, saved=() if needs == {Stage.PAST} else None))
+    def _do_one_slice(self) -> None:
+        vault = self._vault
+        if self._pending and self._pending[-1].work:
+            self._advance(self._pending[-1])
+        elif self._is_giving_way:
+            return
+        elif self._loading:
+            self._load_one_slice()
+        elif not self._is_stopped and vault.watcher.due():
+            self._load(vault.refresh(saved=vault.watcher.saved))
+        elif vault.needs_another_look:
+            self._load(vault.refresh())
+        elif vault.has_background_work:
+            self._has_worked = True
+            with self._reporting_crashes():
+                vault.do_background_work()
+        elif self._has_worked:
+            self._has_worked = False
+            release_free_memory()
 
-    def _try(self, call: MethodCall) -> Stage | None:
-        """Reply to it, or return the stage that it must wait for."""
-        workspace, failure = self._vault.workspace, self._vault.status.failure
-        try:
-            if not workspace:
-                raise StageNeededError(Stage.FILES)
-            if call.writes:
-                self._stop()
-            self._reply(call.channel, partial(call.make_on, workspace))
-        except StageNeededError as needed:
-            if self._job or not failure:
-                return needed.stage
-            self._pipe.send(Reply(call.channel, error=failure))
-        self._pipe.finished(call)
-        if call.writes and not self._pipe.is_closed:
-            self._start(self._vault.refresh())
-        return None
+    def _load(self, loading: Slices[None]) -> None:
+        """The first slice runs at once, so that no later call is answered from what loading is about to replace."""
+        self._stop_loading()
+        self._is_stopped = False
+        self._loading, self._progress_due = loading, time.monotonic() + _PROGRESS_SECONDS
+        self._load_one_slice()
 
-    def _reply(self, channel: str, work: Callable[[], object]) -> None:
+    def _stop_loading(self) -> None:
+        if self._loading:
+            self._loading.close()
+        self._loading = None
+
+    def _load_one_slice(self) -> None:
+        loading, self._loading, self._has_worked = self._loading, None, True
+        with self._reporting_crashes(is_loading=True):
+            if loading and (progress := next(loading, None)):
+                self._loading = loading
+                self._show_progress(progress)
+                for call in self._pending:
+                    call.needs = None if call.needs is progress.reached else call.needs
+
+    def _show_progress(self, progress: Progress) -> None:
+        if progress.total and time.monotonic() > self._progress_due:
+            self._progress_due, self._is_progress_shown = time.monotonic() + _PROGRESS_SECONDS, True
+            self._pipe.send(progress)
+
+    def _try_calls(self) -> None:
+        """Start each call that no longer waits for loading. If one needs more than is being loaded, load that."""
+        for call in list(self._pending):
+            if self._pipe.is_closed and not call.request.writes:
+                self._pending.remove(call)
+            elif not call.work and not (call.needs and self._loading):
+                self._advance(call)
+        if any(call.needs for call in self._pending) and not self._loading:
+            self._load(self._vault.refresh())
+
+    def _advance(self, call: _Pending) -> None:
+        """Do one slice of a call, and reply if that finishes it."""
+        channel, failure = call.request.channel, self._vault.status.failure
         reply, self._has_worked = Reply(channel, error=UNEXPECTED), True
         with self._reporting_crashes():
             try:
-                reply = Reply(channel, work())
+                call.needs, call.work = None, call.work or self._work_for(call.request)
+                self._show_progress(next(call.work))
+                return
+            except StopIteration as end:
+                reply = Reply(channel, end.value)
             except PmmError as error:
                 reply = Reply(channel, error=str(error))
+            except StageNeededError as needed:
+                if self._loading or not failure:
+                    call.needs, call.work = needed.stage, None
+                    return
+                reply = Reply(channel, error=failure)
+        self._reply(call, reply)
+
+    def _work_for(self, request: Ask) -> Slices[object]:
+        """A call that writes is never paused, since it would then start again from its top."""
+        if not (loader := self._vault.loader):
+            raise StageNeededError(Stage.FILES)
+        if request.writes:
+            self._stop_loading()
+            return loader.run(request.call)
+        return (yield from loader.in_slices(request.call))
+
+    def _reply(self, call: _Pending, reply: Reply) -> None:
+        self._pending.remove(call)
+        self._pipe.send(reply)
+        self._pipe.finished(call.request)
+        if call.request.writes and not self._pipe.is_closed:
+            self._load(self._vault.refresh())
+        elif self._is_progress_shown and not (self._loading or self._pending):
+            self._is_progress_shown = False
+            self._pipe.send(self._vault.status)  # The window shows progress until its next status.
+
+    def _narrate(self, request: Narrate) -> None:
+        from pmm_desktop.search.narrator import narrate  # It is slow to import, and few people use it.
+
+        reply = Reply(request.channel, error=UNEXPECTED)
+        with self._reporting_crashes():
+            try:
+                reply = Reply(request.channel, narrate(request.question, request.answer, request.endpoint))
+            except PmmError as error:
+                reply = Reply(request.channel, error=str(error))
         self._pipe.send(reply)
 
     @contextmanager
     def _reporting_crashes(self, *, is_loading: bool = False) -> Iterator[None]:
         try:
             yield
-        except StageNeededError:
-            raise
         except Exception as error:  # noqa: BLE001 - the window logs it and shows it.
             exit_if_out_of_memory(error)
             self._pipe.send(Crash(traceback.format_exc()))
             if is_loading:
                 self._vault.fail(f"{UNEXPECTED} Rebuild tries again.")
-
-
-def _narrate(request: Narrate) -> object:
-    from pmm_desktop.search.narrator import narrate  # It is slow to import, and few people use it.
-
-    return narrate(request.question, request.answer, request.endpoint)
 
 
 def _serve(pipe: Pipe) -> None:

@@ -1,11 +1,11 @@
 """The user's preferences: one versioned JSON file that the window and `pmm` share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from pmm_desktop.problems import PmmError
@@ -13,6 +13,8 @@ from pmm_desktop.storage.atomic import locked, write_atomically
 from pmm_desktop.storage.folders import config_folder, path_of
 
 FORMAT_VERSION = 1
+#: For each vault. Past this many, the oldest are dropped.
+_MOST_DISMISSED = 20_000
 Amount = Annotated[int, Meta(ge=0)]
 
 
@@ -59,8 +61,9 @@ class VaultPreferences(Struct, frozen=True):
     seen_time: int = 0
     #: The id of the agent that the user says it belongs to. Empty to go by its files.
     agent: str = ""
-    #: The keys of the digest's items that were marked as fine, newest last, and of statements that are not outdated.
-    fine: tuple[str, ...] = ()
+    #: The ids of dismissed findings, and the keys of the digest's items that were marked as fine. Newest last.
+    dismissed: tuple[str, ...] = field(default=(), name="fine")
+    #: The keys of the statements that the user has said are not out of date. No check reports those today.
     still_right: tuple[str, ...] = ()
     #: Whether the agent's transcripts may be read. None until the user has been asked.
     transcripts: bool | None = None
@@ -98,6 +101,12 @@ class Preferences(Struct, frozen=True):
 
     def with_vault(self, root: Path, **changes: object) -> "Preferences":
         return replace(self, vaults={**self.vaults, root.as_uri(): replace(self.of(root), **changes)})
+
+    def with_dismissed(self, root: Path, keys: Sequence[str], is_dismissed: bool) -> "Preferences":
+        """With these findings or digest items of a vault dismissed, or no longer so."""
+        changed = set(keys)
+        others = [key for key in self.of(root).dismissed if key not in changed]
+        return self.with_vault(root, dismissed=(*others, *(keys if is_dismissed else ()))[-_MOST_DISMISSED:])
 
     def with_vault_removed(self, root: Path) -> "Preferences":
         """It stays hidden, or one in a usual place would be found again. Snapshots that were switched off stay so."""

@@ -11,6 +11,7 @@ from pmm_desktop.agents import AGENTS
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.graph.attention.sources import Source
 from pmm_desktop.graph.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui import exports
 from pmm_desktop.ui.dialogs.groups import GroupsDialog
 from pmm_desktop.ui.dialogs.information import show_about, show_problems, show_shortcuts
@@ -109,7 +110,9 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
 
     def edit_groups() -> None:
         state.connection.ask(
-            "settings", lambda w: w.settings(), then=lambda found: GroupsDialog(window, found, parts.editor).open()
+            "settings",
+            Call(features.repair.settings.settings),
+            then=lambda found: GroupsDialog(window, found, parts.editor).open(),
         )
 
     def shows_links() -> bool:
@@ -130,8 +133,7 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("Export a web pa&ge…", lambda: exports.page(window, state), "Ctrl+E"),
             Action("Export a P&NG picture…", lambda: exports.picture(graph, state)),
             Action("Export &JSON…", lambda: exports.json(window, state)),
-            Action("Export Graph&ML…", lambda: exports.graphml(window, state, numbered=True)),
-            Action("Export GraphML with names as &ids…", lambda: exports.graphml(window, state, numbered=False)),
+            Action("Export Graph&ML…", lambda: exports.graphml(window, state)),
             None,
             Action("&Quit", window.close, "Ctrl+Q", _always),
         ],

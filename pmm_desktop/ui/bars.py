@@ -74,7 +74,7 @@ class StatusBar(QStatusBar):
         self.setMinimumHeight(self.stop.sizeHint().height() + 8)
         state.vault_changed.connect(self._forget)
         state.connection.scene_arrived.connect(self._take_scene)
-        for change in (state.connection.status_changed, state.connection.renewal_changed, state.view_changed):
+        for change in (state.connection.status_changed, state.connection.background_changed, state.view_changed):
             change.connect(self._update)
         self._update()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from pmm_desktop.service.messages import MethodCall, Narrate, Reply, Report, Request, must_be_finished
+from pmm_desktop.service.messages import Ask, Narrate, Reply, Report, Request, must_be_finished
 from pmm_desktop.service.process import WorkerProcess
 
 Handler = Callable[[Reply], None]
@@ -22,7 +22,7 @@ class Client(QObject):
         super().__init__(parent)
         self._worker = worker
         self._asked: dict[str, Handler] = {}
-        self._next: dict[str, tuple[MethodCall | Narrate, Handler]] = {}
+        self._next: dict[str, tuple[Ask | Narrate, Handler]] = {}
         #: The channels of the writes that are under way.
         self._writing: set[str] = set()
         self._is_closed = False
@@ -44,7 +44,7 @@ class Client(QObject):
     def send(self, request: Request) -> None:
         self._worker.send(request)
 
-    def ask(self, call: MethodCall | Narrate, handler: Handler) -> None:
+    def ask(self, call: Ask | Narrate, handler: Handler) -> None:
         """A channel has one call under way. A newer one replaces any that waits, and silences the one before."""
         if call.channel in self._asked:
             self._next[call.channel] = call, handler

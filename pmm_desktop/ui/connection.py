@@ -13,16 +13,16 @@ from pmm_desktop.graph.scene.shapes import SceneUpdate
 from pmm_desktop.graph.scene.views import AnyView
 from pmm_desktop.problems import Progress
 from pmm_desktop.search.hits import Answer
-from pmm_desktop.service.calls import WorkspaceCall, recorded
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.messages import (
+    Ask,
+    BackgroundState,
     Crash,
     Encoding,
     Identity,
-    MethodCall,
     Narrate,
     Open,
     Refresh,
-    Renewal,
     Reply,
     Request,
     Status,
@@ -40,7 +40,7 @@ class Connection(QObject):
     loaded = Signal()
     status_changed = Signal()
     identified = Signal()
-    renewal_changed = Signal()
+    background_changed = Signal()
     encoding_changed = Signal()
     scene_arrived = Signal(SceneUpdate)
     #: A call failed, and its caller had no use for the reason.
@@ -52,7 +52,7 @@ class Connection(QObject):
         self.client: Client | None = None
         self.status = Status()
         self.identity = Identity()
-        self.renewal = Renewal()
+        self.background = BackgroundState()
         self.encoding = Encoding()
         self.progress: Progress | None = None
         self._numbers = count()
@@ -65,7 +65,7 @@ class Connection(QObject):
     @property
     def is_at_rest(self) -> bool:
         """Whether the subjects and the checkup are those of the vault as it is."""
-        return 0 < self.status.version == self.renewal.version
+        return 0 < self.status.version == self.background.version
 
     def open(self, root: Path, view: AnyView, started: WorkerProcess | None = None) -> None:
         """`started` is a worker that is opening this vault already."""
@@ -86,7 +86,7 @@ class Connection(QObject):
         if self.client:
             self.client.close()
         self.client, self.status, self.identity, self.progress = None, Status(), Identity(), None
-        self.renewal, self.encoding = Renewal(), Encoding()
+        self.background, self.encoding = BackgroundState(), Encoding()
 
     def prepare(self) -> None:
         """Start the worker for the next vault now. That takes longer than to open one that was seen before."""
@@ -109,14 +109,14 @@ class Connection(QObject):
         self.send(Refresh(afresh=True))
 
     def ask(
-        self, channel: str, call: WorkspaceCall[T], *, then: Callable[[T], object], otherwise: OnError | None = None
+        self, channel: str, call: Call[T], *, then: Callable[[T], object], otherwise: OnError | None = None
     ) -> None:
         """A newer call on the same channel takes this one's place. Unless `otherwise` takes it, an error is shown."""
-        self._send_call(recorded(call, channel), then, otherwise)
+        self._send_call(Ask(channel, call), then, otherwise)
 
-    def write(self, call: WorkspaceCall[T], *, then: Callable[[T], object], otherwise: OnError | None = None) -> None:
-        """As `ask`, for a method that writes. No such call replaces another."""
-        self._send_call(recorded(call, f"write {next(self._numbers)}", writes=True), then, otherwise)
+    def write(self, call: Call[T], *, then: Callable[[T], object], otherwise: OnError | None = None) -> None:
+        """As `ask`, for a feature that writes. No such call replaces another."""
+        self._send_call(Ask(f"write {next(self._numbers)}", call, writes=True), then, otherwise)
 
     def narrate(self, question: str, answer: Answer, endpoint: Endpoint, *, then: Callable[[Answer], object]) -> None:
         """Nothing goes to a model before its credentials are masked."""
@@ -124,25 +124,25 @@ class Connection(QObject):
         def send(masked: tuple[str, Answer]) -> None:
             self._send_call(Narrate("narrate", *masked, endpoint), then, None)
 
-        self.ask(f"mask {next(self._numbers)}", lambda w: w.masked((question, answer)), then=send)
+        self.ask(f"mask {next(self._numbers)}", Call(features.vault.masking.masked, (question, answer)), then=send)
 
-    def _send_call(self, call: MethodCall | Narrate, then: Callable[[Any], object], otherwise: OnError | None) -> None:
+    def _send_call(self, call: Ask | Narrate, then: Callable[[Any], object], otherwise: OnError | None) -> None:
         def handle(reply: Reply) -> None:
             (otherwise or self.refused.emit)(reply.error) if reply.error else then(reply.value)
 
         if self.client:
             self.client.ask(call, handle)
 
-    def _receive(self, report: SceneUpdate | Identity | Renewal | Encoding | Status | Progress | Crash) -> None:
+    def _receive(self, report: SceneUpdate | Identity | BackgroundState | Encoding | Status | Progress | Crash) -> None:
         match report:
             case SceneUpdate():
                 self.scene_arrived.emit(report)
             case Identity():
                 self.identity = report
                 self.identified.emit()
-            case Renewal():
-                self.renewal = report
-                self.renewal_changed.emit()
+            case BackgroundState():
+                self.background = report
+                self.background_changed.emit()
             case Encoding() if report != self.encoding:
                 self.encoding = report
                 self.encoding_changed.emit()

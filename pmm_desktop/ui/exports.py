@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.graph.attention.sources import Source
 from pmm_desktop.graph.scene.views import AttentionView, MemoryView
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.decoding import display_name
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.saving import choose_file, save_as, write
@@ -12,16 +13,20 @@ from pmm_desktop.ui.state import WindowState
 
 
 def page(parent: QWidget, state: WindowState) -> None:
-    save_as(parent, state, _name(state, "html"), "Web page (*.html)", lambda w: w.standalone_page(state.view))
+    save_as(
+        parent, state, _name(state, "html"), "Web page (*.html)", Call(features.graph.exporting.export_page, state.view)
+    )
 
 
 def json(parent: QWidget, state: WindowState) -> None:
-    save_as(parent, state, _name(state, "json"), "JSON (*.json)", lambda w: w.exported_json(state.view))
+    save_as(
+        parent, state, _name(state, "json"), "JSON (*.json)", Call(features.graph.exporting.export_json, state.view)
+    )
 
 
-def graphml(parent: QWidget, state: WindowState, *, numbered: bool) -> None:
+def graphml(parent: QWidget, state: WindowState) -> None:
     name, scope = _name(state, "graphml"), state.memory_view.scope
-    save_as(parent, state, name, "GraphML (*.graphml)", lambda w: w.graphml(scope, numbered=numbered))
+    save_as(parent, state, name, "GraphML (*.graphml)", Call(features.graph.exporting.export_graphml, scope))
 
 
 def picture(graph: GraphView, state: WindowState) -> None:
@@ -49,7 +54,9 @@ def _save_picture(graph: GraphView, state: WindowState, height: int) -> None:
     buffer = QBuffer()
     graph.web.grab(QRect(0, 0, graph.web.width(), height)).save(buffer, "PNG")
     data = bytes(buffer.data().data())
-    state.connection.ask("picture", lambda w: w.shows_a_credential(state.view, state.selection.step), then=save)
+    state.connection.ask(
+        "picture", Call(features.graph.scene.of_vault.shows_a_credential, state.view, state.selection.step), then=save
+    )
 
 
 def _name(state: WindowState, suffix: str) -> str:

@@ -5,6 +5,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.repair.repairs import Outcome, Repair, ToForget, Write
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.place import Place
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
 from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
@@ -40,9 +41,8 @@ class Repairer(QObject):
             self._read_log()
 
         if not self._is_catching_up:
-            self._state.connection.write(
-                lambda w: w.undo(write.number) if undo else w.redo(write.number), then=self._tell, otherwise=refused
-            )
+            feature = features.repair.writing.undo if undo else features.repair.writing.redo
+            self._state.connection.write(Call(feature, write.number), then=self._tell, otherwise=refused)
 
     def _written(self, outcome: Outcome) -> None:
         self._catch_up([outcome.write])
@@ -62,14 +62,16 @@ class Repairer(QObject):
 
         if not self._has_read_log:
             self._has_read_log = True
-            self._state.connection.ask("writes", lambda w: w.writes(), then=take, otherwise=lambda _: None)
+            self._state.connection.ask(
+                "writes", Call(features.repair.writing.writes), then=take, otherwise=lambda _: None
+            )
 
     def _read_log(self) -> None:
         def take(writes: list[Write]) -> None:
             self._stack.clear()
             self._catch_up(writes)
 
-        self._state.connection.ask("writes", lambda w: w.writes(), then=take, otherwise=lambda _: None)
+        self._state.connection.ask("writes", Call(features.repair.writing.writes), then=take, otherwise=lambda _: None)
 
     def _catch_up(self, writes: list[Write]) -> None:
         """Put writes on the stack that have been made already."""

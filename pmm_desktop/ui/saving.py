@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.service.calls import WorkspaceCall
+from pmm_desktop.service.calls import Call
 from pmm_desktop.storage.output import write_output
 from pmm_desktop.ui.state import WindowState
 
 
-def save_as(parent: QWidget, state: WindowState, name: str, kind: str, make: WorkspaceCall[bytes]) -> None:
+def save_as(parent: QWidget, state: WindowState, name: str, kind: str, make: Call[bytes]) -> None:
     def fetch(path: Path) -> None:
         state.connection.ask(f"save {path}", make, then=lambda data: write(state, path, data))
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pmm_desktop.files.settings import FILE_NAME, Settings
-from pmm_desktop.service.calls import WorkspaceCall
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui.connection import OnError
 from pmm_desktop.ui.state import WindowState
 
@@ -25,7 +25,7 @@ class SettingsEditor(QObject):
     def change(
         self,
         report: str,
-        call: WorkspaceCall[tuple[Settings, Settings]],
+        call: Call[tuple[Settings, Settings]],
         *,
         then: Callable[[], object] = lambda: None,
         otherwise: OnError | None = None,
@@ -45,7 +45,7 @@ class SettingsEditor(QObject):
             self._state.complain(reason)
 
         self._state.connection.write(
-            lambda w: w.replace_settings(old, new),
+            Call(features.repair.settings.replace_settings, old, new),
             then=lambda _: self._state.tell(report),
             otherwise=refused,
         )

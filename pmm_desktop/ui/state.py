@@ -1,6 +1,6 @@
 """What the parts of a window share: which vault is open, the view of it, the selection and the preferences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
@@ -15,6 +15,7 @@ from pmm_desktop.graph.attention.sources import Source, usual_sources
 from pmm_desktop.graph.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reader.overview import SubjectRow
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.messages import Refresh, Show
 from pmm_desktop.service.process import WorkerProcess
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences, update_preferences
@@ -172,7 +173,9 @@ class WindowState(QObject):
     def light(self, place: Place, files: tuple[str, ...] = ()) -> None:
         """The nodes of an entry, and some more files."""
         self.connection.ask(
-            "light", lambda w: w.nodes_at(place), then=lambda nodes: self.select(lit=(*nodes, *files), focus="")
+            "light",
+            Call(features.reader.browsing.nodes_at, place),
+            then=lambda nodes: self.select(lit=(*nodes, *files), focus=""),
         )
 
     def show_subject(self, subject: SubjectRow) -> None:
@@ -190,7 +193,7 @@ class WindowState(QObject):
             if step is not None and self.view.steps_are_revisions:
                 self.select(step=max(0, step), range=None)
 
-        self.connection.ask("travel", lambda w: w.step_at(revision), then=move)
+        self.connection.ask("travel", Call(features.reader.browsing.step_at, revision), then=move)
 
     def tell(self, text: str, label: str = "", action: Callable[[], object] | None = None) -> None:
         """In the banner, with a button if there is something to do about it."""
@@ -206,6 +209,11 @@ class WindowState(QObject):
         """By default, the one that is open."""
         if root := root or self.root:
             self._update(lambda preferences: preferences.with_vault(root, **changes))
+
+    def dismiss(self, keys: Sequence[str], *, is_dismissed: bool = True) -> None:
+        """Hide findings or digest items of the open vault, or show them again."""
+        if root := self.root:
+            self._update(lambda preferences: preferences.with_dismissed(root, keys, is_dismissed))
 
     def choose_agent(self, agent: str) -> None:
         """By its id; empty to go by the vault's files."""
@@ -224,7 +232,9 @@ class WindowState(QObject):
 
         steps = self.selection.range
         if steps and steps[0] < steps[1] and self.view.steps_are_revisions:
-            self.connection.ask("shades", lambda w: w.activity(*steps), then=take, otherwise=lambda _: None)
+            self.connection.ask(
+                "shades", Call(features.changes.of_vault.activity, *steps), then=take, otherwise=lambda _: None
+            )
         elif self.selection.shades:
             self.select(shades={})
 

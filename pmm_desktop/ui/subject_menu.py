@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from pmm_desktop.reader.overview import SubjectRow
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.subjects.model import SubjectKind
 from pmm_desktop.ui.dialogs.subjects import MergeDialog, RenameDialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
@@ -36,13 +37,17 @@ class SubjectMenu:
     def merge(self, subject: SubjectRow) -> None:
         self._state.connection.ask(
             "merge",
-            lambda w: w.subjects(),
+            Call(features.subjects.of_vault.all_subjects),
             then=lambda subjects: MergeDialog(self._window, subject.name, subjects, self._editor).open(),
         )
 
     def retype(self, subject: SubjectRow, kind: SubjectKind) -> None:
         if kind is not subject.kind:
-            self._editor.change(f"{subject.name} is a {kind} now.", lambda w: w.retype_subject(subject.name, kind))
+            self._editor.change(
+                f"{subject.name} is a {kind} now.", Call(features.repair.settings.retype_subject, subject.name, kind)
+            )
 
     def dismiss(self, subject: SubjectRow) -> None:
-        self._editor.change(f"Dismissed “{subject.name}”.", lambda w: w.dismiss_subject(subject.name))
+        self._editor.change(
+            f"Dismissed “{subject.name}”.", Call(features.repair.settings.dismiss_subject, subject.name)
+        )

@@ -84,7 +84,7 @@ class Window(QMainWindow):
         self.home.budget_wanted.connect(self.review.show_budget)
         self.docks.overview.review_wanted.connect(self.review.open_tab)
         self.home.hit_wanted.connect(self._show_hit)
-        state.connection.renewal_changed.connect(self._prepare_to_switch)
+        state.connection.background_changed.connect(self._prepare_to_switch)
         self.review.digest.counted.connect(self.toolbar.show_count)
         self.review.chosen.connect(self.docks.of[self.docks.reader].hide)
         self.toolbar.find_box.returnPressed.connect(lambda: self.graph.command(Command.NEXT_MATCH))

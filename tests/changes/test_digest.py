@@ -1,7 +1,8 @@
 import pytest
 
 from pmm_desktop.history.periods import LastWeek, Steps
-from tests.support import loaded
+from pmm_desktop.service.calls import features
+from tests.support import call, loaded
 
 MEMORY = """# Memory
 
@@ -95,7 +96,7 @@ def test_however_much_happened_there_are_twenty_items_and_they_hold_every_change
 def test_an_item_stays_fine_when_the_period_begins_later_but_not_when_more_happens(studio):
     def added(period):
         with loaded(studio) as workspace:
-            return workspace.digest(period).items[0]
+            return call(workspace, features.changes.of_vault.digest, period).items[0]
 
     for fact in ("Bo likes tea", "The van is blue"):
         studio.append("MEMORY.md", f"- {fact}\n").commit()
@@ -108,7 +109,10 @@ def test_forgotten_is_grouped_by_event_ranked_and_searched(studio):
     studio.edit("MEMORY.md", BACKUPS, "").commit()
     studio.commit(dict.fromkeys(NOTES))
     with loaded(studio) as workspace:
-        everything, found = workspace.forgotten_events(""), workspace.forgotten_events("GRAMS 1480")
+        everything, found = (
+            call(workspace, features.changes.of_vault.forgotten, ""),
+            call(workspace, features.changes.of_vault.forgotten, "GRAMS 1480"),
+        )
     assert [item.summary for item in everything.items] == [
         "MEMORY.md lost its section “Backups”",
         "41 notes in notes/ were deleted, with 41 entries",
@@ -141,7 +145,7 @@ def test_a_restore_is_no_news_and_does_not_stretch_the_week(pmm, studio):
     pmm("restore", studio, *(it["id"] for it in pmm.json("changes", studio)["changes"] if it["kind"] == "removed"))
     assert told(pmm, studio)[1:] == [("routine", "3 routine changes: your own repairs")]
     with loaded(studio) as workspace:
-        assert workspace.digest(LastWeek()).days == ("2026-04-01", "2026-04-01")
+        assert call(workspace, features.changes.of_vault.digest, LastWeek()).days == ("2026-04-01", "2026-04-01")
 
 
 def test_what_the_agent_writes_to_be_replaced_raises_no_alarm(studio):
@@ -149,18 +153,20 @@ def test_what_the_agent_writes_to_be_replaced_raises_no_alarm(studio):
     studio.commit({"MEMORY.md": MEMORY + promoted})
     studio.commit({"MEMORY.md": MEMORY.replace(BACKUPS, "")})
     with loaded(studio) as workspace:
-        assert [(item.summary, item.is_loaded) for item in workspace.forgotten_events("").items] == [
+        assert [
+            (item.summary, item.is_loaded) for item in call(workspace, features.changes.of_vault.forgotten, "").items
+        ] == [
             ("MEMORY.md lost its section “Backups”", True),
             ("MEMORY.md lost its section “Promoted From Short-Term Memory (2026-03-02)”", False),
         ]
-        assert workspace.concerns().recent_losses == 2
+        assert call(workspace, features.reader.of_vault.concerns).recent_losses == 2
 
 
 def test_a_loss_is_shown_beside_what_was_written_in_its_place(studio):
     rewritten = "## Backups (new)\n\n- Restic sends everything to a bucket hourly\n\n"
     studio.commit({"MEMORY.md": MEMORY.replace(BACKUPS, rewritten) + "- Wedge twice before throwing\n"})
     with loaded(studio) as workspace:
-        [item] = workspace.forgotten_events("").items
-        [stretch] = workspace.comparison(item.shown).stretches
+        [item] = call(workspace, features.changes.of_vault.forgotten, "").items
+        [stretch] = call(workspace, features.changes.of_vault.comparison, item.shown).stretches
     [pair] = [pair for pair in stretch.pairs if pair.instead]
     assert ("glaze book" in pair.left, "Restic" in pair.instead, "Wedge" in pair.instead) == (True, True, False)

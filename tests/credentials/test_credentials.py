@@ -2,7 +2,8 @@ import pytest
 
 from pmm_desktop.findings.finding import Rule
 from pmm_desktop.repair.repairs import RemoveCredential
-from tests.support import KEY, findings_of, loaded, look, repair, stored_bytes
+from pmm_desktop.service.calls import features
+from tests.support import KEY, call, findings_of, loaded, look, repair, stored_bytes
 
 RANDOM = KEY.removeprefix("sk-")
 
@@ -29,7 +30,11 @@ def test_a_key_in_the_last_file_of_a_large_import_is_traced_to_it(pmm, vault):
 
 
 def key_of(workspace):
-    return next(finding.key for finding in workspace.checkup().findings if finding.rule is Rule.CREDENTIAL)
+    return next(
+        finding.key
+        for finding in call(workspace, features.findings.of_vault.checkup).findings
+        if finding.rule is Rule.CREDENTIAL
+    )
 
 
 def test_it_is_taken_out_of_every_file(vault):

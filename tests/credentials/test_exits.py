@@ -16,9 +16,10 @@ from pmm_desktop.cli.arguments import parse_arguments
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.scene.views import AttentionView, MemoryView
 from pmm_desktop.problems import PmmError
+from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import update_preferences
 from tests.desktop import until
-from tests.support import KEY, RUN, Folder, loaded
+from tests.support import KEY, RUN, Folder, call, loaded
 from tests.transcripts import Claude
 
 #: By where each stands.
@@ -144,9 +145,11 @@ def test_no_export_or_finding_for_a_model_has_a_credential(leaky, logs, pmm, cha
         views = [MemoryView(), MemoryView(by_subject=True), AttentionView("", frozenset({"journals"}))]
         for view in views:
             assert (
-                leaks_in(workspace.standalone_page(view)) == leaks_in(json.loads(workspace.exported_json(view))) == []
+                leaks_in(workspace.standalone_page(view))
+                == leaks_in(json.loads(call(workspace, features.graph.exporting.export_json, view)))
+                == []
             )
-            assert workspace.shows_a_credential(view, None)
+            assert call(workspace, features.graph.scene.of_vault.shows_a_credential, view, None)
         for numbered in (True, False):
             graphml = workspace.graphml(Scope.FULL, numbered=numbered)
             elements = list(ElementTree.fromstring(graphml).iter())

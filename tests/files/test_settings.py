@@ -5,7 +5,8 @@ from msgspec.structs import replace
 
 from pmm_desktop.files.settings import FILE_NAME, Pocket, Settings, read_settings
 from pmm_desktop.problems import PmmError
-from tests.support import loaded
+from pmm_desktop.service.calls import features
+from tests.support import call, loaded
 
 HAND_WRITTEN = """# Mine
 version = 1
@@ -21,7 +22,12 @@ name = "Shed"
 
 def write_settings(vault, settings):
     with loaded(vault) as workspace:
-        workspace.replace_settings(workspace.settings(), settings)
+        call(
+            workspace,
+            features.repair.settings.replace_settings,
+            call(workspace, features.repair.settings.settings),
+            settings,
+        )
 
 
 def test_comments_survive_an_edit(vault):

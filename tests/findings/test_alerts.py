@@ -11,11 +11,12 @@ from pmm_desktop.files.layout import MAX_FILE_BYTES
 from pmm_desktop.history.periods import Alerted
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import Delete, Restore
+from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.text.place import Place
 from pmm_desktop.workspace import Workspace
 from tests.desktop import FACT, MEMORY, claude_memory
-from tests.support import SAVED, Folder, forgotten, loaded, repair, stored_bytes
+from tests.support import SAVED, Folder, call, forgotten, loaded, repair, stored_bytes
 
 FULL = "".join(f"- Batch {number} came out well\n" for number in range(200))
 
@@ -24,9 +25,9 @@ def judged(vault, *saves):
     """What the watcher does for one burst."""
     for files in saves or [{}]:
         with closing(Workspace(vault.write(files).path)) as workspace:
-            workspace.keep_up()
+            call(workspace, features.service.watching.errands.keep_up)
     with closing(Workspace(vault.path)) as workspace:
-        return workspace.next_alert()
+        return call(workspace, features.service.watching.errands.judge)
 
 
 def said(vault, *texts, path="MEMORY.md"):
@@ -48,11 +49,11 @@ def test_a_fact_that_comes_and_goes_is_told_once_and_restored_at_one_go(memory):
     alert = judged(memory, *({"MEMORY.md": text} for text in (MEMORY + FACT + other, MEMORY + other, MEMORY)))
     assert (str(alert.harm), judged(memory)) == ("MEMORY.md lost 2 entries.", None)
     with loaded(memory) as workspace:
-        [item] = workspace.digest(Alerted(alert.number)).items
+        [item] = call(workspace, features.changes.of_vault.digest, Alerted(alert.number)).items
     repair(memory, Restore(item.undoable))
     assert (memory.text("MEMORY.md"), judged(memory)) == (MEMORY + FACT + other, None)
     with loaded(memory) as workspace:
-        assert workspace.digest(Alerted(alert.number)).items == []
+        assert call(workspace, features.changes.of_vault.digest, Alerted(alert.number)).items == []
     assert said(memory, MEMORY + other) == "MEMORY.md lost 1 entry."
 
 
@@ -63,7 +64,7 @@ def test_so_is_a_fact_that_was_written_into_another_entry(memory, joint):
     alert = judged(memory, *({"MEMORY.md": text} for text in (kept, grown, kept)))
     assert alert
     with loaded(memory) as workspace:
-        [item] = workspace.digest(Alerted(alert.number)).items
+        [item] = call(workspace, features.changes.of_vault.digest, Alerted(alert.number)).items
     repair(memory, Restore(item.undoable))
     assert (memory.text("MEMORY.md").strip(), judged(memory)) == (grown.strip(), None)
 
@@ -282,8 +283,8 @@ def test_a_deleted_vault_has_lost_its_text(vault, pmm, path, how):
     assert (str(alert.harm), judged(vault)) == (f"{path} lost 2 entries.", None)
     assert [item["kind"] for item in pmm.json("digest", vault)["items"]] == ["lost"]
     with loaded(vault) as workspace:
-        assert workspace.card().unseen.lost_entries
-        [item] = workspace.digest(Alerted(alert.number)).items
+        assert call(workspace, features.service.home.cards.card).unseen.lost_entries
+        [item] = call(workspace, features.changes.of_vault.digest, Alerted(alert.number)).items
     repair(vault, Restore(item.undoable))
     assert vault.text(path) == MEMORY
 

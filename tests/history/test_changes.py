@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pmm_desktop.text.parsing.identity import normalized_text
 from pmm_desktop.text.parsing.parser import parse
-from tests.support import Folder, loaded
+from tests.support import Folder, loaded, vault_of
 
 FACT = "The spare key is under the blue flower pot"
 EVENTS = [f"**2026-03-0{day}** — {text}\n" for day, text in enumerate(("Dug clay", "Threw a jug", "Sold cups"), 1)]
@@ -107,7 +107,7 @@ def test_an_entrys_life_crosses_edits_and_moves(vault):
     for files in ({"a.md": FACT}, {"a.md": f"{FACT} by the door"}, {"a.md": "", "b.md": f"{FACT} by the door"}):
         vault.commit(files)
     with loaded(vault) as workspace:
-        life = workspace._vault.change_log.life("b.md", workspace._vault.documents["b.md"].entries[0])
+        life = vault_of(workspace).change_log.life("b.md", vault_of(workspace).documents["b.md"].entries[0])
         assert [change.kind for change in life] == ["added", "edited", "moved"]
         assert workspace.forgotten("").rows == []
 
@@ -138,8 +138,8 @@ def test_replaying_the_changes_gives_each_revisions_entries(tmp_path_factory, ve
         )
     with loaded(vault) as workspace:
         state = Counter()
-        for number, step in enumerate(workspace._vault.history.log.steps):
-            its = [change for change in workspace._vault.change_log.at(number) if not change.record.part]
+        for number, step in enumerate(vault_of(workspace).history.log.steps):
+            its = [change for change in vault_of(workspace).change_log.at(number) if not change.record.part]
             state.update((c.record.after.path, normalized_text(c.new_entry)) for c in its if c.record.after)
             state.subtract((c.record.before.path, normalized_text(c.old_entry)) for c in its if c.record.before)
             assert state == wanted[step.id]

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import update_preferences
 from tests.snapshots import removed, store_of
-from tests.support import RUN, Folder, loaded, stored_bytes
+from tests.support import RUN, Folder, call, loaded, stored_bytes
 
 
 def test_with_no_git_snapshots_are_the_steps(pmm, vault, home):
@@ -88,7 +89,7 @@ def test_they_can_be_switched_off_and_erased(pmm, vault, home):
     update_preferences(lambda preferences: preferences.with_vault(vault.path, snapshots=False))
     assert "switched off" in pmm("snapshot", vault).stderr
     with loaded(vault) as workspace:
-        workspace.erase_snapshots()
+        call(workspace, features.vault.erasing.erase_snapshots)
     assert b"hunter2" not in stored_bytes(home)
 
 

@@ -8,10 +8,11 @@ import pytest
 
 from pmm_desktop.history.periods import SinceLastLook
 from pmm_desktop.problems import finish
+from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.workspace import Workspace
 from tests.snapshots import git, heartbeat, prose, record, removed, set_cap, snapshot_ids, store_of
-from tests.support import forgotten, loaded, look
+from tests.support import call, forgotten, loaded, look, vault_of
 
 RULE, KEPT = "- Quinces ripen late near our wall", "- Alpha stays\n"
 pytestmark = pytest.mark.slow
@@ -126,7 +127,7 @@ def test_a_store_full_of_lost_text_goes_on_and_says_so_until_the_user_drops_some
     for command in ("snapshot", "changes"):
         assert "over their cap of 1 MB" in pmm(command, vault).stderr
     with closing(Workspace(vault.path)) as workspace:
-        assert "--drop-lost-text" in str(workspace.keep_up().problems)
+        assert "--drop-lost-text" in str(call(workspace, features.service.watching.errands.keep_up).problems)
     set_cap(5)
     assert pmm("snapshot", vault, "--drop-lost-text").stderr == ""
     assert len(removed(pmm, vault)) == len(drafts)
@@ -152,8 +153,8 @@ def test_a_vault_larger_than_the_cap_is_recorded_and_not_rewritten_at_each_save(
 def test_a_loss_that_was_told_and_seen_is_no_news_after_thinning(vault, monkeypatch):
     def alert():
         with closing(Workspace(vault.path)) as workspace:
-            workspace.keep_up()
-            return workspace.next_alert()
+            call(workspace, features.service.watching.errands.keep_up)
+            return call(workspace, features.service.watching.errands.judge)
 
     record(vault, [{"MEMORY.md": f"{KEPT}{RULE}\n"}, *beats(0, 5)])
     assert alert() is None
@@ -202,13 +203,13 @@ def random_saves(seed, saves):
 def test_thinning_random_work_changes_nothing_that_was_forgotten(vault, seed):
     def losses():
         with loaded(vault) as workspace:
-            return {change.id for change in workspace._vault.forgotten()}
+            return {change.id for change in vault_of(workspace).forgotten()}
 
     set_cap(200)
     record(vault, random_saves(seed, 120))
     before = losses()
     with loaded(vault) as workspace:
-        seen = workspace._vault
+        seen = vault_of(workspace)
         finish(seen.store.record(seen.tree, seen.layout, seen.protection, cap=1))
     assert len(snapshot_ids(vault)) < 110
     assert losses() == before != set()

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from pmm_desktop.repair.repairs import FileEdit, Plan
 from pmm_desktop.repair.transaction import Transaction
+from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.workspace import Workspace
-from pmm_desktop.workspace.repairing import writer_of
 from tests.repair.interrupting import at_each_system_call
 
 LONG = "".join(f"- Pot {number}\n" for number in range(300))

@@ -2,8 +2,9 @@ import pytest
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection
+from pmm_desktop.service.calls import features
 from pmm_desktop.text.place import Place
-from tests.support import SAVED, findings_of, loaded, repair
+from tests.support import SAVED, call, findings_of, loaded, repair
 
 MEMORY = """# Memory
 
@@ -43,7 +44,7 @@ def test_a_repair_changes_its_own_lines_and_can_be_undone_and_redone(vault, want
     with loaded(vault) as workspace:
         workspace.undo()
         assert vault.data("MEMORY.md") == save(MEMORY)
-        workspace.redo()
+        call(workspace, features.repair.writing.redo)
         assert vault.data("MEMORY.md") == save(MEMORY.replace(old, new))
 
 

@@ -5,10 +5,11 @@ import pytest
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import Delete, Edit, MoveSection
 from pmm_desktop.repair.text_pattern import TextPattern
+from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.vaults import registry_path
 from pmm_desktop.text.place import Place
-from tests.support import SAVED, findings_of, forgotten, loaded, look, repair, stored_bytes
+from tests.support import SAVED, call, findings_of, forgotten, loaded, look, repair, stored_bytes
 
 TEXT = "Ana has had epilepsy since March"
 #: A note with the text, and what is left of it.
@@ -107,13 +108,13 @@ def test_no_store_keeps_it_and_its_going_is_no_loss(pmm, vault, home):
     vault.edit("MEMORY.md", "**Ana**", "Ana")
     update_preferences(lambda stored: stored.with_vault(vault.path, recent_queries=("epilepsy?", "herons")))
     with loaded(vault) as workspace:
-        workspace.keep_up()
-        workspace.next_alert()
+        call(workspace, features.service.watching.errands.keep_up)
+        call(workspace, features.service.watching.errands.judge)
     assert traces(home, "epilepsy") == ["epilepsy"]
     pmm("forget", vault, TEXT)
     with loaded(vault) as workspace:
         look(workspace)
-        assert (workspace.next_alert(), workspace.lost_entries()) == (None, {})
+        assert (call(workspace, features.service.watching.errands.judge), workspace.lost_entries()) == (None, {})
     pmm("index", vault.path / "memory")
     assert (traces(home, "epilepsy", "herons"), forgotten(vault)) == (["herons"], [])
     assert load_preferences().of(vault.path).recent_queries == ("herons",)
@@ -189,7 +190,7 @@ def test_the_mark_never_replaces_real_text(half_forgotten, home, wanted, name, l
     with loaded(half_forgotten) as workspace:
         workspace.undo()
         assert half_forgotten.text("MEMORY.md") == OWED
-        workspace.redo()
+        call(workspace, features.repair.writing.redo)
     assert (line in half_forgotten.text(name), traces(home, "forty")) == (True, [])
 
 
@@ -197,6 +198,6 @@ def test_not_asking_again_changes_one_word_of_the_real_config(pottery):
     before = pottery.text("memory/config.md")
     with loaded(pottery) as workspace:
         workspace.forget_text("voices.md: inactive")
-        workspace.always_recall()
-        assert workspace.writes() == []
+        call(workspace, features.repair.settings.always_recall)
+        assert call(workspace, features.repair.writing.writes) == []
     assert pottery.text("memory/config.md") == before.replace("-->\n- Mode: prompt", "-->\n- Mode: auto")

@@ -15,10 +15,10 @@ from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.reinstating import Wanted, reinstated
 from pmm_desktop.repair.repairs import Delete, Edit, FileEdit, Plan
 from pmm_desktop.repair.transaction import Transaction
+from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.text.place import Place
-from pmm_desktop.workspace.repairing import writer_of
 from tests.repair.interrupting import at_each_system_call
-from tests.support import loaded
+from tests.support import loaded, vault_of
 
 NOTE = """# Memory
 
@@ -143,11 +143,11 @@ def test_no_line_is_lost_doubled_or_moved_under_another_parent(vault, seed):
     if seed % 4 == 3:  # A file with two names is written in place, until the agent renames over it.
         os.link(path, vault.path.parent / "other-name.md")
     with loaded(vault) as workspace:
-        writer, log = writer_of(workspace._vault), workspace._vault.undo_log
+        writer, log = writer_of(vault_of(workspace)), vault_of(workspace).undo_log
         for _ in range(ROUNDS):
             before, done = statements(path.read_text()), [write for write in log.writes() if not write.is_undone]
             is_undo = bool(done) and chance.random() < 0.4
-            plan = None if is_undo else random_plan(workspace._vault, chance)
+            plan = None if is_undo else random_plan(vault_of(workspace), chance)
             for edit in plan.edits if plan else [log.record(done[-1].number).edits[0].reverse]:
                 was, meant = statements(edit.before.decode()), statements(edit.after.decode())
                 moments, is_made = set(chance.sample(range(1, CALLS), chance.randint(1, 4))), False
@@ -217,7 +217,7 @@ def test_a_save_at_any_moment_is_kept_and_the_repair_is_whole_or_absent(vault, a
                     agent.join(0.03)
 
             with suppress(PmmError), at_each_system_call(step_in, Transaction._land):
-                is_made = bool(writer_of(workspace._vault).apply(Plan("Repaired", tuple(edits))))
+                is_made = bool(writer_of(vault_of(workspace)).apply(Plan("Repaired", tuple(edits))))
             if not agent.ident:
                 break
             agent.join()

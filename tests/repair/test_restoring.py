@@ -1,10 +1,11 @@
 import pytest
 
 from pmm_desktop.repair.repairs import MendText
+from pmm_desktop.service.calls import features
 from pmm_desktop.text.alignment import matching
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.parsing.parser import parse
-from tests.support import SAVED, findings_of, loaded, repair
+from tests.support import SAVED, call, findings_of, loaded, repair
 
 MEMORY = """---
 title: Studio
@@ -191,8 +192,8 @@ def test_damaged_text_is_restored(pmm, vault, damaged):
 def test_restored_text_that_a_stale_save_loses_again_is_announced(pmm, vault):
     def alert():
         with loaded(vault) as workspace:
-            workspace.keep_up()
-            return workspace.next_alert()
+            call(workspace, features.service.watching.errands.keep_up)
+            return call(workspace, features.service.watching.errands.judge)
 
     vault.write({"MEMORY.md": MEMORY})
     alert()

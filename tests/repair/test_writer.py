@@ -10,9 +10,10 @@ from pmm_desktop.repair.journal import Journal, Pending, Phase
 from pmm_desktop.repair.repairs import Delete, Edit, FileEdit, MoveSection, Plan
 from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.repair.undo_log import MOST_WRITES
+from pmm_desktop.service.calls import features
 from pmm_desktop.text.place import Place
 from tests.repair.interrupting import at_each_system_call
-from tests.support import SAVED, appending, loaded, repair
+from tests.support import SAVED, appending, call, loaded, repair, vault_of
 
 NOTE = "- Oil the mower\n- Sweep on Fridays\n- Ana has the key\n"
 SWEEP = Place("a.md", 2, text="- Sweep on Fridays")
@@ -48,7 +49,7 @@ def test_a_conflict_in_one_file_leaves_all_as_they_are(vault, workspace, meanwhi
     before = files_of(vault.write({"b.md": meanwhile}))
     with pytest.raises(PmmError, match=cause):
         workspace.apply(plan)
-    assert (files_of(vault), workspace.writes()) == (before, [])
+    assert (files_of(vault), call(workspace, features.repair.writing.writes)) == (before, [])
 
 
 @pytest.mark.slow
@@ -58,7 +59,7 @@ def test_no_line_is_lost_to_another_process_that_appends_all_the_while(vault, sa
         workspace.apply(workspace.plan(MONDAYS))
         for _ in range(20):
             workspace.undo()
-            workspace.redo()
+            call(workspace, features.repair.writing.redo)
     assert vault.data("a.md") == save(NOTE.replace("Fridays", "Mondays")) + written
 
 
@@ -68,7 +69,7 @@ def test_read_only(vault, workspace, name, cause):
     (vault.path / name).chmod(0o555)
     with pytest.raises(PmmError, match=cause):
         workspace.apply(workspace.plan(IN_BOTH))
-    assert (files_of(vault), workspace.writes()) == (before, [])
+    assert (files_of(vault), call(workspace, features.repair.writing.writes)) == (before, [])
     (vault.path / name).chmod(0o755)
 
 
@@ -83,7 +84,7 @@ def test_a_full_disk(vault, workspace, monkeypatch, room):
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(PmmError, match="No space left on device"):
         workspace.apply(plan)
-    assert (files_of(vault), workspace.writes()) == (before, [])
+    assert (files_of(vault), call(workspace, features.repair.writing.writes)) == (before, [])
 
 
 def test_a_file_that_is_held_open_for_writing_is_left_alone(vault, workspace):
@@ -124,7 +125,7 @@ def test_a_system_that_can_neither_exchange_nor_lease_files(vault, workspace, mo
 )
 def test_a_write_inside_a_file_that_was_cut_short_is_finished_at_the_next_start(pmm, vault, old, new, written):
     with loaded(vault.write({"a.md": old})) as workspace:
-        journal, edit = Journal(workspace._vault.undo_log.folder), FileEdit("a.md", old, new)
+        journal, edit = Journal(vault_of(workspace).undo_log.folder), FileEdit("a.md", old, new)
     journal.begin(Pending(1, (edit,), (), None))
     journal.go_to(Phase.LANDING)
     journal.note_overwriting(edit)
@@ -141,7 +142,10 @@ def test_ctrl_c_on_the_way_leaves_nothing_half_done(vault, workspace):
     plan = workspace.plan(IN_BOTH)
     with pytest.raises(KeyboardInterrupt), at_each_system_call(interrupt, Transaction._land):
         workspace.apply(plan)
-    assert (files_of(vault), len(workspace.writes())) == ({edit.path: edit.after for edit in plan.edits}, 1)
+    assert (files_of(vault), len(call(workspace, features.repair.writing.writes))) == (
+        {edit.path: edit.after for edit in plan.edits},
+        1,
+    )
 
 
 @pytest.mark.parametrize(("mode", "has_snapshot"), [(0o600, True), (0o644, True), (0o640, False)])
@@ -168,7 +172,7 @@ def test_a_section_that_moves_out_of_a_private_note_stays_private(vault):
     repair(vault, MoveSection(Place("MEMORY.md", 1)))
     with loaded(vault) as workspace:
         workspace.undo()
-        workspace.redo()
+        call(workspace, features.repair.writing.redo)
     assert (vault.path / "health.md").stat().st_mode & 0o777 == 0o600
 
 
@@ -186,8 +190,8 @@ def test_a_new_write_ends_redo_and_only_the_last_writes_are_kept(vault, workspac
     for number in range(MOST_WRITES + 2):
         workspace.apply(workspace.plan(Edit(Place("a.md", 2), f"- Sweep {number} times")))
     with pytest.raises(PmmError, match="nothing to redo"):
-        workspace.redo()
-    assert len(workspace.writes()) == MOST_WRITES
+        call(workspace, features.repair.writing.redo)
+    assert len(call(workspace, features.repair.writing.writes)) == MOST_WRITES
 
 
 def test_what_an_undo_took_out_is_no_loss_after_the_next_repair(vault):
@@ -197,9 +201,9 @@ def test_what_an_undo_took_out_is_no_loss_after_the_next_repair(vault):
     repair(vault, MONDAYS)
     with loaded(vault) as workspace:
         assert workspace.forgotten("clay").counts == {"removed": 1}
-        assert (workspace.lost_entries(), len(workspace.writes())) == ({}, 1)
+        assert (workspace.lost_entries(), len(call(workspace, features.repair.writing.writes))) == ({}, 1)
         with pytest.raises(PmmError, match="can't be redone"):
-            workspace.redo(1)
+            call(workspace, features.repair.writing.redo, 1)
 
 
 def test_a_plan_warns_if_it_leaves_a_loaded_file_over_its_limit(vault):
@@ -212,5 +216,5 @@ def test_a_plan_warns_if_it_leaves_a_loaded_file_over_its_limit(vault):
 def test_what_the_user_deleted_is_no_loss_but_can_be_found_in_the_snapshots(pmm, vault):
     repair(vault.write({"a.md": NOTE}), Delete((SWEEP,)))
     with loaded(vault) as workspace:
-        assert (workspace.lost_entries(), workspace.concerns().recent_losses) == ({}, 0)
+        assert (workspace.lost_entries(), call(workspace, features.reader.of_vault.concerns).recent_losses) == ({}, 0)
     assert [it["text"] for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"] == [SWEEP.text]

@@ -1,5 +1,6 @@
+from pmm_desktop.service.calls import features
 from pmm_desktop.text.place import Place
-from tests.support import loaded
+from tests.support import call, loaded
 
 
 def test_a_later_statement_on_an_entry_need_not_go_against_it(sample):
@@ -8,6 +9,6 @@ def test_a_later_statement_on_an_entry_need_not_go_against_it(sample):
     vault.commit({"MEMORY.md": earlier}, when="2026-03-12T10:00:00+00:00")
     vault.commit({"memory/2026-04-01.md": "# Today\n\n- Ana stirred the tenmoku glaze in the shed\n- Sold a jug\n"})
     with loaded(vault) as workspace:
-        [later] = workspace.later_word(Place("MEMORY.md", 3))
+        [later] = call(workspace, features.search.of_vault.later_statements, Place("MEMORY.md", 3))
         assert (later.file, later.line, later.day) == ("memory/2026-04-01.md", 3, "2026-04-01")
-        assert workspace.later_word(Place(later.file, later.line)) == []
+        assert call(workspace, features.search.of_vault.later_statements, Place(later.file, later.line)) == []

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from pmm_desktop.problems import PmmError
 from pmm_desktop.search.grammar import parse_query
 from pmm_desktop.search.routing import FileNames
-from tests.support import PMM, REFERENCE, loaded
+from pmm_desktop.service.calls import features
+from tests.support import PMM, REFERENCE, call, loaded
 
 FILES = FileNames(["memory/decisions.md", "production.md", "My Note.md"])
 
@@ -172,7 +173,7 @@ def test_dont_ask_again_changes_one_word(pmm, pottery):
     before = b"\xef\xbb\xbf" + PMM["memory/config.md"].replace("\n", "\r\n").encode() + b"\xff"
     pottery.commit({"memory/config.md": before, "memory/memory.md": "- Raku\n"})
     with loaded(pottery.write({"memory/memory.md": ""})) as workspace:
-        workspace.always_recall()
+        call(workspace, features.repair.settings.always_recall)
     assert (pottery.path / "memory/config.md").read_bytes() == b"- Mode: auto".join(before.rsplit(b"- Mode: prompt", 1))
     assert places(pmm, pottery, "raku") == [("memory.md", 1)]
 

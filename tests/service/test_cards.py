@@ -6,17 +6,18 @@ from datetime import date
 from pmm_desktop.agents.limits import Unit, Usage
 from pmm_desktop.history.periods import SinceLastLook
 from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.service.calls import features
 from pmm_desktop.service.home.card import Fill, Unseen, stored_cards
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.workspace import Workspace, remove_vault
 from tests.desktop import FACT, MEMORY, claude_memory
-from tests.support import PMM, Folder, forgotten, loaded, repair, stored_bytes
+from tests.support import PMM, Folder, call, forgotten, loaded, repair, stored_bytes
 from tests.transcripts import Claude
 
 
 def card_of(vault, **options):
     with closing(Workspace(vault.path)) as workspace:
-        return workspace.card(**options)
+        return call(workspace, features.service.home.cards.card, **options)
 
 
 def prefer(vault, **changes):
@@ -49,7 +50,7 @@ def test_what_is_unseen_follows_the_last_look_and_what_was_marked_as_fine(vault)
     vault.commit({"MEMORY.md": MEMORY, "skills/a/SKILL.md": None})
     assert card_of(vault.age()).unseen == Unseen(2, 1, is_first_look=False)
     with loaded(vault) as workspace:
-        prefer(vault, fine=workspace.digest(SinceLastLook()).items[0].keys)
+        prefer(vault, fine=call(workspace, features.changes.of_vault.digest, SinceLastLook()).items[0].keys)
     assert card_of(vault).unseen == Unseen(1, 0, is_first_look=False)
 
 
@@ -66,7 +67,7 @@ def test_a_card_is_erased_with_the_index_and_a_damaged_one_is_made_again(pottery
     next(home.rglob("*-card")).write_bytes(b"\x00damaged")
     assert (stored_cards(), card_of(pottery)) == ({}, card)
     with loaded(pottery) as workspace:
-        workspace.erase_snapshots()
+        call(workspace, features.vault.erasing.erase_snapshots)
     assert stored_cards() == {}
 
 
@@ -95,7 +96,7 @@ def test_erasing_forgetting_and_removing_reach_what_was_kept_before_a_folder_bec
 
     def erase(project):
         with loaded(project) as workspace:
-            workspace.erase_snapshots()
+            call(workspace, features.vault.erasing.erase_snapshots)
 
     for undo in (forget, erase, lambda project: remove_vault(project.path)):
         project = Folder(tmp_path / str(id(undo)))

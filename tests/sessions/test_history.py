@@ -10,8 +10,9 @@ import pytest
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.history.periods import LastWeek
 from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.service.calls import features
 from pmm_desktop.text.place import Place
-from tests.support import SAVED, look
+from tests.support import SAVED, call, look
 from tests.transcripts import HOUR, MARCH, lost, steps, with_transcripts
 
 NIGHT, GLAZE, RENT = "- The kiln fires at night", "- Celadon needs a reducing flame", "- Rent is due on the third"
@@ -25,7 +26,10 @@ def note(*lines):
 
 def versions(workspace, path=INDEX):
     timeline = json.loads(workspace.graph_json(Scope.FULL))["timeline"]
-    return [(it["message"], workspace.content(Place(path, revision=it["hash"])).decode()) for it in timeline]
+    return [
+        (it["message"], call(workspace, features.reader.browsing.content, Place(path, revision=it["hash"])).decode())
+        for it in timeline
+    ]
 
 
 def test_with_no_git_the_calls_are_the_steps_and_what_they_overwrote_can_be_restored(vault, logs, claude, pmm):
@@ -37,8 +41,10 @@ def test_with_no_git_the_calls_are_the_steps_and_what_they_overwrote_can_be_rest
         assert steps(w)[:4] == ["Wrote MEMORY.md", "Wrote glaze.md", "Edited MEMORY.md", "Wrote MEMORY.md"]
         assert steps(w)[4:] == ["Gone some time later, in no transcript: glaze.md"]
         assert lost(w) == [GLAZE, NIGHT]
-        assert "Tidy up" in {item.session and item.session.request for item in w.forgotten_events("").items}
-        (born,) = w.read(Place(INDEX, 3)).life
+        assert "Tidy up" in {
+            item.session and item.session.request for item in call(w, features.changes.of_vault.forgotten, "").items
+        }
+        (born,) = call(w, features.reader.browsing.read, Place(INDEX, 3)).life
         assert (born.session.session, born.session.request, born.day) == (
             "s1",
             "Remember the firing time",
@@ -57,7 +63,7 @@ def test_what_the_first_write_overwrote_comes_from_its_original_or_its_patch(vau
     claude().write(INDEX, note(RENT), was=note(NIGHT, RENT), long=long)
     with with_transcripts(vault, logs) as w:
         assert versions(w) == [("First seen: MEMORY.md", note(NIGHT, RENT)), ("Wrote MEMORY.md", note(RENT))]
-        assert [item.kind for item in w.digest(LastWeek()).items] == ["lost"]
+        assert [item.kind for item in call(w, features.changes.of_vault.digest, LastWeek()).items] == ["lost"]
 
 
 def test_with_git_the_commits_stay_the_steps_and_gain_authors_and_what_they_missed(vault, logs, openclaw, pmm):
@@ -67,7 +73,9 @@ def test_with_git_the_commits_stay_the_steps_and_gain_authors_and_what_they_miss
     vault.commit({INDEX: note(RENT, GLAZE)}, "two", "2026-03-02T09:00:00Z")
     with with_transcripts(vault, logs) as w:
         assert (steps(w), lost(w)) == (["one", "two"], [WHEEL, NIGHT])
-        assert [(it.message, it.session.cause) for it in w.read(Place(INDEX, 4)).life] == [("two", "scheduled")]
+        assert [
+            (it.message, it.session.cause) for it in call(w, features.reader.browsing.read, Place(INDEX, 4)).life
+        ] == [("two", "scheduled")]
         w.apply(w.plan(Restore((w.forgotten("night").rows[0].id,))))
     assert NIGHT in vault.text(INDEX)
     sessions = {(it["kind"], it["text"]): it["session"] for it in pmm.json("changes", vault)["changes"]}
@@ -100,7 +108,7 @@ def test_an_edit_with_no_text_before_it_is_taken_back_from_the_text_after_and_sa
     claude().edit(INDEX, f"{NIGHT}\n", "", note(RENT, NIGHT, GLAZE), long=True)
     with with_transcripts(vault, logs) as w:
         assert versions(w)[0] == ("First seen: MEMORY.md (rebuilt, not confirmed)", note(RENT, NIGHT, GLAZE))
-        assert "no copy confirms it" in w.read(w.forgotten("").rows[0].place).as_of
+        assert "no copy confirms it" in call(w, features.reader.browsing.read, w.forgotten("").rows[0].place).as_of
 
 
 def test_edits_around_a_change_that_left_no_trace_are_no_steps_but_keep_their_author(vault, logs, openclaw):
@@ -109,11 +117,15 @@ def test_edits_around_a_change_that_left_no_trace_are_no_steps_but_keep_their_au
     with with_transcripts(vault, logs) as w:
         assert [text for _, text in versions(w)] == [note(NIGHT), note(NIGHT, GLAZE, WHEEL)]
         assert "1 edit of MEMORY.md" in str(*w.summary().problems)
-        assert [it.session and it.session.request for n in (4, 5) for it in w.read(Place(INDEX, n)).life] == [
+        assert [
+            it.session and it.session.request
+            for n in (4, 5)
+            for it in call(w, features.reader.browsing.read, Place(INDEX, n)).life
+        ] == [
             "Add the glaze",
             None,
         ]
-        assert w.read(Place(INDEX)).use.visits[0].has_gap
+        assert call(w, features.reader.browsing.read, Place(INDEX)).use.visits[0].has_gap
 
 
 @pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)
@@ -194,7 +206,7 @@ def test_a_note_that_no_transcript_has_is_there_from_when_it_was_saved_and_is_no
     claude().write(INDEX, note(NIGHT))
     with with_transcripts(vault, logs, snapshot) as w:
         assert steps(w) == ["First seen: old.md", "Wrote MEMORY.md", "First seen: between.md"]
-        assert [item.files for item in w.digest(LastWeek()).items] == [(INDEX,)]
+        assert [item.files for item in call(w, features.changes.of_vault.digest, LastWeek()).items] == [(INDEX,)]
 
 
 def test_a_note_names_its_session_with_no_transcript(vault, pmm):

@@ -14,8 +14,9 @@ from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.scene.views import AttentionView, MemoryView
 from pmm_desktop.history.sessions.excerpts import excerpt
 from pmm_desktop.problems import PmmError
+from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
-from tests.support import KEY, Folder, loaded, stored_bytes
+from tests.support import KEY, Folder, call, loaded, stored_bytes
 from tests.transcripts import Claude, accesses, lost, with_transcripts
 
 NIGHT, DIARY = "- The kiln fires at night\n", "- The safe opens with a quarter turn left\n"
@@ -63,7 +64,7 @@ def test_it_outlives_the_transcripts_and_the_cache_until_it_is_erased(vault, log
     before = sessions()
     log.path.unlink()
     with with_transcripts(vault, logs) as workspace:
-        workspace.erase_snapshots()
+        call(workspace, features.vault.erasing.erase_snapshots)
         assert (sessions(), lost(workspace)) == (before, [DIARY.strip()])
     assert stat.S_IMODE(store_of(home).stat().st_mode) == 0o600
     pmm("sessions", vault, "--erase")
@@ -82,7 +83,11 @@ def test_nothing_else_of_a_conversation_is_kept(vault, logs, claude, home):
     with with_transcripts(vault, logs) as workspace:
         workspace.cache_scene(MemoryView())
         assert (
-            workspace.read(workspace.read_node("MEMORY.md", None).place)
+            call(
+                workspace,
+                features.reader.browsing.read,
+                call(workspace, features.reader.browsing.read_node, "MEMORY.md", None).place,
+            )
             .use.visits[0]
             .author.request.startswith("Save this with [masked] and")
         )
@@ -197,8 +202,12 @@ def test_no_export_has_anything_from_transcripts(vault, logs, claude, pmm, tmp_p
     log.add({"type": "ai-title", "aiTitle": "A wombat"})
     pmm("viz", vault, "--transcripts", logs, "--no-open", "--output", tmp_path / "page.html")
     with with_transcripts(vault, logs, snapshot=True) as w:
-        assert "A quagga" in w.scene(MemoryView()).steps[0].message
-        exports = [(tmp_path / "page.html").read_bytes(), w.graphml(Scope.FULL), w.exported_json(MemoryView())]
+        assert "A quagga" in call(w, features.graph.scene.of_vault.scene, MemoryView()).steps[0].message
+        exports = [
+            (tmp_path / "page.html").read_bytes(),
+            w.graphml(Scope.FULL),
+            call(w, features.graph.exporting.export_json, MemoryView()),
+        ]
         assert all(b"kiln.md" in it and b"okapi" not in it for it in exports)
         for data in (*exports, w.graph_json(Scope.FULL), w.attention_json()):
             assert not any(word in data for word in (b"quagga", b"wombat", b"session-xyz"))

@@ -5,9 +5,10 @@ import tracemalloc
 
 import pytest
 
+from pmm_desktop.service.calls import features
 from pmm_desktop.text.place import Place
 from tests.snapshots import heartbeat, prose, record, set_cap, snapshot_ids, store_of
-from tests.support import Folder
+from tests.support import Folder, call, vault_of
 from tests.transcripts import Claude, with_transcripts
 
 END = "- END\n"
@@ -26,8 +27,11 @@ def test_more_edits_take_only_proportionally_more_index_and_memory(tmp_path, mon
         with with_transcripts(vault.write({"MEMORY.md": text}), logs) as workspace:
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
-            middle = workspace._vault.history.log.steps[edits // 2].id
-            assert workspace.content(Place("MEMORY.md", revision=middle)).count(b"\n") == edits // 2 + 1
+            middle = vault_of(workspace).history.log.steps[edits // 2].id
+            assert (
+                call(workspace, features.reader.browsing.content, Place("MEMORY.md", revision=middle)).count(b"\n")
+                == edits // 2 + 1
+            )
         return sum(file.stat().st_size for file in home.glob("cache/vaults/*/*.sqlite")), peak
 
     (small_index, small_peak), (large_index, large_peak) = cost(100), cost(1000)

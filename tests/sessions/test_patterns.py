@@ -2,7 +2,9 @@
 
 import pytest
 
+from pmm_desktop.service.calls import features
 from pmm_desktop.text.place import Place
+from tests.support import call
 from tests.transcripts import with_transcripts
 
 NOTES = {"a.md": "- Otters\n", "b.md": "- Herons\n", "birds/c.md": "- Terns\n"}
@@ -33,7 +35,9 @@ def test_the_notes_that_a_command_reads(vault, logs, openclaw, command, read):
     vault.write(NOTES | {"MEMORY.md": "- Index\n", "secrets.md": "- Marzipan\n"})
     openclaw().read("MEMORY.md", "- Index\n").call("exec", {"command": command})
     with with_transcripts(vault, logs) as workspace:
-        assert {path for path in NOTES if not workspace.read(Place(path)).use.is_never_read} == read
+        assert {
+            path for path in NOTES if not call(workspace, features.reader.browsing.read, Place(path)).use.is_never_read
+        } == read
 
 
 def test_claude_codes_commands_too(vault, logs, claude, pmm):

@@ -1,6 +1,8 @@
 """The attention map from transcripts, and what is read and never read."""
 
+from pmm_desktop.service.calls import features
 from pmm_desktop.text.place import Place
+from tests.support import call
 from tests.transcripts import HOUR, MARCH, with_transcripts
 
 NOTES = {"MEMORY.md": "- [Kiln](kiln.md)\n- [Glaze](glaze.md)\n", "kiln.md": "Hot\n", "glaze.md": "Green\n"}
@@ -34,7 +36,7 @@ def test_a_note_says_how_often_it_was_read_and_when_last(vault, logs, claude):
     log = claude().ask("Is it hot?").read("kiln.md", "Hot\n").read("kiln.md", "Hot\n").later(48 * HOUR).ask("Search it")
     log.call("Grep", {"pattern": "Hot"}, details={"filenames": [f"{vault.path}/kiln.md"]})
     with with_transcripts(vault, logs) as workspace:
-        use = workspace.read(Place("kiln.md")).use
+        use = call(workspace, features.reader.browsing.read, Place("kiln.md")).use
         assert (use.reads, use.finds, use.last_day, use.is_never_read) == (2, 1, "2026-03-03", False)
         assert [(it.deeds, it.author.request) for it in use.visits] == [
             ("found", "Search it"),
@@ -47,8 +49,10 @@ def test_reads_follow_a_renamed_note_and_outlast_a_draft_that_is_moved_over_one(
     log = claude().read("oven.md", "Hot\n").shell(f"mv {vault.path}/oven.md {vault.path}/kiln.md")
     log.read("glaze.md", "Blue\n").write("draft.md", "Green\n").shell(f"mv {vault.path}/draft.md {vault.path}/glaze.md")
     with with_transcripts(vault, logs) as workspace:
-        assert [workspace.read(Place(path)).use.reads for path in ("kiln.md", "glaze.md")] == [1, 1]
-        assert workspace.overview().use.never_read == []
+        assert [
+            call(workspace, features.reader.browsing.read, Place(path)).use.reads for path in ("kiln.md", "glaze.md")
+        ] == [1, 1]
+        assert call(workspace, features.reader.of_vault.overview).use.never_read == []
 
 
 def test_never_read_is_not_said_of_what_loads_by_itself_or_was_seen_another_way(vault, logs, claude, pmm):
@@ -63,5 +67,9 @@ def test_never_read_is_not_said_of_what_loads_by_itself_or_was_seen_another_way(
     assert pmm.json("budget", vault, "--transcripts", logs)["neverRead"] == ["glaze.md"]
     assert "Never read in 1 session since 2026-03-01" in pmm("budget", vault).stdout
     with with_transcripts(vault, logs) as workspace:
-        assert workspace.overview().use.never_read[0].listed_at.line == 2
-        assert [path for path in (*NOTES, *others) if workspace.read(Place(path)).use.is_never_read] == ["glaze.md"]
+        assert call(workspace, features.reader.of_vault.overview).use.never_read[0].listed_at.line == 2
+        assert [
+            path
+            for path in (*NOTES, *others)
+            if call(workspace, features.reader.browsing.read, Place(path)).use.is_never_read
+        ] == ["glaze.md"]

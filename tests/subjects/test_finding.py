@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pmm_desktop.service.calls import features
 from pmm_desktop.subjects import finder
 from pmm_desktop.text.words import segment
 from pmm_desktop.workspace import Workspace
 from tests.subjects.workshop import GUIDE, KILN, commit_workshop, write_workshop
-from tests.support import Folder, loaded, stored_bytes
+from tests.support import Folder, call, loaded, stored_bytes
 
 
 def subjects(pmm, vault):
@@ -215,9 +216,9 @@ def test_a_worker_has_the_last_ones_at_once_and_renews_them_when_asked(pmm, vaul
     vault.write({"memory/2026-05-01.md": "Sold a Field Guide.", GUIDE: None})
     with closing(Workspace(vault.path, loads_on_demand=False)) as workspace:
         list(workspace.load(subjects=True))
-        assert workspace.subject_page("Field Guide").subject.days == 3
+        assert call(workspace, features.reader.by_subject.subject_page, "Field Guide").subject.days == 3
         list(workspace.renew_subjects())
-        assert workspace.subject_page("Field Guide").subject.days == 4
+        assert call(workspace, features.reader.by_subject.subject_page, "Field Guide").subject.days == 4
 
 
 def test_a_protected_file_names_no_subject(pmm, vault, home):
@@ -260,7 +261,7 @@ def test_any_text_gives_subjects_with_pages(tmp_path_factory, texts):
     with loaded(Folder(tmp_path_factory.mktemp("any")).write(notes)) as workspace:
         for subject in workspace.subjects():
             assert subject.id
-            assert workspace.subject_page(subject.name).subject.name == subject.name
+            assert call(workspace, features.reader.by_subject.subject_page, subject.name).subject.name == subject.name
 
 
 def test_an_empty_vault_says_so(pmm, vault):

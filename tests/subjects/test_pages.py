@@ -1,7 +1,8 @@
 import pytest
 
+from pmm_desktop.service.calls import features
 from tests.subjects.workshop import KILN, commit_workshop, write_workshop
-from tests.support import loaded
+from tests.support import call, loaded
 
 
 def cited(quotes):
@@ -61,4 +62,7 @@ def test_what_needs_a_look_counts_only_the_last_weeks_losses_from_memory(vault):
     commit_workshop(vault).commit({"SOUL.md": "# Soul\n"}, when="2026-05-01T12:00:00Z")
     vault.commit({"USER.md": "# User\n", "notes/shopping.md": None}, when="2026-06-01T12:00:00Z")
     with loaded(vault) as workspace:
-        assert (workspace.concerns().recent_losses, workspace.concerns().since) == (1, "2026-05-25")
+        assert (
+            call(workspace, features.reader.of_vault.concerns).recent_losses,
+            call(workspace, features.reader.of_vault.concerns).since,
+        ) == (1, "2026-05-25")

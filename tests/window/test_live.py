@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QDialog
 
 from pmm_desktop.files.settings import read_settings
 from pmm_desktop.graph.scene.views import AttentionView, MemoryView
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
 from tests.support import stored_bytes
 
@@ -147,8 +148,8 @@ def test_every_menu_opens_twice_and_every_action_runs(app, pottery, monkeypatch)
 
 def test_a_write_that_waits_for_loading_is_made_before_the_window_closes(app, pottery):
     app.window.opener.open(pottery.path)
-    app.state.connection.write(lambda w: w.always_recall(), then=print)
-    app.state.connection.write(lambda w: w.dismiss("tea break"), then=print)
+    app.state.connection.write(Call(features.repair.settings.always_recall), then=print)
+    app.state.connection.write(Call(features.repair.settings.dismiss_phrase, "tea break"), then=print)
     app.close()
     assert "- Mode: auto" in pottery.text("memory/config.md")
     assert read_settings(pottery.path).emerging.dismissed == ("tea break",)

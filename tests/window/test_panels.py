@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QFileDialog, QLineEdit
 
 from pmm_desktop.findings.finding import Rule
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.ui.dialogs.information import CrashDialog
 from pmm_desktop.ui.dialogs.palette import Palette
@@ -200,7 +201,7 @@ def test_the_launcher_starts_the_app(app):
 
 
 def test_an_unexpected_error_is_logged_and_shown_with_its_details(app, pottery, caplog):
-    app.open(pottery).state.connection.ask("faulty", lambda w: w.read("not a place"), then=print)
+    app.open(pottery).state.connection.ask("faulty", Call(features.reader.browsing.read, "not a place"), then=print)
     app.qtbot.waitUntil(lambda: bool(app.crashes), timeout=20_000)
     app.crashes.clear()
     app.dialog(CrashDialog).copy.click()

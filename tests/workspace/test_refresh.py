@@ -5,12 +5,13 @@ import sys
 import msgspec
 import pytest
 
+from pmm_desktop.graph import of_vault as reports
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.scene.shapes import View
 from pmm_desktop.history import revision_log
+from pmm_desktop.service.calls import features
 from pmm_desktop.subjects.model import Subjects
-from pmm_desktop.workspace import reports
-from tests.support import loaded
+from tests.support import call, loaded
 
 pytestmark = pytest.mark.slow
 
@@ -43,9 +44,9 @@ def everything(workspace):
     return (
         msgspec.json.encode(reports.graph_at(workspace._derived, Scope.FULL, "", Subjects())),
         workspace.subjects(),
-        msgspec.json.encode(workspace.scene(View(is_attention=True))),
+        msgspec.json.encode(call(workspace, features.graph.scene.of_vault.scene, View(is_attention=True))),
         [workspace.ask(query, None, True) for query in ("kiln", "clay idea deep", "in MEMORY.md.")],
-        workspace.checkup(),
+        call(workspace, features.findings.of_vault.checkup),
         workspace.forgotten(""),
     )
 
@@ -82,7 +83,7 @@ def test_two_thousand_refreshes_leave_memory_flat(pottery):
         for turn in range(2000):
             pottery.write({"memory/memory.md": f"- Firing number {turn} used the [[Kiln]]\n"})
             refresh(workspace)
-            workspace.scene(View())
+            call(workspace, features.graph.scene.of_vault.scene, View())
             workspace.ask("kiln", 5, False)
             if turn in (499, 1999):
                 gc.collect()

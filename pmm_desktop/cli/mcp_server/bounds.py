@@ -1,21 +1,27 @@
 """Keep a result small enough for an agent's context."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
+from pmm_desktop.cli.command import Json, Option
 from pmm_desktop.text.words import shorten
 
-Result = dict[str, Any]
 #: In characters of JSON, which is about 6,000 tokens in English.
 MOST_IN_A_RESULT = 20_000
 LONGEST_TEXT = 500
+MOST_ROWS = 25
+#: For lists whose rows are long.
+MOST_QUOTES = 12
+MOST_FILES_OF_A_ROW = 5
 _FEWEST_ROWS = 1
+ROW_LIMIT = Option(f"the most results wanted; no more than {MOST_ROWS} are given")
+RowLimit = Annotated[int, ROW_LIMIT]
 
 
-def bounded(result: Result, most_rows: int) -> Result:
+def bounded(result: Json, most_rows: int) -> Json:
     """With texts and lists cut, and rows dropped until it fits. Beside a list that is cut stands `NAME_omitted`."""
-    cut: Result = _cut(msgspec.to_builtins(result), most_rows)
+    cut: Json = _cut(msgspec.to_builtins(result), most_rows)
     is_too_long = len(msgspec.json.encode(cut).decode()) > MOST_IN_A_RESULT
     return bounded(result, most_rows * 3 // 4) if is_too_long and most_rows > _FEWEST_ROWS else cut
 

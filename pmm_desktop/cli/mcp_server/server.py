@@ -1,6 +1,5 @@
 """The server, on standard input and output."""
 
-import inspect
 from contextlib import closing
 from pathlib import Path
 
@@ -8,7 +7,8 @@ from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
 from pmm_desktop import __version__
-from pmm_desktop.cli.mcp_server.tools import Tools
+from pmm_desktop.cli.command import command_named, command_names
+from pmm_desktop.cli.mcp_server.tools import tool_for
 from pmm_desktop.cli.mcp_server.vaults import Listing, ServedVaults
 
 _INSTRUCTIONS = (
@@ -22,7 +22,7 @@ _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempo
 def serve(listing: Listing, transcripts: Path | None = None, *, first_is_default: bool = False) -> None:
     server = MCPServer("pmm-desktop", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     with closing(ServedVaults(listing, transcripts, first_is_default=first_is_default)) as vaults:
-        tools = Tools(vaults)
-        for tool in (tools.vaults, tools.search, tools.subject, tools.digest, tools.findings, tools.budget):
-            server.add_tool(tool, description=inspect.getdoc(tool), annotations=_READ_ONLY)
+        for command in map(command_named, command_names()):
+            if command.tool:
+                server.add_tool(tool_for(command, vaults), annotations=_READ_ONLY)
         server.run()

@@ -5,10 +5,8 @@ from concurrent.futures import wait
 from pathlib import Path
 from typing import TypeVar
 
-from mcp.server.mcpserver.exceptions import ToolError
-
 from pmm_desktop.problems import PmmError
-from pmm_desktop.service.calls import WorkspaceCall
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.listing import ListedVault, Reach, looked_into
 from pmm_desktop.service.home.wording import tidy_path
 from pmm_desktop.service.pool import Pace, Pool
@@ -24,7 +22,7 @@ _MOST_NAMED = 30
 
 
 class ServedVaults:
-    """Its methods raise ToolError, whose message the agent gets."""
+    """Makes calls in the served vaults. A vault's worker masks each result and error before it replies."""
 
     def __init__(self, listing: Listing, transcripts: Path | None, *, first_is_default: bool) -> None:
         self._listing, self._first_is_default = listing, first_is_default
@@ -34,10 +32,7 @@ class ServedVaults:
         self._pool.close()
 
     def all(self) -> list[ListedVault]:
-        try:
-            return looked_into(self._listing())
-        except PmmError as error:
-            raise ToolError(str(error)) from error
+        return looked_into(self._listing())
 
     def named(self, name: str) -> ListedVault:
         """By its name or its path. No other folder is ever opened, or named in an error. The only one needs no name."""
@@ -45,21 +40,20 @@ class ServedVaults:
         fitting = [vault for vault in vaults if not wanted or wanted in _names_of(vault)]
         if len(fitting) == 1 or (fitting and not wanted and self._first_is_default):
             return fitting[0]
-        choice = "; ".join(f"{vault.name} ({path_text(vault)})" for vault in (fitting or vaults)[:_MOST_NAMED])
+        choice = "; ".join(f"{vault.name} ({_path_text(vault)})" for vault in (fitting or vaults)[:_MOST_NAMED])
         cause = "Say which vault is meant, by its name or path" if fitting else "No such vault is served. There are"
-        raise ToolError(f"{cause}: {choice or 'none'}.")
+        raise PmmError(f"{cause}: {choice or 'none'}.")
 
-    def ask(self, vault: ListedVault, call: WorkspaceCall[T]) -> T:
+    def ask(self, vault: ListedVault, call: Call[T]) -> T:
         results, failures = self.ask_each([vault], call)
         if failures:
-            raise ToolError(f"{vault.name}: {failures[vault]}")
+            raise PmmError(f"{vault.name}: {failures[vault]}")
         return results[vault]
 
-    def ask_each(
-        self, vaults: list[ListedVault], call: WorkspaceCall[T]
-    ) -> tuple[dict[ListedVault, T], dict[ListedVault, str]]:
+    def ask_each(self, vaults: list[ListedVault], call: Call[T]) -> tuple[dict[ListedVault, T], dict[ListedVault, str]]:
         """The results, and why the other vaults gave none."""
-        asked = {vault: self._pool.ask(vault.root, call) for vault in vaults if vault.reach is Reach.THERE}
+        masked = Call(features.vault.masking.masked_call, call)
+        asked = {vault: self._pool.ask(vault.root, masked) for vault in vaults if vault.reach is Reach.THERE}
         done, _ = wait(asked.values(), _PATIENCE_SECONDS)
         results, failures = {}, {vault: vault.reach.trouble for vault in vaults if vault not in asked}
         for vault, result in asked.items():
@@ -70,9 +64,9 @@ class ServedVaults:
         return results, failures
 
 
-def path_text(vault: ListedVault) -> str:
+def _path_text(vault: ListedVault) -> str:
     return display_name(str(vault.root))
 
 
 def _names_of(vault: ListedVault) -> set[str]:
-    return {name.casefold() for name in (vault.name, path_text(vault), tidy_path(vault.root))}
+    return {name.casefold() for name in (vault.name, _path_text(vault), tidy_path(vault.root))}

@@ -45,12 +45,6 @@ class SceneFeed:
         self.drawing = drawing
         return None if is_shown else update
 
-    def whole(self) -> bytes:
-        """The JSON of all that the page shows."""
-        return (
-            msgspec.json.encode(whole_scene(self.drawing)) if self.drawing and self._differences else self._whole.data
-        )
-
 
 def _shape_of(drawing: Drawing) -> object:
     return drawing.frame.key, drawing.frame.arrangement, drawing.frame.groups

@@ -2,27 +2,7 @@
 
 from msgspec import Struct
 
-from pmm_desktop.graph.attention.sources import BY_DAYS, Source
-from pmm_desktop.graph.model import Scope
-from pmm_desktop.graph.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.history.presence import Presence
-
-
-class View(Struct, frozen=True):
-    """How release 1.0 named a view. `Workspace` still takes it."""
-
-    is_attention: bool = False
-    scope: Scope = Scope.FULL
-    project: str = ""
-    sources: frozenset[Source] = BY_DAYS
-
-    @property
-    def typed(self) -> AnyView:
-        return AttentionView(self.project, self.sources) if self.is_attention else MemoryView(self.scope)
-
-    @property
-    def key(self) -> str:
-        return self.typed.key
 
 
 class Style(Struct, frozen=True):

@@ -10,6 +10,8 @@ NO_TRAY = (
     "To watch them all the time, run pmm watch as a service."
 )
 
+NO_VAULTS = "No vault was found in the agents' usual places, and none has been added."
+
 
 def tidy_path(folder: Path) -> str:
     home = Path.home()

@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from pmm_desktop.credentials.mask import BY_SIGHT
-from pmm_desktop.findings.alerts import BURST_SECONDS, Alert
 from pmm_desktop.service.home.programs import window_command
+from pmm_desktop.storage.alert_log import BURST_SECONDS, Alert
 
 
 class WatchStatus(Struct, frozen=True):

@@ -13,13 +13,14 @@ from msgspec.structs import replace
 
 from pmm_desktop.files.scan import folder_identity
 from pmm_desktop.files.watcher import Watcher
-from pmm_desktop.findings.alerts import Alert
 from pmm_desktop.problems import PmmError
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.listing import ListedVault, Reach
 from pmm_desktop.service.pool import Pool
 from pmm_desktop.service.watching.news import Alarm, Tell, WatchStatus
 from pmm_desktop.service.watching.transcript_watch import TranscriptWatch
 from pmm_desktop.storage.absence import deleted_vault
+from pmm_desktop.storage.alert_log import Alert
 
 #: A burst of saves is judged as a whole, once it has been quiet for so long.
 QUIET_SECONDS = 6
@@ -106,7 +107,7 @@ class VaultWatch:
             self._lose(Reach.GONE.trouble)
             return not was_gone and bool(deleted_vault(self._root))
         try:
-            upkeep = self._services.prompt.ask(self._root, lambda w: w.keep_up()).result()
+            upkeep = self._services.prompt.ask(self._root, Call(features.service.watching.errands.keep_up)).result()
         except PmmError as error:
             self._pause = min(2 * self._pause or _POLL_SECONDS, _LONGEST_PAUSE_SECONDS)
             return self._lose(str(error))
@@ -128,7 +129,7 @@ class VaultWatch:
         if self._judgement and not self._judgement.cancel() and not self._judgement.done():
             self._burst = (time.monotonic(), time.monotonic())
             return
-        self._burst, self._judgement = None, pool.ask(self._root, lambda w: w.next_alert())
+        self._burst, self._judgement = None, pool.ask(self._root, Call(features.service.watching.errands.judge))
         self._judgement.add_done_callback(self._take_alert)
 
     def _take_alert(self, result: Future[Alert | None]) -> None:

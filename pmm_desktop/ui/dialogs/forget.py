@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from pmm_desktop.repair.repairs import Forgetting, ToForget
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.words import count, shorten
 from pmm_desktop.ui.connection import Connection
 from pmm_desktop.ui.dialogs.dialog import Dialog
@@ -46,12 +47,16 @@ class ForgetDialog(Dialog):
         forgetting, done = self.forgetting, self._done
         if forgetting:
             self._hold(None)
-            self._connection.write(lambda w: w.forget(forgetting), then=forgotten, otherwise=self.while_open(refused))
+            self._connection.write(
+                Call(features.repair.forgetting.forget, forgetting), then=forgotten, otherwise=self.while_open(refused)
+            )
 
     def _look(self) -> None:
         self._hold(None)
         subject, show, fail = self._subject, self.while_open(self._show), self.while_open(self._fail)
-        self._connection.ask("plan", lambda w: w.plan_forgetting(subject), then=show, otherwise=fail)
+        self._connection.ask(
+            "plan", Call(features.repair.forgetting.plan_forgetting, subject), then=show, otherwise=fail
+        )
 
     def _hold(self, forgetting: Forgetting | None) -> None:
         self.forgetting = forgetting

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from pmm_desktop.files.settings import Correction, Emerging, Pocket, Project, Settings
 from pmm_desktop.graph.attention.pockets import DEFAULT_POCKETS, slug
 from pmm_desktop.graph.attention.vocabulary import DEFAULT_PROJECTS
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
@@ -141,7 +142,7 @@ class GroupsDialog(Dialog):
         done, refused = self.while_open(self.accept), self.while_open(self.refuse)
         self._editor.change(
             "Saved the pockets and projects.",
-            lambda w: w.replace_settings(self._settings, settings),
+            Call(features.repair.settings.replace_settings, self._settings, settings),
             then=done,
             otherwise=refused,
         )

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QSyst
 
 from pmm_desktop.agents import DEFAULT_PROFILES, load_profiles
 from pmm_desktop.search.hits import MOST_SENT
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.wording import NO_TRAY
 from pmm_desktop.service.messages import Refresh
 from pmm_desktop.storage.preferences import Endpoint
@@ -160,7 +161,7 @@ class PreferencesDialog(Dialog):
 
         self._state.connection.ask(
             "snapshot size",
-            lambda w: w.snapshot_size(),
+            Call(features.vault.snapshots.snapshot_size),
             then=self.while_open(show),
             otherwise=self.while_open(self.size_taken.setText),
         )
@@ -170,11 +171,15 @@ class PreferencesDialog(Dialog):
 
     def _drop(self) -> None:
         cap_mb = self.cap.value()
-        self._state.connection.write(lambda w: w.drop_lost_text(cap_mb), then=self.while_open(self._measure))
+        self._state.connection.write(
+            Call(features.vault.snapshots.drop_lost_text, cap_mb), then=self.while_open(self._measure)
+        )
 
     def _erase(self) -> None:
         self._state.prefer_for_vault(snapshots=self.snapshots.isChecked())
-        self._state.connection.write(lambda w: w.erase_snapshots(), then=self.while_open(self._measure))
+        self._state.connection.write(Call(features.vault.erasing.erase_snapshots), then=self.while_open(self._measure))
 
     def _purge(self) -> None:
-        self._state.connection.write(lambda w: w.purge_protected(), then=self.while_open(self._measure))
+        self._state.connection.write(
+            Call(features.vault.snapshots.purge_protected), then=self.while_open(self._measure)
+        )

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFormLayout, QListWidget, QPlainTextEdit, QWidget
 from pmm_desktop.files.settings import FILE_NAME, Pocket
 from pmm_desktop.graph.attention.candidates import CONVINCING_SESSIONS, Candidate
 from pmm_desktop.graph.attention.pockets import matcher
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.words import count
 from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
@@ -55,12 +56,17 @@ class PromoteDialog(Dialog):
         pocket = Pocket(self.name.text().strip(), self.color.color, lines_of(self.patterns))
         done, refused = self.while_open(self.accept), self.while_open(self.refuse)
         self._editor.change(
-            f"Promoted {pocket.name}.", lambda w: w.promote(self._phrase, pocket), then=done, otherwise=refused
+            f"Promoted {pocket.name}.",
+            Call(features.repair.settings.promote, self._phrase, pocket),
+            then=done,
+            otherwise=refused,
         )
 
     def _find_matches(self) -> None:
         self._state.connection.ask(
-            "preview", lambda w: w.matching(list(lines_of(self.patterns))), then=self.while_open(self._show_matches)
+            "preview",
+            Call(features.graph.attention.of_vault.matching, list(lines_of(self.patterns))),
+            then=self.while_open(self._show_matches),
         )
 
     def _show_matches(self, paths: list[str]) -> None:

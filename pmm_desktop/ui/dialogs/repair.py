@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MendText, MoveSection, Outcome, Plan, Repair, Restore
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.place import Place
 from pmm_desktop.text.words import count
 from pmm_desktop.ui.connection import Connection
@@ -53,7 +54,10 @@ class RepairDialog(Dialog):
     def work_out(self, repair: Repair) -> None:
         self._hold(None)
         self._connection.ask(
-            "plan", lambda w: w.plan(repair), then=self.while_open(self._show), otherwise=self.while_open(self._fail)
+            "plan",
+            Call(features.repair.planning.plan, repair),
+            then=self.while_open(self._show),
+            otherwise=self.while_open(self._fail),
         )
 
     def submit(self) -> None:
@@ -68,7 +72,9 @@ class RepairDialog(Dialog):
         plan, done = self.plan, self._done
         if plan:
             self._hold(None)
-            self._connection.write(lambda w: w.apply(plan), then=written, otherwise=self.while_open(refused))
+            self._connection.write(
+                Call(features.repair.writing.apply, plan), then=written, otherwise=self.while_open(refused)
+            )
 
     def _hold(self, plan: Plan | None) -> None:
         self.plan = plan

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from pmm_desktop.files.settings import FILE_NAME
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.subjects.model import Subject
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
@@ -26,7 +27,7 @@ class RenameDialog(Dialog):
             return
         self._editor.change(
             f"Renamed “{self._old}” to “{new}”.",
-            lambda w: w.rename_subject(self._old, new),
+            Call(features.repair.settings.rename_subject, self._old, new),
             then=self.while_open(self.accept),
             otherwise=self.while_open(self.refuse),
         )
@@ -53,7 +54,7 @@ class MergeDialog(Dialog):
         into = chosen.text()
         self._editor.change(
             f"Merged “{self._name}” into “{into}”.",
-            lambda w: w.merge_subjects(self._name, into),
+            Call(features.repair.settings.merge_subjects, self._name, into),
             then=self.while_open(self.accept),
             otherwise=self.while_open(self.refuse),
         )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.wording import tidy_path
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.text.words import count
@@ -76,9 +77,13 @@ class TranscriptsDialog(Dialog):
             self.kept.setText(f"Kept so far: {sessions}, in {data_size(size)}." if size else "Nothing is kept so far.")
             self.erase.setEnabled(size > 0)
 
-        self._state.connection.ask("kept size", lambda w: w.transcript_size(), then=self.while_open(show))
+        self._state.connection.ask(
+            "kept size", Call(features.vault.erasing.transcript_size), then=self.while_open(show)
+        )
 
     def _erase(self) -> None:
         self.are_read.setChecked(False)
         self._state.prefer_for_vault(transcripts=False)
-        self._state.connection.write(lambda w: w.erase_transcripts(), then=self.while_open(self._measure))
+        self._state.connection.write(
+            Call(features.vault.erasing.erase_transcripts), then=self.while_open(self._measure)
+        )

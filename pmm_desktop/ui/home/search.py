@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QCheckBox
 
 from pmm_desktop.search.hits import Answer, Hit
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.listing import Reach
 from pmm_desktop.service.home.search import has_the_answer, merged
 from pmm_desktop.service.pool import Pace, Pool
@@ -74,7 +75,9 @@ class HomeSearch(QObject):
             if vault.listed.reach is not Reach.THERE:
                 self._failures[vault.root] = vault.trouble
             elif not vault.is_empty:
-                result = self._ready_pool().ask(vault.root, lambda w: w.ask_by_words(query, _MOST_OF_A_VAULT, history))
+                result = self._ready_pool().ask(
+                    vault.root, Call(features.search.of_vault.answer_by_words, query, _MOST_OF_A_VAULT, history=history)
+                )
                 self._waiting[vault.root] = result
                 take = partial(self._take, vault.root, result)
                 self._replies.take(result, take, take)

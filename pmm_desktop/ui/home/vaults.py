@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from pmm_desktop.agents.agent import Stranding
 from pmm_desktop.problems import PmmError
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.card import Card, stored_cards
 from pmm_desktop.service.home.listing import ListedVault, Reach, all_vaults, given_vaults, strandings
 from pmm_desktop.service.home.stamps import vault_stamps
@@ -173,7 +174,7 @@ class HomeVaults(QObject):
 
     def _look(self, root: Path, *, is_thorough: bool) -> None:
         if self._is_active and not self._state.preferences.of(root).is_hidden:
-            self._looks[root] = self._pool.ask(root, lambda w: w.card(is_thorough=is_thorough))
+            self._looks[root] = self._pool.ask(root, Call(features.service.home.cards.card, is_thorough=is_thorough))
             self._replies.take(self._looks[root], partial(self._take_card, root), partial(self._fail, root))
 
     def _take_card(self, root: Path, card: Card) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from pmm_desktop.graph.attention.candidates import Candidate
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.words import count
 from pmm_desktop.ui.dialogs.promote import PromoteDialog
 from pmm_desktop.ui.panels.charts import trend_bars
@@ -44,7 +45,7 @@ class EmergingPanel(Panel):
         self.setLayout(column(self.table, self.empty))
         self.setFocusProxy(self.table)
         self.table.itemSelectionChanged.connect(self._light)
-        state.connection.renewal_changed.connect(self.invalidate)
+        state.connection.background_changed.connect(self.invalidate)
         self.table.itemActivated.connect(self.promote_chosen)
         on_key(self.table, QKeySequence.StandardKey.Delete, self.dismiss_chosen)
 
@@ -66,7 +67,10 @@ class EmergingPanel(Panel):
 
     def refresh(self) -> None:
         self.connection.ask(
-            "emerging", lambda w: w.emerging(_MOST_ROWS), then=self._show, otherwise=partial(self._show, [])
+            "emerging",
+            Call(features.graph.attention.of_vault.emerging, _MOST_ROWS),
+            then=self._show,
+            otherwise=partial(self._show, []),
         )
 
     def promote(self, candidate: Candidate) -> None:
@@ -83,7 +87,7 @@ class EmergingPanel(Panel):
 
     def _dismiss(self, candidate: Candidate) -> None:
         phrase = candidate.recurring.phrase
-        self._editor.change(f"Dismissed “{phrase}”.", lambda w: w.dismiss(phrase))
+        self._editor.change(f"Dismissed “{phrase}”.", Call(features.repair.settings.dismiss_phrase, phrase))
 
     def _show(self, candidates: list[Candidate], why_empty: str = _NOTHING) -> None:
         self.empty.setText(why_empty)

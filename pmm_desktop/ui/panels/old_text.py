@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from PySide6.QtGui import QGuiApplication
 
 from pmm_desktop.changes.change_list import ChangeRow
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.place import Place
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import Choices
@@ -28,4 +29,4 @@ def copy_text(place: Place) -> None:
 
 def save_version(panel: Panel, place: Place) -> None:
     name = f"{PurePosixPath(place.path).stem}-{place.revision[:7] or 'now'}.md"
-    save_as(panel, panel.state, name, "Markdown (*.md)", lambda w: w.content(place))
+    save_as(panel, panel.state, name, "Markdown (*.md)", Call(features.reader.browsing.content, place))

@@ -1,5 +1,6 @@
 """The Overview panel: whose memory this is, what is loaded, what needs a look, and what it is about."""
 
+from collections import Counter
 from enum import Enum, auto
 from functools import partial
 
@@ -7,8 +8,9 @@ from PySide6.QtCore import QPoint, Signal
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.context.use import VaultUse
-from pmm_desktop.findings.finding import TITLES
+from pmm_desktop.findings.finding import still_open
 from pmm_desktop.reader.overview import Concerns, LoadedFile, Overview, SubjectRow
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.wording import stranding_text
 from pmm_desktop.subjects.model import SubjectKind
 from pmm_desktop.text.place import Place
@@ -53,16 +55,20 @@ class OverviewPanel(Panel):
         state.connection.loaded.disconnect(self.invalidate)
         for change in (state.connection.identified, state.connection.status_changed, state.preferences_changed):
             change.connect(self._show_if_new)
-        state.connection.renewal_changed.connect(self.invalidate)
+        state.connection.background_changed.connect(self.invalidate)
 
     def reset(self) -> None:
         self.overview, self.concerns, self._unfolded = None, None, set()
         self._show_if_new()
 
     def refresh(self) -> None:
-        self.connection.ask("overview", lambda w: w.overview(), then=self._take_overview, otherwise=_ignore)
+        self.connection.ask(
+            "overview", Call(features.reader.of_vault.overview), then=self._take_overview, otherwise=_ignore
+        )
         if self.connection.is_at_rest:
-            self.connection.ask("concerns", lambda w: w.concerns(), then=self._take_concerns, otherwise=_ignore)
+            self.connection.ask(
+                "concerns", Call(features.reader.of_vault.concerns), then=self._take_concerns, otherwise=_ignore
+            )
 
     def restyle(self) -> None:
         self.text.show_page(self._write, in_place=True)
@@ -92,9 +98,16 @@ class OverviewPanel(Panel):
         self._show_if_new()
 
     def _show_if_new(self) -> None:
-        status, muted = self.connection.status, self.state.vault_preferences.muted_rules
+        status, preferences = self.connection.status, self.state.vault_preferences
         vault = self.connection.identity, self.state.root, status.steps, status.failure, status.transcripts.are_read
-        content = vault, self.overview, self.concerns, muted, len(self._unfolded)
+        content = (
+            vault,
+            self.overview,
+            self.concerns,
+            preferences.muted_rules,
+            preferences.dismissed,
+            len(self._unfolded),
+        )
         if content != self._shown:
             self._shown = content
             self.restyle()
@@ -141,8 +154,10 @@ class OverviewPanel(Panel):
     def _concerns(self, links: Links) -> str:
         if not (concerns := self.concerns):
             return f"{heading('Needs a look')}<p>{span('quiet', 'Checking…')}</p>"
-        muted = self.state.vault_preferences.muted_rules
-        findings = [f"{TITLES[rule]}\xa0{number:,}" for rule, number in concerns.findings.items() if rule not in muted]
+        by_rule = Counter(
+            finding.rule for finding in still_open(concerns.checkup.findings, self.state.vault_preferences)
+        )
+        findings = [f"{concerns.checkup.rules[rule].title}\xa0{number:,}" for rule, number in by_rule.items()]
         lines = [span("removed", stranding_text(concerns.stranding))] if concerns.stranding else []
         lines.append(" · ".join(links.link(ReviewTab.HEALTH, span("warning", text)) for text in findings))
         if concerns.recent_losses:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QSplitter
 
 from pmm_desktop.search.hits import MOST_SENT, Answer, Hit
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.messages import Encoding
 from pmm_desktop.text.place import Place, SubjectName
 from pmm_desktop.text.words import count
@@ -80,7 +81,7 @@ class QueryPanel(Panel):
         self.with_history.toggled.connect(self.search)
         self.hits.chosen.connect(self._open)
         self.text.followed.connect(self._follow)
-        self.connection.renewal_changed.connect(self._follow_background)
+        self.connection.background_changed.connect(self._follow_background)
         self.connection.encoding_changed.connect(self._follow_background)
         self.reset()
 
@@ -92,7 +93,10 @@ class QueryPanel(Panel):
     def refresh(self) -> None:
         self.box.recent = self.state.vault_preferences.recent_queries
         self.connection.ask(
-            "completions", lambda w: w.completions(), then=self.box.set_completions, otherwise=self._fail
+            "completions",
+            Call(features.search.of_vault.completions),
+            then=self.box.set_completions,
+            otherwise=self._fail,
         )
         self.search()
 
@@ -112,10 +116,18 @@ class QueryPanel(Panel):
         def show_first(answer: Answer) -> None:
             self._show(answer if self.box.text().strip() else Answer(""))
             if answer.awaits_history:
-                self.connection.ask("past", lambda w: w.ask(query, MOST_HITS, history), then=show, otherwise=self._fail)
+                self.connection.ask(
+                    "past",
+                    Call(features.reader.answers.ask, query, MOST_HITS, history),
+                    then=show,
+                    otherwise=self._fail,
+                )
 
         self.connection.ask(
-            "query", lambda w: w.ask_at_once(query, MOST_HITS, history), then=show_first, otherwise=self._fail
+            "query",
+            Call(features.reader.answers.ask, query, MOST_HITS, history, waits_for_past=False),
+            then=show_first,
+            otherwise=self._fail,
         )
 
     def take_over(self, query: str, hit: Hit) -> None:
@@ -151,7 +163,7 @@ class QueryPanel(Panel):
     def _follow_background(self) -> None:
         """Subjects and vectors come late, and may give a better answer."""
         before, encoding = self._background, self.connection.encoding
-        self._background = encoding if self.connection.renewal.subjects and not encoding.total else None
+        self._background = encoding if self.connection.background.subjects and not encoding.total else None
         if self._background and self._background != before:
             self.invalidate()
 
@@ -202,7 +214,7 @@ class QueryPanel(Panel):
         self.search()
 
     def _always_search_history(self) -> None:
-        self.connection.write(lambda w: w.always_recall(), then=lambda _: self.state.prefer())
+        self.connection.write(Call(features.repair.settings.always_recall), then=lambda _: self.state.prefer())
         self._search_history()
 
     def _enter_results(self) -> None:

@@ -8,12 +8,13 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget
 
 from pmm_desktop.changes.change_list import ChangeRow
-from pmm_desktop.findings.finding import Statement
 from pmm_desktop.history.changes import ChangeKind
 from pmm_desktop.reader.extract import Extract
 from pmm_desktop.reader.overview import SubjectRow
 from pmm_desktop.reader.subject_page import SubjectPage
 from pmm_desktop.repair.repairs import Delete
+from pmm_desktop.search.statement import Statement
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.place import NodeName, Place, Reference, SubjectName, Target, WebAddress
 from pmm_desktop.text.words import shorten
 from pmm_desktop.ui.editor_program import open_file
@@ -103,7 +104,7 @@ class ReaderPanel(Panel):
         self.text.entry_picked.connect(self._pick)
         self.text.forgetting_wanted.connect(repairer.forget)
         self.page_text.followed.connect(self.follow)
-        state.connection.renewal_changed.connect(self._follow_subjects)
+        state.connection.background_changed.connect(self._follow_subjects)
         state.reading_wanted.connect(self.read)
         state.selected.connect(self._follow_slider)
         self.reset()
@@ -120,10 +121,18 @@ class ReaderPanel(Panel):
     def refresh(self) -> None:
         match self._trail[self._at] if self._trail else None:
             case Place() as place, node:
-                self.connection.ask("again", lambda w: w.read(place, node), then=self._update, otherwise=lambda _: None)
+                self.connection.ask(
+                    "again",
+                    Call(features.reader.browsing.read, place, node),
+                    then=self._update,
+                    otherwise=lambda _: None,
+                )
             case SubjectName(name), _:
                 self.connection.ask(
-                    "again", lambda w: w.subject_page(name), then=self._update_page, otherwise=self._say
+                    "again",
+                    Call(features.reader.by_subject.subject_page, name),
+                    then=self._update_page,
+                    otherwise=self._say,
                 )
 
     def restyle(self) -> None:
@@ -134,12 +143,18 @@ class ReaderPanel(Panel):
     def read(self, target: Place | NodeName | SubjectName) -> None:
         match target:
             case Place():
-                self.connection.ask("extract", lambda w: w.read(target), then=partial(self._visit, ""))
+                self.connection.ask(
+                    "extract", Call(features.reader.browsing.read, target), then=partial(self._visit, "")
+                )
             case NodeName(node):
                 step = self.state.revision_step
-                self.connection.ask("extract", lambda w: w.read_node(node, step), then=partial(self._visit, node))
+                self.connection.ask(
+                    "extract", Call(features.reader.browsing.read_node, node, step), then=partial(self._visit, node)
+                )
             case SubjectName(name):
-                self.connection.ask("extract", lambda w: w.subject_page(name), then=self._visit_page)
+                self.connection.ask(
+                    "extract", Call(features.reader.by_subject.subject_page, name), then=self._visit_page
+                )
 
     def offer_corrections(self) -> None:
         if self.page:
@@ -164,10 +179,13 @@ class ReaderPanel(Panel):
             stop, node = self._trail[self._at]
             self.state.select(focus=node, lit=())
             if isinstance(stop, Place):
-                self.connection.ask("extract", lambda w: w.read(stop, node), then=self._show)
+                self.connection.ask("extract", Call(features.reader.browsing.read, stop, node), then=self._show)
             else:
                 self.connection.ask(
-                    "extract", lambda w: w.subject_page(stop.name), then=self._show_page, otherwise=self._say
+                    "extract",
+                    Call(features.reader.by_subject.subject_page, stop.name),
+                    then=self._show_page,
+                    otherwise=self._say,
                 )
 
     def edit_entry(self) -> None:
@@ -183,7 +201,7 @@ class ReaderPanel(Panel):
             open_file(location, self, lambda: self.state.complain(_NO_EDITOR))
 
         if self.extract.place.path:
-            self.connection.ask("editor", lambda w: w.location(self.extract.place.path), then=start)
+            self.connection.ask("editor", Call(features.reader.browsing.location, self.extract.place.path), then=start)
 
     def _editable(self) -> Place | None:
         place = self.text.marked_place
@@ -204,7 +222,9 @@ class ReaderPanel(Panel):
                 self._trail[self._at] = replace(place, revision=extract.place.revision), node
                 self._show(extract)
 
-            self.connection.ask("extract", lambda w: w.read_at_step(place, node, self.state.revision_step), then=show)
+            self.connection.ask(
+                "extract", Call(features.reader.browsing.read_at_step, place, node, self.state.revision_step), then=show
+            )
 
     def _visit(self, node: str, extract: Extract) -> None:
         self._arrive_at(extract.place, node)
@@ -239,7 +259,7 @@ class ReaderPanel(Panel):
     def _pick(self, place: Place) -> None:
         self._trail[self._at] = place, self._trail[self._at][1]
         self.tabs.setCurrentWidget(self.life)
-        self.connection.ask("life", lambda w: w.read(place), then=self._show_life)
+        self.connection.ask("life", Call(features.reader.browsing.read, place), then=self._show_life)
 
     def _show(self, extract: Extract, *, in_place: bool = False, page: SubjectPage | None = None) -> None:
         self.page = page
@@ -303,7 +323,9 @@ class ReaderPanel(Panel):
         if is_another:
             self._show_later_word([], comes_forward=False)
         if place:
-            self.connection.ask("later", lambda w: w.later_word(place), then=show, otherwise=lambda _: None)
+            self.connection.ask(
+                "later", Call(features.search.of_vault.later_statements, place), then=show, otherwise=lambda _: None
+            )
 
     def _show_later_word(self, later: list[Statement], *, comes_forward: bool) -> None:
         """Its tab is there only while there is some."""

@@ -3,6 +3,7 @@
 from functools import partial
 
 from pmm_desktop.context.budget import Budget, FileBudget
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.place import Place
 from pmm_desktop.text.words import count
 from pmm_desktop.ui.panels.rows import Row, span
@@ -42,7 +43,7 @@ class BudgetTab(Tab):
         self.show_rows([], "Measuring…")
 
     def refresh(self) -> None:
-        self.connection.ask("budget", lambda w: w.budget(), then=self._show, otherwise=self.fail)
+        self.connection.ask("budget", Call(features.context.of_vault.budget), then=self._show, otherwise=self.fail)
 
     def restyle(self) -> None:
         if self.list.rows:
@@ -52,16 +53,20 @@ class BudgetTab(Tab):
         if value is _NEVER_READ and (use := self.budget.use):
             title = f"{count(len(use.never_read), 'note')} never read in {period_text(use)}"
             self.ask_for_detail(
-                lambda w: w.budget(), lambda _: Detail(title, ABOUT_UNREAD, partial(unread_page, use=use), [])
+                Call(features.context.of_vault.budget),
+                lambda _: Detail(title, ABOUT_UNREAD, partial(unread_page, use=use), []),
             )
             return
         if refusal := next((refusal for refusal in self.budget.unreadable if refusal.file == value), None):
-            self.ask_for_detail(lambda w: w.budget(), lambda _: Detail(refusal.file, refusal.message, lambda _: "", []))
+            self.ask_for_detail(
+                Call(features.context.of_vault.budget),
+                lambda _: Detail(refusal.file, refusal.message, lambda _: "", []),
+            )
             return
         file = self._file(value)
         read = [("Read", lambda: self.state.read(Place(file.path)))]
         self.ask_for_detail(
-            lambda w: w.suggestions(file.path),
+            Call(features.repair.cuts.suggestions, file.path),
             lambda cuts: Detail(
                 f"{file.path}: {file.usage}", verdict(file), partial(file_page, file=file, cuts=cuts), [*read]
             ),

@@ -3,9 +3,9 @@
 from math import inf
 
 from pmm_desktop.agents.limits import NEAR_LIMIT
-from pmm_desktop.context.budget import FileBudget, Section, Suggestion
+from pmm_desktop.context.budget import FileBudget, Section
 from pmm_desktop.context.use import VaultUse
-from pmm_desktop.repair.repairs import MoveSection
+from pmm_desktop.repair.repairs import MoveSection, Suggestion
 from pmm_desktop.text.place import Place
 from pmm_desktop.text.words import count, shorten
 from pmm_desktop.ui.panels.charts import data_size

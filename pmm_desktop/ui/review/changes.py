@@ -9,6 +9,7 @@ from pmm_desktop.changes.change_list import MOST_ROWS, ChangeList, ChangeRow
 from pmm_desktop.history.changes import ChangeKind
 from pmm_desktop.history.periods import SinceLastLook
 from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
 from pmm_desktop.ui.panels.old_text import choices_for
 from pmm_desktop.ui.panels.rows import Choices, Row, span
@@ -49,7 +50,9 @@ class ChangesTab(Tab):
     def refresh(self) -> None:
         only = [kind for kind, switch in self.kinds.items() if switch.isChecked()]
         kinds, period = frozenset(only or set(_KINDS) - {"trimmed"}), self._period.period
-        self.connection.ask("changes", lambda w: w.account(period, kinds), then=self._take, otherwise=self.fail)
+        self.connection.ask(
+            "changes", Call(features.changes.periods.change_list, period, kinds), then=self._take, otherwise=self.fail
+        )
 
     def mark_nothing(self) -> None:
         self._period.mark_graph()
@@ -66,7 +69,8 @@ class ChangesTab(Tab):
         title = f"{value.kind.capitalize()}: {_route(value)}"
         note = with_request(f"{_revision(value)} · {value.message}", value.session)
         self.ask_for_detail(
-            lambda w: w.comparison([value.id]), lambda found: Detail(title, note, compared(found), self.choices(value))
+            Call(features.changes.of_vault.comparison, [value.id]),
+            lambda found: Detail(title, note, compared(found), self.choices(value)),
         )
         self.state.travel_to(value.revision)
         self.state.light(value.place)

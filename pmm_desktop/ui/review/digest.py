@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 
 from pmm_desktop.changes.items import Digest, Item
 from pmm_desktop.history.periods import Alerted
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.changes import SNAPSHOT_CAVEAT
@@ -13,7 +14,6 @@ from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import column
 
 #: Older marks are let go. A week of a busy agent takes a few hundred.
-_MOST_MARKS = 3000
 _COUNTED = ("added", "edited", "moved", "removed")
 _NO_HISTORY = "This vault's history has only just begun. What changes from now on is told here."
 _ALL_BACK = "Nothing that the notification told of is missing now."
@@ -30,7 +30,7 @@ class DigestTab(ItemTab):
         self._period = period
         self.setLayout(column(self.list))
         period.changed.connect(self._follow_period)
-        state.connection.renewal_changed.connect(self._count_at_rest)
+        state.connection.background_changed.connect(self._count_at_rest)
 
     def reset(self) -> None:
         self.digest = Digest()
@@ -38,7 +38,9 @@ class DigestTab(ItemTab):
         self.counted.emit(0)
 
     def refresh(self) -> None:
-        self.connection.ask("digest", lambda w: w.digest(self._period.period), then=self._take, otherwise=self.fail)
+        self.connection.ask(
+            "digest", Call(features.changes.of_vault.digest, self._period.period), then=self._take, otherwise=self.fail
+        )
 
     def mark_nothing(self) -> None:
         self._period.mark_graph()
@@ -46,7 +48,7 @@ class DigestTab(ItemTab):
     def more_choices(self, item: Item) -> Choices:
         if item.kind.is_folded:
             return []
-        is_fine = item.is_fine(self.state.vault_preferences.fine)
+        is_fine = item.is_fine(self.state.vault_preferences.dismissed)
         return [("Not fine after all" if is_fine else "Mark as fine", lambda: self.mark(item, is_fine=not is_fine))]
 
     def mark_chosen(self) -> None:
@@ -55,11 +57,10 @@ class DigestTab(ItemTab):
 
     def mark(self, item: Item, *, is_fine: bool) -> None:
         """The next open item is chosen in its place."""
-        others = [key for key in self.state.vault_preferences.fine if key not in item.keys]
         at = self.list.currentRow()
-        self.state.prefer_for_vault(fine=(*others, *(item.keys if is_fine else ()))[-_MOST_MARKS:])
+        self.state.dismiss(item.keys, is_dismissed=is_fine)
         self._list_items()
-        if left := self.digest.open_items(set(self.state.vault_preferences.fine)):
+        if left := self.digest.open_items(set(self.state.vault_preferences.dismissed)):
             self.list.setCurrentRow(1 + (min(at - 1, len(left) - 1) if is_fine else left.index(item)))
             self.list.setFocus()
             self.choose(self.list.value)
@@ -83,7 +84,7 @@ class DigestTab(ItemTab):
             self.list.enter() if digest.items and isinstance(self._period.period, Alerted) else self.let_go()
 
     def _list_items(self) -> None:
-        digest, marked = self.digest, set(self.state.vault_preferences.fine)
+        digest, marked = self.digest, set(self.state.vault_preferences.dismissed)
         waiting = digest.open_items(marked)
         folded = [item for item in digest.items if item.kind.is_folded]
         fine = [item for item in digest.items if item not in waiting and item not in folded]

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 
 from pmm_desktop.changes.items import Forgotten, Item
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.words import count
 from pmm_desktop.ui.panels.old_text import save_version
 from pmm_desktop.ui.panels.rows import Choices, Row, span
@@ -33,7 +34,9 @@ class ForgottenTab(ItemTab):
 
     def refresh(self) -> None:
         search = self.search.text()
-        self.connection.ask("forgotten", lambda w: w.forgotten_events(search), then=self._show, otherwise=self.fail)
+        self.connection.ask(
+            "forgotten", Call(features.changes.of_vault.forgotten, search), then=self._show, otherwise=self.fail
+        )
 
     def more_choices(self, item: Item) -> Choices:
         return [("Save that version…", lambda: save_version(self, item.place))]

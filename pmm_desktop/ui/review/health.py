@@ -1,25 +1,29 @@
-"""Health: what is wrong with the memory, by rule."""
+"""Health: the findings of the open vault, by rule."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from pmm_desktop.findings.finding import ADVICE, TITLES, Checkup, Finding, Rule
-from pmm_desktop.repair.repairs import AddToIndex, Delete, MendText, RemoveCredential, Restore
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count, shorten
+from pmm_desktop.findings.finding import Checkup, Finding, Fix, Rule, ShowBudget, still_open
+from pmm_desktop.repair.repairs import ForgetAgain, ForgetCredential
+from pmm_desktop.service.calls import Call, features
+from pmm_desktop.text.words import count
 from pmm_desktop.ui.panels.charts import SizeChart
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.detail import Body, Detail, compared
-from pmm_desktop.ui.review.finding_text import in_context, quoted, statements
+from pmm_desktop.ui.review.finding_text import in_context
 from pmm_desktop.ui.review.tab import Tab
 from pmm_desktop.ui.state import ReviewTab, WindowState
 from pmm_desktop.ui.widgets import STRETCH, column, flat_button, label, row
 
-#: Of one rule: before the user asks for more, and after.
-_FIRST_OF_A_RULE, _MOST_OF_A_RULE = 5, 60
-_LONGEST_QUOTE = 58
+#: How many findings of one rule are listed at first.
+_FIRST_OF_A_RULE = 5
+#: How many are listed once the user has asked for more.
+_MOST_OF_A_RULE = 60
 
 
 class HealthTab(Tab):
@@ -28,33 +32,35 @@ class HealthTab(Tab):
 
     def __init__(self, state: WindowState, repairer: Repairer) -> None:
         super().__init__(state, repairer)
-        self._checkup = Checkup([], [])
+        self._checkup = Checkup()
         self._unfolded: set[Rule] = set()
         self.chart = SizeChart()
         self.summary = label("", "quiet", wraps=False)
-        menu = QMenu(self)
-        self.switches = {rule: menu.addAction(title) for rule, title in TITLES.items()}
-        for rule, switch in self.switches.items():
-            switch.setCheckable(True)
-            switch.triggered.connect(lambda is_on, rule=rule: self.mute(rule, not is_on))
+        self._menu = QMenu(self)
+        self.undismiss = self._menu.addAction("Show dismissed findings again", self._show_dismissed_again)
+        self._menu.addSeparator()
+        #: By the id of its rule. They are added when the first checkup names the rules.
+        self.switches: dict[str, QAction] = {}
         rules = flat_button("Rules ▾", "Choose which rules are checked", lambda: None)
-        rules.setMenu(menu)
+        rules.setMenu(self._menu)
         rules.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        tools = row(self.summary, STRETCH, rules)
-        self.setLayout(column(column(self.chart, tools, margin=8), self.list, spacing=0))
+        self.setLayout(column(column(self.chart, row(self.summary, STRETCH, rules), margin=8), self.list, spacing=0))
         self.list.confirmed.connect(self._unfold)
 
     def reset(self) -> None:
         self._unfolded = set()
-        self._show(Checkup([], []))
+        self._show(Checkup())
+        self.chart.show_sizes([])
         self.summary.clear()
         self.show_rows([], "Checking…")
 
     def refresh(self) -> None:
-        self.connection.ask("health", lambda w: w.checkup(), then=self._show, otherwise=self.fail)
+        sizes = Call(features.changes.of_vault.size_over_time)
+        self.connection.ask("sizes", sizes, then=self.chart.show_sizes, otherwise=lambda _: None)
+        self.connection.ask("health", Call(features.findings.of_vault.checkup), then=self._show, otherwise=self.fail)
 
-    def mute(self, rule: Rule, is_muted: bool) -> None:
-        muted = set(self.state.vault_preferences.muted_rules) - {rule} | ({rule.value} if is_muted else set())
+    def mute(self, rule: str, is_muted: bool) -> None:
+        muted = set(self.state.vault_preferences.muted_rules) - {rule} | ({rule} if is_muted else set())
         self.state.prefer_for_vault(muted_rules=tuple(sorted(muted)))
         self._list_findings()
 
@@ -65,57 +71,50 @@ class HealthTab(Tab):
     def choices(self, value: object) -> Choices:
         if not isinstance(value, Finding):
             return []
-        return [*self._remedies(value), (f"Mute “{TITLES[value.rule]}”", lambda: self.mute(value.rule, True))]
+        mute = f"Mute “{self._checkup.rules[value.rule].title}”", partial(self.mute, value.rule, True)
+        return [*self._decisions(value), mute]
 
     def show_detail(self, value: object) -> None:
         assert isinstance(value, Finding)
-        finding, place = value, Place(value.file, value.line, value.revision)
+        finding, path, advice = value, value.place.path, self._checkup.rules[value.rule].advice
 
-        def detail(body: Body, restoring: Choices | None = None) -> Detail:
-            title = f"{finding.file}: {finding.message}" if finding.file else finding.message
-            return Detail(title, ADVICE[finding.rule], body, [*(restoring or ()), *self._remedies(finding)])
+        def detail(body: Body) -> Detail:
+            return Detail(f"{path}: {finding.message}" if path else finding.message, advice, body, choices)
 
-        if finding.step:
-            self.ask_for_detail(
-                lambda w: w.step_comparison(finding.file, finding.step),
-                lambda found: detail(compared(found[0]), self._restoring("Restore what went…", found[1])),
-            )
-        elif finding.change:
-            self.ask_for_detail(
-                lambda w: w.comparison([finding.change]),
-                lambda found: detail(compared(found), self._restoring("Restore…", (finding.change,))),
-            )
-        elif (first := finding.statement) and finding.related:
-            second = finding.related[0]
-            self.ask_for_detail(
-                lambda w: w.texts_compared(quoted(first), quoted(second)),
-                lambda pair: detail(statements(first, second, pair)),
-            )
+        choices = self._decisions(finding)
+        if finding.change:
+            call = Call(features.changes.of_vault.comparison, [finding.change])
+            self.ask_for_detail(call, lambda found: detail(compared(found)))
+        elif finding.step:
+            call = Call(features.changes.of_vault.step_comparison, path, finding.step)
+            self.ask_for_detail(call, lambda found: detail(compared(found)))
         else:
-            self.ask_for_detail(lambda w: w.masked_extract(place), lambda extract: detail(in_context(extract, finding)))
+            read = Call(features.reader.browsing.read_masked, finding.place)
+            self.ask_for_detail(read, lambda extract: detail(in_context(extract, finding)))
 
-    def _restoring(self, title: str, changes: tuple[str, ...]) -> Choices:
-        return [(title, lambda: self.repairer.offer(Restore(changes)))] if changes else []
+    def _decisions(self, finding: Finding) -> Choices:
+        read: Choices = [("Read", lambda: self.state.read(finding.place))] if finding.place.path else []
+        return [*map(self._choice_for, finding.fixes), *read, ("Dismiss", lambda: self._dismiss(finding))]
 
-    def _remedies(self, finding: Finding) -> Choices:
-        offer, text = self.repairer.offer, finding.statement.text if finding.statement else ""
-        place, is_here = Place(finding.file, finding.line, finding.revision, text), not finding.revision
-        remedies: Choices = []
-        match finding.rule:
-            case Rule.DUPLICATE:
-                remedies = [("Remove the duplicate…", lambda: offer(Delete((place,), with_children=False)))]
-            case Rule.UNREACHABLE:
-                remedies = [("Add to the index…", lambda: offer(AddToIndex(finding.file)))]
-            case Rule.NOT_LOADED | Rule.NEAR_LIMIT:
-                remedies = [("Show the budget", lambda: self.state.review(ReviewTab.BUDGET))]
-            case Rule.CREDENTIAL:
-                remedies = [("Remove from the files…", lambda: offer(RemoveCredential(finding.key)))] if is_here else []
-                remedies += [("Forget this text…", lambda: self.repairer.forget(RemoveCredential(finding.key)))]
-            case Rule.FORGOTTEN:
-                remedies = [("Take it out…", lambda: self.repairer.forget(place))]
-            case Rule.DAMAGED if finding.is_mendable:
-                remedies = [("Restore the text…", lambda: offer(MendText(finding.file)))]
-        return [*remedies, ("Read", lambda: self.state.read(place))] if finding.file else remedies
+    def _choice_for(self, fix: Fix) -> tuple[str, Callable[[], object]]:
+        action = fix.action
+        if isinstance(action, ShowBudget):
+            return fix.title, partial(self.state.review, ReviewTab.BUDGET)
+        if isinstance(action, ForgetCredential | ForgetAgain):
+            return f"{fix.title}…", partial(self.repairer.forget, action)
+        return f"{fix.title}…", partial(self.repairer.offer, action)
+
+    def _dismiss(self, finding: Finding) -> None:
+        self._set_dismissed([finding.id], is_dismissed=True)
+        undo = partial(self._set_dismissed, [finding.id], is_dismissed=False)
+        self.state.tell("Dismissed. It comes back if its text changes.", "Undo", undo)
+
+    def _show_dismissed_again(self) -> None:
+        self._set_dismissed([finding.id for finding in self._checkup.findings], is_dismissed=False)
+
+    def _set_dismissed(self, ids: list[str], *, is_dismissed: bool) -> None:
+        self.state.dismiss(ids, is_dismissed=is_dismissed)
+        self._list_findings()
 
     def _unfold(self, value: object) -> None:
         if isinstance(value, Rule):
@@ -127,32 +126,38 @@ class HealthTab(Tab):
 
     def _show(self, checkup: Checkup) -> None:
         self._checkup = checkup
-        self.chart.show_sizes(checkup.sizes)
+        for rule in checkup.rules.values():
+            if rule.id not in self.switches:
+                switch = self.switches[rule.id] = self._menu.addAction(rule.title)
+                switch.setCheckable(True)
+                switch.triggered.connect(lambda is_on, rule=rule: self.mute(rule.id, not is_on))
         self._list_findings()
 
     def _list_findings(self) -> None:
-        preferences = self.state.vault_preferences
+        preferences, checkup = self.state.vault_preferences, self._checkup
         for rule, switch in self.switches.items():
             switch.setChecked(rule not in preferences.muted_rules)
-        findings = [finding for finding in self._checkup.findings if finding.key not in preferences.still_right]
-        shown = [finding for finding in findings if finding.rule not in preferences.muted_rules]
-        hidden = len(findings) - len(shown)
-        self.summary.setText(count(len(shown), "finding") + (f", {hidden:,} muted" if hidden else ""))
-        rows = [row for rule, its in groupby(shown, key=lambda it: it.rule) for row in self._rows(rule, list(its))]
-        self.show_rows(rows, f"{self._checkup.all_clear}\n\nLosses are not counted here: see Forgotten.")
+        shown = still_open(checkup.findings, preferences)
+        muted = sum(finding.rule in preferences.muted_rules for finding in checkup.findings)
+        dismissed = len(checkup.findings) - len(shown) - muted
+        self.undismiss.setEnabled(dismissed > 0)
+        hidden = [f"{number:,} {why}" for number, why in ((muted, "muted"), (dismissed, "dismissed")) if number]
+        self.summary.setText(", ".join([count(len(shown), "finding"), *hidden]))
+        by_rule = groupby(shown, key=lambda finding: checkup.rules[finding.rule])
+        rows = [row for rule, findings in by_rule for row in self._rows(rule, list(findings))]
+        self.show_rows(rows, f"{checkup.all_clear}\n\nLosses are not counted here: see Forgotten.")
 
     def _rows(self, rule: Rule, findings: list[Finding]) -> list[Row]:
         most = _MOST_OF_A_RULE if rule in self._unfolded or len(findings) == _FIRST_OF_A_RULE + 1 else _FIRST_OF_A_RULE
-        rows = [Row(f"<b>{span('warning', TITLES[rule])}</b> {span('quiet', f'{len(findings):,}')}")]
-        rows += map(self._row, findings[:most])
+        rows = [Row(f"<b>{span('warning', rule.title)}</b> {span('quiet', f'{len(findings):,}')}")]
+        rows += map(_row_for, findings[:most])
         if (more := len(findings) - most) > 0 and rule in self._unfolded:
             rows.append(Row(span("small", f"{more:,} more. The command pmm check lists them all.")))
         elif more > 0:
             rows.append(Row(span("moved", f"Show {more:,} more"), rule))
         return rows
 
-    def _row(self, finding: Finding) -> Row:
-        place = span("small", f"{finding.file}:{finding.line}")
-        said = finding.statement.sentence if finding.statement else ""
-        quote = said and f"{span('quiet', f'“{shorten(said, _LONGEST_QUOTE)}”')}<br>"
-        return Row(f"{place}<br>{quote}{span('', finding.message)}", finding)
+
+def _row_for(finding: Finding) -> Row:
+    place = span("small", f"{finding.place.path}:{finding.place.line}")
+    return Row(f"{place}<br>{span('', finding.message)}", finding)

@@ -2,6 +2,7 @@
 
 from pmm_desktop.changes.items import Item, ItemKind
 from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.words import shorten
 from pmm_desktop.ui.panels.rows import Choices, span
 from pmm_desktop.ui.panels.session_text import with_request
@@ -50,7 +51,7 @@ class ItemTab(Tab):
         facts = days_text(value.first_day, value.last_day), value.revision_name, shorten(value.message, 90)
         note = with_request(" · ".join(filter(None, facts)), value.session)
         self.ask_for_detail(
-            lambda w: w.comparison(value.shown, value.size),
+            Call(features.changes.of_vault.comparison, value.shown, value.size),
             lambda found: Detail(value.summary, note, compared(found), self.choices(value)),
         )
         self.state.select(range=value.steps, step=value.steps[1] if value.steps else None)

@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 from PySide6.QtCore import Signal
 
-from pmm_desktop.service.calls import WorkspaceCall
+from pmm_desktop.service.calls import Call
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import Choices, Row, RowList
 from pmm_desktop.ui.repairer import Repairer
@@ -83,7 +83,7 @@ class Tab(Panel):
     def fail(self, reason: str) -> None:
         self.show_rows([], reason)
 
-    def ask_for_detail(self, call: WorkspaceCall[T], describe: Callable[[T], Detail]) -> None:
+    def ask_for_detail(self, call: Call[T], describe: Callable[[T], Detail]) -> None:
         def show(result: T) -> None:
             if self.is_in_sight and self.chosen is chosen:
                 self.detailed.emit(replace(describe(result), is_renewed=chosen is self._renewed))

@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 
-from pmm_desktop.findings.alerts import Alert
 from pmm_desktop.repair.repairs import Repair
+from pmm_desktop.service.calls import Call, features
+from pmm_desktop.storage.alert_log import Alert
 from pmm_desktop.text.place import Place
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.budget import BudgetTab
@@ -66,7 +67,9 @@ class ReviewView(QSplitter):
         self.detail.text.followed.connect(self._follow)
         state.review_changed.connect(self._follow_state)
         state.alert_wanted.connect(
-            lambda number: state.connection.ask("alert", lambda w: w.alert(number), then=self._show_alert)
+            lambda number: state.connection.ask(
+                "alert", Call(features.findings.alerting.alert_numbered, number), then=self._show_alert
+            )
         )
 
     @property

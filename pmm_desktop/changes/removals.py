@@ -1,0 +1,146 @@
+"""Text that left a note, and its fate. Every view of losses is a filter over these removals."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import cached_property
+
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.changes.churn import Lead, is_churn, replaced_leads
+from pmm_desktop.history.changes import Change
+from pmm_desktop.memo import Memo
+from pmm_desktop.problems import Stage
+from pmm_desktop.text.parsing.identity import entry_id
+from pmm_desktop.text.place import Place
+from pmm_desktop.vault.cache import cached
+from pmm_desktop.vault.vault import Vault, repairs
+
+
+class Fate(StrEnum):
+    #: No note has the text, and nothing took its place.
+    LOST = "lost"
+    #: The same text stands in a note today.
+    KEPT = "kept"
+    #: A newer value, wording or heading took its place, or it was a finished task or a passing status.
+    REPLACED = "replaced"
+    #: The agent drops such text on purpose, as when it trims a rolling log.
+    TRIMMED = "trimmed"
+    #: The user took it out through the app.
+    YOURS = "yours"
+
+
+class Removal(Struct, frozen=True, eq=False):
+    """A change that took an entry, or part of one, out of a note."""
+
+    change: Change
+    fates: "Fates"
+
+    @property
+    def entry_id(self) -> int:
+        assert self.change.record.before
+        return self.change.record.before.id
+
+    @property
+    def fate(self) -> Fate:
+        if self.change.expected:
+            return Fate.TRIMMED
+        if self.is_yours:
+            return Fate.YOURS
+        if self.entry_id not in self.fates.last_removals:
+            return Fate.KEPT if self.where else Fate.REPLACED
+        return Fate.REPLACED if self.fates.was_replaced(self.change) else Fate.LOST
+
+    @property
+    def is_yours(self) -> bool:
+        return self.fates.was_taken_out_by_user(self.entry_id)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the text is in no note today, and this is the last time that it was removed."""
+        last = self.fates.last_removals.get(self.entry_id)
+        return last is not None and last.revision.id == self.change.revision.id
+
+    @property
+    def counts_as_loss(self) -> bool:
+        """Whether the digest lists it among the losses, with those that were replaced. No text is read to tell."""
+        return self.is_final and not self.change.expected and not self.is_yours
+
+    @property
+    def where(self) -> Place | None:
+        """A place where the same text stands today."""
+        return self.fates.place_today(self.change)
+
+    @property
+    def role(self) -> Role:
+        """The role of its file. But text that the agent writes to be replaced counts no more than a reference note."""
+        vault, change = self.fates.vault, self.change
+        role = vault.role(change.file)
+        old = change.old_entry if role is Role.LOADED else None
+        return Role.REFERENCE if old and vault.layout.agent.is_passing(change.file, old) else role
+
+
+class Fates:
+    """Judges the removals of one version of a vault. Each fact is looked up only when a removal asks for it."""
+
+    def __init__(self, vault: Vault, recent: list[Change] | None = None) -> None:
+        """With `recent`, all the changes from some time on, no older history is loaded, and only those are judged."""
+        self.vault = vault
+        removed = vault.change_log.forgotten(vault.tree.entry_ids(), vault.documents, recent)
+        #: For each entry that is in no note today, its last removal, by the entry's id. Newest first.
+        self.last_removals = {change.record.before.id: change for change in removed if change.record.before}
+        self._taken_out = vault.entries_taken_out()
+        self._replaced_leads = Memo[int, set[Lead]]()
+
+    def of(self, change: Change) -> Removal:
+        return Removal(change, self)
+
+    def gone(self) -> list[Removal]:
+        """The last removal of each text that is in no note today, newest first."""
+        return list(map(self.of, self.last_removals.values()))
+
+    def was_taken_out_by_user(self, entry: int) -> bool:
+        """False if the agent has written the entry again since the user's repair."""
+        return entry in self._taken_out and self.vault.change_log.last_arrival(entry) <= self._taken_out[entry]
+
+    def was_replaced(self, change: Change) -> bool:
+        old, before = change.old_entry, change.record.before
+        assert old
+        assert before
+        leads = self._replaced_leads.get(before.delta, None, self._find_replaced_leads, change.file, before.delta)
+        return is_churn(change.file, old, self.vault.layout.agent, leads)
+
+    def place_today(self, change: Change) -> Place | None:
+        before, part = change.record.before, change.record.part
+        assert before
+        if before.id in self.last_removals:
+            return None
+        note = self.vault.documents.get(change.file) if part else None
+        holder = next((entry for entry in note.entries if part in entry.text), None) if note else None
+        return Place(change.file, holder.line) if holder else self._places.get(before.id)
+
+    @cached_property
+    def _places(self) -> dict[int, Place]:
+        """A place of each of today's entries, by its id. Where there are several, the one that the agent sees most."""
+        roles = list(Role)
+        notes = sorted(self.vault.documents.values(), key=lambda note: roles.index(note.role), reverse=True)
+        return {entry_id(entry): Place(note.path, entry.line) for note in notes for entry in reversed(note.entries)}
+
+    def _find_replaced_leads(self, path: str, delta: int) -> set[Lead]:
+        entries, note = self.vault.history.deltas.entries(delta), self.vault.documents.get(path)
+        return replaced_leads(entries.removed, entries.added, note.entries if note else ())
+
+
+@cached(Stage.CHANGES, repairs)
+def fates(vault: Vault) -> Fates:
+    """The judge of all of a vault's removals. Changes must be loaded."""
+    return Fates(vault)
+
+
+def gone(vault: Vault) -> list[Removal]:
+    """The last removal of each text that is in no note today, newest first."""
+    return fates(vault).gone()
+
+
+def changes_of(removals: Iterable[Removal]) -> list[Change]:
+    return [removal.change for removal in removals]

@@ -1,0 +1,93 @@
+"""`pmm check`."""
+
+import os
+from collections import Counter
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated
+
+from pmm_desktop.cli import terminal
+from pmm_desktop.cli.command import Json, Option, Output, Tool, Vault, report
+from pmm_desktop.cli.options import AsJson
+from pmm_desktop.cli.running import opened
+from pmm_desktop.findings.finding import Checkup, Finding, Severity, finding_report, still_open
+from pmm_desktop.problems import PmmError, Problem
+
+RuleName = Annotated[str, Option("only the findings of this rule, such as broken-link", "RULE")]
+_FOR_AGENTS = """List what is wrong with memory, gravest first: what is never loaded, damaged, broken or leaked.
+`counts` has the number of findings of each rule."""
+
+
+def _check_all(*, rule: str, json: bool) -> Output:
+    """Each vault is masked with its own credentials. One that can't be read doesn't keep the others from a check."""
+    from pmm_desktop.service.home.listing import Reach, shown_vaults
+    from pmm_desktop.service.home.wording import NO_VAULTS, tidy_path
+
+    outputs: dict[Path, Output] = {}
+    warnings: list[str | Problem] = []
+    has_failed = False
+    for vault in shown_vaults():
+        try:
+            if vault.reach is not Reach.THERE:
+                raise PmmError(vault.reach.trouble)
+            outputs[vault.root] = _masked_check(vault.root, rule=rule, json=json)
+            warnings += [f"{vault.root}: {warning}" for warning in outputs[vault.root].warnings]
+        except PmmError as error:
+            warnings.append(f"{vault.root}: {error}")
+            has_failed |= vault.reach is not Reach.GONE
+    status = 1 if any(output.exit_status for output in outputs.values()) else 2 if has_failed else 0
+    if json:
+        return Output(_all_as_json(outputs), warnings, status)
+    parts = (f"{tidy_path(root)}\n{output.result!s}" for root, output in outputs.items())
+    return Output("\n\n".join(parts) or ("No vault could be read." if warnings else NO_VAULTS), warnings, status)
+
+
+@report(tool=Tool("findings", _FOR_AGENTS, has_limit=True), without_folder=_check_all)
+def check(vault: Vault, *, rule: RuleName = "", json: AsJson = False) -> Output:
+    """Look for what is wrong with the memory."""
+    from pmm_desktop.findings.of_vault import checkup
+    from pmm_desktop.vault.reading_problems import reading_problems
+
+    checked, rule = checkup(vault), rule.strip().lower()
+    findings = still_open(checked.findings, vault.own_preferences)
+    shown = [finding for finding in findings if rule in ("", finding.rule)]
+    warnings: list[str | Problem] = [*reading_problems(vault)]
+    if rule and rule not in checked.rules:
+        warnings.append(f"There is no rule {rule!r}. The rules are {', '.join(checked.rules)}.")
+    if json:
+        rows = [finding_report(finding, checked.rules[finding.rule]) for finding in shown]
+        counts = dict(Counter(finding.rule for finding in findings))
+        return Output({"counts": counts, "findings": rows}, warnings, 1 if shown else 0)
+    if not shown:
+        return Output(f"There are no {rule} findings." if rule else checked.all_clear, warnings)
+    return Output(_text(shown, checked), warnings, 1)
+
+
+def _text(findings: list[Finding], checked: Checkup) -> str:
+    lines = []
+    for rule, of_rule in groupby(findings, key=lambda finding: finding.rule):
+        for finding in of_rule:
+            fix = f": {next(iter(finding.repairs)).lower()}" if finding.repairs else ""
+            lines.append(f"{finding.place.path}:{finding.place.line}: {rule}: {finding.message}  [{finding.id}{fix}]")
+        lines.append(f"  {checked.rules[rule].advice}")
+    return "\n".join(lines)
+
+
+def _masked_check(root: Path, *, rule: str, json: bool) -> Output:
+    from pmm_desktop.vault.masking import masked
+
+    def check_and_mask(vault: Vault) -> Output:
+        output = check(vault, rule=rule, json=json)
+        return masked(vault, Output(output.result, [*vault.loader.problems, *output.warnings], output.exit_status))
+
+    with opened(root) as loader:
+        return terminal.follow(loader.in_slices(check_and_mask))
+
+
+def _all_as_json(outputs: dict[Path, Output]) -> Json:
+    rows, counts = [], Counter[str]()
+    for root, output in outputs.items():
+        assert isinstance(output.result, dict)
+        rows += [{"vault": os.fsencode(root).decode(errors="replace"), **row} for row in output.result["findings"]]
+        counts.update(output.result["counts"])
+    return {"counts": dict(counts), "findings": sorted(rows, key=lambda row: list(Severity).index(row["severity"]))}

@@ -1,0 +1,27 @@
+"""`pmm digest`."""
+
+from pmm_desktop.cli.command import Json, Output, Tool, Vault, report
+from pmm_desktop.cli.mcp_server.bounds import MOST_FILES_OF_A_ROW
+from pmm_desktop.cli.options import AsJson, Since
+from pmm_desktop.cli.running import NO_HISTORY
+
+_FOR_AGENTS = """Tell what mattered in a period, gravest first: losses, reversed rules, changed values and additions.
+Without `since`, the period is the latest week of changes."""
+
+
+def _for_agents(result: Json, _arguments: Json) -> Json:
+    items = result["items"]
+    return {
+        "items": [{**row, "changes": len(row["changes"]), "files": row["files"][:MOST_FILES_OF_A_ROW]} for row in items]
+    }
+
+
+@report(tool=Tool("digest", _FOR_AGENTS, _for_agents))
+def digest(vault: Vault, *, since: Since = "", json: AsJson = False) -> Output:
+    """Say what mattered in a period, by default the latest week."""
+    from pmm_desktop.changes.of_vault import digest_json
+
+    result = digest_json(vault, since)
+    lines = (f"{item['last']}  {item['kind']:8}  {item['summary']}" for item in result["items"])
+    text = "\n".join(lines) or "Nothing changed."
+    return Output(result if json else text, [] if vault.history.log.committed else [NO_HISTORY])

@@ -1,0 +1,81 @@
+"""The same entry, or the same section, twice in one file."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import REMEMBERED, Agent, Role
+from pmm_desktop.files.documents import Document
+from pmm_desktop.text.parsing.entry import SCAFFOLDING, Entry, Kind, Relation
+from pmm_desktop.text.parsing.headings import titles_above
+from pmm_desktop.text.parsing.identity import normalized_text
+from pmm_desktop.text.parsing.outline import end_of, indent_of
+from pmm_desktop.text.words import words
+
+#: Shorter text, such as "Status: done", is repeated on purpose.
+_LEAST_WORDS = 5
+
+
+class Duplicate(Struct, frozen=True):
+    #: The later entry, or the heading of the later section.
+    copy: Entry
+    first_line: int
+    #: The text that the two share, with the headings and lines that it stands under.
+    key: object
+
+
+def duplicates(document: Document, agent: Agent) -> Iterator[Duplicate]:
+    """Only memory is looked at, and in a journal only sections. Skills and drafts repeat themselves on purpose."""
+    is_personal = (
+        agent.is_note_app and document.role is Role.MEMORY and "memory" not in document.path.lower().split("/")
+    )
+    if document.role not in REMEMBERED or is_personal:
+        return
+    entries, repeated = document.entries, set[int]()
+    for first, again in _repeated_sections(entries):
+        if again[0].line not in repeated:
+            yield Duplicate(again[0], first, (titles_above(again[0]), *map(normalized_text, again)))
+        repeated.update(entry.line for entry in again)
+    firsts: dict[object, int] = {}
+    for key, entry in _comparable(entries, document) if document.role is not Role.JOURNAL else ():
+        if entry.line not in repeated and (first := firsts.setdefault(key, entry.line)) != entry.line:
+            yield Duplicate(entry, first, key)
+
+
+def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]]:
+    """The line of a section, and the entries of a later one that is the same. Outer sections come first."""
+    starts: dict[tuple[str, ...], list[int]] = {}
+    for at, entry in enumerate(entries):
+        if entry.kind is Kind.HEADING and entry.headings:
+            starts.setdefault(titles_above(entry), []).append(at)
+    firsts: dict[object, int] = {}
+    for at in sorted(at for same in starts.values() if len(same) > 1 for at in same):
+        section = _section_at(entries, at)
+        texts = tuple(map(normalized_text, section))
+        if len(words(" ".join(texts[1:]))) >= _LEAST_WORDS:
+            first = firsts.setdefault((titles_above(section[0]), texts), section[0].line)
+            if first != section[0].line:
+                yield first, section
+
+
+def _section_at(entries: list[Entry], start: int) -> list[Entry]:
+    return [entry for entry in entries[start : end_of(entries, start)] if entry.kind not in SCAFFOLDING]
+
+
+def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[object, Entry]]:
+    """Entries with keys that are equal if they say the same. A line means what the lines above it make it mean."""
+    lead_in, parents = "", list[Entry]()
+    for entry in entries:
+        while parents and (entry.kind is not Kind.ITEM or indent_of(parents[-1]) >= indent_of(entry)):
+            parents.pop()
+        if isinstance(entry.fact, Relation):
+            yield entry.fact, entry
+        elif entry.fact and document.is_pmm:
+            yield (entry.date, normalized_text(entry)), entry
+        elif entry.kind in (Kind.PARAGRAPH, Kind.ITEM) and len(words(entry.text[:200])) >= _LEAST_WORDS:
+            context = titles_above(entry), lead_in, *(parent.text for parent in parents)
+            yield (context, entry.date, normalized_text(entry)), entry
+        if entry.kind is Kind.ITEM:
+            parents.append(entry)
+        elif entry.kind is Kind.HEADING or entry.text.endswith((":", "：", "**")):
+            lead_in = entry.text

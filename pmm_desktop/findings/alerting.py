@@ -1,0 +1,158 @@
+"""Alerts: the urgent findings about loaded files that are new since the last look."""
+
+from collections import Counter
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from pmm_desktop.agents.agent import REMEMBERED, Role
+from pmm_desktop.findings.check import identified
+from pmm_desktop.findings.checks.lost import lost, lost_since
+from pmm_desktop.findings.checks.not_loaded import not_loaded
+from pmm_desktop.findings.checks.unreadable import unreadable
+from pmm_desktop.findings.finding import Finding, still_open
+from pmm_desktop.history.revision import WORKTREE
+from pmm_desktop.problems import PmmError, Stage
+from pmm_desktop.storage.alert_log import (
+    OLDEST_NEWS_SECONDS,
+    Alert,
+    AlertBaseline,
+    AlertLog,
+    Harm,
+    load_alert_log,
+    save_alert_log,
+    stored_alert,
+)
+from pmm_desktop.storage.folder_mark import mark_of
+from pmm_desktop.vault.vault import Vault
+
+#: A look is timed when its files have been listed, and a save may have come while they were.
+_SLACK_SECONDS = 2
+
+
+def fresh_losses(vault: Vault) -> list[Finding]:
+    """The latest `lost` findings, in any note. The window's banner announces those that it has not seen before."""
+    vault.need(Stage.CHANGES)
+    return still_open(lost.find(vault), vault.own_preferences)
+
+
+def alert_numbered(vault: Vault, number: int) -> Alert | None:
+    return stored_alert(vault.id, number)
+
+
+def begin_alerts(vault: Vault) -> AlertLog:
+    """The vault's alert log. A vault that was never watched gets one now, so what was wrong before is no news."""
+    if not (log := load_alert_log(vault.id)):
+        baseline = _baseline(vault, [], ())
+        save_alert_log(vault.id, log := AlertLog(baseline, int(baseline.time)))
+    return log
+
+
+def next_alert(vault: Vault) -> Alert | None:
+    """An alert of the findings that no earlier call has met, or None if there are none."""
+    if _is_unchanged(vault):
+        return None
+    vault.need(Stage.CHANGES)
+    log = begin_alerts(vault)
+    if vault.listing.files and not vault.root.exists():  # It left while it was being read, and only seems empty.
+        return None
+    last, losses = log.baseline, _losses_that_matter(vault, log)
+    now = replace(_baseline(vault, losses, last.loaded), stamp=vault.stamp_of(Stage.CHANGES))
+    newly_cut = tuple(path for path in now.harm.cut if path not in last.harm.cut)
+    news = Harm(
+        lost=_by_entry(_new_losses(vault, losses, log)),
+        cut=newly_cut if newly_cut and _agent_saved_last(vault, last) else (),
+        unreadable=tuple(path for path in now.harm.unreadable if path in last.loaded),
+    )
+    committed = {loss.change: loss.time for loss in losses if _is_committed(vault, loss)}
+    save_alert_log(vault.id, log := log.after(now, news, committed))
+    return log.alerts[-1] if news else None
+
+
+def _is_unchanged(vault: Vault) -> bool:
+    """Whether nothing can have happened since the last call. No file is read to tell."""
+    if not (log := load_alert_log(vault.id)):
+        return False
+    stamp = vault.stamp_of(Stage.CHANGES)
+    return vault.listing.is_unmounted or (bool(stamp) and stamp == log.baseline.stamp)
+
+
+def _baseline(vault: Vault, losses: list[Finding], loaded_before: tuple[str, ...]) -> AlertBaseline:
+    preferences = vault.own_preferences
+    cut = tuple(finding.place.path for finding in still_open(not_loaded.find(vault), preferences))
+    refused = [finding.place.path for finding in still_open(unreadable.find(vault), preferences)]
+    # An unreadable folder is one finding, and an alert names the loaded files in it.
+    inside = [path for path in loaded_before if any(path.startswith(f"{other.rstrip('/')}/") for other in refused)]
+    harm = Harm(_by_entry(losses), cut, tuple(dict.fromkeys([*refused, *inside])))
+    return AlertBaseline(vault.looked_at, _loaded_files(vault), harm, folder=mark_of(vault.root))
+
+
+def _by_entry(losses: list[Finding]) -> dict[int, str]:
+    return {int(loss.key): loss.place.path for loss in losses}
+
+
+def _loaded_files(vault: Vault) -> tuple[str, ...]:
+    return tuple(path for path, note in vault.documents.items() if note.role is Role.LOADED)
+
+
+def _losses_that_matter(vault: Vault, log: AlertLog) -> list[Finding]:
+    """The recent losses from loaded files, and from any note if its whole folder has just been emptied or replaced."""
+    since, last = min(log.oldest_news, int(vault.looked_at) - OLDEST_NEWS_SECONDS), log.baseline
+    losses = still_open(identified(lost.rule.id, lost_since(vault, since)), vault.own_preferences)
+    is_emptied_or_replaced = not vault.documents or last.folder not in (None, mark_of(vault.root))
+    wiped = _wiped_folders({loss.place.path for loss in losses if vault.role(loss.place.path) in REMEMBERED}, vault)
+
+    def matters(loss: Finding) -> bool:
+        path = loss.place.path
+        if vault.role(path) is Role.LOADED or path in last.loaded:
+            return True
+        is_since_last_look = _time_of(vault, loss) >= last.time - _SLACK_SECONDS
+        is_wiped = is_emptied_or_replaced or _top_folder(path) in wiped
+        return is_wiped and is_since_last_look and vault.role(path) is not Role.GENERATED
+
+    return list(filter(matters, losses))
+
+
+def _wiped_folders(with_losses: set[str], vault: Vault) -> set[str]:
+    """The top folders in which several notes have lost text, and no note is left."""
+    notes = Counter(map(_top_folder, with_losses))
+    several = {folder for folder, number in notes.items() if folder and number > 1}
+    return several.difference(map(_top_folder, vault.documents)) if several else set()
+
+
+def _top_folder(path: str) -> str:
+    return path.partition("/")[0] if "/" in path else ""
+
+
+def _new_losses(vault: Vault, losses: list[Finding], log: AlertLog) -> list[Finding]:
+    last, oldest = log.baseline, max(log.oldest_news, vault.own_preferences.seen_time)
+    # An agent that read a file before a restore, and saved it whole afterwards, has lost the same text again.
+    restored = {entry for entry, when in vault.entries_put_in().items() if when >= last.time}
+
+    def is_new(loss: Finding) -> bool:
+        was_met = int(loss.key) in last.harm.lost or (_is_committed(vault, loss) and loss.change in log.committed)
+        return int(loss.key) in restored or (not was_met and _time_of(vault, loss) >= oldest)
+
+    return list(filter(is_new, losses))
+
+
+def _is_committed(vault: Vault, loss: Finding) -> bool:
+    return vault.history.has_commits and loss.step != WORKTREE and loss.step in vault.history.log.step_at
+
+
+def _time_of(vault: Vault, loss: Finding) -> float:
+    """Uncommitted work is dated by the saves of its files. A deleted file has none, so it is dated now."""
+    is_undated = loss.step == WORKTREE and loss.place.path not in vault.documents
+    return vault.looked_at if is_undated else loss.time
+
+
+def _agent_saved_last(vault: Vault, last: AlertBaseline) -> bool:
+    """Whether a loaded file has been saved since the baseline, and the latest such save is no repair of the user's."""
+    saves = ((vault.listing.files[path].stamp.changed_ns / 10**9, path) for path in _loaded_files(vault))
+    saved, path = max(saves, default=(0, ""))
+    for summary in vault.undo_log.summaries():
+        with suppress(PmmError):
+            edits = vault.undo_log.record(summary.write.number).edits if path in summary.paths else ()
+            if any(edit.path == path and edit.after == vault.tree.read(path) for edit in edits):
+                return False
+    return saved >= last.time - _SLACK_SECONDS

@@ -1,0 +1,58 @@
+"""Records that were removed or rewritten in a file that may only grow."""
+
+from pmm_desktop.agents.agent import Retention
+from pmm_desktop.findings.check import Found, check
+from pmm_desktop.findings.finding import Finding, Fix, Severity
+from pmm_desktop.findings.notes import quoted
+from pmm_desktop.problems import Stage
+from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.storage.redaction import FORGOTTEN
+from pmm_desktop.text.markup import COMMENT, title_of, without_marker
+from pmm_desktop.text.parsing.entry import PMM_DIALECTS, RECORDS, Entry, Kind
+from pmm_desktop.text.place import Place
+from pmm_desktop.vault.vault import Vault
+
+
+@check(
+    id="append-only",
+    title="Append-only file changed",
+    severity=Severity.WARNING,
+    rank=30,
+    advice="If it was not meant, restore the old text. Supersede an entry by adding a new one.",
+    needs=(Stage.CHANGES,),
+)
+def append_only(vault: Vault) -> Found:
+    """A decision, lesson, standing instruction or edge that was removed or rewritten and not put back. Adding lines
+    or an attribution is allowed
+    """
+    agent = vault.layout.agent
+    if agent.dialects.isdisjoint(PMM_DIALECTS):
+        return
+    # An entry is reported once, for its last change, and not at all if it is in a note today.
+    settled = vault.tree.entry_ids()
+    for change in reversed(vault.change_log.edits_and_removals()):
+        before, revision = change.record.before, change.revision
+        if not before or change.record.part or before.id in settled:
+            continue
+        if agent.retention(before.path) is not Retention.APPEND_ONLY:
+            continue
+        old, new = change.old_entry, change.new_entry
+        if not old or old.kind not in (*RECORDS, Kind.RELATIONSHIP) or (new and _only_adds(old, new)):
+            continue
+        if FORGOTTEN in old.text:  # The user had it taken out.
+            continue
+        settled.add(before.id)
+        yield Finding(
+            Place(change.file, change.record.line, revision.id if new else revision.base),
+            f"{quoted(old.text)} was {'rewritten' if new else 'removed'} on {revision.day} ({revision.name}).",
+            key=str(before.id),
+            fixes=(Fix("Restore", Restore((change.id,))),),
+            change=change.id,
+            time=revision.timestamp,
+        )
+
+
+def _only_adds(before: Entry, after: Entry) -> bool:
+    """Whether an edit only added lines, line breaks, an attribution or a comment, and left the record standing."""
+    said = (title_of(without_marker(line)) for line in COMMENT.sub("", before.text).split("\n")[1:])
+    return before.fact == after.fact and all(line in title_of(after.text) for line in said)

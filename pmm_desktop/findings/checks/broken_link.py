@@ -1,0 +1,131 @@
+"""Links and paths that lead nowhere."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import Role, is_stock
+from pmm_desktop.files.documents import Document, names_by_path
+from pmm_desktop.findings.check import Found, check
+from pmm_desktop.findings.finding import Finding, Severity
+from pmm_desktop.findings.notes import CHECKING, checked_notes
+from pmm_desktop.problems import Stage
+from pmm_desktop.text.parsing.declared_names import Names
+from pmm_desktop.text.parsing.entry import Entry, Link, LinkStyle
+from pmm_desktop.text.place import Place
+from pmm_desktop.vault.cache import Slices, stored
+from pmm_desktop.vault.vault import Vault, git_index
+
+
+class _Suspect(Struct, frozen=True):
+    """A link that leads to no note. It is broken unless its target is some other file on disk."""
+
+    finding: Finding
+    #: The target as it is written, and as a path from the top of the vault.
+    target: str
+    path: str
+    #: If set, the text is meant as a path only where this folder exists.
+    required_folder: str = ""
+
+
+# It needs nothing, and so runs every time: a file that is no note can come and go without the vault changing.
+@check(
+    id="broken-link",
+    title="Broken links",
+    severity=Severity.WARNING,
+    rank=60,
+    advice="Correct the link or remove it.",
+    needs=(),
+)
+def broken_link(vault: Vault) -> Found:
+    """A link to a `.md` file that isn't there or to a note that was deleted, and in a loaded file a path such as
+    `plans/trip.md` that is in neither the vault nor its project. Concept names, journals, skills and templates are
+    exempt
+    """
+    work_folder = vault.layout.agent.work_folder(vault.root) or vault.root
+    for suspect in _suspects(vault):
+        is_meant = not suspect.required_folder or os.path.isdir(vault.root / suspect.required_folder)
+        locations = vault.root / suspect.path, vault.root / suspect.target, work_folder / suspect.target
+        if is_meant and not any(map(os.path.lexists, locations)):
+            yield suspect.finding
+
+
+@stored(Stage.HISTORY, git_index)
+def _suspects(vault: Vault) -> Slices[list[_Suspect]]:
+    links, suspects = _Links(vault), list[_Suspect]()
+    for note in checked_notes(vault).values():
+        # A journal speaks of its own day, and the links of a skill or a template are examples.
+        if not note.date and not is_stock(note.path):
+            suspects += links.suspects_in(note)
+            yield CHECKING
+    return suspects
+
+
+class _Links:
+    def __init__(self, vault: Vault) -> None:
+        layout, history = vault.layout, vault.history
+        self._vault = vault
+        #: The paths of all the project's files, if it is in git.
+        self._tracked = history.git.repository.tracked_paths() if history.git else []
+        self._now = layout.resolver(names_by_path(vault.documents))
+        self._once = layout.resolver(dict.fromkeys(history.log.paths - vault.documents.keys(), Names()))
+        self._work_folder = layout.agent.work_folder(layout.root)
+
+    def suspects_in(self, note: Document) -> Iterator[_Suspect]:
+        reported = set[Link]()
+        for entry in note.entries:
+            for link in entry.links:
+                if link not in reported and (suspect := self._suspect(link, entry, note)):
+                    yield suspect
+                    if not suspect.required_folder:
+                        reported.add(link)
+
+    def _suspect(self, link: Link, entry: Entry, note: Document) -> _Suspect | None:
+        """A wikilink to nothing is a concept, unless it is written as a file or such a file once existed."""
+        source, target, text = note.path, link.target, entry.text
+        is_mention = link.style is LinkStyle.MENTION
+        if link.style is LinkStyle.NAME or (is_mention and note.role is not Role.LOADED):
+            return None
+        if self._now.candidates(link, source):
+            return None
+        was_there, required_folder = bool(self._once.candidates(link, source)), ""
+        if is_mention:
+            target = target if f"`{target}`" in text else target.rpartition(" ")[2]
+            is_meant, required_folder = self._is_pointer(target, text, was_there=was_there)
+        elif link.style is LinkStyle.MEMORY:
+            is_meant = was_there or f"`mem:{target}`" in text
+        else:
+            is_meant = was_there or target.lower().endswith(".md")
+        if not is_meant or not (path := self._path_to_check(target, source)):
+            return None
+        line = entry.line + text.count("\n", 0, max(0, text.find(link.target)))
+        fate = "no longer exists" if was_there else "doesn't exist"
+        message = f"It {'points' if is_mention else 'links'} to {target}, which {fate}."
+        return _Suspect(Finding(Place(source, line), message, key=f"{source} {target}"), target, path, required_folder)
+
+    def _is_pointer(self, target: str, text: str, *, was_there: bool) -> tuple[bool, str]:
+        """Whether a file's name in running text is a path to check, and the folder that must exist for that, if any."""
+        is_set_off = f"`{target}`" in text or f"@{target}" in text
+        top, slash, _ = target.removeprefix("./").partition("/")
+        if not slash:  # It may be any project's file, or a start-up file that comes and goes.
+            return was_there and is_set_off and not self._vault.layout.agent.is_loaded(target), ""
+        # Skills are installed in several places, and `source=notes/a.md` says where a line came from.
+        if is_stock(target) or f"={target}" in text:
+            return False, ""
+        if was_there:
+            return True, ""
+        is_in_the_project = is_set_off and self._work_folder is not None
+        is_certain = is_in_the_project and not any(path.endswith(f"/{target}") for path in self._tracked)
+        return True, "" if is_certain else top
+
+    def _path_to_check(self, target: str, source: str) -> str:
+        """A target's path in the vault. Empty if it leaves the vault, or is a file that is never read."""
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
+        if path.startswith(("../", "/")) or target.startswith("~") or any(mark in path for mark in "{<$*\0:"):
+            return ""
+        file, vault = path if path.lower().endswith(".md") else f"{path}.md", self._vault
+        if vault.protection.protects(file) or vault.listing.is_unread(file):
+            return ""
+        return path

@@ -1,0 +1,55 @@
+"""Credentials in the notes or in history. A finding says where one is and who else may have it, never its value."""
+
+from pmm_desktop.findings.check import Found, check
+from pmm_desktop.findings.finding import Finding, Fix, Severity
+from pmm_desktop.history.revision import RevisionKind
+from pmm_desktop.problems import Stage
+from pmm_desktop.repair.repairs import ForgetCredential, RemoveCredential
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import count
+from pmm_desktop.vault.credential_search import Credential, FileLine
+from pmm_desktop.vault.masking import credentials_in, scanner_version
+from pmm_desktop.vault.vault import Vault, every_branch
+
+
+@check(
+    id="credential",
+    title="Credentials",
+    severity=Severity.URGENT,
+    rank=20,
+    advice="Revoke it and issue another. Keep that out of memory, in secrets.md or the environment.",
+    needs=(Stage.HISTORY, every_branch, scanner_version),
+)
+def credential(vault: Vault) -> Found:
+    """What looks like [a key, token or password](credentials.md), now or in history"""
+    for found in sorted(credentials_in(vault), key=lambda found: not found.now):
+        place, *others = found.now or [found.then]
+        also = f", as {'does' if len(others) == 1 else 'do'} {count(len(others), 'other file')}" if others else ""
+        removal = [Fix("Remove from the files", RemoveCredential(found.key))] if _is_in_a_note(found) else []
+        yield Finding(
+            Place(place.file, place.line, found.revision.id if found.revision and not found.now else ""),
+            f"{_holder(found, place)} what looks like a credential ({found.secret.kind}){also}. {_reach(found)}",
+            key=found.key,
+            related=tuple(Place(other.file, other.line) for other in others),
+            fixes=(*removal, Fix("Forget this text", ForgetCredential(found.key))),
+        )
+
+
+def _is_in_a_note(credential: Credential) -> bool:
+    return any(not place.is_in_name for place in credential.now)
+
+
+def _holder(credential: Credential, place: FileLine) -> str:
+    if not place.file:
+        return "A commit message has" if credential.revision else "The name of a folder or of an unread file has"
+    return f"{'Its path' if place.is_in_name else 'It'} {'has' if credential.now else 'had'}"
+
+
+def _reach(credential: Credential) -> str:
+    first = credential.revision
+    if first and first.is_in_git:
+        return f"That was committed on {first.day} ({first.name}), so every clone has it."
+    if credential.now or not first:
+        return "No commit has that."
+    holders = "the app's snapshots" if first.kind is RevisionKind.SNAPSHOT else "the agent's transcripts"
+    return f"No commit has that, but {holders} do."

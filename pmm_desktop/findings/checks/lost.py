@@ -1,0 +1,47 @@
+"""Text that has just been lost. The window's banner and notifications announce these findings."""
+
+from collections.abc import Iterator
+
+from pmm_desktop.changes.removals import Fate, Fates
+from pmm_desktop.findings.check import Found, check
+from pmm_desktop.findings.finding import Finding, Fix, Severity
+from pmm_desktop.history.revision import WORKTREE
+from pmm_desktop.problems import Stage
+from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.storage.alert_log import OLDEST_NEWS_SECONDS
+from pmm_desktop.text.place import Place
+from pmm_desktop.vault.vault import Vault, repairs
+
+
+@check(
+    id="lost",
+    title="Lost text",
+    severity=Severity.URGENT,
+    rank=70,
+    advice="Restore it, unless it was meant to go.",
+    needs=(Stage.CHANGES, repairs),
+    # The digest lists losses, grouped into events. One row for each entry would bury the other findings.
+    is_listed=False,
+)
+def lost(vault: Vault) -> Found:
+    """An entry that left its note in the last day of history, that no note has now, and that nothing replaced"""
+    committed = vault.history.log.committed
+    return lost_since(vault, committed[-1].timestamp - OLDEST_NEWS_SECONDS if committed else 0)
+
+
+def lost_since(vault: Vault, since: int) -> Iterator[Finding]:
+    """A finding for each entry lost from a time on, with the entry's id as its key. No older change is read."""
+    steps = vault.history.log.steps
+    recent = vault.change_log.after(-1, only=lambda step: steps[step].timestamp >= since or steps[step].id == WORKTREE)
+    for removal in Fates(vault, recent).gone():
+        if removal.fate is Fate.LOST:
+            change = removal.change
+            yield Finding(
+                Place(change.file, change.record.line, change.revision.base),
+                f"An entry was removed on {change.revision.day} ({change.revision.name}), and no note has it now.",
+                key=str(removal.entry_id),
+                fixes=(Fix("Restore", Restore((change.id,))),),
+                change=change.id,
+                step=change.revision.id,
+                time=change.revision.timestamp,
+            )

@@ -1,0 +1,31 @@
+"""Lines that are on disk, but past the limit of what the agent loads."""
+
+from pmm_desktop.context.of_vault import unloaded_lines
+from pmm_desktop.findings.check import Found, check
+from pmm_desktop.findings.finding import Finding, Fix, Severity, ShowBudget
+from pmm_desktop.problems import Stage
+from pmm_desktop.text.parsing.identity import short_id
+from pmm_desktop.text.place import Place
+from pmm_desktop.vault.vault import Vault
+
+
+@check(
+    id="not-loaded",
+    title="Never loaded",
+    severity=Severity.URGENT,
+    rank=60,
+    advice="Move detail into files of its own and leave a line that points to each.",
+    needs=(Stage.FILES,),
+)
+def not_loaded(vault: Vault) -> Found:
+    """Lines past the agent's [load limits](settings.md#load-limits). The Reader shades them"""
+    for path, cut in unloaded_lines(vault).items():
+        if not cut.is_meant:
+            lines = f"Lines {cut.first:,}–{cut.last:,} are" if cut.last > cut.first else f"Line {cut.first:,} is"
+            cut_text = "\n".join(vault.text_of(path).split("\n")[cut.first - 1 : cut.last])
+            yield Finding(
+                Place(path, cut.first),
+                f"{lines} never loaded: {cut.reason}.",
+                key=f"{path} {short_id(cut_text)}",
+                fixes=(Fix("Show the budget", ShowBudget()),),
+            )

@@ -1,0 +1,22 @@
+"""A file of secrets that git tracks."""
+
+from pmm_desktop.findings.check import Found, check
+from pmm_desktop.findings.finding import Finding, Severity
+from pmm_desktop.problems import Stage
+from pmm_desktop.text.place import Place
+from pmm_desktop.vault.vault import Vault, git_index
+
+
+@check(
+    id="secrets-tracked",
+    title="secrets.md is in git",
+    severity=Severity.URGENT,
+    rank=10,
+    advice="Run git rm --cached on it, add it to .gitignore, and change the secrets that it held.",
+    needs=(Stage.FILES, git_index),
+)
+def secrets_tracked(vault: Vault) -> Found:
+    """A `secrets.md` in git's index, by name alone"""
+    if git := vault.history.git:
+        for path in git.repository.tracked_secrets(git.repository.tracked_paths()):
+            yield Finding(Place(path, 1), "Git tracks this file, so every clone has it.")

@@ -1,0 +1,37 @@
+"""Memory that is there, and that the app can't read."""
+
+from pmm_desktop.agents.agent import REMEMBERED
+from pmm_desktop.findings.check import Found, check
+from pmm_desktop.findings.finding import Finding, Severity
+from pmm_desktop.problems import Problem, Stage
+from pmm_desktop.text.place import Place
+from pmm_desktop.vault.vault import Vault, git_index
+
+#: A folder that can't be listed is judged by the role that these files would have in it.
+_TYPICAL_FILES = ("MEMORY.md", "note.md")
+
+
+@check(
+    id="unreadable",
+    title="Memory that can't be read",
+    severity=Severity.URGENT,
+    rank=50,
+    advice="Until it can be read, it is not checked, searched or snapshotted.",
+    needs=(Stage.FILES, git_index),
+)
+def unreadable(vault: Vault) -> Found:
+    """A note or a folder of memory that is too large, not permitted, a link out of the vault, a pointer or an unfetched
+    submodule
+    """
+    layout = vault.layout
+    for refusal in refusals(vault):
+        path = refusal.file.rstrip("/")
+        files = [path] if layout.lists(refusal.file) else [f"{path}/{name}" for name in _TYPICAL_FILES]
+        if not REMEMBERED.isdisjoint(map(layout.role, files)):
+            yield Finding(Place(refusal.file, 1), refusal.message)
+
+
+def refusals(vault: Vault) -> list[Problem]:
+    """The files and folders that are there, and that the app can't read."""
+    unfetched = [fault for fault in vault.history.faults if fault.file in vault.listing.empty_folders]
+    return [*vault.listing.refusals, *unfetched]

@@ -1,0 +1,42 @@
+"""Helpers for the checks that look at notes one by one."""
+
+from collections.abc import Callable, Iterable
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.files.documents import Document
+from pmm_desktop.findings.check import Found
+from pmm_desktop.findings.conflict_copies import conflict_copies
+from pmm_desktop.findings.finding import Finding
+from pmm_desktop.problems import Progress, Stage
+from pmm_desktop.text.markup import plain
+from pmm_desktop.text.words import shorten
+from pmm_desktop.vault.cache import cached, cached_per_note
+from pmm_desktop.vault.vault import Vault
+
+_LONGEST_QUOTE = 90
+CHECKING = Progress("Checking")
+
+
+@cached(Stage.FILES)
+def checked_notes(vault: Vault) -> dict[str, Document]:
+    """The notes whose faults are worth reporting, by path.
+
+    A program will write a generated file again, and what is wrong in a conflict copy is wrong in its original.
+    """
+    copies = conflict_copies(vault)
+    notes = vault.documents.items()
+    return {path: note for path, note in notes if note.role is not Role.GENERATED and path not in copies}
+
+
+def in_each_note(vault: Vault, find: Callable[[Vault, Document], Iterable[Finding]]) -> Found:
+    """What `find` finds in each checked note. It runs again only for a note that changed, so it must read no other."""
+    findings_in = vault.results.get(find, None, cached_per_note, lambda vault, note: tuple(find(vault, note)))
+    for note in checked_notes(vault).values():
+        yield from findings_in(vault, note)
+        yield CHECKING
+
+
+def quoted(text: str) -> str:
+    """The start of an entry in quotation marks, for a message."""
+    first_line = text.lstrip("-*# ").partition("\n")[0]
+    return f"“{shorten(plain(first_line), _LONGEST_QUOTE)}”"

@@ -1,0 +1,72 @@
+"""The findings of an open vault, and what the user can do with them by their ids."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from pmm_desktop.credentials.mask import Mask
+from pmm_desktop.findings.check import all_checks
+from pmm_desktop.findings.checks.unreadable import refusals
+from pmm_desktop.findings.finding import Checkup, Finding, still_open
+from pmm_desktop.problems import PmmError, Stage
+from pmm_desktop.repair.repairs import Plan
+from pmm_desktop.storage.preferences import update_preferences
+from pmm_desktop.text.place import Place
+from pmm_desktop.vault.masking import mask_for
+from pmm_desktop.vault.vault import Vault
+
+
+def checkup(vault: Vault) -> Checkup:
+    """Run every listed check whose inputs have changed. Messages and quoted text are masked."""
+    vault.need(Stage.FILES)
+    checks = [check for check in all_checks() if check.rule.is_listed]
+    found = [finding for check in checks for finding in check.find(vault)]
+    mask = mask_for(vault)
+    return Checkup(
+        findings=[_masked(finding, mask) for finding in found] if mask else found,
+        rules={check.rule.id: check.rule for check in checks},
+        unread=len({refusal.file for refusal in refusals(vault)}),
+    )
+
+
+def open_findings(vault: Vault) -> list[Finding]:
+    """The findings that the user has neither dismissed nor muted, gravest first."""
+    return still_open(checkup(vault).findings, vault.own_preferences)
+
+
+def plan_fixes(vault: Vault, ids: Sequence[str]) -> Plan:
+    """One plan that makes the first fix of each of these findings. Nothing is written."""
+    from pmm_desktop.repair.planning import plan  # Listing findings is quicker without importing it.
+
+    findings = _with_ids(vault, ids)
+    if unfixable := next((finding for finding in findings if not finding.repairs), None):
+        advice = checkup(vault).rules[unfixable.rule].advice
+        raise PmmError(f"The {unfixable.rule} finding {unfixable.id} has no fix that can be undone. {advice}")
+    return plan(vault, *(next(iter(finding.repairs.values())) for finding in findings))
+
+
+def dismiss(vault: Vault, ids: Sequence[str], *, is_dismissed: bool = True) -> list[Finding]:
+    """Hide these findings until their text changes, or show them again. Returns them."""
+    findings = _with_ids(vault, ids)
+    keys = [finding.id for finding in findings]
+    vault.preferences = update_preferences(lambda stored: stored.with_dismissed(vault.root, keys, is_dismissed))
+    return findings
+
+
+def _with_ids(vault: Vault, ids: Sequence[str]) -> list[Finding]:
+    by_id = {finding.id: finding for finding in checkup(vault).findings}
+    wanted = dict.fromkeys(id_.strip(" []").lower() for id_ in ids)
+    if unknown := [id_ for id_ in wanted if id_ not in by_id]:
+        raise PmmError(f"No finding has the id {unknown[0]!r}. Its text may have changed; pmm check lists the ids.")
+    return [by_id[id_] for id_ in wanted]
+
+
+def _masked(finding: Finding, mask: Mask) -> Finding:
+    """Paths and fixes stay as they are, since the window opens and repairs files by them. An exit masks those too."""
+
+    def quoted(place: Place) -> Place:
+        return replace(place, text=mask.text(place.text)) if place.text else place
+
+    related = tuple(map(quoted, finding.related))
+    message, key = mask.text(finding.message), mask.text(finding.key)
+    return replace(finding, place=quoted(finding.place), message=message, key=key, related=related)

@@ -1,0 +1,80 @@
+"""An answer as people read it: with the summary of a subject where one is asked about, and rendered."""
+
+from msgspec.structs import replace
+
+from pmm_desktop.problems import Stage
+from pmm_desktop.reader.by_subject import page_of
+from pmm_desktop.search.hits import Answer, Hit, Quotation, Via
+from pmm_desktop.search.of_vault import answer
+from pmm_desktop.search.quotation_html import quotation_html
+from pmm_desktop.search.wording import prose
+from pmm_desktop.subjects.model import Quote, Subject
+from pmm_desktop.subjects.of_vault import find_subjects, last_subjects, subjects_basis
+from pmm_desktop.text.parsing.entry import Kind
+from pmm_desktop.text.words import count
+from pmm_desktop.vault.vault import Vault
+
+#: A first word this short may be an article, as in "the kiln".
+_LONGEST_ARTICLE = 3
+#: How many lines of a subject's page its summary has: from the loaded files, from other notes, and of its story.
+_LOADED, _NOTED, _LATEST = 3, 2, 2
+
+
+def ask(vault: Vault, query: str, limit: int | None, history: bool, *, waits_for_past: bool = True) -> Answer:
+    """Answer a query with at most `limit` hits. `history` also searches deleted text and commit messages."""
+    vault.need(Stage.HISTORY if history and waits_for_past else Stage.FILES)
+    if not vault.loader.is_live and not subjects_basis(vault):
+        find_subjects(vault)  # For their aliases. After the first time, the last ones found will do.
+    found = _with_summary(vault, answer(vault, query, limit, history=history, waits_for_past=waits_for_past))
+    quotations = [replace(quotation, html=quotation_html(quotation)) for quotation in found.quotations]
+    return replace(found, quotations=quotations)
+
+
+def _with_summary(vault: Vault, given: Answer) -> Answer:
+    """For "what do you know about X", if X is a subject."""
+    first, _, rest = (asked := given.subject).partition(" ")
+    names = [asked, rest] if rest and len(first) <= _LONGEST_ARTICLE else [asked]
+    if not asked or not (subject := next(filter(None, map(last_subjects(vault).named, names)), None)):
+        return replace(given, subject="")
+    page = page_of(vault, subject, with_losses=False)
+    quotes = [*filter(None, [subject.quote]), *page.loaded[:_LOADED], *page.noted[:_NOTED]]
+    quotes += [quote for quote in page.story if quote.path][:_LATEST]
+    quotations = list(map(_quotation_of, {quote.text: quote for quote in quotes if quote.path}.values()))
+    if not quotations:
+        return replace(given, subject="")
+    lead = _introduction(subject)
+    text = f"{lead}\n\n{prose(quotations, [], is_found=True)}"
+    return replace(
+        given,
+        text=text,
+        quotations=quotations,
+        context=[],
+        subject=subject.name,
+        lead=lead,
+        found=True,
+        offers_history=False,
+    )
+
+
+def _introduction(subject: Subject) -> str:
+    also = f" (also {', '.join(subject.aliases[:3])})" if subject.aliases else ""
+    days = " to ".join(dict.fromkeys(subject.days[:1] + subject.days[-1:]))
+    when = f", on {count(len(subject.days), 'day')} ({days})" if days else ""
+    return f"{subject.name}{also} is a {subject.kind}. It comes up in {count(len(subject.mentioned_in), 'note')}{when}."
+
+
+def _quotation_of(quote: Quote) -> Quotation:
+    hit = Hit(
+        file=quote.path,
+        line=quote.line,
+        text=quote.text,
+        date=quote.day,
+        attributions=(),
+        via=Via.DIRECT,
+        commit="",
+        kind=Kind.PARAGRAPH,
+        first_line=quote.line,
+        matches=[],
+        is_complete=True,
+    )
+    return Quotation(hit, quote.text)

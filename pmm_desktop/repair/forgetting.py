@@ -1,0 +1,142 @@
+"""Forget a text: find its copies, take them out of the notes, purge the app's stores, and say what git keeps."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pmm_desktop.files.scan import read_bytes
+from pmm_desktop.history.repository import MissingObjectError, Repository
+from pmm_desktop.history.revision import Revision, revision_of
+from pmm_desktop.problems import PmmError, Stage, finish
+from pmm_desktop.repair.draft import Draft
+from pmm_desktop.repair.forgotten_text import forgotten_in
+from pmm_desktop.repair.preview import comparison_of
+from pmm_desktop.repair.purging import purge
+from pmm_desktop.repair.repairs import Copy, ForgetCredential, Forgetting, Plan, ToForget
+from pmm_desktop.repair.taking_out import take_out
+from pmm_desktop.repair.text_pattern import TextPattern
+from pmm_desktop.repair.writing import writer_of
+from pmm_desktop.storage.redaction import FORGOTTEN, Redaction
+from pmm_desktop.text.mending import as_utf8
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import count, first_and_others
+from pmm_desktop.vault.masking import credential_with_key, mask_for
+from pmm_desktop.vault.vault import Vault
+
+
+def plan_forgetting(vault: Vault, subject: ToForget) -> Forgetting:
+    """A text's copies in the notes, the edits that take them out, and what git keeps. Nothing is written."""
+    vault.need(Stage.CHANGES)
+    mask = mask_for(vault)
+    pattern, draft = _pattern_for(vault, subject), Draft(vault.layout, writer_of(vault).read)
+    copies = [copy for path in _notes_with(vault, pattern) for copy in take_out(draft, path, pattern)]
+    in_git = list(_copies_in_git(vault, pattern))
+    return Forgetting(
+        text=pattern.text,
+        quote=mask.text(pattern.text),
+        copies=tuple(copies),
+        plan=Plan("", draft.edits, comparison_of(draft.edits, mask)),
+        spellings_in_git=tuple(dict.fromkeys(copy.text for _, copy in in_git)),
+        remains=tuple(map(mask.text, _remains(vault, pattern, in_git))),
+    )
+
+
+def forget(vault: Vault, forgetting: Forgetting) -> str:
+    """Take a text out of the notes and of all that the app stores, and return a sentence that says what was done.
+
+    If the notes can't be written, nothing is purged.
+    """
+    vault.need(Stage.FILES)
+    loader, copies = vault.loader, forgetting.copies
+    finish(loader.try_snapshot())
+    loader.require_identity()
+    if copies:
+        redaction = vault.layout.redaction.including(copy.text for copy in copies)
+        writer_of(vault, redaction).apply_for_good(forgetting.plan.edits)
+    spellings = [*(copy.text for copy in copies), *forgetting.spellings_in_git]
+    was_stored = purge(loader, TextPattern(forgetting.text), spellings, is_still_read=bool(forgetting.spellings_in_git))
+    if copies:
+        where = first_and_others(*dict.fromkeys(copy.path for copy in copies))
+        return f"Forgot it: {count(len(copies), 'copy', 'copies')} taken out of {where}. The app's stores are purged."
+    if was_stored or spellings:
+        return "Forgot it. No note had it, and it is purged from all that the app stores."
+    return "That text is in no note, and in nothing that the app stores."
+
+
+def _pattern_for(vault: Vault, subject: ToForget) -> TextPattern:
+    if isinstance(subject, ForgetCredential):
+        secret = credential_with_key(vault, subject.key).secret
+        # A password that is also an ordinary word is meant only after the word that led to it.
+        return TextPattern(f"{secret.lead or ''} {secret.value}")
+    return TextPattern(subject if isinstance(subject, str) else _forgotten_at(vault, subject.place))
+
+
+def _forgotten_at(vault: Vault, place: Place) -> str:
+    found = forgotten_in(place.path, vault.tree, vault.layout.redaction) if place.path in vault.documents else {}
+    if not found:
+        raise PmmError(f"{place.path} no longer has text that was forgotten.")
+    return found[min(found, key=lambda line: abs(line - place.line))]
+
+
+def _notes_with(vault: Vault, pattern: TextPattern) -> list[str]:
+    return [path for path in vault.documents if pattern.places_in(_real_text(vault, path))]
+
+
+def _real_text(vault: Vault, path: str) -> str:
+    try:
+        return as_utf8(read_bytes(vault.listing.files[path].location)).decode(errors="surrogateescape")
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise PmmError(f"{path} can't be read: {error.strerror}.") from error
+
+
+def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revision, Copy]]:
+    """With each commit that brought one. A commit message's has no path."""
+    history = vault.history
+    if not history.git:
+        return
+    list(history.read_other_branches())
+    address = history.git.repository.address
+    with closing(replace(address, layout=replace(address.layout, redaction=Redaction())).open()) as repository:
+        for revision, path, text in _texts_that_may_have(pattern, vault, repository):
+            yield from ((revision, Copy(path, 0, 0, text[place])) for place in pattern.places_in(text))
+
+
+def _texts_that_may_have(
+    pattern: TextPattern, vault: Vault, repository: Repository
+) -> Iterator[tuple[Revision, str, str]]:
+    """Every commit's message, and each version that added a line of the text or of what was forgotten before."""
+    history = vault.history
+    for commit in history.git.stored.values() if history.git else ():
+        with suppress(MissingObjectError):
+            yield revision_of(commit), "", repository.message(commit.id)
+    for revision in [*(history.log.committed if history.has_commits else ()), *history.other_branches]:
+        for delta in revision.deltas:
+            added = "\n".join(entry.text for entry in history.deltas.entries(delta.key).added)
+            if delta.new and (FORGOTTEN in added or pattern.has_a_line_in(added)):
+                with suppress(MissingObjectError):
+                    yield revision, delta.path, (repository.read(delta.new) or b"").decode(errors="surrogateescape")
+
+
+def _remains(vault: Vault, pattern: TextPattern, in_git: list[tuple[Revision, Copy]]) -> Iterable[str]:
+    """Where the text stays, out of the app's reach."""
+    if in_git:
+        first = min((revision for revision, _ in in_git), key=lambda revision: revision.timestamp)
+        paths = dict.fromkeys(copy.path for _, copy in in_git)
+        files = [first_and_others(*filter(None, paths))] if any(paths) else []
+        where = " and in ".join([*files, *(["a commit message"] if "" in paths else [])])
+        yield (
+            f"Git still has it, in {where}, since {first.name} of {first.day}. "
+            "It stays there, and in every clone, until that history is rewritten."
+        )
+    elif vault.history.git:
+        yield "No commit has it."
+    if names := [path for path in vault.listing.files if pattern.places_in(Path(path).with_suffix("").as_posix())]:
+        yield f"It is in the name of {first_and_others(*names)}. Rename that yourself."
+    damaged = (problem for problem in vault.tree.problems if problem.is_damage)
+    if unread := dict.fromkeys(problem.file for problem in (*vault.listing.refusals, *damaged)):
+        yield f"{first_and_others(*unread)} can't be read, or not all of it, and may have it."
+    yield "Protected files, backups, the trash and the agent's own logs are not searched, and may have it too."

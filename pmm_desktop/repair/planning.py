@@ -1,0 +1,148 @@
+"""Turn the repairs that the user asks for into one plan: each file's bytes before and after."""
+
+import stat
+from collections.abc import Sequence
+from functools import partial, reduce
+from operator import and_
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.folder import folder_of
+from pmm_desktop.changes.events import grouped
+from pmm_desktop.changes.removals import changes_of, gone
+from pmm_desktop.history.changes import Change
+from pmm_desktop.problems import PmmError, Stage
+from pmm_desktop.repair import editing, indexing, restoring
+from pmm_desktop.repair.draft import Draft
+from pmm_desktop.repair.preview import comparison_of
+from pmm_desktop.repair.repairs import (
+    AddToIndex,
+    Delete,
+    Edit,
+    FileEdit,
+    MendText,
+    MoveSection,
+    Plan,
+    RemoveCredential,
+    Repair,
+    Restore,
+)
+from pmm_desktop.repair.revealing import with_real_text
+from pmm_desktop.repair.writing import writer_of
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.mending import mended
+from pmm_desktop.vault.masking import credential_with_key, mask_for
+from pmm_desktop.vault.vault import Vault
+
+#: A plan with more parts than this is reported by their number.
+_MOST_REPORTS = 3
+
+
+def plan(vault: Vault, *repairs: Repair) -> Plan:
+    """The edits that some repairs would make together, to be previewed, written and undone as one."""
+    vault.need(Stage.CHANGES)
+    mask, draft = mask_for(vault), Draft(vault.layout, writer_of(vault).read)
+    reports = [_make(vault, draft, repair) for repair in _combined(repairs)]
+    edits = tuple(_with_modes(vault, edit, repairs) for edit in with_real_text(draft.edits, vault.layout.redaction))
+    report = ". ".join(reports) if len(reports) <= _MOST_REPORTS else f"Made {len(repairs):,} fixes in {draft.where}"
+    choices = tuple(dict.fromkeys(draft.choices))
+    return Plan(report, edits, comparison_of(edits, mask), _over_the_limit(vault, draft), choices)
+
+
+def _combined(repairs: Sequence[Repair]) -> list[Repair]:
+    """Deletions become one repair and go first, while their line numbers still hold. Restores become one too."""
+    combined: list[Repair] = []
+    deletions = [repair for repair in repairs if isinstance(repair, Delete)]
+    for with_children, alike in grouped(deletions, lambda deletion: deletion.with_children).items():
+        places = dict.fromkeys(place for deletion in alike for place in deletion.places)
+        combined.append(Delete(tuple(places), with_children))
+    if restores := [repair for repair in repairs if isinstance(repair, Restore)]:
+        changes = dict.fromkeys(change for restore in restores for change in restore.changes)
+        combined.append(Restore(tuple(changes), tuple(key for restore in restores for key in restore.answers)))
+    return [*combined, *dict.fromkeys(repair for repair in repairs if not isinstance(repair, Delete | Restore))]
+
+
+def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
+    """Make one repair in the draft, and return a sentence that reports it."""
+    match repair:
+        case Restore(ids, answers):
+            return restoring.restore(draft, _changes(vault, ids), _past(vault), answers)
+        case Edit():
+            return editing.edit(draft, repair)
+        case Delete():
+            return editing.delete(draft, repair)
+        case AddToIndex(path):
+            return indexing.add_to_index(draft, path, _index_for(vault, path))
+        case MoveSection(heading):
+            folder = vault.layout.agent.folder_for_notes(heading.path)
+            return indexing.move_section(draft, heading, folder, partial(_is_free, vault))
+        case RemoveCredential(key):
+            credential = credential_with_key(vault, key)
+            return editing.remove_credential(draft, {place.file: None for place in credential.now}, credential.secret)
+        case MendText(path):
+            draft.put(path, mended(draft.data(path) or b""))
+            return f"Restored the text of {path}"
+
+
+def _with_modes(vault: Vault, edit: FileEdit, repairs: Sequence[Repair]) -> FileEdit:
+    """A new file, and the folders that it needs, are as private as its text was."""
+    if edit.before is not None:
+        return edit
+    sources = [repair.heading.path for repair in repairs if isinstance(repair, MoveSection)] or [edit.path]
+    mode = reduce(and_, (_mode_for(vault, path) for path in sources))
+    missing = (folder for folder in PurePosixPath(edit.path).parents if not (vault.root / folder).exists())
+    # Where a folder's own mode is unknown, whoever may read the note may enter it.
+    usual = mode | (mode & 0o444) >> 2
+    folder_mode = reduce(and_, (vault.store.mode_of(f"{folder}/") or usual for folder in missing), 0o777)
+    return replace(edit, mode=mode, folder_mode=folder_mode | stat.S_IRWXU)
+
+
+def _mode_for(vault: Vault, path: str) -> int:
+    """The one that a note has or last had. Where that is unknown, it is as private as any note near it."""
+    files = vault.listing.files
+    if known := files[path].mode if path in files else vault.store.mode_of(path):
+        return known
+    near = [file for other, file in files.items() if folder_of(other) == folder_of(path)] or files.values()
+    return reduce(and_, (file.mode for file in near), 0o666 if near else 0) | stat.S_IRUSR | stat.S_IWUSR
+
+
+def _over_the_limit(vault: Vault, draft: Draft) -> str:
+    texts = {edit.path: to_text(edit.after or b"") for edit in draft.edits}
+    allowances = vault.layout.agent.allowances(
+        {*vault.documents, *texts}, lambda path: texts[path] if path in texts else vault.text_of(path)
+    )
+    return " ".join(
+        f"Afterwards {path} has {allowance.usage}, and lines {cut.first:,}–{cut.last:,} never reach the agent."
+        for path, allowance in allowances.items()
+        if path in texts and (cut := allowance.unloaded)
+    )
+
+
+def _changes(vault: Vault, ids: tuple[str, ...]) -> list[Change]:
+    changes = vault.change_log.with_ids(wanted := {id_.strip().lower() for id_ in ids})
+    if unknown := sorted(wanted - {change.id for change in changes}):
+        raise PmmError(f"No change has the id {unknown[0]!r}. Its text may be back already; pmm changes lists the ids.")
+    return changes
+
+
+def _past(vault: Vault) -> restoring.Past:
+    lost = grouped(changes_of(gone(vault)), lambda change: (change.revision.id, change.file))
+    return restoring.Past(vault.history, vault.renames.current_name, lost)
+
+
+def _index_for(vault: Vault, path: str) -> str:
+    above = (
+        index for index in filter(vault.layout.agent.is_index, vault.documents) if path.startswith(folder_of(index))
+    )
+    if not (index := max(above, key=len, default="")):
+        raise PmmError(f"There is no index above {path}.")
+    return index
+
+
+def _is_free(vault: Vault, path: str) -> bool:
+    """Whether a new file there would be an ordinary note, on a file system that ignores case too."""
+    is_taken = any(path.lower() == other.lower() for other in vault.listing.files) or (vault.root / path).exists()
+    is_special = vault.layout.role(path) not in (Role.MEMORY, Role.REFERENCE) or vault.layout.agent.is_index(path)
+    return not (is_taken or is_special or vault.protection.protects(path))

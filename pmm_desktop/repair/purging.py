@@ -1,0 +1,94 @@
+"""Purge a text from all that the app stores of a vault, and of the vaults that share files with it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pmm_desktop.history.sessions.store import SessionStore
+from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.problems import PmmError
+from pmm_desktop.repair.text_pattern import TextPattern
+from pmm_desktop.repair.undo_log import UndoLog
+from pmm_desktop.storage.folders import path_of
+from pmm_desktop.storage.index import erase_index
+from pmm_desktop.storage.preferences import load_preferences, update_preferences
+from pmm_desktop.storage.redaction import SHORTEST, marked
+from pmm_desktop.storage.vaults import VaultRecord, known_vaults, save_record
+from pmm_desktop.text.mending import as_utf8
+from pmm_desktop.text.words import words
+from pmm_desktop.vault.loader import Loader
+
+#: A query that shares a word of so many letters with the text may give it away.
+_TELLING_WORD = 5
+
+
+class _Eraser:
+    """Marks the text in stored bytes, and notes whether it met any."""
+
+    def __init__(self) -> None:
+        self.has_met_text = False
+
+    def erase(self, find: Callable[[str], list[slice]], data: bytes) -> bytes:
+        text = as_utf8(data).decode(errors="surrogateescape")
+        if not (places := find(text)):
+            return data
+        self.has_met_text = True
+        for place in reversed(places):
+            text = f"{text[: place.start]}{marked(text[place].encode(errors='replace')).decode()}{text[place.stop :]}"
+        return text.encode(errors="surrogateescape")
+
+
+def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_still_read: bool) -> bool:
+    """Returns whether any store had it.
+
+    A digest of each of its `spellings` is kept, by which it is left out of whatever is read from now on. A short one
+    could be guessed from its digest, so that is kept only if it `is_still_read` from git or the notes.
+    """
+    eraser, failures = _Eraser(), []
+    records = [record for record in known_vaults() if _overlap(path_of(record.uri), loader.root)]
+    loader.close()
+    for record in records:
+        for redact in _redactions(record, pattern, eraser):
+            try:
+                redact()
+            except PmmError as error:  # The other stores must not keep it for that.
+                failures.append(str(error))
+    typed = [pattern.text, *filter(_is_long, pattern.bare_forms)] if spellings or eraser.has_met_text else []
+    kept = [text for text in (*spellings, *typed) if is_still_read or _is_long(text)]
+    for record in records:
+        save_record(replace(record, redaction=record.redaction.including(kept)))
+        erase_index(record.id)
+        _drop_queries(path_of(record.uri), pattern)
+    loader.reopen()
+    if failures:
+        raise PmmError(f"It could not be purged everywhere, so forget it again once this is mended: {failures[0]}")
+    return eraser.has_met_text
+
+
+def _is_long(text: str) -> bool:
+    return len(text.encode(errors="replace")) >= SHORTEST
+
+
+def _overlap(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
+
+
+def _redactions(record: VaultRecord, pattern: TextPattern, eraser: _Eraser) -> list[Callable[[], None]]:
+    in_notes, in_excerpts = (partial(eraser.erase, find) for find in (pattern.places_in, pattern.places_in_excerpt))
+    return [
+        partial(SnapshotStore(record.id, path_of(record.uri)).redact, in_notes),
+        partial(UndoLog(record.id).redact, in_notes),
+        partial(SessionStore(record.id).redact, in_excerpts),
+    ]
+
+
+def _drop_queries(root: Path, pattern: TextPattern) -> None:
+    telling = {word for word in words(pattern.text) if len(word) >= _TELLING_WORD}
+    queries = load_preferences().of(root).recent_queries
+    kept = tuple(
+        query for query in queries if telling.isdisjoint(words(query)) and not pattern.places_in_excerpt(query)
+    )
+    if kept != queries:
+        update_preferences(lambda stored: stored.with_vault(root, recent_queries=kept))

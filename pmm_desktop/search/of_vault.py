@@ -1,0 +1,215 @@
+"""Search an open vault: keep its text indexes and vectors up to date, and ask them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from pmm_desktop.agents.pmm import dialect_named
+from pmm_desktop.files.documents import Document
+from pmm_desktop.history.revision import WORKTREE
+from pmm_desktop.models.catalog import Model, ModelError, installation_stamp, installed_model
+from pmm_desktop.problems import Stage, finish
+from pmm_desktop.search.dating import Dating
+from pmm_desktop.search.hits import Answer
+from pmm_desktop.search.index import TextIndex
+from pmm_desktop.search.later_statements import LaterWord
+from pmm_desktop.search.past import past_basis, past_groups
+from pmm_desktop.search.search import Search
+from pmm_desktop.search.sentences import Sentence
+from pmm_desktop.search.statement import Statement
+from pmm_desktop.search.vectors import erase_vectors
+from pmm_desktop.search.vocabulary import spaced
+from pmm_desktop.storage.index import digest
+from pmm_desktop.subjects.of_vault import last_subjects, subjects_basis
+from pmm_desktop.text.parsing.entry import Entry
+from pmm_desktop.text.place import Place
+from pmm_desktop.text.words import count
+from pmm_desktop.vault.cache import Slices, cached, cached_per_note
+from pmm_desktop.vault.vault import Vault, every_branch
+
+if TYPE_CHECKING:  # It is slow to import, and large.
+    from pmm_desktop.search.meaning import Meaning
+
+#: A script has up to this many new texts encoded before its answer. That takes seconds, not minutes.
+_MOST_ENCODED_ON_DEMAND = 1000
+
+
+def answer(vault: Vault, query: str, limit: int | None, *, history: bool, waits_for_past: bool = True) -> Answer:
+    """Search by words, and by meaning if a model is installed. If the model fails, the answer's note says so.
+
+    Without `waits_for_past`, a question that needs the past before it is indexed gets an answer that `awaits_history`.
+    """
+    ask = _asking(vault, query, limit, history=history, waits_for_past=waits_for_past)
+    try:
+        meaning = _meaning(vault)
+        note = _catch_up(meaning) if meaning and not vault.loader.is_live else ""
+        return replace(ask(meaning=meaning), note=note)
+    except ModelError as error:
+        return replace(ask(), note=f"{error} This search went by words alone.")
+
+
+def answer_by_words(vault: Vault, query: str, limit: int, *, history: bool) -> Answer:
+    """For a search of many vaults. It uses no model, which is slower to load than a vault is to search."""
+    return _asking(vault, query, limit, history=history, waits_for_past=True)()
+
+
+def completions(vault: Vault) -> list[str]:
+    """The filters that the search box offers for this vault."""
+    vault.need(Stage.FILES)
+    files = (dialect_named(path) or (f'"{path}"' if " " in path else path) for path in vault.documents)
+    filters = [*(f"by {name}" for name in sorted(_attributions(vault))), *(f"in {file}" for file in files)]
+    return ["deep", "dump", "since ", "before ", *filters]
+
+
+def present_index(vault: Vault) -> TextIndex:
+    """The text index of today's notes, brought up to date."""
+    vault.need(Stage.FILES)
+    _index_present(vault)
+    finish(_update_present(vault))  # Another process may have changed the index since.
+    return _present(vault)
+
+
+def past_index(vault: Vault) -> TextIndex:
+    """The text index of all that is gone from the notes, on every branch and in the snapshots, brought up to date."""
+    vault.need(Stage.HISTORY)
+    finish(_update_past(vault, _index_past(vault)))  # Another process may have changed the index since.
+    return _past(vault)
+
+
+def encode(vault: Vault, *, in_background: bool = False) -> None:
+    """Encode what is new for search by meaning. If no model is installed, erase the old vectors instead."""
+    vault.need(Stage.FILES)
+    _encode(vault, in_background=in_background)
+
+
+def _asking(
+    vault: Vault, query: str, limit: int | None, *, history: bool, waits_for_past: bool
+) -> Callable[..., Answer]:
+    def past() -> TextIndex | None:
+        is_ready = Stage.HISTORY in vault.loader.reached and _index_past.is_ready(vault)
+        return past_index(vault) if waits_for_past or is_ready else None
+
+    present_index(vault)
+    return partial(_search(vault).ask, query, limit, past, history=history, aliases=_aliases(vault))
+
+
+def _catch_up(meaning: "Meaning") -> str:
+    """Encode a small backlog now. For a large one, return a note that says how to have it encoded."""
+    if meaning.backlog(_MOST_ENCODED_ON_DEMAND + 1) <= _MOST_ENCODED_ON_DEMAND:
+        finish(meaning.encode(in_background=False))
+        return ""
+    left = count(meaning.progress.total - meaning.progress.done, "file")
+    return f"Search by meaning has yet to encode {left}. Run pmm index, or open the vault in the window."
+
+
+@cached()
+def _present(vault: Vault) -> TextIndex:
+    return TextIndex(vault.index, "present")
+
+
+@cached()
+def _past(vault: Vault) -> TextIndex:
+    return TextIndex(vault.index, "past")
+
+
+@cached(Stage.HISTORY)
+def _search(vault: Vault) -> Search:
+    return Search(_present(vault), vault.layout, vault.documents, vault.history.log.paths, vault.config)
+
+
+@cached(Stage.FILES)
+def _index_present(vault: Vault) -> Slices[None]:
+    yield from _update_present(vault)
+
+
+def _update_present(vault: Vault) -> Slices[None]:
+    search = _search(vault)
+    return _present(vault).update(search.basis, search.groups)
+
+
+@cached(Stage.HISTORY, every_branch)
+def _index_past(vault: Vault) -> Slices[str]:
+    """Returns a digest of all that the index was made from."""
+    yield from vault.history.read_between_commits()
+    yield from vault.history.read_other_branches()
+    basis = digest((past_basis(vault.history, vault.tree), sorted(vault.config.inactive)))
+    yield from _update_past(vault, basis)
+    vault.loader.check_snapshots()
+    return basis
+
+
+def _update_past(vault: Vault, basis: str) -> Slices[None]:
+    return _past(vault).update(
+        basis, lambda: past_groups(vault.history, vault.tree.entry_ids(), vault.config.is_active)
+    )
+
+
+@cached(Stage.FILES, lambda _: installation_stamp())
+def _encode(vault: Vault, *, in_background: bool) -> Slices[None]:
+    if meaning := _meaning(vault):
+        yield from meaning.encode(in_background=in_background)
+    else:
+        erase_vectors(vault.index)
+
+
+def _meaning(vault: Vault) -> "Meaning | None":
+    """None if no model is installed. Raises ModelError if the model's record can't be read."""
+    if meaning := _meaning_by(vault, installed_model()):
+        meaning.take_in(_search(vault).documents)
+    return meaning
+
+
+@cached()
+def _meaning_by(vault: Vault, model: Model | None) -> "Meaning | None":
+    if not model:
+        return None
+    from pmm_desktop.search.meaning import Meaning
+
+    return Meaning(vault.index, model)
+
+
+@cached(subjects_basis)
+def _aliases(vault: Vault) -> list[list[str]]:
+    """The names of each subject that has several, with those that the front matter of its own note declares."""
+    names = {spaced(subject.name): list(subject.spellings) for subject in last_subjects(vault).all}
+    for path, document in vault.documents.items():
+        if declared := document.names.declared:
+            names.get(spaced(PurePosixPath(path).stem), []).extend(declared)
+    distinct = (list(dict.fromkeys(filter(None, map(spaced, spellings)))) for spellings in names.values())
+    return [spellings for spellings in distinct if len(spellings) > 1]
+
+
+def _attributions(vault: Vault) -> set[str]:
+    return set[str]().union(*(_attributions_in(vault, note) for note in vault.documents.values()))
+
+
+@cached_per_note
+def _attributions_in(_vault: Vault, note: Document) -> tuple[str, ...]:
+    return tuple({name for entry in note.entries for name in entry.attributions})
+
+
+def later_statements(vault: Vault, place: Place) -> list[Statement]:
+    """Up to three later statements on the same matter as an entry, whether or not they contradict it."""
+    vault.need(Stage.CHANGES)
+    index, revision = present_index(vault), "" if place.revision == WORKTREE else place.revision
+    entries = None if vault.protection.protects(place.path) else vault.entries_at(place.path, revision)
+    if not (entry := _entry_at(entries or [], place)):
+        return []
+    dating = _dating(vault)
+    written = dating.of(Sentence(place.path, entry, 0, entry.text), revision)
+    with index.reading():
+        return LaterWord(index, vault.documents, dating, vault.tree.read).on(entry, written)
+
+
+@cached(Stage.CHANGES)
+def _dating(vault: Vault) -> Dating:
+    return Dating(vault.documents, vault.history.log, vault.change_log)
+
+
+def _entry_at(entries: list[Entry], place: Place) -> Entry | None:
+    at_line = [entry for entry in entries if entry.line <= place.line <= entry.last_line]
+    with_text = (entry for entry in (*at_line, *entries) if entry.text == place.text)
+    return next(with_text, at_line[0] if at_line else None)

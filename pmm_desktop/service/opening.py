@@ -1,0 +1,19 @@
+"""Open a vault, for the worker, a command or a script."""
+
+from pathlib import Path
+
+from pmm_desktop.files.inspection import Inspection
+from pmm_desktop.repair.undo_log import UndoLog
+from pmm_desktop.repair.writer import Writer
+from pmm_desktop.storage.vaults import VaultRecord
+from pmm_desktop.vault.loader import Loader
+from pmm_desktop.vault.transcripts import TranscriptChoice
+
+
+def open_vault(root: Path, transcripts: Path | None = None, *, is_live: bool = False) -> Loader:
+    """The agent's transcripts are read below `transcripts` if that is given, and otherwise as the preferences say."""
+    return Loader(root, TranscriptChoice(transcripts), _recover, is_live=is_live)
+
+
+def _recover(found: Inspection, record: VaultRecord) -> bool:
+    return Writer(found.layout, found.protection, found.listing, UndoLog(record.id)).recover()

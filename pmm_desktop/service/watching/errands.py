@@ -1,0 +1,24 @@
+"""The two calls that watching makes on a vault, each in a worker."""
+
+from pmm_desktop.files.folders import Upkeep
+from pmm_desktop.findings.alerting import begin_alerts, next_alert
+from pmm_desktop.problems import Stage, finish
+from pmm_desktop.service.home.cards import card
+from pmm_desktop.storage.alert_log import Alert
+from pmm_desktop.vault.masking import masked
+from pmm_desktop.vault.vault import Vault
+
+
+def keep_up(vault: Vault) -> Upkeep:
+    """Record a snapshot and read new transcripts, as far as the user allows. This is quick: it reads no history."""
+    vault.need(Stage.FILES)
+    finish(vault.loader.try_snapshot())
+    begin_alerts(vault)
+    return Upkeep(vault.layout.name, vault.watched_folders(), [*vault.failures.values(), *vault.transcripts.problems])
+
+
+def judge(vault: Vault) -> Alert | None:
+    """Renew the vault's card, and return the alert that is due, if any, masked for a notification."""
+    card(vault)
+    alert = next_alert(vault)
+    return alert and masked(vault, alert)

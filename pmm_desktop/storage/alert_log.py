@@ -1,0 +1,115 @@
+"""What the user is notified of, and the record of what they have been told. It has no text of the vault's."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.storage.folder_mark import FolderMark
+from pmm_desktop.storage.folders import cache_folder, make_private
+from pmm_desktop.text.words import count, first_and_others
+
+#: What comes so soon after an alert is part of the same burst, and brings that alert up to date.
+BURST_SECONDS = 120
+_MOST_ALERTS = 20
+#: A loss that comes to light is news only if it is dated at most this long before the last look. A checkout, or a
+#: transcript that comes late, brings older ones.
+OLDEST_NEWS_SECONDS = 86_400
+
+
+class Harm(Struct, frozen=True):
+    """The `lost`, `not-loaded` and `unreadable` findings that an alert is about, without their text."""
+
+    #: By its id, the file of each entry that was lost.
+    lost: dict[int, str] = {}
+    #: The files that are over their limits.
+    cut: tuple[str, ...] = ()
+    #: The files that are there, and can't be read.
+    unreadable: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.lost or self.cut or self.unreadable)
+
+    def __str__(self) -> str:
+        parts = []
+        if files := list(dict.fromkeys(self.lost.values())):
+            parts.append(f"{first_and_others(*files)} lost {count(len(self.lost), 'entry', 'entries')}.")
+        if self.cut:
+            passed = "their limits" if self.cut[1:] else "its limit"
+            parts.append(f"{first_and_others(*self.cut)} passed {passed}, so the agent no longer loads all the text.")
+        if self.unreadable:
+            parts.append(f"{first_and_others(*self.unreadable)} can no longer be read.")
+        return " ".join(parts)
+
+
+class Alert(Struct, frozen=True):
+    #: When it was first given, which names it, and when it was last added to.
+    number: int
+    latest: int
+    harm: Harm
+
+
+class AlertBaseline(Struct, frozen=True):
+    """The vault's state at the last check for alerts."""
+
+    time: float
+    #: The files that were loaded. Without its index, a vault may no longer be known for its agent's.
+    loaded: tuple[str, ...]
+    #: The findings that were recent enough to be news, whether or not they were announced.
+    harm: Harm
+    #: A digest of the vault's files and history.
+    stamp: str = ""
+    #: Tells when another folder has taken the vault's place.
+    folder: FolderMark | None = None
+
+
+class AlertLog(Struct, frozen=True):
+    baseline: AlertBaseline
+    #: The time before which a loss is no news.
+    oldest_news: int
+    #: The recent losses that commits made, by their changes' ids, with their times. A checkout hides them for a while.
+    committed: dict[str, int] = {}
+    alerts: tuple[Alert, ...] = ()
+
+    def after(self, look: AlertBaseline, news: Harm, committed: dict[str, int]) -> "AlertLog":
+        alerts, now, standing = list(self.alerts), int(look.time), look.harm
+        if news and alerts and now - alerts[-1].latest < BURST_SECONDS:
+            last = alerts.pop()
+            lost = {entry: file for entry, file in last.harm.lost.items() if entry in standing.lost} | news.lost
+            cut = tuple(file for file in standing.cut if file in (*last.harm.cut, *news.cut))
+            told = (*last.harm.unreadable, *news.unreadable)
+            unreadable = tuple(file for file in standing.unreadable if file in told)
+            alerts.append(Alert(last.number, now, Harm(lost, cut, unreadable)))
+        elif news:
+            alerts.append(Alert(now, now, news))
+        oldest = now - OLDEST_NEWS_SECONDS
+        recent = {change: when for change, when in (self.committed | committed).items() if when >= oldest}
+        return AlertLog(look, oldest, recent, tuple(alerts[-_MOST_ALERTS:]))
+
+
+def load_alert_log(vault_id: str) -> AlertLog | None:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.msgpack.decode(alert_log_path(vault_id).read_bytes(), type=AlertLog)
+    return None
+
+
+def stored_alert(vault_id: str, number: int) -> Alert | None:
+    log = load_alert_log(vault_id)
+    return next((alert for alert in (log.alerts if log else ()) if alert.number == number), None)
+
+
+def save_alert_log(vault_id: str, log: AlertLog) -> None:
+    path = alert_log_path(vault_id)
+    try:
+        make_private(path.parent)
+    except OSError as error:
+        raise PmmError(f"Can't write to {path.parent}: {error.strerror}.") from error
+    write_atomically(path, msgspec.msgpack.encode(log))
+
+
+def alert_log_path(vault_id: str) -> Path:
+    """It outlasts the index, which may be rebuilt by the very save that loses text."""
+    return cache_folder() / "alerts" / vault_id

@@ -1,0 +1,172 @@
+"""The one way to cache what is worked out from a vault: in memory, in the index, and in slices.
+
+A feature is a plain function whose first argument is the `Vault`. Its decorator declares its inputs, and it runs again
+only when one of them has changed:
+
+    @cached(Stage.HISTORY)
+    def memory_graph(vault: Vault) -> Graph: ...
+
+A slow feature is written as a generator that yields `Progress` and returns its result. Callers still call it like any
+function. The worker can then pause it between two yields, to answer the user first.
+"""
+
+import inspect
+import os
+import time
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from functools import cached_property, update_wrapper, wraps
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, get_args, overload
+
+from pmm_desktop.files.documents import Document
+from pmm_desktop.memo import Memo
+from pmm_desktop.problems import Progress, Stage
+from pmm_desktop.storage.index import CacheTable, digest
+
+if TYPE_CHECKING:
+    from pmm_desktop.vault.vault import Vault
+
+P = ParamSpec("P")
+T = TypeVar("T")
+#: Slow work, done a slice at a time, that gives a T.
+Slices = Generator[Progress, None, T]
+#: A stage stands for all that is read up to it. Any other input is a function that gives a small value to compare.
+Input = Stage | Callable[["Vault"], object]
+#: Work that may be paused runs for about this long at a time.
+_SLICE_SECONDS = 0.02
+
+
+class PausedError(Exception):
+    """A slow feature has had its slice of time. `Loader.in_slices` catches this, and calls `resume` later."""
+
+    def __init__(self, progress: Progress, resume: Callable[["Vault"], object]) -> None:
+        super().__init__(progress.task)
+        self.progress = progress
+        self.resume = resume
+
+
+class Cached(Generic[P, T]):
+    """A feature whose latest result is kept in memory. It loads nothing, so it sees as much as has been read."""
+
+    def __init__(self, function: Callable[..., Any], inputs: tuple[Input, ...]) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self._inputs = inputs
+
+    def __call__(self, vault: "Vault", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        key = self._states(vault), args, kwargs
+        result: T = vault.results.get(self, key, self._compute, vault, key, args, kwargs)
+        return result
+
+    def is_ready(self, vault: "Vault", /, *args: P.args, **kwargs: P.kwargs) -> bool:
+        """Whether a call would be answered from memory."""
+        return vault.results.has(self, (self._states(vault), args, kwargs))
+
+    def _states(self, vault: "Vault") -> list[object]:
+        return [vault.version_of(source) if isinstance(source, Stage) else source(vault) for source in self._inputs]
+
+    def _compute(self, vault: "Vault", key: object, args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
+        if not inspect.isgeneratorfunction(self._function):
+            return self._function(vault, *args, **kwargs)
+        paused_key, work = vault.paused.pop(self, (None, None))
+        if work is None or paused_key != key:
+            work = self._function(vault, *args, **kwargs)
+        deadline = time.monotonic() + _SLICE_SECONDS
+        while True:
+            try:
+                progress = next(work)
+            except StopIteration as end:
+                return end.value
+            if vault.loader.may_pause and time.monotonic() > deadline:
+                vault.paused[self] = key, work
+                raise PausedError(progress, lambda vault: Cached.__call__(self, vault, *args, **kwargs))
+
+
+class Stored(Cached[P, T]):
+    """A feature whose result is also kept in the index, for other processes and later runs.
+
+    A stored result is found without reading the vault. If there is none, the stages among the inputs are loaded.
+    """
+
+    def __call__(self, vault: "Vault", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if vault.transcripts.are_read:  # Only reading them tells whether they have grown.
+            vault.need(Stage.FILES)
+        if (found := self.current(vault, *args, **kwargs)) is not None:
+            return found
+        vault.need(*(source for source in self._inputs if isinstance(source, Stage)))
+        stamp = self._stamp(vault)
+        result = super().__call__(vault, *args, **kwargs)
+        if stamp and vault.has_read_files:
+            self._table(vault).put(repr((args, kwargs)), (stamp, result))
+        return result
+
+    def current(self, vault: "Vault", /, *args: P.args, **kwargs: P.kwargs) -> T | None:
+        """The stored result, if its inputs have not changed since. Nothing is read or worked out."""
+        stamp = self._stamp(vault)
+        row = self._table(vault).get(repr((args, kwargs))) if stamp else None
+        return row[1] if row and row[0] == stamp else None
+
+    def last(self, vault: "Vault", /, *args: P.args, **kwargs: P.kwargs) -> T | None:
+        """The stored result, even if it is out of date."""
+        row = self._table(vault).get(repr((args, kwargs)))
+        return row[1] if row else None
+
+    def _stamp(self, vault: "Vault") -> str:
+        """A digest of the inputs that is the same in every process. Empty if the vault's own can't be trusted yet."""
+        stamps = [vault.stamp_of(source) for source in self._inputs if isinstance(source, Stage)]
+        if not all(stamps):
+            return ""
+        others = [source(vault) for source in self._inputs if not isinstance(source, Stage)]
+        return digest((stamps, others, self._source_stamp))
+
+    def _table(self, vault: "Vault") -> CacheTable[tuple[str, T]]:
+        return CacheTable(vault.index, f"{self._function.__module__}.{self._function.__qualname__}", self._row_type)
+
+    @cached_property
+    def _row_type(self) -> Any:  # noqa: ANN401 - it is made from an annotation.
+        result_type = self._function.__annotations__["return"]
+        if inspect.isgeneratorfunction(self._function):
+            result_type = get_args(result_type)[-1]
+        return tuple[str, result_type]  # type: ignore[valid-type]
+
+    @cached_property
+    def _source_stamp(self) -> int:
+        """Changes when a developer edits the feature's file. The packaged app has no such file, and needs none."""
+        with suppress(OSError):
+            return os.stat(inspect.getfile(inspect.unwrap(self._function))).st_mtime_ns
+        return 0
+
+
+class _CachedDecorator(Protocol):
+    @overload
+    def __call__(self, function: Callable[Concatenate["Vault", P], Slices[T]], /) -> Cached[P, T]: ...
+    @overload
+    def __call__(self, function: Callable[Concatenate["Vault", P], T], /) -> Cached[P, T]: ...
+
+
+class _StoredDecorator(Protocol):
+    @overload
+    def __call__(self, function: Callable[Concatenate["Vault", P], Slices[T]], /) -> Stored[P, T]: ...
+    @overload
+    def __call__(self, function: Callable[Concatenate["Vault", P], T], /) -> Stored[P, T]: ...
+
+
+def cached(*inputs: Input) -> _CachedDecorator:
+    """Keep a feature's latest result in memory. With no inputs, it is made once for each open vault."""
+    return lambda function: Cached(function, inputs)
+
+
+def stored(*inputs: Input) -> _StoredDecorator:
+    """Keep a feature's result in the index too. Its return type must be one that msgspec can decode."""
+    return lambda function: Stored(function, inputs)
+
+
+def cached_per_note(function: Callable[["Vault", Document], T]) -> Callable[["Vault", Document], T]:
+    """Keep in memory a result for each note, until that note's text changes. It must depend on no other note."""
+
+    @wraps(function)
+    def of_note(vault: "Vault", note: Document) -> T:
+        by_path: Memo[str, T] = vault.results.get(function, None, Memo)
+        return by_path.get(note.path, note.blob, function, vault, note)
+
+    return of_note

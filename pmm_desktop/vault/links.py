@@ -1,0 +1,18 @@
+"""Which note a link leads to, today or at an earlier step."""
+
+from pmm_desktop.files.documents import names_by_path
+from pmm_desktop.history.presence import holds
+from pmm_desktop.problems import Stage
+from pmm_desktop.text.parsing.declared_names import Names
+from pmm_desktop.text.parsing.resolve import Resolver
+from pmm_desktop.vault.cache import cached
+from pmm_desktop.vault.vault import Vault
+
+
+@cached(Stage.HISTORY)
+def link_resolver(vault: Vault, step: int | None) -> Resolver:
+    """Resolves links among the notes that existed at `step`, or with None among today's."""
+    log, names = vault.history.log, names_by_path(vault.documents)
+    if step is not None:
+        names = {path: names.get(path, Names()) for path in log.paths if holds(log.file_presence(path), step)}
+    return vault.layout.resolver(names)

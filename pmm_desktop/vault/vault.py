@@ -1,0 +1,307 @@
+"""What has been read of one vault: its notes, settings, transcripts and history."""
+
+import os
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pmm_desktop import __version__
+from pmm_desktop.files.documents import Document
+from pmm_desktop.files.folders import WatchedFolders
+from pmm_desktop.files.inspection import Inspection
+from pmm_desktop.files.settings import Settings, read_settings
+from pmm_desktop.files.working_tree import WorkingTree
+from pmm_desktop.history.change_log import ChangeLog
+from pmm_desktop.history.history import History
+from pmm_desktop.history.renames import Renames
+from pmm_desktop.history.revision import WORKTREE, FileChange, Revision
+from pmm_desktop.history.sessions.model import TranscriptStatus
+from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.memo import Memo
+from pmm_desktop.problems import PmmError, Problem, Progress, Stage
+from pmm_desktop.repair.undo_log import UndoLog
+from pmm_desktop.storage.index import INDEX_VERSION, Index, digest
+from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences
+from pmm_desktop.storage.vaults import VaultRecord
+from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.parsing.entry import Entry
+from pmm_desktop.text.parsing.parser import parse
+from pmm_desktop.vault.transcripts import TranscriptChoice, Transcripts
+
+if TYPE_CHECKING:
+    from pmm_desktop.vault.loader import Loader
+
+T = TypeVar("T")
+
+
+class Heads(Struct, frozen=True):
+    """Where history ended when the vault was last looked at."""
+
+    #: The end of the line of steps.
+    line: str
+    #: The last snapshot. Between two commits, a file can come and go and leave no other trace.
+    snapshot: str
+    branches: list[str]
+
+
+def rules_of(inspection: Inspection, record: VaultRecord) -> str:
+    """A digest of everything that decides which bytes are read, and what they parse to."""
+    layout, hidden = inspection.layout, [(name.path, name.versions) for name in record.earlier_names]
+    parts = (
+        __version__,
+        INDEX_VERSION,
+        layout.root.as_uri(),  # A repository or a config.md above the vault sees it by its path.
+        # Dialects hold in the agent's folders. An agent that has none can gain a folder and keep its index.
+        sorted(layout.agent.dialects),
+        layout.agent.folders if layout.agent.dialects else (),
+        layout.journals,
+        layout.is_code_project,
+        inspection.protection.names,
+        hidden,
+        inspection.listing.environments,
+        layout.redaction,
+    )
+    return digest(parts)[:16]
+
+
+class Vault:
+    """Every feature is a function that takes one of these. It calls `need` first, for the stage that it reads.
+
+    The loader replaces the vault when the rules for reading it change, so no feature keeps hold of one.
+    """
+
+    def __init__(
+        self,
+        loader: "Loader",
+        inspection: Inspection,
+        index: Index,
+        store: SnapshotStore,
+        version: int,
+        choice: TranscriptChoice,
+    ) -> None:
+        record = loader.record
+        self.loader, self.layout, self.index, self.store = loader, inspection.layout, index, store
+        self.id, self.root = record.id, self.layout.root
+        #: The role of a path. It is cached, since a long history asks for it at every change.
+        self.role = cache(self.layout.role)
+        #: Rises whenever something new is read.
+        self.version = version
+        self._stage_versions = dict.fromkeys(Stage, version)
+        #: For `cache.py`: each feature's latest result, and the slow features that are half done.
+        self.results = Memo[object, Any]()
+        self.paused: dict[object, tuple[object, Generator[Progress, None, Any]]] = {}
+        #: By the name of a step, such as "snapshot", why it failed. Loading went on without it.
+        self.failures: dict[str, Problem] = {}
+        #: Whether every file is old enough for its stamp to be trusted.
+        self.is_settled = False
+        self._files_stamp = ""
+        self._states: dict[str, object] = {}
+        self._hidden = {(name.path, blob) for name in record.earlier_names for blob in name.versions}
+        self.tree = WorkingTree(self.layout, index)
+        self.transcripts = Transcripts(self.layout, self.tree, record, choice)
+        self.history = History(self.layout, self.tree, index, store, self.transcripts.store, self.may_read)
+        self.change_log = ChangeLog(self.history, index)
+        self.renames, self.undo_log = Renames(self.history), UndoLog(record.id)
+        self.take_in(inspection)
+
+    @property
+    def documents(self) -> dict[str, Document]:
+        return self.tree.documents
+
+    @property
+    def own_preferences(self) -> VaultPreferences:
+        return self.preferences.of(self.root)
+
+    @property
+    def problems(self) -> list[Problem]:
+        general = [*self.failures.values(), *filter(None, [self.index.problem, self.store.problem])]
+        return general + self.transcripts.problems + self.history.problems + self.listing.problems + self.tree.problems
+
+    @property
+    def transcript_status(self) -> TranscriptStatus:
+        return self.transcripts.status(are_steps=bool(self.history.woven.line) and not self.history.has_commits)
+
+    @property
+    def step_name(self) -> str:
+        """What the user is told that a step of this vault's history is."""
+        if self.history.has_commits:
+            return "commit"
+        return "step" if self.history.woven.line else "snapshot"
+
+    def need(self, *stages: Stage) -> None:
+        """Make sure that these stages are loaded. In the worker, this puts the call off until they are."""
+        self.loader.need(*stages)
+
+    def need_wanted_history(self) -> None:
+        """Load the files, and the history too unless a script has loaded the vault without it."""
+        self.need(Stage.FILES, *self.loader.wanted & {Stage.HISTORY})
+
+    def version_of(self, stage: Stage) -> int:
+        """A number that rises whenever something new is read in this stage, or in one before it."""
+        return max(version for other, version in self._stage_versions.items() if other <= stage)
+
+    def stamp_of(self, stage: Stage) -> str:
+        """A digest of what a stage would read, taken without reading it, and the same in every process.
+
+        It is empty where it can't be trusted: a file was saved a moment ago, or history has a fault that may pass.
+        """
+        if not self.is_settled or (stage > Stage.FILES and any(not fault.file for fault in self.history.faults)):
+            return ""
+        if not self._files_stamp:
+            listed = (*self.listing.files.items(), *self.listing.protected.items())
+            stamps = [(path, file.stamp) for path, file in listed]
+            unread = self.listing.problems, self.listing.empty_folders
+            self._files_stamp = digest((stamps, unread, self.layout.agent, self.layout.name, self.settings))
+        heads = {Stage.FILES: None, Stage.HISTORY: self.heads.line, Stage.CHANGES: self.heads}[stage]
+        return digest((self._files_stamp, self.transcripts.edition, heads))
+
+    def watched_folders(self) -> WatchedFolders:
+        git = self.history.git.repository.folders if self.history.git else []
+        configs = {Path(os.path.realpath(config.location)).parent for config in self.protection.configs}
+        configs |= {location.parent for location in self.consulted if location.suffix != ".md" and location.exists()}
+        outside = sorted(folder for folder in configs if not folder.is_relative_to(self.root))
+        transcripts = [folder for folder in self.transcripts.folders if self.transcripts.are_read and folder.is_dir()]
+        config_files = sorted(location for location in self.consulted if location.suffix != ".md")
+        return WatchedFolders(self.listing.top_folders, git, outside, transcripts, config_files)
+
+    def entries_at(self, path: str, revision: str) -> list[Entry] | None:
+        """Those of a file at a revision or, with none, on disk. None if there is no such file."""
+        if not revision:
+            return self.documents[path].entries if path in self.documents else None
+        data = self.history.read(path, revision)
+        return None if data is None else parse(to_text(data), self.layout.agent.dialect(path))
+
+    def text_of(self, path: str) -> str:
+        """As it is on disk now. Empty if it can't be read."""
+        return to_text(self.tree.read(path) or b"")
+
+    def entries_taken_out(self) -> dict[int, float]:
+        """When the user took each entry out of a file through the app, by the entry's id. Not those put back."""
+        taken_out: dict[int, float] = {}
+        for summary in self.undo_log.summaries():
+            for entry in summary.added:
+                taken_out.pop(entry, None)
+            taken_out |= dict.fromkeys(summary.removed, self.undo_log.written_at(summary.write.number))
+        return taken_out
+
+    def entries_put_in(self) -> dict[int, float]:
+        """By its id, when the user put each entry into a file through the app."""
+        log = self.undo_log
+        return {entry: log.written_at(it.write.number) for it in log.summaries() for entry in it.added}
+
+    def latest_work(self) -> Revision | None:
+        """The step up to which "lately" counts. A repair to a vault that has lain still does not move that."""
+        steps = self.history.log.steps
+        if len(steps) > 1 and steps[-1].id == WORKTREE:
+            repaired = {path for summary in self.undo_log.summaries() for path in summary.paths}
+            return steps[-2 if all(delta.path in repaired for delta in steps[-1].deltas) else -1]
+        return next((step for step in reversed(steps) if not step.is_first_seen), steps[-1]) if steps else None
+
+    def may_read(self, file: FileChange) -> bool:
+        """Whether the version that a change leaves is the vault's, and is protected under no name, now or later."""
+        if file.path.startswith(self.listing.environments):
+            return False
+        return (file.path, file.new) not in self._hidden and not self.protection.protects(file.path)
+
+    def take_in(self, inspection: Inspection) -> None:
+        """Take a later look at the files, with the same rules, and read the settings again."""
+        self.listing, self.protection, self.config = inspection.listing, inspection.protection, inspection.config
+        self.looked_at = time.time()
+        self.recognised, self.consulted = inspection.recognised, inspection.consulted
+        self.settings = self._or_default("settings", lambda: read_settings(self.root), Settings())
+        self.preferences = self._or_default("preferences", load_preferences, Preferences())
+        if self.own_preferences.always_recall:
+            self.config = replace(self.config, recall_automatically=True)
+        self.history.connect()
+        self.note_cap()
+        self.transcripts.take_in(self.own_preferences, self.protection)
+        self._note_heads()
+        self._files_stamp = ""
+        #: False from a new look at the files until they have been read. Until then, results are of the old ones.
+        self.has_read_files = False
+        self.is_settled = all(file.stamp.is_settled for file in self.listing.files.values())
+        self._note(Stage.FILES, "settings", (self.config, self.settings, self.recognised))
+
+    def read_files(self) -> Iterator[Progress]:
+        yield from self.tree.update(self.listing)
+        self._note(Stage.FILES, "files", (self.documents, [*self.listing.problems, *self.tree.problems]))
+        self.has_read_files = True
+
+    def read_transcripts(self) -> Iterator[Progress]:
+        yield from self.transcripts.read()
+        self.history.kept = self.transcripts.kept
+        self._note(Stage.FILES, "transcripts", self.transcripts.kept.edition)
+
+    def read_commits(self) -> Iterator[Progress]:
+        self._note_heads()
+        yield from self.history.read_commits()
+
+    def read_steps(self) -> Iterator[Progress]:
+        yield from self.history.read_steps()
+        self._note(Stage.HISTORY, "history", self.history.log.state)
+
+    def read_changes(self) -> Iterator[Progress]:
+        yield from self.change_log.update()
+        snapshots = self.history.between_commits
+        self._note(Stage.CHANGES, "changes", (self._states.get("history"), snapshots.state, self.history.tips()))
+
+    def record_snapshot(self) -> Generator[Progress, None, str]:
+        if not self.own_preferences.snapshots:
+            raise PmmError("Snapshots are switched off for this vault.")
+        cap = self.preferences.snapshot_cap_mb << 20
+        snapshot = yield from self.store.record(self.tree, self.layout, self.protection, cap)
+        self.history.connect()
+        self.note_cap()
+        return snapshot
+
+    def note_cap(self) -> None:
+        """Keep a failure for as long as the snapshots are over their cap."""
+        self.failures.pop("cap", None)
+        if problem := self.store.cap_problem(self.preferences.snapshot_cap_mb << 20):
+            self.failures["cap"] = problem
+
+    def _or_default(self, name: str, read: Callable[[], T], default: T) -> T:
+        self.failures.pop(name, None)
+        try:
+            return read()
+        except PmmError as error:
+            self.failures[name] = Problem(str(error))
+            return default
+
+    def _note_heads(self) -> None:
+        """Call this before reading, so that a result is never stored under a later state than it was made from."""
+        history = self.history
+        snapshot = history.snapshots.repository.head() if history.snapshots else ""
+        self.heads = Heads(repr(history.heads()), snapshot, history.tips())
+
+    def _note(self, stage: Stage, name: str, state: object) -> None:
+        if name not in self._states or self._states[name] != state:
+            self._states[name] = state
+            self.version += 1
+            self._stage_versions[stage] = self.version
+
+
+def repairs(vault: Vault) -> object:
+    """An input for `cached`: the repairs that the user has made or undone."""
+    return vault.undo_log.stamp()
+
+
+def git_index(vault: Vault) -> object:
+    """An input for `cached`: the list of files that git tracks, which can change with no commit."""
+    with suppress(OSError):
+        return vault.history.git and os.stat(vault.history.git.repository.folders[0] / "index").st_mtime_ns
+    return None
+
+
+def every_branch(vault: Vault) -> object:
+    """An input for `cached`: all branches, snapshots and transcripts, but not the files on disk.
+
+    Other branches are read whenever they are first needed, so their tips count as they are now too.
+    """
+    return vault.heads, vault.history.tips(), repr(vault.history.heads()), vault.transcripts.edition
