@@ -2,6 +2,7 @@
 
 import gc
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox
 
 from pmm_desktop.graph.scene.views import FIRST_VIEW, MemoryView
+from pmm_desktop.service.messages import Refresh
+from pmm_desktop.storage.folders import cache_folder
 from pmm_desktop.ui.application import Application, prepare
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.window import Window
@@ -69,6 +72,34 @@ class Driver:
         self.until(lambda: self.js(f"innerWidth === {self.window.graph.web.width()} && {is_drawn}"))
         return self.settle()
 
+    def look_again(self):
+        """Have the worker read the vault once more, and wait for the result.
+
+        This look replaces the second look that the worker plans after opening a vault. If the files are old (see
+        `Folder.age`), the worker plans no further look, so only its watcher can notice a later change.
+        """
+        connection = self.settle().state.connection
+        earlier_status = connection.status
+        connection.send(Refresh())
+        self.until(lambda: connection.status is not earlier_status)
+        return self.settle()
+
+    def wait_for_stored_positions(self):
+        """Wait until the positions of the nodes on the page have reached the cache on the disk."""
+        positions = self.settle().js("JSON.stringify(graph.arranger.positions(graph.shown.scene))").encode()
+
+        def are_stored():
+            with suppress(FileNotFoundError):  # A temporary file was renamed after it was listed.
+                return any(positions in file.read_bytes() for file in cache_folder().glob("positions/*"))
+
+        self.until(are_stored)
+
+    def wait_for_replies(self):
+        """Handle the window's pending events, and wait until the worker has replied to every call."""
+        QApplication.processEvents()
+        connection = self.state.connection
+        self.until(lambda: not (connection.client and connection.client.is_waiting))
+
     def act(self, name):
         action = self.window.menus.actions[name]
         assert action.isEnabled()
@@ -117,10 +148,12 @@ class Driver:
         QTest.mouseClick(self.surface, LEFT, PLAIN, point)
 
     def drag(self, start, end):
+        self.js("addEventListener('pointermove', event => (window.pointerAt = [event.clientX, event.clientY]), true)")
         QTest.mousePress(self.surface, LEFT, PLAIN, start)
         for share in (0.25, 0.5, 0.75, 1):
-            QTest.mouseMove(self.surface, start + (end - start) * share)
-            self.qtbot.wait(40)
+            point = start + (end - start) * share
+            QTest.mouseMove(self.surface, point)
+            self.until(lambda point=point: self.js("window.pointerAt?.map(Math.round)") == [point.x(), point.y()])
         QTest.mouseRelease(self.surface, LEFT, PLAIN, end)
 
     def place_of(self, selector, text="", across=0.5):

@@ -1,10 +1,10 @@
 import os
 import sys
-import time
 
 import pytest
 
 from pmm_desktop.parallel import batches, in_parallel
+from tests.desktop import until
 
 
 @pytest.fixture(autouse=True)
@@ -12,11 +12,12 @@ def two_cores(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
 
 
-def test_a_helper_takes_a_share():
+def test_a_helper_takes_a_share(tmp_path):
+    leave_mark = f"open({str(tmp_path)!r} + '/%d.pid' % __import__('os').getpid(), 'w').close()"
     process_ids = []
-    for process_id in in_parallel(eval, ["__import__('os').getpid()"] * 12):
+    for process_id in in_parallel(eval, [f"{leave_mark} or __import__('os').getpid()"] * 12):
         process_ids.append(process_id)
-        time.sleep(0.05)
+        until(lambda: any(mark.stem != str(os.getpid()) for mark in tmp_path.glob("*.pid")))
     assert (len(process_ids), len(set(process_ids))) == (12, 2)
 
 

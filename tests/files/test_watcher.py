@@ -30,7 +30,9 @@ def test_reading_and_other_files_raise_nothing(watcher, vault):
     watcher.watch(WatchedFolders([vault.path / "notes"], [vault.path / ".git"]))
     vault.text("notes/a.md")
     vault.write({"notes/build.log": "x"}).git("status")
-    assert not becomes_due(watcher, 0.5)
+    vault.write({"notes/sentinel.md": ""})
+    assert becomes_due(watcher, 20)
+    assert watcher.saved == {vault.path / "notes/sentinel.md"}
     vault.write({"notes/a.md": "b"})
     assert becomes_due(watcher, 20)
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,9 +10,9 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
+from pmm_desktop.findings.alerts import load_alert_log
 from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.service.home.programs import tray_command
-from pmm_desktop.service.watching.vault_watch import QUIET_SECONDS
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.storage.running import Program
 from pmm_desktop.storage.vaults import path_id
@@ -29,6 +28,11 @@ def lose_a_fact(vault):
     kept = vault.text("MEMORY.md")
     recorded(vault, {"MEMORY.md": kept + FACT})
     recorded(vault, {"MEMORY.md": kept})
+
+
+def has_alert(root):
+    log = load_alert_log(path_id(root))
+    return bool(log and log.alerts)
 
 
 def test_it_records_a_folder_but_no_secrets_and_ends_cleanly_with_its_workers(watch, vault, pmm, home):
@@ -74,13 +78,15 @@ def test_what_is_stored_while_a_vault_is_being_removed_is_erased_too(vault, pmm,
     assert b"wasps" not in stored_bytes(home)
 
 
-def test_a_vault_inside_another_raises_one_alert(watch, sample):
+def test_a_vault_inside_another_raises_one_alert(watch, sample, vault):
     inner = sample("cline", "project/memory-bank").write({"projectbrief.md": MEMORY + FACT})
-    process = watch(inner, inner.path.parent, vaults=2)
+    process = watch(inner, inner.path.parent, vault.write({"MEMORY.md": MEMORY}), vaults=3)
     inner.write({"projectbrief.md": MEMORY})
     until(lambda: " lost " in process.said())
-    time.sleep(QUIET_SECONDS / 2)
-    assert process.said().count(" lost ") == 1
+    until(lambda: has_alert(inner.path) and has_alert(inner.path.parent))
+    lose_a_fact(vault)  # This later loss is announced after anything that the other two vaults have to say.
+    until(lambda: "vault: MEMORY.md lost" in process.said())
+    assert process.said().partition("vault: MEMORY.md lost")[0].count(" lost ") == 1
 
 
 def test_a_vault_that_vanishes_or_hangs_holds_up_no_other_and_is_watched_again(watch, agents):
@@ -165,8 +171,9 @@ def test_the_tray_notifies_once_with_no_web_engine_and_ends_with_consent(agents,
         until(lambda: all(map(last_snapshot, agents.values())))
         lose_a_fact(agents["Otter"])
         until(lambda: desktop.calls)
-        time.sleep(QUIET_SECONDS + 1)
-        assert [call.title for call in desktop.calls] == ["Otter has lost memory"]
+        lose_a_fact(agents["Heron"])  # A repeat of the first notification would come before this one.
+        until(lambda: desktop.calls[1:])
+        assert [call.title for call in desktop.calls] == ["Otter has lost memory", "Heron has lost memory"]
         assert not [it for it in psutil.Process(process.pid).memory_maps() if "WebEngine" in it.path]
         update_preferences(lambda stored: replace(stored, watching=False))
         assert process.wait(PATIENCE_SECONDS) == 0

@@ -11,6 +11,7 @@ from pmm_desktop.graph.model import Scope
 from pmm_desktop.history.periods import LastWeek
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.text.place import Place
+from tests.desktop import until
 from tests.support import SAVED, look
 from tests.transcripts import HOUR, MARCH, lost, steps, with_transcripts
 
@@ -217,7 +218,8 @@ def test_a_live_session_and_the_snapshots_tell_of_each_change_once(vault, logs, 
             log.edit(INDEX, old, new)
             look(w)
         vault.append(INDEX, f"{WHEEL}\n")
-        time.sleep(1)  # A snapshot's clock has whole seconds.
+        last_second = int(time.time())
+        until(lambda: int(time.time()) > last_second)  # A snapshot's clock has whole seconds.
         look(w)
         assert [text for _, text in versions(w)] == [
             note(RENT),

@@ -63,13 +63,13 @@ def test_forty_new_links_in_quick_succession_settle_near_their_neighbours(launch
     before, anchors = app.positions(), {f"New{n}": f"N{chance.choice([0, 0, n])}" for n in range(40)}
     for name, anchor in anchors.items():
         vault.append(GRAPH, f"[[{name}]] → r → [[{anchor}]]\n")
-        app.qtbot.wait(200)
+        app.qtbot.wait(200)  # This paces the writer, so that links arrive while others still move.
     app.until(lambda: "New39" in app.nodes())
     placed = app.settle().positions()
     assert {name: placed[name] for name in before} == before
     assert max(math.dist(placed[name], placed[anchor]) for name, anchor in anchors.items()) < 160
     assert min(math.dist(placed[a], placed[b]) for a, b in itertools.product(anchors, placed) if a != b) > 10
-    app.qtbot.wait(700)
+    app.wait_for_stored_positions()
     app.close()
     again = launch().open(vault).positions()
     assert all(math.dist(again[name], at) < 2 for name, at in placed.items())
@@ -102,9 +102,9 @@ def test_erasing_the_snapshots_leaves_a_deleted_key_in_none_of_the_apps_files(ap
 
 
 def test_protection_from_above_the_vault_holds_at_once(app, vault):
-    vault.write({"memory/config.md": "", "memory/people/ana.md": "", "memory/people/bo.md": ""})
+    vault.write({"memory/config.md": "", "memory/people/ana.md": "", "memory/people/bo.md": ""}).age()
     assert app.open(vault.path / "memory/people").nodes() == {"ana.md", "bo.md"}
-    app.qtbot.wait(2500)  # Until it has stopped looking again by itself.
+    app.look_again()
     vault.write({"memory/config.md": "- bo.md: protected"})
     app.until(lambda: app.nodes() == {"ana.md"})
 
@@ -133,7 +133,7 @@ def test_every_menu_opens_twice_and_every_action_runs(app, pottery, monkeypatch)
         if name == "Edit: Promote the emerging project…":
             app.act("View: Attention")
         if action.isEnabled() and name != "File: Quit":
-            app.act(name).qtbot.wait(20)
+            app.act(name).wait_for_replies()
             ran.add(name)
         for dialog in window.findChildren(QDialog):
             dialog.reject()
@@ -157,7 +157,7 @@ def test_a_write_that_waits_for_loading_is_made_before_the_window_closes(app, po
 @pytest.mark.slow
 def test_the_worker_ends_when_the_window_is_killed_in_the_middle_of_a_long_call(pottery):
     code = f"""
-import itertools, pathlib, time
+import itertools, pathlib
 from pmm_desktop.graph.scene.views import MemoryView
 from pmm_desktop.service.messages import MethodCall, Open, Status
 from pmm_desktop.service.process import WorkerProcess
@@ -165,7 +165,7 @@ worker = WorkerProcess(Open(pathlib.Path({str(pottery.path)!r}), MemoryView()))
 worker.listen(lambda report: isinstance(report, Status) and print(worker.process_id, flush=True))
 input()
 worker.send(MethodCall("long", "matching", (itertools.repeat(""),), {{}}))
-time.sleep(60)
+input()
 """
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as window:
         worker = psutil.Process(int(window.stdout.readline()))

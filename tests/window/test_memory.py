@@ -12,6 +12,8 @@ from PySide6.QtGui import QImage
 
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.scene.views import MemoryView
+from pmm_desktop.service.messages import Open, Status
+from pmm_desktop.service.process import WorkerProcess
 from tests.desktop import FACT, MEMORY, last_snapshot, until
 from tests.driver import texts
 from tests.support import Folder, forgotten
@@ -130,7 +132,7 @@ def test_a_checkout_of_a_thousand_files_and_then_rest(app, vault):
     app.until(lambda: app.totals()["nodes"] == 1001 and app.state.connection.status.steps == 2)
     scene, frames = app.settle().window.graph.bridge.scene_number, app.js("graph.renderer.frames")
     vault.text("a.md")
-    app.qtbot.wait(2500)
+    app.look_again()
     assert (app.window.graph.bridge.scene_number, app.js("graph.renderer.frames")) == (scene, frames)
 
 
@@ -156,7 +158,7 @@ def test_a_node_can_be_dragged_and_keeps_its_place_next_time(launch, pottery):
     left = app.settle().positions()
     assert app.js("graph.camera.transform") == zoom
     app.docks.of[app.docks.query].close()
-    app.qtbot.wait(200)
+    app.wait_for_stored_positions()
     app.close()
     again = launch()
     assert is_near(again.open(again.state.preferences.last_folder).positions(), left)
@@ -233,6 +235,16 @@ def test_the_vault_is_swapped_for_an_older_copy_and_then_deleted(app, vault, tmp
     app.until(lambda: "has been deleted" in str(app.state.connection.status.problems) and not app.nodes())
 
 
+def wait_for_a_second_look(app, vault):
+    """Start another worker, and wait for the second look that every worker takes a while after it opens a vault."""
+    worker, reports = WorkerProcess(Open(vault.path, MemoryView())), []
+    worker.listen(reports.append)
+    try:
+        app.until(lambda: sum(isinstance(report, Status) for report in reports) >= 2)
+    finally:
+        worker.close(0)
+
+
 def test_switching_stopping_and_closing_in_mid_load(app, year, pottery, home):
     def start_year():
         shutil.rmtree(home / "cache", ignore_errors=True)
@@ -244,7 +256,7 @@ def test_switching_stopping_and_closing_in_mid_load(app, year, pottery, home):
     start_year()
     app.window.status.stop.click()
     app.until(lambda: "Loading was stopped" in app.banner())
-    app.qtbot.wait(2500)  # Past the time at which it would look at the vault again.
+    wait_for_a_second_look(app, pottery)  # By then the stopped worker would have looked again too.
     assert (app.state.connection.status.version, app.state.connection.progress) == (0, None)
     app.act("File: Rebuild").until(lambda: app.state.connection.progress and app.state.connection.progress.done)
     worker = app.state.connection.client.process_id

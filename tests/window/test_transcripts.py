@@ -60,9 +60,9 @@ def test_the_question_is_asked_once(launch, memory):
 
 
 def test_a_live_session_is_followed_though_it_changes_no_file(app, memory):
-    allow(app.open(memory)).state.read(Place("kiln.md"))
+    allow(app.open(memory.age())).state.read(Place("kiln.md"))
     app.until(lambda: app.state.connection.status.transcripts.sessions == 1)
-    app.qtbot.wait(5000)  # Until the worker has had its second looks, which would find it too.
+    app.look_again()
     Claude(memory.path.parent.parent / "-a-worktree", memory, "live", at=None).ask("When?").read("kiln.md", NIGHT)
     app.until(lambda: app.docks.reader.use.text().startswith("Read once"))
 
