@@ -11,6 +11,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from filelock import FileLock
 
 from pmm_desktop.models.catalog import GRAPH_FILE, TOKENIZER_FILE, models_folder
 from tests.support import RUN
@@ -72,10 +73,14 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture(scope="session")
 def installation(tmp_path_factory):
-    """The folder that `pmm model download` leaves."""
-    home = tmp_path_factory.mktemp("model")
-    done = run_pmm("model", "download", "--name", SMALL_MODEL, PMM_DESKTOP_HOME=str(home), HOME=str(home))
-    assert done.returncode == 0, done.stderr
+    """The folder that `pmm model download` leaves. The xdist workers of one run share a single download."""
+    own_folder = tmp_path_factory.getbasetemp()
+    home = (own_folder.parent if "PYTEST_XDIST_WORKER" in os.environ else own_folder) / "model"
+    home.mkdir(exist_ok=True)
+    with FileLock(home.with_suffix(".lock")):
+        if not any(home.rglob("model.json")):
+            done = run_pmm("model", "download", "--name", SMALL_MODEL, PMM_DESKTOP_HOME=str(home), HOME=str(home))
+            assert done.returncode == 0, done.stderr
     return next(home.rglob("model.json")).parent
 
 
