@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -9,11 +10,14 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from pmm_desktop.cli.main import main
+from tests.isolation import isolate_from_the_user
 from tests.support import PMM, REFERENCE, Folder
 
 # The window is real but needs no screen. Set PMM_TEST_PLATFORM=xcb to watch it.
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("PMM_TEST_PLATFORM", "offscreen")
 os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_SYSTEM": os.devnull}
+# In any other language, argparse searches the disk for a translation of each of its messages, in every run of `pmm`.
+os.environ["LANGUAGE"] = "C"
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -22,13 +26,31 @@ settings.load_profile("seeded")
 pytest_plugins = ["tests.driver", "tests.hub", "tests.chat_server", "tests.desktop"]
 #: A window, a large vault, a model, a bus or a watcher. A test that is slow for another reason is marked by hand.
 SLOW_FIXTURES = {"qapp", "year", "real_vault", "installation", "desktop", "watch"}
-OF_THE_USER = ("WORKSPACE_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS")
 
 
+def pytest_configure():
+    # Many containers turn the bytecode cache off. Every process that the tests start would then compile the product.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
+@pytest.hookimpl(tryfirst=True)  # The marks must be there before `-m` and xdist read them.
 def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+        if "qapp" in item.fixturenames:
+            # A window keeps several processes busy, so the window tests take turns in one xdist worker.
+            item.add_marker(pytest.mark.xdist_group("window"))
+
+
+def pytest_runtest_logstart():
+    """Before each test, collect the garbage and hide the surviving objects from later collections.
+
+    The product collects garbage whenever it reopens a vault, and would otherwise walk all of pytest's objects.
+    """
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -40,12 +62,7 @@ def compiled_rules(pytestconfig):
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Where the app keeps its cache, preferences and snapshots."""
-    monkeypatch.setenv("PMM_DESKTOP_HOME", str(tmp_path / "state"))
-    monkeypatch.setenv("HOME", str(tmp_path / "user"))
-    for name in list(os.environ):
-        if name.startswith(("OPENCLAW_", "CLAUDE_", "CODEX_", "HERMES_")) or name in OF_THE_USER:
-            monkeypatch.delenv(name)
-    return tmp_path / "state"
+    return isolate_from_the_user(monkeypatch, tmp_path)
 
 
 @pytest.fixture

@@ -169,7 +169,9 @@ class Folder:
         return self
 
     def git(self, *arguments, check=True, **environment):
-        command = ["git", "-C", self.path, "-c", "user.name=Bo", "-c", "user.email=bo@example.org", *arguments]
+        # By default, each commit starts one more process, to see whether the repository needs packing.
+        options = ["-c", "user.name=Bo", "-c", "user.email=bo@example.org", "-c", "maintenance.auto=false"]
+        command = ["git", "-C", self.path, *options, *arguments]
         done = subprocess.run(command, check=check, capture_output=True, env=os.environ | environment)
         return done.stdout.decode().strip()
 

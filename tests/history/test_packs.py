@@ -11,8 +11,9 @@ from contextlib import closing, suppress
 import pytest
 
 from pmm_desktop.storage.redaction import Redaction
+from tests.isolation import isolate_from_the_user
 from tests.snapshots import git, prose, record, removed, set_cap, snapshot_ids, store_of
-from tests.support import loaded
+from tests.support import Folder, loaded
 
 RULE = "- Quinces ripen late near our wall"
 _KILLED_AT_A_STEP = """
@@ -49,12 +50,26 @@ def inflated(folder):
     return b"".join(found)
 
 
-@pytest.fixture
-def packed(vault):
-    """MEMORY.md lost a rule in the second of 62 snapshots. They are in one pack."""
+@pytest.fixture(scope="session")
+def packed_original(tmp_path_factory):
+    """The vault and the store that `packed` copies. They take a second to make."""
+    folder = tmp_path_factory.mktemp("packed")
+    vault = Folder(folder / "vault")
     first = {"MEMORY.md": f"- Alpha stays\n{RULE}\n", "memory/config.md": "## Active Files\n\n"}
-    record(vault, [first, {"MEMORY.md": "- Alpha stays\n"}, *appends(1, 61)])
-    store_of(vault).repair()
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        isolate_from_the_user(monkeypatch, folder)
+        record(vault, [first, {"MEMORY.md": "- Alpha stays\n"}, *appends(1, 61)])
+        store_of(vault).repair()
+        return vault, store_of(vault).folder
+
+
+@pytest.fixture
+def packed(vault, packed_original):
+    """MEMORY.md lost a rule in the second of 62 snapshots. They are in one pack."""
+    original_vault, original_store = packed_original
+    shutil.copytree(original_vault, vault, dirs_exist_ok=True)
+    shutil.copytree(original_store, store_of(vault).folder)
+    record(vault, [])  # A vault with snapshots has an index too.
     return vault
 
 
