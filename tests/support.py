@@ -7,6 +7,11 @@ import zlib
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from pmm_desktop.changes.change_list import row_of
+from pmm_desktop.repair.purging import purge
+from pmm_desktop.repair.text_pattern import TextPattern
+from pmm_desktop.service.calls import features
+from pmm_desktop.text.parsing.entry import CAPTIONS
 from pmm_desktop.workspace import Workspace
 
 REFERENCE = Path(__file__).parents[2] / "shared"
@@ -169,7 +174,9 @@ class Folder:
         return self
 
     def git(self, *arguments, check=True, **environment):
-        command = ["git", "-C", self.path, "-c", "user.name=Bo", "-c", "user.email=bo@example.org", *arguments]
+        # By default, each commit starts one more process, to see whether the repository needs packing.
+        options = ["-c", "user.name=Bo", "-c", "user.email=bo@example.org", "-c", "maintenance.auto=false"]
+        command = ["git", "-C", self.path, *options, *arguments]
         done = subprocess.run(command, check=check, capture_output=True, env=os.environ | environment)
         return done.stdout.decode().strip()
 
@@ -191,6 +198,40 @@ def loaded(folder):
         yield workspace
 
 
+def call(workspace, feature, *arguments, **keywords):
+    """Call a feature on a workspace's vault, as the window's worker does."""
+    return workspace._loader.run(feature, *arguments, **keywords)
+
+
+def vault_of(workspace):
+    return workspace._loader.vault
+
+
+def problems_of(workspace):
+    return workspace._loader.problems
+
+
+def forgotten_rows(workspace, search=""):
+    """A row for each removal that the window's Forgotten tab offers to restore, newest first. Headings are left out."""
+    items = call(workspace, features.changes.of_vault.forgotten, search).items
+    changes = vault_of(workspace).change_log.with_ids([change for item in items for change in item.undoable])
+    order = {revision: at for at, revision in enumerate(dict.fromkeys(change.revision.id for change in changes))}
+    changes.sort(key=lambda change: (change.expected, -order[change.revision.id], change.file, change.record.line))
+    return [row_of(change) for change in changes if change.record.entry_kind not in CAPTIONS]
+
+
+def announced_losses(workspace):
+    """The findings that the window's banner would announce."""
+    return call(workspace, features.findings.alerting.fresh_losses)
+
+
+def purge_leaving_notes(workspace, text):
+    """Forget a text as release 1.0 did, which left it in the notes."""
+    planned = workspace.plan_forgetting(text)
+    spellings = [*(copy.text for copy in planned.copies), *planned.spellings_in_git, planned.text]
+    purge(workspace._loader, TextPattern(planned.text), spellings, is_still_read=True)
+
+
 def look(workspace):
     """What the window does after each change."""
     list(workspace.load(changes=True, snapshot=True))
@@ -198,7 +239,7 @@ def look(workspace):
 
 def forgotten(folder):
     with loaded(folder) as workspace:
-        return [row.place.text for row in workspace.forgotten("").rows if not row.expected]
+        return [row.place.text for row in forgotten_rows(workspace) if not row.expected]
 
 
 def repair(folder, wanted):

@@ -11,6 +11,7 @@ from pathlib import Path
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.storage.zstandard import zstd
 from pmm_desktop.workspace import Workspace
+from tests.support import forgotten_rows
 
 MARCH = 1_772_359_200  # 2026-03-01, 10:00 UTC
 HOUR = 3600
@@ -164,7 +165,7 @@ def with_transcripts(vault, folder, snapshot=False):
 
 
 def lost(workspace):
-    return sorted(row.place.text for row in workspace.forgotten("").rows)
+    return sorted(row.place.text for row in forgotten_rows(workspace))
 
 
 def steps(workspace):

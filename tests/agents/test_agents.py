@@ -8,7 +8,7 @@ import pytest
 from pmm_desktop.agents import AGENTS, usual_vaults
 from pmm_desktop.files.inspection import inspect
 from pmm_desktop.storage.preferences import update_preferences
-from tests.support import PMM, Folder, loaded, look
+from tests.support import PMM, Folder, forgotten_rows, loaded, look, vault_of
 
 #: By sample: its agent, and the files of each role but `memory`.
 SAMPLES = {
@@ -157,9 +157,9 @@ def test_any_choice_reads_every_file_and_loses_none(sample, agent):
         look(workspace)
         update_preferences(lambda preferences: preferences.with_vault(vault.path, agent=agent.id))
         look(workspace)
-        summary = workspace.summary()
-        assert (summary.agent, summary.recognised, summary.files) == (agent.name, "OpenClaw", 9)
-        assert workspace.forgotten("").rows == []
+        opened = vault_of(workspace)
+        assert (opened.layout.agent.name, opened.recognised, len(opened.listing.files)) == (agent.name, "OpenClaw", 9)
+        assert forgotten_rows(workspace) == []
 
 
 def test_where_agents_keep_their_vaults(tmp_path, monkeypatch):

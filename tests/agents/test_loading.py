@@ -133,5 +133,5 @@ def test_pmms_strategies(cut, pottery, strategy, text, shaded, is_finding):
     pottery.edit("memory/config.md", "tail:10", strategy).write({"memory/decisions.md": text})
     with loaded(pottery) as workspace:
         unloaded = call(workspace, features.reader.browsing.read, Place("memory/decisions.md")).unloaded
-        assert workspace.summary().roles["loaded"] == (6 if strategy == "skip" else 7)
+        assert call(workspace, features.reader.of_vault.overview).roles["loaded"] == (6 if strategy == "skip" else 7)
     assert (unloaded and (unloaded.first, unloaded.last), bool(cut(pottery))) == (shaded, is_finding)

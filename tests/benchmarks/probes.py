@@ -31,7 +31,8 @@ def rebuild(vault):
 
     import msgspec
 
-    from pmm_desktop.graph.scene.shapes import View
+    from pmm_desktop.graph.scene.of_vault import scene
+    from pmm_desktop.graph.scene.views import MemoryView
     from pmm_desktop.parallel import UNHURRIED_COLLECTION
     from pmm_desktop.workspace import Workspace
 
@@ -39,7 +40,7 @@ def rebuild(vault):
     started = time.perf_counter()
     workspace = Workspace(Path(vault))
     list(workspace.load(history=False))
-    msgspec.json.encode(workspace.scene(View()))
+    msgspec.json.encode(workspace._loader.run(scene, MemoryView()))
     print(time.perf_counter() - started)
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support import SAVED, findings_of, loaded
+from pmm_desktop.service.calls import features
+from tests.support import SAVED, call, findings_of, loaded
 
 
 def memory(**sections):
@@ -35,7 +36,7 @@ def test_each_suggestion_can_be_carried_out_and_saves_about_what_it_says(vault):
     tasks = "## Tasks\n- [x] Order clay\n- [ ] Mend the roof\n" + "- The glaze book is copied every night\n" * 2
     vault.commit({"MEMORY.md": old + memory(Kiln=100, Glaze=60) + tasks})
     with loaded(vault) as workspace:
-        suggestions = workspace.suggestions("MEMORY.md")
+        suggestions = call(workspace, features.repair.cuts.suggestions, "MEMORY.md")
         assert [(its.text, its.saves) for its in suggestions] == [
             ("Delete 1 duplicate", 1),
             ("Delete 1 finished item", 1),
@@ -68,4 +69,6 @@ def test_hermes_limits_what_is_written_and_cuts_nothing(pmm, sample, config, siz
     assert (file["used"], file["limit"], file["unloaded"]) == (size, limit, [])
     assert len(findings_of(pmm, vault, "near-limit")) == bool(limit)
     with loaded(vault) as workspace:
-        assert [its.saves for its in workspace.suggestions("MEMORY.md")] == [size - 6] * bool(limit)
+        assert [its.saves for its in call(workspace, features.repair.cuts.suggestions, "MEMORY.md")] == [
+            size - 6
+        ] * bool(limit)

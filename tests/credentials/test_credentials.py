@@ -1,9 +1,8 @@
 import pytest
 
-from pmm_desktop.findings.finding import Rule
-from pmm_desktop.repair.repairs import RemoveCredential
+from pmm_desktop.repair.repairs import ForgetCredential, RemoveCredential
 from pmm_desktop.service.calls import features
-from tests.support import KEY, call, findings_of, loaded, look, repair, stored_bytes
+from tests.support import KEY, call, findings_of, loaded, look, purge_leaving_notes, repair, stored_bytes
 
 RANDOM = KEY.removeprefix("sk-")
 
@@ -33,7 +32,7 @@ def key_of(workspace):
     return next(
         finding.key
         for finding in call(workspace, features.findings.of_vault.checkup).findings
-        if finding.rule is Rule.CREDENTIAL
+        if finding.rule == "credential"
     )
 
 
@@ -56,7 +55,10 @@ def test_forgetting_purges_it_from_all_that_the_app_stores_for_good(pmm, vault, 
         pmm("query", vault, "weather", "--history")
         assert RANDOM.encode() in stored_bytes(home)
         key = key_of(workspace)
-        workspace.forget_credential(key, workspace.plan(RemoveCredential(key)) if in_files_too else None)
+        if in_files_too:
+            workspace.forget(workspace.plan_forgetting(ForgetCredential(key)))
+        else:
+            purge_leaving_notes(workspace, ForgetCredential(key))
         look(workspace)
     pmm("query", vault, "weather", "--history")
     assert RANDOM.lower().encode() not in stored_bytes(home).lower()
@@ -68,7 +70,7 @@ def test_a_repair_beside_forgotten_text_leaves_that_text_in_the_file(pmm, vault,
     vault.commit({"a.md": f"- Key: {KEY}\n- Herons nest early\n"})
     vault.commit({"a.md": f"- Key: {KEY}\n"})
     with loaded(vault) as workspace:
-        workspace.forget_text(KEY)
+        purge_leaving_notes(workspace, KEY)
     pmm("restore", vault, pmm.json("changes", vault)["changes"][-1]["id"])
     assert vault.text("a.md") == f"- Key: {KEY}\n- Herons nest early\n"
     pmm("undo", vault)

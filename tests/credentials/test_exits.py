@@ -101,6 +101,7 @@ def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_pat
     update_preferences(lambda stored: stored.with_vault(leaky.path, seen_time=1))
     chat.reply, page, subject = (200, "It has one [1]."), tmp_path / "page.html", SECRETS["subject"]
     removals = [it["id"] for it in pmm.json("changes", leaky)["changes"] if it["kind"] == "removed"]
+    fixable = [finding["id"] for finding in pmm.json("check", leaky)["findings"] if finding["fixes"]]
     plain_and_json = [[], ["--json"]]
     runs = {
         "budget": plain_and_json,
@@ -114,6 +115,8 @@ def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_pat
         "digest": plain_and_json,
         "changes": plain_and_json,
         "check": plain_and_json,
+        "fix": [[*fixable, "--dry-run"]],
+        "dismiss": [fixable, [*fixable, "--undo"]],
         "sessions": [["--transcripts", logs], ["--transcripts", logs, "--json"], ["--erase"]],
         "restore": [[*removals, "--dry-run"], removals],
         "undo": [[]],
@@ -150,13 +153,12 @@ def test_no_export_or_finding_for_a_model_has_a_credential(leaky, logs, pmm, cha
                 == []
             )
             assert call(workspace, features.graph.scene.of_vault.shows_a_credential, view, None)
-        for numbered in (True, False):
-            graphml = workspace.graphml(Scope.FULL, numbered=numbered)
-            elements = list(ElementTree.fromstring(graphml).iter())
-            ids = [it.get("id") for it in elements if it.tag.endswith("node")]
-            ends = {it.get(end) for it in elements if it.tag.endswith("edge") for end in ("source", "target")}
-            assert (leaks_in(graphml), len(set(ids))) == ([], len(ids))
-            assert set() < ends <= set(ids)
+        graphml = workspace.graphml(Scope.FULL)
+        elements = list(ElementTree.fromstring(graphml).iter())
+        ids = [it.get("id") for it in elements if it.tag.endswith("node")]
+        ends = {it.get(end) for it in elements if it.tag.endswith("edge") for end in ("source", "target")}
+        assert (leaks_in(graphml), len(set(ids))) == ([], len(ids))
+        assert set() < ends <= set(ids)
         findings = workspace.findings()
         assert len([it for it in findings if it.rule == "credential"]) == len(SECRETS) - 1  # A request is no memory.
 
@@ -187,8 +189,8 @@ def test_no_tool_gives_a_credential(leaky, logs):
     tools, results = called(leaky, logs, lambda _: answered + refused)
     assert {tool.name for tool in tools} == {name for name, _ in answered}
     assert [result.is_error for result in results] == [False] * len(answered) + [True] * len(refused)
-    for call, result in zip(answered + refused, results, strict=True):
-        assert (leaks_in(result), "[credential" in str(result)) == ([], True), call
+    for request, result in zip(answered + refused, results, strict=True):
+        assert (leaks_in(result), "[credential" in str(result)) == ([], True), request
 
 
 @pytest.mark.slow

@@ -10,13 +10,14 @@ import pytest
 
 from pmm_desktop.credentials.mask import BY_SIGHT, Mask
 from pmm_desktop.credentials.scanner import secrets_in
-from pmm_desktop.graph.model import NodeType, Scope
+from pmm_desktop.graph.model import NodeType
 from pmm_desktop.problems import Problem
+from pmm_desktop.service.calls import features
 from pmm_desktop.subjects.model import key_of
 from pmm_desktop.text.markup import plain
 from pmm_desktop.text.words import shorten
 from pmm_desktop.workspace import Workspace
-from tests.support import KEY, loaded
+from tests.support import KEY, call, loaded, vault_of
 
 PASSWORD = "Target&" + "Lake42"
 #: With no label beside it, nothing shows it to be a password.
@@ -116,9 +117,9 @@ def test_a_mask_is_the_same_whatever_was_loaded_before(vault, stages):
     label_on_a_side_branch(vault)
     with closing(Workspace(vault.path)) as workspace:
         list(workspace.load(**stages))
-        steps = workspace.summary().steps
+        steps = len(vault_of(workspace).history.log.committed)
         assert b"Try [credential 1]" in workspace.budget_json()
-        assert workspace.summary().steps == steps
+        assert len(vault_of(workspace).history.log.committed) == steps
 
 
 def test_a_key_on_a_side_branch_is_masked_in_an_answer_after_a_digest(vault):
@@ -126,7 +127,10 @@ def test_a_key_on_a_side_branch_is_masked_in_an_answer_after_a_digest(vault):
     with loaded(vault) as workspace:
         workspace.digest_json()
         label_on_a_side_branch(vault)
-        texts = [hit.text for hit in workspace.masked_answer("heron password", 5).hits]
+        texts = [
+            hit.text
+            for hit in call(workspace, features.vault.masking.masked, workspace.ask("heron password", 5, True)).hits
+        ]
     assert "- Heron password: [credential 1]" in texts
 
 
@@ -137,7 +141,8 @@ def test_a_cached_graph_is_not_used_once_a_branch_shows_a_name_to_be_a_password(
     type(vault)(vault.path.with_name("side")).commit({"side.md": f"- Heron password: {BARE}\n"})
     assert BARE not in pmm("graph", vault).stdout
     with closing(Workspace(vault.path)) as workspace:
-        assert b"[credential 1].md" in workspace.cached_graph_json(Scope.FULL)[0]
+        assert b"[credential 1].md" in workspace.graph_json()
+        assert not workspace._loader.reached
 
 
 @pytest.mark.parametrize(

@@ -267,7 +267,7 @@ def test_a_judgement_that_was_waiting_while_the_vault_was_renamed_finds_no_loss(
     judged(vault, {"MEMORY.md": MEMORY})
     with closing(Workspace(vault.path)) as opened_before:
         vault.path.rename(vault.path.with_name("away"))
-        assert opened_before.next_alert() is None
+        assert call(opened_before, features.service.watching.errands.judge) is None
     with pytest.raises(PmmError, match="Can't open"):
         Workspace(vault.path)
 

@@ -65,7 +65,7 @@ def test_preferences_with_what_was_reviewed():
     preferences_path().parent.mkdir(parents=True)
     shutil.copy(V1 / "preferences-with-review.json", preferences_path())
     stored = load_preferences().vaults["file:///vault"]
-    assert (stored.fine, stored.still_right) == (("5f1c0de4a2b7",), ("0c9e41d7b35a68f2",))
+    assert (stored.dismissed, stored.still_right) == (("5f1c0de4a2b7",), ("0c9e41d7b35a68f2",))
 
 
 def test_preferences_with_watching():

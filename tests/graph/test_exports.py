@@ -105,20 +105,23 @@ def test_graphml(pottery):
     with loaded(pottery.append("memory/graph.md", "[[a<&\x01]] → on → [[Kiln]]\n")) as workspace:
         root = ElementTree.fromstring(workspace.graphml(Scope.GRAPH))
     nodes = {node.get("id") for node in root.findall(".//{*}node")}
-    ends = [(edge.get("source"), edge.get("target")) for edge in root.findall(".//{*}edge")]
+    ends = [(names[edge.get("source")], names[edge.get("target")]) for edge in root.findall(".//{*}edge")]
     assert (len(ends), ends[-1], {end for pair in ends for end in pair}) == (5, ("a<&\ufffd", "Kiln"), nodes)
 
 
-def test_numbered_graphml_has_valid_ids_and_keeps_the_names(pottery):
+def names_by_id(root):
+    return {node.get("id"): node.findtext("{*}data[@key='node-name']") for node in root.findall(".//{*}node")}
+
+
+def test_graphml_has_valid_ids_and_keeps_the_names(pottery):
     pottery.append("memory/graph.md", f"[[a/b c]] → on → [[{KEY}]]\n")
     with loaded(pottery) as workspace:
-        named, numbered = (workspace.graphml(Scope.FULL, numbered=numbered) for numbered in (False, True))
-    assert KEY[3:15].encode() not in numbered
-    named, numbered = ElementTree.fromstring(named), ElementTree.fromstring(numbered)
-    names = {node.get("id"): node.findtext("{*}data[@key='node-name']") for node in numbered.findall(".//{*}node")}
+        graphml, graph = workspace.graphml(), json.loads(workspace.graph_json())
+    assert KEY[3:15].encode() not in graphml
+    root = ElementTree.fromstring(graphml)
+    names = names_by_id(root)
     assert all(re.fullmatch(r"[\w.:-]+", token, re.ASCII) for token in names)
     assert "a/b c" in names.values()
-    assert list(names.values()) == [node.get("id") for node in named.findall(".//{*}node")]
+    assert list(names.values()) == [node["id"] for node in graph["nodes"]]
     for end in ("source", "target"):
-        ends = [names[edge.get(end)] for edge in numbered.findall(".//{*}edge")]
-        assert ends == [edge.get(end) for edge in named.findall(".//{*}edge")]
+        assert [names[edge.get(end)] for edge in root.findall(".//{*}edge")] == [edge[end] for edge in graph["edges"]]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pmm_desktop.text.parsing.identity import normalized_text
 from pmm_desktop.text.parsing.parser import parse
-from tests.support import Folder, loaded, vault_of
+from tests.support import Folder, forgotten_rows, loaded, vault_of
 
 FACT = "The spare key is under the blue flower pot"
 EVENTS = [f"**2026-03-0{day}** — {text}\n" for day, text in enumerate(("Dug clay", "Threw a jug", "Sold cups"), 1)]
@@ -109,7 +109,7 @@ def test_an_entrys_life_crosses_edits_and_moves(vault):
     with loaded(vault) as workspace:
         life = vault_of(workspace).change_log.life("b.md", vault_of(workspace).documents["b.md"].entries[0])
         assert [change.kind for change in life] == ["added", "edited", "moved"]
-        assert workspace.forgotten("").rows == []
+        assert forgotten_rows(workspace) == []
 
 
 def test_every_deleted_fact_of_a_year_is_reported_and_nothing_that_stayed(pmm, year):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.support import forgotten, loaded, look
+from tests.support import forgotten, forgotten_rows, loaded, look
 
 PATHS = ["MEMORY.md", "a.md", "b.md", "notes/c.md", "notes/d.md"]
 
@@ -125,7 +125,7 @@ def test_what_was_seen_and_is_now_nowhere_and_nothing_else(vault, seed, has_git)
         def see():
             look(workspace)
             expected = play.expected()
-            found = [row.place.text for row in workspace.forgotten("").rows]
+            found = [row.place.text for row in forgotten_rows(workspace)]
             # Text that main's own commits lost is lost, whether or not an old branch has it too.
             assert expected - (play.on_branches() if has_git else set()) <= set(found) <= expected
             assert len(found) == len(set(found))

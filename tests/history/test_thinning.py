@@ -12,7 +12,7 @@ from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.workspace import Workspace
 from tests.snapshots import git, heartbeat, prose, record, removed, set_cap, snapshot_ids, store_of
-from tests.support import call, forgotten, loaded, look, vault_of
+from tests.support import call, forgotten, forgotten_rows, loaded, look, problems_of, vault_of
 
 RULE, KEPT = "- Quinces ripen late near our wall", "- Alpha stays\n"
 pytestmark = pytest.mark.slow
@@ -167,9 +167,13 @@ def test_a_loss_that_was_told_and_seen_is_no_news_after_thinning(vault, monkeypa
         record(vault, beats(5, 60))
         look(window)
         assert seen not in snapshot_ids(vault)
-        assert not [item for item in window.digest(SinceLastLook()).items if item.kind == "lost"]
-        assert [row.place.text for row in window.forgotten("").rows] == [RULE]
-        assert not window.summary().problems
+        assert not [
+            item
+            for item in call(window, features.changes.of_vault.digest, SinceLastLook()).items
+            if item.kind == "lost"
+        ]
+        assert [row.place.text for row in forgotten_rows(window)] == [RULE]
+        assert not problems_of(window)
     assert alert() is None
 
 
@@ -203,7 +207,7 @@ def random_saves(seed, saves):
 def test_thinning_random_work_changes_nothing_that_was_forgotten(vault, seed):
     def losses():
         with loaded(vault) as workspace:
-            return {change.id for change in vault_of(workspace).forgotten()}
+            return {removal.change.id for removal in call(workspace, features.changes.removals.gone)}
 
     set_cap(200)
     record(vault, random_saves(seed, 120))

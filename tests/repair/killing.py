@@ -14,7 +14,7 @@ from pathlib import Path
 from pmm_desktop.repair.repairs import FileEdit, Plan
 from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.repair.writing import writer_of
-from pmm_desktop.workspace import Workspace
+from pmm_desktop.service.opening import open_vault
 from tests.repair.interrupting import at_each_system_call
 
 LONG = "".join(f"- Pot {number}\n" for number in range(300))
@@ -46,7 +46,7 @@ def was_killed(work, inside, moment):
 
 def main(root, agent_appends):
     set_up(root)
-    vault = Workspace(root)._vault
+    vault = open_vault(root).vault
     writer = writer_of(vault)
     edits = [
         FileEdit(name, *(side.get(name, "").encode() or None for side in (BEFORE, AFTER))) for name in BEFORE | AFTER

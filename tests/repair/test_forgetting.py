@@ -9,7 +9,18 @@ from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.vaults import registry_path
 from pmm_desktop.text.place import Place
-from tests.support import SAVED, call, findings_of, forgotten, loaded, look, repair, stored_bytes
+from tests.support import (
+    SAVED,
+    announced_losses,
+    call,
+    findings_of,
+    forgotten,
+    loaded,
+    look,
+    purge_leaving_notes,
+    repair,
+    stored_bytes,
+)
 
 TEXT = "Ana has had epilepsy since March"
 #: A note with the text, and what is left of it.
@@ -114,7 +125,7 @@ def test_no_store_keeps_it_and_its_going_is_no_loss(pmm, vault, home):
     pmm("forget", vault, TEXT)
     with loaded(vault) as workspace:
         look(workspace)
-        assert (call(workspace, features.service.watching.errands.judge), workspace.lost_entries()) == (None, {})
+        assert (call(workspace, features.service.watching.errands.judge), announced_losses(workspace)) == (None, [])
     pmm("index", vault.path / "memory")
     assert (traces(home, "epilepsy", "herons"), forgotten(vault)) == (["herons"], [])
     assert load_preferences().of(vault.path).recent_queries == ("herons",)
@@ -160,7 +171,7 @@ OWED = "# Memory\n\n## Kiln\n- Charlie owes forty coins for clay\n\n## Shop\n- O
 def half_forgotten(vault):
     """As the first release left a vault: the app no longer shows the text, and the note has it."""
     with loaded(vault.write({"MEMORY.md": OWED})) as workspace:
-        workspace.forget_text("forty coins")
+        purge_leaving_notes(workspace, "forty coins")
     return vault
 
 
@@ -197,7 +208,7 @@ def test_the_mark_never_replaces_real_text(half_forgotten, home, wanted, name, l
 def test_not_asking_again_changes_one_word_of_the_real_config(pottery):
     before = pottery.text("memory/config.md")
     with loaded(pottery) as workspace:
-        workspace.forget_text("voices.md: inactive")
+        purge_leaving_notes(workspace, "voices.md: inactive")
         call(workspace, features.repair.settings.always_recall)
         assert call(workspace, features.repair.writing.writes) == []
     assert pottery.text("memory/config.md") == before.replace("-->\n- Mode: prompt", "-->\n- Mode: auto")

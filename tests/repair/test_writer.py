@@ -13,7 +13,7 @@ from pmm_desktop.repair.undo_log import MOST_WRITES
 from pmm_desktop.service.calls import features
 from pmm_desktop.text.place import Place
 from tests.repair.interrupting import at_each_system_call
-from tests.support import SAVED, appending, call, loaded, repair, vault_of
+from tests.support import SAVED, announced_losses, appending, call, forgotten_rows, loaded, repair, vault_of
 
 NOTE = "- Oil the mower\n- Sweep on Fridays\n- Ana has the key\n"
 SWEEP = Place("a.md", 2, text="- Sweep on Fridays")
@@ -200,8 +200,8 @@ def test_what_an_undo_took_out_is_no_loss_after_the_next_repair(vault):
         workspace.undo()
     repair(vault, MONDAYS)
     with loaded(vault) as workspace:
-        assert workspace.forgotten("clay").counts == {"removed": 1}
-        assert (workspace.lost_entries(), len(call(workspace, features.repair.writing.writes))) == ({}, 1)
+        assert len(forgotten_rows(workspace, "clay")) == 1
+        assert (announced_losses(workspace), len(call(workspace, features.repair.writing.writes))) == ([], 1)
         with pytest.raises(PmmError, match="can't be redone"):
             call(workspace, features.repair.writing.redo, 1)
 
@@ -216,5 +216,8 @@ def test_a_plan_warns_if_it_leaves_a_loaded_file_over_its_limit(vault):
 def test_what_the_user_deleted_is_no_loss_but_can_be_found_in_the_snapshots(pmm, vault):
     repair(vault.write({"a.md": NOTE}), Delete((SWEEP,)))
     with loaded(vault) as workspace:
-        assert (workspace.lost_entries(), call(workspace, features.reader.of_vault.concerns).recent_losses) == ({}, 0)
+        assert (announced_losses(workspace), call(workspace, features.reader.of_vault.concerns).recent_losses) == (
+            [],
+            0,
+        )
     assert [it["text"] for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"] == [SWEEP.text]

@@ -6,8 +6,9 @@ import pytest
 
 from pmm_desktop.problems import finish
 from pmm_desktop.search.hits import NOT_FOUND
+from pmm_desktop.service.calls import features
 from pmm_desktop.workspace import Workspace
-from tests.support import first_result, loaded
+from tests.support import call, first_result, loaded
 
 
 def answer(pmm, vault, query):
@@ -214,8 +215,8 @@ def test_a_question_is_answered_while_history_loads(pottery):
     pottery.commit({"memory/memory.md": "- Nothing\n"})
     with closing(Workspace(pottery.path)) as workspace:
         finish(workspace.load(history=False))
-        early = workspace.ask_at_once("kiln", 99, True)
+        early = call(workspace, features.reader.answers.ask, "kiln", 99, True, waits_for_past=False)
         assert early.awaits_history
         assert {hit.via for hit in early.hits} == {"direct"}
         assert "- The kiln needs sawdust" in [hit.text for hit in workspace.ask("kiln", 99, True).hits]
-        assert not workspace.ask_at_once("kiln", 99, True).awaits_history
+        assert not call(workspace, features.reader.answers.ask, "kiln", 99, True, waits_for_past=False).awaits_history

@@ -2,13 +2,16 @@
 
 import shutil
 import sqlite3
+from contextlib import closing
 
 import pytest
 
 from pmm_desktop.models.catalog import GRAPH_FILE, installed_model
 from pmm_desktop.models.encoder import Encoder
-from pmm_desktop.problems import finish
-from tests.support import HOUSEHOLD, PARAPHRASE, first_result, loaded
+from pmm_desktop.problems import Stage, finish
+from pmm_desktop.service.calls import features
+from pmm_desktop.service.opening import open_vault
+from tests.support import HOUSEHOLD, PARAPHRASE, first_result
 
 
 @pytest.fixture
@@ -90,14 +93,16 @@ def test_vectors_go_with_their_text_and_with_the_model(pmm, model, household, ho
     assert stored_vectors(home) == 0
 
 
-def test_memory_is_encoded_first_and_search_works_meanwhile(model, household, encoded):
+def test_memory_is_encoded_first_and_search_works_meanwhile(model, household, encoded, monkeypatch):
     household.write({"SOUL.md": "Be kind.\n", "a-skill/SKILL.md": "---\nname: knots\n---\nTie a bowline.\n"})
-    with loaded(household) as workspace:
-        work = workspace.renew_vectors(in_background=True)
+    monkeypatch.setattr("pmm_desktop.vault.cache._SLICE_SECONDS", -1)
+    with closing(open_vault(household.path, is_live=True)) as loader:
+        list(loader.load(Stage.CHANGES))
+        work = loader.in_slices(features.search.of_vault.encode, in_background=True)
         next(progress for progress in work if progress.done == 2)
         assert not any("bowline" in text for text in encoded)
-        assert "peanuts" in workspace.ask_at_once(PARAPHRASE, 5, False).hits[0].text
-        assert "bowline" in workspace.ask_at_once("bowline", 5, False).hits[0].text
+        assert "peanuts" in loader.run(features.reader.answers.ask, PARAPHRASE, 5, False).hits[0].text
+        assert "bowline" in loader.run(features.reader.answers.ask, "bowline", 5, False).hits[0].text
         finish(work)
     assert any("bowline" in text for text in encoded)
 

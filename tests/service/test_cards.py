@@ -11,7 +11,7 @@ from pmm_desktop.service.home.card import Fill, Unseen, stored_cards
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.workspace import Workspace, remove_vault
 from tests.desktop import FACT, MEMORY, claude_memory
-from tests.support import PMM, Folder, call, forgotten, loaded, repair, stored_bytes
+from tests.support import PMM, Folder, call, forgotten, loaded, purge_leaving_notes, repair, stored_bytes
 from tests.transcripts import Claude
 
 
@@ -50,7 +50,7 @@ def test_what_is_unseen_follows_the_last_look_and_what_was_marked_as_fine(vault)
     vault.commit({"MEMORY.md": MEMORY, "skills/a/SKILL.md": None})
     assert card_of(vault.age()).unseen == Unseen(2, 1, is_first_look=False)
     with loaded(vault) as workspace:
-        prefer(vault, fine=call(workspace, features.changes.of_vault.digest, SinceLastLook()).items[0].keys)
+        prefer(vault, dismissed=call(workspace, features.changes.of_vault.digest, SinceLastLook()).items[0].keys)
     assert card_of(vault).unseen == Unseen(1, 0, is_first_look=False)
 
 
@@ -92,7 +92,7 @@ def test_removing_a_vault_erases_all_that_was_kept_and_leaves_its_notes_and_the_
 def test_erasing_forgetting_and_removing_reach_what_was_kept_before_a_folder_became_pmms(pmm, tmp_path, home):
     def forget(project):
         with loaded(project) as workspace:
-            workspace.forget_text(FACT)
+            purge_leaving_notes(workspace, FACT)
 
     def erase(project):
         with loaded(project) as workspace:

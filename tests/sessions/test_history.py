@@ -12,7 +12,8 @@ from pmm_desktop.history.periods import LastWeek
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.service.calls import features
 from pmm_desktop.text.place import Place
-from tests.support import SAVED, call, look
+from tests.desktop import until
+from tests.support import SAVED, call, forgotten_rows, look, problems_of
 from tests.transcripts import HOUR, MARCH, lost, steps, with_transcripts
 
 NIGHT, GLAZE, RENT = "- The kiln fires at night", "- Celadon needs a reducing flame", "- Rent is due on the third"
@@ -76,7 +77,7 @@ def test_with_git_the_commits_stay_the_steps_and_gain_authors_and_what_they_miss
         assert [
             (it.message, it.session.cause) for it in call(w, features.reader.browsing.read, Place(INDEX, 4)).life
         ] == [("two", "scheduled")]
-        w.apply(w.plan(Restore((w.forgotten("night").rows[0].id,))))
+        w.apply(w.plan(Restore((forgotten_rows(w, "night")[0].id,))))
     assert NIGHT in vault.text(INDEX)
     sessions = {(it["kind"], it["text"]): it["session"] for it in pmm.json("changes", vault)["changes"]}
     assert [sessions[it] for it in (("added", RENT), ("added", GLAZE), ("removed", WHEEL))] == [None, "o2", "o2"]
@@ -108,7 +109,7 @@ def test_an_edit_with_no_text_before_it_is_taken_back_from_the_text_after_and_sa
     claude().edit(INDEX, f"{NIGHT}\n", "", note(RENT, NIGHT, GLAZE), long=True)
     with with_transcripts(vault, logs) as w:
         assert versions(w)[0] == ("First seen: MEMORY.md (rebuilt, not confirmed)", note(RENT, NIGHT, GLAZE))
-        assert "no copy confirms it" in call(w, features.reader.browsing.read, w.forgotten("").rows[0].place).as_of
+        assert "no copy confirms it" in call(w, features.reader.browsing.read, forgotten_rows(w)[0].place).as_of
 
 
 def test_edits_around_a_change_that_left_no_trace_are_no_steps_but_keep_their_author(vault, logs, openclaw):
@@ -116,7 +117,7 @@ def test_edits_around_a_change_that_left_no_trace_are_no_steps_but_keep_their_au
     openclaw().write(INDEX, note(NIGHT)).later().ask("Add the glaze").edit(INDEX, NIGHT, f"{NIGHT}\n{GLAZE}")
     with with_transcripts(vault, logs) as w:
         assert [text for _, text in versions(w)] == [note(NIGHT), note(NIGHT, GLAZE, WHEEL)]
-        assert "1 edit of MEMORY.md" in str(*w.summary().problems)
+        assert "1 edit of MEMORY.md" in str(*problems_of(w))
         assert [
             it.session and it.session.request
             for n in (4, 5)
@@ -144,7 +145,7 @@ def test_a_shell_command_that_removes_or_moves_a_file_is_a_step(vault, logs, cla
     log.later().edit("pots/kiln.md", NIGHT, f"{NIGHT}\n{RENT}")
     with with_transcripts(vault, logs) as w:
         assert steps(w)[2:] == ["Removed glaze.md", "Moved kiln.md to pots/kiln.md", "Edited pots/kiln.md"]
-        assert [(row.place.text, row.session.request) for row in w.forgotten("").rows] == [(GLAZE, "Start afresh")]
+        assert [(row.place.text, row.session.request) for row in forgotten_rows(w)] == [(GLAZE, "Start afresh")]
 
 
 def test_a_move_that_did_nothing_is_no_step(vault, logs, claude):
@@ -229,7 +230,8 @@ def test_a_live_session_and_the_snapshots_tell_of_each_change_once(vault, logs, 
             log.edit(INDEX, old, new)
             look(w)
         vault.append(INDEX, f"{WHEEL}\n")
-        time.sleep(1)  # A snapshot's clock has whole seconds.
+        last_second = int(time.time())
+        until(lambda: int(time.time()) > last_second)  # A snapshot's clock has whole seconds.
         look(w)
         assert [text for _, text in versions(w)] == [
             note(RENT),

@@ -16,7 +16,7 @@ from pmm_desktop.history.sessions.excerpts import excerpt
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
-from tests.support import KEY, Folder, call, loaded, stored_bytes
+from tests.support import KEY, Folder, call, loaded, purge_leaving_notes, stored_bytes, vault_of
 from tests.transcripts import Claude, accesses, lost, with_transcripts
 
 NIGHT, DIARY = "- The kiln fires at night\n", "- The safe opens with a quarter turn left\n"
@@ -48,7 +48,7 @@ def test_nothing_is_opened_before_the_user_agrees(pmm, home, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr("pmm_desktop.history.sessions.intake.opened")
         with loaded(vault) as workspace:
-            assert workspace.summary().transcripts.are_on_offer
+            assert vault_of(workspace).transcript_status.are_on_offer
         assert "consent" in pmm("sessions", vault).stderr
     assert not (home / "data/sessions").exists()
     assert pmm.json("sessions", vault, "--transcripts", vault.path.parent)["sessions"]
@@ -189,7 +189,7 @@ def test_text_that_is_forgotten_leaves_the_store_and_stays_out(vault, logs, clau
     vault.write({"MEMORY.md": NIGHT})
     claude().ask("Note a quarter turn left").write("MEMORY.md", NIGHT + DIARY).edit("MEMORY.md", DIARY, "")
     with with_transcripts(vault, logs) as workspace:
-        workspace.forget_text("quarter turn left")
+        purge_leaving_notes(workspace, "quarter turn left")
     claude("s2").ask("Again a quarter turn left").read("MEMORY.md", NIGHT + DIARY)
     with with_transcripts(vault, logs) as workspace:
         assert lost(workspace) == ["- The safe opens with a [forgotten]"]

@@ -7,7 +7,7 @@ import pytest
 from pmm_desktop.storage.folder_mark import mark_of
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.vaults import registry_path
-from tests.support import Folder, forgotten, loaded
+from tests.support import Folder, forgotten, loaded, purge_leaving_notes
 
 FACT = "- The quinces ripen late near our wall"
 
@@ -81,7 +81,7 @@ def test_a_renamed_vault_that_is_in_use_keeps_its_history(pmm, used, tmp_path):
 
 def test_forgotten_text_stays_unread_in_a_folder_that_was_set_aside(pmm, used, tmp_path):
     with loaded(used) as workspace:
-        workspace.forget_text("Herons nest by the weir")
+        purge_leaving_notes(workspace, "Herons nest by the weir")
     aside = used.path.rename(tmp_path / "vault.bak")
     pmm("snapshot", Folder(used.path).write({"a.md": "- Otters"}))
     assert pmm.json("query", aside, "weir")["results"] == []

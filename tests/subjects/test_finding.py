@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pmm_desktop.problems import Stage
 from pmm_desktop.service.calls import features
+from pmm_desktop.service.opening import open_vault
 from pmm_desktop.subjects import finder
 from pmm_desktop.text.words import segment
-from pmm_desktop.workspace import Workspace
 from tests.subjects.workshop import GUIDE, KILN, commit_workshop, write_workshop
 from tests.support import Folder, call, loaded, stored_bytes
 
@@ -214,11 +215,11 @@ def test_they_are_kept_in_the_index_and_follow_a_save(pmm, vault, monkeypatch):
 def test_a_worker_has_the_last_ones_at_once_and_renews_them_when_asked(pmm, vault):
     subjects(pmm, write_workshop(vault))
     vault.write({"memory/2026-05-01.md": "Sold a Field Guide.", GUIDE: None})
-    with closing(Workspace(vault.path, loads_on_demand=False)) as workspace:
-        list(workspace.load(subjects=True))
-        assert call(workspace, features.reader.by_subject.subject_page, "Field Guide").subject.days == 3
-        list(workspace.renew_subjects())
-        assert call(workspace, features.reader.by_subject.subject_page, "Field Guide").subject.days == 4
+    with closing(open_vault(vault.path, is_live=True)) as loader:
+        list(loader.load(Stage.HISTORY))
+        assert loader.run(features.reader.by_subject.subject_page, "Field Guide").subject.days == 3
+        loader.run(features.subjects.of_vault.find_subjects)
+        assert loader.run(features.reader.by_subject.subject_page, "Field Guide").subject.days == 4
 
 
 def test_a_protected_file_names_no_subject(pmm, vault, home):

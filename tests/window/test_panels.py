@@ -7,7 +7,6 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QFileDialog, QLineEdit
 
-from pmm_desktop.findings.finding import Rule
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.ui.dialogs.information import CrashDialog
@@ -136,7 +135,7 @@ def test_health_opens_the_line_shades_it_and_mutes(app, vault):
     table, at = reader.text._table(), reader.text.marked
     assert len({table.cellAt(row, 0).format().background().color().name() for row in (at - 2, at - 1)}) == 1
     assert table.cellAt(at - 1, 0).format().background() != table.cellAt(at + 1, 0).format().background()
-    health.switches[Rule.NOT_LOADED].trigger()
+    health.switches["not-loaded"].trigger()
     assert (health.list.count(), load_preferences().of(vault.path).muted_rules) == (0, ("not-loaded",))
 
 

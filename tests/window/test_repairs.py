@@ -11,7 +11,7 @@ from pmm_desktop.text.place import Place
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
 from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
 from tests.driver import texts
-from tests.support import KEY, SAVED, appending, loaded, stored_bytes
+from tests.support import KEY, SAVED, appending, loaded, purge_leaving_notes, stored_bytes
 
 MEMORY = """# Memory
 
@@ -223,7 +223,7 @@ def test_a_selection_in_the_reader_is_forgotten_in_every_note(app, vault, home, 
 
 def test_health_takes_out_forgotten_text_and_restores_damaged_text(app, vault):
     with loaded(vault.write({"MEMORY.md": "- Bo owes forty coins\n", "b.md": "- Die TÃ¼r ist grÃ¼n\n"})) as workspace:
-        workspace.forget_text("forty coins")
+        purge_leaving_notes(workspace, "forty coins")
     health = app.open(vault).act("Go: Health").review.health
     app.choose(health, "b.md").buttons["Restore the text…"].click()
     carry_out(app, "Restored the text of b.md")

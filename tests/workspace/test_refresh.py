@@ -1,17 +1,15 @@
 import gc
+import json
 import random
 import sys
 
 import msgspec
 import pytest
 
-from pmm_desktop.graph import of_vault as reports
-from pmm_desktop.graph.model import Scope
-from pmm_desktop.graph.scene.shapes import View
+from pmm_desktop.graph.scene.views import AttentionView, MemoryView
 from pmm_desktop.history import revision_log
 from pmm_desktop.service.calls import features
-from pmm_desktop.subjects.model import Subjects
-from tests.support import call, loaded
+from tests.support import announced_losses, call, loaded
 
 pytestmark = pytest.mark.slow
 
@@ -42,12 +40,15 @@ def refresh(workspace):
 
 def everything(workspace):
     return (
-        msgspec.json.encode(reports.graph_at(workspace._derived, Scope.FULL, "", Subjects())),
+        json.loads(workspace.graph_json()) | {"metadata": None},
         workspace.subjects(),
-        msgspec.json.encode(call(workspace, features.graph.scene.of_vault.scene, View(is_attention=True))),
+        msgspec.json.encode(call(workspace, features.graph.scene.of_vault.scene, AttentionView())),
         [workspace.ask(query, None, True) for query in ("kiln", "clay idea deep", "in MEMORY.md.")],
         call(workspace, features.findings.of_vault.checkup),
-        workspace.forgotten(""),
+        call(workspace, features.changes.of_vault.forgotten, ""),
+        workspace.digest_json(),
+        workspace.changes_json(),
+        announced_losses(workspace),
     )
 
 
@@ -83,7 +84,7 @@ def test_two_thousand_refreshes_leave_memory_flat(pottery):
         for turn in range(2000):
             pottery.write({"memory/memory.md": f"- Firing number {turn} used the [[Kiln]]\n"})
             refresh(workspace)
-            call(workspace, features.graph.scene.of_vault.scene, View())
+            call(workspace, features.graph.scene.of_vault.scene, MemoryView())
             workspace.ask("kiln", 5, False)
             if turn in (499, 1999):
                 gc.collect()
