@@ -10,19 +10,22 @@ from contextlib import contextmanager, suppress
 
 OUT_OF_MEMORY = "There is not enough memory to read this vault. Close other programs, or split its largest files."
 EXIT_STATUS = 2
-#: Made beforehand, since nothing more can be made by then.
+#: The message is encoded in advance, since there may be no memory left to do it later.
 _LINE = f"pmm: {OUT_OF_MEMORY}\n".encode()
-#: What Python and the system's loader say where they raise no MemoryError.
+#: Parts of the messages with which Python and the system's loader report a lack of memory without MemoryError.
 _SIGNS = ("can't start new thread", "failed to map segment", "annot allocate memory", "out of memory", "bad_alloc")
 
 
 def require_memory(size: int) -> None:
-    """Raises OSError unless so many bytes can be had. Call it before a library in Rust, which would abort instead."""
+    """Raise OSError unless `size` bytes can be allocated. Call it before using a Rust library, which would abort."""
     mmap.mmap(-1, size).close()
 
 
 def exit_if_out_of_memory(error: BaseException | None) -> None:
-    """Also if the error arose while a lack of memory was being handled. All that is stored survives such an exit."""
+    """Exit the process if `error`, or an error that was being handled when it arose, is a lack of memory.
+
+    All stored data survives such an abrupt exit.
+    """
     while error:
         if _is_lack_of_memory(error):
             with suppress(OSError):
@@ -33,7 +36,10 @@ def exit_if_out_of_memory(error: BaseException | None) -> None:
 
 @contextmanager
 def exiting_if_out_of_memory() -> Iterator[None]:
-    """For all that a process does. It covers other threads, and errors that Python would only print."""
+    """Exit with a one-line message if memory runs out inside the `with` block, which should wrap the whole program.
+
+    This also covers other threads, and errors in finalizers, which Python would only print.
+    """
     thread_hook, unraisable_hook = threading.excepthook, sys.unraisablehook
 
     def in_thread(failure: threading.ExceptHookArgs) -> None:
@@ -47,7 +53,7 @@ def exiting_if_out_of_memory() -> Iterator[None]:
     threading.excepthook, sys.unraisablehook = in_thread, in_cleanup
     try:
         yield
-    except BaseException as error:  # A panic in Rust is no Exception.
+    except BaseException as error:  # A Rust panic is a BaseException, not an Exception.
         exit_if_out_of_memory(error)
         raise
     finally:

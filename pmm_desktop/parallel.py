@@ -1,6 +1,6 @@
-"""Spread pure jobs over the processor's cores.
+"""Run jobs without side effects in helper processes, to use all the processor's cores.
 
-`multiprocessing` would either fork a process that has threads, or run the caller's main script again.
+`multiprocessing` is not used, since it would either fork a process that has threads or run the main script again.
 """
 
 import gc
@@ -23,24 +23,24 @@ J = TypeVar("J")
 R = TypeVar("R")
 #: The argument that makes the packaged program act as a helper.
 HELPER_FLAG = "--helper"
-#: Parsing makes millions of objects and no cycles, which the garbage collector would keep walking at its usual pace.
+#: Thresholds that make the garbage collector run rarely. Parsing makes millions of objects and no reference cycles.
 UNHURRIED_COLLECTION = (200_000, 50, 100)
-#: A helper takes as long to start as this process takes for so many jobs.
+#: One helper is started for this many jobs, since starting a helper takes about as long as doing them.
 _JOBS_FOR_A_HELPER = 6
-#: One process stores all the results, and can't keep up with more.
+#: One process stores all the results, and can't keep up with more helpers than this.
 _MOST_HELPERS = 5
 #: How long `in_helper` waits for a result before it lets its caller do other work.
 _PATIENCE_SECONDS = 0.01
 
 
 def module_command(module: str, flag: str) -> list[str]:
-    """What runs one of our modules. The packaged program is told which by `flag`."""
-    # -P keeps a vault that is the working directory, and any Python in it, off the import path.
+    """Return the command line that runs one of the app's modules. The packaged program selects it by `flag`."""
+    # -P keeps the working directory off the import path, since it may be a vault with Python files in it.
     return [sys.executable, *([flag] if getattr(sys, "frozen", False) else ["-P", "-m", module])]
 
 
 def start_module(module: str, flag: str, *, errors: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
-    """Run one of our modules, with pipes to it."""
+    """Start one of the app's modules as a child process, with pipes for its input and output."""
     return subprocess.Popen(
         module_command(module, flag),
         stdin=subprocess.PIPE,
@@ -52,19 +52,23 @@ def start_module(module: str, flag: str, *, errors: int = subprocess.DEVNULL) ->
 
 @contextmanager
 def pipes_to_parent() -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    """Set up a process that `start_module` began, and give its input and output. Only its parent stops it."""
+    """Set up a child process that `start_module` started, and yield its input and output pipes.
+
+    The child ignores Ctrl+C, so that only its parent stops it.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(*UNHURRIED_COLLECTION)
     with open(0, "rb", closefd=False) as incoming, open(os.dup(1), "wb") as outgoing:
-        os.dup2(2, 1)  # So that nothing that a library prints can pass for a message.
+        os.dup2(2, 1)  # Send stdout to stderr, so that a library's prints can't be taken for messages.
         with exiting_if_out_of_memory():
             yield incoming, outgoing
 
 
 def in_parallel(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
-    """The results, in any order. A job should take about a tenth of a second; put longer ones first.
+    """Yield `function(job)` for each job, in any order. A job should take about 0.1 seconds; put longer ones first.
 
-    Helpers take jobs from the front and this process from the back. It also does any that a helper failed at.
+    Helper processes take jobs from the front, and this process takes them from the back. This process also redoes any
+    job that a helper failed at.
     """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     waiting, done = deque(jobs), queue.SimpleQueue[Callable[[], R]]()
@@ -80,7 +84,10 @@ def in_parallel(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
 
 
 def in_helper(function: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R | None]:
-    """The results in order, from a process whose memory is freed when it ends. None while one is awaited."""
+    """Yield `function(job)` for each job in order, computed in one helper process whose memory is freed at the end.
+
+    While a result is not ready this yields None, so that the caller can do other work.
+    """
     with ExitStack() as helper:
         done, process = queue.SimpleQueue[Callable[[], R]](), None
         for job in jobs:
@@ -93,7 +100,7 @@ def in_helper(function: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R | Non
 
 
 def batches(items: Iterable[J], cost: Callable[[J], int], budget: int) -> list[list[J]]:
-    """The items as jobs that cost about `budget` each, the costliest first."""
+    """Group `items` into batches whose total cost is about `budget`, with the costliest items first."""
     jobs: list[list[J]] = []
     spent = budget
     for item in sorted(items, key=cost, reverse=True):
@@ -106,7 +113,7 @@ def batches(items: Iterable[J], cost: Callable[[J], int], budget: int) -> list[l
 
 
 def _take(pop: Callable[[], J]) -> list[J]:
-    """The next in a queue, if it has one."""
+    """Call `pop`, and return its result as a list of one item, or an empty list if the queue is empty."""
     try:
         return [pop()]
     except (IndexError, queue.Empty):
@@ -120,7 +127,7 @@ def _running_helper() -> Iterator[subprocess.Popen[bytes]]:
         yield process
     finally:
         process.kill()
-        with suppress(OSError), process:  # Leaving it closes the pipes.
+        with suppress(OSError), process:  # Leaving this block closes the pipes.
             pass
 
 
@@ -130,7 +137,10 @@ def _feed(
     waiting: deque[J],
     done: "queue.SimpleQueue[Callable[[], R]]",
 ) -> None:
-    """Hand a helper jobs, from a thread. One that it fails at is left to the process that wants the result."""
+    """Send waiting jobs to a helper process, and queue a function that returns each result.
+
+    This runs in a thread. If the helper fails, the queued function runs that job in this process instead.
+    """
     assert helper.stdin
     assert helper.stdout
     while taken := _take(waiting.popleft):
@@ -144,7 +154,7 @@ def _feed(
 
 
 def serve() -> None:
-    """Do jobs until the process that asked for them has gone."""
+    """Run as a helper process: do the jobs that arrive on stdin until the parent process is gone."""
     with pipes_to_parent() as (jobs, results), suppress(EOFError, OSError):
         while True:
             function, job = pickle.load(jobs)

@@ -1,4 +1,4 @@
-"""Look at folders that may never answer, as those on a dead network mount don't."""
+"""Make file system calls with a timeout, since a call on a dead network mount may never return."""
 
 import threading
 import time
@@ -11,27 +11,27 @@ from pmm_desktop.problems import PmmError
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
-#: After a look has taken so long, the others go on in a new thread.
+#: If a thread is still busy after this long, the remaining keys are handled by a new thread.
 _OVERTAKEN_SECONDS = 0.1
-#: How long the slow ones are waited for, all together.
+#: How long to wait for all the slow calls together.
 _PATIENCE_SECONDS = 2
 _MOMENT_SECONDS = 0.4
-#: The looks that were given up on, and have not come back since. They are not begun again.
+#: The calls that timed out, by function and key. A call is not started again while its thread is still stuck.
 _stuck: dict[tuple[object, object], threading.Thread] = {}
 
 
 def glanced(look: Callable[[K], T], key: K) -> T | None:
-    """For a look that the caller can do without. None if it takes more than a moment."""
+    """Return `look(key)`, or None if it fails or takes over half a second. Use it for results that are optional."""
     return probed(look, [key], _MOMENT_SECONDS).get(key)
 
 
 def probed(look: Callable[[K], T], keys: Iterable[K], patience_seconds: float = _PATIENCE_SECONDS) -> dict[K, T]:
-    """What `look` gives for each key, in their order. A key is left out if that fails, or takes too long."""
+    """Return `look(key)` for each key, in order. A key is left out if its call fails or times out."""
     wanted = [key for key in dict.fromkeys(keys) if not ((thread := _stuck.get((look, key))) and thread.is_alive())]
     waiting, under_way, found = deque(wanted), dict[K, threading.Thread](), dict[K, T]()
 
     def work() -> None:
-        with suppress(IndexError):  # None is left.
+        with suppress(IndexError):  # No key is left.
             while True:
                 under_way[key := waiting.popleft()] = threading.current_thread()
                 with suppress(OSError, ValueError, PmmError):

@@ -1,1 +1,1 @@
-"""Revisions and changes, from git and from the app's own snapshots."""
+"""A vault's history: its revisions and their changes, from git, the app's own snapshots and agents' transcripts."""

@@ -1,4 +1,4 @@
-"""Make a new repository. Only the demo is ever made this way; a user's is never written."""
+"""Create a git repository for the demo vault. The app never writes to a user's repository."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -7,7 +7,7 @@ import pygit2
 
 
 def create_repository(folder: Path, author: str, commits: Iterable[tuple[int, str, Mapping[str, str]]]) -> None:
-    """Each commit is its time, its message and the text of every file."""
+    """Create a repository in `folder`. Each of `commits` is a timestamp, a message and every file's text by path."""
     git = pygit2.init_repository(str(folder), initial_head="main")
     index, before = git.index, dict[str, str]()
     for timestamp, message, files in commits:

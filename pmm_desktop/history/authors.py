@@ -1,4 +1,4 @@
-"""Which session made a change."""
+"""Find out which of the agent's sessions made a change."""
 
 from collections import defaultdict
 
@@ -9,17 +9,20 @@ from pmm_desktop.history.sessions.model import Access, Author
 from pmm_desktop.memo import Memo
 from pmm_desktop.text.parsing.entry import Kind
 
-#: In seconds. A call that commits what it wrote, by a hook, ends after its commit.
+#: A tool call may end this many seconds after a commit and still have made it, as when a hook commits the call's write.
 _LATEST_CALL = 60
 
 
 class Authors:
-    """For one state of history, once its snapshots and transcripts have been read."""
+    """Finds the session that made each change.
+
+    Create it once the snapshots and transcripts have been read, and again whenever history changes.
+    """
 
     def __init__(self, history: History) -> None:
         self._history, self._kept, self._weave = history, history.kept, history.woven.weave
         self._named = Memo[int, str]()
-        #: By file and entry, each call that added it (True) or removed it, oldest first.
+        #: By file path and entry id, the tool calls that added the entry (True) or removed it (False), oldest first.
         self._calls: dict[tuple[str, int], list[tuple[Access, bool]]] = defaultdict(list)
         for revision in history.between_commits.committed:
             if not (access := self._weave.calls.get(revision.id)):
@@ -42,7 +45,7 @@ class Authors:
         return None
 
     def _committed(self, change: Change) -> Access | None:
-        """The call that did, before a commit, what the commit has."""
+        """Return the tool call behind a committed change: the last call before the commit to touch that entry."""
         side = change.record.after or change.record.before
         if not side or change.revision.kind is not RevisionKind.COMMIT:
             return None
@@ -52,7 +55,7 @@ class Authors:
         return None if self._was_undone(*calls[-1], side, change) else calls[-1][0]
 
     def _was_undone(self, access: Access, was_added: bool, side: EntryReference, change: Change) -> bool:
-        """Whether a commit between a call and a change did the opposite, so that the change is someone else's."""
+        """Return whether a commit between a tool call and `change` undid the call, which rules that call out."""
         log = self._history.log
         for step, delta in reversed(log.deltas(side.path)):
             if step < log.step_at.get(change.revision.id, len(log.committed)):
@@ -65,7 +68,10 @@ class Authors:
         return False
 
     def _in_a_gap(self, change: Change) -> Access | None:
-        """An edit that is no step still has the text that it put in and took out."""
+        """Return the tool call that made `change`, among the edits whose resulting file could not be rebuilt.
+
+        Such an edit is not a step of history, but the text that it added and removed is still known.
+        """
         for access in reversed(self._gaps.get(change.file, ())):
             if (effect := self._effects.get(access.effect)) and _could_have_made(access, change):
                 old, new = "\n".join(it.old for it in effect.edits), "\n".join(it.new for it in effect.edits)
@@ -75,7 +81,10 @@ class Authors:
         return None
 
     def _named_by(self, added: EntryReference) -> str:
-        """The session in the front matter that came with an entry, if the note had none before."""
+        """Return the session id in the front matter that was added along with an entry, or "" if there is none.
+
+        Front matter that replaced earlier front matter doesn't count.
+        """
 
         def find() -> str:
             both = self._history.deltas.entries(added.delta)

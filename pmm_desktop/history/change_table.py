@@ -1,4 +1,4 @@
-"""The changes of one line of history, worked out once and kept in the index."""
+"""The changes to entries along one line of history, computed once and cached in the index."""
 
 import time
 from collections import Counter, defaultdict
@@ -15,7 +15,7 @@ from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import Index, pack, unpack
 from pmm_desktop.text.parsing.entry import Entry
 
-#: A commit's id stands for all that came before it, so its changes hold on any branch, and rows are only ever added.
+#: A commit's id also identifies all its ancestors, so its changes are the same on any branch. Rows are only ever added.
 _TABLES = """
     create table if not exists compared (revision integer primary key);
     create table if not exists change (revision, position, kind, before, after, record, unique (revision, position));
@@ -31,10 +31,10 @@ class ChangeTable:
     def __init__(self, log: RevisionLog, index: Index, find_author: FindAuthor) -> None:
         self.log = log
         self._index, self._find_author = index, find_author
-        #: The key of each revision whose changes are stored, in order, and its step.
+        #: The keys of the revisions whose changes are stored, in order, and the step number of each key.
         self._keys: list[int] = []
         self._steps: dict[int, int] = {}
-        #: Those of the uncommitted work, which the next save replaces, are not stored.
+        #: The uncommitted changes. They are not stored, since the next save replaces them.
         self._pending: list[Change] = []
         self._pending_fates: dict[int, list[ChangeKind]] = {}
         self._memo = Memo[str, list[ChangeRecord]]()
@@ -62,12 +62,15 @@ class ChangeTable:
         return self._stored("revision = ?", self._keys[step])
 
     def of_kind(self, *kinds: ChangeKind) -> list[Change]:
-        """Oldest first. Only for kinds that have a `before`."""
+        """Return the changes of the given kinds, oldest first.
+
+        Only kinds whose changes have a `before` are supported.
+        """
         stored = self._stored(f"before is not null and kind in ({', '.join('?' * len(kinds))})", *kinds)
         return stored + [change for change in self._pending if change.kind in kinds]
 
     def arrivals(self, entry_id: int) -> list[Change]:
-        """The changes that left an entry with this id, oldest first."""
+        """Return the changes whose result is an entry with this id, oldest first."""
         pending = (c for c in self._pending if c.record.after and c.record.after.id == entry_id)
         return [*self._stored("after = ?", entry_id), *pending]
 
@@ -76,13 +79,13 @@ class ChangeTable:
         return any(revision in self._steps for (revision,) in rows)
 
     def last_edited(self, ids: Container[int]) -> set[int]:
-        """Of some entries' ids, those that the last revision to edit or remove them only edited."""
+        """Return the entry ids in `ids` that were last changed by an edit, not by a removal. Moves are ignored."""
         stored = self._index.rows("select before from change where before is not null and kind = ?", ChangeKind.EDITED)
         ever = {*(entry_id for (entry_id,) in stored), *self._pending_fates}
         return {entry_id for entry_id in ever if entry_id in ids and self._last_went_by_edit(entry_id)}
 
     def touching(self, entry_id: int) -> list[Change]:
-        """The stored changes to or from an entry with this id, oldest first."""
+        """Return the stored changes whose old or new entry has this id, oldest first."""
         return self._stored("before = ?1 or after = ?1", entry_id)
 
     def read_entry(self, reference: EntryReference, was_added: bool) -> Entry:
@@ -106,7 +109,7 @@ class ChangeTable:
         return Change(revision, record, self.read_entry, self._find_author)
 
     def _store_batch(self, finder: ChangeFinder) -> None:
-        """Take in the next revisions: any number that the index has already, or as many others as take a moment."""
+        """Process the next revisions: skip any that the index already has, then compare and store one short batch."""
         known = {key for (key,) in self._index.rows("select revision from compared")}
         batch: dict[int, list[ChangeRecord]] = {}
         copies, deadline = _Copies(self), time.monotonic() + _SECONDS_IN_A_BATCH
@@ -131,7 +134,7 @@ class ChangeTable:
 
 
 class _Copies:
-    """How many copies of an entry each file has: by the stored changes, and by those noted since."""
+    """Counts the copies of an entry in each file, from the stored changes and the changes passed to `note`."""
 
     def __init__(self, table: ChangeTable) -> None:
         self._table = table
@@ -164,7 +167,11 @@ def _count(copies: Counter[str], entry_id: int, records: Iterable[ChangeRecord])
 
 
 def _key_of(revision: Revision) -> int:
-    """A commit's deltas differ while an object is missing."""
+    """Return a revision's key in the index.
+
+    The key covers the revision's deltas as well as its id, because a commit has other deltas while a git object is
+    missing.
+    """
     return sum([delta.key for delta in revision.deltas], int(revision.id, 16)) % 2**63
 
 

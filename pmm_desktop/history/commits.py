@@ -1,4 +1,4 @@
-"""One repository's commits and the files that each changed, read once and kept in the index."""
+"""Read a repository's commits and the files that each one changed, and cache them in the index."""
 
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
@@ -25,11 +25,11 @@ class _Job(Struct, frozen=True):
 class CommitReader:
     def __init__(self, repository: Repository, index: Index) -> None:
         self.repository = repository
-        #: HEAD's first parents, oldest first. Empty until `follow_head` has run.
+        #: HEAD and its chain of first parents, oldest first. Empty until `follow_head` has run.
         self.line: list[Commit] = []
         self.met_missing_objects = False
         self._index = index
-        #: By id. None until they are first needed.
+        #: The commits in the index, by id. None until they are first needed.
         self._stored: dict[str, Commit] | None = None
 
     @property
@@ -41,7 +41,7 @@ class CommitReader:
         return self._stored
 
     def follow_head(self) -> Iterator[Progress]:
-        """Bring `line` up to date. It stays the same list while HEAD stays where it is."""
+        """Update `line` to end at the current HEAD. If HEAD has not moved, `line` remains the same list object."""
         stored, tip = self.stored, self.line[-1].id if self.line else ""
         ids, commit = [], self.repository.head()
         while commit and commit != tip and (parents := self._parents(commit)) is not None:
@@ -53,7 +53,7 @@ class CommitReader:
         yield from self._read(ids[::-1])
         base = line[-1].id if line else ""
         for commit in reversed(ids):
-            # After a missing tree, a commit's files are measured from the last tree that there is.
+            # If a commit's tree is missing, the next commit is compared with the last tree that exists.
             if (found := stored.get(commit)) is None or found.first_parent != base:
                 found = self._measured_from(base, commit)
             line.append(found or self.repository.describe(commit))
@@ -61,7 +61,7 @@ class CommitReader:
         self.line = line
 
     def off_the_line(self) -> Generator[Progress, None, list[Commit]]:
-        """The other commits: those of other branches, the stash, and the inside of merges."""
+        """Return the commits that are not in `line`: those on other branches, in the stash and on merged branches."""
         seen = {commit.id for commit in self.line}
         pending = [*self.repository.tips(), *(parent for commit in self.line for parent in commit.parents[1:])]
         ids = []
@@ -74,9 +74,10 @@ class CommitReader:
         return [self.stored[commit] for commit in ids if commit in self.stored]
 
     def _parents(self, commit: str) -> tuple[str, ...] | None:
-        """None if the commit is missing."""
+        """Return the ids of a commit's parents, or None if the commit is missing."""
         stored = self.stored.get(commit)
-        # A shallow clone gains and loses parents, and a damaged snapshot must be noticed.
+        # Don't trust cached parents in a shallow clone, where they change, or in the snapshots, where damage must be
+        # noticed.
         if stored and stored.parents and not (self.repository.is_snapshots or self.repository.is_shallow):
             return stored.parents
         try:
@@ -107,7 +108,7 @@ class CommitReader:
 
 
 def _read_commits(job: _Job) -> list[Commit]:
-    """Those whose trees, and whose first parents' trees, are there."""
+    """Read the job's commits, leaving out any whose tree or whose first parent's tree is missing."""
     commits = []
     with closing(job.address.open()) as repository:
         for commit in job.commits:

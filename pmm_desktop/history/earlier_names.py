@@ -1,6 +1,6 @@
-"""Find the files that were renamed to protected ones, without reading either.
+"""Find the files that were renamed to protected files, without reading either file.
 
-Their text is the protected file's, so history must neither show it nor report it as lost.
+The text under the old name is the protected file's text, so history must neither show it nor report it as lost.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -17,12 +17,12 @@ from pmm_desktop.storage.vaults import EarlierName
 
 
 def renamed_on_disk(last_read: Mapping[str, FileState], listing: Listing) -> Iterator[EarlierName]:
-    """Files whose inode, when they were last read, is now a protected file's."""
+    """Yield the files that were renamed to protected files since `last_read`, recognising them by their inodes."""
     protected = {file.stamp.inode: (path, file.stamp) for path, file in listing.protected.items() if file.stamp.inode}
     for path, state in last_read.items() if protected else ():
         if state.stamp.inode in protected and path not in listing.protected:
             name, stamp = protected[state.stamp.inode]
-            # A freed inode is soon used again. Where the old name lives on, the file must be untouched too.
+            # A freed inode is soon reused, so if the old name still exists, the file's size and time must match too.
             is_untouched = (stamp.size, stamp.modified_ns) == (state.stamp.size, state.stamp.modified_ns)
             if is_untouched or (path not in listing.files and stamp.size >= state.size > 0):
                 yield EarlierName(path, name, (state.blob,))
@@ -35,9 +35,10 @@ def renamed_in_history(
     protection: Protection,
     deleted: Collection[str],
 ) -> tuple[EarlierName, ...]:
-    """Those that are known and those that commits and snapshots show, each with all its versions.
+    """Return the earlier names of protected files: the `known` ones, and any that commits and snapshots reveal.
 
-    The notes in `deleted` were seen to go while no protected file came.
+    Each comes with all its versions. The notes in `deleted` are not suspected, because they were seen to disappear
+    while no protected file appeared.
     """
     names = [name for name in known if name.is_traced]
     pending = [name for name in known if not name.is_traced]
@@ -56,7 +57,11 @@ def renamed_in_history(
 
 
 def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> Iterator[EarlierName]:
-    """Files that went as a protected one came, or whose last version is as long as a protected file on disk."""
+    """Yield the files in one line of history that may have been renamed to a protected file.
+
+    A file is suspected if it was removed by a commit that added a protected file, or if its last version has the same
+    size as a protected file on disk.
+    """
     # The last version of each file, and when it was deleted.
     last: dict[str, tuple[str, float]] = {}
     for commit in reader.line:
@@ -87,7 +92,7 @@ def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> I
 
 
 def _versions(line: list[Commit], name: EarlierName, listing: Listing) -> list[str]:
-    """All of a path's, but for those of a new file that has since taken the name."""
+    """Return the blob ids of all versions at `name.path`, except those of a new file that has since taken the path."""
     blobs = [file.new for commit in line for file in commit.files if file.path == name.path]
     if name.path in listing.files:
         while blobs and blobs[-1] and blobs[-1] not in name.versions:
@@ -96,7 +101,7 @@ def _versions(line: list[Commit], name: EarlierName, listing: Listing) -> list[s
 
 
 def _names_before(reader: LineReader, name: EarlierName, protection: Protection) -> Iterator[EarlierName]:
-    """The files that were renamed to this one in their turn: as they were, or else with an edit."""
+    """Yield the files that were themselves renamed to `name.path`: unchanged if there are any, or else with an edit."""
     for commit in reader.line:
         came = {file.path: file.new for file in commit.files if not file.old}
         if (blob := came.get(name.path, "")) in name.versions:

@@ -1,4 +1,4 @@
-"""All that is known of a vault's past: git where there is one, the app's snapshots, and transcripts."""
+"""A vault's history, combined from its git repository (if it has one), the app's snapshots and the transcripts."""
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
@@ -24,9 +24,10 @@ from pmm_desktop.text.words import count, first_and_others
 
 
 class History:
-    """Call `connect`, `read_commits` and `read_steps` in that order. Each does only what is new.
+    """A vault's history, as a series of steps: the revisions that changed its files.
 
-    After them, `read_between_commits` and `read_other_branches` add what is no step.
+    To load or update it, call `connect`, `read_commits` and `read_steps` in that order. Each reads only what is new.
+    After them, `read_between_commits` and `read_other_branches` load the revisions that are not steps.
     """
 
     def __init__(
@@ -38,16 +39,16 @@ class History:
         sessions: SessionStore,
         may_read: Callable[[FileChange], bool],
     ) -> None:
-        #: The steps: git's first-parent line, or where git has none of the vault, the app's own line.
+        #: The steps: git's first-parent line or, if git has none of the vault's files, the snapshots and transcripts.
         self.log = RevisionLog()
-        #: The app's own line, where it is not the steps: the snapshots, woven with what transcripts tell.
+        #: If the steps come from git, this is the finer history that the snapshots and transcripts give.
         self.between_commits = RevisionLog()
-        #: The commits that are not on the line, where they changed the vault.
+        #: The commits that changed the vault but are not on the first-parent line.
         self.other_branches: list[Revision] = []
         self.git: CommitReader | None = None
         self.snapshots: CommitReader | None = None
         self.sessions = sessions
-        #: What transcripts tell, as far as it may be read. It is set before `read_commits`.
+        #: The stored sessions, as far as they may be read. The caller sets this before `read_commits`.
         self.kept = KeptSessions()
         self.woven = WovenLine(sessions, tree, index)
         self.layout, self._tree, self._index, self._store, self._may_read = layout, tree, index, store, may_read
@@ -59,7 +60,10 @@ class History:
 
     @property
     def deltas(self) -> DeltaStore:
-        """Loaded when it is first needed: a query of the present never does."""
+        """The store of differences between file versions.
+
+        It is loaded on first use, since many queries don't need it.
+        """
         self._deltas = self._deltas or DeltaStore(self.layout, self._tree, self._index)
         return self._deltas
 
@@ -73,7 +77,7 @@ class History:
 
     @property
     def faults(self) -> list[Problem]:
-        """The problems that may go away with no change to the vault, as those of a shallow clone do."""
+        """The problems that can go away without any change to the vault, such as a shallow clone."""
         problems = list(self._failures.values())
         if self.git and self.git.repository.is_shallow:
             problems.append(Problem("This is a shallow clone, so history starts late. Run git fetch --unshallow."))
@@ -90,7 +94,7 @@ class History:
         return self.git is not None and self.git.repository.holds_vault()
 
     def connect(self) -> None:
-        """Open the repository and the snapshots, or notice that they came or went."""
+        """Open the git repository and the snapshots. Call it again to notice that either was created or removed."""
         if (identity := _git_identity(self.layout)) != self._git_identity:
             self._git_identity = identity
             self.git = self._reopen("git", self.git, lambda: find_repository(self.layout))
@@ -98,7 +102,10 @@ class History:
             self.snapshots = self._reopen("snapshots", self.snapshots, self._store.open)
 
     def heads(self) -> tuple[object, ...]:
-        """Values that change whenever the steps could. Snapshots count only where they might be the steps."""
+        """Return values that change whenever the steps might have changed.
+
+        The snapshots' head is included only if git doesn't have the vault, since otherwise snapshots are not steps.
+        """
         snapshots = None if self.is_in_git else self.snapshots
         return self._git_identity, *(reader and reader.repository.head() for reader in (self.git, snapshots))
 
@@ -106,7 +113,7 @@ class History:
         return self.git.repository.tips() if self.git else []
 
     def branch(self, tip: str) -> Iterator[str]:
-        """A commit and its first parents, down to the line. Call it after `read_other_branches`."""
+        """Yield `tip` and its first parents until they join the steps. Call it after `read_other_branches`."""
         while self.git and tip not in self.log.step_at and (commit := self.git.stored.get(tip)):
             yield tip
             tip = commit.first_parent
@@ -154,12 +161,15 @@ class History:
         self.other_branches, self._branches_read_at = revisions, state
 
     def close(self) -> None:
-        """Let go of the repositories' files and caches. They are opened again when they are next read."""
+        """Release the repositories' open files and caches. They are opened again when they are next read."""
         for reader in self.readers:
             reader.repository.close()
 
     def steps_with_requests(self) -> list[Revision]:
-        """For the slider: the message of a step that a call made goes on with what the agent had been asked."""
+        """Return the steps for the time slider.
+
+        If a tool call made a step, the user's request is added to its message.
+        """
         calls, steps = self.woven.weave.calls, self.log.steps
         if not calls or self.has_commits:
             return steps
@@ -169,7 +179,7 @@ class History:
         ]
 
     def step_of(self, name: str) -> int:
-        """The step in force at a revision as git would name it: -1 if that is before the first."""
+        """Return the number of the last step at or before a git revision such as `HEAD~2`, or -1 if there is none."""
         if name == WORKTREE:
             return NOW
         commit = self.log.source.reader.repository.resolve(name) if self.log.source else ""
@@ -180,7 +190,7 @@ class History:
         return self.log.step_at[commit]
 
     def read(self, path: str, revision: str) -> bytes | None:
-        """A file as it was in a commit or snapshot, if it existed and may be read."""
+        """Return a file's bytes at a revision, or None if the file didn't exist then or may not be read."""
         if revision == WORKTREE:
             return self._tree.read(path)
         for reader in self.readers:
@@ -208,7 +218,7 @@ class History:
         return self.woven if self.woven.line else self.snapshots
 
     def _other_repositories(self) -> Iterator[Problem]:
-        """Those in the vault's folders, whose commits the vault's own repository doesn't have."""
+        """Yield a problem for each nested repository and unfetched submodule, since their commits are not read."""
         listing = self._tree.listing
         if not self.git or not (listing.repositories or listing.empty_folders):
             return
@@ -263,7 +273,7 @@ def _gap_problem(gaps: list[Access]) -> Problem:
 
 
 def _git_identity(layout: Layout) -> object:
-    """Changes when a repository is made, removed, replaced or deepened."""
+    """Return a value that changes when the vault's repository is created, removed, replaced or unshallowed."""
     for folder in (layout.root, *layout.root.parents):
         with suppress(OSError):
             shallow = folder / ".git" / "shallow"

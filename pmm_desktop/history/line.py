@@ -1,4 +1,4 @@
-"""What history is read from: git, the snapshots, or the line that is woven from transcripts and snapshots."""
+"""The interfaces of a line of history: git's commits, the snapshots, or the snapshots merged with transcripts."""
 
 from collections.abc import Iterable
 from typing import Protocol
@@ -8,23 +8,23 @@ from pmm_desktop.history.revision import Commit
 
 class Blobs(Protocol):
     def read(self, blob: str) -> bytes | None:
-        """None for what is no text. Raises MissingObjectError."""
+        """Return a blob's content, or None if it is not readable text. Raises MissingObjectError."""
 
     def close(self) -> None: ...
 
 
 class Address(Protocol):
-    """It can be sent to another process."""
+    """A picklable reference to a store of blobs, which another process can open."""
 
     def open(self) -> Blobs: ...
 
 
 class Revisions(Blobs, Protocol):
     def address_of(self, blobs: Iterable[str]) -> Address:
-        """Where these can be read."""
+        """Return an address from which another process can read these blobs."""
 
     def size(self, blob: str) -> int | None:
-        """None if it is missing."""
+        """Return a blob's size in bytes, or None if the blob is missing."""
 
     def resolve(self, name: str) -> str: ...
 
@@ -38,7 +38,7 @@ class LineReader(Protocol):
 
     @property
     def line(self) -> list[Commit]:
-        """Oldest first."""
+        """The commits of this line of history, oldest first."""
 
     @property
     def repository(self) -> Revisions: ...

@@ -1,4 +1,4 @@
-"""Each file's versions, from what transcripts say of it and from its copies in snapshots, commits and on disk."""
+"""Reconstruct each file's versions from transcripts' tool calls and its copies in snapshots, commits and on disk."""
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -17,22 +17,22 @@ from pmm_desktop.history.sessions.texts import GONE, Text, Texts
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import CacheTable, Index, digest
 
-#: In milliseconds. A snapshot so soon after a call may have been taken before it.
+#: A snapshot dated up to this many milliseconds after a tool call may have read the file before the call.
 _UNSETTLED = 3000
 
 
 class Copy(Struct, frozen=True, gc=False):
-    """A file as a snapshot or a commit has it or, with no `holder`, the disk."""
+    """A file's content at one time, as found in the snapshot or commit `holder`, or on disk if `holder` is None."""
 
     path: str
     done: int
-    #: Empty if it was not there.
+    #: The content's blob id. Empty if the file did not exist.
     blob: str
     holder: Commit | None = None
 
 
 class Versions(Struct, frozen=True, array_like=True, gc=False):
-    """Blob ids: empty for no file, and None where it is not known."""
+    """A file's blob ids before and after an event. An empty id means no file, and None means not known."""
 
     before: str | None = None
     after: str | None = None
@@ -48,12 +48,12 @@ Event = Access | Copy
 
 
 class FileLives:
-    """Replays each file's life, which is all that happened to it under whatever names."""
+    """Reconstructs file versions by replaying each file's "life": all the events on it, followed across renames."""
 
     def __init__(
         self, store: SessionStore, tree: WorkingTree, index: Index, read: Callable[[str], bytes | None]
     ) -> None:
-        """`read` gives a blob of a snapshot or a commit."""
+        """`read` returns the content of a blob from a snapshot or a commit."""
         self._store, self._tree, self._read = store, tree, read
         self.rebuilt = RebuiltVersions(index)
         self._replayed = CacheTable(index, "replayed", _Replayed)
@@ -61,7 +61,7 @@ class FileLives:
     def versions(
         self, accesses: list[Access], snapshots: list[Commit], commits: list[Commit]
     ) -> Generator[Progress, None, list[tuple[Event, Versions]]]:
-        """In order of time, with every file of every snapshot."""
+        """Return the tool calls and snapshot copies in time order, each with the file's versions before and after."""
         accesses = [it for it in accesses if it.effect or it.writes or it.action is Action.SHELL]
         paths = {path for it in accesses if it.effect or it.removes for path in (it.path, it.moved_to)}
         events: list[Event] = [*_copies_in(snapshots, accesses), *(it for it in accesses if it.path in paths)]
@@ -76,7 +76,10 @@ class FileLives:
         return [(it, found.get(id(it)) or _as_it_stands(it)) for it in events if not _is_committed(it)]
 
     def _without_failed_moves(self, events: list[Event]) -> Iterator[Event]:
-        """Newest first. A command has moved a file unless the next thing known of its old name shows it there."""
+        """Yield the events newest first, with failed moves turned into plain shell commands.
+
+        A move has failed if the next thing known about the old path shows that the file is still there.
+        """
         is_there = dict.fromkeys(self._tree.documents, True)
         for event in reversed(events):
             if isinstance(event, Copy):
@@ -119,7 +122,7 @@ class FileLives:
             self._moment_of_copy(it, pool) if isinstance(it, Copy) else _moment_of(it, effects.get(it.effect))
             for it in life
         ]
-        # A copy keeps its id, though what the user had forgotten is gone from its text.
+        # A copy keeps its original blob id, although redacting forgotten text may have changed its content.
         copied = {it.after: copy.blob for it, copy in zip(moments, life, strict=True) if isinstance(copy, Copy)}
         replay(moments, pool)
         texts = [text for it in moments for text in (it.before, it.after) if text]
@@ -134,7 +137,7 @@ class FileLives:
 
 
 def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy]:
-    """What each changed, and what it shows of the files that calls have changed since the one before."""
+    """Yield, for each snapshot, a copy of each file that it changed or that a tool call touched since the last one."""
     files: dict[str, str] = {}
     waiting, touched = accesses[::-1], dict[str, int]()
     for snapshot in snapshots:
@@ -149,7 +152,10 @@ def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy
 
 
 def _worth_replaying(life: list[Event]) -> list[Event]:
-    """Its accesses, and the copies next to them in order or in time. A plain move changes no text."""
+    """Return the events of one file that the replay needs: its accesses, and the copies next to them in order or time.
+
+    Plain moves are left out, since they change no text.
+    """
     life = [it for it in life if not (isinstance(it, Access) and it.moved_to and not it.effect)]
     kept: set[int] = set()
     for at, event in enumerate(life):
@@ -172,10 +178,10 @@ def _moment_of(access: Access, effect: Effect | None) -> Moment:
 
 
 def _as_it_stands(event: Event) -> Versions:
-    """For an event that was not replayed: a copy is its own version, and an access has none that is known."""
+    """Return the versions of an event that was not replayed: a copy's own blob, or unknown for an access."""
     return Versions(event.blob, event.blob) if isinstance(event, Copy) else Versions()
 
 
 def _is_committed(event: Event) -> bool:
-    """Git's own line tells of those."""
+    """Return whether an event is a copy from a git commit. Such copies are already steps of git's history."""
     return isinstance(event, Copy) and event.holder is not None and event.holder.kind is RevisionKind.COMMIT

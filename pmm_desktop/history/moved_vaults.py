@@ -1,4 +1,4 @@
-"""Recognise a vault that was moved to another disk, or restored in another place, by its last snapshot."""
+"""Recognise a vault that was moved to another disk or restored elsewhere, by comparing it with its last snapshot."""
 
 import os
 from collections.abc import Callable
@@ -14,13 +14,16 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.vaults import VaultRecord, first_record, is_gone
 
-#: The share of files, of either, that must be the same byte for byte.
+#: At least this share of the files, in both the folder and the snapshot, must be identical.
 _LEAST_SHARED = 0.5
 _EMPTY = blob_id(b"")
 
 
 def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultRecord]) -> VaultRecord | None:
-    """Of the vaults whose folders have gone, the one most like this. While an original is there, this is a copy."""
+    """Return the vault whose folder is gone and whose last snapshot best matches `root`, if one matches well enough.
+
+    Vaults whose folders still exist are not considered, since `root` could only be a copy of one.
+    """
     records = {record.id: record for record in known}
     own = first_record(root).id
     if own not in records and SnapshotStore(own, root).exists:

@@ -1,4 +1,4 @@
-"""The snapshot store's object files: loose ones for the latest saves, and packs for the rest."""
+"""The object files of the snapshot repository: loose objects for the latest saves, and packs for the rest."""
 
 import hashlib
 import os
@@ -14,7 +14,7 @@ from pygit2.enums import ObjectType
 from pmm_desktop.history.packs import Pack, PackWriter, object_id, with_header
 from pmm_desktop.storage.atomic import sync
 
-#: `st_blocks` counts in this many bytes.
+#: The unit of `st_blocks`, in bytes.
 _BLOCK_BYTES = 512
 _LOOSE_FOLDERS = "[0-9a-f][0-9a-f]"
 #: A loose object is written under this name, and then renamed.
@@ -23,14 +23,14 @@ _DRAFT = "draft"
 
 class ObjectWriter(Protocol):
     def write(self, kind: ObjectType, content: bytes, path: str | None = None) -> str:
-        """Returns the object's id. `path` is that of the file or folder that it is a version of."""
+        """Write an object and return its id. `path` names the file or folder that the object is a version of."""
 
     def flush(self) -> None:
-        """Wait until all that was written is on the disk. Only then may a branch point at it."""
+        """Wait until all the written objects are on the disk. Only then may a branch point at them."""
 
 
 class LooseWriter:
-    """libgit2 could write them too, but doesn't say why a write failed."""
+    """Writes git objects as loose files. libgit2 could do so too, but doesn't say why a write failed."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -39,7 +39,7 @@ class LooseWriter:
     def write(self, kind: ObjectType, content: bytes, path: str | None = None) -> str:
         name = object_id(kind, content)
         file = self._folder / name[:2] / name[2:]
-        # One that is there may be left from a snapshot that was cut short, and never have reached the disk.
+        # An existing file may be left from an interrupted snapshot, and so be incomplete or not yet synced to disk.
         if not _is_sound(file):
             file.parent.mkdir(exist_ok=True)
             draft = file.with_name(_DRAFT)
@@ -56,7 +56,7 @@ class LooseWriter:
 
 
 class ObjectFiles:
-    """Methods raise OSError."""
+    """Lists, checks and deletes the object files of a snapshot repository. Its methods raise OSError."""
 
     def __init__(self, store: Path) -> None:
         self.folder = store / "objects"
@@ -68,12 +68,12 @@ class ObjectFiles:
         return PackWriter(self.folder / "pack")
 
     def loose(self) -> dict[str, Path]:
-        """By id."""
+        """Return the paths of the loose objects, by object id."""
         files = self.folder.glob(f"{_LOOSE_FOLDERS}/*")
         return {file.parent.name + file.name: file for file in files if file.name != _DRAFT}
 
     def packs(self) -> list[Pack]:
-        """Oldest first."""
+        """Return the packs, oldest first."""
         files = sorted(self.folder.glob("pack/*.pack"), key=lambda file: file.stat().st_mtime_ns)
         return list(map(Pack, files))
 
@@ -84,7 +84,10 @@ class ObjectFiles:
         return sum(map(disk_use, self.folder.glob(_LOOSE_FOLDERS)))
 
     def salvage(self) -> bool:
-        """Delete what is damaged, and keep the sound objects of a damaged pack. Returns whether there was damage."""
+        """Delete the damaged files, after saving the intact objects of damaged packs.
+
+        Return whether any was damaged.
+        """
         files = [file for file in self.loose().values() if not _is_sound(file)]
         for pack in self.packs():
             if not pack.is_sound():
@@ -95,7 +98,7 @@ class ObjectFiles:
         return bool(files)
 
     def keep_only(self, packs: Iterable[Pack]) -> None:
-        """Delete every other file, drafts included, and the folders that this leaves empty."""
+        """Delete every object file that is not part of `packs`, including temporary files and emptied folders."""
         kept = {file for pack in packs for file in pack.files}
         for file in sorted(set(files_below(self.folder)) - kept, key=lambda file: file.suffix != ".pack"):
             remove(file)
@@ -106,7 +109,7 @@ class ObjectFiles:
 
 
 def disk_use(path: str | Path) -> int:
-    """The bytes that are allocated to a file, or to a folder and all in it. What goes meanwhile counts as nothing."""
+    """Return the bytes of disk that a file or a whole folder takes. A file that is deleted meanwhile counts as 0."""
     with suppress(FileNotFoundError):
         status = os.lstat(path)
         # Windows reports no blocks, and some file systems report them only once the data is written out.

@@ -1,7 +1,7 @@
-"""Move the loose objects into a pack, and merge the newest packs with it.
+"""Move the snapshots' loose objects into a pack, and merge the newest packs into it.
 
-A pack is merged only with about as much again, so each object is copied a few times in all, and there are few packs.
-No object is dropped, and the old files go only once the new pack is on the disk.
+A pack is merged only with newer objects of a similar total size. So each object is copied only a few times, and there
+are few packs. No object is dropped, and the old files are deleted only once the new pack is on the disk.
 """
 
 from collections.abc import Iterator
@@ -10,12 +10,15 @@ from contextlib import suppress
 from pmm_desktop.history.objects import ObjectFiles
 from pmm_desktop.history.repository import Repository
 
-#: A pack joins a merge if it has at most this many times the objects, and the bytes, of what is newer.
+#: A pack is merged if its object count and its size are at most this many times those of all newer objects.
 _MERGE_RATIO = 2
 
 
 def pack_loose(objects: ObjectFiles, view: Repository, *, merges_all: bool = False) -> None:
-    """`merges_all` takes in every pack that is not full. Raises MissingObjectError, and then deletes nothing."""
+    """Pack the loose objects together with the newest small packs, or with all unfilled packs if `merges_all`.
+
+    If an object can't be read, this raises MissingObjectError and deletes nothing.
+    """
     names, size, packs = set(objects.loose()), objects.loose_size(), objects.packs()
     while packs and not (pack := packs[-1]).is_full:
         if not merges_all and (pack.count > _MERGE_RATIO * len(names) or pack.size > _MERGE_RATIO * size):
@@ -29,12 +32,12 @@ def pack_loose(objects: ObjectFiles, view: Repository, *, merges_all: bool = Fal
     for name in names - writer.written:
         writer.write(*view.read_object(name))
     writer.flush()
-    with suppress(PermissionError):  # Windows won't delete a pack that is being read. The next merge takes it in.
+    with suppress(PermissionError):  # Windows won't delete a pack that is being read. A later merge will.
         objects.keep_only([*packs, *writer.packs])
 
 
 def _in_order_of_saving(view: Repository, names: set[str]) -> Iterator[tuple[str, str | None]]:
-    """The new objects of the latest snapshots that are among `names`, each with its path."""
+    """Yield the id and path of each object that the snapshots in `names` added, oldest snapshot first."""
     snapshots, snapshot = [], view.head()
     while snapshot in names:
         snapshots.append(snapshot)

@@ -1,7 +1,7 @@
-"""The snapshot store's packs, in git's format: writing them, checking them and saving what is sound of a damaged one.
+"""Write, check and salvage the snapshot repository's pack files, which are in git's format.
 
-libgit2 reads them, but doesn't write them. Its packer lets commits and unrelated files depend on each other, so one
-damaged byte costs about twice as many objects. Nor can it read a pack that is cut short or has no index.
+libgit2 is used to read packs, but not to write them. Its packer makes commits and unrelated files depend on each other,
+so one damaged byte loses about twice as many objects. Nor can it read a pack that is truncated or has no index.
 """
 
 import hashlib
@@ -20,17 +20,18 @@ from pmm_desktop.storage.byte_deltas import apply_delta, decode_length, encode_l
 from pmm_desktop.storage.delta_chains import DeltaChains, StoredVersion
 from pmm_desktop.storage.parity import mended, parity_of
 
-#: A pack with this many objects, about a thousand saves, is full and is never merged again. That bounds the time of a
-#: merge, and what is lost with one file.
+#: A pack with this many objects (about a thousand saves) is full, and is never merged again. That limits the time that
+#: a merge takes, and how much is lost with one file.
 _MOST_OBJECTS = 4096
-#: So is a pack of this many bytes. A pack is put together in memory.
+#: A pack of this many bytes is also full, since packs are assembled in memory.
 _MOST_BYTES = 32 << 20
 _PACK_SIGNATURE = b"PACK\0\0\0\2"
 _INDEX_SIGNATURE = b"\xfftOc\0\0\0\2"
 _ID_BYTES = 20
-#: In an index, the number of objects is the last of 256 running totals. The ids follow it.
+#: Where the object ids start in a pack index. Before them are 256 running totals, of which the last is the object
+#: count.
 _IDS_START = len(_INDEX_SIGNATURE) + 256 * 4
-#: In a pack, the number of objects lies between the signature and the first entry.
+#: Where the entries start in a pack file: after the signature and the object count.
 _ENTRIES_START = len(_PACK_SIGNATURE) + 4
 #: The most bytes that an entry has before its compressed data: its type and size, and the distance to its base.
 _LONGEST_HEADER = 10
@@ -43,12 +44,15 @@ def object_id(kind: ObjectType, content: bytes) -> str:
 
 
 def with_header(kind: ObjectType, content: bytes) -> bytes:
-    """An object as git hashes it, and as it stores a loose one."""
+    """Return an object's content after git's type and size header, which is the form that git hashes and stores."""
     return b"%b %d\0%b" % (kind.name.lower().encode(), len(content), content)
 
 
 class Pack:
-    """A pack file, its index and its parity. The pack is written last and deleted first, so alone it is damaged."""
+    """A pack file with its index file and parity file.
+
+    The pack file is written last and deleted first, so a pack file without the other two means damage.
+    """
 
     def __init__(self, file: Path) -> None:
         self.file, self.index, self.parity = file, file.with_suffix(".idx"), file.with_suffix(".parity")
@@ -72,7 +76,10 @@ class Pack:
         return [ids[start : start + _ID_BYTES].hex() for start in range(0, len(ids), _ID_BYTES)]
 
     def matches_index(self) -> bool:
-        """A quick check. libgit2 would follow a damaged index to the wrong object."""
+        """Check quickly that the index is intact and belongs to this pack.
+
+        With a damaged index, libgit2 would return the wrong object.
+        """
         with suppress(FileNotFoundError), self.file.open("rb") as pack:
             index = self.index.read_bytes()
             pack.seek(max(0, self.size - _ID_BYTES))
@@ -84,7 +91,7 @@ class Pack:
 
 
 class PackWriter:
-    """Objects are on the disk, in one pack or several, once `flush` has returned."""
+    """Writes git objects into one or more new packs. The objects are on the disk once `flush` has returned."""
 
     def __init__(self, folder: Path) -> None:
         self.packs: list[Pack] = []
@@ -93,7 +100,7 @@ class PackWriter:
         self._start_pack()
 
     def write(self, kind: ObjectType, content: bytes, path: str | None = None) -> str:
-        """An object with a path may become a delta from an earlier one of that path."""
+        """Add an object and return its id. It may be stored as a delta from an earlier object with the same `path`."""
         if (name := object_id(kind, content)) not in self.written:
             self._append(name, kind, self._chains.add(name, content, None if path is None else f"{kind} {path}"))
             if len(self._places) >= _MOST_OBJECTS or len(self._data) >= _MOST_BYTES:
@@ -101,7 +108,7 @@ class PackWriter:
         return name
 
     def salvage(self, damaged: Pack) -> None:
-        """Write a pack of every object that can still be read from a damaged one. Its index is not needed."""
+        """Write a new pack with every object that can still be read from a damaged pack, even without its index."""
         data, at = damaged.file.read_bytes(), _ENTRIES_START
         with suppress(FileNotFoundError):
             data = mended(data, damaged.parity.read_bytes())
@@ -142,7 +149,7 @@ class PackWriter:
     def _start_pack(self) -> None:
         self._chains = DeltaChains()
         self._data = bytearray(_ENTRIES_START)
-        #: By id, where each entry starts, and its CRC.
+        #: By object id, the offset of the object's entry in the pack, and the entry's CRC.
         self._places: dict[str, tuple[int, int]] = {}
 
     def _append(self, name: str, kind: ObjectType, version: StoredVersion) -> None:
@@ -168,12 +175,15 @@ def _index_of(places: dict[str, tuple[int, int]], pack_checksum: bytes) -> bytes
 
 
 def _encode_header(kind: ObjectType, size: int) -> bytes:
-    """A length, with the type put in above the size's lowest four bits."""
+    """Encode a pack entry's header: a variable-length size, with the object type above its lowest four bits."""
     return encode_length(size >> 4 << 7 | kind << 4 | size & 0xF)
 
 
 def _encode_distance(distance: int) -> bytes:
-    """Seven bits to a byte, the highest first. Each byte but the last has its top bit set, and is one too small."""
+    """Encode the distance from a delta back to its base, as git does: seven bits per byte, highest first.
+
+    Every byte but the last has its top bit set, and holds its value minus one.
+    """
     encoded = [distance & 0x7F]
     while distance := distance >> 7:
         distance -= 1
@@ -182,7 +192,10 @@ def _encode_distance(distance: int) -> bytes:
 
 
 def _decode_header(header: bytes, size: int) -> tuple[ObjectType, int]:
-    """The type, and a delta's distance to its base. Raises ValueError or IndexError unless the header fits `size`."""
+    """Return a pack entry's object type and, for a delta, the distance to its base.
+
+    Raises ValueError or IndexError unless `header` is a valid header for `size` bytes of content.
+    """
     number, end = decode_length(header, 0)
     kind, distance = ObjectType(number >> 4 & 7), -1
     for byte in header[end:]:
@@ -196,7 +209,7 @@ def _decode_header(header: bytes, size: int) -> tuple[ObjectType, int]:
 
 
 def _inflate(data: bytes, start: int) -> tuple[bytes, int]:
-    """The content of the zlib stream that starts at a position, and where that ends. Raises zlib.error."""
+    """Decompress the zlib stream at `data[start]`. Return its content and its end position. Raises zlib.error."""
     stream, pieces = zlib.decompressobj(), []
     for at in range(start, len(data), _INFLATED_AT_A_TIME):
         pieces.append(stream.decompress(piece := data[at : at + _INFLATED_AT_A_TIME]))

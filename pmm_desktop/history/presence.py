@@ -1,7 +1,7 @@
-"""When something exists, as intervals of steps.
+"""A presence is the set of history's steps at which something exists, stored as intervals.
 
-A presence is a flat, ascending tuple: (3, 7, 9, OPEN) is steps 3 to 6, and from 9 on.
-What still exists ends at OPEN, so a new step changes no presence but those it touches.
+It is a flat, ascending tuple of bounds: (3, 7, 9, OPEN) means steps 3 to 6, and every step from 9 on. The presence of
+something that still exists ends with OPEN, so adding a step changes only the presences of what that step touches.
 """
 
 from bisect import bisect_right
@@ -50,7 +50,7 @@ def difference(a: Presence, b: Presence) -> Presence:
 
 
 def counts(presences: Iterable[Presence], steps: int) -> list[int]:
-    """How many are present at each step."""
+    """Return, for each step, how many of `presences` include that step."""
     turns = [0] * (steps + 1)
     for presence in presences:
         sign = 1

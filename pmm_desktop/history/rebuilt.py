@@ -1,11 +1,11 @@
-"""The versions of files that transcripts give, in the index. Most are deltas from an earlier version."""
+"""Cache, in the index, the file versions that were rebuilt from transcripts. Most are stored as deltas."""
 
 from collections.abc import Iterable
 
 from pmm_desktop.storage.delta_chains import DeltaChains, StoredVersion
 from pmm_desktop.storage.index import Index
 
-#: Rows are only ever added, and a delta together with its base.
+#: Rows are only ever added, and a delta is never stored without its base.
 _TABLES = "create table if not exists rebuilt (blob primary key, base, data)"
 
 
@@ -14,7 +14,7 @@ class RebuiltVersions:
         self._index = index
 
     def store(self, versions: Iterable[tuple[str, bytes]]) -> None:
-        """The blob ids and contents of one file, oldest first. Those that are stored already stay as they are."""
+        """Store the versions of one file, given oldest first as (blob id, content). Known versions are skipped."""
         self._index.require(_TABLES)
         chains = DeltaChains(self._load)
         for blob, content in versions:
@@ -24,7 +24,7 @@ class RebuiltVersions:
             self._index.write("insert or ignore into rebuilt values (?, ?, ?)", rows)
 
     def with_bases(self, blobs: Iterable[str]) -> dict[str, StoredVersion]:
-        """Those of some blobs that are stored, and all that is needed to read them."""
+        """Return the stored versions of `blobs` by id, together with the base versions that their deltas need."""
         self._index.require(_TABLES)
         found: dict[str, StoredVersion] = {}
         for blob in blobs:

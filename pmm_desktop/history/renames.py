@@ -1,4 +1,4 @@
-"""The files that a revision renamed: those that went as another came with much the same entries."""
+"""Detect renames: a revision renamed a file if it removed one file and added another with much the same entries."""
 
 from collections import Counter, defaultdict
 
@@ -6,9 +6,9 @@ from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import Delta, Revision
 from pmm_desktop.memo import Memo
 
-#: Of the entries of the larger of the two, as git has it for lines.
+#: Two files must share this fraction of the larger one's entries. Git uses the same threshold for its renames.
 _LEAST_SHARED = 0.5
-#: An entry that more new files have says nothing of where one of them came from.
+#: An entry that is in more new files than this is ignored, since it can't show where any one of them came from.
 _MOST_HOLDERS = 8
 
 
@@ -18,13 +18,13 @@ class Renames:
         self._found = Memo[str, dict[str, str]]()
 
     def made_by(self, revision: Revision) -> dict[str, str]:
-        """The new name for each old one."""
+        """Return the files that a revision renamed, as a mapping from old path to new path."""
         gone = [delta for delta in revision.deltas if not delta.new]
         came = [delta for delta in revision.deltas if not delta.old] if gone else []
         return self._found.get(revision.id, (gone, came), self._pairs, gone, came) if came else {}
 
     def current_name(self, path: str) -> str:
-        """Of a file that may have been renamed, more than once."""
+        """Return today's path of the file that was once at `path`, following any number of renames."""
         log, since = self._history.log, 0
         while (last := log.deltas(path)[-1:]) and last[0][0] >= since:
             step, delta = last[0]

@@ -1,4 +1,4 @@
-"""A read-only view of a git repository, narrowed to one vault's markdown."""
+"""A read-only view of a git repository that shows only one vault's markdown files."""
 
 import shlex
 from collections.abc import Iterable, Iterator
@@ -19,14 +19,15 @@ from pmm_desktop.text.decoding import display_name, is_pointer, readable
 
 #: What pygit2 raises for an object or a reference that is missing or damaged.
 GIT_ERRORS = (pygit2.GitError, KeyError, ValueError, OSError)
-#: The lines of a snapshot's message that give `Commit.change_prefix` and `Commit.is_partial`.
+#: The trailers in a snapshot's commit message that store `Commit.change_prefix` and `Commit.is_partial`.
 CHANGE_PREFIX_TRAILER = "Change-Prefix: "
 PARTIAL_TRAILER = "Partial: yes"
 _FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
-#: libgit2 compares long folders faster than Python, but can't skip the unchanged folders inside them.
+#: A folder with more children than this is compared by libgit2, which is faster than Python for long folders but can't
+#: skip unchanged subfolders.
 _LONG_FOLDER = 100
 
-# Hashing every version of every file again would double the time that history takes. Git doesn't either.
+# Verifying the hash of every object would double the time that reading history takes. Git doesn't verify them either.
 pygit2.option(Option.ENABLE_STRICT_HASH_VERIFICATION, False)
 pygit2.settings.cache_max_size(32 * 2**20)
 
@@ -36,7 +37,7 @@ class MissingObjectError(Exception):
 
 
 def find_repository(layout: Layout) -> "Repository | None":
-    """The repository that holds a vault, if one does. Raises PmmError if libgit2 can't open it."""
+    """Return the git repository that contains a vault, or None. Raises PmmError if libgit2 can't open it."""
     top = next((folder for folder in (layout.root, *layout.root.parents) if (folder / ".git").exists()), None)
     if top is None:
         return None
@@ -53,7 +54,7 @@ def find_repository(layout: Layout) -> "Repository | None":
 
 
 class RepositoryAddress(Struct, frozen=True):
-    """What another process needs to open the same view."""
+    """A picklable description of a `Repository`, from which another process can open it."""
 
     path: str
     layout: Layout
@@ -69,7 +70,10 @@ class RepositoryAddress(Struct, frozen=True):
 
 
 class Repository:
-    """It lists protected files too, so that their earlier names can be found. Its callers don't read them."""
+    """A read-only view of one vault's files in a git repository.
+
+    It lists protected files too, so that their earlier names can be found. Callers must not read those files.
+    """
 
     def __init__(
         self, git: pygit2.Repository, layout: Layout, prefix: tuple[str, ...] = (), *, is_snapshots: bool = False
@@ -80,12 +84,12 @@ class Repository:
         self._git = git
         self._layout = layout
         self._prefix = prefix
-        #: The tree last seen at each folder. The next commit's parent has it, and libgit2 doesn't cache long ones.
+        #: The tree last seen for each folder, which the next comparison reuses. libgit2 doesn't cache large trees.
         self._recent: dict[str, pygit2.Tree] = {}
 
     @property
     def folders(self) -> list[Path]:
-        """Where HEAD and the references are. A linked worktree has its own HEAD and shares the rest."""
+        """The git folders that hold HEAD and the references. A linked worktree has two: its own, and the shared one."""
         own = Path(self._git.path).resolve()
         pointer = own / "commondir"
         return [own, (own / pointer.read_text("utf-8").strip()).resolve()] if pointer.is_file() else [own]
@@ -111,7 +115,10 @@ class Repository:
             return False
 
     def is_only_a_baseline(self, top: Path) -> bool:
-        """Whether it lies in the agent's own folder and has at most one commit, as one that the agent resets does."""
+        """Return whether the repository is in the agent's own folder and has at most one commit.
+
+        An agent that keeps resetting its repository leaves it in that state, with no history to read.
+        """
         is_agents = top in (self._layout.root / folder for folder in self._layout.agent.folders)
         try:
             return is_agents and not self.parents(self.head())
@@ -119,7 +126,7 @@ class Repository:
             return is_agents
 
     def is_submodule(self, folder: str) -> bool:
-        """At HEAD."""
+        """Return whether `folder` is a submodule at HEAD."""
         try:
             top = self._top(self.head())
             return top is not None and top[folder.rstrip("/")].filemode == FileMode.COMMIT
@@ -127,11 +134,14 @@ class Repository:
             return False
 
     def tips(self) -> list[str]:
-        """The commits that branches, tags and the stash point at."""
+        """Return the ids of the commits that branches, tags and the stash point at."""
         return self._commits_at(self._git.references)
 
     def tips_of_other_branches(self) -> list[str]:
-        """Without the stash and the remotes' copies of this branch: what only those have is gone from it."""
+        """Return `tips` without the stash and the remote copies of the current branch.
+
+        Text that only those still have counts as gone from the current branch.
+        """
         target = self._git.references["HEAD"].target
         this_branch = target.removeprefix("refs/heads/") if isinstance(target, str) else "HEAD"
 
@@ -154,7 +164,7 @@ class Repository:
         return tuple(map(str, self._commit(commit).parent_ids))
 
     def describe(self, commit: str) -> Commit:
-        """Without its files."""
+        """Return a commit's parents, time, author and subject, without working out which files it changed."""
         found = self._commit(commit)
         author = found.author
         subject = self._message_of(found).partition("\n")[0]
@@ -168,7 +178,7 @@ class Repository:
         return replace(described, kind=RevisionKind.SNAPSHOT, change_prefix=prefix, is_partial=is_partial)
 
     def commit(self, commit: str, base: str | None = None) -> Commit:
-        """With the files that differ from those of `base`, which is by default its first parent."""
+        """Return a commit with the files that it changed since `base`, which defaults to its first parent."""
         described = self.describe(commit)
         base = described.first_parent if base is None else base
         return replace(described, files=tuple(self.changes(base, commit)))
@@ -187,14 +197,18 @@ class Repository:
         return {change.path: change.new for change in self.changes("", commit)}
 
     def size(self, blob: str) -> int | None:
-        """None if it is missing."""
+        """Return a blob's size in bytes, or None if the blob is missing."""
         try:
             return int(self._git.odb.read_header(blob)[1])
         except GIT_ERRORS:
             return None
 
     def read(self, blob: str) -> bytes | None:
-        """None for content that the working tree would refuse too."""
+        """Return a blob's content with forgotten text redacted.
+
+        The result is None if the blob is too large, or is only a stand-in for text that Git LFS, git-annex or git-crypt
+        keeps.
+        """
         try:
             if self._git.odb.read_header(blob)[1] > MAX_FILE_BYTES:
                 return None
@@ -204,7 +218,10 @@ class Repository:
         return None if is_pointer(data) else self._layout.redaction.apply(readable(data))
 
     def read_object(self, name: str) -> tuple[ObjectType, bytes]:
-        """Any object as it is stored, checked against its id."""
+        """Return any object's type and raw content.
+
+        Raises MissingObjectError if it is missing or fails its hash check.
+        """
         try:
             kind, content = self._git.odb.read(name)
         except GIT_ERRORS as error:
@@ -214,12 +231,12 @@ class Repository:
         return ObjectType(kind), content
 
     def trees_above(self, commit: str, paths: Iterable[str]) -> dict[str, str]:
-        """By folder, the ids of a commit's trees that lie above some paths."""
+        """Return, by folder, the ids of the commit's trees for all the folders that contain `paths`."""
         top = self._commit(commit).tree
         return {f: str(top[f].id if f else top.id) for f in folders_above(paths) if not f or f in top}
 
     def tracked_paths(self) -> list[str]:
-        """Those in the index, from the top of the repository."""
+        """Return the paths in git's index, relative to the repository's top folder."""
         try:
             index = self._git.index
             index.read(False)
@@ -228,7 +245,7 @@ class Repository:
             return []
 
     def tracked_secrets(self, tracked: list[str]) -> list[str]:
-        """Those of `tracked_paths` that are the vault's. Judged by name alone."""
+        """Return the vault's secrets files among the paths in `tracked`, judging by name alone."""
         prefix = "".join(f"{part}/" for part in self._prefix)
         inside = (name.removeprefix(prefix) for name in tracked if name.startswith(prefix))
         return [display_name(name) for name in inside if f"/{name.lower()}".endswith(f"/{SECRETS_FILE}")]

@@ -1,4 +1,4 @@
-"""A revision: what one commit, snapshot or tool call, or the uncommitted work did to the vault's files."""
+"""The types that describe a revision: what a commit, snapshot, tool call or uncommitted work did to a vault's files."""
 
 import time
 import zlib
@@ -11,16 +11,17 @@ from pmm_desktop.text.parsing.identity import stable_id
 
 WORKTREE = "worktree"
 _EPOCH = date(1970, 1, 1)
-#: A commit's clock can say anything, and a date ends with the year 9999.
+#: The last day that is shown, counted from 1970. A commit can have any timestamp, but Python's dates end in 9999.
 _LAST_DAY = 2_900_000
 
 
 class RevisionKind(StrEnum):
     COMMIT = "commit"
     SNAPSHOT = "snapshot"
-    #: A tool call in a transcript made it.
+    #: A tool call in a transcript made the revision.
     CALL = "session"
-    #: A transcript, or the time that a file was saved, shows that it had been made by then.
+    #: Nothing recorded the change itself, but a transcript or a file's modification time shows that it had happened by
+    #: then.
     SEEN = "seen"
 
 
@@ -37,26 +38,30 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
     id: str
     parents: tuple[str, ...]
     timestamp: int
-    #: The author's distance from UTC, in minutes.
+    #: The author's time zone, in minutes east of UTC.
     zone: int
     author: str
     subject: str
     #: The vault's files that differ from the first parent's, protected ones included.
     files: tuple[FileChange, ...] = ()
     kind: RevisionKind = RevisionKind.COMMIT
-    #: For a snapshot that was written again: how the ids of its changes began at first, so that they stay the same.
+    #: For a snapshot that was rewritten: the original prefix of its changes' ids, kept so that those ids stay the same.
     change_prefix: str = ""
-    #: For a snapshot: a version was dropped, so a file that it doesn't change may be older in it than it was on disk.
+    #: For a snapshot: whether versions were dropped, so that some of its files may be older than they then were on
+    #: disk.
     is_partial: bool = False
 
     @property
     def first_parent(self) -> str:
-        """Empty if it has none."""
+        """The id of the first parent, or "" for a root commit."""
         return self.parents[0] if self.parents else ""
 
 
 class Delta(Struct, frozen=True, array_like=True, gc=False):
-    """From one version of a file to another. The entries that came and went are in the index, under `key`."""
+    """A summary of the difference between two versions of a file.
+
+    The added and removed entries themselves are in the index, under `key`.
+    """
 
     key: int
     path: str
@@ -64,20 +69,21 @@ class Delta(Struct, frozen=True, array_like=True, gc=False):
     old: str
     new: str
     size: int
-    #: How many entries came and went.
+    #: How many entries were added or removed.
     activity: int
-    #: Where dated entries were removed: the earliest date left in the file, and how many events or summaries are.
+    #: Set only if dated entries were removed: the earliest date left in the file, and how many events and sections are
+    #: left.
     oldest: str
     left: int
-    #: The two differ only in how they were saved, such as their line ends.
+    #: Whether the two versions differ only in how they were saved, such as in their line ends.
     is_same_text: bool
-    #: Whether any of the entries that came and went has a link or a fact.
+    #: Whether any added or removed entry has a link or a fact.
     bears_on_graph: bool
 
 
 class Revision(Struct, frozen=True, array_like=True, gc=False):
     id: str
-    #: The revision that the deltas are measured from.
+    #: The id of the revision that the deltas are measured from.
     base: str
     timestamp: int
     zone: int
@@ -85,12 +91,12 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
     message: str
     kind: RevisionKind = RevisionKind.COMMIT
     deltas: tuple[Delta, ...] = ()
-    #: As in `Commit`.
+    #: See `Commit.change_prefix`.
     change_prefix: str = ""
 
     @property
     def day(self) -> str:
-        """The author's local date."""
+        """The revision's date in its author's time zone, as YYYY-MM-DD."""
         days = (self.timestamp + self.zone * 60) // 86400
         return (_EPOCH + timedelta(days=min(max(days, 0), _LAST_DAY))).isoformat()
 
@@ -103,7 +109,7 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def is_first_seen(self) -> bool:
-        """Whether it only brings in files that were there before any transcript tells of them."""
+        """Whether this revision only adds files that already existed when a transcript first mentions them."""
         return self.kind is RevisionKind.SEEN and not any(delta.old for delta in self.deltas[:1])
 
     @property
@@ -112,12 +118,16 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
 
 
 def zone_at(timestamp: int) -> int:
-    """This computer's, in minutes east of UTC."""
+    """Return this computer's time zone at `timestamp`, in minutes east of UTC."""
     return time.localtime(max(timestamp, 0)).tm_gmtoff // 60
 
 
 def delta_key(path: str, old: str, new: str) -> int:
-    """A file's keys have the same first bits, so that its rows lie together and few pages are written for them."""
+    """Return the index key of the delta between two versions of a file.
+
+    All keys of one file share their high bits, so its rows are adjacent in the database and writing them touches few
+    pages.
+    """
     return (zlib.crc32(path.encode()) >> 17 << 48) + stable_id(f"{old} {new} {path}") % 2**48
 
 

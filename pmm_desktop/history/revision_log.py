@@ -1,4 +1,4 @@
-"""The steps of one line of history, and from them the life of every file and entry."""
+"""The steps of one line of history, and the steps at which each file and entry existed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import CacheTable
 from pmm_desktop.text.parsing.entry import Entry, EntryKey, bears_on_graph
 
-#: Fewer commits than this are sooner followed again than a checkpoint is written.
+#: A checkpoint is saved after this many new commits. Fewer are quicker to process again than to save.
 _COMMITS_TO_A_CHECKPOINT = 200
 _PENDING = {
     RevisionKind.COMMIT: "Uncommitted changes",
@@ -33,21 +33,21 @@ _PENDING = {
 
 
 class EntryLife(Struct, gc=False):
-    #: As it was when last added.
+    #: The entry as it was when it was last added.
     entry: Entry
     presence: Presence
     copies: int = 1
 
 
 class Checkpoint(Struct, frozen=True):
-    """A log's steps up to some commit, from which a new process goes on."""
+    """A saved state of a `RevisionLog`, from which a new process continues without processing every commit again."""
 
     committed: list[Revision]
     step_at: dict[str, int]
 
 
 class LogSource(Struct, frozen=True):
-    #: Its checkpoint's.
+    #: The key under which the log's checkpoint is stored.
     name: str
     reader: LineReader
     deltas: DeltaStore
@@ -57,15 +57,18 @@ class LogSource(Struct, frozen=True):
 
 
 class RevisionLog:
-    """Follows HEAD's first parents. With no source it is empty: a vault with no history."""
+    """The steps of one line of history: each revision that changed the vault, oldest first, then uncommitted work.
+
+    A log with no source is empty, and stands for a vault with no history.
+    """
 
     def __init__(self, source: LogSource | None = None) -> None:
         self.source = source
         self.committed: list[Revision] = []
         self.pending: Revision | None = None
-        #: Every commit on the line, oldest first, with the last step at or before it (-1 before the first).
+        #: By commit id, oldest first, the number of the last step at or before that commit (-1 before the first step).
         self.step_at: dict[str, int] = {}
-        #: Each file's last version that could be read.
+        #: By path, the blob id of each file's last readable version.
         self._files: dict[str, str] = {}
         self._deltas: dict[str, list[tuple[int, Delta]]] = defaultdict(list)
         self._uncommitted: dict[str, Delta] = {}
@@ -84,16 +87,16 @@ class RevisionLog:
 
     @property
     def paths(self) -> set[str]:
-        """Every file that ever existed."""
+        """The paths of all the files that existed at any step."""
         return self._deltas.keys() | self._uncommitted.keys()
 
     @property
     def state(self) -> object:
-        """Equal for as long as the steps are."""
+        """A value to use as a cache key, which changes whenever the steps change."""
         return self, len(self.committed), self.pending
 
     def leads_to(self, line: list[Commit]) -> bool:
-        """Whether a line only adds to this one, and does not rewrite it."""
+        """Return whether `line` only adds commits to this log, and rewrites none."""
         return _leads_to(self.step_at, line)
 
     def extend(self, line: list[Commit]) -> Iterator[Progress]:
@@ -109,7 +112,7 @@ class RevisionLog:
         if not (yield from deltas.compare(reader.repository, list(series.items()))):
             reader.met_missing_objects = True
         for commit, files in commits:
-            # A file whose new version can't be read stays as it last was, and the commit is a step all the same.
+            # A file whose new version can't be read keeps its last version, but the commit still counts as a step.
             found = [deltas.find(file.path, self._files.get(file.path, ""), file.new) for file in files]
             if any(found) or any(file.new for file in files):
                 self._append(revision_of(commit, tuple(filter(None, found))))
@@ -119,7 +122,7 @@ class RevisionLog:
             self._checkpointed = len(self.step_at)
 
     def compare_with(self, tree: WorkingTree) -> Iterator[Progress]:
-        """Make uncommitted work, if there is any, the last step."""
+        """Compare the last commit with the files on disk, and make any uncommitted work the last step."""
         assert self.source
         reader, deltas, documents = self.source.reader, self.source.deltas, tree.documents
         blobs = {path: d.blob for path, d in documents.items() if d.blob != self._files.get(path)}
@@ -134,11 +137,11 @@ class RevisionLog:
         self.pending = self._pending(tree) if self._uncommitted else None
 
     def step_of(self, revision: str) -> int:
-        """By its id, uncommitted work included. -1 for one that is not on the line."""
+        """Return the step number of a revision id or of `WORKTREE`, or -1 if the revision is not on this line."""
         return len(self.committed) if revision == WORKTREE else self.step_at.get(revision, -1)
 
     def deltas(self, path: str) -> list[tuple[int, Delta]]:
-        """Each with its step."""
+        """Return the deltas of one file, oldest first, each with its step number."""
         committed = self._deltas.get(path, [])
         pending = self._uncommitted.get(path)
         return [*committed, (len(self.committed), pending)] if pending else committed
@@ -156,7 +159,7 @@ class RevisionLog:
         return presence
 
     def lives(self, path: str) -> dict[EntryKey, EntryLife]:
-        """Of a file's entries that bear on the graph."""
+        """Return, for each entry with a link or a fact that a file ever had, the steps at which the file had it."""
         lives: dict[EntryKey, EntryLife] = {}
         for step, delta in self.deltas(path):
             if not delta.bears_on_graph:

@@ -1,4 +1,4 @@
-"""Read the line of snapshots, and write one: one snapshot more, or all of them again without some versions."""
+"""Read the chain of snapshot commits, add a snapshot to it, or rewrite it without some file versions."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -13,13 +13,13 @@ from pmm_desktop.history.trees import Trees
 from pmm_desktop.text.words import count, first_and_others
 
 _AUTHOR = "PMM Desktop <snapshots@localhost>"
-#: A file as one snapshot changed it: the snapshot's position in the line, and the file's path.
+#: Identifies one version of a file: the position of the snapshot that recorded it, and the file's path.
 Version = tuple[int, str]
 
 
 class LineWriter:
     def __init__(self, head: str = "", files: dict[str, str] | None = None) -> None:
-        #: The last snapshot, and its blobs by path.
+        #: The id of the last snapshot, and its blob ids by path.
         self.head, self.files = head, files or {}
         #: Whether `copy` has met a blob that is missing.
         self.met_missing_objects = False
@@ -29,7 +29,10 @@ class LineWriter:
     def add(
         self, objects: ObjectWriter, blobs: Mapping[str, str], timestamp: int, zone: int, trailers: Iterable[str] = ()
     ) -> None:
-        """Add a snapshot, if these blobs change any file. An empty id deletes one. `zone` is in minutes from UTC."""
+        """Add a snapshot that applies `blobs`, a mapping from path to blob id, unless that changes no file.
+
+        An empty id deletes the file. `zone` is in minutes east of UTC.
+        """
         if not (changes := {path: blob for path, blob in blobs.items() if blob != self.files.get(path, "")}):
             return
         top, trees = self._trees.update(changes)
@@ -55,7 +58,10 @@ class LineWriter:
         dropped: Container[Version],
         clean: Callable[[bytes], bytes],
     ) -> None:
-        """Add snapshots again, with every file cleaned. A dropped or missing version leaves its file as it was."""
+        """Write the snapshots in `line` again, passing each file's content through `clean`.
+
+        Where a version is in `dropped` or is missing, the file keeps its previous version.
+        """
         outdated: set[str] = set()
         for position, snapshot in enumerate(line):
             blobs = {}
@@ -76,7 +82,7 @@ class LineWriter:
 
 
 def whole_line(view: Repository) -> list[Commit]:
-    """Every snapshot with its files, oldest first. Raises MissingObjectError."""
+    """Return every snapshot with its changed files, oldest first. Raises MissingObjectError."""
     snapshots, snapshot = [], view.head()
     while snapshot:
         snapshots.append(snapshot)
@@ -85,7 +91,7 @@ def whole_line(view: Repository) -> list[Commit]:
 
 
 def salvaged_line(view: Repository, objects: Iterable[str]) -> Iterator[Commit]:
-    """Every snapshot among the objects whose trees are there, oldest first, whatever is missing between them."""
+    """Yield every snapshot among `objects` whose trees can be read, oldest first, even if others are missing."""
     commits = {}
     for name in objects:
         with suppress(MissingObjectError):
@@ -98,7 +104,10 @@ def salvaged_line(view: Repository, objects: Iterable[str]) -> Iterator[Commit]:
 
 
 def _in_runs(commits: dict[str, Commit]) -> Iterator[str]:
-    """Each unbroken run of snapshots in its own order. Times are whole seconds, and can't order a burst of saves."""
+    """Yield the ids of `commits`, keeping each unbroken parent chain in order from its oldest commit.
+
+    Timestamps alone can't order a burst of saves, since they are in whole seconds.
+    """
     waiting, runs = dict(commits), []
     parents = {commit.first_parent for commit in commits.values()}
     for name in [name for name in commits if name not in parents]:
@@ -107,6 +116,6 @@ def _in_runs(commits: dict[str, Commit]) -> Iterator[str]:
             run.append(commit)
             name = commit.first_parent
         runs.append(run)
-    # A run that lacks no parent is the first.
+    # The chain that begins with the root commit comes first.
     runs.sort(key=lambda run: (bool(run[-1].parents), run[-1].timestamp, run[0].timestamp))
     return (commit.id for run in runs for commit in reversed(run))

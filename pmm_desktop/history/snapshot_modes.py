@@ -1,4 +1,4 @@
-"""The permission bits that each note and folder had when a snapshot last saw it. Git's trees can't hold them."""
+"""Remember the permission bits that each note and folder had at the last snapshot, since git can't store them."""
 
 import stat
 from collections.abc import Iterable, Mapping
@@ -11,13 +11,17 @@ from pmm_desktop.storage.atomic import write_atomically
 
 
 class NoteModes:
-    """Whoever changes them holds the store's lock."""
+    """The file of permission bits in a snapshot repository. Hold the repository's lock while changing it."""
 
     def __init__(self, store: Path) -> None:
         self._file = store / "modes.json"
 
     def read(self) -> dict[str, int]:
-        """By path, a folder's with a closing slash. If the file is damaged, the next snapshot mends it."""
+        """Return the permission bits by path.
+
+        A folder's path ends with a slash. If the file is damaged, the result is empty, and the next snapshot writes the
+        file again.
+        """
         try:
             return msgspec.json.decode(self._file.read_bytes(), type=dict[str, int])
         except (OSError, ValueError):
@@ -38,6 +42,6 @@ class NoteModes:
 
 
 def _folders_of(notes: Iterable[str]) -> set[str]:
-    """The vault's own is "./"."""
+    """Return all the folders above `notes`, each ending with a slash. The vault's root is "./"."""
     holding = map(PurePosixPath, {path.rpartition("/")[0] for path in notes})
     return {f"{folder}/" for inner in holding for folder in (inner, *inner.parents)}

@@ -1,7 +1,7 @@
-"""Private snapshots of a vault: a bare git repository in the data folder.
+"""The app's private snapshots of a vault, kept as a bare git repository in the data folder.
 
-Objects are on the disk before the branch moves, each file comes by a rename, and a file is deleted only once all that
-is needed of it is in another. So a kill or a power cut leaves the last snapshot whole.
+A kill or a power cut leaves the last snapshot intact. Objects are synced to disk before the branch moves, each file is
+put in place by a rename, and a file is deleted only once another file has everything that is needed from it.
 """
 
 import math
@@ -38,45 +38,45 @@ from pmm_desktop.text.decoding import display_name
 FORMAT_VERSION = 2
 MANIFEST_NAME = "pmm-desktop.json"
 _BRANCH = "refs/heads/main"
-#: This file is there while the line is written again. If that is cut short, the next writer clears up.
+#: A marker file that exists while the snapshots are being rewritten. If that is interrupted, the next writer cleans up.
 _REWRITING = "rewriting"
 _GIT_FILES = {"HEAD": f"ref: {_BRANCH}\n", "config": "[core]\n\trepositoryformatversion = 0\n\tbare = true\n"}
 _PATIENCE_SECONDS = 60
-#: Progress is reported after this many files. A snapshot of more goes straight into a pack.
+#: Progress is reported after this many files. A snapshot that changes more files goes straight into a pack.
 _FILES_AT_A_TIME = 100
 #: Loose objects are packed once they take this many bytes, which is after some 40 small saves.
 _MOST_LOOSE_BYTES = 1 << 20
-#: Under a small cap, they are packed once they take this share of it.
+#: If the size cap is small, loose objects are packed sooner: once they take this share of the cap.
 _MOST_LOOSE_SHARE = 1 / 16
-#: Thinning leaves history this share of the room that today's notes leave under the cap. It writes the whole store
-#: again, and so must not be needed again soon.
+#: Thinning shrinks history to this share of the room that today's notes leave under the cap. It rewrites the whole
+#: store, so it leaves enough room not to be needed again soon.
 _THINNED_SHARE = 2 / 3
-#: What a version takes is only estimated, so thinning drops this many times what seems needed.
+#: A version's size is only estimated, so thinning drops this many times the amount that seems necessary.
 _FIRST_MARGIN = 1.2
-#: After a round that falls short, the margin grows by this factor.
+#: If a round of thinning frees too little, the margin grows by this factor.
 _MARGIN_GROWTH = 3
-#: Where thinning falls short, it is tried again only once the store has grown by this factor.
+#: If thinning can't reach its target size, it is tried again only once the store has grown by this factor.
 _GROWTH_BEFORE_RETRY = 9 / 8
 
 
 class Manifest(Struct, frozen=True):
     version: int
     vault: str
-    #: The protected names that the store is known to be free of.
+    #: The names of the protected files that the store is known not to contain.
     purged: list[str]
-    #: The bytes that were left when thinning last fell short of its aim. 0 if it reached that, or never ran.
+    #: The store's size in bytes after the last thinning, if that missed its target. Otherwise 0.
     thinned_size: int = 0
 
 
 class SnapshotStore:
     def __init__(self, vault_id: str, root: Path) -> None:
         self.folder = snapshots_folder() / f"{vault_id}.git"
-        #: Says so once damage has been repaired.
+        #: Set after damage was found and repaired, to tell the user.
         self.problem: Problem | None = None
         self._root = root
         self._objects = ObjectFiles(self.folder)
         self._modes = NoteModes(self.folder)
-        #: None until the last snapshot has been checked, and while the next is being written.
+        #: None until the last snapshot has been checked, and also while the next one is being written.
         self._writer: LineWriter | None = None
         self._checked_packs: set[Path] = set()
 
@@ -85,7 +85,7 @@ class SnapshotStore:
         return self._objects.folder.is_dir()
 
     def open(self) -> Repository | None:
-        """The snapshots so far, if there are any."""
+        """Open the snapshots for reading, after repairing them if necessary. Return None if there are none."""
         if not self.exists:
             return None
         with suppress(*GIT_ERRORS, MissingObjectError):
@@ -94,7 +94,7 @@ class SnapshotStore:
             return self._prepare()
 
     def manifest(self) -> Manifest | None:
-        """None if it is missing or damaged."""
+        """Return the store's manifest, or None if it is missing or damaged."""
         try:
             manifest = msgspec.json.decode((self.folder / MANIFEST_NAME).read_bytes(), type=Manifest)
         except (OSError, msgspec.DecodeError):
@@ -104,16 +104,16 @@ class SnapshotStore:
         return manifest
 
     def size(self) -> int:
-        """The bytes that it takes on the disk."""
+        """Return the bytes of disk that the snapshots take."""
         return disk_use(self.folder)
 
     def mode_of(self, path: str) -> int | None:
-        """The permission bits that a note or a folder had when it was last seen, even if it has been deleted since."""
+        """Return the permission bits that a note or folder had when it was last seen, even if it is now deleted."""
         return self._modes.read().get(path)
 
     def cap_problem(self, cap: int) -> Problem | None:
-        """Says so if it is over the cap, although it has been thinned."""
-        with suppress(PmmError, OSError):  # Opening the store reports those.
+        """Return a problem if the snapshots take more than `cap` bytes even after thinning."""
+        with suppress(PmmError, OSError):  # These errors are reported when the store is opened.
             if (manifest := self.manifest()) and manifest.thinned_size and (size := self.size()) > cap:
                 return Problem(
                     f"The snapshots take {size / 2**20:,.1f} MB, over their cap of {cap >> 20:,} MB. Recording goes "
@@ -125,7 +125,7 @@ class SnapshotStore:
     def erase(self) -> None:
         with self._locked():
             remains = self.folder.with_suffix(".erased")
-            for _ in range(2):  # The first time, for the remains of an erasure that was cut short.
+            for _ in range(2):  # The first pass clears what an interrupted erase left behind.
                 for file in files_below(remains):
                     remove(file)
                 if remains.exists():
@@ -137,9 +137,11 @@ class SnapshotStore:
     def record(
         self, tree: WorkingTree, layout: Layout, protection: Protection, cap: int
     ) -> Generator[Progress, None, str]:
-        """Returns the new snapshot's id, or nothing if the vault is as it was."""
+        """Take a snapshot of the vault and return its id, or "" if nothing has changed since the last one."""
         if not tree.documents:
-            return ""  # An emptied vault is compared with its last notes, and is known by them if it has only moved.
+            # An empty vault gets no snapshot. Its last notes are needed to show the loss, or to recognise the vault if
+            # it only moved.
+            return ""
         with self._locked():
             writer = self._take_writer()
             changed = [path for path, document in tree.documents.items() if writer.files.get(path) != document.blob]
@@ -153,7 +155,7 @@ class SnapshotStore:
                     blobs[path] = objects.write(ObjectType.BLOB, data, path)
                 if done % _FILES_AT_A_TIME == 0:
                     yield Progress("Taking a snapshot", done, len(changed))
-            # A file that is not being read has not gone.
+            # A file that exists but can't be read now must not be recorded as deleted.
             blobs |= {path: "" for path in gone if not tree.listing.is_unread(path) and layout.covers(path)}
             self._modes.update(self._root, {path: tree.listing.files[path].mode for path in tree.documents})
             if blobs:
@@ -171,7 +173,7 @@ class SnapshotStore:
             return self._writer.head if blobs else ""
 
     def drop_lost_text(self, cap: int, agent: Agent) -> None:
-        """If it is over the cap, get well under it, whatever text is lost for good by that."""
+        """If the store is over `cap`, drop old versions until it is well under, even the last copies of lost text."""
         if self.exists:
             with self._locked():
                 if size_without_history(self._prepare()) >= cap:
@@ -181,14 +183,14 @@ class SnapshotStore:
                     self._thin(cap, agent, Thinning.spare_versions, Thinning.oldest_versions)
 
     def is_free_of(self, protection: Protection) -> bool:
-        """Whether it is known to hold no file that is protected in the exact form."""
+        """Return whether the store is known to hold none of the protected files that `protection.exact_names` lists."""
         manifest = self.manifest()
         return not self.exists or set(protection.exact_names) <= set(manifest.purged if manifest else ())
 
     def purge(self, protection: Protection, is_dropped: Callable[[str, str], bool]) -> None:
-        """Destroy the files that are protected in the exact form, and the versions that `is_dropped` names.
+        """Erase from all snapshots the protected files in `protection.exact_names`, and some other versions.
 
-        `is_dropped` is given a path and a blob id.
+        A version is erased if `is_dropped` returns True for its path and blob id.
         """
 
         def purged(file: FileChange) -> FileChange:
@@ -204,14 +206,18 @@ class SnapshotStore:
                 self._update_manifest(purged=protection.exact_names)
 
     def redact(self, redact: Redact) -> None:
-        """Write every snapshot again without some text, and destroy the versions that had it."""
+        """Rewrite every snapshot with `redact` applied to its files, and erase the unredacted versions."""
         if self.exists:
             with self._locked():
                 self._prepare()
                 self._rewrite(self._sound_line(), clean=redact)
 
     def repair(self) -> None:
-        """Keep what is sound, and delete the rest. A reader may also have missed what another process just dropped."""
+        """Rewrite the store with all that is intact in it, and delete the rest.
+
+        A reader calls this after missing an object. That need not mean damage, since another process may just have
+        dropped the object.
+        """
         with self._locked():
             self._prepare()
             self._repair()
@@ -226,12 +232,15 @@ class SnapshotStore:
             raise PmmError(f"The snapshots in {self.folder} can't be used ({cause}).") from error
 
     def _view(self) -> Repository:
-        """All that it holds, whichever of the vault's folders are read today."""
+        """Open the repository with all its files visible, including those in folders that the vault no longer reads."""
         git = pygit2.Repository(str(self.folder), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
         return Repository(git, Layout(self._root), is_snapshots=True)
 
     def _sound_view(self) -> Repository:
-        """Raises one of `GIT_ERRORS` or MissingObjectError if what it stands on is damaged."""
+        """Open the repository after a quick check of its manifest, pack indexes and last snapshot.
+
+        Raises one of `GIT_ERRORS` or MissingObjectError if any of these is damaged.
+        """
         if not self.manifest():
             raise MissingObjectError(MANIFEST_NAME)
         packs = self._objects.packs()
@@ -244,7 +253,7 @@ class SnapshotStore:
         return view
 
     def _prepare(self) -> Repository:
-        """Make it, repair it or bring it to today's format, if need be."""
+        """Open the repository, after creating, repairing or upgrading it as needed. The caller holds the lock."""
         if not self.exists:
             self._write_frame()
         try:
@@ -253,19 +262,19 @@ class SnapshotStore:
             self._write_frame()
             self._report_damage()
         else:
-            self._update_manifest()  # Before any pack is written: a release that knows of none would not purge it.
+            self._update_manifest()  # This upgrades the format, which must happen before any pack is written.
             if not (self.folder / _REWRITING).exists() and (view.head() or not self._objects.ids()):
                 return view
         self._repair()
         return self._view()
 
     def _take_writer(self) -> LineWriter:
-        """A writer for the next snapshot. It is handed back once that is on the disk."""
+        """Return a writer for the next snapshot. The caller puts it back in `_writer` once the snapshot is on disk."""
         view = self._prepare()
         writer, self._writer = self._writer, None
         if writer and writer.head == view.head():
             return writer
-        # The last snapshot's files can still be taken again from the vault, so their damage can't wait.
+        # Check the last snapshot's files now, while damaged ones can still be copied again from the vault.
         with suppress(MissingObjectError):
             writer = LineWriter(view.head(), view.files(view.head()))
             for blob in writer.files.values():
@@ -279,7 +288,7 @@ class SnapshotStore:
         return self._rewrite(self._sound_line())
 
     def _sound_line(self) -> list[Commit]:
-        """Every snapshot that can be read, once the damaged files have been salvaged."""
+        """Salvage any damaged object files, and return every snapshot that can still be read, oldest first."""
         if self._objects.salvage():
             self._report_damage()
         with closing(self._view()) as view:
@@ -294,7 +303,10 @@ class SnapshotStore:
         self.problem = Problem(f"The snapshots in {self.folder} were damaged. All that was sound in them is kept.")
 
     def _write_frame(self) -> None:
-        """What makes a folder a repository. `objects` comes last, and so says that the rest is there."""
+        """Create the files of an empty bare repository.
+
+        `objects` comes last, so its presence shows that all is there.
+        """
         (make_private(self.folder) / _BRANCH).parent.mkdir(parents=True, exist_ok=True)
         for name, text in _GIT_FILES.items():
             write_atomically(self.folder / name, text.encode())
@@ -326,7 +338,7 @@ class SnapshotStore:
             self._thin(cap, agent, Thinning.spare_versions)
 
     def _thin(self, cap: int, agent: Agent, *choices: Callable[[Thinning, float], set[Version]]) -> None:
-        """Drop what each choice allows, in turn, until it is small enough."""
+        """Drop old versions until the store is small enough. Each of `choices` picks versions, and is tried in turn."""
         floor = min(cap, size_without_history(self._view()))
         aim = floor + (cap - floor) * _THINNED_SHARE
         for choose in choices:
@@ -341,7 +353,7 @@ class SnapshotStore:
     def _rewrite(
         self, line: list[Commit], dropped: Container[Version] = (), clean: Redact = lambda data: data
     ) -> LineWriter:
-        """Write these snapshots into new packs, and delete every other object."""
+        """Write the snapshots in `line` into new packs, and delete every other object."""
         mark = self.folder / _REWRITING
         was_cut_short = mark.exists()
         write_atomically(mark, b"")
@@ -350,7 +362,7 @@ class SnapshotStore:
             with closing(self._view()) as view:
                 writer.copy(objects, view, line, dropped, clean)
             objects.flush()
-        except (OSError, PmmError):  # On a full disk, half a copy would take the room that the next saves need.
+        except (OSError, PmmError):  # On a full disk, a partial copy would take the room that the next saves need.
             for file in (file for pack in objects.packs for file in pack.files):
                 remove(file)
             if not was_cut_short:

@@ -1,4 +1,4 @@
-"""Choose the versions to drop from snapshots that are over their cap: the oldest of the busiest files first."""
+"""Choose which versions to drop when the snapshots exceed their size cap: the oldest of the busiest files first."""
 
 import zlib
 from bisect import bisect_left
@@ -18,27 +18,30 @@ from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.parsing.identity import entry_id
 from pmm_desktop.text.parsing.reparse import ParsedText, reparse
 
-#: About what a version takes in a pack besides its text, in bytes: a commit, trees and rows of the index.
+#: The approximate overhead of one version in a pack, in bytes: a commit, its trees and their rows in the pack index.
 _BYTES_OF_A_VERSION = 500
-#: The same for a file of one snapshot: its rows in a tree and in the index.
+#: The approximate overhead of one file in a snapshot, in bytes: its rows in a tree and in the pack index.
 _BYTES_OF_A_FILE = 70
-#: An empty store's folders and files take a block each.
+#: The size of an empty store, whose folders and files take a disk block each.
 _BYTES_OF_A_STORE = 64 << 10
-#: A pack and its parity take this many times the pack.
+#: A pack and its parity file together are this many times the size of the pack.
 _PARITY_FACTOR = 1.07
 #: Each blob is read as one change's new version, and soon after as the next one's old version.
 _CACHED_BLOBS = 8
 
 
 def size_without_history(view: Repository) -> int:
-    """About what the last snapshot alone would take, in bytes. Raises MissingObjectError."""
+    """Estimate the bytes that a store with only the last snapshot would take. Raises MissingObjectError."""
     blobs = set(view.files(view.head()).values())
     packed = sum(len(zlib.compress(view.read_object(blob)[1])) + _BYTES_OF_A_FILE for blob in blobs)
     return _BYTES_OF_A_STORE + int(packed * _PARITY_FACTOR)
 
 
 class Thinning:
-    """For one state of the line. Methods raise MissingObjectError."""
+    """Chooses file versions to drop from the snapshots in `line`.
+
+    Its methods raise MissingObjectError. Create a new one whenever the snapshots change.
+    """
 
     def __init__(self, view: Repository, line: list[Commit], agent: Agent) -> None:
         self._view, self._agent = view, agent
@@ -47,7 +50,10 @@ class Thinning:
         self._survey = survey(line, self._read)
 
     def spare_versions(self, share: float) -> set[Version]:
-        """Versions with no lost text that take about this share of the history's room, or all if they take less."""
+        """Choose versions that take about `share` of history's size, and that can be dropped without losing any text.
+
+        If all such versions together take less, all of them are chosen.
+        """
         dropped = self._busiest(self._blobs.keys() - self._survey.needed, share)
         for path in {path for _, path in dropped}:
             versions = [(position, path) for position in self._survey.positions[path]]
@@ -57,7 +63,10 @@ class Thinning:
         return dropped
 
     def oldest_versions(self, share: float) -> set[Version]:
-        """As `spare_versions`, but lost text goes too. Only each file's last version is sure to stay."""
+        """Choose versions that take about `share` of history's size, even if they hold the last copy of lost text.
+
+        Only each file's latest version is never chosen.
+        """
         latest = {(positions[-1], path) for path, positions in self._survey.positions.items()}
         return self._busiest(self._blobs.keys() - latest, share)
 
@@ -77,9 +86,10 @@ class Thinning:
         return chosen
 
     def _needed_between(self, versions: list[Version]) -> Iterator[Version]:
-        """Of a run of one file's versions, those that must stay for no edit to become a removal.
+        """Yield which of a file's consecutive `versions` must be kept so that no edit looks like a removal.
 
-        An entry that was edited by degrees can end so unlike its start that history would no longer pair the two.
+        An entry that was edited little by little can end so unlike its start that history would no longer match the
+        two.
         """
         if len(versions) > 2 and self._makes_up_a_removal(versions):
             middle = len(versions) // 2
@@ -88,7 +98,7 @@ class Thinning:
             yield from self._needed_between(versions[middle:])
 
     def _makes_up_a_removal(self, versions: list[Version]) -> bool:
-        """Whether going straight from the first version to the last removes an entry that no save between removed."""
+        """Return whether comparing just the first and last of `versions` shows a removal that no single save made."""
 
         @cache
         def removed_by(save: int) -> set[int]:
@@ -102,7 +112,7 @@ class Thinning:
         return not all(entry_id(entry) in removed_by(1) or was_removed(entry) for entry in removed)
 
     def _removed(self, old: Version, new: Version) -> list[Entry]:
-        """The entries that history would list as removed between two versions of a file."""
+        """Return the entries that history would list as removed between two versions of a file."""
         path = old[1]
         dialect = self._agent.dialect(path)
         step = reparse(reparse(ParsedText(), self._text(old), dialect).version, self._text(new), dialect)

@@ -1,4 +1,4 @@
-"""Git tree objects for a set of files, made without an index or a repository."""
+"""Build git tree objects for a set of files, without a git index or a repository."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -9,14 +9,17 @@ from pmm_desktop.history.packs import object_id
 
 
 class Trees:
-    """It builds again only the trees above the files that change."""
+    """The git trees of a changing set of files. An update rebuilds only the trees above the changed files."""
 
     def __init__(self) -> None:
-        #: By folder, the rows of its tree, under the names that git sorts them by.
+        #: By folder, the rows of the folder's tree, keyed by the names that git sorts them by.
         self._rows: dict[str, dict[bytes, bytes]] = defaultdict(dict)
 
     def update(self, blobs: Mapping[str, str]) -> tuple[str, dict[str, bytes]]:
-        """From paths and their new blob ids, empty for no file, to the top tree's id and the new trees by folder."""
+        """Apply `blobs`, a mapping from path to new blob id, in which an empty id deletes the file.
+
+        Return the root tree's id, and the content of each rebuilt tree by folder.
+        """
         for path, blob in blobs.items():
             self._set_row(path, blob, is_folder=False)
         trees = {}
@@ -38,12 +41,12 @@ class Trees:
 
 
 def build_trees(files: Mapping[str, str]) -> tuple[str, dict[str, bytes]]:
-    """From paths and their blob ids to the top tree's id, and the content of every tree by its folder."""
+    """Build the trees for `files` (path to blob id). Return the root tree's id, and each tree's content by folder."""
     return Trees().update(files)
 
 
 def folders_above(paths: Iterable[str]) -> list[str]:
-    """Each comes before its parent. The last is the top, whose path is empty."""
+    """Return every folder that contains one of `paths`, children before parents. The last is the root, ""."""
     folders = {""}
     for path in paths:
         while (path := path.rpartition("/")[0]) not in folders:

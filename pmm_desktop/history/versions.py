@@ -1,4 +1,4 @@
-"""Compare the versions of a file. These are the jobs that `in_parallel` spreads over the cores."""
+"""Find the entries that were added and removed between versions of a file, in jobs that `in_parallel` can run."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -17,13 +17,13 @@ from pmm_desktop.text.parsing.reparse import ParsedText, next_text, reparse, ver
 
 
 class DeltaEntries(Struct, frozen=True, array_like=True, gc=False):
-    #: With their lines in the new version, and in the old one.
+    #: Added entries have their line numbers in the new version, and removed entries those in the old one.
     added: list[Entry]
     removed: list[Entry]
 
 
 class DeltaIds(Struct, frozen=True, array_like=True, gc=False):
-    """The ids of a delta's entries, in the same order."""
+    """The ids of a delta's added and removed entries, in the same order as in `DeltaEntries`."""
 
     added: list[int]
     removed: list[int]
@@ -38,9 +38,9 @@ class OnDisk(Struct, frozen=True):
 class FileVersions(Struct, frozen=True):
     path: str
     dialect: Dialect
-    #: Each is a series of blob ids, oldest first. An empty id is no file.
+    #: Lists of blob ids to compare in sequence, each oldest first. An empty id means that the file did not exist.
     series: list[list[str]]
-    #: The file as it is now. It has been parsed already, and most versions are much like it.
+    #: The file as it is now. It is already parsed and resembles most versions, so parsing them starts from it.
     on_disk: OnDisk | None
 
 
@@ -57,7 +57,8 @@ class PackedDelta(Struct, frozen=True, gc=False):
 
 class ComparedVersions(Struct):
     deltas: list[PackedDelta] = []
-    #: Blobs that are no text, and blobs that the repository lacks. The versions on each side are compared instead.
+    #: The blobs that are not text, and those that the repository lacks. Their neighbouring versions are compared
+    #: instead.
     unreadable: set[str] = set()
     missing: set[str] = set()
 
@@ -65,7 +66,7 @@ class ComparedVersions(Struct):
 class _Parsed(Struct, frozen=True, gc=False):
     blob: str = ""
     size: int = 0
-    #: None if its bytes were not read.
+    #: The version's bytes, or None if they were not read.
     data: bytes | None = None
     version: ParsedText = ParsedText()
 
@@ -79,7 +80,10 @@ def compare_versions(job: Job) -> ComparedVersions:
 
 
 def _compare_file(repository: Blobs, file: FileVersions, comparison: ComparedVersions) -> Iterator[PackedDelta]:
-    """From the newest version back, so that each is parsed only where it differs from the one after it."""
+    """Yield the deltas between a file's versions, newest first.
+
+    Going backwards, each version is parsed only where it differs from the one after it.
+    """
     nearest = _Parsed()
     if disk := file.on_disk:
         nearest = _Parsed(disk.blob, disk.size, None, version_of(unpack(disk.packed_entries, ENTRIES)))

@@ -1,4 +1,4 @@
-"""Make one line of steps from the calls in transcripts and the app's snapshots."""
+"""Merge ("weave") the tool calls in transcripts and the app's snapshots into one line of history."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
@@ -12,27 +12,27 @@ from pmm_desktop.history.revision import Commit, FileChange, RevisionKind, zone_
 from pmm_desktop.history.sessions.model import Access, FileAsFound, day_of
 from pmm_desktop.text.words import first_and_others
 
-#: In milliseconds. A file that was saved so soon after a call was saved by it.
+#: A file that was saved within this many milliseconds of a tool call counts as saved by that call.
 _SETTLING = 3000
 
 
 class Weave(Struct):
-    """The woven line: a step for each call, snapshot or sign of a change, in order of time."""
+    """A line of history in order of time, with a step for each tool call, snapshot or other evidence of a change."""
 
     line: list[Commit] = []
-    #: By the id of its step.
+    #: By step id, the tool call that made the step.
     calls: dict[str, Access] = {}
-    #: By a snapshot's id, the last step up to it.
+    #: By snapshot id, the id of the last step at or before that snapshot.
     snapshots: dict[str, str] = {}
-    #: The steps whose text no copy confirms.
+    #: The ids of the steps whose text was rebuilt from edits, and is not confirmed by any copy of the file.
     unconfirmed: set[str] = set()
-    #: The writes and edits that are no step, because the text that they left is not known.
+    #: The writes and edits that have no step, because the text that they produced is not known.
     gaps: list[Access] = []
 
 
 class _Draft(Struct):
     kind: RevisionKind
-    #: Changes in a row that have the same key are one step.
+    #: Consecutive changes with the same key are combined into one step.
     key: str
     done: int
     #: By path, the blobs before and after.
@@ -42,7 +42,11 @@ class _Draft(Struct):
 
 
 def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Weave:
-    """`first_look` has only versions that can still be read."""
+    """Turn events and their file versions into a line of steps.
+
+    `first_look` holds the files as they were when transcripts were first read. Pass only those whose content can still
+    be read.
+    """
     weaver = _Weaver()
     dated = [(copy, Versions(copy.blob, copy.blob)) for copy in _dated(versions, first_look)]
     for event, its in sorted([*dated, *versions], key=lambda pair: pair[0].done):
@@ -52,10 +56,10 @@ def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileA
 
 
 def _dated(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Iterator[Copy]:
-    """Date what the app's first look found, which did not happen at that moment.
+    """Yield copies that move changes from the time when the app first saw them to the time when they happened.
 
-    A file was as it is from the time that it was last saved. One that has gone is known to have gone after the last
-    step before that look, and is put there.
+    An existing file is dated by its modification time. A file that was gone by then is dated just after the last tool
+    call before that first look, since it is only known to have gone later than that call.
     """
     first = next((it.holder for it, _ in versions if isinstance(it, Copy)), None)
     looked = first.timestamp * 1000 if first else inf
@@ -74,7 +78,7 @@ class _Weaver:
         self.weave = Weave()
         self._files: dict[str, str] = {}
         self._draft: _Draft | None = None
-        #: The snapshots that have been met since the last step was closed.
+        #: The ids of the snapshots seen since the last step was closed.
         self._snapshots: set[str] = set()
 
     def take_copy(self, copy: Copy, versions: Versions) -> None:
@@ -113,7 +117,10 @@ class _Weaver:
         self._draft, self._snapshots = None, set()
 
     def _notice(self, path: str, blob: str, done: int, *, is_confirmed: bool = True) -> None:
-        """The files that are first seen on one day, with no change between, are one step."""
+        """Record a change that no tool call or snapshot made, but that a read or a modification time reveals.
+
+        Files that are first seen on the same day, with no other change between them, share one step.
+        """
         key = f"{day_of(done)} {is_confirmed}" if path not in self._files else f"{done} {not blob}"
         self._change(_Draft(RevisionKind.SEEN, key, done, {}, is_confirmed=is_confirmed), path, blob)
 
@@ -131,7 +138,7 @@ class _Weaver:
 
 
 def _subject(draft: _Draft, files: tuple[FileChange, ...]) -> str:
-    """A step's message. It has nothing of the conversation, so it may be shown anywhere."""
+    """Return a step's message. It quotes nothing from the conversation, so it is safe to show anywhere."""
     names = first_and_others(*(file.path for file in files))
     access, is_gone = draft.access, not any(file.new for file in files)
     if access and access.moved_to:

@@ -1,4 +1,4 @@
-"""The commits that are somebody's work on notes, with the names that those notes have now."""
+"""List the commits that are someone's work on notes, as opposed to imports, with the current names of those notes."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -19,12 +19,12 @@ class Work(Struct, frozen=True, gc=False):
     day: str
     author: str
     message: str
-    #: A journal is the record of work, not its object, so it is never one of them.
+    #: The notes that the commit changed. Journals are left out, since they record work and are not what was worked on.
     notes: list[str]
 
 
 def without_stock_prefixes(work: list[Work]) -> list[Work]:
-    """A tool that commits for the agent begins its messages alike, as in "auto-save: ", whatever they are about."""
+    """Remove the prefixes, such as "auto-save: ", that a tool puts on many commit messages whatever their topic."""
     prefixes = Counter(done.message.partition(": ")[0] for done in work if ": " in done.message)
     stock = tuple(
         f"{prefix}: " for prefix, uses in prefixes.items() if uses >= max(_STOCK_USES, _STOCK_SHARE * len(work))
@@ -36,7 +36,7 @@ def without_stock_prefixes(work: list[Work]) -> list[Work]:
 
 
 def work_in(commits: list[Revision], documents: Mapping[str, Document]) -> list[Work]:
-    """Oldest first."""
+    """Return a `Work` for each commit that is not a bulk import, oldest first, with notes under their current paths."""
     work = []
     renamed: dict[str, str] = {}
     for commit in reversed(commits):

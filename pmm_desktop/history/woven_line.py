@@ -1,4 +1,7 @@
-"""The woven line, read as a repository's is. It is worked out, and only its versions are stored, in the index."""
+"""Present the history that is merged from transcripts and snapshots through the same interface as a git repository.
+
+Its steps are computed on each load. Only the rebuilt file versions are cached, in the index.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -19,7 +22,7 @@ from pmm_desktop.storage.index import Index
 
 
 class _BlobAddress(Struct, frozen=True):
-    """The versions that a job needs, for a process that has no index."""
+    """The file versions that a comparison job needs, packed up for a helper process, which can't open the index."""
 
     versions: dict[str, StoredVersion]
     snapshots: RepositoryAddress | None
@@ -60,7 +63,7 @@ class WovenLine:
 
     @property
     def met_missing_objects(self) -> bool:
-        """Only the snapshots can lack any."""
+        """Whether an object was found missing from the snapshots, the only part of this line that can lack one."""
         return bool(self._snapshots and self._snapshots.met_missing_objects)
 
     @met_missing_objects.setter
@@ -75,7 +78,7 @@ class WovenLine:
     def update(
         self, kept: KeptSessions, git: CommitReader | None, snapshots: CommitReader | None
     ) -> Iterator[Progress]:
-        """The line is empty unless transcripts have the text of some file."""
+        """Recompute the line if its inputs have changed. It is empty unless transcripts show the text of some file."""
         self._git, self._snapshots = git, snapshots
         commits, taken = (reader.line if reader else [] for reader in (git, snapshots))
         basis = kept.edition, len(kept.accesses), commits[-1:], taken[-1:], self._tree.documents
@@ -91,13 +94,13 @@ class WovenLine:
         self._steps = {commit.id: at for at, commit in enumerate(woven.line)}
 
     def is_unconfirmed(self, path: str, step: str) -> bool:
-        """Of a file's version at a step."""
+        """Return whether a file's version at `step` was rebuilt from edits, with no copy to confirm it."""
         earlier = reversed(self.line[: self._steps.get(step, -1) + 1])
         made = next((commit for commit in earlier if any(file.path == path for file in commit.files)), None)
         return made is not None and made.id in self.weave.unconfirmed
 
     def resolve(self, name: str) -> str:
-        """By the start of a step's id, or by a snapshot's name. Empty if there is none."""
+        """Return the id of the step that `name` refers to, as an id prefix or a snapshot's name, or else ""."""
         named = [step for step in self._steps if step.startswith(name.lower())]
         if len(named) == 1:
             return named[0]
@@ -133,7 +136,7 @@ class WovenLine:
         return _BlobAddress(found, snapshots.address if snapshots and missing - found.keys() else None)
 
     def close(self) -> None:
-        """It holds nothing open."""
+        """Do nothing, since this line keeps no file open."""
 
     def _read_copy(self, blob: str) -> bytes | None:
         for reader in filter(None, (self._snapshots, self._git)):

@@ -1,1 +1,1 @@
-"""The model for search by meaning: which there are, how one is installed, and how it turns text into vectors."""
+"""Machine-learning models: installing and running the embedding model, and calling the user's chat server."""

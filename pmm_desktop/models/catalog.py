@@ -1,4 +1,4 @@
-"""The models that are offered, and the record of the one that is installed. One is installed at a time."""
+"""The embedding models on offer, and the record of the installed one. Only one is installed at a time."""
 
 import shutil
 from enum import StrEnum
@@ -17,18 +17,18 @@ DOWNLOADING = "Downloading, in MB"
 
 
 class ModelError(PmmError):
-    """The installed model can't be used. Search goes on without it."""
+    """The installed embedding model can't be used. Search goes on without it."""
 
 
 class Pooling(StrEnum):
-    """How the vectors of a text's tokens make one."""
+    """How the vectors of a text's tokens are combined into one vector for the text."""
 
     MEAN = "mean"
     FIRST_TOKEN = "first-token"
 
 
 class Offer(Struct, frozen=True):
-    #: On Hugging Face.
+    #: The model's name on Hugging Face.
     name: str
     title: str
     megabytes: int
@@ -43,13 +43,13 @@ OFFERS = (
 
 class Model(Struct, frozen=True):
     version: int
-    #: Its name on Hugging Face, or that of the folder that it came from.
+    #: The model's name on Hugging Face, or the name of the folder that it was installed from.
     name: str
-    #: A digest of its files, and the name of their folder. Vectors are stored under it.
+    #: A hash of the model's files. It names their folder, and is the key under which the model's vectors are stored.
     id: Annotated[str, Meta(pattern="^[0-9a-f]+$")]
     pooling: Pooling
     is_multilingual: bool
-    #: On disk, in bytes.
+    #: The model's size on disk, in bytes.
     size: int
 
     @property
@@ -70,7 +70,7 @@ def record_path() -> Path:
 
 
 def draft_folder() -> Path:
-    """Where a model lies until it is whole and has been tried."""
+    """Return the temporary folder in which a model stays until it is complete and has been tested."""
     return models_folder() / "draft"
 
 
@@ -79,7 +79,7 @@ def discard_draft() -> None:
 
 
 def installation_stamp() -> int:
-    """Changes whenever a model is installed or removed."""
+    """Return a number that changes whenever a model is installed or removed."""
     try:
         return record_path().stat().st_mtime_ns
     except OSError:

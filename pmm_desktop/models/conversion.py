@@ -1,6 +1,6 @@
-"""An 8-bit ONNX graph from the safetensors weights of a BERT or XLM-RoBERTa encoder.
+"""Convert the safetensors weights of a BERT or XLM-RoBERTa encoder to an 8-bit ONNX graph.
 
-Publishers give most multilingual models in this form, and the usual exporters need PyTorch.
+Most multilingual models are published as safetensors, and the usual exporters to ONNX need PyTorch.
 """
 
 from pathlib import Path
@@ -17,7 +17,7 @@ from safetensors import SafetensorError, safe_open
 from pmm_desktop.problems import PmmError
 
 _RUNTIME_DOMAIN = "com.microsoft"
-#: Processors without VNNI overflow on products with weights of the full eight bits.
+#: Matrix weights get seven bits, because products of 8-bit weights overflow on processors without VNNI instructions.
 _LARGEST_FACTOR, _LARGEST_BYTE = 63, 127
 
 
@@ -26,7 +26,7 @@ class _Config(Struct, frozen=True):
     num_hidden_layers: int
     num_attention_heads: int
     layer_norm_eps: float = 1e-12
-    #: These two are never read: a model with other values is refused as it is decoded.
+    #: These two fields are never read. They are declared so that decoding refuses a model with other values.
     hidden_act: Literal["gelu"] = "gelu"
     position_embedding_type: Literal["absolute"] = "absolute"
 
@@ -46,7 +46,10 @@ def convert(config: Path, weights: Path, graph: Path) -> None:
 
 
 class _Builder:
-    """Each method adds to the graph, and returns the name of its result. The graph takes one text, unpadded."""
+    """Builds the ONNX graph of an encoder, which takes one text without padding.
+
+    Each method that adds nodes to the graph returns the name of their output.
+    """
 
     def __init__(self, config: _Config, tensors: safe_open) -> None:
         self._config, self._tensors = config, tensors
@@ -106,7 +109,10 @@ class _Builder:
 
 
 def _quantized(rows: NDArray[np.float32], largest: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Whole numbers up to `largest`, and for each row what to multiply them by. `rows` is overwritten."""
+    """Quantize `rows` to integers from -`largest` to `largest`.
+
+    Return the integers and each row's scale factor. To save memory, `rows` is overwritten.
+    """
     scales = np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-9) / largest
     rows /= scales
     return rows.round(out=rows).astype(np.int8), scales

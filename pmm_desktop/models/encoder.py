@@ -1,4 +1,4 @@
-"""Text to vectors, with ONNX Runtime. It is slow to import, so import it only once a model is wanted."""
+"""Turn text into embedding vectors, with ONNX Runtime. This module is slow to import, so import it only when needed."""
 
 import os
 from pathlib import Path
@@ -11,18 +11,18 @@ from tokenizers import Tokenizer, Truncation
 from pmm_desktop.models.catalog import GRAPH_FILE, TOKENIZER_FILE, Pooling
 from pmm_desktop.problems import PmmError
 
-# Its official builds report to Microsoft unless this is set before they load.
+# ONNX Runtime's official builds send telemetry to Microsoft unless this is set before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 Vector = NDArray[np.floating[Any]]
-#: A passage has about half as many. The time taken grows faster than the length.
+#: Longer input is cut off, since encoding time grows faster than length. A passage has about half as many tokens.
 _MOST_TOKENS = 256
 _FATAL_ERRORS_ONLY = 4
 
 
 class Encoder:
-    """Each text takes one core, and several threads may share an encoder."""
+    """Runs an embedding model. Encoding a text uses one core, and several threads may share an encoder."""
 
     def __init__(self, folder: Path, pooling: Pooling) -> None:
         self._pooling = pooling
@@ -43,7 +43,11 @@ class Encoder:
         return self._tokenizer.get_vocab_size()
 
     def encode(self, text: str) -> Vector:
-        """Of length 1. Texts are never batched: an 8-bit model would give each a vector that depends on the others."""
+        """Return the text's embedding, as a unit vector.
+
+        Texts are never batched, because an 8-bit model would give each text a vector that depends on the others in its
+        batch.
+        """
         tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MOST_TOKENS))
         given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
         feed = {name: np.array([given[name]], np.int64) for name in self._inputs}

@@ -1,4 +1,4 @@
-"""Install a model. It is put together and tried in a folder of its own, so a failure leaves things as they were."""
+"""Install an embedding model. It is assembled and tested in a temporary folder, so a failure changes nothing."""
 
 import hashlib
 import shutil
@@ -27,7 +27,7 @@ from pmm_desktop.storage.atomic import locked, write_atomically
 from pmm_desktop.storage.folders import make_private
 
 _CONFIG, _POOLING, _SAFETENSORS = "config.json", "1_Pooling/config.json", "model.safetensors"
-#: The smallest and quickest first. Weights that are converted here come out as small as the first.
+#: The weight files to look for, smallest and fastest first. Safetensors, once converted, are as small as the first.
 _WEIGHTS = ["onnx/model_quantized.onnx", "model_quantized.onnx", _SAFETENSORS, "onnx/model.onnx", GRAPH_FILE]
 #: English models know about 30,000 tokens, and multilingual ones from 120,000 to 250,000.
 _MOST_TOKENS_OF_ONE_LANGUAGE = 100_000
@@ -38,7 +38,7 @@ class _PoolingConfig(Struct, frozen=True):
 
 
 def install(source: ModelSource) -> Generator[Progress, None, Model]:
-    """In place of the one that is installed, if one is."""
+    """Install the model from `source`, replacing any installed model. Yields progress, and returns the new model."""
     try:
         with locked(models_folder().with_suffix(".lock"), seconds=0):
             discard_draft()
@@ -91,7 +91,7 @@ def _pooling_in(config: Path) -> Pooling:
 
 
 def _adopt(model: Model) -> None:
-    shutil.rmtree(model.folder, ignore_errors=True)  # The same model again mends a damaged copy.
+    shutil.rmtree(model.folder, ignore_errors=True)  # Installing the same model again replaces a damaged copy.
     draft_folder().rename(model.folder)
     write_atomically(record_path(), msgspec.json.encode(model))
     for other in models_folder().iterdir():

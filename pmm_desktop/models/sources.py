@@ -11,14 +11,14 @@ from typing import Protocol
 from pmm_desktop.models.catalog import DOWNLOADING
 from pmm_desktop.problems import PmmError, Progress
 
-# Otherwise its requests describe this computer. It reads the variable as it is imported.
+# Without this, the requests of huggingface_hub describe this computer. The library reads the variable on import.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 import httpx2
 import huggingface_hub as hub
 from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT, HF_HUB_ETAG_TIMEOUT
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 
-#: In seconds. The library's usual variables raise them, as a slow mirror may need.
+#: Timeouts in seconds. The library's usual environment variables can raise them, as a slow mirror may need.
 _TO_ANSWER, _TO_GO_ON = max(30, HF_HUB_ETAG_TIMEOUT), max(30, HF_HUB_DOWNLOAD_TIMEOUT)
 _MEGABYTE = 10**6
 _REFUSALS = (401, 403, 404)
@@ -29,10 +29,10 @@ class ModelSource(Protocol):
     name: str
 
     def present(self, files: list[str]) -> list[str]:
-        """Those of them that it has, in the same order."""
+        """Return the names in `files` that this source has, in the same order."""
 
     def fetch(self, files: dict[str, Path]) -> Iterator[Progress]:
-        """Put each file in its place."""
+        """Copy each named file from this source to the path that `files` maps it to."""
 
 
 class FolderSource:
@@ -52,7 +52,7 @@ class FolderSource:
 
 
 class HubSource:
-    """Only public models: no token is ever sent."""
+    """A public model on Hugging Face. No access token is ever sent."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -76,7 +76,11 @@ class HubSource:
 
 
 def _download(metadata: hub.HfFileMetadata, place: Path) -> Iterator[int]:
-    """Yields the size of each piece. `hf_hub_download` can't be followed or stopped, and keeps a second copy."""
+    """Download a file to `place`, and yield the size of each chunk as it is written.
+
+    The library's `hf_hub_download` is not used because it reports no progress to us, can't be cancelled, and keeps a
+    second copy.
+    """
     checksum, request = hashlib.sha256(), hub.get_session().stream("GET", metadata.location, timeout=_TO_GO_ON)
     with request as response, place.open("wb") as file:
         hub.hf_raise_for_status(response)
@@ -85,7 +89,7 @@ def _download(metadata: hub.HfFileMetadata, place: Path) -> Iterator[int]:
             yield file.write(piece)
     if place.stat().st_size < (metadata.size or 0):
         raise PmmError("the download was cut short. Try again")
-    # The tag of a large file is its checksum.
+    # The ETag of a large file is its SHA-256 checksum.
     if len(metadata.etag or "") == _SHA256_LENGTH and metadata.etag != checksum.hexdigest():
         raise PmmError("the download is damaged. Try again")
 

@@ -1,4 +1,4 @@
-"""The files of a vault as a plan in the making leaves them."""
+"""An in-memory working copy of a vault's files, in which a repair's edits are collected while it is planned."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ from pmm_desktop.text.words import count
 
 class Draft:
     def __init__(self, layout: Layout, read: Callable[[str], bytes | None]) -> None:
-        """`read` gives a file's real bytes, or None if there is no such file."""
+        """`read` returns a file's unredacted bytes, or None if there is no such file."""
         self._layout, self._read = layout, read
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes] = {}
@@ -20,13 +20,13 @@ class Draft:
 
     @property
     def edits(self) -> tuple[FileEdit, ...]:
-        """In the order in which the files were first changed."""
+        """One edit for each file that has changed, in the order in which the files were first changed."""
         edits = (FileEdit(path, self._before[path], after) for path, after in self._after.items())
         return tuple(edit for edit in edits if edit.before != edit.after)
 
     @property
     def where(self) -> str:
-        """For a report: the path of the one file that is changed, or how many are."""
+        """A phrase for the repair's report: the path of the only changed file, or a count such as "3 files"."""
         edits = self.edits
         return edits[0].path if len(edits) == 1 else count(len(edits), "file")
 
@@ -44,7 +44,7 @@ class Draft:
         return FileVersion.of(path, data, self._layout.agent.dialect(path), self._layout.redaction)
 
     def salvage(self, path: str) -> None:
-        """Keep of a damaged file only its text, in UTF-8."""
+        """Replace a damaged file's content with the text that can be recovered from it, in UTF-8."""
         if data := self.data(path):
             self.put(path, salvaged(data))
 

@@ -1,6 +1,6 @@
-"""What the system offers for changing a file that another program may be writing. Functions raise OSError.
+"""System calls for changing a file that another program may be writing. The functions here raise OSError.
 
-Agents respect no lock. But on Linux a lease makes any other `open` wait, and two files can change places at one stroke.
+Agents respect no lock. But on Linux a file lease makes any other `open` wait, and two files can be swapped atomically.
 """
 
 import ctypes
@@ -21,7 +21,7 @@ from pmm_desktop.storage.atomic import sync
 HAS_LEASES = sys.platform == "linux"
 #: How long another program gets to close the file.
 _PATIENCE_SECONDS = 1.0
-#: How long to wait in any case, where the system can't say whether one has it open.
+#: How long to wait instead, on a system that can't tell whether another program has the file open.
 _GRACE_SECONDS = 0.05
 _POLL_SECONDS = 0.002
 # From renameat2(2), which Python has no call for.
@@ -32,7 +32,7 @@ _RENAME_EXCHANGE = 2
 
 @contextmanager
 def held(location: Path, name: str, *, writing: bool, patience: float = _PATIENCE_SECONDS) -> Iterator[BinaryIO]:
-    """The file, once no other program is writing to it. Until it is closed, those that would have to wait."""
+    """Open a file once no other program is writing to it. On Linux, other writers then wait until it is closed."""
     if not stat.S_ISREG(location.lstat().st_mode):
         raise PmmError(f"{name} is not a regular file, so nothing was changed.")
     with location.open("r+b" if writing else "rb", buffering=0) as file:
@@ -42,14 +42,14 @@ def held(location: Path, name: str, *, writing: bool, patience: float = _PATIENC
 
 
 def read_whole(location: Path, name: str, patience: float = _PATIENCE_SECONDS) -> bytes | None:
-    """Never half of another program's save. None if there is no such file."""
+    """Return a file's bytes after waiting for any save in progress to finish, or None if the file doesn't exist."""
     with suppress(FileNotFoundError), held(location, name, writing=False, patience=patience) as file:
         return file.read()
     return None
 
 
 def displace(draft: Path, location: Path, displaced: Path) -> bool:
-    """Put a draft in a file's place, and the file under another name. False if this file system can't."""
+    """Move `draft` to `location`, and keep the old file as `displaced`. Return False if the file system can't."""
     if _renamed(draft, location, _RENAME_EXCHANGE):
         draft.rename(displaced)
         return True
@@ -59,14 +59,14 @@ def displace(draft: Path, location: Path, displaced: Path) -> bool:
         return False
     try:
         draft.replace(location)
-    except OSError:  # It is mounted on its own, as files in a container often are.
+    except OSError:  # The file is a mount point, as files in a container often are.
         displaced.unlink()
         return False
     return True
 
 
 def rename_if_free(source: Path, target: Path) -> None:
-    """Raises FileExistsError."""
+    """Rename `source` to `target`. Raises FileExistsError, and overwrites nothing, if `target` exists."""
     if not _renamed(source, target, _RENAME_NOREPLACE):
         if os.path.lexists(target):
             raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
@@ -74,7 +74,7 @@ def rename_if_free(source: Path, target: Path) -> None:
 
 
 def sync_names(folder: Path) -> None:
-    with suppress(OSError):  # Not every file system can.
+    with suppress(OSError):  # Not every file system can sync a folder.
         sync(folder)
 
 
@@ -89,14 +89,19 @@ def _renamed(source: Path, target: Path, flag: int) -> bool:
 
 
 def _leased(file: BinaryIO, patience: float) -> bool:
-    """Whether it is free: of writers for a file that is read, and of readers too for one that is written."""
+    """Wait for a lease on `file`, and return False if another program keeps it open for `patience` seconds.
+
+    A file that is open for reading waits for writers, and one that is open for writing waits for readers too. Where
+    leases are not available, this pauses briefly and returns True.
+    """
     if sys.platform == "linux":
         import fcntl
 
         deadline = time.monotonic() + patience
         while time.monotonic() < deadline:
             try:
-                fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # The usual signal of a broken lease would kill.
+                # A broken lease sends SIGIO by default, which would kill this process.
+                fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
                 fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK if file.writable() else fcntl.F_RDLCK)
                 return True
             except BlockingIOError:

@@ -1,6 +1,7 @@
-"""The record of a write that is under way, from which the next start finishes it or takes it back.
+"""The journal of a write in progress, from which the next start finishes an interrupted write or rolls it back.
 
-It is one file beside the undo log. Its name is its phase, so going on to the next takes no room on the disk.
+It is one file in the undo log's folder, named after the write's phase. Changing phase only renames it, which works even
+on a full disk.
 """
 
 from enum import StrEnum
@@ -21,27 +22,27 @@ T = TypeVar("T")
 
 
 class Phase(StrEnum):
-    #: No note is changed, but there may be drafts.
+    #: The new contents are being written to temporary files (drafts). No note has changed.
     STAGING = "staging"
-    #: Every draft is whole, and some may be in place.
+    #: Every draft is complete, and some may already have replaced their notes.
     LANDING = "landing"
     REVERTING = "reverting"
-    #: Every note is changed.
+    #: Every note has been changed.
     FINISHED = "finished"
 
 
 class Pending(Struct, frozen=True):
     version: int
-    #: With the files' real bytes.
+    #: The edits, with the files' unredacted bytes.
     edits: tuple[FileEdit, ...]
-    #: The folders that it makes, deepest first.
+    #: The folders that the write creates, deepest first.
     folders: tuple[str, ...]
-    #: What the undo log keeps once it is finished, if anything.
+    #: The record to add to the undo log once the write is finished, if any.
     record: UndoRecord | None
 
 
 class Journal:
-    """Its methods raise PmmError or OSError."""
+    """The files that record a write in progress and its phase. Its methods raise PmmError or OSError."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -69,12 +70,12 @@ class Journal:
         sync(self._folder)
 
     def end(self) -> None:
-        # The last are the remains of a write of the app's own that was cut short, and may quote a note.
+        # The .tmp files are left by interrupted writes to this folder, and may quote a note.
         for file in (self._overwrite, *map(self._path, Phase), *self._folder.glob(".pmm-*.tmp")):
             file.unlink(missing_ok=True)
 
     def overwriting(self) -> FileEdit | None:
-        """The change that was being made inside a file, which may be half done."""
+        """Return the edit that was being written into a file in place, and so may be half done, or None."""
         return _read(self._overwrite, FileEdit) if self._overwrite.exists() else None
 
     def note_overwriting(self, edit: FileEdit | None) -> None:

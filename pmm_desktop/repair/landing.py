@@ -1,7 +1,8 @@
-"""Bring one edit into its file, and lose nothing that another program writes at that moment.
+"""Write ("land") one edit to its file, without losing what another program writes to the file at the same moment.
 
-Usually a draft changes places with the file, and what was written to the old one meanwhile is carried over. A file with
-several names or another owner is changed in place. Each step can be run again after a kill, and does only what is left.
+Usually the new content goes into a temporary file, the draft, which is swapped with the original. Anything written to
+the displaced original meanwhile is then merged in. A file with hard links or another owner is changed in place. Each
+step can be run again after a kill, and does only what is left to do.
 """
 
 import os
@@ -24,23 +25,27 @@ Merge = Callable[[FileEdit, bytes | None], bytes | None]
 #: How long a program that opened the old file at the last moment gets to finish with it.
 _LAST_WRITER_SECONDS = 10
 _MOST_ATTEMPTS = 20
-#: In bytes. A write that is cut short leaves each such part of the file either old or new.
+#: A disk sector, in bytes. An interrupted write leaves each sector of the file either wholly old or wholly new.
 _SECTOR = 512
 
 
 class Landing:
-    """Its methods raise PmmError or OSError."""
+    """The steps that write one edit to one file: `stage`, `land` and `carry_over`, or `take_back` after a failure.
+
+    Its methods raise PmmError or OSError.
+    """
 
     def __init__(self, edit: FileEdit, location: Path, merge: Merge, journal: Journal, vault_id: str) -> None:
         self._edit, self.location, self._merge, self._journal = edit, location, merge, journal
         self._draft, self._displaced = spare_files(location, vault_id)
-        #: The latest version of the other program's that has been taken in, and what the file was made with it.
+        #: The other program's latest version that has been merged in, and the content that the file got from that
+        #: merge.
         self._theirs, self._landed = edit.before, edit.after
-        #: Another program wrote to the file after the edit was staged.
+        #: Whether another program wrote to the file after the edit was staged.
         self.has_merged = False
 
     def stage(self) -> None:
-        """All that can fail for want of room is done here."""
+        """Write the new content to the draft file, so that a full disk fails here, before any note is changed."""
         for stale in (self._draft, self._displaced):
             stale.unlink(missing_ok=True)
         if (data := self._edit.after) is not None:
@@ -49,7 +54,7 @@ class Landing:
             write_draft(self._draft, data, like=self.location, mode=self._edit.mode)
 
     def resume(self) -> None:
-        """Put right what a kill can leave between two steps."""
+        """Clean up after a kill: finish a half-done in-place write, and give the temporary files their proper names."""
         if (overwrite := self._journal.overwriting()) and overwrite.path == self._edit.path:
             with suppress(FileNotFoundError), held(self.location, overwrite.path, writing=True) as file:
                 _write_over(file, _made_whole(file.read(), overwrite.before or b"", overwrite.after or b""))
@@ -74,7 +79,10 @@ class Landing:
             self._draft.unlink()
 
     def carry_over(self, file: BinaryIO | None = None) -> None:
-        """Take in what was written to the displaced file. `file` is the new one, if that is being held."""
+        """Merge in anything that another program wrote to the old file while it was being replaced.
+
+        `file` is the new file, if the caller already holds it open.
+        """
         edit = self._edit
         theirs = read_whole(self._displaced, edit.path, _LAST_WRITER_SECONDS)
         if theirs is None or theirs == self._theirs:
@@ -86,7 +94,7 @@ class Landing:
         self._theirs, self._landed, self.has_merged = theirs, with_both, True
 
     def take_back(self) -> str:
-        """If that can't be done, since another program has changed the edit's own lines, the result says so."""
+        """Revert the edit and return "". If another program's changes prevent that, return a message for the user."""
         edit = self._edit
         theirs = read_whole(self._displaced, edit.path, _LAST_WRITER_SECONDS)
         if self._draft.exists() or (edit.after is None and theirs is None):
@@ -109,20 +117,20 @@ class Landing:
         return ""
 
     def _swapped(self) -> bool:
-        """False if the file must be changed in place."""
+        """Swap the draft with the file and return True, or return False if the file must be changed in place."""
         if read_whole(self.location, self._edit.path) != self._edit.before:
             return False
         status, draft = self.location.stat(), self._draft.stat()
         if status.st_nlink > 1 or (status.st_uid, status.st_gid) != (draft.st_uid, draft.st_gid):
             return False
-        # While the new file is held, no line can be written to it ahead of one that is still on its way to the old.
+        # Hold the new file, so that nobody appends to it before the last writes to the old file have been merged in.
         with held(self._draft, self._edit.path, writing=True) if HAS_LEASES else nullcontext() as file:
             if is_swapped := displace(self._draft, self.location, self._displaced):
                 self.carry_over(file)
         return is_swapped
 
     def _overwrite(self, edit: FileEdit, file: BinaryIO | None = None) -> bytes:
-        """Make an edit inside the file, as that is now. Returns what it held."""
+        """Merge `edit` into the file's current content and write the result in place. Return the previous content."""
         for _ in range(_MOST_ATTEMPTS):
             if not os.path.lexists(self.location):
                 raise PmmError(f"{edit.path} has gone meanwhile, so nothing was changed.")
@@ -130,7 +138,7 @@ class Landing:
                 found = _content(opened)
                 if (data := self._merge(edit, found) or b"") != found:
                     self._journal.note_overwriting(FileEdit(edit.path, found, data))
-                    # Where the system has no leases, another program may have written while that was noted.
+                    # On a system without file leases, another program may have written while the journal was updated.
                     if _content(opened) != found:
                         continue
                     _write_over(opened, data)
@@ -142,14 +150,17 @@ class Landing:
 
 
 def spare_files(location: Path, vault_id: str) -> tuple[Path, Path]:
-    """Where a file's draft lies, and the file itself once it is displaced. One vault may lie inside another."""
+    """Return the temporary paths for a file's new content and for the displaced old file.
+
+    The names depend on the vault's id, because one vault may lie inside another.
+    """
     name = short_id(f"{vault_id} {os.fsencode(location.name).hex()}")
     return location.with_name(f".pmm-{name}.new"), location.with_name(f".pmm-{name}.old")
 
 
 def check_rights(location: Path, path: str) -> None:
     folder = next(folder for folder in location.parents if folder.exists())
-    # The mode counts too, since an administrator may write anything.
+    # Check the permission bits too, since `os.access` lets an administrator write anything.
     for place in (folder, location) if location.exists() else (folder,):
         if not (os.access(place, os.W_OK) and place.stat().st_mode & 0o222):
             what = "Its folder is" if place == folder else "It is"
@@ -162,7 +173,10 @@ def _content(file: BinaryIO) -> bytes:
 
 
 def _write_over(file: BinaryIO, data: bytes) -> None:
-    """What makes the file longer is written first, so that a full disk stops it before any byte is changed."""
+    """Overwrite a file with `data`.
+
+    Bytes past its old end go first, so a full disk fails before any old byte changes.
+    """
     size = file.seek(0, os.SEEK_END)
     try:
         _write_at(file, size, data[size:])
@@ -181,14 +195,17 @@ def _write_at(file: BinaryIO, start: int, data: bytes) -> None:
 
 
 def _made_whole(found: bytes, old: bytes, new: bytes) -> bytes:
-    """A file in which `new` was being written over `old`, with that finished and whatever was appended since."""
+    """Return what a file should hold after an interrupted attempt to write `new` over `old`.
+
+    `found` is its content now. The result is `new`, followed by anything that another program has appended since.
+    """
     versions = new + old[len(new) :], old + new[len(old) :]
     for start in range(0, len(old), _SECTOR):
         stop = min(start + _SECTOR, len(old))
         if all(found[start:stop] != version[start:stop] for version in versions):
-            return found  # It was finished, or another program has saved it since.
+            return found  # The write was finished, or another program has saved the file since.
     growth, rest = new[len(old) :], found[len(old) :]
-    # The growth is there in whole sectors, or all of it.
+    # The part past the old end was written either completely or up to a sector boundary.
     written = Prefix.similarity(growth, rest)
     if written < len(growth):
         written = max(0, (len(old) + written) // _SECTOR * _SECTOR - len(old))

@@ -1,4 +1,4 @@
-"""A file as lines of bytes, so that all that a repair doesn't touch stays as it was saved."""
+"""A file as lines of bytes, so that a repair keeps every byte that it doesn't change, such as line ends."""
 
 from codecs import BOM_UTF8
 from collections import Counter
@@ -11,7 +11,7 @@ from pmm_desktop.text.alignment import differences
 
 
 class Splice(Struct, frozen=True):
-    """New lines in place of those from `start` up to `stop`, counted from 0."""
+    """A replacement of the lines from `start` up to `stop`, counted from 0, with `lines`."""
 
     start: int
     stop: int
@@ -19,12 +19,12 @@ class Splice(Struct, frozen=True):
 
 
 class Lines(Struct, frozen=True):
-    #: Each with a line end, the last one too.
+    #: The file's lines. Each has a line end, even the last.
     all: list[bytes]
-    #: The commonest one.
+    #: The line end that the file uses most.
     line_end: bytes = b"\n"
     byte_order_mark: bytes = b""
-    #: The file has no line end after its last line.
+    #: Whether the file on disk has no line end after its last line.
     ends_open: bool = False
 
     @classmethod
@@ -43,23 +43,29 @@ class Lines(Struct, frozen=True):
         return b"".join([self.byte_order_mark, *self.all[:-1], *last])
 
     def written(self, lines: Iterable[str]) -> list[bytes]:
-        """New text as lines of this file."""
+        """Encode lines of text as bytes, each with this file's line end."""
         return [line.encode() + self.line_end for line in lines]
 
     def taken_from(self, other: "Lines", start: int, stop: int) -> list[bytes]:
-        """Another version's lines as lines of this one. Git may keep a file with other line ends than the disk."""
+        """Return lines `start` to `stop` of `other`, converted to this file's line ends.
+
+        The two can differ because git may store a file with other line ends than it has on disk.
+        """
         lines = other.all[start:stop]
         return lines if other.line_end == self.line_end else [bare(line) + self.line_end for line in lines]
 
     def rewritten(self, start: int, old: list[str], new: list[str]) -> "Lines":
-        """With `new` for the lines from `start` on that read as `old`. Those that stay the same keep their bytes."""
+        """Return a copy in which the `old` lines at `start` are replaced with `new`.
+
+        Unchanged lines keep their bytes.
+        """
         return self.spliced(
             Splice(start + gone.start, start + gone.stop, self.written(new[came.start : came.stop]))
             for gone, came in differences(old, new)
         )
 
     def spliced(self, splices: Iterable[Splice]) -> "Lines":
-        """Where splices overlap, a line is taken out once."""
+        """Return a copy with the splices applied. A line that several splices cover is removed only once."""
         lines, at = list[bytes](), 0
         for splice in sorted(splices, key=lambda splice: (splice.start, splice.stop)):
             lines += [*self.all[at : splice.start], *splice.lines]

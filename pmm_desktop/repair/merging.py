@@ -1,6 +1,7 @@
-"""Make an edit to a file that another program may have changed since the edit was planned.
+"""Three-way merge of an edit into a file that another program may have changed since the edit was planned.
 
-A line is known by its text and by what it stands under, so "Allergic to nuts" under Ben is not the one under Ana.
+"Base" is the file when the edit was planned, "ours" is the base with the edit, and "theirs" is the file now. A line is
+identified by its text and its parents, so "Allergic to nuts" under Ben is not the same line as under Ana.
 """
 
 from collections import Counter, defaultdict
@@ -23,7 +24,7 @@ Parse = Callable[[str, bytes], FileVersion]
 
 class _Line(Struct, frozen=True, gc=False):
     text: bytes
-    #: Stands for the line's parents. None for a blank line or a rule.
+    #: A hash of the headings and items that the line stands under. None for a blank line or a horizontal rule.
     context: int | None = None
     opens_entry: bool = False
 
@@ -38,7 +39,7 @@ class _Side(Struct, frozen=True):
 
 
 class _Insertion(Struct, frozen=True):
-    """Our lines, which go anywhere from the `earliest` to the `latest` place among theirs."""
+    """Lines that our edit adds. They may go anywhere from `earliest` to `latest` in the other program's file."""
 
     lines: list[int]
     earliest: int
@@ -46,9 +47,10 @@ class _Insertion(Struct, frozen=True):
 
 
 def merged(edit: FileEdit, found: bytes | None, parse: Parse) -> bytes | None:
-    """The file as it is `found`, with the edit. What it has of the edit already is not done twice.
+    """Apply `edit` to the file's current content, `found`. Parts of the edit that are there already are not repeated.
 
-    Raises PmmError if both changed the same lines, or if a line of either would come under another parent.
+    Raises PmmError if the edit and another program changed the same lines, or if merging would put a line under another
+    parent.
     """
     if found in (edit.before, edit.after):
         return edit.after
@@ -64,10 +66,10 @@ class _Merge:
     def __init__(self, base: FileVersion, ours: FileVersion, theirs: FileVersion) -> None:
         self._base_version, self._base_contexts = base, _contexts(base, {})
         self._base, self._ours, self._theirs = _side(base, self._base_contexts), self._side(ours), self._side(theirs)
-        #: By a line of the base, its place among theirs.
+        #: Maps the number of each line of the base that they kept to its number in their version.
         self._where = matching(self._base.lines, self._theirs.lines)
         self._in_order = set(self._where.values())
-        #: By what each is, the places of the lines that they added or reordered.
+        #: The lines that they added or reordered, each with its positions in their version.
         self._their_new: dict[_Line, list[int]] = defaultdict(list)
         for at, line in enumerate(self._theirs.lines):
             if at not in self._in_order and line.context is not None:
@@ -83,7 +85,8 @@ class _Merge:
         expected = Counter(theirs) - Counter(theirs[at] for at in self._removed)
         expected.update(ours[at] for insertion in self._insertions for at in insertion.lines)
         tried = set()
-        # Where they added lines in the very place, ours come first, unless theirs would then stand under ours.
+        # If both sides added lines at the same place, ours come first, unless that would put theirs under a parent of
+        # ours.
         for early_part in (len, self._lines_before_a_parent, lambda _: 0):
             if (data := self._with(early_part)) not in tried:
                 tried.add(data)
@@ -96,7 +99,10 @@ class _Merge:
         )
 
     def _side(self, version: FileVersion) -> _Side:
-        """A parent that has only been reworded gives its children the context that they have in the base."""
+        """Return a version's lines, each with a hash of its parents.
+
+        A parent that was only reworded keeps the hash that it has in the base, so that its children still match.
+        """
         base, counterparts = self._base_version, Counterparts(self._base_version, version)
         pairs = [*counterparts.kept.items(), *counterparts.lead_ins.items()]
         known = {after: self._base_contexts[before] for before, after in pairs}
@@ -130,7 +136,10 @@ class _Merge:
                 waiting = []
 
     def _take_their_copy(self, ours: int) -> int | None:
-        """The place of the same line of the same entry, if they have put it in too."""
+        """Return where the other program added the same line as our line number `ours`, or None if it didn't.
+
+        The line must be in the same entry, and each of the other program's lines is matched only once.
+        """
         places, entry = self._their_new.get(self._ours.lines[ours], []), self._ours.entry_at(ours)
         place = next((at for at in places if self._theirs.entry_at(at) == entry), None)
         if place is not None:
@@ -138,7 +147,7 @@ class _Merge:
         return place
 
     def _has_their_text_for(self, missing: int, shared: dict[int, int]) -> bool:
-        """Whether a line of the base that they lack was moved or rewritten, and not just deleted."""
+        """Return whether the other program moved or rewrote the base's line `missing`, rather than just deleting it."""
         line = self._base.lines[missing]
         ours_too = {self._theirs.lines[at].text for at in shared.values()}
         if line.text in self._their_new_texts - ours_too:
@@ -150,18 +159,21 @@ class _Merge:
         earliest, latest = self._gap_around(gone.start, gone.stop)
         if kept := [self._where[at] for at in gone if at in self._where]:
             return kept[0], latest
-        # The line above has gone or was rewritten, so ours keep to the line below.
+        # If they removed or rewrote the line above, our lines stay next to the line below.
         is_by_next = gone.start > 0 and gone.start - 1 not in self._where and gone.stop in self._where
         return (latest if is_by_next else earliest), latest
 
     def _gap_around(self, start: int, stop: int) -> tuple[int, int]:
-        """Their lines between the nearest that they have kept above and below some of the base's."""
+        """Return the range in the other program's file that corresponds to the base's lines from `start` to `stop`.
+
+        It lies between the nearest lines above and below that the other program kept.
+        """
         above = (self._where[at] + 1 for at in reversed(range(start)) if at in self._where)
         below = (self._where[at] for at in range(stop, len(self._base.lines)) if at in self._where)
         return next(above, 0), next(below, len(self._theirs.lines))
 
     def _lines_before_a_parent(self, lines: list[int]) -> int:
-        """How many of some lines of ours come before the first entry that holds others, and the gap above that."""
+        """Count our `lines` that come before the first entry with children, without the blank lines just above it."""
         version, count = self._ours.version, 0
         for index, line in enumerate(lines, 1):
             if (at := version.position_of(line + 1)) is not None:
@@ -186,7 +198,10 @@ class _Merge:
 
 
 def _contexts(version: FileVersion, known: dict[int, int]) -> dict[int, int]:
-    """For each entry, the context that it gives its children. A title gives none, so that one may come or go."""
+    """Return, by entry position, the hash that identifies the entry and its ancestors as a parent of other lines.
+
+    The file's title counts as no parent, so adding or removing a title changes no hash.
+    """
     contexts, title = {TOP: 0}, version.outline.title
     for at, entry in enumerate(version.entries):
         own = 0 if at == title else hash((contexts[version.outline.parents[at]], entry_id(entry)))

@@ -1,4 +1,4 @@
-"""Bring some entries of one old version back into a file: in place of what they became, or where they were."""
+"""Put entries from an old version back into a file, either in place of their edited forms or where they used to be."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -16,25 +16,28 @@ from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.words import shorten, words
 
 _LONGEST_QUOTE = 50
-#: Each round puts back one level of parents whose children are still there.
+#: Each round restores one level of lost parents, such as headings, whose children are still in the file.
 _MOST_ROUNDS = 10
 _FRONT_MATTER_KEY = re.compile(rb"[^\s#-][^:=]*[:=]")
 
 
 class Wanted(Struct, frozen=True):
-    """Entries of an old version, by their positions."""
+    """The entries to restore, given by their positions in the old version of a file."""
 
     lost: set[int] = set()
-    #: With what each became.
+    #: The entries that were edited, each with the entry that it became.
     edited: dict[int, Entry] = {}
-    #: Of those that are edited, the ones of which only some text is wanted back, with that text.
+    #: The edited entries of which only a part is to be restored, each with the text of that part.
     parts: dict[int, str] = {}
 
 
 def reinstated(
     old: FileVersion, now: FileVersion, wanted: Wanted, answers: Collection[str]
 ) -> tuple[bytes, list[Choice]]:
-    """The file with those entries, and the choices that were made for it. One that is there is not put in twice."""
+    """Return the bytes of `now` with the wanted entries of `old` restored, and the placement choices that were made.
+
+    An entry that is already in the file is not added again.
+    """
     positions = wanted.lost | wanted.edited.keys()
     for rounds_left in reversed(range(_MOST_ROUNDS)):
         counterparts = Counterparts(old, now, wanted.lost, wanted.edited, answers)
@@ -43,7 +46,8 @@ def reinstated(
             break
         now = now.changed_to(now.lines.spliced(adoptions).data)
     reworded = _reworded(counterparts, wanted.lost)
-    # A heading that is asked for along with what it held is only the place for that, and keeps today's words.
+    # A reworded heading that is restored along with its content only marks where that goes, and keeps its current
+    # words.
     only_captions = all(old.outline.blocks[at].is_caption for at in positions)
     captions = [at for at in reworded if old.outline.blocks[at].is_caption]
     overwritten = [
@@ -59,7 +63,7 @@ def reinstated(
 
 
 def _reworded(counterparts: Counterparts, lost: set[int]) -> list[int]:
-    """The lost parents whose children stand under other words today."""
+    """Return the positions of the lost parents, such as headings, whose children now stand under a reworded parent."""
     found = sorted(lost & counterparts.kept.keys() - counterparts.replaced)
     return [at for at in found if counterparts.old_ids[at] != counterparts.new_ids[counterparts.kept[at]]]
 
@@ -71,7 +75,7 @@ def _overwriting(old: FileVersion, now: FileVersion, before: int, after: int, pa
     if entry.text == current.text or (before in parts and parts[before] in current.text):
         return []
     if before in parts and not set(words(current.text)) <= set(words(entry.text)):
-        # The edit added something too, which is not this change's to take away.
+        # The edit also added words, which must stay, so the lost part is appended instead of replacing the entry.
         return [Splice(span.stop, span.stop, now.lines.written(_continuing(parts[before], entry)))]
     if entry.kind is Kind.FRONT_MATTER:
         lines[-1:-1] = _newer_fields(now.lines.all[span.start : span.stop], lines)
@@ -81,14 +85,14 @@ def _overwriting(old: FileVersion, now: FileVersion, before: int, after: int, pa
 
 
 def _continuing(text: str, entry: Entry) -> list[str]:
-    """Text as further lines of an entry, indented as its own further lines were."""
+    """Return `text` as continuation lines for `entry`, indented like the entry's own second line."""
     second = entry.text.partition("\n")[2]
     indent = second[: len(second) - len(second.lstrip(" \t"))]
     return [line if line[:1].isspace() else indent + line for line in text.split("\n")]
 
 
 def _newer_fields(current: list[bytes], old: list[bytes]) -> Iterator[bytes]:
-    """The lines of today's front matter whose keys the old one lacks."""
+    """Yield the lines of the current front matter that belong to keys which the old front matter lacks."""
     known, is_newer = {key[0] for line in old if (key := _FRONT_MATTER_KEY.match(line))}, False
     for line in current[1:-1]:
         if key := _FRONT_MATTER_KEY.match(line):
@@ -100,7 +104,7 @@ def _newer_fields(current: list[bytes], old: list[bytes]) -> Iterator[bytes]:
 def _choices(
     old: FileVersion, now: FileVersion, counterparts: Counterparts, wanted: set[int], answers: Collection[str]
 ) -> Iterator[Choice]:
-    """Those of the doubts that decide where a wanted entry goes."""
+    """Yield a choice for the user for each uncertain match that affects where a restored entry goes."""
 
     def choice(doubt: Doubt, if_same: str, if_not: str) -> Choice:
         usual, other = (if_same, if_not) if doubt.is_likely else (if_not, if_same)

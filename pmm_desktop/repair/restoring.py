@@ -1,4 +1,4 @@
-"""Plan the undoing of changes that history knows: removals, edits, and moves to another file."""
+"""Plan how to undo changes from the vault's history: removals, edits, and moves to another file."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -21,14 +21,18 @@ from pmm_desktop.text.words import count
 
 class Past(Struct, frozen=True):
     history: History
-    #: The name that a file has today.
+    #: A function that returns today's path of a file, given an old path.
     current_name: Callable[[str], str]
-    #: By a revision's id and a file, the changes by which it lost what is still forgotten.
+    #: By revision id and file path, the changes that removed text which is still missing.
     lost: Mapping[tuple[str, str], list[Change]]
 
 
 def restore(draft: Draft, changes: Sequence[Change], past: Past, answers: Collection[str]) -> str:
-    """`changes` come oldest first. The newest is undone first, so that each finds the file much as it left it."""
+    """Add to `draft` the edits that undo `changes`, and return a one-line report.
+
+    `changes` must be oldest first. The newest is undone first, so that each older change finds the file much as it left
+    it.
+    """
     groups: dict[tuple[str, str], list[Change]] = defaultdict(list)
     for change in reversed(changes):
         if not change.can_be_undone:
@@ -60,7 +64,7 @@ def restore(draft: Draft, changes: Sequence[Change], past: Past, answers: Collec
 
 
 def _under_headings(wanted: list[Change], others: Iterable[Change], old: FileVersion) -> list[Change]:
-    """A heading brings back what was lost with it."""
+    """Return the changes in `others` that removed entries under a heading in `wanted`, to be restored along with it."""
     removals = (change.record for change in wanted if change.kind is ChangeKind.REMOVED)
     headings = (old.position_of(record.line) for record in removals if record.entry_kind is Kind.HEADING)
     inside = {at for heading in headings if heading is not None for at in old.outline.inside(heading)}
@@ -70,9 +74,13 @@ def _under_headings(wanted: list[Change], others: Iterable[Change], old: FileVer
 def _restore_from(
     draft: Draft, old: FileVersion, name: str, changes: list[Change], past: Past, answers: Collection[str]
 ) -> None:
-    """`name` is that of the old version's file today. An edit may have taken its entry to another."""
+    """Add to `draft` the edits that undo `changes`, using the entries of the version `old`.
+
+    `name` is the current path of that version's file. An edited entry may have moved to another file, and is restored
+    there if possible.
+    """
     by_file: dict[str, Wanted] = defaultdict(Wanted)
-    # An edit that cut text is two changes. Taking back the whole edit comes last, and so counts.
+    # An edit that cut text is listed as two changes. The whole edit is handled last, so that it overrides the cut.
     for change in sorted(changes, key=lambda change: change.kind is ChangeKind.EDITED):
         entry = change.old_entry
         assert entry
@@ -96,7 +104,10 @@ def _restore_from(
 
 
 def _edited_in(draft: Draft, path: str, old: FileVersion, wanted: Wanted) -> Wanted:
-    """The edited entries that stand in another file under what they stood under. The others go back to their own."""
+    """Return `wanted` with only the edited entries that the file at `path` has under their original parents.
+
+    The caller restores the others to the file that they came from.
+    """
     kept = Counterparts(old, draft.version(path), edited=wanted.edited).kept if draft.data(path) is not None else {}
     return replace(wanted, edited={at: entry for at, entry in wanted.edited.items() if at in kept})
 

@@ -1,4 +1,7 @@
-"""The app shows and stores `[forgotten]` where a note may still have the real text. That mark must not replace it."""
+"""Put the real text back where an edit has the `[forgotten]` mark, before the edit is written.
+
+The app shows and stores that mark where a note on disk may still have the real text, which must not be overwritten.
+"""
 
 import re
 from collections import Counter
@@ -11,12 +14,15 @@ from pmm_desktop.repair.lines import Lines, bare
 from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.storage.redaction import MARK, Redaction
 
-#: A line as the app shows it, and as it is.
+#: A pair of a line as the app shows it, with marks, and the same line with its real text.
 _Hidden = tuple[bytes, bytes]
 
 
 def with_real_text(edits: Sequence[FileEdit], redaction: Redaction) -> list[FileEdit]:
-    """Edits whose marks stand for the forgotten text that they take out, wherever they put those. `before` is real."""
+    """Return `edits` with each `[forgotten]` mark that they add replaced by the real text that they remove elsewhere.
+
+    Each edit's `before` must hold the file's unredacted bytes.
+    """
     if not redaction.lines:
         return list(edits)
     taken_out = Counter(_hidden_lines((edit.before for edit in edits), redaction))
@@ -26,7 +32,10 @@ def with_real_text(edits: Sequence[FileEdit], redaction: Redaction) -> list[File
 
 
 def as_on_disk(edit: FileEdit, found: bytes | None, redaction: Redaction) -> FileEdit:
-    """An edit from the undo log, with the real text that the file has now in what it starts from."""
+    """Return an edit from the undo log with the marks in its `before` replaced by the real text in `found`.
+
+    `found` is the file's current content.
+    """
     return replace(edit, before=_revealed(edit.before, _hidden_lines([found], redaction), by_likeness=False))
 
 
@@ -36,7 +45,10 @@ def _hidden_lines(files: Iterable[bytes | None], redaction: Redaction) -> list[_
 
 
 def _revealed(data: bytes | None, sources: list[_Hidden], *, by_likeness: bool = True) -> bytes | None:
-    """Each source that is used is taken from the list."""
+    """Replace the `[forgotten]` marks in `data` with real text from `sources`, removing each used source from the list.
+
+    Lines are matched exactly first and then, if `by_likeness`, by similarity.
+    """
     if not data or not sources or MARK not in data:
         return data
     lines = Lines.of(data)

@@ -1,4 +1,4 @@
-"""The blank lines and rules around restored entries, so that a file that lost only those gets its old bytes back."""
+"""Choose the blank lines and rules around restored entries, so that undoing a removal restores the exact bytes."""
 
 from collections.abc import Mapping
 from itertools import pairwise
@@ -11,11 +11,14 @@ from pmm_desktop.text.parsing.entry import Kind
 
 class Spacing:
     def __init__(self, old: FileVersion, now: FileVersion, kept: Mapping[int, int]) -> None:
-        """`kept` gives today's position of each old entry that is still there."""
+        """`kept` maps the position of each entry in `old` that still exists to its position in `now`."""
         self._old, self._now, self._kept = old, now, kept
 
     def splice(self, position: int, entries: Mapping[int, list[bytes]]) -> Splice:
-        """Put the lines of some old entries before today's at a position. The gap there stays whole, on one side."""
+        """Return a splice that inserts old entries before the current entry at `position`.
+
+        `entries` maps their old positions to their lines. The blank lines that are already at that place are all kept.
+        """
         group, gap = list(entries), self._now.gap_before(position)
         body = list(entries[group[0]])
         for previous, at in pairwise(group):
@@ -34,7 +37,7 @@ class Spacing:
         return [] if self._is_listed(previous) and self._is_listed(at) else self._gap(previous + 1)
 
     def _lead(self, first: int, position: int) -> list[bytes]:
-        """What must stand between today's entry above a position and an old one."""
+        """Return the separator lines to put above the old entry `first` when it is inserted at `position`."""
         if not position:
             return self._gap(0)
         if self._kept.get(first - 1) == position - 1 or (first and self._gap(first)):
@@ -47,7 +50,7 @@ class Spacing:
         return self._gap(1) or self._now.lines.written([""])
 
     def _trail(self, last: int, position: int, there: list[bytes]) -> list[bytes]:
-        """What must stand between an old entry and today's at a position."""
+        """Return the separator lines to put below the old entry `last` when it is inserted at `position`."""
         old, now = self._old.entries, self._now.entries
         as_it_was = self._gap(last + 1)
         if position == len(now):
@@ -63,11 +66,11 @@ class Spacing:
         return there or as_it_was or self._gap(last) or self._now.lines.written([""])
 
     def _is_listed(self, at: int) -> bool:
-        """Whether an old entry may follow another of a list or a table with no blank line."""
+        """Return whether the old entry at position `at` is a list item or table row, which needs no blank line."""
         return self._old.entries[at].kind in LISTED - {Kind.TABLE_HEAD}
 
     def _gap(self, at: int) -> list[bytes]:
-        """The one above an old entry."""
+        """Return the blank lines and rules above the old entry at position `at`, with the current file's line ends."""
         lines = self._old.gap_before(at)
         return self._now.lines.taken_from(self._old.lines, lines.start, lines.stop)
 

@@ -1,4 +1,4 @@
-"""A write that changes all of its files or none, also when the program is killed on the way."""
+"""A write that changes all of its files or none, even if the program is killed part-way."""
 
 import time
 from collections.abc import Callable
@@ -10,37 +10,41 @@ from pmm_desktop.repair.journal import Journal, Pending, Phase
 from pmm_desktop.repair.landing import Landing, Merge, spare_files
 from pmm_desktop.repair.undo_log import UndoLog
 
-#: A program may have found the old file by its name, and not yet have opened it.
+#: How long to wait after replacing files, for a program that has looked up an old file but not yet opened it.
 _OPENING_SECONDS = 0.01
 
 
 class Transaction:
-    """Call it under the undo log's lock. Its methods raise PmmError or OSError."""
+    """Writes several files, all or none. Hold the undo log's lock while using it. It raises PmmError or OSError."""
 
     def __init__(self, pending: Pending, root: Path, locate: Callable[[str], Path], merge: Merge, log: UndoLog) -> None:
-        """`locate` gives a file's place, and raises PmmError for one that may not be touched."""
+        """`locate` returns a file's absolute path, and raises PmmError for a file that may not be written."""
         self._pending, self._root, self._log, self._journal = pending, root, log, Journal(log.folder)
         self._landings: dict[str, Landing] = {}
         for edit in pending.edits:
             try:
                 self._landings[edit.path] = Landing(edit, locate(edit.path), merge, self._journal, log.vault_id)
-            except PmmError:  # It has been protected since the write was cut short, so only its drafts are cleared.
+            # The file became protected after the write was interrupted, so only its temporary files are cleared.
+            except PmmError:
                 continue
 
     def run(self) -> list[str]:
-        """Returns the files that another program wrote to on the way."""
+        """Perform the write.
+
+        Return the paths of the files that another program changed meanwhile and that were merged.
+        """
         self._journal.begin(self._pending)
         try:
             self._stage()
             self._carry_on()
-        except BaseException:  # Ctrl+C too, which leaves nothing for the next start.
+        except BaseException:  # Catch Ctrl+C too, so that it leaves no unfinished write for the next start.
             if self._journal.phase:
                 self.resume()
             raise
         return [path for path, landing in self._landings.items() if landing.has_merged]
 
     def resume(self) -> None:
-        """Go on from where an earlier run stopped."""
+        """Continue an interrupted write from the phase that the journal records."""
         if self._journal.phase in (Phase.LANDING, Phase.REVERTING):
             for landing in self._landings.values():
                 landing.resume()
@@ -69,7 +73,7 @@ class Transaction:
             raise PmmError(" ".join(failure))
 
     def _land(self) -> list[str]:
-        """Returns why it failed, if it did."""
+        """Put every staged file in place. Return the error message in a list, which is empty on success."""
         try:
             for landing in self._landings.values():
                 landing.land()

@@ -1,4 +1,4 @@
-"""One version of a file, as bytes and as entries at once."""
+"""One version of a file, both as lines of bytes and as parsed entries."""
 
 import re
 from bisect import bisect_right
@@ -23,9 +23,9 @@ class FileVersion(Struct, frozen=True):
     path: str
     dialect: Dialect
     redaction: Redaction
-    #: The file's real bytes, with any forgotten text.
+    #: The file's unredacted bytes, including any forgotten text.
     lines: Lines
-    #: As the app shows them, without forgotten text. Rules are left out: they stand between entries as blank lines do.
+    #: The entries as the app shows them, with forgotten text redacted. Horizontal rules are left out, like blank lines.
     entries: list[Entry]
     outline: Outline
 
@@ -46,29 +46,32 @@ class FileVersion(Struct, frozen=True):
         return FileVersion.of(self.path, data, self.dialect, self.redaction)
 
     def span(self, first: int, last: int) -> range:
-        """The lines of some entries, counted from 0."""
+        """Return the line numbers, counted from 0, that the entries from position `first` to `last` cover."""
         return range(self.entries[first].line - 1, self.entries[last].last_line)
 
     def gap_before(self, at: int) -> range:
-        """The lines between an entry and the one above it. The position after the last gives those at the end."""
+        """Return the line numbers between the entry at position `at` and the entry above it.
+
+        If `at` is just past the last entry, return the lines at the end of the file.
+        """
         start = self.entries[at - 1].last_line if at else 0
         return range(start, self.entries[at].line - 1 if at < len(self.entries) else len(self.lines.all))
 
     def position_of(self, line: int) -> int | None:
-        """The position of the entry that has a line, counted from 1."""
+        """Return the position of the entry that contains `line` (counted from 1), or None if no entry does."""
         at = bisect_right(self.entries, line, key=lambda entry: entry.line) - 1
         return at if at >= 0 and line <= self.entries[at].last_line else None
 
     def positions_in(self, lines: range) -> range:
-        """The positions of the entries that have any of some lines, counted from 0."""
+        """Return the positions of the entries that overlap `lines`, which are counted from 0."""
         first = bisect_right(self.entries, lines.start, key=lambda entry: entry.last_line)
         return range(first, bisect_right(self.entries, lines.stop, key=lambda entry: entry.line))
 
 
 def _as_written(entries: list[Entry]) -> Iterator[Entry]:
-    """With the lines split off that CommonMark adds to the entry above, and that their writer meant as new ones.
+    """Split off the lines that CommonMark joins to the entry above, but that their writer meant as new entries.
 
-    Those are a numbered item other than "1." below a sentence, and a lead-in such as "Never:" straight below an item.
+    These are a numbered item other than "1." below a sentence, and a lead-in such as "Never:" directly below an item.
     """
     for at, entry in enumerate(entries):
         if at == 0 and entry.text.startswith("+++\n") and entry.text.endswith("\n+++"):  # Front matter in TOML.

@@ -1,4 +1,4 @@
-"""The only code that writes in a vault."""
+"""Apply, undo and redo repairs. This is the only code that writes to a vault."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,14 +28,14 @@ from pmm_desktop.text.parsing.parser import parse
 
 
 class Writer:
-    """Its methods raise PmmError."""
+    """Writes repairs to one vault's files, and records them in the undo log. Its methods raise PmmError."""
 
     def __init__(self, layout: Layout, protection: Protection, listing: Listing, log: UndoLog) -> None:
         self._layout, self._protection, self._listing, self._log = layout, protection, listing, log
         self._journal = Journal(log.folder)
 
     def read(self, path: str) -> bytes | None:
-        """The real bytes of a file that may be written, or None if there is none."""
+        """Return the unredacted bytes of a file that repairs may write, or None if the file doesn't exist."""
         try:
             return read_whole(self._location(path), path)
         except OSError as error:
@@ -50,12 +50,12 @@ class Writer:
         return outcome
 
     def apply_for_good(self, edits: Sequence[FileEdit]) -> None:
-        """For what Undo does not reach: a setting, which has its own way back, and text that is to be forgotten."""
+        """Apply edits that can't be undone: a change of settings, which the user can set back, or forgetting text."""
         with self._taking_a_turn():
             self._write(Write(self._log.next_number(), ""), edits, is_undoable=False)
 
     def reverse(self, number: int | None, *, undo: bool) -> Outcome:
-        """Undo or redo a write: without a number, the one that is next."""
+        """Undo or redo the write with this number. If `number` is None, take the next write to undo or redo."""
         with self._taking_a_turn():
             open_to_it = [write.number for write in self._log.writes() if write.is_undone != undo]
             if number is None and not open_to_it:
@@ -75,7 +75,7 @@ class Writer:
         return outcome
 
     def recover(self) -> bool:
-        """Finish a write that was cut short, or take it back. Returns whether there was one."""
+        """Finish or roll back a write that was interrupted. Return whether there was such a write."""
         if not self._journal.phase:
             return False
         with self._taking_a_turn():
@@ -98,7 +98,10 @@ class Writer:
             raise PmmError(f"An earlier repair was cut short, and can't be finished. {error}") from error
 
     def _location(self, path: str) -> Path:
-        """Where a file is or would be. Raises PmmError unless it is the settings, or a note that may be read."""
+        """Return the absolute path for `path`, which need not exist yet.
+
+        Raises PmmError unless it is the settings file or a note that the app may read.
+        """
         root, listed = self._layout.root, self._listing.files.get(path)
         if self._protection.protects(path) or path in self._listing.protected:
             raise PmmError(f"{path} is protected, so it is never written.")
@@ -122,7 +125,7 @@ class Writer:
         location, found = self._location(edit.path), self.read(edit.path)
         check_rights(location, edit.path)
         after = self._merged(edit, found)
-        # A file that is deleted comes back with the mode that it had.
+        # Remember a deleted file's permissions, so that undoing the deletion restores them.
         mode = location.stat().st_mode & 0o777 if found is not None and after is None else edit.mode
         return replace(edit, before=found, after=after, mode=mode)
 
@@ -138,7 +141,11 @@ class Writer:
     def _record(
         self, write: Write, real: Sequence[FileEdit], folders: tuple[str, ...], *, is_undoable: bool
     ) -> UndoRecord | None:
-        """Of a write that can't be undone, only the ids of the entries stay, so that it counts as the user's own."""
+        """Build the undo log's record of a write, with forgotten text redacted.
+
+        For a write that can't be undone, only the entries' ids are recorded, so that its removals count as the user's
+        own and not as losses.
+        """
         edits = tuple(redacted(edit, self._layout.redaction.apply) for edit in real)
         removed, added = self._removed_and_added(edit for edit in edits if edit.path != SETTINGS_FILE)
         if not is_undoable:
@@ -151,12 +158,12 @@ class Writer:
         return UndoRecord(undo_log.FORMAT_VERSION, write, paths, removed, added, edits=edits, folders=folders)
 
     def _missing_folders(self, edits: Iterable[FileEdit]) -> tuple[str, ...]:
-        """Deepest first."""
+        """Return the folders that must be created for these edits, deepest first."""
         above = {str(folder) for edit in edits for folder in PurePosixPath(edit.path).parents}
         return tuple(sorted((folder for folder in above if not (self._layout.root / folder).exists()), reverse=True))
 
     def _removed_and_added(self, edits: Iterable[FileEdit]) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """The ids of the entries that these edits take out of their files, and of those that they put in."""
+        """Return the ids of the entries that these edits remove, and the ids of the entries that they add."""
 
         def ids(path: str, data: bytes | None) -> set[int]:
             return set(map(entry_id, parse(to_text(readable(data or b"")), self._layout.agent.dialect(path))))

@@ -1,1 +1,1 @@
-"""What the program keeps outside the vault: the disposable index, preferences, and which vault is which."""
+"""The data that the app keeps outside a vault: the index (a cache), the preferences and the list of known vaults."""

@@ -1,4 +1,4 @@
-"""Why a vault's notes are not at its path: its disk is not mounted, or its folder was renamed or deleted."""
+"""Tell whether a vault that is missing from its path was deleted, rather than renamed or on an unmounted disk."""
 
 import os
 from contextlib import suppress
@@ -11,14 +11,14 @@ from pmm_desktop.storage.vaults import VaultRecord, has_snapshots, is_gone, is_u
 
 
 def is_deleted(record: VaultRecord) -> bool:
-    """Whether its folder has gone from a disk that is still mounted, and snapshots can bring its notes back."""
+    """Return whether the vault's folder was deleted from a mounted disk, and has snapshots to restore it from."""
     if not (record.mark and is_gone(record) and has_snapshots(record)) or is_unmounted(record):
         return False
     return not renamed_folder(path_of(record.uri), record.mark)
 
 
 def deleted_vault(root: Path) -> VaultRecord | None:
-    """The record of the vault that was at `root`, if it `is_deleted`."""
+    """Return the record of the vault that was at `root`, if that vault was deleted and can be restored."""
     if not os.path.lexists(root):
         with suppress(PmmError):  # A list of vaults that can't be read is reported when any other vault is opened.
             return next(

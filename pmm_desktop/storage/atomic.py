@@ -1,4 +1,4 @@
-"""Writes that happen whole or not at all, survive a power cut, and take turns between processes."""
+"""File writes that are atomic and survive a power cut, and lock files that make processes take turns."""
 
 import os
 import shutil
@@ -29,12 +29,15 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def write_draft(draft: Path, data: bytes, *, like: Path, mode: int | None = None) -> None:
-    """A new file with the owner, rights and attributes of `like`. If that doesn't exist, it gets `mode`."""
-    is_private = like.exists() or mode is not None  # Until it has its rights, so that nobody else can open it.
+    """Write `data` to the new file `draft`, with the owner, permissions and attributes of the file `like`.
+
+    If `like` doesn't exist, the new file's permissions are `mode`.
+    """
+    is_private = like.exists() or mode is not None  # Nobody else may open the file before its permissions are set.
     with open(draft, "xb", opener=partial(os.open, mode=0o600 if is_private else 0o666)) as file:
         if like.exists():
             if sys.platform != "win32":
-                with suppress(OSError):  # Only an administrator may give a file away.
+                with suppress(OSError):  # Only an administrator may change a file's owner.
                     os.chown(draft, like.stat().st_uid, like.stat().st_gid)
             shutil.copystat(like, draft)
         elif mode is not None:

@@ -23,7 +23,10 @@ def make_delta(base: bytes, target: bytes) -> bytes:
 
 
 def apply_delta(base: bytes, delta: bytes) -> bytes:
-    """Raises ValueError or IndexError if the delta was not made from this base."""
+    """Return the bytes that `delta` makes of `base`.
+
+    Raises ValueError or IndexError if it was made for another base.
+    """
     base_length, at = decode_length(delta, 0)
     target_length, at = decode_length(delta, at)
     pieces: list[bytes | memoryview] = []
@@ -46,7 +49,7 @@ def apply_delta(base: bytes, delta: bytes) -> bytes:
 
 
 def common_ends(one: bytes, other: bytes) -> tuple[int, int]:
-    """The lengths of the common prefix and of the common suffix. They don't overlap."""
+    """Return the lengths of the common prefix and the common suffix of two byte strings. The two don't overlap."""
     prefix = _match_length(one, 0, other, 0)
     most, suffix, view = min(len(one), len(other)) - prefix, 0, memoryview(one)
     for step in _halving(most):
@@ -57,7 +60,7 @@ def common_ends(one: bytes, other: bytes) -> tuple[int, int]:
 
 
 def decode_length(data: bytes, at: int) -> tuple[int, int]:
-    """The number that starts at a position, and the position after it."""
+    """Read the variable-length integer that starts at `data[at]`. Return the integer and the position after it."""
     number = shift = 0
     while data[at] & 0x80:
         number, shift, at = number | (data[at] & 0x7F) << shift, shift + 7, at + 1
@@ -65,12 +68,12 @@ def decode_length(data: bytes, at: int) -> tuple[int, int]:
 
 
 def encode_length(number: int) -> bytes:
-    """Seven bits to a byte, the lowest first. The top bit says that more follow."""
+    """Encode a variable-length integer: seven bits per byte, lowest first. A set top bit means that more follow."""
     return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + encode_length(number >> 7)
 
 
 def _matches(base: bytes, target: bytes) -> Iterator[tuple[int, int, int]]:
-    """Stretches that both have, in the target's order: where each starts in the base and the target, and its length."""
+    """Yield the ranges that base and target share, in the target's order, as (base start, target start, length)."""
     prefix, suffix = common_ends(base, target)
     yield 0, 0, prefix
     separator = b"\0" if b"\0" in base else b"\n"  # A git tree has a null byte in each row.
@@ -97,7 +100,7 @@ def _match_length(one: bytes, one_start: int, other: bytes, other_start: int) ->
 
 
 def _halving(most: int) -> Iterator[int]:
-    """The steps of a binary search, which leaves the comparing of bytes to C."""
+    """Yield the powers of two from `most` down: the steps of a binary search, which lets C code compare the bytes."""
     return (1 << bit for bit in reversed(range(most.bit_length())))
 
 
@@ -108,7 +111,11 @@ def _inserts(data: bytes) -> Iterator[bytes]:
 
 
 def _copies(start: int, length: int) -> Iterator[bytes]:
-    """Each has four bytes for the start and three for the length. Its first byte says which of them are not zero."""
+    """Yield the delta instructions that copy `length` bytes from position `start` of the base.
+
+    An instruction has up to four bytes for the start and three for the length. Zero bytes are left out, and the bits of
+    its first byte say which bytes are present.
+    """
     for done in range(0, length, _LONGEST_COPY):
         fields = (start + done).to_bytes(4, "little") + min(length - done, _LONGEST_COPY).to_bytes(3, "little")
         present = sum(1 << place for place, byte in enumerate(fields) if byte)

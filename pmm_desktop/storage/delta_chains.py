@@ -1,4 +1,4 @@
-"""Many versions of files in little room: each is compressed, and most are deltas from an earlier version."""
+"""Store many versions of files compactly: each is compressed, and most are deltas from an earlier version."""
 
 import zlib
 from collections.abc import Callable
@@ -7,19 +7,19 @@ from msgspec import Struct
 
 from pmm_desktop.storage.byte_deltas import apply_delta, make_delta
 
-#: A version's base is the version before it. But every 16th goes back by 16, every 256th by 256, and so on. So few
-#: deltas are needed to read a version, and few versions depend on any one delta.
+#: A version is usually a delta from the one before. Every 16th is a delta from 16 versions back, every 256th from 256
+#: back, and so on. So reading a version needs few deltas, and few versions depend on any one delta.
 _STRIDE = 16
-#: A chain starts again with a whole version once its deltas take this many times the room of its first version.
+#: A new chain starts, with a whole version, once a chain's deltas are this many times the size of its first version.
 _MOST_GROWTH = 2
-#: Enough for the versions of one stride to be read backwards with each delta applied once.
+#: With a cache of this size, reading one stride of versions backwards applies each delta only once.
 _CACHED_VERSIONS = _STRIDE + 4
 
 
 class StoredVersion(Struct, frozen=True, gc=False):
     #: The name of the version that `data` is a delta from. Empty if `data` is the whole version.
     base: str
-    #: Compressed by zlib.
+    #: The version or its delta, compressed by zlib.
     data: bytes
 
 
@@ -29,25 +29,25 @@ def stored_whole(content: bytes) -> StoredVersion:
 
 class _Chain(Struct):
     names: list[str]
-    #: How many more bytes its deltas may take.
+    #: How many more bytes of deltas this chain may take before a new one starts.
     room: int
 
 
 class DeltaChains:
     def __init__(self, load: Callable[[str], StoredVersion | None] = lambda _: None) -> None:
-        """`load` gives the versions that are stored elsewhere."""
+        """`load` looks up, by name, a version that was stored earlier and so is not in `added`."""
         #: The versions that were added here, by name. A base comes before its deltas.
         self.added: dict[str, StoredVersion] = {}
         self._load = load
         self._chains: dict[str, _Chain] = {}
-        #: The most recently used come last.
+        #: The contents of recently used versions, by name, with the most recent last.
         self._cache: dict[str, bytes] = {}
 
     def find(self, name: str) -> StoredVersion | None:
         return self.added.get(name) or self._load(name)
 
     def add(self, name: str, content: bytes, series: str | None) -> StoredVersion:
-        """Add the next version of a series, such as a file. A version with no series is stored whole."""
+        """Add `content` as the next version of a series, such as one file. With no series, it is stored whole."""
         chain = None if series is None else self._chains.get(series)
         if not (version := self.find(name)):
             version = self.added[name] = self._encode(content, chain)
@@ -60,7 +60,7 @@ class DeltaChains:
         return version
 
     def read(self, name: str) -> bytes:
-        """Raises KeyError if there is no such version."""
+        """Return the content of the named version. Raises KeyError if there is no such version."""
         needed = []
         while name and name not in self._cache:
             if not (version := self.find(name)):

@@ -1,4 +1,4 @@
-"""What tells a folder from every other, and stays the same when it is renamed."""
+"""Identify a folder by its inode and creation time (its "mark"), which stay the same when it is renamed."""
 
 import ctypes
 import os
@@ -17,7 +17,8 @@ _AT_FDCWD, _STATX_BTIME, _STATX_SIZE, _BTIME_OFFSET = -100, 0x800, 256, 80
 
 class FolderMark(Struct, frozen=True):
     inode: int
-    #: When the folder was made. A deleted folder's inode is soon given to another. 0 where the system doesn't say.
+    #: When the folder was created, or 0 if the system doesn't say. The inode alone is not enough, since a deleted
+    #: folder's inode is soon reused.
     birth_ns: int
 
 
@@ -30,7 +31,10 @@ def mark_of(folder: Path) -> FolderMark | None:
 
 
 def renamed_folder(path: Path, mark: FolderMark | None) -> Path | None:
-    """Where the folder with this mark is now, if it or a folder above it has left `path` only by changing its name."""
+    """Return the new path of the folder that was at `path`, if it or one of its parents was renamed in place.
+
+    The folder is recognised by `mark`. A folder that was moved to another parent is not found.
+    """
     if not (mark and mark.birth_ns):
         return None
     renamed = next((above for above in (path, *path.parents) if os.path.isdir(above.parent)), path)

@@ -1,4 +1,4 @@
-"""Where state lives."""
+"""The folders in which the app keeps its cache, configuration, data and logs."""
 
 import os
 from pathlib import Path
@@ -28,7 +28,7 @@ def log_folder() -> Path:
 
 
 def own_folders() -> list[Path]:
-    """All that the app writes in by itself, with links resolved."""
+    """Return every folder that the app writes to without being asked, with symbolic links resolved."""
     return [folder.resolve() for folder in (cache_folder(), config_folder(), data_folder(), log_folder())]
 
 
@@ -53,14 +53,14 @@ def demo_folder() -> Path:
 
 
 def path_of(uri: str) -> Path:
-    """Vaults are stored as URIs, which hold any file name, UTF-8 or not."""
+    """Convert a file URI to a path. Vault locations are stored as URIs, which can hold names that are not UTF-8."""
     parts = urlsplit(uri)
     location = os.fsdecode(unquote_to_bytes(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path))
     return Path(location.removeprefix("/") if os.name == "nt" and not parts.netloc else location)
 
 
 def make_private(folder: Path) -> Path:
-    """Create a folder that only its owner can enter. Whatever is derived from a vault goes in one."""
+    """Create a folder that only its owner can enter. All data that is derived from a vault goes in such a folder."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.chmod(0o700)
     return folder

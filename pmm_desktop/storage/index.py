@@ -1,6 +1,7 @@
-"""One vault's index: a SQLite file that several processes share. Each feature keeps its own tables in it.
+"""One vault's index: a cache in a SQLite file that several processes share. Each feature has its own tables in it.
 
-It is disposable. Whoever meets one of `INDEX_ERRORS` calls `Index.recover`, and starts over with what that returns.
+The index can always be rebuilt. Code that catches one of `INDEX_ERRORS` calls `Index.recover`, and starts again with
+the index that this returns.
 """
 
 import hashlib
@@ -20,11 +21,12 @@ from pmm_desktop.storage.atomic import locked
 from pmm_desktop.storage.folders import indexes_folder, make_private
 
 T = TypeVar("T")
-#: Part of every index's name. Raise it when a table or a stored value changes shape, or a text would give another.
+#: Part of every index's file name. Raise it when a table or a stored value changes shape, or when the same text would
+#: now give another value.
 INDEX_VERSION = 12
 _PATIENCE_SECONDS = 30
 _CHECKSUM_BYTES = 4
-#: What says that the file itself is wrong. SQLITE_ERROR is a table of another shape.
+#: The SQLite errors that mean that the file is damaged. SQLITE_ERROR is raised for a table with unexpected columns.
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_MISMATCH")
 _SETTINGS = """
     pragma page_size = 8192; pragma journal_mode = wal; pragma synchronous = normal; pragma secure_delete = on;
@@ -34,18 +36,18 @@ _SETTINGS = """
 
 
 class StaleIndexError(Exception):
-    """Another process has moved the index on, and what this one knew of is gone from it."""
+    """Another process has updated the index, and removed a row that this process expected to find."""
 
 
 class DamagedValueError(Exception):
-    """A stored value is not as it was written, or is of another shape."""
+    """A value in the index fails its checksum, or can't be decoded as the expected type."""
 
 
 INDEX_ERRORS = (sqlite3.DatabaseError, StaleIndexError, DamagedValueError)
 
 
 def pack(value: object) -> bytes:
-    """With a checksum: SQLite notices damage to its own structure, but not to the bytes of a value."""
+    """Serialize a value for the index, with a checksum, since SQLite doesn't notice damage inside a stored value."""
     data = msgspec.msgpack.encode(value)
     return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES) + data
 
@@ -65,9 +67,10 @@ def unpack(packed: bytes, decoder: "Decoder[T]") -> T:
 
 
 class Index:
-    """`rules` is a digest of all that decides how files are read. With a `problem`, the index is kept in memory.
+    """A connection to one vault's index. If `problem` says why the file can't be used, the index is kept in memory.
 
-    Opening it under other rules erases what was stored, which is also how the text of a newly protected file leaves it.
+    `rules` is a hash of all the settings that decide how files are read. Opening the index with different rules erases
+    what was stored. That is also how the text of a newly protected file is removed from it.
     """
 
     def __init__(self, vault_id: str, rules: str, problem: Problem | None = None) -> None:
@@ -80,7 +83,7 @@ class Index:
 
     @property
     def was_replaced(self) -> bool:
-        """Whether another process has erased the file that this one has open."""
+        """Whether another process has deleted or replaced the index file that this process has open."""
         return bool(self._inode) and _inode_of(self._path) != self._inode
 
     def close(self) -> None:
@@ -89,39 +92,39 @@ class Index:
             self._db = None
 
     def require(self, tables: str) -> None:
-        """Run `create … if not exists` statements."""
+        """Create any missing tables. `tables` is a script of `create … if not exists` statements."""
         self._connection().executescript(tables)
 
     def rows(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self._connection().execute(statement, values)
 
     def value(self, statement: str, *values: object) -> Any:  # noqa: ANN401 - SQLite's columns have no types.
-        """The first column of a row that this process has seen before."""
+        """Return the first column of the query's first row, which must exist. Raises StaleIndexError if it is gone."""
         for (found,) in self.rows(statement, *values).fetchall():
             return found
         raise StaleIndexError
 
     def write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
-        """Call it while `writing`."""
+        """Run `statement` once for each of `rows`. Call this inside a `with index.writing()` block."""
         self._connection().executemany(statement, rows)
 
     def writing(self) -> AbstractContextManager[None]:
-        """All of it is stored, or none. Other writers wait meanwhile, so keep it short and don't yield in it."""
+        """Open a write transaction. Other writers wait until it ends, so keep it short and don't yield inside it."""
         return self._transaction("begin immediate")
 
     def reading(self) -> AbstractContextManager[None]:
-        """What other processes write meanwhile is not seen."""
+        """Open a read transaction, which doesn't see what other processes write while it lasts."""
         return self._transaction("begin")
 
     def beside(self, name: str) -> Path:
-        """A place for a file that is made from the vault, and must go when the index does."""
+        """Return a path in the index's folder for an extra cache file, which is erased whenever the index is."""
         try:
             return make_private(self._folder) / f"{self._rules}-{name}"
         except OSError as error:
             raise PmmError(f"Can't write to {self._folder}: {error.strerror}.") from error
 
     def erase(self) -> None:
-        """Close it, and delete it with all that lies beside it."""
+        """Close the index, and delete its database and every other file in its folder."""
         self.close()
         try:
             with self._locked():
@@ -130,7 +133,7 @@ class Index:
             raise PmmError(f"The index in {self._folder} can't be erased: {error.strerror or error}.") from error
 
     def recover(self, error: Exception) -> "Index":
-        """The index to go on with: the same file, a new one if it was damaged, or else one in memory."""
+        """Return the index to use after `error`: the same file, a new file if it was damaged, or else one in memory."""
         problem, name = self.problem, getattr(error, "sqlite_errorname", "SQLITE_ERROR")
         if not isinstance(error, StaleIndexError) and not self.was_replaced:
             problem = _unusable(error)
@@ -165,18 +168,19 @@ class Index:
         return self._db
 
     def _locked(self) -> AbstractContextManager[object]:
-        """So that no process opens the database while another has deleted half of its files."""
+        """Lock the index's folder, so that no process opens the database while another is deleting its files."""
         return locked(self._folder.with_suffix(".lock"), _PATIENCE_SECONDS)
 
     def _delete(self, *, all_but: str) -> None:
-        # The log goes before its database: one left by a kill must not be applied to the next.
+        # Delete the write-ahead log before its database. If a kill left the log behind, SQLite would apply it to the
+        # next one.
         for file in sorted(make_private(self._folder).iterdir(), reverse=True):
             if not (all_but and file.name.startswith(all_but)):
                 file.unlink(missing_ok=True)
 
 
 class CacheTable(Generic[T]):
-    """Values of one type in the index, by key."""
+    """A key-value cache in the index, whose values all have one type."""
 
     def __init__(self, index: Index, name: str, kind: type[T]) -> None:
         self._index, self._name = index, name
@@ -192,7 +196,7 @@ class CacheTable(Generic[T]):
 
 
 def erase_index(vault_id: str) -> None:
-    """Of a vault that this process does not have open, under whatever rules it was made."""
+    """Erase the index of a vault that this process doesn't have open, whichever rules the index was built with."""
     Index(vault_id, rules="").erase()
 
 

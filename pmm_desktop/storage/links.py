@@ -4,14 +4,14 @@ import os
 import sys
 from pathlib import Path
 
-#: On Windows a folder can also be a junction, which `is_symlink` says is no link.
+#: On Windows a folder can also be a junction, which `is_symlink` doesn't count as a link.
 _HAS_JUNCTIONS = sys.platform == "win32"
 #: `stat.IO_REPARSE_TAG_MOUNT_POINT`, which only Windows has. Other tags, such as OneDrive's, are on real folders.
 _JUNCTION_TAG = 0xA0000003
 
 
 def is_link(place: Path | os.DirEntry[str]) -> bool:
-    """Whether it is a symbolic link or a junction."""
+    """Return whether a path is a symbolic link or a Windows junction."""
     if place.is_symlink():
         return True
     try:

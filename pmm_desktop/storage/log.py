@@ -1,4 +1,4 @@
-"""The log of a program that has no terminal."""
+"""Set up logging to a file, for the programs that run without a terminal."""
 
 import logging
 import sys

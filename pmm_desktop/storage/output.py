@@ -1,4 +1,4 @@
-"""Write what the user asked for to a file of their choice, but never over a note."""
+"""Write a command's output to a file that the user chose, but never over a note."""
 
 from pathlib import Path
 
@@ -7,7 +7,10 @@ from pmm_desktop.storage.atomic import write_atomically
 
 
 def write_output(path: Path, data: bytes, vault: Path | None, *, unless_same: bool = False) -> None:
-    """An existing markdown file is refused anywhere, since it may be another vault's."""
+    """Write `data` to `path`, unless that would add a note to the vault or change its settings or git history.
+
+    An existing markdown file is refused wherever it is, since it may be a note of another vault.
+    """
     for meant in (path.parent.resolve() / path.name, path.resolve()):
         inside = meant.relative_to(vault).parts if vault and meant.is_relative_to(vault) else ()
         if meant.suffix.lower() == ".md" and (inside or meant.exists()):

@@ -1,7 +1,7 @@
-"""Parity for a file, from which a damaged stretch of it can be worked out again.
+"""Parity data for a file, from which a damaged part of the file can be reconstructed.
 
-The file's blocks are dealt out to groups in turn, so neighbours are in different groups. Each group has the XOR of its
-blocks, and can make up for any one of them.
+The file's blocks are assigned to groups in rotation, so neighbouring blocks are in different groups. The XOR of each
+group's blocks is stored, and from it any one block of that group can be reconstructed.
 """
 
 import zlib
@@ -11,9 +11,9 @@ from operator import xor
 import msgspec
 from msgspec import Struct
 
-#: A disk's sector, which is what usually fails.
+#: The size of a disk sector, which is the unit that usually fails.
 _BLOCK_BYTES = 4096
-#: The parity takes about one part in this many of the file's size.
+#: With groups of 16 blocks, the parity is about a sixteenth of the file's size.
 _BLOCKS_IN_A_GROUP = 16
 #: Even a short stretch of damage can lie across two blocks.
 _FEWEST_GROUPS = 2
@@ -34,7 +34,10 @@ def parity_of(data: bytes) -> bytes:
 
 
 def mended(data: bytes, stored_parity: bytes) -> bytes:
-    """With each damaged or missing block put right that can be. A block is changed only if its CRC then fits."""
+    """Return `data` with its damaged or missing blocks reconstructed from the parity, as far as possible.
+
+    A block is replaced only if the reconstructed block has the right CRC.
+    """
     try:
         parity = msgspec.msgpack.decode(stored_parity, type=_Parity)
     except msgspec.DecodeError:
@@ -55,5 +58,5 @@ def _blocks_of(data: bytes) -> list[bytes]:
 
 
 def _xor(blocks: list[bytes]) -> bytes:
-    """As long as the longest. The others are taken to end in zeros."""
+    """Return the XOR of the blocks. Shorter blocks are padded with zeros to the length of the longest."""
     return reduce(xor, (int.from_bytes(block, "little") for block in blocks)).to_bytes(max(map(len, blocks)), "little")

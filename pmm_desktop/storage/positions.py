@@ -1,6 +1,7 @@
-"""Where the page put the nodes of each view. They outlast the index, since the user knows the graph by them.
+"""Save and load the positions of the graph's nodes, for each view of a vault.
 
-The page names each node by a hash, so they hold no text of the vault.
+They are kept outside the index, so that rebuilding it doesn't change the layout that the user knows. The graph page
+names each node by a hash, so these files hold no text of the vault.
 """
 
 import hashlib
@@ -15,7 +16,7 @@ from pmm_desktop.storage.folders import cache_folder, make_private
 
 
 def load_positions(vault_id: str, view_key: str) -> bytes:
-    """JSON, or nothing if there are none."""
+    """Return the saved node positions of a view as JSON, or empty bytes if they are missing or damaged."""
     with suppress(OSError, msgspec.DecodeError):
         data = _path(vault_id, view_key).read_bytes()
         msgspec.json.decode(data, type=dict[str, tuple[float, float]])
@@ -24,7 +25,7 @@ def load_positions(vault_id: str, view_key: str) -> bytes:
 
 
 def save_positions(vault_id: str, view_key: str, data: bytes) -> None:
-    with suppress(OSError, PmmError):  # Without them, the graph is laid out again.
+    with suppress(OSError, PmmError):  # If saving fails, the graph is just laid out again.
         path = _path(vault_id, view_key)
         make_private(path.parent)
         write_atomically(path, data)

@@ -1,4 +1,7 @@
-"""Text that the user has had the app forget. It is known again by a salted digest, and replaced wherever it is read."""
+"""Redact the text that the user told the app to forget.
+
+The text itself is not stored. It is recognised by a salted hash, and replaced with `[forgotten]` wherever it is read.
+"""
 
 import hashlib
 import os
@@ -10,27 +13,27 @@ from msgspec import Struct
 
 FORGOTTEN = "[forgotten]"
 MARK = FORGOTTEN.encode()
-#: In bytes. Shorter text could be guessed from its digest.
+#: The minimum length of text to forget, in bytes. Shorter text could be guessed from its hash.
 SHORTEST = 8
 _KEY = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[!-~]{12,}")
 _START_BYTES = 2
 _SALT_BYTES = 16
-#: The text of a line, without its indent, its bullet and its end.
+#: Group 1 is the text of a line, without its line end and, after the first line, without its indent and bullet.
 _LINE_TEXT = re.compile(rb"(?:(?<=[\r\n])[ \t>]*(?:[-*+] +)?)?([^\r\n]*)")
 
-#: Gives some stored bytes without forgotten text.
+#: A function that returns the given bytes with all forgotten text replaced.
 Redact = Callable[[bytes], bytes]
 
 
 class ForgottenLine(Struct, frozen=True, omit_defaults=True):
-    """One spelling of some forgotten text. It may run over several lines."""
+    """The salted hash that recognises one spelling of a forgotten text. The text may span several lines."""
 
-    #: Its first bytes, which say where to look.
+    #: The text's first bytes, which are searched for to find the places worth hashing.
     start: bytes
     length: int
     salt: bytes
     digest: bytes
-    #: It does not count inside a longer word: "Ben owes money" is not in "Reuben owes money".
+    #: If true, the text doesn't match inside a longer word: "Ben owes money" is not in "Reuben owes money".
     is_whole_words: bool = False
 
     def places_in(self, data: bytes) -> Iterator[slice]:
@@ -45,7 +48,7 @@ class ForgottenLine(Struct, frozen=True, omit_defaults=True):
 
 
 class Redaction(Struct, frozen=True):
-    """A file keeps its line ends and its line numbers."""
+    """All the forgotten texts of a vault. Redacting a file with them keeps its line ends and line numbers."""
 
     lines: tuple[ForgottenLine, ...] = ()
 
@@ -59,7 +62,10 @@ class Redaction(Struct, frozen=True):
         return sorted((place for line in self.lines for place in line.places_in(data)), key=lambda place: place.start)
 
     def including(self, spellings: Iterable[str]) -> "Redaction":
-        """With these too, in both of the Unicode forms that files are saved in. Longer text is replaced first."""
+        """Return a redaction that also covers `spellings`, in both Unicode forms (NFC and NFD).
+
+        Longer texts are put first, so that they are replaced first.
+        """
         texts = {
             form for text in spellings for form in (text, *(unicodedata.normalize(f, text) for f in ("NFC", "NFD")))
         }
@@ -69,12 +75,12 @@ class Redaction(Struct, frozen=True):
 
 
 def marked(text: bytes, mark: bytes = MARK) -> bytes:
-    """A mark for each line of a text. Its line ends, and the indents and bullets of its later lines, stay."""
+    """Replace each line of `text` with `mark`, keeping line ends, and indents and bullets after the first line."""
     return _LINE_TEXT.sub(lambda line: line[0].removesuffix(line[1]) + mark if line[1].strip() else line[0], text)
 
 
 def is_key(text: str) -> bool:
-    """Whether it is like a key or a password, and so counts inside a longer word too."""
+    """Return whether `text` looks like a key or a password. Such text is redacted even inside a longer word."""
     return bool(_KEY.fullmatch(text))
 
 

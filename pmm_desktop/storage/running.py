@@ -1,4 +1,4 @@
-"""The programs of which only one runs at a time. Each holds a lock, which the system frees if it dies."""
+"""Make sure that only one window and one watcher run. Each holds a lock, which the system frees if it dies."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -14,7 +14,10 @@ class Program(StrEnum):
     WATCHER = "watcher"
 
     def claim(self, patience_seconds: float = 0.3) -> BaseFileLock | None:
-        """The lock, or None if another process has it. It waits a moment, since `is_running` takes it briefly too."""
+        """Take this program's lock and return it, or return None if another process holds it.
+
+        By default it waits a moment, because `is_running` also takes the lock briefly.
+        """
         try:
             lock = FileLock(make_private(running_folder()) / f"{self}.lock", thread_local=False)
             lock.acquire(patience_seconds)
@@ -35,5 +38,5 @@ class Program(StrEnum):
 
 
 def running_folder() -> Path:
-    """Not in the cache, which may be deleted under a program that runs."""
+    """Return the folder of the lock files. It is not in the cache, which may be deleted while a program runs."""
     return data_folder() / "running"

@@ -1,7 +1,7 @@
-"""Which vault is which, and what must be remembered of each: one versioned JSON file beside the preferences.
+"""The list of known vaults, vaults.json, with what the app must remember about each vault.
 
-A vault's id names its snapshots and its index, and stays with it when its folder is renamed or moved. But an agent
-knows its memory by path, so where a copy takes the folder's place, the id stays with the path.
+A vault's id names its snapshots and its index, and stays the same when its folder is renamed or moved. But an agent
+finds its memory by path, so when a copy takes the folder's place, the id stays with the path.
 """
 
 import hashlib
@@ -27,39 +27,39 @@ _ID_LENGTH = 16
 
 
 class EarlierName(Struct, frozen=True):
-    """A file that seems to have been renamed to a protected one."""
+    """The old name of a file that seems to have been renamed to a protected file, which the app must not read."""
 
     path: str
     renamed_to: str
-    #: The blob ids of its versions, which are not read.
+    #: The blob ids of the file's versions under the old name. They are not read either.
     versions: tuple[str, ...]
-    #: History has been searched for all of them.
+    #: Whether history has been searched for all the versions under the old name.
     is_traced: bool = False
-    #: The user has had them erased from the snapshots.
+    #: Whether the user has confirmed the rename, by having those versions erased from the snapshots.
     is_confirmed: bool = False
 
 
 class Move(Struct, frozen=True):
     from_uri: str
-    #: When it was noticed.
+    #: When the app noticed the move.
     time_ns: int
 
 
 class VaultRecord(Struct, frozen=True):
     id: str
-    #: Where it was last seen.
+    #: The folder in which the vault was last seen.
     uri: str
     mark: FolderMark | None = None
-    #: It has been more than a code project, so all of it is read from then on.
+    #: Whether the folder has ever been more than a code project. If so, all its markdown is read from then on.
     reads_everything: bool = False
     earlier_names: tuple[EarlierName, ...] = ()
     #: The notes that the user says were deleted, and not renamed to a protected file.
     not_renamed: tuple[str, ...] = ()
     redaction: Redaction = Redaction()
-    #: The mount point of its disk, as a URI. It tells deleted notes from an unmounted disk.
+    #: The mount point of the vault's disk, as a URI. It is needed to tell deleted notes from an unmounted disk.
     mount: str = ""
     last_move: Move | None = None
-    #: The mark of the folder that it was in until another took that one's place.
+    #: The mark of the vault's previous folder, if another folder has taken that one's place.
     replaced: FolderMark | None = None
 
 
@@ -72,9 +72,9 @@ class _Registry(Struct, frozen=True):
     vaults: list[VaultRecord] = []
 
 
-#: Given the known vaults, finds one whose folder has gone and whose files this folder has.
+#: A function that picks, from the known vaults, one whose folder is gone and whose files match the folder being opened.
 FindMoved = Callable[[list[VaultRecord]], VaultRecord | None]
-#: Gives the notes in a folder, each with the time of its last save in nanoseconds.
+#: A function that lists the notes in a folder, each with its modification time in nanoseconds.
 ListNotes = Callable[[Path], Mapping[str, int]]
 
 
@@ -83,25 +83,28 @@ def registry_path() -> Path:
 
 
 def first_record(root: Path) -> VaultRecord:
-    """That of a vault not seen before."""
+    """Return the record that the vault at `root` would get if the app had never seen it."""
     mount = next((folder for folder in (root, *root.parents) if os.path.ismount(folder)), Path(root.anchor))
     return VaultRecord(path_id(root), root.as_uri(), mark_of(root), mount=mount.as_uri())
 
 
 def path_id(root: Path) -> str:
-    """A new vault's id comes from its path, which is how release 1.0 named its snapshots."""
+    """Return the id that a new vault at `root` gets: a hash of its path.
+
+    The hash must not change, since release 1.0 kept no list of vaults and named each vault's snapshots this way.
+    """
     return hashlib.sha256(os.fsencode(root)).hexdigest()[:_ID_LENGTH]
 
 
 def identify(root: Path, find_moved: FindMoved, list_notes: ListNotes = lambda _: {}) -> VaultRecord:
-    """The record of the vault that is at `root` now. Its preferences follow it there."""
+    """Find or create the record of the vault that is now at `root`. If the vault moved, its preferences move too."""
     here = first_record(root)
     for record in known_vaults():
         is_unchanged = (record.mark, record.mount) == (here.mark, here.mount)
         if record.uri == here.uri and (is_unchanged or (is_unmounted(record) and not list_notes(root))):
             return record
     found = here
-    with suppress(_NotSavedError), _editing() as records:  # Then it is worked out again next time.
+    with suppress(_NotSavedError), _editing() as records:  # If saving fails, the next call tries again.
         if known := _recognise(root, here, records, list_notes) or find_moved(list(records.values())):
             found = _relocate(records, known, here)
         else:
@@ -118,7 +121,10 @@ def save_record(record: VaultRecord) -> None:
 def _recognise(
     root: Path, here: VaultRecord, records: dict[str, VaultRecord], list_notes: ListNotes
 ) -> VaultRecord | None:
-    """The vault whose place this folder has taken; else the same folder under another name."""
+    """Return the known vault that the folder `root` continues, or None.
+
+    That is the vault whose folder `root` has replaced, or else a vault whose folder was renamed to `root`.
+    """
     previous = max((record for record in records.values() if record.uri == here.uri), key=has_snapshots, default=None)
     if previous and previous.mark == here.mark:
         return previous
@@ -133,13 +139,16 @@ def _recognise(
 
 
 def _stands_in(folder: Path, original: Path, list_notes: ListNotes) -> bool:
-    """Whether a folder in the place of another is a version of it, and not unrelated notes."""
+    """Return whether `folder`, which took the place of `original`, is empty or shares a note's path with it.
+
+    If not, it holds unrelated notes and is not a version of the same vault.
+    """
     notes = list_notes(folder)
     return not notes or not notes.keys().isdisjoint(list_notes(original))
 
 
 def _was_renamed(record: VaultRecord, here: VaultRecord, list_notes: ListNotes) -> bool:
-    """Whether the folder `here` is the vault's, and no other version of it is at the vault's path."""
+    """Return whether `here` is the folder of `record` under a new name, with no copy of it left at the old path."""
     if not (here.mark and here.mark.birth_ns and record.mark == here.mark):
         return False
     old = path_of(record.uri)
@@ -147,7 +156,10 @@ def _was_renamed(record: VaultRecord, here: VaultRecord, list_notes: ListNotes) 
 
 
 def _was_only_set_aside(record: VaultRecord, root: Path, list_notes: ListNotes) -> bool:
-    """Whether a vault that was followed away from `root` has lain unused since, and a version of it is back there."""
+    """Return whether a vault that moved away from `root` was only a backup, and a version of it is at `root` again.
+
+    The moved folder counts as a backup if none of its notes has been saved since the move.
+    """
     if not (move := record.last_move) or move.from_uri != root.as_uri():
         return False
     aside = path_of(record.uri)
@@ -155,11 +167,12 @@ def _was_only_set_aside(record: VaultRecord, root: Path, list_notes: ListNotes) 
 
 
 def _new_record(here: VaultRecord, records: dict[str, VaultRecord]) -> VaultRecord:
-    if here.id in records:  # The id that this path gives has moved away with another vault.
+    if here.id in records:  # A vault that has moved away still uses this path's id.
         here = replace(here, id=os.urandom(_ID_LENGTH // 2).hex())
     for record in records.values():
         if here.mark and here.mark in (record.mark, record.replaced):
-            # A folder that was set aside begins a new history, but what was never to be read in it stays unread.
+            # A folder that once held a known vault begins a new history, but keeps that vault's list of what must not
+            # be read.
             return replace(here, earlier_names=record.earlier_names, redaction=record.redaction)
     return here
 
@@ -192,7 +205,7 @@ def is_gone(record: VaultRecord) -> bool:
 
 
 def is_unmounted(record: VaultRecord) -> bool:
-    """Whether the disk that it was last seen on is away. If that disk is unknown, any change of folder may mean so."""
+    """Return whether the disk on which the vault was last seen is not mounted."""
     if not record.mount:
         return bool(record.mark) and mark_of(path_of(record.uri)) != record.mark
     mount = path_of(record.mount)
@@ -214,7 +227,7 @@ def known_vaults() -> list[VaultRecord]:
 
 @contextmanager
 def _editing() -> Iterator[dict[str, VaultRecord]]:
-    """The records by id, as they are on disk now. They are saved afterwards."""
+    """Lock vaults.json and yield its records by id. The records are saved when the `with` block ends."""
     try:
         with locked(config_folder() / "vaults.lock"):
             yield (records := {record.id: record for record in known_vaults()})

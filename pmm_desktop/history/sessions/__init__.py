@@ -1,1 +1,1 @@
-"""The sessions that an agent's transcripts tell of: finding and reading them, and what is kept."""
+"""Find and read an agent's transcripts, and store the sessions in them that used the vault."""

@@ -1,4 +1,7 @@
-"""Turn calls into the accesses that are stored. All that is ever kept of a conversation passes through here."""
+"""Turn a transcript's tool calls into the file accesses that are stored.
+
+This module decides what is kept of a conversation: nothing is stored that has not passed through it.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,7 +19,7 @@ from pmm_desktop.history.sessions.model import Access
 from pmm_desktop.history.sessions.store import Batch, SessionNews
 
 _FINDS = (Action.SEARCH, Action.LIST)
-#: A request that names a protected file among its first so many characters is not kept.
+#: A request is searched for the names of protected files up to this many characters. If it names one, it is not kept.
 _FILE_NAME, _SEARCHED = re.compile(r"(?<![\w./-])[\w./-]+\.md\b", re.IGNORECASE), 2000
 
 
@@ -24,13 +27,17 @@ class Extractor:
     def __init__(self, layout: Layout, tree: WorkingTree, protects: Callable[[str], bool]) -> None:
         self.batch = Batch()
         self._layout, self._tree, self._protects = layout, tree, protects
-        #: Those of the transcript that is being read.
+        #: The accesses found so far in the transcript that is being read.
         self._accesses: list[Access] = []
-        #: Its requests that led to a protected file, and may well quote it.
+        #: That transcript's requests that led to a protected file. They may quote the file, so they are not kept.
         self._private: list[str] = []
 
     def add(self, session: str, call: Call, path_of: Callable[[str], str]) -> None:
-        """`path_of` gives a path from the vault's root, or nothing for one outside it."""
+        """Record a tool call's accesses to the vault's files.
+
+        `path_of` converts a path in the transcript to one relative to the vault's root, or to "" if it is outside the
+        vault.
+        """
         named = [
             path
             for it in call.touches
@@ -51,7 +58,7 @@ class Extractor:
                 self._add(session, call, touch, path, path_of(touch.moved_to))
 
     def _add(self, session: str, call: Call, touch: Touch, path: str, moved_to: str) -> None:
-        # A word in a command may only look like a file's name.
+        # A word in a shell command may look like a file name without being one.
         is_doubtful = touch.action is Action.SHELL and not touch.removes and path not in self._tree.documents
         if is_doubtful or not call.done or not self._may_keep(path):
             return
@@ -77,7 +84,7 @@ class Extractor:
         self._accesses, self._private = [], []
 
     def _sessions(self, reader: TranscriptReader) -> Iterator[SessionNews]:
-        """The transcript's own, and any that it has copies of calls from."""
+        """Yield the transcript's own session, and any other session whose tool calls were copied into it."""
         has_accesses = any(access.session == reader.session for access in self._accesses)
         has_person, has_schedule = Cause.PERSON in reader.causes, any(cause.is_automatic for cause in reader.causes)
         if reader.start:
@@ -88,7 +95,7 @@ class Extractor:
 
     def _may_keep(self, path: str) -> bool:
         listing = self._tree.listing
-        # A link may lead to a protected file.
+        # Links are left out too, since one may lead to a protected file.
         is_unread = listing.is_unread(path) or path in listing.links or path.startswith(listing.environments)
         return self._layout.covers(path) and not is_unread and not self._protects(path)
 

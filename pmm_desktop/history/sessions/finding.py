@@ -19,9 +19,9 @@ from pmm_desktop.storage.links import is_link
 from pmm_desktop.storage.zstandard import zstd
 from pmm_desktop.text.decoding import display_name
 
-#: What a transcript that is damaged, or that goes while it is read, can raise.
+#: The errors that reading a transcript can raise if it is damaged, or is deleted meanwhile.
 READ_ERRORS = (OSError, EOFError, zstd.ZstdError, sqlite3.Error, zlib.error)
-#: Live, archived or copied. A trajectory is another format.
+#: Matches the names of live, archived and backed-up transcripts. A .trajectory.jsonl file has another format.
 _JSONL = re.compile(r"(?<!\.trajectory)\.jsonl(?:\.(?:reset|deleted|bak)\b.*|\.zst|\.gz)?(?<!\.lock)$", re.IGNORECASE)
 _DATABASES = {reader.database: reader for reader in READERS if reader.database}
 _SKIPPED = frozenset({".git", "node_modules", "tool-results", "file-history", ".dreams"})
@@ -32,7 +32,7 @@ _PATIENCE_SECONDS = 2
 
 class TranscriptFile(Struct, frozen=True, gc=False):
     location: str
-    #: Changes whenever it does.
+    #: The file's size and modification time, which change whenever its content does.
     stamp: str
     modified_ns: int
 
@@ -50,7 +50,7 @@ def name_of(location: str) -> str:
 
 
 def files_below(folder: Path | str) -> Iterator[TranscriptFile]:
-    """The transcripts in a folder, at any depth. No file is opened, and no link is followed."""
+    """Yield the transcript files in a folder and its subfolders. No file is opened, and no link is followed."""
     children = []
     with suppress(OSError), os.scandir(folder) as listed:
         children = list(listed)
@@ -65,11 +65,12 @@ def files_below(folder: Path | str) -> Iterator[TranscriptFile]:
 
 @contextmanager
 def opened(file: TranscriptFile) -> Iterator[Iterator[Transcript]]:
-    """A file's one transcript, or a database's many. Raises one of `READ_ERRORS`."""
+    """Open a file and give its transcripts: one for a JSONL file, many for a database. Raises one of `READ_ERRORS`."""
     if not (reader := file.database_reader):
         yield iter([Transcript(file.location, file.stamp, partial(_lines, file.location))])
         return
-    # With no log beside it, nobody is writing, and even a reader would leave two files in the agent's folder.
+    # With no write-ahead log, nobody is writing. Open the database as immutable then, or SQLite would leave two new
+    # files in the agent's folder.
     mode = "mode=ro" if _stamp_of_log(file.location) else "immutable=1"
     address = f"{Path(file.location).absolute().as_uri()}?{mode}"
     with closing(sqlite3.connect(address, uri=True, timeout=_PATIENCE_SECONDS)) as database:

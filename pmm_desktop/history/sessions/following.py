@@ -14,13 +14,17 @@ from pmm_desktop.history.sessions.model import Cursor
 
 _BY_ID = {reader.id: reader for reader in READERS}
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-#: JavaScript cuts a long text in the middle of an emoji, and writes the half that is left.
+#: Matches an unpaired surrogate escape, which JavaScript writes when it cuts a long text in the middle of an emoji.
 _SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 _NOT_A_RECORD = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 class Follower:
-    """Reads one transcript. Once `calls` is exhausted, `cursor` is where it ended, and `reader` knows the session."""
+    """Reads the new part of one transcript, starting from `cursor`.
+
+    Once `calls` is exhausted, `cursor` is the position at which reading stopped, and `reader` knows the session's
+    details.
+    """
 
     def __init__(self, transcript: Transcript, cursor: Cursor, reader: type[TranscriptReader] | None) -> None:
         self.cursor = cursor
@@ -28,7 +32,7 @@ class Follower:
         self._transcript, self._kind = transcript, reader
 
     def calls(self) -> Iterator[tuple[str, Call]]:
-        """Each with its session."""
+        """Yield each new tool call that touched a file, with the id of its session."""
         goes_on = self._resume()
         was = self.cursor if goes_on else Cursor()
         understood, damaged, last, last_line = was.understood, was.damaged, was.last, b""
@@ -39,7 +43,7 @@ class Follower:
             try:
                 calls = _take(reader, position, record)
             except _NOT_A_RECORD:
-                if not line.endswith(b"\n"):  # The rest of it is still to be written.
+                if not line.endswith(b"\n"):  # The agent is still writing this line.
                     break
                 calls, damaged = None, damaged + 1
             understood, last, last_line = understood + (calls is not None), position, line
@@ -56,7 +60,7 @@ class Follower:
         )
 
     def _resume(self) -> bool:
-        """Bring a new reader to the cursor. False if it must start over, as after the transcript was rewritten."""
+        """Restore the reader's state at the cursor. Return False if reading must start over, as after a rewrite."""
         cursor, kind = self.cursor, _BY_ID.get(self.cursor.reader)
         if not kind or cursor.is_empty or zlib.crc32(self._line_at(cursor.last).strip()) != cursor.checksum:
             return False

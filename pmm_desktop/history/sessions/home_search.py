@@ -1,4 +1,7 @@
-"""Find the homes of a vault whose own path no transcript has. Every agent has a MEMORY.md, so each needs proof."""
+"""Find the paths (homes) under which an agent knew a vault, when no transcript mentions the vault's current path.
+
+Every agent has a MEMORY.md, so a matching file name is not enough: each candidate folder needs more evidence.
+"""
 
 import os
 from collections import defaultdict
@@ -18,14 +21,15 @@ from pmm_desktop.text.decoding import to_text
 
 
 class _Evidence(Struct):
-    """What transcripts show of one possible home. Lines are hashes."""
+    """The evidence in transcripts that one folder is the vault under another path. Lines are stored as hashes."""
 
-    #: The vault's files that were touched there.
+    #: The vault's files whose names a tool call used in that folder.
     files: set[str] = set()
-    #: Whether any of their text is shown, and whether any of that is in the vault, be it a template's.
+    #: Whether transcripts show any text of those files, and whether the vault has any line of it, even a template's.
     has_text: bool = False
     shares_any_line: bool = False
-    #: The lines in those files that are no template's: as they were there, and as they are in the vault.
+    #: The lines of those files, without template lines: as transcripts show them in that folder, and as the vault has
+    #: them.
     lines_there: set[int] = set()
     lines_here: set[int] = set()
 
@@ -35,7 +39,7 @@ class _Evidence(Struct):
 
     @property
     def overlap(self) -> float:
-        """The share of the smaller set of lines that is in the other too."""
+        """The number of shared lines, as a fraction of the smaller of the two sets of lines."""
         return self.shared and self.shared / min(len(self.lines_there), len(self.lines_here))
 
 
@@ -44,7 +48,7 @@ class HomeSearch:
         self._vault, self._root, self._tree, self._paths = root, home_of(root), tree, tree.documents
         self._end = next(filter(None, (reader.identifying_end(self._root) for reader in READERS)), "")
         self._evidence: dict[str, _Evidence] = defaultdict(_Evidence)
-        #: By folder.
+        #: By folder, the names of the transcripts that touched a file in it.
         self._transcripts: dict[str, set[str]] = defaultdict(set)
         self._lines_of = cache(self._read_lines)
 
@@ -65,7 +69,10 @@ class HomeSearch:
                 evidence.lines_here |= here & there if likeness.is_template(path) else here - boilerplate
 
     def likely_homes(self, folder: Path, *, was_named: bool) -> list[str]:
-        """The vault's own path is among them if a call that was noted has it."""
+        """Return the paths under which the transcripts in `folder` probably knew the vault, best first.
+
+        The vault's own path is included if any noted call used it. `was_named` says that the user chose `folder`.
+        """
         own = [self._root] if self._evidence.pop(self._root, None) else []
         is_beside = lies_beside(folder, self._vault)
         possible = [
@@ -77,7 +84,8 @@ class HomeSearch:
 
         def is_likely(home: str) -> bool:
             evidence = self._evidence[home]
-            # Transcripts that were moved or copied with the vault are its own, if they have its name.
+            # Transcripts that were moved or copied along with the vault belong to it, if their folder has the vault's
+            # name.
             came_along = is_beside and home in alike
             is_same_project = home in alike and "/projects/" in self._end
             if is_same_project and (is_beside or not os.path.isdir(home)):
@@ -90,7 +98,8 @@ class HomeSearch:
                 return was_named and (evidence.overlap > 0.5 or evidence.shared >= likeness.MANY_LINES)
             if evidence.has_text:
                 return came_along and evidence.shares_any_line and not evidence.lines_there
-            # With no text to compare, only the user's word counts, and only for a folder that has no rival.
+            # With no text to compare, accept a folder only if the user chose these transcripts and no other folder
+            # fits.
             has_no_rival = alike == [home] or (not alike and (len(evidence.files) > 1 or possible == [home]))
             return was_named and has_no_rival and not os.path.isdir(home)
 
@@ -103,13 +112,17 @@ class HomeSearch:
         return own + likely[:1] + others
 
     def transcripts_in(self, homes: list[str]) -> set[str]:
-        """Those that touched any file there."""
+        """Return the names of the transcripts that touched any file under one of `homes`."""
         below = tuple(f"{home.lower()}/" for home in homes)
         found = (names for folder, names in self._transcripts.items() if folder.lower().startswith(below))
         return set[str]().union(*found)
 
     def _is_copy_of(self, home: str, *, came_along: bool) -> bool:
-        """For a folder that is still there. An old backup has little in common with it but the transcripts."""
+        """Return whether the vault is a copy of `home`, a folder that still exists.
+
+        An old backup may share few lines with today's folder, so if the transcripts were copied along, their text
+        counts as evidence too.
+        """
         evidence = self._evidence[home]
         if came_along and evidence.overlap > 0.5:
             return True
@@ -123,9 +136,10 @@ class HomeSearch:
         return likeness.own_lines_in(self._vault)
 
     def _is_neighbours(self, home: str, *, is_beside: bool) -> bool:
-        """Whether it is like a vault next to this one, as OpenClaw's workspaces are.
+        """Return whether `home` seems to be a sibling folder of this vault, as OpenClaw's other workspaces are.
 
-        The vault may be a copy of its neighbour, unless the transcripts lie beside both and so are those of both.
+        The vault may be a copy of that sibling, so the sibling's real path is not ruled out here. The exception is when
+        the transcripts lie beside both folders, and so cover both.
         """
         name, vault = home.rpartition("/")[2], self._vault
         beside = home_of(vault.parent / name)
@@ -133,7 +147,10 @@ class HomeSearch:
         return name != vault.name and not is_compared and likeness.has_any(beside, self._evidence[home].files)
 
     def _splits(self, written: str) -> Iterator[tuple[str, str]]:
-        """Each way to take a path as a home and a file, where the vault has that file or the home its name."""
+        """Yield the possible ways to split a path from a transcript into (home, file).
+
+        A split is possible if the vault has that file, or if the home has the vault's name.
+        """
         name = self._root[self._root.rfind("/") :]
         for at in (at for at, character in enumerate(written) if character == "/" and at):
             if written[at + 1 :] in self._paths or written[:at].endswith(name):
@@ -144,7 +161,7 @@ class HomeSearch:
         return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
     def _read_lines(self, path: str) -> tuple[set[int], set[int]]:
-        """All those of one of the vault's files, and those of them that are boilerplate."""
+        """Return the hashes of all the lines in one of the vault's files, and the hashes of its boilerplate lines."""
         text = to_text(self._tree.read(path) or b"")
         return likeness.lines_in([text]), likeness.boilerplate_in(text, self._paths[path].dialect)
 

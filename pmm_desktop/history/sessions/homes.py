@@ -1,7 +1,7 @@
-"""Which paths in transcripts are the vault's.
+"""Convert the paths in transcripts to paths in the vault.
 
-A **home** is a folder under which the agent knew the vault. It is the vault's own, unless that was moved or copied, or
-the agent runs in a container. `home_search.py` finds those.
+A **home** is a path under which the agent knew the vault. It is the vault's own path, unless the vault was moved or
+copied, or the agent runs in a container. `home_search.py` finds the homes in those cases.
 """
 
 import os
@@ -15,7 +15,7 @@ from pmm_desktop.agents.transcripts import READERS
 from pmm_desktop.probing import glanced
 from pmm_desktop.text.decoding import display_name
 
-#: The disks of Windows and macOS, where an agent may write a name in any letter case.
+#: Matches paths on the disks of Windows and macOS, where an agent may write a name in any letter case.
 _IGNORES_CASE = re.compile(r"[A-Z]:/|/Users/|/Volumes/|/mnt/[a-z]/")
 
 
@@ -26,7 +26,7 @@ def canonical(path: str) -> str:
 
 
 def _real_folder(folder: str) -> str:
-    """People link the agent's folder to one that they keep elsewhere."""
+    """Resolve the symbolic links in a folder's path, since people link the agent's folder to one kept elsewhere."""
     real = glanced(os.path.realpath, folder) if os.path.isabs(folder) else None
     return home_of(Path(real)) if real else folder
 
@@ -39,16 +39,16 @@ class Homes:
     """Turns the absolute paths of transcripts into paths in the vault."""
 
     def __init__(self, root: Path, known: Iterable[str], paths: Iterable[str]) -> None:
-        """`paths` are the vault's files."""
+        """`known` are the vault's other homes, and `paths` are the paths of its files."""
         self._homes = sorted({home_of(root), *known}, key=len, reverse=True)
         self._spelled = {path.lower(): path for path in paths}
         self._exact = set(paths)
         self._real = cache(_real_folder)
-        #: The homes that a path has been found under.
+        #: The homes under which `path_of` has found a path so far.
         self.met: set[str] = set()
 
     def path_of(self, written: str) -> str:
-        """From the vault's root. Empty for a path outside it."""
+        """Convert an absolute path from a transcript to one relative to the vault's root, or to "" if it is outside."""
         folder, _, name = written.rpartition("/")
         return self._below_a_home(canonical(written)) or self._below_a_home(f"{self._real(folder)}/{name}")
 

@@ -1,4 +1,4 @@
-"""Take what is new in some folders of transcripts into a vault's store."""
+"""Read the new parts of the transcripts in some folders, and add them to a vault's session store."""
 
 import os
 import time
@@ -28,28 +28,29 @@ _SECONDS_IN_A_SLICE, _SECONDS_IN_A_BATCH = 0.05, 1
 _WHOSE = " or ".join(sorted(f"{BY_ID[reader.id].name}'s" for reader in READERS))
 _NOT_UNDERSTOOD = f"It is not a transcript of {_WHOSE}, or their format has changed."
 _MOST_NAMED = 20
-#: Between the name of a database and that of a transcript in it.
+#: Separates a database's file name from the name of a transcript inside it.
 _INSIDE = "\n"
 _UNREAD = Cursor()
-#: Raise it when the readers find more in the same transcripts, so that those are read again.
+#: Raise this when the readers learn to find more in a transcript, so that all transcripts are read again.
 _READERS_VERSION = 2
 
 
 class Intake:
-    """Reads what is new in the transcripts, once. Make another for the next reading."""
+    """One pass over the new parts of a vault's transcripts. Create a new `Intake` for each pass."""
 
     def __init__(
         self, store: SessionStore, layout: Layout, tree: WorkingTree, protects: Callable[[str], bool], rules: object
     ) -> None:
-        """`rules` stands for all that `protects` goes by."""
+        """`rules` holds the settings that `protects` depends on. When they change, every transcript is read again."""
         self._store, self._root, self._tree = store, layout.root, tree
         self._cursors = store.cursors(digest((rules, layout.is_code_project, home_of(layout.root), _READERS_VERSION)))
         self._extractor, self._homes = Extractor(layout, tree, protects), Homes(layout.root, (), ())
-        #: Until some transcript in a folder is known to be about the vault, its reading is also a search for homes.
+        #: The search for the vault's homes. It runs while reading a folder, until some transcript is known to use the
+        #: vault.
         self._search: HomeSearch | None = None
-        #: The session of each transcript that this search has seen all of.
+        #: By transcript name, the session of each transcript that the search has read from its start.
         self._searched: dict[str, str] = {}
-        #: By file, why it could not be read.
+        #: By file name, the reason why the file could not be read.
         self._failures: dict[str, str] = {}
 
     def read(self, folders: Sequence[Path], *, were_named: bool) -> Generator[Progress, None, list[Problem]]:
@@ -86,7 +87,11 @@ class Intake:
         self._save(folder)
 
     def _unrelated(self, related: set[str]) -> set[str]:
-        """The transcripts that need no second reading. A subagent's calls need its session's title."""
+        """Return the searched transcripts that need not be read again now that the vault's homes are known.
+
+        The `related` ones are read again, and so are their sessions' main transcripts, which have the titles that a
+        subagent's transcript lacks.
+        """
         sessions = {self._searched.get(name) for name in related}
         has_title = {
             name for name, session in self._searched.items() if session in sessions and not _is_subagents(name)
@@ -100,13 +105,14 @@ class Intake:
                 if (now := time.monotonic()) > paused + _SECONDS_IN_A_SLICE:
                     yield Progress("Reading transcripts", done, len(files))
                     paused = time.monotonic()
-                # A search for homes that is cut short must find the same transcripts unread the next time.
+                # Save nothing during a search for homes. If it is interrupted, the next search must read the same
+                # transcripts.
                 if now > saved + _SECONDS_IN_A_BATCH and not self._search:
                     self._save(folder)
                     saved = time.monotonic()
 
     def _read_file(self, file: TranscriptFile) -> Iterator[None]:
-        """Yields after each of its transcripts."""
+        """Read the transcripts in one file, yielding after each so that the caller can report progress and save."""
         with self._noting_failure(file), opened(file) as transcripts:
             for transcript in transcripts:
                 name = file.name + _INSIDE + transcript.name if file.database_reader else file.name
@@ -138,7 +144,7 @@ class Intake:
                 elif self._search:
                     for touch in call.touches:
                         self._search.note(touch, name)
-        finally:  # What came before the damage in a file is kept.
+        finally:  # The calls that were read before a damaged part of the file are kept.
             if follower.reader and not self._search:
                 self._extractor.end_transcript(follower.reader)
         if self._search and name not in self._cursors:
@@ -168,7 +174,11 @@ def _file(name: str) -> str:
 
 
 def _reading_order(file: TranscriptFile) -> tuple[bool, int, str]:
-    """Subagents first, so that their session is known to matter when its title is met. Then originals before copies."""
+    """Return the sort key that puts subagents' transcripts first, and then the others by creation time.
+
+    That way a session is known to have used the vault by the time its title is read, and originals are read before
+    their copies.
+    """
     if _is_subagents(file.location):
         return False, file.modified_ns, file.location
     mark = mark_of(Path(file.location))

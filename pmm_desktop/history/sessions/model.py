@@ -1,4 +1,4 @@
-"""What is kept of transcripts: sessions, and their accesses to the vault's files."""
+"""The types of the data that is kept from transcripts: sessions, and their accesses to the vault's files."""
 
 import time
 from collections.abc import Container
@@ -10,18 +10,18 @@ from pmm_desktop.agents.tool_calls import Action, Cause
 
 
 class Session(Struct, frozen=True):
-    """One conversation with the agent. What its subagents did counts as its own."""
+    """One conversation with the agent, including the work of its subagents."""
 
     id: str
-    #: In Unix milliseconds, as every time here is.
+    #: When the session began, in Unix milliseconds like every time in this module.
     start: int
     title: str = ""
-    #: It ran on a schedule, and the person had no turn in it.
+    #: Whether the session ran on a schedule, with no message from a person.
     is_automatic: bool = False
 
 
 class Access(Struct, frozen=True, array_like=True, gc=False):
-    """What one call did to one file."""
+    """What one tool call did to one file. `asked` is when the call began, and `done` is when it ended."""
 
     call: str
     path: str
@@ -30,12 +30,12 @@ class Access(Struct, frozen=True, array_like=True, gc=False):
     asked: int
     done: int
     cause: Cause
-    #: An excerpt, with credentials masked.
+    #: An excerpt of the request that led to the call, with credentials masked.
     request: str
-    #: The id of what it shows of the file's text. Empty if it shows none.
+    #: The id of the stored `Effect`, which has the file's text as the call shows it. Empty if the call shows no text.
     effect: str = ""
     removes: bool = False
-    #: Where a file that it removes is afterwards, if that is in the vault.
+    #: The file's new path, if the call moved it within the vault.
     moved_to: str = ""
 
     @property
@@ -44,7 +44,7 @@ class Access(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Author(Struct, frozen=True):
-    """The session that made a change. Only its id is known if a note names it and no transcript does."""
+    """The session that made a change. If only a note's front matter names the session, just its id is known."""
 
     session: str
     title: str = ""
@@ -58,18 +58,18 @@ class FileAsFound(Struct, frozen=True, gc=False):
 
 
 class KeptSessions(Struct, frozen=True):
-    """All that a vault's store has, but for the texts."""
+    """The contents of a vault's session store, apart from the texts of files."""
 
-    #: Changes whenever any of the rest does. Empty if nothing is kept.
+    #: A random id that changes whenever any other field does. Empty if nothing is stored.
     edition: str = ""
     sessions: dict[str, Session] = {}
-    #: In the order in which they were done.
+    #: The accesses, in the order in which their calls ended.
     accesses: list[Access] = []
     #: By path, each file as it was when transcripts were first read.
     first_look: dict[str, FileAsFound] = {}
 
     def later_paths(self, present: Container[str]) -> dict[Access, str]:
-        """For each access whose file was renamed afterwards, its last name. `present` has today's paths."""
+        """Return the final path for each access whose file was renamed later. `present` holds today's paths."""
         renamed: dict[str, str] = {}
         paths = {}
         for access in reversed(self.accesses):
@@ -84,33 +84,33 @@ class KeptSessions(Struct, frozen=True):
 
 
 def day_of(moment: int) -> str:
-    """On this computer's clock. Transcripts don't say where they were written."""
+    """Return the date of a time in Unix milliseconds, in this computer's time zone, since transcripts name no zone."""
     return date(*time.localtime(max(moment, 0) // 1000)[:3]).isoformat()
 
 
 class TranscriptStatus(Struct, frozen=True):
-    #: Those that are read, or would be with the user's consent.
+    #: The folders of transcripts that are read, or would be read with the user's consent.
     folders: tuple[str, ...] = ()
     are_read: bool = False
-    #: There are some, and the user has not been asked.
+    #: Whether transcripts exist and the user has not yet been asked for consent.
     are_on_offer: bool = False
-    #: How many that used the vault are kept, and whether any call was made on a schedule.
+    #: How many stored sessions used the vault, and whether any tool call was made on a schedule.
     sessions: int = 0
     has_automatic: bool = False
-    #: Whether any step of the slider comes from them.
+    #: Whether any step of the time slider comes from transcripts.
     are_steps: bool = False
 
 
 class Cursor(Struct, frozen=True, omit_defaults=True):
-    """How far a transcript has been read. It has nothing of what was said."""
+    """The position up to which a transcript has been read. It holds none of the conversation's text."""
 
     stamp: str = ""
     reader: str = ""
-    #: The position of the last record that was taken, and its checksum.
+    #: The position of the last record that was read, and that record's checksum.
     last: int = 0
     checksum: int = 0
     marks: tuple[int, ...] = ()
-    #: How many records were understood, and how many lines were no record.
+    #: How many records were understood, and how many lines were not valid records.
     understood: int = 0
     damaged: int = 0
     is_empty: bool = True

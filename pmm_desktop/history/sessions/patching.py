@@ -1,4 +1,4 @@
-"""Do an edit again, or take it back. Each function gives None where the result can't be known."""
+"""Apply an edit from a transcript to a text, or reverse it. The result is None if it can't be worked out."""
 
 from collections.abc import Sequence
 
@@ -15,18 +15,22 @@ def redone(text: str, effect: Effect) -> str | None:
 def undone(text: str, effect: Effect) -> str | None:
     if effect.appended:
         return text.removesuffix(effect.appended) if text.endswith(effect.appended) else None
-    # Of a text that was put in everywhere, some may have been there already.
+    # A replace-all is reversed only if the new text occurs once, since other occurrences may have been there before.
     edits = [Replacement(edit.new, edit.old) for edit in reversed(effect.edits)]
     return _best(text, edits, list(map(_reversed, effect.patch)))
 
 
 def is_result_of(text: str, effect: Effect) -> bool:
-    """Whether a text has the lines that the effect's patch leaves, where it leaves them. True if there is no patch."""
+    """Return whether `text` has the lines that the effect's patch produces, in place. True if there is no patch."""
     return _patched(_unix(text), list(map(_reversed, effect.patch))) is not None
 
 
 def _best(text: str, edits: Sequence[Replacement], patch: Sequence[Hunk]) -> str | None:
-    """A patch says better where, and an edit what: a patch has spaces for tabs."""
+    """Apply a change that is given as replacements, as a patch or as both. Return None if neither applies.
+
+    The replacements' result is preferred, since a patch has spaces in place of tabs. But if the two disagree, the patch
+    wins, since it says more exactly where the change was.
+    """
     replaced = _replaced(_unix(text), edits) if edits else None
     if replaced is None and len(edits) > 1:  # OpenClaw looks for all of a call's texts before it replaces any.
         replaced = _replaced(_unix(text), sorted(edits, key=lambda edit: sum(it.old in edit.new for it in edits)))

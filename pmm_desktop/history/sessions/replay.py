@@ -1,7 +1,7 @@
-"""Work out one file's text before and after each thing that happened to it, as far as that can be known.
+"""Work out one file's text before and after each tool call that touched it, as far as that can be known.
 
-A write or a read has the whole text. An edit must be done again on the text before it, or taken back from the text
-after it, and a person or a program may have changed the file in between without a trace.
+A write or a read shows the whole text. An edit doesn't, so it must be applied to the text before it, or reversed on the
+text after it. In between, a person or a program may have changed the file without a trace.
 """
 
 import re
@@ -18,35 +18,35 @@ from pmm_desktop.agents.tool_calls import Effect
 from pmm_desktop.history.sessions.patching import is_result_of, redone, undone
 from pmm_desktop.history.sessions.texts import GONE, Text, Texts
 
-#: In milliseconds. For so long after a known text, nobody else is taken to have changed a file.
+#: For this many milliseconds after a file's text is known, we assume that nobody else changed the file.
 _MOMENTS_LATER = 120_000
-#: A snapshot's time is in whole seconds, and its files were read a little before.
+#: A snapshot's time is rounded down to whole seconds. Both values are in milliseconds.
 _CLOCK_STEP, _RACE = 1000, 2000
-#: Stamping writes the front matter afresh.
+#: Spaces, quotes and backslashes are ignored in front matter, since Claude Code reformats it when it adds its stamp.
 _SPELLING = re.compile(r"""[ "'\\]""")
 
 
 class MomentKind(Enum):
-    #: A snapshot, a commit or the disk has the file's very bytes.
+    #: A snapshot, a commit or the disk has the file's exact bytes.
     COPY = auto()
     READ = auto()
     CHANGE = auto()
-    #: A shell command names it. One that removes it may have failed without saying so.
+    #: A shell command names the file. A command that removes it may have failed without saying so.
     SHELL = auto()
     SHELL_REMOVAL = auto()
 
 
 class Moment(Struct, eq=False):
-    """One thing that happened to the file, or one copy of it. Times are in Unix milliseconds."""
+    """One event in a file's history: a tool call on the file, or a copy of it. Times are in Unix milliseconds."""
 
     kind: MomentKind
     began: int
     time: int
-    #: None for as long as it is not known.
+    #: The file's text before and after the event. None while it is not known.
     before: Text | None = None
     after: Text | None = None
     effect: Effect = Effect()
-    #: False for a text that rests on an edit and on one side alone.
+    #: False if the text was rebuilt by applying or reversing edits, and nothing else confirms the result.
     is_confirmed: bool = True
 
     @property
@@ -55,11 +55,14 @@ class Moment(Struct, eq=False):
 
 
 def replay(moments: list[Moment], pool: Texts) -> None:
-    """Fill in `before` and `after`. A copy that only repeats what a call did loses both. `pool` holds the texts."""
+    """Fill in each moment's `before` and `after` texts, as far as they can be known.
+
+    The texts are kept in `pool`. For a copy that only repeats the text of a tool call, both are set to None.
+    """
     for moment in moments:
         _complete(moment, pool)
     changes = [moment for moment in moments if moment.kind is MomentKind.CHANGE]
-    # Whether such a copy came before its call or after it, only its text can tell.
+    # A copy made at about the time of a call may be from before or after it. Only the copy's text can show which.
     racing = {it: near for it in moments[:-1] if it.kind is MomentKind.COPY and (near := _raced_by(it, changes))}
     proofs: dict[Moment, list[Text | None]] = defaultdict(list)
     for copy, near in racing.items():
@@ -82,19 +85,23 @@ def replay(moments: list[Moment], pool: Texts) -> None:
         _merge(copy, near)
     told = [moment for moment in moments if moment.kind is not MomentKind.SHELL]
     _even_out([moment for moment in told if not moment.effect.is_masked])
-    for read, write in pairwise(told):  # A masked read is used only where it is all that is left of a text.
+    # A read with masked credentials is used only if nothing else shows the text that a write replaced.
+    for read, write in pairwise(told):
         if read.effect.is_masked and write.effect.after is not None and write.before is None:
             read.before = read.after = pool.of(read.effect.before)
             read.is_confirmed = False
 
 
 def is_same(one: Text | None, other: Text | None) -> bool:
-    """Whether two texts are equal but for line ends and front matter, which Claude Code stamps after a write."""
+    """Return whether two texts are equal apart from line ends and front matter.
+
+    Front matter is ignored because Claude Code changes it after a write.
+    """
     return one is not None and other is not None and (one is other or one.body_id == other.body_id)
 
 
 def _is_only_stamped(one: Text | None, other: Text | None) -> bool:
-    """Whether two texts are the same, and their front matter says the same but for a stamp."""
+    """Return whether two texts differ at most in line ends and in the front matter fields that Claude Code adds."""
     return bool(one and other and is_same(one, other) and (one is other or _fields(one) == _fields(other)))
 
 
@@ -104,7 +111,7 @@ def _fields(text: Text) -> set[str]:
 
 
 def _complete(moment: Moment, pool: Texts) -> None:
-    """Fill in the texts that a moment's own effect gives."""
+    """Set a moment's `before` and `after` as far as its own tool call shows them, without looking at other moments."""
     effect = moment.effect
     if moment.kind is MomentKind.READ and not effect.is_masked:
         moment.before = moment.after = pool.of(effect.before)
@@ -117,13 +124,13 @@ def _complete(moment: Moment, pool: Texts) -> None:
 
 
 def _raced_by(copy: Moment, changes: list[Moment]) -> list[Moment]:
-    """The changes so near a copy in time that it may have been taken before them or after."""
+    """Return the changes that are so close in time to `copy` that it could be from before or after them."""
     first = bisect_left(changes, copy.time - _RACE, key=lambda change: change.time)
     return list(takewhile(lambda change: change.began - _CLOCK_STEP <= copy.time, islice(changes, first, None)))
 
 
 def _place_between(edit: Moment, texts: list[Text | None], pool: Texts) -> None:
-    """Where one of some texts becomes another by an edit, they are its before and after."""
+    """If applying `edit` to one of `texts` gives another of them, use those two as the edit's `before` and `after`."""
     for text in texts if edit.is_edit and edit.before is None else ():
         after = pool.edited(text, edit.effect) if text and text is not GONE else None
         if after and after.length and any(is_same(after, it) for it in texts):
@@ -132,7 +139,10 @@ def _place_between(edit: Moment, texts: list[Text | None], pool: Texts) -> None:
 
 
 def _judge_removals(line: list[Moment]) -> None:
-    """A command has removed a file unless the next thing known of it shows it there."""
+    """Decide whether each shell removal succeeded.
+
+    It did, unless the next thing known of the file shows that it exists.
+    """
     is_there = False
     for moment in reversed(line):
         if moment.kind is MomentKind.SHELL_REMOVAL:
@@ -142,7 +152,10 @@ def _judge_removals(line: list[Moment]) -> None:
 
 
 def _doubt_reads(line: list[Moment]) -> None:
-    """A read that is shorter than the same text on both sides of it was cut or masked when it was stored."""
+    """Correct the reads that were truncated or masked in the transcript.
+
+    A read counts as such if the file's text is the same before and after it, and the read shows a shorter text.
+    """
     for earlier, read, later in zip(line, line[1:], line[2:], strict=False):
         if (
             read.kind is MomentKind.READ
@@ -156,7 +169,7 @@ def _doubt_reads(line: list[Moment]) -> None:
 def _rebuild(
     start: Moment | None, run: list[Moment], end: Moment | None, proofs: dict[Moment, list[Text | None]], pool: Texts
 ) -> None:
-    """Fill in the texts of a run of edits and shell commands, from the known texts at its `start` and its `end`."""
+    """Fill in the texts of a run of edits and shell commands, from the known texts at `start` and at `end`."""
     edits = [moment for moment in run if moment.is_edit]
     texts = list(_forwards(start, edits, pool))
     for at in reversed(range(1, len(texts))):
@@ -173,8 +186,11 @@ def _rebuild(
 
 
 def _rebuild_from_either_end(start: Moment | None, edits: list[Moment], end: Moment | None, pool: Texts) -> None:
-    """Where the two ends disagree, the file was changed at some unknown point. Edits that could lie on either side of
-    that are left out."""
+    """Fill in the texts of `edits` by applying them forwards from `start` and reversing them backwards from `end`.
+
+    If the two directions disagree, someone else changed the file at an unknown point. Edits that could be on either
+    side of that point are left unknown.
+    """
     if not edits:
         return
     end = end if end and end.before not in (None, GONE) else None
@@ -195,7 +211,7 @@ def _fits(text: Text, edit: Moment) -> bool:
 
 
 def _forwards(start: Moment | None, edits: list[Moment], pool: Texts) -> Iterator[Text]:
-    """The text at the start, and after each edit until one does not apply."""
+    """Yield the text at `start`, and then the text after each edit, stopping at an edit that doesn't apply."""
     text = start.after if start else None
     for edit in (*edits, None):
         if text is None:
@@ -214,7 +230,7 @@ def _backwards(end: Moment | None, edits: list[Moment], pool: Texts) -> Iterator
 
 
 def _close_in_time(anchor: Moment | None, edits: list[Moment]) -> int:
-    """How many edits follow each other, and a known text, within moments."""
+    """Count the leading `edits` that follow `anchor`, and each other, with no gap longer than `_UNDISTURBED_MS`."""
     pairs = pairwise([anchor, *edits]) if anchor else ()
     return len(list(takewhile(lambda pair: abs(pair[1].time - pair[0].time) <= _MOMENTS_LATER, pairs)))
 
@@ -225,7 +241,10 @@ def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
 
 
 def _merge(copy: Moment, near: list[Moment]) -> None:
-    """Let a copy confirm the change that gave its text. One that only repeats what a change says is emptied."""
+    """Mark the change in `near` that produced the copy's text as confirmed.
+
+    If the copy shows nothing that those changes don't show, its own texts are set to None.
+    """
     if made := next((change for change in reversed(near) if _is_only_stamped(change.after, copy.after)), None):
         made.after, made.is_confirmed = copy.after, True
     if made or any(_is_only_stamped(it.before, copy.after) and copy.time <= it.time + _CLOCK_STEP for it in near):
@@ -233,7 +252,10 @@ def _merge(copy: Moment, near: list[Moment]) -> None:
 
 
 def _even_out(moments: list[Moment]) -> None:
-    """Give one text to moments in a row that have the same, so that no step is made of a stamp or a line end."""
+    """Give consecutive moments one shared text if theirs differ only in line ends or Claude Code's front matter stamp.
+
+    Otherwise such a difference would become a step of history.
+    """
     alike: list[Moment] = []
     for moment in moments:
         last = alike[-1] if alike else None

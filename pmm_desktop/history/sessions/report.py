@@ -1,4 +1,4 @@
-"""Sessions as `pmm sessions` lists them."""
+"""Build the list of sessions that `pmm sessions` prints."""
 
 from collections import defaultdict
 from typing import Any
@@ -6,14 +6,14 @@ from typing import Any
 from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.history.sessions.model import Access, KeptSessions, Session
 
-#: A shell command is not known to have read a file, and an attachment is no call.
+#: The actions that are reported, and as what. Shell commands may not have read the file, and attachments are not calls.
 _LISTED = {action: action for action in (Action.READ, Action.SEARCH, Action.WRITE, Action.EDIT)} | {
     Action.LIST: Action.SEARCH
 }
 
 
 def by_session(kept: KeptSessions) -> list[tuple[Session, list[Access]]]:
-    """Oldest first, each with its accesses in the order in which it asked for them."""
+    """Return the sessions oldest first, each with its accesses in the order in which the calls began."""
     accesses = defaultdict(list)
     for access in sorted(kept.accesses, key=lambda access: access.asked):
         accesses[kept.sessions[access.session]].append(access)
@@ -21,7 +21,7 @@ def by_session(kept: KeptSessions) -> list[tuple[Session, list[Access]]]:
 
 
 def listed_sessions(kept: KeptSessions) -> set[str]:
-    """The ids of those that did more than name a file."""
+    """Return the ids of the sessions that read, searched, wrote or removed a file, and did not just mention one."""
     return {access.session for access in kept.accesses if access.action in _LISTED or access.removes}
 
 

@@ -1,6 +1,6 @@
-"""What is kept of one vault's transcripts: a SQLite file in the data folder. docs/transcripts.md has its format.
+"""The session store: a SQLite file with what is kept of one vault's transcripts. docs/transcripts.md has its format.
 
-It outlives the transcripts, so unlike the index it is never deleted but by the user.
+Agents delete old transcripts, so the store can't be rebuilt as the index can. Only the user ever deletes it.
 """
 
 import hashlib
@@ -38,8 +38,8 @@ _TABLES = f"""
     pragma user_version = {FORMAT_VERSION};
     commit;
 """
-#: A session is kept only if it touched the vault. Its subagents' transcripts add nothing to what its own says.
-#: A title that had forgotten text is never replaced, or reading its transcript again could bring that back.
+#: Inserts a session if it touched the vault, or else updates it if it is stored. A title that had forgotten text is
+#: never replaced, or reading its transcript again could bring that text back.
 _SAVE_SESSION = f"""
     insert into session select ?1, ?2, ?3, ?4, ?5 where ?6 or exists (select 1 from session where id = ?1)
     on conflict do update set start = min(start, ?2),
@@ -48,7 +48,7 @@ _SAVE_SESSION = f"""
     where ?2 < start or (?3 not in ('', title) and not instr(title, '{FORGOTTEN}'))
         or ?4 > has_person or ?5 > has_schedule
 """
-#: What a file held before it was renamed to a protected one is the protected file's.
+#: Deletes a file's accesses from before it was renamed to a protected file, since they show the protected text.
 _DROP_SEALED = """
     delete from access where rowid in (
         with recursive earlier(name, moved) as (
@@ -61,7 +61,7 @@ _CURSOR, _EFFECT = json.Decoder(Cursor), json.Decoder(Effect)
 
 
 class SessionNews(Struct, frozen=True):
-    """What one transcript says of a session. It is merged with what is stored."""
+    """What one transcript says about a session. The store merges this with what it already has on the session."""
 
     id: str
     start: int
@@ -72,12 +72,12 @@ class SessionNews(Struct, frozen=True):
 
 
 class Batch(Struct):
-    """What some reading found. It is stored whole or not at all."""
+    """The data found in some transcripts, which is stored in one transaction."""
 
     sessions: list[SessionNews] = []
     accesses: list[Access] = []
     effects: dict[str, bytes] = {}
-    #: The path of each file that was renamed to a protected one, and when.
+    #: The old path of each file that was renamed to a protected file, and the time of the rename.
     sealed: list[tuple[str, int]] = []
     cursors: dict[str, Cursor] = {}
 
@@ -90,7 +90,7 @@ class Batch(Struct):
 
 
 class SessionStore:
-    """Its methods raise PmmError."""
+    """Reads and writes the sessions that are kept from one vault's transcripts. Its methods raise PmmError."""
 
     def __init__(self, vault_id: str) -> None:
         self.path = sessions_folder() / f"{vault_id}.sqlite"
@@ -104,7 +104,7 @@ class SessionStore:
         return self.path.stat().st_size if self.exists else 0
 
     def kept(self) -> KeptSessions:
-        """The same object until something changes."""
+        """Return the stored sessions and accesses. The same object is returned until the store changes."""
         if not self.exists:
             return KeptSessions()
         with self._opened() as db:
@@ -126,13 +126,17 @@ class SessionStore:
         return self._kept
 
     def effects(self, names: set[str]) -> dict[str, Effect]:
-        """Without those that another process has erased meanwhile."""
+        """Return the stored effects with these ids, leaving out any that another process has erased meanwhile."""
         with self._opened() as db:
             rows = (row for name in names for row in db.execute("select id, data from effect where id = ?", [name]))
             return {name: _EFFECT.decode(zlib.decompress(data)) for name, data in rows}
 
     def cursors(self, rules: str) -> dict[str, Cursor]:
-        """`rules` stands for what decides which files are the vault's. Under others, all is read again."""
+        """Return how far each transcript has been read, by the transcript's name.
+
+        `rules` is a hash of the settings that decide which files belong to the vault. If it has changed, the cursors
+        are dropped, so that all is read again.
+        """
         with self._opened() as db:
             if _state(db, "rules") != rules:
                 db.execute("delete from cursor")
@@ -140,7 +144,7 @@ class SessionStore:
             return {name: _CURSOR.decode(value) for name, value in db.execute("select * from cursor")}
 
     def homes(self) -> list[tuple[str, str]]:
-        """Each with the folder of the transcripts that have it."""
+        """Return pairs of a folder of transcripts and a path under which those transcripts knew the vault."""
         with self._opened() as db:
             return db.execute("select folder, home from home").fetchall()
 
@@ -149,9 +153,9 @@ class SessionStore:
             db.executemany("insert or ignore into home values (?, ?)", [(folder, home) for home in homes])
 
     def check_homes_once(self, find_wrong: Callable[[], tuple[set[str], set[str]]]) -> None:
-        """`find_wrong` gives the homes that are not the vault's, and the sessions there.
+        """Hide the sessions that an earlier release wrongly took for this vault's, unless that was done already.
 
-        Those sessions are set aside: they stay in the file, since nobody was asked, and are no longer shown.
+        `find_wrong` returns the paths (homes) that were mistaken for the vault, and the ids of the sessions in them.
         """
         with self._opened() as db:
             if _state(db, "homes checked"):
@@ -166,7 +170,10 @@ class SessionStore:
                 _renew_edition(db)
 
     def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:
-        """`look` gives the vault's files as they are now. It is called only when the first access is stored."""
+        """Store a batch.
+
+        `look` returns the vault's current files, and is called only when the first access is stored.
+        """
         with self._opened() as db:
             db.executemany("replace into cursor values (?, ?)", [(n, json.encode(c)) for n, c in batch.cursors.items()])
             before = db.total_changes
@@ -187,7 +194,7 @@ class SessionStore:
             db.executemany("delete from cursor where transcript = ?", [(name,) for name in names])
 
     def purge(self, is_dropped: Callable[[str], bool]) -> None:
-        """Destroy all that it has of some files."""
+        """Erase everything that is stored about the files whose paths `is_dropped` accepts."""
         if not self.exists:
             return
         with self._opened() as db:
@@ -218,7 +225,7 @@ class SessionStore:
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
-        """All that is written in it is one transaction."""
+        """Open the database, creating it if needed. All writes inside the `with` block are one transaction."""
         try:
             make_private(self.path.parent)
             with closing(sqlite3.connect(self.path, timeout=_PATIENCE_SECONDS)) as db, db:
@@ -248,7 +255,7 @@ def _drop_unused(db: sqlite3.Connection) -> None:
 
 
 def _redacted(data: bytes, redact: Redact) -> bytes:
-    """JSON, in which the text may be escaped."""
+    """Redact every string in a JSON document. It is decoded first, since escapes could hide the forgotten text."""
 
     def clean(value: Any) -> Any:  # noqa: ANN401 - it gives the type that it is given.
         if isinstance(value, dict):

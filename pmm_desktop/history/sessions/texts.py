@@ -1,4 +1,4 @@
-"""The texts that one file has had. Thousands of edits give thousands of texts, so they are held as deltas."""
+"""The texts that one file has had. Thousands of edits give thousands of texts, so they are held in memory as deltas."""
 
 from functools import cached_property
 
@@ -12,11 +12,11 @@ from pmm_desktop.text.parsing.front_matter import front_matter_end
 
 
 class Text:
-    """Equal texts of one `Texts` are the same object."""
+    """One version of a file's text. Within one `Texts` pool, equal texts are the same object."""
 
     def __init__(self, chains: DeltaChains, blob: str, length: int) -> None:
         self._chains, self.blob = chains, blob
-        #: In characters.
+        #: The text's length in characters.
         self.length = length
 
     @property
@@ -33,7 +33,7 @@ class Text:
 
     @property
     def body_id(self) -> str:
-        """The same for texts that differ only in their front matter and line ends."""
+        """A hash that is the same for texts that differ only in their front matter and line ends."""
         return self._parts[1]
 
     @cached_property
@@ -58,9 +58,12 @@ class Texts:
         return self._by_blob[blob]
 
     def edited(self, text: Text, effect: Effect) -> Text | None:
-        """None if the edit does not apply. A replay tries the same edits more than once."""
+        """Return `text` after an edit, or None if the edit doesn't apply.
+
+        Results are cached, as a replay repeats edits.
+        """
         return self._edited.get((text, effect), None, lambda: self.of(redone(text.value, effect)))
 
 
-#: In place of the text of a file that does not exist.
+#: Stands for the text of a file that does not exist.
 GONE = Text(DeltaChains(), "", 0)

@@ -1,4 +1,7 @@
-"""Find what a store kept of another workspace, which an earlier release took for the vault on too little proof."""
+"""Find the sessions of another workspace that an earlier release mistook for this vault's.
+
+`storage.migrations.set_aside_foreign_sessions` then hides them.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,9 +14,10 @@ from pmm_desktop.history.sessions.store import SessionStore
 
 
 def wrong_homes(store: SessionStore, root: Path) -> tuple[set[str], set[str]]:
-    """The homes that are still there and have no line in common with the vault, and the sessions there.
+    """Return the folders (homes) that were mistaken for the vault at `root`, and the ids of the sessions in them.
 
-    A home that has gone may be the vault's own earlier path, so it is left alone.
+    A home is wrong if it still exists and shares no line with the vault. A home that is gone may be the vault's own
+    earlier path, so it is left alone.
     """
     homes, accesses = store.homes(), store.kept().accesses
     paths = {access.path for access in accesses}
@@ -33,7 +37,7 @@ def wrong_homes(store: SessionStore, root: Path) -> tuple[set[str], set[str]]:
     for access in accesses:
         effect = effects.get(access.effect)
         lines[access.session].update(likeness.own_lines_of(effect, access.path) if effect else ())
-    # An access doesn't say which home it was in, so a session counts for the folder that has more of its text.
+    # An access doesn't record its home, so a session is assigned to the folder that has more of the session's text.
     lead = {session: len(seen & there) - len(seen & here) for session, seen in lines.items()}
     foreign = {session for session in lead if lead[session] > 0}
     has_own = any(value < 0 for value in lead.values()) or any(home not in wrong for _, home in homes)
