@@ -13,7 +13,13 @@ EXIT_STATUS = 2
 #: The message is encoded in advance, since there may be no memory left to do it later.
 _LINE = f"pmm: {OUT_OF_MEMORY}\n".encode()
 #: Parts of the messages with which Python and the system's loader report a lack of memory without MemoryError.
-_SIGNS = ("can't start new thread", "failed to map segment", "annot allocate memory", "out of memory", "bad_alloc")
+_ERROR_PHRASES = (
+    "can't start new thread",
+    "failed to map segment",
+    "annot allocate memory",
+    "out of memory",
+    "bad_alloc",
+)
 
 
 def require_memory(size: int) -> None:
@@ -65,4 +71,4 @@ def _is_lack_of_memory(error: BaseException) -> bool:
         return True
     if isinstance(error, ExceptionGroup):
         return any(map(_is_lack_of_memory, error.exceptions))
-    return isinstance(error, RuntimeError | ImportError) and any(sign in str(error) for sign in _SIGNS)
+    return isinstance(error, RuntimeError | ImportError) and any(sign in str(error) for sign in _ERROR_PHRASES)

@@ -28,9 +28,9 @@ UNHURRIED_COLLECTION = (200_000, 50, 100)
 #: One helper is started for this many jobs, since starting a helper takes about as long as doing them.
 _JOBS_FOR_A_HELPER = 6
 #: One process stores all the results, and can't keep up with more helpers than this.
-_MOST_HELPERS = 5
+_MAX_HELPERS = 5
 #: How long `in_helper` waits for a result before it lets its caller do other work.
-_PATIENCE_SECONDS = 0.01
+_POLL_SECONDS = 0.01
 
 
 def module_command(module: str, flag: str) -> list[str]:
@@ -73,7 +73,7 @@ def in_parallel(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     waiting, done = deque(jobs), queue.SimpleQueue[Callable[[], R]]()
     with ExitStack() as helpers:
-        for _ in range(min(cores - 1, len(jobs) // _JOBS_FOR_A_HELPER, _MOST_HELPERS)):
+        for _ in range(min(cores - 1, len(jobs) // _JOBS_FOR_A_HELPER, _MAX_HELPERS)):
             with suppress(OSError):
                 process = helpers.enter_context(_running_helper())
                 threading.Thread(target=_feed, args=(process, function, waiting, done), daemon=True).start()
@@ -94,7 +94,7 @@ def in_helper(function: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R | Non
             if not process:
                 process = helper.enter_context(_running_helper())
             threading.Thread(target=_feed, args=(process, function, deque([job]), done), daemon=True).start()
-            while not (finished := _take(partial(done.get, timeout=_PATIENCE_SECONDS))):
+            while not (finished := _take(partial(done.get, timeout=_POLL_SECONDS))):
                 yield None
             yield finished[0]()
 

@@ -12,20 +12,20 @@ from pmm_desktop.problems import PmmError
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 #: If a thread is still busy after this long, the remaining keys are handled by a new thread.
-_OVERTAKEN_SECONDS = 0.1
+_NEW_THREAD_SECONDS = 0.1
 #: How long to wait for all the slow calls together.
-_PATIENCE_SECONDS = 2
-_MOMENT_SECONDS = 0.4
+_TIMEOUT_SECONDS = 2
+_SHORT_TIMEOUT_SECONDS = 0.4
 #: The calls that timed out, by function and key. A call is not started again while its thread is still stuck.
 _stuck: dict[tuple[object, object], threading.Thread] = {}
 
 
 def glanced(look: Callable[[K], T], key: K) -> T | None:
     """Return `look(key)`, or None if it fails or takes over half a second. Use it for results that are optional."""
-    return probed(look, [key], _MOMENT_SECONDS).get(key)
+    return probed(look, [key], _SHORT_TIMEOUT_SECONDS).get(key)
 
 
-def probed(look: Callable[[K], T], keys: Iterable[K], patience_seconds: float = _PATIENCE_SECONDS) -> dict[K, T]:
+def probed(look: Callable[[K], T], keys: Iterable[K], patience_seconds: float = _TIMEOUT_SECONDS) -> dict[K, T]:
     """Return `look(key)` for each key, in order. A key is left out if its call fails or times out."""
     wanted = [key for key in dict.fromkeys(keys) if not ((thread := _stuck.get((look, key))) and thread.is_alive())]
     waiting, under_way, found = deque(wanted), dict[K, threading.Thread](), dict[K, T]()
@@ -42,7 +42,7 @@ def probed(look: Callable[[K], T], keys: Iterable[K], patience_seconds: float = 
     while waiting:
         threads.append(threading.Thread(target=work, daemon=True))
         threads[-1].start()
-        threads[-1].join(_OVERTAKEN_SECONDS)
+        threads[-1].join(_NEW_THREAD_SECONDS)
     deadline = time.monotonic() + patience_seconds
     for thread in threads:
         thread.join(max(0, deadline - time.monotonic()))

@@ -10,7 +10,7 @@ from pmm_desktop.memo import Memo
 from pmm_desktop.text.parsing.entry import Kind
 
 #: A tool call may end this many seconds after a commit and still have made it, as when a hook commits the call's write.
-_LATEST_CALL = 60
+_MAX_CALL_DELAY_SECONDS = 60
 
 
 class Authors:
@@ -21,7 +21,7 @@ class Authors:
 
     def __init__(self, history: History) -> None:
         self._history, self._kept, self._weave = history, history.kept, history.woven.weave
-        self._named = Memo[int, str]()
+        self._front_matter_sessions = Memo[int, str]()
         #: By file path and entry id, the tool calls that added the entry (True) or removed it (False), oldest first.
         self._calls: dict[tuple[str, int], list[tuple[Access, bool]]] = defaultdict(list)
         for revision in history.between_commits.committed:
@@ -35,21 +35,29 @@ class Authors:
         self._gaps: dict[str, list[Access]] = defaultdict(list)
         for access in self._weave.gaps:
             self._gaps[access.path].append(access)
-        self._effects = history.sessions.effects({it.effect for it in self._weave.gaps}) if self._gaps else {}
+        self._effects = history.sessions.effects({gap.effect for gap in self._weave.gaps}) if self._gaps else {}
 
     def of(self, change: Change) -> Author | None:
-        if access := self._weave.calls.get(change.revision.id) or self._committed(change) or self._in_a_gap(change):
+        if (
+            access := self._weave.calls.get(change.revision.id)
+            or self._call_before_commit(change)
+            or self._call_without_step(change)
+        ):
             return self._kept.author_of(access)
-        if change.kind is ChangeKind.ADDED and change.record.after and (session := self._named_by(change.record.after)):
+        if (
+            change.kind is ChangeKind.ADDED
+            and change.record.after
+            and (session := self._session_in_front_matter(change.record.after))
+        ):
             return Author(session, known.title if (known := self._kept.sessions.get(session)) else "")
         return None
 
-    def _committed(self, change: Change) -> Access | None:
+    def _call_before_commit(self, change: Change) -> Access | None:
         """Return the tool call behind a committed change: the last call before the commit to touch that entry."""
         side = change.record.after or change.record.before
         if not side or change.revision.kind is not RevisionKind.COMMIT:
             return None
-        calls = [it for it in self._calls.get((side.path, side.id), ()) if _could_have_made(it[0], change)]
+        calls = [call for call in self._calls.get((side.path, side.id), ()) if _could_have_made(call[0], change)]
         if not calls or calls[-1][1] != (side is change.record.after):
             return None
         return None if self._was_undone(*calls[-1], side, change) else calls[-1][0]
@@ -67,20 +75,20 @@ class Authors:
                     return True
         return False
 
-    def _in_a_gap(self, change: Change) -> Access | None:
+    def _call_without_step(self, change: Change) -> Access | None:
         """Return the tool call that made `change`, among the edits whose resulting file could not be rebuilt.
 
         Such an edit is not a step of history, but the text that it added and removed is still known.
         """
         for access in reversed(self._gaps.get(change.file, ())):
             if (effect := self._effects.get(access.effect)) and _could_have_made(access, change):
-                old, new = "\n".join(it.old for it in effect.edits), "\n".join(it.new for it in effect.edits)
+                old, new = "\n".join(edit.old for edit in effect.edits), "\n".join(edit.new for edit in effect.edits)
                 had, has = change.entry.text in old, change.entry.text in new + effect.appended
                 if had != has and has == (change.record.after is not None):
                     return access
         return None
 
-    def _named_by(self, added: EntryReference) -> str:
+    def _session_in_front_matter(self, added: EntryReference) -> str:
         """Return the session id in the front matter that was added along with an entry, or "" if there is none.
 
         Front matter that replaced earlier front matter doesn't count.
@@ -89,12 +97,13 @@ class Authors:
         def find() -> str:
             both = self._history.deltas.entries(added.delta)
             came, went = (
-                [it.text for it in side[:1] if it.kind is Kind.FRONT_MATTER] for side in (both.added, both.removed)
+                [entry.text for entry in side[:1] if entry.kind is Kind.FRONT_MATTER]
+                for side in (both.added, both.removed)
             )
             return self._history.layout.agent.origin_session(came[0]) if came and not went else ""
 
-        return self._named.get(added.delta, None, find)
+        return self._front_matter_sessions.get(added.delta, None, find)
 
 
 def _could_have_made(access: Access, change: Change) -> bool:
-    return change.revision.id == WORKTREE or access.done // 1000 <= change.revision.timestamp + _LATEST_CALL
+    return change.revision.id == WORKTREE or access.done // 1000 <= change.revision.timestamp + _MAX_CALL_DELAY_SECONDS

@@ -36,7 +36,7 @@ class ChangeTable:
         self._steps: dict[int, int] = {}
         #: The uncommitted changes. They are not stored, since the next save replaces them.
         self._pending: list[Change] = []
-        self._pending_fates: dict[int, list[ChangeKind]] = {}
+        self._pending_kinds: dict[int, list[ChangeKind]] = {}
         self._memo = Memo[str, list[ChangeRecord]]()
         index.require(_TABLES)
 
@@ -47,14 +47,14 @@ class ChangeTable:
         while len(self._keys) < len(committed):
             self._store_batch(finder)
             yield Progress("Comparing revisions", len(self._keys), len(committed))
-        self._pending, self._pending_fates = [], defaultdict(list)
+        self._pending, self._pending_kinds = [], defaultdict(list)
         if pending := self.log.pending:
             state = len(committed), pending.deltas
             records = self._memo.get("pending", state, finder.find, pending, _Copies(self).of)
             self._pending = [self._change(pending, record) for record in records]
             for record in records:
                 if record.before:
-                    self._pending_fates[record.before.id].append(record.kind)
+                    self._pending_kinds[record.before.id].append(record.kind)
 
     def at(self, step: int) -> list[Change]:
         if step >= len(self._keys):
@@ -81,8 +81,8 @@ class ChangeTable:
     def last_edited(self, ids: Container[int]) -> set[int]:
         """Return the entry ids in `ids` that were last changed by an edit, not by a removal. Moves are ignored."""
         stored = self._index.rows("select before from change where before is not null and kind = ?", ChangeKind.EDITED)
-        ever = {*(entry_id for (entry_id,) in stored), *self._pending_fates}
-        return {entry_id for entry_id in ever if entry_id in ids and self._last_went_by_edit(entry_id)}
+        ever = {*(entry_id for (entry_id,) in stored), *self._pending_kinds}
+        return {entry_id for entry_id in ever if entry_id in ids and self._was_last_edited(entry_id)}
 
     def touching(self, entry_id: int) -> list[Change]:
         """Return the stored changes whose old or new entry has this id, oldest first."""
@@ -93,10 +93,10 @@ class ChangeTable:
         entries = self.log.source.deltas.entries(reference.delta)
         return (entries.added if was_added else entries.removed)[reference.position]
 
-    def _last_went_by_edit(self, entry_id: int) -> bool:
+    def _was_last_edited(self, entry_id: int) -> bool:
         rows = self._index.rows("select revision, kind from change where before = ?", entry_id)
         fates = [(self._steps[revision], kind) for revision, kind in rows if revision in self._steps]
-        fates += [(len(self._keys), kind) for kind in self._pending_fates.get(entry_id, ())]
+        fates += [(len(self._keys), kind) for kind in self._pending_kinds.get(entry_id, ())]
         last = max((step for step, kind in fates if kind != ChangeKind.MOVED), default=None)
         return last is not None and (last, ChangeKind.REMOVED) not in fates
 
@@ -115,7 +115,7 @@ class ChangeTable:
         copies, deadline = _Copies(self), time.monotonic() + _SECONDS_IN_A_BATCH
         for revision in self.log.committed[len(self._keys) :]:
             if (key := _key_of(revision)) in known and not batch:
-                self._note(key)
+                self._add_step(key)
                 continue
             batch[key] = finder.find(revision, copies.of)
             copies.note(batch[key])
@@ -126,9 +126,9 @@ class ChangeTable:
                 self._index.write("insert or ignore into compared values (?)", ((key,) for key in batch))
                 self._index.write("insert or ignore into change values (?, ?, ?, ?, ?, ?)", _rows(batch))
             for key in batch:
-                self._note(key)
+                self._add_step(key)
 
-    def _note(self, key: int) -> None:
+    def _add_step(self, key: int) -> None:
         self._steps[key] = len(self._keys)
         self._keys.append(key)
 

@@ -55,7 +55,7 @@ class CommitReader:
         for commit in reversed(ids):
             # If a commit's tree is missing, the next commit is compared with the last tree that exists.
             if (found := stored.get(commit)) is None or found.first_parent != base:
-                found = self._measured_from(base, commit)
+                found = self._compared_with(base, commit)
             line.append(found or self.repository.describe(commit))
             base = commit if found else base
         self.line = line
@@ -89,7 +89,7 @@ class CommitReader:
             del self.stored[commit]
         return parents
 
-    def _measured_from(self, base: str, commit: str) -> Commit | None:
+    def _compared_with(self, base: str, commit: str) -> Commit | None:
         self.met_missing_objects = True
         with suppress(MissingObjectError):
             return self.repository.commit(commit, base)

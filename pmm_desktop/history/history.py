@@ -153,7 +153,7 @@ class History:
         if self.git:
             commits = yield from self.git.off_the_line()
             files = {commit.id: [*filter(self._may_read_both, commit.files)] for commit in commits}
-            pairs = dict.fromkeys(file for its in reversed(files.values()) for file in its)
+            pairs = dict.fromkeys(file for changed in reversed(files.values()) for file in changed)
             yield from self.deltas.compare(self.git.repository, [(f.path, [f.old, f.new]) for f in pairs])
             for commit in commits:
                 if found := tuple(filter(None, (self.deltas.find(f.path, f.old, f.new) for f in files[commit.id]))):
@@ -175,7 +175,8 @@ class History:
             return steps
         asked = (call.request if (call := calls.get(step.id)) else "" for step in steps)
         return [
-            replace(it, message=f"{it.message}: “{why}”") if why else it for it, why in zip(steps, asked, strict=True)
+            replace(step, message=f"{step.message}: “{why}”") if why else step
+            for step, why in zip(steps, asked, strict=True)
         ]
 
     def step_of(self, name: str) -> int:

@@ -18,7 +18,7 @@ from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import CacheTable, Index, digest
 
 #: A snapshot dated up to this many milliseconds after a tool call may have read the file before the call.
-_UNSETTLED = 3000
+_SNAPSHOT_RACE_MS = 3000
 
 
 class Copy(Struct, frozen=True, gc=False):
@@ -62,18 +62,25 @@ class FileLives:
         self, accesses: list[Access], snapshots: list[Commit], commits: list[Commit]
     ) -> Generator[Progress, None, list[tuple[Event, Versions]]]:
         """Return the tool calls and snapshot copies in time order, each with the file's versions before and after."""
-        accesses = [it for it in accesses if it.effect or it.writes or it.action is Action.SHELL]
-        paths = {path for it in accesses if it.effect or it.removes for path in (it.path, it.moved_to)}
-        events: list[Event] = [*_copies_in(snapshots, accesses), *(it for it in accesses if it.path in paths)]
+        accesses = [access for access in accesses if access.effect or access.writes or access.action is Action.SHELL]
+        paths = {
+            path for access in accesses if access.effect or access.removes for path in (access.path, access.moved_to)
+        }
+        events: list[Event] = [
+            *_copies_in(snapshots, accesses),
+            *(access for access in accesses if access.path in paths),
+        ]
         events += (Copy(f.path, c.timestamp * 1000, f.new, c) for c in commits for f in c.files if f.path in paths)
         events.sort(key=lambda event: event.done)
         events = list(self._without_failed_moves(events))[::-1]
         found: dict[int, Versions] = {}
         for life in self._lives(event for event in events if event.path in paths):
-            if life := _worth_replaying(life):
+            if life := _events_to_replay(life):
                 found |= zip(map(id, life), self._versions_of(life), strict=True)
                 yield Progress("Replaying transcripts")
-        return [(it, found.get(id(it)) or _as_it_stands(it)) for it in events if not _is_committed(it)]
+        return [
+            (event, found.get(id(event)) or _unreplayed_versions(event)) for event in events if not _is_committed(event)
+        ]
 
     def _without_failed_moves(self, events: list[Event]) -> Iterator[Event]:
         """Yield the events newest first, with failed moves turned into plain shell commands.
@@ -104,13 +111,15 @@ class FileLives:
             if path in documents:
                 life.append(Copy(path, listing.files[path].stamp.modified_ns // 10**6, documents[path].blob))
             elif not listing.is_unread(path):
-                life.append(Copy(path, life[-1].done + _UNSETTLED, ""))
+                life.append(Copy(path, life[-1].done + _SNAPSHOT_RACE_MS, ""))
             yield life
 
     def _versions_of(self, life: list[Event]) -> list[Versions]:
         first = next(event for event in life if isinstance(event, Access))
         key = f"{first.call} {first.path}"
-        basis = digest([(it.done, it.blob if isinstance(it, Copy) else (it.call, it.effect)) for it in life])
+        basis = digest(
+            [(event.done, event.blob if isinstance(event, Copy) else (event.call, event.effect)) for event in life]
+        )
         if not (replayed := self._replayed.get(key)) or replayed.basis != basis:
             self._replayed.put(key, replayed := _Replayed(basis, self._replay(life)))
         return replayed.versions
@@ -119,16 +128,18 @@ class FileLives:
         effects = self._store.effects({event.effect for event in life if isinstance(event, Access)})
         pool = Texts()
         moments = [
-            self._moment_of_copy(it, pool) if isinstance(it, Copy) else _moment_of(it, effects.get(it.effect))
-            for it in life
+            self._moment_of_copy(event, pool)
+            if isinstance(event, Copy)
+            else _moment_of(event, effects.get(event.effect))
+            for event in life
         ]
         # A copy keeps its original blob id, although redacting forgotten text may have changed its content.
-        copied = {it.after: copy.blob for it, copy in zip(moments, life, strict=True) if isinstance(copy, Copy)}
+        copied = {moment.after: copy.blob for moment, copy in zip(moments, life, strict=True) if isinstance(copy, Copy)}
         replay(moments, pool)
-        texts = [text for it in moments for text in (it.before, it.after) if text]
+        texts = [text for moment in moments for text in (moment.before, moment.after) if text]
         blobs: dict[Text | None, str] = {text: copied.get(text, text.blob) for text in texts}
         self.rebuilt.store((blob, text.data) for text, blob in blobs.items() if text and blob)
-        return [Versions(blobs.get(it.before), blobs.get(it.after), it.is_confirmed) for it in moments]
+        return [Versions(blobs.get(moment.before), blobs.get(moment.after), moment.is_confirmed) for moment in moments]
 
     def _moment_of_copy(self, copy: Copy, pool: Texts) -> Moment:
         data = self._read(copy.blob) if copy.holder and copy.blob else self._tree.read(copy.path)
@@ -148,22 +159,22 @@ def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy
         files |= {file.path: file.new for file in snapshot.files}
         shown = dict.fromkeys([*(file.path for file in snapshot.files), *(() if snapshot.is_partial else touched)])
         yield from (Copy(path, time, files.get(path, ""), snapshot) for path in shown)
-        touched = {path: done for path, done in touched.items() if done > time - _UNSETTLED or path not in shown}
+        touched = {path: done for path, done in touched.items() if done > time - _SNAPSHOT_RACE_MS or path not in shown}
 
 
-def _worth_replaying(life: list[Event]) -> list[Event]:
+def _events_to_replay(life: list[Event]) -> list[Event]:
     """Return the events of one file that the replay needs: its accesses, and the copies next to them in order or time.
 
     Plain moves are left out, since they change no text.
     """
-    life = [it for it in life if not (isinstance(it, Access) and it.moved_to and not it.effect)]
+    life = [event for event in life if not (isinstance(event, Access) and event.moved_to and not event.effect)]
     kept: set[int] = set()
     for at, event in enumerate(life):
         if isinstance(event, Access):
             first, last = at, at
-            while first > 0 and life[first].done > event.asked - _UNSETTLED:
+            while first > 0 and life[first].done > event.asked - _SNAPSHOT_RACE_MS:
                 first -= 1
-            while last < len(life) - 1 and life[last].done < event.done + _UNSETTLED:
+            while last < len(life) - 1 and life[last].done < event.done + _SNAPSHOT_RACE_MS:
                 last += 1
             kept.update(range(first, last + 1))
     return [life[at] for at in sorted(kept)]
@@ -177,7 +188,7 @@ def _moment_of(access: Access, effect: Effect | None) -> Moment:
     return Moment(kind, access.asked, access.done, after=after, effect=effect or Effect())
 
 
-def _as_it_stands(event: Event) -> Versions:
+def _unreplayed_versions(event: Event) -> Versions:
     """Return the versions of an event that was not replayed: a copy's own blob, or unknown for an access."""
     return Versions(event.blob, event.blob) if isinstance(event, Copy) else Versions()
 

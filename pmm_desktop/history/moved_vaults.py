@@ -15,7 +15,7 @@ from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.vaults import VaultRecord, first_record, is_gone
 
 #: At least this share of the files, in both the folder and the snapshot, must be identical.
-_LEAST_SHARED = 0.5
+_MIN_SHARED = 0.5
 _EMPTY = blob_id(b"")
 
 
@@ -38,7 +38,7 @@ def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultR
     listing = list_files() if orphans else Listing()
     shares = [(_share_in_common(store, listing), record) for store, record in orphans]
     share, record = max(shares, key=lambda pair: pair[0], default=(0, None))
-    return record if share >= _LEAST_SHARED else None
+    return record if share >= _MIN_SHARED else None
 
 
 def _unlisted(vault_id: str, store: SnapshotStore) -> VaultRecord | None:

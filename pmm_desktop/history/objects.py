@@ -40,7 +40,7 @@ class LooseWriter:
         name = object_id(kind, content)
         file = self._folder / name[:2] / name[2:]
         # An existing file may be left from an interrupted snapshot, and so be incomplete or not yet synced to disk.
-        if not _is_sound(file):
+        if not _is_intact(file):
             file.parent.mkdir(exist_ok=True)
             draft = file.with_name(_DRAFT)
             draft.write_bytes(zlib.compress(with_header(kind, content), 1))
@@ -88,7 +88,7 @@ class ObjectFiles:
 
         Return whether any was damaged.
         """
-        files = [file for file in self.loose().values() if not _is_sound(file)]
+        files = [file for file in self.loose().values() if not _is_intact(file)]
         for pack in self.packs():
             if not pack.is_sound():
                 self.pack_writer().salvage(pack)
@@ -129,7 +129,7 @@ def remove(file: Path) -> None:
         file.unlink()
 
 
-def _is_sound(file: Path) -> bool:
+def _is_intact(file: Path) -> bool:
     try:
         whole = zlib.decompress(file.read_bytes())
     except (FileNotFoundError, zlib.error):

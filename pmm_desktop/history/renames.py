@@ -7,9 +7,9 @@ from pmm_desktop.history.revision import Delta, Revision
 from pmm_desktop.memo import Memo
 
 #: Two files must share this fraction of the larger one's entries. Git uses the same threshold for its renames.
-_LEAST_SHARED = 0.5
+_MIN_SHARED = 0.5
 #: An entry that is in more new files than this is ignored, since it can't show where any one of them came from.
-_MOST_HOLDERS = 8
+_MAX_FILES_WITH_ENTRY = 8
 
 
 class Renames:
@@ -39,7 +39,10 @@ class Renames:
             by_blob[delta.new].append(delta.path)
         pairs = {delta.path: same.pop() for delta in gone if (same := by_blob[delta.old])}
         taken = set(pairs.values())
-        gone, came = [it for it in gone if it.path not in pairs], [it for it in came if it.path not in taken]
+        gone, came = (
+            [delta for delta in gone if delta.path not in pairs],
+            [delta for delta in came if delta.path not in taken],
+        )
         holders, sizes = defaultdict(list), {}
         for delta in came if gone else ():
             sizes[delta.path] = len(ids := set(self._history.deltas.ids(delta.key).added))
@@ -47,9 +50,11 @@ class Renames:
                 holders[entry].append(delta.path)
         for delta in gone if came else ():
             ids = set(self._history.deltas.ids(delta.key).removed)
-            telling = (holders[entry] for entry in ids if len(holders.get(entry, ())) <= _MOST_HOLDERS)
-            for path, shared in Counter(path for its in telling for path in its if path not in taken).most_common(1):
-                if shared >= _LEAST_SHARED * max(len(ids), sizes[path]):
+            distinctive = (holders[entry] for entry in ids if len(holders.get(entry, ())) <= _MAX_FILES_WITH_ENTRY)
+            for path, shared in Counter(
+                path for paths in distinctive for path in paths if path not in taken
+            ).most_common(1):
+                if shared >= _MIN_SHARED * max(len(ids), sizes[path]):
                     pairs[delta.path] = path
                     taken.add(path)
         return pairs

@@ -110,7 +110,7 @@ class Repository:
     def holds_vault(self) -> bool:
         """Whether HEAD has any of the vault's files."""
         try:
-            return any(self._compare("", None, self._top(self.head())))
+            return any(self._compare("", None, self._vault_tree(self.head())))
         except (*GIT_ERRORS, MissingObjectError):
             return False
 
@@ -128,7 +128,7 @@ class Repository:
     def is_submodule(self, folder: str) -> bool:
         """Return whether `folder` is a submodule at HEAD."""
         try:
-            top = self._top(self.head())
+            top = self._vault_tree(self.head())
             return top is not None and top[folder.rstrip("/")].filemode == FileMode.COMMIT
         except (*GIT_ERRORS, MissingObjectError):
             return False
@@ -189,7 +189,9 @@ class Repository:
     def changes(self, base: str, commit: str) -> list[FileChange]:
         """The vault's files that differ between two commits. An empty `base` is the empty tree."""
         try:
-            return sorted(self._compare("", self._top(base), self._top(commit)), key=lambda change: change.path)
+            return sorted(
+                self._compare("", self._vault_tree(base), self._vault_tree(commit)), key=lambda change: change.path
+            )
         except GIT_ERRORS as error:
             raise MissingObjectError(commit) from error
 
@@ -259,7 +261,7 @@ class Repository:
     def _message_of(self, commit: pygit2.Commit) -> str:
         return self._layout.redaction.apply(commit.raw_message).decode(errors="replace").strip()
 
-    def _top(self, commit: str) -> pygit2.Tree | None:
+    def _vault_tree(self, commit: str) -> pygit2.Tree | None:
         tree = self._commit(commit).tree if commit else None
         for part in self._prefix:
             child = tree[part] if tree is not None and part in tree else None

@@ -97,13 +97,13 @@ def salvaged_line(view: Repository, objects: Iterable[str]) -> Iterator[Commit]:
         with suppress(MissingObjectError):
             commits[name] = view.describe(name)
     previous = ""
-    for name in sorted(_in_runs(commits), key=lambda name: commits[name].timestamp):
+    for name in sorted(_in_parent_order(commits), key=lambda name: commits[name].timestamp):
         with suppress(MissingObjectError):
             yield view.commit(name, previous)
             previous = name
 
 
-def _in_runs(commits: dict[str, Commit]) -> Iterator[str]:
+def _in_parent_order(commits: dict[str, Commit]) -> Iterator[str]:
     """Yield the ids of `commits`, keeping each unbroken parent chain in order from its oldest commit.
 
     Timestamps alone can't order a burst of saves, since they are in whole seconds.

@@ -41,13 +41,13 @@ _BRANCH = "refs/heads/main"
 #: A marker file that exists while the snapshots are being rewritten. If that is interrupted, the next writer cleans up.
 _REWRITING = "rewriting"
 _GIT_FILES = {"HEAD": f"ref: {_BRANCH}\n", "config": "[core]\n\trepositoryformatversion = 0\n\tbare = true\n"}
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 #: Progress is reported after this many files. A snapshot that changes more files goes straight into a pack.
 _FILES_AT_A_TIME = 100
 #: Loose objects are packed once they take this many bytes, which is after some 40 small saves.
-_MOST_LOOSE_BYTES = 1 << 20
+_MAX_LOOSE_BYTES = 1 << 20
 #: If the size cap is small, loose objects are packed sooner: once they take this share of the cap.
-_MOST_LOOSE_SHARE = 1 / 16
+_MAX_LOOSE_SHARE = 1 / 16
 #: Thinning shrinks history to this share of the room that today's notes leave under the cap. It rewrites the whole
 #: store, so it leaves enough room not to be needed again soon.
 _THINNED_SHARE = 2 / 3
@@ -89,7 +89,7 @@ class SnapshotStore:
         if not self.exists:
             return None
         with suppress(*GIT_ERRORS, MissingObjectError):
-            return self._sound_view()
+            return self._checked_view()
         with self._locked():
             return self._prepare()
 
@@ -200,7 +200,9 @@ class SnapshotStore:
         if self.exists:
             with self._locked():
                 self._prepare()
-                line = [replace(snapshot, files=tuple(map(purged, snapshot.files))) for snapshot in self._sound_line()]
+                line = [
+                    replace(snapshot, files=tuple(map(purged, snapshot.files))) for snapshot in self._readable_line()
+                ]
                 self._rewrite(line)
                 self._modes.keep_only({file.path for snapshot in line for file in snapshot.files if file.new})
                 self._update_manifest(purged=protection.exact_names)
@@ -210,7 +212,7 @@ class SnapshotStore:
         if self.exists:
             with self._locked():
                 self._prepare()
-                self._rewrite(self._sound_line(), clean=redact)
+                self._rewrite(self._readable_line(), clean=redact)
 
     def repair(self) -> None:
         """Rewrite the store with all that is intact in it, and delete the rest.
@@ -225,7 +227,7 @@ class SnapshotStore:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         try:
-            with locked(self.folder.with_suffix(".lock"), _PATIENCE_SECONDS):
+            with locked(self.folder.with_suffix(".lock"), _TIMEOUT_SECONDS):
                 yield
         except (*GIT_ERRORS, MissingObjectError) as error:
             cause = getattr(error, "strerror", None) or error
@@ -236,7 +238,7 @@ class SnapshotStore:
         git = pygit2.Repository(str(self.folder), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
         return Repository(git, Layout(self._root), is_snapshots=True)
 
-    def _sound_view(self) -> Repository:
+    def _checked_view(self) -> Repository:
         """Open the repository after a quick check of its manifest, pack indexes and last snapshot.
 
         Raises one of `GIT_ERRORS` or MissingObjectError if any of these is damaged.
@@ -255,11 +257,11 @@ class SnapshotStore:
     def _prepare(self) -> Repository:
         """Open the repository, after creating, repairing or upgrading it as needed. The caller holds the lock."""
         if not self.exists:
-            self._write_frame()
+            self._create_repository()
         try:
-            view = self._sound_view()
+            view = self._checked_view()
         except (*GIT_ERRORS, MissingObjectError):
-            self._write_frame()
+            self._create_repository()
             self._report_damage()
         else:
             self._update_manifest()  # This upgrades the format, which must happen before any pack is written.
@@ -285,9 +287,9 @@ class SnapshotStore:
         return writer
 
     def _repair(self) -> LineWriter:
-        return self._rewrite(self._sound_line())
+        return self._rewrite(self._readable_line())
 
-    def _sound_line(self) -> list[Commit]:
+    def _readable_line(self) -> list[Commit]:
         """Salvage any damaged object files, and return every snapshot that can still be read, oldest first."""
         if self._objects.salvage():
             self._report_damage()
@@ -302,7 +304,7 @@ class SnapshotStore:
     def _report_damage(self) -> None:
         self.problem = Problem(f"The snapshots in {self.folder} were damaged. All that was sound in them is kept.")
 
-    def _write_frame(self) -> None:
+    def _create_repository(self) -> None:
         """Create the files of an empty bare repository.
 
         `objects` comes last, so its presence shows that all is there.
@@ -331,7 +333,7 @@ class SnapshotStore:
             (self.folder / _BRANCH).unlink(missing_ok=True)
 
     def _keep_under(self, cap: int, agent: Agent) -> None:
-        if self._objects.loose_size() > min(_MOST_LOOSE_BYTES, cap * _MOST_LOOSE_SHARE):
+        if self._objects.loose_size() > min(_MAX_LOOSE_BYTES, cap * _MAX_LOOSE_SHARE):
             pack_loose(self._objects, self._view())
         if self.size() > max(cap, self._update_manifest().thinned_size * _GROWTH_BEFORE_RETRY):
             pack_loose(self._objects, self._view(), merges_all=True)
@@ -344,7 +346,7 @@ class SnapshotStore:
         for choose in choices:
             share, margin = 0.0, _FIRST_MARGIN
             while share < 1 and (size := self.size()) > aim:
-                share, line = margin * (size - aim) / (size - floor), self._sound_line()
+                share, line = margin * (size - aim) / (size - floor), self._readable_line()
                 if dropped := choose(Thinning(self._view(), line, agent), share):
                     self._rewrite(line, dropped)
                 margin = margin * _MARGIN_GROWTH if dropped else math.inf

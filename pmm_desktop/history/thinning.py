@@ -91,13 +91,13 @@ class Thinning:
         An entry that was edited little by little can end so unlike its start that history would no longer match the
         two.
         """
-        if len(versions) > 2 and self._makes_up_a_removal(versions):
+        if len(versions) > 2 and self._shows_false_removal(versions):
             middle = len(versions) // 2
             yield versions[middle]
             yield from self._needed_between(versions[: middle + 1])
             yield from self._needed_between(versions[middle:])
 
-    def _makes_up_a_removal(self, versions: list[Version]) -> bool:
+    def _shows_false_removal(self, versions: list[Version]) -> bool:
         """Return whether comparing just the first and last of `versions` shows a removal that no single save made."""
 
         @cache

@@ -13,7 +13,7 @@ from pmm_desktop.history.sessions.model import Access, FileAsFound, day_of
 from pmm_desktop.text.words import first_and_others
 
 #: A file that was saved within this many milliseconds of a tool call counts as saved by that call.
-_SETTLING = 3000
+_SAVE_DELAY_MS = 3000
 
 
 class Weave(Struct):
@@ -30,7 +30,7 @@ class Weave(Struct):
     gaps: list[Access] = []
 
 
-class _Draft(Struct):
+class _OpenStep(Struct):
     kind: RevisionKind
     #: Consecutive changes with the same key are combined into one step.
     key: str
@@ -48,51 +48,57 @@ def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileA
     be read.
     """
     weaver = _Weaver()
-    dated = [(copy, Versions(copy.blob, copy.blob)) for copy in _dated(versions, first_look)]
-    for event, its in sorted([*dated, *versions], key=lambda pair: pair[0].done):
-        weaver.take_copy(event, its) if isinstance(event, Copy) else weaver.take_access(event, its)
+    dated = [(copy, Versions(copy.blob, copy.blob)) for copy in _backdated_copies(versions, first_look)]
+    for event, event_versions in sorted([*dated, *versions], key=lambda pair: pair[0].done):
+        weaver.take_copy(event, event_versions) if isinstance(event, Copy) else weaver.take_access(
+            event, event_versions
+        )
     weaver.close()
     return weaver.weave
 
 
-def _dated(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Iterator[Copy]:
+def _backdated_copies(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Iterator[Copy]:
     """Yield copies that move changes from the time when the app first saw them to the time when they happened.
 
     An existing file is dated by its modification time. A file that was gone by then is dated just after the last tool
     call before that first look, since it is only known to have gone later than that call.
     """
-    first = next((it.holder for it, _ in versions if isinstance(it, Copy)), None)
+    first = next((event.holder for event, _ in versions if isinstance(event, Copy)), None)
     looked = first.timestamp * 1000 if first else inf
-    found = {it.path: it.blob for it, _ in versions if isinstance(it, Copy) and it.holder is first}
-    told = [it for it, its in versions if isinstance(it, Access) and it.done < looked and (its.after or it.moved_to)]
-    last_told = {access.moved_to or access.path: access.done for access in told}
+    found = {event.path: event.blob for event, _ in versions if isinstance(event, Copy) and event.holder is first}
+    earlier_calls = [
+        event
+        for event, blobs in versions
+        if isinstance(event, Access) and event.done < looked and (blobs.after or event.moved_to)
+    ]
+    last_call_at = {access.moved_to or access.path: access.done for access in earlier_calls}
     for path, file in first_look.items():
         is_as_found = found.get(path, "" if first else file.blob) == file.blob
-        if is_as_found and last_told.get(path, 0) + _SETTLING < file.saved < looked:
+        if is_as_found and last_call_at.get(path, 0) + _SAVE_DELAY_MS < file.saved < looked:
             yield Copy(path, file.saved // 1000 * 1000, file.blob)
-    yield from (Copy(path, told[-1].done + 1, "") for path in last_told if found.get(path) == "")
+    yield from (Copy(path, earlier_calls[-1].done + 1, "") for path in last_call_at if found.get(path) == "")
 
 
 class _Weaver:
     def __init__(self) -> None:
         self.weave = Weave()
         self._files: dict[str, str] = {}
-        self._draft: _Draft | None = None
+        self._draft: _OpenStep | None = None
         #: The ids of the snapshots seen since the last step was closed.
         self._snapshots: set[str] = set()
 
     def take_copy(self, copy: Copy, versions: Versions) -> None:
         if versions.after is not None and copy.holder:
-            self._change(_Draft(RevisionKind.SNAPSHOT, copy.holder.id, copy.done, {}), copy.path, versions.after)
+            self._change(_OpenStep(RevisionKind.SNAPSHOT, copy.holder.id, copy.done, {}), copy.path, versions.after)
         elif versions.after is not None:
-            self._notice(copy.path, versions.after, copy.done)
+            self._add_observed_change(copy.path, versions.after, copy.done)
         if copy.holder:
             self._snapshots.add(copy.holder.id)
 
     def take_access(self, access: Access, versions: Versions) -> None:
         if versions.before is not None:
-            self._notice(access.path, versions.before, access.done, is_confirmed=versions.is_confirmed)
-        draft = _Draft(RevisionKind.CALL, access.call, access.done, {}, access, versions.is_confirmed)
+            self._add_observed_change(access.path, versions.before, access.done, is_confirmed=versions.is_confirmed)
+        draft = _OpenStep(RevisionKind.CALL, access.call, access.done, {}, access, versions.is_confirmed)
         if access.moved_to and (blob := versions.after or self._files.get(access.path)):
             self._change(draft, access.path, "")
             self._change(draft, access.moved_to, blob)
@@ -116,15 +122,15 @@ class _Weaver:
         self.weave.snapshots |= dict.fromkeys(self._snapshots, line[-1].id) if line else {}
         self._draft, self._snapshots = None, set()
 
-    def _notice(self, path: str, blob: str, done: int, *, is_confirmed: bool = True) -> None:
+    def _add_observed_change(self, path: str, blob: str, done: int, *, is_confirmed: bool = True) -> None:
         """Record a change that no tool call or snapshot made, but that a read or a modification time reveals.
 
         Files that are first seen on the same day, with no other change between them, share one step.
         """
         key = f"{day_of(done)} {is_confirmed}" if path not in self._files else f"{done} {not blob}"
-        self._change(_Draft(RevisionKind.SEEN, key, done, {}, is_confirmed=is_confirmed), path, blob)
+        self._change(_OpenStep(RevisionKind.SEEN, key, done, {}, is_confirmed=is_confirmed), path, blob)
 
-    def _change(self, draft: _Draft, path: str, blob: str) -> None:
+    def _change(self, draft: _OpenStep, path: str, blob: str) -> None:
         if (old := self._files.get(path, "")) == blob:
             return
         if (
@@ -137,7 +143,7 @@ class _Weaver:
         self._draft.files[path], self._draft.done, self._files[path] = (old, blob), draft.done, blob
 
 
-def _subject(draft: _Draft, files: tuple[FileChange, ...]) -> str:
+def _subject(draft: _OpenStep, files: tuple[FileChange, ...]) -> str:
     """Return a step's message. It quotes nothing from the conversation, so it is safe to show anywhere."""
     names = first_and_others(*(file.path for file in files))
     access, is_gone = draft.access, not any(file.new for file in files)

@@ -11,7 +11,8 @@ from pmm_desktop.history.revision import Revision
 
 #: A commit that touches more notes than this is an import, not work.
 MOST_NOTES_IN_A_COMMIT = 25
-_STOCK_USES, _STOCK_SHARE = 10, 0.1
+_MIN_PREFIX_USES = 10
+_MIN_PREFIX_SHARE = 0.1
 
 
 class Work(Struct, frozen=True, gc=False):
@@ -27,7 +28,9 @@ def without_stock_prefixes(work: list[Work]) -> list[Work]:
     """Remove the prefixes, such as "auto-save: ", that a tool puts on many commit messages whatever their topic."""
     prefixes = Counter(done.message.partition(": ")[0] for done in work if ": " in done.message)
     stock = tuple(
-        f"{prefix}: " for prefix, uses in prefixes.items() if uses >= max(_STOCK_USES, _STOCK_SHARE * len(work))
+        f"{prefix}: "
+        for prefix, uses in prefixes.items()
+        if uses >= max(_MIN_PREFIX_USES, _MIN_PREFIX_SHARE * len(work))
     )
     return [
         replace(done, message=done.message.partition(": ")[2]) if done.message.startswith(stock) else done

@@ -89,7 +89,7 @@ class WovenLine:
             versions = yield from self._lives.versions(kept.accesses, taken, commits)
             at_hand = {file.new for snapshot in taken for file in snapshot.files}
             at_hand |= {document.blob for document in self._tree.documents.values()}
-            woven = weave(versions, {path: its for path, its in kept.first_look.items() if its.blob in at_hand})
+            woven = weave(versions, {path: file for path, file in kept.first_look.items() if file.blob in at_hand})
         self.weave, self._woven_from = woven, basis
         self._steps = {commit.id: at for at, commit in enumerate(woven.line)}
 
@@ -130,7 +130,9 @@ class WovenLine:
         found = self._lives.rebuilt.with_bases(missing)
         missing -= found.keys()
         if on_disk_only := {blob for blob in missing if not snapshots or snapshots.size(blob) is None}:
-            paths = {it.blob: path for path, it in self._tree.documents.items() if it.blob in on_disk_only}
+            paths = {
+                document.blob: path for path, document in self._tree.documents.items() if document.blob in on_disk_only
+            }
             texts = {blob: self._tree.read(path) for blob, path in paths.items()}
             found |= {blob: stored_whole(data) for blob, data in texts.items() if data is not None}
         return _BlobAddress(found, snapshots.address if snapshots and missing - found.keys() else None)

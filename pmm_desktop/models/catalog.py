@@ -12,7 +12,8 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import data_folder
 
 FORMAT_VERSION = 1
-GRAPH_FILE, TOKENIZER_FILE = "model.onnx", "tokenizer.json"
+GRAPH_FILE = "model.onnx"
+TOKENIZER_FILE = "tokenizer.json"
 DOWNLOADING = "Downloading, in MB"
 
 

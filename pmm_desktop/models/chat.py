@@ -21,7 +21,9 @@ from pmm_desktop.text.words import shorten
 T = TypeVar("T")
 #: In seconds, for the whole exchange.
 DEADLINE = 90
-_MOST_TOKENS, _MOST_BYTES, _LONGEST_MESSAGE = 700, 2**22, 300
+_MAX_TOKENS = 700
+_MAX_BYTES = 2**22
+_LONGEST_MESSAGE = 300
 #: A model that thinks would spend all its tokens on it. Ollama heeds the first, and llama.cpp and vLLM the second.
 _NO_THINKING = {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
 #: Some templates open the tag themselves, and a reply that is cut off never closes it.
@@ -106,7 +108,7 @@ class _Exchange:
     def complete(self, instructions: str, prompt: str) -> Completion:
         model = self._endpoint.model.strip() or self._first_model()
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": prompt}]
-        body = {"model": model, "messages": messages, "temperature": 0, "max_tokens": _MOST_TOKENS}
+        body = {"model": model, "messages": messages, "temperature": 0, "max_tokens": _MAX_TOKENS}
         try:
             reply = self._request("chat/completions", body | _NO_THINKING, _Completion)
         except _RejectedError:
@@ -115,7 +117,7 @@ class _Exchange:
             if text := _THINKING.sub("", choice.message.content or "").strip():
                 return Completion(model, text)
             if choice.message.content or choice.finish_reason == "length":
-                raise ChatError(f"it spent its {_MOST_TOKENS} tokens on thinking; choose a model that thinks less")
+                raise ChatError(f"it spent its {_MAX_TOKENS} tokens on thinking; choose a model that thinks less")
         raise ChatError("its reply is empty")
 
     def _first_model(self) -> str:
@@ -136,7 +138,7 @@ class _Exchange:
         opener.add_handler(urllib.request.HTTPHandler())
         opener.add_handler(urllib.request.HTTPSHandler(context=_system_trust()))
         with opener.open(request, timeout=DEADLINE + 1) as response:
-            while len(reply) < _MOST_BYTES and time.monotonic() < self._give_up_at and (piece := response.read1()):
+            while len(reply) < _MAX_BYTES and time.monotonic() < self._give_up_at and (piece := response.read1()):
                 reply += piece
         if response.status == http.client.OK and (decoded := _decoded(reply, shape)):
             return decoded

@@ -18,7 +18,8 @@ from pmm_desktop.problems import PmmError
 
 _RUNTIME_DOMAIN = "com.microsoft"
 #: Matrix weights get seven bits, because products of 8-bit weights overflow on processors without VNNI instructions.
-_LARGEST_FACTOR, _LARGEST_BYTE = 63, 127
+_MAX_MATRIX_WEIGHT = 63
+_MAX_EMBEDDING_WEIGHT = 127
 
 
 class _Config(Struct, frozen=True):
@@ -67,7 +68,7 @@ class _Builder:
         return helper.make_model(graph, opset_imports=operators, ir_version=9)
 
     def _embedded(self, ids: str) -> str:
-        table, scales = _quantized(self._weights("embeddings.word_embeddings.weight"), _LARGEST_BYTE)
+        table, scales = _quantized(self._weights("embeddings.word_embeddings.weight"), _MAX_EMBEDDING_WEIGHT)
         words = self._node("Cast", self._node("Gather", self._constant(table), ids), to=TensorProto.FLOAT)
         words = self._node("Mul", words, self._node("Gather", self._constant(scales), ids))
         places = self._weights("embeddings.position_embeddings.weight")[self._config.first_position :]
@@ -85,7 +86,7 @@ class _Builder:
         return self._normalized_sum(states, self._dense(widened, f"{name}.output.dense"), f"{name}.output")
 
     def _dense(self, states: str, name: str) -> str:
-        factors, scales = _quantized(self._weights(f"{name}.weight"), _LARGEST_FACTOR)
+        factors, scales = _quantized(self._weights(f"{name}.weight"), _MAX_MATRIX_WEIGHT)
         constants = self._constant(factors.T), self._constant(scales.ravel())
         bias = self._constant(self._weights(f"{name}.bias"))
         return self._node("DynamicQuantizeMatMul", states, *constants, "", bias, domain=_RUNTIME_DOMAIN)

@@ -17,7 +17,7 @@ import onnxruntime
 
 Vector = NDArray[np.floating[Any]]
 #: Longer input is cut off, since encoding time grows faster than length. A passage has about half as many tokens.
-_MOST_TOKENS = 256
+_MAX_TOKENS = 256
 _FATAL_ERRORS_ONLY = 4
 
 
@@ -33,7 +33,7 @@ class Encoder:
             self._session = onnxruntime.InferenceSession(
                 folder / GRAPH_FILE, options, ["CPUExecutionProvider"], enable_fallback=False
             )
-            self._inputs = [its.name for its in self._session.get_inputs()]
+            self._inputs = [graph_input.name for graph_input in self._session.get_inputs()]
             self.encode("A trial")  # A model of another kind may load, and fail only here.
         except Exception as error:  # Neither library has a base class for its errors.
             raise PmmError(f"it is damaged, or is no text embedding model: {str(error).splitlines()[0]}") from error
@@ -48,7 +48,7 @@ class Encoder:
         Texts are never batched, because an 8-bit model would give each text a vector that depends on the others in its
         batch.
         """
-        tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MOST_TOKENS))
+        tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS))
         given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
         feed = {name: np.array([given[name]], np.int64) for name in self._inputs}
         states = np.atleast_2d(self._session.run(None, feed)[0][0])

@@ -26,11 +26,13 @@ from pmm_desktop.problems import PmmError, Progress
 from pmm_desktop.storage.atomic import locked, write_atomically
 from pmm_desktop.storage.folders import make_private
 
-_CONFIG, _POOLING, _SAFETENSORS = "config.json", "1_Pooling/config.json", "model.safetensors"
+_CONFIG = "config.json"
+_POOLING = "1_Pooling/config.json"
+_SAFETENSORS = "model.safetensors"
 #: The weight files to look for, smallest and fastest first. Safetensors, once converted, are as small as the first.
 _WEIGHTS = ["onnx/model_quantized.onnx", "model_quantized.onnx", _SAFETENSORS, "onnx/model.onnx", GRAPH_FILE]
 #: English models know about 30,000 tokens, and multilingual ones from 120,000 to 250,000.
-_MOST_TOKENS_OF_ONE_LANGUAGE = 100_000
+_MAX_TOKENS_OF_ONE_LANGUAGE = 100_000
 
 
 class _PoolingConfig(Struct, frozen=True):
@@ -44,7 +46,7 @@ def install(source: ModelSource) -> Generator[Progress, None, Model]:
             discard_draft()
             try:
                 model = yield from _assemble(source, make_private(draft_folder()))
-                _adopt(model)
+                _move_into_place(model)
             finally:
                 discard_draft()
     except TimeoutError as error:
@@ -71,7 +73,7 @@ def _assemble(source: ModelSource, draft: Path) -> Generator[Progress, None, Mod
     pooling = _pooling_in(pooling_config)
     for spent in {*places.values()} - {graph, tokenizer}:
         spent.unlink(missing_ok=True)
-    is_multilingual = Encoder(draft, pooling).vocabulary_size > _MOST_TOKENS_OF_ONE_LANGUAGE
+    is_multilingual = Encoder(draft, pooling).vocabulary_size > _MAX_TOKENS_OF_ONE_LANGUAGE
     checksum = hashlib.sha256(b"".join([pooling.encode(), *map(_checksum_of, (graph, tokenizer))]))
     size = graph.stat().st_size + tokenizer.stat().st_size
     return Model(FORMAT_VERSION, source.name, checksum.hexdigest()[:16], pooling, is_multilingual, size)
@@ -90,7 +92,7 @@ def _pooling_in(config: Path) -> Pooling:
     return Pooling.FIRST_TOKEN if by_first and by_first.pooling_mode_cls_token else Pooling.MEAN
 
 
-def _adopt(model: Model) -> None:
+def _move_into_place(model: Model) -> None:
     shutil.rmtree(model.folder, ignore_errors=True)  # Installing the same model again replaces a damaged copy.
     draft_folder().rename(model.folder)
     write_atomically(record_path(), msgspec.json.encode(model))

@@ -19,9 +19,10 @@ from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT, HF_HUB_ETAG_TIMEO
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 
 #: Timeouts in seconds. The library's usual environment variables can raise them, as a slow mirror may need.
-_TO_ANSWER, _TO_GO_ON = max(30, HF_HUB_ETAG_TIMEOUT), max(30, HF_HUB_DOWNLOAD_TIMEOUT)
+_METADATA_TIMEOUT = max(30, HF_HUB_ETAG_TIMEOUT)
+_DOWNLOAD_TIMEOUT = max(30, HF_HUB_DOWNLOAD_TIMEOUT)
 _MEGABYTE = 10**6
-_REFUSALS = (401, 403, 404)
+_NOT_PUBLIC_STATUSES = (401, 403, 404)
 _SHA256_LENGTH = 64
 
 
@@ -59,16 +60,16 @@ class HubSource:
 
     def present(self, files: list[str]) -> list[str]:
         with _explaining_failures():
-            listed = hub.model_info(self.name, timeout=_TO_ANSWER, token=False).siblings or []
-        return [file for file in files if file in {its.rfilename for its in listed}]
+            listed = hub.model_info(self.name, timeout=_METADATA_TIMEOUT, token=False).siblings or []
+        return [file for file in files if file in {sibling.rfilename for sibling in listed}]
 
     def fetch(self, files: dict[str, Path]) -> Iterator[Progress]:
         with _explaining_failures():
             found = {
-                place: hub.get_hf_file_metadata(hub.hf_hub_url(self.name, file), token=False, timeout=_TO_ANSWER)
+                place: hub.get_hf_file_metadata(hub.hf_hub_url(self.name, file), token=False, timeout=_METADATA_TIMEOUT)
                 for file, place in files.items()
             }
-            done, total = 0, sum(its.size or 0 for its in found.values())
+            done, total = 0, sum(metadata.size or 0 for metadata in found.values())
             for place, metadata in found.items():
                 for size in _download(metadata, place):
                     done += size
@@ -81,7 +82,7 @@ def _download(metadata: hub.HfFileMetadata, place: Path) -> Iterator[int]:
     The library's `hf_hub_download` is not used because it reports no progress to us, can't be cancelled, and keeps a
     second copy.
     """
-    checksum, request = hashlib.sha256(), hub.get_session().stream("GET", metadata.location, timeout=_TO_GO_ON)
+    checksum, request = hashlib.sha256(), hub.get_session().stream("GET", metadata.location, timeout=_DOWNLOAD_TIMEOUT)
     with request as response, place.open("wb") as file:
         hub.hf_raise_for_status(response)
         for piece in response.iter_bytes():
@@ -102,7 +103,7 @@ def _explaining_failures() -> Iterator[None]:
         raise PmmError("a name on Hugging Face has the form publisher/model") from error
     except HfHubHTTPError as error:
         status = error.response.status_code
-        cause = "has no public model of that name" if status in _REFUSALS else "has failed. Try again later"
+        cause = "has no public model of that name" if status in _NOT_PUBLIC_STATUSES else "has failed. Try again later"
         raise PmmError(f"Hugging Face answers with HTTP {status}, and {cause}") from error
     except (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.ReadTimeout) as error:
         raise PmmError("the download was cut short. Try again") from error

@@ -20,7 +20,7 @@ from pmm_desktop.storage.atomic import sync
 
 HAS_LEASES = sys.platform == "linux"
 #: How long another program gets to close the file.
-_PATIENCE_SECONDS = 1.0
+_TIMEOUT_SECONDS = 1.0
 #: How long to wait instead, on a system that can't tell whether another program has the file open.
 _GRACE_SECONDS = 0.05
 _POLL_SECONDS = 0.002
@@ -31,7 +31,7 @@ _RENAME_EXCHANGE = 2
 
 
 @contextmanager
-def held(location: Path, name: str, *, writing: bool, patience: float = _PATIENCE_SECONDS) -> Iterator[BinaryIO]:
+def held(location: Path, name: str, *, writing: bool, patience: float = _TIMEOUT_SECONDS) -> Iterator[BinaryIO]:
     """Open a file once no other program is writing to it. On Linux, other writers then wait until it is closed."""
     if not stat.S_ISREG(location.lstat().st_mode):
         raise PmmError(f"{name} is not a regular file, so nothing was changed.")
@@ -41,7 +41,7 @@ def held(location: Path, name: str, *, writing: bool, patience: float = _PATIENC
         yield file
 
 
-def read_whole(location: Path, name: str, patience: float = _PATIENCE_SECONDS) -> bytes | None:
+def read_whole(location: Path, name: str, patience: float = _TIMEOUT_SECONDS) -> bytes | None:
     """Return a file's bytes after waiting for any save in progress to finish, or None if the file doesn't exist."""
     with suppress(FileNotFoundError), held(location, name, writing=False, patience=patience) as file:
         return file.read()

@@ -24,7 +24,7 @@ from pmm_desktop.text.parsing.identity import short_id
 Merge = Callable[[FileEdit, bytes | None], bytes | None]
 #: How long a program that opened the old file at the last moment gets to finish with it.
 _LAST_WRITER_SECONDS = 10
-_MOST_ATTEMPTS = 20
+_MAX_ATTEMPTS = 20
 #: A disk sector, in bytes. An interrupted write leaves each sector of the file either wholly old or wholly new.
 _SECTOR = 512
 
@@ -57,7 +57,7 @@ class Landing:
         """Clean up after a kill: finish a half-done in-place write, and give the temporary files their proper names."""
         if (overwrite := self._journal.overwriting()) and overwrite.path == self._edit.path:
             with suppress(FileNotFoundError), held(self.location, overwrite.path, writing=True) as file:
-                _write_over(file, _made_whole(file.read(), overwrite.before or b"", overwrite.after or b""))
+                _write_over(file, _completed_overwrite(file.read(), overwrite.before or b"", overwrite.after or b""))
             self._journal.note_overwriting(None)
         if self._draft.exists():
             self._displaced.unlink(missing_ok=True)
@@ -131,7 +131,7 @@ class Landing:
 
     def _overwrite(self, edit: FileEdit, file: BinaryIO | None = None) -> bytes:
         """Merge `edit` into the file's current content and write the result in place. Return the previous content."""
-        for _ in range(_MOST_ATTEMPTS):
+        for _ in range(_MAX_ATTEMPTS):
             if not os.path.lexists(self.location):
                 raise PmmError(f"{edit.path} has gone meanwhile, so nothing was changed.")
             with nullcontext(file) if file else held(self.location, edit.path, writing=True) as opened:
@@ -194,7 +194,7 @@ def _write_at(file: BinaryIO, start: int, data: bytes) -> None:
         data = data[file.write(data) :]
 
 
-def _made_whole(found: bytes, old: bytes, new: bytes) -> bytes:
+def _completed_overwrite(found: bytes, old: bytes, new: bytes) -> bytes:
     """Return what a file should hold after an interrupted attempt to write `new` over `old`.
 
     `found` is its content now. The result is `new`, followed by anything that another program has appended since.

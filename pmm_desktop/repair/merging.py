@@ -26,6 +26,7 @@ class _Line(Struct, frozen=True, gc=False):
     text: bytes
     #: A hash of the headings and items that the line stands under. None for a blank line or a horizontal rule.
     context: int | None = None
+    #: Whether the line is the first of its entry. It is used only in comparing lines.
     opens_entry: bool = False
 
 
@@ -67,8 +68,8 @@ class _Merge:
         self._base_version, self._base_contexts = base, _contexts(base, {})
         self._base, self._ours, self._theirs = _side(base, self._base_contexts), self._side(ours), self._side(theirs)
         #: Maps the number of each line of the base that they kept to its number in their version.
-        self._where = matching(self._base.lines, self._theirs.lines)
-        self._in_order = set(self._where.values())
+        self._their_positions = matching(self._base.lines, self._theirs.lines)
+        self._in_order = set(self._their_positions.values())
         #: The lines that they added or reordered, each with its positions in their version.
         self._their_new: dict[_Line, list[int]] = defaultdict(list)
         for at, line in enumerate(self._theirs.lines):
@@ -88,7 +89,7 @@ class _Merge:
         # If both sides added lines at the same place, ours come first, unless that would put theirs under a parent of
         # ours.
         for early_part in (len, self._lines_before_a_parent, lambda _: 0):
-            if (data := self._with(early_part)) not in tried:
+            if (data := self._merged_bytes(early_part)) not in tried:
                 tried.add(data)
                 found = Counter(self._side(self._base_version.changed_to(data)).lines)
                 if all(found[line] == expected[line] for line in found | expected if line.context is not None):
@@ -113,16 +114,16 @@ class _Merge:
     def _add(self, gone: range, came: range) -> None:
         present = {at: place for at in came if (place := self._take_their_copy(at)) is not None}
         has_new_text = any(at not in present and self._ours.lines[at].context is not None for at in came)
-        missing = [at for at in gone if at not in self._where and self._base.lines[at].context is not None]
+        missing = [at for at in gone if at not in self._their_positions and self._base.lines[at].context is not None]
         earliest, latest = self._place_of(gone)
         for at in missing:
             if reordered := self._their_new.get(self._base.lines[at]):
                 self._removed.append(reordered.pop())
-            elif has_new_text or self._has_their_text_for(at, present):
+            elif has_new_text or self._was_moved_or_rewritten(at, present):
                 raise PmmError(
                     f"The same lines of {self._base_version.path} have been changed meanwhile, so nothing was changed."
                 )
-        self._removed += [self._where[at] for at in gone if at in self._where]
+        self._removed += [self._their_positions[at] for at in gone if at in self._their_positions]
         if not present:
             self._insertions.append(_Insertion(list(came), earliest, latest))
             return
@@ -146,7 +147,7 @@ class _Merge:
             places.remove(place)
         return place
 
-    def _has_their_text_for(self, missing: int, shared: dict[int, int]) -> bool:
+    def _was_moved_or_rewritten(self, missing: int, shared: dict[int, int]) -> bool:
         """Return whether the other program moved or rewrote the base's line `missing`, rather than just deleting it."""
         line = self._base.lines[missing]
         ours_too = {self._theirs.lines[at].text for at in shared.values()}
@@ -157,10 +158,12 @@ class _Merge:
 
     def _place_of(self, gone: range) -> tuple[int, int]:
         earliest, latest = self._gap_around(gone.start, gone.stop)
-        if kept := [self._where[at] for at in gone if at in self._where]:
+        if kept := [self._their_positions[at] for at in gone if at in self._their_positions]:
             return kept[0], latest
         # If they removed or rewrote the line above, our lines stay next to the line below.
-        is_by_next = gone.start > 0 and gone.start - 1 not in self._where and gone.stop in self._where
+        is_by_next = (
+            gone.start > 0 and gone.start - 1 not in self._their_positions and gone.stop in self._their_positions
+        )
         return (latest if is_by_next else earliest), latest
 
     def _gap_around(self, start: int, stop: int) -> tuple[int, int]:
@@ -168,8 +171,8 @@ class _Merge:
 
         It lies between the nearest lines above and below that the other program kept.
         """
-        above = (self._where[at] + 1 for at in reversed(range(start)) if at in self._where)
-        below = (self._where[at] for at in range(stop, len(self._base.lines)) if at in self._where)
+        above = (self._their_positions[at] + 1 for at in reversed(range(start)) if at in self._their_positions)
+        below = (self._their_positions[at] for at in range(stop, len(self._base.lines)) if at in self._their_positions)
         return next(above, 0), next(below, len(self._theirs.lines))
 
     def _lines_before_a_parent(self, lines: list[int]) -> int:
@@ -182,10 +185,12 @@ class _Merge:
                 count = index
         return count
 
-    def _with(self, early_part: Callable[[list[int]], int]) -> bytes:
+    def _merged_bytes(self, early_part: Callable[[list[int]], int]) -> bytes:
         base, ours, theirs = (side.version.lines for side in (self._base, self._ours, self._theirs))
         result = theirs.spliced([*self._splices(early_part), *(Splice(at, at + 1) for at in self._removed)])
-        has_our_end = self._where.get(len(base.all) - 1) == len(theirs.all) - 1 and theirs.ends_open == base.ends_open
+        has_our_end = (
+            self._their_positions.get(len(base.all) - 1) == len(theirs.all) - 1 and theirs.ends_open == base.ends_open
+        )
         return replace(result, ends_open=ours.ends_open if has_our_end else theirs.ends_open).data
 
     def _splices(self, early_part: Callable[[list[int]], int]) -> Iterator[Splice]:

@@ -17,7 +17,7 @@ from pmm_desktop.text.words import shorten, words
 
 _LONGEST_QUOTE = 50
 #: Each round restores one level of lost parents, such as headings, whose children are still in the file.
-_MOST_ROUNDS = 10
+_MAX_ROUNDS = 10
 _FRONT_MATTER_KEY = re.compile(rb"[^\s#-][^:=]*[:=]")
 
 
@@ -39,7 +39,7 @@ def reinstated(
     An entry that is already in the file is not added again.
     """
     positions = wanted.lost | wanted.edited.keys()
-    for rounds_left in reversed(range(_MOST_ROUNDS)):
+    for rounds_left in reversed(range(_MAX_ROUNDS)):
         counterparts = Counterparts(old, now, wanted.lost, wanted.edited, answers)
         placing = Placing(old, now, counterparts, positions)
         if not (rounds_left and (adoptions := placing.adoptions())):

@@ -15,7 +15,7 @@ from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.storage.redaction import MARK, Redaction
 
 #: A pair of a line as the app shows it, with marks, and the same line with its real text.
-_Hidden = tuple[bytes, bytes]
+_RedactedLine = tuple[bytes, bytes]
 
 
 def with_real_text(edits: Sequence[FileEdit], redaction: Redaction) -> list[FileEdit]:
@@ -25,8 +25,8 @@ def with_real_text(edits: Sequence[FileEdit], redaction: Redaction) -> list[File
     """
     if not redaction.lines:
         return list(edits)
-    taken_out = Counter(_hidden_lines((edit.before for edit in edits), redaction))
-    taken_out -= Counter(_hidden_lines((edit.after for edit in edits), redaction))
+    taken_out = Counter(_redacted_lines((edit.before for edit in edits), redaction))
+    taken_out -= Counter(_redacted_lines((edit.after for edit in edits), redaction))
     sources = list(taken_out.elements())
     return [replace(edit, after=_revealed(edit.after, sources)) for edit in edits]
 
@@ -36,15 +36,15 @@ def as_on_disk(edit: FileEdit, found: bytes | None, redaction: Redaction) -> Fil
 
     `found` is the file's current content.
     """
-    return replace(edit, before=_revealed(edit.before, _hidden_lines([found], redaction), by_likeness=False))
+    return replace(edit, before=_revealed(edit.before, _redacted_lines([found], redaction), by_likeness=False))
 
 
-def _hidden_lines(files: Iterable[bytes | None], redaction: Redaction) -> list[_Hidden]:
+def _redacted_lines(files: Iterable[bytes | None], redaction: Redaction) -> list[_RedactedLine]:
     pairs = (zip(Lines.of(redaction.apply(data)).all, Lines.of(data).all, strict=True) for data in files if data)
     return [(bare(shown), bare(real)) for lines in pairs for shown, real in lines if shown != real]
 
 
-def _revealed(data: bytes | None, sources: list[_Hidden], *, by_likeness: bool = True) -> bytes | None:
+def _revealed(data: bytes | None, sources: list[_RedactedLine], *, by_likeness: bool = True) -> bytes | None:
     """Replace the `[forgotten]` marks in `data` with real text from `sources`, removing each used source from the list.
 
     Lines are matched exactly first and then, if `by_likeness`, by similarity.
@@ -63,7 +63,7 @@ def _revealed(data: bytes | None, sources: list[_Hidden], *, by_likeness: bool =
     return lines.data
 
 
-def _filled(line: bytes, source: _Hidden) -> bytes:
+def _filled(line: bytes, source: _RedactedLine) -> bytes:
     shown, real = source
     found = re.fullmatch(b"(.+?)".join(map(re.escape, shown.split(MARK))), real)
     texts = iter(found.groups() if found else ())

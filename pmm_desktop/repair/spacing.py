@@ -24,7 +24,7 @@ class Spacing:
         for previous, at in pairwise(group):
             body += [*self._between(previous, at), *entries[at]]
         there = self._now.lines.all[gap.start : gap.stop]
-        before, after = self._lead(group[0], position), self._trail(group[-1], position, there)
+        before, after = self._separator_above(group[0], position), self._separator_below(group[-1], position, there)
         if not _same(there, after) and _same(there[: len(before)], before):
             before, after = there[: len(before)], there[len(before) :] or after
         else:
@@ -36,7 +36,7 @@ class Spacing:
             return self._gap(at)
         return [] if self._is_listed(previous) and self._is_listed(at) else self._gap(previous + 1)
 
-    def _lead(self, first: int, position: int) -> list[bytes]:
+    def _separator_above(self, first: int, position: int) -> list[bytes]:
         """Return the separator lines to put above the old entry `first` when it is inserted at `position`."""
         if not position:
             return self._gap(0)
@@ -49,7 +49,7 @@ class Spacing:
             return []
         return self._gap(1) or self._now.lines.written([""])
 
-    def _trail(self, last: int, position: int, there: list[bytes]) -> list[bytes]:
+    def _separator_below(self, last: int, position: int, there: list[bytes]) -> list[bytes]:
         """Return the separator lines to put below the old entry `last` when it is inserted at `position`."""
         old, now = self._old.entries, self._now.entries
         as_it_was = self._gap(last + 1)

@@ -36,7 +36,7 @@ class Transaction:
         self._journal.begin(self._pending)
         try:
             self._stage()
-            self._carry_on()
+            self._finish()
         except BaseException:  # Catch Ctrl+C too, so that it leaves no unfinished write for the next start.
             if self._journal.phase:
                 self.resume()
@@ -48,7 +48,7 @@ class Transaction:
         if self._journal.phase in (Phase.LANDING, Phase.REVERTING):
             for landing in self._landings.values():
                 landing.resume()
-        self._carry_on()
+        self._finish()
 
     def _stage(self) -> None:
         for path, landing in self._landings.items():
@@ -59,7 +59,7 @@ class Transaction:
         self._sync_folders()
         self._journal.go_to(Phase.LANDING)
 
-    def _carry_on(self) -> None:
+    def _finish(self) -> None:
         journal, failure = self._journal, []
         if journal.phase is Phase.LANDING:
             failure = self._land()

@@ -42,7 +42,7 @@ class Writer:
             raise PmmError(f"{path} can't be read: {error.strerror}.") from error
 
     def apply(self, plan: Plan) -> Outcome:
-        with self._taking_a_turn():
+        with self._locked():
             outcome = self._write(Write(self._log.next_number(), plan.report), plan.edits, is_undoable=True)
             with suppress(OSError):
                 self._log.end_redo()
@@ -51,16 +51,16 @@ class Writer:
 
     def apply_for_good(self, edits: Sequence[FileEdit]) -> None:
         """Apply edits that can't be undone: a change of settings, which the user can set back, or forgetting text."""
-        with self._taking_a_turn():
+        with self._locked():
             self._write(Write(self._log.next_number(), ""), edits, is_undoable=False)
 
     def reverse(self, number: int | None, *, undo: bool) -> Outcome:
         """Undo or redo the write with this number. If `number` is None, take the next write to undo or redo."""
-        with self._taking_a_turn():
-            open_to_it = [write.number for write in self._log.writes() if write.is_undone != undo]
-            if number is None and not open_to_it:
+        with self._locked():
+            candidates = [write.number for write in self._log.writes() if write.is_undone != undo]
+            if number is None and not candidates:
                 raise PmmError(f"There is nothing to {'undo' if undo else 'redo'} in this vault.")
-            last = self._log.record(open_to_it[-1 if undo else 0] if number is None else number)
+            last = self._log.record(candidates[-1 if undo else 0] if number is None else number)
             if not last.edits:
                 raise PmmError("That can't be redone, since another repair has been made.")
             if last.write.is_undone == undo:
@@ -78,11 +78,11 @@ class Writer:
         """Finish or roll back a write that was interrupted. Return whether there was such a write."""
         if not self._journal.phase:
             return False
-        with self._taking_a_turn():
+        with self._locked():
             return True
 
     @contextmanager
-    def _taking_a_turn(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
         try:
             with self._log.locked():
                 if pending := self._journal.pending():
@@ -113,7 +113,7 @@ class Writer:
         return location
 
     def _write(self, write: Write, planned: Sequence[FileEdit], *, is_undoable: bool) -> Outcome:
-        edits = tuple(map(self._on_the_file_as_it_is, planned))
+        edits = tuple(map(self._rebased, planned))
         folders = self._missing_folders(edits)
         record = self._record(write, edits, folders, is_undoable=is_undoable)
         changing = tuple(edit for edit in edits if edit.before != edit.after)
@@ -121,7 +121,7 @@ class Writer:
         changed = [edit.path for edit, meant in zip(edits, planned, strict=True) if edit.before != meant.before]
         return Outcome(write, tuple(dict.fromkeys([*changed, *late])))
 
-    def _on_the_file_as_it_is(self, edit: FileEdit) -> FileEdit:
+    def _rebased(self, edit: FileEdit) -> FileEdit:
         location, found = self._location(edit.path), self.read(edit.path)
         check_rights(location, edit.path)
         after = self._merged(edit, found)

@@ -52,7 +52,7 @@ def common_ends(one: bytes, other: bytes) -> tuple[int, int]:
     """Return the lengths of the common prefix and the common suffix of two byte strings. The two don't overlap."""
     prefix = _match_length(one, 0, other, 0)
     most, suffix, view = min(len(one), len(other)) - prefix, 0, memoryview(one)
-    for step in _halving(most):
+    for step in _powers_of_two(most):
         end = len(one) - suffix
         if suffix + step <= most and other.endswith(view[end - step : end], 0, len(other) - suffix):
             suffix += step
@@ -93,13 +93,13 @@ def _matches(base: bytes, target: bytes) -> Iterator[tuple[int, int, int]]:
 
 def _match_length(one: bytes, one_start: int, other: bytes, other_start: int) -> int:
     most, same, view = min(len(one) - one_start, len(other) - other_start), 0, memoryview(one)[one_start:]
-    for step in _halving(most):
+    for step in _powers_of_two(most):
         if same + step <= most and other.startswith(view[same : same + step], other_start + same):
             same += step
     return same
 
 
-def _halving(most: int) -> Iterator[int]:
+def _powers_of_two(most: int) -> Iterator[int]:
     """Yield the powers of two from `most` down: the steps of a binary search, which lets C code compare the bytes."""
     return (1 << bit for bit in reversed(range(most.bit_length())))
 

@@ -11,7 +11,7 @@ from pmm_desktop.storage.byte_deltas import apply_delta, make_delta
 #: back, and so on. So reading a version needs few deltas, and few versions depend on any one delta.
 _STRIDE = 16
 #: A new chain starts, with a whole version, once a chain's deltas are this many times the size of its first version.
-_MOST_GROWTH = 2
+_MAX_GROWTH = 2
 #: With a cache of this size, reading one stride of versions backwards applies each delta only once.
 _CACHED_VERSIONS = _STRIDE + 4
 
@@ -51,12 +51,12 @@ class DeltaChains:
         chain = None if series is None else self._chains.get(series)
         if not (version := self.find(name)):
             version = self.added[name] = self._encode(content, chain)
-            self._remember(name, content)
+            self._add_to_cache(name, content)
         if chain and version.base:
             chain.names.append(name)
             chain.room -= len(version.data)
         elif series is not None:
-            self._chains[series] = _Chain([name], _MOST_GROWTH * len(version.data))
+            self._chains[series] = _Chain([name], _MAX_GROWTH * len(version.data))
         return version
 
     def read(self, name: str) -> bytes:
@@ -67,10 +67,10 @@ class DeltaChains:
                 raise KeyError(name)
             needed.append((name, version))
             name = version.base
-        content = self._remember(name, self._cache[name]) if name else b""
+        content = self._add_to_cache(name, self._cache[name]) if name else b""
         for name, version in reversed(needed):
             data = zlib.decompress(version.data)
-            content = self._remember(name, apply_delta(content, data) if version.base else data)
+            content = self._add_to_cache(name, apply_delta(content, data) if version.base else data)
         return content
 
     def _encode(self, content: bytes, chain: _Chain | None) -> StoredVersion:
@@ -83,7 +83,7 @@ class DeltaChains:
                 return StoredVersion(base, zlib.compress(delta))
         return stored_whole(content)
 
-    def _remember(self, name: str, content: bytes) -> bytes:
+    def _add_to_cache(self, name: str, content: bytes) -> bytes:
         self._cache.pop(name, None)
         self._cache[name] = content
         if len(self._cache) > _CACHED_VERSIONS:

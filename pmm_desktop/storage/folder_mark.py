@@ -11,8 +11,11 @@ from msgspec import Struct
 
 from pmm_desktop.storage.links import is_link
 
-# From statx(2), which Python 3.11 has no call for.
-_AT_FDCWD, _STATX_BTIME, _STATX_SIZE, _BTIME_OFFSET = -100, 0x800, 256, 80
+# Constants of the system call statx(2), which Python 3.11 has no function for.
+_AT_FDCWD = -100
+_STATX_BTIME = 0x800
+_STATX_SIZE = 256
+_BTIME_OFFSET = 80
 
 
 class FolderMark(Struct, frozen=True):

@@ -24,10 +24,10 @@ T = TypeVar("T")
 #: Part of every index's file name. Raise it when a table or a stored value changes shape, or when the same text would
 #: now give another value.
 INDEX_VERSION = 12
-_PATIENCE_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 _CHECKSUM_BYTES = 4
 #: The SQLite errors that mean that the file is damaged. SQLITE_ERROR is raised for a table with unexpected columns.
-_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_MISMATCH")
+_CORRUPTION_ERRORS = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_MISMATCH")
 _SETTINGS = """
     pragma page_size = 8192; pragma journal_mode = wal; pragma synchronous = normal; pragma secure_delete = on;
     pragma cache_size = -8000; pragma journal_size_limit = 8000000; pragma temp_store = memory;
@@ -136,8 +136,8 @@ class Index:
         """Return the index to use after `error`: the same file, a new file if it was damaged, or else one in memory."""
         problem, name = self.problem, getattr(error, "sqlite_errorname", "SQLITE_ERROR")
         if not isinstance(error, StaleIndexError) and not self.was_replaced:
-            problem = _unusable(error)
-            if name.startswith(_DAMAGE):
+            problem = _cache_problem(error)
+            if name.startswith(_CORRUPTION_ERRORS):
                 with suppress(PmmError):
                     self.erase()
                     problem = None
@@ -158,18 +158,18 @@ class Index:
                     self._delete(all_but=self._rules)
                     return self._connect(self._path)
             except OSError as error:
-                self.problem = _unusable(error)
+                self.problem = _cache_problem(error)
         return self._db or self._connect(":memory:")
 
     def _connect(self, path: Path | str) -> sqlite3.Connection:
-        self._db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
+        self._db = sqlite3.connect(path, timeout=_TIMEOUT_SECONDS, isolation_level=None)
         self._inode = _inode_of(path) if isinstance(path, Path) else 0
         self._db.executescript(_SETTINGS)
         return self._db
 
     def _locked(self) -> AbstractContextManager[object]:
         """Lock the index's folder, so that no process opens the database while another is deleting its files."""
-        return locked(self._folder.with_suffix(".lock"), _PATIENCE_SECONDS)
+        return locked(self._folder.with_suffix(".lock"), _TIMEOUT_SECONDS)
 
     def _delete(self, *, all_but: str) -> None:
         # Delete the write-ahead log before its database. If a kill left the log behind, SQLite would apply it to the
@@ -200,7 +200,7 @@ def erase_index(vault_id: str) -> None:
     Index(vault_id, rules="").erase()
 
 
-def _unusable(error: Exception) -> Problem:
+def _cache_problem(error: Exception) -> Problem:
     return Problem(f"The cache can't be used ({error}), so opening this vault will be slower.")
 
 

@@ -16,7 +16,7 @@ _BLOCK_BYTES = 4096
 #: With groups of 16 blocks, the parity is about a sixteenth of the file's size.
 _BLOCKS_IN_A_GROUP = 16
 #: Even a short stretch of damage can lie across two blocks.
-_FEWEST_GROUPS = 2
+_MIN_GROUPS = 2
 
 
 class _Parity(Struct, frozen=True, array_like=True):
@@ -28,7 +28,7 @@ class _Parity(Struct, frozen=True, array_like=True):
 
 def parity_of(data: bytes) -> bytes:
     blocks = _blocks_of(data)
-    count = min(len(blocks), max(_FEWEST_GROUPS, len(blocks) // _BLOCKS_IN_A_GROUP))
+    count = min(len(blocks), max(_MIN_GROUPS, len(blocks) // _BLOCKS_IN_A_GROUP))
     groups = [_xor(blocks[group::count]) for group in range(count)]
     return msgspec.msgpack.encode(_Parity(len(data), list(map(zlib.crc32, blocks)), groups))
 

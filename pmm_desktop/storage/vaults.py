@@ -104,7 +104,7 @@ def identify(root: Path, find_moved: FindMoved, list_notes: ListNotes = lambda _
         if record.uri == here.uri and (is_unchanged or (is_unmounted(record) and not list_notes(root))):
             return record
     found = here
-    with suppress(_NotSavedError), _editing() as records:  # If saving fails, the next call tries again.
+    with suppress(_NotSavedError), _editing_records() as records:  # If saving fails, the next call tries again.
         if known := _recognise(root, here, records, list_notes) or find_moved(list(records.values())):
             found = _relocate(records, known, here)
         else:
@@ -114,7 +114,7 @@ def identify(root: Path, find_moved: FindMoved, list_notes: ListNotes = lambda _
 
 
 def save_record(record: VaultRecord) -> None:
-    with _editing() as records:
+    with _editing_records() as records:
         records[record.id] = record
 
 
@@ -128,7 +128,7 @@ def _recognise(
     previous = max((record for record in records.values() if record.uri == here.uri), key=has_snapshots, default=None)
     if previous and previous.mark == here.mark:
         return previous
-    if previous and (aside := renamed_folder(root, previous.mark)) and not _stands_in(root, aside, list_notes):
+    if previous and (aside := renamed_folder(root, previous.mark)) and not _is_version_of(root, aside, list_notes):
         _relocate(records, previous, first_record(aside))
         previous = None
     if previous and has_snapshots(previous):
@@ -138,7 +138,7 @@ def _recognise(
     return next(renamed, None) or previous or next(moved_away, None)
 
 
-def _stands_in(folder: Path, original: Path, list_notes: ListNotes) -> bool:
+def _is_version_of(folder: Path, original: Path, list_notes: ListNotes) -> bool:
     """Return whether `folder`, which took the place of `original`, is empty or shares a note's path with it.
 
     If not, it holds unrelated notes and is not a version of the same vault.
@@ -152,7 +152,7 @@ def _was_renamed(record: VaultRecord, here: VaultRecord, list_notes: ListNotes) 
     if not (here.mark and here.mark.birth_ns and record.mark == here.mark):
         return False
     old = path_of(record.uri)
-    return mark_of(old) in (None, here.mark) or not _stands_in(old, path_of(here.uri), list_notes)
+    return mark_of(old) in (None, here.mark) or not _is_version_of(old, path_of(here.uri), list_notes)
 
 
 def _was_only_set_aside(record: VaultRecord, root: Path, list_notes: ListNotes) -> bool:
@@ -163,7 +163,7 @@ def _was_only_set_aside(record: VaultRecord, root: Path, list_notes: ListNotes) 
     if not (move := record.last_move) or move.from_uri != root.as_uri():
         return False
     aside = path_of(record.uri)
-    return max(list_notes(aside).values(), default=0) <= move.time_ns and _stands_in(root, aside, list_notes)
+    return max(list_notes(aside).values(), default=0) <= move.time_ns and _is_version_of(root, aside, list_notes)
 
 
 def _new_record(here: VaultRecord, records: dict[str, VaultRecord]) -> VaultRecord:
@@ -226,7 +226,7 @@ def known_vaults() -> list[VaultRecord]:
 
 
 @contextmanager
-def _editing() -> Iterator[dict[str, VaultRecord]]:
+def _editing_records() -> Iterator[dict[str, VaultRecord]]:
     """Lock vaults.json and yield its records by id. The records are saved when the `with` block ends."""
     try:
         with locked(config_folder() / "vaults.lock"):

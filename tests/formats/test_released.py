@@ -102,7 +102,7 @@ def test_snapshots(pmm, vault):
 
 
 def test_snapshots_keep_their_ids_when_they_are_packed(pmm, vault, monkeypatch):
-    monkeypatch.setattr("pmm_desktop.history.snapshots._MOST_LOOSE_BYTES", 0)
+    monkeypatch.setattr("pmm_desktop.history.snapshots._MAX_LOOSE_BYTES", 0)
     shutil.unpack_archive(V1 / "snapshots.tar.gz", released_store(vault), filter="data")
     released = snapshot_ids(vault)
     assert "Nothing has changed" in pmm("snapshot", vault.write({"MEMORY.md": "- herons\n"})).stdout
@@ -117,7 +117,7 @@ def test_packed_and_thinned_snapshots(pmm, vault):
     [pack] = released_store(vault).glob("objects/pack/*.pack")
     for content in (pack.read_bytes(), b""):  # Its parity makes up for the whole of so small a pack.
         pack.write_bytes(content)
-        removed = [it for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"]
+        removed = [change for change in pmm.json("changes", vault)["changes"] if change["kind"] == "removed"]
         assert [(change["id"], change["text"]) for change in removed] == [
             ("6706c33506bbb977", "- The otters come back to the weir in May"),
             ("9add4b88d4f962fd", "- The spare key is under the blue pot"),
@@ -172,11 +172,11 @@ def test_sessions(vault, pmm):
     sessions_folder().mkdir(parents=True)
     shutil.copy(V1 / "sessions.sqlite", sessions_folder() / f"{released_store(vault).stem}.sqlite")
     sessions = pmm.json("sessions", vault)["sessions"]
-    assert [(it["id"], it["title"], it["automatic"]) for it in sessions] == [
+    assert [(session["id"], session["title"], session["automatic"]) for session in sessions] == [
         ("s1", "Tidying", False),
         ("o1", "Rent: Note it", True),
     ]
-    assert [(it["action"], it["by"], it["request"]) for it in sessions[0]["accesses"]][1:] == [
+    assert [(access["action"], access["by"], access["request"]) for access in sessions[0]["accesses"]][1:] == [
         ("write", "person", "Shorten the index"),
         ("edit", "subagent", "Correct the time"),
     ]

@@ -18,9 +18,10 @@ from pmm_desktop.history.sessions.excerpts import LONGEST_REQUEST, LONGEST_TITLE
 from pmm_desktop.history.sessions.model import Access
 from pmm_desktop.history.sessions.store import Batch, SessionNews
 
-_FINDS = (Action.SEARCH, Action.LIST)
-#: A request is searched for the names of protected files up to this many characters. If it names one, it is not kept.
-_FILE_NAME, _SEARCHED = re.compile(r"(?<![\w./-])[\w./-]+\.md\b", re.IGNORECASE), 2000
+_SEARCH_ACTIONS = (Action.SEARCH, Action.LIST)
+_FILE_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.md\b", re.IGNORECASE)
+#: A request is not kept if it names a protected file within this many characters of its start.
+_SEARCHED_CHARACTERS = 2000
 
 
 class Extractor:
@@ -40,9 +41,9 @@ class Extractor:
         """
         named = [
             path
-            for it in call.touches
-            if it.action not in _FINDS and not it.is_pattern
-            for path in (it.path, it.moved_to)
+            for touch in call.touches
+            if touch.action not in _SEARCH_ACTIONS and not touch.is_pattern
+            for path in (touch.path, touch.moved_to)
             if path
         ]
         is_private = any(self._protects(path_of(path) or PurePath(path).name) for path in named)
@@ -80,7 +81,9 @@ class Extractor:
     def end_transcript(self, reader: TranscriptReader) -> None:
         self.batch.sessions += self._sessions(reader)
         private = {self._excerpt(text, LONGEST_REQUEST) for text in self._private}
-        self.batch.accesses += (replace(it, request="") if it.request in private else it for it in self._accesses)
+        self.batch.accesses += (
+            replace(access, request="") if access.request in private else access for access in self._accesses
+        )
         self._accesses, self._private = [], []
 
     def _sessions(self, reader: TranscriptReader) -> Iterator[SessionNews]:
@@ -100,6 +103,6 @@ class Extractor:
         return self._layout.covers(path) and not is_unread and not self._protects(path)
 
     def _excerpt(self, text: str, most: int) -> str:
-        if not text or any(map(self._protects, _FILE_NAME.findall(text[:_SEARCHED]))):
+        if not text or any(map(self._protects, _FILE_NAME.findall(text[:_SEARCHED_CHARACTERS]))):
             return ""
         return excerpt(self._layout.redaction.apply(text.encode()).decode(), most)

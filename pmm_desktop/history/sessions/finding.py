@@ -26,8 +26,9 @@ _JSONL = re.compile(r"(?<!\.trajectory)\.jsonl(?:\.(?:reset|deleted|bak)\b.*|\.z
 _DATABASES = {reader.database: reader for reader in READERS if reader.database}
 _SKIPPED = frozenset({".git", "node_modules", "tool-results", "file-history", ".dreams"})
 _OPENERS: dict[str, Callable[..., Any]] = {".zst": zstd.open, ".gz": gzip.open}
-_LONGEST_LINE, _BUFFER = 64 * 2**20, 2**17
-_PATIENCE_SECONDS = 2
+_MAX_LINE_BYTES = 64 * 2**20
+_BUFFER_BYTES = 2**17
+_TIMEOUT_SECONDS = 2
 
 
 class TranscriptFile(Struct, frozen=True, gc=False):
@@ -73,7 +74,7 @@ def opened(file: TranscriptFile) -> Iterator[Iterator[Transcript]]:
     # files in the agent's folder.
     mode = "mode=ro" if _stamp_of_log(file.location) else "immutable=1"
     address = f"{Path(file.location).absolute().as_uri()}?{mode}"
-    with closing(sqlite3.connect(address, uri=True, timeout=_PATIENCE_SECONDS)) as database:
+    with closing(sqlite3.connect(address, uri=True, timeout=_TIMEOUT_SECONDS)) as database:
         database.set_authorizer(partial(_permit, reader.tables))
         yield reader.transcripts_in(lambda statement, *values: database.execute(statement, values))
 
@@ -96,8 +97,8 @@ def _stamp_of_log(location: str) -> str:
 
 
 def _lines(location: str, start: int) -> Generator[tuple[int, bytes], None, None]:
-    with _OPENERS.get(os.path.splitext(location)[1], partial(open, buffering=_BUFFER))(location, "rb") as file:
+    with _OPENERS.get(os.path.splitext(location)[1], partial(open, buffering=_BUFFER_BYTES))(location, "rb") as file:
         file.seek(start)
-        while line := file.readline(_LONGEST_LINE):
+        while line := file.readline(_MAX_LINE_BYTES):
             yield start, line
             start += len(line)

@@ -46,7 +46,7 @@ class _Evidence(Struct):
 class HomeSearch:
     def __init__(self, root: Path, tree: WorkingTree) -> None:
         self._vault, self._root, self._tree, self._paths = root, home_of(root), tree, tree.documents
-        self._end = next(filter(None, (reader.identifying_end(self._root) for reader in READERS)), "")
+        self._required_suffix = next(filter(None, (reader.identifying_end(self._root) for reader in READERS)), "")
         self._evidence: dict[str, _Evidence] = defaultdict(_Evidence)
         #: By folder, the names of the transcripts that touched a file in it.
         self._transcripts: dict[str, set[str]] = defaultdict(set)
@@ -78,16 +78,16 @@ class HomeSearch:
         possible = [
             home
             for home in self._evidence
-            if home.endswith(self._end) and not self._is_neighbours(home, is_beside=is_beside)
+            if home.endswith(self._required_suffix) and not self._is_sibling_vault(home, is_beside=is_beside)
         ]
-        alike = [home for home in possible if self._common_end(home)]
+        alike = [home for home in possible if self._common_suffix_length(home)]
 
         def is_likely(home: str) -> bool:
             evidence = self._evidence[home]
             # Transcripts that were moved or copied along with the vault belong to it, if their folder has the vault's
             # name.
             came_along = is_beside and home in alike
-            is_same_project = home in alike and "/projects/" in self._end
+            is_same_project = home in alike and "/projects/" in self._required_suffix
             if is_same_project and (is_beside or not os.path.isdir(home)):
                 return True
             if likeness.has_any(home, evidence.files):
@@ -104,11 +104,11 @@ class HomeSearch:
             return was_named and has_no_rival and not os.path.isdir(home)
 
         def proof(home: str) -> tuple[int, ...]:
-            evidence, end = self._evidence[home], self._common_end(home)
+            evidence, end = self._evidence[home], self._common_suffix_length(home)
             return evidence.shared > 0, evidence.shares_any_line, end > 0, evidence.shared, end, len(evidence.files)
 
         likely = sorted(filter(is_likely, possible), key=proof, reverse=True)
-        others = [home for home in likely[1:] if self._common_end(home) > 1 and self._evidence[home].shared]
+        others = [home for home in likely[1:] if self._common_suffix_length(home) > 1 and self._evidence[home].shared]
         return own + likely[:1] + others
 
     def transcripts_in(self, homes: list[str]) -> set[str]:
@@ -135,7 +135,7 @@ class HomeSearch:
     def _own_lines(self) -> set[int]:
         return likeness.own_lines_in(self._vault)
 
-    def _is_neighbours(self, home: str, *, is_beside: bool) -> bool:
+    def _is_sibling_vault(self, home: str, *, is_beside: bool) -> bool:
         """Return whether `home` seems to be a sibling folder of this vault, as OpenClaw's other workspaces are.
 
         The vault may be a copy of that sibling, so the sibling's real path is not ruled out here. The exception is when
@@ -156,7 +156,7 @@ class HomeSearch:
             if written[at + 1 :] in self._paths or written[:at].endswith(name):
                 yield written[:at], written[at + 1 :]
 
-    def _common_end(self, home: str) -> int:
+    def _common_suffix_length(self, home: str) -> int:
         pairs = zip(reversed(home.split("/")), reversed(self._root.split("/")), strict=False)
         return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 

@@ -24,12 +24,13 @@ from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.storage.folder_mark import mark_of
 from pmm_desktop.storage.index import digest
 
-_SECONDS_IN_A_SLICE, _SECONDS_IN_A_BATCH = 0.05, 1
-_WHOSE = " or ".join(sorted(f"{BY_ID[reader.id].name}'s" for reader in READERS))
-_NOT_UNDERSTOOD = f"It is not a transcript of {_WHOSE}, or their format has changed."
-_MOST_NAMED = 20
+_SECONDS_IN_A_SLICE = 0.05
+_SECONDS_IN_A_BATCH = 1
+_AGENT_NAMES = " or ".join(sorted(f"{BY_ID[reader.id].name}'s" for reader in READERS))
+_NOT_UNDERSTOOD = f"It is not a transcript of {_AGENT_NAMES}, or their format has changed."
+_MAX_LISTED_PROBLEMS = 20
 #: Separates a database's file name from the name of a transcript inside it.
-_INSIDE = "\n"
+_NAME_SEPARATOR = "\n"
 _UNREAD = Cursor()
 #: Raise this when the readers learn to find more in a transcript, so that all transcripts are read again.
 _READERS_VERSION = 2
@@ -62,7 +63,7 @@ class Intake:
                 yield from self._read_folder(folder, files, was_named=were_named)
         below = tuple(name_of(str(folder)) for folder in folders)
         if expired := [
-            it for it in self._cursors.keys() - present if it.startswith(below) and _file(it) not in present
+            name for name in self._cursors.keys() - present if name.startswith(below) and _file(name) not in present
         ]:
             self._store.drop_cursors(expired)
         return self._problems(present)
@@ -79,7 +80,9 @@ class Intake:
             self._search, self._homes = None, Homes(self._root, homes, self._tree.listing.files)
             self._homes.met.update(homes)
             unrelated = self._unrelated(search.transcripts_in(homes))
-            self._store.drop_cursors(again := [it for it in self._cursors.keys() - unrelated if it.startswith(folder)])
+            self._store.drop_cursors(
+                again := [name for name in self._cursors.keys() - unrelated if name.startswith(folder)]
+            )
             for name in again:
                 del self._cursors[name]
             self._extractor.batch = Batch(cursors=dict(self._cursors))
@@ -94,7 +97,9 @@ class Intake:
         """
         sessions = {self._searched.get(name) for name in related}
         has_title = {
-            name for name, session in self._searched.items() if session in sessions and not _is_subagents(name)
+            name
+            for name, session in self._searched.items()
+            if session in sessions and not _is_subagent_transcript(name)
         }
         return self._searched.keys() - related - has_title
 
@@ -115,7 +120,7 @@ class Intake:
         """Read the transcripts in one file, yielding after each so that the caller can report progress and save."""
         with self._noting_failure(file), opened(file) as transcripts:
             for transcript in transcripts:
-                name = file.name + _INSIDE + transcript.name if file.database_reader else file.name
+                name = file.name + _NAME_SEPARATOR + transcript.name if file.database_reader else file.name
                 if self._cursors.get(name, _UNREAD).stamp != transcript.stamp:
                     with self._noting_failure(file):
                         self._read_transcript(name, replace(transcript, location=file.location), file)
@@ -155,22 +160,25 @@ class Intake:
         batch, self._extractor.batch = self._extractor.batch, Batch()
         if self._homes.met:
             self._store.add_homes(folder, self._homes.met)
-        self._store.add(batch, self._look)
+        self._store.add(batch, self._current_files)
 
-    def _look(self) -> dict[str, FileAsFound]:
+    def _current_files(self) -> dict[str, FileAsFound]:
         files, documents = self._tree.listing.files, self._tree.documents
-        return {path: FileAsFound(it.blob, files[path].stamp.modified_ns // 10**6) for path, it in documents.items()}
+        return {
+            path: FileAsFound(document.blob, files[path].stamp.modified_ns // 10**6)
+            for path, document in documents.items()
+        }
 
     def _problems(self, present: set[str]) -> list[Problem]:
         unclear = {_file(name) for name, cursor in self._cursors.items() if not cursor.is_understood} & present
         reasons = sorted((dict.fromkeys(unclear, _NOT_UNDERSTOOD) | self._failures).items())
-        problems = [Problem(f"{name} was skipped. {reason}") for name, reason in reasons[:_MOST_NAMED]]
-        more = len(reasons) - _MOST_NAMED
+        problems = [Problem(f"{name} was skipped. {reason}") for name, reason in reasons[:_MAX_LISTED_PROBLEMS]]
+        more = len(reasons) - _MAX_LISTED_PROBLEMS
         return problems + ([Problem(f"{more:,} more transcripts were skipped.")] if more > 0 else [])
 
 
 def _file(name: str) -> str:
-    return name.partition(_INSIDE)[0]
+    return name.partition(_NAME_SEPARATOR)[0]
 
 
 def _reading_order(file: TranscriptFile) -> tuple[bool, int, str]:
@@ -179,11 +187,11 @@ def _reading_order(file: TranscriptFile) -> tuple[bool, int, str]:
     That way a session is known to have used the vault by the time its title is read, and originals are read before
     their copies.
     """
-    if _is_subagents(file.location):
+    if _is_subagent_transcript(file.location):
         return False, file.modified_ns, file.location
     mark = mark_of(Path(file.location))
     return True, (mark and mark.birth_ns) or file.modified_ns, file.location
 
 
-def _is_subagents(name: str) -> bool:
+def _is_subagent_transcript(name: str) -> bool:
     return any(reader.is_subagents(os.path.basename(name)) for reader in READERS)

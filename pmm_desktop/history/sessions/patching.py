@@ -9,7 +9,7 @@ def redone(text: str, effect: Effect) -> str | None:
     if effect.appended:
         is_joined = not text or text.endswith("\n") or effect.appended.startswith("\n")
         return text + ("" if is_joined else "\n") + effect.appended
-    return _best(text, effect.edits, effect.patch)
+    return _applied(text, effect.edits, effect.patch)
 
 
 def undone(text: str, effect: Effect) -> str | None:
@@ -17,7 +17,7 @@ def undone(text: str, effect: Effect) -> str | None:
         return text.removesuffix(effect.appended) if text.endswith(effect.appended) else None
     # A replace-all is reversed only if the new text occurs once, since other occurrences may have been there before.
     edits = [Replacement(edit.new, edit.old) for edit in reversed(effect.edits)]
-    return _best(text, edits, list(map(_reversed, effect.patch)))
+    return _applied(text, edits, list(map(_reversed, effect.patch)))
 
 
 def is_result_of(text: str, effect: Effect) -> bool:
@@ -25,7 +25,7 @@ def is_result_of(text: str, effect: Effect) -> bool:
     return _patched(_unix(text), list(map(_reversed, effect.patch))) is not None
 
 
-def _best(text: str, edits: Sequence[Replacement], patch: Sequence[Hunk]) -> str | None:
+def _applied(text: str, edits: Sequence[Replacement], patch: Sequence[Hunk]) -> str | None:
     """Apply a change that is given as replacements, as a patch or as both. Return None if neither applies.
 
     The replacements' result is preferred, since a patch has spaces in place of tabs. But if the two disagree, the patch
@@ -33,7 +33,7 @@ def _best(text: str, edits: Sequence[Replacement], patch: Sequence[Hunk]) -> str
     """
     replaced = _replaced(_unix(text), edits) if edits else None
     if replaced is None and len(edits) > 1:  # OpenClaw looks for all of a call's texts before it replaces any.
-        replaced = _replaced(_unix(text), sorted(edits, key=lambda edit: sum(it.old in edit.new for it in edits)))
+        replaced = _replaced(_unix(text), sorted(edits, key=lambda edit: sum(other.old in edit.new for other in edits)))
     patched = _patched(_unix(text), patch) if patch else None
     agree = replaced is not None and (patched is None or _spaceless(replaced) == _spaceless(patched))
     result = replaced if agree else patched

@@ -19,11 +19,13 @@ from pmm_desktop.history.sessions.patching import is_result_of, redone, undone
 from pmm_desktop.history.sessions.texts import GONE, Text, Texts
 
 #: For this many milliseconds after a file's text is known, we assume that nobody else changed the file.
-_MOMENTS_LATER = 120_000
-#: A snapshot's time is rounded down to whole seconds. Both values are in milliseconds.
-_CLOCK_STEP, _RACE = 1000, 2000
+_UNDISTURBED_MS = 120_000
+#: A snapshot's time is rounded down to whole seconds.
+_CLOCK_STEP_MS = 1000
+#: A snapshot may have read its files this long before its time.
+_READ_DELAY_MS = 2000
 #: Spaces, quotes and backslashes are ignored in front matter, since Claude Code reformats it when it adds its stamp.
-_SPELLING = re.compile(r"""[ "'\\]""")
+_FORMATTING = re.compile(r"""[ "'\\]""")
 
 
 class MomentKind(Enum):
@@ -63,16 +65,20 @@ def replay(moments: list[Moment], pool: Texts) -> None:
         _complete(moment, pool)
     changes = [moment for moment in moments if moment.kind is MomentKind.CHANGE]
     # A copy made at about the time of a call may be from before or after it. Only the copy's text can show which.
-    racing = {it: near for it in moments[:-1] if it.kind is MomentKind.COPY and (near := _raced_by(it, changes))}
+    racing = {
+        moment: near
+        for moment in moments[:-1]
+        if moment.kind is MomentKind.COPY and (near := _concurrent_changes(moment, changes))
+    }
     proofs: dict[Moment, list[Text | None]] = defaultdict(list)
     for copy, near in racing.items():
         for change in near:
             proofs[change].append(copy.after)
     for change, texts in proofs.items():
-        _place_between(change, texts, pool)
+        _match_edit_to_copies(change, texts, pool)
     line = [moment for moment in moments if moment not in racing and not moment.effect.is_masked]
     _judge_removals(line)
-    _doubt_reads(line)
+    _correct_truncated_reads(line)
     start, run = None, list[Moment]()
     for moment in line:
         if moment.kind is MomentKind.SHELL or (moment.is_edit and moment.before is None):
@@ -82,11 +88,11 @@ def replay(moments: list[Moment], pool: Texts) -> None:
             start, run = moment, []
     _rebuild(start, run, None, proofs, pool)
     for copy, near in racing.items():
-        _merge(copy, near)
-    told = [moment for moment in moments if moment.kind is not MomentKind.SHELL]
-    _even_out([moment for moment in told if not moment.effect.is_masked])
+        _confirm_with_copy(copy, near)
+    without_shell = [moment for moment in moments if moment.kind is not MomentKind.SHELL]
+    _unify_equal_texts([moment for moment in without_shell if not moment.effect.is_masked])
     # A read with masked credentials is used only if nothing else shows the text that a write replaced.
-    for read, write in pairwise(told):
+    for read, write in pairwise(without_shell):
         if read.effect.is_masked and write.effect.after is not None and write.before is None:
             read.before = read.after = pool.of(read.effect.before)
             read.is_confirmed = False
@@ -106,7 +112,7 @@ def _is_only_stamped(one: Text | None, other: Text | None) -> bool:
 
 
 def _fields(text: Text) -> set[str]:
-    lines = _SPELLING.sub("", text.front_matter).split("\n")
+    lines = _FORMATTING.sub("", text.front_matter).split("\n")
     return {line for line in lines if line.strip("-") and not line.startswith(STAMPED_KEYS)}
 
 
@@ -123,17 +129,17 @@ def _complete(moment: Moment, pool: Texts) -> None:
             moment.before = pool.of(undone(effect.after, effect))
 
 
-def _raced_by(copy: Moment, changes: list[Moment]) -> list[Moment]:
+def _concurrent_changes(copy: Moment, changes: list[Moment]) -> list[Moment]:
     """Return the changes that are so close in time to `copy` that it could be from before or after them."""
-    first = bisect_left(changes, copy.time - _RACE, key=lambda change: change.time)
-    return list(takewhile(lambda change: change.began - _CLOCK_STEP <= copy.time, islice(changes, first, None)))
+    first = bisect_left(changes, copy.time - _READ_DELAY_MS, key=lambda change: change.time)
+    return list(takewhile(lambda change: change.began - _CLOCK_STEP_MS <= copy.time, islice(changes, first, None)))
 
 
-def _place_between(edit: Moment, texts: list[Text | None], pool: Texts) -> None:
+def _match_edit_to_copies(edit: Moment, texts: list[Text | None], pool: Texts) -> None:
     """If applying `edit` to one of `texts` gives another of them, use those two as the edit's `before` and `after`."""
     for text in texts if edit.is_edit and edit.before is None else ():
         after = pool.edited(text, edit.effect) if text and text is not GONE else None
-        if after and after.length and any(is_same(after, it) for it in texts):
+        if after and after.length and any(is_same(after, other) for other in texts):
             edit.before, edit.after = text, after
             return
 
@@ -151,7 +157,7 @@ def _judge_removals(line: list[Moment]) -> None:
             is_there = moment.before not in (None, GONE) or bool(moment.effect.edits)
 
 
-def _doubt_reads(line: list[Moment]) -> None:
+def _correct_truncated_reads(line: list[Moment]) -> None:
     """Correct the reads that were truncated or masked in the transcript.
 
     A read counts as such if the file's text is the same before and after it, and the read shows a shorter text.
@@ -232,7 +238,7 @@ def _backwards(end: Moment | None, edits: list[Moment], pool: Texts) -> Iterator
 def _close_in_time(anchor: Moment | None, edits: list[Moment]) -> int:
     """Count the leading `edits` that follow `anchor`, and each other, with no gap longer than `_UNDISTURBED_MS`."""
     pairs = pairwise([anchor, *edits]) if anchor else ()
-    return len(list(takewhile(lambda pair: abs(pair[1].time - pair[0].time) <= _MOMENTS_LATER, pairs)))
+    return len(list(takewhile(lambda pair: abs(pair[1].time - pair[0].time) <= _UNDISTURBED_MS, pairs)))
 
 
 def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
@@ -240,18 +246,20 @@ def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
         edit.before, edit.after, edit.is_confirmed = texts[at], texts[at + 1], at < confirmed
 
 
-def _merge(copy: Moment, near: list[Moment]) -> None:
+def _confirm_with_copy(copy: Moment, near: list[Moment]) -> None:
     """Mark the change in `near` that produced the copy's text as confirmed.
 
     If the copy shows nothing that those changes don't show, its own texts are set to None.
     """
     if made := next((change for change in reversed(near) if _is_only_stamped(change.after, copy.after)), None):
         made.after, made.is_confirmed = copy.after, True
-    if made or any(_is_only_stamped(it.before, copy.after) and copy.time <= it.time + _CLOCK_STEP for it in near):
+    if made or any(
+        _is_only_stamped(change.before, copy.after) and copy.time <= change.time + _CLOCK_STEP_MS for change in near
+    ):
         copy.before = copy.after = None
 
 
-def _even_out(moments: list[Moment]) -> None:
+def _unify_equal_texts(moments: list[Moment]) -> None:
     """Give consecutive moments one shared text if theirs differ only in line ends or Claude Code's front matter stamp.
 
     Otherwise such a difference would become a step of history.
@@ -265,9 +273,12 @@ def _even_out(moments: list[Moment]) -> None:
             if moment.kind is not MomentKind.COPY:
                 moment.before = last.after
                 moment.after = last.after if moment.kind is MomentKind.READ else moment.after
-            elif all(it.kind is not MomentKind.COPY for it in alike):
-                for it in alike:
-                    it.before, it.after = it.before if it.kind is MomentKind.CHANGE else moment.after, moment.after
+            elif all(earlier.kind is not MomentKind.COPY for earlier in alike):
+                for earlier in alike:
+                    earlier.before, earlier.after = (
+                        earlier.before if earlier.kind is MomentKind.CHANGE else moment.after,
+                        moment.after,
+                    )
             if moment.kind is not MomentKind.CHANGE:
                 alike.append(moment)
                 continue

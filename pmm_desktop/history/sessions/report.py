@@ -7,7 +7,7 @@ from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.history.sessions.model import Access, KeptSessions, Session
 
 #: The actions that are reported, and as what. Shell commands may not have read the file, and attachments are not calls.
-_LISTED = {action: action for action in (Action.READ, Action.SEARCH, Action.WRITE, Action.EDIT)} | {
+_REPORTED_ACTIONS = {action: action for action in (Action.READ, Action.SEARCH, Action.WRITE, Action.EDIT)} | {
     Action.LIST: Action.SEARCH
 }
 
@@ -22,7 +22,7 @@ def by_session(kept: KeptSessions) -> list[tuple[Session, list[Access]]]:
 
 def listed_sessions(kept: KeptSessions) -> set[str]:
     """Return the ids of the sessions that read, searched, wrote or removed a file, and did not just mention one."""
-    return {access.session for access in kept.accesses if access.action in _LISTED or access.removes}
+    return {access.session for access in kept.accesses if access.action in _REPORTED_ACTIONS or access.removes}
 
 
 def sessions_report(kept: KeptSessions) -> list[dict[str, Any]]:
@@ -33,7 +33,7 @@ def sessions_report(kept: KeptSessions) -> list[dict[str, Any]]:
             "start": session.start // 1000,
             "title": session.title,
             "automatic": session.is_automatic,
-            "accesses": [_access_report(access) for access in accesses if access.action in _LISTED],
+            "accesses": [_access_report(access) for access in accesses if access.action in _REPORTED_ACTIONS],
         }
         for session, accesses in by_session(kept)
         if session.id in listed
@@ -41,5 +41,5 @@ def sessions_report(kept: KeptSessions) -> list[dict[str, Any]]:
 
 
 def _access_report(access: Access) -> dict[str, Any]:
-    report = {"file": access.path, "action": _LISTED[access.action], "time": access.asked // 1000}
+    report = {"file": access.path, "action": _REPORTED_ACTIONS[access.action], "time": access.asked // 1000}
     return report | {"by": access.cause, "request": access.request}

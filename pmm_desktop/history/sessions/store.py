@@ -22,7 +22,7 @@ from pmm_desktop.storage.folders import make_private, sessions_folder
 from pmm_desktop.storage.redaction import FORGOTTEN, Redact, Redaction
 
 FORMAT_VERSION = 1
-_PATIENCE_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 _TABLES = f"""
     begin immediate;
     create table if not exists session (id primary key, start, title, has_person, has_schedule);
@@ -49,15 +49,16 @@ _SAVE_SESSION = f"""
         or ?4 > has_person or ?5 > has_schedule
 """
 #: Deletes a file's accesses from before it was renamed to a protected file, since they show the protected text.
-_DROP_SEALED = """
+_DROP_RENAMED_TO_PROTECTED = """
     delete from access where rowid in (
         with recursive earlier(name, moved) as (
             select * from sealed union select path, done from access, earlier where moved_to = name and done <= moved
         ) select access.rowid from earlier, access where path = name and done <= moved
     )
 """
-_SET_ASIDE = "(select value from state where name like 'set aside %')"
-_CURSOR, _EFFECT = json.Decoder(Cursor), json.Decoder(Effect)
+_HIDDEN_SESSIONS = "(select value from state where name like 'set aside %')"
+_CURSOR = json.Decoder(Cursor)
+_EFFECT = json.Decoder(Effect)
 
 
 class SessionNews(Struct, frozen=True):
@@ -112,10 +113,10 @@ class SessionStore:
             if (edition := _state(db, "edition")) != self._kept.edition:
                 sessions = db.execute(
                     "select id, start, title, has_schedule and not has_person from session "
-                    f"where id not in {_SET_ASIDE}"
+                    f"where id not in {_HIDDEN_SESSIONS}"
                 )
                 rows = db.execute(
-                    f"select * from access where session not in {_SET_ASIDE} order by done, rowid"
+                    f"select * from access where session not in {_HIDDEN_SESSIONS} order by done, rowid"
                 ).fetchall()
                 self._kept = KeptSessions(
                     edition,
@@ -185,7 +186,7 @@ class SessionStore:
             db.executemany(f"insert or ignore into access values ({', '.join('?' * 11)})", map(astuple, batch.accesses))
             db.executemany("insert or ignore into sealed values (?, ?)", batch.sealed)
             if db.total_changes > before:
-                db.execute(_DROP_SEALED)
+                db.execute(_DROP_RENAMED_TO_PROTECTED)
                 _drop_unused(db)
                 _renew_edition(db)
 
@@ -210,7 +211,7 @@ class SessionStore:
             return
         with self._opened() as db:
             db.create_function("clean", 1, lambda text: redact(text.encode()).decode())
-            db.create_function("clean_effect", 1, lambda it: zlib.compress(_redacted(zlib.decompress(it), redact)))
+            db.create_function("clean_effect", 1, lambda data: zlib.compress(_redacted(zlib.decompress(data), redact)))
             db.execute("update session set title = clean(title)")
             db.execute("update access set request = clean(request)")
             db.execute("update effect set data = clean_effect(data)")
@@ -228,7 +229,7 @@ class SessionStore:
         """Open the database, creating it if needed. All writes inside the `with` block are one transaction."""
         try:
             make_private(self.path.parent)
-            with closing(sqlite3.connect(self.path, timeout=_PATIENCE_SECONDS)) as db, db:
+            with closing(sqlite3.connect(self.path, timeout=_TIMEOUT_SECONDS)) as db, db:
                 if (version := db.execute("pragma user_version").fetchone()[0]) > FORMAT_VERSION:
                     raise PmmError(f"{self.path} was written by a newer PMM Desktop, and is left as it is.")
                 db.execute("pragma secure_delete = on")
