@@ -1,4 +1,5 @@
 import threading
+from contextlib import suppress
 
 import pytest
 from msgspec.structs import replace
@@ -86,3 +87,39 @@ def test_a_reply_that_drips_has_one_deadline(pmm, pottery, chat, monkeypatch):
     done = pmm("query", pottery, "cheaper", "--write")
     given_up.set()
     assert "had not finished after 0.3 seconds" in done.stderr
+
+
+def test_a_redirect_is_not_followed(pmm, pottery, chat):
+    def redirect(handler, _):
+        handler.send_response(307)
+        handler.send_header("Location", "/elsewhere")
+        handler.send_header("Content-Length", "0")
+        handler.end_headers()
+        handler.send = lambda *_: None
+        return 307, b""
+
+    chat.reply = redirect
+    assert "HTTP 307" in pmm("query", pottery, "cheaper", "--write").stderr
+    assert [path for path, _, _ in chat.requests] == ["/v1/chat/completions"]
+
+
+def test_a_proxy_in_the_environment_is_not_used(pmm, pottery, chat, monkeypatch):
+    """The test's server is also named as the proxy. A request to a proxy would have a whole URL as its path."""
+    for variable in ("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"):
+        monkeypatch.setenv(variable, f"http://127.0.0.1:{chat.server_port}")
+    for variable in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(variable, raising=False)
+    chat.reply = 200, "Night [1]."
+    assert pmm("query", pottery, "cheaper", "--write").stdout.startswith("Night")
+    assert [path for path, _, _ in chat.requests] == ["/v1/chat/completions"]
+
+
+def test_an_oversized_reply_is_not_read_to_its_end(pmm, pottery, chat):
+    def flood(handler, _):
+        with suppress(ConnectionError):
+            handler.send(200, b'{"choices": [{"message": {"content": "Night [1]."}}]' + b" " * 2**23 + b"}")
+        handler.send = lambda *_: None
+        return 200, b""
+
+    chat.reply = flood
+    assert "no chat completion" in pmm("query", pottery, "cheaper", "--write").stderr
