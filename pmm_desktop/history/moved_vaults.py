@@ -1,6 +1,5 @@
 """Recognise a vault that was moved to another disk or restored elsewhere, by comparing it with its last snapshot."""
 
-import os
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.probing import probed
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import snapshots_folder
+from pmm_desktop.storage.migrations import uri_of_unlisted_vault
 from pmm_desktop.storage.vaults import VaultRecord, first_record, is_gone
 
 #: At least this share of the files, in both the folder and the snapshot, must be identical.
@@ -32,19 +32,15 @@ def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultR
     for folder in sorted(snapshots_folder().glob("*.git")):
         with suppress(PmmError):
             store = SnapshotStore(folder.stem, root)
-            if record := records.get(folder.stem) or _unlisted(folder.stem, store):
+            if record := records.get(folder.stem):
                 stores[record] = store
+            elif (manifest := store.manifest()) and (uri := uri_of_unlisted_vault(manifest.vault)):
+                stores[VaultRecord(folder.stem, uri)] = store
     orphans = [(stores[record], record) for record, has_gone in probed(is_gone, stores).items() if has_gone]
     listing = list_files() if orphans else Listing()
     shares = [(_share_in_common(store, listing), record) for store, record in orphans]
     share, record = max(shares, key=lambda pair: pair[0], default=(0, None))
     return record if share >= _MIN_SHARED else None
-
-
-def _unlisted(vault_id: str, store: SnapshotStore) -> VaultRecord | None:
-    """Release 1.0 kept no list of vaults, but its stores name theirs."""
-    manifest = store.manifest()
-    return VaultRecord(vault_id, Path(manifest.vault).as_uri()) if manifest and os.path.isabs(manifest.vault) else None
 
 
 def _share_in_common(store: SnapshotStore, listing: Listing) -> float:

@@ -32,6 +32,7 @@ from pmm_desktop.history.thinning import Thinning, size_without_history
 from pmm_desktop.problems import PmmError, Problem, Progress
 from pmm_desktop.storage.atomic import locked, sync, write_atomically
 from pmm_desktop.storage.folders import make_private, snapshots_folder
+from pmm_desktop.storage.migrations import upgraded_manifest
 from pmm_desktop.storage.redaction import Redact
 from pmm_desktop.text.decoding import display_name
 
@@ -319,8 +320,8 @@ class SnapshotStore:
 
     def _update_manifest(self, **changes: object) -> Manifest:
         stored = self.manifest()
-        manifest = replace(stored or Manifest(FORMAT_VERSION, "", []), **changes)
-        manifest = replace(manifest, version=FORMAT_VERSION, vault=display_name(str(self._root)))
+        manifest = upgraded_manifest(stored) if stored else Manifest(FORMAT_VERSION, "", [])
+        manifest = replace(manifest, vault=display_name(str(self._root)), **changes)
         if manifest != stored:
             write_atomically(self.folder / MANIFEST_NAME, msgspec.json.encode(manifest))
         return manifest

@@ -19,6 +19,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import locked, write_atomically
 from pmm_desktop.storage.folder_mark import FolderMark, mark_of, renamed_folder
 from pmm_desktop.storage.folders import config_folder, path_of, snapshots_folder
+from pmm_desktop.storage.migrations import may_be_unmounted
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.redaction import Redaction
 
@@ -207,7 +208,7 @@ def is_gone(record: VaultRecord) -> bool:
 def is_unmounted(record: VaultRecord) -> bool:
     """Return whether the disk on which the vault was last seen is not mounted."""
     if not record.mount:
-        return bool(record.mark) and mark_of(path_of(record.uri)) != record.mark
+        return may_be_unmounted(path_of(record.uri), record.mark)
     mount = path_of(record.mount)
     return not (os.path.isdir(mount) and os.path.ismount(mount))
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import msgspec
 
 from pmm_desktop.files.settings import FILE_NAME, Correction, Emerging, Pocket, Project, Settings, read_settings
 from pmm_desktop.models.catalog import Model, Pooling, installed_model, record_path
+from pmm_desktop.storage import migrations
 from pmm_desktop.storage.folders import sessions_folder, snapshots_folder, undo_folder
 from pmm_desktop.storage.preferences import load_preferences, preferences_path
 from pmm_desktop.storage.vaults import identify, registry_path
@@ -23,6 +25,15 @@ V2 = Path(__file__).with_name("v2")
 def released_store(vault):
     """Where release 1.0 kept a vault's snapshots."""
     return snapshots_folder() / f"{hashlib.sha256(os.fsencode(vault.path)).hexdigest()[:16]}.git"
+
+
+def test_the_table_of_formats_has_every_current_version():
+    listed = {name: int(version) for version, name in re.findall(r"\| (\d+) +\| `(.+)`", migrations.__doc__)}
+    package, defined = Path(migrations.__file__).parents[1], {}
+    for file in package.rglob("*.py"):
+        if found := re.search(r"(?m)^FORMAT_VERSION = (\d+)", file.read_text("utf-8")):
+            defined[".".join(file.relative_to(package).with_suffix("").parts)] = int(found[1])
+    assert listed == defined != {}
 
 
 def test_settings(vault):

@@ -19,6 +19,7 @@ from pmm_desktop.agents.tool_calls import Effect
 from pmm_desktop.history.sessions.model import Access, Cursor, FileAsFound, KeptSessions, Session
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import make_private, sessions_folder
+from pmm_desktop.storage.migrations import set_aside_foreign_sessions, were_foreign_sessions_set_aside
 from pmm_desktop.storage.redaction import FORGOTTEN, Redact, Redaction
 
 FORMAT_VERSION = 1
@@ -159,15 +160,12 @@ class SessionStore:
         `find_wrong` returns the paths (homes) that were mistaken for the vault, and the ids of the sessions in them.
         """
         with self._opened() as db:
-            if _state(db, "homes checked"):
+            if were_foreign_sessions_set_aside(db):
                 return
         homes, sessions = find_wrong()
         with self._opened() as db:
-            db.executemany("delete from home where home = ?", [(home,) for home in homes])
-            db.executemany("replace into state values ('set aside ' || ?1, ?1)", [(session,) for session in sessions])
-            db.execute("replace into state values ('homes checked', 'yes')")
+            set_aside_foreign_sessions(db, homes, sessions)
             if homes:
-                db.execute("delete from cursor")
                 _renew_edition(db)
 
     def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:

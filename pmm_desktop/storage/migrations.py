@@ -1,0 +1,75 @@
+"""The code that is needed only to read what an earlier release stored.
+
+Each stored format has a version number, and data with a newer one is refused and left unchanged.
+
+| Format                  | Version | Defined in               |
+|-------------------------|---------|--------------------------|
+| The vault's settings    | 1       | `files.settings`         |
+| preferences.json        | 1       | `storage.preferences`    |
+| vaults.json             | 1       | `storage.vaults`         |
+| Snapshots               | 2       | `history.snapshots`      |
+| Sessions                | 1       | `history.sessions.store` |
+| The undo log            | 1       | `repair.undo_log`        |
+| The journal of a write  | 1       | `repair.journal`         |
+| The installed model     | 1       | `models.catalog`         |
+
+A new field with a default value needs no migration. Nor does the index, a cache that is rebuilt whenever
+`INDEX_VERSION` changes. tests/formats holds samples of what each format's first release wrote.
+"""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pmm_desktop.storage.folder_mark import FolderMark, mark_of
+
+if TYPE_CHECKING:  # The window imports this module, and starts sooner without SQLite.
+    from sqlite3 import Connection
+
+S = TypeVar("S", bound=Struct)
+
+
+def upgraded_manifest(manifest: S) -> S:
+    """Upgrade the manifest of a vault's snapshots from version 1 to 2, which adds pack files.
+
+    Version 1's loose objects stay valid, so only the number changes. Save it before writing any pack: a release that
+    knows only version 1 must refuse the store, since it would not erase protected files from packs.
+    """
+    return replace(manifest, version=2)
+
+
+def uri_of_unlisted_vault(path_in_manifest: str) -> str | None:
+    """Return the URI to put in vaults.json for version 1 snapshots that release 1.0 made, before that list existed.
+
+    The only record of such a vault is the path in its snapshots' manifest. The result is None if that is not usable.
+    """
+    return Path(path_in_manifest).as_uri() if os.path.isabs(path_in_manifest) else None
+
+
+def may_be_unmounted(folder: Path, mark: FolderMark | None) -> bool:
+    """Guess whether a vault's disk is unmounted, for an early vaults.json (version 1) record with no mount point.
+
+    Any change of the folder counts as an unmounted disk, so that no notes are wrongly reported as deleted.
+    """
+    return bool(mark) and mark_of(folder) != mark
+
+
+def were_foreign_sessions_set_aside(db: "Connection") -> bool:
+    """Return whether `set_aside_foreign_sessions` has already run on this session store."""
+    return bool(db.execute("select 1 from state where name = 'homes checked'").fetchone())
+
+
+def set_aside_foreign_sessions(db: "Connection", wrong_homes: set[str], sessions: set[str]) -> None:
+    """Correct an early session store (version 1) that took the folders `wrong_homes` for the vault.
+
+    The `sessions` in those folders are hidden, not deleted, since the user was not asked. All transcripts will be read
+    again. `history.sessions.wrong_homes` finds both arguments.
+    """
+    db.executemany("delete from home where home = ?", [(home,) for home in wrong_homes])
+    db.executemany("replace into state values ('set aside ' || ?1, ?1)", [(session,) for session in sessions])
+    db.execute("replace into state values ('homes checked', 'yes')")
+    if wrong_homes:
+        db.execute("delete from cursor")
