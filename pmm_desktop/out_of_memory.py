@@ -1,4 +1,4 @@
-"""End a process that has run out of memory with one line and status 2, from whichever thread it happens in."""
+"""When any thread runs out of memory, print a one-line message and exit with status 2, instead of a traceback."""
 
 import errno
 import mmap

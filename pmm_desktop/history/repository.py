@@ -33,7 +33,7 @@ pygit2.settings.cache_max_size(32 * 2**20)
 
 
 class MissingObjectError(Exception):
-    """A partial clone or a damaged repository lacks an object."""
+    """A git object is missing, because the repository is a partial clone or is damaged."""
 
 
 def find_repository(layout: Layout) -> "Repository | None":

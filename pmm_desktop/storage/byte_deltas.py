@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-#: In bytes. A shorter match saves less than its instruction costs, and is often found in the wrong place.
+#: A match of fewer bytes saves less than its copy instruction costs, and is often found in the wrong place.
 _SHORTEST_MATCH = 8
 #: The most bytes that one instruction can insert.
 _LONGEST_INSERT = 0x7F

@@ -26,7 +26,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.storage.folder_mark import FolderMark, mark_of
 
-if TYPE_CHECKING:  # The window imports this module, and starts sooner without SQLite.
+if TYPE_CHECKING:  # The watcher, which runs all day, imports this module and must not load SQLite.
     from sqlite3 import Connection
 
 S = TypeVar("S", bound=Struct)
