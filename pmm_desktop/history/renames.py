@@ -1,4 +1,4 @@
-"""The files that a revision renamed: those that went as another came with much the same entries."""
+"""Detect renames: a revision renamed a file if it removed one file and added another with much the same entries."""
 
 from collections import Counter, defaultdict
 
@@ -6,10 +6,10 @@ from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import Delta, Revision
 from pmm_desktop.memo import Memo
 
-#: Of the entries of the larger of the two, as git has it for lines.
-_LEAST_SHARED = 0.5
-#: An entry that more new files have says nothing of where one of them came from.
-_MOST_HOLDERS = 8
+#: Two files must share this fraction of the larger one's entries. Git uses the same threshold for its renames.
+_MIN_SHARED = 0.5
+#: An entry that is in more new files than this is ignored, since it can't show where any one of them came from.
+_MAX_FILES_WITH_ENTRY = 8
 
 
 class Renames:
@@ -18,13 +18,13 @@ class Renames:
         self._found = Memo[str, dict[str, str]]()
 
     def made_by(self, revision: Revision) -> dict[str, str]:
-        """The new name for each old one."""
+        """Return the files that a revision renamed, as a mapping from old path to new path."""
         gone = [delta for delta in revision.deltas if not delta.new]
         came = [delta for delta in revision.deltas if not delta.old] if gone else []
         return self._found.get(revision.id, (gone, came), self._pairs, gone, came) if came else {}
 
     def current_name(self, path: str) -> str:
-        """Of a file that may have been renamed, more than once."""
+        """Return today's path of the file that was once at `path`, following any number of renames."""
         log, since = self._history.log, 0
         while (last := log.deltas(path)[-1:]) and last[0][0] >= since:
             step, delta = last[0]
@@ -39,7 +39,10 @@ class Renames:
             by_blob[delta.new].append(delta.path)
         pairs = {delta.path: same.pop() for delta in gone if (same := by_blob[delta.old])}
         taken = set(pairs.values())
-        gone, came = [it for it in gone if it.path not in pairs], [it for it in came if it.path not in taken]
+        gone, came = (
+            [delta for delta in gone if delta.path not in pairs],
+            [delta for delta in came if delta.path not in taken],
+        )
         holders, sizes = defaultdict(list), {}
         for delta in came if gone else ():
             sizes[delta.path] = len(ids := set(self._history.deltas.ids(delta.key).added))
@@ -47,9 +50,11 @@ class Renames:
                 holders[entry].append(delta.path)
         for delta in gone if came else ():
             ids = set(self._history.deltas.ids(delta.key).removed)
-            telling = (holders[entry] for entry in ids if len(holders.get(entry, ())) <= _MOST_HOLDERS)
-            for path, shared in Counter(path for its in telling for path in its if path not in taken).most_common(1):
-                if shared >= _LEAST_SHARED * max(len(ids), sizes[path]):
+            distinctive = (holders[entry] for entry in ids if len(holders.get(entry, ())) <= _MAX_FILES_WITH_ENTRY)
+            for path, shared in Counter(
+                path for paths in distinctive for path in paths if path not in taken
+            ).most_common(1):
+                if shared >= _MIN_SHARED * max(len(ids), sizes[path]):
                     pairs[delta.path] = path
                     taken.add(path)
         return pairs

@@ -1,4 +1,4 @@
-"""The commits that are somebody's work on notes, with the names that those notes have now."""
+"""List the commits that are someone's work on notes, as opposed to imports, with the current names of those notes."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -11,7 +11,8 @@ from pmm_desktop.history.revision import Revision
 
 #: A commit that touches more notes than this is an import, not work.
 MOST_NOTES_IN_A_COMMIT = 25
-_STOCK_USES, _STOCK_SHARE = 10, 0.1
+_MIN_PREFIX_USES = 10
+_MIN_PREFIX_SHARE = 0.1
 
 
 class Work(Struct, frozen=True, gc=False):
@@ -19,15 +20,17 @@ class Work(Struct, frozen=True, gc=False):
     day: str
     author: str
     message: str
-    #: A journal is the record of work, not its object, so it is never one of them.
+    #: The notes that the commit changed. Journals are left out, since they record work and are not what was worked on.
     notes: list[str]
 
 
 def without_stock_prefixes(work: list[Work]) -> list[Work]:
-    """A tool that commits for the agent begins its messages alike, as in "auto-save: ", whatever they are about."""
+    """Remove the prefixes, such as "auto-save: ", that a tool puts on many commit messages whatever their topic."""
     prefixes = Counter(done.message.partition(": ")[0] for done in work if ": " in done.message)
     stock = tuple(
-        f"{prefix}: " for prefix, uses in prefixes.items() if uses >= max(_STOCK_USES, _STOCK_SHARE * len(work))
+        f"{prefix}: "
+        for prefix, uses in prefixes.items()
+        if uses >= max(_MIN_PREFIX_USES, _MIN_PREFIX_SHARE * len(work))
     )
     return [
         replace(done, message=done.message.partition(": ")[2]) if done.message.startswith(stock) else done
@@ -36,7 +39,7 @@ def without_stock_prefixes(work: list[Work]) -> list[Work]:
 
 
 def work_in(commits: list[Revision], documents: Mapping[str, Document]) -> list[Work]:
-    """Oldest first."""
+    """Return a `Work` for each commit that is not a bulk import, oldest first, with notes under their current paths."""
     work = []
     renamed: dict[str, str] = {}
     for commit in reversed(commits):

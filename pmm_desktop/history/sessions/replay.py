@@ -1,7 +1,7 @@
-"""Work out one file's text before and after each thing that happened to it, as far as that can be known.
+"""Work out one file's text before and after each tool call that touched it, as far as that can be known.
 
-A write or a read has the whole text. An edit must be done again on the text before it, or taken back from the text
-after it, and a person or a program may have changed the file in between without a trace.
+A write or a read shows the whole text. An edit doesn't, so it must be applied to the text before it, or reversed on the
+text after it. In between, a person or a program may have changed the file without a trace.
 """
 
 import re
@@ -18,35 +18,37 @@ from pmm_desktop.agents.tool_calls import Effect
 from pmm_desktop.history.sessions.patching import is_result_of, redone, undone
 from pmm_desktop.history.sessions.texts import GONE, Text, Texts
 
-#: In milliseconds. For so long after a known text, nobody else is taken to have changed a file.
-_MOMENTS_LATER = 120_000
-#: A snapshot's time is in whole seconds, and its files were read a little before.
-_CLOCK_STEP, _RACE = 1000, 2000
-#: Stamping writes the front matter afresh.
-_SPELLING = re.compile(r"""[ "'\\]""")
+#: For this many milliseconds after a file's text is known, we assume that nobody else changed the file.
+_UNDISTURBED_MS = 120_000
+#: A snapshot's time is rounded down to whole seconds.
+_CLOCK_STEP_MS = 1000
+#: A snapshot may have read its files this long before its time.
+_READ_DELAY_MS = 2000
+#: Spaces, quotes and backslashes are ignored in front matter, since Claude Code reformats it when it adds its stamp.
+_FORMATTING = re.compile(r"""[ "'\\]""")
 
 
 class MomentKind(Enum):
-    #: A snapshot, a commit or the disk has the file's very bytes.
+    #: A snapshot, a commit or the disk has the file's exact bytes.
     COPY = auto()
     READ = auto()
     CHANGE = auto()
-    #: A shell command names it. One that removes it may have failed without saying so.
+    #: A shell command names the file. A command that removes it may have failed without saying so.
     SHELL = auto()
     SHELL_REMOVAL = auto()
 
 
 class Moment(Struct, eq=False):
-    """One thing that happened to the file, or one copy of it. Times are in Unix milliseconds."""
+    """One event in a file's history: a tool call on the file, or a copy of it. Times are in Unix milliseconds."""
 
     kind: MomentKind
     began: int
     time: int
-    #: None for as long as it is not known.
+    #: The file's text before and after the event. None while it is not known.
     before: Text | None = None
     after: Text | None = None
     effect: Effect = Effect()
-    #: False for a text that rests on an edit and on one side alone.
+    #: False if the text was rebuilt by applying or reversing edits, and nothing else confirms the result.
     is_confirmed: bool = True
 
     @property
@@ -55,21 +57,28 @@ class Moment(Struct, eq=False):
 
 
 def replay(moments: list[Moment], pool: Texts) -> None:
-    """Fill in `before` and `after`. A copy that only repeats what a call did loses both. `pool` holds the texts."""
+    """Fill in each moment's `before` and `after` texts, as far as they can be known.
+
+    The texts are kept in `pool`. For a copy that only repeats the text of a tool call, both are set to None.
+    """
     for moment in moments:
         _complete(moment, pool)
     changes = [moment for moment in moments if moment.kind is MomentKind.CHANGE]
-    # Whether such a copy came before its call or after it, only its text can tell.
-    racing = {it: near for it in moments[:-1] if it.kind is MomentKind.COPY and (near := _raced_by(it, changes))}
+    # A copy made at about the time of a call may be from before or after it. Only the copy's text can show which.
+    racing = {
+        moment: near
+        for moment in moments[:-1]
+        if moment.kind is MomentKind.COPY and (near := _concurrent_changes(moment, changes))
+    }
     proofs: dict[Moment, list[Text | None]] = defaultdict(list)
     for copy, near in racing.items():
         for change in near:
             proofs[change].append(copy.after)
     for change, texts in proofs.items():
-        _place_between(change, texts, pool)
+        _match_edit_to_copies(change, texts, pool)
     line = [moment for moment in moments if moment not in racing and not moment.effect.is_masked]
     _judge_removals(line)
-    _doubt_reads(line)
+    _correct_truncated_reads(line)
     start, run = None, list[Moment]()
     for moment in line:
         if moment.kind is MomentKind.SHELL or (moment.is_edit and moment.before is None):
@@ -79,32 +88,36 @@ def replay(moments: list[Moment], pool: Texts) -> None:
             start, run = moment, []
     _rebuild(start, run, None, proofs, pool)
     for copy, near in racing.items():
-        _merge(copy, near)
-    told = [moment for moment in moments if moment.kind is not MomentKind.SHELL]
-    _even_out([moment for moment in told if not moment.effect.is_masked])
-    for read, write in pairwise(told):  # A masked read is used only where it is all that is left of a text.
+        _confirm_with_copy(copy, near)
+    without_shell = [moment for moment in moments if moment.kind is not MomentKind.SHELL]
+    _unify_equal_texts([moment for moment in without_shell if not moment.effect.is_masked])
+    # A read with masked credentials is used only if nothing else shows the text that a write replaced.
+    for read, write in pairwise(without_shell):
         if read.effect.is_masked and write.effect.after is not None and write.before is None:
             read.before = read.after = pool.of(read.effect.before)
             read.is_confirmed = False
 
 
 def is_same(one: Text | None, other: Text | None) -> bool:
-    """Whether two texts are equal but for line ends and front matter, which Claude Code stamps after a write."""
+    """Return whether two texts are equal apart from line ends and front matter.
+
+    Front matter is ignored because Claude Code changes it after a write.
+    """
     return one is not None and other is not None and (one is other or one.body_id == other.body_id)
 
 
 def _is_only_stamped(one: Text | None, other: Text | None) -> bool:
-    """Whether two texts are the same, and their front matter says the same but for a stamp."""
+    """Return whether two texts differ at most in line ends and in the front matter fields that Claude Code adds."""
     return bool(one and other and is_same(one, other) and (one is other or _fields(one) == _fields(other)))
 
 
 def _fields(text: Text) -> set[str]:
-    lines = _SPELLING.sub("", text.front_matter).split("\n")
+    lines = _FORMATTING.sub("", text.front_matter).split("\n")
     return {line for line in lines if line.strip("-") and not line.startswith(STAMPED_KEYS)}
 
 
 def _complete(moment: Moment, pool: Texts) -> None:
-    """Fill in the texts that a moment's own effect gives."""
+    """Set a moment's `before` and `after` as far as its own tool call shows them, without looking at other moments."""
     effect = moment.effect
     if moment.kind is MomentKind.READ and not effect.is_masked:
         moment.before = moment.after = pool.of(effect.before)
@@ -116,23 +129,26 @@ def _complete(moment: Moment, pool: Texts) -> None:
             moment.before = pool.of(undone(effect.after, effect))
 
 
-def _raced_by(copy: Moment, changes: list[Moment]) -> list[Moment]:
-    """The changes so near a copy in time that it may have been taken before them or after."""
-    first = bisect_left(changes, copy.time - _RACE, key=lambda change: change.time)
-    return list(takewhile(lambda change: change.began - _CLOCK_STEP <= copy.time, islice(changes, first, None)))
+def _concurrent_changes(copy: Moment, changes: list[Moment]) -> list[Moment]:
+    """Return the changes that are so close in time to `copy` that it could be from before or after them."""
+    first = bisect_left(changes, copy.time - _READ_DELAY_MS, key=lambda change: change.time)
+    return list(takewhile(lambda change: change.began - _CLOCK_STEP_MS <= copy.time, islice(changes, first, None)))
 
 
-def _place_between(edit: Moment, texts: list[Text | None], pool: Texts) -> None:
-    """Where one of some texts becomes another by an edit, they are its before and after."""
+def _match_edit_to_copies(edit: Moment, texts: list[Text | None], pool: Texts) -> None:
+    """If applying `edit` to one of `texts` gives another of them, use those two as the edit's `before` and `after`."""
     for text in texts if edit.is_edit and edit.before is None else ():
         after = pool.edited(text, edit.effect) if text and text is not GONE else None
-        if after and after.length and any(is_same(after, it) for it in texts):
+        if after and after.length and any(is_same(after, other) for other in texts):
             edit.before, edit.after = text, after
             return
 
 
 def _judge_removals(line: list[Moment]) -> None:
-    """A command has removed a file unless the next thing known of it shows it there."""
+    """Decide whether each shell removal succeeded.
+
+    It did, unless the next thing known of the file shows that it exists.
+    """
     is_there = False
     for moment in reversed(line):
         if moment.kind is MomentKind.SHELL_REMOVAL:
@@ -141,8 +157,11 @@ def _judge_removals(line: list[Moment]) -> None:
             is_there = moment.before not in (None, GONE) or bool(moment.effect.edits)
 
 
-def _doubt_reads(line: list[Moment]) -> None:
-    """A read that is shorter than the same text on both sides of it was cut or masked when it was stored."""
+def _correct_truncated_reads(line: list[Moment]) -> None:
+    """Correct the reads that were truncated or masked in the transcript.
+
+    A read counts as such if the file's text is the same before and after it, and the read shows a shorter text.
+    """
     for earlier, read, later in zip(line, line[1:], line[2:], strict=False):
         if (
             read.kind is MomentKind.READ
@@ -156,7 +175,7 @@ def _doubt_reads(line: list[Moment]) -> None:
 def _rebuild(
     start: Moment | None, run: list[Moment], end: Moment | None, proofs: dict[Moment, list[Text | None]], pool: Texts
 ) -> None:
-    """Fill in the texts of a run of edits and shell commands, from the known texts at its `start` and its `end`."""
+    """Fill in the texts of a run of edits and shell commands, from the known texts at `start` and at `end`."""
     edits = [moment for moment in run if moment.is_edit]
     texts = list(_forwards(start, edits, pool))
     for at in reversed(range(1, len(texts))):
@@ -173,8 +192,11 @@ def _rebuild(
 
 
 def _rebuild_from_either_end(start: Moment | None, edits: list[Moment], end: Moment | None, pool: Texts) -> None:
-    """Where the two ends disagree, the file was changed at some unknown point. Edits that could lie on either side of
-    that are left out."""
+    """Fill in the texts of `edits` by applying them forwards from `start` and reversing them backwards from `end`.
+
+    If the two directions disagree, someone else changed the file at an unknown point. Edits that could be on either
+    side of that point are left unknown.
+    """
     if not edits:
         return
     end = end if end and end.before not in (None, GONE) else None
@@ -195,7 +217,7 @@ def _fits(text: Text, edit: Moment) -> bool:
 
 
 def _forwards(start: Moment | None, edits: list[Moment], pool: Texts) -> Iterator[Text]:
-    """The text at the start, and after each edit until one does not apply."""
+    """Yield the text at `start`, and then the text after each edit, stopping at an edit that doesn't apply."""
     text = start.after if start else None
     for edit in (*edits, None):
         if text is None:
@@ -214,9 +236,9 @@ def _backwards(end: Moment | None, edits: list[Moment], pool: Texts) -> Iterator
 
 
 def _close_in_time(anchor: Moment | None, edits: list[Moment]) -> int:
-    """How many edits follow each other, and a known text, within moments."""
+    """Count the leading `edits` that follow `anchor`, and each other, with no gap longer than `_UNDISTURBED_MS`."""
     pairs = pairwise([anchor, *edits]) if anchor else ()
-    return len(list(takewhile(lambda pair: abs(pair[1].time - pair[0].time) <= _MOMENTS_LATER, pairs)))
+    return len(list(takewhile(lambda pair: abs(pair[1].time - pair[0].time) <= _UNDISTURBED_MS, pairs)))
 
 
 def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
@@ -224,16 +246,24 @@ def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
         edit.before, edit.after, edit.is_confirmed = texts[at], texts[at + 1], at < confirmed
 
 
-def _merge(copy: Moment, near: list[Moment]) -> None:
-    """Let a copy confirm the change that gave its text. One that only repeats what a change says is emptied."""
+def _confirm_with_copy(copy: Moment, near: list[Moment]) -> None:
+    """Mark the change in `near` that produced the copy's text as confirmed.
+
+    If the copy shows nothing that those changes don't show, its own texts are set to None.
+    """
     if made := next((change for change in reversed(near) if _is_only_stamped(change.after, copy.after)), None):
         made.after, made.is_confirmed = copy.after, True
-    if made or any(_is_only_stamped(it.before, copy.after) and copy.time <= it.time + _CLOCK_STEP for it in near):
+    if made or any(
+        _is_only_stamped(change.before, copy.after) and copy.time <= change.time + _CLOCK_STEP_MS for change in near
+    ):
         copy.before = copy.after = None
 
 
-def _even_out(moments: list[Moment]) -> None:
-    """Give one text to moments in a row that have the same, so that no step is made of a stamp or a line end."""
+def _unify_equal_texts(moments: list[Moment]) -> None:
+    """Give consecutive moments one shared text if theirs differ only in line ends or Claude Code's front matter stamp.
+
+    Otherwise such a difference would become a step of history.
+    """
     alike: list[Moment] = []
     for moment in moments:
         last = alike[-1] if alike else None
@@ -243,9 +273,12 @@ def _even_out(moments: list[Moment]) -> None:
             if moment.kind is not MomentKind.COPY:
                 moment.before = last.after
                 moment.after = last.after if moment.kind is MomentKind.READ else moment.after
-            elif all(it.kind is not MomentKind.COPY for it in alike):
-                for it in alike:
-                    it.before, it.after = it.before if it.kind is MomentKind.CHANGE else moment.after, moment.after
+            elif all(earlier.kind is not MomentKind.COPY for earlier in alike):
+                for earlier in alike:
+                    earlier.before, earlier.after = (
+                        earlier.before if earlier.kind is MomentKind.CHANGE else moment.after,
+                        moment.after,
+                    )
             if moment.kind is not MomentKind.CHANGE:
                 alike.append(moment)
                 continue
