@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.problems import PmmError
-from pmm_desktop.repair.repairs import Choice, FileEdit
+from pmm_desktop.repair.repairs import Choice
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.mending import salvaged
 from pmm_desktop.text.words import count
 

@@ -12,10 +12,9 @@ import msgspec
 from msgspec import Struct
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.repair.repairs import FileEdit
-from pmm_desktop.repair.undo_log import UndoRecord
 from pmm_desktop.storage.atomic import sync, write_atomically
 from pmm_desktop.storage.folders import make_private
+from pmm_desktop.storage.undo_log import FileEdit, UndoRecord
 
 FORMAT_VERSION = 1
 T = TypeVar("T")

@@ -17,8 +17,8 @@ from rapidfuzz.distance import Prefix
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.file_access import HAS_LEASES, displace, held, read_whole, rename_if_free
 from pmm_desktop.repair.journal import Journal
-from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.storage.atomic import write_draft
+from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.parsing.identity import short_id
 
 Merge = Callable[[FileEdit, bytes | None], bytes | None]

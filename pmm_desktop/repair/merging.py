@@ -14,8 +14,8 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.counterparts import Counterparts
 from pmm_desktop.repair.lines import Splice
 from pmm_desktop.repair.outline import TOP
-from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.alignment import differences, matching
 from pmm_desktop.text.parsing.identity import entry_id
 

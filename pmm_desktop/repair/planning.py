@@ -21,7 +21,6 @@ from pmm_desktop.repair.repairs import (
     AddToIndex,
     Delete,
     Edit,
-    FileEdit,
     MendText,
     MoveSection,
     Plan,
@@ -31,6 +30,7 @@ from pmm_desktop.repair.repairs import (
 )
 from pmm_desktop.repair.revealing import with_real_text
 from pmm_desktop.repair.writing import writer_of
+from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.mending import mended
 from pmm_desktop.vault.masking import credential_with_key, mask_for

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from pmm_desktop.changes.change_list import Mark, word_diff
 from pmm_desktop.changes.comparison import Comparison, Pair, Stretch
 from pmm_desktop.credentials.mask import UNMASKED, Mask
-from pmm_desktop.repair.repairs import FileEdit
+from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.alignment import differences
 from pmm_desktop.text.decoding import readable, to_text
 from pmm_desktop.text.words import shorten

@@ -10,11 +10,11 @@ from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.text_pattern import TextPattern
-from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.redaction import SHORTEST, marked
+from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord, known_vaults, save_record
 from pmm_desktop.text.mending import as_utf8
 from pmm_desktop.text.words import words

@@ -1,9 +1,9 @@
 """What the user can ask to have done to a vault, and what comes of it."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from pmm_desktop.changes.comparison import Comparison
+from pmm_desktop.storage.undo_log import FileEdit, Write
 from pmm_desktop.text.place import Place
 
 
@@ -80,21 +80,6 @@ class Suggestion(Struct, frozen=True):
     repair: Delete | MoveSection
 
 
-class FileEdit(Struct, frozen=True, omit_defaults=True):
-    path: str
-    #: None where there is no file.
-    before: bytes | None
-    after: bytes | None
-    #: The permission bits of the file if it has to be made. None for the system's usual ones.
-    mode: int | None = None
-    #: The same for the folders above it.
-    folder_mode: int | None = None
-
-    @property
-    def reverse(self) -> "FileEdit":
-        return replace(self, before=self.after, after=self.before)
-
-
 class Choice(Struct, frozen=True):
     """Two places where restored text could go. The usual one is the one that is safer for its meaning."""
 
@@ -142,14 +127,6 @@ class Forgetting(Struct, frozen=True):
     @property
     def places(self) -> list[str]:
         return list(dict.fromkeys(f"{copy.path}:{copy.line}" for copy in self.copies))
-
-
-class Write(Struct, frozen=True):
-    """A repair that was made."""
-
-    number: int
-    report: str
-    is_undone: bool = False
 
 
 class Outcome(Struct, frozen=True):

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
 from pmm_desktop.repair.lines import Lines, bare
-from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.storage.redaction import MARK, Redaction
+from pmm_desktop.storage.undo_log import FileEdit
 
 #: A pair of a line as the app shows it, with marks, and the same line with its real text.
 _RedactedLine = tuple[bytes, bytes]

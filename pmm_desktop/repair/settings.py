@@ -11,9 +11,9 @@ from pmm_desktop.files.settings import FILE_NAME, Pocket, Settings, decode_setti
 from pmm_desktop.graph.attention import promotion
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.repair.lines import Lines
-from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.storage.preferences import update_preferences
+from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.subjects import corrections
 from pmm_desktop.subjects.model import Subject, SubjectKind
 from pmm_desktop.subjects.of_vault import subject_named

@@ -8,7 +8,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.file_access import remove_if_empty, sync_names
 from pmm_desktop.repair.journal import Journal, Pending, Phase
 from pmm_desktop.repair.landing import Landing, Merge, spare_files
-from pmm_desktop.repair.undo_log import UndoLog
+from pmm_desktop.storage.undo_log import UndoLog
 
 #: How long to wait after replacing files, for a program that has looked up an old file but not yet opened it.
 _OPENING_SECONDS = 0.01

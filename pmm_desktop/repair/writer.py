@@ -12,16 +12,17 @@ from pmm_desktop.files.protection import Protection
 from pmm_desktop.files.scan import Listing
 from pmm_desktop.files.settings import FILE_NAME as SETTINGS_FILE
 from pmm_desktop.problems import PmmError
-from pmm_desktop.repair import journal, undo_log
+from pmm_desktop.repair import journal
 from pmm_desktop.repair.file_access import read_whole, remove_if_empty
 from pmm_desktop.repair.journal import Journal, Pending
 from pmm_desktop.repair.landing import check_rights
 from pmm_desktop.repair.merging import merged
-from pmm_desktop.repair.repairs import FileEdit, Outcome, Plan, Write
+from pmm_desktop.repair.repairs import Outcome, Plan
 from pmm_desktop.repair.revealing import as_on_disk, with_real_text
 from pmm_desktop.repair.transaction import Transaction
-from pmm_desktop.repair.undo_log import UndoLog, UndoRecord, redacted
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.storage import undo_log
+from pmm_desktop.storage.undo_log import FileEdit, UndoLog, UndoRecord, Write, redacted
 from pmm_desktop.text.decoding import readable, to_text
 from pmm_desktop.text.parsing.identity import entry_id
 from pmm_desktop.text.parsing.parser import parse

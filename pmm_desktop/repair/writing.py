@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from pmm_desktop.problems import PmmError, Stage, finish
-from pmm_desktop.repair.repairs import Outcome, Plan, Write
+from pmm_desktop.repair.repairs import Outcome, Plan
 from pmm_desktop.repair.writer import Writer
 from pmm_desktop.storage.redaction import Redaction
+from pmm_desktop.storage.undo_log import Write
 from pmm_desktop.vault.vault import Vault
 
 

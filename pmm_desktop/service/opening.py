@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from pmm_desktop.files.inspection import Inspection
-from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.repair.writer import Writer
+from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord
 from pmm_desktop.vault.loader import Loader
 from pmm_desktop.vault.transcripts import TranscriptChoice

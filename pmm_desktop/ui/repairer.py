@@ -4,8 +4,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
-from pmm_desktop.repair.repairs import Outcome, Repair, ToForget, Write
+from pmm_desktop.repair.repairs import Outcome, Repair, ToForget
 from pmm_desktop.service.calls import Call, features
+from pmm_desktop.storage.undo_log import Write
 from pmm_desktop.text.place import Place
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
 from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog

@@ -8,12 +8,12 @@ from pathlib import Path
 from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError
-from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.storage.alert_log import alert_log_path
 from pmm_desktop.storage.folders import cache_folder, make_private
 from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.positions import position_files
 from pmm_desktop.storage.preferences import update_preferences
+from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import known_vaults, path_id
 from pmm_desktop.vault.former_vault import erase_former_sessions, erase_former_snapshots, former_record
 from pmm_desktop.vault.vault import Vault

@@ -11,9 +11,9 @@ from pmm_desktop.files.protection import Protection, configs_around
 from pmm_desktop.files.roots import find_root
 from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.history.snapshots import SnapshotStore
-from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.index import erase_index
+from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord, known_vaults
 
 

@@ -25,9 +25,9 @@ from pmm_desktop.history.sessions.model import TranscriptStatus
 from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.memo import Memo
 from pmm_desktop.problems import PmmError, Problem, Progress, Stage
-from pmm_desktop.repair.undo_log import UndoLog
 from pmm_desktop.storage.index import INDEX_VERSION, Index, digest
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences
+from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord
 from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.parsing.entry import Entry

@@ -104,7 +104,8 @@ def test_a_page_of_notes_with_no_subjects_or_history_has_one_view_and_the_day_of
 def test_graphml(pottery):
     with loaded(pottery.append("memory/graph.md", "[[a<&\x01]] → on → [[Kiln]]\n")) as workspace:
         root = ElementTree.fromstring(workspace.graphml(Scope.GRAPH))
-    nodes = {node.get("id") for node in root.findall(".//{*}node")}
+    names = names_by_id(root)
+    nodes = set(names.values())
     ends = [(names[edge.get("source")], names[edge.get("target")]) for edge in root.findall(".//{*}edge")]
     assert (len(ends), ends[-1], {end for pair in ends for end in pair}) == (5, ("a<&\ufffd", "Kiln"), nodes)
 

@@ -11,10 +11,11 @@ import signal
 import sys
 from pathlib import Path
 
-from pmm_desktop.repair.repairs import FileEdit, Plan
+from pmm_desktop.repair.repairs import Plan
 from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.service.opening import open_vault
+from pmm_desktop.storage.undo_log import FileEdit
 from tests.repair.interrupting import at_each_system_call
 
 LONG = "".join(f"- Pot {number}\n" for number in range(300))

@@ -2,9 +2,9 @@ import pytest
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.merging import merged
-from pmm_desktop.repair.repairs import FileEdit
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.storage.redaction import Redaction
+from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.parsing.entry import Dialect
 
 ANA, BEN, NUTS = "## Ana\n- Paints\n", "\n## Ben\n- Drives\n", "- Allergic to nuts\n"

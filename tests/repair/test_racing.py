@@ -13,9 +13,10 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair import editing
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.reinstating import Wanted, reinstated
-from pmm_desktop.repair.repairs import Delete, Edit, FileEdit, Plan
+from pmm_desktop.repair.repairs import Delete, Edit, Plan
 from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.repair.writing import writer_of
+from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.place import Place
 from tests.repair.interrupting import at_each_system_call
 from tests.support import loaded, vault_of

@@ -7,10 +7,10 @@ import pytest
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair import file_access
 from pmm_desktop.repair.journal import Journal, Pending, Phase
-from pmm_desktop.repair.repairs import Delete, Edit, FileEdit, MoveSection, Plan
+from pmm_desktop.repair.repairs import Delete, Edit, MoveSection, Plan
 from pmm_desktop.repair.transaction import Transaction
-from pmm_desktop.repair.undo_log import MOST_WRITES
 from pmm_desktop.service.calls import features
+from pmm_desktop.storage.undo_log import MOST_WRITES, FileEdit
 from pmm_desktop.text.place import Place
 from tests.repair.interrupting import at_each_system_call
 from tests.support import SAVED, announced_losses, appending, call, forgotten_rows, loaded, repair, vault_of

@@ -11,7 +11,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.repair.repairs import FileEdit, Write
 from pmm_desktop.storage.atomic import locked, write_atomically
 from pmm_desktop.storage.folders import make_private, undo_folder
 from pmm_desktop.storage.redaction import Redact
@@ -20,6 +19,29 @@ FORMAT_VERSION = 1
 MOST_WRITES = 50
 #: Older writes go once the newer ones take this many bytes.
 _MOST_BYTES = 50 * 2**20
+
+
+class FileEdit(Struct, frozen=True, omit_defaults=True):
+    path: str
+    #: None where there is no file.
+    before: bytes | None
+    after: bytes | None
+    #: The permission bits of the file if it has to be made. None for the system's usual ones.
+    mode: int | None = None
+    #: The same for the folders above it.
+    folder_mode: int | None = None
+
+    @property
+    def reverse(self) -> "FileEdit":
+        return replace(self, before=self.after, after=self.before)
+
+
+class Write(Struct, frozen=True):
+    """A repair that was made."""
+
+    number: int
+    report: str
+    is_undone: bool = False
 
 
 class UndoSummary(Struct, frozen=True):
