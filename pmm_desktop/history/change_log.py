@@ -94,8 +94,9 @@ class ChangeLog:
 
     def last_arrival(self, entry: int) -> int:
         """The time of the last commit or snapshot that wrote the entry with this id into a note. 0 if none did."""
-        arrivals = (change for table in (self._steps, self._snapshots) for change in table.arrivals(entry))
-        return max((change.revision.timestamp for change in arrivals if change.revision.id != WORKTREE), default=0)
+        revisions = (change.revision for table in (self._steps, self._snapshots) for change in table.arrivals(entry))
+        written = (revision for revision in revisions if revision.id != WORKTREE and not revision.is_first_seen)
+        return max((revision.timestamp for revision in written), default=0)
 
     def life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
         """The changes that made an entry what it is at revision `until` (or now), oldest first."""

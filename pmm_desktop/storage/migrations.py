@@ -9,7 +9,7 @@ Each stored format has a version number, and data with a newer one is refused an
 | vaults.json             | 1       | `storage.vaults`         |
 | Snapshots               | 2       | `history.snapshots`      |
 | Sessions                | 1       | `history.sessions.store` |
-| The undo log            | 1       | `repair.undo_log`        |
+| The undo log            | 1       | `storage.undo_log`       |
 | The journal of a write  | 1       | `repair.journal`         |
 | The installed model     | 1       | `models.catalog`         |
 

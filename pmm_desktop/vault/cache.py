@@ -39,7 +39,7 @@ _SLICE_SECONDS = 0.02
 class PausedError(Exception):
     """A slow feature has had its slice of time. `Loader.in_slices` catches this, and calls `resume` later."""
 
-    def __init__(self, progress: Progress, resume: Callable[["Vault"], object]) -> None:
+    def __init__(self, progress: Progress, resume: Callable[[], object]) -> None:
         super().__init__(progress.task)
         self.progress = progress
         self.resume = resume
@@ -79,7 +79,7 @@ class Cached(Generic[P, T]):
                 return end.value
             if vault.loader.may_pause and time.monotonic() > deadline:
                 vault.paused[self] = key, work
-                raise PausedError(progress, lambda vault: Cached.__call__(self, vault, *args, **kwargs))
+                raise PausedError(progress, lambda: Cached.__call__(self, vault, *args, **kwargs))
 
 
 class Stored(Cached[P, T]):

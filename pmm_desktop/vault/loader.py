@@ -138,22 +138,26 @@ class Loader:
 
         The feature starts again from its top after each piece of slow work, so it must change nothing.
         """
-        resume: Callable[[Vault], object] | None = None
-        while True:
-            try:
-                with self._pausing():
-                    if not resume:
-                        return self.run(feature, *args, **kwargs)
-                    self.run(resume)
-                resume = None
-            except PausedError as paused:
-                resume = partial(self._resume, paused.resume, self.vault, frozenset(self.reached))
-                yield paused.progress
-            except StageNeededError as needed:
-                if self.is_live:
-                    raise
-                resume = None
-                yield from self._retrying(partial(self._reach, needed.stage))
+
+        def attempt() -> Slices[T]:
+            resume: Callable[[], None] | None = None
+            while True:
+                try:
+                    with self._pausing():
+                        if not resume:
+                            return feature(self.vault, *args, **kwargs)
+                        resume()
+                    resume = None
+                except PausedError as paused:
+                    resume = partial(self._resume, paused.resume, self.vault, frozenset(self.reached))
+                    yield paused.progress
+                except StageNeededError as needed:
+                    if self.is_live:
+                        raise
+                    resume = None
+                    yield from self._reach(needed.stage)
+
+        return self._retrying(attempt)
 
     def need(self, *stages: Stage) -> None:
         if missing := [stage for stage in stages if stage not in self.reached]:
@@ -225,10 +229,10 @@ class Loader:
         self._vault = self._index = None
         self.reached = set()
 
-    def _resume(self, resume: Callable[[Vault], object], before: Vault, stages: frozenset[Stage], now: Vault) -> None:
+    def _resume(self, resume: Callable[[], object], vault: Vault, stages: frozenset[Stage]) -> None:
         """Paused work goes on only if all that it had loaded still is. Otherwise its feature must start again."""
-        if now is before and stages <= self.reached:
-            resume(now)
+        if vault is self._vault and stages <= self.reached:
+            resume()
 
     @contextmanager
     def _pausing(self) -> Iterator[None]:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.repair.repairs import Delete, Edit, MoveSection
+from pmm_desktop.repair.repairs import Delete, Edit, ForgetAgain, MoveSection
 from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
@@ -83,7 +83,7 @@ def test_text_that_the_agent_writes_again_is_a_finding_in_any_spelling(pmm, vaul
     pmm("forget", vault.write({"a.md": f"- Stays\n- {TEXT}\n"}), TEXT)
     [finding] = findings_of(pmm, vault.append("a.md", f"- {again}\n"), "forgotten")
     with loaded(vault) as workspace:
-        workspace.forget(workspace.plan_forgetting(Place("a.md", finding["line"])))
+        workspace.forget(workspace.plan_forgetting(ForgetAgain(Place("a.md", finding["line"]))))
     assert ("epilepsy" in vault.text("a.md").lower(), findings_of(pmm, vault, "forgotten")) == (False, [])
 
 
@@ -179,9 +179,9 @@ def test_forgotten_text_that_a_note_still_has_is_a_finding_with_a_repair(pmm, ha
     [finding] = findings_of(pmm, half_forgotten, "forgotten")
     assert (finding["file"], finding["line"], "coins" in finding["message"]) == ("MEMORY.md", 4, False)
     with loaded(half_forgotten) as workspace:
-        workspace.forget(workspace.plan_forgetting(Place("MEMORY.md", 4)))
+        workspace.forget(workspace.plan_forgetting(ForgetAgain(Place("MEMORY.md", 4))))
         with pytest.raises(PmmError, match="no longer has"):
-            workspace.plan_forgetting(Place("MEMORY.md", 4))
+            workspace.plan_forgetting(ForgetAgain(Place("MEMORY.md", 4)))
     assert half_forgotten.text("MEMORY.md") == OWED.replace("forty coins", "[removed]")
     assert findings_of(pmm, half_forgotten, "forgotten") == []
 

@@ -9,7 +9,8 @@ from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.service.calls import features
 from pmm_desktop.service.home.card import Fill, Unseen, stored_cards
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
-from pmm_desktop.workspace import Workspace, remove_vault
+from pmm_desktop.vault.erasing import remove_vault
+from pmm_desktop.workspace import Workspace
 from tests.desktop import FACT, MEMORY, claude_memory
 from tests.support import PMM, Folder, call, forgotten, loaded, purge_leaving_notes, repair, stored_bytes
 from tests.transcripts import Claude

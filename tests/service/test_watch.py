@@ -16,7 +16,7 @@ from pmm_desktop.storage.alert_log import load_alert_log
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.storage.running import Program
 from pmm_desktop.storage.vaults import path_id
-from pmm_desktop.workspace import erasing_if_removed, remove_vault
+from pmm_desktop.vault.erasing import erasing_if_removed, remove_vault
 from tests.desktop import FACT, MEMORY, PATIENCE_SECONDS, claude_memory, last_snapshot, recorded, until
 from tests.support import Folder, forgotten, stored_bytes
 from tests.transcripts import Claude

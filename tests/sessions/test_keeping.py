@@ -81,7 +81,7 @@ def test_nothing_else_of_a_conversation_is_kept(vault, logs, claude, home):
     log.ask(f"Save this with {KEY} {'and so on ' * 30} a narwhal").write("MEMORY.md", NIGHT).ask("Then a pangolin")
     claude("s2").ask("A capybara").call("Read", {"file_path": "/srv/pottery/README.md"})
     with with_transcripts(vault, logs) as workspace:
-        workspace.cache_scene(MemoryView())
+        call(workspace, features.graph.scene.of_vault.encoded_scene, MemoryView())
         assert (
             call(
                 workspace,

@@ -14,10 +14,10 @@ import pytest
 from pmm_desktop.files import documents
 from pmm_desktop.history import revision_log, versions
 from pmm_desktop.search import index as text_index
+from pmm_desktop.search import of_vault
 from pmm_desktop.storage.index import pack
 from pmm_desktop.text.parsing.identity import entry_id
 from pmm_desktop.text.parsing.parser import parse
-from pmm_desktop.workspace import derived
 from tests.support import RUN, Folder, loaded, look, stored_bytes
 
 
@@ -71,7 +71,7 @@ def test_the_past_is_gathered_again_only_when_a_save_bears_on_it(pmm, vault, mon
     vault.commit({"a.md": "- Raku needs sawdust\n\n- Salt glazes run\n"})
     vault.commit({"a.md": "- Raku needs sawdust\n"})
     pmm("index", vault)
-    gathered = calls_to(monkeypatch, derived, "past_groups")
+    gathered = calls_to(monkeypatch, of_vault, "past_groups")
 
     def past_after_saving(files):
         results = pmm.json("query", vault.write(files), "raku salt", "--history")["results"]

@@ -4,20 +4,22 @@ import pytest
 
 from pmm_desktop.files.settings import FILE_NAME, Correction, read_settings
 from pmm_desktop.problems import PmmError
+from pmm_desktop.repair import settings
 from pmm_desktop.subjects.model import SubjectKind
 from pmm_desktop.workspace import Workspace
 from tests.subjects.workshop import GUIDE, KILN, write_workshop
+from tests.support import call
 
 
 @pytest.fixture
 def correct(vault):
     write_workshop(vault)
 
-    def call(method, *arguments):
+    def make(feature, *arguments):
         with closing(Workspace(vault.path)) as workspace:
-            return getattr(workspace, method)(*arguments)
+            return call(workspace, getattr(settings, feature), *arguments)
 
-    return call
+    return make
 
 
 def found(pmm, vault):

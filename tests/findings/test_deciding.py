@@ -1,0 +1,129 @@
+"""A finding's id, `pmm fix`, `pmm dismiss`, and `pmm check` with no folder."""
+
+import shutil
+
+import pytest
+
+from pmm_desktop.storage.preferences import update_preferences
+from tests.desktop import claude_memory
+from tests.support import KEY, SAVED, Folder
+
+TWICE = "- The kiln takes nine hours to cool down\n"
+ALSO_TWICE = "- Ana keeps the tenmoku glaze in the shed\n"
+MEMORY = f"# Memory\n\n{TWICE}{ALSO_TWICE}- See [the plan](plan.md)\n{TWICE}{ALSO_TWICE}"
+
+
+def ids(pmm, folder, rule=None):
+    return [found["id"] for found in pmm.json("check", folder)["findings"] if rule in (None, found["rule"])]
+
+
+def test_each_finding_has_an_id_a_severity_and_its_fixes(pmm, vault):
+    findings = pmm.json("check", vault.write({"MEMORY.md": f"{MEMORY}- Key: {KEY}\n"}))["findings"]
+    assert [(found["rule"], found["severity"], found["fixes"]) for found in findings] == [
+        ("credential", "urgent", [{"title": "Remove from the files"}]),
+        ("broken-link", "warning", []),
+        *[("duplicate", "note", [{"title": "Remove the duplicate"}])] * 2,
+    ]
+    assert len({found["id"] for found in findings}) == 4
+    assert all(found["id"] in pmm("check", vault).stdout for found in findings)
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+def test_an_id_outlasts_the_index_a_commit_other_line_ends_and_edits_elsewhere(pmm, vault, home, save):
+    before = ids(pmm, vault.write({"MEMORY.md": MEMORY}))
+    shutil.rmtree(home)
+    vault.commit({"MEMORY.md": save(MEMORY.replace("# Memory\n", "# Memory\n\n- Rent is due on the third\n"))})
+    assert ids(pmm, vault) == before != []
+
+
+def test_a_line_that_stands_three_times_is_one_finding_and_one_fix(pmm, vault):
+    [finding] = pmm.json("check", vault.write({"MEMORY.md": f"{TWICE}- Tea\n{TWICE}- Milk\n{TWICE}"}))["findings"]
+    assert (finding["line"], [other["line"] for other in finding["related"]]) == (3, [1, 5])
+    pmm("fix", vault, finding["id"])
+    assert vault.text("MEMORY.md") == f"{TWICE}- Tea\n- Milk\n"
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+def test_many_fixes_are_one_repair_with_one_undo(pmm, vault, save):
+    files = {"MEMORY.md": save(f"{MEMORY}- Key: {KEY}\n- Rent is due\n"), "b.md": "- Die TÃ¼r klemmt\n".encode()}
+    fixable = [found["id"] for found in pmm.json("check", vault.write(files))["findings"] if found["fixes"]]
+    assert len(fixable) == 4
+
+    preview = pmm("fix", vault, *fixable, "--dry-run")
+    assert (f"-{TWICE.strip()}" in preview.stdout, KEY in preview.stdout) == (True, False)
+    assert {name: vault.data(name) for name in files} == files
+
+    assert pmm("fix", vault, *reversed(fixable)).returncode == 0
+    fixed = f"# Memory\n\n{TWICE}{ALSO_TWICE}- See [the plan](plan.md)\n- Key: [removed]\n- Rent is due\n"
+    assert (vault.data("MEMORY.md"), vault.text("b.md")) == (save(fixed), "- Die Tür klemmt\n")
+    assert not any(found["fixes"] for found in pmm.json("check", vault)["findings"])
+
+    assert pmm("undo", vault).returncode == 0
+    assert {name: vault.data(name) for name in files} == files
+
+
+def test_a_duplicate_that_holds_a_credential_can_be_removed(pmm, vault):
+    line = f"- The weather service takes the key {KEY} today\n"
+    pmm("fix", vault, *ids(pmm, vault.write({"MEMORY.md": f"{line}- Tea\n{line}"}), "duplicate"))
+    assert vault.text("MEMORY.md") == f"{line}- Tea\n"
+
+
+def test_a_shrunken_file_is_restored_by_its_fix(pmm, vault):
+    facts = "".join(f"- Pot {number} was thrown in spring and weighs {number * 37} grams\n" for number in range(40))
+    vault.commit({"MEMORY.md": facts})
+    vault.commit({"MEMORY.md": facts[: facts.index("- Pot 3 ")]})
+    pmm("fix", vault, *ids(pmm, vault, "size-change"))
+    assert (vault.text("MEMORY.md"), ids(pmm, vault)) == (facts, [])
+
+
+@pytest.mark.parametrize("command", ["fix", "dismiss"])
+def test_one_unknown_id_stops_them_all(pmm, vault, command):
+    before = ids(pmm, vault.write({"MEMORY.md": MEMORY}))
+    done = pmm(command, vault, before[-1], "0123abc")
+    assert (done.returncode, "No finding has the id '0123abc'" in done.stderr) == (2, True)
+    assert (vault.text("MEMORY.md"), ids(pmm, vault)) == (MEMORY, before)
+
+
+def test_a_finding_with_no_fix_says_what_to_do(pmm, vault):
+    done = pmm("fix", vault, *ids(pmm, vault.write({"MEMORY.md": MEMORY})))
+    assert (done.returncode, "Correct the link" in done.stderr, vault.text("MEMORY.md")) == (2, True, MEMORY)
+
+
+def test_a_dismissed_finding_stays_hidden_until_its_text_changes(pmm, vault, home):
+    link, first, second = ids(pmm, vault.write({"MEMORY.md": MEMORY}))
+    assert pmm("dismiss", vault, link.upper(), first).returncode == 0
+    shutil.rmtree(home / "cache")
+    assert ids(pmm, vault.edit("MEMORY.md", "# Memory\n", "# Memory\n\n- Tea at four\n")) == [second]
+    assert len(ids(pmm, vault.edit("MEMORY.md", "nine hours", "eleven hours"))) == 2
+    pmm("dismiss", vault, link, "--undo")
+    assert link in ids(pmm, vault)
+
+
+def test_a_vault_whose_findings_are_all_dismissed_passes(pmm, vault):
+    pmm("dismiss", vault, *ids(pmm, vault.write({"MEMORY.md": MEMORY})))
+    assert (pmm("check", vault).returncode, vault.text("MEMORY.md")) == (0, MEMORY)
+
+
+def test_one_rule_can_be_asked_for(pmm, vault):
+    result = pmm.json("check", vault.write({"MEMORY.md": MEMORY}), "--rule", "Broken-Link")
+    assert [found["rule"] for found in result["findings"]] == ["broken-link"]
+    assert result["counts"] == {"broken-link": 1, "duplicate": 2}
+
+
+def test_with_no_folder_every_vault_is_checked_and_masked_gravest_first(pmm, tmp_path):
+    assert (pmm.json("check")["findings"], pmm("check").returncode) == ([], 0)
+    tidy, leaky, hidden = (claude_memory(tmp_path / name) for name in ("atlas", "shop", "private"))
+    tidy.write({"MEMORY.md": MEMORY})
+    leaky.write({"MEMORY.md": f"- The weather service takes the key {KEY} today\n" * 2})
+    hidden.write({"MEMORY.md": MEMORY})
+    update_preferences(lambda stored: stored.with_vault(hidden.path, is_hidden=True))
+
+    findings = pmm.json("check")["findings"]
+    assert [(Folder(tmp_path / found["vault"]).path, found["rule"]) for found in findings][:2] == [
+        (leaky.path, "credential"),
+        (tidy.path, "broken-link"),
+    ]
+    text = pmm("check")
+    assert (len(findings), text.returncode, KEY[3:15] in f"{findings}{text.stdout}") == (5, 1, False)
+    assert pmm("fix", findings[-1]["vault"], findings[-1]["id"]).returncode == 0
+    assert len(pmm.json("check")["findings"]) == 4
