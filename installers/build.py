@@ -11,7 +11,7 @@ from bootstrap import ROOT
 from debian import pack_deb
 from licences import gather_licences, gather_system_licences
 from PySide6.QtGui import QGuiApplication, QIcon
-from slimming import linux_binaries, remove_dangling_links, strip_debugging, write_word_lists
+from slimming import linux_binaries, remove_dangling_links, strip_debugging
 from trial import try_out
 
 from pmm_desktop import __version__
@@ -32,12 +32,12 @@ def freeze() -> None:
     application = QGuiApplication(["build", "-platform", "offscreen"])
     QIcon(str(ASSETS / "icon.svg")).pixmap(1024, 1024).save(str(BUILD / "icon.png"))
     application.shutdown()
-    write_word_lists(BUILD / "word-lists")
     places = ("--distpath", BUNDLE.parent, "--workpath", BUILD / "work")
     run(sys.executable, "-m", "PyInstaller", "--log-level=ERROR", *places, ROOT / "installers" / "pmm-desktop.spec")
     remove_dangling_links(BUNDLE.parent)
     # Without one of these the program would run, and only rank worse in that language.
-    if lost := set(os.listdir(BUILD / "word-lists")) - set(os.listdir(BUNDLE / "_internal" / "wordfreq" / "data")):
+    lists = Path("pmm_desktop", "text", "word_frequencies")
+    if lost := set(os.listdir(ROOT / lists)) - set(os.listdir(BUNDLE / "_internal" / lists)):
         sys.exit(f"The frozen program lacks {', '.join(sorted(lost))}.")
     gather_licences(BUNDLE / "licenses", (BUILD / "bundled.txt").read_text("utf-8").splitlines())
 

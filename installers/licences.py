@@ -24,6 +24,7 @@ def gather_licences(folder: Path, bundled: list[str]) -> None:
     shutil.copy(HERE.parent / "pmm_desktop" / "web" / "vendor" / "d3.LICENSE", folder / "D3.txt")
     shutil.copy(HERE.parent / "pmm_desktop" / "text" / "calendar_names.LICENSE", folder / "Unicode-CLDR.txt")
     shutil.copy(HERE.parent / "pmm_desktop" / "search" / "relative_times.LICENSE", folder / "dateparser.txt")
+    shutil.copy(HERE.parent / "pmm_desktop" / "text" / "word_frequencies" / "LICENSE", folder / "wordfreq.txt")
     python = [Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), Path(sys.base_prefix, "LICENSE.txt")]
     shutil.copy(next(filter(Path.exists, python)), folder / "Python.txt")
     for package in [*distributions_of(bundled), distribution("pyinstaller")]:

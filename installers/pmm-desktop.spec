@@ -20,7 +20,6 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     datas=[
         *collect_data_files("pmm_desktop"),
-        (str(BUILD / "word-lists"), "wordfreq/data"),
         *collect_data_files("stopwordsiso"),
         *copy_metadata("stopwordsiso"),
     ],

@@ -1,20 +1,14 @@
 """What a package does without. trial.py sees that nothing needed went with it."""
 
-import gzip
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-import stopwordsiso
-from msgspec import msgpack
-
-from pmm_desktop.text.wordfreq_data import SUFFIX, data_folder, words_by_rarity
-
-#: Libraries import these for features that the app never calls. Of wordfreq, only the data is read.
+#: Libraries import these for features that the app never calls.
 UNUSED_MODULES = [
     *("tkinter", "readline", "curses", "pydoc_data", "setuptools", "PIL", "pytest", "hypothesis", "mypy"),
-    *("hf_xet", "fsspec", "wordfreq", "pygments", "rich"),
+    *("hf_xet", "fsspec", "pygments", "rich"),
 ]
 _QT_IN_USE = (
     "Core|Gui|Widgets|Network|DBus|OpenGL|PrintSupport|Svg|Positioning|WebChannel|WebEngineCore|WebEngineWidgets"
@@ -37,19 +31,6 @@ def is_needed(path: str, source: str) -> bool:
     # On Linux the system's own libraries are used, and the .deb depends on them.
     is_systems = sys.platform == "linux" and source.startswith(("/lib", "/usr/lib")) and "/python" not in source
     return not (_UNUSED_FILES.search(path.replace("\\", "/")) or (is_systems and not _PYTHONS_LIBRARIES.match(path)))
-
-
-def write_word_lists(folder: Path) -> None:
-    """wordfreq's data, without the words that are too rare to be read. Those are most of it."""
-    folder.mkdir(parents=True)
-    for file in data_folder().glob(f"*{SUFFIX}"):
-        size, _, language = (name := file.name.removesuffix(SUFFIX)).partition("_")
-        if size == "large" and not stopwordsiso.has_lang(language):
-            continue  # Only subjects read the large lists, and they know a language by its stop words.
-        is_list = size in ("small", "large")
-        data = msgpack.encode([{}, *words_by_rarity(name)]) if is_list else gzip.decompress(file.read_bytes())
-        # The package's own compression does better than gzip's.
-        (folder / file.name).write_bytes(gzip.compress(data, compresslevel=0, mtime=0))
 
 
 def remove_dangling_links(folder: Path) -> None:

@@ -42,7 +42,7 @@ class _Trial:
             sys.exit(f"The frozen window did not draw the demo:\n{done.stderr}")
 
     def read(self) -> None:
-        """Its word lists are cut short, and its results must be those of the source all the same."""
+        """The frozen program must give the same results as the source."""
         demo = self._scratch / "frozen" / "cache" / "demo" / "Tidewater"
         for command, vault in (("subjects", demo), ("emerging", demo), ("changes", demo), ("subjects", self._vault)):
             frozen = self._expect("{", command, vault, "--json")

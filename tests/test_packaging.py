@@ -1,5 +1,6 @@
 """The parts of the build that need no frozen program. The build tries that itself."""
 
+import lzma
 import re
 import sys
 from importlib import import_module
@@ -7,10 +8,9 @@ from importlib.metadata import Distribution, distribution
 from pathlib import Path
 
 import pytest
-import stopwordsiso
 from PySide6 import QtCore
 
-from pmm_desktop.text import wordfreq_data
+from pmm_desktop.text import rarity
 
 
 @pytest.fixture
@@ -27,9 +27,9 @@ def test_every_dependency_has_a_floor_to_test(installer):
 
 
 def test_a_distribution_is_known_by_any_file_or_module_of_it(installer):
-    bundled = ["rjieba/rjieba.abi3.so", "yaml.loader", "wordfreq\\data\\small_en.msgpack.gz", "pmm_desktop/web/main.js"]
+    bundled = ["rjieba/rjieba.abi3.so", "yaml.loader", "stopwordsiso\\stopwords-iso.json", "pmm_desktop/web/main.js"]
     found = installer("licences").distributions_of(bundled)
-    assert {package.name for package in found} == {"rjieba", "PyYAML", "wordfreq"}
+    assert {package.name for package in found} == {"rjieba", "PyYAML", "stopwordsiso"}
 
 
 @pytest.mark.parametrize("name", ["rjieba", "stopwordsiso", "PyYAML"])
@@ -59,17 +59,17 @@ def test_no_link_is_left_to_a_framework_that_was_left_out(installer, vault):
 
 
 @pytest.mark.slow
-def test_the_packaged_word_lists_read_as_the_whole_ones_do(installer, tmp_path, monkeypatch):
-    def read():
-        lists = {code: name for code, name in wordfreq_data.longest_lists().items() if stopwordsiso.has_lang(code)}
-        samples = [wordfreq_data.words_by_rarity(name) for name in ("large_de", "large_zh", "small_en", "small_ta")]
-        return lists, samples, wordfreq_data.wordfreq_data("_chinese_mapping", dict[int, str])
+@pytest.mark.parametrize("code", ["en", "de", "no", "ta", "zh"])
+def test_a_word_list_is_what_its_script_makes_of_wordfreq(installer, code):
+    stored = lzma.decompress((rarity.LISTS_FOLDER / f"{code}.xz").read_bytes()).decode()
+    assert stored.splitlines() == installer("word_frequencies").word_list(code).splitlines()
 
-    whole = read()
-    installer("slimming").write_word_lists(tmp_path / "lists")
-    monkeypatch.setattr(wordfreq_data, "data_folder", lambda: tmp_path / "lists")
-    assert read() == whole
-    assert len(whole[0]) == 36
+
+def test_every_language_has_its_word_list_and_the_lists_have_their_licence(installer):
+    codes = installer("word_frequencies").listed_codes()
+    assert {path.stem for path in rarity.LISTS_FOLDER.glob("??.xz")} == codes
+    assert len(codes) == 38
+    assert "SUBTLEX" in (rarity.LISTS_FOLDER / "LICENSE").read_text("utf-8")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads Linux's binaries.")

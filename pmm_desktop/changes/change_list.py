@@ -1,6 +1,5 @@
 """Changes as rows to read, with a word-level diff for each edit."""
 
-import re
 from collections import Counter
 from difflib import SequenceMatcher
 from enum import StrEnum
@@ -15,10 +14,10 @@ from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.parsing.headings import titles_above
 from pmm_desktop.text.place import Place
 from pmm_desktop.text.terms import flat
-from pmm_desktop.text.words import CJK, MARKS, shorten
+from pmm_desktop.text.tokens import diff_tokens
+from pmm_desktop.text.words import shorten
 
 MOST_ROWS = 400
-_TOKEN = re.compile(rf"[{CJK}]|(?:[^\W{CJK}][{MARKS}]*)+|\s+|.")
 _MOST_TOKENS = 3000
 _GRAVITY = [ChangeKind.REMOVED, ChangeKind.EDITED, ChangeKind.MOVED, ChangeKind.ADDED]
 
@@ -150,7 +149,7 @@ def forgotten_list(gone: list[Change], search: str) -> ChangeList:
 
 
 def word_diff(old: str, new: str) -> list[tuple[Mark, str]]:
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    before, after = diff_tokens(old), diff_tokens(new)
     if max(len(before), len(after)) > _MOST_TOKENS:
         before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
     diff: list[tuple[Mark, str]] = []

@@ -7,13 +7,13 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from pmm_desktop.text.alignment import differences
+from pmm_desktop.text.cues import without_negations
 from pmm_desktop.text.dates import any_date
 from pmm_desktop.text.markup import cells, is_open_task, plain, without_marker
-from pmm_desktop.text.negations import without_negations
 from pmm_desktop.text.parsing.entry import CAPTIONS, ROWS, Entry, Kind
-from pmm_desktop.text.words import CJK, spelled_words, words
+from pmm_desktop.text.tokens import value_tokens
+from pmm_desktop.text.words import spelled_words, words
 
-_TOKEN = re.compile(rf"[{CJK}]|[^\s{CJK}，。、；：（）]+|\S")
 _LABELLED = re.compile(r"(?P<label>[^:：=|]{2,48}?) ?(?:: |：| = )\s*(?P<value>.+)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 #: A longer entry is prose, in which a word more or less says little about the whole.
@@ -59,7 +59,7 @@ def rewording(before: Entry, after: Entry, day: str) -> Rewording:
     old, new = said_by(before), said_by(after)
     if spelled_words(old) == spelled_words(new):
         return Rewording(Sense.TICK if is_open_task(before.text) == is_open_task(after.text) else Sense.REWORDED)
-    left, right = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
+    left, right = value_tokens(old), value_tokens(new)
     if max(len(left), len(right)) > _MOST_TOKENS or before.kind in (Kind.CODE, Kind.FRONT_MATTER, *CAPTIONS):
         return Rewording(Sense.REWORDED)
     found = differences(*([" ".join(spelled_words(token[0])) for token in side] for side in (left, right)))

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Container, Generator, Iterable, Iterator
 
 from msgspec.msgpack import Decoder, encode
-from stringzilla import contains
 
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.working_tree import WorkingTree
@@ -75,7 +74,7 @@ class DeltaStore:
         stored = b"".join(
             [packed for (packed,) in self._index.rows("select ids from delta_ids where key not in draft")]
         )
-        return [one for one in ids if contains(stored, encode(one))]
+        return [one for one in ids if encode(one) in stored]
 
     def compare(
         self, repository: Revisions, series: list[tuple[str, list[str]]], *, as_drafts: bool = False

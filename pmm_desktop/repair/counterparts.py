@@ -19,7 +19,7 @@ from pmm_desktop.repair.likeness import (
 from pmm_desktop.repair.outline import LISTED, TOP
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.text.alignment import matching
-from pmm_desktop.text.negations import without_negations
+from pmm_desktop.text.cues import without_negations
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.parsing.identity import entry_id, short_id
 from pmm_desktop.text.words import words

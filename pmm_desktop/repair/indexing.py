@@ -16,13 +16,13 @@ from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.parsing.front_matter import properties
 from pmm_desktop.text.parsing.outline import end_of, level_of
 from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import MARKS, shorten
+from pmm_desktop.text.tokens import UNBROKEN_WORD
+from pmm_desktop.text.words import shorten
 
 #: An index is loaded at every start, so its lines are kept short.
 _LONGEST_HINT, _LONGEST_NAME = 110, 48
 _MOST_NAMESAKES = 100
 _RELATIVE_LINK = re.compile(rb"(?<=\]\()(?![#/<~]|[A-Za-z][\w+.-]*:)(?=[^()\s])")
-_WORD = re.compile(rf"(?:[^\W_]|[{MARKS}])+")
 _UNSAFE_IN_A_LINK = re.compile(r"[\s()<>%#?]")
 
 
@@ -77,7 +77,7 @@ def _topics(entries: list[Entry]) -> str:
 
 def _paths_for(title: str, folder: str) -> Iterator[str]:
     """None begins with a digit, since a date there would make it a journal."""
-    stem = "-".join(_WORD.findall(title.lower()))[:_LONGEST_NAME].strip("-")
+    stem = "-".join(UNBROKEN_WORD.findall(title.lower()))[:_LONGEST_NAME].strip("-")
     stem = stem if stem[:1].isalpha() else f"notes-{stem}".strip("-")
     yield f"{folder}{stem}.md"
     yield from (f"{folder}{stem}-{number}.md" for number in range(2, _MOST_NAMESAKES))

@@ -12,14 +12,13 @@ from msgspec import Struct
 
 from pmm_desktop.repair.outline import Block
 from pmm_desktop.text.alignment import matching
+from pmm_desktop.text.cues import without_negations
 from pmm_desktop.text.dates import any_date
 from pmm_desktop.text.markup import cells, plain, without_marker
-from pmm_desktop.text.negations import without_negations
 from pmm_desktop.text.parsing.entry import ROWS, Entry, Kind
+from pmm_desktop.text.stems import rough_stem
 from pmm_desktop.text.words import spelled_words, words
 
-#: Words are compared by so many letters, so that "Backups" is in "Backup routine".
-_STEM_LETTERS = 6
 _COMPARED_CHARACTERS = 2000
 #: Two people can share a line. So many distinctive ones in common mean that a heading was renamed.
 _FEWEST_SHARED = 2
@@ -68,8 +67,7 @@ class Shared(Struct, frozen=True):
 
 
 def stems(text: str) -> list[str]:
-    found = spelled_words(plain(without_marker(text[:_COMPARED_CHARACTERS])))
-    return [word if word.isdigit() else word.removesuffix("s")[:_STEM_LETTERS] or word for word in found]
+    return list(map(rough_stem, spelled_words(plain(without_marker(text[:_COMPARED_CHARACTERS])))))
 
 
 def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_parent: bool) -> Likeness:

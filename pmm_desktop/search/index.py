@@ -6,13 +6,11 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import lru_cache
-from itertools import compress, repeat
 from typing import Any
 
 from msgspec import json
 from msgspec.msgpack import Decoder
 from msgspec.structs import astuple
-from stringzilla import contains
 
 from pmm_desktop.memo import Memo, memoized
 from pmm_desktop.problems import Progress
@@ -172,8 +170,8 @@ class TextIndex:
 
     def groups_containing(self, text: str, among: Collection[int]) -> Iterator[int]:
         """Those that have some `flat` text, even inside a word, by their first rows."""
-        texts = map(self._flat_texts().__getitem__, among)
-        return compress(among, map(contains, texts, repeat(text.encode())))
+        wanted, texts = text.encode(), self._flat_texts()
+        return (first for first in among if wanted in texts[first])
 
     def rows_containing(self, first_row: int, text: str) -> list[int]:
         """Those of one group. With no text, all that hold anything."""
@@ -202,7 +200,7 @@ class TextIndex:
 
     @memoized
     def _flat_texts(self) -> dict[int, bytes]:
-        """By first row. They are kept in memory, where StringZilla searches them many times as fast as SQLite.
+        """By first row. They are kept in memory, where they are searched faster than in SQLite.
 
         Groups are numbered upwards and never change, so only new ones are loaded.
         """

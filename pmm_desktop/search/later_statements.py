@@ -1,7 +1,5 @@
 """What was said later on the matter of one entry, found in the search index."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
@@ -15,13 +13,14 @@ from pmm_desktop.search.index import TextIndex, any_of
 from pmm_desktop.search.sentences import Sentence, sentences_in
 from pmm_desktop.search.source_lines import ReadFile, statement_of
 from pmm_desktop.search.vocabulary import spaced
-from pmm_desktop.text.languages import ENGLISH, stop_words
+from pmm_desktop.text.language import ENGLISH, question_stop_words
 from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.parsing.identity import normalized_text
-from pmm_desktop.text.words import CJK, LETTERS, fold, segment, with_spaces
+from pmm_desktop.text.rarity import idf
+from pmm_desktop.text.tokens import dictionary_words
+from pmm_desktop.text.words import fold
 
 MOST_LATER = 3
-_WORD = re.compile(rf"[{CJK}]+|{LETTERS.pattern}")
 #: These keep a click quick: the words that are looked up, the rarest that are searched for, and what is read.
 _MOST_WORDS, _MOST_SEARCHED, _MOST_PASSAGES, _MOST_DATED = 40, 10, 40, 12
 #: A word that more passages have is too common to find anything by, and slow to search for.
@@ -69,7 +68,7 @@ class LaterWord:
         passages = max(self._index.passage_count(), _FEWEST_PASSAGES)
         usable = (word for word, count in counts.items() if 1 < count <= _MOST_WITH_A_WORD)
         rarest = sorted(usable, key=counts.__getitem__)[:_MOST_SEARCHED]
-        return {word: math.log(passages / counts[word], passages / 2) for word in rarest}
+        return {word: idf(counts[word], passages) / idf(2, passages) for word in rarest}
 
     def _candidates(self, weights: dict[str, float]) -> Iterator[_Candidate]:
         index, scores = self._index, Counter[int]()
@@ -91,7 +90,6 @@ class LaterWord:
 
 def _words(text: str) -> list[str]:
     """As the index has them, without stop words and numbers."""
-    runs = _WORD.findall(with_spaces(fold(text)))
-    found = (word for run in runs for word in (segment(run) if re.match(f"[{CJK}]", run) else [run]))
-    telling = (word for word in found if word[1:] and not word.isdecimal() and word not in stop_words(ENGLISH))
+    found = dictionary_words(fold(text))
+    telling = (word for word in found if word[1:] and not word.isdecimal() and word not in question_stop_words(ENGLISH))
     return list(dict.fromkeys(map(spaced, telling)))

@@ -1,6 +1,5 @@
 """The terms that a question is searched by, and where a text has them."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -10,7 +9,7 @@ from msgspec import Struct
 from pmm_desktop.search.index import TextIndex, any_of
 from pmm_desktop.search.question import Question
 from pmm_desktop.search.vocabulary import AKIN, Forms, spaced
-from pmm_desktop.text.languages import commonness
+from pmm_desktop.text.rarity import idf
 from pmm_desktop.text.terms import fold_in_place
 from pmm_desktop.text.words import word_spans, words
 
@@ -42,7 +41,7 @@ class Term(Struct, frozen=True):
 def terms_of(question: Question, index: TextIndex, aliases: Sequence[Sequence[str]]) -> list[Term]:
     """`aliases` has the `spaced` names of each subject."""
     vocabulary, passages = index.vocabulary(), index.passage_count()
-    forms = [vocabulary.forms_of(word.written, question.languages) for word in question.words]
+    forms = [vocabulary.forms_of(word.written, question.language) for word in question.words]
     for at, (one, other) in enumerate(pairwise(question.words)):
         if vocabulary.has(joined := one.folded + other.folded):
             forms[at][joined] = forms[at + 1][joined] = 1
@@ -50,9 +49,9 @@ def terms_of(question: Question, index: TextIndex, aliases: Sequence[Sequence[st
     terms = []
     for word, its in zip(question.words, forms, strict=True):
         frequency = index.count(any_of(form for form, share in its.items() if share > AKIN))
-        weight = math.log(1 + (max(passages, 10) - frequency + 0.5) / (frequency + 0.5))
+        weight = idf(frequency, max(passages, 10))
         if len(forms) > 1:
-            common = max(commonness(language, word.folded) for language in question.languages)
+            common = question.language.commonness(word.folded)
             weight *= max(_LEAST_WEIGHT, 1 - _PER_COMMONNESS * common) * (_WEAK if word.is_weak else 1)
         terms.append(Term(word.folded, its, weight, frequency, word.is_weak))
     return terms

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from pmm_desktop.text.cues import phrase_pattern
 from pmm_desktop.text.dates import date_at, dates_in, month_named
-from pmm_desktop.text.languages import ENGLISH, commonness
+from pmm_desktop.text.language import ENGLISH, Language
 
 #: Written by installers/relative_times.py.
 PHRASES_FILE = Path(__file__).with_name("relative_times.json")
@@ -62,9 +62,9 @@ class _Extract(Struct, frozen=True):
     phrases: dict[str, dict[str, str]]
 
 
-def period_in(folded: str, languages: list[str], today: date, newest: date) -> DateRange | None:
+def period_in(folded: str, language: Language, today: date, newest: date) -> DateRange | None:
     """A day or month with no year is the last such one up to `newest`, the day of the vault's newest entry."""
-    found = (*_days(folded, newest), *_relative(folded, languages, today), *_months(folded, languages, newest))
+    found = (*_days(folded, newest), *_relative(folded, language, today), *_months(folded, language, newest))
     years = (DateRange(date(int(y[0]), 1, 1), date(int(y[0]), 12, 31), *y.span()) for y in _YEAR.finditer(folded))
     return next(iter(found), None) or next(years, None)
 
@@ -81,27 +81,27 @@ def _days(folded: str, newest: date) -> Iterator[DateRange]:
                 yield DateRange(day := date(year, month, 1) + timedelta(number - 1), day, *found.span())
 
 
-def _months(folded: str, languages: list[str], newest: date) -> Iterator[DateRange]:
+def _months(folded: str, language: Language, newest: date) -> Iterator[DateRange]:
     for found in _MONTH.finditer(folded):
         name, year = found[3], int(found[1] or found[4] or 0)
         month = month_named(name) if name else int(found[2])
-        if month and month <= 12 and year < date.max.year and (year or not name or _is_month_alone(found, languages)):
+        if month and month <= 12 and year < date.max.year and (year or not name or _is_month_alone(found, language)):
             year = year or newest.year - (month > newest.month)
             yield _month(year * 12 + month - 1, *found.span())
 
 
-def _is_month_alone(found: re.Match[str], languages: list[str]) -> bool:
+def _is_month_alone(found: re.Match[str], language: Language) -> bool:
     """With no day or year beside it, "may", "mars" and "set" are other words too."""
-    if languages[0] == ENGLISH:
+    if language.main == ENGLISH:
         return found[3] in _ENGLISH_MONTHS or (found[3] == "may" and found.string[: found.start()].endswith("in "))
-    return len(found[3]) > 3 and commonness(languages[0], found[3]) > 0
+    return len(found[3]) > 3 and Language((language.main,)).commonness(found[3]) > 0
 
 
-def _relative(folded: str, languages: list[str], today: date) -> Iterator[DateRange]:
+def _relative(folded: str, language: Language, today: date) -> Iterator[DateRange]:
     found = [
         (match, meaning)
-        for language in languages
-        for meaning, pattern in _patterns(language).items()
+        for code in language.codes
+        for meaning, pattern in _patterns(code).items()
         if (match := pattern.search(folded))
     ]
     for match, meaning in sorted(found, key=lambda pair: -len(pair[0][0])):

@@ -8,16 +8,13 @@ from datetime import date
 from msgspec import Struct
 
 from pmm_desktop.search.periods import DateRange, period_in
-from pmm_desktop.text.cues import Cue, cue_pattern
-from pmm_desktop.text.languages import ENGLISH, commonness, languages_of_question, stop_words
+from pmm_desktop.text.cues import QUESTION_CUES, Cue, cue_pattern
+from pmm_desktop.text.language import ENGLISH, Language, language_of_question, question_stop_words
 from pmm_desktop.text.terms import flat, fold_in_place
-from pmm_desktop.text.words import CJK, CJK_CHARACTER, LETTERS, fold, segment, split_unspaced, without_points
+from pmm_desktop.text.tokens import dictionary_words
+from pmm_desktop.text.words import fold, without_points
 
 _MOST_WORDS, _MOST_KEYWORDS = 24, 3
-#: A version such as `v1.6.0` is one word.
-_RUN = re.compile(rf"[{CJK}]+|{LETTERS.pattern}(?:\.\d\w*)*")
-#: Japanese writes its particles and endings in hiragana.
-_HIRAGANA_AT_THE_ENDS = re.compile("^[\u3041-\u309f]+|[\u3041-\u309f]+$")
 #: A stop word that is commoner than this is pure grammar.
 _COMMONEST_CONTENT = 1.7
 _PUNCTUATION = " ¿?？¡!！.。,:;\"'“”«»"
@@ -35,8 +32,7 @@ class Question(Struct, frozen=True):
     #: Its `flat` form.
     exact: str
     words: list[Word]
-    #: That of its grammar is first.
-    languages: list[str]
+    language: Language
     cues: frozenset[Cue]
     period: DateRange | None
     #: The words that name the period.
@@ -51,21 +47,21 @@ def read_question(text: str, vault_languages: Collection[str], today: date, newe
     """`newest` is the day of the vault's newest entry."""
     rest = text = without_points(unicodedata.normalize("NFC", text))
     every = _words_in(text, is_japanese=False)
-    languages = languages_of_question(fold_in_place(text), [word.folded for word in every], vault_languages)
-    if period := period_in(fold_in_place(text), languages, today, newest):
+    language = language_of_question(fold_in_place(text), [word.folded for word in every], vault_languages)
+    if period := period_in(fold_in_place(text), language, today, newest):
         rest = _blank(text, period.start, period.end)
     cues, subject = set[Cue](), ""
-    for cue in Cue:
-        if cue is not Cue.CAUSE and (cue is not Cue.EVENTS or period):
-            for found in cue_pattern(languages[0], cue).finditer(fold_in_place(rest)):
+    for cue in QUESTION_CUES:
+        if cue is not Cue.EVENTS or period:
+            for found in cue_pattern(language.main, cue).finditer(fold_in_place(rest)):
                 cues.add(cue)
                 rest = rest if cue in (Cue.TASKS, Cue.VERSION) else _blank(rest, *found.span())
                 if cue is Cue.ABOUT:
                     after, before = rest[found.end() :].strip(_PUNCTUATION), rest[: found.start()].strip(_PUNCTUATION)
-                    subject = before or after if languages[0] in ("ja", "ko", "tr") else after
+                    subject = before or after if language.main in ("ja", "ko", "tr") else after
     if period and period.first == period.last == today:
         cues.add(Cue.NOW)
-    words = _content(text, _words_in(rest, is_japanese=languages[0] == "ja"), languages)
+    words = _content(text, _words_in(rest, is_japanese=language.main == "ja"), language.main)
     if all(word.is_weak for word in words) and not period:
         words, cues = [Word(word.written, word.folded) for word in words or every], cues if words else set()
     is_keyword = len(every) == len(words) <= _MOST_KEYWORDS and not text.rstrip().endswith(("?", "？"))
@@ -75,7 +71,7 @@ def read_question(text: str, vault_languages: Collection[str], today: date, newe
         text=text,
         exact=flat(text),
         words=words,
-        languages=languages,
+        language=language,
         cues=frozenset(cues),
         period=period,
         period_text=period_text,
@@ -89,12 +85,7 @@ def _blank(text: str, start: int, end: int) -> str:
 
 
 def _words_in(text: str, *, is_japanese: bool) -> list[Word]:
-    written: list[str] = []
-    for run in _RUN.findall(text):
-        is_cjk = len(run) > 2 and CJK_CHARACTER.match(run)
-        written += segment(run, is_japanese=is_japanese) if is_cjk else split_unspaced(run)
-    if is_japanese:
-        written = [_HIRAGANA_AT_THE_ENDS.sub("", word) for word in written]
+    written = dictionary_words(text, is_japanese=is_japanese)
     return [Word(word, folded) for word in written if (folded := fold(word))]
 
 
@@ -104,11 +95,11 @@ def _is_a_name(word: Word, text: str) -> bool:
     return len(word.written) > 1 and word.written[0].isupper() and any(map(str.islower, befores))
 
 
-def _content(text: str, words: list[Word], languages: list[str]) -> list[Word]:
-    grammar, content = languages[0], []
+def _content(text: str, words: list[Word], grammar: str) -> list[Word]:
+    content = []
     for word in words:
-        if word.folded not in stop_words(grammar) or (grammar == ENGLISH and _is_a_name(word, text)):
+        if word.folded not in question_stop_words(grammar) or (grammar == ENGLISH and _is_a_name(word, text)):
             content.append(word)
-        elif grammar != ENGLISH and commonness(grammar, word.folded) < _COMMONEST_CONTENT:
+        elif grammar != ENGLISH and Language((grammar,)).commonness(word.folded) < _COMMONEST_CONTENT:
             content.append(Word(word.written, word.folded, is_weak=True))
     return content

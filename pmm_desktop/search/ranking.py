@@ -92,7 +92,7 @@ class Ranking:
         self._standing = cache(self._admitted_worth) if query.filters else self._worth.__getitem__
         newest = date.fromisoformat(index.days()[-1]) if index.days() else inputs.today
         self.question = question = read_question(
-            query.text, index.vocabulary().languages, inputs.today, min(newest, inputs.today)
+            query.text, index.vocabulary().language.codes, inputs.today, min(newest, inputs.today)
         )
         self.terms = terms_of(question, index, inputs.aliases)
         self.matcher = TermMatcher([term.forms for term in self.terms])

@@ -97,7 +97,7 @@ class Scorer:
         self._routed = routed_stems([*words(question.text), *question.cues])
         # In a sentence, a word with no accents is often typed in haste. A keyword is taken as it is spelled.
         self._spelled = {word for word in spelled_words(question.text) if question.is_keyword or word != fold(word)}
-        self._causes = [cue_pattern(language, Cue.CAUSE) for language in question.languages]
+        self._causes = [cue_pattern(code, Cue.CAUSE) for code in question.language.codes]
 
     def score(self, row: int) -> Scored:
         (origin, entry), evidence = self._index.at(row), self._context.evidence(row)

@@ -27,7 +27,7 @@ from pmm_desktop.search.wording import WHAT_TO_SEARCH, dump, prose, worth_quotin
 from pmm_desktop.storage.index import digest
 from pmm_desktop.text.cues import Cue
 from pmm_desktop.text.dates import any_date
-from pmm_desktop.text.languages import ENGLISH
+from pmm_desktop.text.language import ENGLISH
 from pmm_desktop.text.parsing.entry import Dialect, Entry, Kind
 
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ class Search:
 
 
 def _nearness(meaning: "Meaning | None", index: TextIndex, question: Question) -> Nearness | None:
-    if not meaning or not (meaning.model.is_multilingual or question.languages[0] == ENGLISH):
+    if not meaning or not (meaning.model.is_multilingual or question.language.main == ENGLISH):
         return None
     return meaning.nearness(question.text, index)
 

@@ -3,33 +3,17 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from pmm_desktop.text.languages import languages_of_vault, stems, telling_words
-from pmm_desktop.text.terms import identifier_parts
-from pmm_desktop.text.words import CJK_CHARACTER, LETTERS, fold, with_spaces, without_points, words
+from pmm_desktop.text.language import Language, language_of_vault, stop_words_among
+from pmm_desktop.text.stems import stems
+from pmm_desktop.text.tokens import identifier_parts
+from pmm_desktop.text.words import CJK_CHARACTER, fold, words
 
 #: By its `words`, with spaces between them, how much each form counts for. The word itself counts 1.
 Forms = dict[str, float]
 #: A compound that has the word in it, a part of one, or a word that only begins alike.
 AKIN = 0.3
-_LONGEST_WORD = 48
 _SHORTEST_PART, _SHORTEST_COMMON_START = 4, 6
 _MOST_LOOKED_AT, _MOST_FORMS, _MOST_AKIN = 3000, 60, 20
-#: For `str.translate`: a space for all but letters and digits.
-_ASCII_WORDS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
-
-
-def written_words(text: str) -> set[str]:
-    """With their accents, which stemmers need, and with the capitals of those that are identifiers."""
-    found = set(text.translate(_ASCII_WORDS).split()) if text.isascii() else _words_in_any_script(text)
-    return {
-        word.lower() if word[1:].islower() or word.isupper() else word
-        for word in found
-        if 1 < len(word) <= _LONGEST_WORD and not word[0].isdigit()
-    }
-
-
-def _words_in_any_script(text: str) -> set[str]:
-    return set(LETTERS.findall(with_spaces(without_points(" ".join(set(text.split()))))))
 
 
 class Vocabulary:
@@ -37,21 +21,22 @@ class Vocabulary:
         #: A line for each word: its folded form, and then the written one if that differs.
         self._lines = bytearray(b"\n")
         self._stop_words: set[str] = set()
-        self.languages: list[str] = []
+        self.language = Language()
 
     def add(self, written: list[str]) -> None:
-        if written:
-            lines = (word if (folded := fold(word)) == word else f"{folded} {word}" for word in written)
-            self._lines += "\n".join([*lines, ""]).encode()
-            self._stop_words |= telling_words().intersection(written)
-            self.languages = languages_of_vault(self._stop_words)
+        """Take in new `written_words`, and work out the vault's language again."""
+        folded = list(map(fold, written))
+        lines = (word if bare == word else f"{bare} {word}" for bare, word in zip(folded, written, strict=True))
+        self._lines += "\n".join([*lines, ""]).encode()
+        self._stop_words |= stop_words_among(folded)
+        self.language = language_of_vault(self._stop_words)
 
-    def forms_of(self, written: str, languages: list[str]) -> Forms:
+    def forms_of(self, written: str, language: Language) -> Forms:
         folded = fold(written)
         if CJK_CHARACTER.match(folded):
             pairs = [folded[at : at + 2] for at in range(len(folded) - 1)]
             return _forms([folded], pairs)
-        own = {language: {*stems(language, [written.lower(), folded])} for language in languages}
+        own = {code: {*stems(code, [written.lower(), folded])} for code in language.codes}
         # A stem may end otherwise than some of its forms: that of "tries" and "try" is "tri".
         shortest = min(len(stem) for its in own.values() for stem in its)
         start = folded[: max(2, shortest - 1)]
@@ -60,10 +45,8 @@ class Vocabulary:
         parts = [part for _, part in by_part if fold(part).startswith(start)]
         inflected = {
             part
-            for language, its in own.items()
-            for part, stem, bare in zip(
-                parts, stems(language, parts), stems(language, [*map(fold, parts)]), strict=True
-            )
+            for code, its in own.items()
+            for part, stem, bare in zip(parts, stems(code, parts), stems(code, [*map(fold, parts)]), strict=True)
             if stem in its or bare in its
         }
         same = [folded, " ".join(identifier_parts(written)), *(word for word, part in by_part if part in inflected)]

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from pmm_desktop.subjects.common_words import HOUSEKEEPING
 from pmm_desktop.subjects.evidence import Evidence
-from pmm_desktop.subjects.model import MOST_OF_A_KIND, SubjectKind, singular
+from pmm_desktop.subjects.model import MOST_OF_A_KIND, SubjectKind
+from pmm_desktop.text.stems import singular
 
 #: Two phrases are one subject if they share a word and this share of the lesser one's passages, or this share of the
 #: notes that either names.

@@ -1,9 +1,10 @@
-"""Words that are in everybody's vault, and so say nothing of one. Ordinary language is in `language.py`."""
+"""Words that are in everybody's vault, and so say nothing of one. Ordinary language is in `text/language.py`."""
 
 import re
 from functools import lru_cache
 
-from pmm_desktop.subjects.model import SubjectKind, key_of, singular
+from pmm_desktop.subjects.model import SubjectKind, key_of
+from pmm_desktop.text.stems import singular
 from pmm_desktop.text.words import fold
 
 #: They run a journal, a folder of notes or an agent, whatever the work is. Agents write them in English in any vault.

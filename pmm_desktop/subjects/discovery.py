@@ -17,8 +17,8 @@ from pmm_desktop.subjects.declarations import Declared, declared_by_commits, dec
 from pmm_desktop.subjects.evidence import Evidence, gather_evidence
 from pmm_desktop.subjects.model import WORKING, Name, SubjectKind, key_of
 from pmm_desktop.subjects.passages import Setting, folders_of, passages_of
-from pmm_desktop.subjects.phrases import simplified
 from pmm_desktop.subjects.ranking import Ranking
+from pmm_desktop.text.tokens import simplified
 from pmm_desktop.text.words import words
 
 #: A vault has room for so many projects and topics, and for one more with every few notes.

@@ -7,10 +7,10 @@ from collections.abc import Container, Generator, Iterable
 from msgspec import Struct
 
 from pmm_desktop.problems import Progress
-from pmm_desktop.subjects.language import Language, language_of
 from pmm_desktop.subjects.model import WORKING
 from pmm_desktop.subjects.passages import Passage, Setting
-from pmm_desktop.subjects.phrases import Run, is_cjk, phrases_of, runs_of
+from pmm_desktop.subjects.phrases import Run, is_cjk, is_grammar, phrases_of, runs_of
+from pmm_desktop.text.language import Language, language_of_vault
 from pmm_desktop.text.words import KANA
 
 #: How much a day counts for a phrase, by the most prominent place that it stood in. Other places count as text.
@@ -84,20 +84,22 @@ def gather_evidence(
     for batch in batches:
         passages += batch
         yield WORKING
-    lines, counts = [], Counter[str]()
+    lines, vocabulary = [], set[str]()
     is_japanese = _is_mostly_japanese(passages)
     for number, (passage, setting) in enumerate(_with_settings(passages)):
         lines.append(_Line(passage, setting, runs := runs_of(passage.text, is_japanese=is_japanese)))
-        counts.update(word for run in runs for word in run.folded)
+        vocabulary.update(word for run in runs for word in run.folded)
         if number % _PASSAGES_IN_A_SLICE == 0:
             yield WORKING
-    language = yield from language_of(counts)
+    language = language_of_vault(vocabulary)
+    yield WORKING
+    stop_words = {word for word in vocabulary if is_grammar(word, language)}
     first_origins: dict[str, str] = {}
     recurring = set()
     for number, line in enumerate(lines):
         origin = line.passage.origin
         for run in line.runs:
-            for key, _, _ in phrases_of(run, language.stop_words):
+            for key, _, _ in phrases_of(run, stop_words):
                 if first_origins.setdefault(key, origin) != origin or line.setting is Setting.FOLDER:
                     recurring.add(key)
         if number % _PASSAGES_IN_A_SLICE == 0:
@@ -106,11 +108,11 @@ def gather_evidence(
     found: dict[str, Evidence] = {}
     for number, line in enumerate(lines):
         for run in line.runs:
-            for key, start, end in phrases_of(run, language.stop_words):
+            for key, start, end in phrases_of(run, stop_words):
                 if key in recurring or key in declared:
                     evidence = found.get(key) or found.setdefault(key, Evidence(tuple(run.folded[start:end])))
                     evidence.passages.add(number)
-                    _note(evidence, line, run, start, end, language)
+                    _note(evidence, line, run, start, end, stop_words)
         if number % _PASSAGES_IN_A_SLICE == 0:
             yield WORKING
     return found, language
@@ -141,7 +143,7 @@ def _is_mostly_japanese(passages: list[Passage]) -> bool:
     return sum(bool(KANA.search(text)) for text in han) * 3 > len(han)
 
 
-def _note(evidence: Evidence, line: _Line, run: Run, start: int, end: int, language: Language) -> None:
+def _note(evidence: Evidence, line: _Line, run: Run, start: int, end: int, stop_words: Container[str]) -> None:
     passage, setting, spelling = line.passage, line.setting, run.spelled(start, end)
     evidence.origins.setdefault(setting, set()).add(passage.origin)
     if start == 0 and end == len(run.folded) and setting in _NAMES:
@@ -151,7 +153,7 @@ def _note(evidence: Evidence, line: _Line, run: Run, start: int, end: int, langu
         evidence.days[passage.day] = max(weight, evidence.days.get(passage.day, 0))
     evidence.spellings[spelling] = evidence.spellings.get(spelling, 0) + 1
     for side, at in (("<", start - 1), (">", end)):
-        if 0 <= at < len(run.folded) and (word := run.folded[at]) not in language.stop_words:
+        if 0 <= at < len(run.folded) and (word := run.folded[at]) not in stop_words:
             evidence.neighbours[side + word] = evidence.neighbours.get(side + word, 0) + 1
     if end == len(run.folded) and spelling.isupper() and run.written[-1][-1] == "-":  # As in REQ-014.
         evidence.neighbours[">#"] = evidence.neighbours.get(">#", 0) + 1

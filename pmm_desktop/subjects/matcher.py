@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from pmm_desktop.subjects.model import Name, key_of, singular
+from pmm_desktop.subjects.model import Name, key_of
+from pmm_desktop.text.stems import singular
 from pmm_desktop.text.words import words
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from pmm_desktop.problems import Progress
+from pmm_desktop.text.stems import singular
 from pmm_desktop.text.words import words
 
 #: Finding them is a generator of this, so that the worker can answer calls meanwhile.
@@ -35,11 +36,6 @@ MOST_OF_A_KIND = {SubjectKind.PERSON: 8, SubjectKind.TOOL: 10}
 def key_of(name: str) -> str:
     """The same for `SolarKiln`, `solar-kiln` and `Solar Kilns`."""
     return singular("".join(words(name)))
-
-
-def singular(key: str) -> str:
-    """Only roughly so, and only in languages whose plural is an s. It is enough that both forms come out the same."""
-    return key[:-1] if len(key) > 4 and key[-1] == "s" and key[-2] != "s" else key
 
 
 class Quote(Struct, frozen=True, gc=False):

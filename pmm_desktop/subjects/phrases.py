@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Container, Iterator
-from functools import cache
 from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
-from pmm_desktop.subjects.model import singular
-from pmm_desktop.text.wordfreq_data import wordfreq_data
+from pmm_desktop.text.language import Language
+from pmm_desktop.text.stems import singular
+from pmm_desktop.text.tokens import simplified
 from pmm_desktop.text.words import CJK, CJK_CHARACTER, KANA, MARKS, fold, segment, with_spaces
 
+#: On the Zipf scale. The stop lists are generous, so only a stop word that is commoner than this ends a phrase.
+COMMONEST_IN_A_NAME = 5.8
 _LONGEST_PHRASE = 4
 #: The rest of a longer line is more likely pasted data than prose.
 _LONGEST_LINE = 1000
@@ -78,18 +80,13 @@ def phrases_of(run: Run, stop_words: Container[str]) -> Iterator[tuple[str, int,
                 yield singular(key), start, at + 1
 
 
-def simplified(text: str) -> str:
-    """Character for character. The lists of Chinese words have only the simplified forms."""
-    return text.translate(_simplified_characters()) if CJK_CHARACTER.search(text) else text
-
-
 def is_cjk(word: str) -> bool:
     return bool(CJK_CHARACTER.match(word))
 
 
-def is_grammar(word: str) -> bool:
-    """Japanese writes its particles and endings in hiragana."""
-    return bool(_HIRAGANA.search(word))
+def is_grammar(word: str, language: Language) -> bool:
+    """Whether a folded word is in no name. Japanese writes its particles and endings in hiragana."""
+    return (language.is_stop_word(word) and language.zipf(word) > COMMONEST_IN_A_NAME) or bool(_HIRAGANA.search(word))
 
 
 def _words_of(piece: str, *, is_japanese: bool) -> list[str]:
@@ -99,12 +96,6 @@ def _words_of(piece: str, *, is_japanese: bool) -> list[str]:
     lengths = map(len, segment(bare if is_japanese else simplified(bare), is_japanese=is_japanese))
     starts = [0, *accumulate(lengths)][:-1]
     return [piece[start:end] for start, end in pairwise([*starts, len(piece)])]
-
-
-@cache
-def _simplified_characters() -> dict[int, str]:
-    # wordfreq's own function for this imports a segmenter that we don't use.
-    return wordfreq_data("_chinese_mapping", dict[int, str])
 
 
 def _is_label(run: Run, at: int) -> bool:

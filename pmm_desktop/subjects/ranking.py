@@ -10,11 +10,12 @@ from collections.abc import Mapping
 
 from pmm_desktop.subjects.common_words import HOUSEKEEPING, KINDS_OF_WORK, KNOWN_TOOLS
 from pmm_desktop.subjects.evidence import IN_PASSING, Evidence
-from pmm_desktop.subjects.language import Language
-from pmm_desktop.subjects.model import singular
 from pmm_desktop.subjects.passages import Setting
-from pmm_desktop.subjects.phrases import is_cjk
+from pmm_desktop.subjects.phrases import COMMONEST_IN_A_NAME, is_cjk
 from pmm_desktop.text.dates import any_date, is_weekday, month_named
+from pmm_desktop.text.language import Language
+from pmm_desktop.text.rarity import RAREST_LISTED
+from pmm_desktop.text.stems import singular
 
 #: What each setting can add, at most.
 _SETTING_WEIGHTS = {
@@ -88,10 +89,18 @@ class Ranking:
         is_unspoken = len(spoken) * _REPORTS_TO_A_MENTION < len(reports) >= _REPORTS_TO_A_MENTION
         return is_unspoken and sum(bool(any_date(path)) for path in reports) > 0.8 * len(reports)
 
+    def _zipf(self, word: str) -> float:
+        """A word's frequency, or 0 if it is in no list. A single Chinese character is always an ordinary word."""
+        return self._language.zipf(word) or COMMONEST_IN_A_NAME * (len(word) == 1 and is_cjk(word))
+
+    def _rarity(self, word: str) -> float:
+        """A word's rarity, from 0 for the commonest to 1 for the rarest and the unlisted."""
+        return min(1, max(0, COMMONEST_IN_A_NAME - self._zipf(word)) / (COMMONEST_IN_A_NAME - RAREST_LISTED))
+
     def is_known_tool(self, evidence: Evidence) -> bool:
         """Slack and Windows are, where "slack" and "window" are only words."""
         name = KNOWN_TOOLS.get(singular("".join(evidence.words)))
-        is_a_word = len(evidence.words) == 1 and self._language.rarity(evidence.words[0]) < _RARE
+        is_a_word = len(evidence.words) == 1 and self._rarity(evidence.words[0]) < _RARE
         as_a_name = sum(uses for spelling, uses in evidence.spellings.items() if spelling == name)
         return name is not None and (not is_a_word or as_a_name * 4 >= evidence.uses)
 
@@ -101,11 +110,12 @@ class Ranking:
         if is_cjk(word) and len("".join(evidence.words)) <= 2:
             return True
         is_name = evidence.inside >= _CAPITALS_SEEN and self._capitals(evidence) > _NEARLY_ALWAYS
-        return not others and self._language.rarity(word) < (_RARE_FOR_A_NAME if is_name else _RARE)
+        return not others and self._rarity(word) < (_RARE_FOR_A_NAME if is_name else _RARE)
 
     def _capitals(self, evidence: Evidence) -> float:
         """The share of its uses inside sentences that have capitals. A half where that says nothing."""
-        if self._language.capitalises_nouns or all(map(is_cjk, evidence.words)):
+        # German gives every noun a capital, so there a capital is no sign of a name.
+        if "de" in self._language.codes or all(map(is_cjk, evidence.words)):
             return 0.5
         return (evidence.capitalised + 0.5) / (evidence.inside + 1)
 
@@ -133,25 +143,25 @@ class Ranking:
         has_folder = bool(self.own_folder_size(evidence))
         if _is_no_name(words, has_folder=has_folder):
             return 0
-        telling = [word for word in words if not _is_housekeeping(word) and word not in language.weak_words]
+        telling = [word for word in words if not _is_housekeeping(word) and not language.is_stop_word(word)]
         if not telling:
             names_notes = has_folder or evidence.count(Setting.FILE_NAME) > 2
             return _HOUSEKEEPING_SHARE if len(words) > 1 and names_notes and evidence.discussed else 0
         if len(words) == 1:
             return self._distinctness_of_a_word(evidence)
-        rarity, capitals = max(map(language.rarity, telling)), self._capitals(evidence)
+        rarity, capitals = max(map(self._rarity, telling)), self._capitals(evidence)
         share = 1.0
         if not has_folder:
             share = _HOUSEKEEPING_SHARE ** (_is_housekeeping(words[-1]) + _is_housekeeping(words[0]) / 2)
-            share *= _VAGUE_SHARE if words[0] in language.weak_words and capitals < 0.5 else 1
+            share *= _VAGUE_SHARE if language.is_stop_word(words[0]) and capitals < 0.5 else 1
         return share * (0.8 + 0.3 * rarity) * (0.75 + 0.5 * capitals)
 
     def _distinctness_of_a_word(self, evidence: Evidence) -> float:
-        [word], language = evidence.words, self._language
-        worth = math.pow(language.rarity(word), _RARITY_POWER) * (0.3 + 0.7 * self._capitals(evidence))
+        [word] = evidence.words
+        worth = math.pow(self._rarity(word), _RARITY_POWER) * (0.3 + 0.7 * self._capitals(evidence))
         is_short = len(word) <= 3 and not is_cjk(word)
-        worth *= _SHORT_SHARE if is_short else _LISTED_SHARE if language.is_listed(word) else 1
-        return max(worth, _FOLDER_FLOOR * (0.5 + language.rarity(word)) * _saturated(self.own_folder_size(evidence)))
+        worth *= _SHORT_SHARE if is_short else _LISTED_SHARE if self._zipf(word) else 1
+        return max(worth, _FOLDER_FLOOR * (0.5 + self._rarity(word)) * _saturated(self.own_folder_size(evidence)))
 
 
 def _is_no_name(words: tuple[str, ...], *, has_folder: bool) -> bool:

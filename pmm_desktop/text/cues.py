@@ -1,4 +1,4 @@
-"""The words that say what kind of answer is wanted. They are listed in cues.toml."""
+"""Cue words, which say what kind of answer is wanted, give a cause or negate. They are listed in cues.toml."""
 
 import re
 import tomllib
@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from pmm_desktop.text.terms import fold_in_place
+from pmm_desktop.text.words import words
 
 #: They leave no space between words.
 _UNSPACED = ("ja", "zh")
@@ -26,6 +27,19 @@ class Cue(StrEnum):
     TASKS = "tasks"
     OTHER = "other"
     CAUSE = "cause"
+    NEGATION = "negation"
+
+
+#: The other cues are looked for in entries.
+QUESTION_CUES = [cue for cue in Cue if cue not in (Cue.CAUSE, Cue.NEGATION)]
+
+
+def without_negations(text: str) -> list[str]:
+    """The folded words of a text, without the negations of any language."""
+    folded = fold_in_place(text.replace("’", "'"))
+    for language in _table():
+        folded = cue_pattern(language, Cue.NEGATION).sub(" ", folded)
+    return words(folded)
 
 
 @cache

@@ -16,7 +16,7 @@ class CredentialKind(StrEnum):
     BASIC_AUTH = "Basic authorization"
 
 
-#: By wordfreq's name for the language. A space stands for a space, a dash, an underscore or nothing.
+#: By the language's code. A space stands for a space, a dash, an underscore or nothing.
 PASSWORD_LABELS = {
     "en": ("password", "passwd", "passcode", "wifi key", "wi fi key", "wpa key", "wpa2 key"),
     "de": ("passwort", "kennwort"),
@@ -28,7 +28,7 @@ PASSWORD_LABELS = {
     "cs": ("heslo",),
     "hu": ("jelszó",),
     "sv": ("lösenord",),
-    "nb": ("passord",),
+    "no": ("passord",),
     "da": ("adgangskode",),
     "fi": ("salasana",),
     "tr": ("şifre", "şifresi", "parola"),

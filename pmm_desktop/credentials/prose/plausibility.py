@@ -3,15 +3,14 @@
 import re
 from base64 import b64decode
 from collections.abc import Iterator
-from functools import cache
 
 from msgspec.structs import replace
 
 from pmm_desktop.credentials.prose.candidates import candidates_in
 from pmm_desktop.credentials.prose.labels import SHORT_PASSWORD_LABELS, CredentialKind, language_of
 from pmm_desktop.credentials.prose.values import Candidate, Evidence
-from pmm_desktop.text.wordfreq_data import longest_lists, words_by_rarity
-from pmm_desktop.text.words import CJK_CHARACTER
+from pmm_desktop.text.language import ENGLISH, Language
+from pmm_desktop.text.words import CJK_CHARACTER, fold
 
 _SHORTEST_PASSWORD = 6
 _LONGEST_PASSWORD = 128
@@ -95,8 +94,6 @@ _MADE_UP = re.compile(
     r"(?:\b(?:enter|confirm|type|invalid|wrong|weak|fake|dummy|example|sample)|e\.g\.)\W+(?:\w+\W+)?$", re.IGNORECASE
 )
 _TEST_WORD = re.compile(r"test|тест|测试|テスト", re.IGNORECASE)
-
-_longest_lists = cache(longest_lists)
 
 
 def credentials_in(text: str) -> Iterator[Candidate]:
@@ -285,11 +282,4 @@ def _variety(value: str) -> int:
 def _frequency(word: str, label: str) -> float:
     """On the Zipf scale, in the likeliest language that has it. It is 0 for a word that is in no list."""
     language = "ru" if re.search("[а-я]", word) else language_of(label)
-    lists = {"large_en", _longest_lists()[language], *(f"small_{other}" for other in _WITH_ENGLISH_LABELS)}
-    return max(_frequencies(name).get(word.casefold(), 0) for name in lists)
-
-
-@cache
-def _frequencies(name: str) -> dict[str, float]:
-    buckets = words_by_rarity(name)
-    return {word: 9 - rarity / 100 for rarity, bucket in enumerate(buckets) for word in bucket}
+    return Language((language, ENGLISH, *_WITH_ENGLISH_LABELS)).zipf(fold(word))

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from pmm_desktop.agents import IDENTITY_FILES, TOOL_FOLDERS
 from pmm_desktop.files.settings import Pocket
-from pmm_desktop.text.words import MARKS, fold
+from pmm_desktop.text.tokens import UNBROKEN_WORD
+from pmm_desktop.text.words import fold
 
 _INFRASTRUCTURE = ("tools/", "workflows/", "prompts/", "scripts/", *TOOL_FOLDERS)
 #: The pocket of the files that no other claims.
@@ -37,7 +38,7 @@ class Group(Struct, frozen=True):
 
 
 def slug(name: str) -> str:
-    return "-".join(re.findall(rf"(?:[^\W_][{MARKS}]*)+[+#]*", fold(name))) or name.strip()
+    return "-".join(re.findall(f"{UNBROKEN_WORD.pattern}[+#]*", fold(name))) or name.strip()
 
 
 def matcher(patterns: Iterable[str]) -> re.Pattern[str]:

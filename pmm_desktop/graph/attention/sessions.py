@@ -10,10 +10,11 @@ from pmm_desktop.files.journal import PROSE, Journal, is_in_file_list, read_jour
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.graph.attention.projects import Projects, ProjectSigns
 from pmm_desktop.graph.attention.sources import BY_DAYS, Source
-from pmm_desktop.graph.attention.vocabulary import GENERAL, SESSION_TYPES, KeywordCounter, tokens
+from pmm_desktop.graph.attention.vocabulary import GENERAL, SESSION_TYPES, KeywordCounter
 from pmm_desktop.history.work import Work
 from pmm_desktop.memo import Memo
 from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
+from pmm_desktop.text.tokens import keyword_tokens
 from pmm_desktop.text.words import shorten, words
 
 #: A line this long that comes back word for word on this many days is a stock prompt.
@@ -94,8 +95,8 @@ class SessionFinder:
 def _count(document: Document, projects: Projects) -> _Counted:
     journal = read_journal(document)
     texts = [entry.text for entry in document.entries if entry.kind in PROSE and not is_in_file_list(entry)]
-    found = tokens(" | ".join(map(without_file_names, texts)))
-    summed_up = tokens(without_file_names(journal.summary)) * _SUMMARY_WEIGHT
+    found = keyword_tokens(" | ".join(map(without_file_names, texts)))
+    summed_up = keyword_tokens(without_file_names(journal.summary)) * _SUMMARY_WEIGHT
     return _Counted(journal, TYPES.count(found + summed_up), projects.vocabulary.count(found), len(found))
 
 
@@ -108,7 +109,9 @@ def _describe(
         scores = sum((counted.projects for counted in journals), Counter[str]())
         summaries, length = [counted.journal.summary for counted in journals], sum(c.words for c in journals)
     else:
-        found = tokens(" | ".join(without_file_names(message.partition(": ")[2] or message) for message in messages))
+        found = keyword_tokens(
+            " | ".join(without_file_names(message.partition(": ")[2] or message) for message in messages)
+        )
         types, scores, summaries, length = TYPES.count(found), projects.vocabulary.count(found), messages, len(found)
     named = [name for counted in journals for name in counted.journal.projects]
     kind = max(types, key=lambda kind: types[kind] / (usual[kind] + _ASSUMED_USES) ** _DISCOUNT_POWER, default=GENERAL)

@@ -9,10 +9,11 @@ from pmm_desktop.files.journal import without_file_names
 from pmm_desktop.graph.attention.projects import Projects, ProjectSigns
 from pmm_desktop.graph.attention.sessions import TYPES, MapSession
 from pmm_desktop.graph.attention.sources import BY_TRANSCRIPTS
-from pmm_desktop.graph.attention.vocabulary import GENERAL, tokens
+from pmm_desktop.graph.attention.vocabulary import GENERAL
 from pmm_desktop.history.sessions.model import KeptSessions, day_of
 from pmm_desktop.history.sessions.report import by_session
 from pmm_desktop.subjects.model import SubjectKind, Subjects
+from pmm_desktop.text.tokens import keyword_tokens
 
 #: These show only that a file's name came up.
 _NO_USE = (Action.LIST, Action.SHELL)
@@ -34,7 +35,9 @@ def transcribed_sessions(
         paths = [path for it in used if (path := renamed.get(it, it.path)) in documents]
         if not paths or (session.is_automatic and not with_automatic):
             continue
-        said = tokens(" | ".join(map(without_file_names, dict.fromkeys([session.title, *(it.request for it in used)]))))
+        said = keyword_tokens(
+            " | ".join(map(without_file_names, dict.fromkeys([session.title, *(it.request for it in used)])))
+        )
         about = [its for path in paths if (its := subject_of.get(path)) and its.kind is SubjectKind.PROJECT]
         times, types = Counter(its.name for its in about), TYPES.count(said)
         chief = sorted({its.name: its for its in about}.values(), key=lambda its: -times[its.name])

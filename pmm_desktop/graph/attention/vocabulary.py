@@ -1,11 +1,10 @@
 """The keywords that say which project a session was about, and what type of work it was."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from pmm_desktop.files.settings import Project
-from pmm_desktop.text.words import words
+from pmm_desktop.text.tokens import keyword_tokens
 
 
 def _listed(keywords: str) -> tuple[str, ...]:
@@ -43,18 +42,13 @@ SESSION_TYPES = {
 }
 
 
-def tokens(text: str) -> list[str]:
-    """Words, with C++ and C# kept apart from C."""
-    return words(re.sub(r"#(?<=\w#)", "sharp", text.replace("++", "plusplus")))
-
-
 class KeywordCounter:
     """Counts whole-word keywords, each towards the names that list it."""
 
     def __init__(self, keywords: Mapping[str, Iterable[str]]) -> None:
         self._by_first_word: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
         for name, listed in keywords.items():
-            for keyword in filter(None, map(tokens, listed)):
+            for keyword in filter(None, map(keyword_tokens, listed)):
                 self._by_first_word[keyword[0]].append((keyword, name))
 
     def count(self, found: list[str]) -> Counter[str]:

@@ -20,7 +20,7 @@ _CREDITS = (
     "It follows the designs of Poor Man's Memory (NominexHQ) and Brain Map (@highnoonoffice), "
     "both under the MIT licence.\n\n"
     "It is built with Qt and PySide6 (LGPL 3), D3 (ISC), pygit2 and libgit2 (GPL 2 with a linking exception), "
-    "wordfreq's data (CC BY-SA 4.0) and other open-source libraries. "
+    "an extract of wordfreq's data (Robyn Speer, CC BY-SA 4.0) and other open-source libraries. "
     "The installed program has their licences in its licenses folder."
 )
 _ON_THE_GRAPH = {

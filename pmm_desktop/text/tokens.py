@@ -1,0 +1,90 @@
+"""Ways to divide text for the jobs that `words.words` does not suit. Each function says how it differs."""
+
+import lzma
+import re
+from functools import cache
+
+from pmm_desktop.text.rarity import LISTS_FOLDER
+from pmm_desktop.text.words import (
+    CJK,
+    CJK_CHARACTER,
+    LETTERS,
+    MARKS,
+    segment,
+    split_unspaced,
+    with_spaces,
+    without_points,
+    words,
+)
+
+SIMPLIFIED_FILE = LISTS_FOLDER / "simplified_chinese.xz"
+#: Letters and digits with their marks, where a run of Chinese or Japanese stays whole. Slugs are made of these.
+UNBROKEN_WORD = re.compile(rf"(?:[^\W_][{MARKS}]*)+")
+_LONGEST_WRITTEN_WORD = 48
+#: For `str.translate`: a space for all but letters and digits.
+_ASCII_WORDS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
+_INNER_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d)|(?<=\d)(?=[A-Z])")
+_DICTIONARY_RUN = re.compile(rf"[{CJK}]+|{LETTERS.pattern}(?:\.\d\w*)*")
+#: Japanese writes its particles and endings in hiragana.
+_HIRAGANA_AT_THE_ENDS = re.compile("^[\u3041-\u309f]+|[\u3041-\u309f]+$")
+_IDENTIFIER = rf"[^\W{CJK}]+(?:[{MARKS}]+[^\W{CJK}]*)*"
+_NAME_TOKEN = re.compile(rf"[{CJK}]|{_IDENTIFIER}(?:[.-]{_IDENTIFIER})*[+#]*")
+_DIFF_TOKEN = re.compile(rf"[{CJK}]|{_IDENTIFIER}|\s+|.")
+_VALUE_TOKEN = re.compile(rf"[{CJK}]|[^\s{CJK}，。、；：（）]+|\S")
+
+
+def dictionary_words(text: str, *, is_japanese: bool = False) -> list[str]:
+    """The words as written, with Chinese and Japanese in words and not characters. A version such as v1.6.0 is one."""
+    found: list[str] = []
+    for run in _DICTIONARY_RUN.findall(text):
+        is_cjk = len(run) > 2 and CJK_CHARACTER.match(run)
+        found += segment(run, is_japanese=is_japanese) if is_cjk else split_unspaced(run)
+    return [stem for word in found if (stem := _HIRAGANA_AT_THE_ENDS.sub("", word))] if is_japanese else found
+
+
+def written_words(text: str) -> set[str]:
+    """The distinct words with their accents, which stemmers need. Identifiers keep their capitals."""
+    if text.isascii():
+        found = set(text.translate(_ASCII_WORDS).split())
+    else:
+        found = set(LETTERS.findall(with_spaces(without_points(" ".join(set(text.split()))))))
+    return {
+        word.lower() if word[1:].islower() or word.isupper() else word
+        for word in found
+        if 1 < len(word) <= _LONGEST_WRITTEN_WORD and not word[0].isdigit()
+    }
+
+
+def identifier_parts(word: str) -> list[str]:
+    """The parts of an identifier: `maxHTTPRetries` has three, and an ordinary word has one."""
+    return _INNER_BOUNDARY.split(word)
+
+
+def keyword_tokens(text: str) -> list[str]:
+    """The folded words, with C++ and C# kept apart from C."""
+    return words(re.sub(r"#(?<=\w#)", "sharp", text.replace("++", "plusplus")))
+
+
+def name_tokens(text: str) -> list[str]:
+    """Lower-case words with their inner dots and hyphens, so "v1.6" is not in "v1.6.0", nor "pmm" in "pmm-query"."""
+    return _NAME_TOKEN.findall(with_spaces(text.lower()))
+
+
+def diff_tokens(text: str) -> list[str]:
+    """The words, spaces and signs as written. Joined, they give the text again."""
+    return _DIFF_TOKEN.findall(text)
+
+
+def value_tokens(text: str) -> list[re.Match[str]]:
+    """The stretches between spaces, so that a value such as "$4.50" or "10:30" is one token."""
+    return list(_VALUE_TOKEN.finditer(text))
+
+
+def simplified(text: str) -> str:
+    """The text with each traditional Chinese character simplified, as the dictionary and the word list have them."""
+    return text.translate(_simplified_characters()) if CJK_CHARACTER.search(text) else text
+
+
+@cache
+def _simplified_characters() -> dict[int, str]:
+    return {ord(pair[0]): pair[1] for pair in lzma.decompress(SIMPLIFIED_FILE.read_bytes()).decode().split()}
