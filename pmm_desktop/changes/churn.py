@@ -5,13 +5,12 @@ from collections.abc import Container, Iterable
 
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.changes.events import grouped
+from pmm_desktop.text.labels import Labelled, bold_lead, field_of, link_lead
 from pmm_desktop.text.markup import is_finished_task, without_marker
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.words import CJK_CHARACTER, words
 
 Lead = tuple[str, ...]
-#: What an entry opens with to say what it is about: the address of a link, a bold label, or a label and a colon.
-_LEAD = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)|\*\*([^*\n]{2,60})\*\*|([^:：\n]{2,40})(?:: |：)")
 #: Folded. A label that says that its value is of the moment.
 _STATUS_LABEL = re.compile(
     r"\b(?:status|state|progress|phase|stage|step|next|last|latest|current(?:ly)?|now|today|updated|focus|blocke(?:d|rs?)"
@@ -56,7 +55,7 @@ def _is_stub(before: Entry, after: Entry, lead: Lead) -> bool:
 
 def _value_of(entry: Entry) -> list[str]:
     """The words after its lead."""
-    return words(_LEAD.sub("", without_marker(entry.text), count=1))
+    return words(labelled.value if (labelled := _labelled(entry)) else without_marker(entry.text))
 
 
 def _is_counter(value: list[str]) -> bool:
@@ -69,5 +68,8 @@ def _length(value: list[str]) -> float:
 
 def _lead_of(entry: Entry) -> Lead:
     """With its section. Empty if it has none."""
-    found = _LEAD.match(without_marker(entry.text))
-    return (entry.section, *words(found[found.lastindex or 0])) if found else ()
+    return (entry.section, *words(labelled.label)) if (labelled := _labelled(entry)) else ()
+
+
+def _labelled(entry: Entry) -> Labelled | None:
+    return link_lead(entry.text) or bold_lead(entry.text) or field_of(entry.text)

@@ -9,12 +9,13 @@ from msgspec import Struct
 from pmm_desktop.text.alignment import differences
 from pmm_desktop.text.cues import without_negations
 from pmm_desktop.text.dates import any_date
-from pmm_desktop.text.markup import cells, is_open_task, plain, without_marker
+from pmm_desktop.text.labels import field_of
+from pmm_desktop.text.markup import is_open_task
 from pmm_desktop.text.parsing.entry import CAPTIONS, ROWS, Entry, Kind
+from pmm_desktop.text.plain_text import plain_cells, plain_text
 from pmm_desktop.text.tokens import value_tokens
 from pmm_desktop.text.words import spelled_words, words
 
-_LABELLED = re.compile(r"(?P<label>[^:：=|]{2,48}?) ?(?:: |：| = )\s*(?P<value>.+)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 #: A longer entry is prose, in which a word more or less says little about the whole.
 _MOST_TOKENS = 400
@@ -48,10 +49,9 @@ class Rewording(Struct, frozen=True):
 def said_by(entry: Entry) -> str:
     """As one plain line."""
     if entry.kind in ROWS:
-        first, *rest = map(plain, cells(entry.text.partition("\n")[0]))
+        first, *rest = plain_cells(entry.text)
         return f"{first}: {', '.join(filter(None, rest))}" if any(rest) else first
-    lines = (without_marker(line.lstrip("> ")).lstrip("# ") for line in entry.text[:3000].split("\n"))
-    return plain(" ".join(line for line in lines if line.strip("-`~"))).strip("*_ ")
+    return plain_text(entry.text[:3000]).strip("*_ ")
 
 
 def rewording(before: Entry, after: Entry, day: str) -> Rewording:
@@ -75,12 +75,10 @@ def rewording(before: Entry, after: Entry, day: str) -> Rewording:
         return Rewording(Sense.TICK)
     is_number = spelled_words(_NUMBER.sub("", was)) == spelled_words(_NUMBER.sub("", now))
     sense = Sense.NUMBER if is_number else Sense.VALUE
-    labelled, relabelled = _LABELLED.fullmatch(old), _LABELLED.fullmatch(new)
-    if labelled and relabelled and labelled["label"] == relabelled["label"]:
-        is_short = max(len(its["value"]) for its in (labelled, relabelled)) <= _LONGEST_WHOLE_VALUE
-        return Rewording(
-            sense, labelled["label"], *((labelled["value"], relabelled["value"]) if is_short else (was, now))
-        )
+    field, new_field = field_of(old), field_of(new)
+    if field and new_field and field.label == new_field.label:
+        is_short = max(len(field.value), len(new_field.value)) <= _LONGEST_WHOLE_VALUE
+        return Rewording(sense, field.label, *((field.value, new_field.value) if is_short else (was, now)))
     lead = _text(old, left, range(max(0, gone.start - _CONTEXT_TOKENS), gone.start))
     is_value = lead and len(found) == 1 and _NUMBER.search(was) and _NUMBER.search(now)
     return Rewording(sense, f"{lead} …", was, now) if is_value else Rewording(Sense.REWORDED)

@@ -10,6 +10,7 @@ from pmm_desktop.files.documents import Document
 from pmm_desktop.text.markup import plain, without_marker
 from pmm_desktop.text.parsing.entry import Entry, Kind, Link, LinkStyle
 from pmm_desktop.text.parsing.mentions import find_mentions, mentions_in
+from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.words import shorten
 
 PROSE = (Kind.HEADING, Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
@@ -91,11 +92,9 @@ def _summary(document: Document) -> str:
     body = [e for e in document.entries if e.kind in (Kind.PARAGRAPH, Kind.ITEM) and not is_in_file_list(e)]
     stated = [entry for entry in body if is_in_summary(entry) and "conversation" not in entry.section.lower()]
     if stated:
-        return shorten(
-            plain(" ".join(without_marker(entry.text) for entry in stated[:_MOST_SUMMED_UP])), _LONGEST_SUMMARY
-        )
+        return shorten(plain_text("\n".join(entry.text for entry in stated[:_MOST_SUMMED_UP])), _LONGEST_SUMMARY)
     titles = [e.section for e in document.entries if e.kind is Kind.HEADING and e.section and not is_in_file_list(e)]
     if topics := [title for title in titles if not _PROJECT.fullmatch(title) and "summary" not in title.lower()]:
         return shorten("; ".join(dict.fromkeys(topics)), _LONGEST_SUMMARY)
-    texts = (plain(without_marker(entry.text[:_LOOKED_AT])) for entry in body if not _PROJECT.fullmatch(entry.section))
+    texts = (plain_text(entry.text[:_LOOKED_AT]) for entry in body if not _PROJECT.fullmatch(entry.section))
     return shorten(next((text for text in texts if not _CHAT_HEADER.match(text)), ""), _LONGEST_SUMMARY)

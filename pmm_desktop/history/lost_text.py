@@ -15,6 +15,7 @@ from pmm_desktop.history.revision import Commit
 from pmm_desktop.history.snapshot_line import Version
 from pmm_desktop.storage.byte_deltas import common_ends
 from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.labels import field_of
 
 #: A line is a value if lines of its pattern were replaced in this many saves. Rarer replacements are edits, and kept.
 _FEWEST_REPLACEMENTS = 3
@@ -23,8 +24,7 @@ _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
 _TOKEN = re.compile(r"[0-9A-Za-z][0-9A-Za-z+/=_-]*")
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d_]+")
-#: A label with a value of one word.
-_SETTING = re.compile(r"([^:]{1,40}:\**) [!-~]+")
+_ONE_ASCII_WORD = re.compile("[!-~]+")
 
 
 class Survey(Struct):
@@ -181,8 +181,8 @@ def _lines_of(data: bytes) -> list[str]:
 
 def _pattern_of(line: str) -> str:
     """A line without its values: numbers, a setting's one word, and ids where it has at least as many words as ids."""
-    if setting := _SETTING.fullmatch(line):
-        line = setting[1]
+    if (field := field_of(line)) and _ONE_ASCII_WORD.fullmatch(field.value):
+        line = line.removesuffix(field.value)
     without_numbers = _NUMBER.sub("\0", line)
     ids = [token for token in _TOKEN.findall(line) if _DIGIT.search(token) and _WORD.search(token)]
     if not ids:

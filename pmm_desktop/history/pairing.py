@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from pmm_desktop.history.closest import closest_pairs
 from pmm_desktop.memo import Memo
+from pmm_desktop.text.labels import setting_label
 from pmm_desktop.text.markup import COMMENT, without_marker
 from pmm_desktop.text.parsing.entry import Asset, Cluster, Entry, Record, Relation, Similarity
 from pmm_desktop.text.parsing.headings import titles_above
+from pmm_desktop.text.sentences import sentences_by_line
 from pmm_desktop.text.words import words
 
 #: The share of words that two texts must have in common, in order, to be one entry edited.
@@ -24,10 +26,6 @@ _COMPARED = 4000
 _MANY_WORDS_CUT, _FEWEST_WORDS_CUT = 20, 8
 #: A text is looked for at no more than this many of the places that have its rarest word.
 _MOST_PLACES = 200
-_SETTING = re.compile(r"[-*] ([^:\n]{1,40}):\**(?: \S+){1,3}\Z")
-#: Up to a full stop, the end of the line, or a list item that was appended to a file with no final line end. Where
-#: there is none, some 300 characters.
-_SENTENCE = re.compile(r"\S(?:.{0,300}?(?:[.!?]+(?!\S)|[。！？]|(?<=[^\s-])(?=- )|$)|.{0,300}\S{0,30})", re.MULTILINE)
 
 
 class PlacedEntry(Struct, frozen=True, eq=False, gc=False):
@@ -75,7 +73,7 @@ class Pairing:
         """The sentences that an edit dropped and that are nowhere in the new text, unless it only tightened them."""
         if len(before.text) - len(after.text) < DISTINCTIVE_WORDS:
             return ""
-        old, new = list(_SENTENCE.finditer(before.text)), _SENTENCE.findall(after.text)
+        old, new = sentences_by_line(before.text), [sentence[0] for sentence in sentences_by_line(after.text)]
         kept = set(new).intersection(sentence[0] for sentence in old)
         changed = {sentence: words(without_marker(sentence[0])) for sentence in old if sentence[0] not in kept}
         came = [words(without_marker(sentence)) for sentence in new if sentence not in kept]
@@ -203,5 +201,5 @@ def _identity(placed: PlacedEntry) -> object:
             return placed.path, name
         case Record(title, date):
             return placed.path, title, date
-    setting = _SETTING.match(placed.entry.text)
-    return (placed.path, placed.entry.headings, setting[1]) if setting else None
+    label = setting_label(placed.entry.text)
+    return (placed.path, placed.entry.headings, label) if label else None

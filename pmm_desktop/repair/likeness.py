@@ -14,6 +14,7 @@ from pmm_desktop.repair.outline import Block
 from pmm_desktop.text.alignment import matching
 from pmm_desktop.text.cues import without_negations
 from pmm_desktop.text.dates import any_date
+from pmm_desktop.text.labels import field_of, link_lead
 from pmm_desktop.text.markup import cells, plain, without_marker
 from pmm_desktop.text.parsing.entry import ROWS, Entry, Kind
 from pmm_desktop.text.stems import rough_stem
@@ -32,7 +33,6 @@ _QUALIFIER = re.compile(
 )
 #: "Status (updated 3 March)" is the same heading when only that has changed.
 _UPDATE_STAMP = re.compile(r"\((?:last |as of|updat)[^()]*\)", re.IGNORECASE)
-_LABELLED = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)|[*_]*([^:：=\n]{2,40}?)[*_]*(?::[*_]* |：| [=—–] )")
 #: A new value of so few words stands in for the old one, as "none recorded" does.
 _LONGEST_STUB = 3
 #: Two values that share a word of so many letters, or a number, are about the same thing.
@@ -106,10 +106,13 @@ def label_of(entry: Entry) -> str:
     """What a line gives the value of: its label, the note that it links to, or a row's first cell. Else nothing."""
     if entry.kind in ROWS:
         return " ".join(words(cells(entry.text.partition("\n")[0])[0]))
-    found = _LABELLED.match(without_marker(entry.text)) if entry.kind in (Kind.ITEM, Kind.PARAGRAPH) else None
-    if not found or (found[2] and any(map(str.isdigit, found[2]))):  # A day or a time labels an event.
+    if entry.kind not in (Kind.ITEM, Kind.PARAGRAPH):
         return ""
-    return " ".join(words(found[1] or found[2]))
+    if link := link_lead(entry.text):
+        return " ".join(words(link.label))
+    field = field_of(entry.text, dashes=True)
+    # A label with a digit is the day or the time of an event.
+    return " ".join(words(field.label)) if field and not any(map(str.isdigit, field.label)) else ""
 
 
 def likeness_of_fields(old: Entry, new: Entry) -> Likeness:

@@ -1,13 +1,13 @@
 """How far an entry has each term of a question, in its own words or in those around it."""
 
-import re
-
 from msgspec import Struct
 
 from pmm_desktop.search.groups import LONGEST_LEAD, Origin
 from pmm_desktop.search.index import ROWS_PER_GROUP, TextIndex
 from pmm_desktop.search.matching import Shares, Term, TermMatcher
 from pmm_desktop.search.routing import routed_stems, stem_of
+from pmm_desktop.text.labels import bold_lead, field_of
+from pmm_desktop.text.markup import cells
 from pmm_desktop.text.parsing.entry import Entry, Kind
 
 #: What a term counts for beside an entry: in its passage, in what it hangs from, and anywhere in its file.
@@ -21,7 +21,6 @@ _IN_HEADING, _IN_NEAREST_HEADING, _IN_NAME, _IN_LABEL = 0.6, 0.85, 0.5, 0.8
 _AGAIN_NEARBY, _AGAIN_ABOVE = 0.2, 0.25
 #: An entry of the usual size, in bytes, and what each such size more takes from a match in it.
 _USUAL_SIZE, _PER_SIZE, _LEAST_FOR_SIZE = 130, 0.1, 0.5
-_LABEL = re.compile(r"[-*+\s\d.]{0,8}(?:\*\*([^*\n]{1,120})\*\*|([^:：\n]{1,30})[:：])|\|([^|\n]{1,60})\|")
 
 
 class TermEvidence(Struct, frozen=True, gc=False):
@@ -46,8 +45,8 @@ class Context:
         origin, entry = self._index.at(row)
         reading = self._matcher.read(entry.text)
         lead, near, above = self._lead(row), self._near(row, entry), dict(self._above(origin, entry))
-        label = _LABEL.match(entry.text)
-        in_label = self._matcher.shares(label[1] or label[2] or label[3]) if label else {}
+        label = _label_of(entry)
+        in_label = self._matcher.shares(label) if label else {}
         _raise(above, in_label, _IN_LABEL)
         brevity = max(_LEAST_FOR_SIZE, 1 / (1 + _PER_SIZE * max(0, len(entry.text.encode()) / _USUAL_SIZE - 1)))
         _raise(near, lead, _IN_LEAD)
@@ -96,6 +95,13 @@ class Context:
                 _raise(shares, self._matcher.shares(heading.title), worth)
             self._of_headings[origin.path, headings] = shares
         return shares
+
+
+def _label_of(entry: Entry) -> str:
+    if entry.text.startswith("|"):
+        return cells(entry.text)[0]
+    labelled = bold_lead(entry.text) or field_of(entry.text)
+    return labelled.label if labelled else ""
 
 
 def _raise(shares: Shares, others: Shares, worth: float) -> None:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pmm_desktop.text.dates import is_only_a_date
-from pmm_desktop.text.markup import ATTRIBUTION, LIST_MARKER, PROMOTION_SCORES, plain, without_marker
+from pmm_desktop.text.markup import LIST_MARKER, plain
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
 from pmm_desktop.text.parsing.front_matter import properties
+from pmm_desktop.text.plain_text import plain_text, without_tags
+from pmm_desktop.text.sentences import sentence_spans
 from pmm_desktop.text.words import shorten
 
 #: Sizes are in bytes of UTF-8, which say about as much in any script.
@@ -17,9 +19,10 @@ _FEWEST_BYTES = 90
 _FEWEST_BYTES_ALONE, _MOST_SHARE_ALONE = 50, 0.8
 _CONTINUING = (Kind.ITEM, Kind.ROW, Kind.CODE, Kind.RELATIONSHIP, Kind.SIMILARITY)
 _LONGEST_TITLE, _LONGEST_CODE, _MOST_PIECES = 70, 160, 12
-_SENTENCE = re.compile(r".{1,400}?(?:[.!?;] |[。！？；]|$)|.{400}")
+#: In characters. A longer sentence is cut.
+_LONGEST_SENTENCE = 400
 #: Addresses, long ids and rules take many tokens, and mean nothing to a model.
-_NOISE = re.compile(r"https?://\S+|(?=[\w-]*\d)[A-Za-z0-9_-]{24,}|[-=_─━|:#>*~]{3,}|^[#>]+", re.MULTILINE)
+_NOISE = re.compile(r"https?://\S+|(?=[\w-]*\d)[A-Za-z0-9_-]{24,}|[-=_─━|:#>*~]{3,}")
 
 
 def passages_in(entries: Sequence[Entry]) -> list[range]:
@@ -87,8 +90,7 @@ def spoken(entry: Entry) -> str:
         text = ". ".join(stated[key] for key in ("name", "title", "description", "summary") if stated.get(key))
     elif entry.kind is Kind.CODE:
         text = text.partition("\n")[2][:_LONGEST_CODE]
-    lines = map(without_marker, ATTRIBUTION.sub("", PROMOTION_SCORES.sub("", text)).split("\n"))
-    return " ".join(_NOISE.sub(" ", plain(" ".join(lines))).split())
+    return " ".join(_NOISE.sub(" ", plain_text(without_tags(text))).split())
 
 
 def _opens_anew(entries: Sequence[Entry], at: int, size: int) -> bool:
@@ -107,11 +109,11 @@ def depth_of(entry: Entry) -> int:
 def _pieces(text: str) -> Iterator[str]:
     """Whole sentences, in pieces of about one size."""
     size = len(text.encode())
-    wanted, piece = size / -(-size // (_MOST_BYTES + _FEWEST_BYTES)), ""
-    for sentence in _SENTENCE.findall(text):
-        piece += sentence
-        if len(piece.encode()) >= wanted:
-            yield piece.strip()
-            piece = ""
-    if piece:
-        yield piece.strip()
+    wanted, start = size / -(-size // (_MOST_BYTES + _FEWEST_BYTES)), 0
+    for first, last in sentence_spans(text):
+        for end in (*range(first + _LONGEST_SENTENCE, last, _LONGEST_SENTENCE), last):
+            if len(text[start:end].encode()) >= wanted:
+                yield text[start:end].strip()
+                start = end
+    if rest := text[start:].strip():
+        yield rest

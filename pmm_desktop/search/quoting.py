@@ -1,6 +1,7 @@
 """A hit as a short passage that makes sense alone: under its headings, after its lead-in, before its sub-items."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
@@ -10,8 +11,10 @@ from pmm_desktop.search.hits import Hit, Quotation
 from pmm_desktop.search.index import TextIndex
 from pmm_desktop.search.passages import spoken
 from pmm_desktop.text.dates import date_at, is_only_a_date
-from pmm_desktop.text.markup import LIST_MARKER, PROMOTION_SCORES, cells, plain
+from pmm_desktop.text.markup import LIST_MARKER, PROMOTION_SCORES, plain
 from pmm_desktop.text.parsing.entry import RECORDS, ROWS, SCAFFOLDING, Entry, Kind
+from pmm_desktop.text.plain_text import plain_cells, plain_text
+from pmm_desktop.text.sentences import sentence_spans
 from pmm_desktop.text.words import shorten
 
 _LONGEST_QUOTE, _LONGEST_LEAD, _LONGEST_TITLE = 420, 140, 60
@@ -31,15 +34,15 @@ def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quot
     """With `explain`, a record is quoted with the lines after its title, which give its reasons."""
     entry, *others = map(index.entry_at, rows)
     leads = [index.entry_at(lead) for lead in islice(index.leads_to(rows.start), _MOST_LEADS)][::-1]
-    columns = [plain(name) for lead in leads if lead.kind is Kind.TABLE_HEAD for name in cells(_first_line(lead))]
+    columns = [name for lead in leads if lead.kind is Kind.TABLE_HEAD for name in plain_cells(lead.text)]
     before = [_cut(lead, _LONGEST_LEAD) for lead in leads if lead.kind is not Kind.TABLE_HEAD]
     own = entry if others else replace(entry, text=_excerpt(hit, explain=explain))
     after = others or ([] if hit.commit else list(_following(index, rows.start, _LONGEST_QUOTE - len(own.text))))
     has_peers = bool(others) and rows.start not in index.leads_to(rows.start + 1)
-    said = [_plain_text(its, columns) for its in (own, *after)]
+    said = [_quoted_text(its, columns) for its in (own, *after)]
     text = "".join(
         [
-            *(f"{_plain_text(lead, []).rstrip(':：')}: " for lead in before),
+            *(f"{_quoted_text(lead, []).rstrip(':：')}: " for lead in before),
             _listed(said) if has_peers else _joined(said),
         ]
     )
@@ -63,12 +66,8 @@ def without_date(line: str) -> str:
     return rest[1:].lstrip() if rest.startswith(("—", "–", ":", "-")) else line
 
 
-def _first_line(entry: Entry) -> str:
-    return entry.text.partition("\n")[0]
-
-
 def _cut(entry: Entry, most: int) -> Entry:
-    return replace(entry, text=_clipped(_first_line(entry), most))
+    return replace(entry, text=_clipped(entry.text.partition("\n")[0], most))
 
 
 def _excerpt(hit: Hit, *, explain: bool) -> str:
@@ -91,6 +90,7 @@ def _excerpt(hit: Hit, *, explain: bool) -> str:
 
 def _start_of_best_stretch(hit: Hit) -> int:
     """Of the sentence from which most of the matching words are in view. It is 0 if that is as good."""
+    starts = [0, *(start for start, _ in sentence_spans(hit.text))]
 
     def in_view(start: int) -> int:
         end = start + _LONGEST_QUOTE - _ROOM_TO_END
@@ -100,8 +100,8 @@ def _start_of_best_stretch(hit: Hit) -> int:
 
     def sentence_start(at: int) -> int:
         least = max(0, at - _LONGEST_QUOTE // 3)
-        ends = [hit.text.rfind(end, least, at) + len(end) for end in (". ", "; ", "\n", "。")]
-        return max(ends) if max(ends) > least + 1 else hit.text.find(" ", least, at) + 1 or least
+        latest = max(hit.text.rfind("\n", least, at) + 1, starts[bisect_right(starts, at) - 1])
+        return latest if latest > least + 1 else hit.text.find(" ", least, at) + 1 or least
 
     return max([0, *(sentence_start(at) for at, _ in hit.matches[:_MOST_TRIED] if at > _LONGEST_LEAD)], key=in_view)
 
@@ -129,27 +129,21 @@ def _following(index: TextIndex, row: int, room: int) -> Iterator[Entry]:
             room -= len(entry.text)
 
 
-def _plain_text(entry: Entry, columns: list[str]) -> str:
+def _quoted_text(entry: Entry, columns: list[str]) -> str:
     if entry.kind is Kind.FRONT_MATTER:
         return shorten(spoken(entry) or plain(entry.text.strip("-\n")), _LONGEST_QUOTE)
     if entry.kind in ROWS:
-        first, *rest = map(plain, cells(_first_line(entry)))
+        first, *rest = plain_cells(entry.text)
         named = (f"{column}: {cell}" if column else cell for column, cell in _by_column(columns[1:], rest) if cell)
         return shorten(" — ".join(filter(None, [first, "; ".join(named)])), _LONGEST_QUOTE)
-    lines = [line for line in entry.text.split("\n") if line.strip() and not line.lstrip().startswith("```")]
-    parts = [without_date(plain(_with_only_its_box(line).lstrip("#> "))) for line in lines]
+    lines = (plain_text(line, ("[ ] ", "[x] ")) for line in entry.text.split("\n"))
+    parts = [without_date(line) for line in lines if line]
     is_record = len(parts) > 1 and entry.kind in _TITLED
     return f"{parts[0].rstrip('.')}. {' '.join(parts[1:])}" if is_record else " ".join(parts)
 
 
 def _by_column(columns: list[str], values: list[str]) -> Iterator[tuple[str, str]]:
     return zip([*columns, *[""] * len(values)], values, strict=False)
-
-
-def _with_only_its_box(line: str) -> str:
-    """Without its list marker, but with the box of a task."""
-    marker = LIST_MARKER.match(line)
-    return line[marker.end() - 4 * marker[0].endswith("] ") :] if marker else line.lstrip()
 
 
 def _joined(said: list[str]) -> str:

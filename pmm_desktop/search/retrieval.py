@@ -1,6 +1,5 @@
 """From a ranking to hits: one for each statement, with the places in it that match."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -16,6 +15,7 @@ from pmm_desktop.search.ranking import Ranking
 from pmm_desktop.search.runs import as_one
 from pmm_desktop.search.scoring import Scored
 from pmm_desktop.text.cues import Cue
+from pmm_desktop.text.labels import field_of
 from pmm_desktop.text.markup import ATTRIBUTION, is_open_task, without_marker
 from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.terms import flat
@@ -23,7 +23,6 @@ from pmm_desktop.text.words import spelled_words
 
 #: Fewer words than the first say nothing alone. Up to the second, `Status: …` is about its own section.
 _FEWEST_WORDS, _MOST_WORDS_OF_A_FIELD = 4, 8
-_FIELD = re.compile(r"[^:：\n]{1,40}[:：]\**\s")
 #: An older entry is on the same matter as the first if it has this share of what the first has of the question.
 _SAME_MATTER = 0.85
 _MOST_COPIES = 99
@@ -101,7 +100,7 @@ def _statement(entry: Entry) -> object:
     its_words = spelled_words(text)
     if len(its_words) < _FEWEST_WORDS:
         return None
-    is_field = len(its_words) <= _MOST_WORDS_OF_A_FIELD and _FIELD.match(text)
+    is_field = len(its_words) <= _MOST_WORDS_OF_A_FIELD and field_of(text)
     return " ".join(its_words), is_open_task(entry.text), trail_of(entry) if is_field and entry.section else ""
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pmm_desktop.findings.finding import Statement
 from pmm_desktop.search.sentences import Sentence
 from pmm_desktop.text.decoding import to_text
-from pmm_desktop.text.markup import plain
 
 #: Gives a file's bytes, or None if it has gone.
 ReadFile = Callable[[str], bytes | None]
@@ -21,4 +20,4 @@ def statement_of(sentence: Sentence, word: str, day: str, read: ReadFile) -> Sta
     text = next(
         (its.decode("utf-8-sig", errors="replace") for its in sources if parsed.strip() in to_text(its)), parsed
     )
-    return Statement(sentence.path, line, text, day, plain(sentence.text))
+    return Statement(sentence.path, line, text, day, sentence.text)

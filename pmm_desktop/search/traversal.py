@@ -1,6 +1,5 @@
 """`deep`: what memory itself or a model relates to a query, and the lines that add to an answer."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
@@ -14,9 +13,11 @@ from pmm_desktop.search.question import Question
 from pmm_desktop.search.ranking import FindNearness, Ranking
 from pmm_desktop.search.retrieval import PlacedHit, related
 from pmm_desktop.search.vocabulary import spaced
-from pmm_desktop.text.markup import cells, plain, without_marker
+from pmm_desktop.text.labels import field_of
+from pmm_desktop.text.markup import cells, plain
 from pmm_desktop.text.parsing.entry import SCAFFOLDING, Asset, Cluster, Dialect, Entry, Kind, Relation, Similarity
 from pmm_desktop.text.parsing.resolve import Resolver
+from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.terms import flat
 from pmm_desktop.text.words import words
 
@@ -151,11 +152,9 @@ def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entr
 
 def _terms_of(entry: Entry) -> list[str]:
     """A taxonomy line's term, and then the members that it lists."""
-    parts = (
-        cells(entry.text)
-        if entry.kind is Kind.ROW
-        else re.split(":| [—–-] ", plain(without_marker(entry.text)), maxsplit=1)
-    )
+    line = plain_text(entry.text)
+    field = field_of(line, dashes=True)
+    parts = cells(entry.text) if entry.kind is Kind.ROW else [field.label, field.value] if field else [line]
     lists = [part.split(", ") for part in parts[1:] or parts if ", " in part]
     members = [member for listed in lists if all(len(m.split()) <= 3 for m in listed) for member in listed]
     return [plain(term).strip(" →") for term in (parts[0], *members)]

@@ -12,6 +12,7 @@ from pmm_desktop.files.documents import Document
 from pmm_desktop.files.journal import PROSE, is_in_file_list, is_in_summary
 from pmm_desktop.history.work import Work
 from pmm_desktop.text.dates import any_date
+from pmm_desktop.text.labels import bold_lead
 from pmm_desktop.text.markup import cells
 from pmm_desktop.text.parsing.declared_names import page_name
 from pmm_desktop.text.parsing.entry import Entry, Kind, LinkStyle
@@ -23,7 +24,8 @@ _DAYS_READ, _COMMITS_READ = 365, 2000
 _TEXT_BUDGET = 1_000_000
 _MACHINE_TEXT = re.compile(r'\s*(["{}]|\W*(session (key|id)|source)\W*:)', re.IGNORECASE)
 _SPEAKERS = ("user:", "assistant:")
-_BOLD_LEAD = re.compile(r"[-*+\d.)\s]*\*\*([^*\n]{2,60})\*\*")
+#: In characters. Longer bold text is a sentence, and no name.
+_LONGEST_LEAD = 60
 _NAMING_PROPERTIES = ("project", "projects", "tags", "topic", "topics", "category")
 #: The type that Claude Code puts before a note's name, and a serial number after a word, as in `draft2`.
 _PADDING = re.compile(r"^(?:project|feedback|reference|user)[_-]|(?<=[^\W\d]{4})\d+\b")
@@ -118,8 +120,8 @@ def _lines(entry: Entry, is_loaded: bool) -> Iterator[tuple[Setting, str]]:
     yield from ((Setting.LEAD, name_in(link.target)) for link in entry.links if link.style is LinkStyle.WIKI)
     if entry.kind is Kind.ROW:
         yield Setting.LEAD, cells(entry.text)[0]
-    elif lead := _BOLD_LEAD.match(entry.text):
-        yield Setting.LEAD, lead[1]
+    elif (lead := bold_lead(entry.text)) and len(lead.label) <= _LONGEST_LEAD:
+        yield Setting.LEAD, lead.label
     is_summary = is_in_summary(entry) and "conversation" not in entry.section.lower()
     for line in entry.text.split("\n"):
         if not _MACHINE_TEXT.match(line):

@@ -11,13 +11,15 @@ from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.mentions import Mentions
 from pmm_desktop.subjects.model import Quote, Subject, key_of
 from pmm_desktop.subjects.passages import name_in
-from pmm_desktop.text.markup import ATTRIBUTION, cells, plain, without_marker
+from pmm_desktop.text.labels import field_of
+from pmm_desktop.text.markup import cells, plain
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Cluster, Entry, Kind
 from pmm_desktop.text.parsing.front_matter import properties
+from pmm_desktop.text.plain_text import plain_text, without_tags
+from pmm_desktop.text.sentences import sentence_spans
 from pmm_desktop.text.words import CJK_CHARACTER, shorten, words
 
 _LONGEST, _MOST_READ = 280, 4000
-_SENTENCE = re.compile(r".+?(?:[.!?;] |[。！？；]|$)")
 #: Fewer words say nothing alone, and so many make a sentence.
 FEWEST_WORDS, _A_SENTENCE = 4, 12
 _ROLE_WORTH = {Role.LOADED: 2.0, Role.MEMORY: 1.5, Role.JOURNAL: 0.5, Role.REFERENCE: 0.5, Role.GENERATED: 0.0}
@@ -30,16 +32,13 @@ _FORMULAS = (Kind.RELATIONSHIP, Kind.SIMILARITY, Kind.CLUSTER)
 _NO_STATEMENTS = CAPTIONS | SCAFFOLDING | {Kind.CODE}
 _FRONT_PAGES = ("readme", "index", "summary", "overview", "skill")
 _NUMBER = re.compile(r"\b\d+\b")
-#: The marks of quotations, callouts and headings, and Logseq's directives and properties, of which a description stays.
-_LINE_MARKS = re.compile(
-    r"^[-\t ]*(?:(?:>[ \t]*|#+ |\[!\w+\][-+]? ?)+|#\+.*|description::|[\w-]+::.*)", re.MULTILINE | re.IGNORECASE
-)
-_EMPHASIS = re.compile(r"(?<![\w*])([*_]{1,2})(?=\S)([^*_\n]+)\1(?![\w*])")
-_LABELLED_LINK = re.compile(r"\[\[[^\[\]|\n]*\|")
+#: Logseq's directives and properties, of which a description stays.
+_LOGSEQ_MARKS = re.compile(r"^[-\t ]*(?:#\+.*|description::|[\w-]+::.*)", re.MULTILINE | re.IGNORECASE)
 #: Paths, addresses, commands and ids, which are for machines.
 _MACHINE_TEXT = re.compile(r"`[^`\n]*`|\S*[/\\=]\S*[/\\.]\S*|\w*\d[\w:.-]{6,}")
 _KEY_LIKE = re.compile(r"(?=[\w-]*\d)[A-Za-z0-9_-]{32,}")
-_FIELD = re.compile(r"[^:：.]{1,24}[:：]")
+#: In characters. A longer label is the start of a sentence.
+_LONGEST_LABEL = 24
 
 
 def quotable(entry: Entry, is_on_it: Callable[[str], object]) -> str:
@@ -54,12 +53,11 @@ def quotable(entry: Entry, is_on_it: Callable[[str], object]) -> str:
     elif entry.text.lstrip().startswith("|"):
         text = " · ".join(filter(None, cells(entry.text)))
     else:
-        lines = _LINE_MARKS.sub("", entry.text[:_MOST_READ]).split("\n")
-        text = " ".join(("☐ " if "[ ] " in line[:12] else "") + without_marker(line) for line in lines)
-    text = _EMPHASIS.sub(r"\2", plain(_LABELLED_LINK.sub("[[", ATTRIBUTION.sub("", text))))
+        text = _LOGSEQ_MARKS.sub("", entry.text[:_MOST_READ])
+    text = plain_text(without_tags(text), ("☐ ", ""))
     if len(text) > _LONGEST / 2 and not is_on_it(text[: _LONGEST // 3]):
-        start = next((found.start() for found in _SENTENCE.finditer(text) if is_on_it(found[0])), 0)
-        text = f"…{text[start:].lstrip()}" if start else text
+        start = next((start for start, end in sentence_spans(text) if is_on_it(text[start:end])), 0)
+        text = f"…{text[start:]}" if start else text
     return shorten(text, _LONGEST)
 
 
@@ -131,7 +129,8 @@ def _readability(entry: Entry, text: str) -> float:
     """Most for a whole sentence of plain words."""
     length = min((len(words(text)) - len(CJK_CHARACTER.findall(text)) / 2) / _A_SENTENCE, 1)
     # A block such as "Date: … Status: … Author: …" describes its note, and not the subject.
-    fields = sum(bool(_FIELD.match(plain(line))) for line in entry.text.split("\n")[:6])
+    labelled = filter(None, (field_of(plain(line)) for line in entry.text.split("\n")[:6]))
+    fields = sum(len(field.label) <= _LONGEST_LABEL for field in labelled)
     is_fields = entry.kind is not Kind.FRONT_MATTER and fields > (length == 1)
     faults = (
         5 * sum(map(len, _MACHINE_TEXT.findall(text))) / len(text),

@@ -1,0 +1,54 @@
+"""Lines that open with a label and go on with its value, such as `- **Status:** done`."""
+
+import re
+
+from msgspec import Struct
+
+from pmm_desktop.text.markup import without_marker
+from pmm_desktop.text.words import CJK
+
+#: For a pattern: a line that opens with a short label, and so is no wrapped prose.
+LABEL_LINE = r"\**[A-Z][\w ]{1,20}:"
+#: A colon needs a space after it, or "10:30" and "https://" would be labels. Chinese and Japanese leave none.
+_COLON = rf":[*_]*(?=\s|$|[{CJK}])|：[*_]*"
+_FIELD, _FIELD_OR_DASHED = (
+    re.compile(rf"[*_]*([^:：\n]{{1,48}}?)[*_]*(?:{separator})\s*")
+    for separator in (f"{_COLON}| = ", f"{_COLON}| [=—–-] ")
+)
+_BOLD = re.compile(r"\*\*([^*\n]{1,120})\*\*")
+_LINK = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)")
+_SETTING = re.compile(r"[-*] ([^:\n]{1,40}):\**(?: \S+){1,3}\Z")
+
+
+class Labelled(Struct, frozen=True, gc=False):
+    label: str
+    #: All the text after the label, which may be empty.
+    value: str
+
+
+def field_of(text: str, *, dashes: bool = False) -> Labelled | None:
+    """The label and value of `label: value` or `label = value`, and with `dashes` also of `label — value`."""
+    return _split(_FIELD_OR_DASHED if dashes else _FIELD, text)
+
+
+def bold_lead(text: str) -> Labelled | None:
+    """The bold words that a text opens with, as its label."""
+    return _split(_BOLD, text)
+
+
+def link_lead(text: str) -> Labelled | None:
+    """The address of the link that a text opens with, as its label. The lines of an index are known by these."""
+    return _split(_LINK, text)
+
+
+def setting_label(text: str) -> str:
+    """The label of a list item whose value has at most three words, or "" for any other text.
+
+    The ids of changes depend on which items these are, and users have stored those ids, so this rule must not change.
+    """
+    return found[1] if (found := _SETTING.match(text)) else ""
+
+
+def _split(pattern: re.Pattern[str], text: str) -> Labelled | None:
+    found = pattern.match(text := without_marker(text))
+    return Labelled(found[1], text[found.end() :]) if found else None
