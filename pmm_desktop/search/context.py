@@ -6,7 +6,7 @@ from pmm_desktop.search.groups import LONGEST_LEAD, Origin
 from pmm_desktop.search.index import ROWS_PER_GROUP, TextIndex
 from pmm_desktop.search.matching import Shares, Term, TermMatcher
 from pmm_desktop.search.routing import routed_stems, stem_of
-from pmm_desktop.text.labels import bold_lead, field_of
+from pmm_desktop.text.labels import bold_lead, short_label
 from pmm_desktop.text.markup import cells
 from pmm_desktop.text.parsing.entry import Entry, Kind
 
@@ -100,8 +100,7 @@ class Context:
 def _label_of(entry: Entry) -> str:
     if entry.text.startswith("|"):
         return cells(entry.text)[0]
-    labelled = bold_lead(entry.text) or field_of(entry.text)
-    return labelled.label if labelled else ""
+    return lead.label if (lead := bold_lead(entry.text)) else short_label(entry.text)
 
 
 def _raise(shares: Shares, others: Shares, worth: float) -> None:

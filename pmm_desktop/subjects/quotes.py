@@ -11,7 +11,7 @@ from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.mentions import Mentions
 from pmm_desktop.subjects.model import Quote, Subject, key_of
 from pmm_desktop.subjects.passages import name_in
-from pmm_desktop.text.labels import field_of
+from pmm_desktop.text.labels import short_label
 from pmm_desktop.text.markup import cells, plain
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Cluster, Entry, Kind
 from pmm_desktop.text.parsing.front_matter import properties
@@ -37,8 +37,6 @@ _LOGSEQ_MARKS = re.compile(r"^[-\t ]*(?:#\+.*|description::|[\w-]+::.*)", re.MUL
 #: Paths, addresses, commands and ids, which are for machines.
 _MACHINE_TEXT = re.compile(r"`[^`\n]*`|\S*[/\\=]\S*[/\\.]\S*|\w*\d[\w:.-]{6,}")
 _KEY_LIKE = re.compile(r"(?=[\w-]*\d)[A-Za-z0-9_-]{32,}")
-#: In characters. A longer label is the start of a sentence.
-_LONGEST_LABEL = 24
 
 
 def quotable(entry: Entry, is_on_it: Callable[[str], object]) -> str:
@@ -129,8 +127,7 @@ def _readability(entry: Entry, text: str) -> float:
     """Most for a whole sentence of plain words."""
     length = min((len(words(text)) - len(CJK_CHARACTER.findall(text)) / 2) / _A_SENTENCE, 1)
     # A block such as "Date: … Status: … Author: …" describes its note, and not the subject.
-    labelled = filter(None, (field_of(plain(line)) for line in entry.text.split("\n")[:6]))
-    fields = sum(len(field.label) <= _LONGEST_LABEL for field in labelled)
+    fields = sum(bool(short_label(plain(line))) for line in entry.text.split("\n")[:6])
     is_fields = entry.kind is not Kind.FRONT_MATTER and fields > (length == 1)
     faults = (
         5 * sum(map(len, _MACHINE_TEXT.findall(text))) / len(text),

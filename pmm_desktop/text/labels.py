@@ -8,13 +8,14 @@ from pmm_desktop.text.markup import without_marker
 from pmm_desktop.text.words import CJK
 
 #: For a pattern: a line that opens with a short label, and so is no wrapped prose.
-LABEL_LINE = r"\**[A-Z][\w ]{1,20}:"
+LABEL_LINE = r"\*{0,3}[A-Z][\w ]{1,20}:"
 #: A colon needs a space after it, or "10:30" and "https://" would be labels. Chinese and Japanese leave none.
-_COLON = rf":[*_]*(?=\s|$|[{CJK}])|：[*_]*"
-_FIELD, _FIELD_OR_DASHED = (
-    re.compile(rf"[*_]*([^:：\n]{{1,48}}?)[*_]*(?:{separator})\s*")
-    for separator in (f"{_COLON}| = ", f"{_COLON}| [=—–-] ")
-)
+_COLON = rf":[*_]*+(?=\s|$|[{CJK}])|：[*_]*"
+_LABEL = r"[*_]*+([^:：\n]{1,40}?)[*_]{0,3}"
+_FIELD = re.compile(rf"{_LABEL}(?:{_COLON}| = )\s*")
+_FIELD_OR_DASHED = re.compile(rf"{_LABEL}(?:{_COLON}| [=—–-] )\s*")
+#: In characters. A longer label is as often the start of a sentence.
+_LONGEST_SHORT_LABEL = 30
 _BOLD = re.compile(r"\*\*([^*\n]{1,120})\*\*")
 _LINK = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)")
 _SETTING = re.compile(r"[-*] ([^:\n]{1,40}):\**(?: \S+){1,3}\Z")
@@ -29,6 +30,12 @@ class Labelled(Struct, frozen=True, gc=False):
 def field_of(text: str, *, dashes: bool = False) -> Labelled | None:
     """The label and value of `label: value` or `label = value`, and with `dashes` also of `label — value`."""
     return _split(_FIELD_OR_DASHED if dashes else _FIELD, text)
+
+
+def short_label(text: str) -> str:
+    """The label of a field, if it is short enough to be surely a name, and otherwise nothing."""
+    field = field_of(text)
+    return field.label if field and len(field.label) <= _LONGEST_SHORT_LABEL else ""
 
 
 def bold_lead(text: str) -> Labelled | None:

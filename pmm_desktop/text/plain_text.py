@@ -6,8 +6,9 @@ from pmm_desktop.text.markup import ATTRIBUTION, CODE_SPAN, LIST_MARKER, PROMOTI
 
 #: What stands for the box of an open task, and for that of a finished one.
 Boxes = tuple[str, str]
-#: A fence or a rule, or the marks that open a quotation, a heading or a callout.
-_LINE_MARKS = re.compile(r"\s*(?:(?:```|~~~)[^`]*$|-{3,}\s*$|(?:>\s*|#+ +|\[!\w+\][-+]? ?)*)")
+#: A fence or a rule, or the marks that open a quotation or a callout.
+_LINE_MARKS = re.compile(r"\s*(?:(?:```|~~~)[^`]*$|-{3,}\s*$|(?:>\s*|\[!\w+\][-+]? ?)*)")
+_HEADING_MARKS = re.compile(r"^#+ +")
 _WIKILINK_TARGET = re.compile(r"\[\[[^\[\]|\n]*\|")
 #: Code is matched too, so that the stars and underscores in it are passed over.
 _CODE_OR_EMPHASIS = re.compile(
@@ -43,4 +44,4 @@ def _without_line_marks(line: str, boxes: Boxes) -> str:
     if marker := LIST_MARKER.match(line):
         box = boxes[0] if marker[0].endswith("[ ] ") else boxes[1] if marker[0].endswith("] ") else ""
         line = _LINE_MARKS.sub("", line[marker.end() :], count=1)
-    return box + line
+    return box + _HEADING_MARKS.sub("", line)

@@ -13,7 +13,7 @@ _NO_ABBREVIATION = "".join(
 #: A full stop or semicolon with its closing marks, a dot between items, or the line end before an item or a label.
 _END = re.compile(
     rf"(?P<stop>[.!?;।؟]{_NO_ABBREVIATION}[*_)\"”]*(?=\s)|[。！？；][」』”）]*)\s*"
-    rf"| · |(?:\r\n?|\n)(?=[\s>]*(?:{LIST_MARKER.pattern}|{LABEL_LINE}))"
+    rf"| · |(?:\r\n?|\n)(?=[ \t>]*+(?:{LIST_MARKER.pattern}|{LABEL_LINE}))"
 )
 #: Up to a full stop, the end of the line, or a list item that was appended to a file with no final line end. Where
 #: there is none, some 300 characters.
