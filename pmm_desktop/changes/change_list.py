@@ -13,9 +13,8 @@ from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.parsing.headings import titles_above
 from pmm_desktop.text.place import Place
-from pmm_desktop.text.terms import flat
 from pmm_desktop.text.tokens import diff_tokens
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.words import flat, shorten
 
 MOST_ROWS = 400
 _MOST_TOKENS = 3000

@@ -12,7 +12,7 @@ from pmm_desktop.history.sessions.excerpts import MASKED
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.redaction import FORGOTTEN, is_key
 from pmm_desktop.text.markup import MARKDOWN_LINK, bare_words, without_marker
-from pmm_desktop.text.words import CJK, CJK_CHARACTER
+from pmm_desktop.text.words import CJK, CJK_CHARACTER, merged
 
 #: In bytes. Anything shorter is in too many places to be meant.
 _LEAST_TEXT = 4
@@ -176,10 +176,4 @@ def _with_markup(text: str, place: slice) -> slice:
 
 
 def _joined(places: Iterable[slice]) -> list[slice]:
-    joined: list[slice] = []
-    for place in sorted(places, key=lambda place: place.start):
-        if joined and place.start <= joined[-1].stop:
-            joined[-1] = slice(joined[-1].start, max(joined[-1].stop, place.stop))
-        else:
-            joined.append(place)
-    return joined
+    return [slice(*span) for span in merged((place.start, place.stop) for place in places)]

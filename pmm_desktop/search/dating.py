@@ -46,7 +46,7 @@ class Dating:
         stated = [document.date if document else "", entry.date]
         # What came with its file may have been written long before, so then any date near it is a better guess.
         if not origin or self._came_with_file(origin):
-            stated += [_last_date(entry.text, saved), any_date(sentence.lead)]
+            stated.append(_last_date(entry.text, saved))
         stated += [*(any_date(heading.title) for heading in reversed(entry.headings)), any_date(sentence.path)]
         # A day after it was saved is one that it looks forward to.
         return StatementTime(next((day for day in stated if day and not (saved and day > saved)), saved), timestamp)

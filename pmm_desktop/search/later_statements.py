@@ -78,7 +78,7 @@ class LaterWord:
         likely.sort(key=lambda row: (-scores[row], index.place_of(row)))
         for row in (row for first in likely[:_MOST_PASSAGES] for row in index.passage_of(first)):
             origin, entry = index.at(row)
-            for sentence in sentences_in(origin.path, [entry]):
+            for sentence in sentences_in(origin.path, entry):
                 text = f" {spaced(sentence.text)} "
                 if len(shared := [word for word in weights if f" {word} " in text]) >= _FEWEST_WORDS:
                     yield _Candidate(sentence, shared, sum(map(weights.__getitem__, shared)))

@@ -10,8 +10,7 @@ from pmm_desktop.search.index import TextIndex, any_of
 from pmm_desktop.search.question import Question
 from pmm_desktop.search.vocabulary import AKIN, Forms, spaced
 from pmm_desktop.text.rarity import idf
-from pmm_desktop.text.terms import fold_in_place
-from pmm_desktop.text.words import word_spans, words
+from pmm_desktop.text.words import fold_in_place, merged, word_spans, words
 
 #: What another name of the same subject counts for.
 _ALIAS = 0.9
@@ -107,12 +106,7 @@ class TermMatcher:
         at, searched = 0, folded.replace("\n", " ")
         while exact and (at := searched.find(exact, at)) >= 0:
             spans.append((at, at := at + len(exact)))
-        merged: list[tuple[int, int]] = []
-        for start, end in sorted(spans):
-            if merged and start <= merged[-1][1]:
-                start, end = merged[-1][0], max(end, merged.pop()[1])
-            merged.append((start, end))
-        return merged
+        return merged(spans)
 
     def _found_in(self, its_words: list[str]) -> Iterator[tuple[int, int, int, float]]:
         """The start and end of each form among some words, with its term and what it counts for."""

@@ -10,9 +10,8 @@ from msgspec import Struct
 from pmm_desktop.search.periods import DateRange, period_in
 from pmm_desktop.text.cues import QUESTION_CUES, Cue, cue_pattern
 from pmm_desktop.text.language import ENGLISH, Language, language_of_question, question_stop_words
-from pmm_desktop.text.terms import flat, fold_in_place
 from pmm_desktop.text.tokens import dictionary_words
-from pmm_desktop.text.words import fold, without_points
+from pmm_desktop.text.words import flat, fold, fold_in_place, without_points
 
 _MOST_WORDS, _MOST_KEYWORDS = 24, 3
 #: A stop word that is commoner than this is pure grammar.

@@ -20,7 +20,7 @@ from pmm_desktop.search.runs import with_runs
 from pmm_desktop.search.scoring import Scored, Scorer
 from pmm_desktop.text.cues import Cue
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Kind
-from pmm_desktop.text.terms import flat
+from pmm_desktop.text.words import flat
 
 #: How many passages are read and weighed: the best by their words, the best by meaning, and those beside the very best.
 _BY_WORDS, _BY_MEANING, _WITH_NEIGHBOURS = 40, 50, 10

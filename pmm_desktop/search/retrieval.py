@@ -18,8 +18,7 @@ from pmm_desktop.text.cues import Cue
 from pmm_desktop.text.labels import field_of
 from pmm_desktop.text.markup import ATTRIBUTION, is_open_task, without_marker
 from pmm_desktop.text.parsing.entry import Entry
-from pmm_desktop.text.terms import flat
-from pmm_desktop.text.words import spelled_words
+from pmm_desktop.text.words import flat, spelled_words
 
 #: Fewer words than the first say nothing alone. Up to the second, `Status: …` is about its own section.
 _FEWEST_WORDS, _MOST_WORDS_OF_A_FIELD = 4, 8

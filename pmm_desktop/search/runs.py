@@ -11,7 +11,7 @@ from pmm_desktop.search.passages import depth_of
 from pmm_desktop.search.scoring import Scored
 from pmm_desktop.text.markup import is_open_task
 from pmm_desktop.text.parsing.entry import CAPTIONS, Entry, Kind
-from pmm_desktop.text.terms import flat
+from pmm_desktop.text.words import flat
 
 #: An item fits as well as the best if it has this share of its score.
 _AS_WELL = 0.75

@@ -19,8 +19,7 @@ from pmm_desktop.text.cues import Cue, cue_pattern
 from pmm_desktop.text.dates import any_date, is_only_a_date
 from pmm_desktop.text.markup import is_open_task, without_marker
 from pmm_desktop.text.parsing.entry import Entry, Kind
-from pmm_desktop.text.terms import flat
-from pmm_desktop.text.words import fold, spelled_words, without_points, words
+from pmm_desktop.text.words import flat, fold, spelled_words, without_points, words
 
 _BY_ROLE = {Role.LOADED: 1.1, Role.MEMORY: 1.0, Role.JOURNAL: 1.0, Role.REFERENCE: 0.85, Role.GENERATED: 0.6}
 #: For what came with a skill or a template, and for each folder that a file lies in.

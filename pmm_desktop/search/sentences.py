@@ -1,10 +1,9 @@
-"""A file's entries as sentences, each with what it is said of."""
+"""The sentences of an entry, each with its place."""
 
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from pmm_desktop.search.passages import leads_in
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.plain_text import plain_text, without_tags
 from pmm_desktop.text.sentences import sentence_spans
@@ -14,7 +13,7 @@ _SILENT = frozenset(
     | {Kind.RELATIONSHIP, Kind.SIMILARITY, Kind.CLUSTER}
 )
 #: Longer ones are dumps of data.
-_LONGEST_SENTENCE, _LONGEST_LEAD = 600, 120
+_LONGEST_SENTENCE = 600
 
 
 class Sentence(Struct, frozen=True, gc=False):
@@ -24,10 +23,6 @@ class Sentence(Struct, frozen=True, gc=False):
     start: int
     #: As it stands there.
     source: str
-    #: The line that its entry hangs from, if there is one.
-    lead: str = ""
-    #: The entries just before and after its own, under the same heading.
-    neighbours: tuple[Entry, ...] = ()
 
     @property
     def text(self) -> str:
@@ -40,12 +35,7 @@ class Sentence(Struct, frozen=True, gc=False):
         return self.entry.line + self.entry.text.count("\n", 0, self.start + at)
 
 
-def sentences_in(path: str, entries: list[Entry]) -> Iterator[Sentence]:
-    for at, (entry, distance) in enumerate(zip(entries, leads_in(entries), strict=True)):
-        if entry.kind in _SILENT:
-            continue
-        lead = entries[at - distance].text[:_LONGEST_LEAD] if distance else ""
-        neighbours = tuple(other for other in entries[max(0, at - 2) : at + 2] if other.headings == entry.headings)
-        for start, end in sentence_spans(entry.text):
-            if end - start <= _LONGEST_SENTENCE and "~~" not in entry.text[start:end]:
-                yield Sentence(path, entry, start, entry.text[start:end], lead, neighbours)
+def sentences_in(path: str, entry: Entry) -> Iterator[Sentence]:
+    for start, end in () if entry.kind in _SILENT else sentence_spans(entry.text):
+        if end - start <= _LONGEST_SENTENCE and "~~" not in entry.text[start:end]:
+            yield Sentence(path, entry, start, entry.text[start:end])

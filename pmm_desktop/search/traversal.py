@@ -18,8 +18,7 @@ from pmm_desktop.text.markup import cells, plain
 from pmm_desktop.text.parsing.entry import SCAFFOLDING, Asset, Cluster, Dialect, Entry, Kind, Relation, Similarity
 from pmm_desktop.text.parsing.resolve import Resolver
 from pmm_desktop.text.plain_text import plain_text
-from pmm_desktop.text.terms import flat
-from pmm_desktop.text.words import words
+from pmm_desktop.text.words import flat, words
 
 LEAST_SIMILARITY = 0.6
 _MOST_CONTEXT, _OPENING_ENTRIES = 2, 3

@@ -7,8 +7,7 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from pmm_desktop.text.terms import fold_in_place
-from pmm_desktop.text.words import words
+from pmm_desktop.text.words import fold_in_place, words
 
 #: They leave no space between words.
 _UNSPACED = ("ja", "zh")

@@ -47,6 +47,17 @@ def fold(text: str) -> str:
     return _recomposed(bare).replace("’", "'")
 
 
+def flat(text: str) -> str:
+    """The form in which texts are compared for an exact match: without case, accents, line breaks or bold."""
+    return " ".join(fold(text).replace("**", "").split())
+
+
+def fold_in_place(text: str) -> str:
+    """Folded, with each character where it was."""
+    folded = fold(text)
+    return folded if len(folded) == len(text) else "".join(fold(character)[:1] or " " for character in text)
+
+
 def lower_in_place(text: str) -> str:
     """In lower case, with every character at the position that it had."""
     return text.replace("İ", "i").lower()  # That letter alone would grow in lower case.
@@ -68,6 +79,16 @@ def with_labels(text: str, spans: Iterable[tuple[int, int, str]]) -> str:
             parts += [text[at:start], label]
         at = max(at, end)
     return "".join([*parts, text[at:]])
+
+
+def merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The spans in order, with those that touch or overlap joined."""
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            start, end = joined[-1][0], max(end, joined.pop()[1])
+        joined.append((start, end))
+    return joined
 
 
 def without_points(text: str) -> str:
