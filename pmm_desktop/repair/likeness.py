@@ -12,14 +12,14 @@ from msgspec import Struct
 
 from pmm_desktop.repair.outline import Block
 from pmm_desktop.text.alignment import matching
+from pmm_desktop.text.cues import without_negations
 from pmm_desktop.text.dates import any_date
+from pmm_desktop.text.labels import field_of, link_lead
 from pmm_desktop.text.markup import cells, plain, without_marker
-from pmm_desktop.text.negations import without_negations
 from pmm_desktop.text.parsing.entry import ROWS, Entry, Kind
+from pmm_desktop.text.stems import rough_stem
 from pmm_desktop.text.words import spelled_words, words
 
-#: Words are compared by so many letters, so that "Backups" is in "Backup routine".
-_STEM_LETTERS = 6
 _COMPARED_CHARACTERS = 2000
 #: Two people can share a line. So many distinctive ones in common mean that a heading was renamed.
 _FEWEST_SHARED = 2
@@ -33,7 +33,6 @@ _QUALIFIER = re.compile(
 )
 #: "Status (updated 3 March)" is the same heading when only that has changed.
 _UPDATE_STAMP = re.compile(r"\((?:last |as of|updat)[^()]*\)", re.IGNORECASE)
-_LABELLED = re.compile(r"\W*\[[^\[\]\n]+\]\(([^()\n]+)\)|[*_]*([^:：=\n]{2,40}?)[*_]*(?::[*_]* |：| [=—–] )")
 #: A new value of so few words stands in for the old one, as "none recorded" does.
 _LONGEST_STUB = 3
 #: Two values that share a word of so many letters, or a number, are about the same thing.
@@ -68,8 +67,7 @@ class Shared(Struct, frozen=True):
 
 
 def stems(text: str) -> list[str]:
-    found = spelled_words(plain(without_marker(text[:_COMPARED_CHARACTERS])))
-    return [word if word.isdigit() else word.removesuffix("s")[:_STEM_LETTERS] or word for word in found]
+    return list(map(rough_stem, spelled_words(plain(without_marker(text[:_COMPARED_CHARACTERS])))))
 
 
 def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_parent: bool) -> Likeness:
@@ -108,10 +106,13 @@ def label_of(entry: Entry) -> str:
     """What a line gives the value of: its label, the note that it links to, or a row's first cell. Else nothing."""
     if entry.kind in ROWS:
         return " ".join(words(cells(entry.text.partition("\n")[0])[0]))
-    found = _LABELLED.match(without_marker(entry.text)) if entry.kind in (Kind.ITEM, Kind.PARAGRAPH) else None
-    if not found or (found[2] and any(map(str.isdigit, found[2]))):  # A day or a time labels an event.
+    if entry.kind not in (Kind.ITEM, Kind.PARAGRAPH):
         return ""
-    return " ".join(words(found[1] or found[2]))
+    if link := link_lead(entry.text):
+        return " ".join(words(link.label))
+    field = field_of(entry.text, dashes=True)
+    # A label with a digit is the day or the time of an event.
+    return " ".join(words(field.label)) if field and not any(map(str.isdigit, field.label)) else ""
 
 
 def likeness_of_fields(old: Entry, new: Entry) -> Likeness:

@@ -20,7 +20,7 @@ from pmm_desktop.search.runs import with_runs
 from pmm_desktop.search.scoring import Scored, Scorer
 from pmm_desktop.text.cues import Cue
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Kind
-from pmm_desktop.text.terms import flat
+from pmm_desktop.text.words import flat
 
 #: How many passages are read and weighed: the best by their words, the best by meaning, and those beside the very best.
 _BY_WORDS, _BY_MEANING, _WITH_NEIGHBOURS = 40, 50, 10
@@ -92,7 +92,7 @@ class Ranking:
         self._standing = cache(self._admitted_worth) if query.filters else self._worth.__getitem__
         newest = date.fromisoformat(index.days()[-1]) if index.days() else inputs.today
         self.question = question = read_question(
-            query.text, index.vocabulary().languages, inputs.today, min(newest, inputs.today)
+            query.text, index.vocabulary().language.codes, inputs.today, min(newest, inputs.today)
         )
         self.terms = terms_of(question, index, inputs.aliases)
         self.matcher = TermMatcher([term.forms for term in self.terms])

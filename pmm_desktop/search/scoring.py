@@ -19,8 +19,7 @@ from pmm_desktop.text.cues import Cue, cue_pattern
 from pmm_desktop.text.dates import any_date, is_only_a_date
 from pmm_desktop.text.markup import is_open_task, without_marker
 from pmm_desktop.text.parsing.entry import Entry, Kind
-from pmm_desktop.text.terms import flat
-from pmm_desktop.text.words import fold, spelled_words, without_points, words
+from pmm_desktop.text.words import flat, fold, spelled_words, without_points, words
 
 _BY_ROLE = {Role.LOADED: 1.1, Role.MEMORY: 1.0, Role.JOURNAL: 1.0, Role.REFERENCE: 0.85, Role.GENERATED: 0.6}
 #: For what came with a skill or a template, and for each folder that a file lies in.
@@ -97,7 +96,7 @@ class Scorer:
         self._routed = routed_stems([*words(question.text), *question.cues])
         # In a sentence, a word with no accents is often typed in haste. A keyword is taken as it is spelled.
         self._spelled = {word for word in spelled_words(question.text) if question.is_keyword or word != fold(word)}
-        self._causes = [cue_pattern(language, Cue.CAUSE) for language in question.languages]
+        self._causes = [cue_pattern(code, Cue.CAUSE) for code in question.language.codes]
 
     def score(self, row: int) -> Scored:
         (origin, entry), evidence = self._index.at(row), self._context.evidence(row)
