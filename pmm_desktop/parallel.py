@@ -24,7 +24,7 @@ R = TypeVar("R")
 #: The argument that makes the packaged program act as a helper.
 HELPER_FLAG = "--helper"
 #: Thresholds that make the garbage collector run rarely. Parsing makes millions of objects and no reference cycles.
-UNHURRIED_COLLECTION = (200_000, 50, 100)
+GC_THRESHOLDS = (200_000, 50, 100)
 #: One helper is started for this many jobs, since starting a helper takes about as long as doing them.
 _JOBS_FOR_A_HELPER = 6
 #: One process stores all the results, and can't keep up with more helpers than this.
@@ -57,7 +57,7 @@ def pipes_to_parent() -> Iterator[tuple[BinaryIO, BinaryIO]]:
     The child ignores Ctrl+C, so that only its parent stops it.
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(*UNHURRIED_COLLECTION)
+    gc.set_threshold(*GC_THRESHOLDS)
     with open(0, "rb", closefd=False) as incoming, open(os.dup(1), "wb") as outgoing:
         os.dup2(2, 1)  # Send stdout to stderr, so that a library's prints can't be taken for messages.
         with exiting_if_out_of_memory():

@@ -20,12 +20,14 @@ _SHORT_TIMEOUT_SECONDS = 0.4
 _stuck: dict[tuple[object, object], threading.Thread] = {}
 
 
-def glanced(look: Callable[[K], T], key: K) -> T | None:
+def call_with_timeout(look: Callable[[K], T], key: K) -> T | None:
     """Return `look(key)`, or None if it fails or takes over half a second. Use it for results that are optional."""
-    return probed(look, [key], _SHORT_TIMEOUT_SECONDS).get(key)
+    return map_with_timeout(look, [key], _SHORT_TIMEOUT_SECONDS).get(key)
 
 
-def probed(look: Callable[[K], T], keys: Iterable[K], patience_seconds: float = _TIMEOUT_SECONDS) -> dict[K, T]:
+def map_with_timeout(
+    look: Callable[[K], T], keys: Iterable[K], patience_seconds: float = _TIMEOUT_SECONDS
+) -> dict[K, T]:
     """Return `look(key)` for each key, in order. A key is left out if its call fails or times out."""
     wanted = [key for key in dict.fromkeys(keys) if not ((thread := _stuck.get((look, key))) and thread.is_alive())]
     waiting, under_way, found = deque(wanted), dict[K, threading.Thread](), dict[K, T]()

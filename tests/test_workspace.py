@@ -41,7 +41,7 @@ def test_a_method_gives_what_its_command_prints(pottery, pmm):
         assert len(edges) == workspace.graphml(Scope.GRAPH).count(b"<edge") == 4
         assert all(workspace.standalone_page(view).startswith(b"<!-- pmm") for view in (MemoryView(), AttentionView()))
         assert json.loads(workspace.attention_json(frozenset(Source), date(2026, 3, 2)))["journalCount"] == 1
-        assert (workspace.emerging(), workspace.ask("cracks", 1, True).hits[0].commit) == ([], first)
+        assert (workspace.emerging(), workspace.ask("cracks", 1, True).hits[0].revision) == ([], first)
         assert [pocket.name for pocket in workspace.promote("solar kiln")[1].pockets] == ["solar kiln"]
 
         [finding] = workspace.findings()

@@ -22,7 +22,7 @@ from pmm_desktop.agents.obsidian import Obsidian
 from pmm_desktop.agents.openclaw import RELEASED_PROFILE, OpenClaw
 from pmm_desktop.agents.pmm import Pmm
 from pmm_desktop.agents.serena import Serena
-from pmm_desktop.probing import probed
+from pmm_desktop.probing import map_with_timeout
 from pmm_desktop.storage.preferences import LoadProfile, Preferences
 
 #: Of those that fit a vault equally well, the first has it.
@@ -93,13 +93,13 @@ def stems_for(concern: Concern) -> set[str]:
 
 def usual_vaults() -> list[KnownVault]:
     """Those that exist in the places where agents keep them."""
-    return _existing([place for places in probed(_usual_places, AGENTS).values() for place in places])
+    return _existing([place for places in map_with_timeout(_usual_places, AGENTS).values() for place in places])
 
 
 def project_vaults() -> list[KnownVault]:
     """Those that exist in the projects that any agent is known to have worked in."""
-    projects = [project for its in probed(_projects, AGENTS, _PATIENCE_SECONDS).values() for project in its]
-    return _existing([place for places in probed(_places_in, projects).values() for place in places])
+    projects = [project for its in map_with_timeout(_projects, AGENTS, _PATIENCE_SECONDS).values() for project in its]
+    return _existing([place for places in map_with_timeout(_places_in, projects).values() for place in places])
 
 
 def _usual_places(agent: type[Agent]) -> list[KnownVault]:
@@ -116,5 +116,5 @@ def _places_in(project: Path) -> list[KnownVault]:
 
 def _existing(places: list[KnownVault]) -> list[KnownVault]:
     """Those whose folders are there. One on a disk that doesn't answer is taken to be."""
-    exists = probed(os.path.isdir, (place.folder for place in places))
+    exists = map_with_timeout(os.path.isdir, (place.folder for place in places))
     return [place for place in dict.fromkeys(places) if exists.get(place.folder, True)]

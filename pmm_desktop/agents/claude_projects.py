@@ -9,7 +9,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from pmm_desktop.probing import glanced, probed
+from pmm_desktop.probing import call_with_timeout, map_with_timeout
 from pmm_desktop.text.decoding import display_name
 
 _ENCODED = re.compile(r"(?:(?P<drive>[A-Za-z])-)?-(?P<path>.+)")
@@ -36,12 +36,12 @@ def records_name(project: Path) -> str:
 
 def project_folder(encoded: str) -> Path | None:
     """None if it has been renamed or deleted, is on another computer, or is on a disk that doesn't answer."""
-    return glanced(_followed, encoded)
+    return call_with_timeout(_followed, encoded)
 
 
 def project_folders(names: list[str]) -> dict[str, Path]:
     """By its encoded name, the folder of each project that is still there."""
-    return {name: folder for name, folder in probed(_followed, names).items() if folder}
+    return {name: folder for name, folder in map_with_timeout(_followed, names).items() if folder}
 
 
 def project_name(encoded: str) -> str:

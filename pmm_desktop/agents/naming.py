@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pmm_desktop.text.decoding import display_name
 from pmm_desktop.text.markup import plain
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
 
 #: Names that say what a folder is for, and not whose it is.
 _GENERIC = re.compile(r"\..*|(?:agent-)?memor(?:y|ies)(?:-local|[-_ ]?bank)?|workspace|docs|main", re.I)

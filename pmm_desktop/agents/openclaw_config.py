@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from pmm_desktop.agents.folder import Folder, from_environment
 from pmm_desktop.agents.openclaw_includes import Includes
-from pmm_desktop.probing import glanced
+from pmm_desktop.probing import call_with_timeout
 from pmm_desktop.problems import Problem
 
 CONFIG_FILE = "openclaw.json"
@@ -104,7 +104,7 @@ def workspace_of(agent_id: str, state: Path) -> Path:
     """Where one of a state folder's agents works."""
     configured = [setup.workspace for setup in setups(Folder(state), state) if setup.id == agent_id]
     usual = state / ("workspace" if agent_id == "main" else f"workspace-{agent_id}")
-    return next((folder for folder in configured if glanced(os.path.isdir, folder)), [*configured, usual][0])
+    return next((folder for folder in configured if call_with_timeout(os.path.isdir, folder)), [*configured, usual][0])
 
 
 def _config(folder: Folder, location: Path) -> _Config | None:
@@ -117,7 +117,7 @@ def _config(folder: Folder, location: Path) -> _Config | None:
 
 def _real(folder: Path) -> Path:
     """Another agent's workspace may be on a dead disk."""
-    return Path(glanced(os.path.realpath, str(folder)) or folder)
+    return Path(call_with_timeout(os.path.realpath, str(folder)) or folder)
 
 
 def _path(written: str | None) -> Path | None:

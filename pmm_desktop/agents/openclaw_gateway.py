@@ -7,7 +7,7 @@ from pathlib import Path
 from pmm_desktop.agents.openclaw import WORKSPACE_FOLDER
 from pmm_desktop.agents.openclaw_config import workspace_of
 from pmm_desktop.agents.tool_paths import HOME, absolute
-from pmm_desktop.probing import glanced
+from pmm_desktop.probing import call_with_timeout
 
 #: Where a gateway is started on any computer: a home or system folder, its state folder, or where it is installed.
 _GATEWAY_FOLDER = re.compile(
@@ -30,5 +30,5 @@ def workspace_instead_of(logged_folder: str, transcript: str) -> str:
 def _is_gateways(folder: str) -> bool:
     if _GATEWAY_FOLDER.fullmatch(folder) or Path(folder) == Path.home():
         return True
-    names = glanced(os.listdir, folder)
+    names = call_with_timeout(os.listdir, folder)
     return names is not None and _MARKS_OF_WORK.isdisjoint(names) and not WORKSPACE_FOLDER.search(f"{folder}/")

@@ -12,9 +12,10 @@ from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.parsing.headings import titles_above
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.tokens import diff_tokens
-from pmm_desktop.text.words import flat, shorten
+from pmm_desktop.text.words import flat
 
 MOST_ROWS = 400
 _MOST_TOKENS = 3000
@@ -32,9 +33,9 @@ class ChangeRow(Struct, frozen=True):
     expected: bool
     file: str
     #: Where the entry can be read: as it became or, if it went, as it last was.
-    place: Place
+    place: Passage
     #: The version before, if it had one.
-    was: Place | None
+    was: Passage | None
     #: For a move: the file that it left, or else the section, and the one that it came to.
     route: tuple[str, str] | None
     diff: list[tuple[Mark, str]]
@@ -87,16 +88,16 @@ def category(change: Change) -> str:
     return "trimmed" if change.expected else change.kind.value
 
 
-def place_of(change: Change) -> Place:
+def place_of(change: Change) -> Passage:
     """Where its entry can be read: as it became or, if it went, as it last was."""
     entry, revision = change.entry, change.revision
     path, version = (change.file, revision.id) if change.record.after else (change.origin, revision.base)
-    return Place(path, entry.line, version, entry.text)
+    return Passage(path, entry.line, version, entry.text)
 
 
 def row_of(change: Change) -> ChangeRow:
     revision, old, place = change.revision, change.old_entry, place_of(change)
-    was = Place(change.origin, old.line, revision.base, old.text) if old else None
+    was = Passage(change.origin, old.line, revision.base, old.text) if old else None
     diff = word_diff(was.text, place.text) if was and change.kind is ChangeKind.EDITED else [(Mark.KEPT, place.text)]
     return ChangeRow(
         kind=change.kind,

@@ -1,7 +1,7 @@
 """Removals that are part of keeping a file up to date, and no cause for alarm."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.changes.events import grouped
@@ -32,15 +32,25 @@ def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) ->
     return is_done_with or _lead_of(lost) in replaced
 
 
-def replaced_leads(removed: Iterable[Entry], added: Iterable[Entry], now: Iterable[Entry]) -> set[Lead]:
-    """The leads under which a step put one entry for another that is no stub of it.
+def replaced_leads(
+    removed: Iterable[Entry], added: Iterable[Entry], afterwards: Callable[[], list[Entry]], today: Iterable[Entry]
+) -> set[Lead]:
+    """The leads under which a step put one entry in place of another, where the new one is no stub of the old.
 
-    A lead that several entries share, such as "Decision:", is none.
+    `afterwards` gives the file's entries just after the step. A lead that several of them share, such as "Decision:",
+    doesn't say that two entries are about the same thing.
     """
-    sides = [grouped(side, _lead_of) for side in (removed, added, now)]
-    single = set.intersection(*({lead for lead, entries in side.items() if len(entries) == 1} for side in sides))
-    # The entry is compared as it is now, since a burst of saves may have cut it down by degrees.
-    return {lead for lead in single if lead and not _is_stub(sides[0][lead][0], sides[2][lead][0], lead)}
+    old, new = _by_unique_lead(removed), _by_unique_lead(added)
+    if not (leads := old.keys() & new.keys()):
+        return set()
+    # A burst of saves may have cut an entry down by degrees, so it is compared as it is today, if it is still there.
+    latest = new | _by_unique_lead(today)
+    unique = leads & _by_unique_lead(afterwards()).keys()
+    return {lead for lead in unique if not _is_stub(old[lead], latest[lead], lead)}
+
+
+def _by_unique_lead(entries: Iterable[Entry]) -> dict[Lead, Entry]:
+    return {lead: alike[0] for lead, alike in grouped(entries, _lead_of).items() if lead and len(alike) == 1}
 
 
 def _is_stub(before: Entry, after: Entry, lead: Lead) -> bool:

@@ -15,7 +15,7 @@ from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.text.markup import LIST_MARKER
 from pmm_desktop.text.parsing.entry import CAPTIONS, Entry, Kind
 from pmm_desktop.text.parsing.entry_html import entry_html
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
 
 _LONGEST = 1500
 #: Of what was written in place of some entries, no more than so many beyond their number are shown.

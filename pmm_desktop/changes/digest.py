@@ -14,7 +14,8 @@ from pmm_desktop.history.changes import Change
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.text.parsing.entry import Kind
-from pmm_desktop.text.words import shorten, words
+from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.words import words
 
 #: A difference shows so many changes, and of one file in an event of many, the second number.
 MOST_SHOWN, _SHOWN_OF_A_FILE = 80, 8
@@ -87,7 +88,7 @@ def event_report(event: Event, present: Set[str]) -> dict[str, Any]:
         "files": event.files,
         "first": min(days),
         "last": max(days),
-        "example": {"file": place.path, "line": place.line, "text": text, "commit": place.revision or None},
+        "example": {"file": place.file, "line": place.line, "text": text, "commit": place.revision or None},
     }
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from pmm_desktop.history.sessions.model import Author
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 
 MOST_ITEMS = 20
 
@@ -50,7 +50,7 @@ class Item(Struct, frozen=True):
     #: The first and last step, unless only the snapshots between commits know of it.
     steps: tuple[int, int] | None
     #: Where to read the first of its entries.
-    place: Place
+    place: Passage
     #: The ids of the changes to show, how many it has in all, and the ids of those that can be undone, if not too many.
     shown: tuple[str, ...]
     size: int

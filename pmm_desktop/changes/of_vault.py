@@ -65,7 +65,7 @@ def changes_json(vault: Vault, since: str = "") -> dict[str, Any]:
             removal = judge.of(change)
             row["fate"] = removal.fate
             if row["fate"] is Fate.KEPT and (place := removal.where):
-                row["where"] = {"file": place.path, "line": place.line}
+                row["where"] = {"file": place.file, "line": place.line}
     return report
 
 

@@ -12,7 +12,7 @@ from pmm_desktop.history.changes import Change
 from pmm_desktop.memo import Memo
 from pmm_desktop.problems import Stage
 from pmm_desktop.text.parsing.identity import entry_id
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.cache import cached
 from pmm_desktop.vault.vault import Vault, repairs
 
@@ -67,7 +67,7 @@ class Removal(Struct, frozen=True, eq=False):
         return self.is_final and not self.change.expected and not self.is_yours
 
     @property
-    def where(self) -> Place | None:
+    def where(self) -> Passage | None:
         """A place where the same text stands today."""
         return self.fates.place_today(self.change)
 
@@ -107,28 +107,31 @@ class Fates:
         old, before = change.old_entry, change.record.before
         assert old
         assert before
-        leads = self._replaced_leads.get(before.delta, None, self._find_replaced_leads, change.file, before.delta)
+        leads = self._replaced_leads.get(before.delta, None, self._find_replaced_leads, change, before.delta)
         return is_churn(change.file, old, self.vault.layout.agent, leads)
 
-    def place_today(self, change: Change) -> Place | None:
+    def place_today(self, change: Change) -> Passage | None:
         before, part = change.record.before, change.record.part
         assert before
         if before.id in self.last_removals:
             return None
         note = self.vault.documents.get(change.file) if part else None
         holder = next((entry for entry in note.entries if part in entry.text), None) if note else None
-        return Place(change.file, holder.line) if holder else self._places.get(before.id)
+        return Passage(change.file, holder.line) if holder else self._places.get(before.id)
 
     @cached_property
-    def _places(self) -> dict[int, Place]:
+    def _places(self) -> dict[int, Passage]:
         """A place of each of today's entries, by its id. Where there are several, the one that the agent sees most."""
         roles = list(Role)
         notes = sorted(self.vault.documents.values(), key=lambda note: roles.index(note.role), reverse=True)
-        return {entry_id(entry): Place(note.path, entry.line) for note in notes for entry in reversed(note.entries)}
+        return {entry_id(entry): Passage(note.path, entry.line) for note in notes for entry in reversed(note.entries)}
 
-    def _find_replaced_leads(self, path: str, delta: int) -> set[Lead]:
-        entries, note = self.vault.history.deltas.entries(delta), self.vault.documents.get(path)
-        return replaced_leads(entries.removed, entries.added, note.entries if note else ())
+    def _find_replaced_leads(self, change: Change, delta: int) -> set[Lead]:
+        vault = self.vault
+        entries, today = vault.history.deltas.entries(delta), vault.entries_at(change.file, "")
+        return replaced_leads(
+            entries.removed, entries.added, lambda: vault.entries_at(change.file, change.revision.id) or [], today or []
+        )
 
 
 @cached(Stage.CHANGES, repairs)

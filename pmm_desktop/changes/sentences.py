@@ -9,7 +9,7 @@ from pmm_desktop.changes.items import ItemKind
 from pmm_desktop.changes.rewording import Rewording, Sense
 from pmm_desktop.history.changes import Change
 from pmm_desktop.text.parsing.entry import Kind
-from pmm_desktop.text.words import count, shorten
+from pmm_desktop.text.phrasing import count, shorten
 
 _LONGEST_QUOTE, _LONGEST_RULE, _END_OF_A_TITLE = 40, 90, 12
 #: So many of an event's entries are read, to say where in a file it happened.

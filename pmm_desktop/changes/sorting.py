@@ -17,7 +17,7 @@ from pmm_desktop.changes.sentences import reworded
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.renames import Renames
 from pmm_desktop.text.parsing.entry import CAPTIONS
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 
 #: A number that changes this often in one period is a counter.
 _TICKS = 3

@@ -9,14 +9,14 @@ from pmm_desktop.cli import terminal
 from pmm_desktop.cli.arguments import parse_arguments
 from pmm_desktop.cli.running import run
 from pmm_desktop.out_of_memory import exiting_if_out_of_memory
-from pmm_desktop.parallel import UNHURRIED_COLLECTION
+from pmm_desktop.parallel import GC_THRESHOLDS
 from pmm_desktop.problems import PmmError
 
 
 @exiting_if_out_of_memory()
 def main(arguments: list[str] | None = None) -> int:
     try:
-        gc.set_threshold(*UNHURRIED_COLLECTION)
+        gc.set_threshold(*GC_THRESHOLDS)
         atexit.register(gc.freeze)  # Python's last collection would walk all that was read, for nothing.
         return run(*parse_arguments(sys.argv[1:] if arguments is None else arguments))
     except PmmError as error:

@@ -13,8 +13,8 @@ from pmm_desktop.history.sessions.model import Access, KeptSessions, day_of
 from pmm_desktop.history.sessions.report import listed_sessions
 from pmm_desktop.history.weaving import Weave
 from pmm_desktop.text.parsing.resolve import Resolver
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import how_often
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import how_often
 
 _MOST_VISITS, _MOST_READ = 100, 3
 _READS = frozenset({Action.READ, Action.GIVEN})
@@ -66,11 +66,11 @@ class UseCounter:
     def of_vault(self, resolver: Resolver) -> VaultUse:
         """Only what the agent wrote down to recall counts as never read. A report is for the person."""
         unread = {p: it for p, it in self._documents.items() if it.role is Role.MEMORY and self._is_never_read(it)}
-        listed: dict[str, Place] = {}
+        listed: dict[str, Passage] = {}
         for document in self._documents.values() if unread else ():
             for entry in document.entries if document.role is Role.LOADED else ():
                 for path in filter(None, (resolver.resolve(link, document.path) for link in entry.links)):
-                    listed.setdefault(path, Place(document.path, entry.line, text=entry.text))
+                    listed.setdefault(path, Passage(document.path, entry.line, text=entry.text))
         notes = sorted((UnreadNote(p, it.size, listed.get(p)) for p, it in unread.items()), key=lambda it: -it.size)
         reads = Counter(
             path

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from pmm_desktop.history.sessions.model import Author
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 
 
 class Visit(Struct, frozen=True):
@@ -37,7 +37,7 @@ class UnreadNote(Struct, frozen=True):
     path: str
     size: int
     #: The entry of a loaded file that leads to it, and takes room at every start.
-    listed_at: Place | None
+    listed_at: Passage | None
 
 
 class VaultUse(Struct, frozen=True):

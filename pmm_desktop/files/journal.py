@@ -10,8 +10,8 @@ from pmm_desktop.files.documents import Document
 from pmm_desktop.text.markup import plain, without_marker
 from pmm_desktop.text.parsing.entry import Entry, Kind, Link, LinkStyle
 from pmm_desktop.text.parsing.mentions import find_mentions, mentions_in
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.plain_text import plain_text
-from pmm_desktop.text.words import shorten
 
 PROSE = (Kind.HEADING, Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
 _FILES = re.compile(r"\W*files? (accessed|used|touched|changed|modified)\W*(\(.*\))?", re.IGNORECASE)

@@ -9,7 +9,7 @@ from pmm_desktop.agents.pmm_config import FOLDER
 from pmm_desktop.files.inspection import has_pmm_folder
 from pmm_desktop.files.protection import Protection, configs_around
 from pmm_desktop.files.settings import FILE_NAME
-from pmm_desktop.probing import probed
+from pmm_desktop.probing import map_with_timeout
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.absence import deleted_vault
 from pmm_desktop.storage.folders import demo_folder
@@ -41,7 +41,7 @@ def root_of(given: Path) -> Path:
     """As `find_root`, for a window: no disk keeps it waiting for long. The demo is made when it is opened."""
     if given == demo_folder():
         return given
-    if not probed(os.path.exists, [given], _PATIENCE_SECONDS):
+    if not map_with_timeout(os.path.exists, [given], _PATIENCE_SECONDS):
         raise PmmError(f"Can't open {display_name(str(given))}: its disk does not answer.")
     return find_root(given)
 

@@ -79,8 +79,8 @@ def _is_unchanged(vault: Vault) -> bool:
 
 def _baseline(vault: Vault, losses: list[Finding], loaded_before: tuple[str, ...]) -> AlertBaseline:
     preferences = vault.own_preferences
-    cut = tuple(finding.place.path for finding in still_open(not_loaded.find(vault), preferences))
-    refused = [finding.place.path for finding in still_open(unreadable.find(vault), preferences)]
+    cut = tuple(finding.file for finding in still_open(not_loaded.find(vault), preferences))
+    refused = [finding.file for finding in still_open(unreadable.find(vault), preferences)]
     # An unreadable folder is one finding, and an alert names the loaded files in it.
     inside = [path for path in loaded_before if any(path.startswith(f"{other.rstrip('/')}/") for other in refused)]
     harm = Harm(_by_entry(losses), cut, tuple(dict.fromkeys([*refused, *inside])))
@@ -88,7 +88,7 @@ def _baseline(vault: Vault, losses: list[Finding], loaded_before: tuple[str, ...
 
 
 def _by_entry(losses: list[Finding]) -> dict[int, str]:
-    return {int(loss.key): loss.place.path for loss in losses}
+    return {int(loss.key): loss.file for loss in losses}
 
 
 def _loaded_files(vault: Vault) -> tuple[str, ...]:
@@ -100,10 +100,10 @@ def _losses_that_matter(vault: Vault, log: AlertLog) -> list[Finding]:
     since, last = min(log.oldest_news, int(vault.looked_at) - OLDEST_NEWS_SECONDS), log.baseline
     losses = still_open(identified(lost.rule.id, lost_since(vault, since)), vault.own_preferences)
     is_emptied_or_replaced = not vault.documents or last.folder not in (None, mark_of(vault.root))
-    wiped = _wiped_folders({loss.place.path for loss in losses if vault.role(loss.place.path) in REMEMBERED}, vault)
+    wiped = _wiped_folders({loss.file for loss in losses if vault.role(loss.file) in REMEMBERED}, vault)
 
     def matters(loss: Finding) -> bool:
-        path = loss.place.path
+        path = loss.file
         if vault.role(path) is Role.LOADED or path in last.loaded:
             return True
         is_since_last_look = _time_of(vault, loss) >= last.time - _SLACK_SECONDS
@@ -142,7 +142,7 @@ def _is_committed(vault: Vault, loss: Finding) -> bool:
 
 def _time_of(vault: Vault, loss: Finding) -> float:
     """Uncommitted work is dated by the saves of its files. A deleted file has none, so it is dated now."""
-    is_undated = loss.step == WORKTREE and loss.place.path not in vault.documents
+    is_undated = loss.step == WORKTREE and loss.file not in vault.documents
     return vault.looked_at if is_undated else loss.time
 
 

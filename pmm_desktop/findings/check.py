@@ -74,7 +74,7 @@ def identified(rule: str, findings: Iterable[Finding]) -> list[Finding]:
     """The findings with their rule and ids. Those with the same key have one cause, and become one finding."""
     by_id: dict[str, Finding] = {}
     for finding in findings:
-        id_ = short_id(f"{rule} {finding.key or f'{finding.place.path} {finding.message}'}")[:_ID_DIGITS]
+        id_ = short_id(f"{rule} {finding.key or f'{finding.file} {finding.message}'}")[:_ID_DIGITS]
         by_id[id_] = _merged(by_id[id_], finding) if id_ in by_id else replace(finding, rule=rule, id=id_)
     return list(by_id.values())
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from pmm_desktop.repair.repairs import ForgetAgain, ForgetCredential, Repair
 from pmm_desktop.storage.preferences import VaultPreferences
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count
 
 
 class Severity(StrEnum):
@@ -53,13 +53,13 @@ class Fix(Struct, frozen=True):
 
 class Finding(Struct, frozen=True):
     #: Where the trouble is. It has a revision if the text is no longer in the file.
-    place: Place
+    place: Passage
     message: str
     #: Tells this cause from the check's others, and changes when the text at fault does. It has no line number, so
     #: that the id outlasts an edit elsewhere. By default, it is the file's path and the message.
     key: str = ""
     #: The other places of the same cause, or those that it is compared with.
-    related: tuple[Place, ...] = ()
+    related: tuple[Passage, ...] = ()
     #: The usual one first.
     fixes: tuple[Fix, ...] = ()
     #: The id of the change that shows what happened, if there is one.
@@ -71,6 +71,14 @@ class Finding(Struct, frozen=True):
     #: The id of the rule, and the finding's own id. A check leaves both out, and they are filled in for it.
     rule: str = ""
     id: str = ""
+
+    @property
+    def file(self) -> str:
+        return self.place.file
+
+    @property
+    def line(self) -> int:
+        return self.place.line
 
     @property
     def repairs(self) -> dict[str, Repair]:
@@ -109,9 +117,9 @@ def finding_report(finding: Finding, rule: Rule) -> dict[str, object]:
         "id": finding.id,
         "rule": rule.id,
         "severity": rule.severity,
-        "file": finding.place.path,
-        "line": finding.place.line,
+        "file": finding.file,
+        "line": finding.line,
         "message": f"{finding.message} {rule.advice}",
-        "related": [{"file": other.path, "line": other.line} for other in finding.related],
+        "related": [{"file": other.file, "line": other.line} for other in finding.related],
         "fixes": [{"title": title} for title in finding.repairs],
     }

@@ -8,8 +8,8 @@ from pmm_desktop.findings.check import Found
 from pmm_desktop.findings.conflict_copies import conflict_copies
 from pmm_desktop.findings.finding import Finding
 from pmm_desktop.problems import Progress, Stage
-from pmm_desktop.text.markup import plain
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.vault.cache import cached, cached_per_note
 from pmm_desktop.vault.vault import Vault
 
@@ -38,5 +38,5 @@ def in_each_note(vault: Vault, find: Callable[[Vault, Document], Iterable[Findin
 
 def quoted(text: str) -> str:
     """The start of an entry in quotation marks, for a message."""
-    first_line = text.lstrip("-*# ").partition("\n")[0]
-    return f"“{shorten(plain(first_line), _LONGEST_QUOTE)}”"
+    first_line = text.partition("\n")[0]
+    return f"“{shorten(plain_text(first_line), _LONGEST_QUOTE)}”"

@@ -11,7 +11,7 @@ from pmm_desktop.findings.finding import Checkup, Finding, still_open
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.repair.repairs import Plan
 from pmm_desktop.storage.preferences import update_preferences
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.vault import Vault
 
@@ -64,7 +64,7 @@ def _with_ids(vault: Vault, ids: Sequence[str]) -> list[Finding]:
 def _masked(finding: Finding, mask: Mask) -> Finding:
     """Paths and fixes stay as they are, since the window opens and repairs files by them. An exit masks those too."""
 
-    def quoted(place: Place) -> Place:
+    def quoted(place: Passage) -> Passage:
         return replace(place, text=mask.text(place.text)) if place.text else place
 
     related = tuple(map(quoted, finding.related))

@@ -90,7 +90,7 @@ def export_page(vault: Vault, view: AnyView) -> Encoded:
 
 def page_path(vault: Vault, scope: Scope) -> Path:
     """A place in the cache folder for an exported page. It is erased with the index."""
-    return vault.index.beside(f"{scope}.html")
+    return vault.index.extra_file(f"{scope}.html")
 
 
 @stored(Stage.HISTORY, lambda vault: mask_for(vault).fingerprint)

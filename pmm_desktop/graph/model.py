@@ -7,6 +7,7 @@ from msgspec import Struct
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.presence import Presence
 from pmm_desktop.text.parsing.entry import Cluster, Entry, Kind
+from pmm_desktop.text.passage import Passage
 
 #: An edge's weight, from 0 to 1, for a link or relation, a mention, and the next in time. A similarity has its score.
 USUAL_WEIGHT, MENTION_WEIGHT, TEMPORAL_WEIGHT = 0.5, 0.2, 0.1
@@ -46,6 +47,9 @@ class Occurrence(Struct, frozen=True, gc=False):
     presence: Presence
     #: It is in the documents that the graph was built from, at `entry.line`.
     is_current: bool
+
+    def passage(self, revision: str) -> Passage:
+        return Passage(self.path, self.entry.line, revision, self.entry.text)
 
 
 class Node(Struct, frozen=True, gc=False):

@@ -60,7 +60,7 @@ class CommitReader:
             base = commit if found else base
         self.line = line
 
-    def off_the_line(self) -> Generator[Progress, None, list[Commit]]:
+    def other_commits(self) -> Generator[Progress, None, list[Commit]]:
         """Return the commits that are not in `line`: those on other branches, in the stash and on merged branches."""
         seen = {commit.id for commit in self.line}
         pending = [*self.repository.tips(), *(parent for commit in self.line for parent in commit.parents[1:])]

@@ -20,7 +20,7 @@ from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.history.woven_line import WovenLine
 from pmm_desktop.problems import PmmError, Problem, Progress
 from pmm_desktop.storage.index import CacheTable, Index
-from pmm_desktop.text.words import count, first_and_others
+from pmm_desktop.text.phrasing import count, first_and_others
 
 
 class History:
@@ -73,10 +73,10 @@ class History:
 
     @property
     def problems(self) -> list[Problem]:
-        return self.faults + ([_gap_problem(gaps)] if (gaps := self.woven.weave.gaps) else [])
+        return self.temporary_problems + ([_gap_problem(gaps)] if (gaps := self.woven.weave.gaps) else [])
 
     @property
-    def faults(self) -> list[Problem]:
+    def temporary_problems(self) -> list[Problem]:
         """The problems that can go away without any change to the vault, such as a shallow clone."""
         problems = list(self._failures.values())
         if self.git and self.git.repository.is_shallow:
@@ -151,7 +151,7 @@ class History:
             return
         revisions = []
         if self.git:
-            commits = yield from self.git.off_the_line()
+            commits = yield from self.git.other_commits()
             files = {commit.id: [*filter(self._may_read_both, commit.files)] for commit in commits}
             pairs = dict.fromkeys(file for changed in reversed(files.values()) for file in changed)
             yield from self.deltas.compare(self.git.repository, [(f.path, [f.old, f.new]) for f in pairs])

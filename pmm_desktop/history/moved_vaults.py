@@ -8,7 +8,7 @@ from pmm_desktop.files.documents import blob_id
 from pmm_desktop.files.scan import Listing, read_bytes
 from pmm_desktop.history.repository import MissingObjectError
 from pmm_desktop.history.snapshots import SnapshotStore
-from pmm_desktop.probing import probed
+from pmm_desktop.probing import map_with_timeout
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.migrations import uri_of_unlisted_vault
@@ -36,7 +36,7 @@ def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultR
                 stores[record] = store
             elif (manifest := store.manifest()) and (uri := uri_of_unlisted_vault(manifest.vault)):
                 stores[VaultRecord(folder.stem, uri)] = store
-    orphans = [(stores[record], record) for record, has_gone in probed(is_gone, stores).items() if has_gone]
+    orphans = [(stores[record], record) for record, has_gone in map_with_timeout(is_gone, stores).items() if has_gone]
     listing = list_files() if orphans else Listing()
     shares = [(_share_in_common(store, listing), record) for store, record in orphans]
     share, record = max(shares, key=lambda pair: pair[0], default=(0, None))

@@ -22,7 +22,7 @@ from pmm_desktop.storage.parity import mended, parity_of
 
 #: A pack with this many objects (about a thousand saves) is full, and is never merged again. That limits the time that
 #: a merge takes, and how much is lost with one file.
-_MOST_OBJECTS = 4096
+_MAX_OBJECTS = 4096
 #: A pack of this many bytes is also full, since packs are assembled in memory.
 _MAX_BYTES = 32 << 20
 _PACK_SIGNATURE = b"PACK\0\0\0\2"
@@ -69,7 +69,7 @@ class Pack:
 
     @property
     def is_full(self) -> bool:
-        return self.count >= _MOST_OBJECTS or self.size >= _MAX_BYTES
+        return self.count >= _MAX_OBJECTS or self.size >= _MAX_BYTES
 
     def ids(self) -> list[str]:
         ids = self.index.read_bytes()[_IDS_START : _IDS_START + self.count * _ID_BYTES]
@@ -103,7 +103,7 @@ class PackWriter:
         """Add an object and return its id. It may be stored as a delta from an earlier object with the same `path`."""
         if (name := object_id(kind, content)) not in self.written:
             self._append(name, kind, self._chains.add(name, content, None if path is None else f"{kind} {path}"))
-            if len(self._places) >= _MOST_OBJECTS or len(self._data) >= _MAX_BYTES:
+            if len(self._places) >= _MAX_OBJECTS or len(self._data) >= _MAX_BYTES:
                 self.flush()
         return name
 

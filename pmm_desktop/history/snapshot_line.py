@@ -10,7 +10,7 @@ from pmm_desktop.history.objects import ObjectWriter
 from pmm_desktop.history.repository import CHANGE_PREFIX_TRAILER, PARTIAL_TRAILER, MissingObjectError, Repository
 from pmm_desktop.history.revision import Commit, revision_of
 from pmm_desktop.history.trees import Trees
-from pmm_desktop.text.words import count, first_and_others
+from pmm_desktop.text.phrasing import count, first_and_others
 
 _AUTHOR = "PMM Desktop <snapshots@localhost>"
 #: Identifies one version of a file: the position of the snapshot that recorded it, and the file's path.

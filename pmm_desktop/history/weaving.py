@@ -10,7 +10,7 @@ from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.history.lives import Copy, Event, Versions
 from pmm_desktop.history.revision import Commit, FileChange, RevisionKind, zone_at
 from pmm_desktop.history.sessions.model import Access, FileAsFound, day_of
-from pmm_desktop.text.words import first_and_others
+from pmm_desktop.text.phrasing import first_and_others
 
 #: A file that was saved within this many milliseconds of a tool call counts as saved by that call.
 _SAVE_DELAY_MS = 3000

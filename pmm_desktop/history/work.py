@@ -10,7 +10,7 @@ from pmm_desktop.files.documents import Document
 from pmm_desktop.history.revision import Revision
 
 #: A commit that touches more notes than this is an import, not work.
-MOST_NOTES_IN_A_COMMIT = 25
+MAX_NOTES_IN_A_COMMIT = 25
 _MIN_PREFIX_USES = 10
 _MIN_PREFIX_SHARE = 0.1
 
@@ -43,7 +43,7 @@ def work_in(commits: list[Revision], documents: Mapping[str, Document]) -> list[
     work = []
     renamed: dict[str, str] = {}
     for commit in reversed(commits):
-        if len(commit.deltas) <= MOST_NOTES_IN_A_COMMIT:
+        if len(commit.deltas) <= MAX_NOTES_IN_A_COMMIT:
             paths = [renamed.get(delta.path, delta.path) for delta in commit.deltas if delta.new]
             notes = [path for path in paths if path in documents and not documents[path].date]
             work.append(Work(commit.id, commit.day, commit.author, commit.message, notes))

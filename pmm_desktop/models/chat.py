@@ -15,7 +15,7 @@ import truststore
 
 from pmm_desktop.credentials.mask import BY_SIGHT
 from pmm_desktop.storage.preferences import Endpoint
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
 
 #: The seconds that all the requests for one reply may take together.
 DEADLINE = 90

@@ -11,7 +11,7 @@ from pmm_desktop.search.wording import prose
 from pmm_desktop.subjects.model import Quote, Subject
 from pmm_desktop.subjects.of_vault import find_subjects, last_subjects, subjects_basis
 from pmm_desktop.text.parsing.entry import Kind
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.vault.vault import Vault
 
 #: A first word this short may be an article, as in "the kiln".
@@ -38,8 +38,8 @@ def _with_summary(vault: Vault, given: Answer) -> Answer:
         return replace(given, subject="")
     page = page_of(vault, subject, with_losses=False)
     quotes = [*filter(None, [subject.quote]), *page.loaded[:_LOADED], *page.noted[:_NOTED]]
-    quotes += [quote for quote in page.story if quote.path][:_LATEST]
-    quotations = list(map(_quotation_of, {quote.text: quote for quote in quotes if quote.path}.values()))
+    quotes += [quote for quote in page.story if quote.file][:_LATEST]
+    quotations = list(map(_quotation_of, {quote.text: quote for quote in quotes if quote.file}.values()))
     if not quotations:
         return replace(given, subject="")
     lead = _introduction(subject)
@@ -65,13 +65,12 @@ def _introduction(subject: Subject) -> str:
 
 def _quotation_of(quote: Quote) -> Quotation:
     hit = Hit(
-        file=quote.path,
+        file=quote.file,
         line=quote.line,
         text=quote.text,
-        date=quote.day,
+        date=quote.date,
         attributions=(),
         via=Via.DIRECT,
-        commit="",
         kind=Kind.PARAGRAPH,
         first_line=quote.line,
         matches=[],

@@ -11,19 +11,19 @@ from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.reader.extract import Extract
 from pmm_desktop.reader.extracting import ExtractInputs, file_node, make_extract
 from pmm_desktop.text.parsing.entry import PMM_DIALECTS
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.links import link_resolver
 from pmm_desktop.vault.masking import masked
 from pmm_desktop.vault.vault import Vault
 
 
-def read(vault: Vault, place: Place, node: str = "") -> Extract:
+def read(vault: Vault, place: Passage, node: str = "") -> Extract:
     """The entries around a place, with those that define or name `node` marked."""
     vault.need(Stage.CHANGES if place.revision else Stage.FILES)
     return _extract_at(vault, place, node)
 
 
-def read_masked(vault: Vault, place: Place) -> Extract:
+def read_masked(vault: Vault, place: Passage) -> Extract:
     return masked(vault, read(vault, place))
 
 
@@ -33,17 +33,17 @@ def read_node(vault: Vault, node: str, step: int | None) -> Extract:
     return read(vault, _place_of(vault, node, step), node)
 
 
-def read_at_step(vault: Vault, place: Place, node: str, step: int | None) -> Extract:
+def read_at_step(vault: Vault, place: Passage, node: str, step: int | None) -> Extract:
     vault.need(Stage.HISTORY)
     return read(vault, replace(place, revision=_revision_at(vault, step)), node)
 
 
-def _place_of(vault: Vault, name: str, step: int | None) -> Place:
+def _place_of(vault: Vault, name: str, step: int | None) -> Passage:
     """Where a node is defined at a step. One that isn't there then is shown as it last was."""
     node = memory_graph(vault).nodes.get(name)
     if not node:
         if name in vault.documents:
-            return Place(name, revision=_revision_at(vault, step))
+            return Passage(name, revision=_revision_at(vault, step))
         raise PmmError(f"“{name}” is no longer in the graph.")
     if not holds(node.presence, NOW if step is None else step) and node.presence:
         ends = [end for end in node.presence[1::2] if step is None or end <= step]
@@ -52,8 +52,8 @@ def _place_of(vault: Vault, name: str, step: int | None) -> Place:
     log = vault.history.log
     is_file = node.path in vault.documents if step is None else holds(log.file_presence(node.path), step)
     if is_file or not occurrence:
-        return Place(node.path, revision=_revision_at(vault, step))
-    return Place(occurrence.path, occurrence.entry.line, _revision_at(vault, step), occurrence.entry.text)
+        return Passage(node.path, revision=_revision_at(vault, step))
+    return occurrence.passage(_revision_at(vault, step))
 
 
 def _revision_at(vault: Vault, step: int | None) -> str:
@@ -67,19 +67,19 @@ def step_at(vault: Vault, revision: str) -> int | None:
     return len(log.steps) - 1 if revision == WORKTREE else log.step_at.get(revision)
 
 
-def _extract_at(vault: Vault, place: Place, node: str) -> Extract:
-    log, dialect = vault.history.log, vault.layout.agent.dialect(place.path)
+def _extract_at(vault: Vault, place: Passage, node: str) -> Extract:
+    log, dialect = vault.history.log, vault.layout.agent.dialect(place.file)
     if place.revision == WORKTREE or (log.steps and place.revision == log.steps[-1].id):
         place = replace(place, revision="")
-    if vault.protection.protects(place.path):
+    if vault.protection.protects(place.file):
         return Extract(place, notice="This file is protected, so it is never read.")
     as_of = ""
     if place.revision:
         revision = vault.history.describe(place.revision)
         as_of = f"As of {revision.day}, {revision.name}" if revision else "As of a revision that is gone"
-        if vault.history.woven.is_unconfirmed(place.path, place.revision):
+        if vault.history.woven.is_unconfirmed(place.file, place.revision):
             as_of += ". Rebuilt from the agent's edits, and no copy confirms it"
-    if not (entries := vault.entries_at(place.path, place.revision)):
+    if not (entries := vault.entries_at(place.file, place.revision)):
         missing = (
             "This file didn't exist then." if as_of else "This file no longer exists. Move the slider back to read it."
         )
@@ -89,18 +89,18 @@ def _extract_at(vault: Vault, place: Place, node: str) -> Extract:
         memory_graph(vault), link_resolver(vault, step), vault.change_log, NOW if step is None else step
     )
     extract = make_extract(place, entries, node, around, is_pmm=dialect in PMM_DIALECTS)
-    use = counter.of_note(place.path, vault.history.woven.weave) if (counter := use_counter(vault)) else None
-    return replace(extract, as_of=as_of, unloaded=None if as_of else unloaded_lines(vault).get(place.path), use=use)
+    use = counter.of_note(place.file, vault.history.woven.weave) if (counter := use_counter(vault)) else None
+    return replace(extract, as_of=as_of, unloaded=None if as_of else unloaded_lines(vault).get(place.file), use=use)
 
 
-def nodes_at(vault: Vault, place: Place) -> list[str]:
+def nodes_at(vault: Vault, place: Passage) -> list[str]:
     """The nodes that the entry at a place defines or names, and its file."""
     vault.need(Stage.FILES)
     graph, lines = memory_graph(vault), f"\n{place.text}\n"
 
     def is_there(occurrence: Occurrence) -> bool:
         """A result may be several items of a list."""
-        return occurrence.path == place.path and f"\n{occurrence.entry.text}\n" in lines
+        return occurrence.path == place.file and f"\n{occurrence.entry.text}\n" in lines
 
     own = [node.id for node in graph.nodes.values() if any(map(is_there, node.occurrences))]
     named = [
@@ -108,7 +108,7 @@ def nodes_at(vault: Vault, place: Place) -> list[str]:
         for edge in graph.edges
         if (edge.type is EdgeType.MENTION and edge.source in own) or (edge.occurrence and is_there(edge.occurrence))
     ]
-    return list(dict.fromkeys([*own, *named, file_node(graph, place.path) or place.path, place.path]))
+    return list(dict.fromkeys([*own, *named, file_node(graph, place.file) or place.file, place.file]))
 
 
 def location(vault: Vault, path: str) -> str:
@@ -119,9 +119,9 @@ def location(vault: Vault, path: str) -> str:
     return vault.tree.listing.files[path].location
 
 
-def content(vault: Vault, place: Place) -> bytes:
+def content(vault: Vault, place: Passage) -> bytes:
     """The whole file of a place, as it was in the place's revision."""
     vault.need(Stage.HISTORY if place.revision else Stage.FILES)
-    if (data := vault.history.read(place.path, place.revision or WORKTREE)) is None:
-        raise PmmError(f"That version of {place.path} is no longer to be had.")
+    if (data := vault.history.read(place.file, place.revision or WORKTREE)) is None:
+        raise PmmError(f"That version of {place.file} is no longer to be had.")
     return data

@@ -6,7 +6,7 @@ from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.changes.change_list import ChangeRow
 from pmm_desktop.context.use import NoteUse
 from pmm_desktop.text.parsing.entry import Entry
-from pmm_desktop.text.place import Place, Reference, Target
+from pmm_desktop.text.passage import Passage, Reference, Target
 
 
 class Block(Struct, frozen=True):
@@ -20,7 +20,7 @@ class Block(Struct, frozen=True):
 
 
 class Extract(Struct, frozen=True):
-    place: Place
+    place: Passage
     #: Which version this is, where it is not the one on disk.
     as_of: str = ""
     blocks: list[Block] = []

@@ -12,12 +12,13 @@ from pmm_desktop.graph.model import EdgeType, Graph, Occurrence
 from pmm_desktop.history.change_log import ChangeLog
 from pmm_desktop.history.presence import holds
 from pmm_desktop.reader.extract import Block, Extract
-from pmm_desktop.text.markup import cells, plain, without_marker
+from pmm_desktop.text.markup import cells, plain
 from pmm_desktop.text.parsing.entry import Entry, Kind, Link, LinkStyle, Record, TypedItem
 from pmm_desktop.text.parsing.html import LONGEST_SHOWN, Renderer
 from pmm_desktop.text.parsing.resolve import Resolver
-from pmm_desktop.text.place import NodeName, Place, Reference, Target
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.passage import NodeName, Passage, Reference, Target
+from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.plain_text import plain_text
 
 #: Qt lays rich text out on the UI thread, so a long file is shown a stretch at a time.
 _MOST_ENTRIES, _MOST_CHARACTERS = 30, 5000
@@ -36,14 +37,14 @@ class ExtractInputs(Struct, frozen=True):
     step: int
 
 
-def make_extract(place: Place, entries: list[Entry], node: str, around: ExtractInputs, *, is_pmm: bool) -> Extract:
+def make_extract(place: Passage, entries: list[Entry], node: str, around: ExtractInputs, *, is_pmm: bool) -> Extract:
     """`node` is the one that the extract was opened for, if any."""
 
     def resolve(link: Link) -> Target | None:
         if link.style is LinkStyle.NAME and link.target in around.graph.nodes:
             return NodeName(link.target)
-        if path := around.resolver.resolve(link, place.path):
-            return Place(path, revision=place.revision)
+        if path := around.resolver.resolve(link, place.file):
+            return Passage(path, revision=place.revision)
         return NodeName(link.target) if link.target in around.graph.nodes else None
 
     at = _position(place, entries)
@@ -54,17 +55,19 @@ def make_extract(place: Place, entries: list[Entry], node: str, around: ExtractI
     for entry in entries[shown.start : shown.stop]:
         head = entry if entry.kind is Kind.TABLE_HEAD else head
         html = renderer.render(entry, [plain(cell) for cell in cells(head.text.partition("\n")[0])] if head else [])
-        life = around.change_log.life(place.path, entry, place.revision)
+        life = around.change_log.life(place.file, entry, place.revision)
         written = life[0].revision.day if life else ""
         blocks.append(Block(entry.line, entry.last_line, entry.text, html, written, max(0, len(life) - 1)))
     marked = None if at is None else entries[at]
-    subject = node or _record_node(marked, around.graph) or file_node(around.graph, place.path)
+    subject = node or _record_node(marked, around.graph) or file_node(around.graph, place.file)
     return Extract(
-        Place(place.path, marked.line, place.revision, marked.text) if marked else Place(place.path, 0, place.revision),
+        Passage(place.file, marked.line, place.revision, marked.text)
+        if marked
+        else Passage(place.file, 0, place.revision),
         blocks=blocks,
         targets=renderer.targets,
         marked=marked,
-        life=[row_of(change) for change in around.change_log.whole_life(place.path, marked, place.revision)]
+        life=[row_of(change) for change in around.change_log.whole_life(place.file, marked, place.revision)]
         if marked
         else [],
         earlier=entries[shown.start - 1].line if shown.start else 0,
@@ -86,7 +89,7 @@ def _record_node(entry: Entry | None, graph: Graph) -> str:
     return name if name in graph.nodes else ""
 
 
-def _position(place: Place, entries: list[Entry]) -> int | None:
+def _position(place: Passage, entries: list[Entry]) -> int | None:
     if not entries or not place.line:
         return None
     same = [at for at, entry in enumerate(entries) if entry.text == place.text]
@@ -120,8 +123,8 @@ def _links(node: str, around: ExtractInputs) -> Iterator[Reference]:
 def _backlinks(node: str, around: ExtractInputs, revision: str) -> Iterator[Reference]:
     def from_entry(occurrence: Occurrence) -> Reference:
         entry = occurrence.entry
-        excerpt = shorten(plain(without_marker(entry.text[:_READ_FOR_EXCERPT])), _LONGEST_EXCERPT)
-        return Reference(excerpt, occurrence.path, Place(occurrence.path, entry.line, revision, entry.text))
+        excerpt = shorten(plain_text(entry.text[:_READ_FOR_EXCERPT]), _LONGEST_EXCERPT)
+        return Reference(excerpt, occurrence.path, occurrence.passage(revision))
 
     for edge in around.graph.edges:
         if edge.target == node and edge.type is not EdgeType.TEMPORAL and holds(edge.presence, around.step):

@@ -9,7 +9,7 @@ from pmm_desktop.changes.removals import gone
 from pmm_desktop.context.of_vault import unloaded_lines, vault_use
 from pmm_desktop.findings.of_vault import checkup
 from pmm_desktop.graph.of_vault import nodes_of_subjects
-from pmm_desktop.probing import glanced
+from pmm_desktop.probing import call_with_timeout
 from pmm_desktop.problems import Stage
 from pmm_desktop.reader.overview import Concerns, LoadedFile, Overview, subject_row
 from pmm_desktop.subjects.of_vault import last_subjects
@@ -37,7 +37,7 @@ def overview(vault: Vault) -> Overview:
 
 def concerns(vault: Vault) -> Concerns:
     vault.need(Stage.CHANGES)
-    checked, stranding = checkup(vault), glanced(vault.layout.agent.stranding, vault.root)
+    checked, stranding = checkup(vault), call_with_timeout(vault.layout.agent.stranding, vault.root)
     if not (last := vault.latest_work()):
         return Concerns(checked, 0, "", stranding)
     start = replace(last, timestamp=last.timestamp - _RECENT_SECONDS)

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from msgspec.structs import replace
+
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.files.documents import Document
 from pmm_desktop.files.layout import Layout
@@ -14,8 +16,8 @@ from pmm_desktop.reader.subject_page import SubjectPage
 from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.mentions import searched_entries
 from pmm_desktop.subjects.model import Quote, Subject, Subjects
-from pmm_desktop.subjects.passages import day_of
 from pmm_desktop.subjects.quotes import FEWEST_WORDS, quotable, quotes_in
+from pmm_desktop.subjects.sources import day_of
 from pmm_desktop.text.parsing.entry import CAPTIONS, Kind
 from pmm_desktop.text.words import words
 
@@ -51,7 +53,7 @@ class PageMaker:
             subject=row,
             aliases=subject.aliases,
             first_day=subject.days[0] if subject.days else "",
-            loaded=sorted(_best(loaded, _FROM_LOADED), key=lambda quote: (quote.path, quote.line)),
+            loaded=sorted(_best(loaded, _FROM_LOADED), key=lambda quote: (quote.file, quote.line)),
             noted=_best(noted, _FROM_NOTES),
             story=self._story(work),
             lost=None if lost is None else _best(lost, _MOST_LOST),
@@ -74,16 +76,16 @@ class PageMaker:
         undated = [note for note in self._notes if not day_of(note) and note.role is not Role.REFERENCE]
         for note in (*(note for note in self._notes if day_of(note) in days), *undated[:_NOTES_READ]):
             for quote in self._quotes(note):
-                if quote.day:
-                    written[quote.day].append(quote)
+                if quote.date:
+                    written[quote.date].append(quote)
                 elif day := day_of(note):
-                    otherwise[day].append(Quote(quote.text, quote.path, quote.line, day, quote.worth))
+                    otherwise[day].append(replace(quote, date=day))
         own = set(self._subject.files)
         for done in (done for done in work if done.day in days):
             paths = [path for path in done.notes if path in own]
             if (is_named := self._id in self._own_matcher.find(done.message)) or paths:
                 path = next(iter((*paths, *done.notes)), "")
-                otherwise[done.day].append(Quote(done.message, path, 0, done.day, is_named, done.id))
+                otherwise[done.day].append(Quote(path, 0, done.id, done.message, done.day, worth=is_named))
         told = sorted(days, reverse=True)
         return [quote for day in told for quote in _best(written[day], _FROM_A_DAY) or _best(otherwise[day], 1)]
 
@@ -102,7 +104,7 @@ class PageMaker:
                 and len(words(text := quotable(entry, self._own_matcher.find))) >= FEWEST_WORDS
             ):
                 gravity = is_named / 2 - _GRAVITY.index(self._layout.role(change.file))
-                found.append(Quote(text, change.file, entry.line, revision.day, gravity, revision.base))
+                found.append(Quote(change.file, entry.line, revision.base, text, revision.day, worth=gravity))
         return found
 
 

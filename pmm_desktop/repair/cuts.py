@@ -12,8 +12,8 @@ from pmm_desktop.repair.repairs import Delete, MoveSection, Suggestion
 from pmm_desktop.text.markup import is_finished_task, plain
 from pmm_desktop.text.parsing.entry import CAPTIONS, Entry
 from pmm_desktop.text.parsing.outline import end_of, level_of
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count, shorten
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.vault.vault import Vault
 
 #: A section is worth a note of its own from this share of its file.
@@ -49,14 +49,14 @@ def _harmless_deletions(vault: Vault, path: str, meter: Meter) -> Iterator[Sugge
         if positions:
             last = {at: end_of(entries, at) - 1 if level_of(entries[at]) else at for at in positions}
             saves = sum(meter.between(entries[at].line, entries[last[at]].last_line) for at in positions)
-            places = tuple(Place(path, entries[at].line, text=entries[at].text) for at in positions)
+            places = tuple(Passage(path, entries[at].line, text=entries[at].text) for at in positions)
             yield Suggestion(f"Delete {count(len(places), noun)}", saves, Delete(places, with_children=False))
 
 
 def _largest_entries(file: FileBudget, entries: list[Entry], meter: Meter) -> Iterator[Suggestion]:
     for entry in sorted(entries, key=lambda entry: -meter.between(entry.line, entry.last_line))[:_MOST_ENTRIES]:
         if (size := meter.between(entry.line, entry.last_line)) >= _WORTH_MOVING * file.usage.used:
-            place = Place(file.path, entry.line, text=entry.text)
+            place = Passage(file.path, entry.line, text=entry.text)
             yield Suggestion(f"Delete “{shorten(plain(entry.text), 60)}”", size, Delete((place,), with_children=False))
 
 
@@ -65,7 +65,7 @@ def _sections_to_move(vault: Vault, file: FileBudget, entries: list[Entry]) -> I
 
     def moving(section: Section, why: str) -> Suggestion:
         text = next(entry.text for entry in entries if entry.line == section.line)
-        move = MoveSection(Place(file.path, section.line, text=text))
+        move = MoveSection(Passage(file.path, section.line, text=text))
         return Suggestion(f"Move out “{shorten(section.title, 50)}”, {why}", section.used, move)
 
     def last_changed(section: Section) -> str:

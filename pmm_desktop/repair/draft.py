@@ -8,7 +8,7 @@ from pmm_desktop.repair.repairs import Choice
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.mending import salvaged
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 
 
 class Draft:

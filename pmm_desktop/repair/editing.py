@@ -15,15 +15,15 @@ from pmm_desktop.repair.repairs import Delete, Edit
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.parsing.entry import Kind
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count
 
 REMOVED = "[removed]"
 
 
 def edit(draft: Draft, repair: Edit) -> str:
     """Only the lines that the user changed are written anew."""
-    now = draft.version(repair.place.path)
+    now = draft.version(repair.place.file)
     span, text = lines_at(now, repair.place), to_text(repair.text.encode()).strip("\n")
     if not text.strip():
         return delete(draft, Delete((repair.place,), with_children=False))
@@ -33,9 +33,9 @@ def edit(draft: Draft, repair: Edit) -> str:
 
 
 def delete(draft: Draft, repair: Delete) -> str:
-    places: dict[str, list[Place]] = defaultdict(list)
+    places: dict[str, list[Passage]] = defaultdict(list)
     for place in repair.places:
-        places[place.path].append(place)
+        places[place.file].append(place)
     entries = 0
     for path, in_file in places.items():
         now, positions, cuts = draft.version(path), set[int](), []
@@ -63,16 +63,13 @@ def remove_credential(draft: Draft, paths: Iterable[str], secret: Secret) -> str
     return f"Removed a credential from {draft.where}"
 
 
-def lines_at(now: FileVersion, place: Place) -> range:
+def lines_at(now: FileVersion, place: Passage) -> range:
     """Those that have a place's text, nearest to its line. Without a text, those of the entry at the line."""
     if not place.text and (at := now.position_of(place.line)) is not None:
         return now.span(at, at)
-    wanted, lines = place.text.split("\n"), _shown_lines(now)
-    starts = [at for at, line in enumerate(lines) if line == wanted[0] and lines[at : at + len(wanted)] == wanted]
-    if not place.text or not starts:
-        raise PmmError(f"That entry is no longer in {place.path}, or has been changed.")
-    start = min(starts, key=lambda at: abs(at + 1 - place.line))
-    return range(start, start + len(wanted))
+    if (lines := place.lines_in(_shown_lines(now))) is None:
+        raise PmmError(f"That entry is no longer in {place.file}, or has been changed.")
+    return lines
 
 
 def _shown_lines(now: FileVersion) -> list[str]:

@@ -14,14 +14,14 @@ from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.forgotten_text import forgotten_in
 from pmm_desktop.repair.preview import comparison_of
 from pmm_desktop.repair.purging import purge
-from pmm_desktop.repair.repairs import Copy, ForgetCredential, Forgetting, Plan, ToForget
+from pmm_desktop.repair.repairs import ForgetCredential, Forgetting, Plan, ToForget
 from pmm_desktop.repair.taking_out import take_out
 from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.storage.redaction import FORGOTTEN, Redaction
 from pmm_desktop.text.mending import as_utf8
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count, first_and_others
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count, first_and_others
 from pmm_desktop.vault.masking import credential_with_key, mask_for
 from pmm_desktop.vault.vault import Vault
 
@@ -54,11 +54,11 @@ def forget(vault: Vault, forgetting: Forgetting) -> str:
     loader.require_identity()
     if copies:
         redaction = vault.layout.redaction.including(copy.text for copy in copies)
-        writer_of(vault, redaction).apply_for_good(forgetting.plan.edits)
+        writer_of(vault, redaction).apply_without_undo(forgetting.plan.edits)
     spellings = [*(copy.text for copy in copies), *forgetting.spellings_in_git]
     was_stored = purge(loader, TextPattern(forgetting.text), spellings, is_still_read=bool(forgetting.spellings_in_git))
     if copies:
-        where = first_and_others(*dict.fromkeys(copy.path for copy in copies))
+        where = first_and_others(*dict.fromkeys(copy.file for copy in copies))
         return f"Forgot it: {count(len(copies), 'copy', 'copies')} taken out of {where}. The app's stores are purged."
     if was_stored or spellings:
         return "Forgot it. No note had it, and it is purged from all that the app stores."
@@ -73,10 +73,10 @@ def _pattern_for(vault: Vault, subject: ToForget) -> TextPattern:
     return TextPattern(subject if isinstance(subject, str) else _forgotten_at(vault, subject.place))
 
 
-def _forgotten_at(vault: Vault, place: Place) -> str:
-    found = forgotten_in(place.path, vault.tree, vault.layout.redaction) if place.path in vault.documents else {}
+def _forgotten_at(vault: Vault, place: Passage) -> str:
+    found = forgotten_in(place.file, vault.tree, vault.layout.redaction) if place.file in vault.documents else {}
     if not found:
-        raise PmmError(f"{place.path} no longer has text that was forgotten.")
+        raise PmmError(f"{place.file} no longer has text that was forgotten.")
     return found[min(found, key=lambda line: abs(line - place.line))]
 
 
@@ -93,7 +93,7 @@ def _real_text(vault: Vault, path: str) -> str:
         raise PmmError(f"{path} can't be read: {error.strerror}.") from error
 
 
-def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revision, Copy]]:
+def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revision, Passage]]:
     """With each commit that brought one. A commit message's has no path."""
     history = vault.history
     if not history.git:
@@ -102,7 +102,7 @@ def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revisio
     address = history.git.repository.address
     with closing(replace(address, layout=replace(address.layout, redaction=Redaction())).open()) as repository:
         for revision, path, text in _texts_that_may_have(pattern, vault, repository):
-            yield from ((revision, Copy(path, 0, 0, text[place])) for place in pattern.places_in(text))
+            yield from ((revision, Passage(path, text=text[place])) for place in pattern.places_in(text))
 
 
 def _texts_that_may_have(
@@ -121,11 +121,11 @@ def _texts_that_may_have(
                     yield revision, delta.path, (repository.read(delta.new) or b"").decode(errors="surrogateescape")
 
 
-def _remains(vault: Vault, pattern: TextPattern, in_git: list[tuple[Revision, Copy]]) -> Iterable[str]:
+def _remains(vault: Vault, pattern: TextPattern, in_git: list[tuple[Revision, Passage]]) -> Iterable[str]:
     """Where the text stays, out of the app's reach."""
     if in_git:
         first = min((revision for revision, _ in in_git), key=lambda revision: revision.timestamp)
-        paths = dict.fromkeys(copy.path for _, copy in in_git)
+        paths = dict.fromkeys(copy.file for _, copy in in_git)
         files = [first_and_others(*filter(None, paths))] if any(paths) else []
         where = " and in ".join([*files, *(["a commit message"] if "" in paths else [])])
         yield (

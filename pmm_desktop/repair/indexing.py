@@ -15,9 +15,9 @@ from pmm_desktop.text.markup import plain, without_marker
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.parsing.front_matter import properties
 from pmm_desktop.text.parsing.outline import end_of, level_of
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.tokens import UNBROKEN_WORD
-from pmm_desktop.text.words import shorten
 
 #: An index is loaded at every start, so its lines are kept short.
 _LONGEST_HINT, _LONGEST_NAME = 110, 48
@@ -41,9 +41,9 @@ def add_to_index(draft: Draft, path: str, index: str) -> str:
     return f"Added {path} to {index}"
 
 
-def move_section(draft: Draft, heading: Place, folder: str, is_free: Callable[[str], bool]) -> str:
+def move_section(draft: Draft, heading: Passage, folder: str, is_free: Callable[[str], bool]) -> str:
     """To a new note in a folder, under a path that `is_free`."""
-    now = draft.version(heading.path)
+    now = draft.version(heading.file)
     at = now.position_of(lines_at(now, heading).start + 1)
     if at is None or not level_of(now.entries[at]):
         raise PmmError("Only a section can be moved. Choose its heading.")

@@ -76,7 +76,7 @@ def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
         case AddToIndex(path):
             return indexing.add_to_index(draft, path, _index_for(vault, path))
         case MoveSection(heading):
-            folder = vault.layout.agent.folder_for_notes(heading.path)
+            folder = vault.layout.agent.folder_for_notes(heading.file)
             return indexing.move_section(draft, heading, folder, partial(_is_free, vault))
         case RemoveCredential(key):
             credential = credential_with_key(vault, key)
@@ -90,7 +90,7 @@ def _with_modes(vault: Vault, edit: FileEdit, repairs: Sequence[Repair]) -> File
     """A new file, and the folders that it needs, are as private as its text was."""
     if edit.before is not None:
         return edit
-    sources = [repair.heading.path for repair in repairs if isinstance(repair, MoveSection)] or [edit.path]
+    sources = [repair.heading.file for repair in repairs if isinstance(repair, MoveSection)] or [edit.path]
     mode = reduce(and_, (_mode_for(vault, path) for path in sources))
     missing = (folder for folder in PurePosixPath(edit.path).parents if not (vault.root / folder).exists())
     # Where a folder's own mode is unknown, whoever may read the note may enter it.

@@ -10,7 +10,7 @@ from pmm_desktop.credentials.mask import UNMASKED, Mask
 from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.alignment import differences
 from pmm_desktop.text.decoding import readable, to_text
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
 
 #: Qt lays a table out on the UI thread.
 _MOST_ROWS, _LONGEST_LINE = 300, 2000

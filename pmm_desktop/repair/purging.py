@@ -13,7 +13,7 @@ from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
-from pmm_desktop.storage.redaction import SHORTEST, marked
+from pmm_desktop.storage.redaction import MIN_FORGOTTEN_BYTES, marked
 from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord, known_vaults, save_record
 from pmm_desktop.text.mending import as_utf8
@@ -68,7 +68,7 @@ def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_stil
 
 
 def _is_long(text: str) -> bool:
-    return len(text.encode(errors="replace")) >= SHORTEST
+    return len(text.encode(errors="replace")) >= MIN_FORGOTTEN_BYTES
 
 
 def _overlap(one: Path, other: Path) -> bool:

@@ -11,9 +11,11 @@ from pmm_desktop.repair.outline import margin_of
 from pmm_desktop.repair.placing import Placing
 from pmm_desktop.repair.repairs import Choice
 from pmm_desktop.repair.version import FileVersion
-from pmm_desktop.text.markup import plain, without_marker
+from pmm_desktop.text.markup import without_marker
 from pmm_desktop.text.parsing.entry import Entry, Kind
-from pmm_desktop.text.words import shorten, words
+from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.plain_text import plain_text
+from pmm_desktop.text.words import words
 
 _LONGEST_QUOTE = 50
 #: Each round restores one level of lost parents, such as headings, whose children are still in the file.
@@ -130,4 +132,4 @@ def _choices(
 
 def _quoted(entry: Entry) -> str:
     first_line = without_marker(entry.text.partition("\n")[0])
-    return f"“{shorten(plain(first_line).strip('# '), _LONGEST_QUOTE)}”"
+    return f"“{shorten(plain_text(first_line), _LONGEST_QUOTE)}”"

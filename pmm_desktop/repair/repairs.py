@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from pmm_desktop.changes.comparison import Comparison
 from pmm_desktop.storage.undo_log import FileEdit, Write
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 
 
 class Restore(Struct, frozen=True, tag=True):
@@ -18,14 +18,14 @@ class Restore(Struct, frozen=True, tag=True):
 
 class Edit(Struct, frozen=True, tag=True):
     #: An entry, or a line of one.
-    place: Place
+    place: Passage
     text: str
 
 
 class Delete(Struct, frozen=True, tag=True):
     """A heading goes with its section."""
 
-    places: tuple[Place, ...]
+    places: tuple[Passage, ...]
     #: Whether an item takes the items inside it along.
     with_children: bool = True
 
@@ -37,7 +37,7 @@ class AddToIndex(Struct, frozen=True, tag=True):
 class MoveSection(Struct, frozen=True, tag=True):
     """To a note of its own. Its heading stays, with a link to that."""
 
-    heading: Place
+    heading: Passage
 
 
 class RemoveCredential(Struct, frozen=True, tag=True):
@@ -65,7 +65,7 @@ class ForgetCredential(Struct, frozen=True, tag=True):
 class ForgetAgain(Struct, frozen=True, tag=True):
     """Take forgotten text out of a note that still has it, or has it again."""
 
-    place: Place
+    place: Passage
 
 
 ToForget = str | ForgetCredential | ForgetAgain
@@ -102,22 +102,12 @@ class Plan(Struct, frozen=True):
     choices: tuple[Choice, ...] = ()
 
 
-class Copy(Struct, frozen=True):
-    """One place that has a text which is to be forgotten."""
-
-    path: str
-    line: int
-    last_line: int
-    #: As it is spelled there.
-    text: str
-
-
 class Forgetting(Struct, frozen=True):
     """What forgetting a text would do. Only `text`, `copies` and `spellings_in_git` show a credential."""
 
     text: str
     quote: str
-    copies: tuple[Copy, ...]
+    copies: tuple[Passage, ...]
     #: Takes the copies out of the notes.
     plan: Plan
     spellings_in_git: tuple[str, ...]
@@ -126,7 +116,7 @@ class Forgetting(Struct, frozen=True):
 
     @property
     def places(self) -> list[str]:
-        return list(dict.fromkeys(f"{copy.path}:{copy.line}" for copy in self.copies))
+        return list(dict.fromkeys(f"{copy.file}:{copy.line}" for copy in self.copies))
 
 
 class Outcome(Struct, frozen=True):

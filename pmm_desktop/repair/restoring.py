@@ -16,7 +16,7 @@ from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.storage.redaction import MARK
 from pmm_desktop.text.mending import salvaged
 from pmm_desktop.text.parsing.entry import CAPTIONS, Kind
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 
 
 class Past(Struct, frozen=True):

@@ -64,7 +64,7 @@ def replace_settings(vault: Vault, before: Settings, after: Settings) -> Setting
     if decode_settings(text := to_text(found or b"")) != before:
         raise PmmError(f"{FILE_NAME} was edited in the meantime, so it is left as it is.")
     lines = Lines.of(found or b"").rewritten(0, _lines_of(text), _lines_of(with_settings(text, after)))
-    writer.apply_for_good([FileEdit(FILE_NAME, found, lines.data)])
+    writer.apply_without_undo([FileEdit(FILE_NAME, found, lines.data)])
     return before, after
 
 
@@ -74,7 +74,7 @@ def always_recall(vault: Vault) -> None:
     path = next((note.path for note in vault.documents.values() if note.dialect is Dialect.CONFIG), "")
     writer = writer_of(vault)
     if (found := writer.read(path) if path else None) and (changed := with_automatic_recall(found)):
-        writer.apply_for_good([FileEdit(path, found, changed)])
+        writer.apply_without_undo([FileEdit(path, found, changed)])
     else:
         update_preferences(lambda stored: stored.with_vault(vault.root, always_recall=True))
 

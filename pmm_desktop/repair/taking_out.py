@@ -2,7 +2,6 @@
 
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.editing import REMOVED, without
-from pmm_desktop.repair.repairs import Copy
 from pmm_desktop.repair.text_pattern import TextPattern, open_markup
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.storage.redaction import marked
@@ -10,23 +9,24 @@ from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.markup import without_marker
 from pmm_desktop.text.mending import as_utf8, salvaged
 from pmm_desktop.text.parsing.front_matter import front_matter_end
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.words import words
 
 #: In front matter, square brackets would begin a list.
 _REMOVED_FROM_YAML = "(removed)"
 
 
-def take_out(draft: Draft, path: str, pattern: TextPattern) -> list[Copy]:
+def take_out(draft: Draft, path: str, pattern: TextPattern) -> list[Passage]:
     """Returns the copies that the note had."""
     data = as_utf8(draft.data(path) or b"")
     text = data.decode(errors="surrogateescape")
     whole = to_text(data)
     front_matter_lines = whole.count("\n", 0, front_matter_end(whole))
-    copies, parts, at, line = list[Copy](), list[bytes](), 0, 1
+    copies, parts, at, line = list[Passage](), list[bytes](), 0, 1
     for place in pattern.places_in(text):
         above, found = _bytes(text[at : place.start]), _bytes(text[place])
         line += _line_breaks(above)
-        copies.append(Copy(path, line, line + _line_breaks(found), text[place]))
+        copies.append(Passage(path, line, text=text[place]))
         mark = _REMOVED_FROM_YAML if line <= front_matter_lines else REMOVED
         # Bold that began inside the text still ends, and a row keeps its cells.
         cells = "" if _line_breaks(found) else f" | {mark}" * text[place].count(" | ")
@@ -39,7 +39,7 @@ def take_out(draft: Draft, path: str, pattern: TextPattern) -> list[Copy]:
     return copies
 
 
-def _without_emptied(now: FileVersion, copies: list[Copy]) -> bytes:
+def _without_emptied(now: FileVersion, copies: list[Passage]) -> bytes:
     """An emptied heading or parent stays while it holds anything, which would otherwise pass to the one above."""
     touched = {at for copy in copies for at in now.positions_in(range(copy.line - 1, copy.last_line))}
     emptied = {at for at in touched if not words(without_marker(now.entries[at].text).replace(REMOVED, ""))}

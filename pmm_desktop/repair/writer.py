@@ -50,7 +50,7 @@ class Writer:
                 self._log.trim()
         return outcome
 
-    def apply_for_good(self, edits: Sequence[FileEdit]) -> None:
+    def apply_without_undo(self, edits: Sequence[FileEdit]) -> None:
         """Apply edits that can't be undone: a change of settings, which the user can set back, or forgetting text."""
         with self._locked():
             self._write(Write(self._log.next_number(), ""), edits, is_undoable=False)

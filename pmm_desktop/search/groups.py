@@ -8,11 +8,10 @@ from functools import lru_cache
 from msgspec import Struct
 
 from pmm_desktop.search.passages import leads_in, passages_in
-from pmm_desktop.search.vocabulary import spaced
 from pmm_desktop.storage.index import pack
 from pmm_desktop.text.parsing.entry import SCAFFOLDING, Entry
 from pmm_desktop.text.tokens import written_words
-from pmm_desktop.text.words import flat
+from pmm_desktop.text.words import flat, spaced
 
 #: Between the entries of a group's flat text.
 SEPARATOR = "\0"

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from pmm_desktop.text.markup import is_open_task
 from pmm_desktop.text.parsing.entry import Entry, Kind
+from pmm_desktop.text.passage import Passage
 
 #: How many of the first hits a model server is sent, to write an answer from.
 MOST_SENT = 12
@@ -22,17 +23,11 @@ class Via(StrEnum):
     HISTORY = "history"
 
 
-class Hit(Struct, frozen=True, gc=False):
-    #: Empty for a commit message.
-    file: str
-    #: The line that matches best.
-    line: int
-    text: str
-    date: str
+class Hit(Passage, frozen=True, gc=False, kw_only=True):
+    """A passage that a query found. `text` is the whole entry, and `line` is the line of it that matches best."""
+
     attributions: tuple[str, ...]
     via: Via
-    #: The commit or snapshot that has this text, for a hit in history.
-    commit: str
     kind: Kind
     first_line: int
     matches: list[tuple[int, int]]

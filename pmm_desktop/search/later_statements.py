@@ -10,15 +10,13 @@ from pmm_desktop.files.documents import Document
 from pmm_desktop.search.dating import Dating, StatementTime
 from pmm_desktop.search.index import TextIndex, any_of
 from pmm_desktop.search.sentences import Sentence, sentences_in
-from pmm_desktop.search.source_lines import ReadFile, statement_of
-from pmm_desktop.search.statement import Statement
-from pmm_desktop.search.vocabulary import spaced
 from pmm_desktop.text.language import ENGLISH, question_stop_words
 from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.parsing.identity import normalized_text
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.rarity import idf
 from pmm_desktop.text.tokens import dictionary_words
-from pmm_desktop.text.words import fold
+from pmm_desktop.text.words import fold, spaced
 
 MOST_LATER = 3
 #: These keep a click quick: the words that are looked up, the rarest that are searched for, and what is read.
@@ -38,13 +36,13 @@ class _Candidate(Struct, frozen=True):
     weight: float
 
 
-class LaterWord:
+class LaterStatements:
     """Use it while `index` is being read."""
 
-    def __init__(self, index: TextIndex, documents: Mapping[str, Document], dating: Dating, read: ReadFile) -> None:
-        self._index, self._documents, self._dating, self._read = index, documents, dating, read
+    def __init__(self, index: TextIndex, documents: Mapping[str, Document], dating: Dating) -> None:
+        self._index, self._documents, self._dating = index, documents, dating
 
-    def on(self, entry: Entry, then: StatementTime) -> list[Statement]:
+    def on(self, entry: Entry, then: StatementTime) -> list[Passage]:
         """The likeliest, newest first. `then` is when the entry was written."""
         weights = self._weights(entry.text) if then.day else {}
         least = max(_LEAST_WEIGHT, _LEAST_SHARE * sum(weights.values()))
@@ -60,7 +58,7 @@ class LaterWord:
                     said.add(text)
                     found.append((moment, candidate))
         found.sort(key=lambda its: its[0], reverse=True)
-        return [statement_of(its.sentence, its.shared[0], moment.day, self._read) for moment, its in found]
+        return [_passage_of(candidate, moment.day) for moment, candidate in found]
 
     def _weights(self, text: str) -> dict[str, float]:
         """Of its rarest words that other passages have too, rarest first: 1 for the rarest possible."""
@@ -86,6 +84,12 @@ class LaterWord:
     def _is_own_word(self, row: int) -> bool:
         document = self._documents.get(self._index.group_of(row).origin.path)
         return document is not None and document.role is not Role.GENERATED and not is_stock(document.path)
+
+
+def _passage_of(candidate: _Candidate, day: str) -> Passage:
+    """The sentence as it is written, at the line that has the rarest of the shared words."""
+    sentence = candidate.sentence
+    return Passage(sentence.path, sentence.line_of(candidate.shared[0]), text=sentence.source, date=day)
 
 
 def _words(text: str) -> list[str]:

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from pmm_desktop.search.index import TextIndex, any_of
 from pmm_desktop.search.question import Question
-from pmm_desktop.search.vocabulary import AKIN, Forms, spaced
+from pmm_desktop.search.vocabulary import AKIN, Forms
 from pmm_desktop.text.rarity import idf
-from pmm_desktop.text.words import fold_in_place, merged, word_spans, words
+from pmm_desktop.text.words import fold_in_place, merged, spaced, word_spans, words
 
 #: What another name of the same subject counts for.
 _ALIAS = 0.9

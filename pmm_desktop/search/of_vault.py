@@ -15,18 +15,17 @@ from pmm_desktop.problems import Stage, finish
 from pmm_desktop.search.dating import Dating
 from pmm_desktop.search.hits import Answer
 from pmm_desktop.search.index import TextIndex
-from pmm_desktop.search.later_statements import LaterWord
+from pmm_desktop.search.later_statements import LaterStatements
 from pmm_desktop.search.past import past_basis, past_groups
 from pmm_desktop.search.search import Search
 from pmm_desktop.search.sentences import Sentence
-from pmm_desktop.search.statement import Statement
 from pmm_desktop.search.vectors import erase_vectors
-from pmm_desktop.search.vocabulary import spaced
 from pmm_desktop.storage.index import digest
 from pmm_desktop.subjects.of_vault import last_subjects, subjects_basis
 from pmm_desktop.text.parsing.entry import Entry
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count
+from pmm_desktop.text.words import spaced
 from pmm_desktop.vault.cache import Slices, cached, cached_per_note
 from pmm_desktop.vault.vault import Vault, every_branch
 
@@ -191,17 +190,17 @@ def _attributions_in(_vault: Vault, note: Document) -> tuple[str, ...]:
     return tuple({name for entry in note.entries for name in entry.attributions})
 
 
-def later_statements(vault: Vault, place: Place) -> list[Statement]:
+def later_statements(vault: Vault, place: Passage) -> list[Passage]:
     """Up to three later statements on the same matter as an entry, whether or not they contradict it."""
     vault.need(Stage.CHANGES)
     index, revision = present_index(vault), "" if place.revision == WORKTREE else place.revision
-    entries = None if vault.protection.protects(place.path) else vault.entries_at(place.path, revision)
+    entries = None if vault.protection.protects(place.file) else vault.entries_at(place.file, revision)
     if not (entry := _entry_at(entries or [], place)):
         return []
     dating = _dating(vault)
-    written = dating.of(Sentence(place.path, entry, 0, entry.text), revision)
+    written = dating.of(Sentence(place.file, entry, 0, entry.text), revision)
     with index.reading():
-        return LaterWord(index, vault.documents, dating, vault.tree.read).on(entry, written)
+        return LaterStatements(index, vault.documents, dating).on(entry, written)
 
 
 @cached(Stage.CHANGES)
@@ -209,7 +208,7 @@ def _dating(vault: Vault) -> Dating:
     return Dating(vault.documents, vault.history.log, vault.change_log)
 
 
-def _entry_at(entries: list[Entry], place: Place) -> Entry | None:
+def _entry_at(entries: list[Entry], place: Passage) -> Entry | None:
     at_line = [entry for entry in entries if entry.line <= place.line <= entry.last_line]
     with_text = (entry for entry in (*at_line, *entries) if entry.text == place.text)
     return next(with_text, at_line[0] if at_line else None)

@@ -7,9 +7,9 @@ from pmm_desktop.text.dates import is_only_a_date
 from pmm_desktop.text.markup import LIST_MARKER, plain
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
 from pmm_desktop.text.parsing.front_matter import properties
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.plain_text import plain_text, without_tags
 from pmm_desktop.text.sentences import sentence_spans
-from pmm_desktop.text.words import shorten
 
 #: Sizes are in bytes of UTF-8, which say about as much in any script.
 _MOST_LINES, _MOST_BYTES = 6, 520

@@ -13,9 +13,9 @@ from pmm_desktop.search.passages import spoken
 from pmm_desktop.text.dates import date_at, is_only_a_date
 from pmm_desktop.text.markup import LIST_MARKER, PROMOTION_SCORES, plain
 from pmm_desktop.text.parsing.entry import RECORDS, ROWS, SCAFFOLDING, Entry, Kind
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.plain_text import plain_cells, plain_text
 from pmm_desktop.text.sentences import sentence_spans
-from pmm_desktop.text.words import shorten
 
 _LONGEST_QUOTE, _LONGEST_LEAD, _LONGEST_TITLE = 420, 140, 60
 _MOST_FOLLOWING, _MOST_LEADS = 5, 2
@@ -37,7 +37,7 @@ def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quot
     columns = [name for lead in leads if lead.kind is Kind.TABLE_HEAD for name in plain_cells(lead.text)]
     before = [_cut(lead, _LONGEST_LEAD) for lead in leads if lead.kind is not Kind.TABLE_HEAD]
     own = entry if others else replace(entry, text=_excerpt(hit, explain=explain))
-    after = others or ([] if hit.commit else list(_following(index, rows.start, _LONGEST_QUOTE - len(own.text))))
+    after = others or ([] if hit.revision else list(_following(index, rows.start, _LONGEST_QUOTE - len(own.text))))
     has_peers = bool(others) and rows.start not in index.leads_to(rows.start + 1)
     said = [_quoted_text(its, columns) for its in (own, *after)]
     text = "".join(

@@ -15,7 +15,7 @@ def query_report(query: str, answer: Answer) -> dict[str, Any]:
             "attribution": hit.attributions[0] if hit.attributions else None,
             "attributions": hit.attributions,
             "via": hit.via,
-            "commit": hit.commit or None,
+            "commit": hit.revision or None,
         }
         for hit in answer.hits
     ]

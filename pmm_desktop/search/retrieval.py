@@ -82,7 +82,7 @@ def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]
         date=entry.date or origin.date,
         attributions=entry.attributions,
         via=via,
-        commit=origin.revision,
+        revision=origin.revision,
         kind=entry.kind,
         first_line=entry.line,
         matches=spans,

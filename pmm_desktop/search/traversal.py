@@ -12,13 +12,12 @@ from pmm_desktop.search.passages import spoken
 from pmm_desktop.search.question import Question
 from pmm_desktop.search.ranking import FindNearness, Ranking
 from pmm_desktop.search.retrieval import PlacedHit, related
-from pmm_desktop.search.vocabulary import spaced
 from pmm_desktop.text.labels import field_of
 from pmm_desktop.text.markup import cells, plain
 from pmm_desktop.text.parsing.entry import SCAFFOLDING, Asset, Cluster, Dialect, Entry, Kind, Relation, Similarity
 from pmm_desktop.text.parsing.resolve import Resolver
 from pmm_desktop.text.plain_text import plain_text
-from pmm_desktop.text.words import flat, words
+from pmm_desktop.text.words import flat, spaced, words
 
 LEAST_SIMILARITY = 0.6
 _MOST_CONTEXT, _OPENING_ENTRIES = 2, 3

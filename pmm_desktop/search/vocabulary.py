@@ -6,7 +6,7 @@ from itertools import islice
 from pmm_desktop.text.language import Language, language_of_vault, stop_words_among
 from pmm_desktop.text.stems import stems
 from pmm_desktop.text.tokens import identifier_parts
-from pmm_desktop.text.words import CJK_CHARACTER, fold, words
+from pmm_desktop.text.words import CJK_CHARACTER, fold, spaced
 
 #: By its `words`, with spaces between them, how much each form counts for. The word itself counts 1.
 Forms = dict[str, float]
@@ -82,7 +82,3 @@ def _forms(same: Iterable[str], akin: Iterable[str]) -> Forms:
     forms = dict.fromkeys(islice(dict.fromkeys(map(spaced, same)), _MOST_FORMS), 1.0)
     forms |= dict.fromkeys(islice((form for form in map(spaced, akin) if form not in forms), _MOST_AKIN), AKIN)
     return {form: share for form, share in forms.items() if form}
-
-
-def spaced(text: str) -> str:
-    return " ".join(words(text))

@@ -36,7 +36,7 @@ def dump(query: Query, hits: list[Hit], context: Context) -> str:
     groups = defaultdict(list)
     for hit in hits:
         route = "" if hit.via is Via.DIRECT else f" [via {hit.via}]"
-        title = f"{_history_name(hit)} ({_revision_name(hit)})" if hit.commit else f"{cited_name(hit.file)}{route}"
+        title = f"{_history_name(hit)} ({_revision_name(hit)})" if hit.revision else f"{cited_name(hit.file)}{route}"
         groups[title].append(hit.text)
     head = (
         "PMM Query Results\n=================\n"
@@ -52,7 +52,7 @@ def dump(query: Query, hits: list[Hit], context: Context) -> str:
 
 def citation(hit: Hit) -> str:
     place = f"({', '.join(filter(None, (cited_name(hit.file), hit.date)))})" if hit.file else ""
-    return f"{place} (from {_history_name(hit)}, {_revision_name(hit)})".strip() if hit.commit else place
+    return f"{place} (from {_history_name(hit)}, {_revision_name(hit)})".strip() if hit.revision else place
 
 
 def sources_line(hits: list[Hit], context: Context) -> str:
@@ -65,7 +65,7 @@ def _history_name(hit: Hit) -> str:
 
 
 def _revision_name(hit: Hit) -> str:
-    return f"{'step' if hit.is_from_transcript else 'snapshot' if hit.is_snapshot else 'commit'} {hit.commit[:7]}"
+    return f"{'step' if hit.is_from_transcript else 'snapshot' if hit.is_snapshot else 'commit'} {hit.revision[:7]}"
 
 
 def worth_quoting(found: list[PlacedHit]) -> list[PlacedHit]:

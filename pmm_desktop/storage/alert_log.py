@@ -10,7 +10,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.storage.folder_mark import FolderMark
 from pmm_desktop.storage.folders import cache_folder, make_private
-from pmm_desktop.text.words import count, first_and_others
+from pmm_desktop.text.phrasing import count, first_and_others
 
 #: What comes so soon after an alert is part of the same burst, and brings that alert up to date.
 BURST_SECONDS = 120

@@ -23,7 +23,7 @@ from pmm_desktop.storage.folders import indexes_folder, make_private
 T = TypeVar("T")
 #: Part of every index's file name. Raise it when a table or a stored value changes shape, or when the same text would
 #: now give another value.
-INDEX_VERSION = 12
+INDEX_VERSION = 13
 _TIMEOUT_SECONDS = 30
 _CHECKSUM_BYTES = 4
 #: The SQLite errors that mean that the file is damaged. SQLITE_ERROR is raised for a table with unexpected columns.
@@ -116,7 +116,7 @@ class Index:
         """Open a read transaction, which doesn't see what other processes write while it lasts."""
         return self._transaction("begin")
 
-    def beside(self, name: str) -> Path:
+    def extra_file(self, name: str) -> Path:
         """Return a path in the index's folder for an extra cache file, which is erased whenever the index is."""
         try:
             return make_private(self._folder) / f"{self._rules}-{name}"

@@ -14,7 +14,7 @@ from msgspec import Struct
 FORGOTTEN = "[forgotten]"
 MARK = FORGOTTEN.encode()
 #: The minimum length of text to forget, in bytes. Shorter text could be guessed from its hash.
-SHORTEST = 8
+MIN_FORGOTTEN_BYTES = 8
 _KEY = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[!-~]{12,}")
 _START_BYTES = 2
 _SALT_BYTES = 16

@@ -15,8 +15,8 @@ from pmm_desktop.files.journal import projects_named
 from pmm_desktop.history.work import Work
 from pmm_desktop.subjects.common_words import HOUSEKEEPING, kind_called, kind_listed_under
 from pmm_desktop.subjects.model import SubjectKind
-from pmm_desktop.subjects.passages import name_in
 from pmm_desktop.subjects.phrases import runs_of
+from pmm_desktop.subjects.sources import name_in
 from pmm_desktop.text.markup import cells, plain, without_marker
 from pmm_desktop.text.parsing.entry import Asset, Cluster, Declaration, Entry, Kind, Relation
 from pmm_desktop.text.words import words

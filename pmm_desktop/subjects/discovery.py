@@ -16,8 +16,8 @@ from pmm_desktop.subjects.common_words import KNOWN_TOOLS
 from pmm_desktop.subjects.declarations import Declared, declared_by_commits, declared_by_pmm, declared_in
 from pmm_desktop.subjects.evidence import Evidence, gather_evidence
 from pmm_desktop.subjects.model import WORKING, Name, SubjectKind, key_of
-from pmm_desktop.subjects.passages import Setting, folders_of, passages_of
 from pmm_desktop.subjects.ranking import Ranking
+from pmm_desktop.subjects.sources import Setting, folders_of, passages_of
 from pmm_desktop.text.tokens import simplified
 from pmm_desktop.text.words import words
 

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.model import WORKING
-from pmm_desktop.subjects.passages import Passage, Setting
 from pmm_desktop.subjects.phrases import Run, is_cjk, is_grammar, phrases_of, runs_of
+from pmm_desktop.subjects.sources import NameSource, Setting
 from pmm_desktop.text.language import Language, language_of_vault
 from pmm_desktop.text.words import KANA
 
@@ -71,16 +71,16 @@ class Evidence(Struct, gc=False):
 
 
 class _Line(Struct, frozen=True, gc=False):
-    passage: Passage
+    passage: NameSource
     setting: Setting
     runs: list[Run]
 
 
 def gather_evidence(
-    batches: Iterable[list[Passage]], declared: Container[str]
+    batches: Iterable[list[NameSource]], declared: Container[str]
 ) -> Generator[Progress, None, tuple[dict[str, Evidence], Language]]:
     """By key, of each phrase that is in two places, names a folder, or is `declared`."""
-    passages: list[Passage] = []
+    passages: list[NameSource] = []
     for batch in batches:
         passages += batch
         yield WORKING
@@ -118,7 +118,7 @@ def gather_evidence(
     return found, language
 
 
-def _with_settings(passages: list[Passage]) -> Iterable[tuple[Passage, Setting]]:
+def _with_settings(passages: list[NameSource]) -> Iterable[tuple[NameSource, Setting]]:
     """A repeated line is kept only for its first few times, which say all that it has to say.
 
     Names repeat in another way: dated reports share one because they share a subject, but the same name in many
@@ -138,7 +138,7 @@ def _with_settings(passages: list[Passage]) -> Iterable[tuple[Passage, Setting]]
             yield passage, Setting.REPEATED
 
 
-def _is_mostly_japanese(passages: list[Passage]) -> bool:
+def _is_mostly_japanese(passages: list[NameSource]) -> bool:
     han = [passage.text for passage in passages if not passage.text.isascii() and any(map(is_cjk, passage.text))]
     return sum(bool(KANA.search(text)) for text in han) * 3 > len(han)
 

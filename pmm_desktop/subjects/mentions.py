@@ -12,7 +12,7 @@ from pmm_desktop.problems import Progress
 from pmm_desktop.subjects.common_words import kind_called
 from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.model import WORKING, SubjectKind
-from pmm_desktop.subjects.passages import day_of, name_in
+from pmm_desktop.subjects.sources import day_of, name_in
 from pmm_desktop.text.parsing.entry import SCAFFOLDING, Entry, Kind
 
 #: A mention in a heading or in a journal's summary counts for this many.

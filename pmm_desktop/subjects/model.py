@@ -6,6 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from pmm_desktop.problems import Progress
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.stems import singular
 from pmm_desktop.text.words import words
 
@@ -38,21 +39,11 @@ def key_of(name: str) -> str:
     return singular("".join(words(name)))
 
 
-class Quote(Struct, frozen=True, gc=False):
-    """An entry or a commit's message as one plain line, and where it is."""
+class Quote(Passage, frozen=True, gc=False):
+    """A passage about a subject. Its text is an entry or a commit's message as one plain line."""
 
-    text: str
-    path: str
-    line: int
-    day: str = ""
-    #: How well it tells of its subject, beside other quotes.
+    #: How well it describes its subject, compared with the other quotes.
     worth: float = 0
-    #: The revision in which to read it, if that is not the present.
-    revision: str = ""
-
-    @property
-    def citation(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else f"commit {self.revision[:7]}"
 
 
 class Name(Struct, frozen=True):

@@ -10,14 +10,15 @@ from pmm_desktop.files.journal import is_in_file_list
 from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.mentions import Mentions
 from pmm_desktop.subjects.model import Quote, Subject, key_of
-from pmm_desktop.subjects.passages import name_in
+from pmm_desktop.subjects.sources import name_in
 from pmm_desktop.text.labels import short_label
 from pmm_desktop.text.markup import cells, plain
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Cluster, Entry, Kind
 from pmm_desktop.text.parsing.front_matter import properties
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.plain_text import plain_text, without_tags
 from pmm_desktop.text.sentences import sentence_spans
-from pmm_desktop.text.words import CJK_CHARACTER, shorten, words
+from pmm_desktop.text.words import CJK_CHARACTER, words
 
 _LONGEST, _MOST_READ = 280, 4000
 #: Fewer words say nothing alone, and so many make a sentence.
@@ -93,7 +94,7 @@ def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: 
         worth = _ROLE_WORTH[note.role] + _readability(entry, text) + lead - len({*named} - {subject.id}) / 2
         worth += (subject.id in named) + is_on_it(text[: len(subject.name) + 12])
         worth -= _FORMULA * (entry.kind in _FORMULAS)
-        yield Quote(text, note.path, entry.line, note.date or entry.date, worth)
+        yield Quote(note.path, entry.line, text=text, date=note.date or entry.date, worth=worth)
 
 
 def introduction(

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 
 from pmm_desktop.subjects.common_words import HOUSEKEEPING, KINDS_OF_WORK, KNOWN_TOOLS
 from pmm_desktop.subjects.evidence import IN_PASSING, Evidence
-from pmm_desktop.subjects.passages import Setting
 from pmm_desktop.subjects.phrases import COMMONEST_IN_A_NAME, is_cjk
+from pmm_desktop.subjects.sources import Setting
 from pmm_desktop.text.dates import any_date, is_weekday, month_named
 from pmm_desktop.text.language import Language
 from pmm_desktop.text.rarity import RAREST_LISTED

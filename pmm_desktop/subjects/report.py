@@ -19,9 +19,9 @@ def subject_report(subject: Subject) -> dict[str, Any]:
 
 def quote_report(quote: Quote) -> dict[str, Any]:
     return {
-        "file": quote.path,
+        "file": quote.file,
         "line": quote.line,
         "text": quote.text,
-        "date": quote.day or None,
+        "date": quote.date or None,
         "commit": quote.revision or None,
     }

@@ -149,18 +149,6 @@ def segment(text: str, *, is_japanese: bool = False) -> list[str]:
     return [word for part in parts for word in ([part] if _KATAKANA_WORD.match(part) else WordBreaker(part, "ja"))]
 
 
-def shorten(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
-
-
-def how_often(times: int) -> str:
-    return {1: "once", 2: "twice"}.get(times, f"{times:,} times")
-
-
-def first_and_others(first: str, *others: str) -> str:
-    """Of some files: "a.md and 2 other files"."""
-    return f"{first} and {count(len(others), 'other file')}" if others else first
+def spaced(text: str) -> str:
+    """The text's folded words, with one space between them."""
+    return " ".join(words(text))

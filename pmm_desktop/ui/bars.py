@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
 from pmm_desktop.graph.scene.shapes import SceneUpdate
 from pmm_desktop.service.messages import Cancel
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.dialogs.information import show_problems
 from pmm_desktop.ui.state import Message, WindowState
 from pmm_desktop.ui.widgets import button, flat_button, label, row

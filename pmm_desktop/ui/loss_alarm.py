@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 
 from pmm_desktop.findings.finding import Finding
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.state import Message, WindowState
 
 
@@ -33,7 +33,7 @@ class LossAlarm(QObject):
         self._state.connection.ask("losses", call, then=self._compare, otherwise=lambda _: None)
 
     def _compare(self, losses: list[Finding]) -> None:
-        if self._known is not None and (new := [loss.place.path for loss in losses if loss.id not in self._known]):
+        if self._known is not None and (new := [loss.file for loss in losses if loss.id not in self._known]):
             where = new[0] if len(set(new)) == 1 else count(len(set(new)), "file")
             text = f"{count(len(new), 'entry', 'entries')} just went from {where}."
             self._state.message_posted.emit(Message(text, "Show", self._show_losses, is_error=True))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from pmm_desktop.service.home.card import stored_cards
 from pmm_desktop.service.home.wording import tidy_path
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.ui.actions import Action, Key, Parts, agent_actions, all_actions
 from pmm_desktop.ui.widgets import literal
 

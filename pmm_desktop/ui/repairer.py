@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from pmm_desktop.repair.repairs import Outcome, Repair, ToForget
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.storage.undo_log import Write
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
 from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
 from pmm_desktop.ui.state import WindowState
@@ -26,7 +26,7 @@ class Repairer(QObject):
     def offer(self, repair: Repair) -> None:
         RepairDialog(self._window, self._state.connection, repair, self._written).open()
 
-    def edit(self, place: Place, hint: str = "") -> None:
+    def edit(self, place: Passage, hint: str = "") -> None:
         EditDialog(self._window, self._state.connection, place, self._written, hint).open()
 
     def forget(self, subject: ToForget) -> None:

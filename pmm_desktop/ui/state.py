@@ -19,7 +19,7 @@ from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.messages import Refresh, Show
 from pmm_desktop.service.process import WorkerProcess
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences, update_preferences
-from pmm_desktop.text.place import NodeName, Place, SubjectName
+from pmm_desktop.text.passage import NodeName, Passage, SubjectName
 from pmm_desktop.ui.connection import Connection
 
 
@@ -162,15 +162,15 @@ class WindowState(QObject):
         if "range" in changes:
             self._shade()
 
-    def read(self, target: Place | NodeName | SubjectName) -> None:
+    def read(self, target: Passage | NodeName | SubjectName) -> None:
         self.reading_wanted.emit(target)
 
-    def point_at(self, place: Place) -> None:
+    def point_at(self, place: Passage) -> None:
         """Read an entry, and light its nodes."""
         self.read(place)
         self.light(place)
 
-    def light(self, place: Place, files: tuple[str, ...] = ()) -> None:
+    def light(self, place: Passage, files: tuple[str, ...] = ()) -> None:
         """The nodes of an entry, and some more files."""
         self.connection.ask(
             "light",

@@ -8,7 +8,7 @@ from pmm_desktop.graph.attention.sources import BY_DAYS, BY_TRANSCRIPTS, Source
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.scene.shapes import SceneUpdate
 from pmm_desktop.graph.scene.views import AttentionView, MemoryView
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.theme import ASSETS
 from pmm_desktop.ui.widgets import flat_button, line_edit, literal, on_key

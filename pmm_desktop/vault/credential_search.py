@@ -20,6 +20,7 @@ from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import Index, digest, pack, unpack
 from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.parsing.identity import short_id
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.credential_sources import text_added, text_of, text_of_names
 
 #: By the id of a blob, or of a part of a revision. What was found is null where that is nothing.
@@ -33,21 +34,13 @@ _FILES_AT_A_TIME = 500
 _TASK = "Looking for credentials"
 
 
-class FileLine(Struct, frozen=True):
-    #: Empty for a commit's message.
-    file: str
-    line: int
-    #: The credential is in the name of the file or of its folder, and not in its text.
-    is_in_name: bool = False
-
-
 class Credential(Struct, frozen=True):
     secret: Secret
-    #: Where today's files have it, the weightiest first.
-    now: list[FileLine]
+    #: Where today's files have it, loaded files first. A place with no line has it in its path.
+    now: list[Passage]
     #: The first commit that had it, or else the first snapshot, and where.
     revision: Revision | None
-    then: FileLine
+    then: Passage
 
     @property
     def key(self) -> str:
@@ -59,7 +52,7 @@ class CredentialSearch:
     def __init__(self, tree: WorkingTree, history: History, index: Index, *, apart: bool) -> None:
         """`apart` scans in a helper process."""
         self._tree, self._history, self._index, self._apart = tree, history, index, apart
-        self._places = Memo[str, list[tuple[str, FileLine]]]()
+        self._places = Memo[str, list[tuple[str, Passage]]]()
 
     def in_history(self) -> Generator[Progress, None, dict[Secret, Revision]]:
         """Each with the first revision that had it, of those that have been read."""
@@ -87,7 +80,7 @@ class CredentialSearch:
         for secret in secrets:
             firsts.setdefault(secret.value, secret)
         known, matcher, roles = list(secrets), Matcher(secrets), list(Role)
-        now: dict[str, list[FileLine]] = {value: [] for value in firsts}
+        now: dict[str, list[Passage]] = {value: [] for value in firsts}
         documents = sorted(self._tree.documents.values() if known else (), key=lambda it: roles.index(it.role))
         for done, document in enumerate(documents, 1):
             path = document.path
@@ -118,23 +111,23 @@ class CredentialSearch:
             yield Progress(_TASK, done, len(new))
         return [(key, secret) for key in filter(known.get, sources) for secret in unpack(known[key], _SECRETS)]
 
-    def _place_in(self, revision: Revision | None, value: str) -> FileLine:
+    def _place_in(self, revision: Revision | None, value: str) -> Passage:
         for delta in revision.deltas if revision else ():
             for entry in self._history.deltas.entries(delta.key).added:
                 if (at := entry.text.find(value.partition("\n")[0])) >= 0:
-                    return FileLine(delta.path, entry.line + entry.text.count("\n", 0, at))
+                    return Passage(delta.path, entry.line + entry.text.count("\n", 0, at))
             if value in delta.path:
-                return FileLine(delta.path, 1, is_in_name=True)
-        return FileLine("", 0)
+                return Passage(delta.path)
+        return Passage("")
 
-    def _places_in(self, path: str, matcher: Matcher) -> list[tuple[str, FileLine]]:
+    def _places_in(self, path: str, matcher: Matcher) -> list[tuple[str, Passage]]:
         """The first place of each value that a file has."""
-        text, places = to_text(self._tree.read(path) or b""), dict[str, FileLine]()
+        text, places = to_text(self._tree.read(path) or b""), dict[str, Passage]()
         for span in matcher.exact_spans(text):
             if span.value not in places:
-                places[span.value] = FileLine(path, text.count("\n", 0, span.start) + 1)
+                places[span.value] = Passage(path, text.count("\n", 0, span.start) + 1)
         for span in matcher.exact_spans(path):
-            places.setdefault(span.value, FileLine(path, 1, is_in_name=True))
+            places.setdefault(span.value, Passage(path))
         return list(places.items())
 
 

@@ -151,7 +151,9 @@ class Vault:
 
         It is empty where it can't be trusted: a file was saved a moment ago, or history has a fault that may pass.
         """
-        if not self.is_settled or (stage > Stage.FILES and any(not fault.file for fault in self.history.faults)):
+        if not self.is_settled or (
+            stage > Stage.FILES and any(not fault.file for fault in self.history.temporary_problems)
+        ):
             return ""
         if not self._files_stamp:
             listed = (*self.listing.files.items(), *self.listing.protected.items())

@@ -11,7 +11,7 @@ from pmm_desktop.agents.openclaw import RELEASED_PROFILE
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import LoadProfile, preferences_path
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.support import Folder, call, loaded, nodes_of, stored_bytes
 
 
@@ -132,6 +132,6 @@ DECISIONS = [f"**[2026-03-0{day}] — Decision {day}**\nWhy.\n" for day in range
 def test_pmms_strategies(cut, pottery, strategy, text, shaded, is_finding):
     pottery.edit("memory/config.md", "tail:10", strategy).write({"memory/decisions.md": text})
     with loaded(pottery) as workspace:
-        unloaded = call(workspace, features.reader.browsing.read, Place("memory/decisions.md")).unloaded
+        unloaded = call(workspace, features.reader.browsing.read, Passage("memory/decisions.md")).unloaded
         assert call(workspace, features.reader.of_vault.overview).roles["loaded"] == (6 if strategy == "skip" else 7)
     assert (unloaded and (unloaded.first, unloaded.last), bool(cut(pottery))) == (shaded, is_finding)

@@ -33,10 +33,10 @@ def rebuild(vault):
 
     from pmm_desktop.graph.scene.of_vault import scene
     from pmm_desktop.graph.scene.views import MemoryView
-    from pmm_desktop.parallel import UNHURRIED_COLLECTION
+    from pmm_desktop.parallel import GC_THRESHOLDS
     from pmm_desktop.workspace import Workspace
 
-    gc.set_threshold(*UNHURRIED_COLLECTION)
+    gc.set_threshold(*GC_THRESHOLDS)
     started = time.perf_counter()
     workspace = Workspace(Path(vault))
     list(workspace.load(history=False))

@@ -1,7 +1,7 @@
 import pytest
 
 from pmm_desktop.repair.repairs import Delete
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.support import announced_losses, loaded, repair
 
 WASPS = "- Ana is allergic to wasps and carries a pen"
@@ -16,7 +16,7 @@ def fates(pmm, vault):
 
 def announced(vault):
     with loaded(vault) as workspace:
-        return [finding.place.path for finding in announced_losses(workspace)]
+        return [finding.file for finding in announced_losses(workspace)]
 
 
 def test_text_that_is_nowhere_is_lost_until_a_note_has_it_again(pmm, vault):
@@ -48,7 +48,7 @@ def test_a_replaced_value_does_not_become_lost_when_its_successor_does(pmm, vaul
 
 def test_what_the_user_deletes_is_theirs(pmm, vault):
     vault.commit({"MEMORY.md": f"{STAYS}{WASPS}\n"})
-    repair(vault, Delete((Place("MEMORY.md", 2, text=WASPS),)))
+    repair(vault, Delete((Passage("MEMORY.md", 2, text=WASPS),)))
     assert (fates(pmm, vault), announced(vault)) == ([("yours", None)], [])
 
 

@@ -15,7 +15,7 @@ from pmm_desktop.problems import Problem
 from pmm_desktop.service.calls import features
 from pmm_desktop.subjects.model import key_of
 from pmm_desktop.text.markup import plain
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.workspace import Workspace
 from tests.support import KEY, call, loaded, vault_of
 

@@ -13,7 +13,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import Delete, Restore
 from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import update_preferences
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.workspace import Workspace
 from tests.desktop import FACT, MEMORY, claude_memory
 from tests.support import SAVED, Folder, call, forgotten, loaded, repair, stored_bytes
@@ -129,7 +129,7 @@ def test_none_for_what_an_agent_writes_to_be_replaced(sample, agent, path, headi
 
 
 def test_none_for_the_users_own_deletion_or_its_undoing(memory, pmm):
-    repair(memory, Delete((Place("MEMORY.md", 3, text="- Ana is allergic to wasps"),)))
+    repair(memory, Delete((Passage("MEMORY.md", 3, text="- Ana is allergic to wasps"),)))
     assert judged(memory) is None
     pmm("undo", memory)
     assert judged(memory) is None
@@ -190,7 +190,7 @@ def test_a_label_that_several_entries_share_excuses_none(memory, label):
 
 def test_what_the_user_once_deleted_can_be_lost_again(memory, home):
     without = MEMORY.replace("- Ana is allergic to wasps\n", "")
-    repair(memory, Delete((Place("MEMORY.md", 3, text="- Ana is allergic to wasps"),)))
+    repair(memory, Delete((Passage("MEMORY.md", 3, text="- Ana is allergic to wasps"),)))
     assert judged(memory) is None
     os.utime(next(home.glob("data/undo/*/1.json")), (time.time() - 60,) * 2)
     assert [said(memory, text) for text in (without, MEMORY, without)] == [None, None, "MEMORY.md lost 1 entry."]

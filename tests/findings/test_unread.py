@@ -71,6 +71,6 @@ def test_a_folder_of_memory_counts_and_a_skill_a_protected_file_or_a_link_to_a_n
 )
 def test_damage_says_whether_it_can_be_mended(vault, data, line, is_mendable):
     with loaded(vault.write({"MEMORY.md": data})) as workspace:
-        assert [(found.rule, found.place.line, bool(found.repairs)) for found in workspace.findings()] == [
+        assert [(found.rule, found.line, bool(found.repairs)) for found in workspace.findings()] == [
             ("damaged", line, is_mendable)
         ]

@@ -17,7 +17,7 @@ from tests.support import KEY, loaded
 HOSTILE = "</script><script>document.title='owned'</script>"
 
 
-def probed(qtbot, page, expression):
+def map_with_timeout(qtbot, page, expression):
     """The value of an expression in a page that is opened from disk, once its graph is at rest."""
     qtbot.addWidget(view := QWebEngineView())
     view.resize(900, 600)
@@ -47,7 +47,7 @@ def test_the_page_works_from_disk_and_holds_no_bodies(pmm, pottery, tmp_path, qt
     pmm("viz", pottery, *flags, "--no-open", "--output", page := tmp_path / "page.html")
     assert "Power is cheaper" not in page.read_text("utf-8")
     placed = "graph.shown.scene.nodes.filter(n => n.x > -Infinity).map(n => n.id)"
-    title, slider_is_hidden, placed = probed(qtbot, page, f"[document.title, slider.hidden, {placed}]")
+    title, slider_is_hidden, placed = map_with_timeout(qtbot, page, f"[document.title, slider.hidden, {placed}]")
     assert (title, slider_is_hidden, len(placed), HOSTILE in placed) == ("vault · PMM Desktop", False, nodes, True)
 
 
@@ -83,7 +83,7 @@ def test_an_exported_map_offers_nothing_that_needs_the_app(vault, tmp_path, qtbo
     def shown_by(page):
         (path := tmp_path / "map.html").write_bytes(page)
         controls = "[...document.querySelectorAll('main button')].filter(b => b.offsetParent).map(b => b.textContent)"
-        return probed(qtbot, path, f"[document.querySelector('main').innerText, {controls}]")
+        return map_with_timeout(qtbot, path, f"[document.querySelector('main').innerText, {controls}]")
 
     with loaded(vault.write({"a.md": "x"})) as workspace:
         words, controls = shown_by(workspace.standalone_page(AttentionView()))

@@ -80,7 +80,7 @@ def pack_of(vault):
 
 @pytest.mark.slow
 def test_small_saves_take_little_disk_and_git_can_read_them_all(vault, monkeypatch):
-    monkeypatch.setattr("pmm_desktop.history.packs._MOST_OBJECTS", 500)
+    monkeypatch.setattr("pmm_desktop.history.packs._MAX_OBJECTS", 500)
     snapshots = record(vault, [{f"notes/{n}.md": prose(n, 200) for n in range(101)}, *appends(1, 400)])
     store = store_of(vault)
     on_disk = int(subprocess.check_output(["du", "-sB1", store.folder]).split()[0])

@@ -3,7 +3,7 @@ import pytest
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MoveSection
 from pmm_desktop.service.calls import features
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.support import SAVED, call, findings_of, loaded, repair
 
 MEMORY = """# Memory
@@ -24,9 +24,9 @@ MEMORY = """# Memory
 
 - Ana is allergic to wasps
 """
-SHED = Place("MEMORY.md", 3, text="## Shed")
-MOWER = Place("MEMORY.md", 5, text="- Oil the mower")
-WASPS = Place("MEMORY.md", 17, text="- Ana is allergic to wasps")
+SHED = Passage("MEMORY.md", 3, text="## Shed")
+MOWER = Passage("MEMORY.md", 5, text="- Oil the mower")
+WASPS = Passage("MEMORY.md", 17, text="- Ana is allergic to wasps")
 REPAIRS = {
     "edit": (Edit(MOWER, "- Oil the 割草机\r\n  twice"), "- Oil the mower\n", "- Oil the 割草机\n  twice\n"),
     "edit the last line": (Edit(WASPS, "- Ana is allergic to bees"), "wasps", "bees"),
@@ -73,7 +73,7 @@ def test_a_note_is_added_to_its_index(pmm, sample):
 @pytest.mark.parametrize("save", [SAVED["plain"], SAVED["Windows"]])
 def test_a_section_moves_to_a_note_of_its_own_and_its_links_still_lead_there(pmm, sample, save):
     vault = sample("openclaw").write({"MEMORY.md": save(MEMORY), "recipes/celadon.md": "Iron", "memory/glazes.md": "x"})
-    repair(vault, MoveSection(Place("MEMORY.md", 9, text="## Glazes")))
+    repair(vault, MoveSection(Passage("MEMORY.md", 9, text="## Glazes")))
     body = "### Celadon\n\n- See [the recipe](recipes/celadon.md)\n"
     assert vault.data("MEMORY.md") == save(MEMORY.replace(body, "- [Glazes](memory/glazes-2.md) — Celadon\n"))
     assert vault.data("memory/glazes-2.md") == save(f"## Glazes\n\n{body.replace('recipes/', '../recipes/')}")

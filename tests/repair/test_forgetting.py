@@ -8,7 +8,7 @@ from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.storage.vaults import registry_path
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.support import (
     SAVED,
     announced_losses,
@@ -83,7 +83,7 @@ def test_text_that_the_agent_writes_again_is_a_finding_in_any_spelling(pmm, vaul
     pmm("forget", vault.write({"a.md": f"- Stays\n- {TEXT}\n"}), TEXT)
     [finding] = findings_of(pmm, vault.append("a.md", f"- {again}\n"), "forgotten")
     with loaded(vault) as workspace:
-        workspace.forget(workspace.plan_forgetting(ForgetAgain(Place("a.md", finding["line"]))))
+        workspace.forget(workspace.plan_forgetting(ForgetAgain(Passage("a.md", finding["line"]))))
     assert ("epilepsy" in vault.text("a.md").lower(), findings_of(pmm, vault, "forgotten")) == (False, [])
 
 
@@ -115,7 +115,7 @@ def test_no_store_keeps_it_and_its_going_is_no_loss(pmm, vault, home):
     )
     pmm("snapshot", vault.path / "memory")
     pmm("query", vault.path / "memory", "epilepsy")
-    repair(vault, Edit(Place("MEMORY.md", 2), "- Herons nest late"))
+    repair(vault, Edit(Passage("MEMORY.md", 2), "- Herons nest late"))
     vault.edit("MEMORY.md", "**Ana**", "Ana")
     update_preferences(lambda stored: stored.with_vault(vault.path, recent_queries=("epilepsy?", "herons")))
     with loaded(vault) as workspace:
@@ -179,9 +179,9 @@ def test_forgotten_text_that_a_note_still_has_is_a_finding_with_a_repair(pmm, ha
     [finding] = findings_of(pmm, half_forgotten, "forgotten")
     assert (finding["file"], finding["line"], "coins" in finding["message"]) == ("MEMORY.md", 4, False)
     with loaded(half_forgotten) as workspace:
-        workspace.forget(workspace.plan_forgetting(ForgetAgain(Place("MEMORY.md", 4))))
+        workspace.forget(workspace.plan_forgetting(ForgetAgain(Passage("MEMORY.md", 4))))
         with pytest.raises(PmmError, match="no longer has"):
-            workspace.plan_forgetting(ForgetAgain(Place("MEMORY.md", 4)))
+            workspace.plan_forgetting(ForgetAgain(Passage("MEMORY.md", 4)))
     assert half_forgotten.text("MEMORY.md") == OWED.replace("forty coins", "[removed]")
     assert findings_of(pmm, half_forgotten, "forgotten") == []
 
@@ -189,9 +189,9 @@ def test_forgotten_text_that_a_note_still_has_is_a_finding_with_a_repair(pmm, ha
 @pytest.mark.parametrize(
     ("wanted", "name", "line"),
     [
-        (MoveSection(Place("MEMORY.md", 3)), "kiln.md", "- Charlie owes forty coins for clay\n"),
-        (Edit(Place("MEMORY.md", 4), "- Charles owes [forgotten]"), "MEMORY.md", "- Charles owes forty coins\n"),
-        (Delete((Place("MEMORY.md", 7),)), "MEMORY.md", "- Charlie owes forty coins for clay\n"),
+        (MoveSection(Passage("MEMORY.md", 3)), "kiln.md", "- Charlie owes forty coins for clay\n"),
+        (Edit(Passage("MEMORY.md", 4), "- Charles owes [forgotten]"), "MEMORY.md", "- Charles owes forty coins\n"),
+        (Delete((Passage("MEMORY.md", 7),)), "MEMORY.md", "- Charlie owes forty coins for clay\n"),
     ],
     ids=["move", "edit", "delete beside it"],
 )

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from pmm_desktop.repair.repairs import Delete, Restore
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.support import SAVED, loaded, repair
 
 MAY = "# Rules\n\nYou may, without asking:\n- Read the calendar and the mail\n"
@@ -236,5 +236,5 @@ def test_a_sure_place_asks_nothing(pmm, vault):
     ids=["a lead-in takes its list", "a plain paragraph does not", "an inner item moves out"],
 )
 def test_a_deletion_leaves_no_line_under_another_parent(vault, text, line, left):
-    repair(vault.write({"MEMORY.md": text}), Delete((Place("MEMORY.md", line),), with_children=False))
+    repair(vault.write({"MEMORY.md": text}), Delete((Passage("MEMORY.md", line),), with_children=False))
     assert vault.text("MEMORY.md") == left

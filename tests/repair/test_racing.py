@@ -17,7 +17,7 @@ from pmm_desktop.repair.repairs import Delete, Edit, Plan
 from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.storage.undo_log import FileEdit
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.repair.interrupting import at_each_system_call
 from tests.support import loaded, vault_of
 
@@ -125,7 +125,7 @@ def random_plan(vault, chance):
     draft = Draft(vault.layout, writer_of(vault).read)
     now, whole = draft.version("MEMORY.md"), draft.parsed("MEMORY.md", NOTE.encode())
     entry = chance.choice(now.entries[1:] or now.entries)
-    place, kind = Place("MEMORY.md", entry.line), chance.choice(["delete", "edit", "restore", "restore"])
+    place, kind = Passage("MEMORY.md", entry.line), chance.choice(["delete", "edit", "restore", "restore"])
     if kind == "delete":
         editing.delete(draft, Delete((place,)))
     elif kind == "edit" and entry.text.startswith("- ") and not now.outline.inside(now.position_of(entry.line)):

@@ -11,14 +11,14 @@ from pmm_desktop.repair.repairs import Delete, Edit, MoveSection, Plan
 from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.service.calls import features
 from pmm_desktop.storage.undo_log import MOST_WRITES, FileEdit
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.repair.interrupting import at_each_system_call
 from tests.support import SAVED, announced_losses, appending, call, forgotten_rows, loaded, repair, vault_of
 
 NOTE = "- Oil the mower\n- Sweep on Fridays\n- Ana has the key\n"
-SWEEP = Place("a.md", 2, text="- Sweep on Fridays")
+SWEEP = Passage("a.md", 2, text="- Sweep on Fridays")
 MONDAYS = Edit(SWEEP, "- Sweep on Mondays")
-IN_BOTH = Delete((SWEEP, Place("b.md", 2, text=SWEEP.text)))
+IN_BOTH = Delete((SWEEP, Passage("b.md", 2, text=SWEEP.text)))
 
 
 @pytest.fixture
@@ -169,7 +169,7 @@ def test_a_private_folder_comes_back_private(pmm, vault):
 
 def test_a_section_that_moves_out_of_a_private_note_stays_private(vault):
     (vault.write({"MEMORY.md": "## Health\n- Ana takes lithium\n"}).path / "MEMORY.md").chmod(0o600)
-    repair(vault, MoveSection(Place("MEMORY.md", 1)))
+    repair(vault, MoveSection(Passage("MEMORY.md", 1)))
     with loaded(vault) as workspace:
         workspace.undo()
         call(workspace, features.repair.writing.redo)
@@ -188,7 +188,7 @@ def test_a_new_write_ends_redo_and_only_the_last_writes_are_kept(vault, workspac
     workspace.apply(workspace.plan(MONDAYS))
     workspace.undo()
     for number in range(MOST_WRITES + 2):
-        workspace.apply(workspace.plan(Edit(Place("a.md", 2), f"- Sweep {number} times")))
+        workspace.apply(workspace.plan(Edit(Passage("a.md", 2), f"- Sweep {number} times")))
     with pytest.raises(PmmError, match="nothing to redo"):
         call(workspace, features.repair.writing.redo)
     assert len(call(workspace, features.repair.writing.writes)) == MOST_WRITES
@@ -208,7 +208,7 @@ def test_what_an_undo_took_out_is_no_loss_after_the_next_repair(vault):
 
 def test_a_plan_warns_if_it_leaves_a_loaded_file_over_its_limit(vault):
     with loaded(vault.write({"MEMORY.md": "".join(f"- Pot {n}\n" for n in range(200))})) as workspace:
-        first = Place("MEMORY.md", 1, text="- Pot 0")
+        first = Passage("MEMORY.md", 1, text="- Pot 0")
         assert workspace.plan(Edit(first, "- Jug")).warning == ""
         assert "201 of 200 lines" in workspace.plan(Edit(first, "- Jug\n- Mug")).warning
 

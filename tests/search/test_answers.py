@@ -136,7 +136,7 @@ def test_a_passage_is_rendered_and_its_html_stays_text(vault):
     assert "href" not in quotation.html
 
 
-@pytest.mark.parametrize(("next_line", "between"), [("behind the shed", " "), ("Place: the shed", "<br>")])
+@pytest.mark.parametrize(("next_line", "between"), [("behind the shed", " "), ("Passage: the shed", "<br>")])
 def test_only_a_wrapped_line_is_joined(vault, next_line, between):
     text = f"The kiln that we bought last spring from the school is kept in the yard\n{next_line}\n"
     with loaded(vault.write({"a.md": text})) as workspace:

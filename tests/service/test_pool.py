@@ -5,7 +5,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from pmm_desktop.probing import probed
+from pmm_desktop.probing import map_with_timeout
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.pool import Pace, Pool
@@ -73,6 +73,6 @@ def test_a_look_that_hangs_is_left_out_and_not_begun_again(tmp_path):
         return path.read_text()
 
     for _ in range(2):
-        assert probed(read, [pipe, tmp_path / "missing", note], 0.5) == {note: "Here"}
+        assert map_with_timeout(read, [pipe, tmp_path / "missing", note], 0.5) == {note: "Here"}
     assert begun.count(pipe) == 1
     pipe.write_text("")

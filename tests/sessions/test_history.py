@@ -11,7 +11,7 @@ from pmm_desktop.graph.model import Scope
 from pmm_desktop.history.periods import LastWeek
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.service.calls import features
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.desktop import until
 from tests.support import SAVED, call, forgotten_rows, look, problems_of
 from tests.transcripts import HOUR, MARCH, lost, steps, with_transcripts
@@ -28,7 +28,7 @@ def note(*lines):
 def versions(workspace, path=INDEX):
     timeline = json.loads(workspace.graph_json(Scope.FULL))["timeline"]
     return [
-        (it["message"], call(workspace, features.reader.browsing.content, Place(path, revision=it["hash"])).decode())
+        (it["message"], call(workspace, features.reader.browsing.content, Passage(path, revision=it["hash"])).decode())
         for it in timeline
     ]
 
@@ -45,7 +45,7 @@ def test_with_no_git_the_calls_are_the_steps_and_what_they_overwrote_can_be_rest
         assert "Tidy up" in {
             item.session and item.session.request for item in call(w, features.changes.of_vault.forgotten, "").items
         }
-        (born,) = call(w, features.reader.browsing.read, Place(INDEX, 3)).life
+        (born,) = call(w, features.reader.browsing.read, Passage(INDEX, 3)).life
         assert (born.session.session, born.session.request, born.day) == (
             "s1",
             "Remember the firing time",
@@ -75,7 +75,7 @@ def test_with_git_the_commits_stay_the_steps_and_gain_authors_and_what_they_miss
     with with_transcripts(vault, logs) as w:
         assert (steps(w), lost(w)) == (["one", "two"], [WHEEL, NIGHT])
         assert [
-            (it.message, it.session.cause) for it in call(w, features.reader.browsing.read, Place(INDEX, 4)).life
+            (it.message, it.session.cause) for it in call(w, features.reader.browsing.read, Passage(INDEX, 4)).life
         ] == [("two", "scheduled")]
         w.apply(w.plan(Restore((forgotten_rows(w, "night")[0].id,))))
     assert NIGHT in vault.text(INDEX)
@@ -121,12 +121,12 @@ def test_edits_around_a_change_that_left_no_trace_are_no_steps_but_keep_their_au
         assert [
             it.session and it.session.request
             for n in (4, 5)
-            for it in call(w, features.reader.browsing.read, Place(INDEX, n)).life
+            for it in call(w, features.reader.browsing.read, Passage(INDEX, n)).life
         ] == [
             "Add the glaze",
             None,
         ]
-        assert call(w, features.reader.browsing.read, Place(INDEX)).use.visits[0].has_gap
+        assert call(w, features.reader.browsing.read, Passage(INDEX)).use.visits[0].has_gap
 
 
 @pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)

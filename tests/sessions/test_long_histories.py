@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from pmm_desktop.service.calls import features
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.snapshots import heartbeat, prose, record, set_cap, snapshot_ids, store_of
 from tests.support import Folder, call, vault_of
 from tests.transcripts import Claude, with_transcripts
@@ -29,7 +29,7 @@ def test_more_edits_take_only_proportionally_more_index_and_memory(tmp_path, mon
             tracemalloc.stop()
             middle = vault_of(workspace).history.log.steps[edits // 2].id
             assert (
-                call(workspace, features.reader.browsing.content, Place("MEMORY.md", revision=middle)).count(b"\n")
+                call(workspace, features.reader.browsing.content, Passage("MEMORY.md", revision=middle)).count(b"\n")
                 == edits // 2 + 1
             )
         return sum(file.stat().st_size for file in home.glob("cache/vaults/*/*.sqlite")), peak

@@ -3,7 +3,7 @@
 import pytest
 
 from pmm_desktop.service.calls import features
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.support import call
 from tests.transcripts import with_transcripts
 
@@ -36,7 +36,9 @@ def test_the_notes_that_a_command_reads(vault, logs, openclaw, command, read):
     openclaw().read("MEMORY.md", "- Index\n").call("exec", {"command": command})
     with with_transcripts(vault, logs) as workspace:
         assert {
-            path for path in NOTES if not call(workspace, features.reader.browsing.read, Place(path)).use.is_never_read
+            path
+            for path in NOTES
+            if not call(workspace, features.reader.browsing.read, Passage(path)).use.is_never_read
         } == read
 
 

@@ -1,7 +1,7 @@
 """The attention map from transcripts, and what is read and never read."""
 
 from pmm_desktop.service.calls import features
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.support import call
 from tests.transcripts import HOUR, MARCH, with_transcripts
 
@@ -36,7 +36,7 @@ def test_a_note_says_how_often_it_was_read_and_when_last(vault, logs, claude):
     log = claude().ask("Is it hot?").read("kiln.md", "Hot\n").read("kiln.md", "Hot\n").later(48 * HOUR).ask("Search it")
     log.call("Grep", {"pattern": "Hot"}, details={"filenames": [f"{vault.path}/kiln.md"]})
     with with_transcripts(vault, logs) as workspace:
-        use = call(workspace, features.reader.browsing.read, Place("kiln.md")).use
+        use = call(workspace, features.reader.browsing.read, Passage("kiln.md")).use
         assert (use.reads, use.finds, use.last_day, use.is_never_read) == (2, 1, "2026-03-03", False)
         assert [(it.deeds, it.author.request) for it in use.visits] == [
             ("found", "Search it"),
@@ -50,7 +50,7 @@ def test_reads_follow_a_renamed_note_and_outlast_a_draft_that_is_moved_over_one(
     log.read("glaze.md", "Blue\n").write("draft.md", "Green\n").shell(f"mv {vault.path}/draft.md {vault.path}/glaze.md")
     with with_transcripts(vault, logs) as workspace:
         assert [
-            call(workspace, features.reader.browsing.read, Place(path)).use.reads for path in ("kiln.md", "glaze.md")
+            call(workspace, features.reader.browsing.read, Passage(path)).use.reads for path in ("kiln.md", "glaze.md")
         ] == [1, 1]
         assert call(workspace, features.reader.of_vault.overview).use.never_read == []
 
@@ -71,5 +71,5 @@ def test_never_read_is_not_said_of_what_loads_by_itself_or_was_seen_another_way(
         assert [
             path
             for path in (*NOTES, *others)
-            if call(workspace, features.reader.browsing.read, Place(path)).use.is_never_read
+            if call(workspace, features.reader.browsing.read, Passage(path)).use.is_never_read
         ] == ["glaze.md"]

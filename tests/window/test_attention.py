@@ -50,7 +50,7 @@ def test_reorbit(mapped):
     mapped.until(lambda: mapped.state.selection.focus == PLAN)
     assert not reader.isVisible()
     mapped.settle().click(mapped.point_of(PLAN))
-    mapped.until(lambda: reader.isVisible() and reader.extract.place.path == PLAN)
+    mapped.until(lambda: reader.isVisible() and reader.extract.place.file == PLAN)
     mapped.resized().act("Go: Close the Reader").until(lambda: mapped.positions() == home)
     mapped.resized().click(mapped.point_of(PLAN))
     mapped.until(lambda: mapped.positions() != home)
@@ -62,7 +62,7 @@ def test_a_single_click_can_open(mapped):
     mapped.state.prefer(single_click_opens=True)
     mapped.until(lambda: mapped.js("graph.state.singleClickOpens"))
     mapped.click(mapped.point_of(PLAN))
-    mapped.until(lambda: mapped.docks.reader.extract.place.path == PLAN)
+    mapped.until(lambda: mapped.docks.reader.extract.place.file == PLAN)
 
 
 def test_a_line_tells_its_evidence_and_leads_to_its_journals(mapped):
@@ -71,7 +71,7 @@ def test_a_line_tells_its_evidence_and_leads_to_its_journals(mapped):
     mapped.click((mapped.point_of(PLAN) + mapped.point_of(MIRRORS)) / 2)
     mapped.until(lambda: "Seen in journals (2)" in mapped.text("tooltip"))
     mapped.click(mapped.place_of("#tooltip button", "2026-03-02"))
-    mapped.until(lambda: mapped.docks.reader.extract.place.path == "memory/2026-03-02.md")
+    mapped.until(lambda: mapped.docks.reader.extract.place.file == "memory/2026-03-02.md")
 
 
 def test_a_project_shows_its_own_subgraph(mapped):

@@ -76,13 +76,13 @@ def test_one_click_focuses_and_a_second_opens_the_reader(app, pottery):
     assert not reader.isVisible()
     app.click(app.point_of("Kiln"))
     app.until(reader.isVisible)
-    assert (reader.extract.place.path, reader.extract.marked.text) == ("memory/assets.md", "| Kiln | Fires pots |")
+    assert (reader.extract.place.file, reader.extract.marked.text) == ("memory/assets.md", "| Kiln | Fires pots |")
     assert "Ana → owns → Kiln" in "".join(texts(reader.backlinks))
     reader.links.confirmed.emit(reader.links.rows[0].value)
-    app.until(lambda: reader.extract.place.path == GRAPH)
+    app.until(lambda: reader.extract.place.file == GRAPH)
     assert app.state.selection.focus == "Thermocouple"
     reader.back.click()
-    app.until(lambda: reader.extract.place.path == "memory/assets.md")
+    app.until(lambda: reader.extract.place.file == "memory/assets.md")
     assert reader.forward.isEnabled()
 
 

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu, QRadioButton
 
 from pmm_desktop.repair.repairs import Restore
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
 from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
 from tests.driver import texts
@@ -44,7 +44,7 @@ def undo(app, report):
 
 
 def editing(app, line):
-    app.state.read(Place("MEMORY.md", line))
+    app.state.read(Passage("MEMORY.md", line))
     app.until(app.docks.reader.edit.isVisible)
     app.docks.reader.edit.click()
     return app.dialog(EditDialog)
@@ -114,7 +114,7 @@ def test_the_user_is_told_of_a_change_meanwhile_and_of_a_refusal(app, vault):
 
 def test_a_deletion_in_the_reader_can_be_undone_after_a_restart(launch, vault):
     app = launch().open(vault.write({"MEMORY.md": MEMORY}))
-    app.state.read(Place("MEMORY.md", 3))
+    app.state.read(Passage("MEMORY.md", 3))
     app.until(app.docks.reader.delete.isVisible)
     app.docks.reader.delete.click()
     carry_out(app, "Deleted 3 entries from MEMORY.md.")
@@ -197,7 +197,7 @@ def test_a_credential_that_only_history_has_is_forgotten_without_a_write(app, va
 def test_a_selection_in_the_reader_is_forgotten_in_every_note(app, vault, home, first, last, left):
     private = "- **Diagnosis:** Ana has `epilepsy` since [March](march.md)\n"
     vault.commit({"MEMORY.md": f"- Herons nest early\n{private}- Otters hunt at dusk\n", "b.md": f"- Stays\n{private}"})
-    app.open(vault).state.read(Place("MEMORY.md", 1))
+    app.open(vault).state.read(Passage("MEMORY.md", 1))
     text = app.docks.reader.text
     app.until(lambda: "epilepsy" in text.toPlainText())
     cursor = text.document().find(first)
@@ -298,12 +298,12 @@ def test_escape_asks_before_it_drops_an_edit(app, vault):
 def test_a_restored_entry_keeps_its_first_day(app, bereft):
     bereft.buttons["Restore all…"].click()
     carry_out(app, "Restored 2 entries")
-    app.settle().state.read(Place("MEMORY.md", 5))
+    app.settle().state.read(Passage("MEMORY.md", 5))
     app.until(lambda: len(texts(app.docks.reader.life)) == 2)
     assert [" ".join(text.split()[:2]) for text in texts(app.docks.reader.life)] == ["First written", "Written again"]
 
 
 def test_the_panels_keep_their_width_after_review_and_home(app, vault, bereft):
-    app.act("Go: Home").open(vault).state.read(Place("MEMORY.md", 5))
+    app.act("Go: Home").open(vault).state.read(Passage("MEMORY.md", 5))
     app.until(lambda: app.docks.reader.isVisible() and min(app.docks.reader.width(), app.docks.overview.width()) > 390)
     assert app.window.graph.width() > 400

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from tests.driver import texts
 
 FACTS = "".join(f"- Pot {number} was thrown in the spring and weighs {number * 37} grams\n" for number in range(60))
@@ -60,7 +60,7 @@ def test_with_no_editor_registered_open_says_so(app, vault, tmp_path, monkeypatc
     (opener := tmp_path / "xdg-open").write_text("#!/bin/sh\nexit 3\n")
     opener.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    app.open(vault.write({"a.md": "x"})).state.read(Place("a.md"))
+    app.open(vault.write({"a.md": "x"})).state.read(Passage("a.md"))
     app.until(app.docks.reader.editor.isEnabled)
     app.docks.reader.editor.click()
     app.until(lambda: app.banner().startswith("No program is set"))
@@ -79,8 +79,8 @@ def aged(sample):
 
 def test_the_reader_shows_later_word_where_there_is_some(app, aged):
     reader = app.open(aged).docks.reader
-    app.state.read(Place("MEMORY.md", 1))
+    app.state.read(Passage("MEMORY.md", 1))
     app.until(reader.later.isVisible)
     assert texts(reader.later) == ["2026-04-01 memory/2026-04-01.md:1\nThe Grafana dashboard now runs on port 3100"]
     reader.later.confirmed.emit(reader.later.rows[0].value)
-    app.until(lambda: reader.extract.place.path == "memory/2026-04-01.md" and not reader.later.isVisible())
+    app.until(lambda: reader.extract.place.file == "memory/2026-04-01.md" and not reader.later.isVisible())

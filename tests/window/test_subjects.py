@@ -73,7 +73,7 @@ def test_finding_a_note_goes_into_its_region(shop):
     shop.until(lambda: shop.state.selection.focus == "field-guide/clays.md")
     shop.until(lambda: "plan" in labels(shop.settle()))
     shop.click(shop.point_of("field-guide/clays.md"))
-    shop.until(lambda: shop.docks.reader.extract.place.path == "field-guide/clays.md")
+    shop.until(lambda: shop.docks.reader.extract.place.file == "field-guide/clays.md")
 
 
 def test_regions_follow_the_slider(shop):
@@ -108,9 +108,9 @@ def test_every_line_of_the_overview_leads_somewhere(shop, vault):
     assert docks.overview.is_in_sight
     assert text.toPlainText().startswith("Heron\nOpenClaw · 56 notes · 6 journals · 6 commits\nLOADED AT THE START")
     follow(text, "USER.md")
-    shop.until(lambda: docks.reader.extract.place.path == "USER.md")
+    shop.until(lambda: docks.reader.extract.place.file == "USER.md")
     follow(text, "fires small pots")
-    shop.until(lambda: (docks.reader.extract.place.path, docks.reader.extract.place.line) == ("MEMORY.md", 7))
+    shop.until(lambda: (docks.reader.extract.place.file, docks.reader.extract.place.line) == ("MEMORY.md", 7))
     follow(shop.settle().docks.overview.text, "Field Guide")
     shop.until(lambda: docks.reader.page and shop.state.selection.focus == GUIDE_REGION)
     vault.write({"SOUL.md": "# Soul\n\nSee [the rules](rules.md).\n"})

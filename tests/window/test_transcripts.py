@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.dialogs.transcripts import TranscriptsDialog
 from tests.driver import texts
 from tests.support import Folder
@@ -37,7 +37,7 @@ def test_after_one_click_there_is_a_slider_an_author_and_a_loss_to_restore(app, 
     assert (app.window.offer.isVisible(), app.banner()) == (False, "")
     app.until(lambda: "Never read: kiln.md" in app.docks.overview.text.toPlainText())
     reader = app.docks.reader
-    app.state.read(Place("kiln.md", 1))
+    app.state.read(Passage("kiln.md", 1))
     app.until(lambda: f"You asked: “{REQUEST}”" in "".join(texts(reader.life)))
     assert (reader.use.text()[:10], len(texts(reader.visits))) == ("Never read", 2)
     app.act("Go: Budget")
@@ -60,7 +60,7 @@ def test_the_question_is_asked_once(launch, memory):
 
 
 def test_a_live_session_is_followed_though_it_changes_no_file(app, memory):
-    allow(app.open(memory.age())).state.read(Place("kiln.md"))
+    allow(app.open(memory.age())).state.read(Passage("kiln.md"))
     app.until(lambda: app.state.connection.status.transcripts.sessions == 1)
     app.look_again()
     Claude(memory.path.parent.parent / "-a-worktree", memory, "live", at=None).ask("When?").read("kiln.md", NIGHT)

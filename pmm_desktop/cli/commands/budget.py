@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from pmm_desktop.cli.command import Json, Output, Tool, Vault, report
 from pmm_desktop.cli.mcp_server.bounds import MOST_QUOTES
 from pmm_desktop.cli.options import AsJson
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 
 if TYPE_CHECKING:
     from pmm_desktop.context.budget import FileBudget

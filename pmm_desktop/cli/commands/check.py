@@ -68,7 +68,7 @@ def _text(findings: list[Finding], checked: Checkup) -> str:
     for rule, of_rule in groupby(findings, key=lambda finding: finding.rule):
         for finding in of_rule:
             fix = f": {next(iter(finding.repairs)).lower()}" if finding.repairs else ""
-            lines.append(f"{finding.place.path}:{finding.place.line}: {rule}: {finding.message}  [{finding.id}{fix}]")
+            lines.append(f"{finding.file}:{finding.line}: {rule}: {finding.message}  [{finding.id}{fix}]")
         lines.append(f"  {checked.rules[rule].advice}")
     return "\n".join(lines)
 

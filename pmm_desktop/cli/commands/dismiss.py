@@ -5,7 +5,7 @@ from typing import Annotated
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.command import Loader, Option, action
 from pmm_desktop.cli.options import FindingIds
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 
 
 @action()

@@ -4,7 +4,7 @@ from collections import Counter
 
 from pmm_desktop.cli.command import Output, Vault, report
 from pmm_desktop.problems import Problem, Stage
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 
 
 @report()

@@ -8,7 +8,7 @@ from pmm_desktop.cli import terminal
 from pmm_desktop.cli.command import Loader, Option, action
 from pmm_desktop.cli.running import work_out
 from pmm_desktop.problems import PmmError
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 
 
 @action()

@@ -120,6 +120,6 @@ def _cited(hit: Hit) -> Json:
     """A hit for an agent. A long entry is quoted from its best line on."""
     lines = hit.text.split("\n")
     text = "\n".join(lines[hit.line - hit.first_line :]) if len(hit.text) > LONGEST_TEXT else hit.text
-    cited = {"file": hit.file, "line": hit.line, "text": text or hit.text, "forgotten": bool(hit.commit and hit.file)}
-    known = {"date": hit.date, "commit": hit.commit, "caveat": caveat(hit)}
+    cited = {"file": hit.file, "line": hit.line, "text": text or hit.text, "forgotten": bool(hit.revision and hit.file)}
+    known = {"date": hit.date, "commit": hit.revision, "caveat": caveat(hit)}
     return cited | {key: value for key, value in known.items() if value}

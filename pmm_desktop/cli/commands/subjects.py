@@ -7,7 +7,7 @@ from pmm_desktop.cli.mcp_server.bounds import MOST_FILES_OF_A_ROW, MOST_QUOTES, 
 from pmm_desktop.cli.options import AsJson
 from pmm_desktop.problems import Stage
 from pmm_desktop.text.decoding import display_name
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 
 if TYPE_CHECKING:
     from pmm_desktop.reader.subject_page import SubjectPage
@@ -57,8 +57,8 @@ def _page_text(page: "SubjectPage") -> str:
     sections = {
         "Loaded at every start": list(map(_cited, page.loaded)),
         "In other notes": list(map(_cited, page.noted)),
-        "Its story": [f"{quote.day}  {_cited(quote)}" for quote in page.story],
-        f"Lost ({page.lost_count:,})": [f"{quote.day}  {_cited(quote)}" for quote in page.lost or ()],
+        "Its story": [f"{quote.date}  {_cited(quote)}" for quote in page.story],
+        f"Lost ({page.lost_count:,})": [f"{quote.date}  {_cited(quote)}" for quote in page.lost or ()],
         "Related": [other.name for other in page.related],
         "Its notes": list(subject.files),
     }

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 
 from pmm_desktop.cli.command import Json, Option
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
 
 #: In characters of JSON, which is about 6,000 tokens in English.
 MOST_IN_A_RESULT = 20_000

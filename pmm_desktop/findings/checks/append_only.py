@@ -9,7 +9,7 @@ from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.storage.redaction import FORGOTTEN
 from pmm_desktop.text.markup import COMMENT, title_of, without_marker
 from pmm_desktop.text.parsing.entry import PMM_DIALECTS, RECORDS, Entry, Kind
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 
 
@@ -43,7 +43,7 @@ def append_only(vault: Vault) -> Found:
             continue
         settled.add(before.id)
         yield Finding(
-            Place(change.file, change.record.line, revision.id if new else revision.base),
+            Passage(change.file, change.record.line, revision.id if new else revision.base),
             f"{quoted(old.text)} was {'rewritten' if new else 'removed'} on {revision.day} ({revision.name}).",
             key=str(before.id),
             fixes=(Fix("Restore", Restore((change.id,))),),

@@ -14,7 +14,7 @@ from pmm_desktop.findings.notes import CHECKING, checked_notes
 from pmm_desktop.problems import Stage
 from pmm_desktop.text.parsing.declared_names import Names
 from pmm_desktop.text.parsing.entry import Entry, Link, LinkStyle
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.cache import Slices, stored
 from pmm_desktop.vault.vault import Vault, git_index
 
@@ -103,7 +103,9 @@ class _Links:
         line = entry.line + text.count("\n", 0, max(0, text.find(link.target)))
         fate = "no longer exists" if was_there else "doesn't exist"
         message = f"It {'points' if is_mention else 'links'} to {target}, which {fate}."
-        return _Suspect(Finding(Place(source, line), message, key=f"{source} {target}"), target, path, required_folder)
+        return _Suspect(
+            Finding(Passage(source, line), message, key=f"{source} {target}"), target, path, required_folder
+        )
 
     def _is_pointer(self, target: str, text: str, *, was_there: bool) -> tuple[bool, str]:
         """Whether a file's name in running text is a path to check, and the folder that must exist for that, if any."""

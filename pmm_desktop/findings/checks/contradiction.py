@@ -9,7 +9,7 @@ from pmm_desktop.findings.finding import Finding, Severity
 from pmm_desktop.findings.notes import in_each_note
 from pmm_desktop.problems import Stage
 from pmm_desktop.text.parsing.entry import Relation
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 
 _CONTRADICTS = re.compile(r"contradicts|contradicted[ _-]by", re.IGNORECASE)
@@ -32,5 +32,5 @@ def _contradictions(_vault: Vault, note: Document) -> Iterator[Finding]:
     for entry in note.entries if note.dialect else ():
         if isinstance(edge := entry.fact, Relation) and _CONTRADICTS.fullmatch(edge.label):
             yield Finding(
-                Place(note.path, entry.line), f"{edge.source or 'It'} {edge.label} {', '.join(edge.targets)}."
+                Passage(note.path, entry.line), f"{edge.source or 'It'} {edge.label} {', '.join(edge.targets)}."
             )

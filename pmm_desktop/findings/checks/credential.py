@@ -5,9 +5,9 @@ from pmm_desktop.findings.finding import Finding, Fix, Severity
 from pmm_desktop.history.revision import RevisionKind
 from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import ForgetCredential, RemoveCredential
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count
-from pmm_desktop.vault.credential_search import Credential, FileLine
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count
+from pmm_desktop.vault.credential_search import Credential
 from pmm_desktop.vault.masking import credentials_in, scanner_version
 from pmm_desktop.vault.vault import Vault, every_branch
 
@@ -26,23 +26,24 @@ def credential(vault: Vault) -> Found:
         place, *others = found.now or [found.then]
         also = f", as {'does' if len(others) == 1 else 'do'} {count(len(others), 'other file')}" if others else ""
         removal = [Fix("Remove from the files", RemoveCredential(found.key))] if _is_in_a_note(found) else []
+        line = max(place.line, 1) if place.file else 0
         yield Finding(
-            Place(place.file, place.line, found.revision.id if found.revision and not found.now else ""),
+            Passage(place.file, line, found.revision.id if found.revision and not found.now else ""),
             f"{_holder(found, place)} what looks like a credential ({found.secret.kind}){also}. {_reach(found)}",
             key=found.key,
-            related=tuple(Place(other.file, other.line) for other in others),
+            related=tuple(Passage(other.file, other.line or 1) for other in others),
             fixes=(*removal, Fix("Forget this text", ForgetCredential(found.key))),
         )
 
 
 def _is_in_a_note(credential: Credential) -> bool:
-    return any(not place.is_in_name for place in credential.now)
+    return any(place.line for place in credential.now)
 
 
-def _holder(credential: Credential, place: FileLine) -> str:
+def _holder(credential: Credential, place: Passage) -> str:
     if not place.file:
         return "A commit message has" if credential.revision else "The name of a folder or of an unread file has"
-    return f"{'Its path' if place.is_in_name else 'It'} {'has' if credential.now else 'had'}"
+    return f"{'It' if place.line else 'Its path'} {'has' if credential.now else 'had'}"
 
 
 def _reach(credential: Credential) -> str:

@@ -20,7 +20,7 @@ from pmm_desktop.text.markup import CODE_SPAN
 from pmm_desktop.text.mending import without_appended_utf16
 from pmm_desktop.text.mojibake import may_have_mojibake, without_mojibake
 from pmm_desktop.text.parsing.entry import Entry, Kind
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
@@ -44,7 +44,7 @@ def damaged(vault: Vault) -> Found:
     for path, original in conflict_copies(vault).items():
         if vault.role(path) is not Role.GENERATED:
             message = f"It is a sync tool's second version of {original}, and may hold text that is nowhere else."
-            yield Finding(Place(path, 1), message)
+            yield Finding(Passage(path, 1), message)
     yield from _misencoded(vault)
     yield from in_each_note(vault, _damage_in)
 
@@ -63,7 +63,7 @@ def _misencoded(vault: Vault) -> Iterator[Finding]:
         if problem.is_damage and problem.file in checked_notes(vault):
             is_mendable = _has_utf16(vault.tree.listing.files[problem.file].location)
             fixes = _mending(problem.file) if is_mendable else ()
-            yield Finding(Place(problem.file, problem.line or 1), problem.message, fixes=fixes)
+            yield Finding(Passage(problem.file, problem.line or 1), problem.message, fixes=fixes)
 
 
 def _garbled(document: Document, tree: WorkingTree) -> Iterator[Finding]:
@@ -78,7 +78,7 @@ def _garbled(document: Document, tree: WorkingTree) -> Iterator[Finding]:
     ):
         pairs = zip(text.split("\n"), mend(text).split("\n"), strict=True)
         if line := next((number for number, (old, new) in enumerate(pairs, 1) if old != new), 0):
-            yield Finding(Place(document.path, line), message, fixes=_mending(document.path))
+            yield Finding(Passage(document.path, line), message, fixes=_mending(document.path))
 
 
 def _damaged_text(document: Document) -> Iterator[Finding]:
@@ -91,11 +91,11 @@ def _damaged_text(document: Document) -> Iterator[Finding]:
             if marker[0][0] == "<" or not is_in_conflict:
                 line = entry.line + text.count("\n", 0, marker.start())
                 message = "A merge left its conflict markers here."
-                yield Finding(Place(document.path, line), message, key=_conflict_key(document, at))
+                yield Finding(Passage(document.path, line), message, key=_conflict_key(document, at))
             is_in_conflict = marker[0][0] == "<"
         if line := _escaped_line(entry, text, is_alone=len(entries) == 1 and "\n" not in text):
             message = "Its line breaks were written as \\n, so all of this is one line."
-            yield Finding(Place(document.path, line), message, key=f"{document.path} {entry.text}")
+            yield Finding(Passage(document.path, line), message, key=f"{document.path} {entry.text}")
 
 
 def _conflict_key(document: Document, at: int) -> str:

@@ -10,7 +10,7 @@ from pmm_desktop.findings.notes import in_each_note, quoted
 from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import Delete
 from pmm_desktop.text.parsing.entry import Kind
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 
 
@@ -36,11 +36,11 @@ def _duplicates_in(vault: Vault, note: Document) -> Iterator[Finding]:
             message = f"The section {quoted(copy.text)} repeats the one at line {first}."
         else:
             message = f"{quoted(copy.text)} repeats line {first}."
-        place = Place(note.path, copy.line, text=copy.text)
+        place = Passage(note.path, copy.line, text=copy.text)
         yield Finding(
             place,
             message,
             key=f"{note.path} {found.key}",
-            related=(Place(note.path, first, text=copy.text),),
+            related=(Passage(note.path, first, text=copy.text),),
             fixes=(Fix("Remove the duplicate", Delete((place,), with_children=False)),),
         )

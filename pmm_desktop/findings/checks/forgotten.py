@@ -7,7 +7,7 @@ from pmm_desktop.problems import Stage
 from pmm_desktop.repair.forgotten_text import forgotten_in
 from pmm_desktop.repair.repairs import ForgetAgain
 from pmm_desktop.text.parsing.identity import short_id
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 
 
@@ -24,7 +24,7 @@ def forgotten(vault: Vault) -> Found:
     redaction = vault.layout.redaction
     for path, note in vault.documents.items() if redaction.lines else ():
         for line in forgotten_in(path, vault.tree, redaction):
-            place = Place(path, line)
+            place = Passage(path, line)
             # The key is stored, so it has only a short hash of the entry that holds the forgotten text.
             entry = next((entry.text for entry in note.entries if entry.line <= line <= entry.last_line), "")
             yield Finding(

@@ -9,7 +9,7 @@ from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.storage.alert_log import OLDEST_NEWS_SECONDS
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault, repairs
 
 
@@ -37,7 +37,7 @@ def lost_since(vault: Vault, since: int) -> Iterator[Finding]:
         if removal.fate is Fate.LOST:
             change = removal.change
             yield Finding(
-                Place(change.file, change.record.line, change.revision.base),
+                Passage(change.file, change.record.line, change.revision.base),
                 f"An entry was removed on {change.revision.day} ({change.revision.name}), and no note has it now.",
                 key=str(removal.entry_id),
                 fixes=(Fix("Restore", Restore((change.id,))),),

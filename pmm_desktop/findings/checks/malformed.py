@@ -8,7 +8,7 @@ from pmm_desktop.findings.finding import Finding, Severity
 from pmm_desktop.findings.notes import in_each_note
 from pmm_desktop.problems import Stage
 from pmm_desktop.text.parsing.entry import Fault
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 
 
@@ -28,4 +28,4 @@ def malformed(vault: Vault) -> Found:
 def _malformed_lines(_vault: Vault, note: Document) -> Iterator[Finding]:
     for entry in note.entries if note.dialect else ():
         if isinstance(entry.fact, Fault):
-            yield Finding(Place(note.path, entry.line), f"{entry.fact.reason}.", key=f"{note.path} {entry.text}")
+            yield Finding(Passage(note.path, entry.line), f"{entry.fact.reason}.", key=f"{note.path} {entry.text}")

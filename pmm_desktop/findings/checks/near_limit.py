@@ -5,7 +5,7 @@ from pmm_desktop.context.of_vault import allowances
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity, ShowBudget
 from pmm_desktop.problems import Stage
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 
 
@@ -25,7 +25,7 @@ def near_limit(vault: Vault) -> Found:
     for path, allowance in limits.items():
         usage = allowance.usage
         if usage.share >= NEAR_LIMIT and not allowance.unloaded:
-            yield Finding(Place(path, 1), f"It has {usage}: {usage.share:.0%} of its limit.", fixes=fixes)
+            yield Finding(Passage(path, 1), f"It has {usage}: {usage.share:.0%} of its limit.", fixes=fixes)
         elif path == last and usage.share <= 1 and total and total.share >= NEAR_LIMIT:
             message = f"The start-up files have {total} in all, and it is loaded last."
-            yield Finding(Place(path, 1), message, fixes=fixes)
+            yield Finding(Passage(path, 1), message, fixes=fixes)

@@ -5,7 +5,7 @@ from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity, ShowBudget
 from pmm_desktop.problems import Stage
 from pmm_desktop.text.parsing.identity import short_id
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 
 
@@ -24,7 +24,7 @@ def not_loaded(vault: Vault) -> Found:
             lines = f"Lines {cut.first:,}–{cut.last:,} are" if cut.last > cut.first else f"Line {cut.first:,} is"
             cut_text = "\n".join(vault.text_of(path).split("\n")[cut.first - 1 : cut.last])
             yield Finding(
-                Place(path, cut.first),
+                Passage(path, cut.first),
                 f"{lines} never loaded: {cut.reason}.",
                 key=f"{path} {short_id(cut_text)}",
                 fixes=(Fix("Show the budget", ShowBudget()),),

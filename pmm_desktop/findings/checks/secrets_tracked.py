@@ -3,7 +3,7 @@
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Severity
 from pmm_desktop.problems import Stage
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault, git_index
 
 
@@ -19,4 +19,4 @@ def secrets_tracked(vault: Vault) -> Found:
     """A `secrets.md` in git's index, by name alone"""
     if git := vault.history.git:
         for path in git.repository.tracked_secrets(git.repository.tracked_paths()):
-            yield Finding(Place(path, 1), "Git tracks this file, so every clone has it.")
+            yield Finding(Passage(path, 1), "Git tracks this file, so every clone has it.")

@@ -11,7 +11,7 @@ from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.text.parsing.entry import Entry
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault, repairs
 
 #: A file shrank if it is smaller by this factor, and by at least this many bytes.
@@ -61,7 +61,7 @@ def _last_sudden_change(vault: Vault, note: Document, since: int) -> Finding | N
         removals = tuple(change.id for change in changes if change.kind is ChangeKind.REMOVED)
         verb = "shrank" if has_shrunk else "ballooned"
         return Finding(
-            Place(path, 1),
+            Passage(path, 1),
             f"It {verb} from {before:,} to {after:,} bytes on {step.day} ({step.name}).",
             key=f"{path} {delta.old} {delta.new}",
             fixes=(Fix("Restore what went", Restore(removals)),) if removals else (),

@@ -15,7 +15,7 @@ from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import AddToIndex
 from pmm_desktop.text.parsing.declared_names import slug
 from pmm_desktop.text.parsing.resolve import Resolver
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 
 #: Where an index sets a name off from its prose: in code or bold, or alone at the start of an item or a cell.
@@ -50,7 +50,7 @@ def unreachable(vault: Vault) -> Found:
             if document.path not in reached and document.path in checked_notes(vault):
                 message = f"{index} doesn't name it and no link leads here, so the agent may never find it."
                 fix = Fix("Add to the index", AddToIndex(document.path))
-                yield Finding(Place(document.path, 1), message, related=(Place(index, 1),), fixes=(fix,))
+                yield Finding(Passage(document.path, 1), message, related=(Passage(index, 1),), fixes=(fix,))
 
 
 def _named_in(text: str, topics: list[Document]) -> list[str]:

@@ -4,7 +4,7 @@ from pmm_desktop.agents.agent import REMEMBERED
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Severity
 from pmm_desktop.problems import Problem, Stage
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault, git_index
 
 #: A folder that can't be listed is judged by the role that these files would have in it.
@@ -28,10 +28,10 @@ def unreadable(vault: Vault) -> Found:
         path = refusal.file.rstrip("/")
         files = [path] if layout.lists(refusal.file) else [f"{path}/{name}" for name in _TYPICAL_FILES]
         if not REMEMBERED.isdisjoint(map(layout.role, files)):
-            yield Finding(Place(refusal.file, 1), refusal.message)
+            yield Finding(Passage(refusal.file, 1), refusal.message)
 
 
 def refusals(vault: Vault) -> list[Problem]:
     """The files and folders that are there, and that the app can't read."""
-    unfetched = [fault for fault in vault.history.faults if fault.file in vault.listing.empty_folders]
+    unfetched = [fault for fault in vault.history.temporary_problems if fault.file in vault.listing.empty_folders]
     return [*vault.listing.refusals, *unfetched]

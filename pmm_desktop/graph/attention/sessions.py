@@ -14,8 +14,9 @@ from pmm_desktop.graph.attention.vocabulary import GENERAL, SESSION_TYPES, Keywo
 from pmm_desktop.history.work import Work
 from pmm_desktop.memo import Memo
 from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.tokens import keyword_tokens
-from pmm_desktop.text.words import shorten, words
+from pmm_desktop.text.words import words
 
 #: A line this long that comes back word for word on this many days is a stock prompt.
 _STOCK_WORDS, _STOCK_DAYS = 8, 4

@@ -12,7 +12,7 @@ from pmm_desktop.graph.scene.shapes import NamedEdge, Notice, Scene, SceneNode, 
 from pmm_desktop.graph.scene.views import MemoryView
 from pmm_desktop.history.renames import Renames
 from pmm_desktop.history.revision import Revision
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
 
 _GROUPS = [
     Style("person", "People", "#f472b6", "star"),

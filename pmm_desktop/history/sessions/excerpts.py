@@ -7,7 +7,8 @@ every word that looks made up by a machine, commit ids too: people paste keys wi
 import re
 from functools import lru_cache
 
-from pmm_desktop.text.words import shorten, with_labels
+from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.words import with_labels
 
 LONGEST_REQUEST = 200
 LONGEST_TITLE = 80

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pmm_desktop.agents.tool_paths import absolute
 from pmm_desktop.agents.transcripts import READERS
-from pmm_desktop.probing import glanced
+from pmm_desktop.probing import call_with_timeout
 from pmm_desktop.text.decoding import display_name
 
 #: Matches paths on the disks of Windows and macOS, where an agent may write a name in any letter case.
@@ -27,7 +27,7 @@ def canonical(path: str) -> str:
 
 def _real_folder(folder: str) -> str:
     """Resolve the symbolic links in a folder's path, since people link the agent's folder to one kept elsewhere."""
-    real = glanced(os.path.realpath, folder) if os.path.isabs(folder) else None
+    real = call_with_timeout(os.path.realpath, folder) if os.path.isabs(folder) else None
     return home_of(Path(real)) if real else folder
 
 

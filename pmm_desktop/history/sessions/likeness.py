@@ -10,7 +10,7 @@ from pmm_desktop.agents.agent import is_stock
 from pmm_desktop.agents.tool_calls import Effect
 from pmm_desktop.files.inspection import inspect
 from pmm_desktop.files.scan import read_bytes
-from pmm_desktop.probing import glanced
+from pmm_desktop.probing import call_with_timeout
 from pmm_desktop.problems import PmmError
 from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Dialect, Kind
@@ -70,4 +70,4 @@ def are_copies(first: set[int], second: set[int]) -> bool:
 
 def has_any(folder: str, paths: Iterable[str]) -> bool:
     """Whether a folder is still on this computer, with one of these files."""
-    return bool(glanced(os.path.isdir, folder)) and any(os.path.isfile(f"{folder}/{path}") for path in paths)
+    return bool(call_with_timeout(os.path.isdir, folder)) and any(os.path.isfile(f"{folder}/{path}") for path in paths)

@@ -38,7 +38,7 @@ def card(vault: Vault, *, is_thorough: bool = False) -> Card:
 def _current_card(vault: Vault) -> Card | None:
     """The stored card, if nothing has changed since it was made. No note is read to tell."""
     with suppress(PmmError):
-        kept = stored_card(vault.index.beside(FILE_NAME))
+        kept = stored_card(vault.index.extra_file(FILE_NAME))
         return kept if kept and kept.basis and kept.basis == _basis(vault) else None
     return None
 
@@ -62,7 +62,7 @@ def _new_card(vault: Vault, *, is_thorough: bool) -> Card:
     )
     if not vault.index.was_replaced:  # It may have been erased for the sake of a name that this card has.
         with suppress(PmmError):  # It is made again the next time.
-            write_atomically(vault.index.beside(FILE_NAME), msgspec.msgpack.encode(made))
+            write_atomically(vault.index.extra_file(FILE_NAME), msgspec.msgpack.encode(made))
     return made
 
 

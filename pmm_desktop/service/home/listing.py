@@ -15,7 +15,7 @@ from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.files.inspection import inspect
 from pmm_desktop.files.roots import find_root, is_too_broad
-from pmm_desktop.probing import probed
+from pmm_desktop.probing import map_with_timeout
 from pmm_desktop.storage.folders import demo_folder, path_of, snapshots_folder
 from pmm_desktop.storage.preferences import Preferences, load_preferences
 from pmm_desktop.storage.vaults import known_vaults
@@ -54,7 +54,7 @@ def all_vaults() -> list[ListedVault]:
 def vaults_at(places: list[KnownVault], added: Container[KnownVault] = ()) -> list[ListedVault]:
     """Each vault once. `added` has the places that the user chose."""
     preferences = load_preferences()
-    seen, listed = probed(_listed, places), dict[Path, ListedVault]()
+    seen, listed = map_with_timeout(_listed, places), dict[Path, ListedVault]()
     for place in places:
         vault = seen.get(place) or _silent(place)
         # A setting that names the home folder is no reason to read all of that.
@@ -74,13 +74,13 @@ def given_vaults(roots: Iterable[Path]) -> list[ListedVault]:
 
 def looked_into(vaults: list[ListedVault]) -> list[ListedVault]:
     """With the names and agents that their files give. Nothing is stored."""
-    known = probed(_inspected, (vault for vault in vaults if vault.reach is Reach.THERE), _PATIENCE_SECONDS)
+    known = map_with_timeout(_inspected, (vault for vault in vaults if vault.reach is Reach.THERE), _PATIENCE_SECONDS)
     return [known.get(vault, vault) for vault in vaults]
 
 
 def strandings(vaults: list[ListedVault]) -> dict[Path, Stranding]:
     """By their roots, those that their agent no longer finds."""
-    found = probed(_stranding, (vault for vault in vaults if vault.reach is Reach.THERE))
+    found = map_with_timeout(_stranding, (vault for vault in vaults if vault.reach is Reach.THERE))
     return {vault.root: stranding for vault, stranding in found.items() if stranding}
 
 

@@ -4,13 +4,15 @@ from pathlib import Path
 
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.scan import scan
-from pmm_desktop.probing import probed
+from pmm_desktop.probing import map_with_timeout
 from pmm_desktop.service.home.listing import ListedVault, Reach
 
 
 def vault_stamps(vaults: list[ListedVault]) -> dict[Path, int]:
     """By root, a number that changes with any of the vault's notes. A vault that can't be listed in time has none."""
-    return probed(_stamp, (vault.root for vault in vaults if vault.reach is Reach.THERE and not vault.is_hidden))
+    return map_with_timeout(
+        _stamp, (vault.root for vault in vaults if vault.reach is Reach.THERE and not vault.is_hidden)
+    )
 
 
 def _stamp(root: Path) -> int:

@@ -14,8 +14,8 @@ from pmm_desktop.text.parsing.entry import ROWS, Entry, Kind, Link, LinkStyle
 from pmm_desktop.text.parsing.front_matter import properties
 from pmm_desktop.text.parsing.mentions import find_mentions
 from pmm_desktop.text.parsing.statements import NAME
-from pmm_desktop.text.place import Target, WebAddress
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.passage import Target, WebAddress
+from pmm_desktop.text.phrasing import shorten
 
 LONGEST_SHOWN = 12_000
 _OPTIONS = OPTIONS | pyromark.Options.ENABLE_STRIKETHROUGH

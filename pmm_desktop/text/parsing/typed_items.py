@@ -5,7 +5,8 @@ import re
 from pmm_desktop.text.dates import date_at, is_only_a_date, leading_date
 from pmm_desktop.text.markup import title_of, without_marker
 from pmm_desktop.text.parsing.entry import Heading, Kind, Link, LinkStyle, Relation, TypedItem
-from pmm_desktop.text.words import CJK_CHARACTER, fold, shorten, words
+from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.words import CJK_CHARACTER, fold, words
 
 #: Folded. In English, German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian, Turkish and Korean.
 _WORDS = {

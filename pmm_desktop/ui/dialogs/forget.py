@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from pmm_desktop.repair.repairs import Forgetting, ToForget
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.words import count, shorten
+from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.ui.connection import Connection
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.dialogs.repair import SIZE

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QLabel, QPlainTextEdit, QWidget
 
 from pmm_desktop import __version__
 from pmm_desktop.storage.folders import log_folder
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.dialogs.palette import keys_of, with_keys
 from pmm_desktop.ui.panels.rows import Row, RowList, span
@@ -59,7 +59,7 @@ def show_problems(parent: QWidget, state: WindowState) -> None:
     rows.show_rows(
         [Row(span("", str(problem)), problem) for problem in problems], "Everything was read without trouble."
     )
-    rows.confirmed.connect(lambda problem: state.read(Place(problem.file, problem.line)) if problem.line else None)
+    rows.confirmed.connect(lambda problem: state.read(Passage(problem.file, problem.line)) if problem.line else None)
     dialog.lay_out(
         label("What couldn't be read as it should. The rest of the vault is shown.", "quiet"), rows, size=(560, 340)
     )

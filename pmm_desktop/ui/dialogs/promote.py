@@ -6,7 +6,7 @@ from pmm_desktop.files.settings import FILE_NAME, Pocket
 from pmm_desktop.graph.attention.candidates import CONVINCING_SESSIONS, Candidate
 from pmm_desktop.graph.attention.pockets import matcher
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor

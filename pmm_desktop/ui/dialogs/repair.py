@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
 from pmm_desktop.repair.repairs import AddToIndex, Delete, Edit, MendText, MoveSection, Outcome, Plan, Repair, Restore
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.connection import Connection
 from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
 from pmm_desktop.ui.dialogs.place_chooser import PlaceChooser
@@ -98,7 +98,7 @@ class RepairDialog(Dialog):
 
 class EditDialog(RepairDialog):
     def __init__(
-        self, parent: QWidget, connection: Connection, place: Place, done: Callable[[Outcome], object], hint: str
+        self, parent: QWidget, connection: Connection, place: Passage, done: Callable[[Outcome], object], hint: str
     ) -> None:
         """`hint` is what the user may want to have in sight."""
         text = QPlainTextEdit(place.text, tabChangesFocus=True)

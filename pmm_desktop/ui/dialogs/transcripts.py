@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.wording import tidy_path
 from pmm_desktop.storage.folders import path_of
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.dialogs.dialog import Dialog, choose_folder, confirm
 from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.state import WindowState

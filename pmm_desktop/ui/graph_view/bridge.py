@@ -11,7 +11,7 @@ from pmm_desktop.graph.scene.shapes import SceneUpdate
 from pmm_desktop.graph.scene.views import FIRST_VIEW, MemoryView
 from pmm_desktop.service.messages import Drawn, KeepPositions
 from pmm_desktop.subjects.model import NODE_PREFIX
-from pmm_desktop.text.place import NodeName, Place, SubjectName
+from pmm_desktop.text.passage import NodeName, Passage, SubjectName
 from pmm_desktop.ui.graph_view.scenes import Scenes
 from pmm_desktop.ui.state import Selection, WindowState
 from pmm_desktop.ui.theme import current_theme
@@ -77,11 +77,11 @@ class Bridge(QObject):
         if node.startswith(NODE_PREFIX) and self._state.view == FIRST_VIEW:
             self._state.read(SubjectName(node.removeprefix(NODE_PREFIX)))
         else:
-            self._state.read(NodeName(node) if isinstance(self._state.view, MemoryView) else Place(node))
+            self._state.read(NodeName(node) if isinstance(self._state.view, MemoryView) else Passage(node))
 
     @Slot(str)
     def openFile(self, path: str) -> None:
-        self._state.read(Place(path))
+        self._state.read(Passage(path))
 
     @Slot(str)
     def chooseProject(self, project: str) -> None:

@@ -14,7 +14,7 @@ from pmm_desktop.agents.limits import NEAR_LIMIT
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.service.home.card import Card, Fill, Unseen
 from pmm_desktop.service.home.wording import stranding_text, tidy_path
-from pmm_desktop.text.words import count, shorten
+from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.ui.home.vaults import HomeVault
 from pmm_desktop.ui.panels.charts import trend_bars
 from pmm_desktop.ui.panels.subject_text import day_text

@@ -14,7 +14,7 @@ from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.listing import Reach
 from pmm_desktop.service.home.search import has_the_answer, merged
 from pmm_desktop.service.pool import Pace, Pool
-from pmm_desktop.text.words import count, shorten
+from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.ui.home.replies import Replies
 from pmm_desktop.ui.home.vaults import HomeVaults
 from pmm_desktop.ui.panels.answer_text import hit_html

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QScrollArea, QStackedWidget
 
 from pmm_desktop.service.home.listing import Reach
 from pmm_desktop.service.home.wording import tidy_path
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.dialogs.dialog import confirm
 from pmm_desktop.ui.home.card import VaultCard
 from pmm_desktop.ui.home.grid import CardGrid

@@ -2,8 +2,8 @@
 
 from pmm_desktop.agents.pmm import cited_name
 from pmm_desktop.search.hits import NOT_FOUND, Answer, Hit, Quotation, Via, caveat
-from pmm_desktop.text.place import SubjectName
-from pmm_desktop.text.words import count
+from pmm_desktop.text.passage import SubjectName
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.panels.excerpts import hit_excerpt
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
@@ -39,7 +39,7 @@ def hit_html(hit: Hit) -> str:
 
 def standing_text(hit: Hit) -> str:
     """How it was reached, and why it may not be a present fact."""
-    revision = f"history, {hit.commit[:7]}" if hit.via is Via.HISTORY else ""
+    revision = f"history, {hit.revision[:7]}" if hit.via is Via.HISTORY else ""
     return " · ".join(filter(None, (caveat(hit), f"via {hit.via}: {hit.through}" if hit.through else revision)))
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from pmm_desktop.graph.attention.candidates import Candidate
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.dialogs.promote import PromoteDialog
 from pmm_desktop.ui.panels.charts import trend_bars
 from pmm_desktop.ui.panels.panel import Panel

@@ -6,7 +6,7 @@ from PySide6.QtGui import QGuiApplication
 
 from pmm_desktop.changes.change_list import ChangeRow
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import Choices
 from pmm_desktop.ui.saving import save_as
@@ -23,10 +23,10 @@ def choices_for(panel: Panel, change: object) -> Choices:
     ]
 
 
-def copy_text(place: Place) -> None:
+def copy_text(place: Passage) -> None:
     QGuiApplication.clipboard().setText(place.text)
 
 
-def save_version(panel: Panel, place: Place) -> None:
-    name = f"{PurePosixPath(place.path).stem}-{place.revision[:7] or 'now'}.md"
+def save_version(panel: Panel, place: Passage) -> None:
+    name = f"{PurePosixPath(place.file).stem}-{place.revision[:7] or 'now'}.md"
     save_as(panel, panel.state, name, "Markdown (*.md)", Call(features.reader.browsing.content, place))

@@ -13,8 +13,8 @@ from pmm_desktop.reader.overview import Concerns, LoadedFile, Overview, SubjectR
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.wording import stranding_text
 from pmm_desktop.subjects.model import SubjectKind
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.panels.linked_text import LinkedText, Links
 from pmm_desktop.ui.panels.panel import Panel
@@ -77,7 +77,7 @@ class OverviewPanel(Panel):
         match value:
             case SubjectRow():
                 self.state.show_subject(value)
-            case Place():
+            case Passage():
                 self.state.point_at(value)
             case ReviewTab():
                 self.review_wanted.emit(value)
@@ -143,7 +143,7 @@ class OverviewPanel(Panel):
         for file, name in zip(shown, names, strict=False):
             label = span("", name if names.count(name) == 1 else file.path)
             is_cut = file.unloaded and not file.unloaded.is_meant
-            place = Place(file.path, file.unloaded.first if is_cut and file.unloaded else 0)
+            place = Passage(file.path, file.unloaded.first if is_cut and file.unloaded else 0)
             parts.append(links.link(place, label + (span("warning", "\xa0(cut)") if is_cut else "")))
         if len(shown) < len(files):
             parts.append(links.link(_More.FILES, span("quiet", f"{len(files) - len(shown)}\xa0more")))
@@ -175,7 +175,7 @@ class OverviewPanel(Panel):
             return f"{title} {span('quiet', ', ').join(notes)}" if notes else ""
 
         def note(path: str, more: str = "") -> str:
-            return links.link(Place(path), span("", path.rpartition("/")[2]) + span("quiet", more))
+            return links.link(Passage(path), span("", path.rpartition("/")[2]) + span("quiet", more))
 
         unread = [note(it.path) for it in use.never_read[:_FIRST_UNREAD]]
         if more := len(use.never_read[_FIRST_UNREAD:]):

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QSplitter
 from pmm_desktop.search.hits import MOST_SENT, Answer, Hit
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.messages import Encoding
-from pmm_desktop.text.place import Place, SubjectName
-from pmm_desktop.text.words import count
+from pmm_desktop.text.passage import Passage, SubjectName
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.panels.answer_text import answer_html, hit_html
 from pmm_desktop.ui.panels.linked_text import LinkedText
 from pmm_desktop.ui.panels.meaning_bar import MeaningBar
@@ -132,7 +132,7 @@ class QueryPanel(Panel):
 
     def take_over(self, query: str, hit: Hit) -> None:
         """A search that was made elsewhere, with one of its results chosen."""
-        self.with_history.setChecked(self.with_history.isChecked() or bool(hit.commit))
+        self.with_history.setChecked(self.with_history.isChecked() or bool(hit.revision))
         self.box.setText(query)
         self._open(hit)
 
@@ -196,11 +196,11 @@ class QueryPanel(Panel):
     def _choices(self, hit: object) -> Choices:
         if not isinstance(hit, Hit):
             return []
-        copies = [] if hit.commit else hit.copies[:_MOST_COPIES_OFFERED]
+        copies = [] if hit.revision else hit.copies[:_MOST_COPIES_OFFERED]
         return [
             ("Copy entry", lambda: _copy(hit.text)),
             *(
-                (literal(f"Also in {path}:{line}"), partial(self.state.point_at, Place(path, line)))
+                (literal(f"Also in {path}:{line}"), partial(self.state.point_at, Passage(path, line)))
                 for path, line in copies
             ),
         ]
@@ -230,12 +230,12 @@ class QueryPanel(Panel):
         if self.box.recent[:1] != (query,):
             self.box.recent = tuple(dict.fromkeys((query, *self.box.recent)))[:_MOST_RECENT]
             self.state.prefer_for_vault(recent_queries=self.box.recent)
-        if hit.commit:
-            self.state.travel_to(hit.commit)
+        if hit.revision:
+            self.state.travel_to(hit.revision)
         else:
             self.state.select(step=None, range=None)
         if hit.file:
-            self.state.point_at(Place(hit.file, hit.line, hit.commit, hit.text))
+            self.state.point_at(Passage(hit.file, hit.line, hit.revision, hit.text))
 
 
 def _copy(text: str) -> None:

@@ -13,10 +13,10 @@ from pmm_desktop.reader.extract import Extract
 from pmm_desktop.reader.overview import SubjectRow
 from pmm_desktop.reader.subject_page import SubjectPage
 from pmm_desktop.repair.repairs import Delete
-from pmm_desktop.search.statement import Statement
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.place import NodeName, Place, Reference, SubjectName, Target, WebAddress
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.passage import NodeName, Passage, Reference, SubjectName, Target, WebAddress
+from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.ui.editor_program import open_file
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
 from pmm_desktop.ui.panels.linked_text import LinkedText
@@ -31,7 +31,7 @@ from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.subject_menu import SubjectMenu
 from pmm_desktop.ui.widgets import STRETCH, ElidedLabel, column, flat_button, holder, label, row
 
-_BLANK = Extract(Place(""), notice="Click a subject, click a node twice, or choose a result, to read it here.")
+_BLANK = Extract(Passage(""), notice="Click a subject, click a node twice, or choose a result, to read it here.")
 _LONGEST_LATER_WORD = 280
 _NO_EDITOR = "No program is set to open markdown files. Choose one in your system's settings for default apps."
 
@@ -46,10 +46,10 @@ class ReaderPanel(Panel):
         #: The subject whose page is shown, if it is not a file that is.
         self.page: SubjectPage | None = None
         #: The places and subjects visited, each with the node that it was opened for.
-        self._trail: list[tuple[Place | SubjectName, str]] = []
+        self._trail: list[tuple[Passage | SubjectName, str]] = []
         self._menu, self._repairer = menu, repairer
         self._at = -1
-        self._later_word_on: Place | None = None
+        self._later_word_on: Passage | None = None
         self.back = flat_button("←", "Back", partial(self.go, -1))
         self.forward = flat_button("→", "Forward", partial(self.go, 1))
         self.name = ElidedLabel("", "title")
@@ -120,7 +120,7 @@ class ReaderPanel(Panel):
 
     def refresh(self) -> None:
         match self._trail[self._at] if self._trail else None:
-            case Place() as place, node:
+            case Passage() as place, node:
                 self.connection.ask(
                     "again",
                     Call(features.reader.browsing.read, place, node),
@@ -140,9 +140,9 @@ class ReaderPanel(Panel):
         if self.page:
             self._show_page(self.page, in_place=True)
 
-    def read(self, target: Place | NodeName | SubjectName) -> None:
+    def read(self, target: Passage | NodeName | SubjectName) -> None:
         match target:
-            case Place():
+            case Passage():
                 self.connection.ask(
                     "extract", Call(features.reader.browsing.read, target), then=partial(self._visit, "")
                 )
@@ -171,14 +171,14 @@ class ReaderPanel(Panel):
         if isinstance(target, NodeName):
             self.state.select(focus=target.id, lit=())
         elif not target.line:
-            self.state.select(focus=target.path, lit=())
+            self.state.select(focus=target.file, lit=())
 
     def go(self, offset: int) -> None:
         if 0 <= self._at + offset < len(self._trail):
             self._at += offset
             stop, node = self._trail[self._at]
             self.state.select(focus=node, lit=())
-            if isinstance(stop, Place):
+            if isinstance(stop, Passage):
                 self.connection.ask("extract", Call(features.reader.browsing.read, stop, node), then=self._show)
             else:
                 self.connection.ask(
@@ -200,10 +200,10 @@ class ReaderPanel(Panel):
         def start(location: str) -> None:
             open_file(location, self, lambda: self.state.complain(_NO_EDITOR))
 
-        if self.extract.place.path:
-            self.connection.ask("editor", Call(features.reader.browsing.location, self.extract.place.path), then=start)
+        if self.extract.place.file:
+            self.connection.ask("editor", Call(features.reader.browsing.location, self.extract.place.file), then=start)
 
-    def _editable(self) -> Place | None:
+    def _editable(self) -> Passage | None:
         place = self.text.marked_place
         return place if place and not place.revision else None
 
@@ -214,7 +214,7 @@ class ReaderPanel(Panel):
     def _follow_slider(self, changes: dict[str, object], by_page: bool) -> None:
         if by_page and "step" in changes and self._trail and self.is_in_sight and self.state.view.steps_are_revisions:
             place, node = self._trail[self._at]
-            if not isinstance(place, Place):
+            if not isinstance(place, Passage):
                 return
 
             def show(extract: Extract) -> None:
@@ -234,7 +234,7 @@ class ReaderPanel(Panel):
         self._arrive_at(SubjectName(page.subject.name), page.subject.node)
         self._show_page(page)
 
-    def _arrive_at(self, stop: Place | SubjectName, node: str) -> None:
+    def _arrive_at(self, stop: Passage | SubjectName, node: str) -> None:
         if self._trail[self._at :][:1] != [(stop, node)]:
             self._trail[self._at + 1 :] = [(stop, node)]
             self._at += 1
@@ -253,10 +253,10 @@ class ReaderPanel(Panel):
         self.page_text.show_page(lambda links: page_html(links, page), in_place=in_place)
 
     def _update(self, extract: Extract) -> None:
-        if extract.place.path == self.extract.place.path and extract != self.extract:
+        if extract.place.file == self.extract.place.file and extract != self.extract:
             self._show(extract, in_place=extract.earlier == self.extract.earlier)
 
-    def _pick(self, place: Place) -> None:
+    def _pick(self, place: Passage) -> None:
         self._trail[self._at] = place, self._trail[self._at][1]
         self.tabs.setCurrentWidget(self.life)
         self.connection.ask("life", Call(features.reader.browsing.read, place), then=self._show_life)
@@ -267,12 +267,12 @@ class ReaderPanel(Panel):
         self.setFocusProxy(self.page_text if page else self.text)
         self.correct.setVisible(page is not None)
         self.editor.setVisible(page is None)
-        self.name.setText(extract.place.path)
-        self.name.setVisible(bool(extract.place.path))
-        self.name.setToolTip(span("", extract.place.path))
+        self.name.setText(extract.place.file)
+        self.name.setVisible(bool(extract.place.file))
+        self.name.setToolTip(span("", extract.place.file))
         self.back.setEnabled(self._at > 0)
         self.forward.setEnabled(self._at < len(self._trail) - 1)
-        self.editor.setEnabled(bool(extract.place.path))
+        self.editor.setEnabled(bool(extract.place.file))
         lines = extract.unloaded
         self.note.setText(
             f"Shaded lines ({lines.first:,}–{lines.last:,}) never reach the agent: {lines.reason}."
@@ -298,7 +298,7 @@ class ReaderPanel(Panel):
         self.use.setText(use_text(extract.use) if extract.use else "")
         self.use.setVisible(bool(self.use.text()))
         visits = extract.use.visits if extract.use else []
-        self.visits.show_rows([Row(visit_html(it), Place(extract.place.path, revision=it.revision)) for it in visits])
+        self.visits.show_rows([Row(visit_html(it), Passage(extract.place.file, revision=it.revision)) for it in visits])
         self._name_tab(self.visits, "Sessions")
         self.tabs.setTabVisible(self.tabs.indexOf(self.visits), bool(visits))
 
@@ -314,8 +314,8 @@ class ReaderPanel(Panel):
         has_request = any(change.session and change.session.request for change in extract.life)
         self._look_for_later_word(self.text.marked_place if extract.marked else None, may_lead=not has_request)
 
-    def _look_for_later_word(self, place: Place | None, *, may_lead: bool) -> None:
-        def show(later: list[Statement]) -> None:
+    def _look_for_later_word(self, place: Passage | None, *, may_lead: bool) -> None:
+        def show(later: list[Passage]) -> None:
             if place == self._later_word_on:
                 self._show_later_word(later, comes_forward=is_another and may_lead)
 
@@ -327,7 +327,7 @@ class ReaderPanel(Panel):
                 "later", Call(features.search.of_vault.later_statements, place), then=show, otherwise=lambda _: None
             )
 
-    def _show_later_word(self, later: list[Statement], *, comes_forward: bool) -> None:
+    def _show_later_word(self, later: list[Passage], *, comes_forward: bool) -> None:
         """Its tab is there only while there is some."""
         self.later.show_rows(list(map(_later_statement, later)))
         self._name_tab(self.later, f"Later word {len(later)}")
@@ -343,12 +343,12 @@ def _reference(reference: Reference) -> Row:
     return Row(f"{span('small', reference.detail)}<br>{span('', reference.title)}", reference.target)
 
 
-def _later_statement(statement: Statement) -> Row:
+def _later_statement(statement: Passage) -> Row:
     about = (
-        f"<small><b>{span('warning', statement.day)}</b></small> {span('small', f'{statement.file}:{statement.line}')}"
+        f"<small><b>{span('warning', statement.date)}</b></small> {span('small', f'{statement.file}:{statement.line}')}"
     )
-    text = span("", shorten(statement.sentence, _LONGEST_LATER_WORD))
-    return Row(f"{about}<br>{text}", Place(statement.file, statement.line))
+    text = span("", shorten(plain_text(statement.text), _LONGEST_LATER_WORD))
+    return Row(f"{about}<br>{text}", Passage(statement.file, statement.line))
 
 
 def _event(change: ChangeRow, *, is_first: bool) -> str:

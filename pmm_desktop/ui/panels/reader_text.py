@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextBrowser
 
 from pmm_desktop.reader.extract import Block, Extract
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.words import CJK_CHARACTER
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.theme import current_theme
@@ -24,13 +24,13 @@ from pmm_desktop.ui.theme import current_theme
 
 class ReaderText(QTextBrowser):
     link_followed = Signal(object)
-    entry_picked = Signal(Place)
+    entry_picked = Signal(Passage)
     #: With the selected text.
     forgetting_wanted = Signal(str)
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
-        self.extract = Extract(Place(""))
+        self.extract = Extract(Passage(""))
         self.marked: int | None = None
         #: Until the user scrolls or picks. The panel may get its size only after the text.
         self._follows_mark = False
@@ -41,11 +41,11 @@ class ReaderText(QTextBrowser):
         self.verticalScrollBar().actionTriggered.connect(self._stop_following)
 
     @property
-    def marked_place(self) -> Place | None:
+    def marked_place(self) -> Passage | None:
         if self.marked is None:
             return None
         block = self.extract.blocks[self.marked]
-        return Place(self.extract.place.path, block.line, self.extract.place.revision, block.text)
+        return Passage(self.extract.place.file, block.line, self.extract.place.revision, block.text)
 
     def loadResource(self, _type: int, _name: QUrl | str) -> None:
         """No image or file is ever loaded."""
@@ -173,7 +173,7 @@ class ReaderText(QTextBrowser):
     def _follow(self, url: QUrl) -> None:
         number, place = int(url.path()), self.extract.place
         self.link_followed.emit(
-            self.extract.targets[number] if url.scheme() == "link" else Place(place.path, number, place.revision)
+            self.extract.targets[number] if url.scheme() == "link" else Passage(place.file, number, place.revision)
         )
 
 

@@ -4,7 +4,7 @@ from pmm_desktop.agents.tool_calls import Cause
 from pmm_desktop.context.use import NoteUse, VaultUse, Visit
 from pmm_desktop.history.sessions.excerpts import LONGEST_REQUEST
 from pmm_desktop.history.sessions.model import Author
-from pmm_desktop.text.words import count, how_often, shorten
+from pmm_desktop.text.phrasing import count, how_often, shorten
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.panels.subject_text import day_text
 

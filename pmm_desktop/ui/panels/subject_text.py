@@ -5,8 +5,8 @@ from datetime import date
 from pmm_desktop.reader.overview import SubjectRow
 from pmm_desktop.reader.subject_page import SubjectPage
 from pmm_desktop.subjects.model import Quote, SubjectKind
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count, shorten
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.theme import current_theme
@@ -70,7 +70,7 @@ def page_html(links: Links, page: SubjectPage) -> str:
     if page.related:
         parts += [heading("Related"), f"<p>{' &nbsp; '.join(subject_link(links, its) for its in page.related)}</p>"]
     if subject.files:
-        notes = [links.link(Place(path), span("", path)) for path in subject.files[:_MOST_NOTES]]
+        notes = [links.link(Passage(path), span("", path)) for path in subject.files[:_MOST_NOTES]]
         more = [span("quiet", f"and {len(subject.files) - _MOST_NOTES:,} more")] if subject.files[_MOST_NOTES:] else []
         parts += [heading("Its notes"), f"<p>{'<br>'.join(notes + more)}</p>"]
     return "".join(parts)
@@ -82,16 +82,16 @@ def _quotes(links: Links, quotes: list[Quote]) -> str:
 
 def _quote(links: Links, quote: Quote, note: str = "") -> str:
     source = f"<small>{span('', quote.citation)}</small>"
-    cited = links.link(_place(quote), source) if quote.path else span("small", quote.citation)
+    cited = links.link(_place(quote), source) if quote.file else span("small", quote.citation)
     return f'<p class="quote">{span("", shorten(quote.text, _QUOTE))}<br>{cited}{span("small", note)}</p>'
 
 
 def _story(links: Links, story: list[Quote]) -> str:
     parts, day = [], ""
     for quote in story:
-        parts.append(f'<p class="day">{day_text(quote.day)}</p>' if quote.day != day else "")
+        parts.append(f'<p class="day">{day_text(quote.date)}</p>' if quote.date != day else "")
         parts.append(_quote(links, quote))
-        day = quote.day
+        day = quote.date
     return "".join(parts)
 
 
@@ -99,7 +99,7 @@ def _lost(links: Links, page: SubjectPage) -> str:
     if not page.lost:
         return _nothing("History is still being read." if page.lost is None else "Nothing on it is known to be lost.")
     more = page.lost_count - len(page.lost)
-    quotes = (_quote(links, quote, f" · removed on {day_text(quote.day)}") for quote in page.lost)
+    quotes = (_quote(links, quote, f" · removed on {day_text(quote.date)}") for quote in page.lost)
     return "".join(quotes) + (_nothing(f"Forgotten has {more:,} more.") if more else "")
 
 
@@ -107,8 +107,8 @@ def _nothing(text: str) -> str:
     return f"<p>{span('quiet', text)}</p>"
 
 
-def _place(quote: Quote) -> Place:
-    return Place(quote.path, quote.line, quote.revision)
+def _place(quote: Quote) -> Passage:
+    return Passage(quote.file, quote.line, quote.revision)
 
 
 def _color(subject: SubjectRow) -> str:

@@ -4,8 +4,8 @@ from functools import partial
 
 from pmm_desktop.context.budget import Budget, FileBudget
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.panels.rows import Row, span
 from pmm_desktop.ui.panels.session_text import period_text
 from pmm_desktop.ui.repairer import Repairer
@@ -64,7 +64,7 @@ class BudgetTab(Tab):
             )
             return
         file = self._file(value)
-        read = [("Read", lambda: self.state.read(Place(file.path)))]
+        read = [("Read", lambda: self.state.read(Passage(file.path)))]
         self.ask_for_detail(
             Call(features.repair.cuts.suggestions, file.path),
             lambda cuts: Detail(

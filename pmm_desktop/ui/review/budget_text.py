@@ -6,8 +6,8 @@ from pmm_desktop.agents.limits import NEAR_LIMIT
 from pmm_desktop.context.budget import FileBudget, Section
 from pmm_desktop.context.use import VaultUse
 from pmm_desktop.repair.repairs import MoveSection, Suggestion
-from pmm_desktop.text.place import Place
-from pmm_desktop.text.words import count, shorten
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
@@ -81,8 +81,8 @@ def unread_page(links: Links, use: VaultUse) -> str:
     rows = []
     for note in use.never_read[:_MOST_UNREAD]:
         at = note.listed_at
-        listed = links.link(at, span("", f"{at.path}:{at.line}")) if at else span("quiet", "nothing loaded")
-        name, size = links.link(Place(note.path), span("", note.path)), span("quiet", data_size(note.size))
+        listed = links.link(at, span("", f"{at.file}:{at.line}")) if at else span("quiet", "nothing loaded")
+        name, size = links.link(Passage(note.path), span("", note.path)), span("quiet", data_size(note.size))
         rows.append(f'<tr><td width="58%">{name}</td><td align="right">{size}</td><td align="right">{listed}</td></tr>')
     more = len(use.never_read) - len(rows)
     head = f'<tr><td></td><td></td><td align="right">{span("small", "Linked from")}</td></tr>'
@@ -108,7 +108,7 @@ def _rule(text: str) -> str:
 
 
 def _section_row(links: Links, file: FileBudget, section: Section, largest: int) -> str:
-    theme, place = current_theme(), Place(file.path, section.line)
+    theme, place = current_theme(), Passage(file.path, section.line)
     bar = _bar(
         [*_stretches(file, section.start, section.start + section.used), (largest - section.used, theme.ground)], 4
     )

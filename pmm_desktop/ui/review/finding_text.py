@@ -4,7 +4,7 @@ import re
 
 from pmm_desktop.findings.finding import Finding
 from pmm_desktop.reader.extract import Extract
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.review.detail import Body
@@ -21,7 +21,7 @@ def in_context(extract: Extract, finding: Finding) -> Body:
     def write(links: Links) -> str:
         theme, blocks = current_theme(), extract.blocks
         at = next((at for at, block in enumerate(blocks) if block.line == extract.place.line), 0)
-        marked = blocks[at] if blocks and finding.place.line > 1 else None
+        marked = blocks[at] if blocks and finding.line > 1 else None
         rows = (
             f'<tr bgcolor="{theme.tint(theme.warning) if block is marked else theme.ground}">'
             f"<td>{_ANCHOR.sub('', block.html)}</td></tr>"
@@ -35,5 +35,5 @@ def in_context(extract: Extract, finding: Finding) -> Body:
     return write
 
 
-def _place_link(links: Links, place: Place) -> str:
-    return links.link(place, span("", f"{place.path}:{place.line}"))
+def _place_link(links: Links, place: Passage) -> str:
+    return links.link(place, span("", f"{place.file}:{place.line}"))

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 from pmm_desktop.changes.items import Forgotten, Item
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.panels.old_text import save_version
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer

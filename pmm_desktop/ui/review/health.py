@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 from pmm_desktop.findings.finding import Checkup, Finding, Fix, Rule, ShowBudget, still_open
 from pmm_desktop.repair.repairs import ForgetAgain, ForgetCredential
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.words import count
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.panels.charts import SizeChart
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
@@ -76,7 +76,7 @@ class HealthTab(Tab):
 
     def show_detail(self, value: object) -> None:
         assert isinstance(value, Finding)
-        finding, path, advice = value, value.place.path, self._checkup.rules[value.rule].advice
+        finding, path, advice = value, value.place.file, self._checkup.rules[value.rule].advice
 
         def detail(body: Body) -> Detail:
             return Detail(f"{path}: {finding.message}" if path else finding.message, advice, body, choices)
@@ -93,7 +93,7 @@ class HealthTab(Tab):
             self.ask_for_detail(read, lambda extract: detail(in_context(extract, finding)))
 
     def _decisions(self, finding: Finding) -> Choices:
-        read: Choices = [("Read", lambda: self.state.read(finding.place))] if finding.place.path else []
+        read: Choices = [("Read", lambda: self.state.read(finding.place))] if finding.file else []
         return [*map(self._choice_for, finding.fixes), *read, ("Dismiss", lambda: self._dismiss(finding))]
 
     def _choice_for(self, fix: Fix) -> tuple[str, Callable[[], object]]:
@@ -159,5 +159,5 @@ class HealthTab(Tab):
 
 
 def _row_for(finding: Finding) -> Row:
-    place = span("small", f"{finding.place.path}:{finding.place.line}")
+    place = span("small", f"{finding.file}:{finding.line}")
     return Row(f"{place}<br>{span('', finding.message)}", finding)

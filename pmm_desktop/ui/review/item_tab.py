@@ -3,7 +3,7 @@
 from pmm_desktop.changes.items import Item, ItemKind
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.words import shorten
+from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.ui.panels.rows import Choices, span
 from pmm_desktop.ui.panels.session_text import with_request
 from pmm_desktop.ui.panels.subject_text import day_text

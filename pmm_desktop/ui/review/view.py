@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
 from pmm_desktop.repair.repairs import Repair
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.storage.alert_log import Alert
-from pmm_desktop.text.place import Place
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.budget import BudgetTab
 from pmm_desktop.ui.review.changes import ChangesTab
@@ -139,5 +139,5 @@ class ReviewView(QSplitter):
         self.tab.let_go()
         self.tab.list.setFocus()
 
-    def _follow(self, target: Place | Repair) -> None:
-        self._state.read(target) if isinstance(target, Place) else self._repairer.offer(target)
+    def _follow(self, target: Passage | Repair) -> None:
+        self._state.read(target) if isinstance(target, Passage) else self._repairer.offer(target)

@@ -17,7 +17,7 @@ from pmm_desktop.service.watching.news import Alarm, WatchStatus
 from pmm_desktop.service.watching.notifying import Notifier
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.storage.running import Program
-from pmm_desktop.text.words import count, shorten
+from pmm_desktop.text.phrasing import count, shorten
 
 _CHECK_MS = 3000
 #: At login, a desktop may start its tray after the programs that use it.

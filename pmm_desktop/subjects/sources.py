@@ -51,7 +51,7 @@ class Setting(Enum):
     REPEATED = auto()
 
 
-class Passage(Struct, frozen=True, gc=False):
+class NameSource(Struct, frozen=True, gc=False):
     setting: Setting
     text: str
     #: The note or folder that it is in or names, or a commit's id.
@@ -59,14 +59,14 @@ class Passage(Struct, frozen=True, gc=False):
     day: str = ""
 
 
-def passages_of(documents: Mapping[str, Document], work: list[Work]) -> Iterator[list[Passage]]:
+def passages_of(documents: Mapping[str, Document], work: list[Work]) -> Iterator[list[NameSource]]:
     """A note's at a time. PMM's own files declare their subjects, and are left out."""
     notes = [note for note in documents.values() if note.role is not Role.GENERATED and not note.is_pmm]
     days = sorted({note.date for note in notes if note.date})[-_DAYS_READ:]
     journals = [note for note in notes if note.date and note.date >= days[0]]
     others = [note for note in notes if note.role in REMEMBERED and not note.date]
-    yield [Passage(_path_setting(path, Setting.FOLDER), name_in(path), path) for path in folders_of(notes)]
-    yield [Passage(Setting.COMMIT, done.message, done.id, done.day) for done in work[-_COMMITS_READ:]]
+    yield [NameSource(_path_setting(path, Setting.FOLDER), name_in(path), path) for path in folders_of(notes)]
+    yield [NameSource(Setting.COMMIT, done.message, done.id, done.day) for done in work[-_COMMITS_READ:]]
     for note in notes:
         yield list(_names(note))
     for group in (journals, others):
@@ -93,27 +93,27 @@ def is_prose(entry: Entry) -> bool:
     return entry.kind in PROSE and not is_in_file_list(entry)
 
 
-def _names(note: Document) -> Iterator[Passage]:
+def _names(note: Document) -> Iterator[NameSource]:
     day = day_of(note)
-    yield Passage(_path_setting(note.path, Setting.FILE_NAME), name_in(note.path[:-3]), note.path, day)
+    yield NameSource(_path_setting(note.path, Setting.FILE_NAME), name_in(note.path[:-3]), note.path, day)
     if not note.date:
         for name in dict.fromkeys(filter(None, (note.names.title, *map(name_in, note.names.declared)))):
-            yield Passage(_path_setting(note.path, Setting.TITLE), name, note.path, day)
+            yield NameSource(_path_setting(note.path, Setting.TITLE), name, note.path, day)
 
 
-def _body(note: Document, characters: int) -> Iterator[Passage]:
+def _body(note: Document, characters: int) -> Iterator[NameSource]:
     """All its headings, and its text as far as so many characters."""
     is_loaded = note.role is Role.LOADED
     for entry in note.entries:
         day = note.date or entry.date
         if entry.kind is Kind.FRONT_MATTER:
             values = (value for key, value in properties(entry).items() if key.lower() in _NAMING_PROPERTIES)
-            yield from (Passage(Setting.TITLE, value, note.path, day) for value in values)
+            yield from (NameSource(Setting.TITLE, value, note.path, day) for value in values)
         elif entry.kind is Kind.HEADING:
             if (title := entry.headings[-1].title) != note.names.title or note.date:
-                yield Passage(Setting.LOADED_HEADING if is_loaded else Setting.HEADING, title, note.path, day)
+                yield NameSource(Setting.LOADED_HEADING if is_loaded else Setting.HEADING, title, note.path, day)
         elif entry.offset < characters and is_prose(entry):
-            yield from (Passage(setting, text, note.path, day) for setting, text in _lines(entry, is_loaded))
+            yield from (NameSource(setting, text, note.path, day) for setting, text in _lines(entry, is_loaded))
 
 
 def _lines(entry: Entry, is_loaded: bool) -> Iterator[tuple[Setting, str]]:

@@ -1,0 +1,65 @@
+"""A cited stretch of text, and the other things that a link can lead to."""
+
+import re
+
+from msgspec import Struct
+
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class Passage(Struct, frozen=True, gc=False):
+    """Some text of a vault, and where it stands. Findings, search results, quotes and repairs all cite one."""
+
+    #: The note's path in the vault. Empty for a commit's message.
+    file: str
+    #: Counted from 1. 0 stands for the file as a whole.
+    line: int = 0
+    #: The commit or snapshot in which `line` counts. Empty for the file on disk.
+    revision: str = ""
+    #: The text finds the passage again once its line has moved. Empty where only the place matters.
+    text: str = ""
+    #: The day on which it was written, if that is known and matters.
+    date: str = ""
+
+    @property
+    def last_line(self) -> int:
+        return self.line + len(_LINE_END.findall(self.text))
+
+    @property
+    def citation(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else f"commit {self.revision[:7]}"
+
+    def lines_in(self, lines: list[str]) -> range | None:
+        """Verify that the text stands in a file's lines, and give its positions there, counted from 0.
+
+        Of several copies, the one nearest to `line` is meant. None if the file doesn't have the text.
+        """
+        wanted = self.text.split("\n")
+        starts = [at for at, line in enumerate(lines) if line == wanted[0] and lines[at : at + len(wanted)] == wanted]
+        if not self.text or not starts:
+            return None
+        start = min(starts, key=lambda at: abs(at + 1 - self.line))
+        return range(start, start + len(wanted))
+
+
+class NodeName(Struct, frozen=True):
+    id: str
+
+
+class SubjectName(Struct, frozen=True):
+    """Its name, an alias or its id."""
+
+    name: str
+
+
+class WebAddress(Struct, frozen=True):
+    url: str
+
+
+Target = Passage | NodeName | WebAddress
+
+
+class Reference(Struct, frozen=True):
+    title: str
+    detail: str
+    target: Target
