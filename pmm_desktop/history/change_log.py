@@ -10,7 +10,7 @@ from pmm_desktop.history.change_finder import ChangeFinder
 from pmm_desktop.history.change_table import ChangeTable
 from pmm_desktop.history.changes import PREFIX_DIGITS, Change, ChangeKind, ChangeRecord, id_prefix
 from pmm_desktop.history.history import History
-from pmm_desktop.history.revision import WORKTREE, Revision
+from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.memo import Memo
@@ -94,9 +94,13 @@ class ChangeLog:
 
     def last_arrival(self, entry: int) -> int:
         """The time of the last commit or snapshot that wrote the entry with this id into a note. 0 if none did."""
-        revisions = (change.revision for table in (self._steps, self._snapshots) for change in table.arrivals(entry))
-        written = (revision for revision in revisions if revision.id != WORKTREE and not revision.is_first_seen)
-        return max((revision.timestamp for revision in written), default=0)
+        times = (
+            change.revision.timestamp
+            for table in (self._steps, self._snapshots)
+            for change in table.arrivals(entry)
+            if table.log.step_at.get(change.revision.id)  # The first step has all that was there before it.
+        )
+        return max(times, default=0)
 
     def life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
         """The changes that made an entry what it is at revision `until` (or now), oldest first."""

@@ -14,7 +14,7 @@ def test_links_lead_to_files_nodes_and_the_web(vault):
             WebAddress("https://example.org"),
         ]
         assert [
-            link.target.path for link in call(workspace, features.reader.browsing.read, Passage("b.md")).backlinks
+            link.target.file for link in call(workspace, features.reader.browsing.read, Passage("b.md")).backlinks
         ] == ["a.md"]
 
 

@@ -55,7 +55,7 @@ def test_a_quote_has_no_markup_and_comes_to_the_point(pmm, vault, written, quote
 def test_the_overview_avoids_a_line_with_a_credential(vault):
     key = "- The Solar Kiln controller takes this token for all of its requests: " + "a1B2" * 10
     with loaded(write_workshop(vault).write({"MEMORY.md": key})) as workspace:
-        assert workspace.subjects()[0].quote.path == KILN
+        assert workspace.subjects()[0].quote.file == KILN
 
 
 def test_what_needs_a_look_counts_only_the_last_weeks_losses_from_memory(vault):
