@@ -63,7 +63,7 @@ class Removal(Struct, frozen=True, eq=False):
 
     @property
     def counts_as_loss(self) -> bool:
-        """Whether the digest lists it among the losses, with those that were replaced. No text is read to tell."""
+        """Whether the digest lists this as a loss: its fate is lost or replaced. This is quicker than `fate`."""
         return self.is_final and not self.change.expected and not self.is_yours
 
     @property
@@ -84,7 +84,7 @@ class Fates:
     """Judges the removals of one version of a vault. Each fact is looked up only when a removal asks for it."""
 
     def __init__(self, vault: Vault, recent: list[Change] | None = None) -> None:
-        """With `recent`, all the changes from some time on, no older history is loaded, and only those are judged."""
+        """Pass all the changes from some time on as `recent` to judge only those, without loading older history."""
         self.vault = vault
         removed = vault.change_log.forgotten(vault.tree.entry_ids(), vault.documents, recent)
         #: For each entry that is in no note today, its last removal, by the entry's id. Newest first.
@@ -100,7 +100,7 @@ class Fates:
         return list(map(self.of, self.last_removals.values()))
 
     def was_taken_out_by_user(self, entry: int) -> bool:
-        """False if the agent has written the entry again since the user's repair."""
+        """Whether the user removed this entry through the app, and the agent has not written it again since."""
         return entry in self._taken_out and self.vault.change_log.last_arrival(entry) <= self._taken_out[entry]
 
     def was_replaced(self, change: Change) -> bool:

@@ -83,7 +83,7 @@ def _settings_for(parameter: Parameter) -> dict[str, Any]:
 
 
 def _with_own_message(parse: Callable[[str], object]) -> Callable[[str], object]:
-    """Argparse replaces the message of a ValueError with one of its own."""
+    """Wrap a parser so that argparse shows the message of its ValueError, and not a generic one."""
 
     def parsed(written: str) -> object:
         try:

@@ -17,7 +17,7 @@ NO_HISTORY = "This vault has no commits and no snapshots. Run pmm snapshot to be
 
 
 def run(command: Command, options: dict[str, Any]) -> int:
-    """Returns the exit status."""
+    """Run a command with its parsed options, and return the exit status."""
     if command.kind is Kind.PROGRAM:
         return command.function(**options) or 0
     return run_on_folder(command, **options)
@@ -26,7 +26,7 @@ def run(command: Command, options: dict[str, Any]) -> int:
 def run_on_folder(
     command: Command, folder: Path | None, *, force: Force, transcripts: Transcripts = None, **options: object
 ) -> int:
-    """Every command on a FOLDER takes the options that are declared here."""
+    """Run a command that takes a FOLDER. The options declared here are added to every such command."""
     if not folder:
         assert command.without_folder
         refuse_transcripts(transcripts)
@@ -79,7 +79,7 @@ def named_root(folder: Path, *, force: bool) -> Path:
 
 
 def refuse_transcripts(transcripts: Path | None) -> None:
-    """For a command that was given no FOLDER."""
+    """Refuse --transcripts on a command that was given no FOLDER."""
     if transcripts:
         raise PmmError("--transcripts needs a FOLDER, to say whose they are.")
 

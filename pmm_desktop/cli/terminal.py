@@ -19,11 +19,10 @@ T = TypeVar("T")
 #: Escape sequences in vault text must not reach the terminal.
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 _C1_CONTROLS = re.compile(rb"\xc2([\x80-\x9f])")
-#: Quick work shows no progress. Longer work shows it from the first on, as often as the second.
-_FIRST_PROGRESS_SECONDS, _PROGRESS_SECONDS = 0.5, 0.1
-
-
-#: The last gives the mask that is in force. It is called only once there is something to mask.
+#: Work that ends sooner than this shows no progress.
+_FIRST_PROGRESS_SECONDS = 0.5
+_PROGRESS_SECONDS = 0.1
+#: A stack of functions, the last of which gives the current mask. It is called only when there is text to mask.
 _masks: list[Callable[[], Mask]] = [lambda: BY_SIGHT]
 
 
@@ -77,7 +76,7 @@ def _write_result(data: bytes) -> None:
 
 
 def _write_line(stream: BinaryIO, line: bytes) -> None:
-    """Raises BrokenPipeError if the reader has gone, on Windows too, where the system calls that EINVAL."""
+    """Write one line. Raises BrokenPipeError if the pipe is closed, also on Windows, which reports EINVAL."""
     try:
         stream.write(line + b"\n")
         stream.flush()

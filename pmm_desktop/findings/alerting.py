@@ -141,7 +141,7 @@ def _is_committed(vault: Vault, loss: Finding) -> bool:
 
 
 def _time_of(vault: Vault, loss: Finding) -> float:
-    """Uncommitted work is dated by the saves of its files. A deleted file has none, so it is dated now."""
+    """When a loss happened. The uncommitted deletion of a whole file leaves no time behind, so it is dated now."""
     is_undated = loss.step == WORKTREE and loss.file not in vault.documents
     return vault.looked_at if is_undated else loss.time
 

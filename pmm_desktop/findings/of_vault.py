@@ -62,7 +62,7 @@ def _with_ids(vault: Vault, ids: Sequence[str]) -> list[Finding]:
 
 
 def _masked(finding: Finding, mask: Mask) -> Finding:
-    """Paths and fixes stay as they are, since the window opens and repairs files by them. An exit masks those too."""
+    """Mask a finding's text. Its paths and fixes stay, since the window needs them to open and repair files."""
 
     def quoted(place: Passage) -> Passage:
         return replace(place, text=mask.text(place.text)) if place.text else place

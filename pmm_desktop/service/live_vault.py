@@ -113,7 +113,7 @@ class LiveVault:
             self.fail(str(error))
 
     def show(self, view: AnyView) -> None:
-        """The page has dropped its scene, and wants the whole of this view."""
+        """Switch to a view, and send the page its whole scene."""
         self._view, self._has_sent_scene, self._feed = view, False, SceneFeed()
         if self.loader:
             self._publish(self.loader)
@@ -154,7 +154,7 @@ class LiveVault:
             self._has_sent_scene = True
 
     def _find_first_subjects(self, loader: Loader) -> Slices[None]:
-        """A vault that was never opened has none to show meanwhile, so they come before the rest of loading."""
+        """Find the subjects before the rest of loading, if the vault has no stored ones to show meanwhile."""
         with suppress(StageNeededError):  # Loading starts over, and comes here again.
             yield from (replace(progress, total=1) for progress in loader.in_slices(current_subjects))
             self._publish_subjects(loader)

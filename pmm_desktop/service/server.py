@@ -94,7 +94,7 @@ class Server:
 
     @property
     def _is_giving_way(self) -> bool:
-        """Loading waits while the page draws its first scene and needs the cores, unless a call waits for it."""
+        """Whether loading should pause to let the page draw its first scene. It never does while a call waits."""
         return self._vault.is_page_drawing and not self._pending
 
     def _obey(self, request: Request) -> None:
@@ -150,7 +150,7 @@ class Server:
             release_free_memory()
 
     def _load(self, loading: Slices[None]) -> None:
-        """The first slice runs at once, so that no later call is answered from what loading is about to replace."""
+        """Start a load. Its first slice runs at once, so no later call is answered from what it will replace."""
         self._stop_loading()
         self._is_stopped = False
         self._loading, self._progress_due = loading, time.monotonic() + _PROGRESS_SECONDS
@@ -206,7 +206,7 @@ class Server:
         self._reply(call, reply)
 
     def _work_for(self, request: Ask) -> Slices[object]:
-        """A call that writes is never paused, since it would then start again from its top."""
+        """A call as work in slices. One that writes runs whole, since a paused call starts again from its top."""
         if not (loader := self._vault.loader):
             raise StageNeededError(Stage.FILES)
         if request.writes:

@@ -44,18 +44,18 @@ class Credential(Struct, frozen=True):
 
     @property
     def key(self) -> str:
-        """Stands for it where its value may not."""
+        """A hash of the credential's value, used as its id where the value must not appear."""
         return short_id(self.secret.value)
 
 
 class CredentialSearch:
     def __init__(self, tree: WorkingTree, history: History, index: Index, *, apart: bool) -> None:
-        """`apart` scans in a helper process."""
+        """With `apart`, the scanning is done in a helper process."""
         self._tree, self._history, self._index, self._apart = tree, history, index, apart
         self._places = Memo[str, list[tuple[str, Passage]]]()
 
     def in_history(self) -> Generator[Progress, None, dict[Secret, Revision]]:
-        """Each with the first revision that had it, of those that have been read."""
+        """The secrets in the history that has been read, each with the first revision that had it."""
         history, sources, revisions = self._history, dict[str, Callable[[], str]](), dict[str, Revision]()
         for revision in chain(history.log.committed, history.other_branches, history.between_commits.committed):
             for start in range(0, len(revision.deltas) or 1, _FILES_IN_A_PART):
@@ -67,21 +67,23 @@ class CredentialSearch:
         return firsts
 
     def in_files(self) -> Generator[Progress, None, list[Secret]]:
-        """In today's text, and in every name that a message could give."""
+        """The secrets in today's notes, and in the names of the vault's files and folders."""
         listing, layout = self._tree.listing, self._history.layout
-        sources: dict[str, Callable[[], str]] = {it.blob: partial(text_of, it) for it in self._tree.documents.values()}
+        sources: dict[str, Callable[[], str]] = {
+            note.blob: partial(text_of, note) for note in self._tree.documents.values()
+        }
         names = [*listing.files, *listing.protected, *sorted(listing.unread), layout.name, layout.root.as_posix()]
         sources[digest(names)] = partial(text_of_names, names)
         return [secret for _, secret in (yield from self._scan(sources))]
 
     def locate(self, secrets: Mapping[Secret, Revision | None]) -> Generator[Progress, None, list[Credential]]:
-        """A key that was recognised in one place is looked for in all, since most have no label beside it."""
+        """Find each secret in today's notes. All are searched, since most copies have no label beside them."""
         firsts: dict[str, Secret] = {}
         for secret in secrets:
             firsts.setdefault(secret.value, secret)
         known, matcher, roles = list(secrets), Matcher(secrets), list(Role)
         now: dict[str, list[Passage]] = {value: [] for value in firsts}
-        documents = sorted(self._tree.documents.values() if known else (), key=lambda it: roles.index(it.role))
+        documents = sorted(self._tree.documents.values() if known else (), key=lambda note: roles.index(note.role))
         for done, document in enumerate(documents, 1):
             path = document.path
             for value, place in self._places.get(path, (document.blob, known), self._places_in, path, matcher):
@@ -121,7 +123,7 @@ class CredentialSearch:
         return Passage("")
 
     def _places_in(self, path: str, matcher: Matcher) -> list[tuple[str, Passage]]:
-        """The first place of each value that a file has."""
+        """For each secret that a file has, the first place where it stands."""
         text, places = to_text(self._tree.read(path) or b""), dict[str, Passage]()
         for span in matcher.exact_spans(text):
             if span.value not in places:

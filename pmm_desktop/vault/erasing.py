@@ -45,7 +45,7 @@ def erase_snapshots(vault: Vault) -> None:
 
 
 def remove_vault(root: Path) -> None:
-    """All but its record, which has no text, and keeps forgotten text unread. The folder need not be there."""
+    """Hide a vault and erase its stores. Its record stays, so that forgotten text is still left unread."""
     update_preferences(lambda stored: stored.with_vault_removed(root))
     with suppress(OSError):  # Then nothing else can be written there either.
         make_private(_removal_mark(root).parent)
@@ -55,7 +55,7 @@ def remove_vault(root: Path) -> None:
 
 @contextmanager
 def erasing_if_removed(root: Path) -> Iterator[None]:
-    """For work on a vault that another process may remove meanwhile: what it stored since is erased too."""
+    """Wrap work on a vault. If another process removes the vault meanwhile, what the work stored is erased too."""
     before = _last_removal(root)
     try:
         yield
@@ -75,7 +75,7 @@ def _removal_mark(root: Path) -> Path:
 
 
 def erase_stores(root: Path) -> None:
-    """Its snapshots, sessions, undo log, index, alerts and node positions."""
+    """Erase a vault's snapshots, sessions, undo log, index, alerts and node positions."""
     records, former = known_vaults(), former_record(root)
     ids = [record.id for record in records if record.uri == root.as_uri() or record == former]
     if all(record.id != path_id(root) for record in records):  # Release 1.0 kept snapshots, and no records.

@@ -18,7 +18,7 @@ from pmm_desktop.storage.vaults import VaultRecord, known_vaults
 
 
 def purge_former(root: Path) -> None:
-    """Destroy what was stored for it of the files that are protected in the exact form."""
+    """Erase protected files from what was stored while the vault's `memory/` folder was a vault of its own."""
     if not (former := former_record(root)):
         return
     folder = path_of(former.uri)

@@ -1,4 +1,4 @@
-"""The one loader: it brings a vault up to the stages that are wanted, and starts over whenever it must."""
+"""The loader reads a vault stage by stage, runs features on it, and starts over if its index or rules change."""
 
 import gc
 from collections.abc import Callable, Collection, Iterator
@@ -176,7 +176,7 @@ class Loader:
         return (yield from self.vault.record_snapshot())
 
     def try_snapshot(self) -> Slices[bool]:
-        """If the user allows those. A failure becomes one of the vault's problems."""
+        """Record a snapshot if the user allows it, and return whether one was. A failure is only reported."""
         vault = self.vault
         vault.failures.pop("snapshot", None)
         # Unreadable preferences may be the ones that switch snapshots off.
@@ -188,7 +188,7 @@ class Loader:
         return False
 
     def purge_protected(self) -> None:
-        """The user has confirmed that all that is not read may be erased from the snapshots and the sessions."""
+        """Erase protected files and their earlier names from the snapshots and sessions, as the user has confirmed."""
         vault = self.vault
         vault.store.purge(vault.protection, lambda path, blob: not vault.may_read(FileChange(path, "", blob)))
         vault.transcripts.purge_hidden()
@@ -197,7 +197,7 @@ class Loader:
         self.erase_index()
 
     def deny_rename(self, path: str) -> None:
-        """The user says that a note which is taken for a protected file's earlier name was only deleted."""
+        """Stop treating a deleted note as the earlier name of a protected file, as the user has asked."""
         if not any(name.path == path for name in self.record.earlier_names):
             raise PmmError(f"{path} is not taken for an earlier name of a protected file.")
         names = tuple(name for name in self.record.earlier_names if name.path != path)
@@ -205,12 +205,12 @@ class Loader:
         self.reopen()
 
     def require_identity(self) -> None:
-        """Raises PmmError if it is unknown which stores are this vault's."""
+        """Raise PmmError if it is unknown which stored snapshots and sessions belong to this vault."""
         if self._identity_problem:
             raise PmmError(self._identity_problem.message)
 
     def reopen(self) -> None:
-        """After its record and its stores were changed behind it."""
+        """Close the vault and identify it again, after other code has changed its record or its stores."""
         self.close()
         self.record = self._identify()
         self._store, self._inspection = SnapshotStore(self.record.id, self.root), inspect(self.root, self.record)
@@ -230,7 +230,7 @@ class Loader:
         self.reached = set()
 
     def _resume(self, resume: Callable[[], object], vault: Vault, stages: frozenset[Stage]) -> None:
-        """Paused work goes on only if all that it had loaded still is. Otherwise its feature must start again."""
+        """Continue paused work, unless the vault was replaced or its stages were unloaded in the meantime."""
         if vault is self._vault and stages <= self.reached:
             resume()
 
@@ -269,7 +269,7 @@ class Loader:
             return first_record(self.root)
 
     def _finish_interrupted_write(self) -> bool:
-        """Returns whether there was one. Its notes may be on a disk that is away, and then it waits."""
+        """Finish or roll back an interrupted repair, unless its disk is unmounted. Returns whether there was one."""
         try:
             return not self._inspection.listing.is_unmounted and self._recover(self._inspection, self.record)
         except PmmError as error:
@@ -341,7 +341,7 @@ class Loader:
         self._adopt(record_updates.after_reading_commits(self.record, self.vault))
 
     def check_snapshots(self) -> None:
-        """Repair them if they are damaged. If some have gone, so must all that the index has from them."""
+        """Repair damaged snapshots. If any have gone, erase the index and start over, so that their text goes too."""
         if not (reader := self.vault.history.snapshots):
             return
         if reader.met_missing_objects and not self._store.problem:
@@ -368,7 +368,7 @@ class Loader:
             vault.failures["purge"] = Problem(str(error))
 
     def _adopt(self, record: VaultRecord) -> None:
-        """Start over if the record has changed, since the rules by which files are read change with it."""
+        """Save the vault's record and start over if it has changed, since it decides which files are read."""
         if record != self.record:
             self._keep(record)
             self.close()

@@ -43,7 +43,7 @@ def masked(vault: Vault, value: T) -> T:
 
 
 def masked_call(vault: Vault, call: Callable[[Vault], T]) -> T:
-    """For an exit in another process: the result of any call, or its error, masked."""
+    """Make any call, and mask its result or its error. The MCP server has its workers do this."""
     with with_masked_errors(lambda: mask_for(vault)):
         result = call(vault)
     return masked(vault, result)
@@ -64,7 +64,7 @@ def credential_with_key(vault: Vault, key: str) -> Credential:
 
 @cached()
 def _search(vault: Vault) -> CredentialSearch:
-    """The worker scans in a helper process, which gives the rules' memory back when it ends."""
+    """The vault's credential search. The worker's scans run in a helper process, which frees the rules' memory."""
     return CredentialSearch(vault.tree, vault.history, vault.index, apart=vault.loader.is_live)
 
 

@@ -19,7 +19,7 @@ def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
 
 
 def after_reading_commits(record: VaultRecord, vault: Vault) -> VaultRecord:
-    """The record with the earlier names that history has, and with whether it was ever more than a code project."""
+    """The record, updated with the renames to protected files in history and with how much of the vault to read."""
     readers, layout, protection = vault.history.readers, vault.layout, vault.protection
     paths = (file.path for reader in readers for commit in reader.line for file in commit.files)
     was_more = layout.is_code_project and any(
@@ -51,7 +51,7 @@ def earlier_name_problems(record: VaultRecord) -> list[Problem]:
 
 
 def _guesses(vault: Vault, certain: list[EarlierName]) -> list[EarlierName]:
-    """The renames that only their time shows. This look is remembered for the next."""
+    """Guess renames from notes that vanished just as a protected file appeared, and remember this scan for the next."""
     last, listing = _looks(vault).get(""), vault.listing
     protected = {path: file.stamp for path, file in listing.protected.items()}
     guesses, deleted = [], frozenset[str]()
@@ -69,7 +69,7 @@ def _guesses(vault: Vault, certain: list[EarlierName]) -> list[EarlierName]:
 
 
 def _is_untouched(name: EarlierName, vault: Vault) -> bool:
-    """If not, an editor's new file may have taken the inode of a note that was simply deleted."""
+    """Whether a renamed file is unchanged. If not, a new file may just have reused a deleted note's inode."""
     return vault.tree.states[name.path].stamp.modified_ns == vault.listing.protected[name.renamed_to].stamp.modified_ns
 
 

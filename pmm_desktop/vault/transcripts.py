@@ -41,7 +41,7 @@ class Transcripts:
 
     @property
     def folders(self) -> list[Path]:
-        """Those that are read, or would be with the user's consent."""
+        """The folders of transcripts that are read, or that would be with the user's consent."""
         if named := self._named:
             return [named]
         return [folder for folder in self._layout.agent.transcript_folders(self._layout.root) if folder.is_dir()]
@@ -52,7 +52,7 @@ class Transcripts:
 
     @property
     def edition(self) -> str:
-        """Of what has been read or, before that, of what was kept."""
+        """A value that changes whenever the stored sessions do. No transcript is read to get it."""
         return (self.kept if self._has_read else self._showable()).edition
 
     def status(self, *, are_steps: bool) -> TranscriptStatus:
@@ -66,7 +66,7 @@ class Transcripts:
         )
 
     def take_in(self, own: VaultPreferences, protection: Protection) -> None:
-        """The vault's files have just been looked at."""
+        """Adopt the preferences and protection of a new scan of the vault's files."""
         self._own, self._protection, self._looked_at = own, protection, _now()
 
     def read(self) -> Iterator[Progress]:
@@ -93,7 +93,7 @@ class Transcripts:
 
     @property
     def _are_on_offer(self) -> bool:
-        """No transcript is opened to tell."""
+        """Whether transcripts exist that the user has not been asked about. None is opened to tell."""
         if self._own.transcripts is not None or self._given or not (folders := self.folders):
             return False
         from pmm_desktop.history.sessions.finding import files_below
@@ -123,19 +123,24 @@ class Transcripts:
         hidden = {path for path in _paths_in(kept) if self._is_hidden(path) or not self._layout.covers(path)}
         # What was written since the look at the files is not in them yet, and would seem to be lost.
         too_new = range(self._looked_at + 1, _now() + 1)
-        shown = [it for it in kept.accesses if it.path not in hidden and it.done not in too_new]
+        shown = [access for access in kept.accesses if access.path not in hidden and access.done not in too_new]
         if len(shown) == len(kept.accesses):
             return kept
         return replace(kept, edition=f"{kept.edition} {len(shown)}", accesses=shown)
 
 
 def _masked_by_todays_rules(kept: KeptSessions) -> KeptSessions:
-    """The store outlives the transcripts, so it may have excerpts that earlier rules let a password through in."""
+    """Mask the stored requests and titles again, since older rules may have missed a password in them."""
     texts = {access.request for access in kept.accesses} | {session.title for session in kept.sessions.values()}
     if not (changed := {text: masked for text in texts if (masked := masked_again(text)) != text}):
         return kept
-    sessions = {id_: replace(it, title=changed.get(it.title, it.title)) for id_, it in kept.sessions.items()}
-    accesses = [replace(it, request=changed[it.request]) if it.request in changed else it for it in kept.accesses]
+    sessions = {
+        id_: replace(session, title=changed.get(session.title, session.title)) for id_, session in kept.sessions.items()
+    }
+    accesses = [
+        replace(access, request=changed[access.request]) if access.request in changed else access
+        for access in kept.accesses
+    ]
     return replace(kept, sessions=sessions, accesses=accesses)
 
 

@@ -71,7 +71,7 @@ def rules_of(inspection: Inspection, record: VaultRecord) -> str:
 
 
 class Vault:
-    """Every feature is a function that takes one of these. It calls `need` first, for the stage that it reads.
+    """All that has been read of one vault. Each feature takes it, and first calls `need` for the stage that it reads.
 
     The loader replaces the vault when the rules for reading it change, so no feature keeps hold of one.
     """
@@ -129,7 +129,7 @@ class Vault:
 
     @property
     def step_name(self) -> str:
-        """What the user is told that a step of this vault's history is."""
+        """The word that the user sees for one step of this history: "commit", "snapshot" or "step"."""
         if self.history.has_commits:
             return "commit"
         return "step" if self.history.woven.line else "snapshot"
@@ -173,18 +173,18 @@ class Vault:
         return WatchedFolders(self.listing.top_folders, git, outside, transcripts, config_files)
 
     def entries_at(self, path: str, revision: str) -> list[Entry] | None:
-        """Those of a file at a revision or, with none, on disk. None if there is no such file."""
+        """A file's entries at a revision, or on disk if `revision` is empty. None if there is no such file."""
         if not revision:
             return self.documents[path].entries if path in self.documents else None
         data = self.history.read(path, revision)
         return None if data is None else parse(to_text(data), self.layout.agent.dialect(path))
 
     def text_of(self, path: str) -> str:
-        """As it is on disk now. Empty if it can't be read."""
+        """A note's text as it is on disk now. Empty if it can't be read."""
         return to_text(self.tree.read(path) or b"")
 
     def entries_taken_out(self) -> dict[int, float]:
-        """When the user took each entry out of a file through the app, by the entry's id. Not those put back."""
+        """The time at which the user removed each entry through the app, by entry id, unless they put it back."""
         taken_out: dict[int, float] = {}
         for summary in self.undo_log.summaries():
             for entry in summary.added:
@@ -193,12 +193,12 @@ class Vault:
         return taken_out
 
     def entries_put_in(self) -> dict[int, float]:
-        """By its id, when the user put each entry into a file through the app."""
+        """The time at which the user added or restored each entry through the app, by entry id."""
         log = self.undo_log
-        return {entry: log.written_at(it.write.number) for it in log.summaries() for entry in it.added}
+        return {entry: log.written_at(repair.write.number) for repair in log.summaries() for entry in repair.added}
 
     def latest_work(self) -> Revision | None:
-        """The step up to which "lately" counts. A repair to a vault that has lain still does not move that."""
+        """The newest step that is not just the user's own repair. Periods such as the latest week end there."""
         steps = self.history.log.steps
         if len(steps) > 1 and steps[-1].id == WORKTREE:
             repaired = {path for summary in self.undo_log.summaries() for path in summary.paths}
@@ -206,13 +206,13 @@ class Vault:
         return next((step for step in reversed(steps) if not step.is_first_seen), steps[-1]) if steps else None
 
     def may_read(self, file: FileChange) -> bool:
-        """Whether the version that a change leaves is the vault's, and is protected under no name, now or later."""
+        """Whether a past version of a file may be read: it is a note, and was never protected under any name."""
         if file.path.startswith(self.listing.environments):
             return False
         return (file.path, file.new) not in self._hidden and not self.protection.protects(file.path)
 
     def take_in(self, inspection: Inspection) -> None:
-        """Take a later look at the files, with the same rules, and read the settings again."""
+        """Adopt a new scan of the files, and read the settings and preferences again."""
         self.listing, self.protection, self.config = inspection.listing, inspection.protection, inspection.config
         self.looked_at = time.time()
         self.recognised, self.consulted = inspection.recognised, inspection.consulted
@@ -263,7 +263,7 @@ class Vault:
         return snapshot
 
     def note_cap(self) -> None:
-        """Keep a failure for as long as the snapshots are over their cap."""
+        """Report a problem for as long as the snapshots are over their size cap."""
         self.failures.pop("cap", None)
         if problem := self.store.cap_problem(self.preferences.snapshot_cap_mb << 20):
             self.failures["cap"] = problem
@@ -277,7 +277,7 @@ class Vault:
             return default
 
     def _note_heads(self) -> None:
-        """Call this before reading, so that a result is never stored under a later state than it was made from."""
+        """Record where history ends. This comes before reading, so no result is stored under too new a stamp."""
         history = self.history
         snapshot = history.snapshots.repository.head() if history.snapshots else ""
         self.heads = Heads(repr(history.heads()), snapshot, history.tips())

@@ -83,6 +83,9 @@ def test_the_demo_shows_every_feature(pmm):
     ]
     assert pmm.json("budget", demo)["files"][0]["unloaded"]
     logs = demo.with_name("Tidewater transcripts")
-    assert {it["automatic"] for it in pmm.json("sessions", demo, "--transcripts", logs)["sessions"]} == {True, False}
+    assert {session["automatic"] for session in pmm.json("sessions", demo, "--transcripts", logs)["sessions"]} == {
+        True,
+        False,
+    }
     assert "tide board" in pmm("query", demo, "spare key", "--history").stdout
     assert "red dry bag" in pmm("query", demo, "wasp", "--history").stdout

@@ -71,7 +71,7 @@ def test_credentials_are_masked_now_and_in_the_past_and_secrets_are_never_read(v
     _, *results = asked([vault], *calls, *((name, {}) for name in ("digest", "findings", "budget")))
     said = json.dumps(results)
     assert not [secret for secret in (KEY[3:15], old[3:15], "marzipan") if secret.lower() in said.lower()]
-    assert any(it["forgotten"] and "[credential" in it["text"] for it in results[0]["results"])
+    assert any(row["forgotten"] and "[credential" in row["text"] for row in results[0]["results"])
 
 
 def test_results_are_bounded_and_say_what_is_left_out(vault):
@@ -83,9 +83,10 @@ def test_results_are_bounded_and_say_what_is_left_out(vault):
         ("findings", {"rule": "duplicate"}),
     )
     assert all(
-        len(json.dumps(it, separators=(",", ":"), ensure_ascii=False)) <= MOST_IN_A_RESULT for it in (search, findings)
+        len(json.dumps(row, separators=(",", ":"), ensure_ascii=False)) <= MOST_IN_A_RESULT
+        for row in (search, findings)
     )
-    assert (max(len(it["text"]) for it in search["results"]) <= LONGEST_TEXT, search["has_more"]) == (True, True)
+    assert (max(len(row["text"]) for row in search["results"]) <= LONGEST_TEXT, search["has_more"]) == (True, True)
     assert len(findings["findings"]) + findings["findings_omitted"] == sum(findings["counts"].values()) >= 80
     assert (others["findings"], others["counts"]) == ([], findings["counts"])
 
@@ -105,12 +106,12 @@ def test_with_all_it_serves_every_vault_as_it_is_now_and_no_other(agents, tmp_pa
         lambda: agents["Heron"].append("MEMORY.md", FACT),
         ("search", {"query": "spare key"}),
     )
-    assert {it["name"] for it in vaults["vaults"]} == agents.keys() - {"shop"}
-    assert {it["vault"] for it in doors["results"]} == {"kiln", "garden"}
+    assert {row["name"] for row in vaults["vaults"]} == agents.keys() - {"shop"}
+    assert {row["vault"] for row in doors["results"]} == {"kiln", "garden"}
     assert ("Say which vault" in unnamed, named["agent"]) == (True, "openclaw")
     assert all("No such vault is served" in error for error in (outside, hidden))
     assert "not a date" in bad
-    assert [(it["vault"], it["forgotten"]) for it in later["results"]] == [("Heron", False)]
+    assert [(row["vault"], row["forgotten"]) for row in later["results"]] == [("Heron", False)]
 
 
 def test_by_default_it_serves_the_callers_memory_and_names_no_other(agents):
@@ -124,8 +125,8 @@ def test_by_default_it_serves_the_callers_memory_and_names_no_other(agents):
         *(("digest", {"vault": name}) for name in ("Otter", str(agents["shop"].path), "no such thing")),
         cwd=project,
     )
-    assert [it["name"] for it in vaults["vaults"]] == ["kiln", "tester (kiln)"]
-    assert ({it["vault"] for it in doors["results"]}, budget["vault"]) == ({"kiln"}, "kiln")
+    assert [row["name"] for row in vaults["vaults"]] == ["kiln", "tester (kiln)"]
+    assert ({row["vault"] for row in doors["results"]}, budget["vault"]) == ({"kiln"}, "kiln")
     assert len(set(refusals)) == 1
     assert not [name for name in ("Otter", "shop", "openclaw") if name in refusals[0]]
 
@@ -141,7 +142,7 @@ def test_where_no_memory_belongs_each_tool_says_how_to_name_some_until_the_agent
         cwd=project.path,
     )
     assert all("pmm mcp FOLDER" in text and "--all" in text and "/" not in text for text in refusals)
-    assert [it["name"] for it in later["vaults"]] == ["new"]
+    assert [row["name"] for row in later["vaults"]] == ["new"]
 
 
 def test_all_takes_no_folder(pmm, vault):

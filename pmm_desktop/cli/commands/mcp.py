@@ -43,7 +43,7 @@ def mcp(
 
 
 def _callers_vaults() -> list["ListedVault"]:
-    """The vaults are looked for at each call, since an agent may make its memory after it has started the server."""
+    """The working folder's vaults. They are looked for at each call, since an agent may make its memory later."""
     from pmm_desktop.service.home.belonging import vaults_of
 
     try:

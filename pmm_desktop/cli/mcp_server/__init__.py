@@ -1,1 +1,1 @@
-"""`pmm mcp`: what the agent's own search can't tell it, read-only."""
+"""The read-only MCP server of `pmm mcp`."""

@@ -20,7 +20,7 @@ RowLimit = Annotated[int, ROW_LIMIT]
 
 
 def bounded(result: Json, most_rows: int) -> Json:
-    """With texts and lists cut, and rows dropped until it fits. Beside a list that is cut stands `NAME_omitted`."""
+    """Shorten a result's texts and lists until it fits. A list that was cut gets a `NAME_omitted` count beside it."""
     cut: Json = _cut(msgspec.to_builtins(result), most_rows)
     is_too_long = len(msgspec.json.encode(cut).decode()) > MOST_IN_A_RESULT
     return bounded(result, most_rows * 3 // 4) if is_too_long and most_rows > _FEWEST_ROWS else cut
@@ -28,9 +28,9 @@ def bounded(result: Json, most_rows: int) -> Json:
 
 def _cut(value: Any, most_rows: int) -> Any:  # noqa: ANN401 - it gives the type that it is given.
     if isinstance(value, dict):
-        lists = {key: its for key, its in value.items() if isinstance(its, list | tuple)}
-        omitted = {f"{key}_omitted": len(its) - most_rows for key, its in lists.items() if len(its) > most_rows}
-        return {key: _cut(its, most_rows) for key, its in value.items()} | omitted
+        lists = {key: part for key, part in value.items() if isinstance(part, list | tuple)}
+        omitted = {f"{key}_omitted": len(part) - most_rows for key, part in lists.items() if len(part) > most_rows}
+        return {key: _cut(part, most_rows) for key, part in value.items()} | omitted
     if isinstance(value, list | tuple):
         return [_cut(row, most_rows) for row in value[:most_rows]]
     return shorten(value, LONGEST_TEXT) if isinstance(value, str) else value

@@ -56,7 +56,7 @@ def _as_function(
 
 
 def _described(parameter: Parameter) -> inspect.Parameter:
-    """Many clients send `null` for an argument that they leave out, so that stands for the default."""
+    """A command's option as a tool's parameter. `null` means the default, since many clients send it for that."""
     field = Field(description=parameter.option.help, ge=1 if parameter.option is ROW_LIMIT else None)
     annotation: Any = Annotated[parameter.type, field]
     if parameter.default is not inspect.Parameter.empty:

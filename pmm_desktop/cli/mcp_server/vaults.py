@@ -35,7 +35,7 @@ class ServedVaults:
         return looked_into(self._listing())
 
     def named(self, name: str) -> ListedVault:
-        """By its name or its path. No other folder is ever opened, or named in an error. The only one needs no name."""
+        """The served vault with this name or path. With an empty name, the only vault or the default one."""
         vaults, wanted = self.all(), name.strip().casefold().rstrip("/")
         fitting = [vault for vault in vaults if not wanted or wanted in _names_of(vault)]
         if len(fitting) == 1 or (fitting and not wanted and self._first_is_default):
@@ -51,7 +51,7 @@ class ServedVaults:
         return results[vault]
 
     def ask_each(self, vaults: list[ListedVault], call: Call[T]) -> tuple[dict[ListedVault, T], dict[ListedVault, str]]:
-        """The results, and why the other vaults gave none."""
+        """Make a call in several vaults. Returns the results, and for each vault that gave none, the reason."""
         masked = Call(features.vault.masking.masked_call, call)
         asked = {vault: self._pool.ask(vault.root, masked) for vault in vaults if vault.reach is Reach.THERE}
         done, _ = wait(asked.values(), _PATIENCE_SECONDS)

@@ -83,7 +83,7 @@ class _Links:
                         reported.add(link)
 
     def _suspect(self, link: Link, entry: Entry, note: Document) -> _Suspect | None:
-        """A wikilink to nothing is a concept, unless it is written as a file or such a file once existed."""
+        """Judge one link. A wikilink to nothing names a concept, unless it ends in .md or its note once existed."""
         source, target, text = note.path, link.target, entry.text
         is_mention = link.style is LinkStyle.MENTION
         if link.style is LinkStyle.NAME or (is_mention and note.role is not Role.LOADED):

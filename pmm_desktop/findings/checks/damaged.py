@@ -1,4 +1,4 @@
-"""Files that a merge, a sync tool or a shell has left in a state that nobody meant."""
+"""Files that a merge, a sync tool or a shell has damaged."""
 
 import re
 from collections.abc import Iterator
@@ -99,7 +99,7 @@ def _damaged_text(document: Document) -> Iterator[Finding]:
 
 
 def _conflict_key(document: Document, at: int) -> str:
-    """Markers are all alike, so the entries on both sides of one tell it from the others."""
+    """A key for one conflict marker. Markers are all alike, so it is made from the entries around it."""
     return " ".join([document.path, *(entry.text for entry in document.entries[max(0, at - 1) : at + 2])])
 
 
@@ -111,7 +111,7 @@ def _has_utf16(location: str) -> bool:
 
 
 def _escaped_line(entry: Entry, text: str, *, is_alone: bool) -> int:
-    """The number of the entry's first line that is many lines, or 0. A quoted string may have its escapes."""
+    """The number of the entry's first line whose line breaks are escaped, or 0. A quoted string doesn't count."""
     for number, line in enumerate(CODE_SPAN.sub("", text).split("\n"), entry.line):
         escapes = line.count("\\n") if is_alone else len(_ESCAPED_BLOCK.findall(line))
         if escapes > 1 and (is_alone or '"' not in line.partition("\\n")[0]):

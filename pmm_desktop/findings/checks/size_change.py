@@ -72,7 +72,7 @@ def _last_sudden_change(vault: Vault, note: Document, since: int) -> Finding | N
 
 
 def _has_ballooned(vault: Vault, note: Document, before: int, after: int) -> bool:
-    """A journal grows all day, and an index that is only searched can be of any length, so neither counts."""
+    """Whether a note suddenly grew. Journals, and indexes that are only searched, may grow freely."""
     if note.date or (vault.layout.agent.is_index(note.path) and note.role is not Role.LOADED):
         return False
     return before > 0 and min(after, note.size) >= max(before * _GROWTH, before + _LEAST_GAIN)

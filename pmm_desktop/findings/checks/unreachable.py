@@ -1,4 +1,4 @@
-"""Topic files that an agent won't know of, where its index is its only way to them."""
+"""Topic files that are missing from the index, for an agent that finds its notes only through that."""
 
 import re
 from collections import defaultdict
@@ -54,7 +54,10 @@ def unreachable(vault: Vault) -> Found:
 
 
 def _named_in(text: str, topics: list[Document]) -> list[str]:
-    """A name of one word must be set off. Others count anywhere, as do `plan-*` and `plan-2` to `plan-12`."""
+    """The topic files that an index names in its text, also as `plan-*` or as `plan-2` to `plan-12`.
+
+    A name of one word counts only where it is set off from the prose.
+    """
     set_off = {slug("".join(parts)) for parts in _SET_OFF.findall(text)}
     patterns, prose = [name for name in set_off if "*" in name.lstrip("*")], slug(re.sub(r"[^\w-]+", " ", text))
     ranges = [[_in_order(slug(end).rstrip("*-")) for end in ends] for ends in _RANGE.findall(text)]
@@ -68,7 +71,7 @@ def _named_in(text: str, topics: list[Document]) -> list[str]:
 
 
 def _in_order(name: str) -> list[str]:
-    """Sorts plan-2 before plan-12."""
+    """A sort key that puts plan-2 before plan-12."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
