@@ -1,4 +1,4 @@
-"""Each agent's conventions, in a module of its own, and here those of all of them together."""
+"""The supported agents, one module each, and the functions that work across all of them."""
 
 import os
 import re
@@ -19,13 +19,14 @@ from pmm_desktop.agents.limits import with_edits
 from pmm_desktop.agents.logseq import Logseq
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.obsidian import Obsidian
-from pmm_desktop.agents.openclaw import RELEASED_PROFILE, OpenClaw
+from pmm_desktop.agents.openclaw import OpenClaw
 from pmm_desktop.agents.pmm import Pmm
 from pmm_desktop.agents.serena import Serena
 from pmm_desktop.probing import map_with_timeout
+from pmm_desktop.storage.migrations import default_behind
 from pmm_desktop.storage.preferences import LoadProfile, Preferences
 
-#: Of those that fit a vault equally well, the first has it.
+#: If several agents fit a vault equally well, the first in this list is chosen.
 AGENTS: tuple[type[Agent], ...] = (
     Pmm, Hermes, Codex, OpenClaw, Letta, Cline, Serena, ClaudeCode, Logseq, BasicMemory, Obsidian, Notes,
 )  # fmt: skip
@@ -41,8 +42,8 @@ TOOL_FOLDERS = tuple(folder for agent in AGENTS for folder in agent.tool_folders
 SKIPPED_FOLDERS = tuple(folder for agent in AGENTS for folder in agent.skipped_folders)
 GENERATED_FOLDERS = frozenset(folder for agent in AGENTS for folder in agent.generated_folders)
 VAULT_FOLDER = re.compile("|".join(agent.vault_folder.pattern for agent in AGENTS if agent.vault_folder))
-#: How long an agent gets to list its projects. That is more than usual, since it probes each project's folder.
-_PATIENCE_SECONDS = 5
+#: The seconds that an agent gets to list its projects. This is longer than usual, since it probes each folder.
+_TIMEOUT_SECONDS = 5
 
 
 class KnownVault(Struct, frozen=True):
@@ -51,6 +52,7 @@ class KnownVault(Struct, frozen=True):
 
 
 def recognise(folder: Folder, among: tuple[type[Agent], ...] = AGENTS) -> type[Agent]:
+    """Return the first agent that surely fits a folder, or else the first that possibly does."""
     possible = []
     for agent in among:
         if (fit := agent.fit(folder)) is Fit.SURE:
@@ -61,7 +63,7 @@ def recognise(folder: Folder, among: tuple[type[Agent], ...] = AGENTS) -> type[A
 
 
 def set_up(kind: type[Agent], folder: Folder, preferences: Preferences) -> Agent:
-    """An agent as its own configuration has it, with the limits that the user edited over that."""
+    """Return the agent as its own configuration sets it up for a vault, with the user's edits to its limits."""
     agent, edited = kind.at(folder), {profile.name: profile for profile in load_profiles(preferences)}
     if isinstance(agent, Pmm):
         return replace(agent, host=set_up(recognise(folder, (OpenClaw, ClaudeCode, Notes)), folder, preferences))
@@ -69,36 +71,34 @@ def set_up(kind: type[Agent], folder: Folder, preferences: Preferences) -> Agent
         own = edited.pop(default.name)
         if agent.profile and default is kind.default_profile:
             agent = replace(agent, profile=with_edits(agent.profile, own, default))
-    # The user's own profiles. One with no files to be known by is for any vault but OpenClaw's, as in release 1.0.
+    # The user's own profiles. One with no `recognised_by` applies to any vault but OpenClaw's, as in release 1.0.
     fitting = (p for p in edited.values() if p.recognises(folder.paths) or not (p.recognised_by or kind is OpenClaw))
     return replace(agent, profile=next(fitting, agent.profile))
 
 
 def load_profiles(preferences: Preferences) -> tuple[LoadProfile, ...]:
-    """Today's defaults with the user's edits, and then any profiles that the user added."""
+    """Return the default load profiles with the user's edits applied, followed by the profiles that the user added."""
     profiles = {profile.name: profile for profile in DEFAULT_PROFILES}
     for stored in preferences.load_profiles or ():
-        if default := profiles.get(stored.name):
-            is_released = stored.recognised_by == RELEASED_PROFILE.recognised_by
-            profiles[stored.name] = with_edits(default, stored, RELEASED_PROFILE if is_released else default)
-        else:
-            profiles[stored.name] = stored
+        default = profiles.get(stored.name)
+        profiles[stored.name] = with_edits(default, stored, default_behind(stored, default)) if default else stored
     return tuple(profiles.values())
 
 
 def stems_for(concern: Concern) -> set[str]:
-    """The lower-case stems of the files that answer one kind of question."""
+    """Return the names, in lower case and without `.md`, of the files that answer one kind of question."""
     return {stem for agent in AGENTS for stem in agent.files_for.get(concern, ())}
 
 
 def usual_vaults() -> list[KnownVault]:
-    """Those that exist in the places where agents keep them."""
+    """Return the vaults that exist in the places where agents usually keep them."""
     return _existing([place for places in map_with_timeout(_usual_places, AGENTS).values() for place in places])
 
 
 def project_vaults() -> list[KnownVault]:
-    """Those that exist in the projects that any agent is known to have worked in."""
-    projects = [project for its in map_with_timeout(_projects, AGENTS, _PATIENCE_SECONDS).values() for project in its]
+    """Return the vaults that exist in the projects that any agent is known to have worked in."""
+    by_agent = map_with_timeout(_projects, AGENTS, _TIMEOUT_SECONDS)
+    projects = [project for listed in by_agent.values() for project in listed]
     return _existing([place for places in map_with_timeout(_places_in, projects).values() for place in places])
 
 
@@ -115,6 +115,6 @@ def _places_in(project: Path) -> list[KnownVault]:
 
 
 def _existing(places: list[KnownVault]) -> list[KnownVault]:
-    """Those whose folders are there. One on a disk that doesn't answer is taken to be."""
+    """Return the places whose folders exist. A folder on a disk that doesn't answer is assumed to exist."""
     exists = map_with_timeout(os.path.isdir, (place.folder for place in places))
     return [place for place in dict.fromkeys(places) if exists.get(place.folder, True)]

@@ -1,4 +1,4 @@
-"""What an agent module says of its agent. The defaults are those of a plain folder of notes."""
+"""The base class that describes how an agent keeps its memory. Its defaults suit a plain folder of notes."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -18,16 +18,16 @@ from pmm_desktop.text.parsing.entry import Dialect, Entry
 
 #: The day on which the agents' limits were last checked against their sources.
 CHECKED = "2026-12-26"
-#: What is installed or kept for copying, and was never learned.
+#: Matches the paths of skills and templates, which were installed or kept for copying, and never learned.
 _STOCK = re.compile(r"(?:^|/)(?:[\W\d_]*(?:skills|templates)/|skill\.md$)")
 
 
 class Role(StrEnum):
-    """What a file is to its agent, weightiest first."""
+    """The purpose that a file has for its agent. The most important role comes first."""
 
-    #: Given to the agent at every start.
+    #: Loaded into the agent's context at every start.
     LOADED = "loaded"
-    #: What the agent wrote down to recall later.
+    #: Notes that the agent wrote down to recall later.
     MEMORY = "memory"
     #: The record of one day.
     JOURNAL = "journal"
@@ -42,29 +42,29 @@ REMEMBERED = frozenset({Role.LOADED, Role.MEMORY, Role.JOURNAL})
 
 
 class Fit(IntEnum):
-    """How surely a vault is an agent's."""
+    """How certain it is that a vault belongs to an agent."""
 
     NONE = 0
-    #: It has something of the agent's, as other agents' vaults may too.
+    #: The vault has a sign of the agent, but other agents' vaults may have that sign too.
     POSSIBLE = 1
     SURE = 2
 
 
 class Retention(Enum):
-    """What the agent means to happen to a file's old entries."""
+    """An agent's policy for the old entries of a file."""
 
     EDITABLE = auto()
     APPEND_ONLY = auto()
     #: The oldest may be dropped as new ones come, down to `window_size`.
     WINDOW = auto()
-    #: All of it is replaced at each save.
+    #: The whole file is replaced at each save.
     REPLACED = auto()
     #: The file is deleted once the agent has done what it says.
     USED_ONCE = auto()
 
 
 class Concern(Enum):
-    """What a question can be about, where an agent has a file for it."""
+    """A kind of question for which an agent may have a dedicated file."""
 
     DECISIONS = auto()
     PREFERENCES = auto()
@@ -81,7 +81,7 @@ class Concern(Enum):
 
 
 class Stranding(Struct, frozen=True):
-    """A vault is filed under its project's path, and no project is there any more."""
+    """Describes a vault that the agent no longer finds, because it is filed under a project path that is gone."""
 
     #: The folder that the project seems to be in now, and where the agent would look for its memory.
     project: Path | None = None
@@ -96,40 +96,40 @@ def is_stock(path: str) -> bool:
 class Agent(Struct, frozen=True):
     """One agent's way of keeping memory. An instance stands for it in one vault. Paths are from the vault's root."""
 
-    #: Where in the vault it keeps memory, deepest first. Each is empty or has a closing slash.
+    #: The folders of the vault that hold memory, deepest first. Each is empty or ends with a slash.
     folders: tuple[str, ...] = ("",)
-    #: What it loads from each of those folders, as it is configured for this vault.
+    #: The files that the agent loads from each of those folders and their limits, as configured for this vault.
     profile: LoadProfile | None = None
 
-    #: As the JSON and the preferences have it.
+    #: The agent's identifier in JSON output and in the preferences.
     id: ClassVar[str]
     name: ClassVar[str]
-    #: The files that it loads at every start, and its limits on them.
+    #: The files that the agent loads at every start, and its limits on them.
     default_profile: ClassVar[LoadProfile | None] = None
-    #: The lower-case patterns of the files that it generates, from one of its folders.
+    #: Lower-case globs for the files that the agent generates, relative to one of `folders`.
     generated: ClassVar[tuple[str, ...]] = ()
     #: In a code project, the one folder that is read.
     own_folder: ClassVar[str] = ""
-    #: It finds its other files only through its index.
+    #: Whether the agent finds its other files only through its index file.
     follows_index: ClassVar[bool] = False
-    #: Its notes are mostly a person's, who may repeat a line as they please.
+    #: Whether the notes are mostly written by a person, who may repeat a line on purpose.
     is_note_app: ClassVar[bool] = False
-    #: It keeps a repository of one commit in the vault, and starts that afresh at each save.
+    #: Whether the agent keeps a git repository of one commit in the vault, and recreates it at each save.
     resets_git: ClassVar[bool] = False
-    #: It starts an MCP server in the folder that it works in, so the server can tell whose memory is meant.
+    #: Whether the agent starts MCP servers in its working folder, which tells a server whose memory is meant.
     starts_servers_in_project: ClassVar[bool] = False
-    #: The environment variables that move its folders. Each holds a path, and so no credential.
+    #: The environment variables that move the agent's folders. Each holds a path, and so no credential.
     path_variables: ClassVar[tuple[str, ...]] = ()
 
     # Real vaults mix the habits of several agents, so these hold in every vault.
 
     #: Files and folders that stand at the top of a vault.
     root_marks: ClassVar[tuple[str, ...]] = ()
-    #: The names of its configuration files that are not markdown.
+    #: The names of the agent's configuration files that are not markdown.
     config_files: ClassVar[tuple[str, ...]] = ()
     #: Files that say who the agent is.
     identity_files: ClassVar[tuple[str, ...]] = ()
-    #: Files that it fills from a template, and which are therefore much alike in all its vaults.
+    #: Files that the agent fills from a template, and which are therefore much alike in all its vaults.
     template_files: ClassVar[tuple[str, ...]] = ()
     #: Folders of tools and scripts.
     tool_folders: ClassVar[tuple[str, ...]] = ()
@@ -144,52 +144,52 @@ class Agent(Struct, frozen=True):
 
     @classmethod
     def fit(cls, folder: Folder) -> Fit:
-        """How surely a vault is its own. It is asked of every vault, also of one that was found in its `places`."""
+        """Return how certain it is that a vault is this agent's. Vaults found in its `places` are checked too."""
         raise NotImplementedError
 
     @classmethod
     def at(cls, folder: Folder) -> Self:
-        """As it is set up for a vault. The user may have chosen it for one that it doesn't fit."""
+        """Return the agent as it is set up for a vault. The user may have chosen it for a vault that it doesn't fit."""
         return cls(cls.memory_folders(folder) or ("",), cls.default_profile)
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Where its memory is in a vault, which may be a whole project or home. Each is empty or ends in a slash."""
+        """Return the vault's subfolders that hold the agent's memory. Each is empty (the root) or ends with a slash."""
         return ()
 
     @classmethod
     def places(cls, home: Path) -> list[Path]:
-        """Where it keeps vaults on this computer, whether or not they exist."""
+        """Return the folders on this computer where the agent keeps vaults, whether or not they exist."""
         return []
 
     @classmethod
     def projects(cls, home: Path) -> list[Path]:
-        """The folders that it is known to have worked in. Any agent may keep a vault in one."""
+        """Return the project folders that the agent is known to have worked in. Any agent may keep a vault in one."""
         return []
 
     @classmethod
     def places_in(cls, project: Path) -> list[Path]:
-        """Where it keeps vaults in a project, whether or not they exist."""
+        """Return the folders inside a project where the agent keeps vaults, whether or not they exist."""
         return []
 
     @classmethod
     def places_for(cls, project: Path, home: Path) -> list[Path]:
-        """Where it keeps a project's memory outside the project, whether or not that exists."""
+        """Return the folders outside a project where the agent keeps its memory of it, whether or not they exist."""
         return []
 
     @classmethod
     def shared_places(cls, home: Path) -> list[Path]:
-        """Those that `places_for` gives for every project alike."""
+        """Return the memory folders that all projects share, which `places_for` gives for every project."""
         return []
 
     @classmethod
     def stranding(cls, root: Path) -> Stranding | None:
-        """None unless it no longer finds this vault, because the project that it is filed under has gone."""
+        """Return a `Stranding` if the project that this vault is filed under is gone, and otherwise None."""
         return None
 
     @classmethod
     def mcp_registration(cls, name: str, command: list[str]) -> list[str]:
-        """The command that gives it an MCP server. Empty if none is known."""
+        """Return the command line that registers an MCP server with the agent, or an empty list if none is known."""
         return []
 
     @classmethod
@@ -198,7 +198,7 @@ class Agent(Struct, frozen=True):
 
     @property
     def dialects(self) -> frozenset[Dialect]:
-        """Those that it uses in this vault, apart from ordinary markdown."""
+        """The markdown dialects that the agent uses in this vault, apart from ordinary markdown."""
         return frozenset()
 
     def dialect(self, path: str) -> Dialect:
@@ -208,34 +208,34 @@ class Agent(Struct, frozen=True):
         return Retention.EDITABLE
 
     def window_size(self, path: str, read: ReadText) -> int | None:
-        """How many entries it trims a file to, if it does. `read` gives the vault's files as they were then."""
+        """Return how many entries the agent trims a file to, or None. `read` gives the vault's files at that time."""
         return None
 
     def is_passing(self, path: str, entry: Entry) -> bool:
-        """Whether it writes this entry of a loaded file to be replaced before long, so that losing it is routine."""
+        """Return whether an entry of a loaded file is temporary: the agent soon replaces it, so its loss is routine."""
         return False
 
     def work_folder(self, root: Path) -> Path | None:
-        """The folder that it works in, and writes paths from. None if that is unknown, or there are many."""
+        """Return the agent's working folder, which its paths are relative to. None if unknown, or if it has many."""
         return root
 
     def transcript_folders(self, root: Path) -> list[Path]:
-        """Where it would keep the transcripts of its work on a vault, whether or not they exist."""
+        """Return the folders for the transcripts of the agent's work on a vault, whether or not they exist."""
         return []
 
     def origin_session(self, front_matter: str) -> str:
-        """The session that a note names as the one that wrote it."""
+        """Return the id of the session that wrote a note, as the note's front matter gives it, or else ""."""
         return ""
 
     def inside(self, path: str) -> str:
-        """A file's lower-case path from the folder of memory that has it. Empty if none has."""
+        """Return a file's lower-case path relative to the memory folder that contains it, or "" if none does."""
         for folder in self.folders:
             if path.startswith(folder):
                 return path[len(folder) :].lower()
         return ""
 
     def is_index(self, path: str) -> bool:
-        """Whether it is the file in which the agent lists or sums up its memory."""
+        """Return whether `path` is the index: the file in which the agent lists or sums up its memory."""
         return self.inside(path) == "memory.md"
 
     def is_generated(self, path: str) -> bool:
@@ -245,28 +245,28 @@ class Agent(Struct, frozen=True):
         return self._load_order(path) is not None
 
     def is_memory(self, path: str) -> bool:
-        """Whether a file that is not loaded, generated or a journal is memory. If not, it is reference."""
+        """Return whether a file that is not loaded, generated or a journal counts as memory, rather than reference."""
         return bool(self.inside(path))
 
     def folder_for_notes(self, path: str) -> str:
-        """Where a section of one of its loaded files can go, to be found when it is needed."""
+        """Return the folder to which a section of a loaded file can be moved, so that the agent still finds it."""
         return next((folder for folder in self.folders if path.startswith(folder)), "")
 
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
-        """How a loaded file is cut, where the profile leaves it so many `characters`. `wording` names that limit."""
+        """Return how a loaded file is truncated if it may take `characters`. `wording` describes that limit."""
         return Cap(characters, profile.head_percent, 100 - profile.head_percent, wording)
 
     def counted_lines(self, text: str) -> dict[int, str]:
-        """The lines of a loaded file that count towards its limits, by their numbers."""
+        """Return the lines of a loaded file that count towards the agent's limits, by line number."""
         return dict(enumerate(text.rstrip().split("\n"), 1))
 
     def unloaded(self, paths: Collection[str], read: ReadText) -> dict[str, Unloaded]:
-        """The lines that it leaves out of the files that it loads."""
+        """Return, by path, the lines that the agent leaves out of the files that it loads."""
         allowances = self.allowances(paths, read)
         return {path: cut for path, allowance in allowances.items() if (cut := allowance.unloaded)}
 
     def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
-        """For the files that its profile covers, in the order in which it loads them."""
+        """Return each start-up file's lines and limits by path, in the order in which the agent loads the files."""
         if not (profile := self.profile):
             return {}
         found, left = {}, profile.total_characters
@@ -289,7 +289,7 @@ class Agent(Struct, frozen=True):
 
 @cache
 def _matcher(globs: tuple[str, ...]) -> re.Pattern[str]:
-    """The number of the group that matches is the place of the first glob that fits."""
+    """Compile globs into one pattern with a group for each, so that `lastindex` tells which glob matched first."""
     return re.compile("|".join(f"({translate(glob.lower())})" for glob in globs) or "(?!)")
 
 

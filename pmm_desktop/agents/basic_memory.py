@@ -11,16 +11,13 @@ from pmm_desktop.text.parsing.entry import Dialect
 
 #: Static sites have permalinks too, but no types beside them.
 _FRONT_MATTER = re.compile(r"\s*---\n(?=(?:.+\n){0,40}?permalink: *\S)(?=(?:.+\n){0,40}?type: *\S)")
-#: A note with two of these is one too: a permalink or its usual headings, an observation, and a relation.
-_SIGNS = [
-    re.compile(sign, re.IGNORECASE | re.MULTILINE)
-    for sign in (
-        r"^permalink: |^#+ (?:observations|relations)$",
-        r"^[-*] \[[a-z]{3,}\] \w",
-        r"^[-*] [a-z]+_[a-z_]+ \[\[",
-    )
-]
-_LEAST_SHARE = 0.3
+#: A note also counts if it has two of these: a permalink or the usual headings, an observation, and a relation.
+_SIGNS = (
+    re.compile(r"(?im)^permalink: |^#+ (?:observations|relations)$"),
+    re.compile(r"(?im)^[-*] \[[a-z]{3,}\] \w"),
+    re.compile(r"(?im)^[-*] [a-z]+_[a-z_]+ \[\["),
+)
+_MIN_SHARE = 0.3
 
 
 class _Project(Struct):
@@ -37,7 +34,7 @@ class BasicMemory(Agent, frozen=True):
 
     @classmethod
     def fit(cls, folder: Folder) -> Fit:
-        return Fit.SURE if folder.share_with(_is_its_note) >= _LEAST_SHARE or folder.root.name == cls.id else Fit.NONE
+        return Fit.SURE if folder.share_with(_has_format) >= _MIN_SHARE or folder.root.name == cls.id else Fit.NONE
 
     @classmethod
     def places(cls, home: Path) -> list[Path]:
@@ -53,5 +50,5 @@ class BasicMemory(Agent, frozen=True):
         return Dialect.BASIC_MEMORY
 
 
-def _is_its_note(text: str) -> bool:
+def _has_format(text: str) -> bool:
     return bool(_FRONT_MATTER.match(text)) or sum(bool(sign.search(text)) for sign in _SIGNS) > 1

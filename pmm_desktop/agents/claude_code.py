@@ -8,16 +8,9 @@ from typing import Self
 
 from msgspec import Struct
 
+from pmm_desktop.agents import claude_projects
 from pmm_desktop.agents.agent import CHECKED, Agent, Fit, Stranding, deepest_first
-from pmm_desktop.agents.claude_projects import (
-    encoded_project,
-    is_gone,
-    project_folder,
-    project_folders,
-    project_name,
-    records_name,
-    successor,
-)
+from pmm_desktop.agents.claude_projects import encoded_project
 from pmm_desktop.agents.folder import Folder, folder_of, from_environment
 from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.storage.preferences import LoadProfile
@@ -26,11 +19,11 @@ from pmm_desktop.text.parsing.front_matter import front_matter_end
 _INSTRUCTIONS = re.compile(r"(?:\.claude/)?claude\.md|claude\.local\.md|\.claude/rules/.*", re.IGNORECASE)
 _NOT_PROSE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?-->", re.DOTALL | re.MULTILINE)
 _IMPORT = re.compile(r"(?<![^\s(])@((?:\\ |\S)+?\.md)\b", re.IGNORECASE)
-_MOST_IMPORT_HOPS = 5
-#: What it adds to a note's front matter after a write.
+_MAX_IMPORT_HOPS = 5
+#: The keys that Claude Code adds to a note's front matter after a write.
 STAMPED_KEYS = ("originSessionId:", "modified:", "metadata:", "node_type:")
 _ORIGIN_SESSION = re.compile(r"(?:^|[{,]) *originSessionId: *[\"']?([\w-]+)", re.MULTILINE)
-#: A comment on lines of its own. One in a code block is shown, and so counts.
+#: Matches a comment on lines of its own. A comment in a code block is shown to the agent, and so is skipped here.
 _BLOCK_COMMENT = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|(?P<comment>^ *<!--(?:(?!-->).)*-->$)", re.DOTALL | re.M)
 
 
@@ -39,7 +32,7 @@ class _Settings(Struct, rename="camel"):
 
 
 class ClaudeCode(Agent, frozen=True):
-    #: CLAUDE.md, its like, and what they import. They load whole.
+    #: The paths of CLAUDE.md, similar instruction files, and the files that they import. They load without a limit.
     instructions: tuple[str, ...] = ()
 
     id = "claude-code"
@@ -65,30 +58,30 @@ class ClaudeCode(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Below the top, only in capitals: any vault may have a note on memory."""
+        """Return the folders with a MEMORY.md. Below the root it must be in capitals: any vault may have memory.md."""
         indexes = (path for path in folder.named("MEMORY.md") if "/" not in path or path.endswith("MEMORY.md"))
         return deepest_first(list(map(folder_of, indexes)))
 
     @classmethod
     def places(cls, home: Path) -> list[Path]:
         own = _own_folder(home)
-        return [*(records / "memory" for records in sorted(own.glob("projects/*"))), *_places_by(own)]
+        return [*(records / "memory" for records in sorted(own.glob("projects/*"))), *_vaults_of(own)]
 
     @classmethod
     def projects(cls, home: Path) -> list[Path]:
         names = sorted(records.name for records in _own_folder(home).glob("projects/*"))
-        return list(project_folders(names).values())
+        return list(claude_projects.project_folders(names).values())
 
     @classmethod
     def places_in(cls, project: Path) -> list[Path]:
-        return _places_by(project / ".claude")
+        return _vaults_of(project / ".claude")
 
     @classmethod
     def places_for(cls, project: Path, home: Path) -> list[Path]:
-        """The first of its settings to name a folder decides. One that the project ships is among `places_in`."""
+        """Return the project's memory folder, by the first settings file to name one. `places_in` has a shipped one."""
         if local := _named_in(project / ".claude" / "settings.local.json"):
             return local
-        usual = _own_folder(home) / "projects" / records_name(project) / "memory"
+        usual = _own_folder(home) / "projects" / claude_projects.records_name(project) / "memory"
         return [] if _named_in(project / ".claude" / "settings.json") else cls.shared_places(home) or [usual]
 
     @classmethod
@@ -97,9 +90,9 @@ class ClaudeCode(Agent, frozen=True):
 
     @classmethod
     def stranding(cls, root: Path) -> Stranding | None:
-        if root.name != "memory" or not (encoded := encoded_project(root)) or not is_gone(encoded):
+        if root.name != "memory" or not (encoded := encoded_project(root)) or not claude_projects.is_gone(encoded):
             return None
-        found = successor(root.parent)
+        found = claude_projects.successor(root.parent)
         return Stranding(found[0], found[1] / "memory") if found else Stranding()
 
     @classmethod
@@ -110,19 +103,19 @@ class ClaudeCode(Agent, frozen=True):
     def vault_name(cls, folder: Folder) -> str:
         root = folder.root
         if encoded := encoded_project(root):
-            return project_name(encoded)
+            return claude_projects.project_name(encoded)
         if root.parent.name.startswith("agent-memory") and (project := folder_name(root.parent)):
             return f"{folder_name(root)} ({project})"
         return super().vault_name(folder)
 
     def work_folder(self, root: Path) -> Path | None:
         if encoded := encoded_project(root):
-            return project_folder(encoded)
+            return claude_projects.project_folder(encoded)
         project = next((folder.parent for folder in (root, *root.parents) if folder.name == ".claude"), root)
         return None if project == Path.home().resolve() else project
 
     def transcript_folders(self, root: Path) -> list[Path]:
-        """Sessions in a worktree or a subfolder are filed under another project, and share this one's memory."""
+        """Return the folder of all projects' transcripts: worktrees and subfolders share memory but are filed apart."""
         if encoded_project(root):
             return [next(folder for folder in root.parents if folder.name == "projects")]
         is_copied_with_them = root.name == "memory" and any(root.parent.glob("*.jsonl"))
@@ -135,7 +128,7 @@ class ClaudeCode(Agent, frozen=True):
         return path in self.instructions or super().is_loaded(path)
 
     def counted_lines(self, text: str) -> dict[int, str]:
-        """Not its front matter, its block comments, or the blank lines at either end."""
+        """Return a file's lines by number, without front matter, block comments, and blank lines at either end."""
         spans = [(0, front_matter_end(text)), *(m.span() for m in _BLOCK_COMMENT.finditer(text) if m["comment"])]
         lines = super().counted_lines(text)
         for start, end in filter(any, spans):
@@ -149,14 +142,14 @@ def _own_folder(home: Path) -> Path:
     return from_environment("CLAUDE_CONFIG_DIR", home / ".claude")
 
 
-def _places_by(own: Path) -> list[Path]:
-    """The subagents' vaults in the user's `.claude` or a project's, and the folders that its settings name."""
+def _vaults_of(own: Path) -> list[Path]:
+    """Return the subagents' vaults in a `.claude` folder, and the memory folders that its settings name."""
     subagents = (at for name in ("agent-memory", "agent-memory-local") for at in sorted(own.glob(f"{name}/*")))
     return [*_named_in(own / "settings.json"), *_named_in(own / "settings.local.json"), *subagents]
 
 
 def _named_in(settings_file: Path) -> list[Path]:
-    """The folder of memory that a file of settings names, if it does."""
+    """Return the memory folder that a settings file names, in a list that is empty if it names none."""
     settings = Folder(settings_file.parent).config(settings_file, _Settings) or _Settings()
     folder = Path(os.path.expanduser(settings.auto_memory_directory))
     return [folder] if folder.is_absolute() else []
@@ -165,16 +158,15 @@ def _named_in(settings_file: Path) -> list[Path]:
 def _instructions(folder: Folder) -> tuple[str, ...]:
     above = ".claude/" if folder.root.name == ".claude" else ""
     found = fresh = {path for path in folder.paths if _INSTRUCTIONS.fullmatch(above + path)}
-    for _ in range(_MOST_IMPORT_HOPS):
+    for _ in range(_MAX_IMPORT_HOPS):
         fresh = {imported for path in fresh for imported in _imports(folder, path)} - found
         found = found | fresh
     return tuple(sorted(found))
 
 
 def _imports(folder: Folder, path: str) -> list[str]:
-    """The vault's files that one imports with `@path`."""
+    """Return the vault's files that the file at `path` imports with `@path`."""
     written = (name.replace("\\ ", " ") for name in _IMPORT.findall(_NOT_PROSE.sub("", folder.read(path))))
-    locations = (
-        posixpath.normpath((folder.root / folder_of(path) / os.path.expanduser(w)).as_posix()) for w in written
-    )
+    base = folder.root / folder_of(path)
+    locations = (posixpath.normpath((base / os.path.expanduser(name)).as_posix()) for name in written)
     return list(filter(None, (folder.find(at.removeprefix(f"{folder.root.as_posix()}/")) for at in locations)))

@@ -1,7 +1,7 @@
-"""From the name of a folder under Claude Code's `projects/` to the project that it stands for.
+"""Find the project that a folder under Claude Code's `projects/` stands for.
 
-The name is the project's path with a hyphen for every character but a letter or digit, so only the disk can tell
-`my/app` from `my-app`.
+The folder's name is the project's path with a hyphen for every character but a letter or digit, so only the disk can
+tell `my/app` from `my-app`.
 """
 
 import os
@@ -13,9 +13,9 @@ from pmm_desktop.probing import call_with_timeout, map_with_timeout
 from pmm_desktop.text.decoding import display_name
 
 _ENCODED = re.compile(r"(?:(?P<drive>[A-Za-z])-)?-(?P<path>.+)")
-#: A longer path is cut short, and can't be followed.
+#: Claude Code truncates a longer name, which then can't be decoded.
 _LONGEST_NAME = 200
-#: What usually stands before a project's own name.
+#: Matches the folders that usually come before a project's own name in its path.
 _USUAL_START = re.compile(
     r"(?:mnt-\w-)?(?:(?:home|Users)-[^-]+-|root-)?"
     r"(?:(?:code|src|dev|git|github|repos?|source|work|workspaces?|projects?|documents|desktop|developer)-)*",
@@ -24,24 +24,24 @@ _USUAL_START = re.compile(
 
 
 def encoded_project(root: Path) -> str:
-    """The P of `projects/P/memory` or `projects/P`. Empty for any other folder."""
+    """Return the name P if `root` is `projects/P/memory` or `projects/P`, and "" for any other folder."""
     project = root.parent if root.name == "memory" else root
     return project.name if project.parent.name == "projects" and _ENCODED.fullmatch(project.name) else ""
 
 
 def records_name(project: Path) -> str:
-    """The P of `projects/P` for the project that Claude Code, as this program's parent, works in."""
+    """Return the name of a project's folder under `projects/`. Claude Code can override it for its child processes."""
     return os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or _encoded(str(project))
 
 
 def project_folder(encoded: str) -> Path | None:
-    """None if it has been renamed or deleted, is on another computer, or is on a disk that doesn't answer."""
-    return call_with_timeout(_followed, encoded)
+    """Return the folder that an encoded name stands for, or None if it is not on this computer or doesn't answer."""
+    return call_with_timeout(_decoded, encoded)
 
 
 def project_folders(names: list[str]) -> dict[str, Path]:
-    """By its encoded name, the folder of each project that is still there."""
-    return {name: folder for name, folder in map_with_timeout(_followed, names).items() if folder}
+    """Return the folder of each project that still exists, by its encoded name."""
+    return {name: folder for name, folder in map_with_timeout(_decoded, names).items() if folder}
 
 
 def project_name(encoded: str) -> str:
@@ -52,13 +52,13 @@ def project_name(encoded: str) -> str:
 
 
 def is_gone(encoded: str) -> bool:
-    return len(encoded) <= _LONGEST_NAME and not _followed(encoded)
+    return len(encoded) <= _LONGEST_NAME and not _decoded(encoded)
 
 
 def successor(records: Path) -> tuple[Path, Path] | None:
-    """For the folder of a project that has gone: where the project may be now, and its folder under `projects/`.
+    """Guess where a vanished project is now. Return that folder and its folder under `projects/`, or None.
 
-    That is the only other of the same name or, beside the old place, the only one first used since this last was.
+    The guess is the only other project of the same name, or else the only sibling first used after this one's last use.
     """
     moved, renamed, last_used = [], [], max(_times_of_use(records), default=0)
     for name, folder in project_folders(os.listdir(records.parent)).items():
@@ -78,7 +78,7 @@ def _encoded(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", path)
 
 
-def _followed(encoded: str) -> Path | None:
+def _decoded(encoded: str) -> Path | None:
     found = _ENCODED.fullmatch(encoded)
     return _descend(Path(f"{found['drive']}:/" if found["drive"] else "/"), found["path"]) if found else None
 

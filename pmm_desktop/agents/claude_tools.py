@@ -1,4 +1,4 @@
-"""What Claude Code's tools did to markdown files. A subagent's results often have no details, only their text."""
+"""Work out what Claude Code's tool calls did to markdown files. A subagent's results often have only their text."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -7,16 +7,16 @@ from typing import Any
 
 import msgspec
 
-from pmm_desktop.agents.tool_calls import Action, Effect, Hunk, Replacement, Touch
+from pmm_desktop.agents.tool_calls import Action, Effect, Hunk, PendingCall, Replacement, Touch
 from pmm_desktop.agents.tool_paths import absolute, is_markdown, may_touch_notes, shell_touches
-from pmm_desktop.agents.transcript_reader import PendingCall, items_at, text_at, text_of
+from pmm_desktop.agents.transcript_reader import items_at, text_at, text_of
 
 Details = Mapping[str, Any]
-#: Read gives no more lines than this, and no more characters of each.
-_MOST_READ = 2000
+#: The Read tool returns at most this many lines, and this many characters of each.
+_READ_LIMIT = 2000
 _NUMBERED = re.compile(r"^ *(\d+)[→\t](.*)", re.MULTILINE)
 _IS_CUT = re.compile(r"\[\d+ lines truncated\]|<persisted-output>")
-#: The start of a line that Grep or Glob prints. What follows another file's name is that file's text.
+#: Matches the path that starts a line of Grep's or Glob's output, but not a path in another kind of file's text.
 _FOUND = re.compile(r"^((?:[A-Za-z]:)?(?:(?!\.\w+-\d*-)[^:\n])+?\.md)(?=[:-]|$)", re.MULTILINE | re.IGNORECASE)
 
 
@@ -27,7 +27,7 @@ def may_matter(tool: str, arguments: object) -> bool:
 
 
 def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
-    """`content` is the result as the model saw it, and `details` is the record's `toolUseResult`."""
+    """Return what a call did to each file. `content` is the result that the model saw; `details` is `toolUseResult`."""
     text, known = text_of(content), details if isinstance(details, dict) else {}
     is_error = text.startswith("<tool_use_error>") or (isinstance(details, str) and details.startswith("Error"))
     if is_error or known.get("interrupted"):
@@ -41,7 +41,7 @@ def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
 
 
 def given(attachment: object, folder: str) -> list[Touch]:
-    """The files that an attachment put before the agent. Their text may be cut, so it is no version."""
+    """Return the files that an attachment showed to the agent. Their text may be truncated, so it is not kept."""
     match text_at(attachment, "type"):
         case "relevant_memories":
             action, files = Action.SEARCH, items_at(attachment, "memories")
@@ -69,13 +69,13 @@ def _read(arguments: Details, text: str, details: Details) -> Effect | None:
     else:
         numbered = _NUMBERED.findall(text)
         is_whole = not (details or arguments.get("limit") or arguments.get("offset") or _IS_CUT.search(text))
-        is_whole &= 0 < len(numbered) < _MOST_READ and all(int(n) == at for at, (n, _) in enumerate(numbered, 1))
+        is_whole &= 0 < len(numbered) < _READ_LIMIT and all(int(n) == at for at, (n, _) in enumerate(numbered, 1))
         lines = [line for _, line in numbered]
-    return Effect(before="\n".join(lines)) if is_whole and max(map(len, lines)) < _MOST_READ else None
+    return Effect(before="\n".join(lines)) if is_whole and max(map(len, lines)) < _READ_LIMIT else None
 
 
 def _write(arguments: Details, text: str, details: Details) -> Effect | None:
-    """Where the person changed what was proposed, the details have what was written."""
+    """Return the effect of a Write call. If the user changed the proposed text, `details` has what was written."""
     after = text_at(details if details.get("userModified") else {}, "content") or text_at(arguments, "content")
     if details.get("type") == "create" or text.startswith("File created"):
         return Effect(after=after, creates=True)

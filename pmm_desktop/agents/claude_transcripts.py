@@ -7,22 +7,14 @@ from typing import Any
 from msgspec import Raw, Struct, json
 
 from pmm_desktop.agents import claude_tools
-from pmm_desktop.agents.tool_calls import Call, Cause, Request
-from pmm_desktop.agents.transcript_reader import (
-    ATTACHMENT,
-    JSON_NULL,
-    PendingCall,
-    Transcript,
-    TranscriptReader,
-    milliseconds,
-    text_at,
-)
+from pmm_desktop.agents.tool_calls import ATTACHMENT, Call, Cause, PendingCall, Request
+from pmm_desktop.agents.transcript_reader import JSON_NULL, Transcript, TranscriptReader, milliseconds, text_at
 
 _PROJECT = re.compile(r"(?<=/projects/)(?:[A-Za-z]-)?-[^/]+(?=/memory(?:/|$))")
 _IDENTIFYING_END = re.compile(r"/projects/(?:[A-Za-z]-)?-[^/]+/memory$|/agent-memory(?:-local)?/[^/]+$")
 _SUBAGENTS_FOLDER = re.compile(r"[/\\]([^/\\]+)[/\\]subagents[/\\]")
 _OTHER_KINDS = frozenset({"progress", "file-history-snapshot", "queue-operation", "mode", "permission-mode"})
-#: Best first.
+#: The kinds of record that can give a session its title, best first.
 _TITLES = ("custom-title", "ai-title", "last-prompt", "summary", "first")
 _NOT_TYPED = re.compile(
     r"<(?:local-command|bash-|task-notification|teammate-message|tick>|session-start-hook|user-prompt-submit-hook)"
@@ -48,7 +40,7 @@ class _Message(Struct, gc=False):
 
 
 class _Record(Struct, rename="camel", gc=False):
-    """Long values stay undecoded until they are known to be about a markdown file."""
+    """One line of a transcript. Long values stay undecoded until they are known to be about a markdown file."""
 
     type: str = ""
     subtype: str | None = None
@@ -84,7 +76,7 @@ class ClaudeTranscript(TranscriptReader):
         #: The oldest releases have their subagents' records among the session's own.
         self._subagents_request = Request(cause=Cause.SUBAGENT)
         self._is_task_due = False
-        #: A file may begin with the summaries of other sessions. By the record that each is of, with its position.
+        #: Summaries with their positions, by the id of the record that they end at. Some belong to other sessions.
         self._summaries: dict[str | None, tuple[int, str]] = {}
 
     @classmethod
@@ -93,7 +85,7 @@ class ClaudeTranscript(TranscriptReader):
 
     @classmethod
     def canonical(cls, path: str) -> str:
-        """The agent sometimes spells its own folder as the project is spelled."""
+        """Return `path` with its project name encoded. The agent sometimes writes that name unencoded."""
         return _PROJECT.sub(lambda found: re.sub(r"[^A-Za-z0-9]", "-", found[0]), path)
 
     @classmethod
@@ -105,36 +97,36 @@ class ClaudeTranscript(TranscriptReader):
         return next(filter(None, map(self._titles.get, _TITLES)), "")
 
     def take(self, position: int, record: bytes) -> list[Call] | None:
-        it = _RECORD.decode(record)
-        if it.type in _OTHER_KINDS:  # A subagent's calls are repeated as progress.
+        entry = _RECORD.decode(record)
+        if entry.type in _OTHER_KINDS:  # A subagent's calls are repeated as progress.
             return []
-        self._note_start(position, it.timestamp)
-        if self._is_subagents and it.session_id and self.session.startswith("agent-"):
-            self.session, self.marks["session"] = it.session_id, position
-        if it.uuid in self._summaries:
-            at, summary = self._summaries.pop(it.uuid)
+        self._note_start(position, entry.timestamp)
+        if self._is_subagents and entry.session_id and self.session.startswith("agent-"):
+            self.session, self.marks["session"] = entry.session_id, position
+        if entry.uuid in self._summaries:
+            at, summary = self._summaries.pop(entry.uuid)
             self._note_title(at, "summary", summary)
             self.marks["summed up"] = position
-        match it.type:
-            case "user" | "assistant" if isinstance(it.message, _Message):
-                return self._take_message(position, it, it.message)
+        match entry.type:
+            case "user" | "assistant" if isinstance(entry.message, _Message):
+                return self._take_message(position, entry, entry.message)
             case "attachment":
-                touches = claude_tools.given(json.decode(it.attachment), it.cwd or "")
-                time = milliseconds(it.timestamp)
-                return [Call(it.uuid or str(time), time, time, self._request_of(it), touches)] if touches else []
-            case "system" if it.subtype == "scheduled_task_fire":
+                touches = claude_tools.given(json.decode(entry.attachment), entry.cwd or "")
+                time = milliseconds(entry.timestamp)
+                return [Call(entry.uuid or str(time), time, time, self._request_of(entry), touches)] if touches else []
+            case "system" if entry.subtype == "scheduled_task_fire":
                 self._is_task_due, self.marks["task"] = True, position
             case "custom-title" | "ai-title" | "last-prompt":
-                self._note_title(position, it.type, it.custom_title or it.ai_title or it.last_prompt or "")
-            case "summary" if it.leaf_uuid and isinstance(it.summary, str):
-                self._summaries[it.leaf_uuid] = position, it.summary
+                self._note_title(position, entry.type, entry.custom_title or entry.ai_title or entry.last_prompt or "")
+            case "summary" if entry.leaf_uuid and isinstance(entry.summary, str):
+                self._summaries[entry.leaf_uuid] = position, entry.summary
             case kind if kind != "system":
                 return None
         return []
 
     def _take_message(self, position: int, record: _Record, message: _Message) -> list[Call]:
         content = [message.content] if isinstance(message.content, str) else message.content or []
-        blocks = [_Block("text", it) if isinstance(it, str) else it for it in content]
+        blocks = [_Block("text", part) if isinstance(part, str) else part for part in content]
         results = [block for block in blocks if block.type == "tool_result"]
         if record.type == "user" and not results:
             has_image = any(block.type in ("image", "document") for block in blocks)

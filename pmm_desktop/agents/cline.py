@@ -8,12 +8,8 @@ from pmm_desktop.agents.folder import Folder, folder_of
 from pmm_desktop.storage.preferences import LoadProfile
 from pmm_desktop.text.parsing.entry import Entry
 
-_FILES = tuple(
-    f"{stem}.md"
-    for stem in (
-        "projectbrief", "productContext", "activeContext", "systemPatterns", "techContext", "decisionLog", "progress"
-    )
-)  # fmt: skip
+_STEMS = "projectbrief", "productContext", "activeContext", "systemPatterns", "techContext", "decisionLog", "progress"
+_FILES = tuple(f"{stem}.md" for stem in _STEMS)
 _FILES_FOR = {Concern.DECISIONS: ("decisionlog",), Concern.RECENT_WORK: ("activecontext",)}
 
 
@@ -30,7 +26,7 @@ class Cline(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """The top, if it has two of the fixed names, or a `memory-bank/` there."""
+        """Return `memory-bank/` if it has one of Cline's fixed file names, and the root if it has two."""
         found = Counter(folder_of(path) for name in _FILES for path in folder.named(name))
         return deepest_first([at for at, n in found.items() if at.lower() == "memory-bank/" or (not at and n > 1)])
 

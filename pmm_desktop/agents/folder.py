@@ -1,4 +1,4 @@
-"""A vault's folder, as the agents' modules look at it to see whether it is theirs and how it is set up."""
+"""A read-only view of a vault's folder, from which an agent's module recognises its vaults and their setup."""
 
 import os
 from collections import defaultdict
@@ -14,9 +14,9 @@ from pmm_desktop.problems import Problem
 from pmm_desktop.text.decoding import to_text
 
 T = TypeVar("T")
-#: Gives the text of one of a vault's files.
+#: A function that returns the text of one of a vault's files.
 ReadText = Callable[[str], str]
-#: A habit that shows only in the text of notes is looked for in about this many.
+#: About this many notes are sampled to recognise a format by its text.
 _SAMPLE = 24
 
 
@@ -24,40 +24,40 @@ class Folder:
     def __init__(self, root: Path, paths: Collection[str] = (), read: ReadText = lambda _: "") -> None:
         """`paths` are the markdown files that may be read."""
         self.root, self.paths = root, paths
-        #: The files whose text was asked for. When one of them changes, so may what was concluded.
+        #: The files that were read. When one of them changes, the vault must be inspected again.
         self.consulted: set[Path] = set()
         self.problems: list[Problem] = []
         self._read = read
 
     def find(self, path: str) -> str:
-        """A file's path as it is spelled, given in any letter case. Empty if there is none."""
+        """Return the real spelling of a path that is given in any letter case, or "" if there is no such file."""
         return next((p for p in self.named(path.rpartition("/")[2]) if p.lower() == path.lower()), "")
 
     def named(self, name: str) -> list[str]:
-        """The files with a name, in any folder and letter case."""
+        """Return the paths of the files with this name, in any folder and letter case."""
         return self._by_name.get(name.lower(), [])
 
     def read(self, path: str) -> str:
-        """Empty if there is no such file."""
+        """Return a file's text, or "" if there is no such file."""
         if not (found := self.find(path)):
             return ""
         self.consulted.add(self.root / found)
         return self._read(found)
 
     def share_with(self, has_habit: Callable[[str], object]) -> float:
-        """Of the notes, judged by a sample."""
+        """Return the share of the notes whose text passes `has_habit`, estimated from a sample."""
         return sum(bool(has_habit(text)) for text in self._sample) / max(1, len(self._sample))
 
     def has(self, name: str) -> bool:
-        """Whether anything with this path is there, markdown or not."""
+        """Return whether a file or folder of any kind exists at this path from the root."""
         return os.path.lexists(self.root / name)
 
     def is_inside(self, *names: str) -> bool:
-        """Whether the root, or a folder above it, has a path that ends in these names."""
+        """Return whether the root's path has these folder names in a row."""
         return f"/{'/'.join(names)}/" in f"{self.root.as_posix()}/"
 
     def config(self, location: Path, shape: type[T]) -> T | None:
-        """The fields of `shape` from a file of YAML or JSON5. It may hold credentials, so none of it is quoted."""
+        """Read a YAML or JSON5 file as `shape`, or return None. It may hold credentials, so errors never quote it."""
         self.consulted.add(location)
         with suppress(OSError):
             if location.is_file() and location.resolve().suffix.lower() != ".md":
@@ -83,7 +83,7 @@ class Folder:
 
 
 def folder_of(path: str) -> str:
-    """Empty, or with a closing slash."""
+    """Return the folder part of a path with its closing slash, or "" for a file in the root."""
     return path[: path.rfind("/") + 1]
 
 

@@ -19,7 +19,7 @@ _SEPARATOR = re.compile(r"^[ \t]*§$", re.MULTILINE)
 
 
 class _Limits(Struct, frozen=True):
-    """In characters, with Hermes' defaults."""
+    """The size limits of Hermes' two files, in characters."""
 
     memory_char_limit: int = 2200
     user_char_limit: int = 1375
@@ -30,7 +30,7 @@ class _Config(Struct):
 
 
 class Hermes(Agent, frozen=True):
-    #: None where its `config.yaml` is not beside the memory.
+    #: None if Hermes' `config.yaml` is not beside the memory folder.
     limits: _Limits | None = None
 
     id = "hermes"
@@ -50,7 +50,7 @@ class Hermes(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """A file with one entry has no separator, so then only the place tells."""
+        """Return the folder with Hermes' files, known by `§` separators or, as one entry needs none, by its path."""
         for at in ("", "memories/"):
             paths = [at + name for name in _FILES if folder.find(at + name)]
             place = (folder.root / at).parts
@@ -72,7 +72,7 @@ class Hermes(Agent, frozen=True):
         return Dialect.SEPARATED if self.inside(path) in ("memory.md", "user.md") else Dialect.NOTE
 
     def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
-        """With no configuration in sight the defaults hold, unless a file's size shows that it was raised."""
+        """Add Hermes' write limits to each file. With no config the defaults apply, unless a file exceeds them."""
         allowances, limits = super().allowances(paths, read), self.limits or _Limits()
         most = {"memory.md": limits.memory_char_limit, "user.md": limits.user_char_limit}
         for path, allowance in allowances.items():

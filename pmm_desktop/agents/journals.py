@@ -1,4 +1,4 @@
-"""The names and places that agents and people alike give to journals."""
+"""Recognise journals (daily notes) and their dates by their paths."""
 
 import re
 from collections import defaultdict
@@ -13,18 +13,18 @@ from pmm_desktop.problems import Problem
 from pmm_desktop.text.dates import WrittenDate, date_at, is_weekday, month_named
 from pmm_desktop.text.words import fold
 
-#: The folders at the top of a code project that are looked in for journals.
+#: The top folders of a code project that are searched for journals.
 TOP_FOLDERS = ("journal", "journals", "daily")
-#: Folded. What a journal is called, in the languages whose dates are read.
+#: The words for a journal in the languages whose dates are read, in lower case and without accents (`fold`).
 _JOURNAL = (
     r"journals?|journaux|daily(?:[ _-]?(?:notes?|logs?))?|dailies|diary|diaries|(?:work|dev)[ _-]?logs?|tagebuch"
     r"|tagesnotizen|diarios?|bitacora|giornale|dagboek|dagb[oø][gk]|dziennik|denik|naplo|jurnal|gunluk|paivakirja"
     r"|дневник|журнал|щоденник|ημερολογιο|日记|日記|日志|日誌|每日(?:笔记)?|일기|일지|nhat[ _-]?ky"
 )
 _JOURNAL_FOLDER = re.compile(rf"[\W\d_]*(?:{_JOURNAL})")
-#: Folded. A prefix that calls the file a journal, as "daily.journal." and "ana-diary-" do.
+#: Matches a folded prefix that calls the file a journal, as "daily.journal." and "ana-diary-" do.
 _JOURNAL_PREFIX = re.compile(rf"(?:.*[\W_])?(?:{_JOURNAL}|memory|log|notes?|session|day)[\W_]*")
-#: Folded. A prefix after which the date is a deadline or a subject, as in "plan-for-".
+#: Matches a folded prefix after which the date is a deadline or a subject, as in "plan-for-".
 _ABOUT_A_DATE = re.compile(
     r"(?<![a-z])(?:for|until|till|by|due|before|after|since|from|to|as.of|fur|bis|pour|para)[\W_]*$"
 )
@@ -32,9 +32,9 @@ _ABOUT_A_DATE = re.compile(
 _TWO_WORDS = re.compile(r"[^\W_][ _-]+[^\W_]")
 #: Where a date may begin after a prefix: after a separator, or at a digit that follows a letter.
 _AFTER_PREFIX = re.compile(r"(?<=[\W_])[^\W_]|(?<=[^\W\d_])\d")
-#: What is written for each day, and is no record of it.
+#: Matches the words for documents that are written each day but are no record of it.
 _PUBLICATION = re.compile(r"report|bericht|briefing|digest|news|output|draft|post|release|changelog|template|报告|简报")
-#: Nearly all journals are so, and need no closer look.
+#: Matches the usual form of a journal's path, which needs no further checks.
 _USUAL = re.compile(r"(?:(?:memory|journals?|daily)/)*(?=\d{4}-\d\d-\d\d[^/]*$)")
 _YEAR = re.compile(r"\d\d\d\d")
 _YEAR_LAST = re.compile(r"(?<!\d)(?<!\d-)(\d\d?)[-_](\d\d?)[-_]\d{4}(?!\d)")
@@ -43,8 +43,8 @@ _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?!\d)")
 _SPREAD = re.compile(r"(?:^|/)(\d{4})年?[/_.-](?:(\d\d?)(?!\d)[^/\d]*|([^/\d]+))/(\d\d?)(?!\d)")
 #: The parts of a Moment.js format, which is how Obsidian names its daily notes.
 _FORMAT_PART = re.compile(r"\[[^\]]*\]|Y+|M+|Do|D+|d+|.")
-#: Each look at a vault asks about the same paths several times.
-_REMEMBERED_PATHS = 10_000
+#: Each inspection of a vault asks about the same paths several times.
+_CACHED_PATHS = 10_000
 
 
 class _DailyNotes(Struct, frozen=True):
@@ -52,18 +52,18 @@ class _DailyNotes(Struct, frozen=True):
     format: str = ""
 
 
-class _Named(Struct, frozen=True):
-    """The day in a path."""
+class _DatedPath(Struct, frozen=True):
+    """The date that was found in a path, and the words around it."""
 
     day: str
-    #: The folders above the part that names it, folded.
+    #: The folders above the file or folder whose name has the date, folded.
     folders: list[str]
-    #: That part says nothing else, or only that it is a journal.
+    #: Whether that name has only the date, or also a word for a journal.
     is_bare: bool
     fault: str = ""
-    #: Folded. What stands before the date.
+    #: The text before the date, folded.
     prefix: str = ""
-    #: Words stand beside the date, as in the title of a document, and none says that it is a journal.
+    #: Whether words stand beside the date, as in a document's title, and none of them means a journal.
     is_titled: bool = False
 
     @property
@@ -72,39 +72,39 @@ class _Named(Struct, frozen=True):
 
 
 class Journals(Struct, frozen=True):
-    """How one vault names its days. Journals are often committed late, so only the path tells."""
+    """The way in which one vault names its journals. They are often committed late, so only paths give their dates."""
 
     #: Matches the paths of Obsidian's daily notes, where they are set up.
     daily_notes: str = ""
-    #: Whether 03-04-2026 is in April, where other names show it.
+    #: Whether 03-04-2026 is in April. None unless other file names show the order.
     day_first: bool | None = None
-    #: The titles, with their folders, under which several days are written.
+    #: The titles, with their folders, that files of several dates share.
     series: tuple[str, ...] = ()
 
     def day_of(self, path: str) -> str:
-        """The ISO date of a path that has a journal's name and place, or nothing."""
+        """Return a journal's ISO date, or "" if the path does not have a journal's name and place."""
         if self.daily_notes and (found := re.match(self.daily_notes, path, re.IGNORECASE)):
             parts = found.groupdict()
             return _day(parts["year"], parts["month"], parts["day"])
         if (usual := _USUAL.match(path)) and (written := date_at(path, usual.end())):
             return written.iso
-        named = _YEAR.search(path) and _day_named(path, self.day_first)
-        return named.day if named and self._is_journal(named) else ""
+        dated = _YEAR.search(path) and _dated_path(path, self.day_first)
+        return dated.day if dated and self._is_journal(dated) else ""
 
     def doubts(self, paths: Iterable[str]) -> Iterator[Problem]:
-        """The files that would be journals, if their names said which number is the day."""
+        """Yield a problem for each file that would be a journal, if its name showed which number is the day."""
         for path in filter(_YEAR_LAST.search, paths):
-            named = _day_named(path, self.day_first)
-            if named and named.fault and self._is_journal(named) and not self.day_of(path):
-                yield Problem(f"It is not read as a journal: {named.fault}.", path)
+            dated = _dated_path(path, self.day_first)
+            if dated and dated.fault and self._is_journal(dated) and not self.day_of(path):
+                yield Problem(f"It is not read as a journal: {dated.fault}.", path)
 
-    def _is_journal(self, named: _Named) -> bool:
-        """One document with a title and a date is no journal, unless it lies among journals."""
-        if named.prefix and any(map(_PUBLICATION.search, named.folders)):
+    def _is_journal(self, dated: _DatedPath) -> bool:
+        """Return whether a dated path is a journal. A lone titled document is one only in a folder of journals."""
+        if dated.prefix and any(map(_PUBLICATION.search, dated.folders)):
             return False
-        if named.is_titled and named.series not in self.series:
-            return any(map(_JOURNAL_FOLDER.fullmatch, named.folders[-1:]))
-        return _is_journal_place(named)
+        if dated.is_titled and dated.series not in self.series:
+            return any(map(_JOURNAL_FOLDER.fullmatch, dated.folders[-1:]))
+        return _is_journal_place(dated)
 
 
 def journals_of(folder: Folder) -> Journals:
@@ -118,9 +118,9 @@ def journals_of(folder: Folder) -> Journals:
 def _series_among(paths: Iterable[str], day_first: bool | None) -> tuple[str, ...]:
     days: dict[str, set[str]] = defaultdict(set)
     for path in paths:
-        named = _YEAR.search(path) and not _USUAL.match(path) and _day_named(path, day_first)
-        if named and named.is_titled and _is_journal_place(named):
-            days[named.series].add(named.day)
+        dated = _YEAR.search(path) and not _USUAL.match(path) and _dated_path(path, day_first)
+        if dated and dated.is_titled and _is_journal_place(dated):
+            days[dated.series].add(dated.day)
     return tuple(sorted(series for series, written in days.items() if len(written) > 1))
 
 
@@ -141,8 +141,8 @@ def _daily_pattern(daily: _DailyNotes) -> str:
     return rf"{place}(?:.*/)??{''.join(pieces)}\.md$" if seen >= {"year", "month", "day"} else ""
 
 
-@lru_cache(_REMEMBERED_PATHS)
-def _day_named(path: str, day_first: bool | None) -> _Named | None:
+@lru_cache(_CACHED_PATHS)
+def _dated_path(path: str, day_first: bool | None) -> _DatedPath | None:
     parts = path[:-3].split("/")
     for at in reversed(range(len(parts))):
         if not (found := _date_in(parts[at], day_first)):
@@ -156,15 +156,15 @@ def _day_named(path: str, day_first: bool | None) -> _Named | None:
         # A folder such as 2026-03-10-website is a piece of work, and not a day.
         if is_bare or at == len(parts) - 1:
             is_titled = not is_called_journal and (bool(_TWO_WORDS.search(prefix)) or any(map(str.isalpha, rest)))
-            return _Named(written.iso, list(map(fold, parts[:at])), is_bare, written.fault, prefix, is_titled)
+            return _DatedPath(written.iso, list(map(fold, parts[:at])), is_bare, written.fault, prefix, is_titled)
     if spread := _SPREAD.search(path):
         folders = list(filter(None, fold(path[: spread.start()]).split("/")))
-        return _Named(_day(spread[1], spread[2] or spread[3], spread[4]), folders, is_bare=True)
+        return _DatedPath(_day(spread[1], spread[2] or spread[3], spread[4]), folders, is_bare=True)
     return None
 
 
 def _date_in(name: str, day_first: bool | None) -> tuple[int, WrittenDate] | None:
-    """The first date in a file's or folder's name, and where it starts."""
+    """Return the start position and the value of the first date in a file's or folder's name."""
     for start in (0, *(found.start() for found in _AFTER_PREFIX.finditer(name))) if _YEAR.search(name) else ():
         if compact := _COMPACT.match(name, start):
             if day := _day(*compact.groups()):
@@ -174,15 +174,15 @@ def _date_in(name: str, day_first: bool | None) -> tuple[int, WrittenDate] | Non
     return None
 
 
-def _is_journal_place(named: _Named) -> bool:
-    folders = named.folders
+def _is_journal_place(dated: _DatedPath) -> bool:
+    folders = dated.folders
     if not folders or "memory" in folders or folders[0].isdigit():
         return True
     if any(map(_PUBLICATION.search, folders)):
         return False
-    # A top folder of files that are named only for their days is a journal, whatever it is called.
+    # A top folder whose files have only dates for names holds journals, whatever it is called.
     is_top = all(folder[:1].isdigit() or month_named(folder) for folder in folders[1:])
-    return (named.is_bare and is_top) or any(map(_JOURNAL_FOLDER.fullmatch, folders))
+    return (dated.is_bare and is_top) or any(map(_JOURNAL_FOLDER.fullmatch, folders))
 
 
 def _day(year: str, month: str, day: str) -> str:

@@ -1,4 +1,4 @@
-"""How much of its start-up files an agent loads, which lines it leaves out, and the user's say in its limits."""
+"""An agent's limits on its start-up files: how much of each file it loads, and which lines it leaves out."""
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
@@ -14,17 +14,17 @@ _SETTINGS = ("files", "max_lines", "max_bytes", "max_characters", "total_charact
 
 
 class Unloaded(Struct, frozen=True):
-    """Lines that are on disk, and that the agent is not given."""
+    """A range of lines that are in a file, but that the agent does not load."""
 
     first: int
     last: int
     reason: str
-    #: The user has asked for this, so it is no finding.
+    #: Whether the user configured this on purpose, in which case it is not reported.
     is_meant: bool = False
 
 
 class Cap(Struct, frozen=True):
-    """How many characters of a file are loaded, and the shares of those that come from its two ends."""
+    """How many characters of a file are loaded, and the percentages of them that come from its start and its end."""
 
     characters: int
     head_percent: int
@@ -39,7 +39,7 @@ class Unit(StrEnum):
     CHARACTERS = "characters"
 
     def of(self, lines: Iterable[str]) -> int:
-        """How much some lines take, with their line ends."""
+        """Return the size of `lines` in this unit, counting their line ends."""
         if self is Unit.LINES:
             return sum(1 for _ in lines)
         return sum(len(line.encode() if self is Unit.BYTES else line) + 1 for line in lines)
@@ -60,19 +60,19 @@ class Usage(Struct, frozen=True):
 
 
 class Allowance(Struct, frozen=True):
-    """One loaded file against its limits."""
+    """One file that the agent loads at the start, together with the limits that apply to it."""
 
-    #: Those that count, by their numbers.
+    #: The lines that count towards the limits, by line number.
     lines: dict[int, str]
     profile: LoadProfile = LoadProfile("", "", ())
     #: None where characters are not limited. A cap of 0 leaves the whole file out.
     cap: Cap | None = None
-    #: The agent loads all of it, and refuses a write that would take it past so many characters.
+    #: If set, the agent loads the whole file, but refuses a write that would take it past this many characters.
     most_written: int | None = None
 
     @property
     def usage(self) -> Usage:
-        """Of the limit that it is nearest to, or furthest over."""
+        """The file's usage of the limit that it is nearest to, or furthest over."""
         text = "\n".join(self.lines.values())
         usages = [
             Usage(len(text), self.cap.characters if self.cap else self.most_written, Unit.CHARACTERS),
@@ -100,16 +100,15 @@ class _Cut(Struct, frozen=True, order=True):
 
 
 def total_of(allowances: Iterable[Allowance]) -> Usage | None:
-    """What is loaded of them all, if the agent limits that."""
-    capped = [
-        (its.profile, min(its.cap.characters, len("\n".join(its.lines.values())))) for its in allowances if its.cap
-    ]
-    limit = capped[0][0].total_characters if capped else 0
-    return Usage(sum(size for _, size in capped), limit, Unit.CHARACTERS) if limit else None
+    """Return the characters loaded from all the files against the agent's total limit, or None if it has none."""
+    capped = [(file, file.cap) for file in allowances if file.cap]
+    limit = capped[0][0].profile.total_characters if capped else 0
+    used = sum(min(cap.characters, len("\n".join(file.lines.values()))) for file, cap in capped)
+    return Usage(used, limit, Unit.CHARACTERS) if limit else None
 
 
 def with_edits(profile: LoadProfile, edited: LoadProfile, original: LoadProfile) -> LoadProfile:
-    """A profile with each setting in which `edited` differs from the `original` that it was made from."""
+    """Return `profile` with each setting that the user changed when they made `edited` from `original`."""
     edits = {name: getattr(edited, name) for name in _SETTINGS if getattr(edited, name) != getattr(original, name)}
     return replace(profile, checked=edited.checked, **edits) if edits else profile
 

@@ -1,4 +1,4 @@
-"""What to call a vault whose folder has a name such as `memory`."""
+"""Choose a display name for a vault whose folder has a generic name such as `memory`."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _CATCH_ALL = ("documents", "desktop", "downloads", "tmp")
 #: A name ends before an aside or a second sentence.
 _NAME = re.compile(r"[^\W_](?:(?! [—–-] |\. )[^(（,，;|!\n])*")
 _LONGEST = 40
-#: How a file such as IDENTITY.md or USER.md gives a name.
+#: Patterns for the ways in which a file such as IDENTITY.md or USER.md gives a name.
 STATED_NAME = (
     r"^[-* ]*(?:name|nom|nombre|nome|имя|名字|名称|姓名|名前|이름)\**[:：]\**[ \t]*\n?(.+)",
     r"^#+ (?:\w+ )?name\n+(.+)",
@@ -23,7 +23,7 @@ STATED_NAME = (
 
 
 def folder_name(root: Path) -> str:
-    """That of the nearest folder with a telling name, at or above the root and below home. Empty if none has."""
+    """Return the name of the nearest folder at or above `root`, below home, whose name is not generic, or else ""."""
     home = Path(os.path.realpath(Path.home()))
     for folder in (root, *root.parents):
         if folder != root and (folder == home or folder.name.lower() in _CATCH_ALL):
@@ -34,7 +34,7 @@ def folder_name(root: Path) -> str:
 
 
 def stated_name(text: str, *patterns: str) -> str:
-    """The name in the first group of the first pattern that finds one. A placeholder in brackets is none."""
+    """Return the name that the first matching pattern captures in `text`, ignoring placeholders in brackets."""
     stated = (found[1] for pattern in patterns for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE))
     names = (_NAME.match(plain(written).strip("*_ ")) for written in stated)
     name = next((found[0].strip("*_ ") for found in names if found), "")

@@ -1,4 +1,4 @@
-"""Any folder of markdown."""
+"""The fallback for a folder of markdown that belongs to no known agent."""
 
 from pmm_desktop.agents.agent import Agent, Fit
 from pmm_desktop.agents.folder import Folder

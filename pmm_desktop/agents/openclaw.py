@@ -26,15 +26,10 @@ _PROFILE = LoadProfile(
     total_characters=60_000,
     head_percent=75,
 )
-#: As release 1.0 had it, and so as it is in the preferences of a user who edited any limit then.
-RELEASED_PROFILE = replace(
-    _PROFILE,
-    files=("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md", "MEMORY.md"),
-    recognised_by=("SOUL.md", "IDENTITY.md", "HEARTBEAT.md", "AGENTS.md", "USER.md", "TOOLS.md"),
-)
-_MOST_OF_USER_FILE = 4000
-#: The shares of its limit that a long AGENTS.md keeps from its two ends. A digest of its policy lines has the rest.
-_POLICY_HEAD, _POLICY_TAIL = 45, 15
+_USER_FILE_LIMIT = 4000
+#: The percentages of its limit that a long AGENTS.md keeps from its start and end. A digest of rules has the rest.
+_POLICY_HEAD = 45
+_POLICY_TAIL = 15
 _WIKI_GENERATED = re.compile(r"reports/|_views/|(?:.*/)?index\.md$")
 #: The title of the sections that dreaming adds to MEMORY.md. It drops the oldest when the file is full.
 _PROMOTED = "Promoted From Short-Term Memory"
@@ -57,7 +52,9 @@ class OpenClaw(Agent, frozen=True):
     path_variables = ("OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_WORKSPACE_DIR", "WORKSPACE_DIR")
     root_marks = ("SOUL.md",)
     config_files = (CONFIG_FILE,)
-    identity_files = RELEASED_PROFILE.files
+    identity_files = (
+        "AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md", "MEMORY.md"
+    )  # fmt: skip
     template_files = tuple(name for name in identity_files if name != "MEMORY.md")
     tool_folders = ("mission-control/", ".learnings/")
     generated_folders = ("dreaming", ".dreams")
@@ -72,10 +69,10 @@ class OpenClaw(Agent, frozen=True):
             return Fit.SURE
         has_journals = any(Journals().day_of(path) for path in folder.paths if path.startswith("memory/"))
         signs = len(stems & {"AGENTS", "USER", "TOOLS", "BOOTSTRAP"}) + has_journals
-        has_its_shape = signs > 1 or ("MEMORY" in stems and (has_journals or "USER" in stems))
+        has_layout = signs > 1 or ("MEMORY" in stems and (has_journals or "USER" in stems))
         is_in_place = folder.root.parent.name.startswith(".openclaw") or folder.has(f"../{CONFIG_FILE}")
         is_claudes = folder.find("CLAUDE.md") or folder.is_inside(".claude")
-        return Fit.SURE if is_in_place or (has_its_shape and not is_claudes) else Fit.NONE
+        return Fit.SURE if is_in_place or (has_layout and not is_claudes) else Fit.NONE
 
     @classmethod
     def at(cls, folder: Folder) -> Self:
@@ -89,9 +86,8 @@ class OpenClaw(Agent, frozen=True):
     @classmethod
     def places(cls, home: Path) -> list[Path]:
         states = state_folders(home)
-        usual = [
-            at for state in states for name in ("workspace*", "vault", "wiki/*") for at in sorted(state.glob(name))
-        ]
+        patterns = "workspace*", "vault", "wiki/*"
+        usual = [folder for state in states for pattern in patterns for folder in sorted(state.glob(pattern))]
         configured = [setup.workspace for state in states for setup in setups(Folder(state), state)]
         named = filter(None, map(os.environ.get, ("OPENCLAW_WORKSPACE_DIR", "WORKSPACE_DIR")))
         return [*usual, *configured, *(Path(os.path.expanduser(name)) for name in named)]
@@ -107,7 +103,7 @@ class OpenClaw(Agent, frozen=True):
         return ["openclaw", "mcp", "set", name, json.dumps({"command": command[0], "args": command[1:]})]
 
     def transcript_folders(self, root: Path) -> list[Path]:
-        """Those beside a workspace are its own, even if both were moved there."""
+        """Return the `agents` folder beside the workspace if there is one, even if moved, or else the usual ones."""
         beside = root.parent / "agents"
         return [beside] if beside.is_dir() else [state / "agents" for state in state_folders(Path.home())]
 
@@ -131,8 +127,8 @@ class OpenClaw(Agent, frozen=True):
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
         if path.lower() == "agents.md":
             return Cap(characters, _POLICY_HEAD, _POLICY_TAIL, f"{wording}, and a digest of the rules in these lines")
-        if path.lower() == "user.md" and characters > _MOST_OF_USER_FILE:
-            characters, wording = _MOST_OF_USER_FILE, f"{_MOST_OF_USER_FILE:,} characters of {path}"
+        if path.lower() == "user.md" and characters > _USER_FILE_LIMIT:
+            characters, wording = _USER_FILE_LIMIT, f"{_USER_FILE_LIMIT:,} characters of {path}"
         return super().cap(path, profile, characters, wording)
 
 

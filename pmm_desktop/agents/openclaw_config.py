@@ -1,20 +1,22 @@
-"""`openclaw.json`: where OpenClaw's agents have their workspaces, and how much each loads.
-
-The file holds credentials too. Only the fields below are taken from it.
-"""
+"""Read the agents' workspaces and load limits from `openclaw.json`. Its credentials and other fields are ignored."""
 
 import os
+from functools import reduce
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import fields
 
 from pmm_desktop.agents.folder import Folder, from_environment
-from pmm_desktop.agents.openclaw_includes import Includes
 from pmm_desktop.probing import call_with_timeout
 from pmm_desktop.problems import Problem
 
 CONFIG_FILE = "openclaw.json"
+#: An object with this key stands for the files that it names, with its own keys overriding theirs.
+_INCLUDE = "$include"
+#: OpenClaw refuses includes that are nested deeper.
+_MAX_INCLUDE_DEPTH = 10
 
 
 class _Identity(Struct):
@@ -35,7 +37,7 @@ class _Entry(Struct, rename="camel"):
 class _Agents(Struct):
     defaults: _Entry | None = None
     entries: dict[str, _Entry] = {}
-    #: How older releases kept `entries`.
+    #: The form of `entries` in OpenClaw's older releases.
     list: tuple[_Entry, ...] = ()
 
 
@@ -43,13 +45,11 @@ class _Config(Struct):
     agents: _Agents | None = None
 
 
-_KEYS = {
-    field.encode_name for shape in (_Config, _Agents, _Entry, _Identity) for field in msgspec.structs.fields(shape)
-}
+_KEYS = {field.encode_name for shape in (_Config, _Agents, _Entry, _Identity) for field in fields(shape)}
 
 
 class Setup(Struct, frozen=True):
-    """One agent, as it is configured. A name is empty, and a limit 0, where none is set."""
+    """The configuration of one OpenClaw agent. A name that is not set is empty, and a limit that is not set is 0."""
 
     workspace: Path
     name: str = ""
@@ -63,7 +63,7 @@ def state_folders(home: Path) -> list[Path]:
 
 
 def setups(folder: Folder, state: Path) -> list[Setup]:
-    """Those of the configuration in one state folder, likeliest first for a workspace that several could have."""
+    """Return the agents configured in one state folder. If several could have a workspace, the likeliest is first."""
     location = state / CONFIG_FILE
     is_active = state == state_folders(Path.home())[0]
     config = _config(folder, from_environment("OPENCLAW_CONFIG_PATH", location) if is_active else location)
@@ -75,13 +75,9 @@ def setups(folder: Folder, state: Path) -> list[Setup]:
     shared = _path(defaults.workspace) or usual
 
     def setup(workspace: Path, entry: _Entry, key: str) -> Setup:
-        return Setup(
-            workspace,
-            (entry.identity and entry.identity.name) or entry.name,
-            int(max(entry.bootstrap_max_chars, 0) or max(defaults.bootstrap_max_chars, 0)),
-            int(max(entry.bootstrap_total_max_chars, 0) or max(defaults.bootstrap_total_max_chars, 0)),
-            key,
-        )
+        per_file = max(entry.bootstrap_max_chars, 0) or max(defaults.bootstrap_max_chars, 0)
+        total = max(entry.bootstrap_total_max_chars, 0) or max(defaults.bootstrap_total_max_chars, 0)
+        return Setup(workspace, (entry.identity and entry.identity.name) or entry.name, int(per_file), int(total), key)
 
     found = [setup(own, entry, key) for key, entry in entries.items() if (own := _path(entry.workspace))]
     for key, entry in entries.items():
@@ -92,7 +88,7 @@ def setups(folder: Folder, state: Path) -> list[Setup]:
 
 
 def setup_for(folder: Folder) -> Setup | None:
-    """That of the agent whose workspace this is. A configuration beside it counts even if both were moved there."""
+    """Return the setup of the agent whose workspace is `folder`. A configuration beside it counts even after a move."""
     root = folder.root
     beside = setups(folder, root.parent)
     usual = (setup for state in state_folders(Path.home()) if state != root.parent for setup in setups(folder, state))
@@ -101,7 +97,7 @@ def setup_for(folder: Folder) -> Setup | None:
 
 
 def workspace_of(agent_id: str, state: Path) -> Path:
-    """Where one of a state folder's agents works."""
+    """Return the workspace folder of one of the agents in an OpenClaw state folder."""
     configured = [setup.workspace for setup in setups(Folder(state), state) if setup.id == agent_id]
     usual = state / ("workspace" if agent_id == "main" else f"workspace-{agent_id}")
     return next((folder for folder in configured if call_with_timeout(os.path.isdir, folder)), [*configured, usual][0])
@@ -109,14 +105,43 @@ def workspace_of(agent_id: str, state: Path) -> Path:
 
 def _config(folder: Folder, location: Path) -> _Config | None:
     try:
-        return msgspec.convert(Includes(folder, _KEYS).read(location), _Config | None)
+        return msgspec.convert(_with_includes(folder, folder.config(location, object), (location,)), _Config | None)
     except (msgspec.ValidationError, RecursionError):
         folder.problems.append(Problem(f"{location} is not valid, so the defaults apply in its place."))
         return None
 
 
+def _with_includes(folder: Folder, value: object, chain: tuple[Path, ...], key: str = "") -> object:
+    """Return a JSON value with its `$include`s resolved. `chain` has the files that led to it, and lastly its own."""
+    if isinstance(value, list):
+        return [_with_includes(folder, item, chain) for item in value]
+    if not isinstance(value, dict):
+        return value
+    # Other keys hold credentials, so the files that they include are never opened. The user names those in "entries".
+    wanted = (name for name in value if name in _KEYS or (key == "entries" and name != _INCLUDE))
+    own = {name: _with_includes(folder, value[name], chain, name) for name in wanted}
+    names = written if isinstance(written := value.get(_INCLUDE, []), list) else [written]
+    included = [part for name in names if (part := _included(folder, str(name), chain, key)) is not None]
+    return reduce(_merged, [*included, own] if own or not included else included)
+
+
+def _included(folder: Folder, name: str, chain: tuple[Path, ...], key: str) -> object:
+    location = Path(os.path.normpath(chain[-1].parent / name))
+    may_follow = location not in chain and len(chain) <= _MAX_INCLUDE_DEPTH
+    if may_follow and (value := folder.config(location, object)) is not None:
+        return _with_includes(folder, value, (*chain, location), key)
+    folder.problems.append(Problem(f"An include in {chain[-1]} can't be followed, so its settings are unknown."))
+    return None
+
+
+def _merged(earlier: object, later: object) -> object:
+    if isinstance(earlier, dict) and isinstance(later, dict):
+        return earlier | {key: _merged(earlier.get(key), value) for key, value in later.items()}
+    return earlier + later if isinstance(earlier, list) and isinstance(later, list) else later
+
+
 def _real(folder: Path) -> Path:
-    """Another agent's workspace may be on a dead disk."""
+    """Resolve the links in a folder's path, with a timeout, since another agent's workspace may be on a dead disk."""
     return Path(call_with_timeout(os.path.realpath, str(folder)) or folder)
 
 

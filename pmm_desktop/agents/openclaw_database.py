@@ -1,6 +1,6 @@
-"""The transcripts in OpenClaw's SQLite store. Its tables have changed between releases, so columns are looked for.
+"""Read transcripts from OpenClaw's SQLite store, whose columns differ between releases.
 
-The same file holds credentials. No table but those in `TABLES` can be read.
+The same file holds credentials, so only the tables in `TABLES` can be read.
 """
 
 import io
@@ -13,19 +13,17 @@ from pmm_desktop.agents.transcript_reader import Query, Transcript
 from pmm_desktop.storage.zstandard import zstd
 
 FILE_NAME = "openclaw-agent.sqlite"
-_EVENTS, _ARCHIVES, _WINDOWS, _NODES = (
-    "transcript_events",
-    "session_transcript_archives",
-    "session_windows",
-    "session_nodes",
-)
+_EVENTS = "transcript_events"
+_ARCHIVES = "session_transcript_archives"
+_WINDOWS = "session_windows"
+_NODES = "session_nodes"
 TABLES = frozenset({_EVENTS, _ARCHIVES, _WINDOWS, _NODES})
 _CREATED_VIA = {"cron": Cause.SCHEDULE, "spawn": Cause.SUBAGENT}
 _IN_KEY = {":cron:": Cause.SCHEDULE, ":subagent:": Cause.SUBAGENT, ":heartbeat": Cause.HEARTBEAT}
 
 
 def transcripts_in(query: Query) -> Iterator[Transcript]:
-    """None in a database from before it held them."""
+    """Yield the archived and the live transcripts in a database. The databases of early releases have none."""
     columns = {table: {row[1] for row in query(f"pragma table_info({table})")} for table in TABLES}
 
     def select(table: str, *names: str) -> str:
@@ -64,7 +62,7 @@ def transcripts_in(query: Query) -> Iterator[Transcript]:
 
 
 def _record(plain: object, packed: object) -> bytes:
-    """One that is damaged stays as it is, and so is no JSON."""
+    """Return one event's JSON, decompressed if need be. Damaged data is returned as it is, and later fails to parse."""
     with suppress(zstd.ZstdError):
         return zstd.decompress(_bytes(packed)) if packed else _bytes(plain or "")
     return _bytes(packed)

@@ -1,4 +1,4 @@
-"""A transcript of OpenClaw's may name its gateway's folder as its own, while its tools work in the workspace."""
+"""Correct the working folder in an OpenClaw transcript, which may be the gateway's although tools use the workspace."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from pmm_desktop.agents.openclaw_config import workspace_of
 from pmm_desktop.agents.tool_paths import HOME, absolute
 from pmm_desktop.probing import call_with_timeout
 
-#: Where a gateway is started on any computer: a home or system folder, its state folder, or where it is installed.
+#: Matches the usual folders of a gateway: a home or system folder, its state folder, or where it is installed.
 _GATEWAY_FOLDER = re.compile(
     rf"{HOME.pattern}|\.|/|/app|[A-Z]:(?:/Windows/System32)?|.*/\.(?:openclaw[\w-]*|clawdbot|moltbot)|.*/node_modules/.*",
     re.IGNORECASE,
@@ -19,7 +19,7 @@ _MARKS_OF_WORK = frozenset({"SOUL.md", "AGENTS.md", "MEMORY.md", "memory", ".git
 
 
 def workspace_instead_of(logged_folder: str, transcript: str) -> str:
-    """The workspace of the agent whose transcript lies at that path. Empty if the logged folder is right."""
+    """Return the workspace of the agent that wrote the file `transcript`, or "" if `logged_folder` is already right."""
     # Transcripts lie below STATE/agents/ID.
     agent = next((folder for folder in Path(transcript).parents if folder.parent.name == "agents"), None)
     if not agent or not _is_gateways(absolute(logged_folder, "")):

@@ -1,15 +1,15 @@
-"""What OpenClaw's tools did to markdown files."""
+"""Work out what OpenClaw's tool calls did to markdown files."""
 
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pmm_desktop.agents.tool_calls import Action, Effect, Replacement, Touch
+from pmm_desktop.agents.tool_calls import Action, Effect, PendingCall, Replacement, Touch
 from pmm_desktop.agents.tool_paths import absolute, is_markdown, may_touch_notes, shell_touches
-from pmm_desktop.agents.transcript_reader import PendingCall, items_at, text_at
+from pmm_desktop.agents.transcript_reader import items_at, text_at
 
 TOOLS = frozenset({"read", "write", "edit", "apply_patch", "exec", "memory_search", "memory_get"})
-#: Most failures have `isError: false`.
+#: The statuses of a failed call. They are needed because most failures have `isError: false`.
 _FAILED = frozenset({"error", "blocked", "failed", "forbidden", "approval-pending", "approval-unavailable"})
 _FAILURE_AS_TEXT = re.compile(r'\{\s*"status": ?"error"|(?:Error: )?E(?:NOENT|ISDIR|ACCES)\b|Could not find the exact')
 #: A stored result may be capped, and may have its credentials masked.
@@ -40,24 +40,23 @@ def touches(call: PendingCall, text: str, details: object) -> list[Touch]:
             found = [Touch(absolute(path, call.folder), Action.SEARCH) for path in paths]
         case _:
             path = absolute(text_at(arguments, "path", "file_path", "filePath", "file") or "", call.folder)
-            found = [Touch(path, *_done(call.tool, arguments, text, known))]
+            found = [_file_touch(call, path, text, known)]
     return [touch for touch in found if is_markdown(touch.path)]
 
 
-def _done(
-    tool: str, arguments: Mapping[str, Any], text: str, details: Mapping[str, Any]
-) -> tuple[Action, Effect | None]:
+def _file_touch(call: PendingCall, path: str, text: str, details: Mapping[str, Any]) -> Touch:
+    tool, arguments = call.tool, call.arguments
     if tool == "write":
         content = text_at(arguments, "content")
         appends = details.get("appendOnly") or text.startswith("Appended content to")
-        return Action.WRITE, Effect(appended=content or "") if appends else Effect(after=content)
+        return Touch(path, Action.WRITE, Effect(appended=content or "") if appends else Effect(after=content))
     if tool == "edit":
         edits = [_replacement(edit) for edit in [*items_at(arguments, "edits"), arguments]]
-        return Action.EDIT, Effect(edits=tuple(filter(None, edits)))
+        return Touch(path, Action.EDIT, Effect(edits=tuple(filter(None, edits))))
     is_part = arguments.get("offset", 1) not in (None, 0, 1) or details.get("truncation") or _NOT_WHOLE.search(text)
     # memory_get gives a file that is missing as an empty one, and does not always say when it gives a part.
     is_whole = tool == "read" and text and not is_part
-    return Action.READ, Effect(before=text, is_masked=bool(_MASKED.search(text))) if is_whole else None
+    return Touch(path, Action.READ, Effect(before=text, is_masked=bool(_MASKED.search(text))) if is_whole else None)
 
 
 def _replacement(edit: object) -> Replacement | None:
@@ -68,7 +67,7 @@ def _replacement(edit: object) -> Replacement | None:
 
 def _patched(patch: str, folder: str) -> Iterator[Touch]:
     files = list(_PATCHED_FILE.finditer(patch))
-    for file, end in zip(files, [*(it.start() for it in files[1:]), len(patch)], strict=False):
+    for file, end in zip(files, [*(later.start() for later in files[1:]), len(patch)], strict=False):
         verb, path = file[1], absolute(file[2].strip(), folder)
         body = re.split(r"(?m)^\*\*\* End Patch", patch[file.end() : end])[0]
         if verb == "Add":
@@ -77,7 +76,7 @@ def _patched(patch: str, folder: str) -> Iterator[Touch]:
             yield Touch(path, Action.EDIT, removes=True)
         else:
             hunks = filter(str.strip, re.split(r"(?m)^@@.*\n", body))
-            effect = Effect(edits=tuple(Replacement(_side(it, " -")[:-1], _side(it, " +")[:-1]) for it in hunks))
+            effect = Effect(edits=tuple(Replacement(_side(hunk, " -")[:-1], _side(hunk, " +")[:-1]) for hunk in hunks))
             moved_to = absolute(file[3].strip(), folder) if file[3] else ""
             yield Touch(path, Action.EDIT, effect, removes=bool(moved_to), moved_to=moved_to)
 

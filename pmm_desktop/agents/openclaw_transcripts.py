@@ -2,29 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Raw, Struct, json
 
 from pmm_desktop.agents import openclaw_database, openclaw_tools
 from pmm_desktop.agents.openclaw_gateway import workspace_instead_of
-from pmm_desktop.agents.tool_calls import Call, Cause
-from pmm_desktop.agents.transcript_reader import (
-    ATTACHMENT,
-    JSON_NULL,
-    PendingCall,
-    Query,
-    Transcript,
-    TranscriptReader,
-    milliseconds,
-    text_at,
-    text_of,
-)
+from pmm_desktop.agents.tool_calls import ATTACHMENT, Call, Cause, PendingCall
+from pmm_desktop.agents.transcript_reader import JSON_NULL, Transcript, TranscriptReader, milliseconds, text_at, text_of
 
 _FIRST_RECORD = re.compile(rb'"type": ?"(?:session|model_change)"|"parentId":')
 _OTHER_KINDS = frozenset({"compaction", "custom", "custom_message", "model_change", "thinking_level_change", "reset"})
-#: An archive has no key that tells its kind, and heartbeats come in the person's own session. So each turn is judged.
+#: The openings that show a turn's cause. Archives don't record it, and heartbeats come within a person's session.
 _CAUSES = {
     Cause.SCHEDULE: re.compile(
         r"^(?:\[cron:|A scheduled (?:reminder|cron event) has been|You are running a boot check)"
@@ -33,8 +22,8 @@ _CAUSES = {
     Cause.HEARTBEAT: re.compile(r"\[OpenClaw heartbeat poll\]|Read HEARTBEAT\.md"),
     Cause.SUBAGENT: re.compile(r"\[Subagent Context\]"),
 }
-_NEAR_THE_START = 300
-#: What OpenClaw puts before a request, or in the middle of one.
+_OPENING_LENGTH = 300
+#: Matches the text that OpenClaw adds before a request, or in the middle of one.
 _ADDED = re.compile(
     r"^[^\n]*\(untrusted[^\n]*\):\n```json\n.*?^```$|^System(?: \(untrusted\))?: \[[^\n]*|^\[message_id: [^\n]*"
     r"|^\[media attached[^\n]*|^To send an image back[^\n]*|^\[[^\]\n]*\d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\]"
@@ -42,7 +31,7 @@ _ADDED = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _SUBAGENTS_PREAMBLE = re.compile(r"\A.{0,300}?\[Subagent Context\](?:.*?\[Subagent Task\]:)?", re.DOTALL)
-#: OpenClaw's own words, in the person's place: after `/new`, and when work that was asked for earlier has ended.
+#: Messages that OpenClaw sends in the user's name: after `/new`, and when work that was asked for earlier has ended.
 _NEW_SESSION = "A new session was started via"
 _ANNOUNCEMENT = re.compile(
     r'A (?:background|subagent) task "|\[System Message\]|<*(?:BEGIN_)?OPENCLAW_INTERNAL|OpenClaw runtime context'
@@ -74,6 +63,7 @@ class OpenClawTranscript(TranscriptReader):
     id = "openclaw"
     database = openclaw_database.FILE_NAME
     tables = openclaw_database.TABLES
+    transcripts_in = staticmethod(openclaw_database.transcripts_in)
 
     def __init__(self, transcript: Transcript) -> None:
         super().__init__(transcript)
@@ -87,21 +77,17 @@ class OpenClawTranscript(TranscriptReader):
     def claims(cls, first_record: bytes) -> bool:
         return bool(_FIRST_RECORD.search(first_record))
 
-    @classmethod
-    def transcripts_in(cls, query: Query) -> Iterator[Transcript]:
-        return openclaw_database.transcripts_in(query)
-
     def take(self, position: int, record: bytes) -> list[Call] | None:
-        it = _RECORD.decode(record)
-        self._note_start(position, it.timestamp)
-        if it.type == "session":
-            self._workspace = workspace_instead_of(it.cwd or "", self._location)
-            self._folder, self.marks["header"] = self._workspace or it.cwd or "", position
-            if isinstance(it.id, str) and not self._is_checkpoint:
-                self.session = it.id
-        elif it.type == "message" and isinstance(it.message, _Message):
-            return self._take_message(position, it.message, milliseconds(it.timestamp or it.message.timestamp))
-        elif it.type not in _OTHER_KINDS:
+        entry = _RECORD.decode(record)
+        self._note_start(position, entry.timestamp)
+        if entry.type == "session":
+            self._workspace = workspace_instead_of(entry.cwd or "", self._location)
+            self._folder, self.marks["header"] = self._workspace or entry.cwd or "", position
+            if isinstance(entry.id, str) and not self._is_checkpoint:
+                self.session = entry.id
+        elif entry.type == "message" and isinstance(entry.message, _Message):
+            return self._take_message(position, entry.message, milliseconds(entry.timestamp or entry.message.timestamp))
+        elif entry.type not in _OTHER_KINDS:
             return None
         return []
 
@@ -115,29 +101,19 @@ class OpenClawTranscript(TranscriptReader):
             for block in blocks:
                 tool, call_id = text_at(block, "name") or "", text_at(block, "id") or ""
                 if tool.lower() in openclaw_tools.TOOLS and isinstance(arguments := block.get("arguments"), dict):
-                    self._await(
-                        position, PendingCall(call_id, tool.lower(), arguments, time, self._folder, self.request)
-                    )
+                    pending = PendingCall(call_id, tool.lower(), arguments, time, self._folder, self.request)
+                    self._await(position, pending)
         elif message.role == "toolResult" and (call := self._answered(message.tool_call_id)) and not message.is_error:
             touches = openclaw_tools.touches(call, text_of(json.decode(message.content)), json.decode(message.details))
             # Some models number their calls from 1 in every turn. A message that is written again keeps its own time.
             call_id = f"{call.id} {milliseconds(message.timestamp) or time}"
-            return [
-                Call(
-                    call_id,
-                    call.asked,
-                    time or call.asked,
-                    call.request,
-                    touches,
-                    has_local_paths=bool(self._workspace),
-                )
-            ]
+            done = time or call.asked
+            return [Call(call_id, call.asked, done, call.request, touches, has_local_paths=bool(self._workspace))]
         return []
 
     def _take_request(self, position: int, text: str) -> None:
-        cause = next(
-            (cause for cause, opening in _CAUSES.items() if opening.search(text, 0, _NEAR_THE_START)), self._usual_cause
-        )
+        causes = (cause for cause, opening in _CAUSES.items() if opening.search(text, 0, _OPENING_LENGTH))
+        cause = next(causes, self._usual_cause)
         text = _JOB.sub(lambda job: job[1] and f"{job[1]}:", text, count=1)
         text = "/new" if text.startswith(_NEW_SESSION) else _SUBAGENTS_PREAMBLE.sub("", text).strip()
         if text and not _ANNOUNCEMENT.match(text):

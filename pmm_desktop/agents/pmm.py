@@ -11,18 +11,17 @@ from pmm_desktop.agents.folder import Folder, ReadText
 from pmm_desktop.agents.limits import Allowance, Unloaded
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, FOLDER, read_config
-from pmm_desktop.agents.pmm_loading import left_out
+from pmm_desktop.text.dates import leading_date
 from pmm_desktop.text.parsing.entry import PMM_DIALECTS, Dialect, Entry
 
 _BY_PATH = {f"{FOLDER}/{dialect}.md": dialect for dialect in PMM_DIALECTS}
 _LINE = r"(?im)^[ \t]{0,8}(?:[-*+] |\d+\. )?"
+_WIKILINK = r"\[\[[^\[\]\n]+\]\]"
 _DATED = re.compile(rf"{_LINE}\*\*(?:\[Date|\[?(?:\d{{4}}\W?\w|[^*\n:]{{0,12}}\d\d?[^*\n:]{{1,16}}\d{{4}}))")
-#: For each file, a template line or an entry that only PMM would write.
+#: For each file, a pattern for a template line or an entry that only PMM would write.
 _SIGNS = {
-    Dialect.GRAPH: re.compile(rf"{_LINE}\[\[[^\[\]\n]+\]\] *(?:→|-+>)[^\[\n]{{1,200}}(?:→|-+>) *\[\["),
-    Dialect.VECTORS: re.compile(
-        rf"{_LINE}(?:\[\[[^\[\]\n]+\]\] *(?:↔|<-+>)|cluster:.{{0,200}}\[\[|## embedding registry)"
-    ),
+    Dialect.GRAPH: re.compile(rf"{_LINE}{_WIKILINK} *(?:→|-+>)[^\[\n]{{1,200}}(?:→|-+>) *\[\["),
+    Dialect.VECTORS: re.compile(rf"{_LINE}(?:{_WIKILINK} *(?:↔|<-+>)|cluster:.{{0,200}}\[\[|## embedding registry)"),
     Dialect.ASSETS: re.compile(r"(?im)^## (?:people|tools|organi[sz]ations).*\n+\|"),
     Dialect.PROCESSES: re.compile(r"(?im)^\*established: "),
     Dialect.CONFIG: re.compile(r"(?im)^## (?:recall beyond window|save cadence)|^[-*] \w+\.md: (?:in)?active"),
@@ -53,12 +52,12 @@ _FILES_FOR = {
 
 
 def dialect_named(path: str) -> Dialect:
-    """The dialect that PMM would give a path."""
+    """Return the dialect that PMM uses for the file at `path`, judging by the name alone."""
     return _BY_PATH.get(path.lower(), Dialect.NOTE)
 
 
 def cited_name(path: str) -> str:
-    """PMM cites the files of its folder by name alone."""
+    """Return a path as PMM cites it: by name alone for a file in PMM's own folder, and otherwise in full."""
     folder, _, name = path.partition("/")
     return name if folder == FOLDER and "/" not in name and name[:1].isalpha() else path
 
@@ -68,7 +67,7 @@ class Pmm(Agent, frozen=True):
     foreign: tuple[Dialect, ...] = ()
     #: Files that are switched off, or read only on demand.
     not_loaded: tuple[Dialect, ...] = ()
-    #: PMM is a plugin. This is the agent that it runs in, whose own files the vault may have too.
+    #: The agent in which PMM runs as a plugin. The vault may have that agent's own files too.
     host: Agent = Notes()
 
     id = "pmm"
@@ -79,11 +78,11 @@ class Pmm(Agent, frozen=True):
 
     @classmethod
     def fit(cls, folder: Folder) -> Fit:
-        return Fit.SURE if any(_is_signed(folder, dialect) for dialect in _SIGNS) else Fit.NONE
+        return Fit.SURE if any(_has_pmm_syntax(folder, dialect) for dialect in _SIGNS) else Fit.NONE
 
     @classmethod
     def at(cls, folder: Folder) -> Self:
-        unsigned = (dialect for dialect in (Dialect.GRAPH, Dialect.VECTORS) if not _is_signed(folder, dialect))
+        unsigned = (dialect for dialect in (Dialect.GRAPH, Dialect.VECTORS) if not _has_pmm_syntax(folder, dialect))
         foreign = tuple(dialect for dialect in unsigned if _PROSE.search(folder.read(f"{FOLDER}/{dialect}.md")))
         config = read_config(folder.read(CONFIG_PATH))
         off = config.inactive | {name for name, how in config.strategies.items() if how in ("skip", "tail:0")}
@@ -113,7 +112,7 @@ class Pmm(Agent, frozen=True):
         return self.dialect(path) is Dialect.PROGRESS or self.host.is_passing(path, entry)
 
     def work_folder(self, root: Path) -> Path | None:
-        """Its records name files as they were on the day, and may not be rewritten."""
+        """Return None: PMM's records name files as they were on the day, and may not be rewritten."""
         return None
 
     def transcript_folders(self, root: Path) -> list[Path]:
@@ -140,10 +139,29 @@ class Pmm(Agent, frozen=True):
     def unloaded(self, paths: Collection[str], read: ReadText) -> dict[str, Unloaded]:
         loaded = {f"{self.dialect(path)}.md": path for path in paths if self.dialect(path) and self.is_loaded(path)}
         strategies = read_config(read(loaded.get("config.md", ""))).strategies
-        cuts = {loaded[name]: left_out(read(loaded[name]), how) for name, how in strategies.items() if name in loaded}
+        cuts = {loaded[name]: _left_out(read(loaded[name]), how) for name, how in strategies.items() if name in loaded}
         others = [path for path in paths if not self.dialect(path)]
         return self.host.unloaded(others, read) | {path: cut for path, cut in cuts.items() if cut}
 
 
-def _is_signed(folder: Folder, dialect: Dialect) -> bool:
+def _left_out(text: str, strategy: str) -> Unloaded | None:
+    """Return the lines that PMM's session-start hook leaves out of a file, given the file's strategy in config.md."""
+    lines = text.rstrip().split("\n")
+    name, _, amount = strategy.partition(":")
+    if name == "header":
+        sections = [number for number, line in enumerate(lines, 1) if line.startswith("## ")]
+        reason = "PMM loads only its first section, as config.md asks"
+        return Unloaded(sections[1], len(lines), reason, is_meant=True) if len(sections) > 1 else None
+    # The hook counts only these lines as entries, so it loads the whole of a file whose dates have no brackets.
+    starts = [at for at, line in enumerate(lines) if line.startswith(("**[", "**Session"))]
+    if name != "tail" or not amount.isdecimal() or not 0 < (kept := int(amount)) < len(starts):
+        return None
+    dates = [leading_date(lines[at]) for at in starts]
+    reason = f"PMM loads only the last {kept} of its entries"
+    if max(dates[:-kept]) > max(dates[-kept:]):
+        return Unloaded(1, starts[-kept], f"{reason}, and the newest are not last. Reorder them, or set it to full")
+    return Unloaded(1, starts[-kept], f"{reason}, as config.md asks", is_meant=True)
+
+
+def _has_pmm_syntax(folder: Folder, dialect: Dialect) -> bool:
     return bool(_SIGNS[dialect].search(folder.read(f"{FOLDER}/{dialect}.md")))

@@ -8,7 +8,7 @@ from msgspec import Struct
 from pmm_desktop.text.markup import COMMENT, plain, without_marker
 
 FOLDER = "memory"
-#: Protected wherever it is, whatever any config.md says.
+#: A file of this name is protected wherever it is, whatever any config.md says.
 SECRETS_FILE = "secrets.md"
 CONFIG_PATH = f"{FOLDER}/config.md"
 _RECALL = "recall beyond window"
@@ -19,7 +19,7 @@ _RECALL_MODE = re.compile(
 )
 _STRATEGY = re.compile(r"full|header|skip|tail:\d+")
 _WINDOW = re.compile(r"(timeline|summaries) max\w*")
-#: The plugin's template says so. It has the same two maxima, and means only what is loaded.
+#: The plugin's template has this phrase. Its two maxima then limit only what is loaded, and nothing is trimmed.
 _NEVER_TRIMS = re.compile(r"never\s+(?:truncated|trimmed)", re.IGNORECASE)
 _PROTECTED = re.compile(r"(?<![a-z])protect(?:ed|ion|s)?(?![a-z]|[\w-]*\.md)")
 _DENIED = re.compile(r"\b(?:not|no longer|never|non)[\W_]+protect|protect[a-z]*\W+(?:no|off|false)\W*$")
@@ -29,9 +29,9 @@ _AROUND_NAME = " \t\"'“”‘’«»()[]<>"
 
 
 class ProtectedName(Struct, frozen=True):
-    #: A lower-case name, path or glob. It fits at any depth.
+    #: A lower-case name, path or glob, which matches at any depth.
     pattern: str
-    #: Written `- name.md: protected`, and not just something like it.
+    #: Whether the line has the exact form `- name.md: protected`, and does not just resemble it.
     is_exact: bool
     line: int
 
@@ -72,14 +72,14 @@ def read_config(text: str) -> PmmConfig:
 
 
 def with_automatic_recall(data: bytes) -> bytes | None:
-    """The file with `prompt` turned to `auto` under Recall Beyond Window, and no other byte changed, if it has that."""
+    """Return config.md with Recall Beyond Window changed from `prompt` to `auto`, or None if it isn't `prompt`."""
     visible = re.sub(rb"(?s)<!--.*?-->", lambda comment: b" " * len(comment[0]), data)
     found = _RECALL_MODE.search(visible)
     return data[: found.start(1)] + b"auto" + data[found.end(1) :] if found else None
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, str]]:
-    """Each line outside comments and headings: its number, its section, and its plain lower-case text."""
+    """Yield the number, the section and the plain lower-case text of each line outside comments and headings."""
     section = ""
     visible = COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     for number, line in enumerate(visible.lower().split("\n"), 1):
@@ -90,7 +90,7 @@ def _lines(text: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _seemingly_protected(section: str, line: str) -> list[str]:
-    """The names on a line that speaks of protection in any way, or that stand alone under a heading which does."""
+    """Return the file names on a line that mentions protection in any way, or that is under a heading which does."""
     if _DENIED.search(line):
         return []
     if word := _PROTECTED.search(line):

@@ -1,4 +1,4 @@
-"""Which project a working folder is part of, as git has it."""
+"""Find the git repository that a working folder belongs to."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -6,15 +6,15 @@ from pathlib import Path
 
 
 def checkout_among(folders: Iterable[Path]) -> Path | None:
-    """The first that is the top of a repository or a worktree."""
+    """Return the first of `folders` that is the top of a git repository or worktree."""
     return next((folder for folder in folders if (folder / ".git").exists()), None)
 
 
 def main_checkout(checkout: Path) -> Path:
-    """The repository that a linked worktree was made from. Any other checkout is its own."""
+    """Return the repository that a linked worktree was made from, or `checkout` itself if it is no linked worktree."""
     with suppress(OSError, ValueError):
         records = _path_in(checkout / ".git")
-        # A folder can't join a repository by its own word: the repository must list it too.
+        # A folder's own `.git` file is not trusted: the repository must list the worktree too.
         if _path_in(records / "gitdir") == checkout / ".git":
             shared = _path_in(records / "commondir")
             return shared.parent if shared.name == ".git" else shared

@@ -1,4 +1,4 @@
-"""The files that a shell command reads without naming each, as `cat *.md` does."""
+"""Find the wildcard patterns by which a shell command reads files, as `cat *.md` does."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 #: Programs that print the text of the files that they are given.
 _READERS = frozenset({"cat", "head", "tail", "sed", "awk", "less", "more", "bat", "nl", "tac", "grep", "rg"})
-#: Programs that hand names on, to be read if the command has a reader.
+#: Programs that list file names, which count as read if the command passes them to a reader.
 _LISTERS = frozenset({"for", "ls", "find"})
 _ANY_READER = rf"\b(?:{'|'.join(sorted(_READERS))})\b"
 _READER = re.compile(_ANY_READER)
@@ -16,17 +16,17 @@ _MAY_FIT_NOTES = re.compile(r"\*(?![\w.*])|[*?\]}][\w./-]*\.md\b|\bfind ", re.IG
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _PARTS = re.compile(r"\*\*/|[*?]|\[!?\w[\w-]*\]|\{[^{}]*\}|.", re.DOTALL)
 _WILDCARDS = {"**/": "(?:.*/)?", "*": "[^/]*", "?": "[^/]"}
-#: With more, matching could take very long.
-_MOST_STARS = 6
+#: A pattern with more stars is ignored, since matching it could take very long.
+_MAX_STARS = 6
 
 
 def may_read_by_pattern(command: str) -> bool:
-    """A quick test, since most commands don't."""
+    """Check quickly whether a command might read notes through a wildcard. Most commands don't."""
     return bool(_MAY_FIT_NOTES.search(command) and _READER.search(command))
 
 
 def patterns_read_by(program: str, words: list[str], command: str) -> Iterator[str]:
-    """`program` and its `words` are one part of the whole `command`."""
+    """Yield the wildcard patterns that `program` reads, given its arguments `words`. It is one part of `command`."""
     if program not in _READERS and not (program in _LISTERS and _HANDS_ON.search(command)):
         return
     if program == "find":
@@ -36,11 +36,11 @@ def patterns_read_by(program: str, words: list[str], command: str) -> Iterator[s
         words = [f"{folder}/{depth}{name}" for name in names or ["*"]]
     elif program in ("grep", "rg", "sed", "awk"):  # The first word is their own pattern or script.
         words = [word for word in words if not word.startswith("-")][1:]
-    yield from (word for word in words if _WILDCARD.search(word) and word.count("*") <= _MOST_STARS and word[0] != "-")
+    yield from (word for word in words if _WILDCARD.search(word) and word.count("*") <= _MAX_STARS and word[0] != "-")
 
 
 def matcher(pattern: str) -> re.Pattern[str]:
-    """Of whole paths, as a shell expands a pattern."""
+    """Compile a shell's wildcard pattern into a regular expression that matches whole paths."""
     try:
         return re.compile("".join(map(_translated, _PARTS.findall(pattern))) + r"\Z")
     except re.error:  # Such as [z-a], which a shell takes as it stands.

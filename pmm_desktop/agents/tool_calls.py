@@ -1,8 +1,13 @@
-"""What a transcript says of a tool call, in the same terms for every agent."""
+"""The types that describe a tool call in a transcript, in the same terms for every agent."""
 
+from collections.abc import Mapping
 from enum import StrEnum
+from typing import Any
 
 from msgspec import Struct
+
+#: The text of a request that has no words.
+ATTACHMENT = "(an attachment)"
 
 
 class Action(StrEnum):
@@ -11,16 +16,16 @@ class Action(StrEnum):
     SEARCH = "search"
     WRITE = "write"
     EDIT = "edit"
-    #: A search gave only its name.
+    #: A search gave only the file's name.
     LIST = "list"
-    #: The agent was given it without asking.
+    #: The agent was given the file without asking.
     GIVEN = "given"
-    #: A shell command names it, and may have done anything with it.
+    #: A shell command names the file, and may have done anything with it.
     SHELL = "shell"
 
 
 class Cause(StrEnum):
-    """Who or what a turn of the agent's was working for."""
+    """The reason why the agent took a turn: a person's request, a subagent's task, or something automatic."""
 
     PERSON = "person"
     SUBAGENT = "subagent"
@@ -42,7 +47,7 @@ class Request(Struct, frozen=True):
 class Replacement(Struct, frozen=True, omit_defaults=True):
     old: str
     new: str
-    #: Otherwise `old` must stand in the file once.
+    #: Whether every occurrence is replaced. Otherwise `old` must occur exactly once.
     everywhere: bool = False
 
 
@@ -55,7 +60,7 @@ class Hunk(Struct, frozen=True, rename="camel"):
 
 
 class Effect(Struct, frozen=True, omit_defaults=True):
-    """What a call shows of a file's text. This is a stored format: see docs/transcripts.md."""
+    """The text of a file, or the edits to it, as a tool call shows them. docs/transcripts.md has the stored format."""
 
     #: The whole file, where the transcript has it. A read has only `before`.
     before: str | None = None
@@ -70,29 +75,40 @@ class Effect(Struct, frozen=True, omit_defaults=True):
 
 
 class Touch(Struct, frozen=True):
-    """What a call did to one markdown file. Paths are absolute, with forward slashes."""
+    """One tool call's action on one markdown file. Paths are absolute, with forward slashes."""
 
     path: str
     action: Action
     effect: Effect | None = None
-    #: The file is gone from its path afterwards, and may be at another.
+    #: Whether the file is gone from `path` afterwards. If it was moved, `moved_to` has its new path.
     removes: bool = False
     moved_to: str = ""
-    #: The path has a shell's wildcards, and stands for each file that fits.
+    #: Whether `path` has a shell's wildcards, and stands for each file that matches.
     is_pattern: bool = False
+
+
+class PendingCall(Struct, frozen=True):
+    """A tool call whose result is still to come."""
+
+    id: str
+    tool: str
+    arguments: Mapping[str, Any]
+    asked: int
+    folder: str
+    request: Request
 
 
 class Call(Struct, frozen=True):
     """A tool call that succeeded."""
 
-    #: The same in every copy of the transcript.
+    #: The call's id, which is the same in every copy of the transcript.
     id: str
-    #: In Unix milliseconds. A call may wait long for permission, so `done` is when the file changed.
+    #: When the call began and ended, in Unix milliseconds. It may wait for permission, so the file changed at `done`.
     asked: int
     done: int
     request: Request
     touches: list[Touch]
     #: In a fork's copy of a call, the session that made it.
     made_in: str = ""
-    #: Its relative paths were resolved in a folder of this computer, which the agent may have known by another path.
+    #: Whether relative paths were resolved in a local folder, which the agent may have known by another path.
     has_local_paths: bool = False

@@ -1,4 +1,4 @@
-"""The markdown files that a tool call names: in its arguments, or in a shell command."""
+"""Find the markdown files that a tool call names, in its arguments or in a shell command."""
 
 import os
 import posixpath
@@ -19,7 +19,7 @@ _OWN_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 _WORD = re.compile(r"""(?<![^\s'"<>|;&=(])[^\s'"<>|;&=()]+\.md\b""", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<=['"])[^'"\n]{1,200}\.md(?=['"])""", re.IGNORECASE)
 _HERE_DOCUMENT = re.compile(r"<<-? *['\"]?(\w+)['\"]?([^\n]*)\n.*?^\t*\1$", re.DOTALL | re.MULTILINE)
-_MATTERS = re.compile(r"\b(?:rm|mv|cd) ")
+_CHANGES_PATHS = re.compile(r"\b(?:rm|mv|cd) ")
 _REDIRECTION = re.compile(r"\d?>>?(?:&\d| *[^\s;&|'\"]+)")
 _SEPARATORS = ";&|()\n"
 _EXPANDED = re.compile(r"[*?$`{\[]")
@@ -30,7 +30,7 @@ def is_markdown(path: str) -> bool:
 
 
 def absolute(written: str, folder: str) -> str:
-    """A path as it was on the agent's computer, where `folder` was its working directory."""
+    """Return the absolute form of a path on the agent's computer, given the agent's working directory `folder`."""
     path, folder = (unicodedata.normalize("NFC", text).replace("\\", "/") for text in (written, folder))
     if folder.startswith("~"):
         folder = os.path.expanduser(folder).replace("\\", "/")
@@ -48,12 +48,11 @@ def may_touch_notes(command: str) -> bool:
 
 
 def shell_touches(command: str, folder: str) -> list[Touch]:
-    """What `rm` and `mv` did to files that are named in full, every other file named, and each pattern read."""
+    """Return the notes that a shell command removes, moves or only names, and the wildcard patterns that it reads."""
     command = _HERE_DOCUMENT.sub(r"\2", command)
     touches: dict[str, Touch] = {}
-    for program, *words in (
-        _simple_commands(command) if _MATTERS.search(command) or may_read_by_pattern(command) else ()
-    ):
+    needs_parsing = _CHANGES_PATHS.search(command) or may_read_by_pattern(command)
+    for program, *words in _simple_commands(command) if needs_parsing else ():
         for pattern in (absolute(word, folder) for word in patterns_read_by(program, words, command)):
             touches[pattern] = Touch(pattern, Action.SHELL, is_pattern=True)
         paths = [absolute(word, folder) for word in words if not word.startswith("-")]

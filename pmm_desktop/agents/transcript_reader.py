@@ -1,4 +1,4 @@
-"""What an agent's module supplies, to have its transcripts read."""
+"""The base class for reading an agent's transcripts, and helpers for their JSON records."""
 
 import os
 import re
@@ -8,60 +8,47 @@ from typing import Any, ClassVar
 
 from msgspec import Raw, Struct
 
-from pmm_desktop.agents.tool_calls import Call, Cause, Request
+from pmm_desktop.agents.tool_calls import Call, Cause, PendingCall, Request
 
-#: Gives a transcript's records from a position on, each with its own position.
+#: A function that yields a transcript's records from a position on, each with its own position.
 Lines = Callable[[int], Generator[tuple[int, bytes], None, None]]
-#: Runs one SQL query, with its values.
+#: A function that runs one SQL query with its parameters.
 Query = Callable[..., Iterable[tuple[Any, ...]]]
 #: A request such as "yes" or "do it" says nothing without the one before it.
 _REPLY = re.compile(rb"(?!/)(?:\S{1,10}|.{1,6})")
 _KEPT_BEFORE_A_REPLY = 160
-#: In place of a request that has no words.
-ATTACHMENT = "(an attachment)"
-#: For a field that a record lacks, and that would be decoded later.
+#: The default for a field that a record may lack, and that is decoded later.
 JSON_NULL = Raw(b"null")
 _YEAR_3000 = 32_503_680_000_000
-#: Such as /clear, which says nothing of a session.
+#: Matches a command with no arguments, such as /clear, which would make a useless title.
 _BARE_COMMAND = re.compile(r"/\S+")
 
 
 class Transcript(Struct, frozen=True):
     """One conversation, in a file or a database."""
 
-    #: Its file's path, or its name in the database.
+    #: The path of the transcript's file, or its name in the database.
     name: str
-    #: Changes whenever it does.
+    #: A value that changes whenever the transcript does.
     stamp: str
     lines: Lines
-    #: What a database knows of it besides its records.
+    #: The title and the cause that a database stores beside the records.
     title: str = ""
     cause: Cause = Cause.PERSON
-    #: The path of its file or database.
+    #: The path of the transcript's file or database.
     location: str = ""
 
 
-class PendingCall(Struct, frozen=True):
-    """A tool call whose result is still to come."""
-
-    id: str
-    tool: str
-    arguments: Mapping[str, Any]
-    asked: int
-    folder: str
-    request: Request
-
-
 class TranscriptReader:
-    """Follows one transcript, a record at a time.
+    """Reads one transcript a record at a time, and extracts its tool calls.
 
-    Nothing of a conversation may be stored, so it notes in `marks` where the records are that it still depends on. A
-    new reader that is given those again can go on where this one stopped.
+    No text of a conversation may be stored, so `marks` holds the positions of the records that the reader's state
+    depends on. A new reader that is given those records again can continue where this one stopped.
     """
 
-    #: That of its `Agent`. The stored cursors have it.
+    #: The id of the `Agent` that writes this format. Stored cursors refer to it.
     id: ClassVar[str]
-    #: The name of its database, if it has one, and the only tables in it that may be read.
+    #: The file name of the agent's database, if it has one, and the only tables in it that may be read.
     database: ClassVar[str] = ""
     tables: ClassVar[frozenset[str]] = frozenset()
 
@@ -70,9 +57,9 @@ class TranscriptReader:
         self.request = Request(cause=transcript.cause)
         #: When the first record was written, in Unix milliseconds.
         self.start = 0
-        #: Of all the requests that it has been given.
+        #: The causes of all the requests read so far.
         self.causes: set[Cause] = set()
-        #: Positions, by what the record there is needed for.
+        #: The positions of the records that are needed to resume, by what each is needed for.
         self.marks: dict[str, int] = {}
         self._titles = {"given": transcript.title}
         self._pending: dict[str, PendingCall] = {}
@@ -81,7 +68,7 @@ class TranscriptReader:
 
     @classmethod
     def claims(cls, first_record: bytes) -> bool:
-        """Whether a file of JSON lines that begins so is in this agent's format."""
+        """Return whether a JSONL file that begins with `first_record` is in this agent's format."""
         return False
 
     @classmethod
@@ -89,19 +76,19 @@ class TranscriptReader:
         """Whether a file is the transcript of a subagent, whose session has a transcript of its own."""
         return False
 
-    @classmethod
-    def transcripts_in(cls, query: Query) -> Iterator[Transcript]:
-        """Those of its database."""
+    @staticmethod
+    def transcripts_in(query: Query) -> Iterator[Transcript]:
+        """Yield the transcripts in the agent's database, which `query` reads."""
         raise NotImplementedError
 
     @classmethod
     def canonical(cls, path: str) -> str:
-        """One spelling for paths that the agent means as the same."""
+        """Return the standard spelling of a path that the agent may write in several ways."""
         return path
 
     @classmethod
     def identifying_end(cls, root: str) -> str:
-        """The end of a vault's path that says whose memory it is, wherever it is copied. Empty if none does."""
+        """Return the end of a vault's path that identifies the vault wherever it is copied, or "" if none does."""
         return ""
 
     @property
@@ -110,11 +97,11 @@ class TranscriptReader:
 
     @property
     def positions(self) -> tuple[int, ...]:
-        """Its marks, and those that held when each unanswered call was made."""
+        """The positions of the records that are needed to resume reading, including those of unanswered calls."""
         return tuple(sorted(set(self.marks.values()).union(*self._pending_marks.values())))
 
     def take(self, position: int, record: bytes) -> list[Call] | None:
-        """The calls that a record completes. None for a kind of record that is not known. Raises msgspec.DecodeError.
+        """Read a record. Return the calls that it completes, or None for an unknown kind. Raises msgspec.DecodeError.
 
         Call `_note_start` with each record's time and `_note_request` with what the agent is asked. Where a call and
         its result are two records, give the first to `_await`, and get it back from `_answered`.
@@ -147,7 +134,7 @@ class TranscriptReader:
 
 
 def milliseconds(written: str | float | None) -> int:
-    """An ISO time, or a number of milliseconds, as milliseconds since 1970. 0 for what is no time."""
+    """Convert an ISO time or a number of milliseconds to Unix milliseconds. Return 0 if it is not a valid time."""
     if isinstance(written, str):
         try:
             moment = datetime.fromisoformat(written)
@@ -158,7 +145,7 @@ def milliseconds(written: str | float | None) -> int:
 
 
 def text_at(values: object, *keys: str) -> str | None:
-    """The text under the first of some keys that has one, if `values` is a JSON object."""
+    """Return the first string that the JSON object `values` has under one of `keys`, or None."""
     found = (values.get(key) for key in keys) if isinstance(values, Mapping) else ()
     return next((value for value in found if isinstance(value, str)), None)
 
@@ -176,5 +163,5 @@ def text_of(content: object) -> str:
 
 
 def _leading_words(text: str) -> str:
-    """The start of a text, up to a whole word: half of a credential might not be recognised and masked."""
+    """Return the start of a text, cut between words: half of a credential might not be recognised and masked."""
     return text if len(text) <= _KEPT_BEFORE_A_REPLY else re.sub(r"[!-~]*\Z", "", text[:_KEPT_BEFORE_A_REPLY]).strip()

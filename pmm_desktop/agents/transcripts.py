@@ -1,4 +1,4 @@
-"""The agents whose transcripts can be read. The window starts sooner without them, so `agents` does not import this."""
+"""The list of transcript readers. `agents` does not import it, since the window starts sooner without it."""
 
 from pmm_desktop.agents.claude_transcripts import ClaudeTranscript
 from pmm_desktop.agents.openclaw_transcripts import OpenClawTranscript
@@ -8,5 +8,5 @@ READERS: tuple[type[TranscriptReader], ...] = (OpenClawTranscript, ClaudeTranscr
 
 
 def reader_for(first_record: bytes) -> type[TranscriptReader]:
-    """The first that claims a file, whichever agent the vault is taken for. Claude Code's have no header to claim."""
+    """Return the reader for a file that begins with `first_record`. Claude Code's is the default: it has no header."""
     return next((reader for reader in READERS if reader.claims(first_record)), ClaudeTranscript)

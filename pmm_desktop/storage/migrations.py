@@ -15,6 +15,9 @@ Each stored format has a version number, and data with a newer one is refused an
 
 A new field with a default value needs no migration. Nor does the index, a cache that is rebuilt whenever
 `INDEX_VERSION` changes. tests/formats holds samples of what each format's first release wrote.
+
+Two migrations need the upper layers, and so are elsewhere: `vault.erasing` erases the stores of release 1.0, which have
+no record in vaults.json, and `repair.forgotten_text` handles text that was forgotten inside a word.
 """
 
 import os
@@ -25,11 +28,27 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.storage.folder_mark import FolderMark, mark_of
+from pmm_desktop.storage.preferences import LoadProfile
 
 if TYPE_CHECKING:  # The watcher, which runs all day, imports this module and must not load SQLite.
     from sqlite3 import Connection
 
 S = TypeVar("S", bound=Struct)
+#: OpenClaw's load profile in release 1.0, which saved it in the preferences of a user who edited any limit.
+RELEASED_PROFILE = LoadProfile(
+    "OpenClaw",
+    checked="",
+    files=("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md", "MEMORY.md"),
+    recognised_by=("SOUL.md", "IDENTITY.md", "HEARTBEAT.md", "AGENTS.md", "USER.md", "TOOLS.md"),
+    max_characters=20_000,
+    total_characters=60_000,
+    head_percent=75,
+)
+
+
+def default_behind(stored: LoadProfile, default: LoadProfile) -> LoadProfile:
+    """Return the profile that the user edited to make `stored`: release 1.0's, or else today's `default`."""
+    return RELEASED_PROFILE if stored.recognised_by == RELEASED_PROFILE.recognised_by else default
 
 
 def upgraded_manifest(manifest: S) -> S:
@@ -42,18 +61,12 @@ def upgraded_manifest(manifest: S) -> S:
 
 
 def uri_of_unlisted_vault(path_in_manifest: str) -> str | None:
-    """Return the URI to put in vaults.json for version 1 snapshots that release 1.0 made, before that list existed.
-
-    The only record of such a vault is the path in its snapshots' manifest. The result is None if that is not usable.
-    """
+    """Return the URI of a vault that release 1.0 knew only by the path in its snapshots' manifest, or else None."""
     return Path(path_in_manifest).as_uri() if os.path.isabs(path_in_manifest) else None
 
 
 def may_be_unmounted(folder: Path, mark: FolderMark | None) -> bool:
-    """Guess whether a vault's disk is unmounted, for an early vaults.json (version 1) record with no mount point.
-
-    Any change of the folder counts as an unmounted disk, so that no notes are wrongly reported as deleted.
-    """
+    """Guess whether a disk is unmounted, for an early vaults.json record with no mount point: any new folder counts."""
     return bool(mark) and mark_of(folder) != mark
 
 

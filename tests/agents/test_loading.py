@@ -7,9 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from pmm_desktop.agents.claude_code import ClaudeCode
-from pmm_desktop.agents.openclaw import RELEASED_PROFILE
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.service.calls import features
+from pmm_desktop.storage.migrations import RELEASED_PROFILE
 from pmm_desktop.storage.preferences import LoadProfile, preferences_path
 from pmm_desktop.text.passage import Passage
 from tests.support import Folder, call, loaded, nodes_of, stored_bytes
