@@ -11,7 +11,7 @@ P = ParamSpec("P")
 
 
 class Memo(Generic[K, V]):
-    """One value for each key. With `most`, only that many of the most recently used are kept."""
+    """A cache with one value for each key. If `most` is given, only that many recently used values are kept."""
 
     def __init__(self, most: int | None = None) -> None:
         self._most = most
@@ -19,7 +19,7 @@ class Memo(Generic[K, V]):
         self._kept: dict[K, tuple[object, V]] = OrderedDict() if most else {}
 
     def get(self, key: K, inputs: object, make: Callable[P, V], /, *args: P.args, **kwargs: P.kwargs) -> V:
-        """The value kept under `key` if it was made from equal `inputs`; else that of `make(*args, **kwargs)`."""
+        """Return the value cached under `key` if its `inputs` are equal, or else call `make` and cache the result."""
         kept = self._kept.pop(key, None)
         if kept is None or kept[0] != inputs:
             del kept  # So that the old value and the new are never both in memory.
@@ -49,7 +49,7 @@ S = TypeVar("S", bound=Versioned)
 
 
 def memoized(method: Callable[Concatenate[S, P], V]) -> Callable[Concatenate[S, P], V]:
-    """Keep a method's latest result until its object's `version` changes or it gets other arguments."""
+    """Cache a method's latest result until its object's `version` changes or it is called with other arguments."""
 
     @wraps(method)
     def remembered(self: S, /, *args: P.args, **kwargs: P.kwargs) -> V:

@@ -28,10 +28,7 @@ def require_memory(size: int) -> None:
 
 
 def exit_if_out_of_memory(error: BaseException | None) -> None:
-    """Exit the process if `error`, or an error that was being handled when it arose, is a lack of memory.
-
-    All stored data survives such an abrupt exit.
-    """
+    """Exit at once if `error`, or one in its context, is a lack of memory. All stored data survives such an exit."""
     while error:
         if _is_lack_of_memory(error):
             with suppress(OSError):
@@ -42,10 +39,7 @@ def exit_if_out_of_memory(error: BaseException | None) -> None:
 
 @contextmanager
 def exiting_if_out_of_memory() -> Iterator[None]:
-    """Exit with a one-line message if memory runs out inside the `with` block, which should wrap the whole program.
-
-    This also covers other threads, and errors in finalizers, which Python would only print.
-    """
+    """Exit with a one-line message if memory runs out in the `with` block, in any thread or in a finalizer."""
     thread_hook, unraisable_hook = threading.excepthook, sys.unraisablehook
 
     def in_thread(failure: threading.ExceptHookArgs) -> None:

@@ -52,11 +52,8 @@ def start_module(module: str, flag: str, *, errors: int = subprocess.DEVNULL) ->
 
 @contextmanager
 def pipes_to_parent() -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    """Set up a child process that `start_module` started, and yield its input and output pipes.
-
-    The child ignores Ctrl+C, so that only its parent stops it.
-    """
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    """Set up a child process that `start_module` started, and yield its input and output pipes."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Only the parent stops the child.
     gc.set_threshold(*GC_THRESHOLDS)
     with open(0, "rb", closefd=False) as incoming, open(os.dup(1), "wb") as outgoing:
         os.dup2(2, 1)  # Send stdout to stderr, so that a library's prints can't be taken for messages.
@@ -135,12 +132,9 @@ def _feed(
     helper: subprocess.Popen[bytes],
     function: Callable[[J], R],
     waiting: deque[J],
-    done: "queue.SimpleQueue[Callable[[], R]]",
+    done: queue.SimpleQueue[Callable[[], R]],
 ) -> None:
-    """Send waiting jobs to a helper process, and queue a function that returns each result.
-
-    This runs in a thread. If the helper fails, the queued function runs that job in this process instead.
-    """
+    """In a thread, send jobs to a helper. Queue a function that gives each result, or redoes the job if that failed."""
     assert helper.stdin
     assert helper.stdout
     while taken := _take(waiting.popleft):

@@ -1,4 +1,4 @@
-"""The two ways to tell the user that something is wrong, and the way to tell how far work has come."""
+"""The types that report errors, lesser problems and progress to the user."""
 
 from collections.abc import Generator
 from enum import IntEnum, auto
@@ -14,12 +14,12 @@ class PmmError(Exception):
 
 
 class Problem(Struct, frozen=True):
-    """Something wrong that did not stop the rest."""
+    """A fault that is reported to the user but does not stop the work, such as one unreadable file."""
 
     message: str
     file: str = ""
     line: int = 0
-    #: The file itself needs mending, so Health lists it too.
+    #: Whether the file itself needs repair, in which case Health lists it too.
     is_damage: bool = False
 
     def __str__(self) -> str:
@@ -39,7 +39,7 @@ class Stage(IntEnum):
 
 
 class Progress(Struct, frozen=True):
-    """Long work is a generator of these, so that its caller can answer requests or stop between them."""
+    """A progress report. Long work is a generator of these, so its caller can answer requests or stop in between."""
 
     task: str
     done: int = 0
@@ -49,7 +49,7 @@ class Progress(Struct, frozen=True):
 
 
 def finish(work: Generator[Progress, None, T]) -> T:
-    """Do all of some work, and give its result."""
+    """Run a generator of progress reports to its end, and return its result."""
     while True:
         try:
             next(work)

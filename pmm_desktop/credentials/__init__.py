@@ -1,1 +1,1 @@
-"""Keys, tokens and passwords in a vault: finding them, and keeping them out of all that leaves the app."""
+"""Find keys, tokens and passwords in a vault, and keep them out of everything that leaves the app."""

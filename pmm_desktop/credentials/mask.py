@@ -28,21 +28,22 @@ class Encoded(bytes):
 
 
 class Mask:
-    """It numbers the secrets in the order given. With none, it changes nothing."""
+    """Replaces each of the given secrets with a label such as `[credential 1]`, numbered in the order given."""
 
     def __init__(self, secrets: Iterable[Secret] = ()) -> None:
         secrets = list(secrets)
-        self._numbers = {value: number for number, value in enumerate(dict.fromkeys(it.value for it in secrets), 1)}
+        values = dict.fromkeys(secret.value for secret in secrets)
+        self._numbers = {value: number for number, value in enumerate(values, 1)}
         self._matcher = Matcher(secrets)
-        #: Equal for two masks that do the same.
+        #: A checksum that is equal for two masks with the same secrets.
         self.fingerprint = f"{zlib.crc32(msgspec.msgpack.encode(secrets)):x}"
 
     def __bool__(self) -> bool:
-        """Whether it could change anything."""
+        """Return whether this mask could change any text."""
         return bool(self._numbers)
 
     def text(self, text: str, *, is_key: bool = False) -> str:
-        """A text that `is_key` in a dictionary keeps an ordinary word, even if that is a password somewhere."""
+        """Return `text` with credentials masked. In a dictionary's key, passwords that are ordinary words are kept."""
         if not self:
             return text
         parts = _LABEL.split(text)  # What is masked already stays as it is.
@@ -50,11 +51,11 @@ class Mask:
         return "".join(parts)
 
     def labels_in(self, text: str) -> list[str]:
-        """Those that it has once it is masked."""
+        """Return the credential labels that `text` has once it is masked."""
         return _LABEL.findall(self.text(text))
 
     def within(self, value: T) -> T:
-        """With every text in it masked. Texts that differ still do afterwards, so ids stay unique."""
+        """Return `value` with every string in it masked. Strings that differ still do, so ids stay unique."""
         masked: T = _Walk(self).masked(value) if self else value
         return masked
 
@@ -67,7 +68,7 @@ class Mask:
 
 
 class MaskBySight(Mask):
-    """For text that comes from no open vault. It masks what that text alone shows to be a credential."""
+    """A mask for text from no open vault, which hides whatever the text alone shows to be a credential."""
 
     def __bool__(self) -> bool:
         return True
@@ -78,7 +79,7 @@ class MaskBySight(Mask):
         return with_labels(text, sorted((found.start, found.end, "[credential]") for found in credentials_in(text)))
 
 
-#: The way for an exit to opt out.
+#: A mask that changes nothing, for output that must not be masked.
 UNMASKED = Mask()
 BY_SIGHT = MaskBySight()
 
@@ -93,7 +94,7 @@ def with_masked_errors(mask: Callable[[], Mask]) -> Iterator[None]:
 
 
 def mask_or_by_sight(mask: Callable[[], Mask]) -> Mask:
-    """For a message that must be given even where the vault can't be read."""
+    """Return the vault's mask, or `BY_SIGHT` if the vault can't be read, so that an error can still be shown."""
     try:
         return mask()
     except PmmError:
@@ -101,13 +102,13 @@ def mask_or_by_sight(mask: Callable[[], Mask]) -> Mask:
 
 
 class _Walk:
-    """One pass over a value. A part with nothing to mask is given back as the same object."""
+    """Masks the strings in a nested value. A part with nothing to mask is returned as the same object."""
 
     def __init__(self, mask: Mask) -> None:
         self._mask = mask
         self._texts: dict[str, str] = {}
         self._keys: dict[str, str] = {}
-        #: By each masked text, the text that it stands for.
+        #: The original of each masked text.
         self._originals: dict[str, str] = {}
 
     def masked(self, value: Any) -> Any:  # noqa: ANN401 - it gives the type that it is given.
@@ -143,7 +144,7 @@ class _Walk:
 
 
 def _refilled(original: dict[Any, Any], items: dict[Any, Any]) -> dict[Any, Any]:
-    """A `Counter` or a `defaultdict` stays one."""
+    """Return a dictionary of the same type as `original`, such as a `Counter` or `defaultdict`, that holds `items`."""
     refilled = original.copy()
     refilled.clear()
     refilled.update(items)

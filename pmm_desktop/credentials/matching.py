@@ -1,4 +1,4 @@
-"""Where known credentials stand in a text, also after the app has shortened them or made a name or an id of them.
+"""Find known credentials in a text, even after the app has shortened them or made a name or an id of them.
 
 Values are compared by their letters and digits alone, since markup, quotes and case are the first things to go.
 """
@@ -16,19 +16,19 @@ from pmm_desktop.credentials.prose.labels import LABEL
 from pmm_desktop.credentials.secret import LEAD_REACH, Secret, word_before
 from pmm_desktop.text.words import CJK, fold, lower_in_place, positions_of
 
-#: With fewer letters and digits, a value is known only as it was written.
+#: A value with fewer letters and digits is matched only exactly as it was written.
 _SHORTEST_LOOSE_MATCH = 6
-#: The same for a value of letters alone, which is likelier to be a word by chance.
+#: The same minimum for a value of letters alone, which is likelier to be a word by chance.
 _SHORTEST_LOOSE_WORD = 10
-#: So many random characters of a value give it away wherever they stand.
-_TELLING_PART = 12
-#: So many of its letters and digits, mixed, give it away where they stand as a word. A subject's name may be one.
-_TELLING_WORD = 8
-#: So many of its first characters before an ellipsis, or of its last after one, are what is left of a value.
-_SHORTEST_STUMP = 4
-#: A card's security code.
+#: A random-looking part of a value is masked wherever it stands, if it has this many characters.
+_MIN_RANDOM_PART = 12
+#: A part of a value with this many mixed letters and digits is masked where it is a word, as in a subject's name.
+_MIN_MIXED_WORD = 8
+#: The start of a value before an ellipsis, or its end after one, is masked if it has this many characters.
+_MIN_TRUNCATED = 4
+#: The length of a card's security code.
 _SHORTEST_VALUE = 3
-#: So many searches of a short text take as long as one look-up of a part of it.
+#: This many searches of a short text take as long as one dictionary look-up of a part of it.
 _SEARCHES_FOR_A_LOOK_UP = 3
 _WORD = re.compile(r"[^\W_]+")
 _NO_WORD = re.compile(r"[\W_]+")
@@ -48,10 +48,10 @@ class Span(NamedTuple):
 
 
 class _Form(NamedTuple):
-    """A way in which a value, or a telling piece of it, may be written."""
+    """One way in which a credential, or a recognisable piece of it, may be written."""
 
     value: str
-    #: Its letters and digits, as they are and in lower case.
+    #: The form's letters and digits, as they are and in lower case.
     letters: str
     key: str
     #: The positions in `key` before which the value has a sign or a space.
@@ -59,7 +59,7 @@ class _Form(NamedTuple):
 
 
 class _Needles:
-    """Strings to look for. Where they outnumber a text's characters, it is quicker to look the text's parts up."""
+    """A set of strings to search texts for. If they outnumber a text's characters, they are looked up by prefix."""
 
     def __init__(self, needles: Iterable[str]) -> None:
         self._all = list(needles)
@@ -86,44 +86,44 @@ class Matcher:
                 self._leads[secret.value].add(secret.lead)
         #: By the part of its key that is looked for: a form, and where in the key that part begins.
         self._anchors: dict[str, set[tuple[_Form, int]]] = defaultdict(set)
-        #: By every stretch of `_SHORTEST_STUMP` letters that they have, the values as they were written.
-        self._having: dict[str, set[_Form]] = defaultdict(set)
+        #: The values as they were written, by every run of `_MIN_TRUNCATED` letters that they contain.
+        self._containing: dict[str, set[_Form]] = defaultdict(set)
         for value in values - self._leads.keys():
             self._learn(value)
         self._values, self._anchor_needles = _Needles(values), _Needles(self._anchors)
 
     def exact_spans(self, text: str, *, with_ordinary: bool = True) -> list[Span]:
-        """Where a value stands as it was written. `with_ordinary` includes those that are also ordinary words."""
+        """Return the places where a credential occurs exactly. `with_ordinary` includes those that are common words."""
         present = (value for value in self._values.found_in(text) if with_ordinary or value not in self._leads)
         return _merged([span for value in present for span in self._as_written(text, value)])
 
     def spans(self, text: str, *, with_ordinary: bool = True) -> list[Span]:
-        """Where a value stands in any form. They are in order, and none overlaps another."""
+        """Return the places where a credential occurs in any form, in order and without overlaps."""
         found = self.exact_spans(text, with_ordinary=with_ordinary)
         if "%" in text:
             found += self._url_encoded(text)
         letters = _letters_of(text)
         key = lower_in_place(letters)
         anchors = self._anchor_needles.found_in(key)
-        stumps = list(self._stumps(text, letters)) if "…" in text else []
-        if anchors or stumps:
+        truncated = list(self._truncated(text, letters)) if "…" in text else []
+        if anchors or truncated:
             places = [at for word in _WORD.finditer(text) for at in range(*word.span())]
-            for start, end, form in (*self._loose(text, key, places, anchors), *stumps):
+            for start, end, form in (*self._loose(text, key, places, anchors), *truncated):
                 found.append(_with_its_signs(text, places[start], places[end - 1] + 1, form.value))
         return _merged(found) if len(found) > 1 else found
 
     def _learn(self, value: str) -> None:
         bare = _ARMOUR.sub(" ", value)
         whole = _form(value, bare)
-        for at in range(len(whole.letters) - _SHORTEST_STUMP + 1):
-            self._having[whole.letters[at : at + _SHORTEST_STUMP]].add(whole)
+        for at in range(len(whole.letters) - _MIN_TRUNCATED + 1):
+            self._containing[whole.letters[at : at + _MIN_TRUNCATED]].add(whole)
         # A subject's id has no accents, and no s at its end.
         wholes = {bare, escape(bare), unquote(bare), fold(bare), bare.removesuffix("s")}
         pieces = {word for word in _WORD.findall(bare) if _is_mixed(word) or _is_random(word)}
         for form in (_form(value, written) for written in wholes | pieces):
             if len(form.key) >= (_SHORTEST_LOOSE_MATCH if _is_mixed(form.key) else _SHORTEST_LOOSE_WORD):
-                for offset in (0, max(0, len(form.key) - _TELLING_WORD)):
-                    self._anchors[form.key[offset : offset + _TELLING_WORD]].add((form, offset))
+                for offset in (0, max(0, len(form.key) - _MIN_MIXED_WORD)):
+                    self._anchors[form.key[offset : offset + _MIN_MIXED_WORD]].add((form, offset))
 
     def _as_written(self, text: str, value: str) -> Iterator[Span]:
         needs_room = not _is_mixed(value) or len(value) < _SHORTEST_LOOSE_MATCH
@@ -133,14 +133,14 @@ class Matcher:
                 yield Span(start, end, value)
 
     def _url_encoded(self, text: str) -> Iterator[Span]:
-        """Programs differ in which signs they encode, so each sign may be written either way."""
+        """Yield the places where a credential is URL-encoded. Programs differ in which signs they encode."""
         for value in self._values.found_in(f"{unquote(text)}\n{unquote_plus(text)}"):
             if not (value.isascii() and value.isalnum()) and value not in self._leads:
                 copies = re.finditer("".join(map(_plain_or_encoded, value)), text)
                 yield from (Span(*copy.span(), value) for copy in copies if copy[0] != value)
 
     def _is_meant(self, text: str, start: int, end: int) -> bool:
-        """An ordinary word is the password only after a label, or in a place like the one where it was found."""
+        """Return whether a match is the credential. An ordinary word is one only after a label or its known lead."""
         if (leads := self._leads.get(text[start:end])) is None:
             return True
         if lead := word_before(text, start):
@@ -150,7 +150,7 @@ class Matcher:
         return "" in leads and not _WORD.search(text[end : end + LEAD_REACH].partition("\n")[0])
 
     def _loose(self, text: str, key: str, places: list[int], anchors: list[str]) -> Iterator[tuple[int, int, _Form]]:
-        """Stretches of `key`, whose characters stand at `places` in the text."""
+        """Yield the ranges of `key` that match a credential. `places` has each character's position in the text."""
         for anchor in anchors:
             for at in positions_of(anchor, key):
                 for form, offset in self._anchors[anchor]:
@@ -164,14 +164,14 @@ class Matcher:
                     if _is_random(matched) or (is_enough and is_alone and breaks <= form.breaks):
                         yield start, end, form
 
-    def _stumps(self, text: str, letters: str) -> Iterator[tuple[int, int, _Form]]:
-        """Stretches of `letters` that begin a value and end at an ellipsis, or that end a value and begin at one."""
+    def _truncated(self, text: str, letters: str) -> Iterator[tuple[int, int, _Form]]:
+        """Yield the ranges of `letters` that are a credential's start before an ellipsis, or its end after one."""
         for cut in accumulate(len(_letters_of(part)) for part in text.split("…")[:-1]):
-            before, after = letters[max(0, cut - _SHORTEST_STUMP) : cut], letters[cut : cut + _SHORTEST_STUMP]
-            for form in self._having.get(before, ()):
-                lengths = (at + _SHORTEST_STUMP for at in positions_of(before, form.letters))
+            before, after = letters[max(0, cut - _MIN_TRUNCATED) : cut], letters[cut : cut + _MIN_TRUNCATED]
+            for form in self._containing.get(before, ()):
+                lengths = (at + _MIN_TRUNCATED for at in positions_of(before, form.letters))
                 yield from ((cut - n, cut, form) for n in lengths if letters.endswith(form.letters[:n], 0, cut))
-            for form in self._having.get(after, ()):
+            for form in self._containing.get(after, ()):
                 ends = (form.letters[at:] for at in positions_of(after, form.letters))
                 yield from ((cut, cut + len(end), form) for end in ends if letters.startswith(end, cut))
 
@@ -182,7 +182,7 @@ def _form(value: str, written: str) -> _Form:
 
 
 def _plain_or_encoded(character: str) -> str:
-    """A pattern for a character in a URL."""
+    """Return a regular expression for one character of a URL, either as it is or percent-encoded."""
     encoded = "".join(f"%{byte:02x}" for byte in character.encode(errors="replace"))
     return f"(?:(?i:{encoded})|{'[ +]' if character == ' ' else re.escape(character)})"
 
@@ -200,9 +200,9 @@ def _is_mixed(text: str) -> bool:
 
 
 def _is_random(letters: str) -> bool:
-    """Whether they are many, and change between digits, capitals and small letters as no words do."""
+    """Return whether a string is long, and switches between digits, capitals and small letters more than words do."""
     runs = _KIND_OF_CHARACTER.findall(letters)
-    return len(letters) >= _TELLING_PART and letters.isascii() and len(runs) * 3 >= min(len(letters), 24)
+    return len(letters) >= _MIN_RANDOM_PART and letters.isascii() and len(runs) * 3 >= min(len(letters), 24)
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
@@ -214,16 +214,16 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 
 
 def _with_its_signs(text: str, start: int, end: int, value: str) -> Span:
-    """With the signs that the value begins and ends with, where the text has them too."""
+    """Widen a match to include the punctuation that `value` begins and ends with, where the text has it too."""
     words = list(_WORD.finditer(value))
     head, tail = value[: words[0].start()], value[words[-1].end() :]
     return Span(start - len(head) * text.endswith(head, 0, start), end + len(tail) * text.startswith(tail, end), value)
 
 
 def _merged(spans: list[Span]) -> list[Span]:
-    """Of values that overlap, the first and longest gives its name to all. A whole value goes before a part."""
+    """Merge overlapping spans. Each result takes the value of its first and longest span, preferring a whole value."""
     merged: list[Span] = []
-    for span in sorted(spans, key=lambda it: (it.start, -it.end, it.end - it.start != len(it.value), it.value)):
+    for span in sorted(spans, key=lambda s: (s.start, -s.end, s.end - s.start != len(s.value), s.value)):
         if merged and span.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
         else:

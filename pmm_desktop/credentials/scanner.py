@@ -1,7 +1,4 @@
-"""The credentials in a text, by the rules for prose and by Kingfisher's, which know each provider's keys.
-
-Only Kingfisher's offline scanner is used: no key is ever tried.
-"""
+"""Find credentials with the prose rules and Kingfisher's rules for providers' keys. No key is ever tried online."""
 
 import os
 import re
@@ -23,30 +20,25 @@ if TYPE_CHECKING:
 
 #: Kingfisher expects a key to end as it does in code, and not with emphasis, a bracket or the end of a sentence.
 _PROSE = re.compile(r"[*`|),，。、；）」]|\.(?!\S)")
-#: These rules go by what stands around a value, so the value itself must look made up by a machine.
+#: These rules match by the text around a value, so the value itself must also look randomly generated.
 _BY_CONTEXT = ("curl-", "generic-")
-#: Compiling the rules takes up to so much, and the library aborts if it runs out.
+#: Compiling the rules takes up to this much memory, and the library aborts if it runs out.
 _BYTES_FOR_THE_RULES = 200 * 2**20
 
 
 def secrets_in(texts: list[str]) -> list[list[Secret]]:
-    """For each text. A job for `in_helper`: the rules take half a second to load, and 50 MB."""
+    """Return the secrets in each text. Run it with `in_helper`, as the rules take half a second and 50 MB to load."""
     return list(map(_scan, texts))
 
 
 @cache
 def rules_version() -> str:
-    """Changes whenever a scan could find something else. The packaged app has only its version to tell by."""
+    """Return a string that changes whenever the scanning rules do. In the packaged app, only its version shows that."""
     package, kingfisher = Path(__file__).parents[1], find_spec("kingfisher_sdk")
     assert kingfisher
     assert kingfisher.origin
-    sources = sorted(
-        [
-            *package.glob("credentials/*.py"),
-            *package.glob("credentials/prose/*.py"),
-            *package.glob("vault/credential_*.py"),
-        ]
-    )
+    patterns = "credentials/*.py", "credentials/prose/*.py", "vault/credential_*.py"
+    sources = sorted(path for pattern in patterns for path in package.glob(pattern))
     releases = sorted(path.name for path in Path(kingfisher.origin).parents[1].glob("kingfisher*.dist-info"))
     return " ".join([__version__, *releases, f"{zlib.crc32(b''.join(map(Path.read_bytes, sources))):x}"])
 
@@ -67,7 +59,7 @@ def _scan(text: str) -> list[Secret]:
 
 
 def _is_only_a_part(value: str, values: set[str], text: str) -> bool:
-    """Two rules may take more or less of one key. But a password may also begin another, written elsewhere."""
+    """Return whether `value` occurs only inside another of `values`, as when two rules take more or less of one key."""
     return any(value in other != value and text.count(value) <= text.count(other) for other in values)
 
 
@@ -81,7 +73,7 @@ def _by_prose_rules(text: str) -> Iterator[Secret]:
 
 
 def _is_a_name(value: str, text: str) -> bool:
-    """Whether a password is also what an agent, a user or a database is called."""
+    """Return whether a password is also the name of an agent, a user or a database."""
     named = rf"(?:user|name|db|database|host)\W{{1,6}}{re.escape(value)}\b"
     return value.isalpha() and (value.lower() in BY_ID or bool(re.search(named, text, re.IGNORECASE)))
 

@@ -1,1 +1,1 @@
-"""The folder on disk: which files it has, their text, its settings, and when it changes."""
+"""Read a vault's folder on disk: its files, their text and its settings. Also watch it for changes."""

@@ -1,4 +1,4 @@
-"""A file of the vault as a parsed document."""
+"""Read a vault's files and parse them into documents."""
 
 import hashlib
 from collections.abc import Callable, Mapping
@@ -25,13 +25,13 @@ class Document(Struct, frozen=True, gc=False):
     path: str
     dialect: Dialect
     role: Role
-    #: The id that git gives its bytes.
+    #: The id that git gives the file's bytes.
     blob: str
     size: int
-    #: The day, if it is a journal.
+    #: The ISO date of a journal. Empty for any other file.
     date: str
     names: Names
-    #: Takes the path and the blob. Entries stay in the index until they are asked for.
+    #: Loads the entries, given the path and the blob id. They stay in the index until they are asked for.
     read_entries: Callable[[str, str], list[Entry]]
 
     @property
@@ -44,7 +44,7 @@ class Document(Struct, frozen=True, gc=False):
 
 
 class FileState(Struct, frozen=True, array_like=True, gc=False):
-    """What a file was when it was last read."""
+    """A file's stamp, blob id and parsing results when it was last read."""
 
     stamp: Stamp
     #: Whether the stamp could be trusted then.
@@ -65,9 +65,9 @@ class FileToRead(Struct, frozen=True, gc=False):
 
 class FileRead(Struct, frozen=True, gc=False):
     path: str
-    #: None if it has gone, or is refused.
+    #: None if the file is gone or can't be read.
     state: FileState | None = None
-    #: None unless its bytes are new.
+    #: None unless the file's bytes have changed.
     packed_entries: bytes | None = None
     refusal: str = ""
 
@@ -81,7 +81,7 @@ def make_document(
 
 
 def names_by_path(documents: Mapping[str, Document]) -> dict[str, Names]:
-    """What `Layout.resolver` takes."""
+    """Return the names that each document declares, by path, as `Layout.resolver` takes them."""
     return {path: document.names for path, document in documents.items()}
 
 
@@ -90,7 +90,7 @@ def blob_id(data: bytes) -> str:
 
 
 def read_files(files: list[FileToRead]) -> list[FileRead]:
-    """A job for `in_parallel`."""
+    """Read and parse a batch of files. This is a job for `in_parallel`."""
     return [_read_file(wanted) for wanted in files]
 
 
@@ -104,10 +104,8 @@ def _read_file(wanted: FileToRead) -> FileRead:
     except OSError as error:
         return FileRead(path, refusal=f"Can't be read: {error.strerror}.")
     if is_pointer(data):
-        advice = "Fetch or unlock that."
-        return FileRead(
-            path, refusal=f"Not read: it only points to text that Git LFS, git-annex or git-crypt keeps. {advice}"
-        )
+        refusal = "Not read: it only points to text that Git LFS, git-annex or git-crypt keeps. Fetch or unlock that."
+        return FileRead(path, refusal=refusal)
     blob = blob_id(data)
     if last and last.blob == blob:
         return FileRead(path, FileState(stamp, is_settled, blob, len(data), last.names, last.problems))

@@ -1,4 +1,4 @@
-"""What a watcher is told of a vault."""
+"""The types that tell a watcher which of a vault's folders to watch."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,22 +11,22 @@ from pmm_desktop.problems import Problem
 class WatchedFolders(Struct, frozen=True):
     """The folders in which a change can matter to a vault, besides its root."""
 
-    #: Those below the root, with all that is in them.
+    #: Folders below the root, which are watched with their subfolders.
     inside: Sequence[Path] = ()
-    #: Those with a repository's HEAD and references.
+    #: Folders with a repository's HEAD and references.
     git: Sequence[Path] = ()
-    #: Those outside it with a config.md that protects its files, or with its agent's configuration.
+    #: Folders outside the vault with a config.md that protects its files, or with its agent's configuration.
     configs: Sequence[Path] = ()
-    #: Those with transcripts that are read, with all that is in them.
+    #: Folders of transcripts that are read, which are watched with their subfolders.
     transcripts: Sequence[Path] = ()
     #: The files that the agent's configuration was read from. One that is included may have any name.
     config_files: Sequence[Path] = ()
 
 
 class Upkeep(Struct, frozen=True):
-    """What a watcher needs to know after it has had a vault recorded."""
+    """The result of recording a vault for the background watcher: its name, the folders to watch, and any problems."""
 
     name: str
     folders: WatchedFolders
-    #: Those that keep something from being recorded.
+    #: The problems that keep something from being recorded.
     problems: list[Problem]

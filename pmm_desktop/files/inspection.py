@@ -30,14 +30,17 @@ class Inspection(Struct, frozen=True):
     protection: Protection
     config: PmmConfig
     listing: Listing
-    #: The name of the agent that its files point to, whichever the user has chosen.
+    #: The name of the agent that the vault's files suggest, even if the user has chosen another.
     recognised: str
     #: The files whose text decided the layout, in the vault and outside it.
     consulted: frozenset[Path]
 
 
 def inspect(root: Path, record: VaultRecord | None = None) -> Inspection:
-    """Unless its record `reads_everything`, a PMM vault with no journals is a code project."""
+    """Find a vault's agent, layout and readable files.
+
+    A PMM vault with no journals is taken for a code project, unless its record `reads_everything`.
+    """
     record = record or VaultRecord("", root.as_uri())
     preferences = Preferences()
     with suppress(PmmError):  # It is reported with the vault's other problems.
@@ -72,17 +75,13 @@ def inspect(root: Path, record: VaultRecord | None = None) -> Inspection:
 
 
 def restamped(inspection: Inspection, saved: Collection[Path]) -> Inspection | None:
-    """The inspection after some of its files were saved again, or None if that may have changed more than them."""
+    """Update an inspection with the new stamps of `saved` files. Return None if a full inspection is needed."""
     layout, listing, fresh = inspection.layout, inspection.listing, Listing()
     for location in saved:
         path = location.relative_to(layout.root).as_posix() if location.is_relative_to(layout.root) else ""
-        # These decide who the agent is, and what is protected.
-        if (
-            path not in listing.files
-            or path in listing.unread
-            or location in inspection.consulted
-            or dialect_named("/".join(location.parts[-2:]))
-        ):
+        # These files decide who the agent is, and what is protected.
+        decides_layout = location in inspection.consulted or dialect_named("/".join(location.parts[-2:]))
+        if path not in listing.files or path in listing.unread or decides_layout:
             return None
         add_file(fresh, path, str(location))
     inodes = {file.stamp.inode for file in listing.protected.values()}
@@ -92,7 +91,7 @@ def restamped(inspection: Inspection, saved: Collection[Path]) -> Inspection | N
 
 
 def has_pmm_folder(root: Path, protection: Protection) -> bool:
-    """Judged by that folder alone, so that the rest of a large code project is never listed."""
+    """Return whether `root` has PMM's memory folder. Only that folder is listed, since a code project may be large."""
     listing = Listing()
     for path, child in walk(Layout(root, Pmm(), is_code_project=True), Listing(), depth=1):
         if dialect_named(path):
@@ -102,7 +101,7 @@ def has_pmm_folder(root: Path, protection: Protection) -> bool:
 
 
 def note_times(folder: Path) -> dict[str, int]:
-    """By path, when each markdown file was last saved, in nanoseconds. Empty if the folder can't be listed."""
+    """Return each markdown file's modification time in nanoseconds, by path. Empty if the folder can't be listed."""
     with suppress(PmmError):
         return {path: file.stamp.modified_ns for path, file in scan(Layout(folder)).files.items()}
     return {}

@@ -1,4 +1,4 @@
-"""What one journal says of its session."""
+"""Extract from a journal the files that its session used, its projects and its summary."""
 
 import re
 from collections.abc import Iterator
@@ -21,19 +21,21 @@ _CHAT_HEADER = re.compile(r"(?i)(session (key|id)|source):")
 _NAME_IN_LINE = re.compile(r"(?:(?:project )?name: *|project: *)?(.*?)(?: [—–] .*|\.)?", re.IGNORECASE)
 _NO_NAME = ("", "none", "n/a", "na", "-", "—", "tbd")
 _LONGEST_NAME = 80
-#: A summary is made of so many entries at most, and of so many characters of each where none is stated.
-_MOST_SUMMED_UP, _LOOKED_AT, _LONGEST_SUMMARY = 6, 1000, 300
+_MAX_SUMMARY_ENTRIES = 6
+#: If a journal states no summary, only this many characters of each entry are considered for one.
+_MAX_ENTRY_CHARACTERS = 1000
+_LONGEST_SUMMARY = 300
 
 
 class Use(Struct, frozen=True, gc=False):
     link: Link
-    #: The line that it is on; empty under Files Accessed, which is never a stock prompt.
+    #: The line that has the link. Empty under Files Accessed, whose lines are never a repeated prompt.
     line: str
 
 
 class Journal(Struct, frozen=True):
     document: Document
-    #: Those under Files Accessed first.
+    #: The journal's links and mentions of files, with those under Files Accessed first.
     uses: list[Use]
     projects: list[str]
     summary: str
@@ -61,7 +63,7 @@ def is_in_summary(entry: Entry) -> bool:
 
 
 def without_file_names(text: str) -> str:
-    """So that MEMORY.md, which every session reads, doesn't make every session about memory."""
+    """Remove file names from a text, so that MEMORY.md, which every session reads, doesn't make memory a topic."""
     for start, end, _ in reversed(list(find_mentions(text))):
         text = f"{text[:start]}|{text[end:]}"
     return text
@@ -74,13 +76,11 @@ def _in_written_order(entry: Entry) -> list[Link]:
 
 
 def projects_named(document: Document) -> Iterator[str]:
-    """What comes first under `## Project`: one line, or a list of several. `## Project: Name` works too."""
+    """Yield the project names in a journal: the first line or list under `## Project`, and any `## Project: Name`."""
     headings = (entry.headings[-1].title for entry in document.entries if entry.kind is Kind.HEADING)
     lines = [title for title in headings if title.lower().startswith("project:")]
     under = [e for e in document.entries if e.kind in PROSE and any(_PROJECT.fullmatch(h.title) for h in e.headings)]
-    body = [
-        entry for entry in under if not (entry.kind is Kind.HEADING and _PROJECT.fullmatch(entry.headings[-1].title))
-    ]
+    body = [e for e in under if not (e.kind is Kind.HEADING and _PROJECT.fullmatch(e.headings[-1].title))]
     listed = [entry for entry in takewhile(lambda entry: entry.kind is Kind.ITEM, body) if entry.text[0] not in " \t"]
     lines += [plain(without_marker(entry.text).partition("\n")[0].lstrip("# ")) for entry in listed or body[:1]]
     for found in filter(None, map(_NAME_IN_LINE.fullmatch, lines)):
@@ -92,9 +92,9 @@ def _summary(document: Document) -> str:
     body = [e for e in document.entries if e.kind in (Kind.PARAGRAPH, Kind.ITEM) and not is_in_file_list(e)]
     stated = [entry for entry in body if is_in_summary(entry) and "conversation" not in entry.section.lower()]
     if stated:
-        return shorten(plain_text("\n".join(entry.text for entry in stated[:_MOST_SUMMED_UP])), _LONGEST_SUMMARY)
+        return shorten(plain_text("\n".join(entry.text for entry in stated[:_MAX_SUMMARY_ENTRIES])), _LONGEST_SUMMARY)
     titles = [e.section for e in document.entries if e.kind is Kind.HEADING and e.section and not is_in_file_list(e)]
     if topics := [title for title in titles if not _PROJECT.fullmatch(title) and "summary" not in title.lower()]:
         return shorten("; ".join(dict.fromkeys(topics)), _LONGEST_SUMMARY)
-    texts = (plain_text(entry.text[:_LOOKED_AT]) for entry in body if not _PROJECT.fullmatch(entry.section))
+    texts = (plain_text(entry.text[:_MAX_ENTRY_CHARACTERS]) for entry in body if not _PROJECT.fullmatch(entry.section))
     return shorten(next((text for text in texts if not _CHAT_HEADER.match(text)), ""), _LONGEST_SUMMARY)

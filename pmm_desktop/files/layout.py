@@ -28,35 +28,35 @@ _SKIPPED_ENDINGS = tuple(f"/{folder}" for folder in (*_NEVER_READ, *agents.SKIPP
 class Layout(Struct, frozen=True):
     root: Path
     agent: Agent = Notes()
-    #: A code project, of which only the agent's own folder is read.
+    #: Whether the vault is a code project, of which only the agent's own folder is read.
     is_code_project: bool = False
-    #: Its agent's own name, or its project's.
+    #: The vault's display name: its agent's own name, or its project's.
     name: str = ""
     journals: Journals = Journals()
-    #: What is taken out of every version of every file as it is read.
+    #: The forgotten text, which is removed from every version of every file as it is read.
     redaction: Redaction = Redaction()
 
     def enters(self, folder: str) -> bool:
-        """Whether to look inside a folder whose parent is looked into."""
+        """Return whether the scan goes into `folder`, given that it has reached the folder's parent."""
         if self.is_code_project and not self.is_own(f"{folder}/") and folder.lower() not in TOP_FOLDERS:
             return False
         return not is_skipped(folder) and folder.count("/") < MAX_DEPTH
 
     def lists(self, path: str) -> bool:
-        """Whether a file in a folder that is looked into is one of the vault's, protected or not."""
+        """Return whether a file in a scanned folder belongs to the vault, whether or not it is protected."""
         is_markdown = path[-3:].lower() == ".md" and not path.rpartition("/")[2].startswith(("._", ".#"))
+        if not is_markdown or not self.is_code_project:
+            return is_markdown
         # A journal shows that the folder is more than a code project.
-        return is_markdown and (
-            not self.is_code_project or self.is_own(path) or ("/" in path and bool(self.journal_date(path)))
-        )
+        return self.is_own(path) or ("/" in path and bool(self.journal_date(path)))
 
     def covers(self, path: str) -> bool:
-        """Whether a file is listed, and all the folders above it are looked into."""
+        """Return whether a file belongs to the vault, and the scan goes into all the folders above it."""
         above = (path[:at] for at, character in enumerate(path) if character == "/")
         return self.lists(path) and all(map(self.enters, above))
 
     def is_own(self, path: str) -> bool:
-        """Whether it is below the agent's own folder."""
+        """Return whether `path` is inside the agent's own folder."""
         return path.lower().startswith(f"{self.agent.own_folder}/")
 
     def role(self, path: str) -> Role:
@@ -69,12 +69,12 @@ class Layout(Struct, frozen=True):
         return Role.MEMORY if self.agent.is_memory(path) and not is_stock(path) else Role.REFERENCE
 
     def journal_date(self, path: str) -> str:
-        """The ISO date of a journal, or nothing for any other file."""
+        """Return the ISO date of a journal, or "" for any other file."""
         day = self.journals.day_of(path)
         return "" if day and self._is_generated(path) else day
 
     def resolver(self, names: Mapping[str, Names]) -> Resolver:
-        """One that finds what links mean among these files."""
+        """Return a resolver that finds the targets of links among the files in `names`."""
         return Resolver(names, display_name(self.root.name), agents.VAULT_FOLDER)
 
     def _is_generated(self, path: str) -> bool:
@@ -82,6 +82,6 @@ class Layout(Struct, frozen=True):
 
 
 def is_skipped(folder: str) -> bool:
-    """Whether it is one of the folders that tools keep for themselves."""
+    """Return whether `folder` is never read because it belongs to a tool, as `.git` and `node_modules` do."""
     lower = f"/{folder.lower()}"
     return lower.endswith(_SKIPPED_ENDINGS) or lower.rpartition("/")[2].startswith(".trash-")

@@ -1,4 +1,4 @@
-"""Which files must never be read: `secrets.md`, and those that a `config.md` in or above the vault protects."""
+"""Decide which files must never be read: `secrets.md`, and any that a `config.md` in or above the vault protects."""
 
 import os
 import re
@@ -16,14 +16,14 @@ from pmm_desktop.text.decoding import display_name, is_pointer, to_text
 
 
 class ConfigFile(Struct, frozen=True):
-    #: From the vault's root, so it may begin with `..`.
+    #: The path from the vault's root, so it may begin with `..`.
     path: str
     location: Path
     config: PmmConfig
 
     @property
     def project(self) -> str:
-        """The folder that it speaks for, from the vault's root: empty, or with a closing slash."""
+        """The project folder that this config applies to, from the vault's root. It is empty or ends with a slash."""
         return self.path[: -len(CONFIG_PATH)]
 
 
@@ -33,7 +33,7 @@ class Protection:
         self._root = root
         self._prefix = _folder_text(root)
         named = [(config, name) for config in self.configs for name in config.config.protected]
-        #: Changes with what is protected, and with what is protected in the exact form.
+        #: The protected patterns, and the subset written in the exact form. Caches use them to notice a change.
         self.names = sorted({config.project + name.pattern for config, name in named})
         self.exact_names = sorted({config.project + name.pattern for config, name in named if name.is_exact})
         self._any = self._matcher(named)
@@ -43,7 +43,7 @@ class Protection:
         return self._fits(self._any, path)
 
     def protects_exactly(self, path: str) -> bool:
-        """Whether there is no doubt of it, so that what was stored of the file may be destroyed."""
+        """Return whether a file is protected beyond doubt, so that its stored copies may be destroyed."""
         return self._fits(self._exact, path)
 
     def apply(self, listing: Listing) -> None:
@@ -71,7 +71,7 @@ class Protection:
         return lower.endswith(f"/{SECRETS_FILE}") or bool(matcher and matcher.match(self._prefix + lower))
 
     def _matcher(self, named: list[tuple[ConfigFile, ProtectedName]]) -> re.Pattern[str] | None:
-        """Matches whole lower-case paths: those below a config's project that end as one of its names does."""
+        """Compile a pattern for the lower-case absolute paths that `named` protects, each within its project."""
         options = []
         for config, name in named:
             project = re.escape(_folder_text(Path(os.path.normpath(self._root / config.project))))
@@ -82,7 +82,7 @@ class Protection:
 
 
 def configs_around(root: Path) -> list[ConfigFile]:
-    """The vault's own, and those of the projects that it is inside. Raises PmmError if one can't be read."""
+    """Return the config.md files of the vault and of the projects around it. Raises PmmError if one can't be read."""
     configs = []
     for up, project in enumerate((root, *root.parents)):
         for location in _config_locations(project):
@@ -92,7 +92,7 @@ def configs_around(root: Path) -> list[ConfigFile]:
 
 
 def configs_inside(root: Path, listing: Listing) -> Iterator[ConfigFile]:
-    """Those of projects in the vault's folders. Where one can't be read, nothing of its project is."""
+    """Yield the config.md files of projects inside the vault. One that can't be read protects its whole project."""
     for path in (*listing.files, *listing.links, *sorted(listing.unread.difference(listing.links))):
         if path.lower().endswith(f"/{CONFIG_PATH}"):
             location = Path(listing.files[path].location) if path in listing.files else root / path
@@ -113,7 +113,7 @@ def _config_locations(project: Path) -> list[Path]:
 
 
 def _read(path: str, location: Path) -> PmmConfig:
-    """A link is followed: people keep their configuration elsewhere, and this only ever makes less be read."""
+    """Read a config.md, even through a link: people keep configuration elsewhere, and it can only protect more."""
     target = os.path.realpath(location)
     try:
         data = b"\0" if os.path.basename(target).lower() == SECRETS_FILE else read_bytes(target)

@@ -1,4 +1,4 @@
-"""From what the user named or dropped to the vault that it stands for."""
+"""Find the root folder of the vault that a path, named or dropped by the user, belongs to."""
 
 import os
 from contextlib import suppress
@@ -16,8 +16,8 @@ from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.text.decoding import display_name
 
 _SYSTEM_FOLDERS = ("/usr", "/etc", "/var", "/opt", "/tmp", "/home", "/Users", "/System", "/Library", "/Volumes", "/mnt")
-#: For a disk that has gone to sleep.
-_PATIENCE_SECONDS = 5
+#: Long enough for a sleeping disk to wake up.
+_TIMEOUT_SECONDS = 5
 _ROOT_MARKS = agents.ROOT_MARKS | {".git", FILE_NAME}
 
 
@@ -38,16 +38,16 @@ def find_root(given: Path) -> Path:
 
 
 def root_of(given: Path) -> Path:
-    """As `find_root`, for a window: no disk keeps it waiting for long. The demo is made when it is opened."""
+    """Call `find_root` without letting a dead disk block the window. The demo's folder need not exist yet."""
     if given == demo_folder():
         return given
-    if not map_with_timeout(os.path.exists, [given], _PATIENCE_SECONDS):
+    if not map_with_timeout(os.path.exists, [given], _TIMEOUT_SECONDS):
         raise PmmError(f"Can't open {display_name(str(given))}: its disk does not answer.")
     return find_root(given)
 
 
 def is_too_broad(folder: Path) -> bool:
-    """Whether it is a home or system folder, which nobody means to scan whole."""
+    """Return whether `folder` is a home or system folder, which nobody means to scan whole."""
     system = [*_SYSTEM_FOLDERS, *filter(None, map(os.environ.get, ("SYSTEMROOT", "PROGRAMFILES")))]
     home = Path.home().resolve()
     namesakes = (Path(name) for name in system if Path(name).name.lower() == folder.name.lower())  # /mnt may be dead.
@@ -55,7 +55,7 @@ def is_too_broad(folder: Path) -> bool:
 
 
 def _vault_around(file: Path) -> Path:
-    """The nearest folder above a file that looks like the top of a vault, else the file's own."""
+    """Return the nearest folder above a file that looks like a vault's root, or else the file's own folder."""
     for folder in file.parents:
         if is_too_broad(folder):
             break

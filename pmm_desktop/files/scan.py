@@ -23,7 +23,7 @@ _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 
 
 class Stamp(Struct, frozen=True, array_like=True, gc=False):
-    """What the file system says of a file. If it was settled and is still the same, the content is unchanged."""
+    """A file's size, times and inode. If a settled stamp is still the same later, the content is unchanged."""
 
     size: int
     modified_ns: int
@@ -44,12 +44,12 @@ class FolderIdentity(Struct, frozen=True):
 class File(Struct, frozen=True, gc=False):
     location: str
     stamp: Stamp
-    #: Its permission bits, such as 0o644.
+    #: The file's permission bits, such as 0o644.
     mode: int
 
 
 class Listing(Struct):
-    #: Those that may be read, in path order.
+    #: The files that may be read, in path order.
     files: dict[str, File] = {}
     protected: dict[str, File] = {}
     #: Files and folders that exist but are not read, which is not the same as deleted.
@@ -58,10 +58,10 @@ class Listing(Struct):
     environments: tuple[str, ...] = ()
     #: Symbolic links to markdown files, which are never read as such.
     links: list[str] = []
-    #: Folders that are repositories of their own, and those that are empty, as a submodule is until it is fetched.
+    #: Folders that are repositories of their own, and empty folders, which may be submodules not yet fetched.
     repositories: list[str] = []
     empty_folders: list[str] = []
-    #: Where the folders directly under the root are.
+    #: The locations of the folders directly under the root.
     top_folders: list[Path] = []
     problems: list[Problem] = []
     #: The vault's disk is not mounted, so nothing is known of any file.
@@ -69,7 +69,7 @@ class Listing(Struct):
 
     @property
     def refusals(self) -> list[Problem]:
-        """Why each file, folder or link that should be read is not."""
+        """The problems that say why a file, folder or link that should be read is not."""
         refused = self.unread.union(self.links)
         return [problem for problem in self.problems if problem.file.rstrip("/") in refused]
 
@@ -78,7 +78,7 @@ class Listing(Struct):
         self.problems.append(Problem(reason, path))
 
     def is_unread(self, path: str) -> bool:
-        """Whether a file may well be there, though it is not read: it is protected, or it or its folder is refused."""
+        """Return whether a file may exist although it is not read: it is protected, or it or its folder is refused."""
         if path in self.protected or self.is_unmounted:
             return True
         while path and path not in self.unread:
@@ -87,20 +87,19 @@ class Listing(Struct):
 
 
 def scan(layout: Layout) -> Listing:
-    """Every file, whether or not it is protected. None is opened."""
+    """List all of a vault's markdown files, including protected ones, without opening any."""
     listing = Listing()
     for path, child in walk(layout, listing):
         add_file(listing, path, child.path)
         if len(listing.files) > MAX_FILES:
-            raise PmmError(
-                f"{display_name(layout.root.name)} has more than {MAX_FILES:,} markdown files. Open a folder inside it."
-            )
+            name = display_name(layout.root.name)
+            raise PmmError(f"{name} has more than {MAX_FILES:,} markdown files. Open a folder inside it.")
     listing.files = dict(sorted(listing.files.items()))
     return listing
 
 
 def walk(layout: Layout, listing: Listing, depth: int = MAX_DEPTH) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """The vault's files down to a depth. What is met on the way is noted in `listing`."""
+    """Yield the vault's files down to `depth`, and record the links, special folders and problems in `listing`."""
     pending = [("", str(layout.root))]
     while pending:
         prefix, location = pending.pop()
@@ -137,7 +136,7 @@ def add_file(listing: Listing, path: str, location: str) -> None:
 
 
 def read_bytes(location: str) -> bytes:
-    """Raises OSError. The flags guard against a file swapped for a link or a pipe since it was listed."""
+    """Read a listed file, or raise OSError. The flags guard against one swapped for a link or a pipe since then."""
     descriptor = os.open(location, _OPEN_FLAGS | _NO_FOLLOWING)
     try:
         if not _NO_FOLLOWING and os.path.islink(location):
@@ -148,7 +147,7 @@ def read_bytes(location: str) -> bytes:
 
 
 def folder_identity(folder: Path) -> FolderIdentity | None:
-    """Changes when the folder is replaced, or a volume is mounted on it or unmounted."""
+    """Return a folder's device and inode, which change when it is replaced, or a disk is mounted or unmounted there."""
     try:
         status = folder.stat()
     except OSError:
@@ -180,7 +179,7 @@ def _children(listing: Listing, prefix: str, location: str) -> list[os.DirEntry[
 
 
 def _note_link(layout: Layout, listing: Listing, path: str, child: os.DirEntry[str]) -> None:
-    """Links are never followed. What one points at inside the vault is read under its own name."""
+    """Record a link in `listing`. Links are never followed: a target inside the vault is read under its own name."""
     if layout.lists(path):
         listing.links.append(path)
     target = Path(os.path.realpath(child.path))
@@ -189,7 +188,7 @@ def _note_link(layout: Layout, listing: Listing, path: str, child: os.DirEntry[s
         if layout.lists(path) or (layout.enters(path) and os.path.isdir(child.path)):
             advice = "Open the folder that it leads to, or move that into the vault."
             listing.problems.append(Problem(f"Not read: it is a link to somewhere outside the vault. {advice}", path))
-    elif layout.lists(path) and not (
-        os.path.isfile(target) and layout.covers(target.relative_to(layout.root).as_posix())
-    ):
-        listing.problems.append(Problem("Not read: it is a link that leads to none of the vault's notes.", path))
+    elif layout.lists(path):
+        leads_to_a_note = os.path.isfile(target) and layout.covers(target.relative_to(layout.root).as_posix())
+        if not leads_to_a_note:
+            listing.problems.append(Problem("Not read: it is a link that leads to none of the vault's notes.", path))

@@ -37,7 +37,7 @@ class Emerging(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
 
 class Correction(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """What the user has said of one subject. It stands for every subject that has its name or one of its aliases."""
+    """The user's correction to a subject. It applies to every subject that has its name or one of its aliases."""
 
     name: Name
     aliases: tuple[str, ...] = ()
@@ -95,12 +95,10 @@ def explain(error: msgspec.ValidationError) -> str:
 
 
 def _line_of(error: msgspec.ValidationError, text: str) -> int:
-    """Follow a path such as `$.pockets[1].color` down the file, as far as it can be found."""
+    """Return the line of the TOML text that an error's path, such as `$.pockets[1].color`, most nearly points at."""
     reason, _, path = str(error).partition(" - at ")
-    at = 0
-    for key, index in re.findall(
-        r"(\w+)(?:\[(\d+)\])?", " ".join([path, *re.findall(r"unknown field `(.*)`", reason)])
-    ):
+    keys, at = " ".join([path, *re.findall(r"unknown field `(.*)`", reason)]), 0
+    for key, index in re.findall(r"(\w+)(?:\[(\d+)\])?", keys):
         found = list(re.compile(rf"(?m)^[ \t\[]*{key}\b").finditer(text, at))
         if found:
             at = found[min(int(index or 0), len(found) - 1) if "[" in found[0][0] else 0].start()

@@ -1,4 +1,4 @@
-"""The text of `.pmm-desktop.toml` with other settings, keeping the user's comments and order."""
+"""Update the text of `.pmm-desktop.toml` with new settings, keeping the user's comments and order."""
 
 from typing import Any
 
@@ -7,20 +7,12 @@ import tomlkit
 from msgspec import Struct
 from tomlkit.items import Array
 
-from pmm_desktop.files.settings import (
-    FORMAT_VERSION,
-    Correction,
-    Pocket,
-    Project,
-    Settings,
-    decode_settings,
-    explain,
-)
+from pmm_desktop.files.settings import FORMAT_VERSION, Correction, Pocket, Project, Settings, decode_settings, explain
 from pmm_desktop.problems import PmmError
 
 
 def with_settings(text: str, settings: Settings) -> str:
-    """Change only the values that differ, so that comments and order survive. Raises PmmError for a broken file."""
+    """Return the TOML `text` with only the differing values changed to `settings`. Raises PmmError if it is broken."""
     try:
         msgspec.convert(msgspec.to_builtins(settings), Settings)
     except msgspec.ValidationError as error:
@@ -41,8 +33,7 @@ def _update_tables(document: tomlkit.TOMLDocument, key: str, values: tuple[Pocke
     names = [value.name for value in values]
     for index in reversed(range(len(tables))):
         if tables[index]["name"] not in names:
-            is_renamed = index < len(names) and all(table["name"] != names[index] for table in tables)
-            if is_renamed:
+            if index < len(names) and all(table["name"] != names[index] for table in tables):  # It was renamed.
                 tables[index]["name"] = names[index]
             else:
                 del tables[index]

@@ -15,7 +15,7 @@ from watchdog.observers.api import BaseObserver
 from pmm_desktop.agents import CONFIG_FILES
 from pmm_desktop.files.folders import WatchedFolders
 from pmm_desktop.files.layout import is_skipped
-from pmm_desktop.files.scan import folder_identity
+from pmm_desktop.files.scan import FolderIdentity, folder_identity
 from pmm_desktop.files.settings import FILE_NAME
 from pmm_desktop.problems import Problem
 from pmm_desktop.storage.folders import own_folders
@@ -37,9 +37,9 @@ _WRITES: list[type[events.FileSystemEvent]] = [
     events.DirDeletedEvent,
     events.EventsLostEvent,
 ]
-#: Of a folder that comes or goes in one that is watched alone, watchdog 7 on macOS tells only that this was modified.
+#: On macOS, watchdog 7 reports a new or deleted subfolder of a non-recursive watch only as a change of the parent.
 _HIDES_SUBFOLDERS = sys.platform == "darwin"
-#: On Windows it can't tell what was deleted, and calls it a file.
+#: On Windows, watchdog can't tell what kind of thing was deleted, and calls it a file.
 _CALLS_DELETED_FOLDERS_FILES = sys.platform == "win32"
 _GIT_STATE = ("HEAD", "packed-refs", "shallow")
 
@@ -51,10 +51,9 @@ class _Burst(Struct):
     saved: set[Path] | None
 
 
-class _TranscriptNews(events.FileSystemEventHandler):
-    #: When the first change came that has not been looked at.
+class _TranscriptEvents(events.FileSystemEventHandler):
+    #: The times of the first change that has not been handled yet, and of the latest change.
     since: float | None = None
-    #: When the latest came.
     latest = 0.0
     ignored: Sequence[Path] = ()
 
@@ -68,31 +67,29 @@ class _TranscriptNews(events.FileSystemEventHandler):
 
 
 class Watcher(events.FileSystemEventHandler):
-    """Collects events on watchdog's thread. Its owner asks `due()` from time to time."""
+    """Collects a vault's file system events on watchdog's thread. Its owner polls `due()` to learn when to refresh."""
 
     def __init__(self, root: Path, poll_interval: float = POLL_INTERVAL) -> None:
         self.problem: Problem | None = None
-        #: Once a look is due: the files that were saved, if it is known that nothing else happened.
+        #: Once `due` returns True: the files that were saved, or None if anything else may have happened.
         self.saved: set[Path] | None = None
         self._root, self._poll_interval = root, poll_interval
         self._observer: BaseObserver | None = None
-        self._identities: dict[Path, object] = {}
+        self._identities: dict[Path, FolderIdentity | None] = {}
         self._git_folders: Sequence[Path] = ()
         self._config_files: Sequence[Path] = ()
         self._burst: _Burst | None = None
-        #: Each look at a vault writes in the app's own folders, which must not cause another look.
+        #: Each refresh writes in the app's own folders, which must not cause another refresh.
         self._ignored = [folder for folder in own_folders() if not root.is_relative_to(folder)]
-        self._transcripts = _TranscriptNews()
+        self._transcripts = _TranscriptEvents()
         self._transcripts.ignored = self._ignored
-        self._lock, self._stirred = threading.Lock(), threading.Event()
+        self._lock, self._changed = threading.Lock(), threading.Event()
         self._polled = time.monotonic()
 
     def watch(self, folders: WatchedFolders) -> bool:
-        """Watch the root's own files and these folders. Returns whether that is anything new."""
+        """Watch the files in the root and in `folders`. Return whether the watched folders have changed."""
         shallow = (self._root, *folders.git, *folders.configs)
-        identities: dict[Path, object] = {
-            folder: folder_identity(folder) for folder in (*shallow, *folders.inside, *folders.transcripts)
-        }
+        identities = {folder: folder_identity(folder) for folder in (*shallow, *folders.inside, *folders.transcripts)}
         self._config_files = folders.config_files
         if identities == self._identities:
             return False
@@ -111,9 +108,8 @@ class Watcher(events.FileSystemEventHandler):
         except (OSError, RecursionError) as error:
             self.stop()
             cause = error.strerror if isinstance(error, OSError) else "its folders are too deep"
-            self.problem = Problem(
-                f"The system can't watch this folder ({cause}), so it is checked every few seconds instead."
-            )
+            message = f"The system can't watch this folder ({cause}), so it is checked every few seconds instead."
+            self.problem = Problem(message)
         return True
 
     def stop(self) -> None:
@@ -123,13 +119,13 @@ class Watcher(events.FileSystemEventHandler):
         self._observer = None
 
     def forget(self) -> None:
-        """The vault is gone: poll until it is back."""
+        """Stop watching a vault whose folder is gone. `due` then polls until it is back."""
         self.stop()
         self._identities = {}
 
     @property
     def is_settling(self) -> bool:
-        """Whether something has changed, and a look will be due once it has been quiet."""
+        """Whether something has changed, so that a refresh will be due once the events stop."""
         return self._burst is not None
 
     @property
@@ -137,12 +133,12 @@ class Watcher(events.FileSystemEventHandler):
         return self._transcripts.latest
 
     def sleep(self, seconds: float) -> None:
-        """For at most so long: until something changes, or what has changed may have settled."""
-        time.sleep(QUIET / 2) if self.is_settling else self._stirred.wait(seconds)
-        self._stirred.clear()
+        """Wait at most `seconds`: until something changes, or until a burst of changes may have ended."""
+        time.sleep(QUIET / 2) if self.is_settling else self._changed.wait(seconds)
+        self._changed.clear()
 
     def due(self) -> bool:
-        """Whether it is time to look at the vault again."""
+        """Return whether it is time to refresh the vault, and reset the collected events if so."""
         now = time.monotonic()
         with self._lock:
             if burst := self._burst:
@@ -173,7 +169,7 @@ class Watcher(events.FileSystemEventHandler):
                     burst.saved = None
                 elif burst.saved is not None:
                     burst.saved.update(paths)
-            self._stirred.set()
+            self._changed.set()
 
     def _matters(self, path: Path, is_folder: bool) -> bool:
         if any(map(path.is_relative_to, self._ignored)):
@@ -189,7 +185,7 @@ class Watcher(events.FileSystemEventHandler):
 
 
 def _observer_for(root: Path) -> BaseObserver:
-    """Linux gives a user 128 instances of inotify, and each observer takes one, so those of the home disk share.
+    """Return an observer for a vault. On Linux, which allows 128 inotify instances, those of the home disk share one.
 
     Any other disk may die, and would take the shared instance with it.
     """

@@ -20,10 +20,13 @@ _TABLES = """
     create table if not exists file_entries (path primary key, blob, entries);
     create table if not exists file_entry_ids (path primary key, blob, ids);
 """
-_STATE, _IDS = Decoder(FileState), Decoder(list[int])
-#: About a tenth of a second's parsing, in bytes. Opening a file takes as long as parsing `_COST_OF_OPENING`.
-_BYTES_IN_A_JOB, _COST_OF_OPENING = 400_000, 500
-#: How many documents' entries are kept at hand.
+_STATE = Decoder(FileState)
+_IDS = Decoder(list[int])
+#: Parsing this many bytes takes about a tenth of a second.
+_BYTES_IN_A_JOB = 400_000
+#: Opening a file takes as long as parsing this many bytes.
+_COST_OF_OPENING = 500
+#: How many documents' entries are cached in memory.
 _RECENT_DOCUMENTS = 16
 
 
@@ -34,7 +37,7 @@ class WorkingTree:
         self.listing = Listing()
         self._layout, self._index = layout, index
         index.require(_TABLES)
-        #: By path, as this process or an earlier one last read them.
+        #: Each file's state by path, as this process or an earlier one last read it.
         self.states = {path: unpack(state, _STATE) for path, state in index.rows("select path, state from file")}
         self._unsaved: dict[str, FileRead] = {}
         self._documents = Memo[str, Document]()
@@ -45,7 +48,7 @@ class WorkingTree:
         return [problem for path in self.documents for problem in self.states[path].problems]
 
     def update(self, listing: Listing) -> Iterator[Progress]:
-        """What is read is at hand at once, and in the index after `save`."""
+        """Read the files in `listing` that have changed. They are available at once, and in the index after `save`."""
         self.save()
         wanted = [
             FileToRead(path, file, self._layout.agent.dialect(path), last, self._layout.redaction)
@@ -74,7 +77,7 @@ class WorkingTree:
         self._documents.keep_only(self.documents)
 
     def save(self) -> None:
-        """Another process may have stored other versions meanwhile, so a file's state and entries go together."""
+        """Write the files read to the index. A state is stored only with its entries, as other processes write too."""
         if not self._unsaved:
             return
         with self._index.writing():
@@ -93,7 +96,7 @@ class WorkingTree:
         self._unsaved = {}
 
     def read(self, path: str) -> bytes | None:
-        """The `readable` bytes on disk now. Only a listed file can be read, so never a protected one or one outside."""
+        """Return a document's redacted bytes from disk, or None. A protected or unlisted file is never read."""
         if path not in self.documents:
             return None
         try:
@@ -117,7 +120,7 @@ class WorkingTree:
                 del missing[path]
         if fresh := {path: list(map(entry_id, document.entries)) for path, document in missing.items()}:
             with self._index.writing():
-                rows = ((path, missing[path].blob, pack(its)) for path, its in fresh.items())
+                rows = ((path, missing[path].blob, pack(entry_ids)) for path, entry_ids in fresh.items())
                 self._index.write("replace into file_entry_ids values (?, ?, ?)", rows)
         return ids.union(*fresh.values()) if fresh else ids
 

@@ -14,10 +14,7 @@ _MAX_CALL_DELAY_SECONDS = 60
 
 
 class Authors:
-    """Finds the session that made each change.
-
-    Create it once the snapshots and transcripts have been read, and again whenever history changes.
-    """
+    """Finds the session that made each change. Create it after reading transcripts, and again when history changes."""
 
     def __init__(self, history: History) -> None:
         self._history, self._kept, self._weave = history, history.kept, history.woven.weave
@@ -38,17 +35,11 @@ class Authors:
         self._effects = history.sessions.effects({gap.effect for gap in self._weave.gaps}) if self._gaps else {}
 
     def of(self, change: Change) -> Author | None:
-        if (
-            access := self._weave.calls.get(change.revision.id)
-            or self._call_before_commit(change)
-            or self._call_without_step(change)
-        ):
+        access = self._weave.calls.get(change.revision.id) or self._call_before_commit(change)
+        if access := access or self._call_without_step(change):
             return self._kept.author_of(access)
-        if (
-            change.kind is ChangeKind.ADDED
-            and change.record.after
-            and (session := self._session_in_front_matter(change.record.after))
-        ):
+        added = change.record.after if change.kind is ChangeKind.ADDED else None
+        if added and (session := self._front_matter_sessions.get(added.delta, None, self._session_in, added.delta)):
             return Author(session, known.title if (known := self._kept.sessions.get(session)) else "")
         return None
 
@@ -76,10 +67,7 @@ class Authors:
         return False
 
     def _call_without_step(self, change: Change) -> Access | None:
-        """Return the tool call that made `change`, among the edits whose resulting file could not be rebuilt.
-
-        Such an edit is not a step of history, but the text that it added and removed is still known.
-        """
+        """Return the tool call that made `change`, among the edits whose text is known but which have no step."""
         for access in reversed(self._gaps.get(change.file, ())):
             if (effect := self._effects.get(access.effect)) and _could_have_made(access, change):
                 old, new = "\n".join(edit.old for edit in effect.edits), "\n".join(edit.new for edit in effect.edits)
@@ -88,21 +76,12 @@ class Authors:
                     return access
         return None
 
-    def _session_in_front_matter(self, added: EntryReference) -> str:
-        """Return the session id in the front matter that was added along with an entry, or "" if there is none.
-
-        Front matter that replaced earlier front matter doesn't count.
-        """
-
-        def find() -> str:
-            both = self._history.deltas.entries(added.delta)
-            came, went = (
-                [entry.text for entry in side[:1] if entry.kind is Kind.FRONT_MATTER]
-                for side in (both.added, both.removed)
-            )
-            return self._history.layout.agent.origin_session(came[0]) if came and not went else ""
-
-        return self._front_matter_sessions.get(added.delta, None, find)
+    def _session_in(self, delta: int) -> str:
+        """Return the session id in the front matter that a delta added, or "" if it added none or only replaced it."""
+        entries = self._history.deltas.entries(delta)
+        added = [entry.text for entry in entries.added[:1] if entry.kind is Kind.FRONT_MATTER]
+        was_replaced = any(entry.kind is Kind.FRONT_MATTER for entry in entries.removed[:1])
+        return self._history.layout.agent.origin_session(added[0]) if added and not was_replaced else ""
 
 
 def _could_have_made(access: Access, change: Change) -> bool:

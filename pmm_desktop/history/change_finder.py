@@ -1,4 +1,4 @@
-"""What a revision did to memory: its added and removed entries, paired up into edits and moves."""
+"""Work out a revision's changes, by pairing its removed and added entries into edits and moves."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ from pmm_desktop.text.parsing.headings import has_changed_section, titles_of
 from pmm_desktop.text.parsing.identity import normalized_text
 from pmm_desktop.text.words import words
 
-#: For an entry's id, how many copies of it each file had before the revision.
+#: A function that returns, for an entry's id, how many copies of the entry each file had before the revision.
 Copies = Callable[[int], Counter[str]]
 
 
@@ -50,9 +50,9 @@ class ChangeFinder:
                 yield replace(_record(ChangeKind.REMOVED, before, None), line=before.entry.line + above, part=cut)
 
     def _departures(self, pairing: Pairing, revision: Revision, copies: Copies) -> Iterator[ChangeRecord]:
-        """An entry that has no successor has moved if its text is in another file or entry, and else is removed."""
+        """Yield a change for each unpaired old entry: a move if another file or entry has its text, or a removal."""
         removed: dict[str, list[PlacedEntry]] = defaultdict(list)
-        # The copies that leave a file in this same revision are no home for it.
+        # A copy that leaves its file in this same revision can't be where the entry moved to.
         leaving = Counter((before.id, before.path) for before in pairing.gone)
         for before in pairing.gone:
             files = copies(before.id).items() if _is_distinctive(before.entry) else ()
@@ -62,12 +62,12 @@ class ChangeFinder:
             else:
                 removed[before.path].append(before)
         for delta in revision.deltas:
-            if its := removed.get(delta.path):
-                trimmed = self._trimmed(its, delta, revision)
-                yield from (_record(ChangeKind.REMOVED, before, None, expected=before in trimmed) for before in its)
+            if lost := removed.get(delta.path):
+                trimmed = self._trimmed(lost, delta, revision)
+                yield from (_record(ChangeKind.REMOVED, before, None, expected=before in trimmed) for before in lost)
 
     def _trimmed(self, removed: list[PlacedEntry], delta: Delta, revision: Revision) -> set[PlacedEntry]:
-        """Of the entries that one file lost, those that the agent drops on purpose."""
+        """Return the entries, among those `removed` from one file, that the agent drops on purpose."""
         retention = self._agent.retention(delta.path)
         if retention is (Retention.REPLACED if delta.new else Retention.USED_ONCE):
             return set(removed)

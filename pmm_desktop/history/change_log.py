@@ -1,4 +1,4 @@
-"""Every change that is known, from the steps and from the snapshots between them, and what is forgotten."""
+"""Query all the known changes to a vault's entries: those of history's steps, and those seen only between commits."""
 
 from array import array
 from collections import Counter
@@ -10,7 +10,6 @@ from pmm_desktop.history.change_finder import ChangeFinder
 from pmm_desktop.history.change_table import ChangeTable
 from pmm_desktop.history.changes import PREFIX_DIGITS, Change, ChangeKind, ChangeRecord, id_prefix
 from pmm_desktop.history.history import History
-from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.memo import Memo
@@ -20,7 +19,7 @@ from pmm_desktop.storage.redaction import FORGOTTEN
 from pmm_desktop.text.parsing.entry import CAPTIONS, Entry
 from pmm_desktop.text.parsing.identity import entry_id, stable_id
 
-#: The ids of an entry of which all was forgotten, and so nothing can be lost.
+#: The ids of an entry whose whole text was forgotten. Removing such an entry loses nothing.
 IDS_OF_A_MARK = {stable_id(FORGOTTEN), stable_id(f"{FORGOTTEN}.")}
 
 
@@ -31,8 +30,8 @@ class ChangeLog:
         self._history, self._index = history, index
         self._steps = self._snapshots = ChangeTable(RevisionLog(), index, self._author_of)
         self._authors: Authors | None = None
-        #: For the commits off the line: their changes, and the ids that each of their deltas adds or removes.
-        self._off_the_line = Memo[str, list[ChangeRecord]]()
+        #: Caches for the commits on other branches: their changes, and the ids that each delta adds or removes.
+        self._branch_records = Memo[str, list[ChangeRecord]]()
         self._ids = Memo[int, Sequence[int]]()
 
     def update(self) -> Iterator[Progress]:
@@ -50,7 +49,7 @@ class ChangeLog:
         return self._steps.at(step)
 
     def after(self, step: int, last: int | None = None, only: Callable[[int], bool] | None = None) -> list[Change]:
-        """The changes after one step and up to another, with what was lost between commits in that time."""
+        """Return the changes after `step` and up to `last`, including those seen only between commits."""
         committed, steps = self._steps.log.committed, self._steps.log.steps
         wanted = range(len(steps))[step + 1 : None if last is None else last + 1]
         start = committed[min(step, len(committed) - 1)].timestamp if step >= 0 and committed else 0
@@ -60,19 +59,15 @@ class ChangeLog:
         return list(filter(_has_text, _in_time_order(changes, lost)))
 
     def with_ids(self, ids: Collection[str]) -> list[Change]:
-        """Those that are known, oldest first."""
-        prefixes, wanted = {its[:PREFIX_DIGITS] for its in ids}, set(ids)
+        """Return the changes that have these ids, oldest first. Unknown ids are ignored."""
+        prefixes, wanted = {change_id[:PREFIX_DIGITS] for change_id in ids}, set(ids)
         steps = [step for step, revision in enumerate(self._steps.log.steps) if id_prefix(revision) in prefixes]
         lost = [c for c in self.between_commits if id_prefix(c.revision) in prefixes and c.id in wanted]
         return _in_time_order([change for step in steps for change in self.at(step) if change.id in wanted], lost)
 
     def edits_and_removals(self) -> list[Change]:
-        """Oldest first."""
+        """Return every edit and removal, oldest first."""
         return _in_time_order(self._steps.of_kind(ChangeKind.EDITED, ChangeKind.REMOVED), self.between_commits)
-
-    def removals(self) -> list[Change]:
-        """Of entries that hold memory, oldest first."""
-        return list(filter(_takes_memory, self._removals()))
 
     def caption_removals(self) -> list[Change]:
         return [change for change in self._removals() if change.record.entry_kind in CAPTIONS]
@@ -80,12 +75,12 @@ class ChangeLog:
     def forgotten(
         self, current: set[int], documents: Mapping[str, Document], lately: list[Change] | None = None
     ) -> list[Change]:
-        """The last removal of everything that is now nowhere, newest first. `current` has the ids of what is here.
+        """Return the last removal of each entry that is not among the ids in `current`, newest first.
 
-        `lately` has all the changes from some time on. Given those, it looks no further, and loads no other history.
+        If `lately` is given, only the removals among those changes are considered, and no other history is loaded.
         """
         latest: dict[int, Change] = {}
-        for change in reversed(self.removals() if lately is None else list(filter(_takes_memory, lately))):
+        for change in filter(_removes_memory, reversed(self._removals() if lately is None else lately)):
             if _id_before(change) not in current and not _is_part_back(change, documents):
                 latest.setdefault(_id_before(change), change)
         # An entry that was put back and then edited lives on. So does one that the snapshots saw edited by degrees.
@@ -93,7 +88,7 @@ class ChangeLog:
         return [change for key, change in latest.items() if key not in edited]
 
     def last_arrival(self, entry: int) -> int:
-        """The time of the last commit or snapshot that wrote the entry with this id into a note. 0 if none did."""
+        """Return the time of the last commit or snapshot that added the entry with this id, or 0 if none did."""
         times = (
             change.revision.timestamp
             for table in (self._steps, self._snapshots)
@@ -103,7 +98,7 @@ class ChangeLog:
         return max(times, default=0)
 
     def life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
-        """The changes that made an entry what it is at revision `until` (or now), oldest first."""
+        """Return the changes that made an entry what it is at revision `until` (or now), oldest first."""
         step_at, pending = self._steps.log.step_at, len(self._steps.log.committed)
         limit, wanted = step_at.get(until, pending), entry_id(entry)
         life: list[Change] = []
@@ -118,7 +113,7 @@ class ChangeLog:
             limit, path, wanted = step_at.get(change.revision.id, pending) - 1, before.path, before.id
 
     def whole_life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
-        """As `life`, and for an entry that went and was written again, what came before that."""
+        """Return an entry's `life`, preceded by its earlier lives if it was removed and later written again."""
         step_at, steps = self._steps.log.step_at, self._steps.log.committed
         life = earlier = self.life(path, entry, until)
         while earlier and (step := step_at.get(earlier[0].revision.id, len(steps))):
@@ -135,7 +130,7 @@ class ChangeLog:
         return _in_time_order(self._steps.of_kind(ChangeKind.REMOVED), lost)
 
     def _only_in_snapshots(self) -> Generator[Progress, None, list[Change]]:
-        """Those that no step tells of, without the text that another branch has."""
+        """Return the edits and removals that only snapshots saw, unless the text is still on another branch."""
         changes = self._snapshots.of_kind(ChangeKind.EDITED, ChangeKind.REMOVED)
         changes = [change for change in changes if not self._steps.ever_committed(_id_before(change))]
         if not changes:
@@ -145,14 +140,14 @@ class ChangeLog:
         return [change for change in changes if _id_before(change) not in elsewhere]
 
     def _on_other_branches(self, wanted: set[int]) -> set[int]:
-        """Of some ids, those that are at the tip of another branch, or that a commit off the line edited or moved."""
+        """Return which `wanted` entry ids (and perhaps others) another branch still has, or has edited or moved."""
         history, found = self._history, set[int]()
         deltas = {delta.key for revision in history.other_branches for delta in revision.deltas}
-        telling = {key for key in deltas if not wanted.isdisjoint(self._ids.get(key, None, self._touched_by, key))}
-        touching: dict[str, list[ChangeRecord]] = {}
+        relevant = {key for key in deltas if not wanted.isdisjoint(self._ids.get(key, None, self._touched_by, key))}
+        finder, touching = ChangeFinder(history), dict[str, list[ChangeRecord]]()
         for revision in history.other_branches:
-            if any(delta.key in telling for delta in revision.deltas):
-                touching[revision.id] = records = self._records_of(revision)
+            if any(delta.key in relevant for delta in revision.deltas):
+                touching[revision.id] = records = self._branch_records.get(revision.id, None, finder.find, revision)
                 found.update(r.before.id for r in records if r.before and r.kind is not ChangeKind.REMOVED)
         for tip in history.git.repository.tips_of_other_branches() if history.git and touching else ():
             copies = Counter[int]()
@@ -166,12 +161,8 @@ class ChangeLog:
         ids = self._history.deltas.ids(delta)
         return array("q", ids.added + ids.removed)
 
-    def _records_of(self, revision: Revision) -> list[ChangeRecord]:
-        finder = ChangeFinder(self._history)
-        return self._off_the_line.get(revision.id, None, finder.find, revision)
 
-
-def _takes_memory(change: Change) -> bool:
+def _removes_memory(change: Change) -> bool:
     return change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS and _has_text(change)
 
 
@@ -190,7 +181,7 @@ def _is_part_back(change: Change, documents: Mapping[str, Document]) -> bool:
 
 
 def _in_time_order(changes: list[Change], extra: list[Change]) -> list[Change]:
-    """Slot `extra` in by time. `changes` keeps the order of the commit graph, whatever its clocks say."""
+    """Merge `extra` into `changes` by time. `changes` keeps the order of the commit graph, whatever its clocks say."""
     merged, waiting = [], extra[::-1]
     for change in changes:
         while waiting and waiting[-1].revision.timestamp < change.revision.timestamp:

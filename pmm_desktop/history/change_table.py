@@ -62,10 +62,7 @@ class ChangeTable:
         return self._stored("revision = ?", self._keys[step])
 
     def of_kind(self, *kinds: ChangeKind) -> list[Change]:
-        """Return the changes of the given kinds, oldest first.
-
-        Only kinds whose changes have a `before` are supported.
-        """
+        """Return the changes of the given kinds, oldest first. Only kinds that have a `before` are supported."""
         stored = self._stored(f"before is not null and kind in ({', '.join('?' * len(kinds))})", *kinds)
         return stored + [change for change in self._pending if change.kind in kinds]
 
@@ -167,11 +164,7 @@ def _count(copies: Counter[str], entry_id: int, records: Iterable[ChangeRecord])
 
 
 def _key_of(revision: Revision) -> int:
-    """Return a revision's key in the index.
-
-    The key covers the revision's deltas as well as its id, because a commit has other deltas while a git object is
-    missing.
-    """
+    """Return a revision's key in the index. It covers the deltas, which differ while a git object is missing."""
     return sum([delta.key for delta in revision.deltas], int(revision.id, 16)) % 2**63
 
 

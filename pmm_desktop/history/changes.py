@@ -26,7 +26,7 @@ class ChangeKind(StrEnum):
 class EntryReference(Struct, frozen=True, array_like=True, gc=False):
     path: str
     id: int
-    #: The delta that has the entry, and its position among that delta's added or removed ones.
+    #: The key of the delta that has the entry, and the entry's position among that delta's added or removed ones.
     delta: int
     position: int
 
@@ -35,31 +35,31 @@ class ChangeRecord(Struct, frozen=True, array_like=True, gc=False):
     """A change as the index stores it."""
 
     kind: ChangeKind
-    #: Where the entry is afterwards or, if it went, where it was.
+    #: The file that has the entry afterwards or, for a removal, the file that had it.
     file: str
     line: int
     entry_kind: Kind
-    #: The entry that went and the one that came. A move has no `after` if the text lives on in another entry.
+    #: The old and the new entry. A move has no `after` if the text lives on in another entry.
     before: EntryReference | None
     after: EntryReference | None
-    #: Trimming that the agent does on purpose.
+    #: Whether the agent trims or replaces such an entry on purpose.
     expected: bool = False
-    #: For a removal of only some of an entry, which goes with an edit: the text that was cut.
+    #: The text that was cut, if an edit removed only part of an entry.
     part: str = ""
 
 
-#: Gives an entry that a delta added, or one that it removed.
+#: A function that loads an entry that a delta added (True) or removed (False).
 ReadEntry = Callable[[EntryReference, bool], Entry]
 FindAuthor = Callable[["Change"], Author | None]
 
 
 def id_prefix(revision: Revision) -> str:
-    """What the ids of all its changes begin with."""
+    """Return the prefix that the ids of all a revision's changes begin with."""
     return revision.change_prefix or revision.base[:PREFIX_DIGITS].ljust(PREFIX_DIGITS, "0")
 
 
 class Change(Struct, frozen=True, gc=False):
-    """Its entries are read from the index when they are asked for."""
+    """One addition, edit, move or removal of an entry. The entry's text is loaded from the index on demand."""
 
     revision: Revision
     record: ChangeRecord
@@ -68,7 +68,7 @@ class Change(Struct, frozen=True, gc=False):
 
     @property
     def author(self) -> Author | None:
-        """The session that made it, if that is known."""
+        """The agent's session that made the change, if that is known."""
         return self.find_author(self)
 
     @property
@@ -81,12 +81,12 @@ class Change(Struct, frozen=True, gc=False):
 
     @property
     def origin(self) -> str:
-        """The file that had the entry before, or that got it first."""
+        """The file that had the entry before the change or, for an addition, the file that got it."""
         return self.record.before.path if self.record.before else self.record.file
 
     @property
     def id(self) -> str:
-        """It begins with the revision that the change was made to, so it stays the same once that is committed."""
+        """The change's id. It begins with the base revision's id, so it stays the same once the change is committed."""
         record, before, after = self.record, self.record.before, self.record.after
         line = 0 if before and after else record.line  # An edited entry moves with all that is added above it.
         sides = f"{before and before.id} {after and after.id} {self.origin} {record.file}"
@@ -94,7 +94,7 @@ class Change(Struct, frozen=True, gc=False):
 
     @property
     def can_be_undone(self) -> bool:
-        """Whether it took text out of a file."""
+        """Whether the change took text out of a file, which an undo could put back."""
         return self.kind in (ChangeKind.REMOVED, ChangeKind.EDITED) or self.origin != self.file
 
     @property
@@ -114,7 +114,7 @@ class Change(Struct, frozen=True, gc=False):
 
     @property
     def entry(self) -> Entry:
-        """As it became or, if it went, as it last was."""
+        """The entry after the change or, for a removal, the entry as it last was."""
         entry = self.new_entry or self.old_entry
         assert entry
         return entry

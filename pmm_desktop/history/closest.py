@@ -1,4 +1,4 @@
-"""Pair texts with those that they were most likely edited into, in about linear time."""
+"""Pair old texts with the new texts that they were most likely edited into, in about linear time."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -8,28 +8,30 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 #: Up to this many pairs, every text is compared with every other.
-_MOST_PAIRS = 100_000
-#: Beyond that, a text is compared with those that share its rarest few words or pairs of words, if they are rare.
-_CLUES, _MOST_SHARING = 4, 25
-#: Texts that are all alike can only be told apart by their order, so those about as far down are compared too.
+_MAX_PAIRS = 100_000
+#: Beyond that, a text is compared only with the texts that share one of its rarest few words or word pairs ("clues").
+_MAX_CLUES = 4
+#: A clue that more texts have is too common to be used.
+_MAX_TEXTS_WITH_CLUE = 25
+#: Texts that are all alike differ only in their order, so this many on each side of the same position are compared.
 _NEARBY = 6
-_BEST = 5
-#: What is left is paired again, for as long as that leaves no more than this share.
+_MAX_MATCHES = 5
+#: Another round of pairing follows if a round leaves no more than this share of the texts unpaired.
 _WORTH_ANOTHER_ROUND = 0.9
 _CODE_POINTS = 0x110000
 
-#: Given two positions and their score, whether they may be a pair.
+#: A function that says whether two texts may be a pair, given their positions and their similarity score.
 Allows = Callable[[int, int, float], bool]
 
 
 def closest_pairs(
     old: list[list[str]], new: list[list[str]], least: float, allows: Allows = lambda *_: True
 ) -> list[tuple[int, int]]:
-    """Positions in the two lists of word lists, best first. `least` is the share of words in common, in order."""
+    """Pair lists of words. Return (old, new) positions, best first, that have at least the similarity `least`."""
     letters: dict[str, str] = {}
 
     def spelled(texts: list[list[str]]) -> dict[int, str]:
-        """With a letter for each word, which is much quicker to compare."""
+        """Encode each text with one character for each word, which is much quicker to compare."""
         return {
             at: "".join([letters.get(w) or letters.setdefault(w, chr(len(letters) % _CODE_POINTS)) for w in words])
             for at, words in enumerate(texts)
@@ -52,14 +54,16 @@ def closest_pairs(
 
 def _scores(old: dict[int, str], new: dict[int, str], least: float) -> Iterator[tuple[float, int, int]]:
     positions = list(new)
-    sharing = _by_clue(new) if len(old) * len(new) > _MOST_PAIRS else None
+    sharing = _by_clue(new) if len(old) * len(new) > _MAX_PAIRS else None
     for rank, (before, text) in enumerate(old.items()):
         choices = new
         if sharing is not None:
-            rarest = sorted((sharing[clue] for clue in _clues(text) if clue in sharing), key=len)[:_CLUES]
-            choices = {after: new[after] for found in rarest if len(found) <= _MOST_SHARING for after in found}
-        best = process.extract(text, choices, scorer=Indel.normalized_similarity, score_cutoff=least, limit=_BEST)
-        if sharing is not None or len(best) == _BEST:
+            rarest = sorted((sharing[clue] for clue in _clues(text) if clue in sharing), key=len)[:_MAX_CLUES]
+            choices = {after: new[after] for found in rarest if len(found) <= _MAX_TEXTS_WITH_CLUE for after in found}
+        best = process.extract(
+            text, choices, scorer=Indel.normalized_similarity, score_cutoff=least, limit=_MAX_MATCHES
+        )
+        if sharing is not None or len(best) == _MAX_MATCHES:
             middle = rank * len(new) // len(old)
             near = {after: new[after] for after in positions[max(0, middle - _NEARBY) : middle + _NEARBY + 1]}
             best += process.extract(text, near, scorer=Indel.normalized_similarity, score_cutoff=least, limit=None)

@@ -2,8 +2,8 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
+from functools import cached_property, partial
 
-from msgspec import Struct
 from msgspec.msgpack import Decoder
 
 from pmm_desktop.history.repository import MissingObjectError, Repository, RepositoryAddress
@@ -17,11 +17,6 @@ _COMMIT = Decoder(Commit)
 _COMMITS_IN_A_JOB = 50
 
 
-class _Job(Struct, frozen=True):
-    address: RepositoryAddress
-    commits: list[str]
-
-
 class CommitReader:
     def __init__(self, repository: Repository, index: Index) -> None:
         self.repository = repository
@@ -29,16 +24,13 @@ class CommitReader:
         self.line: list[Commit] = []
         self.met_missing_objects = False
         self._index = index
-        #: The commits in the index, by id. None until they are first needed.
-        self._stored: dict[str, Commit] | None = None
 
-    @property
+    @cached_property
     def stored(self) -> dict[str, Commit]:
-        if self._stored is None:
-            self._index.require(_TABLES)
-            rows = self._index.rows("select value from revision where is_snapshot = ?", self.repository.is_snapshots)
-            self._stored = {commit.id: commit for (packed,) in rows if (commit := unpack(packed, _COMMIT))}
-        return self._stored
+        """The commits in the index, by id."""
+        self._index.require(_TABLES)
+        rows = self._index.rows("select value from revision where is_snapshot = ?", self.repository.is_snapshots)
+        return {commit.id: commit for (packed,) in rows if (commit := unpack(packed, _COMMIT))}
 
     def follow_head(self) -> Iterator[Progress]:
         """Update `line` to end at the current HEAD. If HEAD has not moved, `line` remains the same list object."""
@@ -76,8 +68,7 @@ class CommitReader:
     def _parents(self, commit: str) -> tuple[str, ...] | None:
         """Return the ids of a commit's parents, or None if the commit is missing."""
         stored = self.stored.get(commit)
-        # Don't trust cached parents in a shallow clone, where they change, or in the snapshots, where damage must be
-        # noticed.
+        # Cached parents can't be trusted in a shallow clone, where they change, or in snapshots, which may be damaged.
         if stored and stored.parents and not (self.repository.is_snapshots or self.repository.is_shallow):
             return stored.parents
         try:
@@ -98,8 +89,8 @@ class CommitReader:
     def _read(self, ids: list[str]) -> Iterator[Progress]:
         unread = [commit for commit in ids if commit not in self.stored]
         starts = range(0, len(unread), _COMMITS_IN_A_JOB)
-        jobs = [_Job(self.repository.address, unread[start : start + _COMMITS_IN_A_JOB]) for start in starts]
-        for done, commits in enumerate(in_parallel(_read_commits, jobs), 1):
+        jobs = [unread[start : start + _COMMITS_IN_A_JOB] for start in starts]
+        for done, commits in enumerate(in_parallel(partial(_read_commits, self.repository.address), jobs), 1):
             with self._index.writing():
                 rows = ((self.repository.is_snapshots, commit.id, pack(commit)) for commit in commits)
                 self._index.write("replace into revision values (?, ?, ?)", rows)
@@ -107,11 +98,11 @@ class CommitReader:
             yield Progress("Reading history", done, len(jobs))
 
 
-def _read_commits(job: _Job) -> list[Commit]:
-    """Read the job's commits, leaving out any whose tree or whose first parent's tree is missing."""
+def _read_commits(address: RepositoryAddress, ids: list[str]) -> list[Commit]:
+    """Read the commits with these ids, leaving out any whose tree or whose first parent's tree is missing."""
     commits = []
-    with closing(job.address.open()) as repository:
-        for commit in job.commits:
+    with closing(address.open()) as repository:
+        for commit in ids:
             with suppress(MissingObjectError):
                 commits.append(repository.commit(commit))
     return commits

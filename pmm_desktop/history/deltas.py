@@ -1,6 +1,6 @@
-"""The deltas between versions of files, in the index.
+"""Compute the deltas (added and removed entries) between versions of files, and cache them in the index.
 
-A delta is known by its path and its two blobs. So a save, its snapshot and its commit share one, which is parsed once.
+A delta's key is its path and its two blobs. So a save, its snapshot and its commit share one, which is parsed once.
 """
 
 from collections import defaultdict
@@ -12,15 +12,7 @@ from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.line import Revisions
 from pmm_desktop.history.revision import Delta, delta_key
-from pmm_desktop.history.versions import (
-    ComparedVersions,
-    DeltaEntries,
-    DeltaIds,
-    FileVersions,
-    Job,
-    OnDisk,
-    compare_versions,
-)
+from pmm_desktop.history.versions import Comparison, DeltaEntries, DeltaIds, FileVersions, Job, OnDisk, compare_versions
 from pmm_desktop.memo import Memo
 from pmm_desktop.parallel import batches, in_parallel
 from pmm_desktop.problems import Progress
@@ -34,12 +26,15 @@ _TABLES = """
     create table if not exists draft (key integer primary key);
     create table if not exists unreadable_blob (id primary key);
 """
-_ENTRIES, _IDS = Decoder(DeltaEntries), Decoder(DeltaIds)
-#: A version costs about as much as reading this many bytes, besides its own; a job is a tenth of a second.
-_COST_OF_A_VERSION, _BYTES_IN_A_JOB = 30_000, 10_000_000
-_MOST_VERSIONS_IN_A_JOB = 200
+_ENTRIES = Decoder(DeltaEntries)
+_IDS = Decoder(DeltaIds)
+#: Each version takes as long as reading this many bytes, in addition to its own size.
+_COST_OF_A_VERSION = 30_000
+#: A job of this cost takes about a tenth of a second.
+_BYTES_IN_A_JOB = 10_000_000
+_MAX_JOB_VERSIONS = 200
 _RECENT_DELTAS = 16
-_MOST_IDS_LOOKED_FOR = 500
+_MAX_IDS_SEARCHED = 500
 
 
 class DeltaStore:
@@ -48,12 +43,12 @@ class DeltaStore:
         index.require(_TABLES)
         self._drafts: set[int] = {key for (key,) in index.rows("select key from draft")}
         self._unreadable: set[str] = {blob for (blob,) in index.rows("select id from unreadable_blob")}
-        #: Those that this process has met, by path and blobs.
+        #: The deltas that this process has loaded or computed, by path and blob ids.
         self._deltas: dict[tuple[str, str, str], Delta] = {}
         self._entries = Memo[int, DeltaEntries](_RECENT_DELTAS)
 
     def find(self, path: str, old: str, new: str) -> Delta | None:
-        """None if `compare` could not read one of the two. A version that is no text counts as no file before."""
+        """Return the delta between two blobs, or None if `compare` failed. A binary old blob counts as no file."""
         blobs = path, "" if old in self._unreadable else old, new
         return self._deltas.get(blobs) or self._load(blobs)
 
@@ -67,22 +62,18 @@ class DeltaStore:
         return {key: unpack(ids, _IDS) for key, ids in self._index.rows("select key, ids from delta_ids")}
 
     def may_have_seen(self, ids: list[int]) -> list[int]:
-        """Of some entries' ids, all that a commit or snapshot has had, and perhaps some others."""
-        if not 0 < len(ids) <= _MOST_IDS_LOOKED_FOR:
+        """Return the entry ids in `ids` that a commit or snapshot has had, perhaps with some false positives."""
+        if not 0 < len(ids) <= _MAX_IDS_SEARCHED:
             return ids
         # Searching the packed ids is much quicker than unpacking them.
-        stored = b"".join(
-            [packed for (packed,) in self._index.rows("select ids from delta_ids where key not in draft")]
-        )
+        rows = self._index.rows("select ids from delta_ids where key not in draft")
+        stored = b"".join([packed for (packed,) in rows])
         return [one for one in ids if encode(one) in stored]
 
     def compare(
         self, repository: Revisions, series: list[tuple[str, list[str]]], *, as_drafts: bool = False
     ) -> Generator[Progress, None, bool]:
-        """See that there is a delta between each readable version of a path and the next.
-
-        Returns whether the repository had them all.
-        """
+        """Compute any missing deltas between consecutive readable versions. Return whether all the blobs were found."""
         missing: set[str] = set()
         needed: set[int] = set()
         while True:
@@ -125,10 +116,10 @@ class DeltaStore:
     def _uncompared(
         self, repository: Revisions, series: list[tuple[str, list[str]]], missing: set[str], needed: set[int]
     ) -> Iterator[tuple[str, list[str]]]:
-        """The stretches of each series that have no deltas yet. Notes the deltas and missing blobs that it meets."""
+        """Yield the runs of versions that have no deltas yet. Also fills in the sets `needed` and `missing`."""
         for path, (first, *rest) in series:
             stretch = ["" if first in self._unreadable else first]
-            on_disk = self._tree.documents.get(path)
+            on_disk = document.blob if (document := self._tree.documents.get(path)) else ""
             for blob in rest:
                 if blob == stretch[-1] or blob in self._unreadable or blob in missing:
                     continue
@@ -137,16 +128,11 @@ class DeltaStore:
                     if len(stretch) > 1:
                         yield path, stretch
                     stretch = [blob]
-                elif (
-                    len(stretch) == 1
-                    and blob
-                    and not (on_disk and on_disk.blob == blob)
-                    and repository.size(blob) is None
-                ):
+                elif len(stretch) == 1 and blob not in ("", on_disk) and repository.size(blob) is None:
                     missing.add(blob)
                 else:
                     stretch.append(blob)
-                    if len(stretch) > _MOST_VERSIONS_IN_A_JOB:
+                    if len(stretch) > _MAX_JOB_VERSIONS:
                         yield path, stretch
                         stretch = [blob]
             if len(stretch) > 1:
@@ -157,18 +143,18 @@ class DeltaStore:
         for path, stretch in stretches:
             by_path[path].append(stretch)
         files = []
-        for path, its in by_path.items():
+        for path, runs in by_path.items():
             on_disk = None
             if document := self._tree.documents.get(path):
                 on_disk = OnDisk(document.blob, document.size, self._tree.packed_entries(path, document.blob))
             dialect = self._layout.agent.dialect(path)
-            files += [FileVersions(path, dialect, some, on_disk) for some in batches(its, len, _MOST_VERSIONS_IN_A_JOB)]
+            files += [FileVersions(path, dialect, some, on_disk) for some in batches(runs, len, _MAX_JOB_VERSIONS)]
         return [
             Job(repository.address_of(blob for file in some for series in file.series for blob in series), some)
             for some in batches(files, _cost, _BYTES_IN_A_JOB)
         ]
 
-    def _store(self, comparison: ComparedVersions, *, as_drafts: bool) -> None:
+    def _store(self, comparison: Comparison, *, as_drafts: bool) -> None:
         found = {packed.delta.key: packed for packed in comparison.deltas}
         with self._index.writing():
             # Another process may have stored the same delta, as a draft or not.

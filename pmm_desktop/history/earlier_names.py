@@ -35,10 +35,9 @@ def renamed_in_history(
     protection: Protection,
     deleted: Collection[str],
 ) -> tuple[EarlierName, ...]:
-    """Return the earlier names of protected files: the `known` ones, and any that commits and snapshots reveal.
+    """Return the earlier names of protected files, with all their versions: the `known` ones and any in history.
 
-    Each comes with all its versions. The notes in `deleted` are not suspected, because they were seen to disappear
-    while no protected file appeared.
+    The notes in `deleted` are not suspected, because they were seen to disappear while no protected file appeared.
     """
     names = [name for name in known if name.is_traced]
     pending = [name for name in known if not name.is_traced]
@@ -57,11 +56,7 @@ def renamed_in_history(
 
 
 def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> Iterator[EarlierName]:
-    """Yield the files in one line of history that may have been renamed to a protected file.
-
-    A file is suspected if it was removed by a commit that added a protected file, or if its last version has the same
-    size as a protected file on disk.
-    """
+    """Yield the files that went in a commit that added a protected file, or whose last size a protected file has."""
     # The last version of each file, and when it was deleted.
     last: dict[str, tuple[str, float]] = {}
     for commit in reader.line:

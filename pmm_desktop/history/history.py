@@ -12,7 +12,7 @@ from pmm_desktop.history.deltas import DeltaStore
 from pmm_desktop.history.line import LineReader
 from pmm_desktop.history.presence import NOW
 from pmm_desktop.history.repository import MissingObjectError, Repository, find_repository
-from pmm_desktop.history.revision import WORKTREE, FileChange, Revision, revision_of
+from pmm_desktop.history.revision import WORKTREE, FileChange, MayRead, Revision, revision_of
 from pmm_desktop.history.revision_log import Checkpoint, LogSource, RevisionLog
 from pmm_desktop.history.sessions.model import Access, KeptSessions
 from pmm_desktop.history.sessions.store import SessionStore
@@ -37,7 +37,7 @@ class History:
         index: Index,
         store: SnapshotStore,
         sessions: SessionStore,
-        may_read: Callable[[FileChange], bool],
+        may_read: MayRead,
     ) -> None:
         #: The steps: git's first-parent line or, if git has none of the vault's files, the snapshots and transcripts.
         self.log = RevisionLog()
@@ -60,10 +60,7 @@ class History:
 
     @property
     def deltas(self) -> DeltaStore:
-        """The store of differences between file versions.
-
-        It is loaded on first use, since many queries don't need it.
-        """
+        """The store of differences between file versions. It is loaded on first use, as many queries don't need it."""
         self._deltas = self._deltas or DeltaStore(self.layout, self._tree, self._index)
         return self._deltas
 
@@ -102,10 +99,7 @@ class History:
             self.snapshots = self._reopen("snapshots", self.snapshots, self._store.open)
 
     def heads(self) -> tuple[object, ...]:
-        """Return values that change whenever the steps might have changed.
-
-        The snapshots' head is included only if git doesn't have the vault, since otherwise snapshots are not steps.
-        """
+        """Return values that change whenever the steps might: git's head and, if they are the steps, the snapshots'."""
         snapshots = None if self.is_in_git else self.snapshots
         return self._git_identity, *(reader and reader.repository.head() for reader in (self.git, snapshots))
 
@@ -166,10 +160,7 @@ class History:
             reader.repository.close()
 
     def steps_with_requests(self) -> list[Revision]:
-        """Return the steps for the time slider.
-
-        If a tool call made a step, the user's request is added to its message.
-        """
+        """Return the steps for the time slider, with the user's request added to each step that a tool call made."""
         calls, steps = self.woven.weave.calls, self.log.steps
         if not calls or self.has_commits:
             return steps
@@ -228,9 +219,8 @@ class History:
                 message = "It has a repository of its own, so its files are read and their commits are not."
                 yield Problem(f"{message} Open this folder to see them.", folder)
         for folder in filter(self.git.repository.is_submodule, listing.empty_folders):
-            yield Problem(
-                "Not read: it is a submodule that has not been fetched. Run git submodule update --init.", folder
-            )
+            message = "Not read: it is a submodule that has not been fetched. Run git submodule update --init."
+            yield Problem(message, folder)
 
     def _may_read_both(self, file: FileChange) -> bool:
         return self._may_read(file) and self._may_read(FileChange(file.path, file.new, file.old))

@@ -63,13 +63,9 @@ class FileLives:
     ) -> Generator[Progress, None, list[tuple[Event, Versions]]]:
         """Return the tool calls and snapshot copies in time order, each with the file's versions before and after."""
         accesses = [access for access in accesses if access.effect or access.writes or access.action is Action.SHELL]
-        paths = {
-            path for access in accesses if access.effect or access.removes for path in (access.path, access.moved_to)
-        }
-        events: list[Event] = [
-            *_copies_in(snapshots, accesses),
-            *(access for access in accesses if access.path in paths),
-        ]
+        replayable = (access for access in accesses if access.effect or access.removes)
+        paths = {path for access in replayable for path in (access.path, access.moved_to)}
+        events: list[Event] = [*_copies_in(snapshots, accesses), *(call for call in accesses if call.path in paths)]
         events += (Copy(f.path, c.timestamp * 1000, f.new, c) for c in commits for f in c.files if f.path in paths)
         events.sort(key=lambda event: event.done)
         events = list(self._without_failed_moves(events))[::-1]
@@ -78,15 +74,12 @@ class FileLives:
             if life := _events_to_replay(life):
                 found |= zip(map(id, life), self._versions_of(life), strict=True)
                 yield Progress("Replaying transcripts")
-        return [
-            (event, found.get(id(event)) or _unreplayed_versions(event)) for event in events if not _is_committed(event)
-        ]
+        # Copies from git's commits are left out, since those are already steps of git's history.
+        events = [e for e in events if not (isinstance(e, Copy) and e.holder and e.holder.kind is RevisionKind.COMMIT)]
+        return [(event, found.get(id(event)) or _unreplayed_versions(event)) for event in events]
 
     def _without_failed_moves(self, events: list[Event]) -> Iterator[Event]:
-        """Yield the events newest first, with failed moves turned into plain shell commands.
-
-        A move has failed if the next thing known about the old path shows that the file is still there.
-        """
+        """Yield the events newest first. A move after which the old path still exists becomes a plain shell command."""
         is_there = dict.fromkeys(self._tree.documents, True)
         for event in reversed(events):
             if isinstance(event, Copy):
@@ -117,9 +110,7 @@ class FileLives:
     def _versions_of(self, life: list[Event]) -> list[Versions]:
         first = next(event for event in life if isinstance(event, Access))
         key = f"{first.call} {first.path}"
-        basis = digest(
-            [(event.done, event.blob if isinstance(event, Copy) else (event.call, event.effect)) for event in life]
-        )
+        basis = digest([(e.done, e.blob if isinstance(e, Copy) else (e.call, e.effect)) for e in life])
         if not (replayed := self._replayed.get(key)) or replayed.basis != basis:
             self._replayed.put(key, replayed := _Replayed(basis, self._replay(life)))
         return replayed.versions
@@ -127,12 +118,7 @@ class FileLives:
     def _replay(self, life: list[Event]) -> list[Versions]:
         effects = self._store.effects({event.effect for event in life if isinstance(event, Access)})
         pool = Texts()
-        moments = [
-            self._moment_of_copy(event, pool)
-            if isinstance(event, Copy)
-            else _moment_of(event, effects.get(event.effect))
-            for event in life
-        ]
+        moments = [self._moment_of_copy(e, pool) if isinstance(e, Copy) else _moment_of(e, effects) for e in life]
         # A copy keeps its original blob id, although redacting forgotten text may have changed its content.
         copied = {moment.after: copy.blob for moment, copy in zip(moments, life, strict=True) if isinstance(copy, Copy)}
         replay(moments, pool)
@@ -163,10 +149,7 @@ def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy
 
 
 def _events_to_replay(life: list[Event]) -> list[Event]:
-    """Return the events of one file that the replay needs: its accesses, and the copies next to them in order or time.
-
-    Plain moves are left out, since they change no text.
-    """
+    """Return the events that a file's replay needs: its accesses, except plain moves, and the copies next to them."""
     life = [event for event in life if not (isinstance(event, Access) and event.moved_to and not event.effect)]
     kept: set[int] = set()
     for at, event in enumerate(life):
@@ -180,19 +163,14 @@ def _events_to_replay(life: list[Event]) -> list[Event]:
     return [life[at] for at in sorted(kept)]
 
 
-def _moment_of(access: Access, effect: Effect | None) -> Moment:
+def _moment_of(access: Access, effects: dict[str, Effect]) -> Moment:
     if access.action is Action.SHELL:
         return Moment(MomentKind.SHELL_REMOVAL if access.removes else MomentKind.SHELL, access.asked, access.done)
     after = GONE if access.removes and not access.moved_to else None
     kind = MomentKind.CHANGE if access.writes else MomentKind.READ
-    return Moment(kind, access.asked, access.done, after=after, effect=effect or Effect())
+    return Moment(kind, access.asked, access.done, after=after, effect=effects.get(access.effect, Effect()))
 
 
 def _unreplayed_versions(event: Event) -> Versions:
     """Return the versions of an event that was not replayed: a copy's own blob, or unknown for an access."""
     return Versions(event.blob, event.blob) if isinstance(event, Copy) else Versions()
-
-
-def _is_committed(event: Event) -> bool:
-    """Return whether an event is a copy from a git commit. Such copies are already steps of git's history."""
-    return isinstance(event, Copy) and event.holder is not None and event.holder.kind is RevisionKind.COMMIT

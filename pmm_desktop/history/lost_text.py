@@ -1,4 +1,4 @@
-"""Which versions in the snapshots must be kept so that no lost text goes.
+"""Find the file versions that thinning must keep in the snapshots, because they hold text that was later lost.
 
 A line that left a file is lost unless today's files have it, or it was only a value that is replaced again and again,
 such as a counter. The versions on both sides of a loss are kept, so the loss keeps its time and its place.
@@ -18,7 +18,7 @@ from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.labels import field_of
 
 #: A line is a value if lines of its pattern were replaced in this many saves. Rarer replacements are edits, and kept.
-_FEWEST_REPLACEMENTS = 3
+_MIN_REPLACEMENTS = 3
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
 #: ASCII only: in a script with no spaces, a whole sentence would be one token.
 _TOKEN = re.compile(r"[0-9A-Za-z][0-9A-Za-z+/=_-]*")
@@ -37,21 +37,21 @@ class Survey(Struct):
 
 
 class _LineChanges(Struct):
-    """From one version of a file to the next."""
+    """The lines that changed from one version of a file to the next."""
 
-    #: The lines that went with nothing in their place, and those that came and are no new value.
+    #: The lines that were removed with nothing in their place, and the added lines that are not just a new value.
     removed: list[str] = []
     added: list[str] = []
-    #: The lines that gave their place to a line of another pattern.
+    #: The lines that were replaced by a line of another pattern.
     overwritten: list[str] = []
     #: The patterns of the lines whose values changed.
     updated: set[str] = set()
-    #: Every line that went, in whichever way.
+    #: Every line that was removed or replaced.
     outgoing: list[str] = []
 
 
 def survey(line: list[Commit], read: Callable[[str], bytes]) -> Survey:
-    """`read` gives a blob's content, and nothing for an empty id."""
+    """Work out which versions in the snapshots must be kept. `read` returns a blob's content, or b"" for no id."""
     found, losses, additions = Survey(defaultdict(list), set(), Counter()), _Losses(), set[Version]()
     changes_to_keep: set[Version] = set()
     for position, snapshot in enumerate(line):
@@ -80,14 +80,14 @@ def survey(line: list[Commit], read: Callable[[str], bytes]) -> Survey:
 
 
 class _Losses:
-    """Takes the changes in order of time."""
+    """Collects the lines that files lost. Pass each change to `note`, oldest first."""
 
     def __init__(self) -> None:
         #: By the hash of a line, and then by path, the last snapshot that removed it.
         self._removed: dict[int, dict[str, int]] = defaultdict(dict)
-        #: By path and the hash of a pattern: the first few snapshots that replaced such a line, and the last one that
-        #: put a line of another pattern in its place.
+        #: By path and the hash of a line's pattern, the first few snapshots that replaced such a line.
         self._replaced: dict[tuple[str, int], list[int]] = defaultdict(list)
+        #: By the same key, the last snapshot that replaced such a line with one of another pattern.
         self._overwritten: dict[tuple[str, int], int] = {}
         #: By the hash of a line, the file that it was added to. Empty if there are several.
         self._homes: dict[int, str] = {}
@@ -103,7 +103,7 @@ class _Losses:
         overwritten = set(map(_pattern_of, change.overwritten))
         self._overwritten.update(((path, hash(pattern)), position) for pattern in overwritten)
         for pattern in overwritten | change.updated:
-            if len(positions := self._replaced[path, hash(pattern)]) < _FEWEST_REPLACEMENTS:
+            if len(positions := self._replaced[path, hash(pattern)]) < _MIN_REPLACEMENTS:
                 positions.append(position)
 
     def discard_present(self, lines: list[str]) -> None:
@@ -111,16 +111,16 @@ class _Losses:
             self._removed.pop(hash(line), None)
 
     def changes(self) -> Iterator[Version]:
-        """The versions that lost text."""
+        """Yield the file versions in which text was lost."""
         yield from ((position, path) for places in self._removed.values() for path, position in places.items())
         yield from ((position, path) for (path, _), position in self._overwritten.items())
         for (path, _), positions in self._replaced.items():
-            if len(positions) < _FEWEST_REPLACEMENTS:
+            if len(positions) < _MIN_REPLACEMENTS:
                 yield from ((position, path) for position in positions)
 
 
 def _moves_between(changes: dict[str, _LineChanges]) -> set[str]:
-    """The files of one snapshot that gave lines to each other. With one side dropped, a move would be a removal."""
+    """Return the files of a snapshot between which lines moved. If one were dropped, a move would look like a loss."""
     arrivals = {line: path for path, change in changes.items() for line in change.added} if len(changes) > 1 else {}
     departures = ((line, path) for path, change in changes.items() for line in (*change.removed, *change.overwritten))
     return {side for line, path in departures if line in arrivals for side in (path, arrivals[line])}
@@ -139,7 +139,7 @@ def _compare(old: bytes, new: bytes) -> _LineChanges:
 
 
 def _compare_place(gone: list[str], came: list[str], changes: _LineChanges) -> None:
-    """Note what became of the lines between two that stayed."""
+    """Record in `changes` how the lines `gone` became the lines `came`, between two lines that stayed."""
     if gone and came and gone[0] in came[0]:  # The line only grew.
         changes.added.append(came[0])
         gone, came = gone[1:], came[1:]
@@ -154,7 +154,7 @@ def _compare_place(gone: list[str], came: list[str], changes: _LineChanges) -> N
 
 
 def _without(lines: list[tuple[str, str]], patterns: Counter[str]) -> list[str]:
-    """Of some patterns and their lines, the lines that are left once so many of each pattern are taken away."""
+    """Return the lines of (pattern, line) pairs, skipping as many of each pattern as `patterns` counts."""
     to_take, left = patterns.copy(), []
     for pattern, line in lines:
         to_take[pattern] -= 1
@@ -164,7 +164,7 @@ def _without(lines: list[tuple[str, str]], patterns: Counter[str]) -> list[str]:
 
 
 def _by_place(lines: list[str], staying: set[str]) -> dict[str, list[str]]:
-    """The lines that are not staying, by the nearest line above them that is."""
+    """Group the changed lines by the nearest unchanged line above them. `staying` holds the unchanged lines."""
     places: dict[str, list[str]] = defaultdict(list)
     above = ""
     for line in lines:
@@ -180,7 +180,7 @@ def _lines_of(data: bytes) -> list[str]:
 
 
 def _pattern_of(line: str) -> str:
-    """A line without its values: numbers, a setting's one word, and ids where it has at least as many words as ids."""
+    """Return a line without its values: numbers, a setting's one word, and ids unless they outnumber its words."""
     if (field := field_of(line)) and _ONE_ASCII_WORD.fullmatch(field.value):
         line = line.removesuffix(field.value)
     without_numbers = _NUMBER.sub("\0", line)

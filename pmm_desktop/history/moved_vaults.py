@@ -20,10 +20,7 @@ _EMPTY = blob_id(b"")
 
 
 def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultRecord]) -> VaultRecord | None:
-    """Return the vault whose folder is gone and whose last snapshot best matches `root`, if one matches well enough.
-
-    Vaults whose folders still exist are not considered, since `root` could only be a copy of one.
-    """
+    """Return the vault whose folder is gone and whose last snapshot best matches `root`, if one matches well enough."""
     records = {record.id: record for record in known}
     own = first_record(root).id
     if own not in records and SnapshotStore(own, root).exists:
@@ -36,6 +33,7 @@ def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultR
                 stores[record] = store
             elif (manifest := store.manifest()) and (uri := uri_of_unlisted_vault(manifest.vault)):
                 stores[VaultRecord(folder.stem, uri)] = store
+    # If a vault's folder still exists, `root` can only be a copy of it.
     orphans = [(stores[record], record) for record, has_gone in map_with_timeout(is_gone, stores).items() if has_gone]
     listing = list_files() if orphans else Listing()
     shares = [(_share_in_common(store, listing), record) for store, record in orphans]

@@ -61,12 +61,6 @@ class ObjectFiles:
     def __init__(self, store: Path) -> None:
         self.folder = store / "objects"
 
-    def loose_writer(self) -> LooseWriter:
-        return LooseWriter(self.folder)
-
-    def pack_writer(self) -> PackWriter:
-        return PackWriter(self.folder / "pack")
-
     def loose(self) -> dict[str, Path]:
         """Return the paths of the loose objects, by object id."""
         files = self.folder.glob(f"{_LOOSE_FOLDERS}/*")
@@ -84,14 +78,11 @@ class ObjectFiles:
         return sum(map(disk_use, self.folder.glob(_LOOSE_FOLDERS)))
 
     def salvage(self) -> bool:
-        """Delete the damaged files, after saving the intact objects of damaged packs.
-
-        Return whether any was damaged.
-        """
+        """Delete the damaged files, after saving the intact objects of damaged packs. Return whether there were any."""
         files = [file for file in self.loose().values() if not _is_intact(file)]
         for pack in self.packs():
             if not pack.is_sound():
-                self.pack_writer().salvage(pack)
+                PackWriter(self.folder).salvage(pack)
                 files += pack.files
         for file in files:
             remove(file)

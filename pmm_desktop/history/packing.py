@@ -6,8 +6,10 @@ are few packs. No object is dropped, and the old files are deleted only once the
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 
 from pmm_desktop.history.objects import ObjectFiles
+from pmm_desktop.history.packs import PackWriter
 from pmm_desktop.history.repository import Repository
 
 #: A pack is merged if its object count and its size are at most this many times those of all newer objects.
@@ -15,17 +17,15 @@ _MERGE_RATIO = 2
 
 
 def pack_loose(objects: ObjectFiles, view: Repository, *, merges_all: bool = False) -> None:
-    """Pack the loose objects together with the newest small packs, or with all unfilled packs if `merges_all`.
-
-    If an object can't be read, this raises MissingObjectError and deletes nothing.
-    """
+    """Pack the loose objects with the newest small packs, or with all unfilled packs if `merges_all`."""
     names, size, packs = set(objects.loose()), objects.loose_size(), objects.packs()
     while packs and not (pack := packs[-1]).is_full:
         if not merges_all and (pack.count > _MERGE_RATIO * len(names) or pack.size > _MERGE_RATIO * size):
             break
         names.update(packs.pop().ids())
         size += pack.size
-    writer = objects.pack_writer()
+    # An object that can't be read raises MissingObjectError here, before anything is deleted.
+    writer = PackWriter(objects.folder)
     for name, path in _in_order_of_saving(view, names):
         if name in names and name not in writer.written:
             writer.write(*view.read_object(name), path)
@@ -38,11 +38,7 @@ def pack_loose(objects: ObjectFiles, view: Repository, *, merges_all: bool = Fal
 
 def _in_order_of_saving(view: Repository, names: set[str]) -> Iterator[tuple[str, str | None]]:
     """Yield the id and path of each object that the snapshots in `names` added, oldest snapshot first."""
-    snapshots, snapshot = [], view.head()
-    while snapshot in names:
-        snapshots.append(snapshot)
-        snapshot = next(iter(view.parents(snapshot)), "")
-    for snapshot in reversed(snapshots):
+    for snapshot in reversed(list(takewhile(names.__contains__, view.first_parent_line()))):
         files = view.commit(snapshot).files
         yield from ((file.new, file.path) for file in files)
         yield from ((tree, folder) for folder, tree in view.trees_above(snapshot, (f.path for f in files)).items())

@@ -20,16 +20,14 @@ from pmm_desktop.storage.byte_deltas import apply_delta, decode_length, encode_l
 from pmm_desktop.storage.delta_chains import DeltaChains, StoredVersion
 from pmm_desktop.storage.parity import mended, parity_of
 
-#: A pack with this many objects (about a thousand saves) is full, and is never merged again. That limits the time that
-#: a merge takes, and how much is lost with one file.
+#: A pack with this many objects (some 1,000 saves) is never merged again. That limits merge time and possible loss.
 _MAX_OBJECTS = 4096
 #: A pack of this many bytes is also full, since packs are assembled in memory.
 _MAX_BYTES = 32 << 20
 _PACK_SIGNATURE = b"PACK\0\0\0\2"
 _INDEX_SIGNATURE = b"\xfftOc\0\0\0\2"
 _ID_BYTES = 20
-#: Where the object ids start in a pack index. Before them are 256 running totals, of which the last is the object
-#: count.
+#: Where the object ids start in a pack index: after 256 running totals, of which the last is the object count.
 _IDS_START = len(_INDEX_SIGNATURE) + 256 * 4
 #: Where the entries start in a pack file: after the signature and the object count.
 _ENTRIES_START = len(_PACK_SIGNATURE) + 4
@@ -49,10 +47,7 @@ def with_header(kind: ObjectType, content: bytes) -> bytes:
 
 
 class Pack:
-    """A pack file with its index file and parity file.
-
-    The pack file is written last and deleted first, so a pack file without the other two means damage.
-    """
+    """A pack file with its index and parity files. It is written last and deleted first, so it is never alone."""
 
     def __init__(self, file: Path) -> None:
         self.file, self.index, self.parity = file, file.with_suffix(".idx"), file.with_suffix(".parity")
@@ -76,10 +71,7 @@ class Pack:
         return [ids[start : start + _ID_BYTES].hex() for start in range(0, len(ids), _ID_BYTES)]
 
     def matches_index(self) -> bool:
-        """Check quickly that the index is intact and belongs to this pack.
-
-        With a damaged index, libgit2 would return the wrong object.
-        """
+        """Check quickly that the index is intact and belongs to this pack, or libgit2 could return wrong objects."""
         with suppress(FileNotFoundError), self.file.open("rb") as pack:
             index = self.index.read_bytes()
             pack.seek(max(0, self.size - _ID_BYTES))
@@ -93,10 +85,10 @@ class Pack:
 class PackWriter:
     """Writes git objects into one or more new packs. The objects are on the disk once `flush` has returned."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, objects_folder: Path) -> None:
         self.packs: list[Pack] = []
         self.written: set[str] = set()
-        self._folder = folder
+        self._folder = objects_folder / "pack"
         self._start_pack()
 
     def write(self, kind: ObjectType, content: bytes, path: str | None = None) -> str:
@@ -154,12 +146,9 @@ class PackWriter:
 
     def _append(self, name: str, kind: ObjectType, version: StoredVersion) -> None:
         start, size = len(self._data), len(zlib.decompress(version.data))
+        header = _encode_header(ObjectType.OFS_DELTA if version.base else kind, size)
         if version.base:
-            header = _encode_header(ObjectType.OFS_DELTA, size) + _encode_distance(
-                start - self._places[version.base][0]
-            )
-        else:
-            header = _encode_header(kind, size)
+            header += _encode_distance(start - self._places[version.base][0])
         self._data += header + version.data
         self._places[name] = start, zlib.crc32(header + version.data)
         self.written.add(name)
@@ -180,29 +169,22 @@ def _encode_header(kind: ObjectType, size: int) -> bytes:
 
 
 def _encode_distance(distance: int) -> bytes:
-    """Encode the distance from a delta back to its base, as git does: seven bits per byte, highest first.
-
-    Every byte but the last has its top bit set, and holds its value minus one.
-    """
+    """Encode the distance to a delta's base as git does: 7 bits a byte, highest first, all but the last minus one."""
     encoded = [distance & 0x7F]
     while distance := distance >> 7:
         distance -= 1
-        encoded.append(0x80 | distance & 0x7F)
+        encoded.append(0x80 | distance & 0x7F)  # The top bit says that more bytes follow.
     return bytes(reversed(encoded))
 
 
 def _decode_header(header: bytes, size: int) -> tuple[ObjectType, int]:
-    """Return a pack entry's object type and, for a delta, the distance to its base.
-
-    Raises ValueError or IndexError unless `header` is a valid header for `size` bytes of content.
-    """
+    """Return a pack entry's type and the distance to a delta's base. Raises ValueError or IndexError if invalid."""
     number, end = decode_length(header, 0)
     kind, distance = ObjectType(number >> 4 & 7), -1
     for byte in header[end:]:
         distance = (distance + 1) << 7 | byte & 0x7F
-    expected = _encode_header(kind, size) + (
-        _encode_distance(max(distance, 0)) if kind is ObjectType.OFS_DELTA else b""
-    )
+    expected = _encode_header(kind, size)
+    expected += _encode_distance(max(distance, 0)) if kind is ObjectType.OFS_DELTA else b""
     if header != expected or kind not in (ObjectType.COMMIT, ObjectType.TREE, ObjectType.BLOB, ObjectType.OFS_DELTA):
         raise ValueError("This is no entry's header.")
     return kind, distance

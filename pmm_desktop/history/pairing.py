@@ -15,24 +15,27 @@ from pmm_desktop.text.parsing.headings import titles_above
 from pmm_desktop.text.sentences import sentences_by_line
 from pmm_desktop.text.words import words
 
-#: The share of words that two texts must have in common, in order, to be one entry edited.
-_EDITED, _EDITED_AND_MOVED = 0.5, 0.8
-#: Shorter text ("None", "## Summary") turns up elsewhere by chance.
+#: The share of words that two texts must have in common, in order, to count as one edited entry.
+_EDIT_THRESHOLD = 0.5
+#: The same share for an entry that also moved to another file.
+_MOVED_EDIT_THRESHOLD = 0.8
+#: A text with fewer words ("None", "## Summary") turns up elsewhere by chance.
 DISTINCTIVE_WORDS = 4
 #: Long entries are compared by this many characters from their start.
-_COMPARED = 4000
-#: An edit that rewrites has cut text, and not just tightened it, if it is shorter by the first number of words, or by
-#: half and the second.
-_MANY_WORDS_CUT, _FEWEST_WORDS_CUT = 20, 8
-#: A text is looked for at no more than this many of the places that have its rarest word.
-_MOST_PLACES = 200
+_COMPARED_CHARACTERS = 4000
+#: A rewrite has cut text, and not just tightened it, if it is this many words shorter, or half as long.
+_MANY_WORDS_CUT = 20
+#: A rewrite that is shorter by fewer words has never cut text.
+_FEWEST_WORDS_CUT = 8
+#: A text is searched for at no more than this many of the places that have its rarest word.
+_MAX_PLACES = 200
 
 
 class PlacedEntry(Struct, frozen=True, eq=False, gc=False):
     path: str
     entry: Entry
     id: int
-    #: The delta that has it, and its position among that delta's added or removed entries.
+    #: The key of the delta that has the entry, and the entry's position among that delta's added or removed ones.
     delta: int
     position: int
 
@@ -41,7 +44,7 @@ Pair = tuple[PlacedEntry, PlacedEntry]
 
 
 class Pairing:
-    """Takes matches out of `gone` and `came`, the surest first."""
+    """Pairs removed entries (`gone`) with added ones (`came`), surest first, and takes the pairs out of both lists."""
 
     def __init__(self, gone: list[PlacedEntry], came: list[PlacedEntry]) -> None:
         self.gone, self.came = gone, came
@@ -56,13 +59,14 @@ class Pairing:
     def similar(self) -> Iterator[Pair]:
         yield from self._by_key(_identity)
         came, gone = _by_path(self.came), _by_path(self.gone)
-        yield from self._take([pair for path in gone for pair in self._closest(gone[path], came[path], _EDITED)])
+        pairs = [pair for path in gone for pair in self._closest(gone[path], came[path], _EDIT_THRESHOLD)]
+        yield from self._take(pairs)
         yield from self._take(self._grown())
         distinctive = [before for before in self.gone if len(self._words_of(before)) > DISTINCTIVE_WORDS]
-        yield from self._take(self._closest(distinctive, self.came, _EDITED_AND_MOVED))
+        yield from self._take(self._closest(distinctive, self.came, _MOVED_EDIT_THRESHOLD))
 
     def absorber_of(self, before: PlacedEntry) -> str:
-        """The file whose new text holds all the words of an entry that was split up or merged with others."""
+        """Return the file whose new text has all the words of an entry that was split or merged, or "" if none has."""
         found = words(without_marker(before.entry.text))
         paths = [first.path for first, _ in self._new_text.find(found)] if len(found) > 1 else []
         if before.path in paths:
@@ -70,7 +74,7 @@ class Pairing:
         return paths[0] if paths and len(found) >= DISTINCTIVE_WORDS else ""
 
     def text_cut(self, before: Entry, after: Entry) -> str:
-        """The sentences that an edit dropped and that are nowhere in the new text, unless it only tightened them."""
+        """Return the sentences that an edit dropped and that no new text has, or "" if the edit only tightened them."""
         if len(before.text) - len(after.text) < DISTINCTIVE_WORDS:
             return ""
         old, new = sentences_by_line(before.text), [sentence[0] for sentence in sentences_by_line(after.text)]
@@ -81,17 +85,17 @@ class Pairing:
         if not only_drops and not _is_much_shorter(before, after):
             return ""
         gone = [sentence for sentence, said in changed.items() if not any(self._new_text.find(said))]
-        pairs = [] if only_drops else closest_pairs([changed[sentence] for sentence in gone], came, _EDITED)
+        pairs = [] if only_drops else closest_pairs([changed[sentence] for sentence in gone], came, _EDIT_THRESHOLD)
         reworded = {at for at, _ in pairs}
         text = _joined(before.text, [sentence for at, sentence in enumerate(gone) if at not in reworded])
         return text if len(words(text)) >= (DISTINCTIVE_WORDS if only_drops else _FEWEST_WORDS_CUT) else ""
 
     def _grown(self) -> list[Pair]:
-        """An entry that is now part of a longer one was edited, unless that took in several and so merged them."""
+        """Pair each old entry with a longer new one that contains it, unless the new one merged several old entries."""
         inside: dict[PlacedEntry, dict[PlacedEntry, None]] = {after: {} for after in self.came}
         paths = {after.path for after in self.came}
         for before in self.gone:
-            if before.path in paths and len(found := _said(before)) >= DISTINCTIVE_WORDS:
+            if before.path in paths and len(found := _visible_words(before)) >= DISTINCTIVE_WORDS:
                 for first, last in self._new_text.find(found):
                     if first is last and first in inside and first.path == before.path:
                         inside[first][before] = None
@@ -105,13 +109,13 @@ class Pairing:
 
         def allows(before: int, after: int, score: float) -> bool:
             old, new = gone[before].entry, came[after].entry
-            return score >= _EDITED_AND_MOVED or not isinstance(old.fact, Record) or old.date == new.date
+            return score >= _MOVED_EDIT_THRESHOLD or not isinstance(old.fact, Record) or old.date == new.date
 
         pairs = closest_pairs(list(map(self._words_of, gone)), list(map(self._words_of, came)), least, allows)
         return [(gone[before], came[after]) for before, after in pairs]
 
     def _words_of(self, placed: PlacedEntry) -> list[str]:
-        return self._words.get(placed, None, words, placed.entry.text[:_COMPARED])
+        return self._words.get(placed, None, words, placed.entry.text[:_COMPARED_CHARACTERS])
 
     def _by_key(self, key: Callable[[PlacedEntry], object]) -> list[Pair]:
         waiting = defaultdict(list)
@@ -128,7 +132,7 @@ class Pairing:
 
 
 class _NewText:
-    """The words that a revision added, running on from entry to entry within each file."""
+    """A searchable list of the words that a revision added, running on from entry to entry within each file."""
 
     def __init__(self, arrivals: list[PlacedEntry]) -> None:
         self._arrivals = arrivals
@@ -138,24 +142,22 @@ class _NewText:
         self._places: dict[str, list[int]] = defaultdict(list)
 
     def find(self, wanted: list[str]) -> Iterator[Pair]:
-        """Wherever these words stand in this order: the entries in which they begin and end."""
+        """Yield the first and the last entry of each place where the `wanted` words occur in order."""
         self._read_arrivals()
         if not wanted or any(word not in self._places for word in wanted):
             return
         rarest = min(range(len(wanted)), key=lambda at: len(self._places[wanted[at]]))
-        for place in self._places[wanted[rarest]][:_MOST_PLACES]:
+        for place in self._places[wanted[rarest]][:_MAX_PLACES]:
             start, end = place - rarest, place - rarest + len(wanted)
-            if (
-                start >= 0
-                and self._words[start:end] == wanted
-                and self._owners[start].path == self._owners[end - 1].path
-            ):
-                yield self._owners[start], self._owners[end - 1]
+            if start >= 0 and self._words[start:end] == wanted:
+                first, last = self._owners[start], self._owners[end - 1]
+                if first.path == last.path:
+                    yield first, last
 
     def _read_arrivals(self) -> None:
-        """At the first search. Most revisions need none."""
+        """Index the words of the added entries. This waits for the first search, since most revisions need none."""
         for after in self._arrivals:
-            said = _said(after)
+            said = _visible_words(after)
             for place, word in enumerate(said, len(self._words)):
                 self._places[word].append(place)
             self._words += said
@@ -163,8 +165,8 @@ class _NewText:
         self._arrivals = []
 
 
-def _said(placed: PlacedEntry) -> list[str]:
-    """Its words. What is commented out is no longer said."""
+def _visible_words(placed: PlacedEntry) -> list[str]:
+    """Return an entry's words, without its list marker and without text that is commented out."""
     return words(without_marker(COMMENT.sub("", placed.entry.text)))
 
 
@@ -181,7 +183,7 @@ def _by_path(entries: list[PlacedEntry]) -> dict[str, list[PlacedEntry]]:
 
 
 def _joined(text: str, sentences: list[re.Match[str]]) -> str:
-    """Sentences of a text, as they were written where they were neighbours, and else a line each."""
+    """Join sentences of `text`, keeping the spacing between neighbours and putting a line break between others."""
     pieces, end = [], 0
     for sentence in sentences:
         gap = text[end : sentence.start()]
@@ -191,7 +193,7 @@ def _joined(text: str, sentences: list[re.Match[str]]) -> str:
 
 
 def _identity(placed: PlacedEntry) -> object:
-    """What a PMM entry or a short setting is about, which stays when the rest of it is rewritten."""
+    """Return a key for the subject of a PMM entry or a short setting, which survives a rewrite. None for others."""
     match placed.entry.fact:
         case Relation(source, _, targets):
             return placed.path, source, targets

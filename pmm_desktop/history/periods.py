@@ -1,10 +1,10 @@
-"""The stretches of history that the user can ask for."""
+"""The periods of history that the user can ask for."""
 
 from msgspec import Struct
 
 
 class Steps(Struct, frozen=True):
-    """From `first` to `last`, both included. Negative steps count from the end."""
+    """The period from step `first` to step `last`, both included. Negative steps count from the end."""
 
     first: int = 0
     last: int = -1
@@ -15,21 +15,21 @@ class Day(Struct, frozen=True):
 
 
 class Week(Struct, frozen=True):
-    """From the Monday to the Sunday around a step."""
+    """The calendar week, Monday to Sunday, that contains a step."""
 
     step: int = -1
 
 
 class LastWeek(Struct, frozen=True):
-    """The seven days up to the newest step."""
+    """The period of seven days that ends with the newest step."""
 
 
 class SinceLastLook(Struct, frozen=True):
-    pass
+    """The period since the user last marked the changes as seen."""
 
 
 class Alerted(Struct, frozen=True):
-    """The losses that one notification told of."""
+    """The period of the losses that one notification reported."""
 
     number: int
 

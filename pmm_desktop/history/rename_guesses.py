@@ -1,7 +1,7 @@
-"""Guess which notes became a protected file that was edited too, so that neither its inode nor its size tells.
+"""Guess which notes were renamed to a protected file and also edited, so that neither inode nor size shows it.
 
-The sign is time: the note went in the same interval in which the protected file came. A wrong guess hides a loss, and
-a missed one shows a secret, so where several notes went together the likeliest few are all taken.
+The evidence is time: the note vanished in the interval in which the protected file appeared. A wrong guess hides a
+loss, and a missed one shows a secret, so if several notes vanished together the likeliest few are all taken.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -18,18 +18,18 @@ from pmm_desktop.history.revision import RevisionKind
 from pmm_desktop.storage.vaults import EarlierName
 
 #: If more notes went together, the others stay losses: one new protected file must not hide a wiped vault.
-_MOST_GUESSES = 5
+_MAX_GUESSES = 5
 
 
 class GoneNote(Struct, frozen=True):
     path: str
-    #: Of its last version.
+    #: The blob id and the size of the note's last version.
     blob: str
     size: int
 
 
 class LastLook(Struct, frozen=True):
-    """What an index remembers between two looks at the vault."""
+    """The protected files and deleted notes at the last scan of the vault, which the index keeps for the next scan."""
 
     protected: dict[str, Stamp]
     #: The notes that have gone, and are known not to have become a protected file.
@@ -41,7 +41,7 @@ def gone_note(path: str, blob: str, reader: LineReader) -> GoneNote:
 
 
 def gone_from_disk(last_read: Mapping[str, FileState], listing: Listing) -> list[GoneNote]:
-    """Without those that are now in a file that may be read."""
+    """Return the notes that have vanished since `last_read`, except those that were renamed to a readable file."""
     gone = {path: state for path, state in last_read.items() if not _is_there(path, listing)}
     came = [(path, file.stamp) for path, file in listing.files.items() if path not in last_read] if gone else []
     moved = {(stamp.size, stamp.modified_ns, stamp.inode) for _, stamp in came}
@@ -55,7 +55,7 @@ def gone_from_disk(last_read: Mapping[str, FileState], listing: Listing) -> list
 def guessed_on_disk(
     gone: list[GoneNote], before: Mapping[str, Stamp], now: Mapping[str, Stamp]
 ) -> Iterator[EarlierName]:
-    """`before` and `now` have the protected files at the two looks between which the notes went."""
+    """Guess which `gone` notes became protected files, given the protected files' stamps `before` and `now`."""
     for path, stamp in now.items():
         if not (earlier := before.get(path)):
             yield from likeliest(gone, path, stamp.size)
@@ -66,7 +66,7 @@ def guessed_on_disk(
 def guessed_in_history(
     reader: LineReader, listing: Listing, protection: Protection, names: Collection[str], deleted: Collection[str]
 ) -> Iterator[EarlierName]:
-    """For the notes that went while the app wasn't looking, and those protected files of `names` that no commit has."""
+    """Guess from history which notes became the uncommitted protected files `names` while the app was not running."""
     tracked = {file.path for commit in reader.line for file in commit.files}
     for name in (name for name in names if name not in tracked):
         stamp = listing.protected[name].stamp
@@ -80,20 +80,20 @@ def guessed_in_history(
 
 
 def likeliest(gone: list[GoneNote], protected: str, size: int) -> list[EarlierName]:
-    """By how near their sizes are. An agent's start-up file is taken only if no other note went."""
+    """Return the notes nearest in size to a protected file. A start-up file is taken only if no other note vanished."""
     notes = [note for note in gone if note.size]
     notes = [note for note in notes if note.path not in IDENTITY_FILES] or notes
     notes.sort(key=lambda note: max(note.size, size) / max(1, min(note.size, size)))
-    return [EarlierName(note.path, protected, (note.blob,)) for note in notes[:_MOST_GUESSES]]
+    return [EarlierName(note.path, protected, (note.blob,)) for note in notes[:_MAX_GUESSES]]
 
 
 def _explains(note: GoneNote, old_size: int, new_size: int) -> bool:
-    """Whether a protected file's new size looks more like the note put over it or added to it than like an edit."""
+    """Return whether a protected file's new size suggests that the note replaced it or was appended, not an edit."""
     return min(abs(new_size - note.size), abs(new_size - old_size - note.size)) < abs(new_size - old_size)
 
 
 def _gone_around(saved: int, reader: LineReader) -> dict[str, str]:
-    """By path, the last blob of each file that may have gone at that time, also after the last step."""
+    """Return the last blob id, by path, of each file that may have been deleted at about the time `saved`."""
     present, went, since = dict[str, str](), dict[str, str](), inf
     for commit in reader.line:
         # A transcript shows only that a file went at some time after it.

@@ -39,10 +39,8 @@ class Renames:
             by_blob[delta.new].append(delta.path)
         pairs = {delta.path: same.pop() for delta in gone if (same := by_blob[delta.old])}
         taken = set(pairs.values())
-        gone, came = (
-            [delta for delta in gone if delta.path not in pairs],
-            [delta for delta in came if delta.path not in taken],
-        )
+        gone = [delta for delta in gone if delta.path not in pairs]
+        came = [delta for delta in came if delta.path not in taken]
         holders, sizes = defaultdict(list), {}
         for delta in came if gone else ():
             sizes[delta.path] = len(ids := set(self._history.deltas.ids(delta.key).added))
@@ -51,9 +49,8 @@ class Renames:
         for delta in gone if came else ():
             ids = set(self._history.deltas.ids(delta.key).removed)
             distinctive = (holders[entry] for entry in ids if len(holders.get(entry, ())) <= _MAX_FILES_WITH_ENTRY)
-            for path, shared in Counter(
-                path for paths in distinctive for path in paths if path not in taken
-            ).most_common(1):
+            candidates = Counter(path for paths in distinctive for path in paths if path not in taken)
+            for path, shared in candidates.most_common(1):
                 if shared >= _MIN_SHARED * max(len(ids), sizes[path]):
                     pairs[delta.path] = path
                     taken.add(path)

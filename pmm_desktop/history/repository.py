@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from pathlib import Path
 
 import pygit2
@@ -23,8 +24,7 @@ GIT_ERRORS = (pygit2.GitError, KeyError, ValueError, OSError)
 CHANGE_PREFIX_TRAILER = "Change-Prefix: "
 PARTIAL_TRAILER = "Partial: yes"
 _FILE_MODES = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
-#: A folder with more children than this is compared by libgit2, which is faster than Python for long folders but can't
-#: skip unchanged subfolders.
+#: libgit2 compares a folder with more children than this. It is faster there, but can't skip unchanged subfolders.
 _LONG_FOLDER = 100
 
 # Verifying the hash of every object would double the time that reading history takes. Git doesn't verify them either.
@@ -70,10 +70,7 @@ class RepositoryAddress(Struct, frozen=True):
 
 
 class Repository:
-    """A read-only view of one vault's files in a git repository.
-
-    It lists protected files too, so that their earlier names can be found. Callers must not read those files.
-    """
+    """A read-only view of one vault's files in a git repository. It lists protected files too: never read those."""
 
     def __init__(
         self, git: pygit2.Repository, layout: Layout, prefix: tuple[str, ...] = (), *, is_snapshots: bool = False
@@ -115,10 +112,7 @@ class Repository:
             return False
 
     def is_only_a_baseline(self, top: Path) -> bool:
-        """Return whether the repository is in the agent's own folder and has at most one commit.
-
-        An agent that keeps resetting its repository leaves it in that state, with no history to read.
-        """
+        """Return whether the repository is in the agent's own folder with at most one commit, as after a reset."""
         is_agents = top in (self._layout.root / folder for folder in self._layout.agent.folders)
         try:
             return is_agents and not self.parents(self.head())
@@ -135,13 +129,10 @@ class Repository:
 
     def tips(self) -> list[str]:
         """Return the ids of the commits that branches, tags and the stash point at."""
-        return self._commits_at(self._git.references)
+        return sorted({found for name in self._git.references if (found := self.resolve(name))})
 
     def tips_of_other_branches(self) -> list[str]:
-        """Return `tips` without the stash and the remote copies of the current branch.
-
-        Text that only those still have counts as gone from the current branch.
-        """
+        """Return `tips` without the stash and the current branch's remote copies, whose text counts as gone."""
         target = self._git.references["HEAD"].target
         this_branch = target.removeprefix("refs/heads/") if isinstance(target, str) else "HEAD"
 
@@ -149,10 +140,7 @@ class Repository:
             is_remote_copy = name.startswith("refs/remotes/") and name.split("/", 3)[-1] in (this_branch, "HEAD")
             return not is_remote_copy and name != "refs/stash"
 
-        return self._commits_at(filter(is_other, self._git.references))
-
-    def _commits_at(self, references: Iterable[str]) -> list[str]:
-        return sorted({found for name in references if (found := self.resolve(name))})
+        return sorted({found for name in self._git.references if is_other(name) and (found := self.resolve(name))})
 
     def resolve(self, name: str) -> str:
         try:
@@ -162,6 +150,13 @@ class Repository:
 
     def parents(self, commit: str) -> tuple[str, ...]:
         return tuple(map(str, self._commit(commit).parent_ids))
+
+    def first_parent_line(self) -> Iterator[str]:
+        """Yield the ids of HEAD and its chain of first parents, newest first. Raises MissingObjectError."""
+        commit = self.head()
+        while commit:
+            yield commit
+            commit = next(iter(self.parents(commit)), "")
 
     def describe(self, commit: str) -> Commit:
         """Return a commit's parents, time, author and subject, without working out which files it changed."""
@@ -189,9 +184,7 @@ class Repository:
     def changes(self, base: str, commit: str) -> list[FileChange]:
         """The vault's files that differ between two commits. An empty `base` is the empty tree."""
         try:
-            return sorted(
-                self._compare("", self._vault_tree(base), self._vault_tree(commit)), key=lambda change: change.path
-            )
+            return sorted(self._compare("", self._vault_tree(base), self._vault_tree(commit)), key=attrgetter("path"))
         except GIT_ERRORS as error:
             raise MissingObjectError(commit) from error
 
@@ -206,11 +199,7 @@ class Repository:
             return None
 
     def read(self, blob: str) -> bytes | None:
-        """Return a blob's content with forgotten text redacted.
-
-        The result is None if the blob is too large, or is only a stand-in for text that Git LFS, git-annex or git-crypt
-        keeps.
-        """
+        """Return a blob's redacted content, or None if it is too large or only a pointer (as Git LFS leaves)."""
         try:
             if self._git.odb.read_header(blob)[1] > MAX_FILE_BYTES:
                 return None
@@ -220,10 +209,7 @@ class Repository:
         return None if is_pointer(data) else self._layout.redaction.apply(readable(data))
 
     def read_object(self, name: str) -> tuple[ObjectType, bytes]:
-        """Return any object's type and raw content.
-
-        Raises MissingObjectError if it is missing or fails its hash check.
-        """
+        """Return any object's type and raw content. Raises MissingObjectError if it is missing or fails its hash."""
         try:
             kind, content = self._git.odb.read(name)
         except GIT_ERRORS as error:

@@ -2,6 +2,7 @@
 
 import time
 import zlib
+from collections.abc import Callable
 from datetime import date, timedelta
 from enum import StrEnum
 
@@ -20,8 +21,7 @@ class RevisionKind(StrEnum):
     SNAPSHOT = "snapshot"
     #: A tool call in a transcript made the revision.
     CALL = "session"
-    #: Nothing recorded the change itself, but a transcript or a file's modification time shows that it had happened by
-    #: then.
+    #: Nothing recorded the change, but a transcript or a file's modification time shows that it had happened by then.
     SEEN = "seen"
 
 
@@ -30,6 +30,10 @@ class FileChange(Struct, frozen=True, array_like=True, gc=False):
     #: Blob ids; empty where the file does not exist.
     old: str
     new: str
+
+
+#: A function that says whether the new version of a changed file may be read.
+MayRead = Callable[[FileChange], bool]
 
 
 class Commit(Struct, frozen=True, array_like=True, gc=False):
@@ -47,8 +51,7 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
     kind: RevisionKind = RevisionKind.COMMIT
     #: For a snapshot that was rewritten: the original prefix of its changes' ids, kept so that those ids stay the same.
     change_prefix: str = ""
-    #: For a snapshot: whether versions were dropped, so that some of its files may be older than they then were on
-    #: disk.
+    #: For a snapshot: whether versions were dropped, so that some of its files may be older than they were on disk.
     is_partial: bool = False
 
     @property
@@ -58,10 +61,7 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Delta(Struct, frozen=True, array_like=True, gc=False):
-    """A summary of the difference between two versions of a file.
-
-    The added and removed entries themselves are in the index, under `key`.
-    """
+    """A summary of the difference between two versions of a file. The index has the entries, under `key`."""
 
     key: int
     path: str
@@ -71,8 +71,7 @@ class Delta(Struct, frozen=True, array_like=True, gc=False):
     size: int
     #: How many entries were added or removed.
     activity: int
-    #: Set only if dated entries were removed: the earliest date left in the file, and how many events and sections are
-    #: left.
+    #: Set only if dated entries were removed: the earliest date left in the file, and the events and sections left.
     oldest: str
     left: int
     #: Whether the two versions differ only in how they were saved, such as in their line ends.
@@ -123,11 +122,7 @@ def zone_at(timestamp: int) -> int:
 
 
 def delta_key(path: str, old: str, new: str) -> int:
-    """Return the index key of the delta between two versions of a file.
-
-    All keys of one file share their high bits, so its rows are adjacent in the database and writing them touches few
-    pages.
-    """
+    """Return a delta's key in the index. One file's keys share their high bits, so its rows share database pages."""
     return (zlib.crc32(path.encode()) >> 17 << 48) + stable_id(f"{old} {new} {path}") % 2**48
 
 

@@ -1,7 +1,7 @@
 """The steps of one line of history, and the steps at which each file and entry existed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -9,16 +9,7 @@ from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.deltas import DeltaStore
 from pmm_desktop.history.line import LineReader
 from pmm_desktop.history.presence import NEVER, Presence, closed, opened
-from pmm_desktop.history.revision import (
-    WORKTREE,
-    Commit,
-    Delta,
-    FileChange,
-    Revision,
-    RevisionKind,
-    revision_of,
-    zone_at,
-)
+from pmm_desktop.history.revision import WORKTREE, Commit, Delta, MayRead, Revision, RevisionKind, revision_of, zone_at
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import CacheTable
 from pmm_desktop.text.parsing.entry import Entry, EntryKey, bears_on_graph
@@ -51,18 +42,15 @@ class LogSource(Struct, frozen=True):
     name: str
     reader: LineReader
     deltas: DeltaStore
-    #: Whether a version of a file may be read.
-    may_read: Callable[[FileChange], bool]
+    may_read: MayRead
     checkpoints: CacheTable[Checkpoint]
 
 
 class RevisionLog:
-    """The steps of one line of history: each revision that changed the vault, oldest first, then uncommitted work.
-
-    A log with no source is empty, and stands for a vault with no history.
-    """
+    """The steps of one line of history: each revision that changed the vault, oldest first, then uncommitted work."""
 
     def __init__(self, source: LogSource | None = None) -> None:
+        #: None for the empty log of a vault with no history.
         self.source = source
         self.committed: list[Revision] = []
         self.pending: Revision | None = None
@@ -182,15 +170,9 @@ class RevisionLog:
         files = tree.listing.files
         saved = [files[path].stamp.modified_ns // 10**9 for path in self._uncommitted if path in files]
         when = max([*saved, *(step.timestamp for step in self.committed[-1:])])
-        return Revision(
-            id=WORKTREE,
-            base=next(reversed(self.step_at), ""),
-            timestamp=when,
-            zone=zone_at(when),
-            author="",
-            message=_PENDING[self.committed[-1].kind if self.committed else RevisionKind.COMMIT],
-            deltas=tuple(self._uncommitted.values()),
-        )
+        base = next(reversed(self.step_at), "")
+        message = _PENDING[self.committed[-1].kind if self.committed else RevisionKind.COMMIT]
+        return Revision(WORKTREE, base, when, zone_at(when), "", message, deltas=tuple(self._uncommitted.values()))
 
     def _resume(self, checkpoint: Checkpoint | None, line: list[Commit]) -> None:
         if checkpoint and _leads_to(checkpoint.step_at, line):

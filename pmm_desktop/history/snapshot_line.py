@@ -81,15 +81,6 @@ class LineWriter:
             self.add(objects, blobs, snapshot.timestamp, snapshot.zone, trailers)
 
 
-def whole_line(view: Repository) -> list[Commit]:
-    """Return every snapshot with its changed files, oldest first. Raises MissingObjectError."""
-    snapshots, snapshot = [], view.head()
-    while snapshot:
-        snapshots.append(snapshot)
-        snapshot = next(iter(view.parents(snapshot)), "")
-    return list(map(view.commit, reversed(snapshots)))
-
-
 def salvaged_line(view: Repository, objects: Iterable[str]) -> Iterator[Commit]:
     """Yield every snapshot among `objects` whose trees can be read, oldest first, even if others are missing."""
     commits = {}
@@ -104,10 +95,7 @@ def salvaged_line(view: Repository, objects: Iterable[str]) -> Iterator[Commit]:
 
 
 def _in_parent_order(commits: dict[str, Commit]) -> Iterator[str]:
-    """Yield the ids of `commits`, keeping each unbroken parent chain in order from its oldest commit.
-
-    Timestamps alone can't order a burst of saves, since they are in whole seconds.
-    """
+    """Yield the ids of `commits` with each parent chain oldest first. Whole-second times can't order quick saves."""
     waiting, runs = dict(commits), []
     parents = {commit.first_parent for commit in commits.values()}
     for name in [name for name in commits if name not in parents]:

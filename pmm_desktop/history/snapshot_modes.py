@@ -17,11 +17,7 @@ class NoteModes:
         self._file = store / "modes.json"
 
     def read(self) -> dict[str, int]:
-        """Return the permission bits by path.
-
-        A folder's path ends with a slash. If the file is damaged, the result is empty, and the next snapshot writes the
-        file again.
-        """
+        """Return the permission bits by path (a folder's ends with a slash), or none if the file is damaged."""
         try:
             return msgspec.json.decode(self._file.read_bytes(), type=dict[str, int])
         except (OSError, ValueError):

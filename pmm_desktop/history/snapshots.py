@@ -22,11 +22,12 @@ from pmm_desktop.files.documents import blob_id
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.protection import Protection
 from pmm_desktop.files.working_tree import WorkingTree
-from pmm_desktop.history.objects import ObjectFiles, ObjectWriter, disk_use, files_below, remove
+from pmm_desktop.history.objects import LooseWriter, ObjectFiles, ObjectWriter, disk_use, files_below, remove
 from pmm_desktop.history.packing import pack_loose
+from pmm_desktop.history.packs import PackWriter
 from pmm_desktop.history.repository import GIT_ERRORS, MissingObjectError, Repository
 from pmm_desktop.history.revision import Commit, FileChange, zone_at
-from pmm_desktop.history.snapshot_line import LineWriter, Version, salvaged_line, whole_line
+from pmm_desktop.history.snapshot_line import LineWriter, Version, salvaged_line
 from pmm_desktop.history.snapshot_modes import NoteModes
 from pmm_desktop.history.thinning import Thinning, size_without_history
 from pmm_desktop.problems import PmmError, Problem, Progress
@@ -49,8 +50,7 @@ _FILES_AT_A_TIME = 100
 _MAX_LOOSE_BYTES = 1 << 20
 #: If the size cap is small, loose objects are packed sooner: once they take this share of the cap.
 _MAX_LOOSE_SHARE = 1 / 16
-#: Thinning shrinks history to this share of the room that today's notes leave under the cap. It rewrites the whole
-#: store, so it leaves enough room not to be needed again soon.
+#: Thinning shrinks history to this share of the room under the cap, so that a full rewrite is not soon needed again.
 _THINNED_SHARE = 2 / 3
 #: A version's size is only estimated, so thinning drops this many times the amount that seems necessary.
 _FIRST_MARGIN = 1.2
@@ -140,14 +140,13 @@ class SnapshotStore:
     ) -> Generator[Progress, None, str]:
         """Take a snapshot of the vault and return its id, or "" if nothing has changed since the last one."""
         if not tree.documents:
-            # An empty vault gets no snapshot. Its last notes are needed to show the loss, or to recognise the vault if
-            # it only moved.
+            # No snapshot: the last notes are needed to show the loss, or to recognise the vault if it only moved.
             return ""
         with self._locked():
             writer = self._take_writer()
             changed = [path for path, document in tree.documents.items() if writer.files.get(path) != document.blob]
             is_large = len(changed) > _FILES_AT_A_TIME
-            objects = self._objects.pack_writer() if is_large else self._objects.loose_writer()
+            objects = (PackWriter if is_large else LooseWriter)(self._objects.folder)
             blobs, gone = {}, writer.files.keys() - tree.documents.keys()
             for done, path in enumerate(changed, 1):
                 if (data := tree.read(path)) is None:
@@ -189,10 +188,7 @@ class SnapshotStore:
         return not self.exists or set(protection.exact_names) <= set(manifest.purged if manifest else ())
 
     def purge(self, protection: Protection, is_dropped: Callable[[str, str], bool]) -> None:
-        """Erase from all snapshots the protected files in `protection.exact_names`, and some other versions.
-
-        A version is erased if `is_dropped` returns True for its path and blob id.
-        """
+        """Erase from all snapshots the files protected beyond doubt, and each (path, blob id) that `is_dropped`."""
 
         def purged(file: FileChange) -> FileChange:
             is_destroyed = file.new and (protection.protects_exactly(file.path) or is_dropped(file.path, file.new))
@@ -201,9 +197,7 @@ class SnapshotStore:
         if self.exists:
             with self._locked():
                 self._prepare()
-                line = [
-                    replace(snapshot, files=tuple(map(purged, snapshot.files))) for snapshot in self._readable_line()
-                ]
+                line = [replace(old, files=tuple(map(purged, old.files))) for old in self._readable_line()]
                 self._rewrite(line)
                 self._modes.keep_only({file.path for snapshot in line for file in snapshot.files if file.new})
                 self._update_manifest(purged=protection.exact_names)
@@ -218,8 +212,7 @@ class SnapshotStore:
     def repair(self) -> None:
         """Rewrite the store with all that is intact in it, and delete the rest.
 
-        A reader calls this after missing an object. That need not mean damage, since another process may just have
-        dropped the object.
+        A reader calls this after missing an object, although another process may just have dropped that object.
         """
         with self._locked():
             self._prepare()
@@ -240,10 +233,7 @@ class SnapshotStore:
         return Repository(git, Layout(self._root), is_snapshots=True)
 
     def _checked_view(self) -> Repository:
-        """Open the repository after a quick check of its manifest, pack indexes and last snapshot.
-
-        Raises one of `GIT_ERRORS` or MissingObjectError if any of these is damaged.
-        """
+        """Open the repository after a quick check. Damage raises one of `GIT_ERRORS` or MissingObjectError."""
         if not self.manifest():
             raise MissingObjectError(MANIFEST_NAME)
         packs = self._objects.packs()
@@ -296,7 +286,7 @@ class SnapshotStore:
             self._report_damage()
         with closing(self._view()) as view:
             try:
-                if line := whole_line(view):
+                if line := list(map(view.commit, reversed(list(view.first_parent_line())))):
                     return line
             except MissingObjectError:
                 self._report_damage()
@@ -306,10 +296,7 @@ class SnapshotStore:
         self.problem = Problem(f"The snapshots in {self.folder} were damaged. All that was sound in them is kept.")
 
     def _create_repository(self) -> None:
-        """Create the files of an empty bare repository.
-
-        `objects` comes last, so its presence shows that all is there.
-        """
+        """Create an empty bare repository. `objects` is made last, so its presence shows that the rest is complete."""
         (make_private(self.folder) / _BRANCH).parent.mkdir(parents=True, exist_ok=True)
         for name, text in _GIT_FILES.items():
             write_atomically(self.folder / name, text.encode())
@@ -360,7 +347,7 @@ class SnapshotStore:
         mark = self.folder / _REWRITING
         was_cut_short = mark.exists()
         write_atomically(mark, b"")
-        writer, objects = LineWriter(), self._objects.pack_writer()
+        writer, objects = LineWriter(), PackWriter(self._objects.folder)
         try:
             with closing(self._view()) as view:
                 writer.copy(objects, view, line, dropped, clean)

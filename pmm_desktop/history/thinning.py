@@ -38,10 +38,7 @@ def size_without_history(view: Repository) -> int:
 
 
 class Thinning:
-    """Chooses file versions to drop from the snapshots in `line`.
-
-    Its methods raise MissingObjectError. Create a new one whenever the snapshots change.
-    """
+    """Chooses versions to drop from the snapshots in `line`, until they change. Raises MissingObjectError."""
 
     def __init__(self, view: Repository, line: list[Commit], agent: Agent) -> None:
         self._view, self._agent = view, agent
@@ -50,10 +47,7 @@ class Thinning:
         self._survey = survey(line, self._read)
 
     def spare_versions(self, share: float) -> set[Version]:
-        """Choose versions that take about `share` of history's size, and that can be dropped without losing any text.
-
-        If all such versions together take less, all of them are chosen.
-        """
+        """Choose versions that can be dropped without losing text, up to about `share` of history's size."""
         dropped = self._busiest(self._blobs.keys() - self._survey.needed, share)
         for path in {path for _, path in dropped}:
             versions = [(position, path) for position in self._survey.positions[path]]
@@ -63,10 +57,7 @@ class Thinning:
         return dropped
 
     def oldest_versions(self, share: float) -> set[Version]:
-        """Choose versions that take about `share` of history's size, even if they hold the last copy of lost text.
-
-        Only each file's latest version is never chosen.
-        """
+        """Choose about `share` of history's size to drop, even the last copies of lost text, but no latest version."""
         latest = {(positions[-1], path) for path, positions in self._survey.positions.items()}
         return self._busiest(self._blobs.keys() - latest, share)
 
@@ -86,11 +77,7 @@ class Thinning:
         return chosen
 
     def _needed_between(self, versions: list[Version]) -> Iterator[Version]:
-        """Yield which of a file's consecutive `versions` must be kept so that no edit looks like a removal.
-
-        An entry that was edited little by little can end so unlike its start that history would no longer match the
-        two.
-        """
+        """Yield the `versions` to keep so that an entry that was edited little by little doesn't look removed."""
         if len(versions) > 2 and self._shows_false_removal(versions):
             middle = len(versions) // 2
             yield versions[middle]

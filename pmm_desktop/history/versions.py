@@ -55,10 +55,9 @@ class PackedDelta(Struct, frozen=True, gc=False):
     ids: bytes
 
 
-class ComparedVersions(Struct):
+class Comparison(Struct):
     deltas: list[PackedDelta] = []
-    #: The blobs that are not text, and those that the repository lacks. Their neighbouring versions are compared
-    #: instead.
+    #: The blobs that are not text, and those that the repository lacks. Their neighbours are compared instead.
     unreadable: set[str] = set()
     missing: set[str] = set()
 
@@ -71,19 +70,16 @@ class _Parsed(Struct, frozen=True, gc=False):
     version: ParsedText = ParsedText()
 
 
-def compare_versions(job: Job) -> ComparedVersions:
-    comparison = ComparedVersions()
+def compare_versions(job: Job) -> Comparison:
+    comparison = Comparison()
     with closing(job.address.open()) as repository:
         for file in job.files:
             comparison.deltas += _compare_file(repository, file, comparison)
     return comparison
 
 
-def _compare_file(repository: Blobs, file: FileVersions, comparison: ComparedVersions) -> Iterator[PackedDelta]:
-    """Yield the deltas between a file's versions, newest first.
-
-    Going backwards, each version is parsed only where it differs from the one after it.
-    """
+def _compare_file(repository: Blobs, file: FileVersions, comparison: Comparison) -> Iterator[PackedDelta]:
+    """Yield the deltas between a file's versions, newest first. Each is parsed only where it differs from the next."""
     nearest = _Parsed()
     if disk := file.on_disk:
         nearest = _Parsed(disk.blob, disk.size, None, version_of(unpack(disk.packed_entries, ENTRIES)))
@@ -102,7 +98,7 @@ def _compare_file(repository: Blobs, file: FileVersions, comparison: ComparedVer
                 newer, nearest = older, older if blob else nearest
 
 
-def _read(repository: Blobs, blob: str, comparison: ComparedVersions) -> bytes | None:
+def _read(repository: Blobs, blob: str, comparison: Comparison) -> bytes | None:
     try:
         data = repository.read(blob) if blob else b""
     except MissingObjectError:

@@ -42,17 +42,14 @@ class _OpenStep(Struct):
 
 
 def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Weave:
-    """Turn events and their file versions into a line of steps.
-
-    `first_look` holds the files as they were when transcripts were first read. Pass only those whose content can still
-    be read.
-    """
+    """Turn events and their file versions into steps. `first_look` has the first-seen files that can still be read."""
     weaver = _Weaver()
     dated = [(copy, Versions(copy.blob, copy.blob)) for copy in _backdated_copies(versions, first_look)]
     for event, event_versions in sorted([*dated, *versions], key=lambda pair: pair[0].done):
-        weaver.take_copy(event, event_versions) if isinstance(event, Copy) else weaver.take_access(
-            event, event_versions
-        )
+        if isinstance(event, Copy):
+            weaver.take_copy(event, event_versions)
+        else:
+            weaver.take_access(event, event_versions)
     weaver.close()
     return weaver.weave
 
@@ -66,11 +63,8 @@ def _backdated_copies(versions: list[tuple[Event, Versions]], first_look: Mappin
     first = next((event.holder for event, _ in versions if isinstance(event, Copy)), None)
     looked = first.timestamp * 1000 if first else inf
     found = {event.path: event.blob for event, _ in versions if isinstance(event, Copy) and event.holder is first}
-    earlier_calls = [
-        event
-        for event, blobs in versions
-        if isinstance(event, Access) and event.done < looked and (blobs.after or event.moved_to)
-    ]
+    calls = (event for event, blobs in versions if isinstance(event, Access) and (blobs.after or event.moved_to))
+    earlier_calls = [call for call in calls if call.done < looked]
     last_call_at = {access.moved_to or access.path: access.done for access in earlier_calls}
     for path, file in first_look.items():
         is_as_found = found.get(path, "" if first else file.blob) == file.blob
@@ -123,24 +117,18 @@ class _Weaver:
         self._draft, self._snapshots = None, set()
 
     def _add_observed_change(self, path: str, blob: str, done: int, *, is_confirmed: bool = True) -> None:
-        """Record a change that no tool call or snapshot made, but that a read or a modification time reveals.
-
-        Files that are first seen on the same day, with no other change between them, share one step.
-        """
+        """Record a change that only a read or a modification time reveals. Files first seen on one day share a step."""
         key = f"{day_of(done)} {is_confirmed}" if path not in self._files else f"{done} {not blob}"
         self._change(_OpenStep(RevisionKind.SEEN, key, done, {}, is_confirmed=is_confirmed), path, blob)
 
     def _change(self, draft: _OpenStep, path: str, blob: str) -> None:
         if (old := self._files.get(path, "")) == blob:
             return
-        if (
-            not self._draft
-            or (self._draft.kind, self._draft.key) != (draft.kind, draft.key)
-            or path in self._draft.files
-        ):
+        current = self._draft
+        if not current or (current.kind, current.key) != (draft.kind, draft.key) or path in current.files:
             self.close()
-            self._draft = draft
-        self._draft.files[path], self._draft.done, self._files[path] = (old, blob), draft.done, blob
+            self._draft = current = draft
+        current.files[path], current.done, self._files[path] = (old, blob), draft.done, blob
 
 
 def _subject(draft: _OpenStep, files: tuple[FileChange, ...]) -> str:

@@ -27,11 +27,8 @@ class Work(Struct, frozen=True, gc=False):
 def without_stock_prefixes(work: list[Work]) -> list[Work]:
     """Remove the prefixes, such as "auto-save: ", that a tool puts on many commit messages whatever their topic."""
     prefixes = Counter(done.message.partition(": ")[0] for done in work if ": " in done.message)
-    stock = tuple(
-        f"{prefix}: "
-        for prefix, uses in prefixes.items()
-        if uses >= max(_MIN_PREFIX_USES, _MIN_PREFIX_SHARE * len(work))
-    )
+    threshold = max(_MIN_PREFIX_USES, _MIN_PREFIX_SHARE * len(work))
+    stock = tuple(f"{prefix}: " for prefix, uses in prefixes.items() if uses >= threshold)
     return [
         replace(done, message=done.message.partition(": ")[2]) if done.message.startswith(stock) else done
         for done in work

@@ -130,10 +130,8 @@ class WovenLine:
         found = self._lives.rebuilt.with_bases(missing)
         missing -= found.keys()
         if on_disk_only := {blob for blob in missing if not snapshots or snapshots.size(blob) is None}:
-            paths = {
-                document.blob: path for path, document in self._tree.documents.items() if document.blob in on_disk_only
-            }
-            texts = {blob: self._tree.read(path) for blob, path in paths.items()}
+            documents = self._tree.documents.values()
+            texts = {file.blob: self._tree.read(file.path) for file in documents if file.blob in on_disk_only}
             found |= {blob: stored_whole(data) for blob, data in texts.items() if data is not None}
         return _BlobAddress(found, snapshots.address if snapshots and missing - found.keys() else None)
 

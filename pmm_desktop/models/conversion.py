@@ -47,10 +47,7 @@ def convert(config: Path, weights: Path, graph: Path) -> None:
 
 
 class _Builder:
-    """Builds the ONNX graph of an encoder, which takes one text without padding.
-
-    Each method that adds nodes to the graph returns the name of their output.
-    """
+    """Builds the ONNX graph of an encoder for one unpadded text. Methods that add nodes return their output's name."""
 
     def __init__(self, config: _Config, tensors: safe_open) -> None:
         self._config, self._tensors = config, tensors
@@ -110,10 +107,7 @@ class _Builder:
 
 
 def _quantized(rows: NDArray[np.float32], largest: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Quantize `rows` to integers from -`largest` to `largest`.
-
-    Return the integers and each row's scale factor. To save memory, `rows` is overwritten.
-    """
+    """Quantize `rows`, overwriting it, to integers within ±`largest`. Return them and each row's scale factor."""
     scales = np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-9) / largest
     rows /= scales
     return rows.round(out=rows).astype(np.int8), scales

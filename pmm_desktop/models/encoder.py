@@ -43,11 +43,8 @@ class Encoder:
         return self._tokenizer.get_vocab_size()
 
     def encode(self, text: str) -> Vector:
-        """Return the text's embedding, as a unit vector.
-
-        Texts are never batched, because an 8-bit model would give each text a vector that depends on the others in its
-        batch.
-        """
+        """Return a text's embedding as a unit vector."""
+        # Texts are never batched, because in an 8-bit model each vector would depend on the other texts in its batch.
         tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS))
         given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
         feed = {name: np.array([given[name]], np.int64) for name in self._inputs}

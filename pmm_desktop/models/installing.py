@@ -8,17 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from pmm_desktop.models.catalog import (
-    FORMAT_VERSION,
-    GRAPH_FILE,
-    TOKENIZER_FILE,
-    Model,
-    Pooling,
-    discard_draft,
-    draft_folder,
-    models_folder,
-    record_path,
-)
+from pmm_desktop.models import catalog
+from pmm_desktop.models.catalog import FORMAT_VERSION, GRAPH_FILE, TOKENIZER_FILE, Model, Pooling
 from pmm_desktop.models.conversion import convert
 from pmm_desktop.models.encoder import Encoder
 from pmm_desktop.models.sources import ModelSource
@@ -42,13 +33,13 @@ class _PoolingConfig(Struct, frozen=True):
 def install(source: ModelSource) -> Generator[Progress, None, Model]:
     """Install the model from `source`, replacing any installed model. Yields progress, and returns the new model."""
     try:
-        with locked(models_folder().with_suffix(".lock"), seconds=0):
-            discard_draft()
+        with locked(catalog.models_folder().with_suffix(".lock"), seconds=0):
+            catalog.discard_draft()
             try:
-                model = yield from _assemble(source, make_private(draft_folder()))
+                model = yield from _assemble(source, make_private(catalog.draft_folder()))
                 _move_into_place(model)
             finally:
-                discard_draft()
+                catalog.discard_draft()
     except TimeoutError as error:
         raise PmmError("Another model is being installed. Wait until that is done.") from error
     except (PmmError, OSError) as error:
@@ -94,8 +85,8 @@ def _pooling_in(config: Path) -> Pooling:
 
 def _move_into_place(model: Model) -> None:
     shutil.rmtree(model.folder, ignore_errors=True)  # Installing the same model again replaces a damaged copy.
-    draft_folder().rename(model.folder)
-    write_atomically(record_path(), msgspec.json.encode(model))
-    for other in models_folder().iterdir():
+    catalog.draft_folder().rename(model.folder)
+    write_atomically(catalog.record_path(), msgspec.json.encode(model))
+    for other in catalog.models_folder().iterdir():
         if other.is_dir() and other != model.folder:
             shutil.rmtree(other, ignore_errors=True)

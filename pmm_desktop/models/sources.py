@@ -1,4 +1,4 @@
-"""Where a model's files come from: Hugging Face, or a folder."""
+"""The sources of a model's files: Hugging Face, or a folder."""
 
 import hashlib
 import os
@@ -77,11 +77,8 @@ class HubSource:
 
 
 def _download(metadata: hub.HfFileMetadata, place: Path) -> Iterator[int]:
-    """Download a file to `place`, and yield the size of each chunk as it is written.
-
-    The library's `hf_hub_download` is not used because it reports no progress to us, can't be cancelled, and keeps a
-    second copy.
-    """
+    """Download a file to `place`, and yield the size of each chunk as it is written."""
+    # The library's `hf_hub_download` reports no progress to us, can't be cancelled, and keeps a second copy.
     checksum, request = hashlib.sha256(), hub.get_session().stream("GET", metadata.location, timeout=_DOWNLOAD_TIMEOUT)
     with request as response, place.open("wb") as file:
         hub.hf_raise_for_status(response)

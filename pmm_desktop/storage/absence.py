@@ -21,7 +21,6 @@ def deleted_vault(root: Path) -> VaultRecord | None:
     """Return the record of the vault that was at `root`, if that vault was deleted and can be restored."""
     if not os.path.lexists(root):
         with suppress(PmmError):  # A list of vaults that can't be read is reported when any other vault is opened.
-            return next(
-                (record for record in known_vaults() if record.uri == root.as_uri() and is_deleted(record)), None
-            )
+            here = (record for record in known_vaults() if record.uri == root.as_uri())
+            return next(filter(is_deleted, here), None)
     return None

@@ -1,4 +1,4 @@
-"""What the user is notified of, and the record of what they have been told. It has no text of the vault's."""
+"""The record of the alerts (notifications) that the user was given about a vault. It holds none of the vault's text."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -12,18 +12,17 @@ from pmm_desktop.storage.folder_mark import FolderMark
 from pmm_desktop.storage.folders import cache_folder, make_private
 from pmm_desktop.text.phrasing import count, first_and_others
 
-#: What comes so soon after an alert is part of the same burst, and brings that alert up to date.
+#: Harm that comes within this many seconds of an alert is added to that alert, and raises no new one.
 BURST_SECONDS = 120
 _MOST_ALERTS = 20
-#: A loss that comes to light is news only if it is dated at most this long before the last look. A checkout, or a
-#: transcript that comes late, brings older ones.
+#: A loss dated longer than this before the last check raises no alert. A checkout or a late transcript brings those.
 OLDEST_NEWS_SECONDS = 86_400
 
 
 class Harm(Struct, frozen=True):
     """The `lost`, `not-loaded` and `unreadable` findings that an alert is about, without their text."""
 
-    #: By its id, the file of each entry that was lost.
+    #: The file of each lost entry, by the entry's id.
     lost: dict[int, str] = {}
     #: The files that are over their limits.
     cut: tuple[str, ...] = ()
@@ -46,7 +45,7 @@ class Harm(Struct, frozen=True):
 
 
 class Alert(Struct, frozen=True):
-    #: When it was first given, which names it, and when it was last added to.
+    #: When the alert was first raised, which is also its id, and when it was last added to, in Unix seconds.
     number: int
     latest: int
     harm: Harm
@@ -56,7 +55,7 @@ class AlertBaseline(Struct, frozen=True):
     """The vault's state at the last check for alerts."""
 
     time: float
-    #: The files that were loaded. Without its index, a vault may no longer be known for its agent's.
+    #: The files that were loaded at the start. A vault whose index file is deleted may no longer show its agent.
     loaded: tuple[str, ...]
     #: The findings that were recent enough to be news, whether or not they were announced.
     harm: Harm
@@ -68,7 +67,7 @@ class AlertBaseline(Struct, frozen=True):
 
 class AlertLog(Struct, frozen=True):
     baseline: AlertBaseline
-    #: The time before which a loss is no news.
+    #: Losses from before this time raise no alert.
     oldest_news: int
     #: The recent losses that commits made, by their changes' ids, with their times. A checkout hides them for a while.
     committed: dict[str, int] = {}
@@ -111,5 +110,5 @@ def save_alert_log(vault_id: str, log: AlertLog) -> None:
 
 
 def alert_log_path(vault_id: str) -> Path:
-    """It outlasts the index, which may be rebuilt by the very save that loses text."""
+    """Return the path of a vault's alert log. It is outside the index, which the save that loses text may rebuild."""
     return cache_folder() / "alerts" / vault_id

@@ -29,10 +29,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def write_draft(draft: Path, data: bytes, *, like: Path, mode: int | None = None) -> None:
-    """Write `data` to the new file `draft`, with the owner, permissions and attributes of the file `like`.
-
-    If `like` doesn't exist, the new file's permissions are `mode`.
-    """
+    """Write the new file `draft`, with the owner and permissions of the file `like`, or else with `mode`."""
     is_private = like.exists() or mode is not None  # Nobody else may open the file before its permissions are set.
     with open(draft, "xb", opener=partial(os.open, mode=0o600 if is_private else 0o666)) as file:
         if like.exists():

@@ -23,10 +23,7 @@ def make_delta(base: bytes, target: bytes) -> bytes:
 
 
 def apply_delta(base: bytes, delta: bytes) -> bytes:
-    """Return the bytes that `delta` makes of `base`.
-
-    Raises ValueError or IndexError if it was made for another base.
-    """
+    """Return the bytes that `delta` makes of `base`. Raises ValueError or IndexError if it is for another base."""
     base_length, at = decode_length(delta, 0)
     target_length, at = decode_length(delta, at)
     pieces: list[bytes | memoryview] = []

@@ -20,8 +20,7 @@ _BTIME_OFFSET = 80
 
 class FolderMark(Struct, frozen=True):
     inode: int
-    #: When the folder was created, or 0 if the system doesn't say. The inode alone is not enough, since a deleted
-    #: folder's inode is soon reused.
+    #: When the folder was created, or 0 if unknown. The inode alone is not enough, since inodes are soon reused.
     birth_ns: int
 
 
@@ -34,10 +33,7 @@ def mark_of(folder: Path) -> FolderMark | None:
 
 
 def renamed_folder(path: Path, mark: FolderMark | None) -> Path | None:
-    """Return the new path of the folder that was at `path`, if it or one of its parents was renamed in place.
-
-    The folder is recognised by `mark`. A folder that was moved to another parent is not found.
-    """
+    """Return the new path of the folder with `mark`, if it or a parent was renamed in place (not moved elsewhere)."""
     if not (mark and mark.birth_ns):
         return None
     renamed = next((above for above in (path, *path.parents) if os.path.isdir(above.parent)), path)

@@ -21,8 +21,7 @@ from pmm_desktop.storage.atomic import locked
 from pmm_desktop.storage.folders import indexes_folder, make_private
 
 T = TypeVar("T")
-#: Part of every index's file name. Raise it when a table or a stored value changes shape, or when the same text would
-#: now give another value.
+#: Part of every index's file name. Raise it when a stored shape changes, or the same text would give another value.
 INDEX_VERSION = 13
 _TIMEOUT_SECONDS = 30
 _CHECKSUM_BYTES = 4
@@ -172,8 +171,7 @@ class Index:
         return locked(self._folder.with_suffix(".lock"), _TIMEOUT_SECONDS)
 
     def _delete(self, *, all_but: str) -> None:
-        # Delete the write-ahead log before its database. If a kill left the log behind, SQLite would apply it to the
-        # next one.
+        # Delete the write-ahead log first. If a kill left it behind, SQLite would apply it to the next database.
         for file in sorted(make_private(self._folder).iterdir(), reverse=True):
             if not (all_but and file.name.startswith(all_but)):
                 file.unlink(missing_ok=True)

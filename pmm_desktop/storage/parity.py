@@ -34,10 +34,7 @@ def parity_of(data: bytes) -> bytes:
 
 
 def mended(data: bytes, stored_parity: bytes) -> bytes:
-    """Return `data` with its damaged or missing blocks reconstructed from the parity, as far as possible.
-
-    A block is replaced only if the reconstructed block has the right CRC.
-    """
+    """Return `data` with its damaged or missing blocks rebuilt from the parity, wherever the result's CRC is right."""
     try:
         parity = msgspec.msgpack.decode(stored_parity, type=_Parity)
     except msgspec.DecodeError:

@@ -13,13 +13,13 @@ from pmm_desktop.storage.atomic import locked, write_atomically
 from pmm_desktop.storage.folders import config_folder, path_of
 
 FORMAT_VERSION = 1
-#: For each vault. Past this many, the oldest are dropped.
-_MOST_DISMISSED = 20_000
+#: The most dismissals that are kept for a vault. Beyond that, the oldest are dropped.
+_MAX_DISMISSED = 20_000
 Amount = Annotated[int, Meta(ge=0)]
 
 
 class LoadProfile(Struct, frozen=True):
-    """How much of its memory an agent loads when a session starts. A limit of 0 is none."""
+    """The files that an agent loads when a session starts, and its limits on them. A limit of 0 means no limit."""
 
     name: str
     #: The day on which the limits were last checked against the agent's own documentation or code.
@@ -59,7 +59,7 @@ class VaultPreferences(Struct, frozen=True):
     #: The newest commit or snapshot when the user last marked the changes as seen, and the time of that.
     seen_revision: str = ""
     seen_time: int = 0
-    #: The id of the agent that the user says it belongs to. Empty to go by its files.
+    #: The id of the agent that the user chose for the vault. Empty to recognise it from the files.
     agent: str = ""
     #: The ids of dismissed findings, and the keys of the digest's items that were marked as fine. Newest last.
     dismissed: tuple[str, ...] = field(default=(), name="fine")
@@ -67,9 +67,9 @@ class VaultPreferences(Struct, frozen=True):
     still_right: tuple[str, ...] = ()
     #: Whether the agent's transcripts may be read. None until the user has been asked.
     transcripts: bool | None = None
-    #: The URI of the folder that the user named for them. Empty for the agent's usual places.
+    #: The URI of the folder of transcripts that the user chose. Empty for the agent's usual places.
     transcript_folder: str = ""
-    #: It is left out of Home, the search of all vaults, watching and `pmm mcp`.
+    #: Whether the vault is left out of Home, the search of all vaults, watching and `pmm mcp`.
     is_hidden: bool = False
 
 
@@ -84,7 +84,7 @@ class Preferences(Struct, frozen=True):
     watching: bool | None = None
     notifications: bool = True
     endpoint: Endpoint = Endpoint()
-    #: Only where the user has edited them, so that others follow new releases.
+    #: None until the user edits a profile, so that the defaults follow new releases.
     load_profiles: tuple[LoadProfile, ...] | None = None
     recent_vaults: tuple[str, ...] = ()
     last_vault: str = ""
@@ -103,13 +103,13 @@ class Preferences(Struct, frozen=True):
         return replace(self, vaults={**self.vaults, root.as_uri(): replace(self.of(root), **changes)})
 
     def with_dismissed(self, root: Path, keys: Sequence[str], is_dismissed: bool) -> "Preferences":
-        """With these findings or digest items of a vault dismissed, or no longer so."""
+        """Return the preferences with a vault's findings or digest items `keys` dismissed, or no longer dismissed."""
         changed = set(keys)
         others = [key for key in self.of(root).dismissed if key not in changed]
-        return self.with_vault(root, dismissed=(*others, *(keys if is_dismissed else ()))[-_MOST_DISMISSED:])
+        return self.with_vault(root, dismissed=(*others, *(keys if is_dismissed else ()))[-_MAX_DISMISSED:])
 
     def with_vault_removed(self, root: Path) -> "Preferences":
-        """It stays hidden, or one in a usual place would be found again. Snapshots that were switched off stay so."""
+        """Return the preferences with a vault reset and hidden, so it isn't found again. Its snapshot switch stays."""
         uri, own = root.as_uri(), VaultPreferences(snapshots=self.of(root).snapshots, is_hidden=True)
         return replace(
             self,
@@ -119,7 +119,7 @@ class Preferences(Struct, frozen=True):
         )
 
     def with_vault_moved(self, old: str, new: str) -> "Preferences":
-        """With all that is kept under one vault's URI under another."""
+        """Return the preferences with everything that is stored under the vault URI `old` moved to the URI `new`."""
         vaults = {uri: kept for uri, kept in self.vaults.items() if uri != old}
         return replace(
             self,
@@ -147,7 +147,7 @@ def load_preferences() -> Preferences:
 
 
 def update_preferences(change: Callable[[Preferences], Preferences]) -> Preferences:
-    """Apply a change to what is on disk now, so that two windows don't undo each other's."""
+    """Apply `change` to the stored preferences under a lock, so that two windows don't undo each other's changes."""
     try:
         with locked(config_folder() / "preferences.lock"):
             preferences = change(load_preferences())

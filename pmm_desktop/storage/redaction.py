@@ -62,13 +62,9 @@ class Redaction(Struct, frozen=True):
         return sorted((place for line in self.lines for place in line.places_in(data)), key=lambda place: place.start)
 
     def including(self, spellings: Iterable[str]) -> "Redaction":
-        """Return a redaction that also covers `spellings`, in both Unicode forms (NFC and NFD).
-
-        Longer texts are put first, so that they are replaced first.
-        """
-        texts = {
-            form for text in spellings for form in (text, *(unicodedata.normalize(f, text) for f in ("NFC", "NFD")))
-        }
+        """Return a redaction that also covers `spellings`, in NFC and NFD. Longer texts are replaced first."""
+        texts = {*spellings}
+        texts |= {unicodedata.normalize(form, text) for text in texts for form in ("NFC", "NFD")}
         forms = sorted(text.encode(errors="surrogateescape") for text in texts)
         fresh = (_line_of(data) for data in forms if slice(0, len(data)) not in self.places_in(data))
         return Redaction(tuple(sorted([*self.lines, *fresh], key=lambda line: -line.length)))
@@ -89,10 +85,8 @@ def _splits_a_word(data: bytes, at: int) -> bool:
 
 
 def _line_of(data: bytes) -> ForgottenLine:
-    salt = os.urandom(_SALT_BYTES)
-    return ForgottenLine(
-        data[:_START_BYTES], len(data), salt, _digest(salt, data), not is_key(data.decode(errors="replace"))
-    )
+    salt, is_whole_words = os.urandom(_SALT_BYTES), not is_key(data.decode(errors="replace"))
+    return ForgottenLine(data[:_START_BYTES], len(data), salt, _digest(salt, data), is_whole_words)
 
 
 def _digest(salt: bytes, data: bytes) -> bytes:

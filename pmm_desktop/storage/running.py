@@ -14,10 +14,7 @@ class Program(StrEnum):
     WATCHER = "watcher"
 
     def claim(self, patience_seconds: float = 0.3) -> BaseFileLock | None:
-        """Take this program's lock and return it, or return None if another process holds it.
-
-        By default it waits a moment, because `is_running` also takes the lock briefly.
-        """
+        """Return this program's lock, or None if another process has it. It waits, as `is_running` takes it briefly."""
         try:
             lock = FileLock(make_private(running_folder()) / f"{self}.lock", thread_local=False)
             lock.acquire(patience_seconds)

@@ -17,13 +17,13 @@ from pmm_desktop.storage.redaction import Redact
 
 FORMAT_VERSION = 1
 MOST_WRITES = 50
-#: Older writes go once the newer ones take this many bytes.
-_MOST_BYTES = 50 * 2**20
+#: Older records are dropped once the newer ones take this many bytes.
+_MAX_BYTES = 50 * 2**20
 
 
 class FileEdit(Struct, frozen=True, omit_defaults=True):
     path: str
-    #: None where there is no file.
+    #: The file's bytes before and after the edit. None if the file does not exist.
     before: bytes | None
     after: bytes | None
     #: The permission bits of the file if it has to be made. None for the system's usual ones.
@@ -37,7 +37,7 @@ class FileEdit(Struct, frozen=True, omit_defaults=True):
 
 
 class Write(Struct, frozen=True):
-    """A repair that was made."""
+    """A repair that was written to the vault, as the list of undoable repairs shows it."""
 
     number: int
     report: str
@@ -45,22 +45,22 @@ class Write(Struct, frozen=True):
 
 
 class UndoSummary(Struct, frozen=True):
-    """The part of a record that is quick to read."""
+    """The part of an undo record that is quick to read: everything but the files' contents."""
 
     version: int
     write: Write
     paths: tuple[str, ...]
-    #: The ids of the entries that it took out of their files.
+    #: The ids of the entries that the write removed from their files.
     removed: tuple[int, ...]
-    #: And of those that it put in.
+    #: The ids of the entries that the write added.
     added: tuple[int, ...] = ()
 
 
 class UndoRecord(UndoSummary, frozen=True, kw_only=True):
-    """What was last done for one repair: the repair itself, or its undoing. Either way, the reverse comes next."""
+    """The edits last made for one repair, by the repair itself or by its undo. Reversing them undoes or redoes it."""
 
     edits: tuple[FileEdit, ...]
-    #: The folders that it made.
+    #: The folders that the write created.
     folders: tuple[str, ...]
 
 
@@ -76,21 +76,21 @@ class UndoLog:
         return locked(self.folder.with_suffix(".lock"))
 
     def summaries(self) -> list[UndoSummary]:
-        """Oldest first, without those that can't be read."""
+        """Return the summary of each readable record, oldest first."""
         return list(self._readable(UndoSummary))
 
     def writes(self) -> list[Write]:
-        """Those that can be undone or redone, oldest first."""
+        """Return the repairs that can be undone or redone, oldest first."""
         return [summary.write for summary in self.summaries() if summary.paths]
 
     def written_at(self, number: int) -> float:
-        """When that repair was last made, undone or redone."""
+        """Return the time at which a repair was last made, undone or redone, or 0 if its record is gone."""
         with suppress(OSError):
             return self._path(number).stat().st_mtime
         return 0
 
     def stamp(self) -> list[tuple[int, float]]:
-        """Changes whenever a repair is made, undone, redone or dropped."""
+        """Return a value that changes whenever a repair is made, undone, redone or dropped."""
         return [(number, self.written_at(number)) for number in self._numbers()]
 
     def next_number(self) -> int:
@@ -117,7 +117,7 @@ class UndoLog:
             self._path(summary.write.number).unlink(missing_ok=True)
 
     def end_redo(self) -> None:
-        """Of each write that is undone, only the ids of what its undoing took out stay, so that this is no loss."""
+        """Make undone repairs impossible to redo. The ids that an undo removed are kept, so as not to count as lost."""
         for summary in self.summaries():
             if summary.write.is_undone and summary.paths:
                 write = replace(summary.write, report="")
@@ -126,13 +126,13 @@ class UndoLog:
     def trim(self) -> None:
         size = 0
         for newer, number in enumerate(reversed(self._numbers())):
-            if newer >= MOST_WRITES or size > _MOST_BYTES:
+            if newer >= MOST_WRITES or size > _MAX_BYTES:
                 self._path(number).unlink()
             else:
                 size += self._path(number).stat().st_size
 
     def redact(self, redact: Redact) -> None:
-        """A write that changed nothing but the forgotten text goes."""
+        """Redact forgotten text in every record, and delete the records whose edits then change nothing."""
         for record in self._readable(UndoRecord):
             edits = tuple(redacted(edit, redact) for edit in record.edits)
             report = redact(record.write.report.encode()).decode()

@@ -90,10 +90,7 @@ def first_record(root: Path) -> VaultRecord:
 
 
 def path_id(root: Path) -> str:
-    """Return the id that a new vault at `root` gets: a hash of its path.
-
-    The hash must not change, since release 1.0 kept no list of vaults and named each vault's snapshots this way.
-    """
+    """Return a new vault's id: a hash of its path. Never change it, as release 1.0 named its snapshots this way."""
     return hashlib.sha256(os.fsencode(root)).hexdigest()[:_ID_LENGTH]
 
 
@@ -122,10 +119,7 @@ def save_record(record: VaultRecord) -> None:
 def _recognise(
     root: Path, here: VaultRecord, records: dict[str, VaultRecord], list_notes: ListNotes
 ) -> VaultRecord | None:
-    """Return the known vault that the folder `root` continues, or None.
-
-    That is the vault whose folder `root` has replaced, or else a vault whose folder was renamed to `root`.
-    """
+    """Return the known vault whose folder `root` has replaced, or whose folder was renamed to `root`, or None."""
     previous = max((record for record in records.values() if record.uri == here.uri), key=has_snapshots, default=None)
     if previous and previous.mark == here.mark:
         return previous
@@ -140,10 +134,7 @@ def _recognise(
 
 
 def _is_version_of(folder: Path, original: Path, list_notes: ListNotes) -> bool:
-    """Return whether `folder`, which took the place of `original`, is empty or shares a note's path with it.
-
-    If not, it holds unrelated notes and is not a version of the same vault.
-    """
+    """Return whether `folder`, which took the place of `original`, is empty or shares a note's path with it."""
     notes = list_notes(folder)
     return not notes or not notes.keys().isdisjoint(list_notes(original))
 
@@ -157,10 +148,7 @@ def _was_renamed(record: VaultRecord, here: VaultRecord, list_notes: ListNotes) 
 
 
 def _was_only_set_aside(record: VaultRecord, root: Path, list_notes: ListNotes) -> bool:
-    """Return whether a vault that moved away from `root` was only a backup, and a version of it is at `root` again.
-
-    The moved folder counts as a backup if none of its notes has been saved since the move.
-    """
+    """Return whether a vault that left `root` is only a backup, unsaved since, with a version of it at `root` again."""
     if not (move := record.last_move) or move.from_uri != root.as_uri():
         return False
     aside = path_of(record.uri)
@@ -172,8 +160,7 @@ def _new_record(here: VaultRecord, records: dict[str, VaultRecord]) -> VaultReco
         here = replace(here, id=os.urandom(_ID_LENGTH // 2).hex())
     for record in records.values():
         if here.mark and here.mark in (record.mark, record.replaced):
-            # A folder that once held a known vault begins a new history, but keeps that vault's list of what must not
-            # be read.
+            # A folder that once held a known vault starts a new history, but keeps its list of what must not be read.
             return replace(here, earlier_names=record.earlier_names, redaction=record.redaction)
     return here
 
@@ -186,14 +173,9 @@ def _relocate(records: dict[str, VaultRecord], record: VaultRecord, to: VaultRec
         with suppress(PmmError):  # Preferences that can't be read are reported when they are loaded.
             if (stored := load_preferences()) != stored.with_vault_moved(record.uri, to.uri):
                 update_preferences(lambda preferences: preferences.with_vault_moved(record.uri, to.uri))
-    records[record.id] = replace(
-        record,
-        uri=to.uri,
-        mark=to.mark,
-        mount=to.mount,
-        last_move=last_move,
-        replaced=record.replaced if record.mark == to.mark else record.mark,
-    )
+    replaced = record.replaced if record.mark == to.mark else record.mark
+    located = replace(record, uri=to.uri, mark=to.mark, mount=to.mount)
+    records[record.id] = replace(located, last_move=last_move, replaced=replaced)
     return records[record.id]
 
 

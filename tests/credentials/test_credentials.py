@@ -63,7 +63,7 @@ def test_forgetting_purges_it_from_all_that_the_app_stores_for_good(pmm, vault, 
     pmm("query", vault, "weather", "--history")
     assert RANDOM.lower().encode() not in stored_bytes(home).lower()
     assert (KEY in vault.text("MEMORY.md")) != in_files_too
-    assert "- Herons nest early" in [it["text"] for it in pmm.json("changes", vault)["changes"]]
+    assert "- Herons nest early" in [change["text"] for change in pmm.json("changes", vault)["changes"]]
 
 
 def test_a_repair_beside_forgotten_text_leaves_that_text_in_the_file(pmm, vault, home):

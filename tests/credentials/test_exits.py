@@ -100,7 +100,7 @@ def commands():
 def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_path):
     update_preferences(lambda stored: stored.with_vault(leaky.path, seen_time=1))
     chat.reply, page, subject = (200, "It has one [1]."), tmp_path / "page.html", SECRETS["subject"]
-    removals = [it["id"] for it in pmm.json("changes", leaky)["changes"] if it["kind"] == "removed"]
+    removals = [change["id"] for change in pmm.json("changes", leaky)["changes"] if change["kind"] == "removed"]
     fixable = [finding["id"] for finding in pmm.json("check", leaky)["findings"] if finding["fixes"]]
     plain_and_json = [[], ["--json"]]
     runs = {
@@ -155,12 +155,16 @@ def test_no_export_or_finding_for_a_model_has_a_credential(leaky, logs, pmm, cha
             assert call(workspace, features.graph.scene.of_vault.shows_a_credential, view, None)
         graphml = workspace.graphml(Scope.FULL)
         elements = list(ElementTree.fromstring(graphml).iter())
-        ids = [it.get("id") for it in elements if it.tag.endswith("node")]
-        ends = {it.get(end) for it in elements if it.tag.endswith("edge") for end in ("source", "target")}
+        ids = [element.get("id") for element in elements if element.tag.endswith("node")]
+        ends = {
+            element.get(end) for element in elements if element.tag.endswith("edge") for end in ("source", "target")
+        }
         assert (leaks_in(graphml), len(set(ids))) == ([], len(ids))
         assert set() < ends <= set(ids)
         findings = workspace.findings()
-        assert len([it for it in findings if it.rule == "credential"]) == len(SECRETS) - 1  # A request is no memory.
+        assert (
+            len([finding for finding in findings if finding.rule == "credential"]) == len(SECRETS) - 1
+        )  # A request is no memory.
 
 
 def called(vault, logs, calls):
@@ -204,7 +208,9 @@ def test_null_for_any_optional_argument_is_taken_as_absent(pottery, tmp_path):
     pottery.commit()
     _, results = called(pottery, Folder(tmp_path / "none"), calls)
     assert not any(result.is_error for result in results)
-    assert [it.structured_content for it in results[::2]] == [it.structured_content for it in results[1::2]]
+    assert [result.structured_content for result in results[::2]] == [
+        result.structured_content for result in results[1::2]
+    ]
 
 
 def test_no_notification_or_line_of_the_watcher_has_a_credential(tmp_path, desktop, watch):

@@ -139,7 +139,7 @@ def test_replaying_the_changes_gives_each_revisions_entries(tmp_path_factory, ve
     with loaded(vault) as workspace:
         state = Counter()
         for number, step in enumerate(vault_of(workspace).history.log.steps):
-            its = [change for change in vault_of(workspace).change_log.at(number) if not change.record.part]
-            state.update((c.record.after.path, normalized_text(c.new_entry)) for c in its if c.record.after)
-            state.subtract((c.record.before.path, normalized_text(c.old_entry)) for c in its if c.record.before)
+            whole = [change for change in vault_of(workspace).change_log.at(number) if not change.record.part]
+            state.update((c.record.after.path, normalized_text(c.new_entry)) for c in whole if c.record.after)
+            state.subtract((c.record.before.path, normalized_text(c.old_entry)) for c in whole if c.record.before)
             assert state == wanted[step.id]

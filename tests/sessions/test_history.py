@@ -28,8 +28,11 @@ def note(*lines):
 def versions(workspace, path=INDEX):
     timeline = json.loads(workspace.graph_json(Scope.FULL))["timeline"]
     return [
-        (it["message"], call(workspace, features.reader.browsing.content, Passage(path, revision=it["hash"])).decode())
-        for it in timeline
+        (
+            step["message"],
+            call(workspace, features.reader.browsing.content, Passage(path, revision=step["hash"])).decode(),
+        )
+        for step in timeline
     ]
 
 
@@ -52,9 +55,9 @@ def test_with_no_git_the_calls_are_the_steps_and_what_they_overwrote_can_be_rest
             "2026-03-01",
         )
         assert w.ask("celadon", 1, True).hits[0].is_from_transcript
-    removed = [it for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"]
-    assert {it["text"]: it["session"] for it in removed} == {NIGHT: "s2", GLAZE: None, "# Memory": None}
-    assert pmm("restore", vault, *(it["id"] for it in removed)).returncode == 0
+    removed = [change for change in pmm.json("changes", vault)["changes"] if change["kind"] == "removed"]
+    assert {change["text"]: change["session"] for change in removed} == {NIGHT: "s2", GLAZE: None, "# Memory": None}
+    assert pmm("restore", vault, *(change["id"] for change in removed)).returncode == 0
     assert (vault.text(INDEX), vault.text("glaze.md")) == (note(NIGHT, RENT), note(GLAZE))
 
 
@@ -75,12 +78,12 @@ def test_with_git_the_commits_stay_the_steps_and_gain_authors_and_what_they_miss
     with with_transcripts(vault, logs) as w:
         assert (steps(w), lost(w)) == (["one", "two"], [WHEEL, NIGHT])
         assert [
-            (it.message, it.session.cause) for it in call(w, features.reader.browsing.read, Passage(INDEX, 4)).life
+            (row.message, row.session.cause) for row in call(w, features.reader.browsing.read, Passage(INDEX, 4)).life
         ] == [("two", "scheduled")]
         w.apply(w.plan(Restore((forgotten_rows(w, "night")[0].id,))))
     assert NIGHT in vault.text(INDEX)
-    sessions = {(it["kind"], it["text"]): it["session"] for it in pmm.json("changes", vault)["changes"]}
-    assert [sessions[it] for it in (("added", RENT), ("added", GLAZE), ("removed", WHEEL))] == [None, "o2", "o2"]
+    sessions = {(change["kind"], change["text"]): change["session"] for change in pmm.json("changes", vault)["changes"]}
+    assert [sessions[key] for key in (("added", RENT), ("added", GLAZE), ("removed", WHEEL))] == [None, "o2", "o2"]
 
 
 def test_a_failed_call_loses_nothing(vault, logs, claude, openclaw):
@@ -119,9 +122,9 @@ def test_edits_around_a_change_that_left_no_trace_are_no_steps_but_keep_their_au
         assert [text for _, text in versions(w)] == [note(NIGHT), note(NIGHT, GLAZE, WHEEL)]
         assert "1 edit of MEMORY.md" in str(*problems_of(w))
         assert [
-            it.session and it.session.request
+            row.session and row.session.request
             for n in (4, 5)
-            for it in call(w, features.reader.browsing.read, Passage(INDEX, n)).life
+            for row in call(w, features.reader.browsing.read, Passage(INDEX, n)).life
         ] == [
             "Add the glaze",
             None,
@@ -176,7 +179,7 @@ def test_an_entry_that_a_person_puts_back_is_not_the_old_sessions(vault, logs, c
     for day, lines in enumerate(([RENT, NIGHT], [RENT], [RENT, NIGHT]), 2):
         vault.commit({INDEX: note(*lines)}, when=f"2026-03-0{day}T09:00:00Z")
     changes = pmm.json("changes", vault, "--transcripts", logs)["changes"]
-    assert [it["session"] for it in changes if it["text"] == NIGHT] == ["s1", None, None]
+    assert [change["session"] for change in changes if change["text"] == NIGHT] == ["s1", None, None]
 
 
 def test_openclaws_edits_in_one_call_are_all_of_the_text_before(vault, logs, openclaw):
@@ -214,7 +217,7 @@ def test_a_note_names_its_session_with_no_transcript(vault, pmm):
     tops = {"a.md": "originSessionId: 0a1b-2c", "b.md": "metadata:\n  originSessionId: '3d4e-5f'"}
     vault.write({INDEX: note(RENT)} | {path: f"---\n{top}\n---\n{NIGHT} {path}\n" for path, top in tops.items()})
     pmm("snapshot", vault)
-    sessions = {it["file"]: it["session"] for it in pmm.json("changes", vault)["changes"]}
+    sessions = {change["file"]: change["session"] for change in pmm.json("changes", vault)["changes"]}
     assert sessions == {INDEX: None, "a.md": "0a1b-2c", "b.md": "3d4e-5f"}
 
 

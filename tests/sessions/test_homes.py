@@ -42,7 +42,7 @@ def test_a_copy_is_known_by_its_text_among_other_projects(pmm, vault, logs):
     Claude(logs, f"{PROJECTS}/-pots/memory", "pots").ask("Its title")
     Claude(logs, f"{PROJECTS}/-pots/memory", "pots", subagent="a").write("MEMORY.md", OURS)
     report = pmm.json("sessions", vault, "--transcripts", logs)
-    assert {it["id"]: it["title"] for it in report["sessions"]} == {"earlier": "", "pots": "Its title"}
+    assert {session["id"]: session["title"] for session in report["sessions"]} == {"earlier": "", "pots": "Its title"}
     Claude(logs, f"{PROJECTS}/-boat/memory", "boat").write("MEMORY.md", OURS)
     assert pmm.json("sessions", vault, "--transcripts", logs) == report
 

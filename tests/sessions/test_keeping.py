@@ -93,7 +93,7 @@ def test_nothing_else_of_a_conversation_is_kept(vault, logs, claude, home):
         )
     stored = all_stored(home)
     assert [
-        it for it in ("wombat", "okapi", "tapir", "narwhal", "pangolin", "capybara", KEY[3:15]) if it in stored
+        word for word in ("wombat", "okapi", "tapir", "narwhal", "pangolin", "capybara", KEY[3:15]) if word in stored
     ] == []
 
 
@@ -208,7 +208,7 @@ def test_no_export_has_anything_from_transcripts(vault, logs, claude, pmm, tmp_p
             w.graphml(Scope.FULL),
             call(w, features.graph.exporting.export_json, MemoryView()),
         ]
-        assert all(b"kiln.md" in it and b"okapi" not in it for it in exports)
+        assert all(b"kiln.md" in export and b"okapi" not in export for export in exports)
         for data in (*exports, w.graph_json(Scope.FULL), w.attention_json()):
             assert not any(word in data for word in (b"quagga", b"wombat", b"session-xyz"))
         with pytest.raises(PmmError, match="drawn from transcripts"):

@@ -50,7 +50,7 @@ def test_a_subagent_works_in_its_parents_session(claude, sessions, logs, vault):
     claude(subagent="old", at=MARCH + 20).ask("And the index").read("MEMORY.md", "").path.rename(
         logs / "agent-old.jsonl"
     )
-    assert [(it["id"], it["title"]) for it in sessions()["sessions"]] == [("s1", "Look into the kiln")]
+    assert [(session["id"], session["title"]) for session in sessions()["sessions"]] == [("s1", "Look into the kiln")]
     assert requests(sessions()) == [("subagent", "Read the notes on it"), ("subagent", "And the index")]
 
 
@@ -61,7 +61,7 @@ def test_the_copies_in_a_fork_count_once(claude, sessions, logs):
         fork.add(json.loads(line) | {"sessionId": "a-fork", "forkedFrom": {"sessionId": "s1"}})
     fork.ask("Then the index").read("MEMORY.md", "")
     original.path.touch()
-    files = {it["id"]: [access["file"] for access in it["accesses"]] for it in sessions()["sessions"]}
+    files = {session["id"]: [access["file"] for access in session["accesses"]] for session in sessions()["sessions"]}
     assert files == {"s1": ["kiln.md"], "a-fork": ["MEMORY.md"]}
 
 
@@ -133,7 +133,7 @@ def test_each_of_openclaws_turns_is_judged_by_its_text(openclaw, sessions):
     )
     report = sessions()
     assert [by for by, _ in requests(report)] == ["person", "heartbeat", "flush", "scheduled", "subagent"]
-    assert [(it["title"], it["automatic"]) for it in report["sessions"]] == [
+    assert [(session["title"], session["automatic"]) for session in report["sessions"]] == [
         ("Is it hot yet?", False),
         ("Tidy: Go on", True),
         ("Count the pots", False),
@@ -149,7 +149,11 @@ def test_openclaws_copies_count_once_and_its_archives_count(openclaw, sessions, 
     for at, (suffix, compress) in enumerate(((".deleted.2026.zst", zstd.compress), (".gz", gzip.compress)), 2):
         path = openclaw(f"o{at}", MARCH + at * HOUR, suffix).ask("Two").read("MEMORY.md", "-").path
         path.write_bytes(compress(path.read_bytes()))
-    assert [(it["id"], len(it["accesses"])) for it in sessions()["sessions"]] == [("o1", 1), ("o2", 1), ("o3", 1)]
+    assert [(session["id"], len(session["accesses"])) for session in sessions()["sessions"]] == [
+        ("o1", 1),
+        ("o2", 1),
+        ("o3", 1),
+    ]
     assert not pmm("sessions", vault, "--transcripts", logs).stderr
 
 
@@ -163,7 +167,7 @@ def test_openclaws_database_is_followed_and_left_as_it_is(sessions, logs, vault,
         database.execute("insert into session_nodes values ('agent:main:cron:7f', 'cron', 'Nightly')")
         archive = zstd.compress(old.path.read_bytes())
         database.execute("insert into session_transcript_archives values ('old', '', 'zstd', ?, 1)", [archive])
-        assert [(it["id"], it["title"], it["automatic"]) for it in sessions()["sessions"]] == [
+        assert [(session["id"], session["title"], session["automatic"]) for session in sessions()["sessions"]] == [
             ("old", "Long ago", False),
             ("talk", "Is it hot?", False),
             ("job", "Nightly", True),
@@ -182,7 +186,7 @@ def test_a_damaged_row_of_the_database_stops_no_other(sessions, logs, vault, tmp
             store_in(database, OpenClaw(tmp_path, vault, name, MARCH + ord(name)).ask("Look").read("kiln.md", KILN))
         database.execute("update transcript_events set event_zstd = 'junk' where session_id = 'a' and seq = 3")
         database.execute("insert into session_transcript_archives values ('old', '', 'zstd', x'00', 1)")
-    assert [it["id"] for it in sessions()["sessions"]] == ["b", "c"]
+    assert [session["id"] for session in sessions()["sessions"]] == ["b", "c"]
 
 
 def test_a_call_keeps_its_request_though_another_comes_before_its_result(claude, sessions, vault):
@@ -305,5 +309,5 @@ def test_paths_as_agents_write_them(written, folder, expected):
 )
 def test_what_a_shell_command_is_known_to_do(command, expected):
     touches = shell_touches(command, "/v")
-    found = {it.path: it.moved_to or ("gone" if it.removes else "named") for it in touches}
+    found = {touch.path: touch.moved_to or ("gone" if touch.removes else "named") for touch in touches}
     assert {path: deed for path, deed in found.items() if path in expected or deed != "named"} == expected

@@ -38,7 +38,7 @@ def test_a_note_says_how_often_it_was_read_and_when_last(vault, logs, claude):
     with with_transcripts(vault, logs) as workspace:
         use = call(workspace, features.reader.browsing.read, Passage("kiln.md")).use
         assert (use.reads, use.finds, use.last_day, use.is_never_read) == (2, 1, "2026-03-03", False)
-        assert [(it.deeds, it.author.request) for it in use.visits] == [
+        assert [(visit.deeds, visit.author.request) for visit in use.visits] == [
             ("found", "Search it"),
             ("read twice", "Is it hot?"),
         ]

@@ -38,7 +38,7 @@ def test_the_other_workspaces_sessions_go_and_the_vaults_own_stay(pmm, vault, lo
     take_unchecked()
     assert forgotten(vault) == [LOST.strip()]
     theirs.write("MEMORY.md", THEIRS * 2)
-    assert [it["id"] for it in pmm.json("sessions", vault, "--transcripts", logs)["sessions"]] == ["ours"]
+    assert [session["id"] for session in pmm.json("sessions", vault, "--transcripts", logs)["sessions"]] == ["ours"]
 
 
 @pytest.mark.parametrize("old_place", ["gone", "a copy", "a new agent's"])

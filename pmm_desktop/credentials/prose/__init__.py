@@ -1,1 +1,1 @@
-"""Credentials as people write them in prose, for notes and for transcripts alike. Pure functions."""
+"""Pure functions that find credentials as people write them in prose, in notes and in transcripts."""

@@ -1,4 +1,4 @@
-"""The places in a text where a credential would stand. `plausibility` judges the value that stands there."""
+"""Find the values in a text that stand where a credential would. `plausibility` then judges each value."""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from pmm_desktop.credentials.prose.cues import CueFinder, end_of_line
-from pmm_desktop.credentials.prose.labels import (
-    AMBIGUOUS_LABELS,
-    LABEL,
-    LABEL_STARTS,
-    LOGIN_WORDS,
-    CredentialKind,
-    kind_of,
-)
+from pmm_desktop.credentials.prose.labels import AMBIGUOUS_LABELS, LABEL, LABEL_STARTS, LOGIN_WORDS, CredentialKind
 from pmm_desktop.credentials.prose.lists import in_lists
 from pmm_desktop.credentials.prose.titles import title_at
 from pmm_desktop.credentials.prose.values import LONGEST_TITLE, REACH, Candidate, Evidence, text_before, values_at
@@ -52,7 +45,7 @@ _VALUE_FIRST = re.compile(
 )
 #: So many characters before a label are enough for `_VALUE_FIRST` to see a long key whole.
 _LONGEST_CLAUSE = 160
-#: After that label. In "x is the password manager", the label is only part of a name.
+#: Matches what may follow that label. In "x is the password manager", the label is only part of a name.
 _END_OF_NAME = re.compile(r"[*_]*(?:[.,;!)\r\n]|$| [(—–-]| (?:for|of|on|to|at|in|and|now|please)\b)")
 #: Before an ambiguous label, this shows that it means a password: `user=ana pass=x`, `DB_PASS=x`.
 _OF_AN_ACCOUNT = re.compile(rf"user|usuario|admin|{'|'.join(LOGIN_WORDS)}|@|[a-z]_$", re.IGNORECASE)
@@ -63,9 +56,7 @@ _OF_A_SECRET_KEY = re.compile(
     re.IGNORECASE,
 )
 #: Most tokens are secret, but not these.
-_OF_A_PUBLIC_TOKEN = re.compile(
-    r"(?:doc\w*|page|file|folder|node|wiki|sheet|table|obj|parent|next)[ _-]?$", re.IGNORECASE
-)
+_OF_A_PUBLIC_TOKEN = re.compile(r"(?i)(?:doc\w*|page|file|folder|node|wiki|sheet|table|obj|parent|next)[ _-]?$")
 #: In "User/password: ana / x", the user's name comes first.
 _USER_LABEL_FIRST = re.compile(r"(?:user|name|login|mail|логин|账号) ?/ ?$", re.IGNORECASE)
 _USER_FIRST = re.compile(r"[^\s/]+ ?/ ?")
@@ -75,7 +66,7 @@ _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t>:|\r-]+$")
 _LINE_START = re.compile(r"[ \t>]*(?:[-*+] +)?")
 _BLANK_OR_FENCE = re.compile(r"\s*(?:(?:```|~~~)\w*\s*)?$")
 _ARGUMENT = r"(?=[^\s-])"
-#: Each ends where the password begins.
+#: Matches a command that takes a password, up to where the password begins.
 _COMMAND = re.compile(
     rf"\bsshpass +-p *|\b(?:mysql\w*|mariadb[\w-]*)\b[^|;\n]{{0,200}}? -p{_ARGUMENT}"
     rf"|\bredis-cli\b[^|;\n]{{0,200}}? -a +|\b(?:(?:docker|podman|az|oc) login|mongo\w*|mosquitto_[ps]ub)\b"
@@ -97,17 +88,8 @@ _LOGIN_PAIR = re.compile(
     rf"{_CLOSING_MARKS} ?(?:[:=：(|]|is |are |with |as )[*_`\"' ]*[\w.@+-]{{2,64}}{_CLOSING_MARKS}(?: / |[/:](?![/ ]))",
     re.IGNORECASE,
 )
-#: In lower case. A line that the pattern of that name can match has one of them.
-_COMMAND_CUES = (
-    "redis-cli",
-    "-pass",
-    "identified by",
-    "sudo",
-    "smb",
-    "rpcclient",
-    " -p",
-    " p:",
-)
+#: Lower-case strings, of which a line must have one for the pattern of the same name to match.
+_COMMAND_CUES = ("redis-cli", "-pass", "identified by", "sudo", "smb", "rpcclient", " -p", " p:")
 _USER_AND_PASSWORD_CUES = ("@", " -u", "--user")
 _LOGIN_PAIR_CUES = (*LOGIN_WORDS, "/pass", "/ pass", ":pass")
 _KEY_PREFIXES = ("sk-", "ghp_", "gho_", "ghs_", "gsk_", "hf_", "github_pat_", "aiza", "glpat-", "xox", "akia")
@@ -116,7 +98,7 @@ _PREFIXED_KEY = re.compile(
     r"|(?:glpat|xox[abp])-[\w-]{20,200}|AKIA[A-Z0-9]{16}\b)",
     re.ASCII,
 )
-#: Its bot's number stands before it. A pattern that began with that would be slow.
+#: The part of a Telegram token after the bot's number. A pattern that began with the number would be slow.
 _TELEGRAM_TOKEN = re.compile(r":AA[A-Za-z0-9_-]{33}")
 _BOT_NUMBER = re.compile(r"[0-9]{8,12}$")
 _BASIC_AUTH = re.compile(r"(?i:basic) ([A-Za-z0-9+/]{8,400}={0,2})")
@@ -156,7 +138,7 @@ def candidates_in(text: str) -> Iterator[Candidate]:
 
 def _after_labels(text: str, positions: list[int]) -> Iterator[Candidate]:
     for found in filter(None, (_LABELLED.match(text, at) for at in positions)):
-        kind = kind_of(found)
+        kind = CredentialKind.of(found)
         evidence = Evidence.SENTENCE if found["verb"] else Evidence.STATED if found["sign"] else Evidence.NEARBY
         if found["sign"] and found["sign"] in "—–->→":  # As often, a remark follows a dash or an arrow.
             evidence = Evidence.SENTENCE
@@ -172,8 +154,8 @@ def _after_labels(text: str, positions: list[int]) -> Iterator[Candidate]:
 
 
 def _in_sentence(text: str, label: re.Match[str]) -> Iterator[Candidate]:
-    """The values in "changed the password from x to y" and in "x is the password"."""
-    kind, before, places = kind_of(label), text_before(text, label.start()), []
+    """Yield the values in sentences such as "changed the password from x to y" and "x is the password"."""
+    kind, before, places = CredentialKind.of(label), text_before(text, label.start()), []
     changed = _CHANGED_TO.match(text, label.end())
     if changed and _CHANGE_VERB.search(before + changed[0]):
         places.append((changed.end(), end_of_line(text, changed.end())))
@@ -208,7 +190,7 @@ def _cells(text: str, start: int, end: int) -> list[re.Match[str]]:
 
 
 def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
-    """A cell that is a label announces the cells below it if it is in the table's head, and else the next cell."""
+    """Yield the candidates that a label in a table's row announces: the next cell, and those below a header."""
     cells, rule_end = _cells(text, start, end), end_of_line(text, end + 1)
     is_head = bool(_TABLE_RULE.match(text, end + 1, rule_end))
     if not (is_head or " | " in text[start:end] or text[start:end].lstrip().startswith("|")):
@@ -221,7 +203,7 @@ def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
         title = cell[0].strip()
         if len(title) > LONGEST_TITLE or not (label := _ENDS_WITH_LABEL.search(title)):
             continue
-        kind = kind_of(label)
+        kind = CredentialKind.of(label)
         if _names_an_id(label[kind.name], title[: label.start()]):
             continue
         if label[kind.name].lower() in AMBIGUOUS_LABELS and not _OF_AN_ACCOUNT.search(text[start:end]):
@@ -234,7 +216,7 @@ def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
 
 
 def _on_next_line(text: str, start: int, end: int) -> Iterator[Candidate]:
-    """After a heading, a lead-in such as "Password:", or a label that has its line to itself."""
+    """Yield the candidate on the line after a label that is a heading, a lead-in ("Password:") or alone on its line."""
     title = text[start:end].strip(" \t\r*_")
     is_lead_in = title.endswith((":", "：")) or (title.startswith("#") and len(title) <= LONGEST_TITLE)
     if not (is_lead_in or " " not in title.removeprefix("- ")):
@@ -244,7 +226,7 @@ def _on_next_line(text: str, start: int, end: int) -> Iterator[Candidate]:
     evidence = Evidence.SENTENCE if is_lead_in else Evidence.NEARBY
     while (start := end + 1) < len(text) and _BLANK_OR_FENCE.match(text, start, end := end_of_line(text, start)):
         pass
-    kind = kind_of(label)
+    kind = CredentialKind.of(label)
     if _names_an_id(label[kind.name], label.string[: label.start()]):
         return
     if start < len(text) and (marker := _LINE_START.match(text, start, end)):

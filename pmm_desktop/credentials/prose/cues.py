@@ -12,7 +12,7 @@ class CueFinder:
         self._ascii = self._lower.encode("ascii", "replace").decode()
 
     def positions(self, cues: Iterable[str]) -> list[int]:
-        """Where any of some words in lower case begins, in order."""
+        """Return the sorted positions at which any of the lower-case strings `cues` begins."""
         found = set[int]()
         for cue in cues:
             text = self._ascii if cue.isascii() else self._lower if max(cue) in self._lower else ""
@@ -20,7 +20,7 @@ class CueFinder:
         return sorted(found)
 
     def lines(self, positions: Iterable[int]) -> list[tuple[int, int]]:
-        """The start and the end of each line that has one of some ordered positions."""
+        """Return the start and the end of each line that contains one of the sorted `positions`."""
         lines, end = [], -1
         for at in positions:
             if at > end:

@@ -9,14 +9,19 @@ class CredentialKind(StrEnum):
     PASSPHRASE = "passphrase"
     PIN = "PIN"
     KEY = "labelled key"
-    #: Its first characters say whose key it is, so it needs no label.
+    #: A key whose first characters name its provider, so that it needs no label.
     PREFIXED_KEY = "secret key"
     CARD = "card number"
     #: A user's name and password in Base64, as HTTP sends them.
     BASIC_AUTH = "Basic authorization"
 
+    @classmethod
+    def of(cls, label: re.Match[str]) -> "CredentialKind":
+        """Return the kind that a label announces, given a match of a pattern that contains `LABEL`."""
+        return cls[next(name for name in ("PASSPHRASE", "PASSWORD", "PIN", "KEY") if label[name])]
 
-#: By the language's code. A space stands for a space, a dash, an underscore or nothing.
+
+#: The words for "password", by language code. A space stands for a space, a dash, an underscore or nothing.
 PASSWORD_LABELS = {
     "en": ("password", "passwd", "passcode", "wifi key", "wi fi key", "wpa key", "wpa2 key"),
     "de": ("passwort", "kennwort"),
@@ -48,7 +53,7 @@ _UNSPACED_PASSPHRASE_LABELS = ("助记词", "パスフレーズ")
 _UNSPACED_PIN_LABELS = ("暗証番号", "pin码", "pinコード")
 #: These have other meanings too, and are the ends of other words.
 SHORT_PASSWORD_LABELS = ("pass", "pwd", "pw", "psk", "mdp", "clave")
-#: Of those, these mean something else more often than not.
+#: The short labels that more often than not mean something else.
 AMBIGUOUS_LABELS = ("pass", "clave")
 _PASSPHRASE_LABELS = ("pass phrase", "seed phrase", "recovery phrase", "mnemonic", "кодовая фраза", "парольная фраза")
 _LOCKS = ("pin", "door", "gate", "alarm", "safe", "lock", "unlock", "garage", "keypad")
@@ -63,7 +68,7 @@ def _any_of(labels: tuple[str, ...]) -> str:
     return f"(?:{'|'.join(label.replace(' ', '[ _-]?') for label in sorted(labels, key=len, reverse=True))})"
 
 
-#: A group is named for its `CredentialKind`. Compile it with `re.IGNORECASE`.
+#: A pattern for any label, with a group named for each `CredentialKind`. Compile it with `re.IGNORECASE`.
 LABEL = (
     f"(?:(?P<PASSPHRASE>{_any_of(_PASSPHRASE_LABELS)}{_NO_LETTER_AFTER}|{_any_of(_UNSPACED_PASSPHRASE_LABELS)})"
     f"|(?P<PASSWORD>(?:{_any_of(_LONG_PASSWORD_LABELS)}|{_NO_LETTER_BEFORE}{_any_of(SHORT_PASSWORD_LABELS)})"
@@ -72,9 +77,9 @@ LABEL = (
     f"|(?P<KEY>{_any_of(_KEY_LABELS)}{_NO_LETTER_AFTER}|{_any_of(_UNSPACED_KEY_LABELS)}))"
 )
 _PLURAL_PASSWORD_LABELS = (
-    *("passwords", "passcodes", "passwörter", "kennwörter", "contraseñas", "mots de passe", "senhas", "wachtwoorden"),
+    "passwords", "passcodes", "passwörter", "kennwörter", "contraseñas", "mots de passe", "senhas", "wachtwoorden",
     "пароли",
-)
+)  # fmt: skip
 #: The title of a list of credentials. It has the groups of `LABEL`.
 PLURAL_LABEL = (
     f"{_NO_LETTER_BEFORE}(?:(?P<PASSPHRASE>pass ?phrases)|(?P<PASSWORD>{_any_of(_PLURAL_PASSWORD_LABELS)})"
@@ -82,7 +87,7 @@ PLURAL_LABEL = (
 )
 #: Words that announce a user's name together with a password.
 LOGIN_WORDS = ("login", "log in", "cred", "account", "zugang", "логин", "доступ", "账号", "帐号", "账户", "登录")
-#: In lower case. Every label begins with one of these.
+#: The first word of every label, in lower case.
 LABEL_STARTS = frozenset(
     label.partition(" ")[0]
     for labels in (
@@ -94,11 +99,6 @@ LABEL_STARTS = frozenset(
 )
 
 
-def kind_of(label: re.Match[str]) -> CredentialKind:
-    """For a match of a pattern that has `LABEL` in it."""
-    return CredentialKind[next(name for name in ("PASSPHRASE", "PASSWORD", "PIN", "KEY") if label[name])]
-
-
 def language_of(label: str) -> str:
-    """English for a label that is in no list."""
+    """Return the language code of a word for "password", or "en" if it is in no list."""
     return next((language for language, labels in PASSWORD_LABELS.items() if label.lower() in labels), "en")

@@ -1,4 +1,4 @@
-"""The values in a list under a plural label: `Passwords: NAS x, router y`, or `- NAS: x` below "Passwords"."""
+"""Find the values in a list under a plural label: `Passwords: NAS x, router y`, or `- NAS: x` below "Passwords"."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from pmm_desktop.credentials.prose.cues import end_of_line
-from pmm_desktop.credentials.prose.labels import PLURAL_LABEL, kind_of
+from pmm_desktop.credentials.prose.labels import PLURAL_LABEL, CredentialKind
 from pmm_desktop.credentials.prose.titles import indent_of, is_item
 from pmm_desktop.credentials.prose.values import LONGEST_TITLE, REACH, Candidate, Evidence, values_at
 
@@ -44,7 +44,7 @@ def _items_of(text: str, title: re.Match[str]) -> Iterator[tuple[int, int]]:
 
 
 def _lines_below(text: str, title: str, end: int) -> Iterator[tuple[int, int]]:
-    """The children of a title that is an item itself, the items in a heading's section, or the list after a lead-in."""
+    """Yield the span of each list item under a title, which may be a parent item, a heading or a lead-in."""
     is_parent, last = is_item(title), min(len(text), end + _LONGEST_LIST)
     level = _heading_level(title)
     while (start := end + 1) < last:
@@ -60,12 +60,12 @@ def _lines_below(text: str, title: str, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _heading_level(line: str) -> int:
-    """0 for a line that is no heading."""
+    """Return the level of a markdown heading, or 0 for any other line."""
     return len(line) - len(line.lstrip("#"))
 
 
 def _in_item(text: str, start: int, end: int, title: re.Match[str]) -> Iterator[Candidate]:
-    kind, item = kind_of(title), text[start:end].lstrip(" \t>-+")
+    kind, item = CredentialKind.of(title), text[start:end].lstrip(" \t>-+")
     start, name = end - len(item), _NAME.match(item)
     if name and not _OTHER_FIELD.search(name["name"]):
         for found in values_at(text, start + name.end(), end, kind, Evidence.NEARBY, title[kind.name]):

@@ -1,4 +1,4 @@
-"""Whether a value is a credential, and no placeholder, path, piece of code or ordinary word."""
+"""Judge whether a value is a credential, and not a placeholder, a path, a piece of code or an ordinary word."""
 
 import re
 from base64 import b64decode
@@ -45,7 +45,7 @@ _CODE_OR_PATH = re.compile(
 _FIGURE = re.compile(
     r"[v~≥<>+-]?\d+(?:[.:/,–-]\d+)+\w?[+%]?$|[$€£]\d[\d.,]*[kKM]?(?:/\w+)?$|\d+[+-]?(?:[a-z]{1,2}|chars?|digits?|bits?|days?)$"
 )
-#: What examples and tests use, such as "password123", and the defaults that everyone knows.
+#: Matches the passwords of examples and tests, such as "password123", and the defaults that everyone knows.
 _STAND_IN = re.compile(
     r"(?:pass(?:word|wd|phrase)?|pwd?|secret|secure|strong|super|test(?:ing)?|wrong|invalid|new|old|my|some|the|user"
     r"|token|plain|text|hashed|foo|bar|db|app|dev|123(?:456?)?|[\W_])+$|(?:admin|postgres|root|guest|minio|mysql|redis|master|key)+$",
@@ -97,7 +97,7 @@ _TEST_WORD = re.compile(r"test|тест|测试|テスト", re.IGNORECASE)
 
 
 def credentials_in(text: str) -> Iterator[Candidate]:
-    """One place may be given more than once."""
+    """Yield the credentials that the prose rules find in a text. One place may be yielded more than once."""
     for candidate in candidates_in(text):
         if (phrase := with_following_words(candidate)) and _is_passphrase(phrase):
             yield phrase
@@ -106,7 +106,7 @@ def credentials_in(text: str) -> Iterator[Candidate]:
 
 
 def with_following_words(candidate: Candidate) -> Candidate | None:
-    """A value that may be the first word of several, up to the end of its clause."""
+    """Return a labelled password extended by the words that follow it in its clause, or None for other candidates."""
     if candidate.kind not in (CredentialKind.PASSWORD, CredentialKind.PASSPHRASE) or not candidate.label:
         return None
     following = None if candidate.is_quoted else _MORE_WORDS.match(candidate.rest)
@@ -115,7 +115,7 @@ def with_following_words(candidate: Candidate) -> Candidate | None:
 
 
 def is_random_key(value: str) -> bool:
-    """Whether it looks made up by a machine."""
+    """Return whether a value looks randomly generated, as an API key does."""
     runs = _RUN.findall(value)
     has_digits = any(run.isdigit() for run in runs) and not value.isdigit()
     is_random = sum(map(len, runs)) < _LONGEST_RANDOM_RUN * len(runs)
@@ -125,9 +125,8 @@ def is_random_key(value: str) -> bool:
 def is_ordinary(value: str, label: str = "") -> bool:
     """Whether a password is also a word or a number that notes use for other things."""
     if value.isdigit():
-        return len(value) <= 4 and (
-            len(value) < 4 or len(set(value)) <= 2 or value == "1234" or bool(_YEAR.fullmatch(value))
-        )
+        is_common = len(set(value)) <= 2 or value == "1234" or bool(_YEAR.fullmatch(value))
+        return len(value) < 4 or (len(value) == 4 and is_common)
     return value.isalpha() and _frequency(value, label) > 0
 
 
@@ -138,7 +137,8 @@ def _is_credential(candidate: Candidate) -> bool:
         case CredentialKind.CARD:
             return _is_card(candidate)
         case CredentialKind.PREFIXED_KEY:
-            return is_random_key(candidate.value) or _is_aws_key(candidate.value)
+            is_aws_key = candidate.value.startswith("AKIA") and not _PLACEHOLDER.search(candidate.value)
+            return is_aws_key or is_random_key(candidate.value)
         case CredentialKind.KEY:
             return _is_key(candidate) or _is_chosen_secret(candidate)
         case CredentialKind.BASIC_AUTH:
@@ -147,10 +147,6 @@ def _is_credential(candidate: Candidate) -> bool:
             return _is_pin(candidate)
         case _:
             return _is_password(candidate)
-
-
-def _is_aws_key(value: str) -> bool:
-    return value.startswith("AKIA") and not _PLACEHOLDER.search(value)
 
 
 def _is_card(candidate: Candidate) -> bool:
@@ -194,7 +190,7 @@ def _is_pin(candidate: Candidate) -> bool:
 
 def _is_password(candidate: Candidate) -> bool:
     value, evidence = candidate.value, candidate.evidence
-    if not 4 <= len(value) <= _LONGEST_PASSWORD or _stands_for_one(value) or not any(map(str.isalnum, value)):
+    if not 4 <= len(value) <= _LONGEST_PASSWORD or _is_placeholder(value) or not any(map(str.isalnum, value)):
         return False
     if _MADE_UP.search(candidate.before) and not (len(value) >= _SHORTEST_TRUE_RANDOM and is_random_key(value)):
         return False
@@ -248,7 +244,7 @@ def _is_passphrase(candidate: Candidate) -> bool:
     return (is_announced or is_stated) and is_enough and _ends_clause(candidate) and _has_no_remark(candidate)
 
 
-def _stands_for_one(value: str) -> bool:
+def _is_placeholder(value: str) -> bool:
     patterns = _VARIABLE, _CODE_OR_PATH, _FIGURE, _STAND_IN, _BUILT_ON_THE_WORD
     is_stand_in = any(pattern.match(value) for pattern in patterns)
     is_remark = _REMARK.match(value) and not (_has_digit(value) and "-" not in value and value.endswith(("ed", "ly")))
@@ -273,13 +269,13 @@ def _has_digit(value: str) -> bool:
 
 
 def _variety(value: str) -> int:
-    """How many it has of four kinds: capitals, other letters, digits, and signs that join no words."""
+    """Count the kinds of character in a value: capitals, other letters, digits, and signs that don't join words."""
     has_letters = any(character.isalpha() and not character.isupper() for character in value)
     has_signs = bool(re.search(r"[^\w\s./:,'()-]", value))
     return any(map(str.isupper, value)) + has_letters + _has_digit(value) + has_signs
 
 
 def _frequency(word: str, label: str) -> float:
-    """On the Zipf scale, in the likeliest language that has it. It is 0 for a word that is in no list."""
+    """Return a word's frequency on the Zipf scale, in the likeliest language that has it, or 0 if none has."""
     language = "ru" if re.search("[а-я]", word) else language_of(label)
     return Language((language, ENGLISH, *_WITH_ENGLISH_LABELS)).zipf(fold(word))

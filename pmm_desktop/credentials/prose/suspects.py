@@ -1,4 +1,4 @@
-"""All that could be a credential, for a text that can spare a harmless word."""
+"""Find everything that could be a credential, for texts in which masking a harmless word does no harm."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def _is_suspect(candidate: Candidate) -> bool:
 
 
 def _may_be_several_words(candidate: Candidate) -> bool:
-    """A plain word after "password" may begin a phrase. So may the label that an earlier masking left in its place."""
+    """Return whether a value may begin a passphrase, as a plain word can, or the label left by an earlier masking."""
     if candidate.kind is CredentialKind.PASSPHRASE:
         return True
     phrase = with_following_words(candidate)

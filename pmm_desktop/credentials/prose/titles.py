@@ -1,11 +1,11 @@
-"""The title that a list item or a table's cell stands under."""
+"""Find the title that a list item or a table's cell stands under."""
 
 import re
 
 #: No more lines above a place are looked at. That keeps the time for a very long list linear.
-_MOST_LINES_ABOVE = 60
+_MAX_LINES_ABOVE = 60
 #: The same for a text that is not yet split into lines.
-_MOST_CHARACTERS_ABOVE = 4000
+_MAX_CHARACTERS_ABOVE = 4000
 _ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)]) +")
 _ONLY_A_TITLE = re.compile(r"#|.*[:：][*_\s]*$|\*\*[^*]+\*\*\s*$")
 
@@ -19,8 +19,8 @@ def indent_of(line: str) -> int:
 
 
 def title_of_item(above: list[str], item: str) -> str:
-    """Among the lines above a list item: its parent, or else the heading or lead-in of its list. Empty for none."""
-    for line in reversed(above[-_MOST_LINES_ABOVE:]):
+    """Return a list item's parent, or else its list's heading or lead-in, from the lines `above`. "" if it has none."""
+    for line in reversed(above[-_MAX_LINES_ABOVE:]):
         if indent_of(line) < indent_of(item) and line.strip():
             return line
         if not is_item(line) and _ONLY_A_TITLE.match(line):
@@ -29,8 +29,8 @@ def title_of_item(above: list[str], item: str) -> str:
 
 
 def title_at(text: str, at: int) -> str:
-    """The title of the column or the list that a position is in."""
-    *above, line = text[max(0, at - _MOST_CHARACTERS_ABOVE) : at].split("\n")
+    """Return the title of the table column or the list that contains the position `at`."""
+    *above, line = text[max(0, at - _MAX_CHARACTERS_ABOVE) : at].split("\n")
     if "|" not in line:
         return title_of_item(above, line)
     head = ""

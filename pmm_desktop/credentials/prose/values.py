@@ -28,9 +28,9 @@ class Candidate(Struct, frozen=True):
     evidence: Evidence
     label: str = ""
     is_quoted: bool = False
-    #: What follows the value on its line, or in its cell.
+    #: The text after the value on its line, or in its cell.
     rest: str = ""
-    #: What stands just before it on its line, which includes its label.
+    #: The text just before the value on its line, which includes its label.
     before: str = ""
 
     @property
@@ -38,9 +38,9 @@ class Candidate(Struct, frozen=True):
         return self.start + len(self.value)
 
 
-#: Of a line, no more is looked at after a label or before it. That keeps the time for a very long line linear.
+#: How many characters around a label are examined. The limit keeps the time linear for a very long line.
 REACH = 400
-#: A column's title or a heading that is longer than this only speaks of a credential.
+#: A column's title or a heading that is longer than this only mentions a credential, and announces none.
 LONGEST_TITLE = 40
 _UNSPACED = f"{CJK}\uac00-\ud7af，。、；：！（）「」【】"
 _QUOTED = (
@@ -61,10 +61,7 @@ _BEFORE_ANOTHER_VALUE = re.compile(r" ?(?:→|->|=>) ?|(?<=~~) +(?:now:? )?| \((
 def values_at(
     text: str, at: int, end: int, kind: CredentialKind, evidence: Evidence, label: str = ""
 ) -> Iterator[Candidate]:
-    """The value that begins at a position, if one does, and any that replaced it.
-
-    Each is without its quotes or the sentence's punctuation.
-    """
+    """Yield the value that begins at `at`, and any that replaced it ("old → new"), without quotes or punctuation."""
     end, before = min(end, at + REACH), text_before(text, at)
     while (found := _VALUE.match(text, at, end)) and found.lastgroup:
         written, is_bare = found[found.lastgroup], found.lastgroup == "bare"
@@ -72,9 +69,7 @@ def values_at(
             return
         start = found.start(found.lastgroup) + written.find(value)
         value_end = start + len(value) if is_bare else found.end()
-        link = _BEFORE_ANOTHER_VALUE.match(text, value_end, end)
-        if _MENU_PATH.match(text, start, end):
-            link = None
+        link = None if _MENU_PATH.match(text, start, end) else _BEFORE_ANOTHER_VALUE.match(text, value_end, end)
         rest = "" if link else text[value_end:end]
         yield Candidate(kind, start, value, evidence, label, found.lastgroup.startswith("q"), rest, before)
         if not link:

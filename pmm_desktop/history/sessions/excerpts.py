@@ -1,7 +1,7 @@
 """Shorten a request or a title, and mask whatever in it could be a credential.
 
-An excerpt can spare a harmless word. So it loses every value in a place where a note's would be judged first, and
-every word that looks made up by a machine, commit ids too: people paste keys with no label.
+Masking a harmless word in an excerpt does no harm. So every value that stands where a credential would is masked, and
+so is every random-looking word, even a commit id: people paste keys with no label.
 """
 
 import re
@@ -13,25 +13,25 @@ from pmm_desktop.text.words import with_labels
 LONGEST_REQUEST = 200
 LONGEST_TITLE = 80
 MASKED = "[masked]"
-#: So much more is looked at than is kept, so that a key at the cut is seen whole.
+#: This many characters beyond the excerpt's end are examined, so that a key at the cut is seen whole.
 _MARGIN = 2000
-#: Stored excerpts are looked at again whenever the vault is.
-_MOST_REMEMBERED = 20_000
+#: Stored excerpts are masked again at each refresh of the vault, so the results are cached.
+_CACHED_EXCERPTS = 20_000
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]+-----.*?(?:-----END [A-Z ]+-----|\Z)", re.DOTALL)
 _AFTER_MAIL_ADDRESS = re.compile(r"(@[\w.-]+\.\w+ ?[ /:|] ?)(?=[^\s\d]*\d)[!-~]{6,}")
 _WORD = re.compile(r"[!#-&*-+\--;=?-Z^_a-z~]+")
-#: Letters and digits mixed, with or without signs, or letters that change case as no word or name does.
+#: Matches letters and digits mixed, with or without signs, or letters that change case as no word or name does.
 _MACHINE_MADE = re.compile(
     r"(?<![A-Za-z\d])(?:(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{8}|[A-Za-z]{24}|[A-Z]{20}|\d{13})"
     r"|(?:[a-z]{1,2}[A-Z]{1,2}){4}|(?:[A-Za-z]+\d+[_-]?){4}"
     r"|^(?=.*[A-Za-z])(?=.*\d)(?=.*[!#$%&@]).{7}"
 )
-#: Where a text speaks of a credential, this much of a mix of letters and digits will do.
+#: In a text that mentions a credential, even this short a mix of letters and digits is masked.
 _MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[^./]{5,}\.?$")
 
 
 def excerpt(text: str, most: int) -> str:
-    """On one line."""
+    """Return `text` on one line of at most `most` characters, with anything that could be a credential masked."""
     from pmm_desktop.credentials.prose.suspects import speaks_of_a_credential  # See `_without_suspects`.
 
     text = _without_suspects(_PRIVATE_KEY.sub(MASKED, text[: most + _MARGIN]))
@@ -44,9 +44,9 @@ def excerpt(text: str, most: int) -> str:
     return shorten(_WORD.sub(masked, text), most)
 
 
-@lru_cache(_MOST_REMEMBERED)
+@lru_cache(_CACHED_EXCERPTS)
 def masked_again(stored: str) -> str:
-    """An excerpt that may have been stored under earlier rules, by today's."""
+    """Mask a stored excerpt by today's rules, since it may have been stored under earlier ones."""
     return _without_suspects(stored)
 
 

@@ -1,7 +1,4 @@
-"""Turn a transcript's tool calls into the file accesses that are stored.
-
-This module decides what is kept of a conversation: nothing is stored that has not passed through it.
-"""
+"""Turn a transcript's tool calls into file accesses. Nothing of a conversation is stored that has not passed here."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -34,18 +31,9 @@ class Extractor:
         self._private: list[str] = []
 
     def add(self, session: str, call: Call, path_of: Callable[[str], str]) -> None:
-        """Record a tool call's accesses to the vault's files.
-
-        `path_of` converts a path in the transcript to one relative to the vault's root, or to "" if it is outside the
-        vault.
-        """
-        named = [
-            path
-            for touch in call.touches
-            if touch.action not in _SEARCH_ACTIONS and not touch.is_pattern
-            for path in (touch.path, touch.moved_to)
-            if path
-        ]
+        """Record a tool call's accesses. `path_of` makes a path relative to the vault, or "" if it is outside."""
+        direct = (touch for touch in call.touches if touch.action not in _SEARCH_ACTIONS and not touch.is_pattern)
+        named = [path for touch in direct for path in (touch.path, touch.moved_to) if path]
         is_private = any(self._protects(path_of(path) or PurePath(path).name) for path in named)
         if is_private:
             self._private.append(call.request.text)
@@ -81,9 +69,8 @@ class Extractor:
     def end_transcript(self, reader: TranscriptReader) -> None:
         self.batch.sessions += self._sessions(reader)
         private = {self._excerpt(text, LONGEST_REQUEST) for text in self._private}
-        self.batch.accesses += (
-            replace(access, request="") if access.request in private else access for access in self._accesses
-        )
+        for access in self._accesses:
+            self.batch.accesses.append(replace(access, request="") if access.request in private else access)
         self._accesses, self._private = [], []
 
     def _sessions(self, reader: TranscriptReader) -> Iterator[SessionNews]:

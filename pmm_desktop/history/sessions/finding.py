@@ -70,8 +70,7 @@ def opened(file: TranscriptFile) -> Iterator[Iterator[Transcript]]:
     if not (reader := file.database_reader):
         yield iter([Transcript(file.location, file.stamp, partial(_lines, file.location))])
         return
-    # With no write-ahead log, nobody is writing. Open the database as immutable then, or SQLite would leave two new
-    # files in the agent's folder.
+    # With no write-ahead log nobody is writing. Unless told so, SQLite would leave two files in the agent's folder.
     mode = "mode=ro" if _stamp_of_log(file.location) else "immutable=1"
     address = f"{Path(file.location).absolute().as_uri()}?{mode}"
     with closing(sqlite3.connect(address, uri=True, timeout=_TIMEOUT_SECONDS)) as database:

@@ -20,11 +20,7 @@ _NOT_A_RECORD = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 class Follower:
-    """Reads the new part of one transcript, starting from `cursor`.
-
-    Once `calls` is exhausted, `cursor` is the position at which reading stopped, and `reader` knows the session's
-    details.
-    """
+    """Reads one transcript from `cursor` on. Once `calls` is exhausted, `cursor` and `reader` hold the new state."""
 
     def __init__(self, transcript: Transcript, cursor: Cursor, reader: type[TranscriptReader] | None) -> None:
         self.cursor = cursor

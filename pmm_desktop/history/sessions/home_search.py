@@ -28,8 +28,7 @@ class _Evidence(Struct):
     #: Whether transcripts show any text of those files, and whether the vault has any line of it, even a template's.
     has_text: bool = False
     shares_any_line: bool = False
-    #: The lines of those files, without template lines: as transcripts show them in that folder, and as the vault has
-    #: them.
+    #: The lines of those files, without template lines: as transcripts show them there, and as the vault has them.
     lines_there: set[int] = set()
     lines_here: set[int] = set()
 
@@ -84,8 +83,7 @@ class HomeSearch:
 
         def is_likely(home: str) -> bool:
             evidence = self._evidence[home]
-            # Transcripts that were moved or copied along with the vault belong to it, if their folder has the vault's
-            # name.
+            # Transcripts that were moved or copied with the vault belong to it, if their folder has the vault's name.
             came_along = is_beside and home in alike
             is_same_project = home in alike and "/projects/" in self._required_suffix
             if is_same_project and (is_beside or not os.path.isdir(home)):
@@ -98,8 +96,7 @@ class HomeSearch:
                 return was_named and (evidence.overlap > 0.5 or evidence.shared >= likeness.MANY_LINES)
             if evidence.has_text:
                 return came_along and evidence.shares_any_line and not evidence.lines_there
-            # With no text to compare, accept a folder only if the user chose these transcripts and no other folder
-            # fits.
+            # With no text to compare, accept a folder only if the user chose these transcripts and no other fits.
             has_no_rival = alike == [home] or (not alike and (len(evidence.files) > 1 or possible == [home]))
             return was_named and has_no_rival and not os.path.isdir(home)
 
@@ -118,12 +115,9 @@ class HomeSearch:
         return set[str]().union(*found)
 
     def _is_copy_of(self, home: str, *, came_along: bool) -> bool:
-        """Return whether the vault is a copy of `home`, a folder that still exists.
-
-        An old backup may share few lines with today's folder, so if the transcripts were copied along, their text
-        counts as evidence too.
-        """
+        """Return whether the vault is a copy of `home`, a folder that still exists."""
         evidence = self._evidence[home]
+        # An old backup may share few lines with today's folder, so transcripts that were copied along count too.
         if came_along and evidence.overlap > 0.5:
             return True
         if not evidence.shares_any_line:
@@ -147,10 +141,7 @@ class HomeSearch:
         return name != vault.name and not is_compared and likeness.has_any(beside, self._evidence[home].files)
 
     def _splits(self, written: str) -> Iterator[tuple[str, str]]:
-        """Yield the possible ways to split a path from a transcript into (home, file).
-
-        A split is possible if the vault has that file, or if the home has the vault's name.
-        """
+        """Yield each split of a path into (home, file) for which the vault has the file, or the home has its name."""
         name = self._root[self._root.rfind("/") :]
         for at in (at for at, character in enumerate(written) if character == "/" and at):
             if written[at + 1 :] in self._paths or written[:at].endswith(name):

@@ -46,8 +46,7 @@ class Intake:
         self._store, self._root, self._tree = store, layout.root, tree
         self._cursors = store.cursors(digest((rules, layout.is_code_project, home_of(layout.root), _READERS_VERSION)))
         self._extractor, self._homes = Extractor(layout, tree, protects), Homes(layout.root, (), ())
-        #: The search for the vault's homes. It runs while reading a folder, until some transcript is known to use the
-        #: vault.
+        #: The search for the vault's homes. It runs while a folder is read, until some transcript uses the vault.
         self._search: HomeSearch | None = None
         #: By transcript name, the session of each transcript that the search has read from its start.
         self._searched: dict[str, str] = {}
@@ -62,9 +61,8 @@ class Intake:
             if self._changed(files):
                 yield from self._read_folder(folder, files, was_named=were_named)
         below = tuple(name_of(str(folder)) for folder in folders)
-        if expired := [
-            name for name in self._cursors.keys() - present if name.startswith(below) and _file(name) not in present
-        ]:
+        missing = (name for name in self._cursors.keys() - present if name.startswith(below))
+        if expired := [name for name in missing if _file(name) not in present]:
             self._store.drop_cursors(expired)
         return self._problems(present)
 
@@ -80,9 +78,8 @@ class Intake:
             self._search, self._homes = None, Homes(self._root, homes, self._tree.listing.files)
             self._homes.met.update(homes)
             unrelated = self._unrelated(search.transcripts_in(homes))
-            self._store.drop_cursors(
-                again := [name for name in self._cursors.keys() - unrelated if name.startswith(folder)]
-            )
+            again = [name for name in self._cursors.keys() - unrelated if name.startswith(folder)]
+            self._store.drop_cursors(again)
             for name in again:
                 del self._cursors[name]
             self._extractor.batch = Batch(cursors=dict(self._cursors))
@@ -90,18 +87,11 @@ class Intake:
         self._save(folder)
 
     def _unrelated(self, related: set[str]) -> set[str]:
-        """Return the searched transcripts that need not be read again now that the vault's homes are known.
-
-        The `related` ones are read again, and so are their sessions' main transcripts, which have the titles that a
-        subagent's transcript lacks.
-        """
+        """Return the searched transcripts that need not be read again now that the vault's homes are known."""
         sessions = {self._searched.get(name) for name in related}
-        has_title = {
-            name
-            for name, session in self._searched.items()
-            if session in sessions and not _is_subagent_transcript(name)
-        }
-        return self._searched.keys() - related - has_title
+        # A related session's main transcript is read again too, for the title that a subagent's transcript lacks.
+        siblings = (name for name, session in self._searched.items() if session in sessions)
+        return self._searched.keys() - related - {name for name in siblings if not _is_subagent_transcript(name)}
 
     def _read_files(self, folder: str, files: list[TranscriptFile]) -> Iterator[Progress]:
         paused = saved = time.monotonic()
@@ -110,8 +100,7 @@ class Intake:
                 if (now := time.monotonic()) > paused + _SECONDS_IN_A_SLICE:
                     yield Progress("Reading transcripts", done, len(files))
                     paused = time.monotonic()
-                # Save nothing during a search for homes. If it is interrupted, the next search must read the same
-                # transcripts.
+                # Save nothing during a search for homes: after an interruption it must read the same transcripts.
                 if now > saved + _SECONDS_IN_A_BATCH and not self._search:
                     self._save(folder)
                     saved = time.monotonic()

@@ -1,4 +1,4 @@
-"""Whether two folders hold the same memory, judged by the lines that an agent wrote and no template has."""
+"""Judge whether two folders hold the same memory, by the lines that an agent wrote and that no template has."""
 
 import os
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ def is_template(path: str) -> bool:
 
 
 def lines_in(texts: Iterable[str]) -> set[int]:
-    """The hashes of the lines that are long enough to tell one vault from another."""
+    """Return the hashes of the lines in `texts` that are long enough to tell one vault from another."""
     lines = (line.strip() for text in texts for line in text.split("\n"))
     return {hash(line) for line in lines if len(line.encode()) >= _SHORTEST_LINE and not line.startswith("#")}
 
@@ -39,7 +39,7 @@ def all_lines_of(effect: Effect) -> set[int]:
 
 
 def own_lines_of(effect: Effect, path: str) -> set[int]:
-    """Of a template, only the lines that the call added."""
+    """Return the hashes of the lines that a tool call shows of a file. For a template, only added lines count."""
     if not is_template(path):
         return all_lines_of(effect)
     added = lines_in([effect.appended, *(edit.new for edit in effect.edits)])
@@ -51,7 +51,7 @@ def boilerplate_in(text: str, dialect: Dialect) -> set[int]:
 
 
 def own_lines_in(folder: Path) -> set[int]:
-    """Of the files that the folder's own rules allow to be read. Only hashes leave this function."""
+    """Return the hashes of a folder's lines that are not from a template. Files that it protects are not read."""
     lines = set[int]()
     with suppress(PmmError):
         found = inspect(folder)
@@ -63,11 +63,11 @@ def own_lines_in(folder: Path) -> set[int]:
 
 
 def are_copies(first: set[int], second: set[int]) -> bool:
-    """Most of each is in the other. Small vaults that both have lines of their own may share only a template."""
+    """Return whether two sets of lines mostly overlap. A small overlap may be a template, so must be a subset."""
     shared = len(first & second)
     return 2 * shared > max(len(first), len(second)) and (shared >= MANY_LINES or first <= second or second <= first)
 
 
 def has_any(folder: str, paths: Iterable[str]) -> bool:
-    """Whether a folder is still on this computer, with one of these files."""
+    """Return whether a folder exists on this computer and has one of the files in `paths`."""
     return bool(call_with_timeout(os.path.isdir, folder)) and any(os.path.isfile(f"{folder}/{path}") for path in paths)

@@ -21,7 +21,7 @@ class Session(Struct, frozen=True):
 
 
 class Access(Struct, frozen=True, array_like=True, gc=False):
-    """What one tool call did to one file. `asked` is when the call began, and `done` is when it ended."""
+    """One tool call's use of one file. `asked` is when the call began, and `done` is when it ended."""
 
     call: str
     path: str

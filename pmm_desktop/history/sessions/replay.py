@@ -99,10 +99,7 @@ def replay(moments: list[Moment], pool: Texts) -> None:
 
 
 def is_same(one: Text | None, other: Text | None) -> bool:
-    """Return whether two texts are equal apart from line ends and front matter.
-
-    Front matter is ignored because Claude Code changes it after a write.
-    """
+    """Return whether two texts are equal apart from line ends and front matter, which Claude Code alters on a write."""
     return one is not None and other is not None and (one is other or one.body_id == other.body_id)
 
 
@@ -145,10 +142,7 @@ def _match_edit_to_copies(edit: Moment, texts: list[Text | None], pool: Texts) -
 
 
 def _judge_removals(line: list[Moment]) -> None:
-    """Decide whether each shell removal succeeded.
-
-    It did, unless the next thing known of the file shows that it exists.
-    """
+    """Decide whether each shell removal succeeded. It did, unless the next event shows that the file still exists."""
     is_there = False
     for moment in reversed(line):
         if moment.kind is MomentKind.SHELL_REMOVAL:
@@ -158,17 +152,10 @@ def _judge_removals(line: list[Moment]) -> None:
 
 
 def _correct_truncated_reads(line: list[Moment]) -> None:
-    """Correct the reads that were truncated or masked in the transcript.
-
-    A read counts as such if the file's text is the same before and after it, and the read shows a shorter text.
-    """
+    """Correct each truncated or masked read: one that shows less than the unchanged text before and after it."""
     for earlier, read, later in zip(line, line[1:], line[2:], strict=False):
-        if (
-            read.kind is MomentKind.READ
-            and earlier.after
-            and (read.after or GONE).length < earlier.after.length
-            and is_same(earlier.after, later.before)
-        ):
+        is_shorter = earlier.after and (read.after or GONE).length < earlier.after.length
+        if read.kind is MomentKind.READ and is_shorter and is_same(earlier.after, later.before):
             read.before = read.after = earlier.after
 
 
@@ -247,10 +234,7 @@ def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
 
 
 def _confirm_with_copy(copy: Moment, near: list[Moment]) -> None:
-    """Mark the change in `near` that produced the copy's text as confirmed.
-
-    If the copy shows nothing that those changes don't show, its own texts are set to None.
-    """
+    """Confirm the change in `near` that produced a copy's text, and clear the copy's texts if they add nothing."""
     if made := next((change for change in reversed(near) if _is_only_stamped(change.after, copy.after)), None):
         made.after, made.is_confirmed = copy.after, True
     if made or any(
@@ -260,10 +244,7 @@ def _confirm_with_copy(copy: Moment, near: list[Moment]) -> None:
 
 
 def _unify_equal_texts(moments: list[Moment]) -> None:
-    """Give consecutive moments one shared text if theirs differ only in line ends or Claude Code's front matter stamp.
-
-    Otherwise such a difference would become a step of history.
-    """
+    """Make consecutive moments share a text if theirs differ only in line ends or a stamp, so that no step results."""
     alike: list[Moment] = []
     for moment in moments:
         last = alike[-1] if alike else None
@@ -275,10 +256,8 @@ def _unify_equal_texts(moments: list[Moment]) -> None:
                 moment.after = last.after if moment.kind is MomentKind.READ else moment.after
             elif all(earlier.kind is not MomentKind.COPY for earlier in alike):
                 for earlier in alike:
-                    earlier.before, earlier.after = (
-                        earlier.before if earlier.kind is MomentKind.CHANGE else moment.after,
-                        moment.after,
-                    )
+                    earlier.before = earlier.before if earlier.kind is MomentKind.CHANGE else moment.after
+                    earlier.after = moment.after
             if moment.kind is not MomentKind.CHANGE:
                 alike.append(moment)
                 continue

@@ -7,9 +7,8 @@ from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.history.sessions.model import Access, KeptSessions, Session
 
 #: The actions that are reported, and as what. Shell commands may not have read the file, and attachments are not calls.
-_REPORTED_ACTIONS = {action: action for action in (Action.READ, Action.SEARCH, Action.WRITE, Action.EDIT)} | {
-    Action.LIST: Action.SEARCH
-}
+_REPORTED_ACTIONS = {action: action for action in (Action.READ, Action.SEARCH, Action.WRITE, Action.EDIT)}
+_REPORTED_ACTIONS[Action.LIST] = Action.SEARCH
 
 
 def by_session(kept: KeptSessions) -> list[tuple[Session, list[Access]]]:

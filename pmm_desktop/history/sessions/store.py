@@ -63,7 +63,7 @@ _EFFECT = json.Decoder(Effect)
 
 
 class SessionNews(Struct, frozen=True):
-    """What one transcript says about a session. The store merges this with what it already has on the session."""
+    """A session's details from one transcript, which the store merges with those that it already has."""
 
     id: str
     start: int
@@ -116,13 +116,11 @@ class SessionStore:
                     "select id, start, title, has_schedule and not has_person from session "
                     f"where id not in {_HIDDEN_SESSIONS}"
                 )
-                rows = db.execute(
-                    f"select * from access where session not in {_HIDDEN_SESSIONS} order by done, rowid"
-                ).fetchall()
+                rows = db.execute(f"select * from access where session not in {_HIDDEN_SESSIONS} order by done, rowid")
                 self._kept = KeptSessions(
                     edition,
                     {id_: Session(id_, start, title, bool(automatic)) for id_, start, title, automatic in sessions},
-                    msgspec.convert(rows, list[Access], strict=False),
+                    msgspec.convert(rows.fetchall(), list[Access], strict=False),
                     {path: FileAsFound(blob, saved) for path, blob, saved in db.execute("select * from first_look")},
                 )
         return self._kept
@@ -134,11 +132,7 @@ class SessionStore:
             return {name: _EFFECT.decode(zlib.decompress(data)) for name, data in rows}
 
     def cursors(self, rules: str) -> dict[str, Cursor]:
-        """Return how far each transcript has been read, by the transcript's name.
-
-        `rules` is a hash of the settings that decide which files belong to the vault. If it has changed, the cursors
-        are dropped, so that all is read again.
-        """
+        """Return how far each transcript has been read, by name. If the settings' hash `rules` is new, start over."""
         with self._opened() as db:
             if _state(db, "rules") != rules:
                 db.execute("delete from cursor")
@@ -155,10 +149,7 @@ class SessionStore:
             db.executemany("insert or ignore into home values (?, ?)", [(folder, home) for home in homes])
 
     def check_homes_once(self, find_wrong: Callable[[], tuple[set[str], set[str]]]) -> None:
-        """Hide the sessions that an earlier release wrongly took for this vault's, unless that was done already.
-
-        `find_wrong` returns the paths (homes) that were mistaken for the vault, and the ids of the sessions in them.
-        """
+        """Once only, hide the sessions that an earlier release mistook for this vault's. See `wrong_homes`."""
         with self._opened() as db:
             if were_foreign_sessions_set_aside(db):
                 return
@@ -169,10 +160,7 @@ class SessionStore:
                 _renew_edition(db)
 
     def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:
-        """Store a batch.
-
-        `look` returns the vault's current files, and is called only when the first access is stored.
-        """
+        """Store a batch. `look` returns the vault's current files, and is called only for the first access ever."""
         with self._opened() as db:
             db.executemany("replace into cursor values (?, ?)", [(n, json.encode(c)) for n, c in batch.cursors.items()])
             before = db.total_changes

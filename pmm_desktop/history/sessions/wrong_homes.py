@@ -1,7 +1,4 @@
-"""Find the sessions of another workspace that an earlier release mistook for this vault's.
-
-`storage.migrations.set_aside_foreign_sessions` then hides them.
-"""
+"""Find the sessions of another workspace that an earlier release mistook for this vault's, for a migration to hide."""
 
 from collections import defaultdict
 from collections.abc import Mapping
