@@ -3,21 +3,22 @@
 from msgspec.structs import replace
 
 from pmm_desktop.problems import Stage
-from pmm_desktop.reader.by_subject import page_of
-from pmm_desktop.search.hits import Answer, Hit, Quotation, Via
+from pmm_desktop.reader.subject_pages import PageMaker
+from pmm_desktop.search.hits import Answer, Hit, Quotation
 from pmm_desktop.search.of_vault import answer
 from pmm_desktop.search.quotation_html import quotation_html
 from pmm_desktop.search.wording import prose
 from pmm_desktop.subjects.model import Quote, Subject
 from pmm_desktop.subjects.of_vault import find_subjects, last_subjects, subjects_basis
-from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.vault.vault import Vault
 
 #: A first word this short may be an article, as in "the kiln".
 _LONGEST_ARTICLE = 3
 #: How many lines of a subject's page its summary has: from the loaded files, from other notes, and of its story.
-_LOADED, _NOTED, _LATEST = 3, 2, 2
+_LOADED = 3
+_NOTED = 2
+_LATEST = 2
 
 
 def ask(vault: Vault, query: str, limit: int | None, history: bool, *, waits_for_past: bool = True) -> Answer:
@@ -31,12 +32,12 @@ def ask(vault: Vault, query: str, limit: int | None, history: bool, *, waits_for
 
 
 def _with_summary(vault: Vault, given: Answer) -> Answer:
-    """For "what do you know about X", if X is a subject."""
+    """Replace the answer to "what do you know about X" with a summary of X, if X is a subject."""
     first, _, rest = (asked := given.subject).partition(" ")
     names = [asked, rest] if rest and len(first) <= _LONGEST_ARTICLE else [asked]
     if not asked or not (subject := next(filter(None, map(last_subjects(vault).named, names)), None)):
         return replace(given, subject="")
-    page = page_of(vault, subject, with_losses=False)
+    page = PageMaker(subject, vault).page(with_losses=False)
     quotes = [*filter(None, [subject.quote]), *page.loaded[:_LOADED], *page.noted[:_NOTED]]
     quotes += [quote for quote in page.story if quote.file][:_LATEST]
     quotations = list(map(_quotation_of, {quote.text: quote for quote in quotes if quote.file}.values()))
@@ -44,16 +45,8 @@ def _with_summary(vault: Vault, given: Answer) -> Answer:
         return replace(given, subject="")
     lead = _introduction(subject)
     text = f"{lead}\n\n{prose(quotations, [], is_found=True)}"
-    return replace(
-        given,
-        text=text,
-        quotations=quotations,
-        context=[],
-        subject=subject.name,
-        lead=lead,
-        found=True,
-        offers_history=False,
-    )
+    summary = replace(given, text=text, quotations=quotations, context=[], subject=subject.name, lead=lead)
+    return replace(summary, found=True, offers_history=False)
 
 
 def _introduction(subject: Subject) -> str:
@@ -64,16 +57,5 @@ def _introduction(subject: Subject) -> str:
 
 
 def _quotation_of(quote: Quote) -> Quotation:
-    hit = Hit(
-        file=quote.file,
-        line=quote.line,
-        text=quote.text,
-        date=quote.date,
-        attributions=(),
-        via=Via.DIRECT,
-        kind=Kind.PARAGRAPH,
-        first_line=quote.line,
-        matches=[],
-        is_complete=True,
-    )
+    hit = Hit(quote.file, quote.line, text=quote.text, date=quote.date, first_line=quote.line, is_complete=True)
     return Quotation(hit, quote.text)

@@ -1,4 +1,4 @@
-"""What the Reader asks of a vault: the text at a place, the place of a node, and the nodes at a place."""
+"""The Reader's queries of a vault: the text at a place, the place of a node, and the nodes at a place."""
 
 from msgspec.structs import replace
 
@@ -9,10 +9,8 @@ from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.reader.extract import Extract
-from pmm_desktop.reader.extracting import ExtractInputs, file_node, make_extract
-from pmm_desktop.text.parsing.entry import PMM_DIALECTS
+from pmm_desktop.reader.extracting import file_node, make_extract
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.vault.links import link_resolver
 from pmm_desktop.vault.masking import masked
 from pmm_desktop.vault.vault import Vault
 
@@ -20,7 +18,25 @@ from pmm_desktop.vault.vault import Vault
 def read(vault: Vault, place: Passage, node: str = "") -> Extract:
     """The entries around a place, with those that define or name `node` marked."""
     vault.need(Stage.CHANGES if place.revision else Stage.FILES)
-    return _extract_at(vault, place, node)
+    log = vault.history.log
+    if place.revision == WORKTREE or (log.steps and place.revision == log.steps[-1].id):
+        place = replace(place, revision="")
+    if vault.protection.protects(place.file):
+        return Extract(place, notice="This file is protected, so it is never read.")
+    as_of = ""
+    if place.revision:
+        revision = vault.history.describe(place.revision)
+        as_of = f"As of {revision.day}, {revision.name}" if revision else "As of a revision that is gone"
+        if vault.history.woven.is_unconfirmed(place.file, place.revision):
+            as_of += ". Rebuilt from the agent's edits, and no copy confirms it"
+    if not (entries := vault.entries_at(place.file, place.revision)):
+        if entries is not None:
+            return Extract(place, as_of, notice="This file is empty.")
+        missing = "didn't exist then." if as_of else "no longer exists. Move the slider back to read it."
+        return Extract(place, as_of, notice=f"This file {missing}")
+    extract = make_extract(vault, place, entries, node)
+    use = counter.of_note(place.file, vault.history.woven.weave) if (counter := use_counter(vault)) else None
+    return replace(extract, as_of=as_of, unloaded=None if as_of else unloaded_lines(vault).get(place.file), use=use)
 
 
 def read_masked(vault: Vault, place: Passage) -> Extract:
@@ -28,7 +44,7 @@ def read_masked(vault: Vault, place: Passage) -> Extract:
 
 
 def read_node(vault: Vault, node: str, step: int | None) -> Extract:
-    """The entries that define a node at a step, or with None today."""
+    """The entries that define a node at a step of history, or today if `step` is None."""
     vault.need(Stage.FILES if step is None else Stage.HISTORY)
     return read(vault, _place_of(vault, node, step), node)
 
@@ -39,7 +55,7 @@ def read_at_step(vault: Vault, place: Passage, node: str, step: int | None) -> E
 
 
 def _place_of(vault: Vault, name: str, step: int | None) -> Passage:
-    """Where a node is defined at a step. One that isn't there then is shown as it last was."""
+    """The place where a node is defined at a step. A node that is absent then is shown as it last was."""
     node = memory_graph(vault).nodes.get(name)
     if not node:
         if name in vault.documents:
@@ -67,39 +83,13 @@ def step_at(vault: Vault, revision: str) -> int | None:
     return len(log.steps) - 1 if revision == WORKTREE else log.step_at.get(revision)
 
 
-def _extract_at(vault: Vault, place: Passage, node: str) -> Extract:
-    log, dialect = vault.history.log, vault.layout.agent.dialect(place.file)
-    if place.revision == WORKTREE or (log.steps and place.revision == log.steps[-1].id):
-        place = replace(place, revision="")
-    if vault.protection.protects(place.file):
-        return Extract(place, notice="This file is protected, so it is never read.")
-    as_of = ""
-    if place.revision:
-        revision = vault.history.describe(place.revision)
-        as_of = f"As of {revision.day}, {revision.name}" if revision else "As of a revision that is gone"
-        if vault.history.woven.is_unconfirmed(place.file, place.revision):
-            as_of += ". Rebuilt from the agent's edits, and no copy confirms it"
-    if not (entries := vault.entries_at(place.file, place.revision)):
-        missing = (
-            "This file didn't exist then." if as_of else "This file no longer exists. Move the slider back to read it."
-        )
-        return Extract(place, as_of, notice=missing if entries is None else "This file is empty.")
-    step = log.step_at.get(place.revision)
-    around = ExtractInputs(
-        memory_graph(vault), link_resolver(vault, step), vault.change_log, NOW if step is None else step
-    )
-    extract = make_extract(place, entries, node, around, is_pmm=dialect in PMM_DIALECTS)
-    use = counter.of_note(place.file, vault.history.woven.weave) if (counter := use_counter(vault)) else None
-    return replace(extract, as_of=as_of, unloaded=None if as_of else unloaded_lines(vault).get(place.file), use=use)
-
-
 def nodes_at(vault: Vault, place: Passage) -> list[str]:
     """The nodes that the entry at a place defines or names, and its file."""
     vault.need(Stage.FILES)
     graph, lines = memory_graph(vault), f"\n{place.text}\n"
 
     def is_there(occurrence: Occurrence) -> bool:
-        """A result may be several items of a list."""
+        """Whether the occurrence is within the place's text, which may be several items of a list."""
         return occurrence.path == place.file and f"\n{occurrence.entry.text}\n" in lines
 
     own = [node.id for node in graph.nodes.values() if any(map(is_there, node.occurrences))]

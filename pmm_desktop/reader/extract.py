@@ -14,18 +14,18 @@ class Block(Struct, frozen=True):
     last_line: int
     text: str
     html: str
-    #: The day that it was first written, where history knows.
+    #: The day on which the entry was first written, if history knows it.
     written: str
     edits: int
 
 
 class Extract(Struct, frozen=True):
     place: Passage
-    #: Which version this is, where it is not the one on disk.
+    #: A line that says which version this is, unless it is the one on disk.
     as_of: str = ""
     blocks: list[Block] = []
     targets: list[Target] = []
-    #: The entry at the place, and its life.
+    #: The entry at the place, and the changes that made it what it is.
     marked: Entry | None = None
     life: list[ChangeRow] = []
     #: A line in the stretch before, and in the one after; 0 where the file ends.

@@ -1,51 +1,46 @@
-"""Make an extract for the Reader: the entries around one place, with their lives and what links there."""
+"""Make an extract for the Reader: the entries around one place, with their edit history and backlinks."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
 
-from msgspec import Struct
-
 from pmm_desktop.changes.change_list import row_of
 from pmm_desktop.graph.facts import record_id
 from pmm_desktop.graph.model import EdgeType, Graph, Occurrence
-from pmm_desktop.history.change_log import ChangeLog
-from pmm_desktop.history.presence import holds
+from pmm_desktop.graph.of_vault import memory_graph
+from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.reader.extract import Block, Extract
-from pmm_desktop.text.markup import cells, plain
-from pmm_desktop.text.parsing.entry import Entry, Kind, Link, LinkStyle, Record, TypedItem
+from pmm_desktop.text.parsing.entry import PMM_DIALECTS, Entry, Kind, Link, LinkStyle, Record, TypedItem
 from pmm_desktop.text.parsing.html import LONGEST_SHOWN, Renderer
-from pmm_desktop.text.parsing.resolve import Resolver
 from pmm_desktop.text.passage import NodeName, Passage, Reference, Target
 from pmm_desktop.text.phrasing import shorten
-from pmm_desktop.text.plain_text import plain_text
+from pmm_desktop.text.plain_text import plain_cells, plain_text
+from pmm_desktop.vault.links import link_resolver
+from pmm_desktop.vault.vault import Vault
 
 #: Qt lays rich text out on the UI thread, so a long file is shown a stretch at a time.
-_MOST_ENTRIES, _MOST_CHARACTERS = 30, 5000
+_MOST_ENTRIES = 30
+_MOST_CHARACTERS = 5000
 _MOST_REFERENCES = 200
-#: An entry that has been edited is known again by so many of its first characters.
+#: An edited entry is recognised by this many of its first characters.
 _OPENING = 60
 #: A backlink's excerpt is made from more characters than it shows, since some of them are markup.
-_READ_FOR_EXCERPT, _LONGEST_EXCERPT = 600, 140
+_READ_FOR_EXCERPT = 600
+_LONGEST_EXCERPT = 140
 
 
-class ExtractInputs(Struct, frozen=True):
-    graph: Graph
-    resolver: Resolver
-    change_log: ChangeLog
-    #: The step that is being read.
-    step: int
-
-
-def make_extract(place: Passage, entries: list[Entry], node: str, around: ExtractInputs, *, is_pmm: bool) -> Extract:
-    """`node` is the one that the extract was opened for, if any."""
+def make_extract(vault: Vault, place: Passage, entries: list[Entry], node: str) -> Extract:
+    """Render the entries around a place, with the links to and from `node` or else the entry or file there."""
+    graph, step = memory_graph(vault), vault.history.log.step_at.get(place.revision)
+    resolver, is_pmm = link_resolver(vault, step), vault.layout.agent.dialect(place.file) in PMM_DIALECTS
+    step = NOW if step is None else step
 
     def resolve(link: Link) -> Target | None:
-        if link.style is LinkStyle.NAME and link.target in around.graph.nodes:
+        if link.style is LinkStyle.NAME and link.target in graph.nodes:
             return NodeName(link.target)
-        if path := around.resolver.resolve(link, place.file):
+        if path := resolver.resolve(link, place.file):
             return Passage(path, revision=place.revision)
-        return NodeName(link.target) if link.target in around.graph.nodes else None
+        return NodeName(link.target) if link.target in graph.nodes else None
 
     at = _position(place, entries)
     shown = _stretch(entries, at or 0)
@@ -54,26 +49,24 @@ def make_extract(place: Passage, entries: list[Entry], node: str, around: Extrac
     blocks = []
     for entry in entries[shown.start : shown.stop]:
         head = entry if entry.kind is Kind.TABLE_HEAD else head
-        html = renderer.render(entry, [plain(cell) for cell in cells(head.text.partition("\n")[0])] if head else [])
-        life = around.change_log.life(place.file, entry, place.revision)
+        html = renderer.render(entry, plain_cells(head.text) if head else [])
+        life = vault.change_log.life(place.file, entry, place.revision)
         written = life[0].revision.day if life else ""
         blocks.append(Block(entry.line, entry.last_line, entry.text, html, written, max(0, len(life) - 1)))
     marked = None if at is None else entries[at]
-    subject = node or _record_node(marked, around.graph) or file_node(around.graph, place.file)
+    subject = node or _record_node(marked, graph) or file_node(graph, place.file)
+    line, text = (marked.line, marked.text) if marked else (0, "")
+    life = vault.change_log.whole_life(place.file, marked, place.revision) if marked else []
     return Extract(
-        Passage(place.file, marked.line, place.revision, marked.text)
-        if marked
-        else Passage(place.file, 0, place.revision),
+        Passage(place.file, line, place.revision, text),
         blocks=blocks,
         targets=renderer.targets,
         marked=marked,
-        life=[row_of(change) for change in around.change_log.whole_life(place.file, marked, place.revision)]
-        if marked
-        else [],
+        life=list(map(row_of, life)),
         earlier=entries[shown.start - 1].line if shown.start else 0,
         later=entries[shown.stop].line if shown.stop < len(entries) else 0,
-        links=list(_links(subject, around))[:_MOST_REFERENCES],
-        backlinks=list(dict.fromkeys(_backlinks(subject, around, place.revision)))[:_MOST_REFERENCES],
+        links=list(_links(subject, graph, step))[:_MOST_REFERENCES],
+        backlinks=list(dict.fromkeys(_backlinks(subject, graph, step, place.revision)))[:_MOST_REFERENCES],
     )
 
 
@@ -114,21 +107,21 @@ def _stretch(entries: list[Entry], at: int) -> range:
     return range(at - reach(range(at - 1, -1, -1)), at + reach(range(at, len(entries))))
 
 
-def _links(node: str, around: ExtractInputs) -> Iterator[Reference]:
-    for edge in around.graph.edges:
-        if edge.source == node and edge.type is not EdgeType.TEMPORAL and holds(edge.presence, around.step):
-            yield Reference(around.graph.nodes[edge.target].label, edge.label, NodeName(edge.target))
+def _links(node: str, graph: Graph, step: int) -> Iterator[Reference]:
+    for edge in graph.edges:
+        if edge.source == node and edge.type is not EdgeType.TEMPORAL and holds(edge.presence, step):
+            yield Reference(graph.nodes[edge.target].label, edge.label, NodeName(edge.target))
 
 
-def _backlinks(node: str, around: ExtractInputs, revision: str) -> Iterator[Reference]:
+def _backlinks(node: str, graph: Graph, step: int, revision: str) -> Iterator[Reference]:
     def from_entry(occurrence: Occurrence) -> Reference:
         entry = occurrence.entry
         excerpt = shorten(plain_text(entry.text[:_READ_FOR_EXCERPT]), _LONGEST_EXCERPT)
         return Reference(excerpt, occurrence.path, occurrence.passage(revision))
 
-    for edge in around.graph.edges:
-        if edge.target == node and edge.type is not EdgeType.TEMPORAL and holds(edge.presence, around.step):
-            source = around.graph.nodes[edge.source]
+    for edge in graph.edges:
+        if edge.target == node and edge.type is not EdgeType.TEMPORAL and holds(edge.presence, step):
+            source = graph.nodes[edge.source]
             yield from map(from_entry, [edge.occurrence] if edge.occurrence else source.occurrences[:1])
-    occurrences = around.graph.nodes[node].occurrences if node in around.graph.nodes else ()
-    yield from (from_entry(s) for s in occurrences if s.entry.kind is Kind.CLUSTER and holds(s.presence, around.step))
+    occurrences = graph.nodes[node].occurrences if node in graph.nodes else ()
+    yield from (from_entry(s) for s in occurrences if s.entry.kind is Kind.CLUSTER and holds(s.presence, step))

@@ -26,7 +26,7 @@ def overview(vault: Vault) -> Overview:
     notes, span = vault.documents.values(), subjects.span
     roles = Counter(note.role for note in notes)
     loaded = [LoadedFile(note.path, note.size, unloaded.get(note.path)) for note in notes if note.role is Role.LOADED]
-    rows = [subject_row(subject, span, nodes.get(subject.id, subject.node_id)) for subject in subjects.all]
+    rows = [subject_row(subject, span, nodes) for subject in subjects.all]
     return Overview(
         roles={role: roles[role] for role in Role if roles[role]},
         loaded=sorted(loaded, key=lambda file: -file.size),

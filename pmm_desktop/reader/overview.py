@@ -1,5 +1,7 @@
 """What the Overview shows: whose memory it is, what is loaded, its subjects, and what needs a look."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role, Stranding
@@ -14,7 +16,7 @@ class SubjectRow(Struct, frozen=True):
     name: str
     kind: SubjectKind
     color: str
-    #: Its node in the graph by subject.
+    #: The id of the subject's node in the graph by subject.
     node: str
     files: tuple[str, ...]
     days: int
@@ -32,14 +34,14 @@ class LoadedFile(Struct, frozen=True):
 class Overview(Struct, frozen=True):
     roles: dict[Role, int]
     loaded: list[LoadedFile]
-    #: None while they are being found for the first time.
+    #: None while the subjects are being found for the first time.
     subjects: list[SubjectRow] | None
     #: None without transcripts.
     use: VaultUse | None = None
 
 
 class Concerns(Struct, frozen=True):
-    """What needs a look."""
+    """The problems that the Overview reports: findings, recent losses, and memory that the agent no longer finds."""
 
     checkup: Checkup
     #: How many entries went from the agent's own memory in the last week of its history.
@@ -50,12 +52,12 @@ class Concerns(Struct, frozen=True):
     stranding: Stranding | None = None
 
 
-def subject_row(subject: Subject, span: tuple[str, str] | None, node: str) -> SubjectRow:
+def subject_row(subject: Subject, span: tuple[str, str] | None, nodes: Mapping[str, str]) -> SubjectRow:
     return SubjectRow(
         name=subject.name,
         kind=subject.kind,
         color=subject.color,
-        node=node,
+        node=nodes.get(subject.id, subject.node_id),
         files=subject.files,
         days=len(subject.days),
         last_day=subject.days[-1] if subject.days else "",

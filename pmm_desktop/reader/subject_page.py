@@ -10,12 +10,12 @@ class SubjectPage(Struct, frozen=True):
     subject: SubjectRow
     aliases: tuple[str, ...]
     first_day: str
-    #: What the loaded files say of it, and then what the other notes do.
+    #: Quotes on the subject from the files that the agent loads, and then from the other notes.
     loaded: list[Quote]
     noted: list[Quote]
     #: Newest first: a line or two for each of its latest days, and for its first.
     story: list[Quote]
-    #: The gravest of the entries on it that are in no file now, and how many there are. None until history is read.
+    #: The most serious lost entries on the subject, and how many there are in all. None until history is read.
     lost: list[Quote] | None
     lost_count: int
     related: list[SubjectRow]

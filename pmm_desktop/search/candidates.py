@@ -1,42 +1,39 @@
-"""The passages that may answer a question, roughly in order. Only the first of them are read and weighed."""
+"""Find the passages that may answer a question, roughly in order. Only the first ones are then scored in full."""
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
 
-from pmm_desktop.search.index import ROWS_PER_GROUP, TextIndex, any_of, dated
+from pmm_desktop.search.index import ROWS_PER_GROUP, GroupWeights, TextIndex, any_of, dated
 from pmm_desktop.search.matching import Term
 from pmm_desktop.search.periods import DateRange
-from pmm_desktop.search.vocabulary import AKIN
+from pmm_desktop.search.vocabulary import PARTIAL_MATCH
 
 #: The rarest terms find passages until there are about this many. Commoner ones only add to their scores.
 _MOST_FOUND = 1500
-#: Where something finds too many passages to score, so many are taken from the worthiest files.
-_TOO_MANY, _KEPT_OF_TOO_MANY = 2 * _MOST_FOUND, 300
-#: A term in too many passages, and in this share of all, tells little, so every candidate is taken to have it.
+#: An expression that finds more passages than this is too common to score.
+_TOO_MANY = 2 * _MOST_FOUND
+#: Of its passages, this many are kept, from the files with the highest weight.
+_KEPT_OF_TOO_MANY = 300
+#: A term in too many passages, and in this share of all, says little, so every candidate is taken to have it.
 _EVERYWHERE = 0.2
-_IN_CONTEXT, _IN_BOTH = 0.7, 1.15
-#: Beside the weight of all the terms together.
+#: What a term counts for in a passage's context, and in both its text and its context.
+_IN_CONTEXT = 0.7
+_IN_BOTH = 1.15
+#: The bonus for a passage in the period asked about, as a share of the total weight of the terms.
 _IN_PERIOD = 0.5
 
 
 class Candidates:
-    """`standing` takes a group's first row, and gives its file's worth, or 0 if the query's filters shut it out."""
+    """Yields candidate passages, best first. Groups with a weight of 0 are left out."""
 
-    def __init__(
-        self,
-        index: TextIndex,
-        terms: list[Term],
-        period: DateRange | None,
-        standing: Callable[[int], float],
-        worthiest_first: Iterable[int],
-    ) -> None:
-        self._index, self._standing, self._worthiest_first = index, standing, worthiest_first
+    def __init__(self, index: TextIndex, terms: list[Term], period: DateRange | None, weights: GroupWeights) -> None:
+        self._index, self._weights = index, weights
         #: The passages to be scored, and the expressions that found them.
         self._found, self._findings = set[int](), list[str]()
-        #: Those that were kept of too many, each with the worth of what found it.
+        #: The passages kept from expressions that found too many, each with the weight of those expressions.
         self._kept: dict[int, float] = defaultdict(float)
         strong = sorted((term for term in terms if not term.is_weak), key=lambda term: term.frequency)
         bonus = _IN_PERIOD * (sum(term.weight for term in terms) or 1)
@@ -57,7 +54,7 @@ class Candidates:
     def __iter__(self) -> Iterator[int]:
         by_score = defaultdict(list)
         for row, score in (self._kept | self._scores).items():
-            by_score[round(score * self._standing(row - row % ROWS_PER_GROUP), 9)].append(row)
+            by_score[round(score * self._weights[row - row % ROWS_PER_GROUP], 9)].append(row)
         for score in sorted(by_score, reverse=True):
             yield from sorted(by_score[score], key=self._index.place_of)
 
@@ -74,7 +71,7 @@ class Candidates:
             self._find_alone(common[0])
 
     def _find_alone(self, term: Term) -> None:
-        """If it is in too many passages, those that stand under it, in a heading or a name, come first."""
+        """Find passages by one term. If it is too common, prefer passages with it in a heading or a file name."""
         if term.frequency > _TOO_MANY:
             self._keep(self._index.passages(any_of(term.true_forms, "context")), term.weight * _IN_BOTH)
         if len(self._kept) < _KEPT_OF_TOO_MANY:
@@ -84,7 +81,7 @@ class Candidates:
         return term.frequency > max(_TOO_MANY, _EVERYWHERE * self._index.passage_count())
 
     def _enough_of(self, common: list[Term]) -> list[Term]:
-        """Common words are rarer together. These are the fewest that chance would leave few enough passages for."""
+        """The fewest common terms that can be expected to occur together in few enough passages to score."""
         expected = float(common[0].frequency)
         for number, term in enumerate(common[1:], 2):
             if (expected := expected * term.frequency / self._index.passage_count()) <= _MOST_FOUND:
@@ -100,11 +97,11 @@ class Candidates:
         self._find(days if is_few else f"{days} AND {any_of(rarest_first[-1].forms)}", worth)
 
     def _find(self, expression: str, worth: float) -> bool:
-        """Add what an expression finds and the filters may admit, and say whether there is any."""
+        """Add the passages that an expression finds and the filters may admit. Returns whether there are any."""
         rows = self._index.passages(expression)
         if len(rows) > _TOO_MANY:
             return self._keep(rows, worth)
-        if rows := [row for row in rows if self._standing(row - row % ROWS_PER_GROUP)]:
+        if rows := [row for row in rows if self._weights[row - row % ROWS_PER_GROUP]]:
             self._found.update(rows)
             self._findings.append(f"({expression})")
         return bool(rows)
@@ -116,9 +113,9 @@ class Candidates:
         return bool(kept)
 
     def _best_placed(self, rows: list[int]) -> Iterator[int]:
-        for first in self._worthiest_first:
+        for first in self._weights:
             at, end = bisect_left(rows, first), first + ROWS_PER_GROUP
-            if at < len(rows) and rows[at] < end and self._standing(first):
+            if at < len(rows) and rows[at] < end and self._weights[first]:
                 yield from rows[at : bisect_left(rows, end, at)]
 
     def _shares(self, term: Term) -> dict[int, float]:
@@ -127,12 +124,12 @@ class Candidates:
         if term.frequency > _TOO_MANY:
             return dict.fromkeys(self._having(any_of(term.true_forms), is_common=True), 1.0)
         in_text, in_context = (self._having(any_of(term.true_forms, column)) for column in ("text", "context"))
-        shares = dict.fromkeys(self._having(any_of(term.forms.keys() - term.true_forms)), AKIN)
+        shares = dict.fromkeys(self._having(any_of(term.forms.keys() - term.true_forms)), PARTIAL_MATCH)
         shares |= dict.fromkeys(in_context, _IN_CONTEXT) | dict.fromkeys(in_text, 1.0)
         return shares | dict.fromkeys(in_text & in_context, _IN_BOTH)
 
     def _having(self, expression: str, *, is_common: bool = False) -> set[int]:
-        """Among those found. SQLite skips most passages of a common expression if it is told which are wanted."""
+        """The found passages that match an expression. With `is_common`, SQLite is told which rows it may skip."""
         if not self._found:
             return set()
         narrowed = f"{expression} AND ({' OR '.join(self._findings)})" if is_common else expression

@@ -1,4 +1,4 @@
-"""What a query asks for. A word is a filter only where it can't be ordinary English."""
+"""Parse a query into free text and filters. A word is a filter only where it can't be ordinary English."""
 
 import re
 from collections.abc import Callable
@@ -28,7 +28,7 @@ class Query(Struct):
     written: str
     #: The free text, with the quoted phrases in it.
     text: str = ""
-    #: Quoted, and so required.
+    #: The quoted phrases, which every hit must contain.
     phrases: list[str] = []
     by: list[str] = []
     since: str = ""
@@ -45,7 +45,7 @@ class Query(Struct):
         return [*(f"by {name}" for name in self.by), *filter(None, [dates]), *(f"in {name}" for name in self.scopes)]
 
     def may_admit(self, path: str, earliest: str, latest: str) -> bool:
-        """Whether any entry of a file could pass, given the span of their dates."""
+        """Whether any entry of a file could pass the filters, given the earliest and latest dates in the file."""
         if self.scopes and path not in self.files:
             return False
         return not (self.since or self.before) or bool(
@@ -84,18 +84,13 @@ def parse_query(written: str, files_named: Callable[[str], set[str]]) -> Query:
             raise PmmError(f"{date.fault}.")
         elif date:
             setattr(query, fold(part["side"]), date.iso)
-        else:
-            _apply(query, part)
+        elif part["by"]:
+            query.by.append(part["by"].casefold())
+        elif part["flag"]:
+            setattr(query, part["flag"].lower(), True)
+        elif part["phrase"].strip():
+            query.phrases.append(part["phrase"])
     query.text = " ".join("".join([*pieces, rest[at:]]).split())
     if query.before and query.since > query.before:
         raise PmmError(f"No date is both since {query.since} and before {query.before}.")
     return query
-
-
-def _apply(query: Query, part: re.Match[str]) -> None:
-    if part["by"]:
-        query.by.append(part["by"].casefold())
-    elif part["flag"]:
-        setattr(query, part["flag"].lower(), True)
-    elif part["phrase"].strip():
-        query.phrases.append(part["phrase"])

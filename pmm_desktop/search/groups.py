@@ -1,4 +1,4 @@
-"""The entries of one file or revision, as the text index takes them."""
+"""Prepare the entries of one file or revision for the text index."""
 
 from array import array
 from bisect import bisect_right
@@ -10,10 +10,9 @@ from msgspec import Struct
 from pmm_desktop.search.passages import leads_in, passages_in
 from pmm_desktop.storage.index import pack
 from pmm_desktop.text.parsing.entry import SCAFFOLDING, Entry
-from pmm_desktop.text.tokens import written_words
-from pmm_desktop.text.words import flat, spaced
+from pmm_desktop.text.words import flat, spaced, written_words
 
-#: Between the entries of a group's flat text.
+#: Separates the entries in a group's `flat` text.
 SEPARATOR = "\0"
 #: No more of a lead-in than this counts as the context of what follows it.
 LONGEST_LEAD = 300
@@ -24,13 +23,13 @@ class Origin(Struct, frozen=True, gc=False):
 
     #: Empty for a commit message.
     path: str
-    #: For entries that have none of their own.
+    #: The date for entries that have none of their own.
     date: str = ""
     revision: str = ""
     timestamp: int = 0
     #: The value of its `RevisionKind`.
     revision_kind: str = "commit"
-    #: What the file is called: the end of its path, and the names that it declares.
+    #: The names of the file: the end of its path, and the names that it declares.
     names: str = ""
     #: A date in the path of a file that is no journal. It counts in ranking, but is not given as an entry's date.
     hinted_date: str = ""
@@ -40,12 +39,12 @@ class Origin(Struct, frozen=True, gc=False):
 
 
 class EntryGroup(Struct, frozen=True, gc=False):
-    """Where the entries of one origin are in the index, and how they are divided into passages."""
+    """The indexed entries of one file or revision: their number, their dates and their division into passages."""
 
     key: str
     origin: Origin
     size: int
-    #: Of their dates, or empty if none has one.
+    #: The earliest and latest dates of the entries, or empty if none has a date.
     earliest: str
     latest: str
     #: The position of each passage's first entry, as unsigned integers.
@@ -61,32 +60,27 @@ class EntryGroup(Struct, frozen=True, gc=False):
         return range(starts[after - 1], starts[after] if after < len(starts) else self.size)
 
 
-#: By a key that changes whenever its entries do, how to make each group.
+#: The groups to index: a function that makes each, by a key that changes whenever the group's entries do.
 Wanted = Mapping[str, Callable[[], tuple[Origin, list[Entry]]]]
 
 
-class IndexedPassage(Struct, frozen=True, gc=False):
-    start: int
-    text: str
-    #: Its file's names, its headings and its lead-in.
-    context: str
-    #: As one word, such as 20260316.
-    day: str
+#: A passage's position in its group; its text; its file's names, headings and lead-in; and its day, as in 20260316.
+IndexedPassage = tuple[int, str, str, str]
 
 
 class Prepared(Struct, frozen=True, gc=False):
-    """A group, ready to be written."""
+    """A group of entries with everything that the index stores for it."""
 
     group: EntryGroup
     flat_text: str
     passages: list[IndexedPassage]
-    #: Each packed, with how far back its lead-in is.
+    #: Each packed entry, with the distance back to its lead-in.
     entries: list[tuple[bytes, int]]
     words: set[str]
 
 
 def names_in(path: str) -> str:
-    """A file's own name, and its folder's unless that only says that it holds memory."""
+    """A file's name and its folder's name, to search by. A folder that is just called "memory" is left out."""
     return " ".join(part for part in path[:-3].split("/")[-2:] if part.lower() != "memory" or "/" not in path)
 
 
@@ -111,12 +105,12 @@ def indexed_passages(
         context = [names, *(_title_words(heading.title) for heading in last.headings)]
         context += [_tokenized(texts[passage.start - lead][:LONGEST_LEAD])] if lead else []
         text = _tokenized(" ".join(texts[passage.start : passage.stop]))
-        yield IndexedPassage(passage.start, text, " ".join(context), group.origin.day_of(last).replace("-", ""))
+        yield passage.start, text, " ".join(context), group.origin.day_of(last).replace("-", "")
 
 
 _title_words = lru_cache(64)(spaced)
 
 
 def _tokenized(flat_text: str) -> str:
-    """SQLite is left to split only ASCII: it would take a whole run of Chinese or Japanese for one word."""
+    """Put spaces between words that aren't ASCII. SQLite would take a run of Chinese or Japanese for one word."""
     return flat_text if flat_text.isascii() else spaced(flat_text)

@@ -1,8 +1,8 @@
-"""What a query gives back."""
+"""The results of a query: hits, quotations and the answer."""
 
 from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from pmm_desktop.text.markup import is_open_task
 from pmm_desktop.text.parsing.entry import Entry, Kind
@@ -10,7 +10,7 @@ from pmm_desktop.text.passage import Passage
 
 #: How many of the first hits a model server is sent, to write an answer from.
 MOST_SENT = 12
-#: Stands for the name that led to a hit, where a model did.
+#: The value of `Hit.through` for a hit that was found by meaning and not through a name.
 BY_MEANING = "similar meaning"
 NOT_FOUND = "Memory doesn't seem to hold the answer. This is the nearest that it has:"
 
@@ -26,30 +26,30 @@ class Via(StrEnum):
 class Hit(Passage, frozen=True, gc=False, kw_only=True):
     """A passage that a query found. `text` is the whole entry, and `line` is the line of it that matches best."""
 
-    attributions: tuple[str, ...]
-    via: Via
-    kind: Kind
     first_line: int
-    matches: list[tuple[int, int]]
-    #: It has every content word of the query.
-    is_complete: bool
-    #: The related name that led here.
+    attributions: tuple[str, ...] = ()
+    via: Via = Via.DIRECT
+    kind: Kind = Kind.PARAGRAPH
+    matches: list[tuple[int, int]] = field(default_factory=list)
+    #: Whether the entry has every content word of the query.
+    is_complete: bool = False
+    #: The related name through which a `deep` query reached the entry.
     through: str = ""
     is_snapshot: bool = False
-    #: The last headings above it.
+    #: The last two headings above the entry.
     trail: str = ""
     #: The file and line of the other entries that say the same.
     copies: tuple[tuple[str, int], ...] = ()
     #: An earlier hit says the same. Only an exact match is listed again.
     is_copy: bool = False
-    #: The present state was asked for, and the first hit has later word on the same matter.
+    #: The question asks about the present, and the first hit is a newer statement on the same matter.
     is_older: bool = False
     #: For a hit in history, only a transcript had this text.
     is_from_transcript: bool = False
 
 
 def caveat(hit: Hit) -> str:
-    """Why it is not to be taken for a present fact, if it isn't."""
+    """A warning for a hit that may not be a present fact: "Open task", "Older" or an empty string."""
     return "Open task" if is_open_task(hit.text) else "Older" if hit.is_older else ""
 
 
@@ -57,11 +57,11 @@ class Quotation(Struct, frozen=True):
     """A hit as a short passage that makes sense alone."""
 
     hit: Hit
-    #: As one plain line.
+    #: The quotation as one plain line.
     text: str
-    #: As markdown: what it hangs from, the hit itself, and what hangs from it.
+    #: The entries quoted: the hit's parent items or lead-in, the hit itself, and its sub-items.
     entries: list[Entry] = []
-    #: Those of its table.
+    #: The column names, if the hit is a row of a table.
     columns: list[str] = []
     html: str = ""
 
@@ -77,21 +77,21 @@ class Answer(Struct, frozen=True):
     note: str = ""
     #: False where memory seems not to hold the answer. The hits are then only the nearest things.
     found: bool = True
-    #: What `text` quotes. There are none in a dump, or in what a model server wrote.
+    #: The quotations in `text`. There are none in a dump, or in an answer that a model server wrote.
     quotations: list[Quotation] = []
     #: Lines of related context, each with its file.
     context: list[tuple[str, str]] = []
-    #: The name of the subject that it sums up, and the sentence that introduces it.
+    #: For an answer that sums up a subject: the subject's name, and the sentence that introduces it.
     subject: str = ""
     lead: str = ""
     #: History is to be searched too, and has not been read yet.
     awaits_history: bool = False
-    #: A word or two were looked up, and nothing was asked.
+    #: The query was a keyword or two, and not a question.
     is_lookup: bool = False
 
     @property
     def adds_to_its_hits(self) -> bool:
-        """Whether there is more to read in it than the first of them."""
+        """Whether the answer's text says more than the list of hits does, and so is worth showing."""
         if self.is_lookup and self.found and self.quotations:
             return bool(self.subject or self.context or self.note)
         return bool(self.hits or self.quotations)

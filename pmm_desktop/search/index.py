@@ -22,10 +22,14 @@ from pmm_desktop.text.parsing.entry import Entry
 #: An entry's row is its group's number times this, plus its position there. So neighbours are a row apart.
 #: A passage goes by the row of its first entry.
 ROWS_PER_GROUP = 1 << 24
-_RECENT_ENTRIES, _RECENT_COUNTS = 4000, 200
-_SECONDS_IN_A_BATCH, _WORDS_IN_A_BATCH = 0.2, 20_000
+_RECENT_ENTRIES = 4000
+_RECENT_COUNTS = 200
+_SECONDS_IN_A_BATCH = 0.2
+_WORDS_IN_A_BATCH = 20_000
 #: Each day is a term of an expression, so a longer span is searched by its months.
 _MOST_SINGLE_DAYS = 40
+#: The weight of each group's file in ranking, by the group's first row, highest first.
+GroupWeights = dict[int, float]
 _ENTRY = Decoder(Entry)
 _TABLES = """
     create table if not exists {0}_group (
@@ -43,7 +47,7 @@ _TABLES = """
 
 
 def any_of(forms: Iterable[str], column: str = "{text context}") -> str:
-    """An expression for `passages`. A form is some `words` with spaces between them."""
+    """An FTS5 expression that matches any of some word forms. A form is folded words with spaces between them."""
     given = set(forms)
     # A phrase is slow to find, and adds nothing to a word of its own.
     phrases = " OR ".join(f'"{form}"' for form in sorted(given) if " " not in form or given.isdisjoint(form.split()))
@@ -51,20 +55,20 @@ def any_of(forms: Iterable[str], column: str = "{text context}") -> str:
 
 
 def dated(first: date, last: date) -> str:
-    """An expression for `passages`, which finds those of some days."""
+    """An FTS5 expression that matches the passages dated from `first` to `last`."""
     days = (first + timedelta(number) for number in range((last - first).days + 1))
     length = len("YYYYMMDD" if last - first < timedelta(_MOST_SINGLE_DAYS) else "YYYYMM")
     return f"day: ({' OR '.join(dict.fromkeys(day.isoformat().replace('-', '')[:length] + '*' for day in days))})"
 
 
 class TextIndex:
-    """Search it only while `reading`."""
+    """A full-text index of groups of entries, stored in SQLite. Search it only inside `reading()`."""
 
     def __init__(self, index: Index, name: str) -> None:
         self._index, self._name = index, name
         self._groups: dict[int, EntryGroup] = {}
-        #: Rises with each write by any process. This is the one that `_groups` are of.
-        self._edition = -1
+        #: The edition that `_groups` were loaded from. The stored edition rises with each write by any process.
+        self.version = -1
         # A query asks for these thousands of times, too often for a Memo.
         self._recent_entry = lru_cache(_RECENT_ENTRIES)(self._load_entry)
         self.passage_of = lru_cache(_RECENT_ENTRIES)(self._passage_of)
@@ -73,10 +77,6 @@ class TextIndex:
         self._vocabulary, self._words_loaded = Vocabulary(), 0
         self._loaded_texts: dict[int, bytes] = {}
         index.require(_TABLES.format(name))
-
-    @property
-    def version(self) -> int:
-        return self._edition
 
     @memoized
     def passage_count(self) -> int:
@@ -89,19 +89,18 @@ class TextIndex:
 
     @memoized
     def first_rows(self) -> dict[str, int]:
-        """By the key of each group: in the order of their paths, or newest first."""
+        """The first row of each group, by the group's key: newest revision first, then in order of path."""
         order = self._rows("select key, number from {}_group order by timestamp desc, path, key")
         return {key: number * ROWS_PER_GROUP for key, number in order}
 
     @memoized
-    def worth_of_groups(self, worth_of_path: Callable[[str], float]) -> dict[int, float]:
-        """By their first rows, worthiest first."""
-        worth = {row: worth_of_path(self.group_of(row).origin.path) for row in self.first_rows().values()}
-        return dict(sorted(worth.items(), key=lambda its: -its[1]))
+    def group_weights(self, weight_of_path: Callable[[str], float]) -> GroupWeights:
+        weights = {row: weight_of_path(self.group_of(row).origin.path) for row in self.first_rows().values()}
+        return dict(sorted(weights.items(), key=lambda pair: -pair[1]))
 
     @memoized
     def vocabulary(self) -> Vocabulary:
-        """It keeps the words of groups that have gone, which find nothing."""
+        """Every word that was ever indexed. The words of deleted groups stay, and simply find nothing."""
         new = self._rows("select word from {}_vocabulary where number > ?", self._words_loaded)
         while batch := [word for (word,) in new.fetchmany(_WORDS_IN_A_BATCH)]:
             self._vocabulary.add(batch)
@@ -110,14 +109,14 @@ class TextIndex:
 
     @property
     def is_up_to_date(self) -> bool:
-        """Whether no other process has changed it."""
-        return self._edition == self._stored_edition()
+        """Whether no other process has changed the index since this one loaded it."""
+        return self.version == self._stored_edition()
 
     def update(self, basis: str, find_wanted: Callable[[], Wanted]) -> Generator[Progress, None, None]:
         """Index the groups that are wanted and drop the rest. `basis` is a digest of all that decides them."""
         self._load_groups()
         stamps = self._rows("select edition, basis from text_edition where name = ?", self._name).fetchall()
-        if (self._edition, basis) in stamps:
+        if (self.version, basis) in stamps:
             return
         wanted = find_wanted()
         self._recent_entry.cache_clear()
@@ -133,8 +132,8 @@ class TextIndex:
             self._write(stale, batch)
             stale = []
             yield Progress("Indexing for search", len(wanted) - len(missing), len(wanted))
-        # It holds only if no other process has written meanwhile.
-        self._rows("update text_edition set basis = ? where (name, edition) = (?, ?)", basis, self._name, self._edition)
+        # The basis is recorded only if no other process has written meanwhile.
+        self._rows("update text_edition set basis = ? where (name, edition) = (?, ?)", basis, self._name, self.version)
         self._load_groups()
 
     @contextmanager
@@ -151,12 +150,12 @@ class TextIndex:
         return self._recent_entry(row)[0]
 
     def leads_to(self, row: int) -> Iterator[int]:
-        """The rows that an entry hangs from, nearest first: its parent items, and a table's head or a lead-in."""
+        """The rows that introduce an entry, nearest first: its parent items, and a table's head or a lead-in."""
         while distance := self._recent_entry(row)[1]:
             yield (row := row - distance)
 
     def has(self, row: int) -> bool:
-        """For a row near one that it has."""
+        """Whether the index has an entry at a row. Use it for the neighbours of a known row."""
         group = self._groups.get(row // ROWS_PER_GROUP)
         return group is not None and row % ROWS_PER_GROUP < group.size
 
@@ -164,26 +163,27 @@ class TextIndex:
         return self.group_of(row).origin, self.entry_at(row)
 
     def place_of(self, row: int) -> tuple[str, int, str, int]:
-        """To sort by. Rows are numbered as groups were indexed, and no order may depend on that."""
+        """A sort key for a row. Row numbers depend on the order of indexing, so results must not be sorted by them."""
         group = self._groups[row // ROWS_PER_GROUP]
         return group.origin.path, group.origin.timestamp, group.key, row
 
     def groups_containing(self, text: str, among: Collection[int]) -> Iterator[int]:
-        """Those that have some `flat` text, even inside a word, by their first rows."""
+        """The first rows of the groups in `among` that contain some `flat` text, even inside a word."""
         wanted, texts = text.encode(), self._flat_texts()
         return (first for first in among if wanted in texts[first])
 
     def rows_containing(self, first_row: int, text: str) -> list[int]:
-        """Those of one group. With no text, all that hold anything."""
+        """The rows of one group that contain some `flat` text. An empty text gives every row that isn't empty."""
         wanted, texts = text.encode(), self._flat_texts()[first_row].split(SEPARATOR.encode())
-        return [row for row, its in enumerate(texts, first_row) if its and wanted in its]
+        return [row for row, entry_text in enumerate(texts, first_row) if entry_text and wanted in entry_text]
 
     def count(self, expression: str) -> int:
-        """Counts are remembered, since a query is asked again at each pause in typing."""
-        return self._counts.get(expression, self.version, self._count, expression)
+        """The number of passages that match an expression. It is cached, as a query is repeated during typing."""
+        statement = f"select count(*) from {self._name}_words(?)"
+        return self._counts.get(expression, self.version, self._index.value, statement, expression)
 
     def passages(self, expression: str, within: int | None = None) -> list[int]:
-        """Those that match an FTS5 expression, in order. `within` is the first row of the one group to search."""
+        """The rows of the passages that match an FTS5 expression. `within` limits it to the group at that row."""
         span = (0, 2**62) if within is None else (within, within + ROWS_PER_GROUP)
         # One array comes back three times as fast as a row for each.
         statement = "select json_group_array(rowid) from {}_words(?) where rowid >= ? and rowid < ?"
@@ -192,15 +192,12 @@ class TextIndex:
     def _rows(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self._index.rows(statement.format(self._name), *values)
 
-    def _count(self, expression: str) -> int:
-        return int(self._rows("select count(*) from {}_words(?)", expression).fetchall()[0][0])
-
     def _stored_edition(self) -> int:
         return sum(edition for (edition,) in self._rows("select edition from text_edition where name = ?", self._name))
 
     @memoized
     def _flat_texts(self) -> dict[int, bytes]:
-        """By first row. They are kept in memory, where they are searched faster than in SQLite.
+        """The `flat` text of each group, by its first row. It is searched faster in memory than in SQLite.
 
         Groups are numbered upwards and never change, so only new ones are loaded.
         """
@@ -224,11 +221,11 @@ class TextIndex:
     def _load_groups(self) -> None:
         with self._index.reading():
             if not self.is_up_to_date:
-                self._edition = self._stored_edition()
+                self.version = self._stored_edition()
                 self._groups = dict(map(_numbered_group, self._rows("select * from {}_group")))
 
     def _write(self, stale: list[int], batch: list[Prepared]) -> None:
-        """Another process may have done some of it already."""
+        """Delete stale groups and insert new ones in one transaction. Another process may have done some already."""
         with self._index.writing():
             was_up_to_date = self.is_up_to_date
             for number in stale:
@@ -239,10 +236,10 @@ class TextIndex:
             self._index.write(f"insert or ignore into {self._name}_vocabulary (word) values (?)", zip(words))
             edition = self._stored_edition() + 1
             self._rows("replace into text_edition values (?, ?, null)", self._name, edition)
-        self._edition = edition if was_up_to_date else -1
+        self.version = edition if was_up_to_date else -1
 
     def _delete(self, number: int) -> None:
-        """An index that stores no text must be told what it was given."""
+        """Delete a group. The FTS5 table stores no text, so it must be given the passages again to remove them."""
         self._groups.pop(number, None)
         if stored := self._rows("select * from {}_group where number = ?", number).fetchone():
             first, name, (_, group) = number * ROWS_PER_GROUP, self._name, _numbered_group(stored)
@@ -250,7 +247,7 @@ class TextIndex:
             passages = indexed_passages(group, flat_text, lambda at: self._load_entry(first + at))
             self._index.write(
                 f"insert into {name}_words ({name}_words, rowid, text, context, day) values ('delete', ?, ?, ?, ?)",
-                [(first + its.start, its.text, its.context, its.day) for its in passages],
+                [(first + start, *columns) for start, *columns in passages],
             )
             self._rows("delete from {}_group where number = ?", number)
             self._rows("delete from {}_text where number = ?", number)
@@ -264,11 +261,11 @@ class TextIndex:
             first = number * ROWS_PER_GROUP
             self._groups[number] = group
             self._rows("insert into {}_text values (?, ?)", number, prepared.flat_text.encode())
-            entries = ((row, *its) for row, its in enumerate(prepared.entries, first))
+            entries = ((row, *stored) for row, stored in enumerate(prepared.entries, first))
             self._index.write(f"insert into {name}_entry values (?, ?, ?)", entries)
             self._index.write(
                 f"insert into {name}_words (rowid, text, context, day) values (?, ?, ?, ?)",
-                ((first + its.start, its.text, its.context, its.day) for its in prepared.passages),
+                ((first + start, *columns) for start, *columns in prepared.passages),
             )
 
 

@@ -1,99 +1,121 @@
-"""What was said later on the matter of one entry, found in the search index."""
+"""Find what a vault says later on the same matter as one entry, using the search index."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role, is_stock
-from pmm_desktop.files.documents import Document
-from pmm_desktop.search.dating import Dating, StatementTime
+from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.search.index import TextIndex, any_of
-from pmm_desktop.search.sentences import Sentence, sentences_in
+from pmm_desktop.text.dates import any_date, dates_in
 from pmm_desktop.text.language import ENGLISH, question_stop_words
-from pmm_desktop.text.parsing.entry import Entry
+from pmm_desktop.text.parsing.entry import SCAFFOLDING, Entry, Kind
 from pmm_desktop.text.parsing.identity import normalized_text
 from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.plain_text import plain_text, without_tags
 from pmm_desktop.text.rarity import idf
+from pmm_desktop.text.sentences import sentence_spans
 from pmm_desktop.text.tokens import dictionary_words
 from pmm_desktop.text.words import fold, spaced
+from pmm_desktop.vault.vault import Vault
 
-MOST_LATER = 3
-#: These keep a click quick: the words that are looked up, the rarest that are searched for, and what is read.
-_MOST_WORDS, _MOST_SEARCHED, _MOST_PASSAGES, _MOST_DATED = 40, 10, 40, 12
+_MOST_RESULTS = 3
+#: These limits keep a click quick.
+_MOST_WORDS_COUNTED = 40
+_MOST_WORDS_SEARCHED = 10
+_MOST_PASSAGES_READ = 40
+_MOST_SENTENCES_DATED = 12
 #: A word that more passages have is too common to find anything by, and slow to search for.
 _MOST_WITH_A_WORD = 2000
-#: A small vault is taken to have so many passages, or every word in it would seem common.
+#: A small vault is taken to have this many passages, or every word in it would seem common.
 _FEWEST_PASSAGES = 300
-#: A later sentence must have this share of what the entry's words tell, and as much as two rather rare words do.
-_LEAST_SHARE, _LEAST_WEIGHT, _FEWEST_WORDS = 0.45, 1.2, 2
+#: A later sentence needs this share of the weight of the entry's words, and at least that of two rather rare words.
+_LEAST_SHARE = 0.45
+_LEAST_WEIGHT = 1.2
+#: A longer sentence is a dump of data.
+_LONGEST_SENTENCE = 600
+_PMM_FORMULAS = {Kind.RELATIONSHIP, Kind.SIMILARITY, Kind.CLUSTER, Kind.MALFORMED}
+_NOT_PROSE = SCAFFOLDING | _PMM_FORMULAS | {Kind.CODE, Kind.FRONT_MATTER, Kind.COMMENT, Kind.TABLE_HEAD}
 
 
-class _Candidate(Struct, frozen=True):
-    sentence: Sentence
-    #: Rarest first.
-    shared: list[str]
+class _Sentence(Struct, frozen=True):
+    path: str
+    entry: Entry
+    text: str
+    #: The line that has the rarest of the words that were searched for, and the total weight of those words.
+    line: int
     weight: float
 
 
-class LaterStatements:
-    """Use it while `index` is being read."""
-
-    def __init__(self, index: TextIndex, documents: Mapping[str, Document], dating: Dating) -> None:
-        self._index, self._documents, self._dating = index, documents, dating
-
-    def on(self, entry: Entry, then: StatementTime) -> list[Passage]:
-        """The likeliest, newest first. `then` is when the entry was written."""
-        weights = self._weights(entry.text) if then.day else {}
-        least = max(_LEAST_WEIGHT, _LEAST_SHARE * sum(weights.values()))
-        candidates = [its for its in self._candidates(weights) if its.weight >= least]
-        found: list[tuple[StatementTime, _Candidate]] = []
-        # A copy adds nothing.
-        said = {normalized_text(entry)}
-        for candidate in sorted(candidates, key=lambda its: -its.weight)[:_MOST_DATED]:
-            sentence = candidate.sentence
-            if len(found) < MOST_LATER and (text := normalized_text(sentence.entry)) not in said:
-                moment = self._dating.of(sentence)
-                if moment.is_after(then):
-                    said.add(text)
-                    found.append((moment, candidate))
-        found.sort(key=lambda its: its[0], reverse=True)
-        return [_passage_of(candidate, moment.day) for moment, candidate in found]
-
-    def _weights(self, text: str) -> dict[str, float]:
-        """Of its rarest words that other passages have too, rarest first: 1 for the rarest possible."""
-        counts = {word: self._index.count(any_of([word], "text")) for word in _words(text)[:_MOST_WORDS]}
-        passages = max(self._index.passage_count(), _FEWEST_PASSAGES)
-        usable = (word for word, count in counts.items() if 1 < count <= _MOST_WITH_A_WORD)
-        rarest = sorted(usable, key=counts.__getitem__)[:_MOST_SEARCHED]
-        return {word: idf(counts[word], passages) / idf(2, passages) for word in rarest}
-
-    def _candidates(self, weights: dict[str, float]) -> Iterator[_Candidate]:
-        index, scores = self._index, Counter[int]()
-        for word, weight in weights.items():
-            scores.update(dict.fromkeys(index.passages(any_of([word], "text")), weight))
-        likely = [row for row, score in scores.items() if score >= _LEAST_WEIGHT and self._is_own_word(row)]
-        likely.sort(key=lambda row: (-scores[row], index.place_of(row)))
-        for row in (row for first in likely[:_MOST_PASSAGES] for row in index.passage_of(first)):
-            origin, entry = index.at(row)
-            for sentence in sentences_in(origin.path, entry):
-                text = f" {spaced(sentence.text)} "
-                if len(shared := [word for word in weights if f" {word} " in text]) >= _FEWEST_WORDS:
-                    yield _Candidate(sentence, shared, sum(map(weights.__getitem__, shared)))
-
-    def _is_own_word(self, row: int) -> bool:
-        document = self._documents.get(self._index.group_of(row).origin.path)
-        return document is not None and document.role is not Role.GENERATED and not is_stock(document.path)
+def find_later_statements(vault: Vault, index: TextIndex, place: Passage) -> list[Passage]:
+    """The newer sentences that share the most rare words with the entry at `place`, newest first."""
+    revision = "" if place.revision == WORKTREE else place.revision
+    entries = [] if vault.protection.protects(place.file) else vault.entries_at(place.file, revision) or []
+    at_line = [entry for entry in entries if entry.line <= place.line <= entry.last_line]
+    with_text = [entry for entry in (*at_line, *entries) if entry.text == place.text]
+    if not (entry := next(iter(with_text or at_line), None)):
+        return []
+    then = _when_written(vault, place.file, entry, entry.text, revision)
+    with index.reading():
+        weights = _word_weights(index, entry.text) if then[0] else {}
+        sentences = sorted(_similar_sentences(vault, index, weights), key=lambda sentence: -sentence.weight)
+    found, said = [], {normalized_text(entry)}
+    for sentence in sentences[:_MOST_SENTENCES_DATED]:
+        text, written = (
+            normalized_text(sentence.entry),
+            _when_written(vault, sentence.path, sentence.entry, sentence.text),
+        )
+        if written > then and text not in said:  # A copy adds nothing.
+            said.add(text)
+            found.append((written, Passage(sentence.path, sentence.line, text=sentence.text, date=written[0])))
+    return [passage for _, passage in sorted(found[:_MOST_RESULTS], key=lambda pair: pair[0], reverse=True)]
 
 
-def _passage_of(candidate: _Candidate, day: str) -> Passage:
-    """The sentence as it is written, at the line that has the rarest of the shared words."""
-    sentence = candidate.sentence
-    return Passage(sentence.path, sentence.line_of(candidate.shared[0]), text=sentence.source, date=day)
+def _word_weights(index: TextIndex, text: str) -> dict[str, float]:
+    """The rarest words of a text that other passages have too, rarest first. The rarest possible weighs 1."""
+    stop_words, found = question_stop_words(ENGLISH), dictionary_words(fold(text))
+    content = dict.fromkeys(spaced(word) for word in found if word[1:] and not (word.isdecimal() or word in stop_words))
+    counts = {word: index.count(any_of([word], "text")) for word in list(content)[:_MOST_WORDS_COUNTED]}
+    passages = max(index.passage_count(), _FEWEST_PASSAGES)
+    usable = (word for word, count in counts.items() if 1 < count <= _MOST_WITH_A_WORD)
+    rarest = sorted(usable, key=counts.__getitem__)[:_MOST_WORDS_SEARCHED]
+    return {word: idf(counts[word], passages) / idf(2, passages) for word in rarest}
 
 
-def _words(text: str) -> list[str]:
-    """As the index has them, without stop words and numbers."""
-    found = dictionary_words(fold(text))
-    telling = (word for word in found if word[1:] and not word.isdecimal() and word not in question_stop_words(ENGLISH))
-    return list(dict.fromkeys(map(spaced, telling)))
+def _similar_sentences(vault: Vault, index: TextIndex, weights: dict[str, float]) -> Iterator[_Sentence]:
+    """Yield the sentences that have enough of the weighted words, except from generated files and templates."""
+    scores, least = Counter[int](), max(_LEAST_WEIGHT, _LEAST_SHARE * sum(weights.values()))
+    for word, weight in weights.items():
+        scores.update(dict.fromkeys(index.passages(any_of([word], "text")), weight))
+    notes = {
+        row: vault.documents.get(index.group_of(row).origin.path) for row in scores if scores[row] >= _LEAST_WEIGHT
+    }
+    likely = [
+        row for row, note in notes.items() if note and note.role is not Role.GENERATED and not is_stock(note.path)
+    ]
+    likely.sort(key=lambda row: (-scores[row], index.place_of(row)))
+    for origin, entry in (index.at(row) for first in likely[:_MOST_PASSAGES_READ] for row in index.passage_of(first)):
+        for start, end in () if entry.kind in _NOT_PROSE else sentence_spans(entry.text):
+            if len(text := entry.text[start:end]) > _LONGEST_SENTENCE or "~~" in text:
+                continue
+            padded = f" {spaced(plain_text(without_tags(text)))} "
+            shared = [word for word in weights if f" {word} " in padded]
+            if (weight := sum(weights[word] for word in shared)) >= least:
+                at = start + max(0, text.lower().find(shared[0].partition(" ")[0]))
+                yield _Sentence(origin.path, entry, text, entry.line + entry.text.count("\n", 0, at), weight)
+
+
+def _when_written(vault: Vault, path: str, entry: Entry, sentence: str, revision: str = "") -> tuple[str, int]:
+    """The day that a sentence is dated or else was first saved, if known, and the timestamp of that save or 0."""
+    life, note = vault.change_log.life(path, entry, revision), vault.documents.get(path)
+    # A sentence may be older than the last edit of its entry.
+    first = next((change for change in life if change is life[-1] or sentence in change.entry.text), None)
+    saved, timestamp = (first.revision.day, first.revision.timestamp) if first else ("", 0)
+    stated = [note.date if note else "", entry.date]
+    # Text that came with its file may have been written long before, so then any date in it is a better guess.
+    if not first or any(delta.path == first.file and not delta.old for delta in first.revision.deltas):
+        stated.append(max((day.iso for _, day in dates_in(entry.text) if not saved or day.iso <= saved), default=""))
+    stated += [*(any_date(heading.title) for heading in reversed(entry.headings)), any_date(path)]
+    # A day after the save is a plan, and not the day of writing.
+    return next((day for day in stated if day and not (saved and day > saved)), saved), timestamp

@@ -8,18 +8,19 @@ from msgspec import Struct
 
 from pmm_desktop.search.index import TextIndex, any_of
 from pmm_desktop.search.question import Question
-from pmm_desktop.search.vocabulary import AKIN, Forms
+from pmm_desktop.search.vocabulary import PARTIAL_MATCH, Forms
 from pmm_desktop.text.rarity import idf
 from pmm_desktop.text.words import fold_in_place, merged, spaced, word_spans, words
 
 #: What another name of the same subject counts for.
 _ALIAS = 0.9
-#: What a word loses for each power of ten that it is common in its language, and the least that it keeps.
-_PER_COMMONNESS, _LEAST_WEIGHT = 0.3, 0.15
+#: A word's weight falls by this much for each power of ten that it is common in its language, down to a floor.
+_PER_COMMONNESS = 0.3
+_LEAST_WEIGHT = 0.15
 _WEAK = 0.3
 #: Words this far apart, or nearer, are side by side.
 _MOST_APART = 2
-#: By the number of each term that a text has, what its best form there counts for.
+#: How well a text matches each term, by the term's number. An exact form counts 1.
 Shares = dict[int, float]
 
 
@@ -28,17 +29,17 @@ class Term(Struct, frozen=True):
     forms: Forms
     #: High for a word that is rare both in the vault and in its language.
     weight: float
-    #: How many passages have it, or an alias.
+    #: How many passages have the word or an alias of it.
     frequency: int
     is_weak: bool
 
     @property
     def true_forms(self) -> list[str]:
-        return [form for form, share in self.forms.items() if share > AKIN]
+        return [form for form, share in self.forms.items() if share > PARTIAL_MATCH]
 
 
 def terms_of(question: Question, index: TextIndex, aliases: Sequence[Sequence[str]]) -> list[Term]:
-    """`aliases` has the `spaced` names of each subject."""
+    """The weighted search terms for a question's words. `aliases` has the `spaced` names of each subject."""
     vocabulary, passages = index.vocabulary(), index.passage_count()
     forms = [vocabulary.forms_of(word.written, question.language) for word in question.words]
     for at, (one, other) in enumerate(pairwise(question.words)):
@@ -46,13 +47,13 @@ def terms_of(question: Question, index: TextIndex, aliases: Sequence[Sequence[st
             forms[at][joined] = forms[at + 1][joined] = 1
     _add_aliases(question, forms, aliases)
     terms = []
-    for word, its in zip(question.words, forms, strict=True):
-        frequency = index.count(any_of(form for form, share in its.items() if share > AKIN))
+    for word, word_forms in zip(question.words, forms, strict=True):
+        frequency = index.count(any_of(form for form, share in word_forms.items() if share > PARTIAL_MATCH))
         weight = idf(frequency, max(passages, 10))
         if len(forms) > 1:
             common = question.language.commonness(word.folded)
             weight *= max(_LEAST_WEIGHT, 1 - _PER_COMMONNESS * common) * (_WEAK if word.is_weak else 1)
-        terms.append(Term(word.folded, its, weight, frequency, word.is_weak))
+        terms.append(Term(word.folded, word_forms, weight, frequency, word.is_weak))
     return terms
 
 
@@ -60,9 +61,11 @@ def _add_aliases(question: Question, forms: list[Forms], aliases: Sequence[Seque
     asked = f" {spaced(question.text)} "
     for names in aliases:
         if name := max((name for name in names if f" {name} " in asked), key=len, default=""):
-            for word, its in zip(question.words, forms, strict=True):
+            for word, word_forms in zip(question.words, forms, strict=True):
                 if f" {spaced(word.folded)} " in f" {name} ":
-                    its |= {other: _ALIAS for other in names if other != name and its.get(other, 0) < _ALIAS}
+                    word_forms |= {
+                        other: _ALIAS for other in names if other != name and word_forms.get(other, 0) < _ALIAS
+                    }
 
 
 class TermsFound(Struct, frozen=True, gc=False):
@@ -73,10 +76,10 @@ class TermsFound(Struct, frozen=True, gc=False):
 
 class TermMatcher:
     def __init__(self, forms: Sequence[Forms]) -> None:
-        #: By its first word: each form's words, its term, and what it counts for.
+        #: By the first word of a form: the form's words, its term's number, and its weight.
         self._forms: dict[str, list[tuple[list[str], int, float]]] = defaultdict(list)
-        for term, its in enumerate(forms):
-            for form, share in its.items():
+        for term, term_forms in enumerate(forms):
+            for form, share in term_forms.items():
                 self._forms[form.partition(" ")[0]].append((form.split(), term, share))
         self._read: dict[str, TermsFound] = {}
 
@@ -86,7 +89,7 @@ class TermMatcher:
             paired, ends = set(), dict[int, int]()
             for start, end, term, share in self._found_in(words(text)):
                 shares[term] = max(share, shares.get(term, 0))
-                if share > AKIN:
+                if share > PARTIAL_MATCH:
                     near = (other for other in (term - 1, term + 1) if other in ends)
                     paired |= {min(term, other) for other in near if start - ends[other] < _MOST_APART}
                     ends[term] = end
@@ -97,7 +100,7 @@ class TermMatcher:
         return self.read(text).shares
 
     def spans(self, text: str, exact: str) -> list[tuple[int, int]]:
-        """Where it has a term, or the `flat` text of the query. They are in order, and don't overlap."""
+        """The spans of a text that match a term or `exact`, the query's `flat` text. In order, without overlaps."""
         folded = fold_in_place(text)
         places = word_spans(text) if self._forms else []
         # Folding in place leaves a space where a word had a vowel point.
@@ -108,10 +111,10 @@ class TermMatcher:
             spans.append((at, at := at + len(exact)))
         return merged(spans)
 
-    def _found_in(self, its_words: list[str]) -> Iterator[tuple[int, int, int, float]]:
-        """The start and end of each form among some words, with its term and what it counts for."""
+    def _found_in(self, text_words: list[str]) -> Iterator[tuple[int, int, int, float]]:
+        """Yield the start, end, term number and weight of each form that occurs in a list of words."""
         forms = self._forms
-        for at in [at for at, word in enumerate(its_words) if word in forms]:
-            for phrase, term, share in forms[its_words[at]]:
-                if len(phrase) == 1 or its_words[at : at + len(phrase)] == phrase:
+        for at in [at for at, word in enumerate(text_words) if word in forms]:
+            for phrase, term, share in forms[text_words[at]]:
+                if len(phrase) == 1 or text_words[at : at + len(phrase)] == phrase:
                     yield at, at + len(phrase), term, share

@@ -34,7 +34,8 @@ _OF_FILE = 0.1
 #: A passage that is not yet encoded is taken to be as near as most that share words with a question.
 _NOT_YET_ENCODED = 2.0
 #: The median distance from the usual, times this, is a standard deviation that the few near passages don't widen.
-_MEDIAN_TO_DEVIATION, _LEAST_SPREAD = 1.4826, 1e-3
+_MEDIAN_TO_DEVIATION = 1.4826
+_LEAST_SPREAD = 1e-3
 #: A small vault has too few passages to show what is usual, so these are measured with them.
 _ORDINARY = (
     "The train leaves at a quarter past nine.",
@@ -49,7 +50,7 @@ _ORDINARY = (
 
 
 class Nearness:
-    """By the row of each passage, in deviations above the usual: a model's own scale says little."""
+    """How similar each passage is to a question, in standard deviations above the median. Raw cosines vary by model."""
 
     def __init__(self, rows: NDArray[np.int64], deviations: Vector) -> None:
         self._rows, self._deviations = rows, deviations
@@ -65,7 +66,7 @@ class Nearness:
 
 
 class Meaning:
-    """One model's vectors of one vault. Documents go by their keys in the text index."""
+    """Search by meaning for one vault and one model. Documents are identified by their keys in the text index."""
 
     def __init__(self, index: Index, model: Model) -> None:
         self.model = model
@@ -77,7 +78,7 @@ class Meaning:
 
     def take_in(self, documents: Mapping[str, Document]) -> None:
         if documents is not self._documents:
-            loaded = ((key, self._files.get(key) or self._store.load(its)) for key, its in documents.items())
+            loaded = ((key, self._files.get(key) or self._store.load(note)) for key, note in documents.items())
             self._files, self._documents = {key: vectors for key, vectors in loaded if vectors}, documents
 
     @property
@@ -90,10 +91,12 @@ class Meaning:
         return self._backlog.get(None, inputs, lambda: self._store.count_new(list(self._missing().values()), most))
 
     def encode(self, *, in_background: bool) -> Generator[Progress, None, None]:
-        """All that is new. In the background it takes one core, at low priority, and otherwise every core."""
+        """Encode every new text. In the background this takes one core at low priority, and otherwise every core."""
         documents, missing = self._documents, self._missing()
         keys = {document.path: key for key, document in missing.items()}
-        pool = ThreadPoolExecutor(1, initializer=_give_way) if in_background else ThreadPoolExecutor(os.cpu_count())
+        pool = (
+            ThreadPoolExecutor(1, initializer=_lower_priority) if in_background else ThreadPoolExecutor(os.cpu_count())
+        )
         try:
             for document in most_wanted_first(list(missing.values())):
                 yield from (self.progress for _ in self._store.add(document, partial(self._encode, pool)))
@@ -107,7 +110,7 @@ class Meaning:
         self._store.keep_only(documents)
 
     def nearness(self, text: str, index: TextIndex) -> Nearness | None:
-        """None while nothing is encoded."""
+        """How similar each passage is to `text` in meaning, or None while nothing is encoded."""
         inputs = index.version, self._documents, len(self._files)
         table = self._table.get(None, inputs, _Table, self._files, index.first_rows())
         if not len(table.rows):
@@ -145,14 +148,14 @@ class _Table:
     """All the vectors in one array, in the order of their passages' rows."""
 
     def __init__(self, files: Mapping[str, FileVectors], first_rows: Mapping[str, int]) -> None:
-        placed = sorted((first_rows[key], its) for key, its in files.items() if its.starts and key in first_rows)
-        rows = np.array([first + start for first, its in placed for start in its.starts], np.int64)
-        self._vectors = np.frombuffer(b"".join(its.vectors for _, its in placed), np.int8)
+        placed = sorted((first_rows[key], file) for key, file in files.items() if file.starts and key in first_rows)
+        rows = np.array([first + start for first, file in placed for start in file.starts], np.int64)
+        self._vectors = np.frombuffer(b"".join(file.vectors for _, file in placed), np.int8)
         self.rows, self._passage_starts = np.unique(rows, return_index=True)
         self._file_starts = self.rows.searchsorted([first for first, _ in placed])
 
     def cosines(self, wanted: Vector) -> Vector:
-        """For each passage, that of its nearest piece."""
+        """The cosine between `wanted` and each passage. A passage with several vectors gets that of its nearest."""
         vectors = self._vectors.reshape(-1, len(wanted))
         parts = (vectors[at : at + _ROWS_AT_A_TIME] for at in range(0, len(vectors), _ROWS_AT_A_TIME))
         # `@` would wake a pool of threads for each part.
@@ -165,7 +168,7 @@ class _Table:
         return np.repeat(np.maximum.reduceat(values, self._file_starts), sizes)
 
 
-def _give_way() -> None:
-    """Only Linux gives each thread a priority of its own. Elsewhere the worker's own low priority must do."""
+def _lower_priority() -> None:
+    """Lower this thread's priority. Only Linux can; elsewhere the worker process's low priority must do."""
     if sys.platform == "linux":
         os.nice(_NICENESS)

@@ -24,7 +24,7 @@ _CITED = re.compile(r" ?(?:\[(\d{1,4}(?:, ?\d{1,4})*)\]|[(\[][^()\[\]\n]*(?:\.md
 
 
 def narrate(question: str, answer: Answer, endpoint: Endpoint) -> Answer:
-    """The answer with the model's text, or as it was with a note that says what failed."""
+    """The answer rewritten by the model server. If that fails, the original answer with a note that says why."""
     hits = [hit for hit in answer.hits[:MOST_SENT] if not hit.is_copy]
     if not endpoint.url or not hits or answer.is_dump:
         return answer
@@ -40,7 +40,7 @@ def narrate(question: str, answer: Answer, endpoint: Endpoint) -> Answer:
 
 
 def _entries(hits: list[Hit]) -> Iterator[str]:
-    """The better ones get more room, and what a short one leaves goes to those after it."""
+    """The hits as numbered entries for the prompt, within a byte budget. Better hits get more of the budget."""
     left = _MOST_BYTES
     for number, hit in enumerate(hits, 1):
         head = " ".join(filter(None, [f"[{number}]", citation(hit), caveat(hit), hit.trail]))
@@ -60,9 +60,8 @@ def _with_citations(text: str, hits: list[Hit]) -> tuple[str, list[Hit]]:
         if found[1]:
             meant = [hits[number - 1] for number in map(int, found[1].split(",")) if 1 <= number <= len(hits)]
         else:
-            meant = [
-                hit for hit in hits if found[0].strip(" ()[]").partition(",")[0] in (hit.file, cited_name(hit.file))
-            ][:1]
+            name = found[0].strip(" ()[]").partition(",")[0]
+            meant = [hit for hit in hits if name in (hit.file, cited_name(hit.file))][:1]
         cited.extend(meant)
         return "".join(f" {citation(hit)}" for hit in meant)
 

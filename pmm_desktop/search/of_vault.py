@@ -9,20 +9,16 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.pmm import dialect_named
 from pmm_desktop.files.documents import Document
-from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.models.catalog import Model, ModelError, installation_stamp, installed_model
 from pmm_desktop.problems import Stage, finish
-from pmm_desktop.search.dating import Dating
 from pmm_desktop.search.hits import Answer
 from pmm_desktop.search.index import TextIndex
-from pmm_desktop.search.later_statements import LaterStatements
+from pmm_desktop.search.later_statements import find_later_statements
 from pmm_desktop.search.past import past_basis, past_groups
 from pmm_desktop.search.search import Search
-from pmm_desktop.search.sentences import Sentence
 from pmm_desktop.search.vectors import erase_vectors
 from pmm_desktop.storage.index import digest
 from pmm_desktop.subjects.of_vault import last_subjects, subjects_basis
-from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.text.words import spaced
@@ -51,7 +47,7 @@ def answer(vault: Vault, query: str, limit: int | None, *, history: bool, waits_
 
 
 def answer_by_words(vault: Vault, query: str, limit: int, *, history: bool) -> Answer:
-    """For a search of many vaults. It uses no model, which is slower to load than a vault is to search."""
+    """Answer a query without a model. A search of many vaults uses this, as a model is slow to load."""
     return _asking(vault, query, limit, history=history, waits_for_past=True)()
 
 
@@ -59,7 +55,8 @@ def completions(vault: Vault) -> list[str]:
     """The filters that the search box offers for this vault."""
     vault.need(Stage.FILES)
     files = (dialect_named(path) or (f'"{path}"' if " " in path else path) for path in vault.documents)
-    filters = [*(f"by {name}" for name in sorted(_attributions(vault))), *(f"in {file}" for file in files)]
+    names = {name for note in vault.documents.values() for name in _attributions_in(vault, note)}
+    filters = [*(f"by {name}" for name in sorted(names)), *(f"in {file}" for file in files)]
     return ["deep", "dump", "since ", "before ", *filters]
 
 
@@ -116,7 +113,7 @@ def _past(vault: Vault) -> TextIndex:
 
 @cached(Stage.HISTORY)
 def _search(vault: Vault) -> Search:
-    return Search(_present(vault), vault.layout, vault.documents, vault.history.log.paths, vault.config)
+    return Search(_present(vault), vault)
 
 
 @cached(Stage.FILES)
@@ -131,7 +128,7 @@ def _update_present(vault: Vault) -> Slices[None]:
 
 @cached(Stage.HISTORY, every_branch)
 def _index_past(vault: Vault) -> Slices[str]:
-    """Returns a digest of all that the index was made from."""
+    """Bring the index of past text up to date, and return a digest of all that it was made from."""
     yield from vault.history.read_between_commits()
     yield from vault.history.read_other_branches()
     basis = digest((past_basis(vault.history, vault.tree), sorted(vault.config.inactive)))
@@ -155,7 +152,7 @@ def _encode(vault: Vault, *, in_background: bool) -> Slices[None]:
 
 
 def _meaning(vault: Vault) -> "Meaning | None":
-    """None if no model is installed. Raises ModelError if the model's record can't be read."""
+    """The vault's search by meaning, or None if no model is installed. Raises ModelError for a broken model."""
     if meaning := _meaning_by(vault, installed_model()):
         meaning.take_in(_search(vault).documents)
     return meaning
@@ -181,10 +178,6 @@ def _aliases(vault: Vault) -> list[list[str]]:
     return [spellings for spellings in distinct if len(spellings) > 1]
 
 
-def _attributions(vault: Vault) -> set[str]:
-    return set[str]().union(*(_attributions_in(vault, note) for note in vault.documents.values()))
-
-
 @cached_per_note
 def _attributions_in(_vault: Vault, note: Document) -> tuple[str, ...]:
     return tuple({name for entry in note.entries for name in entry.attributions})
@@ -193,22 +186,4 @@ def _attributions_in(_vault: Vault, note: Document) -> tuple[str, ...]:
 def later_statements(vault: Vault, place: Passage) -> list[Passage]:
     """Up to three later statements on the same matter as an entry, whether or not they contradict it."""
     vault.need(Stage.CHANGES)
-    index, revision = present_index(vault), "" if place.revision == WORKTREE else place.revision
-    entries = None if vault.protection.protects(place.file) else vault.entries_at(place.file, revision)
-    if not (entry := _entry_at(entries or [], place)):
-        return []
-    dating = _dating(vault)
-    written = dating.of(Sentence(place.file, entry, 0, entry.text), revision)
-    with index.reading():
-        return LaterStatements(index, vault.documents, dating).on(entry, written)
-
-
-@cached(Stage.CHANGES)
-def _dating(vault: Vault) -> Dating:
-    return Dating(vault.documents, vault.history.log, vault.change_log)
-
-
-def _entry_at(entries: list[Entry], place: Passage) -> Entry | None:
-    at_line = [entry for entry in entries if entry.line <= place.line <= entry.last_line]
-    with_text = (entry for entry in (*at_line, *entries) if entry.text == place.text)
-    return next(with_text, at_line[0] if at_line else None)
+    return find_later_statements(vault, present_index(vault), place)

@@ -1,4 +1,4 @@
-"""A file's entries in passages: runs of a few lines that belong together, and make sense alone."""
+"""Divide a file's entries into passages: runs of a few lines that belong together and make sense alone."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,13 +12,17 @@ from pmm_desktop.text.plain_text import plain_text, without_tags
 from pmm_desktop.text.sentences import sentence_spans
 
 #: Sizes are in bytes of UTF-8, which say about as much in any script.
-_MOST_LINES, _MOST_BYTES = 6, 520
+_MOST_LINES = 6
+_MOST_BYTES = 520
 #: Less than this says too little alone, so the next paragraph joins it.
 _FEWEST_BYTES = 90
 #: An item has a vector of its own from this size, unless it is this share of its passage.
-_FEWEST_BYTES_ALONE, _MOST_SHARE_ALONE = 50, 0.8
+_FEWEST_BYTES_ALONE = 50
+_MOST_SHARE_ALONE = 0.8
 _CONTINUING = (Kind.ITEM, Kind.ROW, Kind.CODE, Kind.RELATIONSHIP, Kind.SIMILARITY)
-_LONGEST_TITLE, _LONGEST_CODE, _MOST_PIECES = 70, 160, 12
+_LONGEST_TITLE = 70
+_LONGEST_CODE = 160
+_MOST_PIECES = 12
 #: In characters. A longer sentence is cut.
 _LONGEST_SENTENCE = 400
 #: Addresses, long ids and rules take many tokens, and mean nothing to a model.
@@ -31,18 +35,18 @@ def passages_in(entries: Sequence[Entry]) -> list[range]:
     for at, entry in enumerate(entries):
         if entry.kind in SCAFFOLDING:
             continue
-        its_lines, its_size = entry.text.count("\n") + 1, len(entry.text.encode())
-        is_full = lines + its_lines > _MOST_LINES or size + its_size > _MOST_BYTES
-        if size and (is_full or _opens_anew(entries, at, size)):
+        entry_lines, entry_size = entry.text.count("\n") + 1, len(entry.text.encode())
+        is_full = lines + entry_lines > _MOST_LINES or size + entry_size > _MOST_BYTES
+        if size and (is_full or _starts_passage(entries, at, size)):
             starts.append(at)
             lines = size = 0
         if entry.kind not in CAPTIONS:
-            lines, size = lines + its_lines, size + its_size
+            lines, size = lines + entry_lines, size + entry_size
     return list(map(range, starts, [*starts[1:], len(entries)])) if entries else []
 
 
 def leads_in(entries: Sequence[Entry]) -> list[int]:
-    """For each entry, how far back the one is that it hangs from, or 0: its parent item, table head or lead-in."""
+    """For each entry, the distance back to its parent item, table head or lead-in, or 0 if it has none."""
     distances: list[int] = []
     above: list[tuple[int, int]] = []
     for at, entry in enumerate(entries):
@@ -53,33 +57,34 @@ def leads_in(entries: Sequence[Entry]) -> list[int]:
         distances.append(at - above[-1][1] if above else 0)
         if is_listed and entry.kind not in (Kind.ROW, Kind.CODE):
             above.append((depth, at))
-        elif entry.kind is Kind.TABLE_HEAD or (entry.kind is Kind.PARAGRAPH and _announces(entry.text)):
+        elif entry.kind is Kind.TABLE_HEAD or (entry.kind is Kind.PARAGRAPH and _is_lead_in(entry.text)):
             above.append((-1, at))
     return distances
 
 
-def _announces(text: str) -> bool:
+def _is_lead_in(text: str) -> bool:
     return text.rstrip("*_ ").endswith((":", "：")) or (text.startswith("**") and len(text) <= 2 * _LONGEST_TITLE)
 
 
 def texts_to_encode(entries: Sequence[Entry], passage: range) -> list[str]:
-    """What a model is given for a passage: its words under its headings, in several pieces if it is long.
+    """The texts that a model encodes for a passage: its words under its headings, in pieces if it is long.
 
     Its longer items are also given alone, since those of one list are often on different matters.
     Nothing else of the file is in them, so a file that is renamed or copied needs no new vectors.
     """
-    stated = [entry for entry in entries[passage.start : passage.stop] if entry.kind not in _UNSPOKEN]
+    stated = [entry for entry in entries[passage.start : passage.stop] if entry.kind not in _NOT_ENCODED]
     said = list(map(spoken, stated))
     if not (text := " ".join(filter(None, said))):
         return []
     titles = [heading.title for heading in stated[0].headings if not is_only_a_date(heading.title)]
     lead = "".join(f"{shorten(plain(title), _LONGEST_TITLE)}. " for title in titles[:-2][:1] + titles[-2:])
-    items = (its for its, entry in zip(said, stated, strict=True) if entry.kind in _CONTINUING)
-    alone = [its for its in items if _FEWEST_BYTES_ALONE <= len(its.encode()) < _MOST_SHARE_ALONE * len(text.encode())]
+    items = (item for item, entry in zip(said, stated, strict=True) if entry.kind in _CONTINUING)
+    too_long = _MOST_SHARE_ALONE * len(text.encode())
+    alone = [item for item in items if _FEWEST_BYTES_ALONE <= len(item.encode()) < too_long]
     return [lead + piece for piece in (*_pieces(text), *alone)][:_MOST_PIECES]
 
 
-_UNSPOKEN = SCAFFOLDING | {Kind.HEADING, Kind.COMMENT}
+_NOT_ENCODED = SCAFFOLDING | {Kind.HEADING, Kind.COMMENT}
 
 
 def spoken(entry: Entry) -> str:
@@ -93,12 +98,12 @@ def spoken(entry: Entry) -> str:
     return " ".join(_NOISE.sub(" ", plain_text(without_tags(text))).split())
 
 
-def _opens_anew(entries: Sequence[Entry], at: int, size: int) -> bool:
+def _starts_passage(entries: Sequence[Entry], at: int, size: int) -> bool:
     entry, last = entries[at], entries[at - 1]
     if entry.kind is Kind.HEADING or last.kind in (Kind.FRONT_MATTER, Kind.RULE) or entry.date != last.date:
         return True
     following = entries[at + 1 : at + 2]
-    has_children = any(its.kind is Kind.ITEM and depth_of(its) > depth_of(entry) for its in following)
+    has_children = any(item.kind is Kind.ITEM and depth_of(item) > depth_of(entry) for item in following)
     return size >= _FEWEST_BYTES and (entry.kind not in _CONTINUING or (has_children and not depth_of(entry)))
 
 
@@ -107,7 +112,7 @@ def depth_of(entry: Entry) -> int:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Whole sentences, in pieces of about one size."""
+    """Split a long text at the ends of sentences into pieces of about equal size."""
     size = len(text.encode())
     wanted, start = size / -(-size // (_MOST_BYTES + _FEWEST_BYTES)), 0
     for first, last in sentence_spans(text):

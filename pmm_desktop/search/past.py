@@ -1,4 +1,4 @@
-"""What history has that the files no longer do: deleted and rewritten text, and commit messages."""
+"""Gather the past for the text index: deleted and rewritten text, and commit messages."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,7 @@ from pmm_desktop.text.parsing.entry import SCAFFOLDING, Entry, Kind
 
 
 def past_basis(history: History, tree: WorkingTree) -> object:
-    """All that `past_groups` depends on in history and the files. A save that only adds new text leaves it equal."""
+    """A value that changes whenever `past_groups` would. A save that only adds new text leaves it equal."""
     revisions = (*history.log.committed, *history.other_branches, *history.between_commits.committed)
     recorded = [(revision.id, revision.base, [delta.key for delta in revision.deltas]) for revision in revisions]
     if any(reader.met_missing_objects for reader in history.readers):
@@ -23,24 +23,24 @@ def past_basis(history: History, tree: WorkingTree) -> object:
 
 
 def past_groups(history: History, current: set[int], is_active: Callable[[str], bool]) -> Wanted:
-    """Each text once, under the first revision known to have had it. `current` has the ids of what is here now."""
+    """The groups to index for the past. Each text is in one, under its first revision. `current` ids are left out."""
     seen, ids = set(current), history.deltas.all_ids()
     groups: dict[str, Callable[[], tuple[Origin, list[Entry]]]] = {}
 
-    def add(revision: Revision, delta: Delta, its_ids: list[int], *, were_added: bool) -> None:
-        if not seen.issuperset(its_ids):
-            positions = tuple({key: at for at, key in enumerate(its_ids) if key not in seen}.values())
-            seen.update(its_ids)
+    def add(revision: Revision, delta: Delta, entry_ids: list[int], *, were_added: bool) -> None:
+        if not seen.issuperset(entry_ids):
+            positions = tuple({key: at for at, key in enumerate(entry_ids) if key not in seen}.values())
+            seen.update(entry_ids)
             if is_active(delta.path):
                 key = f"{revision.id} {revision.base[:8]} {delta.key} {were_added} {hash(positions)}"
                 groups[key] = partial(_old_text, history, revision, delta, positions, were_added)
 
     for revision in (*history.log.steps, *history.other_branches, *history.between_commits.steps):
         for delta in revision.deltas:
-            its = ids.get(delta.key) or history.deltas.ids(delta.key)
+            changed = ids.get(delta.key) or history.deltas.ids(delta.key)
             if revision.id != WORKTREE:
-                add(revision, delta, its.added, were_added=True)
-            add(revision, delta, its.removed, were_added=False)
+                add(revision, delta, changed.added, were_added=True)
+            add(revision, delta, changed.removed, were_added=False)
         if revision.id != WORKTREE and revision.is_in_git:
             groups[revision.id] = partial(_message, history, revision)
     return groups
@@ -51,10 +51,8 @@ def _old_text(
 ) -> tuple[Origin, list[Entry]]:
     both = history.deltas.entries(delta.key)
     entries = [(both.added if were_added else both.removed)[at] for at in positions]
-    had_them, date = (
-        revision.id if were_added else revision.base,
-        history.layout.journal_date(delta.path) or revision.day,
-    )
+    had_them = revision.id if were_added else revision.base
+    date = history.layout.journal_date(delta.path) or revision.day
     origin = Origin(delta.path, date, had_them, revision.timestamp, revision.kind, names_in(delta.path))
     return origin, [entry for entry in entries if entry.kind not in SCAFFOLDING]
 

@@ -6,8 +6,7 @@ from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct
+from msgspec import Struct, json
 
 from pmm_desktop.text.cues import phrase_pattern
 from pmm_desktop.text.dates import date_at, dates_in, month_named
@@ -44,10 +43,10 @@ _YEAR = re.compile(r"(?<![\w.:/-])(?:19|20)\d\d(?![\d:/-])")
 class DateRange(Struct, frozen=True):
     first: date
     last: date
-    #: Where the question names it.
+    #: The span of the question that names the period.
     start: int
     end: int
-    #: It is counted from today, so an entry with the same words means other days.
+    #: The period is counted from today, like "last week", so the same words in an entry mean other days.
     is_relative: bool = False
 
     @property
@@ -58,12 +57,8 @@ class DateRange(Struct, frozen=True):
         return self.first.isoformat() <= day <= self.last.isoformat()
 
 
-class _Extract(Struct, frozen=True):
-    phrases: dict[str, dict[str, str]]
-
-
 def period_in(folded: str, language: Language, today: date, newest: date) -> DateRange | None:
-    """A day or month with no year is the last such one up to `newest`, the day of the vault's newest entry."""
+    """The period that a question names, if any. A date with no year is the last such one up to `newest`."""
     found = (*_days(folded, newest), *_relative(folded, language, today), *_months(folded, language, newest))
     years = (DateRange(date(int(y[0]), 1, 1), date(int(y[0]), 12, 31), *y.span()) for y in _YEAR.finditer(folded))
     return next(iter(found), None) or next(years, None)
@@ -91,7 +86,7 @@ def _months(folded: str, language: Language, newest: date) -> Iterator[DateRange
 
 
 def _is_month_alone(found: re.Match[str], language: Language) -> bool:
-    """With no day or year beside it, "may", "mars" and "set" are other words too."""
+    """Whether a word with no day or year beside it means a month. "May", "mars" and "set" are other words too."""
     if language.main == ENGLISH:
         return found[3] in _ENGLISH_MONTHS or (found[3] == "may" and found.string[: found.start()].endswith("in "))
     return len(found[3]) > 3 and Language((language.main,)).commonness(found[3]) > 0
@@ -138,10 +133,10 @@ def _month(since_year_zero: int, start: int, end: int) -> DateRange:
 
 @cache
 def _patterns(language: str) -> dict[str, re.Pattern[str]]:
-    """By meaning. In a phrase of several words, the longer ones may have other endings, as in "der letzten Woche"."""
-    phrases = msgspec.json.decode(PHRASES_FILE.read_bytes(), type=_Extract).phrases.get(language, {})
+    """A pattern for each relative time. Long words in a phrase may vary in ending, as in "der letzten Woche"."""
+    phrases: dict[str, str] = json.decode(PHRASES_FILE.read_bytes())["phrases"].get(language, {})
     by_meaning: dict[str, list[str]] = {}
     for phrase, meaning in (phrases | (_MORE_ENGLISH if language == ENGLISH else {})).items():
         inflects = language != ENGLISH and " " in phrase
         by_meaning.setdefault(meaning, []).append(re.sub(r"(?<=\w{4})\w\b", "*", phrase) if inflects else phrase)
-    return {meaning: phrase_pattern(language, its) for meaning, its in by_meaning.items()}
+    return {meaning: phrase_pattern(language, wordings) for meaning, wordings in by_meaning.items()}

@@ -13,7 +13,8 @@ from pmm_desktop.text.language import ENGLISH, Language, language_of_question, q
 from pmm_desktop.text.tokens import dictionary_words
 from pmm_desktop.text.words import flat, fold, fold_in_place, without_points
 
-_MOST_WORDS, _MOST_KEYWORDS = 24, 3
+_MOST_WORDS = 24
+_MOST_KEYWORDS = 3
 #: A stop word that is commoner than this is pure grammar.
 _COMMONEST_CONTENT = 1.7
 _PUNCTUATION = " ¿?？¡!！.。,:;\"'“”«»"
@@ -22,13 +23,13 @@ _PUNCTUATION = " ¿?？¡!！.。,:;\"'“”«»"
 class Word(Struct, frozen=True):
     written: str
     folded: str
-    #: It is on a stop list. It adds to an entry's score, but finds none and need not be there.
+    #: The word is on a stop list. It adds to an entry's score, but finds no entry and is not required.
     is_weak: bool = False
 
 
 class Question(Struct, frozen=True):
     text: str
-    #: Its `flat` form.
+    #: The text in `flat` form, for exact matching.
     exact: str
     words: list[Word]
     language: Language
@@ -38,12 +39,12 @@ class Question(Struct, frozen=True):
     period_text: str
     #: The X of "what do you know about X".
     subject: str
-    #: A few words with no grammar between them, to be found as they are.
+    #: The query is a few words with no grammar between them, to be found as they are.
     is_keyword: bool
 
 
 def read_question(text: str, vault_languages: Collection[str], today: date, newest: date) -> Question:
-    """`newest` is the day of the vault's newest entry."""
+    """Analyse the free text of a query. `newest` is the day of the vault's newest entry."""
     rest = text = without_points(unicodedata.normalize("NFC", text))
     every = _words_in(text, is_japanese=False)
     language = language_of_question(fold_in_place(text), [word.folded for word in every], vault_languages)
@@ -66,17 +67,7 @@ def read_question(text: str, vault_languages: Collection[str], today: date, newe
     is_keyword = len(every) == len(words) <= _MOST_KEYWORDS and not text.rstrip().endswith(("?", "？"))
     words = list({word.folded: word for word in words}.values())[:_MOST_WORDS]
     period_text = text[period.start : period.end] if period else ""
-    return Question(
-        text=text,
-        exact=flat(text),
-        words=words,
-        language=language,
-        cues=frozenset(cues),
-        period=period,
-        period_text=period_text,
-        subject=subject,
-        is_keyword=is_keyword,
-    )
+    return Question(text, flat(text), words, language, frozenset(cues), period, period_text, subject, is_keyword)
 
 
 def _blank(text: str, start: int, end: int) -> str:
@@ -89,7 +80,7 @@ def _words_in(text: str, *, is_japanese: bool) -> list[Word]:
 
 
 def _is_a_name(word: Word, text: str) -> bool:
-    """As in "which Go version" or "the IT budget": it has a capital, straight after a word that has none."""
+    """Whether a word is capitalised straight after a lower-case one, as in "which Go version" or "the IT budget"."""
     befores = re.findall(rf"(\w+) +{re.escape(word.written)}(?![\w'’])", text)
     return len(word.written) > 1 and word.written[0].isupper() and any(map(str.islower, befores))
 

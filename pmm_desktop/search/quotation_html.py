@@ -1,4 +1,4 @@
-"""A passage of an answer as the HTML that Qt draws."""
+"""Render a quotation of an answer as the HTML that Qt draws."""
 
 import re
 from html import escape
@@ -11,7 +11,7 @@ from pmm_desktop.text.markup import LIST_MARKER
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.parsing.entry_html import entry_html
 
-#: A long line and the first letter of the next, which goes on with its sentence if it is a small one.
+#: A line break after a long line. It is mere wrapping if the next line opens with a lower-case letter.
 _WRAPPED = re.compile(r"(?P<line>(?<=[^\n]{60})\S)\n[ \t]*(?=[`*(]*(?P<next>\w))")
 _INDENT = 12
 
@@ -19,7 +19,7 @@ _INDENT = 12
 def quotation_html(quotation: Quotation) -> str:
     entries = quotation.entries
     depths = sorted({_depth(entry) for entry in entries})
-    is_among_peers = any(_level(its) == _level(entries[0]) for its in entries[1:])
+    is_among_peers = any(_level(entry) == _level(entries[0]) for entry in entries[1:])
     parts = []
     for entry in entries:
         html = entry_html(_readable(entry), quotation.columns)

@@ -1,4 +1,4 @@
-"""A hit as a short passage that makes sense alone: under its headings, after its lead-in, before its sub-items."""
+"""Quote a hit so that it makes sense alone: with its headings, its lead-in and its sub-items."""
 
 import re
 from bisect import bisect_right
@@ -17,8 +17,11 @@ from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.plain_text import plain_cells, plain_text
 from pmm_desktop.text.sentences import sentence_spans
 
-_LONGEST_QUOTE, _LONGEST_LEAD, _LONGEST_TITLE = 420, 140, 60
-_MOST_FOLLOWING, _MOST_LEADS = 5, 2
+_LONGEST_QUOTE = 420
+_LONGEST_LEAD = 140
+_LONGEST_TITLE = 60
+_MOST_FOLLOWING = 5
+_MOST_LEADS = 2
 #: The forms of a word mostly open with so many of the same letters.
 _SHARED_BY_FORMS = 4
 _TITLED = RECORDS | {Kind.PROCESS, Kind.SECTION}
@@ -26,12 +29,13 @@ _TITLED = RECORDS | {Kind.PROCESS, Kind.SECTION}
 _LAST_WORD = re.compile(r"\s+\S{1,20}…$")
 #: In characters. A match this near the end of a quote is cut off from its sentence, and doesn't count as in view.
 _ROOM_TO_END = 80
-#: A huge entry has many matches. So many are tried as the quote's start, and so many counted for each.
-_MOST_TRIED, _MOST_COUNTED = 40, 200
+#: A huge entry has many matches. This many are tried as the quote's start, and this many are counted for each.
+_MOST_TRIED = 40
+_MOST_COUNTED = 200
 
 
 def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quotation:
-    """With `explain`, a record is quoted with the lines after its title, which give its reasons."""
+    """Quote a hit with its context. With `explain`, a record includes the lines that give its reasons."""
     entry, *others = map(index.entry_at, rows)
     leads = [index.entry_at(lead) for lead in islice(index.leads_to(rows.start), _MOST_LEADS)][::-1]
     columns = [name for lead in leads if lead.kind is Kind.TABLE_HEAD for name in plain_cells(lead.text)]
@@ -39,13 +43,12 @@ def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quot
     own = entry if others else replace(entry, text=_excerpt(hit, explain=explain))
     after = others or ([] if hit.revision else list(_following(index, rows.start, _LONGEST_QUOTE - len(own.text))))
     has_peers = bool(others) and rows.start not in index.leads_to(rows.start + 1)
-    said = [_quoted_text(its, columns) for its in (own, *after)]
-    text = "".join(
-        [
-            *(f"{_quoted_text(lead, []).rstrip(':：')}: " for lead in before),
-            _listed(said) if has_peers else _joined(said),
-        ]
-    )
+    said = [_quoted_text(quoted, columns) for quoted in (own, *after)]
+    text = "".join(f"{_quoted_text(lead, []).rstrip(':：')}: " for lead in before)
+    if len(said) > 1 and not has_peers:
+        text += said[0].rstrip(":：") + (" " if said[0].endswith(".") else ": ") + _listed(said[1:])
+    else:
+        text += _listed(said) if has_peers else said[0]
     if hit.trail and entry.kind not in _TITLED:
         text = f"{hit.trail}: {text}"
     tags = (f"[{name}]" for name in hit.attributions if f"[{name}]" not in text)
@@ -55,12 +58,12 @@ def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quot
 def trail_of(entry: Entry) -> str:
     """The last two headings above an entry, apart from its file's title and any date."""
     headings = entry.headings[:-1] if entry.kind is Kind.HEADING else entry.headings
-    titles = [without_date(its.title) for its in headings if its.level > 1 and not is_only_a_date(its.title)]
+    titles = [without_date(above.title) for above in headings if above.level > 1 and not is_only_a_date(above.title)]
     return " › ".join(shorten(title, _LONGEST_TITLE) for title in titles[-2:] if title)
 
 
 def without_date(line: str) -> str:
-    """The citation gives the date that a line opens with."""
+    """The line without the date that it opens with, since the citation gives that date."""
     date = date_at(line, int(line.startswith("[")))
     rest = line[date.end :].lstrip("] ") if date else ""
     return rest[1:].lstrip() if rest.startswith(("—", "–", ":", "-")) else line
@@ -89,7 +92,7 @@ def _excerpt(hit: Hit, *, explain: bool) -> str:
 
 
 def _start_of_best_stretch(hit: Hit) -> int:
-    """Of the sentence from which most of the matching words are in view. It is 0 if that is as good."""
+    """The offset of the sentence from which a quote shows the most matching words, or 0 if the start is as good."""
     starts = [0, *(start for start, _ in sentence_spans(hit.text))]
 
     def in_view(start: int) -> int:
@@ -107,14 +110,14 @@ def _start_of_best_stretch(hit: Hit) -> int:
 
 
 def _clipped(markdown: str, most: int) -> str:
-    """Cut after a whole word, with any bold or code that this leaves open closed."""
+    """Shorten markdown after a whole word, and close any bold or code that the cut leaves open."""
     if len(markdown) > most:
         markdown = _LAST_WORD.sub("…", shorten(markdown, most))
     return markdown + "`" * (markdown.count("`") % 2 and "```" not in markdown) + "**" * (markdown.count("**") % 2)
 
 
 def _following(index: TextIndex, row: int, room: int) -> Iterator[Entry]:
-    """What hangs from an entry, or what a heading stands over."""
+    """The sub-items of an entry, or the entries under a heading, as far as they fit in `room` characters."""
     is_heading = index.entry_at(row).kind is Kind.HEADING
 
     def belongs(other: int) -> bool:
@@ -134,7 +137,8 @@ def _quoted_text(entry: Entry, columns: list[str]) -> str:
         return shorten(spoken(entry) or plain(entry.text.strip("-\n")), _LONGEST_QUOTE)
     if entry.kind in ROWS:
         first, *rest = plain_cells(entry.text)
-        named = (f"{column}: {cell}" if column else cell for column, cell in _by_column(columns[1:], rest) if cell)
+        by_column = zip([*columns[1:], *[""] * len(rest)], rest, strict=False)
+        named = (f"{column}: {cell}" if column else cell for column, cell in by_column if cell)
         return shorten(" — ".join(filter(None, [first, "; ".join(named)])), _LONGEST_QUOTE)
     lines = (plain_text(line, ("[ ] ", "[x] ")) for line in entry.text.split("\n"))
     parts = [without_date(line) for line in lines if line]
@@ -142,16 +146,5 @@ def _quoted_text(entry: Entry, columns: list[str]) -> str:
     return f"{parts[0].rstrip('.')}. {' '.join(parts[1:])}" if is_record else " ".join(parts)
 
 
-def _by_column(columns: list[str], values: list[str]) -> Iterator[tuple[str, str]]:
-    return zip([*columns, *[""] * len(values)], values, strict=False)
-
-
-def _joined(said: list[str]) -> str:
-    first, *rest = said
-    if not rest:
-        return first
-    return f"{first.rstrip(':：')}{' ' if first.endswith('.') else ': '}{_listed(rest)}"
-
-
 def _listed(said: list[str]) -> str:
-    return "; ".join(its.rstrip(".") for its in said)
+    return "; ".join(text.rstrip(".") for text in said)

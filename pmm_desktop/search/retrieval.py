@@ -1,4 +1,4 @@
-"""From a ranking to hits: one for each statement, with the places in it that match."""
+"""Turn a ranking into hits: one for each distinct statement, with the spans in it that match."""
 
 from collections.abc import Iterator
 
@@ -20,27 +20,29 @@ from pmm_desktop.text.markup import ATTRIBUTION, is_open_task, without_marker
 from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.words import flat, spelled_words
 
-#: Fewer words than the first say nothing alone. Up to the second, `Status: …` is about its own section.
-_FEWEST_WORDS, _MOST_WORDS_OF_A_FIELD = 4, 8
-#: An older entry is on the same matter as the first if it has this share of what the first has of the question.
+#: An entry with fewer words is too short to be called a copy of another.
+_FEWEST_WORDS = 4
+#: A field such as `Status: done` with at most this many words is a copy only within its own section.
+_MOST_WORDS_OF_A_FIELD = 8
+#: An older entry is on the same matter as the first hit if it has this share of that hit's coverage.
 _SAME_MATTER = 0.85
 _MOST_COPIES = 99
 
 
 class PlacedHit(Struct, frozen=True, gc=False):
-    """A hit, and where to read what stands around it."""
+    """A hit with its index and rows, so that the entries around it can be read."""
 
     hit: Hit
     index: TextIndex
     rows: range
-    #: Beside that of the best. It is 1 where none was worked out.
+    #: The hit's score as a share of the best one's, or 1 if it was not scored.
     merit: float = 1
 
 
 def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[PlacedHit]:
-    """A copy is told of with the first hit that says the same. Only an exact match is also a hit of its own."""
+    """Up to `most` hits for a ranking. A duplicate goes into the first hit's `copies`, and is a hit only if exact."""
     index, exact, found = ranking.index, ranking.question.exact, list[PlacedHit]()
-    scores, firsts = {its.row: its for its in ranking.weighed}, dict[object, int]()
+    scores, firsts = {scored.row: scored for scored in ranking.weighed}, dict[object, int]()
     best = ranking.weighed[0].score if ranking.weighed else 0
     for ranked in ranking:
         rows = ranked.rows or range(ranked.row, ranked.row + 1)
@@ -63,7 +65,7 @@ def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[PlacedHit]:
 
 
 def related(index: TextIndex, row: int, via: Via, name: str) -> PlacedHit:
-    """An entry that `deep` has reached through a name."""
+    """The hit for an entry that a `deep` query reached through a related name."""
     origin, entry = index.at(row)
     hit = _hit_of(origin, entry, via, TermMatcher([]).spans(entry.text, "" if name == BY_MEANING else flat(name)))
     return PlacedHit(replace(hit, through=name), index, range(row, row + 1))
@@ -86,7 +88,6 @@ def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]
         kind=entry.kind,
         first_line=entry.line,
         matches=spans,
-        is_complete=False,
         is_snapshot=origin.revision_kind == RevisionKind.SNAPSHOT,
         is_from_transcript=origin.revision_kind in (RevisionKind.CALL, RevisionKind.SEEN),
         trail=trail_of(entry),
@@ -94,19 +95,19 @@ def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]
 
 
 def _statement(entry: Entry) -> object:
-    """The same for entries that differ only in markup, date and attribution. None for one that is too short to tell."""
+    """A key that is equal for entries that differ only in markup, date and attribution. None for a short entry."""
     text = without_date(ATTRIBUTION.sub("", without_marker(entry.text)).replace("**", ""))
-    its_words = spelled_words(text)
-    if len(its_words) < _FEWEST_WORDS:
+    text_words = spelled_words(text)
+    if len(text_words) < _FEWEST_WORDS:
         return None
-    is_field = len(its_words) <= _MOST_WORDS_OF_A_FIELD and field_of(text)
-    return " ".join(its_words), is_open_task(entry.text), trail_of(entry) if is_field and entry.section else ""
+    is_field = len(text_words) <= _MOST_WORDS_OF_A_FIELD and field_of(text)
+    return " ".join(text_words), is_open_task(entry.text), trail_of(entry) if is_field and entry.section else ""
 
 
 def _with_older_marked(found: list[PlacedHit], scores: dict[int, Scored]) -> Iterator[PlacedHit]:
-    weighed = [next(filter(None, map(scores.get, its.rows)), None) for its in found]
-    for its, scored in zip(found, weighed, strict=True):
-        first, hit = weighed[0], its.hit
+    weighed = [next(filter(None, map(scores.get, placed.rows)), None) for placed in found]
+    for placed, scored in zip(found, weighed, strict=True):
+        first, hit = weighed[0], placed.hit
         is_rival = first and scored and scored.coverage >= _SAME_MATTER * first.coverage
         is_older = is_rival and not hit.is_copy and "" < hit.date < found[0].hit.date
-        yield replace(its, hit=replace(hit, is_older=True)) if is_older else its
+        yield replace(placed, hit=replace(hit, is_older=True)) if is_older else placed

@@ -1,4 +1,4 @@
-"""Which files fit a question. They rank first; the others are still searched."""
+"""Choose the files that fit a question. Their entries rank higher; other files are still searched."""
 
 from collections.abc import Iterable
 
@@ -33,7 +33,7 @@ def routed_stems(words: Iterable[str]) -> set[str]:
 
 
 class FileNames:
-    """What may follow `in`. A bare word must be a PMM file or one such as SOUL.md, so "in production" stays text."""
+    """Finds the files that `in NAME` means. A bare word must be a PMM file or like SOUL.md, unlike "in production"."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = {path: f"/{fold(path)}" for path in paths}

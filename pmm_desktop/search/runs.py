@@ -1,4 +1,4 @@
-"""Where a question doesn't single out one item of a list, the items that it fits are one result."""
+"""Join neighbouring list items into one result, where they all fit a question about equally well."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -14,16 +14,16 @@ from pmm_desktop.text.parsing.entry import CAPTIONS, Entry, Kind
 from pmm_desktop.text.words import flat
 
 #: An item fits as well as the best if it has this share of its score.
-_AS_WELL = 0.75
+_LEAST_SHARE_OF_BEST = 0.75
 
 
 def with_runs(index: TextIndex, weighed: list[Scored], exact: str) -> Iterator[Scored]:
-    """The entries in the order given, with each run of items, and the heading over it, joined to its best item."""
-    left = {its.row: its for its in weighed}
+    """Yield the scored entries in order, with each run of items and its heading merged into the run's best item."""
+    left = {scored.row: scored for scored in weighed}
 
     @cache
     def is_joinable(row: int) -> bool:
-        """A task that is open, and the text as typed, always stand alone."""
+        """Whether a row can be part of a run. Open tasks and exact matches always stand alone."""
         origin, entry = index.at(row)
         is_listed = entry.kind in (Kind.ITEM, Kind.ROW) and not origin.revision
         return is_listed and not is_open_task(entry.text) and exact not in flat(entry.text)
@@ -31,31 +31,31 @@ def with_runs(index: TextIndex, weighed: list[Scored], exact: str) -> Iterator[S
     def fits(row: int, least: float) -> bool:
         return row in left and left[row].score >= least and is_joinable(row)
 
-    for its in weighed:
-        if its.row in left and is_joinable(its.row):
-            its.rows = _run_around(index, its.row, partial(fits, least=_AS_WELL * its.score))
-            if len(its.rows) > 1 and index.entry_at(opening := index.passage_of(its.row).start).kind in CAPTIONS:
+    for scored in weighed:
+        if scored.row in left and is_joinable(scored.row):
+            scored.rows = _run_around(index, scored.row, partial(fits, least=_LEAST_SHARE_OF_BEST * scored.score))
+            if len(scored.rows) > 1 and index.entry_at(opening := index.passage_of(scored.row).start).kind in CAPTIONS:
                 left.pop(opening, None)
-        if its.row in left:
-            yield its
-            for row in its.rows:
+        if scored.row in left:
+            yield scored
+            for row in scored.rows:
                 del left[row]
 
 
 def _run_around(index: TextIndex, row: int, fits: Callable[[int], bool]) -> range:
-    """It stays in one passage, and has no sub-item whose parent differs from that of its first item."""
+    """The rows around `row` that fit, within one passage and indented at least as far as the first of them."""
 
-    def depth(its: int) -> int:
-        return depth_of(index.entry_at(its))
+    def depth(at: int) -> int:
+        return depth_of(index.entry_at(at))
 
     passage = index.passage_of(row)
-    start = min(takewhile(fits, range(row, passage.start - 1, -1)), key=lambda its: (depth(its), its))
-    last = max(takewhile(lambda its: fits(its) and depth(its) >= depth(start), range(row, passage.stop)))
+    start = min(takewhile(fits, range(row, passage.start - 1, -1)), key=lambda at: (depth(at), at))
+    last = max(takewhile(lambda at: fits(at) and depth(at) >= depth(start), range(row, passage.stop)))
     return range(start, last + 1)
 
 
 def as_one(entries: list[Entry]) -> Entry:
-    """With the blank lines between them, so that the text is that of the file."""
+    """Join consecutive entries into one, with the blank lines between them, so that the text matches the file."""
     gaps = [later.line - earlier.line - earlier.text.count("\n") for earlier, later in pairwise(entries)]
     text = "".join("\n" * gap + entry.text for gap, entry in zip([0, *gaps], entries, strict=True))
     attributions = dict.fromkeys(name for entry in entries for name in entry.attributions)

@@ -1,8 +1,7 @@
-"""How well an entry answers a question: by its words in their context, by what it is, and by when it was written."""
+"""Score how well an entry answers a question: by its words in their context, by its kind, and by its date."""
 
 import math
 import re
-from collections.abc import Callable
 from datetime import timedelta
 
 from msgspec import Struct
@@ -10,11 +9,11 @@ from msgspec import Struct
 from pmm_desktop.agents.agent import Role, is_stock
 from pmm_desktop.search.context import Context, TermEvidence
 from pmm_desktop.search.groups import Origin
-from pmm_desktop.search.index import ROWS_PER_GROUP, TextIndex
+from pmm_desktop.search.index import ROWS_PER_GROUP, GroupWeights, TextIndex
 from pmm_desktop.search.matching import Term
 from pmm_desktop.search.question import Question
 from pmm_desktop.search.routing import routed_stems, stem_of
-from pmm_desktop.search.vocabulary import AKIN
+from pmm_desktop.search.vocabulary import PARTIAL_MATCH
 from pmm_desktop.text.cues import Cue, cue_pattern
 from pmm_desktop.text.dates import any_date, is_only_a_date
 from pmm_desktop.text.markup import is_open_task, without_marker
@@ -22,26 +21,34 @@ from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.words import flat, fold, spelled_words, without_points, words
 
 _BY_ROLE = {Role.LOADED: 1.1, Role.MEMORY: 1.0, Role.JOURNAL: 1.0, Role.REFERENCE: 0.85, Role.GENERATED: 0.6}
-#: For what came with a skill or a template, and for each folder that a file lies in.
-_STOCK, _PER_FOLDER = 0.75, 0.96
+#: Factors for a file that came with a skill or a template, and for each folder that a file lies in.
+_STOCK = 0.75
+_PER_FOLDER = 0.96
 #: A long file has more chance matches. Beyond so many entries, its worth falls by this power of their number.
-_USUAL_ENTRIES, _PER_ENTRIES = 30, -0.04
-#: So has a huge entry, such as a broken table or a pasted log. This size is in characters.
-_LONGEST_STATEMENT, _PER_LENGTH = 1500, -0.35
+_USUAL_ENTRIES = 30
+_PER_ENTRIES = -0.04
+#: A huge entry, such as a pasted log, has chance matches too. Beyond so many characters it falls by this power.
+_LONGEST_STATEMENT = 1500
+_PER_LENGTH = -0.35
 _BY_KIND = {Kind.HEADING: 0.7, Kind.FRONT_MATTER: 0.9, Kind.COMMENT: 0.4, Kind.TABLE_HEAD: 0.3, Kind.CODE: 0.85}
 #: An open task states no fact, unless tasks are what is asked for.
-_OPEN_TASK, _OPEN_TASK_WANTED = 0.7, 1.3
+_OPEN_TASK = 0.7
+_OPEN_TASK_WANTED = 1.3
 _ROUTED = 1.15
-#: For one that has what the question wants: a cause, a number, a version or a day.
+#: The factor for an entry that has what the question asks for: a cause, a number, a version or a day.
 _HAS_WHAT_IS_WANTED = 1.15
-#: A figure marks a concrete statement. So few bytes beside the question's own words can hardly answer it.
-_HAS_FIGURE, _ECHO, _FEWEST_NEW_BYTES = 1.1, 0.85, 12
+#: A figure marks a concrete statement.
+_HAS_FIGURE = 1.1
+#: The factor for an entry that only echoes the question, adding fewer bytes than the number below.
+_ECHO = 0.85
+_FEWEST_NEW_BYTES = 12
 #: For a field such as `Status: done`, if its label is asked about and if it isn't.
 _BY_LABEL = {True: 1.08, False: 0.93, None: 1.0}
-#: What it adds if every word stands beside the one that it follows in the question.
+#: The bonus if every word stands beside the one that it follows in the question.
 _SIDE_BY_SIDE = 0.15
 #: For an entry of the very day that is asked about, and for one of a longer period.
-_ON_THE_DAY, _IN_PERIOD = 1.0, 0.5
+_ON_THE_DAY = 1.0
+_IN_PERIOD = 0.5
 #: Things are often written down the day after, and planned the day before.
 _A_DAY_OFF = 0.3
 _LONGEST_SHORT_PERIOD = 14
@@ -56,17 +63,17 @@ _VERSION = re.compile(r"\d\.[\dx]|\bv\d")
 
 class Scored(Struct, gc=False):
     row: int
-    #: Its own, or those of the run that it leads.
+    #: The entry's own row, or the rows of the run of items that it leads.
     rows: range
-    #: From its words alone. It is about 1 for an entry that has them all.
+    #: The score from words alone: about 1 for an entry that has them all.
     match: float
-    #: What speaks for it apart from its words.
+    #: The factor for everything but words, such as the entry's kind and file.
     boost: float
-    #: The share of the question, by weight, that it or its context has.
+    #: The share of the question, by weight, that the entry or its context has.
     coverage: float
     day: str
     has_a_word: bool
-    #: It has every content word, or stands under those that it lacks.
+    #: Whether every content word is in the entry or in the headings and lead-ins above it.
     is_complete: bool
     is_in_period: bool
     score: float = 0
@@ -74,8 +81,8 @@ class Scored(Struct, gc=False):
     nearness: float = 0
 
 
-def standing_of(path: str, role: Role) -> float:
-    """What the agent wrote down counts for more than what it was given to read."""
+def weight_of_file(path: str, role: Role) -> float:
+    """The weight of a file in ranking. What the agent wrote counts for more than what it was given to read."""
     return _BY_ROLE[role] * (_STOCK if is_stock(path) else 1) * _PER_FOLDER ** min(path.count("/"), 4)
 
 
@@ -86,9 +93,9 @@ class Scorer:
         question: Question,
         terms: list[Term],
         context: Context,
-        standing: Callable[[int], float],
+        weights: GroupWeights,
     ) -> None:
-        self._index, self._question, self._context, self._standing = index, question, context, standing
+        self._index, self._question, self._context, self._group_weights = index, question, context, weights
         total = sum(term.weight for term in terms)
         self._weights = [term.weight / total for term in terms]
         self._sizes = [len(term.word.encode()) for term in terms]
@@ -110,20 +117,17 @@ class Scorer:
             row,
             range(row, row + 1),
             match,
-            self._worth_of_file(row) * self._boost(origin, entry) * self._fitness(entry, day, evidence),
+            self._file_weight(row) * self._boost(origin, entry) * self._fitness(entry, day, evidence),
             sum(self._weights[term] * min(1, share) for term, share in evidence.shares.items()) if self._strong else 1,
             day,
             has_a_word=any(term in evidence.own for term in self._strong),
-            is_complete=is_in_period and self._is_complete(evidence),
+            is_complete=is_in_period and all(evidence.stated.get(term, 0) > PARTIAL_MATCH for term in self._strong),
             is_in_period=is_in_period,
         )
 
-    def _is_complete(self, evidence: TermEvidence) -> bool:
-        return all(evidence.stated.get(term, 0) > AKIN for term in self._strong)
-
-    def _worth_of_file(self, row: int) -> float:
+    def _file_weight(self, row: int) -> float:
         length: float = max(1, self._index.group_of(row).size / _USUAL_ENTRIES) ** _PER_ENTRIES
-        return self._standing(row - row % ROWS_PER_GROUP) * length
+        return self._group_weights[row - row % ROWS_PER_GROUP] * length
 
     def _boost(self, origin: Origin, entry: Entry) -> float:
         cues, boost = self._question.cues, _BY_KIND.get(entry.kind, 1.0)
@@ -137,7 +141,7 @@ class Scorer:
         return boost * (1 - _OTHER_ACCENTS * self._share_with_other_accents(entry))
 
     def _share_with_other_accents(self, entry: Entry) -> float:
-        """Of the words whose spelling counts. An entry's word with no accents at all is no other spelling."""
+        """The share of the question's words that the entry spells with other accents. Having none doesn't count."""
         if not self._spelled or not _MAY_HAVE_ACCENTS.search(entry.text):
             return 0
         spelled = set(spelled_words(without_points(entry.text)))
@@ -145,7 +149,7 @@ class Scorer:
         return sum(fold(word) in accented for word in self._spelled - spelled) / len(self._spelled)
 
     def _fitness(self, entry: Entry, day: str, evidence: TermEvidence) -> float:
-        """How much it looks like an answer. A keyword asks for none."""
+        """A factor for how much an entry looks like an answer to the question. It is 1 for a keyword search."""
         if self._question.is_keyword or not self._strong:
             return 1
         cues, text, has_figure = self._question.cues, entry.text, any(_FIGURE.findall(entry.text))

@@ -1,4 +1,4 @@
-"""`deep`: what memory itself or a model relates to a query, and the lines that add to an answer."""
+"""Find related entries for a `deep` query, through PMM's graph, links and meaning, and context for an answer."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -20,14 +20,16 @@ from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.words import flat, spaced, words
 
 LEAST_SIMILARITY = 0.6
-_MOST_CONTEXT, _OPENING_ENTRIES = 2, 3
+_MOST_CONTEXT = 2
+_OPENING_ENTRIES = 3
 #: Where a vault records no similarities, so many passages that are this near in meaning stand in for them.
-_MOST_SIMILAR, _LEAST_NEARNESS = 20, 2.5
+_MOST_SIMILAR = 20
+_LEAST_NEARNESS = 2.5
 _RELATING = (Dialect.VECTORS, Dialect.GRAPH, Dialect.TAXONOMIES)
 
 
 class Topic:
-    """Tells whether a name is what a query is about: it has the query in it, or the query has the name."""
+    """Tells whether a name is what a query is about: either the name contains the query, or the query the name."""
 
     def __init__(self, question: Question) -> None:
         self.exact = question.exact
@@ -42,7 +44,7 @@ class Topic:
 
 
 class Traversal:
-    """`documents` are by their keys in the index. Use it while the index is `reading`."""
+    """Finds the entries related to a query. `documents` are by their index keys. Use it inside `reading()`."""
 
     def __init__(
         self, ranking: Ranking, documents: Mapping[str, Document], layout: Layout, find_nearness: FindNearness
@@ -53,8 +55,10 @@ class Traversal:
         self._layout, self._find_nearness = layout, find_nearness
 
     def beyond(self, direct: list[PlacedHit]) -> Iterator[PlacedHit]:
-        seen = {row for its in direct for row in its.rows}
-        for row, via, name in chain(self._by_name(), self._by_link([its.hit for its in direct]), self._by_meaning()):
+        seen = {row for placed in direct for row in placed.rows}
+        for row, via, name in chain(
+            self._by_name(), self._by_link([placed.hit for placed in direct]), self._by_meaning()
+        ):
             if row not in seen and self._ranking.admits(row):
                 seen.add(row)
                 yield related(self._index, row, via, name)
@@ -70,14 +74,14 @@ class Traversal:
     def _by_link(self, direct: list[Hit]) -> Iterator[tuple[int, Via, str]]:
         resolver = self._layout.resolver(names_by_path(self._documents))
         for path in linked_notes(self._topic, direct, self._documents, resolver):
-            entries = list(enumerate(self._documents[path].entries, self._first_rows[path]))
-            opening = (its for its in entries if its[1].kind in (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW))
-            for row, _ in list(islice(opening, _OPENING_ENTRIES)) or entries[:1]:
+            rows = dict(enumerate(self._documents[path].entries, self._first_rows[path]))
+            opening = [row for row, entry in rows.items() if entry.kind in (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)]
+            for row in opening[:_OPENING_ENTRIES] or list(rows)[:1]:
                 yield row, Via.GRAPH, path[:-3].rpartition("/")[2]
 
     def _by_meaning(self) -> Iterator[tuple[int, Via, str]]:
-        """The fullest entry of each passage that is near."""
-        recorded = (e for its in self._documents.values() if its.dialect is Dialect.VECTORS for e in its.entries)
+        """Yield the longest entry of each passage that is near in meaning, unless the vault records similarities."""
+        recorded = (e for note in self._documents.values() if note.dialect is Dialect.VECTORS for e in note.entries)
         if any(isinstance(entry.fact, Similarity | Cluster) for entry in recorded):
             return
         index, nearness = self._index, self._find_nearness(self._ranking.question)
@@ -117,7 +121,7 @@ def related_names(topic: Topic, documents: Mapping[str, Document]) -> Iterator[t
 
 
 def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document], resolver: Resolver) -> list[str]:
-    """One hop along links: from the entries that were found, and to and from the notes named by the query."""
+    """The notes one link away from the complete hits, or from the notes that the query names."""
     found = {(hit.file, hit.first_line) for hit in hits if hit.is_complete}
     named = {path for path, d in documents.items() if not d.is_pmm and topic.is_named(path[:-3].rpartition("/")[2])}
     linked = []
@@ -132,7 +136,7 @@ def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document
 
 
 def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entry]]) -> list[tuple[str, str]]:
-    """Of some edges and asset rows, those about something that the best hits name and that say more than they do."""
+    """Lines of context for an answer: the edges and asset rows that add something about a name in the best hits."""
     said = " ".join(hit.text for hit in hits)
     subject = flat(" ".join([text, *(hit.text.partition("\n")[0][:200] for hit in hits[:1])]))
     lines = []

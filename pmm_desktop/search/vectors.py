@@ -34,18 +34,19 @@ class FileVectors(Struct, frozen=True, gc=False):
     vectors: bytes
 
 
-_LISTING, _VECTOR = Decoder(_Listing), Decoder(bytes)
+_LISTING = Decoder(_Listing)
+_VECTOR = Decoder(bytes)
 
 
 class VectorStore:
-    """Those of one model. It is given only documents, and a protected file is never one."""
+    """Stores one model's vectors in a vault's index. Protected files are not documents, so they never get here."""
 
     def __init__(self, index: Index, model_id: str) -> None:
         self._index, self._model_id = index, model_id
         index.require(_TABLES)
 
     def load(self, document: Document) -> FileVectors | None:
-        """None until all of it is encoded."""
+        """The stored vectors of a document, or None until all of it is encoded."""
         found = self._index.rows("select listing from vector_file where name = ?", self._name_of(document)).fetchall()
         if not found:
             return None
@@ -54,16 +55,16 @@ class VectorStore:
         return FileVectors(listing.starts, b"".join(vectors)) if all(vectors) else None
 
     def count_new(self, documents: list[Document], most: int) -> int:
-        """How many of their texts have no vector, counting no further than `most`."""
+        """How many texts of the documents have no vector yet, counting no further than `most`."""
         keys = (self._key_of(text) for document in documents for _, text in _texts_of(document))
         return sum(1 for _ in islice((key for key in keys if not self._vector(key)), most))
 
     def add(self, document: Document, encode: Encode) -> Iterator[None]:
-        """Each batch is stored as it is done, so work that is stopped is not lost."""
+        """Encode and store a document's new texts. Each batch is stored at once, so stopping loses little."""
         texts = list(_texts_of(document))
         listing = _Listing([start for start, _ in texts], [self._key_of(text) for _, text in texts])
-        new = [(key, text) for key, (_, text) in dict(zip(listing.keys, texts, strict=True)).items()]
-        new = [(key, text) for key, text in new if not self._vector(key)]
+        by_key = dict(zip(listing.keys, texts, strict=True))
+        new = [(key, text) for key, (_, text) in by_key.items() if not self._vector(key)]
         for at in range(0, len(new), _TEXTS_IN_A_BATCH):
             batch = dict(new[at : at + _TEXTS_IN_A_BATCH])
             vectors = yield from encode(list(batch.values()))
@@ -84,7 +85,7 @@ class VectorStore:
                 self._index.write("delete from vector where key = ?", unused)
 
     def _vector(self, key: bytes) -> bytes:
-        """Empty if there is none."""
+        """The stored vector with this key, or empty bytes if there is none."""
         found = self._index.rows("select vector from vector where key = ?", key).fetchall()
         return unpack(found[0][0], _VECTOR) if found else b""
 
@@ -103,7 +104,7 @@ def erase_vectors(index: Index) -> None:
 
 
 def most_wanted_first(documents: list[Document]) -> list[Document]:
-    """Loaded files, memory, journals from the newest back, and then the rest."""
+    """Sort documents for encoding: loaded files, memory, journals from the newest back, and then the rest."""
     newest_first = sorted(documents, key=lambda document: document.date, reverse=True)
     return sorted(newest_first, key=lambda document: (list(Role).index(document.role), is_stock(document.path)))
 

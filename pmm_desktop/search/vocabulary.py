@@ -8,12 +8,15 @@ from pmm_desktop.text.stems import stems
 from pmm_desktop.text.tokens import identifier_parts
 from pmm_desktop.text.words import CJK_CHARACTER, fold, spaced
 
-#: By its `words`, with spaces between them, how much each form counts for. The word itself counts 1.
+#: The weight of each form of a word, by the form's `spaced` text. The word itself counts 1.
 Forms = dict[str, float]
-#: A compound that has the word in it, a part of one, or a word that only begins alike.
-AKIN = 0.3
-_SHORTEST_PART, _SHORTEST_COMMON_START = 4, 6
-_MOST_LOOKED_AT, _MOST_FORMS, _MOST_AKIN = 3000, 60, 20
+#: The weight of a partial match: a compound with the word in it, a part of one, or a word that begins alike.
+PARTIAL_MATCH = 0.3
+_SHORTEST_PART = 4
+_SHORTEST_COMMON_START = 6
+_MOST_LOOKED_AT = 3000
+_MOST_FORMS = 60
+_MOST_PARTIAL = 20
 
 
 class Vocabulary:
@@ -38,24 +41,24 @@ class Vocabulary:
             return _forms([folded], pairs)
         own = {code: {*stems(code, [written.lower(), folded])} for code in language.codes}
         # A stem may end otherwise than some of its forms: that of "tries" and "try" is "tri".
-        shortest = min(len(stem) for its in own.values() for stem in its)
+        shortest = min(len(stem) for own_stems in own.values() for stem in own_stems)
         start = folded[: max(2, shortest - 1)]
         alike = sorted(self._containing(start), key=lambda word: (len(word), word))
         by_part = [(word, part.lower()) for word in alike for part in identifier_parts(word)]
         parts = [part for _, part in by_part if fold(part).startswith(start)]
         inflected = {
             part
-            for code, its in own.items()
+            for code, own_stems in own.items()
             for part, stem, bare in zip(parts, stems(code, parts), stems(code, [*map(fold, parts)]), strict=True)
-            if stem in its or bare in its
+            if stem in own_stems or bare in own_stems
         }
         same = [folded, " ".join(identifier_parts(written)), *(word for word, part in by_part if part in inflected)]
-        return _forms(same, self._akin(folded, max(map(min, own.values()), key=len), alike))
+        return _forms(same, self._partial_matches(folded, max(map(min, own.values()), key=len), alike))
 
     def has(self, folded: str) -> bool:
         return any(f"\n{folded}{end}".encode() in self._lines for end in " \n")
 
-    def _akin(self, folded: str, stem: str, alike: list[str]) -> Iterator[str]:
+    def _partial_matches(self, folded: str, stem: str, alike: list[str]) -> Iterator[str]:
         if len(stem) >= _SHORTEST_PART and not stem.isdigit():
             yield from (word for word in alike if stem in fold(word) and word.isalpha())
         if len(folded) > _SHORTEST_COMMON_START and folded.isalpha():
@@ -69,7 +72,7 @@ class Vocabulary:
     def _containing(self, piece: str) -> set[str]:
         """The written words whose folded form has a piece. A short piece must begin the word, or a part of it."""
         pieces = [piece] if len(piece) >= _SHORTEST_PART else [f"\n{piece}", f" {piece}", piece.capitalize()]
-        return {word for its in pieces for word in islice(self._lines_with(its.encode()), _MOST_LOOKED_AT)}
+        return {word for sought in pieces for word in islice(self._lines_with(sought.encode()), _MOST_LOOKED_AT)}
 
     def _lines_with(self, piece: bytes) -> Iterator[str]:
         lines, end = self._lines, 0
@@ -78,7 +81,9 @@ class Vocabulary:
             yield lines[start:end].decode().rpartition(" ")[2]
 
 
-def _forms(same: Iterable[str], akin: Iterable[str]) -> Forms:
+def _forms(same: Iterable[str], partial: Iterable[str]) -> Forms:
     forms = dict.fromkeys(islice(dict.fromkeys(map(spaced, same)), _MOST_FORMS), 1.0)
-    forms |= dict.fromkeys(islice((form for form in map(spaced, akin) if form not in forms), _MOST_AKIN), AKIN)
+    forms |= dict.fromkeys(
+        islice((form for form in map(spaced, partial) if form not in forms), _MOST_PARTIAL), PARTIAL_MATCH
+    )
     return {form: share for form, share in forms.items() if form}

@@ -1,4 +1,4 @@
-"""An answer as text. Every sentence of it is quoted from a hit."""
+"""Write an answer as text. Every sentence of it is quoted from a hit."""
 
 from collections import defaultdict
 
@@ -14,8 +14,9 @@ NO_RECORD = "No record found in the memory files."
 WHAT_TO_SEARCH = "What should be searched for? Give a keyword, a question or a filter such as “since 2026-03-01”."
 _MOST_QUOTED = 3
 #: A further hit is quoted if it has this share of the best one's score. An older statement needs less.
-_WORTHY, _WORTHY_IF_OLDER = 0.75, 0.5
-_SLIGHT = (Kind.TABLE_HEAD, Kind.COMMENT)
+_WORTHY = 0.75
+_WORTHY_IF_OLDER = 0.5
+_MINOR_KINDS = (Kind.TABLE_HEAD, Kind.COMMENT)
 #: Lines of related context, each with its file.
 Context = list[tuple[str, str]]
 
@@ -23,10 +24,10 @@ Context = list[tuple[str, str]]
 def prose(quotations: list[Quotation], context: Context, *, is_found: bool) -> str:
     if not quotations:
         return NO_RECORD
-    sentences = [f"{_lead_in(its.hit)}{its.text} {citation(its.hit)}" for its in quotations]
+    sentences = [f"{_lead_in(quote.hit)}{quote.text} {citation(quote.hit)}" for quote in quotations]
     if context:
         sentences.append("Related context: " + "\n".join(f"{text} ({cited_name(path)})" for path, text in context))
-    sources = sources_line([its.hit for its in quotations], context)
+    sources = sources_line([quote.hit for quote in quotations], context)
     return "\n\n".join([*([] if is_found else [NOT_FOUND]), *sentences, sources])
 
 
@@ -69,24 +70,26 @@ def _revision_name(hit: Hit) -> str:
 
 
 def worth_quoting(found: list[PlacedHit]) -> list[PlacedHit]:
-    """The best few that say different things, and the best by each further route."""
-    telling = [its for its in found if its.hit.kind not in _SLIGHT and not its.hit.is_copy] or found
-    firsts = {its.hit.text: its for its in reversed(telling)}
-    if not (distinct := [its for its in telling if firsts[its.hit.text] is its]):
+    """Choose the hits to quote: the best few that say different things, and the best found by each other route."""
+    substantial = [
+        placed for placed in found if placed.hit.kind not in _MINOR_KINDS and not placed.hit.is_copy
+    ] or found
+    firsts = {placed.hit.text: placed for placed in reversed(substantial)}
+    if not (distinct := [placed for placed in substantial if firsts[placed.hit.text] is placed]):
         return []
     route, leading = distinct[0].hit.via, distinct[:1]
-    for its in distinct[1:]:
-        is_worthy = its.merit >= distinct[0].merit * (_WORTHY_IF_OLDER if its.hit.is_older else _WORTHY)
-        if len(leading) < _MOST_QUOTED and its.hit.via is route and is_worthy and not _is_beside(its, leading):
-            leading.append(its)
-    others = {its.hit.via: its for its in reversed(distinct) if its.hit.via is not route}
+    for placed in distinct[1:]:
+        is_worthy = placed.merit >= distinct[0].merit * (_WORTHY_IF_OLDER if placed.hit.is_older else _WORTHY)
+        if len(leading) < _MOST_QUOTED and placed.hit.via is route and is_worthy and not _is_beside(placed, leading):
+            leading.append(placed)
+    others = {placed.hit.via: placed for placed in reversed(distinct) if placed.hit.via is not route}
     if route is Via.HISTORY:
         others.pop(Via.DIRECT, None)
-    return leading + [its for its in reversed(others.values()) if its.hit.is_complete or its.hit.through]
+    return leading + [placed for placed in reversed(others.values()) if placed.hit.is_complete or placed.hit.through]
 
 
 def _is_beside(one: PlacedHit, quoted: list[PlacedHit]) -> bool:
-    """Whether it hangs from a quoted entry or the other way round, so that both would show the same lines."""
+    """Whether a hit is a parent or child of a quoted one, so that both quotations would show the same lines."""
 
     def is_under(lower: PlacedHit, upper: PlacedHit) -> bool:
         row = lower.rows.start

@@ -1,4 +1,4 @@
-"""A subject's days as a small chart."""
+"""The days on which a subject came up, as a small bar chart."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,12 +7,12 @@ from datetime import date
 from msgspec import Struct
 
 _BARS = 12
-#: It is rising if the last quarter of the time has this many of its days, and over half of them.
+#: A subject is rising if the last quarter of the time has this many of its days, and over half of them.
 _LEAST_RISING_DAYS = 3
 
 
 class Activity(Struct, frozen=True):
-    #: The number of its days in each of some equal stretches of the vault's time.
+    #: The number of the subject's days in each of some equal stretches of the vault's time.
     bars: list[int]
 
     @property
@@ -22,7 +22,7 @@ class Activity(Struct, frozen=True):
 
 
 def activity_of(days: Sequence[str], span: tuple[str, str] | None) -> Activity:
-    """`span` is the vault's first day and its last. An earlier day counts in the first bar."""
+    """Count a subject's days into bars over `span`, the vault's first and last day. Earlier days join the first."""
     if not (days and span):
         return Activity([])
     first, last = (date.fromisoformat(day).toordinal() for day in span)

@@ -1,4 +1,4 @@
-"""Of the best phrases, those that are subjects of their own. The rest are other names for these, or parts of them."""
+"""Choose which of the best phrases are subjects of their own, and which are aliases or details of another."""
 
 import re
 
@@ -32,7 +32,7 @@ class Candidate(Struct, eq=False):
 
     @property
     def spelling(self) -> str:
-        """The commonest, where one with capitals counts for more than a slug, and a slug for more than a shout."""
+        """The spelling to show: the commonest, preferring mixed case to lower case, and lower case to all capitals."""
 
         def worth(spelling: str) -> float:
             looks = 0.6 if spelling.isupper() else 1 if spelling.islower() else 4
@@ -41,14 +41,14 @@ class Candidate(Struct, eq=False):
         return max(self.evidence.spellings, key=worth).replace("_", " ")
 
     def is_part_of(self, other: "Candidate") -> bool:
-        """Whether its words are among the other's."""
+        """Whether this candidate's name is a part of the other's name."""
         words, length = other.evidence.words, len(other.evidence.words)
         stretches = ("".join(words[start:end]) for start in range(length) for end in range(start + 1, length + 1))
         return self.key in map(singular, stretches) or (len(self.key) > 4 and other.key.startswith(self.key))
 
 
 class Choice:
-    """Takes candidates best first, and keeps at most `most` projects and topics."""
+    """Chooses subjects from candidates that are offered best first, keeping at most `most` projects and topics."""
 
     def __init__(self, most: int) -> None:
         self.chosen: list[Candidate] = []
@@ -71,7 +71,7 @@ class Choice:
             self.chosen.append(new)
 
     def _gather(self, name: Candidate, variants: list[Candidate]) -> None:
-        """ "Kiln migration" and "Kiln audit" are one subject, Kiln."""
+        """Replace several subjects by the name that they share: "Kiln migration" and "Kiln audit" become Kiln."""
         name.score, name.kind = variants[0].score, variants[0].kind
         self.chosen[self.chosen.index(variants[0])] = name
         self.chosen = [old for old in self.chosen if old not in variants]
@@ -83,7 +83,7 @@ class Choice:
 
 
 def _is_a_detail(new: Candidate, old: Candidate) -> bool:
-    """ "Kiln budget" is a detail of Kiln, and so is the folder `kiln/photos/`. "Docker course" is none of Docker."""
+    """Whether `new` is only a detail of `old`, as "Kiln budget" is of the project Kiln, or `kiln/photos/` is."""
     if new.is_ordinary and new.folders and old.folders and all(f.startswith(tuple(old.folders)) for f in new.folders):
         return True
     if not old.is_part_of(new):
@@ -96,12 +96,12 @@ def _is_a_detail(new: Candidate, old: Candidate) -> bool:
 
 
 def _is_short_for(new: Candidate, old: Candidate, wholes: list[Candidate]) -> bool:
-    """A telling part of one subject's name, and of no other's, stands for that subject."""
+    """Whether `new` is a short name for `old`: a distinctive part of its name, and of no other subject's."""
     return wholes == [old] and not new.is_ordinary and not new.folders and new.kind.gathers_notes
 
 
 def _is_the_same(new: Candidate, old: Candidate) -> bool:
-    """Notes join a slug to its title, even in another language."""
+    """Whether two candidates name one subject. Shared notes join a slug to its title, even across languages."""
     one, other = new.evidence, old.evidence
     if new.kind is SubjectKind.PERSON:
         return new.is_part_of(old) or old.is_part_of(new)

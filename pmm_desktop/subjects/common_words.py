@@ -7,7 +7,7 @@ from pmm_desktop.subjects.model import SubjectKind, key_of
 from pmm_desktop.text.stems import singular
 from pmm_desktop.text.words import fold
 
-#: They run a journal, a folder of notes or an agent, whatever the work is. Agents write them in English in any vault.
+#: Words for running a journal, a folder of notes or an agent, whatever the work. Agents write them in English.
 _HOUSEKEEPING = """
     openclaw clawd clawdbot claude agent agents subagent subagents assistant bot user users human owner
     session sessions conversation message messages chat system metadata untrusted context prompt prompts
@@ -56,11 +56,11 @@ _TOOLS = """
     Gemini, Grok, DeepSeek, Qwen, Kimi, MiniMax, GLM, Mistral, Ollama, OpenRouter, Hugging Face, Whisper, ElevenLabs,
     Perplexity, Brave Search, Tavily, MCP, ClawHub, 微信, 飞书, 钉钉
 """
-#: Their names, by key.
+#: The names of those tools, by `key_of`.
 KNOWN_TOOLS = {key_of(name): name.strip() for name in _TOOLS.split(",")}
 
 #: What a heading, a folder or a note's type calls each kind of subject, in the common languages.
-_CALLED = {
+_KIND_WORDS = {
     SubjectKind.PROJECT: "projects?|projekte?|projekty|projets?|proyectos?|projetos?|progett[io]|projecten|projeler"
     "|проект[ыи]?|项目|項目|專案|プロジェクト|案件|프로젝트",
     SubjectKind.PERSON: "people|persons?|contacts|personen|kontakte|personnes|personas|contactos|pessoas|contatos"
@@ -68,25 +68,24 @@ _CALLED = {
     SubjectKind.TOOL: "tools?|werkzeuge|outils|herramientas|ferramentas|strumenti|инструменты|工具|ツール|도구",
 }
 #: One word may come first or last, as in "Active Projects" and "Projets actifs".
-_CALLINGS = {
+_KIND_PATTERNS = {
     kind: re.compile(rf"[\W\d_]*(?:\w+ |[^\W\d_a-z]{{1,4}})?(?:{fold(called)})(?: \w+)?(?: ?\(.*\))?[\W\d_]*")
-    for kind, called in _CALLED.items()
+    for kind, called in _KIND_WORDS.items()
 }
-_BARE_CALLINGS = {kind: re.compile(rf"[\W\d_]*(?:{fold(called)})[\W_]*") for kind, called in _CALLED.items()}
+_BARE_KIND_PATTERNS = {kind: re.compile(rf"[\W\d_]*(?:{fold(called)})[\W_]*") for kind, called in _KIND_WORDS.items()}
+_SINGULAR = re.compile(r"\b(project|projekt|projet|proyecto|projeto|progetto|проект|person|tool)\b")
 
 
 @lru_cache(256)
 def kind_listed_under(heading: str) -> SubjectKind | None:
     """The kind of subject that a heading such as "Active Projects" lists. "Project Structure" lists none."""
     text = fold(heading)
-    return next((kind for kind, calling in _CALLINGS.items() if calling.fullmatch(text) and _is_plural(text)), None)
+    if _SINGULAR.search(text):
+        return None
+    return next((kind for kind, pattern in _KIND_PATTERNS.items() if pattern.fullmatch(text)), None)
 
 
 @lru_cache(4096)
 def kind_called(word: str) -> SubjectKind | None:
-    """The kind that a folder's name or a note's type is the word for."""
-    return next((kind for kind, calling in _BARE_CALLINGS.items() if calling.fullmatch(fold(word))), None)
-
-
-def _is_plural(heading: str) -> bool:
-    return not re.search(r"\b(project|projekt|projet|proyecto|projeto|progetto|проект|person|tool)\b", heading)
+    """The kind of subject that a folder's name or a note's type stands for, such as PERSON for "people"."""
+    return next((kind for kind, pattern in _BARE_KIND_PATTERNS.items() if pattern.fullmatch(fold(word))), None)

@@ -1,4 +1,4 @@
-"""What the user has said of the subjects: making a correction, and applying them all."""
+"""The user's corrections of subjects (rename, merge, retype, dismiss): recording one, and applying them all."""
 
 from collections.abc import Iterator
 
@@ -8,25 +8,24 @@ from pmm_desktop.files.settings import Correction, Settings
 from pmm_desktop.problems import PmmError
 from pmm_desktop.subjects.model import Name, SubjectKind, key_of
 
-#: That of a subject which only the user has named.
+#: The weight of a subject that only the user has named.
 _USERS_WEIGHT = 0.5
 
 
 def corrections_in(settings: Settings) -> list[Correction]:
-    """A project of the user's is a subject too, and a phrase dismissed from Emerging is none."""
-    return [
-        *(
-            Correction(p.name, (*filter(_is_a_name, p.keywords),), SubjectKind.PROJECT)
-            for p in settings.projects
-            if p.keywords
-        ),
-        *(Correction(phrase, dismissed=True) for phrase in settings.emerging.dismissed),
-        *settings.subjects,
-    ]
+    """All the corrections in the settings. The user's projects become subjects, and dismissed phrases do not."""
+    corrections = []
+    for project in settings.projects:
+        if project.keywords:
+            # Names are matched without their punctuation, so a keyword such as C++ would match every C.
+            aliases = tuple(keyword for keyword in project.keywords if len(key_of(keyword)) > 1)
+            corrections.append(Correction(project.name, aliases, SubjectKind.PROJECT))
+    corrections += [Correction(phrase, dismissed=True) for phrase in settings.emerging.dismissed]
+    return [*corrections, *settings.subjects]
 
 
 def corrected(names: list[Name], corrections: list[Correction]) -> list[Name]:
-    """Each correction replaces all the subjects that have one of its names. Weightiest first."""
+    """Apply corrections to the names found, and sort by weight. Each replaces all subjects with one of its names."""
     for correction in filter(lambda correction: key_of(correction.name), corrections):
         meant = [name for name in names if _keys(correction) & set(map(key_of, name.spellings))]
         names = [name for name in names if name not in meant]
@@ -36,7 +35,7 @@ def corrected(names: list[Name], corrections: list[Correction]) -> list[Name]:
 
 
 def renamed(settings: Settings, subject: Name, name: str) -> Settings:
-    """To give it another subject's name is to merge the two."""
+    """The settings with a subject renamed. Giving it another subject's name merges the two."""
     if not key_of(name):
         raise PmmError("A subject's name needs a letter or a digit.")
     return _with(settings, Correction(name.strip(), subject.spellings))
@@ -57,7 +56,7 @@ def dismissed(settings: Settings, subject: Name) -> Settings:
 
 
 def _with(settings: Settings, new: Correction) -> Settings:
-    """It takes the place of the earlier corrections of the same subjects, and keeps what they said besides."""
+    """Add a correction to the settings in place of the subject's earlier ones, keeping their aliases and kind."""
     earlier = [old for old in settings.subjects if _keys(old) & _keys(new)]
     aliases = _others(new.name, *(name for old in earlier for name in (old.name, *old.aliases)), *new.aliases)
     new = replace(new, aliases=(*aliases,), kind=new.kind or next((old.kind for old in earlier if old.kind), ""))
@@ -76,17 +75,12 @@ def _merged(correction: Correction, meant: list[Name]) -> Name:
     )
 
 
-def _is_a_name(keyword: str) -> bool:
-    """Names are matched without their punctuation, and C++ is not every C."""
-    return len(key_of(keyword)) > 1
-
-
 def _keys(correction: Correction) -> set[str]:
     return set(map(key_of, (correction.name, *correction.aliases))) - {""}
 
 
 def _others(name: str, *spellings: str) -> Iterator[str]:
-    """Those that are not the name, nor an earlier one spelled differently."""
+    """Yield the spellings that differ from `name` and from each other in more than case and punctuation."""
     seen = {"", key_of(name)}
     for spelling in spellings:
         if (key := key_of(spelling)) not in seen:

@@ -25,7 +25,8 @@ from pmm_desktop.text.words import words
 _NAME = re.compile(r"[\W\d_]*([^\W\d_](?:(?! [—–→=-] |\. )[^:：(（,，;|/\n])*)")
 _MARKED = re.compile(r"\*\*[^*\n]+\*\*|\[\[[^\]\n]+\]\]|\[[^\]\n]+\]|`[^`\n]+`")
 #: A node of PMM's graph with this many relationships is a subject, if it is among so many with the most.
-_LEAST_RELATIONSHIPS, _MOST_HUBS = 4, 20
+_LEAST_RELATIONSHIPS = 4
+_MOST_HUBS = 20
 _AGENT_WORDS = frozenset(words(agent.name)[0] for agent in AGENTS)
 _PMM_KINDS = {Kind.PERSON: SubjectKind.PERSON, Kind.TOOL: SubjectKind.TOOL}
 
@@ -33,11 +34,11 @@ _PMM_KINDS = {Kind.PERSON: SubjectKind.PERSON, Kind.TOOL: SubjectKind.TOOL}
 class Declared(Struct, frozen=True, gc=False):
     name: str
     kind: SubjectKind
-    #: It is a subject whatever else the vault says of it. Otherwise this only adds to the evidence.
+    #: The name is a subject whatever else the vault says. Otherwise the declaration only adds to the evidence.
     is_certain: bool = False
     aliases: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
-    #: For one of PMM's: how many relationships it has, or its members have.
+    #: For a node of PMM's graph: how many relationships it has, or its members have.
     relationships: int = 0
 
 
@@ -60,7 +61,7 @@ def declared_in(note: Document) -> Iterator[Declared]:
 
 
 def declared_by_pmm(documents: Mapping[str, Document]) -> list[Declared]:
-    """Its clusters, people and tools, and those of its other nodes that have many relationships."""
+    """The subjects that PMM's files declare: clusters, people, tools, and other nodes with many relationships."""
     entries = [entry for note in documents.values() if note.is_pmm for entry in note.entries if entry.fact]
     relations = [entry.fact for entry in entries if isinstance(entry.fact, Relation)]
     degrees = Counter(name for relation in relations for name in (relation.source, *relation.targets))
@@ -74,21 +75,21 @@ def declared_by_pmm(documents: Mapping[str, Document]) -> list[Declared]:
             case Asset(name, written_as) if entry.kind in _PMM_KINDS:
                 aliases = (written_as,) if written_as != name else ()
                 declared[name] = Declared(name, _PMM_KINDS[entry.kind], True, aliases, relationships=degrees[name])
-    taken = {name for its in declared.values() for name in (its.name, *its.aliases, *its.members)}
+    taken = {name for known in declared.values() for name in (known.name, *known.aliases, *known.members)}
     free = [(name, ties) for name, ties in degrees.most_common() if ties >= _LEAST_RELATIONSHIPS and name not in taken]
     hubs = free[:_MOST_HUBS]
     return [*declared.values(), *(Declared(name, SubjectKind.TOPIC, True, relationships=ties) for name, ties in hubs)]
 
 
 def declared_by_commits(work: list[Work]) -> Iterator[Declared]:
-    """Authors with a first name and a last. Agents and machines commit under one word, or call themselves agents."""
+    """The people among the authors of commits. Agents commit under a one-word name, or call themselves agents."""
     for author in dict.fromkeys(done.author for done in work):
         if " " in author and not any(word in HOUSEKEEPING or word in _AGENT_WORDS for word in words(author)):
             yield from _if_a_name(author, SubjectKind.PERSON)
 
 
 def _by_path(note: Document) -> Iterator[Declared]:
-    """`projects/kiln/plan.md` and `people/ana.md`."""
+    """The subjects that a note's path declares, as `projects/kiln/plan.md` and `people/ana.md` do."""
     parts = note.path[:-3].split("/")
     for folder, name in pairwise(parts):
         if not note.date and (kind := kind_called(folder)):

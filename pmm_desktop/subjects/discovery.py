@@ -21,22 +21,25 @@ from pmm_desktop.subjects.sources import Setting, folders_of, passages_of
 from pmm_desktop.text.tokens import simplified
 from pmm_desktop.text.words import words
 
-#: A vault has room for so many projects and topics, and for one more with every few notes.
-_FEWEST, _NOTES_FOR_ANOTHER, _MOST = 8, 4, 36
+#: A vault has room for this many projects and topics, and for one more with every few notes, up to a limit.
+_FEWEST = 8
+_NOTES_FOR_ANOTHER = 4
+_MOST = 36
 _MOST_CONSIDERED = 600
 #: A score below this is chance, and so is one below this share of the best.
-_LEAST_SCORE, _LEAST_SHARE = 0.04, 0.02
-_PLACES_OF_ONE_IN_USE = 3
+_LEAST_SCORE = 0.04
+_LEAST_SHARE = 0.02
+_PLACES_IF_IN_USE = 3
 #: For a name that the vault lists as a project, person or tool, or that is a well-known tool's.
 _DECLARED_BOOST = 2.0
 #: A person or a tool weighs less than a project that is named as often.
-_ASIDE_SHARE = 0.25
+_PERSON_OR_TOOL_SHARE = 0.25
 #: The weight of the owner, of whom a vault says little by name.
 _OWNERS_WEIGHT = 0.3
 #: The weight of PMM's best-connected topic. Where a vault has journals too, the projects in those lead.
 _PMMS_SHARE = 0.5
 _NOTES_OF_A_PROJECT = 3
-#: What has had less work than two days' commits to its notes is a topic.
+#: A subject with less activity than this, about two days of commits to its notes, is a topic and no project.
 _ACTIVITY_OF_A_PROJECT = 0.4
 _PHRASES_IN_A_SLICE = 400
 
@@ -44,7 +47,7 @@ _PHRASES_IN_A_SLICE = 400
 def discover(
     documents: Mapping[str, Document], work: list[Work], layout: Layout
 ) -> Generator[Progress, None, list[Name]]:
-    """Weightiest first."""
+    """Find the names of a vault's subjects, highest weight first."""
     if layout.agent.is_note_app:  # Its commits are backups, and tell nothing of the work.
         work = []
     declared = [*declared_by_pmm(documents), *declared_by_commits(work)]
@@ -56,7 +59,9 @@ def discover(
     notes = [note for note in documents.values() if note.role is not Role.GENERATED]
     ranking = Ranking(language, folders_of(notes), _edit_days(work))
     kinds |= _known_tools(found, kinds, ranking)
-    certain = [its for its in declared if its.is_certain and key_of(its.name) not in ("", key_of(layout.name))]
+    certain = [
+        stated for stated in declared if stated.is_certain and key_of(stated.name) not in ("", key_of(layout.name))
+    ]
     scores = yield from _scores(_unsettled(found, certain, layout), kinds, ranking)
     choice = Choice(min(_MOST, _FEWEST + len(notes) // _NOTES_FOR_ANOTHER))
     for rank, key in enumerate(sorted(scores, key=lambda key: (-scores[key], key))):
@@ -75,7 +80,7 @@ def discover(
 def _known_tools(
     found: Mapping[str, Evidence], kinds: Mapping[str, SubjectKind], ranking: Ranking
 ) -> dict[str, SubjectKind]:
-    """One that the vault lists as a project, or that has a folder of notes, is being worked on and not only used."""
+    """The kind of each well-known tool in the vault. One with a folder of notes is worked on, and so is a project."""
     tools = (key for key in KNOWN_TOOLS if key in found and ranking.is_known_tool(found[key]))
     return {
         key: SubjectKind.PROJECT if ranking.own_folder_size(found[key]) >= _NOTES_OF_A_PROJECT else SubjectKind.TOOL
@@ -85,32 +90,26 @@ def _known_tools(
 
 
 def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], layout: Layout) -> dict[str, Evidence]:
-    """Without the vault's own name, which is everywhere, and those of subjects whose kind is certain too.
+    """The phrases still to be ranked: all but the vault's own name and the subjects whose kind is already certain.
 
     A node of PMM's that is no cluster, person or tool may yet prove to be a project.
     """
-    settled = [its for its in certain if its.members or its.kind is not SubjectKind.TOPIC]
-    taken = {key_of(name) for its in settled for name in (its.name, *its.aliases)} | {
-        key_of(layout.name),
-        key_of(layout.root.name),
-    }
+    settled = [stated for stated in certain if stated.members or stated.kind is not SubjectKind.TOPIC]
+    taken = {key_of(name) for stated in settled for name in (stated.name, *stated.aliases)}
+    taken |= {key_of(layout.name), key_of(layout.root.name)}
     taken |= set(map(simplified, taken))
-    people = {word for its in certain if its.kind is SubjectKind.PERSON for word in words(its.name)}
+    people = {word for stated in certain if stated.kind is SubjectKind.PERSON for word in words(stated.name)}
     return {key: evidence for key, evidence in found.items() if key not in taken and evidence.words[0] not in people}
 
 
 def _scores(
     found: Mapping[str, Evidence], declared: Container[str], ranking: Ranking
 ) -> Generator[Progress, None, dict[str, float]]:
-    """Of the phrases that are more than chance. A declared name need only be in use."""
+    """The scores of the phrases that score above chance. A declared name is kept as long as it is in use."""
     scores, in_use = {}, set()
     for number, (key, evidence) in enumerate(found.items()):
         scores[key] = ranking.score(evidence) * (_DECLARED_BOOST if key in declared else 1)
-        if (
-            key in declared
-            and scores[key]
-            and len(set[str]().union(*evidence.origins.values())) >= _PLACES_OF_ONE_IN_USE
-        ):
+        if key in declared and scores[key] and len(set[str]().union(*evidence.origins.values())) >= _PLACES_IF_IN_USE:
             in_use.add(key)
         if number % _PHRASES_IN_A_SLICE == 0:
             yield WORKING
@@ -120,11 +119,11 @@ def _scores(
 
 def _kinds_declared(declared: list[Declared]) -> dict[str, SubjectKind]:
     votes: dict[str, Counter[SubjectKind]] = defaultdict(Counter)
-    for its in declared:
-        if its.kind is not SubjectKind.TOPIC:
-            votes[key_of(its.name)][its.kind] += 1
-        if its.kind is SubjectKind.PERSON and 1 < len(parts := re.split("[ -]", its.name)) <= 3:
-            votes[key_of(parts[0])][its.kind] += 1
+    for stated in declared:
+        if stated.kind is not SubjectKind.TOPIC:
+            votes[key_of(stated.name)][stated.kind] += 1
+        if stated.kind is SubjectKind.PERSON and 1 < len(parts := re.split("[ -]", stated.name)) <= 3:
+            votes[key_of(parts[0])][stated.kind] += 1
     return {form: counted.most_common(1)[0][0] for key, counted in votes.items() for form in (key, simplified(key))}
 
 
@@ -146,27 +145,25 @@ def _kind_of(evidence: Evidence, ranking: Ranking) -> SubjectKind:
 
 
 def _names_chosen(chosen: list[Candidate]) -> list[Name]:
-    """Their weights are shares of the best."""
-    scores = [its.score * (1 if its.kind.gathers_notes else _ASIDE_SHARE) for its in chosen]
-    return [
-        Name(
-            KNOWN_TOOLS[its.key] if its.kind is SubjectKind.TOOL and its.key in KNOWN_TOOLS else its.spelling,
-            its.kind,
-            score / max(scores),
-            tuple(its.aliases),
-            is_ordinary=its.is_ordinary,
-        )
-        for its, score in zip(chosen, scores, strict=True)
-    ]
+    """The chosen candidates as names, each weighted by its share of the best score."""
+    names, scores = [], [new.score * (1 if new.kind.gathers_notes else _PERSON_OR_TOOL_SHARE) for new in chosen]
+    for new, score in zip(chosen, scores, strict=True):
+        name = KNOWN_TOOLS[new.key] if new.kind is SubjectKind.TOOL and new.key in KNOWN_TOOLS else new.spelling
+        names.append(Name(name, new.kind, score / max(scores), tuple(new.aliases), is_ordinary=new.is_ordinary))
+    return names
 
 
 def _names_declared(certain: list[Declared], found: Mapping[str, Evidence]) -> list[Name]:
-    most_ties, names = max((its.relationships for its in certain), default=0), []
-    for its in certain:
-        aliases = its.aliases
-        if its.kind is SubjectKind.PERSON and " " in its.name and key_of(first_name := its.name.split()[0]) in found:
+    most_ties, names = max((stated.relationships for stated in certain), default=0), []
+    for stated in certain:
+        aliases = stated.aliases
+        if (
+            stated.kind is SubjectKind.PERSON
+            and " " in stated.name
+            and key_of(first_name := stated.name.split()[0]) in found
+        ):
             aliases = (*aliases, first_name)
-        share = _PMMS_SHARE if its.kind is SubjectKind.TOPIC else _PMMS_SHARE / 2
-        weight = share * (its.relationships + 1) / (most_ties + 1) if most_ties else _OWNERS_WEIGHT
-        names.append(Name(its.name, its.kind, weight, aliases, its.members, is_certain=True))
+        share = _PMMS_SHARE if stated.kind is SubjectKind.TOPIC else _PMMS_SHARE / 2
+        weight = share * (stated.relationships + 1) / (most_ties + 1) if most_ties else _OWNERS_WEIGHT
+        names.append(Name(stated.name, stated.kind, weight, aliases, stated.members, is_certain=True))
     return names

@@ -34,22 +34,22 @@ _PASSAGES_IN_A_SLICE = 400
 
 
 class Evidence(Struct, gc=False):
-    #: Folded, as it is first divided.
+    #: The phrase's folded words, as they were divided where it was first seen.
     words: tuple[str, ...]
-    #: The numbers of the passages that have it.
+    #: The numbers of the passages that have the phrase.
     passages: set[int] = set()
-    #: The notes, folders or commits that have it in each setting, and those in which it is all of the name there.
+    #: The notes, folders or commits that have the phrase in each setting, and those whose whole name it is.
     origins: dict[Setting, set[str]] = {}
     named_wholly: set[str] = set()
-    #: By day, the weight of the most prominent place that it stood in.
+    #: By day, the weight of the most prominent place that the phrase stood in.
     days: dict[str, float] = {}
     spellings: dict[str, int] = {}
-    #: The words that stood just before it ("<") and just after it (">").
+    #: The words that stood just before the phrase ("<") and just after it (">"), with their counts.
     neighbours: dict[str, int] = {}
-    #: How often it stood inside running text, and how often it had a capital there.
+    #: How often the phrase stood inside running text, and how often it had a capital there.
     inside: int = 0
     capitalised: int = 0
-    #: How often it was part of a sentence, and not a heading or a label by itself.
+    #: How often the phrase was part of a sentence, and not a heading or a label by itself.
     discussed: int = 0
 
     @property
@@ -58,12 +58,12 @@ class Evidence(Struct, gc=False):
 
     @property
     def notes(self) -> set[str]:
-        """Those whose file name or title has it."""
+        """The notes whose file name or title has the phrase."""
         return self.origins.get(Setting.FILE_NAME, set()) | self.origins.get(Setting.TITLE, set())
 
     @property
     def own_folders(self) -> set[str]:
-        """Those that have just this name."""
+        """The folders whose whole name is the phrase."""
         return self.origins.get(Setting.FOLDER, set()) & self.named_wholly
 
     def count(self, setting: Setting) -> int:
@@ -79,7 +79,7 @@ class _Line(Struct, frozen=True, gc=False):
 def gather_evidence(
     batches: Iterable[list[NameSource]], declared: Container[str]
 ) -> Generator[Progress, None, tuple[dict[str, Evidence], Language]]:
-    """By key, of each phrase that is in two places, names a folder, or is `declared`."""
+    """The evidence by key for each phrase that recurs, names a folder or is `declared`, and the vault's language."""
     passages: list[NameSource] = []
     for batch in batches:
         passages += batch
@@ -112,14 +112,14 @@ def gather_evidence(
                 if key in recurring or key in declared:
                     evidence = found.get(key) or found.setdefault(key, Evidence(tuple(run.folded[start:end])))
                     evidence.passages.add(number)
-                    _note(evidence, line, run, start, end, stop_words)
+                    _record_use(evidence, line, run, start, end, stop_words)
         if number % _PASSAGES_IN_A_SLICE == 0:
             yield WORKING
     return found, language
 
 
 def _with_settings(passages: list[NameSource]) -> Iterable[tuple[NameSource, Setting]]:
-    """A repeated line is kept only for its first few times, which say all that it has to say.
+    """Yield each passage with its setting. A line in many notes is marked REPEATED, and only a few copies are kept.
 
     Names repeat in another way: dated reports share one because they share a subject, but the same name in many
     folders is a convention, like README.
@@ -143,7 +143,7 @@ def _is_mostly_japanese(passages: list[NameSource]) -> bool:
     return sum(bool(KANA.search(text)) for text in han) * 3 > len(han)
 
 
-def _note(evidence: Evidence, line: _Line, run: Run, start: int, end: int, stop_words: Container[str]) -> None:
+def _record_use(evidence: Evidence, line: _Line, run: Run, start: int, end: int, stop_words: Container[str]) -> None:
     passage, setting, spelling = line.passage, line.setting, run.spelled(start, end)
     evidence.origins.setdefault(setting, set()).add(passage.origin)
     if start == 0 and end == len(run.folded) and setting in _NAMES:

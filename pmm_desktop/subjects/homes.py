@@ -1,4 +1,4 @@
-"""The one subject that each note belongs to most."""
+"""Assign each note to the one subject that it belongs to most."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,26 +9,29 @@ from pmm_desktop.files.documents import Document
 from pmm_desktop.subjects.mentions import Mentions
 from pmm_desktop.subjects.model import Name
 
-#: Where its owner filed a note says more than its words do.
-_IN_FOLDER, _IN_FILE_NAME, _IN_TITLE = 4.0, 3.0, 1.8
+#: What a subject's name counts for in a folder, a file name and a title. Filing says more than the text does.
+_IN_FOLDER = 4.0
+_IN_FILE_NAME = 3.0
+_IN_TITLE = 1.8
 #: For each doubling of the mentions in its text, and for being all that the text speaks of.
-_IN_TEXT, _DOMINANT = 0.3, 1.2
+_IN_TEXT = 0.3
+_DOMINANT = 1.2
 #: Of two subjects that fit alike, the weightier takes the note.
 _WEIGHT_POWER = 0.03
-#: It takes more than a passing mention.
+#: A note needs this fit to belong to a subject, which takes more than a passing mention.
 _LEAST_FIT = 1.0
-#: A note that fits nothing goes with this share of the notes in its folder.
+#: A note that fits no subject joins the one that has this share of the notes in its folder.
 _MAJORITY = 0.6
-#: A journal belongs to a subject that has that share of its mentions, and so many.
+#: A journal belongs to a subject that has that same share of its mentions, and at least this many.
 _A_DAYS_MENTIONS = 6
 
 
 def homes_of(
     documents: Mapping[str, Document], mentions: Mapping[str, Mentions], names: Mapping[str, Name]
 ) -> dict[str, str]:
-    """By path, a subject's id. The surest come first."""
-    fits = {path: _fits(documents[path], its, names) for path, its in mentions.items()}
-    best = {path: its.most_common(1)[0] for path, its in fits.items() if its}
+    """The id of the subject that each note belongs to, by the note's path, best fit first."""
+    fits = {path: _fits(documents[path], mentioned, names) for path, mentioned in mentions.items()}
+    best = {path: fit.most_common(1)[0] for path, fit in fits.items() if fit}
     homes = {path: id_ for path, (id_, fit) in sorted(best.items(), key=lambda pair: -pair[1][1]) if fit >= _LEAST_FIT}
     folders = defaultdict(list)
     for path in mentions:
@@ -61,5 +64,5 @@ def _fits(note: Document, mentions: Mentions, names: Mapping[str, Name]) -> Coun
 
 
 def _is_about_everything(note: Document) -> bool:
-    """A day's journal, a start-up file or one of PMM's. It takes more than a mention to make it one subject's."""
+    """Whether a note covers many subjects by nature: a journal, a start-up file or one of PMM's files."""
     return note.is_pmm or note.role in (Role.JOURNAL, Role.LOADED)

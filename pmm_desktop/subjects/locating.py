@@ -1,5 +1,6 @@
-"""From the subjects' names to the subjects: each one's notes, days and relatives."""
+"""Turn the subjects' names into full subjects, by finding each one's notes, days, colour and related subjects."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Mapping
 from itertools import permutations
@@ -10,7 +11,6 @@ from pmm_desktop.agents.agent import Role
 from pmm_desktop.files.documents import Document
 from pmm_desktop.history.work import Work
 from pmm_desktop.problems import Progress
-from pmm_desktop.subjects.colors import colors_for
 from pmm_desktop.subjects.homes import homes_of
 from pmm_desktop.subjects.matcher import Matcher
 from pmm_desktop.subjects.mentions import Mentions, mentions_in
@@ -18,12 +18,19 @@ from pmm_desktop.subjects.model import WORKING, Name, Subject, names_first
 from pmm_desktop.subjects.quotes import introduction
 
 #: A subject is one of a day's main things if it leads, or has this many mentions and this share of the leader's.
-_MAIN_MENTIONS, _MAIN_SHARE = 3, 0.3
-#: What it counts for, in mentions, that a commit names a subject or changes one of its notes.
+_MAIN_MENTIONS = 3
+_MAIN_SHARE = 0.3
+#: How many mentions a commit counts for, if it names a subject or changes one of the subject's notes.
 _COMMITTED = 3
 #: A subject with no note of its own must be spoken of in so many, or in half of a very small vault.
 _LEAST_NOTES = 3
-_MOST_RELATED, _LEAST_TOGETHER = 6, 2
+_MOST_RELATED = 6
+_LEAST_TOGETHER = 2
+#: Far enough apart to tell neighbours by, on a light ground and a dark.
+_COLORS = (
+    "#60a5fa", "#f472b6", "#34d399", "#fbbf24", "#a78bfa", "#fb7185", "#22d3ee", "#a3e635", "#fb923c",
+    "#818cf8", "#e879f9", "#2dd4bf", "#d4a373", "#4ade80", "#f87171", "#38bdf8",
+)  # fmt: skip
 
 
 def locate(
@@ -39,8 +46,8 @@ def locate(
     files, spoken = defaultdict(list), defaultdict[str, Counter[str]](Counter)
     for path, id_ in homes.items():
         files[id_].append(path)
-    for path, its in mentions.items():
-        for id_, count in its.in_text.items():
+    for path, mentioned in mentions.items():
+        for id_, count in mentioned.in_text.items():
             spoken[id_][path] = count
     by_day = yield from _by_day(mentions.values(), work, homes, matcher)
     days, main_days = defaultdict(list), defaultdict(list)
@@ -50,7 +57,7 @@ def locate(
             days[id_].append(day)
             if count >= min(most, max(_MAIN_MENTIONS, _MAIN_SHARE * most)):
                 main_days[id_].append(day)
-    related, colors = _related(mentions.values()), colors_for(sorted(by_id, key=lambda i: not by_id[i].gathers_notes))
+    related, colors = _related(mentions.values()), _colors_for(sorted(by_id, key=lambda i: not by_id[i].gathers_notes))
     subjects, least = list[Subject](), min(_LEAST_NOTES, max(1, len(mentions) // 2))
     for id_, name in by_id.items():
         if name.is_certain or files[id_] or len(spoken[id_]) >= least:
@@ -73,8 +80,8 @@ def _by_day(
     mentions: Iterable[Mentions], work: list[Work], homes: Mapping[str, str], matcher: Matcher
 ) -> Generator[Progress, None, dict[str, Counter[str]]]:
     by_day = defaultdict[str, Counter[str]](Counter)
-    for its in mentions:
-        for day, counts in its.on_days.items():
+    for mentioned in mentions:
+        for day, counts in mentioned.on_days.items():
             by_day[day].update(counts)
     for done in work:
         yield WORKING
@@ -84,10 +91,10 @@ def _by_day(
 
 
 def _related(mentions: Iterable[Mentions]) -> dict[str, tuple[str, ...]]:
-    """By how much of the two subjects' sections they share, so that what is everywhere is not related to all."""
+    """The related subjects of each subject, by the Jaccard similarity of the sections that mention them."""
     sections, pairs = Counter[str](), Counter[tuple[str, str]]()
-    for its in mentions:
-        for ids in its.together:
+    for mentioned in mentions:
+        for ids in mentioned.together:
             sections.update(ids)
             pairs.update(permutations(ids, 2))
     closeness = {
@@ -99,3 +106,15 @@ def _related(mentions: Iterable[Mentions]) -> dict[str, tuple[str, ...]]:
     for one, other in sorted(closeness, key=lambda pair: (-closeness[pair], pair)):
         related[one].append(other)
     return {id_: (*others[:_MOST_RELATED],) for id_, others in related.items()}
+
+
+def _colors_for(ids: Iterable[str]) -> dict[str, str]:
+    """A colour for each id, given in order of weight: the one that its hash points to, or else the next free one."""
+    colors: dict[str, str] = {}
+    free: list[str] = []
+    for id_ in ids:
+        free = free or list(_COLORS)
+        wanted = zlib.crc32(id_.encode()) % len(_COLORS)
+        colors[id_] = next(color for color in _COLORS[wanted:] + _COLORS[:wanted] if color in free)
+        free.remove(colors[id_])
+    return colors

@@ -22,7 +22,7 @@ class Matcher:
         self._beginnings = {key[:length] for key in self._meant for length in range(1, len(key) + 1)}
 
     def find(self, text: str) -> list[str]:
-        """A subject's id for each mention, in order. Only whole words count, and of two names the longer."""
+        """The id of the subject for each mention in a text, in order. Only whole words match; the longest name wins."""
         found: list[str] = []
         tokens, beginnings, free = words(text), self._beginnings, 0
         for start in [at for at, token in enumerate(tokens) if token in beginnings]:

@@ -21,20 +21,21 @@ _PROMINENT = 3
 _OPENING = 6000
 #: A section that names more subjects than this is a list of them, and says nothing of which belong together.
 _MOST_TOGETHER = 8
-_PLACES_KEPT, _ENTRIES_IN_A_SLICE = 12, 500
+_PLACES_KEPT = 12
+_ENTRIES_IN_A_SLICE = 500
 
 
 class Mentions(Struct, frozen=True):
-    """All by subjects' ids."""
+    """Where one note mentions subjects. Every subject is given by its id."""
 
-    #: Those that each of its folders is named after, outermost first.
+    #: The subjects that each of the note's folders is named after, outermost first.
     in_folders: list[list[str]]
-    #: Those that the folder or file directly below one such as `projects/` is named after.
+    #: The subjects that the folder or file directly below one such as `projects/` is named after.
     filed_as: list[str]
     in_file_name: list[str]
     in_title: list[str]
     in_text: Counter[str]
-    #: The places in the note's entries of the first few that name it.
+    #: For each subject, the positions of the first few entries that name it.
     places: dict[str, list[int]]
     #: By day. Only the agent's own memory and the names of dated files give days.
     on_days: dict[str, Counter[str]]
@@ -44,10 +45,8 @@ class Mentions(Struct, frozen=True):
 
 def mentions_in(note: Document, matcher: Matcher) -> Generator[Progress, None, Mentions]:
     *folders, stem = note.path[:-3].split("/")
-    in_file_name, in_title = (
-        matcher.find(name_in(stem)),
-        matcher.find(" | ".join((note.names.title, *note.names.declared))),
-    )
+    in_file_name = matcher.find(name_in(stem))
+    in_title = matcher.find(" | ".join((note.names.title, *note.names.declared)))
     in_text, on_days = Counter[str](), dict[str, Counter[str]]()
     if day := day_of(note):
         on_days[day] = Counter(in_file_name * _PROMINENT)
@@ -73,7 +72,7 @@ def mentions_in(note: Document, matcher: Matcher) -> Generator[Progress, None, M
 
 
 def searched_entries(note: Document) -> Iterator[tuple[int, Entry]]:
-    """Each with its place among the note's entries."""
+    """Yield the entries to search for subjects, with their positions. Of reference notes, only the opening is read."""
     is_remembered = note.role in REMEMBERED
     for at, entry in enumerate(note.entries):
         if entry.kind not in SCAFFOLDING and (is_remembered or entry.offset < _OPENING):

@@ -1,4 +1,4 @@
-"""A subject, and all those of one vault."""
+"""The data types for subjects: a name, a full subject, a quote, and all the subjects of one vault."""
 
 from enum import StrEnum
 from functools import lru_cache
@@ -10,11 +10,12 @@ from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.stems import singular
 from pmm_desktop.text.words import words
 
-#: Finding them is a generator of this, so that the worker can answer calls meanwhile.
+#: The progress that is yielded while subjects are being found, so that the worker can answer calls meanwhile.
 WORKING = Progress("Finding subjects")
 #: What the id of a subject's node in the graph begins with.
 NODE_PREFIX = "subject:"
-_FIRST_FEW, _MOST_ORDINARY = 10, 2
+_FIRST_FEW = 10
+_MOST_ORDINARY = 2
 
 
 class SubjectKind(StrEnum):
@@ -25,7 +26,7 @@ class SubjectKind(StrEnum):
 
     @property
     def gathers_notes(self) -> bool:
-        """Whether it is a region of the graph. People and tools are nodes between the regions."""
+        """Whether subjects of this kind are regions of the graph. People and tools are nodes between the regions."""
         return self in (SubjectKind.PROJECT, SubjectKind.TOPIC)
 
 
@@ -35,14 +36,14 @@ MOST_OF_A_KIND = {SubjectKind.PERSON: 8, SubjectKind.TOOL: 10}
 
 @lru_cache(4096)
 def key_of(name: str) -> str:
-    """The same for `SolarKiln`, `solar-kiln` and `Solar Kilns`."""
+    """The key by which names are compared. It is the same for `SolarKiln`, `solar-kiln` and `Solar Kilns`."""
     return singular("".join(words(name)))
 
 
 class Quote(Passage, frozen=True, gc=False):
     """A passage about a subject. Its text is an entry or a commit's message as one plain line."""
 
-    #: How well it describes its subject, compared with the other quotes.
+    #: How well the quote describes its subject, compared with the other quotes.
     worth: float = 0
 
 
@@ -51,14 +52,14 @@ class Name(Struct, frozen=True):
 
     name: str
     kind: SubjectKind
-    #: It orders the subjects of one vault, and means nothing beside another's.
+    #: The weight orders the subjects of one vault, and can't be compared between vaults.
     weight: float
     aliases: tuple[str, ...] = ()
     #: For a PMM cluster, the nodes in it. To speak of one is to speak of the cluster.
     members: tuple[str, ...] = ()
-    #: The user or PMM has declared it, so it stays even if nothing speaks of it.
+    #: The user or PMM has declared the subject, so it stays even if nothing mentions it.
     is_certain: bool = False
-    #: Its name is one common word.
+    #: The name is one common word.
     is_ordinary: bool = False
 
     @property
@@ -80,21 +81,21 @@ class Name(Struct, frozen=True):
 
 class Subject(Name, frozen=True):
     color: str = ""
-    #: The notes that belong to it more than to any other subject, the surest first.
+    #: The notes that belong to this subject more than to any other, best fit first.
     files: tuple[str, ...] = ()
-    #: Every note that speaks of it, those that do so most first.
+    #: Every note that mentions the subject, most mentions first.
     mentioned_in: tuple[str, ...] = ()
-    #: The days on which it was written about or worked on, in order.
+    #: The days on which the subject was written about or worked on, in order.
     days: tuple[str, ...] = ()
-    #: Those of them on which it was one of the main things done.
+    #: The days on which the subject was one of the main things done.
     main_days: tuple[str, ...] = ()
-    #: The ids of the subjects that it is most often spoken of with.
+    #: The ids of the subjects that are most often mentioned with this one.
     related: tuple[str, ...] = ()
     quote: Quote | None = None
 
 
 def names_first(subjects: list[Subject]) -> list[Subject]:
-    """The same order, but with at most two ordinary words among the first ten, which would be a poor first impression.
+    """Reorder subjects so that at most two of the first ten are ordinary words, which make a poor first impression.
 
     The other ordinary words come after the tenth. Where there is no tenth, only those with notes of their own stay.
     """
@@ -108,13 +109,13 @@ def names_first(subjects: list[Subject]) -> list[Subject]:
 
 
 class Subjects(Struct, frozen=True):
-    #: Weightiest first.
+    #: Highest weight first.
     all: list[Subject] = []
-    #: A digest of all that they were found from.
+    #: A digest of all that the subjects were found from.
     basis: str = ""
 
     def named(self, name: str) -> Subject | None:
-        """By its id or its name, or else by an alias, however it is spelled."""
+        """The subject with this id or name, or else with this alias, however it is spelled."""
         key = key_of(name)
         by_alias = (subject for subject in self.all if key in map(key_of, subject.aliases))
         return next((subject for subject in self.all if subject.id in (key, name)), None) or next(by_alias, None)
@@ -124,6 +125,6 @@ class Subjects(Struct, frozen=True):
 
     @property
     def span(self) -> tuple[str, str] | None:
-        """The days that their charts run between. A few stray early dates would squeeze all else into one bar."""
+        """The first and last day for activity charts. The earliest 2% of days may be strays, and are left out."""
         days = sorted(day for subject in self.all for day in subject.days)
         return (days[len(days) // 50], days[-1]) if days else None

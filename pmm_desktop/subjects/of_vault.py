@@ -1,19 +1,37 @@
-"""The subjects of an open vault."""
+"""The subjects of an open vault, cached in its index until the notes, commits or corrections change."""
 
 from difflib import get_close_matches
 
-from pmm_desktop.history.work import Work, work_in
+from msgspec import Struct
+
+from pmm_desktop.history.work import Work, without_stock_prefixes, work_in
 from pmm_desktop.problems import PmmError, Stage
-from pmm_desktop.subjects.corrections import corrections_in
-from pmm_desktop.subjects.finder import SubjectFinder
-from pmm_desktop.subjects.model import Subject, Subjects
+from pmm_desktop.storage.index import CacheTable, Index, digest
+from pmm_desktop.subjects.corrections import corrected, corrections_in
+from pmm_desktop.subjects.discovery import discover
+from pmm_desktop.subjects.locating import locate
+from pmm_desktop.subjects.model import Name, Subject, Subjects
 from pmm_desktop.vault.cache import Slices, cached
 from pmm_desktop.vault.vault import Vault
 
 
+class _Discovered(Struct, frozen=True):
+    """The names found before the user's corrections. They are cached apart, because they are slow to find."""
+
+    basis: str
+    names: list[Name]
+
+
+class _Store:
+    def __init__(self, index: Index) -> None:
+        self.names = CacheTable(index, "subject names", _Discovered)
+        self.subjects = CacheTable(index, "subjects", Subjects)
+        self.latest = self.subjects.get("") or Subjects()
+
+
 def last_subjects(vault: Vault) -> Subjects:
     """The subjects as any process last found them, which may be before the last save. Nothing is worked out."""
-    return _finder(vault).latest
+    return _store(vault).latest
 
 
 def subjects_basis(vault: Vault) -> str:
@@ -24,9 +42,18 @@ def subjects_basis(vault: Vault) -> str:
 @cached(Stage.HISTORY)
 def find_subjects(vault: Vault) -> Slices[Subjects]:
     """The subjects of the notes and commits that have been read."""
-    finder = _finder(vault)
-    yield from finder.update(vault.documents, commits_on_notes(vault), vault.layout, corrections_in(vault.settings))
-    return finder.latest
+    store, documents, layout = _store(vault), vault.documents, vault.layout
+    work, corrections = commits_on_notes(vault), corrections_in(vault.settings)
+    files = [(path, note.blob, note.role) for path, note in documents.items()]
+    names_basis = digest((files, [done.id for done in work], layout.name, layout.agent.id))
+    if (basis := digest((names_basis, corrections))) != store.latest.basis:
+        discovered, work = store.names.get(""), without_stock_prefixes(work)
+        if not discovered or discovered.basis != names_basis:
+            discovered = _Discovered(names_basis, (yield from discover(documents, work, layout)))
+            store.names.put("", discovered)
+        store.latest = Subjects((yield from locate(corrected(discovered.names, corrections), documents, work)), basis)
+        store.subjects.put("", store.latest)
+    return store.latest
 
 
 def current_subjects(vault: Vault) -> Subjects:
@@ -59,5 +86,5 @@ def commits_on_notes(vault: Vault) -> list[Work]:
 
 
 @cached()
-def _finder(vault: Vault) -> SubjectFinder:
-    return SubjectFinder(vault.index)
+def _store(vault: Vault) -> _Store:
+    return _Store(vault.index)

@@ -1,4 +1,4 @@
-"""A line as runs of words, and the phrases in them that could be a name."""
+"""Split a line into runs of words, and find the phrases in them that could be a name."""
 
 import re
 from collections.abc import Container, Iterator
@@ -43,7 +43,7 @@ class Run(Struct, frozen=True, gc=False):
 
 
 def runs_of(line: str, *, is_japanese: bool = False) -> list[Run]:
-    """Han characters are read as Chinese unless the line has kana, or `is_japanese`."""
+    """Split a line at punctuation into runs of words. Han is read as Chinese unless it has kana or `is_japanese`."""
     line = with_spaces(_NOISE.sub("|", line[:_LONGEST_LINE]), _WORD_BREAK)
     is_japanese = is_japanese or bool(KANA.search(line))
     runs = []
@@ -58,8 +58,9 @@ def runs_of(line: str, *, is_japanese: bool = False) -> list[Run]:
 
 
 def phrases_of(run: Run, stop_words: Container[str]) -> Iterator[tuple[str, int, int]]:
-    """Each phrase's key, start and end. A stop word is in one only beside a hyphen, as in "mobile-first", and a single
-    letter only as a label, as in "Plan B".
+    """Yield the key, start and end of each phrase in a run that could be a name.
+
+    A stop word is allowed only beside a hyphen, as in "mobile-first", and a single letter only as in "Plan B".
     """
     folded = run.folded
     for start in range(len(folded)):
@@ -85,7 +86,7 @@ def is_cjk(word: str) -> bool:
 
 
 def is_grammar(word: str, language: Language) -> bool:
-    """Whether a folded word is in no name. Japanese writes its particles and endings in hiragana."""
+    """Whether a folded word is pure grammar, which no name has. Japanese writes its particles in hiragana."""
     return (language.is_stop_word(word) and language.zipf(word) > COMMONEST_IN_A_NAME) or bool(_HIRAGANA.search(word))
 
 

@@ -20,15 +20,20 @@ from pmm_desktop.text.plain_text import plain_text, without_tags
 from pmm_desktop.text.sentences import sentence_spans
 from pmm_desktop.text.words import CJK_CHARACTER, words
 
-_LONGEST, _MOST_READ = 280, 4000
+_LONGEST = 280
+_MOST_READ = 4000
 #: Fewer words say nothing alone, and so many make a sentence.
-FEWEST_WORDS, _A_SENTENCE = 4, 12
+FEWEST_WORDS = 4
+_A_SENTENCE = 12
 _ROLE_WORTH = {Role.LOADED: 2.0, Role.MEMORY: 1.5, Role.JOURNAL: 0.5, Role.REFERENCE: 0.5, Role.GENERATED: 0.0}
 #: So many of a note's first statements introduce it, and so many of a subject's notes are tried for its own line.
-_OPENING, _NOTES_TRIED = 4, 6
-_MOST_UNDER_A_HEADING, _LEAD = 10, 1.5
+_OPENING = 4
+_NOTES_TRIED = 6
+_MOST_UNDER_A_HEADING = 10
+_LEAD = 1.5
 #: A cluster's theme is the best line on it. Otherwise the lines of PMM's graph are formulas, and a last resort.
-_OWN_CLUSTER, _FORMULA = 9.0, 3.0
+_OWN_CLUSTER = 9.0
+_FORMULA = 3.0
 _FORMULAS = (Kind.RELATIONSHIP, Kind.SIMILARITY, Kind.CLUSTER)
 _NO_STATEMENTS = CAPTIONS | SCAFFOLDING | {Kind.CODE}
 _FRONT_PAGES = ("readme", "index", "summary", "overview", "skill")
@@ -40,10 +45,10 @@ _MACHINE_TEXT = re.compile(r"`[^`\n]*`|\S*[/\\=]\S*[/\\.]\S*|\w*\d[\w:.-]{6,}")
 _KEY_LIKE = re.compile(r"(?=[\w-]*\d)[A-Za-z0-9_-]{32,}")
 
 
-def quotable(entry: Entry, is_on_it: Callable[[str], object]) -> str:
-    """Its text on one line, without markup. A task keeps its box, since an open one is no fact.
+def quotable(entry: Entry, names_subject: Callable[[str], object]) -> str:
+    """An entry's text on one line, without markup. A task keeps its box, since an open one is no fact.
 
-    A long text starts at the first sentence that `is_on_it`.
+    A long text starts at the first sentence that `names_subject`.
     """
     if entry.kind is Kind.FRONT_MATTER:
         text = properties(entry).get("description", "")
@@ -54,23 +59,23 @@ def quotable(entry: Entry, is_on_it: Callable[[str], object]) -> str:
     else:
         text = _LOGSEQ_MARKS.sub("", entry.text[:_MOST_READ])
     text = plain_text(without_tags(text), ("☐ ", ""))
-    if len(text) > _LONGEST / 2 and not is_on_it(text[: _LONGEST // 3]):
-        start = next((start for start, end in sentence_spans(text) if is_on_it(text[start:end])), 0)
+    if len(text) > _LONGEST / 2 and not names_subject(text[: _LONGEST // 3]):
+        start = next((start for start, end in sentence_spans(text) if names_subject(text[start:end])), 0)
         text = f"…{text[start:]}" if start else text
     return shorten(text, _LONGEST)
 
 
 def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: Matcher) -> Iterator[Quote]:
-    """`places` are those of entries that name the subject. A heading stands for what is under it.
+    """Yield scored quotes on a subject from the entries at `places`. A heading stands for the entries under it.
 
     The subject's own notes are quoted from their opening too.
     """
     entries = note.entries
 
-    def is_on_it(text: str) -> bool:
+    def names_subject(text: str) -> bool:
         return subject.id in matcher.find(text)
 
-    #: By place, how much it counts that an entry comes first in a note or a section on the subject.
+    #: By position, the bonus for an entry that comes early in a note or a section on the subject.
     leads = dict.fromkeys(places, 0.0)
     starts = [at + 1 for at in leads if entries[at].kind is Kind.HEADING]
     for start in starts:
@@ -78,21 +83,19 @@ def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: 
         leads |= {at: _LEAD / (1 + rank) for rank, at in enumerate(islice(section, _MOST_UNDER_A_HEADING))}
     if note.path in subject.files and not note.date:
         statements = (at for at, entry in enumerate(entries) if entry.kind not in CAPTIONS)
-        lead = _LEAD * (2 if _is_its_front_page(note, subject) else 0.5)
+        lead = _LEAD * (2 if _is_front_page(note, subject) else 0.5)
         leads |= {at: lead / (1 + rank / 4) for rank, at in enumerate(islice(statements, _OPENING))}
     for at, lead in sorted(leads.items()):
         entry = entries[at]
-        if (
-            entry.kind in _NO_STATEMENTS
-            or is_in_file_list(entry)
-            or len(words(text := quotable(entry, is_on_it))) < FEWEST_WORDS
-        ):
+        if entry.kind in _NO_STATEMENTS or is_in_file_list(entry):
+            continue
+        if len(words(text := quotable(entry, names_subject))) < FEWEST_WORDS:
             continue
         named = matcher.find(text)
         if isinstance(entry.fact, Cluster) and entry.fact.name in subject.spellings:
             named, lead = [], _OWN_CLUSTER
         worth = _ROLE_WORTH[note.role] + _readability(entry, text) + lead - len({*named} - {subject.id}) / 2
-        worth += (subject.id in named) + is_on_it(text[: len(subject.name) + 12])
+        worth += (subject.id in named) + names_subject(text[: len(subject.name) + 12])
         worth -= _FORMULA * (entry.kind in _FORMULAS)
         yield Quote(note.path, entry.line, text=text, date=note.date or entry.date, worth=worth)
 
@@ -104,20 +107,16 @@ def introduction(
     matcher: Matcher,
     taken: Container[str],
 ) -> Quote | None:
-    """The line that best says what it is. One that is `taken` for another subject is the last choice."""
+    """The quote that best says what a subject is. A text that is `taken` by another subject is the last choice."""
     loaded = [path for path in subject.mentioned_in if documents[path].role is Role.LOADED]
-    own = sorted(subject.files, key=lambda path: not _is_its_front_page(documents[path], subject))
-    quotes = (
-        quote
-        for path in dict.fromkeys(
-            path for group in (loaded, own, subject.mentioned_in) for path in group[:_NOTES_TRIED]
-        )
-        for quote in quotes_in(documents[path], mentions[path].places.get(subject.id, ()), subject, matcher)
-    )
+    own = sorted(subject.files, key=lambda path: not _is_front_page(documents[path], subject))
+    quotes: list[Quote] = []
+    for path in dict.fromkeys(path for group in (loaded, own, subject.mentioned_in) for path in group[:_NOTES_TRIED]):
+        quotes += quotes_in(documents[path], mentions[path].places.get(subject.id, ()), subject, matcher)
     return max(quotes, key=lambda quote: (quote.text not in taken, quote.worth), default=None)
 
 
-def _is_its_front_page(note: Document, subject: Subject) -> bool:
+def _is_front_page(note: Document, subject: Subject) -> bool:
     """Whether the note has just the subject's name, or is the README of a folder that has."""
     folder, _, stem = note.path[:-3].rpartition("/")
     name = name_in(folder if stem.lower() in _FRONT_PAGES else stem)
@@ -125,7 +124,7 @@ def _is_its_front_page(note: Document, subject: Subject) -> bool:
 
 
 def _readability(entry: Entry, text: str) -> float:
-    """Most for a whole sentence of plain words."""
+    """A score for how well a quote reads, which is highest for a whole sentence of plain words."""
     length = min((len(words(text)) - len(CJK_CHARACTER.findall(text)) / 2) / _A_SENTENCE, 1)
     # A block such as "Date: … Status: … Author: …" describes its note, and not the subject.
     fields = sum(bool(short_label(plain(line))) for line in entry.text.split("\n")[:6])

@@ -31,21 +31,30 @@ _SETTING_WEIGHTS = {
     Setting.TEXT: 0.3,
 }
 #: Breadth of evidence counts for more than its amount.
-_BREADTH_POWER, _ACTIVITY_POWER = 1.5, 0.35
+_BREADTH_POWER = 1.5
+_ACTIVITY_POWER = 0.35
 #: A single word is worth less the commoner it is, and less again for being in a dictionary at all. But a folder of
 #: its own makes any word a name.
-_RARITY_POWER, _LISTED_SHARE, _FOLDER_FLOOR = 2.0, 0.7, 0.35
-#: One of three letters or fewer is most often an abbreviation of the trade.
+_RARITY_POWER = 2.0
+_LISTED_SHARE = 0.7
+_FOLDER_FLOOR = 0.35
+#: A word of three letters or fewer is most often an abbreviation of the trade.
 _SHORT_SHARE = 0.45
-#: What is left to a phrase that ends in a word such as "update", to one that begins like "another module", and to one
-#: that is only the name of a single note.
-_HOUSEKEEPING_SHARE, _VAGUE_SHARE, _ONE_NOTE_SHARE = 0.35, 0.4, 0.5
-#: And to a routine, which has this many dated reports for each note of memory that speaks of it.
-_ROUTINE_SHARE, _REPORTS_TO_A_MENTION = 0.25, 10
+#: The factor for a phrase that ends in a word such as "update".
+_HOUSEKEEPING_SHARE = 0.35
+#: The factor for a phrase that begins like "another module".
+_VAGUE_SHARE = 0.4
+#: The factor for a phrase that is only the name of a single note.
+_ONE_NOTE_SHARE = 0.5
+#: The factor for a routine: a name with this many dated reports for each note of memory that mentions it.
+_ROUTINE_SHARE = 0.25
+_REPORTS_TO_A_MENTION = 10
 _IN_MEMORY = (Setting.LOADED_HEADING, Setting.LOADED_TEXT, Setting.HEADING, Setting.LEAD, Setting.TEXT)
 #: A word is ordinary below this rarity: about once in a million words. One that always has a capital may be commoner.
-_RARE, _RARE_FOR_A_NAME = 0.85, 0.5
-_CAPITALS_SEEN, _NEARLY_ALWAYS = 5, 0.85
+_RARE = 0.85
+_RARE_FOR_A_NAME = 0.5
+_CAPITALS_SEEN = 5
+_NEARLY_ALWAYS = 0.85
 #: A phase, a version or a hash, such as P13, v2 or d02a59b6.
 _SERIAL = re.compile(r"[a-z]{1,2}\d+[a-z]?|(?=.*\d)[0-9a-f]{7,}")
 #: A date's pattern, which templates and instructions are full of.
@@ -55,13 +64,13 @@ _EDITED = 0.3
 
 
 class Ranking:
-    """`folders` has the notes below each folder, and `edits` the days on which each note was committed."""
+    """Scores phrases as subjects. `folders` has the notes below each folder, and `edits` each note's commit days."""
 
     def __init__(self, language: Language, folders: Mapping[str, list[str]], edits: Mapping[str, set[str]]) -> None:
         self._language, self._folders, self._edits = language, folders, edits
 
     def score(self, evidence: Evidence) -> float:
-        """0 for what can't be a name."""
+        """How likely a phrase is to be a subject's name. The score is 0 for a phrase that can't be a name."""
         if evidence.origins.keys() <= {Setting.COMMIT, Setting.REPEATED}:
             return 0
         if not (distinctness := self._distinctness(evidence) * self._substance(evidence)):
@@ -70,11 +79,11 @@ class Ranking:
         return breadth * math.pow(1 + self.activity(evidence), _ACTIVITY_POWER) * distinctness * _wholeness(evidence)
 
     def own_folder_size(self, evidence: Evidence) -> int:
-        """How many notes are in the folders that have just this name."""
+        """How many notes are in the folders whose whole name is the phrase."""
         return sum(len(self._folders[folder]) for folder in evidence.own_folders)
 
     def activity(self, evidence: Evidence) -> float:
-        """Its days, each by how prominent it was then. Passing mentions add up to one day at most."""
+        """The phrase's days, each weighted by its prominence that day. Passing mentions add up to one day at most."""
         in_folders = (path for folder in evidence.origins.get(Setting.FOLDER, ()) for path in self._folders[folder])
         notes = {*in_folders, *evidence.origins.get(Setting.FILE_NAME, ())}
         days = {day: _EDITED for path in notes for day in self._edits.get(path, ())}
@@ -83,7 +92,7 @@ class Ranking:
         return sum(days.values()) - passing + min(passing, 1)
 
     def is_routine(self, evidence: Evidence) -> bool:
-        """Whether it names a scheduled job's dated reports, and the agent's own memory hardly speaks of it."""
+        """Whether a phrase names a scheduled job's dated reports, and the agent's own memory hardly mentions it."""
         reports = evidence.origins.get(Setting.FILE_NAME, ())
         spoken = {origin for setting in _IN_MEMORY for origin in evidence.origins.get(setting, ())}.difference(reports)
         is_unspoken = len(spoken) * _REPORTS_TO_A_MENTION < len(reports) >= _REPORTS_TO_A_MENTION
@@ -98,14 +107,14 @@ class Ranking:
         return min(1, max(0, COMMONEST_IN_A_NAME - self._zipf(word)) / (COMMONEST_IN_A_NAME - RAREST_LISTED))
 
     def is_known_tool(self, evidence: Evidence) -> bool:
-        """Slack and Windows are, where "slack" and "window" are only words."""
+        """Whether a phrase names a well-known tool. "Slack" does, while "slack" in lower case is only a word."""
         name = KNOWN_TOOLS.get(singular("".join(evidence.words)))
         is_a_word = len(evidence.words) == 1 and self._rarity(evidence.words[0]) < _RARE
         as_a_name = sum(uses for spelling, uses in evidence.spellings.items() if spelling == name)
         return name is not None and (not is_a_word or as_a_name * 4 >= evidence.uses)
 
     def is_ordinary(self, evidence: Evidence) -> bool:
-        """Whether it is one word of the language. Chinese makes ordinary words of any two characters."""
+        """Whether a phrase is one ordinary word of the language. In Chinese, any two characters count as one."""
         word, *others = evidence.words
         if is_cjk(word) and len("".join(evidence.words)) <= 2:
             return True
@@ -113,14 +122,14 @@ class Ranking:
         return not others and self._rarity(word) < (_RARE_FOR_A_NAME if is_name else _RARE)
 
     def _capitals(self, evidence: Evidence) -> float:
-        """The share of its uses inside sentences that have capitals. A half where that says nothing."""
+        """The share of a phrase's uses inside sentences that have capitals, or 0.5 where capitals mean nothing."""
         # German gives every noun a capital, so there a capital is no sign of a name.
         if "de" in self._language.codes or all(map(is_cjk, evidence.words)):
             return 0.5
         return (evidence.capitalised + 0.5) / (evidence.inside + 1)
 
     def _substance(self, evidence: Evidence) -> float:
-        """Low for a routine, a stock heading that no sentence takes up, and the mere title of one note."""
+        """A factor that is low for a routine, a stock heading that no sentence takes up, or the title of one note."""
         if self.is_routine(evidence):
             return _ROUTINE_SHARE
         if evidence.count(Setting.FOLDER) or len(evidence.notes) > 1:
@@ -138,18 +147,18 @@ class Ranking:
         return sum(_SETTING_WEIGHTS.get(setting, 0) * _saturated(count) for setting, count in counts.items())
 
     def _distinctness(self, evidence: Evidence) -> float:
-        """Near 0 for ordinary words, and about 1 for a name."""
+        """A factor that is near 0 for ordinary words, and about 1 for a name."""
         language, words = self._language, evidence.words
         has_folder = bool(self.own_folder_size(evidence))
         if _is_no_name(words, has_folder=has_folder):
             return 0
-        telling = [word for word in words if not _is_housekeeping(word) and not language.is_stop_word(word)]
-        if not telling:
+        distinctive = [word for word in words if not _is_housekeeping(word) and not language.is_stop_word(word)]
+        if not distinctive:
             names_notes = has_folder or evidence.count(Setting.FILE_NAME) > 2
             return _HOUSEKEEPING_SHARE if len(words) > 1 and names_notes and evidence.discussed else 0
         if len(words) == 1:
             return self._distinctness_of_a_word(evidence)
-        rarity, capitals = max(map(self._rarity, telling)), self._capitals(evidence)
+        rarity, capitals = max(map(self._rarity, distinctive)), self._capitals(evidence)
         share = 1.0
         if not has_folder:
             share = _HOUSEKEEPING_SHARE ** (_is_housekeeping(words[-1]) + _is_housekeeping(words[0]) / 2)
@@ -165,17 +174,13 @@ class Ranking:
 
 
 def _is_no_name(words: tuple[str, ...], *, has_folder: bool) -> bool:
-    """A date or its pattern, a serial number or a kind of work. Many short words abbreviate a month somewhere."""
+    """Whether words are a date, a date's pattern, a serial number or a kind of work, and so no subject's name."""
     calendar = [word for word in words if is_weekday(word) or month_named(word)]
+    # Many short words abbreviate a month in some language.
     is_dated = len(calendar) == len(words) or (not has_folder and any(len(w) > 3 or is_cjk(w) for w in calendar))
-    is_work = "".join(words) in KINDS_OF_WORK
-    is_pattern = bool(_DATE_PATTERN.search(" ".join(words)))
-    return (
-        is_dated
-        or is_work
-        or is_pattern
-        or all(singular(word) in KINDS_OF_WORK or _SERIAL.fullmatch(word) for word in words)
-    )
+    if is_dated or "".join(words) in KINDS_OF_WORK or _DATE_PATTERN.search(" ".join(words)):
+        return True
+    return all(singular(word) in KINDS_OF_WORK or _SERIAL.fullmatch(word) for word in words)
 
 
 def _is_housekeeping(word: str) -> bool:
@@ -183,10 +188,10 @@ def _is_housekeeping(word: str) -> bool:
 
 
 def _saturated(count: float) -> float:
-    """A third for one, four fifths for eight, and never quite 1."""
+    """Map a count to a value below 1, with diminishing returns: a third for one, and four fifths for eight."""
     return count / (count + 2)
 
 
 def _wholeness(evidence: Evidence) -> float:
-    """Low for a fragment, which nearly always has the same word beside it."""
+    """A factor that is low for a fragment of a longer name, which nearly always has the same word beside it."""
     return 1 - 0.9 * (max(evidence.neighbours.values(), default=0) / evidence.uses) ** 2

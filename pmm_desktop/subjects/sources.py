@@ -19,7 +19,8 @@ from pmm_desktop.text.parsing.entry import Entry, Kind, LinkStyle
 from pmm_desktop.text.parsing.front_matter import properties
 
 #: Names are looked for in the journals of the latest so many days, and in so many commits.
-_DAYS_READ, _COMMITS_READ = 365, 2000
+_DAYS_READ = 365
+_COMMITS_READ = 2000
 #: The characters of running text that are read from all the journals, and from all the other notes.
 _TEXT_BUDGET = 1_000_000
 _MACHINE_TEXT = re.compile(r'\s*(["{}]|\W*(session (key|id)|source)\W*:)', re.IGNORECASE)
@@ -32,7 +33,7 @@ _PADDING = re.compile(r"^(?:project|feedback|reference|user)[_-]|(?<=[^\W\d]{4})
 
 
 class Setting(Enum):
-    """Where a passage stands."""
+    """The kind of place in a vault where a piece of text stands."""
 
     FOLDER = auto()
     FILE_NAME = auto()
@@ -54,13 +55,13 @@ class Setting(Enum):
 class NameSource(Struct, frozen=True, gc=False):
     setting: Setting
     text: str
-    #: The note or folder that it is in or names, or a commit's id.
+    #: The note or folder that the text is in or names, or a commit's id.
     origin: str
     day: str = ""
 
 
 def passages_of(documents: Mapping[str, Document], work: list[Work]) -> Iterator[list[NameSource]]:
-    """A note's at a time. PMM's own files declare their subjects, and are left out."""
+    """Yield the texts to look for names in, one note's at a time. PMM's files declare subjects, and are left out."""
     notes = [note for note in documents.values() if note.role is not Role.GENERATED and not note.is_pmm]
     days = sorted({note.date for note in notes if note.date})[-_DAYS_READ:]
     journals = [note for note in notes if note.date and note.date >= days[0]]
@@ -85,12 +86,8 @@ def folders_of(notes: list[Document]) -> dict[str, list[str]]:
 
 
 def day_of(note: Document) -> str:
-    """A journal's, or the one in the name of a dated report."""
+    """The day of a journal, or the date in the path of a dated report."""
     return note.date or any_date(note.path)
-
-
-def is_prose(entry: Entry) -> bool:
-    return entry.kind in PROSE and not is_in_file_list(entry)
 
 
 def _names(note: Document) -> Iterator[NameSource]:
@@ -102,7 +99,7 @@ def _names(note: Document) -> Iterator[NameSource]:
 
 
 def _body(note: Document, characters: int) -> Iterator[NameSource]:
-    """All its headings, and its text as far as so many characters."""
+    """Yield all of a note's headings, and the lines of its prose within the first `characters`."""
     is_loaded = note.role is Role.LOADED
     for entry in note.entries:
         day = note.date or entry.date
@@ -112,7 +109,7 @@ def _body(note: Document, characters: int) -> Iterator[NameSource]:
         elif entry.kind is Kind.HEADING:
             if (title := entry.headings[-1].title) != note.names.title or note.date:
                 yield NameSource(Setting.LOADED_HEADING if is_loaded else Setting.HEADING, title, note.path, day)
-        elif entry.offset < characters and is_prose(entry):
+        elif entry.offset < characters and entry.kind in PROSE and not is_in_file_list(entry):
             yield from (NameSource(setting, text, note.path, day) for setting, text in _lines(entry, is_loaded))
 
 
@@ -130,7 +127,7 @@ def _lines(entry: Entry, is_loaded: bool) -> Iterator[tuple[Setting, str]]:
 
 
 def _share_of_budget(sizes: list[int]) -> int:
-    """How much of each note can be read. What the short ones leave goes to the long ones."""
+    """How many characters of each note fit the budget. Room that short notes leave goes to the long ones."""
     left = _TEXT_BUDGET
     for read, size in enumerate(sorted(sizes)):
         if size > (share := left // (len(sizes) - read)):

@@ -1,4 +1,4 @@
-"""Line two sequences up by the most that they have in common."""
+"""Align two sequences by their longest common subsequence, as a diff does."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -12,7 +12,7 @@ _Run = tuple[tuple[int, int], "_Run | None"]
 
 
 def matching(old: Sequence[object], new: Sequence[object]) -> dict[int, int]:
-    """For each thing that both have, in the same order, its place among the old and among the new."""
+    """Map the position in `old` of each item of the longest common subsequence to its position in `new`."""
     numbers: dict[object, int] = {}
     before, after = ([numbers.setdefault(thing, len(numbers)) for thing in side] for side in (old, new))
     anchors = _anchors(before, after) if len(before) * len(after) > _MOST_PAIRS else []
@@ -28,7 +28,7 @@ def matching(old: Sequence[object], new: Sequence[object]) -> dict[int, int]:
 
 
 def differences(old: Sequence[object], new: Sequence[object]) -> list[tuple[range, range]]:
-    """The stretches of the old that are not in the new, each with what stands there in its place."""
+    """Each range of `old` that differs, paired with the range of `new` that stands in its place."""
     found, left, right = [], 0, 0
     for before, after in [*matching(old, new).items(), (len(old), len(new))]:
         if before > left or after > right:
@@ -38,7 +38,7 @@ def differences(old: Sequence[object], new: Sequence[object]) -> list[tuple[rang
 
 
 def _aligned(before: list[int], after: list[int], left: int, right: int) -> Iterator[tuple[int, int]]:
-    """`left` and `right` are the places at which the two begin. What only one of them has is left out first."""
+    """Yield the matching positions of two slices that start at `left` and `right`. Unshared items are skipped first."""
     shared = set(before).intersection(after)
     old, new = ([at for at, thing in enumerate(side) if thing in shared] for side in (before, after))
     for block in LCSseq.editops([before[at] for at in old], [after[at] for at in new]).as_matching_blocks():
@@ -46,7 +46,7 @@ def _aligned(before: list[int], after: list[int], left: int, right: int) -> Iter
 
 
 def _anchors(before: list[int], after: list[int]) -> list[tuple[int, int]]:
-    """The most things that each side has just once and that are in the same order, as in the patience diff."""
+    """The longest series of items that each side has just once, in the same order, as in the patience diff."""
     times_before, times_after = Counter(before), Counter(after)
     places = {thing: at for at, thing in enumerate(after) if times_after[thing] == 1 == times_before[thing]}
     pairs = [(at, places[thing]) for at, thing in enumerate(before) if thing in places]

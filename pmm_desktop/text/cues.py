@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pmm_desktop.text.words import fold_in_place, words
 
-#: They leave no space between words.
+#: These languages leave no space between words.
 _UNSPACED = ("ja", "zh")
 
 
 class Cue(StrEnum):
-    """In the order in which they are looked for: "tell me about" must come before any of its words."""
+    """The kinds of cue words, in the order of matching: "tell me about" must be tried before any of its words."""
 
     ABOUT = "about"
     WHY = "why"
@@ -43,13 +43,13 @@ def without_negations(text: str) -> list[str]:
 
 @cache
 def cue_pattern(language: str, *cues: Cue) -> re.Pattern[str]:
-    """For text that has been through `fold_in_place`."""
+    """A pattern for a language's cue words of some kinds. Use it on text that has been through `fold_in_place`."""
     phrases = [phrase for cue in cues for phrase in _table().get(language, {}).get(cue, "").split(", ")]
     return phrase_pattern(language, filter(None, phrases))
 
 
 def phrase_pattern(language: str, phrases: Iterable[str]) -> re.Pattern[str]:
-    """Matches the longest of them. In a phrase, `*` stands for any ending and `#` for a number."""
+    """A pattern that matches the longest of some phrases. In a phrase, `*` is any ending and `#` is a number."""
     space = " ?" if language in _UNSPACED else "[ -]"
     options = [
         re.escape(fold_in_place(phrase).replace("-", " "))

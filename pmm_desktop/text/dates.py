@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -18,7 +19,7 @@ _WORD = r"(?-i:[^\x00-@\[-`{-\xbf\u2000-\u206f\u3000-\u303f\uff00-\uff65]){2,20}
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|\.?[º°ª]|-?го)?\.?"
 _MONTH = rf"(?P<month>{_WORD})\.?"
 _YEAR = r"(?P<year>\d{4})(?!\d)"
-#: All that a date can look like. A form with a word for its month is a date only if that word names one.
+#: Every way that a date can be written. A form with a word for its month is a date only if the word names one.
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
@@ -33,14 +34,14 @@ _FORMS = [
         rf"{_YEAR}\. gada {_DAY} {_MONTH}",
     )
 ]
-#: Most dates are so, and these need neither converting nor checking.
+#: Most dates are in this form, which needs neither converting nor checking.
 _PLAIN_ISO = re.compile(r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])(?!\d)")
-#: Some take two words, such as "terça-feira".
+#: Some weekdays take two words, such as "terça-feira".
 _WEEKDAYS = [
     re.compile(rf"({words})\.?[,،]?[ _-]+(?:(?:the|den|der|dem|le|el) )?", re.IGNORECASE)
     for words in (_WORD, rf"{_WORD}[ -]{_WORD}")
 ]
-#: Every date has one, and most text has none. It is far quicker to look for.
+#: Every date has a year and most text has none, and a year is far quicker to look for.
 _ANY_YEAR = re.compile(r"\d\d\d\d")
 #: A date's year begins at most this many characters after its start, with a weekday and a list marker.
 _MOST_BEFORE_YEAR = 60
@@ -54,7 +55,7 @@ class _Names(Struct, frozen=True):
 
 
 class WrittenDate(Struct, frozen=True):
-    """Where something written as a date ends, and the day that it means or else why it means none."""
+    """A date found in text: where it ends, and its ISO form or else the reason that it is invalid."""
 
     end: int
     iso: str = ""
@@ -75,12 +76,13 @@ def is_weekday(name: str) -> bool:
 
 
 def date_at(text: str, start: int = 0, *, day_first: bool | None = None) -> WrittenDate | None:
-    """The date that begins at a place, or after a weekday there. `day_first` settles one such as 03/04/2026."""
+    """The date that begins at `start`, or after a weekday there. `day_first` settles one such as 03/04/2026."""
     if iso := _PLAIN_ISO.match(text, start):
         return WrittenDate(iso.end(), iso[0])
     if not _ANY_YEAR.search(text, start, start + _MOST_BEFORE_YEAR):
         return None
-    for at in _starts(text, start):
+    weekdays = (day for pattern in _WEEKDAYS if (day := pattern.match(text, start)) and is_weekday(day[1]))
+    for at in chain([start], (weekday.end() for weekday in weekdays)):
         for form in _FORMS:
             if (found := form.match(text, at)) and (written := _read(found, day_first)):
                 return written
@@ -88,7 +90,7 @@ def date_at(text: str, start: int = 0, *, day_first: bool | None = None) -> Writ
 
 
 def read_date(written: str) -> str:
-    """The ISO form of a text that is just a date, or else nothing. Raises ValueError if it means no one day."""
+    """The ISO form of a text that is just a date, or else "". Raises ValueError for an invalid or ambiguous date."""
     found = date_at(written := written.strip())
     if not found or written[found.end :] not in ("", "."):
         return ""
@@ -98,7 +100,7 @@ def read_date(written: str) -> str:
 
 
 def leading_date(text: str) -> str:
-    """The date that a text opens with, or nothing. A date further in is one it speaks of, not its own."""
+    """The ISO date that a text opens with, or "". A date further in is only mentioned, and doesn't date the text."""
     found = _ANY_YEAR.search(text, 0, _MOST_BEFORE_YEAR) and _opening_date(text)
     return found.iso if found else ""
 
@@ -114,12 +116,12 @@ def is_only_a_date(text: str) -> bool:
 
 
 def any_date(text: str) -> str:
-    """The first date in a text, or nothing."""
+    """The first date in a text in ISO form, or "" if there is none."""
     return next((found.iso for _, found in dates_in(text)), "")
 
 
 def dates_in(text: str) -> Iterator[tuple[int, WrittenDate]]:
-    """Each with where it starts."""
+    """Yield each date in a text, with the position where it starts."""
     searched = 0
     for year in _ANY_YEAR.finditer(text):
         for start in _START.finditer(text, max(searched, year.start() - _MOST_BEFORE_YEAR), year.start() + 1):
@@ -139,13 +141,6 @@ def _opening_date(text: str) -> WrittenDate | None:
         return None
     # "10. März 2026" begins as a numbered item does.
     return date_at(text, opening.end()) or date_at(text, opening.end(1))
-
-
-def _starts(text: str, start: int) -> Iterator[int]:
-    yield start
-    for weekday in _WEEKDAYS:
-        if (found := weekday.match(text, start)) and is_weekday(found[1]):
-            yield found.end()
 
 
 def _read(found: re.Match[str], day_first: bool | None) -> WrittenDate | None:

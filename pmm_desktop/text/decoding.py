@@ -1,4 +1,4 @@
-"""Bytes to text, and which bytes are no text at all."""
+"""Decode a file's bytes to text, and recognise files that hold no text."""
 
 import codecs
 import os
@@ -15,10 +15,10 @@ _POINTERS = (
 _LONGEST_POINTER = 1024
 #: How a file opens that git-crypt has locked.
 _ENCRYPTED = b"\0GITCRYPT\0"
-#: In bytes, as many as git looks at to tell a binary file.
+#: A binary file is recognised by this many of its first bytes, as in git.
 _SAMPLE_BYTES = 8000
 _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
-#: As a share. Random bytes have one in ten, and text in an older encoding has none.
+#: The highest share of control bytes in text. Random bytes have one in ten, and older encodings have none.
 _MOST_CONTROL_BYTES = 0.03
 #: By byte-order mark. UTF-32 comes first, since one of its marks begins like one of UTF-16.
 _WIDE_ENCODINGS = {
@@ -30,8 +30,8 @@ _WIDE_ENCODINGS = {
 
 
 def to_text(data: bytes) -> str:
-    """A file's text, with the differences that come from how it was saved taken out."""
-    # Neither belongs in UTF-8. Without them, what Windows PowerShell appends in UTF-16 harms no other line.
+    """Decode a file, normalising its byte-order mark, line ends, trailing spaces and Unicode form."""
+    # Null bytes and UTF-16's mark are dropped, so that lines appended by Windows PowerShell harm no other line.
     text = data.replace(b"\0", b"").replace(b"\xff\xfe", b"").decode("utf-8-sig", errors="replace")
     if b"\r" in data:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -52,7 +52,7 @@ def readable(data: bytes) -> bytes:
 
 
 def from_utf16(data: bytes) -> bytes:
-    """In UTF-8, if it opens with the byte-order mark of UTF-16 or UTF-32 and is such text. Otherwise unchanged."""
+    """Convert UTF-16 or UTF-32 text with a byte-order mark to UTF-8. Any other data is returned unchanged."""
     for mark, encoding in _WIDE_ENCODINGS.items():
         if data.startswith(mark):
             wide, line_end, appended = data[len(mark) :].rpartition("\n".encode(encoding))
@@ -65,7 +65,7 @@ def from_utf16(data: bytes) -> bytes:
 
 
 def is_binary(data: bytes) -> bool:
-    """Whether it has null bytes or many control bytes, and no line of text before them.
+    """Whether data is binary: it has null bytes or many control bytes, and no line of text before them.
 
     A note with junk appended can be read, and so can one whose start was overwritten with zeros.
     """
@@ -83,5 +83,5 @@ def is_binary(data: bytes) -> bool:
 
 
 def is_pointer(data: bytes) -> bool:
-    """Whether it stands for text that Git LFS, git-annex or git-crypt keeps."""
+    """Whether a file is only a placeholder for text that Git LFS, git-annex or git-crypt keeps."""
     return data.startswith(_ENCRYPTED) or (len(data) < _LONGEST_POINTER and data.startswith(_POINTERS))

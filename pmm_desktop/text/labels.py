@@ -39,12 +39,12 @@ def short_label(text: str) -> str:
 
 
 def bold_lead(text: str) -> Labelled | None:
-    """The bold words that a text opens with, as its label."""
+    """Split a text into the bold words that it opens with, as the label, and the rest."""
     return _split(_BOLD, text)
 
 
 def link_lead(text: str) -> Labelled | None:
-    """The address of the link that a text opens with, as its label. The lines of an index are known by these."""
+    """Split a text into the address of the link that it opens with, as the label, and the rest. Index lines do so."""
     return _split(_LINK, text)
 
 

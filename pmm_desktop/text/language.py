@@ -18,7 +18,7 @@ _ENGLISH_STOP_WORDS = frozenset(
     of on or our re s she should so some t than that the their them then there these they this those to type us ve was
     wasn we were what when where which while who whom whose why will with would you your""".split()  # noqa: SIM905
 )
-#: By the first word of a letter's Unicode name. The first of each is assumed where nothing tells them apart.
+#: Languages by script, the first word of a letter's Unicode name. The first language of a script is its default.
 CODES_BY_SCRIPT = {
     "LATIN": (ENGLISH, *"es de fr pt it nl pl tr id sv da no fi cs hu ro ca vi et lt lv sk sl ms".split()),  # noqa: SIM905
     "CYRILLIC": ("ru", "uk", "bg"),
@@ -34,7 +34,7 @@ CODES_BY_SCRIPT = {
     "HIRAGANA": ("ja",),
 }
 _LATIN = CODES_BY_SCRIPT["LATIN"]
-#: A vault is in a language if it has this share of its stop words, beside the share that it has of English ones.
+#: A vault is in a language if its share of that language's stop words is this fraction of its share of English ones.
 _LEAST_SHARE_OF_STOP_WORDS = 0.35
 _MOST_BESIDE_ENGLISH = 2
 #: On the Zipf scale, where 4 is once in 100,000 words.
@@ -68,7 +68,7 @@ class Language(Struct, frozen=True):
 
 
 def language_of_vault(words: Set[str]) -> Language:
-    """English and up to two other languages, known by the share of their stop words among a vault's folded words."""
+    """Detect a vault's languages from the stop words among its folded words: English and up to two others."""
     shares = {code: _share_among(words, code) for code in _codes_for(words) if code != ENGLISH}
     best = sorted(shares, key=lambda code: (-shares[code], code))[:_MOST_BESIDE_ENGLISH]
     least = _share_among(words, ENGLISH) * _LEAST_SHARE_OF_STOP_WORDS
@@ -81,7 +81,7 @@ def stop_words_among(words: Collection[str]) -> set[str]:
 
 
 def language_of_question(folded: str, words: list[str], vault_codes: Collection[str]) -> Language:
-    """The language of a question's grammar, and then the languages that its other words may be in."""
+    """Detect a question's languages: that of its grammar first, then those that its other words may be in."""
     if KANA.search(folded):
         return Language(("ja", ENGLISH))
     possible = _codes_for(words)
@@ -103,7 +103,7 @@ def language_of_question(folded: str, words: list[str], vault_codes: Collection[
 
 
 def question_stop_words(code: str) -> frozenset[str]:
-    """The folded words that search may leave out. Except for English, they include some that a question can turn on."""
+    """The stop words that search may leave out. Outside English, the lists also have some meaningful words."""
     return _ENGLISH_STOP_WORDS if code == ENGLISH else _stop_list(code)
 
 

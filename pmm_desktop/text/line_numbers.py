@@ -11,7 +11,7 @@ _NUMBER = re.compile(r"(?P<padding> *)L?(?P<number>[0-9]{1,7})(?P<separator> ?[|
 _HINT = re.compile(r"^ *L?[0-9]{1,7}(?: ?[|│]|[→\t:])", re.MULTILINE)
 _FENCE = re.compile(r"[ \t>]*(`{3,}(?!.*`)|~{3,})")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+\r?")
-#: What opens a line of markdown, and hardly ever an item of an ordered list or a cell of a table.
+#: The start of a markdown block, which hardly ever opens an item of an ordered list or a cell of a table.
 _BLOCK = re.compile(r" *(?:#{1,6} \S|[-*+] [^\s|]|---\r?$|§\r?$)")
 #: Lines may have been deleted since the file was numbered. A number further on than this is part of the text.
 _LONGEST_SKIP = 50
@@ -20,7 +20,7 @@ _CODE_INDENT = 4
 
 
 class _NumberedLine(Struct, frozen=True):
-    #: Its position in the file, from 0.
+    #: The line's position in the file, from 0.
     index: int
     padding: str
     number: int
@@ -29,12 +29,12 @@ class _NumberedLine(Struct, frozen=True):
 
 
 def may_have_line_numbers(text: str) -> bool:
-    """A quick test, which most files fail."""
+    """A quick test for lines that open with a number, so that most files can skip the full check."""
     return bool(_HINT.search(text))
 
 
 def without_line_numbers(text: str) -> str:
-    """Also where it was numbered twice, or has since had lines without numbers added."""
+    """The text without copied line numbers, even if it was numbered twice or has had plain lines added since."""
     if not may_have_line_numbers(text):
         return text
     lines = text.split("\n")
@@ -97,7 +97,7 @@ def _without_numbers(line: str) -> str:
 
 
 def _is_no_list(run: list[_NumberedLine]) -> bool:
-    """For numbered prose: whether it is written as only a tool would write it."""
+    """Whether numbered lines of prose are formatted as only a tool would do it, and not as a list or table."""
     first = run[0]
     if all(first.separator.strip(" ") in line.rest for line in run):
         return False  # It has further columns.

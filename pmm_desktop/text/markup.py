@@ -3,7 +3,7 @@
 import re
 
 from pmm_desktop.text.dates import leading_date
-from pmm_desktop.text.parsing.entry import Entry, Fact, Heading, Kind, Link
+from pmm_desktop.text.parsing.entry import Entry, Fact, Kind, Link, Start
 from pmm_desktop.text.words import words
 
 #: The bracket comes before the look-behind, so that the search can skip to it.
@@ -12,7 +12,7 @@ LIST_MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?")
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 #: The scores that PMM may keep beside its entries, and rewrites at every save.
 BOOKKEEPING = re.compile(r"<!-- *decay:[^>\n]*-->")
-#: Those that OpenClaw appends to a line that it promotes from a journal.
+#: The scores that OpenClaw appends to a line that it promotes from a journal.
 PROMOTION_SCORES = re.compile(r" ?\[score=[\d.]+ [^\[\]\n]*source=[^\[\]\n]*\]")
 #: A ticked box, or an item that is all struck out. A lone check mark is as often a "do" in a list of rules.
 _FINISHED = re.compile(r"\s*(?:[-*+]|\d+[.)]) +(?:\[[xX]\] |~~[^\n]+~~)")
@@ -41,14 +41,14 @@ def without_marker(line: str) -> str:
 
 
 def plain(text: str) -> str:
-    """One line of readable text: no emphasis, link syntax or comments."""
+    """The text on one line, without bold, backticks, link syntax or comments."""
     if "[" in text or "<" in text:
         text = MARKDOWN_LINK.sub(r"\1", _WIKILINK.sub(r"\1", COMMENT.sub("", text)))
     return " ".join(text.replace("**", "").replace("`", "").split())
 
 
 def bare_words(text: str) -> str:
-    """The same for every spelling of a text: its words, without case, accents, punctuation or markup."""
+    """A text's words without case, accents, punctuation or markup, for comparing texts however they are spelled."""
     return " ".join(words(plain(without_marker(text))))
 
 
@@ -60,20 +60,10 @@ def cells(row: str) -> list[str]:
     return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
 
 
-def make_entry(
-    kind: Kind,
-    text: str,
-    line: int,
-    offset: int,
-    headings: tuple[Heading, ...],
-    links: tuple[Link, ...] = (),
-    fact: Fact | None = None,
-    *,
-    resumable: bool = False,
-) -> Entry:
+def make_entry(kind: Kind, text: str, at: Start, links: tuple[Link, ...], fact: Fact | None, resumable: bool) -> Entry:
     date = leading_date(text)
     attributions = () if kind in (Kind.CODE, Kind.TEMPLATE, Kind.COMMENT) else attributions_in(text)
-    if headings:
-        date = date or headings[-1].date
-        attributions = attributions or headings[-1].attributions
-    return Entry(kind, text, line, offset, headings, date, attributions, links, fact, resumable)
+    if at.headings:
+        date = date or at.headings[-1].date
+        attributions = attributions or at.headings[-1].attributions
+    return Entry(kind, text, at.line, at.offset, at.headings, date, attributions, links, fact, resumable)

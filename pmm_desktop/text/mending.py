@@ -14,7 +14,7 @@ _APPENDED_UTF16 = re.compile(
 
 
 def mended(data: bytes) -> bytes:
-    """In UTF-8, without line numbers or mojibake, and every other byte as it was."""
+    """A file's bytes in UTF-8, without copied line numbers or mojibake. Every other byte stays as it was."""
     if is_binary(converted := from_utf16(data)):
         return data
     converted = without_appended_utf16(converted)
@@ -31,12 +31,12 @@ def salvaged(data: bytes) -> bytes:
 
 
 def as_utf8(data: bytes) -> bytes:
-    """With all or part of it converted from UTF-16."""
+    """A file's bytes in UTF-8, whether all of the file or only some appended lines were in UTF-16."""
     return without_appended_utf16(from_utf16(data))
 
 
 def without_appended_utf16(data: bytes) -> bytes:
-    """With those lines in UTF-8."""
+    """Convert to UTF-8 the UTF-16 lines that Windows PowerShell appended to a file."""
     if b"\r\0\n\0" not in data:
         return data
     return _APPENDED_UTF16.sub(lambda line: line[1].decode("utf-16-le", "replace").encode(), data)

@@ -24,12 +24,12 @@ _Plan = tuple[tuple[str, str], ...]
 
 
 def may_have_mojibake(text: str) -> bool:
-    """A quick test, which most files fail."""
+    """A quick test for characters that look like misread UTF-8, so that most files can skip the full check."""
     return not text.isascii() and bool(_misread_pair().search(text))
 
 
 def without_mojibake(text: str) -> str:
-    """Unchanged if its only mojibake is quoted, in code or in a line about encodings."""
+    """The text with its mojibake undone. It is unchanged if the only mojibake is in code or lines about encodings."""
     if not may_have_mojibake(text):
         return text
     suspects = filter(may_have_mojibake, _FENCED.sub("", text).split("\n"))
@@ -42,7 +42,7 @@ def without_mojibake(text: str) -> str:
 
 
 def _fixed(line: str) -> tuple[str, _Plan]:
-    """The plan is empty if nothing is wrong."""
+    """A line as ftfy repairs it, and the steps that ftfy took. There are no steps if nothing is wrong."""
     if not may_have_mojibake(line):
         return line, ()
     import ftfy  # It is slow to import, and few vaults need it.
@@ -53,7 +53,7 @@ def _fixed(line: str) -> tuple[str, _Plan]:
 
 
 def _fixed_like_others(line: str, plans: list[_Plan]) -> str:
-    """A short line can look sound by itself. It is mojibake if the steps that mend other lines fit it exactly."""
+    """Repair a line, also by the steps that mended other lines if they fit. A short line can look sound by itself."""
     import ftfy
 
     line = _fixed(line)[0]

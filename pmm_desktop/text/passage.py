@@ -18,7 +18,7 @@ class Passage(Struct, frozen=True, gc=False):
     revision: str = ""
     #: The text finds the passage again once its line has moved. Empty where only the place matters.
     text: str = ""
-    #: The day on which it was written, if that is known and matters.
+    #: The day on which the text was written, if that is known and matters.
     date: str = ""
 
     @property
@@ -47,7 +47,7 @@ class NodeName(Struct, frozen=True):
 
 
 class SubjectName(Struct, frozen=True):
-    """Its name, an alias or its id."""
+    """A link to a subject, by its name, an alias or its id."""
 
     name: str
 

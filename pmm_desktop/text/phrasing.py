@@ -14,5 +14,5 @@ def how_often(times: int) -> str:
 
 
 def first_and_others(first: str, *others: str) -> str:
-    """Of some files: "a.md and 2 other files"."""
+    """Name the first file and count the others, as in "a.md and 2 other files"."""
     return f"{first} and {count(len(others), 'other file')}" if others else first

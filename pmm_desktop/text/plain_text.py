@@ -4,7 +4,7 @@ import re
 
 from pmm_desktop.text.markup import ATTRIBUTION, CODE_SPAN, LIST_MARKER, PROMOTION_SCORES, cells, plain
 
-#: What stands for the box of an open task, and for that of a finished one.
+#: The texts that replace the checkbox of an open task and that of a finished one.
 Boxes = tuple[str, str]
 #: A fence or a rule, or the marks that open a quotation or a callout.
 _LINE_MARKS = re.compile(r"\s*(?:(?:```|~~~)[^`]*$|-{3,}\s*$|(?:>\s*|\[!\w+\][-+]? ?)*)")

@@ -5,24 +5,11 @@ import re
 from functools import cache
 
 from pmm_desktop.text.rarity import LISTS_FOLDER
-from pmm_desktop.text.words import (
-    CJK,
-    CJK_CHARACTER,
-    LETTERS,
-    MARKS,
-    segment,
-    split_unspaced,
-    with_spaces,
-    without_points,
-    words,
-)
+from pmm_desktop.text.words import CJK, CJK_CHARACTER, LETTERS, MARKS, segment, split_unspaced, with_spaces, words
 
 SIMPLIFIED_FILE = LISTS_FOLDER / "simplified_chinese.xz"
 #: Letters and digits with their marks, where a run of Chinese or Japanese stays whole. Slugs are made of these.
 UNBROKEN_WORD = re.compile(rf"(?:[^\W_][{MARKS}]*)+")
-_LONGEST_WRITTEN_WORD = 48
-#: For `str.translate`: a space for all but letters and digits.
-_ASCII_WORDS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
 _INNER_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d)|(?<=\d)(?=[A-Z])")
 _DICTIONARY_RUN = re.compile(rf"[{CJK}]+|{LETTERS.pattern}(?:\.\d\w*)*")
 #: Japanese writes its particles and endings in hiragana.
@@ -40,19 +27,6 @@ def dictionary_words(text: str, *, is_japanese: bool = False) -> list[str]:
         is_cjk = len(run) > 2 and CJK_CHARACTER.match(run)
         found += segment(run, is_japanese=is_japanese) if is_cjk else split_unspaced(run)
     return [stem for word in found if (stem := _HIRAGANA_AT_THE_ENDS.sub("", word))] if is_japanese else found
-
-
-def written_words(text: str) -> set[str]:
-    """The distinct words with their accents, which stemmers need. Identifiers keep their capitals."""
-    if text.isascii():
-        found = set(text.translate(_ASCII_WORDS).split())
-    else:
-        found = set(LETTERS.findall(with_spaces(without_points(" ".join(set(text.split()))))))
-    return {
-        word.lower() if word[1:].islower() or word.isupper() else word
-        for word in found
-        if 1 < len(word) <= _LONGEST_WRITTEN_WORD and not word[0].isdigit()
-    }
 
 
 def identifier_parts(word: str) -> list[str]:

@@ -28,7 +28,9 @@ LETTERS = re.compile(rf"[^\W_{CJK}]+(?:[{MARKS}]+[^\W_{CJK}]*)*")
 _WORD = re.compile(rf"[{CJK}]|{LETTERS.pattern}")
 #: For `str.translate`: lower case, and a space for all but letters and digits.
 _ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
-#: What writers may leave out: the vowel points of Hebrew, Arabic and Syriac, Arabic's stretching line, and the joiner.
+_CASED_ASCII_WORDS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
+_LONGEST_WRITTEN_WORD = 48
+#: Marks that writers may leave out: vowel points of Hebrew, Arabic and Syriac, Arabic's stretching line, the joiner.
 _POINTS = (
     "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
     "\u0610-\u061a\u0640\u064b-\u0652\u0656-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed"
@@ -40,7 +42,7 @@ _ACCENT_OR_POINT = re.compile(f"(?<=\u0627)[{_POINTS}]*[\u0653-\u0655]|[\u0300-\
 
 
 def fold(text: str) -> str:
-    """Without case, accents, optional vowel points or curly apostrophes. The vowel signs that spell a word stay."""
+    """Normalise text for matching: no case, accents, optional vowel points or curly apostrophes. Vowel signs stay."""
     if text.isascii():
         return text.lower()
     bare = _ACCENT_OR_POINT.sub("", unicodedata.normalize("NFKD", text.casefold()))
@@ -53,18 +55,18 @@ def flat(text: str) -> str:
 
 
 def fold_in_place(text: str) -> str:
-    """Folded, with each character where it was."""
+    """The text folded as by `fold`, but with every character kept at its position."""
     folded = fold(text)
     return folded if len(folded) == len(text) else "".join(fold(character)[:1] or " " for character in text)
 
 
 def lower_in_place(text: str) -> str:
-    """In lower case, with every character at the position that it had."""
+    """The text in lower case, with every character kept at its position."""
     return text.replace("İ", "i").lower()  # That letter alone would grow in lower case.
 
 
 def positions_of(part: str, text: str) -> Iterator[int]:
-    """Each place where it begins, also where two overlap."""
+    """Yield each position at which `part` begins in `text`, including overlapping ones."""
     at = text.find(part)
     while at >= 0:
         yield at
@@ -72,7 +74,7 @@ def positions_of(part: str, text: str) -> Iterator[int]:
 
 
 def with_labels(text: str, spans: Iterable[tuple[int, int, str]]) -> str:
-    """With a label in place of each stretch, given in order. Stretches that overlap get the first one's label."""
+    """Replace each sorted span (start, end, label) of a text with its label. Overlapping spans get the first label."""
     parts, at = [], 0
     for start, end, label in spans:
         if start >= at:
@@ -96,15 +98,25 @@ def without_points(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """Its words, folded. ASCII is split without `_WORD`, which would give the same more slowly."""
+    """The folded words of a text. ASCII is split without `_WORD`, which would give the same more slowly."""
     return text.translate(_ASCII_WORDS).split() if text.isascii() else _WORD.findall(with_spaces(fold(text)))
 
 
 def spelled_words(text: str) -> list[str]:
-    """Its words in lower case, with all their marks: in Vietnamese, "bán" is "sell" and "bàn" is "table"."""
+    """The words of a text in lower case, with their accents: in Vietnamese, "bán" is "sell" and "bàn" is "table"."""
     if text.isascii():
         return words(text)
     return _WORD.findall(with_spaces(_recomposed(unicodedata.normalize("NFKD", text.casefold()))))
+
+
+def written_words(text: str) -> set[str]:
+    """The distinct words of a text with their accents, which stemmers need. Identifiers keep their capitals."""
+    if text.isascii():
+        found = set(text.translate(_CASED_ASCII_WORDS).split())
+    else:
+        found = set(LETTERS.findall(with_spaces(without_points(" ".join(set(text.split()))))))
+    usable = (word for word in found if 1 < len(word) <= _LONGEST_WRITTEN_WORD and not word[0].isdigit())
+    return {word.lower() if word[1:].islower() or word.isupper() else word for word in usable}
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -117,7 +129,7 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 
 def with_spaces(text: str, space: str = " ") -> str:
-    """With a space between the words of Thai, Lao, Myanmar and Khmer."""
+    """The text with a space put between the words of Thai, Lao, Myanmar and Khmer."""
     return LETTERS.sub(lambda run: space.join(split_unspaced(run[0])), text) if _UNSPACED.search(text) else text
 
 
@@ -131,7 +143,7 @@ def split_unspaced(run: str) -> list[str]:
 
 
 def _recomposed(decomposed: str) -> str:
-    """NFKD takes the Thai and Lao vowel "am" apart, and NFC doesn't join it again."""
+    """Recompose NFKD text to NFC, and also rejoin the Thai and Lao vowel "am", which NFC leaves apart."""
     return unicodedata.normalize("NFC", decomposed).replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pmm_desktop.problems import Stage
 from pmm_desktop.service.calls import features
 from pmm_desktop.service.opening import open_vault
-from pmm_desktop.subjects import finder
+from pmm_desktop.subjects import of_vault
 from pmm_desktop.text.words import segment
 from tests.subjects.workshop import GUIDE, KILN, commit_workshop, write_workshop
 from tests.support import Folder, call, loaded, stored_bytes
@@ -206,8 +206,8 @@ def test_the_attention_map_has_them_and_a_stock_project_takes_only_the_rest(pmm,
 def test_they_are_kept_in_the_index_and_follow_a_save(pmm, vault, monkeypatch):
     before = subjects(pmm, write_workshop(vault))
     with monkeypatch.context() as patch:
-        patch.setattr(finder, "discover", None)
-        patch.setattr(finder, "locate", None)
+        patch.setattr(of_vault, "discover", None)
+        patch.setattr(of_vault, "locate", None)
         assert subjects(pmm, vault) == before
     assert subjects(pmm, vault.write({"memory/2026-05-01.md": "Sold a Field Guide."}))["Field Guide"]["days"] == 4
 

@@ -37,17 +37,17 @@ _BYTES_FOR_A_SIGN = 150
 
 class BlockStart(Struct):
     kind: Kind
-    #: The start of its first line, in bytes.
+    #: The offset of the block's first line, in bytes.
     start: int
     links: list[Link]
     level: int = 0
     top_level: bool = False
-    #: It begins where CommonMark begins no block.
+    #: The block begins where CommonMark begins none.
     is_split_off: bool = False
 
 
 def find_blocks(text: str, source: bytes) -> list[BlockStart]:
-    """`source` is the text in UTF-8. The first block is whatever comes before the others, and may be empty."""
+    """The start and links of each block. `source` is `text` in UTF-8. The first block may be empty."""
     blocks = [BlockStart(Kind.PARAGRAPH, 0, [])]
     opened = False
     searched = 0
@@ -95,13 +95,10 @@ def _openings(text: str, source: bytes) -> Iterator[tuple[str, Any, int]]:
             yield event, None, span["start"]
         elif "Start" in event:
             tag = event["Start"]
-            if isinstance(tag, str):
-                yield tag, None, span["start"]
-            else:
-                name, details = tag.popitem()
-                if name == "Heading" and (underline := _UNDERLINED_PROSE.search(source, span["start"], span["end"])):
-                    name = "Paragraph"
-                yield name, details, span["start"]
+            name, details = (tag, None) if isinstance(tag, str) else tag.popitem()
+            if name == "Heading" and (underline := _UNDERLINED_PROSE.search(source, span["start"], span["end"])):
+                name = "Paragraph"
+            yield name, details, span["start"]
         elif underline and "End" in event and span["end"] == underline.end():
             yield "Rule", None, underline.start("rule")
             underline = None

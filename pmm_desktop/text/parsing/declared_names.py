@@ -22,7 +22,7 @@ class Names(Struct, frozen=True, array_like=True, gc=False):
     """The names that one note has, besides its path."""
 
     declared: tuple[str, ...] = ()
-    #: Its first heading.
+    #: The note's first heading.
     title: str = ""
     #: The ISO date of a journal.
     day: str = ""
@@ -36,12 +36,12 @@ def names_of(entries: list[Entry]) -> Names:
 
 
 def slug(name: str) -> str:
-    """The same for names that differ only in letter case, or in what stands between their words."""
+    """A name in lower case with hyphens between its words, so that different spellings of it compare equal."""
     return _SEPARATORS.sub("-", name.casefold().removesuffix(".md")).strip("-/")
 
 
 def page_name(stem: str) -> str:
-    """Logseq saves the page `a/b` as `a___b.md` or `a%2Fb.md`."""
+    """The page name for a file's stem. Logseq saves the page `a/b` as `a___b.md` or `a%2Fb.md`."""
     return unquote(stem.replace("___", "/"))
 
 
@@ -50,14 +50,14 @@ class DeclaredNames:
         self._notes = notes
 
     def candidates(self, link: Link, source: str) -> Iterator[tuple[str, ...]]:
-        """Groups of notes, best first. Of several with one name, those in the folder of `source` come first."""
+        """Yield the groups of notes that a link may mean, best first. Notes in the folder of `source` are preferred."""
         name, folder = link.target, source.rpartition("/")[0]
         groups = [self._exact.get(name.casefold(), [])]
         # A PMM name is literal, and a markdown link is a path.
         if link.style in (LinkStyle.WIKI, LinkStyle.MEMORY):
             date = date_at(name)
             day = date.iso if date and date.end == len(name) else ""
-            groups += [self._loose.get(slug(name), []), self._days.get(day, []), self._titles.get(slug(name), [])]
+            groups += [self._loose.get(key, []) for key in (("name", slug(name)), ("day", day), ("title", slug(name)))]
         for group in groups:
             group = group[:_MOST_ALIKE]
             near = tuple(path for path in group if path.rpartition("/")[0] == folder)
@@ -65,29 +65,19 @@ class DeclaredNames:
 
     @cached_property
     def _exact(self) -> dict[str, list[str]]:
-        return _grouped({path: set(map(str.casefold, names.declared)) for path, names in self._notes.items()})
+        paths = defaultdict(list)
+        for path, names in sorted(self._notes.items()):
+            for name in {name.casefold() for name in names.declared if name}:
+                paths[name].append(path)
+        return paths
 
     @cached_property
-    def _loose(self) -> dict[str, list[str]]:
-        return _grouped(
-            {
-                path: set(map(slug, (path, page_name(path[:-3].rpartition("/")[2]), *names.declared)))
-                for path, names in self._notes.items()
-            }
-        )
-
-    @cached_property
-    def _titles(self) -> dict[str, list[str]]:
-        return _grouped({path: {slug(names.title)} for path, names in self._notes.items()})
-
-    @cached_property
-    def _days(self) -> dict[str, list[str]]:
-        return _grouped({path: {names.day} for path, names in self._notes.items()})
-
-
-def _grouped(keys_by_path: dict[str, set[str]]) -> dict[str, list[str]]:
-    paths = defaultdict(list)
-    for path in sorted(keys_by_path):
-        for key in filter(None, keys_by_path[path]):
-            paths[key].append(path)
-    return paths
+    def _loose(self) -> dict[tuple[str, str], list[str]]:
+        """The notes by the slug of any of their names, by their day, and by the slug of their title."""
+        paths = defaultdict(list)
+        for path, names in sorted(self._notes.items()):
+            named = {("name", slug(name)) for name in (path, page_name(path[:-3].rpartition("/")[2]), *names.declared)}
+            for key in (*named, ("day", names.day), ("title", slug(names.title))):
+                if key[1]:
+                    paths[key].append(path)
+        return paths

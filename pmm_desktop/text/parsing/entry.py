@@ -9,9 +9,9 @@ class Dialect(StrEnum):
     """The syntax that a file is parsed in: ordinary markdown, one tool's, or that of the PMM file with this stem."""
 
     NOTE = ""
-    #: With a line of `§` between entries.
+    #: Entries are separated by a line of `§`.
     SEPARATED = "§"
-    #: With typed observations and relations.
+    #: Markdown with typed observations and relations.
     BASIC_MEMORY = "basic-memory"
     ASSETS = "assets"
     BOOTSTRAP = "bootstrap"
@@ -66,7 +66,7 @@ class Kind(StrEnum):
 RECORDS = frozenset({Kind.DECISION, Kind.LESSON, Kind.INSTRUCTION, Kind.EVENT})
 #: The rows of a table, below its head.
 ROWS = frozenset({Kind.ROW, Kind.PERSON, Kind.TOOL})
-#: Those that count towards the size of a file that PMM trims.
+#: The entries that count towards the size of a file that PMM trims.
 WINDOWED = frozenset({Kind.EVENT, Kind.SECTION})
 #: Entries that lay a file out and hold no memory.
 SCAFFOLDING = frozenset({Kind.TEMPLATE, Kind.RULE})
@@ -90,7 +90,8 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
 
 
 #: The levels of the bold labels that serve as headings: a date, and one such as **Decisions**.
-DATE_LABEL, TYPE_LABEL = 7, 8
+DATE_LABEL = 7
+TYPE_LABEL = 8
 
 
 class Heading(Struct, frozen=True, array_like=True, gc=False):
@@ -98,7 +99,7 @@ class Heading(Struct, frozen=True, array_like=True, gc=False):
     title: str
     date: str = ""
     attributions: tuple[str, ...] = ()
-    #: What the items under it are, where it says so.
+    #: The kind of the items under the heading, if its title says so, as "Decisions" does.
     item_kind: Kind | None = None
 
 
@@ -149,7 +150,7 @@ class TypedItem(Struct, frozen=True, array_like=True, gc=False, tag=7):
 
 
 class Declaration(Struct, frozen=True, array_like=True, gc=False, tag=8):
-    """What a note says of itself, at its top."""
+    """The names, type, relations and claims that a note declares in its front matter or first lines."""
 
     names: tuple[str, ...] = ()
     note_type: str = ""
@@ -167,9 +168,9 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     line: int
     #: Where `line` starts, in characters.
     offset: int
-    #: The headings above it, outermost first. A heading is the last of its own.
+    #: The headings above the entry, outermost first. For a heading, the last one is the heading itself.
     headings: tuple[Heading, ...] = ()
-    #: Its own ISO date, else its nearest dated heading's. Attributions are inherited in the same way.
+    #: The entry's own ISO date, else its nearest dated heading's. Attributions are inherited in the same way.
     date: str = ""
     attributions: tuple[str, ...] = ()
     links: tuple[Link, ...] = ()
@@ -179,7 +180,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def key(self) -> EntryKey:
-        """What makes it the same entry in another revision of its file."""
+        """The key by which the entry is recognised in another revision of its file."""
         return self.kind, self.text
 
     @property
@@ -193,7 +194,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
 
 
 def bears_on_graph(entry: Entry) -> bool:
-    """Whether it can give a node or an edge."""
+    """Whether an entry can add a node or an edge to the graph."""
     return bool(entry.fact or entry.links)
 
 

@@ -14,6 +14,6 @@ _HEADING = re.compile(r"<(/?)h\d>")
 
 
 def entry_html(entry: Entry, columns: Sequence[str] = ()) -> str:
-    """With no links, and no indent of its own."""
+    """Render one entry as HTML, without links and without the indent of a list."""
     html = _HEADING.sub(r"<\1b>", _ANCHOR.sub("", Renderer(lambda _: None, is_pmm=False).render(entry, list(columns))))
     return _LIST.sub("", html.replace("</p><p>", "<br>")).replace("<li>", "<br>• ").removeprefix("<br>")

@@ -1,4 +1,4 @@
-"""What a note says of itself: YAML front matter, or Logseq's `key:: value` lines."""
+"""Read a note's metadata: YAML front matter, or Logseq's `key:: value` lines."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _KEYS = frozenset({*_NAME_KEYS, *_TYPE_KEYS, "metadata", "relationships", "claim
 
 
 def front_matter_end(text: str) -> int:
-    """0 if the text has none."""
+    """The offset at which a text's front matter ends, or 0 if it has none."""
     found = _FRONT_MATTER.match(text, 0, PREAMBLE)
     return found.end() if found and found.end() < PREAMBLE else 0
 
@@ -37,17 +37,17 @@ def split_front_matter(text: str) -> Entry | None:
 
 
 def page_properties(text: str) -> Declaration | None:
-    """What the `alias::`, `title::` and `type::` lines of a text declare."""
+    """The declaration made by a text's `alias::`, `title::` and `type::` lines, if it has any."""
     return _declaration({key.lower(): value for key, value in _PROPERTY.findall(text)}) if "::" in text else None
 
 
 def properties(front_matter: Entry) -> dict[str, str]:
-    """Its top-level values that are text, or lists of it."""
+    """The top-level fields of front matter whose values are text. A list of texts is joined with commas."""
     return {key: text for key, written in _fields(front_matter.text) if (text := ", ".join(_texts(_value(written))))}
 
 
 def _fields(block: str) -> list[tuple[str, str]]:
-    """One at a time, because agents often write a description that is not valid YAML beside a name that is."""
+    """Split front matter into keys and raw values, so that one value that is invalid YAML spoils no other."""
     return _FIELD.findall(block[:-3])
 
 
@@ -85,7 +85,7 @@ def _relations(values: dict[str, object]) -> Iterator[Relation]:
 
 
 def _texts(value: object) -> list[str]:
-    """Without the placeholders of a template."""
+    """The strings in a YAML value or list, without the placeholders of a template."""
     listed = value if isinstance(value, list) else [value] if value else ()
     return [text.strip() for text in listed if isinstance(text, str) and text.strip() and not _PLACEHOLDER.search(text)]
 

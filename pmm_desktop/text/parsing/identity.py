@@ -1,4 +1,4 @@
-"""What makes two entries the same text, and an id for that text that is the same in every process."""
+"""Decide when two entries have the same text, and give that text an id that is the same in every process."""
 
 import re
 from hashlib import blake2b
@@ -25,7 +25,7 @@ def normalized_text(entry: Entry) -> str:
 
 
 def entry_id(entry: Entry) -> int:
-    """Entries have the same id if they have the same normalized text, in whatever file or revision."""
+    """The id of an entry's normalized text, which is the same in every file and revision."""
     return stable_id(normalized_text(entry))
 
 
@@ -35,5 +35,5 @@ def short_id(text: str) -> str:
 
 
 def stable_id(text: str) -> int:
-    """64 bits, signed as SQLite stores them."""
+    """A 64-bit hash of a text, signed as SQLite stores integers."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)

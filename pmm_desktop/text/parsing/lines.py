@@ -28,7 +28,7 @@ class Line(Struct, gc=False):
     number: int
     offset: int
     end: int
-    #: Without its indentation, list marker or hashes.
+    #: The text without its indentation, list marker or hashes.
     content: str
     after_blank: bool
     indented: bool = False

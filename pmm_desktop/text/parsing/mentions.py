@@ -20,7 +20,7 @@ _MOST_BEFORE = 80
 
 
 def find_mentions(text: str) -> list[tuple[int, int, Link]]:
-    """Each mention with its start and end, in order.
+    """Find each mention of a markdown file or a Serena memory, with its start and end, in order.
 
     Its target may have words in front of the name: names can hold spaces, and CJK prose has none.
     Only the resolver, which knows the files, can tell where the name begins.
@@ -60,7 +60,7 @@ def _without_emphasis(name: str, after: str) -> str:
 
 
 def _words_before(text: str, start: int, end: int) -> str:
-    """The rest of a quoted span or of a short list item whose subject is the mention."""
+    """The words before a mention that may be part of the file's name, in a quoted span or a short list item."""
     if start == 0 or text[start - 1] != " ":
         return ""
     before = text[max(0, start - _MOST_BEFORE) : start].rpartition("\n")[2]

@@ -14,7 +14,7 @@ from pmm_desktop.text.parsing.headings import after_paragraph, under, without_la
 from pmm_desktop.text.parsing.mentions import mentions_in
 from pmm_desktop.text.parsing.typed_items import knowledge_item, typed_heading, typed_item, typed_paragraph
 
-#: Obsidian's. One that opens a line may run on over several blocks.
+#: An Obsidian comment. One that opens a line may run on over several blocks.
 _PERCENT_COMMENT = re.compile(r"%%.*?%%|^%%.*", re.DOTALL | re.MULTILINE)
 _WRITTEN_LINK = re.compile(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*\]\([^()\n]*\)")
 _SEPARATED = re.compile(r"(?P<separator>^[ \t]*§$)|(?:^(?![ \t]*§$).+$)(?:\n+(?![ \t]*§$).+$)*", re.MULTILINE)
@@ -28,7 +28,7 @@ def parse_note(text: str, dialect: Dialect, start: Start) -> list[Entry]:
         text = text[len(front_matter.text) :]
         start = Start(front_matter.last_line, len(front_matter.text))
     line, offset, headings = start.line, start.offset, start.headings
-    #: That of the item above, if it is only a date, for the items inside it.
+    #: The date of the top-level item above, if that item is only a date. The items inside it inherit it.
     list_date = ""
     is_typed = _is_typed(headings, dialect)
     for block, whole in _pieces(text):
@@ -39,9 +39,7 @@ def parse_note(text: str, dialect: Dialect, start: Start) -> list[Entry]:
             kind, links = _kind_and_links(block, body)
             declared = page_properties(body) if is_top and not entries else None
             fact = declared or (_fact(kind, body, headings, links, dialect) if is_typed else None)
-            entry = make_entry(
-                kind, body, line + blank, offset + blank, headings, links, fact, resumable=block.top_level
-            )
+            entry = make_entry(kind, body, Start(line + blank, offset + blank, headings), links, fact, block.top_level)
             if block.top_level:
                 list_date = entry.date if entry.date and kind is Kind.ITEM and is_only_a_date(body) else ""
             entries.append(replace(entry, date=list_date) if list_date and not leading_date(body) else entry)
@@ -51,18 +49,20 @@ def parse_note(text: str, dialect: Dialect, start: Start) -> list[Entry]:
 
 
 def parse_separated(text: str, start: Start) -> list[Entry]:
-    """Entries with a line of `§` between them, whatever markdown is in each."""
+    """Parse a file whose entries are separated by lines of `§`, whatever markdown is in each."""
     entries, line, counted = [], start.line, 0
     for found in _SEPARATED.finditer(text):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         kind = Kind.RULE if found["separator"] else Kind.PARAGRAPH
         links = (*_written_links(found[0]), *_mentions(found[0]))
-        entries.append(make_entry(kind, found[0], line, start.offset + found.start(), (), links, resumable=True))
+        entries.append(
+            make_entry(kind, found[0], Start(line, start.offset + found.start()), links, None, resumable=True)
+        )
     return entries
 
 
 def _pieces(text: str) -> Iterator[tuple[BlockStart, str]]:
-    """Each block with its text. One that opens a `%%` comment takes the blocks up to its end."""
+    """Yield each block with its text. A block that opens a `%%` comment takes in the blocks up to its end."""
     source = text.encode()
     blocks = find_blocks(text, source)
     opener, held = None, list[str]()

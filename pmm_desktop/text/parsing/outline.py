@@ -1,4 +1,4 @@
-"""What belongs to an entry: a heading's section, and the items inside an item."""
+"""Find the entries that belong to another: a heading's section, and the items inside an item."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from pmm_desktop.text.parsing.entry import Entry, Kind
 
 
 def level_of(entry: Entry) -> int:
-    """That of the heading that it opens with, as some of PMM's records do too. 0 for any other entry."""
+    """The level of the heading that an entry opens with, as some of PMM's records do too, or 0 if there is none."""
     is_heading = entry.kind is Kind.HEADING or (entry.kind is not Kind.CODE and entry.text.startswith("#"))
     if not (is_heading and entry.headings):
         return 0

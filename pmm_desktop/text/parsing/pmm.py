@@ -7,27 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.text.dates import date_at
-from pmm_desktop.text.markup import BOOKKEEPING, CODE_SPAN, COMMENT, cells, make_entry, title_of
+from pmm_desktop.text.markup import BOOKKEEPING, cells, make_entry, title_of
 from pmm_desktop.text.parsing import statements
-from pmm_desktop.text.parsing.entry import (
-    RECORDS,
-    Cluster,
-    Dialect,
-    Entry,
-    Fact,
-    Fault,
-    Heading,
-    Kind,
-    Link,
-    LinkStyle,
-    Record,
-    Relation,
-    Similarity,
-    Start,
-)
+from pmm_desktop.text.parsing.entry import RECORDS, Dialect, Entry, Fact, Fault, Heading, Kind, Record, Start
 from pmm_desktop.text.parsing.headings import after_paragraph, under
 from pmm_desktop.text.parsing.lines import Line, scan_lines, template_span
-from pmm_desktop.text.parsing.mentions import mentions_in
 
 RECORD_FILES = {
     Dialect.DECISIONS: Kind.DECISION,
@@ -35,9 +19,8 @@ RECORD_FILES = {
     Dialect.INSTRUCTIONS: Kind.INSTRUCTION,
     Dialect.TIMELINE: Kind.EVENT,
 }
-#: Those with no forms of their own, in which a bold date is a label as it is in any note.
+#: The files with no syntax of their own, in which a bold date is a label as it is in any note.
 _PLAIN_FILES = (Dialect.MEMORY, Dialect.PREFERENCES, Dialect.PROGRESS, Dialect.VOICES)
-_FACT_KINDS = {Relation: Kind.RELATIONSHIP, Similarity: Kind.SIMILARITY, Cluster: Kind.CLUSTER, Fault: Kind.MALFORMED}
 _PEOPLE = re.compile(r"\W*people\b", re.IGNORECASE)
 _TOOLS = re.compile(r"\W*(tools?|systems?|organi[sz]ations?)\b", re.IGNORECASE)
 _GROUPING = re.compile(
@@ -45,8 +28,6 @@ _GROUPING = re.compile(
     r"|(\w+ )?(decisions|instructions)|lessons( learned)?",
     re.IGNORECASE,
 )
-#: A name, which is a link already, and an `@import`, which a record only quotes.
-_NO_MENTION = re.compile(rf"{statements.NAME.pattern}|(?<![\w/])@[\w./-]+\.md")
 _BOLD_LINE = re.compile(r"\*\*[^*]+[^*:]\*\*(?: *\[[^\]]*\])*")
 
 
@@ -72,7 +53,7 @@ class _Draft(Struct):
 
 
 def parse_pmm(dialect: Dialect, text: str, start: Start) -> list[Entry]:
-    """The dialect decides the forms that the text may hold."""
+    """Parse one of PMM's files into entries. The dialect says which file it is, and so which forms it may hold."""
     reader = _Reader(dialect, start.headings)
     for line in scan_lines(text, start):
         reader.read(line)
@@ -106,7 +87,7 @@ class _Reader:
             self._read_plain(line)
 
     def _begins_undated_record(self, last: _Draft, line: Line) -> bool:
-        """Under a dated record, a bold line with no attribution is only a subheading."""
+        """Whether a bold line starts a new record. Under a dated record, it needs an attribution to do so."""
         if self.record_kind in (None, Kind.EVENT) or line.kind is not Kind.PARAGRAPH or not line.after_blank:
             return False
         follows_its_like = isinstance(last.fact, Record) and not last.fact.date and not last.first.level
@@ -123,7 +104,7 @@ class _Reader:
                 return
             _demote(last)
         self.headings = under(self.headings, line.level, line.content)
-        title = title_of(line.content)
+        title, dated = title_of(line.content), statements.read_dated(line.content)
         if line.level == 1 or not title:
             self._open(Kind.HEADING, line, _Reach.LINE)
         elif statements.PLACEHOLDER.search(f"# {line.content}"):
@@ -132,13 +113,9 @@ class _Reader:
             self._open(Kind.PROCESS, line, _Reach.BODY, Record(title))
         elif self.dialect == Dialect.SUMMARIES:
             self._open(Kind.SECTION, line, _Reach.BODY)
-        elif self.record_kind and not _is_grouping(title):
-            dated = statements.read_dated(line.content)
-            if dated or self.record_kind is not Kind.EVENT:
-                kind = Kind.MALFORMED if isinstance(dated, Fault) else self.record_kind
-                self._open(kind, line, _Reach.BODY, dated or Record(title))
-            else:
-                self._open(Kind.HEADING, line, _Reach.LINE)
+        elif self.record_kind and not _is_grouping(title) and (dated or self.record_kind is not Kind.EVENT):
+            kind = Kind.MALFORMED if isinstance(dated, Fault) else self.record_kind
+            self._open(kind, line, _Reach.BODY, dated or Record(title))
         else:
             self._open(Kind.HEADING, line, _Reach.LINE)
 
@@ -150,7 +127,7 @@ class _Reader:
         if self.dialect in (Dialect.GRAPH, Dialect.VECTORS):
             fact = (statements.read_relation if self.dialect == Dialect.GRAPH else statements.read_vector)(line.content)
             if fact:
-                self._open(_FACT_KINDS[type(fact)], line, _Reach.LINE, fact)
+                self._open(statements.FACT_KINDS[type(fact)], line, _Reach.LINE, fact)
             return fact is not None
         if not self.record_kind and self.dialect != Dialect.LAST:
             return False
@@ -224,12 +201,9 @@ def _finish(draft: _Draft, text: str, start: Start, preface_end: int) -> Entry:
         kind = Kind.TEMPLATE
     fact = statements.with_body(draft.fact, body) if kind in RECORDS and isinstance(draft.fact, Record) else draft.fact
     kind = Kind.MALFORMED if isinstance(fact, Fault) else kind
-    links: tuple[Link, ...] = ()
-    if kind in RECORDS or kind in (Kind.PROCESS, Kind.SECTION, Kind.PARAGRAPH, Kind.ITEM, Kind.ROW):
-        prose = re.sub(r"(?s)```.*?(```|\Z)", "", COMMENT.sub("", body))
-        names = statements.names_in(CODE_SPAN.sub("", prose))
-        links = (*(Link(LinkStyle.NAME, name) for name in names), *mentions_in(_NO_MENTION.sub("|", prose)))
+    has_links = kind in RECORDS or kind in (Kind.PROCESS, Kind.SECTION, Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
+    links = statements.links_in(body) if has_links else ()
     resumable = not first.indented and first.kind is not Kind.ROW
-    offset = start.offset + first.offset
-    entry = make_entry(kind, body, first.number, offset, draft.headings, links, fact, resumable=resumable)
+    at = Start(first.number, start.offset + first.offset, draft.headings)
+    entry = make_entry(kind, body, at, links, fact, resumable)
     return replace(entry, date=fact.date) if isinstance(fact, Record) and fact.date else entry

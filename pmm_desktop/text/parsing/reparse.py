@@ -36,7 +36,7 @@ class Reparsed(Struct, frozen=True):
 
 
 def version_of(entries: list[Entry]) -> ParsedText:
-    """A file's entries hold all of its text but the blank lines, and their offsets tell where those are."""
+    """Rebuild a file's text from its entries, whose offsets tell where the blank lines were."""
     pieces, end = [], 0
     for entry in entries:
         pieces += ["\n" * (entry.offset - end), entry.text]
@@ -45,7 +45,7 @@ def version_of(entries: list[Entry]) -> ParsedText:
 
 
 def next_text(old_text: str, old: bytes, new: bytes) -> str:
-    """Equals `to_text(new)`, but converts only from the first line that differs, where that is the quicker way."""
+    """Decode the next version of a file as `to_text(new)` would, reusing `old_text` up to the first changed line."""
     cut = old.rfind(b"\n", 0, _common_length(old, 0, new, 0)) if new.startswith(old[: len(old) // 2]) else -1
     if cut < 0:
         return to_text(new)
@@ -53,7 +53,7 @@ def next_text(old_text: str, old: bytes, new: bytes) -> str:
 
 
 def reparse(old: ParsedText, text: str, dialect: Dialect) -> Reparsed:
-    """`version.entries` equals `parse(text, dialect)`."""
+    """Parse a new version of a file as `parse` would, reusing the old entries, and list those added and removed."""
     walk = _Walk(old, text, dialect)
     while walk.copy_unchanged() and walk.parse_changed():
         pass
@@ -76,7 +76,7 @@ def _unmatched(entries: list[Entry], others: list[Entry]) -> list[Entry]:
 
 
 def _without_renamed_sections(added: list[Entry], removed: list[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """An entry whose heading was only renamed has neither come nor gone, unless that changed what it is."""
+    """Drop from `added` and `removed` the entries whose heading was only renamed, unless that changed their type."""
     if not added or not removed:
         return added, removed
     waiting: dict[EntryKey, list[Entry]] = defaultdict(list)
@@ -127,7 +127,7 @@ class _Walk:
         return differs
 
     def parse_changed(self) -> bool:
-        """Parse until an old entry comes out as it was, which those after it will too. Returns whether one did."""
+        """Parse until an old entry comes out unchanged, as later ones then will too. Returns whether one did."""
         start = Start()
         if self._next:
             first = self._shifted(self._old[self._next])
@@ -173,7 +173,7 @@ class _Walk:
 
 
 def _common_length(old: AnyStr, old_start: int, new: AnyStr, new_start: int) -> int:
-    """How far two texts agree from these places, found by halving so that C does the comparing."""
+    """The length of the common prefix of two texts from these offsets, found by halving so that C compares them."""
     most = min(len(old) - old_start, len(new) - new_start)
     same, step = 0, 1 << min(15, most.bit_length())
     while step:

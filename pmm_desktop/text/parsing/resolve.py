@@ -1,4 +1,4 @@
-"""Which file a link or mention means."""
+"""Resolve a link or a mention to the file that it means."""
 
 import posixpath
 import re
@@ -16,10 +16,8 @@ _NAME_START = re.compile(rf"^|(?<=[ {CJK}])[^ ]")
 _ABSOLUTE = re.compile(r"/|~/|[a-z]:/")
 #: Of the files that end alike, only this many are offered. More say no more about which is meant.
 _MOST_ALIKE = 50
-#: Of those, a wikilink can mean the few with the shortest paths: Obsidian takes the shortest that exists.
+#: A wikilink can mean only this many of those files, shortest path first, as Obsidian takes the shortest.
 _MOST_FOR_WIKILINK = 8
-
-
 #: Any file's ending, except those that are more often the end of a name, such as Node.js or example.org.
 _EXTENSION = re.compile(
     r"[^/ ]\.(?!(?:md|js|com|org|net|io|ai|dev|app|NET)$)(?:[a-z][a-z0-9]{0,9}|[A-Z][A-Z0-9]{2,3}|7z|3gp)$"
@@ -41,13 +39,11 @@ def _name_starts(written: str) -> list[int]:
 
 
 class Resolver:
+    """Resolves links among `paths`. In an outside path, the vault is the folder `vault_name` or `usual_folder`."""
+
     def __init__(
-        self,
-        paths: Mapping[str, Names],
-        vault_name: str = "",
-        usual_folder: re.Pattern[str] | None = None,
+        self, paths: Mapping[str, Names], vault_name: str = "", usual_folder: re.Pattern[str] | None = None
     ) -> None:
-        """In a path from outside, the vault is the folder with its name, or one that `usual_folder` finds."""
         self._declared = DeclaredNames(paths)
         self._usual_folder, self._own_folder = usual_folder, f"/{vault_name.lower()}/"
         self._by_path: dict[str, list[str]] = defaultdict(list)
@@ -60,12 +56,12 @@ class Resolver:
                 ending = ending.partition("/")[2]
 
     def resolve(self, link: Link, source: str) -> str | None:
-        """The one file meant. Never a guess between several."""
+        """The file that a link in the note `source` means, or None if no file fits or several fit equally well."""
         candidates = self.candidates(link, source)
         return candidates[0][0] if candidates and len(candidates[0]) == 1 else None
 
     def candidates(self, link: Link, source: str) -> Candidates:
-        """A file's own name comes before one that it declares."""
+        """The groups of files that a link may mean, best first. File names take precedence over declared names."""
         return self._by_file_name(link, source) or self.by_declared_name(link, source)
 
     def by_declared_name(self, link: Link, source: str) -> Candidates:
@@ -110,7 +106,7 @@ class Resolver:
 
     @staticmethod
     def _as_written(group: list[str], written: str) -> tuple[str, ...]:
-        """Among paths that differ only in case, the spelling decides."""
+        """Narrow a group of paths that differ only in case to the one that is spelled as the link is."""
         if len(group) > 1 and len({path.lower() for path in group}) == 1:
             name = written.rpartition("/")[2]
             return tuple([path for path in group if path.rpartition("/")[2] == name] or group)

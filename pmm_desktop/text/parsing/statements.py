@@ -3,8 +3,9 @@
 import re
 
 from pmm_desktop.text.dates import any_date, date_at
-from pmm_desktop.text.markup import COMMENT, cells, plain, title_of, without_marker
-from pmm_desktop.text.parsing.entry import Asset, Cluster, Fault, Record, Relation, Similarity
+from pmm_desktop.text.markup import CODE_SPAN, COMMENT, cells, plain, title_of, without_marker
+from pmm_desktop.text.parsing.entry import Asset, Cluster, Fault, Kind, Link, LinkStyle, Record, Relation, Similarity
+from pmm_desktop.text.parsing.mentions import mentions_in
 
 NAME = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 _ARROW = r"(?:→|⟶|➔|-{1,2}>|=>|—>)"
@@ -20,10 +21,19 @@ PLACEHOLDER = re.compile(
     r"\[\[(?:Node|Concept) [AB]\]\].*\[\[(?:Node|Concept) [AB]\]\]|^\*\*\[(?:Date|YYYY)[^\]]*\]|^#+ \[[^\]]*\](?!\()",
     re.IGNORECASE,
 )
+FACT_KINDS = {Relation: Kind.RELATIONSHIP, Similarity: Kind.SIMILARITY, Cluster: Kind.CLUSTER, Fault: Kind.MALFORMED}
+#: A name, which is a link already, and an `@import`, which a record only quotes.
+_NO_MENTION = re.compile(rf"{NAME.pattern}|(?<![\w/])@[\w./-]+\.md")
 
 
 def names_in(text: str) -> list[str]:
     return [name.strip() for name in NAME.findall(text) if name.strip()]
+
+
+def links_in(text: str) -> tuple[Link, ...]:
+    prose = re.sub(r"(?s)```.*?(```|\Z)", "", COMMENT.sub("", text))
+    names = names_in(CODE_SPAN.sub("", prose))
+    return (*(Link(LinkStyle.NAME, name) for name in names), *mentions_in(_NO_MENTION.sub("|", prose)))
 
 
 def read_relation(line: str) -> Relation | Fault | None:
@@ -64,7 +74,7 @@ def read_vector(line: str) -> Similarity | Cluster | Fault | None:
 
 
 def read_dated(line: str, *, bold_only: bool = False) -> Record | Fault | None:
-    """`**2026-03-16 — Title**` and `**2026-03-16** — Title`, with any dash, colon or date spelling."""
+    """Read a dated record's first line, such as `**2026-03-16 — Title**`, with any dash, colon or form of date."""
     before = _BEFORE_DATE.match(line)
     if not before or (bold_only and not before["bold"]) or not (date := date_at(line, before.end())):
         return None
@@ -74,17 +84,15 @@ def read_dated(line: str, *, bold_only: bool = False) -> Record | Fault | None:
 
 
 def with_body(record: Record, text: str) -> Record | Fault:
-    """A record whose first line lacks its title or its date may have that on a line below."""
+    """Fill in a record's missing title or date from the lines below its first one."""
     if record.title and record.date:
         return record
     body = text.partition("\n")[2].strip()
     title = record.title or title_of(without_marker(body.partition("\n")[0]))
+    if not title:
+        return Fault("This entry has a date but no text")
     stated = _DATE_LINE.search(body)
-    return (
-        Record(title, record.date or (any_date(stated[0]) if stated else ""))
-        if title
-        else Fault("This entry has a date but no text")
-    )
+    return Record(title, record.date or (any_date(stated[0]) if stated else ""))
 
 
 def read_asset(row: str, columns: list[str]) -> Asset | None:

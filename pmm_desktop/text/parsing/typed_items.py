@@ -8,7 +8,7 @@ from pmm_desktop.text.parsing.entry import Heading, Kind, Link, LinkStyle, Relat
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.words import CJK_CHARACTER, fold, words
 
-#: Folded. In English, German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian, Turkish and Korean.
+#: Folded heading words in English, German, French, Spanish, Portuguese, Italian, Dutch, Polish, Russian and more.
 _WORDS = {
     Kind.DECISION: "decisions entscheidungen beschlusse decisiones decisoes decisioni beslissingen besluiten decyzje "
     "решения kararlar 결정 결정사항",
@@ -23,19 +23,21 @@ _WHOLE_TITLES = {
     **dict.fromkeys(("lesson", "lesson learned", "what i learned", "what we learned"), Kind.LESSON),
     **dict.fromkeys(("rule", "instruction", "standing instructions", "standing orders"), Kind.INSTRUCTION),
 }
-_TELLING_WORDS = frozenset({*_KINDS, *(title.split()[-1] for title in _WHOLE_TITLES)})
+_TITLE_KEYWORDS = frozenset({*_KINDS, *(title.split()[-1] for title in _WHOLE_TITLES)})
 #: Chinese and Japanese titles, by how they end.
 _ENDINGS = {
     Kind.DECISION: re.compile("(?:决策|決策|决定|決定)(?:事项|事項|记录)?$"),
     Kind.LESSON: re.compile("(?:教训|教訓|经验|學び|学び)(?:总结)?$"),
     Kind.INSTRUCTION: re.compile("(?:规则|規則|ルール)$"),
 }
-_UNSETTLED = re.compile(
+_STILL_OPEN = re.compile(
     r"\b(?:open|pending|needed|required|upcoming|proposed|unresolved|awaiting|to make|offene|pendientes|pendentes"
     r"|en attente|открытые)\b|待|未"
 )
-#: A longer title is a sentence that happens to have the word. A title with fewer says nothing, and only groups.
-_MOST_WORDS_IN_A_TITLE, _FEWEST_WORDS_IN_A_STATEMENT = 5, 4
+#: A longer title is a sentence that merely has a word such as "decisions" in it.
+_MOST_WORDS_IN_A_TITLE = 5
+#: A heading with fewer words states nothing, and only groups the items under it.
+_FEWEST_WORDS_IN_A_STATEMENT = 4
 _LONGEST_TITLE = 140
 #: "**Why:** …" and its like are parts of one record, and no records themselves.
 _DETAIL = re.compile(r"\**(?:why|rationale|reason|context|status|date|alternatives?|consequences?|impact)\**:", re.I)
@@ -48,9 +50,9 @@ _RELATION = re.compile(r"\"?([^\W\d][\w -]{0,40}?)\"?:? +\[\[[^\[\]]+\]\](?: +[(
 
 
 def kind_titled(title: str) -> Kind | None:
-    """What the items under a heading with this title are, if it says."""
+    """The kind of item that a heading's title announces, such as DECISION for "Key decisions", or None."""
     found = words(title.partition("(")[0].partition("（")[0])
-    if title.isascii() and _TELLING_WORDS.isdisjoint(found):  # As nearly all are.
+    if title.isascii() and _TITLE_KEYWORDS.isdisjoint(found):  # As nearly all are.
         return None
     found = [word for word in found if not word.isdigit()]
     if kind := next(filter(None, map(_KINDS.get, found)), None):
@@ -59,11 +61,11 @@ def kind_titled(title: str) -> Kind | None:
         kind = _WHOLE_TITLES.get(" ".join(found))
     else:
         kind = next((kind for kind, ending in _ENDINGS.items() if ending.search("".join(found))), None)
-    return None if kind and _UNSETTLED.search(fold(title)) else kind
+    return None if kind and _STILL_OPEN.search(fold(title)) else kind
 
 
 def typed_item(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
-    """A list item that stands under a heading such as Decisions. A task that is still open is none."""
+    """Read a list item under a heading such as Decisions as a decision, lesson or rule. An open task gives None."""
     if not headings or not (kind := headings[-1].item_kind) or "[ ]" in text[:8]:
         return None
     said = without_marker(text)
@@ -71,14 +73,14 @@ def typed_item(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
 
 
 def typed_paragraph(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
-    """Under such a heading, a paragraph is one of its things if it opens with a date and says more."""
+    """Read a paragraph under a heading such as Decisions as a typed item, if it opens with a date and says more."""
     if not headings or not (kind := headings[-1].item_kind) or not leading_date(text) or is_only_a_date(text):
         return None
     return TypedItem(kind, title) if (title := _title(text.partition("\n")[0]) or _title(text)) else None
 
 
 def typed_heading(headings: tuple[Heading, ...]) -> TypedItem | None:
-    """A heading that itself states one of the things that the heading above it announces."""
+    """Read a subheading of a heading such as Decisions as a typed item, if its title is a full statement."""
     *outer, own = headings
     if not outer or not (kind := outer[-1].item_kind) or own.item_kind:
         return None
@@ -92,7 +94,7 @@ def is_statement(title: str) -> bool:
 
 
 def knowledge_item(text: str, headings: tuple[Heading, ...], links: tuple[Link, ...]) -> TypedItem | Relation | None:
-    """basic-memory's `- [decision] Use REST` or `- depends_on [[Cache]]`."""
+    """Read basic-memory's observation `- [decision] Use REST` or its relation `- depends_on [[Cache]]`."""
     said = "" if _CHECKBOX.match(text) else without_marker(text)
     if (found := _OBSERVATION.match(said)) and (title := _title(_TAGS.sub("", said[found.end() :]))):
         category = found[1].strip().lower()
