@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from pmm_desktop.problems import Stage
-from pmm_desktop.reader.subject_pages import PageMaker
+from pmm_desktop.reader.by_subject import PageMaker
 from pmm_desktop.search.hits import Answer, Hit, Quotation
 from pmm_desktop.search.of_vault import answer
 from pmm_desktop.search.quotation_html import quotation_html

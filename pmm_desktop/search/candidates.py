@@ -15,11 +15,11 @@ from pmm_desktop.search.vocabulary import PARTIAL_MATCH
 _MOST_FOUND = 1500
 #: An expression that finds more passages than this is too common to score.
 _TOO_MANY = 2 * _MOST_FOUND
-#: Of its passages, this many are kept, from the files with the highest weight.
+#: This many of such an expression's passages are kept, from the files with the highest weight.
 _KEPT_OF_TOO_MANY = 300
 #: A term in too many passages, and in this share of all, says little, so every candidate is taken to have it.
 _EVERYWHERE = 0.2
-#: What a term counts for in a passage's context, and in both its text and its context.
+#: The weight of a term in a passage's context, and in both its text and its context.
 _IN_CONTEXT = 0.7
 _IN_BOTH = 1.15
 #: The bonus for a passage in the period asked about, as a share of the total weight of the terms.

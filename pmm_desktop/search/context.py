@@ -10,14 +10,14 @@ from pmm_desktop.text.labels import bold_lead, short_label
 from pmm_desktop.text.markup import cells
 from pmm_desktop.text.parsing.entry import Entry, Kind
 
-#: What a term counts for in an entry's passage, in its parent item or lead-in, and anywhere in its file.
+#: The weight of a term in an entry's passage, in its parent item or lead-in, and anywhere in its file.
 _IN_PASSAGE = 0.5
 _IN_LEAD = 0.8
 _IN_FILE = 0.1
-#: What a term counts for in a nearby paragraph, by distance. Answers follow questions, so earlier ones count more.
+#: The weight of a term in a nearby paragraph, by distance. Answers follow questions, so earlier ones count more.
 _NEARBY = {-1: 0.5, 1: 0.4, -2: 0.35, 2: 0.25}
 _IN_PROMPT = 0.85
-#: What a term counts for in any heading, the nearest heading, the file's name, and the entry's own label.
+#: The weight of a term in any heading, the nearest heading, the file's name, and the entry's own label.
 _IN_HEADING = 0.6
 _IN_NEAREST_HEADING = 0.85
 _IN_NAME = 0.5

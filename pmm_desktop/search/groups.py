@@ -19,7 +19,7 @@ LONGEST_LEAD = 300
 
 
 class Origin(Struct, frozen=True, gc=False):
-    """Where some entries are from: a file, or what one revision of it had that is now gone."""
+    """The source of a group of entries: a current file, or the text of one revision of it that is now gone."""
 
     #: Empty for a commit message.
     path: str

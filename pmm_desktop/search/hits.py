@@ -13,6 +13,8 @@ MOST_SENT = 12
 #: The value of `Hit.through` for a hit that was found by meaning and not through a name.
 BY_MEANING = "similar meaning"
 NOT_FOUND = "Memory doesn't seem to hold the answer. This is the nearest that it has:"
+#: Lines of related context, each with its file.
+ContextLines = list[tuple[str, str]]
 
 
 class Via(StrEnum):
@@ -79,8 +81,7 @@ class Answer(Struct, frozen=True):
     found: bool = True
     #: The quotations in `text`. There are none in a dump, or in an answer that a model server wrote.
     quotations: list[Quotation] = []
-    #: Lines of related context, each with its file.
-    context: list[tuple[str, str]] = []
+    context: ContextLines = []
     #: For an answer that sums up a subject: the subject's name, and the sentence that introduces it.
     subject: str = ""
     lead: str = ""

@@ -208,7 +208,6 @@ class TextIndex:
         return self._loaded_texts
 
     def _passage_of(self, row: int) -> range:
-        """The rows of the passage that a row is in."""
         position = row % ROWS_PER_GROUP
         passage, first = self.group_of(row).passage_at(position), row - position
         return range(first + passage.start, first + passage.stop)

@@ -62,11 +62,8 @@ def find_later_statements(vault: Vault, index: TextIndex, place: Passage) -> lis
         sentences = sorted(_similar_sentences(vault, index, weights), key=lambda sentence: -sentence.weight)
     found, said = [], {normalized_text(entry)}
     for sentence in sentences[:_MOST_SENTENCES_DATED]:
-        text, written = (
-            normalized_text(sentence.entry),
-            _when_written(vault, sentence.path, sentence.entry, sentence.text),
-        )
-        if written > then and text not in said:  # A copy adds nothing.
+        written = _when_written(vault, sentence.path, sentence.entry, sentence.text)
+        if written > then and (text := normalized_text(sentence.entry)) not in said:  # A copy adds nothing.
             said.add(text)
             found.append((written, Passage(sentence.path, sentence.line, text=sentence.text, date=written[0])))
     return [passage for _, passage in sorted(found[:_MOST_RESULTS], key=lambda pair: pair[0], reverse=True)]
@@ -88,12 +85,11 @@ def _similar_sentences(vault: Vault, index: TextIndex, weights: dict[str, float]
     scores, least = Counter[int](), max(_LEAST_WEIGHT, _LEAST_SHARE * sum(weights.values()))
     for word, weight in weights.items():
         scores.update(dict.fromkeys(index.passages(any_of([word], "text")), weight))
-    notes = {
-        row: vault.documents.get(index.group_of(row).origin.path) for row in scores if scores[row] >= _LEAST_WEIGHT
-    }
-    likely = [
-        row for row, note in notes.items() if note and note.role is not Role.GENERATED and not is_stock(note.path)
-    ]
+    likely = []
+    for row, score in scores.items():
+        note = vault.documents.get(index.group_of(row).origin.path) if score >= _LEAST_WEIGHT else None
+        if note and note.role is not Role.GENERATED and not is_stock(note.path):
+            likely.append(row)
     likely.sort(key=lambda row: (-scores[row], index.place_of(row)))
     for origin, entry in (index.at(row) for first in likely[:_MOST_PASSAGES_READ] for row in index.passage_of(first)):
         for start, end in () if entry.kind in _NOT_PROSE else sentence_spans(entry.text):

@@ -12,7 +12,7 @@ from pmm_desktop.search.vocabulary import PARTIAL_MATCH, Forms
 from pmm_desktop.text.rarity import idf
 from pmm_desktop.text.words import fold_in_place, merged, spaced, word_spans, words
 
-#: What another name of the same subject counts for.
+#: The weight of a match on another name of the same subject.
 _ALIAS = 0.9
 #: A word's weight falls by this much for each power of ten that it is common in its language, down to a floor.
 _PER_COMMONNESS = 0.3
@@ -47,13 +47,13 @@ def terms_of(question: Question, index: TextIndex, aliases: Sequence[Sequence[st
             forms[at][joined] = forms[at + 1][joined] = 1
     _add_aliases(question, forms, aliases)
     terms = []
-    for word, word_forms in zip(question.words, forms, strict=True):
-        frequency = index.count(any_of(form for form, share in word_forms.items() if share > PARTIAL_MATCH))
+    for word, known in zip(question.words, forms, strict=True):
+        frequency = index.count(any_of(form for form, share in known.items() if share > PARTIAL_MATCH))
         weight = idf(frequency, max(passages, 10))
         if len(forms) > 1:
             common = question.language.commonness(word.folded)
             weight *= max(_LEAST_WEIGHT, 1 - _PER_COMMONNESS * common) * (_WEAK if word.is_weak else 1)
-        terms.append(Term(word.folded, word_forms, weight, frequency, word.is_weak))
+        terms.append(Term(word.folded, known, weight, frequency, word.is_weak))
     return terms
 
 
@@ -61,11 +61,9 @@ def _add_aliases(question: Question, forms: list[Forms], aliases: Sequence[Seque
     asked = f" {spaced(question.text)} "
     for names in aliases:
         if name := max((name for name in names if f" {name} " in asked), key=len, default=""):
-            for word, word_forms in zip(question.words, forms, strict=True):
+            for word, known in zip(question.words, forms, strict=True):
                 if f" {spaced(word.folded)} " in f" {name} ":
-                    word_forms |= {
-                        other: _ALIAS for other in names if other != name and word_forms.get(other, 0) < _ALIAS
-                    }
+                    known |= {other: _ALIAS for other in names if other != name and known.get(other, 0) < _ALIAS}
 
 
 class TermsFound(Struct, frozen=True, gc=False):

@@ -29,7 +29,7 @@ _NICENESS = 10
 _SCALE = 250
 _ROWS_AT_A_TIME = 2048
 _MOST_NEAREST = 2000
-#: What the nearest passage of a file adds to the others there.
+#: The share of the gap to its file's nearest passage that each passage gains.
 _OF_FILE = 0.1
 #: A passage that is not yet encoded is taken to be as near as most that share words with a question.
 _NOT_YET_ENCODED = 2.0
@@ -94,9 +94,7 @@ class Meaning:
         """Encode every new text. In the background this takes one core at low priority, and otherwise every core."""
         documents, missing = self._documents, self._missing()
         keys = {document.path: key for key, document in missing.items()}
-        pool = (
-            ThreadPoolExecutor(1, initializer=_lower_priority) if in_background else ThreadPoolExecutor(os.cpu_count())
-        )
+        pool = ThreadPoolExecutor(1, initializer=_renice) if in_background else ThreadPoolExecutor(os.cpu_count())
         try:
             for document in most_wanted_first(list(missing.values())):
                 yield from (self.progress for _ in self._store.add(document, partial(self._encode, pool)))
@@ -168,7 +166,7 @@ class _Table:
         return np.repeat(np.maximum.reduceat(values, self._file_starts), sizes)
 
 
-def _lower_priority() -> None:
+def _renice() -> None:
     """Lower this thread's priority. Only Linux can; elsewhere the worker process's low priority must do."""
     if sys.platform == "linux":
         os.nice(_NICENESS)

@@ -37,7 +37,7 @@ def answer(vault: Vault, query: str, limit: int | None, *, history: bool, waits_
 
     Without `waits_for_past`, a question that needs the past before it is indexed gets an answer that `awaits_history`.
     """
-    ask = _asking(vault, query, limit, history=history, waits_for_past=waits_for_past)
+    ask = _asking(vault, query, limit, history, waits_for_past=waits_for_past)
     try:
         meaning = _meaning(vault)
         note = _catch_up(meaning) if meaning and not vault.loader.is_live else ""
@@ -48,7 +48,7 @@ def answer(vault: Vault, query: str, limit: int | None, *, history: bool, waits_
 
 def answer_by_words(vault: Vault, query: str, limit: int, *, history: bool) -> Answer:
     """Answer a query without a model. A search of many vaults uses this, as a model is slow to load."""
-    return _asking(vault, query, limit, history=history, waits_for_past=True)()
+    return _asking(vault, query, limit, history, waits_for_past=True)()
 
 
 def completions(vault: Vault) -> list[str]:
@@ -81,9 +81,7 @@ def encode(vault: Vault, *, in_background: bool = False) -> None:
     _encode(vault, in_background=in_background)
 
 
-def _asking(
-    vault: Vault, query: str, limit: int | None, *, history: bool, waits_for_past: bool
-) -> Callable[..., Answer]:
+def _asking(vault: Vault, query: str, limit: int | None, history: bool, waits_for_past: bool) -> Callable[..., Answer]:
     def past() -> TextIndex | None:
         is_ready = Stage.HISTORY in vault.loader.reached and _index_past.is_ready(vault)
         return past_index(vault) if waits_for_past or is_ready else None
@@ -138,9 +136,8 @@ def _index_past(vault: Vault) -> Slices[str]:
 
 
 def _update_past(vault: Vault, basis: str) -> Slices[None]:
-    return _past(vault).update(
-        basis, lambda: past_groups(vault.history, vault.tree.entry_ids(), vault.config.is_active)
-    )
+    history, config = vault.history, vault.config
+    return _past(vault).update(basis, lambda: past_groups(history, vault.tree.entry_ids(), config.is_active))
 
 
 @cached(Stage.FILES, lambda _: installation_stamp())
@@ -169,7 +166,7 @@ def _meaning_by(vault: Vault, model: Model | None) -> "Meaning | None":
 
 @cached(subjects_basis)
 def _aliases(vault: Vault) -> list[list[str]]:
-    """The names of each subject that has several, with those that the front matter of its own note declares."""
+    """For each subject with several names, a list of them, including those in its own note's front matter."""
     names = {spaced(subject.name): list(subject.spellings) for subject in last_subjects(vault).all}
     for path, document in vault.documents.items():
         if declared := document.names.declared:

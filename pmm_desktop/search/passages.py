@@ -88,7 +88,7 @@ _NOT_ENCODED = SCAFFOLDING | {Kind.HEADING, Kind.COMMENT}
 
 
 def spoken(entry: Entry) -> str:
-    """An entry as plain words."""
+    """An entry's text as plain words, without markup, web addresses or long ids."""
     text = entry.text
     if entry.kind is Kind.FRONT_MATTER:
         stated = properties(entry)

@@ -26,7 +26,7 @@ _MORE_ENGLISH = {
 }
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NAME = r"[^\W\d_]{3,}\.?"
-#: What a day looks like without its year, each with how the year would be joined to it.
+#: Patterns for a day without its year, each with a template that joins the year to it.
 _YEARLESS = [
     (re.compile(rf"(?<![\w.:/-])\d\d?(?:st|nd|rd|th|er|\.|-?го)? (?:de |of )?({_NAME})"), "{0} {1}"),
     (re.compile(rf"(?<!\w)({_NAME}) \d\d?(?:st|nd|rd|th)?(?![\w:]|\.\d)"), "{0} {1}"),

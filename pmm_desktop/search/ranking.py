@@ -30,7 +30,7 @@ _BY_MEANING = 50
 _WITH_NEIGHBOURS = 10
 #: Each further entry of one passage is multiplied by this, so that the first results are not all from one place.
 _SAME_PASSAGE = 0.8
-#: What an entry gains if the two best other passages of its file are as good as any.
+#: The bonus for an entry if the two best other passages of its file are as good as any.
 _FILE_ON_THE_MATTER = 0.15
 #: For a question about the present: how much the newest entry gains on the oldest.
 _NEWEST = 0.25

@@ -52,7 +52,7 @@ _IN_PERIOD = 0.5
 #: Things are often written down the day after, and planned the day before.
 _A_DAY_OFF = 0.3
 _LONGEST_SHORT_PERIOD = 14
-#: What an entry loses if it has all the question's words with other accents, which may make other words.
+#: The penalty for an entry that has all the question's words with other accents, which may make other words.
 _OTHER_ACCENTS = 0.5
 #: The Latin, Greek and Cyrillic letters beyond ASCII.
 _MAY_HAVE_ACCENTS = re.compile("[\u00c0-\u052f\u1e00-\u1fff]")

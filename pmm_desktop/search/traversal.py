@@ -56,9 +56,8 @@ class Traversal:
 
     def beyond(self, direct: list[PlacedHit]) -> Iterator[PlacedHit]:
         seen = {row for placed in direct for row in placed.rows}
-        for row, via, name in chain(
-            self._by_name(), self._by_link([placed.hit for placed in direct]), self._by_meaning()
-        ):
+        hits = [placed.hit for placed in direct]
+        for row, via, name in chain(self._by_name(), self._by_link(hits), self._by_meaning()):
             if row not in seen and self._ranking.admits(row):
                 seen.add(row)
                 yield related(self._index, row, via, name)
@@ -68,8 +67,10 @@ class Traversal:
         for via, name in dict.fromkeys(related_names(self._topic, self._documents)):
             if words(name) and self._topic.exact not in flat(name):
                 passages = sorted(index.passages(any_of([spaced(name)], "text")), key=index.place_of)
-                rows = chain.from_iterable(map(index.passage_of, passages))
-                yield from ((row, via, name) for row in rows if _has_name(index.entry_at(row), name))
+                for row in chain.from_iterable(map(index.passage_of, passages)):
+                    entry = index.entry_at(row)
+                    if entry.kind not in SCAFFOLDING and f" {spaced(name)} " in f" {spaced(entry.text)} ":
+                        yield row, via, name
 
     def _by_link(self, direct: list[Hit]) -> Iterator[tuple[int, Via, str]]:
         resolver = self._layout.resolver(names_by_path(self._documents))
@@ -89,10 +90,6 @@ class Traversal:
             if nearness and nearness.of(passage) >= _LEAST_NEARNESS:
                 row = max(index.passage_of(passage), key=lambda row: len(spoken(index.entry_at(row))))
                 yield row, Via.VECTORS, BY_MEANING
-
-
-def _has_name(entry: Entry, name: str) -> bool:
-    return entry.kind not in SCAFFOLDING and f" {spaced(name)} " in f" {spaced(entry.text)} "
 
 
 def related_names(topic: Topic, documents: Mapping[str, Document]) -> Iterator[tuple[Via, str]]:

@@ -27,7 +27,7 @@ class Vocabulary:
         self.language = Language()
 
     def add(self, written: list[str]) -> None:
-        """Take in new `written_words`, and work out the vault's language again."""
+        """Add words as `written_words` gives them, and detect the vault's language again."""
         folded = list(map(fold, written))
         lines = (word if bare == word else f"{bare} {word}" for bare, word in zip(folded, written, strict=True))
         self._lines += "\n".join([*lines, ""]).encode()
@@ -70,7 +70,7 @@ class Vocabulary:
                         yield from (folded[:at], folded[: at - 1], folded[at:])
 
     def _containing(self, piece: str) -> set[str]:
-        """The written words whose folded form has a piece. A short piece must begin the word, or a part of it."""
+        """The words whose folded form contains `piece`. A short piece must begin the word or a part of it."""
         pieces = [piece] if len(piece) >= _SHORTEST_PART else [f"\n{piece}", f" {piece}", piece.capitalize()]
         return {word for sought in pieces for word in islice(self._lines_with(sought.encode()), _MOST_LOOKED_AT)}
 
@@ -83,7 +83,6 @@ class Vocabulary:
 
 def _forms(same: Iterable[str], partial: Iterable[str]) -> Forms:
     forms = dict.fromkeys(islice(dict.fromkeys(map(spaced, same)), _MOST_FORMS), 1.0)
-    forms |= dict.fromkeys(
-        islice((form for form in map(spaced, partial) if form not in forms), _MOST_PARTIAL), PARTIAL_MATCH
-    )
+    others = (form for form in map(spaced, partial) if form not in forms)
+    forms |= dict.fromkeys(islice(others, _MOST_PARTIAL), PARTIAL_MATCH)
     return {form: share for form, share in forms.items() if form}

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.pmm import cited_name
 from pmm_desktop.search.grammar import Query
-from pmm_desktop.search.hits import BY_MEANING, NOT_FOUND, Hit, Quotation, Via, caveat
+from pmm_desktop.search.hits import BY_MEANING, NOT_FOUND, ContextLines, Hit, Quotation, Via, caveat
 from pmm_desktop.search.retrieval import PlacedHit
 from pmm_desktop.text.parsing.entry import Kind
 
@@ -17,11 +17,9 @@ _MOST_QUOTED = 3
 _WORTHY = 0.75
 _WORTHY_IF_OLDER = 0.5
 _MINOR_KINDS = (Kind.TABLE_HEAD, Kind.COMMENT)
-#: Lines of related context, each with its file.
-Context = list[tuple[str, str]]
 
 
-def prose(quotations: list[Quotation], context: Context, *, is_found: bool) -> str:
+def prose(quotations: list[Quotation], context: ContextLines, *, is_found: bool) -> str:
     if not quotations:
         return NO_RECORD
     sentences = [f"{_lead_in(quote.hit)}{quote.text} {citation(quote.hit)}" for quote in quotations]
@@ -31,7 +29,7 @@ def prose(quotations: list[Quotation], context: Context, *, is_found: bool) -> s
     return "\n\n".join([*([] if is_found else [NOT_FOUND]), *sentences, sources])
 
 
-def dump(query: Query, hits: list[Hit], context: Context) -> str:
+def dump(query: Query, hits: list[Hit], context: ContextLines) -> str:
     if not hits:
         return NO_RECORD
     groups = defaultdict(list)
@@ -56,7 +54,7 @@ def citation(hit: Hit) -> str:
     return f"{place} (from {_history_name(hit)}, {_revision_name(hit)})".strip() if hit.revision else place
 
 
-def sources_line(hits: list[Hit], context: Context) -> str:
+def sources_line(hits: list[Hit], context: ContextLines) -> str:
     files = [cited_name(hit.file) or "git history" for hit in hits] + [cited_name(path) for path, _ in context]
     return f"Sources: {', '.join(dict.fromkeys(files))}"
 
@@ -71,11 +69,9 @@ def _revision_name(hit: Hit) -> str:
 
 def worth_quoting(found: list[PlacedHit]) -> list[PlacedHit]:
     """Choose the hits to quote: the best few that say different things, and the best found by each other route."""
-    substantial = [
-        placed for placed in found if placed.hit.kind not in _MINOR_KINDS and not placed.hit.is_copy
-    ] or found
-    firsts = {placed.hit.text: placed for placed in reversed(substantial)}
-    if not (distinct := [placed for placed in substantial if firsts[placed.hit.text] is placed]):
+    usable = [placed for placed in found if placed.hit.kind not in _MINOR_KINDS and not placed.hit.is_copy] or found
+    firsts = {placed.hit.text: placed for placed in reversed(usable)}
+    if not (distinct := [placed for placed in usable if firsts[placed.hit.text] is placed]):
         return []
     route, leading = distinct[0].hit.via, distinct[:1]
     for placed in distinct[1:]:

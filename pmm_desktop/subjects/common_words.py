@@ -59,7 +59,7 @@ _TOOLS = """
 #: The names of those tools, by `key_of`.
 KNOWN_TOOLS = {key_of(name): name.strip() for name in _TOOLS.split(",")}
 
-#: What a heading, a folder or a note's type calls each kind of subject, in the common languages.
+#: The words for each kind of subject in a heading, a folder's name or a note's type, in the common languages.
 _KIND_WORDS = {
     SubjectKind.PROJECT: "projects?|projekte?|projekty|projets?|proyectos?|projetos?|progett[io]|projecten|projeler"
     "|проект[ыи]?|项目|項目|專案|プロジェクト|案件|프로젝트",

@@ -45,7 +45,9 @@ class Declared(Struct, frozen=True, gc=False):
 def declared_in(note: Document) -> Iterator[Declared]:
     if note.role is Role.GENERATED or note.is_pmm or is_stock(note.path):
         return
-    yield from _by_path(note)
+    for folder, name in pairwise(note.path[:-3].split("/")):  # As in `projects/kiln/plan.md` and `people/ana.md`.
+        if not note.date and (kind := kind_called(folder)):
+            yield from _if_a_name(name_in(name), kind)
     if note.role not in REMEMBERED:
         return
     entries = note.entries
@@ -86,14 +88,6 @@ def declared_by_commits(work: list[Work]) -> Iterator[Declared]:
     for author in dict.fromkeys(done.author for done in work):
         if " " in author and not any(word in HOUSEKEEPING or word in _AGENT_WORDS for word in words(author)):
             yield from _if_a_name(author, SubjectKind.PERSON)
-
-
-def _by_path(note: Document) -> Iterator[Declared]:
-    """The subjects that a note's path declares, as `projects/kiln/plan.md` and `people/ana.md` do."""
-    parts = note.path[:-3].split("/")
-    for folder, name in pairwise(parts):
-        if not note.date and (kind := kind_called(folder)):
-            yield from _if_a_name(name_in(name), kind)
 
 
 def _kind_listed(entry: Entry) -> SubjectKind | None:

@@ -59,9 +59,7 @@ def discover(
     notes = [note for note in documents.values() if note.role is not Role.GENERATED]
     ranking = Ranking(language, folders_of(notes), _edit_days(work))
     kinds |= _known_tools(found, kinds, ranking)
-    certain = [
-        stated for stated in declared if stated.is_certain and key_of(stated.name) not in ("", key_of(layout.name))
-    ]
+    certain = [one for one in declared if one.is_certain and key_of(one.name) not in ("", key_of(layout.name))]
     scores = yield from _scores(_unsettled(found, certain, layout), kinds, ranking)
     choice = Choice(min(_MOST, _FEWEST + len(notes) // _NOTES_FOR_ANOTHER))
     for rank, key in enumerate(sorted(scores, key=lambda key: (-scores[key], key))):
@@ -157,11 +155,8 @@ def _names_declared(certain: list[Declared], found: Mapping[str, Evidence]) -> l
     most_ties, names = max((stated.relationships for stated in certain), default=0), []
     for stated in certain:
         aliases = stated.aliases
-        if (
-            stated.kind is SubjectKind.PERSON
-            and " " in stated.name
-            and key_of(first_name := stated.name.split()[0]) in found
-        ):
+        first_name = stated.name.split()[0]
+        if stated.kind is SubjectKind.PERSON and " " in stated.name and key_of(first_name) in found:
             aliases = (*aliases, first_name)
         share = _PMMS_SHARE if stated.kind is SubjectKind.TOPIC else _PMMS_SHARE / 2
         weight = share * (stated.relationships + 1) / (most_ties + 1) if most_ties else _OWNERS_WEIGHT

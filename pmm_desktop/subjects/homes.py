@@ -9,14 +9,14 @@ from pmm_desktop.files.documents import Document
 from pmm_desktop.subjects.mentions import Mentions
 from pmm_desktop.subjects.model import Name
 
-#: What a subject's name counts for in a folder, a file name and a title. Filing says more than the text does.
+#: The score for a subject's name in a folder, a file name and a title. Filing says more than the text does.
 _IN_FOLDER = 4.0
 _IN_FILE_NAME = 3.0
 _IN_TITLE = 1.8
 #: For each doubling of the mentions in its text, and for being all that the text speaks of.
 _IN_TEXT = 0.3
 _DOMINANT = 1.2
-#: Of two subjects that fit alike, the weightier takes the note.
+#: This small power of a subject's weight breaks a tie between two that fit a note alike.
 _WEIGHT_POWER = 0.03
 #: A note needs this fit to belong to a subject, which takes more than a passing mention.
 _LEAST_FIT = 1.0

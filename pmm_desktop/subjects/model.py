@@ -12,7 +12,7 @@ from pmm_desktop.text.words import words
 
 #: The progress that is yielded while subjects are being found, so that the worker can answer calls meanwhile.
 WORKING = Progress("Finding subjects")
-#: What the id of a subject's node in the graph begins with.
+#: The prefix of the id of a subject's node in the graph.
 NODE_PREFIX = "subject:"
 _FIRST_FEW = 10
 _MOST_ORDINARY = 2
@@ -48,7 +48,7 @@ class Quote(Passage, frozen=True, gc=False):
 
 
 class Name(Struct, frozen=True):
-    """A subject before the vault has been searched for it."""
+    """A subject's name, kind and weight, before its notes and days have been looked up."""
 
     name: str
     kind: SubjectKind

@@ -19,7 +19,7 @@ _LONGEST_LINE = 1000
 #: Web and mail addresses, tags, link targets, the endings of file names, and the dots between Japanese words.
 _NOISE = re.compile(r"\w+://\S+|\S@\S+|<[^<>\n]*>|\]\([^()\n]*\)|\.(?:md|py|sh|m?js|tsx?|jsonl?|ya?ml|txt|log)\b|・")
 _LETTER = rf"(?:[^\W_{CJK}]|[{MARKS}])"
-#: It starts with a letter. A site's name is one word, and any other with a dot or an apostrophe inside is none.
+#: A word starts with a letter. A site's name is one word, but nothing else with a dot or an apostrophe inside is.
 _WORD = (
     rf"(?<!{_LETTER})(?<!\w[.'’])(?!\d){_LETTER}{{1,30}}+(?:\.(?:com|org|net|io|dev|ai|app|co|bot|js)\b)?+"
     rf"(?!{_LETTER}|\.[a-z]|['’]t)"

@@ -26,7 +26,7 @@ _MOST_READ = 4000
 FEWEST_WORDS = 4
 _A_SENTENCE = 12
 _ROLE_WORTH = {Role.LOADED: 2.0, Role.MEMORY: 1.5, Role.JOURNAL: 0.5, Role.REFERENCE: 0.5, Role.GENERATED: 0.0}
-#: So many of a note's first statements introduce it, and so many of a subject's notes are tried for its own line.
+#: This many of a note's first statements introduce it, and this many notes are tried for a subject's best quote.
 _OPENING = 4
 _NOTES_TRIED = 6
 _MOST_UNDER_A_HEADING = 10

@@ -17,7 +17,7 @@ from pmm_desktop.text.language import Language
 from pmm_desktop.text.rarity import RAREST_LISTED
 from pmm_desktop.text.stems import singular
 
-#: What each setting can add, at most.
+#: The most that each setting can add to a phrase's breadth of evidence.
 _SETTING_WEIGHTS = {
     Setting.FOLDER: 1.2,
     Setting.FILE_NAME: 0.9,

@@ -39,7 +39,7 @@ class Setting(Enum):
     FILE_NAME = auto()
     #: The path or title of a skill or a template.
     STOCK = auto()
-    #: What a note calls itself or is tagged with.
+    #: A note's title, alias or tag.
     TITLE = auto()
     LOADED_HEADING = auto()
     LOADED_TEXT = auto()
@@ -77,7 +77,7 @@ def passages_of(documents: Mapping[str, Document], work: list[Work]) -> Iterator
 
 
 def folders_of(notes: list[Document]) -> dict[str, list[str]]:
-    """Every folder, with a closing slash, and the notes anywhere below it."""
+    """Map each folder's path, with a closing slash, to the paths of the notes anywhere below it."""
     below = defaultdict(list)
     for note in notes:
         for slash in re.finditer("/", note.path):

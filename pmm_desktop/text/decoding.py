@@ -6,7 +6,7 @@ import re
 import unicodedata
 from contextlib import suppress
 
-#: What git holds in place of a file that Git LFS or git-annex keeps elsewhere.
+#: The openings of the placeholders that git holds for a file that Git LFS or git-annex keeps elsewhere.
 _POINTERS = (
     b"version https://git-lfs.github.com/spec/",
     b"version https://hawser.github.com/spec/",

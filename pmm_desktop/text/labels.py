@@ -33,7 +33,7 @@ def field_of(text: str, *, dashes: bool = False) -> Labelled | None:
 
 
 def short_label(text: str) -> str:
-    """The label of a field, if it is short enough to be surely a name, and otherwise nothing."""
+    """The label of a `label: value` line, if it is short enough to be surely a name, or else ""."""
     field = field_of(text)
     return field.label if field and len(field.label) <= _LONGEST_SHORT_LABEL else ""
 

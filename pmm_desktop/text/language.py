@@ -59,7 +59,7 @@ class Language(Struct, frozen=True):
         return max(zipf(code, word) for code in self.codes)
 
     def commonness(self, word: str) -> float:
-        """By how many powers of ten a folded word is commoner than once in 100,000 words. "The" has over 3."""
+        """How far a word's Zipf frequency is above 4 (once in 100,000 words), or 0 if it isn't. "The" has over 3."""
         return max(0, *(zipf(code, word, _COMMON) - _COMMON for code in self.codes))
 
     def is_stop_word(self, word: str) -> bool:

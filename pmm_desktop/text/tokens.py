@@ -21,7 +21,7 @@ _VALUE_TOKEN = re.compile(rf"[{CJK}]|[^\s{CJK}，。、；：（）]+|\S")
 
 
 def dictionary_words(text: str, *, is_japanese: bool = False) -> list[str]:
-    """The words as written, with Chinese and Japanese in words and not characters. A version such as v1.6.0 is one."""
+    """Split text into words, dividing Chinese and Japanese by a dictionary. A version such as v1.6.0 is one word."""
     found: list[str] = []
     for run in _DICTIONARY_RUN.findall(text):
         is_cjk = len(run) > 2 and CJK_CHARACTER.match(run)

@@ -7,7 +7,7 @@ from itertools import accumulate, groupby, pairwise
 
 
 def _ranges_of_marks(start: int, stop: int) -> str:
-    """For a character class, the marks among some code points. Ranges compile much faster than single characters."""
+    """The combining marks among some code points, as ranges for a regex, which compile faster than characters."""
     stretches = groupby(map(chr, range(start, stop)), lambda character: unicodedata.category(character)[0] == "M")
     return "".join(f"{marks[0]}-{marks[-1]}" for marks in (list(run) for is_mark, run in stretches if is_mark))
 
@@ -120,7 +120,6 @@ def written_words(text: str) -> set[str]:
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
-    """Where each word starts and ends."""
     runs = _WORD.finditer(text)
     if not _UNSPACED.search(text):
         return [run.span() for run in runs]

@@ -19,7 +19,7 @@ _MOST_ALIKE = 50
 
 
 class Names(Struct, frozen=True, array_like=True, gc=False):
-    """The names that one note has, besides its path."""
+    """The names that one note has besides its path: aliases, a title and a day."""
 
     declared: tuple[str, ...] = ()
     #: The note's first heading.

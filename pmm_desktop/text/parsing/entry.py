@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Dialect(StrEnum):
-    """The syntax that a file is parsed in: ordinary markdown, one tool's, or that of the PMM file with this stem."""
+    """The syntax that a file is parsed in: ordinary markdown, a memory tool's, or that of one of PMM's files."""
 
     NOTE = ""
     #: Entries are separated by a line of `§`.
@@ -145,7 +145,7 @@ class TypedItem(Struct, frozen=True, array_like=True, gc=False, tag=7):
 
     kind: Kind
     title: str
-    #: As basic-memory writes it in brackets.
+    #: The category that basic-memory writes in brackets.
     category: str = ""
 
 

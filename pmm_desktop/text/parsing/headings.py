@@ -26,7 +26,7 @@ def under(headings: tuple[Heading, ...], level: int, text: str) -> tuple[Heading
 
 
 def after_paragraph(headings: tuple[Heading, ...], text: str) -> tuple[Heading, ...]:
-    """The headings in force after a paragraph, which may be a label: a date, or bold words such as **Decisions**."""
+    """The headings after a paragraph. A date lasts to the next label, and **Decisions** to the next paragraph."""
     if is_only_a_date(text):
         return under(headings, DATE_LABEL, text.strip("*_: "))
     if not (bold := _BOLD_OPENING.match(text)):

@@ -12,7 +12,7 @@ _CJK_BREAK = re.compile(f"(?<=[{CJK}，。、]) (?=[{CJK}])")
 
 
 def normalized_text(entry: Entry) -> str:
-    """An entry's text without bookkeeping, or what reflowing changes: line breaks, indents, bullets and padding."""
+    """An entry's text without PMM's score comments, and with line breaks, indents, bullets and padding normalized."""
     text = without_marker(entry.text) if entry.kind is not Kind.HEADING else entry.text.strip("# ")
     if "<!--" in text:
         text = BOOKKEEPING.sub("", text)

@@ -55,9 +55,7 @@ def parse_separated(text: str, start: Start) -> list[Entry]:
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         kind = Kind.RULE if found["separator"] else Kind.PARAGRAPH
         links = (*_written_links(found[0]), *_mentions(found[0]))
-        entries.append(
-            make_entry(kind, found[0], Start(line, start.offset + found.start()), links, None, resumable=True)
-        )
+        entries.append(make_entry(kind, found[0], Start(line, start.offset + counted), links, None, resumable=True))
     return entries
 
 
@@ -103,7 +101,7 @@ def _kind_and_links(block: BlockStart, body: str) -> tuple[Kind, tuple[Link, ...
 
 
 def _is_typed(headings: tuple[Heading, ...], dialect: Dialect) -> bool:
-    """Whether the entries under these headings can have types."""
+    """Whether the entries under these headings can be typed items, such as decisions or lessons."""
     return dialect == Dialect.BASIC_MEMORY or any(heading.item_kind for heading in headings)
 
 

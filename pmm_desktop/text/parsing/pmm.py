@@ -120,7 +120,7 @@ class _Reader:
             self._open(Kind.HEADING, line, _Reach.LINE)
 
     def _read_statement(self, line: Line, last: _Draft | None) -> bool:
-        """Open an entry if the line is in one of this file's own forms."""
+        """Start an entry if the line is an edge, a similarity, a cluster or a dated record. Returns whether it was."""
         if statements.PLACEHOLDER.search(line.content[:200]):
             self._open(Kind.TEMPLATE, line, _Reach.RUN)
             return True

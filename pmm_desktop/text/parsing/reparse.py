@@ -17,7 +17,7 @@ from pmm_desktop.text.parsing.entry import Dialect, Entry, EntryKey, Start
 from pmm_desktop.text.parsing.headings import has_changed_section, titles_above, titles_of
 from pmm_desktop.text.parsing.parser import parse, preamble_end
 
-#: What an entry is can depend on those after it. This many on each side of a change are parsed with it.
+#: An entry's kind can depend on its neighbours, so this many on each side of a change are parsed again too.
 _CONTEXT = 3
 #: How much further than expected, in characters, unchanged text is looked for. Further is slow to search.
 _SEARCH_SLACK = 4096
@@ -109,7 +109,7 @@ class _Walk:
         self._difference = 0
 
     def copy_unchanged(self) -> bool:
-        """Copy up to shortly before the next difference. Returns whether there is one."""
+        """Copy the old entries up to shortly before the next difference. Returns whether there is a difference."""
         old = self._old
         offset = old[self._next].offset if self._next else 0
         self._difference = offset + _common_length(self._old_text, offset, self._text, offset + self._shift)
@@ -143,7 +143,7 @@ class _Walk:
         return False
 
     def _unchanged_stretches(self) -> Iterator[tuple[int, int, int]]:
-        """Old entries past the difference, ever further apart, whose text and context the new text has too.
+        """Find places to stop parsing: old entries after the difference that the new text has too, with context.
 
         Yields each one's position, and where that stretch starts and ends in the new text.
         """

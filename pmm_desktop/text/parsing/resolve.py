@@ -14,7 +14,7 @@ Candidates = tuple[tuple[str, ...], ...]
 
 _NAME_START = re.compile(rf"^|(?<=[ {CJK}])[^ ]")
 _ABSOLUTE = re.compile(r"/|~/|[a-z]:/")
-#: Of the files that end alike, only this many are offered. More say no more about which is meant.
+#: At most this many files with the same end of their path are offered as candidates for a link.
 _MOST_ALIKE = 50
 #: A wikilink can mean only this many of those files, shortest path first, as Obsidian takes the shortest.
 _MOST_FOR_WIKILINK = 8
