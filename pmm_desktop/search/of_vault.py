@@ -9,20 +9,16 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.pmm import dialect_named
 from pmm_desktop.files.documents import Document
-from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.models.catalog import Model, ModelError, installation_stamp, installed_model
 from pmm_desktop.problems import Stage, finish
-from pmm_desktop.search.dating import Dating
 from pmm_desktop.search.hits import Answer
 from pmm_desktop.search.index import TextIndex
-from pmm_desktop.search.later_statements import LaterStatements
+from pmm_desktop.search.later_statements import find_later_statements
 from pmm_desktop.search.past import past_basis, past_groups
 from pmm_desktop.search.search import Search
-from pmm_desktop.search.sentences import Sentence
 from pmm_desktop.search.vectors import erase_vectors
 from pmm_desktop.storage.index import digest
 from pmm_desktop.subjects.of_vault import last_subjects, subjects_basis
-from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.text.words import spaced
@@ -41,7 +37,7 @@ def answer(vault: Vault, query: str, limit: int | None, *, history: bool, waits_
 
     Without `waits_for_past`, a question that needs the past before it is indexed gets an answer that `awaits_history`.
     """
-    ask = _asking(vault, query, limit, history=history, waits_for_past=waits_for_past)
+    ask = _asking(vault, query, limit, history, waits_for_past=waits_for_past)
     try:
         meaning = _meaning(vault)
         note = _catch_up(meaning) if meaning and not vault.loader.is_live else ""
@@ -51,15 +47,16 @@ def answer(vault: Vault, query: str, limit: int | None, *, history: bool, waits_
 
 
 def answer_by_words(vault: Vault, query: str, limit: int, *, history: bool) -> Answer:
-    """For a search of many vaults. It uses no model, which is slower to load than a vault is to search."""
-    return _asking(vault, query, limit, history=history, waits_for_past=True)()
+    """Answer a query without a model. A search of many vaults uses this, as a model is slow to load."""
+    return _asking(vault, query, limit, history, waits_for_past=True)()
 
 
 def completions(vault: Vault) -> list[str]:
     """The filters that the search box offers for this vault."""
     vault.need(Stage.FILES)
     files = (dialect_named(path) or (f'"{path}"' if " " in path else path) for path in vault.documents)
-    filters = [*(f"by {name}" for name in sorted(_attributions(vault))), *(f"in {file}" for file in files)]
+    names = {name for note in vault.documents.values() for name in _attributions_in(vault, note)}
+    filters = [*(f"by {name}" for name in sorted(names)), *(f"in {file}" for file in files)]
     return ["deep", "dump", "since ", "before ", *filters]
 
 
@@ -84,9 +81,7 @@ def encode(vault: Vault, *, in_background: bool = False) -> None:
     _encode(vault, in_background=in_background)
 
 
-def _asking(
-    vault: Vault, query: str, limit: int | None, *, history: bool, waits_for_past: bool
-) -> Callable[..., Answer]:
+def _asking(vault: Vault, query: str, limit: int | None, history: bool, waits_for_past: bool) -> Callable[..., Answer]:
     def past() -> TextIndex | None:
         is_ready = Stage.HISTORY in vault.loader.reached and _index_past.is_ready(vault)
         return past_index(vault) if waits_for_past or is_ready else None
@@ -116,7 +111,7 @@ def _past(vault: Vault) -> TextIndex:
 
 @cached(Stage.HISTORY)
 def _search(vault: Vault) -> Search:
-    return Search(_present(vault), vault.layout, vault.documents, vault.history.log.paths, vault.config)
+    return Search(_present(vault), vault)
 
 
 @cached(Stage.FILES)
@@ -131,7 +126,7 @@ def _update_present(vault: Vault) -> Slices[None]:
 
 @cached(Stage.HISTORY, every_branch)
 def _index_past(vault: Vault) -> Slices[str]:
-    """Returns a digest of all that the index was made from."""
+    """Bring the index of past text up to date, and return a digest of all that it was made from."""
     yield from vault.history.read_between_commits()
     yield from vault.history.read_other_branches()
     basis = digest((past_basis(vault.history, vault.tree), sorted(vault.config.inactive)))
@@ -141,9 +136,8 @@ def _index_past(vault: Vault) -> Slices[str]:
 
 
 def _update_past(vault: Vault, basis: str) -> Slices[None]:
-    return _past(vault).update(
-        basis, lambda: past_groups(vault.history, vault.tree.entry_ids(), vault.config.is_active)
-    )
+    history, config = vault.history, vault.config
+    return _past(vault).update(basis, lambda: past_groups(history, vault.tree.entry_ids(), config.is_active))
 
 
 @cached(Stage.FILES, lambda _: installation_stamp())
@@ -155,7 +149,7 @@ def _encode(vault: Vault, *, in_background: bool) -> Slices[None]:
 
 
 def _meaning(vault: Vault) -> "Meaning | None":
-    """None if no model is installed. Raises ModelError if the model's record can't be read."""
+    """The vault's search by meaning, or None if no model is installed. Raises ModelError for a broken model."""
     if meaning := _meaning_by(vault, installed_model()):
         meaning.take_in(_search(vault).documents)
     return meaning
@@ -172,17 +166,13 @@ def _meaning_by(vault: Vault, model: Model | None) -> "Meaning | None":
 
 @cached(subjects_basis)
 def _aliases(vault: Vault) -> list[list[str]]:
-    """The names of each subject that has several, with those that the front matter of its own note declares."""
+    """For each subject with several names, a list of them, including those in its own note's front matter."""
     names = {spaced(subject.name): list(subject.spellings) for subject in last_subjects(vault).all}
     for path, document in vault.documents.items():
         if declared := document.names.declared:
             names.get(spaced(PurePosixPath(path).stem), []).extend(declared)
     distinct = (list(dict.fromkeys(filter(None, map(spaced, spellings)))) for spellings in names.values())
     return [spellings for spellings in distinct if len(spellings) > 1]
-
-
-def _attributions(vault: Vault) -> set[str]:
-    return set[str]().union(*(_attributions_in(vault, note) for note in vault.documents.values()))
 
 
 @cached_per_note
@@ -193,22 +183,4 @@ def _attributions_in(_vault: Vault, note: Document) -> tuple[str, ...]:
 def later_statements(vault: Vault, place: Passage) -> list[Passage]:
     """Up to three later statements on the same matter as an entry, whether or not they contradict it."""
     vault.need(Stage.CHANGES)
-    index, revision = present_index(vault), "" if place.revision == WORKTREE else place.revision
-    entries = None if vault.protection.protects(place.file) else vault.entries_at(place.file, revision)
-    if not (entry := _entry_at(entries or [], place)):
-        return []
-    dating = _dating(vault)
-    written = dating.of(Sentence(place.file, entry, 0, entry.text), revision)
-    with index.reading():
-        return LaterStatements(index, vault.documents, dating).on(entry, written)
-
-
-@cached(Stage.CHANGES)
-def _dating(vault: Vault) -> Dating:
-    return Dating(vault.documents, vault.history.log, vault.change_log)
-
-
-def _entry_at(entries: list[Entry], place: Passage) -> Entry | None:
-    at_line = [entry for entry in entries if entry.line <= place.line <= entry.last_line]
-    with_text = (entry for entry in (*at_line, *entries) if entry.text == place.text)
-    return next(with_text, at_line[0] if at_line else None)
+    return find_later_statements(vault, present_index(vault), place)

@@ -33,18 +33,18 @@ def field_of(text: str, *, dashes: bool = False) -> Labelled | None:
 
 
 def short_label(text: str) -> str:
-    """The label of a field, if it is short enough to be surely a name, and otherwise nothing."""
+    """The label of a `label: value` line, if it is short enough to be surely a name, or else ""."""
     field = field_of(text)
     return field.label if field and len(field.label) <= _LONGEST_SHORT_LABEL else ""
 
 
 def bold_lead(text: str) -> Labelled | None:
-    """The bold words that a text opens with, as its label."""
+    """Split a text into the bold words that it opens with, as the label, and the rest."""
     return _split(_BOLD, text)
 
 
 def link_lead(text: str) -> Labelled | None:
-    """The address of the link that a text opens with, as its label. The lines of an index are known by these."""
+    """Split a text into the address of the link that it opens with, as the label, and the rest. Index lines do so."""
     return _split(_LINK, text)
 
 
