@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 class Task(NamedTuple):
     extra: str
-    #: Python's arguments.
+    #: The arguments that Python is run with.
     command: list[str]
     at_floors: bool = False
 
@@ -50,7 +50,7 @@ PROGRAMS = {
 
 
 def system_libraries() -> dict[str, list[str]]:
-    """The libraries that Qt needs on Linux, each with its Debian package and its Arch package."""
+    """Return the libraries that Qt needs on Linux, each with its Debian package and its Arch package."""
     lines = (ROOT / "installers" / "libraries.txt").read_text("utf-8").splitlines()
     return {line.split()[0]: line.split()[1:] for line in lines if line and not line.startswith("#")}
 
@@ -93,7 +93,7 @@ def install_system_packages(extra: str) -> None:
 
 
 def floors() -> list[str]:
-    """Each dependency, pinned to the oldest version that is allowed."""
+    """Return each dependency, pinned to the oldest version that is allowed."""
     import tomllib  # An older Python must get as far as being told so.
 
     dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]

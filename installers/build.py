@@ -16,7 +16,8 @@ from trial import try_out
 
 from pmm_desktop import __version__
 
-BUILD, DIST = ROOT / "build", ROOT / "dist"
+BUILD = ROOT / "build"
+DIST = ROOT / "dist"
 BUNDLE = BUILD / "frozen" / "pmm-desktop"
 ASSETS = ROOT / "pmm_desktop" / "ui" / "assets"
 NAME = f"pmm-desktop-{__version__}"
@@ -35,7 +36,7 @@ def freeze() -> None:
     places = ("--distpath", BUNDLE.parent, "--workpath", BUILD / "work")
     run(sys.executable, "-m", "PyInstaller", "--log-level=ERROR", *places, ROOT / "installers" / "pmm-desktop.spec")
     remove_dangling_links(BUNDLE.parent)
-    # Without one of these the program would run, and only rank worse in that language.
+    # Without one of the word lists the program would run, and only rank worse in that language.
     lists = Path("pmm_desktop", "text", "word_frequencies")
     if lost := set(os.listdir(ROOT / lists)) - set(os.listdir(BUNDLE / "_internal" / lists)):
         sys.exit(f"The frozen program lacks {', '.join(sorted(lost))}.")

@@ -1,4 +1,4 @@
-"""The Debian package."""
+"""Packs the frozen Linux program into a Debian package."""
 
 import os
 import re
@@ -16,7 +16,7 @@ _GCC_RELEASES = {29: "11", 30: "12", 31: "13.1", 32: "13.2", 33: "14", 34: "15"}
 
 
 def pack_deb(bundle: Path, tree: Path, dist: Path) -> None:
-    """`tree` is a folder to lay it out in."""
+    """Lay the frozen `bundle` out in the scratch folder `tree`, and build a .deb from that into `dist`."""
 
     def at(path: str) -> Path:
         (tree / path).parent.mkdir(parents=True, exist_ok=True)
@@ -49,7 +49,7 @@ def pack_deb(bundle: Path, tree: Path, dist: Path) -> None:
 
 
 def runtime_floors(binaries: list[Path]) -> list[str]:
-    """The oldest C and C++ libraries that have every symbol that the binaries ask for."""
+    """Return Debian dependencies on the oldest C and C++ libraries that have every symbol the binaries need."""
     asked = subprocess.check_output(["readelf", "--version-info", "--wide", *binaries], text=True)
     # Packed relocations have a version without a number.
     asked = asked.replace("GLIBC_ABI_DT_RELR", "GLIBC_2.36")

@@ -1,4 +1,4 @@
-"""What the packaged programs run. They share one bundle, and tell by their name which of them was started."""
+"""The entry point of all the frozen programs. The executable's name and arguments decide which one runs."""
 
 import os
 import sys

@@ -8,7 +8,8 @@ from importlib.metadata import Distribution, distribution, distributions
 from pathlib import Path
 
 HERE = Path(__file__).parent
-_LICENCE_WORDS, _CREDIT_WORDS = ("LICEN", "COPYING"), ("NOTICE", "AUTHORS")
+_LICENCE_WORDS = ("LICEN", "COPYING")
+_CREDIT_WORDS = ("NOTICE", "AUTHORS")
 #: For each distribution whose wheel has no licence text, the file in licences/ that has it.
 _SUPPLIED = {
     "rjieba": "MIT-rjieba",
@@ -18,7 +19,7 @@ _SUPPLIED = {
 
 
 def gather_licences(folder: Path, bundled: list[str]) -> None:
-    """`bundled` has the paths of the package's files and the names of its modules. Exits if a text is missing."""
+    """Write the licences of the bundled files and modules into `folder`. Exit if a licence text is missing."""
     shutil.copytree(HERE / "licences", folder)
     (folder / "sboms").mkdir()
     shutil.copy(HERE.parent / "pmm_desktop" / "web" / "vendor" / "d3.LICENSE", folder / "D3.txt")
@@ -34,7 +35,7 @@ def gather_licences(folder: Path, bundled: list[str]) -> None:
 
 
 def gather_system_licences(folder: Path, libraries: Path) -> None:
-    """Of those in the folder `libraries` that were taken from Debian's packages. The links there are to wheels' own."""
+    """Copy the licences of the bundled libraries that came from Debian packages. Symlinks belong to wheels."""
     for library in (file for file in libraries.glob("lib*.so*") if not file.is_symlink()):
         pattern = f"*/lib/*-linux-*/{library.name}"  # The name alone would also find an installed PMM Desktop.
         found = subprocess.run(["dpkg-query", "--search", pattern], capture_output=True, text=True)
@@ -43,13 +44,13 @@ def gather_system_licences(folder: Path, libraries: Path) -> None:
 
 
 def distributions_of(bundled: list[str]) -> list[Distribution]:
-    """The installed ones that some of these files and modules come from, but for our own."""
+    """Return the installed distributions, other than this app, that the bundled files and modules come from."""
     tops = set(map(_top_name, bundled)) - {"", "__pycache__", "pmm_desktop"}
     return [package for package in distributions() if tops & {_top_name(str(file)) for file in package.files or ()}]
 
 
 def terms_of(package: Distribution) -> str:
-    """Its version, where its source is, its licence and its credits. Exits if it has no licence text."""
+    """Return a package's version, source links, licence and credits as text. Exit if it has no licence text."""
     metadata = package.metadata.json
     licences = _texts(package, _LICENCE_WORDS)
     if supplied := _SUPPLIED.get(package.name):

@@ -17,7 +17,7 @@ _OUR_CODES = {"nb": "no", "zh-Hant": "zh"}
 
 
 def phrases() -> dict[str, dict[str, str]]:
-    """By language, what each phrase means in English. `#` stands for a number."""
+    """Return, for each language, the English meaning of each phrase. `#` stands for a number."""
     found: dict[str, dict[str, str]] = {}
     for code in LANGUAGES.split():
         data = import_module(f"dateparser.data.date_translation_data.{code}").info

@@ -1,4 +1,4 @@
-"""What a package does without. trial.py sees that nothing needed went with it."""
+"""Leaves unused modules and files out of the frozen program. trial.py checks that the program still works."""
 
 import re
 import subprocess
@@ -27,14 +27,14 @@ _PYTHONS_LIBRARIES = re.compile(r"lib(python|ssl|crypto|ffi|sqlite3|bz2|lzma)")
 
 
 def is_needed(path: str, source: str) -> bool:
-    """Of a file's path in the package, and where it comes from."""
+    """Return whether to bundle a file, given its path in the package and the path that it is copied from."""
     # On Linux the system's own libraries are used, and the .deb depends on them.
     is_systems = sys.platform == "linux" and source.startswith(("/lib", "/usr/lib")) and "/python" not in source
     return not (_UNUSED_FILES.search(path.replace("\\", "/")) or (is_systems and not _PYTHONS_LIBRARIES.match(path)))
 
 
 def remove_dangling_links(folder: Path) -> None:
-    """PyInstaller links to every library and framework from its top folder, those that were left out too."""
+    """Delete the symlinks that PyInstaller made to libraries and frameworks that were left out."""
     for link in [path for path in folder.rglob("*") if path.is_symlink() and not path.exists()]:
         link.unlink()
 
@@ -48,7 +48,7 @@ def linux_binaries(folder: Path) -> list[Path]:
 
 
 def strip_debugging(binaries: list[Path]) -> None:
-    """Only where there is any: `strip` can damage a library that a wheel's tools have patched."""
+    """Strip debug information, only from binaries that have some: `strip` can damage a patched wheel library."""
     for binary in binaries:
         if b".debug_info" in subprocess.check_output(["readelf", "--sections", "--wide", binary]):
             subprocess.run(["strip", "--strip-debug", binary], check=True)

@@ -1,4 +1,4 @@
-"""Try a frozen program on all that needs a library or a data file of its own. A package that fails is never made."""
+"""Smoke-tests each feature of the frozen program that needs a library or data file, before it is packaged."""
 
 import asyncio
 import json
@@ -42,7 +42,7 @@ class _Trial:
             sys.exit(f"The frozen window did not draw the demo:\n{done.stderr}")
 
     def read(self) -> None:
-        """The frozen program must give the same results as the source."""
+        """Check that the frozen `pmm` reads vaults with the same results as the source code."""
         demo = self._scratch / "frozen" / "cache" / "demo" / "Tidewater"
         for command, vault in (("subjects", demo), ("emerging", demo), ("changes", demo), ("subjects", self._vault)):
             frozen = self._expect("{", command, vault, "--json")
@@ -78,10 +78,8 @@ class _Trial:
         return done.stdout
 
     def _run(self, command: list[str | Path], home: str) -> subprocess.CompletedProcess[str]:
-        environment = self._environment(home)
-        return subprocess.run(
-            command, env=environment, capture_output=True, encoding="utf-8", timeout=_PATIENCE_SECONDS
-        )
+        env = self._environment(home)
+        return subprocess.run(command, env=env, capture_output=True, encoding="utf-8", timeout=_PATIENCE_SECONDS)
 
     def _environment(self, home: str) -> dict[str, str]:
         own = {"PMM_DESKTOP_HOME": str(self._scratch / home), "HOME": str(self._scratch / "user")}
@@ -89,7 +87,7 @@ class _Trial:
 
 
 def try_out(window: Path) -> None:
-    """`window` is the frozen `pmm-desktop`, which has `pmm` beside it. Exits at the first failure."""
+    """Smoke-test the frozen `pmm-desktop` at `window` and the `pmm` beside it. Exit at the first failure."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         trial = _Trial(window, Path(scratch).resolve())
         trial.draw()
@@ -99,7 +97,7 @@ def try_out(window: Path) -> None:
 
 
 def _write_model(folder: Path) -> None:
-    """A BERT with no layers and random weights, which has to be converted as the default model has."""
+    """Write a tiny BERT model with random weights, which needs the same conversion as the default model."""
     folder.mkdir()
     words, width, longest = ["[UNK]", "kiln", "glaze"], 8, 512
     random = np.random.default_rng(0)

@@ -26,7 +26,7 @@ The rarest words were left out, and the rest lost their case and accents. wordfr
 
 
 def listed_codes() -> set[str]:
-    """The languages that the app knows and wordfreq has."""
+    """Return the codes of the languages that the app knows and wordfreq has."""
     available = wordfreq.available_languages()
     return {
         code for codes in CODES_BY_SCRIPT.values() for code in codes if _WORDFREQ_CODES.get(code, code) in available
@@ -34,7 +34,7 @@ def listed_codes() -> set[str]:
 
 
 def word_list(code: str) -> str:
-    """A line of folded words for each hundredth of the Zipf scale. Words that fold alike take the commonest's place."""
+    """Return a language's folded words, a line per 0.01 of Zipf frequency. Of words that fold alike, one is kept."""
     rarest = RAREST_LISTED if code in _DEEP_LISTS else _RAREST_IN_A_SHORT_LIST
     lines = [list[str]() for _ in range(round(100 * (FIRST_LINE - rarest)) + 1)]
     seen = set()
@@ -48,7 +48,7 @@ def word_list(code: str) -> str:
 
 
 def simplified_characters() -> str:
-    """A line for each traditional character, with its simplified form after it."""
+    """Return a line for each traditional character, with its simplified form after it."""
     from wordfreq.chinese import simplify_chinese
 
     characters = map(chr, range(0x40000))

@@ -16,7 +16,8 @@ from pmm_desktop.storage.folders import snapshots_folder
 from pmm_desktop.storage.vaults import path_id
 from tests.support import RUN, Folder
 
-SERVICE, PATH = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
+SERVICE = "org.freedesktop.Notifications"
+PATH = "/org/freedesktop/Notifications"
 MEMORY = "# Memory\n\n- Ana is allergic to wasps\n- The kiln fires at night\n"
 FACT = "- The spare key is under the tide board\n"
 PATIENCE_SECONDS = 60

@@ -10,7 +10,7 @@ import shiboken6
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox
+from PySide6.QtWidgets import QApplication, QDialog
 
 from pmm_desktop.graph.scene.views import FIRST_VIEW, MemoryView
 from pmm_desktop.service.messages import Refresh
@@ -21,7 +21,8 @@ from pmm_desktop.ui.window import Window
 
 PATIENCE_MS = 40_000
 LINKS = MemoryView()
-LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+LEFT = Qt.MouseButton.LeftButton
+PLAIN = Qt.KeyboardModifier.NoModifier
 
 
 class Driver:
@@ -45,7 +46,7 @@ class Driver:
         return json.loads(results[0] or "null")
 
     def open(self, folder, view=LINKS):
-        """Most tests are of the graph by its links, where every node is in sight. They go on to that view."""
+        """Open a vault, by default in the view of links, where every node is visible."""
         self.window.opener.open(Path(folder))
         if self.state.view == FIRST_VIEW:
             self.state.show(view)
@@ -58,9 +59,9 @@ class Driver:
             is_loaded = (
                 self.state.connection.is_at_rest
                 and not self.state.connection.progress
-                and not self.state.connection.client.is_waiting
+                and not self.state.connection.client.pending
             )
-            is_drawn = is_loaded and bridge.drawn_number == bridge.scene_number > 0
+            is_drawn = is_loaded and bridge.drawn_number == bridge.scenes.number > 0
             return is_drawn and self.js(f"!graph.isBusy && graph.shown.scene.key === '{self.state.view.key}'")
 
         self.until(is_still)
@@ -98,7 +99,7 @@ class Driver:
         """Handle the window's pending events, and wait until the worker has replied to every call."""
         QApplication.processEvents()
         connection = self.state.connection
-        self.until(lambda: not (connection.client and connection.client.is_waiting))
+        self.until(lambda: not (connection.client and connection.client.pending))
 
     def act(self, name):
         action = self.window.menus.actions[name]
@@ -184,11 +185,7 @@ class Driver:
         return shown()[-1]
 
     def confirm(self, dialog):
-        next(
-            b
-            for b in dialog.buttons.buttons()
-            if dialog.buttons.buttonRole(b) is QDialogButtonBox.ButtonRole.AcceptRole
-        ).click()
+        dialog.confirm.click()
 
     def choose_period(self, title):
         box = self.review.period.box
@@ -203,7 +200,7 @@ class Driver:
         rows.scrollToItem(item)
         self.until(lambda: rows.visualItemRect(item).isValid())
         QTest.mouseClick(rows.viewport(), LEFT, PLAIN, rows.visualItemRect(item).center())
-        self.until(lambda: self.review.detail.isVisible() and not self.state.connection.client.is_waiting)
+        self.until(lambda: self.review.detail.isVisible() and not self.state.connection.client.pending)
         return self.review.detail
 
     def banner(self):

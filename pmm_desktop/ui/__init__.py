@@ -1,1 +1,1 @@
-"""The window. The only part that uses Qt."""
+"""The desktop window. No other package uses Qt."""

@@ -1,4 +1,4 @@
-"""Everything that the user can do, as records. The menus, the palette and the list of shortcuts are made from them."""
+"""Every user command, as a record. The menus, the command palette and the shortcut list are built from these."""
 
 from collections.abc import Callable
 from functools import partial
@@ -31,16 +31,17 @@ from pmm_desktop.ui.toolbar import SCOPES, SOURCES
 from pmm_desktop.ui.watching import Watching
 
 Key = QKeySequence.StandardKey
+_REVIEW_HINT = "What changed, what was lost and what is wrong. The number counts the digest's items"
 
 
 class Action(Struct, frozen=True):
     title: str
     run: Callable[[], object]
     keys: str | Key = ""
-    #: By default, whenever a vault is open.
+    #: Says whether the action is available. With None, the action is available whenever a vault is open.
     is_enabled: Callable[[], object] | None = None
     is_checked: Callable[[], bool] | None = None
-    #: For one in the toolbar.
+    #: The tooltip, for an action that is also in the toolbar.
     hint: str = ""
 
 
@@ -71,19 +72,21 @@ def _mcp_actions(state: WindowState, copy: Callable[[WindowState, type[Agent]], 
 
 
 def agent_actions(state: WindowState) -> list[Action | None]:
-    """The choice of whose vault it is."""
+    """Return the items of the "Read as" menu, which chooses the agent whose rules the vault is read by."""
 
     def choice(title: str, agent: str) -> Action:
-        return Action(
-            title, partial(state.choose_agent, agent), is_checked=lambda: state.vault_preferences.agent == agent
-        )
+        choose = partial(state.choose_agent, agent)
+        return Action(title, choose, is_checked=lambda: state.vault_preferences.agent == agent)
 
     in_order = sorted(AGENTS, key=lambda agent: agent.name.lower())
     return [choice("Automatic", ""), None, *(choice(agent.name, agent.id) for agent in in_order)]
 
 
 def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action | None]]:
-    """By menu; None is a separator. `made` is filled with what is made from them, for the dialogs that list those."""
+    """Return the actions of each menu, by menu title. None stands for a separator.
+
+    The caller fills `made` with the QActions that it builds, which the palette and the shortcut list then show.
+    """
     window, state, docks, graph, opener = parts.window, parts.state, parts.docks, parts.graph, parts.opener
     undo_stack, review = parts.editor.undo_stack, parts.review
 
@@ -104,16 +107,12 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
         return Action(title, partial(review.open_tab, which), keys)
 
     def of_sources(title: str, sources: frozenset[Source]) -> Action:
-        return Action(
-            title, partial(state.show_sources, sources), is_checked=lambda: on_attention() and state.sources == sources
-        )
+        show = partial(state.show_sources, sources)
+        return Action(title, show, is_checked=lambda: on_attention() and state.sources == sources)
 
     def edit_groups() -> None:
-        state.connection.ask(
-            "settings",
-            Call(features.repair.settings.settings),
-            then=lambda found: GroupsDialog(window, found, parts.editor).open(),
-        )
+        call = Call(features.repair.settings.settings)
+        state.connection.ask("settings", call, then=lambda found: GroupsDialog(window, found, parts.editor).open())
 
     def shows_links() -> bool:
         return isinstance(state.view, MemoryView) and not state.view.by_subject
@@ -164,13 +163,7 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             main_view("&Attention", lambda: state.attention_view, "Ctrl+2", "Which files it uses, and which together"),
             *(of_sources(f"    {title}", sources) for sources, title in SOURCES.items()),
             Action("    Show or hide scheduled runs", state.toggle_automatic, "", on_attention),
-            Action(
-                "&Review",
-                review.open_tab,
-                "Ctrl+R",
-                is_checked=lambda: bool(state.review_tab),
-                hint="What changed, what was lost and what is wrong. The number counts the digest's items",
-            ),
+            Action("&Review", review.open_tab, "Ctrl+R", is_checked=lambda: bool(state.review_tab), hint=_REVIEW_HINT),
             None,
             command("&Fit to the window", Command.FIT, "Ctrl+0"),
             command("Zoom &in", Command.ZOOM_IN, Key.ZoomIn),

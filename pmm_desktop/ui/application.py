@@ -43,7 +43,7 @@ class Application(QApplication):
 
 
 def prepare(*, software_rendering: bool) -> None:
-    """What must be settled before there is a QApplication."""
+    """Set Chromium's flags and register the page's URL scheme. Call this before the QApplication is created."""
     flags = os.environ.get("QTWEBENGINE_CHROMIUM_FLAGS", "").split()
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chromium won't start as root with it.
@@ -57,7 +57,7 @@ def prepare(*, software_rendering: bool) -> None:
 
 
 def run(options: Namespace, folder: Path | None, worker: WorkerProcess | None, *, takes_launches: bool) -> int:
-    """`worker` has been started on `folder`, if that could be done without a question."""
+    """Show the window until it closes, and return the exit status. `worker`, if given, is already opening `folder`."""
     state = WindowState()
     is_software = options.software_rendering or state.preferences.software_rendering
     starting, died_starting = _note_start()
@@ -102,13 +102,13 @@ def take_launches(window: Window) -> None:
 
 
 def _has_graphics_card() -> bool:
-    """Without one, Linux imitates OpenGL, which is slower to start and takes more memory than drawing directly."""
+    """Return whether to draw with a graphics card. Without one Linux emulates OpenGL, which is slow and large."""
     devices = ("dri/*", "nvidia*", "dxg", "mali*", "kgsl*")
     return sys.platform != "linux" or any(any(Path("/dev").glob(device)) for device in devices)
 
 
 def _note_start() -> tuple[QLockFile, bool]:
-    """A lock that is held until the page has loaded. One left by a dead process means a crash on the way there."""
+    """Return a lock to hold until the page loads, and whether the last launch crashed and left its lock behind."""
     path = cache_folder() / "starting.lock"
     with suppress(OSError):
         make_private(path.parent)

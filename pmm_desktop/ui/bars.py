@@ -1,20 +1,24 @@
-"""The banner and the status bar, below the graph."""
+"""The two bars below the graph: the banner, with the alarm that announces losses in it, and the status bar."""
 
-from PySide6.QtCore import QTimer
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
+from pmm_desktop.findings.finding import Finding
 from pmm_desktop.graph.scene.shapes import SceneUpdate
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.messages import Cancel
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.dialogs.information import show_problems
 from pmm_desktop.ui.state import Message, WindowState
-from pmm_desktop.ui.widgets import button, flat_button, label, row
+from pmm_desktop.ui.widgets import button, flat_button, label, named, row
 
 _SHOWN_MS = 12_000
 
 
 class Banner(QFrame):
-    """One message at a time. An error stays until it is closed or is no longer true."""
+    """The bar that shows one message at a time. An error stays until it is closed or is no longer true."""
 
     def __init__(self, state: WindowState) -> None:
         super().__init__()
@@ -54,6 +58,37 @@ class Banner(QFrame):
             self.hide()
 
 
+class LossAlarm(QObject):
+    """Posts a banner message for each new `lost` finding of the open vault."""
+
+    def __init__(self, state: WindowState, show_losses: Callable[[], object]) -> None:
+        super().__init__(state)
+        self._state, self._show_losses = state, show_losses
+        #: The ids of the `lost` findings at the last check.
+        self._known: set[str] | None = None
+        #: The transcript folders that were being read at the last check.
+        self._folders: tuple[str, ...] = ()
+        state.vault_changed.connect(self._forget)
+        state.connection.loaded.connect(self._look)
+
+    def _forget(self) -> None:
+        self._known = None
+
+    def _look(self) -> None:
+        transcripts = self._state.connection.status.transcripts
+        # Losses that newly read transcripts reveal are old, so they raise no alarm.
+        if (folders := transcripts.folders if transcripts.are_read else ()) != self._folders:
+            self._known, self._folders = None, folders
+        self._state.connection.ask_quietly("losses", Call(features.findings.alerting.fresh_losses), then=self._compare)
+
+    def _compare(self, losses: list[Finding]) -> None:
+        if self._known is not None and (new := [loss.file for loss in losses if loss.id not in self._known]):
+            where = new[0] if len(set(new)) == 1 else count(len(set(new)), "file")
+            text = f"{count(len(new), 'entry', 'entries')} just went from {where}."
+            self._state.message_posted.emit(Message(text, "Show", self._show_losses, is_error=True))
+        self._known = {loss.id for loss in losses}
+
+
 class StatusBar(QStatusBar):
     def __init__(self, state: WindowState) -> None:
         super().__init__(sizeGripEnabled=False)
@@ -62,8 +97,7 @@ class StatusBar(QStatusBar):
         self.text = label("", "quiet", wraps=False)
         self.text.setIndent(8)
         self.text.setMinimumWidth(1)
-        self.progress = QProgressBar(textVisible=False)
-        self.progress.setAccessibleName("Progress")
+        self.progress = named("Progress", QProgressBar(textVisible=False))
         self.progress.setFixedWidth(140)
         self.stop = flat_button("Stop", "Stop loading", lambda: state.connection.send(Cancel()))
         self.problems = flat_button("", "What couldn't be read", lambda: show_problems(self, state))
@@ -84,7 +118,7 @@ class StatusBar(QStatusBar):
         self._update()
 
     @property
-    def _standing(self) -> str:
+    def _progress_text(self) -> str:
         connection = self._state.connection
         if connection.progress:
             return f"{connection.progress.task}…"
@@ -104,7 +138,9 @@ class StatusBar(QStatusBar):
     def _update(self) -> None:
         status, progress = self._state.connection.status, self._state.connection.progress
         history = count(status.steps, status.step_name) if status.steps else "no history" if status.version else ""
-        self.text.setText(" · ".join(filter(None, (self._drawn, history, self._standing))) if self._state.root else "")
+        self.text.setText(
+            " · ".join(filter(None, (self._drawn, history, self._progress_text))) if self._state.root else ""
+        )
         self.progress.setVisible(progress is not None)
         self.stop.setVisible(progress is not None)
         if progress:

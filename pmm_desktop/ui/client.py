@@ -1,27 +1,30 @@
-"""Calls to one worker, each on a channel, and its reports as signals."""
+"""Sends requests to one worker process, and turns its replies into callbacks and its reports into Qt signals."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from pmm_desktop.service.messages import Ask, Narrate, Reply, Report, Request, must_be_finished
+from pmm_desktop.service.messages import Ask, Narrate, Reply, Report, must_be_finished
 from pmm_desktop.service.process import WorkerProcess
 
 Handler = Callable[[Reply], None]
-#: How long a worker gets to leave: an idle one, and one that has something to write.
-_GRACE_SECONDS, _GRACE_TO_WRITE_SECONDS = 0.5, 60
+#: How long an idle worker gets to exit.
+_GRACE_SECONDS = 0.5
+#: How long a worker with an unfinished write gets to exit.
+_GRACE_TO_WRITE_SECONDS = 60
 
 
 class Client(QObject):
     reported = Signal(object)
     died = Signal()
-    #: From the thread that listens to the worker.
+    #: Carries a report from the thread that listens to the worker to the window's thread.
     _received = Signal(object)
 
     def __init__(self, worker: WorkerProcess, parent: QObject) -> None:
         super().__init__(parent)
-        self._worker = worker
-        self._asked: dict[str, Handler] = {}
+        self.worker = worker
+        #: The handlers of the calls that await a reply, by channel.
+        self.pending: dict[str, Handler] = {}
         self._next: dict[str, tuple[Ask | Narrate, Handler]] = {}
         #: The channels of the writes that are under way.
         self._writing: set[str] = set()
@@ -29,34 +32,19 @@ class Client(QObject):
         self._received.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         worker.listen(self._received.emit)
 
-    @property
-    def is_waiting(self) -> bool:
-        return bool(self._asked)
-
-    @property
-    def process_id(self) -> int:
-        return self._worker.process_id
-
-    @property
-    def why_stopped(self) -> str:
-        return self._worker.why_stopped
-
-    def send(self, request: Request) -> None:
-        self._worker.send(request)
-
     def ask(self, call: Ask | Narrate, handler: Handler) -> None:
-        """A channel has one call under way. A newer one replaces any that waits, and silences the one before."""
-        if call.channel in self._asked:
+        """Send a call. If its channel is busy, the call waits, and earlier calls on that channel get no reply."""
+        if call.channel in self.pending:
             self._next[call.channel] = call, handler
             return
-        self._asked[call.channel] = handler
+        self.pending[call.channel] = handler
         if must_be_finished(call):
             self._writing.add(call.channel)
-        self.send(call)
+        self.worker.send(call)
 
     def close(self) -> None:
         self._is_closed = True
-        self._worker.close(_GRACE_TO_WRITE_SECONDS if self._writing else _GRACE_SECONDS)
+        self.worker.close(_GRACE_TO_WRITE_SECONDS if self._writing else _GRACE_SECONDS)
         self.deleteLater()
 
     def _receive(self, report: Report | None) -> None:
@@ -67,8 +55,8 @@ class Client(QObject):
         elif not isinstance(report, Reply):
             self.reported.emit(report)
         elif newer := self._next.pop(report.channel, None):
-            del self._asked[report.channel]
+            del self.pending[report.channel]
             self.ask(*newer)
         else:
             self._writing.discard(report.channel)
-            self._asked.pop(report.channel)(report)
+            self.pending.pop(report.channel)(report)

@@ -36,14 +36,14 @@ OnError = Callable[[str], object]
 
 
 class Connection(QObject):
-    #: The vault has been read, and something in it is new.
+    #: The vault has been read, and has changed since it was last read.
     loaded = Signal()
     status_changed = Signal()
     identified = Signal()
     background_changed = Signal()
     encoding_changed = Signal()
     scene_arrived = Signal(SceneUpdate)
-    #: A call failed, and its caller had no use for the reason.
+    #: A call failed, and its caller gave no error handler. Carries the reason.
     refused = Signal(str)
     crashed = Signal(str)
 
@@ -60,15 +60,15 @@ class Connection(QObject):
 
     @property
     def is_alive(self) -> bool:
-        return bool(self.client and self.client.process_id)
+        return bool(self.client and self.client.worker.process_id)
 
     @property
     def is_at_rest(self) -> bool:
-        """Whether the subjects and the checkup are those of the vault as it is."""
+        """Whether the worker has finished its background work (subjects and checks) for the vault as it is now."""
         return 0 < self.status.version == self.background.version
 
     def open(self, root: Path, view: AnyView, started: WorkerProcess | None = None) -> None:
-        """`started` is a worker that is opening this vault already."""
+        """Connect to a worker for the vault at `root`. `started`, if given, is a worker that is already opening it."""
         if not started and self._spare and self._spare.process_id:
             started, self._spare = self._spare, None
             started.send(Open(root, view, is_switch=True))
@@ -89,7 +89,7 @@ class Connection(QObject):
         self.background, self.encoding = BackgroundState(), Encoding()
 
     def prepare(self) -> None:
-        """Start the worker for the next vault now. That takes longer than to open one that was seen before."""
+        """Start a spare worker for the next vault, since starting one takes longer than opening a cached vault."""
         if not (self._spare and self._spare.process_id):
             self.drop_spare()
             with suppress(OSError):  # Opening reports it.
@@ -102,7 +102,7 @@ class Connection(QObject):
 
     def send(self, request: Request) -> None:
         if self.client:
-            self.client.send(request)
+            self.client.worker.send(request)
 
     def rebuild(self) -> None:
         self._receive(Progress("Rebuilding"))
@@ -111,15 +111,22 @@ class Connection(QObject):
     def ask(
         self, channel: str, call: Call[T], *, then: Callable[[T], object], otherwise: OnError | None = None
     ) -> None:
-        """A newer call on the same channel takes this one's place. Unless `otherwise` takes it, an error is shown."""
+        """Run a call in the worker and pass its result to `then`, unless a newer call on the channel replaces it.
+
+        An error goes to `otherwise`, or by default to the banner.
+        """
         self._send_call(Ask(channel, call), then, otherwise)
 
+    def ask_quietly(self, channel: str, call: Call[T], *, then: Callable[[T], object]) -> None:
+        """Run a call as `ask` does, but ignore an error. The banner already says why a vault can't be read."""
+        self.ask(channel, call, then=then, otherwise=lambda _: None)
+
     def write(self, call: Call[T], *, then: Callable[[T], object], otherwise: OnError | None = None) -> None:
-        """As `ask`, for a feature that writes. No such call replaces another."""
+        """Run a call that writes, and pass its result to `then`. Unlike with `ask`, no later call replaces it."""
         self._send_call(Ask(f"write {next(self._numbers)}", call, writes=True), then, otherwise)
 
     def narrate(self, question: str, answer: Answer, endpoint: Endpoint, *, then: Callable[[Answer], object]) -> None:
-        """Nothing goes to a model before its credentials are masked."""
+        """Have the model at `endpoint` write an answer from search results. Credentials are masked first."""
 
         def send(masked: tuple[str, Answer]) -> None:
             self._send_call(Narrate("narrate", *masked, endpoint), then, None)
@@ -159,5 +166,5 @@ class Connection(QObject):
 
     def _report_death(self) -> None:
         assert self.client
-        failure = self.status.failure or f"{self.client.why_stopped} Rebuild starts it again."
+        failure = self.status.failure or f"{self.client.worker.why_stopped} Rebuild starts it again."
         self._receive(replace(self.status, failure=failure))

@@ -1,4 +1,4 @@
-"""The panels, and where they sit."""
+"""Creates the side panels, and manages the layout of their docks."""
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
@@ -18,7 +18,7 @@ from pmm_desktop.ui.subject_menu import SubjectMenu
 _Area = Qt.DockWidgetArea
 #: Room for sixty characters a line.
 _SIDE_WIDTH = 400
-#: A dock within so many pixels of its least width was not given that by the user.
+#: A dock within this many pixels of its minimum width was squeezed by Qt, not sized by the user.
 _SLACK = 12
 
 
@@ -56,7 +56,7 @@ class Docks(QObject):
         for dock in self.of.values():
             dock.visibilityChanged.connect(self._retitle, Qt.ConnectionType.QueuedConnection)
         #: The layout to return to when a vault opens, or Review closes.
-        self._put_away: bytes | None = state.preferences.window_state or self._current_layout()
+        self._saved_layout: bytes | None = state.preferences.window_state or self._current_layout()
         self._was_attention, self._wants_emerging = False, True
         self._has_sized_emerging = False
         self._hide_all()
@@ -68,7 +68,7 @@ class Docks(QObject):
 
     @property
     def layout(self) -> bytes:
-        return self._put_away or self._current_layout()
+        return self._saved_layout or self._current_layout()
 
     @property
     def _shows_attention(self) -> bool:
@@ -92,12 +92,10 @@ class Docks(QObject):
         first = self.of[self.overview]
         for panel, dock in self.of.items():
             dock.setFloating(False)
-            self._window.addDockWidget(
-                _Area.RightDockWidgetArea if panel is self.reader else _Area.LeftDockWidgetArea, dock
-            )
+            area = _Area.RightDockWidgetArea if panel is self.reader else _Area.LeftDockWidgetArea
+            self._window.addDockWidget(area, dock)
             dock.setVisible(panel in self._left or (panel is self.emerging and self._shows_attention))
-        for panel in self._left[1:]:
-            self._window.tabifyDockWidget(first, self.of[panel])
+        self._window.tabifyDockWidget(first, self.of[self.query])
         first.raise_()
         self._window.resizeDocks([first, self.of[self.reader]], [_SIDE_WIDTH] * 2, Qt.Orientation.Horizontal)
 
@@ -112,23 +110,23 @@ class Docks(QObject):
         docks[0].raise_()
 
     def _follow_review(self) -> None:
-        """Review needs all the room."""
+        """Hide the docks while Review is open, because it needs all the room, and restore them when it closes."""
         if self._state.review_tab:
-            self._put_away = self.layout
+            self._saved_layout = self.layout
             self._hide_all()
-        elif self._put_away:
-            self._window.restoreState(self._put_away)
-            self._put_away = None
+        elif self._saved_layout:
+            self._window.restoreState(self._saved_layout)
+            self._saved_layout = None
             QTimer.singleShot(0, self, self._widen_if_squeezed)
 
     def _widen_if_squeezed(self) -> None:
-        """Qt leaves a dock at its least width if the layout was stored while it was hidden, or restored in haste."""
+        """Widen docks that Qt left at their minimum width, as it does after restoring the layout of a hidden dock."""
         docks = [dock for dock in self.of.values() if dock.isVisible() and not dock.isFloating()]
         if squeezed := [dock for dock in docks if dock.width() <= dock.minimumSizeHint().width() + _SLACK]:
             self._window.resizeDocks(squeezed, [_SIDE_WIDTH] * len(squeezed), Qt.Orientation.Horizontal)
 
     def _retitle(self) -> None:
-        """A dock among tabs is named by its tab, and can be dragged by it."""
+        """Hide the title bar of each tabbed dock, because its tab already names it and can be dragged."""
         for dock in self.of.values():
             is_tabbed = any(not other.isHidden() for other in self._window.tabifiedDockWidgets(dock))
             if is_tabbed != (dock.titleBarWidget() is not None):
@@ -143,16 +141,16 @@ class Docks(QObject):
 
     def _follow_vault(self) -> None:
         if not self._state.root:
-            self._put_away = self.layout
+            self._saved_layout = self.layout
             self._hide_all()
             return
-        if self._put_away and not self._window.restoreState(self._put_away):
+        if self._saved_layout and not self._window.restoreState(self._saved_layout):
             self.reset_layout()
-        elif self._put_away and self.overview.title.encode("utf-16-be") not in self._put_away:
-            # It was saved before there was an Overview, and has no place for one.
+        elif self._saved_layout and self.overview.title.encode("utf-16-be") not in self._saved_layout:
+            # The layout was saved by a version with no Overview panel, and has no place for one.
             self._window.tabifyDockWidget(self.of[self.query], self.of[self.overview])
             self.of[self.overview].show()
-        self._put_away = None
+        self._saved_layout = None
         self.of[self.reader].hide()
         self.of[self.overview].raise_()
         self._show_emerging(self._shows_attention)

@@ -18,9 +18,8 @@ def open_file(location: str, owner: QObject, failed: Callable[[], object]) -> No
             failed()
         return
     # Qt would report success as soon as xdg-open had started, whether or not that finds a program.
-    process = subprocess.Popen(
-        [opener, location], stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True
-    )
+    command = [opener, location]
+    process = subprocess.Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
     timer = QTimer(owner, interval=_POLL_MS)
 
     def look() -> None:

@@ -1,4 +1,4 @@
-"""File > Export."""
+"""The commands under File > Export, which save the graph as a web page, a picture, JSON or GraphML."""
 
 from PySide6.QtCore import QBuffer, QRect
 from PySide6.QtWidgets import QWidget
@@ -13,15 +13,13 @@ from pmm_desktop.ui.state import WindowState
 
 
 def page(parent: QWidget, state: WindowState) -> None:
-    save_as(
-        parent, state, _name(state, "html"), "Web page (*.html)", Call(features.graph.exporting.export_page, state.view)
-    )
+    call = Call(features.graph.exporting.export_page, state.view)
+    save_as(parent, state, _name(state, "html"), "Web page (*.html)", call)
 
 
 def json(parent: QWidget, state: WindowState) -> None:
-    save_as(
-        parent, state, _name(state, "json"), "JSON (*.json)", Call(features.graph.exporting.export_json, state.view)
-    )
+    call = Call(features.graph.exporting.export_json, state.view)
+    save_as(parent, state, _name(state, "json"), "JSON (*.json)", call)
 
 
 def graphml(parent: QWidget, state: WindowState) -> None:
@@ -30,7 +28,7 @@ def graphml(parent: QWidget, state: WindowState) -> None:
 
 
 def picture(graph: GraphView, state: WindowState) -> None:
-    """Where the slider's steps come from transcripts, it is of the present, and ends above the slider."""
+    """Save the graph as a PNG. Nothing from transcripts is exported, so a slider with their steps is cropped off."""
     transcripts, selection = state.connection.status.transcripts, state.selection
     if isinstance(state.view, AttentionView):
         shows_transcripts = bool(transcripts.sessions) and Source.TRANSCRIPTS in state.sources
@@ -54,9 +52,8 @@ def _save_picture(graph: GraphView, state: WindowState, height: int) -> None:
     buffer = QBuffer()
     graph.web.grab(QRect(0, 0, graph.web.width(), height)).save(buffer, "PNG")
     data = bytes(buffer.data().data())
-    state.connection.ask(
-        "picture", Call(features.graph.scene.of_vault.shows_a_credential, state.view, state.selection.step), then=save
-    )
+    call = Call(features.graph.scene.of_vault.shows_a_credential, state.view, state.selection.step)
+    state.connection.ask("picture", call, then=save)
 
 
 def _name(state: WindowState, suffix: str) -> str:

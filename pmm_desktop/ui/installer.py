@@ -1,4 +1,4 @@
-"""Installs a model for search by meaning. That gets a process of its own, so Cancel works at once."""
+"""Installs a model for search by meaning, in a process of its own so that Cancel works at once."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from pmm_desktop.ui.client import Client
 
 class Installer(QObject):
     progressed = Signal()
-    #: A model has come or gone, or an attempt has failed.
+    #: A model was installed or removed, or an attempt failed.
     finished = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -25,7 +25,7 @@ class Installer(QObject):
         self._client: Client | None = None
 
     def install(self, source: str | Path) -> None:
-        """From a name on Hugging Face, or from a folder."""
+        """Start installing a model, given its name on Hugging Face or a local folder."""
         self.cancel()
         try:
             self._client = Client(WorkerProcess(Install(source)), self)

@@ -15,11 +15,12 @@ from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.storage.folders import make_private, path_of
 from pmm_desktop.storage.running import Program, running_folder
 
-_PATIENCE_SECONDS, _PAUSE_SECONDS = 20, 0.05
+_PATIENCE_SECONDS = 20
+_PAUSE_SECONDS = 0.05
 
 
 class Launch(Struct, frozen=True):
-    """What a launch asks to see. With no folder, whatever was last shown."""
+    """A later launch's request to the open window: the folder to show, or none to keep the current one."""
 
     uri: str = ""
     #: The number of one of that vault's alerts.
@@ -31,11 +32,11 @@ class Launch(Struct, frozen=True):
 
 
 class HandedOverError(Exception):
-    """The window that was open has taken the request."""
+    """Raised when a window that is already open has taken this launch's request."""
 
 
 def claim_window(launch: Launch) -> BaseFileLock | None:
-    """The lock of the one window. None where none can be had, which is no reason not to open.
+    """Take the lock that only one window may hold. Return None if locking is impossible; the window opens anyway.
 
     Raises HandedOverError, or TimeoutError if another window neither takes the request nor ends.
     """
@@ -57,7 +58,7 @@ def launches_folder() -> Path:
 
 
 def waiting_launches() -> Iterator[Launch]:
-    """Each is taken away. With none, the folder is left untouched: any change to it wakes the window again."""
+    """Yield and delete each waiting request. Nothing else is written, since any change would wake the window again."""
     for request in sorted(launches_folder().glob("*.json")):
         with suppress(OSError, msgspec.DecodeError):
             data = request.read_bytes()
@@ -68,7 +69,7 @@ def waiting_launches() -> Iterator[Launch]:
 def _wait_for_taker(request: Path) -> BaseFileLock:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while request.exists():
-        if lock := Program.WINDOW.claim(_PAUSE_SECONDS):  # It was closing.
+        if lock := Program.WINDOW.claim(_PAUSE_SECONDS):  # The other window was closing.
             return lock
         if time.monotonic() > deadline:
             raise TimeoutError

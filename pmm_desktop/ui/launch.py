@@ -58,7 +58,7 @@ def _last_folder() -> Path | None:
 
 
 def _start_worker(folder: Path) -> WorkerProcess | None:
-    """So that it reads the vault on one core while Qt is imported on another."""
+    """Start a worker on the folder, so that it reads the vault on one core while Qt is imported on another."""
     with suppress(PmmError, OSError):  # The window reports it.
         if not is_too_broad(root := root_of(folder)):
             return WorkerProcess(Open(root, FIRST_VIEW))

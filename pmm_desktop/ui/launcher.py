@@ -1,4 +1,4 @@
-"""A menu entry or shortcut for people who installed with pip, which gives them none."""
+"""Adds a desktop menu entry or shortcut, for people who installed with pip and so have none."""
 
 import plistlib
 import re
@@ -33,7 +33,7 @@ def add_launcher(state: WindowState) -> None:
 
 
 def exec_line(command: list[str]) -> str:
-    """For a desktop entry, which has each word quoted once for the command line and once more for the file."""
+    """Return the `Exec=` line of a desktop entry. Words are escaped twice: for the command line and for the file."""
     words = (word if re.fullmatch(r"[\w.-]+", word) else f'"{word.translate(_EXEC_ESCAPES)}"' for word in command)
     return f"Exec={' '.join(words)}"
 
@@ -60,9 +60,8 @@ def _mac_bundle() -> Path:
 
 
 def _windows_shortcut() -> Path:
-    path = Path(
-        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.ApplicationsLocation), "PMM Desktop.lnk"
-    )
+    folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.ApplicationsLocation)
+    path = Path(folder, "PMM Desktop.lnk")
     path.unlink(missing_ok=True)
     if not QFile.link(str(Path(sysconfig.get_path("scripts"), "pmm-desktop.exe")), str(path)):
         raise PmmError(f"Windows refused to make {path}.")

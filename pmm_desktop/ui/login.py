@@ -1,4 +1,4 @@
-"""Have the desktop start the tray at login. The desktop's own entry is the setting, so the two can't disagree."""
+"""Starts the tray at login. The desktop's autostart entry is the only record of that setting."""
 
 import plistlib
 import subprocess
@@ -13,7 +13,8 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.service.home.programs import ICON, carried_variables, tray_command
 from pmm_desktop.ui.launcher import exec_line, write_entry
 
-_NAME, _AGENT = "PMM Desktop", "org.pmmdesktop.watch"
+_NAME = "PMM Desktop"
+_MAC_LABEL = "org.pmmdesktop.watch"
 
 
 def starts_at_login() -> bool:
@@ -35,7 +36,7 @@ def set_start_at_login(starts: bool) -> None:
 
 
 def add_missing_variables() -> None:
-    """To an entry that has none. One that the user or the desktop has edited is left alone."""
+    """Add the environment variables to an autostart entry that lacks them, unless someone has edited the entry."""
     with suppress(OSError, PmmError):  # There is no entry, or it stays as it is.
         if sys.platform == "win32":
             has_none = _windows_programs().value(_NAME) == subprocess.list2cmdline(tray_command())
@@ -51,13 +52,13 @@ def _windows_programs() -> QSettings:
 
 def _entry_path() -> Path:
     if sys.platform == "darwin":
-        return Path.home() / "Library" / "LaunchAgents" / f"{_AGENT}.plist"
+        return Path.home() / "Library" / "LaunchAgents" / f"{_MAC_LABEL}.plist"
     return platformdirs.user_config_path("autostart") / "pmm-desktop.desktop"
 
 
 def _entry(command: list[str]) -> bytes:
     if sys.platform == "darwin":
-        return plistlib.dumps({"Label": _AGENT, "ProgramArguments": command, "RunAtLoad": True})
+        return plistlib.dumps({"Label": _MAC_LABEL, "ProgramArguments": command, "RunAtLoad": True})
     purpose = "Comment=Watch your agents' memory from the tray"
     lines = "[Desktop Entry]", "Type=Application", f"Name={_NAME}", purpose, exec_line(command), f"Icon={ICON}"
     return "".join(f"{line}\n" for line in lines).encode()

@@ -1,29 +1,29 @@
-"""The line that gives an agent `pmm mcp`."""
+"""Copies to the clipboard the shell command that registers `pmm mcp` with an agent."""
 
 import shlex
 import subprocess
 import sys
-
-from PySide6.QtGui import QGuiApplication
 
 from pmm_desktop.agents import AGENTS, usual_vaults
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.service.home.programs import pmm_command
 from pmm_desktop.service.home.wording import tidy_path
 from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.widgets import copy_text
 
 _SERVER = "pmm-desktop"
 MCP_AGENTS = [agent for agent in AGENTS if agent.mcp_registration(_SERVER, ["pmm"])]
 
 
 def copy_mcp_line(state: WindowState, agent: type[Agent]) -> None:
-    """An agent that starts its servers outside the project is given the open vault, or on Home its only one."""
+    """Copy the command that lets an agent query one vault: its project's, the open one, or the agent's only one."""
     if agent.starts_servers_in_project:
         _copy(state, agent, [], "the memory of the project that it works in")
         return
-    roots = [state.root] if state.root else list({it.folder.resolve() for it in usual_vaults() if it.agent is agent})
+    roots = {state.root} if state.root else {vault.folder.resolve() for vault in usual_vaults() if vault.agent is agent}
     if len(roots) == 1:
-        _copy(state, agent, [str(roots[0])], tidy_path(roots[0]))
+        root = roots.pop()
+        _copy(state, agent, [str(root)], tidy_path(root))
     else:
         state.tell(f"Open the vault that {agent.name} may ask about, and then copy the line.")
 
@@ -34,5 +34,5 @@ def copy_mcp_line_for_all(state: WindowState, agent: type[Agent]) -> None:
 
 def _copy(state: WindowState, agent: type[Agent], arguments: list[str], served: str) -> None:
     command = agent.mcp_registration(_SERVER, [*pmm_command(), "mcp", *arguments])
-    QGuiApplication.clipboard().setText((subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(command))
+    copy_text((subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(command))
     state.tell(f"Copied. Run it in a terminal, and {agent.name} can ask about {served}.")

@@ -12,7 +12,7 @@ from pmm_desktop.ui.widgets import literal
 
 class Menus:
     def __init__(self, bar: QMenuBar, parts: Parts) -> None:
-        #: By names such as "File: Open…".
+        #: Every menu action, by a name such as "File: Open…".
         self.actions: dict[str, QAction] = {}
         self.recent = QMenu("Open &recent", parts.window)
         self.agents = QMenu("Read &as", parts.window)
@@ -65,7 +65,7 @@ class Menus:
             self.actions[f"Edit: {name}"].setText(f"{title} “{literal(shorten(what, 48))}”" if what else title)
 
     def _list_recent(self) -> None:
-        # Not by QMenu.clear: PySide6 6.12 then takes the actions shared with the File menu for deleted.
+        # QMenu.clear would make PySide6 6.12 treat the actions shared with the File menu as deleted.
         for action in self._vault_actions:
             self.recent.removeAction(action)
             action.deleteLater()

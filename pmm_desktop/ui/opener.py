@@ -1,4 +1,4 @@
-"""The ways to open a vault."""
+"""Opens a vault from the folder dialog, a drop, the recent list or the demo, and remembers it."""
 
 from pathlib import Path
 
@@ -32,7 +32,7 @@ class Opener:
         choose_folder(self._window, "Open a vault", start, self.open)
 
     def open(self, given: Path, alert: int = 0) -> None:
-        """With the number of an alert, in Review."""
+        """Open the vault that holds the given path. Given an alert's number, also show that alert in Review."""
         try:
             root = root_of(given)
         except PmmError as error:

@@ -1,4 +1,4 @@
-"""Repairs from the window: each is shown first, and goes on the stack of what can be undone."""
+"""Runs repairs from the window: previews each one in a dialog, and keeps the applied ones on the undo stack."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -17,7 +17,7 @@ class Repairer(QObject):
     def __init__(self, window: QWidget, state: WindowState, stack: QUndoStack) -> None:
         super().__init__(window)
         self._window, self._state, self._stack = window, state, stack
-        #: While it is set, the stack moves and nothing is written.
+        #: While True, moving the undo stack writes nothing, because the writes were already made.
         self._is_catching_up = False
         self._has_read_log = False
         state.vault_changed.connect(self._forget_log)
@@ -63,19 +63,17 @@ class Repairer(QObject):
 
         if not self._has_read_log:
             self._has_read_log = True
-            self._state.connection.ask(
-                "writes", Call(features.repair.writing.writes), then=take, otherwise=lambda _: None
-            )
+            self._state.connection.ask_quietly("writes", Call(features.repair.writing.writes), then=take)
 
     def _read_log(self) -> None:
         def take(writes: list[Write]) -> None:
             self._stack.clear()
             self._catch_up(writes)
 
-        self._state.connection.ask("writes", Call(features.repair.writing.writes), then=take, otherwise=lambda _: None)
+        self._state.connection.ask_quietly("writes", Call(features.repair.writing.writes), then=take)
 
     def _catch_up(self, writes: list[Write]) -> None:
-        """Put writes on the stack that have been made already."""
+        """Put writes that were already made on the undo stack, without making them again."""
         self._is_catching_up = True
         for write in writes:
             self._stack.push(_Step(write, self))

@@ -1,4 +1,4 @@
-"""Changes to `.pmm-desktop.toml`, with Undo and Redo."""
+"""Applies changes to the vault's `.pmm-desktop.toml`, with Undo and Redo."""
 
 from collections.abc import Callable
 
@@ -7,12 +7,12 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pmm_desktop.files.settings import FILE_NAME, Settings
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.ui.connection import OnError
+from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.state import WindowState
 
 
 class SettingsEditor(QObject):
-    #: What can be undone or redone has changed.
+    #: The undo stack has changed.
     changed = Signal()
 
     def __init__(self, state: WindowState) -> None:
@@ -22,33 +22,27 @@ class SettingsEditor(QObject):
         self.undo_stack.indexChanged.connect(self.changed)
         state.vault_changed.connect(self.undo_stack.clear)
 
-    def change(
-        self,
-        report: str,
-        call: Call[tuple[Settings, Settings]],
-        *,
-        then: Callable[[], object] = lambda: None,
-        otherwise: OnError | None = None,
-    ) -> None:
-        """`call` gives the settings before and after. `report` says what it did."""
+    def change(self, report: str, call: Call[tuple[Settings, Settings]], dialog: Dialog | None = None) -> None:
+        """Run a call that changes the settings and returns them before and after, then show `report` with Undo.
+
+        The dialog that asked for the change closes on success, and shows the reason on failure.
+        """
 
         def done(change: tuple[Settings, Settings]) -> None:
             self.undo_stack.push(_Change(report, *change, self._replace))
             self._state.tell(report, "Undo", self.undo_stack.undo)
-            then()
+            if dialog:
+                dialog.accept_if_open()
 
-        self._state.connection.write(call, then=done, otherwise=otherwise)
+        self._state.connection.write(call, then=done, otherwise=dialog.while_open(dialog.refuse) if dialog else None)
 
     def _replace(self, old: Settings, new: Settings, report: str) -> None:
         def refused(reason: str) -> None:
             self.undo_stack.clear()  # The file is no longer what any of its steps expects.
             self._state.complain(reason)
 
-        self._state.connection.write(
-            Call(features.repair.settings.replace_settings, old, new),
-            then=lambda _: self._state.tell(report),
-            otherwise=refused,
-        )
+        call = Call(features.repair.settings.replace_settings, old, new)
+        self._state.connection.write(call, then=lambda _: self._state.tell(report), otherwise=refused)
 
 
 class _Change(QUndoCommand):

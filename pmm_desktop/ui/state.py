@@ -1,4 +1,4 @@
-"""What the parts of a window share: which vault is open, the view of it, the selection and the preferences."""
+"""The state that the parts of a window share: the open vault, its view, the selection and the preferences."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -24,7 +24,7 @@ from pmm_desktop.ui.connection import Connection
 
 
 class Selection(Struct, frozen=True):
-    """The page has the same fields, and changes them too."""
+    """The slider position, focus and highlights of the graph. The web page has the same fields, and sets them too."""
 
     step: int | None = None
     range: tuple[int, int] | None = None
@@ -45,14 +45,14 @@ class ReviewTab(Enum):
 
 class Message(Struct, frozen=True):
     text: str
-    #: What can be done about it.
+    #: The text of the button that runs `action`.
     label: str = ""
     action: Callable[[], object] | None = None
     is_error: bool = False
 
 
 class WindowState(QObject):
-    #: Before the vault is let go, and once another (or none) is open.
+    #: `leaving` comes before the open vault is closed, and `vault_changed` once another vault (or none) is open.
     leaving = Signal()
     vault_changed = Signal()
     view_changed = Signal()
@@ -62,7 +62,7 @@ class WindowState(QObject):
     selected = Signal(object, bool)
     preferences_changed = Signal()
     reading_wanted = Signal(object)
-    #: With its number.
+    #: Asks Review to show the alert with this number.
     alert_wanted = Signal(object)
     message_posted = Signal(Message)
 
@@ -90,7 +90,7 @@ class WindowState(QObject):
 
     @property
     def vault_name(self) -> str:
-        """Its folder's, until the worker has looked inside."""
+        """The name of the open vault. Until the worker has identified the vault, this is its folder's name."""
         return (self.connection.identity.name or folder_name(self.root)) if self.root else ""
 
     def open(self, root: Path | None, started: WorkerProcess | None = None) -> None:
@@ -112,7 +112,7 @@ class WindowState(QObject):
         self.connection.rebuild() if self.connection.is_alive else self.open(self.root)
 
     def review(self, tab: ReviewTab | None) -> None:
-        """Review shows the memory graph beside it."""
+        """Open a tab of Review, or close Review with None. Review always has the memory graph beside it."""
         if tab:
             self.show(self.memory_view)
         if tab is not self.review_tab:
@@ -147,13 +147,13 @@ class WindowState(QObject):
 
     @property
     def sources(self) -> frozenset[Source]:
-        """Those that the attention map is drawn from."""
+        """The sources of sessions that the attention map is drawn from."""
         usual = usual_sources(has_transcripts=bool(self.connection.status.transcripts.sessions))
         return self.attention_view.sources or usual
 
     @property
     def revision_step(self) -> int | None:
-        """The slider's step, if it is a commit or snapshot and not the present."""
+        """The slider's step if that is a commit or snapshot, or None for the present and for sessions."""
         return self.selection.step if self.view.steps_are_revisions else None
 
     def select(self, *, by_page: bool = False, **changes: object) -> None:
@@ -166,20 +166,17 @@ class WindowState(QObject):
         self.reading_wanted.emit(target)
 
     def point_at(self, place: Passage) -> None:
-        """Read an entry, and light its nodes."""
+        """Open an entry in the Reader, and highlight its nodes in the graph."""
         self.read(place)
         self.light(place)
 
     def light(self, place: Passage, files: tuple[str, ...] = ()) -> None:
-        """The nodes of an entry, and some more files."""
-        self.connection.ask(
-            "light",
-            Call(features.reader.browsing.nodes_at, place),
-            then=lambda nodes: self.select(lit=(*nodes, *files), focus=""),
-        )
+        """Highlight the graph nodes of an entry, and those of `files`."""
+        call = Call(features.reader.browsing.nodes_at, place)
+        self.connection.ask("light", call, then=lambda nodes: self.select(lit=(*nodes, *files), focus=""))
 
     def show_subject(self, subject: SubjectRow) -> None:
-        """Read its page, and show it in the graph: as its region where there are regions, and else by its notes."""
+        """Open a subject's page in the Reader, and focus its region in the graph or else highlight its notes."""
         self.read(SubjectName(subject.name))
         if self.view == FIRST_VIEW:
             self.select(focus=subject.node, lit=())
@@ -196,7 +193,7 @@ class WindowState(QObject):
         self.connection.ask("travel", Call(features.reader.browsing.step_at, revision), then=move)
 
     def tell(self, text: str, label: str = "", action: Callable[[], object] | None = None) -> None:
-        """In the banner, with a button if there is something to do about it."""
+        """Show a message in the banner, with a button named `label` if there is an action."""
         self.message_posted.emit(Message(text, label, action))
 
     def complain(self, message: str) -> None:
@@ -206,7 +203,7 @@ class WindowState(QObject):
         self._update(lambda preferences: replace(preferences, **changes))
 
     def prefer_for_vault(self, root: Path | None = None, /, **changes: object) -> None:
-        """By default, the one that is open."""
+        """Change the preferences of the vault at `root`, or by default of the open vault."""
         if root := root or self.root:
             self._update(lambda preferences: preferences.with_vault(root, **changes))
 
@@ -216,12 +213,12 @@ class WindowState(QObject):
             self._update(lambda preferences: preferences.with_dismissed(root, keys, is_dismissed))
 
     def choose_agent(self, agent: str) -> None:
-        """By its id; empty to go by the vault's files."""
+        """Read the open vault as the agent with this id. An empty id has the agent detected from the files."""
         self.prefer_for_vault(agent=agent)
         self.connection.send(Refresh())
 
     def choose_transcripts(self, are_read: bool, folder: str) -> None:
-        """`folder` is a URI, or empty for the agent's usual places."""
+        """Turn the reading of transcripts on or off. `folder` is a URI, or empty for the agent's usual folders."""
         self.prefer_for_vault(transcripts=are_read, transcript_folder=folder)
         self.connection.send(Refresh())
 
@@ -232,9 +229,7 @@ class WindowState(QObject):
 
         steps = self.selection.range
         if steps and steps[0] < steps[1] and self.view.steps_are_revisions:
-            self.connection.ask(
-                "shades", Call(features.changes.of_vault.activity, *steps), then=take, otherwise=lambda _: None
-            )
+            self.connection.ask_quietly("shades", Call(features.changes.of_vault.activity, *steps), then=take)
         elif self.selection.shades:
             self.select(shades={})
 
@@ -247,7 +242,7 @@ class WindowState(QObject):
         self.preferences_changed.emit()
 
     def _read_preferences_again(self) -> None:
-        """The worker changes them too: it brings those of a vault that has moved to its new place."""
+        """Reload the per-vault preferences, because the worker updates them when it finds that a vault has moved."""
         with suppress(PmmError):
             if (stored := load_preferences().vaults) != self.preferences.vaults:
                 self.preferences = replace(self.preferences, vaults=stored)

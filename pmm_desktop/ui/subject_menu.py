@@ -1,4 +1,4 @@
-"""The user's corrections to a subject: rename, merge, retype and dismiss. Each can be undone."""
+"""The menu that renames, merges, retypes or dismisses a subject. Each correction can be undone."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from pmm_desktop.reader.overview import SubjectRow
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.subjects.model import SubjectKind
+from pmm_desktop.subjects.model import Subject, SubjectKind
 from pmm_desktop.ui.dialogs.subjects import MergeDialog, RenameDialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import WindowState
@@ -35,19 +35,16 @@ class SubjectMenu:
         RenameDialog(self._window, subject.name, self._editor).open()
 
     def merge(self, subject: SubjectRow) -> None:
-        self._state.connection.ask(
-            "merge",
-            Call(features.subjects.of_vault.all_subjects),
-            then=lambda subjects: MergeDialog(self._window, subject.name, subjects, self._editor).open(),
-        )
+        def choose(subjects: list[Subject]) -> None:
+            MergeDialog(self._window, subject.name, subjects, self._editor).open()
+
+        self._state.connection.ask("merge", Call(features.subjects.of_vault.all_subjects), then=choose)
 
     def retype(self, subject: SubjectRow, kind: SubjectKind) -> None:
         if kind is not subject.kind:
-            self._editor.change(
-                f"{subject.name} is a {kind} now.", Call(features.repair.settings.retype_subject, subject.name, kind)
-            )
+            call = Call(features.repair.settings.retype_subject, subject.name, kind)
+            self._editor.change(f"{subject.name} is a {kind} now.", call)
 
     def dismiss(self, subject: SubjectRow) -> None:
-        self._editor.change(
-            f"Dismissed “{subject.name}”.", Call(features.repair.settings.dismiss_subject, subject.name)
-        )
+        call = Call(features.repair.settings.dismiss_subject, subject.name)
+        self._editor.change(f"Dismissed “{subject.name}”.", call)

@@ -1,4 +1,4 @@
-"""Light and dark, in the colours that the page uses too."""
+"""The window's light and dark themes, in the same colours as the graph's web page."""
 
 from pathlib import Path
 
@@ -24,18 +24,18 @@ class Theme(Struct, frozen=True):
     warning: str
 
     def tint(self, color: str, share: float = 0.18) -> str:
-        """A colour thinned with the ground, for backgrounds."""
+        """Return a colour blended into the theme's background. `share` is how much of the colour remains."""
         a, b = QColor(color), QColor(self.ground)
         channels = ((a.red(), b.red()), (a.green(), b.green()), (a.blue(), b.blue()))
         return QColor(*(round(top * share + under * (1 - share)) for top, under in channels)).name()
 
     def ink(self, color: str) -> str:
-        """One of the vault's colours, which are made for a dark ground."""
+        """Return a vault colour for this theme. Vault colours suit a dark background, and are darkened for light."""
         return color if self.name == "dark" else QColor(color).darker(118).name()
 
     @property
     def text_style(self) -> str:
-        """For rich text."""
+        """The style sheet for rich text in the panels."""
         return f"""
             a {{ color: {self.accent}; text-decoration: none; }}
             .text {{ color: {self.text}; }}
@@ -98,7 +98,7 @@ def current_theme() -> Theme:
 
 
 def apply_palette(preferred: str) -> None:
-    """The part of `apply_theme` that `current_theme` goes by."""
+    """Set only the application's palette, so that `current_theme` is right before the style sheet is applied."""
     QApplication.setPalette(_palette(_theme_for(preferred)))
 
 

@@ -1,4 +1,4 @@
-"""The toolbar: which vault and whose, which view of it, and find."""
+"""The toolbar: the menus of vaults and agents, the choice of view, and the find box."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QIcon, QKeySequence
@@ -11,7 +11,7 @@ from pmm_desktop.graph.scene.views import AttentionView, MemoryView
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.theme import ASSETS
-from pmm_desktop.ui.widgets import flat_button, line_edit, literal, on_key
+from pmm_desktop.ui.widgets import flat_button, literal, named, on_key, search_box
 
 SCOPES = {
     Scope.FULL: "Everything",
@@ -35,21 +35,14 @@ class Toolbar(QToolBar):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._state = state
         self._projects: list[str] = []
-        self.vault = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.vault.setAccessibleName("Vault")
+        self.vault = _menu_button("Vault", vaults)
         self.vault.setProperty("class", "title")
-        self.vault.setMenu(vaults)
-        self.agent = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.agent.setAccessibleName("Agent")
+        self.agent = _menu_button("Agent", agents)
         self.agent.setToolTip("The agent whose rules this vault is read by. Choose another if it is wrong.")
-        self.agent.setMenu(agents)
-        self.scope, self.project, self.sources = (
-            _box("Scope", *SCOPES.values()),
-            _box("Project"),
-            _box("Sessions from", *SOURCES.values()),
-        )
-        self.find_box = line_edit("Find in graph", "Find in graph")
-        self.find_box.setClearButtonEnabled(True)
+        self.scope = _box("Scope", *SCOPES.values())
+        self.project = _box("Project")
+        self.sources = _box("Sessions from", *SOURCES.values())
+        self.find_box = search_box("Find in graph")
         self.find_box.setMaximumWidth(240)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -65,10 +58,7 @@ class Toolbar(QToolBar):
         ways = [self._button(actions["View: Subjects"]), self._button(actions["View: Links"])]
         self._scope_control = self.addWidget(self.scope)
         #: The controls of each kind of view.
-        self._controls = {
-            MemoryView: ways,
-            AttentionView: [self.addWidget(self.project), self.addWidget(self.sources)],
-        }
+        self._controls = {MemoryView: ways, AttentionView: [self.addWidget(self.project), self.addWidget(self.sources)]}
         self.automatic = QCheckBox("Scheduled")
         self.automatic.setToolTip("Count scheduled runs and heartbeats")
         self.automatic.clicked.connect(state.toggle_automatic)
@@ -92,7 +82,7 @@ class Toolbar(QToolBar):
         self._review.setIconText(f"Review ({open_items})" if open_items else "Review")
 
     def _button(self, action: QAction) -> QAction:
-        """It can be hidden while the action stays in its menu."""
+        """Add a button for an action, and return the handle that hides the button without hiding the menu item."""
         button = QToolButton(autoRaise=True)
         action.setIconText(action.text().strip())
         button.setDefaultAction(action)
@@ -127,9 +117,14 @@ class Toolbar(QToolBar):
         self.project.setCurrentIndex(self._projects.index(chosen) if chosen in self._projects else 0)
 
 
+def _menu_button(name: str, menu: QMenu) -> QToolButton:
+    button = named(name, QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup))
+    button.setMenu(menu)
+    return button
+
+
 def _box(name: str, *items: str) -> QComboBox:
-    box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+    box = named(name, QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents))
     box.setToolTip(name)
-    box.setAccessibleName(name)
     box.addItems(items)
     return box

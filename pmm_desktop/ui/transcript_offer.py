@@ -38,5 +38,5 @@ class TranscriptOffer(QFrame):
         status = self._state.connection.status.transcripts
         is_open = status.are_on_offer and self._state.vault_preferences.transcripts is None
         if is_open:
-            self.terms.setText(_TERMS.format(folders=" and ".join(tidy_path(Path(it)) for it in status.folders)))
+            self.terms.setText(_TERMS.format(folders=" and ".join(tidy_path(Path(path)) for path in status.folders)))
         self.setVisible(is_open)

@@ -1,4 +1,4 @@
-"""The window's say in watching: consent, and starting the tray. The tray ends by itself when consent does."""
+"""Records the user's consent to watching, and starts the tray. The tray exits by itself when consent ends."""
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.home.programs import start, tray_command

@@ -1,11 +1,14 @@
 """Shorthands for building layouts. Labels are plain text, so nothing from a vault can become markup."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
+    QFormLayout,
     QLabel,
     QLayout,
     QLineEdit,
@@ -16,13 +19,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-#: In a row or column, space that grows.
+#: Passed to `row` or `column`, adds empty space that grows.
 STRETCH = None
 Part = QWidget | QLayout | None
+W = TypeVar("W", bound=QWidget)
 
 
 class ElidedLabel(QLabel):
-    """One line, which loses its middle where there is no room for it."""
+    """A one-line label that replaces the middle of its text with an ellipsis when it is too narrow."""
 
     def __init__(self, text: str, style: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
@@ -35,6 +39,12 @@ class ElidedLabel(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width())
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), text)
+
+
+def named(name: str, widget: W) -> W:
+    """Give a widget its name for screen readers, and return the widget."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def label(text: str = "", style: str = "", *, wraps: bool = True) -> QLabel:
@@ -52,23 +62,46 @@ def button(text: str, on_click: Callable[[], object]) -> QPushButton:
 
 
 def flat_button(text: str, name: str, on_click: Callable[[], object]) -> QToolButton:
-    made = QToolButton(autoRaise=True)
+    made = named(name, QToolButton(autoRaise=True))
     made.setText(text)
     made.setToolTip(name)
-    made.setAccessibleName(name)
     made.clicked.connect(lambda: on_click())
     return made
 
 
+def check_box(text: str, is_checked: bool) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setChecked(is_checked)
+    return made
+
+
 def line_edit(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
-    made = QLineEdit(text, placeholderText=placeholder)
-    made.setAccessibleName(name)
+    return named(name, QLineEdit(text, placeholderText=placeholder))
+
+
+def search_box(name: str) -> QLineEdit:
+    return named(name, QLineEdit(placeholderText=name, clearButtonEnabled=True))
+
+
+def form(fields: dict[str, QWidget]) -> QFormLayout:
+    made = QFormLayout()
+    for title, field in fields.items():
+        made.addRow(title, field)
     return made
 
 
 def on_key(widget: QWidget, key: Qt.Key | QKeySequence.StandardKey, action: Callable[[], object]) -> None:
-    """While the keyboard is in the widget, or in one inside it."""
+    """Run `action` when the key is pressed while the widget, or one inside it, has the focus."""
     QShortcut(key, widget, context=Qt.ShortcutContext.WidgetWithChildrenShortcut).activated.connect(action)
+
+
+def below(widget: QWidget) -> QPoint:
+    """Return the point on the screen at which a button's menu should open."""
+    return widget.mapToGlobal(widget.rect().bottomLeft())
+
+
+def copy_text(text: str) -> None:
+    QGuiApplication.clipboard().setText(text)
 
 
 def lines_of(box: QPlainTextEdit) -> tuple[str, ...]:
@@ -91,7 +124,7 @@ def holder(layout: QLayout, style: str = "") -> QWidget:
 
 
 def literal(text: str) -> str:
-    """For menus, buttons and tabs, where an ampersand marks a shortcut."""
+    """Escape the ampersands of a text for a menu, button or tab, where Qt would take one for a shortcut mark."""
     return text.replace("&", "&&")
 
 

@@ -1,4 +1,4 @@
-"""The main window: it puts the parts together, and takes drops."""
+"""The main window, which assembles the other parts and opens dropped folders."""
 
 import logging
 
@@ -9,14 +9,13 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
 from pmm_desktop.search.hits import Hit
 from pmm_desktop.ui.actions import Parts
-from pmm_desktop.ui.bars import Banner, StatusBar
+from pmm_desktop.ui.bars import Banner, LossAlarm, StatusBar
 from pmm_desktop.ui.dialogs.information import CrashDialog
 from pmm_desktop.ui.docks import Docks
 from pmm_desktop.ui.graph_view.bridge import Command
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.home.view import Home
 from pmm_desktop.ui.instance import Launch
-from pmm_desktop.ui.loss_alarm import LossAlarm
 from pmm_desktop.ui.menus import Menus
 from pmm_desktop.ui.opener import Opener, dropped_path
 from pmm_desktop.ui.repairer import Repairer
@@ -103,10 +102,10 @@ class Window(QMainWindow):
         state.announce()
 
     def take_launch(self, launch: Launch) -> None:
-        """The app has been launched again."""
+        """Handle a second launch of the app: open the folder that it asks for, and bring this window to the front."""
         if launch.folder:
             if launch.folder != self.state.root:
-                for dialog in self.findChildren(QDialog):  # What it would confirm is meant for the vault that goes.
+                for dialog in self.findChildren(QDialog):  # An open dialog would act on the wrong vault.
                     dialog.reject()
             self.opener.open(launch.folder, launch.alert)
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
@@ -118,9 +117,8 @@ class Window(QMainWindow):
             self.state.prefer(software_rendering=True)
             self.banner.tell(Message("From the next launch on, the graph is drawn without the graphics card."))
 
-        self.banner.tell(
-            Message(f"{reason} The graphics driver may be at fault.", "Use software rendering", accept, is_error=True)
-        )
+        text = f"{reason} The graphics driver may be at fault."
+        self.banner.tell(Message(text, "Use software rendering", accept, is_error=True))
 
     def show_crash(self, details: str) -> None:
         _log.error("%s", details)

@@ -63,5 +63,5 @@ def switching(*vaults):
 
 
 if __name__ == "__main__":
-    probes = {it.__name__: it for it in (empty, rebuild, session, queries, switching)}
+    probes = {probe.__name__: probe for probe in (empty, rebuild, session, queries, switching)}
     probes[sys.argv[1]](*sys.argv[2:])

@@ -1,4 +1,4 @@
-"""What a running program and all its children use, seen from outside."""
+"""Measures the CPU use of a running program and all its children, from outside."""
 
 import os
 import time
@@ -12,7 +12,7 @@ AGENT_VARIABLES = ("OPENCLAW", "CLAUDE", "CODEX", "HERMES", "WORKSPACE_DIR")
 
 
 def use_scratch_home(scratch):
-    """So that the programs that are started see none of the user's own vaults."""
+    """Point HOME at a scratch folder, so that started programs see none of the user's own vaults."""
     for name in [name for name in os.environ if name.startswith(AGENT_VARIABLES)]:
         del os.environ[name]
     os.environ |= {"HOME": str(scratch / "user"), "PMM_DESKTOP_HOME": str(scratch / "state")}
@@ -23,7 +23,7 @@ def family(process):
 
 
 def processor_seconds(process):
-    """With those of the workers that have ended."""
+    """Return the CPU seconds of a process and its children, including children that have ended."""
     total = 0
     for member in family(process):
         with suppress(psutil.Error):
@@ -38,7 +38,7 @@ def percent_of_a_core(process, seconds):
 
 
 def wait_for_rest(process, most_seconds=900):
-    """Until it has been nearly idle for longer than a watcher waits, or the time is up."""
+    """Wait until the process has been nearly idle for longer than a watcher waits, or the time is up."""
     deadline = time.monotonic() + most_seconds
     while percent_of_a_core(process, QUIET_SECONDS + 1) > 1.5 and time.monotonic() < deadline:
         pass

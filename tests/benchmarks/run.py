@@ -57,7 +57,7 @@ def in_turns(baseline, figure):
 
 
 def probe(*arguments):
-    """What a probe reports, and the peak megabytes of it and its children before its first line and its second."""
+    """Run a probe. Return its result, and its peak megabytes before its first line and before its second."""
     peaks, said = [0, 0], Path(os.environ["PMM_DESKTOP_HOME"]).with_name("said")
     command = [*PROBE, *arguments]
     with said.open("w") as output, psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL) as process:
@@ -119,7 +119,7 @@ def measure_meaning(vault, scratch, model):
 
 
 def commands_after_a_save(vault, log):
-    """Each is a new process, on an index that was up to date until one note was saved."""
+    """Time commands, each in a new process, on an index that was up to date until one note was saved."""
     seconds([*PMM, "index", vault])
     notes = sorted(path for path in vault.rglob("*.md") if ".git" not in path.parts)
     original, words = notes[-1].read_bytes(), " ".join(re.findall(r"\w{4,}", notes[len(notes) // 2].read_text())[5:8])
@@ -147,7 +147,7 @@ def commands_after_a_save(vault, log):
 
 
 def timed_grep(vault):
-    """Into a pipe: grep stops at the first match if it sees that its output is thrown away."""
+    """Time grep on the vault. It writes to a pipe, since it stops at the first match if its output is discarded."""
     started = time.perf_counter()
     subprocess.run(["grep", "-ric", "--exclude-dir=.git", "memory", vault], capture_output=True)
     return time.perf_counter() - started

@@ -12,6 +12,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from pmm_desktop.agents.journals import Journals
 from pmm_desktop.graph.scene.views import AttentionView, MemoryView
+from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui.application import Application, prepare
 from pmm_desktop.ui.panels.query import MOST_HITS
 from pmm_desktop.ui.state import ReviewTab, WindowState
@@ -89,7 +90,7 @@ class Session:
         return found
 
     def measure_switching(self, vaults):
-        """From the click to the first frame with every node placed, for vaults that have each been open once."""
+        """Time each way of switching to a vault that was open before, from the click to the first full frame."""
 
         def switch(vault, click):
             started = time.perf_counter()
@@ -145,14 +146,14 @@ class Session:
             lambda: (
                 self.state.connection.is_at_rest
                 and not self.state.connection.progress
-                and not self.state.connection.client.is_waiting
+                and not self.state.connection.client.pending
                 and self.js(still)
             ),
             0.2,
         )
 
     def query(self):
-        """Words and stretches of words from the vault itself, so common words come up as often as they are written."""
+        """Return the 95th percentile of query times. Queries are drawn from the vault, so common words recur."""
         self.doing, chance, times = "query", random.Random(0), []
         while len(times) < 201:
             words = re.findall(r"\w+", chance.choice(self.notes).read_text("utf-8", errors="replace"))
@@ -161,12 +162,8 @@ class Session:
                 ["", "", "", " since 2025-01-01"]
             )
             started = time.perf_counter()
-            self.state.connection.ask(
-                "timed",
-                lambda w, text=text: w.ask(text, MOST_HITS, False),
-                then=answers.append,
-                otherwise=answers.append,
-            )
+            call = Call(features.reader.answers.ask, text, MOST_HITS, False)
+            self.state.connection.ask("timed", call, then=answers.append, otherwise=answers.append)
             until(lambda answers=answers: answers, 0.001)
             times.append(time.perf_counter() - started)
         return statistics.quantiles(times[1:], n=20)[-1]
@@ -187,7 +184,7 @@ class Session:
         return statistics.median(times)
 
     def browse(self):
-        """Every panel, for the stalls and the memory that it causes."""
+        """Visit every panel, so that its stalls and memory are measured."""
         docks, review = self.window.docks, self.window.review
 
         def enter(title, rows):

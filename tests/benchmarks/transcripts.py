@@ -37,7 +37,7 @@ def without(vault, _folder):
 
 
 def measured(work, state):
-    """Seconds, and peak megabytes."""
+    """Run `work` in a new process, and return its seconds and peak megabytes."""
     command = [sys.executable, "-m", "tests.benchmarks.transcripts", *sys.argv[1:], work.__name__]
     return json.loads(subprocess.check_output(command, env=os.environ | {"PMM_DESKTOP_HOME": state}))
 

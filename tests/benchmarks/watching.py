@@ -32,7 +32,8 @@ from pmm_desktop.storage.vaults import path_id
 from tests.benchmarks.processes import family, percent_of_a_core, processor_seconds, use_scratch_home, wait_for_rest
 from tests.benchmarks.run import PROBE, probe, table_row, until_first_line
 
-VAULTS, REST_SECONDS = 20, 120
+VAULTS = 20
+REST_SECONDS = 120
 _saves = itertools.count()
 
 
@@ -94,14 +95,14 @@ def save_to_snapshot(vault):
 
 
 def saves(vaults):
-    """The median and the longest of a save to each of ten vaults, a second apart."""
+    """Save to each of ten vaults, a second apart, and return the median and longest time to a snapshot."""
     times = [(save_to_snapshot(vault), time.sleep(1))[0] for vault in vaults[:10]]
     return statistics.median(times), max(times)
 
 
 @contextmanager
 def mounted(source, place):
-    """Stopping the process that it gives leaves every call on the folder waiting, as a dead server does."""
+    """Mount a folder with bindfs, and yield that process. Stopping it hangs every call, as a dead server does."""
     place.mkdir()
     with subprocess.Popen(["bindfs", "-f", "--no-allow-other", source, place]) as server:
         try:
@@ -135,7 +136,7 @@ def measure_rest(vaults, empty_memory):
                 time.sleep(QUIET_SECONDS + 2)
         yield "Peak memory over a save to each", "MB", empty_memory, peak()
         yield "Memory at rest after those", "MB", empty_memory, megabytes(process)
-        engines = [it for it in family(process) if any("WebEngine" in its.path for its in it.memory_maps())]
+        engines = [child for child in family(process) if any("WebEngine" in area.path for area in child.memory_maps())]
         yield "Processes with a web engine", "", None, len(engines)
 
 

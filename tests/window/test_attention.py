@@ -9,7 +9,8 @@ from pmm_desktop.files.settings import FILE_NAME, Pocket, Project, Settings, rea
 from pmm_desktop.ui.dialogs.groups import Group, GroupsDialog
 from pmm_desktop.ui.dialogs.promote import PromoteDialog
 
-PLAN, MIRRORS = "solar-kiln/plan.md", "solar-kiln/mirrors.md"
+PLAN = "solar-kiln/plan.md"
+MIRRORS = "solar-kiln/mirrors.md"
 DAYS = [
     f"Sketched the Solar Kiln in MEMORY.md and {PLAN}",
     f"Ordered glass for our Solar Kiln: MEMORY.md, {PLAN}, {MIRRORS}",

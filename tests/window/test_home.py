@@ -53,7 +53,7 @@ def text_of(card):
 
 
 def follow(card, words):
-    next(it for it in card.findChildren(QPushButton) if words in it.text() and it.isVisibleTo(card)).click()
+    next(link for link in card.findChildren(QPushButton) if words in link.text() and link.isVisibleTo(card)).click()
 
 
 def choose(menu, title):
@@ -70,7 +70,7 @@ def searched(app, words):
 
 @pytest.fixture
 def only_window(launch):
-    """It takes later launches, as the program's does."""
+    """Yield a function that opens a window which handles later launches, as the real program's does."""
     lock = Program.WINDOW.claim()
 
     def start():

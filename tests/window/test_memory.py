@@ -130,10 +130,10 @@ def test_a_checkout_of_a_thousand_files_and_then_rest(app, vault):
     app.open(vault)
     vault.git("checkout", "many")
     app.until(lambda: app.totals()["nodes"] == 1001 and app.state.connection.status.steps == 2)
-    scene, frames = app.settle().window.graph.bridge.scene_number, app.js("graph.renderer.frames")
+    scene, frames = app.settle().window.graph.bridge.scenes.number, app.js("graph.renderer.frames")
     vault.text("a.md")
     app.look_again()
-    assert (app.window.graph.bridge.scene_number, app.js("graph.renderer.frames")) == (scene, frames)
+    assert (app.window.graph.bridge.scenes.number, app.js("graph.renderer.frames")) == (scene, frames)
 
 
 def test_filters_find_scopes_and_neighbourhood(app, history):
@@ -207,7 +207,7 @@ def test_the_renderer_is_killed(app, history):
 
 
 def test_the_worker_is_killed(app, pottery):
-    os.kill(app.open(pottery).state.connection.client.process_id, signal.SIGKILL)
+    os.kill(app.open(pottery).state.connection.client.worker.process_id, signal.SIGKILL)
     app.until(lambda: "has stopped" in app.banner())
     assert "Kiln" in app.act("File: Rebuild").settle().nodes()
 
@@ -259,7 +259,7 @@ def test_switching_stopping_and_closing_in_mid_load(app, year, pottery, home):
     wait_for_a_second_look(app, pottery)  # By then the stopped worker would have looked again too.
     assert (app.state.connection.status.version, app.state.connection.progress) == (0, None)
     app.act("File: Rebuild").until(lambda: app.state.connection.progress and app.state.connection.progress.done)
-    worker = app.state.connection.client.process_id
+    worker = app.state.connection.client.worker.process_id
     app.close()
     assert not Path(f"/proc/{worker}").exists()
 

@@ -7,7 +7,8 @@ from PySide6.QtTest import QTest
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.scene.views import MemoryView
 
-GRAPH, VECTORS = "memory/graph.md", "memory/vectors.md"
+GRAPH = "memory/graph.md"
+VECTORS = "memory/vectors.md"
 CONES = [f"Cone {number} of the long firing" for number in range(40)]
 
 

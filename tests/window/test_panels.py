@@ -26,7 +26,7 @@ def test_a_query_by_keyboard_alone(app, pottery):
     QTest.keyClicks(panel.box, "cheaper by user:")
     assert panel.box.offers.stringList() == ["by user:ana"]
     QTest.keyClicks(panel.box, "ana")
-    app.until(lambda: panel.answer.hits and not panel._pause.isActive() and not app.state.connection.client.is_waiting)
+    app.until(lambda: panel.answer.hits and not panel._pause.isActive() and not app.state.connection.client.pending)
     assert '<span class="match">cheaper</span>' in panel.hits.rows[0].html
     QTest.keyClick(panel.box, Qt.Key.Key_Down)
     app.until(lambda: app.docks.reader.extract.place.line == 9 and "Kiln" in app.state.selection.lit)

@@ -18,7 +18,7 @@ def ask(app, question):
     panel = app.docks.query
     panel.box.setText(question)
     panel.search()
-    app.until(lambda: not app.state.connection.client.is_waiting)
+    app.until(lambda: not app.state.connection.client.pending)
     return panel.text.toPlainText()
 
 

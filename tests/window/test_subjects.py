@@ -12,7 +12,8 @@ from pmm_desktop.ui.dialogs.groups import GroupsDialog
 from pmm_desktop.ui.dialogs.subjects import MergeDialog, RenameDialog
 from tests.subjects.workshop import KILN, commit_workshop
 
-KILN_REGION, GUIDE_REGION = "subject:solarkiln", "subject:fieldguide"
+KILN_REGION = "subject:solarkiln"
+GUIDE_REGION = "subject:fieldguide"
 
 
 @pytest.fixture
@@ -98,8 +99,8 @@ def test_the_link_graph_is_one_click_away_and_regions_keep_their_places(shop, va
 
 
 def test_rebuild_brings_the_regions_back(shop):
-    before = shop.window.graph.bridge.scene_number
-    shop.act("File: Rebuild").until(lambda: shop.window.graph.bridge.scene_number > before)
+    before = shop.window.graph.bridge.scenes.number
+    shop.act("File: Rebuild").until(lambda: shop.window.graph.bridge.scenes.number > before)
     shop.until(lambda: KILN_REGION in shop.settle().nodes())
 
 

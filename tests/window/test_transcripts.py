@@ -10,7 +10,8 @@ from tests.driver import texts
 from tests.support import Folder
 from tests.transcripts import HOUR, MARCH, Claude, OpenClaw
 
-NIGHT, GLAZE = "- The kiln fires at night\n", "- Celadon needs a reducing flame\n"
+NIGHT = "- The kiln fires at night\n"
+GLAZE = "- Celadon needs a reducing flame\n"
 INDEX = "- [Kiln](kiln.md)\n"
 REQUEST = "Remember <b>when</b> it fires"
 

@@ -1,4 +1,4 @@
-"""A choice of colour: the palette's, or any other."""
+"""A combo box that offers the palette's colours, and a dialog for any other colour."""
 
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QColorDialog, QComboBox

@@ -1,4 +1,4 @@
-"""What every dialog does alike."""
+"""The base class of the dialogs, and ready-made dialogs that choose a folder or ask for confirmation."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -24,22 +24,23 @@ class Dialog(QDialog):
     def lay_out(
         self, *parts: Part, confirm: str = "", size: tuple[int, int] = (520, 0), is_final: bool = False
     ) -> None:
-        """With a `confirm` button, which calls `submit`, and Cancel; or with Close alone.
+        """Lay out the parts above the buttons: one named `confirm` that calls `submit`, and Cancel, or else only Close.
 
-        What `is_final` can't be undone, so Enter cancels it.
+        `is_final` marks an action that can't be undone, and makes Cancel the default button.
         """
-        accept = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole) if confirm else None
+        if confirm:
+            self.confirm = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole)
         cancel = self.buttons.addButton("Cancel" if confirm else "Close", QDialogButtonBox.ButtonRole.RejectRole)
         self.buttons.accepted.connect(self.submit)
         self.buttons.rejected.connect(self.reject)
         self.setLayout(column(*parts, self.error, self.buttons, margin=16, spacing=10))
-        if accept and is_final:
-            accept.setProperty("class", "alarm")
-            accept.style().polish(accept)
+        if confirm and is_final:
+            self.confirm.setProperty("class", "alarm")
+            self.confirm.style().polish(self.confirm)
             cancel.setDefault(True)
             cancel.setFocus()
-        elif accept:
-            accept.setDefault(True)
+        elif confirm:
+            self.confirm.setDefault(True)
         self.error.hide()
         self.resize(size[0], max(size[1], self.heightForWidth(size[0])))
 
@@ -50,8 +51,11 @@ class Dialog(QDialog):
         self.error.setText(message)
         self.error.show()
 
+    def accept_if_open(self) -> None:
+        self.while_open(self.accept)()
+
     def while_open(self, handler: Callable[P, object]) -> Callable[P, None]:
-        """For a reply from the worker, which may come after the dialog has gone."""
+        """Wrap a handler so that it does nothing once the dialog is gone. The worker's reply may come that late."""
 
         def guarded(*arguments: P.args, **keywords: P.kwargs) -> None:
             if shiboken6.isValid(self):
@@ -70,7 +74,7 @@ def choose_folder(parent: QWidget, title: str, start: Path, then: Callable[[Path
 
 
 def confirm(parent: QWidget, title: str, question: str, verb: str, then: Callable[[], object]) -> None:
-    """Ask before doing what can't be taken back."""
+    """Ask the user to confirm an action that can't be undone, and call `then` if they do."""
     dialog = Dialog(parent, title)
     dialog.lay_out(label(question), confirm=verb, size=(420, 0), is_final=True)
     dialog.accepted.connect(then)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.repair.repairs import Forgetting, ToForget
 from pmm_desktop.service.calls import Call, features
@@ -20,7 +20,7 @@ _PURGE = "purged from the app's snapshots, sessions, index and undo log. This ca
 
 
 class ForgetDialog(Dialog):
-    """It stays open if the write is refused, and says why."""
+    """Previews and confirms erasing a text everywhere. If the write is refused, the dialog stays open and says why."""
 
     def __init__(
         self, parent: QWidget, connection: Connection, subject: ToForget, done: Callable[[str], object]
@@ -31,32 +31,26 @@ class ForgetDialog(Dialog):
         self.quote, self.note = label("", "title"), label("Looking for its copies…")
         self.difference, self.remains = LinkedText("Difference"), label("", "quiet")
         self.lay_out(self.quote, self.note, self.difference, self.remains, confirm="Forget", size=SIZE, is_final=True)
-        accept = QDialogButtonBox.ButtonRole.AcceptRole
-        self.confirm = next(button for button in self.buttons.buttons() if self.buttons.buttonRole(button) is accept)
         self._look()
 
     def submit(self) -> None:
         def forgotten(message: str) -> None:
-            self.while_open(self.accept)()
-            done(message)
+            self.accept_if_open()
+            self._done(message)
 
         def refused(reason: str) -> None:
             self.refuse(reason)
             self._look()
 
-        forgetting, done = self.forgetting, self._done
-        if forgetting:
+        if forgetting := self.forgetting:
             self._hold(None)
-            self._connection.write(
-                Call(features.repair.forgetting.forget, forgetting), then=forgotten, otherwise=self.while_open(refused)
-            )
+            call = Call(features.repair.forgetting.forget, forgetting)
+            self._connection.write(call, then=forgotten, otherwise=self.while_open(refused))
 
     def _look(self) -> None:
         self._hold(None)
-        subject, show, fail = self._subject, self.while_open(self._show), self.while_open(self._fail)
-        self._connection.ask(
-            "plan", Call(features.repair.forgetting.plan_forgetting, subject), then=show, otherwise=fail
-        )
+        call = Call(features.repair.forgetting.plan_forgetting, self._subject)
+        self._connection.ask("plan", call, then=self.while_open(self._show), otherwise=self.while_open(self._fail))
 
     def _hold(self, forgetting: Forgetting | None) -> None:
         self.forgetting = forgetting

@@ -1,11 +1,11 @@
 """Edit a vault's pockets, projects, dismissed phrases and corrected subjects."""
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QFormLayout,
     QHeaderView,
     QListWidget,
     QListWidgetItem,
@@ -24,28 +24,27 @@ from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
-from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, lines_of, row
+from pmm_desktop.ui.widgets import STRETCH, button, column, form, holder, label, lines_of, named, row
 
 
 class Group(NamedTuple):
-    """A pocket or a project."""
+    """One row of the table: a pocket or a project."""
 
     name: str
     color: str
-    #: Its patterns or keywords.
+    #: The pocket's file patterns, or the project's keywords.
     matches: tuple[str, ...]
 
 
 class GroupTable(QWidget):
-    """Shows the defaults among the user's own, and gives back only what differs from them."""
+    """An editable table of pockets or of projects, which lists the default ones together with the user's own."""
 
     def __init__(self, third: str, hint: str, defaults: Iterable[Group], own: Iterable[Group]) -> None:
         super().__init__()
         self._defaults = {slug(group.name): group for group in defaults}
-        self.table = QTableWidget(0, 3)
+        self.table = named(third, QTableWidget(0, 3))
         self.table.setTabKeyNavigation(False)
         self.table.setWordWrap(False)
-        self.table.setAccessibleName(third)
         self.table.setHorizontalHeaderLabels(["Name", "Colour", third])
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
@@ -54,11 +53,8 @@ class GroupTable(QWidget):
         for key, group in (self._defaults | {slug(group.name): group for group in own}).items():
             if group.matches or key not in self._defaults:
                 self.add(group)
-        tools = row(
-            button("Add", self._add_new),
-            button("Remove", lambda: self.table.removeRow(self.table.currentRow())),
-            STRETCH,
-        )
+        remove = button("Remove", lambda: self.table.removeRow(self.table.currentRow()))
+        tools = row(button("Add", self._add_new), remove, STRETCH)
         self.setLayout(column(label(hint, "quiet"), self.table, tools, margin=6))
 
     def add(self, group: Group) -> None:
@@ -69,12 +65,9 @@ class GroupTable(QWidget):
         self.table.setItem(at, 2, QTableWidgetItem(", ".join(group.matches)))
 
     def own(self) -> list[Group]:
-        """A default that was removed is saved with nothing to match."""
-        rows = {
-            slug(group.name): group
-            for group in map(self._group_at, range(self.table.rowCount()))
-            if group.name or group.matches
-        }
+        """Return the groups that differ from the defaults. A removed default is returned with nothing to match."""
+        groups = map(self._group_at, range(self.table.rowCount()))
+        rows = {slug(group.name): group for group in groups if group.name or group.matches}
         removed = [Group(default.name, "", ()) for key, default in self._defaults.items() if key not in rows]
         return [group for key, group in rows.items() if group != self._defaults.get(key)] + removed
 
@@ -82,11 +75,8 @@ class GroupTable(QWidget):
         name, listed = (item.text() if (item := self.table.item(at, place)) else "" for place in (0, 2))
         color = self.table.cellWidget(at, 1)
         assert isinstance(color, ColorBox)
-        return Group(
-            name.strip(),
-            color.color,
-            tuple(part.strip() for part in listed.replace("，", ",").split(",") if part.strip()),
-        )
+        matches = tuple(part.strip() for part in listed.replace("，", ",").split(",") if part.strip())
+        return Group(name.strip(), color.color, matches)
 
     def _add_new(self) -> None:
         self.add(Group("", "", ()))
@@ -111,18 +101,14 @@ class GroupsDialog(Dialog):
             (Group(project.name, project.color, project.keywords) for project in settings.projects),
         )
         self.min_days = QSpinBox(minimum=1, maximum=365, value=settings.emerging.min_days, suffix=" days")
-        self.dismissed = QPlainTextEdit(
-            "\n".join(settings.emerging.dismissed), tabChangesFocus=True, placeholderText="One a line"
-        )
-        form = QFormLayout()
-        form.addRow("A project must &recur on", self.min_days)
-        form.addRow("&Dismissed phrases", self.dismissed)
+        phrases = "\n".join(settings.emerging.dismissed)
+        self.dismissed = QPlainTextEdit(phrases, tabChangesFocus=True, placeholderText="One a line")
+        emerging = form({"A project must &recur on": self.min_days, "&Dismissed phrases": self.dismissed})
         tabs = QTabWidget()
         tabs.addTab(self.pockets, "Pockets")
         tabs.addTab(self.projects, "Projects")
-        tabs.addTab(holder(form), "Emerging")
-        self.corrections = QListWidget()
-        self.corrections.setAccessibleName("Corrected subjects")
+        tabs.addTab(holder(emerging), "Emerging")
+        self.corrections = named("Corrected subjects", QListWidget())
         for correction in settings.subjects:
             QListWidgetItem(_described(correction), self.corrections).setCheckState(Qt.CheckState.Checked)
         hint = label("What you have renamed, merged, retyped or dismissed. Untick one to take it back.", "quiet")
@@ -139,19 +125,12 @@ class GroupsDialog(Dialog):
         if settings == self._settings:
             self.accept()
             return
-        done, refused = self.while_open(self.accept), self.while_open(self.refuse)
-        self._editor.change(
-            "Saved the pockets and projects.",
-            Call(features.repair.settings.replace_settings, self._settings, settings),
-            then=done,
-            otherwise=refused,
-        )
+        call = Call(features.repair.settings.replace_settings, self._settings, settings)
+        self._editor.change("Saved the pockets and projects.", call, self)
 
     def _kept_corrections(self) -> tuple[Correction, ...]:
-        ticks = (self.corrections.item(at).checkState() for at in range(self.corrections.count()))
-        return tuple(
-            its for its, tick in zip(self._settings.subjects, ticks, strict=True) if tick is Qt.CheckState.Checked
-        )
+        items = map(self.corrections.item, range(self.corrections.count()))
+        return tuple(compress(self._settings.subjects, (item.checkState() is Qt.CheckState.Checked for item in items)))
 
 
 def _described(correction: Correction) -> str:

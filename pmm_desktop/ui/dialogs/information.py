@@ -1,4 +1,4 @@
-"""Dialogs that only tell: About, the shortcuts, a vault's problems, and an unexpected error."""
+"""Dialogs that only give information: About, the shortcuts, a vault's problems, and an unexpected error."""
 
 import platform
 
@@ -13,7 +13,7 @@ from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.dialogs.palette import keys_of, with_keys
 from pmm_desktop.ui.panels.rows import Row, RowList, span
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import button, column, label, row
+from pmm_desktop.ui.widgets import button, column, copy_text, label, named, row
 
 _MOST_PROBLEMS = 300
 _CREDITS = (
@@ -56,27 +56,23 @@ def show_shortcuts(parent: QWidget, actions: dict[str, QAction]) -> None:
 def show_problems(parent: QWidget, state: WindowState) -> None:
     dialog, rows = Dialog(parent, "Problems"), RowList("Problems")
     problems = state.connection.status.problems[:_MOST_PROBLEMS]
-    rows.show_rows(
-        [Row(span("", str(problem)), problem) for problem in problems], "Everything was read without trouble."
-    )
+    listed = [Row(span("", str(problem)), problem) for problem in problems]
+    rows.show_rows(listed, "Everything was read without trouble.")
     rows.confirmed.connect(lambda problem: state.read(Passage(problem.file, problem.line)) if problem.line else None)
-    dialog.lay_out(
-        label("What couldn't be read as it should. The rest of the vault is shown.", "quiet"), rows, size=(560, 340)
-    )
+    about = label("What couldn't be read as it should. The rest of the vault is shown.", "quiet")
+    dialog.lay_out(about, rows, size=(560, 340))
     dialog.open()
 
 
 class CrashDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Something went wrong")
-        self.details = QPlainTextEdit(f"PMM Desktop {_versions()}", readOnly=True, tabChangesFocus=True)
-        self.details.setAccessibleName("Details")
-        self.copy = button("Copy details", lambda: QGuiApplication.clipboard().setText(self.details.toPlainText()))
+        versions = f"PMM Desktop {_versions()}"
+        self.details = named("Details", QPlainTextEdit(versions, readOnly=True, tabChangesFocus=True))
+        self.copy = button("Copy details", lambda: copy_text(self.details.toPlainText()))
         self.buttons.addButton(self.copy, QDialogButtonBox.ButtonRole.ActionRole)
-        text = (
-            f"This is a fault in PMM Desktop. Your vault is untouched. The details are also logged in {log_folder()}."
-        )
-        self.lay_out(label(text), self.details, size=(640, 380))
+        text = "This is a fault in PMM Desktop. Your vault is untouched. The details are also logged in"
+        self.lay_out(label(f"{text} {log_folder()}."), self.details, size=(640, 380))
 
 
 def _versions() -> str:

@@ -1,13 +1,14 @@
-"""The form for the limits of what each agent loads."""
+"""The Preferences tab that edits how much of its memory files each agent loads."""
 
 from datetime import date
+from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from pmm_desktop.agents import DEFAULT_PROFILES
 from pmm_desktop.storage.preferences import LoadProfile
-from pmm_desktop.ui.widgets import STRETCH, button, column, label, line_edit, row
+from pmm_desktop.ui.widgets import STRETCH, button, column, form, label, line_edit, row
 
 _AMOUNTS = {
     "max_lines": "&Lines of a file",
@@ -20,28 +21,25 @@ _AMOUNTS = {
 
 class LimitsForm(QWidget):
     def __init__(self, profiles: tuple[LoadProfile, ...], first: str) -> None:
-        """It opens on the profile with the name `first`, if there is one."""
+        """Build the form, showing the profile named `first` if there is one."""
         super().__init__()
         self.profiles = profiles
         self.agent = QComboBox()
         self.checked = label("", "quiet")
         self.files = line_edit("Files loaded")
         self.amounts = {field: QSpinBox(maximum=100 if "percent" in field else 10**8) for field in _AMOUNTS}
-        form = QFormLayout()
-        form.addRow("A&gent", self.agent)
-        form.addRow("&Files, in order", self.files)
+        fields = form({"A&gent": self.agent, "&Files, in order": self.files})
         for field, box in self.amounts.items():
             box.setSpecialValueText("" if "percent" in field else "No limit")
             box.valueChanged.connect(self._take)
-            form.addRow(_AMOUNTS[field], box)
+            fields.addRow(_AMOUNTS[field], box)
         hint = label(
             "The budget and Health measure by these limits. One that you change counts in place of the agent's own "
             "setting, which is left as it is. OpenClaw also has a fixed limit for USER.md.",
             "quiet",
         )
-        self.setLayout(
-            column(hint, form, row(self.checked, button("Restore defaults", self._restore)), STRETCH, margin=10)
-        )
+        foot = row(self.checked, button("Restore defaults", self._restore))
+        self.setLayout(column(hint, fields, foot, STRETCH, margin=10))
         self.files.textEdited.connect(self._take)
         self.agent.activated.connect(self._fill)
         self.agent.addItems([profile.name for profile in profiles])
@@ -67,9 +65,6 @@ class LimitsForm(QWidget):
     def _take(self) -> None:
         changes = {field: box.value() for field, box in self.amounts.items()}
         files = tuple(name.strip() for name in self.files.text().split(",") if name.strip())
-        self.profiles = tuple(
-            replace(profile, files=files, checked=date.today().isoformat(), **changes)
-            if at == self.agent.currentIndex()
-            else profile
-            for at, profile in enumerate(self.profiles)
-        )
+        changed = partial(replace, files=files, checked=date.today().isoformat(), **changes)
+        chosen = self.agent.currentIndex()
+        self.profiles = tuple(changed(profile) if at == chosen else profile for at, profile in enumerate(self.profiles))

@@ -1,4 +1,4 @@
-"""The command palette: any action, by typing part of its name."""
+"""The command palette, which runs any action found by typing part of its name."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
@@ -31,14 +31,13 @@ class Palette(Dialog):
     def _filter(self) -> None:
         wanted = self.box.text().lower().split()
         names = [name for name in self._actions if all(word in name.lower() for word in wanted)]
-        self.list.show_rows(
-            [Row(with_keys(name, keys_of(self._actions[name])), name) for name in names], "No command has that name."
-        )
+        rows = [Row(with_keys(name, keys_of(self._actions[name])), name) for name in names]
+        self.list.show_rows(rows, "No command has that name.")
         self.list.setCurrentRow(0)
 
     def _run(self, name: object) -> None:
         if isinstance(name, str):
-            # Once this dialog has gone, so that the action can take the keyboard.
+            # Run the action after this dialog has closed, so that the action can take the focus.
             QTimer.singleShot(0, self._actions[name].trigger)
             self.accept()
 

@@ -1,6 +1,8 @@
-"""Preferences."""
+"""The Preferences dialog."""
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QSystemTrayIcon, QTabWidget, QWidget
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QSpinBox, QSystemTrayIcon, QTabWidget, QWidget
 
 from pmm_desktop.agents import DEFAULT_PROFILES, load_profiles
 from pmm_desktop.search.hits import MOST_SENT
@@ -14,7 +16,7 @@ from pmm_desktop.ui.login import starts_at_login
 from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.watching import TERMS, Watching
-from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, line_edit, row
+from pmm_desktop.ui.widgets import STRETCH, Part, button, check_box, column, form, holder, label, line_edit, row
 
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 _SWITCHES = {
@@ -70,7 +72,7 @@ class PreferencesDialog(Dialog):
             **{field: box.isChecked() for field, box in self.switches.items()},
         )
         self._state.prefer_for_vault(snapshots=self.snapshots.isChecked(), always_recall=self.always_recall.isChecked())
-        if self.watches.isChecked() or self._state.preferences.watching:  # Left off, it is no answer to Home's offer.
+        if self.watches.isChecked() or self._state.preferences.watching:  # Leaving it off doesn't decline Home's offer.
             self._watching.choose(is_on=self.watches.isChecked(), at_login=self.at_login.isChecked())
         self._state.connection.send(Refresh())
         self.accept()
@@ -80,78 +82,50 @@ class PreferencesDialog(Dialog):
         for name, title in _THEMES.items():
             self.theme.addItem(title, name)
         self.theme.setCurrentIndex(self.theme.findData(self._state.preferences.theme))
-        self.switches = {field: QCheckBox(title) for field, title in _SWITCHES.items()}
-        for field, box in self.switches.items():
-            box.setChecked(getattr(self._state.preferences, field))
-        form = QFormLayout()
-        form.addRow("&Theme", self.theme)
-        return holder(column(form, *self.switches.values(), STRETCH, margin=10, spacing=10))
+        preferences = self._state.preferences
+        self.switches = {field: check_box(title, getattr(preferences, field)) for field, title in _SWITCHES.items()}
+        return _page(form({"&Theme": self.theme}), *self.switches.values())
 
     def _background(self) -> QWidget:
         preferences, has_tray = self._state.preferences, QSystemTrayIcon.isSystemTrayAvailable()
-        self.watches, self.at_login = QCheckBox("&Watch every vault"), QCheckBox("Start at &login")
-        self.notifies = QCheckBox("Show &notifications")
+        self.watches = check_box("&Watch every vault", bool(preferences.watching))
+        self.at_login = check_box("Start at &login", starts_at_login())
+        self.notifies = check_box("Show &notifications", preferences.notifications)
         self.watches.toggled.connect(lambda is_on: self.at_login.setEnabled(is_on and has_tray))
-        self.at_login.setEnabled(False)
-        self.watches.setChecked(bool(preferences.watching))
-        self.at_login.setChecked(starts_at_login())
-        self.notifies.setChecked(preferences.notifications)
+        self.at_login.setEnabled(self.watches.isChecked() and has_tray)
         about = label(f"PMM Desktop can stay in the tray. {TERMS}" if has_tray else f"{NO_TRAY}\n\n{TERMS}", "quiet")
-        return holder(column(about, self.watches, self.at_login, self.notifies, STRETCH, margin=10, spacing=10))
+        return _page(about, self.watches, self.at_login, self.notifies)
 
     def _history(self) -> QWidget:
-        self.snapshots = QCheckBox("&Keep snapshots of this vault")
-        self.snapshots.setChecked(self._state.vault_preferences.snapshots)
-        self.always_recall = QCheckBox("Search this vault's &history without asking")
-        self.always_recall.setChecked(self._state.vault_preferences.always_recall)
+        own = self._state.vault_preferences
+        self.snapshots = check_box("&Keep snapshots of this vault", own.snapshots)
+        self.always_recall = check_box("Search this vault's &history without asking", own.always_recall)
         self.cap = QSpinBox(minimum=1, maximum=10**6, value=self._state.preferences.snapshot_cap_mb, suffix=" MB")
         self.size_taken = label("", "quiet")
         question = "Erase every snapshot of this vault? Text that only they hold is lost for good."
         self.erase = button("&Erase all…", lambda: confirm(self, "Erase snapshots", question, "Erase", self._erase))
-        self.purge = button(
-            "Erase copies of p&rotected files…",
-            lambda: confirm(self, "Erase copies of protected files", _ABOUT_PURGING, "Erase", self._purge),
-        )
-        self.drop = button(
-            "&Drop old lost text…", lambda: confirm(self, "Drop old lost text", _ABOUT_DROPPING, "Drop", self._drop)
-        )
+        purge = partial(confirm, self, "Erase copies of protected files", _ABOUT_PURGING, "Erase", self._purge)
+        self.purge = button("Erase copies of p&rotected files…", purge)
+        drop = partial(confirm, self, "Drop old lost text", _ABOUT_DROPPING, "Drop", self._drop)
+        self.drop = button("&Drop old lost text…", drop)
         self.drop.setEnabled(False)
         self._size = 0
         self.cap.valueChanged.connect(self._offer_dropping)
         for part in (self.snapshots, self.always_recall, self.erase, self.purge):
             part.setEnabled(self._state.root is not None)
-        form = QFormLayout()
-        form.addRow("&Cap for each vault", self.cap)
         self._measure()
-        about = label(_ABOUT_SNAPSHOTS, "quiet")
-        return holder(
-            column(
-                about,
-                self.snapshots,
-                form,
-                label(_ABOUT_THE_CAP, "quiet"),
-                self.size_taken,
-                row(self.drop, STRETCH),
-                row(self.erase, self.purge, STRETCH),
-                self.always_recall,
-                STRETCH,
-                margin=10,
-                spacing=10,
-            )
-        )
+        cap = form({"&Cap for each vault": self.cap}), label(_ABOUT_THE_CAP, "quiet"), self.size_taken
+        erasing = row(self.drop, STRETCH), row(self.erase, self.purge, STRETCH)
+        return _page(label(_ABOUT_SNAPSHOTS, "quiet"), self.snapshots, *cap, *erasing, self.always_recall)
 
     def _answers(self) -> QWidget:
         endpoint = self._state.preferences.endpoint
         self.url = line_edit("Server", "http://localhost:11434/v1", endpoint.url)
         self.model = line_edit("Model", "llama3.2", endpoint.model)
-        self.key_variable = line_edit(
-            "Key variable", "The environment variable with its key, if it needs one", endpoint.key_variable
-        )
-        form = QFormLayout()
-        form.addRow("Ser&ver", self.url)
-        form.addRow("&Model", self.model)
-        form.addRow("&Key", self.key_variable)
-        return holder(column(label(_ABOUT_ANSWERS, "quiet"), form, STRETCH, margin=10, spacing=10))
+        hint = "The environment variable with its key, if it needs one"
+        self.key_variable = line_edit("Key variable", hint, endpoint.key_variable)
+        fields = form({"Ser&ver": self.url, "&Model": self.model, "&Key": self.key_variable})
+        return _page(label(_ABOUT_ANSWERS, "quiet"), fields)
 
     def _measure(self, _result: None = None) -> None:
         def show(size: int) -> None:
@@ -159,27 +133,25 @@ class PreferencesDialog(Dialog):
             self._size = size
             self._offer_dropping()
 
-        self._state.connection.ask(
-            "snapshot size",
-            Call(features.vault.snapshots.snapshot_size),
-            then=self.while_open(show),
-            otherwise=self.while_open(self.size_taken.setText),
-        )
+        call, fail = Call(features.vault.snapshots.snapshot_size), self.while_open(self.size_taken.setText)
+        self._state.connection.ask("snapshot size", call, then=self.while_open(show), otherwise=fail)
 
     def _offer_dropping(self) -> None:
         self.drop.setEnabled(self._size > self.cap.value() << 20)
 
     def _drop(self) -> None:
-        cap_mb = self.cap.value()
-        self._state.connection.write(
-            Call(features.vault.snapshots.drop_lost_text, cap_mb), then=self.while_open(self._measure)
-        )
+        self._shrink(Call(features.vault.snapshots.drop_lost_text, self.cap.value()))
 
     def _erase(self) -> None:
         self._state.prefer_for_vault(snapshots=self.snapshots.isChecked())
-        self._state.connection.write(Call(features.vault.erasing.erase_snapshots), then=self.while_open(self._measure))
+        self._shrink(Call(features.vault.erasing.erase_snapshots))
 
     def _purge(self) -> None:
-        self._state.connection.write(
-            Call(features.vault.snapshots.purge_protected), then=self.while_open(self._measure)
-        )
+        self._shrink(Call(features.vault.snapshots.purge_protected))
+
+    def _shrink(self, call: Call[None]) -> None:
+        self._state.connection.write(call, then=self.while_open(self._measure))
+
+
+def _page(*parts: Part) -> QWidget:
+    return holder(column(*parts, STRETCH, margin=10, spacing=10))

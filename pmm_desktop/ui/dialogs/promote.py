@@ -1,6 +1,6 @@
 """Promote an emerging phrase to a pocket and a project."""
 
-from PySide6.QtWidgets import QFormLayout, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
 from pmm_desktop.files.settings import FILE_NAME, Pocket
 from pmm_desktop.graph.attention.candidates import CONVINCING_SESSIONS, Candidate
@@ -11,7 +11,7 @@ from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import label, line_edit, lines_of
+from pmm_desktop.ui.widgets import form, label, line_edit, lines_of, named
 
 _MOST_PREVIEWED = 300
 
@@ -28,52 +28,34 @@ class PromoteDialog(Dialog):
         others = [path for path in candidate.files if not covered.match(path)]
         beside = f"Also used with it: {', '.join(others[:6])}" if others else ""
         details = "\n".join(filter(None, (latest and f"Latest journals: {latest}", beside)))
-        self.caution = label(
-            f"With fewer than {CONVINCING_SESSIONS} sessions, this may be chance and not a lasting project.", "warning"
-        )
+        caution = f"With fewer than {CONVINCING_SESSIONS} sessions, this may be chance and not a lasting project."
+        self.caution = label(caution, "warning")
         self.name = line_edit("Name", text=candidate.pocket.name)
         self.color = ColorBox(candidate.pocket.color)
         self.patterns = QPlainTextEdit("\n".join(candidate.pocket.patterns), tabChangesFocus=True)
         self.patterns.setPlaceholderText("One a line, such as projects/garden/ or notes/garden-*.md")
         self.patterns.setMaximumHeight(84)
         self.matched = label("", "quiet")
-        self.preview = QListWidget()
-        self.preview.setAccessibleName("Files that match")
-        form = QFormLayout()
-        form.addRow("&Name", self.name)
-        form.addRow("&Colour", self.color)
-        form.addRow("&Files", self.patterns)
-        heading = label(evidence, "title"), label(details, "quiet")
+        self.preview = named("Files that match", QListWidget())
+        fields = form({"&Name": self.name, "&Colour": self.color, "&Files": self.patterns})
+        heading = label(evidence, "title"), label(details, "quiet"), self.caution
         saved = label(f"It is saved in {FILE_NAME} in the vault, and can be undone.", "quiet")
-        self.lay_out(
-            *heading, self.caution, form, self.matched, self.preview, saved, confirm="Promote", size=(520, 480)
-        )
+        self.lay_out(*heading, fields, self.matched, self.preview, saved, confirm="Promote", size=(520, 480))
         self.caution.setVisible(len(days) < CONVINCING_SESSIONS)
         self.patterns.textChanged.connect(self._find_matches)
         self._find_matches()
 
     def submit(self) -> None:
         pocket = Pocket(self.name.text().strip(), self.color.color, lines_of(self.patterns))
-        done, refused = self.while_open(self.accept), self.while_open(self.refuse)
-        self._editor.change(
-            f"Promoted {pocket.name}.",
-            Call(features.repair.settings.promote, self._phrase, pocket),
-            then=done,
-            otherwise=refused,
-        )
+        call = Call(features.repair.settings.promote, self._phrase, pocket)
+        self._editor.change(f"Promoted {pocket.name}.", call, self)
 
     def _find_matches(self) -> None:
-        self._state.connection.ask(
-            "preview",
-            Call(features.graph.attention.of_vault.matching, list(lines_of(self.patterns))),
-            then=self.while_open(self._show_matches),
-        )
+        call = Call(features.graph.attention.of_vault.matching, list(lines_of(self.patterns)))
+        self._state.connection.ask("preview", call, then=self.while_open(self._show_matches))
 
     def _show_matches(self, paths: list[str]) -> None:
-        self.matched.setText(
-            f"{count(len(paths), 'file')} will take this colour:"
-            if paths
-            else "No file matches, so only sessions will be grouped."
-        )
+        some = f"{count(len(paths), 'file')} will take this colour:"
+        self.matched.setText(some if paths else "No file matches, so only sessions will be grouped.")
         self.preview.clear()
         self.preview.addItems(paths[:_MOST_PREVIEWED])

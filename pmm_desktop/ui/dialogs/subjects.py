@@ -7,7 +7,7 @@ from pmm_desktop.service.calls import Call, features
 from pmm_desktop.subjects.model import Subject
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
-from pmm_desktop.ui.widgets import label, line_edit
+from pmm_desktop.ui.widgets import label, line_edit, named
 
 _SAVED = f"This is saved in {FILE_NAME} in the vault, and can be undone. No note is changed."
 
@@ -25,12 +25,8 @@ class RenameDialog(Dialog):
         if (new := self.name.text().strip()) == self._old:
             self.accept()
             return
-        self._editor.change(
-            f"Renamed “{self._old}” to “{new}”.",
-            Call(features.repair.settings.rename_subject, self._old, new),
-            then=self.while_open(self.accept),
-            otherwise=self.while_open(self.refuse),
-        )
+        call = Call(features.repair.settings.rename_subject, self._old, new)
+        self._editor.change(f"Renamed “{self._old}” to “{new}”.", call, self)
 
 
 class MergeDialog(Dialog):
@@ -39,8 +35,7 @@ class MergeDialog(Dialog):
         self._name, self._editor = name, editor
         related = next((subject.related for subject in subjects if subject.name == name), ())
         others = sorted(subjects, key=lambda other: (other.id not in related, other.name.casefold()))
-        self.others = QListWidget()
-        self.others.setAccessibleName("Merge into")
+        self.others = named("Merge into", QListWidget())
         self.others.addItems([other.name for other in others if other.name != name])
         self.others.setCurrentRow(0)
         self.others.itemDoubleClicked.connect(self.submit)
@@ -51,10 +46,5 @@ class MergeDialog(Dialog):
         if not (chosen := self.others.currentItem()):
             self.refuse("There is no other subject.")
             return
-        into = chosen.text()
-        self._editor.change(
-            f"Merged “{self._name}” into “{into}”.",
-            Call(features.repair.settings.merge_subjects, self._name, into),
-            then=self.while_open(self.accept),
-            otherwise=self.while_open(self.refuse),
-        )
+        call = Call(features.repair.settings.merge_subjects, self._name, chosen.text())
+        self._editor.change(f"Merged “{self._name}” into “{chosen.text()}”.", call, self)

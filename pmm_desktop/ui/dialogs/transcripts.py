@@ -1,8 +1,8 @@
-"""File > Transcripts: what reading them means, where they are, and how to stop and erase."""
+"""The File > Transcripts dialog, which turns the reading of transcripts on or off and erases what was kept."""
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.home.wording import tidy_path
@@ -11,7 +11,7 @@ from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.dialogs.dialog import Dialog, choose_folder, confirm
 from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import STRETCH, button, label, row
+from pmm_desktop.ui.widgets import STRETCH, button, check_box, label, row
 
 _ABOUT = {
     "What is read": (
@@ -36,23 +36,14 @@ class TranscriptsDialog(Dialog):
         super().__init__(parent, "Transcripts")
         self._state, own = state, state.vault_preferences
         self._folder = own.transcript_folder
-        self.are_read = QCheckBox("&Read the agent's transcripts for this vault")
-        self.are_read.setChecked(bool(own.transcripts))
+        self.are_read = check_box("&Read the agent's transcripts for this vault", bool(own.transcripts))
         self.place, self.kept = label("", "quiet"), label("", "quiet")
         self.usual = button("&Usual place", lambda: self.name_folder(None))
         choose = button("&Choose…", lambda: choose_folder(self, "Folder of transcripts", Path.home(), self.name_folder))
         self.erase = button("&Erase…", lambda: confirm(self, "Erase sessions", _ABOUT_ERASING, "Erase", self._erase))
         about = [part for title, text in _ABOUT.items() for part in (label(title, "title"), label(text, "quiet"))]
-        self.lay_out(
-            *about,
-            label("Folder", "title"),
-            row(self.place, self.usual, choose),
-            row(self.kept, self.erase),
-            STRETCH,
-            self.are_read,
-            confirm="Save",
-            size=(580, 0),
-        )
+        storage = label("Folder", "title"), row(self.place, self.usual, choose), row(self.kept, self.erase)
+        self.lay_out(*about, *storage, STRETCH, self.are_read, confirm="Save", size=(580, 0))
         self._show_folder()
         self._measure()
 
@@ -77,13 +68,11 @@ class TranscriptsDialog(Dialog):
             self.kept.setText(f"Kept so far: {sessions}, in {data_size(size)}." if size else "Nothing is kept so far.")
             self.erase.setEnabled(size > 0)
 
-        self._state.connection.ask(
-            "kept size", Call(features.vault.erasing.transcript_size), then=self.while_open(show)
-        )
+        call = Call(features.vault.erasing.transcript_size)
+        self._state.connection.ask("kept size", call, then=self.while_open(show))
 
     def _erase(self) -> None:
         self.are_read.setChecked(False)
         self._state.prefer_for_vault(transcripts=False)
-        self._state.connection.write(
-            Call(features.vault.erasing.erase_transcripts), then=self.while_open(self._measure)
-        )
+        call = Call(features.vault.erasing.erase_transcripts)
+        self._state.connection.write(call, then=self.while_open(self._measure))

@@ -1,11 +1,10 @@
-"""What the page can ask of Python, and Python of the page. `web/host.js` is the other end."""
+"""The messages between Python and the graph's web page, over a Qt web channel. `web/host.js` is the other end."""
 
 import json
 from enum import StrEnum
 
 import msgspec
 from PySide6.QtCore import QObject, Signal, Slot
-from PySide6.QtGui import QGuiApplication
 
 from pmm_desktop.graph.scene.shapes import SceneUpdate
 from pmm_desktop.graph.scene.views import FIRST_VIEW, MemoryView
@@ -15,6 +14,7 @@ from pmm_desktop.text.passage import NodeName, Passage, SubjectName
 from pmm_desktop.ui.graph_view.scenes import Scenes
 from pmm_desktop.ui.state import Selection, WindowState
 from pmm_desktop.ui.theme import current_theme
+from pmm_desktop.ui.widgets import copy_text
 
 
 class Command(StrEnum):
@@ -32,24 +32,20 @@ class Command(StrEnum):
 class Bridge(QObject):
     updated = Signal(str)
     commanded = Signal(str)
-    #: The nodes and edges in sight, and the matches of the find box.
+    #: Carries the numbers of visible nodes, visible edges and matches of the find box.
     counted = Signal(int, int, int)
 
     def __init__(self, state: WindowState, scenes: Scenes, parent: QObject) -> None:
         super().__init__(parent)
         self.is_ready = False
         self.drawn_number = 0
-        self._state, self._scenes = state, scenes
+        self._state, self.scenes = state, scenes
         self._memo = "{}"
         state.vault_changed.connect(self._clear)
         state.connection.scene_arrived.connect(self._present)
         state.selected.connect(self._pass_on)
 
-    @property
-    def scene_number(self) -> int:
-        return self._scenes.number
-
-    def send_looks(self) -> None:
+    def send_preferences(self) -> None:
         preferences = self._state.preferences
         self._send(
             theme=current_theme().name,
@@ -59,9 +55,9 @@ class Bridge(QObject):
 
     @Slot()
     def ready(self) -> None:
-        """The page gets the whole state, which serves first load, reload and a crashed renderer alike."""
+        """Send the page the whole state. The page calls this each time it loads, as after a renderer crash."""
         self.is_ready = True
-        self.send_looks()
+        self.send_preferences()
         self._send_all()
 
     @Slot(str)
@@ -89,37 +85,37 @@ class Bridge(QObject):
 
     @Slot(int, str, str)
     def keepPositions(self, scene: int, key: str, positions: str) -> None:
-        if self._scenes.is_of_this_vault(scene):
-            self._scenes.positions[key] = positions.encode()
-            self._state.connection.send(KeepPositions(key, self._scenes.positions[key]))
+        if self.scenes.is_of_this_vault(scene):
+            self.scenes.positions[key] = positions.encode()
+            self._state.connection.send(KeepPositions(key, self.scenes.positions[key]))
 
     @Slot(str)
     def copy(self, text: str) -> None:
-        QGuiApplication.clipboard().setText(text)
+        copy_text(text)
 
     @Slot(int, int, int, int)
     def drawn(self, scene: int, nodes: int, edges: int, matches: int) -> None:
-        if self._scenes.is_of_this_vault(scene):
+        if self.scenes.is_of_this_vault(scene):
             if not self.drawn_number:
                 self._state.connection.send(Drawn())
             self.drawn_number = scene
             self.counted.emit(nodes, edges, matches)
 
     def _clear(self) -> None:
-        self._scenes.clear()
+        self.scenes.clear()
         self.drawn_number, self._memo = 0, "{}"
         self._send_all()
 
     def _present(self, update: SceneUpdate) -> None:
-        if self._scenes.take(update, self._state.view.key):
-            self._send(scene=self.scene_number)
+        if self.scenes.take(update, self._state.view.key):
+            self._send(scene=self.scenes.number)
 
     def _pass_on(self, changes: dict[str, object], by_page: bool) -> None:
         if not by_page:
             self._send(**changes)
 
     def _send_all(self) -> None:
-        self._send(scene=self.scene_number, memo=self._memo, **msgspec.structs.asdict(self._state.selection))
+        self._send(scene=self.scenes.number, memo=self._memo, **msgspec.structs.asdict(self._state.selection))
 
     def _send(self, **patch: object) -> None:
         if self.is_ready:

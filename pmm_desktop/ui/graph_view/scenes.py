@@ -1,16 +1,16 @@
-"""The scene that the page should show, kept as a whole one and the differences since."""
+"""Holds the scene that the graph page should show, as one whole scene and the differences received since."""
 
 from pmm_desktop.graph.scene.shapes import SceneUpdate
 
 
 class Scenes:
-    """Each update gets the next number, through every vault that the window opens."""
+    """The current scene's data. Updates are numbered in order, and the numbers go on rising from vault to vault."""
 
     def __init__(self) -> None:
         #: The number of the latest update, or 0 if this vault has had none.
         self.number = 0
         self.key = ""
-        #: JSON, by the key of the view.
+        #: The node positions of each view as JSON, by the view's key.
         self.positions: dict[str, bytes] = {}
         self._count = self._last_of_earlier_vaults = 0
         self._whole = b"null"
@@ -25,7 +25,7 @@ class Scenes:
         return number > self._last_of_earlier_vaults
 
     def take(self, update: SceneUpdate, wanted_key: str) -> bool:
-        """Returns whether to show it: not if it is of a view that the user has left, or builds on one that was."""
+        """Store an update and return True, unless it is of a view that the user has left or builds on a dropped one."""
         if update.key != wanted_key or (update.is_difference and self._has_missed_updates):
             self._has_missed_updates = True
             return False
@@ -38,7 +38,7 @@ class Scenes:
         return True
 
     def between(self, shown: int, wanted: int) -> bytes:
-        """The JSON that takes a page from one number to another. It is null if a newer whole scene has come since."""
+        """Return the JSON that takes the page from update `shown` to `wanted`, or null after a newer whole scene."""
         first = self._count - len(self._differences)
         if wanted < first or not self.number:
             return b"null"

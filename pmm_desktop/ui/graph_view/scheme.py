@@ -1,4 +1,4 @@
-"""Serves the page and its data under a scheme of our own, so that no port is opened."""
+"""Serves the graph page and its data under the `pmm://` URL scheme, so that no port is opened."""
 
 import re
 from pathlib import Path
@@ -15,7 +15,7 @@ _TYPES = {".html": b"text/html", ".css": b"text/css", ".js": b"text/javascript",
 
 
 def register_scheme() -> None:
-    """Call it before there is a QApplication."""
+    """Register the `pmm://` URL scheme with Qt. Call this before the QApplication is created."""
     flag = QWebEngineUrlScheme.Flag
     scheme = QWebEngineUrlScheme(SCHEME)
     scheme.setSyntax(QWebEngineUrlScheme.Syntax.Host)

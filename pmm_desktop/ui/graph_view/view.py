@@ -1,4 +1,4 @@
-"""The web view, and what happens when its renderer dies."""
+"""The widget that shows the graph's web page, and reloads the page if its renderer crashes."""
 
 import logging
 import time
@@ -17,7 +17,7 @@ from pmm_desktop.ui.graph_view.scenes import Scenes
 from pmm_desktop.ui.graph_view.scheme import PAGE, SCHEME, SchemeHandler
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.theme import current_theme
-from pmm_desktop.ui.widgets import column
+from pmm_desktop.ui.widgets import column, named
 
 _PATIENCE_SECONDS = 60
 _MOST_RELOADS = 3
@@ -57,9 +57,8 @@ class GraphView(QWidget):
         channel = QWebChannel(self.page)
         channel.registerObject("bridge", self.bridge)
         self.page.setWebChannel(channel)
-        self.web = QWebEngineView(self.page)
+        self.web = named("Graph", QWebEngineView(self.page))
         self.web.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.web.setAccessibleName("Graph")
         self.setLayout(column(self.web))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(340, 200)
@@ -74,13 +73,13 @@ class GraphView(QWidget):
         self.command(Command.TAKE_KEYBOARD)
 
     def measure_stage(self, then: Callable[[int], object]) -> None:
-        """The height of all that is above the slider."""
+        """Pass `then` the height in pixels of the part of the page above the slider."""
         slider = "document.getElementById('slider').offsetHeight"
         self.page.runJavaScript(slider, 0, lambda height: then(self.web.height() - round(height or 0)))
 
     def restyle(self) -> None:
         self.page.setBackgroundColor(QColor(current_theme().ground))
-        self.bridge.send_looks()
+        self.bridge.send_preferences()
 
     def reload(self) -> None:
         self.bridge.is_ready, self.bridge.drawn_number = False, 0

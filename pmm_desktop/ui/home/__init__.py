@@ -1,1 +1,1 @@
-"""Home: every vault on the computer, and one search of them all."""
+"""The Home screen, which shows a card for every vault on the computer and searches them all."""

@@ -1,4 +1,4 @@
-"""One vault's card."""
+"""The card on Home that summarises one vault."""
 
 import time
 from collections.abc import Callable
@@ -19,17 +19,31 @@ from pmm_desktop.ui.home.vaults import HomeVault
 from pmm_desktop.ui.panels.charts import trend_bars
 from pmm_desktop.ui.panels.subject_text import day_text
 from pmm_desktop.ui.theme import current_theme
-from pmm_desktop.ui.widgets import STRETCH, ElidedLabel, Part, button, column, flat_button, holder, label, literal, row
+from pmm_desktop.ui.widgets import (
+    STRETCH,
+    ElidedLabel,
+    Part,
+    below,
+    button,
+    column,
+    flat_button,
+    holder,
+    label,
+    literal,
+    named,
+    row,
+)
 
 _DAYS_IN_THE_CHART = 18
-_LONGEST_NAME, _BAR_WIDTH = 24, 72
+_LONGEST_NAME = 24
+_BAR_WIDTH = 72
 _OPENING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
 class VaultCard(QFrame):
     opened = Signal()
     unseen_wanted = Signal()
-    #: With the path of a loaded file.
+    #: Asks to show the budget of the loaded file with this path.
     budget_wanted = Signal(str)
     hiding_wanted = Signal()
     removal_wanted = Signal()
@@ -37,7 +51,7 @@ class VaultCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.vault: HomeVault | None = None
-        #: All that it was last made from.
+        #: The data that the card was last built from, so that it is rebuilt only on a change.
         self._shown: object = None
         self._content = QWidget()
         self.setLayout(column(self._content, margin=14))
@@ -69,7 +83,7 @@ class VaultCard(QFrame):
 
     @property
     def stops(self) -> list[QWidget]:
-        """Where Tab stops."""
+        """The card's widgets that the Tab key visits, in order."""
         return [self, *self._content.findChildren(QPushButton), *self._content.findChildren(QToolButton)]
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -88,9 +102,7 @@ class VaultCard(QFrame):
         self.menu.popup(event.globalPos())
 
     def _heading(self, vault: HomeVault) -> list[Part]:
-        more = flat_button(
-            " ⋯ ", f"More for {vault.name}", lambda: self.menu.popup(more.mapToGlobal(more.rect().bottomLeft()))
-        )
+        more = flat_button(" ⋯ ", f"More for {vault.name}", lambda: self.menu.popup(below(more)))
         agent = label("" if _agent_of(vault) == vault.name else _agent_of(vault), "quiet", wraps=False)
         title = row(ElidedLabel(vault.name, "lead"), agent, more, spacing=8)
         return [column(title, ElidedLabel(tidy_path(vault.root), "faint"), spacing=1)]
@@ -104,7 +116,7 @@ class VaultCard(QFrame):
         return [*warnings, *subjects, STRETCH, _activity(card), self._fill(card.fills), self._unseen(card.unseen)]
 
     def _fill(self, fills: list[Fill]) -> Part:
-        """That of the fullest."""
+        """Return the card's line on how full the fullest loaded file is. `fills` has the fullest first."""
         if not fills:
             return ElidedLabel("No file is loaded by itself", "quiet")
         fill, name = fills[0], shorten(fills[0].path.rpartition("/")[2], _LONGEST_NAME)
@@ -113,10 +125,10 @@ class VaultCard(QFrame):
         if fill.usage.limit is None:
             loaded = f"{count(len(fills), 'file')} loaded, with no known limit"
             return row(link(f"{name} is cut" if fill.is_cut else loaded), STRETCH)
-        bar = QProgressBar(textVisible=False, value=min(100, round(100 * fill.usage.share)))
+        bar = named(f"{fill.path}: {fill.usage}", QProgressBar(textVisible=False))
+        bar.setValue(min(100, round(100 * fill.usage.share)))
         bar.setProperty("class", style)
         bar.setFixedWidth(_BAR_WIDTH)
-        bar.setAccessibleName(f"{fill.path}: {fill.usage}")
         return row(link(f"{name} is {'cut: ' * fill.is_cut}{fill.usage.share:.0%} full"), STRETCH, bar)
 
     def _unseen(self, unseen: Unseen) -> Part:
@@ -129,7 +141,7 @@ class VaultCard(QFrame):
 
 
 def _agent_of(vault: HomeVault) -> str:
-    """A folder outside the agents' places is not known for anyone's until it has been read."""
+    """Return the name of a vault's agent. It is empty for an unread folder outside the agents' usual places."""
     if vault.card:
         return vault.card.agent
     return "" if vault.listed.agent is Notes else vault.listed.agent.name
@@ -147,9 +159,9 @@ def _subjects(card: Card) -> QLabel:
     if not card.subjects:
         return label("Finding its subjects…" if card.subjects is None else "No subject stands out yet", "quiet")
     names = (
-        f'<nobr><span style="color: {current_theme().ink(escape(its.color))}">●</span>&nbsp;'
-        f"{escape(shorten(its.name, _LONGEST_NAME))}&nbsp;&nbsp;</nobr>"
-        for its in card.subjects
+        f'<nobr><span style="color: {current_theme().ink(escape(subject.color))}">●</span>&nbsp;'
+        f"{escape(shorten(subject.name, _LONGEST_NAME))}&nbsp;&nbsp;</nobr>"
+        for subject in card.subjects
     )
     made = label(" ".join(names))
     made.setTextFormat(Qt.TextFormat.RichText)

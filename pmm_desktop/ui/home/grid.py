@@ -1,4 +1,4 @@
-"""The cards, in as many columns as there is room for."""
+"""Lays out Home's vault cards in as many columns as there is room for."""
 
 import math
 import time
@@ -11,15 +11,16 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from pmm_desktop.ui.home.card import VaultCard
 from pmm_desktop.ui.home.vaults import HomeVault
 
-_NARROWEST_CARD, _GAP = 340, 14
-#: For so long after the pointer has moved, the user may be about to click.
+_NARROWEST_CARD = 340
+_GAP = 14
+#: For this long after the pointer moves, the user may be about to click, so cards keep their order.
 _AIMING_SECONDS = 4
 
 
 class CardGrid(QWidget):
     def __init__(self, make_card: Callable[[Path], VaultCard]) -> None:
         super().__init__()
-        #: In the order in which they stand.
+        #: The cards by vault root, in display order.
         self.cards: dict[Path, VaultCard] = {}
         self._make_card = make_card
         self._grid = QGridLayout(self)
@@ -30,7 +31,7 @@ class CardGrid(QWidget):
         self.setMinimumWidth(_NARROWEST_CARD)
 
     def show_vaults(self, vaults: list[HomeVault]) -> None:
-        """The gravest first, and then the latest to change. No card moves from under the pointer."""
+        """Show a card for each vault: those with losses first, then by last change. None moves under the pointer."""
         vaults = sorted(vaults, key=_order)
         if self._is_aimed_at():
             places = {root: at for at, root in enumerate(self.cards)}

@@ -1,9 +1,8 @@
-"""Results from a pool of workers, brought to the window's thread."""
+"""Delivers the results of futures from a worker pool to callbacks on the window's thread."""
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
-from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -21,7 +20,7 @@ class Replies(QObject):
         self._arrived.connect(self._run, Qt.ConnectionType.QueuedConnection)
 
     def take(self, result: Future[T], then: Callable[[T], object], otherwise: Callable[[str], object]) -> None:
-        """Neither is called for one that was given up."""
+        """Pass a future's result to `then`, or its error message to `otherwise`. A cancelled future calls neither."""
 
         def deliver() -> None:
             try:
@@ -33,11 +32,11 @@ class Replies(QObject):
             else:
                 then(value)
 
-        result.add_done_callback(partial(self._post, deliver))
+        def post(_result: object) -> None:
+            with suppress(RuntimeError):  # The window has gone.
+                self._arrived.emit(deliver)
 
-    def _post(self, deliver: Callable[[], None], _result: object) -> None:
-        with suppress(RuntimeError):  # The window has gone.
-            self._arrived.emit(deliver)
+        result.add_done_callback(post)
 
     def _run(self, deliver: Callable[[], None]) -> None:
         deliver()

@@ -1,4 +1,4 @@
-"""One search of every vault. Results come in as each vault answers."""
+"""Home's search of all vaults at once. Results appear as each vault answers."""
 
 from concurrent.futures import Future
 from functools import partial
@@ -19,11 +19,12 @@ from pmm_desktop.ui.home.replies import Replies
 from pmm_desktop.ui.home.vaults import HomeVaults
 from pmm_desktop.ui.panels.answer_text import hit_html
 from pmm_desktop.ui.panels.rows import Row, RowList, span
-from pmm_desktop.ui.widgets import column, holder, label, line_edit, on_key, row
+from pmm_desktop.ui.widgets import column, holder, label, on_key, row, search_box
 
 _PACE = Pace(patience_seconds=0.7, stays_ready=True)
 _TYPING_PAUSE_MS = 200
-_MOST_OF_A_VAULT, _MOST_RESULTS = 10, 60
+_MOST_OF_A_VAULT = 10
+_MOST_RESULTS = 60
 
 
 class Found(Struct, frozen=True):
@@ -32,21 +33,20 @@ class Found(Struct, frozen=True):
 
 
 class HomeSearch(QObject):
-    #: With the query, and one of its results.
+    #: Carries the query, and the result that the user chose.
     chosen = Signal(str, object)
 
     def __init__(self, vaults: HomeVaults) -> None:
         super().__init__(vaults)
         self._vaults, self._replies = vaults, Replies(self)
-        #: Started with the first letter, since most visits to Home search for nothing.
+        #: The pool starts at the first typed letter, since most visits to Home search for nothing.
         self._pool: Pool | None = None
         self._waiting: dict[Path, Future[Answer]] = {}
         self._answers: dict[Path, Answer] = {}
         self._failures: dict[Path, str] = {}
-        #: The vaults that there were when it began. None if it was cut short.
+        #: The vaults that were listed when the search began. None if the search was interrupted.
         self._searched: set[Path] | None = set()
-        self.box = line_edit("Search every vault", "Search every vault")
-        self.box.setClearButtonEnabled(True)
+        self.box = search_box("Search every vault")
         self.with_history, self.summary = QCheckBox("Include what was deleted"), label("", "quiet")
         self.list = RowList("Results from every vault")
         self.page = holder(column(row(self.summary, self.with_history), self.list, spacing=10))
@@ -75,9 +75,8 @@ class HomeSearch(QObject):
             if vault.listed.reach is not Reach.THERE:
                 self._failures[vault.root] = vault.trouble
             elif not vault.is_empty:
-                result = self._ready_pool().ask(
-                    vault.root, Call(features.search.of_vault.answer_by_words, query, _MOST_OF_A_VAULT, history=history)
-                )
+                call = Call(features.search.of_vault.answer_by_words, query, _MOST_OF_A_VAULT, history=history)
+                result = self._ready_pool().ask(vault.root, call)
                 self._waiting[vault.root] = result
                 take = partial(self._take, vault.root, result)
                 self._replies.take(result, take, take)
@@ -88,7 +87,7 @@ class HomeSearch(QObject):
             self.search()
 
     def rest(self) -> None:
-        """The results stay, for the way back from one of them."""
+        """Stop searching and close the workers. The results stay, for when the user comes back to Home."""
         self._searched, self._waiting = None if self.is_searching else self._searched, {}
         self._pause.stop()
         if self._pool:
@@ -120,7 +119,7 @@ class HomeSearch(QObject):
             Row(f"<b>{span('moved', names[root])}</b> &nbsp;{hit_html(hit)}", Found(root, hit)) for root, hit in hits
         ]
         is_near_miss = not any(map(has_the_answer, self._answers.values()))
-        if self._waiting and is_near_miss:  # They would only flash up, until a vault that has the answer gives it.
+        if self._waiting and is_near_miss:  # Near misses would only flash up until another vault gives the answer.
             rows = []
         self.list.show_rows(rows, "Searching…" if self._waiting else "No vault has that.")
         found = f"{count(len(rows), 'result')} from {count(len({root for root, _ in hits}), 'vault')}."
@@ -128,7 +127,7 @@ class HomeSearch(QObject):
         if self._waiting:
             parts.append(f"Still searching {_some([names.get(root, root.name) for root in self._waiting])}…")
         for reason in dict.fromkeys(self._failures.values()):
-            failed = [names.get(root, root.name) for root, its in self._failures.items() if its == reason]
+            failed = [names.get(root, root.name) for root, failure in self._failures.items() if failure == reason]
             parts.append(f"Not searched: {_some(failed)}. {reason}")
         self.summary.setText(" ".join(filter(None, parts)))
 

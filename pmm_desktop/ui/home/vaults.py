@@ -1,4 +1,4 @@
-"""What Home knows of every vault: the stored cards at once, and then what a look at each one finds."""
+"""The data behind Home's cards: the stored cards at first, and then fresh ones from a pool of workers."""
 
 import threading
 import time
@@ -22,14 +22,14 @@ from pmm_desktop.ui.state import WindowState
 _PACE = Pace(patience_seconds=3, is_chore=True)
 #: The shortest time between two surveys, while Home is the active window.
 _SHORTEST_PAUSE_SECONDS = 10
-#: The longest, however large the vaults are.
+#: The longest time between two surveys, however large the vaults are.
 _LONGEST_PAUSE_SECONDS = 180
 #: Between those, a pause lasts this many times the CPU time of the survey before it, so that Home stays at rest.
 _PAUSE_PER_CPU_SECOND = 400
 
 
 class _Survey(Struct, frozen=True):
-    """Which vaults there are, and how their files stand."""
+    """The result of a quick scan: the list of vaults, and for each a stamp that changes when its files do."""
 
     listed: list[ListedVault]
     strandings: dict[Path, Stranding]
@@ -39,10 +39,10 @@ class _Survey(Struct, frozen=True):
 
 class HomeVault(Struct, frozen=True):
     listed: ListedVault
-    #: None until it has been read.
+    #: None until the vault has been read.
     card: Card | None = None
     stranding: Stranding | None = None
-    #: Why it can't be read now.
+    #: Why the vault can't be read now.
     trouble: str = ""
 
     @property
@@ -55,7 +55,7 @@ class HomeVault(Struct, frozen=True):
 
     @property
     def is_empty(self) -> bool:
-        """Claude Code makes a folder for every project, and many never get a note."""
+        """Whether the vault has nothing to show. Claude Code makes a folder for every project, and many stay empty."""
         return bool(self.card and not (self.card.files or self.card.unseen.items or self.trouble))
 
 
@@ -71,8 +71,8 @@ class HomeVaults(QObject):
         self._cards: dict[Path, Card] = {}
         self._strandings: dict[Path, Stranding] = {}
         self._failures: dict[Path, str] = {}
-        #: The latest look at each vault, and the survey that is under way.
-        self._looks: dict[Path, Future[Card]] = {}
+        #: The pending request for each vault's card, and the pending survey.
+        self._card_requests: dict[Path, Future[Card]] = {}
         self._survey: Future[_Survey] | None = None
         #: By root, each vault's stamp when a worker was last asked for its card. None if it had no stamp.
         self._stamps: dict[Path, int | None] = {}
@@ -89,7 +89,7 @@ class HomeVaults(QObject):
 
     @property
     def is_at_rest(self) -> bool:
-        return self.is_listed and not (self._survey or self._looks)
+        return self.is_listed and not (self._survey or self._card_requests)
 
     def activate(self) -> None:
         self._is_active = True
@@ -103,8 +103,8 @@ class HomeVaults(QObject):
         self.refresh(surveys=True)
 
     def deactivate(self) -> None:
-        """The vault that is being opened needs the cores."""
-        self._is_active, self._looks = False, {}
+        """Drop all pending work, because the vault that is being opened needs the cores."""
+        self._is_active, self._card_requests = False, {}
         self._pool.clear()
 
     def dispose(self) -> None:
@@ -112,7 +112,7 @@ class HomeVaults(QObject):
         self._pool.close()
 
     def refresh(self, *, surveys: bool) -> None:
-        """Take the cards that the watcher has stored meanwhile and, from time to time, look for news."""
+        """Reload the cards that the watcher has stored. With `surveys`, also scan for changes if a scan is due."""
         self._cards |= stored_cards()
         if surveys and not self._survey and time.monotonic() > self._next_survey_at:
             self._survey = Future()
@@ -135,23 +135,19 @@ class HomeVaults(QObject):
             self.refresh(surveys=True)
 
         self.set_hidden(vault.root, True)
-        self._looks.pop(vault.root, None)
+        self._card_requests.pop(vault.root, None)
         self._replies.take(self._pool.remove(vault.root), done, self._state.complain)
 
     def _vaults(self, *, hidden: bool) -> list[HomeVault]:
-        return [
-            HomeVault(
-                it,
-                self._cards.get(it.root),
-                self._strandings.get(it.root),
-                it.reach.trouble or self._failures.get(it.root, ""),
-            )
-            for it in self._listed
-            if self._state.preferences.of(it.root).is_hidden == hidden
-        ]
+        vaults = []
+        for listed in self._listed:
+            if self._state.preferences.of(root := listed.root).is_hidden == hidden:
+                trouble = listed.reach.trouble or self._failures.get(root, "")
+                vaults.append(HomeVault(listed, self._cards.get(root), self._strandings.get(root), trouble))
+        return vaults
 
     def _take_survey(self, survey: _Survey) -> None:
-        """Starting a worker takes far more than a survey, so only new and changed vaults get one."""
+        """Store a survey, and ask for cards of the new and changed vaults only, since starting a worker is costly."""
         self._listed, self._strandings = survey.listed, survey.strandings
         # The first survey runs while Home is being drawn, so its CPU time is not its own.
         pause = survey.cpu_seconds * _PAUSE_PER_CPU_SECOND if self._stamps else 0
@@ -162,9 +158,9 @@ class HomeVaults(QObject):
             root, stamp = vault.root, survey.stamps.get(vault.root)
             if vault.listed.reach is not Reach.THERE:
                 self._stamps.pop(root, None)
-            elif (root, stamp) not in self._stamps.items() and root not in self._looks:
+            elif (root, stamp) not in self._stamps.items() and root not in self._card_requests:
                 self._stamps[root] = stamp
-                self._look(root, is_thorough=False)
+                self._request_card(root, is_thorough=False)
         self.changed.emit()
 
     def _fail_to_list(self, reason: str) -> None:
@@ -172,22 +168,24 @@ class HomeVaults(QObject):
             self._state.complain(reason)
         self._take_survey(_Survey(self._listed, self._strandings, {}))
 
-    def _look(self, root: Path, *, is_thorough: bool) -> None:
+    def _request_card(self, root: Path, *, is_thorough: bool) -> None:
         if self._is_active and not self._state.preferences.of(root).is_hidden:
-            self._looks[root] = self._pool.ask(root, Call(features.service.home.cards.card, is_thorough=is_thorough))
-            self._replies.take(self._looks[root], partial(self._take_card, root), partial(self._fail, root))
+            self._card_requests[root] = self._pool.ask(
+                root, Call(features.service.home.cards.card, is_thorough=is_thorough)
+            )
+            self._replies.take(self._card_requests[root], partial(self._take_card, root), partial(self._fail, root))
 
     def _take_card(self, root: Path, card: Card) -> None:
-        """Subjects are slow to find, so they come after every vault has a card."""
+        """Store a vault's card. After a quick card, ask for the thorough one, whose subjects are slow to find."""
         self._cards[root] = card
-        self._looks.pop(root, None)
+        self._card_requests.pop(root, None)
         self._failures.pop(root, None)
         if not card.is_thorough:
-            self._look(root, is_thorough=True)
+            self._request_card(root, is_thorough=True)
         self.changed.emit()
 
     def _fail(self, root: Path, reason: str) -> None:
-        self._looks.pop(root, None)
+        self._card_requests.pop(root, None)
         self._failures[root] = reason
         self.changed.emit()
 

@@ -1,4 +1,4 @@
-"""What the window shows while it has no vault."""
+"""The Home widget, which the window shows while no vault is open."""
 
 import time
 from collections.abc import Callable
@@ -27,7 +27,9 @@ from pmm_desktop.ui.widgets import STRETCH, button, column, holder, label, liter
 _REFRESH_MS = 2000
 #: Every card is read and filled in again at a refresh, so with many vaults those come less often.
 _REFRESH_SECONDS_PER_VAULT = 0.15
-_WIDEST, _MARGIN, _GUTTER = 1480, 24, 6
+_WIDEST = 1480
+_MARGIN = 24
+_GUTTER = 6
 _INVITATION = (
     "See what it knows, when it learned it, and what it has lost.\n"
     "Works with Claude Code, OpenClaw, Codex, PMM and others, and any folder of markdown."
@@ -39,7 +41,7 @@ _ABOUT_REMOVING = (
 
 
 class Home(QWidget):
-    #: Each comes once its vault is open.
+    #: Each of these is emitted after the card's vault has been opened.
     unseen_wanted = Signal()
     budget_wanted = Signal(str)
     hit_wanted = Signal(str, object)
@@ -166,7 +168,7 @@ class Home(QWidget):
 
 
 class _Drawer(QToolButton):
-    """Vaults that get no card, behind a count of them."""
+    """A button that counts the vaults that get no card (the empty or the hidden), and lists them in a menu."""
 
     def __init__(self, description: str, choose: Callable[[HomeVault], object]) -> None:
         super().__init__(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)

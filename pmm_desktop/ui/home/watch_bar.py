@@ -1,4 +1,4 @@
-"""Home's offer to watch every vault, and its word on whether they are watched."""
+"""The bar on Home that offers to watch every vault, and says whether they are being watched."""
 
 from PySide6.QtWidgets import QCheckBox, QSystemTrayIcon, QWidget
 
@@ -24,8 +24,8 @@ class WatchBar(QWidget):
         self.offer = holder(column(self.question, self.terms, answers, margin=14), "offer")
         self.status, self.switch = label("", "quiet"), flat_button("", "", self._switch)
         self.switch.setProperty("class", "accent")
-        self._standing = holder(row(self.status, self.switch))
-        self.setLayout(column(self.offer, self._standing))
+        self._status_row = holder(row(self.status, self.switch))
+        self.setLayout(column(self.offer, self._status_row))
         self.offer.hide()
 
     def refresh(self) -> None:
@@ -33,7 +33,7 @@ class WatchBar(QWidget):
         self._has_tray = self._has_tray or QSystemTrayIcon.isSystemTrayAvailable()
         is_offered = self._is_reopened or (consent is None and not is_running)
         self.offer.setVisible(is_offered)
-        self._standing.setVisible(not is_offered)
+        self._status_row.setVisible(not is_offered)
         self.at_login.setVisible(self._has_tray)
         if self._has_tray:
             self.question.setText("Keep watching from the tray when this window is closed?")
@@ -53,7 +53,7 @@ class WatchBar(QWidget):
 
     def _answer(self, *, is_on: bool) -> None:
         self._is_reopened = False
-        self._standing.show()
+        self._status_row.show()
         self.switch.setFocus()  # Or Qt would give it to whatever comes next, and scroll there.
         self._watching.choose(is_on=is_on, at_login=self.at_login.isChecked())
         self.refresh()

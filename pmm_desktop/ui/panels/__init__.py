@@ -1,1 +1,1 @@
-"""The docks around the graph."""
+"""The panels that are docked around the graph."""

@@ -23,7 +23,7 @@ def answer_html(links: Links, answer: Answer) -> str:
     if answer.subject:
         page = links.link(SubjectName(answer.subject), "Open&nbsp;its&nbsp;page")
         parts.append(f'<p class="quote">{span("", answer.lead)} {page}</p>')
-    parts += [_quotation(links, its) for its in answer.quotations]
+    parts += [_quotation(links, quotation) for quotation in answer.quotations]
     if answer.context:
         parts.append(heading("Related context"))
         parts += [f"<p>{span('', text)} {span('small', cited_name(path))}</p>" for path, text in answer.context]
@@ -31,14 +31,14 @@ def answer_html(links: Links, answer: Answer) -> str:
 
 
 def hit_html(hit: Hit) -> str:
-    """As a row of a list."""
+    """Return a search result as the HTML of a list row."""
     place = f"{hit.file}:{hit.line}" if hit.file else "commit message"
     about = span("small", " · ".join(filter(None, (place, hit.date, copies_text(hit)))))
     return f"{about} <small>{span('warning', standing_text(hit))}</small><br>{hit_excerpt(hit)}"
 
 
 def standing_text(hit: Hit) -> str:
-    """How it was reached, and why it may not be a present fact."""
+    """Return a note on why a search result may not be a current fact, and on how the search reached it."""
     revision = f"history, {hit.revision[:7]}" if hit.via is Via.HISTORY else ""
     return " · ".join(filter(None, (caveat(hit), f"via {hit.via}: {hit.through}" if hit.through else revision)))
 
@@ -52,12 +52,9 @@ def _quotation(links: Links, quotation: Quotation) -> str:
     standing = f"<b>{span('warning', standing_text(hit))}</b>" if standing_text(hit) else ""
     above = " · ".join(filter(None, (standing, span("quiet", hit.trail) if hit.trail else "")))
     source = links.link(hit, span("", f"{hit.file}:{hit.line}" if hit.file else "commit message"))
-    about = "".join(f" · {its}" for its in (day_text(hit.date) if hit.date else "", copies_text(hit)) if its)
-    return (
-        (f"<p><small>{above}</small></p>" if above else "")
-        + quotation.html
-        + f'<p class="source"><small>{source}</small>{span("small", about)}</p>'
-    )
+    about = "".join(f" · {fact}" for fact in (day_text(hit.date) if hit.date else "", copies_text(hit)) if fact)
+    head = f"<p><small>{above}</small></p>" if above else ""
+    return f'{head}{quotation.html}<p class="source"><small>{source}</small>{span("small", about)}</p>'
 
 
 def _paragraph(style: str, text: str) -> str:

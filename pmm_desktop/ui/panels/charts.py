@@ -1,4 +1,4 @@
-"""Two small charts."""
+"""Two small charts: the memory's size over time, and bars of recent activity."""
 
 import time
 
@@ -12,7 +12,7 @@ _MOST_POINTS = 300
 
 
 class SizeChart(QWidget):
-    """The bytes of markdown at each step."""
+    """A chart of the vault's bytes of markdown at each step of its history."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -30,10 +30,9 @@ class SizeChart(QWidget):
             return
         theme, whole, line = current_theme(), QRectF(self.rect()), self.fontMetrics().height() + 3
         plot, most = whole.adjusted(1, line, -1, -line), max(1, *(size for _, size in self.sizes))
+        last = len(self.sizes) - 1
         points = [
-            QPointF(
-                plot.left() + plot.width() * at / (len(self.sizes) - 1), plot.bottom() - plot.height() * size / most
-            )
+            QPointF(plot.left() + plot.width() * at / last, plot.bottom() - plot.height() * size / most)
             for at, (_, size) in enumerate(self.sizes)
         ]
         align = Qt.AlignmentFlag
@@ -56,7 +55,7 @@ class SizeChart(QWidget):
 
 
 def trend_bars(values: list[int], color: str) -> QPixmap:
-    """Drawn at double size, to be sharp on any screen."""
+    """Return a small bar chart of the values, drawn at double size to be sharp on any screen."""
     picture = QPixmap(144, 32)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:

@@ -1,4 +1,4 @@
-"""The Emerging Projects panel."""
+"""The Emerging Projects panel, which lists recurring topics that the user can promote or dismiss."""
 
 from functools import partial
 
@@ -14,7 +14,7 @@ from pmm_desktop.ui.panels.charts import trend_bars
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import column, flat_button, holder, label, on_key, row
+from pmm_desktop.ui.widgets import column, flat_button, holder, label, named, on_key, row
 
 _MOST_ROWS = 20
 _ROWS_IN_SIGHT = 10
@@ -32,10 +32,9 @@ class EmergingPanel(Panel):
         self.empty = label("", "quiet")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.empty.setMaximumHeight(48)
-        self.table = QTreeWidget()
+        self.table = named("Emerging projects. Enter promotes one, and Delete dismisses it.", QTreeWidget())
         self.table.setRootIsDecorated(False)
         self.table.setAllColumnsShowFocus(True)
-        self.table.setAccessibleName("Emerging projects. Enter promotes one, and Delete dismisses it.")
         self.table.setProperty("class", "quiet")
         self.table.setHeaderLabels(_COLUMNS)
         self.table.setIconSize(QSize(60, 14))
@@ -51,9 +50,8 @@ class EmergingPanel(Panel):
 
     @property
     def chosen(self) -> Candidate | None:
-        return next(
-            (self.candidates[self.table.indexOfTopLevelItem(item)] for item in self.table.selectedItems()), None
-        )
+        items = self.table.selectedItems()
+        return self.candidates[self.table.indexOfTopLevelItem(items[0])] if items else None
 
     def sizeHint(self) -> QSize:
         return QSize(400, self.table.header().sizeHint().height() + _ROWS_IN_SIGHT * self._row_height + 2)
@@ -66,12 +64,8 @@ class EmergingPanel(Panel):
         self._show([], "Finding the projects…")
 
     def refresh(self) -> None:
-        self.connection.ask(
-            "emerging",
-            Call(features.graph.attention.of_vault.emerging, _MOST_ROWS),
-            then=self._show,
-            otherwise=partial(self._show, []),
-        )
+        call = Call(features.graph.attention.of_vault.emerging, _MOST_ROWS)
+        self.connection.ask("emerging", call, then=self._show, otherwise=partial(self._show, []))
 
     def promote(self, candidate: Candidate) -> None:
         self.state.show(self.state.attention_view)
@@ -108,9 +102,8 @@ class EmergingPanel(Panel):
             item.setData(1, Qt.ItemDataRole.DecorationRole, trend_bars(found.trend, "#8b8fe8"))
             item.setToolTip(1, " to ".join(found.days[:1] + found.days[1:][-1:]))
             item.setToolTip(2, f"{count(len(found.journals), 'journal')} and {count(len(candidate.files), 'note')}")
-            promote = flat_button(
-                "Promote", f"Give {found.phrase} a pocket and a project of its own", partial(self.promote, candidate)
-            )
+            hint = f"Give {found.phrase} a pocket and a project of its own"
+            promote = flat_button("Promote", hint, partial(self.promote, candidate))
             dismiss = flat_button("✕", f"Dismiss {found.phrase}", partial(self._dismiss, candidate))
             for tool in (promote, dismiss):
                 tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -1,4 +1,4 @@
-"""Entries and changes as short rich text."""
+"""Short HTML excerpts of search results and of changed entries, for the rows of lists."""
 
 import re
 from html import escape
@@ -10,9 +10,10 @@ from pmm_desktop.text.markup import MARKDOWN_LINK, is_open_task, without_marker
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.ui.panels.rows import span
 
-_LONGEST, _CONTEXT = 240, 60
+_LONGEST = 240
+_CONTEXT = 60
 _SIGNS = {"added": "+ Added", "edited": "~ Edited", "moved": "→ Moved", "removed": "− Removed", "trimmed": "− Trimmed"}
-#: Up to its box, which says whether a task is done.
+#: Matches a line break and the next list marker, but not a task's checkbox, which says whether the task is done.
 _NEXT_ITEM = re.compile(r"\s*\n\s*(?:[-*+•]|\d+[.)]) +")
 _FENCE = re.compile(r"^---\s*", re.MULTILINE)
 #: Holds the place of markup that is not shown, so that the positions of the matches stay right.
@@ -21,7 +22,7 @@ _STYLES = {Mark.ADDED: "came", Mark.REMOVED: "went"}
 
 
 def hit_excerpt(hit: Hit) -> str:
-    """The stretch around its best line, with the matches marked."""
+    """Return the HTML of the text around a search result's best line, with the matches highlighted."""
     line_start = sum(len(line) + 1 for line in hit.text.split("\n")[: hit.line - hit.first_line])
     first = next((start for start, _ in hit.matches if start >= line_start), 0)
     start = 0 if first < _LONGEST - _CONTEXT else hit.text.find(" ", first - _CONTEXT, first) + 1 or first - _CONTEXT
@@ -36,7 +37,7 @@ def hit_excerpt(hit: Hit) -> str:
 
 
 def _with_markup_hidden(hit: Hit) -> str:
-    """The fences of front matter, and the address of a link unless only that matches."""
+    """Return a result's text with front matter fences and link addresses blanked, unless only an address matches."""
     if hit.kind is Kind.FRONT_MATTER:
         return _FENCE.sub(lambda fence: _HIDDEN * len(fence[0]), hit.text)
     text = MARKDOWN_LINK.sub(lambda link: f"{_HIDDEN}{link[1]}".ljust(len(link[0]), _HIDDEN), hit.text)

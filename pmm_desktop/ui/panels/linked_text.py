@@ -1,4 +1,4 @@
-"""A page of rich text whose links each stand for a value. Whoever writes the page escapes what goes into it."""
+"""A rich text view whose links each stand for a Python value. Callers must escape the text that they put in."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ from pmm_desktop.ui.theme import current_theme
 
 
 class Links:
-    """The links and charts of a page in the making."""
+    """Collects the link values and chart pictures of a page while its HTML is being written."""
 
     def __init__(self) -> None:
         self.values: list[object] = []
@@ -30,7 +30,7 @@ class Links:
 
 class LinkedText(QTextBrowser):
     followed = Signal(object)
-    #: With the value of the link under the pointer, and where on the screen that is.
+    #: Carries the value of the right-clicked link, and the pointer's position on the screen.
     menu_wanted = Signal(object, object)
 
     def __init__(self, name: str) -> None:
@@ -41,7 +41,7 @@ class LinkedText(QTextBrowser):
         self.anchorClicked.connect(lambda url: self.followed.emit(self.links.values[int(url.path())]))
 
     def show_page(self, write: Callable[[Links], str], *, in_place: bool) -> None:
-        """`write` gives the HTML. `in_place` keeps the scroll position, for the same page brought up to date."""
+        """Show the HTML that `write` returns. `in_place` keeps the scroll position, for an update of the same page."""
         position, self.links = self.verticalScrollBar().value(), Links()
         html = write(self.links)
         self.document().clear()  # Or the last page's charts would be drawn again.
@@ -50,7 +50,7 @@ class LinkedText(QTextBrowser):
         self.verticalScrollBar().setValue(position if in_place else 0)
 
     def loadResource(self, kind: int, name: QUrl | str) -> QPixmap | None:
-        """Only the page's own charts are ever loaded."""
+        """Return one of the page's own charts when Qt asks for an image. No file or address is ever loaded."""
         url = QUrl(name)
         is_chart = kind == QTextDocument.ResourceType.ImageResource and url.scheme() == "chart"
         return self.links.pictures[int(url.path())] if is_chart else None

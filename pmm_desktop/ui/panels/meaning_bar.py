@@ -1,11 +1,9 @@
-"""The foot of the Query panel: the offer of search by meaning, and how far its download and encoding have come."""
+"""The bar under the Query panel that offers search by meaning, and shows its download and encoding progress."""
 
-from collections.abc import Callable
 from functools import partial
 from html import escape
 from pathlib import Path
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 
 from pmm_desktop.models.catalog import DOWNLOADING, OFFERS, ModelError, installed_model
@@ -14,7 +12,7 @@ from pmm_desktop.service.messages import Refresh
 from pmm_desktop.ui.dialogs.dialog import choose_folder
 from pmm_desktop.ui.installer import Installer
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import button, column, flat_button, label, row
+from pmm_desktop.ui.widgets import below, button, column, flat_button, label, named, row
 
 _ABOUT = (
     "Also find what is put in other words. A model from Hugging Face does it, on this computer: "
@@ -32,15 +30,14 @@ class MeaningBar(QFrame):
         self.download = button(f"Download ({OFFERS[0].megabytes} MB)", lambda: self.installer.install(OFFERS[0].name))
         self.download.setToolTip(f"{OFFERS[0].title}: {OFFERS[0].name}, from Hugging Face")
         self.cancel = button("Cancel", self.installer.cancel)
-        self.progress = QProgressBar(textVisible=False)
-        self.progress.setAccessibleName("Progress of search by meaning")
+        self.progress = named("Progress of search by meaning", QProgressBar(textVisible=False))
         self.menu = QMenu(self, toolTipsVisible=True)
         for offer in OFFERS:
             title = f"{offer.title} ({offer.megabytes} MB)"
-            self._offer(title, partial(self.installer.install, offer.name)).setToolTip(offer.name)
-        self._offer("Use a model in a folder…", self._choose_folder)
-        self._remove = self._offer("Remove the model", self.installer.remove)
-        self.more = flat_button("⋯", "Models for search by meaning", self._show_menu)
+            self.menu.addAction(title, partial(self.installer.install, offer.name)).setToolTip(offer.name)
+        self.menu.addAction("Use a model in a folder…", self._choose_folder)
+        self._remove = self.menu.addAction("Remove the model", self.installer.remove)
+        self.more = flat_button("⋯", "Models for search by meaning", lambda: self.menu.popup(below(self.more)))
         controls = row(self.text, self.download, self.cancel, self.more)
         self.setLayout(column(controls, self.progress, self.about, self.problem, margin=8, spacing=4))
         self.installer.finished.connect(lambda: state.connection.send(Refresh()))
@@ -50,18 +47,10 @@ class MeaningBar(QFrame):
         self._update()
 
     def give_room(self, has_room: bool) -> None:
-        """The offer explains itself only while there are no results to make way for."""
+        """Show or hide the offer's explanation. The panel has room for it only while there are no results."""
         if has_room != self._has_room:
             self._has_room = has_room
             self._update()
-
-    def _offer(self, title: str, action: Callable[[], object]) -> QAction:
-        made = self.menu.addAction(title)
-        made.triggered.connect(lambda: action())
-        return made
-
-    def _show_menu(self) -> None:
-        self.menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
 
     def _choose_folder(self) -> None:
         choose_folder(self, "Choose the folder of an embedding model", Path.home(), self.installer.install)

@@ -25,8 +25,10 @@ from pmm_desktop.ui.state import ReviewTab, WindowState
 from pmm_desktop.ui.subject_menu import SubjectMenu
 from pmm_desktop.ui.widgets import column
 
-#: How many are listed before the user asks for the rest.
-_FIRST_SUBJECTS, _FIRST_FILES, _FIRST_UNREAD = 10, 6, 3
+#: How many subjects, loaded files and unread notes are listed before the user asks for the rest.
+_FIRST_SUBJECTS = 10
+_FIRST_FILES = 6
+_FIRST_UNREAD = 3
 
 
 class _More(Enum):
@@ -44,14 +46,14 @@ class OverviewPanel(Panel):
         self.concerns: Concerns | None = None
         self._menu = menu
         self._unfolded: set[_More] = set()
-        #: All that the text was last written from.
+        #: The data that the text was last written from, so that it is rewritten only on a change.
         self._shown: object = None
         self.text = LinkedText(self.title)
         self.setLayout(column(self.text))
         self.setFocusProxy(self.text)
         self.text.followed.connect(self.follow)
         self.text.menu_wanted.connect(self._show_menu)
-        # Not at each save, when the worker and the window have the graph to see to.
+        # Don't refresh at each save, when the worker and the window are busy with the graph.
         state.connection.loaded.disconnect(self.invalidate)
         for change in (state.connection.identified, state.connection.status_changed, state.preferences_changed):
             change.connect(self._show_if_new)
@@ -62,13 +64,9 @@ class OverviewPanel(Panel):
         self._show_if_new()
 
     def refresh(self) -> None:
-        self.connection.ask(
-            "overview", Call(features.reader.of_vault.overview), then=self._take_overview, otherwise=_ignore
-        )
+        self.connection.ask_quietly("overview", Call(features.reader.of_vault.overview), then=self._take_overview)
         if self.connection.is_at_rest:
-            self.connection.ask(
-                "concerns", Call(features.reader.of_vault.concerns), then=self._take_concerns, otherwise=_ignore
-            )
+            self.connection.ask_quietly("concerns", Call(features.reader.of_vault.concerns), then=self._take_concerns)
 
     def restyle(self) -> None:
         self.text.show_page(self._write, in_place=True)
@@ -100,14 +98,8 @@ class OverviewPanel(Panel):
     def _show_if_new(self) -> None:
         status, preferences = self.connection.status, self.state.vault_preferences
         vault = self.connection.identity, self.state.root, status.steps, status.failure, status.transcripts.are_read
-        content = (
-            vault,
-            self.overview,
-            self.concerns,
-            preferences.muted_rules,
-            preferences.dismissed,
-            len(self._unfolded),
-        )
+        choices = preferences.muted_rules, preferences.dismissed, len(self._unfolded)
+        content = vault, self.overview, self.concerns, choices
         if content != self._shown:
             self._shown = content
             self.restyle()
@@ -116,16 +108,10 @@ class OverviewPanel(Panel):
         title = f"<h1>{span('', self.state.vault_name)}</h1>"
         if not self.overview:
             return f"{title}<p>{span('quiet', self.connection.status.failure or 'Reading the files…')}</p>"
-        return "".join(
-            (
-                title,
-                f"<p>{self._identity(links, self.overview.roles)}</p>",
-                self._loaded(links, self.overview.loaded),
-                self._concerns(links),
-                self._use(links, self.overview.use),
-                self._subjects(links, self.overview.subjects),
-            )
-        )
+        identity = f"<p>{self._identity(links, self.overview.roles)}</p>"
+        loaded, concerns = self._loaded(links, self.overview.loaded), self._concerns(links)
+        use, subjects = self._use(links, self.overview.use), self._subjects(links, self.overview.subjects)
+        return title + identity + loaded + concerns + use + subjects
 
     def _identity(self, links: Links, roles: dict[Role, int]) -> str:
         status, journals = self.connection.status, roles.get(Role.JOURNAL, 0)
@@ -154,9 +140,8 @@ class OverviewPanel(Panel):
     def _concerns(self, links: Links) -> str:
         if not (concerns := self.concerns):
             return f"{heading('Needs a look')}<p>{span('quiet', 'Checking…')}</p>"
-        by_rule = Counter(
-            finding.rule for finding in still_open(concerns.checkup.findings, self.state.vault_preferences)
-        )
+        open_findings = still_open(concerns.checkup.findings, self.state.vault_preferences)
+        by_rule = Counter(finding.rule for finding in open_findings)
         findings = [f"{concerns.checkup.rules[rule].title}\xa0{number:,}" for rule, number in by_rule.items()]
         lines = [span("removed", stranding_text(concerns.stranding))] if concerns.stranding else []
         lines.append(" · ".join(links.link(ReviewTab.HEALTH, span("warning", text)) for text in findings))
@@ -177,7 +162,7 @@ class OverviewPanel(Panel):
         def note(path: str, more: str = "") -> str:
             return links.link(Passage(path), span("", path.rpartition("/")[2]) + span("quiet", more))
 
-        unread = [note(it.path) for it in use.never_read[:_FIRST_UNREAD]]
+        unread = [note(unused.path) for unused in use.never_read[:_FIRST_UNREAD]]
         if more := len(use.never_read[_FIRST_UNREAD:]):
             unread.append(links.link(ReviewTab.BUDGET, span("quiet", f"{more:,}\xa0more")))
         lines = (
@@ -193,7 +178,7 @@ class OverviewPanel(Panel):
             return f"{heading('Subjects')}<p>{span('quiet', 'Finding them…' if subjects is None else none)}</p>"
         matters = [subject for subject in subjects if subject.kind.gathers_notes]
         shown = matters if _More.SUBJECTS in self._unfolded else matters[:_FIRST_SUBJECTS]
-        parts = [heading("What it is about") if matters else "", *(subject_summary(links, its) for its in shown)]
+        parts = [heading("What it is about") if matters else "", *(subject_summary(links, row) for row in shown)]
         if len(shown) < len(matters):
             more = links.link(_More.SUBJECTS, f"Show {len(matters) - len(shown)} more")
             parts.append(f'<p style="margin-top: 8px">{more}</p>')
@@ -201,7 +186,3 @@ class OverviewPanel(Panel):
             if named := [subject_link(links, subject) for subject in subjects if subject.kind is kind]:
                 parts += [heading(title), f"<p>{' &nbsp; '.join(named)}</p>"]
         return "".join(parts)
-
-
-def _ignore(_reason: str) -> None:
-    """The banner says why a vault can't be read."""

@@ -1,4 +1,4 @@
-"""What every panel does alike."""
+"""The base class of the docked panels and of Review's tabs."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -6,14 +6,14 @@ from pmm_desktop.ui.state import WindowState
 
 
 class Panel(QWidget):
-    """It asks the worker for its content only while it can be seen, and when that content may have changed."""
+    """A panel that asks the worker for its content only while it is visible and that content may have changed."""
 
     title = ""
 
     def __init__(self, state: WindowState) -> None:
         super().__init__()
         self.state, self.connection = state, state.connection
-        #: A dock behind another's tab is "visible" to Qt. The window keeps this true to what the user sees.
+        #: Whether the user can see the panel. Qt's `isVisible` is also true of a dock behind another's tab.
         self.is_in_sight = False
         self._is_stale = False
         self.setAccessibleName(self.title)
@@ -22,7 +22,7 @@ class Panel(QWidget):
         state.connection.loaded.connect(self.invalidate)
 
     def reset(self) -> None:
-        """Another vault, or none, is open."""
+        """Clear the panel, because another vault (or none) has been opened."""
         raise NotImplementedError
 
     def refresh(self) -> None:

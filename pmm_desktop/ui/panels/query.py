@@ -1,10 +1,9 @@
-"""The Query panel."""
+"""The Query panel, which searches the open vault and shows a cited answer above the results."""
 
 from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QSplitter
 
 from pmm_desktop.search.hits import MOST_SENT, Answer, Hit
@@ -19,13 +18,14 @@ from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.query_box import QueryBox
 from pmm_desktop.ui.panels.rows import Choices, Row, RowList
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import STRETCH, button, column, flat_button, holder, label, literal, row
+from pmm_desktop.ui.widgets import STRETCH, button, column, copy_text, flat_button, holder, label, literal, row
 
 MOST_HITS = 100
 _TYPING_PAUSE_MS = 90
 #: An answer that takes longer than this gets a sign that it is on its way.
 _PATIENCE_MS = 250
-_MOST_RECENT, _MOST_COPIES_OFFERED = 12, 12
+_MOST_RECENT = 12
+_MOST_COPIES_OFFERED = 12
 _HINT = (
     "What do you want to find?\n\nAsk a question or type a keyword.\nYou can add any of these:\n\n"
     '"an exact phrase"\nby user:name\nyesterday, last week, on 10 March\n'
@@ -40,7 +40,7 @@ class QueryPanel(Panel):
         super().__init__(state)
         self.answer = Answer("")
         self._consented = ""
-        #: How encoding had ended, or None while it or the search for subjects went on.
+        #: The final state of encoding, or None while encoding or the search for subjects is still running.
         self._background: Encoding | None = None
         self.box = QueryBox()
         self.with_history = QCheckBox("Include what was deleted")
@@ -55,20 +55,15 @@ class QueryPanel(Panel):
         self.always = button("Yes, and don't ask again", self._always_search_history)
         self.no = button("No", lambda: self.gate.hide())
         question = label("Search what was deleted, too?")
-        self.gate = holder(
-            column(question, row(self.yes, self.no, STRETCH), row(self.always, STRETCH), margin=9), "note"
-        )
+        answers = row(self.yes, self.no, STRETCH), row(self.always, STRETCH)
+        self.gate = holder(column(question, *answers, margin=9), "note")
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(self.text)
-        splitter.addWidget(
-            holder(
-                column(row(self.summary, STRETCH, self.write_button, self.copy_button, margin=4), self.hits, spacing=0)
-            )
-        )
+        tools = row(self.summary, STRETCH, self.write_button, self.copy_button, margin=4)
+        splitter.addWidget(holder(column(tools, self.hits, spacing=0)))
         splitter.setSizes([300, 300])
-        self.setLayout(
-            column(column(self.box, self.with_history, margin=8), self.gate, splitter, self.meaning, spacing=0)
-        )
+        head = column(self.box, self.with_history, margin=8)
+        self.setLayout(column(head, self.gate, splitter, self.meaning, spacing=0))
         self.setFocusProxy(self.box)
 
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -92,12 +87,8 @@ class QueryPanel(Panel):
 
     def refresh(self) -> None:
         self.box.recent = self.state.vault_preferences.recent_queries
-        self.connection.ask(
-            "completions",
-            Call(features.search.of_vault.completions),
-            then=self.box.set_completions,
-            otherwise=self._fail,
-        )
+        call = Call(features.search.of_vault.completions)
+        self.connection.ask("completions", call, then=self.box.set_completions, otherwise=self._fail)
         self.search()
 
     def search(self) -> None:
@@ -116,22 +107,14 @@ class QueryPanel(Panel):
         def show_first(answer: Answer) -> None:
             self._show(answer if self.box.text().strip() else Answer(""))
             if answer.awaits_history:
-                self.connection.ask(
-                    "past",
-                    Call(features.reader.answers.ask, query, MOST_HITS, history),
-                    then=show,
-                    otherwise=self._fail,
-                )
+                full = Call(features.reader.answers.ask, query, MOST_HITS, history)
+                self.connection.ask("past", full, then=show, otherwise=self._fail)
 
-        self.connection.ask(
-            "query",
-            Call(features.reader.answers.ask, query, MOST_HITS, history, waits_for_past=False),
-            then=show_first,
-            otherwise=self._fail,
-        )
+        quick = Call(features.reader.answers.ask, query, MOST_HITS, history, waits_for_past=False)
+        self.connection.ask("query", quick, then=show_first, otherwise=self._fail)
 
     def take_over(self, query: str, hit: Hit) -> None:
-        """A search that was made elsewhere, with one of its results chosen."""
+        """Continue a search that was made on Home: fill in its query, and open the chosen result."""
         self.with_history.setChecked(self.with_history.isChecked() or bool(hit.revision))
         self.box.setText(query)
         self._open(hit)
@@ -144,7 +127,7 @@ class QueryPanel(Panel):
             f"### {hit.file or 'commit message'}:{hit.line}\n\n> " + hit.text.replace("\n", "\n> ")
             for hit in self.answer.hits
         )
-        _copy("\n\n".join([self.answer.text, *([] if self.answer.is_dump else quotes)]))
+        copy_text("\n\n".join([self.answer.text, *([] if self.answer.is_dump else quotes)]))
 
     def write_answer(self) -> None:
         endpoint, query = self.state.preferences.endpoint, self.box.text()
@@ -161,7 +144,7 @@ class QueryPanel(Panel):
         return self.with_history.isChecked() or self.box.text() == self._consented
 
     def _follow_background(self) -> None:
-        """Subjects and vectors come late, and may give a better answer."""
+        """Search again once the worker has found subjects and encoded the vault, which may improve the answer."""
         before, encoding = self._background, self.connection.encoding
         self._background = encoding if self.connection.background.subjects and not encoding.total else None
         if self._background and self._background != before:
@@ -197,13 +180,10 @@ class QueryPanel(Panel):
         if not isinstance(hit, Hit):
             return []
         copies = [] if hit.revision else hit.copies[:_MOST_COPIES_OFFERED]
-        return [
-            ("Copy entry", lambda: _copy(hit.text)),
-            *(
-                (literal(f"Also in {path}:{line}"), partial(self.state.point_at, Passage(path, line)))
-                for path, line in copies
-            ),
-        ]
+        choices: Choices = [("Copy entry", lambda: copy_text(hit.text))]
+        for path, line in copies:
+            choices.append((literal(f"Also in {path}:{line}"), partial(self.state.point_at, Passage(path, line))))
+        return choices
 
     def _follow(self, value: Hit | SubjectName) -> None:
         self._open(value) if isinstance(value, Hit) else self.state.read(value)
@@ -236,7 +216,3 @@ class QueryPanel(Panel):
             self.state.select(step=None, range=None)
         if hit.file:
             self.state.point_at(Passage(hit.file, hit.line, hit.revision, hit.text))
-
-
-def _copy(text: str) -> None:
-    QGuiApplication.clipboard().setText(text)

@@ -1,4 +1,4 @@
-"""The query's text box, with completion of filters and of recent queries."""
+"""The Query panel's text box, with completion of filters and of recent queries."""
 
 import re
 

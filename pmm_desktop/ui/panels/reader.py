@@ -1,4 +1,4 @@
-"""The Reader: a file at one entry, with that entry's life, its links and its backlinks, or a subject's page."""
+"""The Reader panel, which shows a subject's page, or a file with one entry's history, its links and backlinks."""
 
 from functools import partial
 
@@ -20,36 +20,38 @@ from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.ui.editor_program import open_file
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
 from pmm_desktop.ui.panels.linked_text import LinkedText
-from pmm_desktop.ui.panels.old_text import save_version
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.reader_text import ReaderText
 from pmm_desktop.ui.panels.rows import Row, RowList, span
 from pmm_desktop.ui.panels.session_text import author_html, use_text, visit_html
 from pmm_desktop.ui.panels.subject_text import page_html
 from pmm_desktop.ui.repairer import Repairer
+from pmm_desktop.ui.saving import save_version
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.subject_menu import SubjectMenu
-from pmm_desktop.ui.widgets import STRETCH, ElidedLabel, column, flat_button, holder, label, row
+from pmm_desktop.ui.widgets import STRETCH, ElidedLabel, below, column, flat_button, holder, label, row
 
+_browsing = features.reader.browsing
+_subject_page = features.reader.by_subject.subject_page
 _BLANK = Extract(Passage(""), notice="Click a subject, click a node twice, or choose a result, to read it here.")
-_LONGEST_LATER_WORD = 280
+_LONGEST_LATER_STATEMENT = 280
 _NO_EDITOR = "No program is set to open markdown files. Choose one in your system's settings for default apps."
 
 
 class ReaderPanel(Panel):
     title = "Reader"
-    #: It has a new extract for the user.
+    #: The Reader has opened a file or a subject, and should be brought into view.
     opened = Signal()
 
     def __init__(self, state: WindowState, menu: SubjectMenu, repairer: Repairer) -> None:
         super().__init__(state)
-        #: The subject whose page is shown, if it is not a file that is.
+        #: The subject's page that is shown, or None while a file is shown.
         self.page: SubjectPage | None = None
         #: The places and subjects visited, each with the node that it was opened for.
         self._trail: list[tuple[Passage | SubjectName, str]] = []
         self._menu, self._repairer = menu, repairer
         self._at = -1
-        self._later_word_on: Passage | None = None
+        self._later_statements_for: Passage | None = None
         self.back = flat_button("←", "Back", partial(self.go, -1))
         self.forward = flat_button("→", "Forward", partial(self.go, 1))
         self.name = ElidedLabel("", "title")
@@ -58,7 +60,7 @@ class ReaderPanel(Panel):
         self.edit = flat_button("Edit…", "Edit the marked entry", self.edit_entry)
         self.delete = flat_button("Delete entry…", "Delete the marked entry", self.delete_entry)
         self.correct = flat_button("Correct ▾", "Rename, merge, retype or dismiss it", self.offer_corrections)
-        self.save = flat_button("Save…", "Save this version as…", lambda: save_version(self, self.extract.place))
+        self.save = flat_button("Save…", "Save this version as…", lambda: save_version(self, state, self.extract.place))
         self.note = label()
         self.note_bar = holder(row(self.note, self.save, margin=6), "note")
         self.text = ReaderText()
@@ -79,26 +81,9 @@ class ReaderPanel(Panel):
         self._stack = QStackedWidget()
         self._stack.addWidget(splitter)
         self._stack.addWidget(self.page_text)
-        self.setLayout(
-            column(
-                row(
-                    self.back,
-                    self.forward,
-                    STRETCH,
-                    self.edit,
-                    self.delete,
-                    self.editor,
-                    self.correct,
-                    margin=4,
-                    spacing=2,
-                ),
-                self.name,
-                self.use,
-                self.note_bar,
-                self._stack,
-                spacing=0,
-            )
-        )
+        tools = self.edit, self.delete, self.editor, self.correct
+        bar = row(self.back, self.forward, STRETCH, *tools, margin=4, spacing=2)
+        self.setLayout(column(bar, self.name, self.use, self.note_bar, self._stack, spacing=0))
         self.setFocusProxy(self.text)
         self.text.link_followed.connect(self.follow)
         self.text.entry_picked.connect(self._pick)
@@ -115,25 +100,15 @@ class ReaderPanel(Panel):
 
     def reset(self) -> None:
         self._trail, self._at = [], -1
-        self._show_later_word([], comes_forward=False)
+        self._show_later_statements([], comes_forward=False)
         self._show(_BLANK)
 
     def refresh(self) -> None:
         match self._trail[self._at] if self._trail else None:
             case Passage() as place, node:
-                self.connection.ask(
-                    "again",
-                    Call(features.reader.browsing.read, place, node),
-                    then=self._update,
-                    otherwise=lambda _: None,
-                )
+                self.connection.ask_quietly("again", Call(_browsing.read, place, node), then=self._update)
             case SubjectName(name), _:
-                self.connection.ask(
-                    "again",
-                    Call(features.reader.by_subject.subject_page, name),
-                    then=self._update_page,
-                    otherwise=self._say,
-                )
+                self.connection.ask("again", Call(_subject_page, name), then=self._update_page, otherwise=self._say)
 
     def restyle(self) -> None:
         self.text.show_extract(self.extract, in_place=True)
@@ -143,22 +118,16 @@ class ReaderPanel(Panel):
     def read(self, target: Passage | NodeName | SubjectName) -> None:
         match target:
             case Passage():
-                self.connection.ask(
-                    "extract", Call(features.reader.browsing.read, target), then=partial(self._visit, "")
-                )
+                self.connection.ask("extract", Call(_browsing.read, target), then=partial(self._visit, ""))
             case NodeName(node):
-                step = self.state.revision_step
-                self.connection.ask(
-                    "extract", Call(features.reader.browsing.read_node, node, step), then=partial(self._visit, node)
-                )
+                call = Call(_browsing.read_node, node, self.state.revision_step)
+                self.connection.ask("extract", call, then=partial(self._visit, node))
             case SubjectName(name):
-                self.connection.ask(
-                    "extract", Call(features.reader.by_subject.subject_page, name), then=self._visit_page
-                )
+                self.connection.ask("extract", Call(_subject_page, name), then=self._visit_page)
 
     def offer_corrections(self) -> None:
         if self.page:
-            self._menu.offer(self.page.subject, self.correct.mapToGlobal(self.correct.rect().bottomLeft()))
+            self._menu.offer(self.page.subject, below(self.correct))
 
     def follow(self, target: Target | SubjectRow) -> None:
         if isinstance(target, SubjectRow):
@@ -179,14 +148,10 @@ class ReaderPanel(Panel):
             stop, node = self._trail[self._at]
             self.state.select(focus=node, lit=())
             if isinstance(stop, Passage):
-                self.connection.ask("extract", Call(features.reader.browsing.read, stop, node), then=self._show)
+                self.connection.ask("extract", Call(_browsing.read, stop, node), then=self._show)
             else:
-                self.connection.ask(
-                    "extract",
-                    Call(features.reader.by_subject.subject_page, stop.name),
-                    then=self._show_page,
-                    otherwise=self._say,
-                )
+                call = Call(_subject_page, stop.name)
+                self.connection.ask("extract", call, then=self._show_page, otherwise=self._say)
 
     def edit_entry(self) -> None:
         if place := self._editable():
@@ -201,7 +166,7 @@ class ReaderPanel(Panel):
             open_file(location, self, lambda: self.state.complain(_NO_EDITOR))
 
         if self.extract.place.file:
-            self.connection.ask("editor", Call(features.reader.browsing.location, self.extract.place.file), then=start)
+            self.connection.ask("editor", Call(_browsing.location, self.extract.place.file), then=start)
 
     def _editable(self) -> Passage | None:
         place = self.text.marked_place
@@ -218,13 +183,12 @@ class ReaderPanel(Panel):
                 return
 
             def show(extract: Extract) -> None:
-                # The entry may be missing at this step and back at the next, so what is looked for stays.
+                # The entry may be missing at this step and back at the next, so the trail keeps its text and line.
                 self._trail[self._at] = replace(place, revision=extract.place.revision), node
                 self._show(extract)
 
-            self.connection.ask(
-                "extract", Call(features.reader.browsing.read_at_step, place, node, self.state.revision_step), then=show
-            )
+            call = Call(_browsing.read_at_step, place, node, self.state.revision_step)
+            self.connection.ask("extract", call, then=show)
 
     def _visit(self, node: str, extract: Extract) -> None:
         self._arrive_at(extract.place, node)
@@ -245,7 +209,7 @@ class ReaderPanel(Panel):
             self._show_page(page, in_place=True)
 
     def _say(self, notice: str) -> None:
-        """In place of a subject that is one no more."""
+        """Show a notice in place of the page of a subject that no longer exists."""
         self._show(replace(_BLANK, notice=notice))
 
     def _show_page(self, page: SubjectPage, *, in_place: bool = False) -> None:
@@ -259,7 +223,7 @@ class ReaderPanel(Panel):
     def _pick(self, place: Passage) -> None:
         self._trail[self._at] = place, self._trail[self._at][1]
         self.tabs.setCurrentWidget(self.life)
-        self.connection.ask("life", Call(features.reader.browsing.read, place), then=self._show_life)
+        self.connection.ask("life", Call(_browsing.read, place), then=self._show_life)
 
     def _show(self, extract: Extract, *, in_place: bool = False, page: SubjectPage | None = None) -> None:
         self.page = page
@@ -273,12 +237,10 @@ class ReaderPanel(Panel):
         self.back.setEnabled(self._at > 0)
         self.forward.setEnabled(self._at < len(self._trail) - 1)
         self.editor.setEnabled(bool(extract.place.file))
-        lines = extract.unloaded
-        self.note.setText(
-            f"Shaded lines ({lines.first:,}–{lines.last:,}) never reach the agent: {lines.reason}."
-            if lines
-            else extract.as_of
-        )
+        note = extract.as_of
+        if lines := extract.unloaded:
+            note = f"Shaded lines ({lines.first:,}–{lines.last:,}) never reach the agent: {lines.reason}."
+        self.note.setText(note)
         self.note_bar.setProperty("class", "caution" if lines else "note")
         self.note_bar.style().polish(self.note_bar)
         self.note_bar.setVisible(bool(self.note.text()))
@@ -298,7 +260,8 @@ class ReaderPanel(Panel):
         self.use.setText(use_text(extract.use) if extract.use else "")
         self.use.setVisible(bool(self.use.text()))
         visits = extract.use.visits if extract.use else []
-        self.visits.show_rows([Row(visit_html(it), Passage(extract.place.file, revision=it.revision)) for it in visits])
+        rows = [Row(visit_html(visit), Passage(extract.place.file, revision=visit.revision)) for visit in visits]
+        self.visits.show_rows(rows)
         self._name_tab(self.visits, "Sessions")
         self.tabs.setTabVisible(self.tabs.indexOf(self.visits), bool(visits))
 
@@ -308,27 +271,24 @@ class ReaderPanel(Panel):
         names = extract.marked.attributions if extract.marked else ()
         rows = [Row(f"{span('quiet', 'Attributed to')} {span('', ', '.join(names))}")] if names else []
         rows += [Row(_event(change, is_first=not at), change.place) for at, change in enumerate(extract.life)]
-        self.life.show_rows(
-            rows, "No history of this entry is known yet." if extract.marked else "Click an entry to see its history."
-        )
+        nothing = "No history of this entry is known yet." if extract.marked else "Click an entry to see its history."
+        self.life.show_rows(rows, nothing)
         has_request = any(change.session and change.session.request for change in extract.life)
-        self._look_for_later_word(self.text.marked_place if extract.marked else None, may_lead=not has_request)
+        self._find_later_statements(self.text.marked_place if extract.marked else None, may_lead=not has_request)
 
-    def _look_for_later_word(self, place: Passage | None, *, may_lead: bool) -> None:
+    def _find_later_statements(self, place: Passage | None, *, may_lead: bool) -> None:
         def show(later: list[Passage]) -> None:
-            if place == self._later_word_on:
-                self._show_later_word(later, comes_forward=is_another and may_lead)
+            if place == self._later_statements_for:
+                self._show_later_statements(later, comes_forward=is_another and may_lead)
 
-        is_another, self._later_word_on = place != self._later_word_on, place
+        is_another, self._later_statements_for = place != self._later_statements_for, place
         if is_another:
-            self._show_later_word([], comes_forward=False)
+            self._show_later_statements([], comes_forward=False)
         if place:
-            self.connection.ask(
-                "later", Call(features.search.of_vault.later_statements, place), then=show, otherwise=lambda _: None
-            )
+            self.connection.ask_quietly("later", Call(features.search.of_vault.later_statements, place), then=show)
 
-    def _show_later_word(self, later: list[Passage], *, comes_forward: bool) -> None:
-        """Its tab is there only while there is some."""
+    def _show_later_statements(self, later: list[Passage], *, comes_forward: bool) -> None:
+        """List later statements on the marked entry's topic. Their tab is hidden while there are none."""
         self.later.show_rows(list(map(_later_statement, later)))
         self._name_tab(self.later, f"Later word {len(later)}")
         if self.tabs.currentWidget() is (self.life if later else self.later) and (comes_forward or not later):
@@ -344,11 +304,10 @@ def _reference(reference: Reference) -> Row:
 
 
 def _later_statement(statement: Passage) -> Row:
-    about = (
-        f"<small><b>{span('warning', statement.date)}</b></small> {span('small', f'{statement.file}:{statement.line}')}"
-    )
-    text = span("", shorten(plain_text(statement.text), _LONGEST_LATER_WORD))
-    return Row(f"{about}<br>{text}", Passage(statement.file, statement.line))
+    day = f"<small><b>{span('warning', statement.date)}</b></small>"
+    source = span("small", f"{statement.file}:{statement.line}")
+    text = span("", shorten(plain_text(statement.text), _LONGEST_LATER_STATEMENT))
+    return Row(f"{day} {source}<br>{text}", Passage(statement.file, statement.line))
 
 
 def _event(change: ChangeRow, *, is_first: bool) -> str:

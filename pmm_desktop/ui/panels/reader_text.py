@@ -25,14 +25,14 @@ from pmm_desktop.ui.theme import current_theme
 class ReaderText(QTextBrowser):
     link_followed = Signal(object)
     entry_picked = Signal(Passage)
-    #: With the selected text.
+    #: Asks to erase the selected text, which it carries.
     forgetting_wanted = Signal(str)
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
         self.extract = Extract(Passage(""))
         self.marked: int | None = None
-        #: Until the user scrolls or picks. The panel may get its size only after the text.
+        #: Keeps the marked entry in view until the user scrolls or picks, since the panel may be sized after the text.
         self._follows_mark = False
         self.setAccessibleName("File. Up and Down move between entries, and Tab between links.")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -48,16 +48,16 @@ class ReaderText(QTextBrowser):
         return Passage(self.extract.place.file, block.line, self.extract.place.revision, block.text)
 
     def loadResource(self, _type: int, _name: QUrl | str) -> None:
-        """No image or file is ever loaded."""
+        """Load nothing when Qt asks for an image or a file that the vault's text names."""
 
     def show_extract(self, extract: Extract, *, in_place: bool) -> None:
-        """`in_place` keeps the scroll position, for the same text brought up to date."""
+        """Show a file's extract. `in_place` keeps the scroll position, for an update of the same text."""
         position, self.extract = self.verticalScrollBar().value(), extract
         self._stop_following()
         self.document().setDefaultStyleSheet(current_theme().text_style)
         self.marked = next((at for at, block in enumerate(extract.blocks) if block.line == extract.place.line), None)
         self.setHtml(self._html(extract))
-        # Not in the HTML, from where a list would take the colour for its own and keep it.
+        # Shading is applied here, since a list would inherit a colour given in the HTML and keep it.
         for at in range(len(extract.blocks)):
             if self._color(at) != current_theme().ground:
                 self._shade(at)
@@ -104,7 +104,7 @@ class ReaderText(QTextBrowser):
             super().keyPressEvent(event)
 
     def _selected_text(self) -> str:
-        """Whole words of one entry, or else whole entries as the file has them. The margin is no part of either."""
+        """Return the selection widened to whole words or, across entries, to their source text. Dates are left out."""
         cursor, table = self.textCursor(), self._table()
         if not (table and cursor.hasSelection()):
             return ""
@@ -146,16 +146,14 @@ class ReaderText(QTextBrowser):
         return f'{earlier}<table width="100%" cellspacing="0" cellpadding="4">{"".join(rows)}</table>{later}'
 
     def _table(self) -> QTextTable | None:
-        return next(
-            (frame for frame in self.document().rootFrame().childFrames() if isinstance(frame, QTextTable)), None
-        )
+        frames = self.document().rootFrame().childFrames()
+        return next((frame for frame in frames if isinstance(frame, QTextTable)), None)
 
     def _top_of(self, at: int) -> int:
         table = self._table()
         assert table
-        return round(
-            self.document().documentLayout().blockBoundingRect(table.cellAt(at, 0).firstCursorPosition().block()).top()
-        )
+        block = table.cellAt(at, 0).firstCursorPosition().block()
+        return round(self.document().documentLayout().blockBoundingRect(block).top())
 
     def _color(self, at: int) -> str:
         theme, block, unloaded = current_theme(), self.extract.blocks[at], self.extract.unloaded
@@ -172,9 +170,8 @@ class ReaderText(QTextBrowser):
 
     def _follow(self, url: QUrl) -> None:
         number, place = int(url.path()), self.extract.place
-        self.link_followed.emit(
-            self.extract.targets[number] if url.scheme() == "link" else Passage(place.file, number, place.revision)
-        )
+        target = self.extract.targets[number] if url.scheme() == "link" else Passage(place.file, number, place.revision)
+        self.link_followed.emit(target)
 
 
 def _is_inside_a_word(document: QTextDocument, position: int) -> bool:

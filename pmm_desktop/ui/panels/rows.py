@@ -1,4 +1,4 @@
-"""A list of rows in rich text, each standing for a value. Whoever makes a row escapes what goes into it."""
+"""A list widget of rich text rows, each standing for a Python value. Callers must escape the text of a row."""
 
 import re
 from collections.abc import Callable
@@ -80,7 +80,7 @@ class RowList(QListWidget):
         self.viewport().update()
 
     def enter(self) -> None:
-        """Take the keyboard, and choose the first row."""
+        """Take the keyboard focus, and choose the first row that is not a heading."""
         if first := [at for at, row in enumerate(self.rows) if row.value is not None][:1]:
             self.setCurrentRow(first[0])
             self.setFocus()
@@ -99,7 +99,7 @@ class RowList(QListWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        # Not for the scroll bar coming and going, which each new layout causes.
+        # Measure again only for a new width, not when the scroll bar comes or goes, which each layout causes.
         if self.width() != self._measured_at:
             self._measured_at = self.width()
             self.scheduleDelayedItemsLayout()

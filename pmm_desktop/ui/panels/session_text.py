@@ -1,4 +1,4 @@
-"""Sessions and the use of notes, as text."""
+"""Text and HTML that describe agent sessions, and how those sessions used the notes."""
 
 from pmm_desktop.agents.tool_calls import Cause
 from pmm_desktop.context.use import NoteUse, VaultUse, Visit
@@ -19,7 +19,7 @@ _ID_DIGITS = 8
 
 
 def request_text(author: Author, most: int = LONGEST_REQUEST) -> str:
-    """Plain text."""
+    """Return plain text on what prompted a session's write, quoting up to `most` characters of the request."""
     if not author.cause:
         return f"Written in session {author.session[:_ID_DIGITS]}"
     if author.request:
@@ -28,7 +28,7 @@ def request_text(author: Author, most: int = LONGEST_REQUEST) -> str:
 
 
 def with_request(note: str, author: Author | None) -> str:
-    """Plain text, with the request on a line of its own."""
+    """Return `note` with the session's request, if there is one, on a second line, as plain text."""
     return f"{note}\n{request_text(author)}" if author else note
 
 
@@ -49,7 +49,7 @@ def visit_html(visit: Visit) -> str:
 
 
 def use_text(use: NoteUse) -> str:
-    """Plain text, for a line above the note."""
+    """Return a plain sentence on how often sessions loaded, read or found a note."""
     read = [f"read {how_often(use.reads)}"] * bool(use.reads)
     found = [f"found by {count(use.finds, 'search', 'searches')}"] * bool(use.finds)
     seen = f"{' and '.join(read + found)}, last on {day_text(use.last_day)}." if use.last_day else ""

@@ -12,11 +12,12 @@ from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.theme import current_theme
 
 _MARKS = {SubjectKind.PERSON: "★", SubjectKind.TOOL: "⬢"}
-#: As the graph draws people and tools.
+#: The colours that the graph also gives people and tools.
 _COLORS = {SubjectKind.PERSON: "#f472b6", SubjectKind.TOOL: "#fb923c"}
 #: About two lines of the Overview.
 _SHORT_QUOTE = 110
-_QUOTE, _MOST_NOTES = 220, 12
+_QUOTE = 220
+_MOST_NOTES = 12
 
 
 def heading(text: str) -> str:
@@ -34,7 +35,7 @@ def subject_link(links: Links, subject: SubjectRow) -> str:
 
 
 def subject_summary(links: Links, subject: SubjectRow) -> str:
-    """Its name and its activity, and under them a line that says what it is."""
+    """Return a subject's row of the Overview as HTML: its name and activity, and a quote that describes it."""
     notes = count(len(subject.files), "note") if subject.files else ""
     amount = count(subject.days, "day") if subject.days else notes
     rising = span("added", " ↗") if subject.activity.is_rising else ""
@@ -68,7 +69,8 @@ def page_html(links: Links, page: SubjectPage) -> str:
         _lost(links, page),
     ]
     if page.related:
-        parts += [heading("Related"), f"<p>{' &nbsp; '.join(subject_link(links, its) for its in page.related)}</p>"]
+        related = " &nbsp; ".join(subject_link(links, other) for other in page.related)
+        parts += [heading("Related"), f"<p>{related}</p>"]
     if subject.files:
         notes = [links.link(Passage(path), span("", path)) for path in subject.files[:_MOST_NOTES]]
         more = [span("quiet", f"and {len(subject.files) - _MOST_NOTES:,} more")] if subject.files[_MOST_NOTES:] else []

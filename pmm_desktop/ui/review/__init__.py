@@ -1,1 +1,1 @@
-"""The Review view: five lists, and beside them the one thing that is chosen."""
+"""The Review view: five tabs of lists, beside a pane with the details of the chosen row."""

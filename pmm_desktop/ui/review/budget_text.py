@@ -1,4 +1,4 @@
-"""A file's budget as rich text, with bars that are the cells of a table."""
+"""The HTML of the Budget tab's rows and pages. Bars are drawn as table cells."""
 
 from math import inf
 
@@ -15,7 +15,8 @@ from pmm_desktop.ui.panels.session_text import period_text
 from pmm_desktop.ui.panels.subject_text import heading
 from pmm_desktop.ui.theme import current_theme
 
-_MOST_SECTIONS = _MOST_UNREAD = 80
+_MOST_SECTIONS = 80
+_MOST_UNREAD = 80
 ABOUT_UNREAD = (
     "These don't load by themselves, and no transcript shows the agent reading or finding them. "
     "What must be known every time belongs in a loaded file."
@@ -53,23 +54,15 @@ def file_page(links: Links, file: FileBudget, cuts: list[Suggestion]) -> str:
     advice = [
         f"<p>{links.link(cut.repair, span('', f'{cut.text}…'))} {span('quiet', _saving(cut, unit))}</p>" for cut in cuts
     ]
-    shown = sorted(sorted(file.sections, key=lambda it: -it.used)[:_MOST_SECTIONS], key=lambda it: it.line)
+    biggest = sorted(file.sections, key=lambda section: -section.used)[:_MOST_SECTIONS]
+    shown = sorted(biggest, key=lambda section: section.line)
     rows, largest = [], max((section.used for section in shown), default=1)
-    for section, following in zip(shown, [*(it.line for it in shown[1:]), inf], strict=False):
+    for section, following in zip(shown, [*(later.line for later in shown[1:]), inf], strict=False):
         rows.append(_section_row(links, file, section, largest))
-        for line, text in _cut_marks(file):
-            if section.line < line <= following:
-                rows.append(_rule(text))
-    more = len(file.sections) - len(shown)
-    return "".join(
-        (
-            _gauge(file, 14) if file.usage.limit is not None or file.cut else "",
-            heading("What could be cut") + "".join(advice) if advice else "",
-            heading(f"By section, in {unit}"),
-            f'<table width="100%" cellspacing="0" cellpadding="2">{"".join(rows)}</table>',
-            f"<p>{span('quiet', f'And {more:,} smaller.')}</p>" if more else "",
-        )
-    )
+        rows += [_rule(text) for line, text in _cut_marks(file) if section.line < line <= following]
+    gauge = _gauge(file, 14) if file.usage.limit is not None or file.cut else ""
+    suggestions = heading("What could be cut") + "".join(advice) if advice else ""
+    return gauge + suggestions + heading(f"By section, in {unit}") + _table(rows, len(file.sections) - len(shown))
 
 
 def unread_row(use: VaultUse) -> str:
@@ -84,10 +77,13 @@ def unread_page(links: Links, use: VaultUse) -> str:
         listed = links.link(at, span("", f"{at.file}:{at.line}")) if at else span("quiet", "nothing loaded")
         name, size = links.link(Passage(note.path), span("", note.path)), span("quiet", data_size(note.size))
         rows.append(f'<tr><td width="58%">{name}</td><td align="right">{size}</td><td align="right">{listed}</td></tr>')
-    more = len(use.never_read) - len(rows)
     head = f'<tr><td></td><td></td><td align="right">{span("small", "Linked from")}</td></tr>'
-    table = f'<table width="100%" cellspacing="0" cellpadding="2">{head}{"".join(rows)}</table>'
-    return table + (f"<p>{span('quiet', f'And {more:,} smaller.')}</p>" if more else "")
+    return _table([head, *rows], len(use.never_read) - len(rows))
+
+
+def _table(rows: list[str], left_out: int) -> str:
+    table = f'<table width="100%" cellspacing="0" cellpadding="2">{"".join(rows)}</table>'
+    return table + (f"<p>{span('quiet', f'And {left_out:,} smaller.')}</p>" if left_out else "")
 
 
 def _saving(cut: Suggestion, unit: str) -> str:
@@ -109,9 +105,8 @@ def _rule(text: str) -> str:
 
 def _section_row(links: Links, file: FileBudget, section: Section, largest: int) -> str:
     theme, place = current_theme(), Passage(file.path, section.line)
-    bar = _bar(
-        [*_stretches(file, section.start, section.start + section.used), (largest - section.used, theme.ground)], 4
-    )
+    stretches = _stretches(file, section.start, section.start + section.used)
+    bar = _bar([*stretches, (largest - section.used, theme.ground)], 4)
     move = f"<small>{links.link(MoveSection(place), 'Move out…')}</small>" if section.has_heading else ""
     return (
         f'<tr><td width="48%">{links.link(place, span("text", shorten(section.title, 56)))}</td>'
@@ -126,15 +121,12 @@ def _gauge(file: FileBudget, height: int) -> str:
 
 
 def _stretches(file: FileBudget, start: int, stop: int) -> list[tuple[int, str]]:
-    """The amounts from `start` to `stop` that lie before, in and after what is cut, each with its colour."""
+    """Split a range of a file into the parts before, in and after the cut, and return each one's size and colour."""
     theme = current_theme()
     loaded = theme.warning if file.usage.share >= NEAR_LIMIT and not file.cut else theme.accent
     first, last = (min(max(edge, start), stop) for edge in file.cut or (stop, stop))
-    return [
-        (first - start, loaded),
-        (last - first, theme.removed if file.is_cut else theme.quiet),
-        (stop - last, loaded),
-    ]
+    cut = theme.removed if file.is_cut else theme.quiet
+    return [(first - start, loaded), (last - first, cut), (stop - last, loaded)]
 
 
 def _bar(parts: list[tuple[int, str]], height: int) -> str:
@@ -144,6 +136,5 @@ def _bar(parts: list[tuple[int, str]], height: int) -> str:
         f'<td width="{max(0.5, 100 * amount / whole):.1f}%" bgcolor="{color}" style="font-size: {height}px">&nbsp;</td>'
         for amount, color in parts
     )
-    return (
-        f'<table width="100%" cellspacing="0" cellpadding="0" style="margin-top: 3px"><tr>{"".join(cells)}</tr></table>'
-    )
+    row = f"<tr>{''.join(cells)}</tr>"
+    return f'<table width="100%" cellspacing="0" cellpadding="0" style="margin-top: 3px">{row}</table>'

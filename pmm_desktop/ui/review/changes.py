@@ -1,4 +1,4 @@
-"""Changes: each entry that was added, edited, moved and removed."""
+"""Review's Changes tab, which lists each entry that was added, edited, moved or removed in a period."""
 
 from functools import partial
 from itertools import groupby
@@ -11,18 +11,18 @@ from pmm_desktop.history.periods import SinceLastLook
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
-from pmm_desktop.ui.panels.old_text import choices_for
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.panels.session_text import request_text, with_request
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.detail import Detail, compared
 from pmm_desktop.ui.review.period import PeriodBar
 from pmm_desktop.ui.review.tab import Tab
+from pmm_desktop.ui.saving import save_version
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import STRETCH, column, flat_button, label, row
+from pmm_desktop.ui.widgets import STRETCH, column, copy_text, flat_button, label, row
 
 _KINDS = ("removed", "edited", "added", "moved", "trimmed")
-#: Under a commit, which may hold the work of many sessions.
+#: How many requests are shown under one commit, which may hold the work of many sessions.
 _MOST_REQUESTS = 3
 SNAPSHOT_CAVEAT = (
     "This folder has no git history. Only changes made while the app was open, or seen by it later, are kept. "
@@ -50,9 +50,8 @@ class ChangesTab(Tab):
     def refresh(self) -> None:
         only = [kind for kind, switch in self.kinds.items() if switch.isChecked()]
         kinds, period = frozenset(only or set(_KINDS) - {"trimmed"}), self._period.period
-        self.connection.ask(
-            "changes", Call(features.changes.periods.change_list, period, kinds), then=self._take, otherwise=self.fail
-        )
+        call = Call(features.changes.periods.change_list, period, kinds)
+        self.connection.ask("changes", call, then=self._take, otherwise=self.fail)
 
     def mark_nothing(self) -> None:
         self._period.mark_graph()
@@ -62,28 +61,29 @@ class ChangesTab(Tab):
             return []
         verb = "Take back…" if value.kind is ChangeKind.EDITED else "Restore…"
         restore: Choices = [(verb, lambda: self.repairer.offer(Restore((value.id,))))] if value.can_be_undone else []
-        return [*restore, ("Read", lambda: self.state.read(value.place)), *choices_for(self, value)]
+        choices = [*restore, ("Read", lambda: self.state.read(value.place))]
+        if not (was := value.was):
+            return [*choices, ("Copy text", lambda: copy_text(value.place.text))]
+        choices.append(("Copy the old text", lambda: copy_text(was.text)))
+        return [*choices, ("Save the old version as…", lambda: save_version(self, self.state, was))]
 
     def show_detail(self, value: object) -> None:
         assert isinstance(value, ChangeRow)
         title = f"{value.kind.capitalize()}: {_route(value)}"
         note = with_request(f"{_revision(value)} · {value.message}", value.session)
-        self.ask_for_detail(
-            Call(features.changes.of_vault.comparison, [value.id]),
-            lambda found: Detail(title, note, compared(found), self.choices(value)),
-        )
+        call = Call(features.changes.of_vault.comparison, [value.id])
+        self.ask_for_detail(call, lambda found: Detail(title, note, compared(found), self.choices(value)))
         self.state.travel_to(value.revision)
         self.state.light(value.place)
 
     def _kind_switch(self, kind: str) -> QToolButton:
-        name = f"Show only what was {kind}"
-        switch = flat_button("", name, partial(self._show_only, kind))
+        switch = flat_button("", f"Show only what was {kind}", partial(self._show_only, kind))
         switch.setCheckable(True)
         switch.setMinimumWidth(1)
         return switch
 
     def _show_only(self, chosen: str) -> None:
-        """A second click shows them all again."""
+        """Filter the list to one kind of change. A second click on the same kind removes the filter."""
         for kind, switch in self.kinds.items():
             switch.setChecked(kind == chosen and switch.isChecked())
         self.refresh()
@@ -108,11 +108,12 @@ class ChangesTab(Tab):
         self.note.setText(" ".join(filter(None, notes)))
         self.note.setVisible(any(notes))
         rows = []
-        for _, its in groupby(change_list.rows, key=lambda change: change.revision):
-            changes = list(its)
+        for _, group in groupby(change_list.rows, key=lambda change: change.revision):
+            changes = list(group)
             heading = f"{span('small', _revision(changes[0]))}<br><b>{span('', changes[0].message[:200])}</b>"
             authors = dict.fromkeys(change.session for change in changes if change.session and change.session.cause)
-            heading += "".join(f"<br>{span('quiet', request_text(it, 120))}" for it in list(authors)[:_MOST_REQUESTS])
+            requests = [request_text(author, 120) for author in list(authors)[:_MOST_REQUESTS]]
+            heading += "".join(f"<br>{span('quiet', request)}" for request in requests)
             rows += [Row(heading), *(Row(_describe(change), change) for change in changes)]
         quiet = "Nothing has changed since you last looked.\n\nMove the slider to see any earlier step."
         nothing = quiet if isinstance(self._period.period, SinceLastLook) else "No entry changed."

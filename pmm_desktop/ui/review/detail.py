@@ -1,4 +1,4 @@
-"""The pane that shows the one thing chosen in Review, with what can be done about it."""
+"""The pane that shows the details of the row chosen in Review, with buttons for its actions."""
 
 from collections.abc import Callable
 from functools import partial
@@ -20,9 +20,9 @@ class Detail(Struct, frozen=True):
     title: str
     note: str
     body: Body
-    #: The likeliest first.
+    #: The buttons' titles and actions, the likeliest first.
     choices: Choices = []
-    #: It is the one that is shown, brought up to date.
+    #: True for an update of the detail that is already shown, which keeps its scroll position.
     is_renewed: bool = False
 
 
@@ -41,15 +41,14 @@ class DetailPane(QWidget):
         self.title, self.note, self.text = label("", "lead"), label("", "quiet"), LinkedText("The chosen item")
         self._choices = row(STRETCH)
         self._close = flat_button("✕", "Close this item", self.closed.emit)
-        self.setLayout(
-            column(column(row(self.title, self._close), self.note, self._choices, margin=10), self.text, spacing=0)
-        )
+        head = column(row(self.title, self._close), self.note, self._choices, margin=10)
+        self.setLayout(column(head, self.text, spacing=0))
         self.setAccessibleName("The chosen item")
         self.hide()
 
     @property
     def stops(self) -> list[QWidget]:
-        """Where Tab stops."""
+        """The pane's widgets that the Tab key visits, in order."""
         return [*self.buttons.values(), self.text, self._close]
 
     def show_detail(self, detail: Detail | None) -> None:

@@ -1,4 +1,4 @@
-"""The digest: what mattered in a period."""
+"""Review's Digest tab, which lists the changes that mattered in a period."""
 
 from PySide6.QtCore import Signal
 
@@ -13,7 +13,6 @@ from pmm_desktop.ui.review.period import PeriodBar
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import column
 
-#: Older marks are let go. A week of a busy agent takes a few hundred.
 _COUNTED = ("added", "edited", "moved", "removed")
 _NO_HISTORY = "This vault's history has only just begun. What changes from now on is told here."
 _ALL_BACK = "Nothing that the notification told of is missing now."
@@ -38,9 +37,8 @@ class DigestTab(ItemTab):
         self.counted.emit(0)
 
     def refresh(self) -> None:
-        self.connection.ask(
-            "digest", Call(features.changes.of_vault.digest, self._period.period), then=self._take, otherwise=self.fail
-        )
+        call = Call(features.changes.of_vault.digest, self._period.period)
+        self.connection.ask("digest", call, then=self._take, otherwise=self.fail)
 
     def mark_nothing(self) -> None:
         self._period.mark_graph()
@@ -56,7 +54,7 @@ class DigestTab(ItemTab):
             self.mark(self.chosen, is_fine=True)
 
     def mark(self, item: Item, *, is_fine: bool) -> None:
-        """The next open item is chosen in its place."""
+        """Mark an item as fine and choose the next open one, or remove the mark and choose the item again."""
         at = self.list.currentRow()
         self.state.dismiss(item.keys, is_dismissed=is_fine)
         self._list_items()
@@ -72,7 +70,7 @@ class DigestTab(ItemTab):
         self.invalidate()
 
     def _count_at_rest(self) -> None:
-        """The toolbar shows the count while the list is out of sight."""
+        """Refresh the hidden list once the worker is idle, because the toolbar shows its count."""
         if self.connection.is_at_rest and not self.is_in_sight:
             self.catch_up()
 

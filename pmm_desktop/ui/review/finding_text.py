@@ -1,4 +1,4 @@
-"""What a finding is about, as rich text."""
+"""The HTML that shows a finding's entry in its file, for the detail pane of the Health tab."""
 
 import re
 
@@ -10,13 +10,14 @@ from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.review.detail import Body
 from pmm_desktop.ui.theme import current_theme
 
-#: An extract's links are the Reader's. Vault text is escaped, so these are all its own.
+#: Strips an extract's links, which work only in the Reader. Vault text is escaped, so it can't match.
 _ANCHOR = re.compile(r"<a [^>]*>|</a>")
-_BLOCKS_ABOVE, _BLOCKS_BELOW = 3, 8
+_BLOCKS_ABOVE = 3
+_BLOCKS_BELOW = 8
 
 
 def in_context(extract: Extract, finding: Finding) -> Body:
-    """Its entry among those around it, and the other places that it names."""
+    """Return a page writer that shows a finding's entry among its neighbours, with links to its related places."""
 
     def write(links: Links) -> str:
         theme, blocks = current_theme(), extract.blocks

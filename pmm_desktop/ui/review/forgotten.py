@@ -1,16 +1,16 @@
-"""Forgotten: everything that was once in memory and is now nowhere, by the event that lost it."""
+"""Review's Forgotten tab, which lists text that was once in memory and is now nowhere, by the event that lost it."""
 
 from PySide6.QtCore import Qt
 
 from pmm_desktop.changes.items import Forgotten, Item
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.text.phrasing import count
-from pmm_desktop.ui.panels.old_text import save_version
 from pmm_desktop.ui.panels.rows import Choices, Row, span
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.review.item_tab import ItemTab, item_html
+from pmm_desktop.ui.saving import save_version
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import column, label, line_edit, on_key
+from pmm_desktop.ui.widgets import column, label, on_key, search_box
 
 
 class ForgottenTab(ItemTab):
@@ -18,8 +18,7 @@ class ForgottenTab(ItemTab):
 
     def __init__(self, state: WindowState, repairer: Repairer) -> None:
         super().__init__(state, repairer)
-        self.search = line_edit("Search what is forgotten", "Search what is forgotten")
-        self.search.setClearButtonEnabled(True)
+        self.search = search_box("Search what is forgotten")
         self.summary = label("", "quiet", wraps=False)
         self.setLayout(column(column(self.search, self.summary, margin=8), self.list, spacing=0))
         self.setFocusProxy(self.search)
@@ -33,19 +32,16 @@ class ForgottenTab(ItemTab):
         self.show_rows([], "Reading history…")
 
     def refresh(self) -> None:
-        search = self.search.text()
-        self.connection.ask(
-            "forgotten", Call(features.changes.of_vault.forgotten, search), then=self._show, otherwise=self.fail
-        )
+        call = Call(features.changes.of_vault.forgotten, self.search.text())
+        self.connection.ask("forgotten", call, then=self._show, otherwise=self.fail)
 
     def more_choices(self, item: Item) -> Choices:
-        return [("Save that version…", lambda: save_version(self, item.place))]
+        return [("Save that version…", lambda: save_version(self, self.state, item.place))]
 
     def _show(self, forgotten: Forgotten) -> None:
         order = ", gravest first" if forgotten.events > 1 else ""
-        self.summary.setText(
-            f"{count(forgotten.entries, 'entry', 'entries')} in {count(forgotten.events, 'event')}{order}"
-        )
+        entries = count(forgotten.entries, "entry", "entries")
+        self.summary.setText(f"{entries} in {count(forgotten.events, 'event')}{order}")
         rows = [Row(item_html(item, is_quiet=item.kind.is_folded), item) for item in forgotten.items]
         if more := forgotten.events - len(rows):
             rows.append(Row(span("small", f"{count(more, 'lesser event')} more. Search finds them all.")))

@@ -1,4 +1,4 @@
-"""What the digest and Forgotten do alike: list items, and open one on its difference."""
+"""The base class of the Digest and Forgotten tabs, which list items and show the diff of the chosen one."""
 
 from pmm_desktop.changes.items import Item, ItemKind
 from pmm_desktop.repair.repairs import Restore
@@ -19,7 +19,7 @@ _STYLES = {
     ItemKind.ADDED: "added",
     ItemKind.MOVED: "moved",
 }
-#: With its days, it takes one line.
+#: A note of this length fits on one line with the item's dates.
 _LONGEST_NOTE = 50
 _EDITS = frozenset({ItemKind.REVERSED, ItemKind.CHANGED, ItemKind.EDITED})
 
@@ -31,17 +31,14 @@ class ItemTab(Tab):
         verb = "Take back" if value.kind in _EDITS else "Restore"
         all_of_it = " all" * (len(value.undoable) > 1)
         restore: Choices = [(f"{verb}{all_of_it}…", lambda: self.repairer.offer(Restore(value.undoable)))]
-        return [
-            *(restore if value.undoable else []),
-            *self.more_choices(value),
-            ("Read", lambda: self.state.read(value.place)),
-        ]
+        read = "Read", lambda: self.state.read(value.place)
+        return [*(restore if value.undoable else []), *self.more_choices(value), read]
 
     def more_choices(self, item: Item) -> Choices:
         return []
 
     def is_rest_of(self, old: object, new: object) -> bool:
-        """As after a part of it was restored."""
+        """Return whether the item `new` is what remains of the item `old`, as after a part of it was restored."""
         if not (isinstance(old, Item) and isinstance(new, Item)) or new.kind is not old.kind:
             return False
         return new.size != old.size and not set(old.shown).isdisjoint(new.shown)
@@ -50,10 +47,8 @@ class ItemTab(Tab):
         assert isinstance(value, Item)
         facts = days_text(value.first_day, value.last_day), value.revision_name, shorten(value.message, 90)
         note = with_request(" · ".join(filter(None, facts)), value.session)
-        self.ask_for_detail(
-            Call(features.changes.of_vault.comparison, value.shown, value.size),
-            lambda found: Detail(value.summary, note, compared(found), self.choices(value)),
-        )
+        call = Call(features.changes.of_vault.comparison, value.shown, value.size)
+        self.ask_for_detail(call, lambda found: Detail(value.summary, note, compared(found), self.choices(value)))
         self.state.select(range=value.steps, step=value.steps[1] if value.steps else None)
         self.state.light(value.place, value.files)
 
@@ -63,19 +58,16 @@ def item_html(item: Item, *, is_quiet: bool = False) -> str:
     summary = span("quiet" if is_quiet else "", item.summary)
     is_grave = not is_quiet and (item.kind is ItemKind.REVERSED or (item.is_loaded and item.kind is ItemKind.LOST))
     about = item.message if len(item.files) > 1 and item.message else item.excerpt
-    below = span(
-        "small", " · ".join(filter(None, (days_text(item.first_day, item.last_day), shorten(about, _LONGEST_NOTE))))
-    )
+    facts = days_text(item.first_day, item.last_day), shorten(about, _LONGEST_NOTE)
+    below = span("small", " · ".join(filter(None, facts)))
     text = f"<b>{summary}</b>" if is_grave else summary
     return f'<table cellspacing="0"><tr><td width="16">{sign}</td><td>{text}<br>{below}</td></tr></table>'
 
 
 def days_text(first: str, last: str) -> str:
-    """As in "3–9 Mar 2026"."""
+    """Return a range of two ISO dates in short form, such as "3–9 Mar 2026"."""
+    if first == last:
+        return day_text(last)
     start, end = day_text(first).split(" "), day_text(last).split(" ")
     shared = 0 if start[-1] != end[-1] else 1 if start[-2:] != end[-2:] else 2
-    return (
-        day_text(last)
-        if first == last
-        else f"{' '.join(start[: 3 - shared])}{'–' if shared == 2 else ' – '}{day_text(last)}"
-    )
+    return f"{' '.join(start[: 3 - shared])}{'–' if shared == 2 else ' – '}{day_text(last)}"

@@ -1,4 +1,4 @@
-"""The period that the digest and Changes are of."""
+"""The bar that chooses which period the Digest and Changes tabs cover."""
 
 import time
 from enum import IntEnum, auto
@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from pmm_desktop.history.periods import Alerted, Day, LastWeek, Period, SinceLastLook, Steps, Week
 from pmm_desktop.service.messages import Refresh
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import STRETCH, flat_button, row
+from pmm_desktop.ui.widgets import STRETCH, flat_button, named, row
 
 
 class _Row(IntEnum):
-    """Of the box. The last is there only after a notification."""
+    """The rows of the period combo box. The last row exists only after the user has opened a notification."""
 
     LATEST_WEEK = 0
     SINCE_LAST_LOOK = auto()
@@ -40,11 +40,10 @@ class PeriodBar(QWidget):
     def __init__(self, state: WindowState) -> None:
         super().__init__()
         self.period: Period = LastWeek()
-        #: Its first and last step, once a list has said which they are.
+        #: The period's first and last step, once a tab has reported them.
         self.steps: tuple[int, int] | None = None
         self._state, self._has_later, self._was_looked_at = state, False, False
-        self.box = QComboBox()
-        self.box.setAccessibleName("Period")
+        self.box = named("Period", QComboBox())
         self.box.addItems(_TITLES)
         self.earlier = flat_button("‹ Earlier", "The week before", lambda: self._step(-1))
         self.later = flat_button("Later ›", "The week after", lambda: self._step(1))
@@ -104,7 +103,7 @@ class PeriodBar(QWidget):
         self._set(index, Alerted(self.box.itemData(index)) if index == _Row.ALERTED else periods[index])
 
     def _step(self, direction: int) -> None:
-        """To the nearest day or week in which anything changed."""
+        """Move back (-1) or forward (1) to the nearest day or week in which anything changed."""
         if self.steps:
             step = self.steps[0] - 1 if direction < 0 else self.steps[1] + 1
             if isinstance(self.period, Day):
@@ -115,13 +114,8 @@ class PeriodBar(QWidget):
     def _follow_slider(self, changes: dict[str, object], by_page: bool) -> None:
         if by_page and "step" in changes and self.isVisible():
             keeps_unit = self.box.currentIndex() in (_Row.WHOLE_DAY, _Row.WHOLE_WEEK) and not changes["range"]
-            self._choose(
-                _Row.LATEST_WEEK
-                if changes["step"] is None
-                else self.box.currentIndex()
-                if keeps_unit
-                else _Row.ON_SLIDER
-            )
+            row = self.box.currentIndex() if keeps_unit else _Row.ON_SLIDER
+            self._choose(_Row.LATEST_WEEK if changes["step"] is None else row)
 
     def _leave(self) -> None:
         if self._was_looked_at or not self._state.vault_preferences.seen_time:

@@ -1,4 +1,4 @@
-"""What the lists of Review do alike."""
+"""The base class of Review's tabs."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -19,9 +19,9 @@ T = TypeVar("T")
 class Tab(Panel):
     """A list whose chosen row is shown in detail, and marked in the graph."""
 
-    #: A detail, or None once nothing is chosen.
+    #: Carries the Detail to show, or None when no row is chosen.
     detailed = Signal(object)
-    #: Whether the graph says anything about its rows.
+    #: Whether the graph helps to explain this tab's rows, and so stays visible under a detail.
     wants_graph = True
 
     def __init__(self, state: WindowState, repairer: Repairer) -> None:
@@ -29,14 +29,14 @@ class Tab(Panel):
         self.repairer = repairer
         #: The value of the row that is shown in detail.
         self.chosen: object = None
-        #: The same, if it took the place of the one that the user chose.
+        #: The value of `chosen`, if that row replaced the one that the user chose.
         self._renewed: object = None
         self.list = RowList(self.title, self.choices)
         self.list.chosen.connect(self.choose)
         self.setFocusProxy(self.list)
 
     def choices(self, value: object) -> Choices:
-        """What can be done with a row."""
+        """Return the actions that are offered for the row with this value."""
         return []
 
     def show_detail(self, value: object) -> None:
@@ -63,7 +63,7 @@ class Tab(Panel):
             self.let_go() if self.chosen is None else self.show_detail(self.chosen)
 
     def show_rows(self, rows: list[Row], empty_text: str = "") -> None:
-        """A detail goes when its row does, unless another row has what is left of it."""
+        """Replace the rows. If the chosen row is gone, choose the row with what remains of it, or close the detail."""
         self.list.show_rows(rows, empty_text)
         if self.chosen is None or self.chosen == self.list.value:
             return
@@ -77,7 +77,7 @@ class Tab(Panel):
             self.show_detail(self.chosen)
 
     def is_rest_of(self, old: object, new: object) -> bool:
-        """Whether one row's value is what another has become."""
+        """Return whether the row value `new` is what remains of `old` after a refresh."""
         return False
 
     def fail(self, reason: str) -> None:

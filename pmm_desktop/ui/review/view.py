@@ -1,4 +1,4 @@
-"""Review takes the centre of the window: its lists on the left, and the chosen item above the graph."""
+"""The Review view's layout: the tabs on the left, and the chosen row's detail above the graph on the right."""
 
 from itertools import pairwise
 
@@ -20,9 +20,9 @@ from pmm_desktop.ui.review.health import HealthTab
 from pmm_desktop.ui.review.period import PeriodBar
 from pmm_desktop.ui.review.tab import Tab
 from pmm_desktop.ui.state import ReviewTab, WindowState
-from pmm_desktop.ui.widgets import column, holder, on_key
+from pmm_desktop.ui.widgets import column, holder, named, on_key
 
-#: Room for sixty characters a line in the list, and at 1280 pixels on each side of a difference too.
+#: Gives the list sixty characters a line, and in a window of 1280 pixels each side of a diff too.
 _LIST_WIDTH = 440
 _DETAIL_AND_GRAPH = [660, 340]
 #: In a lower window, the graph would be too small to read, and the difference too short.
@@ -30,9 +30,9 @@ _HEIGHT_FOR_BOTH = 760
 
 
 class ReviewView(QSplitter):
-    """It holds the graph at all times, since a web view that gets another parent loses its picture."""
+    """The centre of the window. It holds the graph even while closed, since a reparented web view goes blank."""
 
-    #: A row has been chosen, and needs the room.
+    #: A row has been chosen, and its detail needs the Reader's room.
     chosen = Signal()
 
     def __init__(self, state: WindowState, repairer: Repairer, graph: QWidget) -> None:
@@ -44,8 +44,7 @@ class ReviewView(QSplitter):
         self.budget = BudgetTab(state, repairer)
         tabs = self.digest, self.changes, self.forgotten, self.health, self.budget
         self._tabs: dict[ReviewTab, Tab] = dict(zip(ReviewTab, tabs, strict=True))
-        self.bar, self._stack = QTabBar(expanding=False), QStackedWidget()
-        self.bar.setAccessibleName("Review")
+        self.bar, self._stack = named("Review", QTabBar(expanding=False)), QStackedWidget()
         for tab in self._tabs.values():
             self.bar.addTab(tab.title)
             self._stack.addWidget(tab)
@@ -66,24 +65,20 @@ class ReviewView(QSplitter):
             on_key(part, QKeySequence.StandardKey.Cancel, self._close_detail)
         self.detail.text.followed.connect(self._follow)
         state.review_changed.connect(self._follow_state)
-        state.alert_wanted.connect(
-            lambda number: state.connection.ask(
-                "alert", Call(features.findings.alerting.alert_numbered, number), then=self._show_alert
-            )
-        )
+        state.alert_wanted.connect(self._ask_for_alert)
 
     @property
     def tab(self) -> Tab:
-        """The one that is shown, or was last."""
+        """The tab that is shown, or that was shown last."""
         return self._tabs[list(ReviewTab)[self.bar.currentIndex()]]
 
     def open_tab(self, tab: ReviewTab | None = None) -> None:
-        """By default, the one that was last open."""
+        """Open Review on a tab, or by default on the tab that was open last."""
         self._state.review(tab or list(ReviewTab)[self.bar.currentIndex()])
         self.tab.setFocus()
 
     def show_losses(self) -> None:
-        """Those that have just happened."""
+        """Open the Digest on the latest day, to show the losses that have just happened."""
         self.period.show_latest_day()
         self.open_tab(ReviewTab.DIGEST)
 
@@ -103,6 +98,10 @@ class ReviewView(QSplitter):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_room()
+
+    def _ask_for_alert(self, number: int) -> None:
+        call = Call(features.findings.alerting.alert_numbered, number)
+        self._state.connection.ask("alert", call, then=self._show_alert)
 
     def _show_alert(self, alert: Alert | None) -> None:
         if not alert:  # The cache has been deleted since.

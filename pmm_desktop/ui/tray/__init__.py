@@ -1,1 +1,1 @@
-"""The program that watches from the tray. It has Qt's widgets, and no web engine."""
+"""The program that watches vaults from the system tray. It uses Qt's widgets, but not the web engine."""

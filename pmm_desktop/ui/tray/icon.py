@@ -22,7 +22,8 @@ from pmm_desktop.text.phrasing import count, shorten
 _CHECK_MS = 3000
 #: At login, a desktop may start its tray after the programs that use it.
 _WAIT_FOR_A_TRAY_SECONDS = 30
-_MOST_ALARMS, _LONGEST_TITLE = 5, 70
+_MOST_ALARMS = 5
+_LONGEST_TITLE = 70
 _log = logging.getLogger(__name__)
 
 
@@ -33,22 +34,22 @@ def is_allowed() -> bool:
 
 
 class TrayIcon(QSystemTrayIcon):
-    #: From the threads that watch.
-    _told = Signal(object)
+    #: Carries news from the watching threads to the tray's thread.
+    _news_arrived = Signal(object)
 
     def __init__(self) -> None:
         super().__init__(QIcon(str(ICON)))
         self.menu = QMenu()
         self._notifier = Notifier()
         self._watched: set[Path] = set()
-        #: The latest last.
+        #: The recent alarms, oldest first.
         self._alarms: list[Alarm] = []
-        #: The one that Qt shows, where the desktop has no service for notifications.
+        #: The alarm shown in Qt's own balloon, on a desktop with no notification service.
         self._balloon: Alarm | None = None
         self._has_tray = False
-        #: None once a window has been seen, and so it is known not to be the time of login.
+        #: When to stop waiting for a tray after login. None once a tray or a window has been seen.
         self._waits_until: float | None = time.monotonic() + _WAIT_FOR_A_TRAY_SECONDS
-        self._told.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        self._news_arrived.connect(self._take, Qt.ConnectionType.QueuedConnection)
         self.activated.connect(self._activate)
         self.messageClicked.connect(self._open_balloon)
         self._fill_menu()
@@ -59,7 +60,7 @@ class TrayIcon(QSystemTrayIcon):
         self._check()
 
     def tell(self, news: WatchStatus | Alarm) -> None:
-        self._told.emit(news)
+        self._news_arrived.emit(news)
 
     def _take(self, news: WatchStatus | Alarm) -> None:
         if isinstance(news, Alarm):
@@ -100,7 +101,7 @@ class TrayIcon(QSystemTrayIcon):
         self._balloon = None
 
     def _check(self) -> None:
-        """It ends when consent does. With no tray to be seen and stopped in, it ends with the window."""
+        """Quit if consent to watching has ended, or if there is neither a tray nor a window to stop watching from."""
         self._has_tray = self._has_tray or self.isSystemTrayAvailable()
         if not is_allowed():
             QApplication.quit()
