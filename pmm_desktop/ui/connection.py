@@ -32,6 +32,7 @@ from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.client import Client
 
 T = TypeVar("T")
+OnResult = Callable[[T], object]
 OnError = Callable[[str], object]
 
 
@@ -108,24 +109,22 @@ class Connection(QObject):
         self._receive(Progress("Rebuilding"))
         self.send(Refresh(afresh=True))
 
-    def ask(
-        self, channel: str, call: Call[T], *, then: Callable[[T], object], otherwise: OnError | None = None
-    ) -> None:
+    def ask(self, channel: str, call: Call[T], *, then: OnResult[T], otherwise: OnError | None = None) -> None:
         """Run a call in the worker and pass its result to `then`, unless a newer call on the channel replaces it.
 
         An error goes to `otherwise`, or by default to the banner.
         """
         self._send_call(Ask(channel, call), then, otherwise)
 
-    def ask_quietly(self, channel: str, call: Call[T], *, then: Callable[[T], object]) -> None:
+    def ask_quietly(self, channel: str, call: Call[T], *, then: OnResult[T]) -> None:
         """Run a call as `ask` does, but ignore an error. The banner already says why a vault can't be read."""
         self.ask(channel, call, then=then, otherwise=lambda _: None)
 
-    def write(self, call: Call[T], *, then: Callable[[T], object], otherwise: OnError | None = None) -> None:
+    def write(self, call: Call[T], *, then: OnResult[T], otherwise: OnError | None = None) -> None:
         """Run a call that writes, and pass its result to `then`. Unlike with `ask`, no later call replaces it."""
         self._send_call(Ask(f"write {next(self._numbers)}", call, writes=True), then, otherwise)
 
-    def narrate(self, question: str, answer: Answer, endpoint: Endpoint, *, then: Callable[[Answer], object]) -> None:
+    def narrate(self, question: str, answer: Answer, endpoint: Endpoint, *, then: OnResult[Answer]) -> None:
         """Have the model at `endpoint` write an answer from search results. Credentials are masked first."""
 
         def send(masked: tuple[str, Answer]) -> None:
@@ -133,7 +132,7 @@ class Connection(QObject):
 
         self.ask(f"mask {next(self._numbers)}", Call(features.vault.masking.masked, (question, answer)), then=send)
 
-    def _send_call(self, call: Ask | Narrate, then: Callable[[Any], object], otherwise: OnError | None) -> None:
+    def _send_call(self, call: Ask | Narrate, then: OnResult[Any], otherwise: OnError | None) -> None:
         def handle(reply: Reply) -> None:
             (otherwise or self.refused.emit)(reply.error) if reply.error else then(reply.value)
 

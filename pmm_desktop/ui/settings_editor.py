@@ -1,7 +1,5 @@
 """Applies changes to the vault's `.pmm-desktop.toml`, with Undo and Redo."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
@@ -29,14 +27,14 @@ class SettingsEditor(QObject):
         """
 
         def done(change: tuple[Settings, Settings]) -> None:
-            self.undo_stack.push(_Change(report, *change, self._replace))
+            self.undo_stack.push(_Change(report, *change, self))
             self._state.tell(report, "Undo", self.undo_stack.undo)
             if dialog:
                 dialog.accept_if_open()
 
         self._state.connection.write(call, then=done, otherwise=dialog.while_open(dialog.refuse) if dialog else None)
 
-    def _replace(self, old: Settings, new: Settings, report: str) -> None:
+    def replace(self, old: Settings, new: Settings, report: str) -> None:
         def refused(reason: str) -> None:
             self.undo_stack.clear()  # The file is no longer what any of its steps expects.
             self._state.complain(reason)
@@ -46,18 +44,16 @@ class SettingsEditor(QObject):
 
 
 class _Change(QUndoCommand):
-    def __init__(
-        self, report: str, before: Settings, after: Settings, replace: Callable[[Settings, Settings, str], None]
-    ) -> None:
+    def __init__(self, report: str, before: Settings, after: Settings, editor: SettingsEditor) -> None:
         super().__init__(report)
-        self._before, self._after, self._replace = before, after, replace
+        self._before, self._after, self._editor = before, after, editor
         self._was_undone = False
 
     def undo(self) -> None:
         self._was_undone = True
-        self._replace(self._after, self._before, f"{FILE_NAME} is as it was before.")
+        self._editor.replace(self._after, self._before, f"{FILE_NAME} is as it was before.")
 
     def redo(self) -> None:
         # Qt calls this as the change is pushed, when it has been made already.
         if self._was_undone:
-            self._replace(self._before, self._after, self.text())
+            self._editor.replace(self._before, self._after, self.text())

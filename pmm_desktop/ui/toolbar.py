@@ -48,9 +48,8 @@ class Toolbar(QToolBar):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.home = flat_button("", "Home: every vault", actions["Go: Home"].trigger)
         self.home.setIcon(QIcon(str(ASSETS / "home.svg")))
-        self.addWidget(self.home)
-        self.addWidget(self.vault)
-        self.addWidget(self.agent)
+        for button in (self.home, self.vault, self.agent):
+            self.addWidget(button)
         self.addSeparator()
         self.addActions([actions["View: Memory"], actions["View: Attention"], actions["View: Review"]])
         self._review = actions["View: Review"]

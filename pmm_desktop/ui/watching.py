@@ -1,11 +1,22 @@
-"""Records the user's consent to watching, and starts the tray. The tray exits by itself when consent ends."""
+"""Records the user's consent to watching, and starts the tray now and at login. The tray exits when consent ends."""
+
+import plistlib
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QSettings
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.service.home.programs import start, tray_command
+from pmm_desktop.service.home.programs import ICON, carried_variables, start, tray_command
 from pmm_desktop.storage.running import Program
-from pmm_desktop.ui.login import add_missing_variables, set_start_at_login, starts_at_login
+from pmm_desktop.ui.launcher import exec_line, write_entry
 from pmm_desktop.ui.state import WindowState
 
+_NAME = "PMM Desktop"
+_MAC_LABEL = "org.pmmdesktop.watch"
 TERMS = (
     "You are told when a file that an agent loads loses text or passes its limit, and private snapshots let you put "
     "it back. Transcripts are read only where you allow it. Nothing leaves this computer."
@@ -27,9 +38,57 @@ class Watching:
 
     def start_if_wanted(self) -> None:
         if self._state.preferences.watching:
-            add_missing_variables()
+            _add_missing_variables()
         try:
             if self._state.preferences.watching and not Program.WATCHER.is_running:
                 start(tray_command())
         except OSError as error:
             self._state.complain(f"Watching can't be started: {error.strerror}.")
+
+
+def starts_at_login() -> bool:
+    """Return whether the desktop has an autostart entry for the tray, which is the only record of that setting."""
+    return _windows_programs().contains(_NAME) if sys.platform == "win32" else _entry_path().exists()
+
+
+def set_start_at_login(starts: bool) -> None:
+    command = [*tray_command(), *carried_variables()]
+    try:
+        if sys.platform == "win32":
+            programs = _windows_programs()
+            programs.setValue(_NAME, subprocess.list2cmdline(command)) if starts else programs.remove(_NAME)
+        elif starts:
+            write_entry(_entry_path(), _entry(command))
+        else:
+            _entry_path().unlink(missing_ok=True)
+    except OSError as error:
+        raise PmmError(f"Starting at login can't be changed: {error}.") from error
+
+
+def _add_missing_variables() -> None:
+    """Add the environment variables to an autostart entry that lacks them, unless someone has edited the entry."""
+    with suppress(OSError, PmmError):  # There is no entry, or it stays as it is.
+        if sys.platform == "win32":
+            has_none = _windows_programs().value(_NAME) == subprocess.list2cmdline(tray_command())
+        else:
+            has_none = _entry_path().read_bytes() == _entry(tray_command())
+        if has_none and carried_variables():
+            set_start_at_login(True)
+
+
+def _windows_programs() -> QSettings:
+    return QSettings(r"HKEY_CURRENT_USER\Software\Microsoft\Windows\CurrentVersion\Run", QSettings.Format.NativeFormat)
+
+
+def _entry_path() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "LaunchAgents" / f"{_MAC_LABEL}.plist"
+    return platformdirs.user_config_path("autostart") / "pmm-desktop.desktop"
+
+
+def _entry(command: list[str]) -> bytes:
+    if sys.platform == "darwin":
+        return plistlib.dumps({"Label": _MAC_LABEL, "ProgramArguments": command, "RunAtLoad": True})
+    purpose = "Comment=Watch your agents' memory from the tray"
+    lines = "[Desktop Entry]", "Type=Application", f"Name={_NAME}", purpose, exec_line(command), f"Icon={ICON}"
+    return "".join(f"{line}\n" for line in lines).encode()

@@ -1,4 +1,4 @@
-// Why a node, or the whole graph, is not drawn, and what would bring it back.
+// Explains why a node, or the whole graph, is not drawn, and which change of filters or step would show it.
 
 import { countUpTo, holds } from "./scene.js";
 import { quoted } from "./words.js";
@@ -17,7 +17,7 @@ import { quoted } from "./words.js";
 
 /**
  * @param {Scene} scene
- * @param {Node} node One that is hidden, and not by the limit on hops.
+ * @param {Node} node A node that is hidden by something other than the limit on hops.
  * @param {number} step
  * @param {Filters} filters
  * @returns {Reason}
@@ -52,7 +52,7 @@ export function whyHidden(scene, node, step, filters) {
 }
 
 /**
- * Null if something is drawn.
+ * Return why the graph is empty, or null if something is drawn.
  * @param {Scene} scene
  * @param {Visibility} visible
  * @param {Filters} filters

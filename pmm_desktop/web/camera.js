@@ -1,4 +1,4 @@
-// Pan, zoom and fit.
+// The camera, which pans, zooms and fits the graph to the view.
 
 import { select, zoom, zoomIdentity } from "./d3.js";
 
@@ -13,7 +13,7 @@ const MOST_SIDE_SHARE = 0.06;
 export class Camera {
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {HTMLElement} card It lies over the top of the canvas.
+   * @param {HTMLElement} card The focus card, which covers the top of the canvas.
    * @param {(transform: Transform) => void} onMove
    * @param {() => void} onRest
    */
@@ -22,7 +22,7 @@ export class Camera {
     this.card = card;
     this.selection = select(canvas);
     this.reduceMotion = false;
-    /** Until the user moves it, it keeps everything in sight. */
+    /** True until the user pans or zooms. While it is true, the camera keeps everything in sight. */
     this.isFitted = true;
     this.isMoving = false;
     /** @type {Transform} */
@@ -45,7 +45,7 @@ export class Camera {
       });
   }
 
-  /** The part of the canvas that nothing covers: its size, and its middle. */
+  /** The size and centre of the part of the canvas that nothing covers. */
   get clearing() {
     const { clientWidth, clientHeight } = this.canvas;
     const top = Math.min(clientHeight / 2, Math.max(MARGIN, this.card.offsetHeight + 10));
@@ -72,7 +72,7 @@ export class Camera {
   /**
    * @param {Point[]} points
    * @param {boolean} atOnce
-   * @param {number} [closest] The most that it zooms in.
+   * @param {number} [closest] The highest zoom to use.
    */
   frame(points, atOnce, closest = 1.7) {
     let [left, right, top, bottom] = [Infinity, -Infinity, Infinity, -Infinity];
@@ -131,7 +131,7 @@ export class Camera {
   }
 
   /**
-   * The point of the graph under a point of the canvas.
+   * Convert a point of the canvas to the graph's coordinates.
    * @param {number[]} at
    */
   invert([x, y]) {

@@ -1,4 +1,4 @@
-// Make a scene into the next one of its view (see SceneDifference in scene/shapes.py). Its nodes stay where they are.
+// Updates a scene in place from a SceneDifference (see graph/scene/shapes.py). Its nodes keep their positions.
 
 import { attach, nodeFrom, stepFrom } from "./scene.js";
 

@@ -1,4 +1,4 @@
-// What stands out while the rest recedes: the neighbours of a node, the matches of a search, or what a panel lit.
+// Decides which nodes stand out while the rest is dimmed: a node's neighbours, search matches, or a panel's highlight.
 
 import { countUpTo, otherEnd } from "./scene.js";
 
@@ -40,7 +40,7 @@ export function emphasisOf(scene, visible, { focus, hovered, chosen, isSearching
   if (centre) return around(scene, visible, centre);
   if (isNarrowed) return { nodes: new Map(), edges: [], ringed: isDrawn(focus) && focus ? [focus] : [], dims: false };
   if (chosen) return among(visible, chosen);
-  // In a long range, what changed stands out, the more the stronger. Regions are shaded where they lie.
+  // In a long range, nodes stand out by how much they changed. Regions are shaded in place instead.
   const { shades } = visible;
   return shades?.size && !scene.view.hasRegions ? { nodes: shades, edges: [], ringed: [], dims: true } : null;
 }
@@ -78,7 +78,7 @@ function among(visible, chosen) {
 }
 
 /**
- * The files used with one, strongest first, whatever the line filter hides. The strongest has strength 1.
+ * Return the files used together with one file, strongest first and scaled to 1. The line filter is ignored.
  * @param {Scene} scene
  * @param {Visibility} visible
  * @param {Node} centre

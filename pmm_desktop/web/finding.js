@@ -3,7 +3,7 @@
 /** @import { Scene, Node } from "./scene.js" */
 
 /**
- * Whether they are in sight or not. Names that begin with the text come first, and among equals the important.
+ * Return the nodes, visible or not, whose names have the text. Prefix matches come first, then important nodes.
  * @param {Scene} scene
  * @param {string} text
  * @returns {Node[]}

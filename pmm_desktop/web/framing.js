@@ -1,4 +1,4 @@
-// What the camera shows: everything, or the focus and what is drawn around it.
+// Decides what the camera shows: everything, or the focused node and what is drawn around it.
 
 import { coAccess } from "./emphasis.js";
 import { fan } from "./layout/fan.js";
@@ -18,7 +18,7 @@ const CLOSEST = 12;
 const OVERHANG = 28;
 
 /**
- * Go with the focus: reorbit on the attention map, and elsewhere keep it in sight.
+ * Follow a change of focus: reorbit on the attention map, and elsewhere keep the focused node in sight.
  * @param {Graph} graph
  * @param {boolean} atOnce
  * @param {string} [left] The id of the node that had the focus before.
@@ -62,7 +62,7 @@ export function fit(graph, atOnce) {
   if (shown.hub && !arranger.isFirstLayout) return fanOut(graph, shown, shown.hub, atOnce);
   arranger.visit(scene.nodes, null, atOnce || camera.reduceMotion);
   if (focus?.holds) return frameRegion(graph, focus, focus, atOnce);
-  // Seen from the past, it leaves room for what is to come.
+  // At a past step, the view leaves room for the nodes that come later.
   const present = visibility(scene, { ...graph.state, step: null, range: null }, shown.filters);
   const points = scene.nodes
     .filter((node) => visible.nodes[node.index] || present.nodes[node.index])

@@ -27,7 +27,7 @@ import { defaultFilters, visibility } from "./visibility.js";
 /** @import { Filters } from "./visibility.js" */
 /** @typedef {{filters: Partial<Filters>, transform: Transform | null}} Memo How the user left one view. */
 
-/** A scene from the cache has come by then. */
+/** A cached scene arrives within this many milliseconds. */
 const CACHED_SCENE_MS = 800;
 
 export class Graph {
@@ -55,11 +55,11 @@ export class Graph {
     this.shownNumber = 0;
     /** @type {Node | null} */
     this.hovered = null;
-    /** How many hops from the focus are drawn; 0 is all. It ends with the focus, whose card is all that shows it. */
+    /** How many hops from the focus are drawn; 0 is all. Reset with the focus, since only its card shows the limit. */
     this.depth = 0;
     /** @type {Search} */
     this.search = { text: "", named: [], isLatest: false };
-    /** @type {Node[]} Those of the named that no step or filter hides. */
+    /** @type {Node[]} The nodes found by the search that no step or filter hides. */
     this.matches = [];
     /** @type {Listing | null} */
     this.listing = null;
@@ -108,7 +108,7 @@ export class Graph {
   }
 
   /**
-   * The user changed the state.
+   * Apply a change that the user made to the state, and report it to the host.
    * @param {Partial<State>} patch
    */
   change(patch) {
@@ -201,7 +201,7 @@ export class Graph {
   }
 
   /**
-   * The focus, the search and what is lit, in words and on the canvas.
+   * Show the focus, the search and the highlighted nodes, in words and on the canvas.
    * @param {Picture} picture
    */
   showChoice(picture) {
@@ -308,7 +308,7 @@ export class Graph {
   }
 
   /**
-   * Go through the matches, or with no search through the list.
+   * Focus the next or previous search match or, with no search, node of the list.
    * @param {1 | -1} stride
    */
   focusNext(stride) {

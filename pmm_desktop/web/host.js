@@ -1,7 +1,7 @@
 // Every message between the page and whatever shows it: the desktop window, or nobody in an exported file.
 
 /**
- * What the host owns. The page gets all of it when it says that it is ready, and the changed part after that.
+ * The state that the host owns. The page gets all of it when it is ready, and only the changed fields after that.
  * @typedef {object} State
  * @property {"light" | "dark"} theme
  * @property {boolean} reduceMotion
@@ -42,13 +42,13 @@
  */
 
 /**
- * What an exported file holds (see workspace/exporting.py).
+ * The data in an exported file (see graph/exporting.py).
  * @typedef {object} Export
  * @property {string} name
  * @property {string} agent Empty for notes that are no agent's.
- * @property {string} day Of the latest change.
- * @property {import("./scene.js").SceneData[]} scenes They are numbered from 1.
- * @property {number} first The number of the one that it opens on.
+ * @property {string} day The date of the latest change.
+ * @property {import("./scene.js").SceneData[]} scenes Numbered from 1.
+ * @property {number} first The number of the scene that the page opens on.
  */
 
 /**

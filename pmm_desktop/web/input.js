@@ -1,4 +1,4 @@
-// The pointer, fingers and the keyboard on the graph.
+// Handles the mouse, touch and the keyboard on the graph.
 
 import { aboutChange, aboutEdge, aboutJournals, aboutNode } from "./controls/about.js";
 import { hideTooltip, isTooltipPinned, showTooltip } from "./controls/tooltip.js";
@@ -29,7 +29,7 @@ const COMMANDS = {
  */
 export function listenToPointer(canvas, graph) {
   const { camera, arranger, host } = graph;
-  // Not every browser says of a click what made it.
+  // Not every browser says whether a click came from a finger.
   let isFinger = false;
   const slop = () => (isFinger ? SLOP.finger : SLOP.mouse);
   /** @param {Event} event */
@@ -115,7 +115,7 @@ export function listenToKeys(canvas, graph, obey) {
     event.preventDefault();
   });
   addEventListener("keydown", ({ key, target }) => {
-    // In a find box or over the guide, Escape is theirs.
+    // In a find box or over the guide, Escape belongs to those.
     const isTaken =
       (target instanceof HTMLInputElement && target.type === "search" && target.value) ||
       document.querySelector(":popover-open");

@@ -1,4 +1,4 @@
-// Which nodes are named in the list. The canvas has room for only some names, and the keyboard can't point at them.
+// Chooses the nodes for the list. The canvas has room for only some names, and the keyboard can't point at them.
 
 import { whyHidden } from "./absence.js";
 import { coAccess } from "./emphasis.js";
@@ -47,7 +47,7 @@ export function listingOf(scene, visible, filters, focus, search) {
 }
 
 /**
- * Weightiest first. Null where there are no regions.
+ * List the subjects, heaviest first. Null where there are no regions.
  * @type {(scene: Scene, visible: Visibility) => Listing | null}
  */
 export function subjectsOf(scene, visible) {
@@ -86,7 +86,7 @@ function neighbours(scene, visible, focus, depth) {
 }
 
 /**
- * Removals come first, being the fewer and the graver.
+ * List the changed nodes. Removals come first, because they are fewer and more serious.
  * @type {(scene: Scene, visible: Visibility) => Listing}
  */
 function changes(scene, visible) {
@@ -102,7 +102,7 @@ function contents(visible, region) {
 }
 
 /**
- * Any that are marked, and then the rest from the newest.
+ * List the timeline's records: the marked ones, and then the rest from the newest.
  * @type {(scene: Scene, visible: Visibility) => Listing}
  */
 function records(scene, visible) {

@@ -1,4 +1,4 @@
-// What a range of steps did: which files only moved, and how much changed where.
+// Works out what a range of steps did: which files only moved, and how much changed where.
 
 import { countUpTo } from "./scene.js";
 
@@ -28,7 +28,7 @@ export function movesIn(scene, first, last) {
 }
 
 /**
- * Whether it stands for an entry whose file has no node to count its changes, as in PMM.
+ * Whether a node stands for an entry whose file has no node to count its changes, as in PMM.
  * @param {Scene} scene
  * @param {Node} node Its `detail` is the file that it is in, and empty for a file.
  */
@@ -37,7 +37,7 @@ function isRecordWithoutFile(scene, { group, detail }) {
 }
 
 /**
- * From 0 to 1 for each node that changed, or for each region where there are regions. The scale is logarithmic,
+ * Return a shade from 0 to 1 for each changed node, or each region if there are any. The scale is logarithmic,
  * since one import would leave all else pale.
  * @param {Scene} scene
  * @param {Record<string, number>} amounts By file.

@@ -1,4 +1,4 @@
-// What is under the pointer, and what lies in the direction of an arrow key.
+// Finds the node or edge under the pointer, and the node in the direction of an arrow key.
 
 import { nodeScale, radiusAt } from "./draw/frame.js";
 import { growthOf, isInSight } from "./regions.js";

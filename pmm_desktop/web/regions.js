@@ -8,8 +8,9 @@ import { countUpTo, DAY_MS } from "./scene.js";
 /** A subject that has been quiet for this share of the vault's time, or this many days, is half faded. */
 const HALF_FADED = { share: 0.3, days: 14 };
 /** A region opens between these two radii on the screen. */
-export const [SHUT, OPEN] = [105, 140];
-/** Its notes need this many pixels between them, and a vault of so few shows them from the start. */
+export const SHUT = 105;
+export const OPEN = 140;
+/** A region's notes need this many pixels between them. A vault with fewer than FEW_NODES opens its regions sooner. */
 const LEAST_ROOM = 15;
 const FEW_NODES = 45;
 
@@ -38,7 +39,7 @@ export function growthOf(scene, { step, nodes: looks }, region) {
 }
 
 /**
- * From 0, where its notes are only a texture, to 1, where they can be read and picked.
+ * Return how open a region is: 0 when its notes are only a texture, 1 when they can be read and picked.
  * @param {Scene} scene
  * @param {Node} region
  * @param {number} zoom
@@ -51,7 +52,7 @@ export function openness(scene, region, zoom) {
 }
 
 /**
- * Whether a node can be picked and named. One that is in no region always can.
+ * Whether a node can be picked and labelled. A node outside all regions always can.
  * @param {Scene} scene
  * @param {Node} node
  * @param {number} zoom

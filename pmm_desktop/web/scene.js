@@ -1,4 +1,4 @@
-// A scene as Python sends it (see scene/shapes.py), and as objects that know their neighbours.
+// A scene as Python sends it (see graph/scene/shapes.py), and as objects that know their neighbours.
 
 import { VIEWS } from "./views.js";
 
@@ -149,7 +149,7 @@ export class Scene {
   }
 
   /**
-   * What is hidden until asked for has no say in the size or place of the rest.
+   * Whether a node's group is hidden by default. Such nodes don't affect the size or place of the rest.
    * @param {Node} node
    */
   isAside(node) {
@@ -157,7 +157,7 @@ export class Scene {
   }
 
   /**
-   * Whether the vault states it. The other edges are inferred, and drawn faintly.
+   * Whether the vault itself states an edge. The other edges are inferred, and drawn faintly.
    * @param {Edge} edge
    */
   isWritten(edge) {
@@ -165,7 +165,7 @@ export class Scene {
   }
 
   /**
-   * A journal's name is only a date, so it gives way when labels compete. Subjects come before all else.
+   * Return a node's priority for a label. Subjects come first, and journals, named only by a date, give way.
    * @param {Node} node
    */
   rank(node) {
@@ -175,7 +175,7 @@ export class Scene {
 }
 
 /**
- * A region for what has no subject is there only while it has something.
+ * Whether a node is a region of notes with no subject that is now empty. Such a region is not drawn.
  * @param {Node} node
  */
 export function isEmptyRest({ holds }) {
@@ -183,7 +183,7 @@ export function isEmptyRest({ holds }) {
 }
 
 /**
- * Rows are unpacked by index: an array pattern would make an iterator for each.
+ * Make a node from its row. The row is unpacked by index, since an array pattern would make an iterator.
  * @param {NodeRow} row
  * @param {number} index
  * @returns {Node}
@@ -221,7 +221,7 @@ export function stepFrom({ 0: name, 1: date, 2: message, 3: activity, 4: journal
 }
 
 /**
- * Make an edge known to its ends.
+ * Add an edge to the edge lists of both its nodes.
  * @param {Edge} edge
  */
 export function attach(edge) {
@@ -239,7 +239,7 @@ export function otherEnd(edge, node) {
 }
 
 /**
- * How many of some ascending steps are at or before one.
+ * Count the ascending `steps` that are at or before `step`.
  * @param {number[]} steps
  * @param {number} step
  */
@@ -250,7 +250,7 @@ export function countUpTo(steps, step) {
 }
 
 /**
- * A presence lists the steps at which something came and went, in turn.
+ * Whether something exists at a step. Its `presence` lists the steps at which it came and went, in turn.
  * @param {number[]} presence
  * @param {number} step
  */

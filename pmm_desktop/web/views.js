@@ -1,4 +1,4 @@
-// The kinds of view (see scene/views.py), by what each does in its own way.
+// The kinds of view (see graph/scene/views.py), and how each one differs from the others.
 
 /** @import { Scene, Node } from "./scene.js" */
 
@@ -86,5 +86,5 @@ const TIMELINE = {
   dimmed: 0.6,
 };
 
-/** By arrangement. */
+/** The kind of view for each arrangement. */
 export const VIEWS = { force: MEMORY, regions: SUBJECTS, timeline: TIMELINE, pockets: ATTENTION };

@@ -1,4 +1,4 @@
-// What is visible, as a pure function of a scene, a moment and the filters.
+// Works out which nodes and edges are visible, as a pure function of a scene, a step and the filters.
 
 import { movesIn, shadesOf } from "./marks.js";
 import { countUpTo, holds, otherEnd } from "./scene.js";
@@ -41,13 +41,13 @@ export const MOVED = 5;
  * @property {boolean} marks Whether what came and went is marked.
  * @property {boolean} marksAll False where it is marked only among the lit nodes.
  * @property {Uint8Array} nodes
- * @property {Uint8Array} unlimited The same, but for the limit on hops.
+ * @property {Uint8Array} unlimited Like `nodes`, but ignoring the limit on hops.
  * @property {Uint8Array} edges
- * @property {number[]} groupCounts Of those present, filtered out or not.
+ * @property {number[]} groupCounts How many nodes of each group exist at the step, filtered out or not.
  * @property {Totals} totals
  * @property {Map<Node, Node>} origins For each file that moved, the node that it was.
  * @property {Map<Node, number>} [shades] In place of marks, for a long range: how much each part changed, from 0 to 1.
- * @property {Map<Node, number>} [changes] The same, in entries.
+ * @property {Map<Node, number>} [changes] Like `shades`, but as numbers of entries.
  */
 
 /**

@@ -1,4 +1,4 @@
-// Numbers and names as they stand in a sentence.
+// Formats numbers and names for use in a sentence.
 
 /** A name in a sentence is cut to this many characters. */
 const LONGEST_NAME = 40;

@@ -27,7 +27,7 @@ for (const [id, moment, text] of [
   });
 }
 
-for (const [its, moment, text] of [
+for (const [shown, moment, text] of [
   [scene, { step: 0 }, "There was nothing here on 2026-03-01."],
   [scene, { hiddenGroups: ["people", "files"] }, "The legend hides all that there is."],
   [scene, { section: "Studio" }, "The legend hides all that there is."],
@@ -35,7 +35,8 @@ for (const [its, moment, text] of [
   [sceneOf({ nodes: { early: { presence: [1, 3] } } }), {}, "All that was here has gone."],
 ]) {
   test(`${text} The remedy fills the canvas.`, () => {
-    const reasonAt = (at) => whyEmpty(its, seen(its, at).visible, seen(its, at).filters, its.byId.get(at.focus));
+    const reasonAt = (at) =>
+      whyEmpty(shown, seen(shown, at).visible, seen(shown, at).filters, shown.byId.get(at.focus));
     assert.equal(reasonAt(moment).text, text);
     assert.equal(reasonAt(remedied(moment, reasonAt(moment).remedy)), null);
   });

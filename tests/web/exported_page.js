@@ -56,7 +56,7 @@ test("by keyboard alone", async (context) => {
 test("by touch, on a phone", async (context) => {
   const visit = await visiting(context, PHONE);
   const overflowing =
-    "[...document.querySelectorAll('body > *')].filter((it) => it.getBoundingClientRect().right > innerWidth)";
+    "[...document.querySelectorAll('body > *')].filter((part) => part.getBoundingClientRect().right > innerWidth)";
   assert.equal(await visit.value(`${overflowing}.length`), 0);
   const thumb = program.includes("firefox") && "getComputedStyle(step, '::-moz-range-thumb').backgroundColor";
   if (thumb) assert.equal(await visit.value(thumb), await visit.value("getComputedStyle(help).color"));

@@ -25,8 +25,8 @@ from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
 from pmm_desktop.ui.dialogs.repair import RepairDialog
 from pmm_desktop.ui.home import vaults as home_vaults
 from pmm_desktop.ui.instance import launches_folder, waiting_launches
-from pmm_desktop.ui.login import set_start_at_login
 from pmm_desktop.ui.state import ReviewTab
+from pmm_desktop.ui.watching import set_start_at_login
 from tests.desktop import FACT, MEMORY, claude_memory, last_snapshot, recorded, until
 from tests.driver import LEFT, texts
 from tests.support import Folder, stored_bytes

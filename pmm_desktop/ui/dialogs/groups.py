@@ -134,8 +134,6 @@ class GroupsDialog(Dialog):
 
 
 def _described(correction: Correction) -> str:
-    facts = (
-        "dismissed" if correction.dismissed else correction.kind,
-        f"also {', '.join(correction.aliases)}" if correction.aliases else "",
-    )
-    return " · ".join(filter(None, (correction.name, *facts)))
+    kind = "dismissed" if correction.dismissed else correction.kind
+    aliases = f"also {', '.join(correction.aliases)}" if correction.aliases else ""
+    return " · ".join(filter(None, (correction.name, kind, aliases)))

@@ -12,10 +12,9 @@ from pmm_desktop.service.messages import Refresh
 from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
 from pmm_desktop.ui.dialogs.limits import LimitsForm
-from pmm_desktop.ui.login import starts_at_login
 from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.watching import TERMS, Watching
+from pmm_desktop.ui.watching import TERMS, Watching, starts_at_login
 from pmm_desktop.ui.widgets import STRETCH, Part, button, check_box, column, form, holder, label, line_edit, row
 
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}

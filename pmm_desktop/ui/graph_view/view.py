@@ -21,6 +21,7 @@ from pmm_desktop.ui.widgets import column, named
 
 _PATIENCE_SECONDS = 60
 _MOST_RELOADS = 3
+_Level = QWebEnginePage.JavaScriptConsoleMessageLevel
 _log = logging.getLogger(__name__)
 
 
@@ -30,10 +31,8 @@ class _Page(QWebEnginePage):
     def acceptNavigationRequest(self, url: QUrl | str, _kind: QWebEnginePage.NavigationType, _is_main: bool) -> bool:
         return QUrl(url) == QUrl(PAGE)
 
-    def javaScriptConsoleMessage(
-        self, level: QWebEnginePage.JavaScriptConsoleMessageLevel, message: str, line: int, source: str
-    ) -> None:
-        if level is QWebEnginePage.JavaScriptConsoleMessageLevel.ErrorMessageLevel:
+    def javaScriptConsoleMessage(self, level: _Level, message: str, line: int, source: str) -> None:
+        if level is _Level.ErrorMessageLevel:
             self.failed.emit(f"{message}\n  at {source}:{line}")
         else:
             _log.info("The page said: %s", message)

@@ -72,7 +72,7 @@ class VaultCard(QFrame):
         self.vault, self._shown, old = vault, shown, self._content
         if self._content.isAncestorOf(self.window().focusWidget() or self):
             self.setFocus()
-        self._content = holder(column(*self._heading(vault), *self._body(vault), spacing=7))
+        self._content = holder(column(self._heading(vault), *self._body(vault), spacing=7))
         layout = self.layout()
         assert layout
         layout.replaceWidget(old, self._content)
@@ -101,11 +101,11 @@ class VaultCard(QFrame):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu.popup(event.globalPos())
 
-    def _heading(self, vault: HomeVault) -> list[Part]:
+    def _heading(self, vault: HomeVault) -> Part:
         more = flat_button(" ⋯ ", f"More for {vault.name}", lambda: self.menu.popup(below(more)))
         agent = label("" if _agent_of(vault) == vault.name else _agent_of(vault), "quiet", wraps=False)
         title = row(ElidedLabel(vault.name, "lead"), agent, more, spacing=8)
-        return [column(title, ElidedLabel(tidy_path(vault.root), "faint"), spacing=1)]
+        return column(title, ElidedLabel(tidy_path(vault.root), "faint"), spacing=1)
 
     def _body(self, vault: HomeVault) -> list[Part]:
         troubles = [vault.trouble, stranding_text(vault.stranding) if vault.stranding else ""]

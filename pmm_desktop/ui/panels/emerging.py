@@ -18,7 +18,6 @@ from pmm_desktop.ui.widgets import column, flat_button, holder, label, named, on
 
 _MOST_ROWS = 20
 _ROWS_IN_SIGHT = 10
-_COLUMNS = ("Project", "Trend", "Days", "")
 _NOTHING = "Nothing is emerging. A project appears here once it has several days of work, or several notes."
 
 
@@ -36,7 +35,7 @@ class EmergingPanel(Panel):
         self.table.setRootIsDecorated(False)
         self.table.setAllColumnsShowFocus(True)
         self.table.setProperty("class", "quiet")
-        self.table.setHeaderLabels(_COLUMNS)
+        self.table.setHeaderLabels(["Project", "Trend", "Days", ""])
         self.table.setIconSize(QSize(60, 14))
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

@@ -1,4 +1,4 @@
-// Words about a node or a line, for the tooltip and the card.
+// Describes a node or an edge in words, for the tooltip and the card.
 
 import { momentumAt, RECENT_DAYS } from "../momentum.js";
 import { growthOf } from "../regions.js";
@@ -17,7 +17,7 @@ const MOST_DATES = 6;
 const LONG_NAME = 110;
 
 /**
- * Its name, a line of facts, and then any details.
+ * Return a node's name, a line of facts about it, and then any details.
  * @param {Picture} picture
  * @param {Node} node
  * @returns {Child[]}
@@ -65,7 +65,7 @@ export function aboutNode({ scene, visible, palette }, node) {
 }
 
 /**
- * What the marked steps did to it, if anything.
+ * Return what happened to a node in the marked steps, if anything did.
  * @param {Picture} picture
  * @param {Node} node
  * @returns {Child}
@@ -115,7 +115,7 @@ export function aboutEdge({ scene, visible }, edge) {
  * The journals behind a line of the attention map, newest first.
  * @param {Picture} picture
  * @param {Edge} edge
- * @param {((path: string) => void) | null} open If given they are buttons, and otherwise only promised.
+ * @param {((path: string) => void) | null} open If given, the journals are buttons. If not, they are only mentioned.
  * @returns {Child}
  */
 export function aboutJournals({ scene, visible }, edge, open) {

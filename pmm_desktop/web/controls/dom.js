@@ -25,7 +25,7 @@ export function make(description, ...children) {
 }
 
 /**
- * Replace an element's children. If one had the keyboard, the one now in its place gets it.
+ * Replace an element's children. If a child had the focus, the child now in its position gets it.
  * @template {Element} T
  * @param {T} element
  * @param {Child[]} children
@@ -43,7 +43,7 @@ export function fill(element, ...children) {
 /**
  * @param {string} description
  * @param {() => void} onClick
- * @param {boolean | null} isPressed Null for a button that is no switch.
+ * @param {boolean | null} isPressed Null for a button that is not a toggle.
  * @param {Child[]} children
  */
 export function button(description, onClick, isPressed, ...children) {

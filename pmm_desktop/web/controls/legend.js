@@ -52,7 +52,7 @@ function ofLinks(picture, filter) {
 }
 
 /**
- * What lies in a region has its colour, so the legend shows only the shapes of those.
+ * The legend of the view by subject. Nodes take their region's colour, so only their shapes are listed.
  * @type {Legend}
  */
 function ofSubjects(picture, filter) {
@@ -61,7 +61,7 @@ function ofSubjects(picture, filter) {
 }
 
 /**
- * The map has a group for each subject too, and names those where they lie.
+ * The legend of the attention map. Groups that are subjects are left out, since the map labels them itself.
  * @type {Legend}
  */
 function ofAttention(picture, filter) {
@@ -108,7 +108,7 @@ function chip(id, hidden, hide, parts) {
   const isShown = !hidden.includes(id);
   return button(
     "button.chip",
-    () => hide(isShown ? [...hidden, id] : hidden.filter((it) => it !== id)),
+    () => hide(isShown ? [...hidden, id] : hidden.filter((other) => other !== id)),
     isShown,
     ...parts,
   );

@@ -42,7 +42,7 @@ export class NodeList {
    * @param {Picture} picture
    * @param {Listing | null} listing
    * @param {Node | undefined} focus
-   * @param {Child[]} note On those that are missing.
+   * @param {Child[]} note Says why some nodes are missing from the list.
    */
   show(picture, listing, focus, note) {
     const list = byId("list");

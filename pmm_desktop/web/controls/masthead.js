@@ -26,7 +26,7 @@ export function setUpMasthead({ name, agent, day }, graph) {
 /**
  * @param {Export} exported
  * @param {Graph} graph
- * @param {Scene} scene The one that is shown.
+ * @param {Scene} scene The scene that is shown.
  */
 export function showViews({ scenes }, graph, scene) {
   /** @type {[string, number][]} */

@@ -1,4 +1,4 @@
-// What stands in for the graph when there is none to see.
+// The notice that is shown in place of the graph when there is nothing to draw.
 
 import { button, byId, fill, make } from "./dom.js";
 
@@ -14,7 +14,7 @@ export function showNotice(content) {
 }
 
 /**
- * For a scene that has nothing at any time.
+ * Return the notice for a scene that has no nodes at any step.
  * @param {Notice} notice
  * @param {((text: string) => void) | null} copy Null outside the window, where the advice can't be followed.
  * @returns {Child[]}

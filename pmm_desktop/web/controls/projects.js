@@ -8,7 +8,7 @@ import { button, byId, fill, make, svg, swatch } from "./dom.js";
 /** @import { Project } from "../scene.js" */
 
 /**
- * A session that belongs to several projects is split evenly between them. Weeks with no session are left out.
+ * Return each project's share of the sessions in each week that has any. A shared session is split evenly.
  * @param {Project[]} projects
  * @returns {{week: number, shares: number[]}[]}
  */
@@ -17,8 +17,8 @@ export function weeklyShares(projects) {
   const byWeek = Map.groupBy(claims, ({ date }) => +utcMonday(new Date(date)));
   return [...byWeek]
     .sort(([a], [b]) => a - b)
-    .map(([week, its]) => {
-      const days = Map.groupBy(its, ({ date }) => date);
+    .map(([week, sessions]) => {
+      const days = Map.groupBy(sessions, ({ date }) => date);
       const shares = projects.map(() => 0);
       for (const day of days.values()) for (const { project } of day) shares[project] += 1 / day.length / days.size;
       return { week, shares };
@@ -47,8 +47,8 @@ export function showProjects({ scene, palette }, choose) {
     );
   });
   const rows = projects.map(({ id, label, color, dates }, index) => {
-    const [lately, always] = [weeks.slice(-4), weeks].map((its) =>
-      its.reduce((sum, { shares }) => sum + shares[index] / its.length, 0),
+    const [lately, always] = [weeks.slice(-4), weeks].map((period) =>
+      period.reduce((sum, { shares }) => sum + shares[index] / period.length, 0),
     );
     const isGrowing = dates.length > 2 && lately > 1.5 * always;
     const parts = [

@@ -22,7 +22,7 @@ export class Slider {
     this.player = 0;
     this.step = 0;
     this.last = 0;
-    /** Whether it is at the present, and the last step would show its changes. */
+    /** Whether the slider is at the present, past the last step, which would mark its changes. */
     this.isPastLast = false;
     this.input.addEventListener("input", () => this.go(this.input.valueAsNumber));
     byId("back").addEventListener("click", () => this.stepBy(-1));
@@ -39,7 +39,7 @@ export class Slider {
   }
 
   /**
-   * One step past the last is the present, in which nothing is marked.
+   * Move the slider to a step. One past the last step is the present, in which nothing is marked.
    * @param {number} step
    */
   go(step) {

@@ -1,10 +1,10 @@
-// The box by the pointer.
+// The tooltip beside the pointer.
 
 import { byId, fill } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
 
-/** How far it keeps from the pointer. */
+/** The tooltip's distance from the pointer, in pixels. */
 const OFFSET = 14;
 
 export function hideTooltip() {

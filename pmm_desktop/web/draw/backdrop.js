@@ -1,4 +1,4 @@
-// What lies behind the nodes: cluster hulls, pocket discs, or the axis of time.
+// Draws what lies behind the nodes: cluster hulls, pocket discs, or the time axis.
 
 import { curveCatmullRomClosed, line, packEnclose, polygonHull, schemeTableau10, utcDay, utcFormat } from "../d3.js";
 import { timeScale } from "../layout/timeline.js";

@@ -1,4 +1,4 @@
-// Edges, each kind with its own pen.
+// Draws edges, with a different pen for each kind.
 
 import { momentumAt } from "../momentum.js";
 import { ADDED, REMOVED } from "../visibility.js";
@@ -33,23 +33,23 @@ export function drawEdges(frame, edges, standOut) {
   const { context } = frame;
   const isCrowd = edges.length > CROWD;
   const fade = standOut ? 1.9 : Math.max(0.11, Math.min(1, (frame.scene.view.manyEdges / edges.length) ** 0.36));
-  for (const [pen, its] of byPen(frame, edges)) {
+  for (const [pen, penEdges] of byPen(frame, edges)) {
     const isMark = pen.alpha === 1;
     context.strokeStyle = context.fillStyle = pen.color;
     context.globalAlpha = Math.min(0.9, isMark ? 1 : pen.alpha * fade);
-    context.lineWidth = isCrowd && !(isMark && its.length < FEW) ? 1 / devicePixelRatio : pen.width;
-    context.setLineDash(isCrowd && its.length > FEW ? [] : pen.dashes);
+    context.lineWidth = isCrowd && !(isMark && penEdges.length < FEW) ? 1 / devicePixelRatio : pen.width;
+    context.setLineDash(isCrowd && penEdges.length > FEW ? [] : pen.dashes);
     // One long path would be slow to fill, and its lines would not add up where they cross.
-    for (let first = 0; first < its.length; first += BATCH) {
+    for (let first = 0; first < penEdges.length; first += BATCH) {
       context.beginPath();
-      for (const { source, target } of its.slice(first, first + BATCH)) {
+      for (const { source, target } of penEdges.slice(first, first + BATCH)) {
         context.moveTo(frame.x(source), frame.y(source));
         context.lineTo(frame.x(target), frame.y(target));
       }
       context.stroke();
     }
     const hasRoom = edges.length < FEW || (!isCrowd && (frame.transform.k > 1.1 || pen.alpha >= PENS.heating.alpha));
-    if (pen.hasArrow && hasRoom) for (const edge of its) drawArrow(frame, edge, 4.5 + pen.width * 1.3);
+    if (pen.hasArrow && hasRoom) for (const edge of penEdges) drawArrow(frame, edge, 4.5 + pen.width * 1.3);
   }
   context.globalAlpha = 1;
   context.setLineDash([]);
@@ -87,7 +87,7 @@ function byPen({ scene, visible, palette }, edges) {
     return { ...usual, color: palette.ink(kind.color), ...(scene.arrangement === "timeline" && { alpha: 0.45 }) };
   };
   return [...groups.values()]
-    .map((its) => /** @type {[Pen, Edge[]]} */ ([penOf(its[0]), its]))
+    .map((penEdges) => /** @type {[Pen, Edge[]]} */ ([penOf(penEdges[0]), penEdges]))
     .sort(([a], [b]) => a.alpha - b.alpha);
 }
 

@@ -1,4 +1,4 @@
-// One picture in the making: a canvas, what is to be on it, and where things fall.
+// One frame of drawing: a canvas, the picture to put on it, and the transform from graph to canvas.
 
 /** @import { Scene, Node } from "../scene.js" */
 /** @import { Filters, Visibility } from "../visibility.js" */
@@ -6,7 +6,7 @@
 /** @typedef {{k: number, x: number, y: number}} Transform */
 
 /**
- * All that is drawn, from wherever it is seen.
+ * Everything that is drawn, independent of the camera.
  * @typedef {object} Picture
  * @property {Scene} scene
  * @property {Filters} filters
@@ -16,7 +16,7 @@
  */
 
 /**
- * Nodes grow more slowly than the space between them, so zooming in makes room and zooming out leaves dots.
+ * Return the scale of nodes at a zoom. They grow more slowly than the gaps, so zooming in makes room.
  * @param {number} zoom
  */
 export function nodeScale(zoom) {
@@ -24,10 +24,10 @@ export function nodeScale(zoom) {
 }
 
 /**
- * In a crowded region, a node is as small as it must be to keep off its neighbours.
+ * Return a node's radius on the screen. In a crowded region it shrinks to keep off its neighbours.
  * @param {Node} node
  * @param {number} zoom
- * @param {number} scale That of `nodeScale`.
+ * @param {number} scale The result of `nodeScale`.
  */
 export function radiusAt(node, zoom, scale) {
   return Math.max(0.7, Math.min(node.radius * scale, node.room * zoom * (zoom < 1.8 ? 0.13 : 0.24)));
@@ -79,7 +79,7 @@ export class Frame {
 }
 
 /**
- * Blank the canvas, with one of its pixels for each of the screen's.
+ * Clear the canvas, and size it to one canvas pixel for each device pixel.
  * @param {HTMLCanvasElement} canvas
  */
 export function clear(canvas) {

@@ -1,4 +1,4 @@
-// Labels never overlap. Each takes the first free place beside its node, so whoever asks first wins.
+// Draws labels that never overlap. Each takes the first free place beside its node, so earlier labels win.
 
 import { LABEL_WIDTH } from "../layout/timeline.js";
 import { ADDED, DIM, REMOVED } from "../visibility.js";
@@ -7,18 +7,16 @@ import { ADDED, DIM, REMOVED } from "../visibility.js";
 /** @import { Frame } from "./frame.js" */
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
-const [BELOW, ABOVE, RIGHT, LEFT] = [
-  [0, 1],
-  [0, -1],
-  [1, 0],
-  [-1, 0],
-];
+const BELOW = [0, 1];
+const ABOVE = [0, -1];
+const RIGHT = [1, 0];
+const LEFT = [-1, 0];
 /** The side of a square of the grid that tells which places are taken. */
 const CELL = 3;
 const MOST_TRIED = 700;
 /** A label that is cut any narrower says nothing. */
 const NARROWEST = 40;
-/** No label is wider than this many of them. */
+/** Text is cut to this many characters before it is measured, since no label has room for more. */
 const MOST_CHARACTERS = 400;
 /** One label for this many square pixels, at most. */
 const ROOM = 7000;
@@ -72,7 +70,7 @@ export class Labels {
   }
 
   /**
-   * The sides on which a node's label may stand, best first, and how wide it may be.
+   * Return the sides of a node on which its label may stand, best first, and the label's greatest width.
    * @param {Node} node
    * @param {number} crowd
    */
@@ -114,7 +112,7 @@ export class Labels {
   }
 
   /**
-   * The text, cut to a width.
+   * Return a text shortened to fit a width, and the width that it takes.
    * @param {string} whole
    * @param {string} font
    * @param {number} widest
@@ -140,7 +138,7 @@ export class Labels {
   }
 
   /**
-   * Writes it if its place is free, and says whether it was.
+   * Draw a label if its place is free, and return whether it was drawn.
    * @type {(text: string, font: string, color: string, x: number, middle: number, width: number) => boolean}
    */
   write(text, font, color, x, middle, width) {
@@ -162,7 +160,7 @@ export class Labels {
   }
 
   /**
-   * Writes it centred on a point, whatever is there.
+   * Draw a line of text centred on a point, even if that place is taken.
    * @type {(line: {text: string, width: number}, font: string, color: string, x: number, middle: number) => void}
    */
   inscribe({ text, width }, font, color, x, middle) {

@@ -1,4 +1,4 @@
-// The graph by its links, the timeline and the attention map: a backdrop, lines, nodes, and the names that fit.
+// Draws the view of links, the timeline and the attention map: a backdrop, edges, nodes, and the names that fit.
 
 import { LEGIBLE_ZOOM } from "../layout/timeline.js";
 import { ADDED, DIM, SHOWN } from "../visibility.js";
@@ -16,13 +16,14 @@ export const LARGE = 3000;
 /** While a large graph keeps changing, only about this many of its edges are drawn. */
 const SKETCHED = 2600;
 const MANY_POCKETS = 8;
-/** The names of this many nodes have their pick of places before the captions do, and of this many marked ones. */
-const [LEADING, LEADING_MARKED] = [14, 25];
-/** From this zoom on, there is room for lesser words. */
+/** How many of the most important nodes, and of the marked ones, get their labels placed before the captions. */
+const LEADING = 14;
+const LEADING_MARKED = 25;
+/** From this zoom on, there is room for less important text. */
 const CLOSE = 1.2;
 
 /**
- * Says whether it could: not before the nodes have their first places.
+ * Draw the graph, and return whether that was possible: the nodes must have their first positions.
  * @param {Frame} frame
  * @param {Labels} labels
  * @param {{showsHulls: boolean, isSketch: boolean}} manner

@@ -1,4 +1,4 @@
-// Nodes, and the rings that mark them.
+// Draws nodes, and the rings that mark them.
 
 import { ADDED, DIM, MOVED, REMOVED } from "../visibility.js";
 import { trace } from "./shapes.js";

@@ -1,4 +1,4 @@
-// Colours. The theme's own are in style.css, where the controls use them too.
+// Reads the theme's colours from style.css, where the controls use them too.
 
 import { hcl } from "../d3.js";
 
@@ -17,7 +17,7 @@ export function readPalette() {
   ].map((name) => style.getPropertyValue(`--${name}`).trim());
   const isDark = document.documentElement.dataset.theme === "dark";
   /**
-   * A colour of the vault's, made light or dark enough to be seen on this ground.
+   * Return a vault colour, made light or dark enough to be seen on the theme's background.
    * @param {string} color
    */
   function ink(color) {

@@ -1,4 +1,4 @@
-// The graph by subject: named discs, with their notes as a texture until there is room to read them.
+// Draws the view by subject: named discs, with their notes as a texture until there is room to read them.
 
 import { growthOf, openness } from "../regions.js";
 import { otherEnd } from "../scene.js";
@@ -55,11 +55,11 @@ export function drawRegions(frame, labels) {
 }
 
 /**
- * Ring the regions among some nodes.
+ * Draw a ring around each of the given nodes that is a region.
  * @param {Frame} frame
  * @param {Labels} labels
  * @param {Node[]} nodes
- * @param {boolean} isDimmed The rest has receded, so they need their names again. Otherwise they are the first's relatives.
+ * @param {boolean} isDimmed The rest is dimmed, so names are drawn again. If not, these are the first node's relatives.
  */
 export function emphasiseRegions(frame, labels, nodes, isDimmed) {
   const { context } = frame;
@@ -77,7 +77,7 @@ export function emphasiseRegions(frame, labels, nodes, isDimmed) {
 
 /**
  * @param {Frame} frame
- * @returns {Disc[]} Weightiest first.
+ * @returns {Disc[]} Heaviest first.
  */
 function discsIn(frame) {
   const { scene, visible, palette, transform } = frame;
@@ -92,7 +92,7 @@ function discsIn(frame) {
 }
 
 /**
- * Lines from rim to rim.
+ * Draw the lines between a node and its related nodes, from rim to rim.
  * @param {Frame} frame
  * @param {Node} node
  * @param {number} alpha
@@ -135,7 +135,7 @@ function fillDisc({ context, palette, visible }, { node, x, y, r, color, livelin
 }
 
 /**
- * Across its middle, or along its top once its notes need the room.
+ * Draw a disc's name across its middle, or along its top once its notes need the room.
  * @param {Frame} frame
  * @param {Labels} labels
  * @param {Disc} disc
@@ -163,7 +163,7 @@ function nameDisc({ palette, height, visible }, labels, { node, x, y, r, color, 
 }
 
 /**
- * The largest type in which a name fits its disc.
+ * Find the largest font in which a name fits its disc.
  * @param {Labels} labels
  * @param {string} name
  * @param {number} r

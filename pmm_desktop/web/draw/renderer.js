@@ -44,7 +44,7 @@ export class Renderer {
     return Boolean(this.request || this.sharpening);
   }
 
-  /** The graph itself has changed. */
+  /** Ask for a redraw, because the graph itself has changed. */
   invalidate() {
     this.isStale = true;
     this.schedule();
@@ -110,7 +110,7 @@ export class Renderer {
       picture.palette.text,
     );
     if (!dims) return;
-    // The first is what the others are there for, so its name may even cover one of them.
+    // The first node is the reason for the emphasis, so its name may even cover another node.
     const crowd = Math.min(nodes.length, 59);
     labels.nameNodes(nodes.slice(0, 1), crowd);
     labels.avoid(nodes.slice(0, 60));

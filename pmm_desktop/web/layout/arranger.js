@@ -1,4 +1,4 @@
-// Where the nodes are. Once a node has a place it keeps it, through every refresh and every step of history.
+// Keeps the nodes' positions. A placed node keeps its position through every refresh and every step of history.
 
 import { easeCubicInOut, timer } from "../d3.js";
 import { otherEnd } from "../scene.js";
@@ -20,7 +20,7 @@ const MOST_DRAGGED_ALONG = 60;
 
 export class Arranger {
   /**
-   * @param {URL | string} source The worker's.
+   * @param {URL | string} source The address of the worker's script.
    * @param {() => number} aspect The width of the view over its height.
    * @param {(isFirstLayout: boolean) => void} onMove
    * @param {() => void} onRest
@@ -35,7 +35,7 @@ export class Arranger {
     this.number = 0;
     /** @type {Node[]} The nodes of the job in hand. */
     this.moving = [];
-    /** @type {Node[]} Those that are fitted in among them once they have settled. */
+    /** @type {Node[]} The nodes to fit in among the moving ones, once those have settled. */
     this.waiting = [];
     this.isFirstLayout = false;
     this.isHolding = false;
@@ -99,7 +99,7 @@ export class Arranger {
     this.waiting = scene.nodes.filter((node) => scene.isAside(node));
   }
 
-  /** Not at once: saving the positions of a large graph would hold up its next frame. */
+  /** Report the layout's rest after a delay: saving a large graph's positions would hold up its next frame. */
   restSoon() {
     clearTimeout(this.resting);
     this.resting = setTimeout(() => {
@@ -149,7 +149,7 @@ export class Arranger {
   }
 
   /**
-   * Where the nodes belong, wherever they are now.
+   * Return the nodes' home positions, even while a reorbit or a fan has moved them away.
    * @param {Node[]} nodes
    */
   places(nodes) {
@@ -157,7 +157,7 @@ export class Arranger {
   }
 
   /**
-   * Move every node to a place of its own, or with none back to where it belongs.
+   * Move every node to its place in `wanted`, or with null back to its home position.
    * @param {Node[]} nodes
    * @param {Place[] | null} wanted
    * @param {boolean} atOnce
@@ -229,7 +229,7 @@ export class Arranger {
       for (const node of this.waiting) node.x = node.y = NaN;
       if (this.waiting.length) placeNewNodes([...this.moving, ...this.waiting]);
       this.halt();
-      // Its heap would stay as large as the graph made it.
+      // The worker is ended, or its heap would stay as large as the graph made it.
       this.worker?.terminate();
       this.worker = null;
     }
@@ -239,7 +239,7 @@ export class Arranger {
 }
 
 /**
- * Positions are stored under a hash, since an id can be a line of the vault that the user later wants erased.
+ * Return the key of a node's stored position. It is a hash, since an id can be text that the user later erases.
  * @param {Scene} scene
  * @param {Node} node
  */

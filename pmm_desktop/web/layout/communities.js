@@ -10,7 +10,7 @@ const ROUNDS = 6;
 const LARGEST = 60;
 
 /**
- * The nth place of a sunflower whose seeds are about `spacing` apart.
+ * Return the nth point of a sunflower spiral whose points are about `spacing` apart.
  * @param {number} n
  * @param {number} spacing
  */
@@ -22,7 +22,7 @@ export function sunflower(n, spacing) {
 /**
  * Gives every mass of the job a position.
  * @param {Job} job
- * @param {() => void} [onGuess] Called when those of a large graph have rough positions, well before the end.
+ * @param {() => void} [onGuess] Called early, once the masses of a large graph have rough positions.
  */
 export function scatter({ masses, springs, charge }, onGuess) {
   const labels = communities(masses.length, springs);
@@ -55,10 +55,10 @@ export function scatter({ masses, springs, charge }, onGuess) {
 }
 
 /**
- * Label propagation, with a cap on size so that a hub doesn't swallow everything.
+ * Find communities by label propagation, with a cap on size so that a hub doesn't swallow everything.
  * @param {number} count
  * @param {Spring[]} springs
- * @returns {number[]} From 0 up, with no gaps.
+ * @returns {number[]} Each node's community, numbered from 0 with no gaps.
  */
 function communities(count, springs) {
   const labels = Array.from({ length: count }, (_, index) => index);

@@ -3,17 +3,18 @@
 /** @import { Node } from "../scene.js" */
 /** @import { Place } from "./orbit.js" */
 
-/** The least that keeps two labels apart, and the most that still looks like one list. */
-const [TIGHTEST, LOOSEST] = [15, 44];
+/** The least line spacing that keeps two labels apart, and the most that still looks like one list. */
+const TIGHTEST = 15;
+const LOOSEST = 44;
 /** An arc is this share of the view's width from the middle, which leaves most of it for the names. */
 const REACH = 0.15;
-/** Its ends curve in by this share of that. */
+/** An arc's ends curve in by this share of its reach. */
 const BEND = 0.35;
 /** The `room` that keeps a node inside a line that is one pixel high. */
 const ROOM_PER_PIXEL = 3.2;
 
 /**
- * The places are in pixels of the view. More lines than fit go on above and below it.
+ * Return each node's place in the fan, in pixels of the view. Lines that don't fit go on above and below the view.
  * @param {Place[]} homes By node index.
  * @param {Node} centre
  * @param {Node[]} neighbours In the order in which they are to be read.

@@ -1,4 +1,4 @@
-// What pulls on what, for each arrangement that is found by simulation.
+// Builds the masses and springs to simulate, for each arrangement that is found by simulation.
 
 import { packSiblings } from "../d3.js";
 import { sunflower } from "./communities.js";
@@ -11,7 +11,7 @@ const GRAVITY = 0.1;
 
 /**
  * @param {Scene} scene
- * @param {Node[]} nodes Those that take part, in the order of the job's masses. Where there are pockets, all do.
+ * @param {Node[]} nodes The nodes that take part, in the order of the job's masses. With pockets, all nodes do.
  * @returns {Job}
  */
 export function jobFor(scene, nodes) {
@@ -36,7 +36,7 @@ function network(scene, nodes) {
     if (source !== target && source >= 0 && target >= 0) springs.push({ source, target, strength });
   };
   for (const { source, target, kind } of scene.edges) {
-    // Whatever names nothing still hangs by the thread of time.
+    // A node that is linked to nothing is still held by its edges of time order.
     const weight = scene.kindWeights[kind] || (source.importance && target.importance ? 0 : 0.1);
     const share = weight / Math.max(Math.min(source.importance, target.importance), 0.45);
     if (weight) tie(source, target, Math.min(share, 1) * 0.75);
@@ -90,7 +90,7 @@ function pockets(scene) {
 }
 
 /**
- * Turned so that their long side lies across the screen, and drawn a little apart along it.
+ * Rotate the discs so that their long side lies across the screen, and spread them a little along it.
  * @template {{x: number, y: number, r: number}} T
  * @param {T[]} discs
  */

@@ -1,4 +1,4 @@
-// A job on its way to the worker. Its springs go as one array of numbers, which is copied many times as fast.
+// Packs a layout job for the worker. Its springs go as one array of numbers, which is copied many times as fast.
 
 /** @import { Job } from "./simulation.js" */
 /** @typedef {Omit<Job, "springs"> & {springs: Float64Array}} Parcel */

@@ -1,4 +1,4 @@
-// A place for each new node in a graph that is laid out already: the nearest free one to its neighbours.
+// Places each new node in a graph that is already laid out, at the free point nearest to its neighbours.
 // No simulation runs, so the place is final at once, however quickly the next change comes.
 
 import { otherEnd } from "../scene.js";
@@ -16,12 +16,12 @@ const MOST_TRIES = 300;
 const CELL = 64;
 
 /**
- * @param {Node[]} nodes All of them. Those with no position get one.
+ * @param {Node[]} nodes All nodes of the graph. Each node with no position gets one.
  */
 export function placeNewNodes(nodes) {
   const grid = new Grid(nodes.filter(isPlaced));
   const waiting = new Set(nodes.filter((node) => !isPlaced(node)));
-  // Those with a neighbour in place go first, and bring the rest after them.
+  // Nodes with a placed neighbour go first, and their own neighbours follow.
   const queue = new Set([...waiting].filter((node) => neighboursOf(node).some(isPlaced)));
   for (const loose of waiting) {
     if (!queue.size && !isPlaced(loose)) queue.add(loose);
@@ -70,7 +70,7 @@ class Grid {
     this.nodes.push(node);
   }
 
-  /** Where a node with no neighbour starts looking: by one of the least connected, which lie at the rim. */
+  /** Return where a node with no neighbour starts looking: by one of the least connected nodes, at the rim. */
   outskirts() {
     const start = (this.nodes.length * 7919) % Math.max(1, this.nodes.length - 1);
     const some = this.nodes.slice(Math.max(0, start - 20), start + 20);
@@ -93,7 +93,7 @@ class Grid {
   }
 
   /**
-   * How far it is to the edge of the nearest node.
+   * Return the distance from a point to the edge of the nearest node.
    * @param {Point} point
    */
   roomAt({ x, y }) {

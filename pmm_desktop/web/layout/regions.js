@@ -1,4 +1,4 @@
-// The graph by subject. Regions lie near those that they are related to, and each holds its nodes in order of age.
+// Lays out the view by subject. Related regions lie near each other, and each holds its nodes in order of age.
 
 import { forceCollide, forceLink, forceSimulation, forceX, forceY } from "../d3.js";
 import { isEmptyRest, otherEnd } from "../scene.js";
@@ -47,7 +47,7 @@ function seatsFor(count) {
 }
 
 /**
- * Its weight counts for more than its notes: a heap of reports is not what a vault is about.
+ * Return a region's radius. Weight counts for more than notes: a heap of reports is not what a vault is about.
  * @param {number} weight
  * @param {number} share Of the notes of the fullest region.
  */
@@ -56,7 +56,7 @@ function radiusOf(weight, share) {
 }
 
 /**
- * A first layout: the weighty in the middle, and what has no subject at the rim.
+ * Make a first layout, with heavy regions in the middle and regions that have no subject at the rim.
  * @param {Body[]} bodies
  * @param {number} aspect
  */
@@ -135,7 +135,7 @@ function collision(strength) {
 }
 
 /**
- * The oldest are in the middle, so a region grows outwards as time runs.
+ * Place a region's nodes with the oldest in the middle, so that the region grows outwards over time.
  * @param {Node} region
  * @param {Node[]} nodes Oldest first.
  */

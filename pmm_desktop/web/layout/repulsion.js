@@ -6,7 +6,13 @@
 const LEAF = 8;
 const THETA_SQUARED = 0.8;
 /** The fields of a cell. Its subtree ends at the cell `NEXT`. */
-const [X, Y, SIZE, FROM, TO, NEXT, FIELDS] = [0, 1, 2, 3, 4, 5, 6];
+const X = 0;
+const Y = 1;
+const SIZE = 2;
+const FROM = 3;
+const TO = 4;
+const NEXT = 5;
+const FIELDS = 6;
 
 /**
  * @param {Body[]} bodies

@@ -1,4 +1,4 @@
-// The forces, with no page and no clock: whoever makes a simulation steps it.
+// Sets up the force simulation. It needs no page and no timer: the caller steps it.
 
 import { forceCollide, forceLink, forceSimulation, forceX, forceY } from "../d3.js";
 import { repulsion } from "./repulsion.js";

@@ -35,7 +35,7 @@ addEventListener("message", (/** @type {MessageEvent<Start | Hold>} */ { data })
   timer = setTimeout(run);
 });
 
-/** With an interval, it ticks for that long between reports. With none, it ticks once a frame, to be watched. */
+/** Step the simulation. With an interval, tick for that long between reports. With none, tick once a frame. */
 function run() {
   const until = performance.now() + current.interval;
   do simulation.tick();
