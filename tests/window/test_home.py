@@ -25,8 +25,8 @@ from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
 from pmm_desktop.ui.dialogs.repair import RepairDialog
 from pmm_desktop.ui.home import vaults as home_vaults
 from pmm_desktop.ui.instance import launches_folder, waiting_launches
-from pmm_desktop.ui.login import set_start_at_login
 from pmm_desktop.ui.state import ReviewTab
+from pmm_desktop.ui.watching import set_start_at_login
 from tests.desktop import FACT, MEMORY, claude_memory, last_snapshot, recorded, until
 from tests.driver import LEFT, texts
 from tests.support import Folder, stored_bytes
@@ -53,7 +53,7 @@ def text_of(card):
 
 
 def follow(card, words):
-    next(it for it in card.findChildren(QPushButton) if words in it.text() and it.isVisibleTo(card)).click()
+    next(link for link in card.findChildren(QPushButton) if words in link.text() and link.isVisibleTo(card)).click()
 
 
 def choose(menu, title):
@@ -70,7 +70,7 @@ def searched(app, words):
 
 @pytest.fixture
 def only_window(launch):
-    """It takes later launches, as the program's does."""
+    """Yield a function that opens a window which handles later launches, as the real program's does."""
     lock = Program.WINDOW.claim()
 
     def start():
