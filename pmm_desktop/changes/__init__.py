@@ -1,1 +1,1 @@
-"""What mattered in a period, what is forgotten, and what the agent is given at its start."""
+"""The changes to a vault's memory: as a list, as a digest of a period, and as the text that is gone."""

@@ -1,10 +1,9 @@
-"""Changes as rows to read, with a word-level diff for each edit."""
+"""List changes for the window and for `pmm changes`, with a word-level diff for each edit."""
 
 from collections import Counter
 from difflib import SequenceMatcher
 from enum import StrEnum
 from itertools import groupby
-from typing import Any
 
 from msgspec import Struct
 
@@ -19,7 +18,7 @@ from pmm_desktop.text.words import flat
 
 MOST_ROWS = 400
 _MOST_TOKENS = 3000
-_GRAVITY = [ChangeKind.REMOVED, ChangeKind.EDITED, ChangeKind.MOVED, ChangeKind.ADDED]
+_BY_SEVERITY = [ChangeKind.REMOVED, ChangeKind.EDITED, ChangeKind.MOVED, ChangeKind.ADDED]
 
 
 class Mark(StrEnum):
@@ -32,11 +31,11 @@ class ChangeRow(Struct, frozen=True):
     kind: ChangeKind
     expected: bool
     file: str
-    #: Where the entry can be read: as it became or, if it went, as it last was.
+    #: Where to read the entry: its new version or, if it was removed, its last one.
     place: Passage
-    #: The version before, if it had one.
+    #: The entry's version before the change, if it had one.
     was: Passage | None
-    #: For a move: the file that it left, or else the section, and the one that it came to.
+    #: For a move: the file or section that the entry left, and the one that it moved to.
     route: tuple[str, str] | None
     diff: list[tuple[Mark, str]]
     revision: str
@@ -47,29 +46,29 @@ class ChangeRow(Struct, frozen=True):
     id: str = ""
     can_be_undone: bool = False
     session: Author | None = None
-    #: The file was there before, for nobody knows how long.
+    #: Whether the file existed for an unknown time before the app first saw it.
     is_first_seen: bool = False
 
 
 class ChangeList(Struct, frozen=True):
     rows: list[ChangeRow]
-    #: Of all the changes, shown or not. Trimming done on purpose counts as "trimmed" alone.
+    #: The number of changes in each `category`, whether they are shown or not.
     counts: dict[str, int]
-    #: The first and last step that it covers, if it covers any.
+    #: The first and last history step that the list covers, if it covers any.
     steps: tuple[int, int] | None = None
     is_first_look: bool = False
-    #: Whether there are steps after it.
+    #: Whether the history has steps after those.
     has_later: bool = False
 
 
 def make_change_list(changes: list[Change], kinds: frozenset[str]) -> ChangeList:
-    """Newest first, and within one revision the gravest first."""
+    """Return rows for the changes of these kinds: newest first, and within one revision the most serious first."""
     changes = [change for change in changes if _is_news(change)]
     order = {revision: -index for index, revision in enumerate(dict.fromkeys(c.revision.id for c in changes))}
     wanted = [change for change in changes if category(change) in kinds]
     newest = {change.revision.id for change in wanted[-MOST_ROWS:]}
     wanted = [change for change in wanted if change.revision.id in newest]
-    wanted.sort(key=lambda change: (order[change.revision.id], change.expected, _GRAVITY.index(change.kind)))
+    wanted.sort(key=lambda change: (order[change.revision.id], change.expected, _BY_SEVERITY.index(change.kind)))
     return ChangeList([row_of(change) for change in wanted[:MOST_ROWS]], counts_of(changes))
 
 
@@ -79,9 +78,8 @@ def counts_of(changes: list[Change]) -> dict[str, int]:
 
 def _is_news(change: Change) -> bool:
     kind = change.record.entry_kind
-    return kind not in (Kind.TABLE_HEAD, Kind.COMMENT) and (
-        kind is not Kind.HEADING or change.record.before is not None
-    )
+    is_new_heading = kind is Kind.HEADING and change.record.before is None
+    return kind not in (Kind.TABLE_HEAD, Kind.COMMENT) and not is_new_heading
 
 
 def category(change: Change) -> str:
@@ -89,7 +87,7 @@ def category(change: Change) -> str:
 
 
 def place_of(change: Change) -> Passage:
-    """Where its entry can be read: as it became or, if it went, as it last was."""
+    """Return where to read a change's entry: its new version or, if it was removed, its last one."""
     entry, revision = change.entry, change.revision
     path, version = (change.file, revision.id) if change.record.after else (change.origin, revision.base)
     return Passage(path, entry.line, version, entry.text)
@@ -131,7 +129,7 @@ def _route(change: Change) -> tuple[str, str] | None:
 
 
 def with_words(changes: list[Change], search: str) -> list[Change]:
-    """Those that have all the words searched for, in their text or their file's path."""
+    """Return the changes whose text or file path contains every word of `search`."""
     if not (wanted := flat(search).split()):
         return changes
     texts = ((change, flat(f"{change.file} {change.entry.text}")) for change in changes)
@@ -150,45 +148,16 @@ def word_diff(old: str, new: str) -> list[tuple[Mark, str]]:
 
 
 def changes_text(changes: list[Change]) -> str:
-    """What `pmm changes` prints: a line for each, under a line for its revision."""
+    """Return the output of `pmm changes`: a line for each change, under a line for its revision."""
     lines = []
     for _, group in groupby(changes, key=lambda change: id(change.revision)):
-        its = list(group)
-        lines.append(f"\n{its[0].revision.day}  {its[0].revision.name}  {its[0].revision.message}")
-        requests = dict.fromkeys(author.request for change in its if (author := change.author) and author.request)
-        lines += [f"  asked   {request}" for request in requests]
-        lines += [
-            f"  {category(c):8}{c.file}: {shorten(' '.join(c.entry.text.split()), 200)}{_id_note(c)}" for c in its
-        ]
+        together = list(group)
+        revision = together[0].revision
+        lines.append(f"\n{revision.day}  {revision.name}  {revision.message}")
+        requests = dict.fromkeys(change.author.request for change in together if change.author)
+        lines += [f"  asked   {request}" for request in requests if request]
+        for change in together:
+            text = shorten(" ".join(change.entry.text.split()), 200)
+            id_to_restore = f"  [{change.id}]" if change.can_be_undone else ""
+            lines.append(f"  {category(change):8}{change.file}: {text}{id_to_restore}")
     return "\n".join(lines).strip()
-
-
-def _id_note(change: Change) -> str:
-    """For `pmm restore`."""
-    return f"  [{change.id}]" if change.can_be_undone else ""
-
-
-def changes_report(changes: list[Change]) -> dict[str, Any]:
-    """The JSON of `pmm changes`."""
-    return {
-        "changes": [
-            {
-                "id": change.id,
-                "kind": change.kind,
-                "file": change.file,
-                "line": change.record.line,
-                "text": change.entry.text,
-                "commit": change.revision.id,
-                "timestamp": change.revision.timestamp,
-                "expected": change.expected,
-                "before": _before(change),
-                "session": author.session if (author := change.author) else None,
-            }
-            for change in changes
-        ]
-    }
-
-
-def _before(change: Change) -> dict[str, str] | None:
-    before, entry = change.record.before, change.old_entry
-    return {"file": before.path, "text": entry.text} if before and entry else None

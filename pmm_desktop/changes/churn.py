@@ -1,4 +1,4 @@
-"""Removals that are part of keeping a file up to date, and no cause for alarm."""
+"""Recognise churn: removals that are part of keeping a file up to date, and no cause for alarm."""
 
 import re
 from collections.abc import Callable, Container, Iterable
@@ -11,19 +11,19 @@ from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.words import CJK_CHARACTER, words
 
 Lead = tuple[str, ...]
-#: Folded. A label that says that its value is of the moment.
+#: Matches a case-folded label that marks its value as temporary, such as "status".
 _STATUS_LABEL = re.compile(
     r"\b(?:status|state|progress|phase|stage|step|next|last|latest|current(?:ly)?|now|today|updated|focus|blocke(?:d|rs?)"
     r"|pending|waiting|working|todo|stand|aktuell\w*|nachste\w*|letzte\w*|etat|statut|estado|stato|статус|состояние|상태)\b"
     r"|状 态|狀 態|状 態|状 況|进 度|進 捗|当 前|現 在|下 一 步|ス テ ー タ ス"
 )
-#: In words. A value that loses so many, and is halved or keeps none of its words, has become a stub.
+#: A value has become a stub if it loses this many words, and is halved or keeps none of its words.
 _FEWEST_WORDS_OF_A_CUT = 4
-#: In words. A status is often cut down to "done", so it must lose as much as a paragraph has.
+#: A status is often cut down to "done", so it is a stub only if it loses this many words.
 _FEWEST_WORDS_OF_A_CUT_STATUS = 20
 #: A value is a counter if more than this share of its words are numbers.
 _NUMBERS_IN_A_COUNTER = 0.3
-#: Words have about so many characters in Chinese and Japanese.
+#: The usual length of a word in Chinese and Japanese.
 _CHARACTERS_IN_A_WORD = 2
 
 
@@ -35,10 +35,9 @@ def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) ->
 def replaced_leads(
     removed: Iterable[Entry], added: Iterable[Entry], afterwards: Callable[[], list[Entry]], today: Iterable[Entry]
 ) -> set[Lead]:
-    """The leads under which a step put one entry in place of another, where the new one is no stub of the old.
+    """Return the leads (section and label) for which a step replaced an entry with a new one that is not a stub.
 
-    `afterwards` gives the file's entries just after the step. A lead that several of them share, such as "Decision:",
-    doesn't say that two entries are about the same thing.
+    `afterwards` returns the file's entries just after the step. A lead that several of them share doesn't count.
     """
     old, new = _by_unique_lead(removed), _by_unique_lead(added)
     if not (leads := old.keys() & new.keys()):
@@ -64,7 +63,7 @@ def _is_stub(before: Entry, after: Entry, lead: Lead) -> bool:
 
 
 def _value_of(entry: Entry) -> list[str]:
-    """The words after its lead."""
+    """Return the words of an entry that follow its label."""
     return words(labelled.value if (labelled := _labelled(entry)) else without_marker(entry.text))
 
 
@@ -77,7 +76,7 @@ def _length(value: list[str]) -> float:
 
 
 def _lead_of(entry: Entry) -> Lead:
-    """With its section. Empty if it has none."""
+    """Return an entry's section and the words of its label, or an empty tuple if it has no label."""
     return (entry.section, *words(labelled.label)) if (labelled := _labelled(entry)) else ()
 
 

@@ -1,4 +1,4 @@
-"""Entries side by side, rendered, with the words that differ marked."""
+"""Render changed entries side by side as HTML, with the words that differ marked."""
 
 import re
 from collections import defaultdict
@@ -18,30 +18,31 @@ from pmm_desktop.text.parsing.entry_html import entry_html
 from pmm_desktop.text.phrasing import shorten
 
 _LONGEST = 1500
-#: Of what was written in place of some entries, no more than so many beyond their number are shown.
+#: Beside some removed entries, at most this many more replacements than removals are shown.
 _MORE_THAN_REMOVED = 3
-#: They stand around a marked word while its markdown is rendered, which takes them for letters.
-_OPEN, _CLOSE = "\ue002", "\ue003"
+#: Private-use characters that enclose a marked word while its markdown is rendered.
+_OPEN = "\ue002"
+_CLOSE = "\ue003"
 _MARKED = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}<>]*){_CLOSE}")
 _WORDS = re.compile(r"[^\W_](?:[^\W_]|[ ./:,'-](?=[^\W_]))*")
 
 
 def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Sequence[Change] = ()) -> Comparison:
-    """A stretch for each run of changes that one revision made to one file. `additions` may have taken their place."""
+    """Return the changes side by side, grouped by revision and file. `additions` may have replaced removed text."""
     stretches = []
     for _, run in groupby(changes, key=lambda change: (change.revision.id, change.origin, change.file)):
-        its = list(run)
-        first, revision = its[0], its[0].revision
+        together = list(run)
+        first, revision = together[0], together[0].revision
         after = f"{revision.day}, {revision.name}" if first.origin == first.file else f"{first.file}, {revision.day}"
-        alongside = [it.entry for it in additions if (it.revision.id, it.file) == (revision.id, first.file)]
-        instead = _written_instead(its, alongside, mask)
-        pairs = [replace(_pair_for(change, mask), instead=instead.get(at, "")) for at, change in enumerate(its)]
+        alongside = [new.entry for new in additions if (new.revision.id, new.file) == (revision.id, first.file)]
+        instead = _written_instead(together, alongside, mask)
+        pairs = [replace(_pair_for(change, mask), instead=instead.get(at, "")) for at, change in enumerate(together)]
         stretches.append(Stretch(first.origin, f"Written instead: {after}" if instead else after, pairs))
     return Comparison(stretches, max(0, in_all - len(changes)))
 
 
 def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> dict[int, str]:
-    """By a removal's position. A section's new entries stand beside its old ones in turn, the last taking the rest."""
+    """Map each removal's position to the HTML of what replaced it. A section's last removal takes any extra entries."""
     removed: dict[str, list[int]] = defaultdict(list)
     for at, change in enumerate(changes if added else ()):
         if change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS:
@@ -56,29 +57,28 @@ def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> d
 
 
 def _is_one_section(title: str, other: str) -> bool:
-    """It may have gained or lost a remark at its end."""
+    """Whether two headings are the same, apart from a remark added at the end of one."""
     shorter, longer = sorted((title, other), key=len)
     return shorter == longer or bool(shorter and longer.startswith(f"{shorter} "))
 
 
 def _pair_for(change: Change, mask: Mask) -> Pair:
-    old, new = (it and replace(it, text=mask.text(it.text)) for it in (change.old_entry, change.new_entry))
+    old, new = (side and replace(side, text=mask.text(side.text)) for side in (change.old_entry, change.new_entry))
     undoable = change.id if change.can_be_undone else ""
     if old and new and change.kind is ChangeKind.EDITED:
         pieces = word_diff(old.text, new.text)
         return Pair(_marked(old, pieces, Mark.REMOVED), _marked(new, pieces, Mark.ADDED), undoable)
-    left, right = (entry_html(replace(it, text=shorten(it.text, _LONGEST))) if it else "" for it in (old, new))
+    left, right = (entry_html(replace(side, text=shorten(side.text, _LONGEST))) if side else "" for side in (old, new))
     if change.kind is ChangeKind.MOVED:
-        section = (
-            f"is now under “{new.section}”" if new and new.section else "was there already" if not new else "is there"
-        )
+        section = "was there already" if not new else f"is now under “{new.section}”" if new.section else "is there"
         right = f'<span class="quiet">{escape(mask.text(f"The same text {section}."))}</span>'
     return Pair(left, right, undoable, is_heading=change.record.entry_kind is Kind.HEADING)
 
 
 def _marked(entry: Entry, pieces: list[tuple[Mark, str]], own: Mark) -> str:
-    """One side of an edit. Where rendering would hide what differs, as in a link's address, it is shown as written."""
-    style, side = "old" if own is Mark.REMOVED else "new", [it for it in pieces if it[0] in (Mark.KEPT, own)]
+    """Return one side of an edit as HTML. If rendering would hide a difference, as in a URL, the source is shown."""
+    style = "old" if own is Mark.REMOVED else "new"
+    side = [(mark, piece) for mark, piece in pieces if mark in (Mark.KEPT, own)]
     text = "".join(_WORDS.sub(rf"{_OPEN}\g<0>{_CLOSE}", piece) if mark is own else piece for mark, piece in side)
     marker = LIST_MARKER.match(entry.text)
     if not marker or text.startswith(marker[0]):

@@ -1,17 +1,17 @@
-"""Two versions of some text, side by side."""
+"""The data types for showing two versions of some text side by side."""
 
 from msgspec import Struct
 
 
 class Pair(Struct, frozen=True):
-    """One row. Its sides are HTML in which all vault text is escaped, and one may be empty."""
+    """One row of a comparison. Both sides are HTML with all vault text escaped, and one may be empty."""
 
     left: str
     right: str
-    #: The id of the change that it shows, if that can be restored or taken back.
+    #: The id of the change that the row shows, if that change can be undone.
     change: str = ""
     is_heading: bool = False
-    #: Beside a removal: what the same step wrote under the same heading.
+    #: For a removal, the HTML of what the same step wrote under the same heading.
     instead: str = ""
 
 

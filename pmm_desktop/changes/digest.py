@@ -1,4 +1,4 @@
-"""From events to the items that are listed."""
+"""Choose which events the digest lists, and turn each into an item for the window or for `pmm digest`."""
 
 from collections import Counter
 from collections.abc import Set
@@ -17,41 +17,45 @@ from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.words import words
 
-#: A difference shows so many changes, and of one file in an event of many, the second number.
-MOST_SHOWN, _SHOWN_OF_A_FILE = 80, 8
+#: An item's comparison shows at most this many changes.
+MOST_SHOWN = 80
+_SHOWN_OF_A_FILE = 8
 _MOST_FILES = 200
-_LONGEST_EXCERPT, _TELLING_WORDS = 140, 5
-#: The gravest rank gets about twice the room of one this far below it.
+_LONGEST_EXCERPT = 140
+_EXAMPLE_WORDS = 5
+#: The most serious rank gets about twice as many items as a rank this far below it.
 _RANKS_TO_HALF_THE_ROOM = 3
+#: An event with this share of all changes is listed before any other.
 _DOMINANT = 0.2
-#: More than so many changes are git's to take back.
+#: An event with more changes than this can't be undone in the app, only with git.
 _MOST_UNDONE = 10_000
 _UNDOABLE = frozenset({ItemKind.LOST, ItemKind.REVERSED, ItemKind.UNLOADED, ItemKind.CHANGED, ItemKind.EDITED})
 
 
 def fitted(events: list[Event]) -> list[Event]:
-    """At most twenty, gravest first. Every rank keeps a place, in which what has no room is told together."""
+    """Return at most `MOST_ITEMS` events, most serious first. The events of a rank that don't fit are joined in one."""
     ranks = grouped(ranked(events), lambda event: event.rank)
     room, least = dict.fromkeys(ranks, 1), _DOMINANT * sum(len(event.changes) for event in events)
 
     def claim(rank: int) -> int:
-        """The lowest gets the next place. An event that is much of all that happened comes first."""
+        """Return a rank's priority for the next free place in the list. The lowest number wins."""
         is_dominant = len(ranks[rank][room[rank] - 1].changes) >= least
         return 0 if is_dominant else room[rank] * (_RANKS_TO_HALF_THE_ROOM + rank)
 
     while sum(room.values()) < MOST_ITEMS and (crowded := [rank for rank in ranks if len(ranks[rank]) > room[rank]]):
         room[min(crowded, key=claim)] += 1
-    own = {rank: its[: room[rank] - 1] for rank, its in ranks.items()}
-    return [event for rank, its in own.items() for event in (*its, _joined(ranks[rank][len(its) :], is_rest=bool(its)))]
+    own = {rank: ranks[rank][: room[rank] - 1] for rank in ranks}
+    rest = {rank: _joined(ranks[rank][room[rank] - 1 :], is_rest=room[rank] > 1) for rank in ranks}
+    return [event for rank in ranks for event in (*own[rank], rest[rank])]
 
 
 def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
     files, shown = event.files, _sample(event)
     revisions = grouped(event.changes, lambda change: change.revision.id)
     chief = max(revisions.values(), key=len)
-    steps = list(map(log.step_of, revisions))
-    steps, days = [step for step in steps if step >= 0], [its[0].revision.day for its in revisions.values()]
-    telling = _most_telling(shown)
+    steps = [step for step in map(log.step_of, revisions) if step >= 0]
+    days = [changes[0].revision.day for changes in revisions.values()]
+    example = _best_example(shown)
     is_undoable = event.kind in _UNDOABLE or all(change.expected for change in event.changes)
     is_undoable &= len(event.changes) <= _MOST_UNDONE
     goes_by_names = event.summary or event.kind in (ItemKind.RENAMED, ItemKind.MOVED) or len(files) > 1
@@ -61,13 +65,13 @@ def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
         files=tuple(files[:_MOST_FILES]),
         is_loaded=event.role is Role.LOADED,
         summary=sentence(event, present),
-        excerpt=_names(files) if goes_by_names else shorten(said_by(telling.entry), _LONGEST_EXCERPT),
+        excerpt=_names(files) if goes_by_names else shorten(said_by(example.entry), _LONGEST_EXCERPT),
         first_day=min(days),
         last_day=max(days),
         revision_name=chief[0].revision.name if len(revisions) == 1 else f"{len(revisions):,} steps",
         message=chief[0].revision.message if len(chief) * 2 > len(event.changes) else "",
         steps=(min(steps), max(steps)) if steps else None,
-        place=place_of(telling),
+        place=place_of(example),
         shown=tuple(change.id for change in shown),
         size=len(event.changes),
         undoable=tuple(change.id for change in event.changes if change.can_be_undone) if is_undoable else (),
@@ -77,9 +81,9 @@ def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
 
 
 def event_report(event: Event, present: Set[str]) -> dict[str, Any]:
-    """As `pmm digest` has it."""
-    days, telling = [change.revision.day for change in event.changes], _most_telling(_sample(event))
-    place, text = place_of(telling), shorten(said_by(telling.entry), _LONGEST_EXCERPT)
+    """Return an event as one item of the JSON of `pmm digest`."""
+    days, example = [change.revision.day for change in event.changes], _best_example(_sample(event))
+    place, text = place_of(example), shorten(said_by(example.entry), _LONGEST_EXCERPT)
     return {
         "kind": event.kind,
         "file": event.files[0],
@@ -95,16 +99,18 @@ def event_report(event: Event, present: Set[str]) -> dict[str, Any]:
 def _joined(events: list[Event], *, is_rest: bool) -> Event:
     if len(events) == 1:
         return events[0]
-    changes = sorted((change for event in events for change in event.changes), key=lambda it: it.revision.timestamp)
+    changes = sorted(
+        (change for event in events for change in event.changes), key=lambda change: change.revision.timestamp
+    )
     role = events[0].role if len({event.role for event in events}) == 1 else Role.MEMORY
     return Event(events[0].kind, role, changes, parts=len(events), is_rest=is_rest)
 
 
 def _sample(event: Event) -> list[Change]:
-    """Something of each file, from the most changed on."""
+    """Return up to `MOST_SHOWN` of an event's changes, taking some from each file, the most changed first."""
     files = sorted(grouped(event.changes, lambda change: change.origin).values(), key=len, reverse=True)
     most = MOST_SHOWN if len(event.changes) <= MOST_SHOWN else max(_SHOWN_OF_A_FILE, MOST_SHOWN // len(files))
-    return [change for its in files[:MOST_SHOWN] for change in its[:most]][:MOST_SHOWN]
+    return [change for of_file in files[:MOST_SHOWN] for change in of_file[:most]][:MOST_SHOWN]
 
 
 def _chief_author(changes: list[Change]) -> Author | None:
@@ -112,12 +118,12 @@ def _chief_author(changes: list[Change]) -> Author | None:
     return author if made * 2 > len(changes) else None
 
 
-def _most_telling(changes: list[Change]) -> Change:
-    """The first that says something in words."""
+def _best_example(changes: list[Change]) -> Change:
+    """Return the first change whose entry is prose of several words, or else the first change."""
     prose = (change for change in changes if change.record.entry_kind not in (Kind.HEADING, Kind.CODE, Kind.TABLE_HEAD))
-    return next((change for change in prose if len(words(change.entry.text[:300])) >= _TELLING_WORDS), changes[0])
+    return next((change for change in prose if len(words(change.entry.text[:300])) >= _EXAMPLE_WORDS), changes[0])
 
 
 def _names(files: list[str]) -> str:
-    names = dict.fromkeys(path.rpartition("/")[2] for path in files[:_TELLING_WORDS])
+    names = dict.fromkeys(path.rpartition("/")[2] for path in files[:5])
     return shorten(", ".join(names), _LONGEST_EXCERPT) if len(files) > 1 else ""

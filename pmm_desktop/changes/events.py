@@ -1,8 +1,9 @@
-"""An event: the changes that together are one thing that happened."""
+"""An event is a group of changes that are reported together, as one thing that happened."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
+from os.path import commonprefix
 from typing import TypeVar
 
 from msgspec import Struct
@@ -17,8 +18,8 @@ T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 _NEARLY_ALL = 0.8
-#: Gravest first. A kind without a role stands for the roles that are not listed with it.
-_GRAVITY: list[tuple[ItemKind, Role | None]] = [
+#: The kinds of event, most serious first. None stands for every role that is not listed with that kind.
+_BY_SEVERITY: list[tuple[ItemKind, Role | None]] = [
     (ItemKind.LOST, Role.LOADED),
     (ItemKind.REVERSED, None),
     (ItemKind.UNLOADED, None),
@@ -42,43 +43,43 @@ _GRAVITY: list[tuple[ItemKind, Role | None]] = [
 class Event(Struct, frozen=True, dict=True):
     kind: ItemKind
     role: Role
-    #: Oldest first.
+    #: The changes, oldest first.
     changes: list[Change]
-    #: Set where it takes more than its changes to say what it is.
+    #: A ready sentence, for an event that can't be described from its changes alone.
     summary: str = ""
-    #: More than 1 where it stands for all of its rank that there was no room for.
+    #: The number of events that were joined into this one, because the digest had no room for them.
     parts: int = 1
-    #: Whether those are only the rest, after others that have a place of their own.
+    #: Whether other events of the same rank are listed separately, before this joined one.
     is_rest: bool = False
 
     @property
     def rank(self) -> int:
-        """From 0 for the gravest."""
+        """How serious the event is, where 0 is the most serious."""
         role = Role.REFERENCE if self.role is Role.GENERATED else self.role
-        return _GRAVITY.index((self.kind, role if (self.kind, role) in _GRAVITY else None))
+        return _BY_SEVERITY.index((self.kind, role if (self.kind, role) in _BY_SEVERITY else None))
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """One for each revision, so that it stays marked as fine when the period begins later."""
+        """The keys by which the event is marked as fine: one per revision, so that marks outlast the period."""
         revisions = grouped(self.changes, lambda change: change.revision.id).values()
-        return tuple(short_id(f"{its[0].id} {its[-1].id} {len(its)}") for its in revisions)
+        return tuple(short_id(f"{changes[0].id} {changes[-1].id} {len(changes)}") for changes in revisions)
 
     @cached_property
     def said(self) -> list[Change]:
-        """Those of entries that hold memory, if it has any."""
+        """The changes without those of headings and other captions, or all changes if there are no others."""
         return [change for change in self.changes if change.record.entry_kind not in CAPTIONS] or self.changes
 
     @cached_property
     def files(self) -> list[str]:
-        """The most changed first. For text that left a file, that one."""
+        """The event's paths, the most changed first. Text that left a file counts for the file that it left."""
         is_leaving = self.kind in (ItemKind.LOST, ItemKind.UNLOADED, ItemKind.MOVED)
         counts = Counter(change.origin if is_leaving else change.file for change in self.changes)
         return [path for path, _ in counts.most_common()]
 
 
 def ranked(events: Iterable[Event]) -> list[Event]:
-    """Within one rank the largest first, and then the newest."""
-    return sorted(events, key=lambda it: (it.rank, -len(it.said), -it.changes[-1].revision.timestamp))
+    """Sort events by how serious they are, then the largest first, and then the newest."""
+    return sorted(events, key=lambda event: (event.rank, -len(event.said), -event.changes[-1].revision.timestamp))
 
 
 def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
@@ -89,23 +90,19 @@ def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 
 def common_folder(paths: Iterable[str]) -> str:
-    """With a closing slash, or empty."""
-    shared: list[str] = []
-    for parts in zip(*(path.split("/")[:-1] for path in paths), strict=False):
-        if len(set(parts)) > 1:
-            break
-        shared.append(f"{parts[0]}/")
-    return "".join(shared)
+    """Return the deepest folder that holds all of `paths`, with a closing slash. Empty if there is none."""
+    prefix = commonprefix(list(paths))  # noqa: RUF071 - the result is cut back to a whole folder.
+    return prefix[: prefix.rfind("/") + 1]
 
 
 def chief_folder(paths: list[str]) -> str:
-    """The deepest one that has nearly all of them, with a closing slash, or empty."""
+    """Return the deepest folder that holds nearly all of `paths`, with a closing slash. Empty if there is none."""
     above = Counter(path[: at + 1] for path in paths for at, character in enumerate(path) if character == "/")
     return max((folder for folder, held in above.items() if held >= _NEARLY_ALL * len(paths)), key=len, default="")
 
 
 def by_area(changes: list[Change], path_of: Callable[[Change], str]) -> list[list[Change]]:
-    """By the folder below the one that they all share. A folder that has most of them is divided in turn."""
+    """Group changes by subfolder of their common folder. A subfolder that has most of the files is split again."""
     files = grouped(changes, path_of)
     areas = _areas(list(files))
     largest = max(areas, key=len)

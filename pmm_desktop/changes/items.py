@@ -1,4 +1,4 @@
-"""What the digest and Forgotten list: things that happened, each in a sentence."""
+"""The data types for the digest and the Forgotten list, whose items each report one event in a sentence."""
 
 from collections.abc import Container
 from enum import StrEnum
@@ -16,26 +16,26 @@ class ItemKind(StrEnum):
     REVERSED = "reversed"
     #: Moved out of a loaded file, to one that is not.
     UNLOADED = "unloaded"
-    #: A value.
+    #: A value was changed, such as a number or a field.
     CHANGED = "changed"
     EDITED = "edited"
     ADDED = "added"
     MOVED = "moved"
     RENAMED = "renamed"
-    #: Removed, and there again since.
+    #: Removed, and since put back.
     RETURNED = "returned"
     #: Counters that tick, generated files, trimming on purpose, and the user's own repairs.
     ROUTINE = "routine"
 
     @property
     def is_folded(self) -> bool:
-        """Whether it asks for no look."""
+        """Whether items of this kind need no attention, and so are shown collapsed."""
         return self in (ItemKind.RENAMED, ItemKind.RETURNED, ItemKind.ROUTINE)
 
 
 class Item(Struct, frozen=True):
     kind: ItemKind
-    #: The file that it is most about, and others that it touched.
+    #: The item's main file, and all the files that it touched.
     file: str
     files: tuple[str, ...]
     is_loaded: bool
@@ -44,20 +44,20 @@ class Item(Struct, frozen=True):
     excerpt: str
     first_day: str
     last_day: str
-    #: Its revision in words, or how many it has, and the message of the one that did most of it.
+    #: The revision's name, or the number of revisions, and the message of the one that made most of the changes.
     revision_name: str
     message: str
-    #: The first and last step, unless only the snapshots between commits know of it.
+    #: The first and last history step. None if only snapshots between commits saw the event.
     steps: tuple[int, int] | None
-    #: Where to read the first of its entries.
+    #: Where to read the entry that serves as the item's example.
     place: Passage
-    #: The ids of the changes to show, how many it has in all, and the ids of those that can be undone, if not too many.
+    #: The ids of the changes to show, the number of all changes, and the ids of those that can be undone.
     shown: tuple[str, ...]
     size: int
     undoable: tuple[str, ...]
-    #: Those of its event, by which it is marked as fine.
+    #: The event's keys, by which the item is marked as fine.
     keys: tuple[str, ...]
-    #: The session that did most of it.
+    #: The session that made most of the changes.
     session: Author | None = None
 
     def is_fine(self, marked: Container[str]) -> bool:
@@ -65,14 +65,14 @@ class Item(Struct, frozen=True):
 
 
 class Digest(Struct, frozen=True):
-    #: Gravest first.
+    #: The items, most serious first.
     items: list[Item] = []
-    #: The first and last step that it covers, if it covers any, and their days.
+    #: The first and last history step that the digest covers, if it covers any, and their days.
     steps: tuple[int, int] | None = None
     days: tuple[str, str] = ("", "")
     #: How many changes there were, by kind.
     counts: dict[str, int] = {}
-    #: Whether there are steps after it.
+    #: Whether the history has steps after those.
     has_later: bool = False
 
     def open_items(self, marked: Container[str]) -> list[Item]:
@@ -81,6 +81,6 @@ class Digest(Struct, frozen=True):
 
 class Forgotten(Struct, frozen=True):
     items: list[Item] = []
-    #: Of all that match, listed or not.
+    #: The number of all matching events and entries, whether they are listed or not.
     events: int = 0
     entries: int = 0

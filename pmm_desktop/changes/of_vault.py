@@ -1,4 +1,4 @@
-"""What happened in an open vault: the digest of a period, the text that is gone, and their differences."""
+"""The changes of an open vault: the digest of a period, the text that is gone, and side-by-side comparisons."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.changes import periods
-from pmm_desktop.changes.change_list import changes_report, counts_of, with_words
+from pmm_desktop.changes.change_list import counts_of, with_words
 from pmm_desktop.changes.comparing import comparison_of
 from pmm_desktop.changes.comparison import Comparison
 from pmm_desktop.changes.digest import MOST_SHOWN, event_report, fitted, item_of
 from pmm_desktop.changes.events import Event, grouped, ranked
 from pmm_desktop.changes.items import Digest, Forgotten, Item, ItemKind
 from pmm_desktop.changes.removals import Fate, Fates, changes_of, fates, gone
-from pmm_desktop.changes.sorting import Sorting, Surroundings, losses
+from pmm_desktop.changes.sorting import Sorting, losses
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.periods import Alerted, LastWeek, Period
@@ -48,7 +48,7 @@ def digest(vault: Vault, period: Period) -> Digest:
 
 
 def digest_json(vault: Vault, since: str = "") -> dict[str, Any]:
-    """The digest after a revision, or from the start of a day. By default, that of the latest week."""
+    """Return the JSON of `pmm digest`, after a revision or from the start of a day. By default, for the latest week."""
     vault.need(Stage.CHANGES)
     changes = periods.changes_since(vault, since) if since else periods.changes_in(LastWeek(), vault)
     events = events_of(vault, changes, fates(vault))
@@ -57,45 +57,55 @@ def digest_json(vault: Vault, since: str = "") -> dict[str, Any]:
 
 
 def changes_json(vault: Vault, since: str = "") -> dict[str, Any]:
-    """Every change after a revision, or from the start of a day. By default, all."""
+    """Return the JSON of `pmm changes`, after a revision or from the start of a day. By default, for all history."""
     changes = periods.changes_since(vault, since)
-    report, judge = changes_report(changes), fates(vault)
-    for change, row in zip(changes, report["changes"], strict=True):
-        if change.kind is ChangeKind.REMOVED:
-            removal = judge.of(change)
-            row["fate"] = removal.fate
-            if row["fate"] is Fate.KEPT and (place := removal.where):
-                row["where"] = {"file": place.file, "line": place.line}
-    return report
+    judge = fates(vault)
+    return {"changes": [_change_report(change, judge) for change in changes]}
+
+
+def _change_report(change: Change, judge: Fates) -> dict[str, Any]:
+    before, old_entry = change.record.before, change.old_entry
+    row: dict[str, Any] = {
+        "id": change.id,
+        "kind": change.kind,
+        "file": change.file,
+        "line": change.record.line,
+        "text": change.entry.text,
+        "commit": change.revision.id,
+        "timestamp": change.revision.timestamp,
+        "expected": change.expected,
+        "before": {"file": before.path, "text": old_entry.text} if before and old_entry else None,
+        "session": change.author.session if change.author else None,
+    }
+    if change.kind is ChangeKind.REMOVED:
+        removal = judge.of(change)
+        row["fate"] = removal.fate
+        if row["fate"] is Fate.KEPT and (place := removal.where):
+            row["where"] = {"file": place.file, "line": place.line}
+    return row
 
 
 def events_of(vault: Vault, changes: list[Change], judge: Fates) -> list[Event]:
-    around = Surroundings(vault.role, judge.of, vault.renames, vault.entries_put_in())
-    return fitted(Sorting(changes, around).events())
+    return fitted(Sorting(vault, changes, judge).events())
 
 
 def forgotten(vault: Vault, search: str) -> Forgotten:
-    """The text that is gone and has all the words of `search`. What was trimmed on purpose comes last."""
+    """Return the removed text that contains every word of `search`. Text that was trimmed on purpose comes last."""
     vault.need(Stage.CHANGES)
     removed = with_words(changes_of(gone(vault)), search)[::-1]
     lost = [change for change in removed if not change.expected]
     if not search.strip():
         lost = periods.with_their_headings(vault, lost)
     trimmed = grouped((change for change in removed if change.expected), lambda change: change.file)
-    judge = fates(vault)
-    events = [
-        *ranked(losses(lost, lambda change: judge.of(change).role, lambda _: None)),
-        *(
-            Event(ItemKind.ROUTINE, vault.role(path), changes, f"{path} lost only what the agent drops on purpose")
-            for path, changes in trimmed.items()
-        ),
-    ]
-    items = _items(vault, events[:_MOST_FORGOTTEN])
-    return Forgotten(items, len(events), len(removed))
+    events = ranked(losses(lost, fates(vault), []))
+    for path, changes in trimmed.items():
+        summary = f"{path} lost only what the agent drops on purpose"
+        events.append(Event(ItemKind.ROUTINE, vault.role(path), changes, summary))
+    return Forgotten(_items(vault, events[:_MOST_FORGOTTEN]), len(events), len(removed))
 
 
 def comparison(vault: Vault, ids: Sequence[str], in_all: int = 0) -> Comparison:
-    """The changes with these ids side by side. They may be the first of `in_all`."""
+    """Return the changes with these ids side by side. If they are only a sample, `in_all` is the full number."""
     vault.need(Stage.CHANGES)
     order = {id_: at for at, id_ in enumerate(ids)}
     changes = sorted(vault.change_log.with_ids(ids), key=lambda change: order[change.id])
@@ -103,7 +113,7 @@ def comparison(vault: Vault, ids: Sequence[str], in_all: int = 0) -> Comparison:
 
 
 def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
-    """What was added to a file by a step that also removed from it."""
+    """Return the additions that were made to the same file, in the same step, as a removal among `changes`."""
     places = {(change.revision.id, change.file) for change in changes if change.kind is ChangeKind.REMOVED}
     steps = sorted({step for revision, _ in places if (step := vault.history.log.step_of(revision)) >= 0})
     added = (change for step in steps for change in vault.change_log.at(step) if change.kind is ChangeKind.ADDED)
@@ -111,21 +121,21 @@ def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
 
 
 def step_comparison(vault: Vault, path: str, revision: str) -> Comparison:
-    """All that one step did to a file, with its removals first."""
+    """Return one step's changes to a file side by side, with the removals first."""
     vault.need(Stage.CHANGES)
     changes = sorted(changes_to(vault, path, revision), key=lambda change: change.kind is not ChangeKind.REMOVED)
     return comparison_of(changes[:MOST_SHOWN], len(changes), mask_for(vault))
 
 
 def changes_to(vault: Vault, path: str, revision: str) -> list[Change]:
-    """The changes that one step made to a file."""
+    """Return the changes that one step made to a file."""
     step = vault.history.log.step_of(revision)
     changes = vault.change_log.at(step) if step >= 0 else []
     return [change for change in changes if path in (change.origin, change.file)]
 
 
 def size_over_time(vault: Vault) -> list[tuple[int, int]]:
-    """The time and the bytes of markdown at each step."""
+    """Return each history step's timestamp, with the vault's total bytes of markdown at that step."""
     vault.need(Stage.HISTORY)
     sizes: dict[str, int] = {}
     total, points = 0, []
@@ -138,7 +148,7 @@ def size_over_time(vault: Vault) -> list[tuple[int, int]]:
 
 
 def activity(vault: Vault, first: int, last: int) -> dict[str, int]:
-    """By file, how many entries came and went in some steps. A file that was only renamed has none."""
+    """Count, by file, the entries added and removed from step `first` to `last`. A rename counts for nothing."""
     vault.need(Stage.HISTORY)
     found = Counter[str]()
     for revision in vault.history.log.steps[first : last + 1]:
@@ -149,7 +159,7 @@ def activity(vault: Vault, first: int, last: int) -> dict[str, int]:
 
 
 def _with_whole_credentials(event: Event, mask: Mask) -> Event:
-    """The summary of an edit may quote only the words that differ. No mask would know those as part of a passphrase."""
+    """Replace an event's summary if it could quote part of a changed credential, which no mask would recognise."""
     old, new = event.changes[0].old_entry, event.changes[-1].new_entry
     if not (event.kind is ItemKind.CHANGED and event.summary and old and new):
         return event
@@ -160,9 +170,7 @@ def _with_whole_credentials(event: Event, mask: Mask) -> Event:
 
 
 def _items(vault: Vault, events: list[Event]) -> list[Item]:
-    """As the window shows them: masked, but for what leads to the text in the Reader."""
-    mask = mask_for(vault)
-    items = (
-        item_of(_with_whole_credentials(event, mask), vault.history.log, vault.documents.keys()) for event in events
-    )
+    """Return the events as items for the window. All is masked but the paths and places that the Reader opens."""
+    mask, log, present = mask_for(vault), vault.history.log, vault.documents.keys()
+    items = (item_of(_with_whole_credentials(event, mask), log, present) for event in events)
     return [replace(mask.within(item), file=item.file, files=item.files, place=item.place) for item in items]

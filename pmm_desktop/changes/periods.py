@@ -1,4 +1,4 @@
-"""The steps and changes that a period stands for."""
+"""Find the history steps and the changes that fall in a period, such as a day, a week or since the last look."""
 
 from datetime import date
 
@@ -18,7 +18,7 @@ _WEEK = 7 * 86400
 
 
 def change_list(vault: Vault, period: Period, kinds: frozenset[str]) -> ChangeList:
-    """The changes of these kinds in a period, as rows."""
+    """Return the changes of these kinds in a period, as rows for the window."""
     vault.need(Stage.CHANGES)
     steps, is_since = steps_of(period, vault), isinstance(period, SinceLastLook)
     return replace(
@@ -59,7 +59,7 @@ def steps_of(period: Period, vault: Vault) -> range:
             before = next((index for index in reversed(range(at)) if weeks[index] < weeks[at]), -1)
             return range(before + 1, next((i for i in range(at, len(steps)) if weeks[i] > weeks[at]), len(steps)))
         case Alerted(number):
-            told = (vault.history.log.step_at.get(it.revision.id, len(steps) - 1) for it in _alerted(vault, number))
+            told = (vault.history.log.step_at.get(loss.revision.id, len(steps) - 1) for loss in _alerted(vault, number))
             return range(min(told, default=len(steps)), len(steps))
         case SinceLastLook() if seen.seen_revision in vault.history.log.step_at:
             return range(vault.history.log.step_at[seen.seen_revision] + 1, len(steps))
@@ -70,7 +70,7 @@ def steps_of(period: Period, vault: Vault) -> range:
 
 
 def with_their_headings(vault: Vault, lost: list[Change]) -> list[Change]:
-    """Oldest first. Headings are not forgotten in themselves, but say what went."""
+    """Return `lost` together with the headings that were removed along with those entries, oldest first."""
     places = {(change.revision.id, change.file) for change in lost}
     captions = (change for change in vault.change_log.caption_removals() if not change.expected)
     changes = [*lost, *(change for change in captions if (change.revision.id, change.file) in places)]
@@ -78,29 +78,26 @@ def with_their_headings(vault: Vault, lost: list[Change]) -> list[Change]:
 
 
 def _alerted(vault: Vault, number: int) -> list[Change]:
-    """The losses that an alert told of, and that have not been put back."""
+    """Return the losses that an alert reported and that have not been put back."""
     told = alert.harm.lost if (alert := stored_alert(vault.id, number)) else {}
     return with_their_headings(vault, [removal.change for removal in gone(vault)[::-1] if removal.entry_id in told])
 
 
 def _unseen(changes: list[Change], vault: Vault) -> list[Change]:
-    """Without the uncommitted work and the snapshots that were already there at the last look."""
+    """Return `changes` without the uncommitted work and the snapshots that were already there at the last look."""
     since, files = vault.own_preferences.seen_time, vault.tree.listing.files
 
     def is_new(change: Change) -> bool:
-        if change.revision.id == WORKTREE and change.file in files:
+        revision = change.revision
+        if revision.id == WORKTREE and change.file in files:
             return files[change.file].stamp.changed_ns // 10**9 >= since
-        return (
-            change.revision.id in vault.history.log.step_at
-            or change.revision.timestamp >= since
-            or change.revision.is_in_git
-        )
+        return revision.id in vault.history.log.step_at or revision.timestamp >= since or revision.is_in_git
 
     return list(filter(is_new, changes))
 
 
 def changes_since(vault: Vault, since: str) -> list[Change]:
-    """After a revision, or from the start of a day."""
+    """Return the changes after a revision or from the start of a day, or all of them if `since` is empty."""
     vault.need(Stage.CHANGES)
     if not since:
         return vault.change_log.after(-1)
@@ -116,9 +113,5 @@ def changes_since(vault: Vault, since: str) -> list[Change]:
 
 
 def _first_after(steps: list[Revision], moment: int) -> int:
-    older = (
-        index
-        for index in reversed(range(len(steps)))
-        if steps[index].timestamp <= moment and steps[index].id != WORKTREE
-    )
+    older = (at for at in reversed(range(len(steps))) if steps[at].timestamp <= moment and steps[at].id != WORKTREE)
     return next(older, -1) + 1

@@ -1,4 +1,4 @@
-"""What an edit did to the sense of an entry: reversed it, changed a value, or only made a counter tick."""
+"""Classify an edit of an entry: it reversed the meaning, changed a value, updated a time stamp, or only reworded."""
 
 import re
 from datetime import date
@@ -19,11 +19,13 @@ from pmm_desktop.text.words import spelled_words, words
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 #: A longer entry is prose, in which a word more or less says little about the whole.
 _MOST_TOKENS = 400
-#: In tokens, what may differ; and in characters, a value that is quoted whole and not only where it differs.
-_LONGEST_VALUE, _LONGEST_WHOLE_VALUE = 10, 40
-#: So many other words may come and go along with the one that reverses a rule.
+#: An edit changes a value only if at most this many tokens differ.
+_LONGEST_VALUE = 10
+#: A value of up to this many characters is quoted whole, and not only where it differs.
+_LONGEST_WHOLE_VALUE = 40
+#: An edit still counts as a reversal if this many other words change along with the negation.
 _MOST_BESIDE_A_NEGATION = 4
-#: In characters, from where two texts begin to differ to either end of the date that they differ in.
+#: A date is looked for within this many characters of the place where two texts begin to differ.
 _DATE_REACH = 32
 _CONTEXT_TOKENS = 4
 
@@ -40,14 +42,14 @@ class Sense(Enum):
 
 class Rewording(Struct, frozen=True):
     sense: Sense
-    #: For a value or a number: what it is the value of, and the two values.
+    #: For a changed value or number: its label, the old value and the new.
     label: str = ""
     old: str = ""
     new: str = ""
 
 
 def said_by(entry: Entry) -> str:
-    """As one plain line."""
+    """Return an entry's text as one line without markup."""
     if entry.kind in ROWS:
         first, *rest = plain_cells(entry.text)
         return f"{first}: {', '.join(filter(None, rest))}" if any(rest) else first
@@ -55,7 +57,7 @@ def said_by(entry: Entry) -> str:
 
 
 def rewording(before: Entry, after: Entry, day: str) -> Rewording:
-    """`day` is that of the edit."""
+    """Classify an edit, made on `day`, that turned one entry into another."""
     old, new = said_by(before), said_by(after)
     if spelled_words(old) == spelled_words(new):
         return Rewording(Sense.TICK if is_open_task(before.text) == is_open_task(after.text) else Sense.REWORDED)
@@ -89,7 +91,7 @@ def _text(whole: str, tokens: list[re.Match[str]], wanted: range) -> str:
 
 
 def _is_time_stamp(old: str, new: str, start: int, day: str) -> bool:
-    """Whether what differs, from `start` on, is a date that was set to the day of the edit, or the time of one."""
+    """Whether the text that differs, from `start` on, is a date or time that was set to the day of the edit."""
     near = new[max(0, start - _DATE_REACH) : start + _DATE_REACH]
     if not (any_date(old) and (written := any_date(near))):
         return False
@@ -97,7 +99,7 @@ def _is_time_stamp(old: str, new: str, start: int, day: str) -> bool:
 
 
 def _is_reversal(changed: list[tuple[str, str]], old: str, new: str) -> bool:
-    """A negation alone came or went, or took the place of a word such as "always", and little else changed."""
+    """Whether an edit added or removed a negation, or swapped one for a word like "always", and changed little else."""
 
     def is_flip(one: str, other: str) -> bool:
         return bool(one) and not without_negations(one) and without_negations(other) == words(other)

@@ -1,4 +1,4 @@
-"""An event in one sentence."""
+"""Describe an event in one sentence."""
 
 from collections import Counter
 from collections.abc import Iterable, Set
@@ -11,14 +11,16 @@ from pmm_desktop.history.changes import Change
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.phrasing import count, shorten
 
-_LONGEST_QUOTE, _LONGEST_RULE, _END_OF_A_TITLE = 40, 90, 12
-#: So many of an event's entries are read, to say where in a file it happened.
+_LONGEST_QUOTE = 40
+_LONGEST_RULE = 90
+_END_OF_A_TITLE = 12
+#: Only this many of an event's entries are read to say where in a file it happened.
 _MOST_READ = 400
 _NOUNS = {Role.LOADED: "loaded file", Role.JOURNAL: "journal", Role.GENERATED: "generated file"}
 
 
 def sentence(event: Event, present: Set[str]) -> str:
-    """`present` has the paths of today's files."""
+    """Return a sentence that describes an event. `present` has the paths of today's files."""
     if event.summary:
         return event.summary
     files, more = event.files, "more " * event.is_rest
@@ -65,12 +67,9 @@ def _loss(event: Event, whose: str, entries: str, present: Set[str]) -> str:
         return f"{whose} lost {entries} in {count(len(revisions), 'step')}"
     if titles := _sections(event.changes):
         return f"{whose} lost {_listed('its', titles)}"
-    what = (
-        f"part of {'an entry' if len(event.said) == 1 else entries}"
-        if all(c.record.part for c in event.said)
-        else entries
-    )
-    return f"{whose} lost {what}{_where(event.said)}"
+    if all(change.record.part for change in event.said):
+        entries = f"part of {'an entry' if len(event.said) == 1 else entries}"
+    return f"{whose} lost {entries}{_where(event.said)}"
 
 
 def _addition(event: Event, whose: str, entries: str) -> str:
@@ -82,9 +81,8 @@ def _addition(event: Event, whose: str, entries: str) -> str:
         return f"{whose} gained {_listed('the', titles)}" if titles else f"{whose} gained {entries}{_where(event.said)}"
     if len(new) == len(files):
         return f"{whose} are new, with {_all_of(event)}"
-    return f"{whose} gained {entries}" + (
-        f", and {len(new):,} of them {'is' if len(new) == 1 else 'are'} new" if new else ""
-    )
+    of_them = f", and {len(new):,} of them {'is' if len(new) == 1 else 'are'} new" if new else ""
+    return f"{whose} gained {entries}{of_them}"
 
 
 def _return(event: Event) -> str:
@@ -130,27 +128,25 @@ def _destination(event: Event) -> str:
 
 
 def _whole_files(event: Event, *, came: bool) -> set[str]:
-    """Those that its revisions created, or that they deleted."""
+    """Return the event's files that its revisions created (if `came`) or deleted (if not)."""
     revisions = {change.revision.id: change.revision for change in event.changes}.values()
-    whole = {delta.path for its in revisions for delta in its.deltas if not (delta.old if came else delta.new)}
+    whole = {delta.path for step in revisions for delta in step.deltas if not (delta.old if came else delta.new)}
     return whole.intersection(event.files)
 
 
 def _sections(changes: list[Change]) -> list[str]:
-    """The titles of the outermost headings that came or went, largest first, if they had most of the entries."""
+    """Return the titles of the sections that were added or removed, largest first, if they hold most of the entries."""
     entries = [change.entry for change in changes[:_MOST_READ]]
     own = {entry.headings[-1] for entry in entries if entry.kind is Kind.HEADING and entry.headings}
     said = [entry for entry in entries if entry.kind is not Kind.HEADING]
-    outermost = [next((its.title for its in entry.headings if its in own and its.level > 1), "") for entry in said]
-    return (
-        [title for title, _ in Counter(filter(None, outermost)).most_common()]
-        if outermost.count("") * 2 < len(outermost)
-        else []
-    )
+    outermost = [next((top.title for top in entry.headings if top in own and top.level > 1), "") for entry in said]
+    if outermost.count("") * 2 >= len(outermost):
+        return []
+    return [title for title, _ in Counter(filter(None, outermost)).most_common()]
 
 
 def _where(changes: Iterable[Change]) -> str:
-    """The section that has most of them, if one does."""
+    """Return a phrase such as " under “Rules”" if one section has most of the changes, and otherwise nothing."""
     sections = Counter(change.entry.section for change in list(changes)[:_MOST_READ])
     ((title, held),) = sections.most_common(1)
     if not title or held * 2 <= sections.total():
@@ -166,7 +162,7 @@ def _listed(article: str, titles: list[str]) -> str:
 
 
 def _title(title: str) -> str:
-    """A long one keeps its end, where a date or a number tells it from its fellows."""
+    """Quote a title. A long one is cut in the middle, since a date or number at its end may set it apart."""
     bare = title.strip("*_ ")
     head, end = shorten(bare, _LONGEST_QUOTE - _END_OF_A_TITLE), bare[-_END_OF_A_TITLE:].lstrip()
     return f"“{bare}”" if len(bare) <= _LONGEST_QUOTE + _END_OF_A_TITLE else f"“{head}{end}”"

@@ -1,31 +1,30 @@
 """Sort a period's changes into events."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from itertools import compress
 from math import inf
-
-from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.changes.events import Event, by_area, grouped
 from pmm_desktop.changes.items import ItemKind
-from pmm_desktop.changes.removals import Removal
+from pmm_desktop.changes.removals import Fates
 from pmm_desktop.changes.rewording import Sense, rewording
 from pmm_desktop.changes.sentences import reworded
 from pmm_desktop.history.changes import Change, ChangeKind
-from pmm_desktop.history.renames import Renames
 from pmm_desktop.text.parsing.entry import CAPTIONS
 from pmm_desktop.text.phrasing import count
+from pmm_desktop.vault.vault import Vault
 
 #: A number that changes this often in one period is a counter.
 _TICKS = 3
-#: So many files that lose text in one revision are one clearing-out, and a file that does so often is one story.
-_MANY_FILES, _OFTEN = 4, 3
-#: A loss of so many entries is never hidden among a file's others.
+#: When this many files lose text in one revision, the losses are grouped by folder.
+_MANY_FILES = 4
+#: When a file has this many small losses, they are reported as one event.
+_OFTEN = 3
+#: A loss of this many entries is always an event of its own.
 _LARGE_LOSS = 8
-#: With more edits, those of journals and documents are not read to see whether they are ticks.
+#: With more edits than this, those of journals and documents are not checked for being mere counter updates.
 _MOST_EDITS_READ = 3000
 #: A repair's files are saved a moment before it is logged.
 _SECONDS_OF_A_WRITE = 5
@@ -40,26 +39,20 @@ class Routine(StrEnum):
     LAYOUT = "headings and order"
 
 
-class Surroundings(Struct, frozen=True):
-    role: Callable[[str], Role]
-    removal: Callable[[Change], Removal]
-    renames: Renames
-    #: When the user put each entry into a file through the app, by the entry's id.
-    put_in: Mapping[int, float]
-
-
 class Sorting:
-    def __init__(self, changes: Iterable[Change], around: Surroundings) -> None:
-        self._around, self._role = around, around.role
+    def __init__(self, vault: Vault, changes: Iterable[Change], fates: Fates) -> None:
+        self._vault, self._role, self._fates = vault, vault.role, fates
+        #: By entry id, when the user put that entry into a file through the app.
+        self._put_in = vault.entries_put_in()
         self._renames: dict[str, dict[str, str]] = {}
-        #: The files and ids of the entries that went so far, and will come back.
+        #: The file and id of each entry that has been removed so far, and comes back later.
         self._away: set[tuple[str, int]] = set()
         self._piles = grouped(changes, self._pile_of)
 
     def events(self) -> list[Event]:
         piles = self._piles
         events = [
-            *losses(piles[ItemKind.LOST], lambda change: self._around.removal(change).role, self._routine_of_captions),
+            *losses(piles[ItemKind.LOST], self._fates, piles[Routine.LAYOUT]),
             *self._by_file_or_area(ItemKind.UNLOADED, piles[ItemKind.UNLOADED]),
             *self._edits(piles[ItemKind.EDITED]),
             *self._by_file_or_area(ItemKind.ADDED, piles[ItemKind.ADDED]),
@@ -69,8 +62,8 @@ class Sorting:
         if returned := piles[ItemKind.RETURNED]:
             events.append(Event(ItemKind.RETURNED, Role.REFERENCE, returned))
         if routine := {what: piles[what] for what in Routine if piles[what]}:
-            summary = ", ".join(f"{len(its):,} in {what}" for what, its in routine.items())
-            changes = [change for its in routine.values() for change in its]
+            summary = ", ".join(f"{len(pile):,} in {what}" for what, pile in routine.items())
+            changes = [change for pile in routine.values() for change in pile]
             summary = f"{count(len(changes), 'routine change')}: {summary if len(routine) > 1 else next(iter(routine))}"
             events.append(Event(ItemKind.ROUTINE, Role.GENERATED, changes, summary))
         return events
@@ -85,9 +78,9 @@ class Sorting:
             assert change.record.after
             if (change.file, change.record.after.id) in self._away:
                 return ItemKind.RETURNED
-            put_in = self._around.put_in.get(change.record.after.id, inf)
+            put_in = self._put_in.get(change.record.after.id, inf)
             return Routine.OWN if change.revision.timestamp >= put_in - _SECONDS_OF_A_WRITE else ItemKind.ADDED
-        removal = self._around.removal(change)
+        removal = self._fates.of(change)
         if removal.is_yours:
             return Routine.OWN
         if change.kind is ChangeKind.REMOVED:
@@ -102,14 +95,11 @@ class Sorting:
         if change.kind is ChangeKind.EDITED:
             return ItemKind.EDITED
         if (revision := change.revision).id not in self._renames:
-            self._renames[revision.id] = self._around.renames.made_by(revision)
+            self._renames[revision.id] = self._vault.renames.made_by(revision)
         return ItemKind.RENAMED if change.origin in self._renames[revision.id] else ItemKind.MOVED
 
-    def _routine_of_captions(self, captions: list[Change]) -> None:
-        self._piles[Routine.LAYOUT] += captions
-
     def _edits(self, edits: list[Change]) -> Iterator[Event]:
-        """A value or a reversal is news only in what the agent recalls."""
+        """Yield the events for edits. A changed value or a reversal is its own event only in a recalled file."""
         recalled = [change for change in edits if self._role(change.file) in _RECALLED]
         is_crowded = len(edits) > _MOST_EDITS_READ
         rest = [change for change in edits if is_crowded and self._role(change.file) not in _RECALLED]
@@ -129,19 +119,19 @@ class Sorting:
         yield from self._by_file_or_area(ItemKind.EDITED, sorted(rest, key=lambda change: order[id(change)]))
 
     def _by_file_or_area(self, kind: ItemKind, changes: list[Change]) -> Iterator[Event]:
-        """Each file that the agent recalls is an event. The journals are one, and other files go by folder."""
+        """Yield an event for each file that the agent recalls, one for all journals, and one per other folder."""
 
         def path_of(change: Change) -> str:
             return change.origin if kind is ItemKind.UNLOADED else change.file
 
-        for role, its in grouped(changes, lambda change: self._role(path_of(change))).items():
+        for role, of_role in grouped(changes, lambda change: self._role(path_of(change))).items():
             if role in _RECALLED:
-                groups = list(grouped(its, path_of).values())
+                groups = list(grouped(of_role, path_of).values())
             else:
-                groups = [its] if role is Role.JOURNAL else by_area(its, path_of)
+                groups = [of_role] if role is Role.JOURNAL else by_area(of_role, path_of)
             for group in groups:
                 if all(change.record.entry_kind in CAPTIONS for change in group):
-                    self._routine_of_captions(group)
+                    self._piles[Routine.LAYOUT] += group
                 else:
                     yield Event(kind, role, group)
 
@@ -150,17 +140,15 @@ class Sorting:
             yield Event(kind, self._role(group[0].file), group)
 
 
-def losses(
-    removals: list[Change], role_of: Callable[[Change], Role], take_captions: Callable[[list[Change]], object]
-) -> Iterator[Event]:
-    """`take_captions` gets the headings that went without any of what was under them."""
-    #: By role and file, what each revision took.
+def losses(removals: list[Change], fates: Fates, lone_captions: list[Change]) -> Iterator[Event]:
+    """Group removals into events. Headings that were removed without their content are added to `lone_captions`."""
+    #: By role and file, the removals of each revision.
     single: dict[tuple[Role, str], list[list[Change]]] = defaultdict(list)
-    for (_, role), its in grouped(removals, lambda change: (change.revision.id, role_of(change))).items():
+    for (_, role), together in grouped(removals, lambda change: (change.revision.id, fates.of(change).role)).items():
         files = []
-        for changes in grouped(its, lambda change: change.file).values():
+        for changes in grouped(together, lambda change: change.file).values():
             is_said = any(change.record.entry_kind not in CAPTIONS for change in changes)
-            files.append(changes) if is_said else take_captions(changes)
+            files.append(changes) if is_said else lone_captions.extend(changes)
         if role is Role.LOADED or len(files) < _MANY_FILES:
             for changes in files:
                 single[role, changes[0].file].append(changes)
@@ -168,15 +156,15 @@ def losses(
             areas = by_area([change for changes in files for change in changes], lambda change: change.file)
             yield from (Event(ItemKind.LOST, role, area) for area in areas)
     for (role, _), times in single.items():
-        is_small = [len(changes) < _LARGE_LOSS for changes in times]
-        small = list(compress(times, is_small)) if sum(is_small) >= _OFTEN else []
-        own = [changes for changes in times if not small or len(changes) >= _LARGE_LOSS]
-        for changes in filter(None, [*own, [change for its in small for change in its]]):
-            yield Event(ItemKind.LOST, role, changes)
+        small = [changes for changes in times if len(changes) < _LARGE_LOSS]
+        if len(small) >= _OFTEN:
+            times = [changes for changes in times if len(changes) >= _LARGE_LOSS]
+            times.append([change for changes in small for change in changes])
+        yield from (Event(ItemKind.LOST, role, changes) for changes in times)
 
 
 def _chains(edits: Iterable[Change]) -> list[list[Change]]:
-    """The edits of each entry, one after another."""
+    """Group edits into chains, each with the successive edits of one entry."""
     chains: list[list[Change]] = []
     ending_in: dict[tuple[str, int], list[Change]] = {}
     for change in edits:

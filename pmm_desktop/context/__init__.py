@@ -1,1 +1,1 @@
-"""What the agent is given at its start, and which notes it reads."""
+"""The files that the agent is given when a session starts, and the notes that it reads later."""

@@ -1,4 +1,4 @@
-"""What the agent is given at its start: each loaded file against its limit."""
+"""The data types of the budget: the size of each file that the agent loads at start, against its limit."""
 
 from msgspec import Struct
 
@@ -11,10 +11,10 @@ class Section(Struct, frozen=True):
     title: str
     line: int
     last_line: int
-    #: How much stands above it, and how much it takes.
+    #: The size of the text above the section, and of the section itself, in the unit of the file's limit.
     start: int
     used: int
-    #: False for what stands above the first of them.
+    #: False for the text above the first heading.
     has_heading: bool = True
 
 
@@ -23,14 +23,14 @@ class FileBudget(Struct, frozen=True):
     usage: Usage
     unloaded: Unloaded | None
     sections: list[Section]
-    #: The lines that are left out, as amounts of `usage` from the top.
+    #: Where the lines that the agent never gets begin and end, measured from the top in the unit of `usage`.
     cut: tuple[int, int] | None
-    #: Whether its limit is on what the agent writes, and not on what it loads.
+    #: Whether the limit is on what the agent writes, and not on what it loads.
     limits_writing: bool = False
 
     @property
     def is_cut(self) -> bool:
-        """Other than as the user has asked."""
+        """Whether the agent misses part of the file, other than by the user's own choice."""
         return bool(self.unloaded and not self.unloaded.is_meant)
 
     @property
@@ -39,11 +39,11 @@ class FileBudget(Struct, frozen=True):
 
 
 class Budget(Struct, frozen=True):
-    #: The fullest first.
+    #: The loaded files, fullest first.
     files: list[FileBudget] = []
-    #: Where the agent limits all of them together.
+    #: The use of the limit on all loaded files together, if the agent has such a limit.
     total: Usage | None = None
-    #: None without transcripts.
+    #: How the agent uses the notes. None without transcripts.
     use: VaultUse | None = None
     #: The loaded files that can't be read, and so can't be measured.
     unreadable: list[Problem] = []

@@ -1,4 +1,4 @@
-"""Count each note's reads, and find those that have none."""
+"""Count how often the agent read each note, and find the notes that it never read."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -16,10 +16,11 @@ from pmm_desktop.text.parsing.resolve import Resolver
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import how_often
 
-_MOST_VISITS, _MOST_READ = 100, 3
+_MOST_VISITS = 100
+_MOST_READ = 3
 _READS = frozenset({Action.READ, Action.GIVEN})
 _READS_AND_FINDS = _READS | {Action.SEARCH}
-_DEEDS = {
+_VERBS = {
     Action.READ: "read",
     Action.GIVEN: "read",
     Action.SEARCH: "found",
@@ -27,17 +28,17 @@ _DEEDS = {
     Action.EDIT: "edited",
     Action.SHELL: "named in a command",
 }
-#: Some release or some session loads these, whatever their role is today.
+#: File names that some version of an agent, or some session, loads at start, whatever their role is today.
 _MAY_LOAD = frozenset(name.lower() for name in IDENTITY_FILES) | {"claude.local.md"}
 
 
 class UseCounter:
-    """For a vault with at least one access."""
+    """Counts the agent's reads and writes of notes. The transcripts must have at least one access."""
 
     def __init__(self, kept: KeptSessions, documents: Mapping[str, Document]) -> None:
         self._kept, self._documents = kept, documents
         self._since = day_of(kept.accesses[0].asked)
-        #: By the name that a file has now.
+        #: The accesses of each file, by the path that the file has now.
         self._accesses: dict[str, list[Access]] = defaultdict(list)
         renamed = kept.later_paths(documents)
         for access in kept.accesses:
@@ -49,29 +50,23 @@ class UseCounter:
         seen = [access for access in accesses if access.action in _READS_AND_FINDS]
         reads = sum(access.action in _READS for access in seen)
         steps, gaps = {access.call: step for step, access in weave.calls.items()}, set(weave.gaps)
-        turns = groupby(reversed(accesses), key=lambda it: (it.session, it.request, day_of(it.done)))
-        visits = [self._visit(list(its)[::-1], steps, gaps) for _, its in islice(turns, _MOST_VISITS)]
-        last_day, is_loaded = day_of(seen[-1].done) if seen else "", bool(document and document.role is Role.LOADED)
+        turns = groupby(reversed(accesses), key=lambda access: (access.session, access.request, day_of(access.done)))
+        visits = [self._visit(list(turn)[::-1], steps, gaps) for _, turn in islice(turns, _MOST_VISITS)]
+        last_day = day_of(seen[-1].done) if seen else ""
+        is_loaded = document is not None and document.role is Role.LOADED
         is_never_read = document is not None and self._is_never_read(document)
-        return NoteUse(
-            reads=reads,
-            finds=len(seen) - reads,
-            last_day=last_day,
-            since=self._since,
-            is_loaded=is_loaded,
-            is_never_read=is_never_read,
-            visits=visits,
-        )
+        return NoteUse(reads, len(seen) - reads, last_day, self._since, is_loaded, is_never_read, visits)
 
     def of_vault(self, resolver: Resolver) -> VaultUse:
-        """Only what the agent wrote down to recall counts as never read. A report is for the person."""
-        unread = {p: it for p, it in self._documents.items() if it.role is Role.MEMORY and self._is_never_read(it)}
+        """Return the most read notes, and the memory notes that were never read. Reports are for people."""
+        unread = [note for note in self._documents.values() if note.role is Role.MEMORY and self._is_never_read(note)]
         listed: dict[str, Passage] = {}
         for document in self._documents.values() if unread else ():
             for entry in document.entries if document.role is Role.LOADED else ():
                 for path in filter(None, (resolver.resolve(link, document.path) for link in entry.links)):
                     listed.setdefault(path, Passage(document.path, entry.line, text=entry.text))
-        notes = sorted((UnreadNote(p, it.size, listed.get(p)) for p, it in unread.items()), key=lambda it: -it.size)
+        notes = [UnreadNote(note.path, note.size, listed.get(note.path)) for note in unread]
+        notes.sort(key=lambda note: -note.size)
         reads = Counter(
             path
             for path, accesses in self._accesses.items()
@@ -82,7 +77,7 @@ class UseCounter:
         return VaultUse(len(listed_sessions(self._kept)), self._since, most_read, notes)
 
     def _is_never_read(self, document: Document) -> bool:
-        """Besides its loaded files, an agent may get its latest journals and its skills without a call."""
+        """Whether the agent surely never read a note. Loaded files, journals and skills need no tool call."""
         may_load = document.path.rpartition("/")[2].lower() in _MAY_LOAD or is_stock(document.path)
         if may_load or document.role not in (Role.MEMORY, Role.REFERENCE):
             return False
@@ -95,5 +90,5 @@ class UseCounter:
 
 
 def _deeds(accesses: Iterable[Access]) -> str:
-    done = Counter("moved" if it.moved_to else "removed" if it.removes else _DEEDS[it.action] for it in accesses)
+    done = Counter("moved" if use.moved_to else "removed" if use.removes else _VERBS[use.action] for use in accesses)
     return ", ".join(deed if times == 1 else f"{deed} {how_often(times)}" for deed, times in done.items())

@@ -1,4 +1,4 @@
-"""The same entry, or the same section, twice in one file."""
+"""Find an entry or a section that is written twice in one file."""
 
 from collections.abc import Iterator
 
@@ -25,10 +25,9 @@ class Duplicate(Struct, frozen=True):
 
 
 def duplicates(document: Document, agent: Agent) -> Iterator[Duplicate]:
-    """Only memory is looked at, and in a journal only sections. Skills and drafts repeat themselves on purpose."""
-    is_personal = (
-        agent.is_note_app and document.role is Role.MEMORY and "memory" not in document.path.lower().split("/")
-    )
+    """Yield the repeats in a memory file, and a journal's repeated sections. Skills and drafts repeat on purpose."""
+    is_in_memory_folder = "memory" in document.path.lower().split("/")
+    is_personal = agent.is_note_app and document.role is Role.MEMORY and not is_in_memory_folder
     if document.role not in REMEMBERED or is_personal:
         return
     entries, repeated = document.entries, set[int]()
@@ -43,14 +42,14 @@ def duplicates(document: Document, agent: Agent) -> Iterator[Duplicate]:
 
 
 def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]]:
-    """The line of a section, and the entries of a later one that is the same. Outer sections come first."""
+    """Yield the line of each section that is repeated, with the entries of the repeat. Outer sections come first."""
     starts: dict[tuple[str, ...], list[int]] = {}
     for at, entry in enumerate(entries):
         if entry.kind is Kind.HEADING and entry.headings:
             starts.setdefault(titles_above(entry), []).append(at)
     firsts: dict[object, int] = {}
     for at in sorted(at for same in starts.values() if len(same) > 1 for at in same):
-        section = _section_at(entries, at)
+        section = [entry for entry in entries[at : end_of(entries, at)] if entry.kind not in SCAFFOLDING]
         texts = tuple(map(normalized_text, section))
         if len(words(" ".join(texts[1:]))) >= _LEAST_WORDS:
             first = firsts.setdefault((titles_above(section[0]), texts), section[0].line)
@@ -58,12 +57,8 @@ def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]
                 yield first, section
 
 
-def _section_at(entries: list[Entry], start: int) -> list[Entry]:
-    return [entry for entry in entries[start : end_of(entries, start)] if entry.kind not in SCAFFOLDING]
-
-
 def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[object, Entry]]:
-    """Entries with keys that are equal if they say the same. A line means what the lines above it make it mean."""
+    """Yield entries with a key that is equal for duplicates. The key includes the headings and parents above."""
     lead_in, parents = "", list[Entry]()
     for entry in entries:
         while parents and (entry.kind is not Kind.ITEM or indent_of(parents[-1]) >= indent_of(entry)):

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from msgspec.structs import replace
-
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.agents.limits import Allowance, Unloaded
+from pmm_desktop.agents.limits import Allowance, Unloaded, total_of
 from pmm_desktop.context.budget import Budget
-from pmm_desktop.context.budgeting import budget_of, budget_report
+from pmm_desktop.context.budgeting import measured
 from pmm_desktop.context.counting_use import UseCounter
 from pmm_desktop.context.use import VaultUse
 from pmm_desktop.history.sessions.report import sessions_report
@@ -18,33 +16,51 @@ from pmm_desktop.vault.vault import Vault
 
 
 def budget(vault: Vault) -> Budget:
-    """Each loaded file, measured by section against its limit."""
+    """Measure each file that the agent loads at start against its limit, section by section."""
     vault.need(Stage.FILES)
     loaded = [document for document in vault.documents.values() if document.role is Role.LOADED]
     limits = {document.path: allowance_of(vault, document.path) for document in loaded}
     unreadable = [refusal for refusal in vault.listing.refusals if vault.role(refusal.file) is Role.LOADED]
-    return replace(budget_of(loaded, limits, unloaded_lines(vault)), use=vault_use(vault), unreadable=unreadable)
+    files = [measured(note, limits[note.path], unloaded_lines(vault).get(note.path)) for note in loaded]
+    files.sort(key=lambda file: (not file.is_cut, -file.usage.share, -file.usage.used))
+    return Budget(files, total_of(limits.values()), vault_use(vault), unreadable)
 
 
 def budget_json(vault: Vault) -> dict[str, Any]:
-    return budget_report(budget(vault), vault.layout.agent)
+    """Return the JSON of `pmm budget`."""
+    found = budget(vault)
+    files: list[dict[str, Any]] = [
+        {
+            "file": file.path,
+            "used": file.usage.used,
+            "limit": file.usage.limit,
+            "unit": file.usage.unit,
+            "unloaded": [[file.unloaded.first, file.unloaded.last]] if file.unloaded else [],
+            "sections": [{"title": part.title, "line": part.line, "used": part.used} for part in file.sections],
+        }
+        for file in found.files
+    ]
+    unmeasured: dict[str, Any] = {"used": None, "limit": None, "unit": None, "unloaded": [], "sections": []}
+    files += [{"file": problem.file, **unmeasured, "unreadable": problem.message} for problem in found.unreadable]
+    never_read = [note.path for note in found.use.never_read] if found.use else None
+    return {"agent": vault.layout.agent.id, "files": files, "total": found.total, "neverRead": never_read}
 
 
 def sessions_json(vault: Vault) -> dict[str, Any]:
-    """The agent's sessions that used the vault, from its transcripts."""
+    """Return the JSON of `pmm sessions`: the agent's sessions that used the vault, from its transcripts."""
     vault.need(Stage.FILES)
     return {"sessions": sessions_report(vault.transcripts.kept)}
 
 
 @cached(Stage.FILES)
 def unloaded_lines(vault: Vault) -> dict[str, Unloaded]:
-    """For each loaded file that is cut, the lines that never reach the agent."""
+    """Return, for each loaded file that is cut short, the lines that never reach the agent."""
     return vault.layout.agent.unloaded(vault.documents, vault.text_of)
 
 
 @cached(Stage.FILES)
 def allowances(vault: Vault) -> dict[str, Allowance]:
-    """For each loaded file that has a limit, its lines and that limit."""
+    """Return, for each loaded file that has a limit, the lines that count and the limit."""
     return vault.layout.agent.allowances(vault.documents, vault.text_of)
 
 
@@ -54,13 +70,13 @@ def allowance_of(vault: Vault, path: str) -> Allowance:
 
 @cached(Stage.FILES)
 def use_counter(vault: Vault) -> UseCounter | None:
-    """None where no transcript has a call on the vault's files."""
+    """Return the counter of the agent's reads, or None if no transcript has a tool call on the vault's files."""
     kept = vault.transcripts.kept
     return UseCounter(kept, vault.documents) if kept.accesses else None
 
 
 @cached(Stage.FILES)
 def vault_use(vault: Vault) -> VaultUse | None:
-    """The notes that the agent reads most, and those that it never reads. None without transcripts."""
+    """Return the notes that the agent reads most, and those that it never reads. None without transcripts."""
     counter = use_counter(vault)
     return counter.of_vault(link_resolver(vault, None)) if counter else None

@@ -1,4 +1,4 @@
-"""How the agent has used notes, by its transcripts."""
+"""The data types for how the agent has used notes, according to its transcripts."""
 
 from msgspec import Struct
 
@@ -7,36 +7,36 @@ from pmm_desktop.text.passage import Passage
 
 
 class Visit(Struct, frozen=True):
-    """What one request did with a note."""
+    """The agent's use of one note while it answered one request."""
 
     day: str
-    #: In words and in order: "read, edited 3 times".
+    #: The actions in words and in order: "read, edited 3 times".
     deeds: str
     author: Author
-    #: The step that it left the note at, if it changed it and that version is known.
+    #: The revision that the visit left the note at, if it changed the note and that version is known.
     revision: str
-    #: It made an edit whose result can't be rebuilt.
+    #: Whether the visit made an edit whose result can't be rebuilt.
     has_gap: bool
 
 
 class NoteUse(Struct, frozen=True):
     reads: int
-    #: How many searches gave some of its text.
+    #: How many searches returned some of the note's text.
     finds: int
-    #: Of either.
+    #: The day of the last read or find.
     last_day: str
     #: The first day that the transcripts cover.
     since: str
     is_loaded: bool
     is_never_read: bool
-    #: The latest, newest first.
+    #: The latest visits, newest first.
     visits: list[Visit]
 
 
 class UnreadNote(Struct, frozen=True):
     path: str
     size: int
-    #: The entry of a loaded file that leads to it, and takes room at every start.
+    #: The entry of a loaded file that links to the note, and so takes room at every start.
     listed_at: Passage | None
 
 
@@ -45,5 +45,5 @@ class VaultUse(Struct, frozen=True):
     since: str
     #: Paths that were read or found more than once, with how often.
     most_read: list[tuple[str, int]]
-    #: The largest first.
+    #: The notes that the agent never read, largest first.
     never_read: list[UnreadNote]

@@ -1,1 +1,1 @@
-"""The memory graph, its scopes, and what of it was present when."""
+"""The memory graph: its nodes and edges over a vault's history, its scopes, and its exports."""

@@ -1,4 +1,4 @@
-"""Put the graph together from PMM's facts and the notes, redoing only the parts whose files changed."""
+"""Build the memory graph from PMM's facts and the notes, redoing only the parts whose files changed."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from pmm_desktop.files.documents import Document
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.graph.facts import EdgeSet, presence_of, stated_graph
 from pmm_desktop.graph.files import FileIndex, file_label
-from pmm_desktop.graph.items import ItemGraph
+from pmm_desktop.graph.items import ItemTargets, item_graph, merged_node
 from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, NodeType
 from pmm_desktop.graph.notes import Note, read_note
 from pmm_desktop.graph.occurrences import FileHistory, bearing_entries, file_history
@@ -23,7 +23,7 @@ from pmm_desktop.text.parsing.entry import Entry
 
 
 class _Stated(Struct, frozen=True):
-    """What PMM's files say."""
+    """The part of the graph that PMM's own files state."""
 
     graph: Graph
     #: By path, the id of each node that is also a file.
@@ -33,7 +33,7 @@ class _Stated(Struct, frozen=True):
 
 
 class GraphBuilder:
-    """Nodes and edges stay the same objects from one graph to the next, for as long as what they come from does."""
+    """Builds a vault's graph. An unchanged node or edge is the same object in the next graph, so diffs are quick."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
@@ -42,11 +42,12 @@ class GraphBuilder:
         self._files = Memo[None, FileIndex]()
         self._stated = Memo[None, _Stated]()
         self._notes = Memo[str, Note]()
-        self._items = ItemGraph()
+        self._item_targets = Memo[None, ItemTargets]()
+        self._items = Memo[str, Graph]()
         self._temporal = Memo[None, list[Edge]]()
 
     def build(self, documents: Mapping[str, Document], log: RevisionLog, at: int = NOW) -> Graph:
-        """Everything that ever existed. `documents` are the files at step `at`, and give lines and types."""
+        """Return a graph of everything that ever existed. `documents`, the files at step `at`, give lines and types."""
         histories = {
             path: self._history(path, documents.get(path), log) for path in sorted(documents.keys() | log.paths)
         }
@@ -61,7 +62,7 @@ class GraphBuilder:
             for path, history in histories.items()
             if path not in files.pmm_paths
         ]
-        for memo in (self._entries, self._histories, self._notes):
+        for memo in (self._entries, self._histories, self._notes, self._items):
             memo.keep_only(histories)
 
         nodes, edges = dict(stated.graph.nodes), list[Edge]()
@@ -70,7 +71,8 @@ class GraphBuilder:
             edges += note.edges
         _add_linked_pmm_files(nodes, [*stated.to_files, *(edge for note in notes for edge in note.to_pmm)], files)
         edges += _add_concepts(nodes, [note for note in notes if note.unresolved], stated.graph)
-        edges += self._items.add_to(nodes, [note for note in notes if note.items], files, stated.ids)
+        if with_items := [note for note in notes if note.items]:
+            edges += self._add_items(nodes, with_items, files, stated.ids)
         dated = [node for node in nodes.values() if node.date and node.kind in ON_THE_TIMELINE]
         temporal = self._temporal.get(None, dated, temporal_edges, dated)
         return Graph(nodes, stated.graph.edges + temporal + edges, stated.graph.clusters, stated.graph.memberships)
@@ -79,6 +81,22 @@ class GraphBuilder:
         deltas, entries = log.deltas(path), self._entries.get(path, document, bearing_entries, document)
         state = log, document, len(deltas), deltas[-1:]
         return self._histories.get(path, state, file_history, path, document, entries, log, self._layout)
+
+    def _add_items(
+        self, nodes: dict[str, Node], notes: list[Note], files: FileIndex, ids: dict[str, str]
+    ) -> list[Edge]:
+        """Add the notes' items to `nodes`, and return their edges. The same item in two places is one node."""
+        things = {name: node.presence for name, node in nodes.items() if not node.kind and node.id != node.path}
+        targets = self._item_targets.get(None, (files, ids, things), ItemTargets, files, ids, things)
+        edges, stated = EdgeSet(), {name for name, node in nodes.items() if node.kind}
+        for note in notes:
+            graph = self._items.get(note.node.path, (note, targets), item_graph, note, targets)
+            for node in graph.nodes.values():
+                nodes[node.id] = merged_node(nodes, node)
+            for edge in graph.edges:
+                if edge.source not in stated:  # PMM's own record has its mentions already.
+                    edges.add(edge)
+        return edges.as_list()
 
 
 def _state(histories: list[FileHistory], files: FileIndex, at: int) -> _Stated:
@@ -90,18 +108,17 @@ def _state(histories: list[FileHistory], files: FileIndex, at: int) -> _Stated:
 
 
 def _add_linked_pmm_files(nodes: dict[str, Node], edges: list[Edge], files: FileIndex) -> None:
-    """A PMM file is a node only while something points at it."""
+    """Add a node for each PMM file that `edges` end at. The node is present only while such an edge is."""
     for edge in edges:
         path = edge.target
-        node = nodes.get(path) or Node(
-            path, NodeType.FILE, file_label(path), NEVER, path=path, role=files.layout.role(path)
-        )
+        if not (node := nodes.get(path)):
+            node = Node(path, NodeType.FILE, file_label(path), NEVER, path=path, role=files.layout.role(path))
         if (presence := union(node.presence, edge.presence)) is not node.presence:
             nodes[node.id] = replace(node, presence=presence)
 
 
 def _add_concepts(nodes: dict[str, Node], notes: list[Note], stated: Graph) -> list[Edge]:
-    """Unresolved wikilinks become concepts, in any letter case, or join the PMM node of that name."""
+    """Add a concept node for each unresolved wikilink, unless a node has that name in any case. Return the edges."""
     spellings = {name.casefold(): name for name in stated.nodes} if notes else {}
     naming, roles = defaultdict(list), defaultdict(set)
     edges = EdgeSet()

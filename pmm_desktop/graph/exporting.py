@@ -1,4 +1,4 @@
-"""The graph as it leaves the app: JSON, GraphML and a page. All of it is masked."""
+"""Export the graph as JSON, GraphML or an HTML page, with credentials masked."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -15,13 +15,13 @@ from pmm_desktop.graph.attention.of_vault import attention_json, attention_probl
 from pmm_desktop.graph.graphml import graphml
 from pmm_desktop.graph.model import Scope
 from pmm_desktop.graph.of_vault import graph_at, memory_graph
-from pmm_desktop.graph.page import first_line, standalone_page
+from pmm_desktop.graph.page import standalone_page
+from pmm_desktop.graph.regions import with_subjects
 from pmm_desktop.graph.report import graph_report, time_now
 from pmm_desktop.graph.scene.of_vault import scene
 from pmm_desktop.graph.scene.shapes import Scene
 from pmm_desktop.graph.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.graph.scopes import within
-from pmm_desktop.graph.subjects import with_subjects
 from pmm_desktop.history.presence import NOW
 from pmm_desktop.history.trees import build_trees
 from pmm_desktop.problems import PmmError, Stage
@@ -36,10 +36,10 @@ _EMPTY_TIME = b'"generated":""'
 
 
 class PageData(Struct, frozen=True):
-    """What an exported page holds. `web/host.js` reads it."""
+    """The data inside an exported page, which `web/host.js` reads."""
 
     name: str
-    #: Empty for notes that are no agent's.
+    #: The agent's name, or empty for a plain folder of notes.
     agent: str
     #: The day of the latest change, and not of the export, so that an unchanged vault gives the same page.
     day: str
@@ -49,7 +49,7 @@ class PageData(Struct, frozen=True):
 
 
 def graph_json(vault: Vault, scope: Scope, revision: str = "") -> Encoded:
-    """The JSON of `pmm graph`, for today or for a revision."""
+    """Return the JSON of `pmm graph`, for today or for a revision."""
     if revision:
         vault.need(Stage.HISTORY)
         report = _undated_json(vault, scope, vault.history.step_of(revision))
@@ -77,19 +77,19 @@ def export_graphml(vault: Vault, scope: Scope) -> Encoded:
 
 
 def export_page(vault: Vault, view: AnyView) -> Encoded:
-    """A view as one HTML file that needs no server."""
+    """Return a view as one HTML file that needs no server."""
 
     def make(plain: Vault) -> Encoded:
         mask, data = mask_for(plain), _page_data(plain, view)
         scope = view.scope if isinstance(view, MemoryView) else Scope.FULL
-        heading = first_line(_tree_hash(plain, plain.documents), scope)
+        heading = f"<!-- pmm-cache: {_tree_hash(plain, plain.documents)} {scope} -->\n"
         return standalone_page(heading, mask.text(data.name), mask.json(data))
 
     return _without_transcripts(vault, view, make)
 
 
 def page_path(vault: Vault, scope: Scope) -> Path:
-    """A place in the cache folder for an exported page. It is erased with the index."""
+    """Return the path in the cache folder for an exported page. The file is erased with the index."""
     return vault.index.extra_file(f"{scope}.html")
 
 
@@ -109,14 +109,14 @@ def _undated_json(vault: Vault, scope: Scope, step: int) -> bytes:
 
 
 def _subjects_as_clusters(vault: Vault, scope: Scope) -> Subjects:
-    """Subjects are slow to find, so none are looked for where no clusters are shown or the vault records its own."""
+    """Return the subjects to show as clusters. The slow search is skipped where they would not be shown."""
     if scope not in (Scope.FULL, Scope.CLUSTERS) or memory_graph(vault).clusters:
         return Subjects()
     return find_subjects(vault)
 
 
 def _without_transcripts(vault: Vault, view: AnyView, make: Callable[[Vault], Encoded]) -> Encoded:
-    """Nothing from transcripts is exported, so a vault that has some is opened again without them."""
+    """Run `make` on the vault, reopened without its transcripts if it has any, since those are never exported."""
     vault.need_wanted_history()
     if not vault.transcripts.kept.accesses:
         return make(vault)
@@ -129,7 +129,7 @@ def _without_transcripts(vault: Vault, view: AnyView, make: Callable[[Vault], En
 
 
 def _page_data(vault: Vault, view: AnyView) -> PageData:
-    """The full memory graph goes in twice, by subject and by its links, if it has subjects."""
+    """Return a page's data. A full memory graph that has subjects goes in twice: by subject and by links."""
     wanted = scene(vault, view)
     scenes, first = [wanted], 1
     if isinstance(view, AttentionView):  # A session's summary is the body of a note.
@@ -143,7 +143,7 @@ def _page_data(vault: Vault, view: AnyView) -> PageData:
 
 
 def _last_day(vault: Vault) -> str:
-    """The day of the last step, or else of the last save. Empty if there is neither."""
+    """Return the day of the last history step, or else of the last save. Empty if there is neither."""
     if steps := vault.history.log.steps:
         return steps[-1].day
     saved = [file.stamp.modified_ns for file in vault.listing.files.values()]
@@ -151,7 +151,7 @@ def _last_day(vault: Vault) -> str:
 
 
 def _tree_hash(vault: Vault, documents: dict[str, Document]) -> str:
-    """The id that git would give a tree of these files. In a code project that tree is `memory/`."""
+    """Return the id that git would give a tree of these files. In a code project that tree is `memory/`."""
     is_in_memory = vault.layout.is_code_project
     blobs = {path.partition("/")[2] if is_in_memory else path: note.blob for path, note in documents.items()}
     return build_trees(blobs)[0]

@@ -1,4 +1,4 @@
-"""The part of the graph that PMM files state."""
+"""Build the part of the graph that PMM's own files state: relations, clusters, people, tools and records."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,20 +7,9 @@ from functools import reduce
 from msgspec.structs import replace
 
 from pmm_desktop.graph.files import FileIndex
-from pmm_desktop.graph.model import (
-    MENTION_WEIGHT,
-    USUAL_WEIGHT,
-    Edge,
-    EdgeType,
-    Graph,
-    Membership,
-    Node,
-    NodeType,
-    Occurrence,
-)
+from pmm_desktop.graph.model import Edge, EdgeType, Graph, Membership, Node, NodeType, Occurrence, mention
 from pmm_desktop.graph.names import NameFinder
 from pmm_desktop.history.presence import NEVER, Presence, holds, intersection, union
-from pmm_desktop.text.markup import ATTRIBUTION, COMMENT
 from pmm_desktop.text.parsing.entry import (
     RECORDS,
     Asset,
@@ -39,7 +28,7 @@ _PRIORITY = list(NodeType)
 
 
 class EdgeSet:
-    """The same edge twice is one edge, present whenever either is."""
+    """Collects edges, and merges two equal edges into one that is present whenever either is."""
 
     def __init__(self) -> None:
         self._edges: dict[tuple[str, str, EdgeType, str], Edge] = {}
@@ -62,12 +51,8 @@ def record_id(kind: Kind, record: Record) -> str:
     return f"{kind}:{record.date}:{record.title}"
 
 
-def mention(source: str, target: str, presence: Presence) -> Edge:
-    return Edge(source, target, EdgeType.MENTION, "mentions", presence, weight=MENTION_WEIGHT)
-
-
 def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Graph:
-    """`at` is the step whose facts decide a node's type. Mention edges may end at files that have no node yet."""
+    """Return the graph of PMM's facts, typed as at step `at`. A mention may end at a file that has no node yet."""
     facts = _Facts(occurrences)
     nodes = {name: _node(name, seen, at) for name, seen in facts.named.items()}
     owners: dict[str, str] = {}
@@ -79,14 +64,13 @@ def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Gr
 
     finder = NameFinder(name for name, node in nodes.items() if not node.kind)
     for source, occurrence in facts.records:
-        targets = [(name, nodes[name].presence) for name in finder.find(prose_of(occurrence))]
+        targets = [(name, nodes[name].presence) for name in finder.find(occurrence.prose)]
         for link in occurrence.entry.links:
             if link.style is LinkStyle.NAME:
                 targets.append((facts.aliases.get(link.target, link.target), occurrence.presence))
             else:
-                targets += [
-                    (owners.get(path, path), when) for path, when in files.meant_by(link, occurrence.path) or ()
-                ]
+                meant = files.meant_by(link, occurrence.path) or ()
+                targets += [(owners.get(path, path), when) for path, when in meant]
         for target, when in targets:
             if target != source:
                 facts.edges.add(mention(source, target, intersection(occurrence.presence, when)))
@@ -107,20 +91,19 @@ class _Facts:
             self._read(occurrence)
 
     def _read(self, occurrence: Occurrence) -> None:
-        entry = occurrence.entry
+        entry, presence = occurrence.entry, occurrence.presence
         match entry.fact:
             case Relation(source, label, targets):
                 source = self._name(source, occurrence)
                 for target in targets:
-                    self._edge(
-                        source, self._name(target, occurrence), EdgeType.RELATIONSHIP, label, USUAL_WEIGHT, occurrence
-                    )
+                    target_id = self._name(target, occurrence)
+                    self._edge(Edge(source, target_id, EdgeType.RELATIONSHIP, label, presence), occurrence)
             case Similarity(source, target, score):
                 source, target = self._name(source, occurrence), self._name(target, occurrence)
-                self._edge(source, target, EdgeType.SIMILARITY, "similar", score, occurrence)
+                self._edge(Edge(source, target, EdgeType.SIMILARITY, "similar", presence, weight=score), occurrence)
             case Cluster(name, members, theme) as cluster:
                 members = tuple(self._name(member, occurrence) for member in members)
-                self.memberships += [Membership(cluster, member, occurrence.presence) for member in members]
+                self.memberships += [Membership(cluster, member, presence) for member in members]
                 if occurrence.is_current:
                     earlier = self.clusters[name].members if name in self.clusters else ()
                     self.clusters[name] = Cluster(name, tuple(dict.fromkeys(earlier + members)), theme)
@@ -138,19 +121,13 @@ class _Facts:
         self.named[name].append(occurrence)
         return name
 
-    def _edge(
-        self, source: str, target: str, kind: EdgeType, label: str, weight: float, occurrence: Occurrence
-    ) -> None:
+    def _edge(self, edge: Edge, occurrence: Occurrence) -> None:
         entry = occurrence.entry
-        self.edges.add(
-            Edge(
-                source, target, kind, label, occurrence.presence, entry.section, weight, entry.attributions, occurrence
-            )
-        )
+        self.edges.add(replace(edge, section=entry.section, attributions=entry.attributions, occurrence=occurrence))
 
 
 def defines(name: str, occurrence: Occurrence) -> bool:
-    """Whether the entry is the thing, and doesn't just name it."""
+    """Whether an entry defines the node called `name`, and does not merely mention it."""
     entry = occurrence.entry
     if isinstance(entry.fact, Record):
         return name == (entry.fact.title if entry.kind is Kind.PROCESS else record_id(entry.kind, entry.fact))
@@ -189,7 +166,3 @@ def _merged_with_file(node: Node, path: str, files: FileIndex) -> Node:
     presence = node.presence if path in files.pmm_paths else union(node.presence, files.presences[path])
     kind = min(node.type, NodeType.FILE, key=_PRIORITY.index)
     return replace(node, type=kind, presence=presence, path=path, role=files.layout.role(path))
-
-
-def prose_of(occurrence: Occurrence) -> str:
-    return ATTRIBUTION.sub("", COMMENT.sub("", occurrence.entry.text))

@@ -1,4 +1,4 @@
-"""Files as the ends of links, over time."""
+"""Resolve links to files over a vault's whole history, and label files for the graph."""
 
 from functools import reduce
 
@@ -21,20 +21,17 @@ def file_label(path: str) -> str:
 
 
 class FileIndex:
-    """Every file that ever existed."""
+    """An index of every file that the vault ever had, for finding which file a link meant at each step."""
 
     def __init__(self, presences: dict[str, Presence], names: dict[str, Names], layout: Layout) -> None:
         self.presences, self.names, self.layout = presences, names, layout
         self.resolver = layout.resolver(names)
-        #: Those that are in one of PMM's dialects, in order.
+        #: The paths of the files that are in one of PMM's dialects, in order.
         self.pmm_paths = dict.fromkeys(path for path in presences if layout.agent.dialect(path) in PMM_DIALECTS).keys()
         self._shared = Memo[Candidates, list[tuple[str, Presence]]]()
 
     def meant_by(self, link: Link, source: str) -> list[tuple[str, Presence]] | None:
-        """Each file that the link has meant, and when; None if no file ever fitted.
-
-        So a link follows a note that moves to another folder, and is never a guess between two.
-        """
+        """Return each file that a link has meant, and when (never two at once). None if no file ever matched."""
         candidates = self.resolver.candidates(link, source)
         if not candidates:
             return None

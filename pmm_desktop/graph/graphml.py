@@ -1,4 +1,4 @@
-"""The graph as it is now, as GraphML."""
+"""Write today's graph as GraphML."""
 
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -9,12 +9,10 @@ from pmm_desktop.history.presence import NOW, holds
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FIELDS = {"node": ("label", "type", "kind", "date", "path", "name"), "edge": ("label", "type", "section", "weight")}
-#: The fields that the graph has under another name.
-_ATTRIBUTES = {"name": "id"}
 
 
 def graphml(graph: Graph, mask: Mask) -> Encoded:
-    """Nodes are numbered, since the schema allows no slash or space in an id. Their ids in the graph are `name`."""
+    """Return a graph as GraphML. Nodes are numbered, since ids allow no slash or space. `name` has the real id."""
     root = Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     for owner in _FIELDS:
         for field in _FIELDS[owner]:
@@ -28,13 +26,10 @@ def graphml(graph: Graph, mask: Mask) -> Encoded:
             if value := fields[field]:
                 SubElement(element, "data", key=f"{owner}-{field}").text = str(value)
 
-    names, nodes, edges = mask.within(
-        (
-            list(graph.nodes),
-            [_fields_of("node", node) for node in graph.nodes.values() if holds(node.presence, NOW)],
-            [(it.source, it.target, _fields_of("edge", it)) for it in graph.edges if holds(it.presence, NOW)],
-        )
-    )
+    present_nodes = [_fields_of("node", node) for node in graph.nodes.values() if holds(node.presence, NOW)]
+    present = (edge for edge in graph.edges if holds(edge.presence, NOW))
+    present_edges = [(edge.source, edge.target, _fields_of("edge", edge)) for edge in present]
+    names, nodes, edges = mask.within((list(graph.nodes), present_nodes, present_edges))
     ids = {name: f"n{number}" for number, name in enumerate(names)}
     for fields in nodes:
         add("node", fields, id=ids[str(fields["name"])])
@@ -46,4 +41,4 @@ def graphml(graph: Graph, mask: Mask) -> Encoded:
 
 
 def _fields_of(owner: str, thing: object) -> dict[str, object]:
-    return {field: getattr(thing, _ATTRIBUTES.get(field, field)) for field in _FIELDS[owner]}
+    return {field: getattr(thing, "id" if field == "name" else field) for field in _FIELDS[owner]}

@@ -1,4 +1,4 @@
-"""Nodes and edges over all of history."""
+"""The memory graph's data types. Each node and edge has a `presence`: the history steps at which it existed."""
 
 from enum import StrEnum
 
@@ -6,15 +6,13 @@ from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.history.presence import Presence
+from pmm_desktop.text.markup import ATTRIBUTION, COMMENT
 from pmm_desktop.text.parsing.entry import Cluster, Entry, Kind
 from pmm_desktop.text.passage import Passage
 
-#: An edge's weight, from 0 to 1, for a link or relation, a mention, and the next in time. A similarity has its score.
-USUAL_WEIGHT, MENTION_WEIGHT, TEMPORAL_WEIGHT = 0.5, 0.2, 0.1
-
 
 class NodeType(StrEnum):
-    """In order of priority: a name that is several things takes the first."""
+    """The types of node, in order of priority: a name that has several types gets the first."""
 
     PERSON = "person"
     TOOL = "tool"
@@ -40,13 +38,18 @@ class Scope(StrEnum):
 
 
 class Occurrence(Struct, frozen=True, gc=False):
-    """An entry that has something to say about the graph."""
+    """An entry of a file that defines or mentions a node or an edge, and the steps at which the entry existed."""
 
     path: str
     entry: Entry
     presence: Presence
-    #: It is in the documents that the graph was built from, at `entry.line`.
+    #: Whether the entry is in the documents that the graph was built from, at `entry.line`.
     is_current: bool
+
+    @property
+    def prose(self) -> str:
+        """The entry's text without comments and attribution tags."""
+        return ATTRIBUTION.sub("", COMMENT.sub("", self.entry.text))
 
     def passage(self, revision: str) -> Passage:
         return Passage(self.path, self.entry.line, revision, self.entry.text)
@@ -57,16 +60,16 @@ class Node(Struct, frozen=True, gc=False):
     type: NodeType
     label: str
     presence: Presence
-    #: The entries that define it, then those that name it.
+    #: The entries that define the node, then those that mention it.
     occurrences: tuple[Occurrence, ...] = ()
-    #: The file that it is, if it is one.
+    #: The file's path, if the node is a file.
     path: str = ""
     #: For a decision, lesson, instruction, event, observation or claim.
     kind: Kind | None = None
     date: str = ""
-    #: That of its file. A concept that only generated files name is generated too.
+    #: The role of the node's file. A concept that only generated files name counts as generated too.
     role: Role | None = None
-    #: The type that its file declares.
+    #: The type that the node's file declares.
     note_type: str = ""
 
 
@@ -77,14 +80,15 @@ class Edge(Struct, frozen=True, gc=False):
     label: str
     presence: Presence
     section: str = ""
-    weight: float = USUAL_WEIGHT
+    #: From 0 to 1. The default is for a link or a relation, and a similarity has its score.
+    weight: float = 0.5
     attributions: tuple[str, ...] = ()
-    #: The entry that states it.
+    #: The entry that states the edge.
     occurrence: Occurrence | None = None
 
 
 class Membership(Struct, frozen=True, gc=False):
-    """A line, of the present or the past, that puts a node in a cluster."""
+    """A node's membership of a cluster, and the steps at which a line stated it."""
 
     cluster: Cluster
     node: str
@@ -96,3 +100,7 @@ class Graph(Struct, frozen=True):
     edges: list[Edge]
     clusters: list[Cluster]
     memberships: list[Membership] = []
+
+
+def mention(source: str, target: str, presence: Presence) -> Edge:
+    return Edge(source, target, EdgeType.MENTION, "mentions", presence, weight=0.2)

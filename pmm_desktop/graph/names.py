@@ -7,7 +7,7 @@ from pmm_desktop.text.tokens import name_tokens
 
 
 class NameFinder:
-    """The longest name wins. A name of one plain word must have its case too: "User" is not every "user"."""
+    """Finds known names in a text, longest first. A one-word name must match in case: "User" is not "user"."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names: dict[tuple[str, ...], list[str]] = defaultdict(list)
@@ -23,9 +23,8 @@ class NameFinder:
         for at in [at for at, token in enumerate(tokens) if token in self._lengths]:
             for length in sorted(self._lengths[tokens[at]], reverse=True) if at >= covered else ():
                 names = self._names.get(tuple(tokens[at : at + length]), [])
-                if fitting := [n for n in names if n in text] or (
-                    names if length > 1 or not tokens[at].isalpha() else []
-                ):
+                may_differ_in_case = length > 1 or not tokens[at].isalpha()
+                if fitting := [name for name in names if name in text] or (names if may_differ_in_case else []):
                     found.append(fitting[0])
                     covered = at + length
                     break

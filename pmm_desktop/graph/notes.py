@@ -1,4 +1,4 @@
-"""The part of the graph that one ordinary note gives: itself, its links and its typed relations."""
+"""Read the part of the graph that one ordinary note gives: its node, its links and its typed relations."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from pmm_desktop.history.presence import intersection, union
 from pmm_desktop.text.parsing.entry import Declaration, Entry, Kind, Link, LinkStyle, Relation, TypedItem
 from pmm_desktop.text.parsing.resolve import names_attachment
 
-#: A note that declares one of these as its type is one.
+#: The node types that a note can declare in its front matter.
 _NODE_TYPES = {kind.value: kind for kind in (NodeType.PERSON, NodeType.TOOL, NodeType.PROCESS, NodeType.EVENT)}
 _LINKS_TO = "links to"
 
@@ -21,16 +21,16 @@ _LINKS_TO = "links to"
 class Note(Struct, frozen=True, eq=False, gc=False):
     node: Node
     edges: list[Edge]
-    #: Edges to names that no file ever answered to.
+    #: The edges to names that never matched a file.
     unresolved: list[Edge]
-    #: Those of its edges that end at a PMM file.
+    #: The edges among `edges` that end at a PMM file.
     to_pmm: list[Edge]
-    #: Its decisions, lessons and the like, if it is the agent's own memory.
+    #: The note's decisions, lessons and the like. Empty unless the note is the agent's own memory.
     items: list[tuple[TypedItem, Occurrence]]
 
 
 def read_note(path: str, history: FileHistory, files: FileIndex, ids: dict[str, str]) -> Note:
-    """`ids` has, by path, the id of each of PMM's nodes that is also a file."""
+    """Return a note's node, edges and items. `ids` maps a path to the id of the PMM node that is that file."""
     source = ids.get(path, path)
     found: dict[tuple[str, str], Edge] = {}
     unresolved = []
@@ -38,7 +38,7 @@ def read_note(path: str, history: FileHistory, files: FileIndex, ids: dict[str, 
         for link, label in _labelled_links(occurrence.entry):
             kind = EdgeType.LINK if label == _LINKS_TO else EdgeType.RELATIONSHIP
             meant = files.meant_by(link, path)
-            if meant is None and is_concept(link):
+            if meant is None and link.style is LinkStyle.WIKI and not names_attachment(link.target):
                 unresolved.append(Edge(source, link.target, kind, label, occurrence.presence, occurrence=occurrence))
             for target, when in meant or ():
                 if target == path or not (presence := intersection(occurrence.presence, when)):
@@ -49,22 +49,10 @@ def read_note(path: str, history: FileHistory, files: FileIndex, ids: dict[str, 
                     found[key] = Edge(source, ids.get(target, target), kind, label, presence, occurrence=occurrence)
     to_pmm = [edge for (target, _), edge in found.items() if target in files.pmm_paths]
     declared = history.declaration.note_type
-    node = Node(
-        source,
-        _NODE_TYPES.get(declared, NodeType.FILE),
-        file_label(path),
-        history.presence,
-        path=path,
-        role=history.role,
-        note_type=declared,
-    )
+    node_type = _NODE_TYPES.get(declared, NodeType.FILE)
+    node = Node(source, node_type, file_label(path), history.presence, path=path, role=history.role, note_type=declared)
     items = list(_items(history)) if history.role in REMEMBERED else []
     return Note(node, list(found.values()), unresolved, to_pmm, items)
-
-
-def is_concept(link: Link) -> bool:
-    """Whether a link that finds no note stands for an idea."""
-    return link.style is LinkStyle.WIKI and not names_attachment(link.target)
 
 
 def _labelled_links(entry: Entry) -> list[tuple[Link, str]]:

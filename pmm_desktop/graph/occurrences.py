@@ -1,4 +1,4 @@
-"""For one file, the entries that bear on the graph and when they were there."""
+"""Collect one file's entries that matter to the graph, each with the history steps at which it existed."""
 
 from msgspec import Struct
 
@@ -11,13 +11,11 @@ from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.text.parsing.declared_names import Names
 from pmm_desktop.text.parsing.entry import Declaration, Entry, bears_on_graph
 
-_NO_DECLARATION = Declaration()
-
 
 class FileHistory(Struct, frozen=True, eq=False, gc=False):
     presence: Presence
     occurrences: list[Occurrence]
-    #: As they are, or as they last were.
+    #: The file's role, names and front matter today, or when it last existed.
     role: Role
     names: Names
     declaration: Declaration
@@ -30,7 +28,7 @@ def bearing_entries(document: Document | None) -> list[Entry]:
 def file_history(
     path: str, document: Document | None, current: list[Entry], log: RevisionLog, layout: Layout
 ) -> FileHistory:
-    """`current` are the file's `bearing_entries`."""
+    """Return a file's graph entries, past and present. `current` has the ones that the file holds today."""
     lives = log.lives(path)
     gone = dict(lives)
     occurrences = []
@@ -38,11 +36,11 @@ def file_history(
         life = lives.get(key := (entry.kind, entry.text))
         gone.pop(key, None)
         occurrences.append(Occurrence(path, entry, life.presence if life else ALWAYS, is_current=True))
-    # Whoever merges occurrences lets the first speak for all, so the latest of the past come first.
+    # When occurrences are merged the first one wins, so the most recently removed come first.
     past = sorted(gone.values(), key=lambda life: -life.presence[-1])
     occurrences += [Occurrence(path, life.entry, life.presence, is_current=False) for life in past]
     facts = (entry.fact for entry in (current[:1] if document else (life.entry for life in past)))
-    declaration = next((fact for fact in facts if isinstance(fact, Declaration)), _NO_DECLARATION)
+    declaration = next((fact for fact in facts if isinstance(fact, Declaration)), Declaration())
     role = document.role if document else layout.role(path)
     names = document.names if document else Names(declaration.names, day=layout.journal_date(path))
     return FileHistory(log.file_presence(path) or ALWAYS, occurrences, role, names, declaration)

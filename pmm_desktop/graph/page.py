@@ -1,4 +1,4 @@
-"""The window's own page as one HTML file, with its scenes and modules inside."""
+"""Pack the window's graph page into one HTML file, with its data and scripts inside."""
 
 import json
 import posixpath
@@ -15,12 +15,8 @@ _IMPORT = re.compile(r'(?:(?<=from ")|(?<=import "))\.[^"]+\.js(?=";)')
 _POLICY = re.compile(r'(?<=http-equiv="Content-Security-Policy" content=")[^"]*')
 
 
-def first_line(tree_hash: str, scope: str) -> str:
-    return f"<!-- pmm-cache: {tree_hash} {scope} -->\n"
-
-
 def standalone_page(heading: str, title: str, export: Encoded) -> Encoded:
-    """`export` is the JSON that `web/host.js` reads."""
+    """Return the graph page as one HTML file that holds `export`, the JSON that `web/host.js` reads."""
     # With no "<" in it, no name can end the script or open a comment.
     data = export.decode().replace("<", "\\u003c")
     names = [path.relative_to(WEB).as_posix() for path in sorted(WEB.rglob("*.js"))]
@@ -37,9 +33,8 @@ def standalone_page(heading: str, title: str, export: Encoded) -> Encoded:
         "default-src 'none'; script-src data: 'unsafe-inline'; worker-src data:; style-src 'unsafe-inline'",
         (WEB / "index.html").read_text("utf-8"),
     )
-    page = page.replace(
-        '<link rel="stylesheet" href="style.css">', f"<style>{(WEB / 'style.css').read_text('utf-8')}</style>"
-    )
+    style = (WEB / "style.css").read_text("utf-8")
+    page = page.replace('<link rel="stylesheet" href="style.css">', f"<style>{style}</style>")
     head, _, tail = re.sub(r"(?s)<script.*</script>", "<scripts>", page).partition("<scripts>")
     return Encoded((heading + head.replace("<title>", f"<title>{escape(title)} · ") + inline + tail).encode())
 

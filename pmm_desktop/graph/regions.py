@@ -1,14 +1,16 @@
-"""Which subject each node of the graph sits with."""
+"""Group the graph's nodes by subject: as regions on the screen, and as clusters in exports."""
 
 from collections import Counter, defaultdict
 
 from msgspec import Struct
 
-from pmm_desktop.graph.model import EdgeType, Graph, Node
+from pmm_desktop.graph.model import EdgeType, Graph, Node, NodeType
+from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.subjects.matcher import Matcher
-from pmm_desktop.subjects.model import Subject, Subjects
+from pmm_desktop.subjects.model import Subject, Subjects, key_of
+from pmm_desktop.text.parsing.entry import Cluster
 
-#: A few dozen can be told apart on one screen.
+#: Only a few dozen regions can be told apart on one screen.
 MOST_REGIONS = 32
 
 
@@ -16,38 +18,36 @@ class Seat(Struct, frozen=True, gc=False):
     """A node, and the subject in whose region it is drawn."""
 
     node: Node
-    #: A subject's id; empty if it sits with none.
+    #: A subject's id, or empty if the node belongs to no subject.
     subject: str
 
 
 def regions_among(subjects: Subjects) -> list[Subject]:
-    """Weightiest first. Where there are too many, one with no notes of its own gives way sooner."""
+    """Return the subjects that get a region, heaviest first. If there are too many, those with notes are favoured."""
     matters = [subject for subject in subjects.all if subject.gathers_notes]
     kept = sorted(matters, key=lambda subject: -subject.weight * (2 if subject.files else 1))[:MOST_REGIONS]
     return sorted(kept, key=lambda subject: -subject.weight)
 
 
 class Seating:
-    """A node keeps its subject until the subjects are found again, so a save costs only its new nodes."""
+    """Assigns nodes to subjects, and caches that until the subjects change, so a save costs only its new nodes."""
 
     def __init__(self) -> None:
         self._subjects = Subjects()
-        self._homes: dict[str, str] = {}
+        #: The id of each node's subject, by the node's id.
+        self._owners: dict[str, str] = {}
         self._seats: dict[str, Seat] = {}
 
     def seats(self, graph: Graph, subjects: Subjects) -> list[Seat]:
-        """In the graph's order. A seat is the same object as last time if its node and its subject are."""
+        """Return a seat for each node, in the graph's order. An unchanged seat is the same object as last time."""
         if subjects is not self._subjects:
-            self._subjects, self._homes = subjects, {}
-        if new := [node for name, node in graph.nodes.items() if name not in self._homes]:
+            self._subjects, self._owners = subjects, {}
+        if new := [node for name, node in graph.nodes.items() if name not in self._owners]:
             self._place(new, graph)
-        before, homes = self._seats, self._homes
-        self._seats = {
-            name: seat
-            if (seat := before.get(name)) and seat.node is node and seat.subject == homes[name]
-            else Seat(node, homes[name])
-            for name, node in graph.nodes.items()
-        }
+        before, self._seats = self._seats, {}
+        for name, node in graph.nodes.items():
+            seat, subject = before.get(name), self._owners[name]
+            self._seats[name] = seat if seat and seat.node is node and seat.subject == subject else Seat(node, subject)
         return list(self._seats.values())
 
     def _place(self, nodes: list[Node], graph: Graph) -> None:
@@ -57,22 +57,42 @@ class Seating:
         members |= {subject.name: subject.id for subject in regions}
         files = {path: subject.id for subject in regions for path in subject.files}
         for node in nodes:
-            self._homes[node.id] = members.get(node.id) or files.get(node.path) or _named(node, matcher, files)
+            self._owners[node.id] = members.get(node.id) or files.get(node.path) or _subject_named(node, matcher, files)
         # A file's own text has been weighed already. Any other node goes with most of its neighbours.
-        loose = {node.id for node in nodes if not self._homes[node.id] and node.id != node.path}
+        loose = {node.id for node in nodes if not self._owners[node.id] and node.id != node.path}
         votes = defaultdict[str, Counter[str]](Counter)
         for edge in graph.edges if loose else ():
             if (edge.source in loose or edge.target in loose) and edge.type is not EdgeType.TEMPORAL:
                 for end, other in ((edge.source, edge.target), (edge.target, edge.source)):
-                    if end in loose and self._homes[other]:
-                        votes[end][self._homes[other]] += 1
-        self._homes |= {name: counted.most_common(1)[0][0] for name, counted in votes.items()}
+                    if end in loose and self._owners[other]:
+                        votes[end][self._owners[other]] += 1
+        self._owners |= {name: counted.most_common(1)[0][0] for name, counted in votes.items()}
 
 
-def _named(node: Node, matcher: Matcher, files: dict[str, str]) -> str:
-    """The subject that its name or its entry's heading has, or else that of the note which it is in."""
+def _subject_named(node: Node, matcher: Matcher, files: dict[str, str]) -> str:
+    """Return the id of the subject named in a node's label or headings, or else the subject of its note."""
     if not node.occurrences:
         return next(reversed(matcher.find(node.path or node.label)), "")
     first = node.occurrences[0]
     texts = (node.label, *(heading.title for heading in reversed(first.entry.headings) if node.kind))
     return next((found[0] for found in map(matcher.find, texts) if found), "") or files.get(first.path, "")
+
+
+def stated_nodes(graph: Graph, subjects: Subjects) -> dict[str, Node]:
+    """Map the id of each person or tool among the subjects to the node that the graph already has for it."""
+    ids = {subject.id for subject in subjects.all if not subject.gathers_notes}
+    typed = (node for node in graph.nodes.values() if node.type in (NodeType.PERSON, NodeType.TOOL))
+    return {key: node for node in typed if (key := key_of(node.label)) in ids}
+
+
+def with_subjects(graph: Graph, subjects: Subjects, at: int = NOW) -> Graph:
+    """Return the graph with a cluster for each subject, holding its nodes at step `at`, unless it has clusters."""
+    if graph.clusters or not subjects.all:
+        return graph
+    members = defaultdict(list)
+    for seat in Seating().seats(graph, subjects):
+        if holds(seat.node.presence, at):
+            members[seat.subject].append(seat.node.id)
+    regions = [subject for subject in regions_among(subjects) if members[subject.id]]
+    clusters = [Cluster(subject.name, tuple(members[subject.id]), subject.kind) for subject in regions]
+    return Graph(graph.nodes, graph.edges, clusters)

@@ -1,4 +1,4 @@
-"""The graph at one step as the JSON of `pmm graph`."""
+"""Turn the graph at one history step into the JSON of `pmm graph`."""
 
 from collections import defaultdict
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 
 def graph_report(graph: Graph, steps: list[Revision], at: int, scope: Scope, tree_hash: str) -> Json:
-    """Whole but for `metadata.generated`, so that it can be cached."""
+    """Return the JSON of `pmm graph` without `metadata.generated`, so that the result can be cached."""
     clusters_of = defaultdict(list)
     for cluster in graph.clusters:
         for member in cluster.members:
@@ -99,5 +99,5 @@ def _seen(presence: Presence, steps: list[Revision]) -> Json:
 
 
 def time_now() -> str:
-    """The time at which a report is made, in ISO 8601."""
+    """Return the current UTC time in ISO 8601."""
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,4 +1,4 @@
-"""The four views of the graph."""
+"""Narrow the graph to a scope: everything, relationships, clusters or the timeline."""
 
 from collections import defaultdict
 
@@ -37,5 +37,5 @@ def within(graph: Graph, scope: Scope) -> Graph:
 
 
 def _is_on_the_timeline(node: Node) -> bool:
-    """PMM keeps its records in order, so one with no date is an exception. In other notes, most have none."""
+    """Whether a node is an event or decision that has a date, or is a PMM record, which PMM keeps in order."""
     return node.kind in ON_THE_TIMELINE and bool(node.date or node.occurrences[0].entry.kind is node.kind)

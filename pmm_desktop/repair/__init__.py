@@ -1,1 +1,1 @@
-"""Changes that the user makes to a vault: planning one, showing it, writing it and taking it back."""
+"""Repairs, the changes that the user makes to a vault: planning, previewing, writing and undoing them."""

@@ -1,21 +1,14 @@
-"""Find the entries of an old version in today's: each only under the counterpart of what it stood under."""
+"""Match the entries of a file's old version with today's. An entry matches only under the match of its parent."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping
 
 from msgspec import Struct
 
+from pmm_desktop.changes.events import grouped
 from pmm_desktop.history.closest import closest_pairs
 from pmm_desktop.history.pairing import DISTINCTIVE_WORDS
-from pmm_desktop.repair.likeness import (
-    Likeness,
-    Shared,
-    label_of,
-    likeness,
-    likeness_of_fields,
-    likeness_of_titles,
-    stems,
-)
+from pmm_desktop.repair.likeness import Likeness, Shared, field_likeness, label_of, likeness, stems, title_likeness
 from pmm_desktop.repair.outline import LISTED, TOP
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.text.alignment import matching
@@ -24,20 +17,20 @@ from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.parsing.identity import entry_id, short_id
 from pmm_desktop.text.words import words
 
-#: The share of words that an entry must have kept to be known again.
+#: The share of its words that an entry must have kept to be recognised.
 _SAME_ENTRY = 0.5
-#: The same for a parent to be considered. It is low, since a heading of one word may have gained four.
+#: The share for a parent to be a candidate. It is low, since a heading of one word may have gained four.
 _CANDIDATE = 0.3
 #: A line that today's file has more often than this says nothing of where its old parent went.
 _MOST_COPIES = 5
-#: Given an entry's position, what it is matched by.
+#: A function from an entry's position to the value by which the entry is matched.
 _Key = Callable[[int], Hashable]
 
 
 class Doubt(Struct, frozen=True):
-    """Today's entry at `position` may or may not be an old one."""
+    """An uncertain match between an old entry and today's entry at `position`, which the user may overrule."""
 
-    #: Names the question, for the user's answer.
+    #: Identifies the doubt in the user's answers.
     key: str
     position: int
     is_likely: bool
@@ -52,16 +45,13 @@ class Counterparts:
         edited: Mapping[int, Entry] | None = None,
         answers: Collection[str] = (),
     ) -> None:
-        """`lost` entries are known to have gone, and `edited` gives what others became.
-
-        `answers` has the keys of the doubts in which the user chose the less likely side.
-        """
+        """`lost` and `edited` give what is known of old entries. `answers` has the doubts that the user overruled."""
         self._old, self._now, self._lost, self._edited, self._answers = old, now, lost, edited or {}, answers
-        #: By an old entry's position, its counterpart's.
+        #: Maps an old entry's position to the position of its counterpart today.
         self.kept: dict[int, int] = {}
         #: The lost entries whose counterpart is the same field with a new value.
         self.replaced: set[int] = set()
-        #: By an old parent, a paragraph that has since been put above the list that stood straight under it.
+        #: Maps an old parent to a paragraph that has since been put between that parent and its list.
         self.lead_ins: dict[int, int] = {}
         self.doubts: dict[int, Doubt] = {}
         self.lead_in_doubts: dict[int, Doubt] = {}
@@ -69,10 +59,8 @@ class Counterparts:
         #: The positions of today's entries that are some old one's counterpart.
         self.taken: set[int] = set()
         #: By id, the positions of today's entries.
-        self.places: dict[int, list[int]] = defaultdict(list)
-        for at, id_ in enumerate(self.new_ids):
-            self.places[id_].append(at)
-        #: By an old parent, today's parent whose children are compared with its children.
+        self.places = grouped(range(len(self.new_ids)), self.new_ids.__getitem__)
+        #: Maps an old parent to the entry of today whose children are compared with the old parent's children.
         self.hosts: dict[int, int] = {}
         self._alike: dict[int, dict[int, int]] = {}
         self._match_identical(TOP, TOP)
@@ -87,7 +75,7 @@ class Counterparts:
             self._match_reworded(parent, host)
 
     def _left(self, parent: int, host: int) -> tuple[list[int], list[int]]:
-        """The children of each that have no counterpart yet."""
+        """Return the still unmatched children of an old `parent`, and those of today's `host`."""
         return (
             [at for at in self._old.outline.children[parent] if at not in self.kept],
             [at for at in self._now.outline.children[host] if at not in self.taken],
@@ -141,14 +129,12 @@ class Counterparts:
 
     def _pair_by(self, parent: int, host: int, old_key: _Key, new_key: _Key) -> None:
         gone, came = self._left(parent, host)
-        waiting = defaultdict(list)
-        for at in reversed(came):
-            waiting[new_key(at)].append(at)
+        waiting = grouped(reversed(came), new_key)
         waiting.pop(None, None)
         self._keep({at: found.pop() for at in gone if (found := waiting.get(old_key(at)))})
 
     def _pair_closest(self, gone: list[int], came: list[int]) -> None:
-        """An edited entry goes by what it became."""
+        """Match old entries with today's by similarity. An edited entry is compared in its edited form."""
         if not gone or not came:
             return
         before = [self._edited.get(at, self._old.entries[at]) for at in gone]
@@ -162,7 +148,7 @@ class Counterparts:
         self._keep({gone[one]: came[other] for one, other in pairs})
 
     def _pair_with_remains(self, gone: list[int], came: list[int]) -> None:
-        """An edited entry of which only a small part is left."""
+        """Match each edited entry with one of today's that is only a small part of its old text."""
         for before in (at for at in gone if at in self._edited):
             whole = self._old.entries[before].text
             remains = (at for at in came if at not in self.taken and self._now.entries[at].text in whole)
@@ -177,7 +163,7 @@ class Counterparts:
         if before is not None and after is not None:
             titles = self._old.entries[before], self._now.entries[after]
             shared, is_bare = self._shared(before, after), not now.inside(after)
-            if self._decide(before, after, likeness_of_titles(*titles, self._now.path, shared, is_bare=is_bare)):
+            if self._decide(before, after, title_likeness(*titles, self._now.path, shared, is_bare=is_bare)):
                 self._keep({before: after})
         elif before is not None and all(block.rank > 1 for block in now.blocks):
             self._match_identical(before, TOP)
@@ -186,7 +172,7 @@ class Counterparts:
             self.hosts[TOP] = after
 
     def _match_changed_parent(self, at: int) -> None:
-        """It may have been reworded, or moved along with what it holds."""
+        """Match an old parent that has been reworded, or moved along with its children."""
         old, now = self._old.outline, self._now.outline
         if at in self.doubts or at in self.hosts:
             return
@@ -204,12 +190,11 @@ class Counterparts:
 
     def _are_of_a_kind(self, before: int, after: int) -> bool:
         one, other = self._old.outline.blocks[before], self._now.outline.blocks[after]
-        return one.kind is other.kind or (
-            one.is_caption and other.is_caption and Kind.TABLE_HEAD not in (one.kind, other.kind)
-        )
+        are_captions = one.is_caption and other.is_caption and Kind.TABLE_HEAD not in (one.kind, other.kind)
+        return one.kind is other.kind or are_captions
 
     def _is_only_regrouped(self, before: int, after: int) -> bool:
-        """Whether it has the same text, and headings above it have only been added or only removed."""
+        """Whether two sections have the same heading, and headings above them were only added or only removed."""
         old, now = self._old.outline, self._now.outline
         has_lost = any(at not in self.hosts for at in old.ancestors(before))
         own = {now.title, *(self.hosts.get(at) for at in old.ancestors(before))}
@@ -218,7 +203,7 @@ class Counterparts:
         return is_section and self.old_ids[before] == self.new_ids[after] and not (has_lost and has_gained)
 
     def _holder_of_children(self, parent: int) -> int | None:
-        """Today's entry that holds most of an old one's children."""
+        """Return the position of today's entry that holds most of an old parent's children, or None."""
         holders = Counter[int]()
         for child in self._old.outline.children[parent]:
             if child not in self.kept and len(places := self.places.get(self.old_ids[child], [])) <= _MOST_COPIES:
@@ -259,7 +244,7 @@ class Counterparts:
             self._match_identical(parent, lead_in)
 
     def _match_fields(self, parent: int, host: int) -> None:
-        """The only line with some label, where a new one has taken its place."""
+        """Match each lost "label: value" line with today's line of that label, if the label is unique in both."""
         if not any(at in self._lost and at not in self.kept for at in self._old.outline.children[parent]):
             return
         came = _by_only_label(self._now, self.lead_ins.get(parent, host))
@@ -267,24 +252,24 @@ class Counterparts:
             after = came.get(label)
             if before not in self._lost or before in self.kept or after is None or after in self.taken:
                 continue
-            if self._decide(before, after, likeness_of_fields(self._old.entries[before], self._now.entries[after])):
+            if self._decide(before, after, field_likeness(self._old.entries[before], self._now.entries[after])):
                 self.replaced.add(before)
                 self._keep({before: after})
 
     def _match_front_matter(self) -> None:
-        """A file has one block of it, however much that has changed."""
+        """Match the old front matter with today's, however much it has changed, since a file has only one."""
         tops = [version.entries[0].kind for version in (self._old, self._now) if version.entries]
         if tops == [Kind.FRONT_MATTER, Kind.FRONT_MATTER] and 0 not in self.kept:
             self._keep({0: 0})
             self.replaced.update({0}.intersection(self._lost))
 
     def _match_reworded(self, parent: int, host: int) -> None:
-        """Neighbours, by which the place of a lost entry is found."""
+        """Match the reworded children of a parent. They are the neighbours by which a lost entry's place is found."""
         gone, came = self._left(parent, self.lead_ins.get(parent, host))
         self._pair_closest([at for at in gone if at not in self._lost and not self._is_parent(at)], came)
 
     def _decide(self, before: int, after: int, found: Likeness) -> bool:
-        """Whether the two count as one. Unless that is sure, it is noted as a doubt."""
+        """Return whether two entries count as the same. Unless that is certain, a doubt is recorded."""
         if found is Likeness.SAME:
             return True
         key = short_id(f"{self._now.path} {self._old.entries[before].text} {self._now.entries[after].text}")[:6]
@@ -293,8 +278,6 @@ class Counterparts:
 
 
 def _by_only_label(version: FileVersion, parent: int) -> dict[str, int]:
-    """The children of an entry that have a label which no other has."""
-    found = defaultdict(list)
-    for at in version.outline.children[parent]:
-        found[label_of(version.entries[at])].append(at)
+    """Map each label that only one of a parent's children has to the position of that child."""
+    found = grouped(version.outline.children[parent], lambda at: label_of(version.entries[at]))
     return {label: positions[0] for label, positions in found.items() if label and len(positions) == 1}

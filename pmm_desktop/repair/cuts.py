@@ -26,7 +26,7 @@ _MOST_DATED = 3000
 
 
 def suggestions(vault: Vault, path: str) -> list[Suggestion]:
-    """The cuts that would make room in a loaded file. Those that cost the agent nothing come first."""
+    """Return the cuts that would make room in a loaded file. Cuts that cost the agent nothing come first."""
     vault.need(Stage.CHANGES)
     if not (file := next((file for file in budget(vault).files if file.path == path), None)):
         raise PmmError(f"{path} is no longer loaded.")
@@ -61,7 +61,7 @@ def _largest_entries(file: FileBudget, entries: list[Entry], meter: Meter) -> It
 
 
 def _sections_to_move(vault: Vault, file: FileBudget, entries: list[Entry]) -> Iterator[Suggestion]:
-    """The largest sections, and then those that have gone longest unchanged."""
+    """Suggest moving out the largest sections, and then those that have been unchanged the longest."""
 
     def moving(section: Section, why: str) -> Suggestion:
         text = next(entry.text for entry in entries if entry.line == section.line)
@@ -84,7 +84,7 @@ def _sections_to_move(vault: Vault, file: FileBudget, entries: list[Entry]) -> I
 
 
 def _last_changed(vault: Vault, path: str, entry: Entry) -> str:
-    """The day on which an entry was last written, or else the date that it states."""
+    """Return the day on which an entry was last written, or else the date that the entry states."""
     life = [] if entry.kind in CAPTIONS else vault.change_log.life(path, entry)
     written = [change.revision.day for change in life if change.kind is not ChangeKind.MOVED]
     return written[-1] if written else entry.date

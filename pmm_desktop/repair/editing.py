@@ -1,10 +1,10 @@
 """Plan the editing and deleting of entries."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from pmm_desktop.changes.events import grouped
 from pmm_desktop.credentials.matching import Matcher
 from pmm_desktop.credentials.secret import Secret
 from pmm_desktop.problems import PmmError
@@ -22,7 +22,7 @@ REMOVED = "[removed]"
 
 
 def edit(draft: Draft, repair: Edit) -> str:
-    """Only the lines that the user changed are written anew."""
+    """Edit an entry in the draft and return a report. Only the lines that the user changed are rewritten."""
     now = draft.version(repair.place.file)
     span, text = lines_at(now, repair.place), to_text(repair.text.encode()).strip("\n")
     if not text.strip():
@@ -33,10 +33,7 @@ def edit(draft: Draft, repair: Edit) -> str:
 
 
 def delete(draft: Draft, repair: Delete) -> str:
-    places: dict[str, list[Passage]] = defaultdict(list)
-    for place in repair.places:
-        places[place.file].append(place)
-    entries = 0
+    places, entries = grouped(repair.places, lambda place: place.file), 0
     for path, in_file in places.items():
         now, positions, cuts = draft.version(path), set[int](), []
         for span in (lines_at(now, place) for place in in_file):
@@ -53,7 +50,7 @@ def delete(draft: Draft, repair: Delete) -> str:
 
 
 def remove_credential(draft: Draft, paths: Iterable[str], secret: Secret) -> str:
-    """Wherever it stands in these files."""
+    """Replace a credential with `[removed]` wherever it appears in these files, and return a report."""
     lines = Matcher(replace(secret, value=line.strip()) for line in secret.value.split("\n") if line.strip())
     for path in paths:
         text = (draft.data(path) or b"").decode(errors="surrogateescape")
@@ -64,7 +61,7 @@ def remove_credential(draft: Draft, paths: Iterable[str], secret: Secret) -> str
 
 
 def lines_at(now: FileVersion, place: Passage) -> range:
-    """Those that have a place's text, nearest to its line. Without a text, those of the entry at the line."""
+    """Return the lines nearest to `place` that have its text. If it has no text, return the entry at its line."""
     if not place.text and (at := now.position_of(place.line)) is not None:
         return now.span(at, at)
     if (lines := place.lines_in(_shown_lines(now))) is None:
@@ -73,12 +70,12 @@ def lines_at(now: FileVersion, place: Passage) -> range:
 
 
 def _shown_lines(now: FileVersion) -> list[str]:
-    """As the Reader has them, which is without forgotten text."""
+    """Return a file's lines as the Reader shows them, with forgotten text redacted."""
     return to_text(now.redaction.apply(now.lines.data)).split("\n")
 
 
 def _takes_along(now: FileVersion, at: int, repair: Delete) -> bool:
-    """Whether what an entry holds is deleted with it. Left behind, that would come under the entry above."""
+    """Whether an entry's children are deleted with it. Left behind, they would come under the entry above."""
     blocks = now.outline.blocks
     if blocks[at].kind is Kind.ITEM:
         return repair.with_children
@@ -87,20 +84,19 @@ def _takes_along(now: FileVersion, at: int, repair: Delete) -> bool:
 
 
 def _outdented(now: FileVersion, deleted: set[int]) -> Iterator[Splice]:
-    """The items that stay when their parent is deleted take its place, and don't pass to the item above."""
+    """Yield splices that outdent the children of deleted items, so that they don't pass to the item above."""
     for parent in deleted:
         if now.entries[parent].kind is Kind.ITEM and not deleted.intersection(now.outline.ancestors(parent)):
             for child in set(now.outline.children[parent]) - deleted:
                 was, margin = (margin_of(now.entries[at]).encode() for at in (child, parent))
                 span = now.span(child, now.outline.ends[child] - 1)
                 lines = (now.lines.all[at] for at in span)
-                yield Splice(
-                    span.start, span.stop, [margin + line.removeprefix(was) if line.strip() else line for line in lines]
-                )
+                outdented = [margin + line.removeprefix(was) if line.strip() else line for line in lines]
+                yield Splice(span.start, span.stop, outdented)
 
 
 def without(now: FileVersion, positions: set[int]) -> list[Splice]:
-    """Each run of entries goes with one of the two gaps around it. The larger stays, since it may have a rule."""
+    """Return splices that delete entries. Of the two gaps around them the larger stays, since it may hold a rule."""
     splices = []
     for first in sorted(at for at in positions if at - 1 not in positions):
         stop = next(at for at in range(first, len(now.entries) + 1) if at not in positions)

@@ -27,11 +27,12 @@ from pmm_desktop.vault.vault import Vault
 
 
 def plan_forgetting(vault: Vault, subject: ToForget) -> Forgetting:
-    """A text's copies in the notes, the edits that take them out, and what git keeps. Nothing is written."""
+    """Find a text's copies in the notes and in git, and plan the edits that take it out. Nothing is written."""
     vault.need(Stage.CHANGES)
     mask = mask_for(vault)
     pattern, draft = _pattern_for(vault, subject), Draft(vault.layout, writer_of(vault).read)
-    copies = [copy for path in _notes_with(vault, pattern) for copy in take_out(draft, path, pattern)]
+    paths = [path for path in vault.documents if pattern.places_in(_real_text(vault, path))]
+    copies = [copy for path in paths for copy in take_out(draft, path, pattern)]
     in_git = list(_copies_in_git(vault, pattern))
     return Forgetting(
         text=pattern.text,
@@ -80,10 +81,6 @@ def _forgotten_at(vault: Vault, place: Passage) -> str:
     return found[min(found, key=lambda line: abs(line - place.line))]
 
 
-def _notes_with(vault: Vault, pattern: TextPattern) -> list[str]:
-    return [path for path in vault.documents if pattern.places_in(_real_text(vault, path))]
-
-
 def _real_text(vault: Vault, path: str) -> str:
     try:
         return as_utf8(read_bytes(vault.listing.files[path].location)).decode(errors="surrogateescape")
@@ -94,7 +91,7 @@ def _real_text(vault: Vault, path: str) -> str:
 
 
 def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revision, Passage]]:
-    """With each commit that brought one. A commit message's has no path."""
+    """Yield each copy of a text in git, with the commit that added it. A copy in a commit message has no path."""
     history = vault.history
     if not history.git:
         return
@@ -108,7 +105,7 @@ def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revisio
 def _texts_that_may_have(
     pattern: TextPattern, vault: Vault, repository: Repository
 ) -> Iterator[tuple[Revision, str, str]]:
-    """Every commit's message, and each version that added a line of the text or of what was forgotten before."""
+    """Yield every commit message, and each file version that added a line of the text or any forgotten text."""
     history = vault.history
     for commit in history.git.stored.values() if history.git else ():
         with suppress(MissingObjectError):
@@ -122,7 +119,7 @@ def _texts_that_may_have(
 
 
 def _remains(vault: Vault, pattern: TextPattern, in_git: list[tuple[Revision, Passage]]) -> Iterable[str]:
-    """Where the text stays, out of the app's reach."""
+    """Yield sentences that tell the user where a forgotten text may remain, out of the app's reach."""
     if in_git:
         first = min((revision for revision, _ in in_git), key=lambda revision: revision.timestamp)
         paths = dict.fromkeys(copy.file for _, copy in in_git)

@@ -1,4 +1,4 @@
-"""Forgotten text that a note has still, or again. The agent reads it, whatever the app shows."""
+"""Find forgotten text that a note still has, or has again. The app hides such text, but the agent reads it."""
 
 from contextlib import suppress
 
@@ -10,7 +10,7 @@ from pmm_desktop.text.mending import as_utf8
 
 
 def forgotten_in(path: str, tree: WorkingTree, redaction: Redaction) -> dict[int, str]:
-    """By line, a note's forgotten text: as it was spelled then, or with other case, markup or line breaks."""
+    """Return a note's forgotten text by line number, even where its case, markup or line breaks have changed."""
     entries, found = tree.documents[path].entries, dict[int, str]()
     for entry in entries:
         for form in (plain(entry.text).encode(), bare_words(entry.text).encode()):
@@ -24,7 +24,7 @@ def forgotten_in(path: str, tree: WorkingTree, redaction: Redaction) -> dict[int
 
 
 def _whole_words(data: bytes, place: slice) -> str:
-    """What the first release forgot may begin or end inside a word."""
+    """Return `data[place]` widened to whole words, since the first release could forget part of a word."""
     start, stop = place.start, place.stop
     while start and data[start - 1 : start + 1].isalnum():
         start -= 1

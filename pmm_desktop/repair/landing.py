@@ -38,8 +38,7 @@ class Landing:
     def __init__(self, edit: FileEdit, location: Path, merge: Merge, journal: Journal, vault_id: str) -> None:
         self._edit, self.location, self._merge, self._journal = edit, location, merge, journal
         self._draft, self._displaced = spare_files(location, vault_id)
-        #: The other program's latest version that has been merged in, and the content that the file got from that
-        #: merge.
+        #: The other program's latest version that has been merged in, and the file's content after that merge.
         self._theirs, self._landed = edit.before, edit.after
         #: Whether another program wrote to the file after the edit was staged.
         self.has_merged = False
@@ -173,10 +172,7 @@ def _content(file: BinaryIO) -> bytes:
 
 
 def _write_over(file: BinaryIO, data: bytes) -> None:
-    """Overwrite a file with `data`.
-
-    Bytes past its old end go first, so a full disk fails before any old byte changes.
-    """
+    """Overwrite a file with `data`. Bytes past its old end go first, so a full disk fails before old bytes change."""
     size = file.seek(0, os.SEEK_END)
     try:
         _write_at(file, size, data[size:])

@@ -21,9 +21,9 @@ from pmm_desktop.text.stems import rough_stem
 from pmm_desktop.text.words import spelled_words, words
 
 _COMPARED_CHARACTERS = 2000
-#: Two people can share a line. So many distinctive ones in common mean that a heading was renamed.
+#: Two headings can share one line by chance. This many distinctive lines in common mean that one was renamed.
 _FEWEST_SHARED = 2
-#: What turns a parent into another, however many words the two share: permission, standing, ownership and signs.
+#: Words and signs that change a parent's meaning, however many other words stay: permission, status, ownership.
 _QUALIFIER = re.compile(
     r"\b(?:always|may|must|only|without|unless|except|free(?=ly)|ask|allow|approv|confirm|permi|safe(?!ty)|danger"
     r"|done\b|complete(?=d)|finished|resolved|closed|reject|cancel|dropped|abandoned|former|old\b|past\b|previous"
@@ -33,9 +33,9 @@ _QUALIFIER = re.compile(
 )
 #: "Status (updated 3 March)" is the same heading when only that has changed.
 _UPDATE_STAMP = re.compile(r"\((?:last |as of|updat)[^()]*\)", re.IGNORECASE)
-#: A new value of so few words stands in for the old one, as "none recorded" does.
+#: A new value of at most this many words is taken to replace the old one, as "none recorded" does.
 _LONGEST_STUB = 3
-#: Two values that share a word of so many letters, or a number, are about the same thing.
+#: Two values that share a word of this many letters, or a number, are about the same thing.
 _SHORTEST_SHARED_WORD = 4
 #: A file has many lines with these labels, and a new one replaces none.
 _REMARKS = frozenset({
@@ -46,19 +46,19 @@ _REMARKS = frozenset({
 
 class Likeness(Enum):
     SAME = auto()
-    #: The user is asked. These two say what holds unless they choose otherwise.
+    #: For these two the user is asked, and the name gives the default answer.
     LIKELY = auto()
     UNLIKELY = auto()
     DIFFERENT = auto()
 
 
 class Shared(Struct, frozen=True):
-    """The entries that stand under both."""
+    """A count of the entries that are both under an old parent and under one of today's."""
 
     entries: int
-    #: Those that are long enough not to be there by chance.
+    #: How many of them are long enough not to be shared by chance.
     distinctive: int
-    #: They are at least half of what stands under today's.
+    #: Whether they are at least half of the entries under today's parent.
     is_most: bool
 
     @property
@@ -71,7 +71,7 @@ def stems(text: str) -> list[str]:
 
 
 def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_parent: bool) -> Likeness:
-    """`block` is the old entry's."""
+    """Judge whether today's entry `new` is the parent `old` in other words. `block` belongs to the old entry."""
     was, today = (_UPDATE_STAMP.sub("", entry.text) for entry in (old, new))
     before, after = stems(was), stems(today)
     is_longer_or_shorter = _is_longer_or_shorter(before, after)
@@ -93,8 +93,8 @@ def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_p
     return Likeness.LIKELY if is_likely else unlike
 
 
-def likeness_of_titles(old: Entry, new: Entry, path: str, shared: Shared, *, is_bare: bool) -> Likeness:
-    """A file has one title, unless it is now about something else. `is_bare` says that today's has nothing under it."""
+def title_likeness(old: Entry, new: Entry, path: str, shared: Shared, *, is_bare: bool) -> Likeness:
+    """Judge whether a file's new title is its old one reworded. `is_bare` says that the new has nothing under it."""
     before, after = stems(old.text), stems(new.text)
     if {*before, *after} & set(stems(PurePosixPath(path).stem)):
         return Likeness.SAME
@@ -103,7 +103,7 @@ def likeness_of_titles(old: Entry, new: Entry, path: str, shared: Shared, *, is_
 
 
 def label_of(entry: Entry) -> str:
-    """What a line gives the value of: its label, the note that it links to, or a row's first cell. Else nothing."""
+    """Return an entry's label: a field's name, the text of a leading link, or a row's first cell. Empty if none."""
     if entry.kind in ROWS:
         return " ".join(words(cells(entry.text.partition("\n")[0])[0]))
     if entry.kind not in (Kind.ITEM, Kind.PARAGRAPH):
@@ -115,8 +115,8 @@ def label_of(entry: Entry) -> str:
     return " ".join(words(field.label)) if field and not any(map(str.isdigit, field.label)) else ""
 
 
-def likeness_of_fields(old: Entry, new: Entry) -> Likeness:
-    """Of two lines that are each the only one with a label in their place. Two facts of one person are no field."""
+def field_likeness(old: Entry, new: Entry) -> Likeness:
+    """Judge whether two lines with the same label are one field with a new value, or two separate facts."""
     label = label_of(old)
     before, after = (words(without_marker(entry.text))[len(label.split()) :] for entry in (old, new))
     shares_a_word = any(len(word) >= _SHORTEST_SHARED_WORD or word.isdigit() for word in {*before} & {*after})
@@ -125,17 +125,17 @@ def likeness_of_fields(old: Entry, new: Entry) -> Likeness:
 
 
 def _is_longer_or_shorter(before: list[str], after: list[str]) -> bool:
-    """Whether one has all the words of the other, in their order."""
+    """Whether one list has all the words of the other, in the same order."""
     return bool(before and after) and len(matching(before, after)) == min(len(before), len(after))
 
 
 def _is_reordered(before: list[str], after: list[str], block: Block) -> bool:
-    """A row must keep its columns, and "Ana owes Ben" is another heading than "Ben owes Ana" is."""
+    """Whether a caption's words changed order, which changes its meaning: "Ana owes Ben" is not "Ben owes Ana"."""
     return block.is_caption and len(matching(before, after)) < (Counter(before) & Counter(after)).total()
 
 
 def _disagree(old: str, new: str) -> bool:
-    """Whether they differ in a negation or a qualifier, or as "Phase 1" and "Phase 2" do."""
+    """Whether two texts differ in a negation, a qualifier or a number, as "Phase 1" and "Phase 2" do."""
 
     def stance(text: str) -> tuple[bool, set[str]]:
         text = text[:_COMPARED_CHARACTERS].lstrip("> ")

@@ -47,18 +47,12 @@ class Lines(Struct, frozen=True):
         return [line.encode() + self.line_end for line in lines]
 
     def taken_from(self, other: "Lines", start: int, stop: int) -> list[bytes]:
-        """Return lines `start` to `stop` of `other`, converted to this file's line ends.
-
-        The two can differ because git may store a file with other line ends than it has on disk.
-        """
+        """Return lines `start` to `stop` of `other` with this file's line ends, which may differ from those in git."""
         lines = other.all[start:stop]
         return lines if other.line_end == self.line_end else [bare(line) + self.line_end for line in lines]
 
     def rewritten(self, start: int, old: list[str], new: list[str]) -> "Lines":
-        """Return a copy in which the `old` lines at `start` are replaced with `new`.
-
-        Unchanged lines keep their bytes.
-        """
+        """Return a copy in which the `old` lines at `start` are replaced with `new`. Equal lines keep their bytes."""
         return self.spliced(
             Splice(start + gone.start, start + gone.stop, self.written(new[came.start : came.stop]))
             for gone, came in differences(old, new)

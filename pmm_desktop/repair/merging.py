@@ -86,8 +86,7 @@ class _Merge:
         expected = Counter(theirs) - Counter(theirs[at] for at in self._removed)
         expected.update(ours[at] for insertion in self._insertions for at in insertion.lines)
         tried = set()
-        # If both sides added lines at the same place, ours come first, unless that would put theirs under a parent of
-        # ours.
+        # Where both sides added lines, ours come first, unless that would put theirs under a parent of ours.
         for early_part in (len, self._lines_before_a_parent, lambda _: 0):
             if (data := self._merged_bytes(early_part)) not in tried:
                 tried.add(data)
@@ -100,10 +99,7 @@ class _Merge:
         )
 
     def _side(self, version: FileVersion) -> _Side:
-        """Return a version's lines, each with a hash of its parents.
-
-        A parent that was only reworded keeps the hash that it has in the base, so that its children still match.
-        """
+        """Return a version's lines with hashes of their parents. A reworded parent keeps its hash from the base."""
         base, counterparts = self._base_version, Counterparts(self._base_version, version)
         pairs = [*counterparts.kept.items(), *counterparts.lead_ins.items()]
         known = {after: self._base_contexts[before] for before, after in pairs}
@@ -137,10 +133,7 @@ class _Merge:
                 waiting = []
 
     def _take_their_copy(self, ours: int) -> int | None:
-        """Return where the other program added the same line as our line number `ours`, or None if it didn't.
-
-        The line must be in the same entry, and each of the other program's lines is matched only once.
-        """
+        """Claim and return the position at which the other program added our line `ours` in the same entry, or None."""
         places, entry = self._their_new.get(self._ours.lines[ours], []), self._ours.entry_at(ours)
         place = next((at for at in places if self._theirs.entry_at(at) == entry), None)
         if place is not None:
@@ -161,16 +154,12 @@ class _Merge:
         if kept := [self._their_positions[at] for at in gone if at in self._their_positions]:
             return kept[0], latest
         # If they removed or rewrote the line above, our lines stay next to the line below.
-        is_by_next = (
-            gone.start > 0 and gone.start - 1 not in self._their_positions and gone.stop in self._their_positions
-        )
+        kept_lines = self._their_positions
+        is_by_next = gone.start > 0 and gone.start - 1 not in kept_lines and gone.stop in kept_lines
         return (latest if is_by_next else earliest), latest
 
     def _gap_around(self, start: int, stop: int) -> tuple[int, int]:
-        """Return the range in the other program's file that corresponds to the base's lines from `start` to `stop`.
-
-        It lies between the nearest lines above and below that the other program kept.
-        """
+        """Return the range of their file between the nearest lines that they kept around the base's `start:stop`."""
         above = (self._their_positions[at] + 1 for at in reversed(range(start)) if at in self._their_positions)
         below = (self._their_positions[at] for at in range(stop, len(self._base.lines)) if at in self._their_positions)
         return next(above, 0), next(below, len(self._theirs.lines))
@@ -188,9 +177,8 @@ class _Merge:
     def _merged_bytes(self, early_part: Callable[[list[int]], int]) -> bytes:
         base, ours, theirs = (side.version.lines for side in (self._base, self._ours, self._theirs))
         result = theirs.spliced([*self._splices(early_part), *(Splice(at, at + 1) for at in self._removed)])
-        has_our_end = (
-            self._their_positions.get(len(base.all) - 1) == len(theirs.all) - 1 and theirs.ends_open == base.ends_open
-        )
+        has_same_last_line = self._their_positions.get(len(base.all) - 1) == len(theirs.all) - 1
+        has_our_end = has_same_last_line and theirs.ends_open == base.ends_open
         return replace(result, ends_open=ours.ends_open if has_our_end else theirs.ends_open).data
 
     def _splices(self, early_part: Callable[[list[int]], int]) -> Iterator[Splice]:

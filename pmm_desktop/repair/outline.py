@@ -1,4 +1,4 @@
-"""What each entry of a file stands under: a heading, a bold label, a lead-in, a table's head or another item.
+"""Find each entry's parent in a file: a heading, a bold label, a lead-in, a table's head or another item.
 
 That parent gives the entry its meaning. "Delete the database" is one rule under "Never", and another under "You may".
 """
@@ -15,27 +15,27 @@ from pmm_desktop.text.parsing.outline import level_of
 
 #: The parent of the entries that stand under nothing.
 TOP = -1
-#: These follow each other with no blank line.
+#: The kinds of entry that follow each other with no blank line.
 LISTED = ROWS | {Kind.ITEM, Kind.TABLE_HEAD, Kind.RELATIONSHIP}
-#: A paragraph straight above these introduces them.
+#: The kinds of entry that become the children of a paragraph straight above them.
 _INTRODUCED = LISTED | {Kind.CODE, Kind.COMMENT}
 #: Headings have the ranks 1 to 6. An entry holds those of a higher rank that follow it.
 DEEPEST_HEADING = 6
 _LABEL_OF_LABELS = 7
 _LABEL = 8
 _BODY = 9
-#: In columns. One space more does not put an item inside another.
+#: An item must be indented by this many more columns than another to be inside it.
 LEAST_NESTING = 2
 _BOLD_LINE = re.compile(r"[^\w\s*]*[ ]?(\*\*|__)(?:(?!\1).)+(?<![.。])\1[:：]?")
 
 
 class Block(Struct, frozen=True, gc=False):
-    """What decides which entries an entry holds."""
+    """The properties of an entry that decide which of the following entries are its children."""
 
     kind: Kind
     rank: int
     indent: int
-    #: It is a paragraph that ends in a colon.
+    #: Whether the entry is a paragraph that ends in a colon.
     announces: bool
 
     @property
@@ -44,12 +44,12 @@ class Block(Struct, frozen=True, gc=False):
 
     @property
     def is_section(self) -> bool:
-        """Whether it is a heading, or a label that serves as one."""
+        """Whether the entry is a heading, or a bold label that serves as one."""
         return self.rank < _BODY
 
     @property
     def is_caption(self) -> bool:
-        """Whether it says nothing without what it holds."""
+        """Whether the entry only introduces its children, and says nothing without them."""
         return self.is_section or self.announces or self.kind is Kind.TABLE_HEAD
 
     def holds(self, other: "Block", *, is_next: bool = False) -> bool:
@@ -65,7 +65,7 @@ class Block(Struct, frozen=True, gc=False):
 
 class Outline:
     def __init__(self, entries: list[Entry], after_rules: Container[int]) -> None:
-        """`after_rules` has the positions of the entries below a rule, which ends all but a heading."""
+        """`after_rules` has the positions of entries just below a horizontal rule, which ends all but a heading."""
         self.blocks = list(_blocks(entries))
         self.parents: list[int] = []
         self.children: dict[int, list[int]] = defaultdict(list)
@@ -89,12 +89,12 @@ class Outline:
         return top[0] if len(top) == 1 and self.blocks[top[0]].rank == 1 else None
 
     def ancestors(self, at: int) -> Iterator[int]:
-        """Innermost first."""
+        """Yield the positions of an entry's parent, its parent's parent, and so on."""
         while (at := self.parents[at]) != TOP:
             yield at
 
     def inside(self, at: int) -> range:
-        """The positions of all that an entry holds."""
+        """Return the positions of all the descendants of an entry."""
         return range(at + 1, self.ends[at])
 
 

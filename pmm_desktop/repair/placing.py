@@ -19,34 +19,33 @@ _HEADING_MARKS = re.compile(rb"#{1,6}(?= )")
 
 
 class Placing:
-    """Where the entries go that `counterparts` has not found. Positions are among the old entries, or today's."""
+    """Works out where in today's file to insert the old entries for which `counterparts` has found no match."""
 
     def __init__(self, old: FileVersion, now: FileVersion, counterparts: Counterparts, wanted: Collection[int]) -> None:
         self._old, self._now, self._counterparts, self._wanted = old, now, counterparts, wanted
         self._kept = counterparts.kept
-        #: The wanted entries that are missing, and all that they need, in order.
+        #: The old positions of the entries to insert: the missing wanted ones, with their missing parents.
         self.coming = sorted(self._with_parents(self._with_captions({at for at in wanted if at not in self._kept})))
         self._is_coming = set(self.coming)
-        #: The lines of each entry that is coming, as deep in the outline as its new place is.
+        #: The lines of each entry to insert, with indents and heading levels adjusted to its new place.
         self._lines: dict[int, list[bytes]] = {}
 
     def adoptions(self) -> list[Splice]:
-        """Put back the parents whose children are still there, above those. The rest is placed after that."""
+        """Return splices that put lost parents back above their surviving children. Apply these before `insertions`."""
         groups: dict[int, list[int]] = {}
         for at in self.coming:
-            if (
-                self._old.outline.parents[at] not in self._is_coming
-                and (position := self._first_orphan(at)) is not None
-            ):
+            is_root = self._old.outline.parents[at] not in self._is_coming
+            if is_root and (position := self._first_orphan(at)) is not None:
                 groups.setdefault(position, [at])
         return self._splices(groups)
 
     def insertions(self, beside: Iterable[int] = ()) -> list[Splice]:
-        """Put back all that is coming. The entries `beside` have a counterpart, and come back just above it."""
+        """Return splices that insert all missing entries. The entries `beside` go just above their counterparts."""
         old, groups = self._old.outline, defaultdict[int, list[int]](list)
         for at in beside:
             groups[self._kept[at]].append(at)
-        placed = [pair for parent in self._parents_with_arrivals() for pair in self._placed_under(parent)]
+        parents = {old.parents[at] for at in self.coming} - self._is_coming
+        placed = [place for parent in parents for place in self._placed_under(parent)]
         # Where a section ends along with the one around it, the inner one gets its entries first.
         for position, host, root in sorted(placed, key=lambda found: (found[0], -found[1], found[2])):
             family = [at for at in range(root, old.ends[root]) if at in self._is_coming and self._root_of(at) == root]
@@ -55,14 +54,14 @@ class Placing:
         return self._splices(groups)
 
     def with_splices(self, splices: list[Splice]) -> Lines:
-        """Where the old file's last entry is the last again, the file ends as it did."""
+        """Return today's lines with the splices applied. If the old last entry is last again, the old ending stays."""
         lines, last = self._now.lines.spliced(splices), len(self._old.entries) - 1
         old_end = self._taken(last) if last in self._is_coming else None
         has_old_end = old_end is not None and lines.all[-len(old_end) :] == old_end
         return replace(lines, ends_open=self._old.lines.ends_open) if has_old_end else lines
 
     def _with_captions(self, wanted: set[int]) -> set[int]:
-        """Where all that a stretch said is wanted, its headings and comments come too."""
+        """Return `wanted` plus the headings and comments of each missing stretch whose content is all wanted."""
         entries, found = self._old.entries, set(wanted)
         marks = {at for at, id_ in enumerate(self._counterparts.old_ids) if id_ in IDS_OF_A_MARK}
         for _, run in groupby(range(len(entries)), key=self._kept.__contains__):
@@ -87,7 +86,7 @@ class Placing:
         return at
 
     def _host_of(self, at: int) -> int:
-        """Today's entry that an old one goes under. Its own parent is there."""
+        """Return the position of today's entry under which an old entry goes. The old entry's parent must exist."""
         parent, kind = self._old.outline.parents[at], self._old.entries[at].kind
         if kind in LISTED and parent in self._counterparts.lead_ins:
             return self._counterparts.lead_ins[parent]
@@ -95,13 +94,10 @@ class Placing:
             return self._kept[parent]
         return TOP if kind is Kind.FRONT_MATTER else self._counterparts.hosts[TOP]
 
-    def _parents_with_arrivals(self) -> set[int]:
-        return {self._old.outline.parents[at] for at in self.coming} - self._is_coming
-
     def _placed_under(self, parent: int) -> Iterator[tuple[int, int, int]]:
-        """For each of an old entry's children that is coming: the position that it goes before, its host, itself."""
+        """Yield, for each child of `parent` to insert: its position today, its new parent, and its old position."""
         now = self._now.outline
-        #: By host, the index among its children at which the next one would go.
+        #: By new parent, the index among its children at which the next entry would go.
         indexes: dict[int, int] = defaultdict(int)
         index_of: dict[int, int] = {}
         previous = TOP
@@ -123,15 +119,16 @@ class Placing:
             previous = at
 
     def _starts_with_front_matter(self, at: int) -> bool:
-        """Whether today's file does, and an old entry must come below that."""
+        """Whether today's file starts with front matter, below which the old entry at `at` must go."""
         is_there = any(entry.kind is Kind.FRONT_MATTER for entry in self._now.entries[:1])
         return is_there and self._old.entries[at].kind is not Kind.FRONT_MATTER
 
     def _free_index(self, at: int, children: list[int], index: int, old_neighbour: int | None) -> int:
-        """The nearest to `index` at which an entry takes none of today's under it, and comes under none of them."""
+        """Return the index nearest to `index` at which an entry is neither parent nor child of any of `children`."""
         blocks = self._now.outline.blocks
         block = self._block_among(at, children)
-        while index < len(children) and block.holds(blocks[children[index]], is_next=not self._has_coming_children(at)):
+        has_children = not self._is_coming.isdisjoint(self._old.outline.children[at])
+        while index < len(children) and block.holds(blocks[children[index]], is_next=not has_children):
             index += 1
         while index and children[index - 1] != old_neighbour:
             above = children[index - 1]
@@ -140,27 +137,23 @@ class Placing:
             index -= 1
         return index
 
-    def _has_coming_children(self, at: int) -> bool:
-        return any(child in self._is_coming for child in self._old.outline.children[at])
-
     def _block_among(self, at: int, children: list[int]) -> Block:
-        """An old entry's block as it will be among some of today's entries."""
+        """Return an old entry's block, with the rank or indent that it will have among today's `children`."""
         block = self._old.outline.blocks[at]
         if block.is_heading:
             return replace(block, rank=min(block.rank + self._level_shift(at), DEEPEST_HEADING))
         return replace(block, indent=len(self._margin_for(at, children).expandtabs(4)))
 
     def _level_shift(self, at: int) -> int:
-        """How much deeper the heading that an entry stood under is today."""
+        """Return by how many levels the heading above an old entry is deeper today than it was."""
         parent, host = self._old.outline.parents[at], self._host_of(at)
-        if TOP in (parent, host) or not (
-            self._old.outline.blocks[parent].is_heading and self._now.outline.blocks[host].is_heading
-        ):
+        if TOP in (parent, host):
             return 0
-        return self._now.outline.blocks[host].rank - self._old.outline.blocks[parent].rank
+        old, now = self._old.outline.blocks[parent], self._now.outline.blocks[host]
+        return now.rank - old.rank if old.is_heading and now.is_heading else 0
 
     def _margin_for(self, at: int, siblings: list[int]) -> str:
-        """An item is indented as today's items beside it are, or else as far inside its parent as it was."""
+        """Return an old item's new indent: that of today's `siblings`, or else as far inside its parent as it was."""
         old, now = self._old, self._now
         own, parent, host = margin_of(old.entries[at]), old.outline.parents[at], self._host_of(at)
         if TOP in (parent, host) or now.entries[host].kind is not Kind.ITEM:
@@ -182,22 +175,21 @@ class Placing:
             self._lines[at] = lines if shift or margin != was else self._taken(at)
 
     def _first_orphan(self, parent: int) -> int | None:
-        """The position above which a lost parent would hold its own children again, and nothing else."""
+        """Return the position above which a lost parent would hold its own children again and nothing else, or None."""
         old, now, host = self._old.outline, self._now.outline, self._host_of(parent)
         if parent == old.title and self._counterparts.hosts.get(parent) == TOP:
             return int(self._starts_with_front_matter(parent))
         own = {self._counterparts.old_ids[at] for at in old.inside(parent)}
         scope = now.inside(host) if host != TOP else range(len(self._now.entries))
+        counterparts = self._counterparts
         places = (
-            place
-            for at in old.children[parent]
-            for place in self._counterparts.places.get(self._counterparts.old_ids[at], ())
+            place for at in old.children[parent] for place in counterparts.places.get(counterparts.old_ids[at], ())
         )
         first = next((place for place in places if place in scope and place not in self._counterparts.taken), None)
-        # Under another parent they have another meaning by now, which only the user may take from them.
-        if first is None or (
-            now.parents[first] != host and (parent not in self._wanted or now.parents[first] == first - 1)
-        ):
+        if first is None:
+            return None
+        # Under another parent the children have another meaning by now, which only the user may change.
+        if now.parents[first] != host and (parent not in self._wanted or now.parents[first] == first - 1):
             return None
         block, at = old.blocks[parent], first
         if any(now.blocks[above].holds(block) for above in now.ancestors(first) if above in scope):

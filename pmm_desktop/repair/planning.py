@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.changes.events import grouped
-from pmm_desktop.changes.removals import changes_of, gone
 from pmm_desktop.history.changes import Change
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.repair import editing, indexing, restoring
@@ -41,7 +40,7 @@ _MOST_REPORTS = 3
 
 
 def plan(vault: Vault, *repairs: Repair) -> Plan:
-    """The edits that some repairs would make together, to be previewed, written and undone as one."""
+    """Return the edits that some repairs would make together, to be previewed, written and undone as one."""
     vault.need(Stage.CHANGES)
     mask, draft = mask_for(vault), Draft(vault.layout, writer_of(vault).read)
     reports = [_make(vault, draft, repair) for repair in _combined(repairs)]
@@ -52,7 +51,7 @@ def plan(vault: Vault, *repairs: Repair) -> Plan:
 
 
 def _combined(repairs: Sequence[Repair]) -> list[Repair]:
-    """Deletions become one repair and go first, while their line numbers still hold. Restores become one too."""
+    """Merge all restores into one, and all deletions too. Deletions go first, while their line numbers still hold."""
     combined: list[Repair] = []
     deletions = [repair for repair in repairs if isinstance(repair, Delete)]
     for with_children, alike in grouped(deletions, lambda deletion: deletion.with_children).items():
@@ -68,7 +67,7 @@ def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
     """Make one repair in the draft, and return a sentence that reports it."""
     match repair:
         case Restore(ids, answers):
-            return restoring.restore(draft, _changes(vault, ids), _past(vault), answers)
+            return restoring.restore(vault, draft, _changes(vault, ids), answers)
         case Edit():
             return editing.edit(draft, repair)
         case Delete():
@@ -87,7 +86,7 @@ def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
 
 
 def _with_modes(vault: Vault, edit: FileEdit, repairs: Sequence[Repair]) -> FileEdit:
-    """A new file, and the folders that it needs, are as private as its text was."""
+    """Give a new file, and the folders that it needs, permissions as strict as those of the file its text came from."""
     if edit.before is not None:
         return edit
     sources = [repair.heading.file for repair in repairs if isinstance(repair, MoveSection)] or [edit.path]
@@ -100,7 +99,7 @@ def _with_modes(vault: Vault, edit: FileEdit, repairs: Sequence[Repair]) -> File
 
 
 def _mode_for(vault: Vault, path: str) -> int:
-    """The one that a note has or last had. Where that is unknown, it is as private as any note near it."""
+    """Return the permissions that a note has or last had. If unknown, use the strictest of the notes near it."""
     files = vault.listing.files
     if known := files[path].mode if path in files else vault.store.mode_of(path):
         return known
@@ -127,22 +126,15 @@ def _changes(vault: Vault, ids: tuple[str, ...]) -> list[Change]:
     return changes
 
 
-def _past(vault: Vault) -> restoring.Past:
-    lost = grouped(changes_of(gone(vault)), lambda change: (change.revision.id, change.file))
-    return restoring.Past(vault.history, vault.renames.current_name, lost)
-
-
 def _index_for(vault: Vault, path: str) -> str:
-    above = (
-        index for index in filter(vault.layout.agent.is_index, vault.documents) if path.startswith(folder_of(index))
-    )
-    if not (index := max(above, key=len, default="")):
+    indexes = filter(vault.layout.agent.is_index, vault.documents)
+    if not (index := max((index for index in indexes if path.startswith(folder_of(index))), key=len, default="")):
         raise PmmError(f"There is no index above {path}.")
     return index
 
 
 def _is_free(vault: Vault, path: str) -> bool:
-    """Whether a new file there would be an ordinary note, on a file system that ignores case too."""
+    """Whether `path` is unused, even on a file system that ignores case, and a file there would be an ordinary note."""
     is_taken = any(path.lower() == other.lower() for other in vault.listing.files) or (vault.root / path).exists()
     is_special = vault.layout.role(path) not in (Role.MEMORY, Role.REFERENCE) or vault.layout.agent.is_index(path)
     return not (is_taken or is_special or vault.protection.protects(path))

@@ -1,4 +1,4 @@
-"""What a plan would do to its files, line by line as they are written."""
+"""Preview a plan's edits line by line: side by side for the window, or as a patch."""
 
 from collections.abc import Iterable, Iterator
 from html import escape
@@ -12,8 +12,9 @@ from pmm_desktop.text.alignment import differences
 from pmm_desktop.text.decoding import readable, to_text
 from pmm_desktop.text.phrasing import shorten
 
-#: Qt lays a table out on the UI thread.
-_MOST_ROWS, _LONGEST_LINE = 300, 2000
+#: The preview is limited in size because Qt lays a table out on the UI thread.
+_MOST_ROWS = 300
+_LONGEST_LINE = 2000
 #: Unchanged lines around a change: in the window, and in a patch.
 _CONTEXT = 2
 _PATCH_CONTEXT = 3
@@ -33,7 +34,7 @@ def comparison_of(edits: Iterable[FileEdit], mask: Mask) -> Comparison:
 
 
 def patch_of(edits: Iterable[FileEdit]) -> str:
-    """As `diff -u` writes it. difflib takes quadratic time over a long file with many changes."""
+    """Return the edits in the format of `diff -u`. difflib would take quadratic time on a long file."""
     return "\n".join(line for edit in edits for line in _patch(edit))
 
 

@@ -20,12 +20,12 @@ from pmm_desktop.text.mending import as_utf8
 from pmm_desktop.text.words import words
 from pmm_desktop.vault.loader import Loader
 
-#: A query that shares a word of so many letters with the text may give it away.
-_TELLING_WORD = 5
+#: A recent query that shares a word of this many letters with the text may give the text away.
+_SHORTEST_REVEALING_WORD = 5
 
 
 class _Eraser:
-    """Marks the text in stored bytes, and notes whether it met any."""
+    """Replaces a text with the `[forgotten]` mark in stored bytes, and records whether it found any."""
 
     def __init__(self) -> None:
         self.has_met_text = False
@@ -41,7 +41,7 @@ class _Eraser:
 
 
 def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_still_read: bool) -> bool:
-    """Returns whether any store had it.
+    """Remove a text from the app's stores, and return whether any store had it.
 
     A digest of each of its `spellings` is kept, by which it is left out of whatever is read from now on. A short one
     could be guessed from its digest, so that is kept only if it `is_still_read` from git or the notes.
@@ -53,7 +53,7 @@ def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_stil
         for redact in _redactions(record, pattern, eraser):
             try:
                 redact()
-            except PmmError as error:  # The other stores must not keep it for that.
+            except PmmError as error:  # One store's failure must not leave the text in the others.
                 failures.append(str(error))
     typed = [pattern.text, *filter(_is_long, pattern.bare_forms)] if spellings or eraser.has_met_text else []
     kept = [text for text in (*spellings, *typed) if is_still_read or _is_long(text)]
@@ -85,10 +85,8 @@ def _redactions(record: VaultRecord, pattern: TextPattern, eraser: _Eraser) -> l
 
 
 def _drop_queries(root: Path, pattern: TextPattern) -> None:
-    telling = {word for word in words(pattern.text) if len(word) >= _TELLING_WORD}
+    clues = {word for word in words(pattern.text) if len(word) >= _SHORTEST_REVEALING_WORD}
     queries = load_preferences().of(root).recent_queries
-    kept = tuple(
-        query for query in queries if telling.isdisjoint(words(query)) and not pattern.places_in_excerpt(query)
-    )
+    kept = tuple(query for query in queries if clues.isdisjoint(words(query)) and not pattern.places_in_excerpt(query))
     if kept != queries:
         update_preferences(lambda stored: stored.with_vault(root, recent_queries=kept))

@@ -36,10 +36,7 @@ class Wanted(Struct, frozen=True):
 def reinstated(
     old: FileVersion, now: FileVersion, wanted: Wanted, answers: Collection[str]
 ) -> tuple[bytes, list[Choice]]:
-    """Return the bytes of `now` with the wanted entries of `old` restored, and the placement choices that were made.
-
-    An entry that is already in the file is not added again.
-    """
+    """Return the bytes of `now` with the missing wanted entries of `old` restored, and the placement choices made."""
     positions = wanted.lost | wanted.edited.keys()
     for rounds_left in reversed(range(_MAX_ROUNDS)):
         counterparts = Counterparts(old, now, wanted.lost, wanted.edited, answers)
@@ -48,18 +45,14 @@ def reinstated(
             break
         now = now.changed_to(now.lines.spliced(adoptions).data)
     reworded = _reworded(counterparts, wanted.lost)
-    # A reworded heading that is restored along with its content only marks where that goes, and keeps its current
-    # words.
+    # A reworded heading that is restored with its content only marks where that goes, and keeps today's words.
     only_captions = all(old.outline.blocks[at].is_caption for at in positions)
     captions = [at for at in reworded if old.outline.blocks[at].is_caption]
-    overwritten = [
-        *counterparts.replaced,
-        *(captions if only_captions else ()),
-        *wanted.edited.keys() & counterparts.kept,
-    ]
-    splices = [
-        splice for at in overwritten for splice in _overwriting(old, now, at, counterparts.kept[at], wanted.parts)
-    ]
+    overwritten = [*counterparts.replaced, *(captions if only_captions else ())]
+    overwritten += wanted.edited.keys() & counterparts.kept
+    splices: list[Splice] = []
+    for at in overwritten:
+        splices += _overwriting(old, now, at, counterparts.kept[at], wanted.parts)
     splices += placing.insertions(beside=sorted(set(reworded) - set(captions)))
     return placing.with_splices(splices).data, list(_choices(old, now, counterparts, positions, answers))
 
@@ -117,9 +110,8 @@ def _choices(
     for at, doubt in sorted(counterparts.doubts.items()):
         was, today = _quoted(old.entries[at]), _quoted(now.entries[doubt.position])
         if at in parents and was == today:
-            yield choice(
-                doubt, f"Under {today}, where that has moved", f"Under {was}, which comes back to its old place"
-            )
+            if_not = f"Under {was}, which comes back to its old place"
+            yield choice(doubt, f"Under {today}, where that has moved", if_not)
         elif at in parents:
             yield choice(doubt, f"Under {today}, if that was {was}", f"Under {was}, which comes back too")
         elif at in missing:

@@ -1,4 +1,4 @@
-"""What the user can ask to have done to a vault, and what comes of it."""
+"""The data types for repairs: what the user asks for, the plan that is made from that, and the outcome."""
 
 from msgspec import Struct
 
@@ -8,7 +8,7 @@ from pmm_desktop.text.passage import Passage
 
 
 class Restore(Struct, frozen=True, tag=True):
-    """Put removed entries back where they were, and take edits back."""
+    """Put removed entries back where they were, and undo edits."""
 
     #: The ids of the changes.
     changes: tuple[str, ...]
@@ -17,16 +17,16 @@ class Restore(Struct, frozen=True, tag=True):
 
 
 class Edit(Struct, frozen=True, tag=True):
-    #: An entry, or a line of one.
+    #: The entry, or the line of an entry, that `text` replaces.
     place: Passage
     text: str
 
 
 class Delete(Struct, frozen=True, tag=True):
-    """A heading goes with its section."""
+    """Delete entries. A heading is deleted with its whole section."""
 
     places: tuple[Passage, ...]
-    #: Whether an item takes the items inside it along.
+    #: Whether an item's nested items are deleted too.
     with_children: bool = True
 
 
@@ -35,15 +35,15 @@ class AddToIndex(Struct, frozen=True, tag=True):
 
 
 class MoveSection(Struct, frozen=True, tag=True):
-    """To a note of its own. Its heading stays, with a link to that."""
+    """Move a section to a note of its own. The heading stays, with a link to the new note."""
 
     heading: Passage
 
 
 class RemoveCredential(Struct, frozen=True, tag=True):
-    """From all of today's files."""
+    """Remove a credential from all of today's files."""
 
-    #: That of its finding.
+    #: The key of the finding that reported the credential.
     key: str
 
 
@@ -75,13 +75,13 @@ class Suggestion(Struct, frozen=True):
     """A repair that would make room in a loaded file."""
 
     text: str
-    #: In the unit of the file's limit.
+    #: The room that the repair frees, in the unit of the file's limit.
     saves: int
     repair: Delete | MoveSection
 
 
 class Choice(Struct, frozen=True):
-    """Two places where restored text could go. The usual one is the one that is safer for its meaning."""
+    """Two places where restored text could go. The `usual` one is less likely to change the text's meaning."""
 
     key: str
     path: str
@@ -91,27 +91,27 @@ class Choice(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
-    """A repair as bytes, from the files as they were when it was made."""
+    """A planned repair: each file's bytes when the plan was made, and after the repair."""
 
-    #: What it will have done: "Restored 3 entries to MEMORY.md".
+    #: The sentence to show afterwards: "Restored 3 entries to MEMORY.md".
     report: str
     edits: tuple[FileEdit, ...]
     comparison: Comparison = Comparison()
-    #: Says so if it leaves a loaded file over its limit.
+    #: A warning if the repair leaves a loaded file over its limit.
     warning: str = ""
     choices: tuple[Choice, ...] = ()
 
 
 class Forgetting(Struct, frozen=True):
-    """What forgetting a text would do. Only `text`, `copies` and `spellings_in_git` show a credential."""
+    """A plan to forget a text. Only `text`, `copies` and `spellings_in_git` can show an unmasked credential."""
 
     text: str
     quote: str
     copies: tuple[Passage, ...]
-    #: Takes the copies out of the notes.
+    #: The edits that take the copies out of the notes.
     plan: Plan
     spellings_in_git: tuple[str, ...]
-    #: Sentences that say where it stays, out of the app's reach.
+    #: Sentences that say where the text remains, out of the app's reach.
     remains: tuple[str, ...]
 
     @property
@@ -121,7 +121,7 @@ class Forgetting(Struct, frozen=True):
 
 class Outcome(Struct, frozen=True):
     write: Write
-    #: The files that another program had changed meanwhile. What it wrote is still there.
+    #: The files that another program had changed meanwhile. That program's changes were kept.
     merged: tuple[str, ...] = ()
 
     @property

@@ -1,13 +1,13 @@
 """Plan how to undo changes from the vault's history: removals, edits, and moves to another file."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from pmm_desktop.changes.events import grouped
+from pmm_desktop.changes.removals import changes_of, gone
 from pmm_desktop.history.changes import Change, ChangeKind
-from pmm_desktop.history.history import History
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.counterparts import Counterparts
 from pmm_desktop.repair.draft import Draft
@@ -17,41 +17,33 @@ from pmm_desktop.storage.redaction import MARK
 from pmm_desktop.text.mending import salvaged
 from pmm_desktop.text.parsing.entry import CAPTIONS, Kind
 from pmm_desktop.text.phrasing import count
+from pmm_desktop.vault.vault import Vault
 
 
-class Past(Struct, frozen=True):
-    history: History
-    #: A function that returns today's path of a file, given an old path.
-    current_name: Callable[[str], str]
-    #: By revision id and file path, the changes that removed text which is still missing.
-    lost: Mapping[tuple[str, str], list[Change]]
-
-
-def restore(draft: Draft, changes: Sequence[Change], past: Past, answers: Collection[str]) -> str:
+def restore(vault: Vault, draft: Draft, changes: Sequence[Change], answers: Collection[str]) -> str:
     """Add to `draft` the edits that undo `changes`, and return a one-line report.
 
-    `changes` must be oldest first. The newest is undone first, so that each older change finds the file much as it left
-    it.
+    `changes` must be oldest first. The newest is undone first, so that each finds the file much as it left it.
     """
-    groups: dict[tuple[str, str], list[Change]] = defaultdict(list)
     for change in reversed(changes):
         if not change.can_be_undone:
             raise PmmError(f"Change {change.id} took nothing out of {change.file}, so there is nothing to put back.")
-        groups[change.revision.id, change.origin].append(change)
+    groups = grouped(reversed(changes), lambda change: (change.revision.id, change.origin))
+    missing = grouped(changes_of(gone(vault)), lambda change: (change.revision.id, change.file))
     for (revision, path), group in groups.items():
-        if (data := past.history.read(path, group[0].revision.base)) is None:
+        if (data := vault.history.read(path, group[0].revision.base)) is None:
             raise PmmError(f"That version of {path} is no longer to be had.")
-        name, old = past.current_name(path), draft.parsed(path, salvaged(data))
-        for file in {name, *(past.current_name(change.file) for change in group)}:
+        name, old = vault.renames.current_name(path), draft.parsed(path, salvaged(data))
+        for file in {name, *(vault.renames.current_name(change.file) for change in group)}:
             draft.salvage(file)
-        lost = {change.id: change for change in past.lost.get((revision, path), ())}
+        lost = {change.id: change for change in missing.get((revision, path), ())}
         for change in group:
             lost.pop(change.id, None)
         group += (under := _under_headings(group, lost.values(), old))
         if not draft.data(name) and len(under) == len(lost) and MARK not in data:
             draft.put(name, data)
         else:
-            _restore_from(draft, old, name, group, past, answers)
+            _restore_from(vault, draft, old, group, answers)
     if not (edits := draft.edits):
         raise PmmError("That text is back already.")
     if all(edit.before is None for edit in edits):
@@ -72,24 +64,20 @@ def _under_headings(wanted: list[Change], others: Iterable[Change], old: FileVer
 
 
 def _restore_from(
-    draft: Draft, old: FileVersion, name: str, changes: list[Change], past: Past, answers: Collection[str]
+    vault: Vault, draft: Draft, old: FileVersion, changes: list[Change], answers: Collection[str]
 ) -> None:
-    """Add to `draft` the edits that undo `changes`, using the entries of the version `old`.
-
-    `name` is the current path of that version's file. An edited entry may have moved to another file, and is restored
-    there if possible.
-    """
+    """Add to `draft` the edits that undo `changes`. An entry that moved is restored in its new file if possible."""
+    name = vault.renames.current_name(old.path)
     by_file: dict[str, Wanted] = defaultdict(Wanted)
     # An edit that cut text is listed as two changes. The whole edit is handled last, so that it overrides the cut.
     for change in sorted(changes, key=lambda change: change.kind is ChangeKind.EDITED):
         entry = change.old_entry
         assert entry
-        if not (
-            positions := old.positions_in(range(entry.line - 1, entry.line if change.record.part else entry.last_line))
-        ):
+        last_line = entry.line if change.record.part else entry.last_line
+        if not (positions := old.positions_in(range(entry.line - 1, last_line))):
             raise PmmError(f"That version of {old.path} is no longer to be had.")
         if change.kind is ChangeKind.EDITED or change.record.part:
-            wanted, at = by_file[past.current_name(change.file)], positions[0]
+            wanted, at = by_file[vault.renames.current_name(change.file)], positions[0]
             wanted.edited[at] = change.new_entry or old.entries[at]
             wanted.parts.pop(at, None)
             wanted.parts.update({at: change.record.part} if change.record.part else {})
@@ -104,22 +92,17 @@ def _restore_from(
 
 
 def _edited_in(draft: Draft, path: str, old: FileVersion, wanted: Wanted) -> Wanted:
-    """Return `wanted` with only the edited entries that the file at `path` has under their original parents.
-
-    The caller restores the others to the file that they came from.
-    """
+    """Return `wanted` with only the edited entries that the file at `path` has under their original parents."""
     kept = Counterparts(old, draft.version(path), edited=wanted.edited).kept if draft.data(path) is not None else {}
     return replace(wanted, edited={at: entry for at, entry in wanted.edited.items() if at in kept})
 
 
 def _reinstate(draft: Draft, path: str, old: FileVersion, wanted: Wanted, answers: Collection[str]) -> None:
     if wanted.lost or wanted.edited:
-        is_there = bool(draft.data(path))
-        now = (
-            draft.version(path)
-            if is_there
-            else replace(old.changed_to(b""), path=path, lines=replace(old.lines, all=[]))
-        )
+        if draft.data(path):
+            now = draft.version(path)
+        else:
+            now = replace(old.changed_to(b""), path=path, lines=replace(old.lines, all=[]))
         data, choices = reinstated(old, now, wanted, answers)
         draft.put(path, data)
         draft.choices += choices

@@ -32,10 +32,7 @@ def with_real_text(edits: Sequence[FileEdit], redaction: Redaction) -> list[File
 
 
 def as_on_disk(edit: FileEdit, found: bytes | None, redaction: Redaction) -> FileEdit:
-    """Return an edit from the undo log with the marks in its `before` replaced by the real text in `found`.
-
-    `found` is the file's current content.
-    """
+    """Return an undo log's edit with the marks in its `before` replaced by the real text in the file, `found`."""
     return replace(edit, before=_revealed(edit.before, _redacted_lines([found], redaction), by_likeness=False))
 
 

@@ -25,7 +25,7 @@ SettingsChange = tuple[Settings, Settings]
 
 
 def settings(vault: Vault) -> Settings:
-    """The settings as they are on disk now. Raises PmmError if the file is broken."""
+    """Return the settings as they are on disk now. Raises PmmError if the file is broken."""
     return read_settings(vault.root)
 
 
@@ -56,7 +56,7 @@ def dismiss_phrase(vault: Vault, phrase: str) -> SettingsChange:
 
 
 def replace_settings(vault: Vault, before: Settings, after: Settings) -> SettingsChange:
-    """Write `after`, unless the file no longer says `before`."""
+    """Write the settings `after`. Raises PmmError if the file no longer holds the settings `before`."""
     from pmm_desktop.files.settings_writer import with_settings  # Few runs need tomlkit, which is slow to import.
 
     writer = writer_of(vault)

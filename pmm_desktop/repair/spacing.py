@@ -58,11 +58,8 @@ class Spacing:
         if last + 1 < len(old) and old[last + 1].key == now[position].key:
             return as_it_was
         if old[last].kind in LISTED and now[position].kind in LISTED - {Kind.TABLE_HEAD}:
-            return (
-                []
-                if (old[last].kind is Kind.ITEM) == (now[position].kind is Kind.ITEM)
-                else self._now.lines.written([""])
-            )
+            is_same_list = (old[last].kind is Kind.ITEM) == (now[position].kind is Kind.ITEM)
+            return [] if is_same_list else self._now.lines.written([""])
         return there or as_it_was or self._gap(last) or self._now.lines.written([""])
 
     def _is_listed(self, at: int) -> bool:

@@ -1,4 +1,4 @@
-"""Plan taking a text out of a note. An entry that says nothing else goes; in any other, a mark shows the gap."""
+"""Plan taking a text out of a note. An entry that says nothing else is deleted, and any other gets a mark."""
 
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.editing import REMOVED, without
@@ -17,7 +17,7 @@ _REMOVED_FROM_YAML = "(removed)"
 
 
 def take_out(draft: Draft, path: str, pattern: TextPattern) -> list[Passage]:
-    """Returns the copies that the note had."""
+    """Take a text out of a note in the draft, and return its copies. An entry that says nothing else is deleted."""
     data = as_utf8(draft.data(path) or b"")
     text = data.decode(errors="surrogateescape")
     whole = to_text(data)
@@ -40,7 +40,7 @@ def take_out(draft: Draft, path: str, pattern: TextPattern) -> list[Passage]:
 
 
 def _without_emptied(now: FileVersion, copies: list[Passage]) -> bytes:
-    """An emptied heading or parent stays while it holds anything, which would otherwise pass to the one above."""
+    """Return the file without the entries that are now empty. An empty parent stays while it has any children."""
     touched = {at for copy in copies for at in now.positions_in(range(copy.line - 1, copy.last_line))}
     emptied = {at for at in touched if not words(without_marker(now.entries[at].text).replace(REMOVED, ""))}
     return now.lines.spliced(without(now, {at for at in emptied if emptied.issuperset(now.outline.inside(at))})).data

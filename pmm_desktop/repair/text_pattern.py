@@ -14,13 +14,13 @@ from pmm_desktop.storage.redaction import FORGOTTEN, is_key
 from pmm_desktop.text.markup import MARKDOWN_LINK, bare_words, without_marker
 from pmm_desktop.text.words import CJK, CJK_CHARACTER, merged
 
-#: In bytes. Anything shorter is in too many places to be meant.
+#: A text of fewer bytes than this turns up by chance in too many places.
 _LEAST_TEXT = 4
-#: A word with a digit and so many characters is a code or a key, and means the same wherever it stands.
+#: A word with a digit and this many characters is a code or a key, and means the same wherever it stands.
 _SHORTEST_CODE = 5
-#: An excerpt that ends after so many of a line's words may have been cut inside it.
+#: An excerpt that ends after this many of a line's words may have been cut inside the line.
 _WORDS_BEFORE_A_CUT = 2
-#: A number of so many digits may be written in groups, as a telephone number is.
+#: A number of this many digits may be written in groups, as a telephone number is.
 _SHORTEST_GROUPED_NUMBER = 7
 _LINK_END = r"\](?:\((?:[^()\n]|\([^()\n]*\))*\)|\[[\w -]*\])"
 _SIGN = r"[!-/:-@\[-`{-~\u00a0-\u00bf\u2000-\u27bf\u3000-\u3003\u3008-\u3011\uff01-\uff0f\uff1a-\uff20]"
@@ -44,7 +44,7 @@ _EMPHASIS = ("**", "__", "~~", "`")
 
 class _Line(Struct, frozen=True):
     words: list[str]
-    #: What stands before each word, and after the last.
+    #: The spaces and punctuation before each word, and after the last.
     gaps: list[str]
 
     @property
@@ -66,7 +66,7 @@ class _Line(Struct, frozen=True):
         return "".join([*parts, end, _optional(self.gaps[-1])])
 
     def _gap_pattern(self, at: int) -> str:
-        """For what may stand before a word. A sentence ends there only if the text has punctuation there."""
+        """Return a regex for the gap before word `at`. It spans a sentence's end only if the text has punctuation."""
         gap, around = self.gaps[at], self.words[at - 1][-1] + self.words[at][0]
         own_signs = "".join(f"|{re.escape(sign)}" for sign in set(gap) if not re.match(rf"\s|{_SIGN}", sign))
         is_optional = CJK_CHARACTER.search(around) or (around.isdigit() and gap != ".")
@@ -75,7 +75,7 @@ class _Line(Struct, frozen=True):
 
 
 class TextPattern:
-    """A line of a longer text counts by itself only if it is distinctive. "Yes" counts only among the others."""
+    """Finds a text in other texts. One line of a longer text matches by itself only if that line is distinctive."""
 
     def __init__(self, text: str) -> None:
         """Raises PmmError for a text that can't be looked for."""
@@ -99,11 +99,11 @@ class TextPattern:
         self.bare_forms = [bare_words(text), *(bare_words(" ".join(line.words)) for line in alone)]
 
     def places_in(self, text: str) -> list[slice]:
-        """In order, each with the emphasis or link that it fills."""
+        """Return the matches in `text` in order, each widened to the emphasis or link that it fills."""
         return _joined(_with_markup(text, place) for place in self._found(self._anywhere, text))
 
     def places_in_excerpt(self, text: str) -> list[slice]:
-        """As `places_in`, for text that may be cut short, be partly masked, or be itself a piece of this text."""
+        """Return the matches in an excerpt, which may be cut short, partly masked, or itself a piece of this text."""
         words = _line_of(text).words if len(text) < len(self.text) else []
         if len(words) > _WORDS_BEFORE_A_CUT and f" {' '.join(words).casefold()} " in self._words:
             return [slice(0, len(text))]
@@ -121,19 +121,16 @@ class TextPattern:
 
 
 def open_markup(text: str) -> str:
-    """The marks in a piece of text whose other halves lie outside it."""
+    """Return the emphasis marks in `text` whose other halves lie outside it."""
     return "".join(mark for mark in _EMPHASIS if text.count(mark) % 2)
 
 
 def _spellings(word: str) -> list[str]:
-    """As patterns. In capitals "ß" is "SS"."""
-    forms = {form.lower(): form for text in (word.upper(), word) for form in _in_both_unicode_forms(text)}
+    """Return regexes for a word's spellings: in both Unicode forms, in capitals ("ß" is "SS"), with grouped digits."""
+    spellings = (unicodedata.normalize(form, text) for text in (word.upper(), word) for form in ("NFC", "NFD"))
+    forms = {spelling.lower(): spelling for spelling in spellings}
     is_grouped = word.isdigit() and len(word) >= _SHORTEST_GROUPED_NUMBER
     return [*map(re.escape, forms.values()), *(["[ ,-]?".join(word)] if is_grouped else [])]
-
-
-def _in_both_unicode_forms(text: str) -> list[str]:
-    return [unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)]
 
 
 def _line_of(text: str) -> _Line:
@@ -150,7 +147,7 @@ def _line_of(text: str) -> _Line:
 
 
 def _optional(signs: str) -> str:
-    """The signs that a text begins or ends with go with it where they are there. Markup is left to `_with_markup`."""
+    """Return a regex that optionally matches the punctuation at a text's edge. `_with_markup` handles markup."""
     kept = signs.strip("*_`~[]| \t")
     return f"(?:{re.escape(kept)})?" if kept else ""
 

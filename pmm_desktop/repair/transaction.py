@@ -29,10 +29,7 @@ class Transaction:
                 continue
 
     def run(self) -> list[str]:
-        """Perform the write.
-
-        Return the paths of the files that another program changed meanwhile and that were merged.
-        """
+        """Perform the write, and return the paths of the files in which another program's changes were merged."""
         self._journal.begin(self._pending)
         try:
             self._stage()

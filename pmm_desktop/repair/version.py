@@ -50,10 +50,7 @@ class FileVersion(Struct, frozen=True):
         return range(self.entries[first].line - 1, self.entries[last].last_line)
 
     def gap_before(self, at: int) -> range:
-        """Return the line numbers between the entry at position `at` and the entry above it.
-
-        If `at` is just past the last entry, return the lines at the end of the file.
-        """
+        """Return the line numbers between the entry at `at` (or the end of the file) and the entry above it."""
         start = self.entries[at - 1].last_line if at else 0
         return range(start, self.entries[at].line - 1 if at < len(self.entries) else len(self.lines.all))
 

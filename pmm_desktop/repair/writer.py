@@ -68,9 +68,8 @@ class Writer:
                 raise PmmError(f"That has been {'undone' if undo else 'redone'} already.")
             redaction = self._layout.redaction
             edits = [as_on_disk(edit.reverse, self.read(edit.path), redaction) for edit in reversed(last.edits)]
-            outcome = self._write(
-                replace(last.write, is_undone=undo), with_real_text(edits, redaction), is_undoable=True
-            )
+            edits = with_real_text(edits, redaction)
+            outcome = self._write(replace(last.write, is_undone=undo), edits, is_undoable=True)
             for folder in last.folders:
                 remove_if_empty(self._layout.root / folder)
         return outcome
@@ -99,10 +98,7 @@ class Writer:
             raise PmmError(f"An earlier repair was cut short, and can't be finished. {error}") from error
 
     def _location(self, path: str) -> Path:
-        """Return the absolute path for `path`, which need not exist yet.
-
-        Raises PmmError unless it is the settings file or a note that the app may read.
-        """
+        """Return the absolute path for `path`. Raises PmmError unless it is the settings file or a readable note."""
         root, listed = self._layout.root, self._listing.files.get(path)
         if self._protection.protects(path) or path in self._listing.protected:
             raise PmmError(f"{path} is protected, so it is never written.")
@@ -150,11 +146,8 @@ class Writer:
         edits = tuple(redacted(edit, self._layout.redaction.apply) for edit in real)
         removed, added = self._removed_and_added(edit for edit in edits if edit.path != SETTINGS_FILE)
         if not is_undoable:
-            return (
-                UndoRecord(undo_log.FORMAT_VERSION, write, (), removed, added, edits=(), folders=())
-                if removed
-                else None
-            )
+            record = UndoRecord(undo_log.FORMAT_VERSION, write, (), removed, added, edits=(), folders=())
+            return record if removed else None
         paths = tuple(edit.path for edit in edits)
         return UndoRecord(undo_log.FORMAT_VERSION, write, paths, removed, added, edits=edits, folders=folders)
 

@@ -17,7 +17,7 @@ def apply(vault: Vault, plan: Plan) -> Outcome:
 
 
 def undo(vault: Vault, number: int | None = None) -> Outcome:
-    """Undo one of `writes`, by default the last."""
+    """Undo the write with this number, or by default the last one."""
     return _writer_after_snapshot(vault).reverse(number, undo=True)
 
 
@@ -26,18 +26,18 @@ def redo(vault: Vault, number: int | None = None) -> Outcome:
 
 
 def writes(vault: Vault) -> list[Write]:
-    """The repairs that can be undone or redone, oldest first."""
+    """Return the repairs that can be undone or redone, oldest first."""
     return vault.undo_log.writes()
 
 
 def writer_of(vault: Vault, redaction: Redaction | None = None) -> Writer:
-    """Give `redaction` to keep more text out of the undo log than has been forgotten so far."""
+    """Return a vault's writer. Pass `redaction` to keep more text out of the undo log than is forgotten so far."""
     layout = replace(vault.layout, redaction=redaction) if redaction else vault.layout
     return Writer(layout, vault.protection, vault.listing, vault.undo_log)
 
 
 def _writer_after_snapshot(vault: Vault) -> Writer:
-    """A snapshot that fails doesn't stop the write, since the undo log keeps the old files too."""
+    """Take a snapshot and return the writer. A failed snapshot is ignored, since the undo log has the old files too."""
     vault.need(Stage.FILES)
     finish(vault.loader.try_snapshot())
     return writer_of(vault)

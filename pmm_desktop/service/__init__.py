@@ -1,1 +1,1 @@
-"""The process that does a window's heavy work. A thread would stall the window each time it held the GIL."""
+"""The worker process, which does the heavy work because a thread would stall the window, and the services on it."""

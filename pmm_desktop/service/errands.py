@@ -1,4 +1,4 @@
-"""The worker's part in all that concerns many vaults: it opens one, makes one call, and lets it go."""
+"""Run an errand in the worker: open a vault, make one call on it, and close it again."""
 
 import gc
 import os
@@ -36,13 +36,9 @@ def _result_of(errand: Errand | Removal) -> object:
         remove_vault(errand.root)
         return None
     with erasing_if_removed(errand.root):
-        return _make_call(errand)
-
-
-def _make_call(errand: Errand) -> object:
-    if errand.skips_hidden and load_preferences().of(errand.root).is_hidden:
-        raise PmmError("It has been hidden or removed.")
-    if errand.is_chore and hasattr(os, "nice"):
-        os.nice(max(0, _NICENESS - os.nice(0)))
-    with closing(open_vault(errand.root, errand.transcripts)) as loader:
-        return loader.run(errand.call)
+        if errand.skips_hidden and load_preferences().of(errand.root).is_hidden:
+            raise PmmError("It has been hidden or removed.")
+        if errand.is_chore and hasattr(os, "nice"):
+            os.nice(max(0, _NICENESS - os.nice(0)))
+        with closing(open_vault(errand.root, errand.transcripts)) as loader:
+            return loader.run(errand.call)

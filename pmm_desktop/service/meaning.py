@@ -1,4 +1,4 @@
-"""The worker's part in search by meaning: encoding a vault in quiet moments, and installing a model."""
+"""The worker's jobs for search by meaning: encoding a vault while idle, and installing an embedding model."""
 
 import time
 from collections.abc import Callable, Generator
@@ -14,7 +14,7 @@ _REPORT_SECONDS = 0.25
 
 
 class BackgroundEncoding:
-    """A model that fails is told of, and the vault stays open."""
+    """Encodes a vault for search by meaning, a slice at a time. A model's failure is reported, and is not fatal."""
 
     def __init__(self, send: Callable[[Report], None]) -> None:
         self._send = send
@@ -58,15 +58,14 @@ class BackgroundEncoding:
 
 
 def install_model(request: Install, send: Callable[[Report], None]) -> None:
-    # They are slow to import, and large.
+    # These modules are large and slow to import.
     from pmm_desktop.models.installing import install
     from pmm_desktop.models.sources import FolderSource, HubSource
 
     last = None
     try:
-        for progress in install(
-            HubSource(request.source) if isinstance(request.source, str) else FolderSource(request.source)
-        ):
+        source = HubSource(request.source) if isinstance(request.source, str) else FolderSource(request.source)
+        for progress in install(source):
             if progress != last:
                 send(last := progress)
     except PmmError as error:

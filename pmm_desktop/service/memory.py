@@ -5,6 +5,6 @@ import sys
 
 
 def release_free_memory() -> None:
-    """glibc keeps what is freed below the top of its heap, which after a first read is a third of the process."""
+    """Return freed memory to the system. glibc would keep it, and after a first read it is a third of the process."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

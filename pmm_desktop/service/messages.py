@@ -1,4 +1,4 @@
-"""Every message between a window and its worker. They travel pickled, each after its length."""
+"""The messages between a window and its worker process. Each is sent as its length and then its pickle."""
 
 import pickle
 import struct
@@ -24,12 +24,12 @@ UNEXPECTED = "Something unexpected went wrong."
 class Open(Struct, frozen=True):
     root: Path
     view: AnyView
-    #: The user comes from Home or another vault. Until this one has been read, they get its graph as they last saw it.
+    #: Whether the user came from Home or another vault. If so, the last saved graph is shown while the vault loads.
     is_switch: bool = False
 
 
 class Install(Struct, frozen=True):
-    """In place of `Open`: the process installs a model, and ends."""
+    """A request, sent in place of `Open`, for the worker to install a model and then exit."""
 
     #: A name on Hugging Face, or a folder.
     source: str | Path
@@ -48,7 +48,7 @@ class Cancel(Struct, frozen=True):
 
 
 class Drawn(Struct, frozen=True):
-    """The page has drawn its first scene."""
+    """Tells the worker that the page has drawn its first scene."""
 
 
 class KeepPositions(Struct, frozen=True):
@@ -57,34 +57,34 @@ class KeepPositions(Struct, frozen=True):
 
 
 class Ask(Struct, frozen=True):
-    """A call of a feature. It waits until the stage that the feature needs is loaded."""
+    """A request to call a feature. The call waits until the stage that the feature needs is loaded."""
 
     channel: str
     call: Call[object]
-    #: Loading stops for it and starts again afterwards, and it is made even if the window has closed.
+    #: Whether the call writes. If so, loading pauses for it, and it is made even if the window has closed.
     writes: bool = False
 
 
 class Errand(Struct, frozen=True):
-    """In place of `Open`: one call of a vault that is opened for it alone. Any number may follow one another."""
+    """A request, sent in place of `Open`, to open a vault for one call. A worker can run many in turn."""
 
     root: Path
     call: Call[object]
     transcripts: Path | None = None
-    #: It can wait, so the process lowers its priority, for good.
+    #: Whether the errand can wait. If so, the worker lowers its own priority permanently.
     is_chore: bool = False
-    #: It is refused if the user has hidden or removed the vault by the time that its turn comes.
+    #: Whether to refuse the errand if the user has hidden or removed the vault by the time that it runs.
     skips_hidden: bool = False
 
 
 class Removal(Struct, frozen=True):
-    """An errand that erases all that is kept of a vault."""
+    """An errand that erases all that the app stores about a vault."""
 
     root: Path
 
 
 class Narrate(Struct, frozen=True):
-    """Have a model server write an answer. It waits for the network, so it gets a thread of its own."""
+    """A request to have a model server write an answer. It waits for the network, so it gets its own thread."""
 
     channel: str
     question: str
@@ -104,7 +104,7 @@ class Status(Struct, frozen=True):
     steps: int = 0
     #: "commit", "snapshot" or, where transcripts give some, "step".
     step_name: str = ""
-    #: The id of the last of them.
+    #: The id of the last step.
     newest: str = ""
     problems: list[Problem] = []
     transcripts: TranscriptStatus = TranscriptStatus()
@@ -113,11 +113,11 @@ class Status(Struct, frozen=True):
 
 
 class Identity(Struct, frozen=True):
-    """Whose vault it is. It is known long before loading ends."""
+    """A vault's name and agent, which the worker reports long before loading ends."""
 
     name: str = ""
     agent: str = ""
-    #: The name of the agent that its files point to, whichever the user has chosen.
+    #: The name of the agent that the vault's files point to, whichever agent the user has chosen.
     recognised: str = ""
 
 
@@ -137,12 +137,12 @@ class Encoding(Struct, frozen=True):
     total: int = 0
     #: Why the model can't be used.
     problem: str = ""
-    #: Once there is nothing to do, the stamp of the installation that it was done for.
+    #: Once there is nothing to do, the stamp of the model installation that the files were encoded with.
     installation: int = 0
 
 
 class Installed(Struct, frozen=True):
-    #: Why it was not.
+    #: Why the model was not installed. Empty on success.
     problem: str = ""
 
 
@@ -155,7 +155,7 @@ Report = Reply | SceneUpdate | Identity | BackgroundState | Encoding | Installed
 
 
 def must_be_finished(request: Request) -> bool:
-    """Whether it changes something that the user would miss."""
+    """Whether a request writes something that the user would miss, so the worker must finish it before exiting."""
     return isinstance(request, KeepPositions | Removal) or (isinstance(request, Ask) and request.writes)
 
 

@@ -11,7 +11,7 @@ from pmm_desktop.vault.transcripts import TranscriptChoice
 
 
 def open_vault(root: Path, transcripts: Path | None = None, *, is_live: bool = False) -> Loader:
-    """The agent's transcripts are read below `transcripts` if that is given, and otherwise as the preferences say."""
+    """Open a vault. Transcripts are read from the folder `transcripts` if given, or else as the preferences say."""
     return Loader(root, TranscriptChoice(transcripts), _recover, is_live=is_live)
 
 

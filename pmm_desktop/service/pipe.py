@@ -10,7 +10,7 @@ from pmm_desktop.service.messages import Report, Request, must_be_finished, pack
 
 
 class Pipe:
-    """When the window closes it or dies, the process ends, in the middle of any work but what must be finished."""
+    """The worker's connection to its window. When the window goes, the worker finishes its writes and exits."""
 
     def __init__(self, requests: BinaryIO, reports: BinaryIO) -> None:
         self.inbox: queue.SimpleQueue[Request] = queue.SimpleQueue()
@@ -21,7 +21,7 @@ class Pipe:
         threading.Thread(target=self._listen, args=(requests,), daemon=True).start()
 
     def send(self, report: Report) -> None:
-        # If the window has gone, the end of its requests is about to say so.
+        # An error means that the window has gone, and `_listen` is about to notice that.
         with self._sending, suppress(OSError):
             self._reports.write(packed(report))
             self._reports.flush()

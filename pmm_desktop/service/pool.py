@@ -1,4 +1,4 @@
-"""Workers that run errands in any vault. They go one at a time, but none waits long behind another."""
+"""A pool of worker processes that run errands in any vault, one at a time unless an errand is slow."""
 
 import logging
 import threading
@@ -18,24 +18,24 @@ from pmm_desktop.service.messages import Crash, Errand, Removal, Reply, Report, 
 from pmm_desktop.service.process import WorkerProcess
 
 T = TypeVar("T")
-#: A worker that has worked for longer than this has grown. Ending it is the sure way to get its memory back.
+#: A worker that has worked for longer than this has grown large. Ending it is the sure way to free its memory.
 _GROWN_SECONDS = 1.5
-#: How long a worker gets to leave: one on a dead disk may never, and one that is erasing must.
-_GRACE_SECONDS, _GRACE_TO_WRITE_SECONDS = 0.5, 60
+#: How long to wait for a worker to exit. One on a dead disk may never do so, and one that is erasing must finish.
+_GRACE_SECONDS = 0.5
+_GRACE_TO_WRITE_SECONDS = 60
 _log = logging.getLogger(__name__)
 
 
 class Pace(Struct, frozen=True):
     """How a pool runs its errands."""
 
-    #: An errand that has run for so long is overtaken by the next, in another worker. With two under way it takes
-    #: twice as long, and so on.
+    #: The next errand starts in another worker after this long, multiplied by the number of running errands.
     patience_seconds: float
     #: Whether a worker stays ready while there is nothing to do.
     stays_ready: bool = False
-    #: Whether its workers give way to other programs.
+    #: Whether the workers run at a low priority.
     is_chore: bool = False
-    #: Whether a worker that has grown is ended.
+    #: Whether a worker that has grown large is ended.
     is_frugal: bool = False
 
 
@@ -46,12 +46,12 @@ class _Job(Struct, eq=False):
 
     @property
     def kind(self) -> Hashable:
-        """Two of a kind never run together, so a vault that hangs keeps few workers."""
+        """The job's vault and call. Two jobs of one kind never run together, so a hung vault ties up few workers."""
         return self.errand.root, isinstance(self.errand, Errand) and self.errand.call.name
 
 
 class Pool:
-    """Any thread may use it. A result that fails raises PmmError, and one that still waits can be cancelled."""
+    """Runs errands in workers, for any thread. A failed result raises PmmError, and a waiting one can be cancelled."""
 
     def __init__(self, pace: Pace, transcripts: Path | None = None, *, skips_hidden: bool = False) -> None:
         self._pace = pace
@@ -66,22 +66,22 @@ class Pool:
         threading.Thread(target=self._dispatch, daemon=True).start()
 
     def ask(self, root: Path, call: Call[T]) -> Future[T]:
-        return self._submit(self._errand(root, call), is_urgent=False)
+        return self._submit(self._errand(root, call))
 
     def remove(self, root: Path) -> Future[None]:
-        """Whatever else was asked of that vault is given up, or it would write again what is erased."""
+        """Erase what is stored about a vault. Its other errands are cancelled, since they would store it again."""
         with self._changed:
             self._give_up(lambda job: job.errand.root == root)
-            return self._submit(Removal(root), is_urgent=True)
+            return self._submit(Removal(root))
 
     def clear(self) -> None:
-        """Give up all errands but removals."""
+        """Cancel all errands except removals."""
         with self._changed:
             self._give_up(lambda job: not must_be_finished(job.errand))
             self._changed.notify()
 
     def close(self) -> None:
-        """It waits for removals."""
+        """Cancel the errands, wait for any removals to finish, and end the workers."""
         with self._changed:
             self.clear()
             self._is_closed = True
@@ -93,12 +93,12 @@ class Pool:
         for thread in self._ending:
             thread.join(max(0, deadline - time.monotonic()))
 
-    def _submit(self, errand: Errand | Removal, *, is_urgent: bool) -> Future[Any]:
+    def _submit(self, errand: Errand | Removal) -> Future[Any]:
         job = _Job(errand, Future())
         with self._changed:
             if self._is_closed:
                 job.result.cancel()
-            elif is_urgent:
+            elif isinstance(errand, Removal):
                 self._start(job)
             else:
                 self._waiting.append(job)
@@ -122,7 +122,7 @@ class Pool:
                 self._changed.wait(wait if wait > 0 else None)
 
     def _rest(self, *, is_free: bool) -> None:
-        """With nothing to start, keep only the spare worker. It `is_free` if the next errand would start at once."""
+        """End all idle workers but the spare, and start a spare if `is_free`: if a new errand would run at once."""
         while len(self._idle) > self._pace.stays_ready:
             self._end(self._idle.pop())
         if self._pace.stays_ready and is_free and not self._idle:
@@ -150,7 +150,7 @@ class Pool:
             _log.error("%s", report.details)
             return
         with self._changed:
-            # One that dies while idle is replaced only when needed, or one that can't start would be without end.
+            # An idle worker that dies is not replaced at once, or one that can't start would be restarted forever.
             was_idle, job = worker in self._idle, self._running.pop(worker, None)
             if was_idle:
                 self._idle.remove(worker)

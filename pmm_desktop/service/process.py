@@ -15,10 +15,10 @@ _log = logging.getLogger(__name__)
 
 
 class WorkerProcess:
-    """Each pipe has a thread, so that nothing here keeps the window waiting. Raises OSError if it can't be started."""
+    """Starts a worker, or raises OSError, and talks to it. Each pipe has a thread, so no call blocks the window."""
 
     def __init__(self, opening: Open | Install | None = None) -> None:
-        """With no opening it gets ready, and waits for one or for errands."""
+        """Start the worker. Without `opening`, it gets ready and waits for an `Open` request or for errands."""
         self.opening = opening
         self._process = start_module("pmm_desktop.service", WORKER_FLAG, errors=subprocess.PIPE)
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -30,12 +30,12 @@ class WorkerProcess:
 
     @property
     def process_id(self) -> int:
-        """0 once it has ended."""
+        """The worker's process id, or 0 once it has ended."""
         return self._process.pid if self._process.poll() is None else 0
 
     @property
     def why_stopped(self) -> str:
-        """For the user, once it has ended unasked."""
+        """A message for the user about why the worker ended unexpectedly."""
         is_out_of_memory = self._process.returncode == EXIT_STATUS
         return OUT_OF_MEMORY if is_out_of_memory else "The process that reads this vault has stopped."
 
@@ -55,7 +55,7 @@ class WorkerProcess:
         self._outbox.put(packed(request))
 
     def close(self, patience_seconds: float) -> None:
-        """The worker leaves by itself, once it has made the writes that it was asked for."""
+        """Ask the worker to exit after its pending writes, and kill it if that takes longer than `patience_seconds`."""
         self._outbox.put(None)
         try:
             self._process.wait(patience_seconds)

@@ -142,7 +142,7 @@ def test_a_vault_without_history_says_so(pmm, vault):
 def test_a_restore_is_no_news_and_does_not_stretch_the_week(pmm, studio):
     studio.edit("MEMORY.md", BACKUPS, "").commit(when="2026-03-02T10:00:00+00:00")
     studio.commit({"memory/2026-04-01.md": "- Fired the big kiln\n"}, when="2026-04-01T10:00:00+00:00")
-    pmm("restore", studio, *(it["id"] for it in pmm.json("changes", studio)["changes"] if it["kind"] == "removed"))
+    pmm("restore", studio, *(row["id"] for row in pmm.json("changes", studio)["changes"] if row["kind"] == "removed"))
     assert told(pmm, studio)[1:] == [("routine", "3 routine changes: your own repairs")]
     with loaded(studio) as workspace:
         assert call(workspace, features.changes.of_vault.digest, LastWeek()).days == ("2026-04-01", "2026-04-01")

@@ -37,7 +37,7 @@ def test_each_suggestion_can_be_carried_out_and_saves_about_what_it_says(vault):
     vault.commit({"MEMORY.md": old + memory(Kiln=100, Glaze=60) + tasks})
     with loaded(vault) as workspace:
         suggestions = call(workspace, features.repair.cuts.suggestions, "MEMORY.md")
-        assert [(its.text, its.saves) for its in suggestions] == [
+        assert [(cut.text, cut.saves) for cut in suggestions] == [
             ("Delete 1 duplicate", 1),
             ("Delete 1 finished item", 1),
             ("Move out “Kiln”, 56% of the file", 100),
@@ -69,6 +69,6 @@ def test_hermes_limits_what_is_written_and_cuts_nothing(pmm, sample, config, siz
     assert (file["used"], file["limit"], file["unloaded"]) == (size, limit, [])
     assert len(findings_of(pmm, vault, "near-limit")) == bool(limit)
     with loaded(vault) as workspace:
-        assert [its.saves for its in call(workspace, features.repair.cuts.suggestions, "MEMORY.md")] == [
+        assert [cut.saves for cut in call(workspace, features.repair.cuts.suggestions, "MEMORY.md")] == [
             size - 6
         ] * bool(limit)

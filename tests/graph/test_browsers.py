@@ -13,7 +13,9 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("names", [("chromium", "google-chrome"), ("firefox-esr", "firefox")], ids=lambda it: it[0])
+@pytest.mark.parametrize(
+    "names", [("chromium", "google-chrome"), ("firefox-esr", "firefox")], ids=lambda names: names[0]
+)
 def test_the_page_works_by_keyboard_and_by_touch(pmm, vault, tmp_path, names):
     if not (browser := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip(f"{names[0]} is not installed.")

@@ -92,7 +92,7 @@ def test_what_was_lost_and_then_forgotten_is_neither_told_of_nor_restored(pmm, v
     pmm("snapshot", vault.write({"MEMORY.md": None}))
     pmm("forget", vault, TEXT)
     assert [item["kind"] for item in pmm.json("digest", vault)["items"]] == ["lost"]
-    pmm("restore", vault, *(it["id"] for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"))
+    pmm("restore", vault, *(row["id"] for row in pmm.json("changes", vault)["changes"] if row["kind"] == "removed"))
     assert vault.text("MEMORY.md") == "## Ana\n- She paints on Sundays\n"
 
 

@@ -161,7 +161,7 @@ def test_a_dry_run_shows_the_difference_and_refusals_name_their_cause(pmm, vault
 def test_a_title_goes_back_to_the_top_of_a_file_that_was_begun_again(pmm, vault):
     vault.commit({"MEMORY.md": "# Memory\n\n## Kiln\n\n- It fires at night\n"})
     vault.commit({"MEMORY.md": "## Shop\n\n- Open on Saturdays only\n"})
-    pmm("restore", vault, *(it["id"] for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"))
+    pmm("restore", vault, *(row["id"] for row in pmm.json("changes", vault)["changes"] if row["kind"] == "removed"))
     assert vault.data("MEMORY.md").startswith(b"# Memory\n\n## Kiln\n\n- It fires at night\n\n## Shop\n")
 
 

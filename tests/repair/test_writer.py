@@ -220,4 +220,4 @@ def test_what_the_user_deleted_is_no_loss_but_can_be_found_in_the_snapshots(pmm,
             [],
             0,
         )
-    assert [it["text"] for it in pmm.json("changes", vault)["changes"] if it["kind"] == "removed"] == [SWEEP.text]
+    assert [row["text"] for row in pmm.json("changes", vault)["changes"] if row["kind"] == "removed"] == [SWEEP.text]

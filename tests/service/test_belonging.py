@@ -53,7 +53,7 @@ def test_the_memory_inside_a_project(agents, kiln):
     inside = [".claude/agent-memory/tester", ".serena/memories", "memory-bank"]
     kiln.write({f"{folder}/notes.md": FACT for folder in inside} | PMM)
     found = roots(kiln.path / "src")
-    assert (found[0], set(found[1:])) == (agents["kiln"].path, {kiln.path, *(kiln.path / it for it in inside)})
+    assert (found[0], set(found[1:])) == (agents["kiln"].path, {kiln.path, *(kiln.path / path for path in inside)})
 
 
 def test_a_workspace_is_served_alone(agents, tmp_path):
@@ -84,4 +84,8 @@ def test_an_added_vault_that_holds_the_folder_and_never_a_hidden_one(agents, vau
     assert roots(vault.path / "notes") == [vault.path]
     for hidden in (vault, agents["shop"], agents["Otter"]):
         update_preferences(lambda stored, root=hidden.path: stored.with_vault(root, is_hidden=True))
-    assert [roots(it) for it in (vault.path / "notes", Path.home() / "code/shop", agents["Otter"])] == [[], [], []]
+    assert [roots(folder) for folder in (vault.path / "notes", Path.home() / "code/shop", agents["Otter"])] == [
+        [],
+        [],
+        [],
+    ]

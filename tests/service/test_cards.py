@@ -78,7 +78,7 @@ def test_removing_a_vault_erases_all_that_was_kept_and_leaves_its_notes_and_the_
     pmm("sessions", vault, "--transcripts", tmp_path / "logs")
     pmm("snapshot", vault.write({"MEMORY.md": MEMORY}))
     removal = next(
-        it["id"] for it in pmm.json("changes", vault)["changes"] if "spare key" in it["text"] and it["before"]
+        row["id"] for row in pmm.json("changes", vault)["changes"] if "spare key" in row["text"] and row["before"]
     )
     repair(vault, Restore((removal,)))
     prefer(vault, recent_queries=("spare key",))

@@ -16,7 +16,9 @@ def listed(pmm):
 
 def test_eight_vaults_of_four_agents_are_listed_and_nothing_is_stored(pmm, agents, home):
     found = listed(pmm)
-    assert {name: row["path"] for name, row in found.items()} == {name: str(it.path) for name, it in agents.items()}
+    assert {name: row["path"] for name, row in found.items()} == {
+        name: str(agent.path) for name, agent in agents.items()
+    }
     assert {row["agent"] for row in found.values()} == {"claude-code", "openclaw", "codex", "hermes"}
     assert not any(row["stranded"] for row in found.values())
     assert "Otter     openclaw      ~/.openclaw/workspace\n" in pmm("vaults").stdout

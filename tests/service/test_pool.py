@@ -29,8 +29,8 @@ def hanging(tmp_path):
 
 
 def workers():
-    children = (it for it in psutil.process_iter(["ppid", "cmdline"]) if it.info["ppid"] == os.getpid())
-    return [it for it in children if "pmm_desktop.service" in (it.info["cmdline"] or ())]
+    children = (child for child in psutil.process_iter(["ppid", "cmdline"]) if child.info["ppid"] == os.getpid())
+    return [child for child in children if "pmm_desktop.service" in (child.info["cmdline"] or ())]
 
 
 def test_a_vault_that_hangs_holds_up_no_other_and_keeps_one_worker(pottery, hanging):
@@ -38,7 +38,7 @@ def test_a_vault_that_hangs_holds_up_no_other_and_keeps_one_worker(pottery, hang
         stuck = [pool.ask(hanging.path, Call(features.service.home.cards.card)) for _ in range(3)]
         assert pool.ask(pottery.path, Call(features.service.home.cards.card)).result(PATIENCE_SECONDS).files == len(PMM)
         until(lambda: len(workers()) == 1)
-        assert [it.running() for it in stuck] == [True, False, False]
+        assert [job.running() for job in stuck] == [True, False, False]
     until(lambda: not workers())
     with pytest.raises(CancelledError):
         stuck[0].result(0)

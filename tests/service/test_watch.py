@@ -119,7 +119,9 @@ def test_transcripts_are_taken_in_before_they_expire_only_where_that_is_allowed(
     allowed, other = agents["kiln"], agents["shop"]
     update_preferences(lambda stored: stored.with_vault(allowed.path, transcripts=True))
     watch(vaults=8)
-    logs = [Claude(it.path.parent, it).ask("What fires when?").read("MEMORY.md", MEMORY) for it in (other, allowed)]
+    logs = [
+        Claude(agent.path.parent, agent).ask("What fires when?").read("MEMORY.md", MEMORY) for agent in (other, allowed)
+    ]
     until(lambda: SessionStore(path_id(allowed.path)).kept().accesses)
     for log in logs:
         log.path.unlink()
@@ -174,7 +176,7 @@ def test_the_tray_notifies_once_with_no_web_engine_and_ends_with_consent(agents,
         lose_a_fact(agents["Heron"])  # A repeat of the first notification would come before this one.
         until(lambda: desktop.calls[1:])
         assert [call.title for call in desktop.calls] == ["Otter has lost memory", "Heron has lost memory"]
-        assert not [it for it in psutil.Process(process.pid).memory_maps() if "WebEngine" in it.path]
+        assert not [mapped for mapped in psutil.Process(process.pid).memory_maps() if "WebEngine" in mapped.path]
         update_preferences(lambda stored: replace(stored, watching=False))
         assert process.wait(PATIENCE_SECONDS) == 0
     window.release()

@@ -1,1 +1,1 @@
-"""Where the agent's work goes: sessions, co-access, pockets, projects and emerging projects."""
+"""The attention map: which files the agent's sessions use together, grouped into pockets and projects."""

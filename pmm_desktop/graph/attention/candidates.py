@@ -1,4 +1,4 @@
-"""A project that the user has yet to confirm, or a phrase that they want to make one."""
+"""The data types for a candidate project: one that was found in the vault, or a phrase that the user chose."""
 
 from msgspec import Struct
 
@@ -12,13 +12,13 @@ class Recurring(Struct, frozen=True):
     phrase: str
     journals: list[str]
     days: list[str]
-    #: The number of its days in each of some equal stretches of the vault's time.
+    #: For each of several equal slices of the vault's lifetime, on how many days the phrase came up.
     trend: list[int]
 
 
 class Candidate(Struct, frozen=True):
     recurring: Recurring
-    #: Those named after it, its other notes, and then those that journals mention where they speak of it.
+    #: The notes named after the phrase, its subject's other notes, and then those that journals link near it.
     files: list[str]
-    #: What Promote offers.
+    #: The pocket that the Promote dialog offers.
     pocket: Pocket

@@ -1,4 +1,4 @@
-"""Lines between the files that sessions used together."""
+"""Build the attention map, whose lines join the files that a session used together."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -22,14 +22,14 @@ RECENT_DAYS = 30
 
 
 class CoAccess(Struct, frozen=True, gc=False):
-    #: The file that came first in most sessions, and the other.
+    #: `first` is the file that most of the sessions used before the other.
     first: str
     second: str
     sessions: list[MapSession]
 
     @property
     def type(self) -> str:
-        """The commonest session type; of equals, the latest."""
+        """The most common type among the line's sessions. In a tie, the latest wins."""
         return Counter(session.type for session in reversed(self.sessions)).most_common(1)[0][0]
 
     def recent_count(self, today: date) -> int:
@@ -37,18 +37,18 @@ class CoAccess(Struct, frozen=True, gc=False):
 
 
 class SessionTotals(Struct, frozen=True):
-    """What some sessions add up to."""
+    """A set of sessions, and for each file the sessions that used it."""
 
     sessions: list[MapSession]
     accesses: dict[str, list[MapSession]]
 
     @property
     def score(self) -> int:
-        """The sum of its lines' weights."""
+        """The co-access score: the sum of the weights of all lines."""
         return sum(comb(min(len(session.files), MOST_JOINED), 2) for session in self.sessions)
 
     def lines(self) -> Iterator[CoAccess]:
-        """In order of their files. They are many, so they are made only for the map that is shown."""
+        """Yield a line for each pair of files used together, sorted by path. There are many, so none is stored."""
         joined = {s.id: {path: at for at, path in enumerate(islice(s.files, MOST_JOINED))} for s in self.sessions}
         for path, sessions in self.accesses.items():
             together = defaultdict(list)
@@ -62,16 +62,15 @@ class SessionTotals(Struct, frozen=True):
 
 
 class AttentionMap(Struct, frozen=True):
-    #: Every file's pocket.
+    #: Each file's pocket id, by path.
     files: dict[str, str]
     #: The subject of each file that has one.
     subjects: dict[str, Subject]
     generated: frozenset[str]
     pockets: list[Group]
     whole: SessionTotals
-    #: By co-access score.
+    #: Each project with its sessions, highest co-access score first.
     projects: list[tuple[Group, SessionTotals]]
-    journal_count: int
     problems: list[Problem]
 
 
@@ -86,7 +85,7 @@ def attention_map(
     for session in sessions:
         for key in session.projects:
             by_project[key].append(session)
-    totals = [(projects.group(key), _totals_of(its_own)) for key, its_own in by_project.items()]
+    totals = [(projects.group(key), _totals_of(of_project)) for key, of_project in by_project.items()]
     totals.sort(key=lambda pair: (-pair[1].score, -len(pair[1].sessions), pair[0].id))
     problems = [
         Problem(
@@ -97,16 +96,13 @@ def attention_map(
         for session in sessions
         if len(session.files) > MOST_JOINED
     ]
-    files = {path: pockets.of(path) for path in documents}
-    generated = frozenset(path for path, document in documents.items() if document.role is Role.GENERATED)
     return AttentionMap(
-        files=files,
+        files={path: pockets.of(path) for path in documents},
         subjects=subjects.by_file(),
-        generated=generated,
+        generated=frozenset(path for path, document in documents.items() if document.role is Role.GENERATED),
         pockets=pockets.groups,
         whole=_totals_of(sessions),
         projects=totals,
-        journal_count=sum(len(s.journals) for s in sessions),
         problems=problems,
     )
 

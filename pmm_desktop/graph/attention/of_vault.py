@@ -8,19 +8,17 @@ from pmm_desktop.credentials.mask import Encoded
 from pmm_desktop.graph.attention import promotion
 from pmm_desktop.graph.attention.candidates import Candidate
 from pmm_desktop.graph.attention.coaccess import AttentionMap, attention_map
-from pmm_desktop.graph.attention.emerging import emerging_projects
-from pmm_desktop.graph.attention.pockets import Pockets
+from pmm_desktop.graph.attention.pockets import Pockets, matcher
 from pmm_desktop.graph.attention.projects import Projects
 from pmm_desktop.graph.attention.report import attention_report
-from pmm_desktop.graph.attention.sessions import SessionFinder
+from pmm_desktop.graph.attention.sessions import day_sessions, transcribed_sessions
 from pmm_desktop.graph.attention.sources import Source, usual_sources
-from pmm_desktop.graph.attention.transcribed import transcribed_sessions
 from pmm_desktop.graph.report import time_now
 from pmm_desktop.graph.scene.views import AttentionView
 from pmm_desktop.history.sessions.model import day_of
 from pmm_desktop.history.sessions.report import listed_sessions
 from pmm_desktop.problems import Problem, Stage
-from pmm_desktop.subjects.of_vault import commits_on_notes, current_subjects, last_subjects, subjects_basis
+from pmm_desktop.subjects.of_vault import current_subjects, last_subjects, subjects_basis
 from pmm_desktop.vault.cache import cached
 from pmm_desktop.vault.links import link_resolver
 from pmm_desktop.vault.masking import mask_for
@@ -28,7 +26,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def attention(vault: Vault, view: AttentionView) -> AttentionMap:
-    """The map for a view, from as much as has been read."""
+    """Return the attention map for a view, from as much of the vault as has been read."""
     usual = usual_sources(has_transcripts=bool(listed_sessions(vault.transcripts.kept)))
     return _attention(vault, usual if view.sources is None else view.sources, with_automatic=view.with_automatic)
 
@@ -39,28 +37,28 @@ def attention_json(vault: Vault, view: AttentionView, today: date | None = None)
 
 
 def attention_problems(vault: Vault, view: AttentionView) -> list[Problem] | None:
-    """What could not be used for the map. None if there are no sessions to draw at all."""
+    """Return the problems met in building the attention map, or None if there are no sessions to draw."""
     vault.need_wanted_history()
     found = attention(vault, view)
     return found.problems if found.whole.sessions else None
 
 
 def emerging(vault: Vault, limit: int | None = None) -> list[Candidate]:
-    """The projects that the user has neither promoted nor dismissed, best first."""
-    found = emerging_projects(current_subjects(vault), vault.documents, vault.settings)
+    """Return the projects that the user has neither promoted nor dismissed, best first."""
+    found = promotion.emerging_projects(current_subjects(vault), vault.documents, vault.settings)
     return list(map(_proposer(vault).propose, islice(found, limit)))
 
 
 def candidate(vault: Vault, phrase: str) -> Candidate:
-    """The pocket that promoting any phrase would make."""
+    """Return the files and the pocket that promoting a phrase would give."""
     proposer = _proposer(vault)
     return proposer.propose(proposer.find(phrase))
 
 
 def matching(vault: Vault, patterns: list[str]) -> list[str]:
-    """The paths of the notes that a pocket with these patterns would hold."""
+    """Return the paths of the notes that a pocket with these patterns would hold."""
     vault.need(Stage.FILES)
-    return promotion.matching(list(vault.documents), patterns)
+    return list(filter(matcher(patterns).match, vault.documents))
 
 
 def _proposer(vault: Vault) -> promotion.Proposer:
@@ -71,12 +69,11 @@ def _proposer(vault: Vault) -> promotion.Proposer:
 @cached(Stage.HISTORY, subjects_basis)
 def _attention(vault: Vault, sources: frozenset[Source], *, with_automatic: bool) -> AttentionMap:
     documents, projects, subjects = vault.documents, _projects(vault), last_subjects(vault)
-    sessions = _session_finder(vault).find(documents, commits_on_notes(vault), projects, subjects, sources)
+    sessions = day_sessions(vault, projects, subjects, sources)
     if Source.TRANSCRIPTS in sources:
-        kept = vault.transcripts.kept
-        transcribed = list(transcribed_sessions(kept, documents, projects, subjects, with_automatic=with_automatic))
+        transcribed = transcribed_sessions(vault, projects, subjects, with_automatic=with_automatic)
         # A day's journals and commits would count the same work again.
-        days = {day_of(access.asked) for access in kept.accesses if access.action is not Action.LIST}
+        days = {day_of(access.asked) for access in vault.transcripts.kept.accesses if access.action is not Action.LIST}
         on_other_days = [session for session in sessions if session.date not in days]
         sessions = sorted([*on_other_days, *transcribed], key=lambda session: session.date)
     return attention_map(documents, sessions, Pockets(vault.settings.pockets), projects, subjects)
@@ -85,8 +82,3 @@ def _attention(vault: Vault, sources: frozenset[Source], *, with_automatic: bool
 @cached(lambda vault: vault.settings.projects)
 def _projects(vault: Vault) -> Projects:
     return Projects(vault.settings.projects)
-
-
-@cached()
-def _session_finder(vault: Vault) -> SessionFinder:
-    return SessionFinder(vault.layout)

@@ -1,4 +1,4 @@
-"""Attention Pockets: groups of files, by path."""
+"""Pockets: the groups into which the attention map sorts files, by patterns on their paths."""
 
 import re
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ DEFAULT_POCKETS = {
     "skills": Pocket("Skills", "#fb923c", ("skills/",)),
     UNCLAIMED: Pocket("General", "#8b95a5", ("*",)),
 }
-#: For whatever the user names and gives no colour. Those that no default pocket resembles come first.
+#: Colours for groups that the user gave none. Colours unlike those of the default pockets come first.
 PALETTE = (
     "#ec4899", "#67e8f9", "#ef4444", "#e879f9", "#34d399", "#d4a373", "#fbbf24",
     "#f0f6ff", "#60a5fa", "#a78bfa", "#fb923c", "#22c55e", "#c8a84b",
@@ -42,7 +42,7 @@ def slug(name: str) -> str:
 
 
 def matcher(patterns: Iterable[str]) -> re.Pattern[str]:
-    """Globs from the vault's root, in any letter case. `*` crosses folders, and a folder stands for all in it."""
+    """Compile globs from the vault's root, ignoring case. `*` crosses folders, and a folder matches all in it."""
     globs = []
     for written in filter(None, (pattern.strip().replace("\\", "/") for pattern in patterns)):
         glob = written.removeprefix("./").strip("/")
@@ -51,7 +51,7 @@ def matcher(patterns: Iterable[str]) -> re.Pattern[str]:
 
 
 class Pockets:
-    """The user's come before the defaults, the last one first. One with a default's name replaces it."""
+    """Assigns files to pockets. The user's pockets win, newest first, and one with a default's name replaces it."""
 
     def __init__(self, own: Iterable[Pocket]) -> None:
         default_ids = {slug(pocket.name): key for key, pocket in DEFAULT_POCKETS.items()}

@@ -1,10 +1,8 @@
-"""Which projects a session belongs to."""
+"""Decide which projects a session belongs to."""
 
 import zlib
 from collections import Counter
 from collections.abc import Iterable
-
-from msgspec import Struct
 
 from pmm_desktop.files.settings import Project
 from pmm_desktop.graph.attention.pockets import PALETTE, Group, slug
@@ -12,46 +10,38 @@ from pmm_desktop.graph.attention.vocabulary import DEFAULT_PROJECTS, KeywordCoun
 from pmm_desktop.subjects.model import Subject
 
 UNASSIGNED = Group("unassigned", "Unassigned", "#8b95a5")
-#: A session has room for so many projects that neither its journal nor the user named.
+#: A session gets at most this many projects that neither its journal nor the user named.
 _MOST_GUESSED = 3
-#: A default project needs this many of its keywords in a session, and one in so many of its words.
-_LEAST_KEYWORDS, _WORDS_TO_A_KEYWORD = 2, 120
-
-
-class ProjectSigns(Struct, frozen=True):
-    """What one session shows of its projects."""
-
-    #: By its journals, under a heading such as `## Project`.
-    named: list[str]
-    #: The vault's own projects that it was mainly spent on, weightiest first.
-    subjects: list[Subject]
-    #: By project, how often its keywords occur among so many words.
-    keywords: Counter[str]
-    words: int
+#: A default project needs this many of its keywords in a session, and at least one per `_WORDS_TO_A_KEYWORD` words.
+_LEAST_KEYWORDS = 2
+_WORDS_TO_A_KEYWORD = 120
 
 
 class Projects:
-    """The user's, the vault's own and the defaults. One of the user's with a default's name replaces it."""
+    """All known projects: the user's, those found in the vault, and defaults, which the user's replace by name."""
 
     def __init__(self, own: Iterable[Project]) -> None:
         self._defaults = {slug(project.name): project for project in DEFAULT_PROJECTS}
         self._own = {slug(project.name): project for project in own}
         self._projects = self._defaults | self._own
-        #: Those that journals named, or that are subjects.
+        #: The projects that journals named, or that were found as subjects.
         self._met: dict[str, Project] = {}
         self.vocabulary = KeywordCounter({key: project.keywords for key, project in self._projects.items()})
 
-    def attribute(self, signs: ProjectSigns) -> tuple[str, ...]:
-        """A name in the journal decides. Else the user's keywords and the subjects do, and only then the defaults."""
-        self._met |= {slug(subject.name): Project(subject.name, subject.color) for subject in signs.subjects}
-        if signs.named:
-            for name in signs.named:
+    def attribute(self, named: list[str], subjects: list[Subject], counts: Counter[str], words: int) -> tuple[str, ...]:
+        """Return the ids of a session's projects. `counts` has each project's keyword hits among its `words` words.
+
+        Projects `named` in a journal decide. Otherwise the user's keywords and `subjects` do, and last the defaults.
+        """
+        self._met |= {slug(subject.name): Project(subject.name, subject.color) for subject in subjects}
+        if named:
+            for name in named:
                 self._met.setdefault(slug(name), Project(name))
-            return tuple(dict.fromkeys(map(slug, signs.named)))
-        ranked = signs.keywords.most_common()
+            return tuple(dict.fromkeys(map(slug, named)))
+        ranked = counts.most_common()
         own = [key for key, _ in ranked if key in self._own]
-        found = [key for subject in signs.subjects if (key := slug(subject.name)) not in self._own]
-        least = max(_LEAST_KEYWORDS, signs.words / _WORDS_TO_A_KEYWORD)
+        found = [key for subject in subjects if (key := slug(subject.name)) not in self._own]
+        least = max(_LEAST_KEYWORDS, words / _WORDS_TO_A_KEYWORD)
         leading = [key for key, count in ranked if count >= least and count * 2 > ranked[0][1]]
         return (*own, *found[:_MOST_GUESSED]) or (*leading[:_MOST_GUESSED],) or (UNASSIGNED.id,)
 

@@ -1,4 +1,4 @@
-"""From an emerging project, or any phrase, to a pocket and project of its own."""
+"""Find emerging projects, and promote one, or any phrase, to a pocket and a project in the settings."""
 
 import glob
 from collections import Counter
@@ -9,18 +9,20 @@ from msgspec.structs import replace
 from pmm_desktop.files.documents import Document
 from pmm_desktop.files.settings import Pocket, Project, Settings
 from pmm_desktop.graph.attention.candidates import Candidate, Recurring
-from pmm_desktop.graph.attention.pockets import DEFAULT_POCKETS, PALETTE, Pockets, matcher, slug
+from pmm_desktop.graph.attention.pockets import DEFAULT_POCKETS, PALETTE, Pockets, slug
 from pmm_desktop.problems import PmmError
-from pmm_desktop.subjects.model import Subjects
+from pmm_desktop.subjects.activity import activity_of
+from pmm_desktop.subjects.model import Subject, SubjectKind, Subjects, names_first
 from pmm_desktop.text.parsing.resolve import Resolver
 from pmm_desktop.text.words import words
 
-#: A candidate gets at most so many of the files that are mentioned in so many of its latest journals.
-_MOST_MENTIONED, _JOURNALS_READ = 8, 20
+#: A candidate's files include this many of the notes that its latest journals link to.
+_MOST_MENTIONED = 8
+_JOURNALS_READ = 20
 
 
-def is_taken(phrase: str, settings: Settings) -> bool:
-    """Whether the user has dismissed it, or has a pocket or project for it."""
+def _is_taken(phrase: str, settings: Settings) -> bool:
+    """Whether the user has dismissed a phrase, or already has a pocket or project for it."""
     names = [pocket.name for pocket in settings.pockets]
     names += [name for project in settings.projects if project.keywords for name in (project.name, *project.keywords)]
     text = _spaced(phrase)
@@ -50,12 +52,11 @@ class Proposer:
         others = [*(subject.files if subject else ()), *(path for path, _ in counts.most_common(_MOST_MENTIONED))]
         mentioned = [path for path in dict.fromkeys(others) if path in self._notes and path not in named]
         patterns = [_shortest_pattern(path, spellings) for path in named] or map(glob.escape, mentioned)
-        return Candidate(
-            recurring, named + mentioned, Pocket(recurring.phrase, self._color, (*dict.fromkeys(patterns),))
-        )
+        pocket = Pocket(recurring.phrase, self._color, tuple(dict.fromkeys(patterns)))
+        return Candidate(recurring, named + mentioned, pocket)
 
     def find(self, phrase: str) -> Recurring:
-        """Where a phrase of the user's own choosing occurs."""
+        """Return the journals and days in which a phrase occurs."""
         spaced = _spaced(phrase)
         if not spaced.strip():
             raise PmmError("Give a phrase with at least one word in it.")
@@ -77,7 +78,7 @@ class Proposer:
 
 
 def promoted(settings: Settings, phrase: str, pocket: Pocket) -> Settings:
-    """With a pocket for the phrase's files, and a project for the sessions that use it."""
+    """Return the settings with a new pocket for a phrase's files, and a project for the sessions that use it."""
     if not pocket.name.strip():
         raise PmmError("A pocket needs a name.")
     if slug(pocket.name) in {slug(other.name) for other in (*settings.pockets, *DEFAULT_POCKETS.values())}:
@@ -92,15 +93,25 @@ def dismissed(settings: Settings, phrase: str) -> Settings:
     return replace(settings, emerging=replace(settings.emerging, dismissed=(*settings.emerging.dismissed, phrase)))
 
 
-def matching(paths: list[str], patterns: list[str]) -> list[str]:
-    return list(filter(matcher(patterns).match, paths))
-
-
 def _spaced(text: str) -> str:
     return f" {' '.join(words(text))} "
 
 
 def _shortest_pattern(path: str, spellings: tuple[str, str]) -> str:
-    """The topmost folder that is named after the phrase, or else the file."""
+    """Return a glob for the topmost folder of `path` that is named after the phrase, or else for the file."""
     folders = (path[: at + 1] for at, character in enumerate(path) if character == "/")
     return glob.escape(next((f for f in folders if any(spelling in _spaced(f) for spelling in spellings)), path))
+
+
+def emerging_projects(subjects: Subjects, documents: Mapping[str, Document], settings: Settings) -> Iterator[Recurring]:
+    """Yield the lasting projects that the user has neither promoted nor dismissed, heaviest first."""
+    lasting = [subject for subject in subjects.all if _is_lasting(subject, documents, settings.emerging.min_days)]
+    for subject in names_first([subject for subject in lasting if not _is_taken(subject.name, settings)]):
+        journals = sorted(path for path in subject.mentioned_in if path in documents and documents[path].date)
+        yield Recurring(subject.name, journals, list(subject.days), activity_of(subject.days, subjects.span).bars)
+
+
+def _is_lasting(subject: Subject, documents: Mapping[str, Document], least: int) -> bool:
+    """Whether a subject is a project with `least` days of work, or as many notes, since much work is undated."""
+    notes = sum(path in documents and not documents[path].date for path in subject.files)
+    return subject.kind is SubjectKind.PROJECT and max(len(subject.days), notes) >= least

@@ -1,4 +1,4 @@
-"""The attention map as the JSON of `pmm attention`."""
+"""Turn the attention map into the JSON of `pmm attention`."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -56,5 +56,5 @@ def attention_report(attention: AttentionMap, today: date, generated: str) -> di
         **subgraph(attention.files, attention.whole),
         "pockets": attention.pockets,
         "generated": generated,
-        "journalCount": attention.journal_count,
+        "journalCount": sum(len(session.journals) for session in attention.whole.sessions),
     }

@@ -1,4 +1,4 @@
-"""What the sessions of the attention map can be drawn from."""
+"""The kinds of record from which the attention map's sessions can be drawn."""
 
 from enum import StrEnum
 
@@ -9,9 +9,10 @@ class Source(StrEnum):
     TRANSCRIPTS = "transcripts"
 
 
-BY_TRANSCRIPTS, BY_DAYS = frozenset({Source.TRANSCRIPTS}), frozenset({Source.JOURNALS, Source.COMMITS})
+BY_TRANSCRIPTS = frozenset({Source.TRANSCRIPTS})
+BY_DAYS = frozenset({Source.JOURNALS, Source.COMMITS})
 
 
 def usual_sources(*, has_transcripts: bool) -> frozenset[Source]:
-    """What a map is drawn from unless the user says otherwise."""
+    """Return the sources that the attention map uses unless the user chooses others."""
     return BY_TRANSCRIPTS if has_transcripts else BY_DAYS

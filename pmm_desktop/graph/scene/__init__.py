@@ -1,1 +1,1 @@
-"""What the page draws. `web/scene.js` reads the same shapes."""
+"""Scenes: the data that the graph page draws. `web/scene.js` reads the same shapes."""

@@ -1,4 +1,4 @@
-"""The attention map as a scene. Its steps are sessions."""
+"""Turn the attention map into a drawing, with one step of the time slider for each session."""
 
 from pmm_desktop.graph.attention.coaccess import AttentionMap, CoAccess
 from pmm_desktop.graph.attention.pockets import UNCLAIMED
@@ -50,7 +50,7 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) 
         steps = tuple(step_of[session.id] for session in line.sessions)
         witnesses = [session.files[line.first] | session.files[line.second] for session in line.sessions]
         journals, commits = (
-            tuple(step for step, its in zip(steps, witnesses, strict=True) if source in its)
+            tuple(step for step, sources in zip(steps, witnesses, strict=True) if source in sources)
             for source in (Source.JOURNALS, Source.COMMITS)
         )
         evidence = Evidence(steps, journals, commits)
@@ -63,8 +63,8 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) 
         groups,
         _SESSION_TYPES,
         projects=[
-            ProjectRow(group.id, group.label, group.color, its.score, [session.date for session in its.sessions])
-            for group, its in attention.projects
+            ProjectRow(group.id, group.label, group.color, totals.score, [session.date for session in totals.sessions])
+            for group, totals in attention.projects
         ],
         project=view.project if chosen else "",
         notice=None if usage.sessions else _NO_SESSIONS,
@@ -74,7 +74,7 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) 
 
 
 def _group_of(path: str, attention: AttentionMap) -> str:
-    """A file that no pocket claims goes with its subject, which is a pocket too once the user has promoted it."""
+    """Return a file's legend group: its pocket or, if no pocket claims it, its subject or that subject's pocket."""
     if path in attention.generated:
         return _GENERATED.id
     subject = attention.subjects.get(path)

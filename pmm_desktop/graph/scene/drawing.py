@@ -1,4 +1,4 @@
-"""A drawing: what one view shows. It becomes a whole scene, or the difference from an earlier drawing."""
+"""A drawing holds what one view shows. It is sent to the page as a whole scene, or as a difference from the last."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -25,10 +25,7 @@ T = TypeVar("T")
 
 
 class Rows(Generic[R]):
-    """Things, and how each becomes a row. A thing that the next drawing has too is never made into one again.
-
-    `more` are a few rows that come after those, and are made afresh for each drawing.
-    """
+    """A lazy list: `things` turned into rows by `row_of`, then `more`. A diff converts only the things that changed."""
 
     def __init__(self, things: Sequence[T], row_of: Callable[[T], R], more: Sequence[R] = ()) -> None:
         self.more = more
@@ -42,7 +39,7 @@ class Rows(Generic[R]):
         return len(self.things) + len(self.more)
 
     def changes_from(self, old: "Rows[R]") -> tuple[list[R], list[R]]:
-        """The rows that went and those that came."""
+        """Return the rows that were removed since `old`, and the rows that were added."""
         differing = compress(count(), map(is_not, old.things, self.things))
         start = next(differing, min(len(old.things), len(self.things)))
         before, after = old.things[start:], self.things[start:]
@@ -80,23 +77,21 @@ def whole_scene(drawing: Drawing) -> Scene:
         edges=edges,
         steps=list(drawing.steps),
         texts=list(texts),
-        hulls=[Hull(it.name, it.theme, [at[name] for name in it.members], it.presences) for it in drawing.hulls],
+        hulls=[
+            Hull(hull.name, hull.theme, [at[name] for name in hull.members], hull.presences) for hull in drawing.hulls
+        ],
         evidence=evidence,
     )
 
 
 def difference(old: Drawing, new: Drawing) -> SceneDifference | None:
-    """None if they show the same."""
+    """Return the changes from one drawing to the next, or None if both show the same."""
     went, nodes = new.nodes.changes_from(old.nodes)
     removed_edges, edges = new.edges.changes_from(old.edges)
     pairs = enumerate(zip(old.steps.things, new.steps.things, strict=False))
     kept = next((at for at, (a, b) in pairs if a is not b and a != b), min(len(old.steps), len(new.steps)))
-    has_same_steps = kept == len(old.steps) == len(new.steps)
-    if (
-        has_same_steps
-        and (old.frame, old.hulls) == (new.frame, new.hulls)
-        and not (went or nodes or removed_edges or edges)
-    ):
+    has_same_rest = kept == len(old.steps) == len(new.steps) and (old.frame, old.hulls) == (new.frame, new.hulls)
+    if has_same_rest and not (went or nodes or removed_edges or edges):
         return None
     return SceneDifference(
         frame=new.frame,

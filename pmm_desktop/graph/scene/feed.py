@@ -1,4 +1,4 @@
-"""What to send a page so that it shows the latest drawing: a whole scene at first, and differences after that."""
+"""Keep the graph page up to date by sending a whole scene at first, and differences after that."""
 
 import msgspec
 
@@ -8,13 +8,13 @@ from pmm_desktop.graph.scene.shapes import SceneUpdate
 #: The window keeps every difference since the last whole scene, for a page that reloads. Past this many, or once
 #: they are as long as that scene, it gets a new one.
 _MOST_DIFFERENCES = 200
-#: A difference of this many bytes is always short enough, however small the scene.
-_SHORT = 50_000
+#: A total of this many bytes of differences is always accepted, however small the scene.
+_ALWAYS_ACCEPTED_BYTES = 50_000
 
 
 class SceneFeed:
     def __init__(self) -> None:
-        #: What the page shows. None if it has only a scene from the cache, or nothing.
+        #: The drawing that the page shows. None if the page has only a scene from the cache, or nothing.
         self.drawing: Drawing | None = None
         self._whole = SceneUpdate("", b"")
         self._differences = self._difference_bytes = 0
@@ -25,19 +25,20 @@ class SceneFeed:
         return update
 
     def advance(self, drawing: Drawing) -> SceneUpdate | None:
-        """None if the page shows that already."""
+        """Return the update that makes the page show `drawing`, or None if the page shows it already."""
         last, key = self.drawing, drawing.frame.key
         projects = {row.id: row.label for row in drawing.frame.projects}
         # When history arrives, every node and edge changes. So may every node's place in a new legend.
-        is_alike = last and _shape_of(last) == _shape_of(drawing)
-        if last and is_alike and bool(last.steps) == bool(drawing.steps):
+        if last and _shape_of(last) == _shape_of(drawing):
             self.drawing = drawing
             if last is drawing or not (change := difference(last, drawing)):
                 return None
             data = msgspec.json.encode(change)
             self._differences += 1
             self._difference_bytes += len(data)
-            if self._differences <= _MOST_DIFFERENCES and self._difference_bytes <= max(_SHORT, len(self._whole.data)):
+            if self._differences <= _MOST_DIFFERENCES and self._difference_bytes <= max(
+                _ALWAYS_ACCEPTED_BYTES, len(self._whole.data)
+            ):
                 return SceneUpdate(key, data, is_difference=True, projects=projects)
         update = SceneUpdate(key, msgspec.json.encode(whole_scene(drawing)), projects=projects)
         is_shown = update == self._whole and not self._differences
@@ -47,4 +48,4 @@ class SceneFeed:
 
 
 def _shape_of(drawing: Drawing) -> object:
-    return drawing.frame.key, drawing.frame.arrangement, drawing.frame.groups
+    return drawing.frame.key, drawing.frame.arrangement, drawing.frame.groups, bool(drawing.steps)

@@ -1,15 +1,15 @@
-"""The memory graph as a scene. It holds names and labels, never the body of a note."""
+"""Turn the memory graph into a drawing, which holds names and labels but never the body of a note."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.graph.model import Edge, EdgeType, Graph, Node, NodeType, Scope
 from pmm_desktop.graph.scene.drawing import Drawing, Rows
-from pmm_desktop.graph.scene.hulls import hulls_of
-from pmm_desktop.graph.scene.shapes import NamedEdge, Notice, Scene, SceneNode, Step, Style
+from pmm_desktop.graph.scene.shapes import NamedEdge, NamedHull, Notice, Scene, SceneNode, Step, Style
 from pmm_desktop.graph.scene.views import MemoryView
+from pmm_desktop.history.presence import NEVER, Presence, union
 from pmm_desktop.history.renames import Renames
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.text.phrasing import shorten
@@ -30,7 +30,7 @@ _GROUPS = [
     Style("generated", "Generated", "#78716c", "page", hidden=True),
 ]
 _GROUP_IDS = frozenset(style.id for style in _GROUPS)
-#: For the commonest types that notes declare. Notes of other types are plain files.
+#: Colours for the most common types that notes declare. Notes of other types are drawn as plain files.
 _TYPE_COLORS = ("#e879f9", "#34d399", "#f59e0b", "#22d3ee", "#fb7185", "#a3e635")
 _KINDS = [
     Style(EdgeType.RELATIONSHIP, "Relationships"),
@@ -58,7 +58,7 @@ def memory_drawing(
         Rows(list(graph.nodes.values()), partial(_node, {style.id: at for at, style in enumerate(groups)})),
         Rows(graph.edges, _edge),
         Rows(list(steps), partial(_step, renames)),
-        hulls_of(graph),
+        _hulls_of(graph),
     )
 
 
@@ -73,7 +73,7 @@ def _step(renames: Renames, revision: Revision) -> Step:
 
 
 def _declared_groups(graph: Graph) -> list[Style]:
-    """A note that says only that it is a note is a file like any other."""
+    """Return a legend group for each of the most common types that notes declare, apart from plain "note"."""
     shown = (node for node in graph.nodes.values() if node.note_type and node.role is not Role.GENERATED)
     types = Counter(node.note_type for node in shown if node.note_type not in _GROUP_IDS | {"note"})
     commonest = sorted(name for name, _ in types.most_common(len(_TYPE_COLORS)))
@@ -90,22 +90,29 @@ def _node(group_at: dict[str, int], node: Node) -> SceneNode:
     elif node.note_type in group_at:
         group = node.note_type
     source = node.path or (node.occurrences[0].path if node.occurrences else "")
-    return SceneNode(
-        node.id, node.label, group_at[group], node.presence, "" if source == node.id else source, node.date
-    )
+    detail = "" if source == node.id else source
+    return SceneNode(node.id, node.label, group_at[group], node.presence, detail, node.date)
 
 
 def _notice(scope: Scope, layout: Layout, *, has_files: bool) -> Notice:
     if not has_files:
-        return Notice(
-            "No markdown here", f"{layout.name} has no .md files.", "Any that are saved in it will appear at once."
-        )
+        advice = "Any that are saved in it will appear at once."
+        return Notice("No markdown here", f"{layout.name} has no .md files.", advice)
     if scope is not Scope.FULL:
-        return Notice(
-            "Nothing in this scope",
-            f"This vault has no {_NOT_IN_SCOPE[scope]}.",
-            "Choose Everything to see what it has.",
-        )
-    return Notice(
-        "Only templates so far", "The memory files hold no entries yet.", "They appear as the agent saves them."
-    )
+        advice = "Choose Everything to see what it has."
+        return Notice("Nothing in this scope", f"This vault has no {_NOT_IN_SCOPE[scope]}.", advice)
+    advice = "They appear as the agent saves them."
+    return Notice("Only templates so far", "The memory files hold no entries yet.", advice)
+
+
+def _hulls_of(graph: Graph) -> list[NamedHull]:
+    """Return the outline of each cluster that the vault ever recorded, with the steps when each node was a member."""
+    themes = {cluster.name: cluster.theme for cluster in graph.clusters}
+    clusters = defaultdict[str, dict[str, Presence]](dict)
+    for line in graph.memberships:
+        if line.node in graph.nodes:
+            themes.setdefault(line.cluster.name, line.cluster.theme)
+            members = clusters[line.cluster.name]
+            members[line.node] = union(members.get(line.node, NEVER), line.presence)
+    hulls = ((name, theme, clusters[name]) for name, theme in themes.items())
+    return [NamedHull(name, theme, (*members,), (*members.values(),)) for name, theme, members in hulls if members]

@@ -1,4 +1,4 @@
-"""What the page draws for each view of an open vault."""
+"""The drawing and the scene for each view of an open vault."""
 
 import msgspec
 
@@ -20,13 +20,13 @@ from pmm_desktop.vault.vault import Vault
 
 
 def drawing(vault: Vault, view: AnyView) -> Drawing:
-    """The drawing of a view, from as much as has been read, and with the subjects that were last found."""
+    """Return a view's drawing, from as much of the vault as has been read and the subjects that were last found."""
     vault.need(Stage.FILES)
     return _drawing(vault, view, subjects_basis(vault) if _shows_subjects(view) else "")
 
 
 def scene(vault: Vault, view: AnyView) -> Scene:
-    """The whole scene of a view, with history and subjects."""
+    """Return a view's whole scene, after loading history and finding the subjects."""
     vault.need_wanted_history()
     if _shows_subjects(view):
         current_subjects(vault)
@@ -35,7 +35,7 @@ def scene(vault: Vault, view: AnyView) -> Scene:
 
 @stored(Stage.HISTORY, subjects_basis)
 def encoded_scene(vault: Vault, view: MemoryView) -> bytes:
-    """A view's scene as JSON. It is stored so that the next launch can draw it before reading the vault."""
+    """Return a view's scene as JSON. It is stored so that the next launch can draw it before reading the vault."""
     return msgspec.json.encode(whole_scene(drawing(vault, view)))
 
 

@@ -1,4 +1,4 @@
-"""A scene: one view of a vault over all of its time. Nodes and edges travel as arrays, being many."""
+"""The data types of a scene: one view of a vault over all its history. The numerous types are sent as arrays."""
 
 from msgspec import Struct
 
@@ -13,37 +13,37 @@ class Style(Struct, frozen=True):
     #: Empty for the theme's own line colour.
     color: str = ""
     shape: str = "circle"
-    #: Until the user asks for it.
+    #: Whether the group is hidden until the user turns it on.
     hidden: bool = False
 
 
 class SceneNode(Struct, frozen=True, array_like=True, gc=False):
     id: str
     label: str
-    #: Its place in `groups`.
+    #: An index into `Scene.groups`.
     group: int
     presence: Presence
     detail: str = ""
     date: str = ""
-    #: On the attention map, the steps that used it. For a subject, the step of each of its days.
+    #: On the attention map, the steps that used the file. For a subject, the step of each of its days.
     sessions: tuple[int, ...] = ()
-    #: In the graph by subject, the id of the region that it is in.
+    #: In the graph by subject, the id of the node's region.
     region: str = ""
 
 
 class SceneEdge(Struct, frozen=True, array_like=True, gc=False):
     source: int
     target: int
-    #: Its place in `kinds`.
+    #: An index into `Scene.kinds`.
     kind: int
     presence: Presence
-    #: Places in `texts`.
+    #: Indexes into `Scene.texts`.
     label: int = 0
     section: int = 0
 
 
 class Evidence(Struct, frozen=True, array_like=True, gc=False):
-    """For the edge at the same place on the attention map: its steps, and those that journals and commits vouch for."""
+    """The sessions behind one edge of the attention map: all, those known from journals, and those from commits."""
 
     sessions: tuple[int, ...]
     journals: tuple[int, ...]
@@ -56,7 +56,7 @@ class Step(Struct, frozen=True, array_like=True, gc=False):
     message: str
     activity: int
     journals: tuple[str, ...] = ()
-    #: The old and the new path of each file that it renamed.
+    #: The old and the new path of each file that the step renamed.
     renamed: tuple[tuple[str, str], ...] = ()
 
 
@@ -64,12 +64,12 @@ class Hull(Struct, frozen=True):
     name: str
     theme: str
     members: list[int]
-    #: When each of them was a member.
+    #: For each member, the steps at which it was one.
     presences: tuple[Presence, ...]
 
 
 class Region(Struct, frozen=True):
-    """A node that holds others."""
+    """An area of the graph by subject, in which one subject's nodes are drawn."""
 
     id: str
     color: str
@@ -86,7 +86,7 @@ class ProjectRow(Struct, frozen=True):
 
 
 class Notice(Struct, frozen=True):
-    """Why there is little to draw, and what to do about it."""
+    """A message that the page shows when there is little to draw, with advice on what to do."""
 
     title: str
     text: str
@@ -115,7 +115,7 @@ class Scene(Struct, frozen=True):
 
 
 class NamedEdge(Struct, frozen=True, array_like=True, gc=False):
-    """An edge by the ids of its ends, which stay the same from one scene to the next."""
+    """An edge that refers to its ends by id, not by index, so that it stays valid from one scene to the next."""
 
     source: str
     target: str
@@ -134,30 +134,30 @@ class NamedHull(Struct, frozen=True):
 
 
 class SceneDifference(Struct, frozen=True, rename="camel"):
-    """What makes one scene of a view into the next."""
+    """The changes that turn one scene of a view into the next."""
 
     #: The next scene without its nodes, edges, steps and hulls.
     frame: Scene
     hulls: list[NamedHull]
-    #: Those that are new or have changed.
+    #: The nodes that are new or have changed.
     nodes: list[SceneNode]
     removed_nodes: list[str]
-    #: An edge that has changed is in both.
+    #: A changed edge is both in `edges` and in `removed_edges`.
     edges: list[NamedEdge]
     removed_edges: list[NamedEdge]
-    #: How many steps stay, and those that follow them.
+    #: How many of the old steps stay. `steps` follow them.
     kept_steps: int
     steps: list[Step]
 
 
 class SceneUpdate(Struct, frozen=True):
-    """What the page is sent."""
+    """A message to the graph page, with a whole scene or a difference."""
 
     key: str
     #: JSON: a whole scene, or the difference from the last.
     data: bytes
     is_difference: bool = False
-    #: Labels by id.
+    #: The label of each project, by its id.
     projects: dict[str, str] = {}
-    #: JSON, with the first scene of a view, if its nodes have been placed before.
+    #: The saved node positions as JSON, if there are any. Sent only with a view's first scene.
     positions: bytes = b""

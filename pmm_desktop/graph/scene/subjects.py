@@ -11,10 +11,9 @@ from msgspec.structs import replace
 from pmm_desktop.agents.agent import Role, is_stock
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.graph.model import Graph, Node
-from pmm_desktop.graph.regions import Seat, regions_among
+from pmm_desktop.graph.regions import Seat, regions_among, stated_nodes
 from pmm_desktop.graph.scene.drawing import Drawing, Rows
 from pmm_desktop.graph.scene.shapes import NamedEdge, Region, SceneNode, Style
-from pmm_desktop.graph.subjects import stated_nodes
 from pmm_desktop.history.presence import ALWAYS, OPEN
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.subjects.model import MOST_OF_A_KIND, NODE_PREFIX, Subject, Subjects
@@ -28,7 +27,7 @@ _GROUPS = [
 ]
 _RELATED = Style("related", "Related subjects")
 _GENERATED = "rest:generated"
-#: The regions for what has no subject, by their ids.
+#: The labels of the regions for nodes that have no subject, by region id.
 _REST = {
     "rest:loaded": "Loaded at start",
     "rest:journal": "Journals",
@@ -38,56 +37,52 @@ _REST = {
 }
 _GREY = "#8b95a5"
 _TIES_DRAWN = 3
-#: A weight of 0 marks a region that is no subject's.
+#: The least weight of a subject's region, since 0 marks a region that has no subject.
 _LIGHTEST = 0.01
 
 
 def by_subject(
     links: Drawing, graph: Graph, subjects: Subjects, seats: list[Seat], steps: list[Revision], layout: Layout
 ) -> Drawing:
-    """From the drawing of the same graph by its links."""
+    """Return the drawing `links` rearranged into a region for each subject."""
     regions, stated = regions_among(subjects), stated_nodes(graph, subjects)
     between = [s for kind, most in MOST_OF_A_KIND.items() for s in [s for s in subjects.all if s.kind is kind][:most]]
-    ids = {its.id: stated[its.id].id if its.id in stated else its.node_id for its in (*regions, *between)}
+    shown = [*regions, *between]
+    ids = {subject.id: stated[subject.id].id if subject.id in stated else subject.node_id for subject in shown}
     groups = [*links.frame.groups, *_GROUPS]
     group_at = {style.id: at for at, style in enumerate(groups)}
     # Commits can be dated out of order.
     days = list(accumulate((step.day for step in steps), max))
     born = _first_steps(seats)
     own = [
-        links.nodes.row_of(stated[its.id]) if its.id in stated else _subject_node(its, group_at, days, born[its.id])
-        for its in (*regions, *between)
+        links.nodes.row_of(stated[subject.id])
+        if subject.id in stated
+        else _subject_node(subject, group_at, days, born[subject.id])
+        for subject in shown
     ]
     own += [SceneNode(id_, label, group_at["kind:rest"], ALWAYS) for id_, label in _REST.items() if id_ != _GENERATED]
     own.append(SceneNode(_GENERATED, _REST[_GENERATED], group_at[Role.GENERATED], ALWAYS))
     ties = {
         (*sorted((ids[subject.id], ids[other])),): None
-        for subject in (*regions, *between)
+        for subject in shown
         for other in [other for other in subject.related if other in ids][:_TIES_DRAWN]
     }
-    frame = replace(
-        links.frame,
-        arrangement="regions",
-        groups=groups,
-        kinds=[*links.frame.kinds, _RELATED],
-        regions=[
-            *(
-                Region(subject.node_id, subject.color, max(_LIGHTEST, round(subject.weight / regions[0].weight, 2)))
-                for subject in regions
-            ),
-            *(Region(id_, _GREY, 0) for id_ in _REST),
-        ],
-    )
+    areas = [
+        Region(subject.node_id, subject.color, max(_LIGHTEST, round(subject.weight / regions[0].weight, 2)))
+        for subject in regions
+    ]
+    areas += [Region(id_, _GREY, 0) for id_ in _REST]
+    kinds = [*links.frame.kinds, _RELATED]
+    frame = replace(links.frame, arrangement="regions", groups=groups, kinds=kinds, regions=areas)
     free = {row.id for row in own}
-    seated = Rows(
-        [seat for seat in seats if seat.node.id not in free], partial(_seated, links.nodes.row_of, layout), own
-    )
+    seats = [seat for seat in seats if seat.node.id not in free]
+    seated = Rows(seats, partial(_seated, links.nodes.row_of, layout), own)
     related = [NamedEdge(one, other, len(links.frame.kinds), ALWAYS) for one, other in ties]
     return Drawing(frame, seated, Rows(links.edges.things, links.edges.row_of, related), links.steps)
 
 
 def _first_steps(seats: list[Seat]) -> dict[str, int]:
-    """By a subject's id, the step at which the first of its nodes came."""
+    """Map each subject's id to the step at which its first node appeared."""
     first = defaultdict[str, int](lambda: OPEN)
     for seat in seats:
         if seat.node.presence and seat.node.presence[0] < first[seat.subject]:
@@ -96,7 +91,7 @@ def _first_steps(seats: list[Seat]) -> dict[str, int]:
 
 
 def _subject_node(subject: Subject, group_at: dict[str, int], step_days: list[str], born: int) -> SceneNode:
-    """Each of its days counts at the first step on or after it."""
+    """Return a subject's node. Each of the subject's days is mapped to the first step on or after that day."""
     steps = tuple(min(bisect_left(step_days, day), max(0, len(step_days) - 1)) for day in subject.days)
     first = min((born, *steps[:1]))
     last_day = subject.days[-1] if subject.days else ""
@@ -112,7 +107,7 @@ def _seated(row_of: Callable[[Node], SceneNode], layout: Layout, seat: Seat) -> 
 
 
 def _rest_of(node: Node, layout: Layout) -> str:
-    """A decision or a lesson stays by the note that it is in."""
+    """Return the region for a node that has no subject. A decision or a lesson goes by the note that it is in."""
     path = node.path or (node.occurrences[0].path if node.kind else "")
     role = node.role or (layout.role(path) if path else None)
     is_pmms = layout.agent.dialect(path) in PMM_DIALECTS  # Nearly all of those are loaded.

@@ -9,10 +9,10 @@ from pmm_desktop.graph.model import Scope
 
 
 class MemoryView(Struct, frozen=True):
-    """The memory graph."""
+    """A view of the memory graph."""
 
     scope: Scope = Scope.FULL
-    #: As regions, once the vault is known to have subjects. Otherwise by its links.
+    #: Whether to group nodes into regions by subject, once the vault has subjects, and not by their links.
     by_subject: bool = False
     steps_are_revisions: ClassVar[bool] = True
     edge_name: ClassVar[str] = "edge"
@@ -23,11 +23,11 @@ class MemoryView(Struct, frozen=True):
 
 
 class AttentionView(Struct, frozen=True):
-    """The attention map. Its steps are sessions."""
+    """A view of the attention map, whose time steps are sessions."""
 
     #: A project's id, or empty for the whole vault.
     project: str = ""
-    #: None for transcripts where there are any, and else journals and commits.
+    #: None means transcripts if there are any, and otherwise journals and commits.
     sources: frozenset[Source] | None = None
     #: Whether scheduled runs and heartbeats count.
     with_automatic: bool = True
@@ -41,5 +41,5 @@ class AttentionView(Struct, frozen=True):
 
 
 AnyView = MemoryView | AttentionView
-#: What a vault opens on.
+#: The view that a vault opens on.
 FIRST_VIEW = MemoryView(by_subject=True)

@@ -14,23 +14,24 @@ from pmm_desktop.service.demo.transcripts import transcript_of
 from pmm_desktop.storage.folders import make_private
 from pmm_desktop.storage.preferences import update_preferences
 
-#: In the demo's folder: the story that it was played from.
+#: Where the demo vault keeps a copy of the story that it was made from.
 _STORY_COPY = ".git/story.txt"
 
 
 def has_demo(folder: Path) -> bool:
-    """Whether it is there, and not as another release wrote it."""
+    """Whether `folder` holds the demo vault as this release writes it."""
     with suppress(OSError):
         return (folder / _STORY_COPY).read_bytes() == STORY.read_bytes()
     return False
 
 
 def make_demo(folder: Path, today: date | None = None) -> None:
-    """Write it, in place of any other. Its story ends yesterday."""
+    """Write the demo vault to `folder`, replacing any older one. The demo's story ends the day before `today`."""
     try:
         with tempfile.TemporaryDirectory(dir=make_private(folder.parent)) as scratch:
             story = list(chapters(today or date.today()))
-            create_repository(Path(scratch, folder.name), "Otter", [(it.time, it.message, it.files) for it in story])
+            commits = [(chapter.time, chapter.message, chapter.files) for chapter in story]
+            create_repository(Path(scratch, folder.name), "Otter", commits)
             shutil.copyfile(STORY, Path(scratch, folder.name, _STORY_COPY))
             _write_transcripts(story, folder)
             with suppress(FileNotFoundError):
@@ -42,11 +43,11 @@ def make_demo(folder: Path, today: date | None = None) -> None:
 
 
 def _write_transcripts(story: list[Chapter], vault: Path) -> None:
-    """Beside the vault. The user is asked before they are read, as for any other."""
+    """Write the demo's transcripts beside its vault. As with any vault, the user is asked before they are read."""
     folder = vault.with_name(f"{vault.name} transcripts")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(exist_ok=True)
-    for name, text in (transcript_of(it, before.files) for before, it in pairwise(story) if it.request):
+    for name, text in (transcript_of(after, before.files) for before, after in pairwise(story) if after.request):
         (folder / name).write_text(text, "utf-8")
     with suppress(PmmError):  # The demo opens without them.
         update_preferences(lambda stored: stored.with_vault(vault, transcript_folder=folder.as_uri()))

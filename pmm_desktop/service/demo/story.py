@@ -1,4 +1,4 @@
-"""Play `story.txt` into commits. Its directives each take the lines below them:
+"""Turn `story.txt` into the demo vault's commits. Each directive in that file applies to the lines below it:
 
 @ DAYS_AGO MESSAGE     begins a commit
 >> PATH [## HEADING]   adds lines to a file, or to one section of it
@@ -23,14 +23,14 @@ _EVENTS_KEPT = 36
 
 
 class Chapter(Struct):
-    """One commit."""
+    """One commit of the demo vault."""
 
     time: int
     message: str
     files: dict[str, str]
-    #: Its session's title and, on the next line, what was asked. Empty if it has no transcript.
+    #: The session's title and, on the next line, the user's request. Empty if the commit has no transcript.
     request: str = ""
-    #: The notes that its journal lists, and the versions that only its transcript has.
+    #: The notes that the day's journal lists, and the file versions that only the transcript has.
     used: list[str] = []
     drafts: dict[str, str] = {}
 
@@ -78,9 +78,8 @@ def _add(files: dict[str, str], argument: str, body: str) -> None:
 
 def _remove(files: dict[str, str], path: str, body: str) -> None:
     if body:
-        files[path] = "".join(
-            line for line in files[path].splitlines(True) if not line.startswith(tuple(body.split("\n")))
-        )
+        starts = tuple(body.split("\n"))
+        files[path] = "".join(line for line in files[path].splitlines(True) if not line.startswith(starts))
     else:
         del files[path]
 

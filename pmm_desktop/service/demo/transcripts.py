@@ -1,4 +1,4 @@
-"""Made-up transcripts of Claude Code's, for the chapters of the story that have a request."""
+"""Make up Claude Code transcripts for the chapters of the demo's story that have a request."""
 
 import itertools
 import json
@@ -9,16 +9,16 @@ from typing import Any
 
 from pmm_desktop.service.demo.story import Chapter
 
-#: Where the agent knew the vault.
+#: The vault's path as the transcripts give it.
 _HOME = "/home/ines/Tidewater"
-#: In seconds: from a session's start to its commit, and from one record to the next.
-_LENGTH, _PACE = 1800, 20
+_SESSION_SECONDS = 1800
+_SECONDS_BETWEEN_RECORDS = 20
 
 
 def transcript_of(chapter: Chapter, before: dict[str, str]) -> tuple[str, str]:
-    """Its file's name, and its text. `before` has the files as the session found them."""
+    """Return the file name and the text of a chapter's transcript. `before` has the files as the session found them."""
     session = str(uuid.uuid5(uuid.NAMESPACE_URL, chapter.message))
-    clock = itertools.count(chapter.time - _LENGTH, _PACE)
+    clock = itertools.count(chapter.time - _SESSION_SECONDS, _SECONDS_BETWEEN_RECORDS)
 
     def record(kind: str, content: object) -> str:
         time = datetime.fromtimestamp(next(clock), UTC).isoformat()

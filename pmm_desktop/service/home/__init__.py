@@ -1,1 +1,1 @@
-"""All the vaults on this computer together: which there are, and one search of them."""
+"""The services behind the Home screen: listing all vaults on this computer, and searching across them."""

@@ -1,4 +1,4 @@
-"""Which vaults belong to a working folder. An agent that works there is served these, and no others."""
+"""Find the vaults that belong to a working folder. An agent that works there is served only these."""
 
 from itertools import takewhile
 from pathlib import Path
@@ -11,7 +11,7 @@ from pmm_desktop.service.home.listing import ListedVault, Reach, all_vaults, vau
 
 
 def vaults_of(working_folder: Path) -> list[ListedVault]:
-    """The main one first. A home or system folder has none. Raises PmmError if the app's own files can't be read."""
+    """Return a working folder's vaults, the main one first. Raises PmmError if the app's own files can't be read."""
     folders = list(takewhile(lambda folder: not is_too_broad(folder), (working_folder, *working_folder.parents)))
     if not folders:
         return []
@@ -35,14 +35,14 @@ def vaults_of(working_folder: Path) -> list[ListedVault]:
 
 
 def _places_for(project: Path, *, is_in_a_workspace: bool) -> list[KnownVault]:
-    """In one agent's workspace, the folder that another agent uses for all its projects is left out."""
+    """Return where agents file a project's memory. Inside a workspace, folders shared by all projects are left out."""
     shared = {folder for agent in AGENTS for folder in agent.shared_places(Path.home())} if is_in_a_workspace else ()
     places = (KnownVault(agent, folder) for agent in AGENTS for folder in agent.places_for(project, Path.home()))
     return [place for place in places if place.folder not in shared]
 
 
 def _places_in(folders: list[Path]) -> list[KnownVault]:
-    """Where several of the folders have the same place, as a worktree and its repository do, the first has it."""
+    """Return the agents' memory folders inside `folders`. If a worktree and its repository have one, the first wins."""
     places: dict[Path, KnownVault] = {}
     for folder in folders:
         for place in (KnownVault(agent, at) for agent in AGENTS for at in agent.places_in(folder) if at.is_dir()):
@@ -52,5 +52,5 @@ def _places_in(folders: list[Path]) -> list[KnownVault]:
 
 
 def _is_kept_elsewhere(vault: ListedVault, folders: list[Path], usual: set[Path]) -> bool:
-    """Whether it lies outside the project, in a place where an agent keeps other memory."""
+    """Whether a vault lies outside the project's folders, in a place where an agent keeps other memory."""
     return not any(map(vault.root.is_relative_to, folders)) and any(map(vault.root.is_relative_to, usual))

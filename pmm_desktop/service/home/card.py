@@ -1,4 +1,4 @@
-"""A vault as Home shows it. Each is kept beside its vault's index, and is erased with that."""
+"""A card is the summary of a vault that Home shows. It is stored beside the vault's index, and erased with it."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +13,7 @@ FILE_NAME = "card"
 
 
 class Fill(Struct, frozen=True):
-    """One loaded file against its limit."""
+    """How full one loaded file is."""
 
     path: str
     usage: Usage
@@ -21,11 +21,11 @@ class Fill(Struct, frozen=True):
 
 
 class Unseen(Struct, frozen=True):
-    """What the digest has since the user last looked. Before the first look, that is its latest week."""
+    """The digest's counts since the user last looked at a vault, or for its latest week before the first look."""
 
-    #: Those that are not marked as fine.
+    #: The number of items that are not marked as fine.
     items: int
-    #: From the agent's own memory, and not from skills and documents.
+    #: The number of entries lost from the agent's own memory, not counting skills and documents.
     lost_entries: int
     is_first_look: bool
 
@@ -40,17 +40,17 @@ class Card(Struct, frozen=True):
     name: str
     agent: str
     files: int
-    #: When it last changed, and how many files changed on each of its latest days.
+    #: When the vault last changed, and how many files changed on each of its latest days.
     changed: int
     activity: dict[str, int]
-    #: None until they have been found.
+    #: None until the subjects have been found.
     subjects: list[ChiefSubject] | None
-    #: The fullest first.
+    #: The loaded files, fullest first.
     fills: list[Fill]
     unseen: Unseen
-    #: Stands for all that it was made from. Empty if that was too fresh to tell.
+    #: A digest of the card's inputs. Empty if the files had changed too recently to be sure of them.
     basis: str
-    #: Its subjects were found for it, and its text was indexed.
+    #: Whether the subjects were found afresh and the text was indexed when the card was made.
     is_thorough: bool
 
 
@@ -61,6 +61,6 @@ def stored_card(path: Path) -> Card | None:
 
 
 def stored_cards() -> dict[Path, Card]:
-    """By their vaults' roots. No vault is touched, and no index is opened."""
+    """Return all stored cards by their vaults' roots, without touching any vault or opening any index."""
     cards = filter(None, map(stored_card, indexes_folder().glob(f"*/*-{FILE_NAME}")))
     return {path_of(card.uri): card for card in cards}

@@ -1,4 +1,4 @@
-"""Make a vault's card for Home, and keep it."""
+"""Make and store a vault's card for Home."""
 
 from collections import Counter
 from contextlib import suppress
@@ -21,11 +21,12 @@ from pmm_desktop.storage.index import digest
 from pmm_desktop.subjects.of_vault import find_subjects, last_subjects
 from pmm_desktop.vault.vault import Vault
 
-_MOST_SUBJECTS, _MOST_DAYS = 5, 60
+_MOST_SUBJECTS = 5
+_MOST_DAYS = 60
 
 
 def card(vault: Vault, *, is_thorough: bool = False) -> Card:
-    """The vault's card for Home. For a thorough one, the subjects are found afresh and the text is indexed."""
+    """Return a vault's card for Home. If `is_thorough`, the subjects are found afresh and the text is indexed."""
     if (kept := _current_card(vault)) and (kept.is_thorough or not is_thorough):
         return kept
     vault.need(Stage.CHANGES)
@@ -36,7 +37,7 @@ def card(vault: Vault, *, is_thorough: bool = False) -> Card:
 
 
 def _current_card(vault: Vault) -> Card | None:
-    """The stored card, if nothing has changed since it was made. No note is read to tell."""
+    """Return the stored card if nothing has changed since it was made, or else None. No note is read."""
     with suppress(PmmError):
         kept = stored_card(vault.index.extra_file(FILE_NAME))
         return kept if kept and kept.basis and kept.basis == _basis(vault) else None
@@ -72,11 +73,11 @@ def _basis(vault: Vault) -> str:
 
 
 def _activity(vault: Vault) -> tuple[int, Counter[str]]:
-    """The time of the last change, and by day the files that changed. Before history begins, their times tell."""
+    """Return when a vault last changed, and how many files changed each day. Without git, file times count too."""
     history = vault.history
-    steps = [it for log in (history.log, history.between_commits) for it in log.steps[1:] if not it.is_first_seen]
+    steps = [step for log in (history.log, history.between_commits) for step in log.steps[1:] if not step.is_first_seen]
     saved = {path: file.stamp.modified_ns // 10**9 for path, file in vault.listing.files.items()}
-    touched = {(step.day, it.path) for step in steps for it in step.deltas}
+    touched = {(step.day, delta.path) for step in steps for delta in step.deltas}
     times = [step.timestamp for step in steps]
     if history.has_commits:  # A clone's files all have the time of the clone.
         times.append(history.log.steps[0].timestamp)

@@ -1,4 +1,4 @@
-"""Which vaults there are: those in the agents' places, and those that the user has added."""
+"""List the vaults on this computer: those in the agents' usual places, and those that the user has added."""
 
 import os
 from collections.abc import Container, Iterable
@@ -20,14 +20,14 @@ from pmm_desktop.storage.folders import demo_folder, path_of, snapshots_folder
 from pmm_desktop.storage.preferences import Preferences, load_preferences
 from pmm_desktop.storage.vaults import known_vaults
 
-#: To list the files of a large vault, on a slow disk.
+#: The time allowed for listing the files of a large vault on a slow disk.
 _PATIENCE_SECONDS = 5
 
 
 class Reach(Enum):
     THERE = auto()
     GONE = auto()
-    #: Its disk doesn't answer.
+    #: The vault's disk doesn't answer.
     SILENT = auto()
 
     @property
@@ -38,7 +38,7 @@ class Reach(Enum):
 
 class ListedVault(Struct, frozen=True):
     root: Path
-    #: As far as its place tells, until it is `looked_into`.
+    #: The name and the agent are guessed from the vault's location, until `looked_into` reads its files.
     name: str
     agent: type[Agent]
     reach: Reach = Reach.THERE
@@ -46,13 +46,13 @@ class ListedVault(Struct, frozen=True):
 
 
 def all_vaults() -> list[ListedVault]:
-    """Hidden ones too. No disk keeps it waiting for long. Raises PmmError if the app's own files can't be read."""
+    """List all vaults, hidden too, without hanging on a disk. Raises PmmError if the app's own files can't be read."""
     added = [KnownVault(Notes, root) for root in _added(load_preferences())]
     return vaults_at([*usual_vaults(), *project_vaults(), *added], added)
 
 
 def vaults_at(places: list[KnownVault], added: Container[KnownVault] = ()) -> list[ListedVault]:
-    """Each vault once. `added` has the places that the user chose."""
+    """Return the vaults in `places`, each once. `added` has the places that the user chose."""
     preferences = load_preferences()
     seen, listed = map_with_timeout(_listed, places), dict[Path, ListedVault]()
     for place in places:
@@ -68,24 +68,25 @@ def shown_vaults() -> list[ListedVault]:
 
 
 def given_vaults(roots: Iterable[Path]) -> list[ListedVault]:
-    """No folder is touched."""
+    """Return the vaults at these roots, without touching any folder."""
     return [ListedVault(root, folder_name(root), Notes) for root in dict.fromkeys(roots)]
 
 
 def looked_into(vaults: list[ListedVault]) -> list[ListedVault]:
-    """With the names and agents that their files give. Nothing is stored."""
+    """Return the vaults with the names and agents that their files give. Nothing is stored."""
     known = map_with_timeout(_inspected, (vault for vault in vaults if vault.reach is Reach.THERE), _PATIENCE_SECONDS)
     return [known.get(vault, vault) for vault in vaults]
 
 
 def strandings(vaults: list[ListedVault]) -> dict[Path, Stranding]:
-    """By their roots, those that their agent no longer finds."""
-    found = map_with_timeout(_stranding, (vault for vault in vaults if vault.reach is Reach.THERE))
+    """Map the root of each vault that its agent no longer finds to the details of that."""
+    there = (vault for vault in vaults if vault.reach is Reach.THERE)
+    found = map_with_timeout(lambda vault: vault.agent.stranding(vault.root), there)
     return {vault.root: stranding for vault, stranding in found.items() if stranding}
 
 
 def _added(preferences: Preferences) -> list[Path]:
-    """Those that were opened in the window, or that have snapshots."""
+    """Return the roots of the vaults that were opened in the window or have snapshots, except the demo."""
     opened = [*preferences.recent_vaults, *(uri for uri, own in preferences.vaults.items() if own.seen_time)]
     kept = [record.uri for record in known_vaults() if (snapshots_folder() / f"{record.id}.git").is_dir()]
     demo = demo_folder()
@@ -106,7 +107,3 @@ def _silent(place: KnownVault) -> ListedVault:
 def _inspected(vault: ListedVault) -> ListedVault:
     layout = inspect(vault.root).layout
     return replace(vault, name=layout.name, agent=type(layout.agent))
-
-
-def _stranding(vault: ListedVault) -> Stranding | None:
-    return vault.agent.stranding(vault.root)

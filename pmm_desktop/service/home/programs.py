@@ -1,4 +1,4 @@
-"""How one of the app's programs starts another, which then outlives it."""
+"""Start one of the app's programs from another, as a process that outlives its starter."""
 
 import os
 import shutil
@@ -12,9 +12,9 @@ from pmm_desktop.parallel import module_command
 from pmm_desktop.storage.folders import FOLDER_VARIABLES
 
 ICON = Path(__file__).parents[2] / "ui" / "assets" / "icon.svg"
-#: The window sets these for itself, and one that is started later must decide for itself too.
+#: Variables that the window sets for itself, and that a new window must not inherit.
 _OWN_VARIABLES = ("QTWEBENGINE_CHROMIUM_FLAGS", "QT_QUICK_BACKEND")
-#: These are often set only in the user's shell, which a program that starts at login has not been through.
+#: Variables that are often set only in the user's shell, so a program that starts at login lacks them.
 _CARRIED_VARIABLES = (*FOLDER_VARIABLES, *PATH_VARIABLES)
 
 
@@ -27,7 +27,7 @@ def tray_command() -> list[str]:
 
 
 def carried_variables() -> list[str]:
-    """Arguments of the form NAME=PATH, with which the tray finds the same folders as this program."""
+    """Return arguments of the form NAME=PATH, with which the tray finds the same folders as this program."""
     values = {name: os.environ.get(name) for name in _CARRIED_VARIABLES}
     return [f"{name}={os.path.abspath(os.path.expanduser(value))}" for name, value in values.items() if value]
 
@@ -39,12 +39,12 @@ def set_carried_variables(arguments: list[str]) -> None:
 
 
 def pmm_command() -> list[str]:
-    """By its whole path, since an agent's PATH is seldom the user's."""
+    """Return the command that runs `pmm`, with its full path, since an agent's PATH is seldom the user's."""
     return [shutil.which("pmm", path=os.path.dirname(sys.executable)) or shutil.which("pmm") or "pmm"]
 
 
 def start(command: list[str]) -> None:
-    """Raises OSError."""
+    """Start a command in its own session, without waiting for it. Raises OSError."""
     process = subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,

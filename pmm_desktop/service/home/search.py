@@ -1,4 +1,4 @@
-"""The order of one search's results, over many vaults. Their scores can't be compared, but their standing can."""
+"""Merge the results of one search in many vaults. Scores can't be compared between vaults, so ranks are used."""
 
 from collections.abc import Mapping
 from typing import TypeVar
@@ -9,17 +9,14 @@ V = TypeVar("V")
 
 
 def merged(answers: Mapping[V, Answer]) -> list[tuple[V, Hit]]:
-    """Hits that have every word come first, and the vaults take turns.
-
-    A vault that has only a near miss is left out, unless all have.
-    """
+    """Interleave the vaults' hits, complete matches first. A vault with only near misses is left out unless all are."""
     sure = {vault: answer for vault, answer in answers.items() if has_the_answer(answer)}
     ranked = [
         ((not hit.is_complete, place, not answer.found), vault, hit)
         for vault, answer in (sure or answers).items()
         for place, hit in enumerate(_worth_listing(answer.hits))
     ]
-    return [(vault, hit) for _, vault, hit in sorted(ranked, key=lambda it: it[0])]
+    return [(vault, hit) for _, vault, hit in sorted(ranked, key=lambda row: row[0])]
 
 
 def has_the_answer(answer: Answer) -> bool:
@@ -27,5 +24,5 @@ def has_the_answer(answer: Answer) -> bool:
 
 
 def _worth_listing(hits: list[Hit]) -> list[Hit]:
-    """Without copies, and without the lines that only stand beside a match."""
+    """Return `hits` without copies, and without the lines that are only context for a match."""
     return [hit for at, hit in enumerate(hits) if not hit.is_copy and (hit.matches or not at or not hits[0].matches)]

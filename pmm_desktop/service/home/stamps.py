@@ -9,10 +9,9 @@ from pmm_desktop.service.home.listing import ListedVault, Reach
 
 
 def vault_stamps(vaults: list[ListedVault]) -> dict[Path, int]:
-    """By root, a number that changes with any of the vault's notes. A vault that can't be listed in time has none."""
-    return map_with_timeout(
-        _stamp, (vault.root for vault in vaults if vault.reach is Reach.THERE and not vault.is_hidden)
-    )
+    """Map each vault's root to a number that changes with its notes. A vault that is too slow to list is left out."""
+    roots = (vault.root for vault in vaults if vault.reach is Reach.THERE and not vault.is_hidden)
+    return map_with_timeout(_stamp, roots)
 
 
 def _stamp(root: Path) -> int:

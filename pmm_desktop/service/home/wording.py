@@ -1,4 +1,4 @@
-"""Words for vaults that the window and `pmm` share."""
+"""Messages about vaults that both the window and `pmm` show."""
 
 from pathlib import Path
 

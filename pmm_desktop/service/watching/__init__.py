@@ -1,1 +1,1 @@
-"""Watching every vault with no window: for `pmm watch` and for the tray."""
+"""Watch every vault without a window, for `pmm watch` and for the tray."""

@@ -1,4 +1,4 @@
-"""What watching has to tell."""
+"""The messages that watching sends to the tray or to `pmm watch`: a vault's status, and alarms."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,17 +11,17 @@ from pmm_desktop.storage.alert_log import BURST_SECONDS, Alert
 
 
 class WatchStatus(Struct, frozen=True):
-    """How a vault is watched, told whenever that changes."""
+    """Whether a vault is being watched. A new status is sent whenever that changes."""
 
     root: Path
     name: str
     is_watched: bool
-    #: Why it is not, or what is not recorded.
+    #: Why the vault is not watched, or what is not being recorded.
     troubles: tuple[str, ...] = ()
 
 
 class Alarm(Struct, frozen=True):
-    """An alert, which its worker has masked, with the vault that it is about."""
+    """An alert, with credentials already masked, together with the vault that it is about."""
 
     root: Path
     name: str
@@ -29,7 +29,7 @@ class Alarm(Struct, frozen=True):
 
     @property
     def key(self) -> tuple[Path, int]:
-        """A later alarm with the same takes its place."""
+        """Identifies the alarm. A later alarm with the same key replaces this one."""
         return self.root, self.alert.number
 
     @property
@@ -39,11 +39,11 @@ class Alarm(Struct, frozen=True):
 
     @property
     def command(self) -> list[str]:
-        """What opens it in Review."""
+        """The command that opens this alert in the window's Review screen."""
         return [*window_command(), str(self.root), "--alert", str(self.alert.number)]
 
     def repeats(self, other: "Alarm") -> bool:
-        """Whether another vault has just said all of this, of the same files."""
+        """Whether `other`, from another vault, has just reported all of the same harm to the same files."""
         is_soon = self.alert.latest - other.alert.latest < BURST_SECONDS
         return self.root != other.root and is_soon and self.facts <= other.facts
 
@@ -55,5 +55,5 @@ class Alarm(Struct, frozen=True):
         return {(self.root / file, entry) for file, entry in facts}
 
 
-#: It is called from several threads.
+#: A callback for news, which is called from several threads.
 Tell = Callable[[WatchStatus | Alarm], object]

@@ -15,23 +15,24 @@ from pmm_desktop.credentials.mask import BY_SIGHT
 from pmm_desktop.service.home.programs import ICON, start
 from pmm_desktop.service.watching.news import Alarm
 
-_SERVICE, _PATH = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
+_SERVICE = "org.freedesktop.Notifications"
+_PATH = "/org/freedesktop/Notifications"
 _PATIENCE_SECONDS = 3
-#: As a timeout, it shows a notification for as long as the desktop sees fit.
+#: The timeout that lets the desktop decide how long to show a notification.
 _USUAL_TIME = -1
 
 
 class Notifier:
     def __init__(self) -> None:
         self._router: Any = None
-        #: By the id that the desktop gave it, the alarm of each notification.
+        #: The alarm of each notification, by the id that the desktop gave the notification.
         self._shown: dict[int, Alarm] = {}
         self._clicks: queue.Queue[Any] = queue.Queue()
         self._lock = threading.Lock()
         threading.Thread(target=self._follow_clicks, daemon=True).start()
 
     def notify(self, alarm: Alarm) -> bool:
-        """Returns whether the desktop has taken it."""
+        """Show an alarm, in place of an earlier one with the same key. Return whether the desktop accepted it."""
         with self._lock:
             earlier = next((number for number, shown in self._shown.items() if shown.key == alarm.key), 0)
             if number := self.say(alarm.title, str(alarm.alert.harm), earlier, ("default", "Review")):
@@ -40,7 +41,7 @@ class Notifier:
         return bool(number)
 
     def say(self, title: str, text: str, replaced: int = 0, actions: tuple[str, ...] = ()) -> int:
-        """The id of the notification, or 0 where there is no service for them."""
+        """Show a notification and return its id, or 0 if the desktop has no notification service."""
         if sys.platform != "linux":
             return 0
         from jeepney import DBusErrorResponse

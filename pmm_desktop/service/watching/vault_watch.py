@@ -1,4 +1,4 @@
-"""One vault's part in watching. It has a thread of its own, which is all that a dead disk can stop."""
+"""Watch one vault. Each vault has its own thread, so a dead disk stops only that vault's watch."""
 
 import math
 import threading
@@ -22,20 +22,20 @@ from pmm_desktop.service.watching.transcript_watch import TranscriptWatch
 from pmm_desktop.storage.absence import deleted_vault
 from pmm_desktop.storage.alert_log import Alert
 
-#: A burst of saves is judged as a whole, once it has been quiet for so long.
+#: A burst of saves is judged as a whole, once no file has been saved for this long.
 QUIET_SECONDS = 6
-#: Or once it has gone on for so long.
+#: A burst that goes on for this long is judged anyway.
 _LONGEST_BURST_SECONDS = 60
 #: How often to see whether the folder has gone or come back, which raises no event.
 _POLL_SECONDS = 5
-#: Nor does a write from another computer to a shared disk, so each vault is looked at this often in any case.
+#: Each vault is checked at least this often, since a write from another computer to a shared disk raises no event.
 SWEEP_SECONDS = 3600
-#: A failure in a folder that is there may last, so each doubles the pause, up to this.
+#: Each failure to read a vault doubles the pause before the next try, up to this limit.
 _LONGEST_PAUSE_SECONDS = 600
 
 
 class SharedServices(Struct, frozen=True):
-    """What the watches of all vaults share."""
+    """The worker pools and callbacks that the watches of all vaults share."""
 
     #: `prompt` runs what follows a save, and `chores` what can wait.
     prompt: Pool
@@ -52,9 +52,9 @@ class VaultWatch:
         self._is_stopped = False
         self._is_gone = False
         self._transcript_folders: Sequence[Path] = ()
-        #: When it was last looked at, and how long after that it is left alone.
+        #: When the vault was last checked, and how many seconds to wait after that before the next check.
         self._looked_at, self._pause = 0.0, 0
-        #: When the first save came since it was last judged, and the last.
+        #: The times of the first and the last save since the vault was last judged.
         self._burst: tuple[float, float] | None = None
         self._judgement: Future[Alert | None] | None = None
         threading.Thread(target=self._run, daemon=True).start()
@@ -98,7 +98,7 @@ class VaultWatch:
             self._judge(self._services.chores)
 
     def _look(self) -> bool:
-        """Have the vault recorded, and watch its folders. Returns whether there is something to judge."""
+        """Have a worker snapshot the vault, and watch its folders. Return whether there is something to judge."""
         self._looked_at = time.monotonic()
         if self._is_stopped:
             return False
@@ -125,7 +125,7 @@ class VaultWatch:
         return False
 
     def _judge(self, pool: Pool) -> None:
-        """It doesn't wait, so saves are recorded while a long history is read for the first time."""
+        """Have a worker check for an alert, without waiting, so saves are still recorded while history is read."""
         if self._judgement and not self._judgement.cancel() and not self._judgement.done():
             self._burst = (time.monotonic(), time.monotonic())
             return

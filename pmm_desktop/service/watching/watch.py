@@ -16,8 +16,9 @@ from pmm_desktop.storage.preferences import preferences_path
 from pmm_desktop.storage.running import Program
 from pmm_desktop.storage.vaults import registry_path
 
-#: The usual places are quick to look at. Those in projects take a search of the disk.
-_USUAL_PLACES_SECONDS, _ALL_PLACES_SECONDS = 5, 60
+#: The agents' usual places are quick to check. Finding the vaults in projects takes a search of the disk.
+_USUAL_PLACES_SECONDS = 5
+_ALL_PLACES_SECONDS = 60
 #: A worker stays ready, since text can be gone again in the time that one takes to start.
 _PROMPT = Pace(patience_seconds=0.6, stays_ready=True, is_frugal=True)
 #: The first reading of a long history takes much memory, so those seldom run together.
@@ -26,17 +27,17 @@ _CHORES = Pace(patience_seconds=60, is_chore=True, is_frugal=True)
 
 class Watch:
     def __init__(self, tell: Tell, only: list[ListedVault] | None = None, transcripts: Path | None = None) -> None:
-        """Of all vaults, or of `only` some. Raises PmmError if another is running."""
+        """Prepare to watch all vaults, or `only` some. Raises PmmError if another watcher is running."""
         if not (lock := Program.WATCHER.claim()):
             raise PmmError("Vaults are being watched already, from the tray or by another pmm watch. Stop that first.")
         self._lock, self._tell, self._only, self._transcripts = lock, tell, only, transcripts
         self._watches: dict[Path, VaultWatch] = {}
-        #: By its root, each vault's last alarm.
+        #: Each vault's last alarm, by the vault's root.
         self._latest: dict[Path, Alarm] = {}
-        self._stopped, self._telling = threading.Event(), threading.Lock()
+        self._stopped, self._alarm_lock = threading.Event(), threading.Lock()
 
     def run(self) -> None:
-        """Until `stop`."""
+        """Watch the vaults until `stop` is called."""
         prompt, chores = (Pool(pace, self._transcripts, skips_hidden=True) for pace in (_PROMPT, _CHORES))
         with closing(prompt), closing(chores):
             services = SharedServices(prompt, chores, TranscriptWatch(), self._pass_on)
@@ -63,14 +64,14 @@ class Watch:
     def _follow(self, vaults: list[ListedVault], services: SharedServices) -> None:
         for root in self._watches.keys() - {vault.root for vault in vaults}:
             self._watches.pop(root).stop()
-        self._watches |= {
-            vault.root: VaultWatch(vault, services) for vault in vaults if vault.root not in self._watches
-        }
+        for vault in vaults:
+            if vault.root not in self._watches:
+                self._watches[vault.root] = VaultWatch(vault, services)
 
     def _pass_on(self, news: WatchStatus | Alarm) -> None:
-        """One vault may lie inside another, and then both have the same news."""
+        """Pass news on, but drop an alarm that another vault has just raised, as when one vault is inside another."""
         if isinstance(news, Alarm):
-            with self._telling:
+            with self._alarm_lock:
                 if any(news.repeats(other) for other in self._latest.values()):
                     return
                 self._latest[news.root] = news
