@@ -211,7 +211,7 @@ class Agent(Struct, frozen=True):
         """Return how many entries the agent trims a file to, or None. `read` gives the vault's files at that time."""
         return None
 
-    def is_passing(self, path: str, entry: Entry) -> bool:
+    def is_temporary(self, path: str, entry: Entry) -> bool:
         """Return whether an entry of a loaded file is temporary: the agent soon replaces it, so its loss is routine."""
         return False
 

@@ -34,7 +34,7 @@ class Cline(Agent, frozen=True):
     def places_in(cls, project: Path) -> list[Path]:
         return [project / "memory-bank"]
 
-    def is_passing(self, path: str, entry: Entry) -> bool:
+    def is_temporary(self, path: str, entry: Entry) -> bool:
         return self.inside(path) in ("activecontext.md", "progress.md")
 
     def work_folder(self, root: Path) -> Path | None:

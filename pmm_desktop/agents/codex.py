@@ -31,7 +31,7 @@ class Codex(Agent, frozen=True):
     def places(cls, home: Path) -> list[Path]:
         return [from_environment("CODEX_HOME", home / ".codex") / "memories"]
 
-    def is_passing(self, path: str, entry: Entry) -> bool:
+    def is_temporary(self, path: str, entry: Entry) -> bool:
         """Return whether the entry is in the summary file, which Codex rewrites each time that it distils memory."""
         return self.inside(path) == "memory_summary.md"
 

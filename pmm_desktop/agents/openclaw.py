@@ -118,7 +118,7 @@ class OpenClaw(Agent, frozen=True):
     def retention(self, path: str) -> Retention:
         return Retention.USED_ONCE if path.lower() == "bootstrap.md" else Retention.EDITABLE
 
-    def is_passing(self, path: str, entry: Entry) -> bool:
+    def is_temporary(self, path: str, entry: Entry) -> bool:
         return any(heading.title.startswith(_PROMOTED) for heading in entry.headings)
 
     def folder_for_notes(self, path: str) -> str:

@@ -108,8 +108,8 @@ class Pmm(Agent, frozen=True):
     def window_size(self, path: str, read: ReadText) -> int | None:
         return read_config(read(CONFIG_PATH)).window_sizes.get(f"{self.dialect(path)}.md")
 
-    def is_passing(self, path: str, entry: Entry) -> bool:
-        return self.dialect(path) is Dialect.PROGRESS or self.host.is_passing(path, entry)
+    def is_temporary(self, path: str, entry: Entry) -> bool:
+        return self.dialect(path) is Dialect.PROGRESS or self.host.is_temporary(path, entry)
 
     def work_folder(self, root: Path) -> Path | None:
         """Return None: PMM's records name files as they were on the day, and may not be rewritten."""

@@ -28,7 +28,7 @@ _CHARACTERS_IN_A_WORD = 2
 
 
 def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) -> bool:
-    is_done_with = lost.kind is Kind.FRONT_MATTER or is_finished_task(lost) or agent.is_passing(path, lost)
+    is_done_with = lost.kind is Kind.FRONT_MATTER or is_finished_task(lost) or agent.is_temporary(path, lost)
     return is_done_with or _lead_of(lost) in replaced
 
 

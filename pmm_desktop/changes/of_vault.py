@@ -59,7 +59,7 @@ def digest_json(vault: Vault, since: str = "") -> dict[str, Any]:
 def changes_json(vault: Vault, since: str = "") -> dict[str, Any]:
     """Return the JSON of `pmm changes`, after a revision or from the start of a day. By default, for all history."""
     changes = periods.changes_since(vault, since)
-    judge = fates(vault)
+    judge = Fates(vault, changes) if since else fates(vault)
     return {"changes": [_change_report(change, judge) for change in changes]}
 
 

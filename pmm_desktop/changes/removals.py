@@ -1,6 +1,6 @@
 """Text that left a note, and its fate. Every view of losses is a filter over these removals."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import cached_property
 
@@ -11,7 +11,6 @@ from pmm_desktop.changes.churn import Lead, is_churn, replaced_leads
 from pmm_desktop.history.changes import Change
 from pmm_desktop.memo import Memo
 from pmm_desktop.problems import Stage
-from pmm_desktop.text.parsing.identity import entry_id
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.cache import cached
 from pmm_desktop.vault.vault import Vault, repairs
@@ -77,7 +76,7 @@ class Removal(Struct, frozen=True, eq=False):
         vault, change = self.fates.vault, self.change
         role = vault.role(change.file)
         old = change.old_entry if role is Role.LOADED else None
-        return Role.REFERENCE if old and vault.layout.agent.is_passing(change.file, old) else role
+        return Role.REFERENCE if old and vault.layout.agent.is_temporary(change.file, old) else role
 
 
 class Fates:
@@ -85,12 +84,16 @@ class Fates:
 
     def __init__(self, vault: Vault, recent: list[Change] | None = None) -> None:
         """Pass all the changes from some time on as `recent` to judge only those, without loading older history."""
-        self.vault = vault
-        removed = vault.change_log.forgotten(vault.tree.entry_ids(), vault.documents, recent)
-        #: For each entry that is in no note today, its last removal, by the entry's id. Newest first.
-        self.last_removals = {change.record.before.id: change for change in removed if change.record.before}
+        self.vault, self._recent = vault, recent
         self._taken_out = vault.entries_taken_out()
         self._replaced_leads = Memo[int, set[Lead]]()
+
+    @cached_property
+    def last_removals(self) -> dict[int, Change]:
+        """For each entry that is in no note today, its last removal, by the entry's id. Newest first."""
+        vault = self.vault
+        removed = vault.change_log.forgotten(vault.tree.entry_ids(), vault.documents, self._recent)
+        return {change.record.before.id: change for change in removed if change.record.before}
 
     def of(self, change: Change) -> Removal:
         return Removal(change, self)
@@ -117,14 +120,23 @@ class Fates:
             return None
         note = self.vault.documents.get(change.file) if part else None
         holder = next((entry for entry in note.entries if part in entry.text), None) if note else None
-        return Passage(change.file, holder.line) if holder else self._places.get(before.id)
+        if holder:
+            return Passage(change.file, holder.line)
+        if not (path := self._paths.get(before.id)):
+            return None
+        ids = self._entry_ids[path]
+        return Passage(path, self.vault.documents[path].entries[ids.index(before.id)].line)
 
     @cached_property
-    def _places(self) -> dict[int, Passage]:
-        """A place of each of today's entries, by its id. Where there are several, the one that the agent sees most."""
+    def _entry_ids(self) -> dict[str, Sequence[int]]:
+        return dict(self.vault.tree.entry_ids_by_path())
+
+    @cached_property
+    def _paths(self) -> dict[int, str]:
+        """For each of today's entries, by its id, a note that has it. Of several, the one that the agent sees most."""
         roles = list(Role)
-        notes = sorted(self.vault.documents.values(), key=lambda note: roles.index(note.role), reverse=True)
-        return {entry_id(entry): Passage(note.path, entry.line) for note in notes for entry in reversed(note.entries)}
+        paths = sorted(self._entry_ids, key=lambda path: (roles.index(self.vault.role(path)), path), reverse=True)
+        return {entry: path for path in paths for entry in self._entry_ids[path]}
 
     def _find_replaced_leads(self, change: Change, delta: int) -> set[Lead]:
         vault = self.vault

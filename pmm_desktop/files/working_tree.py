@@ -1,6 +1,6 @@
 """The vault's files as documents in the index, kept up to date by reading only what changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.msgpack import Decoder
 
@@ -112,17 +112,20 @@ class WorkingTree:
 
     def entry_ids(self) -> set[int]:
         """The ids of all the entries that are in the vault now."""
-        ids: set[int] = set()
+        return {entry for _, ids in self.entry_ids_by_path() for entry in ids}
+
+    def entry_ids_by_path(self) -> Iterator[tuple[str, Sequence[int]]]:
+        """Each note's path, with the ids of its entries in order. The ids are cached in the index."""
         missing = dict(self.documents)
-        for path, blob, packed in self._index.rows("select path, blob, ids from file_entry_ids"):
+        for path, blob, packed in self._index.rows("select path, blob, ids from file_entry_ids").fetchall():
             if path in missing and missing[path].blob == blob:
-                ids.update(unpack(packed, _IDS))
                 del missing[path]
+                yield path, unpack(packed, _IDS)
         if fresh := {path: list(map(entry_id, document.entries)) for path, document in missing.items()}:
             with self._index.writing():
                 rows = ((path, missing[path].blob, pack(entry_ids)) for path, entry_ids in fresh.items())
                 self._index.write("replace into file_entry_ids values (?, ?, ?)", rows)
-        return ids.union(*fresh.values()) if fresh else ids
+        yield from fresh.items()
 
     def _document(self, path: str, state: FileState) -> Document:
         return make_document(self._layout, path, state.blob, state.size, state.names, self._read_entries)

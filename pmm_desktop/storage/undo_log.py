@@ -16,7 +16,7 @@ from pmm_desktop.storage.folders import make_private, undo_folder
 from pmm_desktop.storage.redaction import Redact
 
 FORMAT_VERSION = 1
-MOST_WRITES = 50
+MAX_WRITES = 50
 #: Older records are dropped once the newer ones take this many bytes.
 _MAX_BYTES = 50 * 2**20
 
@@ -126,7 +126,7 @@ class UndoLog:
     def trim(self) -> None:
         size = 0
         for newer, number in enumerate(reversed(self._numbers())):
-            if newer >= MOST_WRITES or size > _MAX_BYTES:
+            if newer >= MAX_WRITES or size > _MAX_BYTES:
                 self._path(number).unlink()
             else:
                 size += self._path(number).stat().st_size

@@ -10,7 +10,7 @@ from pmm_desktop.repair.journal import Journal, Pending, Phase
 from pmm_desktop.repair.repairs import Delete, Edit, MoveSection, Plan
 from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.service.calls import features
-from pmm_desktop.storage.undo_log import MOST_WRITES, FileEdit
+from pmm_desktop.storage.undo_log import MAX_WRITES, FileEdit
 from pmm_desktop.text.passage import Passage
 from tests.repair.interrupting import at_each_system_call
 from tests.support import SAVED, announced_losses, appending, call, forgotten_rows, loaded, repair, vault_of
@@ -187,11 +187,11 @@ def test_only_the_vaults_own_notes_are_written(vault, workspace, path):
 def test_a_new_write_ends_redo_and_only_the_last_writes_are_kept(vault, workspace):
     workspace.apply(workspace.plan(MONDAYS))
     workspace.undo()
-    for number in range(MOST_WRITES + 2):
+    for number in range(MAX_WRITES + 2):
         workspace.apply(workspace.plan(Edit(Passage("a.md", 2), f"- Sweep {number} times")))
     with pytest.raises(PmmError, match="nothing to redo"):
         call(workspace, features.repair.writing.redo)
-    assert len(call(workspace, features.repair.writing.writes)) == MOST_WRITES
+    assert len(call(workspace, features.repair.writing.writes)) == MAX_WRITES
 
 
 def test_what_an_undo_took_out_is_no_loss_after_the_next_repair(vault):

@@ -84,3 +84,11 @@ def test_the_reader_shows_later_word_where_there_is_some(app, aged):
     assert texts(reader.later) == ["2026-04-01 memory/2026-04-01.md:1\nThe Grafana dashboard now runs on port 3100"]
     reader.later.confirmed.emit(reader.later.rows[0].value)
     app.until(lambda: reader.extract.place.file == "memory/2026-04-01.md" and not reader.later.isVisible())
+
+
+def test_a_finding_is_dismissed_for_the_command_too_and_can_be_shown_again(app, vault, pmm):
+    health = app.open(vault.write({"MEMORY.md": "- See [the plan](plan.md)\n"})).act("Go: Health").review.health
+    app.choose(health, "plan.md").buttons["Dismiss"].click()
+    assert (health.summary.text(), pmm("check", vault).returncode) == ("0 findings, 1 dismissed", 0)
+    health.undismiss.trigger()
+    assert (health.summary.text(), pmm("check", vault).returncode) == ("1 finding", 1)

@@ -56,7 +56,7 @@ class HealthTab(Tab):
 
     def refresh(self) -> None:
         sizes = Call(features.changes.of_vault.size_over_time)
-        self.connection.ask("sizes", sizes, then=self.chart.show_sizes, otherwise=lambda _: None)
+        self.connection.ask_quietly("sizes", sizes, then=self.chart.show_sizes)
         self.connection.ask("health", Call(features.findings.of_vault.checkup), then=self._show, otherwise=self.fail)
 
     def mute(self, rule: str, is_muted: bool) -> None:
