@@ -52,7 +52,7 @@ class KnownVault(Struct, frozen=True):
 
 
 def recognise(folder: Folder, among: tuple[type[Agent], ...] = AGENTS) -> type[Agent]:
-    """Return the first agent that surely fits a folder, or else the first that possibly does."""
+    """Return the agent that a vault belongs to: the first whose `fit` is SURE, or else the first POSSIBLE one."""
     possible = []
     for agent in among:
         if (fit := agent.fit(folder)) is Fit.SURE:
@@ -63,7 +63,7 @@ def recognise(folder: Folder, among: tuple[type[Agent], ...] = AGENTS) -> type[A
 
 
 def set_up(kind: type[Agent], folder: Folder, preferences: Preferences) -> Agent:
-    """Return the agent as its own configuration sets it up for a vault, with the user's edits to its limits."""
+    """Return an instance of the agent class `kind` for a vault, with the user's edits to its load limits applied."""
     agent, edited = kind.at(folder), {profile.name: profile for profile in load_profiles(preferences)}
     if isinstance(agent, Pmm):
         return replace(agent, host=set_up(recognise(folder, (OpenClaw, ClaudeCode, Notes)), folder, preferences))
@@ -77,7 +77,7 @@ def set_up(kind: type[Agent], folder: Folder, preferences: Preferences) -> Agent
 
 
 def load_profiles(preferences: Preferences) -> tuple[LoadProfile, ...]:
-    """Return the default load profiles with the user's edits applied, followed by the profiles that the user added."""
+    """Return the load profiles (agents' start-up files and size limits): the edited defaults, then the user's own."""
     profiles = {profile.name: profile for profile in DEFAULT_PROFILES}
     for stored in preferences.load_profiles or ():
         default = profiles.get(stored.name)
@@ -86,7 +86,7 @@ def load_profiles(preferences: Preferences) -> tuple[LoadProfile, ...]:
 
 
 def stems_for(concern: Concern) -> set[str]:
-    """Return the names, in lower case and without `.md`, of the files that answer one kind of question."""
+    """Return the lower-case names, without `.md`, of the files in which agents keep one topic, such as decisions."""
     return {stem for agent in AGENTS for stem in agent.files_for.get(concern, ())}
 
 
@@ -115,6 +115,6 @@ def _places_in(project: Path) -> list[KnownVault]:
 
 
 def _existing(places: list[KnownVault]) -> list[KnownVault]:
-    """Return the places whose folders exist. A folder on a disk that doesn't answer is assumed to exist."""
+    """Return the vaults whose folders exist, without duplicates. If the check times out, the vault is kept."""
     exists = map_with_timeout(os.path.isdir, (place.folder for place in places))
     return [place for place in dict.fromkeys(places) if exists.get(place.folder, True)]

@@ -23,7 +23,7 @@ _STOCK = re.compile(r"(?:^|/)(?:[\W\d_]*(?:skills|templates)/|skill\.md$)")
 
 
 class Role(StrEnum):
-    """The purpose that a file has for its agent. The most important role comes first."""
+    """The purpose that a file has for its agent. The members are listed from most to least important."""
 
     #: Loaded into the agent's context at every start.
     LOADED = "loaded"
@@ -51,7 +51,7 @@ class Fit(IntEnum):
 
 
 class Retention(Enum):
-    """An agent's policy for the old entries of a file."""
+    """What an agent does with a file's old content: edit it, keep it all, drop the oldest, replace or delete it."""
 
     EDITABLE = auto()
     APPEND_ONLY = auto()
@@ -64,7 +64,7 @@ class Retention(Enum):
 
 
 class Concern(Enum):
-    """A kind of question for which an agent may have a dedicated file."""
+    """A topic, such as decisions or preferences, for which an agent may have a dedicated file."""
 
     DECISIONS = auto()
     PREFERENCES = auto()
@@ -81,7 +81,7 @@ class Concern(Enum):
 
 
 class Stranding(Struct, frozen=True):
-    """Describes a vault that the agent no longer finds, because it is filed under a project path that is gone."""
+    """Describes a vault that its agent no longer finds, because the vault's project was moved, renamed or deleted."""
 
     #: The folder that the project seems to be in now, and where the agent would look for its memory.
     project: Path | None = None
@@ -89,12 +89,12 @@ class Stranding(Struct, frozen=True):
 
 
 def is_stock(path: str) -> bool:
-    """Whether a file is a skill or a template."""
+    """Whether a file is a skill (reusable instructions for an agent) or a template, judging by its path."""
     return bool(_STOCK.search(path.lower()))
 
 
 class Agent(Struct, frozen=True):
-    """One agent's way of keeping memory. An instance stands for it in one vault. Paths are from the vault's root."""
+    """How one kind of agent keeps its memory. An instance is its setup in one vault. File paths are vault-relative."""
 
     #: The folders of the vault that hold memory, deepest first. Each is empty or ends with a slash.
     folders: tuple[str, ...] = ("",)
@@ -144,17 +144,17 @@ class Agent(Struct, frozen=True):
 
     @classmethod
     def fit(cls, folder: Folder) -> Fit:
-        """Return how certain it is that a vault is this agent's. Vaults found in its `places` are checked too."""
+        """Return how certain it is that the vault in `folder` belongs to this agent, wherever the vault was found."""
         raise NotImplementedError
 
     @classmethod
     def at(cls, folder: Folder) -> Self:
-        """Return the agent as it is set up for a vault. The user may have chosen it for a vault that it doesn't fit."""
+        """Return an instance set up for the vault in `folder`, even one that doesn't fit: users can pick any agent."""
         return cls(cls.memory_folders(folder) or ("",), cls.default_profile)
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Return the vault's subfolders that hold the agent's memory. Each is empty (the root) or ends with a slash."""
+        """Return the vault's folders that hold the agent's memory, as paths that end in a slash, or "" for the root."""
         return ()
 
     @classmethod
@@ -174,17 +174,17 @@ class Agent(Struct, frozen=True):
 
     @classmethod
     def places_for(cls, project: Path, home: Path) -> list[Path]:
-        """Return the folders outside a project where the agent keeps its memory of it, whether or not they exist."""
+        """Return the folders where the agent keeps its memory of `project` outside that project. They may not exist."""
         return []
 
     @classmethod
     def shared_places(cls, home: Path) -> list[Path]:
-        """Return the memory folders that all projects share, which `places_for` gives for every project."""
+        """Return the memory folders that the agent shares between all projects."""
         return []
 
     @classmethod
     def stranding(cls, root: Path) -> Stranding | None:
-        """Return a `Stranding` if the project that this vault is filed under is gone, and otherwise None."""
+        """Return a `Stranding` if the vault at `root` is the memory of a project whose folder is gone, or else None."""
         return None
 
     @classmethod
@@ -208,11 +208,11 @@ class Agent(Struct, frozen=True):
         return Retention.EDITABLE
 
     def window_size(self, path: str, read: ReadText) -> int | None:
-        """Return how many entries the agent trims a file to, or None. `read` gives the vault's files at that time."""
+        """Return how many records the agent trims a file to, or None. `read` reads the vault as of the same version."""
         return None
 
     def is_temporary(self, path: str, entry: Entry) -> bool:
-        """Return whether an entry of a loaded file is temporary: the agent soon replaces it, so its loss is routine."""
+        """Return whether the agent routinely replaces this entry (an item or paragraph) of a start-up file."""
         return False
 
     def work_folder(self, root: Path) -> Path | None:
@@ -235,7 +235,7 @@ class Agent(Struct, frozen=True):
         return ""
 
     def is_index(self, path: str) -> bool:
-        """Return whether `path` is the index: the file in which the agent lists or sums up its memory."""
+        """Return whether `path` is the agent's index file, in which it lists or sums up its memory."""
         return self.inside(path) == "memory.md"
 
     def is_generated(self, path: str) -> bool:
@@ -245,15 +245,15 @@ class Agent(Struct, frozen=True):
         return self._load_order(path) is not None
 
     def is_memory(self, path: str) -> bool:
-        """Return whether a file that is not loaded, generated or a journal counts as memory, rather than reference."""
+        """Return whether a file with no other role holds the agent's own notes, rather than reference material."""
         return bool(self.inside(path))
 
     def folder_for_notes(self, path: str) -> str:
-        """Return the folder to which a section of a loaded file can be moved, so that the agent still finds it."""
+        """Return the folder for notes that are split off the start-up file `path`, where the agent will find them."""
         return next((folder for folder in self.folders if path.startswith(folder)), "")
 
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
-        """Return how a loaded file is truncated if it may take `characters`. `wording` describes that limit."""
+        """Return how the agent truncates a start-up file to a limit of `characters`. `wording` describes the limit."""
         return Cap(characters, profile.head_percent, 100 - profile.head_percent, wording)
 
     def counted_lines(self, text: str) -> dict[int, str]:

@@ -58,7 +58,7 @@ class ClaudeCode(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Return the folders with a MEMORY.md. Below the root it must be in capitals: any vault may have memory.md."""
+        """Return the folders with a MEMORY.md. In subfolders it must be in capitals, as memory.md is a common name."""
         indexes = (path for path in folder.named("MEMORY.md") if "/" not in path or path.endswith("MEMORY.md"))
         return deepest_first(list(map(folder_of, indexes)))
 
@@ -78,7 +78,10 @@ class ClaudeCode(Agent, frozen=True):
 
     @classmethod
     def places_for(cls, project: Path, home: Path) -> list[Path]:
-        """Return the project's memory folder, by the first settings file to name one. `places_in` has a shipped one."""
+        """Return the project's memory folder: the one named in its local settings or the user's, or else the default.
+
+        If instead the project's shared settings.json names the folder, this returns [] and `places_in` finds it.
+        """
         if local := _named_in(project / ".claude" / "settings.local.json"):
             return local
         usual = _own_folder(home) / "projects" / claude_projects.records_name(project) / "memory"
@@ -115,7 +118,10 @@ class ClaudeCode(Agent, frozen=True):
         return None if project == Path.home().resolve() else project
 
     def transcript_folders(self, root: Path) -> list[Path]:
-        """Return the folder of all projects' transcripts: worktrees and subfolders share memory but are filed apart."""
+        """Return Claude Code's whole `projects/` folder, or the vault's parent if transcripts were copied there.
+
+        One project's folder is not enough: its worktrees and subfolders share its memory but have their own folders.
+        """
         if encoded_project(root):
             return [next(folder for folder in root.parents if folder.name == "projects")]
         is_copied_with_them = root.name == "memory" and any(root.parent.glob("*.jsonl"))

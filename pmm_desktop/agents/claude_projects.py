@@ -30,12 +30,12 @@ def encoded_project(root: Path) -> str:
 
 
 def records_name(project: Path) -> str:
-    """Return the name of a project's folder under `projects/`. Claude Code can override it for its child processes."""
+    """Return the name of a project's folder under `~/.claude/projects/`, unless the environment sets another."""
     return os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or _encoded(str(project))
 
 
 def project_folder(encoded: str) -> Path | None:
-    """Return the folder that an encoded name stands for, or None if it is not on this computer or doesn't answer."""
+    """Return the project folder for a name in `~/.claude/projects/`, or None if it is missing or times out."""
     return call_with_timeout(_decoded, encoded)
 
 
@@ -56,9 +56,10 @@ def is_gone(encoded: str) -> bool:
 
 
 def successor(records: Path) -> tuple[Path, Path] | None:
-    """Guess where a vanished project is now. Return that folder and its folder under `projects/`, or None.
+    """Guess where a project was moved or renamed to, given `records`, its old folder in `~/.claude/projects/`.
 
-    The guess is the only other project of the same name, or else the only sibling first used after this one's last use.
+    Return the new project folder and its folder in `projects/`, or None unless there is exactly one candidate: a
+    project of the same name or, failing that, one in the same parent folder first used after the old one's last use.
     """
     moved, renamed, last_used = [], [], max(_times_of_use(records), default=0)
     for name, folder in project_folders(os.listdir(records.parent)).items():

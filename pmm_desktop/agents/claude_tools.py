@@ -41,7 +41,7 @@ def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
 
 
 def given(attachment: object, folder: str) -> list[Touch]:
-    """Return the files that an attachment showed to the agent. Their text may be truncated, so it is not kept."""
+    """Return the markdown files shown to the agent by a transcript attachment, without their text (it may be cut)."""
     match text_at(attachment, "type"):
         case "relevant_memories":
             action, files = Action.SEARCH, items_at(attachment, "memories")

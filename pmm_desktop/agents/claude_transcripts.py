@@ -85,7 +85,7 @@ class ClaudeTranscript(TranscriptReader):
 
     @classmethod
     def canonical(cls, path: str) -> str:
-        """Return `path` with its project name encoded. The agent sometimes writes that name unencoded."""
+        """Return `path` with the punctuation in the NAME of `projects/NAME/memory` turned to hyphens, as on disk."""
         return _PROJECT.sub(lambda found: re.sub(r"[^A-Za-z0-9]", "-", found[0]), path)
 
     @classmethod

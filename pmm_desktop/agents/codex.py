@@ -23,7 +23,7 @@ class Codex(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Return the folders with Codex's files, in lower case only. A MEMORY_SUMMARY.md is some other agent's note."""
+        """Return the folders that hold Codex's memory_summary.md or raw_memories.md. Case matters in those names."""
         own = (path for name in ("memory_summary.md", "raw_memories.md") for path in folder.named(name) if name in path)
         return deepest_first({folder_of(path) for path in own} & {"", "memories/", ".codex/memories/"})
 
@@ -32,7 +32,7 @@ class Codex(Agent, frozen=True):
         return [from_environment("CODEX_HOME", home / ".codex") / "memories"]
 
     def is_temporary(self, path: str, entry: Entry) -> bool:
-        """Return whether the entry is in the summary file, which Codex rewrites each time that it distils memory."""
+        """Return whether `path` is memory_summary.md, all of whose text is temporary since Codex often rewrites it."""
         return self.inside(path) == "memory_summary.md"
 
     def work_folder(self, root: Path) -> Path | None:

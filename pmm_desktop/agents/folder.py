@@ -22,7 +22,7 @@ _SAMPLE = 24
 
 class Folder:
     def __init__(self, root: Path, paths: Collection[str] = (), read: ReadText = lambda _: "") -> None:
-        """`paths` are the markdown files that may be read."""
+        """`paths` are the vault's readable markdown files, relative to `root`. `read` returns the text of one."""
         self.root, self.paths = root, paths
         #: The files that were read. When one of them changes, the vault must be inspected again.
         self.consulted: set[Path] = set()

@@ -50,7 +50,7 @@ class Hermes(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Return the folder with Hermes' files, known by `§` separators or, as one entry needs none, by its path."""
+        """Return the folder with Hermes' MEMORY.md or USER.md, recognised by its path or the files' `§` separators."""
         for at in ("", "memories/"):
             paths = [at + name for name in _FILES if folder.find(at + name)]
             place = (folder.root / at).parts
@@ -72,7 +72,10 @@ class Hermes(Agent, frozen=True):
         return Dialect.SEPARATED if self.inside(path) in ("memory.md", "user.md") else Dialect.NOTE
 
     def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
-        """Add Hermes' write limits to each file. With no config the defaults apply, unless a file exceeds them."""
+        """Return each start-up file's lines and limits by path, including the size past which Hermes won't write.
+
+        With no Hermes config, the default size is assumed, except for a file that is already larger.
+        """
         allowances, limits = super().allowances(paths, read), self.limits or _Limits()
         most = {"memory.md": limits.memory_char_limit, "user.md": limits.user_char_limit}
         for path, allowance in allowances.items():

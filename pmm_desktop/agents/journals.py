@@ -72,7 +72,7 @@ class _DatedPath(Struct, frozen=True):
 
 
 class Journals(Struct, frozen=True):
-    """The way in which one vault names its journals. They are often committed late, so only paths give their dates."""
+    """How one vault names its journals (daily notes). Dates come from paths, as journals are often committed late."""
 
     #: Matches the paths of Obsidian's daily notes, where they are set up.
     daily_notes: str = ""
@@ -82,7 +82,7 @@ class Journals(Struct, frozen=True):
     series: tuple[str, ...] = ()
 
     def day_of(self, path: str) -> str:
-        """Return a journal's ISO date, or "" if the path does not have a journal's name and place."""
+        """Return the ISO date of the journal (daily note) at `path`, or "" if the path is not a journal's."""
         if self.daily_notes and (found := re.match(self.daily_notes, path, re.IGNORECASE)):
             parts = found.groupdict()
             return _day(parts["year"], parts["month"], parts["day"])
@@ -92,14 +92,14 @@ class Journals(Struct, frozen=True):
         return dated.day if dated and self._is_journal(dated) else ""
 
     def doubts(self, paths: Iterable[str]) -> Iterator[Problem]:
-        """Yield a problem for each file that would be a journal, if its name showed which number is the day."""
+        """Yield a problem for each file that looks like a journal but has an unclear date, such as 03-04-2026."""
         for path in filter(_YEAR_LAST.search, paths):
             dated = _dated_path(path, self.day_first)
             if dated and dated.fault and self._is_journal(dated) and not self.day_of(path):
                 yield Problem(f"It is not read as a journal: {dated.fault}.", path)
 
     def _is_journal(self, dated: _DatedPath) -> bool:
-        """Return whether a dated path is a journal. A lone titled document is one only in a folder of journals."""
+        """Return whether a path with a date in it is a journal (a daily note), rather than a dated report or post."""
         if dated.prefix and any(map(_PUBLICATION.search, dated.folders)):
             return False
         if dated.is_titled and dated.series not in self.series:

@@ -72,7 +72,7 @@ class Allowance(Struct, frozen=True):
 
     @property
     def usage(self) -> Usage:
-        """The file's usage of the limit that it is nearest to, or furthest over."""
+        """The file's size against whichever limit (characters, lines or bytes) it uses the largest share of."""
         text = "\n".join(self.lines.values())
         usages = [
             Usage(len(text), self.cap.characters if self.cap else self.most_written, Unit.CHARACTERS),
@@ -92,7 +92,7 @@ class Allowance(Struct, frozen=True):
 
 
 class _Cut(Struct, frozen=True, order=True):
-    """The first and last character that a limit leaves out."""
+    """The range of a file's characters that the agent does not load because of a size limit."""
 
     start: int
     end: int
@@ -100,7 +100,7 @@ class _Cut(Struct, frozen=True, order=True):
 
 
 def total_of(allowances: Iterable[Allowance]) -> Usage | None:
-    """Return the characters loaded from all the files against the agent's total limit, or None if it has none."""
+    """Return the characters loaded from all start-up files, with the agent's limit on that total. None if no limit."""
     capped = [(file, file.cap) for file in allowances if file.cap]
     limit = capped[0][0].profile.total_characters if capped else 0
     used = sum(min(cap.characters, len("\n".join(file.lines.values()))) for file, cap in capped)

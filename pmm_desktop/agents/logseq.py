@@ -1,4 +1,4 @@
-"""Logseq: outlines under `pages/` and `journals/`. Its ways of naming a page are understood in every vault."""
+"""Logseq: outline notes under `pages/` and `journals/`. The app supports its page names in every vault."""
 
 import re
 

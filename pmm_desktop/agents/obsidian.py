@@ -1,4 +1,4 @@
-"""Obsidian. Its aliases, comments, attachments and daily notes are understood in every vault."""
+"""Recognise Obsidian vaults. The app supports Obsidian's syntax and daily notes in all other vaults too."""
 
 import re
 

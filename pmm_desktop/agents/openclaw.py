@@ -103,7 +103,7 @@ class OpenClaw(Agent, frozen=True):
         return ["openclaw", "mcp", "set", name, json.dumps({"command": command[0], "args": command[1:]})]
 
     def transcript_folders(self, root: Path) -> list[Path]:
-        """Return the `agents` folder beside the workspace if there is one, even if moved, or else the usual ones."""
+        """Return the transcript folders: `agents` beside the vault if it exists, or else OpenClaw's usual ones."""
         beside = root.parent / "agents"
         return [beside] if beside.is_dir() else [state / "agents" for state in state_folders(Path.home())]
 

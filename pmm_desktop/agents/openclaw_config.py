@@ -63,7 +63,7 @@ def state_folders(home: Path) -> list[Path]:
 
 
 def setups(folder: Folder, state: Path) -> list[Setup]:
-    """Return the agents configured in one state folder. If several could have a workspace, the likeliest is first."""
+    """Return a `Setup` for each workspace that an agent configured in the folder `state` may have, likeliest first."""
     location = state / CONFIG_FILE
     is_active = state == state_folders(Path.home())[0]
     config = _config(folder, from_environment("OPENCLAW_CONFIG_PATH", location) if is_active else location)
@@ -88,7 +88,10 @@ def setups(folder: Folder, state: Path) -> list[Setup]:
 
 
 def setup_for(folder: Folder) -> Setup | None:
-    """Return the setup of the agent whose workspace is `folder`. A configuration beside it counts even after a move."""
+    """Return the configuration of the OpenClaw agent whose workspace is `folder`, or None.
+
+    An openclaw.json beside `folder` need only match the folder's name, since the two may have been moved together.
+    """
     root = folder.root
     beside = setups(folder, root.parent)
     usual = (setup for state in state_folders(Path.home()) if state != root.parent for setup in setups(folder, state))
@@ -112,7 +115,10 @@ def _config(folder: Folder, location: Path) -> _Config | None:
 
 
 def _with_includes(folder: Folder, value: object, chain: tuple[Path, ...], key: str = "") -> object:
-    """Return a JSON value with its `$include`s resolved. `chain` has the files that led to it, and lastly its own."""
+    """Return a JSON value with its `$include`s resolved, and only the keys that the app needs.
+
+    `chain` is the stack of files being included. The last of them contains `value`.
+    """
     if isinstance(value, list):
         return [_with_includes(folder, item, chain) for item in value]
     if not isinstance(value, dict):
@@ -141,7 +147,7 @@ def _merged(earlier: object, later: object) -> object:
 
 
 def _real(folder: Path) -> Path:
-    """Resolve the links in a folder's path, with a timeout, since another agent's workspace may be on a dead disk."""
+    """Resolve the symbolic links in a folder's path, with a timeout in case its disk is unresponsive."""
     return Path(call_with_timeout(os.path.realpath, str(folder)) or folder)
 
 

@@ -1,4 +1,7 @@
-"""Correct the working folder in an OpenClaw transcript, which may be the gateway's although tools use the workspace."""
+"""Correct the working folder that an OpenClaw transcript records.
+
+It may be that of the gateway (OpenClaw's server process), although the tools ran in the agent's workspace.
+"""
 
 import os
 import re

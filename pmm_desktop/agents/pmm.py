@@ -112,7 +112,10 @@ class Pmm(Agent, frozen=True):
         return self.dialect(path) is Dialect.PROGRESS or self.host.is_temporary(path, entry)
 
     def work_folder(self, root: Path) -> Path | None:
-        """Return None: PMM's records name files as they were on the day, and may not be rewritten."""
+        """Return None, so that file paths which PMM's notes mention are not checked against a working folder.
+
+        The notes name files as they were at the time of writing, and must not be rewritten.
+        """
         return None
 
     def transcript_folders(self, root: Path) -> list[Path]:
@@ -145,7 +148,7 @@ class Pmm(Agent, frozen=True):
 
 
 def _left_out(text: str, strategy: str) -> Unloaded | None:
-    """Return the lines that PMM's session-start hook leaves out of a file, given the file's strategy in config.md."""
+    """Return the lines of a file that PMM won't load under a config.md `strategy` such as `tail:5`, or None."""
     lines = text.rstrip().split("\n")
     name, _, amount = strategy.partition(":")
     if name == "header":

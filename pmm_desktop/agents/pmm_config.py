@@ -72,7 +72,7 @@ def read_config(text: str) -> PmmConfig:
 
 
 def with_automatic_recall(data: bytes) -> bytes | None:
-    """Return config.md with Recall Beyond Window changed from `prompt` to `auto`, or None if it isn't `prompt`."""
+    """Return config.md with its "Recall Beyond Window" mode changed to `auto`, or None if it isn't `prompt`."""
     visible = re.sub(rb"(?s)<!--.*?-->", lambda comment: b" " * len(comment[0]), data)
     found = _RECALL_MODE.search(visible)
     return data[: found.start(1)] + b"auto" + data[found.end(1) :] if found else None
@@ -90,7 +90,10 @@ def _lines(text: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _seemingly_protected(section: str, line: str) -> list[str]:
-    """Return the file names on a line that mentions protection in any way, or that is under a heading which does."""
+    """Return the file names that a line of config.md seems to mark as protected (never to be read).
+
+    Any mention of protection counts, on the line or in its heading `section`, unless the line denies it.
+    """
     if _DENIED.search(line):
         return []
     if word := _PROTECTED.search(line):

@@ -73,7 +73,7 @@ class TranscriptReader:
 
     @classmethod
     def is_subagents(cls, file_name: str) -> bool:
-        """Whether a file is the transcript of a subagent, whose session has a transcript of its own."""
+        """Return whether a transcript file is a subagent's, rather than a main session's."""
         return False
 
     @staticmethod
@@ -88,7 +88,7 @@ class TranscriptReader:
 
     @classmethod
     def identifying_end(cls, root: str) -> str:
-        """Return the end of a vault's path that identifies the vault wherever it is copied, or "" if none does."""
+        """Return the suffix of the path `root` that identifies the vault even on another computer, or ""."""
         return ""
 
     @property
@@ -101,10 +101,10 @@ class TranscriptReader:
         return tuple(sorted(set(self.marks.values()).union(*self._pending_marks.values())))
 
     def take(self, position: int, record: bytes) -> list[Call] | None:
-        """Read a record. Return the calls that it completes, or None for an unknown kind. Raises msgspec.DecodeError.
+        """Parse one record. Return the tool calls that it completes, or None if the record's kind is unknown.
 
-        Call `_note_start` with each record's time and `_note_request` with what the agent is asked. Where a call and
-        its result are two records, give the first to `_await`, and get it back from `_answered`.
+        Raises msgspec.DecodeError. Subclasses call `_note_start` with each record's time and `_note_request` with each
+        prompt. If a call and its result are two records, pass the call to `_await` and get it back from `_answered`.
         """
         raise NotImplementedError
 

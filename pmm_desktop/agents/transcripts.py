@@ -8,5 +8,5 @@ READERS: tuple[type[TranscriptReader], ...] = (OpenClawTranscript, ClaudeTranscr
 
 
 def reader_for(first_record: bytes) -> type[TranscriptReader]:
-    """Return the reader for a file that begins with `first_record`. Claude Code's is the default: it has no header."""
+    """Return the reader for a file that begins with `first_record`. The default is Claude Code's."""
     return next((reader for reader in READERS if reader.claims(first_record)), ClaudeTranscript)

@@ -24,7 +24,7 @@ _NO_TEXT = frozenset({int, float, bool, type(None)})
 
 
 class Encoded(bytes):
-    """JSON, XML or a page that was made from masked values. Masking it again could only break its syntax."""
+    """JSON, XML or HTML whose credentials were masked before encoding. Masking it again could break its syntax."""
 
 
 class Mask:
@@ -43,7 +43,7 @@ class Mask:
         return bool(self._numbers)
 
     def text(self, text: str, *, is_key: bool = False) -> str:
-        """Return `text` with credentials masked. In a dictionary's key, passwords that are ordinary words are kept."""
+        """Return `text` with credentials masked. If it is a dict key (`is_key`), plain-word passwords stay unmasked."""
         if not self:
             return text
         parts = _LABEL.split(text)  # What is masked already stays as it is.
@@ -55,7 +55,7 @@ class Mask:
         return _LABEL.findall(self.text(text))
 
     def within(self, value: T) -> T:
-        """Return `value` with every string in it masked. Strings that differ still do, so ids stay unique."""
+        """Return a nested value with credentials masked in every string. Distinct strings (ids) stay distinct."""
         masked: T = _Walk(self).masked(value) if self else value
         return masked
 
@@ -68,7 +68,7 @@ class Mask:
 
 
 class MaskBySight(Mask):
-    """A mask for text from no open vault, which hides whatever the text alone shows to be a credential."""
+    """A mask that hides whatever looks like a credential, for when no vault's list of known secrets is available."""
 
     def __bool__(self) -> bool:
         return True
@@ -94,7 +94,7 @@ def with_masked_errors(mask: Callable[[], Mask]) -> Iterator[None]:
 
 
 def mask_or_by_sight(mask: Callable[[], Mask]) -> Mask:
-    """Return the vault's mask, or `BY_SIGHT` if the vault can't be read, so that an error can still be shown."""
+    """Return `mask()`, or if the vault can't be read, a mask that hides whatever looks like a credential."""
     try:
         return mask()
     except PmmError:

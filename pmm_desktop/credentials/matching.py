@@ -59,7 +59,7 @@ class _Form(NamedTuple):
 
 
 class _Needles:
-    """A set of strings to search texts for. If they outnumber a text's characters, they are looked up by prefix."""
+    """A set of strings to search texts for. They are indexed by prefix, to search short texts quickly."""
 
     def __init__(self, needles: Iterable[str]) -> None:
         self._all = list(needles)
@@ -93,7 +93,7 @@ class Matcher:
         self._values, self._anchor_needles = _Needles(values), _Needles(self._anchors)
 
     def exact_spans(self, text: str, *, with_ordinary: bool = True) -> list[Span]:
-        """Return the places where a credential occurs exactly. `with_ordinary` includes those that are common words."""
+        """Return the spans where a credential occurs verbatim. `with_ordinary` includes plain-word passwords."""
         present = (value for value in self._values.found_in(text) if with_ordinary or value not in self._leads)
         return _merged([span for value in present for span in self._as_written(text, value)])
 
@@ -140,7 +140,11 @@ class Matcher:
                 yield from (Span(*copy.span(), value) for copy in copies if copy[0] != value)
 
     def _is_meant(self, text: str, start: int, end: int) -> bool:
-        """Return whether a match is the credential. An ordinary word is one only after a label or its known lead."""
+        """Return whether `text[start:end]`, which equals a known credential, is used as one here.
+
+        A password that is also an ordinary word counts only after a label such as "password", or after the same word
+        as where it was first found.
+        """
         if (leads := self._leads.get(text[start:end])) is None:
             return True
         if lead := word_before(text, start):
@@ -150,7 +154,10 @@ class Matcher:
         return "" in leads and not _WORD.search(text[end : end + LEAD_REACH].partition("\n")[0])
 
     def _loose(self, text: str, key: str, places: list[int], anchors: list[str]) -> Iterator[tuple[int, int, _Form]]:
-        """Yield the ranges of `key` that match a credential. `places` has each character's position in the text."""
+        """Yield the ranges of `key` (the letters and digits of `text`, in lower case) that match a credential.
+
+        `places` maps positions in `key` to positions in `text`. `anchors` are the credential fragments found in `key`.
+        """
         for anchor in anchors:
             for at in positions_of(anchor, key):
                 for form, offset in self._anchors[anchor]:
@@ -165,7 +172,7 @@ class Matcher:
                         yield start, end, form
 
     def _truncated(self, text: str, letters: str) -> Iterator[tuple[int, int, _Form]]:
-        """Yield the ranges of `letters` that are a credential's start before an ellipsis, or its end after one."""
+        """Yield the ranges of `letters` (the letters and digits of `text`) that are a credential cut short by "…"."""
         for cut in accumulate(len(_letters_of(part)) for part in text.split("…")[:-1]):
             before, after = letters[max(0, cut - _MIN_TRUNCATED) : cut], letters[cut : cut + _MIN_TRUNCATED]
             for form in self._containing.get(before, ()):
@@ -221,7 +228,7 @@ def _with_its_signs(text: str, start: int, end: int, value: str) -> Span:
 
 
 def _merged(spans: list[Span]) -> list[Span]:
-    """Merge overlapping spans. Each result takes the value of its first and longest span, preferring a whole value."""
+    """Merge overlapping spans. A merged span keeps the credential of its earliest part, or the longest on a tie."""
     merged: list[Span] = []
     for span in sorted(spans, key=lambda s: (s.start, -s.end, s.end - s.start != len(s.value), s.value)):
         if merged and span.start < merged[-1].end:

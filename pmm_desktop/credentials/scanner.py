@@ -27,13 +27,16 @@ _BYTES_FOR_THE_RULES = 200 * 2**20
 
 
 def secrets_in(texts: list[str]) -> list[list[Secret]]:
-    """Return the secrets in each text. Run it with `in_helper`, as the rules take half a second and 50 MB to load."""
+    """Return the secrets in each text. Run it in a helper process: the rules take 0.5 seconds and 50 MB to load."""
     return list(map(_scan, texts))
 
 
 @cache
 def rules_version() -> str:
-    """Return a string that changes whenever the scanning rules do. In the packaged app, only its version shows that."""
+    """Return a string that changes whenever the credential scanning rules do.
+
+    It includes the app's version, since the packaged app has no source files to hash.
+    """
     package, kingfisher = Path(__file__).parents[1], find_spec("kingfisher_sdk")
     assert kingfisher
     assert kingfisher.origin
@@ -59,7 +62,7 @@ def _scan(text: str) -> list[Secret]:
 
 
 def _is_only_a_part(value: str, values: set[str], text: str) -> bool:
-    """Return whether `value` occurs only inside another of `values`, as when two rules take more or less of one key."""
+    """Return whether `value` occurs in `text` only as part of a longer one of `values`."""
     return any(value in other != value and text.count(value) <= text.count(other) for other in values)
 
 

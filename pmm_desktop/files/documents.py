@@ -44,7 +44,7 @@ class Document(Struct, frozen=True, gc=False):
 
 
 class FileState(Struct, frozen=True, array_like=True, gc=False):
-    """A file's stamp, blob id and parsing results when it was last read."""
+    """A file's size, timestamps, git blob id and parsing results, as of the last time that it was read."""
 
     stamp: Stamp
     #: Whether the stamp could be trusted then.
@@ -81,7 +81,7 @@ def make_document(
 
 
 def names_by_path(documents: Mapping[str, Document]) -> dict[str, Names]:
-    """Return the names that each document declares, by path, as `Layout.resolver` takes them."""
+    """Return the names by which links can refer to each document (aliases, title and date), by path."""
     return {path: document.names for path, document in documents.items()}
 
 
@@ -90,7 +90,7 @@ def blob_id(data: bytes) -> str:
 
 
 def read_files(files: list[FileToRead]) -> list[FileRead]:
-    """Read and parse a batch of files. This is a job for `in_parallel`."""
+    """Read and parse a batch of files. This may run in a worker process."""
     return [_read_file(wanted) for wanted in files]
 
 

@@ -24,7 +24,7 @@ class WatchedFolders(Struct, frozen=True):
 
 
 class Upkeep(Struct, frozen=True):
-    """The result of recording a vault for the background watcher: its name, the folders to watch, and any problems."""
+    """The background watcher's result from snapshotting a vault: the vault's name, folders to watch, and problems."""
 
     name: str
     folders: WatchedFolders

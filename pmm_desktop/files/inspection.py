@@ -37,9 +37,10 @@ class Inspection(Struct, frozen=True):
 
 
 def inspect(root: Path, record: VaultRecord | None = None) -> Inspection:
-    """Find a vault's agent, layout and readable files.
+    """Work out which agent a vault belongs to, the rules for reading it, and which of its files may be read.
 
-    A PMM vault with no journals is taken for a code project, unless its record `reads_everything`.
+    A folder with Poor Man's Memory files but no daily notes is treated as a code project, of which only `memory/` is
+    read, unless `record.reads_everything` is set.
     """
     record = record or VaultRecord("", root.as_uri())
     preferences = Preferences()
@@ -75,7 +76,7 @@ def inspect(root: Path, record: VaultRecord | None = None) -> Inspection:
 
 
 def restamped(inspection: Inspection, saved: Collection[Path]) -> Inspection | None:
-    """Update an inspection with the new stamps of `saved` files. Return None if a full inspection is needed."""
+    """Return `inspection` with fresh sizes and timestamps for the `saved` files, or None if a full rescan is needed."""
     layout, listing, fresh = inspection.layout, inspection.listing, Listing()
     for location in saved:
         path = location.relative_to(layout.root).as_posix() if location.is_relative_to(layout.root) else ""

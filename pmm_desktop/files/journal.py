@@ -63,7 +63,7 @@ def is_in_summary(entry: Entry) -> bool:
 
 
 def without_file_names(text: str) -> str:
-    """Remove file names from a text, so that MEMORY.md, which every session reads, doesn't make memory a topic."""
+    """Replace each file name in a text with `|`, so that a name such as MEMORY.md is not mistaken for a topic."""
     for start, end, _ in reversed(list(find_mentions(text))):
         text = f"{text[:start]}|{text[end:]}"
     return text

@@ -1,4 +1,4 @@
-"""The rules by which one vault is read. They are decided from the working tree and hold for history too."""
+"""The rules by which one vault is read. They are derived from its current files, and applied to past versions too."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -43,7 +43,7 @@ class Layout(Struct, frozen=True):
         return not is_skipped(folder) and folder.count("/") < MAX_DEPTH
 
     def lists(self, path: str) -> bool:
-        """Return whether a file in a scanned folder belongs to the vault, whether or not it is protected."""
+        """Return whether a file in a scanned folder is one of the vault's notes, even if the app may not read it."""
         is_markdown = path[-3:].lower() == ".md" and not path.rpartition("/")[2].startswith(("._", ".#"))
         if not is_markdown or not self.is_code_project:
             return is_markdown
@@ -56,7 +56,7 @@ class Layout(Struct, frozen=True):
         return self.lists(path) and all(map(self.enters, above))
 
     def is_own(self, path: str) -> bool:
-        """Return whether `path` is inside the agent's own folder."""
+        """Return whether `path` is in the agent's memory folder (such as `memory/`) within a code project."""
         return path.lower().startswith(f"{self.agent.own_folder}/")
 
     def role(self, path: str) -> Role:

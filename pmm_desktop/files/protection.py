@@ -23,7 +23,7 @@ class ConfigFile(Struct, frozen=True):
 
     @property
     def project(self) -> str:
-        """The project folder that this config applies to, from the vault's root. It is empty or ends with a slash."""
+        """The project folder that this config applies to, relative to the vault's root: "" or a path ending in `/`."""
         return self.path[: -len(CONFIG_PATH)]
 
 
@@ -43,11 +43,14 @@ class Protection:
         return self._fits(self._any, path)
 
     def protects_exactly(self, path: str) -> bool:
-        """Return whether a file is protected beyond doubt, so that its stored copies may be destroyed."""
+        """Return whether a file is explicitly protected (never to be read), not just by a loosely worded config line.
+
+        Only then may the app destroy its stored copies of the file.
+        """
         return self._fits(self._exact, path)
 
     def apply(self, listing: Listing) -> None:
-        """Move the protected files, and any hard links to them, out of a listing's readable ones."""
+        """Move the files that must never be read, and hard links to them, from `listing.files` to `.protected`."""
         named = set(filter(self.protects, listing.files))
         inodes = {listing.files[path].stamp.inode for path in named} - {0}
         for path in [path for path, file in listing.files.items() if file.stamp.inode in inodes or path in named]:
@@ -71,7 +74,7 @@ class Protection:
         return lower.endswith(f"/{SECRETS_FILE}") or bool(matcher and matcher.match(self._prefix + lower))
 
     def _matcher(self, named: list[tuple[ConfigFile, ProtectedName]]) -> re.Pattern[str] | None:
-        """Compile a pattern for the lower-case absolute paths that `named` protects, each within its project."""
+        """Compile a regex for the lower-case absolute paths that the config.md lines in `named` forbid reading."""
         options = []
         for config, name in named:
             project = re.escape(_folder_text(Path(os.path.normpath(self._root / config.project))))
@@ -92,7 +95,7 @@ def configs_around(root: Path) -> list[ConfigFile]:
 
 
 def configs_inside(root: Path, listing: Listing) -> Iterator[ConfigFile]:
-    """Yield the config.md files of projects inside the vault. One that can't be read protects its whole project."""
+    """Yield the config.md files of projects inside the vault. If one is unreadable, its whole project is off limits."""
     for path in (*listing.files, *listing.links, *sorted(listing.unread.difference(listing.links))):
         if path.lower().endswith(f"/{CONFIG_PATH}"):
             location = Path(listing.files[path].location) if path in listing.files else root / path
@@ -113,7 +116,7 @@ def _config_locations(project: Path) -> list[Path]:
 
 
 def _read(path: str, location: Path) -> PmmConfig:
-    """Read a config.md, even through a link: people keep configuration elsewhere, and it can only protect more."""
+    """Read and parse a config.md. Following a symbolic link is safe here, as a config can only forbid more files."""
     target = os.path.realpath(location)
     try:
         data = b"\0" if os.path.basename(target).lower() == SECRETS_FILE else read_bytes(target)

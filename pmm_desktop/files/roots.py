@@ -38,7 +38,10 @@ def find_root(given: Path) -> Path:
 
 
 def root_of(given: Path) -> Path:
-    """Call `find_root` without letting a dead disk block the window. The demo's folder need not exist yet."""
+    """Return the root of the vault that contains the path `given`. Raises PmmError if its disk is unresponsive.
+
+    The demo vault's folder is returned as it is, since it may not exist yet.
+    """
     if given == demo_folder():
         return given
     if not map_with_timeout(os.path.exists, [given], _TIMEOUT_SECONDS):

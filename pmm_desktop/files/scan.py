@@ -23,7 +23,7 @@ _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 
 
 class Stamp(Struct, frozen=True, array_like=True, gc=False):
-    """A file's size, times and inode. If a settled stamp is still the same later, the content is unchanged."""
+    """A file's size, timestamps and inode, used to detect a change without reading the file."""
 
     size: int
     modified_ns: int
@@ -32,7 +32,7 @@ class Stamp(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def is_settled(self) -> bool:
-        """Whether any further change to the file is sure to change its stamp."""
+        """Whether the file was modified long enough ago that another write is sure to change its timestamp."""
         return abs(time.time_ns() - self.modified_ns) > _COARSEST_CLOCK_NS
 
 
@@ -69,7 +69,7 @@ class Listing(Struct):
 
     @property
     def refusals(self) -> list[Problem]:
-        """The problems that say why a file, folder or link that should be read is not."""
+        """The problems that explain why files, folders or symbolic links could not be read."""
         refused = self.unread.union(self.links)
         return [problem for problem in self.problems if problem.file.rstrip("/") in refused]
 
@@ -78,7 +78,7 @@ class Listing(Struct):
         self.problems.append(Problem(reason, path))
 
     def is_unread(self, path: str) -> bool:
-        """Return whether a file may exist although it is not read: it is protected, or it or its folder is refused."""
+        """Return whether a file may exist unread: it is protected (off limits), or it or its folder is unreadable."""
         if path in self.protected or self.is_unmounted:
             return True
         while path and path not in self.unread:
@@ -136,7 +136,7 @@ def add_file(listing: Listing, path: str, location: str) -> None:
 
 
 def read_bytes(location: str) -> bytes:
-    """Read a listed file, or raise OSError. The flags guard against one swapped for a link or a pipe since then."""
+    """Read a file, or raise OSError. Even if it was swapped since the scan, this follows no link and never blocks."""
     descriptor = os.open(location, _OPEN_FLAGS | _NO_FOLLOWING)
     try:
         if not _NO_FOLLOWING and os.path.islink(location):

@@ -1,4 +1,4 @@
-"""`.pmm-desktop.toml`: the pockets, projects, dismissed phrases and corrected subjects of one vault."""
+"""A vault's settings file, `.pmm-desktop.toml`: pockets (categories of files), projects and the user's corrections."""
 
 import re
 import tomllib
@@ -37,7 +37,10 @@ class Emerging(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
 
 class Correction(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The user's correction to a subject. It applies to every subject that has its name or one of its aliases."""
+    """The user's correction to a subject: a person, project, tool or topic that the app found in the notes.
+
+    It applies to every subject that is called `name` or one of `aliases`.
+    """
 
     name: Name
     aliases: tuple[str, ...] = ()

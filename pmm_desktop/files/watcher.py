@@ -119,7 +119,7 @@ class Watcher(events.FileSystemEventHandler):
         self._observer = None
 
     def forget(self) -> None:
-        """Stop watching a vault whose folder is gone. `due` then polls until it is back."""
+        """Stop watching a vault whose folder is gone. `due` then polls until the folder is back."""
         self.stop()
         self._identities = {}
 
@@ -185,9 +185,10 @@ class Watcher(events.FileSystemEventHandler):
 
 
 def _observer_for(root: Path) -> BaseObserver:
-    """Return an observer for a vault. On Linux, which allows 128 inotify instances, those of the home disk share one.
+    """Return a watchdog observer for a vault.
 
-    Any other disk may die, and would take the shared instance with it.
+    Linux allows only 128 inotify instances, so all the folders of a vault on the home disk share one. On other disks
+    they don't, since such a disk may fail and would take the shared instance with it.
     """
     home, own = folder_identity(Path.home()), folder_identity(root)
     if sys.platform == "linux" and home and own and home.disk == own.disk:

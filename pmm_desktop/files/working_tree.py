@@ -48,7 +48,7 @@ class WorkingTree:
         return [problem for path in self.documents for problem in self.states[path].problems]
 
     def update(self, listing: Listing) -> Iterator[Progress]:
-        """Read the files in `listing` that have changed. They are available at once, and in the index after `save`."""
+        """Read the files in `listing` that have changed into `documents`, yielding progress. `save` caches them."""
         self.save()
         wanted = [
             FileToRead(path, file, self._layout.agent.dialect(path), last, self._layout.redaction)
@@ -77,7 +77,10 @@ class WorkingTree:
         self._documents.keep_only(self.documents)
 
     def save(self) -> None:
-        """Write the files read to the index. A state is stored only with its entries, as other processes write too."""
+        """Write the newly read files to the index (the SQLite cache).
+
+        Other processes write too, so a file's state is stored only if the stored parse is of the same content.
+        """
         if not self._unsaved:
             return
         with self._index.writing():
@@ -96,7 +99,7 @@ class WorkingTree:
         self._unsaved = {}
 
     def read(self, path: str) -> bytes | None:
-        """Return a document's redacted bytes from disk, or None. A protected or unlisted file is never read."""
+        """Return a note's redacted bytes from disk, or None if it is unreadable or is not one of `documents`."""
         if path not in self.documents:
             return None
         try:
@@ -111,7 +114,7 @@ class WorkingTree:
         return packed
 
     def entry_ids(self) -> set[int]:
-        """The ids of all the entries that are in the vault now."""
+        """The ids of all the entries (list items, paragraphs and so on) in the vault's current files."""
         return {entry for _, ids in self.entry_ids_by_path() for entry in ids}
 
     def entry_ids_by_path(self) -> Iterator[tuple[str, Sequence[int]]]:

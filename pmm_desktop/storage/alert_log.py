@@ -20,7 +20,7 @@ OLDEST_NEWS_SECONDS = 86_400
 
 
 class Harm(Struct, frozen=True):
-    """The `lost`, `not-loaded` and `unreadable` findings that an alert is about, without their text."""
+    """The damage that an alert reports, as ids and paths only: lost text, and oversized or unreadable files."""
 
     #: The file of each lost entry, by the entry's id.
     lost: dict[int, str] = {}
@@ -110,5 +110,5 @@ def save_alert_log(vault_id: str, log: AlertLog) -> None:
 
 
 def alert_log_path(vault_id: str) -> Path:
-    """Return the path of a vault's alert log. It is outside the index, which the save that loses text may rebuild."""
+    """Return the path of a vault's alert log. It is kept outside the index, so that it survives a rebuild."""
     return cache_folder() / "alerts" / vault_id

@@ -66,10 +66,10 @@ def unpack(packed: bytes, decoder: "Decoder[T]") -> T:
 
 
 class Index:
-    """A connection to one vault's index. If `problem` says why the file can't be used, the index is kept in memory.
+    """A connection to one vault's index (its SQLite cache). If `problem` is given, the index is kept in memory.
 
     `rules` is a hash of all the settings that decide how files are read. Opening the index with different rules erases
-    what was stored. That is also how the text of a newly protected file is removed from it.
+    what was stored. That also removes the text of a file that has newly been marked as never to be read.
     """
 
     def __init__(self, vault_id: str, rules: str, problem: Problem | None = None) -> None:

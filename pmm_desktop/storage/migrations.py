@@ -47,7 +47,7 @@ RELEASED_PROFILE = LoadProfile(
 
 
 def default_behind(stored: LoadProfile, default: LoadProfile) -> LoadProfile:
-    """Return the profile that the user edited to make `stored`: release 1.0's, or else today's `default`."""
+    """Return the default load limits from which the user made `stored`: release 1.0's, or else today's `default`."""
     return RELEASED_PROFILE if stored.recognised_by == RELEASED_PROFILE.recognised_by else default
 
 
@@ -66,20 +66,23 @@ def uri_of_unlisted_vault(path_in_manifest: str) -> str | None:
 
 
 def may_be_unmounted(folder: Path, mark: FolderMark | None) -> bool:
-    """Guess whether a disk is unmounted, for an early vaults.json record with no mount point: any new folder counts."""
+    """Guess whether a vault's disk is unmounted, for old vaults.json records that store no mount point.
+
+    The guess is yes if `folder` is missing or no longer has the inode and creation time in `mark`.
+    """
     return bool(mark) and mark_of(folder) != mark
 
 
 def were_foreign_sessions_set_aside(db: "Connection") -> bool:
-    """Return whether `set_aside_foreign_sessions` has already run on this session store."""
+    """Return whether the migration that hides other folders' agent sessions has already run on this database."""
     return bool(db.execute("select 1 from state where name = 'homes checked'").fetchone())
 
 
 def set_aside_foreign_sessions(db: "Connection", wrong_homes: set[str], sessions: set[str]) -> None:
-    """Correct an early session store (version 1) that took the folders `wrong_homes` for the vault.
+    """Hide the agent `sessions` that an early release wrongly linked to this vault: they ran in other folders.
 
-    The `sessions` in those folders are hidden, not deleted, since the user was not asked. All transcripts will be read
-    again. `history.sessions.wrong_homes` finds both arguments.
+    Those folders are `wrong_homes`. Nothing is erased from the sessions, since the user was not asked. All transcripts
+    will be read again. `history.sessions.wrong_homes` finds both arguments.
     """
     db.executemany("delete from home where home = ?", [(home,) for home in wrong_homes])
     db.executemany("replace into state values ('set aside ' || ?1, ?1)", [(session,) for session in sessions])

@@ -42,7 +42,7 @@ class LoadProfile(Struct, frozen=True):
 
 
 class Endpoint(Struct, frozen=True):
-    """An OpenAI-compatible server that writes answers. With no URL, nothing is ever sent."""
+    """An OpenAI-compatible LLM server that answers questions about a vault. With no URL, nothing is ever sent."""
 
     url: str = ""
     model: str = ""
@@ -103,13 +103,13 @@ class Preferences(Struct, frozen=True):
         return replace(self, vaults={**self.vaults, root.as_uri(): replace(self.of(root), **changes)})
 
     def with_dismissed(self, root: Path, keys: Sequence[str], is_dismissed: bool) -> "Preferences":
-        """Return the preferences with a vault's findings or digest items `keys` dismissed, or no longer dismissed."""
+        """Return the preferences with `keys`, the ids of a vault's findings or notices, dismissed or restored."""
         changed = set(keys)
         others = [key for key in self.of(root).dismissed if key not in changed]
         return self.with_vault(root, dismissed=(*others, *(keys if is_dismissed else ()))[-_MAX_DISMISSED:])
 
     def with_vault_removed(self, root: Path) -> "Preferences":
-        """Return the preferences with a vault reset and hidden, so it isn't found again. Its snapshot switch stays."""
+        """Return the preferences with a vault hidden, and its settings reset except whether to take snapshots."""
         uri, own = root.as_uri(), VaultPreferences(snapshots=self.of(root).snapshots, is_hidden=True)
         return replace(
             self,

@@ -26,7 +26,7 @@ Redact = Callable[[bytes], bytes]
 
 
 class ForgottenLine(Struct, frozen=True, omit_defaults=True):
-    """The salted hash that recognises one spelling of a forgotten text. The text may span several lines."""
+    """A salted hash that recognises a text which the user told the app to forget. The text may span several lines."""
 
     #: The text's first bytes, which are searched for to find the places worth hashing.
     start: bytes
@@ -62,7 +62,7 @@ class Redaction(Struct, frozen=True):
         return sorted((place for line in self.lines for place in line.places_in(data)), key=lambda place: place.start)
 
     def including(self, spellings: Iterable[str]) -> "Redaction":
-        """Return a redaction that also covers `spellings`, in NFC and NFD. Longer texts are replaced first."""
+        """Return a copy that also redacts the texts `spellings`, in both Unicode forms (NFC and NFD)."""
         texts = {*spellings}
         texts |= {unicodedata.normalize(form, text) for text in texts for form in ("NFC", "NFD")}
         forms = sorted(text.encode(errors="surrogateescape") for text in texts)

@@ -14,7 +14,10 @@ class Program(StrEnum):
     WATCHER = "watcher"
 
     def claim(self, patience_seconds: float = 0.3) -> BaseFileLock | None:
-        """Return this program's lock, or None if another process has it. It waits, as `is_running` takes it briefly."""
+        """Acquire and return this program's single-instance lock, or return None if another process holds it.
+
+        It waits up to `patience_seconds`, because `is_running` also takes the lock for a moment.
+        """
         try:
             lock = FileLock(make_private(running_folder()) / f"{self}.lock", thread_local=False)
             lock.acquire(patience_seconds)

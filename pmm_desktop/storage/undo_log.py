@@ -117,7 +117,10 @@ class UndoLog:
             self._path(summary.write.number).unlink(missing_ok=True)
 
     def end_redo(self) -> None:
-        """Make undone repairs impossible to redo. The ids that an undo removed are kept, so as not to count as lost."""
+        """Make undone repairs impossible to redo, by dropping their stored edits.
+
+        The ids of the text that each undo removed are kept, so that this text is not reported as lost.
+        """
         for summary in self.summaries():
             if summary.write.is_undone and summary.paths:
                 write = replace(summary.write, report="")
@@ -132,7 +135,7 @@ class UndoLog:
                 size += self._path(number).stat().st_size
 
     def redact(self, redact: Redact) -> None:
-        """Redact forgotten text in every record, and delete the records whose edits then change nothing."""
+        """Apply `redact` to the text in every undo record, and delete the records whose edits then change nothing."""
         for record in self._readable(UndoRecord):
             edits = tuple(redacted(edit, redact) for edit in record.edits)
             report = redact(record.write.report.encode()).decode()

@@ -119,7 +119,10 @@ def save_record(record: VaultRecord) -> None:
 def _recognise(
     root: Path, here: VaultRecord, records: dict[str, VaultRecord], list_notes: ListNotes
 ) -> VaultRecord | None:
-    """Return the known vault whose folder `root` has replaced, or whose folder was renamed to `root`, or None."""
+    """Return the record of the known vault that the folder at `root` continues, or None. `here` describes `root`.
+
+    It may be the same folder, a copy that took the vault's place, or the vault's folder after a rename.
+    """
     previous = max((record for record in records.values() if record.uri == here.uri), key=has_snapshots, default=None)
     if previous and previous.mark == here.mark:
         return previous
@@ -134,13 +137,13 @@ def _recognise(
 
 
 def _is_version_of(folder: Path, original: Path, list_notes: ListNotes) -> bool:
-    """Return whether `folder`, which took the place of `original`, is empty or shares a note's path with it."""
+    """Return whether `folder` may be a copy of `original`: it has no notes, or the two have a note's path in common."""
     notes = list_notes(folder)
     return not notes or not notes.keys().isdisjoint(list_notes(original))
 
 
 def _was_renamed(record: VaultRecord, here: VaultRecord, list_notes: ListNotes) -> bool:
-    """Return whether `here` is the folder of `record` under a new name, with no copy of it left at the old path."""
+    """Return whether the known vault `record` was renamed to the folder `here`, with no copy left at its old path."""
     if not (here.mark and here.mark.birth_ns and record.mark == here.mark):
         return False
     old = path_of(record.uri)
@@ -148,7 +151,11 @@ def _was_renamed(record: VaultRecord, here: VaultRecord, list_notes: ListNotes) 
 
 
 def _was_only_set_aside(record: VaultRecord, root: Path, list_notes: ListNotes) -> bool:
-    """Return whether a vault that left `root` is only a backup, unsaved since, with a version of it at `root` again."""
+    """Return whether the vault `record` was moved away from `root` only as a backup, so `root` is still that vault.
+
+    This is so if no note in the moved folder has changed since the app noticed the move, and `root` either has no notes
+    or has a note's path in common with the moved folder.
+    """
     if not (move := record.last_move) or move.from_uri != root.as_uri():
         return False
     aside = path_of(record.uri)

@@ -190,7 +190,7 @@ def _cells(text: str, start: int, end: int) -> list[re.Match[str]]:
 
 
 def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
-    """Yield the candidates that a label in a table's row announces: the next cell, and those below a header."""
+    """Yield possible credentials in a table: the cell after a label like "Password", and those under such a header."""
     cells, rule_end = _cells(text, start, end), end_of_line(text, end + 1)
     is_head = bool(_TABLE_RULE.match(text, end + 1, rule_end))
     if not (is_head or " | " in text[start:end] or text[start:end].lstrip().startswith("|")):

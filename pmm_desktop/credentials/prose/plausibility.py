@@ -97,7 +97,7 @@ _TEST_WORD = re.compile(r"test|тест|测试|テスト", re.IGNORECASE)
 
 
 def credentials_in(text: str) -> Iterator[Candidate]:
-    """Yield the credentials that the prose rules find in a text. One place may be yielded more than once."""
+    """Yield the credentials written in prose in a text, as in "the password is x". One may be yielded repeatedly."""
     for candidate in candidates_in(text):
         if (phrase := with_following_words(candidate)) and _is_passphrase(phrase):
             yield phrase
@@ -106,7 +106,10 @@ def credentials_in(text: str) -> Iterator[Candidate]:
 
 
 def with_following_words(candidate: Candidate) -> Candidate | None:
-    """Return a labelled password extended by the words that follow it in its clause, or None for other candidates."""
+    """Return a possible password extended to the end of its clause, since it may be a passphrase of several words.
+
+    Return None unless the candidate is a password or passphrase that has a label, such as "password:".
+    """
     if candidate.kind not in (CredentialKind.PASSWORD, CredentialKind.PASSPHRASE) or not candidate.label:
         return None
     following = None if candidate.is_quoted else _MORE_WORDS.match(candidate.rest)
@@ -269,13 +272,13 @@ def _has_digit(value: str) -> bool:
 
 
 def _variety(value: str) -> int:
-    """Count the kinds of character in a value: capitals, other letters, digits, and signs that don't join words."""
+    """Count how many of four character classes a value has: capitals, other letters, digits, and symbols like `!`."""
     has_letters = any(character.isalpha() and not character.isupper() for character in value)
     has_signs = bool(re.search(r"[^\w\s./:,'()-]", value))
     return any(map(str.isupper, value)) + has_letters + _has_digit(value) + has_signs
 
 
 def _frequency(word: str, label: str) -> float:
-    """Return a word's frequency on the Zipf scale, in the likeliest language that has it, or 0 if none has."""
+    """Return how common a word is on the Zipf scale (0 if unknown), trying the language of `label` and then others."""
     language = "ru" if re.search("[а-я]", word) else language_of(label)
     return Language((language, ENGLISH, *_WITH_ENGLISH_LABELS)).zipf(fold(word))
