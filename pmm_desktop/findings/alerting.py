@@ -1,4 +1,4 @@
-"""Alerts: the urgent findings about loaded files that are new since the last look."""
+"""Alerts: notices of new harm, mostly to the files that the agent loads, such as lost text or an unreadable file."""
 
 from collections import Counter
 from contextlib import suppress
@@ -31,7 +31,7 @@ _SLACK_SECONDS = 2
 
 
 def fresh_losses(vault: Vault) -> list[Finding]:
-    """The latest `lost` findings, in any note. The window's banner announces those that it has not seen before."""
+    """Return the open findings of recently lost text, in any note. The window's banner announces the new ones."""
     vault.need(Stage.CHANGES)
     return still_open(lost.find(vault), vault.own_preferences)
 
@@ -41,7 +41,7 @@ def alert_numbered(vault: Vault, number: int) -> Alert | None:
 
 
 def begin_alerts(vault: Vault) -> AlertLog:
-    """The vault's alert log. A vault that was never watched gets one now, so what was wrong before is no news."""
+    """Return the vault's alert log, creating it on first use so that faults which already exist raise no alert."""
     if not (log := load_alert_log(vault.id)):
         baseline = _baseline(vault, [], ())
         save_alert_log(vault.id, log := AlertLog(baseline, int(baseline.time)))
@@ -49,7 +49,7 @@ def begin_alerts(vault: Vault) -> AlertLog:
 
 
 def next_alert(vault: Vault) -> Alert | None:
-    """An alert of the findings that no earlier call has met, or None if there are none."""
+    """Return an alert about the findings that are new since the last call, or None. Updates the stored alert log."""
     if _is_unchanged(vault):
         return None
     vault.need(Stage.CHANGES)
@@ -70,7 +70,7 @@ def next_alert(vault: Vault) -> Alert | None:
 
 
 def _is_unchanged(vault: Vault) -> bool:
-    """Whether nothing can have happened since the last call. No file is read to tell."""
+    """Return whether the vault is unmounted or unchanged since `next_alert` last ran, without reading any note."""
     if not (log := load_alert_log(vault.id)):
         return False
     stamp = vault.stamp_of(Stage.CHANGES)
@@ -96,7 +96,7 @@ def _loaded_files(vault: Vault) -> tuple[str, ...]:
 
 
 def _losses_that_matter(vault: Vault, log: AlertLog) -> list[Finding]:
-    """The recent losses from loaded files, and from any note if its whole folder has just been emptied or replaced."""
+    """Return the recent losses worth an alert: those in files that the agent loads, or in a folder just wiped."""
     since, last = min(log.oldest_news, int(vault.looked_at) - OLDEST_NEWS_SECONDS), log.baseline
     losses = still_open(identified(lost.rule.id, lost_since(vault, since)), vault.own_preferences)
     is_emptied_or_replaced = not vault.documents or last.folder not in (None, mark_of(vault.root))
@@ -114,7 +114,7 @@ def _losses_that_matter(vault: Vault, log: AlertLog) -> list[Finding]:
 
 
 def _wiped_folders(with_losses: set[str], vault: Vault) -> set[str]:
-    """The top folders in which several notes have lost text, and no note is left."""
+    """Return the top-level folders that have no note left, and held several of the paths in `with_losses`."""
     notes = Counter(map(_top_folder, with_losses))
     several = {folder for folder, number in notes.items() if folder and number > 1}
     return several.difference(map(_top_folder, vault.documents)) if several else set()
@@ -141,13 +141,13 @@ def _is_committed(vault: Vault, loss: Finding) -> bool:
 
 
 def _time_of(vault: Vault, loss: Finding) -> float:
-    """When a loss happened. The uncommitted deletion of a whole file leaves no time behind, so it is dated now."""
+    """Return when text was lost. An uncommitted deletion of a file has no time, so it gets that of the last scan."""
     is_undated = loss.step == WORKTREE and loss.file not in vault.documents
     return vault.looked_at if is_undated else loss.time
 
 
 def _agent_saved_last(vault: Vault, last: AlertBaseline) -> bool:
-    """Whether a loaded file has been saved since the baseline, and the latest such save is no repair of the user's."""
+    """Return whether a file that the agent loads was saved since `last`, unless the last save was the user's repair."""
     saves = ((vault.listing.files[path].stamp.changed_ns / 10**9, path) for path in _loaded_files(vault))
     saved, path = max(saves, default=(0, ""))
     for summary in vault.undo_log.summaries():

@@ -37,10 +37,10 @@ def check(
     rank: int = 100,
     is_listed: bool = True,
 ) -> Callable[[Callable[[Vault], Found]], Check]:
-    """Declare a check. The function's docstring is its row in the manual. `Rule` explains the other arguments.
+    """Return a decorator that makes a function a `Check`. Its docstring becomes the check's row in the manual.
 
-    `needs` lists all that its findings depend on. Those stages are loaded for it, its findings are stored, and it runs
-    again only when one of them changes. A check that needs nothing runs every time, and must load what it reads.
+    `needs` lists the loading stages and other inputs that the findings depend on. The findings are cached until one
+    changes. With no `needs`, the check runs every time and must load what it reads. `Rule` explains the rest.
     """
 
     def declare(find: Callable[[Vault], Found]) -> Check:
@@ -71,7 +71,7 @@ def all_checks() -> list[Check]:
 
 
 def identified(rule: str, findings: Iterable[Finding]) -> list[Finding]:
-    """The findings with their rule and ids. Those with the same key have one cause, and become one finding."""
+    """Return the findings with their `rule` and `id` filled in. Findings with the same `key` are merged into one."""
     by_id: dict[str, Finding] = {}
     for finding in findings:
         id_ = short_id(f"{rule} {finding.key or f'{finding.file} {finding.message}'}")[:_ID_DIGITS]
@@ -80,7 +80,7 @@ def identified(rule: str, findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _merged(first: Finding, other: Finding) -> Finding:
-    """The first finding with the other's places too. A fix that deletes then deletes at both."""
+    """Return `first` with the locations of `other` added. A deleting fix that both have then covers both."""
     others = {fix.title: fix.action for fix in other.fixes}
 
     def widened(fix: Fix) -> Fix:

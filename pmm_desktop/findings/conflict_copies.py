@@ -32,6 +32,6 @@ def conflict_copies(vault: Vault) -> dict[str, str]:
 
 
 def _is_copy(stem: str, copy: Document, original: Document) -> bool:
-    """Whether most of a numbered note's text is the original's, and the note never uses its numbered name."""
+    """Return whether a note like "plan 2.md" is a sync copy: it mostly repeats `original` and never says `stem`."""
     ours, theirs = ({entry.text for entry in document.entries} for document in (copy, original))
     return len(ours & theirs) * 2 > min(len(ours), len(theirs)) > 0 and not any(stem in text for text in ours)

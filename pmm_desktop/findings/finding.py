@@ -1,4 +1,4 @@
-"""A finding is one thing that needs the user's decision. Health, `pmm check`, MCP and alerts all filter findings."""
+"""The types for findings: faults that a check found in a vault, each of which needs the user's decision."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -12,7 +12,7 @@ from pmm_desktop.text.phrasing import count
 
 
 class Severity(StrEnum):
-    """Gravest first."""
+    """How serious a finding is. The members are in order, most serious first."""
 
     #: Memory or a secret is being lost or leaked now.
     URGENT = "urgent"
@@ -23,7 +23,7 @@ class Severity(StrEnum):
 
 
 class Rule(Struct, frozen=True):
-    """What a check says of itself, for menus, messages and the manual."""
+    """A check's description (its title, severity and advice), for menus, messages and the manual."""
 
     id: str
     title: str
@@ -43,7 +43,7 @@ class Rule(Struct, frozen=True):
 
 
 class ShowBudget(Struct, frozen=True, tag=True):
-    """Leads to the budget, where the user chooses what to cut."""
+    """A fix that opens the view of the agent's load limits (the budget), where the user chooses what to cut."""
 
 
 class Fix(Struct, frozen=True):
@@ -87,7 +87,7 @@ class Finding(Struct, frozen=True):
 
 
 class Checkup(Struct, frozen=True):
-    """The result of every listed check on one vault."""
+    """The findings of all the checks on one vault, except the checks whose `Rule.is_listed` is False."""
 
     #: Gravest first, with the muted and the dismissed ones.
     findings: list[Finding] = []

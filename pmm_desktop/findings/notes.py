@@ -19,7 +19,7 @@ CHECKING = Progress("Checking")
 
 @cached(Stage.FILES)
 def checked_notes(vault: Vault) -> dict[str, Document]:
-    """The notes whose faults are worth reporting, by path.
+    """Return the notes to check, by path: all except generated files and sync tools' conflict copies.
 
     A program will write a generated file again, and what is wrong in a conflict copy is wrong in its original.
     """
@@ -29,7 +29,7 @@ def checked_notes(vault: Vault) -> dict[str, Document]:
 
 
 def in_each_note(vault: Vault, find: Callable[[Vault, Document], Iterable[Finding]]) -> Found:
-    """What `find` finds in each checked note. It runs again only for a note that changed, so it must read no other."""
+    """Yield the findings of `find` for each checked note. They are cached per note, so `find` must read no other."""
     findings_in = vault.results.get(find, None, cached_per_note, lambda vault, note: tuple(find(vault, note)))
     for note in checked_notes(vault).values():
         yield from findings_in(vault, note)

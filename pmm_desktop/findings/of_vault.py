@@ -17,7 +17,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def checkup(vault: Vault) -> Checkup:
-    """Run every listed check whose inputs have changed. Messages and quoted text are masked."""
+    """Return the findings of the listed checks, with credentials masked. Only checks whose inputs changed run again."""
     vault.need(Stage.FILES)
     checks = [check for check in all_checks() if check.rule.is_listed]
     found = [finding for check in checks for finding in check.find(vault)]
@@ -35,7 +35,7 @@ def open_findings(vault: Vault) -> list[Finding]:
 
 
 def plan_fixes(vault: Vault, ids: Sequence[str]) -> Plan:
-    """One plan that makes the first fix of each of these findings. Nothing is written."""
+    """Return one repair plan that applies the first undoable fix of each finding in `ids`. Nothing is written."""
     from pmm_desktop.repair.planning import plan  # Listing findings is quicker without importing it.
 
     findings = _with_ids(vault, ids)
@@ -62,7 +62,7 @@ def _with_ids(vault: Vault, ids: Sequence[str]) -> list[Finding]:
 
 
 def _masked(finding: Finding, mask: Mask) -> Finding:
-    """Mask a finding's text. Its paths and fixes stay, since the window needs them to open and repair files."""
+    """Mask the credentials in a finding's text. Its paths and fixes stay, since opening and repairing need them."""
 
     def quoted(place: Passage) -> Passage:
         return replace(place, text=mask.text(place.text)) if place.text else place

@@ -67,7 +67,7 @@ class Authors:
         return False
 
     def _call_without_step(self, change: Change) -> Access | None:
-        """Return the tool call that made `change`, among the edits whose text is known but which have no step."""
+        """Return the tool call that made `change`, among the edits from which no whole file could be rebuilt."""
         for access in reversed(self._gaps.get(change.file, ())):
             if (effect := self._effects.get(access.effect)) and _could_have_made(access, change):
                 old, new = "\n".join(edit.old for edit in effect.edits), "\n".join(edit.new for edit in effect.edits)
@@ -77,7 +77,7 @@ class Authors:
         return None
 
     def _session_in(self, delta: int) -> str:
-        """Return the session id in the front matter that a delta added, or "" if it added none or only replaced it."""
+        """Return the session id in the front matter that a delta (file diff) added, or "" if it added no new one."""
         entries = self._history.deltas.entries(delta)
         added = [entry.text for entry in entries.added[:1] if entry.kind is Kind.FRONT_MATTER]
         was_replaced = any(entry.kind is Kind.FRONT_MATTER for entry in entries.removed[:1])

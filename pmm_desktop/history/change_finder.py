@@ -67,7 +67,7 @@ class ChangeFinder:
                 yield from (_record(ChangeKind.REMOVED, before, None, expected=before in trimmed) for before in lost)
 
     def _trimmed(self, removed: list[PlacedEntry], delta: Delta, revision: Revision) -> set[PlacedEntry]:
-        """Return the entries, among those `removed` from one file, that the agent drops on purpose."""
+        """Return the `removed` entries that the agent drops by design, such as the oldest of a fixed-length list."""
         retention = self._agent.retention(delta.path)
         if retention is (Retention.REPLACED if delta.new else Retention.USED_ONCE):
             return set(removed)

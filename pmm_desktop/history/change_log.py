@@ -1,4 +1,4 @@
-"""Query all the known changes to a vault's entries: those of history's steps, and those seen only between commits."""
+"""Query the changes to a vault's entries, including those that only snapshots or transcripts saw between commits."""
 
 from array import array
 from collections import Counter
@@ -49,7 +49,7 @@ class ChangeLog:
         return self._steps.at(step)
 
     def after(self, step: int, last: int | None = None, only: Callable[[int], bool] | None = None) -> list[Change]:
-        """Return the changes after `step` and up to `last`, including those seen only between commits."""
+        """Return the changes in the revisions numbered `step` + 1 to `last`, and those seen between their commits."""
         committed, steps = self._steps.log.committed, self._steps.log.steps
         wanted = range(len(steps))[step + 1 : None if last is None else last + 1]
         start = committed[min(step, len(committed) - 1)].timestamp if step >= 0 and committed else 0
@@ -98,7 +98,7 @@ class ChangeLog:
         return max(times, default=0)
 
     def life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
-        """Return the changes that made an entry what it is at revision `until` (or now), oldest first."""
+        """Return the change that added an entry, then its edits and moves up to revision `until` (or now)."""
         step_at, pending = self._steps.log.step_at, len(self._steps.log.committed)
         limit, wanted = step_at.get(until, pending), entry_id(entry)
         life: list[Change] = []
@@ -113,7 +113,7 @@ class ChangeLog:
             limit, path, wanted = step_at.get(change.revision.id, pending) - 1, before.path, before.id
 
     def whole_life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
-        """Return an entry's `life`, preceded by its earlier lives if it was removed and later written again."""
+        """Return an entry's changes as `life` does, preceded by those from before it was removed and written again."""
         step_at, steps = self._steps.log.step_at, self._steps.log.committed
         life = earlier = self.life(path, entry, until)
         while earlier and (step := step_at.get(earlier[0].revision.id, len(steps))):
@@ -140,7 +140,7 @@ class ChangeLog:
         return [change for change in changes if _id_before(change) not in elsewhere]
 
     def _on_other_branches(self, wanted: set[int]) -> set[int]:
-        """Return which `wanted` entry ids (and perhaps others) another branch still has, or has edited or moved."""
+        """Return a set with each `wanted` entry id that another git branch has, edited or moved. It may hold more."""
         history, found = self._history, set[int]()
         deltas = {delta.key for revision in history.other_branches for delta in revision.deltas}
         relevant = {key for key in deltas if not wanted.isdisjoint(self._ids.get(key, None, self._touched_by, key))}

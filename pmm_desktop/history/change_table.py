@@ -1,4 +1,4 @@
-"""The changes to entries along one line of history, computed once and cached in the index."""
+"""The changes to entries in one sequence of commits or snapshots, computed once and cached in the index."""
 
 import time
 from collections import Counter, defaultdict
@@ -62,7 +62,7 @@ class ChangeTable:
         return self._stored("revision = ?", self._keys[step])
 
     def of_kind(self, *kinds: ChangeKind) -> list[Change]:
-        """Return the changes of the given kinds, oldest first. Only kinds that have a `before` are supported."""
+        """Return the changes of the given kinds, oldest first. Additions are not supported."""
         stored = self._stored(f"before is not null and kind in ({', '.join('?' * len(kinds))})", *kinds)
         return stored + [change for change in self._pending if change.kind in kinds]
 
@@ -164,7 +164,7 @@ def _count(copies: Counter[str], entry_id: int, records: Iterable[ChangeRecord])
 
 
 def _key_of(revision: Revision) -> int:
-    """Return a revision's key in the index. It covers the deltas, which differ while a git object is missing."""
+    """Return a revision's database key, made from its id and its diffs, since a missing git object alters the diffs."""
     return sum([delta.key for delta in revision.deltas], int(revision.id, 16)) % 2**63
 
 

@@ -32,7 +32,7 @@ class EntryReference(Struct, frozen=True, array_like=True, gc=False):
 
 
 class ChangeRecord(Struct, frozen=True, array_like=True, gc=False):
-    """A change as the index stores it."""
+    """A `Change` as the index database stores it, with references to the old and new entry instead of their text."""
 
     kind: ChangeKind
     #: The file that has the entry afterwards or, for a removal, the file that had it.
@@ -86,7 +86,7 @@ class Change(Struct, frozen=True, gc=False):
 
     @property
     def id(self) -> str:
-        """The change's id. It begins with the base revision's id, so it stays the same once the change is committed."""
+        """The change's id. Its prefix comes from the parent revision, so committing the change doesn't alter it."""
         record, before, after = self.record, self.record.before, self.record.after
         line = 0 if before and after else record.line  # An edited entry moves with all that is added above it.
         sides = f"{before and before.id} {after and after.id} {self.origin} {record.file}"

@@ -27,7 +27,10 @@ Allows = Callable[[int, int, float], bool]
 def closest_pairs(
     old: list[list[str]], new: list[list[str]], least: float, allows: Allows = lambda *_: True
 ) -> list[tuple[int, int]]:
-    """Pair lists of words. Return (old, new) positions, best first, that have at least the similarity `least`."""
+    """Match old texts to similar new ones, each a list of words. Return (old, new) index pairs, best first.
+
+    A pair's similarity, from 0 to 1, must be at least `least`, and `allows` must accept the pair.
+    """
     letters: dict[str, str] = {}
 
     def spelled(texts: list[list[str]]) -> dict[int, str]:

@@ -33,7 +33,7 @@ class CommitReader:
         return {commit.id: commit for (packed,) in rows if (commit := unpack(packed, _COMMIT))}
 
     def follow_head(self) -> Iterator[Progress]:
-        """Update `line` to end at the current HEAD. If HEAD has not moved, `line` remains the same list object."""
+        """Update `self.line`, the first-parent commits, to end at HEAD. If HEAD hasn't moved, the same list is kept."""
         stored, tip = self.stored, self.line[-1].id if self.line else ""
         ids, commit = [], self.repository.head()
         while commit and commit != tip and (parents := self._parents(commit)) is not None:
@@ -53,7 +53,7 @@ class CommitReader:
         self.line = line
 
     def other_commits(self) -> Generator[Progress, None, list[Commit]]:
-        """Return the commits that are not in `line`: those on other branches, in the stash and on merged branches."""
+        """Return the commits off HEAD's first-parent chain: those on other or merged branches, and in the stash."""
         seen = {commit.id for commit in self.line}
         pending = [*self.repository.tips(), *(parent for commit in self.line for parent in commit.parents[1:])]
         ids = []

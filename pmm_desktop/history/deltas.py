@@ -48,7 +48,7 @@ class DeltaStore:
         self._entries = Memo[int, DeltaEntries](_RECENT_DELTAS)
 
     def find(self, path: str, old: str, new: str) -> Delta | None:
-        """Return the delta between two blobs, or None if `compare` failed. A binary old blob counts as no file."""
+        """Return the diff that `compare` computed between two blobs, or None. An unreadable `old` counts as no file."""
         blobs = path, "" if old in self._unreadable else old, new
         return self._deltas.get(blobs) or self._load(blobs)
 
@@ -116,7 +116,10 @@ class DeltaStore:
     def _uncompared(
         self, repository: Revisions, series: list[tuple[str, list[str]]], missing: set[str], needed: set[int]
     ) -> Iterator[tuple[str, list[str]]]:
-        """Yield the runs of versions that have no deltas yet. Also fills in the sets `needed` and `missing`."""
+        """Yield (path, blob ids) for each run of consecutive versions whose deltas are not computed yet.
+
+        Adds the keys of deltas that already exist to `needed`, and the ids of blobs that are not found to `missing`.
+        """
         for path, (first, *rest) in series:
             stretch = ["" if first in self._unreadable else first]
             on_disk = document.blob if (document := self._tree.documents.get(path)) else ""

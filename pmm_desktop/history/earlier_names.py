@@ -1,4 +1,4 @@
-"""Find the files that were renamed to protected files, without reading either file.
+"""Find the files that were renamed to protected (never read) files, such as secrets.md, without reading either.
 
 The text under the old name is the protected file's text, so history must neither show it nor report it as lost.
 """
@@ -17,7 +17,7 @@ from pmm_desktop.storage.vaults import EarlierName
 
 
 def renamed_on_disk(last_read: Mapping[str, FileState], listing: Listing) -> Iterator[EarlierName]:
-    """Yield the files that were renamed to protected files since `last_read`, recognising them by their inodes."""
+    """Yield the files that were renamed to protected (never read) files since `last_read`, matching them by inode."""
     protected = {file.stamp.inode: (path, file.stamp) for path, file in listing.protected.items() if file.stamp.inode}
     for path, state in last_read.items() if protected else ():
         if state.stamp.inode in protected and path not in listing.protected:
@@ -35,7 +35,7 @@ def renamed_in_history(
     protection: Protection,
     deleted: Collection[str],
 ) -> tuple[EarlierName, ...]:
-    """Return the earlier names of protected files, with all their versions: the `known` ones and any in history.
+    """Return the former paths of protected (never read) files, with their blob ids: `known`, and any in history.
 
     The notes in `deleted` are not suspected, because they were seen to disappear while no protected file appeared.
     """
@@ -56,7 +56,10 @@ def renamed_in_history(
 
 
 def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> Iterator[EarlierName]:
-    """Yield the files that went in a commit that added a protected file, or whose last size a protected file has."""
+    """Yield the deleted files that may have been renamed to a protected (never read) file.
+
+    Such a file was deleted by the commit that added the protected file, or last had exactly that file's size.
+    """
     # The last version of each file, and when it was deleted.
     last: dict[str, tuple[str, float]] = {}
     for commit in reader.line:
@@ -96,7 +99,7 @@ def _versions(line: list[Commit], name: EarlierName, listing: Listing) -> list[s
 
 
 def _names_before(reader: LineReader, name: EarlierName, protection: Protection) -> Iterator[EarlierName]:
-    """Yield the files that were themselves renamed to `name.path`: unchanged if there are any, or else with an edit."""
+    """Yield the files that were renamed to `name.path`: exact matches of content, or failing that, guesses by size."""
     for commit in reader.line:
         came = {file.path: file.new for file in commit.files if not file.old}
         if (blob := came.get(name.path, "")) in name.versions:

@@ -99,7 +99,7 @@ class History:
             self.snapshots = self._reopen("snapshots", self.snapshots, self._store.open)
 
     def heads(self) -> tuple[object, ...]:
-        """Return values that change whenever the steps might: git's head and, if they are the steps, the snapshots'."""
+        """Return a cache key for the history: git's HEAD and, for a vault that is not in git, the latest snapshot."""
         snapshots = None if self.is_in_git else self.snapshots
         return self._git_identity, *(reader and reader.repository.head() for reader in (self.git, snapshots))
 
@@ -107,7 +107,7 @@ class History:
         return self.git.repository.tips() if self.git else []
 
     def branch(self, tip: str) -> Iterator[str]:
-        """Yield `tip` and its first parents until they join the steps. Call it after `read_other_branches`."""
+        """Yield the commit ids from `tip` back to where it forks from HEAD. Call `read_other_branches` first."""
         while self.git and tip not in self.log.step_at and (commit := self.git.stored.get(tip)):
             yield tip
             tip = commit.first_parent
@@ -160,7 +160,7 @@ class History:
             reader.repository.close()
 
     def steps_with_requests(self) -> list[Revision]:
-        """Return the steps for the time slider, with the user's request added to each step that a tool call made."""
+        """Return the revisions for the time slider. Those made by tool calls also quote the user's request."""
         calls, steps = self.woven.weave.calls, self.log.steps
         if not calls or self.has_commits:
             return steps
@@ -171,7 +171,7 @@ class History:
         ]
 
     def step_of(self, name: str) -> int:
-        """Return the number of the last step at or before a git revision such as `HEAD~2`, or -1 if there is none."""
+        """Return the position in `log.steps` of the last revision at or before `name`, such as `HEAD~2`, or -1."""
         if name == WORKTREE:
             return NOW
         commit = self.log.source.reader.repository.resolve(name) if self.log.source else ""

@@ -1,4 +1,4 @@
-"""The interfaces of a line of history: git's commits, the snapshots, or the snapshots merged with transcripts."""
+"""The interfaces for reading a sequence of revisions: git's commits, snapshots, or snapshots plus transcripts."""
 
 from collections.abc import Iterable
 from typing import Protocol
@@ -38,7 +38,7 @@ class LineReader(Protocol):
 
     @property
     def line(self) -> list[Commit]:
-        """The commits of this line of history, oldest first."""
+        """The commits that this reader has read, as one chain from the oldest to the newest."""
 
     @property
     def repository(self) -> Revisions: ...

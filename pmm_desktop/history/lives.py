@@ -53,7 +53,7 @@ class FileLives:
     def __init__(
         self, store: SessionStore, tree: WorkingTree, index: Index, read: Callable[[str], bytes | None]
     ) -> None:
-        """`read` returns the content of a blob from a snapshot or a commit."""
+        """Set up the replay. `read` takes a blob id and returns its content from the snapshots or git, or None."""
         self._store, self._tree, self._read = store, tree, read
         self.rebuilt = RebuiltVersions(index)
         self._replayed = CacheTable(index, "replayed", _Replayed)
@@ -61,7 +61,7 @@ class FileLives:
     def versions(
         self, accesses: list[Access], snapshots: list[Commit], commits: list[Commit]
     ) -> Generator[Progress, None, list[tuple[Event, Versions]]]:
-        """Return the tool calls and snapshot copies in time order, each with the file's versions before and after."""
+        """Return the tool calls and snapshotted files in time order, each with the file's blob ids before and after."""
         accesses = [access for access in accesses if access.effect or access.writes or access.action is Action.SHELL]
         replayable = (access for access in accesses if access.effect or access.removes)
         paths = {path for access in replayable for path in (access.path, access.moved_to)}
@@ -79,7 +79,7 @@ class FileLives:
         return [(event, found.get(id(event)) or _unreplayed_versions(event)) for event in events]
 
     def _without_failed_moves(self, events: list[Event]) -> Iterator[Event]:
-        """Yield the events newest first. A move after which the old path still exists becomes a plain shell command."""
+        """Yield the events newest first. A shell `mv` after which the old path still exists is marked as no move."""
         is_there = dict.fromkeys(self._tree.documents, True)
         for event in reversed(events):
             if isinstance(event, Copy):
@@ -134,7 +134,7 @@ class FileLives:
 
 
 def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy]:
-    """Yield, for each snapshot, a copy of each file that it changed or that a tool call touched since the last one."""
+    """Yield a `Copy` of each file that a snapshot changed, or that a tool call touched since the snapshot before."""
     files: dict[str, str] = {}
     waiting, touched = accesses[::-1], dict[str, int]()
     for snapshot in snapshots:
@@ -149,7 +149,7 @@ def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy
 
 
 def _events_to_replay(life: list[Event]) -> list[Event]:
-    """Return the events that a file's replay needs: its accesses, except plain moves, and the copies next to them."""
+    """Return the events needed to rebuild a file: tool calls other than plain renames, and copies near them in time."""
     life = [event for event in life if not (isinstance(event, Access) and event.moved_to and not event.effect)]
     kept: set[int] = set()
     for at, event in enumerate(life):
@@ -172,5 +172,5 @@ def _moment_of(access: Access, effects: dict[str, Effect]) -> Moment:
 
 
 def _unreplayed_versions(event: Event) -> Versions:
-    """Return the versions of an event that was not replayed: a copy's own blob, or unknown for an access."""
+    """Return the `Versions` of an event that was not replayed: a `Copy`'s own blob, or unknown for a tool call."""
     return Versions(event.blob, event.blob) if isinstance(event, Copy) else Versions()

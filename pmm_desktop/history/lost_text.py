@@ -1,7 +1,7 @@
-"""Find the file versions that thinning must keep in the snapshots, because they hold text that was later lost.
+"""Find the file versions to keep when old snapshots are pruned, because they hold text that was later lost.
 
 A line that left a file is lost unless today's files have it, or it was only a value that is replaced again and again,
-such as a counter. The versions on both sides of a loss are kept, so the loss keeps its time and its place.
+such as a counter. The versions before and after a loss are kept, so history still shows when and where it happened.
 """
 
 import re
@@ -51,7 +51,7 @@ class _LineChanges(Struct):
 
 
 def survey(line: list[Commit], read: Callable[[str], bytes]) -> Survey:
-    """Work out which versions in the snapshots must be kept. `read` returns a blob's content, or b"" for no id."""
+    """Work out which file versions must survive pruning of the snapshots in `line`. `read` must give b"" for ""."""
     found, losses, additions = Survey(defaultdict(list), set(), Counter()), _Losses(), set[Version]()
     changes_to_keep: set[Version] = set()
     for position, snapshot in enumerate(line):
@@ -120,7 +120,7 @@ class _Losses:
 
 
 def _moves_between(changes: dict[str, _LineChanges]) -> set[str]:
-    """Return the files of a snapshot between which lines moved. If one were dropped, a move would look like a loss."""
+    """Return the files between which a snapshot moved lines. Pruning just one would make the move look like a loss."""
     arrivals = {line: path for path, change in changes.items() for line in change.added} if len(changes) > 1 else {}
     departures = ((line, path) for path, change in changes.items() for line in (*change.removed, *change.overwritten))
     return {side for line, path in departures if line in arrivals for side in (path, arrivals[line])}
@@ -139,7 +139,7 @@ def _compare(old: bytes, new: bytes) -> _LineChanges:
 
 
 def _compare_place(gone: list[str], came: list[str], changes: _LineChanges) -> None:
-    """Record in `changes` how the lines `gone` became the lines `came`, between two lines that stayed."""
+    """Record one diff hunk in `changes`, classifying its old lines (`gone`) and its new lines (`came`)."""
     if gone and came and gone[0] in came[0]:  # The line only grew.
         changes.added.append(came[0])
         gone, came = gone[1:], came[1:]
@@ -180,7 +180,7 @@ def _lines_of(data: bytes) -> list[str]:
 
 
 def _pattern_of(line: str) -> str:
-    """Return a line without its values: numbers, a setting's one word, and ids unless they outnumber its words."""
+    """Return a line with its variable parts (numbers, ids, a setting's one-word value) blanked out, for comparing."""
     if (field := field_of(line)) and _ONE_ASCII_WORD.fullmatch(field.value):
         line = line.removesuffix(field.value)
     without_numbers = _NUMBER.sub("\0", line)

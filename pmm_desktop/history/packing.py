@@ -17,7 +17,7 @@ _MERGE_RATIO = 2
 
 
 def pack_loose(objects: ObjectFiles, view: Repository, *, merges_all: bool = False) -> None:
-    """Pack the loose objects with the newest small packs, or with all unfilled packs if `merges_all`."""
+    """Write the loose git objects and the newest small packs into one pack. `merges_all` takes larger packs too."""
     names, size, packs = set(objects.loose()), objects.loose_size(), objects.packs()
     while packs and not (pack := packs[-1]).is_full:
         if not merges_all and (pack.count > _MERGE_RATIO * len(names) or pack.size > _MERGE_RATIO * size):

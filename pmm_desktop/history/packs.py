@@ -47,7 +47,7 @@ def with_header(kind: ObjectType, content: bytes) -> bytes:
 
 
 class Pack:
-    """A pack file with its index and parity files. It is written last and deleted first, so it is never alone."""
+    """A git pack file with its index and parity files. The pack is written last and deleted first, so it has both."""
 
     def __init__(self, file: Path) -> None:
         self.file, self.index, self.parity = file, file.with_suffix(".idx"), file.with_suffix(".parity")
@@ -71,7 +71,7 @@ class Pack:
         return [ids[start : start + _ID_BYTES].hex() for start in range(0, len(ids), _ID_BYTES)]
 
     def matches_index(self) -> bool:
-        """Check quickly that the index is intact and belongs to this pack, or libgit2 could return wrong objects."""
+        """Return whether the pack's index is intact and belongs to it. If not, libgit2 could give wrong objects."""
         with suppress(FileNotFoundError), self.file.open("rb") as pack:
             index = self.index.read_bytes()
             pack.seek(max(0, self.size - _ID_BYTES))

@@ -74,7 +74,7 @@ class Pairing:
         return paths[0] if paths and len(found) >= DISTINCTIVE_WORDS else ""
 
     def text_cut(self, before: Entry, after: Entry) -> str:
-        """Return the sentences that an edit dropped and that no new text has, or "" if the edit only tightened them."""
+        """Return the sentences that an edit deleted and that reappear in no added text, or "" for a mere rewording."""
         if len(before.text) - len(after.text) < DISTINCTIVE_WORDS:
             return ""
         old, new = sentences_by_line(before.text), [sentence[0] for sentence in sentences_by_line(after.text)]
@@ -132,7 +132,7 @@ class Pairing:
 
 
 class _NewText:
-    """A searchable list of the words that a revision added, running on from entry to entry within each file."""
+    """The words of the entries that a revision added, searchable for a phrase even if it spans several entries."""
 
     def __init__(self, arrivals: list[PlacedEntry]) -> None:
         self._arrivals = arrivals
@@ -142,7 +142,7 @@ class _NewText:
         self._places: dict[str, list[int]] = defaultdict(list)
 
     def find(self, wanted: list[str]) -> Iterator[Pair]:
-        """Yield the first and the last entry of each place where the `wanted` words occur in order."""
+        """For each occurrence of the phrase `wanted`, yield the entries in which it starts and ends."""
         self._read_arrivals()
         if not wanted or any(word not in self._places for word in wanted):
             return
@@ -193,7 +193,7 @@ def _joined(text: str, sentences: list[re.Match[str]]) -> str:
 
 
 def _identity(placed: PlacedEntry) -> object:
-    """Return a key for the subject of a PMM entry or a short setting, which survives a rewrite. None for others."""
+    """Return a key that stays the same when an entry is reworded, such as a setting's label, or None if it has none."""
     match placed.entry.fact:
         case Relation(source, _, targets):
             return placed.path, source, targets

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 
 class Steps(Struct, frozen=True):
-    """The period from step `first` to step `last`, both included. Negative steps count from the end."""
+    """The period from revision number `first` to `last`, both included. Negative numbers count from the end."""
 
     first: int = 0
     last: int = -1
@@ -15,13 +15,13 @@ class Day(Struct, frozen=True):
 
 
 class Week(Struct, frozen=True):
-    """The calendar week, Monday to Sunday, that contains a step."""
+    """The calendar week, Monday to Sunday, that contains revision number `step`."""
 
     step: int = -1
 
 
 class LastWeek(Struct, frozen=True):
-    """The period of seven days that ends with the newest step."""
+    """The period of seven days that ends with the newest revision."""
 
 
 class SinceLastLook(Struct, frozen=True):
@@ -29,7 +29,7 @@ class SinceLastLook(Struct, frozen=True):
 
 
 class Alerted(Struct, frozen=True):
-    """The period of the losses that one notification reported."""
+    """The period that covers the lost text reported by the alert with this `number`."""
 
     number: int
 

@@ -1,4 +1,4 @@
-"""A presence is the set of history's steps at which something exists, stored as intervals.
+"""A presence is the set of steps (numbered revisions) at which a file or entry exists, stored as intervals.
 
 It is a flat, ascending tuple of bounds: (3, 7, 9, OPEN) means steps 3 to 6, and every step from 9 on. The presence of
 something that still exists ends with OPEN, so adding a step changes only the presences of what that step touches.
@@ -50,7 +50,7 @@ def difference(a: Presence, b: Presence) -> Presence:
 
 
 def counts(presences: Iterable[Presence], steps: int) -> list[int]:
-    """Return, for each step, how many of `presences` include that step."""
+    """Return, for each of the first `steps` revisions, how many of `presences` (sets of revisions) include it."""
     turns = [0] * (steps + 1)
     for presence in presences:
         sign = 1

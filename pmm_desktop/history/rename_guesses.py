@@ -1,4 +1,4 @@
-"""Guess which notes were renamed to a protected file and also edited, so that neither inode nor size shows it.
+"""Guess which notes were renamed to a protected (never read) file and edited, so that no inode or size matches.
 
 The evidence is time: the note vanished in the interval in which the protected file appeared. A wrong guess hides a
 loss, and a missed one shows a secret, so if several notes vanished together the likeliest few are all taken.
@@ -29,7 +29,7 @@ class GoneNote(Struct, frozen=True):
 
 
 class LastLook(Struct, frozen=True):
-    """The protected files and deleted notes at the last scan of the vault, which the index keeps for the next scan."""
+    """The protected (never read) files and deleted notes at the last scan, cached to compare with the next scan."""
 
     protected: dict[str, Stamp]
     #: The notes that have gone, and are known not to have become a protected file.
@@ -55,7 +55,7 @@ def gone_from_disk(last_read: Mapping[str, FileState], listing: Listing) -> list
 def guessed_on_disk(
     gone: list[GoneNote], before: Mapping[str, Stamp], now: Mapping[str, Stamp]
 ) -> Iterator[EarlierName]:
-    """Guess which `gone` notes became protected files, given the protected files' stamps `before` and `now`."""
+    """Guess which `gone` notes were renamed to protected (never read) files that are new or resized since `before`."""
     for path, stamp in now.items():
         if not (earlier := before.get(path)):
             yield from likeliest(gone, path, stamp.size)
@@ -66,7 +66,7 @@ def guessed_on_disk(
 def guessed_in_history(
     reader: LineReader, listing: Listing, protection: Protection, names: Collection[str], deleted: Collection[str]
 ) -> Iterator[EarlierName]:
-    """Guess from history which notes became the uncommitted protected files `names` while the app was not running."""
+    """Guess which deleted notes in history were renamed to the uncommitted, protected (never read) files `names`."""
     tracked = {file.path for commit in reader.line for file in commit.files}
     for name in (name for name in names if name not in tracked):
         stamp = listing.protected[name].stamp
@@ -80,7 +80,10 @@ def guessed_in_history(
 
 
 def likeliest(gone: list[GoneNote], protected: str, size: int) -> list[EarlierName]:
-    """Return the notes nearest in size to a protected file. A start-up file is taken only if no other note vanished."""
+    """Guess which `gone` notes were renamed to the never-read file `protected`: the few nearest to its `size`.
+
+    Empty notes are skipped, and the agent's `IDENTITY_FILES` are considered only if no other note is left.
+    """
     notes = [note for note in gone if note.size]
     notes = [note for note in notes if note.path not in IDENTITY_FILES] or notes
     notes.sort(key=lambda note: max(note.size, size) / max(1, min(note.size, size)))
@@ -88,7 +91,7 @@ def likeliest(gone: list[GoneNote], protected: str, size: int) -> list[EarlierNa
 
 
 def _explains(note: GoneNote, old_size: int, new_size: int) -> bool:
-    """Return whether a protected file's new size suggests that the note replaced it or was appended, not an edit."""
+    """Return whether a file's change of size is best explained by `note` replacing it or being appended to it."""
     return min(abs(new_size - note.size), abs(new_size - old_size - note.size)) < abs(new_size - old_size)
 
 

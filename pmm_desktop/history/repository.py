@@ -70,7 +70,7 @@ class RepositoryAddress(Struct, frozen=True):
 
 
 class Repository:
-    """A read-only view of one vault's files in a git repository. It lists protected files too: never read those."""
+    """A read-only view of a vault's files in git. It also lists protected (secret) files, which must not be read."""
 
     def __init__(
         self, git: pygit2.Repository, layout: Layout, prefix: tuple[str, ...] = (), *, is_snapshots: bool = False
@@ -112,7 +112,7 @@ class Repository:
             return False
 
     def is_only_a_baseline(self, top: Path) -> bool:
-        """Return whether the repository is in the agent's own folder with at most one commit, as after a reset."""
+        """Return whether the repository has at most one commit and is in the agent's own folder, so has no history."""
         is_agents = top in (self._layout.root / folder for folder in self._layout.agent.folders)
         try:
             return is_agents and not self.parents(self.head())
@@ -132,7 +132,7 @@ class Repository:
         return sorted({found for name in self._git.references if (found := self.resolve(name))})
 
     def tips_of_other_branches(self) -> list[str]:
-        """Return `tips` without the stash and the current branch's remote copies, whose text counts as gone."""
+        """Return the commit ids of all git refs except the stash and the current branch's remote-tracking refs."""
         target = self._git.references["HEAD"].target
         this_branch = target.removeprefix("refs/heads/") if isinstance(target, str) else "HEAD"
 
@@ -199,7 +199,7 @@ class Repository:
             return None
 
     def read(self, blob: str) -> bytes | None:
-        """Return a blob's redacted content, or None if it is too large or only a pointer (as Git LFS leaves)."""
+        """Return a blob's content, minus text the user asked to forget. None if too large or an LFS-like pointer."""
         try:
             if self._git.odb.read_header(blob)[1] > MAX_FILE_BYTES:
                 return None

@@ -37,7 +37,7 @@ MayRead = Callable[[FileChange], bool]
 
 
 class Commit(Struct, frozen=True, array_like=True, gc=False):
-    """A commit or snapshot as git has it, or a step that was made from transcripts."""
+    """A git commit, a snapshot, or a pseudo-commit that was reconstructed from the agent's transcripts."""
 
     id: str
     parents: tuple[str, ...]
@@ -61,7 +61,7 @@ class Commit(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Delta(Struct, frozen=True, array_like=True, gc=False):
-    """A summary of the difference between two versions of a file. The index has the entries, under `key`."""
+    """A summary of the diff between two versions of a file. Its added and removed entries are stored under `key`."""
 
     key: int
     path: str
@@ -122,7 +122,7 @@ def zone_at(timestamp: int) -> int:
 
 
 def delta_key(path: str, old: str, new: str) -> int:
-    """Return a delta's key in the index. One file's keys share their high bits, so its rows share database pages."""
+    """Return the database key of a file's diff between two blobs. A file's keys are close, so its rows share pages."""
     return (zlib.crc32(path.encode()) >> 17 << 48) + stable_id(f"{old} {new} {path}") % 2**48
 
 

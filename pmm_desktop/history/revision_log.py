@@ -1,4 +1,4 @@
-"""The steps of one line of history, and the steps at which each file and entry existed."""
+"""A vault's revisions in order, numbered as "steps", and the steps at which each file and entry existed."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ class LogSource(Struct, frozen=True):
 
 
 class RevisionLog:
-    """The steps of one line of history: each revision that changed the vault, oldest first, then uncommitted work."""
+    """A vault's "steps": each commit or snapshot that changed its files, oldest first, then any uncommitted work."""
 
     def __init__(self, source: LogSource | None = None) -> None:
         #: None for the empty log of a vault with no history.
@@ -75,16 +75,16 @@ class RevisionLog:
 
     @property
     def paths(self) -> set[str]:
-        """The paths of all the files that existed at any step."""
+        """The paths of all the files that existed at any revision in this log."""
         return self._deltas.keys() | self._uncommitted.keys()
 
     @property
     def state(self) -> object:
-        """A value to use as a cache key, which changes whenever the steps change."""
+        """A value to use as a cache key, which changes whenever the log's revisions change."""
         return self, len(self.committed), self.pending
 
     def leads_to(self, line: list[Commit]) -> bool:
-        """Return whether `line` only adds commits to this log, and rewrites none."""
+        """Return whether the commit list `line` starts with the commits already in this log, with none rewritten."""
         return _leads_to(self.step_at, line)
 
     def extend(self, line: list[Commit]) -> Iterator[Progress]:
@@ -110,7 +110,7 @@ class RevisionLog:
             self._checkpointed = len(self.step_at)
 
     def compare_with(self, tree: WorkingTree) -> Iterator[Progress]:
-        """Compare the last commit with the files on disk, and make any uncommitted work the last step."""
+        """Compare the last commit with the files on disk, and end the log with a revision for any uncommitted work."""
         assert self.source
         reader, deltas, documents = self.source.reader, self.source.deltas, tree.documents
         blobs = {path: d.blob for path, d in documents.items() if d.blob != self._files.get(path)}
@@ -125,11 +125,11 @@ class RevisionLog:
         self.pending = self._pending(tree) if self._uncommitted else None
 
     def step_of(self, revision: str) -> int:
-        """Return the step number of a revision id or of `WORKTREE`, or -1 if the revision is not on this line."""
+        """Return the position in `steps` of a revision id or of `WORKTREE`, or -1 if this log doesn't have it."""
         return len(self.committed) if revision == WORKTREE else self.step_at.get(revision, -1)
 
     def deltas(self, path: str) -> list[tuple[int, Delta]]:
-        """Return the deltas of one file, oldest first, each with its step number."""
+        """Return the diffs of one file, oldest first, each with the position of its revision in `steps`."""
         committed = self._deltas.get(path, [])
         pending = self._uncommitted.get(path)
         return [*committed, (len(self.committed), pending)] if pending else committed
@@ -147,7 +147,7 @@ class RevisionLog:
         return presence
 
     def lives(self, path: str) -> dict[EntryKey, EntryLife]:
-        """Return, for each entry with a link or a fact that a file ever had, the steps at which the file had it."""
+        """Return each entry with a link or parsed fact that a file ever had, and the revisions at which it had it."""
         lives: dict[EntryKey, EntryLife] = {}
         for step, delta in self.deltas(path):
             if not delta.bears_on_graph:

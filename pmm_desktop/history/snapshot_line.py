@@ -95,7 +95,7 @@ def salvaged_line(view: Repository, objects: Iterable[str]) -> Iterator[Commit]:
 
 
 def _in_parent_order(commits: dict[str, Commit]) -> Iterator[str]:
-    """Yield the ids of `commits` with each parent chain oldest first. Whole-second times can't order quick saves."""
+    """Yield the ids of `commits`, parents first. Timestamps alone can't order saves made within one second."""
     waiting, runs = dict(commits), []
     parents = {commit.first_parent for commit in commits.values()}
     for name in [name for name in commits if name not in parents]:

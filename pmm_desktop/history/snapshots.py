@@ -113,7 +113,7 @@ class SnapshotStore:
         return self._modes.read().get(path)
 
     def cap_problem(self, cap: int) -> Problem | None:
-        """Return a problem if the snapshots take more than `cap` bytes even after thinning."""
+        """Return a problem if the snapshots take more than `cap` bytes even after old versions were pruned."""
         with suppress(PmmError, OSError):  # These errors are reported when the store is opened.
             if (manifest := self.manifest()) and manifest.thinned_size and (size := self.size()) > cap:
                 return Problem(
@@ -173,7 +173,7 @@ class SnapshotStore:
             return self._writer.head if blobs else ""
 
     def drop_lost_text(self, cap: int, agent: Agent) -> None:
-        """If the store is over `cap`, drop old versions until it is well under, even the last copies of lost text."""
+        """If the store is over `cap` bytes, drop old file versions, even the only copies of deleted text."""
         if self.exists:
             with self._locked():
                 if size_without_history(self._prepare()) >= cap:
@@ -183,12 +183,12 @@ class SnapshotStore:
                     self._thin(cap, agent, Thinning.spare_versions, Thinning.oldest_versions)
 
     def is_free_of(self, protection: Protection) -> bool:
-        """Return whether the store is known to hold none of the protected files that `protection.exact_names` lists."""
+        """Return whether the snapshots are known to hold none of the never-read files in `protection.exact_names`."""
         manifest = self.manifest()
         return not self.exists or set(protection.exact_names) <= set(manifest.purged if manifest else ())
 
     def purge(self, protection: Protection, is_dropped: Callable[[str, str], bool]) -> None:
-        """Erase from all snapshots the files protected beyond doubt, and each (path, blob id) that `is_dropped`."""
+        """Erase from all snapshots each file that `protection` names exactly, and each version `is_dropped` accepts."""
 
         def purged(file: FileChange) -> FileChange:
             is_destroyed = file.new and (protection.protects_exactly(file.path) or is_dropped(file.path, file.new))
@@ -212,7 +212,7 @@ class SnapshotStore:
     def repair(self) -> None:
         """Rewrite the store with all that is intact in it, and delete the rest.
 
-        A reader calls this after missing an object, although another process may just have dropped that object.
+        It is called when an object can't be found, which may only mean that another process has just pruned it.
         """
         with self._locked():
             self._prepare()

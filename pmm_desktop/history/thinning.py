@@ -1,4 +1,4 @@
-"""Choose which versions to drop when the snapshots exceed their size cap: the oldest of the busiest files first."""
+"""Choose file versions to drop when the snapshots exceed their size cap: the most changed files' oldest first."""
 
 import zlib
 from bisect import bisect_left
@@ -38,7 +38,7 @@ def size_without_history(view: Repository) -> int:
 
 
 class Thinning:
-    """Chooses versions to drop from the snapshots in `line`, until they change. Raises MissingObjectError."""
+    """Chooses file versions to drop from the snapshots in `line`. Make a new one after the snapshots change."""
 
     def __init__(self, view: Repository, line: list[Commit], agent: Agent) -> None:
         self._view, self._agent = view, agent
@@ -47,7 +47,7 @@ class Thinning:
         self._survey = survey(line, self._read)
 
     def spare_versions(self, share: float) -> set[Version]:
-        """Choose versions that can be dropped without losing text, up to about `share` of history's size."""
+        """Choose file versions that can be dropped without losing text, up to about `share` (0 to 1) of all bytes."""
         dropped = self._busiest(self._blobs.keys() - self._survey.needed, share)
         for path in {path for _, path in dropped}:
             versions = [(position, path) for position in self._survey.positions[path]]
@@ -57,7 +57,7 @@ class Thinning:
         return dropped
 
     def oldest_versions(self, share: float) -> set[Version]:
-        """Choose about `share` of history's size to drop, even the last copies of lost text, but no latest version."""
+        """Choose old file versions that make up about the fraction `share` of all bytes, even if text is then lost."""
         latest = {(positions[-1], path) for path, positions in self._survey.positions.items()}
         return self._busiest(self._blobs.keys() - latest, share)
 

@@ -1,4 +1,4 @@
-"""Merge ("weave") the tool calls in transcripts and the app's snapshots into one line of history."""
+"""Merge ("weave") the tool calls in transcripts and the app's snapshots into one sequence of revisions."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
@@ -17,7 +17,7 @@ _SAVE_DELAY_MS = 3000
 
 
 class Weave(Struct):
-    """A line of history in order of time, with a step for each tool call, snapshot or other evidence of a change."""
+    """A vault's revisions in time order, built from tool calls, snapshots and other evidence that files changed."""
 
     line: list[Commit] = []
     #: By step id, the tool call that made the step.
@@ -42,7 +42,10 @@ class _OpenStep(Struct):
 
 
 def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Weave:
-    """Turn events and their file versions into steps. `first_look` has the first-seen files that can still be read."""
+    """Merge tool calls and snapshots, given with their file versions, into one sequence of revisions in time order.
+
+    `first_look` has the files as they were when transcripts were first read. It is used to date their changes.
+    """
     weaver = _Weaver()
     dated = [(copy, Versions(copy.blob, copy.blob)) for copy in _backdated_copies(versions, first_look)]
     for event, event_versions in sorted([*dated, *versions], key=lambda pair: pair[0].done):
@@ -55,10 +58,10 @@ def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileA
 
 
 def _backdated_copies(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Iterator[Copy]:
-    """Yield copies that move changes from the time when the app first saw them to the time when they happened.
+    """Yield `Copy` events that date the changes found by the app's first scan to when they probably happened.
 
     An existing file is dated by its modification time. A file that was gone by then is dated just after the last tool
-    call before that first look, since it is only known to have gone later than that call.
+    call before that scan, since it is only known to have gone later than that call.
     """
     first = next((event.holder for event, _ in versions if isinstance(event, Copy)), None)
     looked = first.timestamp * 1000 if first else inf
@@ -117,7 +120,7 @@ class _Weaver:
         self._draft, self._snapshots = None, set()
 
     def _add_observed_change(self, path: str, blob: str, done: int, *, is_confirmed: bool = True) -> None:
-        """Record a change that only a read or a modification time reveals. Files first seen on one day share a step."""
+        """Record a change that only a read or a modification time reveals. One day's new files share a revision."""
         key = f"{day_of(done)} {is_confirmed}" if path not in self._files else f"{done} {not blob}"
         self._change(_OpenStep(RevisionKind.SEEN, key, done, {}, is_confirmed=is_confirmed), path, blob)
 
@@ -132,7 +135,7 @@ class _Weaver:
 
 
 def _subject(draft: _OpenStep, files: tuple[FileChange, ...]) -> str:
-    """Return a step's message. It quotes nothing from the conversation, so it is safe to show anywhere."""
+    """Return the commit message for a rebuilt revision. It quotes no conversation, so it is safe to show anywhere."""
     names = first_and_others(*(file.path for file in files))
     access, is_gone = draft.access, not any(file.new for file in files)
     if access and access.moved_to:

@@ -1,4 +1,4 @@
-"""List the commits that are someone's work on notes, as opposed to imports, with the current names of those notes."""
+"""List the commits that are not bulk imports, each with the current paths of the notes that it changed."""
 
 from collections import Counter
 from collections.abc import Mapping

@@ -1,6 +1,6 @@
 """Present the history that is merged from transcripts and snapshots through the same interface as a git repository.
 
-Its steps are computed on each load. Only the rebuilt file versions are cached, in the index.
+Its revisions are computed on each load. Only the rebuilt file versions are cached, in the index.
 """
 
 from collections.abc import Iterable, Iterator
@@ -63,7 +63,7 @@ class WovenLine:
 
     @property
     def met_missing_objects(self) -> bool:
-        """Whether an object was found missing from the snapshots, the only part of this line that can lack one."""
+        """Whether a git object was found missing from the snapshots. Versions rebuilt from transcripts have none."""
         return bool(self._snapshots and self._snapshots.met_missing_objects)
 
     @met_missing_objects.setter
@@ -78,7 +78,7 @@ class WovenLine:
     def update(
         self, kept: KeptSessions, git: CommitReader | None, snapshots: CommitReader | None
     ) -> Iterator[Progress]:
-        """Recompute the line if its inputs have changed. It is empty unless transcripts show the text of some file."""
+        """Rebuild the revisions if their sources changed. There are none unless a transcript shows a file's text."""
         self._git, self._snapshots = git, snapshots
         commits, taken = (reader.line if reader else [] for reader in (git, snapshots))
         basis = kept.edition, len(kept.accesses), commits[-1:], taken[-1:], self._tree.documents
@@ -94,13 +94,13 @@ class WovenLine:
         self._steps = {commit.id: at for at, commit in enumerate(woven.line)}
 
     def is_unconfirmed(self, path: str, step: str) -> bool:
-        """Return whether a file's version at `step` was rebuilt from edits, with no copy to confirm it."""
+        """Return whether a file's text at revision `step` was rebuilt from edits, with no full copy to confirm it."""
         earlier = reversed(self.line[: self._steps.get(step, -1) + 1])
         made = next((commit for commit in earlier if any(file.path == path for file in commit.files)), None)
         return made is not None and made.id in self.weave.unconfirmed
 
     def resolve(self, name: str) -> str:
-        """Return the id of the step that `name` refers to, as an id prefix or a snapshot's name, or else ""."""
+        """Return the id of the revision that `name` (an id prefix, or a git name for a snapshot) refers to, or ""."""
         named = [step for step in self._steps if step.startswith(name.lower())]
         if len(named) == 1:
             return named[0]
@@ -136,7 +136,7 @@ class WovenLine:
         return _BlobAddress(found, snapshots.address if snapshots and missing - found.keys() else None)
 
     def close(self) -> None:
-        """Do nothing, since this line keeps no file open."""
+        """Do nothing, since this reader keeps no file open."""
 
     def _read_copy(self, blob: str) -> bytes | None:
         for reader in filter(None, (self._snapshots, self._git)):

@@ -65,7 +65,7 @@ def complete(endpoint: Endpoint, instructions: str, prompt: str) -> Completion:
 
 
 def _client(endpoint: Endpoint) -> httpx2.Client:
-    """Return a client that sends the notes and the key only to the user's address: by no proxy and no redirect."""
+    """Return an HTTP client that uses no proxy and follows no redirect, so notes and the key go only to `endpoint`."""
     base = endpoint.url.strip().rstrip("/").removesuffix("/chat/completions")
     if not base.startswith(("http://", "https://")):
         raise ChatError("its address must begin with http:// or https://")

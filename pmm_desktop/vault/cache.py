@@ -1,4 +1,4 @@
-"""The one way to cache what is worked out from a vault: in memory, in the index, and in slices.
+"""Decorators that cache what is computed from a vault, in memory or in the index (its cache database).
 
 A feature is a plain function whose first argument is the `Vault`. Its decorator declares its inputs, and it runs again
 only when one of them has changed:
@@ -37,7 +37,7 @@ _SLICE_SECONDS = 0.02
 
 
 class PausedError(Exception):
-    """A slow feature has had its slice of time. `Loader.in_slices` catches this, and calls `resume` later."""
+    """Raised to pause a slow cached function whose time slice is up. `Loader.in_slices` calls `resume` later."""
 
     def __init__(self, progress: Progress, resume: Callable[[], object]) -> None:
         super().__init__(progress.task)
@@ -46,7 +46,7 @@ class PausedError(Exception):
 
 
 class Cached(Generic[P, T]):
-    """A feature whose latest result is kept in memory. It loads nothing, so it sees as much as has been read."""
+    """A function of a vault whose latest result is kept in memory. Calling it doesn't load the vault's data first."""
 
     def __init__(self, function: Callable[..., Any], inputs: tuple[Input, ...]) -> None:
         update_wrapper(self, function)
@@ -83,7 +83,7 @@ class Cached(Generic[P, T]):
 
 
 class Stored(Cached[P, T]):
-    """A feature whose result is also kept in the index, for other processes and later runs.
+    """A cached function whose result is also kept in the index database, for other processes and later runs.
 
     A stored result is found without reading the vault. If there is none, the stages among the inputs are loaded.
     """
@@ -112,7 +112,7 @@ class Stored(Cached[P, T]):
         return row[1] if row else None
 
     def _stamp(self, vault: "Vault") -> str:
-        """A digest of the inputs that is the same in every process. Empty if the vault's own can't be trusted yet."""
+        """Return a hash of the inputs that is the same in every process, or "" while `Vault.stamp_of` gives none."""
         stamps = [vault.stamp_of(source) for source in self._inputs if isinstance(source, Stage)]
         if not all(stamps):
             return ""
@@ -131,7 +131,7 @@ class Stored(Cached[P, T]):
 
     @cached_property
     def _source_stamp(self) -> int:
-        """Changes when a developer edits the feature's file. The packaged app has no such file, and needs none."""
+        """The modification time of the function's source file, so that editing it voids the cache. 0 when packaged."""
         with suppress(OSError):
             return os.stat(inspect.getfile(inspect.unwrap(self._function))).st_mtime_ns
         return 0
@@ -152,17 +152,17 @@ class _StoredDecorator(Protocol):
 
 
 def cached(*inputs: Input) -> _CachedDecorator:
-    """Keep a feature's latest result in memory. With no inputs, it is made once for each open vault."""
+    """Return a decorator that keeps a function's latest result in memory until its arguments or `inputs` change."""
     return lambda function: Cached(function, inputs)
 
 
 def stored(*inputs: Input) -> _StoredDecorator:
-    """Keep a feature's result in the index too. Its return type must be one that msgspec can decode."""
+    """Like `cached`, but also keeps the result in the index database. msgspec must be able to decode its type."""
     return lambda function: Stored(function, inputs)
 
 
 def cached_per_note(function: Callable[["Vault", Document], T]) -> Callable[["Vault", Document], T]:
-    """Keep in memory a result for each note, until that note's text changes. It must depend on no other note."""
+    """Decorate `function` to cache its result for each note until that note changes. It must read no other note."""
 
     @wraps(function)
     def of_note(vault: "Vault", note: Document) -> T:

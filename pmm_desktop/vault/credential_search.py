@@ -77,7 +77,7 @@ class CredentialSearch:
         return [secret for _, secret in (yield from self._scan(sources))]
 
     def locate(self, secrets: Mapping[Secret, Revision | None]) -> Generator[Progress, None, list[Credential]]:
-        """Find each secret in today's notes. All are searched, since most copies have no label beside them."""
+        """Return a `Credential` for each secret, with where today's notes have it, even with no label beside it."""
         firsts: dict[str, Secret] = {}
         for secret in secrets:
             firsts.setdefault(secret.value, secret)
@@ -96,7 +96,7 @@ class CredentialSearch:
         ]
 
     def _scan(self, sources: Mapping[str, Callable[[], str]]) -> Generator[Progress, None, list[tuple[str, Secret]]]:
-        """The secrets of each source in turn. One that was scanned by today's rules is not read again."""
+        """Return (source key, secret) for each secret in the texts of `sources`. Each text's result is cached."""
         self._index.require(_TABLES)
         rules = rules_version()
         known = dict(self._index.rows("select source, found from credential_scan where rules = ?", rules))
@@ -123,7 +123,7 @@ class CredentialSearch:
         return Passage("")
 
     def _places_in(self, path: str, matcher: Matcher) -> list[tuple[str, Passage]]:
-        """For each secret that a file has, the first place where it stands."""
+        """Return each secret value that `matcher` finds in a file's text or path, with its first location."""
         text, places = to_text(self._tree.read(path) or b""), dict[str, Passage]()
         for span in matcher.exact_spans(text):
             if span.value not in places:

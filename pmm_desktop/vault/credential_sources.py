@@ -1,4 +1,4 @@
-"""The texts that are scanned: a file, the names of files, and what a revision added."""
+"""Build the texts that are scanned for credentials: a file's text, the names of files, and what a revision added."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,21 +24,21 @@ def text_of(document: Document) -> str:
 
 
 def text_of_names(paths: Iterable[str]) -> str:
-    """Each name of a file or folder in a paragraph of its own, so that none is taken for the value of another."""
+    """Return the file and folder names in `paths` as text to scan, set apart so that no two read as "label value"."""
     names = dict.fromkeys(name for path in paths for name in path.removesuffix(".md").split("/"))
     return "\n.\n".join(names)
 
 
 def text_added(history: History, revision: str, deltas: tuple[Delta, ...]) -> str:
-    """A revision's message, and the names and the new text of some of its files."""
+    """Return a revision's text to scan for credentials: its message, and the paths and added text of `deltas`."""
     added = (text for delta in deltas for text in _added_with_labels(history, delta))
     return "\n".join([history.message(revision), ".", text_of_names(delta.path for delta in deltas), ".", *added])
 
 
 def _added_with_labels(history: History, delta: Delta) -> Iterator[str]:
-    """A new row's label is in its table's head, an item's in its list's title, and a lone value's on the line above.
+    """Yield the text of each entry that a diff added, after any older lines that may label it as a credential.
 
-    Those may be older.
+    Those are the header of a row's table, the title of an item's list, or the line above a lone value.
     """
     lines: list[str] | None = None
     last_line = 0

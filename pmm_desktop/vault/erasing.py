@@ -25,7 +25,7 @@ def transcript_size(vault: Vault) -> int:
 
 
 def erase_transcripts(vault: Vault) -> None:
-    """Erase what was kept from transcripts, and the index. They are no longer read, or it would all come back."""
+    """Erase the data kept from transcripts, and the index. Also switch off reading them, or it would all come back."""
     root = vault.root
     update_preferences(lambda stored: stored.with_vault(root, transcripts=False))
     vault.transcripts.store.erase()
@@ -45,7 +45,7 @@ def erase_snapshots(vault: Vault) -> None:
 
 
 def remove_vault(root: Path) -> None:
-    """Hide a vault and erase its stores. Its record stays, so that forgotten text is still left unread."""
+    """Hide a vault in the app and erase the app's data on it, except its record, which lists the text to forget."""
     update_preferences(lambda stored: stored.with_vault_removed(root))
     with suppress(OSError):  # Then nothing else can be written there either.
         make_private(_removal_mark(root).parent)

@@ -1,6 +1,6 @@
-"""A `memory/` folder that was a vault of its own before it was PMM's.
+"""Erase the data that the app stored for a vault's `memory/` folder back when it opened that folder as a vault.
 
-Opening it now opens its parent, so what was stored of it then is out of reach, unless it is erased from there.
+Opening that folder now opens its parent, so the old data can only be erased through the parent.
 """
 
 import os
@@ -18,7 +18,7 @@ from pmm_desktop.storage.vaults import VaultRecord, known_vaults
 
 
 def purge_former(root: Path) -> None:
-    """Erase protected files from what was stored while the vault's `memory/` folder was a vault of its own."""
+    """Erase protected (never read) files from the data stored when the `memory/` folder was opened as its own vault."""
     if not (former := former_record(root)):
         return
     folder = path_of(former.uri)

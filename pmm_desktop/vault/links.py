@@ -1,4 +1,4 @@
-"""Which note a link leads to, today or at an earlier step."""
+"""Find which note a link leads to, today or at an earlier revision."""
 
 from pmm_desktop.files.documents import names_by_path
 from pmm_desktop.history.presence import holds
@@ -11,7 +11,7 @@ from pmm_desktop.vault.vault import Vault
 
 @cached(Stage.HISTORY)
 def link_resolver(vault: Vault, step: int | None) -> Resolver:
-    """Resolves links among the notes that existed at `step`, or with None among today's."""
+    """Return a resolver of links among the notes at revision number `step`, or among today's notes if it is None."""
     log, names = vault.history.log, names_by_path(vault.documents)
     if step is not None:
         names = {path: names.get(path, Names()) for path in log.paths if holds(log.file_presence(path), step)}

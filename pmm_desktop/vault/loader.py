@@ -1,4 +1,4 @@
-"""The loader reads a vault stage by stage, runs features on it, and starts over if its index or rules change."""
+"""Load a vault in stages (files, history, changes), and call features (functions of a `Vault`) on it."""
 
 import gc
 from collections.abc import Callable, Collection, Iterator
@@ -33,7 +33,7 @@ _MOST_ATTEMPTS = 10
 
 
 class StageNeededError(Exception):
-    """A feature needs a stage that is not loaded, and its caller loads a slice at a time."""
+    """Raised when a call needs data (a `Stage`) that is not loaded yet, so that the caller can load it and retry."""
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
@@ -41,11 +41,11 @@ class StageNeededError(Exception):
 
 
 class _StartOverError(Exception):
-    """The vault was closed because what had been read of it no longer holds."""
+    """Raised to restart the current load or call, after the vault was closed because its data became outdated."""
 
 
 class Loader:
-    """Holds one vault open, and runs features on it. `service.opening.open_vault` makes one."""
+    """Holds one vault open, loads its data and calls functions on it. `service.opening.open_vault` makes one."""
 
     def __init__(self, root: Path, transcripts: TranscriptChoice, recover: Recover, *, is_live: bool) -> None:
         self.root, self._transcripts, self._recover = root, transcripts, recover
@@ -100,10 +100,10 @@ class Loader:
     def load(
         self, stage: Stage, *, snapshot: bool = False, afresh: bool = False, saved: Collection[Path] | None = None
     ) -> Slices[None]:
-        """Look at the vault again, and read what is new up to `stage`. Other calls may come between its slices.
+        """Rescan the vault and read what is new, up to `stage`. Other calls may run whenever this yields.
 
-        `snapshot` records one, if the user allows it. `afresh` erases the index first. `saved` promises that only
-        these files have changed since the last load, which spares a scan.
+        `snapshot` also takes a snapshot, if the user allows it. `afresh` erases the index first. `saved` promises that
+        only these files have changed since the last load, which spares a full scan.
         """
         self.wanted = _up_to(stage)
         self.reached &= {Stage.FILES}  # The files as they were can be used meanwhile.
@@ -125,7 +125,7 @@ class Loader:
         yield from self._retrying(attempt)
 
     def run(self, feature: Callable[Concatenate[Vault, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Call a feature on the vault. It is called again if the index fails under it, or the vault is replaced."""
+        """Return `feature(vault, ...)`. The call is retried if the index database fails or the vault is reopened."""
 
         def attempt() -> Slices[T]:
             yield from ()
@@ -134,9 +134,9 @@ class Loader:
         return finish(self._retrying(attempt))
 
     def in_slices(self, feature: Callable[Concatenate[Vault, P], T], /, *args: P.args, **kwargs: P.kwargs) -> Slices[T]:
-        """Like `run`, but yields progress while slow work is done. Other calls may come between its slices.
+        """Like `run`, but yields progress during slow work. Other calls may run whenever this yields.
 
-        The feature starts again from its top after each piece of slow work, so it must change nothing.
+        `feature` is called again from the start after each piece of slow work, so it must have no side effects.
         """
 
         def attempt() -> Slices[T]:
@@ -176,7 +176,7 @@ class Loader:
         return (yield from self.vault.record_snapshot())
 
     def try_snapshot(self) -> Slices[bool]:
-        """Record a snapshot if the user allows it, and return whether one was. A failure is only reported."""
+        """Take a snapshot if the user allows it, and return whether one was taken. Errors go to `vault.failures`."""
         vault = self.vault
         vault.failures.pop("snapshot", None)
         # Unreadable preferences may be the ones that switch snapshots off.
@@ -188,7 +188,7 @@ class Loader:
         return False
 
     def purge_protected(self) -> None:
-        """Erase protected files and their earlier names from the snapshots and sessions, as the user has confirmed."""
+        """Erase protected (never read) files from the snapshots and stored sessions, also under their former names."""
         vault = self.vault
         vault.store.purge(vault.protection, lambda path, blob: not vault.may_read(FileChange(path, "", blob)))
         vault.transcripts.purge_hidden()
@@ -197,7 +197,7 @@ class Loader:
         self.erase_index()
 
     def deny_rename(self, path: str) -> None:
-        """Stop treating a deleted note as the earlier name of a protected file, as the user has asked."""
+        """Record that the note at `path` was just deleted, not renamed to a protected file, so its history is shown."""
         if not any(name.path == path for name in self.record.earlier_names):
             raise PmmError(f"{path} is not taken for an earlier name of a protected file.")
         names = tuple(name for name in self.record.earlier_names if name.path != path)
@@ -210,7 +210,7 @@ class Loader:
             raise PmmError(self._identity_problem.message)
 
     def reopen(self) -> None:
-        """Close the vault and identify it again, after other code has changed its record or its stores."""
+        """Close the vault and look up its `VaultRecord` again, after other code changed the record or stored data."""
         self.close()
         self.record = self._identify()
         self._store, self._inspection = SnapshotStore(self.record.id, self.root), inspect(self.root, self.record)
@@ -230,7 +230,7 @@ class Loader:
         self.reached = set()
 
     def _resume(self, resume: Callable[[], object], vault: Vault, stages: frozenset[Stage]) -> None:
-        """Continue paused work, unless the vault was replaced or its stages were unloaded in the meantime."""
+        """Continue paused work, unless the vault was reopened or the data in `stages` was unloaded in the meantime."""
         if vault is self._vault and stages <= self.reached:
             resume()
 
@@ -341,7 +341,7 @@ class Loader:
         self._adopt(record_updates.after_reading_commits(self.record, self.vault))
 
     def check_snapshots(self) -> None:
-        """Repair damaged snapshots. If any have gone, erase the index and start over, so that their text goes too."""
+        """Repair damaged snapshots. If any were dropped, erase the index, which still has their text, and reload."""
         if not (reader := self.vault.history.snapshots):
             return
         if reader.met_missing_objects and not self._store.problem:
@@ -368,7 +368,7 @@ class Loader:
             vault.failures["purge"] = Problem(str(error))
 
     def _adopt(self, record: VaultRecord) -> None:
-        """Save the vault's record and start over if it has changed, since it decides which files are read."""
+        """If `record` differs from the current one, save it and reload, since it decides which files are read."""
         if record != self.record:
             self._keep(record)
             self.close()

@@ -20,19 +20,19 @@ T = TypeVar("T")
 
 
 def scanner_version(_vault: Vault) -> str:
-    """An input for `cached`: the version of the rules that find credentials."""
+    """Return the version of the rules that find credentials, so that cached results expire when the rules change."""
     return rules_version()
 
 
 def mask_for(vault: Vault) -> Mask:
-    """The mask for every credential that the vault has or had. It is the same whatever has been loaded so far."""
+    """Return a `Mask` that hides every credential that the vault has or ever had, even if history isn't loaded."""
     if vault.loader.given_mask is not None:
         return vault.loader.given_mask
     return _mask_of(vault, _past_secrets(vault), _present_secrets(vault))
 
 
 def last_mask_for(vault: Vault) -> Mask:
-    """The mask as of the last search for credentials. It is quicker, and will do for text written before then."""
+    """Return the credential mask from the last scan, even if outdated. It is quick, and safe for older text."""
     past, present = _past_secrets.last(vault), _present_secrets.last(vault)
     return mask_for(vault) if past is None or present is None else _mask_of(vault, past, present)
 
@@ -43,14 +43,14 @@ def masked(vault: Vault, value: T) -> T:
 
 
 def masked_call(vault: Vault, call: Callable[[Vault], T]) -> T:
-    """Make any call, and mask its result or its error. The MCP server has its workers do this."""
+    """Return `call(vault)`, with credentials masked in its result or in its error. Used by the MCP server."""
     with with_masked_errors(lambda: mask_for(vault)):
         result = call(vault)
     return masked(vault, result)
 
 
 def credentials_in(vault: Vault) -> list[Credential]:
-    """Each credential, with the places that have it now and the revision that first had it."""
+    """Return each credential in the vault, with where it is now and the revision that first had it."""
     vault.need(Stage.HISTORY)
     return _located(vault)
 
@@ -64,7 +64,7 @@ def credential_with_key(vault: Vault, key: str) -> Credential:
 
 @cached()
 def _search(vault: Vault) -> CredentialSearch:
-    """The vault's credential search. The worker's scans run in a helper process, which frees the rules' memory."""
+    """Return the vault's `CredentialSearch`. For the window it scans in a helper process, to free memory afterwards."""
     return CredentialSearch(vault.tree, vault.history, vault.index, apart=vault.loader.is_live)
 
 

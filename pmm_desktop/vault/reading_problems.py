@@ -1,4 +1,4 @@
-"""What could not be read, for a command whose stored result spares it from reading the vault."""
+"""Report what can't be read in a vault, even when a command answers from the cache and reads nothing."""
 
 from pmm_desktop.problems import Problem, Stage
 from pmm_desktop.vault.cache import stored
@@ -6,7 +6,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def reading_problems(vault: Vault) -> list[Problem]:
-    """The problems that loading the files and the history would meet, and that this run has not met itself."""
+    """Return the problems with reading the vault's files and history that are not already in `vault.problems`."""
     return [problem for problem in _met_when_read(vault) if problem not in vault.problems]
 
 

@@ -1,4 +1,4 @@
-"""Update a vault's record with what a scan or history shows: files renamed to protected ones, and how much to read."""
+"""Update a `VaultRecord` with files that were renamed to protected (never read) ones, and with how much to read."""
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
-    """The record with the files that were renamed to protected ones since they were last read."""
+    """Return `record` plus the files that the latest scan shows were renamed to protected (never read) files."""
     found = list(renamed_on_disk(vault.tree.states, vault.listing))
     found += _guesses(vault, found)
     fresh = [name for name in found if not _is_known(name, record) and name.path not in record.not_renamed]
@@ -19,7 +19,10 @@ def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
 
 
 def after_reading_commits(record: VaultRecord, vault: Vault) -> VaultRecord:
-    """The record, updated with the renames to protected files in history and with how much of the vault to read."""
+    """Return `record` plus the renames to protected (never read) files that history shows.
+
+    Also sets `reads_everything` if a code project's history has journals, or notes that are not the agent's own.
+    """
     readers, layout, protection = vault.history.readers, vault.layout, vault.protection
     paths = (file.path for reader in readers for commit in reader.line for file in commit.files)
     was_more = layout.is_code_project and any(
@@ -51,7 +54,7 @@ def earlier_name_problems(record: VaultRecord) -> list[Problem]:
 
 
 def _guesses(vault: Vault, certain: list[EarlierName]) -> list[EarlierName]:
-    """Guess renames from notes that vanished just as a protected file appeared, and remember this scan for the next."""
+    """Guess which vanished notes were renamed to protected (never read) files. If none, save the scan for next time."""
     last, listing = _looks(vault).get(""), vault.listing
     protected = {path: file.stamp for path, file in listing.protected.items()}
     guesses, deleted = [], frozenset[str]()
@@ -69,7 +72,7 @@ def _guesses(vault: Vault, certain: list[EarlierName]) -> list[EarlierName]:
 
 
 def _is_untouched(name: EarlierName, vault: Vault) -> bool:
-    """Whether a renamed file is unchanged. If not, a new file may just have reused a deleted note's inode."""
+    """Return whether a file kept its modification time across a rename. If not, its inode may just have been reused."""
     return vault.tree.states[name.path].stamp.modified_ns == vault.listing.protected[name.renamed_to].stamp.modified_ns
 
 

@@ -5,7 +5,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def record_snapshot(vault: Vault) -> str:
-    """Returns the new snapshot's id, or an empty string if nothing has changed since the last one."""
+    """Take a snapshot of the vault and return its id, or "" if nothing has changed since the last one."""
     vault.need(Stage.FILES)
     return finish(vault.loader.take_snapshot())
 
@@ -16,18 +16,18 @@ def snapshot_size(vault: Vault) -> int:
 
 
 def purge_protected(vault: Vault) -> None:
-    """Erase from snapshots and sessions all that seems protected, and the earlier names of protected files."""
+    """Erase protected (never read) files from the snapshots and stored sessions, also under their former names."""
     vault.need(Stage.HISTORY)
     vault.loader.purge_protected()
 
 
 def deny_rename(vault: Vault, path: str) -> None:
-    """Show the history of a note that seemed to have been renamed to a protected file, but was only deleted."""
+    """Record that the note at `path` was just deleted, not renamed to a protected file, so its history is shown."""
     vault.need(Stage.HISTORY)
     vault.loader.deny_rename(path)
 
 
 def drop_lost_text(vault: Vault, cap_mb: int | None = None) -> None:
-    """Bring snapshots that are over their cap well under it, by dropping the oldest lost text of the busiest files."""
+    """Shrink snapshots that exceed their size cap by dropping old versions, even the only copies of deleted text."""
     vault.store.drop_lost_text((cap_mb or vault.preferences.snapshot_cap_mb) << 20, vault.layout.agent)
     vault.loader.erase_index()

@@ -1,4 +1,4 @@
-"""One vault's transcripts: where they are, whether they may be read, and what may be shown of what was kept."""
+"""One vault's agent transcripts: where they are, whether they may be read, and which stored sessions may be shown."""
 
 import time
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ class Transcripts:
         )
 
     def take_in(self, own: VaultPreferences, protection: Protection) -> None:
-        """Adopt the preferences and protection of a new scan of the vault's files."""
+        """Store the current preferences and never-read files after a scan of the vault, and note the scan's time."""
         self._own, self._protection, self._looked_at = own, protection, _now()
 
     def read(self) -> Iterator[Progress]:

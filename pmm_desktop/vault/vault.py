@@ -41,7 +41,7 @@ T = TypeVar("T")
 
 
 class Heads(Struct, frozen=True):
-    """Where history ended when the vault was last looked at."""
+    """The newest commit, snapshot and branch tips at the last scan of the vault, for use in cache keys."""
 
     #: The end of the line of steps.
     line: str
@@ -51,7 +51,7 @@ class Heads(Struct, frozen=True):
 
 
 def rules_of(inspection: Inspection, record: VaultRecord) -> str:
-    """A digest of everything that decides which bytes are read, and what they parse to."""
+    """Return a hash of all the settings that decide which of a vault's files are read, and how they are parsed."""
     layout, hidden = inspection.layout, [(name.path, name.versions) for name in record.earlier_names]
     parts = (
         __version__,
@@ -71,9 +71,9 @@ def rules_of(inspection: Inspection, record: VaultRecord) -> str:
 
 
 class Vault:
-    """All that has been read of one vault. Each feature takes it, and first calls `need` for the stage that it reads.
+    """The loaded data of one vault. A function that takes it first calls `need` for the `Stage` that it reads.
 
-    The loader replaces the vault when the rules for reading it change, so no feature keeps hold of one.
+    The loader replaces the vault when the rules for reading it change, so don't keep a reference to one.
     """
 
     def __init__(
@@ -129,13 +129,13 @@ class Vault:
 
     @property
     def step_name(self) -> str:
-        """The word that the user sees for one step of this history: "commit", "snapshot" or "step"."""
+        """The word that the user sees for one revision of this vault: "commit", "snapshot" or "step"."""
         if self.history.has_commits:
             return "commit"
         return "step" if self.history.woven.line else "snapshot"
 
     def need(self, *stages: Stage) -> None:
-        """Make sure that these stages are loaded. In the worker, this puts the call off until they are."""
+        """Load these stages if need be. In background work, raise StageNeededError so the call is retried after."""
         self.loader.need(*stages)
 
     def need_wanted_history(self) -> None:
@@ -143,13 +143,13 @@ class Vault:
         self.need(Stage.FILES, *self.loader.wanted & {Stage.HISTORY})
 
     def version_of(self, stage: Stage) -> int:
-        """A number that rises whenever something new is read in this stage, or in one before it."""
+        """Return a counter that rises whenever new data is loaded in this loading stage or an earlier one."""
         return max(version for other, version in self._stage_versions.items() if other <= stage)
 
     def stamp_of(self, stage: Stage) -> str:
-        """A digest of what a stage would read, taken without reading it, and the same in every process.
+        """Return a cache key for the data that a loading stage reads, without reading it. All processes get the same.
 
-        It is empty where it can't be trusted: a file was saved a moment ago, or history has a fault that may pass.
+        It is "" when no key can be trusted: a file was saved a moment ago, or history has a temporary problem.
         """
         if not self.is_settled or (
             stage > Stage.FILES and any(not fault.file for fault in self.history.temporary_problems)
@@ -198,7 +198,7 @@ class Vault:
         return {entry: log.written_at(repair.write.number) for repair in log.summaries() for entry in repair.added}
 
     def latest_work(self) -> Revision | None:
-        """The newest step that is not just the user's own repair. Periods such as the latest week end there."""
+        """Return the newest revision that is neither the user's uncommitted repair nor a first sighting of files."""
         steps = self.history.log.steps
         if len(steps) > 1 and steps[-1].id == WORKTREE:
             repaired = {path for summary in self.undo_log.summaries() for path in summary.paths}
@@ -206,13 +206,16 @@ class Vault:
         return next((step for step in reversed(steps) if not step.is_first_seen), steps[-1]) if steps else None
 
     def may_read(self, file: FileChange) -> bool:
-        """Whether a past version of a file may be read: it is a note, and was never protected under any name."""
+        """Return whether a past file version may be read: it is not protected (secret), even under a later name.
+
+        Files in virtual environments are not read either.
+        """
         if file.path.startswith(self.listing.environments):
             return False
         return (file.path, file.new) not in self._hidden and not self.protection.protects(file.path)
 
     def take_in(self, inspection: Inspection) -> None:
-        """Adopt a new scan of the files, and read the settings and preferences again."""
+        """Switch to the result of a new scan of the files, and read the settings and preferences again."""
         self.listing, self.protection, self.config = inspection.listing, inspection.protection, inspection.config
         self.looked_at = time.time()
         self.recognised, self.consulted = inspection.recognised, inspection.consulted
@@ -277,7 +280,7 @@ class Vault:
             return default
 
     def _note_heads(self) -> None:
-        """Record where history ends. This comes before reading, so no result is stored under too new a stamp."""
+        """Record the newest commits and snapshot. Call it before reading, so old data never gets a newer cache key."""
         history = self.history
         snapshot = history.snapshots.repository.head() if history.snapshots else ""
         self.heads = Heads(repr(history.heads()), snapshot, history.tips())
@@ -290,20 +293,20 @@ class Vault:
 
 
 def repairs(vault: Vault) -> object:
-    """An input for `cached`: the repairs that the user has made or undone."""
+    """Return a cache key, for use with `cached`, that changes when the user makes or undoes a repair."""
     return vault.undo_log.stamp()
 
 
 def git_index(vault: Vault) -> object:
-    """An input for `cached`: the list of files that git tracks, which can change with no commit."""
+    """Return the modification time of git's index, as a cache key: the tracked files can change with no commit."""
     with suppress(OSError):
         return vault.history.git and os.stat(vault.history.git.repository.folders[0] / "index").st_mtime_ns
     return None
 
 
 def every_branch(vault: Vault) -> object:
-    """An input for `cached`: all branches, snapshots and transcripts, but not the files on disk.
+    """Return a cache key that changes with any branch, snapshot or stored transcript, but not the files on disk.
 
-    Other branches are read whenever they are first needed, so their tips count as they are now too.
+    It has the branch tips both at the last scan and now, since other branches are only read when first needed.
     """
     return vault.heads, vault.history.tips(), repr(vault.history.heads()), vault.transcripts.edition

@@ -1,1 +1,1 @@
-"""One file for each check. `findings.check.all_checks` finds them, so no list needs a new one added."""
+"""The checks on a vault, one in each file. `findings.check.all_checks` discovers a new file automatically."""

@@ -1,4 +1,4 @@
-"""Records that were removed or rewritten in a file that may only grow."""
+"""The check for records, such as decisions, that were removed or rewritten in an append-only file."""
 
 from pmm_desktop.agents.agent import Retention
 from pmm_desktop.findings.check import Found, check
@@ -53,6 +53,6 @@ def append_only(vault: Vault) -> Found:
 
 
 def _only_adds(before: Entry, after: Entry) -> bool:
-    """Whether an edit only added lines, line breaks, an attribution or a comment, and left the record standing."""
+    """Return whether an edit only added text to an entry or reformatted it, leaving its parsed `fact` the same."""
     said = (title_of(without_marker(line)) for line in COMMENT.sub("", before.text).split("\n")[1:])
     return before.fact == after.fact and all(line in title_of(after.text) for line in said)

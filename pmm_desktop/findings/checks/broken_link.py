@@ -83,7 +83,10 @@ class _Links:
                         reported.add(link)
 
     def _suspect(self, link: Link, entry: Entry, note: Document) -> _Suspect | None:
-        """Judge one link. A wikilink to nothing names a concept, unless it ends in .md or its note once existed."""
+        """Return a `_Suspect` if the link seems meant for a file and leads to no note, or else None.
+
+        A wikilink to nothing is taken for the name of a concept, unless it ends in .md or its note once existed.
+        """
         source, target, text = note.path, link.target, entry.text
         is_mention = link.style is LinkStyle.MENTION
         if link.style is LinkStyle.NAME or (is_mention and note.role is not Role.LOADED):
@@ -108,7 +111,7 @@ class _Links:
         )
 
     def _is_pointer(self, target: str, text: str, *, was_there: bool) -> tuple[bool, str]:
-        """Whether a file's name in running text is a path to check, and the folder that must exist for that, if any."""
+        """Return whether a file name in prose counts as a link, and a folder that must exist for it to count, or ""."""
         is_set_off = f"`{target}`" in text or f"@{target}" in text
         top, slash, _ = target.removeprefix("./").partition("/")
         if not slash:  # It may be any project's file, or a start-up file that comes and goes.
@@ -123,7 +126,7 @@ class _Links:
         return True, "" if is_certain else top
 
     def _path_to_check(self, target: str, source: str) -> str:
-        """A target's path in the vault. Empty if it leaves the vault, or is a file that is never read."""
+        """Return a link's target as a path in the vault, or "" if it is outside, a pattern, or a file never read."""
         path = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
         if path.startswith(("../", "/")) or target.startswith("~") or any(mark in path for mark in "{<$*\0:"):
             return ""

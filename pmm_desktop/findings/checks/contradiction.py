@@ -1,4 +1,4 @@
-"""Contradictions that the agent has recorded itself."""
+"""The check for contradictions that the agent has itself recorded in its notes, as `contradicts` relations."""
 
 import re
 from collections.abc import Iterator

@@ -67,7 +67,7 @@ def _misencoded(vault: Vault) -> Iterator[Finding]:
 
 
 def _garbled(document: Document, tree: WorkingTree) -> Iterator[Finding]:
-    """Finds line numbers and mojibake. The file is read only if its entries have a sign of either."""
+    """Yield findings for a note saved with line numbers or mojibake. It is read only if its entries hint at either."""
     parsed = "\n".join([entry.text for entry in document.entries])
     if not (may_have_line_numbers(parsed) or may_have_mojibake(parsed)):
         return
@@ -99,7 +99,7 @@ def _damaged_text(document: Document) -> Iterator[Finding]:
 
 
 def _conflict_key(document: Document, at: int) -> str:
-    """A key for one conflict marker. Markers are all alike, so it is made from the entries around it."""
+    """Return the `Finding.key` for a merge conflict marker in entry `at`: the path and the text around the marker."""
     return " ".join([document.path, *(entry.text for entry in document.entries[max(0, at - 1) : at + 2])])
 
 
@@ -111,7 +111,7 @@ def _has_utf16(location: str) -> bool:
 
 
 def _escaped_line(entry: Entry, text: str, *, is_alone: bool) -> int:
-    """The number of the entry's first line whose line breaks are escaped, or 0. A quoted string doesn't count."""
+    """Return the number of the entry's first line that has several literal `\\n` outside code and quotes, or 0."""
     for number, line in enumerate(CODE_SPAN.sub("", text).split("\n"), entry.line):
         escapes = line.count("\\n") if is_alone else len(_ESCAPED_BLOCK.findall(line))
         if escapes > 1 and (is_alone or '"' not in line.partition("\\n")[0]):

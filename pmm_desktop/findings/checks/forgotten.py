@@ -1,4 +1,4 @@
-"""Text that the user has had forgotten, and that the agent still reads."""
+"""The check for text that the user told the app to forget, but that is still in a note or has come back."""
 
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity

@@ -30,7 +30,7 @@ def lost(vault: Vault) -> Found:
 
 
 def lost_since(vault: Vault, since: int) -> Iterator[Finding]:
-    """A finding for each entry lost from a time on, with the entry's id as its key. No older change is read."""
+    """Yield a finding for each entry lost since the timestamp `since`. The finding's key is the entry's id."""
     steps = vault.history.log.steps
     recent = vault.change_log.after(-1, only=lambda step: steps[step].timestamp >= since or steps[step].id == WORKTREE)
     for removal in Fates(vault, recent).gone():

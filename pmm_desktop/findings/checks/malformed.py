@@ -1,4 +1,4 @@
-"""Lines that look like PMM's syntax, and don't parse."""
+"""The check for lines that look like the syntax of PMM (a structured memory format) but don't parse."""
 
 from collections.abc import Iterator
 

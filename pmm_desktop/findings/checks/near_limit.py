@@ -1,4 +1,4 @@
-"""Loaded files that are nearly full."""
+"""The check for files that are close to the size limit beyond which the agent stops loading them."""
 
 from pmm_desktop.agents.limits import NEAR_LIMIT, total_of
 from pmm_desktop.context.of_vault import allowances

@@ -1,4 +1,4 @@
-"""Topic files that are missing from the index, for an agent that finds its notes only through that."""
+"""The check for notes that the agent may never find, because its index file (MEMORY.md) doesn't lead to them."""
 
 import re
 from collections import defaultdict
@@ -54,9 +54,9 @@ def unreachable(vault: Vault) -> Found:
 
 
 def _named_in(text: str, topics: list[Document]) -> list[str]:
-    """The topic files that an index names in its text, also as `plan-*` or as `plan-2` to `plan-12`.
+    """Return the paths of the `topics` that an index's `text` names, even by a glob or a range of numbered names.
 
-    A name of one word counts only where it is set off from the prose.
+    A one-word name counts only in code, in bold, or at the start of a list item or table cell.
     """
     set_off = {slug("".join(parts)) for parts in _SET_OFF.findall(text)}
     patterns, prose = [name for name in set_off if "*" in name.lstrip("*")], slug(re.sub(r"[^\w-]+", " ", text))

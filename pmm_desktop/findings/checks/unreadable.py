@@ -1,4 +1,4 @@
-"""Memory that is there, and that the app can't read."""
+"""The check for notes and folders that exist but that the app can't read."""
 
 from pmm_desktop.agents.agent import REMEMBERED
 from pmm_desktop.findings.check import Found, check

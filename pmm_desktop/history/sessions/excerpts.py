@@ -1,4 +1,4 @@
-"""Shorten a request or a title, and mask whatever in it could be a credential.
+"""Shorten a user's request or a session's title, and mask whatever in it could be a credential.
 
 Masking a harmless word in an excerpt does no harm. So every value that stands where a credential would is masked, and
 so is every random-looking word, even a commit id: people paste keys with no label.

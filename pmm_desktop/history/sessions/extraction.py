@@ -31,7 +31,7 @@ class Extractor:
         self._private: list[str] = []
 
     def add(self, session: str, call: Call, path_of: Callable[[str], str]) -> None:
-        """Record a tool call's accesses. `path_of` makes a path relative to the vault, or "" if it is outside."""
+        """Record which vault files a tool call used. `path_of` makes a path relative to the vault, or "" if outside."""
         direct = (touch for touch in call.touches if touch.action not in _SEARCH_ACTIONS and not touch.is_pattern)
         named = [path for touch in direct for path in (touch.path, touch.moved_to) if path]
         is_private = any(self._protects(path_of(path) or PurePath(path).name) for path in named)

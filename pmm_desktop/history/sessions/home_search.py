@@ -38,7 +38,7 @@ class _Evidence(Struct):
 
     @property
     def overlap(self) -> float:
-        """The number of shared lines, as a fraction of the smaller of the two sets of lines."""
+        """The lines that the folder and the vault share, as a fraction of the lines of whichever has fewer."""
         return self.shared and self.shared / min(len(self.lines_there), len(self.lines_here))
 
 
@@ -70,7 +70,7 @@ class HomeSearch:
     def likely_homes(self, folder: Path, *, was_named: bool) -> list[str]:
         """Return the paths under which the transcripts in `folder` probably knew the vault, best first.
 
-        The vault's own path is included if any noted call used it. `was_named` says that the user chose `folder`.
+        The vault's own path is included if a call passed to `note` used it. `was_named`: the user chose `folder`.
         """
         own = [self._root] if self._evidence.pop(self._root, None) else []
         is_beside = lies_beside(folder, self._vault)
@@ -109,7 +109,7 @@ class HomeSearch:
         return own + likely[:1] + others
 
     def transcripts_in(self, homes: list[str]) -> set[str]:
-        """Return the names of the transcripts that touched any file under one of `homes`."""
+        """Return the names of the transcripts that touched any file under one of the folders in `homes`."""
         below = tuple(f"{home.lower()}/" for home in homes)
         found = (names for folder, names in self._transcripts.items() if folder.lower().startswith(below))
         return set[str]().union(*found)
@@ -130,10 +130,10 @@ class HomeSearch:
         return likeness.own_lines_in(self._vault)
 
     def _is_sibling_vault(self, home: str, *, is_beside: bool) -> bool:
-        """Return whether `home` seems to be a sibling folder of this vault, as OpenClaw's other workspaces are.
+        """Return whether `home` seems to be another workspace next to the vault, and so should be ruled out.
 
-        The vault may be a copy of that sibling, so the sibling's real path is not ruled out here. The exception is when
-        the transcripts lie beside both folders, and so cover both.
+        It is if a differently named folder beside the vault has its name and one of its files. But if `home` is that
+        very folder, the vault may be its copy, so it counts only if the transcripts lie beside both (`is_beside`).
         """
         name, vault = home.rpartition("/")[2], self._vault
         beside = home_of(vault.parent / name)
@@ -141,7 +141,7 @@ class HomeSearch:
         return name != vault.name and not is_compared and likeness.has_any(beside, self._evidence[home].files)
 
     def _splits(self, written: str) -> Iterator[tuple[str, str]]:
-        """Yield each split of a path into (home, file) for which the vault has the file, or the home has its name."""
+        """Yield each (folder, rest) split of a path where `rest` is a vault file or `folder` has the vault's name."""
         name = self._root[self._root.rfind("/") :]
         for at in (at for at, character in enumerate(written) if character == "/" and at):
             if written[at + 1 :] in self._paths or written[:at].endswith(name):

@@ -42,7 +42,7 @@ class Intake:
     def __init__(
         self, store: SessionStore, layout: Layout, tree: WorkingTree, protects: Callable[[str], bool], rules: object
     ) -> None:
-        """`rules` holds the settings that `protects` depends on. When they change, every transcript is read again."""
+        """`protects` says which paths are never read, and `rules` is its settings. New rules restart all reading."""
         self._store, self._root, self._tree = store, layout.root, tree
         self._cursors = store.cursors(digest((rules, layout.is_code_project, home_of(layout.root), _READERS_VERSION)))
         self._extractor, self._homes = Extractor(layout, tree, protects), Homes(layout.root, (), ())
@@ -87,7 +87,7 @@ class Intake:
         self._save(folder)
 
     def _unrelated(self, related: set[str]) -> set[str]:
-        """Return the searched transcripts that need not be read again now that the vault's homes are known."""
+        """Return the names of the scanned transcripts that need no second reading, since they didn't use the vault."""
         sessions = {self._searched.get(name) for name in related}
         # A related session's main transcript is read again too, for the title that a subagent's transcript lacks.
         siblings = (name for name, session in self._searched.items() if session in sessions)

@@ -39,7 +39,7 @@ def all_lines_of(effect: Effect) -> set[int]:
 
 
 def own_lines_of(effect: Effect, path: str) -> set[int]:
-    """Return the hashes of the lines that a tool call shows of a file. For a template, only added lines count."""
+    """Return hashes of the file's lines that a tool call shows. If it is a template file, only added lines count."""
     if not is_template(path):
         return all_lines_of(effect)
     added = lines_in([effect.appended, *(edit.new for edit in effect.edits)])
@@ -51,7 +51,7 @@ def boilerplate_in(text: str, dialect: Dialect) -> set[int]:
 
 
 def own_lines_in(folder: Path) -> set[int]:
-    """Return the hashes of a folder's lines that are not from a template. Files that it protects are not read."""
+    """Return hashes of the lines in a folder's notes, leaving out templates, boilerplate and protected files."""
     lines = set[int]()
     with suppress(PmmError):
         found = inspect(folder)
@@ -63,7 +63,7 @@ def own_lines_in(folder: Path) -> set[int]:
 
 
 def are_copies(first: set[int], second: set[int]) -> bool:
-    """Return whether two sets of lines mostly overlap. A small overlap may be a template, so must be a subset."""
+    """Return whether two sets of line hashes mostly overlap. If they share few, one must also contain the other."""
     shared = len(first & second)
     return 2 * shared > max(len(first), len(second)) and (shared >= MANY_LINES or first <= second or second <= first)
 

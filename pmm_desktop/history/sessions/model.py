@@ -58,7 +58,7 @@ class FileAsFound(Struct, frozen=True, gc=False):
 
 
 class KeptSessions(Struct, frozen=True):
-    """The contents of a vault's session store, apart from the texts of files."""
+    """The stored sessions of a vault and their tool calls' file accesses, without the texts of the files."""
 
     #: A random id that changes whenever any other field does. Empty if nothing is stored.
     edition: str = ""

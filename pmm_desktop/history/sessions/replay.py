@@ -104,7 +104,7 @@ def is_same(one: Text | None, other: Text | None) -> bool:
 
 
 def _is_only_stamped(one: Text | None, other: Text | None) -> bool:
-    """Return whether two texts differ at most in line ends and in the front matter fields that Claude Code adds."""
+    """Return whether two texts differ at most in line endings and the front matter fields that Claude Code adds."""
     return bool(one and other and is_same(one, other) and (one is other or _fields(one) == _fields(other)))
 
 
@@ -142,7 +142,10 @@ def _match_edit_to_copies(edit: Moment, texts: list[Text | None], pool: Texts) -
 
 
 def _judge_removals(line: list[Moment]) -> None:
-    """Decide whether each shell removal succeeded. It did, unless the next event shows that the file still exists."""
+    """Mark each shell command that removes the file as a deletion, or as a plain command if it must have failed.
+
+    It failed if the next event that is not a shell command shows that the file still existed.
+    """
     is_there = False
     for moment in reversed(line):
         if moment.kind is MomentKind.SHELL_REMOVAL:
@@ -152,7 +155,7 @@ def _judge_removals(line: list[Moment]) -> None:
 
 
 def _correct_truncated_reads(line: list[Moment]) -> None:
-    """Correct each truncated or masked read: one that shows less than the unchanged text before and after it."""
+    """Give the full text to each read that is shorter than the text which the file had both before and after it."""
     for earlier, read, later in zip(line, line[1:], line[2:], strict=False):
         is_shorter = earlier.after and (read.after or GONE).length < earlier.after.length
         if read.kind is MomentKind.READ and is_shorter and is_same(earlier.after, later.before):
@@ -162,7 +165,7 @@ def _correct_truncated_reads(line: list[Moment]) -> None:
 def _rebuild(
     start: Moment | None, run: list[Moment], end: Moment | None, proofs: dict[Moment, list[Text | None]], pool: Texts
 ) -> None:
-    """Fill in the texts of a run of edits and shell commands, from the known texts at `start` and at `end`."""
+    """Fill in the file's text before and after each edit in `run`, from the known texts at `start` and `end`."""
     edits = [moment for moment in run if moment.is_edit]
     texts = list(_forwards(start, edits, pool))
     for at in reversed(range(1, len(texts))):
@@ -234,7 +237,7 @@ def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
 
 
 def _confirm_with_copy(copy: Moment, near: list[Moment]) -> None:
-    """Confirm the change in `near` that produced a copy's text, and clear the copy's texts if they add nothing."""
+    """Mark as confirmed the change in `near` whose result `copy` shows, and blank a `copy` that shows nothing new."""
     if made := next((change for change in reversed(near) if _is_only_stamped(change.after, copy.after)), None):
         made.after, made.is_confirmed = copy.after, True
     if made or any(
@@ -244,7 +247,10 @@ def _confirm_with_copy(copy: Moment, near: list[Moment]) -> None:
 
 
 def _unify_equal_texts(moments: list[Moment]) -> None:
-    """Make consecutive moments share a text if theirs differ only in line ends or a stamp, so that no step results."""
+    """Give consecutive events one text if theirs differ only in line endings or Claude Code's added front matter.
+
+    Otherwise such a difference would show up in history as a revision.
+    """
     alike: list[Moment] = []
     for moment in moments:
         last = alike[-1] if alike else None

@@ -126,13 +126,13 @@ class SessionStore:
         return self._kept
 
     def effects(self, names: set[str]) -> dict[str, Effect]:
-        """Return the stored effects with these ids, leaving out any that another process has erased meanwhile."""
+        """Return the stored `Effect`s (what tool calls read or wrote in a file) by id, skipping ids that are gone."""
         with self._opened() as db:
             rows = (row for name in names for row in db.execute("select id, data from effect where id = ?", [name]))
             return {name: _EFFECT.decode(zlib.decompress(data)) for name, data in rows}
 
     def cursors(self, rules: str) -> dict[str, Cursor]:
-        """Return how far each transcript has been read, by name. If the settings' hash `rules` is new, start over."""
+        """Return how far each transcript has been read, by name. A changed settings hash `rules` resets them all."""
         with self._opened() as db:
             if _state(db, "rules") != rules:
                 db.execute("delete from cursor")
@@ -160,7 +160,7 @@ class SessionStore:
                 _renew_edition(db)
 
     def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:
-        """Store a batch. `look` returns the vault's current files, and is called only for the first access ever."""
+        """Store a batch. If it has the store's first file access, also store the vault's files, from `look()`."""
         with self._opened() as db:
             db.executemany("replace into cursor values (?, ?)", [(n, json.encode(c)) for n, c in batch.cursors.items()])
             before = db.total_changes
@@ -242,7 +242,7 @@ def _drop_unused(db: sqlite3.Connection) -> None:
 
 
 def _redacted(data: bytes, redact: Redact) -> bytes:
-    """Redact every string in a JSON document. It is decoded first, since escapes could hide the forgotten text."""
+    """Apply `redact` to every string in a JSON document, decoded first since escapes could hide the text to remove."""
 
     def clean(value: Any) -> Any:  # noqa: ANN401 - it gives the type that it is given.
         if isinstance(value, dict):
