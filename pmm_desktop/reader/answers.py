@@ -1,4 +1,4 @@
-"""An answer as people read it: with the summary of a subject where one is asked about, and rendered."""
+"""Answer a query for display: run the search, summarise a subject if one is asked about, and render the quotations."""
 
 from msgspec.structs import replace
 
@@ -32,7 +32,7 @@ def ask(vault: Vault, query: str, limit: int | None, history: bool, *, waits_for
 
 
 def _with_summary(vault: Vault, given: Answer) -> Answer:
-    """Replace the answer to "what do you know about X" with a summary of X, if X is a subject."""
+    """Replace the answer to "what do you know about X" with a summary, if X is a subject (a project, person...)."""
     first, _, rest = (asked := given.subject).partition(" ")
     names = [asked, rest] if rest and len(first) <= _LONGEST_ARTICLE else [asked]
     if not asked or not (subject := next(filter(None, map(last_subjects(vault).named, names)), None)):

@@ -1,4 +1,4 @@
-"""The Reader's queries of a vault: the text at a place, the place of a node, and the nodes at a place."""
+"""Lookups for the Reader pane: the text around a file's line, where a graph node is defined, and an entry's nodes."""
 
 from msgspec.structs import replace
 
@@ -16,7 +16,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def read(vault: Vault, place: Passage, node: str = "") -> Extract:
-    """The entries around a place, with those that define or name `node` marked."""
+    """The part of a file to show around the cited passage `place`, with the links to and from the graph node `node`."""
     vault.need(Stage.CHANGES if place.revision else Stage.FILES)
     log = vault.history.log
     if place.revision == WORKTREE or (log.steps and place.revision == log.steps[-1].id):
@@ -44,7 +44,7 @@ def read_masked(vault: Vault, place: Passage) -> Extract:
 
 
 def read_node(vault: Vault, node: str, step: int | None) -> Extract:
-    """The entries that define a node at a step of history, or today if `step` is None."""
+    """The text around a graph node's definition, in the revision numbered `step`, or today if `step` is None."""
     vault.need(Stage.FILES if step is None else Stage.HISTORY)
     return read(vault, _place_of(vault, node, step), node)
 
@@ -55,7 +55,10 @@ def read_at_step(vault: Vault, place: Passage, node: str, step: int | None) -> E
 
 
 def _place_of(vault: Vault, name: str, step: int | None) -> Passage:
-    """The place where a node is defined at a step. A node that is absent then is shown as it last was."""
+    """Where a graph node is defined in the revision numbered `step`.
+
+    If the node is absent then, the last revision that had it is used, or else the first that will.
+    """
     node = memory_graph(vault).nodes.get(name)
     if not node:
         if name in vault.documents:
@@ -84,12 +87,12 @@ def step_at(vault: Vault, revision: str) -> int | None:
 
 
 def nodes_at(vault: Vault, place: Passage) -> list[str]:
-    """The nodes that the entry at a place defines or names, and its file."""
+    """The ids of the graph nodes that the cited text `place` defines or mentions, followed by that of its file."""
     vault.need(Stage.FILES)
     graph, lines = memory_graph(vault), f"\n{place.text}\n"
 
     def is_there(occurrence: Occurrence) -> bool:
-        """Whether the occurrence is within the place's text, which may be several items of a list."""
+        """Whether the entry that defines or mentions a node or edge is within `place.text`, which may hold several."""
         return occurrence.path == place.file and f"\n{occurrence.entry.text}\n" in lines
 
     own = [node.id for node in graph.nodes.values() if any(map(is_there, node.occurrences))]
@@ -110,7 +113,7 @@ def location(vault: Vault, path: str) -> str:
 
 
 def content(vault: Vault, place: Passage) -> bytes:
-    """The whole file of a place, as it was in the place's revision."""
+    """The bytes of the whole file that `place` cites, in the revision that it cites."""
     vault.need(Stage.HISTORY if place.revision else Stage.FILES)
     if (data := vault.history.read(place.file, place.revision or WORKTREE)) is None:
         raise PmmError(f"That version of {place.file} is no longer to be had.")

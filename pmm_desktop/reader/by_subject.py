@@ -39,7 +39,7 @@ _ROLES_BY_IMPORTANCE = list(Role)
 
 
 def subject_page(vault: Vault, name: str) -> SubjectPage:
-    """The page of the subject with this name or alias. It lists lost text only if changes are loaded."""
+    """The page of the subject with this name or alias. It lists lost text only once the change history has loaded."""
     return PageMaker(subject_named(vault, name), vault).page(with_losses=Stage.CHANGES in vault.loader.reached)
 
 
@@ -81,7 +81,7 @@ def _quote_json(quote: Quote) -> dict[str, Any]:
 
 
 class PageMaker:
-    """Builds one subject's page. The subjects may predate the last save, so some of their notes may be gone."""
+    """Builds one subject's page. Subjects come from a cache, so notes that have been deleted since are skipped."""
 
     def __init__(self, subject: Subject, vault: Vault) -> None:
         self._subject, self._vault, self._subjects = subject, vault, last_subjects(vault)
@@ -119,7 +119,10 @@ class PageMaker:
         return list(quotes_in(note, ends, self._subject, self._matcher))
 
     def _story(self) -> list[Quote]:
-        """Quotes for the subject's first and latest days, from dated entries or else from reports and commits."""
+        """The subject's timeline: quotes from its first and most recent days, newest first.
+
+        A day with no dated entry gets one quote from a dated report or a commit message instead.
+        """
         days = {*self._subject.days[-_DAYS_IN_STORY:], *self._subject.days[:1]}
         written, otherwise = defaultdict(list), defaultdict(list)
         undated = [note for note in self._notes if not day_of(note) and note.role is not Role.REFERENCE]

@@ -1,4 +1,4 @@
-"""Make an extract for the Reader: the entries around one place, with their edit history and backlinks."""
+"""Build what the Reader pane shows: the part of a file around a cited line, with its edit history and backlinks."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -30,7 +30,10 @@ _LONGEST_EXCERPT = 140
 
 
 def make_extract(vault: Vault, place: Passage, entries: list[Entry], node: str) -> Extract:
-    """Render the entries around a place, with the links to and from `node` or else the entry or file there."""
+    """Render the entries around the cited passage `place` for the Reader pane.
+
+    The links listed are those to and from the graph node `node`, which defaults to the cited entry's or file's node.
+    """
     graph, step = memory_graph(vault), vault.history.log.step_at.get(place.revision)
     resolver, is_pmm = link_resolver(vault, step), vault.layout.agent.dialect(place.file) in PMM_DIALECTS
     step = NOW if step is None else step

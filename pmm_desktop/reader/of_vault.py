@@ -1,4 +1,4 @@
-"""The Overview of an open vault."""
+"""Gather the data for the Overview page from an open vault."""
 
 from collections import Counter
 
@@ -20,7 +20,7 @@ _RECENT_SECONDS = 7 * 86_400
 
 
 def overview(vault: Vault) -> Overview:
-    """The vault's files, and its subjects as they were last found."""
+    """The data for the Overview page: a summary of the vault's files, and its cached subjects."""
     vault.need(Stage.FILES)
     subjects, nodes, unloaded = last_subjects(vault), nodes_of_subjects(vault), unloaded_lines(vault)
     notes, span = vault.documents.values(), subjects.span

@@ -1,4 +1,4 @@
-"""What the Overview shows: whose memory it is, what is loaded, its subjects, and what needs a look."""
+"""The data of the Overview page: whose memory this is, the files loaded at start-up, its subjects and its problems."""
 
 from collections.abc import Mapping
 
@@ -41,7 +41,7 @@ class Overview(Struct, frozen=True):
 
 
 class Concerns(Struct, frozen=True):
-    """The problems that the Overview reports: findings, recent losses, and memory that the agent no longer finds."""
+    """The Overview's warnings: check results, recently lost entries, and memory left where the agent won't look."""
 
     checkup: Checkup
     #: How many entries went from the agent's own memory in the last week of its history.

@@ -1,1 +1,1 @@
-"""From a question to a cited answer: grammar, index, ranking, traversal and wording."""
+"""Search: parse a query, look it up in the index, rank the entries, follow their links and write a cited answer."""

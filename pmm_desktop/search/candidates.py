@@ -27,7 +27,10 @@ _IN_PERIOD = 0.5
 
 
 class Candidates:
-    """Yields candidate passages, best first. Groups with a weight of 0 are left out."""
+    """A rough, fast ranking of the passages that may answer a question. Iterating yields their row ids, best first.
+
+    `weights` has a ranking weight for each indexed file or revision. Those that weigh 0 are left out.
+    """
 
     def __init__(self, index: TextIndex, terms: list[Term], period: DateRange | None, weights: GroupWeights) -> None:
         self._index, self._weights = index, weights
@@ -81,7 +84,7 @@ class Candidates:
         return term.frequency > max(_TOO_MANY, _EVERYWHERE * self._index.passage_count())
 
     def _enough_of(self, common: list[Term]) -> list[Term]:
-        """The fewest common terms that can be expected to occur together in few enough passages to score."""
+        """As few of the `common` terms as must be ANDed to match, by estimate, few enough passages to score."""
         expected = float(common[0].frequency)
         for number, term in enumerate(common[1:], 2):
             if (expected := expected * term.frequency / self._index.passage_count()) <= _MOST_FOUND:
@@ -97,7 +100,7 @@ class Candidates:
         self._find(days if is_few else f"{days} AND {any_of(rarest_first[-1].forms)}", worth)
 
     def _find(self, expression: str, worth: float) -> bool:
-        """Add the passages that an expression finds and the filters may admit. Returns whether there are any."""
+        """Add the passages that match an FTS5 expression, except in filtered-out files. Returns whether any did."""
         rows = self._index.passages(expression)
         if len(rows) > _TOO_MANY:
             return self._keep(rows, worth)
@@ -129,7 +132,7 @@ class Candidates:
         return shares | dict.fromkeys(in_text & in_context, _IN_BOTH)
 
     def _having(self, expression: str, *, is_common: bool = False) -> set[int]:
-        """The found passages that match an expression. With `is_common`, SQLite is told which rows it may skip."""
+        """The candidates that match an FTS5 expression. `is_common` narrows the SQL query, for a frequent term."""
         if not self._found:
             return set()
         narrowed = f"{expression} AND ({' OR '.join(self._findings)})" if is_common else expression

@@ -19,7 +19,7 @@ LONGEST_LEAD = 300
 
 
 class Origin(Struct, frozen=True, gc=False):
-    """The source of a group of entries: a current file, or the text of one revision of it that is now gone."""
+    """Where some indexed entries come from: a current file, a past revision of a file, or a commit message."""
 
     #: Empty for a commit message.
     path: str
@@ -69,7 +69,7 @@ IndexedPassage = tuple[int, str, str, str]
 
 
 class Prepared(Struct, frozen=True, gc=False):
-    """A group of entries with everything that the index stores for it."""
+    """The entries of one file or revision, converted to the form that the text index stores."""
 
     group: EntryGroup
     flat_text: str

@@ -56,7 +56,7 @@ def caveat(hit: Hit) -> str:
 
 
 class Quotation(Struct, frozen=True):
-    """A hit as a short passage that makes sense alone."""
+    """A search hit with enough of the text around it to make sense alone."""
 
     hit: Hit
     #: The quotation as one plain line.

@@ -1,4 +1,4 @@
-"""A full-text index of passages and their entries, kept in the vault's index and updated by difference."""
+"""A full-text index of passages and their entries, in the vault's SQLite cache. Only what changed is reindexed."""
 
 import sqlite3
 import time
@@ -47,7 +47,7 @@ _TABLES = """
 
 
 def any_of(forms: Iterable[str], column: str = "{text context}") -> str:
-    """An FTS5 expression that matches any of some word forms. A form is folded words with spaces between them."""
+    """An FTS5 expression that matches any of `forms`, which are words or phrases in lower case without accents."""
     given = set(forms)
     # A phrase is slow to find, and adds nothing to a word of its own.
     phrases = " OR ".join(f'"{form}"' for form in sorted(given) if " " not in form or given.isdisjoint(form.split()))
@@ -62,7 +62,10 @@ def dated(first: date, last: date) -> str:
 
 
 class TextIndex:
-    """A full-text index of groups of entries, stored in SQLite. Search it only inside `reading()`."""
+    """An SQLite full-text index of entries. Search it only inside `reading()`.
+
+    A "group" is the entries of one file or revision. A "row" is an entry's id, and a group's rows are consecutive.
+    """
 
     def __init__(self, index: Index, name: str) -> None:
         self._index, self._name = index, name
@@ -84,12 +87,12 @@ class TextIndex:
 
     @memoized
     def days(self) -> list[str]:
-        """The last day of each group that has one, in order."""
+        """The latest date in each indexed file or revision that has dates, sorted."""
         return sorted(filter(None, (group.latest for group in self._groups.values())))
 
     @memoized
     def first_rows(self) -> dict[str, int]:
-        """The first row of each group, by the group's key: newest revision first, then in order of path."""
+        """The id of the first entry of each indexed file or revision, by its key. Newest first, then by path."""
         order = self._rows("select key, number from {}_group order by timestamp desc, path, key")
         return {key: number * ROWS_PER_GROUP for key, number in order}
 
@@ -100,7 +103,7 @@ class TextIndex:
 
     @memoized
     def vocabulary(self) -> Vocabulary:
-        """Every word that was ever indexed. The words of deleted groups stay, and simply find nothing."""
+        """Every word that was ever indexed. Words whose text has been deleted stay, and simply find nothing."""
         new = self._rows("select word from {}_vocabulary where number > ?", self._words_loaded)
         while batch := [word for (word,) in new.fetchmany(_WORDS_IN_A_BATCH)]:
             self._vocabulary.add(batch)
@@ -113,7 +116,10 @@ class TextIndex:
         return self.version == self._stored_edition()
 
     def update(self, basis: str, find_wanted: Callable[[], Wanted]) -> Generator[Progress, None, None]:
-        """Index the groups that are wanted and drop the rest. `basis` is a digest of all that decides them."""
+        """Make the index hold just the files or revisions that `find_wanted` returns, yielding progress.
+
+        `basis` is a digest of the inputs of `find_wanted`. If it is the same as last time, nothing is done.
+        """
         self._load_groups()
         stamps = self._rows("select edition, basis from text_edition where name = ?", self._name).fetchall()
         if (self.version, basis) in stamps:
@@ -150,7 +156,7 @@ class TextIndex:
         return self._recent_entry(row)[0]
 
     def leads_to(self, row: int) -> Iterator[int]:
-        """The rows that introduce an entry, nearest first: its parent items, and a table's head or a lead-in."""
+        """The ids of the entries that introduce `row`, nearest first: parent items, a table header, an intro line."""
         while distance := self._recent_entry(row)[1]:
             yield (row := row - distance)
 
@@ -163,17 +169,17 @@ class TextIndex:
         return self.group_of(row).origin, self.entry_at(row)
 
     def place_of(self, row: int) -> tuple[str, int, str, int]:
-        """A sort key for a row. Row numbers depend on the order of indexing, so results must not be sorted by them."""
+        """A stable sort key for an entry: by path, time and position. Row ids alone depend on the order of indexing."""
         group = self._groups[row // ROWS_PER_GROUP]
         return group.origin.path, group.origin.timestamp, group.key, row
 
     def groups_containing(self, text: str, among: Collection[int]) -> Iterator[int]:
-        """The first rows of the groups in `among` that contain some `flat` text, even inside a word."""
+        """Yield the files in `among` (ids of their first entries) that contain `text`, as normalised by `flat`."""
         wanted, texts = text.encode(), self._flat_texts()
         return (first for first in among if wanted in texts[first])
 
     def rows_containing(self, first_row: int, text: str) -> list[int]:
-        """The rows of one group that contain some `flat` text. An empty text gives every row that isn't empty."""
+        """The ids of the non-empty entries that contain `text` (normalised by `flat`) in the file at `first_row`."""
         wanted, texts = text.encode(), self._flat_texts()[first_row].split(SEPARATOR.encode())
         return [row for row, entry_text in enumerate(texts, first_row) if entry_text and wanted in entry_text]
 
@@ -183,7 +189,7 @@ class TextIndex:
         return self._counts.get(expression, self.version, self._index.value, statement, expression)
 
     def passages(self, expression: str, within: int | None = None) -> list[int]:
-        """The rows of the passages that match an FTS5 expression. `within` limits it to the group at that row."""
+        """The ids of the passages that match an FTS5 expression. `within`, a file's first id, limits it to one file."""
         span = (0, 2**62) if within is None else (within, within + ROWS_PER_GROUP)
         # One array comes back three times as fast as a row for each.
         statement = "select json_group_array(rowid) from {}_words(?) where rowid >= ? and rowid < ?"
@@ -197,9 +203,9 @@ class TextIndex:
 
     @memoized
     def _flat_texts(self) -> dict[int, bytes]:
-        """The `flat` text of each group, by its first row. It is searched faster in memory than in SQLite.
+        """The normalised text of each indexed file or revision, by its first entry's id, kept in memory for speed.
 
-        Groups are numbered upwards and never change, so only new ones are loaded.
+        A changed file is indexed again under a higher id, so only ids above the known ones are loaded.
         """
         known = self._loaded_texts
         new = self._rows("select number, flat from {}_text where number > ?", max(known, default=0) // ROWS_PER_GROUP)
@@ -224,7 +230,7 @@ class TextIndex:
                 self._groups = dict(map(_numbered_group, self._rows("select * from {}_group")))
 
     def _write(self, stale: list[int], batch: list[Prepared]) -> None:
-        """Delete stale groups and insert new ones in one transaction. Another process may have done some already."""
+        """Delete the `stale` files' entries and insert `batch` in one transaction, even if another process did some."""
         with self._index.writing():
             was_up_to_date = self.is_up_to_date
             for number in stale:
@@ -238,7 +244,7 @@ class TextIndex:
         self.version = edition if was_up_to_date else -1
 
     def _delete(self, number: int) -> None:
-        """Delete a group. The FTS5 table stores no text, so it must be given the passages again to remove them."""
+        """Delete one file's or revision's entries. FTS5 keeps no text here, so it must be given the text to remove."""
         self._groups.pop(number, None)
         if stored := self._rows("select * from {}_group where number = ?", number).fetchone():
             first, name, (_, group) = number * ROWS_PER_GROUP, self._name, _numbered_group(stored)

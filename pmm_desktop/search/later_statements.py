@@ -70,7 +70,7 @@ def find_later_statements(vault: Vault, index: TextIndex, place: Passage) -> lis
 
 
 def _word_weights(index: TextIndex, text: str) -> dict[str, float]:
-    """The rarest words of a text that other passages have too, rarest first. The rarest possible weighs 1."""
+    """Map a text's rarest words that other passages also have to their IDF, scaled to at most 1. Rarest first."""
     stop_words, found = question_stop_words(ENGLISH), dictionary_words(fold(text))
     content = dict.fromkeys(spaced(word) for word in found if word[1:] and not (word.isdecimal() or word in stop_words))
     counts = {word: index.count(any_of([word], "text")) for word in list(content)[:_MOST_WORDS_COUNTED]}
@@ -103,7 +103,7 @@ def _similar_sentences(vault: Vault, index: TextIndex, weights: dict[str, float]
 
 
 def _when_written(vault: Vault, path: str, entry: Entry, sentence: str, revision: str = "") -> tuple[str, int]:
-    """The day that a sentence is dated or else was first saved, if known, and the timestamp of that save or 0."""
+    """When a sentence was written: its stated day or else that of its first save, and that save's timestamp or 0."""
     life, note = vault.change_log.life(path, entry, revision), vault.documents.get(path)
     # A sentence may be older than the last edit of its entry.
     first = next((change for change in life if change is life[-1] or sentence in change.entry.text), None)

@@ -39,7 +39,7 @@ class Term(Struct, frozen=True):
 
 
 def terms_of(question: Question, index: TextIndex, aliases: Sequence[Sequence[str]]) -> list[Term]:
-    """The weighted search terms for a question's words. `aliases` has the `spaced` names of each subject."""
+    """The weighted search terms for a question's words. `aliases` lists, for each subject, its normalised names."""
     vocabulary, passages = index.vocabulary(), index.passage_count()
     forms = [vocabulary.forms_of(word.written, question.language) for word in question.words]
     for at, (one, other) in enumerate(pairwise(question.words)):
@@ -98,7 +98,7 @@ class TermMatcher:
         return self.read(text).shares
 
     def spans(self, text: str, exact: str) -> list[tuple[int, int]]:
-        """The spans of a text that match a term or `exact`, the query's `flat` text. In order, without overlaps."""
+        """The sorted, disjoint spans of `text` that match a search term or `exact`, the whole normalised query."""
         folded = fold_in_place(text)
         places = word_spans(text) if self._forms else []
         # Folding in place leaves a space where a word had a vowel point.
@@ -110,7 +110,7 @@ class TermMatcher:
         return merged(spans)
 
     def _found_in(self, text_words: list[str]) -> Iterator[tuple[int, int, int, float]]:
-        """Yield the start, end, term number and weight of each form that occurs in a list of words."""
+        """Yield (start, end, the term's index, match strength) for each variant of a search term in a list of words."""
         forms = self._forms
         for at in [at for at, word in enumerate(text_words) if word in forms]:
             for phrase, term, share in forms[text_words[at]]:

@@ -1,4 +1,4 @@
-"""Search by meaning: one model, the vectors that it has made of a vault, and how near they are to a question.
+"""Semantic search: embed a vault's passages with a model, and measure how similar each is to a question.
 
 It imports NumPy and ONNX Runtime, which take time and memory, so import it only once a model is installed.
 """
@@ -143,7 +143,7 @@ class Meaning:
 
 
 class _Table:
-    """All the vectors in one array, in the order of their passages' rows."""
+    """The embedding vectors of all passages in one array, sorted by the passages' ids in the text index."""
 
     def __init__(self, files: Mapping[str, FileVectors], first_rows: Mapping[str, int]) -> None:
         placed = sorted((first_rows[key], file) for key, file in files.items() if file.starts and key in first_rows)

@@ -1,4 +1,4 @@
-"""Have the user's own model server put retrieved entries into words."""
+"""Have the user's own language model server write an answer from the search results."""
 
 import re
 from collections.abc import Iterator

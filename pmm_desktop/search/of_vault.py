@@ -35,7 +35,7 @@ _MOST_ENCODED_ON_DEMAND = 1000
 def answer(vault: Vault, query: str, limit: int | None, *, history: bool, waits_for_past: bool = True) -> Answer:
     """Search by words, and by meaning if a model is installed. If the model fails, the answer's note says so.
 
-    Without `waits_for_past`, a question that needs the past before it is indexed gets an answer that `awaits_history`.
+    If the query needs history that isn't indexed yet, `waits_for_past=False` returns early with `awaits_history` set.
     """
     ask = _asking(vault, query, limit, history, waits_for_past=waits_for_past)
     try:
@@ -61,7 +61,7 @@ def completions(vault: Vault) -> list[str]:
 
 
 def present_index(vault: Vault) -> TextIndex:
-    """The text index of today's notes, brought up to date."""
+    """The text index of the notes as they are now, brought up to date."""
     vault.need(Stage.FILES)
     _index_present(vault)
     finish(_update_present(vault))  # Another process may have changed the index since.
@@ -76,7 +76,7 @@ def past_index(vault: Vault) -> TextIndex:
 
 
 def encode(vault: Vault, *, in_background: bool = False) -> None:
-    """Encode what is new for search by meaning. If no model is installed, erase the old vectors instead."""
+    """Compute the embeddings of new text, for semantic search. If no model is installed, erase the old ones instead."""
     vault.need(Stage.FILES)
     _encode(vault, in_background=in_background)
 
@@ -91,7 +91,7 @@ def _asking(vault: Vault, query: str, limit: int | None, history: bool, waits_fo
 
 
 def _catch_up(meaning: "Meaning") -> str:
-    """Encode a small backlog now. For a large one, return a note that says how to have it encoded."""
+    """Embed the texts that have no vector yet, if they are few. Otherwise return a message on how to get that done."""
     if meaning.backlog(_MOST_ENCODED_ON_DEMAND + 1) <= _MOST_ENCODED_ON_DEMAND:
         finish(meaning.encode(in_background=False))
         return ""
@@ -166,7 +166,7 @@ def _meaning_by(vault: Vault, model: Model | None) -> "Meaning | None":
 
 @cached(subjects_basis)
 def _aliases(vault: Vault) -> list[list[str]]:
-    """For each subject with several names, a list of them, including those in its own note's front matter."""
+    """The names of each subject that has several, including aliases in the front matter of the note named after it."""
     names = {spaced(subject.name): list(subject.spellings) for subject in last_subjects(vault).all}
     for path, document in vault.documents.items():
         if declared := document.names.declared:

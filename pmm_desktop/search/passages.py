@@ -46,7 +46,7 @@ def passages_in(entries: Sequence[Entry]) -> list[range]:
 
 
 def leads_in(entries: Sequence[Entry]) -> list[int]:
-    """For each entry, the distance back to its parent item, table head or lead-in, or 0 if it has none."""
+    """For each entry, the distance back to its parent item, table header or introducing line, or 0 if it has none."""
     distances: list[int] = []
     above: list[tuple[int, int]] = []
     for at, entry in enumerate(entries):
@@ -67,10 +67,10 @@ def _is_lead_in(text: str) -> bool:
 
 
 def texts_to_encode(entries: Sequence[Entry], passage: range) -> list[str]:
-    """The texts that a model encodes for a passage: its words under its headings, in pieces if it is long.
+    """The texts to embed for a passage: its plain text, split if long, each piece prefixed with the headings above.
 
-    Its longer items are also given alone, since those of one list are often on different matters.
-    Nothing else of the file is in them, so a file that is renamed or copied needs no new vectors.
+    Long list items are also embedded separately, since the items of one list are often on different matters.
+    The file's path is not included, so a file that is renamed or copied needs no new vectors.
     """
     stated = [entry for entry in entries[passage.start : passage.stop] if entry.kind not in _NOT_ENCODED]
     said = list(map(spoken, stated))

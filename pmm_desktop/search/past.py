@@ -11,7 +11,7 @@ from pmm_desktop.text.parsing.entry import SCAFFOLDING, Entry, Kind
 
 
 def past_basis(history: History, tree: WorkingTree) -> object:
-    """A value that changes whenever `past_groups` would. A save that only adds new text leaves it equal."""
+    """A cache key that changes whenever `past_groups`' result would. A save that only adds text keeps it equal."""
     revisions = (*history.log.committed, *history.other_branches, *history.between_commits.committed)
     recorded = [(revision.id, revision.base, [delta.key for delta in revision.deltas]) for revision in revisions]
     if any(reader.met_missing_objects for reader in history.readers):
@@ -23,7 +23,10 @@ def past_basis(history: History, tree: WorkingTree) -> object:
 
 
 def past_groups(history: History, current: set[int], is_active: Callable[[str], bool]) -> Wanted:
-    """The groups to index for the past. Each text is in one, under its first revision. `current` ids are left out."""
+    """What to index for searching history: commit messages, and past entries whose ids are not in `current`.
+
+    Each distinct entry is indexed once, under the first revision that added or removed it.
+    """
     seen, ids = set(current), history.deltas.all_ids()
     groups: dict[str, Callable[[], tuple[Origin, list[Entry]]]] = {}
 

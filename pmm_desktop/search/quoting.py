@@ -35,7 +35,7 @@ _MOST_COUNTED = 200
 
 
 def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quotation:
-    """Quote a hit with its context. With `explain`, a record includes the lines that give its reasons."""
+    """Quote a hit with its context. `explain` quotes a decision's or lesson's first lines, which give its reasons."""
     entry, *others = map(index.entry_at, rows)
     leads = [index.entry_at(lead) for lead in islice(index.leads_to(rows.start), _MOST_LEADS)][::-1]
     columns = [name for lead in leads if lead.kind is Kind.TABLE_HEAD for name in plain_cells(lead.text)]
@@ -74,7 +74,7 @@ def _cut(entry: Entry, most: int) -> Entry:
 
 
 def _excerpt(hit: Hit, *, explain: bool) -> str:
-    """The markdown of a short entry, or that of a long one around its best line."""
+    """The markdown to quote from a hit: all of a short entry, or the part of a long one that matches best."""
     hit = replace(hit, text=PROMOTION_SCORES.sub("", hit.text))
     lines = hit.text.split("\n")
     best = min(max(0, hit.line - hit.first_line), len(lines) - 1)
@@ -92,7 +92,7 @@ def _excerpt(hit: Hit, *, explain: bool) -> str:
 
 
 def _start_of_best_stretch(hit: Hit) -> int:
-    """The offset of the sentence from which a quote shows the most matching words, or 0 if the start is as good."""
+    """The offset at which to start quoting a long hit so as to show the most matching words. 0 wins a tie."""
     starts = [0, *(start for start, _ in sentence_spans(hit.text))]
 
     def in_view(start: int) -> int:

@@ -131,7 +131,10 @@ class Ranking:
                 yield Ranked(scored.row, scored.is_complete)
 
     def _newest_of_the_kind(self) -> Iterator[int]:
-        """For a question with no topic, such as "what did we decide", yield the fitting file's rows, last first."""
+        """For a question with no topic, such as "what did we decide", yield the entries of decisions.md or the like.
+
+        They are given as row ids, from the end of the file backwards.
+        """
         index, routes = self.index, [routed_stems([term.word]) for term in self.terms]
         if routes and all(routes) and not self.question.period:
             stems = set[str]().union(*routes)
@@ -161,7 +164,7 @@ class Ranking:
         return self._spread(weighed)
 
     def _score(self, rows: Iterator[int], most: int, scored: dict[int, Scored]) -> dict[int, Scored]:
-        """Score the entries in the passages of `rows` into `scored`, stopping after `most` admitted passages."""
+        """Score the entries of up to `most` of the passages `rows` that pass the filters, adding them to `scored`."""
         passages = (list(filter(self.admits, self._entries_of(row))) for row in rows)
         for row in chain.from_iterable(islice(filter(None, passages), most)):
             if row not in scored:
@@ -173,7 +176,10 @@ class Ranking:
         return [other for other in self.index.passage_of(row) if self.index.entry_at(other).kind not in SCAFFOLDING]
 
     def _is_found(self, scored: Scored) -> bool:
-        """Whether a scored entry counts as a result. Only a question, not a keyword, can match by context alone."""
+        """Whether a scored entry counts as a result: it has a query word, or the text around it matches well enough.
+
+        In a keyword search, the latter counts only for the opening of a note whose name matches.
+        """
         if scored.has_a_word or not self.question.is_keyword:
             return scored.has_a_word or scored.match > _FAINT_MATCH
         return scored.is_complete and self._opens_a_named_note(scored.row)
@@ -194,7 +200,10 @@ class Ranking:
         return [result for result in scored.values() if self._is_found(result) or result.nearness >= _NEAR]
 
     def _nearness_of(self, row: int, nearness: "Nearness") -> float:
-        """The nearness of a row's passage. One with no heading gains from the passage before, which it continues."""
+        """How near in meaning an entry's passage is to the question.
+
+        A passage that opens with no heading continues the previous one, and gets a boost if that one is nearer.
+        """
         index = self.index
         own = nearness.of(start := index.passage_of(row).start)
         if not index.has(start - 1) or index.entry_at(start).kind is Kind.HEADING:

@@ -30,7 +30,7 @@ _MOST_COPIES = 99
 
 
 class PlacedHit(Struct, frozen=True, gc=False):
-    """A hit with its index and rows, so that the entries around it can be read."""
+    """A search hit with its position in the text index, so that the entries around it can be read."""
 
     hit: Hit
     index: TextIndex
@@ -40,7 +40,10 @@ class PlacedHit(Struct, frozen=True, gc=False):
 
 
 def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[PlacedHit]:
-    """Up to `most` hits for a ranking. A duplicate goes into the first hit's `copies`, and is a hit only if exact."""
+    """Turn a ranking into up to `most` hits.
+
+    An entry that repeats an earlier hit is listed in that hit's `copies`, and is a hit too only if it matches exactly.
+    """
     index, exact, found = ranking.index, ranking.question.exact, list[PlacedHit]()
     scores, firsts = {scored.row: scored for scored in ranking.weighed}, dict[object, int]()
     best = ranking.weighed[0].score if ranking.weighed else 0
@@ -65,7 +68,7 @@ def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[PlacedHit]:
 
 
 def related(index: TextIndex, row: int, via: Via, name: str) -> PlacedHit:
-    """The hit for an entry that a `deep` query reached through a related name."""
+    """Make the hit for an entry that was found through `name`, a name related to the query, and not by its words."""
     origin, entry = index.at(row)
     hit = _hit_of(origin, entry, via, TermMatcher([]).spans(entry.text, "" if name == BY_MEANING else flat(name)))
     return PlacedHit(replace(hit, through=name), index, range(row, row + 1))

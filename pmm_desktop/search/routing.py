@@ -33,7 +33,10 @@ def routed_stems(words: Iterable[str]) -> set[str]:
 
 
 class FileNames:
-    """Finds the files that `in NAME` means. A bare word must be a PMM file or like SOUL.md, unlike "in production"."""
+    """Finds the files that the query filter `in NAME` means.
+
+    A plain word names only a PMM file or a top-level one in capitals (SOUL.md), so "in production" stays search text.
+    """
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = {path: f"/{fold(path)}" for path in paths}

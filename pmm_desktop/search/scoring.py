@@ -141,7 +141,10 @@ class Scorer:
         return boost * (1 - _OTHER_ACCENTS * self._share_with_other_accents(entry))
 
     def _share_with_other_accents(self, entry: Entry) -> float:
-        """The share of the question's words that the entry spells with other accents. Having none doesn't count."""
+        """The share of the question's words that the entry has only with different accents, as "bàn" for "bán".
+
+        A word that the entry writes with no accents at all is not counted as different.
+        """
         if not self._spelled or not _MAY_HAVE_ACCENTS.search(entry.text):
             return 0
         spelled = set(spelled_words(without_points(entry.text)))

@@ -1,4 +1,4 @@
-"""Answer a query from the current files, from what they relate, and from the past."""
+"""Answer a query from the current files, from entries that are linked or related to the matches, and from history."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -45,7 +45,7 @@ _COVERAGE_PER_NEARNESS = 0.2
 
 
 class Search:
-    """Answers queries on one version of a vault. Update the `current` index with `groups()` before asking."""
+    """Answers queries on one version of a vault. Before asking, pass `self.groups` to `current.update()`."""
 
     def __init__(self, current: TextIndex, vault: Vault) -> None:
         documents, config = vault.documents, vault.config
@@ -138,7 +138,7 @@ class Search:
 
 
 def _seems_answered(ranking: Ranking, found: list[PlacedHit]) -> bool:
-    """Whether one of the first results has enough of the question, and is not dated outside the period asked about."""
+    """Whether a top result covers enough of the question's words or meaning, and fits any period asked about."""
     for scored in ranking.weighed[:_FIRST_FEW]:
         by_meaning = _COVERAGE_PER_NEARNESS * max(0, scored.nearness - _USUAL_NEARNESS)
         if (scored.is_in_period or not scored.day) and scored.coverage + by_meaning >= _LEAST_COVERAGE:

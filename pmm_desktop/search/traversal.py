@@ -1,4 +1,4 @@
-"""Find related entries for a `deep` query, through PMM's graph, links and meaning, and context for an answer."""
+"""Find entries related to a query by graph edges, links or meaning (`deep` search), and context lines for answers."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -44,7 +44,7 @@ class Topic:
 
 
 class Traversal:
-    """Finds the entries related to a query. `documents` are by their index keys. Use it inside `reading()`."""
+    """Finds entries that are related to a query by a name, a link or meaning. Use it inside the index's `reading()`."""
 
     def __init__(
         self, ranking: Ranking, documents: Mapping[str, Document], layout: Layout, find_nearness: FindNearness
@@ -81,7 +81,7 @@ class Traversal:
                 yield row, Via.GRAPH, path[:-3].rpartition("/")[2]
 
     def _by_meaning(self) -> Iterator[tuple[int, Via, str]]:
-        """Yield the longest entry of each passage that is near in meaning, unless the vault records similarities."""
+        """Yield the longest entry of each passage near the query in meaning. Skipped if vectors.md has such data."""
         recorded = (e for note in self._documents.values() if note.dialect is Dialect.VECTORS for e in note.entries)
         if any(isinstance(entry.fact, Similarity | Cluster) for entry in recorded):
             return
@@ -118,7 +118,7 @@ def related_names(topic: Topic, documents: Mapping[str, Document]) -> Iterator[t
 
 
 def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document], resolver: Resolver) -> list[str]:
-    """The notes one link away from the complete hits, or from the notes that the query names."""
+    """The notes linked from hits that have all the query's words, or linked to or from a note that the query names."""
     found = {(hit.file, hit.first_line) for hit in hits if hit.is_complete}
     named = {path for path, d in documents.items() if not d.is_pmm and topic.is_named(path[:-3].rpartition("/")[2])}
     linked = []
@@ -133,7 +133,7 @@ def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document
 
 
 def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entry]]) -> list[tuple[str, str]]:
-    """Lines of context for an answer: the edges and asset rows that add something about a name in the best hits."""
+    """Extra (path, line) pairs for an answer: relationships and details of names in the query or the best hit."""
     said = " ".join(hit.text for hit in hits)
     subject = flat(" ".join([text, *(hit.text.partition("\n")[0][:200] for hit in hits[:1])]))
     lines = []

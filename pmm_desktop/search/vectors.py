@@ -22,7 +22,7 @@ Encode = Callable[[list[str]], Generator[None, None, list[bytes]]]
 
 
 class _Listing(Struct, frozen=True, array_like=True):
-    """For each text of one version of a file: where its passage starts, and the key of its vector."""
+    """For one version of a file, parallel lists: where each embedded text's passage starts, and its vector's key."""
 
     starts: list[int]
     keys: list[bytes]
@@ -39,7 +39,7 @@ _VECTOR = Decoder(bytes)
 
 
 class VectorStore:
-    """Stores one model's vectors in a vault's index. Protected files are not documents, so they never get here."""
+    """Stores one model's embedding vectors in a vault's cache. Protected (never read) files get none."""
 
     def __init__(self, index: Index, model_id: str) -> None:
         self._index, self._model_id = index, model_id
@@ -104,7 +104,7 @@ def erase_vectors(index: Index) -> None:
 
 
 def most_wanted_first(documents: list[Document]) -> list[Document]:
-    """Sort documents for encoding: loaded files, memory, journals from the newest back, and then the rest."""
+    """Sort documents for embedding: the agent's start-up files, memory, journals (newest first), the rest."""
     newest_first = sorted(documents, key=lambda document: document.date, reverse=True)
     return sorted(newest_first, key=lambda document: (list(Role).index(document.role), is_stock(document.path)))
 

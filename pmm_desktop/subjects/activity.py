@@ -22,7 +22,7 @@ class Activity(Struct, frozen=True):
 
 
 def activity_of(days: Sequence[str], span: tuple[str, str] | None) -> Activity:
-    """Count a subject's days into bars over `span`, the vault's first and last day. Earlier days join the first."""
+    """Count a subject's days into equal bars from the first to the last day of `span`. Earlier days go in bar 0."""
     if not (days and span):
         return Activity([])
     first, last = (date.fromisoformat(day).toordinal() for day in span)

@@ -101,7 +101,7 @@ def _is_short_for(new: Candidate, old: Candidate, wholes: list[Candidate]) -> bo
 
 
 def _is_the_same(new: Candidate, old: Candidate) -> bool:
-    """Whether two candidates name one subject. Shared notes join a slug to its title, even across languages."""
+    """Whether two candidates name one subject, judged by their spelling and the notes and passages that they share."""
     one, other = new.evidence, old.evidence
     if new.kind is SubjectKind.PERSON:
         return new.is_part_of(old) or old.is_part_of(new)

@@ -13,7 +13,7 @@ _USERS_WEIGHT = 0.5
 
 
 def corrections_in(settings: Settings) -> list[Correction]:
-    """All the corrections in the settings. The user's projects become subjects, and dismissed phrases do not."""
+    """The user's corrections of subjects, including the projects and the dismissed phrases listed in the settings."""
     corrections = []
     for project in settings.projects:
         if project.keywords:
@@ -25,7 +25,10 @@ def corrections_in(settings: Settings) -> list[Correction]:
 
 
 def corrected(names: list[Name], corrections: list[Correction]) -> list[Name]:
-    """Apply corrections to the names found, and sort by weight. Each replaces all subjects with one of its names."""
+    """Apply the user's corrections to the subjects found, and sort by weight.
+
+    A correction merges or dismisses all the subjects that share a name or alias with it.
+    """
     for correction in filter(lambda correction: key_of(correction.name), corrections):
         meant = [name for name in names if _keys(correction) & set(map(key_of, name.spellings))]
         names = [name for name in names if name not in meant]

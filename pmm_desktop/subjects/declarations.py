@@ -84,7 +84,7 @@ def declared_by_pmm(documents: Mapping[str, Document]) -> list[Declared]:
 
 
 def declared_by_commits(work: list[Work]) -> Iterator[Declared]:
-    """The people among the authors of commits. Agents commit under a one-word name, or call themselves agents."""
+    """The commit authors who seem to be people. One-word names and those that suggest an AI agent are skipped."""
     for author in dict.fromkeys(done.author for done in work):
         if " " in author and not any(word in HOUSEKEEPING or word in _AGENT_WORDS for word in words(author)):
             yield from _if_a_name(author, SubjectKind.PERSON)

@@ -1,4 +1,4 @@
-"""The names of a vault's subjects, each with its kind: those that it declares, and the best of its phrases."""
+"""Find a vault's subjects: the names that it declares outright, and the recurring phrases that score best as names."""
 
 import re
 from collections import Counter, defaultdict
@@ -78,7 +78,7 @@ def discover(
 def _known_tools(
     found: Mapping[str, Evidence], kinds: Mapping[str, SubjectKind], ranking: Ranking
 ) -> dict[str, SubjectKind]:
-    """The kind of each well-known tool in the vault. One with a folder of notes is worked on, and so is a project."""
+    """Classify each well-known tool that the vault mentions: PROJECT if it has its own folder of notes, else TOOL."""
     tools = (key for key in KNOWN_TOOLS if key in found and ranking.is_known_tool(found[key]))
     return {
         key: SubjectKind.PROJECT if ranking.own_folder_size(found[key]) >= _NOTES_OF_A_PROJECT else SubjectKind.TOOL
@@ -90,7 +90,7 @@ def _known_tools(
 def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], layout: Layout) -> dict[str, Evidence]:
     """The phrases still to be ranked: all but the vault's own name and the subjects whose kind is already certain.
 
-    A node of PMM's that is no cluster, person or tool may yet prove to be a project.
+    A name that is only a node of PMM's graph stays in, since ranking may show it to be a project.
     """
     settled = [stated for stated in certain if stated.members or stated.kind is not SubjectKind.TOPIC]
     taken = {key_of(name) for stated in settled for name in (stated.name, *stated.aliases)}
@@ -103,7 +103,7 @@ def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], layout: L
 def _scores(
     found: Mapping[str, Evidence], declared: Container[str], ranking: Ranking
 ) -> Generator[Progress, None, dict[str, float]]:
-    """The scores of the phrases that score above chance. A declared name is kept as long as it is in use."""
+    """The scores of the phrases that reach a minimum. A `declared` name used in three places gets at least that."""
     scores, in_use = {}, set()
     for number, (key, evidence) in enumerate(found.items()):
         scores[key] = ranking.score(evidence) * (_DECLARED_BOOST if key in declared else 1)

@@ -1,4 +1,4 @@
-"""For each phrase that recurs, where it stands and how it is written there."""
+"""Collect where each recurring phrase occurs and how it is written, as evidence that it names a subject."""
 
 import re
 from collections import Counter, defaultdict
@@ -79,7 +79,7 @@ class _Line(Struct, frozen=True, gc=False):
 def gather_evidence(
     batches: Iterable[list[NameSource]], declared: Container[str]
 ) -> Generator[Progress, None, tuple[dict[str, Evidence], Language]]:
-    """The evidence by key for each phrase that recurs, names a folder or is `declared`, and the vault's language."""
+    """Collect the uses of each phrase that recurs, names a folder or is `declared`, and detect the vault's language."""
     passages: list[NameSource] = []
     for batch in batches:
         passages += batch
@@ -119,10 +119,10 @@ def gather_evidence(
 
 
 def _with_settings(passages: list[NameSource]) -> Iterable[tuple[NameSource, Setting]]:
-    """Yield each passage with its setting. A line in many notes is marked REPEATED, and only a few copies are kept.
+    """Yield each text with its `Setting` (heading, file name...). Boilerplate is cut to a few REPEATED copies.
 
-    Names repeat in another way: dated reports share one because they share a subject, but the same name in many
-    folders is a convention, like README.
+    Boilerplate is a line found in many notes, or a file or folder name found in many folders, like README.
+    A title that many notes share is not boilerplate: dated reports share one because they share a subject.
     """
     patterns = [(p.setting in _NAMES, p.text if p.setting in _NAMES else _NUMBER.sub("", p.text)) for p in passages]
     origins = defaultdict(set)

@@ -64,5 +64,5 @@ def _fits(note: Document, mentions: Mentions, names: Mapping[str, Name]) -> Coun
 
 
 def _is_about_everything(note: Document) -> bool:
-    """Whether a note covers many subjects by nature: a journal, a start-up file or one of PMM's files."""
+    """Whether a note covers many subjects by nature: a journal, a file loaded at start-up or one of PMM's files."""
     return note.is_pmm or note.role in (Role.JOURNAL, Role.LOADED)

@@ -72,7 +72,7 @@ def mentions_in(note: Document, matcher: Matcher) -> Generator[Progress, None, M
 
 
 def searched_entries(note: Document) -> Iterator[tuple[int, Entry]]:
-    """Yield the entries to search for subjects, with their positions. Of reference notes, only the opening is read."""
+    """Yield (index, entry) for the entries to search for subjects. Of reference or generated files, just the start."""
     is_remembered = note.role in REMEMBERED
     for at, entry in enumerate(note.entries):
         if entry.kind not in SCAFFOLDING and (is_remembered or entry.offset < _OPENING):

@@ -30,18 +30,18 @@ class _Store:
 
 
 def last_subjects(vault: Vault) -> Subjects:
-    """The subjects as any process last found them, which may be before the last save. Nothing is worked out."""
+    """The cached subjects, which may be older than the latest edits. This never recomputes them."""
     return _store(vault).latest
 
 
 def subjects_basis(vault: Vault) -> str:
-    """An input for `cached` that changes whenever the subjects are found again. Empty if they never were."""
+    """A digest of the inputs of the cached subjects, for use in cache keys. Empty if none are cached."""
     return last_subjects(vault).basis
 
 
 @cached(Stage.HISTORY)
 def find_subjects(vault: Vault) -> Slices[Subjects]:
-    """The subjects of the notes and commits that have been read."""
+    """Find the subjects in the notes and commits loaded so far, or reuse the cached ones if nothing has changed."""
     store, documents, layout = _store(vault), vault.documents, vault.layout
     work, corrections = commits_on_notes(vault), corrections_in(vault.settings)
     files = [(path, note.blob, note.role) for path, note in documents.items()]
@@ -57,7 +57,7 @@ def find_subjects(vault: Vault) -> Slices[Subjects]:
 
 
 def current_subjects(vault: Vault) -> Subjects:
-    """Fresh subjects for a script. The window takes the last ones found, and renews them in a quiet moment."""
+    """The vault's subjects: up to date for a script, but cached ones for the GUI, which refreshes them when idle."""
     vault.need_wanted_history()
     if vault.loader.is_live and subjects_basis(vault):
         return last_subjects(vault)

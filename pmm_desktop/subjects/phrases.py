@@ -43,7 +43,7 @@ class Run(Struct, frozen=True, gc=False):
 
 
 def runs_of(line: str, *, is_japanese: bool = False) -> list[Run]:
-    """Split a line at punctuation into runs of words. Han is read as Chinese unless it has kana or `is_japanese`."""
+    """Split a line at punctuation into runs of words. CJK is read as Chinese unless it has kana or `is_japanese`."""
     line = with_spaces(_NOISE.sub("|", line[:_LONGEST_LINE]), _WORD_BREAK)
     is_japanese = is_japanese or bool(KANA.search(line))
     runs = []
@@ -86,7 +86,7 @@ def is_cjk(word: str) -> bool:
 
 
 def is_grammar(word: str, language: Language) -> bool:
-    """Whether a folded word is pure grammar, which no name has. Japanese writes its particles in hiragana."""
+    """Whether a word is too grammatical for a name: a very common stop word, or one with Japanese hiragana."""
     return (language.is_stop_word(word) and language.zipf(word) > COMMONEST_IN_A_NAME) or bool(_HIRAGANA.search(word))
 
 

@@ -46,9 +46,9 @@ _KEY_LIKE = re.compile(r"(?=[\w-]*\d)[A-Za-z0-9_-]{32,}")
 
 
 def quotable(entry: Entry, names_subject: Callable[[str], object]) -> str:
-    """An entry's text on one line, without markup. A task keeps its box, since an open one is no fact.
+    """An entry's text on one line, without markup. An open task keeps its checkbox, so that it isn't read as done.
 
-    A long text starts at the first sentence that `names_subject`.
+    A long text starts at the first sentence for which `names_subject` is true.
     """
     if entry.kind is Kind.FRONT_MATTER:
         text = properties(entry).get("description", "")
@@ -66,9 +66,9 @@ def quotable(entry: Entry, names_subject: Callable[[str], object]) -> str:
 
 
 def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: Matcher) -> Iterator[Quote]:
-    """Yield scored quotes on a subject from the entries at `places`. A heading stands for the entries under it.
+    """Yield scored quotes on a subject from a note's entries at the indexes `places`.
 
-    The subject's own notes are quoted from their opening too.
+    For a heading, the first entries under it are quoted. In a note about the subject, so are the opening entries.
     """
     entries = note.entries
 
@@ -117,7 +117,7 @@ def introduction(
 
 
 def _is_front_page(note: Document, subject: Subject) -> bool:
-    """Whether the note has just the subject's name, or is the README of a folder that has."""
+    """Whether the note is named exactly after the subject, or is the README of a folder that is."""
     folder, _, stem = note.path[:-3].rpartition("/")
     name = name_in(folder if stem.lower() in _FRONT_PAGES else stem)
     return key_of(_NUMBER.sub("", name)) in map(key_of, subject.spellings)

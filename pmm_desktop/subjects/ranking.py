@@ -1,7 +1,7 @@
-"""How likely a phrase is to be the name of something that the vault is about.
+"""Score how likely a phrase is to be the name of something that the vault is about.
 
-A real subject leaves traces of several sorts: it has notes of its own, is named in the loaded files, heads parts of
-journals and turns up in commits. A weekday or a stock heading is frequent in one sort of place only.
+A real subject shows up in several ways: it has notes of its own, is named in the agent's start-up files, heads parts
+of journals and turns up in commits. A weekday or a template's heading is frequent in only one of these ways.
 """
 
 import math
@@ -83,7 +83,7 @@ class Ranking:
         return sum(len(self._folders[folder]) for folder in evidence.own_folders)
 
     def activity(self, evidence: Evidence) -> float:
-        """The phrase's days, each weighted by its prominence that day. Passing mentions add up to one day at most."""
+        """A weighted count of the days on which a phrase came up. All passing mentions together count as at most 1."""
         in_folders = (path for folder in evidence.origins.get(Setting.FOLDER, ()) for path in self._folders[folder])
         notes = {*in_folders, *evidence.origins.get(Setting.FILE_NAME, ())}
         days = {day: _EDITED for path in notes for day in self._edits.get(path, ())}
@@ -122,14 +122,14 @@ class Ranking:
         return not others and self._rarity(word) < (_RARE_FOR_A_NAME if is_name else _RARE)
 
     def _capitals(self, evidence: Evidence) -> float:
-        """The share of a phrase's uses inside sentences that have capitals, or 0.5 where capitals mean nothing."""
+        """How often a phrase is capitalised in mid-sentence, from 0 to 1. It is 0.5 for German and CJK text."""
         # German gives every noun a capital, so there a capital is no sign of a name.
         if "de" in self._language.codes or all(map(is_cjk, evidence.words)):
             return 0.5
         return (evidence.capitalised + 0.5) / (evidence.inside + 1)
 
     def _substance(self, evidence: Evidence) -> float:
-        """A factor that is low for a routine, a stock heading that no sentence takes up, or the title of one note."""
+        """A score factor that is low for a phrase that only names a scheduled job, a bare heading or a single note."""
         if self.is_routine(evidence):
             return _ROUTINE_SHARE
         if evidence.count(Setting.FOLDER) or len(evidence.notes) > 1:

@@ -1,4 +1,4 @@
-"""The places in a vault where a name can stand: paths, titles, headings, lines of text and commit messages."""
+"""Gather the texts in which to look for subjects' names: paths, titles, headings, prose and commit messages."""
 
 import re
 from collections import defaultdict
@@ -33,7 +33,7 @@ _PADDING = re.compile(r"^(?:project|feedback|reference|user)[_-]|(?<=[^\W\d]{4})
 
 
 class Setting(Enum):
-    """The kind of place in a vault where a piece of text stands."""
+    """Where a piece of text occurs in a vault: in a folder's name, a heading, body text, a commit message and so on."""
 
     FOLDER = auto()
     FILE_NAME = auto()
@@ -61,7 +61,7 @@ class NameSource(Struct, frozen=True, gc=False):
 
 
 def passages_of(documents: Mapping[str, Document], work: list[Work]) -> Iterator[list[NameSource]]:
-    """Yield the texts to look for names in, one note's at a time. PMM's files declare subjects, and are left out."""
+    """Yield batches of texts to look for subjects' names in. Generated files and PMM's own files are left out."""
     notes = [note for note in documents.values() if note.role is not Role.GENERATED and not note.is_pmm]
     days = sorted({note.date for note in notes if note.date})[-_DAYS_READ:]
     journals = [note for note in notes if note.date and note.date >= days[0]]
@@ -127,7 +127,7 @@ def _lines(entry: Entry, is_loaded: bool) -> Iterator[tuple[Setting, str]]:
 
 
 def _share_of_budget(sizes: list[int]) -> int:
-    """How many characters of each note fit the budget. Room that short notes leave goes to the long ones."""
+    """The most characters to read of any one note, so that notes of these sizes together fit in `_TEXT_BUDGET`."""
     left = _TEXT_BUDGET
     for read, size in enumerate(sorted(sizes)):
         if size > (share := left // (len(sizes) - read)):
@@ -141,5 +141,5 @@ def _path_setting(path: str, usual: Setting) -> Setting:
 
 
 def name_in(path: str) -> str:
-    """The last part of a path that has no extension, as a name."""
+    """The last component of a path, cleaned up for use as a name. The path must come without a file extension."""
     return _PADDING.sub("", page_name(path.rstrip("/").rpartition("/")[2]))

@@ -1,4 +1,4 @@
-"""Cue words, which say what kind of answer is wanted, give a cause or negate. They are listed in cues.toml."""
+"""Cue words: those that signal a kind of question ("why", "when"), a cause or a negation. cues.toml lists them."""
 
 import re
 import tomllib
@@ -34,7 +34,7 @@ QUESTION_CUES = [cue for cue in Cue if cue not in (Cue.CAUSE, Cue.NEGATION)]
 
 
 def without_negations(text: str) -> list[str]:
-    """The folded words of a text, without the negations of any language."""
+    """A text's words in lower case without accents, leaving out negations ("not", "never") in any language."""
     folded = fold_in_place(text.replace("’", "'"))
     for language in _table():
         folded = cue_pattern(language, Cue.NEGATION).sub(" ", folded)

@@ -44,12 +44,12 @@ def bold_lead(text: str) -> Labelled | None:
 
 
 def link_lead(text: str) -> Labelled | None:
-    """Split a text into the address of the link that it opens with, as the label, and the rest. Index lines do so."""
+    """Split a text that opens with a link into the link's target (as the label) and the rest. None for other texts."""
     return _split(_LINK, text)
 
 
 def setting_label(text: str) -> str:
-    """The label of a list item whose value has at most three words, or "" for any other text.
+    """The label of a list item like `- Port: 8080`, whose value has at most three words, or "" for any other text.
 
     The ids of changes depend on which items these are, and users have stored those ids, so this rule must not change.
     """

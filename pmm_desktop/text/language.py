@@ -55,7 +55,7 @@ class Language(Struct, frozen=True):
         return self.codes[0]
 
     def zipf(self, word: str) -> float:
-        """The frequency of a folded word in the language where it is commonest, or 0 if no list has it."""
+        """A word's Zipf (log-scale) frequency in whichever of these languages uses it most, or 0 if no list has it."""
         return max(zipf(code, word) for code in self.codes)
 
     def commonness(self, word: str) -> float:
@@ -63,12 +63,12 @@ class Language(Struct, frozen=True):
         return max(0, *(zipf(code, word, _COMMON) - _COMMON for code in self.codes))
 
     def is_stop_word(self, word: str) -> bool:
-        """Whether a folded word is on a general stop list. These are generous: English has "home" and "site"."""
+        """Whether a normalised word is on a general stop list. The lists are broad: English has "home" and "site"."""
         return any(word in _stop_list(code) for code in self.codes)
 
 
 def language_of_vault(words: Set[str]) -> Language:
-    """Detect a vault's languages from the stop words among its folded words: English and up to two others."""
+    """Detect a vault's languages from the stop words among its normalised words: English and up to two others."""
     shares = {code: _share_among(words, code) for code in _codes_for(words) if code != ENGLISH}
     best = sorted(shares, key=lambda code: (-shares[code], code))[:_MOST_BESIDE_ENGLISH]
     least = _share_among(words, ENGLISH) * _LEAST_SHARE_OF_STOP_WORDS
@@ -76,12 +76,12 @@ def language_of_vault(words: Set[str]) -> Language:
 
 
 def stop_words_among(words: Collection[str]) -> set[str]:
-    """The folded words that are on any language's stop list. `language_of_vault` looks at no others."""
+    """Those of `words` that are on any language's stop list. They are all that `language_of_vault` needs."""
     return set[str]().union(*map(_stop_list, _codes_for(words))).intersection(words)
 
 
 def language_of_question(folded: str, words: list[str], vault_codes: Collection[str]) -> Language:
-    """Detect a question's languages: that of its grammar first, then those that its other words may be in."""
+    """Detect a question's languages: first the one that its stop words point to, then others its words may be in."""
     if KANA.search(folded):
         return Language(("ja", ENGLISH))
     possible = _codes_for(words)
@@ -108,7 +108,7 @@ def question_stop_words(code: str) -> frozenset[str]:
 
 
 def _codes_for(words: Iterable[str]) -> Collection[str]:
-    """The languages that use the scripts of some words, with the Latin script's last."""
+    """The codes of the languages written in the same scripts as `words`. Latin-script languages come last."""
     letters = dict.fromkeys(word[0] for word in words if word)
     scripts = dict.fromkeys(unicodedata.name(letter, "?").split()[0] for letter in letters)
     ordered = sorted(scripts, key="LATIN".__eq__)
@@ -116,7 +116,7 @@ def _codes_for(words: Iterable[str]) -> Collection[str]:
 
 
 def _share_among(words: Set[str], code: str) -> float:
-    """The share of a language's stop words that are among `words`. Short and English ones would be there by chance."""
+    """The share of a language's stop words that are in `words`. Outside English, short and English ones are ignored."""
     listed = _stop_list(code)
     if code != ENGLISH:
         listed = frozenset(word for word in listed - _stop_list(ENGLISH) if len(word.encode()) > 2)

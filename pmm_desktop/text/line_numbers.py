@@ -46,7 +46,7 @@ def without_line_numbers(text: str) -> str:
 
 
 def _runs(lines: list[str]) -> list[list[_NumberedLine]]:
-    """The series of lines that have one separator and rising numbers."""
+    """Group the numbered lines into series in which the numbers rise and are followed by the same separator."""
     runs: list[list[_NumberedLine]] = []
     latest: dict[str, list[_NumberedLine]] = {}
     for line in _numbered_lines(lines):
@@ -97,7 +97,7 @@ def _without_numbers(line: str) -> str:
 
 
 def _is_no_list(run: list[_NumberedLine]) -> bool:
-    """Whether numbered lines of prose are formatted as only a tool would do it, and not as a list or table."""
+    """Whether numbered lines look like a file-reading tool's output, and not like a numbered list or a table."""
     first = run[0]
     if all(first.separator.strip(" ") in line.rest for line in run):
         return False  # It has further columns.

@@ -1,4 +1,4 @@
-"""Undo the damage to a file that loses none of its text: UTF-16, line numbers and mojibake."""
+"""Repair reversible damage to a file: UTF-16 encoding, pasted-in line numbers and mojibake."""
 
 import codecs
 import re
@@ -26,7 +26,7 @@ def mended(data: bytes) -> bytes:
 
 
 def salvaged(data: bytes) -> bytes:
-    """All the text that a file has, in UTF-8 and without zeros. A binary file has none."""
+    """The text that can be recovered from a file, as UTF-8 without null bytes. Empty for a binary file."""
     return without_appended_utf16(readable(data)).replace(b"\0", b"")
 
 

@@ -53,7 +53,7 @@ def _fixed(line: str) -> tuple[str, _Plan]:
 
 
 def _fixed_like_others(line: str, plans: list[_Plan]) -> str:
-    """Repair a line, also by the steps that mended other lines if they fit. A short line can look sound by itself."""
+    """Undo a line's mojibake, also trying the `plans` that fixed other lines, as ftfy can miss it in a short line."""
     import ftfy
 
     line = _fixed(line)[0]
@@ -66,7 +66,7 @@ def _fixed_like_others(line: str, plans: list[_Plan]) -> str:
 
 @cache
 def _misread_pair() -> re.Pattern[str]:
-    """Matches the first two bytes of a character as any of the code pages shows them."""
+    """A pattern for the first two bytes of a UTF-8 character as they look when misread in a legacy code page."""
 
     def characters(data: bytes, pages: tuple[str, ...]) -> str:
         return re.escape("".join(sorted({character for page in pages for character in data.decode(page, "ignore")})))

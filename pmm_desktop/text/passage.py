@@ -8,7 +8,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Passage(Struct, frozen=True, gc=False):
-    """Some text of a vault, and where it stands. Findings, search results, quotes and repairs all cite one."""
+    """A citation: some text with its file, line and revision. Findings, search results, quotes and repairs use it."""
 
     #: The note's path in the vault. Empty for a commit's message.
     file: str

@@ -19,7 +19,7 @@ _CODE_OR_EMPHASIS = re.compile(
 def plain_text(markdown: str, boxes: Boxes = ("", "")) -> str:
     """The text on one line, without the marks of lists, quotations, headings, code, emphasis and links.
 
-    This builds on `markup.plain`, which takes off less, because the parser's titles and ids are made with that.
+    It strips more than `markup.plain`, which is kept separate because the parser's titles and ids depend on it.
     """
     text = " ".join(_without_line_marks(line, boxes) for line in markdown.splitlines())
     if "|" in text:

@@ -18,7 +18,7 @@ RAREST_LISTED = 2.3
 
 
 def zipf(code: str, word: str, rarest: float = RAREST_LISTED) -> float:
-    """The frequency of a folded word in a language, or 0 if the word is unlisted or rarer than `rarest`.
+    """A normalised word's Zipf (log-scale) frequency in a language, or 0 if it is unlisted or rarer than `rarest`.
 
     A higher `rarest` is faster, because less of the list is read.
     """

@@ -10,7 +10,7 @@ _ROUGH_STEM_LETTERS = 6
 
 
 def stems(code: str, words: list[str]) -> list[str]:
-    """The folded stems of words in one language. Give the words in lower case, with their accents."""
+    """The stems of words in one language, without accents. Give the words in lower case, with their accents."""
     import Stemmer
 
     if code == "ko":

@@ -1,4 +1,4 @@
-"""Ways to divide text for the jobs that `words.words` does not suit. Each function says how it differs."""
+"""Special-purpose tokenizers, for jobs that the general one, `words.words`, does not suit."""
 
 import lzma
 import re
@@ -35,7 +35,7 @@ def identifier_parts(word: str) -> list[str]:
 
 
 def keyword_tokens(text: str) -> list[str]:
-    """The folded words, with C++ and C# kept apart from C."""
+    """A text's words in lower case without accents, with C++ and C# kept distinct from C."""
     return words(re.sub(r"#(?<=\w#)", "sharp", text.replace("++", "plusplus")))
 
 
@@ -55,7 +55,7 @@ def value_tokens(text: str) -> list[re.Match[str]]:
 
 
 def simplified(text: str) -> str:
-    """The text with each traditional Chinese character simplified, as the dictionary and the word list have them."""
+    """Convert traditional Chinese characters to simplified ones, which the dictionary and the word list use."""
     return text.translate(_simplified_characters()) if CJK_CHARACTER.search(text) else text
 
 

@@ -42,7 +42,7 @@ _ACCENT_OR_POINT = re.compile(f"(?<=\u0627)[{_POINTS}]*[\u0653-\u0655]|[\u0300-\
 
 
 def fold(text: str) -> str:
-    """Normalise text for matching: no case, accents, optional vowel points or curly apostrophes. Vowel signs stay."""
+    """Normalise text for matching: lower case, straight apostrophes, no accents, no Hebrew or Arabic vowel points."""
     if text.isascii():
         return text.lower()
     bare = _ACCENT_OR_POINT.sub("", unicodedata.normalize("NFKD", text.casefold()))
@@ -98,7 +98,7 @@ def without_points(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """The folded words of a text. ASCII is split without `_WORD`, which would give the same more slowly."""
+    """A text's words in lower case without accents. ASCII text takes a faster path with the same result."""
     return text.translate(_ASCII_WORDS).split() if text.isascii() else _WORD.findall(with_spaces(fold(text)))
 
 
@@ -161,5 +161,5 @@ def segment(text: str, *, is_japanese: bool = False) -> list[str]:
 
 
 def spaced(text: str) -> str:
-    """The text's folded words, with one space between them."""
+    """A text's words in lower case without accents, joined by single spaces."""
     return " ".join(words(text))

@@ -71,7 +71,7 @@ def find_blocks(text: str, source: bytes) -> list[BlockStart]:
 
 
 def link_from(tag: dict[str, Any]) -> Link | None:
-    """The link to a note that a pyromark link or image stands for, if it can be one."""
+    """Convert a pyromark link or image tag to a `Link`, or return None if its target can't be a note."""
     target: str = tag["dest_url"].partition("#")[0]
     if isinstance(tag["link_type"], dict):
         target = target.rstrip("\\").strip()  # In a table the alias bar is escaped.

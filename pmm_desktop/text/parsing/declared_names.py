@@ -73,7 +73,7 @@ class DeclaredNames:
 
     @cached_property
     def _loose(self) -> dict[tuple[str, str], list[str]]:
-        """The notes by the slug of any of their names, by their day, and by the slug of their title."""
+        """An index for inexact links: note paths by ("name", slug), ("day", date) and ("title", slug)."""
         paths = defaultdict(list)
         for path, names in sorted(self._notes.items()):
             named = {("name", slug(name)) for name in (path, page_name(path[:-3].rpartition("/")[2]), *names.declared)}

@@ -1,4 +1,4 @@
-"""The entry: the unit that the graph, search, changes and checks are all views of."""
+"""The `Entry` type: one parsed block of a note, such as a heading, list item or paragraph, and the facts it states."""
 
 from enum import StrEnum
 

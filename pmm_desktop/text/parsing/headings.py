@@ -1,4 +1,4 @@
-"""The headings that are in force at a place in a file, and the bold labels that people use as headings."""
+"""Track which headings a line of a file is under, including bold labels that people use as headings."""
 
 import re
 from collections.abc import Container, Iterable
@@ -14,7 +14,7 @@ _LONGEST_TITLE = 400
 
 
 def under(headings: tuple[Heading, ...], level: int, text: str) -> tuple[Heading, ...]:
-    """The headings in force after a new one. It inherits the date and attributions that it lacks."""
+    """The stack of headings once a new heading is added. If it has no date or author tags, it inherits its parent's."""
     outer = _above(headings, level)
     parent = outer[-1] if outer else Heading(0, "")
     title, date = title_of(text[:_LONGEST_TITLE]), any_date(text[:_LONGEST_TITLE])
@@ -26,7 +26,10 @@ def under(headings: tuple[Heading, ...], level: int, text: str) -> tuple[Heading
 
 
 def after_paragraph(headings: tuple[Heading, ...], text: str) -> tuple[Heading, ...]:
-    """The headings after a paragraph. A date lasts to the next label, and **Decisions** to the next paragraph."""
+    """The stack of headings after a paragraph, which may itself be a label that acts as a heading.
+
+    A date label applies until the next label, and one like **Decisions** until the next paragraph.
+    """
     if is_only_a_date(text):
         return under(headings, DATE_LABEL, text.strip("*_: "))
     if not (bold := _BOLD_OPENING.match(text)):
@@ -57,9 +60,9 @@ def titles_of(entries: Iterable[Entry]) -> set[str]:
 
 
 def has_changed_section(before: Entry, after: Entry, gone: Container[str], came: Container[str]) -> bool:
-    """Whether an entry now stands under other headings, which it doesn't if they were only renamed.
+    """Whether an entry has moved under different headings. A heading that was only renamed doesn't count.
 
-    `gone` and `came` are the titles that the same change took out of the file and put into it.
+    `gone` and `came` are the heading titles that the same change took out of the file and put into it.
     """
     old, new = set(titles_above(before)), set(titles_above(after))
     return any(title not in gone for title in old - new) or any(title not in came for title in new - old)

@@ -30,7 +30,7 @@ _HELD = re.compile("\ue000(\\d+)\ue001")
 
 
 class Renderer:
-    """Renders the entries of one file in order. A link's `href` is its place in `targets`."""
+    """Renders the entries of one file in order. A link's `href` is the index of its target in `targets`."""
 
     def __init__(self, resolve: Callable[[Link], Target | None], *, is_pmm: bool) -> None:
         self.targets: list[Target] = []

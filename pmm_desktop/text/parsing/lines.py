@@ -1,7 +1,7 @@
-"""A PMM file as a run of marked lines.
+"""Split a PMM file into lines, each tagged with its kind, such as heading or list item.
 
-PMM is written line by line, and CommonMark reads it wrongly: 24,000 edge lines are one paragraph,
-and a rule under them makes that paragraph a heading. So these files get a scanner of their own.
+PMM is written line by line, and CommonMark reads it wrongly: 24,000 lines of graph edges are one paragraph,
+and a `---` under them makes that paragraph a heading. So these files get a scanner of their own.
 """
 
 import re
@@ -36,7 +36,7 @@ class Line(Struct, gc=False):
 
 
 def template_span(text: str) -> range:
-    """Where the opening `## Format` block is, if it is the first section and shows placeholders."""
+    """The character range of a PMM file's opening `## Format` section, if that shows placeholders, or else empty."""
     first = _SUBHEADING.search(text, 0, PREAMBLE)
     found = _TEMPLATE.match(text, first.start(), PREAMBLE) if first else None
     return range(*found.span()) if found and re.search(r"\[|\| +\|", found[0]) else range(0)

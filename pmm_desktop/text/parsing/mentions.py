@@ -1,4 +1,4 @@
-"""Plain mentions of markdown files in running text, and Serena's references to its memories."""
+"""Find unlinked names of markdown files in prose, and the `mem:name` references of the coding agent Serena."""
 
 import re
 from collections.abc import Iterator
@@ -20,9 +20,9 @@ _MOST_BEFORE = 80
 
 
 def find_mentions(text: str) -> list[tuple[int, int, Link]]:
-    """Find each mention of a markdown file or a Serena memory, with its start and end, in order.
+    """Find each file name or Serena `mem:` reference in a text, as (start, end, link), in order.
 
-    Its target may have words in front of the name: names can hold spaces, and CJK prose has none.
+    A link's target may have extra words in front of the file name: names can hold spaces, and CJK prose has none.
     Only the resolver, which knows the files, can tell where the name begins.
     """
     found = list(_file_names(text))

@@ -6,7 +6,7 @@ from pmm_desktop.text.parsing.entry import Entry, Kind
 
 
 def level_of(entry: Entry) -> int:
-    """The level of the heading that an entry opens with, as some of PMM's records do too, or 0 if there is none."""
+    """The heading level of an entry's first line, or 0 if that is no heading. Some PMM records open with a heading."""
     is_heading = entry.kind is Kind.HEADING or (entry.kind is not Kind.CODE and entry.text.startswith("#"))
     if not (is_heading and entry.headings):
         return 0
@@ -19,7 +19,7 @@ def indent_of(entry: Entry) -> int:
 
 
 def end_of(entries: Sequence[Entry], at: int) -> int:
-    """The position after the last entry that belongs to the one at a position."""
+    """The index just past `entries[at]` and its children: a heading's section, or a list item's sub-items."""
     entry, end = entries[at], at + 1
     if level := level_of(entry):
         while end < len(entries) and not 0 < level_of(entries[end]) <= level:

@@ -1,4 +1,4 @@
-"""The one parser, for the working tree and history alike."""
+"""Parse a file's text into entries. Current files and past revisions both go through here."""
 
 from pmm_desktop.text.parsing.entry import PMM_DIALECTS, Dialect, Entry, Start
 from pmm_desktop.text.parsing.front_matter import front_matter_end
@@ -16,5 +16,5 @@ def parse(text: str, dialect: Dialect = Dialect.NOTE, start: Start = _TOP) -> li
 
 
 def preamble_end(text: str, dialect: Dialect) -> int:
-    """Where the front matter and PMM's template end. Up to there, a text can only be parsed from its top."""
+    """The offset where the front matter and any `## Format` template end. Parsing can't resume before that offset."""
     return max(front_matter_end(text), template_span(text).stop if dialect in PMM_DIALECTS else 0)

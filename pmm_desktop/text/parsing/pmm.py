@@ -87,7 +87,7 @@ class _Reader:
             self._read_plain(line)
 
     def _begins_undated_record(self, last: _Draft, line: Line) -> bool:
-        """Whether a bold line starts a new record. Under a dated record, it needs an attribution to do so."""
+        """Whether a bold line starts an undated record: it follows another one, or ends in an `[author]` tag."""
         if self.record_kind in (None, Kind.EVENT) or line.kind is not Kind.PARAGRAPH or not line.after_blank:
             return False
         follows_its_like = isinstance(last.fact, Record) and not last.fact.date and not last.first.level
@@ -177,7 +177,7 @@ class _Reader:
 
 
 def _is_grouping(title: str) -> bool:
-    """Whether a heading only gathers the records below it."""
+    """Whether a heading is only a date or a generic title that groups records, and so is not a record itself."""
     date = date_at(title)
     return bool(_GROUPING.fullmatch(title) or (date and date.end == len(title)))
 

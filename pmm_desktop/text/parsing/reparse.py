@@ -127,7 +127,7 @@ class _Walk:
         return differs
 
     def parse_changed(self) -> bool:
-        """Parse until an old entry comes out unchanged, as later ones then will too. Returns whether one did."""
+        """Parse the changed text until an entry equals an old one, where copying can resume. False if none does."""
         start = Start()
         if self._next:
             first = self._shifted(self._old[self._next])
@@ -143,9 +143,9 @@ class _Walk:
         return False
 
     def _unchanged_stretches(self) -> Iterator[tuple[int, int, int]]:
-        """Find places to stop parsing: old entries after the difference that the new text has too, with context.
+        """Yield the points where parsing might stop: runs of old entries, after the change, that the new text also has.
 
-        Yields each one's position, and where that stretch starts and ends in the new text.
+        Each is (index of the first old entry, start offset in the new text, end offset in the new text).
         """
         old, stride = self._old, 1
         position = bisect_left(old, max(self._difference, self._old_preamble) + 1, self._next + 1, key=_offset)

@@ -30,7 +30,7 @@ def names_attachment(target: str) -> bool:
 
 
 def _name_starts(written: str) -> list[int]:
-    """Where the path may begin in a mention that has words glued to its front. Past a folder, only after a space."""
+    """The offsets at which a file's path may start in a mention with leading words, like "see my notes/a.md"."""
     if written.isascii() and " " not in written:
         return [0]
     front = len(written.partition("/")[0])
@@ -39,7 +39,10 @@ def _name_starts(written: str) -> list[int]:
 
 
 class Resolver:
-    """Resolves links among `paths`. In an outside path, the vault is the folder `vault_name` or `usual_folder`."""
+    """Resolves links to the files in `paths`.
+
+    For a path written from outside the vault, `vault_name` or the pattern `usual_folder` finds the vault's root in it.
+    """
 
     def __init__(
         self, paths: Mapping[str, Names], vault_name: str = "", usual_folder: re.Pattern[str] | None = None

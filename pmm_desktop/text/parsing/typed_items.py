@@ -1,4 +1,4 @@
-"""The decisions, lessons and rules of ordinary notes, and basic-memory's observations and relations."""
+"""Recognise decisions, lessons and rules in ordinary notes, and the Basic Memory tool's observations and relations."""
 
 import re
 
