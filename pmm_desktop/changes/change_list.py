@@ -87,7 +87,7 @@ def category(change: Change) -> str:
 
 
 def place_of(change: Change) -> Passage:
-    """Return where to read a change's entry: its new version or, if it was removed, its last one."""
+    """Return the file, line and revision of a changed entry: its new version or, if it was removed, its last one."""
     entry, revision = change.entry, change.revision
     path, version = (change.file, revision.id) if change.record.after else (change.origin, revision.base)
     return Passage(path, entry.line, version, entry.text)

@@ -35,9 +35,10 @@ def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) ->
 def replaced_leads(
     removed: Iterable[Entry], added: Iterable[Entry], afterwards: Callable[[], list[Entry]], today: Iterable[Entry]
 ) -> set[Lead]:
-    """Return the leads (section and label) for which a step replaced an entry with a new one that is not a stub.
+    """Return the (section, label) keys of the entries that one revision replaced without cutting most of the text.
 
-    `afterwards` returns the file's entries just after the step. A lead that several of them share doesn't count.
+    An example is a new "Status: ..." line in place of the old one. `afterwards` returns the file's entries just after
+    the revision. A key that several of those entries share doesn't count.
     """
     old, new = _by_unique_lead(removed), _by_unique_lead(added)
     if not (leads := old.keys() & new.keys()):
@@ -63,7 +64,7 @@ def _is_stub(before: Entry, after: Entry, lead: Lead) -> bool:
 
 
 def _value_of(entry: Entry) -> list[str]:
-    """Return the words of an entry that follow its label."""
+    """Return the words that follow an entry's label, such as "Status:", or all its words if it has no label."""
     return words(labelled.value if (labelled := _labelled(entry)) else without_marker(entry.text))
 
 
@@ -76,7 +77,7 @@ def _length(value: list[str]) -> float:
 
 
 def _lead_of(entry: Entry) -> Lead:
-    """Return an entry's section and the words of its label, or an empty tuple if it has no label."""
+    """Return an entry's section title and the words of its label (such as "Status:"), or () if it has no label."""
     return (entry.section, *words(labelled.label)) if (labelled := _labelled(entry)) else ()
 
 

@@ -28,7 +28,11 @@ _WORDS = re.compile(r"[^\W_](?:[^\W_]|[ ./:,'-](?=[^\W_]))*")
 
 
 def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Sequence[Change] = ()) -> Comparison:
-    """Return the changes side by side, grouped by revision and file. `additions` may have replaced removed text."""
+    """Return the changes side by side, grouped by revision and file.
+
+    Text in `additions` is shown beside what the same revision removed from the same section. If `changes` is only a
+    sample, `in_all` is the full number.
+    """
     stretches = []
     for _, run in groupby(changes, key=lambda change: (change.revision.id, change.origin, change.file)):
         together = list(run)
@@ -42,7 +46,10 @@ def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Seq
 
 
 def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> dict[int, str]:
-    """Map each removal's position to the HTML of what replaced it. A section's last removal takes any extra entries."""
+    """Map the index of each removal in `changes` to the HTML of the `added` entries that took its place.
+
+    Within a section, removed and added entries are paired in order, and the last removal also gets a few left over.
+    """
     removed: dict[str, list[int]] = defaultdict(list)
     for at, change in enumerate(changes if added else ()):
         if change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS:
@@ -76,7 +83,7 @@ def _pair_for(change: Change, mask: Mask) -> Pair:
 
 
 def _marked(entry: Entry, pieces: list[tuple[Mark, str]], own: Mark) -> str:
-    """Return one side of an edit as HTML. If rendering would hide a difference, as in a URL, the source is shown."""
+    """Return the old or new side of an edit as HTML, with changes marked. Shows raw markdown if HTML would hide one."""
     style = "old" if own is Mark.REMOVED else "new"
     side = [(mark, piece) for mark, piece in pieces if mark in (Mark.KEPT, own)]
     text = "".join(_WORDS.sub(rf"{_OPEN}\g<0>{_CLOSE}", piece) if mark is own else piece for mark, piece in side)

@@ -1,4 +1,4 @@
-"""Choose which events the digest lists, and turn each into an item for the window or for `pmm digest`."""
+"""Choose the events (groups of changes) for the digest, a period's summary, and format them for the window or CLI."""
 
 from collections import Counter
 from collections.abc import Set
@@ -33,12 +33,12 @@ _UNDOABLE = frozenset({ItemKind.LOST, ItemKind.REVERSED, ItemKind.UNLOADED, Item
 
 
 def fitted(events: list[Event]) -> list[Event]:
-    """Return at most `MOST_ITEMS` events, most serious first. The events of a rank that don't fit are joined in one."""
+    """Return at most `MOST_ITEMS` events, most serious first. Surplus events of equal severity are merged into one."""
     ranks = grouped(ranked(events), lambda event: event.rank)
     room, least = dict.fromkeys(ranks, 1), _DOMINANT * sum(len(event.changes) for event in events)
 
     def claim(rank: int) -> int:
-        """Return a rank's priority for the next free place in the list. The lowest number wins."""
+        """Return the priority of a severity rank for getting one more slot in the list. The lowest number wins."""
         is_dominant = len(ranks[rank][room[rank] - 1].changes) >= least
         return 0 if is_dominant else room[rank] * (_RANKS_TO_HALF_THE_ROOM + rank)
 
@@ -107,7 +107,7 @@ def _joined(events: list[Event], *, is_rest: bool) -> Event:
 
 
 def _sample(event: Event) -> list[Change]:
-    """Return up to `MOST_SHOWN` of an event's changes, taking some from each file, the most changed first."""
+    """Return up to `MOST_SHOWN` of an event's changes, some from each file, starting with the most changed file."""
     files = sorted(grouped(event.changes, lambda change: change.origin).values(), key=len, reverse=True)
     most = MOST_SHOWN if len(event.changes) <= MOST_SHOWN else max(_SHOWN_OF_A_FILE, MOST_SHOWN // len(files))
     return [change for of_file in files[:MOST_SHOWN] for change in of_file[:most]][:MOST_SHOWN]

@@ -60,18 +60,18 @@ class Event(Struct, frozen=True, dict=True):
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """The keys by which the event is marked as fine: one per revision, so that marks outlast the period."""
+        """The ids stored when the user marks the event as fine: one per revision, so that they hold in any period."""
         revisions = grouped(self.changes, lambda change: change.revision.id).values()
         return tuple(short_id(f"{changes[0].id} {changes[-1].id} {len(changes)}") for changes in revisions)
 
     @cached_property
     def said(self) -> list[Change]:
-        """The changes without those of headings and other captions, or all changes if there are no others."""
+        """The changes to content, leaving out headings, table headers and comments. All changes if that leaves none."""
         return [change for change in self.changes if change.record.entry_kind not in CAPTIONS] or self.changes
 
     @cached_property
     def files(self) -> list[str]:
-        """The event's paths, the most changed first. Text that left a file counts for the file that it left."""
+        """The paths of the event's files, most changed first. Text that was moved counts towards its source file."""
         is_leaving = self.kind in (ItemKind.LOST, ItemKind.UNLOADED, ItemKind.MOVED)
         counts = Counter(change.origin if is_leaving else change.file for change in self.changes)
         return [path for path, _ in counts.most_common()]

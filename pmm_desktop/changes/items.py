@@ -1,4 +1,4 @@
-"""The data types for the digest and the Forgotten list, whose items each report one event in a sentence."""
+"""The data types for the digest (a period's summary) and the Forgotten list (the text that is gone from the notes)."""
 
 from collections.abc import Container
 from enum import StrEnum

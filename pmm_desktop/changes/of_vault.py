@@ -48,7 +48,7 @@ def digest(vault: Vault, period: Period) -> Digest:
 
 
 def digest_json(vault: Vault, since: str = "") -> dict[str, Any]:
-    """Return the JSON of `pmm digest`, after a revision or from the start of a day. By default, for the latest week."""
+    """Return the JSON of `pmm digest` for the changes since `since`, a revision or date. Default: the latest week."""
     vault.need(Stage.CHANGES)
     changes = periods.changes_since(vault, since) if since else periods.changes_in(LastWeek(), vault)
     events = events_of(vault, changes, fates(vault))
@@ -57,7 +57,7 @@ def digest_json(vault: Vault, since: str = "") -> dict[str, Any]:
 
 
 def changes_json(vault: Vault, since: str = "") -> dict[str, Any]:
-    """Return the JSON of `pmm changes`, after a revision or from the start of a day. By default, for all history."""
+    """Return the JSON of `pmm changes` for the changes since `since`, a revision or date. Default: all history."""
     changes = periods.changes_since(vault, since)
     judge = Fates(vault, changes) if since else fates(vault)
     return {"changes": [_change_report(change, judge) for change in changes]}
@@ -113,7 +113,7 @@ def comparison(vault: Vault, ids: Sequence[str], in_all: int = 0) -> Comparison:
 
 
 def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
-    """Return the additions that were made to the same file, in the same step, as a removal among `changes`."""
+    """Return the additions that were made to the same file, in the same revision, as a removal among `changes`."""
     places = {(change.revision.id, change.file) for change in changes if change.kind is ChangeKind.REMOVED}
     steps = sorted({step for revision, _ in places if (step := vault.history.log.step_of(revision)) >= 0})
     added = (change for step in steps for change in vault.change_log.at(step) if change.kind is ChangeKind.ADDED)
@@ -121,21 +121,21 @@ def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
 
 
 def step_comparison(vault: Vault, path: str, revision: str) -> Comparison:
-    """Return one step's changes to a file side by side, with the removals first."""
+    """Return one revision's changes to a file side by side, with the removals first."""
     vault.need(Stage.CHANGES)
     changes = sorted(changes_to(vault, path, revision), key=lambda change: change.kind is not ChangeKind.REMOVED)
     return comparison_of(changes[:MOST_SHOWN], len(changes), mask_for(vault))
 
 
 def changes_to(vault: Vault, path: str, revision: str) -> list[Change]:
-    """Return the changes that one step made to a file."""
+    """Return the changes that one revision made to a file, including moves of text out of it."""
     step = vault.history.log.step_of(revision)
     changes = vault.change_log.at(step) if step >= 0 else []
     return [change for change in changes if path in (change.origin, change.file)]
 
 
 def size_over_time(vault: Vault) -> list[tuple[int, int]]:
-    """Return each history step's timestamp, with the vault's total bytes of markdown at that step."""
+    """Return each revision's timestamp, with the vault's total bytes of markdown at that revision."""
     vault.need(Stage.HISTORY)
     sizes: dict[str, int] = {}
     total, points = 0, []
@@ -148,7 +148,7 @@ def size_over_time(vault: Vault) -> list[tuple[int, int]]:
 
 
 def activity(vault: Vault, first: int, last: int) -> dict[str, int]:
-    """Count, by file, the entries added and removed from step `first` to `last`. A rename counts for nothing."""
+    """Count, by file, the entries added and removed in revisions number `first` to `last`, ignoring renames."""
     vault.need(Stage.HISTORY)
     found = Counter[str]()
     for revision in vault.history.log.steps[first : last + 1]:
@@ -159,7 +159,7 @@ def activity(vault: Vault, first: int, last: int) -> dict[str, int]:
 
 
 def _with_whole_credentials(event: Event, mask: Mask) -> Event:
-    """Replace an event's summary if it could quote part of a changed credential, which no mask would recognise."""
+    """Return the event, with a generic summary if its own might quote part of a credential, which masking misses."""
     old, new = event.changes[0].old_entry, event.changes[-1].new_entry
     if not (event.kind is ItemKind.CHANGED and event.summary and old and new):
         return event
@@ -170,7 +170,7 @@ def _with_whole_credentials(event: Event, mask: Mask) -> Event:
 
 
 def _items(vault: Vault, events: list[Event]) -> list[Item]:
-    """Return the events as items for the window. All is masked but the paths and places that the Reader opens."""
+    """Return the events as list items for the window, with credentials masked except in fields used to open files."""
     mask, log, present = mask_for(vault), vault.history.log, vault.documents.keys()
     items = (item_of(_with_whole_credentials(event, mask), log, present) for event in events)
     return [replace(mask.within(item), file=item.file, files=item.files, place=item.place) for item in items]

@@ -1,4 +1,4 @@
-"""Find the history steps and the changes that fall in a period, such as a day, a week or since the last look."""
+"""Find the revisions and changes that fall in a period, such as a week or the time since the user last looked."""
 
 from datetime import date
 
@@ -78,13 +78,13 @@ def with_their_headings(vault: Vault, lost: list[Change]) -> list[Change]:
 
 
 def _alerted(vault: Vault, number: int) -> list[Change]:
-    """Return the losses that an alert reported and that have not been put back."""
+    """Return the removals that the alert with this number reported, if their text is still missing."""
     told = alert.harm.lost if (alert := stored_alert(vault.id, number)) else {}
     return with_their_headings(vault, [removal.change for removal in gone(vault)[::-1] if removal.entry_id in told])
 
 
 def _unseen(changes: list[Change], vault: Vault) -> list[Change]:
-    """Return `changes` without the uncommitted work and the snapshots that were already there at the last look."""
+    """Return `changes` without the uncommitted edits and snapshots that predate the user's last look at the vault."""
     since, files = vault.own_preferences.seen_time, vault.tree.listing.files
 
     def is_new(change: Change) -> bool:

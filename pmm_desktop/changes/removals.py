@@ -1,4 +1,4 @@
-"""Text that left a note, and its fate. Every view of losses is a filter over these removals."""
+"""Find text removed from notes, and classify its fate: lost, kept elsewhere, replaced or removed on purpose."""
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -62,17 +62,17 @@ class Removal(Struct, frozen=True, eq=False):
 
     @property
     def counts_as_loss(self) -> bool:
-        """Whether the digest lists this as a loss: its fate is lost or replaced. This is quicker than `fate`."""
+        """Whether the digest lists this as a loss: no note has the text now, and it wasn't removed on purpose."""
         return self.is_final and not self.change.expected and not self.is_yours
 
     @property
     def where(self) -> Passage | None:
-        """A place where the same text stands today."""
+        """The file and line where the removed text can still be found today, or None."""
         return self.fates.place_today(self.change)
 
     @property
     def role(self) -> Role:
-        """The role of its file. But text that the agent writes to be replaced counts no more than a reference note."""
+        """The role of the file that lost the text, lowered to `REFERENCE` for temporary text in a startup file."""
         vault, change = self.fates.vault, self.change
         role = vault.role(change.file)
         old = change.old_entry if role is Role.LOADED else None
@@ -80,10 +80,10 @@ class Removal(Struct, frozen=True, eq=False):
 
 
 class Fates:
-    """Judges the removals of one version of a vault. Each fact is looked up only when a removal asks for it."""
+    """Works out what became of each removed text, such as lost or kept elsewhere. Data is looked up only on demand."""
 
     def __init__(self, vault: Vault, recent: list[Change] | None = None) -> None:
-        """Pass all the changes from some time on as `recent` to judge only those, without loading older history."""
+        """`recent`, if given, is every change since some time. Only those are examined, without loading old history."""
         self.vault, self._recent = vault, recent
         self._taken_out = vault.entries_taken_out()
         self._replaced_leads = Memo[int, set[Lead]]()
@@ -133,7 +133,7 @@ class Fates:
 
     @cached_property
     def _paths(self) -> dict[int, str]:
-        """For each of today's entries, by its id, a note that has it. Of several, the one that the agent sees most."""
+        """Map each current entry's id to the path of a note that has it, preferring the most important `Role`."""
         roles = list(Role)
         paths = sorted(self._entry_ids, key=lambda path: (roles.index(self.vault.role(path)), path), reverse=True)
         return {entry: path for path in paths for entry in self._entry_ids[path]}
@@ -148,7 +148,7 @@ class Fates:
 
 @cached(Stage.CHANGES, repairs)
 def fates(vault: Vault) -> Fates:
-    """The judge of all of a vault's removals. Changes must be loaded."""
+    """Return the cached `Fates`, which tells what became of removed text. The vault's changes must be loaded first."""
     return Fates(vault)
 
 

@@ -91,7 +91,7 @@ def _text(whole: str, tokens: list[re.Match[str]], wanted: range) -> str:
 
 
 def _is_time_stamp(old: str, new: str, start: int, day: str) -> bool:
-    """Whether the text that differs, from `start` on, is a date or time that was set to the day of the edit."""
+    """Whether an edit at character `start` only updated a date or time, to within a day of `day`, the edit's date."""
     near = new[max(0, start - _DATE_REACH) : start + _DATE_REACH]
     if not (any_date(old) and (written := any_date(near))):
         return False

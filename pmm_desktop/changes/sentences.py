@@ -1,4 +1,4 @@
-"""Describe an event in one sentence."""
+"""Describe an event (a group of related changes to the notes) in one sentence."""
 
 from collections import Counter
 from collections.abc import Iterable, Set
@@ -162,7 +162,7 @@ def _listed(article: str, titles: list[str]) -> str:
 
 
 def _title(title: str) -> str:
-    """Quote a title. A long one is cut in the middle, since a date or number at its end may set it apart."""
+    """Put a title in quotes. A long one is shortened in the middle, since its end may have an identifying date."""
     bare = title.strip("*_ ")
     head, end = shorten(bare, _LONGEST_QUOTE - _END_OF_A_TITLE), bare[-_END_OF_A_TITLE:].lstrip()
     return f"“{bare}”" if len(bare) <= _LONGEST_QUOTE + _END_OF_A_TITLE else f"“{head}{end}”"

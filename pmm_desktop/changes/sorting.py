@@ -1,4 +1,4 @@
-"""Sort a period's changes into events."""
+"""Group a period's changes into events: sets of related changes that are each reported as one item."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -99,7 +99,7 @@ class Sorting:
         return ItemKind.RENAMED if change.origin in self._renames[revision.id] else ItemKind.MOVED
 
     def _edits(self, edits: list[Change]) -> Iterator[Event]:
-        """Yield the events for edits. A changed value or a reversal is its own event only in a recalled file."""
+        """Group edits into events. In startup files and memory notes, each changed value or negation gets its own."""
         recalled = [change for change in edits if self._role(change.file) in _RECALLED]
         is_crowded = len(edits) > _MOST_EDITS_READ
         rest = [change for change in edits if is_crowded and self._role(change.file) not in _RECALLED]
@@ -119,7 +119,7 @@ class Sorting:
         yield from self._by_file_or_area(ItemKind.EDITED, sorted(rest, key=lambda change: order[id(change)]))
 
     def _by_file_or_area(self, kind: ItemKind, changes: list[Change]) -> Iterator[Event]:
-        """Yield an event for each file that the agent recalls, one for all journals, and one per other folder."""
+        """Group changes into events: one per startup file or memory note, one for all journals, the rest by folder."""
 
         def path_of(change: Change) -> str:
             return change.origin if kind is ItemKind.UNLOADED else change.file

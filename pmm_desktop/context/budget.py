@@ -30,7 +30,7 @@ class FileBudget(Struct, frozen=True):
 
     @property
     def is_cut(self) -> bool:
-        """Whether the agent misses part of the file, other than by the user's own choice."""
+        """Whether part of the file is left out when the agent loads it, and the user did not intend that."""
         return bool(self.unloaded and not self.unloaded.is_meant)
 
     @property

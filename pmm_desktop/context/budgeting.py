@@ -1,4 +1,4 @@
-"""Measure the loaded files by section."""
+"""Measure how much of its size limit each section uses, in a file that the agent loads at start."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -12,7 +12,7 @@ from pmm_desktop.text.parsing.outline import level_of
 
 
 class Meter:
-    """Measures ranges of a file's lines in the unit of the file's limit."""
+    """Measures parts of a file, in the unit (such as lines or characters) of the agent's size limit for that file."""
 
     def __init__(self, allowance: Allowance) -> None:
         self.usage = allowance.usage
@@ -20,7 +20,7 @@ class Meter:
         self._sums = [0, *accumulate(self.usage.unit.of([line]) for line in allowance.lines.values())]
 
     def above(self, line: int) -> int:
-        """Return the size of the text above a line, which is at most the size of the file."""
+        """Return the size of the text above a line number, capped at the size of the whole file."""
         return min(self._sums[bisect_left(self._numbers, line)], self.usage.used)
 
     def between(self, first: int, last: int) -> int:
@@ -41,7 +41,10 @@ def measured(document: Document, allowance: Allowance, unloaded: Unloaded | None
 
 
 def _dividing(entries: list[Entry]) -> list[Entry]:
-    """Return the headings that divide a file: down to the outermost level that has several, without a lone title."""
+    """Return the headings at which to split a file into sections, leaving out the file's title.
+
+    They are those of the outermost heading level that occurs more than once, and of any level above it.
+    """
     headings = [entry for entry in entries if level_of(entry)]
     if headings and level_of(headings[0]) == 1 and sum(level_of(heading) == 1 for heading in headings) == 1:
         headings = headings[1:]

@@ -33,7 +33,7 @@ _MAY_LOAD = frozenset(name.lower() for name in IDENTITY_FILES) | {"claude.local.
 
 
 class UseCounter:
-    """Counts the agent's reads and writes of notes. The transcripts must have at least one access."""
+    """Counts the agent's reads and writes of notes, from transcripts that must record at least one file access."""
 
     def __init__(self, kept: KeptSessions, documents: Mapping[str, Document]) -> None:
         self._kept, self._documents = kept, documents
@@ -58,7 +58,7 @@ class UseCounter:
         return NoteUse(reads, len(seen) - reads, last_day, self._since, is_loaded, is_never_read, visits)
 
     def of_vault(self, resolver: Resolver) -> VaultUse:
-        """Return the most read notes, and the memory notes that were never read. Reports are for people."""
+        """Return the most read notes, and the never-read memory notes (not reports, which are meant for people)."""
         unread = [note for note in self._documents.values() if note.role is Role.MEMORY and self._is_never_read(note)]
         listed: dict[str, Passage] = {}
         for document in self._documents.values() if unread else ():
@@ -77,7 +77,7 @@ class UseCounter:
         return VaultUse(len(listed_sessions(self._kept)), self._since, most_read, notes)
 
     def _is_never_read(self, document: Document) -> bool:
-        """Whether the agent surely never read a note. Loaded files, journals and skills need no tool call."""
+        """Whether the agent surely never read a note. False for files that load without a trace, like skills."""
         may_load = document.path.rpartition("/")[2].lower() in _MAY_LOAD or is_stock(document.path)
         if may_load or document.role not in (Role.MEMORY, Role.REFERENCE):
             return False

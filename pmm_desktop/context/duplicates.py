@@ -25,7 +25,7 @@ class Duplicate(Struct, frozen=True):
 
 
 def duplicates(document: Document, agent: Agent) -> Iterator[Duplicate]:
-    """Yield the repeats in a memory file, and a journal's repeated sections. Skills and drafts repeat on purpose."""
+    """Yield a memory file's repeated entries and sections (in a journal, only sections). Other files are skipped."""
     is_in_memory_folder = "memory" in document.path.lower().split("/")
     is_personal = agent.is_note_app and document.role is Role.MEMORY and not is_in_memory_folder
     if document.role not in REMEMBERED or is_personal:

@@ -60,7 +60,7 @@ def unloaded_lines(vault: Vault) -> dict[str, Unloaded]:
 
 @cached(Stage.FILES)
 def allowances(vault: Vault) -> dict[str, Allowance]:
-    """Return, for each loaded file that has a limit, the lines that count and the limit."""
+    """Return, by path, the size limit of each file that the agent loads at start, and the lines counted against it."""
     return vault.layout.agent.allowances(vault.documents, vault.text_of)
 
 

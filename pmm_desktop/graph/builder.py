@@ -23,7 +23,7 @@ from pmm_desktop.text.parsing.entry import Entry
 
 
 class _Stated(Struct, frozen=True):
-    """The part of the graph that PMM's own files state."""
+    """The part of the graph that comes from the structured memory files of PMM, the agent's memory plugin."""
 
     graph: Graph
     #: By path, the id of each node that is also a file.
@@ -47,7 +47,10 @@ class GraphBuilder:
         self._temporal = Memo[None, list[Edge]]()
 
     def build(self, documents: Mapping[str, Document], log: RevisionLog, at: int = NOW) -> Graph:
-        """Return a graph of everything that ever existed. `documents`, the files at step `at`, give lines and types."""
+        """Return a graph of every node and edge that the vault ever had.
+
+        Line numbers and node types are taken from `documents`, the files as of the revision number `at`.
+        """
         histories = {
             path: self._history(path, documents.get(path), log) for path in sorted(documents.keys() | log.paths)
         }
@@ -85,7 +88,7 @@ class GraphBuilder:
     def _add_items(
         self, nodes: dict[str, Node], notes: list[Note], files: FileIndex, ids: dict[str, str]
     ) -> list[Edge]:
-        """Add the notes' items to `nodes`, and return their edges. The same item in two places is one node."""
+        """Add a node for each decision, lesson or the like in `notes`, merging equal ones, and return their edges."""
         things = {name: node.presence for name, node in nodes.items() if not node.kind and node.id != node.path}
         targets = self._item_targets.get(None, (files, ids, things), ItemTargets, files, ids, things)
         edges, stated = EdgeSet(), {name for name, node in nodes.items() if node.kind}
@@ -108,7 +111,7 @@ def _state(histories: list[FileHistory], files: FileIndex, at: int) -> _Stated:
 
 
 def _add_linked_pmm_files(nodes: dict[str, Node], edges: list[Edge], files: FileIndex) -> None:
-    """Add a node for each PMM file that `edges` end at. The node is present only while such an edge is."""
+    """Add a node for each of PMM's own files that `edges` point to. It exists only while such an edge does."""
     for edge in edges:
         path = edge.target
         if not (node := nodes.get(path)):
@@ -118,7 +121,7 @@ def _add_linked_pmm_files(nodes: dict[str, Node], edges: list[Edge], files: File
 
 
 def _add_concepts(nodes: dict[str, Node], notes: list[Note], stated: Graph) -> list[Edge]:
-    """Add a concept node for each unresolved wikilink, unless a node has that name in any case. Return the edges."""
+    """Add a concept node for each wikilink that matches no file or node (ignoring case). Return those links' edges."""
     spellings = {name.casefold(): name for name in stated.nodes} if notes else {}
     naming, roles = defaultdict(list), defaultdict(set)
     edges = EdgeSet()

@@ -28,7 +28,7 @@ _PRIORITY = list(NodeType)
 
 
 class EdgeSet:
-    """Collects edges, and merges two equal edges into one that is present whenever either is."""
+    """Collects edges. Duplicates are merged into one edge, which exists in every revision in which either did."""
 
     def __init__(self) -> None:
         self._edges: dict[tuple[str, str, EdgeType, str], Edge] = {}
@@ -52,7 +52,10 @@ def record_id(kind: Kind, record: Record) -> str:
 
 
 def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Graph:
-    """Return the graph of PMM's facts, typed as at step `at`. A mention may end at a file that has no node yet."""
+    """Return the graph of the facts in PMM's own files, with the node types that held at revision number `at`.
+
+    A "mentions" edge may point to a file for which the caller has yet to add a node.
+    """
     facts = _Facts(occurrences)
     nodes = {name: _node(name, seen, at) for name, seen in facts.named.items()}
     owners: dict[str, str] = {}

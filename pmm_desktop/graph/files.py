@@ -21,7 +21,7 @@ def file_label(path: str) -> str:
 
 
 class FileIndex:
-    """An index of every file that the vault ever had, for finding which file a link meant at each step."""
+    """An index of every file that the vault ever had, for finding which file a link pointed to in each revision."""
 
     def __init__(self, presences: dict[str, Presence], names: dict[str, Names], layout: Layout) -> None:
         self.presences, self.names, self.layout = presences, names, layout
@@ -31,7 +31,7 @@ class FileIndex:
         self._shared = Memo[Candidates, list[tuple[str, Presence]]]()
 
     def meant_by(self, link: Link, source: str) -> list[tuple[str, Presence]] | None:
-        """Return each file that a link has meant, and when (never two at once). None if no file ever matched."""
+        """Return each file that a link ever pointed to, with the revisions in which it did. None if there is none."""
         candidates = self.resolver.candidates(link, source)
         if not candidates:
             return None

@@ -12,7 +12,7 @@ _FIELDS = {"node": ("label", "type", "kind", "date", "path", "name"), "edge": ("
 
 
 def graphml(graph: Graph, mask: Mask) -> Encoded:
-    """Return a graph as GraphML. Nodes are numbered, since ids allow no slash or space. `name` has the real id."""
+    """Return a graph as GraphML. Its ids allow no slash or space, so nodes are numbered, with our id in `name`."""
     root = Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     for owner in _FIELDS:
         for field in _FIELDS[owner]:

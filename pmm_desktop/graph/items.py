@@ -1,4 +1,4 @@
-"""The decisions, lessons, rules, observations and claims of ordinary notes as nodes, linked to what they name."""
+"""Make a graph node for each item (decision, lesson, rule, observation or claim) in a note, linked to what it names."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ from pmm_desktop.text.parsing.entry import Kind, Record, TypedItem
 
 
 class ItemTargets:
-    """The nodes that an item can mention: files, by link or by name, and `things`, the nodes that are not files."""
+    """Finds the graph nodes that an item (such as a decision or lesson) mentions: files, people, tools and concepts."""
 
     def __init__(self, files: FileIndex, ids: dict[str, str], things: dict[str, Presence]) -> None:
         self.files, self._ids, self._things = files, ids, things
@@ -31,7 +31,7 @@ class ItemTargets:
         self._finder = NameFinder([*things, *(name for name, paths in self._paths.items() if len(paths) == 1)])
 
     def mentioned_by(self, item: TypedItem, occurrence: Occurrence) -> Iterator[tuple[str, Presence]]:
-        """Yield the id of each node that an item mentions, with the steps at which the mention meant that node."""
+        """Yield the id of each node that an item (such as a decision) mentions, and the revisions in which it did."""
         is_claim = item.kind is Kind.CLAIM  # It shares its entry with the rest of the front matter.
         for link in () if is_claim else occurrence.entry.links:
             if (meant := self.files.meant_by(link, occurrence.path)) is not None:
@@ -46,7 +46,7 @@ class ItemTargets:
 
 
 def item_graph(note: Note, targets: ItemTargets) -> Graph:
-    """Return a node for each of a note's items, with edges from the note and to the nodes that the item mentions."""
+    """Return a node for each decision, lesson or the like in a note, with edges from the note and to what it names."""
     nodes: dict[str, Node] = {}
     edges, day = [], targets.files.names[note.node.path].day
     for item, occurrence in note.items:

@@ -1,4 +1,4 @@
-"""The memory graph's data types. Each node and edge has a `presence`: the history steps at which it existed."""
+"""The memory graph's data types. Each node and edge has a `presence`: the revisions in which it existed."""
 
 from enum import StrEnum
 
@@ -38,7 +38,7 @@ class Scope(StrEnum):
 
 
 class Occurrence(Struct, frozen=True, gc=False):
-    """An entry of a file that defines or mentions a node or an edge, and the steps at which the entry existed."""
+    """An entry of a file that defines or mentions a node or an edge, and the revisions in which the entry existed."""
 
     path: str
     entry: Entry
@@ -48,7 +48,7 @@ class Occurrence(Struct, frozen=True, gc=False):
 
     @property
     def prose(self) -> str:
-        """The entry's text without comments and attribution tags."""
+        """The entry's text without HTML comments and without the tags that say who wrote it."""
         return ATTRIBUTION.sub("", COMMENT.sub("", self.entry.text))
 
     def passage(self, revision: str) -> Passage:
@@ -88,7 +88,7 @@ class Edge(Struct, frozen=True, gc=False):
 
 
 class Membership(Struct, frozen=True, gc=False):
-    """A node's membership of a cluster, and the steps at which a line stated it."""
+    """A node's membership of a cluster, and the revisions in which a file recorded that membership."""
 
     cluster: Cluster
     node: str

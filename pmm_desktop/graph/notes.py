@@ -30,7 +30,10 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 
 
 def read_note(path: str, history: FileHistory, files: FileIndex, ids: dict[str, str]) -> Note:
-    """Return a note's node, edges and items. `ids` maps a path to the id of the PMM node that is that file."""
+    """Return a note's graph node, its edges, and the decisions, lessons and the like in it.
+
+    `ids` maps a file's path to its node's id, for the files that PMM's own memory files already gave a node.
+    """
     source = ids.get(path, path)
     found: dict[tuple[str, str], Edge] = {}
     unresolved = []

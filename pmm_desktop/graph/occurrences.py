@@ -1,4 +1,4 @@
-"""Collect one file's entries that matter to the graph, each with the history steps at which it existed."""
+"""Collect one file's entries that give graph nodes or edges, each with the revisions in which it existed."""
 
 from msgspec import Struct
 
@@ -28,7 +28,7 @@ def bearing_entries(document: Document | None) -> list[Entry]:
 def file_history(
     path: str, document: Document | None, current: list[Entry], log: RevisionLog, layout: Layout
 ) -> FileHistory:
-    """Return a file's graph entries, past and present. `current` has the ones that the file holds today."""
+    """Return the entries of a file, past and present, that give nodes or edges. `current` has the present ones."""
     lives = log.lives(path)
     gone = dict(lives)
     occurrences = []

@@ -1,4 +1,4 @@
-"""The memory graph of an open vault, today or at an earlier step."""
+"""The memory graph of an open vault, today or at an earlier revision."""
 
 from pmm_desktop.files.documents import Document, blob_id, make_document
 from pmm_desktop.graph.builder import GraphBuilder
@@ -21,7 +21,7 @@ def memory_graph(vault: Vault) -> Graph:
 
 
 def graph_at(vault: Vault, step: int) -> tuple[Graph, dict[str, Document]]:
-    """Return the graph as it was at a history step, and the notes that it was built from."""
+    """Return the graph as it was at the revision number `step`, and the notes that it was built from."""
     if step == NOW:
         return memory_graph(vault), vault.documents
     paths = sorted(vault.history.log.paths)
@@ -30,7 +30,7 @@ def graph_at(vault: Vault, step: int) -> tuple[Graph, dict[str, Document]]:
 
 
 def nodes_of_subjects(vault: Vault) -> dict[str, str]:
-    """Map a subject's id to its node's id, for each person or tool that the vault itself records as a node."""
+    """For each person or tool detected in the notes that already has a graph node, map its subject id to the node's."""
     return {subject: node.id for subject, node in stated_nodes(memory_graph(vault), last_subjects(vault)).items()}
 
 

@@ -1,4 +1,4 @@
-"""Group the graph's nodes by subject: as regions on the screen, and as clusters in exports."""
+"""Group the graph's nodes by subject (project or topic): as regions on the screen, and as clusters in exports."""
 
 from collections import Counter, defaultdict
 
@@ -15,7 +15,7 @@ MOST_REGIONS = 32
 
 
 class Seat(Struct, frozen=True, gc=False):
-    """A node, and the subject in whose region it is drawn."""
+    """A graph node, and the subject (project or topic) in whose area of the screen it is drawn."""
 
     node: Node
     #: A subject's id, or empty if the node belongs to no subject.
@@ -23,14 +23,17 @@ class Seat(Struct, frozen=True, gc=False):
 
 
 def regions_among(subjects: Subjects) -> list[Subject]:
-    """Return the subjects that get a region, heaviest first. If there are too many, those with notes are favoured."""
+    """Return the projects and topics that get an area of the graph, most important first.
+
+    If there are more than `MOST_REGIONS`, those that have notes of their own are favoured.
+    """
     matters = [subject for subject in subjects.all if subject.gathers_notes]
     kept = sorted(matters, key=lambda subject: -subject.weight * (2 if subject.files else 1))[:MOST_REGIONS]
     return sorted(kept, key=lambda subject: -subject.weight)
 
 
 class Seating:
-    """Assigns nodes to subjects, and caches that until the subjects change, so a save costs only its new nodes."""
+    """Assigns graph nodes to subjects (projects and topics). Results are cached until the subjects change."""
 
     def __init__(self) -> None:
         self._subjects = Subjects()
@@ -39,7 +42,7 @@ class Seating:
         self._seats: dict[str, Seat] = {}
 
     def seats(self, graph: Graph, subjects: Subjects) -> list[Seat]:
-        """Return a seat for each node, in the graph's order. An unchanged seat is the same object as last time."""
+        """Return each node paired with its subject, in the graph's order. Unchanged pairs are reused from last time."""
         if subjects is not self._subjects:
             self._subjects, self._owners = subjects, {}
         if new := [node for name, node in graph.nodes.items() if name not in self._owners]:
@@ -86,7 +89,7 @@ def stated_nodes(graph: Graph, subjects: Subjects) -> dict[str, Node]:
 
 
 def with_subjects(graph: Graph, subjects: Subjects, at: int = NOW) -> Graph:
-    """Return the graph with a cluster for each subject, holding its nodes at step `at`, unless it has clusters."""
+    """Return the graph with a cluster per project or topic as of revision `at`, unless it has clusters already."""
     if graph.clusters or not subjects.all:
         return graph
     members = defaultdict(list)

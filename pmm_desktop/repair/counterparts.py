@@ -1,4 +1,4 @@
-"""Match the entries of a file's old version with today's. An entry matches only under the match of its parent."""
+"""Match the entries of a file's old version with today's, comparing children of matching parents (such as headings)."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping
@@ -45,7 +45,11 @@ class Counterparts:
         edited: Mapping[int, Entry] | None = None,
         answers: Collection[str] = (),
     ) -> None:
-        """`lost` and `edited` give what is known of old entries. `answers` has the doubts that the user overruled."""
+        """Match the entries of `old` with those of `now`.
+
+        `lost` has the positions of old entries known to be removed, and `edited` maps edited ones to their new form.
+        `answers` has the keys of the uncertain matches that the user overruled.
+        """
         self._old, self._now, self._lost, self._edited, self._answers = old, now, lost, edited or {}, answers
         #: Maps an old entry's position to the position of its counterpart today.
         self.kept: dict[int, int] = {}
@@ -75,7 +79,7 @@ class Counterparts:
             self._match_reworded(parent, host)
 
     def _left(self, parent: int, host: int) -> tuple[list[int], list[int]]:
-        """Return the still unmatched children of an old `parent`, and those of today's `host`."""
+        """Return the positions of the unmatched children of the old entry `parent`, and of the current entry `host`."""
         return (
             [at for at in self._old.outline.children[parent] if at not in self.kept],
             [at for at in self._now.outline.children[host] if at not in self.taken],
@@ -148,7 +152,7 @@ class Counterparts:
         self._keep({gone[one]: came[other] for one, other in pairs})
 
     def _pair_with_remains(self, gone: list[int], came: list[int]) -> None:
-        """Match each edited entry with one of today's that is only a small part of its old text."""
+        """Match each old entry that an edit cut down with a current entry whose text is a fragment of the old text."""
         for before in (at for at in gone if at in self._edited):
             whole = self._old.entries[before].text
             remains = (at for at in came if at not in self.taken and self._now.entries[at].text in whole)
@@ -172,7 +176,7 @@ class Counterparts:
             self.hosts[TOP] = after
 
     def _match_changed_parent(self, at: int) -> None:
-        """Match an old parent that has been reworded, or moved along with its children."""
+        """Find today's match for an old parent entry, like a heading, that was reworded or moved with its children."""
         old, now = self._old.outline, self._now.outline
         if at in self.doubts or at in self.hosts:
             return
@@ -194,7 +198,7 @@ class Counterparts:
         return one.kind is other.kind or are_captions
 
     def _is_only_regrouped(self, before: int, after: int) -> bool:
-        """Whether two sections have the same heading, and headings above them were only added or only removed."""
+        """Whether a section kept its heading, and headings above it were only added or only removed, but not both."""
         old, now = self._old.outline, self._now.outline
         has_lost = any(at not in self.hosts for at in old.ancestors(before))
         own = {now.title, *(self.hosts.get(at) for at in old.ancestors(before))}
@@ -264,12 +268,12 @@ class Counterparts:
             self.replaced.update({0}.intersection(self._lost))
 
     def _match_reworded(self, parent: int, host: int) -> None:
-        """Match the reworded children of a parent. They are the neighbours by which a lost entry's place is found."""
+        """Match a parent's reworded children with their current forms, so lost siblings can go back beside them."""
         gone, came = self._left(parent, self.lead_ins.get(parent, host))
         self._pair_closest([at for at in gone if at not in self._lost and not self._is_parent(at)], came)
 
     def _decide(self, before: int, after: int, found: Likeness) -> bool:
-        """Return whether two entries count as the same. Unless that is certain, a doubt is recorded."""
+        """Return whether an old and a current entry count as the same. An uncertain verdict is recorded in `doubts`."""
         if found is Likeness.SAME:
             return True
         key = short_id(f"{self._now.path} {self._old.entries[before].text} {self._now.entries[after].text}")[:6]

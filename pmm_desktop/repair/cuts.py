@@ -1,4 +1,4 @@
-"""Suggest what to cut from a loaded file that is full."""
+"""Suggest what to delete or move out of a file that the agent loads at start, to keep it within its size limit."""
 
 from collections.abc import Iterator
 
@@ -26,7 +26,7 @@ _MOST_DATED = 3000
 
 
 def suggestions(vault: Vault, path: str) -> list[Suggestion]:
-    """Return the cuts that would make room in a loaded file. Cuts that cost the agent nothing come first."""
+    """Suggest how to shrink a file that the agent loads at start. Duplicates and finished tasks are listed first."""
     vault.need(Stage.CHANGES)
     if not (file := next((file for file in budget(vault).files if file.path == path), None)):
         raise PmmError(f"{path} is no longer loaded.")

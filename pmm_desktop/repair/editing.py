@@ -61,7 +61,7 @@ def remove_credential(draft: Draft, paths: Iterable[str], secret: Secret) -> str
 
 
 def lines_at(now: FileVersion, place: Passage) -> range:
-    """Return the lines nearest to `place` that have its text. If it has no text, return the entry at its line."""
+    """Return the lines nearest `place.line` that hold `place.text` or, if that is empty, the entry at that line."""
     if not place.text and (at := now.position_of(place.line)) is not None:
         return now.span(at, at)
     if (lines := place.lines_in(_shown_lines(now))) is None:
@@ -70,12 +70,12 @@ def lines_at(now: FileVersion, place: Passage) -> range:
 
 
 def _shown_lines(now: FileVersion) -> list[str]:
-    """Return a file's lines as the Reader shows them, with forgotten text redacted."""
+    """Return a file's lines as the app displays them, with the text that the user asked to forget redacted."""
     return to_text(now.redaction.apply(now.lines.data)).split("\n")
 
 
 def _takes_along(now: FileVersion, at: int, repair: Delete) -> bool:
-    """Whether an entry's children are deleted with it. Left behind, they would come under the entry above."""
+    """Whether deleting an entry also deletes its children, which could otherwise seem to belong to the entry above."""
     blocks = now.outline.blocks
     if blocks[at].kind is Kind.ITEM:
         return repair.with_children
@@ -84,7 +84,7 @@ def _takes_along(now: FileVersion, at: int, repair: Delete) -> bool:
 
 
 def _outdented(now: FileVersion, deleted: set[int]) -> Iterator[Splice]:
-    """Yield splices that outdent the children of deleted items, so that they don't pass to the item above."""
+    """Yield line edits that outdent the children of deleted list items, so they don't nest under the item above."""
     for parent in deleted:
         if now.entries[parent].kind is Kind.ITEM and not deleted.intersection(now.outline.ancestors(parent)):
             for child in set(now.outline.children[parent]) - deleted:
@@ -96,7 +96,10 @@ def _outdented(now: FileVersion, deleted: set[int]) -> Iterator[Splice]:
 
 
 def without(now: FileVersion, positions: set[int]) -> list[Splice]:
-    """Return splices that delete entries. Of the two gaps around them the larger stays, since it may hold a rule."""
+    """Return line edits that delete the entries at `positions`.
+
+    Of the blank gaps above and below deleted entries, the larger is kept, since it may hold a horizontal rule.
+    """
     splices = []
     for first in sorted(at for at in positions if at - 1 not in positions):
         stop = next(at for at in range(first, len(now.entries) + 1) if at not in positions)

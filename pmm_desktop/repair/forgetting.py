@@ -1,4 +1,4 @@
-"""Forget a text: find its copies, take them out of the notes, purge the app's stores, and say what git keeps."""
+"""Forget a text for good: remove it from the notes and the app's own data, and report where git still has it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -105,7 +105,7 @@ def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revisio
 def _texts_that_may_have(
     pattern: TextPattern, vault: Vault, repository: Repository
 ) -> Iterator[tuple[Revision, str, str]]:
-    """Yield every commit message, and each file version that added a line of the text or any forgotten text."""
+    """Yield (revision, path, text) for each commit message, and each committed file that may contain the pattern."""
     history = vault.history
     for commit in history.git.stored.values() if history.git else ():
         with suppress(MissingObjectError):

@@ -1,4 +1,4 @@
-"""Find forgotten text that a note still has, or has again. The app hides such text, but the agent reads it."""
+"""Find text that the user asked to forget, but that a note still contains. The app hides it, but the agent reads it."""
 
 from contextlib import suppress
 
@@ -10,7 +10,7 @@ from pmm_desktop.text.mending import as_utf8
 
 
 def forgotten_in(path: str, tree: WorkingTree, redaction: Redaction) -> dict[int, str]:
-    """Return a note's forgotten text by line number, even where its case, markup or line breaks have changed."""
+    """Return, by line number, the text in a note that the user asked to forget, even if its case or markup differs."""
     entries, found = tree.documents[path].entries, dict[int, str]()
     for entry in entries:
         for form in (plain(entry.text).encode(), bare_words(entry.text).encode()):
@@ -24,7 +24,7 @@ def forgotten_in(path: str, tree: WorkingTree, redaction: Redaction) -> dict[int
 
 
 def _whole_words(data: bytes, place: slice) -> str:
-    """Return `data[place]` widened to whole words, since the first release could forget part of a word."""
+    """Return `data[place]` widened to whole words, since the app's first release let users forget part of a word."""
     start, stop = place.start, place.stop
     while start and data[start - 1 : start + 1].isalnum():
         start -= 1

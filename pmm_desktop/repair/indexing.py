@@ -72,7 +72,7 @@ def _pointer(title: str, path: str, source: str, hint: str) -> str:
 
 
 def _paths_for(title: str, folder: str) -> Iterator[str]:
-    """Yield paths to try for a new note. No name begins with a digit, since a date there would mean a journal."""
+    """Yield paths to try for a new note. None has a name that starts with a digit, lest it pass for a dated journal."""
     stem = "-".join(UNBROKEN_WORD.findall(title.lower()))[:_LONGEST_NAME].strip("-")
     stem = stem if stem[:1].isalpha() else f"notes-{stem}".strip("-")
     yield f"{folder}{stem}.md"

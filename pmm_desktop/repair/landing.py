@@ -44,7 +44,7 @@ class Landing:
         self.has_merged = False
 
     def stage(self) -> None:
-        """Write the new content to the draft file, so that a full disk fails here, before any note is changed."""
+        """Write the new content to a temporary file, so that a full disk fails here, before any note is changed."""
         for stale in (self._draft, self._displaced):
             stale.unlink(missing_ok=True)
         if (data := self._edit.after) is not None:
@@ -53,7 +53,7 @@ class Landing:
             write_draft(self._draft, data, like=self.location, mode=self._edit.mode)
 
     def resume(self) -> None:
-        """Clean up after a kill: finish a half-done in-place write, and give the temporary files their proper names."""
+        """Recover after the app was killed mid-write: finish any in-place write, and sort out the temporary files."""
         if (overwrite := self._journal.overwriting()) and overwrite.path == self._edit.path:
             with suppress(FileNotFoundError), held(self.location, overwrite.path, writing=True) as file:
                 _write_over(file, _completed_overwrite(file.read(), overwrite.before or b"", overwrite.after or b""))
@@ -116,7 +116,7 @@ class Landing:
         return ""
 
     def _swapped(self) -> bool:
-        """Swap the draft with the file and return True, or return False if the file must be changed in place."""
+        """Swap in the temporary file with the new content and return True, or False if the write must be in place."""
         if read_whole(self.location, self._edit.path) != self._edit.before:
             return False
         status, draft = self.location.stat(), self._draft.stat()
@@ -172,7 +172,7 @@ def _content(file: BinaryIO) -> bytes:
 
 
 def _write_over(file: BinaryIO, data: bytes) -> None:
-    """Overwrite a file with `data`. Bytes past its old end go first, so a full disk fails before old bytes change."""
+    """Overwrite a file with `data`. The part that extends the file is written first, so a full disk does no damage."""
     size = file.seek(0, os.SEEK_END)
     try:
         _write_at(file, size, data[size:])

@@ -1,6 +1,7 @@
-"""Judge whether a heading, lead-in or item of today's file is an old one in other words.
+"""Judge whether a heading, introductory line or list item in today's file is a rewording of one in an old version.
 
-A wrong yes changes the meaning of a restored line, and a wrong no only doubles a heading. So doubt counts as no.
+A false match would restore a line under the wrong parent, while a missed one only duplicates a heading. So an unclear
+case counts as no match.
 """
 
 import re
@@ -53,7 +54,7 @@ class Likeness(Enum):
 
 
 class Shared(Struct, frozen=True):
-    """A count of the entries that are both under an old parent and under one of today's."""
+    """Counts of the entries that appear under both an old parent (such as a heading) and a possible current match."""
 
     entries: int
     #: How many of them are long enough not to be shared by chance.
@@ -71,7 +72,7 @@ def stems(text: str) -> list[str]:
 
 
 def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_parent: bool) -> Likeness:
-    """Judge whether today's entry `new` is the parent `old` in other words. `block` belongs to the old entry."""
+    """Judge whether `new` is a rewording of `old`, a parent entry such as a heading. `block` describes `old`."""
     was, today = (_UPDATE_STAMP.sub("", entry.text) for entry in (old, new))
     before, after = stems(was), stems(today)
     is_longer_or_shorter = _is_longer_or_shorter(before, after)
@@ -94,7 +95,7 @@ def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_p
 
 
 def title_likeness(old: Entry, new: Entry, path: str, shared: Shared, *, is_bare: bool) -> Likeness:
-    """Judge whether a file's new title is its old one reworded. `is_bare` says that the new has nothing under it."""
+    """Judge whether a file's new title is its old one reworded. `is_bare` means the new title has no text below."""
     before, after = stems(old.text), stems(new.text)
     if {*before, *after} & set(stems(PurePosixPath(path).stem)):
         return Likeness.SAME
@@ -130,7 +131,7 @@ def _is_longer_or_shorter(before: list[str], after: list[str]) -> bool:
 
 
 def _is_reordered(before: list[str], after: list[str], block: Block) -> bool:
-    """Whether a caption's words changed order, which changes its meaning: "Ana owes Ben" is not "Ben owes Ana"."""
+    """Whether a heading or introductory line had its words reordered: "Ana owes Ben" is not "Ben owes Ana"."""
     return block.is_caption and len(matching(before, after)) < (Counter(before) & Counter(after)).total()
 
 

@@ -133,7 +133,7 @@ class _Merge:
                 waiting = []
 
     def _take_their_copy(self, ours: int) -> int | None:
-        """Claim and return the position at which the other program added our line `ours` in the same entry, or None."""
+        """Return where the other program added the same line as our line `ours`, or None. No match is used twice."""
         places, entry = self._their_new.get(self._ours.lines[ours], []), self._ours.entry_at(ours)
         place = next((at for at in places if self._theirs.entry_at(at) == entry), None)
         if place is not None:
@@ -159,7 +159,7 @@ class _Merge:
         return (latest if is_by_next else earliest), latest
 
     def _gap_around(self, start: int, stop: int) -> tuple[int, int]:
-        """Return the range of their file between the nearest lines that they kept around the base's `start:stop`."""
+        """Return the range of lines in the other program's file that corresponds to `start:stop` in the original."""
         above = (self._their_positions[at] + 1 for at in reversed(range(start)) if at in self._their_positions)
         below = (self._their_positions[at] for at in range(stop, len(self._base.lines)) if at in self._their_positions)
         return next(above, 0), next(below, len(self._theirs.lines))

@@ -1,4 +1,4 @@
-"""Find each entry's parent in a file: a heading, a bold label, a lead-in, a table's head or another item.
+"""Find each entry's parent in a file: a heading, a bold label, an introductory line, a table header or a list item.
 
 That parent gives the entry its meaning. "Delete the database" is one rule under "Never", and another under "You may".
 """
@@ -53,7 +53,7 @@ class Block(Struct, frozen=True, gc=False):
         return self.is_section or self.announces or self.kind is Kind.TABLE_HEAD
 
     def holds(self, other: "Block", *, is_next: bool = False) -> bool:
-        """Whether an entry that follows belongs to this one. `is_next` says that nothing stands between them."""
+        """Whether the later entry `other` nests under this one. `is_next` means that it follows immediately."""
         if self.is_section or other.is_section:
             return self.rank < other.rank
         if self.kind is Kind.ITEM:
@@ -65,7 +65,7 @@ class Block(Struct, frozen=True, gc=False):
 
 class Outline:
     def __init__(self, entries: list[Entry], after_rules: Container[int]) -> None:
-        """`after_rules` has the positions of entries just below a horizontal rule, which ends all but a heading."""
+        """`after_rules` has the positions of entries just below a `---` line, which closes any parent but a heading."""
         self.blocks = list(_blocks(entries))
         self.parents: list[int] = []
         self.children: dict[int, list[int]] = defaultdict(list)

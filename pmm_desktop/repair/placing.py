@@ -1,4 +1,4 @@
-"""Put entries of an old version back into today's: under the parents that they had, and among their neighbours."""
+"""Put removed entries back into a file's current version, under their old headings and next to their old neighbours."""
 
 import re
 from collections import defaultdict
@@ -31,7 +31,7 @@ class Placing:
         self._lines: dict[int, list[bytes]] = {}
 
     def adoptions(self) -> list[Splice]:
-        """Return splices that put lost parents back above their surviving children. Apply these before `insertions`."""
+        """Return edits that put removed parents back above their surviving children. Apply before `insertions`."""
         groups: dict[int, list[int]] = {}
         for at in self.coming:
             is_root = self._old.outline.parents[at] not in self._is_coming
@@ -40,7 +40,7 @@ class Placing:
         return self._splices(groups)
 
     def insertions(self, beside: Iterable[int] = ()) -> list[Splice]:
-        """Return splices that insert all missing entries. The entries `beside` go just above their counterparts."""
+        """Return edits that insert all missing entries, and each entry in `beside` just above its reworded form."""
         old, groups = self._old.outline, defaultdict[int, list[int]](list)
         for at in beside:
             groups[self._kept[at]].append(at)
@@ -54,14 +54,14 @@ class Placing:
         return self._splices(groups)
 
     def with_splices(self, splices: list[Splice]) -> Lines:
-        """Return today's lines with the splices applied. If the old last entry is last again, the old ending stays."""
+        """Return the file's lines with the edits applied. A restored last entry keeps its old line ending."""
         lines, last = self._now.lines.spliced(splices), len(self._old.entries) - 1
         old_end = self._taken(last) if last in self._is_coming else None
         has_old_end = old_end is not None and lines.all[-len(old_end) :] == old_end
         return replace(lines, ends_open=self._old.lines.ends_open) if has_old_end else lines
 
     def _with_captions(self, wanted: set[int]) -> set[int]:
-        """Return `wanted` plus the headings and comments of each missing stretch whose content is all wanted."""
+        """Return `wanted` plus the headings and comments of a run of missing entries whose content is all wanted."""
         entries, found = self._old.entries, set(wanted)
         marks = {at for at, id_ in enumerate(self._counterparts.old_ids) if id_ in IDS_OF_A_MARK}
         for _, run in groupby(range(len(entries)), key=self._kept.__contains__):
@@ -86,7 +86,7 @@ class Placing:
         return at
 
     def _host_of(self, at: int) -> int:
-        """Return the position of today's entry under which an old entry goes. The old entry's parent must exist."""
+        """Return the position of today's entry to put the old entry `at` under. The old parent must still exist."""
         parent, kind = self._old.outline.parents[at], self._old.entries[at].kind
         if kind in LISTED and parent in self._counterparts.lead_ins:
             return self._counterparts.lead_ins[parent]
@@ -95,7 +95,7 @@ class Placing:
         return TOP if kind is Kind.FRONT_MATTER else self._counterparts.hosts[TOP]
 
     def _placed_under(self, parent: int) -> Iterator[tuple[int, int, int]]:
-        """Yield, for each child of `parent` to insert: its position today, its new parent, and its old position."""
+        """Yield (insertion position, current parent, old position) for each child of `parent` to be restored."""
         now = self._now.outline
         #: By new parent, the index among its children at which the next entry would go.
         indexes: dict[int, int] = defaultdict(int)
@@ -124,7 +124,7 @@ class Placing:
         return is_there and self._old.entries[at].kind is not Kind.FRONT_MATTER
 
     def _free_index(self, at: int, children: list[int], index: int, old_neighbour: int | None) -> int:
-        """Return the index nearest to `index` at which an entry is neither parent nor child of any of `children`."""
+        """Return an index in `children`, near `index`, where inserting the old entry `at` causes no false nesting."""
         blocks = self._now.outline.blocks
         block = self._block_among(at, children)
         has_children = not self._is_coming.isdisjoint(self._old.outline.children[at])
@@ -138,7 +138,7 @@ class Placing:
         return index
 
     def _block_among(self, at: int, children: list[int]) -> Block:
-        """Return an old entry's block, with the rank or indent that it will have among today's `children`."""
+        """Return an old entry's `Block`, with the heading level or indent it will have among today's `children`."""
         block = self._old.outline.blocks[at]
         if block.is_heading:
             return replace(block, rank=min(block.rank + self._level_shift(at), DEEPEST_HEADING))
@@ -175,7 +175,7 @@ class Placing:
             self._lines[at] = lines if shift or margin != was else self._taken(at)
 
     def _first_orphan(self, parent: int) -> int | None:
-        """Return the position above which a lost parent would hold its own children again and nothing else, or None."""
+        """Return where to reinsert a removed parent so that it holds just its surviving children, or None."""
         old, now, host = self._old.outline, self._now.outline, self._host_of(parent)
         if parent == old.title and self._counterparts.hosts.get(parent) == TOP:
             return int(self._starts_with_front_matter(parent))

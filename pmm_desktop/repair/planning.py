@@ -86,7 +86,7 @@ def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
 
 
 def _with_modes(vault: Vault, edit: FileEdit, repairs: Sequence[Repair]) -> FileEdit:
-    """Give a new file, and the folders that it needs, permissions as strict as those of the file its text came from."""
+    """Return `edit` with permissions for a new file and its folders, as strict as those of the text's source file."""
     if edit.before is not None:
         return edit
     sources = [repair.heading.file for repair in repairs if isinstance(repair, MoveSection)] or [edit.path]

@@ -41,10 +41,10 @@ class _Eraser:
 
 
 def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_still_read: bool) -> bool:
-    """Remove a text from the app's stores, and return whether any store had it.
+    """Remove a text from the app's stored data, and return whether any of that data had it.
 
-    A digest of each of its `spellings` is kept, by which it is left out of whatever is read from now on. A short one
-    could be guessed from its digest, so that is kept only if it `is_still_read` from git or the notes.
+    A hash of each of its `spellings` is kept, to redact the text from whatever is read later. A short text could be
+    guessed from its hash, so that hash is kept only if the text `is_still_read` from git or the notes.
     """
     eraser, failures = _Eraser(), []
     records = [record for record in known_vaults() if _overlap(path_of(record.uri), loader.root)]

@@ -36,7 +36,7 @@ class Wanted(Struct, frozen=True):
 def reinstated(
     old: FileVersion, now: FileVersion, wanted: Wanted, answers: Collection[str]
 ) -> tuple[bytes, list[Choice]]:
-    """Return the bytes of `now` with the missing wanted entries of `old` restored, and the placement choices made."""
+    """Return the bytes of `now` with the `wanted` entries of `old` restored, and the placements the user may change."""
     positions = wanted.lost | wanted.edited.keys()
     for rounds_left in reversed(range(_MAX_ROUNDS)):
         counterparts = Counterparts(old, now, wanted.lost, wanted.edited, answers)
@@ -58,7 +58,7 @@ def reinstated(
 
 
 def _reworded(counterparts: Counterparts, lost: set[int]) -> list[int]:
-    """Return the positions of the lost parents, such as headings, whose children now stand under a reworded parent."""
+    """Return the positions of the `lost` entries, such as headings, that today's file still has in other words."""
     found = sorted(lost & counterparts.kept.keys() - counterparts.replaced)
     return [at for at in found if counterparts.old_ids[at] != counterparts.new_ids[counterparts.kept[at]]]
 

@@ -48,7 +48,7 @@ class RemoveCredential(Struct, frozen=True, tag=True):
 
 
 class MendText(Struct, frozen=True, tag=True):
-    """Take line numbers out of a note, and undo a wrong encoding."""
+    """Repair a garbled note: strip line numbers that were pasted into it, and undo a wrong character encoding."""
 
     path: str
 
@@ -57,13 +57,13 @@ Repair = Restore | Edit | Delete | AddToIndex | MoveSection | RemoveCredential |
 
 
 class ForgetCredential(Struct, frozen=True, tag=True):
-    """Forget a credential's value, without the value ever being passed around."""
+    """A request to erase a credential everywhere. It is identified by `key`, so its value is never passed around."""
 
     key: str
 
 
 class ForgetAgain(Struct, frozen=True, tag=True):
-    """Take forgotten text out of a note that still has it, or has it again."""
+    """A request to remove text that the user already had the app forget, but that a note still has, or has again."""
 
     place: Passage
 
@@ -72,7 +72,7 @@ ToForget = str | ForgetCredential | ForgetAgain
 
 
 class Suggestion(Struct, frozen=True):
-    """A repair that would make room in a loaded file."""
+    """A suggested repair that would shrink a file that the agent loads at start."""
 
     text: str
     #: The room that the repair frees, in the unit of the file's limit.
@@ -103,7 +103,10 @@ class Plan(Struct, frozen=True):
 
 
 class Forgetting(Struct, frozen=True):
-    """A plan to forget a text. Only `text`, `copies` and `spellings_in_git` can show an unmasked credential."""
+    """A plan to erase a text from the notes and the app's data.
+
+    `text`, `copies`, `spellings_in_git` and the plan's edits are raw, and may hold a credential. The rest is masked.
+    """
 
     text: str
     quote: str

@@ -23,7 +23,7 @@ from pmm_desktop.vault.vault import Vault
 def restore(vault: Vault, draft: Draft, changes: Sequence[Change], answers: Collection[str]) -> str:
     """Add to `draft` the edits that undo `changes`, and return a one-line report.
 
-    `changes` must be oldest first. The newest is undone first, so that each finds the file much as it left it.
+    `changes` must be oldest first. They are undone newest first, so each is undone on much the text that it produced.
     """
     for change in reversed(changes):
         if not change.can_be_undone:

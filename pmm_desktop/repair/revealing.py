@@ -32,7 +32,7 @@ def with_real_text(edits: Sequence[FileEdit], redaction: Redaction) -> list[File
 
 
 def as_on_disk(edit: FileEdit, found: bytes | None, redaction: Redaction) -> FileEdit:
-    """Return an undo log's edit with the marks in its `before` replaced by the real text in the file, `found`."""
+    """Return an undo log edit with the `[forgotten]` marks in its `before` filled in from `found`, the real file."""
     return replace(edit, before=_revealed(edit.before, _redacted_lines([found], redaction), by_likeness=False))
 
 

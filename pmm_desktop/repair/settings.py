@@ -1,4 +1,4 @@
-"""Change a vault's settings: correct a subject, or promote or dismiss a project.
+"""Change a vault's settings: correct a detected subject (such as a topic or person), or accept or dismiss a project.
 
 Each function that writes `.pmm-desktop.toml` returns the settings before and after, for Undo.
 """
@@ -69,7 +69,7 @@ def replace_settings(vault: Vault, before: Settings, after: Settings) -> Setting
 
 
 def always_recall(vault: Vault) -> None:
-    """Search history without asking from now on. PMM keeps that in config.md, and other vaults in the preferences."""
+    """Save the user's choice to search history without being asked: in PMM's config.md, or else in preferences."""
     vault.need(Stage.FILES)
     path = next((note.path for note in vault.documents.values() if note.dialect is Dialect.CONFIG), "")
     writer = writer_of(vault)

@@ -1,4 +1,4 @@
-"""Choose the blank lines and rules around restored entries, so that undoing a removal restores the exact bytes."""
+"""Choose the blank lines and `---` lines around restored entries, so undoing a removal restores the exact bytes."""
 
 from collections.abc import Mapping
 from itertools import pairwise
@@ -67,7 +67,7 @@ class Spacing:
         return self._old.entries[at].kind in LISTED - {Kind.TABLE_HEAD}
 
     def _gap(self, at: int) -> list[bytes]:
-        """Return the blank lines and rules above the old entry at position `at`, with the current file's line ends."""
+        """Return the blank and `---` lines above the old entry at position `at`, with the current file's line ends."""
         lines = self._old.gap_before(at)
         return self._now.lines.taken_from(self._old.lines, lines.start, lines.stop)
 

@@ -1,4 +1,4 @@
-"""Plan taking a text out of a note. An entry that says nothing else is deleted, and any other gets a mark."""
+"""Plan removing a text from a note: replace it with `[removed]`, and delete any entry that had nothing else."""
 
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.editing import REMOVED, without
@@ -17,7 +17,7 @@ _REMOVED_FROM_YAML = "(removed)"
 
 
 def take_out(draft: Draft, path: str, pattern: TextPattern) -> list[Passage]:
-    """Take a text out of a note in the draft, and return its copies. An entry that says nothing else is deleted."""
+    """Replace a text with `[removed]` in a note of `draft`, delete entries left empty, and return the matches found."""
     data = as_utf8(draft.data(path) or b"")
     text = data.decode(errors="surrogateescape")
     whole = to_text(data)

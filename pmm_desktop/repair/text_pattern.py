@@ -66,7 +66,7 @@ class _Line(Struct, frozen=True):
         return "".join([*parts, end, _optional(self.gaps[-1])])
 
     def _gap_pattern(self, at: int) -> str:
-        """Return a regex for the gap before word `at`. It spans a sentence's end only if the text has punctuation."""
+        """Return a regex for the separator before word `at`. It matches a sentence end only if ours has punctuation."""
         gap, around = self.gaps[at], self.words[at - 1][-1] + self.words[at][0]
         own_signs = "".join(f"|{re.escape(sign)}" for sign in set(gap) if not re.match(rf"\s|{_SIGN}", sign))
         is_optional = CJK_CHARACTER.search(around) or (around.isdigit() and gap != ".")
@@ -75,10 +75,10 @@ class _Line(Struct, frozen=True):
 
 
 class TextPattern:
-    """Finds a text in other texts. One line of a longer text matches by itself only if that line is distinctive."""
+    """Finds a text despite changes of case, punctuation or markup. Its distinctive lines also match on their own."""
 
     def __init__(self, text: str) -> None:
-        """Raises PmmError for a text that can't be looked for."""
+        """Raises PmmError if `text` is too short to search for, or contains the `[forgotten]` mark."""
         self.text = text = text.strip()
         lines = [line for line in map(_line_of, text.splitlines()) if line.words]
         if FORGOTTEN in text:
@@ -99,11 +99,11 @@ class TextPattern:
         self.bare_forms = [bare_words(text), *(bare_words(" ".join(line.words)) for line in alone)]
 
     def places_in(self, text: str) -> list[slice]:
-        """Return the matches in `text` in order, each widened to the emphasis or link that it fills."""
+        """Return the matches in `text` in order, each widened to include bold, link or other markup just around it."""
         return _joined(_with_markup(text, place) for place in self._found(self._anywhere, text))
 
     def places_in_excerpt(self, text: str) -> list[slice]:
-        """Return the matches in an excerpt, which may be cut short, partly masked, or itself a piece of this text."""
+        """Return the matches in an excerpt, which may be truncated, partly masked, or just part of the sought text."""
         words = _line_of(text).words if len(text) < len(self.text) else []
         if len(words) > _WORDS_BEFORE_A_CUT and f" {' '.join(words).casefold()} " in self._words:
             return [slice(0, len(text))]
@@ -121,7 +121,7 @@ class TextPattern:
 
 
 def open_markup(text: str) -> str:
-    """Return the emphasis marks in `text` whose other halves lie outside it."""
+    """Return the markdown markers, such as `**`, that are unpaired in `text`."""
     return "".join(mark for mark in _EMPHASIS if text.count(mark) % 2)
 
 

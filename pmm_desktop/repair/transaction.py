@@ -70,7 +70,7 @@ class Transaction:
             raise PmmError(" ".join(failure))
 
     def _land(self) -> list[str]:
-        """Put every staged file in place. Return the error message in a list, which is empty on success."""
+        """Move each file's prepared new content into place. Return [] on success, or a list of one error message."""
         try:
             for landing in self._landings.values():
                 landing.land()

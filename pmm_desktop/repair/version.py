@@ -66,9 +66,9 @@ class FileVersion(Struct, frozen=True):
 
 
 def _as_written(entries: list[Entry]) -> Iterator[Entry]:
-    """Split off the lines that CommonMark joins to the entry above, but that their writer meant as new entries.
+    """Yield the entries, splitting off lines that CommonMark joins to the entry above but that were meant as new ones.
 
-    These are a numbered item other than "1." below a sentence, and a lead-in such as "Never:" directly below an item.
+    These are a numbered item other than "1." below a sentence, and a line such as "Never:" directly below a list item.
     """
     for at, entry in enumerate(entries):
         if at == 0 and entry.text.startswith("+++\n") and entry.text.endswith("\n+++"):  # Front matter in TOML.

@@ -17,7 +17,7 @@ def apply(vault: Vault, plan: Plan) -> Outcome:
 
 
 def undo(vault: Vault, number: int | None = None) -> Outcome:
-    """Undo the write with this number, or by default the last one."""
+    """Undo the repair with this number in the undo log, or by default the last one."""
     return _writer_after_snapshot(vault).reverse(number, undo=True)
 
 
@@ -31,13 +31,13 @@ def writes(vault: Vault) -> list[Write]:
 
 
 def writer_of(vault: Vault, redaction: Redaction | None = None) -> Writer:
-    """Return a vault's writer. Pass `redaction` to keep more text out of the undo log than is forgotten so far."""
+    """Return a vault's `Writer`. `redaction`, if given, overrides which text is kept out of the undo log."""
     layout = replace(vault.layout, redaction=redaction) if redaction else vault.layout
     return Writer(layout, vault.protection, vault.listing, vault.undo_log)
 
 
 def _writer_after_snapshot(vault: Vault) -> Writer:
-    """Take a snapshot and return the writer. A failed snapshot is ignored, since the undo log has the old files too."""
+    """Snapshot the vault and return its `Writer`. A failed snapshot is ignored, as the undo log keeps the old files."""
     vault.need(Stage.FILES)
     finish(vault.loader.try_snapshot())
     return writer_of(vault)

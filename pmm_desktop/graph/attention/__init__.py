@@ -1,1 +1,1 @@
-"""The attention map: which files the agent's sessions use together, grouped into pockets and projects."""
+"""The attention map: a graph of which files the agent's sessions use together, grouped by category and project."""

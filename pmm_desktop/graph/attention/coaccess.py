@@ -1,4 +1,4 @@
-"""Build the attention map, whose lines join the files that a session used together."""
+"""Build the attention map: a graph of files, with an edge ("line") between any two that a session used together."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -29,7 +29,7 @@ class CoAccess(Struct, frozen=True, gc=False):
 
     @property
     def type(self) -> str:
-        """The most common type among the line's sessions. In a tie, the latest wins."""
+        """The most common type of work among the sessions that used both files. In a tie, the latest session's wins."""
         return Counter(session.type for session in reversed(self.sessions)).most_common(1)[0][0]
 
     def recent_count(self, today: date) -> int:
@@ -44,11 +44,11 @@ class SessionTotals(Struct, frozen=True):
 
     @property
     def score(self) -> int:
-        """The co-access score: the sum of the weights of all lines."""
+        """The co-access score: the number of pairs of files used together, summed over the sessions."""
         return sum(comb(min(len(session.files), MOST_JOINED), 2) for session in self.sessions)
 
     def lines(self) -> Iterator[CoAccess]:
-        """Yield a line for each pair of files used together, sorted by path. There are many, so none is stored."""
+        """Yield an edge for each pair of files used in one session, sorted by path. They are too many to store."""
         joined = {s.id: {path: at for at, path in enumerate(islice(s.files, MOST_JOINED))} for s in self.sessions}
         for path, sessions in self.accesses.items():
             together = defaultdict(list)

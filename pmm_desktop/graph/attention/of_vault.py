@@ -1,4 +1,4 @@
-"""The attention map of an open vault, and its emerging projects."""
+"""An open vault's attention map (which files are used together), and the projects that its notes suggest."""
 
 from datetime import date
 from itertools import islice
@@ -26,7 +26,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def attention(vault: Vault, view: AttentionView) -> AttentionMap:
-    """Return the attention map for a view, from as much of the vault as has been read."""
+    """Return the attention map (which files are used together) for a view, from the data that is loaded so far."""
     usual = usual_sources(has_transcripts=bool(listed_sessions(vault.transcripts.kept)))
     return _attention(vault, usual if view.sources is None else view.sources, with_automatic=view.with_automatic)
 
@@ -44,19 +44,19 @@ def attention_problems(vault: Vault, view: AttentionView) -> list[Problem] | Non
 
 
 def emerging(vault: Vault, limit: int | None = None) -> list[Candidate]:
-    """Return the projects that the user has neither promoted nor dismissed, best first."""
+    """Return the projects detected in the notes that the user has neither accepted nor dismissed, best first."""
     found = promotion.emerging_projects(current_subjects(vault), vault.documents, vault.settings)
     return list(map(_proposer(vault).propose, islice(found, limit)))
 
 
 def candidate(vault: Vault, phrase: str) -> Candidate:
-    """Return the files and the pocket that promoting a phrase would give."""
+    """Return a proposal for making a phrase a project: the related files, and a pocket (file category) for them."""
     proposer = _proposer(vault)
     return proposer.propose(proposer.find(phrase))
 
 
 def matching(vault: Vault, patterns: list[str]) -> list[str]:
-    """Return the paths of the notes that a pocket with these patterns would hold."""
+    """Return the paths of the notes that match any of these glob patterns."""
     vault.need(Stage.FILES)
     return list(filter(matcher(patterns).match, vault.documents))
 

@@ -30,7 +30,7 @@ PALETTE = (
 
 
 class Group(Struct, frozen=True):
-    """A pocket or a project as the map shows it."""
+    """The id, label and colour with which the attention map shows a project or a pocket (a category of files)."""
 
     id: str
     label: str
@@ -42,7 +42,7 @@ def slug(name: str) -> str:
 
 
 def matcher(patterns: Iterable[str]) -> re.Pattern[str]:
-    """Compile globs from the vault's root, ignoring case. `*` crosses folders, and a folder matches all in it."""
+    """Compile path globs into one case-insensitive regex. `*` also matches "/", and a folder matches all its files."""
     globs = []
     for written in filter(None, (pattern.strip().replace("\\", "/") for pattern in patterns)):
         glob = written.removeprefix("./").strip("/")
@@ -51,7 +51,10 @@ def matcher(patterns: Iterable[str]) -> re.Pattern[str]:
 
 
 class Pockets:
-    """Assigns files to pockets. The user's pockets win, newest first, and one with a default's name replaces it."""
+    """Assigns each file to a pocket (a category of files), by glob patterns on its path.
+
+    The user's pockets are tried first, newest first, then the built-in ones. One with a built-in's name replaces it.
+    """
 
     def __init__(self, own: Iterable[Pocket]) -> None:
         default_ids = {slug(pocket.name): key for key, pocket in DEFAULT_POCKETS.items()}

@@ -18,7 +18,7 @@ _WORDS_TO_A_KEYWORD = 120
 
 
 class Projects:
-    """All known projects: the user's, those found in the vault, and defaults, which the user's replace by name."""
+    """All known projects: built-in, detected in the vault, or the user's, which replace built-ins of the same name."""
 
     def __init__(self, own: Iterable[Project]) -> None:
         self._defaults = {slug(project.name): project for project in DEFAULT_PROJECTS}
@@ -31,7 +31,8 @@ class Projects:
     def attribute(self, named: list[str], subjects: list[Subject], counts: Counter[str], words: int) -> tuple[str, ...]:
         """Return the ids of a session's projects. `counts` has each project's keyword hits among its `words` words.
 
-        Projects `named` in a journal decide. Otherwise the user's keywords and `subjects` do, and last the defaults.
+        If its journal has `named` projects, those are returned. Otherwise the user's projects with hits are, along with
+        `subjects` (projects detected in the notes). Failing that, the built-in projects with the most hits are.
         """
         self._met |= {slug(subject.name): Project(subject.name, subject.color) for subject in subjects}
         if named:

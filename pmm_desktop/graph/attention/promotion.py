@@ -1,4 +1,4 @@
-"""Find emerging projects, and promote one, or any phrase, to a pocket and a project in the settings."""
+"""Suggest projects found in the notes, and save ("promote") one in the settings as a project and a file category."""
 
 import glob
 from collections import Counter
@@ -78,7 +78,7 @@ class Proposer:
 
 
 def promoted(settings: Settings, phrase: str, pocket: Pocket) -> Settings:
-    """Return the settings with a new pocket for a phrase's files, and a project for the sessions that use it."""
+    """Return `settings` plus `pocket` (a category of files) and a project of that name with `phrase` as a keyword."""
     if not pocket.name.strip():
         raise PmmError("A pocket needs a name.")
     if slug(pocket.name) in {slug(other.name) for other in (*settings.pockets, *DEFAULT_POCKETS.values())}:
@@ -104,7 +104,7 @@ def _shortest_pattern(path: str, spellings: tuple[str, str]) -> str:
 
 
 def emerging_projects(subjects: Subjects, documents: Mapping[str, Document], settings: Settings) -> Iterator[Recurring]:
-    """Yield the lasting projects that the user has neither promoted nor dismissed, heaviest first."""
+    """Yield the sizeable projects found in the notes that the user has neither accepted nor dismissed, best first."""
     lasting = [subject for subject in subjects.all if _is_lasting(subject, documents, settings.emerging.min_days)]
     for subject in names_first([subject for subject in lasting if not _is_taken(subject.name, settings)]):
         journals = sorted(path for path in subject.mentioned_in if path in documents and documents[path].date)
@@ -112,6 +112,6 @@ def emerging_projects(subjects: Subjects, documents: Mapping[str, Document], set
 
 
 def _is_lasting(subject: Subject, documents: Mapping[str, Document], least: int) -> bool:
-    """Whether a subject is a project with `least` days of work, or as many notes, since much work is undated."""
+    """Whether a subject is a project with at least `least` days of work, or at least that many undated notes."""
     notes = sum(path in documents and not documents[path].date for path in subject.files)
     return subject.kind is SubjectKind.PROJECT and max(len(subject.days), notes) >= least

@@ -140,7 +140,7 @@ def _projects_by_day(subjects: Subjects) -> dict[str, list[Subject]]:
 def transcribed_sessions(
     vault: Vault, projects: Projects, subjects: Subjects, *, with_automatic: bool
 ) -> Iterator[MapSession]:
-    """Yield a session for each transcript, oldest first, with the files that still exist under today's names."""
+    """Yield a session for each transcript, oldest first. It lists the files that still exist, by current name."""
     kept, documents = vault.transcripts.kept, vault.documents
     renamed, subject_of = kept.later_paths(documents), subjects.by_file()
     for session, accesses in by_session(kept):

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 class Rows(Generic[R]):
-    """A lazy list: `things` turned into rows by `row_of`, then `more`. A diff converts only the things that changed."""
+    """A lazy list of `row_of(thing)` for each of `things`, followed by `more`. Diffing converts only changed things."""
 
     def __init__(self, things: Sequence[T], row_of: Callable[[T], R], more: Sequence[R] = ()) -> None:
         self.more = more

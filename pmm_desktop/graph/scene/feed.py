@@ -1,4 +1,4 @@
-"""Keep the graph page up to date by sending a whole scene at first, and differences after that."""
+"""Keep the graph's web page up to date by sending all its data at first, and only the differences after that."""
 
 import msgspec
 

@@ -1,4 +1,4 @@
-"""The drawing and the scene for each view of an open vault."""
+"""Build the data that the graph page draws for an open vault: a lazy `Drawing`, or a complete `Scene`."""
 
 import msgspec
 
@@ -20,13 +20,13 @@ from pmm_desktop.vault.vault import Vault
 
 
 def drawing(vault: Vault, view: AnyView) -> Drawing:
-    """Return a view's drawing, from as much of the vault as has been read and the subjects that were last found."""
+    """Return the nodes and edges to draw for a view, from the data that is loaded so far."""
     vault.need(Stage.FILES)
     return _drawing(vault, view, subjects_basis(vault) if _shows_subjects(view) else "")
 
 
 def scene(vault: Vault, view: AnyView) -> Scene:
-    """Return a view's whole scene, after loading history and finding the subjects."""
+    """Return all that the graph page draws for a view, after loading history and finding projects and topics."""
     vault.need_wanted_history()
     if _shows_subjects(view):
         current_subjects(vault)
@@ -40,7 +40,7 @@ def encoded_scene(vault: Vault, view: MemoryView) -> bytes:
 
 
 def shows_a_credential(vault: Vault, view: AnyView, step: int | None) -> bool:
-    """Whether a picture of a view could show a credential: in a label, or in the message of the slider's step."""
+    """Whether a screenshot of a view could show a credential: in a label, or in the message at time slider `step`."""
     mask, drawn = mask_for(vault), drawing(vault, view)
     steps = list(drawn.steps)[: None if step is None else step + 1]
     shown = [

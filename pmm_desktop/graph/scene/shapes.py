@@ -1,4 +1,4 @@
-"""The data types of a scene: one view of a vault over all its history. The numerous types are sent as arrays."""
+"""The data types of a scene: what the graph page draws. Types with many instances are sent as compact JSON arrays."""
 
 from msgspec import Struct
 
@@ -43,7 +43,7 @@ class SceneEdge(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Evidence(Struct, frozen=True, array_like=True, gc=False):
-    """The sessions behind one edge of the attention map: all, those known from journals, and those from commits."""
+    """The sessions that used both files of an edge: all of them, those known from journals, and those from commits."""
 
     sessions: tuple[int, ...]
     journals: tuple[int, ...]
@@ -69,7 +69,7 @@ class Hull(Struct, frozen=True):
 
 
 class Region(Struct, frozen=True):
-    """An area of the graph by subject, in which one subject's nodes are drawn."""
+    """The area of the drawn graph that holds the nodes of one subject (a project or topic)."""
 
     id: str
     color: str

@@ -44,7 +44,7 @@ _LIGHTEST = 0.01
 def by_subject(
     links: Drawing, graph: Graph, subjects: Subjects, seats: list[Seat], steps: list[Revision], layout: Layout
 ) -> Drawing:
-    """Return the drawing `links` rearranged into a region for each subject."""
+    """Return `links`, a drawing laid out by its links, rearranged into a region for each project or topic."""
     regions, stated = regions_among(subjects), stated_nodes(graph, subjects)
     between = [s for kind, most in MOST_OF_A_KIND.items() for s in [s for s in subjects.all if s.kind is kind][:most]]
     shown = [*regions, *between]
@@ -82,7 +82,7 @@ def by_subject(
 
 
 def _first_steps(seats: list[Seat]) -> dict[str, int]:
-    """Map each subject's id to the step at which its first node appeared."""
+    """Map each subject's id to the number of the revision in which its first node appeared."""
     first = defaultdict[str, int](lambda: OPEN)
     for seat in seats:
         if seat.node.presence and seat.node.presence[0] < first[seat.subject]:
@@ -91,7 +91,7 @@ def _first_steps(seats: list[Seat]) -> dict[str, int]:
 
 
 def _subject_node(subject: Subject, group_at: dict[str, int], step_days: list[str], born: int) -> SceneNode:
-    """Return a subject's node. Each of the subject's days is mapped to the first step on or after that day."""
+    """Return the node for a project, topic, person or tool, with its active days converted to revision numbers."""
     steps = tuple(min(bisect_left(step_days, day), max(0, len(step_days) - 1)) for day in subject.days)
     first = min((born, *steps[:1]))
     last_day = subject.days[-1] if subject.days else ""
@@ -107,7 +107,7 @@ def _seated(row_of: Callable[[Node], SceneNode], layout: Layout, seat: Seat) -> 
 
 
 def _rest_of(node: Node, layout: Layout) -> str:
-    """Return the region for a node that has no subject. A decision or a lesson goes by the note that it is in."""
+    """Return the catch-all region, such as "journal" or "other", for a node that belongs to no project or topic."""
     path = node.path or (node.occurrences[0].path if node.kind else "")
     role = node.role or (layout.role(path) if path else None)
     is_pmms = layout.agent.dialect(path) in PMM_DIALECTS  # Nearly all of those are loaded.

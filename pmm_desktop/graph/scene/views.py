@@ -1,4 +1,4 @@
-"""The ways to look at a vault. Scenes with the same `key` share their node positions."""
+"""The options that say which graph to draw. Views with the same `key` share their saved node positions."""
 
 from typing import ClassVar
 
@@ -9,7 +9,7 @@ from pmm_desktop.graph.model import Scope
 
 
 class MemoryView(Struct, frozen=True):
-    """A view of the memory graph."""
+    """The options for drawing the memory graph: which part of it, and in which layout."""
 
     scope: Scope = Scope.FULL
     #: Whether to group nodes into regions by subject, once the vault has subjects, and not by their links.
@@ -23,7 +23,7 @@ class MemoryView(Struct, frozen=True):
 
 
 class AttentionView(Struct, frozen=True):
-    """A view of the attention map, whose time steps are sessions."""
+    """The options for drawing the attention map, the graph of which files the agent's sessions used together."""
 
     #: A project's id, or empty for the whole vault.
     project: str = ""
