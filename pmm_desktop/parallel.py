@@ -34,7 +34,7 @@ _POLL_SECONDS = 0.01
 
 
 def module_command(module: str, flag: str) -> list[str]:
-    """Return the command line that runs one of the app's modules. The packaged program selects it by `flag`."""
+    """Return the command line that runs an app module: `python -m module`, or in a frozen build the app with `flag`."""
     # -P keeps the working directory off the import path, since it may be a vault with Python files in it.
     return [sys.executable, *([flag] if getattr(sys, "frozen", False) else ["-P", "-m", module])]
 
@@ -134,7 +134,10 @@ def _feed(
     waiting: deque[J],
     done: queue.SimpleQueue[Callable[[], R]],
 ) -> None:
-    """In a thread, send jobs to a helper. Queue a function that gives each result, or redoes the job if that failed."""
+    """Send the `waiting` jobs to a helper process one by one. This runs in a thread.
+
+    For each job, `done` gets a function that returns the result, or that runs the job here if the helper failed.
+    """
     assert helper.stdin
     assert helper.stdout
     while taken := _take(waiting.popleft):

@@ -40,7 +40,7 @@ class Workspace:
     """
 
     def __init__(self, root: Path, *, transcripts: Path | None = None) -> None:
-        """The agent's transcripts are read below `transcripts`, or without it as the vault's preferences say."""
+        """Open the vault at `root`. `transcripts` is a folder of agent transcripts; by default, preferences decide."""
         self._loader = open_vault(root, transcripts)
         self._run = self._loader.run
 
@@ -55,10 +55,11 @@ class Workspace:
         afresh: bool = False,
         saved: Collection[Path] | None = None,
     ) -> Iterator[Progress]:
-        """Look at the vault again, and read what is new. The work is done as the result is iterated over.
+        """Rescan the vault and read what is new. The work is done as the result is iterated over.
 
-        The first four arguments say what to prepare now. `snapshot` records one, if the user allows it. `afresh`
-        erases the index first. `saved` promises that only these files have changed since the last load.
+        `history`, `changes`, `past` (the search index of deleted text) and `subjects` say what to prepare now.
+        `snapshot` records a snapshot, if the user allows it. `afresh` erases the index first. `saved` promises that
+        only these files have changed since the last load.
         """
         stage = Stage.CHANGES if changes else Stage.HISTORY if history or past else Stage.FILES
         yield from self._loader.load(stage, snapshot=snapshot, afresh=afresh, saved=saved)
@@ -101,7 +102,7 @@ class Workspace:
         return self._run(attention.emerging, limit)
 
     def promote(self, phrase: str, pocket: Pocket | None = None) -> tuple[Settings, Settings]:
-        """Do as `pmm promote` does, with the pocket that it would make. Returns the settings before and after."""
+        """Add a project and a pocket (a category of files) for `phrase`. Returns the settings before and after."""
         return self._run(settings.promote, phrase, pocket or self._run(attention.candidate, phrase).pocket)
 
     def ask(self, query: str, limit: int | None = None, history: bool = False) -> Answer:
@@ -125,7 +126,7 @@ class Workspace:
         return self._run(findings.open_findings)
 
     def dismiss_findings(self, ids: Sequence[str]) -> None:
-        """Do as `pmm dismiss` does."""
+        """Hide the findings with these ids until their text changes, as `pmm dismiss` does."""
         self._run(findings.dismiss, ids)
 
     def budget(self) -> Budget:
@@ -169,11 +170,11 @@ class Workspace:
         return self._run(snapshots.record_snapshot)
 
     def purge_protected(self) -> None:
-        """Do as `pmm snapshot --purge-protected` does first."""
+        """Erase all that seems to come from protected (never read) files from the stored snapshots and sessions."""
         self._run(snapshots.purge_protected)
 
     def erase_transcripts(self) -> None:
-        """Do as `pmm sessions --erase` does."""
+        """Erase what was kept from the agent's transcripts, and stop reading them, as `pmm sessions --erase` does."""
         self._run(erasing.erase_transcripts)
 
     def _masked_json(self, value: object) -> bytes:

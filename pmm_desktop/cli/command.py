@@ -31,7 +31,7 @@ Json = dict[str, Any]
 
 
 class Option(Struct, frozen=True):
-    """Describes one parameter. A `bool` is a switch, and a tuple takes several values."""
+    """The help and parsing of one command parameter. A `bool` parameter is a switch; a tuple takes several values."""
 
     help: str = ""
     metavar: str | None = None
@@ -52,7 +52,7 @@ class Parameter(Struct, frozen=True):
 
 
 class Output(Struct, frozen=True):
-    """What a report gives."""
+    """The return value of a `@report` command: what to print, the warnings, and the exit status."""
 
     #: Text, a value to print as JSON, or JSON that is encoded and masked already.
     result: str | Json | bytes
@@ -61,7 +61,7 @@ class Output(Struct, frozen=True):
 
 
 class Tool(Struct, frozen=True):
-    """Offers a report to agents over MCP. The tool takes the report's parameters and a vault, and gives its JSON."""
+    """Offers a `@report` command to agents as an MCP tool, which takes its options and a vault and returns its JSON."""
 
     name: str
     #: What the agent is told of it.

@@ -8,7 +8,7 @@ from pmm_desktop.vault.loader import Loader
 
 
 def carry_out(loader: Loader, plan: Plan, *, dry_run: bool, can_choose: bool) -> None:
-    """Write a plan unless it is a dry run, and print its difference. `can_choose`: the command takes --choose."""
+    """Apply a repair plan, unless `dry_run`, and print its diff. `can_choose` says whether the command has --choose."""
     outcome = None if dry_run else loader.run(apply, plan)
     terminal.say(patch_of(plan.edits))
     for choice in plan.choices:

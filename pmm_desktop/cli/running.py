@@ -1,4 +1,4 @@
-"""Run a command: open its vault, mask all that it prints, and warn of what could not be read."""
+"""Run a command: open its vault, mask credentials in all that it prints, and warn of what could not be read."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -26,7 +26,10 @@ def run(command: Command, options: dict[str, Any]) -> int:
 def run_on_folder(
     command: Command, folder: Path | None, *, force: Force, transcripts: Transcripts = None, **options: object
 ) -> int:
-    """Run a command that takes a FOLDER. The options declared here are added to every such command."""
+    """Run a command on the vault at `folder`, and return the exit status.
+
+    This function's `force` and `transcripts` parameters become options of every command that takes a FOLDER.
+    """
     if not folder:
         assert command.without_folder
         refuse_transcripts(transcripts)
@@ -39,7 +42,7 @@ def run_on_folder(
 
 @contextmanager
 def opened(root: Path, transcripts: Path | None = None, *, is_masked: bool = True) -> Iterator[Loader]:
-    """Open a vault. Until it is closed, all that is printed and any error is masked with its credentials."""
+    """Open a vault for a `with` block, in which the vault's credentials are masked in all output and errors."""
     from pmm_desktop.service.opening import open_vault
     from pmm_desktop.vault.masking import mask_for
 
@@ -53,7 +56,7 @@ def opened(root: Path, transcripts: Path | None = None, *, is_masked: bool = Tru
 
 
 def work_out(loader: Loader, feature: Callable[Concatenate[Vault, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    """Call a feature that changes nothing, with its progress shown. Then warn of what could not be read."""
+    """Return `feature(vault, ...)`, a read-only call, showing its progress. Then warn of what could not be read."""
     result = terminal.follow(loader.in_slices(feature, *args, **kwargs))
     warn_of_problems(loader)
     return result
@@ -70,7 +73,7 @@ def warn_of_problems(loader: Loader) -> None:
 
 
 def named_root(folder: Path, *, force: bool) -> Path:
-    """The vault that a FOLDER on the command line stands for."""
+    """Return the root of the vault that holds `folder`. A home or system folder is refused, unless `force`."""
     from pmm_desktop.files.roots import find_root, is_too_broad
 
     if is_too_broad(root := find_root(folder)) and not force:

@@ -28,7 +28,7 @@ _masks: list[Callable[[], Mask]] = [lambda: BY_SIGHT]
 
 @contextmanager
 def masking(mask: Callable[[], Mask]) -> Iterator[None]:
-    """Use a vault's mask while the vault is open."""
+    """Within the `with` block, hide credentials in printed text with the `Mask` that `mask()` returns."""
     _masks.append(cache(mask))
     try:
         yield
@@ -54,7 +54,7 @@ def warn(message: object, *, mask: Mask | None = None) -> None:
 
 
 def follow(work: Generator[Progress, None, T]) -> T:
-    """Do the work and return its result. Its progress is shown if someone is watching and it takes a while."""
+    """Run a generator to its end and return its result. If it is slow and stderr is a terminal, show its progress."""
     due, is_shown = time.monotonic() + _FIRST_PROGRESS_SECONDS, False
     try:
         while True:

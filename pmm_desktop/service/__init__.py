@@ -1,1 +1,1 @@
-"""The worker process, which does the heavy work because a thread would stall the window, and the services on it."""
+"""The worker process, which does the heavy work since a thread would stall the window, and services that use it."""

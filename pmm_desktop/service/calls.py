@@ -64,7 +64,7 @@ __all__ = ["Call", "features"]
 
 
 class Call(Generic[T_co]):
-    """A feature with all of its arguments but the vault. It can be pickled, and is called with the vault."""
+    """A picklable function call, with all its arguments but the first, the vault. `call(vault)` runs it."""
 
     def __init__(self, feature: Callable[Concatenate["Vault", P], T_co], /, *args: P.args, **kwargs: P.kwargs) -> None:
         self.name = feature.__name__

@@ -53,7 +53,7 @@ class LiveVault:
 
     @property
     def needs_another_look(self) -> bool:
-        """Whether something may have changed that raised no event."""
+        """Whether a rescan of the vault is due. One is scheduled when the file watcher may have missed a change."""
         return self._look_again_at is not None and self._look_again_at < time.monotonic()
 
     @property
@@ -100,7 +100,7 @@ class LiveVault:
             self.fail(str(error))
 
     def do_background_work(self) -> None:
-        """Do one slice of the work that is left for quiet moments."""
+        """Do one short step of the idle-time work: finding subjects, running checks, or computing search embeddings."""
         work, self._background_work = self._background_work, None
         try:
             if not work:
@@ -113,7 +113,7 @@ class LiveVault:
             self.fail(str(error))
 
     def show(self, view: AnyView) -> None:
-        """Switch to a view, and send the page its whole scene."""
+        """Switch to a view of the graph, and send the window's web page all the data needed to draw it."""
         self._view, self._has_sent_scene, self._feed = view, False, SceneFeed()
         if self.loader:
             self._publish(self.loader)
@@ -154,7 +154,7 @@ class LiveVault:
             self._has_sent_scene = True
 
     def _find_first_subjects(self, loader: Loader) -> Slices[None]:
-        """Find the subjects before the rest of loading, if the vault has no stored ones to show meanwhile."""
+        """Find the vault's subjects (projects, people...) early in loading if none are stored, and send them on."""
         with suppress(StageNeededError):  # Loading starts over, and comes here again.
             yield from (replace(progress, total=1) for progress in loader.in_slices(current_subjects))
             self._publish_subjects(loader)
@@ -181,7 +181,7 @@ class LiveVault:
         self._send(state)
 
     def _store_scene(self, vault: Vault) -> None:
-        """Keep the scene for the next launch, unless a file is too fresh for that to be trusted."""
+        """Cache the memory graph's drawing data for the next launch, unless the cache key can't be trusted yet."""
         if isinstance(self._view, MemoryView) and vault.stamp_of(Stage.HISTORY):
             encoded_scene(vault, self._view)
 

@@ -1,4 +1,4 @@
-"""The worker's jobs for search by meaning: encoding a vault while idle, and installing an embedding model."""
+"""The worker's jobs for search by meaning: computing a vault's embeddings while idle, and installing their model."""
 
 import time
 from collections.abc import Callable, Generator
@@ -14,7 +14,7 @@ _REPORT_SECONDS = 0.25
 
 
 class BackgroundEncoding:
-    """Encodes a vault for search by meaning, a slice at a time. A model's failure is reported, and is not fatal."""
+    """Computes a vault's embeddings for search by meaning, in short steps. A model's failure is reported, not fatal."""
 
     def __init__(self, send: Callable[[Report], None]) -> None:
         self._send = send

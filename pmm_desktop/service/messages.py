@@ -29,7 +29,7 @@ class Open(Struct, frozen=True):
 
 
 class Install(Struct, frozen=True):
-    """A request, sent in place of `Open`, for the worker to install a model and then exit."""
+    """A request, sent in place of `Open`, for the worker to install an embedding model and then exit."""
 
     #: A name on Hugging Face, or a folder.
     source: str | Path
@@ -48,7 +48,7 @@ class Cancel(Struct, frozen=True):
 
 
 class Drawn(Struct, frozen=True):
-    """Tells the worker that the page has drawn its first scene."""
+    """Tells the worker that the window's web page has drawn the graph for the first time."""
 
 
 class KeepPositions(Struct, frozen=True):
@@ -57,7 +57,7 @@ class KeepPositions(Struct, frozen=True):
 
 
 class Ask(Struct, frozen=True):
-    """A request to call a feature. The call waits until the stage that the feature needs is loaded."""
+    """A request to run a function on the open vault. It waits until the data that the function needs is loaded."""
 
     channel: str
     call: Call[object]
@@ -78,13 +78,13 @@ class Errand(Struct, frozen=True):
 
 
 class Removal(Struct, frozen=True):
-    """An errand that erases all that the app stores about a vault."""
+    """A request for a worker to erase all that the app stores about a vault."""
 
     root: Path
 
 
 class Narrate(Struct, frozen=True):
-    """A request to have a model server write an answer. It waits for the network, so it gets its own thread."""
+    """A request to have a language model write an answer from search results. It runs in its own thread, being slow."""
 
     channel: str
     question: str
@@ -122,7 +122,7 @@ class Identity(Struct, frozen=True):
 
 
 class BackgroundState(Struct, frozen=True):
-    """How far the background work has come: finding the subjects again, and then running the checks."""
+    """How far the worker's idle-time work has come: updating the vault's subjects, then running the health checks."""
 
     #: Changes whenever the subjects have been found again.
     subjects: str = ""
@@ -131,7 +131,7 @@ class BackgroundState(Struct, frozen=True):
 
 
 class Encoding(Struct, frozen=True):
-    """How many files have been encoded for search by meaning. Both figures are 0 once there is nothing to do."""
+    """How many files have embeddings for search by meaning. `done` and `total` are 0 once there is nothing to do."""
 
     done: int = 0
     total: int = 0
@@ -165,7 +165,7 @@ def packed(message: Request | Report) -> bytes:
 
 
 def read_message(stream: IO[bytes]) -> Any:  # noqa: ANN401 - each end knows what the other sends.
-    """None once the other end has gone."""
+    """Read and unpickle the next message. Return None if the other process has closed the stream."""
     if len(header := stream.read(_LENGTH.size)) < _LENGTH.size:
         return None
     (length,) = _LENGTH.unpack(header)

@@ -1,4 +1,4 @@
-"""A pool of worker processes that run errands in any vault, one at a time unless an errand is slow."""
+"""A pool of worker processes that run errands (single calls on any vault), one at a time unless one is slow."""
 
 import logging
 import threading
@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 
 class Pace(Struct, frozen=True):
-    """How a pool runs its errands."""
+    """A worker pool's settings: when it starts another worker, at what priority, and which workers it keeps."""
 
     #: The next errand starts in another worker after this long, multiplied by the number of running errands.
     patience_seconds: float
@@ -46,12 +46,15 @@ class _Job(Struct, eq=False):
 
     @property
     def kind(self) -> Hashable:
-        """The job's vault and call. Two jobs of one kind never run together, so a hung vault ties up few workers."""
+        """The job's vault and function name. Jobs sharing both run in turn, so a hung vault blocks few workers."""
         return self.errand.root, isinstance(self.errand, Errand) and self.errand.call.name
 
 
 class Pool:
-    """Runs errands in workers, for any thread. A failed result raises PmmError, and a waiting one can be cancelled."""
+    """A thread-safe pool of worker processes that run errands (single calls on a vault) and return futures.
+
+    A failed errand's future raises PmmError. An errand that has not started can be cancelled.
+    """
 
     def __init__(self, pace: Pace, transcripts: Path | None = None, *, skips_hidden: bool = False) -> None:
         self._pace = pace
@@ -69,13 +72,13 @@ class Pool:
         return self._submit(self._errand(root, call))
 
     def remove(self, root: Path) -> Future[None]:
-        """Erase what is stored about a vault. Its other errands are cancelled, since they would store it again."""
+        """Erase what the app stores about a vault. Other calls on it are cancelled, since they would store it again."""
         with self._changed:
             self._give_up(lambda job: job.errand.root == root)
             return self._submit(Removal(root))
 
     def clear(self) -> None:
-        """Cancel all errands except removals."""
+        """Cancel all queued and running calls, except those that erase a vault's stored data."""
         with self._changed:
             self._give_up(lambda job: not must_be_finished(job.errand))
             self._changed.notify()
@@ -122,7 +125,10 @@ class Pool:
                 self._changed.wait(wait if wait > 0 else None)
 
     def _rest(self, *, is_free: bool) -> None:
-        """End all idle workers but the spare, and start a spare if `is_free`: if a new errand would run at once."""
+        """End the idle workers, but keep one spare if the pace has `stays_ready`.
+
+        A missing spare is started only if `is_free`, which means that a new errand would run at once.
+        """
         while len(self._idle) > self._pace.stays_ready:
             self._end(self._idle.pop())
         if self._pace.stays_ready and is_free and not self._idle:

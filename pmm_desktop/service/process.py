@@ -18,7 +18,7 @@ class WorkerProcess:
     """Starts a worker, or raises OSError, and talks to it. Each pipe has a thread, so no call blocks the window."""
 
     def __init__(self, opening: Open | Install | None = None) -> None:
-        """Start the worker. Without `opening`, it gets ready and waits for an `Open` request or for errands."""
+        """Start the worker and send it `opening`, its first request. With None, it waits for a later request."""
         self.opening = opening
         self._process = start_module("pmm_desktop.service", WORKER_FLAG, errors=subprocess.PIPE)
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()

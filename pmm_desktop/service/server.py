@@ -1,4 +1,4 @@
-"""The worker's loop. It works a slice at a time: first on the newest call, then loading, then background work."""
+"""The worker's main loop. It works in short steps: first on the newest call, then loading, then background work."""
 
 import gc
 import os
@@ -94,7 +94,7 @@ class Server:
 
     @property
     def _is_giving_way(self) -> bool:
-        """Whether loading should pause to let the page draw its first scene. It never does while a call waits."""
+        """Whether loading should pause while the window first draws the graph. It never pauses while a call waits."""
         return self._vault.is_page_drawing and not self._pending
 
     def _obey(self, request: Request) -> None:
@@ -150,7 +150,7 @@ class Server:
             release_free_memory()
 
     def _load(self, loading: Slices[None]) -> None:
-        """Start a load. Its first slice runs at once, so no later call is answered from what it will replace."""
+        """Start loading the vault anew. The first step runs at once, so no later call is answered from old data."""
         self._stop_loading()
         self._is_stopped = False
         self._loading, self._progress_due = loading, time.monotonic() + _PROGRESS_SECONDS
@@ -176,7 +176,7 @@ class Server:
             self._pipe.send(progress)
 
     def _try_calls(self) -> None:
-        """Start each call that no longer waits for loading. If one needs more than is being loaded, load that."""
+        """Start each pending call that isn't waiting for the load. If one needs data and no load runs, start a load."""
         for call in list(self._pending):
             if self._pipe.is_closed and not call.request.writes:
                 self._pending.remove(call)
@@ -186,7 +186,7 @@ class Server:
             self._load(self._vault.refresh())
 
     def _advance(self, call: _Pending) -> None:
-        """Do one slice of a call, and reply if that finishes it."""
+        """Run a call until its next progress report, and send the reply if it finishes or fails."""
         channel, failure = call.request.channel, self._vault.status.failure
         reply, self._has_worked = Reply(channel, error=UNEXPECTED), True
         with self._reporting_crashes():
@@ -206,7 +206,7 @@ class Server:
         self._reply(call, reply)
 
     def _work_for(self, request: Ask) -> Slices[object]:
-        """A call as work in slices. One that writes runs whole, since a paused call starts again from its top."""
+        """Run a call as a generator that can pause. A call that writes never pauses, since it could then be rerun."""
         if not (loader := self._vault.loader):
             raise StageNeededError(Stage.FILES)
         if request.writes:

@@ -72,7 +72,7 @@ def _mcp_actions(state: WindowState, copy: Callable[[WindowState, type[Agent]], 
 
 
 def agent_actions(state: WindowState) -> list[Action | None]:
-    """Return the items of the "Read as" menu, which chooses the agent whose rules the vault is read by."""
+    """Return the items of the "Read as" menu, where the user says which agent's conventions the vault follows."""
 
     def choice(title: str, agent: str) -> Action:
         choose = partial(state.choose_agent, agent)

@@ -1,4 +1,4 @@
-"""The two bars below the graph: the banner, with the alarm that announces losses in it, and the status bar."""
+"""The two bars below the graph: the message banner, which also announces lost memory, and the status bar."""
 
 from collections.abc import Callable
 
@@ -59,7 +59,7 @@ class Banner(QFrame):
 
 
 class LossAlarm(QObject):
-    """Posts a banner message for each new `lost` finding of the open vault."""
+    """Shows a banner message when a check newly finds that text was lost from the open vault."""
 
     def __init__(self, state: WindowState, show_losses: Callable[[], object]) -> None:
         super().__init__(state)

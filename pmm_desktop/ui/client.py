@@ -33,7 +33,7 @@ class Client(QObject):
         worker.listen(self._received.emit)
 
     def ask(self, call: Ask | Narrate, handler: Handler) -> None:
-        """Send a call. If its channel is busy, the call waits, and earlier calls on that channel get no reply."""
+        """Send a call to the worker. Calls with one `channel` name run in turn, and only the newest is answered."""
         if call.channel in self.pending:
             self._next[call.channel] = call, handler
             return

@@ -110,9 +110,9 @@ class Connection(QObject):
         self.send(Refresh(afresh=True))
 
     def ask(self, channel: str, call: Call[T], *, then: OnResult[T], otherwise: OnError | None = None) -> None:
-        """Run a call in the worker and pass its result to `then`, unless a newer call on the channel replaces it.
+        """Run a call in the worker and pass its result to `then`, unless a newer call has the same `channel` name.
 
-        An error goes to `otherwise`, or by default to the banner.
+        An error goes to `otherwise`, or by default to the window's message banner.
         """
         self._send_call(Ask(channel, call), then, otherwise)
 

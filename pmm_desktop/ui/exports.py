@@ -28,7 +28,10 @@ def graphml(parent: QWidget, state: WindowState) -> None:
 
 
 def picture(graph: GraphView, state: WindowState) -> None:
-    """Save the graph as a PNG. Nothing from transcripts is exported, so a slider with their steps is cropped off."""
+    """Save the graph as a PNG. Transcript data is never exported, so this refuses a graph drawn from it.
+
+    If only the time slider shows transcript data, the slider is cropped off.
+    """
     transcripts, selection = state.connection.status.transcripts, state.selection
     if isinstance(state.view, AttentionView):
         shows_transcripts = bool(transcripts.sessions) and Source.TRANSCRIPTS in state.sources

@@ -58,7 +58,10 @@ def launches_folder() -> Path:
 
 
 def waiting_launches() -> Iterator[Launch]:
-    """Yield and delete each waiting request. Nothing else is written, since any change would wake the window again."""
+    """Yield the requests that later launches of the app left as files, and delete those files.
+
+    Nothing else is written, since the window watches that folder and any change would wake it again.
+    """
     for request in sorted(launches_folder().glob("*.json")):
         with suppress(OSError, msgspec.DecodeError):
             data = request.read_bytes()

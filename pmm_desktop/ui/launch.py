@@ -1,4 +1,4 @@
-"""The entry point of the window. It starts things in order, and imports Qt only once that can succeed."""
+"""The entry point of the desktop window. It imports Qt last, after checking for a display and starting a worker."""
 
 import argparse
 import os

@@ -16,7 +16,11 @@ MCP_AGENTS = [agent for agent in AGENTS if agent.mcp_registration(_SERVER, ["pmm
 
 
 def copy_mcp_line(state: WindowState, agent: type[Agent]) -> None:
-    """Copy the command that lets an agent query one vault: its project's, the open one, or the agent's only one."""
+    """Copy to the clipboard the shell command that registers `pmm mcp` with an agent.
+
+    If the agent starts MCP servers in its project's folder, the command serves that project's memory. Otherwise it
+    serves the open vault or, with none open, the agent's only vault.
+    """
     if agent.starts_servers_in_project:
         _copy(state, agent, [], "the memory of the project that it works in")
         return

@@ -1,4 +1,4 @@
-"""Opens a vault from the folder dialog, a drop, the recent list or the demo, and remembers it."""
+"""Opens a vault from the folder dialog, drag and drop, the recent list or the demo, and adds it to the recent list."""
 
 from pathlib import Path
 

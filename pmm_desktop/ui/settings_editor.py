@@ -21,7 +21,7 @@ class SettingsEditor(QObject):
         state.vault_changed.connect(self.undo_stack.clear)
 
     def change(self, report: str, call: Call[tuple[Settings, Settings]], dialog: Dialog | None = None) -> None:
-        """Run a call that changes the settings and returns them before and after, then show `report` with Undo.
+        """Run `call`, which changes the settings and returns (old, new). Then show the message `report` with Undo.
 
         The dialog that asked for the change closes on success, and shows the reason on failure.
         """

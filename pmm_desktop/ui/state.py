@@ -147,13 +147,13 @@ class WindowState(QObject):
 
     @property
     def sources(self) -> frozenset[Source]:
-        """The sources of sessions that the attention map is drawn from."""
+        """The kinds of record (journals, commits, transcripts) that the attention map takes its sessions from."""
         usual = usual_sources(has_transcripts=bool(self.connection.status.transcripts.sessions))
         return self.attention_view.sources or usual
 
     @property
     def revision_step(self) -> int | None:
-        """The slider's step if that is a commit or snapshot, or None for the present and for sessions."""
+        """The time slider's position in the commits and snapshots. None if it is at the present or counts sessions."""
         return self.selection.step if self.view.steps_are_revisions else None
 
     def select(self, *, by_page: bool = False, **changes: object) -> None:
@@ -176,7 +176,7 @@ class WindowState(QObject):
         self.connection.ask("light", call, then=lambda nodes: self.select(lit=(*nodes, *files), focus=""))
 
     def show_subject(self, subject: SubjectRow) -> None:
-        """Open a subject's page in the Reader, and focus its region in the graph or else highlight its notes."""
+        """Open a subject's page in the Reader. In the graph, focus the subject if drawn, or highlight its notes."""
         self.read(SubjectName(subject.name))
         if self.view == FIRST_VIEW:
             self.select(focus=subject.node, lit=())
@@ -184,7 +184,7 @@ class WindowState(QObject):
             self.select(focus="", lit=subject.files)
 
     def travel_to(self, revision: str) -> None:
-        """Move the slider to a commit or snapshot, if that is one of its steps."""
+        """Move the time slider to a commit or snapshot, if the slider has a position for it."""
 
         def move(step: int | None) -> None:
             if step is not None and self.view.steps_are_revisions:
@@ -213,7 +213,7 @@ class WindowState(QObject):
             self._update(lambda preferences: preferences.with_dismissed(root, keys, is_dismissed))
 
     def choose_agent(self, agent: str) -> None:
-        """Read the open vault as the agent with this id. An empty id has the agent detected from the files."""
+        """Treat the open vault as belonging to the agent with this id, and reload. An empty id means auto-detect."""
         self.prefer_for_vault(agent=agent)
         self.connection.send(Refresh())
 

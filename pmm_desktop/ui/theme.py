@@ -30,7 +30,7 @@ class Theme(Struct, frozen=True):
         return QColor(*(round(top * share + under * (1 - share)) for top, under in channels)).name()
 
     def ink(self, color: str) -> str:
-        """Return a vault colour for this theme. Vault colours suit a dark background, and are darkened for light."""
+        """Adapt a graph colour to this theme. These colours suit a dark background, so the light theme darkens them."""
         return color if self.name == "dark" else QColor(color).darker(118).name()
 
     @property

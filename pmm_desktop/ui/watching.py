@@ -66,7 +66,7 @@ def set_start_at_login(starts: bool) -> None:
 
 
 def _add_missing_variables() -> None:
-    """Add the environment variables to an autostart entry that lacks them, unless someone has edited the entry."""
+    """Add `carried_variables()` to the tray's autostart command if it has none, unless someone has edited it."""
     with suppress(OSError, PmmError):  # There is no entry, or it stays as it is.
         if sys.platform == "win32":
             has_none = _windows_programs().value(_NAME) == subprocess.list2cmdline(tray_command())

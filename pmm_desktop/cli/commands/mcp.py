@@ -43,7 +43,7 @@ def mcp(
 
 
 def _callers_vaults() -> list["ListedVault"]:
-    """The working folder's vaults. They are looked for at each call, since an agent may make its memory later."""
+    """Return the current directory's vaults. They are not cached, since an agent may create its memory later."""
     from pmm_desktop.service.home.belonging import vaults_of
 
     try:

@@ -117,7 +117,7 @@ def _answer_each_line(loader: Loader, limit: int | None, *, history: bool) -> No
 
 
 def _cited(hit: Hit) -> Json:
-    """A hit for an agent. A long entry is quoted from its best line on."""
+    """Return a search hit as JSON for the MCP `search` tool. Long text is cut to start at the best matching line."""
     lines = hit.text.split("\n")
     text = "\n".join(lines[hit.line - hit.first_line :]) if len(hit.text) > LONGEST_TEXT else hit.text
     cited = {"file": hit.file, "line": hit.line, "text": text or hit.text, "forgotten": bool(hit.revision and hit.file)}

@@ -1,4 +1,4 @@
-"""Make the MCP tools from the commands' declarations. All that a tool returns or raises is masked."""
+"""Make the MCP tools from the commands' declarations. Credentials are masked in all that a tool returns or raises."""
 
 import inspect
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _VAULT = Parameter("vault", str, Option("a vault's name or path; not needed wher
 
 
 def tool_for(command: Command, vaults: ServedVaults) -> Callable[..., Json]:
-    """A function with the name, docstring and signature that the MCP library describes to the agent."""
+    """Return a command's MCP tool: a function whose name, docstring and signature the MCP library shows the agent."""
     if isinstance(tool := command.tool, Tool):
         parameters = [*(parameter for parameter in command.parameters if parameter.name != "json"), _VAULT]
         parameters += [Parameter("limit", int, ROW_LIMIT, False, tool.most_rows)] if tool.has_limit else []

@@ -1,4 +1,4 @@
-"""The vaults that are served. Each call opens its vault afresh in a worker, so no answer is stale."""
+"""The vaults that the MCP server offers. Each call reopens its vault in a worker process, so no answer is stale."""
 
 from collections.abc import Callable
 from concurrent.futures import wait
@@ -22,7 +22,7 @@ _MOST_NAMED = 30
 
 
 class ServedVaults:
-    """Makes calls in the served vaults. A vault's worker masks each result and error before it replies."""
+    """Runs calls on the MCP server's vaults, in worker processes that mask credentials in each result and error."""
 
     def __init__(self, listing: Listing, transcripts: Path | None, *, first_is_default: bool) -> None:
         self._listing, self._first_is_default = listing, first_is_default

@@ -1,4 +1,4 @@
-"""Make up Claude Code transcripts for the chapters of the demo's story that have a request."""
+"""Make up Claude Code transcripts for the demo vault's commits (chapters) that have a user's request in `story.txt`."""
 
 import itertools
 import json
@@ -16,7 +16,7 @@ _SECONDS_BETWEEN_RECORDS = 20
 
 
 def transcript_of(chapter: Chapter, before: dict[str, str]) -> tuple[str, str]:
-    """Return the file name and the text of a chapter's transcript. `before` has the files as the session found them."""
+    """Return the file name and text of a demo commit's transcript. `before` maps paths to their text before it."""
     session = str(uuid.uuid5(uuid.NAMESPACE_URL, chapter.message))
     clock = itertools.count(chapter.time - _SESSION_SECONDS, _SECONDS_BETWEEN_RECORDS)
 

@@ -1,4 +1,4 @@
-"""Find the vaults that belong to a working folder. An agent that works there is served only these."""
+"""Find the vaults that belong to a working directory. By default, `pmm mcp` offers an agent there only these."""
 
 from itertools import takewhile
 from pathlib import Path
@@ -35,14 +35,17 @@ def vaults_of(working_folder: Path) -> list[ListedVault]:
 
 
 def _places_for(project: Path, *, is_in_a_workspace: bool) -> list[KnownVault]:
-    """Return where agents file a project's memory. Inside a workspace, folders shared by all projects are left out."""
+    """Return the folders where each agent would keep its memory of `project`.
+
+    If `is_in_a_workspace` (it lies inside an agent's own vault), folders that all projects share are left out.
+    """
     shared = {folder for agent in AGENTS for folder in agent.shared_places(Path.home())} if is_in_a_workspace else ()
     places = (KnownVault(agent, folder) for agent in AGENTS for folder in agent.places_for(project, Path.home()))
     return [place for place in places if place.folder not in shared]
 
 
 def _places_in(folders: list[Path]) -> list[KnownVault]:
-    """Return the agents' memory folders inside `folders`. If a worktree and its repository have one, the first wins."""
+    """Return the agents' memory folders inside `folders`. Of those with the same relative path, the first is kept."""
     places: dict[Path, KnownVault] = {}
     for folder in folders:
         for place in (KnownVault(agent, at) for agent in AGENTS for at in agent.places_in(folder) if at.is_dir()):
@@ -52,5 +55,5 @@ def _places_in(folders: list[Path]) -> list[KnownVault]:
 
 
 def _is_kept_elsewhere(vault: ListedVault, folders: list[Path], usual: set[Path]) -> bool:
-    """Whether a vault lies outside the project's folders, in a place where an agent keeps other memory."""
+    """Whether a vault is outside all the project's `folders`, and inside one of `usual`, the agents' own vaults."""
     return not any(map(vault.root.is_relative_to, folders)) and any(map(vault.root.is_relative_to, usual))

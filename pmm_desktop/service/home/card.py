@@ -13,7 +13,7 @@ FILE_NAME = "card"
 
 
 class Fill(Struct, frozen=True):
-    """How full one loaded file is."""
+    """How much of its size limit is used by one file that the agent loads at the start of a session."""
 
     path: str
     usage: Usage
@@ -21,7 +21,7 @@ class Fill(Struct, frozen=True):
 
 
 class Unseen(Struct, frozen=True):
-    """The digest's counts since the user last looked at a vault, or for its latest week before the first look."""
+    """Counts of the notable changes since the user last viewed a vault, or in its latest week if they never have."""
 
     #: The number of items that are not marked as fine.
     items: int

@@ -1,4 +1,4 @@
-"""Make and store a vault's card for Home."""
+"""Make and store a vault's card: the summary of it that the Home screen shows."""
 
 from collections import Counter
 from contextlib import suppress
@@ -26,7 +26,7 @@ _MOST_DAYS = 60
 
 
 def card(vault: Vault, *, is_thorough: bool = False) -> Card:
-    """Return a vault's card for Home. If `is_thorough`, the subjects are found afresh and the text is indexed."""
+    """Return a vault's card (its summary on Home). `is_thorough` also updates its subjects and its search index."""
     if (kept := _current_card(vault)) and (kept.is_thorough or not is_thorough):
         return kept
     vault.need(Stage.CHANGES)
@@ -37,7 +37,7 @@ def card(vault: Vault, *, is_thorough: bool = False) -> Card:
 
 
 def _current_card(vault: Vault) -> Card | None:
-    """Return the stored card if nothing has changed since it was made, or else None. No note is read."""
+    """Return the vault's stored `Card` (its summary) if that is still up to date, or else None. No note is read."""
     with suppress(PmmError):
         kept = stored_card(vault.index.extra_file(FILE_NAME))
         return kept if kept and kept.basis and kept.basis == _basis(vault) else None

@@ -46,13 +46,16 @@ class ListedVault(Struct, frozen=True):
 
 
 def all_vaults() -> list[ListedVault]:
-    """List all vaults, hidden too, without hanging on a disk. Raises PmmError if the app's own files can't be read."""
+    """List all vaults, including hidden ones. Slow disks time out. Raises PmmError if the app's files can't be read."""
     added = [KnownVault(Notes, root) for root in _added(load_preferences())]
     return vaults_at([*usual_vaults(), *project_vaults(), *added], added)
 
 
 def vaults_at(places: list[KnownVault], added: Container[KnownVault] = ()) -> list[ListedVault]:
-    """Return the vaults in `places`, each once. `added` has the places that the user chose."""
+    """Return a `ListedVault` for each folder in `places`, without duplicates.
+
+    A home or system folder is left out, unless it is in `added`: the folders that the user chose.
+    """
     preferences = load_preferences()
     seen, listed = map_with_timeout(_listed, places), dict[Path, ListedVault]()
     for place in places:
@@ -73,13 +76,13 @@ def given_vaults(roots: Iterable[Path]) -> list[ListedVault]:
 
 
 def looked_into(vaults: list[ListedVault]) -> list[ListedVault]:
-    """Return the vaults with the names and agents that their files give. Nothing is stored."""
+    """Return the vaults, each with its name and agent detected from its files. Nothing is stored."""
     known = map_with_timeout(_inspected, (vault for vault in vaults if vault.reach is Reach.THERE), _PATIENCE_SECONDS)
     return [known.get(vault, vault) for vault in vaults]
 
 
 def strandings(vaults: list[ListedVault]) -> dict[Path, Stranding]:
-    """Map the root of each vault that its agent no longer finds to the details of that."""
+    """Return, by root, the vaults that their agent no longer finds because the project's folder moved or is gone."""
     there = (vault for vault in vaults if vault.reach is Reach.THERE)
     found = map_with_timeout(lambda vault: vault.agent.stranding(vault.root), there)
     return {vault.root: stranding for vault, stranding in found.items() if stranding}

@@ -27,7 +27,7 @@ def tray_command() -> list[str]:
 
 
 def carried_variables() -> list[str]:
-    """Return arguments of the form NAME=PATH, with which the tray finds the same folders as this program."""
+    """Return the environment variables that locate the app's and agents' folders, as NAME=PATH strings for the tray."""
     values = {name: os.environ.get(name) for name in _CARRIED_VARIABLES}
     return [f"{name}={os.path.abspath(os.path.expanduser(value))}" for name, value in values.items() if value]
 

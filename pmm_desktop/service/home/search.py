@@ -9,7 +9,10 @@ V = TypeVar("V")
 
 
 def merged(answers: Mapping[V, Answer]) -> list[tuple[V, Hit]]:
-    """Interleave the vaults' hits, complete matches first. A vault with only near misses is left out unless all are."""
+    """Interleave the vaults' search hits by rank, complete matches first.
+
+    Vaults with only near misses are left out, unless no vault has anything better.
+    """
     sure = {vault: answer for vault, answer in answers.items() if has_the_answer(answer)}
     ranked = [
         ((not hit.is_complete, place, not answer.found), vault, hit)
@@ -24,5 +27,5 @@ def has_the_answer(answer: Answer) -> bool:
 
 
 def _worth_listing(hits: list[Hit]) -> list[Hit]:
-    """Return `hits` without copies, and without the lines that are only context for a match."""
+    """Return `hits` without duplicates. If the first has matching words, also drop the hits that have none."""
     return [hit for at, hit in enumerate(hits) if not hit.is_copy and (hit.matches or not at or not hits[0].matches)]

@@ -1,4 +1,4 @@
-"""The two calls that watching makes on a vault, each in a worker."""
+"""The two functions that the background watcher runs on a vault, each in a worker process."""
 
 from pmm_desktop.files.folders import Upkeep
 from pmm_desktop.findings.alerting import begin_alerts, next_alert
@@ -18,7 +18,7 @@ def keep_up(vault: Vault) -> Upkeep:
 
 
 def judge(vault: Vault) -> Alert | None:
-    """Renew the vault's card, and return the alert that is due, if any, masked for a notification."""
+    """Update the vault's summary for Home, and return a new alert to notify of, if any, with credentials masked."""
     card(vault)
     alert = next_alert(vault)
     return alert and masked(vault, alert)

@@ -69,7 +69,7 @@ class Watch:
                 self._watches[vault.root] = VaultWatch(vault, services)
 
     def _pass_on(self, news: WatchStatus | Alarm) -> None:
-        """Pass news on, but drop an alarm that another vault has just raised, as when one vault is inside another."""
+        """Pass a status or alarm to the listener, unless it repeats another vault's alarm, as with nested vaults."""
         if isinstance(news, Alarm):
             with self._alarm_lock:
                 if any(news.repeats(other) for other in self._latest.values()):

@@ -24,9 +24,9 @@ class Dialog(QDialog):
     def lay_out(
         self, *parts: Part, confirm: str = "", size: tuple[int, int] = (520, 0), is_final: bool = False
     ) -> None:
-        """Lay out the parts above the buttons: one named `confirm` that calls `submit`, and Cancel, or else only Close.
+        """Lay out `parts` above a row of buttons: Cancel and one labelled `confirm`, or only Close if that is empty.
 
-        `is_final` marks an action that can't be undone, and makes Cancel the default button.
+        The confirm button calls `submit`. `is_final` marks an action that can't be undone: Cancel is then the default.
         """
         if confirm:
             self.confirm = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole)

@@ -1,4 +1,4 @@
-"""Edit a vault's pockets, projects, dismissed phrases and corrected subjects."""
+"""The dialog that edits a vault's pockets (file categories), projects, dismissed phrases and subject corrections."""
 
 from collections.abc import Iterable
 from itertools import compress
@@ -28,7 +28,7 @@ from pmm_desktop.ui.widgets import STRETCH, button, column, form, holder, label,
 
 
 class Group(NamedTuple):
-    """One row of the table: a pocket or a project."""
+    """One row of the table: a pocket (a category of files) or a project."""
 
     name: str
     color: str
@@ -37,7 +37,7 @@ class Group(NamedTuple):
 
 
 class GroupTable(QWidget):
-    """An editable table of pockets or of projects, which lists the default ones together with the user's own."""
+    """An editable table of pockets (categories of files) or of projects. It lists the defaults and the user's own."""
 
     def __init__(self, third: str, hint: str, defaults: Iterable[Group], own: Iterable[Group]) -> None:
         super().__init__()
@@ -65,7 +65,7 @@ class GroupTable(QWidget):
         self.table.setItem(at, 2, QTableWidgetItem(", ".join(group.matches)))
 
     def own(self) -> list[Group]:
-        """Return the groups that differ from the defaults. A removed default is returned with nothing to match."""
+        """Return the rows that the user added or changed, plus a row with empty `matches` for each removed default."""
         groups = map(self._group_at, range(self.table.rowCount()))
         rows = {slug(group.name): group for group in groups if group.name or group.matches}
         removed = [Group(default.name, "", ()) for key, default in self._defaults.items() if key not in rows]

@@ -1,4 +1,4 @@
-"""Promote an emerging phrase to a pocket and a project."""
+"""The dialog that turns a recurring phrase into a project with its own pocket (a category of files)."""
 
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 

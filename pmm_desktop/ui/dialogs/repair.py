@@ -57,7 +57,7 @@ class PlaceChooser(QScrollArea):
         self.hide()
 
     def show_choices(self, choices: Sequence[Choice]) -> None:
-        """Show a pair of radio buttons for each choice. The same choices keep their buttons, and so the focus."""
+        """Show a pair of radio buttons for each choice. Unchanged choices aren't rebuilt, so keyboard focus is kept."""
         if (keys := [choice.key for choice in choices]) != self._keys:
             self._keys = keys
             self.setWidget(questions := holder(column(*map(self._question, choices), spacing=10)))

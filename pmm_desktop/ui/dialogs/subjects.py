@@ -1,4 +1,4 @@
-"""Rename a subject, or merge it into another."""
+"""The dialogs that rename a subject (a project, person, tool or topic), or merge it into another."""
 
 from PySide6.QtWidgets import QListWidget, QWidget
 

@@ -1,10 +1,10 @@
-"""Holds the scene that the graph page should show, as one whole scene and the differences received since."""
+"""Holds the scene (the data that the graph's web page draws), as one full copy and the diffs received since."""
 
 from pmm_desktop.graph.scene.shapes import SceneUpdate
 
 
 class Scenes:
-    """The current scene's data. Updates are numbered in order, and the numbers go on rising from vault to vault."""
+    """The graph's drawing data, as numbered updates. The numbering does not restart when another vault is opened."""
 
     def __init__(self) -> None:
         #: The number of the latest update, or 0 if this vault has had none.
@@ -25,7 +25,7 @@ class Scenes:
         return number > self._last_of_earlier_vaults
 
     def take(self, update: SceneUpdate, wanted_key: str) -> bool:
-        """Store an update and return True, unless it is of a view that the user has left or builds on a dropped one."""
+        """Store an update and return True. Return False if its view isn't `wanted_key`, or it is a diff after a gap."""
         if update.key != wanted_key or (update.is_difference and self._has_missed_updates):
             self._has_missed_updates = True
             return False
@@ -38,7 +38,7 @@ class Scenes:
         return True
 
     def between(self, shown: int, wanted: int) -> bytes:
-        """Return the JSON that takes the page from update `shown` to `wanted`, or null after a newer whole scene."""
+        """Return the JSON that takes the page from update number `shown` to `wanted`, or `null` if `wanted` is gone."""
         first = self._count - len(self._differences)
         if wanted < first or not self.number:
             return b"null"

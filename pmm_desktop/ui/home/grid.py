@@ -31,7 +31,10 @@ class CardGrid(QWidget):
         self.setMinimumWidth(_NARROWEST_CARD)
 
     def show_vaults(self, vaults: list[HomeVault]) -> None:
-        """Show a card for each vault: those with losses first, then by last change. None moves under the pointer."""
+        """Show a card for each vault: those that lost memory first, then by last change.
+
+        While the user is moving the mouse over the grid, the cards keep their order.
+        """
         vaults = sorted(vaults, key=_order)
         if self._is_aimed_at():
             places = {root: at for at, root in enumerate(self.cards)}

@@ -98,12 +98,12 @@ class HomeVaults(QObject):
         self.renew_all()
 
     def renew_all(self) -> None:
-        """Ask for every card again. History and settings can change a card with no change to the notes."""
+        """Request every vault's summary card again, since history or settings can change one though no note changed."""
         self._stamps, self._next_survey_at = {}, 0
         self.refresh(surveys=True)
 
     def deactivate(self) -> None:
-        """Drop all pending work, because the vault that is being opened needs the cores."""
+        """Cancel Home's pending work, to leave the CPU to the vault that is being opened."""
         self._is_active, self._card_requests = False, {}
         self._pool.clear()
 
@@ -112,7 +112,7 @@ class HomeVaults(QObject):
         self._pool.close()
 
     def refresh(self, *, surveys: bool) -> None:
-        """Reload the cards that the watcher has stored. With `surveys`, also scan for changes if a scan is due."""
+        """Reload the vaults' stored summary cards. If `surveys`, also scan the vaults for changes when that is due."""
         self._cards |= stored_cards()
         if surveys and not self._survey and time.monotonic() > self._next_survey_at:
             self._survey = Future()
@@ -147,7 +147,7 @@ class HomeVaults(QObject):
         return vaults
 
     def _take_survey(self, survey: _Survey) -> None:
-        """Store a survey, and ask for cards of the new and changed vaults only, since starting a worker is costly."""
+        """Store a scan's result, and request cards only for new and changed vaults, since a worker is slow to start."""
         self._listed, self._strandings = survey.listed, survey.strandings
         # The first survey runs while Home is being drawn, so its CPU time is not its own.
         pause = survey.cpu_seconds * _PAUSE_PER_CPU_SECOND if self._stamps else 0
@@ -176,7 +176,7 @@ class HomeVaults(QObject):
             self._replies.take(self._card_requests[root], partial(self._take_card, root), partial(self._fail, root))
 
     def _take_card(self, root: Path, card: Card) -> None:
-        """Store a vault's card. After a quick card, ask for the thorough one, whose subjects are slow to find."""
+        """Store a vault's summary card. If it is the quick version, request the full one, which is slower to make."""
         self._cards[root] = card
         self._card_requests.pop(root, None)
         self._failures.pop(root, None)

@@ -38,7 +38,7 @@ def hit_html(hit: Hit) -> str:
 
 
 def standing_text(hit: Hit) -> str:
-    """Return a note on why a search result may not be a current fact, and on how the search reached it."""
+    """Return a search result's caption: why it may be out of date, and how it was found if not by a direct match."""
     revision = f"history, {hit.revision[:7]}" if hit.via is Via.HISTORY else ""
     return " · ".join(filter(None, (caveat(hit), f"via {hit.via}: {hit.through}" if hit.through else revision)))
 

@@ -12,7 +12,7 @@ _MOST_POINTS = 300
 
 
 class SizeChart(QWidget):
-    """A chart of the vault's bytes of markdown at each step of its history."""
+    """A chart of the vault's size, in bytes of markdown, over its history."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -47,7 +47,7 @@ class MeaningBar(QFrame):
         self._update()
 
     def give_room(self, has_room: bool) -> None:
-        """Show or hide the offer's explanation. The panel has room for it only while there are no results."""
+        """Show or hide the text that explains search by meaning. It fits only while the panel has no results."""
         if has_room != self._has_room:
             self._has_room = has_room
             self._update()

@@ -1,4 +1,4 @@
-"""The Overview panel: whose memory this is, what is loaded, what needs a look, and what it is about."""
+"""The Overview panel: the vault's agent, the files that it loads, what needs attention, and the main subjects."""
 
 from collections import Counter
 from enum import Enum, auto

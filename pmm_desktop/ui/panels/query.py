@@ -144,7 +144,7 @@ class QueryPanel(Panel):
         return self.with_history.isChecked() or self.box.text() == self._consented
 
     def _follow_background(self) -> None:
-        """Search again once the worker has found subjects and encoded the vault, which may improve the answer."""
+        """Search again once the worker has found subjects and computed embeddings, which may improve the answer."""
         before, encoding = self._background, self.connection.encoding
         self._background = encoding if self.connection.background.subjects and not encoding.total else None
         if self._background and self._background != before:

@@ -288,7 +288,7 @@ class ReaderPanel(Panel):
             self.connection.ask_quietly("later", Call(features.search.of_vault.later_statements, place), then=show)
 
     def _show_later_statements(self, later: list[Passage], *, comes_forward: bool) -> None:
-        """List later statements on the marked entry's topic. Their tab is hidden while there are none."""
+        """Fill the tab that lists newer passages on the selected entry's topic, or hide the tab if there are none."""
         self.later.show_rows(list(map(_later_statement, later)))
         self._name_tab(self.later, f"Later word {len(later)}")
         if self.tabs.currentWidget() is (self.life if later else self.later) and (comes_forward or not later):

@@ -51,7 +51,7 @@ class ReaderText(QTextBrowser):
         """Load nothing when Qt asks for an image or a file that the vault's text names."""
 
     def show_extract(self, extract: Extract, *, in_place: bool) -> None:
-        """Show a file's extract. `in_place` keeps the scroll position, for an update of the same text."""
+        """Show a file, or part of a long one. `in_place` keeps the scroll position, for an update of the same text."""
         position, self.extract = self.verticalScrollBar().value(), extract
         self._stop_following()
         self.document().setDefaultStyleSheet(current_theme().text_style)
@@ -104,7 +104,10 @@ class ReaderText(QTextBrowser):
             super().keyPressEvent(event)
 
     def _selected_text(self) -> str:
-        """Return the selection widened to whole words or, across entries, to their source text. Dates are left out."""
+        """Return the selected text, widened to whole words, and without the dates in the margin.
+
+        If the selection spans several entries or table cells, return the markdown source of those entries.
+        """
         cursor, table = self.textCursor(), self._table()
         if not (table and cursor.hasSelection()):
             return ""

@@ -19,7 +19,7 @@ _ID_DIGITS = 8
 
 
 def request_text(author: Author, most: int = LONGEST_REQUEST) -> str:
-    """Return plain text on what prompted a session's write, quoting up to `most` characters of the request."""
+    """Return a label that says what prompted an agent's edit, quoting up to `most` characters of the request."""
     if not author.cause:
         return f"Written in session {author.session[:_ID_DIGITS]}"
     if author.request:
@@ -28,7 +28,7 @@ def request_text(author: Author, most: int = LONGEST_REQUEST) -> str:
 
 
 def with_request(note: str, author: Author | None) -> str:
-    """Return `note` with the session's request, if there is one, on a second line, as plain text."""
+    """Return the text `note`, plus a second line on what prompted the agent's edit if its `author` is known."""
     return f"{note}\n{request_text(author)}" if author else note
 
 

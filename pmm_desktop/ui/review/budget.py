@@ -1,4 +1,4 @@
-"""Review's Budget tab, which shows how full each loaded file is and what could be cut from it."""
+"""Review's Budget tab, which shows how near its size limit each auto-loaded file is, and what could be trimmed."""
 
 from functools import partial
 

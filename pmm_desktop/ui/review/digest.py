@@ -54,7 +54,7 @@ class DigestTab(ItemTab):
             self.mark(self.chosen, is_fine=True)
 
     def mark(self, item: Item, *, is_fine: bool) -> None:
-        """Mark an item as fine and choose the next open one, or remove the mark and choose the item again."""
+        """Mark an item as fine and select the next unmarked one. If not `is_fine`, unmark the item and select it."""
         at = self.list.currentRow()
         self.state.dismiss(item.keys, is_dismissed=is_fine)
         self._list_items()
@@ -70,7 +70,7 @@ class DigestTab(ItemTab):
         self.invalidate()
 
     def _count_at_rest(self) -> None:
-        """Refresh the hidden list once the worker is idle, because the toolbar shows its count."""
+        """If this tab is hidden and the worker is idle, refresh the list, because the toolbar shows its item count."""
         if self.connection.is_at_rest and not self.is_in_sight:
             self.catch_up()
 

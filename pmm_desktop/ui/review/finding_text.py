@@ -17,7 +17,7 @@ _BLOCKS_BELOW = 8
 
 
 def in_context(extract: Extract, finding: Finding) -> Body:
-    """Return a page writer that shows a finding's entry among its neighbours, with links to its related places."""
+    """Return a function that renders as HTML a finding's text, the text around it, and links to related passages."""
 
     def write(links: Links) -> str:
         theme, blocks = current_theme(), extract.blocks

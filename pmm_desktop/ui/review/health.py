@@ -1,4 +1,4 @@
-"""Health: the findings of the open vault, by rule."""
+"""Review's Health tab, which lists the problems found in the open vault, grouped by the rule that found them."""
 
 from collections.abc import Callable
 from functools import partial

@@ -38,7 +38,7 @@ class ItemTab(Tab):
         return []
 
     def is_rest_of(self, old: object, new: object) -> bool:
-        """Return whether the item `new` is what remains of the item `old`, as after a part of it was restored."""
+        """Return whether `new` is the same list item as `old` at another size, as after a part of it was restored."""
         if not (isinstance(old, Item) and isinstance(new, Item)) or new.kind is not old.kind:
             return False
         return new.size != old.size and not set(old.shown).isdisjoint(new.shown)

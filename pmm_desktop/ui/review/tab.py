@@ -63,7 +63,7 @@ class Tab(Panel):
             self.let_go() if self.chosen is None else self.show_detail(self.chosen)
 
     def show_rows(self, rows: list[Row], empty_text: str = "") -> None:
-        """Replace the rows. If the chosen row is gone, choose the row with what remains of it, or close the detail."""
+        """Replace the rows. If the selected row changed, select its new version; if it is gone, close its details."""
         self.list.show_rows(rows, empty_text)
         if self.chosen is None or self.chosen == self.list.value:
             return
@@ -77,7 +77,7 @@ class Tab(Panel):
             self.show_detail(self.chosen)
 
     def is_rest_of(self, old: object, new: object) -> bool:
-        """Return whether the row value `new` is what remains of `old` after a refresh."""
+        """Return whether the row value `new` is an updated version of `old`, so that it inherits the selection."""
         return False
 
     def fail(self, reason: str) -> None:

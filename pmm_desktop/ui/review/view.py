@@ -30,7 +30,10 @@ _HEIGHT_FOR_BOTH = 760
 
 
 class ReviewView(QSplitter):
-    """The centre of the window. It holds the graph even while closed, since a reparented web view goes blank."""
+    """The window's central widget: Review's tabs, and the graph.
+
+    The graph stays in it even while Review is closed, since a reparented web view goes blank.
+    """
 
     #: A row has been chosen, and its detail needs the Reader's room.
     chosen = Signal()

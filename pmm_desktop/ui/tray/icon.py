@@ -101,7 +101,7 @@ class TrayIcon(QSystemTrayIcon):
         self._balloon = None
 
     def _check(self) -> None:
-        """Quit if consent to watching has ended, or if there is neither a tray nor a window to stop watching from."""
+        """Quit if the user has turned watching off, or has no way to: neither a system tray nor an open window."""
         self._has_tray = self._has_tray or self.isSystemTrayAvailable()
         if not is_allowed():
             QApplication.quit()
