@@ -63,7 +63,10 @@ def recognise(folder: Folder, among: tuple[type[Agent], ...] = AGENTS) -> type[A
 
 
 def set_up(kind: type[Agent], folder: Folder, preferences: Preferences) -> Agent:
-    """Return an instance of the agent class `kind` for a vault, with the user's edits to its load limits applied."""
+    """Return an instance of the agent class `kind` for a vault, with the user's edits to its load limits applied.
+
+    A load profile that the user wrote replaces the agent's own, if it fits the vault.
+    """
     agent, edited = kind.at(folder), {profile.name: profile for profile in load_profiles(preferences)}
     if isinstance(agent, Pmm):
         return replace(agent, host=set_up(recognise(folder, (OpenClaw, ClaudeCode, Notes)), folder, preferences))
@@ -77,7 +80,7 @@ def set_up(kind: type[Agent], folder: Folder, preferences: Preferences) -> Agent
 
 
 def load_profiles(preferences: Preferences) -> tuple[LoadProfile, ...]:
-    """Return the load profiles (agents' start-up files and size limits): the edited defaults, then the user's own."""
+    """Return the load profiles (start-up files and size limits): the built-in ones as edited, then the user's own."""
     profiles = {profile.name: profile for profile in DEFAULT_PROFILES}
     for stored in preferences.load_profiles or ():
         default = profiles.get(stored.name)
@@ -115,6 +118,5 @@ def _places_in(project: Path) -> list[KnownVault]:
 
 
 def _existing(places: list[KnownVault]) -> list[KnownVault]:
-    """Return the vaults whose folders exist, without duplicates. If the check times out, the vault is kept."""
     exists = map_with_timeout(os.path.isdir, (place.folder for place in places))
     return [place for place in dict.fromkeys(places) if exists.get(place.folder, True)]

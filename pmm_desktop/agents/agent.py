@@ -51,7 +51,7 @@ class Fit(IntEnum):
 
 
 class Retention(Enum):
-    """What an agent does with a file's old content: edit it, keep it all, drop the oldest, replace or delete it."""
+    """What an agent may do to a file: edit it, only append to it, drop its oldest records, replace it or delete it."""
 
     EDITABLE = auto()
     APPEND_ONLY = auto()
@@ -94,7 +94,10 @@ def is_stock(path: str) -> bool:
 
 
 class Agent(Struct, frozen=True):
-    """How one kind of agent keeps its memory. An instance is its setup in one vault. File paths are vault-relative."""
+    """Describes how one kind of agent keeps its memory. An instance holds that agent's settings for one vault.
+
+    A `path` is relative to the vault. A start-up file is one that the agent loads at the start of every session.
+    """
 
     #: The folders of the vault that hold memory, deepest first. Each is empty or ends with a slash.
     folders: tuple[str, ...] = ("",)
@@ -149,7 +152,7 @@ class Agent(Struct, frozen=True):
 
     @classmethod
     def at(cls, folder: Folder) -> Self:
-        """Return an instance set up for the vault in `folder`, even one that doesn't fit: users can pick any agent."""
+        """Return an instance set up for the vault in `folder`. The vault may be another agent's: users can pick any."""
         return cls(cls.memory_folders(folder) or ("",), cls.default_profile)
 
     @classmethod
@@ -159,7 +162,7 @@ class Agent(Struct, frozen=True):
 
     @classmethod
     def places(cls, home: Path) -> list[Path]:
-        """Return the folders on this computer where the agent keeps vaults, whether or not they exist."""
+        """Return the folders where the agent may keep vaults, given the user's home folder. They may not exist."""
         return []
 
     @classmethod
@@ -208,7 +211,7 @@ class Agent(Struct, frozen=True):
         return Retention.EDITABLE
 
     def window_size(self, path: str, read: ReadText) -> int | None:
-        """Return how many records the agent trims a file to, or None. `read` reads the vault as of the same version."""
+        """Return how many records the agent trims a file to, or None. `read` reads the vault at the same revision."""
         return None
 
     def is_temporary(self, path: str, entry: Entry) -> bool:
@@ -216,7 +219,7 @@ class Agent(Struct, frozen=True):
         return False
 
     def work_folder(self, root: Path) -> Path | None:
-        """Return the agent's working folder, which its paths are relative to. None if unknown, or if it has many."""
+        """Return the folder that the agent works in when it uses the vault at `root`. None if unknown or not fixed."""
         return root
 
     def transcript_folders(self, root: Path) -> list[Path]:
@@ -245,11 +248,11 @@ class Agent(Struct, frozen=True):
         return self._load_order(path) is not None
 
     def is_memory(self, path: str) -> bool:
-        """Return whether a file with no other role holds the agent's own notes, rather than reference material."""
+        """Return whether a file that is no start-up file, journal or generated file holds the agent's own notes."""
         return bool(self.inside(path))
 
     def folder_for_notes(self, path: str) -> str:
-        """Return the folder for notes that are split off the start-up file `path`, where the agent will find them."""
+        """Return the folder in which to put text moved out of the start-up file `path`, so that the agent finds it."""
         return next((folder for folder in self.folders if path.startswith(folder)), "")
 
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
@@ -261,12 +264,12 @@ class Agent(Struct, frozen=True):
         return dict(enumerate(text.rstrip().split("\n"), 1))
 
     def unloaded(self, paths: Collection[str], read: ReadText) -> dict[str, Unloaded]:
-        """Return, by path, the lines that the agent leaves out of the files that it loads."""
+        """Return, by path, the range of lines that the agent skips in each start-up file that it loads only in part."""
         allowances = self.allowances(paths, read)
         return {path: cut for path, allowance in allowances.items() if (cut := allowance.unloaded)}
 
     def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
-        """Return each start-up file's lines and limits by path, in the order in which the agent loads the files."""
+        """Return the lines and size limits of each start-up file that `profile` names, by path and in loading order."""
         if not (profile := self.profile):
             return {}
         found, left = {}, profile.total_characters

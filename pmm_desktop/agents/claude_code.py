@@ -58,7 +58,7 @@ class ClaudeCode(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Return the folders with a MEMORY.md. In subfolders it must be in capitals, as memory.md is a common name."""
+        """Return the folders that have a MEMORY.md. Below the root, the common name memory.md doesn't count."""
         indexes = (path for path in folder.named("MEMORY.md") if "/" not in path or path.endswith("MEMORY.md"))
         return deepest_first(list(map(folder_of, indexes)))
 
@@ -120,7 +120,7 @@ class ClaudeCode(Agent, frozen=True):
     def transcript_folders(self, root: Path) -> list[Path]:
         """Return Claude Code's whole `projects/` folder, or the vault's parent if transcripts were copied there.
 
-        One project's folder is not enough: its worktrees and subfolders share its memory but have their own folders.
+        All of `projects/` is needed: a project's worktrees and subfolders share its memory, but not its transcripts.
         """
         if encoded_project(root):
             return [next(folder for folder in root.parents if folder.name == "projects")]
@@ -149,13 +149,11 @@ def _own_folder(home: Path) -> Path:
 
 
 def _vaults_of(own: Path) -> list[Path]:
-    """Return the subagents' vaults in a `.claude` folder, and the memory folders that its settings name."""
     subagents = (at for name in ("agent-memory", "agent-memory-local") for at in sorted(own.glob(f"{name}/*")))
     return [*_named_in(own / "settings.json"), *_named_in(own / "settings.local.json"), *subagents]
 
 
 def _named_in(settings_file: Path) -> list[Path]:
-    """Return the memory folder that a settings file names, in a list that is empty if it names none."""
     settings = Folder(settings_file.parent).config(settings_file, _Settings) or _Settings()
     folder = Path(os.path.expanduser(settings.auto_memory_directory))
     return [folder] if folder.is_absolute() else []
@@ -171,7 +169,6 @@ def _instructions(folder: Folder) -> tuple[str, ...]:
 
 
 def _imports(folder: Folder, path: str) -> list[str]:
-    """Return the vault's files that the file at `path` imports with `@path`."""
     written = (name.replace("\\ ", " ") for name in _IMPORT.findall(_NOT_PROSE.sub("", folder.read(path))))
     base = folder.root / folder_of(path)
     locations = (posixpath.normpath((base / os.path.expanduser(name)).as_posix()) for name in written)

@@ -24,23 +24,23 @@ _USUAL_START = re.compile(
 
 
 def encoded_project(root: Path) -> str:
-    """Return the name P if `root` is `projects/P/memory` or `projects/P`, and "" for any other folder."""
+    """Return NAME if `root` is `projects/NAME` or `projects/NAME/memory` and NAME is an encoded path, or else ""."""
     project = root.parent if root.name == "memory" else root
     return project.name if project.parent.name == "projects" and _ENCODED.fullmatch(project.name) else ""
 
 
 def records_name(project: Path) -> str:
-    """Return the name of a project's folder under `~/.claude/projects/`, unless the environment sets another."""
+    """Return the name of a project's folder in `~/.claude/projects/`. An environment variable can override it."""
     return os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME") or _encoded(str(project))
 
 
 def project_folder(encoded: str) -> Path | None:
-    """Return the project folder for a name in `~/.claude/projects/`, or None if it is missing or times out."""
+    """Return the project folder that a name in `~/.claude/projects/` encodes. None if it is gone or slow to find."""
     return call_with_timeout(_decoded, encoded)
 
 
 def project_folders(names: list[str]) -> dict[str, Path]:
-    """Return the folder of each project that still exists, by its encoded name."""
+    """Map names in `~/.claude/projects/` to the project folders that they encode, if those are found in time."""
     return {name: folder for name, folder in map_with_timeout(_decoded, names).items() if folder}
 
 

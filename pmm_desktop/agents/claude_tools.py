@@ -1,4 +1,4 @@
-"""Work out what Claude Code's tool calls did to markdown files. A subagent's results often have only their text."""
+"""Work out what Claude Code's tool calls did to markdown files. A subagent's tool results often lack `details`."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -27,7 +27,7 @@ def may_matter(tool: str, arguments: object) -> bool:
 
 
 def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
-    """Return what a call did to each file. `content` is the result that the model saw; `details` is `toolUseResult`."""
+    """Return what a call did to each file ([] if it failed). The model saw `content`; `details` is `toolUseResult`."""
     text, known = text_of(content), details if isinstance(details, dict) else {}
     is_error = text.startswith("<tool_use_error>") or (isinstance(details, str) and details.startswith("Error"))
     if is_error or known.get("interrupted"):
@@ -41,7 +41,7 @@ def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
 
 
 def given(attachment: object, folder: str) -> list[Touch]:
-    """Return the markdown files shown to the agent by a transcript attachment, without their text (it may be cut)."""
+    """Return the markdown files that a transcript's attachment showed the agent, but not their text: it may be cut."""
     match text_at(attachment, "type"):
         case "relevant_memories":
             action, files = Action.SEARCH, items_at(attachment, "memories")

@@ -1,4 +1,4 @@
-"""Cline and Roo: a `memory-bank/` of files with fixed names, which their rules have them read before every task."""
+"""Cline and Roo: agents whose rules tell them to read the fixed files of `memory-bank/` before every task."""
 
 from collections import Counter
 from pathlib import Path
@@ -26,7 +26,7 @@ class Cline(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Return `memory-bank/` if it has any of Cline's standard files, and "" (the root) if that has two or more."""
+        """Return the folders with Cline's standard files: `memory-bank/` if it has one, the root ("") if it has two."""
         found = Counter(folder_of(path) for name in _FILES for path in folder.named(name))
         return deepest_first([at for at, n in found.items() if at.lower() == "memory-bank/" or (not at and n > 1)])
 

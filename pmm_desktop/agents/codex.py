@@ -1,4 +1,4 @@
-"""Codex: `memory_summary.md` is loaded, `MEMORY.md` is searched, and both are distilled from generated files."""
+"""Codex: it loads `memory_summary.md` at start and searches `MEMORY.md`. It writes both from its raw notes."""
 
 from pathlib import Path
 
@@ -23,7 +23,7 @@ class Codex(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Return the folders that hold Codex's memory_summary.md or raw_memories.md. Case matters in those names."""
+        """Return which of Codex's usual folders have a memory_summary.md or raw_memories.md, named in lower case."""
         own = (path for name in ("memory_summary.md", "raw_memories.md") for path in folder.named(name) if name in path)
         return deepest_first({folder_of(path) for path in own} & {"", "memories/", ".codex/memories/"})
 

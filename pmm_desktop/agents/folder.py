@@ -1,4 +1,4 @@
-"""A read-only view of a vault's folder, from which an agent's module recognises its vaults and their setup."""
+"""A read-only view of a vault's folder, used to recognise which agent the vault belongs to and how it is set up."""
 
 import os
 from collections import defaultdict
@@ -30,15 +30,15 @@ class Folder:
         self._read = read
 
     def find(self, path: str) -> str:
-        """Return the real spelling of a path that is given in any letter case, or "" if there is no such file."""
+        """Return the real spelling of a markdown file's path, given in any letter case, or "" if it is missing."""
         return next((p for p in self.named(path.rpartition("/")[2]) if p.lower() == path.lower()), "")
 
     def named(self, name: str) -> list[str]:
-        """Return the paths of the files with this name, in any folder and letter case."""
+        """Return the paths of the markdown files with this name, in any folder and letter case."""
         return self._by_name.get(name.lower(), [])
 
     def read(self, path: str) -> str:
-        """Return a file's text, or "" if there is no such file."""
+        """Return a markdown file's text, or "" if there is no such file. The file is added to `consulted`."""
         if not (found := self.find(path)):
             return ""
         self.consulted.add(self.root / found)
@@ -57,7 +57,10 @@ class Folder:
         return f"/{'/'.join(names)}/" in f"{self.root.as_posix()}/"
 
     def config(self, location: Path, shape: type[T]) -> T | None:
-        """Read a YAML or JSON5 file as `shape`, or return None. It may hold credentials, so errors never quote it."""
+        """Parse a YAML or JSON5 file into the type `shape`. Return None if the file is missing or invalid.
+
+        An invalid file adds to `problems`, in words that never quote the file, since it may hold credentials.
+        """
         self.consulted.add(location)
         with suppress(OSError):
             if location.is_file() and location.resolve().suffix.lower() != ".md":

@@ -1,4 +1,4 @@
-"""Hermes: `MEMORY.md` and `USER.md`, with a line of `§` between entries. It refuses a write that would overfill one."""
+"""Hermes: an agent that keeps `§`-separated entries in `MEMORY.md` and `USER.md`, and limits each file's size."""
 
 import re
 from collections.abc import Collection
@@ -19,8 +19,6 @@ _SEPARATOR = re.compile(r"^[ \t]*§$", re.MULTILINE)
 
 
 class _Limits(Struct, frozen=True):
-    """The size limits of Hermes' two files, in characters."""
-
     memory_char_limit: int = 2200
     user_char_limit: int = 1375
 

@@ -53,8 +53,6 @@ class _DailyNotes(Struct, frozen=True):
 
 
 class _DatedPath(Struct, frozen=True):
-    """The date that was found in a path, and the words around it."""
-
     day: str
     #: The folders above the file or folder whose name has the date, folded.
     folders: list[str]
@@ -164,7 +162,6 @@ def _dated_path(path: str, day_first: bool | None) -> _DatedPath | None:
 
 
 def _date_in(name: str, day_first: bool | None) -> tuple[int, WrittenDate] | None:
-    """Return the start position and the value of the first date in a file's or folder's name."""
     for start in (0, *(found.start() for found in _AFTER_PREFIX.finditer(name))) if _YEAR.search(name) else ():
         if compact := _COMPACT.match(name, start):
             if day := _day(*compact.groups()):

@@ -24,7 +24,7 @@ class Unloaded(Struct, frozen=True):
 
 
 class Cap(Struct, frozen=True):
-    """How many characters of a file are loaded, and the percentages of them that come from its start and its end."""
+    """The most characters that an agent loads of a file, and the percentages taken from the file's start and end."""
 
     characters: int
     head_percent: int
@@ -92,15 +92,13 @@ class Allowance(Struct, frozen=True):
 
 
 class _Cut(Struct, frozen=True, order=True):
-    """The range of a file's characters that the agent does not load because of a size limit."""
-
     start: int
     end: int
     wording: str
 
 
 def total_of(allowances: Iterable[Allowance]) -> Usage | None:
-    """Return the characters loaded from all start-up files, with the agent's limit on that total. None if no limit."""
+    """Return the characters loaded from all start-up files against the agent's limit on that total, or None if none."""
     capped = [(file, file.cap) for file in allowances if file.cap]
     limit = capped[0][0].profile.total_characters if capped else 0
     used = sum(min(cap.characters, len("\n".join(file.lines.values()))) for file, cap in capped)
@@ -108,7 +106,7 @@ def total_of(allowances: Iterable[Allowance]) -> Usage | None:
 
 
 def with_edits(profile: LoadProfile, edited: LoadProfile, original: LoadProfile) -> LoadProfile:
-    """Return `profile` with each setting that the user changed when they made `edited` from `original`."""
+    """Return `profile` with the user's edits applied: the settings in which `edited` differs from `original`."""
     edits = {name: getattr(edited, name) for name in _SETTINGS if getattr(edited, name) != getattr(original, name)}
     return replace(profile, checked=edited.checked, **edits) if edits else profile
 

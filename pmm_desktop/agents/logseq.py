@@ -1,4 +1,4 @@
-"""Logseq: outline notes under `pages/` and `journals/`. The app supports its page names in every vault."""
+"""Logseq: outline notes under `pages/` and `journals/`. Links in its style are resolved in other vaults too."""
 
 import re
 

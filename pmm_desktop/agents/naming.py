@@ -23,7 +23,10 @@ STATED_NAME = (
 
 
 def folder_name(root: Path) -> str:
-    """Return the name of the nearest folder at or above `root`, below home, whose name is not generic, or else ""."""
+    """Return the name of `root` or, if that is generic (like `memory`), of the nearest parent whose name is not.
+
+    Return "" on reaching the user's home folder, or a catch-all such as Documents.
+    """
     home = Path(os.path.realpath(Path.home()))
     for folder in (root, *root.parents):
         if folder != root and (folder == home or folder.name.lower() in _CATCH_ALL):
@@ -34,7 +37,7 @@ def folder_name(root: Path) -> str:
 
 
 def stated_name(text: str, *patterns: str) -> str:
-    """Return the name that the first matching pattern captures in `text`, ignoring placeholders in brackets."""
+    """Return the first name that `patterns` capture in `text`, shortened, or "". Bracketed placeholders don't count."""
     stated = (found[1] for pattern in patterns for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE))
     names = (_NAME.match(plain(written).strip("*_ ")) for written in stated)
     name = next((found[0].strip("*_ ") for found in names if found), "")

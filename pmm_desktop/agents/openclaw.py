@@ -1,4 +1,4 @@
-"""OpenClaw: a workspace with start-up files at its top and journals under `memory/`, or the wiki that it compiles."""
+"""OpenClaw, whose vault is a workspace (start-up files, and journals in `memory/`) or a wiki that it compiles."""
 
 import json
 import os

@@ -24,8 +24,6 @@ class _Identity(Struct):
 
 
 class _Entry(Struct, rename="camel"):
-    """One agent's settings, or the defaults of all."""
-
     id: str = "main"
     name: str = ""
     identity: _Identity | None = None
@@ -63,7 +61,10 @@ def state_folders(home: Path) -> list[Path]:
 
 
 def setups(folder: Folder, state: Path) -> list[Setup]:
-    """Return a `Setup` for each workspace that an agent configured in the folder `state` may have, likeliest first."""
+    """Read the openclaw.json of OpenClaw's folder `state`, and return its agents' settings, likeliest workspace first.
+
+    An agent that names no workspace gets a `Setup` for each default one. `folder` reads files and collects problems.
+    """
     location = state / CONFIG_FILE
     is_active = state == state_folders(Path.home())[0]
     config = _config(folder, from_environment("OPENCLAW_CONFIG_PATH", location) if is_active else location)
@@ -100,7 +101,7 @@ def setup_for(folder: Folder) -> Setup | None:
 
 
 def workspace_of(agent_id: str, state: Path) -> Path:
-    """Return the workspace folder of one of the agents in an OpenClaw state folder."""
+    """Return the workspace of the OpenClaw agent `agent_id`. `state` is OpenClaw's own folder, such as ~/.openclaw."""
     configured = [setup.workspace for setup in setups(Folder(state), state) if setup.id == agent_id]
     usual = state / ("workspace" if agent_id == "main" else f"workspace-{agent_id}")
     return next((folder for folder in configured if call_with_timeout(os.path.isdir, folder)), [*configured, usual][0])

@@ -1,6 +1,6 @@
 """Read transcripts from OpenClaw's SQLite store, whose columns differ between releases.
 
-The same file holds credentials, so only the tables in `TABLES` can be read.
+The same file holds credentials, so the app allows itself to read only the tables in `TABLES`.
 """
 
 import io

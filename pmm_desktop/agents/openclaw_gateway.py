@@ -22,7 +22,10 @@ _MARKS_OF_WORK = frozenset({"SOUL.md", "AGENTS.md", "MEMORY.md", "memory", ".git
 
 
 def workspace_instead_of(logged_folder: str, transcript: str) -> str:
-    """Return the workspace of the agent that wrote the file `transcript`, or "" if `logged_folder` is already right."""
+    """Return the agent's workspace if `logged_folder`, the working folder in a transcript, is the gateway's instead.
+
+    `transcript` is the transcript's path. Return "" if `logged_folder` seems right or the path names no agent.
+    """
     # Transcripts lie below STATE/agents/ID.
     agent = next((folder for folder in Path(transcript).parents if folder.parent.name == "agents"), None)
     if not agent or not _is_gateways(absolute(logged_folder, "")):

@@ -1,4 +1,4 @@
-"""Poor Man's Memory: files with fixed names under `memory/`, each in a syntax of its own."""
+"""Poor Man's Memory (PMM), an agent plugin: files with fixed names under `memory/`, each in a syntax of its own."""
 
 import re
 from collections.abc import Collection
@@ -148,7 +148,6 @@ class Pmm(Agent, frozen=True):
 
 
 def _left_out(text: str, strategy: str) -> Unloaded | None:
-    """Return the lines of a file that PMM won't load under a config.md `strategy` such as `tail:5`, or None."""
     lines = text.rstrip().split("\n")
     name, _, amount = strategy.partition(":")
     if name == "header":

@@ -1,4 +1,4 @@
-"""PMM's own `config.md`: which files it protects, how it loads and trims the others, and how it recalls."""
+"""Parse PMM's `config.md`: the files that the app must never read, and how PMM loads, trims and recalls the others."""
 
 import re
 from collections.abc import Iterator
@@ -79,7 +79,6 @@ def with_automatic_recall(data: bytes) -> bytes | None:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, str]]:
-    """Yield the number, the section and the plain lower-case text of each line outside comments and headings."""
     section = ""
     visible = COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     for number, line in enumerate(visible.lower().split("\n"), 1):
@@ -90,7 +89,7 @@ def _lines(text: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _seemingly_protected(section: str, line: str) -> list[str]:
-    """Return the file names that a line of config.md seems to mark as protected (never to be read).
+    """Return the file names that a line of config.md seems to mark as protected, so that the app must not read them.
 
     Any mention of protection counts, on the line or in its heading `section`, unless the line denies it.
     """

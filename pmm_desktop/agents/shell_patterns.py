@@ -26,7 +26,7 @@ def may_read_by_pattern(command: str) -> bool:
 
 
 def patterns_read_by(program: str, words: list[str], command: str) -> Iterator[str]:
-    """Yield the file wildcards that `program` reads, given its arguments `words` and the whole shell line `command`."""
+    """Yield the wildcards whose files `program` reads, given its arguments `words` and the shell line `command`."""
     if program not in _READERS and not (program in _LISTERS and _HANDS_ON.search(command)):
         return
     if program == "find":

@@ -75,7 +75,7 @@ class Effect(Struct, frozen=True, omit_defaults=True):
 
 
 class Touch(Struct, frozen=True):
-    """One tool call's action on one markdown file. Paths are absolute, with forward slashes."""
+    """One tool call's action on a markdown file, or on a wildcard pattern. Paths are absolute, with forward slashes."""
 
     path: str
     action: Action
@@ -88,7 +88,7 @@ class Touch(Struct, frozen=True):
 
 
 class PendingCall(Struct, frozen=True):
-    """A tool call whose result is still to come."""
+    """A tool call whose result has not yet been read from the transcript."""
 
     id: str
     tool: str

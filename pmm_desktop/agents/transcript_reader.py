@@ -40,10 +40,10 @@ class Transcript(Struct, frozen=True):
 
 
 class TranscriptReader:
-    """Reads one transcript a record at a time, and extracts its tool calls.
+    """Reads one transcript a record at a time, and extracts its tool calls on markdown files.
 
-    No text of a conversation may be stored, so `marks` holds the positions of the records that the reader's state
-    depends on. A new reader that is given those records again can continue where this one stopped.
+    The app must not store a conversation's text, so `marks` holds the positions of the records that the reader's
+    state depends on. A new reader that is given those records again can continue where this one stopped.
     """
 
     #: The id of the `Agent` that writes this format. Stored cursors refer to it.
@@ -156,7 +156,7 @@ def items_at(values: object, key: str) -> list[Any]:
 
 
 def text_of(content: object) -> str:
-    """The text of a message or a result, which is a string or a list of blocks."""
+    """Return the text of a message's or tool result's `content`, which is a string or a list of blocks."""
     if isinstance(content, list):
         return "\n".join(text for block in content if (text := text_at(block, "text")) is not None)
     return content if isinstance(content, str) else ""

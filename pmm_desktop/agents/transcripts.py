@@ -1,4 +1,4 @@
-"""The list of transcript readers. `agents` does not import it, since the window starts sooner without it."""
+"""The list of transcript readers. The `agents` package does not import this module, so the window starts sooner."""
 
 from pmm_desktop.agents.claude_transcripts import ClaudeTranscript
 from pmm_desktop.agents.openclaw_transcripts import OpenClawTranscript

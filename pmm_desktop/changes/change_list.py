@@ -62,7 +62,10 @@ class ChangeList(Struct, frozen=True):
 
 
 def make_change_list(changes: list[Change], kinds: frozenset[str]) -> ChangeList:
-    """Return rows for the changes of these kinds: newest first, and within one revision the most serious first."""
+    """Return up to `MOST_ROWS` rows for the changes of these `kinds`, newest revision first, worst change first.
+
+    Table headers, comments and new headings are left out.
+    """
     changes = [change for change in changes if _is_news(change)]
     order = {revision: -index for index, revision in enumerate(dict.fromkeys(c.revision.id for c in changes))}
     wanted = [change for change in changes if category(change) in kinds]
@@ -87,7 +90,7 @@ def category(change: Change) -> str:
 
 
 def place_of(change: Change) -> Passage:
-    """Return the file, line and revision of a changed entry: its new version or, if it was removed, its last one."""
+    """Return the file, line and revision of a changed entry's new version or, if it was removed, of its last one."""
     entry, revision = change.entry, change.revision
     path, version = (change.file, revision.id) if change.record.after else (change.origin, revision.base)
     return Passage(path, entry.line, version, entry.text)

@@ -35,10 +35,10 @@ def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) ->
 def replaced_leads(
     removed: Iterable[Entry], added: Iterable[Entry], afterwards: Callable[[], list[Entry]], today: Iterable[Entry]
 ) -> set[Lead]:
-    """Return the (section, label) keys of the entries that one revision replaced without cutting most of the text.
+    """Return the (section, label) keys of the entries that a revision replaced, like one "Status: ..." by another.
 
-    An example is a new "Status: ..." line in place of the old one. `afterwards` returns the file's entries just after
-    the revision. A key that several of those entries share doesn't count.
+    A key doesn't count if most of its text has been cut, or if several entries share it. `afterwards` returns the
+    file's entries just after the revision, and `today` has its current ones.
     """
     old, new = _by_unique_lead(removed), _by_unique_lead(added)
     if not (leads := old.keys() & new.keys()):
@@ -64,7 +64,6 @@ def _is_stub(before: Entry, after: Entry, lead: Lead) -> bool:
 
 
 def _value_of(entry: Entry) -> list[str]:
-    """Return the words that follow an entry's label, such as "Status:", or all its words if it has no label."""
     return words(labelled.value if (labelled := _labelled(entry)) else without_marker(entry.text))
 
 

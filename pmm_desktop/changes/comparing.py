@@ -46,10 +46,7 @@ def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Seq
 
 
 def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> dict[int, str]:
-    """Map the index of each removal in `changes` to the HTML of the `added` entries that took its place.
-
-    Within a section, removed and added entries are paired in order, and the last removal also gets a few left over.
-    """
+    """Map the index of each removal in `changes` that `added` entries replaced to the HTML of those entries."""
     removed: dict[str, list[int]] = defaultdict(list)
     for at, change in enumerate(changes if added else ()):
         if change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS:
@@ -64,7 +61,6 @@ def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> d
 
 
 def _is_one_section(title: str, other: str) -> bool:
-    """Whether two headings are the same, apart from a remark added at the end of one."""
     shorter, longer = sorted((title, other), key=len)
     return shorter == longer or bool(shorter and longer.startswith(f"{shorter} "))
 
@@ -83,7 +79,7 @@ def _pair_for(change: Change, mask: Mask) -> Pair:
 
 
 def _marked(entry: Entry, pieces: list[tuple[Mark, str]], own: Mark) -> str:
-    """Return the old or new side of an edit as HTML, with changes marked. Shows raw markdown if HTML would hide one."""
+    """Return one side of an edit as HTML with its changes marked. The markdown stays raw if rendering hides one."""
     style = "old" if own is Mark.REMOVED else "new"
     side = [(mark, piece) for mark, piece in pieces if mark in (Mark.KEPT, own)]
     text = "".join(_WORDS.sub(rf"{_OPEN}\g<0>{_CLOSE}", piece) if mark is own else piece for mark, piece in side)

@@ -33,7 +33,7 @@ _UNDOABLE = frozenset({ItemKind.LOST, ItemKind.REVERSED, ItemKind.UNLOADED, Item
 
 
 def fitted(events: list[Event]) -> list[Event]:
-    """Return at most `MOST_ITEMS` events, most serious first. Surplus events of equal severity are merged into one."""
+    """Return at most `MOST_ITEMS` events, most serious first. To fit, surplus events of equal severity are merged."""
     ranks = grouped(ranked(events), lambda event: event.rank)
     room, least = dict.fromkeys(ranks, 1), _DOMINANT * sum(len(event.changes) for event in events)
 
@@ -107,7 +107,6 @@ def _joined(events: list[Event], *, is_rest: bool) -> Event:
 
 
 def _sample(event: Event) -> list[Change]:
-    """Return up to `MOST_SHOWN` of an event's changes, some from each file, starting with the most changed file."""
     files = sorted(grouped(event.changes, lambda change: change.origin).values(), key=len, reverse=True)
     most = MOST_SHOWN if len(event.changes) <= MOST_SHOWN else max(_SHOWN_OF_A_FILE, MOST_SHOWN // len(files))
     return [change for of_file in files[:MOST_SHOWN] for change in of_file[:most]][:MOST_SHOWN]
@@ -119,7 +118,6 @@ def _chief_author(changes: list[Change]) -> Author | None:
 
 
 def _best_example(changes: list[Change]) -> Change:
-    """Return the first change whose entry is prose of several words, or else the first change."""
     prose = (change for change in changes if change.record.entry_kind not in (Kind.HEADING, Kind.CODE, Kind.TABLE_HEAD))
     return next((change for change in prose if len(words(change.entry.text[:300])) >= _EXAMPLE_WORDS), changes[0])
 

@@ -60,13 +60,13 @@ class Event(Struct, frozen=True, dict=True):
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """The ids stored when the user marks the event as fine: one per revision, so that they hold in any period."""
+        """The ids to store when the user marks the event as fine. One per revision, so the mark holds in any period."""
         revisions = grouped(self.changes, lambda change: change.revision.id).values()
         return tuple(short_id(f"{changes[0].id} {changes[-1].id} {len(changes)}") for changes in revisions)
 
     @cached_property
     def said(self) -> list[Change]:
-        """The changes to content, leaving out headings, table headers and comments. All changes if that leaves none."""
+        """The event's changes, except to headings, table headers and comments. All changes, if that leaves none."""
         return [change for change in self.changes if change.record.entry_kind not in CAPTIONS] or self.changes
 
     @cached_property
@@ -102,7 +102,7 @@ def chief_folder(paths: list[str]) -> str:
 
 
 def by_area(changes: list[Change], path_of: Callable[[Change], str]) -> list[list[Change]]:
-    """Group changes by subfolder of their common folder. A subfolder that has most of the files is split again."""
+    """Group changes by subfolder of their common folder. A subfolder with most of the files may be split once more."""
     files = grouped(changes, path_of)
     areas = _areas(list(files))
     largest = max(areas, key=len)

@@ -90,7 +90,10 @@ def events_of(vault: Vault, changes: list[Change], judge: Fates) -> list[Event]:
 
 
 def forgotten(vault: Vault, search: str) -> Forgotten:
-    """Return the removed text that contains every word of `search`. Text that was trimmed on purpose comes last."""
+    """Return the Forgotten list: text that is in no note today, grouped into at most `_MOST_FORGOTTEN` items.
+
+    An entry's text or path must contain every word of `search`. Text that the agent trimmed on purpose comes last.
+    """
     vault.need(Stage.CHANGES)
     removed = with_words(changes_of(gone(vault)), search)[::-1]
     lost = [change for change in removed if not change.expected]
@@ -113,7 +116,6 @@ def comparison(vault: Vault, ids: Sequence[str], in_all: int = 0) -> Comparison:
 
 
 def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
-    """Return the additions that were made to the same file, in the same revision, as a removal among `changes`."""
     places = {(change.revision.id, change.file) for change in changes if change.kind is ChangeKind.REMOVED}
     steps = sorted({step for revision, _ in places if (step := vault.history.log.step_of(revision)) >= 0})
     added = (change for step in steps for change in vault.change_log.at(step) if change.kind is ChangeKind.ADDED)
@@ -121,7 +123,7 @@ def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
 
 
 def step_comparison(vault: Vault, path: str, revision: str) -> Comparison:
-    """Return one revision's changes to a file side by side, with the removals first."""
+    """Return up to `MOST_SHOWN` of one revision's changes to a file side by side, with the removals first."""
     vault.need(Stage.CHANGES)
     changes = sorted(changes_to(vault, path, revision), key=lambda change: change.kind is not ChangeKind.REMOVED)
     return comparison_of(changes[:MOST_SHOWN], len(changes), mask_for(vault))
@@ -148,7 +150,7 @@ def size_over_time(vault: Vault) -> list[tuple[int, int]]:
 
 
 def activity(vault: Vault, first: int, last: int) -> dict[str, int]:
-    """Count, by file, the entries added and removed in revisions number `first` to `last`, ignoring renames."""
+    """Count, by file, the entries added and removed in revisions number `first` to `last`. Renaming counts as none."""
     vault.need(Stage.HISTORY)
     found = Counter[str]()
     for revision in vault.history.log.steps[first : last + 1]:
@@ -159,7 +161,7 @@ def activity(vault: Vault, first: int, last: int) -> dict[str, int]:
 
 
 def _with_whole_credentials(event: Event, mask: Mask) -> Event:
-    """Return the event, with a generic summary if its own might quote part of a credential, which masking misses."""
+    """Return the event, with a generic summary if its summary might quote part of a credential: masks miss parts."""
     old, new = event.changes[0].old_entry, event.changes[-1].new_entry
     if not (event.kind is ItemKind.CHANGED and event.summary and old and new):
         return event

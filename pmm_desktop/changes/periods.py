@@ -70,7 +70,7 @@ def steps_of(period: Period, vault: Vault) -> range:
 
 
 def with_their_headings(vault: Vault, lost: list[Change]) -> list[Change]:
-    """Return `lost` together with the headings that were removed along with those entries, oldest first."""
+    """Return `lost` plus the headings, table headers and comments removed along with it, oldest first."""
     places = {(change.revision.id, change.file) for change in lost}
     captions = (change for change in vault.change_log.caption_removals() if not change.expected)
     changes = [*lost, *(change for change in captions if (change.revision.id, change.file) in places)]
@@ -84,7 +84,7 @@ def _alerted(vault: Vault, number: int) -> list[Change]:
 
 
 def _unseen(changes: list[Change], vault: Vault) -> list[Change]:
-    """Return `changes` without the uncommitted edits and snapshots that predate the user's last look at the vault."""
+    """Drop from `changes` the uncommitted edits, and snapshots between commits, that predate the user's last look."""
     since, files = vault.own_preferences.seen_time, vault.tree.listing.files
 
     def is_new(change: Change) -> bool:

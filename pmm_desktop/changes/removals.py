@@ -62,7 +62,7 @@ class Removal(Struct, frozen=True, eq=False):
 
     @property
     def counts_as_loss(self) -> bool:
-        """Whether the digest lists this as a loss: no note has the text now, and it wasn't removed on purpose."""
+        """Whether this is the last removal of text that no note has now, and neither trimming nor the user's doing."""
         return self.is_final and not self.change.expected and not self.is_yours
 
     @property
@@ -72,7 +72,7 @@ class Removal(Struct, frozen=True, eq=False):
 
     @property
     def role(self) -> Role:
-        """The role of the file that lost the text, lowered to `REFERENCE` for temporary text in a startup file."""
+        """The role of the file that lost the text. Temporary text in a start-up file counts as just `REFERENCE`."""
         vault, change = self.fates.vault, self.change
         role = vault.role(change.file)
         old = change.old_entry if role is Role.LOADED else None
@@ -83,7 +83,7 @@ class Fates:
     """Works out what became of each removed text, such as lost or kept elsewhere. Data is looked up only on demand."""
 
     def __init__(self, vault: Vault, recent: list[Change] | None = None) -> None:
-        """`recent`, if given, is every change since some time. Only those are examined, without loading old history."""
+        """If `recent`, all the changes since some time, is given, only those are examined. Old history stays unread."""
         self.vault, self._recent = vault, recent
         self._taken_out = vault.entries_taken_out()
         self._replaced_leads = Memo[int, set[Lead]]()
@@ -133,7 +133,6 @@ class Fates:
 
     @cached_property
     def _paths(self) -> dict[int, str]:
-        """Map each current entry's id to the path of a note that has it, preferring the most important `Role`."""
         roles = list(Role)
         paths = sorted(self._entry_ids, key=lambda path: (roles.index(self.vault.role(path)), path), reverse=True)
         return {entry: path for path in paths for entry in self._entry_ids[path]}

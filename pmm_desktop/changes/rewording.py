@@ -49,7 +49,7 @@ class Rewording(Struct, frozen=True):
 
 
 def said_by(entry: Entry) -> str:
-    """Return an entry's text as one line without markup."""
+    """Return the text of an entry (such as a list item or paragraph) as one line without markup. Long text is cut."""
     if entry.kind in ROWS:
         first, *rest = plain_cells(entry.text)
         return f"{first}: {', '.join(filter(None, rest))}" if any(rest) else first
@@ -57,7 +57,7 @@ def said_by(entry: Entry) -> str:
 
 
 def rewording(before: Entry, after: Entry, day: str) -> Rewording:
-    """Classify an edit, made on `day`, that turned one entry into another."""
+    """Classify the edit, made on `day`, that turned the entry `before` into `after`. See `Sense` for the classes."""
     old, new = said_by(before), said_by(after)
     if spelled_words(old) == spelled_words(new):
         return Rewording(Sense.TICK if is_open_task(before.text) == is_open_task(after.text) else Sense.REWORDED)
@@ -91,7 +91,6 @@ def _text(whole: str, tokens: list[re.Match[str]], wanted: range) -> str:
 
 
 def _is_time_stamp(old: str, new: str, start: int, day: str) -> bool:
-    """Whether an edit at character `start` only updated a date or time, to within a day of `day`, the edit's date."""
     near = new[max(0, start - _DATE_REACH) : start + _DATE_REACH]
     if not (any_date(old) and (written := any_date(near))):
         return False

@@ -128,14 +128,12 @@ def _destination(event: Event) -> str:
 
 
 def _whole_files(event: Event, *, came: bool) -> set[str]:
-    """Return the event's files that its revisions created (if `came`) or deleted (if not)."""
     revisions = {change.revision.id: change.revision for change in event.changes}.values()
     whole = {delta.path for step in revisions for delta in step.deltas if not (delta.old if came else delta.new)}
     return whole.intersection(event.files)
 
 
 def _sections(changes: list[Change]) -> list[str]:
-    """Return the titles of the sections that were added or removed, largest first, if they hold most of the entries."""
     entries = [change.entry for change in changes[:_MOST_READ]]
     own = {entry.headings[-1] for entry in entries if entry.kind is Kind.HEADING and entry.headings}
     said = [entry for entry in entries if entry.kind is not Kind.HEADING]
@@ -146,7 +144,6 @@ def _sections(changes: list[Change]) -> list[str]:
 
 
 def _where(changes: Iterable[Change]) -> str:
-    """Return a phrase such as " under “Rules”" if one section has most of the changes, and otherwise nothing."""
     sections = Counter(change.entry.section for change in list(changes)[:_MOST_READ])
     ((title, held),) = sections.most_common(1)
     if not title or held * 2 <= sections.total():

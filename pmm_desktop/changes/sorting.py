@@ -99,7 +99,7 @@ class Sorting:
         return ItemKind.RENAMED if change.origin in self._renames[revision.id] else ItemKind.MOVED
 
     def _edits(self, edits: list[Change]) -> Iterator[Event]:
-        """Group edits into events. In startup files and memory notes, each changed value or negation gets its own."""
+        """Group edits into events, except updates of counters and time stamps, which go to the routine pile."""
         recalled = [change for change in edits if self._role(change.file) in _RECALLED]
         is_crowded = len(edits) > _MOST_EDITS_READ
         rest = [change for change in edits if is_crowded and self._role(change.file) not in _RECALLED]
@@ -119,8 +119,6 @@ class Sorting:
         yield from self._by_file_or_area(ItemKind.EDITED, sorted(rest, key=lambda change: order[id(change)]))
 
     def _by_file_or_area(self, kind: ItemKind, changes: list[Change]) -> Iterator[Event]:
-        """Group changes into events: one per startup file or memory note, one for all journals, the rest by folder."""
-
         def path_of(change: Change) -> str:
             return change.origin if kind is ItemKind.UNLOADED else change.file
 
@@ -141,7 +139,10 @@ class Sorting:
 
 
 def losses(removals: list[Change], fates: Fates, lone_captions: list[Change]) -> Iterator[Event]:
-    """Group removals into events. Headings that were removed without their content are added to `lone_captions`."""
+    """Group removals into events, mostly one for each file and revision.
+
+    If a revision took only headings, table headers or comments from a file, those go into `lone_captions` instead.
+    """
     #: By role and file, the removals of each revision.
     single: dict[tuple[Role, str], list[list[Change]]] = defaultdict(list)
     for (_, role), together in grouped(removals, lambda change: (change.revision.id, fates.of(change).role)).items():
@@ -164,7 +165,6 @@ def losses(removals: list[Change], fates: Fates, lone_captions: list[Change]) ->
 
 
 def _chains(edits: Iterable[Change]) -> list[list[Change]]:
-    """Group edits into chains, each with the successive edits of one entry."""
     chains: list[list[Change]] = []
     ending_in: dict[tuple[str, int], list[Change]] = {}
     for change in edits:

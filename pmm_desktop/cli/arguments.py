@@ -28,7 +28,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse_arguments(arguments: list[str]) -> tuple[Command, dict[str, Any]]:
-    """The command that is named, and the values of its options by their parameters' names."""
+    """Return the command that `arguments` name, and its options' values by parameter name. Raises PmmError."""
     parser = _Parser(
         prog="pmm",
         description="Look into an AI agent's markdown memory.",
@@ -67,7 +67,6 @@ def _add_options(parser: argparse.ArgumentParser, command: Command) -> None:
 
 
 def _settings_for(parameter: Parameter) -> dict[str, Any]:
-    """The arguments for argparse's `add_argument`."""
     if parameter.type is bool:
         return {"action": "store_true"}
     option, is_required = parameter.option, parameter.default is inspect.Parameter.empty

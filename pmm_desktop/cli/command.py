@@ -2,8 +2,7 @@
 
 The function is named after the command, and is in the file of that name in `commands/`. Its docstring is the help.
 Each parameter is annotated with an `Option`: one before `*` is given by position, and one after it as `--name`.
-
-It imports its features inside its body, so that `pmm --help` and the MCP server load nothing that reads a vault.
+The function imports what it needs inside its body, so `pmm --help` and the MCP server load no vault-reading code.
 """
 
 import inspect
@@ -61,7 +60,7 @@ class Output(Struct, frozen=True):
 
 
 class Tool(Struct, frozen=True):
-    """Offers a `@report` command to agents as an MCP tool, which takes its options and a vault and returns its JSON."""
+    """Offers a `@report` command to agents as an MCP tool, which takes the same options and returns shortened JSON."""
 
     name: str
     #: What the agent is told of it.
@@ -105,17 +104,17 @@ _declared: dict[str, Command] = {}
 def report(
     *, tool: Tool | None = None, is_masked: bool = True, without_folder: Callable[..., Output] | None = None
 ) -> Callable[[F], F]:
-    """Declare a command that reads one vault and changes nothing. It takes the `Vault`, and returns an `Output`."""
+    """Declare a command that only reads a vault. The decorated function takes the `Vault` and returns an `Output`."""
     return lambda function: _declare(function, Command(function, Kind.REPORT, tool, is_masked, without_folder))
 
 
 def action(*, tool: Callable[..., Json] | None = None, is_masked: bool = True) -> Callable[[F], F]:
-    """Declare a command that writes, or prints as it goes. It takes the `Loader`, and may return an exit status."""
+    """Declare a command that writes or prints as it goes. Its function takes a `Loader` and may return an exit code."""
     return lambda function: _declare(function, Command(function, Kind.ACTION, tool, is_masked))
 
 
 def program(*, tool: Callable[..., Json] | None = None) -> Callable[[F], F]:
-    """Declare a command that is about no single vault. It takes only its options."""
+    """Declare a command that is not run on a single vault. The decorated function takes only the command's options."""
     return lambda function: _declare(function, Command(function, Kind.PROGRAM, tool))
 
 

@@ -42,7 +42,10 @@ def run_on_folder(
 
 @contextmanager
 def opened(root: Path, transcripts: Path | None = None, *, is_masked: bool = True) -> Iterator[Loader]:
-    """Open a vault for a `with` block, in which the vault's credentials are masked in all output and errors."""
+    """Open a vault for a `with` block, in which its credentials are masked in output and errors.
+
+    If not `is_masked`, the vault is not searched for credentials, and only text that looks like one is masked.
+    """
     from pmm_desktop.service.opening import open_vault
     from pmm_desktop.vault.masking import mask_for
 
@@ -56,7 +59,7 @@ def opened(root: Path, transcripts: Path | None = None, *, is_masked: bool = Tru
 
 
 def work_out(loader: Loader, feature: Callable[Concatenate[Vault, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    """Return `feature(vault, ...)`, a read-only call, showing its progress. Then warn of what could not be read."""
+    """Return the result of the read-only `feature(vault, ...)`. Show its progress, then warn of what was unreadable."""
     result = terminal.follow(loader.in_slices(feature, *args, **kwargs))
     warn_of_problems(loader)
     return result
@@ -82,7 +85,7 @@ def named_root(folder: Path, *, force: bool) -> Path:
 
 
 def refuse_transcripts(transcripts: Path | None) -> None:
-    """Refuse --transcripts on a command that was given no FOLDER."""
+    """Raise PmmError if --transcripts was given. This is for commands that were given no FOLDER."""
     if transcripts:
         raise PmmError("--transcripts needs a FOLDER, to say whose they are.")
 

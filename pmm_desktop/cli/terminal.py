@@ -1,6 +1,6 @@
-"""Results to standard output, everything else to standard error, both in UTF-8 and safe to show.
+"""Print results to standard output and all else to standard error, in UTF-8 and without raw control characters.
 
-Credentials are masked in all of it, unless a call gives another `mask`.
+Credentials are masked in both, unless a call gives another `mask`.
 """
 
 import errno

@@ -1,4 +1,4 @@
-"""Count how often the agent read each note, and find the notes that it never read."""
+"""Count how often the agent read each note, and find the notes that the agent never read."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -33,7 +33,7 @@ _MAY_LOAD = frozenset(name.lower() for name in IDENTITY_FILES) | {"claude.local.
 
 
 class UseCounter:
-    """Counts the agent's reads and writes of notes, from transcripts that must record at least one file access."""
+    """Counts the agent's reads and writes of notes, from its transcripts. `kept` must have at least one file access."""
 
     def __init__(self, kept: KeptSessions, documents: Mapping[str, Document]) -> None:
         self._kept, self._documents = kept, documents
@@ -58,7 +58,7 @@ class UseCounter:
         return NoteUse(reads, len(seen) - reads, last_day, self._since, is_loaded, is_never_read, visits)
 
     def of_vault(self, resolver: Resolver) -> VaultUse:
-        """Return the most read notes, and the never-read memory notes (not reports, which are meant for people)."""
+        """Return the notes that the agent read most, and those it never read, except reports, which are for people."""
         unread = [note for note in self._documents.values() if note.role is Role.MEMORY and self._is_never_read(note)]
         listed: dict[str, Passage] = {}
         for document in self._documents.values() if unread else ():

@@ -19,7 +19,7 @@ _FOR_AGENTS = """List what is wrong with memory, gravest first: what is never lo
 
 
 def _check_all(*, rule: str, json: bool) -> Output:
-    """Run the checks on every listed vault, masking credentials in the output. An unreadable vault gives a warning."""
+    """Check every vault that `pmm vaults` lists, masking credentials. An unreadable vault gives a warning."""
     from pmm_desktop.service.home.listing import Reach, shown_vaults
     from pmm_desktop.service.home.wording import NO_VAULTS, tidy_path
 

@@ -43,7 +43,7 @@ def mcp(
 
 
 def _callers_vaults() -> list["ListedVault"]:
-    """Return the current directory's vaults. They are not cached, since an agent may create its memory later."""
+    """Return the vaults that hold the working folder's memory. Not cached, since an agent may create one later."""
     from pmm_desktop.service.home.belonging import vaults_of
 
     try:

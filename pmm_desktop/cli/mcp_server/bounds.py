@@ -20,7 +20,7 @@ RowLimit = Annotated[int, ROW_LIMIT]
 
 
 def bounded(result: Json, most_rows: int) -> Json:
-    """Shorten a result's texts and lists until it fits. A list that was cut gets a `NAME_omitted` count beside it."""
+    """Shorten a result's texts and lists for an agent's context. A cut list gets a `NAME_omitted` count beside it."""
     cut: Json = _cut(msgspec.to_builtins(result), most_rows)
     is_too_long = len(msgspec.json.encode(cut).decode()) > MOST_IN_A_RESULT
     return bounded(result, most_rows * 3 // 4) if is_too_long and most_rows > _FEWEST_ROWS else cut

@@ -1,4 +1,4 @@
-"""The server, on standard input and output."""
+"""The MCP server, which answers an agent's tool calls on standard input and output."""
 
 from contextlib import closing
 from pathlib import Path

@@ -56,7 +56,7 @@ def _as_function(
 
 
 def _described(parameter: Parameter) -> inspect.Parameter:
-    """A command's option as a tool's parameter. `null` means the default, since many clients send it for that."""
+    """Convert a command's option to a tool's parameter. `null` means the default, as many clients intend it to."""
     field = Field(description=parameter.option.help, ge=1 if parameter.option is ROW_LIMIT else None)
     annotation: Any = Annotated[parameter.type, field]
     if parameter.default is not inspect.Parameter.empty:

@@ -35,7 +35,7 @@ class ServedVaults:
         return looked_into(self._listing())
 
     def named(self, name: str) -> ListedVault:
-        """The served vault with this name or path. With an empty name, the only vault or the default one."""
+        """Return the vault with this name or path or, for "", the only or default one. Raises PmmError if unclear."""
         vaults, wanted = self.all(), name.strip().casefold().rstrip("/")
         fitting = [vault for vault in vaults if not wanted or wanted in _names_of(vault)]
         if len(fitting) == 1 or (fitting and not wanted and self._first_is_default):
