@@ -25,7 +25,10 @@ class Duplicate(Struct, frozen=True):
 
 
 def duplicates(document: Document, agent: Agent) -> Iterator[Duplicate]:
-    """Yield a memory file's repeated entries and sections (in a journal, only sections). Other files are skipped."""
+    """Yield the entries (such as list items) and sections that repeat earlier ones in a file of the agent's memory.
+
+    In a journal (a daily note) only sections count. In a note app's vault, the user's personal notes are skipped.
+    """
     is_in_memory_folder = "memory" in document.path.lower().split("/")
     is_personal = agent.is_note_app and document.role is Role.MEMORY and not is_in_memory_folder
     if document.role not in REMEMBERED or is_personal:
@@ -42,7 +45,7 @@ def duplicates(document: Document, agent: Agent) -> Iterator[Duplicate]:
 
 
 def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]]:
-    """Yield the line of each section that is repeated, with the entries of the repeat. Outer sections come first."""
+    """Yield each repeat of a section, outermost first: the line where the original begins, and the repeat's entries."""
     starts: dict[tuple[str, ...], list[int]] = {}
     for at, entry in enumerate(entries):
         if entry.kind is Kind.HEADING and entry.headings:
@@ -58,7 +61,7 @@ def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]
 
 
 def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[object, Entry]]:
-    """Yield entries with a key that is equal for duplicates. The key includes the headings and parents above."""
+    """Yield the entries worth comparing, each with a key that its duplicates share. Prose must also share headings."""
     lead_in, parents = "", list[Entry]()
     for entry in entries:
         while parents and (entry.kind is not Kind.ITEM or indent_of(parents[-1]) >= indent_of(entry)):

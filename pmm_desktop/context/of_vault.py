@@ -77,6 +77,6 @@ def use_counter(vault: Vault) -> UseCounter | None:
 
 @cached(Stage.FILES)
 def vault_use(vault: Vault) -> VaultUse | None:
-    """Return the notes that the agent reads most, and those that it never reads. None without transcripts."""
+    """Return the notes that the agent reads most, and those it never reads. None if no transcript uses the vault."""
     counter = use_counter(vault)
     return counter.of_vault(link_resolver(vault, None)) if counter else None

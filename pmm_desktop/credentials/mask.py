@@ -55,7 +55,7 @@ class Mask:
         return _LABEL.findall(self.text(text))
 
     def within(self, value: T) -> T:
-        """Return a nested value with credentials masked in every string. Distinct strings (ids) stay distinct."""
+        """Return a nested value with credentials masked. Strings that would become equal get a suffix like " (2)"."""
         masked: T = _Walk(self).masked(value) if self else value
         return masked
 
@@ -86,7 +86,7 @@ BY_SIGHT = MaskBySight()
 
 @contextmanager
 def with_masked_errors(mask: Callable[[], Mask]) -> Iterator[None]:
-    """Mask the message of a PmmError, which may quote the vault."""
+    """Re-raise any PmmError from the block with the credentials in its message masked, as it may quote the vault."""
     try:
         yield
     except PmmError as error:
@@ -102,7 +102,7 @@ def mask_or_by_sight(mask: Callable[[], Mask]) -> Mask:
 
 
 class _Walk:
-    """Masks the strings in a nested value. A part with nothing to mask is returned as the same object."""
+    """Masks the strings in a nested value. A list, tuple, set or struct with nothing to mask is not copied."""
 
     def __init__(self, mask: Mask) -> None:
         self._mask = mask
@@ -144,7 +144,6 @@ class _Walk:
 
 
 def _refilled(original: dict[Any, Any], items: dict[Any, Any]) -> dict[Any, Any]:
-    """Return a dictionary of the same type as `original`, such as a `Counter` or `defaultdict`, that holds `items`."""
     refilled = original.copy()
     refilled.clear()
     refilled.update(items)

@@ -189,7 +189,6 @@ def _form(value: str, written: str) -> _Form:
 
 
 def _plain_or_encoded(character: str) -> str:
-    """Return a regular expression for one character of a URL, either as it is or percent-encoded."""
     encoded = "".join(f"%{byte:02x}" for byte in character.encode(errors="replace"))
     return f"(?:(?i:{encoded})|{'[ +]' if character == ' ' else re.escape(character)})"
 

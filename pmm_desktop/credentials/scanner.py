@@ -62,7 +62,6 @@ def _scan(text: str) -> list[Secret]:
 
 
 def _is_only_a_part(value: str, values: set[str], text: str) -> bool:
-    """Return whether `value` occurs in `text` only as part of a longer one of `values`."""
     return any(value in other != value and text.count(value) <= text.count(other) for other in values)
 
 
@@ -76,7 +75,6 @@ def _by_prose_rules(text: str) -> Iterator[Secret]:
 
 
 def _is_a_name(value: str, text: str) -> bool:
-    """Return whether a password is also the name of an agent, a user or a database."""
     named = rf"(?:user|name|db|database|host)\W{{1,6}}{re.escape(value)}\b"
     return value.isalpha() and (value.lower() in BY_ID or bool(re.search(named, text, re.IGNORECASE)))
 

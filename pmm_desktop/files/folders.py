@@ -24,7 +24,7 @@ class WatchedFolders(Struct, frozen=True):
 
 
 class Upkeep(Struct, frozen=True):
-    """The background watcher's result from snapshotting a vault: the vault's name, folders to watch, and problems."""
+    """What the background watcher learns when it snapshots a vault: its name, the folders to watch, and problems."""
 
     name: str
     folders: WatchedFolders

@@ -1,4 +1,4 @@
-"""Work out whose vault a folder is, and which of its files may be read."""
+"""Work out which agent a folder belongs to, and which of the folder's files the app may read."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -92,7 +92,7 @@ def restamped(inspection: Inspection, saved: Collection[Path]) -> Inspection | N
 
 
 def has_pmm_folder(root: Path, protection: Protection) -> bool:
-    """Return whether `root` has PMM's memory folder. Only that folder is listed, since a code project may be large."""
+    """Return whether `root` has a Poor Man's Memory folder. Only `memory/` is scanned, as a project may be large."""
     listing = Listing()
     for path, child in walk(Layout(root, Pmm(), is_code_project=True), Listing(), depth=1):
         if dialect_named(path):
@@ -102,7 +102,7 @@ def has_pmm_folder(root: Path, protection: Protection) -> bool:
 
 
 def note_times(folder: Path) -> dict[str, int]:
-    """Return each markdown file's modification time in nanoseconds, by path. Empty if the folder can't be listed."""
+    """Return the modification time in nanoseconds of each note under `folder`, by path. Empty if the scan fails."""
     with suppress(PmmError):
         return {path: file.stamp.modified_ns for path, file in scan(Layout(folder)).files.items()}
     return {}

@@ -1,4 +1,4 @@
-"""Extract from a journal the files that its session used, its projects and its summary."""
+"""Extract from a journal (the agent's daily note) the files that it names, its projects and its summary."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The rules by which one vault is read. They are derived from its current files, and applied to past versions too."""
+"""The rules for which of a vault's files the app reads, and each one's role. Today's rules apply to history too."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -56,7 +56,7 @@ class Layout(Struct, frozen=True):
         return self.lists(path) and all(map(self.enters, above))
 
     def is_own(self, path: str) -> bool:
-        """Return whether `path` is in the agent's memory folder (such as `memory/`) within a code project."""
+        """Return whether `path` is inside the agent's own folder, such as the `memory/` of a code project."""
         return path.lower().startswith(f"{self.agent.own_folder}/")
 
     def role(self, path: str) -> Role:
@@ -69,7 +69,7 @@ class Layout(Struct, frozen=True):
         return Role.MEMORY if self.agent.is_memory(path) and not is_stock(path) else Role.REFERENCE
 
     def journal_date(self, path: str) -> str:
-        """Return the ISO date of a journal, or "" for any other file."""
+        """Return the ISO date of a journal (a daily note), or "" if the file is no journal or is generated."""
         day = self.journals.day_of(path)
         return "" if day and self._is_generated(path) else day
 
@@ -82,6 +82,6 @@ class Layout(Struct, frozen=True):
 
 
 def is_skipped(folder: str) -> bool:
-    """Return whether `folder` is never read because it belongs to a tool, as `.git` and `node_modules` do."""
+    """Return whether the app skips `folder` because it belongs to a tool, as `.git` and `node_modules` do."""
     lower = f"/{folder.lower()}"
     return lower.endswith(_SKIPPED_ENDINGS) or lower.rpartition("/")[2].startswith(".trash-")

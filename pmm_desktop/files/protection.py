@@ -1,4 +1,4 @@
-"""Decide which files must never be read: `secrets.md`, and any that a `config.md` in or above the vault protects."""
+"""Decide which files the app must never read: `secrets.md`, and those that a `config.md` marks as protected."""
 
 import os
 import re
@@ -43,14 +43,17 @@ class Protection:
         return self._fits(self._any, path)
 
     def protects_exactly(self, path: str) -> bool:
-        """Return whether a file is explicitly protected (never to be read), not just by a loosely worded config line.
+        """Return whether a file is `secrets.md`, or a config.md bars it with the exact wording "- name: protected".
 
-        Only then may the app destroy its stored copies of the file.
+        Only then may the app destroy its stored copies of the file. A loosely worded line only prevents reading.
         """
         return self._fits(self._exact, path)
 
     def apply(self, listing: Listing) -> None:
-        """Move the files that must never be read, and hard links to them, from `listing.files` to `.protected`."""
+        """Move the files that the app must not read, and hard links to them, from `listing.files` to `.protected`.
+
+        Also drop their problems from `listing`, and add one for each loosely worded config line that protects a file.
+        """
         named = set(filter(self.protects, listing.files))
         inodes = {listing.files[path].stamp.inode for path in named} - {0}
         for path in [path for path, file in listing.files.items() if file.stamp.inode in inodes or path in named]:
@@ -74,7 +77,6 @@ class Protection:
         return lower.endswith(f"/{SECRETS_FILE}") or bool(matcher and matcher.match(self._prefix + lower))
 
     def _matcher(self, named: list[tuple[ConfigFile, ProtectedName]]) -> re.Pattern[str] | None:
-        """Compile a regex for the lower-case absolute paths that the config.md lines in `named` forbid reading."""
         options = []
         for config, name in named:
             project = re.escape(_folder_text(Path(os.path.normpath(self._root / config.project))))
@@ -95,7 +97,10 @@ def configs_around(root: Path) -> list[ConfigFile]:
 
 
 def configs_inside(root: Path, listing: Listing) -> Iterator[ConfigFile]:
-    """Yield the config.md files of projects inside the vault. If one is unreadable, its whole project is off limits."""
+    """Yield the config.md files of projects inside the vault.
+
+    For an unreadable one, add a problem to `listing` and yield a config that forbids reading its whole project.
+    """
     for path in (*listing.files, *listing.links, *sorted(listing.unread.difference(listing.links))):
         if path.lower().endswith(f"/{CONFIG_PATH}"):
             location = Path(listing.files[path].location) if path in listing.files else root / path

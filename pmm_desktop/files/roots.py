@@ -38,8 +38,9 @@ def find_root(given: Path) -> Path:
 
 
 def root_of(given: Path) -> Path:
-    """Return the root of the vault that contains the path `given`. Raises PmmError if its disk is unresponsive.
+    """Return the vault root for a path that the user gave. Raises PmmError if it is missing or its disk hangs.
 
+    A file gives the vault around it. A folder is its own root, except that PMM's `memory/` gives its parent.
     The demo vault's folder is returned as it is, since it may not exist yet.
     """
     if given == demo_folder():
@@ -58,7 +59,6 @@ def is_too_broad(folder: Path) -> bool:
 
 
 def _vault_around(file: Path) -> Path:
-    """Return the nearest folder above a file that looks like a vault's root, or else the file's own folder."""
     for folder in file.parents:
         if is_too_broad(folder):
             break

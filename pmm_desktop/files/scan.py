@@ -1,4 +1,4 @@
-"""List a vault's files and read one, never leaving the vault."""
+"""List a vault's markdown files and read a file's bytes, without following symbolic links."""
 
 import errno
 import os
@@ -78,7 +78,7 @@ class Listing(Struct):
         self.problems.append(Problem(reason, path))
 
     def is_unread(self, path: str) -> bool:
-        """Return whether a file may exist unread: it is protected (off limits), or it or its folder is unreadable."""
+        """Return whether the app has not read a path that may exist: it is off limits, unreadable or unmounted."""
         if path in self.protected or self.is_unmounted:
             return True
         while path and path not in self.unread:
@@ -87,7 +87,7 @@ class Listing(Struct):
 
 
 def scan(layout: Layout) -> Listing:
-    """List all of a vault's markdown files, including protected ones, without opening any."""
+    """List the markdown files that `layout` includes, opening none. Files such as secrets.md are not yet left out."""
     listing = Listing()
     for path, child in walk(layout, listing):
         add_file(listing, path, child.path)
@@ -99,7 +99,7 @@ def scan(layout: Layout) -> Listing:
 
 
 def walk(layout: Layout, listing: Listing, depth: int = MAX_DEPTH) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Yield the vault's files down to `depth`, and record the links, special folders and problems in `listing`."""
+    """Yield the path and `DirEntry` of each note down to `depth`. Record symlinks, problems and so on in `listing`."""
     pending = [("", str(layout.root))]
     while pending:
         prefix, location = pending.pop()
@@ -136,7 +136,7 @@ def add_file(listing: Listing, path: str, location: str) -> None:
 
 
 def read_bytes(location: str) -> bytes:
-    """Read a file, or raise OSError. Even if it was swapped since the scan, this follows no link and never blocks."""
+    """Read up to `MAX_FILE_BYTES` of a file, or raise OSError. It refuses a symbolic link, and won't hang on a pipe."""
     descriptor = os.open(location, _OPEN_FLAGS | _NO_FOLLOWING)
     try:
         if not _NO_FOLLOWING and os.path.islink(location):
@@ -179,7 +179,7 @@ def _children(listing: Listing, prefix: str, location: str) -> list[os.DirEntry[
 
 
 def _note_link(layout: Layout, listing: Listing, path: str, child: os.DirEntry[str]) -> None:
-    """Record a link in `listing`. Links are never followed: a target inside the vault is read under its own name."""
+    """Record a symbolic link in `listing`, without following it. A target in the vault is read under its own name."""
     if layout.lists(path):
         listing.links.append(path)
     target = Path(os.path.realpath(child.path))

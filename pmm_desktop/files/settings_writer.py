@@ -12,7 +12,7 @@ from pmm_desktop.problems import PmmError
 
 
 def with_settings(text: str, settings: Settings) -> str:
-    """Return the TOML `text` with only the differing values changed to `settings`. Raises PmmError if it is broken."""
+    """Return the TOML `text` edited to hold `settings`, keeping the rest. Raises PmmError if either is invalid."""
     try:
         msgspec.convert(msgspec.to_builtins(settings), Settings)
     except msgspec.ValidationError as error:

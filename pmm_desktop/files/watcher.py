@@ -87,7 +87,7 @@ class Watcher(events.FileSystemEventHandler):
         self._polled = time.monotonic()
 
     def watch(self, folders: WatchedFolders) -> bool:
-        """Watch the files in the root and in `folders`. Return whether the watched folders have changed."""
+        """Start watching the vault's root and `folders`. Return False if exactly these folders were watched already."""
         shallow = (self._root, *folders.git, *folders.configs)
         identities = {folder: folder_identity(folder) for folder in (*shallow, *folders.inside, *folders.transcripts)}
         self._config_files = folders.config_files
@@ -119,7 +119,7 @@ class Watcher(events.FileSystemEventHandler):
         self._observer = None
 
     def forget(self) -> None:
-        """Stop watching a vault whose folder is gone. `due` then polls until the folder is back."""
+        """Stop watching a vault whose folder is gone. `due` then returns True at each poll, until `watch` is called."""
         self.stop()
         self._identities = {}
 

@@ -1,4 +1,4 @@
-"""The vault's files as documents in the index, kept up to date by reading only what changed."""
+"""Keep a vault's current files parsed and cached in the index (SQLite), rereading only those that changed."""
 
 from collections.abc import Iterator, Sequence
 
@@ -48,7 +48,7 @@ class WorkingTree:
         return [problem for path in self.documents for problem in self.states[path].problems]
 
     def update(self, listing: Listing) -> Iterator[Progress]:
-        """Read the files in `listing` that have changed into `documents`, yielding progress. `save` caches them."""
+        """Make `documents` match `listing`, rereading changed files and yielding progress. `save` stores the result."""
         self.save()
         wanted = [
             FileToRead(path, file, self._layout.agent.dialect(path), last, self._layout.redaction)
@@ -77,7 +77,7 @@ class WorkingTree:
         self._documents.keep_only(self.documents)
 
     def save(self) -> None:
-        """Write the newly read files to the index (the SQLite cache).
+        """Write the newly read files to the index (the SQLite cache), and delete the rows of files that are gone.
 
         Other processes write too, so a file's state is stored only if the stored parse is of the same content.
         """
@@ -99,7 +99,7 @@ class WorkingTree:
         self._unsaved = {}
 
     def read(self, path: str) -> bytes | None:
-        """Return a note's redacted bytes from disk, or None if it is unreadable or is not one of `documents`."""
+        """Return a note's bytes from disk, without text that the user had the app forget. None if it can't be read."""
         if path not in self.documents:
             return None
         try:

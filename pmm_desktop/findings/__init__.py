@@ -1,1 +1,1 @@
-"""What needs the user's decision: the checks, their findings, and the alerts that announce new ones."""
+"""Find faults in a vault: the checks, what they report (findings), and the alerts that announce new harm."""

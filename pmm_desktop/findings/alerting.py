@@ -31,7 +31,7 @@ _SLACK_SECONDS = 2
 
 
 def fresh_losses(vault: Vault) -> list[Finding]:
-    """Return the open findings of recently lost text, in any note. The window's banner announces the new ones."""
+    """Return the findings of recently lost text in any note, unless dismissed or muted, for the window's banner."""
     vault.need(Stage.CHANGES)
     return still_open(lost.find(vault), vault.own_preferences)
 
@@ -49,7 +49,10 @@ def begin_alerts(vault: Vault) -> AlertLog:
 
 
 def next_alert(vault: Vault) -> Alert | None:
-    """Return an alert about the findings that are new since the last call, or None. Updates the stored alert log."""
+    """Return an alert about harm that is new since the last call, or None, and update the stored alert log.
+
+    Only lost text counts, and files that the agent loads being cut off by its size limit or becoming unreadable.
+    """
     if _is_unchanged(vault):
         return None
     vault.need(Stage.CHANGES)
@@ -114,7 +117,6 @@ def _losses_that_matter(vault: Vault, log: AlertLog) -> list[Finding]:
 
 
 def _wiped_folders(with_losses: set[str], vault: Vault) -> set[str]:
-    """Return the top-level folders that have no note left, and held several of the paths in `with_losses`."""
     notes = Counter(map(_top_folder, with_losses))
     several = {folder for folder, number in notes.items() if folder and number > 1}
     return several.difference(map(_top_folder, vault.documents)) if several else set()
@@ -141,13 +143,13 @@ def _is_committed(vault: Vault, loss: Finding) -> bool:
 
 
 def _time_of(vault: Vault, loss: Finding) -> float:
-    """Return when text was lost. An uncommitted deletion of a file has no time, so it gets that of the last scan."""
+    """Return when text was lost. An uncommitted deletion of a file has no time, so the last scan's time is used."""
     is_undated = loss.step == WORKTREE and loss.file not in vault.documents
     return vault.looked_at if is_undated else loss.time
 
 
 def _agent_saved_last(vault: Vault, last: AlertBaseline) -> bool:
-    """Return whether a file that the agent loads was saved since `last`, unless the last save was the user's repair."""
+    """Return whether a file that the agent loads was saved since `last`, and the newest save was not the app's own."""
     saves = ((vault.listing.files[path].stamp.changed_ns / 10**9, path) for path in _loaded_files(vault))
     saved, path = max(saves, default=(0, ""))
     for summary in vault.undo_log.summaries():

@@ -80,7 +80,6 @@ def identified(rule: str, findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _merged(first: Finding, other: Finding) -> Finding:
-    """Return `first` with the locations of `other` added. A deleting fix that both have then covers both."""
     others = {fix.title: fix.action for fix in other.fixes}
 
     def widened(fix: Fix) -> Fix:

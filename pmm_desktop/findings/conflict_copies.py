@@ -19,7 +19,7 @@ _NUMBERED_COPY = re.compile(r"(?: \d| ?\(\d\)|-(?:DESKTOP|LAPTOP)-\w+|-[\w’']+
 
 @cached(Stage.FILES)
 def conflict_copies(vault: Vault) -> dict[str, str]:
-    """For each conflict copy's path, the path of its original."""
+    """Map the path of each duplicate that a sync or merge tool left to its original's path, which may be gone."""
     documents, originals = vault.documents, {}
     for path, document in documents.items():
         folder, slash, stem = path[:-3].rpartition("/")
@@ -32,6 +32,5 @@ def conflict_copies(vault: Vault) -> dict[str, str]:
 
 
 def _is_copy(stem: str, copy: Document, original: Document) -> bool:
-    """Return whether a note like "plan 2.md" is a sync copy: it mostly repeats `original` and never says `stem`."""
     ours, theirs = ({entry.text for entry in document.entries} for document in (copy, original))
     return len(ours & theirs) * 2 > min(len(ours), len(theirs)) > 0 and not any(stem in text for text in ours)

@@ -87,7 +87,7 @@ class Finding(Struct, frozen=True):
 
 
 class Checkup(Struct, frozen=True):
-    """The findings of all the checks on one vault, except the checks whose `Rule.is_listed` is False."""
+    """The findings of one vault, including dismissed and muted ones, but not those that only alert (lost text)."""
 
     #: Gravest first, with the muted and the dismissed ones.
     findings: list[Finding] = []

@@ -29,7 +29,10 @@ def checked_notes(vault: Vault) -> dict[str, Document]:
 
 
 def in_each_note(vault: Vault, find: Callable[[Vault, Document], Iterable[Finding]]) -> Found:
-    """Yield the findings of `find` for each checked note. They are cached per note, so `find` must read no other."""
+    """Yield what `find` reports for each of `checked_notes`, with a `Progress` after each note.
+
+    The results are cached per note, so `find` must not depend on any other note.
+    """
     findings_in = vault.results.get(find, None, cached_per_note, lambda vault, note: tuple(find(vault, note)))
     for note in checked_notes(vault).values():
         yield from findings_in(vault, note)
@@ -37,6 +40,6 @@ def in_each_note(vault: Vault, find: Callable[[Vault, Document], Iterable[Findin
 
 
 def quoted(text: str) -> str:
-    """The start of an entry in quotation marks, for a message."""
+    """Return the first line of `text` for a message: without markup, shortened, and in quotation marks."""
     first_line = text.partition("\n")[0]
     return f"“{shorten(plain_text(first_line), _LONGEST_QUOTE)}”"

@@ -1,4 +1,4 @@
-"""The findings of an open vault, and what the user can do with them by their ids."""
+"""Run the checks on an open vault, and dismiss findings or plan their fixes, given their ids."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,10 @@ from pmm_desktop.vault.vault import Vault
 
 
 def checkup(vault: Vault) -> Checkup:
-    """Return the findings of the listed checks, with credentials masked. Only checks whose inputs changed run again."""
+    """Run the checks, or reuse their cached results, and return the findings with credentials masked.
+
+    Dismissed and muted findings are included. Checks that only raise alerts (lost text) are left out.
+    """
     vault.need(Stage.FILES)
     checks = [check for check in all_checks() if check.rule.is_listed]
     found = [finding for check in checks for finding in check.find(vault)]
@@ -46,7 +49,7 @@ def plan_fixes(vault: Vault, ids: Sequence[str]) -> Plan:
 
 
 def dismiss(vault: Vault, ids: Sequence[str], *, is_dismissed: bool = True) -> list[Finding]:
-    """Hide these findings until their text changes, or show them again. Returns them."""
+    """Hide the findings with these ids until the text at fault changes, or unhide them. Return those findings."""
     findings = _with_ids(vault, ids)
     keys = [finding.id for finding in findings]
     vault.preferences = update_preferences(lambda stored: stored.with_dismissed(vault.root, keys, is_dismissed))
@@ -62,7 +65,7 @@ def _with_ids(vault: Vault, ids: Sequence[str]) -> list[Finding]:
 
 
 def _masked(finding: Finding, mask: Mask) -> Finding:
-    """Mask the credentials in a finding's text. Its paths and fixes stay, since opening and repairing need them."""
+    """Mask the credentials in a finding's text. Paths and fixes stay unmasked, as opening and repairing need them."""
 
     def quoted(place: Passage) -> Passage:
         return replace(place, text=mask.text(place.text)) if place.text else place

@@ -1,4 +1,4 @@
-"""Build the memory graph from PMM's facts and the notes, redoing only the parts whose files changed."""
+"""Build the memory graph from the notes and Poor Man's Memory (PMM) files, redoing only what changed."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -111,7 +111,6 @@ def _state(histories: list[FileHistory], files: FileIndex, at: int) -> _Stated:
 
 
 def _add_linked_pmm_files(nodes: dict[str, Node], edges: list[Edge], files: FileIndex) -> None:
-    """Add a node for each of PMM's own files that `edges` point to. It exists only while such an edge does."""
     for edge in edges:
         path = edge.target
         if not (node := nodes.get(path)):

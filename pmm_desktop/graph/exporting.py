@@ -89,7 +89,7 @@ def export_page(vault: Vault, view: AnyView) -> Encoded:
 
 
 def page_path(vault: Vault, scope: Scope) -> Path:
-    """Return the path in the cache folder for an exported HTML page, which is deleted along with the vault's index."""
+    """Return where to write an exported HTML page in the cache folder. The file is deleted with the vault's index."""
     return vault.index.extra_file(f"{scope}.html")
 
 
@@ -109,7 +109,7 @@ def _undated_json(vault: Vault, scope: Scope, step: int) -> bytes:
 
 
 def _subjects_as_clusters(vault: Vault, scope: Scope) -> Subjects:
-    """Return the subjects (projects and topics) to export as clusters. Finding them is slow, so only if needed."""
+    """Return the projects and topics to export as clusters. Finding them is slow, so it is done only if needed."""
     if scope not in (Scope.FULL, Scope.CLUSTERS) or memory_graph(vault).clusters:
         return Subjects()
     return find_subjects(vault)
@@ -129,7 +129,6 @@ def _without_transcripts(vault: Vault, view: AnyView, make: Callable[[Vault], En
 
 
 def _page_data(vault: Vault, view: AnyView) -> PageData:
-    """Return an exported HTML page's data. A full graph with subjects gets two layouts: by subject and by links."""
     wanted = scene(vault, view)
     scenes, first = [wanted], 1
     if isinstance(view, AttentionView):  # A session's summary is the body of a note.
@@ -143,7 +142,6 @@ def _page_data(vault: Vault, view: AnyView) -> PageData:
 
 
 def _last_day(vault: Vault) -> str:
-    """Return the date of the latest revision, or else of the latest file modification. Empty if there is neither."""
     if steps := vault.history.log.steps:
         return steps[-1].day
     saved = [file.stamp.modified_ns for file in vault.listing.files.values()]

@@ -31,7 +31,10 @@ class FileIndex:
         self._shared = Memo[Candidates, list[tuple[str, Presence]]]()
 
     def meant_by(self, link: Link, source: str) -> list[tuple[str, Presence]] | None:
-        """Return each file that a link ever pointed to, with the revisions in which it did. None if there is none."""
+        """Return the files that a link has pointed to, each with the revisions in which it did so unambiguously.
+
+        Return None if no file ever matched the link.
+        """
         candidates = self.resolver.candidates(link, source)
         if not candidates:
             return None

@@ -12,7 +12,10 @@ _FIELDS = {"node": ("label", "type", "kind", "date", "path", "name"), "edge": ("
 
 
 def graphml(graph: Graph, mask: Mask) -> Encoded:
-    """Return a graph as GraphML. Its ids allow no slash or space, so nodes are numbered, with our id in `name`."""
+    """Return today's nodes and edges as GraphML, with credentials masked.
+
+    GraphML's ids allow no slash or space, so the nodes are numbered, and each has its own id in the field `name`.
+    """
     root = Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     for owner in _FIELDS:
         for field in _FIELDS[owner]:

@@ -42,7 +42,7 @@ class Seating:
         self._seats: dict[str, Seat] = {}
 
     def seats(self, graph: Graph, subjects: Subjects) -> list[Seat]:
-        """Return each node paired with its subject, in the graph's order. Unchanged pairs are reused from last time."""
+        """Return each node paired with the id of its project or topic ("" if it has none), in the graph's order."""
         if subjects is not self._subjects:
             self._subjects, self._owners = subjects, {}
         if new := [node for name, node in graph.nodes.items() if name not in self._owners]:
@@ -73,7 +73,6 @@ class Seating:
 
 
 def _subject_named(node: Node, matcher: Matcher, files: dict[str, str]) -> str:
-    """Return the id of the subject named in a node's label or headings, or else the subject of its note."""
     if not node.occurrences:
         return next(reversed(matcher.find(node.path or node.label)), "")
     first = node.occurrences[0]
@@ -89,7 +88,7 @@ def stated_nodes(graph: Graph, subjects: Subjects) -> dict[str, Node]:
 
 
 def with_subjects(graph: Graph, subjects: Subjects, at: int = NOW) -> Graph:
-    """Return the graph with a cluster per project or topic as of revision `at`, unless it has clusters already."""
+    """Return the graph with its nodes at revision `at` clustered by main project or topic, unless it has clusters."""
     if graph.clusters or not subjects.all:
         return graph
     members = defaultdict(list)

@@ -216,7 +216,7 @@ def _in_table(text: str, start: int, end: int) -> Iterator[Candidate]:
 
 
 def _on_next_line(text: str, start: int, end: int) -> Iterator[Candidate]:
-    """Yield the candidate on the line after a label that is a heading, a lead-in ("Password:") or alone on its line."""
+    """Yield a possible credential from the first line of text below a label, such as "Password:" or "## Password"."""
     title = text[start:end].strip(" \t\r*_")
     is_lead_in = title.endswith((":", "：")) or (title.startswith("#") and len(title) <= LONGEST_TITLE)
     if not (is_lead_in or " " not in title.removeprefix("- ")):

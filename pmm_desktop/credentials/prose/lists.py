@@ -1,4 +1,4 @@
-"""Find the values in a list under a plural label: `Passwords: NAS x, router y`, or `- NAS: x` below "Passwords"."""
+"""Find possible credentials listed under a plural label: `Passwords: NAS x, router y`, or the items below one."""
 
 import re
 from collections.abc import Iterator
@@ -60,7 +60,6 @@ def _lines_below(text: str, title: str, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _heading_level(line: str) -> int:
-    """Return the level of a markdown heading, or 0 for any other line."""
     return len(line) - len(line.lstrip("#"))
 
 

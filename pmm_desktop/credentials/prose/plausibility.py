@@ -106,7 +106,7 @@ def credentials_in(text: str) -> Iterator[Candidate]:
 
 
 def with_following_words(candidate: Candidate) -> Candidate | None:
-    """Return a possible password extended to the end of its clause, since it may be a passphrase of several words.
+    """Return a possible password with the plain words after it appended (unless it is quoted), as a passphrase.
 
     Return None unless the candidate is a password or passphrase that has a label, such as "password:".
     """
@@ -272,13 +272,12 @@ def _has_digit(value: str) -> bool:
 
 
 def _variety(value: str) -> int:
-    """Count how many of four character classes a value has: capitals, other letters, digits, and symbols like `!`."""
     has_letters = any(character.isalpha() and not character.isupper() for character in value)
     has_signs = bool(re.search(r"[^\w\s./:,'()-]", value))
     return any(map(str.isupper, value)) + has_letters + _has_digit(value) + has_signs
 
 
 def _frequency(word: str, label: str) -> float:
-    """Return how common a word is on the Zipf scale (0 if unknown), trying the language of `label` and then others."""
+    """Return a word's Zipf frequency (0 if unknown), in the language of `label`, English and a few more."""
     language = "ru" if re.search("[а-я]", word) else language_of(label)
     return Language((language, ENGLISH, *_WITH_ENGLISH_LABELS)).zipf(fold(word))

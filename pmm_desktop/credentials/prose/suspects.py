@@ -33,7 +33,6 @@ def _is_suspect(candidate: Candidate) -> bool:
 
 
 def _may_be_several_words(candidate: Candidate) -> bool:
-    """Return whether a possible credential may be only the first word of a longer passphrase."""
     if candidate.kind is CredentialKind.PASSPHRASE:
         return True
     phrase = with_following_words(candidate)

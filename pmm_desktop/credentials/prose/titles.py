@@ -19,7 +19,7 @@ def indent_of(line: str) -> int:
 
 
 def title_of_item(above: list[str], item: str) -> str:
-    """Return a list item's parent, or else its list's heading or lead-in, from the lines `above`. "" if it has none."""
+    """Return the line in `above` that introduces a list item: its parent, a heading or a line like "Cards:", if any."""
     for line in reversed(above[-_MAX_LINES_ABOVE:]):
         if indent_of(line) < indent_of(item) and line.strip():
             return line

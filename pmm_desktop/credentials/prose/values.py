@@ -1,4 +1,4 @@
-"""Read the value that stands at a place in a text."""
+"""Extract a possible credential from a given position in a text, without the quotes or markup around it."""
 
 import re
 from collections.abc import Iterator
@@ -61,7 +61,7 @@ _BEFORE_ANOTHER_VALUE = re.compile(r" ?(?:→|->|=>) ?|(?<=~~) +(?:now:? )?| \((
 def values_at(
     text: str, at: int, end: int, kind: CredentialKind, evidence: Evidence, label: str = ""
 ) -> Iterator[Candidate]:
-    """Yield the value that begins at `at`, and any that replaced it ("old → new"), without quotes or punctuation."""
+    """Yield the possible credential that begins at `at`, unquoted, and any old or new one beside it ("old → new")."""
     end, before = min(end, at + REACH), text_before(text, at)
     while (found := _VALUE.match(text, at, end)) and found.lastgroup:
         written, is_bare = found[found.lastgroup], found.lastgroup == "bare"

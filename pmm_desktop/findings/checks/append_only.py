@@ -53,6 +53,5 @@ def append_only(vault: Vault) -> Found:
 
 
 def _only_adds(before: Entry, after: Entry) -> bool:
-    """Return whether an edit only added text to an entry or reformatted it, leaving its parsed `fact` the same."""
     said = (title_of(without_marker(line)) for line in COMMENT.sub("", before.text).split("\n")[1:])
     return before.fact == after.fact and all(line in title_of(after.text) for line in said)

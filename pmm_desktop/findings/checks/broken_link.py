@@ -126,7 +126,6 @@ class _Links:
         return True, "" if is_certain else top
 
     def _path_to_check(self, target: str, source: str) -> str:
-        """Return a link's target as a path in the vault, or "" if it is outside, a pattern, or a file never read."""
         path = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
         if path.startswith(("../", "/")) or target.startswith("~") or any(mark in path for mark in "{<$*\0:"):
             return ""

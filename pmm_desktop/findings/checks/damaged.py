@@ -58,7 +58,6 @@ def _mending(path: str) -> tuple[Fix]:
 
 
 def _misencoded(vault: Vault) -> Iterator[Finding]:
-    """The files that are binary, in UTF-16, or not valid UTF-8."""
     for problem in vault.tree.problems:
         if problem.is_damage and problem.file in checked_notes(vault):
             is_mendable = _has_utf16(vault.tree.listing.files[problem.file].location)
@@ -67,7 +66,7 @@ def _misencoded(vault: Vault) -> Iterator[Finding]:
 
 
 def _garbled(document: Document, tree: WorkingTree) -> Iterator[Finding]:
-    """Yield findings for a note saved with line numbers or mojibake. It is read only if its entries hint at either."""
+    """Yield findings for a note saved with line numbers or mojibake. It is reread only if its parse hints at one."""
     parsed = "\n".join([entry.text for entry in document.entries])
     if not (may_have_line_numbers(parsed) or may_have_mojibake(parsed)):
         return
@@ -99,7 +98,6 @@ def _damaged_text(document: Document) -> Iterator[Finding]:
 
 
 def _conflict_key(document: Document, at: int) -> str:
-    """Return the `Finding.key` for a merge conflict marker in entry `at`: the path and the text around the marker."""
     return " ".join([document.path, *(entry.text for entry in document.entries[max(0, at - 1) : at + 2])])
 
 
@@ -111,7 +109,6 @@ def _has_utf16(location: str) -> bool:
 
 
 def _escaped_line(entry: Entry, text: str, *, is_alone: bool) -> int:
-    """Return the number of the entry's first line that has several literal `\\n` outside code and quotes, or 0."""
     for number, line in enumerate(CODE_SPAN.sub("", text).split("\n"), entry.line):
         escapes = line.count("\\n") if is_alone else len(_ESCAPED_BLOCK.findall(line))
         if escapes > 1 and (is_alone or '"' not in line.partition("\\n")[0]):

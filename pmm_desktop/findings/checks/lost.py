@@ -30,7 +30,7 @@ def lost(vault: Vault) -> Found:
 
 
 def lost_since(vault: Vault, since: int) -> Iterator[Finding]:
-    """Yield a finding for each entry lost since the timestamp `since`. The finding's key is the entry's id."""
+    """Yield a finding for each entry (such as a list item) removed since the time `since`, not moved or replaced."""
     steps = vault.history.log.steps
     recent = vault.change_log.after(-1, only=lambda step: steps[step].timestamp >= since or steps[step].id == WORKTREE)
     for removal in Fates(vault, recent).gone():

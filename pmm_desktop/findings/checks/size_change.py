@@ -72,14 +72,12 @@ def _last_sudden_change(vault: Vault, note: Document, since: int) -> Finding | N
 
 
 def _has_ballooned(vault: Vault, note: Document, before: int, after: int) -> bool:
-    """Return whether growth from `before` to `after` bytes is suspicious. Journals and unloaded indexes are exempt."""
     if note.date or (vault.layout.agent.is_index(note.path) and note.role is not Role.LOADED):
         return False
     return before > 0 and min(after, note.size) >= max(before * _GROWTH, before + _LEAST_GAIN)
 
 
 def _bytes_lost(changes: list[Change]) -> int:
-    """Return how many bytes of text `changes` removed, not counting text that moved or was trimmed on purpose."""
     return sum(
         _size(change.old_entry) - _size(change.new_entry)
         for change in changes

@@ -54,7 +54,7 @@ def unreachable(vault: Vault) -> Found:
 
 
 def _named_in(text: str, topics: list[Document]) -> list[str]:
-    """Return the paths of the `topics` that an index's `text` names, even by a glob or a range of numbered names.
+    """Return the paths of the notes (`topics`) that MEMORY.md's `text` names, even by a glob or a numbered range.
 
     A one-word name counts only in code, in bold, or at the start of a list item or table cell.
     """

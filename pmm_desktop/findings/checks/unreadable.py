@@ -32,6 +32,6 @@ def unreadable(vault: Vault) -> Found:
 
 
 def refusals(vault: Vault) -> list[Problem]:
-    """The files and folders that are there, and that the app can't read."""
+    """Return a problem for each file or folder that exists but that the app can't read, such as an empty submodule."""
     unfetched = [fault for fault in vault.history.temporary_problems if fault.file in vault.listing.empty_folders]
     return [*vault.listing.refusals, *unfetched]

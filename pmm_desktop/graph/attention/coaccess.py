@@ -44,11 +44,11 @@ class SessionTotals(Struct, frozen=True):
 
     @property
     def score(self) -> int:
-        """The co-access score: the number of pairs of files used together, summed over the sessions."""
+        """The number of pairs of files used together, summed over sessions, of up to `MOST_JOINED` files each."""
         return sum(comb(min(len(session.files), MOST_JOINED), 2) for session in self.sessions)
 
     def lines(self) -> Iterator[CoAccess]:
-        """Yield an edge for each pair of files used in one session, sorted by path. They are too many to store."""
+        """Yield an edge for each pair among any session's first `MOST_JOINED` files. There are too many to store."""
         joined = {s.id: {path: at for at, path in enumerate(islice(s.files, MOST_JOINED))} for s in self.sessions}
         for path, sessions in self.accesses.items():
             together = defaultdict(list)

@@ -53,7 +53,8 @@ def matcher(patterns: Iterable[str]) -> re.Pattern[str]:
 class Pockets:
     """Assigns each file to a pocket (a category of files), by glob patterns on its path.
 
-    The user's pockets are tried first, newest first, then the built-in ones. One with a built-in's name replaces it.
+    The user's pockets are tried first, newest first, then the built-in ones. A user's pocket that has the name of a
+    built-in one takes that one's place.
     """
 
     def __init__(self, own: Iterable[Pocket]) -> None:

@@ -29,10 +29,11 @@ class Projects:
         self.vocabulary = KeywordCounter({key: project.keywords for key, project in self._projects.items()})
 
     def attribute(self, named: list[str], subjects: list[Subject], counts: Counter[str], words: int) -> tuple[str, ...]:
-        """Return the ids of a session's projects. `counts` has each project's keyword hits among its `words` words.
+        """Return the ids of a session's projects, from the first of these that gives any, or else "unassigned".
 
-        If its journal has `named` projects, those are returned. Otherwise the user's projects with hits are, along with
-        `subjects` (projects detected in the notes). Failing that, the built-in projects with the most hits are.
+        1. `named`: the projects that the session's journal names.
+        2. The user's projects that have keyword hits in `counts`, and the first few `subjects` (detected projects).
+        3. The few built-in projects with the most hits, if those are enough for a text of `words` words.
         """
         self._met |= {slug(subject.name): Project(subject.name, subject.color) for subject in subjects}
         if named:

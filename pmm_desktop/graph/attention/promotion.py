@@ -22,7 +22,6 @@ _JOURNALS_READ = 20
 
 
 def _is_taken(phrase: str, settings: Settings) -> bool:
-    """Whether the user has dismissed a phrase, or already has a pocket or project for it."""
     names = [pocket.name for pocket in settings.pockets]
     names += [name for project in settings.projects if project.keywords for name in (project.name, *project.keywords)]
     text = _spaced(phrase)
@@ -56,7 +55,7 @@ class Proposer:
         return Candidate(recurring, named + mentioned, pocket)
 
     def find(self, phrase: str) -> Recurring:
-        """Return the journals and days in which a phrase occurs."""
+        """Return the journals (daily notes) that contain a phrase, and their dates. A blank phrase raises PmmError."""
         spaced = _spaced(phrase)
         if not spaced.strip():
             raise PmmError("Give a phrase with at least one word in it.")
@@ -78,7 +77,7 @@ class Proposer:
 
 
 def promoted(settings: Settings, phrase: str, pocket: Pocket) -> Settings:
-    """Return `settings` plus `pocket` (a category of files) and a project of that name with `phrase` as a keyword."""
+    """Return `settings` with `pocket` (a file category) added, and a project of its name with the keyword `phrase`."""
     if not pocket.name.strip():
         raise PmmError("A pocket needs a name.")
     if slug(pocket.name) in {slug(other.name) for other in (*settings.pockets, *DEFAULT_POCKETS.values())}:
@@ -98,7 +97,6 @@ def _spaced(text: str) -> str:
 
 
 def _shortest_pattern(path: str, spellings: tuple[str, str]) -> str:
-    """Return a glob for the topmost folder of `path` that is named after the phrase, or else for the file."""
     folders = (path[: at + 1] for at, character in enumerate(path) if character == "/")
     return glob.escape(next((f for f in folders if any(spelling in _spaced(f) for spelling in spellings)), path))
 
@@ -112,6 +110,5 @@ def emerging_projects(subjects: Subjects, documents: Mapping[str, Document], set
 
 
 def _is_lasting(subject: Subject, documents: Mapping[str, Document], least: int) -> bool:
-    """Whether a subject is a project with at least `least` days of work, or at least that many undated notes."""
     notes = sum(path in documents and not documents[path].date for path in subject.files)
     return subject.kind is SubjectKind.PROJECT and max(len(subject.days), notes) >= least

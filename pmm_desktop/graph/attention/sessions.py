@@ -60,7 +60,7 @@ class _Counted(Struct, frozen=True):
 
 
 def day_sessions(vault: Vault, projects: Projects, subjects: Subjects, sources: frozenset[Source]) -> list[MapSession]:
-    """Return a session for each day that has a journal or a commit, oldest first."""
+    """Return one session for each day with a journal or a commit to notes, oldest first, using only `sources`."""
     documents, resolver, cache = vault.documents, link_resolver(vault, None), _journal_cache(vault)
     every = [cache.get(path, (note, projects), _count, note, projects) for path, note in documents.items() if note.date]
     cache.keep_only(documents)
@@ -140,7 +140,7 @@ def _projects_by_day(subjects: Subjects) -> dict[str, list[Subject]]:
 def transcribed_sessions(
     vault: Vault, projects: Projects, subjects: Subjects, *, with_automatic: bool
 ) -> Iterator[MapSession]:
-    """Yield a session for each transcript, oldest first. It lists the files that still exist, by current name."""
+    """Yield a session for each transcript that used a note which still exists, oldest first, with today's paths."""
     kept, documents = vault.transcripts.kept, vault.documents
     renamed, subject_of = kept.later_paths(documents), subjects.by_file()
     for session, accesses in by_session(kept):

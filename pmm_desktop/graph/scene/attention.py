@@ -74,11 +74,6 @@ def attention_drawing(attention: AttentionMap, view: AttentionView, title: str) 
 
 
 def _group_of(path: str, attention: AttentionMap) -> str:
-    """Return the id of the legend group under which a file is drawn.
-
-    Generated files have their own group. Any other file goes under its pocket (a category of files, chosen by path). If
-    that is the catch-all pocket, the file goes under its project or topic, if any, or the pocket of the same name.
-    """
     if path in attention.generated:
         return _GENERATED.id
     subject = attention.subjects.get(path)

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 class Rows(Generic[R]):
-    """A lazy list of `row_of(thing)` for each of `things`, followed by `more`. Diffing converts only changed things."""
+    """A lazy list: `row_of(thing)` for each of `things`, then `more`. Comparing two converts only what differs."""
 
     def __init__(self, things: Sequence[T], row_of: Callable[[T], R], more: Sequence[R] = ()) -> None:
         self.more = more

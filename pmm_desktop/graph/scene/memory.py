@@ -73,7 +73,6 @@ def _step(renames: Renames, revision: Revision) -> Step:
 
 
 def _declared_groups(graph: Graph) -> list[Style]:
-    """Return a legend group for each of the commonest types in front matter, except "note" and the built-in types."""
     shown = (node for node in graph.nodes.values() if node.note_type and node.role is not Role.GENERATED)
     types = Counter(node.note_type for node in shown if node.note_type not in _GROUP_IDS | {"note"})
     commonest = sorted(name for name, _ in types.most_common(len(_TYPE_COLORS)))
@@ -106,7 +105,6 @@ def _notice(scope: Scope, layout: Layout, *, has_files: bool) -> Notice:
 
 
 def _hulls_of(graph: Graph) -> list[NamedHull]:
-    """Return the data for drawing an outline around each cluster: its nodes, and the revisions when each belonged."""
     themes = {cluster.name: cluster.theme for cluster in graph.clusters}
     clusters = defaultdict[str, dict[str, Presence]](dict)
     for line in graph.memberships:

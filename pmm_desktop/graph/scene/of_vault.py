@@ -40,7 +40,7 @@ def encoded_scene(vault: Vault, view: MemoryView) -> bytes:
 
 
 def shows_a_credential(vault: Vault, view: AnyView, step: int | None) -> bool:
-    """Whether a screenshot of a view could show a credential: in a label, or in the message at time slider `step`."""
+    """Whether a screenshot of a view could show a credential: in a label, or in the message of history step `step`."""
     mask, drawn = mask_for(vault), drawing(vault, view)
     steps = list(drawn.steps)[: None if step is None else step + 1]
     shown = [
