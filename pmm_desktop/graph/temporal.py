@@ -13,7 +13,7 @@ ON_THE_TIMELINE = (Kind.EVENT, Kind.DECISION)
 
 
 def temporal_edges(nodes: Iterable[Node]) -> list[Edge]:
-    """Return an edge from each dated node to the next by date. It exists in the revisions where none lay between."""
+    """Return edges that link nodes in date order. An edge exists at the revisions where its two ends are neighbours."""
     dated = sorted(nodes, key=lambda n: (n.date, n.occurrences[0].path, n.occurrences[0].entry.line, n.id))
     turns = defaultdict(list)
     for rank, node in enumerate(dated):

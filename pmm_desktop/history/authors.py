@@ -14,7 +14,7 @@ _MAX_CALL_DELAY_SECONDS = 60
 
 
 class Authors:
-    """Finds the session that made each change. Create it after reading transcripts, and again when history changes."""
+    """Finds which session made a change, if known. Make a new one whenever transcripts are read or history changes."""
 
     def __init__(self, history: History) -> None:
         self._history, self._kept, self._weave = history, history.kept, history.woven.weave
@@ -77,7 +77,6 @@ class Authors:
         return None
 
     def _session_in(self, delta: int) -> str:
-        """Return the session id in the front matter that a delta (file diff) added, or "" if it added no new one."""
         entries = self._history.deltas.entries(delta)
         added = [entry.text for entry in entries.added[:1] if entry.kind is Kind.FRONT_MATTER]
         was_replaced = any(entry.kind is Kind.FRONT_MATTER for entry in entries.removed[:1])

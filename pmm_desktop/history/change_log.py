@@ -75,8 +75,9 @@ class ChangeLog:
     def forgotten(
         self, current: set[int], documents: Mapping[str, Document], lately: list[Change] | None = None
     ) -> list[Change]:
-        """Return the last removal of each entry that is not among the ids in `current`, newest first.
+        """Return the last removal of each lost entry, newest first. `current` holds the ids of today's entries.
 
+        Headings, table headers, comments and entries that live on in an edited form don't count as lost.
         If `lately` is given, only the removals among those changes are considered, and no other history is loaded.
         """
         latest: dict[int, Change] = {}
@@ -88,7 +89,7 @@ class ChangeLog:
         return [change for key, change in latest.items() if key not in edited]
 
     def last_arrival(self, entry: int) -> int:
-        """Return the time of the last commit or snapshot that added the entry with this id, or 0 if none did."""
+        """Return when this entry id was last added, moved or made by an edit, or 0. The first revision is ignored."""
         times = (
             change.revision.timestamp
             for table in (self._steps, self._snapshots)
@@ -113,7 +114,7 @@ class ChangeLog:
             limit, path, wanted = step_at.get(change.revision.id, pending) - 1, before.path, before.id
 
     def whole_life(self, path: str, entry: Entry, until: str = "") -> list[Change]:
-        """Return an entry's changes as `life` does, preceded by those from before it was removed and written again."""
+        """Return an entry's addition, edits and moves, including those from before it was removed and written again."""
         step_at, steps = self._steps.log.step_at, self._steps.log.committed
         life = earlier = self.life(path, entry, until)
         while earlier and (step := step_at.get(earlier[0].revision.id, len(steps))):
@@ -130,7 +131,7 @@ class ChangeLog:
         return _in_time_order(self._steps.of_kind(ChangeKind.REMOVED), lost)
 
     def _only_in_snapshots(self) -> Generator[Progress, None, list[Change]]:
-        """Return the edits and removals that only snapshots saw, unless the text is still on another branch."""
+        """Return the edits and removals of entries that were never committed, on this git branch or another."""
         changes = self._snapshots.of_kind(ChangeKind.EDITED, ChangeKind.REMOVED)
         changes = [change for change in changes if not self._steps.ever_committed(_id_before(change))]
         if not changes:
@@ -140,7 +141,7 @@ class ChangeLog:
         return [change for change in changes if _id_before(change) not in elsewhere]
 
     def _on_other_branches(self, wanted: set[int]) -> set[int]:
-        """Return a set with each `wanted` entry id that another git branch has, edited or moved. It may hold more."""
+        """Return the `wanted` entry ids that another git branch has, or has edited or moved, and perhaps other ids."""
         history, found = self._history, set[int]()
         deltas = {delta.key for revision in history.other_branches for delta in revision.deltas}
         relevant = {key for key in deltas if not wanted.isdisjoint(self._ids.get(key, None, self._touched_by, key))}

@@ -62,7 +62,7 @@ class ChangeTable:
         return self._stored("revision = ?", self._keys[step])
 
     def of_kind(self, *kinds: ChangeKind) -> list[Change]:
-        """Return the changes of the given kinds, oldest first. Additions are not supported."""
+        """Return the changes of the given kinds, oldest first. Don't pass `ADDED`: committed additions are left out."""
         stored = self._stored(f"before is not null and kind in ({', '.join('?' * len(kinds))})", *kinds)
         return stored + [change for change in self._pending if change.kind in kinds]
 
@@ -106,7 +106,6 @@ class ChangeTable:
         return Change(revision, record, self.read_entry, self._find_author)
 
     def _store_batch(self, finder: ChangeFinder) -> None:
-        """Process the next revisions: skip any that the index already has, then compare and store one short batch."""
         known = {key for (key,) in self._index.rows("select revision from compared")}
         batch: dict[int, list[ChangeRecord]] = {}
         copies, deadline = _Copies(self), time.monotonic() + _SECONDS_IN_A_BATCH

@@ -86,7 +86,7 @@ class Change(Struct, frozen=True, gc=False):
 
     @property
     def id(self) -> str:
-        """The change's id. Its prefix comes from the parent revision, so committing the change doesn't alter it."""
+        """The change's id. Its prefix comes from the parent revision, so committing the change keeps the id."""
         record, before, after = self.record, self.record.before, self.record.after
         line = 0 if before and after else record.line  # An edited entry moves with all that is added above it.
         sides = f"{before and before.id} {after and after.id} {self.origin} {record.file}"
@@ -94,7 +94,7 @@ class Change(Struct, frozen=True, gc=False):
 
     @property
     def can_be_undone(self) -> bool:
-        """Whether the change took text out of a file, which an undo could put back."""
+        """Whether the change is a removal, an edit or a move to another file, whose old text an undo could put back."""
         return self.kind in (ChangeKind.REMOVED, ChangeKind.EDITED) or self.origin != self.file
 
     @property
@@ -114,7 +114,7 @@ class Change(Struct, frozen=True, gc=False):
 
     @property
     def entry(self) -> Entry:
-        """The entry after the change or, for a removal, the entry as it last was."""
+        """The entry after the change or, if there is none (as after a removal), the entry as it last was."""
         entry = self.new_entry or self.old_entry
         assert entry
         return entry

@@ -33,7 +33,7 @@ class CommitReader:
         return {commit.id: commit for (packed,) in rows if (commit := unpack(packed, _COMMIT))}
 
     def follow_head(self) -> Iterator[Progress]:
-        """Update `self.line`, the first-parent commits, to end at HEAD. If HEAD hasn't moved, the same list is kept."""
+        """Read and cache any new commits, so that `self.line` ends at HEAD. It stays the same list if HEAD does too."""
         stored, tip = self.stored, self.line[-1].id if self.line else ""
         ids, commit = [], self.repository.head()
         while commit and commit != tip and (parents := self._parents(commit)) is not None:
@@ -66,7 +66,6 @@ class CommitReader:
         return [self.stored[commit] for commit in ids if commit in self.stored]
 
     def _parents(self, commit: str) -> tuple[str, ...] | None:
-        """Return the ids of a commit's parents, or None if the commit is missing."""
         stored = self.stored.get(commit)
         # Cached parents can't be trusted in a shallow clone, where they change, or in snapshots, which may be damaged.
         if stored and stored.parents and not (self.repository.is_snapshots or self.repository.is_shallow):
@@ -99,7 +98,6 @@ class CommitReader:
 
 
 def _read_commits(address: RepositoryAddress, ids: list[str]) -> list[Commit]:
-    """Read the commits with these ids, leaving out any whose tree or whose first parent's tree is missing."""
     commits = []
     with closing(address.open()) as repository:
         for commit in ids:

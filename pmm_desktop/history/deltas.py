@@ -1,6 +1,7 @@
 """Compute the deltas (added and removed entries) between versions of files, and cache them in the index.
 
-A delta's key is its path and its two blobs. So a save, its snapshot and its commit share one, which is parsed once.
+A delta's key is made from the file's path and the two blob ids. So an edit is parsed only once, although it is seen on
+disk, then in a snapshot and then in a commit.
 """
 
 from collections import defaultdict
@@ -73,7 +74,10 @@ class DeltaStore:
     def compare(
         self, repository: Revisions, series: list[tuple[str, list[str]]], *, as_drafts: bool = False
     ) -> Generator[Progress, None, bool]:
-        """Compute any missing deltas between consecutive readable versions. Return whether all the blobs were found."""
+        """Compute and store the missing deltas between consecutive versions. Return whether all the blobs were found.
+
+        `series` pairs each path with its blob ids, oldest first. Versions that can't be read are skipped.
+        """
         missing: set[str] = set()
         needed: set[int] = set()
         while True:

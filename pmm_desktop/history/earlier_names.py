@@ -1,4 +1,4 @@
-"""Find the files that were renamed to protected (never read) files, such as secrets.md, without reading either.
+"""Find the files that were renamed to protected files, such as secrets.md, which the app must never read.
 
 The text under the old name is the protected file's text, so history must neither show it nor report it as lost.
 """
@@ -17,7 +17,7 @@ from pmm_desktop.storage.vaults import EarlierName
 
 
 def renamed_on_disk(last_read: Mapping[str, FileState], listing: Listing) -> Iterator[EarlierName]:
-    """Yield the files that were renamed to protected (never read) files since `last_read`, matching them by inode."""
+    """Yield the files that were renamed since `last_read` to a name that the app must not read. Inodes are compared."""
     protected = {file.stamp.inode: (path, file.stamp) for path, file in listing.protected.items() if file.stamp.inode}
     for path, state in last_read.items() if protected else ():
         if state.stamp.inode in protected and path not in listing.protected:
@@ -35,9 +35,9 @@ def renamed_in_history(
     protection: Protection,
     deleted: Collection[str],
 ) -> tuple[EarlierName, ...]:
-    """Return the former paths of protected (never read) files, with their blob ids: `known`, and any in history.
+    """Return the certain or likely former paths of files that the app must not read: `known`, and any in history.
 
-    The notes in `deleted` are not suspected, because they were seen to disappear while no protected file appeared.
+    The notes in `deleted` are not guessed at, because they were seen to disappear while no protected file appeared.
     """
     names = [name for name in known if name.is_traced]
     pending = [name for name in known if not name.is_traced]
@@ -56,9 +56,9 @@ def renamed_in_history(
 
 
 def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> Iterator[EarlierName]:
-    """Yield the deleted files that may have been renamed to a protected (never read) file.
+    """Yield the deleted files that may have been renamed to a protected file, which the app must not read.
 
-    Such a file was deleted by the commit that added the protected file, or last had exactly that file's size.
+    A suspect was deleted by the commit that added the protected file, or last had exactly the protected file's size.
     """
     # The last version of each file, and when it was deleted.
     last: dict[str, tuple[str, float]] = {}
@@ -99,7 +99,6 @@ def _versions(line: list[Commit], name: EarlierName, listing: Listing) -> list[s
 
 
 def _names_before(reader: LineReader, name: EarlierName, protection: Protection) -> Iterator[EarlierName]:
-    """Yield the files that were renamed to `name.path`: exact matches of content, or failing that, guesses by size."""
     for commit in reader.line:
         came = {file.path: file.new for file in commit.files if not file.old}
         if (blob := came.get(name.path, "")) in name.versions:

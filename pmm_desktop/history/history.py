@@ -74,7 +74,7 @@ class History:
 
     @property
     def temporary_problems(self) -> list[Problem]:
-        """The problems that can go away without any change to the vault, such as a shallow clone."""
+        """The problems with reading history, such as a shallow clone, that can end while the notes stay the same."""
         problems = list(self._failures.values())
         if self.git and self.git.repository.is_shallow:
             problems.append(Problem("This is a shallow clone, so history starts late. Run git fetch --unshallow."))
@@ -107,7 +107,7 @@ class History:
         return self.git.repository.tips() if self.git else []
 
     def branch(self, tip: str) -> Iterator[str]:
-        """Yield the commit ids from `tip` back to where it forks from HEAD. Call `read_other_branches` first."""
+        """Yield commit ids from `tip` back to, but not including, HEAD's chain. Call `read_other_branches` first."""
         while self.git and tip not in self.log.step_at and (commit := self.git.stored.get(tip)):
             yield tip
             tip = commit.first_parent
@@ -160,7 +160,7 @@ class History:
             reader.repository.close()
 
     def steps_with_requests(self) -> list[Revision]:
-        """Return the revisions for the time slider. Those made by tool calls also quote the user's request."""
+        """Return the time slider's revisions. In a vault without commits, a tool call's message quotes the request."""
         calls, steps = self.woven.weave.calls, self.log.steps
         if not calls or self.has_commits:
             return steps
@@ -171,7 +171,10 @@ class History:
         ]
 
     def step_of(self, name: str) -> int:
-        """Return the position in `log.steps` of the last revision at or before `name`, such as `HEAD~2`, or -1."""
+        """Return the position in `log.steps` of the last revision at or before `name`, such as `HEAD~2`.
+
+        Gives -1 if no revision is that early, and `NOW` for `WORKTREE`. Raises PmmError if `name` is not on the branch.
+        """
         if name == WORKTREE:
             return NOW
         commit = self.log.source.reader.repository.resolve(name) if self.log.source else ""

@@ -1,4 +1,4 @@
-"""Reconstruct each file's versions from transcripts' tool calls and its copies in snapshots, commits and on disk."""
+"""Reconstruct files' past versions from the tool calls in transcripts, and from snapshots, commits and the disk."""
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -61,7 +61,7 @@ class FileLives:
     def versions(
         self, accesses: list[Access], snapshots: list[Commit], commits: list[Commit]
     ) -> Generator[Progress, None, list[tuple[Event, Versions]]]:
-        """Return the tool calls and snapshotted files in time order, each with the file's blob ids before and after."""
+        """Return tool calls and snapshots' file copies in time order, with the blob ids before and after, if known."""
         accesses = [access for access in accesses if access.effect or access.writes or access.action is Action.SHELL]
         replayable = (access for access in accesses if access.effect or access.removes)
         paths = {path for access in replayable for path in (access.path, access.moved_to)}
@@ -79,7 +79,7 @@ class FileLives:
         return [(event, found.get(id(event)) or _unreplayed_versions(event)) for event in events]
 
     def _without_failed_moves(self, events: list[Event]) -> Iterator[Event]:
-        """Yield the events newest first. A shell `mv` after which the old path still exists is marked as no move."""
+        """Yield all the events, newest first. A shell `mv` that left the old path in place is marked as no move."""
         is_there = dict.fromkeys(self._tree.documents, True)
         for event in reversed(events):
             if isinstance(event, Copy):
@@ -172,5 +172,4 @@ def _moment_of(access: Access, effects: dict[str, Effect]) -> Moment:
 
 
 def _unreplayed_versions(event: Event) -> Versions:
-    """Return the `Versions` of an event that was not replayed: a `Copy`'s own blob, or unknown for a tool call."""
     return Versions(event.blob, event.blob) if isinstance(event, Copy) else Versions()

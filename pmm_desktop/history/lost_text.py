@@ -51,7 +51,10 @@ class _LineChanges(Struct):
 
 
 def survey(line: list[Commit], read: Callable[[str], bytes]) -> Survey:
-    """Work out which file versions must survive pruning of the snapshots in `line`. `read` must give b"" for ""."""
+    """Work out which file versions to keep when the snapshots in `line` are pruned.
+
+    `read` returns a blob's content by id, and must return b"" for an empty id.
+    """
     found, losses, additions = Survey(defaultdict(list), set(), Counter()), _Losses(), set[Version]()
     changes_to_keep: set[Version] = set()
     for position, snapshot in enumerate(line):
@@ -120,7 +123,7 @@ class _Losses:
 
 
 def _moves_between(changes: dict[str, _LineChanges]) -> set[str]:
-    """Return the files between which a snapshot moved lines. Pruning just one would make the move look like a loss."""
+    """Return the files between which a snapshot moved lines. Pruning only one side would make a move look lost."""
     arrivals = {line: path for path, change in changes.items() for line in change.added} if len(changes) > 1 else {}
     departures = ((line, path) for path, change in changes.items() for line in (*change.removed, *change.overwritten))
     return {side for line, path in departures if line in arrivals for side in (path, arrivals[line])}
@@ -139,7 +142,6 @@ def _compare(old: bytes, new: bytes) -> _LineChanges:
 
 
 def _compare_place(gone: list[str], came: list[str], changes: _LineChanges) -> None:
-    """Record one diff hunk in `changes`, classifying its old lines (`gone`) and its new lines (`came`)."""
     if gone and came and gone[0] in came[0]:  # The line only grew.
         changes.added.append(came[0])
         gone, came = gone[1:], came[1:]
@@ -154,7 +156,6 @@ def _compare_place(gone: list[str], came: list[str], changes: _LineChanges) -> N
 
 
 def _without(lines: list[tuple[str, str]], patterns: Counter[str]) -> list[str]:
-    """Return the lines of (pattern, line) pairs, skipping as many of each pattern as `patterns` counts."""
     to_take, left = patterns.copy(), []
     for pattern, line in lines:
         to_take[pattern] -= 1
@@ -164,7 +165,6 @@ def _without(lines: list[tuple[str, str]], patterns: Counter[str]) -> list[str]:
 
 
 def _by_place(lines: list[str], staying: set[str]) -> dict[str, list[str]]:
-    """Group the changed lines by the nearest unchanged line above them. `staying` holds the unchanged lines."""
     places: dict[str, list[str]] = defaultdict(list)
     above = ""
     for line in lines:

@@ -20,7 +20,7 @@ _EMPTY = blob_id(b"")
 
 
 def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultRecord]) -> VaultRecord | None:
-    """Return the vault whose folder is gone and whose last snapshot best matches `root`, if one matches well enough."""
+    """Return the vault that was probably moved to `root`: its folder is gone and its last snapshot matches. Or None."""
     records = {record.id: record for record in known}
     own = first_record(root).id
     if own not in records and SnapshotStore(own, root).exists:

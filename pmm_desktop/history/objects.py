@@ -23,7 +23,7 @@ _DRAFT = "draft"
 
 class ObjectWriter(Protocol):
     def write(self, kind: ObjectType, content: bytes, path: str | None = None) -> str:
-        """Write an object and return its id. `path` names the file or folder that the object is a version of."""
+        """Write a git object and return its id. `path` names the file or folder that the object is a version of."""
 
     def flush(self) -> None:
         """Wait until all the written objects are on the disk. Only then may a branch point at them."""
@@ -78,7 +78,7 @@ class ObjectFiles:
         return sum(map(disk_use, self.folder.glob(_LOOSE_FOLDERS)))
 
     def salvage(self) -> bool:
-        """Delete the damaged files, after saving the intact objects of damaged packs. Return whether there were any."""
+        """Delete damaged object files, first saving a damaged pack's intact objects. Return whether any was damaged."""
         files = [file for file in self.loose().values() if not _is_intact(file)]
         for pack in self.packs():
             if not pack.is_sound():
@@ -89,7 +89,7 @@ class ObjectFiles:
         return bool(files)
 
     def keep_only(self, packs: Iterable[Pack]) -> None:
-        """Delete every object file that is not part of `packs`, including temporary files and emptied folders."""
+        """Delete all object files and temporary files, except those of `packs`. Emptied folders are deleted too."""
         kept = {file for pack in packs for file in pack.files}
         for file in sorted(set(files_below(self.folder)) - kept, key=lambda file: file.suffix != ".pack"):
             remove(file)

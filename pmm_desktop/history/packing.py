@@ -17,7 +17,10 @@ _MERGE_RATIO = 2
 
 
 def pack_loose(objects: ObjectFiles, view: Repository, *, merges_all: bool = False) -> None:
-    """Write the loose git objects and the newest small packs into one pack. `merges_all` takes larger packs too."""
+    """Merge the loose git objects and the newest small packs into a new pack, and delete the old files.
+
+    With `merges_all`, larger packs are merged too, back to the newest pack that is full.
+    """
     names, size, packs = set(objects.loose()), objects.loose_size(), objects.packs()
     while packs and not (pack := packs[-1]).is_full:
         if not merges_all and (pack.count > _MERGE_RATIO * len(names) or pack.size > _MERGE_RATIO * size):
@@ -37,7 +40,6 @@ def pack_loose(objects: ObjectFiles, view: Repository, *, merges_all: bool = Fal
 
 
 def _in_order_of_saving(view: Repository, names: set[str]) -> Iterator[tuple[str, str | None]]:
-    """Yield the id and path of each object that the snapshots in `names` added, oldest snapshot first."""
     for snapshot in reversed(list(takewhile(names.__contains__, view.first_parent_line()))):
         files = view.commit(snapshot).files
         yield from ((file.new, file.path) for file in files)

@@ -47,7 +47,7 @@ def with_header(kind: ObjectType, content: bytes) -> bytes:
 
 
 class Pack:
-    """A git pack file with its index and parity files. The pack is written last and deleted first, so it has both."""
+    """A git pack with its index and parity files. The .pack is written last and deleted first, so it is never alone."""
 
     def __init__(self, file: Path) -> None:
         self.file, self.index, self.parity = file, file.with_suffix(".idx"), file.with_suffix(".parity")
@@ -71,7 +71,7 @@ class Pack:
         return [ids[start : start + _ID_BYTES].hex() for start in range(0, len(ids), _ID_BYTES)]
 
     def matches_index(self) -> bool:
-        """Return whether the pack's index is intact and belongs to it. If not, libgit2 could give wrong objects."""
+        """Return whether the .idx file is intact and belongs to this pack. If not, libgit2 could give wrong objects."""
         with suppress(FileNotFoundError), self.file.open("rb") as pack:
             index = self.index.read_bytes()
             pack.seek(max(0, self.size - _ID_BYTES))
@@ -178,7 +178,6 @@ def _encode_distance(distance: int) -> bytes:
 
 
 def _decode_header(header: bytes, size: int) -> tuple[ObjectType, int]:
-    """Return a pack entry's type and the distance to a delta's base. Raises ValueError or IndexError if invalid."""
     number, end = decode_length(header, 0)
     kind, distance = ObjectType(number >> 4 & 7), -1
     for byte in header[end:]:
@@ -191,7 +190,6 @@ def _decode_header(header: bytes, size: int) -> tuple[ObjectType, int]:
 
 
 def _inflate(data: bytes, start: int) -> tuple[bytes, int]:
-    """Decompress the zlib stream at `data[start]`. Return its content and its end position. Raises zlib.error."""
     stream, pieces = zlib.decompressobj(), []
     for at in range(start, len(data), _INFLATED_AT_A_TIME):
         pieces.append(stream.decompress(piece := data[at : at + _INFLATED_AT_A_TIME]))

@@ -44,7 +44,10 @@ Pair = tuple[PlacedEntry, PlacedEntry]
 
 
 class Pairing:
-    """Pairs removed entries (`gone`) with added ones (`came`), surest first, and takes the pairs out of both lists."""
+    """Pairs removed entries (`gone`) with added ones (`came`). Call `identical`, then `similar`.
+
+    Paired entries are taken out of `self.gone` and `self.came`, which leaves the unpaired ones there.
+    """
 
     def __init__(self, gone: list[PlacedEntry], came: list[PlacedEntry]) -> None:
         self.gone, self.came = gone, came
@@ -66,7 +69,7 @@ class Pairing:
         yield from self._take(self._closest(distinctive, self.came, _MOVED_EDIT_THRESHOLD))
 
     def absorber_of(self, before: PlacedEntry) -> str:
-        """Return the file whose new text has all the words of an entry that was split or merged, or "" if none has."""
+        """Return the file whose added text has a removed entry's words in a row, as after a split or merge, or ""."""
         found = words(without_marker(before.entry.text))
         paths = [first.path for first, _ in self._new_text.find(found)] if len(found) > 1 else []
         if before.path in paths:
@@ -74,7 +77,7 @@ class Pairing:
         return paths[0] if paths and len(found) >= DISTINCTIVE_WORDS else ""
 
     def text_cut(self, before: Entry, after: Entry) -> str:
-        """Return the sentences that an edit deleted and that reappear in no added text, or "" for a mere rewording."""
+        """Return the sentences that an edit deleted and no added text repeats, or "" for a rewording or a small cut."""
         if len(before.text) - len(after.text) < DISTINCTIVE_WORDS:
             return ""
         old, new = sentences_by_line(before.text), [sentence[0] for sentence in sentences_by_line(after.text)]
@@ -142,7 +145,7 @@ class _NewText:
         self._places: dict[str, list[int]] = defaultdict(list)
 
     def find(self, wanted: list[str]) -> Iterator[Pair]:
-        """For each occurrence of the phrase `wanted`, yield the entries in which it starts and ends."""
+        """Yield the first and last entry of each occurrence of the phrase `wanted`, within `_MAX_PLACES` tries."""
         self._read_arrivals()
         if not wanted or any(word not in self._places for word in wanted):
             return
@@ -166,7 +169,6 @@ class _NewText:
 
 
 def _visible_words(placed: PlacedEntry) -> list[str]:
-    """Return an entry's words, without its list marker and without text that is commented out."""
     return words(without_marker(COMMENT.sub("", placed.entry.text)))
 
 
@@ -183,7 +185,6 @@ def _by_path(entries: list[PlacedEntry]) -> dict[str, list[PlacedEntry]]:
 
 
 def _joined(text: str, sentences: list[re.Match[str]]) -> str:
-    """Join sentences of `text`, keeping the spacing between neighbours and putting a line break between others."""
     pieces, end = [], 0
     for sentence in sentences:
         gap = text[end : sentence.start()]

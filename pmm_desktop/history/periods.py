@@ -29,7 +29,7 @@ class SinceLastLook(Struct, frozen=True):
 
 
 class Alerted(Struct, frozen=True):
-    """The period that covers the lost text reported by the alert with this `number`."""
+    """The period from the first loss of text that the alert with this `number` reported, until now."""
 
     number: int
 

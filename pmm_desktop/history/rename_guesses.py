@@ -1,7 +1,7 @@
-"""Guess which notes were renamed to a protected (never read) file and edited, so that no inode or size matches.
+"""Guess which notes were edited and renamed to a protected file (one that the app must not read).
 
-The evidence is time: the note vanished in the interval in which the protected file appeared. A wrong guess hides a
-loss, and a missed one shows a secret, so if several notes vanished together the likeliest few are all taken.
+No inode or size matches then, so the evidence is time: the note vanished when the protected file appeared. A wrong
+guess hides a loss, and a missed one shows a secret, so if several notes vanished together the likeliest few are taken.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -29,7 +29,7 @@ class GoneNote(Struct, frozen=True):
 
 
 class LastLook(Struct, frozen=True):
-    """The protected (never read) files and deleted notes at the last scan, cached to compare with the next scan."""
+    """What the last scan saw, to compare with the next: the files that the app must not read, and deleted notes."""
 
     protected: dict[str, Stamp]
     #: The notes that have gone, and are known not to have become a protected file.
@@ -55,7 +55,7 @@ def gone_from_disk(last_read: Mapping[str, FileState], listing: Listing) -> list
 def guessed_on_disk(
     gone: list[GoneNote], before: Mapping[str, Stamp], now: Mapping[str, Stamp]
 ) -> Iterator[EarlierName]:
-    """Guess which `gone` notes were renamed to protected (never read) files that are new or resized since `before`."""
+    """Guess which `gone` notes became files that the app must not read, among those new or resized since `before`."""
     for path, stamp in now.items():
         if not (earlier := before.get(path)):
             yield from likeliest(gone, path, stamp.size)
@@ -66,7 +66,7 @@ def guessed_on_disk(
 def guessed_in_history(
     reader: LineReader, listing: Listing, protection: Protection, names: Collection[str], deleted: Collection[str]
 ) -> Iterator[EarlierName]:
-    """Guess which deleted notes in history were renamed to the uncommitted, protected (never read) files `names`."""
+    """Guess which deleted notes became the files `names`, which the app must not read. Committed names are skipped."""
     tracked = {file.path for commit in reader.line for file in commit.files}
     for name in (name for name in names if name not in tracked):
         stamp = listing.protected[name].stamp
@@ -80,7 +80,7 @@ def guessed_in_history(
 
 
 def likeliest(gone: list[GoneNote], protected: str, size: int) -> list[EarlierName]:
-    """Guess which `gone` notes were renamed to the never-read file `protected`: the few nearest to its `size`.
+    """Guess which `gone` notes were renamed to the secret file `protected`: the few whose size is nearest to `size`.
 
     Empty notes are skipped, and the agent's `IDENTITY_FILES` are considered only if no other note is left.
     """

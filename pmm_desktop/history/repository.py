@@ -37,7 +37,10 @@ class MissingObjectError(Exception):
 
 
 def find_repository(layout: Layout) -> "Repository | None":
-    """Return the git repository that contains a vault, or None. Raises PmmError if libgit2 can't open it."""
+    """Return the git repository that contains a vault. Raises PmmError if libgit2 can't open it.
+
+    Returns None if there is none, or only a one-commit repository that the agent itself keeps resetting.
+    """
     top = next((folder for folder in (layout.root, *layout.root.parents) if (folder / ".git").exists()), None)
     if top is None:
         return None
@@ -70,7 +73,7 @@ class RepositoryAddress(Struct, frozen=True):
 
 
 class Repository:
-    """A read-only view of a vault's files in git. It also lists protected (secret) files, which must not be read."""
+    """A read-only view of a vault's files in git. Secret files are included, and callers must not read those."""
 
     def __init__(
         self, git: pygit2.Repository, layout: Layout, prefix: tuple[str, ...] = (), *, is_snapshots: bool = False
@@ -112,7 +115,7 @@ class Repository:
             return False
 
     def is_only_a_baseline(self, top: Path) -> bool:
-        """Return whether the repository has at most one commit and is in the agent's own folder, so has no history."""
+        """Return whether the repository at `top` is in the agent's own folder and has at most one commit."""
         is_agents = top in (self._layout.root / folder for folder in self._layout.agent.folders)
         try:
             return is_agents and not self.parents(self.head())

@@ -108,7 +108,7 @@ class Revision(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def is_first_seen(self) -> bool:
-        """Whether this revision only adds files that already existed when a transcript first mentions them."""
+        """Whether this revision stands for files that were found to exist already, with no record of their creation."""
         return self.kind is RevisionKind.SEEN and not any(delta.old for delta in self.deltas[:1])
 
     @property
@@ -122,7 +122,7 @@ def zone_at(timestamp: int) -> int:
 
 
 def delta_key(path: str, old: str, new: str) -> int:
-    """Return the database key of a file's diff between two blobs. A file's keys are close, so its rows share pages."""
+    """Return the database key of a file's diff. One file's keys are close together, so SQLite stores them nearby."""
     return (zlib.crc32(path.encode()) >> 17 << 48) + stable_id(f"{old} {new} {path}") % 2**48
 
 

@@ -84,7 +84,7 @@ class RevisionLog:
         return self, len(self.committed), self.pending
 
     def leads_to(self, line: list[Commit]) -> bool:
-        """Return whether the commit list `line` starts with the commits already in this log, with none rewritten."""
+        """Return whether the commits already in this log are the start of `line`, so that none was rewritten."""
         return _leads_to(self.step_at, line)
 
     def extend(self, line: list[Commit]) -> Iterator[Progress]:
@@ -125,7 +125,7 @@ class RevisionLog:
         self.pending = self._pending(tree) if self._uncommitted else None
 
     def step_of(self, revision: str) -> int:
-        """Return the position in `steps` of a revision id or of `WORKTREE`, or -1 if this log doesn't have it."""
+        """Return the position in `steps` of the last revision at or before a commit id or `WORKTREE`, or -1 if none."""
         return len(self.committed) if revision == WORKTREE else self.step_at.get(revision, -1)
 
     def deltas(self, path: str) -> list[tuple[int, Delta]]:
@@ -147,7 +147,7 @@ class RevisionLog:
         return presence
 
     def lives(self, path: str) -> dict[EntryKey, EntryLife]:
-        """Return each entry with a link or parsed fact that a file ever had, and the revisions at which it had it."""
+        """Return every entry with a link or parsed fact that a file ever had, and the revisions that had the entry."""
         lives: dict[EntryKey, EntryLife] = {}
         for step, delta in self.deltas(path):
             if not delta.bears_on_graph:

@@ -38,6 +38,5 @@ class NoteModes:
 
 
 def _folders_of(notes: Iterable[str]) -> set[str]:
-    """Return all the folders above `notes`, each ending with a slash. The vault's root is "./"."""
     holding = map(PurePosixPath, {path.rpartition("/")[0] for path in notes})
     return {f"{folder}/" for inner in holding for folder in (inner, *inner.parents)}

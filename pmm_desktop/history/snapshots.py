@@ -138,7 +138,10 @@ class SnapshotStore:
     def record(
         self, tree: WorkingTree, layout: Layout, protection: Protection, cap: int
     ) -> Generator[Progress, None, str]:
-        """Take a snapshot of the vault and return its id, or "" if nothing has changed since the last one."""
+        """Take a snapshot and return its id, or "" if the vault is unchanged or has no notes.
+
+        If the store then takes more than `cap` bytes, old versions are dropped where that loses no text.
+        """
         if not tree.documents:
             # No snapshot: the last notes are needed to show the loss, or to recognise the vault if it only moved.
             return ""
@@ -183,12 +186,12 @@ class SnapshotStore:
                     self._thin(cap, agent, Thinning.spare_versions, Thinning.oldest_versions)
 
     def is_free_of(self, protection: Protection) -> bool:
-        """Return whether the snapshots are known to hold none of the never-read files in `protection.exact_names`."""
+        """Return whether the snapshots are known to hold none of the secret files in `protection.exact_names`."""
         manifest = self.manifest()
         return not self.exists or set(protection.exact_names) <= set(manifest.purged if manifest else ())
 
     def purge(self, protection: Protection, is_dropped: Callable[[str, str], bool]) -> None:
-        """Erase from all snapshots each file that `protection` names exactly, and each version `is_dropped` accepts."""
+        """Erase from all snapshots the explicitly protected files, and versions for which `is_dropped(path, blob)`."""
 
         def purged(file: FileChange) -> FileChange:
             is_destroyed = file.new and (protection.protects_exactly(file.path) or is_dropped(file.path, file.new))
@@ -210,9 +213,9 @@ class SnapshotStore:
                 self._rewrite(self._readable_line(), clean=redact)
 
     def repair(self) -> None:
-        """Rewrite the store with all that is intact in it, and delete the rest.
+        """Rewrite the store, keeping every snapshot and file version that can still be read, and delete the rest.
 
-        It is called when an object can't be found, which may only mean that another process has just pruned it.
+        Call this when an object can't be found, which may only mean that another process has just pruned the object.
         """
         with self._locked():
             self._prepare()
@@ -281,7 +284,6 @@ class SnapshotStore:
         return self._rewrite(self._readable_line())
 
     def _readable_line(self) -> list[Commit]:
-        """Salvage any damaged object files, and return every snapshot that can still be read, oldest first."""
         if self._objects.salvage():
             self._report_damage()
         with closing(self._view()) as view:
@@ -328,7 +330,6 @@ class SnapshotStore:
             self._thin(cap, agent, Thinning.spare_versions)
 
     def _thin(self, cap: int, agent: Agent, *choices: Callable[[Thinning, float], set[Version]]) -> None:
-        """Drop old versions until the store is small enough. Each of `choices` picks versions, and is tried in turn."""
         floor = min(cap, size_without_history(self._view()))
         aim = floor + (cap - floor) * _THINNED_SHARE
         for choose in choices:

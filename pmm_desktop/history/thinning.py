@@ -1,4 +1,4 @@
-"""Choose file versions to drop when the snapshots exceed their size cap: the most changed files' oldest first."""
+"""Choose file versions to drop when the snapshots exceed their size cap: old versions of the busiest files first."""
 
 import zlib
 from bisect import bisect_left
@@ -57,7 +57,7 @@ class Thinning:
         return dropped
 
     def oldest_versions(self, share: float) -> set[Version]:
-        """Choose old file versions that make up about the fraction `share` of all bytes, even if text is then lost."""
+        """Choose about `share` (0 to 1) of all bytes to drop, even if text is lost. A file's latest version stays."""
         latest = {(positions[-1], path) for path, positions in self._survey.positions.items()}
         return self._busiest(self._blobs.keys() - latest, share)
 

@@ -43,7 +43,7 @@ class SceneEdge(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Evidence(Struct, frozen=True, array_like=True, gc=False):
-    """The sessions that used both files of an edge: all of them, those known from journals, and those from commits."""
+    """The step numbers of the sessions that used both files of an edge. The last two fields are subsets, by source."""
 
     sessions: tuple[int, ...]
     journals: tuple[int, ...]
@@ -69,7 +69,7 @@ class Hull(Struct, frozen=True):
 
 
 class Region(Struct, frozen=True):
-    """The area of the drawn graph that holds the nodes of one subject (a project or topic)."""
+    """An area of the drawn graph. It holds the nodes of one project or topic, or a group of nodes with no subject."""
 
     id: str
     color: str

@@ -1,4 +1,4 @@
-"""The memory graph by subject: a region for each project and topic, with people and tools between them."""
+"""The memory graph by subject: regions for the main projects and topics, with people and tools between them."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -44,7 +44,7 @@ _LIGHTEST = 0.01
 def by_subject(
     links: Drawing, graph: Graph, subjects: Subjects, seats: list[Seat], steps: list[Revision], layout: Layout
 ) -> Drawing:
-    """Return `links`, a drawing laid out by its links, rearranged into a region for each project or topic."""
+    """Return the drawing `links` with its nodes grouped into regions: the main projects and topics, and catch-alls."""
     regions, stated = regions_among(subjects), stated_nodes(graph, subjects)
     between = [s for kind, most in MOST_OF_A_KIND.items() for s in [s for s in subjects.all if s.kind is kind][:most]]
     shown = [*regions, *between]
@@ -82,7 +82,6 @@ def by_subject(
 
 
 def _first_steps(seats: list[Seat]) -> dict[str, int]:
-    """Map each subject's id to the number of the revision in which its first node appeared."""
     first = defaultdict[str, int](lambda: OPEN)
     for seat in seats:
         if seat.node.presence and seat.node.presence[0] < first[seat.subject]:
@@ -107,7 +106,6 @@ def _seated(row_of: Callable[[Node], SceneNode], layout: Layout, seat: Seat) -> 
 
 
 def _rest_of(node: Node, layout: Layout) -> str:
-    """Return the catch-all region, such as "journal" or "other", for a node that belongs to no project or topic."""
     path = node.path or (node.occurrences[0].path if node.kind else "")
     role = node.role or (layout.role(path) if path else None)
     is_pmms = layout.agent.dialect(path) in PMM_DIALECTS  # Nearly all of those are loaded.

@@ -46,7 +46,7 @@ def excerpt(text: str, most: int) -> str:
 
 @lru_cache(_CACHED_EXCERPTS)
 def masked_again(stored: str) -> str:
-    """Mask a stored excerpt by today's rules, since it may have been stored under earlier ones."""
+    """Mask a stored excerpt again, since the credential detector may have improved since the excerpt was stored."""
     return _without_suspects(stored)
 
 

@@ -1,4 +1,4 @@
-"""Turn a transcript's tool calls into file accesses. Nothing of a conversation is stored that has not passed here."""
+"""Turn a transcript's tool calls into file accesses. All conversation text is filtered here before it is stored."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -31,7 +31,10 @@ class Extractor:
         self._private: list[str] = []
 
     def add(self, session: str, call: Call, path_of: Callable[[str], str]) -> None:
-        """Record which vault files a tool call used. `path_of` makes a path relative to the vault, or "" if outside."""
+        """Record which vault files a tool call used, except files that the app must not or can't read.
+
+        `path_of` makes a path relative to the vault, or returns "" if the path is outside.
+        """
         direct = (touch for touch in call.touches if touch.action not in _SEARCH_ACTIONS and not touch.is_pattern)
         named = [path for touch in direct for path in (touch.path, touch.moved_to) if path]
         is_private = any(self._protects(path_of(path) or PurePath(path).name) for path in named)
@@ -74,7 +77,6 @@ class Extractor:
         self._accesses, self._private = [], []
 
     def _sessions(self, reader: TranscriptReader) -> Iterator[SessionNews]:
-        """Yield the transcript's own session, and any other session whose tool calls were copied into it."""
         has_accesses = any(access.session == reader.session for access in self._accesses)
         has_person, has_schedule = Cause.PERSON in reader.causes, any(cause.is_automatic for cause in reader.causes)
         if reader.start:

@@ -51,7 +51,7 @@ def name_of(location: str) -> str:
 
 
 def files_below(folder: Path | str) -> Iterator[TranscriptFile]:
-    """Yield the transcript files in a folder and its subfolders. No file is opened, and no link is followed."""
+    """Yield the transcript files below a folder, outside `_SKIPPED` folders. No file is opened, no link followed."""
     children = []
     with suppress(OSError), os.scandir(folder) as listed:
         children = list(listed)

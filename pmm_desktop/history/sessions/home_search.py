@@ -70,7 +70,7 @@ class HomeSearch:
     def likely_homes(self, folder: Path, *, was_named: bool) -> list[str]:
         """Return the paths under which the transcripts in `folder` probably knew the vault, best first.
 
-        The vault's own path is included if a call passed to `note` used it. `was_named`: the user chose `folder`.
+        The vault's own path is included if a call passed to `note` used it. `was_named` means the user chose `folder`.
         """
         own = [self._root] if self._evidence.pop(self._root, None) else []
         is_beside = lies_beside(folder, self._vault)
@@ -109,7 +109,7 @@ class HomeSearch:
         return own + likely[:1] + others
 
     def transcripts_in(self, homes: list[str]) -> set[str]:
-        """Return the names of the transcripts that touched any file under one of the folders in `homes`."""
+        """Return the names of the transcripts, as passed to `note`, that touched a file under a folder in `homes`."""
         below = tuple(f"{home.lower()}/" for home in homes)
         found = (names for folder, names in self._transcripts.items() if folder.lower().startswith(below))
         return set[str]().union(*found)
@@ -132,8 +132,8 @@ class HomeSearch:
     def _is_sibling_vault(self, home: str, *, is_beside: bool) -> bool:
         """Return whether `home` seems to be another workspace next to the vault, and so should be ruled out.
 
-        It is if a differently named folder beside the vault has its name and one of its files. But if `home` is that
-        very folder, the vault may be its copy, so it counts only if the transcripts lie beside both (`is_beside`).
+        That takes a folder next to the vault with `home`'s name and one of the files used in `home`. If that folder is
+        `home` itself, the vault may be its copy, so the transcripts must also lie next to both (`is_beside`).
         """
         name, vault = home.rpartition("/")[2], self._vault
         beside = home_of(vault.parent / name)
@@ -141,7 +141,6 @@ class HomeSearch:
         return name != vault.name and not is_compared and likeness.has_any(beside, self._evidence[home].files)
 
     def _splits(self, written: str) -> Iterator[tuple[str, str]]:
-        """Yield each (folder, rest) split of a path where `rest` is a vault file or `folder` has the vault's name."""
         name = self._root[self._root.rfind("/") :]
         for at in (at for at, character in enumerate(written) if character == "/" and at):
             if written[at + 1 :] in self._paths or written[:at].endswith(name):
@@ -152,7 +151,6 @@ class HomeSearch:
         return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
     def _read_lines(self, path: str) -> tuple[set[int], set[int]]:
-        """Return the hashes of all the lines in one of the vault's files, and the hashes of its boilerplate lines."""
         text = to_text(self._tree.read(path) or b"")
         return likeness.lines_in([text]), likeness.boilerplate_in(text, self._paths[path].dialect)
 

@@ -29,7 +29,7 @@ def is_template(path: str) -> bool:
 
 
 def lines_in(texts: Iterable[str]) -> set[int]:
-    """Return the hashes of the lines in `texts` that are long enough to tell one vault from another."""
+    """Return the hashes of the lines in `texts`, except headings and short lines, which any vault could have."""
     lines = (line.strip() for text in texts for line in text.split("\n"))
     return {hash(line) for line in lines if len(line.encode()) >= _SHORTEST_LINE and not line.startswith("#")}
 
@@ -39,7 +39,7 @@ def all_lines_of(effect: Effect) -> set[int]:
 
 
 def own_lines_of(effect: Effect, path: str) -> set[int]:
-    """Return hashes of the file's lines that a tool call shows. If it is a template file, only added lines count."""
+    """Return hashes of the distinctive lines that a tool call shows. In a template file, only added lines count."""
     if not is_template(path):
         return all_lines_of(effect)
     added = lines_in([effect.appended, *(edit.new for edit in effect.edits)])
@@ -51,7 +51,7 @@ def boilerplate_in(text: str, dialect: Dialect) -> set[int]:
 
 
 def own_lines_in(folder: Path) -> set[int]:
-    """Return hashes of the lines in a folder's notes, leaving out templates, boilerplate and protected files."""
+    """Return hashes of the distinctive lines in a folder's notes, without templates, boilerplate and secret files."""
     lines = set[int]()
     with suppress(PmmError):
         found = inspect(folder)
@@ -63,7 +63,7 @@ def own_lines_in(folder: Path) -> set[int]:
 
 
 def are_copies(first: set[int], second: set[int]) -> bool:
-    """Return whether two sets of line hashes mostly overlap. If they share few, one must also contain the other."""
+    """Return whether two sets of line hashes mostly overlap. Below `MANY_LINES` shared, one must contain the other."""
     shared = len(first & second)
     return 2 * shared > max(len(first), len(second)) and (shared >= MANY_LINES or first <= second or second <= first)
 

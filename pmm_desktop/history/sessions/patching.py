@@ -21,7 +21,7 @@ def undone(text: str, effect: Effect) -> str | None:
 
 
 def is_result_of(text: str, effect: Effect) -> bool:
-    """Return whether `text` could be the result of the tool call's patch: it can be reversed. True with no patch."""
+    """Return whether `text` could be the result of a tool call's patch. Always True for a call with no patch."""
     return _patched(_unix(text), list(map(_reversed, effect.patch))) is not None
 
 

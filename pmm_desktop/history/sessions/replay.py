@@ -104,7 +104,6 @@ def is_same(one: Text | None, other: Text | None) -> bool:
 
 
 def _is_only_stamped(one: Text | None, other: Text | None) -> bool:
-    """Return whether two texts differ at most in line endings and the front matter fields that Claude Code adds."""
     return bool(one and other and is_same(one, other) and (one is other or _fields(one) == _fields(other)))
 
 
@@ -114,7 +113,6 @@ def _fields(text: Text) -> set[str]:
 
 
 def _complete(moment: Moment, pool: Texts) -> None:
-    """Set a moment's `before` and `after` as far as its own tool call shows them, without looking at other moments."""
     effect = moment.effect
     if moment.kind is MomentKind.READ and not effect.is_masked:
         moment.before = moment.after = pool.of(effect.before)
@@ -127,13 +125,11 @@ def _complete(moment: Moment, pool: Texts) -> None:
 
 
 def _concurrent_changes(copy: Moment, changes: list[Moment]) -> list[Moment]:
-    """Return the changes that are so close in time to `copy` that it could be from before or after them."""
     first = bisect_left(changes, copy.time - _READ_DELAY_MS, key=lambda change: change.time)
     return list(takewhile(lambda change: change.began - _CLOCK_STEP_MS <= copy.time, islice(changes, first, None)))
 
 
 def _match_edit_to_copies(edit: Moment, texts: list[Text | None], pool: Texts) -> None:
-    """If applying `edit` to one of `texts` gives another of them, use those two as the edit's `before` and `after`."""
     for text in texts if edit.is_edit and edit.before is None else ():
         after = pool.edited(text, edit.effect) if text and text is not GONE else None
         if after and after.length and any(is_same(after, other) for other in texts):
@@ -155,7 +151,6 @@ def _judge_removals(line: list[Moment]) -> None:
 
 
 def _correct_truncated_reads(line: list[Moment]) -> None:
-    """Give the full text to each read that is shorter than the text which the file had both before and after it."""
     for earlier, read, later in zip(line, line[1:], line[2:], strict=False):
         is_shorter = earlier.after and (read.after or GONE).length < earlier.after.length
         if read.kind is MomentKind.READ and is_shorter and is_same(earlier.after, later.before):
@@ -165,7 +160,7 @@ def _correct_truncated_reads(line: list[Moment]) -> None:
 def _rebuild(
     start: Moment | None, run: list[Moment], end: Moment | None, proofs: dict[Moment, list[Text | None]], pool: Texts
 ) -> None:
-    """Fill in the file's text before and after each edit in `run`, from the known texts at `start` and `end`."""
+    """Fill in, where possible, the texts before and after the edits in `run`, from the texts at `start` and `end`."""
     edits = [moment for moment in run if moment.is_edit]
     texts = list(_forwards(start, edits, pool))
     for at in reversed(range(1, len(texts))):
@@ -207,7 +202,6 @@ def _fits(text: Text, edit: Moment) -> bool:
 
 
 def _forwards(start: Moment | None, edits: list[Moment], pool: Texts) -> Iterator[Text]:
-    """Yield the text at `start`, and then the text after each edit, stopping at an edit that doesn't apply."""
     text = start.after if start else None
     for edit in (*edits, None):
         if text is None:
@@ -226,7 +220,6 @@ def _backwards(end: Moment | None, edits: list[Moment], pool: Texts) -> Iterator
 
 
 def _close_in_time(anchor: Moment | None, edits: list[Moment]) -> int:
-    """Count the leading `edits` that follow `anchor`, and each other, with no gap longer than `_UNDISTURBED_MS`."""
     pairs = pairwise([anchor, *edits]) if anchor else ()
     return len(list(takewhile(lambda pair: abs(pair[1].time - pair[0].time) <= _UNDISTURBED_MS, pairs)))
 

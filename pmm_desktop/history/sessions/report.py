@@ -12,7 +12,7 @@ _REPORTED_ACTIONS[Action.LIST] = Action.SEARCH
 
 
 def by_session(kept: KeptSessions) -> list[tuple[Session, list[Access]]]:
-    """Return the sessions oldest first, each with its accesses in the order in which the calls began."""
+    """Return the sessions, oldest first, each with its uses of vault files in the order in which its calls began."""
     accesses = defaultdict(list)
     for access in sorted(kept.accesses, key=lambda access: access.asked):
         accesses[kept.sessions[access.session]].append(access)
@@ -20,7 +20,7 @@ def by_session(kept: KeptSessions) -> list[tuple[Session, list[Access]]]:
 
 
 def listed_sessions(kept: KeptSessions) -> set[str]:
-    """Return the ids of the sessions that read, searched, wrote or removed a file, and did not just mention one."""
+    """Return the ids of the sessions that read, searched, listed, wrote or removed a file, not just mentioned one."""
     return {access.session for access in kept.accesses if access.action in _REPORTED_ACTIONS or access.removes}
 
 

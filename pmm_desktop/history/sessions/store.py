@@ -106,7 +106,7 @@ class SessionStore:
         return self.path.stat().st_size if self.exists else 0
 
     def kept(self) -> KeptSessions:
-        """Return the stored sessions and accesses. The same object is returned until the store changes."""
+        """Return the stored sessions and their file accesses, except hidden ones. Cached until the store changes."""
         if not self.exists:
             return KeptSessions()
         with self._opened() as db:
@@ -132,7 +132,7 @@ class SessionStore:
             return {name: _EFFECT.decode(zlib.decompress(data)) for name, data in rows}
 
     def cursors(self, rules: str) -> dict[str, Cursor]:
-        """Return how far each transcript has been read, by name. A changed settings hash `rules` resets them all."""
+        """Return how far each transcript has been read. If the settings hash `rules` changed, erase that progress."""
         with self._opened() as db:
             if _state(db, "rules") != rules:
                 db.execute("delete from cursor")
@@ -160,7 +160,10 @@ class SessionStore:
                 _renew_edition(db)
 
     def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:
-        """Store a batch. If it has the store's first file access, also store the vault's files, from `look()`."""
+        """Store a batch, and erase what was kept of files that were later renamed to a secret file.
+
+        With the store's first file access, `look()` is stored too: each vault file's blob id and modification time.
+        """
         with self._opened() as db:
             db.executemany("replace into cursor values (?, ?)", [(n, json.encode(c)) for n, c in batch.cursors.items()])
             before = db.total_changes
@@ -181,7 +184,7 @@ class SessionStore:
             db.executemany("delete from cursor where transcript = ?", [(name,) for name in names])
 
     def purge(self, is_dropped: Callable[[str], bool]) -> None:
-        """Erase everything that is stored about the files whose paths `is_dropped` accepts."""
+        """Erase the stored accesses and texts of paths that `is_dropped` accepts, and any session left empty."""
         if not self.exists:
             return
         with self._opened() as db:

@@ -13,7 +13,7 @@ from pmm_desktop.history.sessions.store import SessionStore
 def wrong_homes(store: SessionStore, root: Path) -> tuple[set[str], set[str]]:
     """Return the folders that were mistaken for the vault at `root`, and the ids of the sessions that used them.
 
-    A folder was mistaken if it still exists and shares no line of text with the vault. One that is gone may be the
+    A folder was mistaken if it still exists and shares no distinctive line with the vault. One that is gone may be the
     vault's own earlier path, so it is left alone.
     """
     homes, accesses = store.homes(), store.kept().accesses
