@@ -23,12 +23,12 @@ _ERROR_PHRASES = (
 
 
 def require_memory(size: int) -> None:
-    """Raise OSError unless `size` bytes can be allocated. Call it before using a Rust library, which would abort."""
+    """Raise OSError unless `size` bytes can be allocated. Call it before Rust code, which aborts if memory runs out."""
     mmap.mmap(-1, size).close()
 
 
 def exit_if_out_of_memory(error: BaseException | None) -> None:
-    """Exit at once if `error`, or one in its context, is a lack of memory. All stored data survives such an exit."""
+    """Print a line and exit if `error` or its `__context__` chain shows a lack of memory. No stored data is lost."""
     while error:
         if _is_lack_of_memory(error):
             with suppress(OSError):

@@ -110,7 +110,6 @@ def batches(items: Iterable[J], cost: Callable[[J], int], budget: int) -> list[l
 
 
 def _take(pop: Callable[[], J]) -> list[J]:
-    """Call `pop`, and return its result as a list of one item, or an empty list if the queue is empty."""
     try:
         return [pop()]
     except (IndexError, queue.Empty):

@@ -21,14 +21,14 @@ _stuck: dict[tuple[object, object], threading.Thread] = {}
 
 
 def call_with_timeout(look: Callable[[K], T], key: K) -> T | None:
-    """Return `look(key)`, or None if it fails or takes over half a second. Use it for results that are optional."""
+    """Return `look(key)`, or None after half a second or on OSError, ValueError or PmmError."""
     return map_with_timeout(look, [key], _SHORT_TIMEOUT_SECONDS).get(key)
 
 
 def map_with_timeout(
     look: Callable[[K], T], keys: Iterable[K], patience_seconds: float = _TIMEOUT_SECONDS
 ) -> dict[K, T]:
-    """Return `look(key)` for each key, in order. A key is left out if its call fails or times out."""
+    """Map each key to `look(key)`, leaving out calls that time out or raise OSError, ValueError or PmmError."""
     wanted = [key for key in dict.fromkeys(keys) if not ((thread := _stuck.get((look, key))) and thread.is_alive())]
     waiting, under_way, found = deque(wanted), dict[K, threading.Thread](), dict[K, T]()
 

@@ -79,7 +79,7 @@ def compare_versions(job: Job) -> Comparison:
 
 
 def _compare_file(repository: Blobs, file: FileVersions, comparison: Comparison) -> Iterator[PackedDelta]:
-    """Yield the diffs between a file's versions, newest first. Only the part of a version that differs is parsed."""
+    """Yield the diffs between a file's readable versions, newest first. Only the parts that differ are parsed."""
     nearest = _Parsed()
     if disk := file.on_disk:
         nearest = _Parsed(disk.blob, disk.size, None, version_of(unpack(disk.packed_entries, ENTRIES)))

@@ -44,7 +44,7 @@ class _OpenStep(Struct):
 def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Weave:
     """Merge tool calls and snapshots, given with their file versions, into one sequence of revisions in time order.
 
-    `first_look` has the files as they were when transcripts were first read. It is used to date their changes.
+    `first_look` has the files as the app first found them. Their modification times date changes made before that.
     """
     weaver = _Weaver()
     dated = [(copy, Versions(copy.blob, copy.blob)) for copy in _backdated_copies(versions, first_look)]
@@ -120,7 +120,7 @@ class _Weaver:
         self._draft, self._snapshots = None, set()
 
     def _add_observed_change(self, path: str, blob: str, done: int, *, is_confirmed: bool = True) -> None:
-        """Record a change that only a read or a modification time reveals. One day's new files share a revision."""
+        """Record a change seen only in a read or a modification time. One day's run of new files is one revision."""
         key = f"{day_of(done)} {is_confirmed}" if path not in self._files else f"{done} {not blob}"
         self._change(_OpenStep(RevisionKind.SEEN, key, done, {}, is_confirmed=is_confirmed), path, blob)
 

@@ -63,7 +63,7 @@ class WovenLine:
 
     @property
     def met_missing_objects(self) -> bool:
-        """Whether a git object was found missing from the snapshots. Versions rebuilt from transcripts have none."""
+        """Whether a read from the git repository that holds the app's snapshots has found an object missing."""
         return bool(self._snapshots and self._snapshots.met_missing_objects)
 
     @met_missing_objects.setter

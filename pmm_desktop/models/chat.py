@@ -41,7 +41,7 @@ class Completion(msgspec.Struct, frozen=True):
 def complete(endpoint: Endpoint, instructions: str, prompt: str) -> Completion:
     """Return the model's reply to `prompt`, or raise ChatError.
 
-    The caller masks the credentials in the vault's text. A key in the user's own question is masked here.
+    Only credentials that are recognisable by sight are masked here. The caller must mask the vault's known ones.
     """
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": BY_SIGHT.text(prompt)}]
     outcome = queue.SimpleQueue[Completion | Exception]()
@@ -83,7 +83,6 @@ def _client(endpoint: Endpoint) -> httpx2.Client:
 
 def _ask(client: httpx2.Client, model: str, messages: list[dict[str, str]], stop_at: float) -> Completion:
     def request(method: str, path: str, body: object = None) -> tuple[httpx2.Response, Any]:
-        """Return the response and its decoded JSON, which is None if the body is not valid JSON."""
         data = bytearray()
         with client.stream(method, path, json=body) as response:
             for chunk in response.iter_bytes():
@@ -108,7 +107,6 @@ def _ask(client: httpx2.Client, model: str, messages: list[dict[str, str]], stop
 
 
 def _text_of(reply: object) -> str:
-    """Return the text of a chat completion without the model's thinking. Raises ChatError if there is none."""
     match reply:
         case {"choices": [{"message": {"content": str(content)}}, *_]} if text := _THINKING.sub("", content).strip():
             return text

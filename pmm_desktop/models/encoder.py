@@ -43,7 +43,7 @@ class Encoder:
         return self._tokenizer.get_vocab_size()
 
     def encode(self, text: str) -> Vector:
-        """Return a text's embedding as a unit vector."""
+        """Return a text's embedding as a unit vector. Only the first `_MAX_TOKENS` tokens count."""
         # Texts are never batched, because in an 8-bit model each vector would depend on the other texts in its batch.
         tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS))
         given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}

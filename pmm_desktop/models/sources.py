@@ -77,7 +77,6 @@ class HubSource:
 
 
 def _download(metadata: hub.HfFileMetadata, place: Path) -> Iterator[int]:
-    """Download a file to `place`, and yield the size of each chunk as it is written."""
     # The library's `hf_hub_download` reports no progress to us, can't be cancelled, and keeps a second copy.
     checksum, request = hashlib.sha256(), hub.get_session().stream("GET", metadata.location, timeout=_DOWNLOAD_TIMEOUT)
     with request as response, place.open("wb") as file:

@@ -22,7 +22,10 @@ _LATEST = 2
 
 
 def ask(vault: Vault, query: str, limit: int | None, history: bool, *, waits_for_past: bool = True) -> Answer:
-    """Answer a query with at most `limit` hits. `history` also searches deleted text and commit messages."""
+    """Answer a query with at most `limit` hits, and with a summary if it asks about a subject, such as a project.
+
+    `history` also searches deleted text and commit messages.
+    """
     vault.need(Stage.HISTORY if history and waits_for_past else Stage.FILES)
     if not vault.loader.is_live and not subjects_basis(vault):
         find_subjects(vault)  # For their aliases. After the first time, the last ones found will do.

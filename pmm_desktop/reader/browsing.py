@@ -16,7 +16,10 @@ from pmm_desktop.vault.vault import Vault
 
 
 def read(vault: Vault, place: Passage, node: str = "") -> Extract:
-    """The part of a file to show around the cited passage `place`, with the links to and from the graph node `node`."""
+    """The part of a file to show around the cited passage `place`, with the links to and from the graph node `node`.
+
+    If the file is missing, empty or protected (off limits to the app), the result has only a notice that says so.
+    """
     vault.need(Stage.CHANGES if place.revision else Stage.FILES)
     log = vault.history.log
     if place.revision == WORKTREE or (log.steps and place.revision == log.steps[-1].id):
@@ -87,12 +90,11 @@ def step_at(vault: Vault, revision: str) -> int | None:
 
 
 def nodes_at(vault: Vault, place: Passage) -> list[str]:
-    """The ids of the graph nodes that the cited text `place` defines or mentions, followed by that of its file."""
+    """The ids of the graph nodes that the cited text `place` defines or mentions, then its file's node and path."""
     vault.need(Stage.FILES)
     graph, lines = memory_graph(vault), f"\n{place.text}\n"
 
     def is_there(occurrence: Occurrence) -> bool:
-        """Whether the entry that defines or mentions a node or edge is within `place.text`, which may hold several."""
         return occurrence.path == place.file and f"\n{occurrence.entry.text}\n" in lines
 
     own = [node.id for node in graph.nodes.values() if any(map(is_there, node.occurrences))]

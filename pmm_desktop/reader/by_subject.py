@@ -1,4 +1,4 @@
-"""All that a vault says about one subject: its page, and the JSON of `pmm subjects`."""
+"""Select quotes on one subject, such as a project or person, for its page and for the JSON of `pmm subjects`."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -44,7 +44,7 @@ def subject_page(vault: Vault, name: str) -> SubjectPage:
 
 
 def subjects_json(vault: Vault, name: str = "") -> dict[str, Any]:
-    """Everything on the subject with this name or, with no name, every subject in brief."""
+    """The JSON of `pmm subjects`: the named subject with its page's quotes or, with no name, every subject in brief."""
     if not name:
         return {"subjects": list(map(_subject_json, all_subjects(vault)))}
     vault.need(Stage.CHANGES)
@@ -81,7 +81,7 @@ def _quote_json(quote: Quote) -> dict[str, Any]:
 
 
 class PageMaker:
-    """Builds one subject's page. Subjects come from a cache, so notes that have been deleted since are skipped."""
+    """Builds the page of quotes on one subject. The subject is cached and may name deleted notes, which are skipped."""
 
     def __init__(self, subject: Subject, vault: Vault) -> None:
         self._subject, self._vault, self._subjects = subject, vault, last_subjects(vault)
@@ -119,7 +119,7 @@ class PageMaker:
         return list(quotes_in(note, ends, self._subject, self._matcher))
 
     def _story(self) -> list[Quote]:
-        """The subject's timeline: quotes from its first and most recent days, newest first.
+        """The subject's timeline, newest first: up to two quotes for each of its latest days, and for its first day.
 
         A day with no dated entry gets one quote from a dated report or a commit message instead.
         """
@@ -159,7 +159,6 @@ class PageMaker:
 
 
 def _best(quotes: Iterable[Quote], most: int) -> list[Quote]:
-    """The `most` best quotes, without repeating a text."""
     best: dict[str, Quote] = {}
     for quote in sorted(quotes, key=lambda quote: -quote.worth):
         best.setdefault(quote.text, quote)

@@ -30,7 +30,7 @@ _LONGEST_EXCERPT = 140
 
 
 def make_extract(vault: Vault, place: Passage, entries: list[Entry], node: str) -> Extract:
-    """Render the entries around the cited passage `place` for the Reader pane.
+    """Render the entries around the cited passage `place` for the Reader pane, with the cited entry's edit history.
 
     The links listed are those to and from the graph node `node`, which defaults to the cited entry's or file's node.
     """

@@ -20,7 +20,7 @@ _RECENT_SECONDS = 7 * 86_400
 
 
 def overview(vault: Vault) -> Overview:
-    """The data for the Overview page: a summary of the vault's files, and its cached subjects."""
+    """The data for the Overview page: a summary of the files and the agent's use of them, and the cached subjects."""
     vault.need(Stage.FILES)
     subjects, nodes, unloaded = last_subjects(vault), nodes_of_subjects(vault), unloaded_lines(vault)
     notes, span = vault.documents.values(), subjects.span

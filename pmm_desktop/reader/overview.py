@@ -1,4 +1,4 @@
-"""The data of the Overview page: whose memory this is, the files loaded at start-up, its subjects and its problems."""
+"""The data of the Overview page: counts of files, the files that the agent loads at start, subjects and warnings."""
 
 from collections.abc import Mapping
 

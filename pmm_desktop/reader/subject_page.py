@@ -1,4 +1,4 @@
-"""What the Reader shows of a subject. All of it is quoted from the vault, and cited."""
+"""The Reader pane's page on a subject, such as a project or person: quotes from the vault, and related subjects."""
 
 from msgspec import Struct
 

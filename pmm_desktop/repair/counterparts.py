@@ -79,7 +79,6 @@ class Counterparts:
             self._match_reworded(parent, host)
 
     def _left(self, parent: int, host: int) -> tuple[list[int], list[int]]:
-        """Return the positions of the unmatched children of the old entry `parent`, and of the current entry `host`."""
         return (
             [at for at in self._old.outline.children[parent] if at not in self.kept],
             [at for at in self._now.outline.children[host] if at not in self.taken],
@@ -138,7 +137,6 @@ class Counterparts:
         self._keep({at: found.pop() for at in gone if (found := waiting.get(old_key(at)))})
 
     def _pair_closest(self, gone: list[int], came: list[int]) -> None:
-        """Match old entries with today's by similarity. An edited entry is compared in its edited form."""
         if not gone or not came:
             return
         before = [self._edited.get(at, self._old.entries[at]) for at in gone]
@@ -152,7 +150,6 @@ class Counterparts:
         self._keep({gone[one]: came[other] for one, other in pairs})
 
     def _pair_with_remains(self, gone: list[int], came: list[int]) -> None:
-        """Match each old entry that an edit cut down with a current entry whose text is a fragment of the old text."""
         for before in (at for at in gone if at in self._edited):
             whole = self._old.entries[before].text
             remains = (at for at in came if at not in self.taken and self._now.entries[at].text in whole)
@@ -207,7 +204,7 @@ class Counterparts:
         return is_section and self.old_ids[before] == self.new_ids[after] and not (has_lost and has_gained)
 
     def _holder_of_children(self, parent: int) -> int | None:
-        """Return the position of today's entry that holds most of an old parent's children, or None."""
+        """Return the position of today's unmatched entry that has the most children of the old `parent`, or None."""
         holders = Counter[int]()
         for child in self._old.outline.children[parent]:
             if child not in self.kept and len(places := self.places.get(self.old_ids[child], [])) <= _MOST_COPIES:
@@ -248,7 +245,7 @@ class Counterparts:
             self._match_identical(parent, lead_in)
 
     def _match_fields(self, parent: int, host: int) -> None:
-        """Match each lost "label: value" line with today's line of that label, if the label is unique in both."""
+        """Match each lost "label: value" line with today's line of that label, if unique and judged the same field."""
         if not any(at in self._lost and at not in self.kept for at in self._old.outline.children[parent]):
             return
         came = _by_only_label(self._now, self.lead_ins.get(parent, host))
@@ -273,7 +270,10 @@ class Counterparts:
         self._pair_closest([at for at in gone if at not in self._lost and not self._is_parent(at)], came)
 
     def _decide(self, before: int, after: int, found: Likeness) -> bool:
-        """Return whether an old and a current entry count as the same. An uncertain verdict is recorded in `doubts`."""
+        """Return whether an old and a current entry count as the same.
+
+        An uncertain verdict is recorded in `doubts`, and is reversed if the user has overruled it.
+        """
         if found is Likeness.SAME:
             return True
         key = short_id(f"{self._now.path} {self._old.entries[before].text} {self._now.entries[after].text}")[:6]
@@ -282,6 +282,5 @@ class Counterparts:
 
 
 def _by_only_label(version: FileVersion, parent: int) -> dict[str, int]:
-    """Map each label that only one of a parent's children has to the position of that child."""
     found = grouped(version.outline.children[parent], lambda at: label_of(version.entries[at]))
     return {label: positions[0] for label, positions in found.items() if label and len(positions) == 1}

@@ -61,8 +61,6 @@ def _largest_entries(file: FileBudget, entries: list[Entry], meter: Meter) -> It
 
 
 def _sections_to_move(vault: Vault, file: FileBudget, entries: list[Entry]) -> Iterator[Suggestion]:
-    """Suggest moving out the largest sections, and then those that have been unchanged the longest."""
-
     def moving(section: Section, why: str) -> Suggestion:
         text = next(entry.text for entry in entries if entry.line == section.line)
         move = MoveSection(Passage(file.path, section.line, text=text))
@@ -84,7 +82,6 @@ def _sections_to_move(vault: Vault, file: FileBudget, entries: list[Entry]) -> I
 
 
 def _last_changed(vault: Vault, path: str, entry: Entry) -> str:
-    """Return the day on which an entry was last written, or else the date that the entry states."""
     life = [] if entry.kind in CAPTIONS else vault.change_log.life(path, entry)
     written = [change.revision.day for change in life if change.kind is not ChangeKind.MOVED]
     return written[-1] if written else entry.date

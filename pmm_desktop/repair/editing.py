@@ -22,7 +22,7 @@ REMOVED = "[removed]"
 
 
 def edit(draft: Draft, repair: Edit) -> str:
-    """Edit an entry in the draft and return a report. Only the lines that the user changed are rewritten."""
+    """Rewrite the changed lines of an entry in the draft, and return a report. Blank text deletes the entry."""
     now = draft.version(repair.place.file)
     span, text = lines_at(now, repair.place), to_text(repair.text.encode()).strip("\n")
     if not text.strip():
@@ -61,7 +61,10 @@ def remove_credential(draft: Draft, paths: Iterable[str], secret: Secret) -> str
 
 
 def lines_at(now: FileVersion, place: Passage) -> range:
-    """Return the lines nearest `place.line` that hold `place.text` or, if that is empty, the entry at that line."""
+    """Return the range of lines that holds `place.text`, nearest `place.line`. Raises PmmError if there is none.
+
+    If `place.text` is empty, return the lines of the entry at `place.line`.
+    """
     if not place.text and (at := now.position_of(place.line)) is not None:
         return now.span(at, at)
     if (lines := place.lines_in(_shown_lines(now))) is None:
@@ -70,7 +73,6 @@ def lines_at(now: FileVersion, place: Passage) -> range:
 
 
 def _shown_lines(now: FileVersion) -> list[str]:
-    """Return a file's lines as the app displays them, with the text that the user asked to forget redacted."""
     return to_text(now.redaction.apply(now.lines.data)).split("\n")
 
 

@@ -1,4 +1,4 @@
-"""System calls for changing a file that another program may be writing. The functions here raise OSError.
+"""System calls for changing a file that another program may be writing. Failures raise OSError or PmmError.
 
 Agents respect no lock. But on Linux a file lease makes any other `open` wait, and two files can be swapped atomically.
 """
@@ -32,7 +32,10 @@ _RENAME_EXCHANGE = 2
 
 @contextmanager
 def held(location: Path, name: str, *, writing: bool, patience: float = _TIMEOUT_SECONDS) -> Iterator[BinaryIO]:
-    """Open a file once no other program is writing to it. On Linux, other writers then wait until it is closed."""
+    """Open a file, on Linux with a lease: wait for other writers to close it, then make them wait until we do.
+
+    Raises PmmError if the file is still busy after `patience` seconds. Without leases, this only pauses briefly.
+    """
     if not stat.S_ISREG(location.lstat().st_mode):
         raise PmmError(f"{name} is not a regular file, so nothing was changed.")
     with location.open("r+b" if writing else "rb", buffering=0) as file:
@@ -42,7 +45,7 @@ def held(location: Path, name: str, *, writing: bool, patience: float = _TIMEOUT
 
 
 def read_whole(location: Path, name: str, patience: float = _TIMEOUT_SECONDS) -> bytes | None:
-    """Return a file's bytes after waiting for any save in progress to finish, or None if the file doesn't exist."""
+    """Return a file's bytes, or None if it doesn't exist. On Linux, first wait for any save in progress to finish."""
     with suppress(FileNotFoundError), held(location, name, writing=False, patience=patience) as file:
         return file.read()
     return None

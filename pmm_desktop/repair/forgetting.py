@@ -47,7 +47,7 @@ def plan_forgetting(vault: Vault, subject: ToForget) -> Forgetting:
 def forget(vault: Vault, forgetting: Forgetting) -> str:
     """Take a text out of the notes and of all that the app stores, and return a sentence that says what was done.
 
-    If the notes can't be written, nothing is purged.
+    This can't be undone, and git's history keeps the text. If the notes can't be written, the app's data is unchanged.
     """
     vault.need(Stage.FILES)
     loader, copies = vault.loader, forgetting.copies
@@ -105,7 +105,6 @@ def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revisio
 def _texts_that_may_have(
     pattern: TextPattern, vault: Vault, repository: Repository
 ) -> Iterator[tuple[Revision, str, str]]:
-    """Yield (revision, path, text) for each commit message, and each committed file that may contain the pattern."""
     history = vault.history
     for commit in history.git.stored.values() if history.git else ():
         with suppress(MissingObjectError):
@@ -119,7 +118,6 @@ def _texts_that_may_have(
 
 
 def _remains(vault: Vault, pattern: TextPattern, in_git: list[tuple[Revision, Passage]]) -> Iterable[str]:
-    """Yield sentences that tell the user where a forgotten text may remain, out of the app's reach."""
     if in_git:
         first = min((revision for revision, _ in in_git), key=lambda revision: revision.timestamp)
         paths = dict.fromkeys(copy.file for _, copy in in_git)

@@ -10,7 +10,7 @@ from pmm_desktop.text.mending import as_utf8
 
 
 def forgotten_in(path: str, tree: WorkingTree, redaction: Redaction) -> dict[int, str]:
-    """Return, by line number, the text in a note that the user asked to forget, even if its case or markup differs."""
+    """Map line numbers to text that the user asked to forget but the note still has, in any letter case or markup."""
     entries, found = tree.documents[path].entries, dict[int, str]()
     for entry in entries:
         for form in (plain(entry.text).encode(), bare_words(entry.text).encode()):

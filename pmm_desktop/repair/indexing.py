@@ -28,7 +28,10 @@ _UNSAFE_IN_A_LINK = re.compile(r"[\s()<>%#?]")
 
 
 def add_to_index(draft: Draft, path: str, index: str) -> str:
-    """Add a link to a note below the index's last item that has a link, or else at its end. Return a report."""
+    """Add a link to the note at `path` to the index file `index`, such as MEMORY.md, and return a report.
+
+    The link goes below the last top-level list item that has a link, or else at the end.
+    """
     now, note = draft.version(index), draft.version(path).entries
     declared = properties(note[0]) if note and note[0].kind is Kind.FRONT_MATTER else {}
     titles = (entry.headings[-1].title for entry in note if entry.kind is Kind.HEADING and entry.headings)
@@ -45,7 +48,7 @@ def add_to_index(draft: Draft, path: str, index: str) -> str:
 
 
 def move_section(draft: Draft, heading: Passage, folder: str, is_free: Callable[[str], bool]) -> str:
-    """Move a section to a new note in `folder`, at a path that `is_free`, and leave a link. Return a report."""
+    """Move a section to a new note in `folder`, leaving its heading and a link behind. Return a report."""
     now = draft.version(heading.file)
     at = now.position_of(lines_at(now, heading).start + 1)
     if at is None or not level_of(now.entries[at]):
@@ -81,7 +84,6 @@ def _paths_for(title: str, folder: str) -> Iterator[str]:
 
 
 def _relinked(now: FileVersion, lines: range, path: str) -> list[bytes]:
-    """Return some lines of a file, with their relative links adjusted to work from the file at `path`."""
     way = posixpath.relpath(folder_of(now.path) or ".", folder_of(path) or ".")
     with_links = [entry for entry in now.entries if entry.links and way != "."]
     linking = {line - 1 for entry in with_links for line in range(entry.line, entry.last_line + 1)}

@@ -1,6 +1,6 @@
-"""The journal of a write in progress, from which the next start finishes an interrupted write or rolls it back.
+"""A record on disk of the write in progress, so that the app's next start can finish or roll back an interrupted one.
 
-It is one file in the undo log's folder, named after the write's phase. Changing phase only renames it, which works even
+It is a file in the undo log's folder, named after the write's phase. Changing phase only renames it, which works even
 on a full disk.
 """
 

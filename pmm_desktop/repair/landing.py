@@ -116,7 +116,10 @@ class Landing:
         return ""
 
     def _swapped(self) -> bool:
-        """Swap in the temporary file with the new content and return True, or False if the write must be in place."""
+        """Swap the file with the temporary one that has its new content, and merge in any late writes to the old one.
+
+        Returns False, and changes nothing, if the file has to be overwritten in place instead.
+        """
         if read_whole(self.location, self._edit.path) != self._edit.before:
             return False
         status, draft = self.location.stat(), self._draft.stat()

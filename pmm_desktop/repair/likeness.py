@@ -126,7 +126,6 @@ def field_likeness(old: Entry, new: Entry) -> Likeness:
 
 
 def _is_longer_or_shorter(before: list[str], after: list[str]) -> bool:
-    """Whether one list has all the words of the other, in the same order."""
     return bool(before and after) and len(matching(before, after)) == min(len(before), len(after))
 
 
@@ -136,7 +135,7 @@ def _is_reordered(before: list[str], after: list[str], block: Block) -> bool:
 
 
 def _disagree(old: str, new: str) -> bool:
-    """Whether two texts differ in a negation, a qualifier or a number, as "Phase 1" and "Phase 2" do."""
+    """Whether two texts differ in a negation, a qualifier such as "only" or, unless `old` is a sentence, a number."""
 
     def stance(text: str) -> tuple[bool, set[str]]:
         text = text[:_COMPARED_CHARACTERS].lstrip("> ")

@@ -43,7 +43,6 @@ class Lines(Struct, frozen=True):
         return b"".join([self.byte_order_mark, *self.all[:-1], *last])
 
     def written(self, lines: Iterable[str]) -> list[bytes]:
-        """Encode lines of text as bytes, each with this file's line end."""
         return [line.encode() + self.line_end for line in lines]
 
     def taken_from(self, other: "Lines", start: int, stop: int) -> list[bytes]:

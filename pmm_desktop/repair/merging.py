@@ -141,7 +141,6 @@ class _Merge:
         return place
 
     def _was_moved_or_rewritten(self, missing: int, shared: dict[int, int]) -> bool:
-        """Return whether the other program moved or rewrote the base's line `missing`, rather than just deleting it."""
         line = self._base.lines[missing]
         ours_too = {self._theirs.lines[at].text for at in shared.values()}
         if line.text in self._their_new_texts - ours_too:
@@ -159,13 +158,11 @@ class _Merge:
         return (latest if is_by_next else earliest), latest
 
     def _gap_around(self, start: int, stop: int) -> tuple[int, int]:
-        """Return the range of lines in the other program's file that corresponds to `start:stop` in the original."""
         above = (self._their_positions[at] + 1 for at in reversed(range(start)) if at in self._their_positions)
         below = (self._their_positions[at] for at in range(stop, len(self._base.lines)) if at in self._their_positions)
         return next(above, 0), next(below, len(self._theirs.lines))
 
     def _lines_before_a_parent(self, lines: list[int]) -> int:
-        """Count our `lines` that come before the first entry with children, without the blank lines just above it."""
         version, count = self._ours.version, 0
         for index, line in enumerate(lines, 1):
             if (at := version.position_of(line + 1)) is not None:
@@ -191,7 +188,7 @@ class _Merge:
 
 
 def _contexts(version: FileVersion, known: dict[int, int]) -> dict[int, int]:
-    """Return, by entry position, the hash that identifies the entry and its ancestors as a parent of other lines.
+    """Map each entry's position to a hash of the entry and its ancestors, unless `known` already gives it one.
 
     The file's title counts as no parent, so adding or removing a title changes no hash.
     """

@@ -49,7 +49,7 @@ class Block(Struct, frozen=True, gc=False):
 
     @property
     def is_caption(self) -> bool:
-        """Whether the entry only introduces its children, and says nothing without them."""
+        """Whether the entry only introduces others: a heading, bold label, table header or paragraph ending in ":"."""
         return self.is_section or self.announces or self.kind is Kind.TABLE_HEAD
 
     def holds(self, other: "Block", *, is_next: bool = False) -> bool:
@@ -84,7 +84,7 @@ class Outline:
 
     @cached_property
     def title(self) -> int | None:
-        """The position of the only top-level heading, if nothing but front matter and comments comes before it."""
+        """The position of the file's only level 1 heading, if just front matter and comments precede it, or None."""
         top = [at for at in self.children[TOP] if self.blocks[at].kind not in (Kind.FRONT_MATTER, Kind.COMMENT)]
         return top[0] if len(top) == 1 and self.blocks[top[0]].rank == 1 else None
 

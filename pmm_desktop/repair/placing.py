@@ -19,7 +19,7 @@ _HEADING_MARKS = re.compile(rb"#{1,6}(?= )")
 
 
 class Placing:
-    """Works out where in today's file to insert the old entries for which `counterparts` has found no match."""
+    """Works out where in today's file to insert the `wanted` old entries that it lacks, and their missing parents."""
 
     def __init__(self, old: FileVersion, now: FileVersion, counterparts: Counterparts, wanted: Collection[int]) -> None:
         self._old, self._now, self._counterparts, self._wanted = old, now, counterparts, wanted
@@ -40,7 +40,10 @@ class Placing:
         return self._splices(groups)
 
     def insertions(self, beside: Iterable[int] = ()) -> list[Splice]:
-        """Return edits that insert all missing entries, and each entry in `beside` just above its reworded form."""
+        """Return edits that insert the wanted entries that today's file lacks, with their missing parents.
+
+        Each old entry in `beside` is also inserted, just above its reworded form.
+        """
         old, groups = self._old.outline, defaultdict[int, list[int]](list)
         for at in beside:
             groups[self._kept[at]].append(at)
@@ -54,14 +57,14 @@ class Placing:
         return self._splices(groups)
 
     def with_splices(self, splices: list[Splice]) -> Lines:
-        """Return the file's lines with the edits applied. A restored last entry keeps its old line ending."""
+        """Return the file's lines with the edits applied. If the old ending is restored, so is its final newline."""
         lines, last = self._now.lines.spliced(splices), len(self._old.entries) - 1
         old_end = self._taken(last) if last in self._is_coming else None
         has_old_end = old_end is not None and lines.all[-len(old_end) :] == old_end
         return replace(lines, ends_open=self._old.lines.ends_open) if has_old_end else lines
 
     def _with_captions(self, wanted: set[int]) -> set[int]:
-        """Return `wanted` plus the headings and comments of a run of missing entries whose content is all wanted."""
+        """Return `wanted` plus the headings and comments in each run of missing entries whose content is all wanted."""
         entries, found = self._old.entries, set(wanted)
         marks = {at for at, id_ in enumerate(self._counterparts.old_ids) if id_ in IDS_OF_A_MARK}
         for _, run in groupby(range(len(entries)), key=self._kept.__contains__):
@@ -119,7 +122,6 @@ class Placing:
             previous = at
 
     def _starts_with_front_matter(self, at: int) -> bool:
-        """Whether today's file starts with front matter, below which the old entry at `at` must go."""
         is_there = any(entry.kind is Kind.FRONT_MATTER for entry in self._now.entries[:1])
         return is_there and self._old.entries[at].kind is not Kind.FRONT_MATTER
 
@@ -138,14 +140,12 @@ class Placing:
         return index
 
     def _block_among(self, at: int, children: list[int]) -> Block:
-        """Return an old entry's `Block`, with the heading level or indent it will have among today's `children`."""
         block = self._old.outline.blocks[at]
         if block.is_heading:
             return replace(block, rank=min(block.rank + self._level_shift(at), DEEPEST_HEADING))
         return replace(block, indent=len(self._margin_for(at, children).expandtabs(4)))
 
     def _level_shift(self, at: int) -> int:
-        """Return by how many levels the heading above an old entry is deeper today than it was."""
         parent, host = self._old.outline.parents[at], self._host_of(at)
         if TOP in (parent, host):
             return 0

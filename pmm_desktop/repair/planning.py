@@ -51,7 +51,7 @@ def plan(vault: Vault, *repairs: Repair) -> Plan:
 
 
 def _combined(repairs: Sequence[Repair]) -> list[Repair]:
-    """Merge all restores into one, and all deletions too. Deletions go first, while their line numbers still hold."""
+    """Merge the restores, and the deletions of one kind. Deletions go first, while their line numbers still hold."""
     combined: list[Repair] = []
     deletions = [repair for repair in repairs if isinstance(repair, Delete)]
     for with_children, alike in grouped(deletions, lambda deletion: deletion.with_children).items():
@@ -64,7 +64,6 @@ def _combined(repairs: Sequence[Repair]) -> list[Repair]:
 
 
 def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
-    """Make one repair in the draft, and return a sentence that reports it."""
     match repair:
         case Restore(ids, answers):
             return restoring.restore(vault, draft, _changes(vault, ids), answers)
@@ -99,7 +98,6 @@ def _with_modes(vault: Vault, edit: FileEdit, repairs: Sequence[Repair]) -> File
 
 
 def _mode_for(vault: Vault, path: str) -> int:
-    """Return the permissions that a note has or last had. If unknown, use the strictest of the notes near it."""
     files = vault.listing.files
     if known := files[path].mode if path in files else vault.store.mode_of(path):
         return known

@@ -41,9 +41,10 @@ class _Eraser:
 
 
 def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_still_read: bool) -> bool:
-    """Remove a text from the app's stored data, and return whether any of that data had it.
+    """Remove a text from the app's stored data, and return whether snapshots, undo log or transcript excerpts had it.
 
-    A hash of each of its `spellings` is kept, to redact the text from whatever is read later. A short text could be
+    It also erases the index and related recent queries, and does the same for vaults inside or around this one.
+    A hash of each of the `spellings` is kept, to redact the text from whatever is read later. A short text could be
     guessed from its hash, so that hash is kept only if the text `is_still_read` from git or the notes.
     """
     eraser, failures = _Eraser(), []

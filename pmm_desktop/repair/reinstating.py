@@ -58,7 +58,6 @@ def reinstated(
 
 
 def _reworded(counterparts: Counterparts, lost: set[int]) -> list[int]:
-    """Return the positions of the `lost` entries, such as headings, that today's file still has in other words."""
     found = sorted(lost & counterparts.kept.keys() - counterparts.replaced)
     return [at for at in found if counterparts.old_ids[at] != counterparts.new_ids[counterparts.kept[at]]]
 
@@ -80,14 +79,12 @@ def _overwriting(old: FileVersion, now: FileVersion, before: int, after: int, pa
 
 
 def _continuing(text: str, entry: Entry) -> list[str]:
-    """Return `text` as continuation lines for `entry`, indented like the entry's own second line."""
     second = entry.text.partition("\n")[2]
     indent = second[: len(second) - len(second.lstrip(" \t"))]
     return [line if line[:1].isspace() else indent + line for line in text.split("\n")]
 
 
 def _newer_fields(current: list[bytes], old: list[bytes]) -> Iterator[bytes]:
-    """Yield the lines of the current front matter that belong to keys which the old front matter lacks."""
     known, is_newer = {key[0] for line in old if (key := _FRONT_MATTER_KEY.match(line))}, False
     for line in current[1:-1]:
         if key := _FRONT_MATTER_KEY.match(line):

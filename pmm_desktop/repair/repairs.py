@@ -8,7 +8,7 @@ from pmm_desktop.text.passage import Passage
 
 
 class Restore(Struct, frozen=True, tag=True):
-    """Put removed entries back where they were, and undo edits."""
+    """Put removed entries back where they were, and undo edits and moves to another file."""
 
     #: The ids of the changes.
     changes: tuple[str, ...]

@@ -21,9 +21,9 @@ from pmm_desktop.vault.vault import Vault
 
 
 def restore(vault: Vault, draft: Draft, changes: Sequence[Change], answers: Collection[str]) -> str:
-    """Add to `draft` the edits that undo `changes`, and return a one-line report.
+    """Add to `draft` the edits that undo `changes`, and return a report. A heading comes back with its lost entries.
 
-    `changes` must be oldest first. They are undone newest first, so each is undone on much the text that it produced.
+    `changes` must be oldest first. They are undone newest first, so each meets roughly the text that it produced.
     """
     for change in reversed(changes):
         if not change.can_be_undone:
@@ -56,7 +56,6 @@ def restore(vault: Vault, draft: Draft, changes: Sequence[Change], answers: Coll
 
 
 def _under_headings(wanted: list[Change], others: Iterable[Change], old: FileVersion) -> list[Change]:
-    """Return the changes in `others` that removed entries under a heading in `wanted`, to be restored along with it."""
     removals = (change.record for change in wanted if change.kind is ChangeKind.REMOVED)
     headings = (old.position_of(record.line) for record in removals if record.entry_kind is Kind.HEADING)
     inside = {at for heading in headings if heading is not None for at in old.outline.inside(heading)}
@@ -66,7 +65,10 @@ def _under_headings(wanted: list[Change], others: Iterable[Change], old: FileVer
 def _restore_from(
     vault: Vault, draft: Draft, old: FileVersion, changes: list[Change], answers: Collection[str]
 ) -> None:
-    """Add to `draft` the edits that undo `changes`. An entry that moved is restored in its new file if possible."""
+    """Add to `draft` the edits that undo `changes`, which were all made to the file version `old`.
+
+    An entry that was both edited and moved gets its old text back in its new file, if it is still found there.
+    """
     name = vault.renames.current_name(old.path)
     by_file: dict[str, Wanted] = defaultdict(Wanted)
     # An edit that cut text is listed as two changes. The whole edit is handled last, so that it overrides the cut.

@@ -19,9 +19,9 @@ _RedactedLine = tuple[bytes, bytes]
 
 
 def with_real_text(edits: Sequence[FileEdit], redaction: Redaction) -> list[FileEdit]:
-    """Return `edits` with each `[forgotten]` mark that they add replaced by the real text that they remove elsewhere.
+    """Return `edits` with their `[forgotten]` marks replaced by the real text, where the same edits remove that text.
 
-    Each edit's `before` must hold the file's unredacted bytes.
+    So an edited or moved line keeps its hidden words. Each edit's `before` must hold the file's unredacted bytes.
     """
     if not redaction.lines:
         return list(edits)

@@ -1,4 +1,4 @@
-"""Change a vault's settings: correct a detected subject (such as a topic or person), or accept or dismiss a project.
+"""Change a vault's settings: correct a subject, accept or dismiss a suggested project, or always search history.
 
 Each function that writes `.pmm-desktop.toml` returns the settings before and after, for Undo.
 """

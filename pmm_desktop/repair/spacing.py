@@ -37,7 +37,6 @@ class Spacing:
         return [] if self._is_listed(previous) and self._is_listed(at) else self._gap(previous + 1)
 
     def _separator_above(self, first: int, position: int) -> list[bytes]:
-        """Return the separator lines to put above the old entry `first` when it is inserted at `position`."""
         if not position:
             return self._gap(0)
         if self._kept.get(first - 1) == position - 1 or (first and self._gap(first)):
@@ -50,7 +49,6 @@ class Spacing:
         return self._gap(1) or self._now.lines.written([""])
 
     def _separator_below(self, last: int, position: int, there: list[bytes]) -> list[bytes]:
-        """Return the separator lines to put below the old entry `last` when it is inserted at `position`."""
         old, now = self._old.entries, self._now.entries
         as_it_was = self._gap(last + 1)
         if position == len(now):
@@ -63,11 +61,9 @@ class Spacing:
         return there or as_it_was or self._gap(last) or self._now.lines.written([""])
 
     def _is_listed(self, at: int) -> bool:
-        """Return whether the old entry at position `at` is a list item or table row, which needs no blank line."""
         return self._old.entries[at].kind in LISTED - {Kind.TABLE_HEAD}
 
     def _gap(self, at: int) -> list[bytes]:
-        """Return the blank and `---` lines above the old entry at position `at`, with the current file's line ends."""
         lines = self._old.gap_before(at)
         return self._now.lines.taken_from(self._old.lines, lines.start, lines.stop)
 

@@ -66,7 +66,7 @@ class _Line(Struct, frozen=True):
         return "".join([*parts, end, _optional(self.gaps[-1])])
 
     def _gap_pattern(self, at: int) -> str:
-        """Return a regex for the separator before word `at`. It matches a sentence end only if ours has punctuation."""
+        """Return a regex for the gap before word `at`. Where the sought text has only spaces, no sentence may end."""
         gap, around = self.gaps[at], self.words[at - 1][-1] + self.words[at][0]
         own_signs = "".join(f"|{re.escape(sign)}" for sign in set(gap) if not re.match(rf"\s|{_SIGN}", sign))
         is_optional = CJK_CHARACTER.search(around) or (around.isdigit() and gap != ".")
@@ -121,7 +121,7 @@ class TextPattern:
 
 
 def open_markup(text: str) -> str:
-    """Return the markdown markers, such as `**`, that are unpaired in `text`."""
+    """Return those of the markers `**`, `__`, `~~` and the backtick that are unpaired in `text`, joined together."""
     return "".join(mark for mark in _EMPHASIS if text.count(mark) % 2)
 
 

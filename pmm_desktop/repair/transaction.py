@@ -41,7 +41,7 @@ class Transaction:
         return [path for path, landing in self._landings.items() if landing.has_merged]
 
     def resume(self) -> None:
-        """Continue an interrupted write from the phase that the journal records."""
+        """Finish an interrupted write, or roll it back if it had failed or had not yet prepared all its new files."""
         if self._journal.phase in (Phase.LANDING, Phase.REVERTING):
             for landing in self._landings.values():
                 landing.resume()
@@ -70,7 +70,6 @@ class Transaction:
             raise PmmError(" ".join(failure))
 
     def _land(self) -> list[str]:
-        """Move each file's prepared new content into place. Return [] on success, or a list of one error message."""
         try:
             for landing in self._landings.values():
                 landing.land()

@@ -98,7 +98,6 @@ class Writer:
             raise PmmError(f"An earlier repair was cut short, and can't be finished. {error}") from error
 
     def _location(self, path: str) -> Path:
-        """Return the absolute path for `path`. Raises PmmError unless it is the settings file or a readable note."""
         root, listed = self._layout.root, self._listing.files.get(path)
         if self._protection.protects(path) or path in self._listing.protected:
             raise PmmError(f"{path} is protected, so it is never written.")
@@ -152,13 +151,10 @@ class Writer:
         return UndoRecord(undo_log.FORMAT_VERSION, write, paths, removed, added, edits=edits, folders=folders)
 
     def _missing_folders(self, edits: Iterable[FileEdit]) -> tuple[str, ...]:
-        """Return the folders that must be created for these edits, deepest first."""
         above = {str(folder) for edit in edits for folder in PurePosixPath(edit.path).parents}
         return tuple(sorted((folder for folder in above if not (self._layout.root / folder).exists()), reverse=True))
 
     def _removed_and_added(self, edits: Iterable[FileEdit]) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """Return the ids of the entries that these edits remove, and the ids of the entries that they add."""
-
         def ids(path: str, data: bytes | None) -> set[int]:
             return set(map(entry_id, parse(to_text(readable(data or b"")), self._layout.agent.dialect(path))))
 

@@ -29,7 +29,7 @@ _IN_PERIOD = 0.5
 class Candidates:
     """A rough, fast ranking of the passages that may answer a question. Iterating yields their row ids, best first.
 
-    `weights` has a ranking weight for each indexed file or revision. Those that weigh 0 are left out.
+    Common words yield only some of their passages. `weights` weighs each indexed file or revision; 0 leaves it out.
     """
 
     def __init__(self, index: TextIndex, terms: list[Term], period: DateRange | None, weights: GroupWeights) -> None:
@@ -74,7 +74,6 @@ class Candidates:
             self._find_alone(common[0])
 
     def _find_alone(self, term: Term) -> None:
-        """Find passages by one term. If it is too common, prefer passages with it in a heading or a file name."""
         if term.frequency > _TOO_MANY:
             self._keep(self._index.passages(any_of(term.true_forms, "context")), term.weight * _IN_BOTH)
         if len(self._kept) < _KEPT_OF_TOO_MANY:
@@ -84,7 +83,7 @@ class Candidates:
         return term.frequency > max(_TOO_MANY, _EVERYWHERE * self._index.passage_count())
 
     def _enough_of(self, common: list[Term]) -> list[Term]:
-        """As few of the `common` terms as must be ANDed to match, by estimate, few enough passages to score."""
+        """The fewest leading terms of `common` that, required together, should match few enough passages to score."""
         expected = float(common[0].frequency)
         for number, term in enumerate(common[1:], 2):
             if (expected := expected * term.frequency / self._index.passage_count()) <= _MOST_FOUND:
@@ -100,7 +99,10 @@ class Candidates:
         self._find(days if is_few else f"{days} AND {any_of(rarest_first[-1].forms)}", worth)
 
     def _find(self, expression: str, worth: float) -> bool:
-        """Add the passages that match an FTS5 expression, except in filtered-out files. Returns whether any did."""
+        """Add the passages that match an FTS5 expression as candidates, and return whether any were added.
+
+        Files of weight 0 are skipped. If too many passages match, only some from the highest-weighted files are added.
+        """
         rows = self._index.passages(expression)
         if len(rows) > _TOO_MANY:
             return self._keep(rows, worth)

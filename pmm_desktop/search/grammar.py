@@ -1,4 +1,7 @@
-"""Parse a query into free text and filters. A word is a filter only where it can't be ordinary English."""
+"""Parse a query into free text, quoted phrases, the flags `deep` and `dump`, and filters.
+
+"by", "in", "since" and "before" begin a filter only if an author tag, a file of the vault or a date follows.
+"""
 
 import re
 from collections.abc import Callable

@@ -55,7 +55,7 @@ def any_of(forms: Iterable[str], column: str = "{text context}") -> str:
 
 
 def dated(first: date, last: date) -> str:
-    """An FTS5 expression that matches the passages dated from `first` to `last`."""
+    """An FTS5 expression for the passages dated from `first` to `last`. A long span is widened to whole months."""
     days = (first + timedelta(number) for number in range((last - first).days + 1))
     length = len("YYYYMMDD" if last - first < timedelta(_MOST_SINGLE_DAYS) else "YYYYMM")
     return f"day: ({' OR '.join(dict.fromkeys(day.isoformat().replace('-', '')[:length] + '*' for day in days))})"
@@ -112,7 +112,7 @@ class TextIndex:
 
     @property
     def is_up_to_date(self) -> bool:
-        """Whether no other process has changed the index since this one loaded it."""
+        """Whether no other process has changed the index since this process loaded it."""
         return self.version == self._stored_edition()
 
     def update(self, basis: str, find_wanted: Callable[[], Wanted]) -> Generator[Progress, None, None]:
@@ -174,7 +174,7 @@ class TextIndex:
         return group.origin.path, group.origin.timestamp, group.key, row
 
     def groups_containing(self, text: str, among: Collection[int]) -> Iterator[int]:
-        """Yield the files in `among` (ids of their first entries) that contain `text`, as normalised by `flat`."""
+        """Yield the groups in `among` (ids of their first entries) that contain `text`, as normalised by `flat`."""
         wanted, texts = text.encode(), self._flat_texts()
         return (first for first in among if wanted in texts[first])
 
@@ -230,7 +230,7 @@ class TextIndex:
                 self._groups = dict(map(_numbered_group, self._rows("select * from {}_group")))
 
     def _write(self, stale: list[int], batch: list[Prepared]) -> None:
-        """Delete the `stale` files' entries and insert `batch` in one transaction, even if another process did some."""
+        """Delete the `stale` groups and insert `batch` in one transaction, skipping what another process has done."""
         with self._index.writing():
             was_up_to_date = self.is_up_to_date
             for number in stale:

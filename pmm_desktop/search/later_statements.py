@@ -49,7 +49,7 @@ class _Sentence(Struct, frozen=True):
 
 
 def find_later_statements(vault: Vault, index: TextIndex, place: Passage) -> list[Passage]:
-    """The newer sentences that share the most rare words with the entry at `place`, newest first."""
+    """Up to three sentences, newer than the entry at `place`, that share the most rare words with it. Newest first."""
     revision = "" if place.revision == WORKTREE else place.revision
     entries = [] if vault.protection.protects(place.file) else vault.entries_at(place.file, revision) or []
     at_line = [entry for entry in entries if entry.line <= place.line <= entry.last_line]
@@ -81,7 +81,6 @@ def _word_weights(index: TextIndex, text: str) -> dict[str, float]:
 
 
 def _similar_sentences(vault: Vault, index: TextIndex, weights: dict[str, float]) -> Iterator[_Sentence]:
-    """Yield the sentences that have enough of the weighted words, except from generated files and templates."""
     scores, least = Counter[int](), max(_LEAST_WEIGHT, _LEAST_SHARE * sum(weights.values()))
     for word, weight in weights.items():
         scores.update(dict.fromkeys(index.passages(any_of([word], "text")), weight))
@@ -103,7 +102,10 @@ def _similar_sentences(vault: Vault, index: TextIndex, weights: dict[str, float]
 
 
 def _when_written(vault: Vault, path: str, entry: Entry, sentence: str, revision: str = "") -> tuple[str, int]:
-    """When a sentence was written: its stated day or else that of its first save, and that save's timestamp or 0."""
+    """Return the day on which a sentence was written, and the timestamp of its first save (0 if unknown).
+
+    The day is the one that its note, entry, headings or path state, unless that is after the save; else the save's.
+    """
     life, note = vault.change_log.life(path, entry, revision), vault.documents.get(path)
     # A sentence may be older than the last edit of its entry.
     first = next((change for change in life if change is life[-1] or sentence in change.entry.text), None)
