@@ -39,7 +39,7 @@ class Term(Struct, frozen=True):
 
 
 def terms_of(question: Question, index: TextIndex, aliases: Sequence[Sequence[str]]) -> list[Term]:
-    """The weighted search terms for a question's words. `aliases` lists, for each subject, its normalised names."""
+    """A weighted search term for each word of a question. `aliases` has a list of names for each project or person."""
     vocabulary, passages = index.vocabulary(), index.passage_count()
     forms = [vocabulary.forms_of(word.written, question.language) for word in question.words]
     for at, (one, other) in enumerate(pairwise(question.words)):

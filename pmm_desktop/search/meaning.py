@@ -91,7 +91,10 @@ class Meaning:
         return self._backlog.get(None, inputs, lambda: self._store.count_new(list(self._missing().values()), most))
 
     def encode(self, *, in_background: bool) -> Generator[Progress, None, None]:
-        """Encode every new text. In the background this takes one core at low priority, and otherwise every core."""
+        """Embed the texts that have no vector yet, then erase unused vectors. Stops early if the documents change.
+
+        In the background this takes one core at low priority, and otherwise every core.
+        """
         documents, missing = self._documents, self._missing()
         keys = {document.path: key for key, document in missing.items()}
         pool = ThreadPoolExecutor(1, initializer=_renice) if in_background else ThreadPoolExecutor(os.cpu_count())
@@ -167,6 +170,6 @@ class _Table:
 
 
 def _renice() -> None:
-    """Lower this thread's priority. Only Linux can; elsewhere the worker process's low priority must do."""
+    """Lower this thread's priority, on Linux only. Elsewhere that can be done only for a whole process."""
     if sys.platform == "linux":
         os.nice(_NICENESS)

@@ -24,7 +24,10 @@ _CITED = re.compile(r" ?(?:\[(\d{1,4}(?:, ?\d{1,4})*)\]|[(\[][^()\[\]\n]*(?:\.md
 
 
 def narrate(question: str, answer: Answer, endpoint: Endpoint) -> Answer:
-    """The answer rewritten by the model server. If that fails, the original answer with a note that says why."""
+    """The answer as the user's language model rewrites it from the top hits, or unchanged if there is nothing to send.
+
+    If the model fails or cites no hit, the original answer is returned with a note that says why.
+    """
     hits = [hit for hit in answer.hits[:MOST_SENT] if not hit.is_copy]
     if not endpoint.url or not hits or answer.is_dump:
         return answer

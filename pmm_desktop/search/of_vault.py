@@ -52,7 +52,7 @@ def answer_by_words(vault: Vault, query: str, limit: int, *, history: bool) -> A
 
 
 def completions(vault: Vault) -> list[str]:
-    """The filters that the search box offers for this vault."""
+    """The keywords and filters that the search box suggests for this vault, such as "deep" and "in FILE"."""
     vault.need(Stage.FILES)
     files = (dialect_named(path) or (f'"{path}"' if " " in path else path) for path in vault.documents)
     names = {name for note in vault.documents.values() for name in _attributions_in(vault, note)}
@@ -69,7 +69,7 @@ def present_index(vault: Vault) -> TextIndex:
 
 
 def past_index(vault: Vault) -> TextIndex:
-    """The text index of all that is gone from the notes, on every branch and in the snapshots, brought up to date."""
+    """The up-to-date text index of commit messages and of text gone from the notes, on any branch or in snapshots."""
     vault.need(Stage.HISTORY)
     finish(_update_past(vault, _index_past(vault)))  # Another process may have changed the index since.
     return _past(vault)
@@ -91,7 +91,6 @@ def _asking(vault: Vault, query: str, limit: int | None, history: bool, waits_fo
 
 
 def _catch_up(meaning: "Meaning") -> str:
-    """Embed the texts that have no vector yet, if they are few. Otherwise return a message on how to get that done."""
     if meaning.backlog(_MOST_ENCODED_ON_DEMAND + 1) <= _MOST_ENCODED_ON_DEMAND:
         finish(meaning.encode(in_background=False))
         return ""
@@ -126,7 +125,7 @@ def _update_present(vault: Vault) -> Slices[None]:
 
 @cached(Stage.HISTORY, every_branch)
 def _index_past(vault: Vault) -> Slices[str]:
-    """Bring the index of past text up to date, and return a digest of all that it was made from."""
+    """Update the index of past text, and return a digest of the history and settings that it was made from."""
     yield from vault.history.read_between_commits()
     yield from vault.history.read_other_branches()
     basis = digest((past_basis(vault.history, vault.tree), sorted(vault.config.inactive)))
@@ -149,7 +148,6 @@ def _encode(vault: Vault, *, in_background: bool) -> Slices[None]:
 
 
 def _meaning(vault: Vault) -> "Meaning | None":
-    """The vault's search by meaning, or None if no model is installed. Raises ModelError for a broken model."""
     if meaning := _meaning_by(vault, installed_model()):
         meaning.take_in(_search(vault).documents)
     return meaning
@@ -166,7 +164,7 @@ def _meaning_by(vault: Vault, model: Model | None) -> "Meaning | None":
 
 @cached(subjects_basis)
 def _aliases(vault: Vault) -> list[list[str]]:
-    """The names of each subject that has several, including aliases in the front matter of the note named after it."""
+    """A list of names for each subject that has several. Front matter aliases of the subject's own note count too."""
     names = {spaced(subject.name): list(subject.spellings) for subject in last_subjects(vault).all}
     for path, document in vault.documents.items():
         if declared := document.names.declared:
@@ -181,6 +179,6 @@ def _attributions_in(_vault: Vault, note: Document) -> tuple[str, ...]:
 
 
 def later_statements(vault: Vault, place: Passage) -> list[Passage]:
-    """Up to three later statements on the same matter as an entry, whether or not they contradict it."""
+    """Up to three later statements on the same matter as the text at `place`, whether or not they contradict it."""
     vault.need(Stage.CHANGES)
     return find_later_statements(vault, present_index(vault), place)

@@ -30,7 +30,7 @@ _NOISE = re.compile(r"https?://\S+|(?=[\w-]*\d)[A-Za-z0-9_-]{24,}|[-=_─━|:#>
 
 
 def passages_in(entries: Sequence[Entry]) -> list[range]:
-    """The positions of each passage's entries. Every entry is in one, and a heading goes with what follows it."""
+    """Split a file's entries into passages, each a range of indexes into `entries`. A heading joins what follows."""
     starts, lines, size = [0], 0, 0
     for at, entry in enumerate(entries):
         if entry.kind in SCAFFOLDING:
@@ -46,7 +46,7 @@ def passages_in(entries: Sequence[Entry]) -> list[range]:
 
 
 def leads_in(entries: Sequence[Entry]) -> list[int]:
-    """For each entry, the distance back to its parent item, table header or introducing line, or 0 if it has none."""
+    """For each entry, how many entries back its parent item, table header or introducing line is. 0 if it has none."""
     distances: list[int] = []
     above: list[tuple[int, int]] = []
     for at, entry in enumerate(entries):
@@ -88,7 +88,10 @@ _NOT_ENCODED = SCAFFOLDING | {Kind.HEADING, Kind.COMMENT}
 
 
 def spoken(entry: Entry) -> str:
-    """An entry's text as plain words, without markup, web addresses or long ids."""
+    """An entry's text as plain words, without markup, web addresses or long ids.
+
+    Front matter gives only its name, title, description and summary. A code block gives only its beginning.
+    """
     text = entry.text
     if entry.kind is Kind.FRONT_MATTER:
         stated = properties(entry)
@@ -112,7 +115,6 @@ def depth_of(entry: Entry) -> int:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Split a long text at the ends of sentences into pieces of about equal size."""
     size = len(text.encode())
     wanted, start = size / -(-size // (_MOST_BYTES + _FEWEST_BYTES)), 0
     for first, last in sentence_spans(text):

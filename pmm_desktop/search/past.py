@@ -11,7 +11,7 @@ from pmm_desktop.text.parsing.entry import SCAFFOLDING, Entry, Kind
 
 
 def past_basis(history: History, tree: WorkingTree) -> object:
-    """A cache key that changes whenever `past_groups`' result would. A save that only adds text keeps it equal."""
+    """A cache key for the result of `past_groups`. A save that only adds new text usually leaves the key unchanged."""
     revisions = (*history.log.committed, *history.other_branches, *history.between_commits.committed)
     recorded = [(revision.id, revision.base, [delta.key for delta in revision.deltas]) for revision in revisions]
     if any(reader.met_missing_objects for reader in history.readers):
@@ -25,7 +25,8 @@ def past_basis(history: History, tree: WorkingTree) -> object:
 def past_groups(history: History, current: set[int], is_active: Callable[[str], bool]) -> Wanted:
     """What to index for searching history: commit messages, and past entries whose ids are not in `current`.
 
-    Each distinct entry is indexed once, under the first revision that added or removed it.
+    Each distinct entry is indexed once, under the first revision that added or removed it. It is left out if its file
+    in that revision fails `is_active`.
     """
     seen, ids = set(current), history.deltas.all_ids()
     groups: dict[str, Callable[[], tuple[Origin, list[Entry]]]] = {}

@@ -58,7 +58,7 @@ class DateRange(Struct, frozen=True):
 
 
 def period_in(folded: str, language: Language, today: date, newest: date) -> DateRange | None:
-    """The period that a question names, if any. A date with no year is the last such one up to `newest`."""
+    """The period that the question `folded` names, if any. A date with no year is put in the year up to `newest`."""
     found = (*_days(folded, newest), *_relative(folded, language, today), *_months(folded, language, newest))
     years = (DateRange(date(int(y[0]), 1, 1), date(int(y[0]), 12, 31), *y.span()) for y in _YEAR.finditer(folded))
     return next(iter(found), None) or next(years, None)
@@ -133,7 +133,7 @@ def _month(since_year_zero: int, start: int, end: int) -> DateRange:
 
 @cache
 def _patterns(language: str) -> dict[str, re.Pattern[str]]:
-    """A pattern for each relative time. Long words in a phrase may vary in ending, as in "der letzten Woche"."""
+    """A regex for each meaning, such as "1 week ago". Outside English, endings may vary: "der letzten Woche"."""
     phrases: dict[str, str] = json.decode(PHRASES_FILE.read_bytes())["phrases"].get(language, {})
     by_meaning: dict[str, list[str]] = {}
     for phrase, meaning in (phrases | (_MORE_ENGLISH if language == ENGLISH else {})).items():

@@ -35,7 +35,7 @@ _MOST_COUNTED = 200
 
 
 def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quotation:
-    """Quote a hit with its context. `explain` quotes a decision's or lesson's first lines, which give its reasons."""
+    """Quote a hit with its context. With `explain`, a decision or lesson is quoted from its top, where reasons are."""
     entry, *others = map(index.entry_at, rows)
     leads = [index.entry_at(lead) for lead in islice(index.leads_to(rows.start), _MOST_LEADS)][::-1]
     columns = [name for lead in leads if lead.kind is Kind.TABLE_HEAD for name in plain_cells(lead.text)]
@@ -56,14 +56,14 @@ def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quot
 
 
 def trail_of(entry: Entry) -> str:
-    """The last two headings above an entry, apart from its file's title and any date."""
+    """The last two headings above an entry, as "A › B". Level 1 headings and dates are left out."""
     headings = entry.headings[:-1] if entry.kind is Kind.HEADING else entry.headings
     titles = [without_date(above.title) for above in headings if above.level > 1 and not is_only_a_date(above.title)]
     return " › ".join(shorten(title, _LONGEST_TITLE) for title in titles[-2:] if title)
 
 
 def without_date(line: str) -> str:
-    """The line without the date that it opens with, since the citation gives that date."""
+    """The line without an opening date that a dash or colon follows. The citation gives that date already."""
     date = date_at(line, int(line.startswith("[")))
     rest = line[date.end :].lstrip("] ") if date else ""
     return rest[1:].lstrip() if rest.startswith(("—", "–", ":", "-")) else line
@@ -74,7 +74,7 @@ def _cut(entry: Entry, most: int) -> Entry:
 
 
 def _excerpt(hit: Hit, *, explain: bool) -> str:
-    """The markdown to quote from a hit: all of a short entry, or the part of a long one that matches best."""
+    """The markdown to quote from a hit. A long text, or a titled record such as a decision, is cut to its best part."""
     hit = replace(hit, text=PROMOTION_SCORES.sub("", hit.text))
     lines = hit.text.split("\n")
     best = min(max(0, hit.line - hit.first_line), len(lines) - 1)
@@ -110,14 +110,13 @@ def _start_of_best_stretch(hit: Hit) -> int:
 
 
 def _clipped(markdown: str, most: int) -> str:
-    """Shorten markdown after a whole word, and close any bold or code that the cut leaves open."""
     if len(markdown) > most:
         markdown = _LAST_WORD.sub("…", shorten(markdown, most))
     return markdown + "`" * (markdown.count("`") % 2 and "```" not in markdown) + "**" * (markdown.count("**") % 2)
 
 
 def _following(index: TextIndex, row: int, room: int) -> Iterator[Entry]:
-    """The sub-items of an entry, or the entries under a heading, as far as they fit in `room` characters."""
+    """The first few sub-items of the entry at `row`, or entries under it if it is a heading, in `room` characters."""
     is_heading = index.entry_at(row).kind is Kind.HEADING
 
     def belongs(other: int) -> bool:

@@ -113,7 +113,10 @@ class Ranking:
         return is_admitted and all(phrase in flat(entry.text) for phrase in self._required)
 
     def _tiers(self) -> Iterator[Ranked]:
-        """Yield exact matches first, then the entries that were scored in full, then all others with a query word."""
+        """Yield the results in order of rank, with repeats. A query that is only filters yields entries unranked.
+
+        Exact matches come first, then `_newest_of_the_kind`, then the weighed entries, then others with a query word.
+        """
         index, exact = self.index, self.question.exact
         if not exact:
             groups = filter(self._weights.get, index.first_rows().values())
@@ -131,10 +134,7 @@ class Ranking:
                 yield Ranked(scored.row, scored.is_complete)
 
     def _newest_of_the_kind(self) -> Iterator[int]:
-        """For a question with no topic, such as "what did we decide", yield the entries of decisions.md or the like.
-
-        They are given as row ids, from the end of the file backwards.
-        """
+        """For a question with no topic ("what did we decide"), yield the rows of decisions.md or such, last first."""
         index, routes = self.index, [routed_stems([term.word]) for term in self.terms]
         if routes and all(routes) and not self.question.period:
             stems = set[str]().union(*routes)
@@ -164,7 +164,6 @@ class Ranking:
         return self._spread(weighed)
 
     def _score(self, rows: Iterator[int], most: int, scored: dict[int, Scored]) -> dict[int, Scored]:
-        """Score the entries of up to `most` of the passages `rows` that pass the filters, adding them to `scored`."""
         passages = (list(filter(self.admits, self._entries_of(row))) for row in rows)
         for row in chain.from_iterable(islice(filter(None, passages), most)):
             if row not in scored:
@@ -176,10 +175,6 @@ class Ranking:
         return [other for other in self.index.passage_of(row) if self.index.entry_at(other).kind not in SCAFFOLDING]
 
     def _is_found(self, scored: Scored) -> bool:
-        """Whether a scored entry counts as a result: it has a query word, or the text around it matches well enough.
-
-        In a keyword search, the latter counts only for the opening of a note whose name matches.
-        """
         if scored.has_a_word or not self.question.is_keyword:
             return scored.has_a_word or scored.match > _FAINT_MATCH
         return scored.is_complete and self._opens_a_named_note(scored.row)
@@ -200,10 +195,6 @@ class Ranking:
         return [result for result in scored.values() if self._is_found(result) or result.nearness >= _NEAR]
 
     def _nearness_of(self, row: int, nearness: "Nearness") -> float:
-        """How near in meaning an entry's passage is to the question.
-
-        A passage that opens with no heading continues the previous one, and gets a boost if that one is nearer.
-        """
         index = self.index
         own = nearness.of(start := index.passage_of(row).start)
         if not index.has(start - 1) or index.entry_at(start).kind is Kind.HEADING:

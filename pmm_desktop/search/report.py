@@ -1,4 +1,4 @@
-"""An answer as the JSON of `pmm query`."""
+"""Turn a search's answer into the JSON that `pmm query` prints."""
 
 from typing import Any
 

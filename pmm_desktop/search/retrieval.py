@@ -68,7 +68,7 @@ def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[PlacedHit]:
 
 
 def related(index: TextIndex, row: int, via: Via, name: str) -> PlacedHit:
-    """Make the hit for an entry that was found through `name`, a name related to the query, and not by its words."""
+    """Make the hit for an entry that `deep` search reached through the related `name`, which may be `BY_MEANING`."""
     origin, entry = index.at(row)
     hit = _hit_of(origin, entry, via, TermMatcher([]).spans(entry.text, "" if name == BY_MEANING else flat(name)))
     return PlacedHit(replace(hit, through=name), index, range(row, row + 1))
@@ -98,7 +98,7 @@ def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]
 
 
 def _statement(entry: Entry) -> object:
-    """A key that is equal for entries that differ only in markup, date and attribution. None for a short entry."""
+    """A key for finding copies: the entry's words without markup, date or attribution. None for a short entry."""
     text = without_date(ATTRIBUTION.sub("", without_marker(entry.text)).replace("**", ""))
     text_words = spelled_words(text)
     if len(text_words) < _FEWEST_WORDS:

@@ -1,4 +1,4 @@
-"""Choose the files that fit a question. Their entries rank higher; other files are still searched."""
+"""Choose files for a query: those that its words favour ("decide" boosts decisions.md), and those of `in NAME`."""
 
 from collections.abc import Iterable
 

@@ -18,12 +18,11 @@ _LEAST_SHARE_OF_BEST = 0.75
 
 
 def with_runs(index: TextIndex, weighed: list[Scored], exact: str) -> Iterator[Scored]:
-    """Yield the scored entries in order, merging adjacent list items that score alike into the best one's result."""
+    """Yield the scored entries in order. Adjacent list items or table rows that score alike merge into the best one."""
     left = {scored.row: scored for scored in weighed}
 
     @cache
     def is_joinable(row: int) -> bool:
-        """Whether an entry is a list item or table row that may be merged. Open tasks and exact matches may not."""
         origin, entry = index.at(row)
         is_listed = entry.kind in (Kind.ITEM, Kind.ROW) and not origin.revision
         return is_listed and not is_open_task(entry.text) and exact not in flat(entry.text)
@@ -43,7 +42,6 @@ def with_runs(index: TextIndex, weighed: list[Scored], exact: str) -> Iterator[S
 
 
 def _run_around(index: TextIndex, row: int, fits: Callable[[int], bool]) -> range:
-    """The adjacent entries around `row` that pass `fits`, within its passage and indented no less than the first."""
 
     def depth(at: int) -> int:
         return depth_of(index.entry_at(at))

@@ -70,7 +70,10 @@ class Search:
         aliases: Sequence[Sequence[str]] = (),
         meaning: "Meaning | None" = None,
     ) -> Answer:
-        """Answer a query. `past` gives the index of history if that is needed, or None if it isn't ready yet."""
+        """Answer the query `written`. Calling `past` gives the index of history, or None if that isn't ready yet.
+
+        History is searched if `history` is set, or if no current entry matches in full and automatic recall is on.
+        """
         query = parse_query(written, self._file_names)
         if not query.text and not query.filters:
             return Answer(WHAT_TO_SEARCH, found=False)
@@ -138,7 +141,6 @@ class Search:
 
 
 def _seems_answered(ranking: Ranking, found: list[PlacedHit]) -> bool:
-    """Whether a top result covers enough of the question's words or meaning, and fits any period asked about."""
     for scored in ranking.weighed[:_FIRST_FEW]:
         by_meaning = _COVERAGE_PER_NEARNESS * max(0, scored.nearness - _USUAL_NEARNESS)
         if (scored.is_in_period or not scored.day) and scored.coverage + by_meaning >= _LEAST_COVERAGE:

@@ -29,7 +29,7 @@ _RELATING = (Dialect.VECTORS, Dialect.GRAPH, Dialect.TAXONOMIES)
 
 
 class Topic:
-    """Tells whether a name is what a query is about: either the name contains the query, or the query the name."""
+    """Tells whether a name is what a query is about: the name has the query's words, or a longer query has the name."""
 
     def __init__(self, question: Question) -> None:
         self.exact = question.exact
@@ -81,7 +81,7 @@ class Traversal:
                 yield row, Via.GRAPH, path[:-3].rpartition("/")[2]
 
     def _by_meaning(self) -> Iterator[tuple[int, Via, str]]:
-        """Yield the longest entry of each passage near the query in meaning. Skipped if vectors.md has such data."""
+        """Yield the longest entry of each passage near in meaning, unless vectors.md has similarities or clusters."""
         recorded = (e for note in self._documents.values() if note.dialect is Dialect.VECTORS for e in note.entries)
         if any(isinstance(entry.fact, Similarity | Cluster) for entry in recorded):
             return
@@ -118,7 +118,10 @@ def related_names(topic: Topic, documents: Mapping[str, Document]) -> Iterator[t
 
 
 def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document], resolver: Resolver) -> list[str]:
-    """The notes linked from hits that have all the query's words, or linked to or from a note that the query names."""
+    """The paths of the notes linked from a hit with all the query's words, or to or from a note that the query names.
+
+    PMM's own files, such as decisions.md, are left out.
+    """
     found = {(hit.file, hit.first_line) for hit in hits if hit.is_complete}
     named = {path for path, d in documents.items() if not d.is_pmm and topic.is_named(path[:-3].rpartition("/")[2])}
     linked = []
@@ -133,7 +136,7 @@ def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document
 
 
 def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entry]]) -> list[tuple[str, str]]:
-    """Extra (path, line) pairs for an answer: relationships and details of names in the query or the best hit."""
+    """Up to two (path, text) pairs to add to an answer: details or relationships of names in the query or top hit."""
     said = " ".join(hit.text for hit in hits)
     subject = flat(" ".join([text, *(hit.text.partition("\n")[0][:200] for hit in hits[:1])]))
     lines = []

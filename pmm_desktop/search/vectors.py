@@ -22,7 +22,7 @@ Encode = Callable[[list[str]], Generator[None, None, list[bytes]]]
 
 
 class _Listing(Struct, frozen=True, array_like=True):
-    """For one version of a file, parallel lists: where each embedded text's passage starts, and its vector's key."""
+    """The vectors of one version of a file, as parallel lists: each one's passage (by its first entry), and its key."""
 
     starts: list[int]
     keys: list[bytes]
@@ -39,7 +39,7 @@ _VECTOR = Decoder(bytes)
 
 
 class VectorStore:
-    """Stores one model's embedding vectors in a vault's cache. Protected (never read) files get none."""
+    """Stores one model's embedding vectors in a vault's cache. Files that the app must not read get none."""
 
     def __init__(self, index: Index, model_id: str) -> None:
         self._index, self._model_id = index, model_id
@@ -60,7 +60,7 @@ class VectorStore:
         return sum(1 for _ in islice((key for key in keys if not self._vector(key)), most))
 
     def add(self, document: Document, encode: Encode) -> Iterator[None]:
-        """Encode and store a document's new texts. Each batch is stored at once, so stopping loses little."""
+        """Encode and store a document's new texts. They are stored batch by batch, so stopping loses little."""
         texts = list(_texts_of(document))
         listing = _Listing([start for start, _ in texts], [self._key_of(text) for _, text in texts])
         by_key = dict(zip(listing.keys, texts, strict=True))
@@ -74,7 +74,7 @@ class VectorStore:
             self._index.rows("replace into vector_file values (?, ?)", self._name_of(document), pack(listing))
 
     def keep_only(self, documents: Mapping[str, Document]) -> None:
-        """Erase the vectors of text that has gone, and those of other models."""
+        """Erase the stored vectors that none of `documents` uses, including those made by other models."""
         wanted, rows = set(map(self._name_of, documents.values())), self._index.rows
         if gone := [(name,) for (name,) in rows("select name from vector_file").fetchall() if name not in wanted]:
             with self._index.writing():
@@ -85,7 +85,6 @@ class VectorStore:
                 self._index.write("delete from vector where key = ?", unused)
 
     def _vector(self, key: bytes) -> bytes:
-        """The stored vector with this key, or empty bytes if there is none."""
         found = self._index.rows("select vector from vector where key = ?", key).fetchall()
         return unpack(found[0][0], _VECTOR) if found else b""
 

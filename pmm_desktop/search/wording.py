@@ -1,4 +1,4 @@
-"""Write an answer as text. Every sentence of it is quoted from a hit."""
+"""Write a search's answer as text: quotations from the hits with their sources, or a plain list for `dump`."""
 
 from collections import defaultdict
 
@@ -68,7 +68,7 @@ def _revision_name(hit: Hit) -> str:
 
 
 def worth_quoting(found: list[PlacedHit]) -> list[PlacedHit]:
-    """Choose the hits to quote: the best few distinct ones, plus the best from each other way of searching (`Via`)."""
+    """Choose the hits to quote: the best few distinct ones, and the best of each other route (`Via`) if it is good."""
     usable = [placed for placed in found if placed.hit.kind not in _MINOR_KINDS and not placed.hit.is_copy] or found
     firsts = {placed.hit.text: placed for placed in reversed(usable)}
     if not (distinct := [placed for placed in usable if firsts[placed.hit.text] is placed]):

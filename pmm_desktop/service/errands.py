@@ -1,4 +1,4 @@
-"""Run an errand in the worker: open a vault, make one call on it, and close it again."""
+"""Run an errand in the worker: open a vault for one call and close it, or erase what the app stores about it."""
 
 import gc
 import os

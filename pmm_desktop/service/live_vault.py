@@ -70,7 +70,7 @@ class LiveVault:
         self._send(self._background_state)  # The Overview has waited, so as not to hold up the picture.
 
     def refresh(self, *, afresh: bool = False, saved: Collection[Path] | None = None) -> Slices[None]:
-        """Read what is new, and send it to the window. The arguments are those of `Loader.load`."""
+        """Load the vault's changes, take a snapshot and update the window. The arguments are those of `Loader.load`."""
         if saved is None:
             self._look_again_at = None
         try:
@@ -119,7 +119,7 @@ class LiveVault:
             self._publish(self.loader)
 
     def fail(self, reason: str) -> None:
-        """Tell the window why the vault can't be shown. Loading then waits for the next change, or for the user."""
+        """Tell the window why the vault can't be shown, and stop background work until the vault is next loaded."""
         self._look_again_at = self._background_work = None
         self._encoding.stop()
         self._tell(replace(self.status, failure=reason))
@@ -154,7 +154,7 @@ class LiveVault:
             self._has_sent_scene = True
 
     def _find_first_subjects(self, loader: Loader) -> Slices[None]:
-        """Find the vault's subjects (projects, people...) early in loading if none are stored, and send them on."""
+        """Send the vault's subjects (projects, people...) to the window early. If none are stored, find them first."""
         with suppress(StageNeededError):  # Loading starts over, and comes here again.
             yield from (replace(progress, total=1) for progress in loader.in_slices(current_subjects))
             self._publish_subjects(loader)

@@ -57,7 +57,7 @@ class KeepPositions(Struct, frozen=True):
 
 
 class Ask(Struct, frozen=True):
-    """A request to run a function on the open vault. It waits until the data that the function needs is loaded."""
+    """A request to run a function on the open vault. The worker holds it until the data that it needs is loaded."""
 
     channel: str
     call: Call[object]
@@ -84,7 +84,7 @@ class Removal(Struct, frozen=True):
 
 
 class Narrate(Struct, frozen=True):
-    """A request to have a language model write an answer from search results. It runs in its own thread, being slow."""
+    """A request to have a language model write an answer from search results. The worker runs it in another thread."""
 
     channel: str
     question: str

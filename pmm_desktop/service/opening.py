@@ -11,7 +11,10 @@ from pmm_desktop.vault.transcripts import TranscriptChoice
 
 
 def open_vault(root: Path, transcripts: Path | None = None, *, is_live: bool = False) -> Loader:
-    """Open a vault. Transcripts are read from the folder `transcripts` if given, or else as the preferences say."""
+    """Return a loader for a vault. The loader also recovers from any repair that was interrupted while being written.
+
+    Transcripts are read from the folder `transcripts` if given, or else as the preferences say.
+    """
     return Loader(root, TranscriptChoice(transcripts), _recover, is_live=is_live)
 
 

@@ -46,7 +46,7 @@ class _Job(Struct, eq=False):
 
     @property
     def kind(self) -> Hashable:
-        """The job's vault and function name. Jobs sharing both run in turn, so a hung vault blocks few workers."""
+        """The job's vault and function name. Jobs of one kind run in turn, so a hung vault blocks few workers."""
         return self.errand.root, isinstance(self.errand, Errand) and self.errand.call.name
 
 
@@ -125,10 +125,6 @@ class Pool:
                 self._changed.wait(wait if wait > 0 else None)
 
     def _rest(self, *, is_free: bool) -> None:
-        """End the idle workers, but keep one spare if the pace has `stays_ready`.
-
-        A missing spare is started only if `is_free`, which means that a new errand would run at once.
-        """
         while len(self._idle) > self._pace.stays_ready:
             self._end(self._idle.pop())
         if self._pace.stays_ready and is_free and not self._idle:

@@ -176,7 +176,6 @@ class Server:
             self._pipe.send(progress)
 
     def _try_calls(self) -> None:
-        """Start each pending call that isn't waiting for the load. If one needs data and no load runs, start a load."""
         for call in list(self._pending):
             if self._pipe.is_closed and not call.request.writes:
                 self._pending.remove(call)

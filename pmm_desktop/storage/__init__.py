@@ -1,1 +1,1 @@
-"""The data that the app keeps outside a vault: the index (a cache), the preferences and the list of known vaults."""
+"""The data that the app keeps outside a vault, such as its index (a cache), the undo log and the preferences."""

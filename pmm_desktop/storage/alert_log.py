@@ -1,4 +1,4 @@
-"""The record of the alerts (notifications) that the user was given about a vault. It holds none of the vault's text."""
+"""The record of the alerts (notifications) raised about a vault. It holds paths and ids, but no text of a note."""
 
 from contextlib import suppress
 from pathlib import Path

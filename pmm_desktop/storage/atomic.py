@@ -29,7 +29,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def write_draft(draft: Path, data: bytes, *, like: Path, mode: int | None = None) -> None:
-    """Write the new file `draft`, with the owner and permissions of the file `like`, or else with `mode`."""
+    """Write and sync the new file `draft`. It gets the owner and permissions of `like` if that exists, else `mode`."""
     is_private = like.exists() or mode is not None  # Nobody else may open the file before its permissions are set.
     with open(draft, "xb", opener=partial(os.open, mode=0o600 if is_private else 0o666)) as file:
         if like.exists():
@@ -46,7 +46,7 @@ def write_draft(draft: Path, data: bytes, *, like: Path, mode: int | None = None
 
 
 def sync(path: Path) -> None:
-    """Wait until a file's bytes, or the names in a folder, are on the disk."""
+    """Wait until a file's bytes, or the names in a folder, are on the disk. Does nothing on Windows."""
     if os.name == "nt":
         return  # Windows syncs neither a folder nor a file that is open only for reading.
     descriptor = os.open(path, os.O_RDONLY)
@@ -57,7 +57,7 @@ def sync(path: Path) -> None:
 
 
 def locked(path: Path, seconds: float = 5) -> AbstractContextManager[object]:
-    """Hold a lock file, in a private folder. Raises OSError if another process keeps it for `seconds`."""
+    """Return a file lock for a `with` block. Entering raises OSError if another process holds it for `seconds`."""
     from filelock import FileLock  # It takes 30 ms to import, and the worker can be started without it.
 
     return FileLock(make_private(path.parent) / path.name, timeout=seconds)

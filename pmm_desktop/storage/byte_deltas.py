@@ -23,7 +23,7 @@ def make_delta(base: bytes, target: bytes) -> bytes:
 
 
 def apply_delta(base: bytes, delta: bytes) -> bytes:
-    """Return the bytes that `delta` makes of `base`. Raises ValueError or IndexError if it is for another base."""
+    """Return `base` with `delta` applied. Raises ValueError or IndexError if the lengths in `delta` don't fit."""
     base_length, at = decode_length(delta, 0)
     target_length, at = decode_length(delta, at)
     pieces: list[bytes | memoryview] = []
@@ -97,7 +97,7 @@ def _match_length(one: bytes, one_start: int, other: bytes, other_start: int) ->
 
 
 def _powers_of_two(most: int) -> Iterator[int]:
-    """Yield the powers of two from `most` down: the steps of a binary search, which lets C code compare the bytes."""
+    """Yield the powers of two up to `most`, largest first. A binary search by these lets C code compare the bytes."""
     return (1 << bit for bit in reversed(range(most.bit_length())))
 
 

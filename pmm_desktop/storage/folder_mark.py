@@ -33,7 +33,10 @@ def mark_of(folder: Path) -> FolderMark | None:
 
 
 def renamed_folder(path: Path, mark: FolderMark | None) -> Path | None:
-    """Return the new path of the folder with `mark`, if it or a parent was renamed in place (not moved elsewhere)."""
+    """Return the new path of the folder that was at `path` and has `mark`. Only a rename is found, not a move.
+
+    The rename may be of the folder itself or of a folder above it.
+    """
     if not (mark and mark.birth_ns):
         return None
     renamed = next((above for above in (path, *path.parents) if os.path.isdir(above.parent)), path)

@@ -132,7 +132,7 @@ class Index:
             raise PmmError(f"The index in {self._folder} can't be erased: {error.strerror or error}.") from error
 
     def recover(self, error: Exception) -> "Index":
-        """Return the index to use after `error`: the same file, a new file if it was damaged, or else one in memory."""
+        """Return the index to use after `error`: the same file if stale, a new one if damaged, else one in memory."""
         problem, name = self.problem, getattr(error, "sqlite_errorname", "SQLITE_ERROR")
         if not isinstance(error, StaleIndexError) and not self.was_replaced:
             problem = _cache_problem(error)

@@ -34,7 +34,7 @@ def parity_of(data: bytes) -> bytes:
 
 
 def mended(data: bytes, stored_parity: bytes) -> bytes:
-    """Return `data` with its damaged or missing blocks rebuilt from the parity, wherever the result's CRC is right."""
+    """Return `data` with its damaged or missing blocks rebuilt from the parity. Blocks past repair stay as they are."""
     try:
         parity = msgspec.msgpack.decode(stored_parity, type=_Parity)
     except msgspec.DecodeError:
@@ -55,5 +55,4 @@ def _blocks_of(data: bytes) -> list[bytes]:
 
 
 def _xor(blocks: list[bytes]) -> bytes:
-    """Return the XOR of the blocks. Shorter blocks are padded with zeros to the length of the longest."""
     return reduce(xor, (int.from_bytes(block, "little") for block in blocks)).to_bytes(max(map(len, blocks)), "little")

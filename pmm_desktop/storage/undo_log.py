@@ -57,7 +57,7 @@ class UndoSummary(Struct, frozen=True):
 
 
 class UndoRecord(UndoSummary, frozen=True, kw_only=True):
-    """The edits last made for one repair, by the repair itself or by its undo. Reversing them undoes or redoes it."""
+    """One repair's file edits, or its undo's if it was last undone. Reversing the edits undoes or redoes the repair."""
 
     edits: tuple[FileEdit, ...]
     #: The folders that the write created.

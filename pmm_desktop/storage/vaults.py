@@ -137,7 +137,6 @@ def _recognise(
 
 
 def _is_version_of(folder: Path, original: Path, list_notes: ListNotes) -> bool:
-    """Return whether `folder` may be a copy of `original`: it has no notes, or the two have a note's path in common."""
     notes = list_notes(folder)
     return not notes or not notes.keys().isdisjoint(list_notes(original))
 
@@ -151,11 +150,7 @@ def _was_renamed(record: VaultRecord, here: VaultRecord, list_notes: ListNotes) 
 
 
 def _was_only_set_aside(record: VaultRecord, root: Path, list_notes: ListNotes) -> bool:
-    """Return whether the vault `record` was moved away from `root` only as a backup, so `root` is still that vault.
-
-    This is so if no note in the moved folder has changed since the app noticed the move, and `root` either has no notes
-    or has a note's path in common with the moved folder.
-    """
+    """Return whether the vault was moved away from `root` only as a backup, so that `root` is still that vault."""
     if not (move := record.last_move) or move.from_uri != root.as_uri():
         return False
     aside = path_of(record.uri)

@@ -32,7 +32,7 @@ class Candidate(Struct, eq=False):
 
     @property
     def spelling(self) -> str:
-        """The spelling to show: the commonest, preferring mixed case to lower case, and lower case to all capitals."""
+        """The spelling to show: the commonest, with counts weighted for mixed case and against capitals and "_"."""
 
         def worth(spelling: str) -> float:
             looks = 0.6 if spelling.isupper() else 1 if spelling.islower() else 4
@@ -96,12 +96,10 @@ def _is_a_detail(new: Candidate, old: Candidate) -> bool:
 
 
 def _is_short_for(new: Candidate, old: Candidate, wholes: list[Candidate]) -> bool:
-    """Whether `new` is a short name for `old`: a distinctive part of its name, and of no other subject's."""
     return wholes == [old] and not new.is_ordinary and not new.folders and new.kind.gathers_notes
 
 
 def _is_the_same(new: Candidate, old: Candidate) -> bool:
-    """Whether two candidates name one subject, judged by their spelling and the notes and passages that they share."""
     one, other = new.evidence, old.evidence
     if new.kind is SubjectKind.PERSON:
         return new.is_part_of(old) or old.is_part_of(new)

@@ -26,7 +26,10 @@ def has_demo(folder: Path) -> bool:
 
 
 def make_demo(folder: Path, today: date | None = None) -> None:
-    """Write the demo vault to `folder`, replacing any older one. The demo's story ends the day before `today`."""
+    """Write the demo vault to `folder`, replacing any older one. The demo's story ends the day before `today`.
+
+    Its transcripts are written to a folder beside it, which is recorded in the preferences.
+    """
     try:
         with tempfile.TemporaryDirectory(dir=make_private(folder.parent)) as scratch:
             story = list(chapters(today or date.today()))

@@ -16,7 +16,7 @@ _SECONDS_BETWEEN_RECORDS = 20
 
 
 def transcript_of(chapter: Chapter, before: dict[str, str]) -> tuple[str, str]:
-    """Return the file name and text of a demo commit's transcript. `before` maps paths to their text before it."""
+    """Return the file name and text of a demo commit's transcript. `before` has each file's text before the commit."""
     session = str(uuid.uuid5(uuid.NAMESPACE_URL, chapter.message))
     clock = itertools.count(chapter.time - _SESSION_SECONDS, _SECONDS_BETWEEN_RECORDS)
 

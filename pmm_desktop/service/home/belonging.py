@@ -11,7 +11,10 @@ from pmm_desktop.service.home.listing import ListedVault, Reach, all_vaults, vau
 
 
 def vaults_of(working_folder: Path) -> list[ListedVault]:
-    """Return a working folder's vaults, the main one first. Raises PmmError if the app's own files can't be read."""
+    """Return the vaults that an agent working in this folder would use, the main one first, and none that is hidden.
+
+    Raises PmmError if the app's own files can't be read.
+    """
     folders = list(takewhile(lambda folder: not is_too_broad(folder), (working_folder, *working_folder.parents)))
     if not folders:
         return []
@@ -55,5 +58,4 @@ def _places_in(folders: list[Path]) -> list[KnownVault]:
 
 
 def _is_kept_elsewhere(vault: ListedVault, folders: list[Path], usual: set[Path]) -> bool:
-    """Whether a vault is outside all the project's `folders`, and inside one of `usual`, the agents' own vaults."""
     return not any(map(vault.root.is_relative_to, folders)) and any(map(vault.root.is_relative_to, usual))

@@ -13,7 +13,7 @@ FILE_NAME = "card"
 
 
 class Fill(Struct, frozen=True):
-    """How much of its size limit is used by one file that the agent loads at the start of a session."""
+    """How full one of the agent's start-up files is, against the size limit that the agent puts on that file."""
 
     path: str
     usage: Usage

@@ -26,7 +26,10 @@ _MOST_DAYS = 60
 
 
 def card(vault: Vault, *, is_thorough: bool = False) -> Card:
-    """Return a vault's card (its summary on Home). `is_thorough` also updates its subjects and its search index."""
+    """Return a vault's card (its summary on Home). If the stored card is out of date, make and store a new one.
+
+    With `is_thorough`, the vault's subjects and its search index are brought up to date too.
+    """
     if (kept := _current_card(vault)) and (kept.is_thorough or not is_thorough):
         return kept
     vault.need(Stage.CHANGES)
@@ -37,7 +40,6 @@ def card(vault: Vault, *, is_thorough: bool = False) -> Card:
 
 
 def _current_card(vault: Vault) -> Card | None:
-    """Return the vault's stored `Card` (its summary) if that is still up to date, or else None. No note is read."""
     with suppress(PmmError):
         kept = stored_card(vault.index.extra_file(FILE_NAME))
         return kept if kept and kept.basis and kept.basis == _basis(vault) else None

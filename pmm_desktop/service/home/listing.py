@@ -1,4 +1,4 @@
-"""List the vaults on this computer: those in the agents' usual places, and those that the user has added."""
+"""List the vaults on this computer: those in the agents' usual places or in projects, and those the user added."""
 
 import os
 from collections.abc import Container, Iterable
@@ -46,7 +46,7 @@ class ListedVault(Struct, frozen=True):
 
 
 def all_vaults() -> list[ListedVault]:
-    """List all vaults, including hidden ones. Slow disks time out. Raises PmmError if the app's files can't be read."""
+    """List all vaults, even hidden, gone or unresponsive ones. Raises PmmError if the app's files can't be read."""
     added = [KnownVault(Notes, root) for root in _added(load_preferences())]
     return vaults_at([*usual_vaults(), *project_vaults(), *added], added)
 
@@ -71,12 +71,12 @@ def shown_vaults() -> list[ListedVault]:
 
 
 def given_vaults(roots: Iterable[Path]) -> list[ListedVault]:
-    """Return the vaults at these roots, without touching any folder."""
+    """Return a `ListedVault` for each distinct root without reading the disk, so its agent is just `Notes` for now."""
     return [ListedVault(root, folder_name(root), Notes) for root in dict.fromkeys(roots)]
 
 
 def looked_into(vaults: list[ListedVault]) -> list[ListedVault]:
-    """Return the vaults, each with its name and agent detected from its files. Nothing is stored."""
+    """Return the vaults with their names and agents detected from their files. A gone or slow one is left as it is."""
     known = map_with_timeout(_inspected, (vault for vault in vaults if vault.reach is Reach.THERE), _PATIENCE_SECONDS)
     return [known.get(vault, vault) for vault in vaults]
 
@@ -89,7 +89,6 @@ def strandings(vaults: list[ListedVault]) -> dict[Path, Stranding]:
 
 
 def _added(preferences: Preferences) -> list[Path]:
-    """Return the roots of the vaults that were opened in the window or have snapshots, except the demo."""
     opened = [*preferences.recent_vaults, *(uri for uri, own in preferences.vaults.items() if own.seen_time)]
     kept = [record.uri for record in known_vaults() if (snapshots_folder() / f"{record.id}.git").is_dir()]
     demo = demo_folder()

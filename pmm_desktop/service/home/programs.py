@@ -27,7 +27,7 @@ def tray_command() -> list[str]:
 
 
 def carried_variables() -> list[str]:
-    """Return the environment variables that locate the app's and agents' folders, as NAME=PATH strings for the tray."""
+    """Return NAME=PATH for each set environment variable that locates the app's or an agent's folders, for the tray."""
     values = {name: os.environ.get(name) for name in _CARRIED_VARIABLES}
     return [f"{name}={os.path.abspath(os.path.expanduser(value))}" for name, value in values.items() if value]
 

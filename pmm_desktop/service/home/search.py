@@ -27,5 +27,4 @@ def has_the_answer(answer: Answer) -> bool:
 
 
 def _worth_listing(hits: list[Hit]) -> list[Hit]:
-    """Return `hits` without duplicates. If the first has matching words, also drop the hits that have none."""
     return [hit for at, hit in enumerate(hits) if not hit.is_copy and (hit.matches or not at or not hits[0].matches)]

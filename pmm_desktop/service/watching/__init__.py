@@ -1,1 +1,1 @@
-"""Watch every vault without a window, for `pmm watch` and for the tray."""
+"""Watch the vaults without a window, taking snapshots and raising alerts, for `pmm watch` and for the tray."""

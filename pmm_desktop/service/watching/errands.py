@@ -10,7 +10,10 @@ from pmm_desktop.vault.vault import Vault
 
 
 def keep_up(vault: Vault) -> Upkeep:
-    """Record a snapshot and read new transcripts, as far as the user allows. This is quick: it reads no history."""
+    """Take a snapshot and read new transcripts, if the user allows. Return the folders to watch, and any problems.
+
+    It also starts the vault's alert log if there is none. It is quick, since it reads no history.
+    """
     vault.need(Stage.FILES)
     finish(vault.loader.try_snapshot())
     begin_alerts(vault)

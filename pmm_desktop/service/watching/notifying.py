@@ -41,7 +41,7 @@ class Notifier:
         return bool(number)
 
     def say(self, title: str, text: str, replaced: int = 0, actions: tuple[str, ...] = ()) -> int:
-        """Show a notification and return its id, or 0 if the desktop has no notification service."""
+        """Show a notification, with credentials masked, and return its id. Return 0 if that fails, or outside Linux."""
         if sys.platform != "linux":
             return 0
         from jeepney import DBusErrorResponse

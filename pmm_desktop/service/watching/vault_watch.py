@@ -125,7 +125,7 @@ class VaultWatch:
         return False
 
     def _judge(self, pool: Pool) -> None:
-        """Have a worker check for an alert, without waiting, so saves are still recorded while history is read."""
+        """Have a worker check for an alert. This doesn't wait for the result, so saves are still recorded meanwhile."""
         if self._judgement and not self._judgement.cancel() and not self._judgement.done():
             self._burst = (time.monotonic(), time.monotonic())
             return

@@ -69,7 +69,7 @@ class Watch:
                 self._watches[vault.root] = VaultWatch(vault, services)
 
     def _pass_on(self, news: WatchStatus | Alarm) -> None:
-        """Pass a status or alarm to the listener, unless it repeats another vault's alarm, as with nested vaults."""
+        """Pass a status or alarm to the listener. Nested vaults can raise the same alarm, so repeats are dropped."""
         if isinstance(news, Alarm):
             with self._alarm_lock:
                 if any(news.repeats(other) for other in self._latest.values()):
