@@ -1,4 +1,4 @@
-"""`python -m pmm_desktop.tray` starts the tray. The user's start-at-login entry holds this module's name."""
+"""`python -m pmm_desktop.tray` starts the tray icon. Users' start-at-login settings name this module, so it stays."""
 
 import sys
 

@@ -13,7 +13,7 @@ _USERS_WEIGHT = 0.5
 
 
 def corrections_in(settings: Settings) -> list[Correction]:
-    """The user's corrections of subjects, including the projects and the dismissed phrases listed in the settings."""
+    """The user's corrections of subjects. A project with keywords, or a dismissed phrase, counts as one too."""
     corrections = []
     for project in settings.projects:
         if project.keywords:
@@ -59,7 +59,7 @@ def dismissed(settings: Settings, subject: Name) -> Settings:
 
 
 def _with(settings: Settings, new: Correction) -> Settings:
-    """Add a correction to the settings in place of the subject's earlier ones, keeping their aliases and kind."""
+    """Add a correction to the settings. It replaces the subject's earlier ones, and inherits their aliases and kind."""
     earlier = [old for old in settings.subjects if _keys(old) & _keys(new)]
     aliases = _others(new.name, *(name for old in earlier for name in (old.name, *old.aliases)), *new.aliases)
     new = replace(new, aliases=(*aliases,), kind=new.kind or next((old.kind for old in earlier if old.kind), ""))
@@ -83,7 +83,6 @@ def _keys(correction: Correction) -> set[str]:
 
 
 def _others(name: str, *spellings: str) -> Iterator[str]:
-    """Yield the spellings that differ from `name` and from each other in more than case and punctuation."""
     seen = {"", key_of(name)}
     for spelling in spellings:
         if (key := key_of(spelling)) not in seen:

@@ -47,7 +47,7 @@ _PHRASES_IN_A_SLICE = 400
 def discover(
     documents: Mapping[str, Document], work: list[Work], layout: Layout
 ) -> Generator[Progress, None, list[Name]]:
-    """Find the names of a vault's subjects, highest weight first."""
+    """Find a vault's subjects, as `Name` records with the most important first. Yields progress meanwhile."""
     if layout.agent.is_note_app:  # Its commits are backups, and tell nothing of the work.
         work = []
     declared = [*declared_by_pmm(documents), *declared_by_commits(work)]
@@ -78,7 +78,6 @@ def discover(
 def _known_tools(
     found: Mapping[str, Evidence], kinds: Mapping[str, SubjectKind], ranking: Ranking
 ) -> dict[str, SubjectKind]:
-    """Classify each well-known tool that the vault mentions: PROJECT if it has its own folder of notes, else TOOL."""
     tools = (key for key in KNOWN_TOOLS if key in found and ranking.is_known_tool(found[key]))
     return {
         key: SubjectKind.PROJECT if ranking.own_folder_size(found[key]) >= _NOTES_OF_A_PROJECT else SubjectKind.TOOL
@@ -88,8 +87,9 @@ def _known_tools(
 
 
 def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], layout: Layout) -> dict[str, Evidence]:
-    """The phrases still to be ranked: all but the vault's own name and the subjects whose kind is already certain.
+    """The phrases still to be ranked as possible subjects.
 
+    Left out are the vault's own name, subjects whose kind is settled, and phrases that open with a known person's name.
     A name that is only a node of PMM's graph stays in, since ranking may show it to be a project.
     """
     settled = [stated for stated in certain if stated.members or stated.kind is not SubjectKind.TOPIC]
@@ -103,7 +103,7 @@ def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], layout: L
 def _scores(
     found: Mapping[str, Evidence], declared: Container[str], ranking: Ranking
 ) -> Generator[Progress, None, dict[str, float]]:
-    """The scores of the phrases that reach a minimum. A `declared` name used in three places gets at least that."""
+    """Score the phrases, and drop the low scorers. A `declared` name that is used in three places is spared."""
     scores, in_use = {}, set()
     for number, (key, evidence) in enumerate(found.items()):
         scores[key] = ranking.score(evidence) * (_DECLARED_BOOST if key in declared else 1)
@@ -143,7 +143,6 @@ def _kind_of(evidence: Evidence, ranking: Ranking) -> SubjectKind:
 
 
 def _names_chosen(chosen: list[Candidate]) -> list[Name]:
-    """The chosen candidates as names, each weighted by its share of the best score."""
     names, scores = [], [new.score * (1 if new.kind.gathers_notes else _PERSON_OR_TOOL_SHARE) for new in chosen]
     for new, score in zip(chosen, scores, strict=True):
         name = KNOWN_TOOLS[new.key] if new.kind is SubjectKind.TOOL and new.key in KNOWN_TOOLS else new.spelling

@@ -1,4 +1,4 @@
-"""Assign each note to the one subject that it belongs to most."""
+"""Assign a note to the one subject that it is most about, its "home". A note that fits no subject has none."""
 
 import math
 from collections import Counter, defaultdict
@@ -29,7 +29,7 @@ _A_DAYS_MENTIONS = 6
 def homes_of(
     documents: Mapping[str, Document], mentions: Mapping[str, Mentions], names: Mapping[str, Name]
 ) -> dict[str, str]:
-    """The id of the subject that each note belongs to, by the note's path, best fit first."""
+    """Map the path of a note to the id of its subject, best fit first. Notes with no subject are left out."""
     fits = {path: _fits(documents[path], mentioned, names) for path, mentioned in mentions.items()}
     best = {path: fit.most_common(1)[0] for path, fit in fits.items() if fit}
     homes = {path: id_ for path, (id_, fit) in sorted(best.items(), key=lambda pair: -pair[1][1]) if fit >= _LEAST_FIT}

@@ -1,4 +1,4 @@
-"""Turn the subjects' names into full subjects, by finding each one's notes, days, colour and related subjects."""
+"""Add notes, days, a colour, a quote and related subjects to each subject's name. Rarely mentioned ones are dropped."""
 
 import zlib
 from collections import Counter, defaultdict
@@ -91,7 +91,7 @@ def _by_day(
 
 
 def _related(mentions: Iterable[Mentions]) -> dict[str, tuple[str, ...]]:
-    """The related subjects of each subject, by the Jaccard similarity of the sections that mention them."""
+    """The ids of each subject's closest few subjects, by the Jaccard similarity of the sections that mention them."""
     sections, pairs = Counter[str](), Counter[tuple[str, str]]()
     for mentioned in mentions:
         for ids in mentioned.together:
@@ -109,7 +109,6 @@ def _related(mentions: Iterable[Mentions]) -> dict[str, tuple[str, ...]]:
 
 
 def _colors_for(ids: Iterable[str]) -> dict[str, str]:
-    """A colour for each id, given in order of weight: the one that its hash points to, or else the next free one."""
     colors: dict[str, str] = {}
     free: list[str] = []
     for id_ in ids:

@@ -1,4 +1,4 @@
-"""Where one note speaks of which subjects."""
+"""Find which subjects one note mentions, and where: in its path, its title or its text."""
 
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator
@@ -72,7 +72,10 @@ def mentions_in(note: Document, matcher: Matcher) -> Generator[Progress, None, M
 
 
 def searched_entries(note: Document) -> Iterator[tuple[int, Entry]]:
-    """Yield (index, entry) for the entries to search for subjects. Of reference or generated files, just the start."""
+    """Yield (index, entry) for the entries of a note in which to look for subjects.
+
+    Templates and horizontal rules are skipped. Of a reference or generated file, only the start is searched.
+    """
     is_remembered = note.role in REMEMBERED
     for at, entry in enumerate(note.entries):
         if entry.kind not in SCAFFOLDING and (is_remembered or entry.offset < _OPENING):

@@ -97,7 +97,7 @@ class Subject(Name, frozen=True):
 def names_first(subjects: list[Subject]) -> list[Subject]:
     """Reorder subjects so that at most two of the first ten are ordinary words, which make a poor first impression.
 
-    The other ordinary words move below the tenth. In a shorter list they are dropped, unless they have over two notes.
+    Further ordinary words move below the tenth. If ten places can't be filled, those with under 3 notes are dropped.
     """
     deferred = [subject for subject in subjects if subject.is_ordinary][_MOST_ORDINARY:]
     leading = [subject for subject in subjects if subject not in deferred]
@@ -125,6 +125,6 @@ class Subjects(Struct, frozen=True):
 
     @property
     def span(self) -> tuple[str, str] | None:
-        """The first and last day for activity charts. The earliest 2% of days may be outliers, and are left out."""
+        """The first and last day for activity charts. The earliest 2% of days are left out as likely outliers."""
         days = sorted(day for subject in self.all for day in subject.days)
         return (days[len(days) // 50], days[-1]) if days else None

@@ -43,7 +43,10 @@ class Run(Struct, frozen=True, gc=False):
 
 
 def runs_of(line: str, *, is_japanese: bool = False) -> list[Run]:
-    """Split a line at punctuation into runs of words. CJK is read as Chinese unless it has kana or `is_japanese`."""
+    """Split a line at punctuation into runs of words, leaving out numbers, web addresses and tags.
+
+    Chinese characters are divided into words as Japanese if the line has kana or `is_japanese` is set.
+    """
     line = with_spaces(_NOISE.sub("|", line[:_LONGEST_LINE]), _WORD_BREAK)
     is_japanese = is_japanese or bool(KANA.search(line))
     runs = []
@@ -58,7 +61,7 @@ def runs_of(line: str, *, is_japanese: bool = False) -> list[Run]:
 
 
 def phrases_of(run: Run, stop_words: Container[str]) -> Iterator[tuple[str, int, int]]:
-    """Yield the key, start and end of each phrase in a run that could be a name.
+    """Yield (key, start, end) for each phrase of up to four words in a run that could be a name.
 
     A stop word is allowed only beside a hyphen, as in "mobile-first", and a single letter only as in "Plan B".
     """

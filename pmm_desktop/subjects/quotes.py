@@ -1,4 +1,4 @@
-"""The entries that speak of a subject, as plain quotations, and how well each would introduce it."""
+"""Turn the entries that mention a subject into plain quotes, and pick the one that best introduces the subject."""
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
@@ -46,7 +46,7 @@ _KEY_LIKE = re.compile(r"(?=[\w-]*\d)[A-Za-z0-9_-]{32,}")
 
 
 def quotable(entry: Entry, names_subject: Callable[[str], object]) -> str:
-    """An entry's text on one line, without markup. An open task keeps its checkbox, so that it isn't read as done.
+    """An entry's text as one shortened line without markup. An open task keeps its checkbox, so as not to look done.
 
     A long text starts at the first sentence for which `names_subject` is true.
     """
@@ -66,9 +66,9 @@ def quotable(entry: Entry, names_subject: Callable[[str], object]) -> str:
 
 
 def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: Matcher) -> Iterator[Quote]:
-    """Yield scored quotes on a subject from a note's entries at the indexes `places`.
+    """Yield scored quotes on a subject from a note's entries at the indexes `places`, except code and short entries.
 
-    For a heading, the first entries under it are quoted. In a note about the subject, so are the opening entries.
+    A heading is replaced by the first entries under it. A note about the subject also gives its opening entries.
     """
     entries = note.entries
 
@@ -107,7 +107,7 @@ def introduction(
     matcher: Matcher,
     taken: Container[str],
 ) -> Quote | None:
-    """The quote that best says what a subject is. A text that is `taken` by another subject is the last choice."""
+    """The quote that best says what a subject is. `taken` holds other subjects' quotes, which are the last choice."""
     loaded = [path for path in subject.mentioned_in if documents[path].role is Role.LOADED]
     own = sorted(subject.files, key=lambda path: not _is_front_page(documents[path], subject))
     quotes: list[Quote] = []
@@ -117,7 +117,6 @@ def introduction(
 
 
 def _is_front_page(note: Document, subject: Subject) -> bool:
-    """Whether the note is named exactly after the subject, or is the README of a folder that is."""
     folder, _, stem = note.path[:-3].rpartition("/")
     name = name_in(folder if stem.lower() in _FRONT_PAGES else stem)
     return key_of(_NUMBER.sub("", name)) in map(key_of, subject.spellings)

@@ -64,7 +64,7 @@ _EDITED = 0.3
 
 
 class Ranking:
-    """Scores phrases as subjects. `folders` has the notes below each folder, and `edits` each note's commit days."""
+    """Scores phrases as subjects. `folders` maps a folder to its notes, and `edits` a note to its commits' days."""
 
     def __init__(self, language: Language, folders: Mapping[str, list[str]], edits: Mapping[str, set[str]]) -> None:
         self._language, self._folders, self._edits = language, folders, edits
@@ -92,18 +92,18 @@ class Ranking:
         return sum(days.values()) - passing + min(passing, 1)
 
     def is_routine(self, evidence: Evidence) -> bool:
-        """Whether a phrase names a scheduled job's dated reports, and the agent's own memory hardly mentions it."""
+        """Whether a phrase is in the file names of many dated reports, as a scheduled job's is, but in few notes."""
         reports = evidence.origins.get(Setting.FILE_NAME, ())
         spoken = {origin for setting in _IN_MEMORY for origin in evidence.origins.get(setting, ())}.difference(reports)
         is_unspoken = len(spoken) * _REPORTS_TO_A_MENTION < len(reports) >= _REPORTS_TO_A_MENTION
         return is_unspoken and sum(bool(any_date(path)) for path in reports) > 0.8 * len(reports)
 
     def _zipf(self, word: str) -> float:
-        """A word's frequency, or 0 if it is in no list. A single Chinese character is always an ordinary word."""
+        """A word's log-scale frequency, or 0 if no word list has it. A lone Chinese character counts as common."""
         return self._language.zipf(word) or COMMONEST_IN_A_NAME * (len(word) == 1 and is_cjk(word))
 
     def _rarity(self, word: str) -> float:
-        """A word's rarity, from 0 for the commonest to 1 for the rarest and the unlisted."""
+        """A word's rarity, from 0 for the commonest words to 1 for the rarest and those in no word list."""
         return min(1, max(0, COMMONEST_IN_A_NAME - self._zipf(word)) / (COMMONEST_IN_A_NAME - RAREST_LISTED))
 
     def is_known_tool(self, evidence: Evidence) -> bool:
@@ -114,7 +114,7 @@ class Ranking:
         return name is not None and (not is_a_word or as_a_name * 4 >= evidence.uses)
 
     def is_ordinary(self, evidence: Evidence) -> bool:
-        """Whether a phrase is one ordinary word of the language. In Chinese, any two characters count as one."""
+        """Whether a phrase is a single common word. Any Chinese phrase of one or two characters counts as such."""
         word, *others = evidence.words
         if is_cjk(word) and len("".join(evidence.words)) <= 2:
             return True
@@ -122,7 +122,7 @@ class Ranking:
         return not others and self._rarity(word) < (_RARE_FOR_A_NAME if is_name else _RARE)
 
     def _capitals(self, evidence: Evidence) -> float:
-        """How often a phrase is capitalised in mid-sentence, from 0 to 1. It is 0.5 for German and CJK text."""
+        """The share of a phrase's mid-sentence uses that have a capital. Always 0.5 for German and CJK text."""
         # German gives every noun a capital, so there a capital is no sign of a name.
         if "de" in self._language.codes or all(map(is_cjk, evidence.words)):
             return 0.5
@@ -174,7 +174,6 @@ class Ranking:
 
 
 def _is_no_name(words: tuple[str, ...], *, has_folder: bool) -> bool:
-    """Whether words are a date, a date's pattern, a serial number or a kind of work, and so no subject's name."""
     calendar = [word for word in words if is_weekday(word) or month_named(word)]
     # Many short words abbreviate a month in some language.
     is_dated = len(calendar) == len(words) or (not has_folder and any(len(w) > 3 or is_cjk(w) for w in calendar))

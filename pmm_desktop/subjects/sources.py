@@ -61,7 +61,10 @@ class NameSource(Struct, frozen=True, gc=False):
 
 
 def passages_of(documents: Mapping[str, Document], work: list[Work]) -> Iterator[list[NameSource]]:
-    """Yield batches of texts to look for subjects' names in. Generated files and PMM's own files are left out."""
+    """Yield batches of texts to look for subjects' names in: paths, titles, headings, prose and commit messages.
+
+    Generated files and PMM's own are left out. Of a large vault's prose and commits, only a part is read.
+    """
     notes = [note for note in documents.values() if note.role is not Role.GENERATED and not note.is_pmm]
     days = sorted({note.date for note in notes if note.date})[-_DAYS_READ:]
     journals = [note for note in notes if note.date and note.date >= days[0]]
@@ -86,7 +89,7 @@ def folders_of(notes: list[Document]) -> dict[str, list[str]]:
 
 
 def day_of(note: Document) -> str:
-    """The day of a journal, or the date in the path of a dated report."""
+    """The ISO date of a daily journal, or else the first date in the note's path, or else ""."""
     return note.date or any_date(note.path)
 
 
@@ -99,7 +102,6 @@ def _names(note: Document) -> Iterator[NameSource]:
 
 
 def _body(note: Document, characters: int) -> Iterator[NameSource]:
-    """Yield all of a note's headings, and the lines of its prose within the first `characters`."""
     is_loaded = note.role is Role.LOADED
     for entry in note.entries:
         day = note.date or entry.date
@@ -141,5 +143,5 @@ def _path_setting(path: str, usual: Setting) -> Setting:
 
 
 def name_in(path: str) -> str:
-    """The last component of a path, cleaned up for use as a name. The path must come without a file extension."""
+    """The last part of a path that has no extension, minus a prefix like `project_` or the number in `draft2`."""
     return _PADDING.sub("", page_name(path.rstrip("/").rpartition("/")[2]))

@@ -38,7 +38,6 @@ def differences(old: Sequence[object], new: Sequence[object]) -> list[tuple[rang
 
 
 def _aligned(before: list[int], after: list[int], left: int, right: int) -> Iterator[tuple[int, int]]:
-    """Yield the index pairs of the longest common subsequence of two lists, offset by `left` and `right`."""
     shared = set(before).intersection(after)
     old, new = ([at for at, thing in enumerate(side) if thing in shared] for side in (before, after))
     for block in LCSseq.editops([before[at] for at in old], [after[at] for at in new]).as_matching_blocks():

@@ -55,7 +55,7 @@ class _Names(Struct, frozen=True):
 
 
 class WrittenDate(Struct, frozen=True):
-    """A date found in text: where it ends, and its ISO form or else the reason that it is invalid."""
+    """A date found in text: where it ends, and its ISO form or else why it is invalid or ambiguous."""
 
     end: int
     iso: str = ""
@@ -76,7 +76,7 @@ def is_weekday(name: str) -> bool:
 
 
 def date_at(text: str, start: int = 0, *, day_first: bool | None = None) -> WrittenDate | None:
-    """The date that begins at `start`, or after a weekday there. `day_first` settles one such as 03/04/2026."""
+    """The date that begins at `start`, or after a weekday there, or None. `day_first` says how to read 03/04/2026."""
     if iso := _PLAIN_ISO.match(text, start):
         return WrittenDate(iso.end(), iso[0])
     if not _ANY_YEAR.search(text, start, start + _MOST_BEFORE_YEAR):
@@ -116,12 +116,12 @@ def is_only_a_date(text: str) -> bool:
 
 
 def any_date(text: str) -> str:
-    """The first date in a text in ISO form, or "" if there is none."""
+    """The first date in a text, in ISO form. It is "" if there is no date, or the first is invalid or ambiguous."""
     return next((found.iso for _, found in dates_in(text)), "")
 
 
 def dates_in(text: str) -> Iterator[tuple[int, WrittenDate]]:
-    """Yield each date in a text, with the position where it starts."""
+    """Yield (start, date) for each date in a text that has a year. Invalid and ambiguous dates are included."""
     searched = 0
     for year in _ANY_YEAR.finditer(text):
         for start in _START.finditer(text, max(searched, year.start() - _MOST_BEFORE_YEAR), year.start() + 1):

@@ -30,7 +30,7 @@ _WIDE_ENCODINGS = {
 
 
 def to_text(data: bytes) -> str:
-    """Decode a file, normalising its byte-order mark, line ends, trailing spaces and Unicode form."""
+    """Decode UTF-8 to NFC text with plain newlines, and without null bytes, a byte-order mark or trailing spaces."""
     # Null bytes and UTF-16's mark are dropped, so that lines appended by Windows PowerShell harm no other line.
     text = data.replace(b"\0", b"").replace(b"\xff\xfe", b"").decode("utf-8-sig", errors="replace")
     if b"\r" in data:
@@ -41,12 +41,12 @@ def to_text(data: bytes) -> str:
 
 
 def display_name(name: str | bytes) -> str:
-    """A name from the disk or from git as text in NFC, whatever the locale. Bytes that aren't UTF-8 are escaped."""
+    """A file name from the disk or git as Unicode text (NFC), whatever the locale. Non-UTF-8 bytes are escaped."""
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
 
 
 def readable(data: bytes) -> bytes:
-    """A file's bytes as the app reads them: UTF-16 as UTF-8, and a binary file as an empty one."""
+    """A file's bytes as the app reads them: UTF-16 is converted to UTF-8, and a binary file becomes empty."""
     converted = from_utf16(data)
     return b"" if is_binary(converted) else converted
 
@@ -83,5 +83,5 @@ def is_binary(data: bytes) -> bool:
 
 
 def is_pointer(data: bytes) -> bool:
-    """Whether a file is only a placeholder for text that Git LFS, git-annex or git-crypt keeps."""
+    """Whether a file hides its real text: it is a Git LFS or git-annex placeholder, or is encrypted by git-crypt."""
     return data.startswith(_ENCRYPTED) or (len(data) < _LONGEST_POINTER and data.startswith(_POINTERS))

@@ -33,13 +33,13 @@ def field_of(text: str, *, dashes: bool = False) -> Labelled | None:
 
 
 def short_label(text: str) -> str:
-    """The label of a `label: value` line, if it is short enough to be surely a name, or else ""."""
+    """The label of a `label: value` or `label = value` line, if it has at most 30 characters, or else ""."""
     field = field_of(text)
     return field.label if field and len(field.label) <= _LONGEST_SHORT_LABEL else ""
 
 
 def bold_lead(text: str) -> Labelled | None:
-    """Split a text into the bold words that it opens with, as the label, and the rest."""
+    """Split a text that opens in bold into the bold words (as the label) and the rest. None for other texts."""
     return _split(_BOLD, text)
 
 

@@ -81,7 +81,7 @@ def stop_words_among(words: Collection[str]) -> set[str]:
 
 
 def language_of_question(folded: str, words: list[str], vault_codes: Collection[str]) -> Language:
-    """Detect a question's languages: first the one that its stop words point to, then others its words may be in."""
+    """Detect a question's languages. The one that its stop words point to comes first; English is always included."""
     if KANA.search(folded):
         return Language(("ja", ENGLISH))
     possible = _codes_for(words)
@@ -108,7 +108,6 @@ def question_stop_words(code: str) -> frozenset[str]:
 
 
 def _codes_for(words: Iterable[str]) -> Collection[str]:
-    """The codes of the languages written in the same scripts as `words`. Latin-script languages come last."""
     letters = dict.fromkeys(word[0] for word in words if word)
     scripts = dict.fromkeys(unicodedata.name(letter, "?").split()[0] for letter in letters)
     ordered = sorted(scripts, key="LATIN".__eq__)
@@ -116,7 +115,6 @@ def _codes_for(words: Iterable[str]) -> Collection[str]:
 
 
 def _share_among(words: Set[str], code: str) -> float:
-    """The share of a language's stop words that are in `words`. Outside English, short and English ones are ignored."""
     listed = _stop_list(code)
     if code != ENGLISH:
         listed = frozenset(word for word in listed - _stop_list(ENGLISH) if len(word.encode()) > 2)

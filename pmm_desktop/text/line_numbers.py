@@ -46,7 +46,6 @@ def without_line_numbers(text: str) -> str:
 
 
 def _runs(lines: list[str]) -> list[list[_NumberedLine]]:
-    """Group the numbered lines into series in which the numbers rise and are followed by the same separator."""
     runs: list[list[_NumberedLine]] = []
     latest: dict[str, list[_NumberedLine]] = {}
     for line in _numbered_lines(lines):
@@ -60,7 +59,6 @@ def _runs(lines: list[str]) -> list[list[_NumberedLine]]:
 
 
 def _numbered_lines(lines: list[str]) -> Iterator[_NumberedLine]:
-    """The lines that open with a number, outside fenced code and tables."""
     fence, is_in_table = "", False
     for index, line in enumerate(lines):
         marker = found[1] if (found := _FENCE.match(line)) else ""
@@ -75,7 +73,7 @@ def _numbered_lines(lines: list[str]) -> Iterator[_NumberedLine]:
 
 
 def _is_numbering(run: list[_NumberedLine], lines: list[str]) -> bool:
-    """Whether the numbers count the file's lines, and are no list, table or quoted listing."""
+    """Whether a run's numbers are copied line numbers, rather than part of a list, a table or a quoted listing."""
     first = run[0]
     steps = [after.number - before.number for before, after in pairwise(run)]
     if steps.count(1) * 2 < len(steps):

@@ -1,4 +1,4 @@
-"""Small pieces of markup that notes and PMM files share."""
+"""Small helpers for markdown syntax: list markers, checkboxes, links, table cells and `[user:ana]` author tags."""
 
 import re
 

@@ -14,7 +14,7 @@ _APPENDED_UTF16 = re.compile(
 
 
 def mended(data: bytes) -> bytes:
-    """A file's bytes in UTF-8, without copied line numbers or mojibake. Every other byte stays as it was."""
+    """A file's bytes in UTF-8, without copied line numbers or mojibake. A binary file is returned unchanged."""
     if is_binary(converted := from_utf16(data)):
         return data
     converted = without_appended_utf16(converted)

@@ -42,7 +42,6 @@ def without_mojibake(text: str) -> str:
 
 
 def _fixed(line: str) -> tuple[str, _Plan]:
-    """A line as ftfy repairs it, and the steps that ftfy took. There are no steps if nothing is wrong."""
     if not may_have_mojibake(line):
         return line, ()
     import ftfy  # It is slow to import, and few vaults need it.

@@ -30,9 +30,9 @@ class Passage(Struct, frozen=True, gc=False):
         return f"{self.file}:{self.line}" if self.line else f"commit {self.revision[:7]}"
 
     def lines_in(self, lines: list[str]) -> range | None:
-        """Verify that the text stands in a file's lines, and give its positions there, counted from 0.
+        """The range of `lines`, counted from 0, that equals this passage's text. None if the text is empty or absent.
 
-        Of several copies, the one nearest to `line` is meant. None if the file doesn't have the text.
+        If the text occurs several times, the copy nearest to `self.line` is chosen.
         """
         wanted = self.text.split("\n")
         starts = [at for at, line in enumerate(lines) if line == wanted[0] and lines[at : at + len(wanted)] == wanted]

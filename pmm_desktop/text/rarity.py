@@ -18,9 +18,9 @@ RAREST_LISTED = 2.3
 
 
 def zipf(code: str, word: str, rarest: float = RAREST_LISTED) -> float:
-    """A normalised word's Zipf (log-scale) frequency in a language, or 0 if it is unlisted or rarer than `rarest`.
+    """A normalised word's Zipf (log-scale) frequency in a language, or 0 if it is unknown or rarer than `rarest`.
 
-    A higher `rarest` is faster, because less of the list is read.
+    A higher `rarest` is faster, because less of the language's word list is read.
     """
     return _frequencies(code, rarest).get(word, 0)
 

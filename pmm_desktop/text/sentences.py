@@ -40,8 +40,8 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def sentences_by_line(text: str) -> list[re.Match[str]]:
-    """Sentences that never cross a line end, for telling which part of an entry an edit cut.
+    """Split text into sentences that never cross a line end, to tell which part of an entry an edit removed.
 
-    The ids of changes depend on where these end, and users have stored those ids, so this rule must not change.
+    The ids of changes depend on where the sentences end, and users have stored those ids, so this rule must not change.
     """
     return list(_LINE_SENTENCE.finditer(text))

@@ -22,12 +22,12 @@ def stems(code: str, words: list[str]) -> list[str]:
 
 
 def rough_stem(word: str) -> str:
-    """A stem for a word whose language is unknown. Unlike `stems`, it keeps the accents that tell words apart."""
+    """A crude stem for a word in any language: its first six letters, without a final s. Accents are kept."""
     return word if word.isdigit() else word.removesuffix("s")[:_ROUGH_STEM_LETTERS] or word
 
 
 def singular(word: str) -> str:
-    """The word without a plural's s. Subjects' ids are made with this, so it must not depend on the language."""
+    """A word of five letters or more without its plural s. Subjects' ids use this, so it ignores the language."""
     return word[:-1] if len(word) > 4 and word[-1] == "s" and word[-2] != "s" else word
 
 

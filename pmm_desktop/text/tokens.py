@@ -40,17 +40,17 @@ def keyword_tokens(text: str) -> list[str]:
 
 
 def name_tokens(text: str) -> list[str]:
-    """Lower-case words with their inner dots and hyphens, so "v1.6" is not in "v1.6.0", nor "pmm" in "pmm-query"."""
+    """Split text into lower-case words, keeping inner dots and hyphens, so that "v1.6" doesn't match "v1.6.0"."""
     return _NAME_TOKEN.findall(with_spaces(text.lower()))
 
 
 def diff_tokens(text: str) -> list[str]:
-    """The words, spaces and signs as written. Joined, they give the text again."""
+    """Split text into words, runs of spaces and single signs, for a diff. Joined, they give the text again."""
     return _DIFF_TOKEN.findall(text)
 
 
 def value_tokens(text: str) -> list[re.Match[str]]:
-    """The stretches between spaces, so that a value such as "$4.50" or "10:30" is one token."""
+    """Split text at spaces, so that "$4.50" or "10:30" is one token. Each CJK character is a token too."""
     return list(_VALUE_TOKEN.finditer(text))
 
 

@@ -1,4 +1,4 @@
-"""Text as words, in scripts with spaces and without."""
+"""Split text into words and normalise them for matching, also in scripts without spaces, such as Chinese and Thai."""
 
 import re
 import unicodedata
@@ -98,7 +98,7 @@ def without_points(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """A text's words in lower case without accents. ASCII text takes a faster path with the same result."""
+    """A text's words in lower case without accents. Each Chinese or Japanese character counts as a word."""
     return text.translate(_ASCII_WORDS).split() if text.isascii() else _WORD.findall(with_spaces(fold(text)))
 
 
@@ -110,7 +110,10 @@ def spelled_words(text: str) -> list[str]:
 
 
 def written_words(text: str) -> set[str]:
-    """The distinct words of a text with their accents, which stemmers need. Identifiers keep their capitals."""
+    """A text's distinct words, for stemming: with accents, and in lower case unless mixed as in `camelCase`.
+
+    Single letters, very long words and words that start with a digit are left out, as is Chinese or Japanese.
+    """
     if text.isascii():
         found = set(text.translate(_CASED_ASCII_WORDS).split())
     else:
@@ -147,7 +150,7 @@ def _recomposed(decomposed: str) -> str:
 
 
 def segment(text: str, *, is_japanese: bool = False) -> list[str]:
-    """Split a run of CJK characters into dictionary words. It is Chinese unless it has kana, or `is_japanese`."""
+    """Split Chinese or Japanese text into words. It is read as Japanese if it has kana or `is_japanese` is set."""
     # The dictionaries are slow to load, and most vaults need neither.
     if not (is_japanese or KANA.search(text)):
         import rjieba

@@ -1,4 +1,4 @@
-"""Every user command, as a record. The menus, the command palette and the shortcut list are built from these."""
+"""The window's menu commands, as records. The menus, the command palette and the shortcut list are built from them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -50,7 +50,7 @@ def _always() -> bool:
 
 
 class Parts(Struct, frozen=True):
-    """The parts of a window that actions work on."""
+    """The parts of the main window that its menu commands work on."""
 
     window: QWidget
     state: WindowState
@@ -85,7 +85,7 @@ def agent_actions(state: WindowState) -> list[Action | None]:
 def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action | None]]:
     """Return the actions of each menu, by menu title. None stands for a separator.
 
-    The caller fills `made` with the QActions that it builds, which the palette and the shortcut list then show.
+    The caller later fills `made` with a QAction for each, and the command palette and the shortcut list show those.
     """
     window, state, docks, graph, opener = parts.window, parts.state, parts.docks, parts.graph, parts.opener
     undo_stack, review = parts.editor.undo_stack, parts.review

@@ -1,4 +1,4 @@
-"""The Qt application around the window."""
+"""Create the Qt application, and run the main window in it."""
 
 import gc
 import os
@@ -102,7 +102,7 @@ def take_launches(window: Window) -> None:
 
 
 def _has_graphics_card() -> bool:
-    """Return whether to draw with a graphics card. Without one Linux emulates OpenGL, which is slow and large."""
+    """Whether there is a graphics card. Only Linux is checked: without one it emulates OpenGL, which is slow."""
     devices = ("dri/*", "nvidia*", "dxg", "mali*", "kgsl*")
     return sys.platform != "linux" or any(any(Path("/dev").glob(device)) for device in devices)
 

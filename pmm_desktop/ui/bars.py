@@ -18,7 +18,7 @@ _SHOWN_MS = 12_000
 
 
 class Banner(QFrame):
-    """The bar that shows one message at a time. An error stays until it is closed or is no longer true."""
+    """The bar that shows one message at a time. A message hides after 12 seconds, unless it is an error."""
 
     def __init__(self, state: WindowState) -> None:
         super().__init__()

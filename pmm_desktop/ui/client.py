@@ -33,7 +33,7 @@ class Client(QObject):
         worker.listen(self._received.emit)
 
     def ask(self, call: Ask | Narrate, handler: Handler) -> None:
-        """Send a call to the worker. Calls with one `channel` name run in turn, and only the newest is answered."""
+        """Send a call to the worker, and pass the reply to `handler`. A newer call on its `channel` supersedes it."""
         if call.channel in self.pending:
             self._next[call.channel] = call, handler
             return

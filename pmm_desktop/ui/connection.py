@@ -110,7 +110,7 @@ class Connection(QObject):
         self.send(Refresh(afresh=True))
 
     def ask(self, channel: str, call: Call[T], *, then: OnResult[T], otherwise: OnError | None = None) -> None:
-        """Run a call in the worker and pass its result to `then`, unless a newer call has the same `channel` name.
+        """Run a call in the worker and pass its result to `then`. A newer call on the same `channel` supersedes it.
 
         An error goes to `otherwise`, or by default to the window's message banner.
         """

@@ -1,4 +1,4 @@
-"""Open a file in the program that the user has for it."""
+"""Open a file in the user's default program for its type."""
 
 import shutil
 import subprocess

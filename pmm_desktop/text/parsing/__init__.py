@@ -1,1 +1,1 @@
-"""Text to entries, links and mentions. Pure functions: nothing here touches a disk."""
+"""Parse markdown into entries (headings, items, paragraphs) and their links. Nothing here touches a disk."""

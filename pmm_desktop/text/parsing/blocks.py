@@ -47,7 +47,10 @@ class BlockStart(Struct):
 
 
 def find_blocks(text: str, source: bytes) -> list[BlockStart]:
-    """The start and links of each block. `source` is `text` in UTF-8. The first block may be empty."""
+    """Find where each markdown block starts, and its links to notes. `source` is `text` in UTF-8.
+
+    The first block is a stand-in for whatever comes before the first real one, and may be empty.
+    """
     blocks = [BlockStart(Kind.PARAGRAPH, 0, [])]
     opened = False
     searched = 0
@@ -71,7 +74,7 @@ def find_blocks(text: str, source: bytes) -> list[BlockStart]:
 
 
 def link_from(tag: dict[str, Any]) -> Link | None:
-    """Convert a pyromark link or image tag to a `Link`, or return None if its target can't be a note."""
+    """Convert a pyromark link or image tag to a `Link`. None for a reference-style link, or one to no note."""
     target: str = tag["dest_url"].partition("#")[0]
     if isinstance(tag["link_type"], dict):
         target = target.rstrip("\\").strip()  # In a table the alias bar is escaped.

@@ -50,7 +50,7 @@ class DeclaredNames:
         self._notes = notes
 
     def candidates(self, link: Link, source: str) -> Iterator[tuple[str, ...]]:
-        """Yield the groups of notes that a link may mean, best first. Notes in the folder of `source` are preferred."""
+        """Yield groups of notes that a link in the note `source` may mean, best first. Its own folder is preferred."""
         name, folder = link.target, source.rpartition("/")[0]
         groups = [self._exact.get(name.casefold(), [])]
         # A PMM name is literal, and a markdown link is a path.
@@ -73,7 +73,6 @@ class DeclaredNames:
 
     @cached_property
     def _loose(self) -> dict[tuple[str, str], list[str]]:
-        """An index for inexact links: note paths by ("name", slug), ("day", date) and ("title", slug)."""
         paths = defaultdict(list)
         for path, names in sorted(self._notes.items()):
             named = {("name", slug(name)) for name in (path, page_name(path[:-3].rpartition("/")[2]), *names.declared)}

@@ -130,7 +130,7 @@ class Asset(Struct, frozen=True, array_like=True, gc=False, tag=4):
 
 
 class Record(Struct, frozen=True, array_like=True, gc=False, tag=5):
-    """A decision, lesson, instruction, event or process. `date` is the one on its own first line."""
+    """A decision, lesson, instruction, event or process in a PMM file. `date` is its own, never a heading's."""
 
     title: str
     date: str = ""
@@ -189,7 +189,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def section(self) -> str:
-        """The nearest heading below the file's title."""
+        """The title of the nearest heading of level 2 to 6 that the entry is under (or is), or else ""."""
         return next((heading.title for heading in reversed(self.headings) if 1 < heading.level < DATE_LABEL), "")
 
 

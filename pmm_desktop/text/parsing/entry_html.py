@@ -1,4 +1,4 @@
-"""One entry by itself, as the HTML that Qt draws in a list or a quotation."""
+"""Render a single entry of a note as HTML, for Qt to show in a list or a quotation."""
 
 import re
 from collections.abc import Sequence

@@ -37,7 +37,7 @@ def split_front_matter(text: str) -> Entry | None:
 
 
 def page_properties(text: str) -> Declaration | None:
-    """The declaration made by a text's `alias::`, `title::` and `type::` lines, if it has any."""
+    """The names and type that a text declares in Logseq's `alias::`, `title::` and `type::` lines, or None."""
     return _declaration({key.lower(): value for key, value in _PROPERTY.findall(text)}) if "::" in text else None
 
 
@@ -85,7 +85,6 @@ def _relations(values: dict[str, object]) -> Iterator[Relation]:
 
 
 def _texts(value: object) -> list[str]:
-    """The strings in a YAML value or list, without the placeholders of a template."""
     listed = value if isinstance(value, list) else [value] if value else ()
     return [text.strip() for text in listed if isinstance(text, str) and text.strip() and not _PLACEHOLDER.search(text)]
 

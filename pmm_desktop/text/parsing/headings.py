@@ -14,7 +14,7 @@ _LONGEST_TITLE = 400
 
 
 def under(headings: tuple[Heading, ...], level: int, text: str) -> tuple[Heading, ...]:
-    """The stack of headings once a new heading is added. If it has no date or author tags, it inherits its parent's."""
+    """The stack `headings` after a heading `text` at `level`. The new heading inherits a missing date or author tag."""
     outer = _above(headings, level)
     parent = outer[-1] if outer else Heading(0, "")
     title, date = title_of(text[:_LONGEST_TITLE]), any_date(text[:_LONGEST_TITLE])
@@ -50,7 +50,7 @@ def titles_above(entry: Entry) -> tuple[str, ...]:
 
 
 def titles_of(entries: Iterable[Entry]) -> set[str]:
-    """The titles of those entries that are headings or labels."""
+    """The titles of the headings among `entries`, including bold or date lines that act as headings."""
     return {
         entry.headings[-1].title
         for entry in entries

@@ -1,4 +1,4 @@
-"""An entry as the small subset of HTML that Qt draws. Vault text is always escaped: its own HTML shows as text."""
+"""Render an entry in the small subset of HTML that Qt draws. Any HTML in the note is escaped, and shows as text."""
 
 import re
 from collections.abc import Callable
@@ -30,7 +30,7 @@ _HELD = re.compile("\ue000(\\d+)\ue001")
 
 
 class Renderer:
-    """Renders the entries of one file in order. A link's `href` is the index of its target in `targets`."""
+    """Renders one file's entries as HTML. A link's `href` is `link:N`, where N is its target's index in `targets`."""
 
     def __init__(self, resolve: Callable[[Link], Target | None], *, is_pmm: bool) -> None:
         self.targets: list[Target] = []

@@ -30,7 +30,7 @@ def entry_id(entry: Entry) -> int:
 
 
 def short_id(text: str) -> str:
-    """`stable_id` in hexadecimal, for ids that people see or that preferences keep."""
+    """A text's stable 64-bit hash as 16 hex digits, for ids that people see or that preferences keep."""
     return f"{stable_id(text) % 2**64:016x}"
 
 

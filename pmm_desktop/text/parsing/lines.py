@@ -22,7 +22,7 @@ _TEMPLATE = re.compile(r"## +format:?\n(?:(?!## ).*\n)*?(?:-{3,}|\*{3,}|_{3,})$"
 
 
 class Line(Struct, gc=False):
-    """One line, or all the lines of a fence, comment or template."""
+    """One line of a PMM file, or a whole code block, comment, template, table header or front matter."""
 
     kind: Kind
     number: int
@@ -68,7 +68,7 @@ def scan_lines(text: str, start: Start) -> Iterator[Line]:
 
 
 def _classify(rows: list[str], index: int) -> tuple[Kind, int]:
-    """The kind of the line at `index`, and how many more lines go with it."""
+    """The kind of the line at `index`, and how many further lines belong to the same block."""
     row = rows[index]
     if row[0] == "[":
         return Kind.PARAGRAPH, 0

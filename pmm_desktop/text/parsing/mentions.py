@@ -20,7 +20,7 @@ _MOST_BEFORE = 80
 
 
 def find_mentions(text: str) -> list[tuple[int, int, Link]]:
-    """Find each file name or Serena `mem:` reference in a text, as (start, end, link), in order.
+    """Find each `.md` file name or Serena `mem:` reference in a text, as (start, end, link), in order.
 
     A link's target may have extra words in front of the file name: names can hold spaces, and CJK prose has none.
     Only the resolver, which knows the files, can tell where the name begins.

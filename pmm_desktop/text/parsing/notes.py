@@ -1,4 +1,4 @@
-"""Ordinary markdown to entries. Every line that isn't blank belongs to one entry."""
+"""Parse ordinary markdown into entries, such as headings, items and paragraphs. Each non-blank line is in one entry."""
 
 import re
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def parse_note(text: str, dialect: Dialect, start: Start) -> list[Entry]:
 
 
 def parse_separated(text: str, start: Start) -> list[Entry]:
-    """Parse a file whose entries are separated by lines of `§`, whatever markdown is in each."""
+    """Parse a file that is divided by lines of `§`. Each part is one entry, and so is each `§` line."""
     entries, line, counted = [], start.line, 0
     for found in _SEPARATED.finditer(text):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
@@ -101,7 +101,6 @@ def _kind_and_links(block: BlockStart, body: str) -> tuple[Kind, tuple[Link, ...
 
 
 def _is_typed(headings: tuple[Heading, ...], dialect: Dialect) -> bool:
-    """Whether the entries under these headings can be typed items, such as decisions or lessons."""
     return dialect == Dialect.BASIC_MEMORY or any(heading.item_kind for heading in headings)
 
 

@@ -1,4 +1,4 @@
-"""The files of Poor Man's Memory to entries: each line either opens an entry or continues the last one."""
+"""Parse the files of Poor Man's Memory (PMM) into entries. A line either opens an entry or continues the last one."""
 
 import re
 from enum import Enum, auto
@@ -87,7 +87,7 @@ class _Reader:
             self._read_plain(line)
 
     def _begins_undated_record(self, last: _Draft, line: Line) -> bool:
-        """Whether a bold line starts an undated record: it follows another one, or ends in an `[author]` tag."""
+        """Whether a bold line starts an undated record: it follows such a record, or ends in an `[author]` tag."""
         if self.record_kind in (None, Kind.EVENT) or line.kind is not Kind.PARAGRAPH or not line.after_blank:
             return False
         follows_its_like = isinstance(last.fact, Record) and not last.fact.date and not last.first.level
@@ -120,7 +120,7 @@ class _Reader:
             self._open(Kind.HEADING, line, _Reach.LINE)
 
     def _read_statement(self, line: Line, last: _Draft | None) -> bool:
-        """Start an entry if the line is an edge, a similarity, a cluster or a dated record. Returns whether it was."""
+        """Start an entry for an edge, similarity, cluster, dated record or placeholder. False for any other line."""
         if statements.PLACEHOLDER.search(line.content[:200]):
             self._open(Kind.TEMPLATE, line, _Reach.RUN)
             return True
@@ -177,7 +177,6 @@ class _Reader:
 
 
 def _is_grouping(title: str) -> bool:
-    """Whether a heading is only a date or a generic title that groups records, and so is not a record itself."""
     date = date_at(title)
     return bool(_GROUPING.fullmatch(title) or (date and date.end == len(title)))
 

@@ -45,7 +45,7 @@ def version_of(entries: list[Entry]) -> ParsedText:
 
 
 def next_text(old_text: str, old: bytes, new: bytes) -> str:
-    """Decode the next version of a file as `to_text(new)` would, reusing `old_text` up to the first changed line."""
+    """Decode the bytes `new` as `to_text` would, but faster, by reusing `old_text`, which is `old` decoded."""
     cut = old.rfind(b"\n", 0, _common_length(old, 0, new, 0)) if new.startswith(old[: len(old) // 2]) else -1
     if cut < 0:
         return to_text(new)
@@ -62,7 +62,6 @@ def reparse(old: ParsedText, text: str, dialect: Dialect) -> Reparsed:
 
 
 def _unmatched(entries: list[Entry], others: list[Entry]) -> list[Entry]:
-    """The entries that `others` has no match for under the same headings."""
     if not others or not entries:
         return entries
     unmatched = Counter([(other.kind, other.text, titles_above(other)) for other in others])
@@ -76,7 +75,7 @@ def _unmatched(entries: list[Entry], others: list[Entry]) -> list[Entry]:
 
 
 def _without_renamed_sections(added: list[Entry], removed: list[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """Drop from `added` and `removed` the entries whose heading was only renamed, unless that changed their type."""
+    """Drop from `added` and `removed` the entries under a merely renamed heading, unless their meaning changed."""
     if not added or not removed:
         return added, removed
     waiting: dict[EntryKey, list[Entry]] = defaultdict(list)
@@ -93,7 +92,7 @@ def _without_renamed_sections(added: list[Entry], removed: list[Entry]) -> tuple
 
 
 class _Walk:
-    """Goes down both versions, in turn copying the old entries where they agree and parsing where they don't."""
+    """Builds a new version's entries: it copies the old ones where the text is the same, and parses the rest."""
 
     def __init__(self, old: ParsedText, text: str, dialect: Dialect) -> None:
         self.entries: list[Entry] = []

@@ -41,7 +41,7 @@ def _name_starts(written: str) -> list[int]:
 class Resolver:
     """Resolves links to the files in `paths`.
 
-    For a path written from outside the vault, `vault_name` or the pattern `usual_folder` finds the vault's root in it.
+    A link may give a path from outside the vault. What follows `vault_name` or a match of `usual_folder` is then used.
     """
 
     def __init__(
@@ -109,7 +109,6 @@ class Resolver:
 
     @staticmethod
     def _as_written(group: list[str], written: str) -> tuple[str, ...]:
-        """Narrow a group of paths that differ only in case to the one that is spelled as the link is."""
         if len(group) > 1 and len({path.lower() for path in group}) == 1:
             name = written.rpartition("/")[2]
             return tuple([path for path in group if path.rpartition("/")[2] == name] or group)

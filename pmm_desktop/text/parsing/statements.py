@@ -1,4 +1,4 @@
-"""The one-line forms of PMM: edges, similarities, clusters, asset rows and the first lines of records."""
+"""Parse the one-line forms in PMM's files: graph edges, similarities, clusters, asset rows and records' first lines."""
 
 import re
 
@@ -84,7 +84,7 @@ def read_dated(line: str, *, bold_only: bool = False) -> Record | Fault | None:
 
 
 def with_body(record: Record, text: str) -> Record | Fault:
-    """Fill in a record's missing title or date from the lines below its first one."""
+    """Fill in a record's missing title or date from `text` below its first line. A `Fault` if no title is found."""
     if record.title and record.date:
         return record
     body = text.partition("\n")[2].strip()

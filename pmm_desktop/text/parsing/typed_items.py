@@ -65,7 +65,7 @@ def kind_titled(title: str) -> Kind | None:
 
 
 def typed_item(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
-    """Read a list item under a heading such as Decisions as a decision, lesson or rule. An open task gives None."""
+    """Read a list item under a heading like Decisions as a decision, lesson or rule. None for a to-do or a "Why:"."""
     if not headings or not (kind := headings[-1].item_kind) or "[ ]" in text[:8]:
         return None
     said = without_marker(text)
@@ -73,14 +73,14 @@ def typed_item(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
 
 
 def typed_paragraph(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
-    """Read a paragraph under a heading such as Decisions as a typed item, if it opens with a date and says more."""
+    """Read a paragraph under a heading like Decisions as a decision, lesson or rule, if it is a date and then text."""
     if not headings or not (kind := headings[-1].item_kind) or not leading_date(text) or is_only_a_date(text):
         return None
     return TypedItem(kind, title) if (title := _title(text.partition("\n")[0]) or _title(text)) else None
 
 
 def typed_heading(headings: tuple[Heading, ...]) -> TypedItem | None:
-    """Read a subheading of a heading such as Decisions as a typed item, if its title is a full statement."""
+    """Read the last of `headings` as a decision, lesson or rule, if it is a statement under one like Decisions."""
     *outer, own = headings
     if not outer or not (kind := outer[-1].item_kind) or own.item_kind:
         return None

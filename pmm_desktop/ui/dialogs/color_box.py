@@ -1,4 +1,4 @@
-"""A combo box that offers the palette's colours, and a dialog for any other colour."""
+"""A combo box that offers the app's preset colours, and a dialog for any other colour."""
 
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QColorDialog, QComboBox

@@ -24,7 +24,7 @@ class Dialog(QDialog):
     def lay_out(
         self, *parts: Part, confirm: str = "", size: tuple[int, int] = (520, 0), is_final: bool = False
     ) -> None:
-        """Lay out `parts` above a row of buttons: Cancel and one labelled `confirm`, or only Close if that is empty.
+        """Lay out `parts` above two buttons, Cancel and one labelled `confirm`. With no `confirm`, there is only Close.
 
         The confirm button calls `submit`. `is_final` marks an action that can't be undone: Cancel is then the default.
         """

@@ -1,4 +1,4 @@
-"""Show what forgetting a text would do, and have the user confirm it."""
+"""The dialog that previews and confirms "forgetting" a text: erasing it from the notes and from the app's copies."""
 
 from collections.abc import Callable
 
@@ -20,7 +20,7 @@ _PURGE = "purged from the app's snapshots, sessions, index and undo log. This ca
 
 
 class ForgetDialog(Dialog):
-    """Previews and confirms erasing a text everywhere. If the write is refused, the dialog stays open and says why."""
+    """Previews, then erases a text from the notes and the app's copies. If that fails, it stays open and says why."""
 
     def __init__(
         self, parent: QWidget, connection: Connection, subject: ToForget, done: Callable[[str], object]

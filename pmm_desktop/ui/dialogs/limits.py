@@ -1,4 +1,4 @@
-"""The Preferences tab that edits how much of its memory files each agent loads."""
+"""The Preferences tab for the app's figures on how much memory each agent loads. No agent's own setting is changed."""
 
 from datetime import date
 from functools import partial
@@ -21,7 +21,7 @@ _AMOUNTS = {
 
 class LimitsForm(QWidget):
     def __init__(self, profiles: tuple[LoadProfile, ...], first: str) -> None:
-        """Build the form, showing the profile named `first` if there is one."""
+        """Build the form. It opens on the limits of the agent named `first`, if `profiles` has that agent."""
         super().__init__()
         self.profiles = profiles
         self.agent = QComboBox()
