@@ -102,7 +102,7 @@ class Workspace:
         return self._run(attention.emerging, limit)
 
     def promote(self, phrase: str, pocket: Pocket | None = None) -> tuple[Settings, Settings]:
-        """Add a project and a pocket (a category of files) for `phrase`. Returns the settings before and after."""
+        """Add a project and a pocket (a category of files) for `phrase` to the settings. Return them as (old, new)."""
         return self._run(settings.promote, phrase, pocket or self._run(attention.candidate, phrase).pocket)
 
     def ask(self, query: str, limit: int | None = None, history: bool = False) -> Answer:
@@ -146,7 +146,7 @@ class Workspace:
         return self._run(planning.plan, *repairs)
 
     def plan_fixes(self, ids: Sequence[str]) -> Plan:
-        """The edits that `pmm fix` would make for these findings. Nothing is written."""
+        """Return the edits that `pmm fix` would make for the findings with these ids. Nothing is written."""
         return self._run(findings.plan_fixes, ids)
 
     def apply(self, plan: Plan) -> Outcome:
@@ -162,15 +162,15 @@ class Workspace:
         return self._run(forgetting.plan_forgetting, text)
 
     def forget(self, planned: Forgetting) -> str:
-        """Take a text out of the notes and the app's stores for good. Returns a sentence that says what was done."""
+        """Erase the planned text from the notes and the app's stores, with no undo. Return a one-line report."""
         return self._run(forgetting.forget, planned)
 
     def record_snapshot(self) -> str:
-        """Do as `pmm snapshot` does. Returns the snapshot's id, or an empty string if nothing has changed."""
+        """Take a snapshot of the notes, as `pmm snapshot` does. Return its id, or "" if nothing has changed."""
         return self._run(snapshots.record_snapshot)
 
     def purge_protected(self) -> None:
-        """Erase all that seems to come from protected (never read) files from the stored snapshots and sessions."""
+        """Erase protected (secret) files, under any name, from snapshots and stored sessions. Erase the index too."""
         self._run(snapshots.purge_protected)
 
     def erase_transcripts(self) -> None:

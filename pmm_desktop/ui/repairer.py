@@ -73,7 +73,6 @@ class Repairer(QObject):
         self._state.connection.ask_quietly("writes", Call(features.repair.writing.writes), then=take)
 
     def _catch_up(self, writes: list[Write]) -> None:
-        """Put writes that were already made on the undo stack, without making them again."""
         self._is_catching_up = True
         for write in writes:
             self._stack.push(_Step(write, self))

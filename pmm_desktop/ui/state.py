@@ -112,7 +112,7 @@ class WindowState(QObject):
         self.connection.rebuild() if self.connection.is_alive else self.open(self.root)
 
     def review(self, tab: ReviewTab | None) -> None:
-        """Open a tab of Review, or close Review with None. Review always has the memory graph beside it."""
+        """Open a tab of Review and show the memory graph, or close Review with None. A change clears the selection."""
         if tab:
             self.show(self.memory_view)
         if tab is not self.review_tab:
@@ -153,7 +153,7 @@ class WindowState(QObject):
 
     @property
     def revision_step(self) -> int | None:
-        """The time slider's position in the commits and snapshots. None if it is at the present or counts sessions."""
+        """The revision number that the time slider is on. None at the present, or if the slider shows sessions."""
         return self.selection.step if self.view.steps_are_revisions else None
 
     def select(self, *, by_page: bool = False, **changes: object) -> None:
@@ -166,17 +166,17 @@ class WindowState(QObject):
         self.reading_wanted.emit(target)
 
     def point_at(self, place: Passage) -> None:
-        """Open an entry in the Reader, and highlight its nodes in the graph."""
+        """Open a passage in the Reader, and highlight the passage's nodes in the graph."""
         self.read(place)
         self.light(place)
 
     def light(self, place: Passage, files: tuple[str, ...] = ()) -> None:
-        """Highlight the graph nodes of an entry, and those of `files`."""
+        """Highlight the graph nodes of the passage at `place` and of `files`, and clear the graph's focus."""
         call = Call(features.reader.browsing.nodes_at, place)
         self.connection.ask("light", call, then=lambda nodes: self.select(lit=(*nodes, *files), focus=""))
 
     def show_subject(self, subject: SubjectRow) -> None:
-        """Open a subject's page in the Reader. In the graph, focus the subject if drawn, or highlight its notes."""
+        """Open a subject's page in the Reader. Focus its node in the default graph; in others, mark its notes."""
         self.read(SubjectName(subject.name))
         if self.view == FIRST_VIEW:
             self.select(focus=subject.node, lit=())

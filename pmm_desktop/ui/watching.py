@@ -47,7 +47,7 @@ class Watching:
 
 
 def starts_at_login() -> bool:
-    """Return whether the desktop has an autostart entry for the tray, which is the only record of that setting."""
+    """Return whether the tray program is in the system's autostart list. The app keeps no other record of this."""
     return _windows_programs().contains(_NAME) if sys.platform == "win32" else _entry_path().exists()
 
 
@@ -66,7 +66,7 @@ def set_start_at_login(starts: bool) -> None:
 
 
 def _add_missing_variables() -> None:
-    """Add `carried_variables()` to the tray's autostart command if it has none, unless someone has edited it."""
+    """Add the environment variables that locate folders to an unedited autostart command that lacks them."""
     with suppress(OSError, PmmError):  # There is no entry, or it stays as it is.
         if sys.platform == "win32":
             has_none = _windows_programs().value(_NAME) == subprocess.list2cmdline(tray_command())

@@ -124,7 +124,7 @@ def holder(layout: QLayout, style: str = "") -> QWidget:
 
 
 def literal(text: str) -> str:
-    """Escape the ampersands of a text for a menu, button or tab, where Qt would take one for a shortcut mark."""
+    """Double each `&` in a text for a menu, button or tab, where Qt would take a single `&` to mark a shortcut key."""
     return text.replace("&", "&&")
 
 

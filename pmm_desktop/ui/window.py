@@ -102,7 +102,7 @@ class Window(QMainWindow):
         state.announce()
 
     def take_launch(self, launch: Launch) -> None:
-        """Handle a second launch of the app: open the folder that it asks for, and bring this window to the front."""
+        """Handle a second launch of the app: open the folder that it asks for, if any, and raise this window."""
         if launch.folder:
             if launch.folder != self.state.root:
                 for dialog in self.findChildren(QDialog):  # An open dialog would act on the wrong vault.

@@ -59,7 +59,7 @@ class Cached(Generic[P, T]):
         return result
 
     def is_ready(self, vault: "Vault", /, *args: P.args, **kwargs: P.kwargs) -> bool:
-        """Whether a call would be answered from memory."""
+        """Whether the result for these arguments is in memory and up to date, so that a call would compute nothing."""
         return vault.results.has(self, (self._states(vault), args, kwargs))
 
     def _states(self, vault: "Vault") -> list[object]:
@@ -85,7 +85,7 @@ class Cached(Generic[P, T]):
 class Stored(Cached[P, T]):
     """A cached function whose result is also kept in the index database, for other processes and later runs.
 
-    A stored result is found without reading the vault. If there is none, the stages among the inputs are loaded.
+    A stored result spares loading the vault, except its files if transcripts are on. Otherwise the input stages load.
     """
 
     def __call__(self, vault: "Vault", /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -101,13 +101,13 @@ class Stored(Cached[P, T]):
         return result
 
     def current(self, vault: "Vault", /, *args: P.args, **kwargs: P.kwargs) -> T | None:
-        """The stored result, if its inputs have not changed since. Nothing is read or worked out."""
+        """Return the result stored for these arguments, or None if it is missing or may be out of date."""
         stamp = self._stamp(vault)
         row = self._table(vault).get(repr((args, kwargs))) if stamp else None
         return row[1] if row and row[0] == stamp else None
 
     def last(self, vault: "Vault", /, *args: P.args, **kwargs: P.kwargs) -> T | None:
-        """The stored result, even if it is out of date."""
+        """Return the result stored for these arguments, even if it is out of date, or None if there is none."""
         row = self._table(vault).get(repr((args, kwargs)))
         return row[1] if row else None
 

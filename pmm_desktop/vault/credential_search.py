@@ -1,4 +1,4 @@
-"""Every credential that a vault has or had, and where. Each file version and each revision is scanned once."""
+"""Finds the credentials in a vault's files and history. Scans are cached for each file version and each revision."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from functools import partial
@@ -50,7 +50,7 @@ class Credential(Struct, frozen=True):
 
 class CredentialSearch:
     def __init__(self, tree: WorkingTree, history: History, index: Index, *, apart: bool) -> None:
-        """With `apart`, the scanning is done in a helper process."""
+        """Prepare to search one vault. If `apart` is True, the scanning is done in a separate process."""
         self._tree, self._history, self._index, self._apart = tree, history, index, apart
         self._places = Memo[str, list[tuple[str, Passage]]]()
 
@@ -77,7 +77,7 @@ class CredentialSearch:
         return [secret for _, secret in (yield from self._scan(sources))]
 
     def locate(self, secrets: Mapping[Secret, Revision | None]) -> Generator[Progress, None, list[Credential]]:
-        """Return a `Credential` for each secret, with where today's notes have it, even with no label beside it."""
+        """Return a `Credential` for each distinct secret value, with its first place in each note that has it now."""
         firsts: dict[str, Secret] = {}
         for secret in secrets:
             firsts.setdefault(secret.value, secret)
@@ -123,7 +123,6 @@ class CredentialSearch:
         return Passage("")
 
     def _places_in(self, path: str, matcher: Matcher) -> list[tuple[str, Passage]]:
-        """Return each secret value that `matcher` finds in a file's text or path, with its first location."""
         text, places = to_text(self._tree.read(path) or b""), dict[str, Passage]()
         for span in matcher.exact_spans(text):
             if span.value not in places:

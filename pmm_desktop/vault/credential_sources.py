@@ -24,7 +24,7 @@ def text_of(document: Document) -> str:
 
 
 def text_of_names(paths: Iterable[str]) -> str:
-    """Return the file and folder names in `paths` as text to scan, set apart so that no two read as "label value"."""
+    """Return the file and folder names in `paths` as one text. Dots part them, so that none seems to label the next."""
     names = dict.fromkeys(name for path in paths for name in path.removesuffix(".md").split("/"))
     return "\n.\n".join(names)
 

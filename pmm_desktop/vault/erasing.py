@@ -1,4 +1,4 @@
-"""Erase what the app keeps of a vault: the sessions, the snapshots, or all. Its folder is left alone."""
+"""Erase the app's own data on a vault: stored sessions, snapshots, or everything. The vault's folder is not touched."""
 
 import os
 from collections.abc import Iterator
@@ -20,12 +20,12 @@ from pmm_desktop.vault.vault import Vault
 
 
 def transcript_size(vault: Vault) -> int:
-    """The bytes that are kept from the agent's transcripts."""
+    """Return the size in bytes of the data that the app has stored from the agent's transcripts."""
     return vault.transcripts.store.size()
 
 
 def erase_transcripts(vault: Vault) -> None:
-    """Erase the data kept from transcripts, and the index. Also switch off reading them, or it would all come back."""
+    """Erase the data kept from transcripts, and the index. Turn transcript reading off, so the data stays gone."""
     root = vault.root
     update_preferences(lambda stored: stored.with_vault(root, transcripts=False))
     vault.transcripts.store.erase()
@@ -45,7 +45,10 @@ def erase_snapshots(vault: Vault) -> None:
 
 
 def remove_vault(root: Path) -> None:
-    """Hide a vault in the app and erase the app's data on it, except its record, which lists the text to forget."""
+    """Hide a vault, reset its preferences and erase the app's stores for it. The vault's own files are not touched.
+
+    Its `VaultRecord` stays, because that says which text the user asked the app to forget.
+    """
     update_preferences(lambda stored: stored.with_vault_removed(root))
     with suppress(OSError):  # Then nothing else can be written there either.
         make_private(_removal_mark(root).parent)

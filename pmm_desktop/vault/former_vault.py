@@ -18,7 +18,7 @@ from pmm_desktop.storage.vaults import VaultRecord, known_vaults
 
 
 def purge_former(root: Path) -> None:
-    """Erase protected (never read) files from the data stored when the `memory/` folder was opened as its own vault."""
+    """Erase protected (secret) files from the data kept when `memory/` was its own vault, and erase its old index."""
     if not (former := former_record(root)):
         return
     folder = path_of(former.uri)

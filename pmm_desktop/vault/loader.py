@@ -75,7 +75,7 @@ class Loader:
 
     @property
     def vault(self) -> Vault:
-        """The open vault. Opening it can meet a damaged index, so use this only inside `run` or `load`."""
+        """The `Vault`, opened on first use. That can meet a damaged index, so use it only inside `run` or `load`."""
         if not self._vault:
             if self._version:
                 gc.collect()  # The old vault refers to itself, and would stay in memory beside the new one.
@@ -188,7 +188,7 @@ class Loader:
         return False
 
     def purge_protected(self) -> None:
-        """Erase protected (never read) files from the snapshots and stored sessions, also under their former names."""
+        """Erase protected (secret) files, under any name, from snapshots and stored sessions. Erase the index too."""
         vault = self.vault
         vault.store.purge(vault.protection, lambda path, blob: not vault.may_read(FileChange(path, "", blob)))
         vault.transcripts.purge_hidden()
@@ -197,7 +197,7 @@ class Loader:
         self.erase_index()
 
     def deny_rename(self, path: str) -> None:
-        """Record that the note at `path` was just deleted, not renamed to a protected file, so its history is shown."""
+        """Overrule the app's guess that `path` was renamed to a protected (secret) file, so its history is shown."""
         if not any(name.path == path for name in self.record.earlier_names):
             raise PmmError(f"{path} is not taken for an earlier name of a protected file.")
         names = tuple(name for name in self.record.earlier_names if name.path != path)
@@ -230,7 +230,6 @@ class Loader:
         self.reached = set()
 
     def _resume(self, resume: Callable[[], object], vault: Vault, stages: frozenset[Stage]) -> None:
-        """Continue paused work, unless the vault was reopened or the data in `stages` was unloaded in the meantime."""
         if vault is self._vault and stages <= self.reached:
             resume()
 
@@ -269,7 +268,6 @@ class Loader:
             return first_record(self.root)
 
     def _finish_interrupted_write(self) -> bool:
-        """Finish or roll back an interrupted repair, unless its disk is unmounted. Returns whether there was one."""
         try:
             return not self._inspection.listing.is_unmounted and self._recover(self._inspection, self.record)
         except PmmError as error:
@@ -341,7 +339,10 @@ class Loader:
         self._adopt(record_updates.after_reading_commits(self.record, self.vault))
 
     def check_snapshots(self) -> None:
-        """Repair damaged snapshots. If any were dropped, erase the index, which still has their text, and reload."""
+        """Repair damaged snapshots. After a repair, or if some snapshots are gone, erase the index and reload.
+
+        The index would otherwise still hold the text of snapshots that were dropped.
+        """
         if not (reader := self.vault.history.snapshots):
             return
         if reader.met_missing_objects and not self._store.problem:

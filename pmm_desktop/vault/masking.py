@@ -1,6 +1,6 @@
 """The credentials that a vault has or had, and the mask that hides them.
 
-They are stored, so that masking a result seldom has to read the files or the history.
+The credentials are cached in the index, so that masking a result seldom has to read the files or the history.
 """
 
 from collections.abc import Callable
@@ -32,13 +32,13 @@ def mask_for(vault: Vault) -> Mask:
 
 
 def last_mask_for(vault: Vault) -> Mask:
-    """Return the credential mask from the last scan, even if outdated. It is quick, and safe for older text."""
+    """Return the mask of the last credential scan, or scan if there was none. It may miss credentials added since."""
     past, present = _past_secrets.last(vault), _present_secrets.last(vault)
     return mask_for(vault) if past is None or present is None else _mask_of(vault, past, present)
 
 
 def masked(vault: Vault, value: T) -> T:
-    """`value`, with a label in place of each of the vault's credentials."""
+    """Return `value` with the vault's credentials replaced by labels, in any text that it holds."""
     return mask_for(vault).within(value)
 
 
@@ -50,7 +50,7 @@ def masked_call(vault: Vault, call: Callable[[Vault], T]) -> T:
 
 
 def credentials_in(vault: Vault) -> list[Credential]:
-    """Return each credential in the vault, with where it is now and the revision that first had it."""
+    """Return each credential that the vault has or once had, with where it is now and the first revision to have it."""
     vault.need(Stage.HISTORY)
     return _located(vault)
 

@@ -1,4 +1,4 @@
-"""Update a `VaultRecord` with files that were renamed to protected (never read) ones, and with how much to read."""
+"""Update a `VaultRecord`: which notes were renamed to protected (secret) files, and whether all markdown is read."""
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
-    """Return `record` plus the files that the latest scan shows were renamed to protected (never read) files."""
+    """Return `record` plus the notes that, by the latest scan, were or seem renamed to protected (secret) files."""
     found = list(renamed_on_disk(vault.tree.states, vault.listing))
     found += _guesses(vault, found)
     fresh = [name for name in found if not _is_known(name, record) and name.path not in record.not_renamed]
@@ -19,9 +19,9 @@ def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
 
 
 def after_reading_commits(record: VaultRecord, vault: Vault) -> VaultRecord:
-    """Return `record` plus the renames to protected (never read) files that history shows.
+    """Return `record` with its list of notes that were renamed to protected (secret) files updated from history.
 
-    Also sets `reads_everything` if a code project's history has journals, or notes that are not the agent's own.
+    Also sets `reads_everything` if a code project's history has journals, or notes outside the agent's memory folder.
     """
     readers, layout, protection = vault.history.readers, vault.layout, vault.protection
     paths = (file.path for reader in readers for commit in reader.line for file in commit.files)
@@ -54,7 +54,7 @@ def earlier_name_problems(record: VaultRecord) -> list[Problem]:
 
 
 def _guesses(vault: Vault, certain: list[EarlierName]) -> list[EarlierName]:
-    """Guess which vanished notes were renamed to protected (never read) files. If none, save the scan for next time."""
+    """Guess which vanished notes were renamed to protected (secret) files. With no guess, save this scan to compare."""
     last, listing = _looks(vault).get(""), vault.listing
     protected = {path: file.stamp for path, file in listing.protected.items()}
     guesses, deleted = [], frozenset[str]()

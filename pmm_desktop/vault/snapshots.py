@@ -16,18 +16,18 @@ def snapshot_size(vault: Vault) -> int:
 
 
 def purge_protected(vault: Vault) -> None:
-    """Erase protected (never read) files from the snapshots and stored sessions, also under their former names."""
+    """Erase protected (secret) files, under any name, from snapshots and stored sessions. Erase the index too."""
     vault.need(Stage.HISTORY)
     vault.loader.purge_protected()
 
 
 def deny_rename(vault: Vault, path: str) -> None:
-    """Record that the note at `path` was just deleted, not renamed to a protected file, so its history is shown."""
+    """Overrule the app's guess that `path` was renamed to a protected (secret) file, so its history is shown."""
     vault.need(Stage.HISTORY)
     vault.loader.deny_rename(path)
 
 
 def drop_lost_text(vault: Vault, cap_mb: int | None = None) -> None:
-    """Shrink snapshots that exceed their size cap by dropping old versions, even the only copies of deleted text."""
+    """Drop old file versions, even last copies of deleted text, if the snapshots exceed their cap. Erase the index."""
     vault.store.drop_lost_text((cap_mb or vault.preferences.snapshot_cap_mb) << 20, vault.layout.agent)
     vault.loader.erase_index()

@@ -41,7 +41,7 @@ class Transcripts:
 
     @property
     def folders(self) -> list[Path]:
-        """The folders of transcripts that are read, or that would be with the user's consent."""
+        """The folders in which the app looks for transcripts, or would look if the user allowed it."""
         if named := self._named:
             return [named]
         return [folder for folder in self._layout.agent.transcript_folders(self._layout.root) if folder.is_dir()]
@@ -66,7 +66,7 @@ class Transcripts:
         )
 
     def take_in(self, own: VaultPreferences, protection: Protection) -> None:
-        """Store the current preferences and never-read files after a scan of the vault, and note the scan's time."""
+        """Remember the vault's preferences and protected (secret) files from a new scan, and the time of that scan."""
         self._own, self._protection, self._looked_at = own, protection, _now()
 
     def read(self) -> Iterator[Progress]:
@@ -93,7 +93,7 @@ class Transcripts:
 
     @property
     def _are_on_offer(self) -> bool:
-        """Whether transcripts exist that the user has not been asked about. None is opened to tell."""
+        """Whether transcripts exist that the user has not been asked about. This lists files, but opens none."""
         if self._own.transcripts is not None or self._given or not (folders := self.folders):
             return False
         from pmm_desktop.history.sessions.finding import files_below

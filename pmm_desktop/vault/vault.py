@@ -71,7 +71,7 @@ def rules_of(inspection: Inspection, record: VaultRecord) -> str:
 
 
 class Vault:
-    """The loaded data of one vault. A function that takes it first calls `need` for the `Stage` that it reads.
+    """The loaded data of one vault. Before reading from it, call `need` with the `Stage` of loading that you require.
 
     The loader replaces the vault when the rules for reading it change, so don't keep a reference to one.
     """
@@ -135,7 +135,7 @@ class Vault:
         return "step" if self.history.woven.line else "snapshot"
 
     def need(self, *stages: Stage) -> None:
-        """Load these stages if need be. In background work, raise StageNeededError so the call is retried after."""
+        """Load the stages that are missing. In background work, raise StageNeededError instead, for a retry."""
         self.loader.need(*stages)
 
     def need_wanted_history(self) -> None:
@@ -173,7 +173,7 @@ class Vault:
         return WatchedFolders(self.listing.top_folders, git, outside, transcripts, config_files)
 
     def entries_at(self, path: str, revision: str) -> list[Entry] | None:
-        """A file's entries at a revision, or on disk if `revision` is empty. None if there is no such file."""
+        """A file's entries (such as paragraphs) at `revision`, or now if that is "". None if there is no such file."""
         if not revision:
             return self.documents[path].entries if path in self.documents else None
         data = self.history.read(path, revision)
@@ -198,7 +198,10 @@ class Vault:
         return {entry: log.written_at(repair.write.number) for repair in log.summaries() for entry in repair.added}
 
     def latest_work(self) -> Revision | None:
-        """Return the newest revision that is neither the user's uncommitted repair nor a first sighting of files."""
+        """Return the newest revision with real edits, passing over the user's uncommitted repair or a first snapshot.
+
+        If all revisions only record files as the app first found them, return the newest. With no history, return None.
+        """
         steps = self.history.log.steps
         if len(steps) > 1 and steps[-1].id == WORKTREE:
             repaired = {path for summary in self.undo_log.summaries() for path in summary.paths}
@@ -206,9 +209,9 @@ class Vault:
         return next((step for step in reversed(steps) if not step.is_first_seen), steps[-1]) if steps else None
 
     def may_read(self, file: FileChange) -> bool:
-        """Return whether a past file version may be read: it is not protected (secret), even under a later name.
+        """Return whether the app may read a past file version.
 
-        Files in virtual environments are not read either.
+        It may not if the file is protected (secret), was later renamed to such a file, or is in a virtual environment.
         """
         if file.path.startswith(self.listing.environments):
             return False
@@ -305,8 +308,8 @@ def git_index(vault: Vault) -> object:
 
 
 def every_branch(vault: Vault) -> object:
-    """Return a cache key that changes with any branch, snapshot or stored transcript, but not the files on disk.
+    """Return a cache key that changes with any branch, snapshot or stored session, but not with the files on disk.
 
-    It has the branch tips both at the last scan and now, since other branches are only read when first needed.
+    The key has the branch tips both at the last scan and now, since other branches are only read when first needed.
     """
     return vault.heads, vault.history.tips(), repr(vault.history.heads()), vault.transcripts.edition

@@ -25,7 +25,7 @@ class Scenes:
         return number > self._last_of_earlier_vaults
 
     def take(self, update: SceneUpdate, wanted_key: str) -> bool:
-        """Store an update and return True. Return False if its view isn't `wanted_key`, or it is a diff after a gap."""
+        """Store an update, and return whether it was stored: not if it is for another view, or a diff after a gap."""
         if update.key != wanted_key or (update.is_difference and self._has_missed_updates):
             self._has_missed_updates = True
             return False

@@ -1,1 +1,1 @@
-"""The Home screen, which shows a card for every vault on the computer and searches them all."""
+"""The Home screen, which shows a card for each vault that is not hidden or empty, and searches those vaults."""

@@ -116,7 +116,6 @@ class VaultCard(QFrame):
         return [*warnings, *subjects, STRETCH, _activity(card), self._fill(card.fills), self._unseen(card.unseen)]
 
     def _fill(self, fills: list[Fill]) -> Part:
-        """Return the row that shows how near its size limit the fullest auto-loaded file, `fills[0]`, is."""
         if not fills:
             return ElidedLabel("No file is loaded by itself", "quiet")
         fill, name = fills[0], shorten(fills[0].path.rpartition("/")[2], _LONGEST_NAME)
@@ -141,7 +140,6 @@ class VaultCard(QFrame):
 
 
 def _agent_of(vault: HomeVault) -> str:
-    """Return the name of a vault's agent, or "" if the vault has not been read yet and its location suggests none."""
     if vault.card:
         return vault.card.agent
     return "" if vault.listed.agent is Notes else vault.listed.agent.name

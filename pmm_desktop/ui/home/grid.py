@@ -31,7 +31,7 @@ class CardGrid(QWidget):
         self.setMinimumWidth(_NARROWEST_CARD)
 
     def show_vaults(self, vaults: list[HomeVault]) -> None:
-        """Show a card for each vault: those that lost memory first, then by last change.
+        """Show a card for each vault: those with unseen losses first, unreadable ones last, else latest change first.
 
         While the user is moving the mouse over the grid, the cards keep their order.
         """

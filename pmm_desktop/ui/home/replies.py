@@ -20,7 +20,7 @@ class Replies(QObject):
         self._arrived.connect(self._run, Qt.ConnectionType.QueuedConnection)
 
     def take(self, result: Future[T], then: Callable[[T], object], otherwise: Callable[[str], object]) -> None:
-        """Pass a future's result to `then`, or its error message to `otherwise`. A cancelled future calls neither."""
+        """Call `then` with the future's value, or `otherwise` with its PmmError's text. If cancelled, call neither."""
 
         def deliver() -> None:
             try:

@@ -1,4 +1,4 @@
-"""Home's search of all vaults at once. Results appear as each vault answers."""
+"""Home's search of all the vaults that are not hidden. Results appear as each vault answers."""
 
 from concurrent.futures import Future
 from functools import partial

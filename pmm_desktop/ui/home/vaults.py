@@ -98,7 +98,7 @@ class HomeVaults(QObject):
         self.renew_all()
 
     def renew_all(self) -> None:
-        """Request every vault's summary card again, since history or settings can change one though no note changed."""
+        """Rescan, and renew the cards of unhidden vaults. History or settings alone can make a card outdated."""
         self._stamps, self._next_survey_at = {}, 0
         self.refresh(surveys=True)
 
@@ -176,7 +176,6 @@ class HomeVaults(QObject):
             self._replies.take(self._card_requests[root], partial(self._take_card, root), partial(self._fail, root))
 
     def _take_card(self, root: Path, card: Card) -> None:
-        """Store a vault's summary card. If it is the quick version, request the full one, which is slower to make."""
         self._cards[root] = card
         self._card_requests.pop(root, None)
         self._failures.pop(root, None)

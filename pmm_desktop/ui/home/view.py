@@ -168,7 +168,7 @@ class Home(QWidget):
 
 
 class _Drawer(QToolButton):
-    """A button that counts the vaults that get no card (the empty or the hidden), and lists them in a menu."""
+    """A button for either the empty or the hidden vaults, which get no card. It counts them and opens their menu."""
 
     def __init__(self, description: str, choose: Callable[[HomeVault], object]) -> None:
         super().__init__(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)

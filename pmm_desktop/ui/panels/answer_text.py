@@ -1,4 +1,4 @@
-"""An answer as rich text: each passage under its headings, with a link to its source."""
+"""The HTML of a search's answer (quoted passages, with links to their sources) and of its result rows."""
 
 from pmm_desktop.agents.pmm import cited_name
 from pmm_desktop.search.hits import NOT_FOUND, Answer, Hit, Quotation, Via, caveat
@@ -38,7 +38,7 @@ def hit_html(hit: Hit) -> str:
 
 
 def standing_text(hit: Hit) -> str:
-    """Return a search result's caption: why it may be out of date, and how it was found if not by a direct match."""
+    """Return a search result's caption, or "": why it may be outdated, and how it was found if not matched directly."""
     revision = f"history, {hit.revision[:7]}" if hit.via is Via.HISTORY else ""
     return " · ".join(filter(None, (caveat(hit), f"via {hit.via}: {hit.through}" if hit.through else revision)))
 

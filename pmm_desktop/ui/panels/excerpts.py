@@ -37,7 +37,6 @@ def hit_excerpt(hit: Hit) -> str:
 
 
 def _with_markup_hidden(hit: Hit) -> str:
-    """Return a hit's text with front matter `---` lines or link URLs blanked. URLs stay if all matches are in them."""
     if hit.kind is Kind.FRONT_MATTER:
         return _FENCE.sub(lambda fence: _HIDDEN * len(fence[0]), hit.text)
     text = MARKDOWN_LINK.sub(lambda link: f"{_HIDDEN}{link[1]}".ljust(len(link[0]), _HIDDEN), hit.text)

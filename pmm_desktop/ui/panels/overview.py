@@ -1,4 +1,4 @@
-"""The Overview panel: the vault's agent, the files that it loads, what needs attention, and the main subjects."""
+"""The Overview panel: the vault's agent, the files the agent loads, what needs attention, and the main subjects."""
 
 from collections import Counter
 from enum import Enum, auto

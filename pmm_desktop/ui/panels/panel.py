@@ -6,7 +6,7 @@ from pmm_desktop.ui.state import WindowState
 
 
 class Panel(QWidget):
-    """A panel that asks the worker for its content only while it is visible and that content may have changed."""
+    """A panel that reloads its content when the vault changes or, if it is hidden then, when it is next shown."""
 
     title = ""
 

@@ -209,7 +209,6 @@ class ReaderPanel(Panel):
             self._show_page(page, in_place=True)
 
     def _say(self, notice: str) -> None:
-        """Show a notice in place of the page of a subject that no longer exists."""
         self._show(replace(_BLANK, notice=notice))
 
     def _show_page(self, page: SubjectPage, *, in_place: bool = False) -> None:
@@ -288,7 +287,6 @@ class ReaderPanel(Panel):
             self.connection.ask_quietly("later", Call(features.search.of_vault.later_statements, place), then=show)
 
     def _show_later_statements(self, later: list[Passage], *, comes_forward: bool) -> None:
-        """Fill the tab that lists newer passages on the selected entry's topic, or hide the tab if there are none."""
         self.later.show_rows(list(map(_later_statement, later)))
         self._name_tab(self.later, f"Later word {len(later)}")
         if self.tabs.currentWidget() is (self.life if later else self.later) and (comes_forward or not later):

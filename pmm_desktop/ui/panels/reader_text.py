@@ -1,4 +1,4 @@
-"""The Reader's text: one table row for each entry, with the day that it was written in the margin."""
+"""The Reader's view of a file: a table row for each entry (such as a paragraph), with dates in the margin."""
 
 from datetime import date
 
@@ -48,7 +48,7 @@ class ReaderText(QTextBrowser):
         return Passage(self.extract.place.file, block.line, self.extract.place.revision, block.text)
 
     def loadResource(self, _type: int, _name: QUrl | str) -> None:
-        """Load nothing when Qt asks for an image or a file that the vault's text names."""
+        """Load nothing, so that a note can't make Qt open an image or a file by naming it."""
 
     def show_extract(self, extract: Extract, *, in_place: bool) -> None:
         """Show a file, or part of a long one. `in_place` keeps the scroll position, for an update of the same text."""

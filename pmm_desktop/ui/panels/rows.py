@@ -80,7 +80,7 @@ class RowList(QListWidget):
         self.viewport().update()
 
     def enter(self) -> None:
-        """Take the keyboard focus, and choose the first row that is not a heading."""
+        """Select the first row that is not a heading, if any. Then take the keyboard focus and emit `chosen`."""
         if first := [at for at, row in enumerate(self.rows) if row.value is not None][:1]:
             self.setCurrentRow(first[0])
             self.setFocus()

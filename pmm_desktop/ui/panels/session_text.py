@@ -19,7 +19,7 @@ _ID_DIGITS = 8
 
 
 def request_text(author: Author, most: int = LONGEST_REQUEST) -> str:
-    """Return a label that says what prompted an agent's edit, quoting up to `most` characters of the request."""
+    """Return a label for what prompted an agent's edit, or else its session. A request is cut to `most` characters."""
     if not author.cause:
         return f"Written in session {author.session[:_ID_DIGITS]}"
     if author.request:
@@ -49,7 +49,7 @@ def visit_html(visit: Visit) -> str:
 
 
 def use_text(use: NoteUse) -> str:
-    """Return a plain sentence on how often sessions loaded, read or found a note."""
+    """Return a sentence, or "", on whether the agent loads a note at its start, and how often it read or found it."""
     read = [f"read {how_often(use.reads)}"] * bool(use.reads)
     found = [f"found by {count(use.finds, 'search', 'searches')}"] * bool(use.finds)
     seen = f"{' and '.join(read + found)}, last on {day_text(use.last_day)}." if use.last_day else ""

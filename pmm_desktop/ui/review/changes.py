@@ -1,4 +1,4 @@
-"""Review's Changes tab, which lists each entry that was added, edited, moved or removed in a period."""
+"""Review's Changes tab, which lists a period's latest changes to entries (such as paragraphs and list items)."""
 
 from functools import partial
 from itertools import groupby
@@ -83,7 +83,6 @@ class ChangesTab(Tab):
         return switch
 
     def _show_only(self, chosen: str) -> None:
-        """Filter the list to one kind of change. A second click on the same kind removes the filter."""
         for kind, switch in self.kinds.items():
             switch.setChecked(kind == chosen and switch.isChecked())
         self.refresh()

@@ -1,4 +1,4 @@
-"""Review's Forgotten tab, which lists text that was once in memory and is now nowhere, by the event that lost it."""
+"""Review's Forgotten tab, which lists text that is no longer anywhere in the vault, grouped by how it was lost."""
 
 from PySide6.QtCore import Qt
 

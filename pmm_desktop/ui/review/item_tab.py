@@ -1,4 +1,4 @@
-"""The base class of the Digest and Forgotten tabs, which list items and show the diff of the chosen one."""
+"""The base class of the Digest and Forgotten tabs, which list items (groups of changes) and show one item's diff."""
 
 from pmm_desktop.changes.items import Item, ItemKind
 from pmm_desktop.repair.repairs import Restore
@@ -38,7 +38,7 @@ class ItemTab(Tab):
         return []
 
     def is_rest_of(self, old: object, new: object) -> bool:
-        """Return whether `new` is the same list item as `old` at another size, as after a part of it was restored."""
+        """Return whether `new` is the item `old` with fewer or more changes in it, as after a partial restore."""
         if not (isinstance(old, Item) and isinstance(new, Item)) or new.kind is not old.kind:
             return False
         return new.size != old.size and not set(old.shown).isdisjoint(new.shown)

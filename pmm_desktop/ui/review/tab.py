@@ -63,7 +63,7 @@ class Tab(Panel):
             self.let_go() if self.chosen is None else self.show_detail(self.chosen)
 
     def show_rows(self, rows: list[Row], empty_text: str = "") -> None:
-        """Replace the rows. If the selected row changed, select its new version; if it is gone, close its details."""
+        """Replace the rows. If the selected row is gone, select its updated version or else close its details."""
         self.list.show_rows(rows, empty_text)
         if self.chosen is None or self.chosen == self.list.value:
             return

@@ -30,9 +30,9 @@ _HEIGHT_FOR_BOTH = 760
 
 
 class ReviewView(QSplitter):
-    """The window's central widget: Review's tabs, and the graph.
+    """The main area of the window: Review's tabs, the detail pane, and `graph` (which also holds the Home screen).
 
-    The graph stays in it even while Review is closed, since a reparented web view goes blank.
+    The graph stays here even while Review is closed, since a reparented web view goes blank.
     """
 
     #: A row has been chosen, and its detail needs the Reader's room.

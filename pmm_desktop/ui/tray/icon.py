@@ -101,7 +101,7 @@ class TrayIcon(QSystemTrayIcon):
         self._balloon = None
 
     def _check(self) -> None:
-        """Quit if the user has turned watching off, or has no way to: neither a system tray nor an open window."""
+        """Quit if watching is turned off, or if there is no system tray or open window from which to turn it off."""
         self._has_tray = self._has_tray or self.isSystemTrayAvailable()
         if not is_allowed():
             QApplication.quit()
