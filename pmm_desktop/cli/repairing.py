@@ -1,6 +1,7 @@
 """Show a planned repair on the terminal, and write it."""
 
 from pmm_desktop.cli import terminal
+from pmm_desktop.repair.planning import as_shown
 from pmm_desktop.repair.preview import patch_of
 from pmm_desktop.repair.repairs import Choice, Plan
 from pmm_desktop.repair.writing import apply
@@ -10,7 +11,7 @@ from pmm_desktop.vault.loader import Loader
 def carry_out(loader: Loader, plan: Plan, *, dry_run: bool, can_choose: bool) -> None:
     """Apply a repair plan, unless `dry_run`, and print its diff. `can_choose` says whether the command has --choose."""
     outcome = None if dry_run else loader.run(apply, plan)
-    terminal.say(patch_of(plan.edits))
+    terminal.say(patch_of(loader.run(as_shown, plan.edits)))
     for choice in plan.choices:
         terminal.say(_choice_text(choice, can_choose=can_choose))
     if plan.warning:

@@ -1,6 +1,8 @@
 """Find an entry or a section that is written twice in one file."""
 
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -14,6 +16,8 @@ from pmm_desktop.text.words import words
 
 #: Shorter text, such as "Status: done", is repeated on purpose.
 _LEAST_WORDS = 5
+_STEP_NUMBER = re.compile(r"\A\s*(\d+)[.)] ")
+_INTRODUCED = (Kind.ITEM, Kind.TABLE_HEAD, Kind.ROW, Kind.CODE)
 
 
 class Duplicate(Struct, frozen=True):
@@ -39,9 +43,22 @@ def duplicates(document: Document, agent: Agent) -> Iterator[Duplicate]:
             yield Duplicate(again[0], first, (titles_above(again[0]), *map(normalized_text, again)))
         repeated.update(entry.line for entry in again)
     firsts: dict[object, int] = {}
-    for key, entry in _comparable(entries, document) if document.role is not Role.JOURNAL else ():
-        if entry.line not in repeated and (first := firsts.setdefault(key, entry.line)) != entry.line:
-            yield Duplicate(entry, first, key)
+    for key, at in _comparable(entries, document) if document.role is not Role.JOURNAL else ():
+        entry = entries[at]
+        if entry.line in repeated or (first := firsts.setdefault(key, at)) == at:
+            continue
+        # A line that introduces other things than the first one does is needed there.
+        if _introduced_by(entries, at) in ([], _introduced_by(entries, first)):
+            yield Duplicate(entry, entries[first].line, key)
+            repeated.update(child.line for child in entries[at : end_of(entries, at)])
+
+
+def _introduced_by(entries: list[Entry], at: int) -> list[str]:
+    """The text of an item's sub-items, or of the list, table or code block that directly follows a paragraph."""
+    if entries[at].kind is Kind.PARAGRAPH:
+        below = takewhile(lambda entry: entry.kind in _INTRODUCED, entries[at + 1 :])
+        return list(map(normalized_text, below))
+    return list(map(normalized_text, entries[at + 1 : end_of(entries, at)]))
 
 
 def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]]:
@@ -60,19 +77,27 @@ def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]
                 yield first, section
 
 
-def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[object, Entry]]:
-    """Yield the entries worth comparing, each with a key that its duplicates share. Prose must also share headings."""
+def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[object, int]]:
+    """Yield the position of each entry worth comparing, with a key that its duplicates share.
+
+    Prose must also stand under the same headings and parents, and a numbered step must have the same number.
+    """
     lead_in, parents = "", list[Entry]()
-    for entry in entries:
+    for at, entry in enumerate(entries):
         while parents and (entry.kind is not Kind.ITEM or indent_of(parents[-1]) >= indent_of(entry)):
             parents.pop()
         if isinstance(entry.fact, Relation):
-            yield entry.fact, entry
+            yield entry.fact, at
         elif entry.fact and document.is_pmm:
-            yield (entry.date, normalized_text(entry)), entry
+            yield (entry.date, normalized_text(entry)), at
         elif entry.kind in (Kind.PARAGRAPH, Kind.ITEM) and len(words(entry.text[:200])) >= _LEAST_WORDS:
-            context = titles_above(entry), lead_in, *(parent.text for parent in parents)
-            yield (context, entry.date, normalized_text(entry)), entry
+            context = (
+                titles_above(entry),
+                lead_in,
+                *_STEP_NUMBER.findall(entry.text),
+                *(parent.text for parent in parents),
+            )
+            yield (context, entry.date, normalized_text(entry)), at
         if entry.kind is Kind.ITEM:
             parents.append(entry)
         elif entry.kind is Kind.HEADING or entry.text.endswith((":", "：", "**")):

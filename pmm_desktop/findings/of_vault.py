@@ -48,17 +48,23 @@ def plan_fixes(vault: Vault, ids: Sequence[str]) -> Plan:
     return plan(vault, *(next(iter(finding.repairs.values())) for finding in findings))
 
 
-def dismiss(vault: Vault, ids: Sequence[str], *, is_dismissed: bool = True) -> list[Finding]:
-    """Hide the findings with these ids until the text at fault changes, or unhide them. Return those findings."""
-    findings = _with_ids(vault, ids)
-    keys = [finding.id for finding in findings]
+def dismiss(vault: Vault, ids: Sequence[str], *, is_dismissed: bool = True) -> int:
+    """Hide these findings until their text changes, or show them again. Returns how many ids that was."""
+    # A dismissal can be undone also after its finding has gone.
+    known = [id_ for id_ in map(_tidy, ids) if id_ in vault.own_preferences.dismissed]
+    found = _with_ids(vault, [id_ for id_ in ids if _tidy(id_) not in known])
+    keys = list(dict.fromkeys([*known, *(finding.id for finding in found)]))
     vault.preferences = update_preferences(lambda stored: stored.with_dismissed(vault.root, keys, is_dismissed))
-    return findings
+    return len(keys)
+
+
+def _tidy(written_id: str) -> str:
+    return written_id.strip(" []:").lower()
 
 
 def _with_ids(vault: Vault, ids: Sequence[str]) -> list[Finding]:
     by_id = {finding.id: finding for finding in checkup(vault).findings}
-    wanted = dict.fromkeys(id_.strip(" []").lower() for id_ in ids)
+    wanted = dict.fromkeys(map(_tidy, ids))
     if unknown := [id_ for id_ in wanted if id_ not in by_id]:
         raise PmmError(f"No finding has the id {unknown[0]!r}. Its text may have changed; pmm check lists the ids.")
     return [by_id[id_] for id_ in wanted]

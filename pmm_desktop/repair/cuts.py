@@ -11,7 +11,7 @@ from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.repair.repairs import Delete, MoveSection, Suggestion
 from pmm_desktop.text.markup import is_finished_task, plain
 from pmm_desktop.text.parsing.entry import CAPTIONS, Entry
-from pmm_desktop.text.parsing.outline import end_of, level_of
+from pmm_desktop.text.parsing.outline import end_of
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.vault.vault import Vault
@@ -47,10 +47,9 @@ def _harmless_deletions(vault: Vault, path: str, meter: Meter) -> Iterator[Sugge
     finished = [at for at, entry in enumerate(entries) if is_finished_task(entry) and end_of(entries, at) == at + 1]
     for positions, noun in ((copies, "duplicate"), (finished, "finished item")):
         if positions:
-            last = {at: end_of(entries, at) - 1 if level_of(entries[at]) else at for at in positions}
-            saves = sum(meter.between(entries[at].line, entries[last[at]].last_line) for at in positions)
+            saves = sum(meter.between(entries[at].line, entries[end_of(entries, at) - 1].last_line) for at in positions)
             places = tuple(Passage(path, entries[at].line, text=entries[at].text) for at in positions)
-            yield Suggestion(f"Delete {count(len(places), noun)}", saves, Delete(places, with_children=False))
+            yield Suggestion(f"Delete {count(len(places), noun)}", saves, Delete(places))
 
 
 def _largest_entries(file: FileBudget, entries: list[Entry], meter: Meter) -> Iterator[Suggestion]:

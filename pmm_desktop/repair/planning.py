@@ -29,9 +29,9 @@ from pmm_desktop.repair.repairs import (
 )
 from pmm_desktop.repair.revealing import with_real_text
 from pmm_desktop.repair.writing import writer_of
-from pmm_desktop.storage.undo_log import FileEdit
+from pmm_desktop.storage.undo_log import FileEdit, redacted
 from pmm_desktop.text.decoding import to_text
-from pmm_desktop.text.mending import mended
+from pmm_desktop.text.mending import as_utf8, mended
 from pmm_desktop.vault.masking import credential_with_key, mask_for
 from pmm_desktop.vault.vault import Vault
 
@@ -43,11 +43,19 @@ def plan(vault: Vault, *repairs: Repair) -> Plan:
     """Return the edits that some repairs would make together, to be previewed, written and undone as one."""
     vault.need(Stage.CHANGES)
     mask, draft = mask_for(vault), Draft(vault.layout, writer_of(vault).read)
+    for path in (repair.path for repair in repairs if isinstance(repair, MendText)):
+        draft.put(path, as_utf8(draft.data(path) or b""))  # The other repairs can't read UTF-16.
     reports = [_make(vault, draft, repair) for repair in _combined(repairs)]
     edits = tuple(_with_modes(vault, edit, repairs) for edit in with_real_text(draft.edits, vault.layout.redaction))
     report = ". ".join(reports) if len(reports) <= _MOST_REPORTS else f"Made {len(repairs):,} fixes in {draft.where}"
     choices = tuple(dict.fromkeys(draft.choices))
-    return Plan(report, edits, comparison_of(edits, mask), _over_the_limit(vault, draft), choices)
+    comparison = comparison_of(as_shown(vault, edits), mask)
+    return Plan(report, edits, comparison, _over_the_limit(vault, draft), choices)
+
+
+def as_shown(vault: Vault, edits: Sequence[FileEdit]) -> list[FileEdit]:
+    """The edits without forgotten text, for a preview. The mask can't hide a credential that has been forgotten."""
+    return [redacted(edit, vault.layout.redaction.apply) for edit in edits]
 
 
 def _combined(repairs: Sequence[Repair]) -> list[Repair]:

@@ -27,7 +27,9 @@ class Passage(Struct, frozen=True, gc=False):
 
     @property
     def citation(self) -> str:
-        return f"{self.file}:{self.line}" if self.line else f"commit {self.revision[:7]}"
+        if self.line:
+            return f"{self.file}:{self.line}"
+        return f"commit {self.revision[:7]}" if self.revision else self.file
 
     def lines_in(self, lines: list[str]) -> range | None:
         """The range of `lines`, counted from 0, that equals this passage's text. None if the text is empty or absent.

@@ -127,3 +127,53 @@ def test_with_no_folder_every_vault_is_checked_and_masked_gravest_first(pmm, tmp
     assert (len(findings), text.returncode, KEY[3:15] in f"{findings}{text.stdout}") == (5, 1, False)
     assert pmm("fix", findings[-1]["vault"], findings[-1]["id"]).returncode == 0
     assert len(pmm.json("check")["findings"]) == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{TWICE}  - port is 22\n{TWICE}  - owner is Bo\n",
+        f"1. {TWICE[2:]}2. Open the lid\n3. {TWICE[2:]}",
+        "".join(f"The kiln was loaded with these pots:\n- {pot}\n\n" for pot in ("A jug", "A bowl", "A cup")),
+    ],
+    ids=["other sub-items", "a step that is done twice", "other lists"],
+)
+def test_a_line_that_is_needed_twice_is_no_duplicate(pmm, vault, text):
+    assert ids(pmm, vault.write({"MEMORY.md": text})) == []
+
+
+def test_an_item_that_is_repeated_with_its_sub_items_goes_with_them(pmm, vault):
+    block = f"{TWICE}  {ALSO_TWICE}"
+    [only] = ids(pmm, vault.write({"MEMORY.md": f"{block}- Tea\n{block}"}))
+    pmm("fix", vault, only)
+    assert vault.text("MEMORY.md") == f"{block}- Tea\n"
+
+
+def test_a_note_in_utf16_is_mended_together_with_its_other_fixes(pmm, vault):
+    before = f"{TWICE}- Key: {KEY}\n{TWICE}".encode("utf-16")
+    assert pmm("fix", vault, *ids(pmm, vault.write({"MEMORY.md": before}))).returncode == 0
+    assert vault.data("MEMORY.md").decode("utf-8-sig") == f"{TWICE}- Key: [removed]\n"
+    pmm("undo", vault)
+    assert vault.data("MEMORY.md") == before
+
+
+@pytest.mark.parametrize(
+    "encode", [lambda text: text.encode().decode("cp1252").encode(), lambda text: text.encode("cp1252")]
+)
+def test_dismissed_damage_comes_back_with_other_text(pmm, vault, encode):
+    [dismissed] = ids(pmm, vault.write({"MEMORY.md": encode("- The café opens at nine\n")}))
+    pmm("dismiss", vault, dismissed)
+    assert len(ids(pmm, vault.write({"MEMORY.md": encode("- A wholly other naïve résumé\n")}), "damaged")) == 1
+    assert pmm("dismiss", vault, dismissed, "--undo").returncode == 0
+
+
+def test_a_preview_hides_a_forgotten_key_that_the_agent_wrote_again(pmm, vault):
+    pmm("forget", vault.write({"MEMORY.md": f"- Key: {KEY}\n"}), KEY)
+    done = pmm("fix", vault, *ids(pmm, vault.write({"MEMORY.md": f"{TWICE}- Key: {KEY}\n{TWICE}"}), "duplicate"))
+    assert (KEY in done.stdout, "- Key: [forgotten]" in done.stdout) == (False, True)
+    assert vault.text("MEMORY.md") == f"{TWICE}- Key: {KEY}\n"
+
+
+def test_an_unknown_rule_is_bad_input(pmm, vault):
+    done = pmm("check", vault.write({"MEMORY.md": MEMORY}), "--rule", "nope")
+    assert (done.returncode, "broken-link" in done.stderr) == (2, True)

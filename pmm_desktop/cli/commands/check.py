@@ -35,7 +35,7 @@ def _check_all(*, rule: str, json: bool) -> Output:
         except PmmError as error:
             warnings.append(f"{vault.root}: {error}")
             has_failed |= vault.reach is not Reach.GONE
-    status = 1 if any(output.exit_status for output in outputs.values()) else 2 if has_failed else 0
+    status = max((output.exit_status for output in outputs.values()), default=0) or (2 if has_failed else 0)
     if json:
         return Output(_all_as_json(outputs), warnings, status)
     parts = (f"{tidy_path(root)}\n{output.result!s}" for root, output in outputs.items())
@@ -54,13 +54,14 @@ def check(vault: Vault, *, rule: RuleName = "", json: AsJson = False) -> Output:
     warnings: list[str | Problem] = [*reading_problems(vault)]
     if rule and rule not in checked.rules:
         warnings.append(f"There is no rule {rule!r}. The rules are {', '.join(checked.rules)}.")
+    status = 1 if shown else 0 if rule in ("", *checked.rules) else 2
     if json:
         rows = [finding_report(finding, checked.rules[finding.rule]) for finding in shown]
         counts = dict(Counter(finding.rule for finding in findings))
-        return Output({"counts": counts, "findings": rows}, warnings, 1 if shown else 0)
+        return Output({"counts": counts, "findings": rows}, warnings, status)
     if not shown:
-        return Output(f"There are no {rule} findings." if rule else checked.all_clear, warnings)
-    return Output(_text(shown, checked), warnings, 1)
+        return Output(f"There are no {rule} findings." if rule else checked.all_clear, warnings, status)
+    return Output(_text(shown, checked), warnings, status)
 
 
 def _text(findings: list[Finding], checked: Checkup) -> str:

@@ -13,8 +13,8 @@ def dismiss(loader: Loader, ids: FindingIds, *, undo: Annotated[bool, Option("sh
     """Hide findings until their text changes."""
     from pmm_desktop.findings import of_vault
 
-    findings = loader.run(of_vault.dismiss, ids, is_dismissed=not undo)
+    number = loader.run(of_vault.dismiss, ids, is_dismissed=not undo)
     if undo:
-        terminal.say(f"{count(len(findings), 'finding')} no longer dismissed.")
+        terminal.say(f"{count(number, 'finding')} no longer dismissed.")
     else:
-        terminal.say(f"Dismissed {count(len(findings), 'finding')}. The same command with --undo takes that back.")
+        terminal.say(f"Dismissed {count(number, 'finding')}. The same command with --undo takes that back.")

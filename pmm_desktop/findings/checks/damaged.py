@@ -44,7 +44,7 @@ def damaged(vault: Vault) -> Found:
     for path, original in conflict_copies(vault).items():
         if vault.role(path) is not Role.GENERATED:
             message = f"It is a sync tool's second version of {original}, and may hold text that is nowhere else."
-            yield Finding(Passage(path, 1), message)
+            yield Finding(Passage(path, 1), message, key=f"{path} {vault.documents[path].blob}")
     yield from _misencoded(vault)
     yield from in_each_note(vault, _damage_in)
 
@@ -62,7 +62,8 @@ def _misencoded(vault: Vault) -> Iterator[Finding]:
         if problem.is_damage and problem.file in checked_notes(vault):
             is_mendable = _has_utf16(vault.tree.listing.files[problem.file].location)
             fixes = _mending(problem.file) if is_mendable else ()
-            yield Finding(Passage(problem.file, problem.line or 1), problem.message, fixes=fixes)
+            key = f"{problem.file} {problem.message} {vault.documents[problem.file].blob}"
+            yield Finding(Passage(problem.file, problem.line or 1), problem.message, key, fixes=fixes)
 
 
 def _garbled(document: Document, tree: WorkingTree) -> Iterator[Finding]:
@@ -76,8 +77,9 @@ def _garbled(document: Document, tree: WorkingTree) -> Iterator[Finding]:
         (without_mojibake, "It was read in another encoding and saved again, which garbled its characters."),
     ):
         pairs = zip(text.split("\n"), mend(text).split("\n"), strict=True)
-        if line := next((number for number, (old, new) in enumerate(pairs, 1) if old != new), 0):
-            yield Finding(Passage(document.path, line), message, fixes=_mending(document.path))
+        if garbled := {number: old.strip() for number, (old, new) in enumerate(pairs, 1) if old != new}:
+            key = f"{document.path} {message} {list(garbled.values())!a}"
+            yield Finding(Passage(document.path, min(garbled)), message, key, fixes=_mending(document.path))
 
 
 def _damaged_text(document: Document) -> Iterator[Finding]:

@@ -24,7 +24,8 @@ from pmm_desktop.vault.vault import Vault
 )
 def duplicate(vault: Vault) -> Found:
     """The same entry twice under one heading, or the same section twice, in a loaded or memory file. In a journal,
-    only sections. In Obsidian, Logseq and plain notes, only journals and `memory/`
+    only sections. In Obsidian, Logseq and plain notes, only journals and `memory/`. Not a step with another number, nor
+    a line with other items under it
     """
     return in_each_note(vault, _duplicates_in)
 
@@ -42,5 +43,5 @@ def _duplicates_in(vault: Vault, note: Document) -> Iterator[Finding]:
             message,
             key=f"{note.path} {found.key}",
             related=(Passage(note.path, first, text=copy.text),),
-            fixes=(Fix("Remove the duplicate", Delete((place,), with_children=False)),),
+            fixes=(Fix("Remove the duplicate", Delete((place,))),),
         )
