@@ -248,7 +248,11 @@ def test_home_asks_a_worker_only_about_vaults_that_have_changed(launch, agents, 
     monkeypatch.setattr(home_vaults, "_SHORTEST_PAUSE_SECONDS", 0)
     monkeypatch.setattr(home_vaults, "_PAUSE_PER_CPU_SECOND", 0)
     app, asked, ask = launch(), set(), Pool.ask
+    # Activating the window renews every card, at the next survey if a card is being made just then.
+    app.until(app.window.isActiveWindow)
     vaults = at_home(app).vaults
+    vaults.refresh(surveys=True)
+    at_home(app)
     monkeypatch.setattr(Pool, "ask", lambda pool, root, call: asked.add(root) or ask(pool, root, call))
 
     def survey():
