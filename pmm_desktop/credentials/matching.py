@@ -133,7 +133,7 @@ class Matcher:
                 yield Span(start, end, value)
 
     def _url_encoded(self, text: str) -> Iterator[Span]:
-        """Yield the places where a credential is URL-encoded. Programs differ in which signs they encode."""
+        """Yield the spans where a credential is URL-encoded, in whole or in part, such as "p%40ss!" for "p@ss!"."""
         for value in self._values.found_in(f"{unquote(text)}\n{unquote_plus(text)}"):
             if not (value.isascii() and value.isalnum()) and value not in self._leads:
                 copies = re.finditer("".join(map(_plain_or_encoded, value)), text)

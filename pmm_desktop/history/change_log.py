@@ -49,7 +49,10 @@ class ChangeLog:
         return self._steps.at(step)
 
     def after(self, step: int, last: int | None = None, only: Callable[[int], bool] | None = None) -> list[Change]:
-        """Return the changes in the revisions numbered `step` + 1 to `last`, and those seen between their commits."""
+        """Return the changes made after revision number `step`, up to and including `last` (or now), oldest first.
+
+        Edits and removals that only snapshots or transcripts saw are included. `only` filters the others by revision.
+        """
         committed, steps = self._steps.log.committed, self._steps.log.steps
         wanted = range(len(steps))[step + 1 : None if last is None else last + 1]
         start = committed[min(step, len(committed) - 1)].timestamp if step >= 0 and committed else 0
@@ -89,7 +92,7 @@ class ChangeLog:
         return [change for key, change in latest.items() if key not in edited]
 
     def last_arrival(self, entry: int) -> int:
-        """Return when this entry id was last added, moved or made by an edit, or 0. The first revision is ignored."""
+        """Return the Unix time when an entry was last added, moved or produced by an edit after revision 0, or 0."""
         times = (
             change.revision.timestamp
             for table in (self._steps, self._snapshots)
@@ -141,7 +144,7 @@ class ChangeLog:
         return [change for change in changes if _id_before(change) not in elsewhere]
 
     def _on_other_branches(self, wanted: set[int]) -> set[int]:
-        """Return the `wanted` entry ids that another git branch has, or has edited or moved, and perhaps other ids."""
+        """Return the `wanted` entry ids that survive on another git branch, even edited or moved. May add other ids."""
         history, found = self._history, set[int]()
         deltas = {delta.key for revision in history.other_branches for delta in revision.deltas}
         relevant = {key for key in deltas if not wanted.isdisjoint(self._ids.get(key, None, self._touched_by, key))}

@@ -130,7 +130,7 @@ class ChangeTable:
 
 
 class _Copies:
-    """Counts the copies of an entry in each file, from the stored changes and the changes passed to `note`."""
+    """Counts how many times an entry occurs in each file. Pass changes that are not stored yet to `note`."""
 
     def __init__(self, table: ChangeTable) -> None:
         self._table = table
@@ -163,7 +163,7 @@ def _count(copies: Counter[str], entry_id: int, records: Iterable[ChangeRecord])
 
 
 def _key_of(revision: Revision) -> int:
-    """Return a revision's database key, made from its id and its diffs, since a missing git object alters the diffs."""
+    """Return a revision's database key. It depends on the deltas too, which differ while a git object is missing."""
     return sum([delta.key for delta in revision.deltas], int(revision.id, 16)) % 2**63
 
 

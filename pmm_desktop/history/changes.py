@@ -86,7 +86,7 @@ class Change(Struct, frozen=True, gc=False):
 
     @property
     def id(self) -> str:
-        """The change's id. Its prefix comes from the parent revision, so committing the change keeps the id."""
+        """The change's id. It is based on the parent revision, so an uncommitted change keeps its id once committed."""
         record, before, after = self.record, self.record.before, self.record.after
         line = 0 if before and after else record.line  # An edited entry moves with all that is added above it.
         sides = f"{before and before.id} {after and after.id} {self.origin} {record.file}"

@@ -33,7 +33,7 @@ class CommitReader:
         return {commit.id: commit for (packed,) in rows if (commit := unpack(packed, _COMMIT))}
 
     def follow_head(self) -> Iterator[Progress]:
-        """Read and cache any new commits, so that `self.line` ends at HEAD. It stays the same list if HEAD does too."""
+        """Read and cache any new commits, so that `self.line` ends at HEAD. The list is replaced only if HEAD moved."""
         stored, tip = self.stored, self.line[-1].id if self.line else ""
         ids, commit = [], self.repository.head()
         while commit and commit != tip and (parents := self._parents(commit)) is not None:

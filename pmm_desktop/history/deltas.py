@@ -49,7 +49,7 @@ class DeltaStore:
         self._entries = Memo[int, DeltaEntries](_RECENT_DELTAS)
 
     def find(self, path: str, old: str, new: str) -> Delta | None:
-        """Return the diff that `compare` computed between two blobs, or None. An unreadable `old` counts as no file."""
+        """Return the stored delta from blob `old` to `new`, or None. An unreadable `old` counts as a missing file."""
         blobs = path, "" if old in self._unreadable else old, new
         return self._deltas.get(blobs) or self._load(blobs)
 

@@ -35,9 +35,9 @@ def renamed_in_history(
     protection: Protection,
     deleted: Collection[str],
 ) -> tuple[EarlierName, ...]:
-    """Return the certain or likely former paths of files that the app must not read: `known`, and any in history.
+    """Return the former paths of protected files (which the app must not read): `known`, plus any found in history.
 
-    The notes in `deleted` are not guessed at, because they were seen to disappear while no protected file appeared.
+    Some are guesses. No note in `deleted` is guessed, since those vanished while no protected file appeared.
     """
     names = [name for name in known if name.is_traced]
     pending = [name for name in known if not name.is_traced]
@@ -90,7 +90,7 @@ def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> I
 
 
 def _versions(line: list[Commit], name: EarlierName, listing: Listing) -> list[str]:
-    """Return the blob ids of all versions at `name.path`, except those of a new file that has since taken the path."""
+    """Return the blob ids that a file had under its former path, `name.path`. A new file at that path is left out."""
     blobs = [file.new for commit in line for file in commit.files if file.path == name.path]
     if name.path in listing.files:
         while blobs and blobs[-1] and blobs[-1] not in name.versions:

@@ -160,7 +160,10 @@ class History:
             reader.repository.close()
 
     def steps_with_requests(self) -> list[Revision]:
-        """Return the time slider's revisions. In a vault without commits, a tool call's message quotes the request."""
+        """Return the revisions for the time slider, with the user's request added to each that a tool call made.
+
+        For example: `Edited MEMORY.md: “remember my address”`. Nothing is added if the vault has git commits.
+        """
         calls, steps = self.woven.weave.calls, self.log.steps
         if not calls or self.has_commits:
             return steps

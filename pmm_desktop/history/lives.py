@@ -61,7 +61,10 @@ class FileLives:
     def versions(
         self, accesses: list[Access], snapshots: list[Commit], commits: list[Commit]
     ) -> Generator[Progress, None, list[tuple[Event, Versions]]]:
-        """Return tool calls and snapshots' file copies in time order, with the blob ids before and after, if known."""
+        """Return the events on files, oldest first, each with the file's blob ids before and after it, if known.
+
+        An event is a tool call, or a file's `Copy` in a snapshot. `commits` only help to work out the blob ids.
+        """
         accesses = [access for access in accesses if access.effect or access.writes or access.action is Action.SHELL]
         replayable = (access for access in accesses if access.effect or access.removes)
         paths = {path for access in replayable for path in (access.path, access.moved_to)}
@@ -79,7 +82,7 @@ class FileLives:
         return [(event, found.get(id(event)) or _unreplayed_versions(event)) for event in events]
 
     def _without_failed_moves(self, events: list[Event]) -> Iterator[Event]:
-        """Yield all the events, newest first. A shell `mv` that left the old path in place is marked as no move."""
+        """Yield `events` newest first, clearing `moved_to` on each shell `mv` that failed to remove its source."""
         is_there = dict.fromkeys(self._tree.documents, True)
         for event in reversed(events):
             if isinstance(event, Copy):
@@ -149,7 +152,7 @@ def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy
 
 
 def _events_to_replay(life: list[Event]) -> list[Event]:
-    """Return the events needed to rebuild a file: tool calls other than plain renames, and copies near them in time."""
+    """Return the events to rebuild a file from: its tool calls, except plain renames, and each `Copy` around them."""
     life = [event for event in life if not (isinstance(event, Access) and event.moved_to and not event.effect)]
     kept: set[int] = set()
     for at, event in enumerate(life):

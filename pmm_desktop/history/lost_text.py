@@ -83,7 +83,7 @@ def survey(line: list[Commit], read: Callable[[str], bytes]) -> Survey:
 
 
 class _Losses:
-    """Collects the lines that files lost. Pass each change to `note`, oldest first."""
+    """Tracks which snapshots removed or overwrote lines. Call `note` for each changed file version, oldest first."""
 
     def __init__(self) -> None:
         #: By the hash of a line, and then by path, the last snapshot that removed it.
@@ -123,7 +123,10 @@ class _Losses:
 
 
 def _moves_between(changes: dict[str, _LineChanges]) -> set[str]:
-    """Return the files between which a snapshot moved lines. Pruning only one side would make a move look lost."""
+    """Return the paths of the files that one snapshot moved lines out of or into, given its `changes` by path.
+
+    If a line moved from a.md to b.md, both versions must survive pruning, or history would show the line as lost.
+    """
     arrivals = {line: path for path, change in changes.items() for line in change.added} if len(changes) > 1 else {}
     departures = ((line, path) for path, change in changes.items() for line in (*change.removed, *change.overwritten))
     return {side for line, path in departures if line in arrivals for side in (path, arrivals[line])}

@@ -47,7 +47,10 @@ def with_header(kind: ObjectType, content: bytes) -> bytes:
 
 
 class Pack:
-    """A git pack with its index and parity files. The .pack is written last and deleted first, so it is never alone."""
+    """A git pack on disk: the .pack file, its .idx index, and a .parity file for repairing damage.
+
+    The .pack is written last and deleted first, so it never exists without the other two.
+    """
 
     def __init__(self, file: Path) -> None:
         self.file, self.index, self.parity = file, file.with_suffix(".idx"), file.with_suffix(".parity")

@@ -69,7 +69,7 @@ class Pairing:
         yield from self._take(self._closest(distinctive, self.came, _MOVED_EDIT_THRESHOLD))
 
     def absorber_of(self, before: PlacedEntry) -> str:
-        """Return the file whose added text has a removed entry's words in a row, as after a split or merge, or ""."""
+        """Return the file where a removed entry's words reappear as a phrase in added text, as after a merge, or ""."""
         found = words(without_marker(before.entry.text))
         paths = [first.path for first, _ in self._new_text.find(found)] if len(found) > 1 else []
         if before.path in paths:
@@ -77,7 +77,10 @@ class Pairing:
         return paths[0] if paths and len(found) >= DISTINCTIVE_WORDS else ""
 
     def text_cut(self, before: Entry, after: Entry) -> str:
-        """Return the sentences that an edit deleted and no added text repeats, or "" for a rewording or a small cut."""
+        """Return the sentences that were lost when the entry `before` was edited into `after`.
+
+        Sentences that were reworded or moved to another entry don't count. Return "" if only a few words were lost.
+        """
         if len(before.text) - len(after.text) < DISTINCTIVE_WORDS:
             return ""
         old, new = sentences_by_line(before.text), [sentence[0] for sentence in sentences_by_line(after.text)]
@@ -145,7 +148,7 @@ class _NewText:
         self._places: dict[str, list[int]] = defaultdict(list)
 
     def find(self, wanted: list[str]) -> Iterator[Pair]:
-        """Yield the first and last entry of each occurrence of the phrase `wanted`, within `_MAX_PLACES` tries."""
+        """Yield the entries in which each match of the phrase `wanted` starts and ends. Tries at most `_MAX_PLACES`."""
         self._read_arrivals()
         if not wanted or any(word not in self._places for word in wanted):
             return
@@ -194,7 +197,7 @@ def _joined(text: str, sentences: list[re.Match[str]]) -> str:
 
 
 def _identity(placed: PlacedEntry) -> object:
-    """Return a key that stays the same when an entry is reworded, such as a setting's label, or None if it has none."""
+    """Return a key for recognising an entry after it is reworded, such as a setting's label, or None."""
     match placed.entry.fact:
         case Relation(source, _, targets):
             return placed.path, source, targets

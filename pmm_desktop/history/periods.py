@@ -29,7 +29,7 @@ class SinceLastLook(Struct, frozen=True):
 
 
 class Alerted(Struct, frozen=True):
-    """The period from the first loss of text that the alert with this `number` reported, until now."""
+    """The period covered by the alert with this `number`: from the earliest loss that it reported until now."""
 
     number: int
 

@@ -29,7 +29,7 @@ class GoneNote(Struct, frozen=True):
 
 
 class LastLook(Struct, frozen=True):
-    """What the last scan saw, to compare with the next: the files that the app must not read, and deleted notes."""
+    """The protected files and deleted notes at the last scan, from which the next scan guesses at renames."""
 
     protected: dict[str, Stamp]
     #: The notes that have gone, and are known not to have become a protected file.
@@ -55,7 +55,10 @@ def gone_from_disk(last_read: Mapping[str, FileState], listing: Listing) -> list
 def guessed_on_disk(
     gone: list[GoneNote], before: Mapping[str, Stamp], now: Mapping[str, Stamp]
 ) -> Iterator[EarlierName]:
-    """Guess which `gone` notes became files that the app must not read, among those new or resized since `before`."""
+    """Guess which `gone` notes were renamed to protected files, which the app must not read.
+
+    `before` and `now` list the protected files at the last scan and this one. Only new or resized ones are considered.
+    """
     for path, stamp in now.items():
         if not (earlier := before.get(path)):
             yield from likeliest(gone, path, stamp.size)
@@ -66,7 +69,7 @@ def guessed_on_disk(
 def guessed_in_history(
     reader: LineReader, listing: Listing, protection: Protection, names: Collection[str], deleted: Collection[str]
 ) -> Iterator[EarlierName]:
-    """Guess which deleted notes became the files `names`, which the app must not read. Committed names are skipped."""
+    """Guess from history which deleted notes were renamed to the protected files `names`. Skips committed ones."""
     tracked = {file.path for commit in reader.line for file in commit.files}
     for name in (name for name in names if name not in tracked):
         stamp = listing.protected[name].stamp
@@ -91,7 +94,7 @@ def likeliest(gone: list[GoneNote], protected: str, size: int) -> list[EarlierNa
 
 
 def _explains(note: GoneNote, old_size: int, new_size: int) -> bool:
-    """Return whether a file's change of size is best explained by `note` replacing it or being appended to it."""
+    """Return whether a file's new size suggests that `note` replaced the file or was appended to it."""
     return min(abs(new_size - note.size), abs(new_size - old_size - note.size)) < abs(new_size - old_size)
 
 

@@ -222,7 +222,7 @@ class Repository:
         return ObjectType(kind), content
 
     def trees_above(self, commit: str, paths: Iterable[str]) -> dict[str, str]:
-        """Return, by folder, the ids of the commit's trees for all the folders that contain `paths`."""
+        """Return the git tree id, at `commit`, of each folder that contains one of `paths`. The root's key is ""."""
         top = self._commit(commit).tree
         return {f: str(top[f].id if f else top.id) for f in folders_above(paths) if not f or f in top}
 

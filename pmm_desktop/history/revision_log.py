@@ -147,7 +147,7 @@ class RevisionLog:
         return presence
 
     def lives(self, path: str) -> dict[EntryKey, EntryLife]:
-        """Return every entry with a link or parsed fact that a file ever had, and the revisions that had the entry."""
+        """Return each entry that a file ever had and that the graph uses, with the revisions at which it existed."""
         lives: dict[EntryKey, EntryLife] = {}
         for step, delta in self.deltas(path):
             if not delta.bears_on_graph:

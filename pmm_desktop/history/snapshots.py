@@ -191,7 +191,10 @@ class SnapshotStore:
         return not self.exists or set(protection.exact_names) <= set(manifest.purged if manifest else ())
 
     def purge(self, protection: Protection, is_dropped: Callable[[str, str], bool]) -> None:
-        """Erase from all snapshots the explicitly protected files, and versions for which `is_dropped(path, blob)`."""
+        """Erase file versions from all snapshots: each for which `is_dropped(path, blob)` is true, and secret files.
+
+        A secret file is one that `protection.protects_exactly` accepts.
+        """
 
         def purged(file: FileChange) -> FileChange:
             is_destroyed = file.new and (protection.protects_exactly(file.path) or is_dropped(file.path, file.new))

@@ -120,7 +120,10 @@ class _Weaver:
         self._draft, self._snapshots = None, set()
 
     def _add_observed_change(self, path: str, blob: str, done: int, *, is_confirmed: bool = True) -> None:
-        """Record a change seen only in a read or a modification time. One day's run of new files is one revision."""
+        """Record a change that no tool call or snapshot shows, but that a file's text or modification time revealed.
+
+        New files that are found one after another on the same day share one revision.
+        """
         key = f"{day_of(done)} {is_confirmed}" if path not in self._files else f"{done} {not blob}"
         self._change(_OpenStep(RevisionKind.SEEN, key, done, {}, is_confirmed=is_confirmed), path, blob)
 

@@ -78,7 +78,7 @@ class WovenLine:
     def update(
         self, kept: KeptSessions, git: CommitReader | None, snapshots: CommitReader | None
     ) -> Iterator[Progress]:
-        """Rebuild the revisions if their sources changed. There are none unless a transcript shows a file's text."""
+        """Rebuild the revisions if their sources changed. None is built unless a transcript shows a file's text."""
         self._git, self._snapshots = git, snapshots
         commits, taken = (reader.line if reader else [] for reader in (git, snapshots))
         basis = kept.edition, len(kept.accesses), commits[-1:], taken[-1:], self._tree.documents

@@ -44,7 +44,7 @@ def _items_of(text: str, title: re.Match[str]) -> Iterator[tuple[int, int]]:
 
 
 def _lines_below(text: str, title: str, end: int) -> Iterator[tuple[int, int]]:
-    """Yield the span of each list item under a title, which may be a parent item, a heading or a lead-in."""
+    """Yield the span of each list item or "name: value" line below `title`, the line that introduces the list."""
     is_parent, last = is_item(title), min(len(text), end + _LONGEST_LIST)
     level = _heading_level(title)
     while (start := end + 1) < last:

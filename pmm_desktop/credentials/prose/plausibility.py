@@ -106,9 +106,9 @@ def credentials_in(text: str) -> Iterator[Candidate]:
 
 
 def with_following_words(candidate: Candidate) -> Candidate | None:
-    """Return a possible password with the plain words after it appended (unless it is quoted), as a passphrase.
+    """Extend a possible password over the words that follow, in case it is a passphrase: "red" → "red fox runs".
 
-    Return None unless the candidate is a password or passphrase that has a label, such as "password:".
+    A quoted value is not extended. Return None unless it is a password or passphrase with a label, such as "password:".
     """
     if candidate.kind not in (CredentialKind.PASSWORD, CredentialKind.PASSPHRASE) or not candidate.label:
         return None

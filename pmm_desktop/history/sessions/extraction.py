@@ -1,4 +1,4 @@
-"""Turn a transcript's tool calls into file accesses. All conversation text is filtered here before it is stored."""
+"""Turn a transcript's tool calls into `Access` records, masking or dropping private requests and titles first."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Find the paths (homes) under which an agent knew a vault, when no transcript mentions the vault's current path.
+"""Find the path ("home") that a vault has in transcripts when none uses its current path, as after a move.
 
 Every agent has a MEMORY.md, so a matching file name is not enough: each candidate folder needs more evidence.
 """
@@ -68,9 +68,9 @@ class HomeSearch:
                 evidence.lines_here |= here & there if likeness.is_template(path) else here - boilerplate
 
     def likely_homes(self, folder: Path, *, was_named: bool) -> list[str]:
-        """Return the paths under which the transcripts in `folder` probably knew the vault, best first.
+        """Return the paths that the vault probably had when the transcripts in `folder` were written, best first.
 
-        The vault's own path is included if a call passed to `note` used it. `was_named` means the user chose `folder`.
+        Call `note` first for each file that they touch. `was_named` means that the user chose `folder`.
         """
         own = [self._root] if self._evidence.pop(self._root, None) else []
         is_beside = lies_beside(folder, self._vault)
@@ -130,10 +130,10 @@ class HomeSearch:
         return likeness.own_lines_in(self._vault)
 
     def _is_sibling_vault(self, home: str, *, is_beside: bool) -> bool:
-        """Return whether `home` seems to be another workspace next to the vault, and so should be ruled out.
+        """Return whether `home` seems to be a different vault in the same parent folder, not this vault's old path.
 
-        That takes a folder next to the vault with `home`'s name and one of the files used in `home`. If that folder is
-        `home` itself, the vault may be its copy, so the transcripts must also lie next to both (`is_beside`).
+        It does if the parent has a folder of that name, with a file that the transcripts used in `home`. If that folder
+        is `home` itself, the vault may be its copy, so the transcripts must also lie beside the vault (`is_beside`).
         """
         name, vault = home.rpartition("/")[2], self._vault
         beside = home_of(vault.parent / name)

@@ -42,7 +42,10 @@ class Intake:
     def __init__(
         self, store: SessionStore, layout: Layout, tree: WorkingTree, protects: Callable[[str], bool], rules: object
     ) -> None:
-        """`protects` says which paths the app must not read. If its settings, `rules`, changed, all is read again."""
+        """Set up the pass. `protects` returns whether a path is one that the app must not read.
+
+        `rules` stands for the settings behind `protects`. If it has changed, every transcript is read from its start.
+        """
         self._store, self._root, self._tree = store, layout.root, tree
         self._cursors = store.cursors(digest((rules, layout.is_code_project, home_of(layout.root), _READERS_VERSION)))
         self._extractor, self._homes = Extractor(layout, tree, protects), Homes(layout.root, (), ())

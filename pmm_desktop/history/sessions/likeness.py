@@ -39,7 +39,7 @@ def all_lines_of(effect: Effect) -> set[int]:
 
 
 def own_lines_of(effect: Effect, path: str) -> set[int]:
-    """Return hashes of the distinctive lines that a tool call shows. In a template file, only added lines count."""
+    """Return hashes of the lines that a tool call read or wrote, or only of those it added if `path` is a template."""
     if not is_template(path):
         return all_lines_of(effect)
     added = lines_in([effect.appended, *(edit.new for edit in effect.edits)])
@@ -63,7 +63,10 @@ def own_lines_in(folder: Path) -> set[int]:
 
 
 def are_copies(first: set[int], second: set[int]) -> bool:
-    """Return whether two sets of line hashes mostly overlap. Below `MANY_LINES` shared, one must contain the other."""
+    """Return whether two folders hold copies of the same notes, given the hashes of their lines.
+
+    Over half of each set must be shared. If fewer than `MANY_LINES` are, one set must also contain the other.
+    """
     shared = len(first & second)
     return 2 * shared > max(len(first), len(second)) and (shared >= MANY_LINES or first <= second or second <= first)
 

@@ -230,7 +230,10 @@ def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
 
 
 def _confirm_with_copy(copy: Moment, near: list[Moment]) -> None:
-    """Mark as confirmed the change in `near` whose result `copy` shows, and blank a `copy` that shows nothing new."""
+    """Use a copy of a file to confirm the result of one of `near`, the tool calls made at about the same time.
+
+    If the copy only repeats the text before or after such a call, its texts are set to None: it adds no revision.
+    """
     if made := next((change for change in reversed(near) if _is_only_stamped(change.after, copy.after)), None):
         made.after, made.is_confirmed = copy.after, True
     if made or any(

@@ -132,7 +132,7 @@ class SessionStore:
             return {name: _EFFECT.decode(zlib.decompress(data)) for name, data in rows}
 
     def cursors(self, rules: str) -> dict[str, Cursor]:
-        """Return how far each transcript has been read. If the settings hash `rules` changed, erase that progress."""
+        """Return how far each transcript has been read. Progress is reset if the settings hash `rules` changed."""
         with self._opened() as db:
             if _state(db, "rules") != rules:
                 db.execute("delete from cursor")
@@ -162,7 +162,7 @@ class SessionStore:
     def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:
         """Store a batch, and erase what was kept of files that were later renamed to a secret file.
 
-        With the store's first file access, `look()` is stored too: each vault file's blob id and modification time.
+        `look` returns each vault file's blob id and modification time. They are stored once, with the first access.
         """
         with self._opened() as db:
             db.executemany("replace into cursor values (?, ?)", [(n, json.encode(c)) for n, c in batch.cursors.items()])
