@@ -109,7 +109,10 @@ def report(
 
 
 def action(*, tool: Callable[..., Json] | None = None, is_masked: bool = True) -> Callable[[F], F]:
-    """Declare a command that writes or prints as it goes. Its function takes a `Loader` and may return an exit code."""
+    """Declare a command that changes something, or that does its own printing.
+
+    The decorated function takes a `Loader`, and may return an exit status.
+    """
     return lambda function: _declare(function, Command(function, Kind.ACTION, tool, is_masked))
 
 

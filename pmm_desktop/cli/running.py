@@ -42,9 +42,9 @@ def run_on_folder(
 
 @contextmanager
 def opened(root: Path, transcripts: Path | None = None, *, is_masked: bool = True) -> Iterator[Loader]:
-    """Open a vault for a `with` block, in which its credentials are masked in output and errors.
+    """Open a vault for a `with` block, and mask the vault's credentials in the block's output and errors.
 
-    If not `is_masked`, the vault is not searched for credentials, and only text that looks like one is masked.
+    If not `is_masked`, skip the search for the vault's credentials. Text that looks like a credential is still masked.
     """
     from pmm_desktop.service.opening import open_vault
     from pmm_desktop.vault.masking import mask_for
@@ -85,7 +85,7 @@ def named_root(folder: Path, *, force: bool) -> Path:
 
 
 def refuse_transcripts(transcripts: Path | None) -> None:
-    """Raise PmmError if --transcripts was given. This is for commands that were given no FOLDER."""
+    """Raise PmmError if --transcripts was given. Call this when the user gave no FOLDER, which that option needs."""
     if transcripts:
         raise PmmError("--transcripts needs a FOLDER, to say whose they are.")
 

@@ -41,7 +41,7 @@ class Completion(msgspec.Struct, frozen=True):
 def complete(endpoint: Endpoint, instructions: str, prompt: str) -> Completion:
     """Return the model's reply to `prompt`, or raise ChatError.
 
-    Only credentials that are recognisable by sight are masked here. The caller must mask the vault's known ones.
+    Text in `prompt` that looks like a credential is masked here. The caller must mask the vault's known credentials.
     """
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": BY_SIGHT.text(prompt)}]
     outcome = queue.SimpleQueue[Completion | Exception]()

@@ -1,4 +1,4 @@
-"""Calls of features in the worker process, checked by mypy as if the functions were at hand.
+"""Describe a function call for the worker process to run, in a form that mypy checks like a direct call.
 
     connection.ask("page", Call(features.reader.browsing.read, place), then=show)
 

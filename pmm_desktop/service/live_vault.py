@@ -154,7 +154,7 @@ class LiveVault:
             self._has_sent_scene = True
 
     def _find_first_subjects(self, loader: Loader) -> Slices[None]:
-        """Send the vault's subjects (projects, people...) to the window early. If none are stored, find them first."""
+        """Send the window the vault's subjects (projects, people...) during loading. Find them if none are stored."""
         with suppress(StageNeededError):  # Loading starts over, and comes here again.
             yield from (replace(progress, total=1) for progress in loader.in_slices(current_subjects))
             self._publish_subjects(loader)
@@ -181,7 +181,7 @@ class LiveVault:
         self._send(state)
 
     def _store_scene(self, vault: Vault) -> None:
-        """Cache the memory graph's drawing data for the next launch, unless the cache key can't be trusted yet."""
+        """Cache the memory graph's drawing data for the next launch. Skipped if `Vault.stamp_of` has no cache key."""
         if isinstance(self._view, MemoryView) and vault.stamp_of(Stage.HISTORY):
             encoded_scene(vault, self._view)
 

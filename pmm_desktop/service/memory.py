@@ -1,4 +1,4 @@
-"""Give the memory that long work has freed back to the system."""
+"""Return unused RAM to the operating system after heavy work."""
 
 import ctypes
 import sys

@@ -155,7 +155,7 @@ Report = Reply | SceneUpdate | Identity | BackgroundState | Encoding | Installed
 
 
 def must_be_finished(request: Request) -> bool:
-    """Whether a request writes something that the user would miss, so the worker must finish it before exiting."""
+    """Whether a request writes or erases data, so that the worker must finish the request before exiting."""
     return isinstance(request, KeepPositions | Removal) or (isinstance(request, Ask) and request.writes)
 
 

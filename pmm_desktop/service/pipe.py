@@ -10,7 +10,7 @@ from pmm_desktop.service.messages import Report, Request, must_be_finished, pack
 
 
 class Pipe:
-    """The worker's connection to its window. When the window goes, the worker finishes its writes and exits."""
+    """The worker's connection to its window. When the pipe closes, the worker finishes its writes and exits."""
 
     def __init__(self, requests: BinaryIO, reports: BinaryIO) -> None:
         self.inbox: queue.SimpleQueue[Request] = queue.SimpleQueue()

@@ -1,4 +1,4 @@
-"""A pool of worker processes that run errands (single calls on any vault), one at a time unless one is slow."""
+"""A pool of worker processes for errands (single calls on any vault). Errands run in turn, unless a worker is slow."""
 
 import logging
 import threading
@@ -84,7 +84,7 @@ class Pool:
             self._changed.notify()
 
     def close(self) -> None:
-        """Cancel the errands, wait for any removals to finish, and end the workers."""
+        """Cancel all calls as `clear` does, wait for any erasing of a vault's data to finish, and end the workers."""
         with self._changed:
             self.clear()
             self._is_closed = True

@@ -15,7 +15,10 @@ _log = logging.getLogger(__name__)
 
 
 class WorkerProcess:
-    """Starts a worker, or raises OSError, and talks to it. Each pipe has a thread, so no call blocks the window."""
+    """Starts a worker process and exchanges messages with it. The constructor raises OSError if the start fails.
+
+    Each pipe has its own thread, so sending and receiving never block the window.
+    """
 
     def __init__(self, opening: Open | Install | None = None) -> None:
         """Start the worker and send it `opening`, its first request. With None, it waits for a later request."""

@@ -205,7 +205,7 @@ class Server:
         self._reply(call, reply)
 
     def _work_for(self, request: Ask) -> Slices[object]:
-        """Run a call as a generator that can pause. A call that writes never pauses, since it could then be rerun."""
+        """Run a call as a generator that can pause. A paused call may be restarted, so writing calls never pause."""
         if not (loader := self._vault.loader):
             raise StageNeededError(Stage.FILES)
         if request.writes:

@@ -85,7 +85,7 @@ def agent_actions(state: WindowState) -> list[Action | None]:
 def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action | None]]:
     """Return the actions of each menu, by menu title. None stands for a separator.
 
-    The caller later fills `made` with a QAction for each, and the command palette and the shortcut list show those.
+    The caller later fills `made` with each action's QAction. The command palette and the shortcut list read `made`.
     """
     window, state, docks, graph, opener = parts.window, parts.state, parts.docks, parts.graph, parts.opener
     undo_stack, review = parts.editor.undo_stack, parts.review

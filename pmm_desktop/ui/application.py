@@ -102,13 +102,16 @@ def take_launches(window: Window) -> None:
 
 
 def _has_graphics_card() -> bool:
-    """Whether there is a graphics card. Only Linux is checked: without one it emulates OpenGL, which is slow."""
+    """Whether there is a graphics card, assumed true outside Linux. Linux without a card emulates OpenGL, slowly."""
     devices = ("dri/*", "nvidia*", "dxg", "mali*", "kgsl*")
     return sys.platform != "linux" or any(any(Path("/dev").glob(device)) for device in devices)
 
 
 def _note_start() -> tuple[QLockFile, bool]:
-    """Return a lock to hold until the page loads, and whether the last launch crashed and left its lock behind."""
+    """Detect a crash at the last start-up. Return a lock to hold until the page loads, and whether there was a crash.
+
+    A crash during start-up leaves the lock's file behind.
+    """
     path = cache_folder() / "starting.lock"
     with suppress(OSError):
         make_private(path.parent)

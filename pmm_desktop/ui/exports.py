@@ -28,7 +28,7 @@ def graphml(parent: QWidget, state: WindowState) -> None:
 
 
 def picture(graph: GraphView, state: WindowState) -> None:
-    """Save the graph as a PNG. Refuses one that shows a credential, or is drawn from the agent's transcripts.
+    """Save the graph as a PNG. Refuse if the picture would show a credential or data from the agent's transcripts.
 
     If only the time slider shows transcript data, the slider is cropped off.
     """

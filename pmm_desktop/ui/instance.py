@@ -1,4 +1,4 @@
-"""Only one window runs. A later launch leaves its request in a folder that the first one watches, and ends."""
+"""Keep to one window. A later launch writes its request to a folder that the open window watches, and then exits."""
 
 import os
 import time
@@ -20,7 +20,10 @@ _PAUSE_SECONDS = 0.05
 
 
 class Launch(Struct, frozen=True):
-    """A later launch's request to the open window: the folder to show, or none to keep the current one."""
+    """A launch's request to an already open window: which vault to show and, optionally, which of its alerts.
+
+    `uri` names the vault's folder or a path inside it. If `uri` is empty, the window is only raised.
+    """
 
     uri: str = ""
     #: The number of one of that vault's alerts.

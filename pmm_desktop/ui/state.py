@@ -24,7 +24,7 @@ from pmm_desktop.ui.connection import Connection
 
 
 class Selection(Struct, frozen=True):
-    """The slider position, focus and highlights of the graph. The web page has the same fields, and sets them too."""
+    """The graph's time slider position, focused node and highlights. Both Python and the web page can change them."""
 
     step: int | None = None
     range: tuple[int, int] | None = None
@@ -112,7 +112,10 @@ class WindowState(QObject):
         self.connection.rebuild() if self.connection.is_alive else self.open(self.root)
 
     def review(self, tab: ReviewTab | None) -> None:
-        """Open a tab of Review and show the memory graph, or close Review with None. A change clears the selection."""
+        """Open a tab of Review beside the memory graph, or close Review if `tab` is None.
+
+        Opening, closing or switching tabs resets the graph's time slider, focus and highlighted nodes.
+        """
         if tab:
             self.show(self.memory_view)
         if tab is not self.review_tab:
@@ -147,7 +150,7 @@ class WindowState(QObject):
 
     @property
     def sources(self) -> frozenset[Source]:
-        """The kinds of record (journals, commits, transcripts) that the attention map takes its sessions from."""
+        """The sources (journals, commits, transcripts) that tell the attention map which files the agent used."""
         usual = usual_sources(has_transcripts=bool(self.connection.status.transcripts.sessions))
         return self.attention_view.sources or usual
 
@@ -176,7 +179,7 @@ class WindowState(QObject):
         self.connection.ask("light", call, then=lambda nodes: self.select(lit=(*nodes, *files), focus=""))
 
     def show_subject(self, subject: SubjectRow) -> None:
-        """Open a subject's page in the Reader. Focus its node in the default graph; in others, mark its notes."""
+        """Open a subject's page in the Reader. The Subjects graph focuses its node; others highlight its notes."""
         self.read(SubjectName(subject.name))
         if self.view == FIRST_VIEW:
             self.select(focus=subject.node, lit=())

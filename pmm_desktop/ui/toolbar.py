@@ -81,7 +81,7 @@ class Toolbar(QToolBar):
         self._review.setIconText(f"Review ({open_items})" if open_items else "Review")
 
     def _button(self, action: QAction) -> QAction:
-        """Add a button for `action`. Return a separate QAction that hides the button without hiding the menu item."""
+        """Add a button for `action`. Return the button's own QAction: hiding that leaves the menu item visible."""
         button = QToolButton(autoRaise=True)
         action.setIconText(action.text().strip())
         button.setDefaultAction(action)

@@ -56,7 +56,7 @@ def _as_function(
 
 
 def _described(parameter: Parameter) -> inspect.Parameter:
-    """Convert a command's option to a tool's parameter. `null` means the default, as many clients intend it to."""
+    """Convert a command's option to an MCP tool's parameter. An optional parameter treats `null` as its default."""
     field = Field(description=parameter.option.help, ge=1 if parameter.option is ROW_LIMIT else None)
     annotation: Any = Annotated[parameter.type, field]
     if parameter.default is not inspect.Parameter.empty:

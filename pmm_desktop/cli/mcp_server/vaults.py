@@ -35,7 +35,10 @@ class ServedVaults:
         return looked_into(self._listing())
 
     def named(self, name: str) -> ListedVault:
-        """Return the vault with this name or path or, for "", the only or default one. Raises PmmError if unclear."""
+        """Return the served vault with this name or path. Raises PmmError if none matches, or several do.
+
+        An empty `name` means the only vault, or the first vault if `first_is_default` was set.
+        """
         vaults, wanted = self.all(), name.strip().casefold().rstrip("/")
         fitting = [vault for vault in vaults if not wanted or wanted in _names_of(vault)]
         if len(fitting) == 1 or (fitting and not wanted and self._first_is_default):

@@ -2,7 +2,7 @@
 
 @ DAYS_AGO MESSAGE     begins a commit
 >> PATH [## HEADING]   adds lines to a file, or to one section of it
-<< PATH                removes the lines that begin with these
+<< PATH                removes the lines that begin with any line below, or the whole file if no line is given
 :: PATH, PATH, …       writes the day's journal, and puts its first sentence on the timeline
 ?? TITLE               gives the day a transcript, with this request
 ~~ PATH                adds lines in the transcript alone, which are overwritten before the commit

@@ -40,7 +40,7 @@ def vaults_of(working_folder: Path) -> list[ListedVault]:
 def _places_for(project: Path, *, is_in_a_workspace: bool) -> list[KnownVault]:
     """Return the folders where each agent would keep its memory of `project`.
 
-    If `is_in_a_workspace` (it lies inside an agent's own vault), folders that all projects share are left out.
+    `is_in_a_workspace` says that the project is inside an agent's vault. Memory shared by all projects is then omitted.
     """
     shared = {folder for agent in AGENTS for folder in agent.shared_places(Path.home())} if is_in_a_workspace else ()
     places = (KnownVault(agent, folder) for agent in AGENTS for folder in agent.places_for(project, Path.home()))
@@ -48,7 +48,7 @@ def _places_for(project: Path, *, is_in_a_workspace: bool) -> list[KnownVault]:
 
 
 def _places_in(folders: list[Path]) -> list[KnownVault]:
-    """Return the agents' memory folders inside `folders`. Of those with the same relative path, the first is kept."""
+    """Return the agents' memory folders inside `folders`. If several have `memory-bank`, say, only the first counts."""
     places: dict[Path, KnownVault] = {}
     for folder in folders:
         for place in (KnownVault(agent, at) for agent in AGENTS for at in agent.places_in(folder) if at.is_dir()):

@@ -71,12 +71,12 @@ def shown_vaults() -> list[ListedVault]:
 
 
 def given_vaults(roots: Iterable[Path]) -> list[ListedVault]:
-    """Return a `ListedVault` for each distinct root without reading the disk, so its agent is just `Notes` for now."""
+    """Return a `ListedVault` for each distinct root, without reading the disk. `looked_into` finds the agent later."""
     return [ListedVault(root, folder_name(root), Notes) for root in dict.fromkeys(roots)]
 
 
 def looked_into(vaults: list[ListedVault]) -> list[ListedVault]:
-    """Return the vaults with their names and agents detected from their files. A gone or slow one is left as it is."""
+    """Detect each vault's name and agent from its files. A missing or unresponsive vault is returned unchanged."""
     known = map_with_timeout(_inspected, (vault for vault in vaults if vault.reach is Reach.THERE), _PATIENCE_SECONDS)
     return [known.get(vault, vault) for vault in vaults]
 

@@ -27,7 +27,10 @@ def tray_command() -> list[str]:
 
 
 def carried_variables() -> list[str]:
-    """Return NAME=PATH for each set environment variable that locates the app's or an agent's folders, for the tray."""
+    """Return NAME=PATH arguments that tell a tray started at login where the app's and agents' folders are.
+
+    They come from environment variables, which are often set only in the user's shell.
+    """
     values = {name: os.environ.get(name) for name in _CARRIED_VARIABLES}
     return [f"{name}={os.path.abspath(os.path.expanduser(value))}" for name, value in values.items() if value]
 

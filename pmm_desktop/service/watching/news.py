@@ -43,7 +43,7 @@ class Alarm(Struct, frozen=True):
         return [*window_command(), str(self.root), "--alert", str(self.alert.number)]
 
     def repeats(self, other: "Alarm") -> bool:
-        """Whether this alarm only repeats what `other`, from another vault, has just reported of the same files."""
+        """Whether this alarm duplicates `other`, a recent alarm from another vault, as happens with nested vaults."""
         is_soon = self.alert.latest - other.alert.latest < BURST_SECONDS
         return self.root != other.root and is_soon and self.facts <= other.facts
 

@@ -1,7 +1,7 @@
 """Desktop notifications on Linux, by D-Bus.
 
-Qt's own won't do there: `QSystemTrayIcon` gives most of them no click, and takes a click on any other program's for
-its own. And `pmm watch` has no Qt.
+`QSystemTrayIcon` is not used: on Linux it misses clicks on most of its notifications, and mistakes clicks on other
+programs' notifications for its own. Also, `pmm watch` runs without Qt.
 """
 
 import queue

@@ -1,4 +1,4 @@
-"""Notice that transcripts have grown. Many vaults share one folder of them, which is watched once for all."""
+"""Detect when agents' transcripts grow. A transcript folder has one watcher, however many vaults share the folder."""
 
 import threading
 import time
@@ -33,7 +33,7 @@ class TranscriptWatch:
             watcher.watch(WatchedFolders(transcripts=[folder]))
 
     def have_news(self, folders: Sequence[Path], looked_at: float) -> bool:
-        """Whether transcripts in `folders` have grown since `looked_at`, and it is time to read them again."""
+        """Whether to reread the transcripts in `folders`: they have grown since `looked_at`, and a delay has passed."""
         with self._lock:
             grown = (folder for folder in folders if self._watchers[folder].last_transcript_change > looked_at)
             sharers = [sum(folder in followed for followed in self._followed.values()) for folder in grown]

@@ -25,7 +25,10 @@ class Scenes:
         return number > self._last_of_earlier_vaults
 
     def take(self, update: SceneUpdate, wanted_key: str) -> bool:
-        """Store an update, and return whether it was stored: not if it is for another view, or a diff after a gap."""
+        """Store an update to the graph's drawing data, and return whether it was accepted.
+
+        An update for a view other than `wanted_key` is rejected. So is every diff after that, until a full copy comes.
+        """
         if update.key != wanted_key or (update.is_difference and self._has_missed_updates):
             self._has_missed_updates = True
             return False

@@ -98,7 +98,10 @@ class HomeVaults(QObject):
         self.renew_all()
 
     def renew_all(self) -> None:
-        """Rescan, and renew the cards of unhidden vaults. History or settings alone can make a card outdated."""
+        """Rescan the vaults, and request a fresh card for each shown vault, even if its notes are unchanged.
+
+        A change to a vault's history or settings also outdates its card, and the usual scan misses that.
+        """
         self._stamps, self._next_survey_at = {}, 0
         self.refresh(surveys=True)
 
@@ -112,7 +115,7 @@ class HomeVaults(QObject):
         self._pool.close()
 
     def refresh(self, *, surveys: bool) -> None:
-        """Reload the vaults' stored summary cards. If `surveys`, also scan the vaults for changes when that is due."""
+        """Reload the stored summary cards. With `surveys`, also start a scan for changed vaults if one is due."""
         self._cards |= stored_cards()
         if surveys and not self._survey and time.monotonic() > self._next_survey_at:
             self._survey = Future()

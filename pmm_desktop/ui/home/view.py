@@ -168,7 +168,7 @@ class Home(QWidget):
 
 
 class _Drawer(QToolButton):
-    """A button for either the empty or the hidden vaults, which get no card. It counts them and opens their menu."""
+    """A drop-down button that counts and lists vaults that have no card. Home has two: for empty and hidden vaults."""
 
     def __init__(self, description: str, choose: Callable[[HomeVault], object]) -> None:
         super().__init__(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)

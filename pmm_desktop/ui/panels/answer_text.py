@@ -38,7 +38,10 @@ def hit_html(hit: Hit) -> str:
 
 
 def standing_text(hit: Hit) -> str:
-    """Return a search result's caption, or "": why it may be outdated, and how it was found if not matched directly."""
+    """Return a search result's caption, such as "Older · history, 1a2b3c4", or "" if there is nothing to say.
+
+    The caption marks an open task or an older statement, and says how an indirect match was found.
+    """
     revision = f"history, {hit.revision[:7]}" if hit.via is Via.HISTORY else ""
     return " · ".join(filter(None, (caveat(hit), f"via {hit.via}: {hit.through}" if hit.through else revision)))
 

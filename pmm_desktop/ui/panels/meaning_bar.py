@@ -47,7 +47,7 @@ class MeaningBar(QFrame):
         self._update()
 
     def give_room(self, has_room: bool) -> None:
-        """Say whether there is room to explain search by meaning. The Query panel has room while it has no results."""
+        """Allow or hide the text that explains search by meaning. The Query panel hides it while there are results."""
         if has_room != self._has_room:
             self._has_room = has_room
             self._update()

@@ -19,7 +19,10 @@ _ID_DIGITS = 8
 
 
 def request_text(author: Author, most: int = LONGEST_REQUEST) -> str:
-    """Return a label for what prompted an agent's edit, or else its session. A request is cut to `most` characters."""
+    """Return a label for why the agent made an edit, such as "You asked: “…”", or else the id of the edit's session.
+
+    The quoted request is cut to `most` characters.
+    """
     if not author.cause:
         return f"Written in session {author.session[:_ID_DIGITS]}"
     if author.request:
@@ -49,7 +52,7 @@ def visit_html(visit: Visit) -> str:
 
 
 def use_text(use: NoteUse) -> str:
-    """Return a sentence, or "", on whether the agent loads a note at its start, and how often it read or found it."""
+    """Describe how the agent has used a note, such as "Loaded at every start." Return "" if nothing is known."""
     read = [f"read {how_often(use.reads)}"] * bool(use.reads)
     found = [f"found by {count(use.finds, 'search', 'searches')}"] * bool(use.finds)
     seen = f"{' and '.join(read + found)}, last on {day_text(use.last_day)}." if use.last_day else ""

@@ -121,7 +121,7 @@ def _gauge(file: FileBudget, height: int) -> str:
 
 
 def _stretches(file: FileBudget, start: int, stop: int) -> list[tuple[int, str]]:
-    """Return (size, colour) for the parts of `start:stop` before, in and after the range that the agent skips."""
+    """Split `start:stop` of a file's budget bar into three (size, colour) segments: loaded, left out, loaded."""
     theme = current_theme()
     loaded = theme.warning if file.usage.share >= NEAR_LIMIT and not file.cut else theme.accent
     first, last = (min(max(edge, start), stop) for edge in file.cut or (stop, stop))

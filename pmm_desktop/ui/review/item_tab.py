@@ -38,7 +38,7 @@ class ItemTab(Tab):
         return []
 
     def is_rest_of(self, old: object, new: object) -> bool:
-        """Return whether `new` is the item `old` with fewer or more changes in it, as after a partial restore."""
+        """Return whether `new` is an updated version of the item `old`, such as what a partial restore leaves."""
         if not (isinstance(old, Item) and isinstance(new, Item)) or new.kind is not old.kind:
             return False
         return new.size != old.size and not set(old.shown).isdisjoint(new.shown)

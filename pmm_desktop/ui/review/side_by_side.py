@@ -11,7 +11,7 @@ _WIDTH_OF_A_LOSS = 76
 
 
 def side_by_side(links: Links, comparison: Comparison) -> str:
-    """Return a comparison as an HTML table. If it has several rows, a change that can be undone gets its own link."""
+    """Return old and new text as a two-column HTML table. With several rows, each undoable change gets an undo link."""
     has_several = sum(len(stretch.pairs) for stretch in comparison.stretches) > 1
     only_lost = not any(pair.right or pair.instead for stretch in comparison.stretches for pair in stretch.pairs)
     rows, width = [], _WIDTH_OF_A_LOSS if only_lost else 50
