@@ -170,7 +170,7 @@ class Workspace:
         return self._run(snapshots.record_snapshot)
 
     def purge_protected(self) -> None:
-        """Erase protected (secret) files, under any name, from snapshots and stored sessions. Erase the index too."""
+        """Erase protected (secret) files, even under old names, from snapshots and stored sessions. Erase the index."""
         self._run(snapshots.purge_protected)
 
     def erase_transcripts(self) -> None:

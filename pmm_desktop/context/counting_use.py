@@ -33,7 +33,7 @@ _MAY_LOAD = frozenset(name.lower() for name in IDENTITY_FILES) | {"claude.local.
 
 
 class UseCounter:
-    """Counts the agent's reads and writes of notes, from its transcripts. `kept` must have at least one file access."""
+    """Counts how the agent has used each note. `kept`, the stored transcripts, must record at least one file access."""
 
     def __init__(self, kept: KeptSessions, documents: Mapping[str, Document]) -> None:
         self._kept, self._documents = kept, documents
@@ -58,7 +58,7 @@ class UseCounter:
         return NoteUse(reads, len(seen) - reads, last_day, self._since, is_loaded, is_never_read, visits)
 
     def of_vault(self, resolver: Resolver) -> VaultUse:
-        """Return the notes that the agent read most, and those it never read, except reports, which are for people."""
+        """Return the files that the agent read most, and the memory notes (`Role.MEMORY`) that it never read."""
         unread = [note for note in self._documents.values() if note.role is Role.MEMORY and self._is_never_read(note)]
         listed: dict[str, Passage] = {}
         for document in self._documents.values() if unread else ():
@@ -77,7 +77,7 @@ class UseCounter:
         return VaultUse(len(listed_sessions(self._kept)), self._since, most_read, notes)
 
     def _is_never_read(self, document: Document) -> bool:
-        """Whether the agent surely never read a note. False for files that load without a trace, like skills."""
+        """Whether the agent surely never read a note. False for skills and the like, as transcripts miss their use."""
         may_load = document.path.rpartition("/")[2].lower() in _MAY_LOAD or is_stock(document.path)
         if may_load or document.role not in (Role.MEMORY, Role.REFERENCE):
             return False

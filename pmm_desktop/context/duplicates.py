@@ -78,9 +78,9 @@ def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]
 
 
 def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[object, int]]:
-    """Yield the position of each entry worth comparing, with a key that its duplicates share.
+    """Yield (key, index) for each entry worth checking for duplicates. Entries with equal keys are duplicates.
 
-    Prose must also stand under the same headings and parents, and a numbered step must have the same number.
+    A paragraph's or list item's key includes its headings, its parent items and any step number, as well as its text.
     """
     lead_in, parents = "", list[Entry]()
     for at, entry in enumerate(entries):

@@ -23,7 +23,7 @@ from pmm_desktop.text.parsing.entry import Entry
 
 
 class _Stated(Struct, frozen=True):
-    """The part of the graph that comes from the structured memory files of PMM, the agent's memory plugin."""
+    """The part of the graph that is read from the structured files of Poor Man's Memory (PMM), such as `graph.md`."""
 
     graph: Graph
     #: By path, the id of each node that is also a file.
@@ -120,7 +120,11 @@ def _add_linked_pmm_files(nodes: dict[str, Node], edges: list[Edge], files: File
 
 
 def _add_concepts(nodes: dict[str, Node], notes: list[Note], stated: Graph) -> list[Edge]:
-    """Add a concept node for each wikilink that matches no file or node (ignoring case). Return those links' edges."""
+    """Give a target node to each wikilink that matches no file, and return the edges for these links.
+
+    `[[Caching]]` with no `Caching.md` gets a new concept node "Caching", unless a node of that name exists. Concept
+    names and the names in `stated`, the graph from PMM's own files, are matched ignoring case.
+    """
     spellings = {name.casefold(): name for name in stated.nodes} if notes else {}
     naming, roles = defaultdict(list), defaultdict(set)
     edges = EdgeSet()

@@ -109,7 +109,7 @@ def _undated_json(vault: Vault, scope: Scope, step: int) -> bytes:
 
 
 def _subjects_as_clusters(vault: Vault, scope: Scope) -> Subjects:
-    """Return the projects and topics to export as clusters. Finding them is slow, so it is done only if needed."""
+    """Return the subjects to export as clusters. Empty if `scope` shows no clusters or the graph has its own."""
     if scope not in (Scope.FULL, Scope.CLUSTERS) or memory_graph(vault).clusters:
         return Subjects()
     return find_subjects(vault)
@@ -149,7 +149,7 @@ def _last_day(vault: Vault) -> str:
 
 
 def _tree_hash(vault: Vault, documents: dict[str, Document]) -> str:
-    """Return the id that git would give a tree of these files, rooted at `memory/` if the vault is a code project."""
+    """Return the git tree hash of `documents`. In a code project, their paths are taken relative to `memory/`."""
     is_in_memory = vault.layout.is_code_project
     blobs = {path.partition("/")[2] if is_in_memory else path: note.blob for path, note in documents.items()}
     return build_trees(blobs)[0]

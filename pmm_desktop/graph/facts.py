@@ -52,9 +52,9 @@ def record_id(kind: Kind, record: Record) -> str:
 
 
 def stated_graph(occurrences: list[Occurrence], files: FileIndex, at: int) -> Graph:
-    """Return the graph of the facts in PMM's own files, with the node types that held at revision number `at`.
+    """Build the graph of what PMM's own files record. Each node gets the type that it had at revision number `at`.
 
-    A "mentions" edge may point to a file for which the caller has yet to add a node.
+    A "mentions" edge may point to a file that has no node yet. The caller must add that node.
     """
     facts = _Facts(occurrences)
     nodes = {name: _node(name, seen, at) for name, seen in facts.named.items()}

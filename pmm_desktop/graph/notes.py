@@ -30,9 +30,10 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 
 
 def read_note(path: str, history: FileHistory, files: FileIndex, ids: dict[str, str]) -> Note:
-    """Return a note's graph node, its edges, and the decisions, lessons and the like in it.
+    """Work out what one note adds to the graph: its own node, an edge for each link, and items such as decisions.
 
-    `ids` maps a file's path to its node's id, for the files that PMM's own memory files already gave a node.
+    A file's node id is normally its path. `ids` has the exceptions, by path: if a PMM file such as `graph.md` names
+    "Ana" and that name means `people/Ana.md`, the note uses the existing node "Ana".
     """
     source = ids.get(path, path)
     found: dict[tuple[str, str], Edge] = {}

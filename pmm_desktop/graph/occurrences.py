@@ -1,4 +1,4 @@
-"""Collect one file's entries that give graph nodes or edges, each with the revisions in which it existed."""
+"""Collect a file's past and present entries that add nodes or edges to the graph, with the revisions that had each."""
 
 from msgspec import Struct
 
@@ -28,7 +28,7 @@ def bearing_entries(document: Document | None) -> list[Entry]:
 def file_history(
     path: str, document: Document | None, current: list[Entry], log: RevisionLog, layout: Layout
 ) -> FileHistory:
-    """Return the entries of a file, past and present, that give nodes or edges. `current` has the present ones."""
+    """Collect a file's entries that add to the graph: those in `current`, and the removed entries that `log` has."""
     lives = log.lives(path)
     gone = dict(lives)
     occurrences = []

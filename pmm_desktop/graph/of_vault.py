@@ -30,7 +30,7 @@ def graph_at(vault: Vault, step: int) -> tuple[Graph, dict[str, Document]]:
 
 
 def nodes_of_subjects(vault: Vault) -> dict[str, str]:
-    """For each person or tool detected in the notes that already has a graph node, map its subject id to the node's."""
+    """Map subject id to graph node id, for each detected person or tool that already has a node in the graph."""
     return {subject: node.id for subject, node in stated_nodes(memory_graph(vault), last_subjects(vault)).items()}
 
 

@@ -88,7 +88,10 @@ def stated_nodes(graph: Graph, subjects: Subjects) -> dict[str, Node]:
 
 
 def with_subjects(graph: Graph, subjects: Subjects, at: int = NOW) -> Graph:
-    """Return the graph with its nodes at revision `at` clustered by main project or topic, unless it has clusters."""
+    """Return the graph with a cluster for each main project or topic, of the nodes that exist at revision number `at`.
+
+    A graph that already has clusters is returned unchanged.
+    """
     if graph.clusters or not subjects.all:
         return graph
     members = defaultdict(list)

@@ -13,7 +13,10 @@ ON_THE_TIMELINE = (Kind.EVENT, Kind.DECISION)
 
 
 def temporal_edges(nodes: Iterable[Node]) -> list[Edge]:
-    """Return edges that link nodes in date order. An edge exists at the revisions where its two ends are neighbours."""
+    """Link each dated node to the next in date order, with a "then" edge.
+
+    Each revision has its own chain: if B is deleted from A → B → C, the edge A → C exists from that revision on.
+    """
     dated = sorted(nodes, key=lambda n: (n.date, n.occurrences[0].path, n.occurrences[0].entry.line, n.id))
     turns = defaultdict(list)
     for rank, node in enumerate(dated):

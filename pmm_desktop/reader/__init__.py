@@ -1,1 +1,1 @@
-"""Files and changes made ready for people to read."""
+"""Prepare what the Reader pane, the Overview page and the Query panel show."""

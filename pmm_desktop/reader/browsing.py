@@ -16,7 +16,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def read(vault: Vault, place: Passage, node: str = "") -> Extract:
-    """The part of a file to show around the cited passage `place`, with the links to and from the graph node `node`.
+    """Return what the Reader pane shows for a citation: the text around `place`, and the graph node `node`'s links.
 
     If the file is missing, empty or protected (off limits to the app), the result has only a notice that says so.
     """
@@ -90,7 +90,7 @@ def step_at(vault: Vault, revision: str) -> int | None:
 
 
 def nodes_at(vault: Vault, place: Passage) -> list[str]:
-    """The ids of the graph nodes that the cited text `place` defines or mentions, then its file's node and path."""
+    """The ids of the graph nodes that a passage defines or mentions. Its file's node id and path come last."""
     vault.need(Stage.FILES)
     graph, lines = memory_graph(vault), f"\n{place.text}\n"
 

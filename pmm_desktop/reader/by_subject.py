@@ -81,7 +81,7 @@ def _quote_json(quote: Quote) -> dict[str, Any]:
 
 
 class PageMaker:
-    """Builds the page of quotes on one subject. The subject is cached and may name deleted notes, which are skipped."""
+    """Builds the page of quotes on one subject, such as a project. Notes deleted since it was detected are skipped."""
 
     def __init__(self, subject: Subject, vault: Vault) -> None:
         self._subject, self._vault, self._subjects = subject, vault, last_subjects(vault)
@@ -119,9 +119,9 @@ class PageMaker:
         return list(quotes_in(note, ends, self._subject, self._matcher))
 
     def _story(self) -> list[Quote]:
-        """The subject's timeline, newest first: up to two quotes for each of its latest days, and for its first day.
+        """The quotes for the subject's timeline, newest first, from the first and the latest days that it came up.
 
-        A day with no dated entry gets one quote from a dated report or a commit message instead.
+        A day gets up to two dated entries, or failing that, one quote from a dated report or a commit message.
         """
         days = {*self._subject.days[-_DAYS_IN_STORY:], *self._subject.days[:1]}
         written, otherwise = defaultdict(list), defaultdict(list)

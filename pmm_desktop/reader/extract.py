@@ -1,4 +1,4 @@
-"""What the Reader shows: a stretch of one file."""
+"""The data types for an extract: the part of one file that the Reader pane shows."""
 
 from msgspec import Struct
 

@@ -45,7 +45,10 @@ def _aligned(before: list[int], after: list[int], left: int, right: int) -> Iter
 
 
 def _anchors(before: list[int], after: list[int]) -> list[tuple[int, int]]:
-    """The longest series of items that each side has just once, in the same order, as in the patience diff."""
+    """Find items to align two lists on, as the patience diff does. Return them as (index before, index after).
+
+    They are the longest series of items that occur exactly once in each list, and in the same order in both.
+    """
     times_before, times_after = Counter(before), Counter(after)
     places = {thing: at for at, thing in enumerate(after) if times_after[thing] == 1 == times_before[thing]}
     pairs = [(at, places[thing]) for at, thing in enumerate(before) if thing in places]

@@ -43,13 +43,13 @@ def without_negations(text: str) -> list[str]:
 
 @cache
 def cue_pattern(language: str, *cues: Cue) -> re.Pattern[str]:
-    """A pattern for a language's cue words of some kinds. Use it on text that has been through `fold_in_place`."""
+    """A regex for a language's cue words of the given kinds, such as `Cue.WHY`. Use it on `fold_in_place(text)`."""
     phrases = [phrase for cue in cues for phrase in _table().get(language, {}).get(cue, "").split(", ")]
     return phrase_pattern(language, filter(None, phrases))
 
 
 def phrase_pattern(language: str, phrases: Iterable[str]) -> re.Pattern[str]:
-    """A pattern that matches the longest of some phrases. In a phrase, `*` is any ending and `#` is a number."""
+    """A regex for any of `phrases`, longest first. `*` stands for up to 4 letters, and `#` for 1 to 3 digits."""
     space = " ?" if language in _UNSPACED else "[ -]"
     options = [
         re.escape(fold_in_place(phrase).replace("-", " "))

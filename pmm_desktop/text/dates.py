@@ -55,7 +55,7 @@ class _Names(Struct, frozen=True):
 
 
 class WrittenDate(Struct, frozen=True):
-    """A date found in text: where it ends, and its ISO form or else why it is invalid or ambiguous."""
+    """A date found in a text, ending at offset `end`. If it is invalid or ambiguous, `fault` says why."""
 
     end: int
     iso: str = ""

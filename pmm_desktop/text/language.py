@@ -59,7 +59,7 @@ class Language(Struct, frozen=True):
         return max(zipf(code, word) for code in self.codes)
 
     def commonness(self, word: str) -> float:
-        """How far a word's Zipf frequency is above 4 (once in 100,000 words), or 0 if it isn't. "The" has over 3."""
+        """Score how common a word is: over 3 for "the", and 0 if it is used at most once in 100,000 words (Zipf 4)."""
         return max(0, *(zipf(code, word, _COMMON) - _COMMON for code in self.codes))
 
     def is_stop_word(self, word: str) -> bool:
@@ -76,12 +76,12 @@ def language_of_vault(words: Set[str]) -> Language:
 
 
 def stop_words_among(words: Collection[str]) -> set[str]:
-    """Those of `words` that are on any language's stop list. They are all that `language_of_vault` needs."""
+    """Return the words that are stop words in some language. `language_of_vault` needs no other words."""
     return set[str]().union(*map(_stop_list, _codes_for(words))).intersection(words)
 
 
 def language_of_question(folded: str, words: list[str], vault_codes: Collection[str]) -> Language:
-    """Detect a question's languages. The one that its stop words point to comes first; English is always included."""
+    """Detect the languages that a question may be in, likeliest first. English is always included."""
     if KANA.search(folded):
         return Language(("ja", ENGLISH))
     possible = _codes_for(words)
@@ -103,7 +103,7 @@ def language_of_question(folded: str, words: list[str], vault_codes: Collection[
 
 
 def question_stop_words(code: str) -> frozenset[str]:
-    """The stop words that search may leave out. Outside English, the lists also have some meaningful words."""
+    """The words that search may drop from a question: a short list for English, and a broad stop list otherwise."""
     return _ENGLISH_STOP_WORDS if code == ENGLISH else _stop_list(code)
 
 

@@ -52,7 +52,7 @@ def _fixed(line: str) -> tuple[str, _Plan]:
 
 
 def _fixed_like_others(line: str, plans: list[_Plan]) -> str:
-    """Undo a line's mojibake, also trying the `plans` that fixed other lines, as ftfy can miss it in a short line."""
+    """Undo a line's mojibake. The ftfy library can miss it in a short line, so also try `plans`, other lines' fixes."""
     import ftfy
 
     line = _fixed(line)[0]

@@ -1,4 +1,4 @@
-"""A cited stretch of text, and the other things that a link can lead to."""
+"""`Passage`, a citation of text in a file, and the other targets of links: graph nodes, subjects and web addresses."""
 
 import re
 

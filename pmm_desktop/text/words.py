@@ -7,7 +7,7 @@ from itertools import accumulate, groupby, pairwise
 
 
 def _ranges_of_marks(start: int, stop: int) -> str:
-    """The combining marks among some code points, as ranges for a regex, which compile faster than characters."""
+    """Regex character ranges for the combining marks from `start` to `stop`. Ranges compile faster than a long list."""
     stretches = groupby(map(chr, range(start, stop)), lambda character: unicodedata.category(character)[0] == "M")
     return "".join(f"{marks[0]}-{marks[-1]}" for marks in (list(run) for is_mark, run in stretches if is_mark))
 

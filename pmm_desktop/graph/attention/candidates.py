@@ -1,4 +1,4 @@
-"""The data types for a candidate project: one that was found in the vault, or a phrase that the user chose."""
+"""The data types for a suggested project, whose name was detected in the notes or typed by the user."""
 
 from msgspec import Struct
 

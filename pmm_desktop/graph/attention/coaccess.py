@@ -1,4 +1,4 @@
-"""Build the attention map: a graph of files, with an edge ("line") between any two that a session used together."""
+"""Build the attention map: a graph of files, in which an edge (a "line" here) joins files used in the same session."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -44,11 +44,14 @@ class SessionTotals(Struct, frozen=True):
 
     @property
     def score(self) -> int:
-        """The number of pairs of files used together, summed over sessions, of up to `MOST_JOINED` files each."""
+        """The sum of each session's number of file pairs. A session counts as having at most `MOST_JOINED` files."""
         return sum(comb(min(len(session.files), MOST_JOINED), 2) for session in self.sessions)
 
     def lines(self) -> Iterator[CoAccess]:
-        """Yield an edge for each pair among any session's first `MOST_JOINED` files. There are too many to store."""
+        """Yield an edge for each pair of files that a session used together, among its first `MOST_JOINED` files.
+
+        The edges are computed on each call, because there are too many to store.
+        """
         joined = {s.id: {path: at for at, path in enumerate(islice(s.files, MOST_JOINED))} for s in self.sessions}
         for path, sessions in self.accesses.items():
             together = defaultdict(list)

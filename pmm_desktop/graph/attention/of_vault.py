@@ -50,7 +50,7 @@ def emerging(vault: Vault, limit: int | None = None) -> list[Candidate]:
 
 
 def candidate(vault: Vault, phrase: str) -> Candidate:
-    """Return a proposal for making a phrase a project: the related files, and a pocket (file category) for them."""
+    """Suggest a project named after `phrase`, with its related files and a file category (`Pocket`) to hold them."""
     proposer = _proposer(vault)
     return proposer.propose(proposer.find(phrase))
 

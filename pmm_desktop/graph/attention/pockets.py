@@ -53,8 +53,8 @@ def matcher(patterns: Iterable[str]) -> re.Pattern[str]:
 class Pockets:
     """Assigns each file to a pocket (a category of files), by glob patterns on its path.
 
-    The user's pockets are tried first, newest first, then the built-in ones. A user's pocket that has the name of a
-    built-in one takes that one's place.
+    The user's pockets are tried first, newest first, and then the built-in pockets. If the user gives a pocket a
+    built-in pocket's name, it replaces the built-in pocket and is tried in that position.
     """
 
     def __init__(self, own: Iterable[Pocket]) -> None:

@@ -29,11 +29,12 @@ class Projects:
         self.vocabulary = KeywordCounter({key: project.keywords for key, project in self._projects.items()})
 
     def attribute(self, named: list[str], subjects: list[Subject], counts: Counter[str], words: int) -> tuple[str, ...]:
-        """Return the ids of a session's projects, from the first of these that gives any, or else "unassigned".
+        """Decide which projects a session belongs to, and return their ids. The first rule that finds a project wins:
 
-        1. `named`: the projects that the session's journal names.
-        2. The user's projects that have keyword hits in `counts`, and the first few `subjects` (detected projects).
-        3. The few built-in projects with the most hits, if those are enough for a text of `words` words.
+        1. The projects in `named`, which the session's journal names outright.
+        2. The user's projects that have keyword hits in `counts`, plus up to three `subjects` (detected projects).
+        3. Up to three built-in projects with the most hits, if the hits are enough for a text of `words` words.
+        4. The "unassigned" project.
         """
         self._met |= {slug(subject.name): Project(subject.name, subject.color) for subject in subjects}
         if named:

@@ -77,7 +77,7 @@ class Proposer:
 
 
 def promoted(settings: Settings, phrase: str, pocket: Pocket) -> Settings:
-    """Return `settings` with `pocket` (a file category) added, and a project of its name with the keyword `phrase`."""
+    """Return `settings` plus the file category `pocket`, and a project of the same name with `phrase` as a keyword."""
     if not pocket.name.strip():
         raise PmmError("A pocket needs a name.")
     if slug(pocket.name) in {slug(other.name) for other in (*settings.pockets, *DEFAULT_POCKETS.values())}:

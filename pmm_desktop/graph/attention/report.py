@@ -1,4 +1,4 @@
-"""Turn the attention map into the JSON of `pmm attention`."""
+"""Build the JSON that `pmm attention` prints: which files the agent's sessions used together, in all and by project."""
 
 from collections.abc import Iterable
 from datetime import date

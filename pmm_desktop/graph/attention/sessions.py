@@ -140,7 +140,10 @@ def _projects_by_day(subjects: Subjects) -> dict[str, list[Subject]]:
 def transcribed_sessions(
     vault: Vault, projects: Projects, subjects: Subjects, *, with_automatic: bool
 ) -> Iterator[MapSession]:
-    """Yield a session for each transcript that used a note which still exists, oldest first, with today's paths."""
+    """Yield an attention map session for each transcript, oldest first. Renamed notes are listed by their current path.
+
+    A transcript is skipped if it used no note that still exists.
+    """
     kept, documents = vault.transcripts.kept, vault.documents
     renamed, subject_of = kept.later_paths(documents), subjects.by_file()
     for session, accesses in by_session(kept):

@@ -1,4 +1,4 @@
-"""The kinds of record from which the attention map's sessions can be drawn."""
+"""The sources from which the attention map learns which files were used together: journals, commits or transcripts."""
 
 from enum import StrEnum
 

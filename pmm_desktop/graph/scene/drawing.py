@@ -25,7 +25,10 @@ T = TypeVar("T")
 
 
 class Rows(Generic[R]):
-    """A lazy list: `row_of(thing)` for each of `things`, then `more`. Comparing two converts only what differs."""
+    """A drawing's nodes or edges as a lazy list: `row_of(thing)` for each of `things`, followed by the rows in `more`.
+
+    Rows are made on demand, so that `changes_from` can skip the things that two lists share.
+    """
 
     def __init__(self, things: Sequence[T], row_of: Callable[[T], R], more: Sequence[R] = ()) -> None:
         self.more = more

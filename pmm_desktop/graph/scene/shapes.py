@@ -43,7 +43,10 @@ class SceneEdge(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Evidence(Struct, frozen=True, array_like=True, gc=False):
-    """The step numbers of the sessions that used both files of an edge. The last two fields are subsets, by source."""
+    """The sessions that used both files of an attention map edge, as positions on the time slider.
+
+    `journals` and `commits` are those of the `sessions` in which a journal, or a commit, shows the use.
+    """
 
     sessions: tuple[int, ...]
     journals: tuple[int, ...]

@@ -1,4 +1,4 @@
-"""The memory graph by subject: regions for the main projects and topics, with people and tools between them."""
+"""Draw the memory graph by subject: an area for each main project or topic, with people and tools in between."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -44,7 +44,10 @@ _LIGHTEST = 0.01
 def by_subject(
     links: Drawing, graph: Graph, subjects: Subjects, seats: list[Seat], steps: list[Revision], layout: Layout
 ) -> Drawing:
-    """Return the drawing `links` with its nodes grouped into regions: the main projects and topics, and catch-alls."""
+    """Regroup `links`, the ordinary drawing of the graph, into one region for each main project or topic.
+
+    The remaining nodes go into general regions, such as "Journals" and "Everything else".
+    """
     regions, stated = regions_among(subjects), stated_nodes(graph, subjects)
     between = [s for kind, most in MOST_OF_A_KIND.items() for s in [s for s in subjects.all if s.kind is kind][:most]]
     shown = [*regions, *between]
@@ -90,7 +93,7 @@ def _first_steps(seats: list[Seat]) -> dict[str, int]:
 
 
 def _subject_node(subject: Subject, group_at: dict[str, int], step_days: list[str], born: int) -> SceneNode:
-    """Return the node for a project, topic, person or tool, with its active days converted to revision numbers."""
+    """Return the node to draw for a subject. The days on which the subject came up become steps of the time slider."""
     steps = tuple(min(bisect_left(step_days, day), max(0, len(step_days) - 1)) for day in subject.days)
     first = min((born, *steps[:1]))
     last_day = subject.days[-1] if subject.days else ""

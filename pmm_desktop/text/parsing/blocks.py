@@ -74,7 +74,7 @@ def find_blocks(text: str, source: bytes) -> list[BlockStart]:
 
 
 def link_from(tag: dict[str, Any]) -> Link | None:
-    """Convert a pyromark link or image tag to a `Link`. None for a reference-style link, or one to no note."""
+    """Convert a pyromark link or image to a `Link`. None if it is reference-style, or its target can't be a note."""
     target: str = tag["dest_url"].partition("#")[0]
     if isinstance(tag["link_type"], dict):
         target = target.rstrip("\\").strip()  # In a table the alias bar is escaped.

@@ -14,7 +14,10 @@ _LONGEST_TITLE = 400
 
 
 def under(headings: tuple[Heading, ...], level: int, text: str) -> tuple[Heading, ...]:
-    """The stack `headings` after a heading `text` at `level`. The new heading inherits a missing date or author tag."""
+    """Return the stack of enclosing headings, updated for a new heading with this `level` and `text`.
+
+    If the new heading has no date or no author tag, it inherits its parent's.
+    """
     outer = _above(headings, level)
     parent = outer[-1] if outer else Heading(0, "")
     title, date = title_of(text[:_LONGEST_TITLE]), any_date(text[:_LONGEST_TITLE])
@@ -26,9 +29,9 @@ def under(headings: tuple[Heading, ...], level: int, text: str) -> tuple[Heading
 
 
 def after_paragraph(headings: tuple[Heading, ...], text: str) -> tuple[Heading, ...]:
-    """The stack of headings after a paragraph, which may itself be a label that acts as a heading.
+    """Return the stack of enclosing headings, updated for the paragraph `text`, which may act as a heading.
 
-    A date label applies until the next label, and one like **Decisions** until the next paragraph.
+    A date, alone or in bold, acts as a heading for what follows. So does **Decisions**, until the next paragraph.
     """
     if is_only_a_date(text):
         return under(headings, DATE_LABEL, text.strip("*_: "))

@@ -36,7 +36,7 @@ class Line(Struct, gc=False):
 
 
 def template_span(text: str) -> range:
-    """The character range of a PMM file's opening `## Format` section, if that shows placeholders, or else empty."""
+    """The character range of a PMM file's opening `## Format` template. Empty if it has none with placeholders."""
     first = _SUBHEADING.search(text, 0, PREAMBLE)
     found = _TEMPLATE.match(text, first.start(), PREAMBLE) if first else None
     return range(*found.span()) if found and re.search(r"\[|\| +\|", found[0]) else range(0)

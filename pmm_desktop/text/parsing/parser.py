@@ -16,5 +16,5 @@ def parse(text: str, dialect: Dialect = Dialect.NOTE, start: Start = _TOP) -> li
 
 
 def preamble_end(text: str, dialect: Dialect) -> int:
-    """The offset where the front matter and any `## Format` template end. Parsing can't resume before that offset."""
+    """The offset where a file's front matter and `## Format` template end. A partial reparse must start after them."""
     return max(front_matter_end(text), template_span(text).stop if dialect in PMM_DIALECTS else 0)

@@ -32,7 +32,7 @@ _BOLD_LINE = re.compile(r"\*\*[^*]+[^*:]\*\*(?: *\[[^\]]*\])*")
 
 
 class _Reach(Enum):
-    """Which of the following lines an entry takes."""
+    """How far an entry extends below its first line."""
 
     LINE = auto()
     #: Text that runs on with no blank line.
@@ -87,7 +87,7 @@ class _Reader:
             self._read_plain(line)
 
     def _begins_undated_record(self, last: _Draft, line: Line) -> bool:
-        """Whether a bold line starts an undated record: it follows such a record, or ends in an `[author]` tag."""
+        """Whether a bold line starts a record that has no date: it must follow an undated record, or end in `]`."""
         if self.record_kind in (None, Kind.EVENT) or line.kind is not Kind.PARAGRAPH or not line.after_blank:
             return False
         follows_its_like = isinstance(last.fact, Record) and not last.fact.date and not last.first.level
@@ -120,7 +120,7 @@ class _Reader:
             self._open(Kind.HEADING, line, _Reach.LINE)
 
     def _read_statement(self, line: Line, last: _Draft | None) -> bool:
-        """Start an entry for an edge, similarity, cluster, dated record or placeholder. False for any other line."""
+        """Start an entry and return True if `line` is an edge, similarity, cluster, dated record or placeholder."""
         if statements.PLACEHOLDER.search(line.content[:200]):
             self._open(Kind.TEMPLATE, line, _Reach.RUN)
             return True

@@ -75,7 +75,7 @@ def _unmatched(entries: list[Entry], others: list[Entry]) -> list[Entry]:
 
 
 def _without_renamed_sections(added: list[Entry], removed: list[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """Drop from `added` and `removed` the entries under a merely renamed heading, unless their meaning changed."""
+    """Drop the entries that are in both `added` and `removed` only because a heading above them was renamed."""
     if not added or not removed:
         return added, removed
     waiting: dict[EntryKey, list[Entry]] = defaultdict(list)
@@ -142,7 +142,7 @@ class _Walk:
         return False
 
     def _unchanged_stretches(self) -> Iterator[tuple[int, int, int]]:
-        """Yield the points where parsing might stop: runs of old entries, after the change, that the new text also has.
+        """Yield runs of old entries that reappear in the new text after the change. Copying may resume at such a run.
 
         Each is (index of the first old entry, start offset in the new text, end offset in the new text).
         """

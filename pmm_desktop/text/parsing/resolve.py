@@ -30,7 +30,7 @@ def names_attachment(target: str) -> bool:
 
 
 def _name_starts(written: str) -> list[int]:
-    """The offsets at which a file's path may start in a mention with leading words, like "see my notes/a.md"."""
+    """The offsets at which a path might begin in prose. In "see my notes/a.md", it might begin at any of the words."""
     if written.isascii() and " " not in written:
         return [0]
     front = len(written.partition("/")[0])
@@ -41,7 +41,8 @@ def _name_starts(written: str) -> list[int]:
 class Resolver:
     """Resolves links to the files in `paths`.
 
-    A link may give a path from outside the vault. What follows `vault_name` or a match of `usual_folder` is then used.
+    A link's path may start outside the vault. The part up to the folder `vault_name`, or a match of `usual_folder`, is
+    then dropped: in a vault named "notes", `/home/ana/notes/a.md` means `a.md`.
     """
 
     def __init__(

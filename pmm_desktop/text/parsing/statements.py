@@ -84,7 +84,7 @@ def read_dated(line: str, *, bold_only: bool = False) -> Record | Fault | None:
 
 
 def with_body(record: Record, text: str) -> Record | Fault:
-    """Fill in a record's missing title or date from `text` below its first line. A `Fault` if no title is found."""
+    """Fill in a record's missing title or date from its body (`text` after line 1). Return a `Fault` if untitled."""
     if record.title and record.date:
         return record
     body = text.partition("\n")[2].strip()

@@ -73,14 +73,14 @@ def typed_item(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
 
 
 def typed_paragraph(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
-    """Read a paragraph under a heading like Decisions as a decision, lesson or rule, if it is a date and then text."""
+    """Parse a paragraph like `2026-03-16: Use REST` under a heading like Decisions as a decision, lesson or rule."""
     if not headings or not (kind := headings[-1].item_kind) or not leading_date(text) or is_only_a_date(text):
         return None
     return TypedItem(kind, title) if (title := _title(text.partition("\n")[0]) or _title(text)) else None
 
 
 def typed_heading(headings: tuple[Heading, ...]) -> TypedItem | None:
-    """Read the last of `headings` as a decision, lesson or rule, if it is a statement under one like Decisions."""
+    """Parse the innermost heading as a decision, lesson or rule, if it is a statement under, say, "Decisions"."""
     *outer, own = headings
     if not outer or not (kind := outer[-1].item_kind) or own.item_kind:
         return None
