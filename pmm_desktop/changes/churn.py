@@ -35,10 +35,10 @@ def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) ->
 def replaced_leads(
     removed: Iterable[Entry], added: Iterable[Entry], afterwards: Callable[[], list[Entry]], today: Iterable[Entry]
 ) -> set[Lead]:
-    """Return the (section, label) keys of the entries that a revision replaced, like one "Status: ..." by another.
+    """Return the (section, label) of each entry that a revision replaced, as a new "Status: ..." replaces an old one.
 
-    A key doesn't count if most of its text has been cut, or if several entries share it. `afterwards` returns the
-    file's entries just after the revision, and `today` has its current ones.
+    A label doesn't count if it occurs twice in its section, or if most of its entry's text has been cut.
+    `afterwards` returns the file's entries just after the revision, and `today` has its current ones.
     """
     old, new = _by_unique_lead(removed), _by_unique_lead(added)
     if not (leads := old.keys() & new.keys()):

@@ -46,7 +46,7 @@ def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Seq
 
 
 def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> dict[int, str]:
-    """Map the index of each removal in `changes` that `added` entries replaced to the HTML of those entries."""
+    """Return the HTML of the text that was added in place of each removal, keyed by its index in `changes`."""
     removed: dict[str, list[int]] = defaultdict(list)
     for at, change in enumerate(changes if added else ()):
         if change.kind is ChangeKind.REMOVED and change.record.entry_kind not in CAPTIONS:
@@ -79,7 +79,7 @@ def _pair_for(change: Change, mask: Mask) -> Pair:
 
 
 def _marked(entry: Entry, pieces: list[tuple[Mark, str]], own: Mark) -> str:
-    """Return one side of an edit as HTML with its changes marked. The markdown stays raw if rendering hides one."""
+    """Return one side of an edit as HTML, with the changes highlighted. Uses raw markdown if rendering hides any."""
     style = "old" if own is Mark.REMOVED else "new"
     side = [(mark, piece) for mark, piece in pieces if mark in (Mark.KEPT, own)]
     text = "".join(_WORDS.sub(rf"{_OPEN}\g<0>{_CLOSE}", piece) if mark is own else piece for mark, piece in side)

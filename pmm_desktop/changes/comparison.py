@@ -16,7 +16,7 @@ class Pair(Struct, frozen=True):
 
 
 class Stretch(Struct, frozen=True):
-    """Rows that belong together, with a plain caption above each side."""
+    """A group of rows in a side-by-side comparison. `left` and `right` are the plain-text captions above its sides."""
 
     left: str
     right: str

@@ -60,7 +60,7 @@ class Event(Struct, frozen=True, dict=True):
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """The ids to store when the user marks the event as fine. One per revision, so the mark holds in any period."""
+        """The ids to store when the user marks the event as fine. Each revision gets an id, valid in any period."""
         revisions = grouped(self.changes, lambda change: change.revision.id).values()
         return tuple(short_id(f"{changes[0].id} {changes[-1].id} {len(changes)}") for changes in revisions)
 
@@ -102,7 +102,10 @@ def chief_folder(paths: list[str]) -> str:
 
 
 def by_area(changes: list[Change], path_of: Callable[[Change], str]) -> list[list[Change]]:
-    """Group changes by subfolder of their common folder. A subfolder with most of the files may be split once more."""
+    """Group changes by folder: one group for each subfolder of the deepest folder that holds all their files.
+
+    A subfolder that has most of the files may be split into its own subfolders.
+    """
     files = grouped(changes, path_of)
     areas = _areas(list(files))
     largest = max(areas, key=len)

@@ -161,7 +161,10 @@ def activity(vault: Vault, first: int, last: int) -> dict[str, int]:
 
 
 def _with_whole_credentials(event: Event, mask: Mask) -> Event:
-    """Return the event, with a generic summary if its summary might quote part of a credential: masks miss parts."""
+    """Give an edit a generic summary if its own might quote part of a changed credential.
+
+    Masking recognises only whole credentials, so the part would be shown.
+    """
     old, new = event.changes[0].old_entry, event.changes[-1].new_entry
     if not (event.kind is ItemKind.CHANGED and event.summary and old and new):
         return event

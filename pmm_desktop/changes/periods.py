@@ -84,7 +84,7 @@ def _alerted(vault: Vault, number: int) -> list[Change]:
 
 
 def _unseen(changes: list[Change], vault: Vault) -> list[Change]:
-    """Drop from `changes` the uncommitted edits, and snapshots between commits, that predate the user's last look."""
+    """Drop the uncommitted edits, and snapshots between commits, that were made before the user last saw the vault."""
     since, files = vault.own_preferences.seen_time, vault.tree.listing.files
 
     def is_new(change: Change) -> bool:

@@ -99,7 +99,7 @@ class Sorting:
         return ItemKind.RENAMED if change.origin in self._renames[revision.id] else ItemKind.MOVED
 
     def _edits(self, edits: list[Change]) -> Iterator[Event]:
-        """Group edits into events, except updates of counters and time stamps, which go to the routine pile."""
+        """Group edits into events. Updates of counters and time stamps are set aside in `_piles` as routine changes."""
         recalled = [change for change in edits if self._role(change.file) in _RECALLED]
         is_crowded = len(edits) > _MOST_EDITS_READ
         rest = [change for change in edits if is_crowded and self._role(change.file) not in _RECALLED]

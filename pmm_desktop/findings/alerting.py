@@ -51,7 +51,7 @@ def begin_alerts(vault: Vault) -> AlertLog:
 def next_alert(vault: Vault) -> Alert | None:
     """Return an alert about harm that is new since the last call, or None, and update the stored alert log.
 
-    Only lost text counts, and files that the agent loads being cut off by its size limit or becoming unreadable.
+    Harm is lost text, or a file that the agent loads becoming unreadable or being cut off by the agent's size limit.
     """
     if _is_unchanged(vault):
         return None

@@ -87,7 +87,7 @@ class Finding(Struct, frozen=True):
 
 
 class Checkup(Struct, frozen=True):
-    """The findings of one vault, including dismissed and muted ones, but not those that only alert (lost text)."""
+    """The result of checking a vault: its findings, even if dismissed or muted. Lost text is left to the alerts."""
 
     #: Gravest first, with the muted and the dismissed ones.
     findings: list[Finding] = []

@@ -49,7 +49,7 @@ def plan_fixes(vault: Vault, ids: Sequence[str]) -> Plan:
 
 
 def dismiss(vault: Vault, ids: Sequence[str], *, is_dismissed: bool = True) -> int:
-    """Hide these findings until their text changes, or show them again. Returns how many ids that was."""
+    """Dismiss findings until their text changes, or undo that if not `is_dismissed`. Return the number of findings."""
     # A dismissal can be undone also after its finding has gone.
     known = [id_ for id_ in map(_tidy, ids) if id_ in vault.own_preferences.dismissed]
     found = _with_ids(vault, [id_ for id_ in ids if _tidy(id_) not in known])

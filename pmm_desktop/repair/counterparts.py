@@ -195,7 +195,7 @@ class Counterparts:
         return one.kind is other.kind or are_captions
 
     def _is_only_regrouped(self, before: int, after: int) -> bool:
-        """Whether a section kept its heading, and headings above it were only added or only removed, but not both."""
+        """Whether a section kept its own heading, and at most gained parent headings or lost some, but not both."""
         old, now = self._old.outline, self._now.outline
         has_lost = any(at not in self.hosts for at in old.ancestors(before))
         own = {now.title, *(self.hosts.get(at) for at in old.ancestors(before))}
@@ -245,7 +245,10 @@ class Counterparts:
             self._match_identical(parent, lead_in)
 
     def _match_fields(self, parent: int, host: int) -> None:
-        """Match each lost "label: value" line with today's line of that label, if unique and judged the same field."""
+        """Match removed "label: value" lines with the lines that replaced them, as "Port: 81" replaces "Port: 80".
+
+        The label must occur only once under the old `parent`, and once under its current match, `host`.
+        """
         if not any(at in self._lost and at not in self.kept for at in self._old.outline.children[parent]):
             return
         came = _by_only_label(self._now, self.lead_ins.get(parent, host))

@@ -32,9 +32,9 @@ _RENAME_EXCHANGE = 2
 
 @contextmanager
 def held(location: Path, name: str, *, writing: bool, patience: float = _TIMEOUT_SECONDS) -> Iterator[BinaryIO]:
-    """Open a file, on Linux with a lease: wait for other writers to close it, then make them wait until we do.
+    """Open a file. On Linux, wait for other writers to close it, and keep them out until the `with` block ends.
 
-    Raises PmmError if the file is still busy after `patience` seconds. Without leases, this only pauses briefly.
+    Raises PmmError if the file is still busy after `patience` seconds. See `_leased` for the details.
     """
     if not stat.S_ISREG(location.lstat().st_mode):
         raise PmmError(f"{name} is not a regular file, so nothing was changed.")
@@ -92,10 +92,10 @@ def _renamed(source: Path, target: Path, flag: int) -> bool:
 
 
 def _leased(file: BinaryIO, patience: float) -> bool:
-    """Wait for a lease on `file`, and return False if another program keeps it open for `patience` seconds.
+    """Take a lease on `file`: a Linux lock that makes other programs wait in `open` until `file` is closed.
 
-    A file that is open for reading waits for writers, and one that is open for writing waits for readers too. Where
-    leases are not available, this pauses briefly and returns True.
+    A read-only `file` conflicts only with writers, and a writable one with readers too. Returns False if such a program
+    still has the file open after `patience` seconds. Where there are no leases, pauses briefly and returns True.
     """
     if sys.platform == "linux":
         import fcntl

@@ -99,7 +99,10 @@ class _Merge:
         )
 
     def _side(self, version: FileVersion) -> _Side:
-        """Return a version's lines with hashes of their parents. A reworded parent keeps its hash from the base."""
+        """Prepare a file version for merging, by identifying each line by its text and a hash of its parents.
+
+        A parent (such as a heading) that was only reworded keeps the hash that it has in the base version.
+        """
         base, counterparts = self._base_version, Counterparts(self._base_version, version)
         pairs = [*counterparts.kept.items(), *counterparts.lead_ins.items()]
         known = {after: self._base_contexts[before] for before, after in pairs}
@@ -133,7 +136,7 @@ class _Merge:
                 waiting = []
 
     def _take_their_copy(self, ours: int) -> int | None:
-        """Return where the other program added the same line as our line `ours`, or None. No match is used twice."""
+        """Return where the other program added a copy of our line number `ours`, or None. Each copy is used once."""
         places, entry = self._their_new.get(self._ours.lines[ours], []), self._ours.entry_at(ours)
         place = next((at for at in places if self._theirs.entry_at(at) == entry), None)
         if place is not None:

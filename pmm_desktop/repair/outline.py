@@ -65,7 +65,7 @@ class Block(Struct, frozen=True, gc=False):
 
 class Outline:
     def __init__(self, entries: list[Entry], after_rules: Container[int]) -> None:
-        """`after_rules` has the positions of entries just below a `---` line, which closes any parent but a heading."""
+        """Find each entry's parent. `after_rules` has the positions just below a `---`, which ends any non-heading."""
         self.blocks = list(_blocks(entries))
         self.parents: list[int] = []
         self.children: dict[int, list[int]] = defaultdict(list)

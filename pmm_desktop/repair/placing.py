@@ -64,7 +64,10 @@ class Placing:
         return replace(lines, ends_open=self._old.lines.ends_open) if has_old_end else lines
 
     def _with_captions(self, wanted: set[int]) -> set[int]:
-        """Return `wanted` plus the headings and comments in each run of missing entries whose content is all wanted."""
+        """Return `wanted` plus the headings, table headers and comments that should be restored with it.
+
+        These come back when all the other entries in their run of consecutive missing entries are wanted.
+        """
         entries, found = self._old.entries, set(wanted)
         marks = {at for at, id_ in enumerate(self._counterparts.old_ids) if id_ in IDS_OF_A_MARK}
         for _, run in groupby(range(len(entries)), key=self._kept.__contains__):
@@ -126,7 +129,10 @@ class Placing:
         return is_there and self._old.entries[at].kind is not Kind.FRONT_MATTER
 
     def _free_index(self, at: int, children: list[int], index: int, old_neighbour: int | None) -> int:
-        """Return an index in `children`, near `index`, where inserting the old entry `at` causes no false nesting."""
+        """Return an index in `children`, near `index`, at which to insert the old entry `at`.
+
+        There it neither becomes the parent of the entry below, nor the child of an unrelated entry above.
+        """
         blocks = self._now.outline.blocks
         block = self._block_among(at, children)
         has_children = not self._is_coming.isdisjoint(self._old.outline.children[at])
@@ -153,7 +159,7 @@ class Placing:
         return now.rank - old.rank if old.is_heading and now.is_heading else 0
 
     def _margin_for(self, at: int, siblings: list[int]) -> str:
-        """Return an old item's new indent: that of today's `siblings`, or else as far inside its parent as it was."""
+        """Return the indent for a restored item: that of its `siblings`, or else its old offset from its parent."""
         old, now = self._old, self._now
         own, parent, host = margin_of(old.entries[at]), old.outline.parents[at], self._host_of(at)
         if TOP in (parent, host) or now.entries[host].kind is not Kind.ITEM:

@@ -54,12 +54,18 @@ def plan(vault: Vault, *repairs: Repair) -> Plan:
 
 
 def as_shown(vault: Vault, edits: Sequence[FileEdit]) -> list[FileEdit]:
-    """The edits without forgotten text, for a preview. The mask can't hide a credential that has been forgotten."""
+    """Return the edits for a preview, with `[forgotten]` in place of any text that the user had the app forget.
+
+    Masking credentials is not enough, since the mask no longer knows a credential that has been forgotten.
+    """
     return [redacted(edit, vault.layout.redaction.apply) for edit in edits]
 
 
 def _combined(repairs: Sequence[Repair]) -> list[Repair]:
-    """Merge the restores, and the deletions of one kind. Deletions go first, while their line numbers still hold."""
+    """Combine all `Restore` repairs into one, and all `Delete` repairs into one for each value of `with_children`.
+
+    Deletions go first, while their line numbers are still right.
+    """
     combined: list[Repair] = []
     deletions = [repair for repair in repairs if isinstance(repair, Delete)]
     for with_children, alike in grouped(deletions, lambda deletion: deletion.with_children).items():

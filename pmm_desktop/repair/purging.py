@@ -41,11 +41,11 @@ class _Eraser:
 
 
 def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_still_read: bool) -> bool:
-    """Remove a text from the app's stored data, and return whether snapshots, undo log or transcript excerpts had it.
+    """Remove a text from the app's stored data, for this vault and for any vault inside or around it.
 
-    It also erases the index and related recent queries, and does the same for vaults inside or around this one.
-    A hash of each of the `spellings` is kept, to redact the text from whatever is read later. A short text could be
-    guessed from its hash, so that hash is kept only if the text `is_still_read` from git or the notes.
+    Returns whether the snapshots, undo log or transcript excerpts had the text. The index and related recent queries
+    are erased too. A hash of each of the `spellings` is kept, to redact the text from whatever is read later. A short
+    text could be guessed from its hash, so that is kept only if git or a note still has the text (`is_still_read`).
     """
     eraser, failures = _Eraser(), []
     records = [record for record in known_vaults() if _overlap(path_of(record.uri), loader.root)]

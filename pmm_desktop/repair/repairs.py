@@ -81,7 +81,7 @@ class Suggestion(Struct, frozen=True):
 
 
 class Choice(Struct, frozen=True):
-    """Two places where restored text could go. The `usual` one is less likely to change the text's meaning."""
+    """A question for the user: which of two places restored text goes to. The default, `usual`, is the safer one."""
 
     key: str
     path: str

@@ -19,9 +19,9 @@ _RedactedLine = tuple[bytes, bytes]
 
 
 def with_real_text(edits: Sequence[FileEdit], redaction: Redaction) -> list[FileEdit]:
-    """Return `edits` with their `[forgotten]` marks replaced by the real text, where the same edits remove that text.
+    """Return `edits` with the real text in place of `[forgotten]` marks, so an edited or moved line keeps its words.
 
-    So an edited or moved line keeps its hidden words. Each edit's `before` must hold the file's unredacted bytes.
+    The real text comes from the lines that these edits remove, so each `before` must hold the file's unredacted bytes.
     """
     if not redaction.lines:
         return list(edits)
@@ -32,7 +32,7 @@ def with_real_text(edits: Sequence[FileEdit], redaction: Redaction) -> list[File
 
 
 def as_on_disk(edit: FileEdit, found: bytes | None, redaction: Redaction) -> FileEdit:
-    """Return an undo log edit with the `[forgotten]` marks in its `before` filled in from `found`, the real file."""
+    """Fill in the `[forgotten]` marks in `edit.before`, which is from the undo log, from the file's bytes, `found`."""
     return replace(edit, before=_revealed(edit.before, _redacted_lines([found], redaction), by_likeness=False))
 
 

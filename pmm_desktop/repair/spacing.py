@@ -11,7 +11,7 @@ from pmm_desktop.text.parsing.entry import Kind
 
 class Spacing:
     def __init__(self, old: FileVersion, now: FileVersion, kept: Mapping[int, int]) -> None:
-        """`kept` maps the position of each entry in `old` that still exists to its position in `now`."""
+        """Prepare to restore `old` entries into `now`. `kept` maps surviving entries' old positions to current ones."""
         self._old, self._now, self._kept = old, now, kept
 
     def splice(self, position: int, entries: Mapping[int, list[bytes]]) -> Splice:

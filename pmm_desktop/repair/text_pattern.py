@@ -66,7 +66,7 @@ class _Line(Struct, frozen=True):
         return "".join([*parts, end, _optional(self.gaps[-1])])
 
     def _gap_pattern(self, at: int) -> str:
-        """Return a regex for the gap before word `at`. Where the sought text has only spaces, no sentence may end."""
+        """Return a regex for the gap before word `at`. A space in the sought text won't match a sentence's end."""
         gap, around = self.gaps[at], self.words[at - 1][-1] + self.words[at][0]
         own_signs = "".join(f"|{re.escape(sign)}" for sign in set(gap) if not re.match(rf"\s|{_SIGN}", sign))
         is_optional = CJK_CHARACTER.search(around) or (around.isdigit() and gap != ".")
@@ -78,7 +78,7 @@ class TextPattern:
     """Finds a text despite changes of case, punctuation or markup. Its distinctive lines also match on their own."""
 
     def __init__(self, text: str) -> None:
-        """Raises PmmError if `text` is too short to search for, or contains the `[forgotten]` mark."""
+        """Compile the patterns for `text`. Raises PmmError if it is too short, or contains the `[forgotten]` mark."""
         self.text = text = text.strip()
         lines = [line for line in map(_line_of, text.splitlines()) if line.words]
         if FORGOTTEN in text:
@@ -147,7 +147,7 @@ def _line_of(text: str) -> _Line:
 
 
 def _optional(signs: str) -> str:
-    """Return a regex that optionally matches the punctuation at a text's edge. `_with_markup` handles markup."""
+    """Return a regex that makes `signs`, the punctuation before or after a text, optional. Markup is left out."""
     kept = signs.strip("*_`~[]| \t")
     return f"(?:{re.escape(kept)})?" if kept else ""
 

@@ -29,7 +29,8 @@ _IN_PERIOD = 0.5
 class Candidates:
     """A rough, fast ranking of the passages that may answer a question. Iterating yields their row ids, best first.
 
-    Common words yield only some of their passages. `weights` weighs each indexed file or revision; 0 leaves it out.
+    If a word is very common, only some of its passages are included. `weights` has a score multiplier for each
+    indexed file or revision, where 0 excludes it.
     """
 
     def __init__(self, index: TextIndex, terms: list[Term], period: DateRange | None, weights: GroupWeights) -> None:
@@ -83,7 +84,7 @@ class Candidates:
         return term.frequency > max(_TOO_MANY, _EVERYWHERE * self._index.passage_count())
 
     def _enough_of(self, common: list[Term]) -> list[Term]:
-        """The fewest leading terms of `common` that, required together, should match few enough passages to score."""
+        """Return the shortest prefix of `common`, two terms or more, whose AND query should match few passages."""
         expected = float(common[0].frequency)
         for number, term in enumerate(common[1:], 2):
             if (expected := expected * term.frequency / self._index.passage_count()) <= _MOST_FOUND:

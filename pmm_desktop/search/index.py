@@ -189,7 +189,7 @@ class TextIndex:
         return self._counts.get(expression, self.version, self._index.value, statement, expression)
 
     def passages(self, expression: str, within: int | None = None) -> list[int]:
-        """The ids of the passages that match an FTS5 expression. `within`, a file's first id, limits it to one file."""
+        """The ids of the passages that match an FTS5 expression, only in the file with first row `within` if given."""
         span = (0, 2**62) if within is None else (within, within + ROWS_PER_GROUP)
         # One array comes back three times as fast as a row for each.
         statement = "select json_group_array(rowid) from {}_words(?) where rowid >= ? and rowid < ?"

@@ -104,7 +104,8 @@ def _similar_sentences(vault: Vault, index: TextIndex, weights: dict[str, float]
 def _when_written(vault: Vault, path: str, entry: Entry, sentence: str, revision: str = "") -> tuple[str, int]:
     """Return the day on which a sentence was written, and the timestamp of its first save (0 if unknown).
 
-    The day is the one that its note, entry, headings or path state, unless that is after the save; else the save's.
+    A date given by the note, the entry, its headings or its path is preferred, unless it is later than the first save.
+    Otherwise the day of that save is used.
     """
     life, note = vault.change_log.life(path, entry, revision), vault.documents.get(path)
     # A sentence may be older than the last edit of its entry.

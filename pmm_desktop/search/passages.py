@@ -67,9 +67,10 @@ def _is_lead_in(text: str) -> bool:
 
 
 def texts_to_encode(entries: Sequence[Entry], passage: range) -> list[str]:
-    """The texts to embed for a passage: its plain text, split if long, each piece prefixed with the headings above.
+    """The texts to embed for a passage: its plain text, split if long, and each longer list item or row on its own.
 
-    Long list items are also embedded separately, since the items of one list are often on different matters.
+    Items get their own vectors because one list often covers several matters. At most `_MOST_PIECES` texts are
+    returned. Each starts with up to three headings: the outermost and the nearest two, not counting bare dates.
     The file's path is not included, so a file that is renamed or copied needs no new vectors.
     """
     stated = [entry for entry in entries[passage.start : passage.stop] if entry.kind not in _NOT_ENCODED]

@@ -58,7 +58,10 @@ class DateRange(Struct, frozen=True):
 
 
 def period_in(folded: str, language: Language, today: date, newest: date) -> DateRange | None:
-    """The period that the question `folded` names, if any. A date with no year is put in the year up to `newest`."""
+    """Return the date range that a question names, or None. `folded` is the question in lower case, without accents.
+
+    A date with no year gets the latest year that doesn't put it after the month of `newest`, the vault's newest entry.
+    """
     found = (*_days(folded, newest), *_relative(folded, language, today), *_months(folded, language, newest))
     years = (DateRange(date(int(y[0]), 1, 1), date(int(y[0]), 12, 31), *y.span()) for y in _YEAR.finditer(folded))
     return next(iter(found), None) or next(years, None)
@@ -133,7 +136,10 @@ def _month(since_year_zero: int, start: int, end: int) -> DateRange:
 
 @cache
 def _patterns(language: str) -> dict[str, re.Pattern[str]]:
-    """A regex for each meaning, such as "1 week ago". Outside English, endings may vary: "der letzten Woche"."""
+    """Map each relative date, such as "1 week ago", to a regex for the phrases that express it in `language`.
+
+    Outside English, word endings may vary, as in "der letzten Woche".
+    """
     phrases: dict[str, str] = json.decode(PHRASES_FILE.read_bytes())["phrases"].get(language, {})
     by_meaning: dict[str, list[str]] = {}
     for phrase, meaning in (phrases | (_MORE_ENGLISH if language == ENGLISH else {})).items():

@@ -35,7 +35,10 @@ _MOST_COUNTED = 200
 
 
 def quotation(hit: Hit, index: TextIndex, rows: range, *, explain: bool) -> Quotation:
-    """Quote a hit with its context. With `explain`, a decision or lesson is quoted from its top, where reasons are."""
+    """Quote a hit with its context, such as its parent items and sub-items.
+
+    `explain` is for a "why" question: a decision or lesson is then quoted from its first lines, which give the reasons.
+    """
     entry, *others = map(index.entry_at, rows)
     leads = [index.entry_at(lead) for lead in islice(index.leads_to(rows.start), _MOST_LEADS)][::-1]
     columns = [name for lead in leads if lead.kind is Kind.TABLE_HEAD for name in plain_cells(lead.text)]
@@ -116,7 +119,7 @@ def _clipped(markdown: str, most: int) -> str:
 
 
 def _following(index: TextIndex, row: int, room: int) -> Iterator[Entry]:
-    """The first few sub-items of the entry at `row`, or entries under it if it is a heading, in `room` characters."""
+    """Yield the first few entries under the item or heading at `row`, cut to about `room` characters in all."""
     is_heading = index.entry_at(row).kind is Kind.HEADING
 
     def belongs(other: int) -> bool:

@@ -113,9 +113,9 @@ class Ranking:
         return is_admitted and all(phrase in flat(entry.text) for phrase in self._required)
 
     def _tiers(self) -> Iterator[Ranked]:
-        """Yield the results in order of rank, with repeats. A query that is only filters yields entries unranked.
+        """Yield the results best first. An entry may come up twice. A query with only filters yields entries unranked.
 
-        Exact matches come first, then `_newest_of_the_kind`, then the weighed entries, then others with a query word.
+        The order is: exact matches, `_newest_of_the_kind`, the best-scored entries, then others with a query word.
         """
         index, exact = self.index, self.question.exact
         if not exact:
@@ -134,7 +134,7 @@ class Ranking:
                 yield Ranked(scored.row, scored.is_complete)
 
     def _newest_of_the_kind(self) -> Iterator[int]:
-        """For a question with no topic ("what did we decide"), yield the rows of decisions.md or such, last first."""
+        """If a question only names a kind of note ("what did we decide"), yield such notes' rows, last row first."""
         index, routes = self.index, [routed_stems([term.word]) for term in self.terms]
         if routes and all(routes) and not self.question.period:
             stems = set[str]().union(*routes)

@@ -68,7 +68,7 @@ def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[PlacedHit]:
 
 
 def related(index: TextIndex, row: int, via: Via, name: str) -> PlacedHit:
-    """Make the hit for an entry that `deep` search reached through the related `name`, which may be `BY_MEANING`."""
+    """Make a hit for an entry that `deep` search found. `name` is the name that led to it, or `BY_MEANING`."""
     origin, entry = index.at(row)
     hit = _hit_of(origin, entry, via, TermMatcher([]).spans(entry.text, "" if name == BY_MEANING else flat(name)))
     return PlacedHit(replace(hit, through=name), index, range(row, row + 1))

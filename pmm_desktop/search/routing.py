@@ -1,4 +1,4 @@
-"""Choose files for a query: those that its words favour ("decide" boosts decisions.md), and those of `in NAME`."""
+"""Map query words to files: "decide" boosts decisions.md, and the filter `in NAME` selects files by name."""
 
 from collections.abc import Iterable
 
@@ -33,9 +33,9 @@ def routed_stems(words: Iterable[str]) -> set[str]:
 
 
 class FileNames:
-    """Finds the files that the query filter `in NAME` means.
+    """Resolves the query filter `in NAME` to file paths.
 
-    A plain word names only a PMM file or a top-level one in capitals (SOUL.md), so "in production" stays search text.
+    A bare word matches only a PMM file or a top-level file in capitals (SOUL.md), so "in production" is not a filter.
     """
 
     def __init__(self, paths: Iterable[str]) -> None:

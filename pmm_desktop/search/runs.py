@@ -18,7 +18,7 @@ _LEAST_SHARE_OF_BEST = 0.75
 
 
 def with_runs(index: TextIndex, weighed: list[Scored], exact: str) -> Iterator[Scored]:
-    """Yield the scored entries in order. Adjacent list items or table rows that score alike merge into the best one."""
+    """Yield the entries in order, joining adjacent list items or table rows with similar scores into one result."""
     left = {scored.row: scored for scored in weighed}
 
     @cache

@@ -45,7 +45,7 @@ _COVERAGE_PER_NEARNESS = 0.2
 
 
 class Search:
-    """Answers queries on one version of a vault. Before asking, pass `self.groups` to `current.update()`."""
+    """Answers queries on one version of a vault. Update the index first: `current.update(self.basis, self.groups)`."""
 
     def __init__(self, current: TextIndex, vault: Vault) -> None:
         documents, config = vault.documents, vault.config

@@ -29,7 +29,10 @@ _RELATING = (Dialect.VECTORS, Dialect.GRAPH, Dialect.TAXONOMIES)
 
 
 class Topic:
-    """Tells whether a name is what a query is about: the name has the query's words, or a longer query has the name."""
+    """The subject of a query, for testing whether a name (of a note, person or tool) matches it.
+
+    A name matches if it contains the query's main words, or if a query of several such words contains the name.
+    """
 
     def __init__(self, question: Question) -> None:
         self.exact = question.exact
@@ -81,7 +84,10 @@ class Traversal:
                 yield row, Via.GRAPH, path[:-3].rpartition("/")[2]
 
     def _by_meaning(self) -> Iterator[tuple[int, Via, str]]:
-        """Yield the longest entry of each passage near in meaning, unless vectors.md has similarities or clusters."""
+        """Yield the longest entry of each passage that the embedding model finds similar to the query.
+
+        Yields nothing if the vault records its own similarities or clusters in vectors.md.
+        """
         recorded = (e for note in self._documents.values() if note.dialect is Dialect.VECTORS for e in note.entries)
         if any(isinstance(entry.fact, Similarity | Cluster) for entry in recorded):
             return
@@ -118,9 +124,10 @@ def related_names(topic: Topic, documents: Mapping[str, Document]) -> Iterator[t
 
 
 def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document], resolver: Resolver) -> list[str]:
-    """The paths of the notes linked from a hit with all the query's words, or to or from a note that the query names.
+    """Return the paths of the notes that links connect to a query, except PMM's own files such as decisions.md.
 
-    PMM's own files, such as decisions.md, are left out.
+    These are the link targets of hits that have all the query's words, and the notes that link to or from a note
+    whose name matches the query.
     """
     found = {(hit.file, hit.first_line) for hit in hits if hit.is_complete}
     named = {path for path, d in documents.items() if not d.is_pmm and topic.is_named(path[:-3].rpartition("/")[2])}
@@ -136,7 +143,7 @@ def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document
 
 
 def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entry]]) -> list[tuple[str, str]]:
-    """Up to two (path, text) pairs to add to an answer: details or relationships of names in the query or top hit."""
+    """Up to two (path, text) pairs of background, such as "Ana → owns → API", on names in the query or top hit."""
     said = " ".join(hit.text for hit in hits)
     subject = flat(" ".join([text, *(hit.text.partition("\n")[0][:200] for hit in hits[:1])]))
     lines = []
@@ -153,7 +160,7 @@ def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entr
 
 
 def _terms_of(entry: Entry) -> list[str]:
-    """A taxonomy line's term, and then the members that it lists."""
+    """Split a line of taxonomies.md into its term and members: "Fruit: fig, pear" gives ["Fruit", "fig", "pear"]."""
     line = plain_text(entry.text)
     field = field_of(line, dashes=True)
     parts = cells(entry.text) if entry.kind is Kind.ROW else [field.label, field.value] if field else [line]

@@ -22,7 +22,7 @@ Encode = Callable[[list[str]], Generator[None, None, list[bytes]]]
 
 
 class _Listing(Struct, frozen=True, array_like=True):
-    """The vectors of one version of a file, as parallel lists: each one's passage (by its first entry), and its key."""
+    """Lists the vectors of one file version. Vector `keys[i]` is for the passage that begins at entry `starts[i]`."""
 
     starts: list[int]
     keys: list[bytes]
@@ -39,7 +39,7 @@ _VECTOR = Decoder(bytes)
 
 
 class VectorStore:
-    """Stores one model's embedding vectors in a vault's cache. Files that the app must not read get none."""
+    """Stores one model's embedding vectors in a vault's index, keyed by a hash of the text that each was made from."""
 
     def __init__(self, index: Index, model_id: str) -> None:
         self._index, self._model_id = index, model_id

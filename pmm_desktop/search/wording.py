@@ -68,7 +68,10 @@ def _revision_name(hit: Hit) -> str:
 
 
 def worth_quoting(found: list[PlacedHit]) -> list[PlacedHit]:
-    """Choose the hits to quote: the best few distinct ones, and the best of each other route (`Via`) if it is good."""
+    """Choose the hits to quote in the answer: the best few distinct hits that were found the same way as the top hit.
+
+    The best hit found in each other way (see `Via`) is added, if it matches in full or came from `deep` search.
+    """
     usable = [placed for placed in found if placed.hit.kind not in _MINOR_KINDS and not placed.hit.is_copy] or found
     firsts = {placed.hit.text: placed for placed in reversed(usable)}
     if not (distinct := [placed for placed in usable if firsts[placed.hit.text] is placed]):

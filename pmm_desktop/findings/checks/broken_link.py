@@ -111,7 +111,10 @@ class _Links:
         )
 
     def _is_pointer(self, target: str, text: str, *, was_there: bool) -> tuple[bool, str]:
-        """Return whether a file name in prose counts as a link, and a folder that must exist for it to count, or ""."""
+        """Decide whether a file name in prose, such as plans/trip.md, is meant as a link.
+
+        Returns (is a link, folder). If the folder isn't "", the name counts as a link only if that folder exists.
+        """
         is_set_off = f"`{target}`" in text or f"@{target}" in text
         top, slash, _ = target.removeprefix("./").partition("/")
         if not slash:  # It may be any project's file, or a start-up file that comes and goes.

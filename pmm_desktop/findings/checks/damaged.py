@@ -67,7 +67,7 @@ def _misencoded(vault: Vault) -> Iterator[Finding]:
 
 
 def _garbled(document: Document, tree: WorkingTree) -> Iterator[Finding]:
-    """Yield findings for a note saved with line numbers or mojibake. It is reread only if its parse hints at one."""
+    """Yield findings for a note that was saved with line numbers in it, or with mojibake ("Ã©" for "é")."""
     parsed = "\n".join([entry.text for entry in document.entries])
     if not (may_have_line_numbers(parsed) or may_have_mojibake(parsed)):
         return
