@@ -152,7 +152,7 @@ class Agent(Struct, frozen=True):
 
     @classmethod
     def at(cls, folder: Folder) -> Self:
-        """Return an instance set up for the vault in `folder`. The vault may be another agent's: users can pick any."""
+        """Return an instance for the vault in `folder`. It must accept any vault, as users can pick the agent."""
         return cls(cls.memory_folders(folder) or ("",), cls.default_profile)
 
     @classmethod
@@ -248,7 +248,10 @@ class Agent(Struct, frozen=True):
         return self._load_order(path) is not None
 
     def is_memory(self, path: str) -> bool:
-        """Return whether a file that is no start-up file, journal or generated file holds the agent's own notes."""
+        """Return whether a file holds the agent's own notes, rather than reference material.
+
+        Start-up files, journals and generated files are given their roles before this is asked.
+        """
         return bool(self.inside(path))
 
     def folder_for_notes(self, path: str) -> str:
@@ -256,7 +259,7 @@ class Agent(Struct, frozen=True):
         return next((folder for folder in self.folders if path.startswith(folder)), "")
 
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
-        """Return how the agent truncates a start-up file to a limit of `characters`. `wording` describes the limit."""
+        """Return a start-up file's size limit, and which parts of a longer file load. `wording` is for messages."""
         return Cap(characters, profile.head_percent, 100 - profile.head_percent, wording)
 
     def counted_lines(self, text: str) -> dict[int, str]:
@@ -269,7 +272,7 @@ class Agent(Struct, frozen=True):
         return {path: cut for path, allowance in allowances.items() if (cut := allowance.unloaded)}
 
     def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
-        """Return the lines and size limits of each start-up file that `profile` names, by path and in loading order."""
+        """Map each start-up file's path to its lines and the agent's size limits on it, in loading order."""
         if not (profile := self.profile):
             return {}
         found, left = {}, profile.total_characters

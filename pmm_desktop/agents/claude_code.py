@@ -58,7 +58,7 @@ class ClaudeCode(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Return the folders that have a MEMORY.md. Below the root, the common name memory.md doesn't count."""
+        """Return the folders that have a MEMORY.md. In a subfolder, only that exact letter case counts."""
         indexes = (path for path in folder.named("MEMORY.md") if "/" not in path or path.endswith("MEMORY.md"))
         return deepest_first(list(map(folder_of, indexes)))
 
@@ -78,9 +78,10 @@ class ClaudeCode(Agent, frozen=True):
 
     @classmethod
     def places_for(cls, project: Path, home: Path) -> list[Path]:
-        """Return the project's memory folder: the one named in its local settings or the user's, or else the default.
+        """Return the folder where Claude Code keeps a project's memory, as a list.
 
-        If instead the project's shared settings.json names the folder, this returns [] and `places_in` finds it.
+        The first that names a folder wins: the project's settings.local.json, its settings.json, the user's settings,
+        the default. If the project's settings.json wins, return [], since `places_in` finds that folder.
         """
         if local := _named_in(project / ".claude" / "settings.local.json"):
             return local

@@ -27,7 +27,10 @@ def may_matter(tool: str, arguments: object) -> bool:
 
 
 def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
-    """Return what a call did to each file ([] if it failed). The model saw `content`; `details` is `toolUseResult`."""
+    """Return what a tool call did to each file, or [] if the call failed.
+
+    `content` is the result that the model saw. `details` is the transcript's structured result, `toolUseResult`.
+    """
     text, known = text_of(content), details if isinstance(details, dict) else {}
     is_error = text.startswith("<tool_use_error>") or (isinstance(details, str) and details.startswith("Error"))
     if is_error or known.get("interrupted"):
@@ -41,7 +44,7 @@ def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
 
 
 def given(attachment: object, folder: str) -> list[Touch]:
-    """Return the markdown files that a transcript's attachment showed the agent, but not their text: it may be cut."""
+    """Return the markdown files that Claude Code attached to a conversation, without their possibly truncated text."""
     match text_at(attachment, "type"):
         case "relevant_memories":
             action, files = Action.SEARCH, items_at(attachment, "memories")

@@ -26,7 +26,7 @@ class Cline(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Return the folders with Cline's standard files: `memory-bank/` if it has one, the root ("") if it has two."""
+        """Return `memory-bank/` if it has any of Cline's standard files, and the root ("") if it has two or more."""
         found = Counter(folder_of(path) for name in _FILES for path in folder.named(name))
         return deepest_first([at for at, n in found.items() if at.lower() == "memory-bank/" or (not at and n > 1)])
 

@@ -22,7 +22,7 @@ _SAMPLE = 24
 
 class Folder:
     def __init__(self, root: Path, paths: Collection[str] = (), read: ReadText = lambda _: "") -> None:
-        """`paths` are the vault's readable markdown files, relative to `root`. `read` returns the text of one."""
+        """Make a view of the vault at `root`. `paths` are its readable notes. `read(path)` returns a note's text."""
         self.root, self.paths = root, paths
         #: The files that were read. When one of them changes, the vault must be inspected again.
         self.consulted: set[Path] = set()
@@ -45,7 +45,7 @@ class Folder:
         return self._read(found)
 
     def share_with(self, has_habit: Callable[[str], object]) -> float:
-        """Return the share of the notes whose text passes `has_habit`, estimated from a sample."""
+        """Estimate from a sample the fraction of notes for which `has_habit(text)` is true."""
         return sum(bool(has_habit(text)) for text in self._sample) / max(1, len(self._sample))
 
     def has(self, name: str) -> bool:

@@ -72,7 +72,7 @@ class Allowance(Struct, frozen=True):
 
     @property
     def usage(self) -> Usage:
-        """The file's size against whichever limit (characters, lines or bytes) it uses the largest share of."""
+        """The file's size and limit, in the unit (characters, lines or bytes) in which the file is fullest."""
         text = "\n".join(self.lines.values())
         usages = [
             Usage(len(text), self.cap.characters if self.cap else self.most_written, Unit.CHARACTERS),
@@ -98,7 +98,7 @@ class _Cut(Struct, frozen=True, order=True):
 
 
 def total_of(allowances: Iterable[Allowance]) -> Usage | None:
-    """Return the characters loaded from all start-up files against the agent's limit on that total, or None if none."""
+    """Return the total characters loaded from start-up files, and the limit on that total. None if it has no limit."""
     capped = [(file, file.cap) for file in allowances if file.cap]
     limit = capped[0][0].profile.total_characters if capped else 0
     used = sum(min(cap.characters, len("\n".join(file.lines.values()))) for file, cap in capped)

@@ -61,9 +61,10 @@ def state_folders(home: Path) -> list[Path]:
 
 
 def setups(folder: Folder, state: Path) -> list[Setup]:
-    """Read the openclaw.json of OpenClaw's folder `state`, and return its agents' settings, likeliest workspace first.
+    """Return the settings of each agent in openclaw.json. `state` is OpenClaw's own folder, such as ~/.openclaw.
 
-    An agent that names no workspace gets a `Setup` for each default one. `folder` reads files and collects problems.
+    Agents that name a workspace come first. Any other agent gets a `Setup` for each workspace that it may default to.
+    `folder` is used only to read files and to collect problems.
     """
     location = state / CONFIG_FILE
     is_active = state == state_folders(Path.home())[0]
@@ -91,7 +92,7 @@ def setups(folder: Folder, state: Path) -> list[Setup]:
 def setup_for(folder: Folder) -> Setup | None:
     """Return the configuration of the OpenClaw agent whose workspace is `folder`, or None.
 
-    An openclaw.json beside `folder` need only match the folder's name, since the two may have been moved together.
+    If no path matches, a workspace of the same name in the parent folder's openclaw.json will do: both may have moved.
     """
     root = folder.root
     beside = setups(folder, root.parent)

@@ -22,7 +22,7 @@ _MARKS_OF_WORK = frozenset({"SOUL.md", "AGENTS.md", "MEMORY.md", "memory", ".git
 
 
 def workspace_instead_of(logged_folder: str, transcript: str) -> str:
-    """Return the agent's workspace if `logged_folder`, the working folder in a transcript, is the gateway's instead.
+    """Return the agent's workspace if a transcript wrongly gives the OpenClaw server's folder as its working folder.
 
     `transcript` is the transcript's path. Return "" if `logged_folder` seems right or the path names no agent.
     """

@@ -1,4 +1,4 @@
-"""Find the wildcard patterns by which a shell command reads files, as `cat *.md` does."""
+"""Find the wildcard patterns that a shell command uses to read files, such as `*.md` in `cat *.md`."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,10 @@ def may_read_by_pattern(command: str) -> bool:
 
 
 def patterns_read_by(program: str, words: list[str], command: str) -> Iterator[str]:
-    """Yield the wildcards whose files `program` reads, given its arguments `words` and the shell line `command`."""
+    """Yield the wildcard patterns of the files that one program in a shell command reads: `*.md` for `cat *.md`.
+
+    `words` are the program's arguments. `command` is the whole line, which shows whether `ls` or `find` feeds a reader.
+    """
     if program not in _READERS and not (program in _LISTERS and _HANDS_ON.search(command)):
         return
     if program == "find":

@@ -48,7 +48,7 @@ def may_touch_notes(command: str) -> bool:
 
 
 def shell_touches(command: str, folder: str) -> list[Touch]:
-    """Return the markdown files that a shell command removes, moves or names, and the wildcards that it reads by."""
+    """Return the markdown files that a shell command removes, moves or names, and the globs (`*.md`) that it reads."""
     command = _HERE_DOCUMENT.sub(r"\2", command)
     touches: dict[str, Touch] = {}
     needs_parsing = _CHANGES_PATHS.search(command) or may_read_by_pattern(command)

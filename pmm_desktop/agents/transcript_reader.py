@@ -88,7 +88,7 @@ class TranscriptReader:
 
     @classmethod
     def identifying_end(cls, root: str) -> str:
-        """Return the suffix of the path `root` that identifies the vault even on another computer, or ""."""
+        """Return the end of a vault's path that is the same on any computer, like `/projects/NAME/memory`, or ""."""
         return ""
 
     @property
@@ -163,5 +163,5 @@ def text_of(content: object) -> str:
 
 
 def _leading_words(text: str) -> str:
-    """Return the start of a text, cut between words: half of a credential might not be recognised and masked."""
+    """Shorten a long text without splitting a word, since half of a credential might escape masking."""
     return text if len(text) <= _KEPT_BEFORE_A_REPLY else re.sub(r"[!-~]*\Z", "", text[:_KEPT_BEFORE_A_REPLY]).strip()

@@ -51,7 +51,7 @@ class Layout(Struct, frozen=True):
         return self.is_own(path) or ("/" in path and bool(self.journal_date(path)))
 
     def covers(self, path: str) -> bool:
-        """Return whether a file belongs to the vault, and the scan goes into all the folders above it."""
+        """Return whether a scan would list `path` as a note: neither the file nor any folder above it is skipped."""
         above = (path[:at] for at, character in enumerate(path) if character == "/")
         return self.lists(path) and all(map(self.enters, above))
 

@@ -179,7 +179,10 @@ def _children(listing: Listing, prefix: str, location: str) -> list[os.DirEntry[
 
 
 def _note_link(layout: Layout, listing: Listing, path: str, child: os.DirEntry[str]) -> None:
-    """Record a symbolic link in `listing`, without following it. A target in the vault is read under its own name."""
+    """Record a symbolic link in `listing`, and add a problem if it hides notes or leads to none.
+
+    The link is never read. If its target is a note in the vault, the scan finds that note at its real path.
+    """
     if layout.lists(path):
         listing.links.append(path)
     target = Path(os.path.realpath(child.path))

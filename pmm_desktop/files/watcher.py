@@ -187,8 +187,8 @@ class Watcher(events.FileSystemEventHandler):
 def _observer_for(root: Path) -> BaseObserver:
     """Return a watchdog observer for a vault.
 
-    Linux allows only 128 inotify instances, so all the folders of a vault on the home disk share one. On other disks
-    they don't, since such a disk may fail and would take the shared instance with it.
+    Linux allows only 128 inotify instances, so all the folders of a vault on the home disk share one instance. A vault
+    on another disk gets the default observer, since that disk may fail and would take a shared instance with it.
     """
     home, own = folder_identity(Path.home()), folder_identity(root)
     if sys.platform == "linux" and home and own and home.disk == own.disk:

@@ -79,7 +79,7 @@ class WorkingTree:
     def save(self) -> None:
         """Write the newly read files to the index (the SQLite cache), and delete the rows of files that are gone.
 
-        Other processes write too, so a file's state is stored only if the stored parse is of the same content.
+        A `FileState` is skipped if another process has meanwhile stored the entries of a different version of its file.
         """
         if not self._unsaved:
             return

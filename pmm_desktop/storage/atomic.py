@@ -29,7 +29,10 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def write_draft(draft: Path, data: bytes, *, like: Path, mode: int | None = None) -> None:
-    """Write and sync the new file `draft`. It gets the owner and permissions of `like` if that exists, else `mode`."""
+    """Create the temporary file `draft`, write `data` to it and flush it to disk.
+
+    It gets the owner and permissions of the file `like` or, if there is no such file, the permissions `mode`.
+    """
     is_private = like.exists() or mode is not None  # Nobody else may open the file before its permissions are set.
     with open(draft, "xb", opener=partial(os.open, mode=0o600 if is_private else 0o666)) as file:
         if like.exists():

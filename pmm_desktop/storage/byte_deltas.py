@@ -97,7 +97,7 @@ def _match_length(one: bytes, one_start: int, other: bytes, other_start: int) ->
 
 
 def _powers_of_two(most: int) -> Iterator[int]:
-    """Yield the powers of two up to `most`, largest first. A binary search by these lets C code compare the bytes."""
+    """Yield the powers of two up to `most`, largest first, as the step sizes of a binary search."""
     return (1 << bit for bit in reversed(range(most.bit_length())))
 
 

@@ -35,7 +35,7 @@ class _Chain(Struct):
 
 class DeltaChains:
     def __init__(self, load: Callable[[str], StoredVersion | None] = lambda _: None) -> None:
-        """`load` looks up, by name, a version that was stored earlier and so is not in `added`."""
+        """Start with no versions added. `load(name)` fetches a version that was stored earlier, or returns None."""
         #: The versions that were added here, by name. A base comes before its deltas.
         self.added: dict[str, StoredVersion] = {}
         self._load = load

@@ -66,10 +66,11 @@ def unpack(packed: bytes, decoder: "Decoder[T]") -> T:
 
 
 class Index:
-    """A connection to one vault's index (its SQLite cache). If `problem` is given, the index is kept in memory.
+    """A connection to one vault's index (its SQLite cache).
 
     `rules` is a hash of all the settings that decide how files are read. Opening the index with different rules erases
     what was stored. That also removes the text of a file that has newly been marked as never to be read.
+    `problem` says why the index's file can't be used. If it is given, the index is kept in memory.
     """
 
     def __init__(self, vault_id: str, rules: str, problem: Problem | None = None) -> None:
@@ -132,7 +133,10 @@ class Index:
             raise PmmError(f"The index in {self._folder} can't be erased: {error.strerror or error}.") from error
 
     def recover(self, error: Exception) -> "Index":
-        """Return the index to use after `error`: the same file if stale, a new one if damaged, else one in memory."""
+        """Close this index after `error`, and return the index to use instead.
+
+        A stale or replaced file is reopened, and a damaged file is erased. Other errors give an in-memory index.
+        """
         problem, name = self.problem, getattr(error, "sqlite_errorname", "SQLITE_ERROR")
         if not isinstance(error, StaleIndexError) and not self.was_replaced:
             problem = _cache_problem(error)

@@ -47,7 +47,7 @@ RELEASED_PROFILE = LoadProfile(
 
 
 def default_behind(stored: LoadProfile, default: LoadProfile) -> LoadProfile:
-    """Return the default load limits from which the user made `stored`: release 1.0's, or else today's `default`."""
+    """Return the built-in load profile that the user edited to make `stored`: release 1.0's, or else `default`."""
     return RELEASED_PROFILE if stored.recognised_by == RELEASED_PROFILE.recognised_by else default
 
 
@@ -61,7 +61,7 @@ def upgraded_manifest(manifest: S) -> S:
 
 
 def uri_of_unlisted_vault(path_in_manifest: str) -> str | None:
-    """Return the URI of a vault that release 1.0 knew only by the path in its snapshots' manifest, or else None."""
+    """Convert the vault path that release 1.0 wrote in a snapshot manifest to a URI. None if it isn't absolute."""
     return Path(path_in_manifest).as_uri() if os.path.isabs(path_in_manifest) else None
 
 

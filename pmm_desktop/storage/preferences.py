@@ -109,7 +109,7 @@ class Preferences(Struct, frozen=True):
         return self.with_vault(root, dismissed=(*others, *(keys if is_dismissed else ()))[-_MAX_DISMISSED:])
 
     def with_vault_removed(self, root: Path) -> "Preferences":
-        """Return the preferences with a vault hidden, no longer recent, and reset except for its snapshot setting."""
+        """Return the preferences after the user removes a vault: it is hidden, and keeps only its snapshot setting."""
         uri, own = root.as_uri(), VaultPreferences(snapshots=self.of(root).snapshots, is_hidden=True)
         return replace(
             self,

@@ -57,7 +57,7 @@ class UndoSummary(Struct, frozen=True):
 
 
 class UndoRecord(UndoSummary, frozen=True, kw_only=True):
-    """One repair's file edits, or its undo's if it was last undone. Reversing the edits undoes or redoes the repair."""
+    """The file edits that a repair, its undo or its redo last made. Reversing them undoes or redoes the repair."""
 
     edits: tuple[FileEdit, ...]
     #: The folders that the write created.

@@ -1,7 +1,7 @@
 """The list of known vaults, vaults.json, with what the app must remember about each vault.
 
-A vault's id names its snapshots and its index, and stays the same when its folder is renamed or moved. But an agent
-finds its memory by path, so when a copy takes the folder's place, the id stays with the path.
+A vault's snapshots and index are stored under its id, which stays the same when its folder is renamed or moved. But if
+a copy is put at the old path, the copy gets the id, because an agent finds its memory by path.
 """
 
 import hashlib
@@ -90,7 +90,7 @@ def first_record(root: Path) -> VaultRecord:
 
 
 def path_id(root: Path) -> str:
-    """Return a new vault's id: a hash of its path. Never change it, as release 1.0 named its snapshots this way."""
+    """Return a new vault's id: a hash of its path. Keep this formula, or release 1.0's snapshots won't be found."""
     return hashlib.sha256(os.fsencode(root)).hexdigest()[:_ID_LENGTH]
 
 
@@ -119,9 +119,10 @@ def save_record(record: VaultRecord) -> None:
 def _recognise(
     root: Path, here: VaultRecord, records: dict[str, VaultRecord], list_notes: ListNotes
 ) -> VaultRecord | None:
-    """Return the record of the known vault that the folder at `root` continues, or None. `here` describes `root`.
+    """Find which known vault the folder at `root` is, and return that vault's record, or None.
 
     It may be the same folder, a copy that took the vault's place, or the vault's folder after a rename.
+    `here` is the record that `root` would get as a new vault.
     """
     previous = max((record for record in records.values() if record.uri == here.uri), key=has_snapshots, default=None)
     if previous and previous.mark == here.mark:
@@ -150,7 +151,10 @@ def _was_renamed(record: VaultRecord, here: VaultRecord, list_notes: ListNotes) 
 
 
 def _was_only_set_aside(record: VaultRecord, root: Path, list_notes: ListNotes) -> bool:
-    """Return whether the vault was moved away from `root` only as a backup, so that `root` is still that vault."""
+    """Return whether a vault's move away from `root` was only a backup, so the folder now at `root` is the vault.
+
+    That is so if no moved note was edited since, and `root` has no notes or shares a note's path with the backup.
+    """
     if not (move := record.last_move) or move.from_uri != root.as_uri():
         return False
     aside = path_of(record.uri)

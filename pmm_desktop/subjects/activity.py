@@ -22,7 +22,10 @@ class Activity(Struct, frozen=True):
 
 
 def activity_of(days: Sequence[str], span: tuple[str, str] | None) -> Activity:
-    """Count a subject's days into equal bars from the first to the last day of `span`. Earlier days go in bar 0."""
+    """Build a subject's activity chart: split `span` into equal periods, and count the `days` in each.
+
+    Days before `span` count towards the first period.
+    """
     if not (days and span):
         return Activity([])
     first, last = (date.fromisoformat(day).toordinal() for day in span)

@@ -32,7 +32,7 @@ class Candidate(Struct, eq=False):
 
     @property
     def spelling(self) -> str:
-        """The spelling to show: the commonest, with counts weighted for mixed case and against capitals and "_"."""
+        """The spelling to show: the most frequent, but favouring "Solar Kiln" over "SOLAR KILN" or "solar_kiln"."""
 
         def worth(spelling: str) -> float:
             looks = 0.6 if spelling.isupper() else 1 if spelling.islower() else 4

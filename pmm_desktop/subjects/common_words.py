@@ -1,4 +1,4 @@
-"""Words that are in everybody's vault, and so say nothing of one. Ordinary language is in `text/language.py`."""
+"""Words that are common to all vaults, and so make poor subjects. Ordinary language is in `text/language.py`."""
 
 import re
 from functools import lru_cache

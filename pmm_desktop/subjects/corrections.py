@@ -13,7 +13,7 @@ _USERS_WEIGHT = 0.5
 
 
 def corrections_in(settings: Settings) -> list[Correction]:
-    """The user's corrections of subjects. A project with keywords, or a dismissed phrase, counts as one too."""
+    """The user's corrections of subjects, including those implied by project keywords and dismissed phrases."""
     corrections = []
     for project in settings.projects:
         if project.keywords:

@@ -89,7 +89,7 @@ def _known_tools(
 def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], layout: Layout) -> dict[str, Evidence]:
     """The phrases still to be ranked as possible subjects.
 
-    Left out are the vault's own name, subjects whose kind is settled, and phrases that open with a known person's name.
+    Left out are the vault's own name, subjects whose kind is already known, and phrases starting with a person's name.
     A name that is only a node of PMM's graph stays in, since ranking may show it to be a project.
     """
     settled = [stated for stated in certain if stated.members or stated.kind is not SubjectKind.TOPIC]
@@ -103,7 +103,7 @@ def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], layout: L
 def _scores(
     found: Mapping[str, Evidence], declared: Container[str], ranking: Ranking
 ) -> Generator[Progress, None, dict[str, float]]:
-    """Score the phrases, and drop the low scorers. A `declared` name that is used in three places is spared."""
+    """Score the phrases and drop low scorers, except `declared` names used in 3 or more notes, folders or commits."""
     scores, in_use = {}, set()
     for number, (key, evidence) in enumerate(found.items()):
         scores[key] = ranking.score(evidence) * (_DECLARED_BOOST if key in declared else 1)

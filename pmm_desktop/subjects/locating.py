@@ -1,4 +1,4 @@
-"""Add notes, days, a colour, a quote and related subjects to each subject's name. Rarely mentioned ones are dropped."""
+"""Turn each `Name` into a full `Subject`, by finding the notes and days that mention it. Rare ones are dropped."""
 
 import zlib
 from collections import Counter, defaultdict

@@ -41,7 +41,7 @@ def key_of(name: str) -> str:
 
 
 class Quote(Passage, frozen=True, gc=False):
-    """A passage about a subject. Its text is an entry or a commit's message as one plain line."""
+    """A passage about a subject: a note's entry or a commit message, as one line of plain text."""
 
     #: How well the quote describes its subject, compared with the other quotes.
     worth: float = 0
@@ -97,7 +97,8 @@ class Subject(Name, frozen=True):
 def names_first(subjects: list[Subject]) -> list[Subject]:
     """Reorder subjects so that at most two of the first ten are ordinary words, which make a poor first impression.
 
-    Further ordinary words move below the tenth. If ten places can't be filled, those with under 3 notes are dropped.
+    Other ordinary-word subjects move below the tenth place. In a list too short for that, they move to the end, or are
+    dropped if they have fewer than 3 notes.
     """
     deferred = [subject for subject in subjects if subject.is_ordinary][_MOST_ORDINARY:]
     leading = [subject for subject in subjects if subject not in deferred]

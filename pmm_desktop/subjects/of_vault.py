@@ -57,7 +57,7 @@ def find_subjects(vault: Vault) -> Slices[Subjects]:
 
 
 def current_subjects(vault: Vault) -> Subjects:
-    """The vault's subjects. A script gets them up to date; the window gets the cached ones, if there are any."""
+    """The vault's subjects, brought up to date. The window's worker gets the cached subjects instead, if any exist."""
     vault.need_wanted_history()
     if vault.loader.is_live and subjects_basis(vault):
         return last_subjects(vault)

@@ -66,9 +66,10 @@ def quotable(entry: Entry, names_subject: Callable[[str], object]) -> str:
 
 
 def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: Matcher) -> Iterator[Quote]:
-    """Yield scored quotes on a subject from a note's entries at the indexes `places`, except code and short entries.
+    """Yield a note's quotes about a subject, each with a score. `places` are the indexes of the entries to quote.
 
-    A heading is replaced by the first entries under it. A note about the subject also gives its opening entries.
+    Code and short entries are skipped, and a heading is replaced by the first entries under it. If the note is about
+    the subject, its opening entries are quoted too.
     """
     entries = note.entries
 

@@ -83,7 +83,10 @@ class Ranking:
         return sum(len(self._folders[folder]) for folder in evidence.own_folders)
 
     def activity(self, evidence: Evidence) -> float:
-        """A weighted count of the days on which a phrase came up. All passing mentions together count as at most 1."""
+        """Count the days on which a phrase came up, each weighted by how prominent the phrase was on that day.
+
+        Days with only a passing mention, such as in body text, add at most 1 in total.
+        """
         in_folders = (path for folder in evidence.origins.get(Setting.FOLDER, ()) for path in self._folders[folder])
         notes = {*in_folders, *evidence.origins.get(Setting.FILE_NAME, ())}
         days = {day: _EDITED for path in notes for day in self._edits.get(path, ())}
@@ -92,7 +95,7 @@ class Ranking:
         return sum(days.values()) - passing + min(passing, 1)
 
     def is_routine(self, evidence: Evidence) -> bool:
-        """Whether a phrase is in the file names of many dated reports, as a scheduled job's is, but in few notes."""
+        """Whether a phrase seems to name a scheduled job: many dated file names have it, but few other notes do."""
         reports = evidence.origins.get(Setting.FILE_NAME, ())
         spoken = {origin for setting in _IN_MEMORY for origin in evidence.origins.get(setting, ())}.difference(reports)
         is_unspoken = len(spoken) * _REPORTS_TO_A_MENTION < len(reports) >= _REPORTS_TO_A_MENTION
@@ -129,7 +132,7 @@ class Ranking:
         return (evidence.capitalised + 0.5) / (evidence.inside + 1)
 
     def _substance(self, evidence: Evidence) -> float:
-        """A score factor that is low for a phrase that only names a scheduled job, a bare heading or a single note."""
+        """A score factor: low if a phrase is seldom used in sentences, or only names a scheduled job or one note."""
         if self.is_routine(evidence):
             return _ROUTINE_SHARE
         if evidence.count(Setting.FOLDER) or len(evidence.notes) > 1:
@@ -187,7 +190,7 @@ def _is_housekeeping(word: str) -> bool:
 
 
 def _saturated(count: float) -> float:
-    """Map a count to a value below 1, with diminishing returns: a third for one, and four fifths for eight."""
+    """Scale a count to below 1, with diminishing returns: 1 gives 0.33, and 8 gives 0.8."""
     return count / (count + 2)
 
 

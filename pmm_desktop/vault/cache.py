@@ -85,7 +85,8 @@ class Cached(Generic[P, T]):
 class Stored(Cached[P, T]):
     """A cached function whose result is also kept in the index database, for other processes and later runs.
 
-    A stored result spares loading the vault, except its files if transcripts are on. Otherwise the input stages load.
+    A call returns an up-to-date stored result without loading the vault, or else loads the input stages and computes.
+    If transcript reading is on, the vault's files are always loaded first.
     """
 
     def __call__(self, vault: "Vault", /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -112,7 +113,7 @@ class Stored(Cached[P, T]):
         return row[1] if row else None
 
     def _stamp(self, vault: "Vault") -> str:
-        """Return a hash of the inputs that is the same in every process, or "" while `Vault.stamp_of` gives none."""
+        """Return a cache key for the inputs, the same in every process, or "" if no key can be trusted right now."""
         stamps = [vault.stamp_of(source) for source in self._inputs if isinstance(source, Stage)]
         if not all(stamps):
             return ""

@@ -77,7 +77,7 @@ class CredentialSearch:
         return [secret for _, secret in (yield from self._scan(sources))]
 
     def locate(self, secrets: Mapping[Secret, Revision | None]) -> Generator[Progress, None, list[Credential]]:
-        """Return a `Credential` for each distinct secret value, with its first place in each note that has it now."""
+        """Find where the `secrets` are in today's notes. Return one `Credential` for each distinct value."""
         firsts: dict[str, Secret] = {}
         for secret in secrets:
             firsts.setdefault(secret.value, secret)

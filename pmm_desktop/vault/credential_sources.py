@@ -24,7 +24,10 @@ def text_of(document: Document) -> str:
 
 
 def text_of_names(paths: Iterable[str]) -> str:
-    """Return the file and folder names in `paths` as one text. Dots part them, so that none seems to label the next."""
+    """Join the file and folder names in `paths` into one text to scan for credentials.
+
+    A line with a dot separates them, so that a name such as `password` is not taken as the label of the next name.
+    """
     names = dict.fromkeys(name for path in paths for name in path.removesuffix(".md").split("/"))
     return "\n.\n".join(names)
 
@@ -36,9 +39,10 @@ def text_added(history: History, revision: str, deltas: tuple[Delta, ...]) -> st
 
 
 def _added_with_labels(history: History, delta: Delta) -> Iterator[str]:
-    """Yield the text of each entry that a diff added, after any older lines that may label it as a credential.
+    """Yield the text of each entry that a diff added, preceded by any lines that could show it to be a credential.
 
-    Those are the header of a row's table, the title of an item's list, or the line above a lone value.
+    For example, a new table row comes with the table's header, which may have a "Password" column. Likewise a list item
+    comes with its list's title, and a lone value with the line above it.
     """
     lines: list[str] | None = None
     last_line = 0

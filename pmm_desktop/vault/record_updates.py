@@ -1,4 +1,4 @@
-"""Update a `VaultRecord`: which notes were renamed to protected (secret) files, and whether all markdown is read."""
+"""Update a `VaultRecord` with notes renamed to protected (secret) files, and whether to read the whole folder."""
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
-    """Return `record` plus the notes that, by the latest scan, were or seem renamed to protected (secret) files."""
+    """Add to `record` the notes that the latest scan suggests were renamed to protected (secret) files."""
     found = list(renamed_on_disk(vault.tree.states, vault.listing))
     found += _guesses(vault, found)
     fresh = [name for name in found if not _is_known(name, record) and name.path not in record.not_renamed]
@@ -54,7 +54,10 @@ def earlier_name_problems(record: VaultRecord) -> list[Problem]:
 
 
 def _guesses(vault: Vault, certain: list[EarlierName]) -> list[EarlierName]:
-    """Guess which vanished notes were renamed to protected (secret) files. With no guess, save this scan to compare."""
+    """Guess which vanished notes were renamed to protected (secret) files, by comparing this scan with a saved one.
+
+    If there is no guess, this scan is saved for the next comparison.
+    """
     last, listing = _looks(vault).get(""), vault.listing
     protected = {path: file.stamp for path, file in listing.protected.items()}
     guesses, deleted = [], frozenset[str]()

@@ -28,6 +28,6 @@ def deny_rename(vault: Vault, path: str) -> None:
 
 
 def drop_lost_text(vault: Vault, cap_mb: int | None = None) -> None:
-    """Drop old file versions, even last copies of deleted text, if the snapshots exceed their cap. Erase the index."""
+    """Shrink the snapshots to their size cap, even if that drops the only copy of deleted text. Erase the index."""
     vault.store.drop_lost_text((cap_mb or vault.preferences.snapshot_cap_mb) << 20, vault.layout.agent)
     vault.loader.erase_index()

@@ -139,7 +139,7 @@ class Vault:
         self.loader.need(*stages)
 
     def need_wanted_history(self) -> None:
-        """Load the files, and the history too unless a script has loaded the vault without it."""
+        """Load the files, and also the history unless the last `Loader.load` asked only for the files."""
         self.need(Stage.FILES, *self.loader.wanted & {Stage.HISTORY})
 
     def version_of(self, stage: Stage) -> int:
@@ -147,7 +147,7 @@ class Vault:
         return max(version for other, version in self._stage_versions.items() if other <= stage)
 
     def stamp_of(self, stage: Stage) -> str:
-        """Return a cache key for the data that a loading stage reads, without reading it. All processes get the same.
+        """Return a cache key for the data of a loading stage, without loading it. The key is the same in every process.
 
         It is "" when no key can be trusted: a file was saved a moment ago, or history has a temporary problem.
         """
@@ -198,9 +198,10 @@ class Vault:
         return {entry: log.written_at(repair.write.number) for repair in log.summaries() for entry in repair.added}
 
     def latest_work(self) -> Revision | None:
-        """Return the newest revision with real edits, passing over the user's uncommitted repair or a first snapshot.
+        """Return the newest revision that shows work on the notes, or None if there is no history.
 
-        If all revisions only record files as the app first found them, return the newest. With no history, return None.
+        Uncommitted changes are skipped if all are in files that the user has repaired. Otherwise revisions that only
+        record files as the app first found them, such as a first snapshot, are skipped unless there are no others.
         """
         steps = self.history.log.steps
         if len(steps) > 1 and steps[-1].id == WORKTREE:
