@@ -83,6 +83,13 @@ class UndoLog:
         """Return the repairs that can be undone or redone, oldest first."""
         return [summary.write for summary in self.summaries() if summary.paths]
 
+    def edits_of(self, path: str) -> Iterator[FileEdit]:
+        """Yield the stored edits of one file, newest first."""
+        for summary in reversed(self.summaries()):
+            if path in summary.paths:
+                with suppress(PmmError):
+                    yield from (edit for edit in self.record(summary.write.number).edits if edit.path == path)
+
     def written_at(self, number: int) -> float:
         """Return the time at which a repair was last made, undone or redone, or 0 if its record is gone."""
         with suppress(OSError):

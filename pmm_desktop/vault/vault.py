@@ -29,7 +29,7 @@ from pmm_desktop.storage.index import INDEX_VERSION, Index, digest
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences
 from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord
-from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.decoding import readable, to_text
 from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.parsing.parser import parse
 from pmm_desktop.vault.transcripts import TranscriptChoice, Transcripts
@@ -200,14 +200,19 @@ class Vault:
     def latest_work(self) -> Revision | None:
         """Return the newest revision that shows work on the notes, or None if there is no history.
 
-        Uncommitted changes are skipped if all are in files that the user has repaired. Otherwise revisions that only
+        Uncommitted changes are skipped if the user's repairs made them all. Otherwise revisions that only
         record files as the app first found them, such as a first snapshot, are skipped unless there are no others.
         """
         steps = self.history.log.steps
         if len(steps) > 1 and steps[-1].id == WORKTREE:
-            repaired = {path for summary in self.undo_log.summaries() for path in summary.paths}
-            return steps[-2 if all(delta.path in repaired for delta in steps[-1].deltas) else -1]
+            are_repairs = all(self._is_as_repaired(delta.path) for delta in steps[-1].deltas)
+            return steps[-2 if are_repairs else -1]
         return next((step for step in reversed(steps) if not step.is_first_seen), steps[-1]) if steps else None
+
+    def _is_as_repaired(self, path: str) -> bool:
+        """Return whether a note is exactly as a repair, or its undo, left it."""
+        now = self.tree.read(path)
+        return any((edit.after and readable(edit.after)) == now for edit in self.undo_log.edits_of(path))
 
     def may_read(self, file: FileChange) -> bool:
         """Return whether the app may read a past file version.

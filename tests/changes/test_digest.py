@@ -128,6 +128,13 @@ def test_a_repair_to_a_vault_that_has_lain_still_leaves_its_latest_week_in_sight
     assert "lost" not in dict(told(pmm, studio))
 
 
+def test_an_edit_to_a_repaired_file_is_work_and_moves_the_latest_week(pmm, studio):
+    studio.edit("MEMORY.md", BACKUPS, "").commit({"notes/pot-1.md": None})
+    pmm("restore", studio, *pmm.json("digest", studio)["items"][0]["changes"])
+    studio.append("MEMORY.md", "- Sweep the floor on Fridays\n")
+    assert "lost" not in dict(told(pmm, studio))
+
+
 def test_openclaws_first_run_file_is_meant_to_go(pmm, studio):
     studio.commit({"BOOTSTRAP.md": "Find out who you are, and then delete this file."})
     studio.commit({"BOOTSTRAP.md": None})
