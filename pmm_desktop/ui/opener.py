@@ -38,16 +38,20 @@ class Opener:
         except PmmError as error:
             self._state.complain(str(error))
             return
+
+        def proceed() -> None:
+            self._open(root)
+            if alert:
+                self._state.alert_wanted.emit(alert)
+
         if is_too_broad(root) and root != self._state.root:
             question = (
                 f"{display_name(str(root))} is a home or system folder. "
                 "Every markdown file below it would be read, and copied into snapshots."
             )
-            confirm(self._window, "Open this whole folder?", question, "Open anyway", lambda: self._open(root))
+            confirm(self._window, "Open this whole folder?", question, "Open anyway", proceed)
         else:
-            self._open(root)
-        if alert and root == self._state.root:
-            self._state.alert_wanted.emit(alert)
+            proceed()
 
     def open_demo(self) -> None:
         self._open(demo_folder())
