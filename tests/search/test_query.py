@@ -220,6 +220,7 @@ def test_the_real_vault(pmm, real_vault, query, found):
     assert places(pmm, real_vault, query, "--history")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not REFERENCE.exists(), reason="LoCoMo is not part of this project, and isn't beside it.")
 def test_recall_on_locomo():
     command = [sys.executable, REFERENCE / "tools/score_recall.py", REFERENCE / "data/locomo5.json"]
