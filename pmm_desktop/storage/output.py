@@ -14,7 +14,7 @@ def write_output(path: Path, data: bytes, vault: Path | None, *, unless_same: bo
     for meant in (path.parent.resolve() / path.name, path.resolve()):
         inside = meant.relative_to(vault).parts if vault and meant.is_relative_to(vault) else ()
         if meant.suffix.lower() == ".md" and (inside or meant.exists()):
-            raise PmmError(f"{path} is a note, and no output replaces one. Choose another name.")
+            raise PmmError(f"{path} would add or replace a note. Choose another name.")
         if ".git" in inside or (inside and meant.suffix.lower() == ".toml"):
             raise PmmError(f"{path} is part of the vault's settings or history. Choose another name.")
     if not (unless_same and path.is_file() and path.read_bytes() == data):

@@ -1,4 +1,4 @@
-"""`pmm attention`."""
+"""`pmm attention` prints the attention map, which shows where the agent's writing went, as JSON."""
 
 from datetime import date
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`pmm budget`."""
+"""`pmm budget` measures the files that the agent loads at the start against its limits."""
 
 from typing import TYPE_CHECKING
 

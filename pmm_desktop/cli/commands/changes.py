@@ -1,4 +1,4 @@
-"""`pmm changes`."""
+"""`pmm changes` lists the entries that were added, edited, moved and removed."""
 
 from pmm_desktop.cli.command import Output, Vault, report
 from pmm_desktop.cli.options import AsJson, Since

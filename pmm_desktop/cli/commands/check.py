@@ -1,4 +1,4 @@
-"""`pmm check`."""
+"""`pmm check` lists the findings of one vault, or of all."""
 
 import os
 from collections import Counter

@@ -1,4 +1,4 @@
-"""`pmm digest`."""
+"""`pmm digest` sums up the changes of a period."""
 
 from pmm_desktop.cli.command import Json, Output, Tool, Vault, report
 from pmm_desktop.cli.mcp_server.bounds import MOST_FILES_OF_A_ROW

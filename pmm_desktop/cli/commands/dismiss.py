@@ -1,4 +1,4 @@
-"""`pmm dismiss`."""
+"""`pmm dismiss` hides findings until their text changes, or shows them again."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`pmm emerging`."""
+"""`pmm emerging` lists the projects found in the notes that the user has not yet promoted or dismissed."""
 
 from pmm_desktop.cli.command import Output, Vault, report
 from pmm_desktop.cli.options import AsJson, Limit

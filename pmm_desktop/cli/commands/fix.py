@@ -1,4 +1,4 @@
-"""`pmm fix`."""
+"""`pmm fix` applies the fixes of findings as one repair."""
 
 from pmm_desktop.cli.command import Loader, action
 from pmm_desktop.cli.options import DryRun, FindingIds

@@ -1,4 +1,4 @@
-"""`pmm forget`."""
+"""`pmm forget` erases a text from every note and from all that the app stores."""
 
 from typing import Annotated
 

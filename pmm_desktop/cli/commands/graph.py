@@ -1,4 +1,4 @@
-"""`pmm graph`."""
+"""`pmm graph` prints the memory graph as JSON."""
 
 from typing import Annotated
 

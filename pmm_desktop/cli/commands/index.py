@@ -1,4 +1,4 @@
-"""`pmm index`."""
+"""`pmm index` brings a vault's stored index up to date."""
 
 from collections import Counter
 

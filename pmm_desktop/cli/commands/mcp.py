@@ -1,4 +1,4 @@
-"""`pmm mcp`."""
+"""`pmm mcp` starts the MCP server, which lets an agent read vaults."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

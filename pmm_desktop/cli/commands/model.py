@@ -1,4 +1,4 @@
-"""`pmm model`."""
+"""`pmm model` downloads or removes the embedding model."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`pmm promote`."""
+"""`pmm promote` makes a phrase a project in the vault's settings."""
 
 from typing import Annotated
 
@@ -18,7 +18,7 @@ def promote(
     *,
     name: Annotated[str | None, Option("default: the phrase")] = None,
 ) -> None:
-    """Give a phrase a pocket and a project in .pmm-desktop.toml."""
+    """Make a phrase a project, with a pocket in the attention map, in .pmm-desktop.toml."""
     from pmm_desktop.files.settings import FILE_NAME
     from pmm_desktop.graph.attention.candidates import CONVINCING_SESSIONS
     from pmm_desktop.graph.attention.of_vault import candidate, matching

@@ -1,4 +1,4 @@
-"""`pmm query`."""
+"""`pmm query` answers a question with citations. The MCP `search` tool is here too."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -33,8 +33,8 @@ def search(
 ) -> Json:
     """Search memory, including forgotten text: what was deleted or rewritten, and is in no file any more.
 
-    Each result cites its vault, file and line. One that is `forgotten` was there in the revision `commit`, and may
-    have been removed for a reason. `found` is false where memory seems not to hold the answer.
+    Each result cites its vault, file and line. A result marked `forgotten` is from the past revision `commit`, and
+    may have been removed for a reason. `found` is false where memory seems not to hold the answer.
     """
     from pmm_desktop.service.home.search import merged
 

@@ -1,4 +1,4 @@
-"""`pmm restore`."""
+"""`pmm restore` puts removed entries back, or reverts edits."""
 
 from typing import Annotated
 
@@ -14,9 +14,9 @@ def restore(
     ids: Annotated[tuple[str, ...], Option("a change's id, from digest --json or changes", "ID")],
     *,
     dry_run: DryRun = False,
-    choose: Annotated[tuple[str, ...], Option("where a place is unsure, take the other one", "KEY")] = (),
+    choose: Annotated[tuple[str, ...], Option("where an entry has two likely places, take the other", "KEY")] = (),
 ) -> None:
-    """Put removed entries back, or take edits back."""
+    """Put removed entries back, or revert edits."""
     from pmm_desktop.cli.repairing import carry_out
     from pmm_desktop.repair.planning import plan
     from pmm_desktop.repair.repairs import Restore

@@ -1,4 +1,4 @@
-"""`pmm sessions`."""
+"""`pmm sessions` lists the agent's conversations that used the vault."""
 
 import time
 from collections import Counter

@@ -1,4 +1,4 @@
-"""`pmm snapshot`."""
+"""`pmm snapshot` saves a private copy of the notes as they are now."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`pmm subjects`."""
+"""`pmm subjects` lists the vault's projects, people, tools and topics."""
 
 from typing import TYPE_CHECKING, Annotated
 

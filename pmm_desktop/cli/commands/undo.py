@@ -1,4 +1,4 @@
-"""`pmm undo`."""
+"""`pmm undo` reverts the app's last write to the notes."""
 
 from pmm_desktop.cli import terminal
 from pmm_desktop.cli.command import Loader, action

@@ -1,4 +1,4 @@
-"""`pmm vaults`."""
+"""`pmm vaults` lists the vaults on this computer."""
 
 import os
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""`pmm viz`."""
+"""`pmm viz` writes the graph as one HTML page."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`pmm watch`."""
+"""`pmm watch` takes snapshots as notes change and reports losses, with no window."""
 
 import signal
 import time
