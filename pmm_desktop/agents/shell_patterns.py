@@ -28,7 +28,7 @@ def may_read_by_pattern(command: str) -> bool:
 def patterns_read_by(program: str, words: list[str], command: str) -> Iterator[str]:
     """Yield the wildcard patterns of the files that one program in a shell command reads: `*.md` for `cat *.md`.
 
-    `words` are the program's arguments. `command` is the whole line, which shows whether `ls` or `find` feeds a reader.
+    `words` are its arguments. `ls`, `find` and `for` count only if `command` passes the files to a program like `cat`.
     """
     if program not in _READERS and not (program in _LISTERS and _HANDS_ON.search(command)):
         return

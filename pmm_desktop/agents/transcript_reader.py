@@ -40,10 +40,10 @@ class Transcript(Struct, frozen=True):
 
 
 class TranscriptReader:
-    """Reads one transcript a record at a time, and extracts its tool calls on markdown files.
+    """Parses one transcript a record at a time, and extracts the agent's tool calls on markdown files.
 
-    The app must not store a conversation's text, so `marks` holds the positions of the records that the reader's
-    state depends on. A new reader that is given those records again can continue where this one stopped.
+    The app must not store a conversation's text, so it can't save the parser's state. Instead, `marks` has the
+    positions of the records that built that state, and a new parser resumes by reading those records again.
     """
 
     #: The id of the `Agent` that writes this format. Stored cursors refer to it.
@@ -88,7 +88,7 @@ class TranscriptReader:
 
     @classmethod
     def identifying_end(cls, root: str) -> str:
-        """Return the end of a vault's path that is the same on any computer, like `/projects/NAME/memory`, or ""."""
+        """Return the suffix of a vault's path that is the same on any computer (`/projects/NAME/memory`), or ""."""
         return ""
 
     @property
@@ -97,7 +97,7 @@ class TranscriptReader:
 
     @property
     def positions(self) -> tuple[int, ...]:
-        """The positions of the records that are needed to resume reading, including those of unanswered calls."""
+        """The positions of the transcript records that a new parser must reread to resume, such as unanswered calls."""
         return tuple(sorted(set(self.marks.values()).union(*self._pending_marks.values())))
 
     def take(self, position: int, record: bytes) -> list[Call] | None:

@@ -28,10 +28,10 @@ _WORDS = re.compile(r"[^\W_](?:[^\W_]|[ ./:,'-](?=[^\W_]))*")
 
 
 def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Sequence[Change] = ()) -> Comparison:
-    """Return the changes side by side, grouped by revision and file.
+    """Return a side-by-side (before and after) view of the changes, grouped by revision and file.
 
-    Text in `additions` is shown beside what the same revision removed from the same section. If `changes` is only a
-    sample, `in_all` is the full number.
+    Removed text is paired with any of `additions` that the same revision added to the same section. `in_all` is the
+    total number of changes, of which `changes` may be only a sample.
     """
     stretches = []
     for _, run in groupby(changes, key=lambda change: (change.revision.id, change.origin, change.file)):

@@ -54,7 +54,7 @@ def duplicates(document: Document, agent: Agent) -> Iterator[Duplicate]:
 
 
 def _introduced_by(entries: list[Entry], at: int) -> list[str]:
-    """The text of an item's sub-items, or of the list, table or code block that directly follows a paragraph."""
+    """The texts that the entry at `at` introduces: an item's sub-items, or a paragraph's list, table or code block."""
     if entries[at].kind is Kind.PARAGRAPH:
         below = takewhile(lambda entry: entry.kind in _INTRODUCED, entries[at + 1 :])
         return list(map(normalized_text, below))

@@ -87,7 +87,7 @@ class Listing(Struct):
 
 
 def scan(layout: Layout) -> Listing:
-    """List the markdown files that `layout` includes, opening none. Files such as secrets.md are not yet left out."""
+    """List a vault's markdown files without opening them. Protected files, like secrets.md, are filtered out later."""
     listing = Listing()
     for path, child in walk(layout, listing):
         add_file(listing, path, child.path)

@@ -87,7 +87,7 @@ class Finding(Struct, frozen=True):
 
 
 class Checkup(Struct, frozen=True):
-    """The result of checking a vault: its findings, even if dismissed or muted. Lost text is left to the alerts."""
+    """The findings of a vault's health checks, even dismissed or muted ones. Alerts report lost text separately."""
 
     #: Gravest first, with the muted and the dismissed ones.
     findings: list[Finding] = []
@@ -98,7 +98,7 @@ class Checkup(Struct, frozen=True):
 
     @property
     def all_clear(self) -> str:
-        """What to say when there is no finding to show."""
+        """The message to show when the checks found nothing. It says how many files or folders could not be read."""
         if not self.unread:
             return "Nothing is wrong."
         unread = count(self.unread, "file or folder", "files or folders")

@@ -58,9 +58,9 @@ class LineWriter:
         dropped: Container[Version],
         clean: Callable[[bytes], bytes],
     ) -> None:
-        """Write the snapshots in `line` again, passing each file's content through `clean`.
+        """Rewrite snapshot history: add a copy of each snapshot in `line`, with its files passed through `clean`.
 
-        Where a version is in `dropped` or is missing, the file keeps its previous version.
+        A file version that is in `dropped` or can't be read is skipped, so that file keeps its previous content.
         """
         outdated: set[str] = set()
         for position, snapshot in enumerate(line):
@@ -82,7 +82,7 @@ class LineWriter:
 
 
 def salvaged_line(view: Repository, objects: Iterable[str]) -> Iterator[Commit]:
-    """Yield every snapshot among `objects` whose trees can be read, oldest first, even if others are missing."""
+    """Recover a damaged snapshot history: yield each readable snapshot among the git ids `objects`, oldest first."""
     commits = {}
     for name in objects:
         with suppress(MissingObjectError):

@@ -58,10 +58,10 @@ def weave(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileA
 
 
 def _backdated_copies(versions: list[tuple[Event, Versions]], first_look: Mapping[str, FileAsFound]) -> Iterator[Copy]:
-    """Yield `Copy` events that date the changes found by the app's first scan to when they probably happened.
+    """Yield events that backdate the changes found by the app's first scan to when they probably happened.
 
-    An existing file is dated by its modification time. A file that was gone by then is dated just after the last tool
-    call before that scan, since it is only known to have gone later than that call.
+    A file that the scan found is dated by its modification time. A deletion is dated just after the agent's last tool
+    call before the scan, since that is all that is known about its time.
     """
     first = next((event.holder for event, _ in versions if isinstance(event, Copy)), None)
     looked = first.timestamp * 1000 if first else inf

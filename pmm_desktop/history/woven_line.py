@@ -22,7 +22,7 @@ from pmm_desktop.storage.index import Index
 
 
 class _BlobAddress(Struct, frozen=True):
-    """The file versions that a comparison job needs, packed up for a helper process, which can't open the index."""
+    """A picklable source of file versions, for a subprocess that computes diffs and can't open the index database."""
 
     versions: dict[str, StoredVersion]
     snapshots: RepositoryAddress | None
@@ -78,7 +78,7 @@ class WovenLine:
     def update(
         self, kept: KeptSessions, git: CommitReader | None, snapshots: CommitReader | None
     ) -> Iterator[Progress]:
-        """Rebuild the revisions if their sources changed. None is built unless a transcript shows a file's text."""
+        """Merge transcripts and snapshots again if they changed. The result is empty if no call shows a file's text."""
         self._git, self._snapshots = git, snapshots
         commits, taken = (reader.line if reader else [] for reader in (git, snapshots))
         basis = kept.edition, len(kept.accesses), commits[-1:], taken[-1:], self._tree.documents
@@ -136,7 +136,7 @@ class WovenLine:
         return _BlobAddress(found, snapshots.address if snapshots and missing - found.keys() else None)
 
     def close(self) -> None:
-        """Do nothing, since this reader keeps no file open."""
+        """Do nothing: unlike a git repository, this merged history keeps no file open."""
 
     def _read_copy(self, blob: str) -> bytes | None:
         for reader in filter(None, (self._snapshots, self._git)):

@@ -22,7 +22,7 @@ REMOVED = "[removed]"
 
 
 def edit(draft: Draft, repair: Edit) -> str:
-    """Rewrite the changed lines of an entry in the draft, and return a report. Blank text deletes the entry."""
+    """Apply an `Edit` to the draft (the planned file contents), and return a summary. Blank text deletes the entry."""
     now = draft.version(repair.place.file)
     span, text = lines_at(now, repair.place), to_text(repair.text.encode()).strip("\n")
     if not text.strip():
@@ -77,7 +77,7 @@ def _shown_lines(now: FileVersion) -> list[str]:
 
 
 def _takes_along(now: FileVersion, at: int, repair: Delete) -> bool:
-    """Whether deleting an entry also deletes its children, which could otherwise seem to belong to the entry above."""
+    """Whether deleting the entry at `at` also deletes the entries under it, such as a heading's section."""
     blocks = now.outline.blocks
     if blocks[at].kind is Kind.ITEM:
         return repair.with_children
@@ -100,7 +100,7 @@ def _outdented(now: FileVersion, deleted: set[int]) -> Iterator[Splice]:
 def without(now: FileVersion, positions: set[int]) -> list[Splice]:
     """Return line edits that delete the entries at `positions`.
 
-    Of the blank gaps above and below deleted entries, the larger is kept, since it may hold a horizontal rule.
+    A deletion has a gap (blank lines or a horizontal rule) above and below it. Mid-file, the larger gap is kept.
     """
     splices = []
     for first in sorted(at for at in positions if at - 1 not in positions):

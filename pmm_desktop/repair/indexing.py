@@ -1,4 +1,4 @@
-"""Plan repairs that add a link to a note: listing the note in an index, or moving a section out into it."""
+"""Plan two repairs: link to a note from an index file such as MEMORY.md, and move a section to a new note."""
 
 import posixpath
 import re
@@ -75,7 +75,7 @@ def _pointer(title: str, path: str, source: str, hint: str) -> str:
 
 
 def _paths_for(title: str, folder: str) -> Iterator[str]:
-    """Yield paths to try for a new note. None has a name that starts with a digit, lest it pass for a dated journal."""
+    """Yield candidate paths for a new note. No name starts with a digit, so none is mistaken for a dated journal."""
     stem = "-".join(UNBROKEN_WORD.findall(title.lower()))[:_LONGEST_NAME].strip("-")
     stem = stem if stem[:1].isalpha() else f"notes-{stem}".strip("-")
     yield f"{folder}{stem}.md"

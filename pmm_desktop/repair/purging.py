@@ -44,8 +44,8 @@ def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_stil
     """Remove a text from the app's stored data, for this vault and for any vault inside or around it.
 
     Returns whether the snapshots, undo log or transcript excerpts had the text. The index and related recent queries
-    are erased too. A hash of each of the `spellings` is kept, to redact the text from whatever is read later. A short
-    text could be guessed from its hash, so that is kept only if git or a note still has the text (`is_still_read`).
+    are erased too. Each of `spellings` (the forms in which the text was written) is hashed, to redact it in future.
+    A short text could be guessed from its hash, so it is hashed only if git or a note still has it (`is_still_read`).
     """
     eraser, failures = _Eraser(), []
     records = [record for record in known_vaults() if _overlap(path_of(record.uri), loader.root)]

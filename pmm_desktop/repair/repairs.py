@@ -81,7 +81,7 @@ class Suggestion(Struct, frozen=True):
 
 
 class Choice(Struct, frozen=True):
-    """A question for the user: which of two places restored text goes to. The default, `usual`, is the safer one."""
+    """Asks the user which of two places restored text should go to: `usual` (the safer default) or `other`."""
 
     key: str
     path: str
@@ -105,7 +105,8 @@ class Plan(Struct, frozen=True):
 class Forgetting(Struct, frozen=True):
     """A plan to erase a text from the notes and the app's data.
 
-    `text`, `copies`, `spellings_in_git` and the plan's edits are raw, and may hold a credential. The rest is masked.
+    Credentials are masked in `quote`, `remains` and the plan's preview. They are not masked in `text`, `copies`,
+    `spellings_in_git` or the plan's edits.
     """
 
     text: str

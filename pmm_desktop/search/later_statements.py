@@ -1,4 +1,4 @@
-"""Find what a vault says later on the same matter as one entry, using the search index."""
+"""Given one entry, use the search index to find newer sentences in the vault on the same topic."""
 
 from collections import Counter
 from collections.abc import Iterator

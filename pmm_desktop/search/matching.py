@@ -1,4 +1,4 @@
-"""The terms that a question is searched by, and where a text has them."""
+"""Turn a question into weighted search terms, and find where those terms occur in a text."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

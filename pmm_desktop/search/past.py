@@ -1,4 +1,4 @@
-"""Gather the past for the text index: deleted and rewritten text, and commit messages."""
+"""Collect the historical text for the search index: deleted and rewritten entries, and commit messages."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,7 @@ from pmm_desktop.text.parsing.entry import SCAFFOLDING, Entry, Kind
 
 
 def past_basis(history: History, tree: WorkingTree) -> object:
-    """A cache key for the result of `past_groups`. A save that only adds new text usually leaves the key unchanged."""
+    """A cache key for the historical text in the search index. Saves that only add text usually don't change it."""
     revisions = (*history.log.committed, *history.other_branches, *history.between_commits.committed)
     recorded = [(revision.id, revision.base, [delta.key for delta in revision.deltas]) for revision in revisions]
     if any(reader.met_missing_objects for reader in history.readers):
@@ -23,10 +23,10 @@ def past_basis(history: History, tree: WorkingTree) -> object:
 
 
 def past_groups(history: History, current: set[int], is_active: Callable[[str], bool]) -> Wanted:
-    """What to index for searching history: commit messages, and past entries whose ids are not in `current`.
+    """Return the historical text to index for search: commit messages, and entries whose ids are not in `current`.
 
-    Each distinct entry is indexed once, under the first revision that added or removed it. It is left out if its file
-    in that revision fails `is_active`.
+    The result maps a key to a function that builds an index group (one message, or entries from one file's diff). Each
+    entry is indexed once, under the first revision that added or removed it, unless that file fails `is_active`.
     """
     seen, ids = set(current), history.deltas.all_ids()
     groups: dict[str, Callable[[], tuple[Origin, list[Entry]]]] = {}

@@ -1,4 +1,4 @@
-"""The days that a question speaks of: "yesterday", "last week", "on 10 March", "in May 2026"."""
+"""Find the date range that a search question names: "yesterday", "last week", "on 10 March", "in May 2026"."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Render a quotation of an answer as the HTML that Qt draws."""
+"""Render a quotation (a search hit with the text around it) as HTML that Qt can draw."""
 
 import re
 from html import escape

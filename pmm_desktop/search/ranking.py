@@ -113,9 +113,10 @@ class Ranking:
         return is_admitted and all(phrase in flat(entry.text) for phrase in self._required)
 
     def _tiers(self) -> Iterator[Ranked]:
-        """Yield the results best first. An entry may come up twice. A query with only filters yields entries unranked.
+        """Yield the search results best first, possibly with repeats. A query with only filters yields them unranked.
 
-        The order is: exact matches, `_newest_of_the_kind`, the best-scored entries, then others with a query word.
+        The order is: exact matches, entries of the kind of note that the question names (such as decisions), the
+        best-scored entries, then others with a query word.
         """
         index, exact = self.index, self.question.exact
         if not exact:
@@ -134,7 +135,7 @@ class Ranking:
                 yield Ranked(scored.row, scored.is_complete)
 
     def _newest_of_the_kind(self) -> Iterator[int]:
-        """If a question only names a kind of note ("what did we decide"), yield such notes' rows, last row first."""
+        """For a question like "what did we decide", yield the search-index rows of that kind of note, last first."""
         index, routes = self.index, [routed_stems([term.word]) for term in self.terms]
         if routes and all(routes) and not self.question.period:
             stems = set[str]().union(*routes)
@@ -202,7 +203,7 @@ class Ranking:
         return own + _FROM_PREVIOUS_PASSAGE * max(0, nearness.of(index.passage_of(start - 1).start) - own)
 
     def _favour_files_on_the_matter(self, weighed: list[Scored]) -> None:
-        """Boost entries whose file has other good passages, since a lone match is more often chance."""
+        """Raise the score of search results whose file also matches elsewhere, since a lone match is often chance."""
         best_first = sorted(weighed, key=lambda scored: -scored.score)
         passages_by_file = defaultdict[int, dict[range, float]](dict)
         for scored in filter(lambda scored: scored.score, best_first):

@@ -29,7 +29,7 @@ class Open(Struct, frozen=True):
 
 
 class Install(Struct, frozen=True):
-    """A request, sent in place of `Open`, for the worker to install an embedding model and then exit."""
+    """A request for a new worker process to install an embedding model and exit, without opening a vault."""
 
     #: A name on Hugging Face, or a folder.
     source: str | Path
@@ -66,7 +66,7 @@ class Ask(Struct, frozen=True):
 
 
 class Errand(Struct, frozen=True):
-    """A request, sent in place of `Open`, to open a vault for one call. A worker can run many in turn."""
+    """A request to open a vault just to run one call. One worker process can run many such requests in turn."""
 
     root: Path
     call: Call[object]
@@ -131,7 +131,7 @@ class BackgroundState(Struct, frozen=True):
 
 
 class Encoding(Struct, frozen=True):
-    """How many files have embeddings for search by meaning. `done` and `total` are 0 once there is nothing to do."""
+    """A progress report on computing the files' embeddings for semantic search. The counts are 0 when it is over."""
 
     done: int = 0
     total: int = 0

@@ -94,7 +94,7 @@ class Server:
 
     @property
     def _is_giving_way(self) -> bool:
-        """Whether loading should pause while the window first draws the graph. It never pauses while a call waits."""
+        """Whether to pause loading the vault so the window can draw its first graph. False if a call is waiting."""
         return self._vault.is_page_drawing and not self._pending
 
     def _obey(self, request: Request) -> None:
@@ -205,7 +205,7 @@ class Server:
         self._reply(call, reply)
 
     def _work_for(self, request: Ask) -> Slices[object]:
-        """Run a call as a generator that can pause. A paused call may be restarted, so writing calls never pause."""
+        """Run a requested call in steps that can be paused. A call that writes runs in one go, so it never restarts."""
         if not (loader := self._vault.loader):
             raise StageNeededError(Stage.FILES)
         if request.writes:

@@ -71,7 +71,7 @@ class Redaction(Struct, frozen=True):
 
 
 def marked(text: bytes, mark: bytes = MARK) -> bytes:
-    """Replace each non-blank line of `text` with `mark`. Line ends stay, as do later lines' indents and bullets."""
+    """Redact `text`: each non-blank line becomes `mark`. Line ends stay, as do indents and bullets after line 1."""
     return _LINE_TEXT.sub(lambda line: line[0].removesuffix(line[1]) + mark if line[1].strip() else line[0], text)
 
 

@@ -119,10 +119,10 @@ def gather_evidence(
 
 
 def _with_settings(passages: list[NameSource]) -> Iterable[tuple[NameSource, Setting]]:
-    """Yield each text with the kind of place it is in. Keep only four copies of boilerplate, as `Setting.REPEATED`.
+    """Yield each text with its `Setting` (where it occurs, such as in a heading), thinning out boilerplate.
 
-    Boilerplate is a line found in many notes, or a file or folder name found in many folders, like README.
-    A title that many notes share is not boilerplate: dated reports have the same title because they share a subject.
+    Boilerplate is a line found in many notes, or a file or folder name found in many folders, like README. Only four
+    copies are yielded, as `Setting.REPEATED`. A shared title doesn't count, since it signals a shared subject.
     """
     patterns = [(p.setting in _NAMES, p.text if p.setting in _NAMES else _NUMBER.sub("", p.text)) for p in passages]
     origins = defaultdict(set)

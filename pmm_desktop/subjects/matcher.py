@@ -22,7 +22,11 @@ class Matcher:
         self._beginnings = {key[:length] for key in self._meant for length in range(1, len(key) + 1)}
 
     def find(self, text: str) -> list[str]:
-        """The id of the subject for each mention in a text, in order. Only whole words match; the longest name wins."""
+        """Return the ids of the subjects (projects, people and so on) that a text mentions, in order, with repeats.
+
+        Names match whole words, and the longest wins. A member of a PMM cluster that is not itself a subject gives the
+        id of each cluster that it is in.
+        """
         found: list[str] = []
         tokens, beginnings, free = words(text), self._beginnings, 0
         for start in [at for at, token in enumerate(tokens) if token in beginnings]:

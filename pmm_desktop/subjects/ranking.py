@@ -64,7 +64,10 @@ _EDITED = 0.3
 
 
 class Ranking:
-    """Scores phrases as subjects. `folders` maps a folder to its notes, and `edits` a note to its commits' days."""
+    """Scores how likely phrases are to name a subject of the vault, such as a project, person or tool.
+
+    `folders` lists the notes in each folder. `edits` has the days on which each note was changed.
+    """
 
     def __init__(self, language: Language, folders: Mapping[str, list[str]], edits: Mapping[str, set[str]]) -> None:
         self._language, self._folders, self._edits = language, folders, edits
@@ -150,7 +153,7 @@ class Ranking:
         return sum(_SETTING_WEIGHTS.get(setting, 0) * _saturated(count) for setting, count in counts.items())
 
     def _distinctness(self, evidence: Evidence) -> float:
-        """A factor that is near 0 for ordinary words, and about 1 for a name."""
+        """A score factor for how much a phrase looks like a name: near 0 for ordinary words, about 1 for a name."""
         language, words = self._language, evidence.words
         has_folder = bool(self.own_folder_size(evidence))
         if _is_no_name(words, has_folder=has_folder):
@@ -195,5 +198,5 @@ def _saturated(count: float) -> float:
 
 
 def _wholeness(evidence: Evidence) -> float:
-    """A factor that is low for a fragment of a longer name, which nearly always has the same word beside it."""
+    """A score factor that is low if a phrase is usually beside the same word, as "York" is in "New York"."""
     return 1 - 0.9 * (max(evidence.neighbours.values(), default=0) / evidence.uses) ** 2

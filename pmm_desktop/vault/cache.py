@@ -46,7 +46,7 @@ class PausedError(Exception):
 
 
 class Cached(Generic[P, T]):
-    """A function of a vault whose latest result is kept in memory. Calling it doesn't load the vault's data first."""
+    """Wraps a function of a vault to keep its latest result in memory. Unlike `Stored`, it loads no input itself."""
 
     def __init__(self, function: Callable[..., Any], inputs: tuple[Input, ...]) -> None:
         update_wrapper(self, function)
@@ -113,7 +113,7 @@ class Stored(Cached[P, T]):
         return row[1] if row else None
 
     def _stamp(self, vault: "Vault") -> str:
-        """Return a cache key for the inputs, the same in every process, or "" if no key can be trusted right now."""
+        """Return the key that validates a stored result: a hash of its inputs, or "" if none can be trusted now."""
         stamps = [vault.stamp_of(source) for source in self._inputs if isinstance(source, Stage)]
         if not all(stamps):
             return ""

@@ -20,7 +20,10 @@ _NOT_A_RECORD = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 class Follower:
-    """Reads one transcript from `cursor` on. Once `calls` is exhausted, `cursor` and `reader` hold the new state."""
+    """Reads the new part of one transcript, starting at `cursor`, the position saved by the last reading.
+
+    Once `calls` is exhausted, `cursor` is the new position to save, and `reader` is the transcript parser used.
+    """
 
     def __init__(self, transcript: Transcript, cursor: Cursor, reader: type[TranscriptReader] | None) -> None:
         self.cursor = cursor
@@ -56,7 +59,10 @@ class Follower:
         )
 
     def _resume(self) -> bool:
-        """Restore the reader's state at the cursor. Return False if reading must start over, as after a rewrite."""
+        """Rebuild the transcript parser's state at the saved position, by replaying the records that it depends on.
+
+        Return False if reading must start over: no usable position was saved, or the last line read has since changed.
+        """
         cursor, kind = self.cursor, _BY_ID.get(self.cursor.reader)
         if not kind or cursor.is_empty or zlib.crc32(self._line_at(cursor.last).strip()) != cursor.checksum:
             return False

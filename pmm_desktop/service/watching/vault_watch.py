@@ -98,7 +98,7 @@ class VaultWatch:
             self._judge(self._services.chores)
 
     def _look(self) -> bool:
-        """Have a worker snapshot the vault, then watch the vault's folders. Return whether an alert check is due."""
+        """Have a worker snapshot the vault, and update the watched folders. Return whether to check for alerts."""
         self._looked_at = time.monotonic()
         if self._is_stopped:
             return False

@@ -1,4 +1,4 @@
-"""The data behind Home's cards: the stored cards at first, and then fresh ones from a pool of workers."""
+"""Supply the vault summary cards on the Home screen: cached ones first, then fresh ones from worker processes."""
 
 import threading
 import time
@@ -98,9 +98,9 @@ class HomeVaults(QObject):
         self.renew_all()
 
     def renew_all(self) -> None:
-        """Rescan the vaults, and request a fresh card for each shown vault, even if its notes are unchanged.
+        """Rescan the vaults, and request a fresh summary card for each vault on Home, even if its notes are unchanged.
 
-        A change to a vault's history or settings also outdates its card, and the usual scan misses that.
+        The periodic scan looks only at the notes, so it misses changes to a vault's history or settings.
         """
         self._stamps, self._next_survey_at = {}, 0
         self.refresh(surveys=True)
@@ -115,7 +115,7 @@ class HomeVaults(QObject):
         self._pool.close()
 
     def refresh(self, *, surveys: bool) -> None:
-        """Reload the stored summary cards. With `surveys`, also start a scan for changed vaults if one is due."""
+        """Reload the vaults' stored summary cards. If `surveys` is set, also scan for changed vaults when due."""
         self._cards |= stored_cards()
         if surveys and not self._survey and time.monotonic() > self._next_survey_at:
             self._survey = Future()
@@ -150,7 +150,7 @@ class HomeVaults(QObject):
         return vaults
 
     def _take_survey(self, survey: _Survey) -> None:
-        """Store a scan's result, and request cards only for new and changed vaults, since a worker is slow to start."""
+        """Store the scanned list of vaults. Request summary cards only for new or changed vaults, as each is slow."""
         self._listed, self._strandings = survey.listed, survey.strandings
         # The first survey runs while Home is being drawn, so its CPU time is not its own.
         pause = survey.cpu_seconds * _PAUSE_PER_CPU_SECOND if self._stamps else 0
