@@ -211,7 +211,10 @@ class Agent(Struct, frozen=True):
         return Retention.EDITABLE
 
     def window_size(self, path: str, read: ReadText) -> int | None:
-        """Return how many records the agent trims a file to, or None. `read` reads the vault at the same revision."""
+        """Return how many of a file's newest entries the agent keeps when it trims the file, or None if unknown.
+
+        `read` returns a vault file's text at the revision in question, for looking up the agent's settings.
+        """
         return None
 
     def is_temporary(self, path: str, entry: Entry) -> bool:
@@ -259,7 +262,7 @@ class Agent(Struct, frozen=True):
         return next((folder for folder in self.folders if path.startswith(folder)), "")
 
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
-        """Return a start-up file's size limit, and which parts of a longer file load. `wording` is for messages."""
+        """Return how the agent truncates a file that it loads at start. `wording` describes the limit to the user."""
         return Cap(characters, profile.head_percent, 100 - profile.head_percent, wording)
 
     def counted_lines(self, text: str) -> dict[int, str]:

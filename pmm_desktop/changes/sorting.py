@@ -99,7 +99,7 @@ class Sorting:
         return ItemKind.RENAMED if change.origin in self._renames[revision.id] else ItemKind.MOVED
 
     def _edits(self, edits: list[Change]) -> Iterator[Event]:
-        """Group edits into events. Updates of counters and time stamps are set aside in `_piles` as routine changes."""
+        """Group edited entries into the digest's events. Routine edits, such as to counters, go to `_piles` instead."""
         recalled = [change for change in edits if self._role(change.file) in _RECALLED]
         is_crowded = len(edits) > _MOST_EDITS_READ
         rest = [change for change in edits if is_crowded and self._role(change.file) not in _RECALLED]
@@ -139,9 +139,9 @@ class Sorting:
 
 
 def losses(removals: list[Change], fates: Fates, lone_captions: list[Change]) -> Iterator[Event]:
-    """Group removals into events, mostly one for each file and revision.
+    """Group removed entries into the digest's "lost" events, usually one event for each file and revision.
 
-    If a revision took only headings, table headers or comments from a file, those go into `lone_captions` instead.
+    If a revision removed only headings, table headers or comments from a file, they are appended to `lone_captions`.
     """
     #: By role and file, the removals of each revision.
     single: dict[tuple[Role, str], list[list[Change]]] = defaultdict(list)

@@ -70,7 +70,7 @@ def allowance_of(vault: Vault, path: str) -> Allowance:
 
 @cached(Stage.FILES)
 def use_counter(vault: Vault) -> UseCounter | None:
-    """Return the counter of the agent's reads, or None if no transcript has a tool call on the vault's files."""
+    """Return a counter of how the agent has used each note, or None if no transcript shows it using the vault."""
     kept = vault.transcripts.kept
     return UseCounter(kept, vault.documents) if kept.accesses else None
 

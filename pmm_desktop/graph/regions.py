@@ -81,16 +81,16 @@ def _subject_named(node: Node, matcher: Matcher, files: dict[str, str]) -> str:
 
 
 def stated_nodes(graph: Graph, subjects: Subjects) -> dict[str, Node]:
-    """Map the id of each person or tool among the subjects to the node that the graph already has for it."""
+    """Return the graph's existing nodes for the vault's people and tools, by subject id."""
     ids = {subject.id for subject in subjects.all if not subject.gathers_notes}
     typed = (node for node in graph.nodes.values() if node.type in (NodeType.PERSON, NodeType.TOOL))
     return {key: node for node in typed if (key := key_of(node.label)) in ids}
 
 
 def with_subjects(graph: Graph, subjects: Subjects, at: int = NOW) -> Graph:
-    """Return the graph with a cluster for each main project or topic, of the nodes that exist at revision number `at`.
+    """Return the graph with its nodes clustered by main project or topic, unless it already has clusters.
 
-    A graph that already has clusters is returned unchanged.
+    Only nodes that exist at revision number `at` are put in clusters.
     """
     if graph.clusters or not subjects.all:
         return graph

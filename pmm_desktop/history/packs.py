@@ -172,7 +172,7 @@ def _encode_header(kind: ObjectType, size: int) -> bytes:
 
 
 def _encode_distance(distance: int) -> bytes:
-    """Encode the distance to a delta's base as git does: 7 bits a byte, highest first, all but the last minus one."""
+    """Encode how many bytes back in a pack file a delta's base object is, in git's variable-length OFS_DELTA format."""
     encoded = [distance & 0x7F]
     while distance := distance >> 7:
         distance -= 1

@@ -17,7 +17,7 @@ class NoteModes:
         self._file = store / "modes.json"
 
     def read(self) -> dict[str, int]:
-        """Return the permission bits by path (a folder's ends with a slash), or none if the file is damaged."""
+        """Return the saved permission bits by path, or {} if they can't be read. A folder's path ends with a slash."""
         try:
             return msgspec.json.decode(self._file.read_bytes(), type=dict[str, int])
         except (OSError, ValueError):

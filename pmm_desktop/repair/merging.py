@@ -40,7 +40,7 @@ class _Side(Struct, frozen=True):
 
 
 class _Insertion(Struct, frozen=True):
-    """Lines that our edit adds. They may go anywhere from `earliest` to `latest` in the other program's file."""
+    """Lines that our edit adds in a merge, and the range of line numbers in the current file where they may go."""
 
     lines: list[int]
     earliest: int
@@ -136,7 +136,7 @@ class _Merge:
                 waiting = []
 
     def _take_their_copy(self, ours: int) -> int | None:
-        """Return where the other program added a copy of our line number `ours`, or None. Each copy is used once."""
+        """If the other program also added line `ours` of our edit, return its line number there. Each matches once."""
         places, entry = self._their_new.get(self._ours.lines[ours], []), self._ours.entry_at(ours)
         place = next((at for at in places if self._theirs.entry_at(at) == entry), None)
         if place is not None:
@@ -191,9 +191,9 @@ class _Merge:
 
 
 def _contexts(version: FileVersion, known: dict[int, int]) -> dict[int, int]:
-    """Map each entry's position to a hash of the entry and its ancestors, unless `known` already gives it one.
+    """Map each entry's index to a hash of its text and its ancestors' (such as headings), for matching in a merge.
 
-    The file's title counts as no parent, so adding or removing a title changes no hash.
+    Hashes in `known` are used as given. The file's title is left out, so adding or removing a title changes no hash.
     """
     contexts, title = {TOP: 0}, version.outline.title
     for at, entry in enumerate(version.entries):

@@ -19,7 +19,7 @@ _HEADING_MARKS = re.compile(rb"#{1,6}(?= )")
 
 
 class Placing:
-    """Works out where in today's file to insert the `wanted` old entries that it lacks, and their missing parents."""
+    """Works out where to put removed entries back in a file. `wanted` has their indexes in the file's `old` version."""
 
     def __init__(self, old: FileVersion, now: FileVersion, counterparts: Counterparts, wanted: Collection[int]) -> None:
         self._old, self._now, self._counterparts, self._wanted = old, now, counterparts, wanted
@@ -31,7 +31,7 @@ class Placing:
         self._lines: dict[int, list[bytes]] = {}
 
     def adoptions(self) -> list[Splice]:
-        """Return edits that put removed parents back above their surviving children. Apply before `insertions`."""
+        """Return edits to apply before `insertions`: they restore parents, like headings, over surviving children."""
         groups: dict[int, list[int]] = {}
         for at in self.coming:
             is_root = self._old.outline.parents[at] not in self._is_coming
@@ -40,9 +40,9 @@ class Placing:
         return self._splices(groups)
 
     def insertions(self, beside: Iterable[int] = ()) -> list[Splice]:
-        """Return edits that insert the wanted entries that today's file lacks, with their missing parents.
+        """Return edits that put the removed entries back into the file, with any missing parents such as headings.
 
-        Each old entry in `beside` is also inserted, just above its reworded form.
+        `beside` has the indexes of old entries that were reworded. Each is put back just above its new wording.
         """
         old, groups = self._old.outline, defaultdict[int, list[int]](list)
         for at in beside:
@@ -57,16 +57,17 @@ class Placing:
         return self._splices(groups)
 
     def with_splices(self, splices: list[Splice]) -> Lines:
-        """Return the file's lines with the edits applied. If the old ending is restored, so is its final newline."""
+        """Return the file's lines after the edits. If they restore its old ending, the final newline is as it was."""
         lines, last = self._now.lines.spliced(splices), len(self._old.entries) - 1
         old_end = self._taken(last) if last in self._is_coming else None
         has_old_end = old_end is not None and lines.all[-len(old_end) :] == old_end
         return replace(lines, ends_open=self._old.lines.ends_open) if has_old_end else lines
 
     def _with_captions(self, wanted: set[int]) -> set[int]:
-        """Return `wanted` plus the headings, table headers and comments that should be restored with it.
+        """Return `wanted` (indexes of entries to restore) plus the headings and the like that were removed with them.
 
-        These come back when all the other entries in their run of consecutive missing entries are wanted.
+        If all the content in a run of consecutive removed entries is wanted, the run's headings, table headers,
+        comments and template text are added. An entry that is only the marker for forgotten text is never added.
         """
         entries, found = self._old.entries, set(wanted)
         marks = {at for at, id_ in enumerate(self._counterparts.old_ids) if id_ in IDS_OF_A_MARK}
@@ -92,7 +93,7 @@ class Placing:
         return at
 
     def _host_of(self, at: int) -> int:
-        """Return the position of today's entry to put the old entry `at` under. The old parent must still exist."""
+        """Return the index of the current entry to restore old entry `at` under, or `TOP`. Its parent must survive."""
         parent, kind = self._old.outline.parents[at], self._old.entries[at].kind
         if kind in LISTED and parent in self._counterparts.lead_ins:
             return self._counterparts.lead_ins[parent]
@@ -101,7 +102,10 @@ class Placing:
         return TOP if kind is Kind.FRONT_MATTER else self._counterparts.hosts[TOP]
 
     def _placed_under(self, parent: int) -> Iterator[tuple[int, int, int]]:
-        """Yield (insertion position, current parent, old position) for each child of `parent` to be restored."""
+        """Yield where to restore each removed child of the old entry `parent`.
+
+        Each result has three entry indexes: (where to insert, the parent in the current file, the child in the old).
+        """
         now = self._now.outline
         #: By new parent, the index among its children at which the next entry would go.
         indexes: dict[int, int] = defaultdict(int)
@@ -129,9 +133,9 @@ class Placing:
         return is_there and self._old.entries[at].kind is not Kind.FRONT_MATTER
 
     def _free_index(self, at: int, children: list[int], index: int, old_neighbour: int | None) -> int:
-        """Return an index in `children`, near `index`, at which to insert the old entry `at`.
+        """Return where among its new siblings, `children`, to restore old entry `at` without nesting entries wrongly.
 
-        There it neither becomes the parent of the entry below, nor the child of an unrelated entry above.
+        Starting at `index`, move until it wouldn't become the next entry's parent or an unrelated entry's child.
         """
         blocks = self._now.outline.blocks
         block = self._block_among(at, children)
@@ -159,7 +163,7 @@ class Placing:
         return now.rank - old.rank if old.is_heading and now.is_heading else 0
 
     def _margin_for(self, at: int, siblings: list[int]) -> str:
-        """Return the indent for a restored item: that of its `siblings`, or else its old offset from its parent."""
+        """Return the indent to restore old entry `at` with: its old one, adjusted if it goes under a list item."""
         old, now = self._old, self._now
         own, parent, host = margin_of(old.entries[at]), old.outline.parents[at], self._host_of(at)
         if TOP in (parent, host) or now.entries[host].kind is not Kind.ITEM:
@@ -181,7 +185,10 @@ class Placing:
             self._lines[at] = lines if shift or margin != was else self._taken(at)
 
     def _first_orphan(self, parent: int) -> int | None:
-        """Return where to reinsert a removed parent so that it holds just its surviving children, or None."""
+        """Return the entry index at which to restore a removed `parent`, such as a heading, above its old children.
+
+        Return None if no child is left, or if inserting it there would nest any entry wrongly.
+        """
         old, now, host = self._old.outline, self._now.outline, self._host_of(parent)
         if parent == old.title and self._counterparts.hosts.get(parent) == TOP:
             return int(self._starts_with_front_matter(parent))

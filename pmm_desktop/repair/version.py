@@ -50,7 +50,7 @@ class FileVersion(Struct, frozen=True):
         return range(self.entries[first].line - 1, self.entries[last].last_line)
 
     def gap_before(self, at: int) -> range:
-        """Return the line numbers between the entry at `at` (or the end of the file) and the entry above it."""
+        """Return the line numbers, from 0, of the gap above `entries[at]`. `len(entries)` gives the gap at the end."""
         start = self.entries[at - 1].last_line if at else 0
         return range(start, self.entries[at].line - 1 if at < len(self.entries) else len(self.lines.all))
 
@@ -60,7 +60,7 @@ class FileVersion(Struct, frozen=True):
         return at if at >= 0 and line <= self.entries[at].last_line else None
 
     def positions_in(self, lines: range) -> range:
-        """Return the positions of the entries that overlap `lines`, which are counted from 0."""
+        """Return the indexes in `entries` of the entries that overlap `lines` (line numbers, counted from 0)."""
         first = bisect_right(self.entries, lines.start, key=lambda entry: entry.last_line)
         return range(first, bisect_right(self.entries, lines.stop, key=lambda entry: entry.line))
 

@@ -51,12 +51,12 @@ class Writer:
         return outcome
 
     def apply_without_undo(self, edits: Sequence[FileEdit]) -> None:
-        """Apply edits that can't be undone: a change of settings, which the user can set back, or forgetting text."""
+        """Write edits that Undo can't reverse. It is used to change settings, and to erase text for good ("forget")."""
         with self._locked():
             self._write(Write(self._log.next_number(), ""), edits, is_undoable=False)
 
     def reverse(self, number: int | None, *, undo: bool) -> Outcome:
-        """Undo or redo the write with this number. If `number` is None, take the next write to undo or redo."""
+        """Undo or redo the repair that has this number in the undo log. With None, undo or redo the next in line."""
         with self._locked():
             candidates = [write.number for write in self._log.writes() if write.is_undone != undo]
             if number is None and not candidates:
@@ -137,10 +137,10 @@ class Writer:
     def _record(
         self, write: Write, real: Sequence[FileEdit], folders: tuple[str, ...], *, is_undoable: bool
     ) -> UndoRecord | None:
-        """Build the undo log's record of a write, with forgotten text redacted.
+        """Build the undo log's record of a change to the vault, without any text that the user had the app forget.
 
-        For a write that can't be undone, only the entries' ids are recorded, so that its removals count as the user's
-        own and not as losses.
+        If the change can't be undone, the record has only entry ids, so that the removed entries aren't reported as
+        lost. If such a change removes no entry, return None.
         """
         edits = tuple(redacted(edit, self._layout.redaction.apply) for edit in real)
         removed, added = self._removed_and_added(edit for edit in edits if edit.path != SETTINGS_FILE)

@@ -84,7 +84,7 @@ class Candidates:
         return term.frequency > max(_TOO_MANY, _EVERYWHERE * self._index.passage_count())
 
     def _enough_of(self, common: list[Term]) -> list[Term]:
-        """Return the shortest prefix of `common`, two terms or more, whose AND query should match few passages."""
+        """Return as many of the first `common` search terms (two or more) as it takes for few passages to have all."""
         expected = float(common[0].frequency)
         for number, term in enumerate(common[1:], 2):
             if (expected := expected * term.frequency / self._index.passage_count()) <= _MOST_FOUND:
@@ -100,9 +100,10 @@ class Candidates:
         self._find(days if is_few else f"{days} AND {any_of(rarest_first[-1].forms)}", worth)
 
     def _find(self, expression: str, worth: float) -> bool:
-        """Add the passages that match an FTS5 expression as candidates, and return whether any were added.
+        """Add the passages that match a full-text (FTS5) query to the search's candidates. Return whether any qualify.
 
-        Files of weight 0 are skipped. If too many passages match, only some from the highest-weighted files are added.
+        Excluded files (weight 0) are skipped. If too many passages match, only some from the highest-weighted files are
+        added, and `worth` is added to their scores.
         """
         rows = self._index.passages(expression)
         if len(rows) > _TOO_MANY:
@@ -135,7 +136,7 @@ class Candidates:
         return shares | dict.fromkeys(in_text & in_context, _IN_BOTH)
 
     def _having(self, expression: str, *, is_common: bool = False) -> set[int]:
-        """The candidates that match an FTS5 expression. `is_common` narrows the SQL query, for a frequent term."""
+        """Return the candidate passages that match a full-text query. `is_common` speeds up one with many matches."""
         if not self._found:
             return set()
         narrowed = f"{expression} AND ({' OR '.join(self._findings)})" if is_common else expression

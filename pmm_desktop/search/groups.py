@@ -112,5 +112,5 @@ _title_words = lru_cache(64)(spaced)
 
 
 def _tokenized(flat_text: str) -> str:
-    """Put spaces between words that aren't ASCII. SQLite would take a run of Chinese or Japanese for one word."""
+    """Separate the words of non-ASCII text with spaces, as SQLite takes a run of Chinese or Japanese for one word."""
     return flat_text if flat_text.isascii() else spaced(flat_text)

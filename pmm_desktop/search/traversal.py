@@ -143,7 +143,10 @@ def linked_notes(topic: Topic, hits: list[Hit], documents: Mapping[str, Document
 
 
 def related_context(text: str, hits: list[Hit], candidates: list[tuple[str, Entry]]) -> list[tuple[str, str]]:
-    """Up to two (path, text) pairs of background, such as "Ana → owns → API", on names in the query or top hit."""
+    """Return up to two background facts about names in the query `text` or its top hit, as (path, fact) pairs.
+
+    The facts come from `candidates`, and look like "Ana → owns → API".
+    """
     said = " ".join(hit.text for hit in hits)
     subject = flat(" ".join([text, *(hit.text.partition("\n")[0][:200] for hit in hits[:1])]))
     lines = []

@@ -21,7 +21,7 @@ class WorkerProcess:
     """
 
     def __init__(self, opening: Open | Install | None = None) -> None:
-        """Start the worker and send it `opening`, its first request. With None, it waits for a later request."""
+        """Start the worker process, and send it `opening`, if given: a request to open a vault or install a model."""
         self.opening = opening
         self._process = start_module("pmm_desktop.service", WORKER_FLAG, errors=subprocess.PIPE)
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()

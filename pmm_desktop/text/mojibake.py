@@ -52,7 +52,7 @@ def _fixed(line: str) -> tuple[str, _Plan]:
 
 
 def _fixed_like_others(line: str, plans: list[_Plan]) -> str:
-    """Undo a line's mojibake. The ftfy library can miss it in a short line, so also try `plans`, other lines' fixes."""
+    """Undo a line's mojibake. Also try the fixes that worked on other lines (`plans`), as ftfy can miss short lines."""
     import ftfy
 
     line = _fixed(line)[0]

@@ -16,7 +16,7 @@ def snapshot_size(vault: Vault) -> int:
 
 
 def purge_protected(vault: Vault) -> None:
-    """Erase protected (secret) files, under any name, from snapshots and stored sessions. Erase the index too."""
+    """Erase secret files, also under their earlier names, from snapshots and stored sessions. Erase the whole index."""
     vault.need(Stage.HISTORY)
     vault.loader.purge_protected()
 

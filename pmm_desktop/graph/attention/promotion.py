@@ -77,7 +77,7 @@ class Proposer:
 
 
 def promoted(settings: Settings, phrase: str, pocket: Pocket) -> Settings:
-    """Return `settings` plus the file category `pocket`, and a project of the same name with `phrase` as a keyword."""
+    """Return `settings` with a new file category, `pocket`, and a project named after it whose keyword is `phrase`."""
     if not pocket.name.strip():
         raise PmmError("A pocket needs a name.")
     if slug(pocket.name) in {slug(other.name) for other in (*settings.pockets, *DEFAULT_POCKETS.values())}:

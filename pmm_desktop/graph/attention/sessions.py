@@ -105,7 +105,7 @@ def _count(document: Document, projects: Projects) -> _Counted:
 def _describe(
     journals: list[_Counted], messages: list[str], projects: Projects, subjects: list[Subject], usual: Counter[str]
 ) -> tuple[str, tuple[str, ...], str]:
-    """Return a day's session type, project ids and summary. Commit messages are used only if there is no journal."""
+    """Return a day's (kind of work, project ids, summary), from its daily notes or else from its commit messages."""
     if journals:
         types = sum((counted.types for counted in journals), Counter[str]())
         scores = sum((counted.projects for counted in journals), Counter[str]())

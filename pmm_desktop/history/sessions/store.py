@@ -63,7 +63,7 @@ _EFFECT = json.Decoder(Effect)
 
 
 class SessionNews(Struct, frozen=True):
-    """A session's details from one transcript, which the store merges with those that it already has."""
+    """What one transcript says of a session, such as its start and title. It is merged into the stored session."""
 
     id: str
     start: int
@@ -74,7 +74,7 @@ class SessionNews(Struct, frozen=True):
 
 
 class Batch(Struct):
-    """The data found in some transcripts, which is stored in one transaction."""
+    """The sessions, file accesses and reading progress from some transcripts, to be stored in one transaction."""
 
     sessions: list[SessionNews] = []
     accesses: list[Access] = []
@@ -92,7 +92,7 @@ class Batch(Struct):
 
 
 class SessionStore:
-    """Reads and writes the sessions that are kept from one vault's transcripts. Its methods raise PmmError."""
+    """The SQLite database of an agent's sessions on one vault, copied from transcripts. Its methods raise PmmError."""
 
     def __init__(self, vault_id: str) -> None:
         self.path = sessions_folder() / f"{vault_id}.sqlite"
@@ -106,7 +106,7 @@ class SessionStore:
         return self.path.stat().st_size if self.exists else 0
 
     def kept(self) -> KeptSessions:
-        """Return the stored sessions and their file accesses, except hidden ones. Cached until the store changes."""
+        """Return the stored sessions and their file accesses, except sessions that were mistaken for this vault's."""
         if not self.exists:
             return KeptSessions()
         with self._opened() as db:
@@ -132,7 +132,7 @@ class SessionStore:
             return {name: _EFFECT.decode(zlib.decompress(data)) for name, data in rows}
 
     def cursors(self, rules: str) -> dict[str, Cursor]:
-        """Return how far each transcript has been read. Progress is reset if the settings hash `rules` changed."""
+        """Return how far each transcript has been read. If `rules`, a hash of the settings, has changed, start over."""
         with self._opened() as db:
             if _state(db, "rules") != rules:
                 db.execute("delete from cursor")
@@ -140,7 +140,7 @@ class SessionStore:
             return {name: _CURSOR.decode(value) for name, value in db.execute("select * from cursor")}
 
     def homes(self) -> list[tuple[str, str]]:
-        """Return pairs of a folder of transcripts and a path under which those transcripts knew the vault."""
+        """Return (transcript folder, vault path in those transcripts) pairs. A moved vault has several paths."""
         with self._opened() as db:
             return db.execute("select folder, home from home").fetchall()
 
@@ -149,7 +149,7 @@ class SessionStore:
             db.executemany("insert or ignore into home values (?, ?)", [(folder, home) for home in homes])
 
     def check_homes_once(self, find_wrong: Callable[[], tuple[set[str], set[str]]]) -> None:
-        """Once only, hide the sessions that an earlier release mistook for this vault's. See `wrong_homes`."""
+        """A one-time migration: hide the sessions on other folders that an earlier release mistook for this vault."""
         with self._opened() as db:
             if were_foreign_sessions_set_aside(db):
                 return
@@ -160,9 +160,9 @@ class SessionStore:
                 _renew_edition(db)
 
     def add(self, batch: Batch, look: Callable[[], Mapping[str, FileAsFound]]) -> None:
-        """Store a batch, and erase what was kept of files that were later renamed to a secret file.
+        """Store new data from transcripts. Erase a file's accesses from before it was renamed to a secret file.
 
-        `look` returns each vault file's blob id and modification time. They are stored once, with the first access.
+        `look` returns each vault file's blob id and modification time, which are saved when the first access is stored.
         """
         with self._opened() as db:
             db.executemany("replace into cursor values (?, ?)", [(n, json.encode(c)) for n, c in batch.cursors.items()])
@@ -184,7 +184,7 @@ class SessionStore:
             db.executemany("delete from cursor where transcript = ?", [(name,) for name in names])
 
     def purge(self, is_dropped: Callable[[str], bool]) -> None:
-        """Erase the stored accesses and texts of paths that `is_dropped` accepts, and any session left empty."""
+        """Erase all that is stored about each file for which `is_dropped(path)` is true, and any session left empty."""
         if not self.exists:
             return
         with self._opened() as db:

@@ -75,7 +75,7 @@ def _basis(vault: Vault) -> str:
 
 
 def _activity(vault: Vault) -> tuple[int, Counter[str]]:
-    """Return when a vault last changed, and how many files changed each day. Without git, file times count too."""
+    """Return when a vault last changed, and how many files changed each day. With no commits, mtimes count too."""
     history = vault.history
     steps = [step for log in (history.log, history.between_commits) for step in log.steps[1:] if not step.is_first_seen]
     saved = {path: file.stamp.modified_ns // 10**9 for path, file in vault.listing.files.items()}

@@ -13,7 +13,7 @@ from pmm_desktop.ui.widgets import STRETCH, flat_button, named, row
 
 
 class _Row(IntEnum):
-    """The rows of the period combo box. `ALERTED`, an alert's period, is added when the user opens a notification."""
+    """The choices in the drop-down list of periods. `ALERTED` is listed only after the user opens a notification."""
 
     LATEST_WEEK = 0
     SINCE_LAST_LOOK = auto()
