@@ -30,7 +30,7 @@ class Memo(Generic[K, V]):
         return kept[1]
 
     def has(self, key: K, inputs: object) -> bool:
-        """Whether `get` would return a kept value."""
+        """Whether a value is cached under `key` for these `inputs`."""
         return key in self._kept and self._kept[key][0] == inputs
 
     def keep_only(self, keys: Container[K]) -> None:

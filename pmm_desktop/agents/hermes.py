@@ -70,9 +70,9 @@ class Hermes(Agent, frozen=True):
         return Dialect.SEPARATED if self.inside(path) in ("memory.md", "user.md") else Dialect.NOTE
 
     def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
-        """Return each start-up file's lines and limits by path, including the size past which Hermes won't write.
+        """Map each file that Hermes loads at start to its lines and limits, including the most that Hermes will write.
 
-        With no Hermes config, the default size is assumed, except for a file that is already larger.
+        With no Hermes config, the default write limit is assumed, unless the file already exceeds it.
         """
         allowances, limits = super().allowances(paths, read), self.limits or _Limits()
         most = {"memory.md": limits.memory_char_limit, "user.md": limits.user_char_limit}

@@ -24,7 +24,7 @@ class Unloaded(Struct, frozen=True):
 
 
 class Cap(Struct, frozen=True):
-    """The most characters that an agent loads of a file, and the percentages taken from the file's start and end."""
+    """A limit on the characters that an agent loads of a file. Of a longer file, it loads only the start and end."""
 
     characters: int
     head_percent: int
@@ -72,7 +72,7 @@ class Allowance(Struct, frozen=True):
 
     @property
     def usage(self) -> Usage:
-        """The file's size and limit, in the unit (characters, lines or bytes) in which the file is fullest."""
+        """The file's size against its tightest limit, which may be in characters, lines or bytes."""
         text = "\n".join(self.lines.values())
         usages = [
             Usage(len(text), self.cap.characters if self.cap else self.most_written, Unit.CHARACTERS),

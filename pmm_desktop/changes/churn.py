@@ -35,10 +35,10 @@ def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) ->
 def replaced_leads(
     removed: Iterable[Entry], added: Iterable[Entry], afterwards: Callable[[], list[Entry]], today: Iterable[Entry]
 ) -> set[Lead]:
-    """Return the (section, label) of each entry that a revision replaced, as a new "Status: ..." replaces an old one.
+    """Find the labelled entries that a revision only updated, as when "Status: done" replaces "Status: open".
 
-    A label doesn't count if it occurs twice in its section, or if most of its entry's text has been cut.
-    `afterwards` returns the file's entries just after the revision, and `today` has its current ones.
+    Returns the section and label of each. Labels that occur twice in a section are skipped, as are entries that lost
+    most of their text. `afterwards` returns the file's entries just after the revision; `today` has its current ones.
     """
     old, new = _by_unique_lead(removed), _by_unique_lead(added)
     if not (leads := old.keys() & new.keys()):

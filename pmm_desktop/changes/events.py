@@ -60,13 +60,16 @@ class Event(Struct, frozen=True, dict=True):
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """The ids to store when the user marks the event as fine. Each revision gets an id, valid in any period."""
+        """The ids that are stored when the user dismisses the event as fine.
+
+        There is one for each revision in the event, so the dismissal holds when another period is shown.
+        """
         revisions = grouped(self.changes, lambda change: change.revision.id).values()
         return tuple(short_id(f"{changes[0].id} {changes[-1].id} {len(changes)}") for changes in revisions)
 
     @cached_property
     def said(self) -> list[Change]:
-        """The event's changes, except to headings, table headers and comments. All changes, if that leaves none."""
+        """The event's changes to body text, not headings, table headers or comments. If it has none, all changes."""
         return [change for change in self.changes if change.record.entry_kind not in CAPTIONS] or self.changes
 
     @cached_property
@@ -102,9 +105,9 @@ def chief_folder(paths: list[str]) -> str:
 
 
 def by_area(changes: list[Change], path_of: Callable[[Change], str]) -> list[list[Change]]:
-    """Group changes by folder: one group for each subfolder of the deepest folder that holds all their files.
+    """Group changes by the first folder in which their paths differ: `a/b/x.md` and `a/c/y.md` go to `a/b` and `a/c`.
 
-    A subfolder that has most of the files may be split into its own subfolders.
+    A group that has most of the files may be split again in the same way.
     """
     files = grouped(changes, path_of)
     areas = _areas(list(files))

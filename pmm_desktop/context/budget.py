@@ -1,4 +1,4 @@
-"""The data types of the budget: the size of each file that the agent loads at start, against its limit."""
+"""Data types for the context budget, which compares each file that the agent loads at start with its size limit."""
 
 from msgspec import Struct
 

@@ -43,7 +43,7 @@ class Mask:
         return bool(self._numbers)
 
     def text(self, text: str, *, is_key: bool = False) -> str:
-        """Return `text` with credentials masked. If it is a dict key (`is_key`), plain-word passwords stay unmasked."""
+        """Return `text` with credentials masked. In a dict key (`is_key`), ordinary-word passwords stay unmasked."""
         if not self:
             return text
         parts = _LABEL.split(text)  # What is masked already stays as it is.

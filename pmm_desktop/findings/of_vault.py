@@ -38,7 +38,7 @@ def open_findings(vault: Vault) -> list[Finding]:
 
 
 def plan_fixes(vault: Vault, ids: Sequence[str]) -> Plan:
-    """Return one repair plan that applies the first undoable fix of each finding in `ids`. Nothing is written."""
+    """Plan one repair that fixes the findings `ids`, using each finding's first undoable fix. Nothing is written."""
     from pmm_desktop.repair.planning import plan  # Listing findings is quicker without importing it.
 
     findings = _with_ids(vault, ids)

@@ -77,7 +77,7 @@ def export_graphml(vault: Vault, scope: Scope) -> Encoded:
 
 
 def export_page(vault: Vault, view: AnyView) -> Encoded:
-    """Return a view as one HTML file that needs no server."""
+    """Return a view of the graph as one self-contained HTML page, with credentials masked."""
 
     def make(plain: Vault) -> Encoded:
         mask, data = mask_for(plain), _page_data(plain, view)
@@ -109,7 +109,7 @@ def _undated_json(vault: Vault, scope: Scope, step: int) -> bytes:
 
 
 def _subjects_as_clusters(vault: Vault, scope: Scope) -> Subjects:
-    """Return the subjects to export as clusters. Empty if `scope` shows no clusters or the graph has its own."""
+    """Return the subjects to export as node groups (clusters). Empty if `scope` omits clusters or the graph has any."""
     if scope not in (Scope.FULL, Scope.CLUSTERS) or memory_graph(vault).clusters:
         return Subjects()
     return find_subjects(vault)
@@ -149,7 +149,7 @@ def _last_day(vault: Vault) -> str:
 
 
 def _tree_hash(vault: Vault, documents: dict[str, Document]) -> str:
-    """Return the git tree hash of `documents`. In a code project, their paths are taken relative to `memory/`."""
+    """Return the hash that git would give a folder of `documents`. In a code project, that folder is `memory/`."""
     is_in_memory = vault.layout.is_code_project
     blobs = {path.partition("/")[2] if is_in_memory else path: note.blob for path, note in documents.items()}
     return build_trees(blobs)[0]

@@ -37,7 +37,7 @@ def renamed_in_history(
 ) -> tuple[EarlierName, ...]:
     """Return the former paths of protected files (which the app must not read): `known`, plus any found in history.
 
-    Some are guesses. No note in `deleted` is guessed, since those vanished while no protected file appeared.
+    Some renames are only guessed. `deleted` lists notes that are known to be plain deletions, so are never guessed.
     """
     names = [name for name in known if name.is_traced]
     pending = [name for name in known if not name.is_traced]
@@ -90,7 +90,7 @@ def _suspects(reader: LineReader, listing: Listing, protection: Protection) -> I
 
 
 def _versions(line: list[Commit], name: EarlierName, listing: Listing) -> list[str]:
-    """Return the blob ids that a file had under its former path, `name.path`. A new file at that path is left out."""
+    """Return the blob ids of a renamed file's versions under its old path, but not of a later file at that path."""
     blobs = [file.new for commit in line for file in commit.files if file.path == name.path]
     if name.path in listing.files:
         while blobs and blobs[-1] and blobs[-1] not in name.versions:

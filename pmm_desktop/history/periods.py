@@ -29,7 +29,7 @@ class SinceLastLook(Struct, frozen=True):
 
 
 class Alerted(Struct, frozen=True):
-    """The period covered by the alert with this `number`: from the earliest loss that it reported until now."""
+    """The period of history from the earliest loss that alert `number` reported to the user, until now."""
 
     number: int
 

@@ -69,7 +69,7 @@ def guessed_on_disk(
 def guessed_in_history(
     reader: LineReader, listing: Listing, protection: Protection, names: Collection[str], deleted: Collection[str]
 ) -> Iterator[EarlierName]:
-    """Guess from history which deleted notes were renamed to the protected files `names`. Skips committed ones."""
+    """Guess which deleted notes were renamed to the protected files `names`, for those files not in the history."""
     tracked = {file.path for commit in reader.line for file in commit.files}
     for name in (name for name in names if name not in tracked):
         stamp = listing.protected[name].stamp
@@ -83,9 +83,9 @@ def guessed_in_history(
 
 
 def likeliest(gone: list[GoneNote], protected: str, size: int) -> list[EarlierName]:
-    """Guess which `gone` notes were renamed to the secret file `protected`: the few whose size is nearest to `size`.
+    """Guess which vanished notes were renamed to `protected`, a file of `size` bytes that the app must not read.
 
-    Empty notes are skipped, and the agent's `IDENTITY_FILES` are considered only if no other note is left.
+    The few nearest in size are chosen. Empty notes never count, and `IDENTITY_FILES` only if no other note is left.
     """
     notes = [note for note in gone if note.size]
     notes = [note for note in notes if note.path not in IDENTITY_FILES] or notes
@@ -94,12 +94,12 @@ def likeliest(gone: list[GoneNote], protected: str, size: int) -> list[EarlierNa
 
 
 def _explains(note: GoneNote, old_size: int, new_size: int) -> bool:
-    """Return whether a file's new size suggests that `note` replaced the file or was appended to it."""
+    """Whether a protected file's change in size suggests that the vanished `note` replaced it or was appended to it."""
     return min(abs(new_size - note.size), abs(new_size - old_size - note.size)) < abs(new_size - old_size)
 
 
 def _gone_around(saved: int, reader: LineReader) -> dict[str, str]:
-    """Return the last blob id, by path, of each file that may have been deleted at about the time `saved`."""
+    """Find the files that may have been deleted around the Unix time `saved`. Map each path to its last blob id."""
     present, went, since = dict[str, str](), dict[str, str](), inf
     for commit in reader.line:
         # A transcript shows only that a file went at some time after it.

@@ -23,7 +23,7 @@ class DeltaEntries(Struct, frozen=True, array_like=True, gc=False):
 
 
 class DeltaIds(Struct, frozen=True, array_like=True, gc=False):
-    """The ids of a delta's added and removed entries, in the same order as in `DeltaEntries`."""
+    """The ids of the entries added and removed between two versions of a file, in the same order as `DeltaEntries`."""
 
     added: list[int]
     removed: list[int]
@@ -79,7 +79,10 @@ def compare_versions(job: Job) -> Comparison:
 
 
 def _compare_file(repository: Blobs, file: FileVersions, comparison: Comparison) -> Iterator[PackedDelta]:
-    """Yield the diffs between a file's readable versions, newest first. Only the parts that differ are parsed."""
+    """Yield the entries added and removed between consecutive versions of a file, newest first.
+
+    Unreadable versions are skipped. Only the text that differs between versions is parsed.
+    """
     nearest = _Parsed()
     if disk := file.on_disk:
         nearest = _Parsed(disk.blob, disk.size, None, version_of(unpack(disk.packed_entries, ENTRIES)))

@@ -58,9 +58,9 @@ def read_at_step(vault: Vault, place: Passage, node: str, step: int | None) -> E
 
 
 def _place_of(vault: Vault, name: str, step: int | None) -> Passage:
-    """Where a graph node is defined in the revision numbered `step`.
+    """Return the passage that defines the graph node `name` in revision number `step`, or today if `step` is None.
 
-    If the node is absent then, the last revision that had it is used, or else the first that will.
+    If that revision lacks the node, use the latest earlier revision that has it, or else the first later revision.
     """
     node = memory_graph(vault).nodes.get(name)
     if not node:
@@ -90,7 +90,7 @@ def step_at(vault: Vault, revision: str) -> int | None:
 
 
 def nodes_at(vault: Vault, place: Passage) -> list[str]:
-    """The ids of the graph nodes that a passage defines or mentions. Its file's node id and path come last."""
+    """The ids of the graph nodes that a passage defines or mentions, followed by the node id and path of its file."""
     vault.need(Stage.FILES)
     graph, lines = memory_graph(vault), f"\n{place.text}\n"
 

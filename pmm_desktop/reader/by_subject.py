@@ -119,7 +119,7 @@ class PageMaker:
         return list(quotes_in(note, ends, self._subject, self._matcher))
 
     def _story(self) -> list[Quote]:
-        """The quotes for the subject's timeline, newest first, from the first and the latest days that it came up.
+        """The quotes for a subject's timeline, newest first, from its 20 most recent days and its very first day.
 
         A day gets up to two dated entries, or failing that, one quote from a dated report or a commit message.
         """

@@ -13,7 +13,7 @@ from pmm_desktop.text.phrasing import count
 
 class Draft:
     def __init__(self, layout: Layout, read: Callable[[str], bytes | None]) -> None:
-        """Start an empty draft. `read` returns a file's unredacted bytes, or None if there is no such file."""
+        """Start with no edits. `read` returns a file's real bytes, forgotten text included, or None if it's missing."""
         self._layout, self._read = layout, read
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes] = {}

@@ -24,7 +24,7 @@ def forgotten_in(path: str, tree: WorkingTree, redaction: Redaction) -> dict[int
 
 
 def _whole_words(data: bytes, place: slice) -> str:
-    """Return `data[place]` widened to whole words, since the app's first release let users forget part of a word."""
+    """Return the forgotten text `data[place]`, widened to whole words. Release 1.0 let users forget part of a word."""
     start, stop = place.start, place.stop
     while start and data[start - 1 : start + 1].isalnum():
         start -= 1

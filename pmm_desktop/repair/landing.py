@@ -53,7 +53,7 @@ class Landing:
             write_draft(self._draft, data, like=self.location, mode=self._edit.mode)
 
     def resume(self) -> None:
-        """Recover after the app was killed mid-write: finish any in-place write, and sort out the temporary files."""
+        """Recover after the app was killed mid-edit: finish any in-place overwrite, and keep a swapped-out old file."""
         if (overwrite := self._journal.overwriting()) and overwrite.path == self._edit.path:
             with suppress(FileNotFoundError), held(self.location, overwrite.path, writing=True) as file:
                 _write_over(file, _completed_overwrite(file.read(), overwrite.before or b"", overwrite.after or b""))
@@ -116,9 +116,9 @@ class Landing:
         return ""
 
     def _swapped(self) -> bool:
-        """Swap the file with the temporary one that has its new content, and merge in any late writes to the old one.
+        """Swap the note with the temporary file that holds its new content. Return whether the swap was made.
 
-        Returns False, and changes nothing, if the file has to be overwritten in place instead.
+        Other programs' last-moment writes to the old file are merged in. If False, the caller must overwrite in place.
         """
         if read_whole(self.location, self._edit.path) != self._edit.before:
             return False

@@ -66,7 +66,7 @@ class Nearness:
 
 
 class Meaning:
-    """Search by meaning for one vault and one model. Documents are identified by their keys in the text index."""
+    """Semantic search of one vault with one embedding model. It names documents by their keys in the text index."""
 
     def __init__(self, index: Index, model: Model) -> None:
         self.model = model
@@ -86,7 +86,7 @@ class Meaning:
         return Progress(_TASK, len(self._files), len(self._documents))
 
     def backlog(self, most: int) -> int:
-        """How many texts are still to be encoded, counting no further than `most`."""
+        """The number of texts in the notes that still need an embedding vector. Counting stops at `most`."""
         inputs = self._documents, len(self._files)
         return self._backlog.get(None, inputs, lambda: self._store.count_new(list(self._missing().values()), most))
 
@@ -111,7 +111,7 @@ class Meaning:
         self._store.keep_only(documents)
 
     def nearness(self, text: str, index: TextIndex) -> Nearness | None:
-        """How similar each passage is to `text` in meaning, or None while nothing is encoded."""
+        """Score how close each passage is in meaning to the query `text`. None if no passage has an embedding yet."""
         inputs = index.version, self._documents, len(self._files)
         table = self._table.get(None, inputs, _Table, self._files, index.first_rows())
         if not len(table.rows):
@@ -156,7 +156,7 @@ class _Table:
         self._file_starts = self.rows.searchsorted([first for first, _ in placed])
 
     def cosines(self, wanted: Vector) -> Vector:
-        """The cosine between `wanted` and each passage. A passage with several vectors gets that of its nearest."""
+        """Each passage's cosine similarity to the query vector `wanted`. If it has several vectors, the best counts."""
         vectors = self._vectors.reshape(-1, len(wanted))
         parts = (vectors[at : at + _ROWS_AT_A_TIME] for at in range(0, len(vectors), _ROWS_AT_A_TIME))
         # `@` would wake a pool of threads for each part.

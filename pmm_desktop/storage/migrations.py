@@ -47,7 +47,10 @@ RELEASED_PROFILE = LoadProfile(
 
 
 def default_behind(stored: LoadProfile, default: LoadProfile) -> LoadProfile:
-    """Return the built-in load profile that the user edited to make `stored`: release 1.0's, or else `default`."""
+    """Return the built-in load limits that the user started from, so that their edits in `stored` can be picked out.
+
+    These are release 1.0's limits if `stored` came from that release, and otherwise `default`.
+    """
     return RELEASED_PROFILE if stored.recognised_by == RELEASED_PROFILE.recognised_by else default
 
 

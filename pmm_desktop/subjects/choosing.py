@@ -1,4 +1,4 @@
-"""Choose which of the best phrases are subjects of their own, and which are aliases or details of another."""
+"""Choose a vault's subjects (projects, topics...) from ranked phrases, merging synonyms and dropping subtopics."""
 
 import re
 
@@ -48,7 +48,7 @@ class Candidate(Struct, eq=False):
 
 
 class Choice:
-    """Chooses subjects from candidates that are offered best first, keeping at most `most` projects and topics."""
+    """Picks a vault's subjects from candidate phrases, fed in best first. `most` limits the projects and topics."""
 
     def __init__(self, most: int) -> None:
         self.chosen: list[Candidate] = []
@@ -71,7 +71,7 @@ class Choice:
             self.chosen.append(new)
 
     def _gather(self, name: Candidate, variants: list[Candidate]) -> None:
-        """Replace several subjects by the name that they share: "Kiln migration" and "Kiln audit" become Kiln."""
+        """Merge the chosen subjects `variants` into one, `name`: "Kiln migration" and "Kiln audit" become "Kiln"."""
         name.score, name.kind = variants[0].score, variants[0].kind
         self.chosen[self.chosen.index(variants[0])] = name
         self.chosen = [old for old in self.chosen if old not in variants]

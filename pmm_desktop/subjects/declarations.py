@@ -63,7 +63,7 @@ def declared_in(note: Document) -> Iterator[Declared]:
 
 
 def declared_by_pmm(documents: Mapping[str, Document]) -> list[Declared]:
-    """The subjects that PMM's files declare: clusters (named groups), people, tools and up to 20 much-linked names."""
+    """The subjects named in Poor Man's Memory (PMM) files: clusters, people, tools, and the most linked other names."""
     entries = [entry for note in documents.values() if note.is_pmm for entry in note.entries if entry.fact]
     relations = [entry.fact for entry in entries if isinstance(entry.fact, Relation)]
     degrees = Counter(name for relation in relations for name in (relation.source, *relation.targets))

@@ -16,7 +16,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 class _Discovered(Struct, frozen=True):
-    """The names found before the user's corrections. They are cached apart, because they are slow to find."""
+    """The subject names found in a vault, before the user's corrections. Cached separately, as finding them is slow."""
 
     basis: str
     names: list[Name]
@@ -35,7 +35,7 @@ def last_subjects(vault: Vault) -> Subjects:
 
 
 def subjects_basis(vault: Vault) -> str:
-    """A digest of the inputs of the cached subjects, for use in cache keys. Empty if none are cached."""
+    """A hash of the notes, commits and corrections behind the cached subjects, for cache keys. Empty if no cache."""
     return last_subjects(vault).basis
 
 
@@ -57,7 +57,7 @@ def find_subjects(vault: Vault) -> Slices[Subjects]:
 
 
 def current_subjects(vault: Vault) -> Subjects:
-    """The vault's subjects, brought up to date. The window's worker gets the cached subjects instead, if any exist."""
+    """The vault's up-to-date subjects. The window's worker process gets the cached subjects, if any, even if stale."""
     vault.need_wanted_history()
     if vault.loader.is_live and subjects_basis(vault):
         return last_subjects(vault)

@@ -14,7 +14,10 @@ _UNSPACED = ("ja", "zh")
 
 
 class Cue(StrEnum):
-    """The kinds of cue words, in the order of matching: "tell me about" must be tried before any of its words."""
+    """What a cue word signals, such as a "why" question or a negation.
+
+    Question cues are matched in this order, so that "tell me about" is tried before any of its words.
+    """
 
     ABOUT = "about"
     WHY = "why"

@@ -73,7 +73,7 @@ def _numbered_lines(lines: list[str]) -> Iterator[_NumberedLine]:
 
 
 def _is_numbering(run: list[_NumberedLine], lines: list[str]) -> bool:
-    """Whether a run's numbers are copied line numbers, rather than part of a list, a table or a quoted listing."""
+    """Whether the numbers that open the lines in `run` are stray line numbers, not a list, table or quoted code."""
     first = run[0]
     steps = [after.number - before.number for before, after in pairwise(run)]
     if steps.count(1) * 2 < len(steps):

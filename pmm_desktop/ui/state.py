@@ -179,7 +179,7 @@ class WindowState(QObject):
         self.connection.ask("light", call, then=lambda nodes: self.select(lit=(*nodes, *files), focus=""))
 
     def show_subject(self, subject: SubjectRow) -> None:
-        """Open a subject's page in the Reader. The Subjects graph focuses its node; others highlight its notes."""
+        """Open a subject's page in the Reader. Focus its node in the Subjects graph, or else highlight its notes."""
         self.read(SubjectName(subject.name))
         if self.view == FIRST_VIEW:
             self.select(focus=subject.node, lit=())

@@ -130,7 +130,7 @@ class Transcripts:
 
 
 def _masked_by_todays_rules(kept: KeptSessions) -> KeptSessions:
-    """Mask the stored requests and titles again, since older rules may have missed a password in them."""
+    """Mask credentials again in stored user prompts and session titles, since an older release may have missed some."""
     texts = {access.request for access in kept.accesses} | {session.title for session in kept.sessions.values()}
     if not (changed := {text: masked for text in texts if (masked := masked_again(text)) != text}):
         return kept

@@ -93,7 +93,7 @@ def _first_steps(seats: list[Seat]) -> dict[str, int]:
 
 
 def _subject_node(subject: Subject, group_at: dict[str, int], step_days: list[str], born: int) -> SceneNode:
-    """Return the node to draw for a subject. The days on which the subject came up become steps of the time slider."""
+    """Return the graph node to draw for a subject, such as a project, with the slider steps at which it came up."""
     steps = tuple(min(bisect_left(step_days, day), max(0, len(step_days) - 1)) for day in subject.days)
     first = min((born, *steps[:1]))
     last_day = subject.days[-1] if subject.days else ""

@@ -39,7 +39,7 @@ class Homes:
     """Turns the absolute paths of transcripts into paths in the vault."""
 
     def __init__(self, root: Path, known: Iterable[str], paths: Iterable[str]) -> None:
-        """Set up the conversion. `known` lists the vault's other paths in transcripts, and `paths` lists its files."""
+        """Prepare to map transcript paths to the vault's files, `paths`. `known` lists other locations of `root`."""
         self._homes = sorted({home_of(root), *known}, key=len, reverse=True)
         self._spelled = {path.lower(): path for path in paths}
         self._exact = set(paths)

@@ -26,10 +26,10 @@ def is_result_of(text: str, effect: Effect) -> bool:
 
 
 def _applied(text: str, edits: Sequence[Replacement], patch: Sequence[Hunk]) -> str | None:
-    """Apply a change that is given as replacements, as a patch or as both. Return None if neither applies.
+    """Return `text` after an agent's edit, given as string replacements, a patch or both. None if neither applies.
 
-    The replacements' result is preferred, since a patch has spaces in place of tabs. But if the two disagree, the patch
-    wins, since it says more exactly where the change was.
+    If both give the same text apart from spacing, the replacements win, since a patch has spaces in place of tabs.
+    Otherwise the patch wins, since it says more exactly where the edit was.
     """
     replaced = _replaced(_unix(text), edits) if edits else None
     if replaced is None and len(edits) > 1:  # OpenClaw looks for all of a call's texts before it replaces any.

@@ -58,7 +58,7 @@ class Texts:
         return self._by_blob[blob]
 
     def edited(self, text: Text, effect: Effect) -> Text | None:
-        """Return `text` after an edit, or None if the edit doesn't apply. Cached, since a replay repeats edits."""
+        """Return `text` after a tool call's edit, or None if it doesn't apply. Cached, as transcripts are replayed."""
         return self._edited.get((text, effect), None, lambda: self.of(redone(text.value, effect)))
 
 

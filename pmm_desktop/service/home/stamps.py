@@ -9,7 +9,7 @@ from pmm_desktop.service.home.listing import ListedVault, Reach
 
 
 def vault_stamps(vaults: list[ListedVault]) -> dict[Path, int]:
-    """Map each vault's root to a number that changes with its notes. Hidden, gone and slow vaults are left out."""
+    """Map each vault's root to a hash that changes when its notes do. Skips hidden, missing or unresponsive vaults."""
     roots = (vault.root for vault in vaults if vault.reach is Reach.THERE and not vault.is_hidden)
     return map_with_timeout(_stamp, roots)
 

@@ -65,7 +65,7 @@ class Resolver:
         return candidates[0][0] if candidates and len(candidates[0]) == 1 else None
 
     def candidates(self, link: Link, source: str) -> Candidates:
-        """The groups of files that a link may mean, best first. File names take precedence over declared names."""
+        """The files that a link may point to, in tiers, best first. Aliases and titles count only if no path fits."""
         return self._by_file_name(link, source) or self.by_declared_name(link, source)
 
     def by_declared_name(self, link: Link, source: str) -> Candidates:

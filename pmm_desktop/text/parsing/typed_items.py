@@ -65,7 +65,10 @@ def kind_titled(title: str) -> Kind | None:
 
 
 def typed_item(text: str, headings: tuple[Heading, ...]) -> TypedItem | None:
-    """Read a list item under a heading like Decisions as a decision, lesson or rule. None for a to-do or a "Why:"."""
+    """Parse a list item under a heading such as "Decisions" as a decision, lesson or rule.
+
+    Returns None for an open to-do, or for a supporting detail such as "Why: ..." or "Status: ...".
+    """
     if not headings or not (kind := headings[-1].item_kind) or "[ ]" in text[:8]:
         return None
     said = without_marker(text)
@@ -80,7 +83,7 @@ def typed_paragraph(text: str, headings: tuple[Heading, ...]) -> TypedItem | Non
 
 
 def typed_heading(headings: tuple[Heading, ...]) -> TypedItem | None:
-    """Parse the innermost heading as a decision, lesson or rule, if it is a statement under, say, "Decisions"."""
+    """Parse a heading such as "Use REST for the API", directly under "Decisions", as a decision, lesson or rule."""
     *outer, own = headings
     if not outer or not (kind := outer[-1].item_kind) or own.item_kind:
         return None

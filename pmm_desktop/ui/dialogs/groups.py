@@ -65,7 +65,7 @@ class GroupTable(QWidget):
         self.table.setItem(at, 2, QTableWidgetItem(", ".join(group.matches)))
 
     def own(self) -> list[Group]:
-        """Return the differences from the defaults: added and changed rows, and removed rows with no `matches`."""
+        """Return the rows that the user added or changed, plus a row with empty `matches` for each removed default."""
         groups = map(self._group_at, range(self.table.rowCount()))
         rows = {slug(group.name): group for group in groups if group.name or group.matches}
         removed = [Group(default.name, "", ()) for key, default in self._defaults.items() if key not in rows]

@@ -72,7 +72,7 @@ class GraphView(QWidget):
         self.command(Command.TAKE_KEYBOARD)
 
     def measure_stage(self, then: Callable[[int], object]) -> None:
-        """Pass `then` the height in pixels of the part of the page above the slider."""
+        """Measure the graph's height in pixels, without the time slider, and call `then` with the result."""
         slider = "document.getElementById('slider').offsetHeight"
         self.page.runJavaScript(slider, 0, lambda height: then(self.web.height() - round(height or 0)))
 
