@@ -98,7 +98,7 @@ class Workspace:
         return self._masked_json(self._run(by_subject.subjects_json, name))
 
     def emerging(self, limit: int | None = None) -> list[Candidate]:
-        """The projects that `pmm emerging` lists."""
+        """The projects found in the notes that the user has neither promoted nor dismissed, as in `pmm emerging`."""
         return self._run(attention.emerging, limit)
 
     def promote(self, phrase: str, pocket: Pocket | None = None) -> tuple[Settings, Settings]:

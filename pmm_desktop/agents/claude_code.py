@@ -135,7 +135,7 @@ class ClaudeCode(Agent, frozen=True):
         return path in self.instructions or super().is_loaded(path)
 
     def counted_lines(self, text: str) -> dict[int, str]:
-        """Return a file's lines by number, without front matter, block comments, and blank lines at either end."""
+        """Return the lines that count towards size limits: not front matter, block comments or blanks at either end."""
         spans = [(0, front_matter_end(text)), *(m.span() for m in _BLOCK_COMMENT.finditer(text) if m["comment"])]
         lines = super().counted_lines(text)
         for start, end in filter(any, spans):

@@ -62,7 +62,7 @@ class Removal(Struct, frozen=True, eq=False):
 
     @property
     def counts_as_loss(self) -> bool:
-        """Whether the removal `is_final`, and was neither the agent's deliberate trimming nor made by the user."""
+        """Whether the text is in no note since this removal, and neither the user nor routine trimming removed it."""
         return self.is_final and not self.change.expected and not self.is_yours
 
     @property
@@ -72,7 +72,7 @@ class Removal(Struct, frozen=True, eq=False):
 
     @property
     def role(self) -> Role:
-        """The role of the file that lost the text, but `REFERENCE` for start-up text that is routinely replaced."""
+        """The `Role` of the file that lost the text. Text that the agent loads but often rewrites gets `REFERENCE`."""
         vault, change = self.fates.vault, self.change
         role = vault.role(change.file)
         old = change.old_entry if role is Role.LOADED else None
@@ -83,7 +83,7 @@ class Fates:
     """Works out what became of each removed text, such as lost or kept elsewhere. Data is looked up only on demand."""
 
     def __init__(self, vault: Vault, recent: list[Change] | None = None) -> None:
-        """Examine the whole history or, to avoid reading it all, only `recent`: every change since some time."""
+        """Prepare to classify removed text. Passing `recent` (all changes since a time) avoids a full history read."""
         self.vault, self._recent = vault, recent
         self._taken_out = vault.entries_taken_out()
         self._replaced_leads = Memo[int, set[Lead]]()

@@ -125,7 +125,7 @@ class Watcher(events.FileSystemEventHandler):
 
     @property
     def is_settling(self) -> bool:
-        """Whether something has changed, so that a refresh will be due once the events stop."""
+        """Whether the vault's files have changed, and the watcher is waiting for a pause before a refresh is due."""
         return self._burst is not None
 
     @property

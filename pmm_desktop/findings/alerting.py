@@ -149,7 +149,7 @@ def _time_of(vault: Vault, loss: Finding) -> float:
 
 
 def _agent_saved_last(vault: Vault, last: AlertBaseline) -> bool:
-    """Return whether a file that the agent loads was saved since `last`, and the newest save was not the app's own."""
+    """Return whether the newest save of an agent's start-up file came after the baseline, and not from this app."""
     saves = ((vault.listing.files[path].stamp.changed_ns / 10**9, path) for path in _loaded_files(vault))
     saved, path = max(saves, default=(0, ""))
     for summary in vault.undo_log.summaries():

@@ -53,7 +53,7 @@ class FileLives:
     def __init__(
         self, store: SessionStore, tree: WorkingTree, index: Index, read: Callable[[str], bytes | None]
     ) -> None:
-        """Set up the replay. `read` takes a blob id and returns its content from the snapshots or git, or None."""
+        """Prepare to rebuild file versions from transcripts. `read(blob_id)` returns a blob's content, or None."""
         self._store, self._tree, self._read = store, tree, read
         self.rebuilt = RebuiltVersions(index)
         self._replayed = CacheTable(index, "replayed", _Replayed)
@@ -61,7 +61,7 @@ class FileLives:
     def versions(
         self, accesses: list[Access], snapshots: list[Commit], commits: list[Commit]
     ) -> Generator[Progress, None, list[tuple[Event, Versions]]]:
-        """Return the events on files, oldest first, each with the file's blob ids before and after it, if known.
+        """Return each file's content before and after each event on it, as blob ids where known. Oldest event first.
 
         An event is a tool call, or a file's `Copy` in a snapshot. `commits` only help to work out the blob ids.
         """
@@ -82,7 +82,7 @@ class FileLives:
         return [(event, found.get(id(event)) or _unreplayed_versions(event)) for event in events]
 
     def _without_failed_moves(self, events: list[Event]) -> Iterator[Event]:
-        """Yield `events` newest first, clearing `moved_to` on each shell `mv` that failed to remove its source."""
+        """Yield `events` newest first. A shell `mv` whose source file still existed afterwards is marked as no move."""
         is_there = dict.fromkeys(self._tree.documents, True)
         for event in reversed(events):
             if isinstance(event, Copy):
@@ -137,7 +137,7 @@ class FileLives:
 
 
 def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy]:
-    """Yield a `Copy` of each file that a snapshot changed, or that a tool call touched since the snapshot before."""
+    """Yield, per snapshot, a `Copy` of each file that changed or that the agent touched since the last snapshot."""
     files: dict[str, str] = {}
     waiting, touched = accesses[::-1], dict[str, int]()
     for snapshot in snapshots:
@@ -152,7 +152,7 @@ def _copies_in(snapshots: list[Commit], accesses: list[Access]) -> Iterator[Copy
 
 
 def _events_to_replay(life: list[Event]) -> list[Event]:
-    """Return the events to rebuild a file from: its tool calls, except plain renames, and each `Copy` around them."""
+    """Return the events needed to rebuild a file: tool calls other than plain renames, and copies close in time."""
     life = [event for event in life if not (isinstance(event, Access) and event.moved_to and not event.effect)]
     kept: set[int] = set()
     for at, event in enumerate(life):

@@ -69,7 +69,7 @@ class Pairing:
         yield from self._take(self._closest(distinctive, self.came, _MOVED_EDIT_THRESHOLD))
 
     def absorber_of(self, before: PlacedEntry) -> str:
-        """Return the file where a removed entry's words reappear as a phrase in added text, as after a merge, or ""."""
+        """Return the path of the file whose added text contains the removed entry `before` word for word, or ""."""
         found = words(without_marker(before.entry.text))
         paths = [first.path for first, _ in self._new_text.find(found)] if len(found) > 1 else []
         if before.path in paths:
@@ -97,7 +97,7 @@ class Pairing:
         return text if len(words(text)) >= (DISTINCTIVE_WORDS if only_drops else _FEWEST_WORDS_CUT) else ""
 
     def _grown(self) -> list[Pair]:
-        """Pair each old entry with a longer new one that contains it, unless the new one merged several old entries."""
+        """Pair each removed entry with an added entry that contains its words, unless that merged several entries."""
         inside: dict[PlacedEntry, dict[PlacedEntry, None]] = {after: {} for after in self.came}
         paths = {after.path for after in self.came}
         for before in self.gone:
@@ -148,7 +148,7 @@ class _NewText:
         self._places: dict[str, list[int]] = defaultdict(list)
 
     def find(self, wanted: list[str]) -> Iterator[Pair]:
-        """Yield the entries in which each match of the phrase `wanted` starts and ends. Tries at most `_MAX_PLACES`."""
+        """Find the phrase `wanted` in the added entries. Yield the first and last entry that each match covers."""
         self._read_arrivals()
         if not wanted or any(word not in self._places for word in wanted):
             return
@@ -161,7 +161,7 @@ class _NewText:
                     yield first, last
 
     def _read_arrivals(self) -> None:
-        """Index the words of the added entries. This waits for the first search, since most revisions need none."""
+        """Index the words of the entries that the revision added. Done lazily, since most revisions need no search."""
         for after in self._arrivals:
             said = _visible_words(after)
             for place, word in enumerate(said, len(self._words)):

@@ -53,7 +53,7 @@ class Block(Struct, frozen=True, gc=False):
         return self.is_section or self.announces or self.kind is Kind.TABLE_HEAD
 
     def holds(self, other: "Block", *, is_next: bool = False) -> bool:
-        """Whether the later entry `other` nests under this one. `is_next` means that it follows immediately."""
+        """Whether `other`, a later entry, nests under this entry. `is_next` means that no entry lies between them."""
         if self.is_section or other.is_section:
             return self.rank < other.rank
         if self.kind is Kind.ITEM:
@@ -65,7 +65,10 @@ class Block(Struct, frozen=True, gc=False):
 
 class Outline:
     def __init__(self, entries: list[Entry], after_rules: Container[int]) -> None:
-        """Find each entry's parent. `after_rules` has the positions just below a `---`, which ends any non-heading."""
+        """Find the parent of each of a file's entries. `after_rules` has the indexes of entries just below a `---`.
+
+        Only a heading keeps its children across such a line.
+        """
         self.blocks = list(_blocks(entries))
         self.parents: list[int] = []
         self.children: dict[int, list[int]] = defaultdict(list)
@@ -84,12 +87,12 @@ class Outline:
 
     @cached_property
     def title(self) -> int | None:
-        """The position of the file's only level 1 heading, if just front matter and comments precede it, or None."""
+        """The index of the entry that is the file's title (its only level 1 heading, at the top), or None."""
         top = [at for at in self.children[TOP] if self.blocks[at].kind not in (Kind.FRONT_MATTER, Kind.COMMENT)]
         return top[0] if len(top) == 1 and self.blocks[top[0]].rank == 1 else None
 
     def ancestors(self, at: int) -> Iterator[int]:
-        """Yield the positions of an entry's parent, its parent's parent, and so on."""
+        """Yield the indexes, in the file's entries, of the parent of entry `at`, its grandparent, and so on."""
         while (at := self.parents[at]) != TOP:
             yield at
 

@@ -32,7 +32,7 @@ def with_real_text(edits: Sequence[FileEdit], redaction: Redaction) -> list[File
 
 
 def as_on_disk(edit: FileEdit, found: bytes | None, redaction: Redaction) -> FileEdit:
-    """Fill in the `[forgotten]` marks in `edit.before`, which is from the undo log, from the file's bytes, `found`."""
+    """Return an undo log's edit with the `[forgotten]` marks in its `before` replaced by the real text in `found`."""
     return replace(edit, before=_revealed(edit.before, _redacted_lines([found], redaction), by_likeness=False))
 
 
@@ -42,7 +42,7 @@ def _redacted_lines(files: Iterable[bytes | None], redaction: Redaction) -> list
 
 
 def _revealed(data: bytes | None, sources: list[_RedactedLine], *, by_likeness: bool = True) -> bytes | None:
-    """Replace the `[forgotten]` marks in `data` with real text from `sources`, removing each used source from the list.
+    """Replace each `[forgotten]` mark in a file's bytes with the real text. Each line of `sources` is used only once.
 
     Lines are matched exactly first and then, if `by_likeness`, by similarity.
     """

@@ -66,7 +66,10 @@ class _Line(Struct, frozen=True):
         return "".join([*parts, end, _optional(self.gaps[-1])])
 
     def _gap_pattern(self, at: int) -> str:
-        """Return a regex for the gap before word `at`. A space in the sought text won't match a sentence's end."""
+        """Return a regex for the spaces, punctuation or markup that may come between word `at` and the word before.
+
+        Where the sought text has only a space, a full stop does not match: "red car" is not found in "red. Car".
+        """
         gap, around = self.gaps[at], self.words[at - 1][-1] + self.words[at][0]
         own_signs = "".join(f"|{re.escape(sign)}" for sign in set(gap) if not re.match(rf"\s|{_SIGN}", sign))
         is_optional = CJK_CHARACTER.search(around) or (around.isdigit() and gap != ".")
@@ -103,7 +106,7 @@ class TextPattern:
         return _joined(_with_markup(text, place) for place in self._found(self._anywhere, text))
 
     def places_in_excerpt(self, text: str) -> list[slice]:
-        """Return the matches in an excerpt, which may be truncated, partly masked, or just part of the sought text."""
+        """Find this pattern in `text`, an excerpt that may be cut short, partly masked or hold only part of a match."""
         words = _line_of(text).words if len(text) < len(self.text) else []
         if len(words) > _WORDS_BEFORE_A_CUT and f" {' '.join(words).casefold()} " in self._words:
             return [slice(0, len(text))]
@@ -147,7 +150,7 @@ def _line_of(text: str) -> _Line:
 
 
 def _optional(signs: str) -> str:
-    """Return a regex that makes `signs`, the punctuation before or after a text, optional. Markup is left out."""
+    """Return a regex that matches the punctuation `signs`, or nothing. Markup and spaces at its ends are dropped."""
     kept = signs.strip("*_`~[]| \t")
     return f"(?:{re.escape(kept)})?" if kept else ""
 

@@ -1,4 +1,4 @@
-"""Search an open vault: keep its text indexes and vectors up to date, and ask them."""
+"""Search an open vault, and keep its text indexes and embeddings up to date."""
 
 from collections.abc import Callable
 from functools import partial
@@ -164,7 +164,7 @@ def _meaning_by(vault: Vault, model: Model | None) -> "Meaning | None":
 
 @cached(subjects_basis)
 def _aliases(vault: Vault) -> list[list[str]]:
-    """A list of names for each subject that has several. Front matter aliases of the subject's own note count too."""
+    """Return synonyms for search: the names of each subject that has several, including its note's declared aliases."""
     names = {spaced(subject.name): list(subject.spellings) for subject in last_subjects(vault).all}
     for path, document in vault.documents.items():
         if declared := document.names.declared:

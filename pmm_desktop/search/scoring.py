@@ -82,7 +82,7 @@ class Scored(Struct, gc=False):
 
 
 def weight_of_file(path: str, role: Role) -> float:
-    """A file's weight in ranking. The agent's own memory counts for more than references, templates or deep files."""
+    """A file's weight in search ranking. It is lower for reference files, templates and deeply nested paths."""
     return _BY_ROLE[role] * (_STOCK if is_stock(path) else 1) * _PER_FOLDER ** min(path.count("/"), 4)
 
 

@@ -27,7 +27,7 @@ class Vocabulary:
         self.language = Language()
 
     def add(self, written: list[str]) -> None:
-        """Add words as `written_words` gives them, and detect the vault's language again."""
+        """Add words, as spelled in the notes, to the search vocabulary, and detect the vault's language again."""
         folded = list(map(fold, written))
         lines = (word if bare == word else f"{bare} {word}" for bare, word in zip(folded, written, strict=True))
         self._lines += "\n".join([*lines, ""]).encode()
@@ -70,7 +70,7 @@ class Vocabulary:
                         yield from (folded[:at], folded[: at - 1], folded[at:])
 
     def _containing(self, piece: str) -> set[str]:
-        """The words whose folded form contains `piece`. A short piece must begin the word or a part of it."""
+        """Return the vault's words that contain `piece`. A short piece must start the word, or a camelCase part."""
         pieces = [piece] if len(piece) >= _SHORTEST_PART else [f"\n{piece}", f" {piece}", piece.capitalize()]
         return {word for sought in pieces for word in islice(self._lines_with(sought.encode()), _MOST_LOOKED_AT)}
 

@@ -1,4 +1,4 @@
-"""Write a search's answer as text: quotations from the hits with their sources, or a plain list for `dump`."""
+"""Write a search's answer as text: quotations with their sources or, if the query says `dump`, a list of hits."""
 
 from collections import defaultdict
 
@@ -68,9 +68,10 @@ def _revision_name(hit: Hit) -> str:
 
 
 def worth_quoting(found: list[PlacedHit]) -> list[PlacedHit]:
-    """Choose the hits to quote in the answer: the best few distinct hits that were found the same way as the top hit.
+    """Choose the search hits to quote in the answer: the top hit, and up to two more that score nearly as well.
 
-    The best hit found in each other way (see `Via`) is added, if it matches in full or came from `deep` search.
+    Those two must come from the same search method (`Via`) as the top hit. Each other method's best hit may be added,
+    if it matches the whole query or came from `deep` search.
     """
     usable = [placed for placed in found if placed.hit.kind not in _MINOR_KINDS and not placed.hit.is_copy] or found
     firsts = {placed.hit.text: placed for placed in reversed(usable)}
@@ -88,7 +89,7 @@ def worth_quoting(found: list[PlacedHit]) -> list[PlacedHit]:
 
 
 def _is_beside(one: PlacedHit, quoted: list[PlacedHit]) -> bool:
-    """Whether a hit is a parent or child of a quoted one, so that both quotations would show the same lines."""
+    """Whether the search hit `one` is a parent or child of a hit in `quoted`, so quoting both would repeat lines."""
 
     def is_under(lower: PlacedHit, upper: PlacedHit) -> bool:
         row = lower.rows.start

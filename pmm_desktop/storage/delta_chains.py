@@ -35,7 +35,7 @@ class _Chain(Struct):
 
 class DeltaChains:
     def __init__(self, load: Callable[[str], StoredVersion | None] = lambda _: None) -> None:
-        """Start with no versions added. `load(name)` fetches a version that was stored earlier, or returns None."""
+        """Create an empty store of file versions. `load(name)` fetches a version saved earlier, or returns None."""
         #: The versions that were added here, by name. A base comes before its deltas.
         self.added: dict[str, StoredVersion] = {}
         self._load = load

@@ -33,9 +33,9 @@ def mark_of(folder: Path) -> FolderMark | None:
 
 
 def renamed_folder(path: Path, mark: FolderMark | None) -> Path | None:
-    """Return the new path of the folder that was at `path` and has `mark`. Only a rename is found, not a move.
+    """Return the new path of a renamed folder, recognised by `mark` (its inode and creation time), or None.
 
-    The rename may be of the folder itself or of a folder above it.
+    The folder at `path`, or a folder above it, may have been renamed. A move to another parent folder is not found.
     """
     if not (mark and mark.birth_ns):
         return None

@@ -87,7 +87,7 @@ def _known_tools(
 
 
 def _unsettled(found: Mapping[str, Evidence], certain: list[Declared], layout: Layout) -> dict[str, Evidence]:
-    """The phrases still to be ranked as possible subjects.
+    """Return the phrases in `found` that still need scoring to decide whether they are subjects, such as projects.
 
     Left out are the vault's own name, subjects whose kind is already known, and phrases starting with a person's name.
     A name that is only a node of PMM's graph stays in, since ranking may show it to be a project.

@@ -95,10 +95,10 @@ class Subject(Name, frozen=True):
 
 
 def names_first(subjects: list[Subject]) -> list[Subject]:
-    """Reorder subjects so that at most two of the first ten are ordinary words, which make a poor first impression.
+    """Reorder subjects so that at most two of the top ten are named by a common word, such as "design".
 
-    Other ordinary-word subjects move below the tenth place. In a list too short for that, they move to the end, or are
-    dropped if they have fewer than 3 notes.
+    The other subjects with such names move below tenth place. In a list too short for that, they move to the end, or
+    are dropped if they have fewer than 3 notes.
     """
     deferred = [subject for subject in subjects if subject.is_ordinary][_MOST_ORDINARY:]
     leading = [subject for subject in subjects if subject not in deferred]
@@ -126,6 +126,6 @@ class Subjects(Struct, frozen=True):
 
     @property
     def span(self) -> tuple[str, str] | None:
-        """The first and last day for activity charts. The earliest 2% of days are left out as likely outliers."""
+        """The date range of the subjects' activity charts, or None. The earliest 2% of dates count as outliers."""
         days = sorted(day for subject in self.all for day in subject.days)
         return (days[len(days) // 50], days[-1]) if days else None

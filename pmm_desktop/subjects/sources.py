@@ -143,5 +143,5 @@ def _path_setting(path: str, usual: Setting) -> Setting:
 
 
 def name_in(path: str) -> str:
-    """The name in a path's last part: `notes/project_kiln2` gives `kiln`. Pass the path without its extension."""
+    """The possible subject name in a path that has no extension: `notes/project_kiln2` gives `kiln`."""
     return _PADDING.sub("", page_name(path.rstrip("/").rpartition("/")[2]))

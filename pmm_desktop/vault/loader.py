@@ -41,7 +41,7 @@ class StageNeededError(Exception):
 
 
 class _StartOverError(Exception):
-    """Raised to restart the current load or call, after the vault was closed because its data became outdated."""
+    """Raised to restart a `Loader`'s current load or call, after it closed a vault whose data had become outdated."""
 
 
 class Loader:
@@ -75,7 +75,7 @@ class Loader:
 
     @property
     def vault(self) -> Vault:
-        """The `Vault`, opened on first use. That can meet a damaged index, so use it only inside `run` or `load`."""
+        """The `Vault`, opened on first use. Use it only inside `run` or `load`, which recover from a damaged index."""
         if not self._vault:
             if self._version:
                 gc.collect()  # The old vault refers to itself, and would stay in memory beside the new one.
@@ -197,7 +197,7 @@ class Loader:
         self.erase_index()
 
     def deny_rename(self, path: str) -> None:
-        """Overrule the app's guess that `path` was renamed to a protected (secret) file, so its history is shown."""
+        """Show the history of `path` again, after the app wrongly guessed that it was renamed to a secret file."""
         if not any(name.path == path for name in self.record.earlier_names):
             raise PmmError(f"{path} is not taken for an earlier name of a protected file.")
         names = tuple(name for name in self.record.earlier_names if name.path != path)
@@ -205,12 +205,12 @@ class Loader:
         self.reopen()
 
     def require_identity(self) -> None:
-        """Raise PmmError if it is unknown which stored snapshots and sessions belong to this vault."""
+        """Raise PmmError if looking up the vault's id failed, since its snapshots and transcripts are stored by id."""
         if self._identity_problem:
             raise PmmError(self._identity_problem.message)
 
     def reopen(self) -> None:
-        """Close the vault and look up its `VaultRecord` again, after other code changed the record or stored data."""
+        """Close the vault, reread its saved record (`VaultRecord`) and rescan it, after its stored data was changed."""
         self.close()
         self.record = self._identify()
         self._store, self._inspection = SnapshotStore(self.record.id, self.root), inspect(self.root, self.record)
@@ -369,7 +369,7 @@ class Loader:
             vault.failures["purge"] = Problem(str(error))
 
     def _adopt(self, record: VaultRecord) -> None:
-        """If `record` differs from the current one, save it and reload, since it decides which files are read."""
+        """If the vault's `record` has changed, save it and restart the load, since it decides which files are read."""
         if record != self.record:
             self._keep(record)
             self.close()

@@ -41,7 +41,7 @@ T = TypeVar("T")
 
 
 class Heads(Struct, frozen=True):
-    """The newest commit, snapshot and branch tips at the last scan of the vault, for use in cache keys."""
+    """The ids of a vault's newest commit, snapshot and branch tips, as of its last scan. They go into cache keys."""
 
     #: The end of the line of steps.
     line: str
@@ -139,11 +139,11 @@ class Vault:
         self.loader.need(*stages)
 
     def need_wanted_history(self) -> None:
-        """Load the files, and also the history unless the last `Loader.load` asked only for the files."""
+        """Ensure that the vault's files are loaded, and its history too unless the last `Loader.load` left it out."""
         self.need(Stage.FILES, *self.loader.wanted & {Stage.HISTORY})
 
     def version_of(self, stage: Stage) -> int:
-        """Return a counter that rises whenever new data is loaded in this loading stage or an earlier one."""
+        """Return the version number of a loading stage's data. It rises when that stage or an earlier one changes."""
         return max(version for other, version in self._stage_versions.items() if other <= stage)
 
     def stamp_of(self, stage: Stage) -> str:
@@ -198,10 +198,10 @@ class Vault:
         return {entry: log.written_at(repair.write.number) for repair in log.summaries() for entry in repair.added}
 
     def latest_work(self) -> Revision | None:
-        """Return the newest revision that shows work on the notes, or None if there is no history.
+        """Return the revision in which the notes were last worked on, or None if there is no history.
 
-        Uncommitted changes are skipped if the user's repairs made them all. Otherwise revisions that only
-        record files as the app first found them, such as a first snapshot, are skipped unless there are no others.
+        Uncommitted changes count, unless they are all repairs made through the app. With no uncommitted changes,
+        revisions that only record files as first found, such as a first snapshot, count only as a last resort.
         """
         steps = self.history.log.steps
         if len(steps) > 1 and steps[-1].id == WORKTREE:
@@ -289,7 +289,7 @@ class Vault:
             return default
 
     def _note_heads(self) -> None:
-        """Record the newest commits and snapshot. Call it before reading, so old data never gets a newer cache key."""
+        """Set `heads` to the newest commit and snapshot ids. Call before reading, or old data gets a new cache key."""
         history = self.history
         snapshot = history.snapshots.repository.head() if history.snapshots else ""
         self.heads = Heads(repr(history.heads()), snapshot, history.tips())
@@ -314,8 +314,8 @@ def git_index(vault: Vault) -> object:
 
 
 def every_branch(vault: Vault) -> object:
-    """Return a cache key that changes with any branch, snapshot or stored session, but not with the files on disk.
+    """Return a cache key for all of a vault's history: branches, snapshots and transcripts, but not the files on disk.
 
-    The key has the branch tips both at the last scan and now, since other branches are only read when first needed.
+    Branch tips are in it twice, as of the last scan and as of now, since other branches are read only on demand.
     """
     return vault.heads, vault.history.tips(), repr(vault.history.heads()), vault.transcripts.edition

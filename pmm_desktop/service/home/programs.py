@@ -27,9 +27,9 @@ def tray_command() -> list[str]:
 
 
 def carried_variables() -> list[str]:
-    """Return NAME=PATH arguments that tell a tray started at login where the app's and agents' folders are.
+    """Return the environment variables that locate the app's and agents' folders, as NAME=PATH arguments for the tray.
 
-    They come from environment variables, which are often set only in the user's shell.
+    A tray started at login would otherwise lack them, since they are often set only in the user's shell.
     """
     values = {name: os.environ.get(name) for name in _CARRIED_VARIABLES}
     return [f"{name}={os.path.abspath(os.path.expanduser(value))}" for name, value in values.items() if value]

@@ -29,7 +29,7 @@ class Alarm(Struct, frozen=True):
 
     @property
     def key(self) -> tuple[Path, int]:
-        """Identifies the alarm. A later alarm with the same key replaces this one."""
+        """The vault's root and the alert's number. A later alarm with the same key replaces this alarm."""
         return self.root, self.alert.number
 
     @property

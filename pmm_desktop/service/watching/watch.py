@@ -1,4 +1,4 @@
-"""Keep a watch on each vault, as vaults come and go."""
+"""Watch all vaults for lost text and other harm, starting and stopping as vaults are added and removed."""
 
 import threading
 import time

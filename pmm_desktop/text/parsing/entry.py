@@ -199,7 +199,7 @@ def bears_on_graph(entry: Entry) -> bool:
 
 
 class Start(Struct, frozen=True):
-    """Where in its file a piece of text begins."""
+    """The parser's starting point in a file: the line, the offset and the enclosing headings."""
 
     line: int = 1
     offset: int = 0

@@ -32,7 +32,7 @@ _BOLD_LINE = re.compile(r"\*\*[^*]+[^*:]\*\*(?: *\[[^\]]*\])*")
 
 
 class _Reach(Enum):
-    """How far an entry extends below its first line."""
+    """Which of the following lines belong to an entry that the parser has started."""
 
     LINE = auto()
     #: Text that runs on with no blank line.
@@ -53,7 +53,7 @@ class _Draft(Struct):
 
 
 def parse_pmm(dialect: Dialect, text: str, start: Start) -> list[Entry]:
-    """Parse one of PMM's files into entries. The dialect says which file it is, and so which forms it may hold."""
+    """Parse a Poor Man's Memory (PMM) file into entries. `dialect` selects the syntax, such as that of decisions.md."""
     reader = _Reader(dialect, start.headings)
     for line in scan_lines(text, start):
         reader.read(line)
@@ -87,7 +87,7 @@ class _Reader:
             self._read_plain(line)
 
     def _begins_undated_record(self, last: _Draft, line: Line) -> bool:
-        """Whether a bold line starts a record that has no date: it must follow an undated record, or end in `]`."""
+        """Whether `line` is the bold title of an undated record, such as a decision, and so starts a new entry."""
         if self.record_kind in (None, Kind.EVENT) or line.kind is not Kind.PARAGRAPH or not line.after_blank:
             return False
         follows_its_like = isinstance(last.fact, Record) and not last.fact.date and not last.first.level
@@ -120,7 +120,7 @@ class _Reader:
             self._open(Kind.HEADING, line, _Reach.LINE)
 
     def _read_statement(self, line: Line, last: _Draft | None) -> bool:
-        """Start an entry and return True if `line` is an edge, similarity, cluster, dated record or placeholder."""
+        """Start an entry if `line` has PMM's own syntax, such as a graph edge or dated decision. Return True if so."""
         if statements.PLACEHOLDER.search(line.content[:200]):
             self._open(Kind.TEMPLATE, line, _Reach.RUN)
             return True

@@ -11,7 +11,7 @@ from pmm_desktop.ui.theme import current_theme
 
 
 class Links:
-    """Collects the link values and chart pictures of a page while its HTML is being written."""
+    """Writes the link and chart tags of a `LinkedText` page, and keeps the Python value or image behind each tag."""
 
     def __init__(self) -> None:
         self.values: list[object] = []

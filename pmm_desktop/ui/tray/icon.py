@@ -101,7 +101,7 @@ class TrayIcon(QSystemTrayIcon):
         self._balloon = None
 
     def _check(self) -> None:
-        """Quit if watching is off, or if the user can't turn it off: there is neither a system tray nor a window."""
+        """Quit the tray process if watching is off, or if there is no system tray or window to turn it off from."""
         self._has_tray = self._has_tray or self.isSystemTrayAvailable()
         if not is_allowed():
             QApplication.quit()
