@@ -1,4 +1,4 @@
-"""Work out what Claude Code's tool calls did to markdown files. A subagent's tool results often lack `details`."""
+"""Work out from a Claude Code transcript what each tool call did to markdown files."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -30,6 +30,7 @@ def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
     """Return what a tool call did to each file, or [] if the call failed.
 
     `content` is the result that the model saw. `details` is the transcript's structured result, `toolUseResult`.
+    A subagent's calls often lack `details`.
     """
     text, known = text_of(content), details if isinstance(details, dict) else {}
     is_error = text.startswith("<tool_use_error>") or (isinstance(details, str) and details.startswith("Error"))

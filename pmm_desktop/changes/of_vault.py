@@ -161,7 +161,7 @@ def activity(vault: Vault, first: int, last: int) -> dict[str, int]:
 
 
 def _with_whole_credentials(event: Event, mask: Mask) -> Event:
-    """Give an edit a generic summary if its own might quote part of a changed credential.
+    """Replace an edit's summary with "A credential was changed in …" if it might quote part of a credential.
 
     Masking recognises only whole credentials, so the part would be shown.
     """

@@ -98,7 +98,7 @@ class Matcher:
         return _merged([span for value in present for span in self._as_written(text, value)])
 
     def spans(self, text: str, *, with_ordinary: bool = True) -> list[Span]:
-        """Return the places where a credential occurs in any form, in order and without overlaps."""
+        """Return the sorted, disjoint spans that hold a known credential, be it verbatim, reformatted or cut short."""
         found = self.exact_spans(text, with_ordinary=with_ordinary)
         if "%" in text:
             found += self._url_encoded(text)
@@ -154,9 +154,10 @@ class Matcher:
         return "" in leads and not _WORD.search(text[end : end + LEAD_REACH].partition("\n")[0])
 
     def _loose(self, text: str, key: str, places: list[int], anchors: list[str]) -> Iterator[tuple[int, int, _Form]]:
-        """Yield the ranges of `key` (the letters and digits of `text`, in lower case) that match a credential.
+        """Yield the matches of known credentials in `text`, ignoring case and punctuation, as ranges of `key`.
 
-        `places` maps positions in `key` to positions in `text`. `anchors` are the credential fragments found in `key`.
+        `key` is the letters and digits of `text` in lower case, and `places` has the position of each in `text`.
+        `anchors` are the credential fragments found in `key`.
         """
         for anchor in anchors:
             for at in positions_of(anchor, key):

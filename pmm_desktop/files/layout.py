@@ -43,7 +43,7 @@ class Layout(Struct, frozen=True):
         return not is_skipped(folder) and folder.count("/") < MAX_DEPTH
 
     def lists(self, path: str) -> bool:
-        """Return whether a file in a scanned folder is one of the vault's notes, even if the app may not read it."""
+        """Return whether a file counts as a note, even if it is protected. Assumes that its folder is not skipped."""
         is_markdown = path[-3:].lower() == ".md" and not path.rpartition("/")[2].startswith(("._", ".#"))
         if not is_markdown or not self.is_code_project:
             return is_markdown

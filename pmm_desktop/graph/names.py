@@ -1,4 +1,4 @@
-"""Find the names of known things in a sentence."""
+"""Find where a text mentions any of a given list of names, such as those of the graph's nodes."""
 
 from collections import defaultdict
 from collections.abc import Iterable

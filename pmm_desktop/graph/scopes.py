@@ -37,5 +37,5 @@ def within(graph: Graph, scope: Scope) -> Graph:
 
 
 def _is_on_the_timeline(node: Node) -> bool:
-    """Whether a node is an event or decision that has a date, or comes from one of PMM's own chronological files."""
+    """Whether a node is an event or decision that is either dated or from one of PMM's own chronological files."""
     return node.kind in ON_THE_TIMELINE and bool(node.date or node.occurrences[0].entry.kind is node.kind)

@@ -54,7 +54,7 @@ class Authors:
         return None if self._was_undone(*calls[-1], side, change) else calls[-1][0]
 
     def _was_undone(self, access: Access, was_added: bool, side: EntryReference, change: Change) -> bool:
-        """Return whether a commit before `change` undid the tool call `access`, which then can't have made `change`."""
+        """Return whether a commit between the tool call `access` and `change` undid the call's edit of the entry."""
         log = self._history.log
         for step, delta in reversed(log.deltas(side.path)):
             if step < log.step_at.get(change.revision.id, len(log.committed)):
@@ -67,7 +67,7 @@ class Authors:
         return False
 
     def _call_without_step(self, change: Change) -> Access | None:
-        """Return the tool call that made `change`, searching the calls after which the file's full text is unknown."""
+        """Find the tool call that made `change`, among calls whose transcript shows the edit but not the whole file."""
         for access in reversed(self._gaps.get(change.file, ())):
             if (effect := self._effects.get(access.effect)) and _could_have_made(access, change):
                 old, new = "\n".join(edit.old for edit in effect.edits), "\n".join(edit.new for edit in effect.edits)

@@ -27,13 +27,13 @@ class CommitReader:
 
     @cached_property
     def stored(self) -> dict[str, Commit]:
-        """The commits in the index, by id."""
+        """The commits that are already cached in the vault's SQLite index, by id."""
         self._index.require(_TABLES)
         rows = self._index.rows("select value from revision where is_snapshot = ?", self.repository.is_snapshots)
         return {commit.id: commit for (packed,) in rows if (commit := unpack(packed, _COMMIT))}
 
     def follow_head(self) -> Iterator[Progress]:
-        """Read and cache any new commits, so that `self.line` ends at HEAD. The list is replaced only if HEAD moved."""
+        """Update `self.line`, HEAD's first-parent chain, caching new commits. It is a new list only if HEAD moved."""
         stored, tip = self.stored, self.line[-1].id if self.line else ""
         ids, commit = [], self.repository.head()
         while commit and commit != tip and (parents := self._parents(commit)) is not None:

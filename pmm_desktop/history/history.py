@@ -74,7 +74,7 @@ class History:
 
     @property
     def temporary_problems(self) -> list[Problem]:
-        """The problems with reading history, such as a shallow clone, that can end while the notes stay the same."""
+        """Return the problems with reading history that can be fixed with no change to a note, like a shallow clone."""
         problems = list(self._failures.values())
         if self.git and self.git.repository.is_shallow:
             problems.append(Problem("This is a shallow clone, so history starts late. Run git fetch --unshallow."))
@@ -107,7 +107,7 @@ class History:
         return self.git.repository.tips() if self.git else []
 
     def branch(self, tip: str) -> Iterator[str]:
-        """Yield commit ids from `tip` back to, but not including, HEAD's chain. Call `read_other_branches` first."""
+        """Yield a side branch's commit ids, from `tip` back to where it forked. Call `read_other_branches` first."""
         while self.git and tip not in self.log.step_at and (commit := self.git.stored.get(tip)):
             yield tip
             tip = commit.first_parent
@@ -160,7 +160,7 @@ class History:
             reader.repository.close()
 
     def steps_with_requests(self) -> list[Revision]:
-        """Return the revisions for the time slider, with the user's request added to each that a tool call made.
+        """Return the time slider's revisions. If a tool call made one, its message also quotes the user's request.
 
         For example: `Edited MEMORY.md: “remember my address”`. Nothing is added if the vault has git commits.
         """
@@ -174,9 +174,10 @@ class History:
         ]
 
     def step_of(self, name: str) -> int:
-        """Return the position in `log.steps` of the last revision at or before `name`, such as `HEAD~2`.
+        """Resolve a revision name, such as `HEAD~2`, to an index into `log.steps` (the revisions that changed files).
 
-        Gives -1 if no revision is that early, and `NOW` for `WORKTREE`. Raises PmmError if `name` is not on the branch.
+        A commit that didn't change the vault gives the step before it, or -1 if there is none. `WORKTREE` gives `NOW`.
+        Raises PmmError if `name` is not on the current branch's first-parent chain.
         """
         if name == WORKTREE:
             return NOW

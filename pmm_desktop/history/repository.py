@@ -39,7 +39,7 @@ class MissingObjectError(Exception):
 def find_repository(layout: Layout) -> "Repository | None":
     """Return the git repository that contains a vault. Raises PmmError if libgit2 can't open it.
 
-    Returns None if there is none, or only a one-commit repository that the agent itself keeps resetting.
+    Returns None if there is no repository, or only the single-commit one that some agents keep and regularly reset.
     """
     top = next((folder for folder in (layout.root, *layout.root.parents) if (folder / ".git").exists()), None)
     if top is None:
@@ -115,7 +115,7 @@ class Repository:
             return False
 
     def is_only_a_baseline(self, top: Path) -> bool:
-        """Return whether the repository at `top` is in the agent's own folder and has at most one commit."""
+        """Return whether `top` holds an agent's scratch repository: in its own folder, with one commit at most."""
         is_agents = top in (self._layout.root / folder for folder in self._layout.agent.folders)
         try:
             return is_agents and not self.parents(self.head())
@@ -202,7 +202,11 @@ class Repository:
             return None
 
     def read(self, blob: str) -> bytes | None:
-        """Return a blob's content, minus text the user asked to forget. None if too large or an LFS-like pointer."""
+        """Return a git blob's content, with UTF-16 converted to UTF-8 and any text that the user had erased redacted.
+
+        A binary file gives b"". A file that is too large, is encrypted by git-crypt, or is a Git LFS or git-annex
+        placeholder gives None. Raises MissingObjectError.
+        """
         try:
             if self._git.odb.read_header(blob)[1] > MAX_FILE_BYTES:
                 return None

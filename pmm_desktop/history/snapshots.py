@@ -239,7 +239,7 @@ class SnapshotStore:
         return Repository(git, Layout(self._root), is_snapshots=True)
 
     def _checked_view(self) -> Repository:
-        """Open the repository after a quick check. Damage raises one of `GIT_ERRORS` or MissingObjectError."""
+        """Open the snapshot repository after a quick check. If damaged, raise MissingObjectError or a git error."""
         if not self.manifest():
             raise MissingObjectError(MANIFEST_NAME)
         packs = self._objects.packs()
@@ -268,7 +268,7 @@ class SnapshotStore:
         return self._view()
 
     def _take_writer(self) -> LineWriter:
-        """Return a writer for the next snapshot. The caller puts it back in `_writer` once the snapshot is on disk."""
+        """Take the cached snapshot writer, or make one. The caller puts it back in `_writer` if the write succeeds."""
         view = self._prepare()
         writer, self._writer = self._writer, None
         if writer and writer.head == view.head():
@@ -347,7 +347,7 @@ class SnapshotStore:
     def _rewrite(
         self, line: list[Commit], dropped: Container[Version] = (), clean: Redact = lambda data: data
     ) -> LineWriter:
-        """Write the snapshots in `line` into new packs, and delete every other object."""
+        """Rebuild the store from the snapshots in `line`, omitting `dropped` file versions and applying `clean`."""
         mark = self.folder / _REWRITING
         was_cut_short = mark.exists()
         write_atomically(mark, b"")

@@ -94,7 +94,7 @@ def _restore_from(
 
 
 def _edited_in(draft: Draft, path: str, old: FileVersion, wanted: Wanted) -> Wanted:
-    """Return `wanted` with only the edited entries that the file at `path` has under their original parents."""
+    """Narrow the edits to undo, `wanted.edited`, to the entries of `old` that have a match in the file at `path`."""
     kept = Counterparts(old, draft.version(path), edited=wanted.edited).kept if draft.data(path) is not None else {}
     return replace(wanted, edited={at: entry for at, entry in wanted.edited.items() if at in kept})
 

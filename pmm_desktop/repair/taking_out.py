@@ -40,7 +40,7 @@ def take_out(draft: Draft, path: str, pattern: TextPattern) -> list[Passage]:
 
 
 def _without_emptied(now: FileVersion, copies: list[Passage]) -> bytes:
-    """Return the file without the entries that are now empty. An empty parent stays while it has any children."""
+    """Return the file without the entries in `copies` that now say only `[removed]`, unless a child entry stays."""
     touched = {at for copy in copies for at in now.positions_in(range(copy.line - 1, copy.last_line))}
     emptied = {at for at in touched if not words(without_marker(now.entries[at].text).replace(REMOVED, ""))}
     return now.lines.spliced(without(now, {at for at in emptied if emptied.issuperset(now.outline.inside(at))})).data

@@ -87,12 +87,12 @@ class TextIndex:
 
     @memoized
     def days(self) -> list[str]:
-        """The latest date in each indexed file or revision that has dates, sorted."""
+        """Return the latest entry date of each indexed file or revision, sorted. Undated files are left out."""
         return sorted(filter(None, (group.latest for group in self._groups.values())))
 
     @memoized
     def first_rows(self) -> dict[str, int]:
-        """The id of the first entry of each indexed file or revision, by its key. Newest first, then by path."""
+        """Map each indexed file's or revision's key to its first entry's id, ordered newest first, then by path."""
         order = self._rows("select key, number from {}_group order by timestamp desc, path, key")
         return {key: number * ROWS_PER_GROUP for key, number in order}
 
@@ -103,7 +103,7 @@ class TextIndex:
 
     @memoized
     def vocabulary(self) -> Vocabulary:
-        """Every word that was ever indexed. Words whose text has been deleted stay, and simply find nothing."""
+        """Return every word that was ever indexed, even those of deleted text, for which a search finds nothing."""
         new = self._rows("select word from {}_vocabulary where number > ?", self._words_loaded)
         while batch := [word for (word,) in new.fetchmany(_WORDS_IN_A_BATCH)]:
             self._vocabulary.add(batch)
@@ -156,12 +156,12 @@ class TextIndex:
         return self._recent_entry(row)[0]
 
     def leads_to(self, row: int) -> Iterator[int]:
-        """The ids of the entries that introduce `row`, nearest first: parent items, a table header, an intro line."""
+        """Yield the ids of the entry `row`'s parent list items, table header or introducing line, nearest first."""
         while distance := self._recent_entry(row)[1]:
             yield (row := row - distance)
 
     def has(self, row: int) -> bool:
-        """Whether the index has an entry at a row. Use it for the neighbours of a known row."""
+        """Return whether an entry with the id `row` is indexed. Use it to check for an entry's neighbours."""
         group = self._groups.get(row // ROWS_PER_GROUP)
         return group is not None and row % ROWS_PER_GROUP < group.size
 
@@ -174,22 +174,22 @@ class TextIndex:
         return group.origin.path, group.origin.timestamp, group.key, row
 
     def groups_containing(self, text: str, among: Collection[int]) -> Iterator[int]:
-        """Yield the groups in `among` (ids of their first entries) that contain `text`, as normalised by `flat`."""
+        """Yield each file or revision in `among` (by first entry id) that contains `text`, as normalised by `flat`."""
         wanted, texts = text.encode(), self._flat_texts()
         return (first for first in among if wanted in texts[first])
 
     def rows_containing(self, first_row: int, text: str) -> list[int]:
-        """The ids of the non-empty entries that contain `text` (normalised by `flat`) in the file at `first_row`."""
+        """The ids of the non-empty entries that contain `text` (normalised by `flat`), from `first_row`'s file only."""
         wanted, texts = text.encode(), self._flat_texts()[first_row].split(SEPARATOR.encode())
         return [row for row, entry_text in enumerate(texts, first_row) if entry_text and wanted in entry_text]
 
     def count(self, expression: str) -> int:
-        """The number of passages that match an expression. It is cached, as a query is repeated during typing."""
+        """Return how many passages match an FTS5 expression. Counts are cached, as a query reruns during typing."""
         statement = f"select count(*) from {self._name}_words(?)"
         return self._counts.get(expression, self.version, self._index.value, statement, expression)
 
     def passages(self, expression: str, within: int | None = None) -> list[int]:
-        """The ids of the passages that match an FTS5 expression, only in the file with first row `within` if given."""
+        """The ids of the passages that match an FTS5 expression. `within`, a file's first entry id, narrows them."""
         span = (0, 2**62) if within is None else (within, within + ROWS_PER_GROUP)
         # One array comes back three times as fast as a row for each.
         statement = "select json_group_array(rowid) from {}_words(?) where rowid >= ? and rowid < ?"
@@ -230,7 +230,10 @@ class TextIndex:
                 self._groups = dict(map(_numbered_group, self._rows("select * from {}_group")))
 
     def _write(self, stale: list[int], batch: list[Prepared]) -> None:
-        """Delete the `stale` groups and insert `batch` in one transaction, skipping what another process has done."""
+        """Delete the files or revisions numbered in `stale` from the index, and add those in `batch`, atomically.
+
+        Any that another process has already deleted or added is skipped.
+        """
         with self._index.writing():
             was_up_to_date = self.is_up_to_date
             for number in stale:

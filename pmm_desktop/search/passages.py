@@ -46,7 +46,7 @@ def passages_in(entries: Sequence[Entry]) -> list[range]:
 
 
 def leads_in(entries: Sequence[Entry]) -> list[int]:
-    """For each entry, how many entries back its parent item, table header or introducing line is. 0 if it has none."""
+    """Return each entry's distance back to its parent list item, table header or introducing line, or 0 if none."""
     distances: list[int] = []
     above: list[tuple[int, int]] = []
     for at, entry in enumerate(entries):

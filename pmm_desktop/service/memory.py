@@ -5,6 +5,6 @@ import sys
 
 
 def release_free_memory() -> None:
-    """Return freed memory to the system, on Linux. glibc would keep it: a third of the process after a first load."""
+    """Make glibc return freed RAM to Linux. After a vault's first load, that is a third of the process's memory."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

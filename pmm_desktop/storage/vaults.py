@@ -28,7 +28,7 @@ _ID_LENGTH = 16
 
 
 class EarlierName(Struct, frozen=True):
-    """The old name of a file that seems to have been renamed to a protected file, which the app must not read."""
+    """The likely former path of a protected file (one that the app must not read), so its old versions stay unread."""
 
     path: str
     renamed_to: str
@@ -151,9 +151,10 @@ def _was_renamed(record: VaultRecord, here: VaultRecord, list_notes: ListNotes) 
 
 
 def _was_only_set_aside(record: VaultRecord, root: Path, list_notes: ListNotes) -> bool:
-    """Return whether a vault's move away from `root` was only a backup, so the folder now at `root` is the vault.
+    """Return whether the vault's apparent move from `root` was really a backup, as in `mv memory memory.bak`.
 
-    That is so if no moved note was edited since, and `root` has no notes or shares a note's path with the backup.
+    The folder now at `root` is then the vault. That is so if no note in the backup was edited since the move, and
+    `root` either has no notes or has a note with the same path as one in the backup.
     """
     if not (move := record.last_move) or move.from_uri != root.as_uri():
         return False

@@ -27,7 +27,7 @@ def rough_stem(word: str) -> str:
 
 
 def singular(word: str) -> str:
-    """A word of five letters or more without its plural s. Subjects' ids use this, so it ignores the language."""
+    """Drop a plural s in any language, as in "notes" → "note". Words under five letters or ending in "ss" keep it."""
     return word[:-1] if len(word) > 4 and word[-1] == "s" and word[-2] != "s" else word
 
 

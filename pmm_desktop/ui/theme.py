@@ -30,7 +30,7 @@ class Theme(Struct, frozen=True):
         return QColor(*(round(top * share + under * (1 - share)) for top, under in channels)).name()
 
     def ink(self, color: str) -> str:
-        """Adapt a graph colour to this theme. These colours suit a dark background, so the light theme darkens them."""
+        """Return a graph colour as this theme shows it: unchanged in the dark theme, and darker in the light theme."""
         return color if self.name == "dark" else QColor(color).darker(118).name()
 
     @property

@@ -1,4 +1,4 @@
-"""Find everything that could be a credential, for texts in which masking a harmless word does no harm."""
+"""Find anything that might be a credential, erring towards too many, for texts where over-masking is harmless."""
 
 import re
 from collections.abc import Iterator

@@ -29,7 +29,7 @@ class CoAccess(Struct, frozen=True, gc=False):
 
     @property
     def type(self) -> str:
-        """The most common type of work among the sessions that used both files. In a tie, the latest session's wins."""
+        """The most common work type, such as "coding", of the sessions that used both files. Ties go to the latest."""
         return Counter(session.type for session in reversed(self.sessions)).most_common(1)[0][0]
 
     def recent_count(self, today: date) -> int:
@@ -37,20 +37,20 @@ class CoAccess(Struct, frozen=True, gc=False):
 
 
 class SessionTotals(Struct, frozen=True):
-    """A set of sessions, and for each file the sessions that used it."""
+    """The sessions of one project or of the whole attention map, and for each file the sessions that used it."""
 
     sessions: list[MapSession]
     accesses: dict[str, list[MapSession]]
 
     @property
     def score(self) -> int:
-        """The sum of each session's number of file pairs. A session counts as having at most `MOST_JOINED` files."""
+        """A project's score: the file pairs used in each session (of `MOST_JOINED` files at most), summed."""
         return sum(comb(min(len(session.files), MOST_JOINED), 2) for session in self.sessions)
 
     def lines(self) -> Iterator[CoAccess]:
-        """Yield an edge for each pair of files that a session used together, among its first `MOST_JOINED` files.
+        """Yield the attention map's edges: one for each pair of files that were used in the same session.
 
-        The edges are computed on each call, because there are too many to store.
+        Only a session's first `MOST_JOINED` files count. Edges are too many to store, so each call computes them.
         """
         joined = {s.id: {path: at for at, path in enumerate(islice(s.files, MOST_JOINED))} for s in self.sessions}
         for path, sessions in self.accesses.items():

@@ -1,4 +1,4 @@
-"""Turn the attention map into a drawing, with one step of the time slider for each session."""
+"""Turn the attention map (which files were used together) into a drawing, with a time slider step per session."""
 
 from pmm_desktop.graph.attention.coaccess import AttentionMap, CoAccess
 from pmm_desktop.graph.attention.pockets import UNCLAIMED

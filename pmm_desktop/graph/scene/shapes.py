@@ -6,7 +6,7 @@ from pmm_desktop.history.presence import Presence
 
 
 class Style(Struct, frozen=True):
-    """A row of the legend."""
+    """The label, colour and shape of one group of nodes or kind of edge: a row of the graph's legend."""
 
     id: str
     label: str
@@ -43,9 +43,9 @@ class SceneEdge(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Evidence(Struct, frozen=True, array_like=True, gc=False):
-    """The sessions that used both files of an attention map edge, as positions on the time slider.
+    """The sessions behind an attention map edge: those that used both its files, each as a time slider position.
 
-    `journals` and `commits` are those of the `sessions` in which a journal, or a commit, shows the use.
+    `journals` is the subset of `sessions` for which a journal shows the use, and `commits` the subset for a commit.
     """
 
     sessions: tuple[int, ...]
@@ -89,7 +89,7 @@ class ProjectRow(Struct, frozen=True):
 
 
 class Notice(Struct, frozen=True):
-    """A message that the page shows when there is little to draw, with advice on what to do."""
+    """A message that the graph page shows when there is little to draw, with advice on what to do."""
 
     title: str
     text: str
@@ -137,7 +137,7 @@ class NamedHull(Struct, frozen=True):
 
 
 class SceneDifference(Struct, frozen=True, rename="camel"):
-    """The changes that turn one scene of a view into the next."""
+    """An update for the graph page: the nodes, edges and time slider steps that changed since the last scene."""
 
     #: The next scene without its nodes, edges, steps and hulls.
     frame: Scene

@@ -38,7 +38,7 @@ class _Evidence(Struct):
 
     @property
     def overlap(self) -> float:
-        """The lines that the folder and the vault share, as a fraction of the lines of whichever has fewer."""
+        """The share of lines common to the candidate folder and the vault, out of the lines of whichever has fewer."""
         return self.shared and self.shared / min(len(self.lines_there), len(self.lines_here))
 
 
@@ -70,7 +70,7 @@ class HomeSearch:
     def likely_homes(self, folder: Path, *, was_named: bool) -> list[str]:
         """Return the paths that the vault probably had when the transcripts in `folder` were written, best first.
 
-        Call `note` first for each file that they touch. `was_named` means that the user chose `folder`.
+        First call `self.note` for each file access in those transcripts. `was_named` means the user chose `folder`.
         """
         own = [self._root] if self._evidence.pop(self._root, None) else []
         is_beside = lies_beside(folder, self._vault)
@@ -115,7 +115,7 @@ class HomeSearch:
         return set[str]().union(*found)
 
     def _is_copy_of(self, home: str, *, came_along: bool) -> bool:
-        """Return whether the vault is a copy of `home`, a folder that still exists."""
+        """Return whether the vault is a copy of `home`, a folder that the transcripts name and that still exists."""
         evidence = self._evidence[home]
         # An old backup may share few lines with today's folder, so transcripts that were copied along count too.
         if came_along and evidence.overlap > 0.5:
@@ -130,10 +130,10 @@ class HomeSearch:
         return likeness.own_lines_in(self._vault)
 
     def _is_sibling_vault(self, home: str, *, is_beside: bool) -> bool:
-        """Return whether `home` seems to be a different vault in the same parent folder, not this vault's old path.
+        """Return whether `home`, a folder path in transcripts, is another vault beside this one, not its old path.
 
-        It does if the parent has a folder of that name, with a file that the transcripts used in `home`. If that folder
-        is `home` itself, the vault may be its copy, so the transcripts must also lie beside the vault (`is_beside`).
+        It is if the vault has a sibling folder of that name, with a file that the transcripts used in `home`. If the
+        sibling is `home` itself, the vault may be its copy, so the transcripts must also be beside it (`is_beside`).
         """
         name, vault = home.rpartition("/")[2], self._vault
         beside = home_of(vault.parent / name)

@@ -42,9 +42,9 @@ class Intake:
     def __init__(
         self, store: SessionStore, layout: Layout, tree: WorkingTree, protects: Callable[[str], bool], rules: object
     ) -> None:
-        """Set up the pass. `protects` returns whether a path is one that the app must not read.
+        """Prepare to read transcripts into `store`. `protects(path)` is true for a file that the app must not read.
 
-        `rules` stands for the settings behind `protects`. If it has changed, every transcript is read from its start.
+        `rules` holds the settings that `protects` depends on. If they have changed, every transcript is reread in full.
         """
         self._store, self._root, self._tree = store, layout.root, tree
         self._cursors = store.cursors(digest((rules, layout.is_code_project, home_of(layout.root), _READERS_VERSION)))
@@ -90,7 +90,7 @@ class Intake:
         self._save(folder)
 
     def _unrelated(self, related: set[str]) -> set[str]:
-        """Return the names of the scanned transcripts that need no second reading, since they didn't use the vault."""
+        """Return the names of the transcripts that need no rereading, given those that used the vault (`related`)."""
         sessions = {self._searched.get(name) for name in related}
         # A related session's main transcript is read again too, for the title that a subagent's transcript lacks.
         siblings = (name for name, session in self._searched.items() if session in sessions)
@@ -174,10 +174,10 @@ def _file(name: str) -> str:
 
 
 def _reading_order(file: TranscriptFile) -> tuple[bool, int, str]:
-    """Return the sort key that puts subagents' transcripts first, and then the others by creation time.
+    """Return the sort key for reading transcript files: subagents' transcripts first, then the rest by creation time.
 
-    That way a session is known to have used the vault by the time its title is read, and originals are read before
-    their copies.
+    A main transcript has its session's title, which is kept only if the session is already known to have used the
+    vault, perhaps through a subagent. Sorting by creation time puts an original transcript before its copies.
     """
     if _is_subagent_transcript(file.location):
         return False, file.modified_ns, file.location

@@ -12,7 +12,7 @@ _REPORTED_ACTIONS[Action.LIST] = Action.SEARCH
 
 
 def by_session(kept: KeptSessions) -> list[tuple[Session, list[Access]]]:
-    """Return the sessions, oldest first, each with its uses of vault files in the order in which its calls began."""
+    """Group the tool calls' file accesses by session. Sessions, and the accesses in each, are sorted by start time."""
     accesses = defaultdict(list)
     for access in sorted(kept.accesses, key=lambda access: access.asked):
         accesses[kept.sessions[access.session]].append(access)

@@ -1,4 +1,4 @@
-"""The two functions that the background watcher runs on a vault, each in a worker process."""
+"""The background watcher's two jobs, run in a worker process: save a vault's new state, and check it for alerts."""
 
 from pmm_desktop.files.folders import Upkeep
 from pmm_desktop.findings.alerting import begin_alerts, next_alert
@@ -21,7 +21,7 @@ def keep_up(vault: Vault) -> Upkeep:
 
 
 def judge(vault: Vault) -> Alert | None:
-    """Update the vault's summary for Home, and return a new alert to notify of, if any, with credentials masked."""
+    """Check the vault for a new alert, and return it with credentials masked, or None. Also refresh its Home card."""
     card(vault)
     alert = next_alert(vault)
     return alert and masked(vault, alert)

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 class Tab(Panel):
-    """A list whose chosen row is shown in detail, and marked in the graph."""
+    """The base of Review's tabs: a list whose selected row is shown in the detail pane and marked in the graph."""
 
     #: Carries the Detail to show, or None when no row is chosen.
     detailed = Signal(object)
@@ -36,7 +36,7 @@ class Tab(Panel):
         self.setFocusProxy(self.list)
 
     def choices(self, value: object) -> Choices:
-        """Return the actions that are offered for the row with this value."""
+        """Return the actions, such as Restore, that the user is offered for the list row that holds `value`."""
         return []
 
     def show_detail(self, value: object) -> None:
@@ -77,7 +77,7 @@ class Tab(Panel):
             self.show_detail(self.chosen)
 
     def is_rest_of(self, old: object, new: object) -> bool:
-        """Return whether the row value `new` is an updated version of `old`, so that it inherits the selection."""
+        """Return whether the list item `new` is an updated version of the item `old`, and so inherits its selection."""
         return False
 
     def fail(self, reason: str) -> None:
