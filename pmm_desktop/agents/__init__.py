@@ -52,7 +52,7 @@ class KnownVault(Struct, frozen=True):
 
 
 def recognise(folder: Folder, among: tuple[type[Agent], ...] = AGENTS) -> type[Agent]:
-    """Return the agent that a vault belongs to: the first whose `fit` is SURE, or else the first POSSIBLE one."""
+    """Return the class of the agent that a vault belongs to: the first sure match, or else the first possible match."""
     possible = []
     for agent in among:
         if (fit := agent.fit(folder)) is Fit.SURE:

@@ -33,12 +33,12 @@ _UNDOABLE = frozenset({ItemKind.LOST, ItemKind.REVERSED, ItemKind.UNLOADED, Item
 
 
 def fitted(events: list[Event]) -> list[Event]:
-    """Fit the events into the digest's `MOST_ITEMS` slots, most serious first, by merging some of equal severity."""
+    """Shorten a list of events (groups of changes) to the digest's `MOST_ITEMS` by merging some of equal severity."""
     ranks = grouped(ranked(events), lambda event: event.rank)
     room, least = dict.fromkeys(ranks, 1), _DOMINANT * sum(len(event.changes) for event in events)
 
     def claim(rank: int) -> int:
-        """Return a sort key that decides which severity `rank` gets the next free slot. The lowest key wins."""
+        """Return a severity rank's priority for the digest's next free slot. The lowest number gets the slot."""
         is_dominant = len(ranks[rank][room[rank] - 1].changes) >= least
         return 0 if is_dominant else room[rank] * (_RANKS_TO_HALF_THE_ROOM + rank)
 

@@ -43,7 +43,7 @@ def measured(document: Document, allowance: Allowance, unloaded: Unloaded | None
 def _dividing(entries: list[Entry]) -> list[Entry]:
     """Return the headings at which to split a file into sections, leaving out the file's title.
 
-    They are those of the outermost heading level that occurs more than once, and of any level above it.
+    The split goes down to the first level that repeats: with one `##` and several `###`, it is at both, not at `####`.
     """
     headings = [entry for entry in entries if level_of(entry)]
     if headings and level_of(headings[0]) == 1 and sum(level_of(heading) == 1 for heading in headings) == 1:

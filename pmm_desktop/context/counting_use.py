@@ -33,7 +33,7 @@ _MAY_LOAD = frozenset(name.lower() for name in IDENTITY_FILES) | {"claude.local.
 
 
 class UseCounter:
-    """Counts how the agent has used each note. `kept`, the stored transcripts, must record at least one file access."""
+    """Counts the agent's reads of each note in `kept`, the stored transcripts, which must have at least one access."""
 
     def __init__(self, kept: KeptSessions, documents: Mapping[str, Document]) -> None:
         self._kept, self._documents = kept, documents

@@ -1,4 +1,7 @@
-"""Find credentials with the prose rules and Kingfisher's rules for providers' keys. No key is ever tried online."""
+"""Find credentials in text: passwords by the app's own rules, and API keys also by the Kingfisher library's rules.
+
+No key is ever tried online.
+"""
 
 import os
 import re

@@ -48,7 +48,7 @@ class WorkingTree:
         return [problem for path in self.documents for problem in self.states[path].problems]
 
     def update(self, listing: Listing) -> Iterator[Progress]:
-        """Make `documents` match `listing`, rereading changed files and yielding progress. `save` stores the result."""
+        """Update `documents` to match the files in `listing`, rereading those that changed. `save` then caches them."""
         self.save()
         wanted = [
             FileToRead(path, file, self._layout.agent.dialect(path), last, self._layout.redaction)

@@ -51,7 +51,7 @@ class ChangeLog:
     def after(self, step: int, last: int | None = None, only: Callable[[int], bool] | None = None) -> list[Change]:
         """Return the changes made after revision number `step`, up to and including `last` (or now), oldest first.
 
-        Edits and removals that only snapshots or transcripts saw are included. `only` filters the others by revision.
+        `only` chooses revisions by number. Edits and removals seen only in snapshots or transcripts bypass `only`.
         """
         committed, steps = self._steps.log.committed, self._steps.log.steps
         wanted = range(len(steps))[step + 1 : None if last is None else last + 1]
@@ -92,7 +92,7 @@ class ChangeLog:
         return [change for key, change in latest.items() if key not in edited]
 
     def last_arrival(self, entry: int) -> int:
-        """Return the Unix time when an entry was last added, moved or produced by an edit after revision 0, or 0."""
+        """Return the Unix time when an entry was last added, moved or edited. 0 if not since the first revision."""
         times = (
             change.revision.timestamp
             for table in (self._steps, self._snapshots)
@@ -185,7 +185,7 @@ def _is_part_back(change: Change, documents: Mapping[str, Document]) -> bool:
 
 
 def _in_time_order(changes: list[Change], extra: list[Change]) -> list[Change]:
-    """Merge `extra` into `changes` by time. `changes` keeps the order of the commit graph, whatever its clocks say."""
+    """Merge `extra` into `changes` by time, without reordering `changes`, whose commit times may be out of order."""
     merged, waiting = [], extra[::-1]
     for change in changes:
         while waiting and waiting[-1].revision.timestamp < change.revision.timestamp:

@@ -63,7 +63,7 @@ class DeltaStore:
         return {key: unpack(ids, _IDS) for key, ids in self._index.rows("select key, ids from delta_ids")}
 
     def may_have_seen(self, ids: list[int]) -> list[int]:
-        """Return the entry ids in `ids` that a commit or snapshot has had, perhaps with some false positives."""
+        """Filter `ids` to the entries that were ever in a commit or snapshot. Some other ids may get through too."""
         if not 0 < len(ids) <= _MAX_IDS_SEARCHED:
             return ids
         # Searching the packed ids is much quicker than unpacking them.
@@ -120,7 +120,7 @@ class DeltaStore:
     def _uncompared(
         self, repository: Revisions, series: list[tuple[str, list[str]]], missing: set[str], needed: set[int]
     ) -> Iterator[tuple[str, list[str]]]:
-        """Yield (path, blob ids) for each run of consecutive versions whose deltas are not computed yet.
+        """Yield (path, blob ids) for each run of a file's versions whose deltas (entry diffs) are not yet computed.
 
         Adds the keys of deltas that already exist to `needed`, and the ids of blobs that are not found to `missing`.
         """

@@ -21,7 +21,7 @@ class Address(Protocol):
 
 class Revisions(Blobs, Protocol):
     def address_of(self, blobs: Iterable[str]) -> Address:
-        """Return an address from which another process can read these blobs."""
+        """Return a picklable reference with which another process can read these blobs (file versions)."""
 
     def size(self, blob: str) -> int | None:
         """Return a blob's size in bytes, or None if the blob is missing."""
@@ -38,7 +38,7 @@ class LineReader(Protocol):
 
     @property
     def line(self) -> list[Commit]:
-        """The commits that this reader has read, as one chain from the oldest to the newest."""
+        """The commits read so far from a vault's history, as one chain from the oldest to the newest."""
 
     @property
     def repository(self) -> Revisions: ...

@@ -51,7 +51,7 @@ class _LineChanges(Struct):
 
 
 def survey(line: list[Commit], read: Callable[[str], bytes]) -> Survey:
-    """Work out which file versions to keep when the snapshots in `line` are pruned.
+    """Work out which file versions to keep when pruning `line`, a vault's snapshots from oldest to newest.
 
     `read` returns a blob's content by id, and must return b"" for an empty id.
     """

@@ -67,7 +67,7 @@ class ObjectFiles:
         return {file.parent.name + file.name: file for file in files if file.name != _DRAFT}
 
     def packs(self) -> list[Pack]:
-        """Return the packs, oldest first."""
+        """Return the snapshot repository's git pack files, oldest first."""
         files = sorted(self.folder.glob("pack/*.pack"), key=lambda file: file.stat().st_mtime_ns)
         return list(map(Pack, files))
 

@@ -84,7 +84,7 @@ class RevisionLog:
         return self, len(self.committed), self.pending
 
     def leads_to(self, line: list[Commit]) -> bool:
-        """Return whether the commits already in this log are the start of `line`, so that none was rewritten."""
+        """Return whether the chain of commits `line` starts with this log's commits, so history was not rewritten."""
         return _leads_to(self.step_at, line)
 
     def extend(self, line: list[Commit]) -> Iterator[Progress]:
@@ -125,7 +125,10 @@ class RevisionLog:
         self.pending = self._pending(tree) if self._uncommitted else None
 
     def step_of(self, revision: str) -> int:
-        """Return the position in `steps` of the last revision at or before a commit id or `WORKTREE`, or -1 if none."""
+        """Return the index in `steps` of a commit id or `WORKTREE` (uncommitted work), or -1 if there is none.
+
+        A commit that changed none of the vault's files gets the index of the last commit before it that did.
+        """
         return len(self.committed) if revision == WORKTREE else self.step_at.get(revision, -1)
 
     def deltas(self, path: str) -> list[tuple[int, Delta]]:
@@ -147,7 +150,7 @@ class RevisionLog:
         return presence
 
     def lives(self, path: str) -> dict[EntryKey, EntryLife]:
-        """Return each entry that a file ever had and that the graph uses, with the revisions at which it existed."""
+        """Return when each entry of a file, past or present, existed. Covers only entries that the graph uses."""
         lives: dict[EntryKey, EntryLife] = {}
         for step, delta in self.deltas(path):
             if not delta.bears_on_graph:

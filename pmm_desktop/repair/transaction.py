@@ -18,7 +18,7 @@ class Transaction:
     """Writes several files, all or none. Hold the undo log's lock while using it. It raises PmmError or OSError."""
 
     def __init__(self, pending: Pending, root: Path, locate: Callable[[str], Path], merge: Merge, log: UndoLog) -> None:
-        """Prepare the `pending` write. `locate` gives a file's absolute path, or raises PmmError if it is protected."""
+        """Set up a write of `pending`'s edits. `locate` gives a file's full path, or raises PmmError if protected."""
         self._pending, self._root, self._log, self._journal = pending, root, log, Journal(log.folder)
         self._landings: dict[str, Landing] = {}
         for edit in pending.edits:

@@ -92,7 +92,7 @@ class Answer(Struct, frozen=True):
 
     @property
     def adds_to_its_hits(self) -> bool:
-        """Whether the answer's text says more than the list of hits does, and so is worth showing."""
+        """Whether a search answer's text is worth showing beside its list of hits, because the text says more."""
         if self.is_lookup and self.found and self.quotations:
             return bool(self.subject or self.context or self.note)
         return bool(self.hits or self.quotations)

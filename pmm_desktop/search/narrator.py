@@ -24,9 +24,10 @@ _CITED = re.compile(r" ?(?:\[(\d{1,4}(?:, ?\d{1,4})*)\]|[(\[][^()\[\]\n]*(?:\.md
 
 
 def narrate(question: str, answer: Answer, endpoint: Endpoint) -> Answer:
-    """The answer as the user's language model rewrites it from the top hits, or unchanged if there is nothing to send.
+    """Have the user's language model rewrite a search answer from its top hits, and return the new answer.
 
-    If the model fails or cites no hit, the original answer is returned with a note that says why.
+    With no server or no hits, or for a `dump` query, `answer` is returned as it is. If the model fails or cites no
+    hit, `answer` is returned with a note that says why.
     """
     hits = [hit for hit in answer.hits[:MOST_SENT] if not hit.is_copy]
     if not endpoint.url or not hits or answer.is_dump:

@@ -1,4 +1,4 @@
-"""Turn a ranking into hits: one for each distinct statement, with the spans in it that match."""
+"""Turn ranked search results into hits, marking the words that match and grouping entries that repeat each other."""
 
 from collections.abc import Iterator
 
@@ -40,7 +40,7 @@ class PlacedHit(Struct, frozen=True, gc=False):
 
 
 def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[PlacedHit]:
-    """Turn a ranking into up to `most` hits.
+    """Turn ranked search results into at most `most` hits, each with its matching spans.
 
     An entry that repeats an earlier hit is listed in that hit's `copies`, and is a hit too only if it matches exactly.
     """
@@ -68,7 +68,7 @@ def retrieve(ranking: Ranking, via: Via, most: int | None) -> list[PlacedHit]:
 
 
 def related(index: TextIndex, row: int, via: Via, name: str) -> PlacedHit:
-    """Make a hit for an entry that `deep` search found. `name` is the name that led to it, or `BY_MEANING`."""
+    """Make a search hit for an entry found indirectly: through the related `name` or, if `BY_MEANING`, by meaning."""
     origin, entry = index.at(row)
     hit = _hit_of(origin, entry, via, TermMatcher([]).spans(entry.text, "" if name == BY_MEANING else flat(name)))
     return PlacedHit(replace(hit, through=name), index, range(row, row + 1))
@@ -98,7 +98,7 @@ def _hit_of(origin: Origin, entry: Entry, via: Via, spans: list[tuple[int, int]]
 
 
 def _statement(entry: Entry) -> object:
-    """A key for finding copies: the entry's words without markup, date or attribution. None for a short entry."""
+    """A key that duplicate entries share: their words without markup, date or attribution. None for a short entry."""
     text = without_date(ATTRIBUTION.sub("", without_marker(entry.text)).replace("**", ""))
     text_words = spelled_words(text)
     if len(text_words) < _FEWEST_WORDS:

@@ -99,7 +99,7 @@ class Index:
         return self._connection().execute(statement, values)
 
     def value(self, statement: str, *values: object) -> Any:  # noqa: ANN401 - SQLite's columns have no types.
-        """Return the first column of the query's first row, which must exist. Raises StaleIndexError if it is gone."""
+        """Run an SQL query and return its first row's first column. Raises StaleIndexError if there is no row."""
         for (found,) in self.rows(statement, *values).fetchall():
             return found
         raise StaleIndexError

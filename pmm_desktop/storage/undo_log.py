@@ -57,7 +57,7 @@ class UndoSummary(Struct, frozen=True):
 
 
 class UndoRecord(UndoSummary, frozen=True, kw_only=True):
-    """The file edits that a repair, its undo or its redo last made. Reversing them undoes or redoes the repair."""
+    """The file edits needed to undo or redo a repair: the last ones made for it, which are then reversed."""
 
     edits: tuple[FileEdit, ...]
     #: The folders that the write created.
@@ -76,7 +76,7 @@ class UndoLog:
         return locked(self.folder.with_suffix(".lock"))
 
     def summaries(self) -> list[UndoSummary]:
-        """Return the summary of each readable record, oldest first."""
+        """Return the summary of each undo record, oldest first. Records that can't be read are skipped."""
         return list(self._readable(UndoSummary))
 
     def writes(self) -> list[Write]:

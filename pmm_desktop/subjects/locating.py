@@ -1,4 +1,7 @@
-"""Turn each `Name` into a full `Subject`, by finding the notes and days that mention it. Rare ones are dropped."""
+"""Build a `Subject` (a project, person, tool or topic) from each `Name`, with the notes and days that mention it.
+
+A name is dropped if it is uncertain, has no note of its own, and is mentioned in few notes.
+"""
 
 import zlib
 from collections import Counter, defaultdict

@@ -76,7 +76,7 @@ def language_of_vault(words: Set[str]) -> Language:
 
 
 def stop_words_among(words: Collection[str]) -> set[str]:
-    """Return the words that are stop words in some language. `language_of_vault` needs no other words."""
+    """Return those of `words` that are stop words (such as "the") in any language, to detect a vault's languages."""
     return set[str]().union(*map(_stop_list, _codes_for(words))).intersection(words)
 
 

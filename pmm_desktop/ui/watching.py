@@ -66,7 +66,7 @@ def set_start_at_login(starts: bool) -> None:
 
 
 def _add_missing_variables() -> None:
-    """Add `carried_variables()` to the tray's autostart command, if it has none and the user has not edited it."""
+    """Add the app's and agents' folder variables to the tray's autostart command, if it is unedited and has none."""
     with suppress(OSError, PmmError):  # There is no entry, or it stays as it is.
         if sys.platform == "win32":
             has_none = _windows_programs().value(_NAME) == subprocess.list2cmdline(tray_command())

@@ -17,7 +17,7 @@ class CredentialKind(StrEnum):
 
     @classmethod
     def of(cls, label: re.Match[str]) -> "CredentialKind":
-        """Return the kind that a label announces, given a match of a pattern that contains `LABEL`."""
+        """Return the kind of credential that a label such as "password" names, given a regex match of `LABEL`."""
         return cls[next(name for name in ("PASSPHRASE", "PASSWORD", "PIN", "KEY") if label[name])]
 
 

@@ -11,7 +11,7 @@ from pmm_desktop.text.words import CJK
 
 
 class Evidence(Enum):
-    """How plainly the text around a value says that it is a credential."""
+    """How strongly the surrounding text suggests that a value is a credential: `password: x` more than `admin / x`."""
 
     #: `password: x`, a cell below "Password", or a command's option.
     STATED = auto()

@@ -1,4 +1,4 @@
-"""Text that has just been lost. The window's banner and notifications announce these findings."""
+"""The check for text that was recently lost from the notes. The window's banner and notifications announce it."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A drawing holds what one view shows. It is sent to the page as a whole scene, or as a difference from the last."""
+"""A `Drawing` is what a graph view shows. The graph's web page gets it whole, or as changes from the last drawing."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 class Rows(Generic[R]):
-    """A drawing's nodes or edges as a lazy list: `row_of(thing)` for each of `things`, followed by the rows in `more`.
+    """A lazy list of rows, such as a graph's nodes or edges: `row_of(thing)` for each of `things`, and then `more`.
 
     Rows are made on demand, so that `changes_from` can skip the things that two lists share.
     """
@@ -88,7 +88,7 @@ def whole_scene(drawing: Drawing) -> Scene:
 
 
 def difference(old: Drawing, new: Drawing) -> SceneDifference | None:
-    """Return the changes from one drawing to the next, or None if both show the same."""
+    """Return the changes that turn one drawing of the graph into the next, or None if both show the same."""
     went, nodes = new.nodes.changes_from(old.nodes)
     removed_edges, edges = new.edges.changes_from(old.edges)
     pairs = enumerate(zip(old.steps.things, new.steps.things, strict=False))

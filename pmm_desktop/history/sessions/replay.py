@@ -57,7 +57,7 @@ class Moment(Struct, eq=False):
 
 
 def replay(moments: list[Moment], pool: Texts) -> None:
-    """Fill in each moment's `before` and `after` texts, as far as they can be known.
+    """Work out a file's text before and after each of `moments` (its tool calls and saved copies), where possible.
 
     The texts are kept in `pool`. For a copy that only repeats the text of a tool call, both are set to None.
     """
@@ -138,9 +138,9 @@ def _match_edit_to_copies(edit: Moment, texts: list[Text | None], pool: Texts) -
 
 
 def _judge_removals(line: list[Moment]) -> None:
-    """Mark each shell command that removes the file as a deletion, or as a plain command if it must have failed.
+    """Decide whether each shell command to remove the file worked. If so it is a deletion, and if not a plain command.
 
-    It failed if the next event that is not a shell command shows that the file still existed.
+    The command failed if the file's next event, other than a shell command, shows that the file still existed.
     """
     is_there = False
     for moment in reversed(line):
@@ -160,7 +160,11 @@ def _correct_truncated_reads(line: list[Moment]) -> None:
 def _rebuild(
     start: Moment | None, run: list[Moment], end: Moment | None, proofs: dict[Moment, list[Text | None]], pool: Texts
 ) -> None:
-    """Fill in, where possible, the texts before and after the edits in `run`, from the texts at `start` and `end`."""
+    """Work out the file's text before and after each edit in `run`, where possible.
+
+    `run` is the edits and shell commands between the events `start` and `end`. `proofs` gives, for each edit, the texts
+    of the copies of the file (such as snapshots) that were made at about the same time.
+    """
     edits = [moment for moment in run if moment.is_edit]
     texts = list(_forwards(start, edits, pool))
     for at in reversed(range(1, len(texts))):
@@ -230,9 +234,10 @@ def _fill(edits: list[Moment], texts: list[Text], *, confirmed: int) -> None:
 
 
 def _confirm_with_copy(copy: Moment, near: list[Moment]) -> None:
-    """Use a copy of a file to confirm the result of one of `near`, the tool calls made at about the same time.
+    """Confirm a tool call's result if `copy`, the file as a snapshot, a commit or the disk had it, has the same text.
 
-    If the copy only repeats the text before or after such a call, its texts are set to None: it adds no revision.
+    `near` holds the calls that changed the file at about the time of the copy. If the copy only repeats the text before
+    or after such a call, the copy's texts are set to None, so that it adds no revision.
     """
     if made := next((change for change in reversed(near) if _is_only_stamped(change.after, copy.after)), None):
         made.after, made.is_confirmed = copy.after, True

@@ -21,7 +21,7 @@ class Fill(Struct, frozen=True):
 
 
 class Unseen(Struct, frozen=True):
-    """Counts of the notable changes since the user last viewed a vault, or in its latest week if they never have."""
+    """Counts of a vault's notable changes since the user last viewed it. If never viewed, those of its latest week."""
 
     #: The number of items that are not marked as fine.
     items: int

@@ -9,9 +9,9 @@ V = TypeVar("V")
 
 
 def merged(answers: Mapping[V, Answer]) -> list[tuple[V, Hit]]:
-    """Interleave the vaults' search hits by rank, complete matches first.
+    """Merge several vaults' search hits into one list by rank, starting with the hits that match the whole query.
 
-    Vaults with only near misses are left out, unless no vault has anything better.
+    If any vault seems to have the answer, the vaults that don't are left out.
     """
     sure = {vault: answer for vault, answer in answers.items() if has_the_answer(answer)}
     ranked = [

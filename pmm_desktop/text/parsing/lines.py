@@ -36,7 +36,7 @@ class Line(Struct, gc=False):
 
 
 def template_span(text: str) -> range:
-    """The character range of a PMM file's opening `## Format` template. Empty if it has none with placeholders."""
+    """The character range of the `## Format` section (a blank sample entry) that opens a PMM file. Empty if none."""
     first = _SUBHEADING.search(text, 0, PREAMBLE)
     found = _TEMPLATE.match(text, first.start(), PREAMBLE) if first else None
     return range(*found.span()) if found and re.search(r"\[|\| +\|", found[0]) else range(0)

@@ -1,1 +1,1 @@
-"""The dialogs. None blocks: each is opened, and reports through a signal or a callback."""
+"""The app's dialogs. Opening a dialog returns at once, and its result comes through a signal or a callback."""

@@ -1,4 +1,4 @@
-"""A subject as rich text: a row of the Overview, or its whole page."""
+"""The HTML for a subject (a project, person, tool or topic): its row in the Overview, or its whole page."""
 
 from datetime import date
 

@@ -54,7 +54,7 @@ class DigestTab(ItemTab):
             self.mark(self.chosen, is_fine=True)
 
     def mark(self, item: Item, *, is_fine: bool) -> None:
-        """Mark an item as fine and select the next unmarked item. If not `is_fine`, unmark `item` and select it."""
+        """Dismiss a digest item as fine and select the next item or, if not `is_fine`, bring it back and select it."""
         at = self.list.currentRow()
         self.state.dismiss(item.keys, is_dismissed=is_fine)
         self._list_items()
