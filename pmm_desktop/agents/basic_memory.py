@@ -1,4 +1,4 @@
-"""basic-memory: notes with a permalink, typed observations and typed relations."""
+"""Support for the basic-memory tool, whose notes have a permalink, `- [category] fact` and `- relation [[Note]]`."""
 
 import re
 from pathlib import Path

@@ -53,7 +53,7 @@ class Folder:
         return os.path.lexists(self.root / name)
 
     def is_inside(self, *names: str) -> bool:
-        """Return whether the root's path has these folder names in a row."""
+        """Whether the vault's path includes these consecutive folders: `("a", "b")` matches /home/a/b/notes."""
         return f"/{'/'.join(names)}/" in f"{self.root.as_posix()}/"
 
     def config(self, location: Path, shape: type[T]) -> T | None:

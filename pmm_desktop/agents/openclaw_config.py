@@ -47,7 +47,7 @@ _KEYS = {field.encode_name for shape in (_Config, _Agents, _Entry, _Identity) fo
 
 
 class Setup(Struct, frozen=True):
-    """The configuration of one OpenClaw agent. A name that is not set is empty, and a limit that is not set is 0."""
+    """One OpenClaw agent's workspace, name and size limits for start-up files. A limit of 0 means not set."""
 
     workspace: Path
     name: str = ""
@@ -92,7 +92,7 @@ def setups(folder: Folder, state: Path) -> list[Setup]:
 def setup_for(folder: Folder) -> Setup | None:
     """Return the configuration of the OpenClaw agent whose workspace is `folder`, or None.
 
-    If no path matches, a workspace of the same name in the parent folder's openclaw.json will do: both may have moved.
+    If no configured path matches, match by folder name in ../openclaw.json, in case the parent folder was moved.
     """
     root = folder.root
     beside = setups(folder, root.parent)

@@ -22,9 +22,9 @@ _MARKS_OF_WORK = frozenset({"SOUL.md", "AGENTS.md", "MEMORY.md", "memory", ".git
 
 
 def workspace_instead_of(logged_folder: str, transcript: str) -> str:
-    """Return the agent's workspace if a transcript wrongly gives the OpenClaw server's folder as its working folder.
+    """Return the agent's workspace, to replace a transcript's working folder that is really the OpenClaw server's.
 
-    `transcript` is the transcript's path. Return "" if `logged_folder` seems right or the path names no agent.
+    Return "" if `logged_folder` seems right, or if the path `transcript` is not below an `agents/ID` folder.
     """
     # Transcripts lie below STATE/agents/ID.
     agent = next((folder for folder in Path(transcript).parents if folder.parent.name == "agents"), None)

@@ -84,7 +84,7 @@ def _alerted(vault: Vault, number: int) -> list[Change]:
 
 
 def _unseen(changes: list[Change], vault: Vault) -> list[Change]:
-    """Drop the uncommitted edits, and snapshots between commits, that were made before the user last saw the vault."""
+    """Filter out the changes made before the user last looked, among uncommitted edits and between-commit snapshots."""
     since, files = vault.own_preferences.seen_time, vault.tree.listing.files
 
     def is_new(change: Change) -> bool:

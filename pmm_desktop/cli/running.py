@@ -28,7 +28,7 @@ def run_on_folder(
 ) -> int:
     """Run a command on the vault at `folder`, and return the exit status.
 
-    This function's `force` and `transcripts` parameters become options of every command that takes a FOLDER.
+    This signature also defines the --force and --transcripts options, which every command that takes a FOLDER gets.
     """
     if not folder:
         assert command.without_folder

@@ -14,7 +14,7 @@ _FIELDS = {"node": ("label", "type", "kind", "date", "path", "name"), "edge": ("
 def graphml(graph: Graph, mask: Mask) -> Encoded:
     """Return today's nodes and edges as GraphML, with credentials masked.
 
-    GraphML's ids allow no slash or space, so the nodes are numbered, and each has its own id in the field `name`.
+    GraphML ids allow no slash or space, so nodes get the ids n0, n1, and so on. A node's real id is in its `name`.
     """
     root = Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     for owner in _FIELDS:

@@ -67,7 +67,7 @@ class ChangeTable:
         return stored + [change for change in self._pending if change.kind in kinds]
 
     def arrivals(self, entry_id: int) -> list[Change]:
-        """Return the changes whose result is an entry with this id, oldest first."""
+        """Return the changes that produced the entry with this id, such as an addition, edit or move, oldest first."""
         pending = (c for c in self._pending if c.record.after and c.record.after.id == entry_id)
         return [*self._stored("after = ?", entry_id), *pending]
 
@@ -130,7 +130,7 @@ class ChangeTable:
 
 
 class _Copies:
-    """Counts how many times an entry occurs in each file. Pass changes that are not stored yet to `note`."""
+    """Counts an entry's copies in each file by replaying its changes: those stored, and those given to `note()`."""
 
     def __init__(self, table: ChangeTable) -> None:
         self._table = table
@@ -163,7 +163,7 @@ def _count(copies: Counter[str], entry_id: int, records: Iterable[ChangeRecord])
 
 
 def _key_of(revision: Revision) -> int:
-    """Return a revision's database key. It depends on the deltas too, which differ while a git object is missing."""
+    """Return a revision's database key, made from its id and its file diffs. A missing git object alters the diffs."""
     return sum([delta.key for delta in revision.deltas], int(revision.id, 16)) % 2**63
 
 

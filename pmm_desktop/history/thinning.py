@@ -31,14 +31,14 @@ _CACHED_BLOBS = 8
 
 
 def size_without_history(view: Repository) -> int:
-    """Estimate the bytes that a store with only the last snapshot would take. Raises MissingObjectError."""
+    """Estimate a snapshot repository's size in bytes if it kept only the last snapshot. Raises MissingObjectError."""
     blobs = set(view.files(view.head()).values())
     packed = sum(len(zlib.compress(view.read_object(blob)[1])) + _BYTES_OF_A_FILE for blob in blobs)
     return _BYTES_OF_A_STORE + int(packed * _PARITY_FACTOR)
 
 
 class Thinning:
-    """Chooses file versions to drop from the snapshots in `line`. Make a new one after the snapshots change."""
+    """Chooses old file versions to drop from a vault's snapshots, to save space. Valid until the snapshots change."""
 
     def __init__(self, view: Repository, line: list[Commit], agent: Agent) -> None:
         self._view, self._agent = view, agent
@@ -57,7 +57,10 @@ class Thinning:
         return dropped
 
     def oldest_versions(self, share: float) -> set[Version]:
-        """Choose about `share` (0 to 1) of all bytes to drop, even if text is lost. A file's latest version stays."""
+        """Choose old file versions to drop, about `share` (0 to 1) of all bytes, even if that loses text for good.
+
+        A file's latest version is never chosen.
+        """
         latest = {(positions[-1], path) for path, positions in self._survey.positions.items()}
         return self._busiest(self._blobs.keys() - latest, share)
 
@@ -77,7 +80,7 @@ class Thinning:
         return chosen
 
     def _needed_between(self, versions: list[Version]) -> Iterator[Version]:
-        """Yield the `versions` to keep so that an entry that was edited little by little doesn't look removed."""
+        """Yield the intermediate versions of a file to keep, so that a gradually edited entry doesn't look removed."""
         if len(versions) > 2 and self._shows_false_removal(versions):
             middle = len(versions) // 2
             yield versions[middle]
@@ -85,7 +88,7 @@ class Thinning:
             yield from self._needed_between(versions[middle:])
 
     def _shows_false_removal(self, versions: list[Version]) -> bool:
-        """Return whether comparing just the first and last of `versions` shows a removal that no single save made."""
+        """Whether dropping all but the first and last of these file versions makes an edited entry look removed."""
 
         @cache
         def removed_by(save: int) -> set[int]:

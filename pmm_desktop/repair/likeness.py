@@ -54,7 +54,7 @@ class Likeness(Enum):
 
 
 class Shared(Struct, frozen=True):
-    """Counts of the entries that appear under both an old parent (such as a heading) and a possible current match."""
+    """How many entries an old heading (or other parent entry) has in common with a candidate for it in today's file."""
 
     entries: int
     #: How many of them are long enough not to be shared by chance.
@@ -72,7 +72,10 @@ def stems(text: str) -> list[str]:
 
 
 def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_parent: bool) -> Likeness:
-    """Judge whether `new` is a rewording of `old`, a parent entry such as a heading. `block` describes `old`."""
+    """Judge whether today's entry `new` is a rewording of `old`, a heading or other entry with entries under it.
+
+    `block` gives the kind and heading level of `old`. `shared` counts the entries that are under both.
+    """
     was, today = (_UPDATE_STAMP.sub("", entry.text) for entry in (old, new))
     before, after = stems(was), stems(today)
     is_longer_or_shorter = _is_longer_or_shorter(before, after)
@@ -95,7 +98,7 @@ def likeness(old: Entry, new: Entry, block: Block, shared: Shared, *, has_same_p
 
 
 def title_likeness(old: Entry, new: Entry, path: str, shared: Shared, *, is_bare: bool) -> Likeness:
-    """Judge whether a file's new title is its old one reworded. `is_bare` means the new title has no text below."""
+    """Judge whether a file's title `new` is a rewording of its title `old`. `is_bare`: nothing is under `new`."""
     before, after = stems(old.text), stems(new.text)
     if {*before, *after} & set(stems(PurePosixPath(path).stem)):
         return Likeness.SAME
@@ -117,7 +120,7 @@ def label_of(entry: Entry) -> str:
 
 
 def field_likeness(old: Entry, new: Entry) -> Likeness:
-    """Judge whether two lines with the same label are one field with a new value, or two separate facts."""
+    """Judge whether `new` updates `old` ("City: Rome" to "City: Oslo"), or is a separate fact with the same label."""
     label = label_of(old)
     before, after = (words(without_marker(entry.text))[len(label.split()) :] for entry in (old, new))
     shares_a_word = any(len(word) >= _SHORTEST_SHARED_WORD or word.isdigit() for word in {*before} & {*after})
@@ -135,7 +138,10 @@ def _is_reordered(before: list[str], after: list[str], block: Block) -> bool:
 
 
 def _disagree(old: str, new: str) -> bool:
-    """Whether two texts differ in a negation, a qualifier such as "only" or, unless `old` is a sentence, a number."""
+    """Whether two texts differ in meaning, judging by their negations, qualifiers (such as "only"), numbers and dates.
+
+    Numbers and dates are ignored if `old` ends in a full stop.
+    """
 
     def stance(text: str) -> tuple[bool, set[str]]:
         text = text[:_COMPARED_CHARACTERS].lstrip("> ")

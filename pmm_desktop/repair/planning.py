@@ -56,7 +56,7 @@ def plan(vault: Vault, *repairs: Repair) -> Plan:
 def as_shown(vault: Vault, edits: Sequence[FileEdit]) -> list[FileEdit]:
     """Return the edits for a preview, with `[forgotten]` in place of any text that the user had the app forget.
 
-    Masking credentials is not enough, since the mask no longer knows a credential that has been forgotten.
+    The usual masking of credentials is not enough: a forgotten credential is no longer among those that it looks for.
     """
     return [redacted(edit, vault.layout.redaction.apply) for edit in edits]
 

@@ -96,7 +96,7 @@ def _newer_fields(current: list[bytes], old: list[bytes]) -> Iterator[bytes]:
 def _choices(
     old: FileVersion, now: FileVersion, counterparts: Counterparts, wanted: set[int], answers: Collection[str]
 ) -> Iterator[Choice]:
-    """Yield a choice for the user for each uncertain match that affects where a restored entry goes."""
+    """Yield a question for the user wherever a restored entry's position is in doubt, as under a renamed heading."""
 
     def choice(doubt: Doubt, if_same: str, if_not: str) -> Choice:
         usual, other = (if_same, if_not) if doubt.is_likely else (if_not, if_same)

@@ -1,4 +1,4 @@
-"""Write a plan to an open vault, and undo or redo it."""
+"""Apply a repair's planned file edits to an open vault, and undo or redo them."""
 
 from msgspec.structs import replace
 
@@ -31,13 +31,13 @@ def writes(vault: Vault) -> list[Write]:
 
 
 def writer_of(vault: Vault, redaction: Redaction | None = None) -> Writer:
-    """Return a vault's `Writer`. `redaction`, if given, overrides which text is kept out of the undo log."""
+    """Return the `Writer` that applies repairs to a vault. `redaction` overrides which text its undo log leaves out."""
     layout = replace(vault.layout, redaction=redaction) if redaction else vault.layout
     return Writer(layout, vault.protection, vault.listing, vault.undo_log)
 
 
 def _writer_after_snapshot(vault: Vault) -> Writer:
-    """Snapshot the vault and return its `Writer`. A failed snapshot is ignored, as the undo log keeps the old files."""
+    """Try to snapshot the vault, then return its repair writer. If the snapshot fails, the undo log suffices."""
     vault.need(Stage.FILES)
     finish(vault.loader.try_snapshot())
     return writer_of(vault)

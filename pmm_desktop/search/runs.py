@@ -18,7 +18,10 @@ _LEAST_SHARE_OF_BEST = 0.75
 
 
 def with_runs(index: TextIndex, weighed: list[Scored], exact: str) -> Iterator[Scored]:
-    """Yield the entries in order, joining adjacent list items or table rows with similar scores into one result."""
+    """Yield the search hits in `weighed` (best first), merging adjacent list items or table rows that score alike.
+
+    An open task, an entry from an old revision, or an entry that contains the phrase `exact` is never merged.
+    """
     left = {scored.row: scored for scored in weighed}
 
     @cache

@@ -1,4 +1,4 @@
-"""The vectors of a vault's passages, kept in its index by content, so that only new text is ever encoded."""
+"""Cache the embedding vectors of a vault's passages in its index, so that only new text has to be embedded."""
 
 import hashlib
 from collections.abc import Callable, Generator, Iterator, Mapping
@@ -22,7 +22,7 @@ Encode = Callable[[list[str]], Generator[None, None, list[bytes]]]
 
 
 class _Listing(Struct, frozen=True, array_like=True):
-    """Lists the vectors of one file version. Vector `keys[i]` is for the passage that begins at entry `starts[i]`."""
+    """The database keys of one file version's embeddings. `keys[i]` is for the passage at entry number `starts[i]`."""
 
     starts: list[int]
     keys: list[bytes]
@@ -46,7 +46,7 @@ class VectorStore:
         index.require(_TABLES)
 
     def load(self, document: Document) -> FileVectors | None:
-        """The stored vectors of a document, or None until all of it is encoded."""
+        """Return a document's stored embedding vectors, or None if the document has not been fully embedded yet."""
         found = self._index.rows("select listing from vector_file where name = ?", self._name_of(document)).fetchall()
         if not found:
             return None
@@ -55,12 +55,12 @@ class VectorStore:
         return FileVectors(listing.starts, b"".join(vectors)) if all(vectors) else None
 
     def count_new(self, documents: list[Document], most: int) -> int:
-        """How many texts of the documents have no vector yet, counting no further than `most`."""
+        """Count the pieces of text in `documents` that still need an embedding vector. Stop counting at `most`."""
         keys = (self._key_of(text) for document in documents for _, text in _texts_of(document))
         return sum(1 for _ in islice((key for key in keys if not self._vector(key)), most))
 
     def add(self, document: Document, encode: Encode) -> Iterator[None]:
-        """Encode and store a document's new texts. They are stored batch by batch, so stopping loses little."""
+        """Compute and store a document's missing embeddings. Each batch is saved, so an interruption loses little."""
         texts = list(_texts_of(document))
         listing = _Listing([start for start, _ in texts], [self._key_of(text) for _, text in texts])
         by_key = dict(zip(listing.keys, texts, strict=True))

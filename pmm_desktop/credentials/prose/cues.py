@@ -1,4 +1,4 @@
-"""Find the few places in a text at which a pattern is worth trying. To try it everywhere is much slower."""
+"""Find cues (words such as "password") in a text, so that the slow credential regexes need only run near them."""
 
 from collections.abc import Iterable
 

@@ -26,7 +26,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def attention(vault: Vault, view: AttentionView) -> AttentionMap:
-    """Return the attention map (which files are used together) for a view, from the data that is loaded so far."""
+    """Return the attention map (which files are used together) with the options in `view`, from data loaded so far."""
     usual = usual_sources(has_transcripts=bool(listed_sessions(vault.transcripts.kept)))
     return _attention(vault, usual if view.sources is None else view.sources, with_automatic=view.with_automatic)
 
@@ -50,7 +50,7 @@ def emerging(vault: Vault, limit: int | None = None) -> list[Candidate]:
 
 
 def candidate(vault: Vault, phrase: str) -> Candidate:
-    """Suggest a project named after `phrase`, with its related files and a file category (`Pocket`) to hold them."""
+    """Propose a project named after `phrase`, with its related notes and a category for them in the attention map."""
     proposer = _proposer(vault)
     return proposer.propose(proposer.find(phrase))
 

@@ -13,8 +13,8 @@ from pmm_desktop.history.sessions.store import SessionStore
 def wrong_homes(store: SessionStore, root: Path) -> tuple[set[str], set[str]]:
     """Return the folders that were mistaken for the vault at `root`, and the ids of the sessions that used them.
 
-    A folder was mistaken if it still exists and shares no distinctive line with the vault. One that is gone may be the
-    vault's own earlier path, so it is left alone.
+    Such a folder is recorded as a location of the vault, still exists, and shares no distinctive line of text with the
+    vault. A folder that no longer exists is not returned, since it may be the vault's own earlier path.
     """
     homes, accesses = store.homes(), store.kept().accesses
     paths = {access.path for access in accesses}

@@ -71,7 +71,7 @@ def shown_vaults() -> list[ListedVault]:
 
 
 def given_vaults(roots: Iterable[Path]) -> list[ListedVault]:
-    """Return a `ListedVault` for each distinct root, without reading the disk. `looked_into` finds the agent later."""
+    """Return a `ListedVault` for each distinct root, without reading the disk, so its agent is not yet detected."""
     return [ListedVault(root, folder_name(root), Notes) for root in dict.fromkeys(roots)]
 
 

@@ -20,7 +20,7 @@ class TranscriptWatch:
         self._lock = threading.Lock()
 
     def follow(self, root: Path, folders: Sequence[Path]) -> None:
-        """Watch these transcript folders for a vault, in place of the ones that it had before."""
+        """Set the transcript folders to watch for the vault at `root`, replacing that vault's previous list."""
         with self._lock:
             self._followed[root] = folders
             wanted = {folder for followed in self._followed.values() for folder in followed}
@@ -33,7 +33,7 @@ class TranscriptWatch:
             watcher.watch(WatchedFolders(transcripts=[folder]))
 
     def have_news(self, folders: Sequence[Path], looked_at: float) -> bool:
-        """Whether to reread the transcripts in `folders`: they have grown since `looked_at`, and a delay has passed."""
+        """Whether a transcript in `folders` changed after the last read at `looked_at`, and the next read is due."""
         with self._lock:
             grown = (folder for folder in folders if self._watchers[folder].last_transcript_change > looked_at)
             sharers = [sum(folder in followed for followed in self._followed.values()) for folder in grown]

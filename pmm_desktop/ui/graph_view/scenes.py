@@ -4,7 +4,7 @@ from pmm_desktop.graph.scene.shapes import SceneUpdate
 
 
 class Scenes:
-    """The graph's drawing data, as numbered updates. The numbering does not restart when another vault is opened."""
+    """Stores numbered updates to the data that the graph's web page draws. Numbering continues across vaults."""
 
     def __init__(self) -> None:
         #: The number of the latest update, or 0 if this vault has had none.
@@ -41,7 +41,10 @@ class Scenes:
         return True
 
     def between(self, shown: int, wanted: int) -> bytes:
-        """Return the JSON that takes the page from update number `shown` to `wanted`, or `null` if `wanted` is gone."""
+        """Return the JSON that brings the graph's web page from update number `shown` to update number `wanted`.
+
+        The JSON is `null` if update `wanted` is no longer stored.
+        """
         first = self._count - len(self._differences)
         if wanted < first or not self.number:
             return b"null"
