@@ -1,4 +1,4 @@
-"""Codex: it loads `memory_summary.md` at start and searches `MEMORY.md`. It writes both from its raw notes."""
+"""Support for the Codex agent, which loads `memory_summary.md` at start-up, searches `MEMORY.md`, and writes both."""
 
 from pathlib import Path
 
@@ -23,7 +23,7 @@ class Codex(Agent, frozen=True):
 
     @classmethod
     def memory_folders(cls, folder: Folder) -> tuple[str, ...]:
-        """Return which of Codex's usual folders have a memory_summary.md or raw_memories.md, named in lower case."""
+        """Return the usual Codex folders, such as `memories/`, that hold memory_summary.md or raw_memories.md."""
         own = (path for name in ("memory_summary.md", "raw_memories.md") for path in folder.named(name) if name in path)
         return deepest_first({folder_of(path) for path in own} & {"", "memories/", ".codex/memories/"})
 

@@ -1,4 +1,4 @@
-"""The list of transcript readers. The `agents` package does not import this module, so the window starts sooner."""
+"""The parser for each agent's transcripts. To keep start-up fast, `agents/__init__.py` doesn't import this module."""
 
 from pmm_desktop.agents.claude_transcripts import ClaudeTranscript
 from pmm_desktop.agents.openclaw_transcripts import OpenClawTranscript
@@ -8,5 +8,5 @@ READERS: tuple[type[TranscriptReader], ...] = (OpenClawTranscript, ClaudeTranscr
 
 
 def reader_for(first_record: bytes) -> type[TranscriptReader]:
-    """Return the reader for a file that begins with `first_record`. The default is Claude Code's."""
+    """Return the parser class for a transcript that begins with `first_record`. The default is Claude Code's parser."""
     return next((reader for reader in READERS if reader.claims(first_record)), ClaudeTranscript)

@@ -37,10 +37,10 @@ def check(
     rank: int = 100,
     is_listed: bool = True,
 ) -> Callable[[Callable[[Vault], Found]], Check]:
-    """Return a decorator that makes a function a `Check`. Its docstring becomes the check's row in the manual.
+    """Return a decorator that makes a function a `Check`. The function's docstring is the check's row in the manual.
 
-    `needs` lists the loading stages and other inputs that the findings depend on. The findings are cached until one
-    changes. With no `needs`, the check runs every time and must load what it reads. `Rule` explains the rest.
+    `needs` lists the loading stages and other inputs that the findings depend on. Findings are cached until an input
+    changes. With no `needs`, the check runs every time and must load what it reads. For other arguments, see `Rule`.
     """
 
     def declare(find: Callable[[Vault], Found]) -> Check:

@@ -1,1 +1,1 @@
-"""The memory graph: its nodes and edges over a vault's history, its scopes, and its exports."""
+"""The memory graph: its nodes and edges over a vault's history, its filtered views (scopes), and its exports."""

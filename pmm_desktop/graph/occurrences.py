@@ -1,4 +1,4 @@
-"""Collect a file's past and present entries that add nodes or edges to the graph, with the revisions that had each."""
+"""Collect a file's past and present entries that the graph is built from, and the revisions that had each entry."""
 
 from msgspec import Struct
 
@@ -28,7 +28,7 @@ def bearing_entries(document: Document | None) -> list[Entry]:
 def file_history(
     path: str, document: Document | None, current: list[Entry], log: RevisionLog, layout: Layout
 ) -> FileHistory:
-    """Collect a file's entries that add to the graph: those in `current`, and the removed entries that `log` has."""
+    """Return a file's input to the graph: today's entries (`current`) and removed ones, each with its revisions."""
     lives = log.lives(path)
     gone = dict(lives)
     occurrences = []

@@ -16,7 +16,7 @@ _POLICY = re.compile(r'(?<=http-equiv="Content-Security-Policy" content=")[^"]*'
 
 
 def standalone_page(heading: str, title: str, export: Encoded) -> Encoded:
-    """Return the graph page as one HTML file that holds `export`, the JSON that `web/host.js` reads."""
+    """Return a self-contained HTML page that draws the graph in the JSON `export`. `heading` precedes the HTML."""
     # With no "<" in it, no name can end the script or open a comment.
     data = export.decode().replace("<", "\\u003c")
     names = [path.relative_to(WEB).as_posix() for path in sorted(WEB.rglob("*.js"))]

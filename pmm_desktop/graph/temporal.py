@@ -13,9 +13,10 @@ ON_THE_TIMELINE = (Kind.EVENT, Kind.DECISION)
 
 
 def temporal_edges(nodes: Iterable[Node]) -> list[Edge]:
-    """Link each dated node to the next in date order, with a "then" edge.
+    """Return the timeline's "then" edges, which link each of `nodes` to the next by date, in every revision.
 
-    Each revision has its own chain: if B is deleted from A → B → C, the edge A → C exists from that revision on.
+    Each edge records the revisions in which its nodes were neighbours. If a revision deletes B from A → B → C, the
+    edges A → B and B → C end there, and A → C begins.
     """
     dated = sorted(nodes, key=lambda n: (n.date, n.occurrences[0].path, n.occurrences[0].entry.line, n.id))
     turns = defaultdict(list)

@@ -50,7 +50,7 @@ class ChangeFinder:
                 yield replace(_record(ChangeKind.REMOVED, before, None), line=before.entry.line + above, part=cut)
 
     def _departures(self, pairing: Pairing, revision: Revision, copies: Copies) -> Iterator[ChangeRecord]:
-        """Yield a change for each unpaired old entry: a move if another file or entry has its text, or a removal."""
+        """Yield a change for each entry that `revision` took out: a move if its text is elsewhere, else a removal."""
         removed: dict[str, list[PlacedEntry]] = defaultdict(list)
         # A copy that leaves its file in this same revision can't be where the entry moved to.
         leaving = Counter((before.id, before.path) for before in pairing.gone)

@@ -195,7 +195,7 @@ class Counterparts:
         return one.kind is other.kind or are_captions
 
     def _is_only_regrouped(self, before: int, after: int) -> bool:
-        """Whether a section kept its own heading, and at most gained parent headings or lost some, but not both."""
+        """Whether old section `before` is today's `after`, with headings added above it or removed, but not both."""
         old, now = self._old.outline, self._now.outline
         has_lost = any(at not in self.hosts for at in old.ancestors(before))
         own = {now.title, *(self.hosts.get(at) for at in old.ancestors(before))}
@@ -204,7 +204,7 @@ class Counterparts:
         return is_section and self.old_ids[before] == self.new_ids[after] and not (has_lost and has_gained)
 
     def _holder_of_children(self, parent: int) -> int | None:
-        """Return the position of today's unmatched entry that has the most children of the old `parent`, or None."""
+        """Find where the old `parent`'s children went: the position of today's unmatched entry with most of them."""
         holders = Counter[int]()
         for child in self._old.outline.children[parent]:
             if child not in self.kept and len(places := self.places.get(self.old_ids[child], [])) <= _MOST_COPIES:
@@ -268,12 +268,12 @@ class Counterparts:
             self.replaced.update({0}.intersection(self._lost))
 
     def _match_reworded(self, parent: int, host: int) -> None:
-        """Match a parent's reworded children with their current forms, so lost siblings can go back beside them."""
+        """Match the reworded children of the old entry `parent` with those of `host`, its match in today's file."""
         gone, came = self._left(parent, self.lead_ins.get(parent, host))
         self._pair_closest([at for at in gone if at not in self._lost and not self._is_parent(at)], came)
 
     def _decide(self, before: int, after: int, found: Likeness) -> bool:
-        """Return whether an old and a current entry count as the same.
+        """Return whether to match the old entry at `before` with today's at `after`, given how alike they were `found`.
 
         An uncertain verdict is recorded in `doubts`, and is reversed if the user has overruled it.
         """

@@ -1,4 +1,4 @@
-"""Preview a plan's edits line by line: side by side for the window, or as a patch."""
+"""Preview a repair's edits to files as a line diff: side by side for the window, or as a patch."""
 
 from collections.abc import Iterable, Iterator
 from html import escape

@@ -69,7 +69,10 @@ def replace_settings(vault: Vault, before: Settings, after: Settings) -> Setting
 
 
 def always_recall(vault: Vault) -> None:
-    """Save the user's choice to search history without being asked: in PMM's config.md, or else in preferences."""
+    """Save the user's choice that searches should fall back on history automatically.
+
+    It goes in Poor Man's Memory's config.md if that is set to prompt, and otherwise in the app's preferences.
+    """
     vault.need(Stage.FILES)
     path = next((note.path for note in vault.documents.values() if note.dialect is Dialect.CONFIG), "")
     writer = writer_of(vault)

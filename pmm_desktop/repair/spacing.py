@@ -15,9 +15,9 @@ class Spacing:
         self._old, self._now, self._kept = old, now, kept
 
     def splice(self, position: int, entries: Mapping[int, list[bytes]]) -> Splice:
-        """Return a splice that inserts old entries before the current entry at `position`.
+        """Return the line edit that restores old entries, suitably spaced, before today's entry at `position`.
 
-        `entries` maps their old positions to their lines. The blank lines that are already at that place are all kept.
+        `entries` maps each entry's position in the old file to its lines. Blank lines at the insertion point are kept.
         """
         group, gap = list(entries), self._now.gap_before(position)
         body = list(entries[group[0]])

@@ -1,4 +1,4 @@
-"""Quote a hit so that it makes sense alone: with its headings, its lead-in and its sub-items."""
+"""Quote a search result so that it makes sense alone: with its headings, the line that introduces it, and sub-items."""
 
 import re
 from bisect import bisect_right
@@ -66,7 +66,7 @@ def trail_of(entry: Entry) -> str:
 
 
 def without_date(line: str) -> str:
-    """The line without an opening date that a dash or colon follows. The citation gives that date already."""
+    """Strip a leading date, which a quote's citation already shows: "2025-03-01: Paid" becomes "Paid"."""
     date = date_at(line, int(line.startswith("[")))
     rest = line[date.end :].lstrip("] ") if date else ""
     return rest[1:].lstrip() if rest.startswith(("—", "–", ":", "-")) else line
@@ -77,7 +77,7 @@ def _cut(entry: Entry, most: int) -> Entry:
 
 
 def _excerpt(hit: Hit, *, explain: bool) -> str:
-    """The markdown to quote from a hit. A long text, or a titled record such as a decision, is cut to its best part."""
+    """Return the markdown to quote for a search result. Long or titled entries are cut to the most relevant part."""
     hit = replace(hit, text=PROMOTION_SCORES.sub("", hit.text))
     lines = hit.text.split("\n")
     best = min(max(0, hit.line - hit.first_line), len(lines) - 1)

@@ -45,7 +45,7 @@ _COVERAGE_PER_NEARNESS = 0.2
 
 
 class Search:
-    """Answers queries on one version of a vault. Update the index first: `current.update(self.basis, self.groups)`."""
+    """Searches one version of a vault. First update its text index: `current.update(self.basis, self.groups)`."""
 
     def __init__(self, current: TextIndex, vault: Vault) -> None:
         documents, config = vault.documents, vault.config
@@ -70,9 +70,9 @@ class Search:
         aliases: Sequence[Sequence[str]] = (),
         meaning: "Meaning | None" = None,
     ) -> Answer:
-        """Answer the query `written`. Calling `past` gives the index of history, or None if that isn't ready yet.
+        """Answer a query, `written` as typed. `past()` returns the text index of history, or None if it isn't ready.
 
-        History is searched if `history` is set, or if no current entry matches in full and automatic recall is on.
+        History is searched if `history` is set, or if no current entry matches in full and the vault's config says to.
         """
         query = parse_query(written, self._file_names)
         if not query.text and not query.filters:

@@ -1,4 +1,4 @@
-"""Run an errand in the worker: open a vault for one call and close it, or erase what the app stores about it."""
+"""Run a one-off request (an errand) in a worker: open a vault for a single call, or erase the app's data about it."""
 
 import gc
 import os

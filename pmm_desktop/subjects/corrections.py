@@ -13,7 +13,7 @@ _USERS_WEIGHT = 0.5
 
 
 def corrections_in(settings: Settings) -> list[Correction]:
-    """The user's corrections of subjects, including those implied by project keywords and dismissed phrases."""
+    """Return the user's edits to subjects: explicit ones, project keywords (as aliases) and dismissed suggestions."""
     corrections = []
     for project in settings.projects:
         if project.keywords:
@@ -59,7 +59,7 @@ def dismissed(settings: Settings, subject: Name) -> Settings:
 
 
 def _with(settings: Settings, new: Correction) -> Settings:
-    """Add a correction to the settings. It replaces the subject's earlier ones, and inherits their aliases and kind."""
+    """Return `settings` with `new` replacing its subject's earlier corrections, whose aliases and kind it inherits."""
     earlier = [old for old in settings.subjects if _keys(old) & _keys(new)]
     aliases = _others(new.name, *(name for old in earlier for name in (old.name, *old.aliases)), *new.aliases)
     new = replace(new, aliases=(*aliases,), kind=new.kind or next((old.kind for old in earlier if old.kind), ""))

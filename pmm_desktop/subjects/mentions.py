@@ -72,9 +72,9 @@ def mentions_in(note: Document, matcher: Matcher) -> Generator[Progress, None, M
 
 
 def searched_entries(note: Document) -> Iterator[tuple[int, Entry]]:
-    """Yield (index, entry) for the entries of a note in which to look for subjects.
+    """Yield (index, entry) for each of a note's entries that is searched for subjects (projects, people and so on).
 
-    Templates and horizontal rules are skipped. Of a reference or generated file, only the start is searched.
+    Templates and horizontal rules are skipped. In skills, documents and generated files, only the start is searched.
     """
     is_remembered = note.role in REMEMBERED
     for at, entry in enumerate(note.entries):

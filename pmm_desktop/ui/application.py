@@ -43,7 +43,7 @@ class Application(QApplication):
 
 
 def prepare(*, software_rendering: bool) -> None:
-    """Set Chromium's flags and register the page's URL scheme. Call this before the QApplication is created."""
+    """Set up the graph's web view: Chromium's flags and the `pmm://` scheme. Call before creating the QApplication."""
     flags = os.environ.get("QTWEBENGINE_CHROMIUM_FLAGS", "").split()
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chromium won't start as root with it.

@@ -20,7 +20,7 @@ _PAUSE_SECONDS = 0.05
 
 
 class Launch(Struct, frozen=True):
-    """A launch's request to an already open window: which vault to show and, optionally, which of its alerts.
+    """A request that a second launch of the app sends to the open window: a vault to show, and optionally an alert.
 
     `uri` names the vault's folder or a path inside it. If `uri` is empty, the window is only raised.
     """

@@ -1,4 +1,4 @@
-"""The credentials that a vault has or had, and the mask that hides them.
+"""Find the credentials (such as API keys) in a vault's files and history, and hide them in the app's output.
 
 The credentials are cached in the index, so that masking a result seldom has to read the files or the history.
 """
@@ -64,7 +64,7 @@ def credential_with_key(vault: Vault, key: str) -> Credential:
 
 @cached()
 def _search(vault: Vault) -> CredentialSearch:
-    """Return the vault's `CredentialSearch`. For the window it scans in a helper process, to free memory afterwards."""
+    """Return the vault's credential scanner. In the window's worker it scans in a subprocess, whose memory is freed."""
     return CredentialSearch(vault.tree, vault.history, vault.index, apart=vault.loader.is_live)
 
 

@@ -1,4 +1,4 @@
-"""Update a `VaultRecord` with notes renamed to protected (secret) files, and whether to read the whole folder."""
+"""Update the app's record of a vault: which notes were renamed to secret files, and whether to read all its files."""
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from pmm_desktop.vault.vault import Vault
 
 
 def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
-    """Add to `record` the notes that the latest scan suggests were renamed to protected (secret) files."""
+    """Return `record` plus the renames of notes to protected (secret) files that the latest folder scan suggests."""
     found = list(renamed_on_disk(vault.tree.states, vault.listing))
     found += _guesses(vault, found)
     fresh = [name for name in found if not _is_known(name, record) and name.path not in record.not_renamed]
@@ -19,7 +19,7 @@ def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
 
 
 def after_reading_commits(record: VaultRecord, vault: Vault) -> VaultRecord:
-    """Return `record` with its list of notes that were renamed to protected (secret) files updated from history.
+    """Return `record` updated with the renames of notes to protected (secret) files that the git history shows.
 
     Also sets `reads_everything` if a code project's history has journals, or notes outside the agent's memory folder.
     """
@@ -54,9 +54,9 @@ def earlier_name_problems(record: VaultRecord) -> list[Problem]:
 
 
 def _guesses(vault: Vault, certain: list[EarlierName]) -> list[EarlierName]:
-    """Guess which vanished notes were renamed to protected (secret) files, by comparing this scan with a saved one.
+    """Guess which vanished notes were renamed to protected (secret) files, by comparing two scans of the folder.
 
-    If there is no guess, this scan is saved for the next comparison.
+    `certain` holds the renames already found. With no guess, the latest scan is saved as the next call's baseline.
     """
     last, listing = _looks(vault).get(""), vault.listing
     protected = {path: file.stamp for path, file in listing.protected.items()}

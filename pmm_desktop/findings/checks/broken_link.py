@@ -113,7 +113,7 @@ class _Links:
     def _is_pointer(self, target: str, text: str, *, was_there: bool) -> tuple[bool, str]:
         """Decide whether a file name in prose, such as plans/trip.md, is meant as a link.
 
-        Returns (is a link, folder). If the folder isn't "", the name counts as a link only if that folder exists.
+        Returns (is a link, required folder). (True, "plans") means that it is a link only if plans/ exists.
         """
         is_set_off = f"`{target}`" in text or f"@{target}" in text
         top, slash, _ = target.removeprefix("./").partition("/")

@@ -1,4 +1,4 @@
-"""Judge whether two folders hold the same memory, by the lines that an agent wrote and that no template has."""
+"""Judge whether two folders are copies of one vault, by the lines of text that they share, apart from boilerplate."""
 
 import os
 from collections.abc import Iterable
@@ -39,7 +39,10 @@ def all_lines_of(effect: Effect) -> set[int]:
 
 
 def own_lines_of(effect: Effect, path: str) -> set[int]:
-    """Return hashes of the lines that a tool call read or wrote, or only of those it added if `path` is a template."""
+    """Return hashes of the distinctive lines that a tool call read or wrote in the file at `path`.
+
+    In a skill or a file that starts from a template, only added lines count, since other vaults have the rest.
+    """
     if not is_template(path):
         return all_lines_of(effect)
     added = lines_in([effect.appended, *(edit.new for edit in effect.edits)])
@@ -65,7 +68,7 @@ def own_lines_in(folder: Path) -> set[int]:
 def are_copies(first: set[int], second: set[int]) -> bool:
     """Return whether two folders hold copies of the same notes, given the hashes of their lines.
 
-    Over half of each set must be shared. If fewer than `MANY_LINES` are, one set must also contain the other.
+    They must share over half of each folder's lines, and either at least `MANY_LINES` lines or all of one folder's.
     """
     shared = len(first & second)
     return 2 * shared > max(len(first), len(second)) and (shared >= MANY_LINES or first <= second or second <= first)

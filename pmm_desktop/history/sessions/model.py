@@ -69,7 +69,7 @@ class KeptSessions(Struct, frozen=True):
     first_look: dict[str, FileAsFound] = {}
 
     def later_paths(self, present: Container[str]) -> dict[Access, str]:
-        """Map each access to its file's final path, if a tool call renamed the file. `present` holds today's paths."""
+        """Map accesses of files that tool calls renamed to the final paths, unless the old path is still `present`."""
         renamed: dict[str, str] = {}
         paths = {}
         for access in reversed(self.accesses):

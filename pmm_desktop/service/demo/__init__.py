@@ -19,7 +19,7 @@ _STORY_COPY = ".git/story.txt"
 
 
 def has_demo(folder: Path) -> bool:
-    """Whether `folder` holds the demo vault as this release writes it."""
+    """Whether `folder` holds an up-to-date demo vault, made from the same story file that this release ships."""
     with suppress(OSError):
         return (folder / _STORY_COPY).read_bytes() == STORY.read_bytes()
     return False

@@ -38,9 +38,9 @@ def vaults_of(working_folder: Path) -> list[ListedVault]:
 
 
 def _places_for(project: Path, *, is_in_a_workspace: bool) -> list[KnownVault]:
-    """Return the folders where each agent would keep its memory of `project`.
+    """Return the folders outside `project` where each agent would keep its memory of that project.
 
-    `is_in_a_workspace` says that the project is inside an agent's vault. Memory shared by all projects is then omitted.
+    Set `is_in_a_workspace` if the work is inside an agent's own vault, to omit the memory that all projects share.
     """
     shared = {folder for agent in AGENTS for folder in agent.shared_places(Path.home())} if is_in_a_workspace else ()
     places = (KnownVault(agent, folder) for agent in AGENTS for folder in agent.places_for(project, Path.home()))
@@ -48,7 +48,10 @@ def _places_for(project: Path, *, is_in_a_workspace: bool) -> list[KnownVault]:
 
 
 def _places_in(folders: list[Path]) -> list[KnownVault]:
-    """Return the agents' memory folders inside `folders`. If several have `memory-bank`, say, only the first counts."""
+    """Return the agents' memory folders, such as `memory-bank/`, that exist in any of `folders`.
+
+    A relative path counts only in the first folder that has it: given [a/b, a], a/b/memory-bank hides a/memory-bank.
+    """
     places: dict[Path, KnownVault] = {}
     for folder in folders:
         for place in (KnownVault(agent, at) for agent in AGENTS for at in agent.places_in(folder) if at.is_dir()):

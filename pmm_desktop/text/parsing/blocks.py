@@ -47,9 +47,9 @@ class BlockStart(Struct):
 
 
 def find_blocks(text: str, source: bytes) -> list[BlockStart]:
-    """Find where each markdown block starts, and its links to notes. `source` is `text` in UTF-8.
+    """Return the start and the note links of each markdown block (heading, item and so on). `source` is `text` encoded.
 
-    The first block is a stand-in for whatever comes before the first real one, and may be empty.
+    The list opens with an extra block at offset 0, for any text before the first real block.
     """
     blocks = [BlockStart(Kind.PARAGRAPH, 0, [])]
     opened = False

@@ -60,7 +60,10 @@ def _without_emphasis(name: str, after: str) -> str:
 
 
 def _words_before(text: str, start: int, end: int) -> str:
-    """The words before a mention that may be part of the file's name, in a quoted span or a short list item."""
+    """Return the words before `text[start:end]` that may begin a file name with spaces: "my " in `my plan.md`.
+
+    The words reach back to an opening quote or backtick, or to the line's start if that is near the start of `text`.
+    """
     if start == 0 or text[start - 1] != " ":
         return ""
     before = text[max(0, start - _MOST_BEFORE) : start].rpartition("\n")[2]

@@ -60,7 +60,7 @@ def parse_separated(text: str, start: Start) -> list[Entry]:
 
 
 def _pieces(text: str) -> Iterator[tuple[BlockStart, str]]:
-    """Yield each block with its text. A block that opens a `%%` comment takes in the blocks up to its end."""
+    """Split markdown into (block, its text). The blocks that one `%% comment %%` spans are joined into the first."""
     source = text.encode()
     blocks = find_blocks(text, source)
     opener, held = None, list[str]()

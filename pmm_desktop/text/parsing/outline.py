@@ -6,7 +6,7 @@ from pmm_desktop.text.parsing.entry import Entry, Kind
 
 
 def level_of(entry: Entry) -> int:
-    """The heading level of an entry's first line, or 0 if that is no heading. Some PMM records open with a heading."""
+    """Return the level of the heading on an entry's first line (2 for "## Plans"), or 0 if that line is no heading."""
     is_heading = entry.kind is Kind.HEADING or (entry.kind is not Kind.CODE and entry.text.startswith("#"))
     if not (is_heading and entry.headings):
         return 0

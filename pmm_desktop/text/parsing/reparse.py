@@ -1,6 +1,6 @@
-"""Parse another version of a file by parsing only the stretches that differ.
+"""Parse another version of a file incrementally: reuse the old entries, and parse only the text that differs.
 
-Ten years of `graph.md` are 2,500 versions of up to a megabyte, each a few lines from the last.
+This keeps history fast: in ten years, one file can have 2,500 nearly identical versions of up to a megabyte.
 """
 
 from bisect import bisect_left
@@ -36,7 +36,7 @@ class Reparsed(Struct, frozen=True):
 
 
 def version_of(entries: list[Entry]) -> ParsedText:
-    """Rebuild a file's text from its entries, whose offsets tell where the blank lines were."""
+    """Return a file's entries with its text, rebuilt by putting each entry at its offset and newlines in the gaps."""
     pieces, end = [], 0
     for entry in entries:
         pieces += ["\n" * (entry.offset - end), entry.text]
@@ -108,7 +108,7 @@ class _Walk:
         self._difference = 0
 
     def copy_unchanged(self) -> bool:
-        """Copy the old entries up to shortly before the next difference. Returns whether there is a difference."""
+        """Reuse the old version's entries until just before the two texts next differ. False if they differ no more."""
         old = self._old
         offset = old[self._next].offset if self._next else 0
         self._difference = offset + _common_length(self._old_text, offset, self._text, offset + self._shift)
@@ -126,7 +126,7 @@ class _Walk:
         return differs
 
     def parse_changed(self) -> bool:
-        """Parse the changed text until an entry equals an old one, where copying can resume. False if none does."""
+        """Parse the new text from a change until it matches the old version again. False if it parsed to the end."""
         start = Start()
         if self._next:
             first = self._shifted(self._old[self._next])

@@ -87,7 +87,7 @@ class HomeSearch(QObject):
             self.search()
 
     def rest(self) -> None:
-        """Stop searching and close the workers. The results stay, for when the user comes back to Home."""
+        """Stop searching and end the search's worker processes. The results stay for the user's return to Home."""
         self._searched, self._waiting = None if self.is_searching else self._searched, {}
         self._pause.stop()
         if self._pool:
