@@ -1,4 +1,4 @@
-"""Read the agents' workspaces and load limits from `openclaw.json`. Its credentials and other fields are ignored."""
+"""Read the agents' names, workspaces and load limits from `openclaw.json`. Its credentials are ignored."""
 
 import os
 from functools import reduce

@@ -91,7 +91,8 @@ def _lines(text: str) -> Iterator[tuple[int, str, str]]:
 def _seemingly_protected(section: str, line: str) -> list[str]:
     """Return the file names that a line of config.md seems to mark as protected, so that the app must not read them.
 
-    Any mention of protection counts, on the line or in its heading `section`, unless the line denies it.
+    Any mention of protection counts, on the line or in its heading `section`, unless the line denies it. The heading
+    does not count for a line that only sets a file to `active` or `inactive`.
     """
     if _DENIED.search(line):
         return []

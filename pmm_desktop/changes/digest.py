@@ -81,7 +81,7 @@ def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
 
 
 def event_report(event: Event, present: Set[str]) -> dict[str, Any]:
-    """Return an event as one item of the JSON of `pmm digest`."""
+    """Return a group of related changes as one item of `pmm digest --json`. `present` holds today's paths."""
     days, example = [change.revision.day for change in event.changes], _best_example(_sample(event))
     place, text = place_of(example), shorten(said_by(example.entry), _LONGEST_EXCERPT)
     return {

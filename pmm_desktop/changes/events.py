@@ -41,6 +41,8 @@ _BY_SEVERITY: list[tuple[ItemKind, Role | None]] = [
 
 
 class Event(Struct, frozen=True, dict=True):
+    """A group of related changes that the digest tells as one item, such as the loss of a section."""
+
     kind: ItemKind
     role: Role
     #: The changes, oldest first.

@@ -150,7 +150,7 @@ def size_over_time(vault: Vault) -> list[tuple[int, int]]:
 
 
 def activity(vault: Vault, first: int, last: int) -> dict[str, int]:
-    """Count, by file, the entries added and removed in revisions number `first` to `last`. Renaming counts as none."""
+    """Count, by file, the entries added and removed in revisions number `first` to `last`. A rename is skipped."""
     vault.need(Stage.HISTORY)
     found = Counter[str]()
     for revision in vault.history.log.steps[first : last + 1]:

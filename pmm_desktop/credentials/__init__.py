@@ -1,1 +1,1 @@
-"""Find keys, tokens and passwords in a vault, and keep them out of everything that leaves the app."""
+"""Find keys, tokens and passwords in a vault, and mask them in exports and in what is sent to a model."""

@@ -41,7 +41,7 @@ class Overview(Struct, frozen=True):
 
 
 class Concerns(Struct, frozen=True):
-    """The Overview's warnings: check results, recently lost entries, and memory left where the agent won't look."""
+    """The Overview's warnings: findings, recently lost entries, and a vault left behind when its project moved."""
 
     checkup: Checkup
     #: How many entries went from the agent's own memory in the last week of its history.

@@ -22,7 +22,7 @@ REMOVED = "[removed]"
 
 
 def edit(draft: Draft, repair: Edit) -> str:
-    """Apply an `Edit` to the draft (the planned file contents), and return a summary. Blank text deletes the entry."""
+    """Apply an `Edit` to the draft (the planned file contents), and return a summary. Blank text is a `Delete`."""
     now = draft.version(repair.place.file)
     span, text = lines_at(now, repair.place), to_text(repair.text.encode()).strip("\n")
     if not text.strip():

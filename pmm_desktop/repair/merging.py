@@ -136,7 +136,7 @@ class _Merge:
                 waiting = []
 
     def _take_their_copy(self, ours: int) -> int | None:
-        """If the other program also added line `ours` of our edit, return its line number there. Each matches once."""
+        """If the file on disk has also gained line `ours` of our edit, return its number on disk. It matches once."""
         places, entry = self._their_new.get(self._ours.lines[ours], []), self._ours.entry_at(ours)
         place = next((at for at in places if self._theirs.entry_at(at) == entry), None)
         if place is not None:

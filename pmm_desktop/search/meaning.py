@@ -156,7 +156,7 @@ class _Table:
         self._file_starts = self.rows.searchsorted([first for first, _ in placed])
 
     def cosines(self, wanted: Vector) -> Vector:
-        """Each passage's cosine similarity to the query vector `wanted`. If it has several vectors, the best counts."""
+        """Each passage's cosine similarity to the query vector `wanted`. Of a passage's vectors, the best counts."""
         vectors = self._vectors.reshape(-1, len(wanted))
         parts = (vectors[at : at + _ROWS_AT_A_TIME] for at in range(0, len(vectors), _ROWS_AT_A_TIME))
         # `@` would wake a pool of threads for each part.

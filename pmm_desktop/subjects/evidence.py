@@ -34,6 +34,8 @@ _PASSAGES_IN_A_SLICE = 400
 
 
 class Evidence(Struct, gc=False):
+    """Where and how often a phrase is used in a vault, which decides whether it names a subject."""
+
     #: The phrase's folded words, as they were divided where it was first seen.
     words: tuple[str, ...]
     #: The numbers of the passages that have the phrase.
@@ -58,7 +60,7 @@ class Evidence(Struct, gc=False):
 
     @property
     def notes(self) -> set[str]:
-        """The notes whose file name or title has the phrase."""
+        """The notes whose file name or title has this candidate name for a subject."""
         return self.origins.get(Setting.FILE_NAME, set()) | self.origins.get(Setting.TITLE, set())
 
     @property

@@ -68,8 +68,8 @@ def quotable(entry: Entry, names_subject: Callable[[str], object]) -> str:
 def quotes_in(note: Document, places: Iterable[int], subject: Subject, matcher: Matcher) -> Iterator[Quote]:
     """Yield a note's quotes about a subject, each with a score. `places` are the indexes of the entries to quote.
 
-    Code and short entries are skipped, and a heading is replaced by the first entries under it. If the note is about
-    the subject, its opening entries are quoted too.
+    Code and short entries are skipped, and a heading is replaced by the first entries under it. If an undated note is
+    about the subject, its opening entries are quoted too.
     """
     entries = note.entries
 

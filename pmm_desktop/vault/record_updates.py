@@ -21,7 +21,8 @@ def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
 def after_reading_commits(record: VaultRecord, vault: Vault) -> VaultRecord:
     """Return `record` updated with the renames of notes to protected (secret) files that the git history shows.
 
-    Also sets `reads_everything` if a code project's history has journals, or notes outside the agent's memory folder.
+    In a code project only the agent's memory folder is read. If its history has journals, or notes elsewhere, this
+    also sets `reads_everything`, so that all its markdown is read from then on.
     """
     readers, layout, protection = vault.history.readers, vault.layout, vault.protection
     paths = (file.path for reader in readers for commit in reader.line for file in commit.files)

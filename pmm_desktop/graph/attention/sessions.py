@@ -1,4 +1,4 @@
-"""Find the attention map's sessions. Each is either a transcript, or one day's journals and commits."""
+"""Divide the agent's work into sessions. Each is one transcript, or one day's daily notes and commits."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

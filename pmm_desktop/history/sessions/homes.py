@@ -6,7 +6,7 @@ copied, or the agent runs in a container. `home_search.py` finds the homes in th
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -38,7 +38,7 @@ def home_of(root: Path) -> str:
 class Homes:
     """Turns the absolute paths of transcripts into paths in the vault."""
 
-    def __init__(self, root: Path, known: Iterable[str], paths: Iterable[str]) -> None:
+    def __init__(self, root: Path, known: Iterable[str], paths: Collection[str]) -> None:
         """Prepare to map transcript paths to the vault's files, `paths`. `known` lists other locations of `root`."""
         self._homes = sorted({home_of(root), *known}, key=len, reverse=True)
         self._spelled = {path.lower(): path for path in paths}

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Dialect(StrEnum):
-    """The syntax that a file is parsed in: ordinary markdown, a memory tool's, or that of one of PMM's files."""
+    """The syntax that a file is parsed in: ordinary markdown, or an agent's own format, as Poor Man's Memory has."""
 
     NOTE = ""
     #: Entries are separated by a line of `§`.
