@@ -1,7 +1,6 @@
 """Alerts: notices of new harm, mostly to the files that the agent loads, such as lost text or an unreadable file."""
 
 from collections import Counter
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from pmm_desktop.findings.checks.not_loaded import not_loaded
 from pmm_desktop.findings.checks.unreadable import unreadable
 from pmm_desktop.findings.finding import Finding, still_open
 from pmm_desktop.history.revision import WORKTREE
-from pmm_desktop.problems import PmmError, Stage
+from pmm_desktop.problems import Stage
 from pmm_desktop.storage.alert_log import (
     OLDEST_NEWS_SECONDS,
     Alert,
@@ -152,9 +151,4 @@ def _agent_saved_last(vault: Vault, last: AlertBaseline) -> bool:
     """Return whether the newest save of an agent's start-up file came after the baseline, and not from this app."""
     saves = ((vault.listing.files[path].stamp.changed_ns / 10**9, path) for path in _loaded_files(vault))
     saved, path = max(saves, default=(0, ""))
-    for summary in vault.undo_log.summaries():
-        with suppress(PmmError):
-            edits = vault.undo_log.record(summary.write.number).edits if path in summary.paths else ()
-            if any(edit.path == path and edit.after == vault.tree.read(path) for edit in edits):
-                return False
-    return saved >= last.time - _SLACK_SECONDS
+    return saved >= last.time - _SLACK_SECONDS and not vault.are_as_repaired({path})

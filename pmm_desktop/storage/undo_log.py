@@ -83,12 +83,12 @@ class UndoLog:
         """Return the repairs that can be undone or redone, oldest first."""
         return [summary.write for summary in self.summaries() if summary.paths]
 
-    def edits_of(self, path: str) -> Iterator[FileEdit]:
-        """Yield the stored edits of one file, newest first."""
-        for summary in reversed(self.summaries()):
-            if path in summary.paths:
+    def edits_of(self, paths: set[str]) -> Iterator[FileEdit]:
+        """Yield the stored edits of these files, oldest first. Records that can't be read are skipped."""
+        for summary in self.summaries():
+            if paths.intersection(summary.paths):
                 with suppress(PmmError):
-                    yield from (edit for edit in self.record(summary.write.number).edits if edit.path == path)
+                    yield from (edit for edit in self.record(summary.write.number).edits if edit.path in paths)
 
     def written_at(self, number: int) -> float:
         """Return the time at which a repair was last made, undone or redone, or 0 if its record is gone."""

@@ -205,14 +205,15 @@ class Vault:
         """
         steps = self.history.log.steps
         if len(steps) > 1 and steps[-1].id == WORKTREE:
-            are_repairs = all(self._is_as_repaired(delta.path) for delta in steps[-1].deltas)
+            are_repairs = self.are_as_repaired({delta.path for delta in steps[-1].deltas})
             return steps[-2 if are_repairs else -1]
         return next((step for step in reversed(steps) if not step.is_first_seen), steps[-1]) if steps else None
 
-    def _is_as_repaired(self, path: str) -> bool:
-        """Return whether a note is exactly as a repair, or its undo, left it."""
-        now = self.tree.read(path)
-        return any((edit.after and readable(edit.after)) == now for edit in self.undo_log.edits_of(path))
+    def are_as_repaired(self, paths: set[str]) -> bool:
+        """Return whether each of these notes is exactly as a repair, or its undo, left it."""
+        edits = self.undo_log.edits_of(paths)
+        untouched = {edit.path for edit in edits if (edit.after and readable(edit.after)) == self.tree.read(edit.path)}
+        return untouched == paths
 
     def may_read(self, file: FileChange) -> bool:
         """Return whether the app may read a past file version.
