@@ -1,1 +1,1 @@
-"""Find keys, tokens and passwords in a vault, and mask them in exports and in what is sent to a model."""
+"""Find keys, tokens and passwords in a vault, and mask them in what leaves the app, unless a command opts out."""
