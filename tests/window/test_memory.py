@@ -194,6 +194,17 @@ def test_bad_input_names_its_cause(app, pottery, tmp_path):
     assert str(app.state.connection.status.problems[0]).startswith("memory/graph.md:15: This looks like an edge")
 
 
+def test_a_notifications_alert_is_shown_once_a_home_folder_is_opened_anyway(app):
+    wanted = []
+    app.state.alert_wanted.connect(wanted.append)
+    Path.home().mkdir()
+    app.window.opener.open(Path.home(), alert=3)
+    assert wanted == []
+    app.dialog().accept()
+    app.until(lambda: wanted == [3])
+    assert app.state.root == Path.home().resolve()
+
+
 def test_the_renderer_is_killed(app, history):
     app.open(history).state.select(focus="Kiln", step=1)
     before = app.settle().positions()
