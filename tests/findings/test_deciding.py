@@ -6,7 +6,7 @@ import pytest
 
 from pmm_desktop.storage.preferences import update_preferences
 from tests.desktop import claude_memory
-from tests.support import KEY, SAVED, Folder
+from tests.support import KEY, SAVED, Folder, findings_of
 
 TWICE = "- The kiln takes nine hours to cool down\n"
 ALSO_TWICE = "- Ana keeps the tenmoku glaze in the shed\n"
@@ -74,6 +74,28 @@ def test_a_shrunken_file_is_restored_by_its_fix(pmm, vault):
     vault.commit({"MEMORY.md": facts[: facts.index("- Pot 3 ")]})
     pmm("fix", vault, *ids(pmm, vault, "size-change"))
     assert (vault.text("MEMORY.md"), ids(pmm, vault)) == (facts, [])
+
+
+def test_no_fix_brings_back_a_key_that_a_rewrite_dropped(pmm, vault):
+    facts = "".join(f"- Pot {number} was thrown in spring and weighs {number * 37} grams\n" for number in range(40))
+    vault.commit({"MEMORY.md": f"{facts}- Key: {KEY}\n"})
+    vault.commit({"MEMORY.md": "- Pots are thrown in spring\n"})
+    [finding] = findings_of(pmm, vault, "size-change")
+    assert (finding["fixes"], pmm("fix", vault, finding["id"]).returncode) == ([], 2)
+
+    pmm(
+        "restore",
+        vault,
+        *(change["id"] for change in pmm.json("changes", vault)["changes"] if change["kind"] == "removed"),
+    )
+    assert f"{facts}- Key: {KEY}\n" in vault.text("MEMORY.md")
+
+
+def test_no_fix_brings_back_a_key_that_another_fix_took_out_of_a_decision(pmm, pottery):
+    pottery.edit("memory/decisions.md", "by day.", f"by day. The meter's key is {KEY}").commit()
+    pmm("fix", pottery, *ids(pmm, pottery, "credential"))
+    assert KEY not in pottery.text("memory/decisions.md")
+    assert [finding["fixes"] for finding in findings_of(pmm, pottery, "append-only")] == [[]]
 
 
 @pytest.mark.parametrize("command", ["fix", "dismiss"])

@@ -2,10 +2,9 @@
 
 from pmm_desktop.agents.agent import Retention
 from pmm_desktop.findings.check import Found, check
-from pmm_desktop.findings.finding import Finding, Fix, Severity
+from pmm_desktop.findings.finding import Finding, Severity
 from pmm_desktop.findings.notes import quoted
-from pmm_desktop.problems import Stage
-from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.findings.restore_fix import RESTORE_FIX_NEEDS, restore_fix
 from pmm_desktop.storage.redaction import FORGOTTEN
 from pmm_desktop.text.markup import COMMENT, title_of, without_marker
 from pmm_desktop.text.parsing.entry import PMM_DIALECTS, RECORDS, Entry, Kind
@@ -19,7 +18,7 @@ from pmm_desktop.vault.vault import Vault
     severity=Severity.WARNING,
     rank=30,
     advice="If it was not meant, restore the old text. Supersede an entry by adding a new one.",
-    needs=(Stage.CHANGES,),
+    needs=RESTORE_FIX_NEEDS,
 )
 def append_only(vault: Vault) -> Found:
     """A decision, lesson, standing instruction or edge that was removed or rewritten and not put back. Adding lines
@@ -46,7 +45,7 @@ def append_only(vault: Vault) -> Found:
             Passage(change.file, change.record.line, revision.id if new else revision.base),
             f"{quoted(old.text)} was {'rewritten' if new else 'removed'} on {revision.day} ({revision.name}).",
             key=str(before.id),
-            fixes=(Fix("Restore", Restore((change.id,))),),
+            fixes=restore_fix(vault, "Restore", [change]),
             change=change.id,
             time=revision.timestamp,
         )

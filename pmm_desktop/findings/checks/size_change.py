@@ -5,11 +5,10 @@ from itertools import pairwise
 from pmm_desktop.agents.agent import Retention, Role
 from pmm_desktop.files.documents import Document
 from pmm_desktop.findings.check import Found, check
-from pmm_desktop.findings.finding import Finding, Fix, Severity
+from pmm_desktop.findings.finding import Finding, Severity
 from pmm_desktop.findings.notes import checked_notes
+from pmm_desktop.findings.restore_fix import RESTORE_FIX_NEEDS, restore_fix
 from pmm_desktop.history.changes import Change, ChangeKind
-from pmm_desktop.problems import Stage
-from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault, repairs
@@ -34,7 +33,7 @@ _SUDDEN_SECONDS = 14 * 86400
     severity=Severity.WARNING,
     rank=20,
     advice="Look at that step's difference, and restore what should not have gone.",
-    needs=(Stage.CHANGES, repairs),
+    needs=(*RESTORE_FIX_NEEDS, repairs),
 )
 def size_change(vault: Vault) -> Found:
     """A file that, in one step of the last 14 days of history, lost half its size (400 bytes or more, and not by
@@ -58,13 +57,13 @@ def _last_sudden_change(vault: Vault, note: Document, since: int) -> Finding | N
         changes = [change for change in vault.change_log.at(number) if change.origin == path]
         if has_shrunk and _bytes_lost(changes) < (before - after) * _LEAST_SHARE_LOST:
             continue
-        removals = tuple(change.id for change in changes if change.kind is ChangeKind.REMOVED)
+        removals = [change for change in changes if change.kind is ChangeKind.REMOVED]
         verb = "shrank" if has_shrunk else "ballooned"
         return Finding(
             Passage(path, 1),
             f"It {verb} from {before:,} to {after:,} bytes on {step.day} ({step.name}).",
             key=f"{path} {delta.old} {delta.new}",
-            fixes=(Fix("Restore what went", Restore(removals)),) if removals else (),
+            fixes=restore_fix(vault, "Restore what went", removals),
             step=step.id,
             time=step.timestamp,
         )
