@@ -138,7 +138,7 @@ class _Weaver:
 
 
 def _subject(draft: _OpenStep, files: tuple[FileChange, ...]) -> str:
-    """Return the commit message for a rebuilt revision. It quotes no conversation, so it is safe to show anywhere."""
+    """Return a one-line message for a revision that git lacks. It quotes no conversation, so it is safe to show."""
     names = first_and_others(*(file.path for file in files))
     access, is_gone = draft.access, not any(file.new for file in files)
     if access and access.moved_to:

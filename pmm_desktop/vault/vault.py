@@ -317,6 +317,6 @@ def git_index(vault: Vault) -> object:
 def every_branch(vault: Vault) -> object:
     """Return a cache key for all of a vault's history: branches, snapshots and transcripts, but not the files on disk.
 
-    Branch tips are in it twice, as of the last scan and as of now, since other branches are read only on demand.
+    Other branches are read only on demand, so the key has their tips both at the last scan and now.
     """
     return vault.heads, vault.history.tips(), repr(vault.history.heads()), vault.transcripts.edition

@@ -278,6 +278,9 @@ def _variety(value: str) -> int:
 
 
 def _frequency(word: str, label: str) -> float:
-    """Return a word's Zipf frequency (0 if unknown), in the language of `label`, English and a few more."""
+    """Return how common `word` is (Zipf scale, 0 if unknown), in the likely language in which it is commonest.
+
+    `label` is the word that introduces the value, such as "Passwort". Its language is one of the likely ones.
+    """
     language = "ru" if re.search("[а-я]", word) else language_of(label)
     return Language((language, ENGLISH, *_WITH_ENGLISH_LABELS)).zipf(fold(word))

@@ -18,7 +18,9 @@ from pmm_desktop.vault.vault import Vault
     needs=(Stage.FILES,),
 )
 def not_loaded(vault: Vault) -> Found:
-    """Lines past the agent's [load limits](settings.md#load-limits). The Reader shades them"""
+    """Lines that the agent never loads, because a file is over [its size limit](settings.md#load-limits). They are
+    shaded when you open the note
+    """
     for path, cut in unloaded_lines(vault).items():
         if not cut.is_meant:
             lines = f"Lines {cut.first:,}–{cut.last:,} are" if cut.last > cut.first else f"Line {cut.first:,} is"
