@@ -18,8 +18,8 @@ from pmm_desktop.vault.vault import Vault
     needs=(Stage.FILES,),
 )
 def not_loaded(vault: Vault) -> Found:
-    """Lines that the agent never loads, because a file is over [its size limit](settings.md#load-limits). They are
-    shaded when you open the note
+    """Lines that the agent never loads, because their file, or all loaded files together, are over
+    [the size limit](settings.md#load-limits). They are shaded when you open the note
     """
     for path, cut in unloaded_lines(vault).items():
         if not cut.is_meant:
