@@ -18,6 +18,8 @@ from pmm_desktop.text.parsing.entry import Dialect, Entry
 
 #: The day on which the agents' limits were last checked against their sources.
 CHECKED = "2026-12-26"
+#: The folder, among an agent's notes, of those that the user has put away.
+ARCHIVE = "archive"
 #: Matches the paths of skills and templates, which were installed or kept for copying, and never learned.
 _STOCK = re.compile(r"(?:^|/)(?:[\W\d_]*(?:skills|templates)/|skill\.md$)")
 
@@ -191,6 +193,11 @@ class Agent(Struct, frozen=True):
         return None
 
     @classmethod
+    def is_subagent(cls, root: Path) -> bool:
+        """Return whether the vault at `root` is a subagent's, which the window lists under its project."""
+        return False
+
+    @classmethod
     def mcp_registration(cls, name: str, command: list[str]) -> list[str]:
         """Return the command line that registers an MCP server with the agent, or an empty list if none is known."""
         return []
@@ -260,6 +267,23 @@ class Agent(Struct, frozen=True):
     def folder_for_notes(self, path: str) -> str:
         """Return the folder in which to put text moved out of the start-up file `path`, so that the agent finds it."""
         return next((folder for folder in self.folders if path.startswith(folder)), "")
+
+    @property
+    def folder_for_new_notes(self) -> str:
+        """The folder in which to put a note that the user writes."""
+        return self.folder_for_notes(self.folders[-1] if self.folders else "")
+
+    @property
+    def file_for_facts(self) -> str:
+        """The file to which to add a fact that the user dictates. Empty if each fact gets a note of its own."""
+        return ""
+
+    def new_note(self, title: str, text: str) -> str:
+        """Return the content of a new note, as the agent would write it."""
+        return f"# {title}\n\n{text}".rstrip() + "\n"
+
+    def is_archived(self, path: str) -> bool:
+        return ARCHIVE in path.lower().split("/")[:-1]
 
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
         """Return how the agent truncates a file that it loads at start. `wording` describes the limit to the user."""

@@ -1,5 +1,6 @@
 """Claude Code: an index, `MEMORY.md`, that leads to a file for each topic. Each subagent has an index of its own."""
 
+import json
 import os
 import posixpath
 import re
@@ -15,11 +16,16 @@ from pmm_desktop.agents.folder import Folder, folder_of, from_environment
 from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.storage.preferences import LoadProfile
 from pmm_desktop.text.parsing.front_matter import front_matter_end
+from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.plain_text import plain_text
 
 _INSTRUCTIONS = re.compile(r"(?:\.claude/)?claude\.md|claude\.local\.md|\.claude/rules/.*", re.IGNORECASE)
 _NOT_PROSE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?-->", re.DOTALL | re.MULTILINE)
 _IMPORT = re.compile(r"(?<![^\s(])@((?:\\ |\S)+?\.md)\b", re.IGNORECASE)
 _MAX_IMPORT_HOPS = 5
+_LONGEST_DESCRIPTION = 150
+#: Matches a value that YAML reads as text without quotation marks.
+_PLAIN_YAML = re.compile(r"[^\W\d][^:#]* [^:#]*")
 #: The keys that Claude Code adds to a note's front matter after a write.
 STAMPED_KEYS = ("originSessionId:", "modified:", "metadata:", "node_type:")
 _ORIGIN_SESSION = re.compile(r"(?:^|[{,]) *originSessionId: *[\"']?([\w-]+)", re.MULTILINE)
@@ -100,6 +106,10 @@ class ClaudeCode(Agent, frozen=True):
         return Stranding(found[0], found[1] / "memory") if found else Stranding()
 
     @classmethod
+    def is_subagent(cls, root: Path) -> bool:
+        return root.parent.name.startswith("agent-memory")
+
+    @classmethod
     def mcp_registration(cls, name: str, command: list[str]) -> list[str]:
         return ["claude", "mcp", "add", "--scope", "user", name, "--", *command]
 
@@ -108,7 +118,7 @@ class ClaudeCode(Agent, frozen=True):
         root = folder.root
         if encoded := encoded_project(root):
             return claude_projects.project_name(encoded)
-        if root.parent.name.startswith("agent-memory") and (project := folder_name(root.parent)):
+        if cls.is_subagent(root) and (project := folder_name(root.parent)):
             return f"{folder_name(root)} ({project})"
         return super().vault_name(folder)
 
@@ -131,6 +141,12 @@ class ClaudeCode(Agent, frozen=True):
     def origin_session(self, front_matter: str) -> str:
         return found[1] if (found := _ORIGIN_SESSION.search(front_matter)) else ""
 
+    def new_note(self, title: str, text: str) -> str:
+        """Return a topic file. Claude Code chooses which of them to read by the `description`."""
+        summary = shorten(plain_text(text) or title, _LONGEST_DESCRIPTION)
+        name, description = (_as_yaml(value) for value in (title, summary))
+        return f"---\nname: {name}\ndescription: {description}\ntype: user\n---\n\n{text}".rstrip() + "\n"
+
     def is_loaded(self, path: str) -> bool:
         return path in self.instructions or super().is_loaded(path)
 
@@ -143,6 +159,10 @@ class ClaudeCode(Agent, frozen=True):
                 lines.pop(number, None)
         filled = [number for number, line in lines.items() if line]
         return {number: line for number, line in lines.items() if filled and filled[0] <= number <= filled[-1]}
+
+
+def _as_yaml(value: str) -> str:
+    return value if _PLAIN_YAML.fullmatch(value) else json.dumps(value, ensure_ascii=False)
 
 
 def _own_folder(home: Path) -> Path:

@@ -37,5 +37,9 @@ class Cline(Agent, frozen=True):
     def is_temporary(self, path: str, entry: Entry) -> bool:
         return self.inside(path) in ("activecontext.md", "progress.md")
 
+    @property
+    def file_for_facts(self) -> str:
+        return f"{self.folders[-1]}projectbrief.md"
+
     def work_folder(self, root: Path) -> Path | None:
         return root if self.folders != ("",) else root.parent

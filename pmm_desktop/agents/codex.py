@@ -35,5 +35,9 @@ class Codex(Agent, frozen=True):
         """Return whether `path` is memory_summary.md, all of whose text is temporary since Codex often rewrites it."""
         return self.inside(path) == "memory_summary.md"
 
+    @property
+    def file_for_facts(self) -> str:
+        return f"{self.folders[-1]}MEMORY.md"
+
     def work_folder(self, root: Path) -> Path | None:
         return None

@@ -81,6 +81,10 @@ class Hermes(Agent, frozen=True):
             allowances[path] = limited if self.limits or limited.usage.share <= 1 else allowance
         return allowances
 
+    @property
+    def file_for_facts(self) -> str:
+        return f"{self.folders[-1]}MEMORY.md"
+
     def work_folder(self, root: Path) -> Path | None:
         return None
 

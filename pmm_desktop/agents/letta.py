@@ -29,6 +29,10 @@ class Letta(Agent, frozen=True):
     def vault_name(cls, folder: Folder) -> str:
         return stated_name(folder.read("system/persona.md"), *_OWN_NAME) or super().vault_name(folder)
 
+    @property
+    def file_for_facts(self) -> str:
+        return "system/human.md"
+
     def work_folder(self, root: Path) -> Path | None:
         return None
 

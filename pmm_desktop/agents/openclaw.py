@@ -124,6 +124,10 @@ class OpenClaw(Agent, frozen=True):
     def folder_for_notes(self, path: str) -> str:
         return "memory/"
 
+    @property
+    def file_for_facts(self) -> str:
+        return "" if self.is_wiki else "MEMORY.md"
+
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
         if path.lower() == "agents.md":
             return Cap(characters, _POLICY_HEAD, _POLICY_TAIL, f"{wording}, and a digest of the rules in these lines")

@@ -136,6 +136,10 @@ class Pmm(Agent, frozen=True):
     def folder_for_notes(self, path: str) -> str:
         return f"{FOLDER}/"
 
+    @property
+    def file_for_facts(self) -> str:
+        return f"{FOLDER}/{Dialect.MEMORY}.md"
+
     def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
         return self.host.allowances([path for path in paths if not self.dialect(path)], read)
 

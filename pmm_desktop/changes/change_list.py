@@ -1,6 +1,5 @@
-"""List changes for the window and for `pmm changes`, with a word-level diff for each edit."""
+"""List changes for the Reader and for `pmm changes`, with a word-level diff for each edit."""
 
-from collections import Counter
 from difflib import SequenceMatcher
 from enum import StrEnum
 from itertools import groupby
@@ -9,16 +8,13 @@ from msgspec import Struct
 
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.sessions.model import Author
-from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.parsing.headings import titles_above
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.tokens import diff_tokens
 from pmm_desktop.text.words import flat
 
-MOST_ROWS = 400
 _MOST_TOKENS = 3000
-_BY_SEVERITY = [ChangeKind.REMOVED, ChangeKind.EDITED, ChangeKind.MOVED, ChangeKind.ADDED]
 
 
 class Mark(StrEnum):
@@ -48,41 +44,6 @@ class ChangeRow(Struct, frozen=True):
     session: Author | None = None
     #: Whether the file existed for an unknown time before the app first saw it.
     is_first_seen: bool = False
-
-
-class ChangeList(Struct, frozen=True):
-    rows: list[ChangeRow]
-    #: The number of changes in each `category`, whether they are shown or not.
-    counts: dict[str, int]
-    #: The first and last history step that the list covers, if it covers any.
-    steps: tuple[int, int] | None = None
-    is_first_look: bool = False
-    #: Whether the history has steps after those.
-    has_later: bool = False
-
-
-def make_change_list(changes: list[Change], kinds: frozenset[str]) -> ChangeList:
-    """Return up to `MOST_ROWS` rows for the changes of these `kinds`, newest revision first, worst change first.
-
-    Table headers, comments and new headings are left out.
-    """
-    changes = [change for change in changes if _is_news(change)]
-    order = {revision: -index for index, revision in enumerate(dict.fromkeys(c.revision.id for c in changes))}
-    wanted = [change for change in changes if category(change) in kinds]
-    newest = {change.revision.id for change in wanted[-MOST_ROWS:]}
-    wanted = [change for change in wanted if change.revision.id in newest]
-    wanted.sort(key=lambda change: (order[change.revision.id], change.expected, _BY_SEVERITY.index(change.kind)))
-    return ChangeList([row_of(change) for change in wanted[:MOST_ROWS]], counts_of(changes))
-
-
-def counts_of(changes: list[Change]) -> dict[str, int]:
-    return dict(Counter(map(category, filter(_is_news, changes))))
-
-
-def _is_news(change: Change) -> bool:
-    kind = change.record.entry_kind
-    is_new_heading = kind is Kind.HEADING and change.record.before is None
-    return kind not in (Kind.TABLE_HEAD, Kind.COMMENT) and not is_new_heading
 
 
 def category(change: Change) -> str:

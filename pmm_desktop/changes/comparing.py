@@ -1,4 +1,4 @@
-"""Render changed entries side by side as HTML, with the words that differ marked."""
+"""Render changed entries as HTML, with the words that differ marked."""
 
 import re
 from collections import defaultdict
@@ -18,6 +18,7 @@ from pmm_desktop.text.parsing.entry_html import entry_html
 from pmm_desktop.text.phrasing import shorten
 
 _LONGEST = 1500
+_LONGEST_SECTION = 50
 #: Beside some removed entries, at most this many more replacements than removals are shown.
 _MORE_THAN_REMOVED = 3
 #: Private-use characters that enclose a marked word while its markdown is rendered.
@@ -28,7 +29,7 @@ _WORDS = re.compile(r"[^\W_](?:[^\W_]|[ ./:,'-](?=[^\W_]))*")
 
 
 def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Sequence[Change] = ()) -> Comparison:
-    """Return a side-by-side (before and after) view of the changes, grouped by revision and file.
+    """Return the text before and after the changes, grouped by revision and file.
 
     Removed text is paired with any of `additions` that the same revision added to the same section. `in_all` is the
     total number of changes, of which `changes` may be only a sample.
@@ -37,12 +38,20 @@ def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Seq
     for _, run in groupby(changes, key=lambda change: (change.revision.id, change.origin, change.file)):
         together = list(run)
         first, revision = together[0], together[0].revision
-        after = f"{revision.day}, {revision.name}" if first.origin == first.file else f"{first.file}, {revision.day}"
         alongside = [new.entry for new in additions if (new.revision.id, new.file) == (revision.id, first.file)]
         instead = _written_instead(together, alongside, mask)
         pairs = [replace(_pair_for(change, mask), instead=instead.get(at, "")) for at, change in enumerate(together)]
-        stretches.append(Stretch(first.origin, f"Written instead: {after}" if instead else after, pairs))
+        stretches.append(Stretch(first.origin, mask.text(_caption(together)), pairs))
     return Comparison(stretches, max(0, in_all - len(changes)))
+
+
+def _caption(changes: list[Change]) -> str:
+    """Say where in their file some changes of one revision are, or where they went."""
+    first, sections = changes[0], {change.entry.section for change in changes}
+    if first.origin != first.file:
+        return f"moved to {first.file}"
+    section = shorten(sections.pop(), _LONGEST_SECTION) if len(sections) == 1 else ""
+    return " · ".join(filter(None, (section, f"line {first.record.line:,}")))
 
 
 def _written_instead(changes: list[Change], added: list[Entry], mask: Mask) -> dict[int, str]:
@@ -75,7 +84,8 @@ def _pair_for(change: Change, mask: Mask) -> Pair:
     if change.kind is ChangeKind.MOVED:
         section = "was there already" if not new else f"is now under “{new.section}”" if new.section else "is there"
         right = f'<span class="quiet">{escape(mask.text(f"The same text {section}."))}</span>'
-    return Pair(left, right, undoable, is_heading=change.record.entry_kind is Kind.HEADING)
+    is_heading = change.record.entry_kind is Kind.HEADING
+    return Pair(left, right, undoable, is_heading=is_heading, is_moved=change.kind is ChangeKind.MOVED)
 
 
 def _marked(entry: Entry, pieces: list[tuple[Mark, str]], own: Mark) -> str:

@@ -1,25 +1,31 @@
-"""The data types for showing two versions of some text side by side."""
+"""The data types for showing the difference between two versions of some text."""
 
 from msgspec import Struct
 
 
 class Pair(Struct, frozen=True):
-    """One row of a comparison. Both sides are HTML with all vault text escaped, and one may be empty."""
+    """Some text before and after a change, as HTML with all vault text escaped. Equal sides are unchanged text."""
 
-    left: str
-    right: str
+    #: Empty for an addition.
+    old: str
+    #: Empty for a removal.
+    new: str
     #: The id of the change that the row shows, if that change can be undone.
     change: str = ""
     is_heading: bool = False
-    #: For a removal, the HTML of what the same step wrote under the same heading.
+    #: For a removal, the HTML of what the same revision wrote under the same heading.
     instead: str = ""
+    #: Whether the text at `old` was only moved. `new` then says where to.
+    is_moved: bool = False
+    #: Whether unchanged text is what a finding is about.
+    is_marked: bool = False
 
 
 class Stretch(Struct, frozen=True):
-    """A group of rows in a side-by-side comparison. `left` and `right` are the plain-text captions above its sides."""
+    """The changes to one place. `file` and `caption` are plain text."""
 
-    left: str
-    right: str
+    file: str
+    caption: str
     pairs: list[Pair]
 
 

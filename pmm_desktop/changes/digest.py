@@ -7,16 +7,17 @@ from typing import Any
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.changes.change_list import place_of
 from pmm_desktop.changes.events import Event, grouped, ranked
-from pmm_desktop.changes.items import MOST_ITEMS, Item, ItemKind
+from pmm_desktop.changes.items import Item, ItemKind
 from pmm_desktop.changes.rewording import said_by
 from pmm_desktop.changes.sentences import sentence
 from pmm_desktop.history.changes import Change
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.text.parsing.entry import Kind
-from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.text.words import words
 
+MOST_ITEMS = 20
 #: An item's comparison shows at most this many changes.
 MOST_SHOWN = 80
 _SHOWN_OF_A_FILE = 8
@@ -29,7 +30,10 @@ _RANKS_TO_HALF_THE_ROOM = 3
 _DOMINANT = 0.2
 #: An event with more changes than this can't be undone in the app, only with git.
 _MOST_UNDONE = 10_000
-_UNDOABLE = frozenset({ItemKind.LOST, ItemKind.REVERSED, ItemKind.UNLOADED, ItemKind.CHANGED, ItemKind.EDITED})
+_NO_PROSE = frozenset({Kind.HEADING, Kind.CODE, Kind.TABLE_HEAD, Kind.FRONT_MATTER})
+_UNDOABLE = frozenset(
+    {ItemKind.LOST, ItemKind.REVERSED, ItemKind.UNLOADED, ItemKind.CHANGED, ItemKind.EDITED, ItemKind.YOURS}
+)
 
 
 def fitted(events: list[Event]) -> list[Event]:
@@ -50,15 +54,16 @@ def fitted(events: list[Event]) -> list[Event]:
 
 
 def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
-    files, shown = event.files, _sample(event)
+    files, shown = sorted(event.files, key=lambda path: path != event.note), _sample(event)
     revisions = grouped(event.changes, lambda change: change.revision.id)
     chief = max(revisions.values(), key=len)
     steps = [step for step in map(log.step_of, revisions) if step >= 0]
-    days = [changes[0].revision.day for changes in revisions.values()]
-    example = _best_example(shown)
+    last = max((changes[0].revision for changes in revisions.values()), key=lambda revision: revision.timestamp)
+    example = _best_example([change for change in shown if change.file == event.note] or shown)
     is_undoable = event.kind in _UNDOABLE or all(change.expected for change in event.changes)
     is_undoable &= len(event.changes) <= _MOST_UNDONE
     goes_by_names = event.summary or event.kind in (ItemKind.RENAMED, ItemKind.MOVED) or len(files) > 1
+    goes_by_names = goes_by_names and not event.note and (len(files) > 1 or event.kind is not ItemKind.YOURS)
     return Item(
         kind=event.kind,
         file=files[0],
@@ -66,9 +71,11 @@ def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
         is_loaded=event.role is Role.LOADED,
         summary=sentence(event, present),
         excerpt=_names(files) if goes_by_names else shorten(said_by(example.entry), _LONGEST_EXCERPT),
-        first_day=min(days),
-        last_day=max(days),
-        revision_name=chief[0].revision.name if len(revisions) == 1 else f"{len(revisions):,} steps",
+        day=last.day,
+        time=last.timestamp,
+        revision_name=chief[0].revision.name
+        if len(revisions) == 1
+        else count(len(revisions), "commit" if last.is_in_git else "save"),
         message=chief[0].revision.message if len(chief) * 2 > len(event.changes) else "",
         steps=(min(steps), max(steps)) if steps else None,
         place=place_of(example),
@@ -77,6 +84,7 @@ def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
         undoable=tuple(change.id for change in event.changes if change.can_be_undone) if is_undoable else (),
         keys=event.keys,
         session=_chief_author(shown),
+        note=event.note,
     )
 
 
@@ -118,8 +126,11 @@ def _chief_author(changes: list[Change]) -> Author | None:
 
 
 def _best_example(changes: list[Change]) -> Change:
-    prose = (change for change in changes if change.record.entry_kind not in (Kind.HEADING, Kind.CODE, Kind.TABLE_HEAD))
-    return next((change for change in prose if len(words(change.entry.text[:300])) >= _EXAMPLE_WORDS), changes[0])
+    prose = (change for change in changes if change.record.entry_kind not in _NO_PROSE)
+    return next(
+        (change for change in prose if len(words(change.entry.text[:300])) >= _EXAMPLE_WORDS),
+        changes[-1 if changes[0].record.entry_kind is Kind.FRONT_MATTER else 0],
+    )
 
 
 def _names(files: list[str]) -> str:

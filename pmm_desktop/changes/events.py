@@ -36,6 +36,7 @@ _BY_SEVERITY: list[tuple[ItemKind, Role | None]] = [
     (ItemKind.MOVED, None),
     (ItemKind.RENAMED, None),
     (ItemKind.RETURNED, None),
+    (ItemKind.YOURS, None),
     (ItemKind.ROUTINE, None),
 ]
 
@@ -53,6 +54,8 @@ class Event(Struct, frozen=True, dict=True):
     parts: int = 1
     #: Whether other events of the same rank are listed separately, before this joined one.
     is_rest: bool = False
+    #: The note that was added or deleted, if the event is that and the change to its index line.
+    note: str = ""
 
     @property
     def rank(self) -> int:
@@ -80,6 +83,18 @@ class Event(Struct, frozen=True, dict=True):
         is_leaving = self.kind in (ItemKind.LOST, ItemKind.UNLOADED, ItemKind.MOVED)
         counts = Counter(change.origin if is_leaving else change.file for change in self.changes)
         return [path for path, _ in counts.most_common()]
+
+    def whole_files(self, *, came: bool) -> set[str]:
+        """The event's files that its revisions made or, unless `came`, deleted."""
+        revisions = {change.revision.id: change.revision for change in self.changes}.values()
+        whole = {delta.path for step in revisions for delta in step.deltas if not (delta.old if came else delta.new)}
+        return whole.intersection(self.files)
+
+    @cached_property
+    def whole_note(self) -> str:
+        """The path of the one note that the event adds or deletes as a whole. Empty for any other event."""
+        is_of_one_note = self.kind in (ItemKind.ADDED, ItemKind.LOST) and len(self.files) == 1
+        return self.files[0] if is_of_one_note and self.whole_files(came=self.kind is ItemKind.ADDED) else ""
 
 
 def ranked(events: Iterable[Event]) -> list[Event]:

@@ -1,14 +1,12 @@
-"""The data types for the digest (a period's summary) and the Forgotten list (the text that is gone from the notes)."""
+"""The data types for the rows of the window's History, and for its filters."""
 
 from collections.abc import Container
-from enum import StrEnum
+from enum import Enum, StrEnum
 
 from msgspec import Struct
 
 from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.text.passage import Passage
-
-MOST_ITEMS = 20
 
 
 class ItemKind(StrEnum):
@@ -24,13 +22,15 @@ class ItemKind(StrEnum):
     RENAMED = "renamed"
     #: Removed, and since put back.
     RETURNED = "returned"
+    #: Made by the user, through the app. The digest counts that as routine.
+    YOURS = "yours"
     #: Counters that tick, generated files, trimming on purpose, and the user's own repairs.
     ROUTINE = "routine"
 
     @property
     def is_folded(self) -> bool:
-        """Whether items of this kind need no attention, and so are shown collapsed."""
-        return self in (ItemKind.RENAMED, ItemKind.RETURNED, ItemKind.ROUTINE)
+        """Whether items of this kind need no decision, and so are shown dimmed."""
+        return self in (ItemKind.RENAMED, ItemKind.RETURNED, ItemKind.YOURS, ItemKind.ROUTINE)
 
 
 class Item(Struct, frozen=True):
@@ -42,8 +42,9 @@ class Item(Struct, frozen=True):
     summary: str
     #: Some of the text, as one plain line.
     excerpt: str
-    first_day: str
-    last_day: str
+    day: str
+    #: When its last change was made, in Unix seconds.
+    time: int
     #: The revision's name, or the number of revisions, and the message of the one that made most of the changes.
     revision_name: str
     message: str
@@ -55,32 +56,40 @@ class Item(Struct, frozen=True):
     shown: tuple[str, ...]
     size: int
     undoable: tuple[str, ...]
-    #: The event's keys, by which the item is marked as fine.
+    #: The event's keys, by which it is stored that the user keeps the change.
     keys: tuple[str, ...]
     #: The session that made most of the changes.
     session: Author | None = None
+    #: The note that was added or deleted, if the item is that.
+    note: str = ""
 
-    def is_fine(self, marked: Container[str]) -> bool:
+    def is_kept(self, marked: Container[str]) -> bool:
         return all(key in marked for key in self.keys)
 
 
-class Digest(Struct, frozen=True):
-    #: The items, most serious first.
-    items: list[Item] = []
-    #: The first and last history step that the digest covers, if it covers any, and their days.
+class Show(Enum):
+    """The filters of History, by their titles."""
+
+    ALL = "All"
+    ADDED = "Added"
+    CHANGED = "Changed"
+    #: The text that is in no note today.
+    REMOVED = "Removed"
+    YOURS = "Yours"
+
+
+class Wanted(Struct, frozen=True):
+    """Which part of a vault's history to list."""
+
+    show: Show = Show.ALL
+    #: Each of these words must be in a change's text or path.
+    words: str = ""
+    #: The first and last history step. None for all.
     steps: tuple[int, int] | None = None
-    days: tuple[str, str] = ("", "")
-    #: How many changes there were, by kind.
-    counts: dict[str, int] = {}
-    #: Whether the history has steps after those.
-    has_later: bool = False
-
-    def open_items(self, marked: Container[str]) -> list[Item]:
-        return [item for item in self.items if not item.kind.is_folded and not item.is_fine(marked)]
+    most: int = 100
 
 
-class Forgotten(Struct, frozen=True):
+class History(Struct, frozen=True):
+    #: Newest day first. Within a day, the user's own changes come first, and then the gravest.
     items: list[Item] = []
-    #: The number of all matching events and entries, whether they are listed or not.
-    events: int = 0
-    entries: int = 0
+    has_more: bool = False

@@ -1,57 +1,42 @@
-"""The changes of an open vault: the digest of a period, the text that is gone, and side-by-side comparisons."""
+"""The changes of an open vault: its history, the digest of a period, and the differences that they made."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
 
-from pmm_desktop.agents.agent import Role
 from pmm_desktop.changes import periods
-from pmm_desktop.changes.change_list import counts_of, with_words
 from pmm_desktop.changes.comparing import comparison_of
 from pmm_desktop.changes.comparison import Comparison
 from pmm_desktop.changes.digest import MOST_SHOWN, event_report, fitted, item_of
-from pmm_desktop.changes.events import Event, grouped, ranked
-from pmm_desktop.changes.items import Digest, Forgotten, Item, ItemKind
-from pmm_desktop.changes.removals import Fate, Fates, changes_of, fates, gone
-from pmm_desktop.changes.sorting import Sorting, losses
+from pmm_desktop.changes.events import Event
+from pmm_desktop.changes.history_list import events_newest_first
+from pmm_desktop.changes.items import History, Item, ItemKind, Wanted
+from pmm_desktop.changes.removals import Fate, Fates, fates
+from pmm_desktop.changes.sorting import Sorting
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change, ChangeKind
-from pmm_desktop.history.periods import Alerted, LastWeek, Period
 from pmm_desktop.problems import Stage
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.vault import Vault
 
-_MOST_FORGOTTEN = 60
 
-
-def digest(vault: Vault, period: Period) -> Digest:
+def history(vault: Vault, wanted: Wanted) -> History:
+    """Return the newest rows of the window's History."""
     vault.need(Stage.CHANGES)
-    log, steps, changes = vault.history.log, periods.steps_of(period, vault), periods.changes_in(period, vault)
-    if isinstance(period, Alerted):  # However many steps it took, one Restore mends a file.
-        by_file = grouped(changes, lambda change: change.file)
-        events = [Event(ItemKind.LOST, Role.LOADED, of_file) for of_file in by_file.values()]
-    else:
-        events = events_of(vault, changes, fates(vault))
-    items = _items(vault, events)
-    if not steps:
-        return Digest(items)
-    # What was lost between commits may be later than the last step.
-    told = [item for item in items if not item.kind.is_folded] or items
-    days = [day for item in told for day in (item.first_day, item.last_day)]
-    if not isinstance(period, Alerted):
-        last = vault.latest_work() if isinstance(period, LastWeek) else None
-        days += [log.steps[steps[0]].day, (last or log.steps[steps[-1]]).day]
-    has_later = steps.stop < len(log.steps)
-    return Digest(items, (steps[0], steps[-1]), (min(days), max(days)), counts_of(changes), has_later)
+    events = list(islice(events_newest_first(vault, wanted), wanted.most + 1))
+    items = items_of(vault, events[: wanted.most])
+    # Commits can be dated out of order, and each day has one heading.
+    return History(sorted(items, key=lambda item: item.day, reverse=True), has_more=len(events) > wanted.most)
 
 
 def digest_json(vault: Vault, since: str = "") -> dict[str, Any]:
     """Return the JSON of `pmm digest` for the changes since `since`, a revision or date. Default: the latest week."""
     vault.need(Stage.CHANGES)
-    changes = periods.changes_since(vault, since) if since else periods.changes_in(LastWeek(), vault)
-    events = events_of(vault, changes, fates(vault))
+    changes = periods.changes_since(vault, since) if since else periods.changes_of_latest_week(vault)
+    events = fitted(Sorting(vault, changes, fates(vault)).events())
     mask = mask_for(vault)
     return {"items": [event_report(_with_whole_credentials(event, mask), vault.documents.keys()) for event in events]}
 
@@ -85,30 +70,8 @@ def _change_report(change: Change, judge: Fates) -> dict[str, Any]:
     return row
 
 
-def events_of(vault: Vault, changes: list[Change], judge: Fates) -> list[Event]:
-    return fitted(Sorting(vault, changes, judge).events())
-
-
-def forgotten(vault: Vault, search: str) -> Forgotten:
-    """Return the Forgotten list: text that is in no note today, grouped into at most `_MOST_FORGOTTEN` items.
-
-    An entry's text or path must contain every word of `search`. Text that the agent trimmed on purpose comes last.
-    """
-    vault.need(Stage.CHANGES)
-    removed = with_words(changes_of(gone(vault)), search)[::-1]
-    lost = [change for change in removed if not change.expected]
-    if not search.strip():
-        lost = periods.with_their_headings(vault, lost)
-    trimmed = grouped((change for change in removed if change.expected), lambda change: change.file)
-    events = ranked(losses(lost, fates(vault), []))
-    for path, changes in trimmed.items():
-        summary = f"{path} lost only what the agent drops on purpose"
-        events.append(Event(ItemKind.ROUTINE, vault.role(path), changes, summary))
-    return Forgotten(_items(vault, events[:_MOST_FORGOTTEN]), len(events), len(removed))
-
-
 def comparison(vault: Vault, ids: Sequence[str], in_all: int = 0) -> Comparison:
-    """Return the changes with these ids side by side. If they are only a sample, `in_all` is the full number."""
+    """Return the changes with these ids, before and after. If they are only a sample, `in_all` is the full number."""
     vault.need(Stage.CHANGES)
     order = {id_: at for at, id_ in enumerate(ids)}
     changes = sorted(vault.change_log.with_ids(ids), key=lambda change: order[change.id])
@@ -123,7 +86,7 @@ def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
 
 
 def step_comparison(vault: Vault, path: str, revision: str) -> Comparison:
-    """Return up to `MOST_SHOWN` of one revision's changes to a file side by side, with the removals first."""
+    """Return up to `MOST_SHOWN` of one revision's changes to a file, with the removals first."""
     vault.need(Stage.CHANGES)
     changes = sorted(changes_to(vault, path, revision), key=lambda change: change.kind is not ChangeKind.REMOVED)
     return comparison_of(changes[:MOST_SHOWN], len(changes), mask_for(vault))
@@ -134,19 +97,6 @@ def changes_to(vault: Vault, path: str, revision: str) -> list[Change]:
     step = vault.history.log.step_of(revision)
     changes = vault.change_log.at(step) if step >= 0 else []
     return [change for change in changes if path in (change.origin, change.file)]
-
-
-def size_over_time(vault: Vault) -> list[tuple[int, int]]:
-    """Return each revision's timestamp, with the vault's total bytes of markdown at that revision."""
-    vault.need(Stage.HISTORY)
-    sizes: dict[str, int] = {}
-    total, points = 0, []
-    for step in vault.history.log.steps:
-        for delta in step.deltas:
-            total += delta.size - sizes.get(delta.path, 0)
-            sizes[delta.path] = delta.size
-        points.append((step.timestamp, total))
-    return points
 
 
 def activity(vault: Vault, first: int, last: int) -> dict[str, int]:
@@ -174,8 +124,10 @@ def _with_whole_credentials(event: Event, mask: Mask) -> Event:
     return replace(event, summary=f"A credential was changed in {event.files[0]}")
 
 
-def _items(vault: Vault, events: list[Event]) -> list[Item]:
+def items_of(vault: Vault, events: Iterable[Event]) -> list[Item]:
     """Return the events as list items for the window, with credentials masked except in fields used to open files."""
     mask, log, present = mask_for(vault), vault.history.log, vault.documents.keys()
     items = (item_of(_with_whole_credentials(event, mask), log, present) for event in events)
-    return [replace(mask.within(item), file=item.file, files=item.files, place=item.place) for item in items]
+    return [
+        replace(mask.within(item), file=item.file, files=item.files, place=item.place, note=item.note) for item in items
+    ]

@@ -23,8 +23,10 @@ def sentence(event: Event, present: Set[str]) -> str:
     """Return a sentence that describes an event. `present` has the paths of today's files."""
     if event.summary:
         return event.summary
+    if event.note:
+        return f"New note: {event.note}" if event.kind is ItemKind.ADDED else f"Deleted note: {event.note}"
     files, more = event.files, "more " * event.is_rest
-    entries = count(len(event.said), f"{more}entry", f"{more}entries")
+    entries = count(len(event.said), f"{more}line")
     whose = files[0] if len(files) == 1 else _files(files, event)
     match event.kind:
         case ItemKind.LOST:
@@ -50,30 +52,36 @@ def sentence(event: Event, present: Set[str]) -> str:
 def reworded(found: Rewording, path: str, times: int) -> str:
     if found.sense is Sense.REVERSED:
         return f"{path} now says the opposite: {_quoted(found.new, _LONGEST_RULE)}"
-    steps = f", in {times} steps" if times > 1 else ""
+    steps = f", in {times} edits" if times > 1 else ""
     return f"{_quoted(found.label)} changed from {_quoted(found.old)} to {_quoted(found.new)} in {path}{steps}"
 
 
 def _loss(event: Event, whose: str, entries: str, present: Set[str]) -> str:
     files, revisions = event.files, {change.revision.id for change in event.changes}
-    if (deleted := len(_whole_files(event, came=False))) == len(files):
+    if (deleted := len(event.whole_files(came=False))) == len(files):
         were = "was" if deleted == 1 else "were"
-        if _whole_files(event, came=False) <= present:
+        if event.whole_files(came=False) <= present:
             return f"{whose} {were} deleted and begun again, without {_all_of(event)}"
         return f"{whose} {were} deleted, with {_all_of(event)}"
     if len(files) > 1:
-        return f"{whose} lost {entries}" + (f", and {deleted:,} of them went altogether" if deleted else "")
+        return _deleted_and_shortened(event, deleted) if deleted else f"{whose} lost {entries}"
     if len(revisions) > 1:
-        return f"{whose} lost {entries} in {count(len(revisions), 'step')}"
+        return f"{whose} lost {entries} in {count(len(revisions), 'edit')}"
     if titles := _sections(event.changes):
         return f"{whose} lost {_listed('its', titles)}"
     if all(change.record.part for change in event.said):
-        entries = f"part of {'an entry' if len(event.said) == 1 else entries}"
+        entries = f"part of {'a line' if len(event.said) == 1 else entries}"
     return f"{whose} lost {entries}{_where(event.said)}"
 
 
+def _deleted_and_shortened(event: Event, deleted: int) -> str:
+    were = "was" if deleted == 1 else "were"
+    where = _in_folder(event.files)
+    return f"{count(deleted, 'note')}{where} {were} deleted, and {len(event.files) - deleted:,} shortened"
+
+
 def _addition(event: Event, whose: str, entries: str) -> str:
-    files, new = event.files, _whole_files(event, came=True)
+    files, new = event.files, event.whole_files(came=True)
     if len(files) == 1:
         if new:
             return f"{whose} is new, with {_all_of(event)}"
@@ -89,7 +97,7 @@ def _return(event: Event) -> str:
     gone = [change for change in event.said if change.record.before]
     files = Event(ItemKind.LOST, event.role, gone).files
     whose = files[0] if len(files) == 1 else count(len(files), "file")
-    return f"{count(len(gone), 'entry', 'entries')} went from {whose} and came back"
+    return f"{count(len(gone), 'line')} went from {whose} and came back"
 
 
 def _renaming(event: Event) -> str:
@@ -105,7 +113,7 @@ def _renaming(event: Event) -> str:
 
 
 def _all_of(event: Event) -> str:
-    return count(len(event.said), "entry", "entries")
+    return count(len(event.said), "line")
 
 
 def _files(files: list[str], event: Event) -> str:
@@ -125,12 +133,6 @@ def _in_folder(files: list[str]) -> str:
 def _destination(event: Event) -> str:
     files = list(dict.fromkeys(change.file for change in event.changes))
     return files[0] if len(files) == 1 else count(len(files), "note") + _in_folder(files)
-
-
-def _whole_files(event: Event, *, came: bool) -> set[str]:
-    revisions = {change.revision.id: change.revision for change in event.changes}.values()
-    whole = {delta.path for step in revisions for delta in step.deltas if not (delta.old if came else delta.new)}
-    return whole.intersection(event.files)
 
 
 def _sections(changes: list[Change]) -> list[str]:

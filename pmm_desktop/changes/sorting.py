@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from math import inf
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.changes.events import Event, by_area, grouped
@@ -14,6 +13,7 @@ from pmm_desktop.changes.sentences import reworded
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.text.parsing.entry import CAPTIONS
 from pmm_desktop.text.phrasing import count
+from pmm_desktop.vault.own_writes import own_writes
 from pmm_desktop.vault.vault import Vault
 
 #: A number that changes this often in one period is a counter.
@@ -26,8 +26,6 @@ _OFTEN = 3
 _LARGE_LOSS = 8
 #: With more edits than this, those of journals and documents are not checked for being mere counter updates.
 _MOST_EDITS_READ = 3000
-#: A repair's files are saved a moment before it is logged.
-_SECONDS_OF_A_WRITE = 5
 _RECALLED = frozenset({Role.LOADED, Role.MEMORY})
 
 
@@ -42,8 +40,7 @@ class Routine(StrEnum):
 class Sorting:
     def __init__(self, vault: Vault, changes: Iterable[Change], fates: Fates) -> None:
         self._vault, self._role, self._fates = vault, vault.role, fates
-        #: By entry id, when the user put that entry into a file through the app.
-        self._put_in = vault.entries_put_in()
+        self._own = own_writes(vault)
         self._renames: dict[str, dict[str, str]] = {}
         #: The file and id of each entry that has been removed so far, and comes back later.
         self._away: set[tuple[str, int]] = set()
@@ -78,10 +75,9 @@ class Sorting:
             assert change.record.after
             if (change.file, change.record.after.id) in self._away:
                 return ItemKind.RETURNED
-            put_in = self._put_in.get(change.record.after.id, inf)
-            return Routine.OWN if change.revision.timestamp >= put_in - _SECONDS_OF_A_WRITE else ItemKind.ADDED
+            return Routine.OWN if self._own.made(change) else ItemKind.ADDED
         removal = self._fates.of(change)
-        if removal.is_yours:
+        if removal.is_yours or self._own.made(change):
             return Routine.OWN
         if change.kind is ChangeKind.REMOVED:
             if removal.counts_as_loss or change.record.entry_kind in CAPTIONS:

@@ -57,6 +57,11 @@ class UseCounter:
         is_never_read = document is not None and self._is_never_read(document)
         return NoteUse(reads, len(seen) - reads, last_day, self._since, is_loaded, is_never_read, visits)
 
+    def reads_of(self, note: Document) -> int | None:
+        """How often the agent has read or found a note. None if it never did, but may have had it in another way."""
+        reads = sum(access.action in _READS_AND_FINDS for access in self._accesses.get(note.path, ()))
+        return reads if reads or self._is_never_read(note) else None
+
     def of_vault(self, resolver: Resolver) -> VaultUse:
         """Return the files that the agent read most, and the memory notes (`Role.MEMORY`) that it never read."""
         unread = [note for note in self._documents.values() if note.role is Role.MEMORY and self._is_never_read(note)]

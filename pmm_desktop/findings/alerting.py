@@ -66,7 +66,7 @@ def next_alert(vault: Vault) -> Alert | None:
         cut=newly_cut if newly_cut and _agent_saved_last(vault, last) else (),
         unreadable=tuple(path for path in now.harm.unreadable if path in last.loaded),
     )
-    committed = {loss.change: loss.time for loss in losses if _is_committed(vault, loss)}
+    committed = {loss.changes[0]: loss.time for loss in losses if _is_committed(vault, loss)}
     save_alert_log(vault.id, log := log.after(now, news, committed))
     return log.alerts[-1] if news else None
 
@@ -131,7 +131,7 @@ def _new_losses(vault: Vault, losses: list[Finding], log: AlertLog) -> list[Find
     restored = {entry for entry, when in vault.entries_put_in().items() if when >= last.time}
 
     def is_new(loss: Finding) -> bool:
-        was_met = int(loss.key) in last.harm.lost or (_is_committed(vault, loss) and loss.change in log.committed)
+        was_met = int(loss.key) in last.harm.lost or (_is_committed(vault, loss) and loss.changes[0] in log.committed)
         return int(loss.key) in restored or (not was_met and _time_of(vault, loss) >= oldest)
 
     return list(filter(is_new, losses))

@@ -34,7 +34,7 @@ class Rule(Struct, frozen=True):
     advice: str
     #: What it finds, in markdown.
     manual: str
-    #: False if its findings are only announced, and not listed in Health and by `pmm check`.
+    #: False if its findings are only announced, and not listed by `pmm check`.
     is_listed: bool
 
     @property
@@ -62,12 +62,14 @@ class Finding(Struct, frozen=True):
     related: tuple[Passage, ...] = ()
     #: The usual one first.
     fixes: tuple[Fix, ...] = ()
-    #: The id of the change that shows what happened, if there is one.
-    change: str = ""
+    #: The ids of the changes that show what happened, if there are any.
+    changes: tuple[str, ...] = ()
     #: The id of the revision in which it happened, if there is one.
     step: str = ""
     #: When it happened. 0 for a finding about how things stand.
     time: int = 0
+    #: A few words for its row in the Inbox, where the message would not do.
+    headline: str = ""
     #: The id of the rule, and the finding's own id. A check leaves both out, and they are filled in for it.
     rule: str = ""
     id: str = ""
@@ -81,13 +83,19 @@ class Finding(Struct, frozen=True):
         return self.place.line
 
     @property
+    def sentence(self) -> str:
+        """The message with the file's name in place of a leading "It", so that it can stand alone."""
+        name, (first, _, rest) = self.file.rpartition("/")[2], self.message.partition(" ")
+        return f"{name} {rest}" if first == "It" and name else self.message
+
+    @property
     def repairs(self) -> dict[str, Repair]:
         """The fixes that can be previewed and undone, by their titles. `pmm fix` applies the first."""
         return {fix.title: fix.action for fix in self.fixes if isinstance(fix.action, Repair)}
 
 
 class Checkup(Struct, frozen=True):
-    """The findings of a vault's health checks, even dismissed or muted ones. Alerts report lost text separately."""
+    """The findings of a vault's checks, even dismissed or muted ones."""
 
     #: Gravest first, with the muted and the dismissed ones.
     findings: list[Finding] = []

@@ -78,4 +78,5 @@ def _masked(finding: Finding, mask: Mask) -> Finding:
 
     related = tuple(map(quoted, finding.related))
     message, key = mask.text(finding.message), mask.text(finding.key)
-    return replace(finding, place=quoted(finding.place), message=message, key=key, related=related)
+    headline = mask.text(finding.headline)
+    return replace(finding, place=quoted(finding.place), message=message, key=key, related=related, headline=headline)

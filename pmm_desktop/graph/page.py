@@ -12,6 +12,7 @@ from pmm_desktop.credentials.mask import Encoded
 
 WEB = Path(__file__).parent.parent / "web"
 _IMPORT = re.compile(r'(?:(?<=from ")|(?<=import "))\.[^"]+\.js(?=";)')
+_STYLE_SHEET = re.compile(r'<link rel="stylesheet" href="([^"]+)">')
 _POLICY = re.compile(r'(?<=http-equiv="Content-Security-Policy" content=")[^"]*')
 
 
@@ -33,10 +34,14 @@ def standalone_page(heading: str, title: str, export: Encoded) -> Encoded:
         "default-src 'none'; script-src data: 'unsafe-inline'; worker-src data:; style-src 'unsafe-inline'",
         (WEB / "index.html").read_text("utf-8"),
     )
-    style = (WEB / "style.css").read_text("utf-8")
-    page = page.replace('<link rel="stylesheet" href="style.css">', f"<style>{style}</style>")
+    page = _STYLE_SHEET.sub(_inline_style, page)
     head, _, tail = re.sub(r"(?s)<script.*</script>", "<scripts>", page).partition("<scripts>")
     return Encoded((heading + head.replace("<title>", f"<title>{escape(title)} · ") + inline + tail).encode())
+
+
+def _inline_style(link: re.Match[str]) -> str:
+    """The typeface is left out, since it would be most of the file."""
+    return "" if link[1] == "fonts.css" else f"<style>{(WEB / link[1]).read_text('utf-8')}</style>"
 
 
 def _source(name: str, rename: Callable[[str], str]) -> str:

@@ -10,7 +10,7 @@ from pmm_desktop.search.quotation_html import quotation_html
 from pmm_desktop.search.wording import prose
 from pmm_desktop.subjects.model import Quote, Subject
 from pmm_desktop.subjects.of_vault import find_subjects, last_subjects, subjects_basis
-from pmm_desktop.text.phrasing import count
+from pmm_desktop.text.phrasing import count, days_text
 from pmm_desktop.vault.vault import Vault
 
 #: A first word this short may be an article, as in "the kiln".
@@ -54,7 +54,7 @@ def _with_summary(vault: Vault, given: Answer) -> Answer:
 
 def _introduction(subject: Subject) -> str:
     also = f" (also {', '.join(subject.aliases[:3])})" if subject.aliases else ""
-    days = " to ".join(dict.fromkeys(subject.days[:1] + subject.days[-1:]))
+    days = days_text(subject.days[0], subject.days[-1]) if subject.days else ""
     when = f", on {count(len(subject.days), 'day')} ({days})" if days else ""
     return f"{subject.name}{also} is a {subject.kind}. It comes up in {count(len(subject.mentioned_in), 'note')}{when}."
 

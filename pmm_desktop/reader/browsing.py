@@ -11,7 +11,7 @@ from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.reader.extract import Extract
 from pmm_desktop.reader.extracting import file_node, make_extract
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.vault.masking import masked
+from pmm_desktop.text.phrasing import day_text
 from pmm_desktop.vault.vault import Vault
 
 
@@ -29,21 +29,19 @@ def read(vault: Vault, place: Passage, node: str = "") -> Extract:
     as_of = ""
     if place.revision:
         revision = vault.history.describe(place.revision)
-        as_of = f"As of {revision.day}, {revision.name}" if revision else "As of a revision that is gone"
+        as_of = f"As of {day_text(revision.day)}, {revision.name}" if revision else "A version that is gone"
         if vault.history.woven.is_unconfirmed(place.file, place.revision):
             as_of += ". Rebuilt from the agent's edits, and no copy confirms it"
+    role = note.role if (note := vault.documents.get(place.file)) else None
     if not (entries := vault.entries_at(place.file, place.revision)):
         if entries is not None:
-            return Extract(place, as_of, notice="This file is empty.")
-        missing = "didn't exist then." if as_of else "no longer exists. Move the slider back to read it."
-        return Extract(place, as_of, notice=f"This file {missing}")
+            return Extract(place, as_of, notice="This note is empty.", role=role)
+        missing = "didn't exist then." if as_of else "no longer exists. History has its text."
+        return Extract(place, as_of, notice=f"This note {missing}", role=role)
     extract = make_extract(vault, place, entries, node)
     use = counter.of_note(place.file, vault.history.woven.weave) if (counter := use_counter(vault)) else None
-    return replace(extract, as_of=as_of, unloaded=None if as_of else unloaded_lines(vault).get(place.file), use=use)
-
-
-def read_masked(vault: Vault, place: Passage) -> Extract:
-    return masked(vault, read(vault, place))
+    unloaded = None if as_of else unloaded_lines(vault).get(place.file)
+    return replace(extract, as_of=as_of, unloaded=unloaded, use=use, role=role)
 
 
 def read_node(vault: Vault, node: str, step: int | None) -> Extract:
@@ -89,13 +87,15 @@ def step_at(vault: Vault, revision: str) -> int | None:
     return len(log.steps) - 1 if revision == WORKTREE else log.step_at.get(revision)
 
 
-def nodes_at(vault: Vault, place: Passage) -> list[str]:
-    """The ids of the graph nodes that a passage defines or mentions, followed by the node id and path of its file."""
+def nodes_at(vault: Vault, *places: Passage) -> list[str]:
+    """The ids of the graph nodes that some passages define or mention, and then their files' node ids and paths."""
     vault.need(Stage.FILES)
-    graph, lines = memory_graph(vault), f"\n{place.text}\n"
+    graph, texts = memory_graph(vault), dict[str, str]()
+    for place in places:
+        texts[place.file] = texts.get(place.file, "\n") + f"{place.text}\n"
 
     def is_there(occurrence: Occurrence) -> bool:
-        return occurrence.path == place.file and f"\n{occurrence.entry.text}\n" in lines
+        return occurrence.path in texts and f"\n{occurrence.entry.text}\n" in texts[occurrence.path]
 
     own = [node.id for node in graph.nodes.values() if any(map(is_there, node.occurrences))]
     named = [
@@ -103,14 +103,14 @@ def nodes_at(vault: Vault, place: Passage) -> list[str]:
         for edge in graph.edges
         if (edge.type is EdgeType.MENTION and edge.source in own) or (edge.occurrence and is_there(edge.occurrence))
     ]
-    return list(dict.fromkeys([*own, *named, file_node(graph, place.file) or place.file, place.file]))
+    return list(dict.fromkeys([*own, *named, *(file_node(graph, path) or path for path in texts), *texts]))
 
 
 def location(vault: Vault, path: str) -> str:
     """The absolute path of a note, for an editor to open."""
     vault.need(Stage.FILES)
     if path not in vault.documents:
-        raise PmmError(f"{path} is no longer in the vault.")
+        raise PmmError(f"{path} is no longer there.")
     return vault.tree.listing.files[path].location
 
 

@@ -142,7 +142,7 @@ class PageMaker:
         return [quote for day in newest for quote in _best(written[day], _FROM_A_DAY) or _best(otherwise[day], 1)]
 
     def _lost(self) -> list[Quote]:
-        forgotten = (removal.change for removal in gone(self._vault))
+        forgotten = (removal.change for removal in gone(self._vault) if not removal.is_yours)
         losses = [change for change in forgotten if not change.expected and change.record.entry_kind not in CAPTIONS]
         latest = sorted(losses, key=lambda change: -change.revision.timestamp)[:_LOSSES_READ]
         own, found = set(self._subject.files), []

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.changes.change_list import ChangeRow
 from pmm_desktop.context.use import NoteUse
@@ -17,6 +18,19 @@ class Block(Struct, frozen=True):
     #: The day on which the entry was first written, if history knows it.
     written: str
     edits: int
+    #: How many lists it is nested in.
+    depth: int = 0
+
+
+class Version(Struct, frozen=True):
+    """One revision that changed a note."""
+
+    revision: str
+    day: str
+    #: Such as "First written" or "Changed".
+    deed: str
+    name: str
+    message: str
 
 
 class Extract(Struct, frozen=True):
@@ -38,3 +52,8 @@ class Extract(Struct, frozen=True):
     notice: str = ""
     #: None without transcripts.
     use: NoteUse | None = None
+    title: str = ""
+    #: The role of today's note at this path. None if there is none.
+    role: Role | None = None
+    #: The revisions that changed the note, newest first.
+    versions: list[Version] = []

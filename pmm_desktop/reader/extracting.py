@@ -4,23 +4,28 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from pmm_desktop.changes.change_list import row_of
 from pmm_desktop.graph.facts import record_id
 from pmm_desktop.graph.model import EdgeType, Graph, Occurrence
 from pmm_desktop.graph.of_vault import memory_graph
 from pmm_desktop.history.presence import NOW, holds
-from pmm_desktop.reader.extract import Block, Extract
+from pmm_desktop.reader.extract import Block, Extract, Version
+from pmm_desktop.reader.notes import title_of_note
 from pmm_desktop.text.parsing.entry import PMM_DIALECTS, Entry, Kind, Link, LinkStyle, Record, TypedItem
 from pmm_desktop.text.parsing.html import LONGEST_SHOWN, Renderer
 from pmm_desktop.text.passage import NodeName, Passage, Reference, Target
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.plain_text import plain_cells, plain_text
 from pmm_desktop.vault.links import link_resolver
+from pmm_desktop.vault.own_writes import own_writes
 from pmm_desktop.vault.vault import Vault
 
-#: Qt lays rich text out on the UI thread, so a long file is shown a stretch at a time.
-_MOST_ENTRIES = 30
-_MOST_CHARACTERS = 5000
+#: Qt lays rich text out on the UI thread, so a file with more entries or characters is shown a stretch at a time.
+_MOST_ENTRIES = 240
+_MOST_CHARACTERS = 30_000
+_MOST_VERSIONS = 50
 _MOST_REFERENCES = 200
 #: An edited entry is recognised by this many of its first characters.
 _OPENING = 60
@@ -46,30 +51,35 @@ def make_extract(vault: Vault, place: Passage, entries: list[Entry], node: str) 
         return NodeName(link.target) if link.target in graph.nodes else None
 
     at = _position(place, entries)
-    shown = _stretch(entries, at or 0)
+    shown = _stretch(entries, _nearest(place.line, entries) if at is None else at)
     heads = (entry for entry in reversed(entries[: shown.start]) if entry.kind is Kind.TABLE_HEAD)
     renderer, head = Renderer(resolve, is_pmm=is_pmm), next(heads, None)
     blocks = []
-    for entry in entries[shown.start : shown.stop]:
+    for entry, depth in zip(entries[shown.start : shown.stop], _depths(entries, shown), strict=True):
         head = entry if entry.kind is Kind.TABLE_HEAD else head
         html = renderer.render(entry, plain_cells(head.text) if head else [])
         life = vault.change_log.life(place.file, entry, place.revision)
         written = life[0].revision.day if life else ""
-        blocks.append(Block(entry.line, entry.last_line, entry.text, html, written, max(0, len(life) - 1)))
+        blocks.append(Block(entry.line, entry.last_line, entry.text, html, written, max(0, len(life) - 1), depth))
     marked = None if at is None else entries[at]
     subject = node or _record_node(marked, graph) or file_node(graph, place.file)
-    line, text = (marked.line, marked.text) if marked else (0, "")
+    line, text = (marked.line, marked.text) if marked else (place.line, place.text)
     life = vault.change_log.whole_life(place.file, marked, place.revision) if marked else []
     return Extract(
         Passage(place.file, line, place.revision, text),
         blocks=blocks,
         targets=renderer.targets,
         marked=marked,
-        life=list(map(row_of, life)),
+        life=[
+            replace(row_of(change), author="you") if own_writes(vault).made(change) else row_of(change)
+            for change in life
+        ],
         earlier=entries[shown.start - 1].line if shown.start else 0,
         later=entries[shown.stop].line if shown.stop < len(entries) else 0,
         links=list(_links(subject, graph, step))[:_MOST_REFERENCES],
         backlinks=list(dict.fromkeys(_backlinks(subject, graph, step, place.revision)))[:_MOST_REFERENCES],
+        title=title_of_note(place.file, entries),
+        versions=_versions(vault, place.file),
     )
 
 
@@ -96,18 +106,50 @@ def _position(place: Passage, entries: list[Entry]) -> int | None:
         same = same or [at for at, e in enumerate(entries) if e.line <= place.line <= e.last_line and opening in e.text]
         return same[0] if same else None
     nearest = min(same, key=lambda at: abs(entries[at].line - place.line), default=None)
-    return max(0, bisect_right(entries, place.line, key=attrgetter("line")) - 1) if nearest is None else nearest
+    return _nearest(place.line, entries) if nearest is None else nearest
+
+
+def _nearest(line: int, entries: list[Entry]) -> int:
+    return max(0, bisect_right(entries, line, key=attrgetter("line")) - 1)
 
 
 def _stretch(entries: list[Entry], at: int) -> range:
-    def reach(positions: range) -> int:
-        size = 0
-        for taken, position in enumerate(positions[:_MOST_ENTRIES]):
-            if (size := size + min(len(entries[position].text), LONGEST_SHOWN)) > _MOST_CHARACTERS:
-                return taken + 1
-        return len(positions[:_MOST_ENTRIES])
+    """The positions of the entries to show: all of a file of the usual size, or else those around position `at`."""
 
-    return range(at - reach(range(at - 1, -1, -1)), at + reach(range(at, len(entries))))
+    def reach(positions: range, share: float) -> int:
+        positions, size = positions[: int(_MOST_ENTRIES * share)], 0
+        for taken, position in enumerate(positions):
+            if (size := size + min(len(entries[position].text), LONGEST_SHOWN)) > _MOST_CHARACTERS * share:
+                return taken + 1
+        return len(positions)
+
+    if reach(range(len(entries)), 1) == len(entries):
+        return range(len(entries))
+    return range(at - reach(range(at - 1, -1, -1), 1 / 4), at + reach(range(at, len(entries)), 1 / 4))
+
+
+def _depths(entries: list[Entry], shown: range) -> list[int]:
+    """For each entry that is shown, the number of list items that it is inside."""
+    top = next((at for at in range(shown.start, 0, -1) if not entries[at].text[:1].isspace()), 0)
+    depths, margins = [], list[int]()
+    for entry in entries[top : shown.stop]:
+        first_line = entry.text.partition("\n")[0].expandtabs(4)
+        margin = len(first_line) - len(first_line.lstrip())
+        margins = [outer for outer in margins if outer < margin]
+        depths.append(len(margins))
+        margins += [margin] * (entry.kind is Kind.ITEM)
+    return depths[shown.start - top :]
+
+
+def _versions(vault: Vault, path: str) -> list[Version]:
+    steps, versions = vault.history.steps_with_requests(), []
+    for number, delta in reversed(vault.history.log.deltas(path)[-_MOST_VERSIONS:]):
+        step = own_writes(vault).named(steps[number])
+        is_found = step.is_first_seen or not (number or step.is_in_git)
+        birth = "First seen" if is_found else "First written"
+        deed = "Deleted" if not delta.new else "Changed" if delta.old else birth
+        versions.append(Version(step.id, step.day, deed, step.name, step.message))
+    return versions
 
 
 def _links(node: str, graph: Graph, step: int) -> Iterator[Reference]:

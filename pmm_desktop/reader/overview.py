@@ -1,13 +1,12 @@
-"""The data of the Overview page: counts of files, the files that the agent loads at start, subjects and warnings."""
+"""The data of the Overview page: counts of files, the files that the agent loads at start, and subjects."""
 
 from collections.abc import Mapping
 
 from msgspec import Struct
 
-from pmm_desktop.agents.agent import Role, Stranding
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.context.use import VaultUse
-from pmm_desktop.findings.finding import Checkup
 from pmm_desktop.subjects.activity import Activity, activity_of
 from pmm_desktop.subjects.model import Quote, Subject, SubjectKind
 
@@ -38,18 +37,6 @@ class Overview(Struct, frozen=True):
     subjects: list[SubjectRow] | None
     #: None without transcripts.
     use: VaultUse | None = None
-
-
-class Concerns(Struct, frozen=True):
-    """The Overview's warnings: findings, recently lost entries, and a vault left behind when its project moved."""
-
-    checkup: Checkup
-    #: How many entries went from the agent's own memory in the last week of its history.
-    recent_losses: int
-    #: The day that this week began.
-    since: str
-    #: Set if the agent no longer looks for its memory here.
-    stranding: Stranding | None = None
 
 
 def subject_row(subject: Subject, span: tuple[str, str] | None, nodes: Mapping[str, str]) -> SubjectRow:

@@ -13,7 +13,7 @@ from pmm_desktop.text.markup import is_finished_task, plain
 from pmm_desktop.text.parsing.entry import CAPTIONS, Entry
 from pmm_desktop.text.parsing.outline import end_of
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import count, shorten
+from pmm_desktop.text.phrasing import count, day_text, shorten
 from pmm_desktop.vault.vault import Vault
 
 #: A section is worth a note of its own from this share of its file.
@@ -77,7 +77,7 @@ def _sections_to_move(vault: Vault, file: FileBudget, entries: list[Entry]) -> I
         days = {section: last_changed(section) for section in movable}
         old = [section for section in movable if "" < days[section] < max(days.values()) and section not in largest]
         old.sort(key=days.__getitem__)
-        yield from (moving(section, f"unchanged since {days[section]}") for section in old[:_MOST_SECTIONS])
+        yield from (moving(section, f"unchanged since {day_text(days[section])}") for section in old[:_MOST_SECTIONS])
 
 
 def _last_changed(vault: Vault, path: str, entry: Entry) -> str:

@@ -16,8 +16,11 @@ class Draft:
         """Start with no edits. `read` returns a file's real bytes, forgotten text included, or None if it's missing."""
         self._layout, self._read = layout, read
         self._before: dict[str, bytes | None] = {}
-        self._after: dict[str, bytes] = {}
+        self._after: dict[str, bytes | None] = {}
         self.choices: list[Choice] = []
+        self.warnings: list[str] = []
+        #: By its new path, the old path of each note that is moved.
+        self.moves: dict[str, str] = {}
 
     @property
     def edits(self) -> tuple[FileEdit, ...]:
@@ -38,7 +41,7 @@ class Draft:
 
     def version(self, path: str) -> FileVersion:
         if (data := self.data(path)) is None:
-            raise PmmError(f"{path} is no longer in the vault.")
+            raise PmmError(f"{path} is no longer there.")
         return self.parsed(path, data)
 
     def parsed(self, path: str, data: bytes) -> FileVersion:
@@ -49,6 +52,16 @@ class Draft:
         if data := self.data(path):
             self.put(path, salvaged(data))
 
-    def put(self, path: str, data: bytes) -> None:
+    def put(self, path: str, data: bytes | None) -> None:
+        """Give a file new content or, with None, delete it."""
         self.data(path)
         self._after[path] = data
+
+    def move(self, old: str, new: str, data: bytes) -> None:
+        self.put(new, data)
+        self.put(old, None)
+        self.moves[new] = old
+
+    def has(self, path: str) -> bool:
+        """Whether the draft makes or changes a file at `path`, in any letter case."""
+        return any(path.lower() == other.lower() for other, data in self._after.items() if data is not None)

@@ -29,7 +29,7 @@ def edit(draft: Draft, repair: Edit) -> str:
         return delete(draft, Delete((repair.place,), with_children=False))
     old, new = _shown_lines(now)[span.start : span.stop], text.split("\n")
     draft.put(now.path, now.lines.rewritten(span.start, old, new).data)
-    return f"Edited an entry in {now.path}"
+    return f"Edited a line in {now.path}"
 
 
 def delete(draft: Draft, repair: Delete) -> str:
@@ -46,7 +46,7 @@ def delete(draft: Draft, repair: Delete) -> str:
         draft.put(path, now.lines.spliced([*cuts, *without(now, positions), *_outdented(now, positions)]).data)
         entries += len(positions) + len(cuts)
     where = next(iter(places)) if len(places) == 1 else count(len(places), "file")
-    return f"Deleted {count(entries, 'entry', 'entries')} from {where}"
+    return f"Deleted {count(entries, 'line')} from {where}"
 
 
 def remove_credential(draft: Draft, paths: Iterable[str], secret: Secret) -> str:
@@ -68,7 +68,7 @@ def lines_at(now: FileVersion, place: Passage) -> range:
     if not place.text and (at := now.position_of(place.line)) is not None:
         return now.span(at, at)
     if (lines := place.lines_in(_shown_lines(now))) is None:
-        raise PmmError(f"That entry is no longer in {place.file}, or has been changed.")
+        raise PmmError(f"That line is no longer in {place.file}, or has been changed.")
     return lines
 
 

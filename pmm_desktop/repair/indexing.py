@@ -1,16 +1,15 @@
-"""Plan two repairs: link to a note from an index file such as MEMORY.md, and move a section to a new note."""
+"""Plan where new notes go, and the lines that lead to them from an index file such as MEMORY.md."""
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
-from urllib.parse import quote
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.editing import lines_at
 from pmm_desktop.repair.lines import Lines, Splice
-from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.repair.links import link_target, moved_lines
 from pmm_desktop.text.markup import plain, without_marker
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.parsing.front_matter import properties
@@ -18,13 +17,35 @@ from pmm_desktop.text.parsing.outline import end_of, level_of
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.tokens import UNBROKEN_WORD
+from pmm_desktop.vault.vault import Vault
 
 #: An index is loaded at every start, so its lines are kept short.
 _LONGEST_HINT = 110
 _LONGEST_NAME = 48
 _MOST_NAMESAKES = 100
-_RELATIVE_LINK = re.compile(rb"(?<=\]\()(?![#/<~]|[A-Za-z][\w+.-]*:)(?=[^()\s])")
-_UNSAFE_IN_A_LINK = re.compile(r"[\s()<>%#?]")
+
+
+def index_above(vault: Vault, path: str) -> str:
+    """The path of the nearest index in the folder of `path` or above it. Empty if there is none."""
+    indexes = filter(vault.layout.agent.is_index, vault.documents)
+    return max((index for index in indexes if path.startswith(folder_of(index))), key=len, default="")
+
+
+def is_free(vault: Vault, draft: Draft, path: str) -> bool:
+    """Whether a note may be made at `path`: it isn't protected, and is unused even where letter case is ignored."""
+    is_taken = any(path.lower() == other.lower() for other in vault.listing.files) or (vault.root / path).exists()
+    return not (is_taken or draft.has(path) or vault.protection.protects(path))
+
+
+def new_path(vault: Vault, draft: Draft, title: str, folder: str) -> str:
+    """A free path in `folder` for an ordinary note. No name starts with a digit, so none is taken for a journal's."""
+    stem = "-".join(UNBROKEN_WORD.findall(title.lower()))[:_LONGEST_NAME].strip("-")
+    stem = stem if stem[:1].isalpha() else f"notes-{stem}".strip("-")
+    for path in (f"{folder}{stem}.md", *(f"{folder}{stem}-{number}.md" for number in range(2, _MOST_NAMESAKES))):
+        is_ordinary = vault.layout.role(path) in (Role.MEMORY, Role.REFERENCE) and not vault.layout.agent.is_index(path)
+        if is_ordinary and is_free(vault, draft, path):
+            return path
+    raise PmmError(f"No new note can be made in {folder or 'this folder'}.")
 
 
 def add_to_index(draft: Draft, path: str, index: str) -> str:
@@ -47,8 +68,8 @@ def add_to_index(draft: Draft, path: str, index: str) -> str:
     return f"Added {path} to {index}"
 
 
-def move_section(draft: Draft, heading: Passage, folder: str, is_free: Callable[[str], bool]) -> str:
-    """Move a section to a new note in `folder`, leaving its heading and a link behind. Return a report."""
+def move_section(vault: Vault, draft: Draft, heading: Passage) -> str:
+    """Move a section to a new note, leaving its heading and a link behind. Return a report."""
     now = draft.version(heading.file)
     at = now.position_of(lines_at(now, heading).start + 1)
     if at is None or not level_of(now.entries[at]):
@@ -58,8 +79,8 @@ def move_section(draft: Draft, heading: Passage, folder: str, is_free: Callable[
     body = now.entries[at + 1].line - 1 if first.kind is Kind.HEADING and last > at else first.line
     if body >= whole.stop:
         raise PmmError(f"“{title}” has nothing under it to move.")
-    path = next(filter(is_free, _paths_for(title, folder)))
-    note = Lines(_relinked(now, whole, path), now.lines.line_end, now.lines.byte_order_mark)
+    path = new_path(vault, draft, title, vault.layout.agent.folder_for_notes(heading.file))
+    note = Lines(moved_lines(now, whole, path), now.lines.line_end, now.lines.byte_order_mark)
     draft.put(path, note.data)
     # The hint lists only the inner headings. Anything more would be a statement out of its context.
     topics = ", ".join(entry.headings[-1].title for entry in now.entries[at + 1 : last + 1] if level_of(entry))
@@ -69,23 +90,5 @@ def move_section(draft: Draft, heading: Passage, folder: str, is_free: Callable[
 
 
 def _pointer(title: str, path: str, source: str, hint: str) -> str:
-    target = _UNSAFE_IN_A_LINK.sub(lambda found: quote(found[0]), posixpath.relpath(path, folder_of(source) or "."))
-    link = f"- [{re.sub(r'[][]', '', plain(title))}]({target})"
+    link = f"- [{re.sub(r'[][]', '', plain(title))}]({link_target(path, source)})"
     return f"{link} — {shorten(plain(hint), _LONGEST_HINT)}" if hint else link
-
-
-def _paths_for(title: str, folder: str) -> Iterator[str]:
-    """Yield candidate paths for a new note. No name starts with a digit, so none is mistaken for a dated journal."""
-    stem = "-".join(UNBROKEN_WORD.findall(title.lower()))[:_LONGEST_NAME].strip("-")
-    stem = stem if stem[:1].isalpha() else f"notes-{stem}".strip("-")
-    yield f"{folder}{stem}.md"
-    yield from (f"{folder}{stem}-{number}.md" for number in range(2, _MOST_NAMESAKES))
-    raise PmmError(f"No new note can be made in {folder or 'this vault'}.")
-
-
-def _relinked(now: FileVersion, lines: range, path: str) -> list[bytes]:
-    way = posixpath.relpath(folder_of(now.path) or ".", folder_of(path) or ".")
-    with_links = [entry for entry in now.entries if entry.links and way != "."]
-    linking = {line - 1 for entry in with_links for line in range(entry.line, entry.last_line + 1)}
-    prefix, old = f"{way}/".encode(), now.lines.all
-    return [_RELATIVE_LINK.sub(lambda _: prefix, old[at]) if at in linking else old[at] for at in lines]

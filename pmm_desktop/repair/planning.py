@@ -1,8 +1,8 @@
 """Turn the repairs that the user asks for into one plan: each file's bytes before and after."""
 
 import stat
-from collections.abc import Sequence
-from functools import partial, reduce
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from operator import and_
 from pathlib import PurePosixPath
 
@@ -13,19 +13,25 @@ from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.changes.events import grouped
 from pmm_desktop.history.changes import Change
 from pmm_desktop.problems import PmmError, Stage
-from pmm_desktop.repair import editing, indexing, restoring
+from pmm_desktop.repair import editing, indexing, notes, restoring, rewriting
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.preview import comparison_of
 from pmm_desktop.repair.repairs import (
+    AddNote,
     AddToIndex,
+    ArchiveNote,
     Delete,
+    DeleteNote,
     Edit,
     MendText,
     MoveSection,
     Plan,
+    Remember,
     RemoveCredential,
+    RenameNote,
     Repair,
     Restore,
+    Rewrite,
 )
 from pmm_desktop.repair.revealing import with_real_text
 from pmm_desktop.repair.writing import writer_of
@@ -46,11 +52,20 @@ def plan(vault: Vault, *repairs: Repair) -> Plan:
     for path in (repair.path for repair in repairs if isinstance(repair, MendText)):
         draft.put(path, as_utf8(draft.data(path) or b""))  # The other repairs can't read UTF-16.
     reports = [_make(vault, draft, repair) for repair in _combined(repairs)]
-    edits = tuple(_with_modes(vault, edit, repairs) for edit in with_real_text(draft.edits, vault.layout.redaction))
+    reports += _delete_emptied_notes(vault, draft)
+    real_edits = with_real_text(draft.edits, vault.layout.redaction)
+    edits = tuple(_with_modes(vault, edit, repairs, draft.moves) for edit in real_edits)
     report = ". ".join(reports) if len(reports) <= _MOST_REPORTS else f"Made {len(repairs):,} fixes in {draft.where}"
     choices = tuple(dict.fromkeys(draft.choices))
-    comparison = comparison_of(as_shown(vault, edits), mask)
-    return Plan(report, edits, comparison, _over_the_limit(vault, draft), choices)
+    comparison = comparison_of(as_shown(vault, edits), mask, draft.moves)
+    return Plan(report, edits, comparison, " ".join([*draft.warnings, *_over_the_limit(vault, draft)]), choices)
+
+
+def note_source(vault: Vault, path: str) -> Rewrite:
+    """Return a note as it is now, for the editor: a `Rewrite` that changes nothing until its text is replaced."""
+    vault.need(Stage.FILES)
+    version = Draft(vault.layout, writer_of(vault).read).version(path)
+    return Rewrite(path, version.lines.data, rewriting.editable_text(version))
 
 
 def as_shown(vault: Vault, edits: Sequence[FileEdit]) -> list[FileEdit]:
@@ -64,7 +79,7 @@ def as_shown(vault: Vault, edits: Sequence[FileEdit]) -> list[FileEdit]:
 def _combined(repairs: Sequence[Repair]) -> list[Repair]:
     """Combine all `Restore` repairs into one, and all `Delete` repairs into one for each value of `with_children`.
 
-    Deletions go first, while their line numbers are still right.
+    Deletions of lines go first, while their line numbers are still right.
     """
     combined: list[Repair] = []
     deletions = [repair for repair in repairs if isinstance(repair, Delete)]
@@ -86,23 +101,48 @@ def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
         case Delete():
             return editing.delete(draft, repair)
         case AddToIndex(path):
-            return indexing.add_to_index(draft, path, _index_for(vault, path))
+            if not (index := indexing.index_above(vault, path)):
+                raise PmmError(f"There is no index above {path}.")
+            return indexing.add_to_index(draft, path, index)
         case MoveSection(heading):
-            folder = vault.layout.agent.folder_for_notes(heading.file)
-            return indexing.move_section(draft, heading, folder, partial(_is_free, vault))
+            return indexing.move_section(vault, draft, heading)
         case RemoveCredential(key):
             credential = credential_with_key(vault, key)
             return editing.remove_credential(draft, {place.file: None for place in credential.now}, credential.secret)
         case MendText(path):
             draft.put(path, mended(draft.data(path) or b""))
             return f"Restored the text of {path}"
+        case Rewrite():
+            return rewriting.rewrite(draft, repair)
+        case AddNote(title, text):
+            return notes.add_note(vault, draft, title, text)
+        case Remember(text):
+            return notes.remember(vault, draft, text)
+        case RenameNote(path, name):
+            return notes.rename_note(vault, draft, path, name)
+        case ArchiveNote(path):
+            return notes.archive_note(vault, draft, path)
+        case DeleteNote(path):
+            return notes.delete_note(vault, draft, path)
 
 
-def _with_modes(vault: Vault, edit: FileEdit, repairs: Sequence[Repair]) -> FileEdit:
+def _delete_emptied_notes(vault: Vault, draft: Draft) -> list[str]:
+    """Delete the notes that the repairs left blank, or the index would still lead to them. A loaded file stays."""
+    emptied = [
+        edit.path for edit in draft.edits if edit.before and edit.after is not None and not to_text(edit.after).strip()
+    ]
+    ordinary = (
+        path for path in emptied if vault.role(path) is not Role.LOADED and not (vault.root / path).is_symlink()
+    )
+    return [notes.delete_note(vault, draft, path) for path in ordinary]
+
+
+def _with_modes(vault: Vault, edit: FileEdit, repairs: Sequence[Repair], moves: Mapping[str, str]) -> FileEdit:
     """Return `edit` with permissions for a new file and its folders, as strict as those of the text's source file."""
     if edit.before is not None:
         return edit
-    sources = [repair.heading.file for repair in repairs if isinstance(repair, MoveSection)] or [edit.path]
+    sources = [repair.heading.file for repair in repairs if isinstance(repair, MoveSection)]
+    sources = [moves[edit.path]] if edit.path in moves else sources or [edit.path]
     mode = reduce(and_, (_mode_for(vault, path) for path in sources))
     missing = (folder for folder in PurePosixPath(edit.path).parents if not (vault.root / folder).exists())
     # Where a folder's own mode is unknown, whoever may read the note may enter it.
@@ -119,16 +159,16 @@ def _mode_for(vault: Vault, path: str) -> int:
     return reduce(and_, (file.mode for file in near), 0o666 if near else 0) | stat.S_IRUSR | stat.S_IWUSR
 
 
-def _over_the_limit(vault: Vault, draft: Draft) -> str:
+def _over_the_limit(vault: Vault, draft: Draft) -> list[str]:
     texts = {edit.path: to_text(edit.after or b"") for edit in draft.edits}
     allowances = vault.layout.agent.allowances(
         {*vault.documents, *texts}, lambda path: texts[path] if path in texts else vault.text_of(path)
     )
-    return " ".join(
+    return [
         f"Afterwards {path} has {allowance.usage}, and lines {cut.first:,}–{cut.last:,} never reach the agent."
         for path, allowance in allowances.items()
         if path in texts and (cut := allowance.unloaded)
-    )
+    ]
 
 
 def _changes(vault: Vault, ids: tuple[str, ...]) -> list[Change]:
@@ -136,17 +176,3 @@ def _changes(vault: Vault, ids: tuple[str, ...]) -> list[Change]:
     if unknown := sorted(wanted - {change.id for change in changes}):
         raise PmmError(f"No change has the id {unknown[0]!r}. Its text may be back already; pmm changes lists the ids.")
     return changes
-
-
-def _index_for(vault: Vault, path: str) -> str:
-    indexes = filter(vault.layout.agent.is_index, vault.documents)
-    if not (index := max((index for index in indexes if path.startswith(folder_of(index))), key=len, default="")):
-        raise PmmError(f"There is no index above {path}.")
-    return index
-
-
-def _is_free(vault: Vault, path: str) -> bool:
-    """Whether `path` is unused, even on a file system that ignores case, and a file there would be an ordinary note."""
-    is_taken = any(path.lower() == other.lower() for other in vault.listing.files) or (vault.root / path).exists()
-    is_special = vault.layout.role(path) not in (Role.MEMORY, Role.REFERENCE) or vault.layout.agent.is_index(path)
-    return not (is_taken or is_special or vault.protection.protects(path))

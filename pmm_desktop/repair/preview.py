@@ -1,6 +1,6 @@
-"""Preview a repair's edits to files as a line diff: side by side for the window, or as a patch."""
+"""Preview a repair's edits to files as a line diff: for the window, or as a patch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from itertools import zip_longest
 
@@ -20,15 +20,24 @@ _CONTEXT = 2
 _PATCH_CONTEXT = 3
 
 
-def comparison_of(edits: Iterable[FileEdit], mask: Mask) -> Comparison:
+def comparison_of(edits: Sequence[FileEdit], mask: Mask, moves: Mapping[str, str] | None = None) -> Comparison:
+    """Compare each file before and after. `moves` has the old path of each moved note, by its new path."""
+    moves, before = moves or {}, {edit.path: edit.before for edit in edits}
     stretches, room, more = [], _MOST_ROWS, 0
-    for edit in edits:
-        old, new = _lines(edit.before, mask), _lines(edit.after, mask)
-        for run in _near_each_other(differences(old, new), _CONTEXT):
+    for edit in (edit for edit in edits if edit.path not in moves.values()):
+        origin = moves.get(edit.path, edit.path)
+        old, new = _lines(before.get(origin), mask), _lines(edit.after, mask)
+        fate = "new note" if edit.before is None else "deleted" if edit.after is None else ""
+        runs = _near_each_other(differences(old, new), _CONTEXT)
+        if origin != edit.path:
+            stretches.append(Stretch(origin, f"moves to {edit.path}", []))
+        elif fate and not runs:
+            stretches.append(Stretch(edit.path, fate, []))
+        for run in runs:
             rows = list(_rows(old, new, run))
             if room > 0:
-                was = f"{edit.path}, line {run[0][0].start + 1:,}" if edit.before is not None else "A new file"
-                stretches.append(Stretch(was, f"{edit.path} afterwards", [_pair(*row) for row in rows[:room]]))
+                caption = fate if fate and origin == edit.path else f"line {run[0][0].start + 1:,}"
+                stretches.append(Stretch(edit.path, caption, [_pair(*row) for row in rows[:room]]))
             more, room = more + max(0, len(rows) - max(room, 0)), room - len(rows)
     return Comparison(stretches, more)
 
@@ -87,7 +96,7 @@ def _pair(old: str | None, new: str | None) -> Pair:
         return Pair(context, context)
     if old is None or new is None:
         whole = shorten(old or new or " ", _LONGEST_LINE)
-        return Pair("", _styled("new", whole)) if old is None else Pair(_styled("old", whole), "")
+        return Pair("", _styled("", whole)) if old is None else Pair(_styled("", whole), "")
     pieces = word_diff(old, new)
     left = "".join(_styled("old" if mark is Mark.REMOVED else "", text) for mark, text in pieces if mark != Mark.ADDED)
     right = "".join(_styled("new" if mark is Mark.ADDED else "", text) for mark, text in pieces if mark != Mark.REMOVED)

@@ -53,7 +53,42 @@ class MendText(Struct, frozen=True, tag=True):
     path: str
 
 
-Repair = Restore | Edit | Delete | AddToIndex | MoveSection | RemoveCredential | MendText
+class Rewrite(Struct, frozen=True, tag=True):
+    """Save a whole note from the editor."""
+
+    path: str
+    #: The file's bytes when the editor opened it. What the agent has written since then is kept.
+    base: bytes
+    text: str
+
+
+class AddNote(Struct, frozen=True, tag=True):
+    title: str
+    text: str
+
+
+class Remember(Struct, frozen=True, tag=True):
+    """Add a fact where the agent will find it."""
+
+    text: str
+
+
+class RenameNote(Struct, frozen=True, tag=True):
+    path: str
+    #: The new file name or, if it has a slash, the new path.
+    name: str
+
+
+class ArchiveNote(Struct, frozen=True, tag=True):
+    path: str
+
+
+class DeleteNote(Struct, frozen=True, tag=True):
+    path: str
+
+
+NoteRepair = Rewrite | AddNote | Remember | RenameNote | ArchiveNote | DeleteNote
+Repair = Restore | Edit | Delete | AddToIndex | MoveSection | RemoveCredential | MendText | NoteRepair
 
 
 class ForgetCredential(Struct, frozen=True, tag=True):
@@ -97,9 +132,14 @@ class Plan(Struct, frozen=True):
     report: str
     edits: tuple[FileEdit, ...]
     comparison: Comparison = Comparison()
-    #: A warning if the repair leaves a loaded file over its limit.
+    #: What the user may not expect, such as that the repair leaves a loaded file over its limit.
     warning: str = ""
     choices: tuple[Choice, ...] = ()
+
+    @property
+    def new_note(self) -> str:
+        """The path of the first note that the repair makes, or moves another to. Empty if there is none."""
+        return next((edit.path for edit in self.edits if edit.before is None), "")
 
 
 class Forgetting(Struct, frozen=True):

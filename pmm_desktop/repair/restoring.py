@@ -52,7 +52,7 @@ def restore(vault: Vault, draft: Draft, changes: Sequence[Change], answers: Coll
     if all(change.kind is ChangeKind.EDITED for change in changes):
         return f"Took back {count(len(changes), 'edit')} in {draft.where}"
     said = sum(change.record.entry_kind not in CAPTIONS for change in changes) or len(changes)
-    return f"Restored {count(said, 'entry', 'entries')} to {draft.where}"
+    return f"Restored {count(said, 'line')} to {draft.where}"
 
 
 def _under_headings(wanted: list[Change], others: Iterable[Change], old: FileVersion) -> list[Change]:

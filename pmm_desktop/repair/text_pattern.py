@@ -85,7 +85,9 @@ class TextPattern:
         self.text = text = text.strip()
         lines = [line for line in map(_line_of, text.splitlines()) if line.words]
         if FORGOTTEN in text:
-            raise PmmError(f"Text that reads {FORGOTTEN} is forgotten already. If a note still has it, Health says so.")
+            raise PmmError(
+                f"Text that reads {FORGOTTEN} is forgotten already. If a note still has it, the Inbox says so."
+            )
         if sum(len(word.encode(errors="replace")) for line in lines for word in line.words) < _LEAST_TEXT:
             raise PmmError("That text is so short that it turns up elsewhere by chance, so it can't be forgotten.")
         alone = lines if len(lines) == 1 else [line for line in lines if line.is_distinctive]

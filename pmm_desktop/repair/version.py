@@ -32,7 +32,9 @@ class FileVersion(Struct, frozen=True):
     @classmethod
     def of(cls, path: str, data: bytes, dialect: Dialect, redaction: Redaction) -> "FileVersion":
         if b"\0" in data or is_binary(data):
-            raise PmmError(f"{path} is damaged, or is not in UTF-8, so it is left alone. Health says how to mend it.")
+            raise PmmError(
+                f"{path} is damaged, or is not in UTF-8, so it is left alone. The Inbox says how to mend it."
+            )
         parsed = list(_as_written(parse(to_text(redaction.apply(data)), dialect)))
         entries, after_rules = list[Entry](), set[int]()
         for entry in parsed:

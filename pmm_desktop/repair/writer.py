@@ -1,6 +1,7 @@
 """Apply, undo and redo repairs. This is the only code that writes to a vault."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -69,7 +70,7 @@ class Writer:
             redaction = self._layout.redaction
             edits = [as_on_disk(edit.reverse, self.read(edit.path), redaction) for edit in reversed(last.edits)]
             edits = with_real_text(edits, redaction)
-            outcome = self._write(replace(last.write, is_undone=undo), edits, is_undoable=True)
+            outcome = self._write(replace(last.write, is_undone=undo), edits, is_undoable=True, reverses=last)
             for folder in last.folders:
                 remove_if_empty(self._layout.root / folder)
         return outcome
@@ -108,10 +109,15 @@ class Writer:
             raise PmmError(f"{path} is not a note that is read in this vault, so it is never written.")
         return location
 
-    def _write(self, write: Write, planned: Sequence[FileEdit], *, is_undoable: bool) -> Outcome:
+    def _write(
+        self, write: Write, planned: Sequence[FileEdit], *, is_undoable: bool, reverses: UndoRecord | None = None
+    ) -> Outcome:
         edits = tuple(map(self._rebased, planned))
         folders = self._missing_folders(edits)
         record = self._record(write, edits, folders, is_undoable=is_undoable)
+        if record:
+            made_at = reverses.made_at if reverses else int(time.time())
+            record = replace(record, made_at=made_at, is_redone=bool(reverses) and not write.is_undone)
         changing = tuple(edit for edit in edits if edit.before != edit.after)
         late = self._transaction(Pending(journal.FORMAT_VERSION, changing, folders, record)).run()
         changed = [edit.path for edit, meant in zip(edits, planned, strict=True) if edit.before != meant.before]

@@ -38,8 +38,8 @@ def narrate(question: str, answer: Answer, endpoint: Endpoint) -> Answer:
         return replace(answer, note=f"The model at {endpoint.url} failed ({error}), so this is the built-in answer.")
     text, cited = _with_citations(written.text, hits)
     if not cited:
-        return replace(answer, note="The model cited none of the entries, so this is the built-in answer.")
-    note = f"Written by {written.model or 'the model'} at {endpoint.url}. Check it against the entries."
+        return replace(answer, note="The model cited none of the results, so this is the built-in answer.")
+    note = f"Written by {written.model or 'the model'} at {endpoint.url}. Check it against the results."
     return replace(answer, text=f"{text}\n\n{sources_line(cited, [])}", note=note, quotations=[])
 
 

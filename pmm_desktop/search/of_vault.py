@@ -13,13 +13,11 @@ from pmm_desktop.models.catalog import Model, ModelError, installation_stamp, in
 from pmm_desktop.problems import Stage, finish
 from pmm_desktop.search.hits import Answer
 from pmm_desktop.search.index import TextIndex
-from pmm_desktop.search.later_statements import find_later_statements
 from pmm_desktop.search.past import past_basis, past_groups
 from pmm_desktop.search.search import Search
 from pmm_desktop.search.vectors import erase_vectors
 from pmm_desktop.storage.index import digest
 from pmm_desktop.subjects.of_vault import last_subjects, subjects_basis
-from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.text.words import spaced
 from pmm_desktop.vault.cache import Slices, cached, cached_per_note
@@ -176,9 +174,3 @@ def _aliases(vault: Vault) -> list[list[str]]:
 @cached_per_note
 def _attributions_in(_vault: Vault, note: Document) -> tuple[str, ...]:
     return tuple({name for entry in note.entries for name in entry.attributions})
-
-
-def later_statements(vault: Vault, place: Passage) -> list[Passage]:
-    """Up to three later statements on the same matter as the text at `place`, whether or not they contradict it."""
-    vault.need(Stage.CHANGES)
-    return find_later_statements(vault, present_index(vault), place)

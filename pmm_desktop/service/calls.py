@@ -33,16 +33,16 @@ if TYPE_CHECKING:
     # Mypy knows only the modules that are listed here.
     import pmm_desktop as features
     import pmm_desktop.changes.of_vault
-    import pmm_desktop.changes.periods
     import pmm_desktop.context.of_vault
     import pmm_desktop.findings.alerting
-    import pmm_desktop.findings.of_vault
     import pmm_desktop.graph.attention.of_vault
     import pmm_desktop.graph.exporting
     import pmm_desktop.graph.scene.of_vault
     import pmm_desktop.reader.answers
     import pmm_desktop.reader.browsing
     import pmm_desktop.reader.by_subject
+    import pmm_desktop.reader.evidence
+    import pmm_desktop.reader.notes
     import pmm_desktop.reader.of_vault
     import pmm_desktop.repair.cuts
     import pmm_desktop.repair.forgetting
@@ -50,7 +50,7 @@ if TYPE_CHECKING:
     import pmm_desktop.repair.settings
     import pmm_desktop.repair.writing
     import pmm_desktop.search.of_vault
-    import pmm_desktop.service.home.cards
+    import pmm_desktop.service.projects.cards
     import pmm_desktop.service.watching.errands
     import pmm_desktop.subjects.of_vault
     import pmm_desktop.vault.erasing

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pmm_desktop.files.watcher import POLL_INTERVAL, Watcher
-from pmm_desktop.findings.of_vault import checkup
+from pmm_desktop.findings.inbox import inbox
 from pmm_desktop.graph.attention.of_vault import attention_problems
 from pmm_desktop.graph.scene.feed import SceneFeed
 from pmm_desktop.graph.scene.of_vault import drawing, encoded_scene
@@ -165,7 +165,7 @@ class LiveVault:
         yield from loader.in_slices(_find_subjects_again)
         self._publish_subjects(loader)
         loader.run(self._store_scene)
-        yield from loader.in_slices(checkup)
+        yield from loader.in_slices(inbox)
         self._background_seconds = time.monotonic() - started
         self._tell_background_state(replace(self._background_state, version=self.status.version))
 

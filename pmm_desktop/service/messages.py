@@ -24,7 +24,7 @@ UNEXPECTED = "Something unexpected went wrong."
 class Open(Struct, frozen=True):
     root: Path
     view: AnyView
-    #: Whether the user came from Home or another vault. If so, the last saved graph is shown while the vault loads.
+    #: Whether the user came from elsewhere in the window. If so, the last saved graph is shown while the vault loads.
     is_switch: bool = False
 
 
@@ -75,6 +75,8 @@ class Errand(Struct, frozen=True):
     is_chore: bool = False
     #: Whether to refuse the errand if the user has hidden or removed the vault by the time that it runs.
     skips_hidden: bool = False
+    #: Whether the call writes. If so, it is made even if the window has closed.
+    writes: bool = False
 
 
 class Removal(Struct, frozen=True):
@@ -102,7 +104,7 @@ class Status(Struct, frozen=True):
     #: Rises each time that loading ends with something new; 0 until the first time.
     version: int = 0
     steps: int = 0
-    #: "commit", "snapshot" or, where transcripts give some, "step".
+    #: "commit", "snapshot" or, where transcripts give some, "version".
     step_name: str = ""
     #: The id of the last step.
     newest: str = ""
@@ -156,7 +158,7 @@ Report = Reply | SceneUpdate | Identity | BackgroundState | Encoding | Installed
 
 def must_be_finished(request: Request) -> bool:
     """Whether a request writes or erases data, so that the worker must finish the request before exiting."""
-    return isinstance(request, KeepPositions | Removal) or (isinstance(request, Ask) and request.writes)
+    return isinstance(request, KeepPositions | Removal) or (isinstance(request, Ask | Errand) and request.writes)
 
 
 def packed(message: Request | Report) -> bytes:

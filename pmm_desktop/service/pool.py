@@ -68,8 +68,8 @@ class Pool:
         self._changed = threading.Condition()
         threading.Thread(target=self._dispatch, daemon=True).start()
 
-    def ask(self, root: Path, call: Call[T]) -> Future[T]:
-        return self._submit(self._errand(root, call))
+    def ask(self, root: Path, call: Call[T], *, writes: bool = False) -> Future[T]:
+        return self._submit(self._errand(root, call, writes=writes))
 
     def remove(self, root: Path) -> Future[None]:
         """Erase what the app stores about a vault. Other calls on it are cancelled, since they would store it again."""
@@ -78,13 +78,13 @@ class Pool:
             return self._submit(Removal(root))
 
     def clear(self) -> None:
-        """Cancel all queued and running calls, except those that erase a vault's stored data."""
+        """Cancel all queued and running calls, except those that write or erase."""
         with self._changed:
             self._give_up(lambda job: not must_be_finished(job.errand))
             self._changed.notify()
 
     def close(self) -> None:
-        """Cancel all calls as `clear` does, wait for any erasing of a vault's data to finish, and end the workers."""
+        """Cancel all calls as `clear` does, wait for any writing or erasing to finish, and end the workers."""
         with self._changed:
             self.clear()
             self._is_closed = True
@@ -101,7 +101,7 @@ class Pool:
         with self._changed:
             if self._is_closed:
                 job.result.cancel()
-            elif isinstance(errand, Removal):
+            elif must_be_finished(errand):
                 self._start(job)
             else:
                 self._waiting.append(job)

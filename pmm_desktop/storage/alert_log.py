@@ -35,7 +35,7 @@ class Harm(Struct, frozen=True):
     def __str__(self) -> str:
         parts = []
         if files := list(dict.fromkeys(self.lost.values())):
-            parts.append(f"{first_and_others(*files)} lost {count(len(self.lost), 'entry', 'entries')}.")
+            parts.append(f"{first_and_others(*files)} lost {count(len(self.lost), 'line')}.")
         if self.cut:
             passed = "their limits" if self.cut[1:] else "its limit"
             parts.append(f"{first_and_others(*self.cut)} passed {passed}, so the agent no longer loads all the text.")

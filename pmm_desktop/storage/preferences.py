@@ -56,20 +56,20 @@ class VaultPreferences(Struct, frozen=True):
     always_recall: bool = False
     muted_rules: tuple[str, ...] = ()
     recent_queries: tuple[str, ...] = ()
-    #: The newest commit or snapshot when the user last marked the changes as seen, and the time of that.
+    #: The newest commit or snapshot when the user last looked at History, and the time of that.
     seen_revision: str = ""
     seen_time: int = 0
     #: The id of the agent that the user chose for the vault. Empty to recognise it from the files.
     agent: str = ""
-    #: The ids of dismissed findings, and the keys of the digest's items that were marked as fine. Newest last.
+    #: The ids of dismissed findings, and the keys of History's rows that the user keeps. Newest last.
     dismissed: tuple[str, ...] = field(default=(), name="fine")
     #: The keys of the statements that the user has said are not out of date. No check reports those today.
     still_right: tuple[str, ...] = ()
-    #: Whether the agent's transcripts may be read. None until the user has been asked.
+    #: Whether the agent's transcripts may be read. None to follow the choice for all vaults.
     transcripts: bool | None = None
     #: The URI of the folder of transcripts that the user chose. Empty for the agent's usual places.
     transcript_folder: str = ""
-    #: Whether the vault is left out of Home, the search of all vaults, watching and `pmm mcp`.
+    #: Whether the vault is left out of the sidebar, the search of all vaults, watching and `pmm mcp`.
     is_hidden: bool = False
 
 
@@ -82,14 +82,22 @@ class Preferences(Struct, frozen=True):
     snapshot_cap_mb: Annotated[int, Meta(ge=1)] = 200
     #: Whether every vault is watched from the tray. None until the user has been asked.
     watching: bool | None = None
+    #: Whether transcripts are read, in the vaults with no choice of their own. None until the user has been asked.
+    transcripts: bool | None = None
+    #: When the window was first opened, in Unix seconds. 0 until then.
+    first_launch: int = 0
     notifications: bool = True
     endpoint: Endpoint = Endpoint()
     #: None until the user edits a profile, so that the defaults follow new releases.
     load_profiles: tuple[LoadProfile, ...] | None = None
+    #: The folders that the user has opened, the latest first.
     recent_vaults: tuple[str, ...] = ()
     last_vault: str = ""
     window_geometry: bytes = b""
+    #: The docks of earlier releases, as Qt saved them. `pane_widths` starts from these.
     window_state: bytes = b""
+    #: By its name, the width of each pane that the user has resized. 0 for one that the user has hidden.
+    pane_widths: dict[str, Amount] = {}
     vaults: dict[str, VaultPreferences] = {}
 
     @property
@@ -98,6 +106,10 @@ class Preferences(Struct, frozen=True):
 
     def of(self, root: Path) -> VaultPreferences:
         return self.vaults.get(root.as_uri(), VaultPreferences())
+
+    def reads_transcripts(self, root: Path) -> bool:
+        own = self.of(root).transcripts
+        return bool(self.transcripts if own is None else own)
 
     def with_vault(self, root: Path, **changes: object) -> "Preferences":
         return replace(self, vaults={**self.vaults, root.as_uri(): replace(self.of(root), **changes)})
@@ -109,8 +121,11 @@ class Preferences(Struct, frozen=True):
         return self.with_vault(root, dismissed=(*others, *(keys if is_dismissed else ()))[-_MAX_DISMISSED:])
 
     def with_vault_removed(self, root: Path) -> "Preferences":
-        """Return the preferences after the user removes a vault: it is hidden, and keeps only its snapshot setting."""
-        uri, own = root.as_uri(), VaultPreferences(snapshots=self.of(root).snapshots, is_hidden=True)
+        """Return the preferences after the user removes a vault: it is hidden, and keeps only the user's refusals."""
+        uri, old = root.as_uri(), self.of(root)
+        own = VaultPreferences(
+            snapshots=old.snapshots, transcripts=None if old.transcripts else old.transcripts, is_hidden=True
+        )
         return replace(
             self,
             vaults=self.vaults | {uri: own},

@@ -1,5 +1,6 @@
 """The last writes to a vault, kept so that they can be undone and redone, also after a restart."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
@@ -54,6 +55,10 @@ class UndoSummary(Struct, frozen=True):
     removed: tuple[int, ...]
     #: The ids of the entries that the write added.
     added: tuple[int, ...] = ()
+    #: When the repair was first made, in Unix seconds. 0 in the records of earlier releases.
+    made_at: int = 0
+    #: Whether it has been undone and then made again.
+    is_redone: bool = False
 
 
 class UndoRecord(UndoSummary, frozen=True, kw_only=True):
@@ -126,12 +131,14 @@ class UndoLog:
     def end_redo(self) -> None:
         """Make undone repairs impossible to redo, by dropping their stored edits.
 
-        The ids of the text that each undo removed are kept, so that this text is not reported as lost.
+        The ids of the text that each undo removed and added are kept, with its time, so that it is still the user's.
         """
         for summary in self.summaries():
             if summary.write.is_undone and summary.paths:
-                write = replace(summary.write, report="")
-                self.keep(UndoRecord(FORMAT_VERSION, write, (), summary.removed, edits=(), folders=()))
+                write, written_at = replace(summary.write, report=""), self.written_at(summary.write.number)
+                ids = summary.removed, summary.added
+                self.keep(UndoRecord(FORMAT_VERSION, write, (), *ids, summary.made_at, edits=(), folders=()))
+                os.utime(self._path(write.number), (written_at, written_at))
 
     def trim(self) -> None:
         size = 0

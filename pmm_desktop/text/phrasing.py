@@ -1,5 +1,7 @@
 """Small pieces of English for messages."""
 
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
 
 def shorten(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
@@ -16,3 +18,18 @@ def how_often(times: int) -> str:
 def first_and_others(first: str, *others: str) -> str:
     """Name the first file and count the others, as in "a.md and 2 other files"."""
     return f"{first} and {count(len(others), 'other file')}" if others else first
+
+
+def day_text(day: str) -> str:
+    """Write an ISO date as the app writes every date: "3 Mar 2026"."""
+    year, month, number = day.split("-")
+    return f"{int(number)} {_MONTHS[int(month) - 1]} {year}"
+
+
+def days_text(first: str, last: str) -> str:
+    """Write the span between two ISO dates, with what they share only once: "3–9 Mar 2026"."""
+    if first == last:
+        return day_text(last)
+    start, end = day_text(first).split(" "), day_text(last).split(" ")
+    shared = 0 if start[-1] != end[-1] else 1 if start[-2:] != end[-2:] else 2
+    return f"{' '.join(start[: 3 - shared])}{'–' if shared == 2 else ' – '}{day_text(last)}"

@@ -16,7 +16,7 @@ from pmm_desktop.history.sessions.report import listed_sessions
 from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.problems import PmmError, Problem, Progress
 from pmm_desktop.storage.folders import path_of
-from pmm_desktop.storage.preferences import VaultPreferences
+from pmm_desktop.storage.preferences import Preferences, VaultPreferences
 from pmm_desktop.storage.vaults import VaultRecord
 from pmm_desktop.text.decoding import display_name
 
@@ -37,7 +37,7 @@ class Transcripts:
         self._given, self._are_used = choice.given and choice.given.resolve(), choice.are_used
         self._earlier_names = {name.path for name in record.earlier_names}
         self._own, self._protection, self._looked_at = VaultPreferences(), Protection(layout.root), 0
-        self._has_read = False
+        self._are_allowed = self._has_read = False
 
     @property
     def folders(self) -> list[Path]:
@@ -48,7 +48,7 @@ class Transcripts:
 
     @property
     def are_read(self) -> bool:
-        return self._are_used and bool(self._given or self._own.transcripts)
+        return self._are_used and bool(self._given or self._are_allowed)
 
     @property
     def edition(self) -> str:
@@ -59,15 +59,15 @@ class Transcripts:
         return TranscriptStatus(
             folders=tuple(display_name(str(folder)) for folder in self.folders),
             are_read=self.are_read,
-            are_on_offer=self._are_on_offer,
             sessions=len(listed_sessions(self.kept)),
             has_automatic=any(access.cause.is_automatic for access in self.kept.accesses),
             are_steps=are_steps,
         )
 
-    def take_in(self, own: VaultPreferences, protection: Protection) -> None:
+    def take_in(self, preferences: Preferences, protection: Protection) -> None:
         """Remember the vault's preferences and protected (secret) files from a new scan, and the time of that scan."""
-        self._own, self._protection, self._looked_at = own, protection, _now()
+        self._own, self._protection, self._looked_at = preferences.of(self._layout.root), protection, _now()
+        self._are_allowed = preferences.reads_transcripts(self._layout.root)
 
     def read(self) -> Iterator[Progress]:
         problems, named = [], self._named
@@ -90,15 +90,6 @@ class Transcripts:
 
     def purge_hidden(self) -> None:
         self.store.purge(self._is_hidden)
-
-    @property
-    def _are_on_offer(self) -> bool:
-        """Whether transcripts exist that the user has not been asked about. This lists files, but opens none."""
-        if self._own.transcripts is not None or self._given or not (folders := self.folders):
-            return False
-        from pmm_desktop.history.sessions.finding import files_below
-
-        return any(next(files_below(folder), None) for folder in folders)
 
     @property
     def _named(self) -> Path | None:

@@ -129,10 +129,10 @@ class Vault:
 
     @property
     def step_name(self) -> str:
-        """The word that the user sees for one revision of this vault: "commit", "snapshot" or "step"."""
+        """The word that the user sees for one revision of this vault: "commit", "snapshot" or "version"."""
         if self.history.has_commits:
             return "commit"
-        return "step" if self.history.woven.line else "snapshot"
+        return "version" if self.history.woven.line else "snapshot"
 
     def need(self, *stages: Stage) -> None:
         """Load the stages that are missing. In background work, raise StageNeededError instead, for a retry."""
@@ -189,7 +189,8 @@ class Vault:
         for summary in self.undo_log.summaries():
             for entry in summary.added:
                 taken_out.pop(entry, None)
-            taken_out |= dict.fromkeys(summary.removed, self.undo_log.written_at(summary.write.number))
+            gone = set(summary.removed) - set(summary.added)  # The rest were moved to another note.
+            taken_out |= dict.fromkeys(gone, self.undo_log.written_at(summary.write.number))
         return taken_out
 
     def entries_put_in(self) -> dict[int, float]:
@@ -235,7 +236,7 @@ class Vault:
             self.config = replace(self.config, recall_automatically=True)
         self.history.connect()
         self.note_cap()
-        self.transcripts.take_in(self.own_preferences, self.protection)
+        self.transcripts.take_in(self.preferences, self.protection)
         self._note_heads()
         self._files_stamp = ""
         #: False from a new look at the files until they have been read. Until then, results are of the old ones.

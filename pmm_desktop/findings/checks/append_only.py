@@ -9,7 +9,9 @@ from pmm_desktop.storage.redaction import FORGOTTEN
 from pmm_desktop.text.markup import COMMENT, title_of, without_marker
 from pmm_desktop.text.parsing.entry import PMM_DIALECTS, RECORDS, Entry, Kind
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.vault.vault import Vault
+from pmm_desktop.text.phrasing import day_text
+from pmm_desktop.vault.own_writes import own_writes
+from pmm_desktop.vault.vault import Vault, repairs
 
 
 @check(
@@ -17,8 +19,8 @@ from pmm_desktop.vault.vault import Vault
     title="Append-only file changed",
     severity=Severity.WARNING,
     rank=30,
-    advice="If it was not meant, restore the old text. Supersede an entry by adding a new one.",
-    needs=RESTORE_FIX_NEEDS,
+    advice="If it was not meant, restore the old text. Supersede a record by adding a new one.",
+    needs=(*RESTORE_FIX_NEEDS, repairs),
 )
 def append_only(vault: Vault) -> Found:
     """A decision, lesson, standing instruction or edge that was removed or rewritten and not put back. Adding lines
@@ -38,15 +40,16 @@ def append_only(vault: Vault) -> Found:
         old, new = change.old_entry, change.new_entry
         if not old or old.kind not in (*RECORDS, Kind.RELATIONSHIP) or (new and _only_adds(old, new)):
             continue
-        if FORGOTTEN in old.text:  # The user had it taken out.
+        if FORGOTTEN in old.text or own_writes(vault).made(change):  # The user took it out, or rewrote it.
             continue
         settled.add(before.id)
+        deed = "rewritten" if new else "removed"
         yield Finding(
             Passage(change.file, change.record.line, revision.id if new else revision.base),
-            f"{quoted(old.text)} was {'rewritten' if new else 'removed'} on {revision.day} ({revision.name}).",
+            f"{quoted(old.text)} was {deed} on {day_text(revision.day)} ({revision.name}).",
             key=str(before.id),
             fixes=restore_fix(vault, "Restore", [change]),
-            change=change.id,
+            changes=(change.id,),
             time=revision.timestamp,
         )
 

@@ -6,7 +6,7 @@ from pmm_desktop.history.revision import RevisionKind
 from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import ForgetCredential, RemoveCredential
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import count
+from pmm_desktop.text.phrasing import count, day_text
 from pmm_desktop.vault.credential_search import Credential
 from pmm_desktop.vault.masking import credentials_in, scanner_version
 from pmm_desktop.vault.vault import Vault, every_branch
@@ -33,6 +33,7 @@ def credential(vault: Vault) -> Found:
             key=found.key,
             related=tuple(Passage(other.file, other.line or 1) for other in others),
             fixes=(*removal, Fix("Forget this text", ForgetCredential(found.key))),
+            headline=f"A credential is {'in memory' if found.now else 'in history'}: {found.secret.kind}",
         )
 
 
@@ -49,7 +50,7 @@ def _holder(credential: Credential, place: Passage) -> str:
 def _reach(credential: Credential) -> str:
     first = credential.revision
     if first and first.is_in_git:
-        return f"That was committed on {first.day} ({first.name}), so every clone has it."
+        return f"That was committed on {day_text(first.day)} ({first.name}), so every clone has it."
     if credential.now or not first:
         return "No commit has that."
     holders = "the app's snapshots" if first.kind is RevisionKind.SNAPSHOT else "the agent's transcripts"

@@ -44,4 +44,5 @@ def _duplicates_in(vault: Vault, note: Document) -> Iterator[Finding]:
             key=f"{note.path} {found.key}",
             related=(Passage(note.path, first, text=copy.text),),
             fixes=(Fix("Remove the duplicate", Delete((place,))),),
+            headline=f"Written twice: {quoted(copy.text)}",
         )

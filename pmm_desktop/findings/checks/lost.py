@@ -10,6 +10,7 @@ from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.storage.alert_log import OLDEST_NEWS_SECONDS
 from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import day_text
 from pmm_desktop.vault.vault import Vault, repairs
 
 
@@ -20,7 +21,7 @@ from pmm_desktop.vault.vault import Vault, repairs
     rank=70,
     advice="Restore it, unless it was meant to go.",
     needs=(Stage.CHANGES, repairs),
-    # The digest lists losses, grouped into events. One row for each entry would bury the other findings.
+    # The Inbox lists losses, grouped by file and revision. One row for each entry would bury the other findings.
     is_listed=False,
 )
 def lost(vault: Vault) -> Found:
@@ -38,10 +39,11 @@ def lost_since(vault: Vault, since: int) -> Iterator[Finding]:
             change = removal.change
             yield Finding(
                 Passage(change.file, change.record.line, change.revision.base),
-                f"An entry was removed on {change.revision.day} ({change.revision.name}), and no note has it now.",
+                f"A line was removed on {day_text(change.revision.day)} ({change.revision.name}), "
+                "and no note has it now.",
                 key=str(removal.entry_id),
                 fixes=(Fix("Restore", Restore((change.id,))),),
-                change=change.id,
+                changes=(change.id,),
                 step=change.revision.id,
                 time=change.revision.timestamp,
             )

@@ -19,7 +19,7 @@ from pmm_desktop.vault.vault import Vault
 )
 def near_limit(vault: Vault) -> Found:
     """A loaded file at 85% of its limit or more, or all of them together at 85% of theirs"""
-    limits, fixes = allowances(vault), (Fix("Show the budget", ShowBudget()),)
+    limits, fixes = allowances(vault), (Fix("Make room", ShowBudget()),)
     # A limit on all the files together falls on the one that is loaded last.
     total, last = total_of(limits.values()), next(reversed(limits), "")
     for path, allowance in limits.items():

@@ -6,6 +6,7 @@ from pmm_desktop.findings.finding import Finding, Fix, Severity, ShowBudget
 from pmm_desktop.problems import Stage
 from pmm_desktop.text.parsing.identity import short_id
 from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.vault.vault import Vault
 
 
@@ -29,5 +30,6 @@ def not_loaded(vault: Vault) -> Found:
                 Passage(path, cut.first),
                 f"{lines} never loaded: {cut.reason}.",
                 key=f"{path} {short_id(cut_text)}",
-                fixes=(Fix("Show the budget", ShowBudget()),),
+                fixes=(Fix("Make room", ShowBudget()),),
+                headline=f"{count(cut.last - cut.first + 1, 'line')} of {path} never loaded",
             )

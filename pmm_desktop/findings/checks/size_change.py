@@ -11,6 +11,8 @@ from pmm_desktop.findings.restore_fix import RESTORE_FIX_NEEDS, restore_fix
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import day_text
+from pmm_desktop.vault.own_writes import own_writes
 from pmm_desktop.vault.vault import Vault, repairs
 
 #: A file shrank if it is smaller by this factor, and by at least this many bytes.
@@ -32,7 +34,7 @@ _SUDDEN_SECONDS = 14 * 86400
     title="Sudden change of size",
     severity=Severity.WARNING,
     rank=20,
-    advice="Look at that step's difference, and restore what should not have gone.",
+    advice="Restore what should not have gone.",
     needs=(*RESTORE_FIX_NEEDS, repairs),
 )
 def size_change(vault: Vault) -> Found:
@@ -55,13 +57,15 @@ def _last_sudden_change(vault: Vault, note: Document, since: int) -> Finding | N
         if not (has_shrunk or _has_ballooned(vault, note, before, after)):
             continue
         changes = [change for change in vault.change_log.at(number) if change.origin == path]
+        if changes and all(map(own_writes(vault).made, changes)):
+            return None
         if has_shrunk and _bytes_lost(changes) < (before - after) * _LEAST_SHARE_LOST:
             continue
         removals = [change for change in changes if change.kind is ChangeKind.REMOVED]
         verb = "shrank" if has_shrunk else "ballooned"
         return Finding(
             Passage(path, 1),
-            f"It {verb} from {before:,} to {after:,} bytes on {step.day} ({step.name}).",
+            f"It {verb} from {before:,} to {after:,} bytes on {day_text(step.day)} ({step.name}).",
             key=f"{path} {delta.old} {delta.new}",
             fixes=restore_fix(vault, "Restore what went", removals),
             step=step.id,

@@ -32,14 +32,16 @@ _RANGE = re.compile(r"`([\w.*-]+)` ?(?:…|\.\.\.?|–|to|through) ?`([\w.*-]+)`
     needs=(Stage.FILES,),
 )
 def unreachable(vault: Vault) -> Found:
-    """For Claude Code, a topic file that its `MEMORY.md` doesn't name, and that no chain of links from there reaches"""
+    """For Claude Code, a topic file that its `MEMORY.md` doesn't name, and that no chain of links from there reaches.
+    Notes in `archive/` are exempt
+    """
     documents, agent = vault.documents, vault.layout.agent
     if not agent.follows_index:
         return
     resolver = vault.layout.resolver(names_by_path(documents))
     topics: dict[str, list[Document]] = defaultdict(list)
     for path, document in documents.items():
-        if document.role is Role.MEMORY and not path.lower().endswith("readme.md"):
+        if document.role is Role.MEMORY and not (path.lower().endswith("readme.md") or agent.is_archived(path)):
             topics[path[: len(path) - len(agent.inside(path))]].append(document)
     for index in filter(agent.is_index, documents):
         own, text = topics[folder_of(index)], "\n".join(entry.text for entry in documents[index].entries)
@@ -50,7 +52,8 @@ def unreachable(vault: Vault) -> Found:
             if document.path not in reached and document.path in checked_notes(vault):
                 message = f"{index} doesn't name it and no link leads here, so the agent may never find it."
                 fix = Fix("Add to the index", AddToIndex(document.path))
-                yield Finding(Passage(document.path, 1), message, related=(Passage(index, 1),), fixes=(fix,))
+                place, headline = Passage(document.path, 1), f"{document.path} is not in the index"
+                yield Finding(place, message, related=(Passage(index, 1),), fixes=(fix,), headline=headline)
 
 
 def _named_in(text: str, topics: list[Document]) -> list[str]:

@@ -27,7 +27,7 @@ class SceneFeed:
     def advance(self, drawing: Drawing) -> SceneUpdate | None:
         """Return the update that makes the page show `drawing`, or None if the page shows it already."""
         last, key = self.drawing, drawing.frame.key
-        projects = {row.id: row.label for row in drawing.frame.projects}
+        projects = drawing.frame.projects
         # When history arrives, every node and edge changes. So may every node's place in a new legend.
         if last and _shape_of(last) == _shape_of(drawing):
             self.drawing = drawing

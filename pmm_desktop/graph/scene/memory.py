@@ -99,9 +99,9 @@ def _notice(scope: Scope, layout: Layout, *, has_files: bool) -> Notice:
         return Notice("No markdown here", f"{layout.name} has no .md files.", advice)
     if scope is not Scope.FULL:
         advice = "Choose Everything to see what it has."
-        return Notice("Nothing in this scope", f"This vault has no {_NOT_IN_SCOPE[scope]}.", advice)
+        return Notice("Nothing in this scope", f"This project has no {_NOT_IN_SCOPE[scope]}.", advice)
     advice = "They appear as the agent saves them."
-    return Notice("Only templates so far", "The memory files hold no entries yet.", advice)
+    return Notice("Only templates so far", "The memory files hold no memories yet.", advice)
 
 
 def _hulls_of(graph: Graph) -> list[NamedHull]:

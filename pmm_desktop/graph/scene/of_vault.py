@@ -16,6 +16,7 @@ from pmm_desktop.problems import Stage
 from pmm_desktop.subjects.of_vault import current_subjects, last_subjects, subjects_basis
 from pmm_desktop.vault.cache import cached, stored
 from pmm_desktop.vault.masking import mask_for
+from pmm_desktop.vault.own_writes import own_writes
 from pmm_desktop.vault.vault import Vault
 
 
@@ -61,7 +62,8 @@ def _shows_subjects(view: AnyView) -> bool:
 def _drawing(vault: Vault, view: AnyView, _subjects_basis: str) -> Drawing:
     if isinstance(view, AttentionView):
         return attention_drawing(attention(vault, view), view, vault.layout.name)
-    graph, steps = within(memory_graph(vault), view.scope), vault.history.steps_with_requests()
+    graph = within(memory_graph(vault), view.scope)
+    steps = list(map(own_writes(vault).named, vault.history.steps_with_requests()))
     links = memory_drawing(graph, steps, vault.renames, view, vault.layout, has_files=bool(vault.documents))
     subjects = last_subjects(vault)
     if not (view.by_subject and graph.nodes and regions_among(subjects)):

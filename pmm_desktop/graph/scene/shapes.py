@@ -160,7 +160,7 @@ class SceneUpdate(Struct, frozen=True):
     #: JSON: a whole scene, or the difference from the last.
     data: bytes
     is_difference: bool = False
-    #: The label of each project, by its id.
-    projects: dict[str, str] = {}
+    #: On the attention map, its projects.
+    projects: list[ProjectRow] = []
     #: The saved node positions as JSON, if there are any. Sent only with a view's first scene.
     positions: bytes = b""

@@ -15,7 +15,6 @@ class MemoryView(Struct, frozen=True):
     #: Whether to group nodes into regions by subject, once the vault has subjects, and not by their links.
     by_subject: bool = False
     steps_are_revisions: ClassVar[bool] = True
-    edge_name: ClassVar[str] = "edge"
 
     @property
     def key(self) -> str:
@@ -32,7 +31,6 @@ class AttentionView(Struct, frozen=True):
     #: Whether scheduled runs and heartbeats count.
     with_automatic: bool = True
     steps_are_revisions: ClassVar[bool] = False
-    edge_name: ClassVar[str] = "line"
 
     @property
     def key(self) -> str:

@@ -92,8 +92,6 @@ class TranscriptStatus(Struct, frozen=True):
     #: The folders of transcripts that are read, or would be read with the user's consent.
     folders: tuple[str, ...] = ()
     are_read: bool = False
-    #: Whether transcripts exist and the user has not yet been asked for consent.
-    are_on_offer: bool = False
     #: How many stored sessions used the vault, and whether any tool call was made on a schedule.
     sessions: int = 0
     has_automatic: bool = False

@@ -3,7 +3,6 @@
 from pmm_desktop.files.folders import Upkeep
 from pmm_desktop.findings.alerting import begin_alerts, next_alert
 from pmm_desktop.problems import Stage, finish
-from pmm_desktop.service.home.cards import card
 from pmm_desktop.storage.alert_log import Alert
 from pmm_desktop.vault.masking import masked
 from pmm_desktop.vault.vault import Vault
@@ -21,7 +20,6 @@ def keep_up(vault: Vault) -> Upkeep:
 
 
 def judge(vault: Vault) -> Alert | None:
-    """Check the vault for a new alert, and return it with credentials masked, or None. Also refresh its Home card."""
-    card(vault)
+    """Check the vault for a new alert, and return it with credentials masked, or None."""
     alert = next_alert(vault)
     return alert and masked(vault, alert)

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from pmm_desktop.credentials.mask import BY_SIGHT
-from pmm_desktop.service.home.programs import window_command
+from pmm_desktop.service.projects.programs import window_command
 from pmm_desktop.storage.alert_log import BURST_SECONDS, Alert
 
 
@@ -39,7 +39,7 @@ class Alarm(Struct, frozen=True):
 
     @property
     def command(self) -> list[str]:
-        """The command that opens this alert in the window's Review screen."""
+        """The command that opens this alert in the window's Inbox."""
         return [*window_command(), str(self.root), "--alert", str(self.alert.number)]
 
     def repeats(self, other: "Alarm") -> bool:

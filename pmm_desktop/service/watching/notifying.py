@@ -12,7 +12,7 @@ from html import escape
 from typing import Any
 
 from pmm_desktop.credentials.mask import BY_SIGHT
-from pmm_desktop.service.home.programs import ICON, start
+from pmm_desktop.service.projects.programs import ICON, start
 from pmm_desktop.service.watching.news import Alarm
 
 _SERVICE = "org.freedesktop.Notifications"
@@ -35,7 +35,7 @@ class Notifier:
         """Show an alarm, in place of an earlier one with the same key. Return whether the desktop accepted it."""
         with self._lock:
             earlier = next((number for number, shown in self._shown.items() if shown.key == alarm.key), 0)
-            if number := self.say(alarm.title, str(alarm.alert.harm), earlier, ("default", "Review")):
+            if number := self.say(alarm.title, str(alarm.alert.harm), earlier, ("default", "Show")):
                 self._shown.pop(earlier, None)
                 self._shown[number] = alarm
         return bool(number)

@@ -15,8 +15,8 @@ from pmm_desktop.files.scan import folder_identity
 from pmm_desktop.files.watcher import Watcher
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.service.home.listing import ListedVault, Reach
 from pmm_desktop.service.pool import Pool
+from pmm_desktop.service.projects.listing import ListedVault, Reach
 from pmm_desktop.service.watching.news import Alarm, Tell, WatchStatus
 from pmm_desktop.service.watching.transcript_watch import TranscriptWatch
 from pmm_desktop.storage.absence import deleted_vault

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pmm_desktop.agents import usual_vaults
 from pmm_desktop.problems import PmmError
-from pmm_desktop.service.home.listing import ListedVault, shown_vaults
 from pmm_desktop.service.pool import Pace, Pool
+from pmm_desktop.service.projects.listing import ListedVault, shown_vaults
 from pmm_desktop.service.watching.news import Alarm, Tell, WatchStatus
 from pmm_desktop.service.watching.transcript_watch import TranscriptWatch
 from pmm_desktop.service.watching.vault_watch import SharedServices, VaultWatch

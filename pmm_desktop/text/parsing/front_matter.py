@@ -46,6 +46,14 @@ def properties(front_matter: Entry) -> dict[str, str]:
     return {key: text for key, written in _fields(front_matter.text) if (text := ", ".join(_texts(_value(written))))}
 
 
+def shown_fields(front_matter: Entry) -> dict[str, str]:
+    """The `properties` of front matter, and then the fields under its `metadata`, where Claude Code keeps the type."""
+    nested = next((_value(written) for key, written in _fields(front_matter.text) if key == "metadata"), None)
+    inner = {key: ", ".join(_texts(value)) for key, value in nested.items()} if isinstance(nested, dict) else {}
+    top = properties(front_matter)
+    return top | {key: text for key, text in inner.items() if text and key not in top}
+
+
 def _fields(block: str) -> list[tuple[str, str]]:
     """Split front matter into keys and raw values, so that one value that is invalid YAML spoils no other."""
     return _FIELD.findall(block[:-3])

@@ -11,7 +11,7 @@ import pyromark
 from pmm_desktop.text.markup import ATTRIBUTION, COMMENT, cells
 from pmm_desktop.text.parsing.blocks import OPTIONS, link_from
 from pmm_desktop.text.parsing.entry import ROWS, Entry, Kind, Link, LinkStyle
-from pmm_desktop.text.parsing.front_matter import properties
+from pmm_desktop.text.parsing.front_matter import shown_fields
 from pmm_desktop.text.parsing.mentions import find_mentions
 from pmm_desktop.text.parsing.statements import NAME
 from pmm_desktop.text.passage import Target, WebAddress
@@ -40,8 +40,12 @@ class Renderer:
 
     def render(self, entry: Entry, columns: list[str]) -> str:
         text = shorten(entry.text, LONGEST_SHOWN).replace("\ue000", "")
-        if entry.kind is Kind.FRONT_MATTER and (values := properties(entry)):
-            return "<br>".join(f"{_quiet(key)} {escape(value)}" for key, value in values.items())
+        if entry.kind is Kind.FRONT_MATTER and (values := shown_fields(entry)):
+            fields = (
+                f'<tr><td class="field">{_quiet(key)}</td><td>{escape(value)}</td></tr>'
+                for key, value in values.items()
+            )
+            return f'<table cellspacing="0">{"".join(fields)}</table>'
         if entry.kind in (Kind.FRONT_MATTER, Kind.COMMENT, Kind.TEMPLATE):
             return _quiet(text)
         if entry.kind is Kind.RULE:

@@ -7,7 +7,7 @@ from pmm_desktop.agents import AGENTS, KnownVault, usual_vaults
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.repositories import checkout_among, main_checkout
 from pmm_desktop.files.roots import is_too_broad
-from pmm_desktop.service.home.listing import ListedVault, Reach, all_vaults, vaults_at
+from pmm_desktop.service.projects.listing import ListedVault, Reach, all_vaults, vaults_at
 
 
 def vaults_of(working_folder: Path) -> list[ListedVault]:

@@ -6,7 +6,7 @@ from pmm_desktop.agents.agent import Stranding
 from pmm_desktop.text.decoding import display_name
 
 NO_TRAY = (
-    "This desktop has no tray, so vaults are watched only while the window is open. "
+    "This desktop has no tray, so projects are watched only while the window is open. "
     "To watch them all the time, run pmm watch as a service."
 )
 

@@ -1,0 +1,141 @@
+"""List what happened in a vault, day by day and newest first, for the window's History."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.changes.change_list import with_words
+from pmm_desktop.changes.events import Event, grouped, ranked
+from pmm_desktop.changes.items import ItemKind, Show, Wanted
+from pmm_desktop.changes.periods import with_their_headings
+from pmm_desktop.changes.removals import Fates, changes_of, fates, gone
+from pmm_desktop.changes.sorting import Sorting, losses
+from pmm_desktop.history.changes import Change, ChangeKind
+from pmm_desktop.text.phrasing import count, first_and_others
+from pmm_desktop.vault.links import link_resolver
+from pmm_desktop.vault.own_writes import own_writes
+from pmm_desktop.vault.vault import Vault
+
+_KINDS = {
+    Show.ADDED: {ItemKind.ADDED},
+    Show.CHANGED: {
+        ItemKind.REVERSED,
+        ItemKind.CHANGED,
+        ItemKind.EDITED,
+        ItemKind.UNLOADED,
+        ItemKind.MOVED,
+        ItemKind.RENAMED,
+    },
+    Show.YOURS: {ItemKind.YOURS},
+}
+
+
+def events_newest_first(vault: Vault, wanted: Wanted) -> Iterator[Event]:
+    """Yield the events that `wanted` asks for. History is read only as far back as the result is iterated."""
+    judge = fates(vault)
+    days = _days_of_removals(vault, wanted) if wanted.show is Show.REMOVED else _days(vault, wanted)
+    for changes in days:
+        own = own_writes(vault)
+        by_user = grouped(changes, own.made)
+        yours = [_own_event(vault, write) for write in grouped(by_user[True], lambda c: c.revision.id).values()]
+        if wanted.show is Show.REMOVED:
+            others = _removal_events(vault, by_user[False], judge)
+        else:
+            others = with_index_lines(vault, Sorting(vault, by_user[False], judge).events())
+        for event in (*reversed(yours), *ranked(others)):
+            if event.kind in _KINDS.get(wanted.show, ItemKind.__members__.values()):
+                yield event
+
+
+def _days(vault: Vault, wanted: Wanted) -> Iterator[list[Change]]:
+    """Yield each day's changes, oldest first within the day. The first revision is the whole vault, and no news."""
+    steps = vault.history.log.steps
+    first, last = wanted.steps or (0, len(steps) - 1)
+    seen = set[str]()
+    for _, run in groupby(range(min(last, len(steps) - 1), first - 1, -1), key=lambda step: steps[step].day):
+        newest_first = list(run)
+        start = newest_first[-1] if wanted.steps else max(1, newest_first[-1])
+        changes = vault.change_log.after(start - 1, newest_first[0])
+        # A change that only a snapshot saw, at the very time of a commit, is in two days' lists.
+        changes = [change for change in changes if not change.revision.is_first_seen and change.revision.id not in seen]
+        seen.update(change.revision.id for change in changes)
+        yield from _by_day(with_words(changes, wanted.words))
+
+
+def _days_of_removals(vault: Vault, wanted: Wanted) -> Iterator[list[Change]]:
+    """Yield, for each day, the removals of text that is in no note today."""
+    removed = with_words(changes_of(gone(vault)), wanted.words)[::-1]
+    if wanted.steps:
+        first, last = wanted.steps
+        within = {change.revision.id for change in vault.change_log.after(first - 1, last)}
+        removed = [change for change in removed if change.revision.id in within]
+    if not wanted.words.strip():
+        trimmed = [change for change in removed if change.expected]
+        removed = [*with_their_headings(vault, [change for change in removed if not change.expected]), *trimmed]
+    return _by_day(removed)
+
+
+def _by_day(changes: list[Change]) -> Iterator[list[Change]]:
+    days = grouped(changes, lambda change: change.revision.day)
+    return (days[day] for day in sorted(days, reverse=True))
+
+
+def _removal_events(vault: Vault, removed: list[Change], judge: Fates) -> list[Event]:
+    events = list(losses([change for change in removed if not change.expected], judge, []))
+    for path, trimmed in grouped((change for change in removed if change.expected), lambda c: c.file).items():
+        events.append(
+            Event(ItemKind.ROUTINE, vault.role(path), trimmed, f"The agent trimmed {path}, as it is meant to")
+        )
+    return events
+
+
+def with_index_lines(vault: Vault, events: list[Event]) -> list[Event]:
+    """Join each new or deleted note's event with the line that the index gained or lost for it."""
+    resolver, agent = link_resolver(vault, None), vault.layout.agent
+    notes = {(event.kind, path): event for event in events if (path := event.whole_note) and not agent.is_index(path)}
+    joined = {key: list(event.changes) for key, event in notes.items()}
+    by_name = {(kind, path.rpartition("/")[2].lower()): (kind, path) for kind, path in notes}
+
+    def note_of(event: Event, change: Change) -> tuple[ItemKind, str] | None:
+        for link in change.entry.links[:1]:
+            if (key := (event.kind, resolver.resolve(link, change.file) or "")) in notes:
+                return key
+            return by_name.get((event.kind, link.target.rpartition("/")[2].lower()))  # The note may be gone.
+        return None
+
+    rest = []
+    for event in events:
+        if notes.get((event.kind, event.whole_note)) is event:
+            continue
+        is_in_index = bool(notes) and len(event.files) == 1 and agent.is_index(event.files[0])
+        parts = grouped(event.changes, lambda change: note_of(event, change) if is_in_index else None)  # noqa: B023
+        if others := parts.pop(None, []):
+            rest.append(replace(event, changes=others))
+        for key, lines in parts.items():
+            assert key
+            joined[key] += lines
+    return [*rest, *(_note_event(event, joined[key]) for key, event in notes.items())]
+
+
+def _note_event(event: Event, changes: list[Change]) -> Event:
+    return replace(event, changes=changes, note=event.whole_note)
+
+
+def _own_event(vault: Vault, changes: list[Change]) -> Event:
+    """The event of the changes that the user made in one revision."""
+    deltas = [delta for delta in changes[0].revision.deltas if any(delta.path in (c.file, c.origin) for c in changes)]
+    came, went = ([delta.path for delta in deltas if not getattr(delta, side)] for side in ("old", "new"))
+    kinds, files = {change.kind for change in changes}, list(dict.fromkeys(change.file for change in changes))
+    if came and went and ChangeKind.MOVED in kinds:
+        summary = f"You moved {first_and_others(*went)} to {first_and_others(*came)}"
+    elif went or came:
+        summary = f"You deleted {first_and_others(*went)}" if went else f"You added {first_and_others(*came)}"
+    elif kinds == {ChangeKind.REMOVED}:
+        summary = f"You removed {count(len(changes), 'line')} from {first_and_others(*files)}"
+    elif kinds == {ChangeKind.ADDED}:
+        summary = f"You added {count(len(changes), 'line')} to {first_and_others(*files)}"
+    else:
+        summary = f"You edited {first_and_others(*files)}"
+    return Event(ItemKind.YOURS, vault.role(files[0]) if files else Role.MEMORY, changes, summary)

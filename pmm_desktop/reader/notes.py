@@ -1,0 +1,66 @@
+"""List every note of a vault, for the window's Notes and for opening one by name."""
+
+import posixpath
+
+from pmm_desktop.context.of_vault import use_counter
+from pmm_desktop.files.documents import Document
+from pmm_desktop.problems import Progress, Stage
+from pmm_desktop.reader.rows import NoteRow
+from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Declaration, Entry, Kind
+from pmm_desktop.text.parsing.front_matter import properties
+from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.plain_text import plain_text
+from pmm_desktop.vault.cache import Slices, cached, cached_per_note
+from pmm_desktop.vault.vault import Vault
+
+_LONGEST_DESCRIPTION = 140
+#: A description is made from more characters than it shows, since some of them are markup.
+_READ_FOR_DESCRIPTION = 400
+_NOTES_IN_A_SLICE = 200
+_NO_DESCRIPTION = frozenset({*CAPTIONS, *SCAFFOLDING, Kind.FRONT_MATTER, Kind.CODE})
+
+
+def note_rows(vault: Vault) -> list[NoteRow]:
+    """A row for each note. Until history has been read, a note's age is that of its file."""
+    vault.need(Stage.FILES)
+    return _note_rows(vault)
+
+
+@cached(Stage.FILES, lambda vault: vault.history.log.state)
+def _note_rows(vault: Vault) -> Slices[list[NoteRow]]:
+    counter, rows = use_counter(vault), []
+    for note in list(vault.documents.values()):
+        reads = counter.reads_of(note) if counter else None
+        rows.append(NoteRow(note.path, *_summary(vault, note), note.role, note.size, _changed(vault, note), reads))
+        if not len(rows) % _NOTES_IN_A_SLICE:
+            yield Progress("Listing the notes")
+    return rows
+
+
+def title_of_note(path: str, entries: list[Entry]) -> str:
+    """The name that a note declares, or else its first heading, or else its file's name."""
+    declared = _declared(entries)
+    headings = (entry.headings[-1].title for entry in entries[:3] if entry.kind is Kind.HEADING)
+    return plain_text(declared.get("title") or declared.get("name") or next(headings, "")) or posixpath.basename(path)
+
+
+@cached_per_note
+def _summary(_vault: Vault, note: Document) -> tuple[str, str, str]:
+    """A note's title, description and type. Without a description, its first line of prose serves."""
+    entries = note.entries
+    prose = (entry.text for entry in entries if entry.kind not in _NO_DESCRIPTION)
+    description = plain_text((_declared(entries).get("description") or next(prose, ""))[:_READ_FOR_DESCRIPTION])
+    note_type = next((entry.fact.note_type for entry in entries[:1] if isinstance(entry.fact, Declaration)), "")
+    return title_of_note(note.path, entries), shorten(description, _LONGEST_DESCRIPTION), note_type
+
+
+def _declared(entries: list[Entry]) -> dict[str, str]:
+    return properties(entries[0]) if entries and entries[0].kind is Kind.FRONT_MATTER else {}
+
+
+def _changed(vault: Vault, note: Document) -> int:
+    """When a note last changed. In a clone every file has the time of the clone, so its last commit counts."""
+    log, file = vault.history.log, vault.listing.files.get(note.path)
+    if vault.history.has_commits and (deltas := log.deltas(note.path)) and deltas[-1][0] < len(log.committed):
+        return log.committed[deltas[-1][0]].timestamp
+    return file.stamp.modified_ns // 10**9 if file else 0
