@@ -23,6 +23,8 @@ def gather_licences(folder: Path, bundled: list[str]) -> None:
     shutil.copytree(HERE / "licences", folder)
     (folder / "sboms").mkdir()
     shutil.copy(HERE.parent / "pmm_desktop" / "web" / "vendor" / "d3.LICENSE", folder / "D3.txt")
+    shutil.copy(HERE.parent / "pmm_desktop" / "web" / "vendor" / "inter" / "LICENSE", folder / "Inter.txt")
+    shutil.copy(HERE.parent / "pmm_desktop" / "ui" / "assets" / "icons" / "LICENSE", folder / "Lucide.txt")
     shutil.copy(HERE.parent / "pmm_desktop" / "text" / "calendar_names.LICENSE", folder / "Unicode-CLDR.txt")
     shutil.copy(HERE.parent / "pmm_desktop" / "search" / "relative_times.LICENSE", folder / "dateparser.txt")
     shutil.copy(HERE.parent / "pmm_desktop" / "text" / "word_frequencies" / "LICENSE", folder / "wordfreq.txt")

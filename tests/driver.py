@@ -16,7 +16,7 @@ from pmm_desktop.graph.scene.views import FIRST_VIEW, MemoryView
 from pmm_desktop.service.messages import Refresh
 from pmm_desktop.storage.folders import cache_folder
 from pmm_desktop.ui.application import Application, prepare
-from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.state import Place, WindowState
 from pmm_desktop.ui.window import Window
 
 PATIENCE_MS = 40_000
@@ -29,7 +29,7 @@ class Driver:
     def __init__(self, qtbot):
         self.qtbot = qtbot
         self.window = Window(WindowState())
-        self.state, self.docks, self.review = self.window.state, self.window.docks, self.window.review
+        self.state, self.reader, self.detail = self.window.state, self.window.reader, self.window.detail
         self.crashes = []
         self.state.connection.crashed.connect(self.crashes.append)
         self.window.showNormal()
@@ -61,6 +61,8 @@ class Driver:
                 and not self.state.connection.progress
                 and not self.state.connection.client.pending
             )
+            if not self.window.graph.isVisible():
+                return is_loaded
             is_drawn = is_loaded and bridge.drawn_number == bridge.scenes.number > 0
             return is_drawn and self.js(f"!graph.isBusy && graph.shown.scene.key === '{self.state.view.key}'")
 
@@ -163,7 +165,7 @@ class Driver:
         return QPoint(round(box["x"] + box["width"] * across), round(box["y"] + box["height"] / 2))
 
     def press(self, key):
-        self.act("Go: Graph").until(lambda: self.js("document.activeElement.id === 'overlay'"))
+        self.act("Go: Into the graph").until(lambda: self.js("document.activeElement.id === 'overlay'"))
         QTest.keyClick(self.surface, key)
 
     def drop(self, path, onto):
@@ -184,36 +186,73 @@ class Driver:
         self.until(shown)
         return shown()[-1]
 
-    def confirm(self, dialog):
+    def confirm(self, dialog=None):
+        """Confirm a dialog, by default the one that is open, as soon as it allows that."""
+        dialog = dialog or self.dialog()
+        self.until(dialog.confirm.isEnabled)
         dialog.confirm.click()
 
-    def choose_period(self, title):
-        box = self.review.period.box
-        box.activated.emit(box.findText(title))
+    def go(self, place):
+        """Go to a place, and return its panel."""
+        self.state.go(place)
+        return self.window.panes.panel
+
+    def pick(self, rows, words, modifier=PLAIN):
+        """Click the first row of a list that has some words, once there is one."""
+
+        def number():
+            return next(
+                (at for at, text in enumerate(texts(rows)) if words in text and rows.rows[at].value is not None), -1
+            )
+
+        self.until(lambda: number() >= 0)
+        index = rows.model().index(number(), 0)
+        self.until(lambda: rows.scrollTo(index) or rows.visualRect(index).isValid())
+        QTest.mouseClick(rows.viewport(), LEFT, modifier, rows.visualRect(index).center())
+
+    def choose(self, place, words):
+        """Go to the Inbox, History or Context, click the row that has some words, and wait for its detail."""
+        if self.state.place is not place:
+            self.go(place)
+        self.pick(self.window.panes.panel.list, words)
+        self.until(lambda: self.detail.isVisible() and self.detail.text.toPlainText().strip())
+        self.wait_for_replies()
+        return self.detail
+
+    def decide(self, title):
+        """Click a button of the Reader if that is in sight, or else of the detail pane. Or choose from its menu."""
+        bar = self.reader.head.choices if self.reader.is_in_sight else self.detail.choices
+        self.until(lambda: any(choice.title == title and choice.is_enabled for choice in bar.choices))
+        bar.buttons[title].click() if title in bar.buttons else bar.run(title)
         return self
 
-    def choose(self, tab, words):
-        """Click the row of a list in Review that has some words, and wait for its detail."""
-        rows = tab.list
-        self.until(lambda: any(words in text for text in texts(rows)))
-        item = rows.item(next(at for at, text in enumerate(texts(rows)) if words in text))
-        rows.scrollToItem(item)
-        self.until(lambda: rows.visualItemRect(item).isValid())
-        QTest.mouseClick(rows.viewport(), LEFT, PLAIN, rows.visualItemRect(item).center())
-        self.until(lambda: self.review.detail.isVisible() and not self.state.connection.client.pending)
-        return self.review.detail
+    def key(self, key, modifier=PLAIN):
+        """Press a key, wherever the keyboard is."""
+        target = QApplication.activeModalWidget() or self.window
+        target.activateWindow()
+        self.until(target.isActiveWindow)
+        QTest.keyClick(target.focusWidget() or target, key, modifier)
+        return self
+
+    def inbox(self):
+        """The titles of the rows that wait in the open project's Inbox, once its checks have run."""
+        rows = self.go(Place.INBOX).list
+        self.settle()
+        return [row.text for row in rows.rows if row.value is not None]
 
     def banner(self):
         return self.window.banner.text.text() if self.window.banner.isVisible() else ""
 
     def close(self):
         if shiboken6.isValid(self.window):
+            self.reader.editor.end(keeps_draft=False)
+            self.reader.editor.drafts.clear()
             self.window.close()
             shiboken6.delete(self.window)
 
 
 def texts(rows):
-    return [rows.item(at).data(Qt.ItemDataRole.AccessibleTextRole) for at in range(rows.count())]
+    return [rows.model().index(at, 0).data(Qt.ItemDataRole.AccessibleTextRole) for at in range(len(rows.rows))]
 
 
 @pytest.fixture(scope="session")

@@ -10,28 +10,30 @@ from PySide6.QtWidgets import QWidget
 from pmm_desktop.agents import AGENTS
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.graph.attention.sources import Source
-from pmm_desktop.graph.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
+from pmm_desktop.graph.scene.views import FIRST_VIEW, AnyView, MemoryView
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui import exports
 from pmm_desktop.ui.dialogs.groups import GroupsDialog
 from pmm_desktop.ui.dialogs.information import show_about, show_problems, show_shortcuts
-from pmm_desktop.ui.dialogs.palette import Palette
-from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
+from pmm_desktop.ui.dialogs.palette import NoteFinder, Palette
 from pmm_desktop.ui.dialogs.transcripts import TranscriptsDialog
-from pmm_desktop.ui.docks import Docks
+from pmm_desktop.ui.graph_view.bar import SCOPES, SOURCES
 from pmm_desktop.ui.graph_view.bridge import Command
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.launcher import add_launcher, can_add_launcher
 from pmm_desktop.ui.mcp_line import MCP_AGENTS, copy_mcp_line, copy_mcp_line_for_all
 from pmm_desktop.ui.opener import Opener
-from pmm_desktop.ui.review.view import ReviewView
+from pmm_desktop.ui.panels.attention import AttentionPanel
+from pmm_desktop.ui.panes import Panes
+from pmm_desktop.ui.places.search import QueryPanel
+from pmm_desktop.ui.projects import Project, Projects
+from pmm_desktop.ui.reader.panel import ReaderPanel
+from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.settings_editor import SettingsEditor
-from pmm_desktop.ui.state import ReviewTab, WindowState
-from pmm_desktop.ui.toolbar import SCOPES, SOURCES
-from pmm_desktop.ui.watching import Watching
+from pmm_desktop.ui.sidebar import Sidebar
+from pmm_desktop.ui.state import Place, WindowState
 
 Key = QKeySequence.StandardKey
-_REVIEW_HINT = "What changed, what was lost and what is wrong. The number counts the digest's items"
 
 
 class Action(Struct, frozen=True):
@@ -41,8 +43,6 @@ class Action(Struct, frozen=True):
     #: Says whether the action is available. With None, the action is available whenever a vault is open.
     is_enabled: Callable[[], object] | None = None
     is_checked: Callable[[], bool] | None = None
-    #: The tooltip, for an action that is also in the toolbar.
-    hint: str = ""
 
 
 def _always() -> bool:
@@ -54,14 +54,18 @@ class Parts(Struct, frozen=True):
 
     window: QWidget
     state: WindowState
-    docks: Docks
-    review: ReviewView
+    projects: Projects
+    sidebar: Sidebar
+    panes: Panes
     graph: GraphView
+    attention: AttentionPanel
+    query: QueryPanel
+    reader: ReaderPanel
     opener: Opener
     editor: SettingsEditor
-    watching: Watching
+    repairer: Repairer
     find: Callable[[], None]
-    search_all: Callable[[], None]
+    show_preferences: Callable[[], None]
 
 
 def _mcp_actions(state: WindowState, copy: Callable[[WindowState, type[Agent]], None], scope: str = "") -> list[Action]:
@@ -87,24 +91,28 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
 
     The caller later fills `made` with each action's QAction. The command palette and the shortcut list read `made`.
     """
-    window, state, docks, graph, opener = parts.window, parts.state, parts.docks, parts.graph, parts.opener
-    undo_stack, review = parts.editor.undo_stack, parts.review
+    window, state, graph, opener, reader = parts.window, parts.state, parts.graph, parts.opener, parts.reader
+    undo_stack, repairer, sidebar = parts.editor.undo_stack, parts.repairer, parts.sidebar
 
     def command(title: str, name: Command, keys: str | Key = "") -> Action:
-        return Action(title, partial(graph.command, name), keys)
+        return Action(title, partial(graph.command, name), keys, lambda: graph.isVisibleTo(window))
 
     def view(title: str, wanted: Callable[[], AnyView], keys: str = "") -> Action:
         return Action(title, lambda: state.show(wanted()), keys, is_checked=lambda: state.view == wanted())
 
-    def main_view(title: str, wanted: Callable[[], AnyView], keys: str, hint: str) -> Action:
-        def show() -> None:
-            state.review(None)
-            state.show(wanted())
+    def place(title: str, which: Place, keys: str) -> Action:
+        return Action(
+            title, partial(state.go, which), keys, None if which.is_a_tab else _always, lambda: state.place is which
+        )
 
-        return Action(title, show, keys, is_checked=lambda: state.view == wanted() and not state.review_tab, hint=hint)
+    def on_note(title: str, choice: str, keys: str = "") -> Action:
+        def is_offered() -> bool:
+            return reader.is_in_sight and any(other.title == choice for other in reader.head.choices.choices)
 
-    def tab(title: str, which: ReviewTab, keys: str = "") -> Action:
-        return Action(title, partial(review.open_tab, which), keys)
+        return Action(title, partial(reader.run_choice, choice), keys, is_offered)
+
+    def on_project(title: str, run: Callable[[Project], object]) -> Action:
+        return Action(title, lambda: run(project) if (project := parts.projects.open) else None)
 
     def of_sources(title: str, sources: frozenset[Source]) -> Action:
         show = partial(state.show_sources, sources)
@@ -118,19 +126,26 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
         return isinstance(state.view, MemoryView) and not state.view.by_subject
 
     def on_attention() -> bool:
-        return bool(state.root) and isinstance(state.view, AttentionView)
+        return state.place is Place.ATTENTION
 
     return {
         "&File": [
-            Action("&Open…", opener.choose, Key.Open, _always),
+            Action("Add a f&older…", opener.choose, Key.Open, _always),
             Action("Open the &demo", opener.open_demo, "", _always),
             None,
-            Action("Re&build", state.rebuild, "F5", hint="Read everything again"),
+            Action("&New note…", repairer.offer_new_note, Key.New),
+            Action("&Remember this…", repairer.offer_remembering, "Ctrl+Shift+N"),
+            None,
+            Action("Re&build", state.rebuild, "F5"),
             Action("&Transcripts…", lambda: TranscriptsDialog(window, state).open()),
             Action("Show &problems", lambda: show_problems(window, state)),
+            on_project("&Hide this project", sidebar.hide_project),
+            on_project("Remo&ve this project…", sidebar.offer_removal),
             None,
             Action("Export a web pa&ge…", lambda: exports.page(window, state), "Ctrl+E"),
-            Action("Export a P&NG picture…", lambda: exports.picture(graph, state)),
+            Action(
+                "Export a PNG pi&cture…", lambda: exports.picture(graph, state), "", lambda: graph.isVisibleTo(window)
+            ),
             Action("Export &JSON…", lambda: exports.json(window, state)),
             Action("Export Graph&ML…", lambda: exports.graphml(window, state)),
             None,
@@ -140,58 +155,57 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Undo", undo_stack.undo, Key.Undo, undo_stack.canUndo),
             Action("Red&o", undo_stack.redo, Key.Redo, undo_stack.canRedo),
             None,
-            Action("&Find in graph", parts.find, Key.Find, _always),
+            Action("&Find here", parts.find, Key.Find, _always),
             command("Find &next", Command.NEXT_MATCH, Key.FindNext),
-            Action("&Copy the answer as markdown", docks.query.copy_markdown, "Ctrl+Shift+C"),
+            Action("&Copy the answer as markdown", parts.query.copy_markdown, "Ctrl+Shift+C"),
             None,
-            Action("&Edit the entry…", docks.reader.edit_entry, "Ctrl+Shift+Return"),
-            Action("De&lete the entry…", docks.reader.delete_entry),
-            Action("Mark the &item as fine", review.digest.mark_chosen, "Ctrl+M"),
-            Action("&Mark changes as seen", review.period.mark_seen),
+            on_note("&Edit the note", "Edit", "Ctrl+Shift+Return"),
+            on_note("Rena&me the note…", "Rename"),
+            on_note("&Archive the note…", "Archive"),
+            on_note("De&lete the note…", "Delete"),
+            on_note("Open the note in another ed&itor", "Open in another editor", "Ctrl+Shift+E"),
             None,
-            Action("Correct the &subject…", docks.reader.offer_corrections, "F2"),
-            Action("P&romote the emerging project…", docks.emerging.promote_chosen, "", on_attention),
-            Action("&Dismiss the emerging project", docks.emerging.dismiss_chosen, "", on_attention),
+            Action("Correct the &subject…", reader.offer_corrections, "F2", lambda: reader.is_in_sight and reader.page),
+            Action("P&romote the emerging project…", parts.attention.promote_chosen, "", on_attention),
+            Action("&Dismiss the emerging project", parts.attention.dismiss_chosen, "", on_attention),
             Action("Poc&kets and projects…", edit_groups),
-            Action("&Preferences…", lambda: PreferencesDialog(window, state, parts.watching).open(), "Ctrl+,", _always),
+            Action("&Preferences…", parts.show_preferences, "Ctrl+,", _always),
         ],
         "&View": [
-            main_view("&Memory", lambda: state.memory_view, "Ctrl+1", "What the agent knows"),
-            view("    Subjects", lambda: FIRST_VIEW),
-            Action("    Links", lambda: state.show(MemoryView()), is_checked=shows_links),
-            *(view(f"        {title}", partial(MemoryView, scope)) for scope, title in SCOPES.items()),
-            main_view("&Attention", lambda: state.attention_view, "Ctrl+2", "Which files it uses, and which together"),
-            *(of_sources(f"    {title}", sources) for sources, title in SOURCES.items()),
-            Action("    Show or hide scheduled runs", state.toggle_automatic, "", on_attention),
-            Action("&Review", review.open_tab, "Ctrl+R", is_checked=lambda: bool(state.review_tab), hint=_REVIEW_HINT),
+            view("&Subjects", lambda: FIRST_VIEW),
+            Action("&Links", lambda: state.show(MemoryView()), is_checked=shows_links),
+            *(view(f"    {title}", partial(MemoryView, scope)) for scope, title in SCOPES.items()),
+            None,
+            *(of_sources(f"Attention by {title.lower()}", sources) for sources, title in SOURCES.items()),
+            Action("Show or hide scheduled runs", state.toggle_automatic, "", on_attention),
             None,
             command("&Fit to the window", Command.FIT, "Ctrl+0"),
             command("Zoom &in", Command.ZOOM_IN, Key.ZoomIn),
             command("Zoom &out", Command.ZOOM_OUT, Key.ZoomOut),
-            command("&Lay out afresh", Command.ARRANGE),
+            command("Lay out &afresh", Command.ARRANGE),
             None,
-            Action("Show or hide the &side panels", docks.toggle_side, "Ctrl+B"),
-            Action("Reset the &panels", docks.reset_layout),
+            Action("Show or hide the si&de panel", parts.panes.toggle_side, "Ctrl+B"),
+            Action("Reset the &panes' widths", parts.panes.reset_widths),
         ],
         "&Go": [
-            Action("Ho&me", opener.close, "Alt+Home"),
-            Action("Search &all vaults", parts.search_all, "Ctrl+Shift+F", _always),
+            Action("&Search or ask", partial(state.go, Place.SEARCH), "Ctrl+K", _always),
+            Action("Search a&ll projects", partial(parts.query.search_in, all_projects=True), "Ctrl+Shift+F", _always),
+            Action("&Open a note by name…", lambda: NoteFinder(window, state).open(), "Ctrl+P"),
+            Action("Sid&ebar", sidebar.list.setFocus, "F6", _always),
             None,
-            Action("&Graph", graph.take_keyboard, "Ctrl+L"),
-            Action("O&verview", partial(docks.reveal, docks.overview), "Ctrl+I"),
-            Action("&Query", partial(docks.reveal, docks.query), "Ctrl+K"),
-            tab("Dige&st", ReviewTab.DIGEST, "Ctrl+D"),
-            tab("&Changes", ReviewTab.CHANGES, "Ctrl+3"),
-            tab("F&orgotten", ReviewTab.FORGOTTEN, "Ctrl+4"),
-            tab("&Health", ReviewTab.HEALTH, "Ctrl+5"),
-            tab("B&udget", ReviewTab.BUDGET, "Ctrl+8"),
-            Action("&Emerging projects", partial(docks.reveal, docks.emerging), "Ctrl+6"),
-            Action("&Reader", partial(docks.reveal, docks.reader), "Ctrl+7"),
+            place("Inbo&x of all projects", Place.ALL_INBOX, "Alt+Home"),
+            place("&Graph", Place.GRAPH, "Ctrl+1"),
+            place("&Attention", Place.ATTENTION, "Ctrl+2"),
+            place("&Notes", Place.NOTES, "Ctrl+3"),
+            place("&Context", Place.CONTEXT, "Ctrl+4"),
+            place("&History", Place.HISTORY, "Ctrl+5"),
+            place("&Inbox", Place.INBOX, "Ctrl+6"),
             None,
-            Action("&Back", partial(docks.reader.go, -1), Key.Back),
-            Action("&Forward", partial(docks.reader.go, 1), Key.Forward),
-            Action("Open &in editor", docks.reader.open_in_editor, "Ctrl+Shift+E"),
-            Action("Close the Rea&der", docks.of[docks.reader].close, "Ctrl+W"),
+            Action("In&to the graph", graph.take_keyboard, "Ctrl+L", lambda: graph.isVisibleTo(window)),
+            Action("Into the &Reader", reader.setFocus, "Ctrl+7", lambda: reader.is_in_sight),
+            Action("&Back", partial(reader.go, -1), Key.Back, lambda: reader.is_in_sight),
+            Action("&Forward", partial(reader.go, 1), Key.Forward, lambda: reader.is_in_sight),
+            Action("Close the Rea&der", parts.panes.close_reader, "Ctrl+W", lambda: reader.is_in_sight),
             None,
             command("&Play history", Command.PLAY, "Ctrl+Shift+Space"),
             command("One step bac&k", Command.BACK, "Ctrl+Alt+,"),

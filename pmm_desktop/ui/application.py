@@ -13,13 +13,14 @@ from PySide6.QtCore import QEvent, QFileSystemWatcher, QLockFile, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from pmm_desktop.service.home.programs import ICON
 from pmm_desktop.service.messages import Open
 from pmm_desktop.service.process import WorkerProcess
+from pmm_desktop.service.projects.programs import ICON
 from pmm_desktop.storage.folders import cache_folder, make_private
 from pmm_desktop.ui.graph_view.scheme import register_scheme
 from pmm_desktop.ui.instance import launches_folder, waiting_launches
 from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.theme import use_typeface
 from pmm_desktop.ui.window import Window
 
 
@@ -33,6 +34,7 @@ class Application(QApplication):
         self.setDesktopFileName("pmm-desktop")
         self.setWindowIcon(QIcon(str(ICON)))
         self.setStyle("Fusion")
+        use_typeface()
         # With no graphics card, each blink would compose the whole window again.
         self.setCursorFlashTime(0)
 

@@ -48,7 +48,9 @@ def picture(graph: GraphView, state: WindowState) -> None:
 def _save_picture(graph: GraphView, state: WindowState, height: int) -> None:
     def save(shows_a_credential: bool) -> None:
         if shows_a_credential:
-            state.complain("A name in this graph has a credential, which a picture would show. Health can remove it.")
+            state.complain(
+                "A name in this graph has a credential, which a picture would show. The Inbox can remove it."
+            )
         else:
             choose_file(graph, _name(state, "png"), "Picture (*.png)", lambda path: write(state, path, data))
 

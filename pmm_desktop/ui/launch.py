@@ -22,7 +22,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         prog="pmm-desktop",
         description="See what is in an AI agent's markdown memory, when it got there and what was lost.",
-        epilog="With no folder, the last vault opens again. Only one window runs. For scripts, see pmm --help.",
+        epilog="With no folder, the last project opens again. Only one window runs. For scripts, see pmm --help.",
     )
     parser.add_argument("folder", metavar="FOLDER", nargs="?", type=Path, help="a vault, or a file in one")
     parser.add_argument("--demo", action="store_true", help="open a sample vault")

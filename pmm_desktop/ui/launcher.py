@@ -11,7 +11,7 @@ import platformdirs
 from PySide6.QtCore import QFile, QStandardPaths
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.service.home.programs import ICON, window_command
+from pmm_desktop.service.projects.programs import ICON, window_command
 from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.theme import ASSETS

@@ -6,8 +6,8 @@ import sys
 
 from pmm_desktop.agents import AGENTS, usual_vaults
 from pmm_desktop.agents.agent import Agent
-from pmm_desktop.service.home.programs import pmm_command
-from pmm_desktop.service.home.wording import tidy_path
+from pmm_desktop.service.projects.programs import pmm_command
+from pmm_desktop.service.projects.wording import tidy_path
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import copy_text
 
@@ -29,11 +29,11 @@ def copy_mcp_line(state: WindowState, agent: type[Agent]) -> None:
         root = roots.pop()
         _copy(state, agent, [str(root)], tidy_path(root))
     else:
-        state.tell(f"Open the vault that {agent.name} may ask about, and then copy the line.")
+        state.tell(f"Open the project that {agent.name} may ask about, and then copy the line.")
 
 
 def copy_mcp_line_for_all(state: WindowState, agent: type[Agent]) -> None:
-    _copy(state, agent, ["--all"], "every vault on Home, other agents' too")
+    _copy(state, agent, ["--all"], "every project in the sidebar, other agents' too")
 
 
 def _copy(state: WindowState, agent: type[Agent], arguments: list[str], served: str) -> None:

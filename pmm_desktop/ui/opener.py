@@ -1,4 +1,4 @@
-"""Opens a vault from the folder dialog, drag and drop, the recent list or the demo, and adds it to the recent list."""
+"""Opens a vault from the folder dialog, drag and drop, the sidebar or the demo, and remembers that it was opened."""
 
 from pathlib import Path
 
@@ -7,12 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.files.roots import is_too_broad, root_of
 from pmm_desktop.problems import PmmError
-from pmm_desktop.storage.folders import demo_folder, path_of
+from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.text.decoding import display_name
 from pmm_desktop.ui.dialogs.dialog import choose_folder, confirm
-from pmm_desktop.ui.state import WindowState
-
-_MOST_RECENT = 8
+from pmm_desktop.ui.state import Place, WindowState
 
 
 def dropped_path(data: QMimeData) -> Path | None:
@@ -23,16 +21,12 @@ class Opener:
     def __init__(self, window: QWidget, state: WindowState) -> None:
         self._window, self._state = window, state
 
-    @property
-    def recent(self) -> list[Path]:
-        return [path_of(uri) for uri in self._state.preferences.recent_vaults]
-
     def choose(self) -> None:
         start = self._state.root.parent if self._state.root else Path.home()
-        choose_folder(self._window, "Open a vault", start, self.open)
+        choose_folder(self._window, "Add a folder", start, self.open)
 
-    def open(self, given: Path, alert: int = 0) -> None:
-        """Open the vault that holds the given path. Given an alert's number, also show that alert in Review."""
+    def open(self, given: Path, alert: int = 0, *, place: Place = Place.GRAPH) -> None:
+        """Open the vault that holds the given path. Given an alert's number, also show that alert in the Inbox."""
         try:
             root = root_of(given)
         except PmmError as error:
@@ -40,7 +34,7 @@ class Opener:
             return
 
         def proceed() -> None:
-            self._open(root)
+            self._open(root, place)
             if alert:
                 self._state.alert_wanted.emit(alert)
 
@@ -54,16 +48,18 @@ class Opener:
             proceed()
 
     def open_demo(self) -> None:
-        self._open(demo_folder())
+        self._open(demo_folder(), Place.GRAPH)
 
     def close(self) -> None:
         self._state.open(None)
         self._state.prefer(last_vault="")
 
-    def _open(self, root: Path) -> None:
-        if root != self._state.root:
-            self._state.open(root)
-        recent = tuple(dict.fromkeys((root.as_uri(), *self._state.preferences.recent_vaults)))[:_MOST_RECENT]
+    def _open(self, root: Path, place: Place) -> None:
+        if root == self._state.root:
+            self._state.go(place)
+        else:
+            self._state.open(root, place=place)
+        recent = tuple(dict.fromkeys((root.as_uri(), *self._state.preferences.recent_vaults)))
         self._state.prefer(recent_vaults=recent, last_vault=root.as_uri())
         if self._state.vault_preferences.is_hidden:
             self._state.prefer_for_vault(is_hidden=False)

@@ -1,33 +1,57 @@
-"""Runs repairs from the window: previews each one in a dialog, and keeps the applied ones on the undo stack."""
+"""Carries out the user's decisions: previews each repair in a dialog, and keeps all that was done on the undo stack."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
-from pmm_desktop.repair.repairs import Outcome, Repair, ToForget
+from pmm_desktop.repair.repairs import Outcome, Plan, Repair, ToForget
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.storage.undo_log import Write
-from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
-from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
+from pmm_desktop.ui.dialogs.notes import NewNoteDialog, RememberDialog, RenameNoteDialog
+from pmm_desktop.ui.dialogs.repair import RepairDialog, Written
+from pmm_desktop.ui.projects import Projects
 from pmm_desktop.ui.state import WindowState
 
 
 class Repairer(QObject):
-    def __init__(self, window: QWidget, state: WindowState, stack: QUndoStack) -> None:
+    def __init__(self, window: QWidget, state: WindowState, projects: Projects, stack: QUndoStack) -> None:
         super().__init__(window)
-        self._window, self._state, self._stack = window, state, stack
-        #: While True, moving the undo stack writes nothing, because the writes were already made.
+        self._window, self._state, self._projects, self._stack = window, state, projects, stack
+        #: While True, moving the undo stack does nothing, because that has been done already.
         self._is_catching_up = False
         self._has_read_log = False
         state.vault_changed.connect(self._forget_log)
         state.connection.loaded.connect(self._read_log_once)
 
-    def offer(self, repair: Repair) -> None:
-        RepairDialog(self._window, self._state.connection, repair, self._written).open()
+    def offer(self, *repairs: Repair, then: Callable[[Plan], object] = lambda _: None, verb: str = "") -> None:
+        """Preview some repairs of the open project. `then` is called once they are written."""
+        if root := self._state.root:
+            self.offer_in({root: repairs}, then, verb)
 
-    def edit(self, place: Passage, hint: str = "") -> None:
-        EditDialog(self._window, self._state.connection, place, self._written, hint).open()
+    def offer_in(
+        self, repairs: Mapping[Path, Sequence[Repair]], then: Callable[[Plan], object], verb: str = ""
+    ) -> None:
+        """Preview repairs of any projects together. One Undo takes them all back."""
+        RepairDialog(self._window, self._projects, repairs, partial(self._written, then), verb=verb).open()
+
+    def offer_new_note(self) -> None:
+        if root := self._state.root:
+            NewNoteDialog(self._window, self._projects, root, partial(self._written, self._read_new_note)).open()
+
+    def offer_remembering(self, text: str = "") -> None:
+        if root := self._state.root:
+            RememberDialog(self._window, self._projects, root, text, partial(self._written, lambda _: None)).open()
+
+    def offer_renaming(self, path: str) -> None:
+        if root := self._state.root:
+            RenameNoteDialog(
+                self._window, self._projects, root, path, partial(self._written, self._read_new_note)
+            ).open()
 
     def forget(self, subject: ToForget) -> None:
         def done(message: str) -> None:
@@ -36,57 +60,84 @@ class Repairer(QObject):
 
         ForgetDialog(self._window, self._state.connection, subject, done).open()
 
-    def reverse(self, write: Write, *, undo: bool) -> None:
+    def keep(self, keys: Mapping[Path, Sequence[str]], report: str, *, is_kept: bool = True) -> None:
+        """Store that the user keeps some findings or changes as they are or, unless `is_kept`, no longer does."""
+
+        def store(undo: bool) -> None:
+            self._state.dismiss(keys, is_dismissed=is_kept != undo)
+            self._tell(f"Undone: {report}." if undo else f"{report}.", is_undone=undo)
+
+        self._stack.push(_Step(report, store))
+
+    def _read_new_note(self, plan: Plan) -> None:
+        self._state.open_note(plan.new_note)
+
+    def _written(self, then: Callable[[Plan], object], written: Sequence[Written]) -> None:
+        self._catch_up([{done.root: done.outcome.write for done in written}])
+        self._tell(" ".join(self._message(done.root, done.outcome) for done in written), is_undone=False)
+        then(written[0].plan)
+
+    def _reverse(self, writes: Mapping[Path, Write], undo: bool) -> None:
+        messages = []
+
         def refused(reason: str) -> None:
             self._state.complain(reason)
             self._read_log()
 
-        if not self._is_catching_up:
-            feature = features.repair.writing.undo if undo else features.repair.writing.redo
-            self._state.connection.write(Call(feature, write.number), then=self._tell, otherwise=refused)
+        def reversed_in(root: Path, outcome: Outcome) -> None:
+            messages.append(self._message(root, outcome))
+            if len(messages) == len(writes):
+                self._tell(" ".join(messages), is_undone=undo)
 
-    def _written(self, outcome: Outcome) -> None:
-        self._catch_up([outcome.write])
-        self._tell(outcome)
+        feature = features.repair.writing.undo if undo else features.repair.writing.redo
+        for root, write in () if self._is_catching_up else writes.items():
+            self._projects.write(root, Call(feature, write.number), then=partial(reversed_in, root), otherwise=refused)
 
-    def _tell(self, outcome: Outcome) -> None:
-        label, action = ("Redo", self._stack.redo) if outcome.write.is_undone else ("Undo", self._stack.undo)
-        self._state.tell(outcome.message, label, action)
+    def _message(self, root: Path, outcome: Outcome) -> str:
+        project = self._projects.all.get(root)
+        return f"{project.name}: {outcome.message}" if project and root != self._state.root else outcome.message
+
+    def _tell(self, message: str, *, is_undone: bool) -> None:
+        self._state.tell(message, *(("Redo", self._stack.redo) if is_undone else ("Undo", self._stack.undo)))
 
     def _forget_log(self) -> None:
         self._has_read_log = False
 
     def _read_log_once(self) -> None:
-        def take(writes: list[Write]) -> None:
-            if not self._stack.count():
-                self._catch_up(writes)
-
         if not self._has_read_log:
             self._has_read_log = True
-            self._state.connection.ask_quietly("writes", Call(features.repair.writing.writes), then=take)
+            self._read_log(keeps_steps=True)
 
-    def _read_log(self) -> None:
-        def take(writes: list[Write]) -> None:
+    def _read_log(self, *, keeps_steps: bool = False) -> None:
+        """Fill the undo stack from the open project's undo log. With `keeps_steps`, only if the stack is empty."""
+
+        def take(root: Path, writes: list[Write]) -> None:
+            if not (keeps_steps and self._stack.count()):
+                self._stack.clear()
+                self._catch_up([{root: write} for write in writes], sum(write.is_undone for write in writes))
+
+        if root := self._state.root:
+            self._state.connection.ask_quietly("writes", Call(features.repair.writing.writes), then=partial(take, root))
+        else:
             self._stack.clear()
-            self._catch_up(writes)
 
-        self._state.connection.ask_quietly("writes", Call(features.repair.writing.writes), then=take)
-
-    def _catch_up(self, writes: list[Write]) -> None:
+    def _catch_up(self, steps: list[dict[Path, Write]], undone: int = 0) -> None:
         self._is_catching_up = True
-        for write in writes:
-            self._stack.push(_Step(write, self))
-        self._stack.setIndex(self._stack.index() - sum(write.is_undone for write in writes))
+        for writes in steps:
+            report = ". ".join(write.report for write in writes.values())
+            self._stack.push(_Step(report, partial(self._reverse, writes)))
+        self._stack.setIndex(self._stack.index() - undone)
         self._is_catching_up = False
 
 
 class _Step(QUndoCommand):
-    def __init__(self, write: Write, repairer: Repairer) -> None:
-        super().__init__(write.report)
-        self._write, self._repairer = write, repairer
+    def __init__(self, report: str, run: Callable[[bool], object]) -> None:
+        """`run` is called with True to undo the step, and with False to do it. Qt does it as it is pushed."""
+        super().__init__(report)
+        self._run = run
 
     def undo(self) -> None:
-        self._repairer.reverse(self._write, undo=True)
+        self._run(True)
 
     def redo(self) -> None:
-        self._repairer.reverse(self._write, undo=False)
+        self._run(False)

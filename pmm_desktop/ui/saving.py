@@ -38,7 +38,7 @@ def choose_file(parent: QWidget, name: str, kind: str, then: Callable[[Path], No
 def write(state: WindowState, path: Path, data: bytes) -> None:
     try:
         if state.root and path.resolve().is_relative_to(state.root):
-            raise PmmError("PMM Desktop doesn't write into the vault. Choose a place outside it.")
+            raise PmmError("PMM Desktop doesn't write exports into the project's folder. Choose a place outside it.")
         write_output(path, data, state.root)
     except PmmError as error:
         state.complain(str(error))

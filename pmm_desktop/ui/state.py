@@ -1,8 +1,8 @@
 """The state that the parts of a window share: the open vault, its view, the selection and the preferences."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from enum import Enum, auto
+from enum import Enum
 from pathlib import Path
 
 import filelock  # noqa: F401 - now, so that saving the first preference doesn't stall the window.
@@ -16,7 +16,7 @@ from pmm_desktop.graph.scene.views import FIRST_VIEW, AnyView, AttentionView, Me
 from pmm_desktop.problems import PmmError
 from pmm_desktop.reader.overview import SubjectRow
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.service.messages import Refresh, Show
+from pmm_desktop.service.messages import Drawn, Refresh, Show
 from pmm_desktop.service.process import WorkerProcess
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences, update_preferences
 from pmm_desktop.text.passage import NodeName, Passage, SubjectName
@@ -35,12 +35,27 @@ class Selection(Struct, frozen=True):
     shades: dict[str, int] = {}
 
 
-class ReviewTab(Enum):
-    DIGEST = auto()
-    CHANGES = auto()
-    FORGOTTEN = auto()
-    HEALTH = auto()
-    BUDGET = auto()
+class Place(Enum):
+    """What the window can show beside the sidebar, by its title."""
+
+    WELCOME = "Welcome"
+    ALL_INBOX = "Inbox of all projects"
+    SEARCH = "Search"
+    GRAPH = "Graph"
+    ATTENTION = "Attention"
+    NOTES = "Notes"
+    CONTEXT = "Context"
+    HISTORY = "History"
+    INBOX = "Inbox"
+
+    @property
+    def is_a_tab(self) -> bool:
+        """Whether it is one of an open project's tabs."""
+        return self not in (Place.WELCOME, Place.ALL_INBOX, Place.SEARCH)
+
+    @property
+    def has_graph(self) -> bool:
+        return self in (Place.GRAPH, Place.ATTENTION)
 
 
 class Message(Struct, frozen=True):
@@ -56,13 +71,19 @@ class WindowState(QObject):
     leaving = Signal()
     vault_changed = Signal()
     view_changed = Signal()
-    #: Review has opened, closed or gone to another tab.
-    review_changed = Signal()
+    #: The user has gone to a place, perhaps the one that was shown.
+    place_changed = Signal()
     #: The fields that changed, and whether the page changed them.
     selected = Signal(object, bool)
     preferences_changed = Signal()
     reading_wanted = Signal(object)
-    #: Asks Review to show the alert with this number.
+    #: Asks the Reader to edit a note, with the cursor at this passage.
+    editing_wanted = Signal(Passage)
+    #: Asks Context to choose the loaded file with this path.
+    context_wanted = Signal(str)
+    #: Asks History to list the text that is gone.
+    removals_wanted = Signal()
+    #: Asks the Inbox to show the alert with this number.
     alert_wanted = Signal(object)
     message_posted = Signal(Message)
 
@@ -74,8 +95,9 @@ class WindowState(QObject):
         self.memory_view, self.attention_view = FIRST_VIEW, AttentionView()
         self.view: AnyView = self.memory_view
         self.selection = Selection()
-        #: None while Review is closed.
-        self.review_tab: ReviewTab | None = None
+        self.place = Place.ALL_INBOX
+        #: The place that leaving Search returns to.
+        self.place_before_search = self.place
         self.start_up_problem = ""
         try:
             self.preferences = load_preferences()
@@ -93,39 +115,45 @@ class WindowState(QObject):
         """The name of the open vault. Until the worker has identified the vault, this is its folder's name."""
         return (self.connection.identity.name or folder_name(self.root)) if self.root else ""
 
-    def open(self, root: Path | None, started: WorkerProcess | None = None) -> None:
+    def open(self, root: Path | None, started: WorkerProcess | None = None, place: Place = Place.GRAPH) -> None:
+        """Open a vault at `place`, or with None close the open one."""
         if self.root:
-            self.review(None)
             self.leaving.emit()
         self.root, self.selection = root, Selection()
+        self.place = place if root or not place.is_a_tab else Place.ALL_INBOX
         self.memory_view, self.attention_view = FIRST_VIEW, AttentionView()
-        self.view = self.memory_view if isinstance(self.view, MemoryView) else self.attention_view
+        self.view = self.attention_view if self.place is Place.ATTENTION else self.memory_view
         self.connection.open(root, self.view, started) if root else self.connection.close()
         self.announce()
 
     def announce(self) -> None:
         self.vault_changed.emit()
         self.view_changed.emit()
+        self.go(self.place)
         self.connection.status_changed.emit()
 
     def rebuild(self) -> None:
-        self.connection.rebuild() if self.connection.is_alive else self.open(self.root)
+        self.connection.rebuild() if self.connection.is_alive else self.open(self.root, place=self.place)
 
-    def review(self, tab: ReviewTab | None) -> None:
-        """Open a tab of Review beside the memory graph, or close Review if `tab` is None.
-
-        Opening, closing or switching tabs resets the graph's time slider, focus and highlighted nodes.
-        """
-        if tab:
-            self.show(self.memory_view)
-        if tab is not self.review_tab:
-            self.review_tab = tab
-            self.select(step=None, range=None, focus="", lit=())
-            self.review_changed.emit()
+    def go(self, place: Place) -> None:
+        if place.is_a_tab and not self.root:
+            return
+        if self.place is not Place.SEARCH:
+            self.place_before_search = self.place
+        self.place = place
+        if place.has_graph or place is Place.SEARCH:
+            self._draw(self.attention_view if place is Place.ATTENTION else self.memory_view)
+        if not place.has_graph:
+            self.connection.send(Drawn())  # Or loading would wait for a picture that nobody sees.
+        self.place_changed.emit()
 
     def show(self, view: AnyView) -> None:
-        if isinstance(view, AttentionView):
-            self.review(None)
+        """Draw a view of the graph, and go to its place."""
+        self._draw(view)
+        if (place := Place.ATTENTION if isinstance(view, AttentionView) else Place.GRAPH) is not self.place:
+            self.go(place)
+
+    def _draw(self, view: AnyView) -> None:
         if view == self.view:
             return
         # Each project has sessions of its own, so a step means the same only from one scope to another.
@@ -168,14 +196,28 @@ class WindowState(QObject):
     def read(self, target: Passage | NodeName | SubjectName) -> None:
         self.reading_wanted.emit(target)
 
+    def open_note(self, path: str) -> None:
+        self.go(Place.NOTES)
+        self.read(Passage(path))
+
+    def show_context(self, path: str) -> None:
+        self.context_wanted.emit(path)
+        self.go(Place.CONTEXT)
+
+    def show_in_graph(self, place: Passage, files: tuple[str, ...] = (), steps: tuple[int, int] | None = None) -> None:
+        """Go to the graph, with a passage and some files highlighted, and the changes of `steps` marked."""
+        self.go(Place.GRAPH)
+        self.select(range=steps, step=steps[1] if steps else None)
+        self.light([place], files)
+
     def point_at(self, place: Passage) -> None:
         """Open a passage in the Reader, and highlight the passage's nodes in the graph."""
         self.read(place)
-        self.light(place)
+        self.light([place])
 
-    def light(self, place: Passage, files: tuple[str, ...] = ()) -> None:
-        """Highlight the graph nodes of the passage at `place` and of `files`, and clear the graph's focus."""
-        call = Call(features.reader.browsing.nodes_at, place)
+    def light(self, places: Sequence[Passage], files: tuple[str, ...] = ()) -> None:
+        """Highlight the graph nodes of some passages and of `files`, and clear the graph's focus."""
+        call = Call(features.reader.browsing.nodes_at, *places)
         self.connection.ask("light", call, then=lambda nodes: self.select(lit=(*nodes, *files), focus=""))
 
     def show_subject(self, subject: SubjectRow) -> None:
@@ -210,10 +252,15 @@ class WindowState(QObject):
         if root := root or self.root:
             self._update(lambda preferences: preferences.with_vault(root, **changes))
 
-    def dismiss(self, keys: Sequence[str], *, is_dismissed: bool = True) -> None:
-        """Hide findings or digest items of the open vault, or show them again."""
-        if root := self.root:
-            self._update(lambda preferences: preferences.with_dismissed(root, keys, is_dismissed))
+    def dismiss(self, keys: Mapping[Path, Sequence[str]], *, is_dismissed: bool) -> None:
+        """Hide some projects' findings or changes, or show them again."""
+
+        def change(preferences: Preferences) -> Preferences:
+            for root, of_one in keys.items():
+                preferences = preferences.with_dismissed(root, of_one, is_dismissed)
+            return preferences
+
+        self._update(change)
 
     def choose_agent(self, agent: str) -> None:
         """Treat the open vault as belonging to the agent with this id, and reload. An empty id means auto-detect."""

@@ -10,7 +10,7 @@ import platformdirs
 from PySide6.QtCore import QSettings
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.service.home.programs import ICON, carried_variables, start, tray_command
+from pmm_desktop.service.projects.programs import ICON, carried_variables, start, tray_command
 from pmm_desktop.storage.running import Program
 from pmm_desktop.ui.launcher import exec_line, write_entry
 from pmm_desktop.ui.state import WindowState
@@ -19,7 +19,7 @@ _NAME = "PMM Desktop"
 _MAC_LABEL = "org.pmmdesktop.watch"
 TERMS = (
     "You are told when a file that an agent loads loses text or passes its limit, and private snapshots let you put "
-    "it back. Transcripts are read only where you allow it. Nothing leaves this computer."
+    "it back. Nothing leaves this computer."
 )
 
 

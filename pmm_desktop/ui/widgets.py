@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QButtonGroup,
     QCheckBox,
     QFormLayout,
     QLabel,
@@ -19,6 +20,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from pmm_desktop.ui.icons import icon
+from pmm_desktop.ui.theme import SIZES, current_theme, font
+
+_ROOM_FOR_A_KEY = "\u2003\u2009"
 #: Passed to `row` or `column`, adds empty space that grows.
 STRETCH = None
 Part = QWidget | QLayout | None
@@ -28,8 +33,10 @@ W = TypeVar("W", bound=QWidget)
 class ElidedLabel(QLabel):
     """A one-line label that replaces the middle of its text with an ellipsis when it is too narrow."""
 
-    def __init__(self, text: str, style: str = "") -> None:
+    def __init__(self, text: str, style: str = "", *, is_at_the_end: bool = False) -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        if is_at_the_end:
+            self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setProperty("class", style)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(40)
@@ -39,6 +46,53 @@ class ElidedLabel(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width())
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), text)
+
+
+class KeyButton(QPushButton):
+    """A button that shows the key that does the same, dimmed, after its text."""
+
+    def __init__(self, text: str, key: str = "", *, is_primary: bool = False) -> None:
+        super().__init__(literal(text) + _ROOM_FOR_A_KEY * bool(key), autoDefault=True)
+        self._key, self._is_primary = key, is_primary
+        self.setProperty("class", "primary" if is_primary else "")
+        self.setAccessibleName(text)
+        self.setAccessibleDescription(key and f"Key: {key}")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            painter.setOpacity(0.8 if self.isEnabled() else 0.4)
+            painter.setFont(font(SIZES.small - 1))
+            painter.setPen(current_theme().color("ground" if self._is_primary and self.isEnabled() else "quiet"))
+            side = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(self.rect().adjusted(0, 1, -12, 0), side, self._key)
+
+
+class Switch(QWidget):
+    """A row of flat buttons, of which one is chosen."""
+
+    #: Carries the number of the button that the user chose.
+    switched = Signal(int)
+
+    def __init__(self, name: str, *titles: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._group = QButtonGroup(self)
+        self.buttons = [flat_button(title, "", lambda: None) for title in titles]
+        for number, made in enumerate(self.buttons):
+            made.setCheckable(True)
+            self._group.addButton(made, number)
+        self.setLayout(row(*self.buttons, spacing=2))
+        self._group.idClicked.connect(self.switched)
+        self.choose(0)
+
+    @property
+    def chosen(self) -> int:
+        return self._group.checkedId()
+
+    def choose(self, number: int) -> None:
+        """Choose a button, without emitting `switched`."""
+        self.buttons[number].setChecked(True)
 
 
 def named(name: str, widget: W) -> W:
@@ -55,8 +109,10 @@ def label(text: str = "", style: str = "", *, wraps: bool = True) -> QLabel:
     return made
 
 
-def button(text: str, on_click: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text, autoDefault=False)
+def button(text: str, on_click: Callable[[], object], style: str = "") -> QPushButton:
+    # Outside a dialog, only a button that may be the default one takes Enter. Those in dialogs have no style.
+    made = QPushButton(text, autoDefault=bool(style))
+    made.setProperty("class", style)
     made.clicked.connect(lambda: on_click())
     return made
 
@@ -66,6 +122,12 @@ def flat_button(text: str, name: str, on_click: Callable[[], object]) -> QToolBu
     made.setText(text)
     made.setToolTip(name)
     made.clicked.connect(lambda: on_click())
+    return made
+
+
+def icon_button(icon_name: str, name: str, on_click: Callable[[], object]) -> QToolButton:
+    made = flat_button("", name, on_click)
+    made.setIcon(icon(icon_name))
     return made
 
 
@@ -80,7 +142,10 @@ def line_edit(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
 
 
 def search_box(name: str) -> QLineEdit:
-    return named(name, QLineEdit(placeholderText=name, clearButtonEnabled=True))
+    made = named(name, QLineEdit(placeholderText=name))
+    made.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition).setText(name)
+    on_key(made, QKeySequence.StandardKey.Cancel, made.clear)
+    return made
 
 
 def form(fields: dict[str, QWidget]) -> QFormLayout:

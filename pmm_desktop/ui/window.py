@@ -1,32 +1,48 @@
 """The main window, which assembles the other parts and opens dropped folders."""
 
 import logging
+import time
 
 import shiboken6
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
 
-from pmm_desktop.search.hits import Hit
+from pmm_desktop.service.messages import Refresh
+from pmm_desktop.text.phrasing import first_and_others
 from pmm_desktop.ui.actions import Parts
-from pmm_desktop.ui.bars import Banner, LossAlarm, StatusBar
+from pmm_desktop.ui.banner import Banner, LossAlarm
+from pmm_desktop.ui.detail import DetailPane
+from pmm_desktop.ui.dialogs.dialog import confirm
 from pmm_desktop.ui.dialogs.information import CrashDialog
-from pmm_desktop.ui.docks import Docks
-from pmm_desktop.ui.graph_view.bridge import Command
+from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
 from pmm_desktop.ui.graph_view.view import GraphView
-from pmm_desktop.ui.home.view import Home
+from pmm_desktop.ui.header import Header
+from pmm_desktop.ui.installer import Installer
 from pmm_desktop.ui.instance import Launch
 from pmm_desktop.ui.menus import Menus
 from pmm_desktop.ui.opener import Opener, dropped_path
+from pmm_desktop.ui.panels.attention import AttentionPanel
+from pmm_desktop.ui.panels.overview import OverviewPanel
+from pmm_desktop.ui.panels.panel import Panel
+from pmm_desktop.ui.panes import Panes
+from pmm_desktop.ui.places.context import ContextPlace
+from pmm_desktop.ui.places.history import HistoryPlace
+from pmm_desktop.ui.places.inbox import InboxPlace
+from pmm_desktop.ui.places.notes import NotesPlace
+from pmm_desktop.ui.places.search import QueryPanel
+from pmm_desktop.ui.places.welcome import WelcomePlace
+from pmm_desktop.ui.projects import Projects
+from pmm_desktop.ui.reader.panel import ReaderPanel
 from pmm_desktop.ui.repairer import Repairer
-from pmm_desktop.ui.review.view import ReviewView
 from pmm_desktop.ui.settings_editor import SettingsEditor
-from pmm_desktop.ui.state import Message, WindowState
-from pmm_desktop.ui.theme import apply_palette, apply_theme, current_theme
-from pmm_desktop.ui.toolbar import Toolbar
-from pmm_desktop.ui.transcript_offer import TranscriptOffer
+from pmm_desktop.ui.sidebar import Sidebar
+from pmm_desktop.ui.state import Message, Place, WindowState
+from pmm_desktop.ui.styles import apply_palette, apply_theme
+from pmm_desktop.ui.subject_menu import SubjectMenu
+from pmm_desktop.ui.theme import current_theme
 from pmm_desktop.ui.watching import Watching
-from pmm_desktop.ui.widgets import column, holder
+from pmm_desktop.ui.widgets import column, holder, row
 
 _log = logging.getLogger(__name__)
 
@@ -38,60 +54,34 @@ class Window(QMainWindow):
         self.crash_dialog: CrashDialog | None = None
         self._is_closed = False
         apply_palette(state.preferences.theme)
-        self.opener = Opener(self, state)
-        self.editor = SettingsEditor(state)
-        self.watching = Watching(state)
-        self.graph, self.banner = GraphView(state), Banner(state)
-        self.home = Home(state, self.opener, self.watching)
-        self.offer = TranscriptOffer(state)
-        self.stack = QStackedWidget()
-        self.stack.addWidget(self.home)
-        self.stack.addWidget(self.graph)
-        # Or Home, which is wide even while it is hidden, would squeeze the panels.
-        self.stack.setMinimumSize(self.graph.minimumSize())
-        self.repairer = Repairer(self, state, self.editor.undo_stack)
-        self.review = ReviewView(state, self.repairer, self.stack)
+        if not state.preferences.first_launch and not state.start_up_problem:
+            state.prefer(first_launch=int(time.time()))
+        if not state.root and state.preferences.transcripts is None:
+            state.place = Place.WELCOME
+        self.opener, self.editor, self.watching = Opener(self, state), SettingsEditor(state), Watching(state)
+        self.projects, self.installer = Projects(state), Installer(self)
+        self.repairer = Repairer(self, state, self.projects, self.editor.undo_stack)
+        self.sidebar = Sidebar(state, self.projects, self.opener, lambda: self.show_preferences("Watching"))
+        self.graph, self.detail, self.banner = GraphView(state), DetailPane(), Banner(state)
+        self.panes = Panes(state, self._make_panels(), self.detail, self.graph, self.reader)
+        self.menus = Menus(self.menuBar(), self._parts())
+        self.header = Header(state, self.projects, self.menus.project)
         # The banner comes and goes, so it is last: no list moves from under the pointer.
-        centre = column(self.offer, self.review, self.banner, spacing=0)
-        centre.setStretchFactor(self.review, 1)
-        self.setCentralWidget(holder(centre))
-        self.docks = Docks(self, state, self.editor, self.repairer)
-        parts = Parts(
-            window=self,
-            state=state,
-            docks=self.docks,
-            review=self.review,
-            graph=self.graph,
-            opener=self.opener,
-            editor=self.editor,
-            watching=self.watching,
-            find=self._find,
-            search_all=self._search_all,
-        )
-        self.menus = Menus(self.menuBar(), parts)
-        self.toolbar = Toolbar(state, self.menus.actions, self.menus.recent, self.menus.agents)
-        self.status = StatusBar(state)
-        self.addToolBar(self.toolbar)
-        self.setStatusBar(self.status)
-
+        content = column(self.header, self.panes, self.banner, spacing=0)
+        content.setStretchFactor(self.panes, 1)
+        self.setCentralWidget(holder(row(self.sidebar, holder(content), spacing=0)))
         # The web view would navigate to a dropped folder, and a text box would type its name.
         for child in self.findChildren(QWidget):
             child.setAcceptDrops(False)
         self.setAcceptDrops(True)
-        LossAlarm(state, self.review.show_losses)
-        self.home.unseen_wanted.connect(self.review.show_unseen)
-        self.home.budget_wanted.connect(self.review.show_budget)
-        self.docks.overview.review_wanted.connect(self.review.open_tab)
-        self.home.hit_wanted.connect(self._show_hit)
+        LossAlarm(state)
+        self.installer.finished.connect(self._follow_installer)
         state.connection.background_changed.connect(self._prepare_to_switch)
-        self.review.digest.counted.connect(self.toolbar.show_count)
-        self.review.chosen.connect(self.docks.of[self.docks.reader].hide)
-        self.toolbar.find_box.returnPressed.connect(lambda: self.graph.command(Command.NEXT_MATCH))
-        self.graph.bridge.counted.connect(self.status.show_counts)
+        self.projects.changed.connect(self._prepare_to_switch)
+        state.place_changed.connect(self._follow_place)
         self.graph.keeps_crashing.connect(lambda: self.offer_software_rendering("The graph's renderer keeps stopping."))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
         state.preferences_changed.connect(self._restyle)
-        state.vault_changed.connect(self._follow_vault)
         state.connection.identified.connect(self._show_name)
         state.connection.crashed.connect(self.show_crash)
         if not self.restoreGeometry(state.preferences.window_geometry):
@@ -100,6 +90,55 @@ class Window(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         apply_theme(state.preferences.theme)  # Last, or each widget is styled again with every parent that it gets.
         state.announce()
+
+    def _make_panels(self) -> dict[Place, Panel]:
+        state, projects, repairer = self.state, self.projects, self.repairer
+        self.subject_menu = SubjectMenu(self, state, self.editor)
+        self.reader = ReaderPanel(state, self.subject_menu, repairer)
+        self.welcome = WelcomePlace(state, projects, self.opener, self.watching, self.installer)
+        self.query = QueryPanel(state, projects, self.opener, self.installer)
+        self.overview, self.attention = (
+            OverviewPanel(state, projects, self.subject_menu),
+            AttentionPanel(state, self.editor),
+        )
+        self.notes = NotesPlace(state, repairer, self.reader)
+        self.context = ContextPlace(state, projects, repairer, self.detail)
+        self.history = HistoryPlace(state, projects, repairer, self.detail)
+        self.inbox = InboxPlace(state, projects, repairer, self.detail)
+        return {
+            Place.WELCOME: self.welcome,
+            Place.ALL_INBOX: self.inbox,
+            Place.SEARCH: self.query,
+            Place.GRAPH: self.overview,
+            Place.ATTENTION: self.attention,
+            Place.NOTES: self.notes,
+            Place.CONTEXT: self.context,
+            Place.HISTORY: self.history,
+            Place.INBOX: self.inbox,
+        }
+
+    def _parts(self) -> Parts:
+        return Parts(
+            window=self,
+            state=self.state,
+            projects=self.projects,
+            sidebar=self.sidebar,
+            panes=self.panes,
+            graph=self.graph,
+            attention=self.attention,
+            query=self.query,
+            reader=self.reader,
+            opener=self.opener,
+            editor=self.editor,
+            repairer=self.repairer,
+            find=self._find,
+            show_preferences=self.show_preferences,
+        )
+
+    def show_preferences(self, tab: str = "") -> None:
+        dialog = PreferencesDialog(self, self.state, self.watching, self.installer, tab)
+        dialog.accepted.connect(lambda: self.projects.look(at_all=True))
+        dialog.open()
 
     def take_launch(self, launch: Launch) -> None:
         """Handle a second launch of the app: open the folder that it asks for, if any, and raise this window."""
@@ -138,42 +177,61 @@ class Window(QMainWindow):
             event.accept()
             self.opener.open(path)
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        is_activated = event.type() is QEvent.Type.ActivationChange and self.isActiveWindow()
+        if is_activated and not self._is_closed and self.projects.is_listed:
+            self.projects.look()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if unsaved := self.reader.editor.unsaved:
+            question = f"Your edit of {first_and_others(*unsaved)} has not been saved."
+            confirm(self, "Quit without saving?", question, "Quit", self._close_unsaved)
+            event.ignore()
+            return
         if not self._is_closed:
             self._is_closed = True
-            self.state.prefer(window_geometry=bytes(self.saveGeometry().data()), window_state=self.docks.layout)
-            self.state.open(None)
-            self.home.dispose()
-            self.state.connection.drop_spare()
-            self.docks.query.meaning.installer.cancel()
-            self.state.preferences_changed.disconnect(self._restyle)
+            state = self.state
+            last = {} if state.place.is_a_tab or state.place is Place.SEARCH else {"last_vault": ""}
+            state.prefer(window_geometry=bytes(self.saveGeometry().data()), pane_widths=self.panes.widths, **last)
+            state.leaving.emit()
+            state.connection.close()
+            self.projects.dispose()
+            state.connection.drop_spare()
+            self.installer.cancel()
+            state.preferences_changed.disconnect(self._restyle)
             self.graph.dispose()
         event.accept()
 
+    def _close_unsaved(self) -> None:
+        self.reader.editor.end(keeps_draft=False)
+        self.reader.editor.drafts.clear()
+        self.close()
+
     def _find(self) -> None:
-        box = self.toolbar.find_box if self.state.root else self.home.search.box
-        box.setFocus()
-        box.selectAll()
+        """Go to the box that filters what is shown or, where there is none, to Search."""
+        boxes = {Place.NOTES: self.notes.filter, Place.HISTORY: self.history.search}
+        if box := self.graph.bar.find_box if self.state.place.has_graph else boxes.get(self.state.place):
+            box.setFocus()
+            box.selectAll()
+        else:
+            self.state.go(Place.SEARCH)
 
-    def _search_all(self) -> None:
-        self.opener.close()
-        self._find()
-
-    def _show_hit(self, query: str, hit: Hit) -> None:
-        self.docks.reveal(self.docks.query)
-        self.docks.query.take_over(query, hit)
+    def _follow_installer(self) -> None:
+        self.state.connection.send(Refresh())
+        if self.installer.problem and not (self.query.is_in_sight or self.findChildren(PreferencesDialog)):
+            self.state.complain(f"Search by meaning was not installed. {self.installer.problem}")
 
     def _prepare_to_switch(self) -> None:
-        if self.state.connection.is_at_rest and len(self.state.preferences.recent_vaults) > 1:
+        """Keep a spare worker, while there is another project to open and nothing else is being read."""
+        is_idle = self.state.connection.is_at_rest or not self.state.root
+        if is_idle and not self._is_closed and any(other.root != self.state.root for other in self.projects.shown):
             self.state.connection.prepare()
 
-    def _follow_vault(self) -> None:
-        root = self.state.root
+    def _follow_place(self) -> None:
         self._show_name()
-        self.stack.setCurrentWidget(self.graph if root else self.home)
-        self.toolbar.setVisible(root is not None)
-        self.status.setVisible(root is not None)
-        self.docks.overview.setFocus() if root else self.home.setFocus()
+        if self.state.place.is_a_tab:
+            self.projects.rest()
 
     def _show_name(self) -> None:
         self.setWindowTitle(" — ".join(filter(None, (self.state.vault_name, "PMM Desktop"))))
@@ -183,7 +241,6 @@ class Window(QMainWindow):
         apply_theme(self.state.preferences.theme)
         self.graph.restyle()
         if current_theme() is not before:
-            self.docks.reader.restyle()
-            self.docks.overview.restyle()
-            self.docks.query.restyle()
-            self.review.restyle()
+            self.detail.restyle()
+            for panel in self.findChildren(Panel):
+                panel.restyle()

@@ -1,7 +1,7 @@
 // Explains why a node, or the whole graph, is not drawn, and which change of filters or step would show it.
 
 import { countUpTo, holds } from "./scene.js";
-import { quoted } from "./words.js";
+import { day, quoted } from "./words.js";
 
 /** @import { Scene, Node } from "./scene.js" */
 /** @import { Filters, Visibility } from "./visibility.js" */
@@ -29,11 +29,14 @@ export function whyHidden(scene, node, step, filters) {
     const [went, comes] = [node.presence[turns - 1], node.presence[turns]];
     if (scene.steps[comes])
       return {
-        text: `${name} comes later, on ${scene.steps[comes].date}.`,
+        text: `${name} comes later, on ${day(scene.steps[comes].date)}.`,
         remedy: { label: "Go there", step: comes },
       };
     if (scene.steps[went])
-      return { text: `${name} went on ${scene.steps[went].date}.`, remedy: { label: "Go back to it", step: went - 1 } };
+      return {
+        text: `${name} went on ${day(scene.steps[went].date)}.`,
+        remedy: { label: "Go back to it", step: went - 1 },
+      };
     return { text: `${name} is not there.`, remedy: null };
   }
   const owners = [node, scene.byId.get(node.region) ?? node];
@@ -67,7 +70,10 @@ export function whyEmpty(scene, { step, totals, groupCounts }, filters, focus) {
     return { text: "The legend hides all that there is.", remedy: { label: "Show everything", filters: everything } };
   }
   if (step < scene.lastStep)
-    return { text: `There was nothing here on ${scene.steps[step].date}.`, remedy: { label: "Go to now", step: null } };
+    return {
+      text: `There was nothing here on ${day(scene.steps[step].date)}.`,
+      remedy: { label: "Go to now", step: null },
+    };
   const lastGone = scene.nodes.reduce((last, { presence }) => Math.max(last, presence.at(-1) ?? 0), 0);
   return { text: "All that was here has gone.", remedy: { label: "Go back to it", step: Math.max(0, lastGone - 1) } };
 }

@@ -195,9 +195,9 @@ export class Graph {
 
   /** @param {Picture} picture */
   showSurroundings(picture) {
-    const { exported, bridge } = this.host;
+    const { exported } = this.host;
     if (exported) showViews(exported, this, picture.scene);
-    showProjects(picture, exported ? null : bridge.chooseProject);
+    showProjects(picture, Boolean(exported));
   }
 
   /**

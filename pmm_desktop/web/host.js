@@ -22,7 +22,6 @@
  * @property {(patch: string) => void} changed The user changed this part of the state, given as JSON.
  * @property {(id: string) => void} openNode
  * @property {(path: string) => void} openFile
- * @property {(id: string) => void} chooseProject
  * @property {(scene: number, key: string, positions: string) => void} keepPositions
  * @property {(text: string) => void} copy
  * @property {(scene: number, nodes: number, edges: number, matches: number) => void} drawn
@@ -103,7 +102,6 @@ function standalone(exported, update) {
       changed: ignore,
       openNode: ignore,
       openFile: ignore,
-      chooseProject: ignore,
       keepPositions: (scene, _, kept) => positions.set(scene, JSON.parse(kept)),
       drawn: ignore,
     },

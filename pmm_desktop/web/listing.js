@@ -92,7 +92,7 @@ function neighbours(scene, visible, focus, depth) {
 function changes(scene, visible) {
   const marked = scene.byImportance.filter((node) => visible.nodes[node.index] >= ADDED);
   const nodes = [REMOVED, ADDED, MOVED].flatMap((look) => marked.filter((node) => visible.nodes[node.index] === look));
-  return { kind: "changes", title: nodes.length ? count(nodes.length, "change") : "No nodes added or removed", nodes };
+  return { kind: "changes", title: nodes.length ? count(nodes.length, "change") : "Nothing came or went", nodes };
 }
 
 /** @type {(visible: Visibility, region: Node) => Listing} */

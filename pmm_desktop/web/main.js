@@ -24,7 +24,9 @@ const commands = {
 /** @param {import("./host.js").Command} command */
 const obey = (command) => commands[command]();
 
-const host = await connect((patch) => graph.update(patch), obey);
+// Labels are measured once, so the typeface must be there before the first is drawn.
+const fonts = ["400", "600"].map((weight) => document.fonts.load(`${weight} 1em Inter`));
+const [host] = await Promise.all([connect((patch) => graph.update(patch), obey), Promise.allSettled(fonts)]);
 const graph = new Graph(host);
 listenToPointer(byId("overlay"), graph);
 listenToKeys(byId("overlay"), graph, obey);

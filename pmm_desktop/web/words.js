@@ -2,6 +2,7 @@
 
 /** A name in a sentence is cut to this many characters. */
 const LONGEST_NAME = 40;
+const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
 /** @param {number} number */
 export function figure(number) {
@@ -26,4 +27,13 @@ export function shortened(name) {
 /** @param {string} name */
 export function quoted(name) {
   return `“${shortened(name)}”`;
+}
+
+/**
+ * Write an ISO date as the window does: "3 Mar 2026".
+ * @param {string} date
+ */
+export function day(date) {
+  const [year, month, number] = date.slice(0, 10).split("-").map(Number);
+  return `${number} ${MONTHS[month - 1]} ${year}`;
 }

@@ -23,8 +23,8 @@ from pathlib import Path
 import psutil
 from msgspec.structs import replace
 
-from pmm_desktop.service.home.card import stored_cards
-from pmm_desktop.service.home.programs import tray_command
+from pmm_desktop.service.projects.card import stored_cards
+from pmm_desktop.service.projects.programs import tray_command
 from pmm_desktop.service.watching.vault_watch import QUIET_SECONDS, SWEEP_SECONDS
 from pmm_desktop.storage.folders import indexes_folder, snapshots_folder
 from pmm_desktop.storage.preferences import update_preferences

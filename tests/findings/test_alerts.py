@@ -283,7 +283,7 @@ def test_a_deleted_vault_has_lost_its_text(vault, pmm, path, how):
     assert (str(alert.harm), judged(vault)) == (f"{path} lost 2 entries.", None)
     assert [item["kind"] for item in pmm.json("digest", vault)["items"]] == ["lost"]
     with loaded(vault) as workspace:
-        assert call(workspace, features.service.home.cards.card).unseen.lost_entries
+        assert call(workspace, features.service.projects.cards.card).unseen.lost_entries
         [item] = call(workspace, features.changes.of_vault.digest, Alerted(alert.number)).items
     repair(vault, Restore(item.undoable))
     assert vault.text(path) == MEMORY

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pmm_desktop.service.home.belonging import vaults_of
+from pmm_desktop.service.projects.belonging import vaults_of
 from pmm_desktop.storage.preferences import update_preferences
 from tests.desktop import FACT, claude_memory
 from tests.support import PMM, Folder

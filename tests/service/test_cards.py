@@ -7,7 +7,7 @@ from pmm_desktop.agents.limits import Unit, Usage
 from pmm_desktop.history.periods import SinceLastLook
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.service.calls import features
-from pmm_desktop.service.home.card import Fill, Unseen, stored_cards
+from pmm_desktop.service.projects.card import Fill, Unseen, stored_cards
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.vault.erasing import remove_vault
 from pmm_desktop.workspace import Workspace
@@ -18,7 +18,7 @@ from tests.transcripts import Claude
 
 def card_of(vault, **options):
     with closing(Workspace(vault.path)) as workspace:
-        return call(workspace, features.service.home.cards.card, **options)
+        return call(workspace, features.service.projects.cards.card, **options)
 
 
 def prefer(vault, **changes):

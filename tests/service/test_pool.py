@@ -35,8 +35,8 @@ def workers():
 
 def test_a_vault_that_hangs_holds_up_no_other_and_keeps_one_worker(pottery, hanging):
     with closing(Pool(Pace(patience_seconds=0.1))) as pool:
-        stuck = [pool.ask(hanging.path, Call(features.service.home.cards.card)) for _ in range(3)]
-        assert pool.ask(pottery.path, Call(features.service.home.cards.card)).result(PATIENCE_SECONDS).files == len(PMM)
+        stuck = [pool.ask(hanging.path, Call(features.service.projects.cards.card)) for _ in range(3)]
+        assert pool.ask(pottery.path, Call(features.service.projects.cards.card)).result(PATIENCE_SECONDS).files == len(PMM)
         until(lambda: len(workers()) == 1)
         assert [job.running() for job in stuck] == [True, False, False]
     until(lambda: not workers())
@@ -46,7 +46,7 @@ def test_a_vault_that_hangs_holds_up_no_other_and_keeps_one_worker(pottery, hang
 
 def test_a_worker_stays_ready_beside_one_that_hangs(hanging):
     with closing(Pool(Pace(patience_seconds=0.1, stays_ready=True))) as pool:
-        stuck = pool.ask(hanging.path, Call(features.service.home.cards.card))
+        stuck = pool.ask(hanging.path, Call(features.service.projects.cards.card))
         until(lambda: len(workers()) == 2)
         assert stuck.running()
 
@@ -54,9 +54,9 @@ def test_a_worker_stays_ready_beside_one_that_hangs(hanging):
 def test_a_failure_and_a_dead_worker_are_told_and_the_next_errand_runs(pottery, hanging, tmp_path):
     with closing(Pool(Pace(patience_seconds=60))) as pool:
         with pytest.raises(PmmError, match="No such file"):
-            pool.ask(tmp_path / "missing", Call(features.service.home.cards.card)).result(PATIENCE_SECONDS)
+            pool.ask(tmp_path / "missing", Call(features.service.projects.cards.card)).result(PATIENCE_SECONDS)
         until(lambda: not workers())
-        killed, after = (pool.ask(vault.path, Call(features.service.home.cards.card)) for vault in (hanging, pottery))
+        killed, after = (pool.ask(vault.path, Call(features.service.projects.cards.card)) for vault in (hanging, pottery))
         until(workers)[0].kill()
         with pytest.raises(PmmError, match="has stopped"):
             killed.result(PATIENCE_SECONDS)

@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 from pmm_desktop.history.sessions.store import SessionStore
-from pmm_desktop.service.home.programs import tray_command
+from pmm_desktop.service.projects.programs import tray_command
 from pmm_desktop.storage.alert_log import load_alert_log
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.storage.running import Program

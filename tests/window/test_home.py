@@ -14,7 +14,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QPushButton, QSystemTrayIcon
 
 from pmm_desktop.graph.scene.views import FIRST_VIEW
-from pmm_desktop.service.home.programs import tray_command
+from pmm_desktop.service.projects.programs import tray_command
 from pmm_desktop.service.pool import Pool
 from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.storage.preferences import load_preferences

@@ -20,8 +20,8 @@ _FOR_AGENTS = """List what is wrong with memory, gravest first: what is never lo
 
 def _check_all(*, rule: str, json: bool) -> Output:
     """Check every vault that `pmm vaults` lists, masking credentials. An unreadable vault gives a warning."""
-    from pmm_desktop.service.home.listing import Reach, shown_vaults
-    from pmm_desktop.service.home.wording import NO_VAULTS, tidy_path
+    from pmm_desktop.service.projects.listing import Reach, shown_vaults
+    from pmm_desktop.service.projects.wording import NO_VAULTS, tidy_path
 
     outputs: dict[Path, Output] = {}
     warnings: list[str | Problem] = []

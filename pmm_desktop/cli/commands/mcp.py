@@ -9,7 +9,7 @@ from pmm_desktop.cli.running import named_root, refuse_transcripts
 from pmm_desktop.problems import PmmError
 
 if TYPE_CHECKING:
-    from pmm_desktop.service.home.listing import ListedVault
+    from pmm_desktop.service.projects.listing import ListedVault
 
 _NO_VAULT = (
     "No memory belongs to the folder that this server was started in. The user can name a vault in the line that "
@@ -27,7 +27,7 @@ def mcp(
 ) -> None:
     """Serve vaults to an agent, read-only, by MCP on standard input and output."""
     from pmm_desktop.cli.mcp_server.server import serve
-    from pmm_desktop.service.home.listing import Reach, given_vaults, shown_vaults
+    from pmm_desktop.service.projects.listing import Reach, given_vaults, shown_vaults
 
     if all and folders:
         raise PmmError("--all serves every vault, so it takes no FOLDER.")
@@ -44,7 +44,7 @@ def mcp(
 
 def _callers_vaults() -> list["ListedVault"]:
     """Return the vaults that hold the working folder's memory. Not cached, since an agent may create one later."""
-    from pmm_desktop.service.home.belonging import vaults_of
+    from pmm_desktop.service.projects.belonging import vaults_of
 
     try:
         vaults = vaults_of(Path.cwd())

@@ -36,7 +36,7 @@ def search(
     Each result cites its vault, file and line. A result marked `forgotten` is from the past revision `commit`, and
     may have been removed for a reason. `found` is false where memory seems not to hold the answer.
     """
-    from pmm_desktop.service.home.search import merged
+    from pmm_desktop.service.projects.search import merged
 
     if not query:
         raise PmmError("Give some words or a question to search for.")

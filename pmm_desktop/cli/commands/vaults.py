@@ -24,8 +24,8 @@ def _vaults(served: "ServedVaults") -> Json:
 @program(tool=_vaults)
 def vaults(*, json: AsJson = False) -> None:
     """List every vault that was found or added on this computer."""
-    from pmm_desktop.service.home.listing import Reach, looked_into, shown_vaults, strandings
-    from pmm_desktop.service.home.wording import NO_VAULTS, stranding_text, tidy_path
+    from pmm_desktop.service.projects.listing import Reach, looked_into, shown_vaults, strandings
+    from pmm_desktop.service.projects.wording import NO_VAULTS, stranding_text, tidy_path
 
     listed = shown_vaults()
     stranded = strandings(listed)

@@ -24,7 +24,7 @@ def watch(
     transcripts: Transcripts = None,
 ) -> None:
     """Snapshot vaults as they change, and tell of losses, until stopped."""
-    from pmm_desktop.service.home.listing import given_vaults, shown_vaults
+    from pmm_desktop.service.projects.listing import given_vaults, shown_vaults
     from pmm_desktop.service.watching.notifying import Notifier
     from pmm_desktop.service.watching.watch import Watch
 

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.service.home.listing import ListedVault, Reach, looked_into
-from pmm_desktop.service.home.wording import tidy_path
 from pmm_desktop.service.pool import Pace, Pool
+from pmm_desktop.service.projects.listing import ListedVault, Reach, looked_into
+from pmm_desktop.service.projects.wording import tidy_path
 from pmm_desktop.text.decoding import display_name
 
 T = TypeVar("T")

@@ -41,6 +41,8 @@ class Dialog(QDialog):
             cancel.setFocus()
         elif confirm:
             self.confirm.setDefault(True)
+            self.confirm.setProperty("class", "primary")
+            self.confirm.style().polish(self.confirm)
         self.error.hide()
         self.resize(size[0], max(size[1], self.heightForWidth(size[0])))
 

@@ -10,8 +10,8 @@ from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.ui.connection import Connection
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.dialogs.repair import SIZE
+from pmm_desktop.ui.panels.difference import difference
 from pmm_desktop.ui.panels.linked_text import LinkedText
-from pmm_desktop.ui.review.side_by_side import side_by_side
 from pmm_desktop.ui.widgets import label
 
 _LONGEST_QUOTE = 300
@@ -29,7 +29,7 @@ class ForgetDialog(Dialog):
         self.forgetting: Forgetting | None = None
         self._connection, self._subject, self._done = connection, subject, done
         self.quote, self.note = label("", "title"), label("Looking for its copies…")
-        self.difference, self.remains = LinkedText("Difference"), label("", "quiet")
+        self.difference, self.remains = LinkedText("Difference", margin=1), label("", "quiet")
         self.lay_out(self.quote, self.note, self.difference, self.remains, confirm="Forget", size=SIZE, is_final=True)
         self._look()
 
@@ -65,7 +65,7 @@ class ForgetDialog(Dialog):
         else:
             self.note.setText(f"No note has it now. It is {_PURGE}")
         self.difference.setVisible(bool(places))
-        self.difference.show_page(lambda links: side_by_side(links, forgetting.plan.comparison), in_place=True)
+        self.difference.show_page(lambda links: difference(links, forgetting.plan.comparison), in_place=True)
         self.remains.setText("\n".join(forgetting.remains))
         self._hold(forgetting)
         if not places:

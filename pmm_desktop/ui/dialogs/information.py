@@ -10,7 +10,7 @@ from pmm_desktop import __version__
 from pmm_desktop.storage.folders import log_folder
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.dialogs.dialog import Dialog
-from pmm_desktop.ui.dialogs.palette import keys_of, with_keys
+from pmm_desktop.ui.dialogs.palette import keys_of
 from pmm_desktop.ui.panels.rows import Row, RowList, span
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import button, column, copy_text, label, named, row
@@ -20,14 +20,23 @@ _CREDITS = (
     "It follows the designs of Poor Man's Memory (NominexHQ) and Brain Map (@highnoonoffice), "
     "both under the MIT licence.\n\n"
     "It is built with Qt and PySide6 (LGPL 3), D3 (ISC), pygit2 and libgit2 (GPL 2 with a linking exception), "
+    "Lucide's icons (ISC), the typeface Inter (OFL), "
     "an extract of wordfreq's data (Robyn Speer, CC BY-SA 4.0) and other open-source libraries. "
     "The installed program has their licences in its licenses folder."
 )
+_IN_LISTS = {
+    "Move between rows": "Up  Down",
+    "Choose several, or all": "Shift+Down  Ctrl+A",
+    "Fix": "F",
+    "Restore or reject": "R",
+    "Keep": "K",
+    "Edit": "E",
+}
 _ON_THE_GRAPH = {
-    "Move between nodes": "Arrow keys",
-    "Open the focused node": "Enter",
+    "Move between marks": "Arrow keys",
+    "Read the chosen one": "Enter",
     "Next and previous in the list": "N  P",
-    "Let go of the focus": "Esc",
+    "Let go of it": "Esc",
     "Zoom in, zoom out, fit": "+  −  0",
     "Play, step back, step forward": "Space  ,  .",
 }
@@ -46,9 +55,13 @@ def show_about(parent: QWidget) -> None:
 
 def show_shortcuts(parent: QWidget, actions: dict[str, QAction]) -> None:
     dialog, rows = Dialog(parent, "Keyboard shortcuts"), RowList("Shortcuts")
-    in_menus = [Row(with_keys(name, keys_of(action)), name) for name, action in actions.items() if keys_of(action)]
-    on_graph = [Row(with_keys(name, keys), name) for name, keys in _ON_THE_GRAPH.items()]
-    rows.show_rows([Row("<b>On the graph</b>"), *on_graph, Row("<b>Anywhere</b>"), *in_menus])
+    in_menus = [Row(name, name, trailing=keys_of(action)) for name, action in actions.items() if keys_of(action)]
+    in_lists, on_graph = (
+        [Row(name, name, trailing=keys) for name, keys in kind.items()] for kind in (_IN_LISTS, _ON_THE_GRAPH)
+    )
+    rows.show_rows(
+        [Row("In the Inbox and History"), *in_lists, Row("On the graph"), *on_graph, Row("Anywhere"), *in_menus]
+    )
     dialog.lay_out(rows, size=(480, 540))
     dialog.open()
 
@@ -56,10 +69,10 @@ def show_shortcuts(parent: QWidget, actions: dict[str, QAction]) -> None:
 def show_problems(parent: QWidget, state: WindowState) -> None:
     dialog, rows = Dialog(parent, "Problems"), RowList("Problems")
     problems = state.connection.status.problems[:_MOST_PROBLEMS]
-    listed = [Row(span("", str(problem)), problem) for problem in problems]
+    listed = [Row(span("", str(problem)), problem, is_html=True) for problem in problems]
     rows.show_rows(listed, "Everything was read without trouble.")
     rows.confirmed.connect(lambda problem: state.read(Passage(problem.file, problem.line)) if problem.line else None)
-    about = label("What couldn't be read as it should. The rest of the vault is shown.", "quiet")
+    about = label("What couldn't be read as it should. The rest is shown.", "quiet")
     dialog.lay_out(about, rows, size=(560, 340))
     dialog.open()
 
@@ -71,7 +84,7 @@ class CrashDialog(Dialog):
         self.details = named("Details", QPlainTextEdit(versions, readOnly=True, tabChangesFocus=True))
         self.copy = button("Copy details", lambda: copy_text(self.details.toPlainText()))
         self.buttons.addButton(self.copy, QDialogButtonBox.ButtonRole.ActionRole)
-        text = "This is a fault in PMM Desktop. Your vault is untouched. The details are also logged in"
+        text = "This is a fault in PMM Desktop. Your notes are untouched. The details are also logged in"
         self.lay_out(label(f"{text} {log_folder()}."), self.details, size=(640, 380))
 
 

@@ -7,12 +7,15 @@ from PySide6.QtWidgets import QComboBox, QSpinBox, QSystemTrayIcon, QTabWidget, 
 from pmm_desktop.agents import DEFAULT_PROFILES, load_profiles
 from pmm_desktop.search.hits import MOST_SENT
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.service.home.wording import NO_TRAY
 from pmm_desktop.service.messages import Refresh
+from pmm_desktop.service.projects.wording import NO_TRAY
 from pmm_desktop.storage.preferences import Endpoint
 from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
 from pmm_desktop.ui.dialogs.limits import LimitsForm
+from pmm_desktop.ui.dialogs.transcripts import ABOUT_TRANSCRIPTS
+from pmm_desktop.ui.installer import Installer
 from pmm_desktop.ui.panels.charts import data_size
+from pmm_desktop.ui.panels.meaning_bar import MeaningBar
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.watching import TERMS, Watching, starts_at_login
 from pmm_desktop.ui.widgets import STRETCH, Part, button, check_box, column, form, holder, label, line_edit, row
@@ -20,11 +23,11 @@ from pmm_desktop.ui.widgets import STRETCH, Part, button, check_box, column, for
 _THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 _SWITCHES = {
     "reduce_motion": "&Reduce motion",
-    "single_click_opens": "A &single click opens a node",
+    "single_click_opens": "A &single click opens a note in the graph",
     "software_rendering": "Dra&w without the graphics card (after a restart)",
 }
 _ABOUT_SNAPSHOTS = (
-    "A private copy of the vault's markdown is kept each time that it changes, so that text which git never had can "
+    "A private copy of a project's markdown is kept each time that it changes, so that text which git never had can "
     "still be found. Only what the app saw is kept: what is written and overwritten while nothing watches is lost. "
     "secrets.md, and any file that config.md protects, is never copied."
 )
@@ -34,18 +37,20 @@ _ABOUT_PURGING = (
 )
 _ABOUT_THE_CAP = "At the cap, busy files lose old versions first. Text that memory lost is kept."
 _ABOUT_DROPPING = (
-    "Bring this vault's snapshots under the cap by dropping the oldest versions of its busiest files? Text that memory "
-    "lost and that only those versions hold can then never be restored."
+    "Bring this project's snapshots under the cap by dropping the oldest versions of its busiest files? Text that "
+    "memory lost and that only those versions hold can then never be restored."
 )
 _ABOUT_ANSWERS = (
-    "Optional. With the address of an OpenAI-compatible server, such as Ollama or llama.cpp, the Query panel gets a "
+    "Optional. With the address of an OpenAI-compatible server, such as Ollama or llama.cpp, Search gets a "
     f"Write button. Pressing it sends your question and the first {MOST_SENT} results to that address. "
-    "Nothing else of your vault is ever sent anywhere."
+    "Nothing else of your notes is ever sent anywhere."
 )
 
 
 class PreferencesDialog(Dialog):
-    def __init__(self, parent: QWidget, state: WindowState, watching: Watching) -> None:
+    def __init__(
+        self, parent: QWidget, state: WindowState, watching: Watching, installer: Installer, tab: str = ""
+    ) -> None:
         super().__init__(parent, "Preferences")
         self._state, self._watching = state, watching
         self.limits = LimitsForm(load_profiles(state.preferences), state.connection.identity.agent)
@@ -54,7 +59,11 @@ class PreferencesDialog(Dialog):
         self.tabs.addTab(self._background(), "Watching")
         self.tabs.addTab(self._history(), "History")
         self.tabs.addTab(self.limits, "Load limits")
-        self.tabs.addTab(self._answers(), "Written answers")
+        self.meaning = MeaningBar(state, installer, is_an_offer=True)
+        self.tabs.addTab(self._answers(), "Search")
+        self.tabs.setCurrentIndex(
+            max((at for at in range(self.tabs.count()) if self.tabs.tabText(at) == tab), default=0)
+        )
         self.lay_out(self.tabs, confirm="Save", size=(560, 400))
 
     def submit(self) -> None:
@@ -71,8 +80,12 @@ class PreferencesDialog(Dialog):
             **{field: box.isChecked() for field, box in self.switches.items()},
         )
         self._state.prefer_for_vault(snapshots=self.snapshots.isChecked(), always_recall=self.always_recall.isChecked())
-        if self.watches.isChecked() or self._state.preferences.watching:  # Leaving it off doesn't decline Home's offer.
+        if (
+            self.watches.isChecked() or self._state.preferences.watching
+        ):  # Leaving it off doesn't decline the first offer.
             self._watching.choose(is_on=self.watches.isChecked(), at_login=self.at_login.isChecked())
+        if self.transcripts.isChecked() or self._state.preferences.transcripts:
+            self._state.prefer(transcripts=self.transcripts.isChecked())
         self._state.connection.send(Refresh())
         self.accept()
 
@@ -87,21 +100,23 @@ class PreferencesDialog(Dialog):
 
     def _background(self) -> QWidget:
         preferences, has_tray = self._state.preferences, QSystemTrayIcon.isSystemTrayAvailable()
-        self.watches = check_box("&Watch every vault", bool(preferences.watching))
+        self.watches = check_box("&Watch every project", bool(preferences.watching))
         self.at_login = check_box("Start at &login", starts_at_login())
         self.notifies = check_box("Show &notifications", preferences.notifications)
         self.watches.toggled.connect(lambda is_on: self.at_login.setEnabled(is_on and has_tray))
         self.at_login.setEnabled(self.watches.isChecked() and has_tray)
         about = label(f"PMM Desktop can stay in the tray. {TERMS}" if has_tray else f"{NO_TRAY}\n\n{TERMS}", "quiet")
-        return _page(about, self.watches, self.at_login, self.notifies)
+        self.transcripts = check_box("Read the agents' &transcripts", bool(preferences.transcripts))
+        own_choice = label(f"{ABOUT_TRANSCRIPTS} A project's own choice, in File > Transcripts, comes first.", "quiet")
+        return _page(about, self.watches, self.at_login, self.notifies, self.transcripts, own_choice)
 
     def _history(self) -> QWidget:
         own = self._state.vault_preferences
-        self.snapshots = check_box("&Keep snapshots of this vault", own.snapshots)
-        self.always_recall = check_box("Search this vault's &history without asking", own.always_recall)
+        self.snapshots = check_box("&Keep snapshots of this project", own.snapshots)
+        self.always_recall = check_box("Search this project's &history without asking", own.always_recall)
         self.cap = QSpinBox(minimum=1, maximum=10**6, value=self._state.preferences.snapshot_cap_mb, suffix=" MB")
         self.size_taken = label("", "quiet")
-        question = "Erase every snapshot of this vault? Text that only they hold is lost for good."
+        question = "Erase every snapshot of this project? Text that only they hold is lost for good."
         self.erase = button("&Erase all…", lambda: confirm(self, "Erase snapshots", question, "Erase", self._erase))
         purge = partial(confirm, self, "Erase copies of protected files", _ABOUT_PURGING, "Erase", self._purge)
         self.purge = button("Erase copies of p&rotected files…", purge)
@@ -113,7 +128,7 @@ class PreferencesDialog(Dialog):
         for part in (self.snapshots, self.always_recall, self.erase, self.purge):
             part.setEnabled(self._state.root is not None)
         self._measure()
-        cap = form({"&Cap for each vault": self.cap}), label(_ABOUT_THE_CAP, "quiet"), self.size_taken
+        cap = form({"&Cap for each project": self.cap}), label(_ABOUT_THE_CAP, "quiet"), self.size_taken
         erasing = row(self.drop, STRETCH), row(self.erase, self.purge, STRETCH)
         return _page(label(_ABOUT_SNAPSHOTS, "quiet"), self.snapshots, *cap, *erasing, self.always_recall)
 
@@ -124,11 +139,11 @@ class PreferencesDialog(Dialog):
         hint = "The environment variable with its key, if it needs one"
         self.key_variable = line_edit("Key variable", hint, endpoint.key_variable)
         fields = form({"Ser&ver": self.url, "&Model": self.model, "&Key": self.key_variable})
-        return _page(label(_ABOUT_ANSWERS, "quiet"), fields)
+        return _page(self.meaning, label("Written answers", "title"), label(_ABOUT_ANSWERS, "quiet"), fields)
 
     def _measure(self, _result: None = None) -> None:
         def show(size: int) -> None:
-            self.size_taken.setText(f"This vault's snapshots take {data_size(size)}.")
+            self.size_taken.setText(f"This project's snapshots take {data_size(size)}.")
             self._size = size
             self._offer_dropping()
 

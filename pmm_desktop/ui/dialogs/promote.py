@@ -6,7 +6,7 @@ from pmm_desktop.files.settings import FILE_NAME, Pocket
 from pmm_desktop.graph.attention.candidates import CONVINCING_SESSIONS, Candidate
 from pmm_desktop.graph.attention.pockets import matcher
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.phrasing import count
+from pmm_desktop.text.phrasing import count, days_text
 from pmm_desktop.ui.dialogs.color_box import ColorBox
 from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
@@ -22,7 +22,7 @@ class PromoteDialog(Dialog):
         self._state, self._editor, self._phrase = state, editor, candidate.recurring.phrase
         days, journals = candidate.recurring.days, candidate.recurring.journals
         evidence = f"“{self._phrase}” has {count(len(candidate.files), 'note')}"
-        evidence += f", and came up on {count(len(days), 'day')} from {days[0]} to {days[-1]}." if days else "."
+        evidence += f", and came up on {count(len(days), 'day')} ({days_text(days[0], days[-1])})." if days else "."
         latest = ", ".join(path.rpartition("/")[2] for path in journals[-4:])
         covered = matcher(candidate.pocket.patterns)
         others = [path for path in candidate.files if not covered.match(path)]
@@ -39,7 +39,7 @@ class PromoteDialog(Dialog):
         self.preview = named("Files that match", QListWidget())
         fields = form({"&Name": self.name, "&Colour": self.color, "&Files": self.patterns})
         heading = label(evidence, "title"), label(details, "quiet"), self.caution
-        saved = label(f"It is saved in {FILE_NAME} in the vault, and can be undone.", "quiet")
+        saved = label(f"It is saved in {FILE_NAME} in this project's folder, and can be undone.", "quiet")
         self.lay_out(*heading, fields, self.matched, self.preview, saved, confirm="Promote", size=(520, 480))
         self.caution.setVisible(len(days) < CONVINCING_SESSIONS)
         self.patterns.textChanged.connect(self._find_matches)

@@ -1,44 +1,51 @@
 """Show what a repair would do, and have the user confirm it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QRadioButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QRadioButton, QScrollArea, QWidget
 
 from pmm_desktop.repair.repairs import (
     AddToIndex,
+    ArchiveNote,
     Choice,
     Delete,
-    Edit,
+    DeleteNote,
     MendText,
     MoveSection,
     Outcome,
     Plan,
+    RemoveCredential,
     Repair,
     Restore,
+    Rewrite,
 )
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
-from pmm_desktop.ui.connection import Connection
-from pmm_desktop.ui.dialogs.dialog import Dialog, confirm
-from pmm_desktop.ui.panels.linked_text import LinkedText
-from pmm_desktop.ui.review.side_by_side import side_by_side
-from pmm_desktop.ui.widgets import Part, column, holder, label, literal, named
+from pmm_desktop.ui.dialogs.dialog import Dialog
+from pmm_desktop.ui.panels.difference import difference
+from pmm_desktop.ui.panels.linked_text import LinkedText, Links
+from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.projects import Projects
+from pmm_desktop.ui.widgets import Part, column, holder, label, literal
 
 _VERBS = {
     Restore: "Restore",
-    Edit: "Save",
+    Rewrite: "Save",
     Delete: "Delete",
+    DeleteNote: "Delete",
+    ArchiveNote: "Archive",
     AddToIndex: "Add to the index",
     MoveSection: "Move",
     MendText: "Restore",
+    RemoveCredential: "Remove",
 }
 _ABOUT_MOVING = "At its start the agent will be given only the link, and must choose to read the note. "
-SIZE = (940, 520)
+SIZE = (780, 520)
 #: The place chooser's maximum height in pixels. The diff gets the rest of the dialog.
 _TALLEST_CHOOSER = 170
 
@@ -77,81 +84,125 @@ class PlaceChooser(QScrollArea):
         self.answered.emit(tuple(sorted(self._answers)))
 
 
+class Written(Struct, frozen=True):
+    root: Path
+    plan: Plan
+    outcome: Outcome
+
+
+Done = Callable[[Sequence[Written]], object]
+Repairs = Mapping[Path, Sequence[Repair]]
+
+
 class RepairDialog(Dialog):
-    """Previews a repair as a diff, and applies it. If the write is refused, the dialog stays open and says why."""
+    """Previews repairs as a difference, and applies them. If a write is refused, the dialog stays open and says why."""
 
     def __init__(
-        self, parent: QWidget, connection: Connection, repair: Repair, done: Callable[[Outcome], object], *above: Part
+        self,
+        parent: QWidget,
+        projects: Projects,
+        repairs: Repairs,
+        done: Done,
+        *above: Part,
+        title: str = "",
+        verb: str = "",
     ) -> None:
-        verb = _VERBS.get(type(repair), "Remove")
-        super().__init__(parent, "Edit the entry" if isinstance(repair, Edit) else verb)
-        self.plan: Plan | None = None
-        self._connection, self._done = connection, done
-        self.note, self.difference = label("Working out the difference…", "quiet"), LinkedText("Difference")
+        every = [repair for of_one in repairs.values() for repair in of_one]
+        verbs = {_VERBS.get(type(repair), "Fix") for repair in every}
+        verb = verb or (verbs.pop() if len(verbs) == 1 else "Fix all")
+        super().__init__(parent, title or verb)
+        #: By project, the plans that have arrived for `_repairs`.
+        self.plans: dict[Path, Plan] = {}
+        self._projects, self._done = projects, done
+        self._repairs: Repairs = {}
+        self.note, self.difference = label("", "quiet"), LinkedText("Difference", margin=1)
         self.warning = label("", "warning")
-        self.warning.hide()
-        self._effect = _ABOUT_MOVING if isinstance(repair, MoveSection) else ""
+        self._effect = _ABOUT_MOVING if any(isinstance(repair, MoveSection) for repair in every) else ""
         self.places = PlaceChooser()
-        if isinstance(repair, Restore):
-            self.places.answered.connect(lambda answers: self.work_out(replace(repair, answers=answers)))
+        self.places.answered.connect(self._answer)
         self.lay_out(*above, self.note, self.warning, self.places, self.difference, confirm=verb, size=SIZE)
-        self.work_out(repair)
+        self.warning.hide()
+        self.work_out(repairs)
 
-    def work_out(self, repair: Repair) -> None:
-        self._hold(None)
-        call = Call(features.repair.planning.plan, repair)
-        self._connection.ask("plan", call, then=self.while_open(self._show), otherwise=self.while_open(self._fail))
+    def work_out(self, repairs: Repairs) -> None:
+        self._repairs, self.plans = repairs, {}
+        self.confirm.setEnabled(False)
+        if not repairs:
+            self._show()
+        elif not self.note.text():
+            self.note.setText("Working out the difference…")
+        for root, of_one in repairs.items():
+            take, fail = (self.while_open(partial(handle, repairs, root)) for handle in (self._take, self._fail))
+            call = Call(features.repair.planning.plan, *of_one)
+            self._projects.ask(root, f"plan {root}", call, then=take, otherwise=fail)
 
     def submit(self) -> None:
-        def written(outcome: Outcome) -> None:
-            self.accept_if_open()
-            self._done(outcome)
+        if self.confirm.isEnabled():
+            self.confirm.setEnabled(False)
+            self._write([root for root, plan in self.plans.items() if plan.edits], [])
+
+    def _write(self, waiting: list[Path], written: list[Written]) -> None:
+        """Write one project after another. After a refusal, what has been written stays, and can be undone."""
+        root, *rest = waiting
+        plan, done = self.plans[root], self._done
+
+        def go_on(outcome: Outcome) -> None:
+            written.append(Written(root, plan, outcome))
+            if rest:
+                self._write(rest, written)
+            else:
+                self.accept_if_open()
+                done(written)
 
         def refused(reason: str) -> None:
-            self._hold(plan)
-            self.refuse(reason)
+            if written:
+                done(written)
+            self.while_open(self._offer_again)(waiting, reason)
 
-        if plan := self.plan:
-            self._hold(None)
-            call = Call(features.repair.writing.apply, plan)
-            self._connection.write(call, then=written, otherwise=self.while_open(refused))
+        self._projects.write(root, Call(features.repair.writing.apply, plan), then=go_on, otherwise=refused)
 
-    def _hold(self, plan: Plan | None) -> None:
-        self.plan = plan
-        self.confirm.setEnabled(plan is not None)
-
-    def _show(self, plan: Plan) -> None:
-        files = plan.edits[0].path if len(plan.edits) == 1 else count(len(plan.edits), "file")
-        promise = f"{self._effect}This is all that changes in {files}. You can undo it, and nothing is committed."
-        self.note.setText(promise if plan.edits else "Nothing differs yet.")
-        self.warning.setText(plan.warning)
-        self.warning.setVisible(bool(plan.warning))
-        self.places.show_choices(plan.choices)
-        self.error.hide()
-        self.difference.show_page(lambda links: side_by_side(links, plan.comparison), in_place=True)
-        self._hold(plan if plan.edits else None)
-
-    def _fail(self, reason: str) -> None:
-        self.note.clear()
+    def _offer_again(self, roots: list[Path], reason: str) -> None:
+        self._repairs = {root: self._repairs[root] for root in roots}
+        self.plans = {root: self.plans[root] for root in roots}
+        self._show()
         self.refuse(reason)
 
+    def _answer(self, answers: tuple[str, ...]) -> None:
+        def answered(repair: Repair) -> Repair:
+            return replace(repair, answers=answers) if isinstance(repair, Restore) else repair
 
-class EditDialog(RepairDialog):
-    def __init__(
-        self, parent: QWidget, connection: Connection, place: Passage, done: Callable[[Outcome], object], hint: str
-    ) -> None:
-        """Build the dialog that edits the entry at `place`. `hint`, if not empty, is shown above the text box."""
-        text = named("The entry", QPlainTextEdit(place.text, tabChangesFocus=True))
-        text.setMaximumHeight(160)
-        super().__init__(parent, connection, Edit(place, place.text), done, *([label(hint)] if hint else []), text)
-        self.text = text
-        text.moveCursor(QTextCursor.MoveOperation.End)
-        text.textChanged.connect(lambda: self.work_out(Edit(place, text.toPlainText())))
-        QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.submit)
-        text.setFocus()
+        self.work_out({root: list(map(answered, of_one)) for root, of_one in self._repairs.items()})
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Cancel) and self.text.document().isModified():
-            confirm(self, "Discard the edit", "What you typed has not been saved.", "Discard", self.reject)
-        else:
-            super().keyPressEvent(event)
+    def _take(self, repairs: Repairs, root: Path, plan: Plan) -> None:
+        if repairs is self._repairs:
+            self.plans[root] = plan
+            if len(self.plans) == len(repairs):
+                self._show()
+
+    def _fail(self, repairs: Repairs, _root: Path, reason: str) -> None:
+        if repairs is self._repairs:
+            self.work_out({})
+            self.refuse(reason)
+
+    def _show(self) -> None:
+        plans = self.plans.values()
+        paths = [edit.path for plan in plans for edit in plan.edits]
+        files = paths[0] if len(paths) == 1 else count(len(paths), "file")
+        promise = f"{self._effect}This is all that changes, in {files}. You can undo it, and nothing is committed."
+        self.note.setText(promise if paths else "Nothing differs." if plans else "")
+        self.warning.setText(" ".join(filter(None, (plan.warning for plan in plans))))
+        self.warning.setVisible(bool(self.warning.text()))
+        self.places.show_choices([choice for plan in plans for choice in plan.choices])
+        self.error.hide()
+        self.difference.show_page(self._page, in_place=True)
+        self.confirm.setEnabled(bool(paths))
+        if paths and self.focusWidget() in (None, self.difference, *self.buttons.buttons()):
+            self.confirm.setFocus()
+
+    def _page(self, links: Links) -> str:
+        parts = []
+        for root in (root for root in self._repairs if root in self.plans):
+            if len(self.plans) > 1 and (project := self._projects.all.get(root)):
+                parts.append(f'<p class="quote"><b>{span("", project.name)}</b></p>')
+            parts.append(difference(links, self.plans[root].comparison))
+        return "".join(parts)

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.service.home.wording import tidy_path
+from pmm_desktop.service.projects.wording import tidy_path
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.dialogs.dialog import Dialog, choose_folder, confirm
@@ -13,10 +13,14 @@ from pmm_desktop.ui.panels.charts import data_size
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, button, check_box, label, row
 
+ABOUT_TRANSCRIPTS = (
+    "They show who wrote each memory, what was read and what was overwritten. Kept on this computer: which notes each "
+    "session used, their versions, its title, and a line of each request with credentials masked."
+)
 _ABOUT = {
     "What is read": (
         "The agent's conversation logs in the folder below, for the calls that read, search or "
-        "change this vault's files. They are never changed."
+        "change this project's files. They are never changed."
     ),
     "What is kept": (
         "Which files each session used and when, the versions of those files, the session's title, and up to 200 "
@@ -25,8 +29,8 @@ _ABOUT = {
     "What is not": "Anything else of a conversation, and anything of a protected file. Exports have none of it.",
 }
 _ABOUT_ERASING = (
-    "Erase all that was kept from this vault's transcripts, and stop reading them? The agent deletes old transcripts, "
-    "so some of it may be lost for good."
+    "Erase all that was kept from this project's transcripts, and stop reading them? The agent deletes old "
+    "transcripts, so some of it may be lost for good."
 )
 _NO_USUAL_PLACE = "None was found. Choose the one that has them."
 
@@ -36,7 +40,9 @@ class TranscriptsDialog(Dialog):
         super().__init__(parent, "Transcripts")
         self._state, own = state, state.vault_preferences
         self._folder = own.transcript_folder
-        self.are_read = check_box("&Read the agent's transcripts for this vault", bool(own.transcripts))
+        self.are_read = check_box(
+            "&Read the agent's transcripts for this project", state.connection.status.transcripts.are_read
+        )
         self.place, self.kept = label("", "quiet"), label("", "quiet")
         self.usual = button("&Usual place", lambda: self.name_folder(None))
         choose = button("&Choose…", lambda: choose_folder(self, "Folder of transcripts", Path.home(), self.name_folder))

@@ -79,10 +79,6 @@ class Bridge(QObject):
     def openFile(self, path: str) -> None:
         self._state.read(Passage(path))
 
-    @Slot(str)
-    def chooseProject(self, project: str) -> None:
-        self._state.show_project(project)
-
     @Slot(int, str, str)
     def keepPositions(self, scene: int, key: str, positions: str) -> None:
         if self.scenes.is_of_this_vault(scene):

@@ -11,7 +11,13 @@ from pmm_desktop.ui.graph_view.scenes import Scenes
 
 SCHEME = b"pmm"
 PAGE = "pmm://app/index.html"
-_TYPES = {".html": b"text/html", ".css": b"text/css", ".js": b"text/javascript", "": b"application/json"}
+_TYPES = {
+    ".ttf": b"font/ttf",
+    ".html": b"text/html",
+    ".css": b"text/css",
+    ".js": b"text/javascript",
+    "": b"application/json",
+}
 
 
 def register_scheme() -> None:

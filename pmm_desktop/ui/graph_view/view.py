@@ -12,6 +12,7 @@ from PySide6.QtWebEngineCore import QWebEnginePage, QWebEngineProfile
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from pmm_desktop.ui.graph_view.bar import GraphBar
 from pmm_desktop.ui.graph_view.bridge import Bridge, Command
 from pmm_desktop.ui.graph_view.scenes import Scenes
 from pmm_desktop.ui.graph_view.scheme import PAGE, SCHEME, SchemeHandler
@@ -57,8 +58,12 @@ class GraphView(QWidget):
         channel.registerObject("bridge", self.bridge)
         self.page.setWebChannel(channel)
         self.web = named("Graph", QWebEngineView(self.page))
+        self.web.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.web.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.setLayout(column(self.web))
+        self.bar = GraphBar(state)
+        self.bar.find_box.returnPressed.connect(lambda: self.command(Command.NEXT_MATCH))
+        self.setLayout(column(self.bar, self.web, spacing=0))
+        self.setFocusProxy(self.web)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(340, 200)
         self.restyle()

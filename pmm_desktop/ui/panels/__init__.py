@@ -1,1 +1,1 @@
-"""The panels that are docked around the graph."""
+"""The panels beside the graph, and the lists and texts that all places are made of."""

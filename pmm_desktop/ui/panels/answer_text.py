@@ -3,11 +3,11 @@
 from pmm_desktop.agents.pmm import cited_name
 from pmm_desktop.search.hits import NOT_FOUND, Answer, Hit, Quotation, Via, caveat
 from pmm_desktop.text.passage import SubjectName
-from pmm_desktop.text.phrasing import count
+from pmm_desktop.text.phrasing import count, day_text
 from pmm_desktop.ui.panels.excerpts import hit_excerpt
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
-from pmm_desktop.ui.panels.subject_text import day_text, heading
+from pmm_desktop.ui.panels.subject_text import heading
 
 _LONGEST_TEXT = 20_000
 
@@ -33,7 +33,7 @@ def answer_html(links: Links, answer: Answer) -> str:
 def hit_html(hit: Hit) -> str:
     """Return a search result as the HTML of a list row."""
     place = f"{hit.file}:{hit.line}" if hit.file else "commit message"
-    about = span("small", " · ".join(filter(None, (place, hit.date, copies_text(hit)))))
+    about = span("small", " · ".join(filter(None, (place, hit.date and day_text(hit.date), copies_text(hit)))))
     return f"{about} <small>{span('warning', standing_text(hit))}</small><br>{hit_excerpt(hit)}"
 
 

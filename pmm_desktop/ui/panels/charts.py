@@ -1,57 +1,7 @@
-"""Two small charts: the memory's size over time, and bars of recent activity."""
+"""A small chart of recent activity, and sizes in bytes as text."""
 
-import time
-
-from PySide6.QtCore import QLocale, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
-from PySide6.QtWidgets import QWidget
-
-from pmm_desktop.ui.theme import current_theme
-
-_MOST_POINTS = 300
-
-
-class SizeChart(QWidget):
-    """A chart of the vault's size, in bytes of markdown, over its history."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.sizes: list[tuple[int, int]] = []
-        self.setFixedHeight(92)
-        self.setAccessibleName("Memory size over time")
-
-    def show_sizes(self, sizes: list[tuple[int, int]]) -> None:
-        self.sizes = sizes[:: len(sizes) // _MOST_POINTS + 1] + sizes[-1:]
-        self.setVisible(len(sizes) > 1)
-        self.update()
-
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        if len(self.sizes) < 2:
-            return
-        theme, whole, line = current_theme(), QRectF(self.rect()), self.fontMetrics().height() + 3
-        plot, most = whole.adjusted(1, line, -1, -line), max(1, *(size for _, size in self.sizes))
-        last = len(self.sizes) - 1
-        points = [
-            QPointF(plot.left() + plot.width() * at / last, plot.bottom() - plot.height() * size / most)
-            for at, (_, size) in enumerate(self.sizes)
-        ]
-        align = Qt.AlignmentFlag
-        captions = (
-            (align.AlignTop | align.AlignLeft, "Memory size"),
-            (align.AlignTop | align.AlignRight, data_size(self.sizes[-1][1])),
-            (align.AlignBottom | align.AlignLeft, _day(self.sizes[0][0])),
-            (align.AlignBottom | align.AlignRight, _day(self.sizes[-1][0])),
-        )
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.tint(theme.accent, 0.25)))
-            painter.drawPolygon([plot.bottomLeft(), *points, plot.bottomRight()])
-            painter.setPen(QPen(QColor(theme.accent), 1.5))
-            painter.drawPolyline(points)
-            painter.setPen(QColor(theme.quiet))
-            for corner, text in captions:
-                painter.drawText(whole, corner, text)
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtGui import QColor, QPainter, QPixmap
 
 
 def trend_bars(values: list[int], color: str) -> QPixmap:
@@ -68,8 +18,4 @@ def trend_bars(values: list[int], color: str) -> QPixmap:
 
 
 def data_size(size: int) -> str:
-    return QLocale.c().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
-
-
-def _day(timestamp: int) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(max(0, timestamp)))
+    return QLocale.c().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat).replace("bytes", "B")

@@ -1,4 +1,4 @@
-"""Short HTML excerpts of search results and of changed entries, for the rows of lists."""
+"""Short HTML excerpts of search results and of changed lines, for the rows of lists."""
 
 import re
 from html import escape

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QUrl, Signal
-from PySide6.QtGui import QContextMenuEvent, QPixmap, QTextDocument
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtGui import QContextMenuEvent, QPainter, QPainterPath, QPaintEvent, QPixmap, QTextDocument, QTextTable
 from PySide6.QtWidgets import QTextBrowser
 
 from pmm_desktop.ui.panels.charts import trend_bars
-from pmm_desktop.ui.theme import current_theme
+from pmm_desktop.ui.styles import CARD_GAP, text_style
+from pmm_desktop.ui.theme import SIZES, current_theme, font
 
 
 class Links:
@@ -33,11 +34,15 @@ class LinkedText(QTextBrowser):
     #: Carries the value of the right-clicked link, and the pointer's position on the screen.
     menu_wanted = Signal(object, object)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, margin: int = 16, size: int = SIZES.text) -> None:
+        """`margin` is the room at the sides, and `size` that of the text."""
         super().__init__(openLinks=False)
         self.links = Links()
+        self.setViewportMargins(margin - 1, 0, margin - 1, 0)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._font = font(size)
         self.setAccessibleName(f"{name}. Tab moves between links, and Enter follows one.")
-        self.document().setDocumentMargin(10)
+        self.document().setDocumentMargin(1)
         self.anchorClicked.connect(lambda url: self.followed.emit(self.links.values[int(url.path())]))
 
     def show_page(self, write: Callable[[Links], str], *, in_place: bool) -> None:
@@ -45,7 +50,8 @@ class LinkedText(QTextBrowser):
         position, self.links = self.verticalScrollBar().value(), Links()
         html = write(self.links)
         self.document().clear()  # Or the last page's charts would be drawn again.
-        self.document().setDefaultStyleSheet(current_theme().text_style)
+        self.document().setDefaultStyleSheet(text_style(current_theme()))
+        self.document().setDefaultFont(self._font)
         self.setHtml(html)
         self.verticalScrollBar().setValue(position if in_place else 0)
 
@@ -54,6 +60,25 @@ class LinkedText(QTextBrowser):
         url = QUrl(name)
         is_chart = kind == QTextDocument.ResourceType.ImageResource and url.scheme() == "chart"
         return self.links.pictures[int(url.path())] if is_chart else None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw the text, and then a rounded outline around each card, which Qt's tables can't have."""
+        super().paintEvent(event)
+        theme, layout = current_theme(), self.document().documentLayout()
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(0, -self.verticalScrollBar().value())
+            for frame in self.document().rootFrame().childFrames():
+                if isinstance(frame, QTextTable) and frame.frameFormat().bottomMargin() == CARD_GAP:
+                    # Qt measures a table from where the text of its first cell begins.
+                    first = frame.cellAt(0, 0).format().toTableCellFormat()
+                    area = layout.frameBoundingRect(frame).adjusted(0, 0, 0, -CARD_GAP)
+                    area.translate(-first.leftPadding(), -first.topPadding())
+                    outline, corners = QPainterPath(), QPainterPath()
+                    outline.addRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), SIZES.radius, SIZES.radius)
+                    corners.addRect(area)
+                    painter.fillPath(corners - outline, theme.color("ground"))
+                    painter.strokePath(outline, theme.color("border"))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if anchor := self.anchorAt(event.pos()):

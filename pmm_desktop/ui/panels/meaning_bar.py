@@ -1,4 +1,4 @@
-"""The bar under the Query panel that offers search by meaning, and shows its download and encoding progress."""
+"""The bar that installs search by meaning, in Preferences. Under Search it only shows progress and problems."""
 
 from functools import partial
 from html import escape
@@ -8,25 +8,23 @@ from PySide6.QtWidgets import QFrame, QMenu, QProgressBar
 
 from pmm_desktop.models.catalog import DOWNLOADING, OFFERS, ModelError, installed_model
 from pmm_desktop.problems import Progress
-from pmm_desktop.service.messages import Refresh
 from pmm_desktop.ui.dialogs.dialog import choose_folder
 from pmm_desktop.ui.installer import Installer
 from pmm_desktop.ui.state import WindowState
-from pmm_desktop.ui.widgets import below, button, column, flat_button, label, named, row
+from pmm_desktop.ui.widgets import below, button, column, icon_button, label, named, row
 
-_ABOUT = (
+ABOUT_MEANING = (
     "Also find what is put in other words. A model from Hugging Face does it, on this computer: "
-    "nothing of your vault is sent."
+    "none of your notes is sent."
 )
 
 
 class MeaningBar(QFrame):
-    def __init__(self, state: WindowState) -> None:
+    def __init__(self, state: WindowState, installer: Installer, *, is_an_offer: bool) -> None:
         super().__init__()
-        self.installer, self._connection = Installer(self), state.connection
-        self._has_room = True
-        self.setProperty("class", "foot")
-        self.text, self.about, self.problem = label(), label(_ABOUT, "quiet"), label("", "warning")
+        self.installer, self._connection, self._is_an_offer = installer, state.connection, is_an_offer
+        self.setProperty("class", "" if is_an_offer else "foot")
+        self.text, self.about, self.problem = label(), label(ABOUT_MEANING, "quiet"), label("", "warning")
         self.download = button(f"Download ({OFFERS[0].megabytes} MB)", lambda: self.installer.install(OFFERS[0].name))
         self.download.setToolTip(f"{OFFERS[0].title}: {OFFERS[0].name}, from Hugging Face")
         self.cancel = button("Cancel", self.installer.cancel)
@@ -37,20 +35,15 @@ class MeaningBar(QFrame):
             self.menu.addAction(title, partial(self.installer.install, offer.name)).setToolTip(offer.name)
         self.menu.addAction("Use a model in a folder…", self._choose_folder)
         self._remove = self.menu.addAction("Remove the model", self.installer.remove)
-        self.more = flat_button("⋯", "Models for search by meaning", lambda: self.menu.popup(below(self.more)))
+        self.more = icon_button("ellipsis", "Models for search by meaning", lambda: self.menu.popup(below(self.more)))
         controls = row(self.text, self.download, self.cancel, self.more)
-        self.setLayout(column(controls, self.progress, self.about, self.problem, margin=8, spacing=4))
-        self.installer.finished.connect(lambda: state.connection.send(Refresh()))
-        connection, installer = state.connection, self.installer
+        self.setLayout(
+            column(controls, self.progress, self.about, self.problem, margin=0 if is_an_offer else 10, spacing=4)
+        )
+        connection = state.connection
         for change in (installer.progressed, installer.finished, connection.encoding_changed, state.vault_changed):
             change.connect(self._update)
         self._update()
-
-    def give_room(self, has_room: bool) -> None:
-        """Allow or hide the text that explains search by meaning. The Query panel hides it while there are results."""
-        if has_room != self._has_room:
-            self._has_room = has_room
-            self._update()
 
     def _choose_folder(self) -> None:
         choose_folder(self, "Choose the folder of an embedding model", Path.home(), self.installer.install)
@@ -76,15 +69,17 @@ class MeaningBar(QFrame):
         is_offered = not installing and (not model or bool(encoding.problem))
         problem = "" if installing else self.installer.problem or damage or (encoding.problem if model else "")
         self.text.setText(text)
-        self.text.setToolTip(escape(model.description) if model else _ABOUT)
+        self.text.setToolTip(escape(model.description) if model else ABOUT_MEANING)
         self.problem.setText(problem)
         self.problem.setVisible(bool(problem))
-        self.about.setVisible(is_offered and self._has_room and not problem)
+        self.about.setVisible(self._is_an_offer and not problem)
         self.download.setVisible(is_offered)
         self.cancel.setVisible(bool(installing))
         self.more.setVisible(not installing)
         self._remove.setVisible(bool(model or damage))
         self.progress.setVisible(bool(progress))
+        if not self._is_an_offer:
+            self.setVisible(bool(progress or problem))
         if progress:
             self.progress.setMaximum(progress.total)
             self.progress.setValue(progress.done)

@@ -1,17 +1,15 @@
-"""The Overview panel: the vault's agent, the files the agent loads, what needs attention, and the main subjects."""
+"""The Overview panel: the project's agent, what needs a decision, its loaded files and its main subjects."""
 
-from collections import Counter
 from enum import Enum, auto
 from functools import partial
 
-from PySide6.QtCore import QPoint, Signal
+from PySide6.QtCore import QPoint
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.context.use import VaultUse
-from pmm_desktop.findings.finding import still_open
-from pmm_desktop.reader.overview import Concerns, LoadedFile, Overview, SubjectRow
+from pmm_desktop.reader.overview import LoadedFile, Overview, SubjectRow
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.service.home.wording import stranding_text
+from pmm_desktop.service.projects.wording import stranding_text
 from pmm_desktop.subjects.model import SubjectKind
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
@@ -20,10 +18,11 @@ from pmm_desktop.ui.panels.linked_text import LinkedText, Links
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.panels.session_text import period_text
-from pmm_desktop.ui.panels.subject_text import day_text, heading, subject_link, subject_summary
-from pmm_desktop.ui.state import ReviewTab, WindowState
+from pmm_desktop.ui.panels.subject_text import heading, subject_link, subject_summary
+from pmm_desktop.ui.projects import Projects
+from pmm_desktop.ui.state import Place, WindowState
 from pmm_desktop.ui.subject_menu import SubjectMenu
-from pmm_desktop.ui.widgets import column
+from pmm_desktop.ui.widgets import column, holder, label
 
 #: How many subjects, loaded files and unread notes are listed before the user asks for the rest.
 _FIRST_SUBJECTS = 10
@@ -38,35 +37,35 @@ class _More(Enum):
 
 class OverviewPanel(Panel):
     title = "Overview"
-    review_wanted = Signal(ReviewTab)
 
-    def __init__(self, state: WindowState, menu: SubjectMenu) -> None:
+    def __init__(self, state: WindowState, projects: Projects, menu: SubjectMenu) -> None:
         super().__init__(state)
         self.overview: Overview | None = None
-        self.concerns: Concerns | None = None
-        self._menu = menu
+        self._projects, self._menu = projects, menu
         self._unfolded: set[_More] = set()
         #: The data that the text was last written from, so that it is rewritten only on a change.
         self._shown: object = None
         self.text = LinkedText(self.title)
-        self.setLayout(column(self.text))
+        self.today = holder(column(label("This panel shows today. The graph shows an earlier day."), margin=8), "note")
+        self.today.hide()
+        self.setLayout(column(self.text, self.today, spacing=0))
         self.setFocusProxy(self.text)
         self.text.followed.connect(self.follow)
         self.text.menu_wanted.connect(self._show_menu)
         # Don't refresh at each save, when the worker and the window are busy with the graph.
         state.connection.loaded.disconnect(self.invalidate)
-        for change in (state.connection.identified, state.connection.status_changed, state.preferences_changed):
+        for change in (state.connection.identified, state.connection.status_changed, projects.changed):
             change.connect(self._show_if_new)
         state.connection.background_changed.connect(self.invalidate)
+        state.selected.connect(lambda: self.today.setVisible(state.revision_step is not None))
 
     def reset(self) -> None:
-        self.overview, self.concerns, self._unfolded = None, None, set()
+        self.overview, self._unfolded = None, set()
+        self.today.hide()
         self._show_if_new()
 
     def refresh(self) -> None:
         self.connection.ask_quietly("overview", Call(features.reader.of_vault.overview), then=self._take_overview)
-        if self.connection.is_at_rest:
-            self.connection.ask_quietly("concerns", Call(features.reader.of_vault.concerns), then=self._take_concerns)
 
     def restyle(self) -> None:
         self.text.show_page(self._write, in_place=True)
@@ -77,8 +76,8 @@ class OverviewPanel(Panel):
                 self.state.show_subject(value)
             case Passage():
                 self.state.point_at(value)
-            case ReviewTab():
-                self.review_wanted.emit(value)
+            case Place():
+                self.state.go(value)
             case _More():
                 self._unfolded.add(value)
                 self._show_if_new()
@@ -91,33 +90,25 @@ class OverviewPanel(Panel):
         self.overview = overview
         self._show_if_new()
 
-    def _take_concerns(self, concerns: Concerns) -> None:
-        self.concerns = concerns
-        self._show_if_new()
-
     def _show_if_new(self) -> None:
-        status, preferences = self.connection.status, self.state.vault_preferences
+        status = self.connection.status
         vault = self.connection.identity, self.state.root, status.steps, status.failure, status.transcripts.are_read
-        choices = preferences.muted_rules, preferences.dismissed, len(self._unfolded)
-        content = vault, self.overview, self.concerns, choices
+        content = vault, self.overview, self._concerns(Links()), len(self._unfolded)
         if content != self._shown:
             self._shown = content
             self.restyle()
 
     def _write(self, links: Links) -> str:
-        title = f"<h1>{span('', self.state.vault_name)}</h1>"
         if not self.overview:
-            return f"{title}<p>{span('quiet', self.connection.status.failure or 'Reading the files…')}</p>"
-        identity = f"<p>{self._identity(links, self.overview.roles)}</p>"
-        loaded, concerns = self._loaded(links, self.overview.loaded), self._concerns(links)
-        use, subjects = self._use(links, self.overview.use), self._subjects(links, self.overview.subjects)
-        return title + identity + loaded + concerns + use + subjects
+            return f'<p class="section">{span("quiet", self.connection.status.failure or "Reading the files…")}</p>'
+        identity = f'<p style="font-size: 6px">&nbsp;</p><p>{self._identity(links, self.overview.roles)}</p>'
+        loaded, use = self._loaded(links, self.overview.loaded), self._use(links, self.overview.use)
+        return identity + self._concerns(links) + loaded + use + self._subjects(links, self.overview.subjects)
 
     def _identity(self, links: Links, roles: dict[Role, int]) -> str:
-        status, journals = self.connection.status, roles.get(Role.JOURNAL, 0)
-        facts = [self.connection.identity.agent, count(sum(roles.values()) - journals, "note")]
-        facts += [count(journals, "journal")] if journals else []
-        history = [links.link(ReviewTab.CHANGES, count(status.steps, status.step_name))] if status.steps else []
+        status = self.connection.status
+        facts = self.connection.identity.agent, count(sum(roles.values()), "note")
+        history = [links.link(Place.HISTORY, count(status.steps, status.step_name))] if status.steps else []
         return span("quiet", " · ").join([*map(partial(span, "quiet"), facts), *history])
 
     def _loaded(self, links: Links, files: list[LoadedFile]) -> str:
@@ -127,29 +118,27 @@ class OverviewPanel(Panel):
         names = [file.path.rpartition("/")[2] for file in files]
         parts = []
         for file, name in zip(shown, names, strict=False):
-            label = span("", name if names.count(name) == 1 else file.path)
+            shown_name = span("", name if names.count(name) == 1 else file.path)
             is_cut = file.unloaded and not file.unloaded.is_meant
             place = Passage(file.path, file.unloaded.first if is_cut and file.unloaded else 0)
-            parts.append(links.link(place, label + (span("warning", "\xa0(cut)") if is_cut else "")))
+            parts.append(links.link(place, shown_name + (span("warning", "\xa0(cut)") if is_cut else "")))
         if len(shown) < len(files):
             parts.append(links.link(_More.FILES, span("quiet", f"{len(files) - len(shown)}\xa0more")))
         size = data_size(sum(file.size for file in files))
-        budget = links.link(ReviewTab.BUDGET, span("quiet", "Budget\xa0›"))
+        budget = links.link(Place.CONTEXT, span("quiet", "Context\xa0›"))
         return f"{heading(f'Loaded at the start · {size}')}<p>{span('quiet', ', ').join(parts)} &nbsp;{budget}</p>"
 
     def _concerns(self, links: Links) -> str:
-        if not (concerns := self.concerns):
-            return f"{heading('Needs a look')}<p>{span('quiet', 'Checking…')}</p>"
-        open_findings = still_open(concerns.checkup.findings, self.state.vault_preferences)
-        by_rule = Counter(finding.rule for finding in open_findings)
-        findings = [f"{concerns.checkup.rules[rule].title}\xa0{number:,}" for rule, number in by_rule.items()]
-        lines = [span("removed", stranding_text(concerns.stranding))] if concerns.stranding else []
-        lines.append(" · ".join(links.link(ReviewTab.HEALTH, span("warning", text)) for text in findings))
-        if concerns.recent_losses:
-            lost = f"{count(concerns.recent_losses, 'entry', 'entries')} lost since {day_text(concerns.since)}"
-            lines.append(links.link(ReviewTab.DIGEST, span("removed", lost)))
-        calm = links.link(ReviewTab.HEALTH, span("quiet", "No findings, and nothing lost lately."))
-        return f"{heading('Needs a look')}<p>{'<br>'.join(filter(None, lines)) or calm}</p>"
+        project = self._projects.open
+        lines = [span("removed", stranding_text(project.stranding))] if project and project.stranding else []
+        if project and project.to_decide:
+            lines.append(
+                links.link(Place.INBOX, span("warning", f"{len(project.to_decide):,} to decide in the Inbox\xa0›"))
+            )
+        elif not lines:
+            is_checked = project and project.card and self.connection.background.version
+            lines.append(span("quiet", "Nothing needs you." if is_checked else "Checking…"))
+        return f'<p style="margin-top: 4px">{"<br>".join(lines)}</p>'
 
     def _use(self, links: Links, use: VaultUse | None) -> str:
         if not use:
@@ -164,7 +153,7 @@ class OverviewPanel(Panel):
 
         unread = [note(unused.path) for unused in use.never_read[:_FIRST_UNREAD]]
         if more := len(use.never_read[_FIRST_UNREAD:]):
-            unread.append(links.link(ReviewTab.BUDGET, span("quiet", f"{more:,}\xa0more")))
+            unread.append(links.link(Place.CONTEXT, span("quiet", f"{more:,}\xa0more")))
         lines = (
             listed(span("quiet", "Most read:"), [note(path, f"\xa0{reads:,}×") for path, reads in use.most_read]),
             listed(span("warning", "Never read:"), unread),

@@ -1,5 +1,6 @@
-"""The base class of the docked panels and of Review's tabs."""
+"""The base class of the panel that each place has, and of the Reader."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.ui.state import WindowState
@@ -9,17 +10,25 @@ class Panel(QWidget):
     """A panel that reloads its content when the vault changes or, if it is hidden then, when it is next shown."""
 
     title = ""
+    #: `has_detail` has changed.
+    room_changed = Signal()
 
     def __init__(self, state: WindowState) -> None:
         super().__init__()
         self.state, self.connection = state, state.connection
-        #: Whether the user can see the panel. Qt's `isVisible` is also true of a dock behind another's tab.
         self.is_in_sight = False
         self._is_stale = False
         self.setAccessibleName(self.title)
-        self.setMinimumWidth(300)
         state.vault_changed.connect(self.reset)
         state.connection.loaded.connect(self.invalidate)
+
+    @property
+    def has_detail(self) -> bool:
+        """Whether there is a pane beside the panel. If not, the panel has all the room."""
+        return True
+
+    def restyle(self) -> None:
+        """Write again whatever has the colours of the last theme in it."""
 
     def reset(self) -> None:
         """Clear the panel, because another vault (or none) has been opened."""
@@ -30,14 +39,18 @@ class Panel(QWidget):
 
     def invalidate(self) -> None:
         self._is_stale = True
-        self.set_in_sight(self.is_in_sight)
+        self._catch_up()
 
     def set_in_sight(self, is_in_sight: bool) -> None:
-        self.is_in_sight = is_in_sight
-        if is_in_sight:
-            self.catch_up()
+        if is_in_sight != self.is_in_sight:
+            self.is_in_sight = is_in_sight
+            self.follow_sight()
+            self._catch_up()
 
-    def catch_up(self) -> None:
-        if self._is_stale and self.state.root:
+    def follow_sight(self) -> None:
+        """React to the panel's coming into sight, or leaving it."""
+
+    def _catch_up(self) -> None:
+        if self.is_in_sight and self._is_stale and self.state.root:
             self._is_stale = False
             self.refresh()

@@ -14,8 +14,9 @@ class QueryBox(QLineEdit):
     left_downwards = Signal()
 
     def __init__(self) -> None:
-        super().__init__(placeholderText="Ask the memory", clearButtonEnabled=True)
-        self.setAccessibleName("Query")
+        super().__init__()
+        self.setAccessibleName("Search or ask")
+        self.setProperty("class", "large")
         self.recent: tuple[str, ...] = ()
         self.offers = QStringListModel(self)
         self._completions: list[str] = []
@@ -23,6 +24,9 @@ class QueryBox(QLineEdit):
         self._completer = QCompleter(self.offers, self)
         self._completer.setWidget(self)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        if popup := self._completer.popup():
+            popup.setProperty("class", "popup")
+            popup.setAccessibleName("Completions")
         self._completer.activated.connect(self._complete)
         self.textEdited.connect(self._offer)
 

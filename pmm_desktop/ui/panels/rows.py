@@ -1,106 +1,177 @@
-"""A list widget of rich text rows, each standing for a Python value. Callers must escape the text of a row."""
+"""The list that every place uses: a model of rows, each of which stands for a Python value."""
 
 import re
 from collections.abc import Callable
 from html import escape, unescape
 
 from msgspec import Struct
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import (
-    QAbstractTextDocumentLayout,
-    QColor,
-    QKeyEvent,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-    QTextDocument,
-    QTextOption,
-)
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QListView, QMenu, QWidget
 
-from pmm_desktop.ui.theme import current_theme
+from pmm_desktop.ui.panels.row_painting import Empty, Index, Row, RowDelegate, paint_empty
+from pmm_desktop.ui.widgets import literal
 
-Index = QModelIndex | QPersistentModelIndex
-Choices = list[tuple[str, Callable[[], object]]]
+__all__ = ["Choice", "Empty", "Row", "RowList", "menu_of", "span"]
+
 _TAG = re.compile("<[^>]*>")
-_PADDING = QPoint(10, 6)
+_NO_PARENT = QModelIndex()
 
 
-class Row(Struct, frozen=True):
-    html: str
-    #: None for a heading.
-    value: object = None
+class Choice(Struct, frozen=True):
+    """Something that the user can do with a row: a button of its detail, an item of its menu, and perhaps a key."""
+
+    title: str
+    run: Callable[[], object]
+    #: A letter.
+    key: str = ""
+    is_enabled: bool = True
+    #: Whether it is the likeliest, which is drawn in colour.
+    is_primary: bool = False
+    #: Whether it has no button, and is only in the menus.
+    is_rare: bool = False
 
 
 def span(style: str, text: str) -> str:
     return f'<span class="{style}">{escape(text)}</span>'
 
 
-class RowList(QListWidget):
-    #: The user moved to a row, or clicked it.
+def menu_of(choices: list[Choice], parent: QWidget) -> QMenu:
+    menu = QMenu(parent)
+    for choice in choices:
+        menu.addAction(literal(choice.title), choice.run).setEnabled(choice.is_enabled)
+    return menu
+
+
+class _Model(QAbstractListModel):
+    def __init__(self, parent: QListView) -> None:
+        super().__init__(parent)
+        self.rows: list[Row] = []
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        is_heading = not index.isValid() or self.rows[index.row()].value is None
+        return Qt.ItemFlag.NoItemFlags if is_heading else Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        row = self.rows[index.row()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return span("", row.hint) if row.hint else None
+        if role != Qt.ItemDataRole.AccessibleTextRole:
+            return None
+        text = unescape(_TAG.sub("", row.text.replace("<br>", "\n"))) if row.is_html else row.text
+        return "\n".join(filter(None, (text, row.detail, row.trailing, row.action)))
+
+
+class RowList(QListView):
+    #: The selection has changed, other than through `show_rows`. Carries the current row's value.
     chosen = Signal(object)
     #: The user clicked a row, or pressed Enter on it.
     confirmed = Signal(object)
+    #: The user clicked the action at the end of a row.
+    acted = Signal(object)
 
-    def __init__(self, name: str, menu: Callable[[object], Choices] = lambda _: []) -> None:
+    def __init__(
+        self, name: str, menu: Callable[[object], list[Choice]] = lambda _: [], *, is_inset: bool = False
+    ) -> None:
+        """Make an empty list. With `is_inset`, a chosen row is a rounded shape and doesn't reach the edges."""
         super().__init__()
-        self.rows: list[Row] = []
-        self.empty_text = ""
-        self._choices = menu
+        self.empty = Empty()
+        self._model, self._choices = _Model(self), menu
+        self._delegate = RowDelegate(self, lambda index: self.rows[index.row()], is_inset=is_inset)
         self._measured_at = 0
+        self._is_filling = False
         self.setAccessibleName(name)
-        self.setItemDelegate(_Delegate(self))
-        # Rich text is slow to measure, so rows are laid out a few at a time, between events.
-        self.setLayoutMode(QListWidget.LayoutMode.Batched)
-        self.setBatchSize(12)
-        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.setModel(self._model)
+        self.setItemDelegate(self._delegate)
+        self.setMouseTracking(True)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
-        self.itemClicked.connect(lambda item: self._confirm() if item is self.currentItem() else None)
+        self.setBatchSize(12)
+
+    @property
+    def rows(self) -> list[Row]:
+        return self._model.rows
+
+    @property
+    def position(self) -> int:
+        """The number of the current row, or -1 if none is chosen."""
+        return self.currentIndex().row() if self.selectionModel().hasSelection() else -1
 
     @property
     def value(self) -> object:
-        return self.rows[self.currentRow()].value if self.currentRow() >= 0 else None
+        values = self.values
+        return values[0] if len(values) == 1 else self.rows[self.position].value if values else None
 
-    def show_rows(self, rows: list[Row], empty_text: str = "") -> None:
-        self.empty_text = empty_text
+    @property
+    def values(self) -> list[object]:
+        """The values of all the chosen rows, from top to bottom."""
+        return [self.rows[at].value for at in sorted(index.row() for index in self.selectedIndexes())]
+
+    def show_rows(self, rows: list[Row], empty: Empty | str = "") -> None:
+        """Replace the rows. The scroll position is kept, and so are the chosen rows that are still there."""
+        self.empty = Empty(text=empty) if isinstance(empty, str) else empty
+        self.setAccessibleDescription("" if rows else f"{self.empty.title} {self.empty.text}".strip())
         if rows != self.rows:
-            kept = self.value
-            self.clear()
-            self.rows = rows
-            for row in rows:
-                item = QListWidgetItem()
-                item.setData(Qt.ItemDataRole.AccessibleTextRole, unescape(_TAG.sub("", row.html.replace("<br>", "\n"))))
-                if row.value is None:
-                    item.setFlags(Qt.ItemFlag.NoItemFlags)
-                self.addItem(item)
-                if kept is not None and row.value == kept:
-                    self.setCurrentItem(item)
+            self._replace(rows)
         self.viewport().update()
 
+    def select(self, at: int, *, quietly: bool = False) -> None:
+        """Choose the row with this number, or none with -1. Unless `quietly`, emit `chosen` if that is a change."""
+        self._is_filling = quietly
+        self.selectionModel().setCurrentIndex(self._model.index(at), QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._is_filling = False
+
+    def first(self, is_wanted: Callable[[Row], object]) -> int:
+        """The number of the first row that is no heading and `is_wanted`, or -1."""
+        return next((at for at, row in enumerate(self.rows) if row.value is not None and is_wanted(row)), -1)
+
+    def nearest(self, at: int) -> int:
+        """The number of the first row from `at` on that is no heading, or else of the last such row, or else -1."""
+        choosable = [number for number, row in enumerate(self.rows) if row.value is not None]
+        return next((number for number in choosable if number >= at), choosable[-1] if choosable else -1)
+
     def enter(self) -> None:
-        """Select the first row that is not a heading, if any. Then take the keyboard focus and emit `chosen`."""
-        if first := [at for at, row in enumerate(self.rows) if row.value is not None][:1]:
-            self.setCurrentRow(first[0])
+        """Take the keyboard, and choose the first row that is no heading."""
+        if (first := self.nearest(0)) >= 0:
             self.setFocus()
-            self._choose()
+            self.select(first, quietly=True)
+            self.chosen.emit(self.value)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        if not self._is_filling and self.selectionModel().hasSelection():
+            self.chosen.emit(self.value)
+
+    def keyboardSearch(self, _search: str) -> None:
+        """Do nothing. A letter is the key of a choice, and no way to find a row."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.value is None and event.key() == Qt.Key.Key_Down:
             self.enter()  # Qt can't step off a heading.
-            return
-        before = self.currentRow()
-        super().keyPressEvent(event)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._confirm()
-        elif self.currentRow() != before:
-            self._choose()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.value is not None:
+            self.confirmed.emit(self.value)
+        else:
+            super().keyPressEvent(event)
+            if self.position == self.nearest(0):
+                self.scrollToTop()  # So that its heading shows too.
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        index = self.indexAt(point := event.position().toPoint())
+        if event.button() is Qt.MouseButton.LeftButton and index.isValid() and index.row() == self.position:
+            row = self.rows[index.row()]
+            is_on_action = self._delegate.action_area(row, self.visualRect(index)).contains(point)
+            (self.acted if is_on_action else self.confirmed).emit(row.value)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         # Measure again only for a new width, not when the scroll bar comes or goes, which each layout causes.
-        if self.width() != self._measured_at:
+        if self.width() != self._measured_at and self.layoutMode() is QListView.LayoutMode.Batched:
             self._measured_at = self.width()
             self.scheduleDelayedItemsLayout()
 
@@ -108,55 +179,37 @@ class RowList(QListWidget):
         super().paintEvent(event)
         if not self.rows:
             with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(current_theme().quiet))
-                area = QRectF(self.viewport().rect().adjusted(16, 8, -16, -8))
-                painter.drawText(area, self.empty_text, QTextOption(Qt.AlignmentFlag.AlignCenter))
+                paint_empty(painter, self.viewport().rect(), self.empty)
 
-    def _choose(self) -> None:
-        if self.value is not None:
-            self.chosen.emit(self.value)
-
-    def _confirm(self) -> None:
-        if (value := self.value) is not None:
-            self.chosen.emit(value)
-            self.confirmed.emit(value)
+    def _replace(self, rows: list[Row]) -> None:
+        chosen = [_key(self.rows[index.row()]) for index in self.selectedIndexes()]
+        current = _key(self.rows[self.position]) if self.position >= 0 else None
+        scrolled, is_rich = self.verticalScrollBar().value(), any(row.is_html for row in rows)
+        self._is_filling = True
+        # Rich text is slow to measure, so such rows are laid out a few at a time, between events.
+        self.setLayoutMode(QListView.LayoutMode.Batched if is_rich else QListView.LayoutMode.SinglePass)
+        self._model.beginResetModel()
+        self._model.rows = rows
+        self._model.endResetModel()
+        selection, flag = self.selectionModel(), QItemSelectionModel.SelectionFlag
+        for at, row in enumerate(rows if chosen else ()):
+            if row.value is not None and _key(row) in chosen:
+                selection.select(self._model.index(at), flag.Select)
+                if _key(row) == current or not self.currentIndex().isValid():
+                    selection.setCurrentIndex(self._model.index(at), flag.NoUpdate)
+        if not is_rich:
+            self.doItemsLayout()
+            self.verticalScrollBar().setValue(scrolled)
+        self._is_filling = False
 
     def _show_menu(self, at: QPoint) -> None:
-        if self.value is not None and (choices := self._choices(self.value)):
-            menu = QMenu(self)
+        index = self.indexAt(at)
+        value = self.rows[index.row()].value if index.isValid() else self.value
+        if value is not None and (choices := self._choices(value)):
+            menu = menu_of(choices, self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            for title, action in choices:
-                menu.addAction(title, action)
             menu.popup(self.viewport().mapToGlobal(at))
 
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, rows: RowList) -> None:
-        super().__init__(rows)
-        self._list = rows
-        self._document = QTextDocument(self)
-        self._document.setDocumentMargin(0)
-        self._theme = ""
-
-    def sizeHint(self, _option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(10, round(self._lay_out(index).size().height()) + 2 * _PADDING.y())
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        theme = current_theme()
-        painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, QColor(theme.tint(theme.accent, 0.28 if self._list.hasFocus() else 0.18)))
-        elif self._list.rows[index.row()].value is None:
-            painter.fillRect(option.rect, QColor(theme.panel))
-        painter.translate(option.rect.topLeft() + _PADDING)
-        self._lay_out(index).documentLayout().draw(painter, QAbstractTextDocumentLayout.PaintContext())
-        painter.restore()
-
-    def _lay_out(self, index: Index) -> QTextDocument:
-        if (theme := current_theme()).name != self._theme:
-            self._theme = theme.name
-            self._document.setDefaultStyleSheet(theme.text_style)
-            self._document.setDefaultFont(self._list.font())
-        self._document.setHtml(self._list.rows[index.row()].html)
-        self._document.setTextWidth(self._list.width() - 2 * _PADDING.x() - 4)
-        return self._document
+def _key(row: Row) -> object:
+    return row.value if row.key is None else row.key

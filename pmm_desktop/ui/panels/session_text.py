@@ -4,9 +4,9 @@ from pmm_desktop.agents.tool_calls import Cause
 from pmm_desktop.context.use import NoteUse, VaultUse, Visit
 from pmm_desktop.history.sessions.excerpts import LONGEST_REQUEST
 from pmm_desktop.history.sessions.model import Author
-from pmm_desktop.text.phrasing import count, how_often, shorten
+from pmm_desktop.text.phrasing import count, day_text, how_often, shorten
+from pmm_desktop.ui.panels.difference import text_card
 from pmm_desktop.ui.panels.rows import span
-from pmm_desktop.ui.panels.subject_text import day_text
 
 _ASKED = {
     Cause.PERSON: "You asked",
@@ -28,11 +28,6 @@ def request_text(author: Author, most: int = LONGEST_REQUEST) -> str:
     if author.request:
         return f"{_ASKED[author.cause]}: “{shorten(author.request, most)}”"
     return {Cause.PERSON: "In your session", Cause.SUBAGENT: "By a subagent"}.get(author.cause, _ASKED[author.cause])
-
-
-def with_request(note: str, author: Author | None) -> str:
-    """Return the text `note`, plus a second line on what prompted the agent's edit if its `author` is known."""
-    return f"{note}\n{request_text(author)}" if author else note
 
 
 def author_html(author: Author) -> str:
@@ -65,3 +60,8 @@ def use_text(use: NoteUse) -> str:
 
 def period_text(use: VaultUse) -> str:
     return f"{count(use.sessions, 'session')} since {day_text(use.since)}"
+
+
+def author_card(author: Author | None) -> str:
+    """A card on the request that led to a change. Empty if that is not known."""
+    return text_card("Why it was written", "", author_html(author)) if author else ""

@@ -1,12 +1,10 @@
 """The HTML for a subject (a project, person, tool or topic): its row in the Overview, or its whole page."""
 
-from datetime import date
-
 from pmm_desktop.reader.overview import SubjectRow
 from pmm_desktop.reader.subject_page import SubjectPage
 from pmm_desktop.subjects.model import Quote, SubjectKind
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import count, shorten
+from pmm_desktop.text.phrasing import count, day_text, days_text, shorten
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.theme import current_theme
@@ -21,12 +19,7 @@ _MOST_NOTES = 12
 
 
 def heading(text: str) -> str:
-    return f'<p class="section">{span("small", text.upper())}</p>'
-
-
-def day_text(day: str) -> str:
-    when = date.fromisoformat(day)
-    return f"{when.day} {when:%b %Y}"
+    return f'<p class="section">{span("small", text)}</p>'
 
 
 def subject_link(links: Links, subject: SubjectRow) -> str:
@@ -54,12 +47,10 @@ def page_html(links: Links, page: SubjectPage) -> str:
     subject = page.subject
     facts = [subject.kind.capitalize(), *([count(len(subject.files), "note")] if subject.files else [])]
     if subject.days:
-        span_of_days = " to ".join(dict.fromkeys(map(day_text, (page.first_day, subject.last_day))))
+        span_of_days = days_text(page.first_day, subject.last_day)
         facts.append(f"{count(subject.days, 'day')}, {span_of_days}")
     parts = [
-        f'<table width="100%" cellspacing="0"><tr><td><h1>{span("", subject.name)}</h1></td>'
-        f'<td align="right" valign="middle">{links.chart(subject.activity.bars, _color(subject))}</td></tr></table>',
-        f"<p>{span('quiet', ' · '.join(facts))}</p>",
+        f"<p>{span('quiet', ' · '.join(facts))} &nbsp;{links.chart(subject.activity.bars, _color(subject))}</p>",
         f"<p>{span('quiet', 'Also called ' + ', '.join(page.aliases))}</p>" if page.aliases else "",
         heading("Loaded at every start"),
         _quotes(links, page.loaded) or _nothing("No file that is loaded at the start speaks of it."),
@@ -102,7 +93,7 @@ def _lost(links: Links, page: SubjectPage) -> str:
         return _nothing("History is still being read." if page.lost is None else "Nothing on it is known to be lost.")
     more = page.lost_count - len(page.lost)
     quotes = (_quote(links, quote, f" · removed on {day_text(quote.date)}") for quote in page.lost)
-    return "".join(quotes) + (_nothing(f"Forgotten has {more:,} more.") if more else "")
+    return "".join(quotes) + (_nothing(f"History has {more:,} more.") if more else "")
 
 
 def _nothing(text: str) -> str:

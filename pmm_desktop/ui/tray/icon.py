@@ -11,8 +11,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.service.home.programs import ICON, start, window_command
-from pmm_desktop.service.home.wording import NO_TRAY
+from pmm_desktop.service.projects.programs import ICON, start, window_command
+from pmm_desktop.service.projects.wording import NO_TRAY
 from pmm_desktop.service.watching.news import Alarm, WatchStatus
 from pmm_desktop.service.watching.notifying import Notifier
 from pmm_desktop.storage.preferences import load_preferences

@@ -8,7 +8,7 @@ import threading
 from PySide6.QtWidgets import QApplication
 
 from pmm_desktop.problems import PmmError
-from pmm_desktop.service.home.programs import set_carried_variables
+from pmm_desktop.service.projects.programs import set_carried_variables
 from pmm_desktop.service.watching.watch import Watch
 from pmm_desktop.storage.log import start_logging
 from pmm_desktop.ui.tray.icon import TrayIcon, is_allowed

@@ -4,7 +4,7 @@ import { momentumAt, RECENT_DAYS } from "../momentum.js";
 import { growthOf } from "../regions.js";
 import { countUpTo, holds, otherEnd } from "../scene.js";
 import { ADDED, MOVED, neighbourhood, REMOVED } from "../visibility.js";
-import { count, shortened } from "../words.js";
+import { count, day, shortened } from "../words.js";
 import { button, make, swatch } from "./dom.js";
 
 /** @import { Picture } from "../draw/frame.js" */
@@ -50,7 +50,8 @@ export function aboutNode({ scene, visible, palette }, node) {
       related.length > 0 && make("p", `Related: ${related.map((other) => other.label).join(", ")}`),
     ];
   }
-  const since = node.date || (scene.steps.length > 1 && `since ${scene.steps[node.presence[0]].date}`);
+  const since =
+    (node.date && day(node.date)) || (scene.steps.length > 1 && `since ${day(scene.steps[node.presence[0]].date)}`);
   const source = node.detail || (node.id === node.label ? "" : node.id);
   const { size } = neighbourhood(node, visible.edges, 1);
   const facts = [size > 1 && count(size - 1, "neighbour"), since];
@@ -95,7 +96,7 @@ export function aboutEdge({ scene, visible }, edge) {
     steps.filter((step) => step <= visible.step),
   );
   const { recent, trend } = momentumAt(scene, visible.step)(edge);
-  const dates = sessions.slice(-MOST_DATES).map((step) => scene.steps[step].date);
+  const dates = sessions.slice(-MOST_DATES).map((step) => day(scene.steps[step].date));
   const transcripts = sessions.length - new Set([...journals, ...commits]).size;
   const witnesses = [
     transcripts && `transcripts (${transcripts})`,
@@ -105,7 +106,7 @@ export function aboutEdge({ scene, visible }, edge) {
   return [
     make("h2", `${source.id} → ${target.id}`),
     make("p", `${scene.kinds[edge.kind].label} · ${count(sessions.length, "session")}`),
-    make("p", `${TRENDS[trend]}: ${recent} in the ${RECENT_DAYS} days to ${scene.steps[visible.step].date}`),
+    make("p", `${TRENDS[trend]}: ${recent} in the ${RECENT_DAYS} days to ${day(scene.steps[visible.step].date)}`),
     make("p.quiet", `Seen in ${witnesses.filter(Boolean).join(" and ")}`),
     make("p.quiet", `${sessions.length > MOST_DATES ? "… " : ""}${dates.join(", ")}`),
   ];

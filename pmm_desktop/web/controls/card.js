@@ -30,7 +30,7 @@ export function showCard(words, { depth, setDepth, open, close }) {
   card.hidden = !words;
   if (!words) return;
   const depths = setDepth && segmented(DEPTHS, depth, setDepth);
-  if (depths) depths.title = "Show only the neighbourhood of this node";
+  if (depths) depths.title = "Show only the neighbourhood of this one";
   const actions = [open && button("button", open, null, "Open"), depths, button("button", close, null, "Close")];
   fill(card, make("div.words", ...words), make("div.actions", ...actions));
 }

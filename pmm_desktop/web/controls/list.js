@@ -1,7 +1,7 @@
 // The list of nodes: one line along the foot of the graph, which opens into a column with every name in full.
 
 import { ADDED, MOVED, REMOVED } from "../visibility.js";
-import { figure } from "../words.js";
+import { day, figure } from "../words.js";
 import { button, byId, fill, make, swatch } from "./dom.js";
 
 /** @import { Picture } from "../draw/frame.js" */
@@ -114,7 +114,7 @@ export class NodeList {
       null,
       mark && make(`b.${mark.style}`, mark.sign),
       swatch(shape, palette.ink(color)),
-      make("span.name", isDated && make("small.quiet", node.date), name),
+      make("span.name", isDated && make("small.quiet", day(node.date)), name),
     );
     row.title = mark ? `${mark.word}: ${name}` : name;
     if (mark) row.ariaLabel = row.title;

@@ -1,8 +1,8 @@
-// The list of projects, and the chart of each one's share of attention by week.
+// The chart of each project's share of attention by week and, in an exported page, the list of projects.
 
 import { utcMonday } from "../d3.js";
-import { count, figure } from "../words.js";
-import { button, byId, fill, make, svg, swatch } from "./dom.js";
+import { count, day, figure } from "../words.js";
+import { byId, fill, make, svg, swatch } from "./dom.js";
 
 /** @import { Picture } from "../draw/frame.js" */
 /** @import { Project } from "../scene.js" */
@@ -27,12 +27,13 @@ export function weeklyShares(projects) {
 
 /**
  * @param {Picture} picture
- * @param {((id: string) => void) | null} choose Null outside the window, where no other map can be had.
+ * @param {boolean} listsThem False in the window, which has its own list.
  */
-export function showProjects({ scene, palette }, choose) {
+export function showProjects({ scene, palette }, listsThem) {
   const projects = scene.projects.toSorted((a, b) => b.dates.length - a.dates.length);
   const chosen = scene.project;
-  byId("projects").hidden = !projects.length;
+  byId("shares").hidden = !projects.length;
+  byId("projects").hidden = !projects.length || !listsThem;
   if (!projects.length) return;
   const weeks = weeklyShares(projects);
   const bands = projects.map(({ id, label, color }, index) => {
@@ -57,23 +58,16 @@ export function showProjects({ scene, palette }, choose) {
       isGrowing && make("span.added", "↗"),
       make("span.quiet", figure(dates.length)),
     ];
-    const row = choose
-      ? button("button.row", () => choose(id === chosen ? "" : id), id === chosen, ...parts)
-      : make(id === chosen ? "b.row" : "p.row", ...parts);
+    const row = make(id === chosen ? "b.row" : "p.row", ...parts);
     const growth = isGrowing ? " Its share has grown in the last four weeks." : "";
-    row.title = `${label}: ${count(dates.length, "session")} from ${dates[0]} to ${dates.at(-1)}.${growth}`;
+    row.title = `${label}: ${count(dates.length, "session")} from ${day(dates[0])} to ${day(dates[dates.length - 1])}.${growth}`;
     return row;
   });
-  const ends = [weeks[0], weeks[weeks.length - 1]].map(({ week }) =>
-    make("span", new Date(week).toISOString().slice(0, 10)),
-  );
+  const [first, last] = [weeks[0], weeks[weeks.length - 1]].map(({ week }) => day(new Date(week).toISOString()));
   fill(
-    byId("projects"),
-    make("h2", "Share of attention by week"),
+    byId("shares"),
     svg("svg", { viewBox: `0 0 ${weeks.length} 1`, preserveAspectRatio: "none" }, ...bands),
-    make("p.ends.quiet", ...ends),
-    make("h2", "Projects", make("span.quiet", "sessions")),
-    choose && button("button.row", () => choose(""), !chosen, make("span.name", "Whole vault")),
-    ...rows,
+    make("p.ends.quiet", make("span", first), make("span", "Share of attention by week"), make("span", last)),
   );
+  fill(byId("projects"), make("h2", "Projects", make("span.quiet", "sessions")), ...rows);
 }

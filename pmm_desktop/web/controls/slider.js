@@ -1,7 +1,7 @@
 // The time slider, with its histogram of activity and its play button.
 
 import { clear } from "../draw/frame.js";
-import { count, figure } from "../words.js";
+import { count, day, figure } from "../words.js";
 import { byId, fill, make } from "./dom.js";
 
 /** @import { Picture } from "../draw/frame.js" */
@@ -102,14 +102,22 @@ export class Slider {
     const { date, name, message } = scene.steps[this.step];
     const first = Math.min(state.range?.[0] ?? this.step, this.step);
     const { added, removed, moved, addedLinks, removedLinks } = visible.totals;
-    Object.assign(this.input, { max: this.last, value: this.step, ariaValueText: `${date}, ${name}` });
+    Object.assign(this.input, { max: this.last, value: this.step, ariaValueText: `${day(date)}, ${name}` });
     byId("now").toggleAttribute("disabled", isNow);
     fill(
       byId("caption"),
-      make("b", [...new Set([scene.steps[first].date, date])].join(" – ")),
-      make("span.quiet.step", first < this.step ? count(this.step - first + 1, "step") : name),
+      make("b", [...new Set([scene.steps[first].date, date])].map(day).join(" – ")),
+      make(
+        "span.quiet.step",
+        first < this.step
+          ? count(
+              this.step - first + 1,
+              scene.view.hasSessions ? "session" : name.startsWith("commit") ? "commit" : "version",
+            )
+          : name,
+      ),
       make("span.message", first < this.step ? "" : message),
-      tally("Nodes", added, removed, moved),
+      tally("In the graph", added, removed, moved),
       tally("Links", addedLinks, removedLinks, 0),
       Boolean(visible.shades) && make("span.quiet", "Shaded by how much changed"),
     );

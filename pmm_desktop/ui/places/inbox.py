@@ -1,0 +1,277 @@
+"""The Inbox, of one project or of all: what needs a decision, gravest first, beside its evidence and fixes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec.structs import replace
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QListView, QMenu, QToolButton
+
+from pmm_desktop.findings.finding import Fix, ShowBudget
+from pmm_desktop.reader.rows import Evidence
+from pmm_desktop.repair.repairs import ForgetAgain, ForgetCredential, Repair
+from pmm_desktop.service.calls import Call, features
+from pmm_desktop.storage.alert_log import Alert
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count
+from pmm_desktop.ui.detail import Detail, DetailPane
+from pmm_desktop.ui.panels.rows import Choice, Empty, Row
+from pmm_desktop.ui.places.inbox_rows import GROUPS, Case, cases_of, evidence_html, list_html, row_of
+from pmm_desktop.ui.places.list_place import ListPlace
+from pmm_desktop.ui.projects import Project, Projects
+from pmm_desktop.ui.repairer import Repairer
+from pmm_desktop.ui.state import Place, WindowState
+from pmm_desktop.ui.widgets import STRETCH, Switch, column, flat_button, row
+
+T = TypeVar("T")
+_CAME_IN = "Just in"
+_ABOUT_KEEPING = "What you keep as it is waits here, until its text changes."
+
+
+class InboxPlace(ListPlace):
+    title = "Inbox"
+
+    def __init__(self, state: WindowState, projects: Projects, repairer: Repairer, detail: DetailPane) -> None:
+        super().__init__(state, projects, repairer, detail)
+        #: The alert whose row is to be chosen once it is listed.
+        self._alert: Alert | None = None
+        #: By the key of each listed row, its heading, in the order of the list.
+        self._headings: dict[tuple[Path, str], str] = {}
+        self.which = Switch("Which rows", "To decide", "Kept")
+        self.checks = flat_button("Checks", "Choose what is checked in this project", lambda: None)
+        self.checks.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.checks_menu = QMenu(self)
+        self.checks.setMenu(self.checks_menu)
+        self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.list.installEventFilter(self)
+        self.setLayout(column(head := row(self.which, STRETCH, self.checks), self.list, spacing=0))
+        head.setContentsMargins(10, 8, 10, 0)
+        self.which.switched.connect(self._list_afresh)
+        self.checks_menu.aboutToShow.connect(self._list_checks)
+        projects.changed.connect(self._list)
+        state.place_changed.connect(self._follow_place)
+        state.alert_wanted.connect(self._ask_for_alert)
+        self._place = state.place
+
+    @property
+    def has_detail(self) -> bool:
+        return bool(self.list.rows)
+
+    @property
+    def chosen(self) -> list[Case]:
+        return [value for value in self.list.values if isinstance(value, Case)]
+
+    def reset(self) -> None:
+        self._alert = None
+        if self.state.place is not Place.ALL_INBOX:
+            self._headings = {}
+
+    def refresh(self) -> None:
+        self.projects.renew_open_card()
+
+    def follow_sight(self) -> None:
+        self._list()
+        super().follow_sight()
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.Leave and _CAME_IN in self._headings.values():
+            QTimer.singleShot(0, self, self._list)
+        return False
+
+    def show_detail(self) -> None:
+        if len(cases := self.chosen) > 1:
+            self.detail.show_detail(self._describe_several(cases))
+        else:
+            call = Call(features.reader.evidence.of_finding, cases[0].finding)
+            self.ask_for_detail(cases[0].root, call, partial(self._describe, cases[0]))
+
+    def follow_link(self, target: Passage | Repair) -> None:
+        if not isinstance(target, Passage):
+            self.repairer.offer_in({self.chosen[0].root: [target]}, lambda _: None)
+
+    @property
+    def _shows_kept(self) -> bool:
+        return self.which.chosen == 1
+
+    @property
+    def _projects_shown(self) -> list[Project]:
+        return self.projects.shown if self.state.place is Place.ALL_INBOX else list(filter(None, [self.projects.open]))
+
+    def _follow_place(self) -> None:
+        if self.state.place is not self._place:
+            self._place = self.state.place
+            self.which.choose(0)
+            self._list_afresh()
+
+    def _list_afresh(self) -> None:
+        self._headings = {}
+        self.list.show_rows([])
+        self._list()
+
+    def _list(self) -> None:
+        if not self.is_in_sight:
+            return
+        shown, is_of_all = self._projects_shown, self.state.place is Place.ALL_INBOX
+        waiting = sum(len(project.to_decide) for project in shown)
+        self.which.buttons[0].setText(f"To decide {waiting:,}" if waiting else "To decide")
+        self.checks.setVisible(not is_of_all)
+        cases = {case.key: case for case in cases_of(shown, self.state.preferences, kept=self._shows_kept)}
+        # Under the pointer the rows stay where they are, and new ones go last.
+        staying = {key: title for key, title in self._headings.items() if key in cases and self.list.underMouse()}
+        new = {
+            key: _CAME_IN if staying else GROUPS[case.rule.severity]
+            for key, case in cases.items()
+            if key not in staying
+        }
+        self._headings, rows = staying | new, []
+        for heading, keys in groupby(self._headings, self._headings.__getitem__):
+            rows += [Row(heading), *(row_of(cases[key], names_project=is_of_all) for key in keys)]
+        self.show_rows(rows, self._empty(shown))
+        self._choose_alerted()
+
+    def _empty(self, shown: list[Project]) -> Empty:
+        if self._shows_kept:
+            return Empty("Nothing is kept", _ABOUT_KEEPING, "check")
+        is_opening = self.projects.open in shown and not self.connection.background.version
+        if troubled := [project for project in shown if project.trouble]:
+            return Empty(f"{troubled[0].name} was not checked", troubled[0].trouble, "triangle-alert", "warning")
+        if is_opening or not all(project.card for project in shown) or not (shown or self.projects.is_listed):
+            return Empty("Checking…", "What needs a decision will be listed here.", "inbox")
+        cards = [project.card for project in shown if project.card]
+        where = shown[0].name if len(shown) == 1 else count(len(shown), "project")
+        text = f"Checked {count(sum(card.files for card in cards), 'note')} in {where}."
+        if unread := sum(card.inbox.unread for card in cards):
+            text += f" {count(unread, 'file or folder', 'files or folders')} went unread."
+        return Empty("Nothing needs you", text, "circle-check", "added")
+
+    def _describe(self, case: Case, evidence: Evidence | None) -> Detail:
+        finding, rule = case.finding, case.rule
+        fixes = [
+            Choice(fix.title, partial(self._fix, case, fix), "" if at else "F", is_primary=not at, is_rare=at > 1)
+            for at, fix in enumerate(finding.fixes)
+        ]
+        can_edit = evidence is None or evidence.today is not None
+        choices = [
+            *fixes,
+            self._keeping([case]),
+            Choice("Edit", partial(self._edit, case), "E", is_enabled=can_edit),
+            Choice(
+                "Read the note",
+                partial(self._in_project, case, lambda: self.state.read(finding.place)),
+                is_enabled=bool(finding.file),
+                is_rare=True,
+            ),
+            Choice(
+                "Show in graph",
+                partial(self._in_project, case, lambda: self.state.show_in_graph(finding.place)),
+                is_enabled=can_edit,
+                is_rare=True,
+            ),
+            Choice(
+                f"Stop checking for “{rule.title}” in {case.project}",
+                partial(self._mute, case.root, rule.id, True),
+                is_rare=True,
+            ),
+        ]
+        note = f"{finding.sentence} {rule.advice}" if finding.headline else rule.advice
+        return Detail(case.title, note, choices, partial(evidence_html, evidence=evidence))
+
+    def _describe_several(self, cases: list[Case]) -> Detail:
+        fixable = [case for case in cases if case.finding.repairs]
+        fix = Choice(f"Fix {len(fixable):,}", partial(self._fix_all, fixable), "F", is_primary=True)
+        left = len(cases) - len(fixable)
+        note = "The fixes are previewed together, and one Undo takes them all back." if fixable else ""
+        note += f" {left:,} of them {'has' if left == 1 else 'have'} no fix of that kind." if left else ""
+        choices = [*([fix] if fixable else []), self._keeping(cases)]
+        return Detail(f"{len(cases):,} chosen", note.strip(), choices, lambda _: list_html(cases))
+
+    def _keeping(self, cases: Sequence[Case]) -> Choice:
+        ids, many = _by_root(cases, lambda case: case.finding.id), f" {len(cases):,}" * (len(cases) > 1)
+        if self._shows_kept:
+            report = f"Put{many} back to decide"
+            return Choice(f"Decide{many} again", partial(self.repairer.keep, ids, report, is_kept=False), "K")
+        report = f"Kept{many} as {'they are' if many else 'it is'}"
+        return Choice(f"Keep{many}" if many else "Keep as it is", partial(self.repairer.keep, ids, report), "K")
+
+    def _fix(self, case: Case, fix: Fix) -> None:
+        if isinstance(action := fix.action, ShowBudget):
+            self._in_project(case, lambda: self.state.show_context(case.finding.file))
+        elif isinstance(action, ForgetCredential | ForgetAgain):
+            self._in_project(case, partial(self.repairer.forget, action))
+        else:
+            self.repairer.offer_in({case.root: [action]}, lambda _: self._settle([case]))
+
+    def _fix_all(self, cases: list[Case]) -> None:
+        repairs = _by_root(cases, lambda case: next(iter(case.finding.repairs.values())))
+        self.repairer.offer_in(repairs, lambda _: self._settle(cases))
+
+    def _settle(self, cases: list[Case]) -> None:
+        for root, ids in _by_root(cases, lambda case: case.finding.id).items():
+            self.projects.drop_findings(root, ids)
+
+    def _edit(self, case: Case) -> None:
+        self._in_project(
+            case, lambda: self.state.editing_wanted.emit(replace(case.finding.place, revision="", text=""))
+        )
+
+    def _in_project(self, case: Case, then: Callable[[], object]) -> None:
+        """Do something that needs the row's project to be open. The Inbox of all projects stays in sight."""
+        if case.root != self.state.root:
+            self.state.open(case.root, place=self.state.place)
+        then()
+
+    def _mute(self, root: Path, rule: str, is_muted: bool) -> None:
+        muted = set(self.state.preferences.of(root).muted_rules) - {rule} | ({rule} if is_muted else set())
+        self.state.prefer_for_vault(root, muted_rules=tuple(sorted(muted)))
+        if is_muted:
+            self.state.tell(
+                "That is no longer checked in this project.", "Undo", partial(self._mute, root, rule, False)
+            )
+
+    def _list_checks(self) -> None:
+        self.checks_menu.clear()
+        project = self.projects.open
+        for rule in project.card.inbox.rules.values() if project and project.card else ():
+            assert project
+            is_on = rule.id not in self.state.vault_preferences.muted_rules
+            action = self.checks_menu.addAction(rule.title, partial(self._mute, project.root, rule.id, is_on))
+            action.setCheckable(True)
+            action.setChecked(is_on)
+
+    def _ask_for_alert(self, number: int) -> None:
+        def take(alert: Alert | None) -> None:
+            self._alert = alert
+            self.projects.renew_open_card(then=self._show_alerted)
+
+        self.state.go(Place.INBOX)
+        self.connection.ask("alert", Call(features.findings.alerting.alert_numbered, number), then=take)
+
+    def _show_alerted(self) -> None:
+        """Journals and documents have no rows here, so a loss in those alone is shown in History."""
+        alert, self._alert = self._alert, None
+        if alert and alert.harm.lost and self.state.place is Place.INBOX:
+            self.state.removals_wanted.emit()
+
+    def _choose_alerted(self) -> None:
+        if alert := self._alert:
+            wanted = {
+                "lost": set(alert.harm.lost.values()),
+                "not-loaded": alert.harm.cut,
+                "unreadable": alert.harm.unreadable,
+            }
+            at = self.list.first(
+                lambda row: isinstance(case := row.value, Case) and case.finding.file in wanted.get(case.rule.id, ())
+            )
+            if at >= 0:
+                self._alert = None
+                self.list.select(at)
+
+
+def _by_root(cases: Sequence[Case], value_of: Callable[[Case], T]) -> dict[Path, list[T]]:
+    found: dict[Path, list[T]] = {}
+    for case in cases:
+        found.setdefault(case.root, []).append(value_of(case))
+    return found

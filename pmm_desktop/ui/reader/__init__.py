@@ -1,0 +1,1 @@
+"""The Reader, which shows a note and is also its editor."""
