@@ -13,6 +13,7 @@ from pmm_desktop.memo import Memo
 from pmm_desktop.problems import Stage
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.cache import cached
+from pmm_desktop.vault.own_writes import own_writes
 from pmm_desktop.vault.vault import Vault, repairs
 
 
@@ -52,7 +53,10 @@ class Removal(Struct, frozen=True, eq=False):
 
     @property
     def is_yours(self) -> bool:
-        return self.fates.was_taken_out_by_user(self.entry_id)
+        own = own_writes(self.fates.vault)
+        # Undoing a restore takes the text out again, but doesn't make the agent's earlier removal the user's.
+        is_earlier = self.entry_id in own.undone and not own.made(self.change)
+        return self.fates.was_taken_out_by_user(self.entry_id) and not is_earlier
 
     @property
     def is_final(self) -> bool:

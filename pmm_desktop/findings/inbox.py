@@ -9,7 +9,7 @@ from pmm_desktop.changes.change_list import place_of
 from pmm_desktop.changes.events import Event, grouped
 from pmm_desktop.changes.history_list import with_index_lines
 from pmm_desktop.changes.periods import WEEK_SECONDS, changes_after
-from pmm_desktop.changes.removals import Fate, Fates
+from pmm_desktop.changes.removals import Fates, Removal, changes_of
 from pmm_desktop.changes.rewording import said_by
 from pmm_desktop.changes.sorting import losses
 from pmm_desktop.findings.checks.lost import lost
@@ -60,18 +60,22 @@ def _recent_losses(vault: Vault) -> list[Finding]:
 
 
 def _loss_events(vault: Vault, recent: list[Change], judge: Fates) -> Iterator[Event]:
-    def is_gone(change: Change) -> bool:
-        if change.kind is not ChangeKind.REMOVED or change.expected or own_writes(vault).made(change):
-            return False
-        return judge.of(change).counts_as_loss or change.record.entry_kind in CAPTIONS
+    """Yield the agent's last removal of each text that is gone, with the headings that went along."""
+    removals = [change for change in recent if change.kind is ChangeKind.REMOVED and not change.expected]
+    by_agent = [judge.of(change) for change in removals if not own_writes(vault).made(change)]
+    last = {removal.entry_id: removal.change.revision.id for removal in by_agent}
 
-    for removed in grouped(filter(is_gone, recent), lambda change: change.revision.id).values():
+    def is_gone(removal: Removal) -> bool:
+        is_last = removal.entry_id in judge.last_removals and last[removal.entry_id] == removal.change.revision.id
+        return (is_last and not removal.is_yours) or removal.change.record.entry_kind in CAPTIONS
+
+    for removed in grouped(changes_of(filter(is_gone, by_agent)), lambda change: change.revision.id).values():
         yield from with_index_lines(vault, list(losses(removed, judge, [])))
 
 
 def _finding(vault: Vault, event: Event, judge: Fates) -> Finding | None:
     """Describe a loss, leaving out the text that a newer value replaced. None if that is all of it."""
-    gone = [change for change in event.said if judge.of(change).fate is Fate.LOST]
+    gone = [change for change in event.said if not judge.was_replaced(change)]
     if not gone or gone[0].record.entry_kind in CAPTIONS:
         return None
     is_lost, deleted = set(map(id, gone)), event.whole_files(came=False) - vault.documents.keys()

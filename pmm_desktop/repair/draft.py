@@ -7,6 +7,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.repairs import Choice
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.storage.undo_log import FileEdit
+from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.mending import salvaged
 from pmm_desktop.text.phrasing import count
 
@@ -61,6 +62,11 @@ class Draft:
         self.put(new, data)
         self.put(old, None)
         self.moves[new] = old
+
+    def is_loaded(self, path: str, line: int) -> bool:
+        """Whether a line of a start-up file, as it is in the draft, is within that file's own limit."""
+        cut = self._layout.agent.unloaded([path], lambda other: to_text(self.data(other) or b"")).get(path)
+        return not (cut and cut.first <= line <= cut.last)
 
     def has(self, path: str) -> bool:
         """Whether the draft makes or changes a file at `path`, in any letter case."""

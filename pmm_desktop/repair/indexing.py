@@ -48,10 +48,11 @@ def new_path(vault: Vault, draft: Draft, title: str, folder: str) -> str:
     raise PmmError(f"No new note can be made in {folder or 'this folder'}.")
 
 
-def add_to_index(draft: Draft, path: str, index: str) -> str:
+def add_to_index(draft: Draft, path: str, index: str, *, must_load: bool = False) -> str:
     """Add a link to the note at `path` to the index file `index`, such as MEMORY.md, and return a report.
 
-    The link goes below the last top-level list item that has a link, or else at the end.
+    The link goes below the last top-level list item that has a link, or else at the end. With `must_load`, it goes
+    above the first such item if the agent would stop reading before it.
     """
     now, note = draft.version(index), draft.version(path).entries
     declared = properties(note[0]) if note and note[0].kind is Kind.FRONT_MATTER else {}
@@ -65,6 +66,9 @@ def add_to_index(draft: Draft, path: str, index: str) -> str:
     at = now.entries[last].last_line if now.entries else len(now.lines.all)
     gap = [""] if now.entries and not items and now.entries[last].kind is not Kind.ITEM else []
     draft.put(index, now.lines.spliced([Splice(at, at, now.lines.written([*gap, line]))]).data)
+    if must_load and not draft.is_loaded(index, at + len(gap) + 1):
+        top = now.entries[items[0]].line - 1 if items else now.entries[min(1, last)].line - 1
+        draft.put(index, now.lines.spliced([Splice(top, top, now.lines.written([line]))]).data)
     return f"Added {path} to {index}"
 
 

@@ -44,7 +44,7 @@ def add_note(vault: Vault, draft: Draft, title: str, text: str) -> str:
     if agent.follows_index and (index := index_above(vault, path) or f"{agent.folder_for_new_notes}MEMORY.md"):
         if draft.data(index) is None:
             draft.put(index, b"")
-        add_to_index(draft, path, index)
+        add_to_index(draft, path, index, must_load=True)
     return f"Added {path}"
 
 

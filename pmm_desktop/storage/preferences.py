@@ -97,7 +97,7 @@ class Preferences(Struct, frozen=True):
     #: The docks of earlier releases, as Qt saved them. `pane_widths` starts from these.
     window_state: bytes = b""
     #: By its name, the width of each pane that the user has resized. 0 for one that the user has hidden.
-    pane_widths: dict[str, Amount] = {}
+    pane_widths: dict[str, Amount] | None = None
     vaults: dict[str, VaultPreferences] = {}
 
     @property

@@ -33,11 +33,13 @@ class Panes(QSplitter):
         self._lists, self._detail, self._graph, self._reader = QStackedWidget(), detail, graph, reader
         preferences = state.preferences
         #: By name, the widths that the user has chosen. 0 for the side panel if the user has hidden it.
-        self.widths = dict(preferences.pane_widths or widths_from_docks(preferences.window_state))
+        saved = preferences.pane_widths
+        self.widths = widths_from_docks(preferences.window_state) if saved is None else dict(saved)
         self.is_reading = False
         for panel in dict.fromkeys(panels.values()):
             self._lists.addWidget(panel)
             panel.room_changed.connect(self._arrange)
+            panel.detail_wanted.connect(self._put_reader_away)
         self._lists.setMinimumWidth(260)
         for pane in (self._lists, detail, graph, reader):
             self.addWidget(pane)

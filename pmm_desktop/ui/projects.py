@@ -31,7 +31,9 @@ _QUESTIONS = Pace(patience_seconds=0.7, stays_ready=True)
 #: The shortest and the longest time between two surveys, while the window is the active one.
 _SHORTEST_PAUSE_SECONDS = 10
 _LONGEST_PAUSE_SECONDS = 180
-#: Between those, a pause lasts this many times the CPU time of the survey before it, so that the window stays at rest.
+#: However often the window is activated, there is this long between two surveys.
+_LEAST_SECONDS_BETWEEN = 3
+#: Between the shortest and the longest, a pause lasts this many times the CPU time of the last survey.
 _PAUSE_PER_CPU_SECOND = 1000
 
 
@@ -153,7 +155,15 @@ class Projects(QObject):
         if not self._surveying:
             self._surveying = Future()
             self._replies.take(self._surveying, self._take_survey, self._fail_to_list)
-            threading.Thread(target=_survey_into, args=(self._surveying, set(self._cards)), daemon=True).start()
+            threading.Thread(
+                target=_survey_into, args=(self._surveying, set(self._cards), self._state.root), daemon=True
+            ).start()
+
+    def look_unless_just_done(self) -> None:
+        """Look when the window is activated. That happens after every dialog too, and a survey takes time."""
+        seconds_since = (self._timer.interval() - self._timer.remainingTime()) / 1000
+        if self.is_listed and (not self._timer.isActive() or seconds_since > _LEAST_SECONDS_BETWEEN):
+            self.look()
 
     def renew_open_card(self, then: Callable[[], object] | None = None) -> None:
         def take(root: Path, card: Card) -> None:
@@ -318,8 +328,8 @@ class Projects(QObject):
         )
 
 
-def _survey_into(result: Future[Survey], known: set[Path]) -> None:
+def _survey_into(result: Future[Survey], known: set[Path], open_root: Path | None) -> None:
     try:
-        result.set_result(survey(known))
+        result.set_result(survey(known, open_root))
     except PmmError as error:
         result.set_exception(error)

@@ -33,7 +33,9 @@ def widths_from_docks(state: bytes) -> dict[str, int]:
         window.show()
         for name, dock in docks.items():
             is_saved = name.encode("utf-16-be") in state
-            if is_saved and (dock.isHidden() or dock.width() > dock.minimumSizeHint().width()):
+            # A dock behind another's tab is moved out of the window, and has no size of its own.
+            is_sized = dock.x() >= 0 and dock.width() > dock.minimumSizeHint().width()
+            if is_saved and (dock.isHidden() or is_sized):
                 widths[_DOCKS[name]] = max(widths.get(_DOCKS[name], 0), 0 if dock.isHidden() else dock.width())
     shiboken6.delete(window)
     return widths

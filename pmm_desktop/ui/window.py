@@ -180,8 +180,8 @@ class Window(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         is_activated = event.type() is QEvent.Type.ActivationChange and self.isActiveWindow()
-        if is_activated and not self._is_closed and self.projects.is_listed:
-            self.projects.look()
+        if is_activated and not self._is_closed:
+            self.projects.look_unless_just_done()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if unsaved := self.reader.editor.unsaved:

@@ -1,10 +1,13 @@
 """Tell the changes that the user made through the app from the agent's."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from math import inf
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.history.changes import Change
+from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.revision import WORKTREE, Revision, RevisionKind
 from pmm_desktop.problems import Stage
 from pmm_desktop.text.phrasing import first_and_others
@@ -13,50 +16,69 @@ from pmm_desktop.vault.vault import Vault, repairs
 
 #: A repair's files are saved a moment before it is logged.
 _SECONDS_OF_A_WRITE = 5
-_EVER = float("inf")
+_OPPOSITES = {ChangeKind.ADDED: ChangeKind.REMOVED, ChangeKind.REMOVED: ChangeKind.ADDED}
+#: An entry's id, and whether it was added, removed or moved to another file.
+_Deed = tuple[int, ChangeKind]
+
+
+class _Span(Struct, frozen=True):
+    """The times between which a revision may have recorded a write, and when the write was last made."""
+
+    first: float
+    last: float
+    written: float
 
 
 class OwnWrites:
-    """Knows which entries the writes in the undo log added and removed, and from when."""
+    """Knows what the writes in the undo log did to which entries, and when."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
-        #: By entry id and whether it was added, the spans of time in which a revision may have recorded that.
-        self._spans: dict[tuple[int, bool], list[tuple[float, float]]] = defaultdict(list)
+        self._spans: dict[_Deed, list[_Span]] = defaultdict(list)
+        #: The entries whose last removal by the user was the undoing of a repair that had added them.
+        self.undone = set[int]()
         for summary in vault.undo_log.summaries():
-            last = vault.undo_log.written_at(summary.write.number)
-            first = (summary.made_at or last) - _SECONDS_OF_A_WRITE
-            was_reversed = summary.write.is_undone or summary.is_redone
-            for was_added, entries in ((True, summary.added), (False, summary.removed)):
-                for entry in entries:
-                    self._spans[entry, was_added].append((first, _EVER))
-                    if was_reversed:
-                        self._spans[entry, not was_added].append((first, last + _SECONDS_OF_A_WRITE))
+            removed = set(summary.removed)
+            self.undone = self.undone | removed if summary.write.is_undone else self.undone - removed
+            written = vault.undo_log.written_at(summary.write.number)
+            first = summary.made_at or written - _SECONDS_OF_A_WRITE
+            for entry, kind in _deeds(summary.removed, summary.added):
+                self._spans[entry, kind].append(_Span(first, inf, written))
+                if kind in _OPPOSITES and (summary.write.is_undone or summary.is_redone):
+                    self._spans[entry, _OPPOSITES[kind]].append(_Span(first, written + _SECONDS_OF_A_WRITE, written))
 
     def made(self, change: Change) -> bool:
         """Whether the user made this change."""
-        sides = (change.record.before, False), (change.record.after, True)
-        known = [(side.id, was_added) for side, was_added in sides if side]
-        return bool(self._spans) and self._made_all(known, change.revision)
+        removed, added = ([side.id] if side else [] for side in (change.record.before, change.record.after))
+        return bool(self._spans) and all(self._did(deed, change.revision) for deed in _deeds(removed, added))
 
     def named(self, step: Revision) -> Revision:
         """Return a step with a message that says so, if the user made all of it. A commit keeps its own message."""
-        if not (self._spans and step.deltas) or (step.is_in_git and step.id != WORKTREE):
+        if not self._spans or (step.is_in_git and step.id != WORKTREE):
             return step
+        removed, added = set[int](), set[int]()
         for delta in step.deltas:
             ids = self._vault.history.deltas.ids(delta.key)
-            came, went = set(ids.added) - set(ids.removed), set(ids.removed) - set(ids.added)
-            entries = [*((entry, True) for entry in came), *((entry, False) for entry in went)]
-            if not (entries and self._made_all(entries, step)):
-                return step
+            removed |= set(ids.removed) - set(ids.added)
+            added |= set(ids.added) - set(ids.removed)
+        if not (removed or added) or not all(self._did(deed, step) for deed in _deeds(removed, added)):
+            return step
         return replace(step, message=f"You changed {first_and_others(*(delta.path for delta in step.deltas))}")
 
-    def _made_all(self, entries: list[tuple[int, bool]], revision: Revision) -> bool:
-        if revision.kind is RevisionKind.CALL:
+    def _did(self, deed: _Deed, revision: Revision) -> bool:
+        if revision.kind is RevisionKind.CALL or not (spans := self._spans.get(deed)):
             return False
         # Uncommitted work is dated by its files' last saves, and a deleted file has none.
-        time = _EVER if revision.id == WORKTREE else revision.timestamp
-        return all(any(first <= time <= last for first, last in self._spans.get(entry, ())) for entry in entries)
+        time = inf if revision.id == WORKTREE else revision.timestamp
+        # If the agent wrote an entry again after the user removed it, the next removal is not the user's.
+        arrival = self._vault.change_log.last_arrival(deed[0]) if deed[1] is ChangeKind.REMOVED else 0
+        return any(span.first <= time <= span.last and not span.written < arrival <= time for span in spans)
+
+
+def _deeds(removed: Iterable[int], added: Iterable[int]) -> Iterator[_Deed]:
+    went, came = set(removed), set(added)
+    yield from ((entry, ChangeKind.MOVED if entry in came else ChangeKind.REMOVED) for entry in went)
+    yield from ((entry, ChangeKind.ADDED) for entry in came - went)
 
 
 @cached(Stage.FILES, repairs)

@@ -34,8 +34,10 @@ def lost_since(vault: Vault, since: int) -> Iterator[Finding]:
     """Yield a finding for each entry (such as a list item) removed since the time `since`, not moved or replaced."""
     steps = vault.history.log.steps
     recent = vault.change_log.after(-1, only=lambda step: steps[step].timestamp >= since or steps[step].id == WORKTREE)
-    for removal in Fates(vault, recent).gone():
-        if removal.fate is Fate.LOST:
+    judge = Fates(vault, recent)
+    for removal in judge.gone():
+        # Text that is missing again because the user undid its restoring is no news.
+        if removal.fate is Fate.LOST and not judge.was_taken_out_by_user(removal.entry_id):
             change = removal.change
             yield Finding(
                 Passage(change.file, change.record.line, change.revision.base),

@@ -23,12 +23,15 @@ class Survey(Struct, frozen=True):
     cpu_seconds: float = 0
 
 
-def survey(known: set[Path]) -> Survey:
-    """List the vaults. The name, agent and seat of those not in `known` are read from their files. Raises PmmError."""
+def survey(known: set[Path], open_root: Path | None) -> Survey:
+    """List the vaults. The name, agent and seat of those not in `known` are read from their files.
+
+    The open vault gets no stamp, since its own worker follows it. Raises PmmError.
+    """
     started, listed = time.thread_time(), all_vaults()
     there = [vault for vault in listed if vault.reach is Reach.THERE and not vault.is_hidden]
     new = {vault.root: vault for vault in looked_into([vault for vault in there if vault.root not in known])}
-    timed = map_with_timeout(_timed_stamp, [vault.root for vault in there])
+    timed = map_with_timeout(_timed_stamp, [vault.root for vault in there if vault.root != open_root])
     return Survey(
         listed=[new.get(vault.root, vault) for vault in listed],
         strandings=strandings(listed),

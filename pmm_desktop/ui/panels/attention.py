@@ -34,7 +34,7 @@ class AttentionPanel(Panel):
         name = "Projects. P promotes an emerging one, and Delete dismisses it."
         self.list = RowList(name, self._choices, is_inset=True)
         self.setLayout(column(self.list))
-        self.setFocusProxy(self.list)
+        self.first_stop = self.list
         self.list.chosen.connect(self._choose)
         self.list.acted.connect(self.promote)
         on_key(self.list, Qt.Key.Key_P, self.promote_chosen)

@@ -49,7 +49,7 @@ class OverviewPanel(Panel):
         self.today = holder(column(label("This panel shows today. The graph shows an earlier day."), margin=8), "note")
         self.today.hide()
         self.setLayout(column(self.text, self.today, spacing=0))
-        self.setFocusProxy(self.text)
+        self.first_stop = self.text
         self.text.followed.connect(self.follow)
         self.text.menu_wanted.connect(self._show_menu)
         # Don't refresh at each save, when the worker and the window are busy with the graph.

@@ -1,6 +1,7 @@
 """The base class of the places that are a list beside the detail of its chosen row."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,8 +30,14 @@ class ListPlace(Panel):
         self.list = RowList(self.title, lambda _: self.detail.detail.choices)
         #: The values whose detail is shown.
         self._shown: list[object] | None = None
-        self.setFocusProxy(self.list)
+        #: Whether the detail that is being asked for is a newer one of the row that is shown.
+        self._is_renewing = False
+        self._shown_key: object = None
+        self.first_stop = self.list
         self.list.chosen.connect(self._follow_list)
+        self.list.chosen.connect(self.detail_wanted)
+        self.list.confirmed.connect(self.detail_wanted)
+        state.connection.loaded.connect(partial(self._follow_list, has_new_notes=True))
         detail.choices.listen_in(self.list)
         detail.text.followed.connect(self._follow_link)
         for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -41,7 +48,7 @@ class ListPlace(Panel):
         raise NotImplementedError
 
     def follow_sight(self) -> None:
-        self._shown = None
+        self._shown = self._shown_key = None
         self._follow_list()
 
     def show_rows(self, rows: list[Row], empty: Empty | str = "") -> None:
@@ -67,7 +74,8 @@ class ListPlace(Panel):
                     Detail(waiting.title, waiting.note, waiting.choices, lambda _: span("warning", reason))
                 )
 
-        self.detail.show_detail(describe(None))
+        if not self._is_renewing:
+            self.detail.show_detail(describe(None))
         self.projects.ask(root, "detail", call, then=show, otherwise=fail)
 
     def follow_link(self, target: Passage | Repair) -> None:
@@ -77,9 +85,11 @@ class ListPlace(Panel):
         if self.is_in_sight:
             self.follow_link(target)
 
-    def _follow_list(self) -> None:
-        if self.is_in_sight and (values := self.list.values) != self._shown:
-            self._shown = values
+    def _follow_list(self, _value: object = None, *, has_new_notes: bool = False) -> None:
+        if self.is_in_sight and ((values := self.list.values) != self._shown or has_new_notes):
+            key = self.list.rows[self.list.position].key if len(values) == 1 else None
+            self._is_renewing = key is not None and key == self._shown_key
+            self._shown, self._shown_key = values, key
             self.show_detail() if values else self.detail.show_detail(Detail())
 
     def _run_primary(self) -> None:

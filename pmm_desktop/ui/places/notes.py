@@ -92,7 +92,7 @@ class NotesPlace(Panel):
         self.setLayout(
             column(row(self.filter, self.as_tree, self.remember, self.new, margin=10), self.table, spacing=0)
         )
-        self.setFocusProxy(self.table)
+        self.first_stop = self.table
         header.sectionClicked.connect(lambda number: self.sort_by(COLUMNS[number]))
         self.filter.textChanged.connect(lambda words: self._list(words=words))
         self.filter.returnPressed.connect(self.table.setFocus)

@@ -75,7 +75,7 @@ class QueryPanel(Panel):
         splitter.setSizes([300, 300])
         head = column(self.box, row(self.scope, STRETCH, self.with_history), margin=12)
         self.setLayout(column(head, self.gate, splitter, self.meaning, spacing=0))
-        self.setFocusProxy(self.box)
+        self.first_stop = self.box
 
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self.search)

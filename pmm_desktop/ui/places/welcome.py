@@ -96,10 +96,10 @@ class WelcomePlace(Panel):
         if not self.is_in_sight:
             return
         if projects and is_answered:
-            self.state.go(Place.ALL_INBOX)
+            self.state.go(Place.GRAPH if self.state.root else Place.ALL_INBOX)
             return
         self.step.setVisible(not is_answered)
-        self.setFocusProxy(self.add if is_answered else self.start)
+        self.first_stop = self.add if is_answered else self.start
         names: dict[str, int] = defaultdict(int)
         for project in projects:
             names["other folders" if project.agent in ("", Notes.name) else project.agent] += project.parent is None

@@ -320,7 +320,7 @@ class ReaderPanel(Panel):
         head, extract, source = self.head, self.extract, self.editor.source
         shown = self._editing if source else self.page_text if self.page else self._note
         self._stack.setCurrentWidget(shown)
-        self.setFocusProxy(self.editor if source else self.page_text if self.page else self.text)
+        self.first_stop = self.editor if source else self.page_text if self.page else self.text
         head.back.setEnabled(self._trail.can_go(-1))
         head.forward.setEnabled(self._trail.can_go(1))
         head.close_button.setVisible(self.state.place is not Place.NOTES)

@@ -1,0 +1,83 @@
+"""Deciding in the Inbox, by keyboard, for one project and for all."""
+
+import pytest
+from PySide6.QtCore import Qt
+
+from pmm_desktop.storage.preferences import load_preferences
+from pmm_desktop.ui.state import Place
+from tests.driver import texts
+from tests.support import Folder
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+RULE = "- Never push to main without asking\n"
+INDEX = f"# Memory\n\n{RULE}- [Kiln](kiln.md) — How it is fired\n"
+
+
+def troubled(folder):
+    """A project that lost a rule, has a broken link, and has a note that its index doesn't name."""
+    folder.commit({"MEMORY.md": INDEX, "kiln.md": "Fire it slowly. See [the vent](vent.md).\n"})
+    folder.commit({"MEMORY.md": INDEX.replace(RULE, ""), "clay.md": "Order it on Mondays.\n"})
+
+
+@pytest.fixture
+def studio(vault):
+    troubled(vault)
+    return vault
+
+
+def titles(app):
+    return [row.text for row in app.window.inbox.list.rows if row.value]
+
+
+def test_rows_are_gravest_first_and_one_key_fixes_keeps_or_edits(app, studio):
+    assert app.open(studio).inbox() == [
+        "Lost: “Never push to main without asking”",
+        "kiln.md links to vent.md, which doesn't exist",
+        "clay.md is not in the index",
+    ]
+    assert app.window.header.tabs[Place.INBOX].text() == "Inbox 3"
+    app.key(Qt.Key.Key_F).confirm()
+    app.until(lambda: len(titles(app)) == 2)
+    assert (studio.text("MEMORY.md"), app.detail.title.text()) == (INDEX, titles(app)[0])
+    app.key(Qt.Key.Key_E).until(lambda: app.reader.is_editing)
+    app.reader.editor.setPlainText("Fire it slowly.\n")
+    app.decide("Save").confirm()
+    app.until(lambda: titles(app) == ["clay.md is not in the index"] and app.detail.isVisible())
+    app.key(Qt.Key.Key_K).until(lambda: not titles(app))
+    assert (app.window.inbox.list.empty.title, app.detail.isVisible()) == ("Nothing needs you", False)
+    app.act("Edit: Undo")
+    assert (titles(app), load_preferences().of(studio.path).dismissed) == (["clay.md is not in the index"], ())
+
+
+def test_many_rows_of_several_projects_are_fixed_in_one_preview_and_one_undo(app, tmp_path):
+    folders = [Folder(tmp_path / name) for name in ("one", "two")]
+    for folder in folders:
+        troubled(folder)
+        app.open(folder)
+    before = [folder.text("MEMORY.md") for folder in folders]
+    rows = app.go(Place.ALL_INBOX).list
+    app.until(lambda: len(titles(app)) == 6)
+    assert [text.split("\n")[1].split(" · ")[0] for text in texts(rows)[1:3]] == ["one", "two"]
+    app.key(Qt.Key.Key_A, CONTROL).decide("Fix 4")
+    dialog = app.dialog()
+    app.until(dialog.confirm.isEnabled)
+    assert dialog.difference.toPlainText().count("Never push") == 2
+    app.confirm(dialog)
+    app.until(lambda: len(titles(app)) == 2)
+    assert all(RULE in folder.text("MEMORY.md") and "clay.md" in folder.text("MEMORY.md") for folder in folders)
+    app.act("Edit: Undo").until(lambda: [folder.text("MEMORY.md") for folder in folders] == before)
+    app.until(lambda: len(titles(app)) == 6)
+
+
+def test_the_evidence_of_another_project_is_shown_and_edited_without_leaving_the_inbox(app, studio, tmp_path):
+    app.open(studio).open(Folder(tmp_path / "calm").write({"MEMORY.md": "- Be brief\n"}))
+    detail = app.choose(Place.ALL_INBOX, "links to vent.md")
+    app.until(lambda: "Fire it slowly" in detail.text.toPlainText())
+    app.decide("Edit").until(lambda: app.reader.is_editing)
+    assert (app.state.place, app.state.root, app.reader.editor.typed) == (
+        Place.ALL_INBOX,
+        studio.path,
+        studio.text("kiln.md"),
+    )
+    app.key(Qt.Key.Key_Escape).until(detail.isVisible)
+    assert "links to vent.md" in detail.title.text()
