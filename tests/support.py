@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from pmm_desktop.changes.change_list import row_of
+from pmm_desktop.changes.items import Show, Wanted
 from pmm_desktop.repair.purging import purge
 from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.service.calls import features
@@ -211,9 +212,19 @@ def problems_of(workspace):
     return workspace._loader.problems
 
 
+def history_items(workspace, show=Show.ALL, **wanted):
+    """The rows of the window's History."""
+    return call(workspace, features.changes.of_vault.history, Wanted(show, **wanted)).items
+
+
+def inbox_losses(workspace):
+    """The rows of the window's Inbox that are about lost text."""
+    return [finding for finding in call(workspace, features.findings.inbox.inbox).findings if finding.rule == "lost"]
+
+
 def forgotten_rows(workspace, search=""):
-    """A row for each removal that the window's Forgotten tab offers to restore, newest first. Headings are left out."""
-    items = call(workspace, features.changes.of_vault.forgotten, search).items
+    """A row for each removal that History's Removed filter offers to restore, newest first. Headings are left out."""
+    items = history_items(workspace, Show.REMOVED, words=search)
     changes = vault_of(workspace).change_log.with_ids([change for item in items for change in item.undoable])
     order = {revision: at for at, revision in enumerate(dict.fromkeys(change.revision.id for change in changes))}
     changes.sort(key=lambda change: (change.expected, -order[change.revision.id], change.file, change.record.line))

@@ -24,7 +24,7 @@ def test_the_example_runs(vault, monkeypatch, capsys):
     exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], {})
     assert capsys.readouterr().out.splitlines()[-3:] == [
         "- We fire the kiln on Tuesday nights",
-        "Deleted 1 entry from MEMORY.md.",
+        "Deleted 1 line from MEMORY.md.",
         "0 findings are left",
     ]
 
@@ -45,7 +45,7 @@ def test_a_method_gives_what_its_command_prints(pottery, pmm):
         assert [pocket.name for pocket in workspace.promote("solar kiln")[1].pockets] == ["solar kiln"]
 
         [finding] = workspace.findings()
-        assert workspace.plan(Restore((finding.change,))).edits == workspace.plan_fixes([finding.id]).edits != ()
+        assert workspace.plan(Restore(finding.changes)).edits == workspace.plan_fixes([finding.id]).edits != ()
         workspace.dismiss_findings([finding.id])
         assert (finding.rule, workspace.findings()) == ("append-only", [])
 

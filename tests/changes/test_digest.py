@@ -1,8 +1,8 @@
 import pytest
 
-from pmm_desktop.history.periods import LastWeek, Steps
+from pmm_desktop.changes.items import Show
 from pmm_desktop.service.calls import features
-from tests.support import call, loaded
+from tests.support import call, history_items, inbox_losses, loaded
 
 MEMORY = """# Memory
 
@@ -48,7 +48,7 @@ def test_a_week_is_told_in_sentences_gravest_first(pmm, studio):
         ("lost", "MEMORY.md lost its section “Backups”"),
         ("reversed", "MEMORY.md now says the opposite: “Never ask before ordering clay”"),
         ("changed", "“Default model” changed from “sonnet” to “haiku” in MEMORY.md"),
-        ("added", "memory/2026-04-01.md is new, with 2 entries"),
+        ("added", "memory/2026-04-01.md is new, with 2 lines"),
         ("renamed", "41 notes moved from notes/ to archive/"),
     ]
     assert (kind, "4 in counters and dates" in routine, "generated files" in routine) == ("routine", True, True)
@@ -76,8 +76,8 @@ def test_text_that_came_back_is_no_loss_and_text_that_left_a_loaded_file_is_told
     studio.commit(NOTES)
     studio.edit("MEMORY.md", BACKUPS, "").commit({"memory/backups.md": BACKUPS})
     assert told(pmm, studio)[:-1] == [
-        ("unloaded", "MEMORY.md no longer has 2 entries under “Backups”, now only in memory/backups.md"),
-        ("returned", "1 entry went from notes/pot-1.md and came back"),
+        ("unloaded", "MEMORY.md no longer has 2 lines under “Backups”, now only in memory/backups.md"),
+        ("returned", "1 line went from notes/pot-1.md and came back"),
     ]
 
 
@@ -93,37 +93,36 @@ def test_however_much_happened_there_are_twenty_items_and_they_hold_every_change
     assert sorted(id_ for item in items for id_ in item["changes"]) == sorted(change["id"] for change in changes)
 
 
-def test_an_item_stays_fine_when_the_period_begins_later_but_not_when_more_happens(studio):
-    def added(period):
+def test_an_item_stays_kept_when_the_period_begins_later_but_not_when_more_happens(studio):
+    def added(*steps):
         with loaded(studio) as workspace:
-            return call(workspace, features.changes.of_vault.digest, period).items[0]
+            return history_items(workspace, steps=steps)[0]
 
     for fact in ("Bo likes tea", "The van is blue"):
         studio.append("MEMORY.md", f"- {fact}\n").commit()
-    marked = added(Steps(1, 2)).keys
+    marked = added(1, 2).keys
     studio.append("MEMORY.md", "- Rent is due on the third\n").commit()
-    assert (added(Steps(2, 2)).is_fine(marked), added(Steps(1, 3)).is_fine(marked)) == (True, False)
+    assert (added(2, 2).is_kept(marked), added(1, 3).is_kept(marked)) == (True, False)
 
 
-def test_forgotten_is_grouped_by_event_ranked_and_searched(studio):
+def test_removed_text_is_grouped_by_event_ranked_and_searched(studio):
     studio.edit("MEMORY.md", BACKUPS, "").commit()
     studio.commit(dict.fromkeys(NOTES))
     with loaded(studio) as workspace:
-        everything, found = (
-            call(workspace, features.changes.of_vault.forgotten, ""),
-            call(workspace, features.changes.of_vault.forgotten, "GRAMS 1480"),
-        )
-    assert [item.summary for item in everything.items] == [
+        everything = history_items(workspace, Show.REMOVED)
+        found = history_items(workspace, Show.REMOVED, words="GRAMS 1480")
+    assert [item.summary for item in everything] == [
         "MEMORY.md lost its section “Backups”",
-        "41 notes in notes/ were deleted, with 41 entries",
+        "41 notes in notes/ were deleted, with 41 lines",
     ]
-    assert (everything.entries, [item.file for item in found.items]) == (43, ["notes/pot-40.md"])
+    assert [item.size for item in everything] == [1 + 2, 41 + 41]  # Headings and lines.
+    assert [item.file for item in found] == ["notes/pot-40.md"]
 
 
 def test_a_repair_to_a_vault_that_has_lain_still_leaves_its_latest_week_in_sight(pmm, studio):
     studio.edit("MEMORY.md", BACKUPS, "").commit({"notes/pot-1.md": None})
     pmm("restore", studio, *pmm.json("digest", studio)["items"][0]["changes"])
-    assert told(pmm, studio)[0] == ("lost", "notes/pot-1.md was deleted, with 1 entry")
+    assert told(pmm, studio)[0] == ("lost", "notes/pot-1.md was deleted, with 1 line")
     studio.append("SOUL.md", "- Be brief\n")
     assert "lost" not in dict(told(pmm, studio))
 
@@ -151,8 +150,8 @@ def test_a_restore_is_no_news_and_does_not_stretch_the_week(pmm, studio):
     studio.commit({"memory/2026-04-01.md": "- Fired the big kiln\n"}, when="2026-04-01T10:00:00+00:00")
     pmm("restore", studio, *(row["id"] for row in pmm.json("changes", studio)["changes"] if row["kind"] == "removed"))
     assert told(pmm, studio)[1:] == [("routine", "3 routine changes: your own repairs")]
-    with loaded(studio) as workspace:
-        assert call(workspace, features.changes.of_vault.digest, LastWeek()).days == ("2026-04-01", "2026-04-01")
+    news = pmm.json("digest", studio)["items"][0]
+    assert (news["kind"], news["first"], news["last"]) == ("added", "2026-04-01", "2026-04-01")
 
 
 def test_what_the_agent_writes_to_be_replaced_raises_no_alarm(studio):
@@ -160,20 +159,20 @@ def test_what_the_agent_writes_to_be_replaced_raises_no_alarm(studio):
     studio.commit({"MEMORY.md": MEMORY + promoted})
     studio.commit({"MEMORY.md": MEMORY.replace(BACKUPS, "")})
     with loaded(studio) as workspace:
-        assert [
-            (item.summary, item.is_loaded) for item in call(workspace, features.changes.of_vault.forgotten, "").items
-        ] == [
+        assert [(item.summary, item.is_loaded) for item in history_items(workspace, Show.REMOVED)] == [
             ("MEMORY.md lost its section “Backups”", True),
             ("MEMORY.md lost its section “Promoted From Short-Term Memory (2026-03-02)”", False),
         ]
-        assert call(workspace, features.reader.of_vault.concerns).recent_losses == 2
+        assert [loss.headline for loss in inbox_losses(workspace)] == [
+            "Lost 2 lines: “The glaze book is copied every night”"
+        ]
 
 
 def test_a_loss_is_shown_beside_what_was_written_in_its_place(studio):
     rewritten = "## Backups (new)\n\n- Restic sends everything to a bucket hourly\n\n"
     studio.commit({"MEMORY.md": MEMORY.replace(BACKUPS, rewritten) + "- Wedge twice before throwing\n"})
     with loaded(studio) as workspace:
-        [item] = call(workspace, features.changes.of_vault.forgotten, "").items
-        [stretch] = call(workspace, features.changes.of_vault.comparison, item.shown).stretches
+        [item] = history_items(workspace, Show.REMOVED)
+        [stretch] = call(workspace, features.reader.evidence.of_item, item).comparison.stretches
     [pair] = [pair for pair in stretch.pairs if pair.instead]
-    assert ("glaze book" in pair.left, "Restic" in pair.instead, "Wedge" in pair.instead) == (True, True, False)
+    assert ("glaze book" in pair.old, "Restic" in pair.instead, "Wedge" in pair.instead) == (True, True, False)

@@ -42,7 +42,7 @@ def test_each_suggestion_can_be_carried_out_and_saves_about_what_it_says(vault):
             ("Delete 1 finished item", 1),
             ("Move out “Kiln”, 56% of the file", 100),
             ("Move out “Glaze”, 34% of the file", 60),
-            ("Move out “Van”, unchanged since 2026-01-05", 12),
+            ("Move out “Van”, unchanged since 5 Jan 2026", 12),
         ]
         for suggestion in suggestions:
             workspace.apply(workspace.plan(suggestion.repair))

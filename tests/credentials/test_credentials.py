@@ -17,7 +17,7 @@ def test_a_finding_says_whether_the_key_was_committed_even_after_it_has_gone(pmm
     vault.commit({"a.md": "- Nothing yet\n", "b.md": None})
     [gone] = findings_of(pmm, vault, "credential")
     assert gone["message"].startswith("It had")
-    assert f"committed on 2026-04-01 (commit {leak[:7]})" in gone["message"]
+    assert f"committed on 1 Apr 2026 (commit {leak[:7]})" in gone["message"]
 
 
 def test_a_key_in_the_last_file_of_a_large_import_is_traced_to_it(pmm, vault):

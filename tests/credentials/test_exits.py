@@ -220,8 +220,8 @@ def test_no_notification_or_line_of_the_watcher_has_a_credential(tmp_path, deskt
     vault.write({"CLAUDE.md": memory, note: "- Ana is allergic to wasps\n- The kiln fires at night\n"})
     watcher = watch(vault)
     vault.write({note: "- The kiln fires at night\n"})
-    until(lambda: desktop.calls and "lost 1 entry" in watcher.said())
-    assert desktop.calls[0].body == "memory/[credential 1].md lost 1 entry."
+    until(lambda: desktop.calls and "lost 1 line" in watcher.said())
+    assert desktop.calls[0].body == "memory/[credential 1].md lost 1 line."
     assert leaks_in([desktop.calls, watcher.said()]) == []
 
 

@@ -8,15 +8,14 @@ from pathlib import Path
 import pytest
 
 from pmm_desktop.files.layout import MAX_FILE_BYTES
-from pmm_desktop.history.periods import Alerted
 from pmm_desktop.problems import PmmError
-from pmm_desktop.repair.repairs import Delete, Restore
+from pmm_desktop.repair.repairs import Delete
 from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.workspace import Workspace
 from tests.desktop import FACT, MEMORY, claude_memory
-from tests.support import SAVED, Folder, call, forgotten, loaded, repair, stored_bytes
+from tests.support import SAVED, Folder, call, forgotten, inbox_losses, loaded, repair, stored_bytes
 
 FULL = "".join(f"- Batch {number} came out well\n" for number in range(200))
 
@@ -35,6 +34,12 @@ def said(vault, *texts, path="MEMORY.md"):
     return alert and str(alert.harm)
 
 
+def restore_from_inbox(vault):
+    """Choose every loss in the Inbox, and fix them together."""
+    with loaded(vault) as workspace:
+        workspace.apply(workspace.plan(*(loss.repairs["Restore"] for loss in inbox_losses(workspace))))
+
+
 @pytest.fixture(params=["with git", "without"])
 def memory(request, vault):
     vault.write({"MEMORY.md": MEMORY, "note.md": "- The wheel squeaks when it is cold\n"})
@@ -47,14 +52,12 @@ def memory(request, vault):
 def test_a_fact_that_comes_and_goes_is_told_once_and_restored_at_one_go(memory):
     other = "\n## Glazes\n\n- Celadon needs a reducing flame\n"
     alert = judged(memory, *({"MEMORY.md": text} for text in (MEMORY + FACT + other, MEMORY + other, MEMORY)))
-    assert (str(alert.harm), judged(memory)) == ("MEMORY.md lost 2 entries.", None)
-    with loaded(memory) as workspace:
-        [item] = call(workspace, features.changes.of_vault.digest, Alerted(alert.number)).items
-    repair(memory, Restore(item.undoable))
+    assert (str(alert.harm), judged(memory)) == ("MEMORY.md lost 2 lines.", None)
+    restore_from_inbox(memory)
     assert (memory.text("MEMORY.md"), judged(memory)) == (MEMORY + FACT + other, None)
     with loaded(memory) as workspace:
-        assert call(workspace, features.changes.of_vault.digest, Alerted(alert.number)).items == []
-    assert said(memory, MEMORY + other) == "MEMORY.md lost 1 entry."
+        assert inbox_losses(workspace) == []
+    assert said(memory, MEMORY + other) == "MEMORY.md lost 1 line."
 
 
 @pytest.mark.parametrize("joint", [" ", "\n", "- "])
@@ -63,9 +66,7 @@ def test_so_is_a_fact_that_was_written_into_another_entry(memory, joint):
     grown = f"{kept}{joint}Bo has the spare key.\n"
     alert = judged(memory, *({"MEMORY.md": text} for text in (kept, grown, kept)))
     assert alert
-    with loaded(memory) as workspace:
-        [item] = call(workspace, features.changes.of_vault.digest, Alerted(alert.number)).items
-    repair(memory, Restore(item.undoable))
+    restore_from_inbox(memory)
     assert (memory.text("MEMORY.md").strip(), judged(memory)) == (grown.strip(), None)
 
 
@@ -81,7 +82,7 @@ def test_losses_soon_after_one_another_are_one_alert_and_a_later_one_is_another(
 @pytest.mark.parametrize("save", SAVED)
 def test_saving_in_another_way_is_no_loss_and_hides_none(memory, save):
     assert said(memory, SAVED[save](MEMORY)) is None
-    assert said(memory, SAVED[save](MEMORY + FACT), SAVED[save](MEMORY)) == "MEMORY.md lost 1 entry."
+    assert said(memory, SAVED[save](MEMORY + FACT), SAVED[save](MEMORY)) == "MEMORY.md lost 1 line."
 
 
 def test_none_for_text_that_is_back_or_has_moved_or_was_never_loaded(memory):
@@ -106,7 +107,7 @@ def test_none_for_text_that_is_back_or_has_moved_or_was_never_loaded(memory):
 def test_none_for_routine_churn(vault, before, after):
     judged(vault, {"MEMORY.md": MEMORY + before})
     assert said(vault, MEMORY + after) is None
-    assert said(vault, after) == "MEMORY.md lost 2 entries."
+    assert said(vault, after) == "MEMORY.md lost 2 lines."
 
 
 @pytest.mark.parametrize(
@@ -156,7 +157,7 @@ def test_what_was_wrong_before_watching_began_is_no_news_and_a_loss_in_its_first
     vault.commit({"MEMORY.md": FULL + MEMORY})
     vault.commit({"MEMORY.md": FULL + "- Over the limit\n"})
     kept = vault.text("MEMORY.md")
-    assert said(vault, kept, kept + FACT, kept) == "MEMORY.md lost 1 entry."
+    assert said(vault, kept, kept + FACT, kept) == "MEMORY.md lost 1 line."
 
 
 def test_a_checkout_of_another_branch_is_no_loss(vault):
@@ -184,8 +185,8 @@ def test_a_label_that_several_entries_share_excuses_none(memory, label):
         f"- {label} {text}\n" for text in ("glaze only on dry days", "sell jugs at the market", "buy a second wheel")
     ]
     new = f"- {label} paint every shelf white\n"
-    assert said(memory, MEMORY + "".join(old), MEMORY + old[0] + old[1] + new) == "MEMORY.md lost 1 entry."
-    assert said(memory, MEMORY + new) == "MEMORY.md lost 3 entries."
+    assert said(memory, MEMORY + "".join(old), MEMORY + old[0] + old[1] + new) == "MEMORY.md lost 1 line."
+    assert said(memory, MEMORY + new) == "MEMORY.md lost 3 lines."
 
 
 def test_what_the_user_once_deleted_can_be_lost_again(memory, home):
@@ -193,7 +194,7 @@ def test_what_the_user_once_deleted_can_be_lost_again(memory, home):
     repair(memory, Delete((Passage("MEMORY.md", 3, text="- Ana is allergic to wasps"),)))
     assert judged(memory) is None
     os.utime(next(home.glob("data/undo/*/1.json")), (time.time() - 60,) * 2)
-    assert [said(memory, text) for text in (without, MEMORY, without)] == [None, None, "MEMORY.md lost 1 entry."]
+    assert [said(memory, text) for text in (without, MEMORY, without)] == [None, None, "MEMORY.md lost 1 line."]
 
 
 def test_a_committed_loss_is_not_told_again_after_each_checkout(vault):
@@ -219,7 +220,7 @@ def test_a_committed_loss_is_not_told_again_after_each_checkout(vault):
 )  # fmt: skip
 def test_a_stub_with_the_same_label_is_a_loss(vault, before, after):
     judged(vault, {"MEMORY.md": MEMORY + before})
-    assert said(vault, MEMORY + after) == "MEMORY.md lost 1 entry."
+    assert said(vault, MEMORY + after) == "MEMORY.md lost 1 line."
 
 
 JUNK = {
@@ -231,7 +232,7 @@ JUNK = {
 
 @pytest.mark.parametrize("junk", JUNK)
 def test_a_wiped_file_has_lost_its_text_also_once_that_is_committed(memory, junk):
-    assert said(memory, JUNK[junk]) == "MEMORY.md lost 2 entries."
+    assert said(memory, JUNK[junk]) == "MEMORY.md lost 2 lines."
     assert len(lost := forgotten(memory)) == 2
     if (memory.path / ".git").exists():
         commit = memory.commit()
@@ -242,7 +243,7 @@ def test_a_wiped_file_has_lost_its_text_also_once_that_is_committed(memory, junk
 
 def test_the_same_text_in_utf16_has_lost_nothing_and_later_losses_are_seen(memory):
     assert (said(memory, (MEMORY + FACT).encode("utf-16")), forgotten(memory)) == (None, [])
-    assert said(memory, MEMORY.encode("utf-16")) == "MEMORY.md lost 1 entry."
+    assert said(memory, MEMORY.encode("utf-16")) == "MEMORY.md lost 1 line."
 
 
 def test_a_loaded_file_that_can_no_longer_be_read_is_told_once(memory):
@@ -260,7 +261,7 @@ def test_an_older_copy_in_the_folders_place_has_lost_what_came_since(memory, tmp
     judged(memory.append(path, FACT))
     memory.path.rename(tmp_path / "vault.bak")
     shutil.copytree(backup, memory.path)
-    assert (str(judged(memory).harm), forgotten(memory)) == (f"{path} lost 1 entry.", [FACT.strip()])
+    assert (str(judged(memory).harm), forgotten(memory)) == (f"{path} lost 1 line.", [FACT.strip()])
 
 
 def test_a_judgement_that_was_waiting_while_the_vault_was_renamed_finds_no_loss(vault):
@@ -280,12 +281,12 @@ def test_a_deleted_vault_has_lost_its_text(vault, pmm, path, how):
     if how.endswith("again"):
         vault.path.mkdir()
     alert = judged(vault)
-    assert (str(alert.harm), judged(vault)) == (f"{path} lost 2 entries.", None)
+    assert (str(alert.harm), judged(vault)) == (f"{path} lost 2 lines.", None)
     assert [item["kind"] for item in pmm.json("digest", vault)["items"]] == ["lost"]
     with loaded(vault) as workspace:
-        assert call(workspace, features.service.projects.cards.card).unseen.lost_entries
-        [item] = call(workspace, features.changes.of_vault.digest, Alerted(alert.number)).items
-    repair(vault, Restore(item.undoable))
+        card = call(workspace, features.service.projects.cards.card)
+    assert [finding.headline for finding in card.inbox.findings if finding.rule == "lost"] == [f"Deleted: {path}"]
+    restore_from_inbox(vault)
     assert vault.text(path) == MEMORY
 
 

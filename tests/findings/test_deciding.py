@@ -95,6 +95,12 @@ def test_no_fix_brings_back_a_key_that_another_fix_took_out_of_a_decision(pmm, p
     pottery.edit("memory/decisions.md", "by day.", f"by day. The meter's key is {KEY}").commit()
     pmm("fix", pottery, *ids(pmm, pottery, "credential"))
     assert KEY not in pottery.text("memory/decisions.md")
+    assert findings_of(pmm, pottery, "append-only") == []
+
+
+def test_nor_one_that_was_taken_out_of_a_decision_by_hand(pmm, pottery):
+    pottery.edit("memory/decisions.md", "by day.", f"by day. The meter's key is {KEY}").commit()
+    pottery.edit("memory/decisions.md", KEY, "in the safe")
     assert [finding["fixes"] for finding in findings_of(pmm, pottery, "append-only")] == [[]]
 
 

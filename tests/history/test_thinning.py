@@ -6,13 +6,22 @@ from contextlib import closing
 
 import pytest
 
-from pmm_desktop.history.periods import SinceLastLook
 from pmm_desktop.problems import finish
 from pmm_desktop.service.calls import features
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.workspace import Workspace
 from tests.snapshots import git, heartbeat, prose, record, removed, set_cap, snapshot_ids, store_of
-from tests.support import call, forgotten, forgotten_rows, loaded, look, problems_of, vault_of
+from tests.support import (
+    call,
+    forgotten,
+    forgotten_rows,
+    history_items,
+    inbox_losses,
+    loaded,
+    look,
+    problems_of,
+    vault_of,
+)
 
 RULE, KEPT = "- Quinces ripen late near our wall", "- Alpha stays\n"
 pytestmark = pytest.mark.slow
@@ -159,19 +168,17 @@ def test_a_loss_that_was_told_and_seen_is_no_news_after_thinning(vault, monkeypa
     record(vault, [{"MEMORY.md": f"{KEPT}{RULE}\n"}, *beats(0, 5)])
     assert alert() is None
     [seen] = record(vault, [{"MEMORY.md": KEPT}])
-    assert str(alert().harm) == "MEMORY.md lost 1 entry."
+    assert str(alert().harm) == "MEMORY.md lost 1 line."
     now, clock = int(time.time()), time.time
     update_preferences(lambda stored: stored.with_vault(vault.path, seen_revision=seen, seen_time=now))
     monkeypatch.setattr(time, "time", lambda: clock() + 60)
     with loaded(vault) as window:
+        [kept] = inbox_losses(window)
         record(vault, beats(5, 60))
         look(window)
         assert seen not in snapshot_ids(vault)
-        assert not [
-            item
-            for item in call(window, features.changes.of_vault.digest, SinceLastLook()).items
-            if item.kind == "lost"
-        ]
+        assert [item.time <= now for item in history_items(window) if item.kind == "lost"] == [True]
+        assert [loss.id for loss in inbox_losses(window)] == [kept.id]
         assert [row.place.text for row in forgotten_rows(window)] == [RULE]
         assert not problems_of(window)
     assert alert() is None

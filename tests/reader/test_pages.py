@@ -39,7 +39,7 @@ def test_a_long_file_is_read_a_stretch_at_a_time(vault):
     with loaded(vault.write({"a.md": "".join(f"- {number}\n" for number in range(1, 1001))})) as workspace:
         page = call(workspace, features.reader.browsing.read, Passage("a.md", 500))
     assert (page.marked.text, page.earlier + 1, page.later - 1) == ("- 500", page.blocks[0].line, page.blocks[-1].line)
-    assert len(page.blocks) < 100
+    assert (page.blocks[0].line, page.blocks[-1].line) == (440, 559)
 
 
 def test_a_diff_is_by_word():

@@ -13,7 +13,17 @@ from pmm_desktop.service.calls import features
 from pmm_desktop.storage.undo_log import MAX_WRITES, FileEdit
 from pmm_desktop.text.passage import Passage
 from tests.repair.interrupting import at_each_system_call
-from tests.support import SAVED, announced_losses, appending, call, forgotten_rows, loaded, repair, vault_of
+from tests.support import (
+    SAVED,
+    announced_losses,
+    appending,
+    call,
+    forgotten_rows,
+    inbox_losses,
+    loaded,
+    repair,
+    vault_of,
+)
 
 NOTE = "- Oil the mower\n- Sweep on Fridays\n- Ana has the key\n"
 SWEEP = Passage("a.md", 2, text="- Sweep on Fridays")
@@ -216,8 +226,5 @@ def test_a_plan_warns_if_it_leaves_a_loaded_file_over_its_limit(vault):
 def test_what_the_user_deleted_is_no_loss_but_can_be_found_in_the_snapshots(pmm, vault):
     repair(vault.write({"a.md": NOTE}), Delete((SWEEP,)))
     with loaded(vault) as workspace:
-        assert (announced_losses(workspace), call(workspace, features.reader.of_vault.concerns).recent_losses) == (
-            [],
-            0,
-        )
+        assert (announced_losses(workspace), inbox_losses(workspace)) == ([], [])
     assert [row["text"] for row in pmm.json("changes", vault)["changes"] if row["kind"] == "removed"] == [SWEEP.text]

@@ -1,13 +1,10 @@
-import os
 import time
 from contextlib import closing
-from datetime import date
 
-from pmm_desktop.agents.limits import Unit, Usage
-from pmm_desktop.history.periods import SinceLastLook
+from pmm_desktop.findings.finding import still_open
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.service.calls import features
-from pmm_desktop.service.projects.card import Fill, Unseen, stored_cards
+from pmm_desktop.service.projects.card import stored_cards
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
 from pmm_desktop.vault.erasing import remove_vault
 from pmm_desktop.workspace import Workspace
@@ -25,42 +22,53 @@ def prefer(vault, **changes):
     update_preferences(lambda stored: stored.with_vault(vault.path, **changes))
 
 
-def test_a_card_has_the_name_the_activity_and_the_fill_and_takes_no_snapshot(home):
+def losses_to_decide(vault):
+    waiting = still_open(card_of(vault).inbox.findings, load_preferences().of(vault.path))
+    return [finding for finding in waiting if finding.rule == "lost"]
+
+
+def test_a_card_has_the_name_and_the_inbox_and_takes_no_snapshot(home):
     vault = claude_memory("pots", {"MEMORY.md": "- A line\n" * 210, "old.md": "Old"})
-    os.utime(vault.path / "old.md", (1_700_000_000, 1_700_000_000))
     card = card_of(vault)
-    assert (card.name, card.agent, card.files, card.subjects) == ("pots", "Claude Code", 2, None)
-    assert card.activity == {date.fromtimestamp(when).isoformat(): 1 for when in (1_700_000_000, card.changed)}
-    assert card.fills == [Fill("MEMORY.md", Usage(210, 200, Unit.LINES), is_cut=True)]
+    assert (card.name, card.agent, card.files, card.is_thorough) == ("pots", "Claude Code", 2, False)
+    [cut] = [finding for finding in card.inbox.findings if finding.rule == "not-loaded"]
+    assert (cut.file, cut.line) == ("MEMORY.md", 201)
     assert stored_cards() == {vault.path: card}
     assert not (home / "data/snapshots").exists()
 
 
-def test_a_thorough_card_has_subjects_and_is_kept_until_something_changes(pottery):
-    thorough = card_of(pottery.age(), is_thorough=True)
-    assert "firing" in [subject.name for subject in thorough.subjects]
+def test_a_thorough_card_finds_the_subjects_and_is_kept_until_something_changes(pottery):
+    def subjects():
+        with loaded(pottery) as workspace:
+            return call(workspace, features.reader.of_vault.overview).subjects
+
+    card_of(pottery.age())
+    assert subjects() is None
+    thorough = card_of(pottery, is_thorough=True)
+    assert "firing" in [subject.name for subject in subjects()]
     assert card_of(pottery) == thorough
     later = card_of(pottery.write({"memory/new.md": "New"}).age())
-    assert (later.files, later.is_thorough, later.subjects) == (thorough.files + 1, False, thorough.subjects)
+    assert (later.files, later.is_thorough) == (thorough.files + 1, False)
 
 
-def test_what_is_unseen_follows_the_last_look_and_what_was_marked_as_fine(vault):
-    first = vault.commit({"MEMORY.md": MEMORY + FACT, "skills/a/SKILL.md": "Centre the clay first.\n"})
-    prefer(vault, seen_revision=first, seen_time=int(time.time()) - 5)
-    assert card_of(vault.age()).unseen == Unseen(0, 0, is_first_look=False)
-    vault.commit({"MEMORY.md": MEMORY, "skills/a/SKILL.md": None})
-    assert card_of(vault.age()).unseen == Unseen(2, 1, is_first_look=False)
-    with loaded(vault) as workspace:
-        prefer(vault, dismissed=call(workspace, features.changes.of_vault.digest, SinceLastLook()).items[0].keys)
-    assert card_of(vault).unseen == Unseen(1, 0, is_first_look=False)
+def test_a_loss_of_memory_waits_until_it_is_kept_even_after_a_look_at_history(vault):
+    vault.commit({"MEMORY.md": MEMORY + FACT, "skills/a/SKILL.md": "Centre the clay first.\n"})
+    assert losses_to_decide(vault.age()) == []
+    last = vault.commit({"MEMORY.md": MEMORY, "skills/a/SKILL.md": None})
+    [loss] = losses_to_decide(vault.age())
+    assert (loss.file, len(loss.changes)) == ("MEMORY.md", 1)
+    prefer(vault, seen_revision=last, seen_time=loss.time + 5)
+    assert losses_to_decide(vault) == [loss]
+    prefer(vault, dismissed=(loss.id,))
+    assert losses_to_decide(vault) == []
 
 
-def test_a_loss_between_commits_is_activity_and_is_unseen(pmm, vault):
-    prefer(vault, seen_revision=vault.commit({"MEMORY.md": MEMORY}), seen_time=int(time.time()) - 5)
+def test_a_loss_between_commits_waits_too(pmm, vault):
+    vault.commit({"MEMORY.md": MEMORY})
     for text in (MEMORY + FACT, MEMORY):
         pmm("snapshot", vault.write({"MEMORY.md": text}))
-    card = card_of(vault)
-    assert (card.unseen.lost_entries, card.changed > time.time() - 600) == (1, True)
+    [loss] = losses_to_decide(vault)
+    assert ("spare key" in loss.headline, loss.time > time.time() - 600) == (True, True)
 
 
 def test_a_card_is_erased_with_the_index_and_a_damaged_one_is_made_again(pottery, home):

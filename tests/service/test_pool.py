@@ -36,7 +36,9 @@ def workers():
 def test_a_vault_that_hangs_holds_up_no_other_and_keeps_one_worker(pottery, hanging):
     with closing(Pool(Pace(patience_seconds=0.1))) as pool:
         stuck = [pool.ask(hanging.path, Call(features.service.projects.cards.card)) for _ in range(3)]
-        assert pool.ask(pottery.path, Call(features.service.projects.cards.card)).result(PATIENCE_SECONDS).files == len(PMM)
+        assert pool.ask(pottery.path, Call(features.service.projects.cards.card)).result(PATIENCE_SECONDS).files == len(
+            PMM
+        )
         until(lambda: len(workers()) == 1)
         assert [job.running() for job in stuck] == [True, False, False]
     until(lambda: not workers())
@@ -56,7 +58,9 @@ def test_a_failure_and_a_dead_worker_are_told_and_the_next_errand_runs(pottery, 
         with pytest.raises(PmmError, match="No such file"):
             pool.ask(tmp_path / "missing", Call(features.service.projects.cards.card)).result(PATIENCE_SECONDS)
         until(lambda: not workers())
-        killed, after = (pool.ask(vault.path, Call(features.service.projects.cards.card)) for vault in (hanging, pottery))
+        killed, after = (
+            pool.ask(vault.path, Call(features.service.projects.cards.card)) for vault in (hanging, pottery)
+        )
         until(workers)[0].kill()
         with pytest.raises(PmmError, match="has stopped"):
             killed.result(PATIENCE_SECONDS)

@@ -38,7 +38,7 @@ def has_alert(root):
 def test_it_records_a_folder_but_no_secrets_and_ends_cleanly_with_its_workers(watch, vault, pmm, home):
     process = watch(vault.write({"MEMORY.md": MEMORY, "secrets.md": "marzipan"}))
     lose_a_fact(vault)
-    until(lambda: "vault: MEMORY.md lost 1 entry." in process.said())
+    until(lambda: "vault: MEMORY.md lost 1 line." in process.said())
     second = pmm("watch", vault)
     assert (second.returncode, "being watched already" in second.stderr) == (2, True)
     workers = psutil.Process(process.pid).children()
@@ -110,9 +110,9 @@ def test_a_folder_that_is_swapped_and_then_deleted_is_announced(watch, vault, tm
     vault.path.rename(tmp_path / "vault.bak")
     shutil.copytree(backup, vault.path)
     # Until the copy is recorded, the vault is still the folder that was renamed, and deleting the copy loses nothing.
-    until(lambda: "MEMORY.md lost 1 entry." in process.said() and last_snapshot(vault) != before)
+    until(lambda: "MEMORY.md lost 1 line." in process.said() and last_snapshot(vault) != before)
     shutil.rmtree(vault.path)
-    until(lambda: "MEMORY.md lost 3 entries." in process.said())
+    until(lambda: "MEMORY.md lost 3 lines." in process.said())
 
 
 def test_transcripts_are_taken_in_before_they_expire_only_where_that_is_allowed(watch, agents, pmm):
@@ -136,14 +136,14 @@ def test_a_second_loss_brings_the_notification_up_to_date_and_names_stay_text(wa
     recorded(vault, {"<b>/MEMORY.md": "# Memory\n"})
     until(lambda: desktop.calls[1:])
     [shown] = desktop.shown.values()
-    assert (shown.title, shown.body) == ("agents has lost memory", "&lt;b&gt;/MEMORY.md lost 3 entries.")
+    assert (shown.title, shown.body) == ("agents has lost memory", "&lt;b&gt;/MEMORY.md lost 3 lines.")
 
 
 def test_notifications_can_be_switched_off(watch, desktop, vault):
     update_preferences(lambda stored: replace(stored, notifications=False))
     process = watch(vault.write({"MEMORY.md": MEMORY}))
     lose_a_fact(vault)
-    until(lambda: "lost 1 entry" in process.said())
+    until(lambda: "lost 1 line" in process.said())
     assert desktop.calls == []
 
 

@@ -7,13 +7,13 @@ import time
 
 import pytest
 
+from pmm_desktop.changes.items import Show
 from pmm_desktop.graph.model import Scope
-from pmm_desktop.history.periods import LastWeek
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.service.calls import features
 from pmm_desktop.text.passage import Passage
 from tests.desktop import until
-from tests.support import SAVED, call, forgotten_rows, look, problems_of
+from tests.support import SAVED, call, forgotten_rows, history_items, look, problems_of
 from tests.transcripts import HOUR, MARCH, lost, steps, with_transcripts
 
 NIGHT, GLAZE, RENT = "- The kiln fires at night", "- Celadon needs a reducing flame", "- Rent is due on the third"
@@ -45,9 +45,7 @@ def test_with_no_git_the_calls_are_the_steps_and_what_they_overwrote_can_be_rest
         assert steps(w)[:4] == ["Wrote MEMORY.md", "Wrote glaze.md", "Edited MEMORY.md", "Wrote MEMORY.md"]
         assert steps(w)[4:] == ["Gone some time later, in no transcript: glaze.md"]
         assert lost(w) == [GLAZE, NIGHT]
-        assert "Tidy up" in {
-            item.session and item.session.request for item in call(w, features.changes.of_vault.forgotten, "").items
-        }
+        assert "Tidy up" in {item.session and item.session.request for item in history_items(w, Show.REMOVED)}
         (born,) = call(w, features.reader.browsing.read, Passage(INDEX, 3)).life
         assert (born.session.session, born.session.request, born.day) == (
             "s1",
@@ -67,7 +65,7 @@ def test_what_the_first_write_overwrote_comes_from_its_original_or_its_patch(vau
     claude().write(INDEX, note(RENT), was=note(NIGHT, RENT), long=long)
     with with_transcripts(vault, logs) as w:
         assert versions(w) == [("First seen: MEMORY.md", note(NIGHT, RENT)), ("Wrote MEMORY.md", note(RENT))]
-        assert [item.kind for item in call(w, features.changes.of_vault.digest, LastWeek()).items] == ["lost"]
+        assert [item.kind for item in history_items(w)] == ["lost"]
 
 
 def test_with_git_the_commits_stay_the_steps_and_gain_authors_and_what_they_missed(vault, logs, openclaw, pmm):
@@ -210,7 +208,7 @@ def test_a_note_that_no_transcript_has_is_there_from_when_it_was_saved_and_is_no
     claude().write(INDEX, note(NIGHT))
     with with_transcripts(vault, logs, snapshot) as w:
         assert steps(w) == ["First seen: old.md", "Wrote MEMORY.md", "First seen: between.md"]
-        assert [item.files for item in call(w, features.changes.of_vault.digest, LastWeek()).items] == [(INDEX,)]
+        assert [item.files for item in history_items(w)] == [(INDEX,)]
 
 
 def test_a_note_names_its_session_with_no_transcript(vault, pmm):

@@ -48,7 +48,8 @@ def test_nothing_is_opened_before_the_user_agrees(pmm, home, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr("pmm_desktop.history.sessions.intake.opened")
         with loaded(vault) as workspace:
-            assert vault_of(workspace).transcript_status.are_on_offer
+            status = vault_of(workspace).transcript_status
+        assert (bool(status.folders), status.are_read, status.sessions) == (True, False, 0)
         assert "consent" in pmm("sessions", vault).stderr
     assert not (home / "data/sessions").exists()
     assert pmm.json("sessions", vault, "--transcripts", vault.path.parent)["sessions"]

@@ -1,8 +1,7 @@
 import pytest
 
-from pmm_desktop.service.calls import features
 from tests.subjects.workshop import KILN, commit_workshop, write_workshop
-from tests.support import call, loaded
+from tests.support import inbox_losses, loaded
 
 
 def cited(quotes):
@@ -58,11 +57,8 @@ def test_the_overview_avoids_a_line_with_a_credential(vault):
         assert workspace.subjects()[0].quote.file == KILN
 
 
-def test_what_needs_a_look_counts_only_the_last_weeks_losses_from_memory(vault):
+def test_the_inbox_lists_only_the_last_weeks_losses_from_memory(vault):
     commit_workshop(vault).commit({"SOUL.md": "# Soul\n"}, when="2026-05-01T12:00:00Z")
     vault.commit({"USER.md": "# User\n", "notes/shopping.md": None}, when="2026-06-01T12:00:00Z")
     with loaded(vault) as workspace:
-        assert (
-            call(workspace, features.reader.of_vault.concerns).recent_losses,
-            call(workspace, features.reader.of_vault.concerns).since,
-        ) == (1, "2026-05-25")
+        assert [(loss.file, len(loss.changes)) for loss in inbox_losses(workspace)] == [("USER.md", 1)]

@@ -6,10 +6,11 @@ import sys
 import msgspec
 import pytest
 
+from pmm_desktop.changes.items import Show
 from pmm_desktop.graph.scene.views import AttentionView, MemoryView
 from pmm_desktop.history import revision_log
 from pmm_desktop.service.calls import features
-from tests.support import announced_losses, call, loaded
+from tests.support import announced_losses, call, history_items, loaded
 
 pytestmark = pytest.mark.slow
 
@@ -45,7 +46,9 @@ def everything(workspace):
         msgspec.json.encode(call(workspace, features.graph.scene.of_vault.scene, AttentionView())),
         [workspace.ask(query, None, True) for query in ("kiln", "clay idea deep", "in MEMORY.md.")],
         call(workspace, features.findings.of_vault.checkup),
-        call(workspace, features.changes.of_vault.forgotten, ""),
+        call(workspace, features.findings.inbox.inbox),
+        history_items(workspace),
+        history_items(workspace, Show.REMOVED),
         workspace.digest_json(),
         workspace.changes_json(),
         announced_losses(workspace),

@@ -14,8 +14,8 @@ function remedied(moment, { filters, step }) {
 }
 
 for (const [id, moment, text] of [
-  ["late", { step: 1 }, "“late” comes later, on 2026-03-04."],
-  ["early", {}, "“early” went on 2026-03-04."],
+  ["late", { step: 1 }, "“late” comes later, on 4 Mar 2026."],
+  ["early", {}, "“early” went on 4 Mar 2026."],
   ["Ana", { hiddenGroups: ["people"] }, "“Ana” is in People, which the legend hides."],
   ["late", { section: "Studio" }, "“late” is outside the section “Studio”."],
 ]) {
@@ -28,10 +28,10 @@ for (const [id, moment, text] of [
 }
 
 for (const [shown, moment, text] of [
-  [scene, { step: 0 }, "There was nothing here on 2026-03-01."],
+  [scene, { step: 0 }, "There was nothing here on 1 Mar 2026."],
   [scene, { hiddenGroups: ["people", "files"] }, "The legend hides all that there is."],
   [scene, { section: "Studio" }, "The legend hides all that there is."],
-  [scene, { step: 1, focus: "late", depth: 1 }, "“late” comes later, on 2026-03-04."],
+  [scene, { step: 1, focus: "late", depth: 1 }, "“late” comes later, on 4 Mar 2026."],
   [sceneOf({ nodes: { early: { presence: [1, 3] } } }), {}, "All that was here has gone."],
 ]) {
   test(`${text} The remedy fills the canvas.`, () => {

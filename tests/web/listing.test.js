@@ -35,7 +35,7 @@ test("names are found whatever their case and accents, and those that begin so c
 
 test("a search is counted, and says why it shows fewer or none", () => {
   assert.deepEqual(listed({}, "clay"), ["1 match", "clay"]);
-  assert.deepEqual(listed({}, "kiln"), ["2 matches, 1 hidden", "kiln", "Émail kiln", "“old kiln” went on 2026-03-03."]);
+  assert.deepEqual(listed({}, "kiln"), ["2 matches, 1 hidden", "kiln", "Émail kiln", "“old kiln” went on 3 Mar 2026."]);
   assert.deepEqual(listed({}, "rep"), ["1 hidden match", "“report” is in Generated, which the legend hides."]);
   assert.deepEqual(listed({}, "zzz"), ["No match", "Nothing in this view has “zzz” in its name."]);
 });
@@ -49,7 +49,7 @@ test("under a limit on hops the neighbours are listed, but a new search looks be
 
 test("a step names what went and what came", () => {
   assert.deepEqual(listed({ step: 2 }), ["2 changes", "old kiln", "glaze"]);
-  assert.deepEqual(listed({ step: 3 }), ["No nodes added or removed"]);
+  assert.deepEqual(listed({ step: 3 }), ["Nothing came or went"]);
 });
 
 test("a step is not said to change nothing where only the lit nodes are marked", () => {
