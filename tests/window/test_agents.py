@@ -1,23 +1,23 @@
-from tests.driver import texts
+from pmm_desktop.ui.state import Place
 from tests.support import Folder
 
 
-def test_the_window_names_the_vault_and_its_agent_and_keeps_a_correction(launch, sample):
+def names(app):
+    """The project's name in the header, and its agent's in the Overview."""
+    return app.window.header.name.text(), app.window.overview.text.toPlainText().strip().partition(" · ")[0]
+
+
+def test_the_window_names_the_project_and_its_agent_and_keeps_a_correction(launch, sample):
     vault, app = sample("openclaw"), launch()
-    toolbar = app.open(vault).window.toolbar
-    assert (app.window.windowTitle(), toolbar.vault.text(), toolbar.agent.text()) == (
-        "Otter — PMM Desktop",
-        "Otter  ▾",
-        "as OpenClaw  ▾",
-    )
+    assert (app.open(vault).window.windowTitle(), *names(app)) == ("Otter — PMM Desktop", "Otter", "OpenClaw")
     app.act("Read as: Notes").until(lambda: "DREAMS.md" in app.nodes())
-    assert (toolbar.vault.text(), toolbar.agent.text()) == ("studio  ▾", "as Notes  ▾")
+    assert names(app.settle()) == ("studio", "Notes")
     app.close()
 
     app = launch().open(vault)
     choices = [action.text() for action in app.window.menus.agents.actions() if action.isChecked()]
     assert (choices, app.window.menus.agents.actions()[0].text()) == (["Notes"], "Automatic (OpenClaw)")
-    app.act("Read as: Automatic").until(lambda: app.window.toolbar.agent.text() == "as OpenClaw  ▾")
+    app.act("Read as: Automatic").until(lambda: names(app) == ("Otter", "OpenClaw"))
 
 
 def test_generated_files_are_hidden_until_asked_for(app, sample):
@@ -43,9 +43,9 @@ def test_the_legend_has_the_types_that_notes_declare_as_they_come(app, sample):
     assert (groups()["kiln.md"], groups()["user.md"]) == ("project", "user")
 
 
-def test_health_follows_the_agents_configuration(app, sample):
+def test_the_inbox_follows_the_agents_configuration(app, sample):
     vault = sample("openclaw", "user/.openclaw/workspace").write({"SOUL.md": "Be brief.\n" * 100})
     state = Folder(vault.path.parent).write({"openclaw.json": "{}"})
-    app.open(vault).act("Go: Health").settle()
+    assert "SOUL.md never loaded" not in "".join(app.open(vault).inbox())
     state.write({"openclaw.json": "{agents: {defaults: {bootstrapMaxChars: 500}}}"})
-    app.until(lambda: "only 500 characters" in "".join(texts(app.review.health.list)))
+    assert "only 500 characters" in app.choose(Place.INBOX, "SOUL.md never loaded").note.text()

@@ -1,4 +1,4 @@
-"""The window while its vault changes under it."""
+"""The window while its project changes under it."""
 
 import itertools
 import math
@@ -15,7 +15,9 @@ from PySide6.QtWidgets import QDialog
 from pmm_desktop.files.settings import read_settings
 from pmm_desktop.graph.scene.views import AttentionView, MemoryView
 from pmm_desktop.service.calls import Call, features
+from pmm_desktop.text.passage import Passage, SubjectName
 from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
+from pmm_desktop.ui.state import Place
 from tests.support import stored_bytes
 
 GRAPH = "memory/graph.md"
@@ -78,12 +80,13 @@ def test_forty_new_links_in_quick_succession_settle_near_their_neighbours(launch
 
 def test_a_hard_reset_raises_the_alarm(app, vault):
     vault.commit({"MEMORY.md": "- The key is under the blue pot\n"})
-    panel = app.open(vault).act("Go: Forgotten").review.forgotten
+    panel = app.open(vault).go(Place.HISTORY)
+    next(button for button in panel.which.buttons if button.text() == "Removed").click()
     after(app, lambda: vault.edit("MEMORY.md", "blue", "red"))
     after(app, lambda: vault.append("MEMORY.md", "- Ana is allergic to wasps\n").commit())
     vault.git("reset", "--hard", "HEAD~1")
-    app.until(lambda: app.banner() == "1 entry just went from MEMORY.md." and panel.list.count())
-    assert [row.value.excerpt for row in panel.list.rows] == ["Ana is allergic to wasps"]
+    app.until(lambda: app.banner() == "1 line just went from MEMORY.md." and panel.list.rows)
+    assert [row.value.excerpt for row in panel.list.rows if row.value] == ["Ana is allergic to wasps"]
 
 
 def test_erasing_the_snapshots_leaves_a_deleted_key_in_none_of_the_apps_files(app, pmm, pottery, home):
@@ -102,7 +105,7 @@ def test_erasing_the_snapshots_leaves_a_deleted_key_in_none_of_the_apps_files(ap
     assert b"zebrakey" not in stored_bytes(home)
 
 
-def test_protection_from_above_the_vault_holds_at_once(app, vault):
+def test_protection_from_above_the_project_holds_at_once(app, vault):
     vault.write({"memory/config.md": "", "memory/people/ana.md": "", "memory/people/bo.md": ""}).age()
     assert app.open(vault.path / "memory/people").nodes() == {"ana.md", "bo.md"}
     app.look_again()
@@ -110,37 +113,50 @@ def test_protection_from_above_the_vault_holds_at_once(app, vault):
     app.until(lambda: app.nodes() == {"ana.md"})
 
 
-def test_a_renamed_vault_keeps_when_it_was_last_looked_at(launch, vault, tmp_path):
+def test_a_renamed_project_keeps_when_it_was_last_looked_at(launch, vault, tmp_path):
     vault.commit({"a.md": "first"})
     vault.commit({"b.md": "second"})
-    launch().open(vault).close()
-    vault.commit({"c.md": "third"})
+    first = launch().open(vault)
+    first.choose(Place.HISTORY, "b.md")
+    first.close()
+    vault.commit({"c.md": "third"}, when=f"@{int(time.time()) + 1} +0000")
     app = launch().open(vault.path.rename(tmp_path / "renamed"))
-    changes = app.act("Go: Changes").choose_period("Since you last looked").review.changes
-    app.until(lambda: changes.change_list.counts == {"added": 1})
     assert app.state.vault_preferences.seen_time
+    rows = app.go(Place.HISTORY).list
+    app.until(lambda: rows.rows)
+    assert [(row.value.file, row.trailing) for row in rows.rows if row.value] == [("c.md", "New"), ("b.md", "")]
 
 
 def test_every_menu_opens_twice_and_every_action_runs(app, pottery, monkeypatch):
-    monkeypatch.setattr("pmm_desktop.ui.panels.reader.open_file", lambda *_: None)
+    def bring_into_sight(name):
+        """Show what an action works on: the attention map, a subject's page, or a note beside the graph."""
+        if "emerging" in name or "scheduled" in name:
+            app.go(Place.ATTENTION)
+            return
+        app.go(Place.GRAPH)
+        app.settle().state.read(SubjectName("Kiln") if "subject" in name else Passage(GRAPH))
+        app.wait_for_replies()
+
+    monkeypatch.setattr("pmm_desktop.ui.reader.panel.open_file", lambda *_: None)
     pottery.commit()
     window = app.open(pottery).window
-    menus = [window.menus.recent, *(action.menu() for action in window.menuBar().actions())]
+    menus = [window.menus.project, window.menus.agents, *(action.menu() for action in window.menuBar().actions())]
     ran = set()
     for name, action in window.menus.actions.items():
         for menu in menus * 2:
             menu.popup(window.pos())
             menu.hide()
-        if name == "Edit: Promote the emerging project…":
-            app.act("View: Attention")
+        if not action.isEnabled():
+            bring_into_sight(name)
         if action.isEnabled() and name != "File: Quit":
             app.act(name).wait_for_replies()
             ran.add(name)
         for dialog in window.findChildren(QDialog):
             dialog.reject()
+        if app.reader.is_editing:
+            app.decide("Cancel")
         if app.state.root != pottery.path:
-            next(a for a in window.menus.recent.actions() if a.text().endswith("vault")).trigger()
-            app.settle()
+            app.open(pottery)
     assert window.menus.actions.keys() - ran == {"File: Quit", "Edit: Undo", "Edit: Redo"}
     app.settle().act("File: Quit")
     assert not window.isVisible()

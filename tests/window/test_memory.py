@@ -35,12 +35,13 @@ def history(pottery):
     return pottery
 
 
-def test_a_drop_opens_a_vault_anywhere_on_the_window(app, pottery, tmp_path):
-    assert app.window.home.isVisible()
-    app.drop(pottery.path, app.window.home)
+def test_a_drop_opens_a_project_anywhere_on_the_window(app, pottery, tmp_path):
+    assert app.window.welcome.isVisible()
+    app.drop(pottery.path, app.window.welcome)
     assert {"Kiln", "Ana", "subject:firing"} < app.settle().nodes()
     app.act("View: Links").settle()
-    assert app.window.status.text.text() == "15 nodes · 13 edges · 1 snapshot · up to date"
+    assert (app.totals()["nodes"], app.totals()["edges"], app.window.header.status.text()) == (15, 13, "")
+    assert "1 snapshot" in app.window.overview.text.toPlainText()
     assert app.text("slider") == ""
 
     def hue_at(node):
@@ -57,8 +58,8 @@ def test_a_drop_opens_a_vault_anywhere_on_the_window(app, pottery, tmp_path):
     assert app.settle().nodes() == {"MEMORY.md", "notes/a.md"}
 
 
-def test_home_offers_the_demo(app):
-    app.window.home.demo.click()
+def test_welcome_offers_the_demo(app):
+    app.window.welcome.demo.click()
     assert "Night Paddle" in app.settle().nodes()
     boxes = app.js("graph.renderer.labels")
     assert len(boxes) > 20
@@ -70,20 +71,20 @@ def test_home_offers_the_demo(app):
 
 
 def test_one_click_focuses_and_a_second_opens_the_reader(app, pottery):
-    reader = app.open(pottery).docks.reader
+    reader = app.open(pottery).reader
     app.click(app.point_of("Kiln"))
     app.until(lambda: app.state.selection.focus == "Kiln")
     assert not reader.isVisible()
     app.click(app.point_of("Kiln"))
     app.until(reader.isVisible)
     assert (reader.extract.place.file, reader.extract.marked.text) == ("memory/assets.md", "| Kiln | Fires pots |")
-    assert "Ana → owns → Kiln" in "".join(texts(reader.backlinks))
-    reader.links.confirmed.emit(reader.links.rows[0].value)
+    assert "Ana → owns → Kiln" in "".join(texts(reader.about.backlinks))
+    reader.about.links.confirmed.emit(reader.about.links.rows[0].value)
     app.until(lambda: reader.extract.place.file == GRAPH)
     assert app.state.selection.focus == "Thermocouple"
-    reader.back.click()
+    reader.head.back.click()
     app.until(lambda: reader.extract.place.file == "memory/assets.md")
-    assert reader.forward.isEnabled()
+    assert reader.head.forward.isEnabled()
 
 
 def test_scrubbing_marks_each_step_moves_nothing_and_takes_the_reader_along(app, history):
@@ -91,12 +92,12 @@ def test_scrubbing_marks_each_step_moves_nothing_and_takes_the_reader_along(app,
     assert "PR #30" not in app.nodes()
     app.state.select(focus="Thermocouple")
     app.settle().press(Qt.Key.Key_Return)
-    app.until(app.docks.reader.isVisible)
+    app.until(app.reader.isVisible)
     app.settle().click(app.place_of("#step"))
     app.until(lambda: app.state.selection.step == 1)
     assert (app.nodes("=== 3"), app.nodes("=== 4")) == ({"Slip"}, {"PR #30"})
     assert "swap" in app.text("caption")
-    app.act("Go: One step back").until(lambda: "PR #30" in app.docks.reader.text.toPlainText())
+    app.act("Go: One step back").until(lambda: "PR #30" in app.reader.text.toPlainText())
     assert "Clay" not in app.nodes()
     app.act("Go: Play history").until(lambda: app.state.selection.step is None)
     assert app.settle().positions() == before
@@ -139,8 +140,8 @@ def test_a_checkout_of_a_thousand_files_and_then_rest(app, vault):
 def test_filters_find_scopes_and_neighbourhood(app, history):
     app.open(history).click(app.place_of("#groups button", "People"))
     app.until(lambda: "Ana" not in app.nodes())
-    app.window.toolbar.find_box.setText("thermo")
-    app.until(lambda: "2 matches" in app.window.status.text.text())
+    app.window.graph.bar.find_box.setText("thermo")
+    app.until(lambda: app.text("list-title") == "2 matches")
     app.act("Edit: Find next").until(lambda: app.state.selection.focus == "Thermocouple")
     app.settle().click(app.place_of("#card button", "1 hop"))
     app.until(lambda: app.nodes() == {"Thermocouple", "Kiln", "event:2026-03-17:The Thermocouple broke in production"})
@@ -157,12 +158,12 @@ def test_a_node_can_be_dragged_and_keeps_its_place_next_time(launch, pottery):
     app.until(lambda: app.positions()["Ana"][0] > start[0] + 10)
     left = app.settle().positions()
     assert app.js("graph.camera.transform") == zoom
-    app.docks.of[app.docks.query].close()
+    app.act("View: Show or hide the side panel")
     app.wait_for_stored_positions()
     app.close()
     again = launch()
     assert is_near(again.open(again.state.preferences.last_folder).positions(), left)
-    assert again.docks.of[again.docks.query].isHidden()
+    assert not again.window.overview.isVisible()
 
 
 def test_markup_in_a_name_stays_text(app, vault):
@@ -170,7 +171,7 @@ def test_markup_in_a_name_stays_text(app, vault):
     app.hover(app.point_of(HOSTILE))
     app.until(lambda: HOSTILE in app.text("tooltip"))
     app.window.graph.bridge.openNode(HOSTILE)
-    app.until(lambda: HOSTILE in app.docks.reader.text.toPlainText())
+    app.until(lambda: HOSTILE in app.reader.text.toPlainText())
     assert app.js("document.images.length") == 0
 
 
@@ -178,7 +179,7 @@ def test_markup_in_a_name_stays_text(app, vault):
     ("files", "notice"),
     [({}, "No markdown here"), ({GRAPH: "## Format\n\n[[Node A]] → r → [[Node B]]\n\n---\n"}, "Only templates")],
 )
-def test_an_empty_vault_says_why(app, vault, files, notice):
+def test_an_empty_project_says_why(app, vault, files, notice):
     assert notice in app.open(vault.write(files)).text("notice")
 
 
@@ -190,7 +191,7 @@ def test_bad_input_names_its_cause(app, pottery, tmp_path):
     assert app.state.root is None
     app.dialog().reject()
     app.open(pottery.append(GRAPH, "[[A]] → [[B]]\n"))
-    assert app.window.status.problems.text() == "⚠ 1 problem"
+    assert (app.window.header.problems.isVisible(), app.window.header.problems.text()) == (True, "1 problem")
     assert str(app.state.connection.status.problems[0]).startswith("memory/graph.md:15: This looks like an edge")
 
 
@@ -223,7 +224,7 @@ def test_the_worker_is_killed(app, pottery):
     assert "Kiln" in app.act("File: Rebuild").settle().nodes()
 
 
-def test_the_vault_goes_and_comes_back(app, history, tmp_path):
+def test_the_folder_goes_and_comes_back(app, history, tmp_path):
     app.open(history)
     shutil.move(history, tmp_path / "away")
     app.until(lambda: "No such file" in app.banner())
@@ -234,7 +235,7 @@ def test_the_vault_goes_and_comes_back(app, history, tmp_path):
     app.until(lambda: "Shelf" in app.nodes())
 
 
-def test_the_vault_is_swapped_for_an_older_copy_and_then_deleted(app, vault, tmp_path):
+def test_the_folder_is_swapped_for_an_older_copy_and_then_deleted(app, vault, tmp_path):
     backup = shutil.copytree(vault.write({"MEMORY.md": MEMORY}).path, tmp_path / "backup")
     app.open(vault.write({"MEMORY.md": MEMORY + FACT, "keys.md": "- They hang by the door\n"}))
     until(lambda: last_snapshot(vault))
@@ -265,7 +266,7 @@ def test_switching_stopping_and_closing_in_mid_load(app, year, pottery, home):
     start_year()
     assert len(app.open(pottery).nodes()) == 15
     start_year()
-    app.window.status.stop.click()
+    app.window.header.stop.click()
     app.until(lambda: "Loading was stopped" in app.banner())
     wait_for_a_second_look(app, pottery)  # By then the stopped worker would have looked again too.
     assert (app.state.connection.status.version, app.state.connection.progress) == (0, None)
@@ -275,7 +276,7 @@ def test_switching_stopping_and_closing_in_mid_load(app, year, pottery, home):
     assert not Path(f"/proc/{worker}").exists()
 
 
-def test_two_windows_on_one_vault(launch, pottery):
+def test_two_windows_on_one_project(launch, pottery):
     windows = [launch(), launch()]
     for app in windows:
         app.window.opener.open(pottery.path)
@@ -312,4 +313,4 @@ def test_only_a_new_theme_works_the_picture_out_again(app, pottery):
     app.until(lambda: app.js("graph.state.reduceMotion"))
     assert app.js("graph.shown === before")
     app.state.prefer(theme="dark")
-    app.until(lambda: app.js("graph.shown.palette.ground") == "#101319")
+    app.until(lambda: app.js("graph.shown.palette.ground") == "#13151b")

@@ -30,7 +30,7 @@ def rows(app):
 
 
 def find(app, text):
-    app.window.toolbar.find_box.setText(text)
+    app.window.graph.bar.find_box.setText(text)
     app.until(lambda: app.js("graph.state.find") == text)
     return app.settle()
 
@@ -72,7 +72,7 @@ def test_a_limit_on_hops_ends_with_its_card(app, pottery):
 def test_a_search_gives_a_count_or_the_reason_for_none(app, history):
     assert find(app.open(history), "thermo").text("list-title") == "2 matches"
     assert "Nothing in this view has “zzz”" in find(app, "zzz").text("list")
-    assert "“PR #30” went on 2026-03-22" in find(app, "#30").text("list")
+    assert "“PR #30” went on 22 Mar 2026" in find(app, "#30").text("list")
     app.click(app.place_of("#list-note button", "Go back"))
     app.until(lambda: rows(app) == ["PR #30"])
     find(app, "Ana").click(app.place_of("#groups button", "People"))
@@ -106,8 +106,8 @@ def test_back_from_now_names_the_newest_changes_and_the_keyboard_reaches_them(ap
     app.open(history).click(app.place_of("#back"))
     app.until(lambda: app.state.selection.step == 2)
     assert rows(app) == ["Removed: PR #30", "Added: Slip"]
-    assert " ".join(app.text("caption").split()).endswith("swap Nodes +1 −1 Links +1 −1")
-    for words in (("PR #30", "Removed on 2026-03-22"), ("Slip", "Added on 2026-03-22")):
+    assert " ".join(app.text("caption").split()).endswith("swap In the graph +1 −1 Links +1 −1")
+    for words in (("PR #30", "Removed on 22 Mar 2026"), ("Slip", "Added on 22 Mar 2026")):
         app.press(Qt.Key.Key_N)
         app.until(lambda words=words: all(word in app.text("card") for word in words))
     for step in (None, 2, 1):

@@ -1,25 +1,32 @@
-"""The Query panel: its answers, and the installing of a model from it."""
+"""Search: its answers, and the installing of a model for it in Preferences."""
 
 import pytest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from pmm_desktop.models.catalog import OFFERS, draft_folder, installed_model
 from pmm_desktop.search.hits import NOT_FOUND
+from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
 from tests.driver import texts
 from tests.support import HOUSEHOLD, PARAPHRASE
 
 
 @pytest.fixture
 def panel(app, vault):
-    return app.open(vault.write(HOUSEHOLD)).act("Go: Query").settle().docks.query
+    return app.open(vault.write(HOUSEHOLD)).act("Go: Search or ask").settle().window.query
 
 
 def ask(app, question):
-    panel = app.docks.query
+    panel = app.window.query
     panel.box.setText(question)
     panel.search()
     app.until(lambda: not app.state.connection.client.pending)
     return panel.text.toPlainText()
+
+
+def open_search_preferences(app):
+    dialog = app.act("Edit: Preferences…").dialog(PreferencesDialog)
+    dialog.tabs.setCurrentWidget(dialog.meaning.parentWidget())
+    return dialog
 
 
 def test_an_answer_is_rendered_with_its_source_and_date(app, vault, panel):
@@ -49,60 +56,71 @@ def test_joined_items_are_listed_without_their_markers(app, vault, panel):
     ],
 )
 def test_a_result_is_listed_without_markup_that_has_no_match(app, vault, text, listed):
-    panel = app.open(vault.write({"a.md": text})).act("Go: Query").settle().docks.query
+    panel = app.open(vault.write({"a.md": text})).act("Go: Search or ask").settle().window.query
     ask(app, "kiln")
     assert texts(panel.hits)[0].strip().endswith(listed)
 
 
 def test_one_click_brings_search_by_meaning(hub, app, panel):
     assert ask(app, PARAPHRASE).startswith("No record")
-    assert f"{OFFERS[0].megabytes} MB" in panel.meaning.download.text()
-    panel.meaning.download.click()
+    bar = open_search_preferences(app).meaning
+    assert f"{OFFERS[0].megabytes} MB" in bar.download.text()
+    bar.download.click()
     app.until(lambda: "allergic to peanuts" in panel.text.toPlainText())
-    assert not panel.meaning.download.isVisible()
+    assert not bar.download.isVisible()
 
-    panel.meaning.menu.actions()[-1].trigger()
+    bar.menu.actions()[-1].trigger()
     app.until(lambda: not panel.answer.hits)
-    assert (installed_model(), panel.meaning.download.isVisible()) == (None, True)
+    assert (installed_model(), bar.download.isVisible()) == (None, True)
 
 
 def test_a_download_shows_its_progress_and_can_be_cancelled(hub, app, panel):
     hub.fail("stalls")
-    bar = panel.meaning
-    bar.download.click()
-    app.until(lambda: bar.progress.value() > 5)
+    dialog, bar = open_search_preferences(app), panel.meaning
+    assert not bar.isVisible()
+    dialog.meaning.download.click()
+    app.until(lambda: dialog.meaning.progress.value() > 5)
+    dialog.reject()
+    assert bar.progress.isVisible()
     assert bar.text.text().endswith("of 24 MB")
     assert "new blade" in ask(app, "what does the mower need")
     bar.cancel.click()
     assert (installed_model(), draft_folder().exists()) == (None, False)
-    assert (bar.download.isVisible(), bar.problem.isVisible()) == (True, False)
+    assert not bar.isVisible()
+    offer = open_search_preferences(app).meaning
+    assert (offer.download.isVisible(), offer.problem.isVisible()) == (True, False)
 
 
 def test_a_cut_download_is_explained_and_search_goes_on(hub, app, panel):
     hub.fail("cut")
-    panel.meaning.download.click()
-    app.until(panel.meaning.problem.isVisible)
+    dialog = open_search_preferences(app)
+    dialog.meaning.download.click()
+    app.until(dialog.meaning.problem.isVisible)
+    assert "cut short" in dialog.meaning.problem.text()
+    dialog.reject()
+    assert panel.meaning.problem.isVisible()
     assert "cut short" in panel.meaning.problem.text()
     assert "new blade" in ask(app, "what does the mower need")
 
 
 def test_a_wrong_folder_is_explained_and_a_right_one_is_used(app, vault, panel, model_files):
     def choose(folder):
-        panel.meaning.menu.actions()[len(OFFERS)].trigger()
+        bar.menu.actions()[len(OFFERS)].trigger()
         dialog = app.dialog(QFileDialog)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(folder))
         dialog.accept()
 
+    bar = open_search_preferences(app).meaning
     choose(vault.path)
-    app.until(lambda: "it must have tokenizer.json" in panel.meaning.problem.text())
+    app.until(lambda: "it must have tokenizer.json" in bar.problem.text())
     choose(model_files)
     app.until(lambda: "allergic to peanuts" in ask(app, PARAPHRASE))
-    assert not panel.meaning.problem.isVisible()
+    assert (bar.problem.isVisible(), panel.meaning.problem.isVisible()) == (False, False)
 
 
 def test_a_word_that_is_looked_up_is_not_shown_twice(app, vault):
-    panel = app.open(vault.write({"notes.md": "- Ana is allergic to peanuts\n"})).act("Go: Query").docks.query
+    panel = app.open(vault.write({"notes.md": "- Ana is allergic to peanuts\n"})).act("Go: Search or ask").window.query
     ask(app, "peanuts")
-    assert (panel.text.isVisible(), panel.hits.count()) == (False, 1)
+    assert (panel.text.isVisible(), len(panel.hits.rows)) == (False, 1)
     ask(app, "what is Ana allergic to?")
     assert panel.text.isVisible()

@@ -2,7 +2,7 @@ import math
 from itertools import combinations
 
 import pytest
-from PySide6.QtCore import QPoint, Qt, QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
@@ -10,6 +10,7 @@ from pmm_desktop.files.settings import read_settings
 from pmm_desktop.graph.scene.views import FIRST_VIEW, AttentionView
 from pmm_desktop.ui.dialogs.groups import GroupsDialog
 from pmm_desktop.ui.dialogs.subjects import MergeDialog, RenameDialog
+from pmm_desktop.ui.state import Place
 from tests.subjects.workshop import KILN, commit_workshop
 
 KILN_REGION = "subject:solarkiln"
@@ -50,13 +51,13 @@ def test_it_opens_on_named_regions_with_people_and_tools_between_them(shop):
 
 
 def test_a_click_zooms_into_a_region_and_opens_its_page(shop):
-    reader, zoom = shop.docks.reader, shop.js("graph.camera.transform.k")
+    reader, zoom = shop.reader, shop.js("graph.camera.transform.k")
     shop.click(shop.point_of(KILN_REGION))
     shop.until(lambda: reader.page and reader.isVisible())
     shop.until(lambda: shop.settle().js("graph.camera.transform.k") > zoom and "mirrors" in labels(shop))
-    assert min(reader.width(), shop.docks.overview.width()) >= 390
+    assert min(reader.width(), shop.window.graph.width()) >= 390
     page = reader.page_text.toPlainText()
-    assert page.index("MEMORY.md:7") < page.index(f"{KILN}:3") < page.index("\n21 Apr 2026") < page.index("RELATED")
+    assert page.index("MEMORY.md:7") < page.index(f"{KILN}:3") < page.index("\n21 Apr 2026") < page.index("\nRelated")
     follow(reader.page_text, "MEMORY.md:7")
     shop.until(lambda: not reader.page and reader.extract.place.line == 7)
     shop.act("Go: Back").until(lambda: reader.page)
@@ -70,11 +71,11 @@ def test_a_click_zooms_into_a_region_and_opens_its_page(shop):
 
 def test_finding_a_note_goes_into_its_region(shop):
     shop.act("View: Zoom out").act("View: Zoom out").until(lambda: "plan" not in labels(shop.settle()))
-    QTest.keyClicks(shop.window.toolbar.find_box, "clays\r")
+    QTest.keyClicks(shop.window.graph.bar.find_box, "clays\r")
     shop.until(lambda: shop.state.selection.focus == "field-guide/clays.md")
     shop.until(lambda: "plan" in labels(shop.settle()))
     shop.click(shop.point_of("field-guide/clays.md"))
-    shop.until(lambda: shop.docks.reader.extract.place.file == "field-guide/clays.md")
+    shop.until(lambda: shop.reader.extract.place.file == "field-guide/clays.md")
 
 
 def test_regions_follow_the_slider(shop):
@@ -105,42 +106,48 @@ def test_rebuild_brings_the_regions_back(shop):
 
 
 def test_every_line_of_the_overview_leads_somewhere(shop, vault):
-    docks, text = shop.docks, shop.docks.overview.text
-    assert docks.overview.is_in_sight
-    assert text.toPlainText().startswith("Heron\nOpenClaw · 56 notes · 6 journals · 6 commits\nLOADED AT THE START")
-    follow(text, "USER.md")
-    shop.until(lambda: docks.reader.extract.place.file == "USER.md")
-    follow(text, "fires small pots")
-    shop.until(lambda: (docks.reader.extract.place.file, docks.reader.extract.place.line) == ("MEMORY.md", 7))
-    follow(shop.settle().docks.overview.text, "Field Guide")
-    shop.until(lambda: docks.reader.page and shop.state.selection.focus == GUIDE_REGION)
+    overview, reader = shop.window.overview, shop.reader
+
+    def follow_from_the_overview(words):
+        shop.act("Go: Graph").settle()
+        assert overview.is_in_sight
+        follow(overview.text, words)
+
+    identity, _, loaded, *_ = overview.text.toPlainText().strip().splitlines()
+    assert (identity, loaded.partition(" · ")[0]) == ("OpenClaw · 62 notes · 6 commits", "Loaded at the start")
+    follow_from_the_overview("USER.md")
+    shop.until(lambda: reader.extract.place.file == "USER.md")
+    follow_from_the_overview("fires small pots")
+    shop.until(lambda: (reader.extract.place.file, reader.extract.place.line) == ("MEMORY.md", 7))
+    follow_from_the_overview("Field Guide")
+    shop.until(lambda: reader.page and shop.state.selection.focus == GUIDE_REGION)
+    for words, place in (("6 commits", Place.HISTORY), ("Context", Place.CONTEXT)):
+        follow_from_the_overview(words)
+        assert shop.state.place is place
     vault.write({"SOUL.md": "# Soul\n\nSee [the rules](rules.md).\n"})
-    shop.until(lambda: "1 entry lost" in text.toPlainText())
-    for words, panel in (
-        ("Broken links", shop.review.health),
-        ("1 entry lost", shop.review.digest),
-        ("6 commits", shop.review.changes),
-    ):
-        follow(text, words)
-        shop.until(lambda panel=panel: panel.is_in_sight)
+    shop.until(lambda: "2 to decide" in overview.text.toPlainText())
+    follow_from_the_overview("2 to decide")
+    assert shop.state.place is Place.INBOX
+    assert [row.value.rule.id for row in shop.window.inbox.list.rows if row.value] == ["lost", "broken-link"]
 
 
-def test_vault_text_stays_text(shop, vault):
+def test_a_notes_markup_stays_text(shop, vault):
     vault.edit("MEMORY.md", "small pots", "<b>small</b> <img src='chart:99'> pots")
-    shop.until(lambda: "<b>small</b> <img src='chart:99'> pots" in shop.docks.overview.text.toPlainText())
+    shop.until(lambda: "<b>small</b> <img src='chart:99'> pots" in shop.window.overview.text.toPlainText())
 
 
 def test_rename_retype_merge_and_dismiss_with_undo(shop, vault):
     def names():
-        return {row.name: row.kind for row in shop.docks.overview.overview.subjects}
+        return {row.name: row.kind for row in shop.window.overview.overview.subjects}
 
-    follow(shop.docks.overview.text, "Field Guide")
-    shop.until(lambda: shop.docks.reader.page)
+    shop.window.resize(1700, 800)  # Wide enough for the Overview to stay beside the Reader.
+    follow(shop.resized().window.overview.text, "Field Guide")
+    shop.until(lambda: shop.reader.page)
     choose(shop, "Rename…")
     dialog = shop.dialog(RenameDialog)
     dialog.name.setText("Clay Book")
     shop.confirm(dialog)
-    shop.until(lambda: "Clay Book" in names() and shop.docks.reader.page.subject.name == "Clay Book")
+    shop.until(lambda: "Clay Book" in names() and shop.reader.page.subject.name == "Clay Book")
     shop.until(lambda: "Clay Book" in labels(shop.settle()))
     choose(shop, "It is a tool")
     shop.until(lambda: names()["Clay Book"] == "tool")
@@ -148,9 +155,9 @@ def test_rename_retype_merge_and_dismiss_with_undo(shop, vault):
     dialog = shop.dialog(MergeDialog)
     dialog.others.setCurrentItem(dialog.others.findItems("Solar Kiln", Qt.MatchFlag.MatchExactly)[0])
     shop.confirm(dialog)
-    shop.until(lambda: "Clay Book" not in names() and shop.docks.reader.page.subject.name == "Solar Kiln")
+    shop.until(lambda: "Clay Book" not in names() and shop.reader.page.subject.name == "Solar Kiln")
     choose(shop, "Dismiss")
-    shop.until(lambda: "Solar Kiln" not in names() and not shop.docks.reader.page)
+    shop.until(lambda: "Solar Kiln" not in names() and not shop.reader.page)
     for _ in range(4):
         shop.act("Edit: Undo")
     shop.until(lambda: names().get("Field Guide") == names().get("Solar Kiln") == "project")
@@ -179,20 +186,7 @@ def test_a_correction_can_be_taken_back_after_a_restart(app, vault):
 def test_the_attention_map_gathers_by_subject_and_emerging_has_room_for_ten(shop):
     shop.state.show(AttentionView())
     assert {"SOLAR KILN", "FIELD GUIDE"} <= set(shop.settle().js("graph.renderer.labels.map(label => label.text)"))
-    table = shop.docks.emerging.table
-    shop.until(lambda: table.topLevelItemCount() == 2 and table.isVisible())
-    assert table.viewport().height() >= 10 * table.visualItemRect(table.itemAt(QPoint(5, 5))).height()
-
-
-def test_a_layout_saved_before_there_was_an_overview_gets_one(launch, vault):
-    first = launch().open(commit_workshop(vault))
-    first.docks.of[first.docks.overview].setObjectName("Another")
-    first.docks.of[first.docks.query].close()
-    first.close()
-    second = launch().open(vault, FIRST_VIEW)
-    assert second.docks.overview.is_in_sight
-    assert second.docks.of[second.docks.query].isHidden()
-    second.act("Go: Query")
-    assert second.docks.of[second.docks.query] in second.window.tabifiedDockWidgets(
-        second.docks.of[second.docks.overview]
-    )
+    rows = shop.window.attention.list
+    shop.until(lambda: [row.action for row in rows.rows].count("Promote") == 2 and rows.isVisible())
+    first = rows.visualRect(rows.model().index(rows.first(lambda row: row.action), 0))
+    assert rows.viewport().height() - first.top() >= 10 * first.height() > 0

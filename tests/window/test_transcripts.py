@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.dialogs.transcripts import TranscriptsDialog
+from pmm_desktop.ui.state import Place
 from tests.driver import texts
 from tests.support import Folder
 from tests.transcripts import HOUR, MARCH, Claude, OpenClaw
@@ -24,40 +25,52 @@ def memory():
     return vault
 
 
+def welcome(app):
+    """Go to the one question of the first launch."""
+    app.pick(app.window.sidebar.list, "Get started")
+    app.until(app.window.welcome.transcripts.isVisible)
+    return app.window.welcome
+
+
 def allow(app):
-    app.until(app.window.offer.isVisible)
-    app.window.offer.allow.click()
+    step = welcome(app)
+    step.transcripts.click()
+    step.start.click()
     app.until(lambda: app.state.connection.status.transcripts.sessions)
-    return app.settle()
+    return app.act("Go: Graph").settle()
 
 
-def test_after_one_click_there_is_a_slider_an_author_and_a_loss_to_restore(app, memory):
+def is_asked(app):
+    return "Get started" in texts(app.window.sidebar.list)
+
+
+def test_once_allowed_there_is_a_slider_an_author_and_a_loss_to_restore(app, memory):
     assert not app.open(memory).text("slider")
-    assert "~/.claude/projects" in app.window.offer.terms.text()
+    dialog = app.act("File: Transcripts…").dialog(TranscriptsDialog)
+    assert "~/.claude/projects" in dialog.place.text()
+    dialog.reject()
     assert "Wrote kiln.md: “Shorten the note”" in allow(app).text("caption")
-    assert (app.window.offer.isVisible(), app.banner()) == (False, "")
-    app.until(lambda: "Never read: kiln.md" in app.docks.overview.text.toPlainText())
-    reader = app.docks.reader
+    assert (is_asked(app), app.banner()) == (False, "")
+    app.until(lambda: "Never read: kiln.md" in app.window.overview.text.toPlainText())
+    reader = app.reader
     app.state.read(Passage("kiln.md", 1))
-    app.until(lambda: f"You asked: “{REQUEST}”" in "".join(texts(reader.life)))
-    assert (reader.use.text()[:10], len(texts(reader.visits))) == ("Never read", 2)
-    app.act("Go: Budget")
-    assert "kiln.md" in app.choose(app.review.budget, "1 note never read").text.toPlainText()
-    app.act("Go: Forgotten")
-    assert "You asked: “Shorten the note”" in app.choose(app.review.forgotten, "Celadon").note.text()
-    dict(app.review.forgotten.choices(app.review.forgotten.chosen))["Restore…"]()
-    dialog = app.dialog()
-    app.until(lambda: dialog.plan)
-    dialog.confirm.click()
+    app.until(lambda: f"You asked: “{REQUEST}”" in "".join(texts(reader.about.life)))
+    assert (reader.head.use.text()[:10], len(texts(reader.about.visits))) == ("Never read", 2)
+    assert "kiln.md" in app.choose(Place.CONTEXT, "1 note never read").text.toPlainText()
+    assert "You asked: “Shorten the note”" in app.choose(Place.INBOX, "Celadon").text.toPlainText()
+    app.decide("Restore").confirm()
     app.until(lambda: memory.text("kiln.md") == NIGHT + GLAZE)
 
 
 def test_the_question_is_asked_once(launch, memory):
     app = launch().open(memory)
-    app.window.offer.decline.click()
+    assert is_asked(app)
+    welcome(app).start.click()
     app.close()
-    again = launch().open(memory)
-    assert (again.window.offer.isVisible(), again.state.connection.status.transcripts.sessions) == (False, 0)
+    again = launch()
+    again.until(lambda: again.window.projects.is_listed)
+    assert not again.window.welcome.isVisible()
+    assert (is_asked(again.open(memory)), again.state.connection.status.transcripts.sessions) == (False, 0)
 
 
 def test_a_live_session_is_followed_though_it_changes_no_file(app, memory):
@@ -65,21 +78,21 @@ def test_a_live_session_is_followed_though_it_changes_no_file(app, memory):
     app.until(lambda: app.state.connection.status.transcripts.sessions == 1)
     app.look_again()
     Claude(memory.path.parent.parent / "-a-worktree", memory, "live", at=None).ask("When?").read("kiln.md", NIGHT)
-    app.until(lambda: app.docks.reader.use.text().startswith("Read once"))
+    app.until(lambda: app.reader.head.use.text().startswith("Read once"))
 
 
 def test_a_folder_is_named_its_scheduled_runs_are_hidden_and_all_is_erased(app, vault, tmp_path, home):
     vault.write({"a.md": NIGHT, "b.md": GLAZE, "c.md": INDEX})
     OpenClaw(tmp_path / "logs", vault).ask("Compare them").read("a.md", NIGHT).read("b.md", GLAZE)
     OpenClaw(tmp_path / "logs", vault, "o2", MARCH + HOUR).ask("[cron:1] Go").read("a.md", NIGHT).read("c.md", INDEX)
-    assert not app.open(vault).window.offer.isVisible()
+    assert not app.open(vault).state.connection.status.transcripts.sessions
     dialog = app.act("File: Transcripts…").dialog(TranscriptsDialog)
     dialog.name_folder(tmp_path / "logs")
     app.confirm(dialog)
     app.until(lambda: app.state.connection.status.transcripts.sessions == 2)
-    toolbar = app.act("View: Attention").settle().window.toolbar
-    assert (toolbar.sources.currentText(), app.js("graph.shown.scene.edges.length")) == ("Transcripts", 2)
-    toolbar.automatic.click()
+    bar = app.act("Go: Attention").settle().window.graph.bar
+    assert (bar.sources.currentText(), app.js("graph.shown.scene.edges.length")) == ("Transcripts", 2)
+    bar.automatic.click()
     assert app.settle().js("graph.shown.scene.steps.map(step => step.message)") == ["Compare them"]
     dialog = app.act("File: Transcripts…").dialog(TranscriptsDialog)
     app.until(lambda: "2 sessions" in dialog.kept.text())
