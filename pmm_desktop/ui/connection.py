@@ -77,7 +77,7 @@ class Connection(QObject):
         try:
             self.client = Client(started or WorkerProcess(Open(root, view)), self)
         except OSError as error:
-            self.status = Status(failure=f"The process that reads this vault can't be started: {error.strerror}.")
+            self.status = Status(failure=f"The process that reads this project can't be started: {error.strerror}.")
             return
         self.progress = Progress("Opening")
         self.client.reported.connect(self._receive)

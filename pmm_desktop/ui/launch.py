@@ -24,8 +24,8 @@ def main() -> int:
         description="See what is in an AI agent's markdown memory, when it got there and what was lost.",
         epilog="With no folder, the last project opens again. Only one window runs. For scripts, see pmm --help.",
     )
-    parser.add_argument("folder", metavar="FOLDER", nargs="?", type=Path, help="a vault, or a file in one")
-    parser.add_argument("--demo", action="store_true", help="open a sample vault")
+    parser.add_argument("folder", metavar="FOLDER", nargs="?", type=Path, help="a folder of memory, or a file in one")
+    parser.add_argument("--demo", action="store_true", help="open a sample project")
     parser.add_argument("--alert", type=int, default=0, metavar="N", help="show what a notification told of FOLDER")
     parser.add_argument("--software-rendering", action="store_true", help="draw without the graphics card")
     parser.add_argument("--smoke-test", action="store_true", help="exit once a graph is drawn, and print its size")

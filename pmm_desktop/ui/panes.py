@@ -41,7 +41,7 @@ class Panes(QSplitter):
             panel.room_changed.connect(self._arrange)
             panel.detail_wanted.connect(self._put_reader_away)
         self._lists.setMinimumWidth(260)
-        for pane in (self._lists, detail, graph, reader):
+        for pane in (self._lists, detail, reader, graph):
             self.addWidget(pane)
         self.splitterMoved.connect(self._note_widths)
         reader.opened.connect(self.open_reader)
@@ -61,6 +61,8 @@ class Panes(QSplitter):
     def close_reader(self) -> None:
         had_keyboard = self._reader.isAncestorOf(self.window().focusWidget() or self)
         self._put_reader_away()
+        if self._state.place.has_graph:
+            self._state.select(focus="", lit=())
         if had_keyboard:
             (self.panel if self._lists.isVisible() else self._graph).setFocus()
 
@@ -115,10 +117,10 @@ class Panes(QSplitter):
         first = width_of(name, room) * shown[self._lists]
         if shown[self._graph] and shown[self._reader]:
             reader = width_of(READER, room - first)
-            self.setSizes([first, 0, room - first - reader, reader])
+            self.setSizes([first, 0, reader, room - first - reader])
         else:
             self.setSizes(
-                [first, *((room - first) * shown[pane] for pane in (self._detail, self._graph, self._reader))]
+                [first, *((room - first) * shown[pane] for pane in (self._detail, self._reader, self._graph))]
             )
 
     def _note_widths(self) -> None:

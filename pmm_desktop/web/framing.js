@@ -16,6 +16,8 @@ const NOTES_ACROSS = 7;
 const CLOSEST = 12;
 /** A region has its name inside it, so it may reach into the margins, except where the list is. */
 const OVERHANG = 28;
+/** Any closer, and that overhang would reach past the margin and out of the view. */
+const CLOSEST_TO_REGIONS = 1.2;
 
 /**
  * Follow a change of focus: reorbit on the attention map, and elsewhere keep the focused node in sight.
@@ -69,7 +71,7 @@ export function fit(graph, atOnce) {
     .flatMap((node) => (node.holds ? extentOf(node) : [arranger.homes?.[node.index] ?? node]));
   const labelEnds = scene.arrangement === "timeline" ? points.map(({ x, y }) => ({ x: x + LABEL_WIDTH, y })) : [];
   camera.isFitted = true;
-  camera.frame([...points, ...labelEnds], atOnce);
+  camera.frame([...points, ...labelEnds], atOnce, scene.regions.length ? CLOSEST_TO_REGIONS : undefined);
 }
 
 /** @type {(graph: Graph, picture: Picture, hub: Node, atOnce: boolean) => void} */

@@ -97,7 +97,7 @@ def test_promote_and_undo(mapped, vault):
     mapped.until(lambda: phrases()[:1] == ["Solar Kiln"])
     mapped.pick(panel.list, "Solar Kiln")
     assert mapped.settle().nodes() == {"MEMORY.md", PLAN, MIRRORS}
-    dialog = mapped.key(Qt.Key.Key_P).dialog(PromoteDialog)
+    dialog = mapped.key(Qt.Key.Key_Return).dialog(PromoteDialog)
     mapped.until(lambda: dialog.preview.count() == 2)
     assert dialog.caution.isVisible()
     dialog.name.setText("Memory")

@@ -34,7 +34,7 @@ class LimitsForm(QWidget):
             box.valueChanged.connect(self._take)
             fields.addRow(_AMOUNTS[field], box)
         hint = label(
-            "The budget and Health measure by these limits. One that you change counts in place of the agent's own "
+            "Context and the Inbox go by these limits. One that you change counts in place of the agent's own "
             "setting, which is left as it is. OpenClaw also has a fixed limit for USER.md.",
             "quiet",
         )

@@ -9,7 +9,7 @@ from pmm_desktop.ui.dialogs.dialog import Dialog
 from pmm_desktop.ui.settings_editor import SettingsEditor
 from pmm_desktop.ui.widgets import label, line_edit, named
 
-_SAVED = f"This is saved in {FILE_NAME} in the vault, and can be undone. No note is changed."
+_SAVED = f"This is saved in {FILE_NAME} in this project's folder, and can be undone. No note is changed."
 
 
 class RenameDialog(Dialog):
@@ -18,7 +18,7 @@ class RenameDialog(Dialog):
         self._old, self._editor = name, editor
         self.name = line_edit("Name", text=name)
         self.name.selectAll()
-        hint = label(f"It will still be found wherever the vault says “{name}”. {_SAVED}", "quiet")
+        hint = label(f"It will still be found wherever a note says “{name}”. {_SAVED}", "quiet")
         self.lay_out(self.name, hint, confirm="Rename", size=(420, 0))
 
     def submit(self) -> None:

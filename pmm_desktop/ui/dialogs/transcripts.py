@@ -14,8 +14,9 @@ from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, button, check_box, label, row
 
 ABOUT_TRANSCRIPTS = (
-    "They show who wrote each memory, what was read and what was overwritten. Kept on this computer: which notes each "
-    "session used, their versions, its title, and a line of each request with credentials masked."
+    "These logs, in folders such as ~/.claude/projects, show who wrote each memory, what was read and what was "
+    "overwritten. Kept on this computer: which notes each session used, their versions, its title, and a line of each "
+    "request with credentials masked."
 )
 _ABOUT = {
     "What is read": (

@@ -31,13 +31,13 @@ class AttentionPanel(Panel):
         self.candidates: list[Candidate] | None = None
         self._projects: list[ProjectRow] = []
         self._editor = editor
-        name = "Projects. P promotes an emerging one, and Delete dismisses it."
+        name = "Projects. Enter promotes an emerging one, and Delete dismisses it."
         self.list = RowList(name, self._choices, is_inset=True)
         self.setLayout(column(self.list))
         self.first_stop = self.list
         self.list.chosen.connect(self._choose)
         self.list.acted.connect(self.promote)
-        on_key(self.list, Qt.Key.Key_P, self.promote_chosen)
+        on_key(self.list, Qt.Key.Key_Return, lambda: self.chosen and self.promote(self.chosen))
         on_key(self.list, QKeySequence.StandardKey.Delete, self.dismiss_chosen)
         state.connection.background_changed.connect(self.invalidate)
         state.connection.scene_arrived.connect(self._take_scene)

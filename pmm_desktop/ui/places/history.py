@@ -88,7 +88,8 @@ class HistoryPlace(ListPlace):
         return bool(self.list.rows) or self.history is None or self.wanted != Wanted()
 
     def reset(self) -> None:
-        self.history, self.wanted, self._seen_time = None, Wanted(), self.state.vault_preferences.seen_time
+        self.history, self.wanted = None, Wanted()
+        self._seen_time = self.state.vault_preferences.seen_time or self.state.preferences.first_launch
         self.search.clear()
         self._list()
 
@@ -103,7 +104,7 @@ class HistoryPlace(ListPlace):
 
     def follow_sight(self) -> None:
         if self.is_in_sight:
-            self._seen_time = self.state.vault_preferences.seen_time
+            self._seen_time = self.state.vault_preferences.seen_time or self.state.preferences.first_launch
             self._list()
         elif self.history is not None:
             self._record_look(was_in_sight=True)

@@ -79,7 +79,7 @@ class TrayIcon(QSystemTrayIcon):
                 self.showMessage(alarm.title, str(alarm.alert.harm), self.icon())
 
     def _fill_menu(self) -> None:
-        status = f"Watching {count(len(self._watched), 'vault')}"
+        status = f"Watching {count(len(self._watched), 'project')}"
         self.setToolTip(f"PMM Desktop: {status.lower()}")
         self.menu.clear()
         self.menu.addAction(status).setEnabled(False)

@@ -76,7 +76,7 @@ export function aboutChange({ scene, visible }, node) {
   if (look === MOVED) return make("p.moved", `Moved here from ${visible.origins.get(node)?.id}`);
   if (look !== ADDED && look !== REMOVED) return null;
   const { date } = scene.steps[node.presence[countUpTo(node.presence, visible.step) - 1]];
-  return look === ADDED ? make("p.added", `Added on ${date}`) : make("p.removed", `Removed on ${date}`);
+  return look === ADDED ? make("p.added", `Added on ${day(date)}`) : make("p.removed", `Removed on ${day(date)}`);
 }
 
 /**
