@@ -1,11 +1,11 @@
-"""Write the table of rules in docs/health.md from the checks' own declarations: `python -m installers.rules_table`."""
+"""Write the table of rules in docs/inbox.md from the checks' own declarations: `python -m installers.rules_table`."""
 
 import re
 from pathlib import Path
 
 from pmm_desktop.findings.check import all_checks
 
-MANUAL = Path(__file__).parents[1] / "docs" / "health.md"
+MANUAL = Path(__file__).parents[1] / "docs" / "inbox.md"
 _HEAD = "| Rule | Severity | Finds |\n|---|---|---|\n"
 
 
