@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.rest [--vault FOLDER ...] [--program PATH]
 
-Home lists copies of the vaults that are given, or one synthetic year. The first of them is then opened.
+The sidebar lists copies of the vaults that are given, or one synthetic year. The first of them is then opened.
 """
 
 import argparse
@@ -17,7 +17,9 @@ import time
 from pathlib import Path
 
 import psutil
+from msgspec.structs import replace
 
+from pmm_desktop.storage.preferences import update_preferences
 from tests.benchmarks.processes import percent_of_a_core, use_scratch_home, wait_for_rest
 
 #: A program that is still at work after this long is measured as it is.
@@ -48,6 +50,7 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         use_scratch_home(scratch := Path(folder).resolve())
+        update_preferences(lambda stored: replace(stored, transcripts=False))  # Or it opens on the first launch's step.
         first = scratch / "user/.openclaw/workspace-0"
         for number, source in enumerate(options.vault):
             shutil.copytree(source, first.with_name(f"workspace-{number}"), symlinks=True)
@@ -55,7 +58,7 @@ def main():
             first.parent.mkdir(parents=True)
             subprocess.run([sys.executable, Path(__file__).with_name("make_vault.py"), first], check=True)
         print("\n| At rest | Share of a core |\n|---|--:|")
-        print(f"| On Home | {percent_at_rest([options.program]):.2f}% |", flush=True)
+        print(f"| On the Inbox of all projects | {percent_at_rest([options.program]):.2f}% |", flush=True)
         print(f"| With a vault open | {percent_at_rest([options.program, first]):.2f}% |", flush=True)
 
 

@@ -102,7 +102,7 @@ def measure(vault, scratch):
     yield "Query, 95th percentile", "s", median(timed_grep, vault), found["query"]
     yield "Saving a journal to seeing it", "s", rebuild, found["save"]
     yield "Peak memory: opened, with all history", "MB", max(empty_memory), memory[0]
-    yield "Peak memory: after every panel and view", "MB", max(empty_memory), max(memory)
+    yield "Peak memory: after every place and view", "MB", max(empty_memory), max(memory)
     yield "Longest stall of the UI thread", "s", None, found["stall"]
 
 

@@ -11,11 +11,12 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from pmm_desktop.agents.journals import Journals
+from pmm_desktop.changes.items import Show
 from pmm_desktop.graph.scene.views import AttentionView, MemoryView
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui.application import Application, prepare
-from pmm_desktop.ui.panels.query import MOST_HITS
-from pmm_desktop.ui.state import ReviewTab, WindowState
+from pmm_desktop.ui.places.search import MOST_HITS
+from pmm_desktop.ui.state import Place, WindowState
 from pmm_desktop.ui.window import Window
 
 SCRIPT = Path(__file__).with_name("page.js").read_text("utf-8")
@@ -101,10 +102,10 @@ class Session:
             pause(3)
             return seconds
 
-        def from_home(vault):
+        def from_the_inbox(vault):
             opener.close()
             pause(1.5)
-            return switch(vault, self.window.home.grid.cards[vault].opened.emit)
+            return switch(vault, lambda: self.window.sidebar.list.confirmed.emit(vault))
 
         def directly(vault):
             return switch(vault, lambda: opener.open(vault))
@@ -116,11 +117,11 @@ class Session:
             return directly(vault)
 
         opener = self.window.opener
-        until(lambda: self.window.home.vaults.is_at_rest, 0.5)
+        until(lambda: self.window.projects.is_at_rest, 0.5)
         for vault in vaults:
             directly(vault)
         ways = {
-            "Switching from Home": from_home,
+            "Switching from the Inbox of all projects": from_the_inbox,
             "Switching directly": directly,
             "The same, after a save": after_a_save,
         }
@@ -147,7 +148,7 @@ class Session:
                 self.state.connection.is_at_rest
                 and not self.state.connection.progress
                 and not self.state.connection.client.pending
-                and self.js(still)
+                and (not self.window.graph.isVisible() or self.js(still))
             ),
             0.2,
         )
@@ -184,25 +185,36 @@ class Session:
         return statistics.median(times)
 
     def browse(self):
-        """Visit every panel, so that its stalls and memory are measured."""
-        docks, review = self.window.docks, self.window.review
+        """Visit every place, so that its stalls and memory are measured."""
+        window, words = self.window, self.js("graph.shown.scene.byImportance[0].label")
 
-        def enter(title, rows):
-            self.doing = title
+        def wait():
             pause(0.5)
             self.settle()
-            rows.enter()
-            self.settle()
 
-        docks.query.box.setText(self.js("graph.shown.scene.byImportance[0].label"))
-        docks.reveal(docks.query)
-        enter(docks.query.title, docks.query.hits)
-        for tab in ReviewTab:
-            review.open_tab(tab)
-            enter(review.tab.title, review.tab.list)
-        docks.of[docks.reader].close()
-        docks.reveal(docks.query)
-        self.state.select(step=None, range=None)
+        def enter(rows):
+            wait()
+            rows.enter()
+            wait()
+
+        for place in Place:
+            self.doing = place.value
+            self.state.go(place)
+            match place:
+                case Place.SEARCH:
+                    window.query.search_in(all_projects=False)
+                    window.query.box.setText(words)
+                    enter(window.query.hits)
+                case Place.HISTORY:
+                    for number in range(len(Show)):
+                        window.history.which.buttons[number].click()
+                        enter(window.history.list)
+                case Place.ALL_INBOX | Place.INBOX | Place.CONTEXT:
+                    enter(window.panes.panel.list)
+                case _:
+                    wait()
+        self.state.go(Place.GRAPH)
+        self.state.select(step=None, range=None, lit=())
 
     def _note_stall(self):
         now = time.perf_counter()

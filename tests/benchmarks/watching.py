@@ -23,9 +23,9 @@ from pathlib import Path
 import psutil
 from msgspec.structs import replace
 
-from pmm_desktop.service.projects.card import stored_cards
 from pmm_desktop.service.projects.programs import tray_command
 from pmm_desktop.service.watching.vault_watch import QUIET_SECONDS, SWEEP_SECONDS
+from pmm_desktop.storage.alert_log import load_alert_log
 from pmm_desktop.storage.folders import indexes_folder, snapshots_folder
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.storage.vaults import path_id
@@ -86,6 +86,12 @@ def last_snapshot(vault):
         return (snapshots_folder() / f"{path_id(vault)}.git/refs/heads/main").read_text()
 
 
+def is_judged(vault):
+    """Whether the watcher has read the vault's history, and checked it for alerts."""
+    log = load_alert_log(path_id(vault))
+    return bool(log and log.baseline.stamp)
+
+
 def save_to_snapshot(vault):
     before, started = last_snapshot(vault), time.perf_counter()
     with min(vault.glob("**/*.md"), key=lambda path: (len(path.parts), path)).open("a") as file:
@@ -117,7 +123,7 @@ def mounted(source, place):
 def measure_rest(vaults, empty_memory):
     with tray() as process:
         with peak_of(process) as peak:
-            until(lambda: len(stored_cards()) == len(vaults), 1)
+            until(lambda: all(map(is_judged, vaults)), 1)
             wait_for_rest(process)
         yield "Peak memory, reading all twenty for the first time", "MB", empty_memory, peak()
         yield "Memory at rest", "MB", empty_memory, megabytes(process)
@@ -174,7 +180,7 @@ def measure_troubles(vaults, scratch):
         huge = huge.rename(places / "workspace-huge")
         until(lambda: any(indexes_folder().glob(f"{path_id(huge)}/*")))
         yield from compared("ten years are being read for the first time")
-        assert huge not in stored_cards()
+        assert not is_judged(huge)
 
 
 def measure_switching(vaults):
