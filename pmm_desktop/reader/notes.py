@@ -2,6 +2,7 @@
 
 import posixpath
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.context.of_vault import use_counter
 from pmm_desktop.files.documents import Document
 from pmm_desktop.problems import Progress, Stage
@@ -51,7 +52,9 @@ def _summary(_vault: Vault, note: Document) -> tuple[str, str, str]:
     prose = (entry.text for entry in entries if entry.kind not in _NO_DESCRIPTION)
     description = plain_text((_declared(entries).get("description") or next(prose, ""))[:_READ_FOR_DESCRIPTION])
     note_type = next((entry.fact.note_type for entry in entries[:1] if isinstance(entry.fact, Declaration)), "")
-    return title_of_note(note.path, entries), shorten(description, _LONGEST_DESCRIPTION), note_type
+    # The agent's own files are known by their names, and often have the same heading.
+    title = note.path if note.role is Role.LOADED else title_of_note(note.path, entries)
+    return title, shorten(description, _LONGEST_DESCRIPTION), note_type
 
 
 def _declared(entries: list[Entry]) -> dict[str, str]:

@@ -43,7 +43,7 @@ class Theme(Struct, frozen=True):
 
     def chosen(self, *, has_focus: bool) -> QColor:
         """Return the background of a chosen row. It is stronger in the list that has the keyboard."""
-        return QColor(self.tint(self.accent, 0.2 if has_focus else 0.11))
+        return QColor(self.tint(self.accent, 0.21 if has_focus else 0.14))
 
 
 class Sizes(Struct, frozen=True):

@@ -13,7 +13,7 @@ def test_a_row_has_the_title_description_type_role_and_the_day_of_the_last_commi
     with loaded(vault) as workspace:
         rows = call(workspace, features.reader.notes.note_rows)
     assert [(row.title, row.description, row.type, row.role) for row in rows] == [
-        ("Memory", "Kiln — hot", "", "loaded"),
+        ("MEMORY.md", "Kiln — hot", "", "loaded"),
         ("The kiln", "How it is fired", "project", "memory"),
         ("loose.md", "No title here.", "", "memory"),
     ]

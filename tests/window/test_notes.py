@@ -49,16 +49,16 @@ def edit(app):
 
 
 def test_the_table_is_sorted_filtered_and_folded_and_the_reader_follows(app, notes):
-    assert (column(notes)[0], column(notes, Column.ROLE)[0], app.reader.path) == ("Memory", "Loaded", "MEMORY.md")
+    assert (column(notes)[0], column(notes, Column.ROLE)[0], app.reader.path) == ("MEMORY.md", "Loaded", "MEMORY.md")
     notes.sort_by(Column.SIZE)
-    assert column(notes) == ["Kiln", "Memory", "Glazes"]
+    assert column(notes) == ["Kiln", "MEMORY.md", "Glazes"]
     assert column(notes, Column.TYPE) == ["", "", "Feedback"]
     notes.filter.setText("BUY which")
     app.until(lambda: app.reader.extract.title == "Glazes")
     assert (column(notes), "Which to buy" in app.reader.text.toPlainText()) == (["Glazes"], True)
     notes.filter.clear()
     notes.as_tree.click()
-    assert column(notes) == ["Memory", "Glazes", "studio"]
+    assert column(notes) == ["MEMORY.md", "Glazes", "studio"]
     click(app, notes, "studio")
     click(app, notes, "Kiln")
     assert app.reader.extract.place.file == "studio/kiln.md"
@@ -102,7 +102,7 @@ def test_what_was_typed_survives_a_look_elsewhere_and_is_asked_about_before_quit
     app.window.close()
     app.dialog().reject()
     assert app.window.isVisible()
-    click(app, app.go(Place.NOTES), "Memory")
+    click(app, app.go(Place.NOTES), "MEMORY.md")
     app.until(lambda: app.reader.is_editing)
     assert (app.reader.editor.typed.endswith("and cooled\n"), memory.text("MEMORY.md")) == (True, INDEX)
 
@@ -111,7 +111,9 @@ def test_deleting_takes_two_keys_and_the_next_note_takes_its_place(app, memory, 
     click(app, notes, "Glazes")
     app.key(Qt.Key.Key_Delete)
     app.until(app.dialog().confirm.isEnabled)
-    app.key(Qt.Key.Key_Return).until(lambda: column(notes) == ["Memory", "Kiln"] or column(notes) == ["Kiln", "Memory"])
+    app.key(Qt.Key.Key_Return).until(
+        lambda: column(notes) == ["MEMORY.md", "Kiln"] or column(notes) == ["Kiln", "MEMORY.md"]
+    )
     assert "glazes" not in memory.text("MEMORY.md")
     app.until(lambda: app.reader.extract.blocks and app.reader.path == notes.chosen.path)
     assert app.inbox() == []

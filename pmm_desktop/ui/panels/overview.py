@@ -108,7 +108,11 @@ class OverviewPanel(Panel):
     def _identity(self, links: Links, roles: dict[Role, int]) -> str:
         status = self.connection.status
         facts = self.connection.identity.agent, count(sum(roles.values()), "note")
-        history = [links.link(Place.HISTORY, count(status.steps, status.step_name))] if status.steps else []
+        history = (
+            [links.link(Place.HISTORY, count(status.steps, status.step_name).replace(" ", "\xa0"))]
+            if status.steps
+            else []
+        )
         return span("quiet", " · ").join([*map(partial(span, "quiet"), facts), *history])
 
     def _loaded(self, links: Links, files: list[LoadedFile]) -> str:
