@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu, QRadioButton
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
-from pmm_desktop.ui.dialogs.repair import EditDialog, RepairDialog
+from pmm_desktop.ui.dialogs.repair import RepairDialog
+from pmm_desktop.ui.state import Place
 from tests.driver import texts
 from tests.support import KEY, SAVED, appending, loaded, purge_leaving_notes, stored_bytes
 
@@ -28,9 +29,9 @@ MEMORY = """# Memory
 WITHOUT = MEMORY.replace(MEMORY[MEMORY.index("## Backups") : MEMORY.index("## People")], "")
 
 
-def planned(app, kind=RepairDialog):
-    dialog = app.dialog(kind)
-    app.until(lambda: dialog.plan)
+def planned(app):
+    dialog = app.dialog(RepairDialog)
+    app.until(dialog.confirm.isEnabled)
     return dialog
 
 
@@ -43,33 +44,40 @@ def undo(app, report):
     app.act("Edit: Undo").until(lambda: app.banner().startswith(f"Undone: {report}"))
 
 
-def editing(app, line):
+def reading(app, line):
     app.state.read(Passage("MEMORY.md", line))
-    app.until(app.docks.reader.edit.isVisible)
-    app.docks.reader.edit.click()
-    return app.dialog(EditDialog)
+    app.until(lambda: app.reader.isVisible() and not app.reader.is_waiting)
+    return app.reader
+
+
+def editing(app, line):
+    """The editor, with its cursor at the end of a line."""
+    reading(app, line)
+    app.decide("Edit").until(app.reader.editor.isVisible)
+    return app.reader.editor
 
 
 def restore_edit_and_undo(app, check):
     """`check` is given the text that the file should have after each step."""
-    app.act("Go: Digest").choose(app.review.digest, "lost its section “Backups”").buttons["Restore all…"].click()
-    assert "copied every night" in planned(app).difference.toPlainText()
+    app.choose(Place.HISTORY, "lost its section “Backups”")
+    assert "copied every night" in planned(app.decide("Restore")).difference.toPlainText()
     check(WITHOUT)
-    carry_out(app, "Restored 2 entries to MEMORY.md.")
+    carry_out(app, "Restored 2 lines to MEMORY.md.")
     check(MEMORY)
 
-    dialog = editing(app, 10)
-    assert dialog.text.toPlainText() == "- Ana is allergic to <b>wasps</b>"
-    QTest.keyClicks(dialog.text, " and bees")
-    app.until(lambda: "<b>wasps</b> and bees" in dialog.difference.toPlainText())
-    carry_out(app, "Edited an entry in MEMORY.md.")
+    editor = editing(app, 10)
+    assert editor.textCursor().block().text() == "- Ana is allergic to <b>wasps</b>"
+    QTest.keyClicks(editor, " and bees")
+    assert "<b>wasps</b> and bees" in planned(app.decide("Save")).difference.toPlainText()
+    check(MEMORY)
+    carry_out(app, "Saved MEMORY.md.")
     check(edited := MEMORY.replace("</b>", "</b> and bees"))
 
-    undo(app, "Edited")
+    undo(app, "Saved")
     check(MEMORY)
-    app.act("Edit: Redo").until(lambda: app.banner().startswith("Edited"))
+    app.act("Edit: Redo").until(lambda: app.banner().startswith("Saved"))
     check(edited)
-    undo(app, "Edited")
+    undo(app, "Saved")
     undo(app, "Restored")
     check(WITHOUT)
 
@@ -100,54 +108,53 @@ def test_the_same_while_another_process_appends(app, vault, saved, line_end):
 
 def test_the_user_is_told_of_a_change_meanwhile_and_of_a_refusal(app, vault):
     app.open(vault.write({"MEMORY.md": MEMORY}))
-    QTest.keyClicks(editing(app, 11).text, "cakes")
-    dialog = planned(app)
-    app.until(lambda: "teacakes" in dialog.difference.toPlainText())
+    QTest.keyClicks(editing(app, 11), "cakes")
+    dialog = planned(app.decide("Save"))
+    assert "teacakes" in dialog.difference.toPlainText()
     (vault.append("MEMORY.md", "- Cy drives\n").path / "MEMORY.md").chmod(0o444)
     dialog.confirm.click()
     app.until(lambda: "It is read-only, so nothing was changed" in dialog.error.text())
     assert vault.text("MEMORY.md") == f"{MEMORY}- Cy drives\n"
     (vault.path / "MEMORY.md").chmod(0o644)
-    carry_out(app, "Edited an entry in MEMORY.md. MEMORY.md had changed meanwhile, and the newer text is kept.")
+    carry_out(app, "Saved MEMORY.md. MEMORY.md had changed meanwhile, and the newer text is kept.")
     assert vault.text("MEMORY.md") == f"{MEMORY.replace('tea', 'teacakes')}- Cy drives\n"
 
 
 def test_a_deletion_in_the_reader_can_be_undone_after_a_restart(launch, vault):
     app = launch().open(vault.write({"MEMORY.md": MEMORY}))
-    app.state.read(Passage("MEMORY.md", 3))
-    app.until(app.docks.reader.delete.isVisible)
-    app.docks.reader.delete.click()
-    carry_out(app, "Deleted 3 entries from MEMORY.md.")
+    delete = reading(app, 3).about.delete_line
+    assert delete.isVisible()
+    delete.click()
+    carry_out(app, "Deleted 3 lines from MEMORY.md.")
     assert vault.text("MEMORY.md") == WITHOUT
     app.close()
     undo(launch().open(vault), "Deleted")
     assert vault.text("MEMORY.md") == MEMORY
 
 
-def test_health_removes_a_duplicate_and_adds_a_note_to_its_index(app, vault):
+def test_the_inbox_removes_a_duplicate_and_adds_a_note_to_its_index(app, vault):
     index = "- [Kiln](kiln.md) — how it fires\n"
     note = "- The glaze book is copied every night\n"
     app.open(vault.write({"MEMORY.md": index, "kiln.md": note * 2, "van.md": "# Van\n\nIt is blue.\n"}))
-    health = app.act("Go: Health").review.health
-    app.choose(health, "kiln.md:2").buttons["Remove the duplicate…"].click()
-    carry_out(app, "Deleted 1 entry")
-    app.until(lambda: health.list.count() == 2)
-    app.choose(health, "van.md").buttons["Add to the index…"].click()
-    carry_out(app, "Added van.md")
-    app.until(lambda: not health.list.count())
+    app.choose(Place.INBOX, "Written twice")
+    carry_out(app.decide("Remove the duplicate"), "Deleted 1 line")
+    assert app.look_again().inbox() == ["van.md is not in the index"]
+    app.choose(Place.INBOX, "van.md")
+    carry_out(app.decide("Add to the index"), "Added van.md")
+    assert app.look_again().inbox() == []
     assert (vault.text("kiln.md"), vault.text("MEMORY.md")) == (note, f"{index}- [Van](van.md) — It is blue.\n")
 
 
-def test_the_budget_draws_the_cut_off_and_moves_a_section_out(app, vault):
+def test_context_draws_the_cut_off_and_moves_a_section_out(app, vault):
     kiln, glaze = ("".join(f"- {name} {n}\n" for n in range(lines)) for name, lines in (("Kiln", 150), ("Glaze", 58)))
-    app.open(vault.write({"MEMORY.md": f"## Kiln\n{kiln}## Glaze\n{glaze}"})).act("Go: Budget")
-    page = app.choose(app.review.budget, "210 of 200 lines").text
-    assert "Cut off from line 201" in page.toPlainText()
+    app.open(vault.write({"MEMORY.md": f"## Kiln\n{kiln}## Glaze\n{glaze}"}))
+    page = app.choose(Place.CONTEXT, "210 of 200 lines").text
+    assert "The agent stops reading at line 201" in page.toPlainText()
     page.setFocus()
     QTest.keyClick(page, Qt.Key.Key_Tab)
     QTest.keyClick(page, Qt.Key.Key_Return)
     carry_out(app, "Moved a section of MEMORY.md to kiln.md.")
-    app.until(lambda: "61 of 200 lines" in app.review.detail.title.text())
+    app.until(lambda: "61 of 200 lines" in app.detail.note.text())
     assert vault.text("kiln.md") == f"## Kiln\n{kiln}"
 
 
@@ -158,16 +165,16 @@ def forgetting(app):
 
 
 def test_a_credential_is_shown_masked_and_then_forgotten(app, vault, home):
-    health = app.open(vault.write({"MEMORY.md": f"- The weather key is {KEY}\n"})).act("Go: Health").review.health
-    detail = app.choose(health, "looks like a credential")
+    app.open(vault.write({"MEMORY.md": f"- The weather key is {KEY}\n"}))
+    detail, rows = app.choose(Place.INBOX, "A credential is in memory"), app.window.inbox.list
     assert "The weather key is [credential 1]" in detail.text.toPlainText()
-    assert KEY[3:12] not in "".join([*texts(health.list), detail.title.text()])
-    detail.buttons["Forget this text…"].click()
+    assert KEY[3:12] not in "".join([*texts(rows), detail.title.text(), detail.note.text(), detail.text.toPlainText()])
+    app.decide("Forget this text")
     dialog = forgetting(app)
     shown = dialog.quote.text() + dialog.difference.toPlainText()
     assert [text in shown for text in ("“[credential 1]”", "[removed]", KEY[3:12])] == [True, True, False]
     dialog.confirm.click()
-    app.until(lambda: app.banner().startswith("Forgot it") and not health.list.count())
+    app.until(lambda: app.banner().startswith("Forgot it") and not rows.rows)
     app.settle().close()
     assert vault.text("MEMORY.md") == "- The weather key is [removed]\n"
     assert KEY.encode() not in stored_bytes(home)
@@ -176,8 +183,8 @@ def test_a_credential_is_shown_masked_and_then_forgotten(app, vault, home):
 def test_a_credential_that_only_history_has_is_forgotten_without_a_write(app, vault, home):
     vault.commit({"MEMORY.md": f"- The weather key is {KEY}\n- Herons nest early\n"})
     vault.commit({"MEMORY.md": "- Herons nest early\n"})
-    health = app.open(vault).act("Go: Health").review.health
-    app.choose(health, "looks like a credential").buttons["Forget this text…"].click()
+    app.open(vault).choose(Place.INBOX, "A credential is in history")
+    app.decide("Forget this text")
     dialog = forgetting(app)
     assert (dialog.note.text()[:14], dialog.remains.text()[:16]) == ("No note has it", "Git still has it")
     dialog.confirm.click()
@@ -198,7 +205,7 @@ def test_a_selection_in_the_reader_is_forgotten_in_every_note(app, vault, home, 
     private = "- **Diagnosis:** Ana has `epilepsy` since [March](march.md)\n"
     vault.commit({"MEMORY.md": f"- Herons nest early\n{private}- Otters hunt at dusk\n", "b.md": f"- Stays\n{private}"})
     app.open(vault).state.read(Passage("MEMORY.md", 1))
-    text = app.docks.reader.text
+    text = app.reader.text
     app.until(lambda: "epilepsy" in text.toPlainText())
     cursor = text.document().find(first)
     end = text.document().find(last, cursor).selectionEnd()
@@ -221,15 +228,14 @@ def test_a_selection_in_the_reader_is_forgotten_in_every_note(app, vault, home, 
     )
 
 
-def test_health_takes_out_forgotten_text_and_restores_damaged_text(app, vault):
+def test_the_inbox_takes_out_forgotten_text_and_restores_damaged_text(app, vault):
     with loaded(vault.write({"MEMORY.md": "- Bo owes forty coins\n", "b.md": "- Die TÃ¼r ist grÃ¼n\n"})) as workspace:
         purge_leaving_notes(workspace, "forty coins")
-    health = app.open(vault).act("Go: Health").review.health
-    app.choose(health, "b.md").buttons["Restore the text…"].click()
-    carry_out(app, "Restored the text of b.md")
-    app.until(lambda: not any("b.md" in row for row in texts(health.list)))
-    app.choose(health, "is still here").buttons["Take it out…"].click()
-    forgetting(app).confirm.click()
+    app.open(vault).choose(Place.INBOX, "b.md")
+    carry_out(app.decide("Restore the text"), "Restored the text of b.md")
+    app.until(lambda: not any("b.md" in row for row in texts(app.window.inbox.list)))
+    app.choose(Place.INBOX, "is still here")
+    forgetting(app.decide("Take it out")).confirm.click()
     app.until(lambda: app.banner().startswith("Forgot it"))
     assert (vault.text("MEMORY.md"), vault.text("b.md")) == ("- Bo owes [removed]\n", "- Die Tür ist grün\n")
 
@@ -241,8 +247,8 @@ def test_where_a_restored_line_goes_is_the_users_choice(app, vault):
     dialog = planned(app)
     assert "## Ana" in dialog.difference.toPlainText()
     dialog.places.findChildren(QRadioButton)[1].click()
-    app.until(lambda: dialog.plan and "## Ana" not in dialog.difference.toPlainText())
-    carry_out(app, "Restored 1 entry")
+    app.until(lambda: dialog.confirm.isEnabled() and "## Ana" not in dialog.difference.toPlainText())
+    carry_out(app, "Restored 1 line")
     assert vault.text("MEMORY.md") == "## Mum\n- Allergic to nuts and shellfish\n- Timezone: Lisbon\n"
 
 
@@ -255,55 +261,60 @@ def forgotten_ids(vault):
 
 @pytest.fixture
 def bereft(app, vault):
-    """Forgotten, with the loss of two entries open."""
+    """The detail of a loss of two lines, among History's removals."""
     vault.commit({"MEMORY.md": MEMORY + "- Cy glazes on Sundays\n"})
     vault.commit({"MEMORY.md": WITHOUT + "- Cy glazes on Sundays\n"})
-    return app.open(vault).act("Go: Forgotten").choose(app.review.forgotten, "Backups")
+    history = app.open(vault).go(Place.HISTORY)
+    next(button for button in history.which.buttons if button.text() == "Removed").click()
+    return app.choose(Place.HISTORY, "Backups")
 
 
-def test_an_item_stays_open_on_what_is_left_after_a_part_is_restored(app, bereft):
+def test_a_row_stays_chosen_on_what_is_left_after_a_part_is_restored(app, bereft):
     bereft.text.followed.emit(bereft.text.links.values[1])
-    carry_out(app, "Restored 1 entry")
-    app.until(lambda: "every night" not in bereft.text.toPlainText())
+    carry_out(app, "Restored 1 line")
+    app.until(lambda: (shown := bereft.text.toPlainText()) and "every night" not in shown)
     assert "disk in the shed" in bereft.text.toPlainText()
-    assert app.window.menus.actions["Edit: Undo"].text() == "&Undo “Restored 1 entry to MEMORY.md”"
+    assert app.window.menus.actions["Edit: Undo"].text() == "&Undo “Restored 1 line to MEMORY.md”"
 
 
-def test_tab_leads_from_an_item_to_its_repair(app, bereft):
-    rows = app.review.forgotten.list
-    rows.setFocus()
-    QTest.keyClick(rows, Qt.Key.Key_Tab)
-    assert app.window.focusWidget() is bereft.buttons["Restore all…"]
+def test_tab_leads_from_a_row_to_its_repair(app, bereft):
+    app.window.history.list.setFocus()
+    app.key(Qt.Key.Key_Tab)
+    assert app.window.focusWidget() is bereft.choices.buttons["Restore"]
 
 
 def test_a_low_window_gives_the_difference_all_the_room(app, bereft):
-    assert app.window.graph.isVisible()
     app.window.resize(1280, 700)
-    app.until(lambda: not app.window.graph.isVisible())
-    bereft.closed.emit()
-    assert app.window.graph.isVisible()
+    app.until(lambda: bereft.height() == app.window.panes.height() < 700)
+    assert not app.window.graph.isVisible()
+    assert app.act("Go: Graph").window.graph.isVisible()
 
 
 def test_escape_asks_before_it_drops_an_edit(app, vault):
-    dialog = editing(app.open(vault.write({"MEMORY.md": MEMORY})), 11)
-    QTest.keyClicks(dialog.text, " and cake")
-    QTest.keyClick(dialog.text, Qt.Key.Key_Escape)
-    question = app.dialog()
+    editor = editing(app.open(vault.write({"MEMORY.md": MEMORY})), 11)
+    QTest.keyClicks(editor, " and cake")
+    question = app.key(Qt.Key.Key_Escape).dialog()
     assert question.windowTitle() == "Discard the edit"
     question.reject()
-    assert dialog.isVisible()
-    dialog.reject()
+    assert (editor.isVisible(), "Bo likes tea and cake" in editor.toPlainText()) == (True, True)
+    app.key(Qt.Key.Key_Escape).confirm()
+    assert (editor.isVisible(), vault.text("MEMORY.md")) == (False, MEMORY)
 
 
-def test_a_restored_entry_keeps_its_first_day(app, bereft):
-    bereft.buttons["Restore all…"].click()
-    carry_out(app, "Restored 2 entries")
-    app.settle().state.read(Passage("MEMORY.md", 5))
-    app.until(lambda: len(texts(app.docks.reader.life)) == 2)
-    assert [" ".join(text.split()[:2]) for text in texts(app.docks.reader.life)] == ["First written", "Written again"]
+def test_a_restored_line_keeps_its_first_day(app, bereft):
+    carry_out(app.decide("Restore"), "Restored 2 lines")
+    life = reading(app.settle(), 5).about.life
+    app.until(lambda: len(texts(life)) == 2)
+    assert [" ".join(text.split()[:2]) for text in texts(life)] == ["First written", "Written again"]
 
 
-def test_the_panels_keep_their_width_after_review_and_home(app, vault, bereft):
-    app.act("Go: Home").open(vault).state.read(Passage("MEMORY.md", 5))
-    app.until(lambda: app.docks.reader.isVisible() and min(app.docks.reader.width(), app.docks.overview.width()) > 390)
-    assert app.window.graph.width() > 400
+def test_the_panes_keep_their_width_after_history_and_the_inbox_of_all(app, bereft):
+    def widths():
+        side = app.act("Go: Graph").settle().window.overview.width()
+        return side, reading(app, 5).width(), app.window.graph.width()
+
+    _, reader, graph = before = widths()
+    assert min(reader, graph) > 400
+    app.choose(Place.HISTORY, "Backups")
+    app.choose(Place.ALL_INBOX, "Lost 2 lines")
+    assert widths() == before
