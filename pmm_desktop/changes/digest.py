@@ -60,8 +60,6 @@ def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
     steps = [step for step in map(log.step_of, revisions) if step >= 0]
     last = max((changes[0].revision for changes in revisions.values()), key=lambda revision: revision.timestamp)
     example = _best_example([change for change in shown if change.file == event.note] or shown)
-    is_undoable = event.kind in _UNDOABLE or all(change.expected for change in event.changes)
-    is_undoable &= len(event.changes) <= _MOST_UNDONE
     goes_by_names = event.summary or event.kind in (ItemKind.RENAMED, ItemKind.MOVED) or len(files) > 1
     goes_by_names = goes_by_names and not event.note and (len(files) > 1 or event.kind is not ItemKind.YOURS)
     return Item(
@@ -81,7 +79,7 @@ def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
         place=place_of(example),
         shown=tuple(change.id for change in shown),
         size=len(event.changes),
-        undoable=tuple(change.id for change in event.changes if change.can_be_undone) if is_undoable else (),
+        undoable=_undoable(event),
         keys=event.keys,
         session=_chief_author(shown),
         note=event.note,
@@ -102,6 +100,16 @@ def event_report(event: Event, present: Set[str]) -> dict[str, Any]:
         "last": max(days),
         "example": {"file": place.file, "line": place.line, "text": text, "commit": place.revision or None},
     }
+
+
+def _undoable(event: Event) -> tuple[str, ...]:
+    """The ids of the changes that restoring the event would undo or, for an addition, that rejecting it would."""
+    if len(event.changes) > _MOST_UNDONE:
+        return ()
+    if event.kind is ItemKind.ADDED:
+        return tuple(change.id for change in event.changes)
+    is_undoable = event.kind in _UNDOABLE or all(change.expected for change in event.changes)
+    return tuple(change.id for change in event.changes if change.can_be_undone and is_undoable)
 
 
 def _joined(events: list[Event], *, is_rest: bool) -> Event:

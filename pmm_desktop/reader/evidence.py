@@ -66,9 +66,7 @@ def _rejection(vault: Vault, item: Item) -> tuple[Repair, ...]:
     """The repairs that take out what an item added, as far as that still stands."""
     if item.note:
         return (DeleteNote(item.note),) * (item.note in vault.documents)
-    if item.size > len(item.shown):
-        return ()
-    by_file = grouped(vault.change_log.with_ids(item.shown), lambda change: change.file)
+    by_file = grouped(vault.change_log.with_ids(item.undoable), lambda change: change.file)
     places = [place for path, changes in by_file.items() for place in _still_there(vault, path, changes)]
     return (Delete(tuple(places), with_children=False),) * bool(places)
 

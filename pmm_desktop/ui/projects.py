@@ -21,6 +21,7 @@ from pmm_desktop.service.pool import Pace, Pool
 from pmm_desktop.service.projects.card import Card, stored_cards
 from pmm_desktop.service.projects.listing import Reach
 from pmm_desktop.service.projects.survey import Survey, survey
+from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.ui.connection import OnError, OnResult
 from pmm_desktop.ui.replies import Replies
 from pmm_desktop.ui.state import WindowState
@@ -75,6 +76,8 @@ class Projects(QObject):
         self._card_requests: dict[Path, Future[Card]] = {}
         #: By root, each project's stamp when a worker was last asked for its card. None if it had no stamp.
         self._stamps: dict[Path, int | None] = {}
+        #: The folders that were opened and not in the last survey. They are listed all the same.
+        self._opened: set[Path] = set()
         self._is_disposed = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._look_if_active)
@@ -189,6 +192,7 @@ class Projects(QObject):
     def remove(self, project: Project) -> None:
         def done(_: None) -> None:
             self._cards.pop(project.root, None)
+            self._opened.discard(project.root)
             self._state.prefer()  # The worker has changed the preferences.
             self._state.tell(f"All that was kept of {project.name} is erased.")
             self.look()
@@ -208,6 +212,8 @@ class Projects(QObject):
         self._drop_cancelled_requests()
         if root := self._state.root:
             self._stamps.pop(root, None)  # So that its card is renewed once another is open.
+            if root != demo_folder() and all(listed.root != root for listed in self._survey.listed):
+                self._opened.add(root)
         else:
             self.look()
         self._update()
@@ -221,7 +227,7 @@ class Projects(QObject):
         if self._state.connection.is_at_rest:
             self.renew_open_card()
             self._renew_cards()
-        if not self.is_listed and self._state.connection.background.subjects:
+        if self._state.connection.background.subjects and (self._opened or not self.is_listed):
             self.look()
 
     def _follow_failure(self) -> None:
@@ -238,6 +244,7 @@ class Projects(QObject):
         pause = min(max(found.cpu_seconds * _PAUSE_PER_CPU_SECOND, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
         self._timer.start(round(pause * 1000))
         self._survey, self._surveying, self.is_listed = found, None, True
+        self._opened -= {listed.root for listed in found.listed}
         self._renew_cards()
         self._update()
 
@@ -289,8 +296,8 @@ class Projects(QObject):
             names[listed.root] = listed.name or listed.root.name, listed.agent.name, listed.reach
         if not self.is_listed:
             names = dict.fromkeys(self._cards, ("", "", Reach.THERE))
-        if state.root and state.root not in names:
-            names[state.root] = folder_name(state.root) or state.root.name, "", Reach.THERE
+        for root in filter(None, (state.root, *self._opened)):
+            names.setdefault(root, (folder_name(root) or root.name, "", Reach.THERE))
         parents = self._parents(names)
         self.all = {root: self._project(root, *known, parents.get(root)) for root, known in names.items()}
         self.changed.emit()

@@ -25,6 +25,7 @@ from pmm_desktop.ui.theme import SIZES
 from pmm_desktop.ui.widgets import STRETCH, button, column, label, row
 
 _WIDTH = 216
+_OTHER = "Other folders"
 #: The tray takes a moment to start or to end.
 _TRAY_DELAY_MS = 2000
 _ABOUT_REMOVING = (
@@ -52,6 +53,8 @@ class Sidebar(QFrame):
         self._unfolded: set[Path] = set()
         #: By root, each listed project's agent, in the order of the list.
         self._order: dict[Path, str] = {}
+        #: The projects that are listed under another, and so are not in `_order`.
+        self._subagents: list[Path] = []
         self.setProperty("class", "sidebar")
         self.setFixedWidth(_WIDTH)
         self.setAccessibleName("Sidebar")
@@ -143,7 +146,7 @@ class Sidebar(QFrame):
             rows.append(Row("Get started", Place.WELCOME, icon="sparkles", tone="accent"))
         self._arrange(shown)
         for agent, roots in groupby(self._order, self._order.__getitem__):
-            rows.append(Row("Other folders" if agent in ("", Notes.name) else agent))
+            rows.append(Row(agent))
             rows += [line for root in roots for line in self._rows_of(shown[root], shown)]
         if others := self._others:
             rows += [
@@ -157,18 +160,24 @@ class Sidebar(QFrame):
         self._show_watching()
 
     def _arrange(self, shown: dict[Path, Project]) -> None:
-        """Order the projects by agent and name. Under the pointer, those that are listed stay, and new ones go last."""
-        tops = [project for project in shown.values() if project.parent not in shown]
-        tops.sort(key=lambda p: (p.agent in ("", Notes.name), p.agent.casefold(), p.name.casefold(), p.root))
-        wanted = {project.root: project.agent or Notes.name for project in tops}
+        """Order the projects by agent and name. Under the pointer, the listed ones stay, and new ones go last."""
         staying = {root: agent for root, agent in self._order.items() if root in shown and self.list.underMouse()}
-        self._order = staying | {root: agent for root, agent in wanted.items() if root not in staying}
+        ordered = sorted(
+            shown.values(), key=lambda p: (_heading_of(p) == _OTHER, p.agent.casefold(), p.name.casefold(), p.root)
+        )
+        self._subagents = [
+            project.root
+            for project in ordered
+            if project.parent in shown
+            and project.root not in staying
+            and (project.parent not in staying or project.root in self._subagents)
+        ]
+        new = (project for project in ordered if project.root not in staying and project.root not in self._subagents)
+        self._order = staying | {project.root: _heading_of(project) for project in new}
 
     def _rows_of(self, project: Project, shown: dict[Path, Project]) -> list[Row]:
         rows = [self._row_of(project)]
-        subagents = [
-            other for other in shown.values() if other.parent == project.root and other.root not in self._order
-        ]
+        subagents = [shown[root] for root in self._subagents if shown[root].parent == project.root]
         if subagents:
             is_unfolded = project.root in self._unfolded or any(other.root == self._state.root for other in subagents)
             waiting = "" if is_unfolded else _number(sum(len(other.to_decide) for other in subagents))
@@ -196,6 +205,10 @@ class Sidebar(QFrame):
         self.watching.setText(f"\u2002Watching {watched:,}" if is_on else "\u2002Not watching")
         self.watching.setIcon(icon("shield-check" if is_on else "shield-off"))
         self.watching.setToolTip(f"{'Every project' if is_on else 'Only the open project'} is recorded as it changes")
+
+
+def _heading_of(project: Project) -> str:
+    return _OTHER if project.agent in ("", Notes.name) else project.agent
 
 
 def _number(number: int) -> str:

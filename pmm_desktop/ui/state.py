@@ -269,7 +269,8 @@ class WindowState(QObject):
 
     def choose_transcripts(self, are_read: bool, folder: str) -> None:
         """Turn the reading of transcripts on or off. `folder` is a URI, or empty for the agent's usual folders."""
-        self.prefer_for_vault(transcripts=are_read, transcript_folder=folder)
+        follows_all = self.vault_preferences.transcripts is None and are_read == bool(self.preferences.transcripts)
+        self.prefer_for_vault(transcripts=None if follows_all else are_read, transcript_folder=folder)
         self.connection.send(Refresh())
 
     def _shade(self) -> None:

@@ -41,8 +41,8 @@ class _Suspect(Struct, frozen=True):
 )
 def broken_link(vault: Vault) -> Found:
     """A link to a `.md` file that isn't there or to a note that was deleted, and in a loaded file a path such as
-    `plans/trip.md` that is in neither the vault nor its project. Concept names, journals, skills and templates are
-    exempt
+    `plans/trip.md` that is in neither the memory folder nor its project. Concept names, journals, skills and templates
+    are exempt
     """
     work_folder = vault.layout.agent.work_folder(vault.root) or vault.root
     for suspect in _suspects(vault):

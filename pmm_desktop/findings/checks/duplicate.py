@@ -23,7 +23,7 @@ from pmm_desktop.vault.vault import Vault
     needs=(Stage.FILES,),
 )
 def duplicate(vault: Vault) -> Found:
-    """The same entry twice under one heading, or the same section twice, in a loaded or memory file. In a journal,
+    """The same line twice under one heading, or the same section twice, in a loaded or memory file. In a journal,
     only sections. In Obsidian, Logseq and plain notes, only journals and `memory/`. Not a step with another number, nor
     a line with other items under it
     """

@@ -38,8 +38,8 @@ _SUDDEN_SECONDS = 14 * 86400
     needs=(*RESTORE_FIX_NEEDS, repairs),
 )
 def size_change(vault: Vault) -> Found:
-    """A file that, in one step of the last 14 days of history, lost half its size (400 bytes or more, and not by
-    moving text), or grew fivefold and by 20 KB
+    """A file that, in one commit or save of the last 14 days of history, lost half its size (400 bytes or more, and not
+    by moving text), or grew fivefold and by 20 KB
     """
     if latest := vault.latest_work():
         for note in checked_notes(vault).values():

@@ -20,8 +20,8 @@ _TYPICAL_FILES = ("MEMORY.md", "note.md")
     needs=(Stage.FILES, git_index),
 )
 def unreadable(vault: Vault) -> Found:
-    """A note or a folder of memory that is too large, not permitted, a link out of the vault, a pointer or an unfetched
-    submodule
+    """A note or a folder of memory that is too large, not permitted, a link out of the folder, a pointer or an
+    unfetched submodule
     """
     layout = vault.layout
     for refusal in refusals(vault):

@@ -37,7 +37,7 @@ class AttentionPanel(Panel):
         self.first_stop = self.list
         self.list.chosen.connect(self._choose)
         self.list.acted.connect(self.promote)
-        on_key(self.list, Qt.Key.Key_Return, lambda: self.chosen and self.promote(self.chosen))
+        on_key(self.list, Qt.Key.Key_Return, lambda: self.promote_chosen() if self.chosen else None)
         on_key(self.list, QKeySequence.StandardKey.Delete, self.dismiss_chosen)
         state.connection.background_changed.connect(self.invalidate)
         state.connection.scene_arrived.connect(self._take_scene)
