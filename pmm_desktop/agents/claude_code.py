@@ -1,6 +1,5 @@
 """Claude Code: an index, `MEMORY.md`, that leads to a file for each topic. Each subagent has an index of its own."""
 
-import json
 import os
 import posixpath
 import re
@@ -15,7 +14,7 @@ from pmm_desktop.agents.claude_projects import encoded_project
 from pmm_desktop.agents.folder import Folder, folder_of, from_environment
 from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.storage.preferences import LoadProfile
-from pmm_desktop.text.parsing.front_matter import front_matter_end
+from pmm_desktop.text.parsing.front_matter import as_yaml, front_matter_end
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.plain_text import plain_text
 
@@ -24,8 +23,6 @@ _NOT_PROSE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?-->", re.
 _IMPORT = re.compile(r"(?<![^\s(])@((?:\\ |\S)+?\.md)\b", re.IGNORECASE)
 _MAX_IMPORT_HOPS = 5
 _LONGEST_DESCRIPTION = 150
-#: Matches a value that YAML reads as text without quotation marks.
-_PLAIN_YAML = re.compile(r"[^\W\d][^:#]* [^:#]*")
 #: The keys that Claude Code adds to a note's front matter after a write.
 STAMPED_KEYS = ("originSessionId:", "modified:", "metadata:", "node_type:")
 _ORIGIN_SESSION = re.compile(r"(?:^|[{,]) *originSessionId: *[\"']?([\w-]+)", re.MULTILINE)
@@ -144,7 +141,7 @@ class ClaudeCode(Agent, frozen=True):
     def new_note(self, title: str, text: str) -> str:
         """Return a topic file. Claude Code chooses which of them to read by the `description`."""
         summary = shorten(plain_text(text) or title, _LONGEST_DESCRIPTION)
-        name, description = (_as_yaml(value) for value in (title, summary))
+        name, description = (as_yaml(value) for value in (title, summary))
         return f"---\nname: {name}\ndescription: {description}\ntype: user\n---\n\n{text}".rstrip() + "\n"
 
     def is_loaded(self, path: str) -> bool:
@@ -159,10 +156,6 @@ class ClaudeCode(Agent, frozen=True):
                 lines.pop(number, None)
         filled = [number for number, line in lines.items() if line]
         return {number: line for number, line in lines.items() if filled and filled[0] <= number <= filled[-1]}
-
-
-def _as_yaml(value: str) -> str:
-    return value if _PLAIN_YAML.fullmatch(value) else json.dumps(value, ensure_ascii=False)
 
 
 def _own_folder(home: Path) -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from math import inf
 
 from msgspec.structs import replace
 
@@ -18,50 +19,58 @@ from pmm_desktop.vault.links import link_resolver
 from pmm_desktop.vault.own_writes import own_writes
 from pmm_desktop.vault.vault import Vault
 
-_KINDS = {
+#: For a filter, the kinds of change that it looks at, and the kinds of event that it then lists.
+_CHANGES = {Show.ADDED: {ChangeKind.ADDED}, Show.CHANGED: {ChangeKind.EDITED, ChangeKind.MOVED}}
+_EVENTS = {
     Show.ADDED: {ItemKind.ADDED},
-    Show.CHANGED: {
-        ItemKind.REVERSED,
-        ItemKind.CHANGED,
-        ItemKind.EDITED,
-        ItemKind.UNLOADED,
-        ItemKind.MOVED,
-        ItemKind.RENAMED,
-    },
-    Show.YOURS: {ItemKind.YOURS},
+    Show.CHANGED: set(ItemKind) - {ItemKind.ROUTINE, ItemKind.YOURS},
 }
 
 
-def events_newest_first(vault: Vault, wanted: Wanted) -> Iterator[Event]:
-    """Yield the events that `wanted` asks for. History is read only as far back as the result is iterated."""
-    judge = fates(vault)
-    days = _days_of_removals(vault, wanted) if wanted.show is Show.REMOVED else _days(vault, wanted)
-    for changes in days:
-        own = own_writes(vault)
-        by_user = grouped(changes, own.made)
-        yours = [_own_event(vault, write) for write in grouped(by_user[True], lambda c: c.revision.id).values()]
+def events_by_day(vault: Vault, wanted: Wanted) -> Iterator[list[Event]]:
+    """Yield each day's events that `wanted` asks for, newest day first. History is read only as far as is iterated."""
+    judge, own = fates(vault), own_writes(vault)
+    for changes in _days_of_removals(vault, wanted) if wanted.show is Show.REMOVED else _days(vault, wanted):
+        by_write = grouped(changes, own.write_of)
+        by_agent = by_write.pop(0, [])
+        writes = [
+            run for _, of_one in sorted(by_write.items()) for run in grouped(of_one, lambda c: c.revision.id).values()
+        ]
         if wanted.show is Show.REMOVED:
-            others = _removal_events(vault, by_user[False], judge)
+            others = _removal_events(vault, by_agent, judge)
+        elif wanted.show is Show.YOURS:
+            others = []
         else:
-            others = with_index_lines(vault, Sorting(vault, by_user[False], judge).events())
-        for event in (*reversed(yours), *ranked(others)):
-            if event.kind in _KINDS.get(wanted.show, ItemKind.__members__.values()):
-                yield event
+            others = with_index_lines(vault, Sorting(vault, by_agent, judge).events())
+        events = [*(_own_event(vault, write) for write in reversed(writes)), *ranked(others)]
+        yield [event for event in events if wanted.show not in _EVENTS or event.kind in _EVENTS[wanted.show]]
+
+
+def was_rejected(vault: Vault, event: Event) -> bool:
+    """Whether the user has since taken out all that an event added."""
+    judge = fates(vault)
+    added = (change.record.after.id for change in event.said if change.record.after)
+    return event.kind is ItemKind.ADDED and all(
+        judge.was_taken_out_by_user(id_) and id_ in judge.last_removals for id_ in added
+    )
 
 
 def _days(vault: Vault, wanted: Wanted) -> Iterator[list[Change]]:
     """Yield each day's changes, oldest first within the day. The first revision is the whole vault, and no news."""
     steps = vault.history.log.steps
     first, last = wanted.steps or (0, len(steps) - 1)
-    seen = set[str]()
+    seen, kinds = set[str](), _CHANGES.get(wanted.show, set(ChangeKind))
+    oldest = own_writes(vault).first_time if wanted.show is Show.YOURS else -inf
     for _, run in groupby(range(min(last, len(steps) - 1), first - 1, -1), key=lambda step: steps[step].day):
         newest_first = list(run)
+        if newest_first[0] < len(steps) - 1 and steps[newest_first[0] + 1].timestamp < oldest:
+            return
         start = newest_first[-1] if wanted.steps else max(1, newest_first[-1])
-        changes = vault.change_log.after(start - 1, newest_first[0])
+        changes = [change for change in vault.change_log.after(start - 1, newest_first[0]) if change.kind in kinds]
         # A change that only a snapshot saw, at the very time of a commit, is in two days' lists.
         changes = [change for change in changes if not change.revision.is_first_seen and change.revision.id not in seen]
         seen.update(change.revision.id for change in changes)
-        yield from _by_day(with_words(changes, wanted.words))
+        yield from list(_by_day(with_words(changes, wanted.words))) or [[]]  # An empty day is a chance to pause.
 
 
 def _days_of_removals(vault: Vault, wanted: Wanted) -> Iterator[list[Change]]:
@@ -124,7 +133,7 @@ def _note_event(event: Event, changes: list[Change]) -> Event:
 
 
 def _own_event(vault: Vault, changes: list[Change]) -> Event:
-    """The event of the changes that the user made in one revision."""
+    """The event of the changes that the user made with one write."""
     deltas = [delta for delta in changes[0].revision.deltas if any(delta.path in (c.file, c.origin) for c in changes)]
     came, went = ([delta.path for delta in deltas if not getattr(delta, side)] for side in ("old", "new"))
     kinds, files = {change.kind for change in changes}, list(dict.fromkeys(change.file for change in changes))

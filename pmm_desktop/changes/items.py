@@ -62,6 +62,8 @@ class Item(Struct, frozen=True):
     session: Author | None = None
     #: The note that was added or deleted, if the item is that.
     note: str = ""
+    #: Whether the user has since taken out all that it added.
+    is_rejected: bool = False
 
     def is_kept(self, marked: Container[str]) -> bool:
         return all(key in marked for key in self.keys)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,22 +11,37 @@ from pmm_desktop.changes.comparing import comparison_of
 from pmm_desktop.changes.comparison import Comparison
 from pmm_desktop.changes.digest import MOST_SHOWN, event_report, fitted, item_of
 from pmm_desktop.changes.events import Event
-from pmm_desktop.changes.history_list import events_newest_first
+from pmm_desktop.changes.history_list import events_by_day, was_rejected
 from pmm_desktop.changes.items import History, Item, ItemKind, Wanted
 from pmm_desktop.changes.removals import Fate, Fates, fates
 from pmm_desktop.changes.sorting import Sorting
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change, ChangeKind
-from pmm_desktop.problems import Stage
+from pmm_desktop.problems import Progress, Stage
+from pmm_desktop.vault.cache import Slices, cached
 from pmm_desktop.vault.masking import mask_for
-from pmm_desktop.vault.vault import Vault
+from pmm_desktop.vault.own_writes import own_writes
+from pmm_desktop.vault.vault import Vault, repairs
 
 
 def history(vault: Vault, wanted: Wanted) -> History:
     """Return the newest rows of the window's History."""
     vault.need(Stage.CHANGES)
-    events = list(islice(events_newest_first(vault, wanted), wanted.most + 1))
-    items = items_of(vault, events[: wanted.most])
+    return _history(vault, wanted)
+
+
+@cached(Stage.CHANGES, repairs)
+def _history(vault: Vault, wanted: Wanted) -> Slices[History]:
+    events: list[Event] = []
+    for of_day in events_by_day(vault, wanted):
+        if len(events := events + of_day) > wanted.most:
+            break
+        yield Progress("Reading history")
+    shown = events[: wanted.most]
+    items = [
+        replace(item, is_rejected=was_rejected(vault, event))
+        for item, event in zip(items_of(vault, shown), shown, strict=True)
+    ]
     # Commits can be dated out of order, and each day has one heading.
     return History(sorted(items, key=lambda item: item.day, reverse=True), has_more=len(events) > wanted.most)
 
@@ -75,11 +89,16 @@ def comparison(vault: Vault, ids: Sequence[str], in_all: int = 0) -> Comparison:
     vault.need(Stage.CHANGES)
     order = {id_: at for at, id_ in enumerate(ids)}
     changes = sorted(vault.change_log.with_ids(ids), key=lambda change: order[change.id])
-    return comparison_of(changes, in_all, mask_for(vault), _added_alongside(vault, changes))
+    others = [change for change in _added_alongside(vault, changes) if change.id not in order]
+    return comparison_of(changes, in_all, mask_for(vault), others)
 
 
 def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
-    places = {(change.revision.id, change.file) for change in changes if change.kind is ChangeKind.REMOVED}
+    places = {
+        (change.revision.id, change.file)
+        for change in changes
+        if change.kind is ChangeKind.REMOVED and not own_writes(vault).made(change)
+    }
     steps = sorted({step for revision, _ in places if (step := vault.history.log.step_of(revision)) >= 0})
     added = (change for step in steps for change in vault.change_log.at(step) if change.kind is ChangeKind.ADDED)
     return [change for change in added if (change.revision.id, change.file) in places]

@@ -25,7 +25,7 @@ class Block(Struct, frozen=True):
 class Version(Struct, frozen=True):
     """One revision that changed a note."""
 
-    revision: str
+    place: Passage
     day: str
     #: Such as "First written" or "Changed".
     deed: str

@@ -10,11 +10,12 @@ from pmm_desktop.changes.change_list import row_of
 from pmm_desktop.graph.facts import record_id
 from pmm_desktop.graph.model import EdgeType, Graph, Occurrence
 from pmm_desktop.graph.of_vault import memory_graph
+from pmm_desktop.history.changes import ChangeKind
 from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.reader.extract import Block, Extract, Version
-from pmm_desktop.reader.notes import title_of_note
 from pmm_desktop.text.parsing.entry import PMM_DIALECTS, Entry, Kind, Link, LinkStyle, Record, TypedItem
 from pmm_desktop.text.parsing.html import LONGEST_SHOWN, Renderer
+from pmm_desktop.text.parsing.titles import title_in
 from pmm_desktop.text.passage import NodeName, Passage, Reference, Target
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.plain_text import plain_cells, plain_text
@@ -60,7 +61,8 @@ def make_extract(vault: Vault, place: Passage, entries: list[Entry], node: str) 
         html = renderer.render(entry, plain_cells(head.text) if head else [])
         life = vault.change_log.life(place.file, entry, place.revision)
         written = life[0].revision.day if life else ""
-        blocks.append(Block(entry.line, entry.last_line, entry.text, html, written, max(0, len(life) - 1), depth))
+        edits = sum(change.kind is ChangeKind.EDITED for change in life)
+        blocks.append(Block(entry.line, entry.last_line, entry.text, html, written, edits, depth))
     marked = None if at is None else entries[at]
     subject = node or _record_node(marked, graph) or file_node(graph, place.file)
     line, text = (marked.line, marked.text) if marked else (place.line, place.text)
@@ -78,7 +80,7 @@ def make_extract(vault: Vault, place: Passage, entries: list[Entry], node: str) 
         later=entries[shown.stop].line if shown.stop < len(entries) else 0,
         links=list(_links(subject, graph, step))[:_MOST_REFERENCES],
         backlinks=list(dict.fromkeys(_backlinks(subject, graph, step, place.revision)))[:_MOST_REFERENCES],
-        title=title_of_note(place.file, entries),
+        title=title_in(entries),
         versions=_versions(vault, place.file),
     )
 
@@ -142,13 +144,20 @@ def _depths(entries: list[Entry], shown: range) -> list[int]:
 
 
 def _versions(vault: Vault, path: str) -> list[Version]:
-    steps, versions = vault.history.steps_with_requests(), []
-    for number, delta in reversed(vault.history.log.deltas(path)[-_MOST_VERSIONS:]):
+    """The revisions that changed a note, newest first, also under its earlier names."""
+    steps, versions = vault.history.steps_with_requests(), list[Version]()
+    waiting = list(vault.history.log.deltas(path))
+    while waiting and len(versions) < _MOST_VERSIONS:
+        number, delta = waiting.pop()
         step = own_writes(vault).named(steps[number])
-        is_found = step.is_first_seen or not (number or step.is_in_git)
-        birth = "First seen" if is_found else "First written"
-        deed = "Deleted" if not delta.new else "Changed" if delta.old else birth
-        versions.append(Version(step.id, step.day, deed, step.name, step.message))
+        renames = {} if delta.old else vault.renames.made_by(steps[number])
+        if old := next((old for old, new in renames.items() if new == delta.path), ""):
+            deed, waiting = f"Renamed from {old}", [(at, d) for at, d in vault.history.log.deltas(old) if at < number]
+        elif delta.old:
+            deed = "Changed" if delta.new else "Deleted"
+        else:
+            deed = "First seen" if step.is_first_seen or not (number or step.is_in_git) else "First written"
+        versions.append(Version(Passage(delta.path, revision=step.id), step.day, deed, step.name, step.message))
     return versions
 
 

@@ -7,8 +7,8 @@ from pmm_desktop.context.of_vault import use_counter
 from pmm_desktop.files.documents import Document
 from pmm_desktop.problems import Progress, Stage
 from pmm_desktop.reader.rows import NoteRow
-from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Declaration, Entry, Kind
-from pmm_desktop.text.parsing.front_matter import properties
+from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Declaration, Kind
+from pmm_desktop.text.parsing.titles import declared_in, title_in
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.vault.cache import Slices, cached, cached_per_note
@@ -38,27 +38,16 @@ def _note_rows(vault: Vault) -> Slices[list[NoteRow]]:
     return rows
 
 
-def title_of_note(path: str, entries: list[Entry]) -> str:
-    """The name that a note declares, or else its first heading, or else its file's name."""
-    declared = _declared(entries)
-    headings = (entry.headings[-1].title for entry in entries[:3] if entry.kind is Kind.HEADING)
-    return plain_text(declared.get("title") or declared.get("name") or next(headings, "")) or posixpath.basename(path)
-
-
 @cached_per_note
 def _summary(_vault: Vault, note: Document) -> tuple[str, str, str]:
     """A note's title, description and type. Without a description, its first line of prose serves."""
     entries = note.entries
     prose = (entry.text for entry in entries if entry.kind not in _NO_DESCRIPTION)
-    description = plain_text((_declared(entries).get("description") or next(prose, ""))[:_READ_FOR_DESCRIPTION])
+    description = plain_text((declared_in(entries).get("description") or next(prose, ""))[:_READ_FOR_DESCRIPTION])
     note_type = next((entry.fact.note_type for entry in entries[:1] if isinstance(entry.fact, Declaration)), "")
     # The agent's own files are known by their names, and often have the same heading.
-    title = note.path if note.role is Role.LOADED else title_of_note(note.path, entries)
+    title = note.path if note.role is Role.LOADED else title_in(entries) or posixpath.basename(note.path)
     return title, shorten(description, _LONGEST_DESCRIPTION), note_type
-
-
-def _declared(entries: list[Entry]) -> dict[str, str]:
-    return properties(entries[0]) if entries and entries[0].kind is Kind.FRONT_MATTER else {}
 
 
 def _changed(vault: Vault, note: Document) -> int:

@@ -12,8 +12,8 @@ from pmm_desktop.repair.lines import Lines, Splice
 from pmm_desktop.repair.links import link_target, moved_lines
 from pmm_desktop.text.markup import plain, without_marker
 from pmm_desktop.text.parsing.entry import Kind
-from pmm_desktop.text.parsing.front_matter import properties
 from pmm_desktop.text.parsing.outline import end_of, level_of
+from pmm_desktop.text.parsing.titles import declared_in, title_in
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.tokens import UNBROKEN_WORD
@@ -55,9 +55,7 @@ def add_to_index(draft: Draft, path: str, index: str, *, must_load: bool = False
     above the first such item if the agent would stop reading before it.
     """
     now, note = draft.version(index), draft.version(path).entries
-    declared = properties(note[0]) if note and note[0].kind is Kind.FRONT_MATTER else {}
-    titles = (entry.headings[-1].title for entry in note if entry.kind is Kind.HEADING and entry.headings)
-    title = declared.get("name") or declared.get("title") or next(titles, posixpath.basename(path)[:-3])
+    declared, title = declared_in(note), title_in(note) or posixpath.basename(path)[:-3]
     prose = (without_marker(entry.text) for entry in note if entry.kind in (Kind.PARAGRAPH, Kind.ITEM))
     line = _pointer(title, path, index, declared.get("description") or next(prose, ""))
     linking = ((at, entry) for at, entry in enumerate(now.entries) if entry.kind is Kind.ITEM and entry.links)
@@ -95,4 +93,4 @@ def move_section(vault: Vault, draft: Draft, heading: Passage) -> str:
 
 def _pointer(title: str, path: str, source: str, hint: str) -> str:
     link = f"- [{re.sub(r'[][]', '', plain(title))}]({link_target(path, source)})"
-    return f"{link} — {shorten(plain(hint), _LONGEST_HINT)}" if hint else link
+    return f"{link} — {shorten(plain(hint), _LONGEST_HINT)}" if hint and plain(hint) != plain(title) else link

@@ -101,15 +101,19 @@ class Move(Struct, frozen=True):
     new: str
     #: Resolves links among the notes as they are after the move.
     resolver: Resolver
+    #: If the title changes too, the old and the new one.
+    old_title: str = ""
+    title: str = ""
 
     def relinked(self, source: str, line: str, written: WrittenLink) -> str:
         """Make a link in the note `source` lead to the new path, in the form in which it was written."""
         start, end = written.target
         if written.link.style is LinkStyle.MARKDOWN:
-            before = line[:start]
-            if (name := posixpath.basename(self.old)) in written.label:
-                before = before[: written.whole[0]] + before[written.whole[0] :].replace(name, _name(self.new))
-            return before + link_target(self.new, source) + line[end:]
+            label = written.label.replace(_name(self.old), _name(self.new))
+            label = re.sub(r"[][]", "", self.title) if self.old_title and label == self.old_title else label
+            opening = line[written.whole[0] : start].replace(written.label, label, 1)
+            target = line[start:end] if self.old == self.new else link_target(self.new, source)
+            return line[: written.whole[0]] + opening + target + line[end:]
         if written.link.style is LinkStyle.MENTION:
             return self._with_new_path(source, line[:end], start) + line[end:]
         prefix = "mem:" if written.link.style is LinkStyle.MEMORY else ""

@@ -16,16 +16,19 @@ from pmm_desktop.repair.lines import Lines, Splice
 from pmm_desktop.repair.links import ChangeLink, Move, changed_links, links_in, moved_lines, unlinked, unlisted
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.text.markup import without_marker
+from pmm_desktop.text.parsing.declared_names import ENTRIES_AT_THE_TOP, names_of
 from pmm_desktop.text.parsing.entry import ROWS, Dialect, Entry, Kind, Link
+from pmm_desktop.text.parsing.front_matter import as_yaml
+from pmm_desktop.text.parsing.titles import title_in
 from pmm_desktop.text.phrasing import first_and_others
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.words import words
 from pmm_desktop.vault.links import link_resolver
 from pmm_desktop.vault.vault import Vault
 
-#: A fact that gets a note of its own is named by this many of its first words, within this many characters.
+#: A fact that gets a note of its own is its title. A longer one is named by its first words.
 _TITLE_WORDS = 6
-_LONGEST_TITLE = 60
+_LONGEST_TITLE = 80
 #: The heading of the facts that the user added to a file with other sections.
 _OWN_SECTION = "To remember"
 #: Characters that a file name can't have on Windows, or that would end a link to it.
@@ -54,7 +57,12 @@ def remember(vault: Vault, draft: Draft, text: str) -> str:
         raise PmmError("Type what the agent should remember.")
     agent = vault.layout.agent
     if not (wanted := agent.file_for_facts):
-        title = " ".join(plain_text(text).split()[:_TITLE_WORDS])[:_LONGEST_TITLE].rstrip(".,;:")
+        title = plain_text(text)
+        title = (
+            title
+            if len(title) <= _LONGEST_TITLE
+            else " ".join(title.split()[:_TITLE_WORDS])[:_LONGEST_TITLE].rstrip(".,;:")
+        )
         return add_note(vault, draft, title, text)
     path = next((path for path in vault.documents if path.lower() == wanted.lower()), wanted)
     now = draft.parsed(path, draft.data(path) or b"")
@@ -77,21 +85,22 @@ def _as_a_fact(vault: Vault, now: FileVersion, text: str) -> list[str]:
     return [""] * (last[0].kind is not Kind.ITEM) + item
 
 
-def rename_note(vault: Vault, draft: Draft, path: str, name: str) -> str:
-    """Rename a note, and correct every link to it. A `name` with a slash is a path from the top of the vault."""
+def rename_note(vault: Vault, draft: Draft, path: str, name: str, title: str) -> str:
+    """Give a note another file name, title or both, and correct every link to it.
+
+    A `name` with a slash is a path from the top of the vault.
+    """
     name = name.strip().replace("\\", "/")
     if not name.removesuffix(".md").strip("./ ") or _NOT_IN_A_NAME.search(name):
         raise PmmError('Type a name without any of < > : " | ? * # [ ].')
     new = posixpath.normpath(name.lstrip("/") if "/" in name else folder_of(path) + name)
     new = new if new.lower().endswith(".md") else f"{new}.md"
-    if new == path:
-        return ""
     if new.startswith("../") or not vault.layout.covers(new):
         raise PmmError(f"{new} would be outside this project's notes.")
-    if not is_free(vault, draft, new):
+    if new != path and not is_free(vault, draft, new):
         raise PmmError(f"The name {new} is taken.")
-    _move(vault, draft, path, new)
-    return f"Renamed {path} to {new}"
+    _move(vault, draft, path, new, title)
+    return f"Renamed {path} to {f'“{title}”' if new == path else new}"
 
 
 def archive_note(vault: Vault, draft: Draft, path: str) -> str:
@@ -128,19 +137,40 @@ def _check_leaving(vault: Vault, draft: Draft, path: str, new: str = "") -> None
         draft.warnings.append(f"The agent is given {path} at every start, and won't be afterwards.")
 
 
-def _move(vault: Vault, draft: Draft, old: str, new: str) -> None:
+def _move(vault: Vault, draft: Draft, old: str, new: str, title: str = "") -> None:
     _check_leaving(vault, draft, old, new)
-    names = {new if path == old else path: names for path, names in names_by_path(vault.documents).items()}
-    move = Move(old, new, vault.layout.resolver(names))
+    old_title = _retitle(draft, old, title) if title else ""
+    names = {path: names for path, names in names_by_path(vault.documents).items() if path != old}
+    move = Move(old, new, vault.layout.resolver(names | {new: names_of(draft.version(old).entries)}), old_title, title)
     for source in _linking_notes(vault, old):
         if draft.data(source) is not None:
             now, is_meant = draft.version(source), partial(_leads_to, vault, source, old)
             change = partial(move.relinked, source)
             splices = [splice for entry in now.entries for splice in changed_links(now, entry, is_meant, change)]
             draft.put(source, now.lines.spliced(splices).data)
+    if new == old:
+        return
     now = draft.version(old)
     lines = moved_lines(now, range(len(now.lines.all)), new)
     draft.move(old, new, Lines(lines, now.lines.line_end, now.lines.byte_order_mark, now.lines.ends_open).data)
+
+
+def _retitle(draft: Draft, path: str, title: str) -> str:
+    """Write a new title wherever the top of a note has its old one. Return the old one, or "" if it has none."""
+    now = draft.version(path)
+    if (old := title_in(now.entries)) in ("", title):
+        return ""
+    splices = []
+    for entry in now.entries[:ENTRIES_AT_THE_TOP]:
+        for at, line in enumerate(entry.text.split("\n"), entry.line - 1):
+            key, _, value = line.partition(":")
+            if entry.kind is Kind.FRONT_MATTER and key in ("name", "title") and plain_text(value.strip(" \"'")) == old:
+                splices.append(Splice(at, at + 1, now.lines.written([f"{key}: {as_yaml(title)}"])))
+            elif entry.kind is Kind.HEADING and plain_text(line) == old:
+                marks = line[: len(line) - len(line.lstrip("# "))]
+                splices.append(Splice(at, at + 1, now.lines.written([marks + title])))
+    draft.put(path, now.lines.spliced(splices).data)
+    return old
 
 
 def _linking_notes(vault: Vault, path: str) -> list[str]:

@@ -118,8 +118,8 @@ def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
             return notes.add_note(vault, draft, title, text)
         case Remember(text):
             return notes.remember(vault, draft, text)
-        case RenameNote(path, name):
-            return notes.rename_note(vault, draft, path, name)
+        case RenameNote(path, name, title):
+            return notes.rename_note(vault, draft, path, name, " ".join(title.split()))
         case ArchiveNote(path):
             return notes.archive_note(vault, draft, path)
         case DeleteNote(path):

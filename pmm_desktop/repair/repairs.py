@@ -77,6 +77,8 @@ class RenameNote(Struct, frozen=True, tag=True):
     path: str
     #: The new file name or, if it has a slash, the new path.
     name: str
+    #: The new title. Empty to leave it as it is.
+    title: str = ""
 
 
 class ArchiveNote(Struct, frozen=True, tag=True):

@@ -14,7 +14,7 @@ from PySide6.QtGui import QGuiApplication
 
 from pmm_desktop.agents.agent import Stranding
 from pmm_desktop.agents.naming import folder_name
-from pmm_desktop.findings.finding import Finding, still_open
+from pmm_desktop.findings.finding import Finding, Severity, still_open
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.pool import Pace, Pool
@@ -55,6 +55,11 @@ class Project(Struct, frozen=True):
     #: Claude Code makes a folder for every project, and many stay empty.
     is_empty: bool = False
     is_hidden: bool = False
+
+    @property
+    def has_urgent(self) -> bool:
+        rules = self.card.inbox.rules if self.card else {}
+        return any(rules[finding.rule].severity is Severity.URGENT for finding in self.to_decide)
 
 
 class Projects(QObject):

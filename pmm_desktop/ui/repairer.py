@@ -8,14 +8,16 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
-from pmm_desktop.repair.repairs import Outcome, Plan, Repair, ToForget
+from pmm_desktop.reader.extract import Extract
+from pmm_desktop.repair.repairs import Outcome, Plan, Repair, Rewrite, ToForget
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.storage.undo_log import Write
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
 from pmm_desktop.ui.dialogs.notes import NewNoteDialog, RememberDialog, RenameNoteDialog
 from pmm_desktop.ui.dialogs.repair import RepairDialog, Written
 from pmm_desktop.ui.projects import Projects
-from pmm_desktop.ui.state import WindowState
+from pmm_desktop.ui.state import Place, WindowState
 
 
 class Repairer(QObject):
@@ -43,15 +45,37 @@ class Repairer(QObject):
         if root := self._state.root:
             NewNoteDialog(self._window, self._projects, root, partial(self._written, self._read_new_note)).open()
 
-    def offer_remembering(self, text: str = "") -> None:
+    def offer_remembering(self) -> None:
         if root := self._state.root:
-            RememberDialog(self._window, self._projects, root, text, partial(self._written, lambda _: None)).open()
+            RememberDialog(self._window, self._projects, root, partial(self._written, self._read_fact)).open()
 
     def offer_renaming(self, path: str) -> None:
+        def offer(root: Path, extract: Extract) -> None:
+            done = partial(self._written, lambda plan: self._state.open_note(plan.new_note or path))
+            RenameNoteDialog(self._window, self._projects, root, path, extract.title, done).open()
+
         if root := self._state.root:
-            RenameNoteDialog(
-                self._window, self._projects, root, path, partial(self._written, self._read_new_note)
-            ).open()
+            self._state.connection.ask(
+                "title", Call(features.reader.browsing.read, Passage(path)), then=partial(offer, root)
+            )
+
+    def save(self, rewrite: Rewrite, shown_warning: str, then: Callable[[Plan], object]) -> None:
+        """Write a note whose difference the editor shows. Anything more than that is previewed in a dialog first."""
+
+        def write(root: Path, plan: Plan) -> None:
+            if [edit.path for edit in plan.edits if edit.after] != [rewrite.path] or plan.warning not in (
+                "",
+                shown_warning,
+            ):
+                self.offer(rewrite, then=then)
+                return
+            call = Call(features.repair.writing.apply, plan)
+            self._state.connection.write(call, then=lambda outcome: self._written(then, [Written(root, plan, outcome)]))
+
+        if root := self._state.root:
+            self._state.connection.ask(
+                "saving", Call(features.repair.planning.plan, rewrite), then=partial(write, root)
+            )
 
     def forget(self, subject: ToForget) -> None:
         def done(message: str) -> None:
@@ -71,6 +95,10 @@ class Repairer(QObject):
 
     def _read_new_note(self, plan: Plan) -> None:
         self._state.open_note(plan.new_note)
+
+    def _read_fact(self, plan: Plan) -> None:
+        if self._state.place is Place.NOTES:
+            self._state.read(Passage(plan.edits[0].path))
 
     def _written(self, then: Callable[[Plan], object], written: Sequence[Written]) -> None:
         self._catch_up([{done.root: done.outcome.write for done in written}])

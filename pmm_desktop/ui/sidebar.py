@@ -26,8 +26,8 @@ from pmm_desktop.ui.widgets import STRETCH, button, column, label, row
 
 _WIDTH = 216
 _OTHER = "Other folders"
-#: The tray takes a moment to start or to end.
-_TRAY_DELAY_MS = 2000
+#: How often to see whether the watcher runs. It is another process, and can start or end at any time.
+_WATCHER_CHECK_MS = 2000
 _ABOUT_REMOVING = (
     "Erase all that PMM Desktop keeps of {name}: its snapshots, what was kept from transcripts, its undo history and "
     "its index? Text that only those hold is lost for good. The folder and its notes are not touched."
@@ -70,7 +70,9 @@ class Sidebar(QFrame):
         self.list.installEventFilter(self)
         projects.changed.connect(self._show)
         state.place_changed.connect(self._show)
-        state.preferences_changed.connect(lambda: QTimer.singleShot(_TRAY_DELAY_MS, self, self._show_watching))
+        watcher_check = QTimer(self, interval=_WATCHER_CHECK_MS)
+        watcher_check.timeout.connect(self._show_watching)
+        watcher_check.start()
 
     def choices(self, value: object) -> list[Choice]:
         if not (isinstance(value, Path) and (project := self._projects.all.get(value))):
@@ -182,13 +184,15 @@ class Sidebar(QFrame):
             is_unfolded = project.root in self._unfolded or any(other.root == self._state.root for other in subagents)
             waiting = "" if is_unfolded else _number(sum(len(other.to_decide) for other in subagents))
             mark, text = "chevron-down" if is_unfolded else "corner-down-right", count(len(subagents), "subagent")
-            rows.append(Row(text, _Subagents(project.root), icon=mark, trailing=waiting, depth=1, is_dimmed=True))
+            fold, is_urgent = _Subagents(project.root), any(other.has_urgent for other in subagents)
+            rows.append(Row(text, fold, icon=mark, trailing=waiting, is_urgent=is_urgent, depth=1, is_dimmed=True))
             rows += [self._row_of(other, depth=1) for other in subagents if is_unfolded]
         return rows
 
     def _row_of(self, project: Project, depth: int = 0) -> Row:
         trouble = project.trouble or (stranding_text(project.stranding) if project.stranding else "")
-        waiting = f"{len(project.to_decide):,} to decide" if project.to_decide else ""
+        urgency = ", some of it urgent" if project.has_urgent else ""
+        waiting = f"{len(project.to_decide):,} to decide{urgency}" if project.to_decide else ""
         return Row(
             project.name.partition(" (")[0] if depth else project.name,
             project.root,
@@ -197,12 +201,16 @@ class Sidebar(QFrame):
             trailing=_number(len(project.to_decide)) if project.card or trouble else "…",
             hint=" · ".join(filter(None, (tidy_path(project.root), waiting, trouble))),
             depth=depth,
+            is_urgent=project.has_urgent,
             is_strong=project.root == self._state.root and self._state.place.is_a_tab,
         )
 
     def _show_watching(self) -> None:
-        is_on, watched = Program.WATCHER.is_running, len(self._projects.shown)
-        self.watching.setText(f"\u2002Watching {watched:,}" if is_on else "\u2002Not watching")
+        is_on, watched = Program.WATCHER.is_running, len(self._order)
+        text = f"\u2002Watching {watched:,}" if is_on else "\u2002Not watching"
+        if text == self.watching.text():
+            return
+        self.watching.setText(text)
         self.watching.setIcon(icon("shield-check" if is_on else "shield-off"))
         self.watching.setToolTip(f"{'Every project' if is_on else 'Only the open project'} is recorded as it changes")
 

@@ -81,8 +81,8 @@ class WindowState(QObject):
     editing_wanted = Signal(Passage)
     #: Asks Context to choose the loaded file with this path.
     context_wanted = Signal(str)
-    #: Asks History to list the text that is gone.
-    removals_wanted = Signal()
+    #: Asks for History, with this filter.
+    history_wanted = Signal(object)
     #: Asks the Inbox to show the alert with this number.
     alert_wanted = Signal(object)
     message_posted = Signal(Message)

@@ -27,6 +27,8 @@ class _Span(Struct, frozen=True):
     first: float
     last: float
     written: float
+    #: The write's number in the undo log.
+    number: int
 
 
 class OwnWrites:
@@ -40,17 +42,32 @@ class OwnWrites:
         for summary in vault.undo_log.summaries():
             removed = set(summary.removed)
             self.undone = self.undone | removed if summary.write.is_undone else self.undone - removed
-            written = vault.undo_log.written_at(summary.write.number)
+            number = summary.write.number
+            written = vault.undo_log.written_at(number)
             first = summary.made_at or written - _SECONDS_OF_A_WRITE
             for entry, kind in _deeds(summary.removed, summary.added):
-                self._spans[entry, kind].append(_Span(first, inf, written))
+                self._spans[entry, kind].append(_Span(first, inf, written, number))
                 if kind in _OPPOSITES and (summary.write.is_undone or summary.is_redone):
-                    self._spans[entry, _OPPOSITES[kind]].append(_Span(first, written + _SECONDS_OF_A_WRITE, written))
+                    self._spans[entry, _OPPOSITES[kind]].append(
+                        _Span(first, written + _SECONDS_OF_A_WRITE, written, number)
+                    )
+
+    @property
+    def first_time(self) -> float:
+        """No revision before this time has a change by the user."""
+        return min((span.first for spans in self._spans.values() for span in spans), default=inf)
 
     def made(self, change: Change) -> bool:
         """Whether the user made this change."""
+        return bool(self.write_of(change))
+
+    def write_of(self, change: Change) -> int:
+        """The number in the undo log of the write that made a change, or 0 if the user didn't make it."""
+        if not self._spans:
+            return 0
         removed, added = ([side.id] if side else [] for side in (change.record.before, change.record.after))
-        return bool(self._spans) and all(self._did(deed, change.revision) for deed in _deeds(removed, added))
+        numbers = [self._write_of(deed, change.revision) for deed in _deeds(removed, added)]
+        return max(numbers) if all(numbers) else 0
 
     def named(self, step: Revision) -> Revision:
         """Return a step with a message that says so, if the user made all of it. A commit keeps its own message."""
@@ -61,18 +78,19 @@ class OwnWrites:
             ids = self._vault.history.deltas.ids(delta.key)
             removed |= set(ids.removed) - set(ids.added)
             added |= set(ids.added) - set(ids.removed)
-        if not (removed or added) or not all(self._did(deed, step) for deed in _deeds(removed, added)):
+        if not (removed or added) or not all(self._write_of(deed, step) for deed in _deeds(removed, added)):
             return step
         return replace(step, message=f"You changed {first_and_others(*(delta.path for delta in step.deltas))}")
 
-    def _did(self, deed: _Deed, revision: Revision) -> bool:
+    def _write_of(self, deed: _Deed, revision: Revision) -> int:
         if revision.kind is RevisionKind.CALL or not (spans := self._spans.get(deed)):
-            return False
+            return 0
         # Uncommitted work is dated by its files' last saves, and a deleted file has none.
         time = inf if revision.id == WORKTREE else revision.timestamp
         # If the agent wrote an entry again after the user removed it, the next removal is not the user's.
         arrival = self._vault.change_log.last_arrival(deed[0]) if deed[1] is ChangeKind.REMOVED else 0
-        return any(span.first <= time <= span.last and not span.written < arrival <= time for span in spans)
+        fitting = (span for span in spans if span.first <= time <= span.last and not span.written < arrival <= time)
+        return max((span.number for span in fitting), default=0)
 
 
 def _deeds(removed: Iterable[int], added: Iterable[int]) -> Iterator[_Deed]:

@@ -64,6 +64,29 @@ def test_history_is_newest_first_and_a_new_note_is_one_row_with_its_index_line(m
     assert ((memory.path / "MEMORY.md").read_text(), (memory.path / "haste.md").exists()) == (index, False)
 
 
+def test_a_rejected_addition_says_so_until_the_rejection_is_undone(pmm, memory):
+    memory.commit({"MEMORY.md": f"{INDEX}{POINTER}", "haste.md": "Skip them when late.\n"}, when=day(2))
+    memory.commit({"kiln.md": memory.text("kiln.md") + "\nMind the lid.\n"}, when=day(3))
+    repair(memory, *undoing(memory, listed(memory).items[1]))
+    assert [item.is_rejected for item in listed(memory, show=Show.ADDED).items] == [False, True]
+    pmm("undo", memory)
+    assert [item.is_rejected for item in listed(memory, show=Show.ADDED).items] == [False, False]
+
+
+def test_each_uncommitted_repair_is_a_row_of_its_own(memory):
+    repair(memory, Delete((Passage("MEMORY.md", 3, text=RULE),)))
+    repair(memory, DeleteNote("kiln.md"))
+    assert summaries(memory) == ["You deleted kiln.md", "You removed 1 line from MEMORY.md"]
+
+
+def test_a_renamed_note_keeps_its_versions(memory):
+    memory.git("mv", "kiln.md", "oven.md")
+    memory.commit(when=day(2))
+    with loaded(memory) as workspace:
+        extract = call(workspace, features.reader.browsing.read, Passage("oven.md"))
+    assert [version.place.file for version in extract.versions] == ["oven.md", "kiln.md"]
+
+
 def test_rejecting_a_new_section_leaves_its_heading_while_later_lines_stand_under_it(memory):
     memory.commit({"MEMORY.md": f"{INDEX}\n## Clay\n\n- Order it on Mondays\n"}, when=day(2))
     memory.commit({"MEMORY.md": f"{INDEX}\n## Clay\n\n- Order it on Mondays\n- Keep it damp\n"}, when=day(3))

@@ -118,6 +118,28 @@ def test_renaming_corrects_every_kind_of_link_and_keeps_the_mode(pmm, memory):
     assert pmm.json("check", memory)["findings"] == []
 
 
+def test_a_new_title_replaces_the_old_one_in_the_note_and_in_the_links_that_show_it(pmm, memory):
+    memory.write(
+        {"glazes.md": GLAZES.replace("\n\nLead", "\n\n# Glazes\n\nLead"), "kiln.md": f"{KILN}\nSee [[Glazes]].\n"}
+    )
+    repair(memory, RenameNote("glazes.md", "glazes.md", "Colours: all"))
+    found = files_of(memory)
+    assert found["glazes.md"] == GLAZES.replace("Glazes", '"Colours: all"').replace(
+        "\n\nLead", "\n\n# Colours: all\n\nLead"
+    )
+    assert found["MEMORY.md"] == INDEX.replace("[Glazes]", "[Colours: all]")
+    assert found["kiln.md"] == f"{KILN}\nSee [[Glazes]].\n"
+    assert pmm.json("check", memory)["findings"] == []
+
+
+def test_a_wikilink_by_title_still_leads_to_a_note_with_a_new_title(pmm, memory):
+    memory.write(
+        {"glazes.md": GLAZES.replace("name: Glazes", "name: Our colours"), "kiln.md": "See [[Our colours]].\n"}
+    )
+    repair(memory, RenameNote("glazes.md", "glazes.md", "Tints"))
+    assert files_of(memory)["kiln.md"] == "See [[glazes]].\n"
+
+
 def test_a_moved_note_keeps_its_own_links_and_a_name_with_spaces_is_linked_safely(pmm, memory):
     memory.write({"glazes.md": f"{GLAZES}\n![A tile](tiles/blue.png) and [the web](https://example.org/a).\n"})
     repair(memory, RenameNote("glazes.md", "old stock/my glazes.md"))

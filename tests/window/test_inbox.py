@@ -36,12 +36,13 @@ def test_rows_are_gravest_first_and_one_key_fixes_keeps_or_edits(app, studio):
         "clay.md is not in the index",
     ]
     assert app.window.header.tabs[Place.INBOX].text() == "Inbox 3"
+    assert [row.is_urgent for row in app.window.sidebar.list.rows if row.value == studio.path] == [True]
     app.key(Qt.Key.Key_F).confirm()
     app.until(lambda: len(titles(app)) == 2)
     assert (studio.text("MEMORY.md"), app.detail.title.text()) == (INDEX, titles(app)[0])
     app.key(Qt.Key.Key_E).until(lambda: app.reader.is_editing)
     app.reader.editor.setPlainText("Fire it slowly.\n")
-    app.decide("Save").confirm()
+    app.decide("Save")
     app.until(lambda: titles(app) == ["clay.md is not in the index"] and app.detail.isVisible())
     app.key(Qt.Key.Key_K).until(lambda: not titles(app))
     assert (app.window.inbox.list.empty.title, app.detail.isVisible()) == ("Nothing needs you", False)

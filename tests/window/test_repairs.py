@@ -68,9 +68,9 @@ def restore_edit_and_undo(app, check):
     editor = editing(app, 10)
     assert editor.textCursor().block().text() == "- Ana is allergic to <b>wasps</b>"
     QTest.keyClicks(editor, " and bees")
-    assert "<b>wasps</b> and bees" in planned(app.decide("Save")).difference.toPlainText()
+    app.until(lambda: "<b>wasps</b> and bees" in app.reader.preview.toPlainText())
     check(MEMORY)
-    carry_out(app, "Saved MEMORY.md.")
+    app.decide("Save").until(lambda: app.banner().startswith("Saved MEMORY.md."))
     check(edited := MEMORY.replace("</b>", "</b> and bees"))
 
     undo(app, "Saved")
@@ -108,16 +108,38 @@ def test_the_same_while_another_process_appends(app, vault, saved, line_end):
 
 def test_the_user_is_told_of_a_change_meanwhile_and_of_a_refusal(app, vault):
     app.open(vault.write({"MEMORY.md": MEMORY}))
-    QTest.keyClicks(editing(app, 11), "cakes")
-    dialog = planned(app.decide("Save"))
-    assert "teacakes" in dialog.difference.toPlainText()
+    reading(app, 11).about.delete_line.click()
+    dialog = planned(app)
     (vault.append("MEMORY.md", "- Cy drives\n").path / "MEMORY.md").chmod(0o444)
     dialog.confirm.click()
     app.until(lambda: "It is read-only, so nothing was changed" in dialog.error.text())
     assert vault.text("MEMORY.md") == f"{MEMORY}- Cy drives\n"
     (vault.path / "MEMORY.md").chmod(0o644)
-    carry_out(app, "Saved MEMORY.md. MEMORY.md had changed meanwhile, and the newer text is kept.")
-    assert vault.text("MEMORY.md") == f"{MEMORY.replace('tea', 'teacakes')}- Cy drives\n"
+    carry_out(app, "Deleted 1 line from MEMORY.md. MEMORY.md had changed meanwhile, and the newer text is kept.")
+    assert vault.text("MEMORY.md") == MEMORY.replace("Bo likes tea", "Cy drives")
+
+
+def test_a_save_that_is_refused_says_why_and_keeps_what_was_typed(app, vault):
+    app.open(vault.write({"MEMORY.md": MEMORY}))
+    QTest.keyClicks(editing(app, 11), "cakes")
+    (vault.path / "MEMORY.md").chmod(0o444)
+    app.decide("Save").until(lambda: "It is read-only, so nothing was changed" in app.banner())
+    assert (app.reader.is_editing, vault.text("MEMORY.md")) == (True, MEMORY)
+    (vault.path / "MEMORY.md").chmod(0o644)
+    app.decide("Save").until(lambda: not app.reader.is_editing)
+    assert vault.text("MEMORY.md") == MEMORY.replace("tea", "teacakes")
+
+
+def test_saving_a_blank_note_asks_before_it_deletes_the_note(app, vault):
+    app.open(vault.write({"MEMORY.md": "- [Kiln](kiln.md)\n- Sweep up\n", "kiln.md": "Fire it slowly.\n"}))
+    app.state.editing_wanted.emit(Passage("kiln.md"))
+    app.until(lambda: app.reader.is_editing)
+    app.reader.editor.setPlainText("")
+    planned(app.decide("Save"))
+    assert (vault.path / "kiln.md").exists()
+    app.confirm()
+    app.until(lambda: not (vault.path / "kiln.md").exists())
+    assert vault.text("MEMORY.md") == "- Sweep up\n"
 
 
 def test_a_deletion_in_the_reader_can_be_undone_after_a_restart(launch, vault):

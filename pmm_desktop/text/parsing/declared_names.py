@@ -13,7 +13,7 @@ from pmm_desktop.text.parsing.entry import Declaration, Entry, Kind, Link, LinkS
 
 _SEPARATORS = re.compile(r"[\s_:-]+")
 #: A note's title is one of its first few entries.
-_ENTRIES_AT_THE_TOP = 3
+ENTRIES_AT_THE_TOP = 3
 #: A name that more notes than this have says nothing about which is meant.
 _MOST_ALIKE = 50
 
@@ -29,7 +29,7 @@ class Names(Struct, frozen=True, array_like=True, gc=False):
 
 
 def names_of(entries: list[Entry]) -> Names:
-    top = entries[:_ENTRIES_AT_THE_TOP]
+    top = entries[:ENTRIES_AT_THE_TOP]
     declared = [name for entry in top if isinstance(entry.fact, Declaration) for name in entry.fact.names]
     titles = (e.headings[-1].title for e in top if e.kind is Kind.HEADING and e.headings[-1].level == 1)
     return Names(tuple(declared), next(titles, ""))

@@ -1,5 +1,6 @@
 """Read a note's metadata: YAML front matter, or Logseq's `key:: value` lines."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -15,6 +16,8 @@ _PLAIN_VALUE = re.compile(r" +\w[^\n#]*\n*")
 _PLAIN_LIST = re.compile(r"(?:\n *-(?: \w[^\n#:]*)?(?=\n|\Z))*\n*")
 _PROPERTY = re.compile(r"^[-\t ]*(alias|title|type):: *(.+)", re.IGNORECASE | re.MULTILINE)
 _ALIAS = re.compile(r"\[\[([^\[\]]+)\]\]|([^,，\[\]]+)")
+#: Matches a value that YAML reads as text without quotation marks. One word might be read as true or null.
+_NEEDS_NO_QUOTES = re.compile(r"[^\W\d][^:#]*[ _-][^:#]*")
 _PLACEHOLDER = re.compile("{{|<%")
 _NAME_KEYS = ("name", "title", "aliases", "alias", "permalink", "slug", "id", "canonicalid")
 #: The first of these that a note has gives its type.
@@ -52,6 +55,11 @@ def shown_fields(front_matter: Entry) -> dict[str, str]:
     inner = {key: ", ".join(_texts(value)) for key, value in nested.items()} if isinstance(nested, dict) else {}
     top = properties(front_matter)
     return top | {key: text for key, text in inner.items() if text and key not in top}
+
+
+def as_yaml(text: str) -> str:
+    """Write one line of text as the value of a field."""
+    return text if _NEEDS_NO_QUOTES.fullmatch(text) else json.dumps(text, ensure_ascii=False)
 
 
 def _fields(block: str) -> list[tuple[str, str]]:

@@ -146,7 +146,7 @@ class OverviewPanel(Panel):
 
     def _use(self, links: Links, use: VaultUse | None) -> str:
         if not use:
-            none = f"{heading('Sessions')}<p>{span('quiet', 'No transcript has a call on these files yet.')}</p>"
+            none = f"{heading('Sessions')}<p>{span('quiet', 'The transcripts show no use of these notes yet.')}</p>"
             return none if self.connection.status.transcripts.are_read else ""
 
         def listed(title: str, notes: list[str]) -> str:

@@ -38,6 +38,8 @@ class Row(Struct, frozen=True):
     #: At the end of the first line: a count, and a word that can be clicked.
     trailing: str = ""
     action: str = ""
+    #: Whether the count is drawn in red.
+    is_urgent: bool = False
     hint: str = ""
     depth: int = 0
     is_dimmed: bool = False
@@ -118,7 +120,10 @@ class RowDelegate(QStyledItemDelegate):
         paint_text(painter, line.translated(0, LINE_HEIGHT), row.detail, "quiet", font(SIZES.small))
         paint_text(painter, line, row.action, "accent", font(), _Align.AlignRight)
         line.setRight(self.action_area(row, area).left() - 1)
-        paint_text(painter, line, row.trailing, "quiet", font(), _Align.AlignRight)
+        count_tone, count_weight = (
+            ("removed", QFont.Weight.DemiBold) if row.is_urgent else ("quiet", QFont.Weight.Normal)
+        )
+        paint_text(painter, line, row.trailing, count_tone, font(weight=count_weight), _Align.AlignRight)
         line.setRight(
             line.right() - (QFontMetrics(font()).horizontalAdvance(row.trailing) + SIZES.gap) * bool(row.trailing)
         )

@@ -120,10 +120,12 @@ class RowList(QListView):
             self._replace(rows)
         self.viewport().update()
 
-    def select(self, at: int, *, quietly: bool = False) -> None:
-        """Choose the row with this number, or none with -1. Unless `quietly`, emit `chosen` if that is a change."""
+    def select(self, at: int, *others: int, quietly: bool = False) -> None:
+        """Choose the rows with these numbers, or none with -1. Unless `quietly`, emit `chosen` if that is a change."""
         self._is_filling = quietly
         self.selectionModel().setCurrentIndex(self._model.index(at), QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        for other in others:
+            self.selectionModel().select(self._model.index(other), QItemSelectionModel.SelectionFlag.Select)
         self._is_filling = False
 
     def first(self, is_wanted: Callable[[Row], object]) -> int:

@@ -80,7 +80,7 @@ class HistoryPlace(ListPlace):
         self.list.verticalScrollBar().valueChanged.connect(self._read_on)
         state.selected.connect(self._follow_slider)
         state.preferences_changed.connect(self._follow_decisions)
-        state.removals_wanted.connect(self._show_removals)
+        state.history_wanted.connect(self._show_only)
         state.leaving.connect(self._record_look)
 
     @property
@@ -138,8 +138,8 @@ class HistoryPlace(ListPlace):
             self.wanted = replace(self.wanted, most=2 * self.wanted.most)
             self.invalidate()
 
-    def _show_removals(self) -> None:
-        self._want(show=Show.REMOVED, steps=None)
+    def _show_only(self, show: Show) -> None:
+        self._want(show=show, steps=None)
         self.state.go(Place.HISTORY)
 
     def _follow_slider(self, changes: dict[str, object], by_page: bool) -> None:
@@ -175,16 +175,20 @@ class HistoryPlace(ListPlace):
 
     def _row_of(self, item: Item, *, is_kept: bool) -> Row:
         icon, tone = _MARKS[item.kind]
+        if decision := "Rejected" if item.is_rejected else "Kept" if is_kept else "":
+            icon, tone = "x" if item.is_rejected else "check", "quiet"
+        elif item.note and item.kind is ItemKind.ADDED:
+            icon = "file-plus"
         is_new = 0 < self._seen_time < item.time and not item.kind.is_folded
         return Row(
             _title_of(item),
             item,
             item.excerpt or item.message or item.revision_name,
-            "check" if is_kept else "file-plus" if item.note and item.kind is ItemKind.ADDED else icon,
-            "quiet" if is_kept else tone,
-            trailing="Kept" if is_kept else "New" if is_new else "",
+            icon,
+            tone,
+            trailing=decision or "New" * is_new,
             hint=item.summary,
-            is_dimmed=is_kept or (item.kind.is_folded and item.kind is not ItemKind.YOURS),
+            is_dimmed=bool(decision) or (item.kind.is_folded and item.kind is not ItemKind.YOURS),
             key=(item.kind, item.day, item.file, item.keys[0] if item.kind is not ItemKind.LOST else item.time),
         )
 
@@ -203,7 +207,7 @@ class HistoryPlace(ListPlace):
             is_primary=item.kind is ItemKind.LOST,
         )
         if is_added:
-            choices = [keep, edit, undo]
+            choices = [] if item.is_rejected else [keep, edit, undo]
         else:
             choices = [undo] * bool(item.undoable) + [keep] * (not item.kind.is_folded) + [edit]
         choices += [
@@ -213,7 +217,12 @@ class HistoryPlace(ListPlace):
             ),
             Choice("Save that version as…", partial(save_version, self, self.state, item.place), is_rare=True),
         ]
-        facts = day_text(item.day), item.revision_name, shorten(item.message, _LONGEST_MESSAGE) * is_in_git
+        facts = (
+            "You rejected this" * item.is_rejected,
+            day_text(item.day),
+            item.revision_name,
+            shorten(item.message, _LONGEST_MESSAGE) * is_in_git,
+        )
         return Detail(
             _title_of(item), " · ".join(filter(None, facts)), choices, partial(evidence_html, evidence=evidence)
         )

@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QListView, QMenu, QToolButton
 
+from pmm_desktop.changes.items import Show
 from pmm_desktop.findings.finding import Fix, ShowBudget
 from pmm_desktop.reader.rows import Evidence
 from pmm_desktop.repair.repairs import ForgetAgain, ForgetCredential, Repair
 from pmm_desktop.service.calls import Call, features
-from pmm_desktop.storage.alert_log import Alert
+from pmm_desktop.storage.alert_log import OLDEST_NEWS_SECONDS, Alert
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.detail import Detail, DetailPane
@@ -41,13 +42,16 @@ class InboxPlace(ListPlace):
         #: By the key of each listed row, its heading, in the order of the list.
         self._headings: dict[tuple[Path, str], str] = {}
         self.which = Switch("Which rows", "To decide", "Kept")
+        self.added = flat_button(
+            "Newly added ›", "Keep or reject what was added, in History", partial(state.history_wanted.emit, Show.ADDED)
+        )
         self.checks = flat_button("Checks", "Choose what is checked in this project", lambda: None)
         self.checks.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.checks_menu = QMenu(self)
         self.checks.setMenu(self.checks_menu)
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.installEventFilter(self)
-        self.setLayout(column(head := row(self.which, STRETCH, self.checks), self.list, spacing=0))
+        self.setLayout(column(head := row(self.which, self.added, STRETCH, self.checks), self.list, spacing=0))
         head.setContentsMargins(10, 8, 10, 0)
         self.which.switched.connect(self._list_afresh)
         self.checks_menu.aboutToShow.connect(self._list_checks)
@@ -118,6 +122,7 @@ class InboxPlace(ListPlace):
         waiting = sum(len(project.to_decide) for project in shown)
         self.which.buttons[0].setText(f"To decide {waiting:,}" if waiting else "To decide")
         self.checks.setVisible(not is_of_all)
+        self.added.setVisible(not is_of_all)
         cases = {case.key: case for case in cases_of(shown, self.state.preferences, kept=self._shows_kept)}
         # Under the pointer the rows stay where they are, and new ones go last.
         staying = {key: title for key, title in self._headings.items() if key in cases and self.list.underMouse()}
@@ -150,7 +155,13 @@ class InboxPlace(ListPlace):
     def _describe(self, case: Case, evidence: Evidence | None) -> Detail:
         finding, rule = case.finding, case.rule
         fixes = [
-            Choice(fix.title, partial(self._fix, case, fix), "" if at else "F", is_primary=not at, is_rare=at > 1)
+            Choice(
+                fix.title,
+                partial(self._fix, case, fix),
+                "" if at else "F",
+                is_primary=not at,
+                is_rare=at > 0 and (at > 1 or isinstance(fix.action, ForgetCredential)),
+            )
             for at, fix in enumerate(finding.fixes)
         ]
         can_edit = evidence is None or evidence.today is not None
@@ -253,7 +264,7 @@ class InboxPlace(ListPlace):
         """Journals and documents have no rows here, so a loss in those alone is shown in History."""
         alert, self._alert = self._alert, None
         if alert and alert.harm.lost and self.state.place is Place.INBOX:
-            self.state.removals_wanted.emit()
+            self.state.history_wanted.emit(Show.REMOVED)
 
     def _choose_alerted(self) -> None:
         if alert := self._alert:
@@ -262,12 +273,17 @@ class InboxPlace(ListPlace):
                 "not-loaded": alert.harm.cut,
                 "unreadable": alert.harm.unreadable,
             }
-            at = self.list.first(
-                lambda row: isinstance(case := row.value, Case) and case.finding.file in wanted.get(case.rule.id, ())
-            )
-            if at >= 0:
+            cases = ((at, row.value) for at, row in enumerate(self.list.rows) if isinstance(row.value, Case))
+            if told := [
+                at for at, case in cases if case.finding.file in wanted.get(case.rule.id, ()) and _is_since(case, alert)
+            ]:
                 self._alert = None
-                self.list.select(at)
+                self.list.select(told[0], *told[1:])
+
+
+def _is_since(case: Case, alert: Alert) -> bool:
+    """Whether a row may be what an alert told of. A loss from well before it is not."""
+    return not case.finding.time or case.finding.time >= alert.latest - OLDEST_NEWS_SECONDS
 
 
 def _by_root(cases: Sequence[Case], value_of: Callable[[Case], T]) -> dict[Path, list[T]]:

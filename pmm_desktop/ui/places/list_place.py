@@ -52,7 +52,7 @@ class ListPlace(Panel):
         self._follow_list()
 
     def show_rows(self, rows: list[Row], empty: Empty | str = "") -> None:
-        position = max(0, self.list.position)
+        position = min((index.row() for index in self.list.selectedIndexes()), default=0)
         self.list.show_rows(rows, empty)
         if self.list.position < 0:
             self.list.select(self.list.nearest(position), quietly=True)

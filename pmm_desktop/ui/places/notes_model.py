@@ -63,11 +63,11 @@ class Listing(Struct, frozen=True):
 
 
 def listed(notes: list[NoteRow], listing: Listing) -> list[NoteRow | FolderRow]:
-    """The rows of the table. Notes that sort alike have the latest changed first."""
+    """The rows of the table. Notes that sort alike are in the order of their paths, which a save doesn't change."""
     if wanted := listing.words.casefold().split():
         texts = (f"{note.path} {note.title} {note.description} {note.type}".casefold() for note in notes)
         notes = [note for note, text in zip(notes, texts, strict=True) if all(word in text for word in wanted)]
-    notes = sorted(notes, key=lambda note: (-note.changed, note.path))
+    notes = sorted(notes, key=lambda note: note.path.casefold())
     notes.sort(key=_SORT_KEYS[listing.column], reverse=listing.is_descending)
     return _tree(notes, "", listing) if listing.is_tree else list(notes)
 

@@ -49,7 +49,7 @@ class AboutTabs(QTabWidget):
         self.setTabText(0, f"History of line {extract.marked.line:,}" if extract.marked else "History")
         self.delete_line.setVisible(bool(extract.marked and not extract.place.revision))
         if not extract.marked:
-            rows = [_version(extract.place.file, version) for version in extract.versions]
+            rows = [_version(version) for version in extract.versions]
             self.life.show_rows(rows, "No history of this note is known yet.")
             return
         names = ", ".join(extract.marked.attributions)
@@ -64,11 +64,11 @@ def _reference(reference: Reference) -> Row:
     return Row(reference.title, reference.target, trailing=reference.detail, hint=reference.title)
 
 
-def _version(path: str, version: Version) -> Row:
+def _version(version: Version) -> Row:
     is_plain = version.deed == "Changed" and version.message
     text = version.message if is_plain else " · ".join(filter(None, (version.deed, version.message)))
     hint = f"{version.name}: {version.message}"
-    return Row(text, Passage(path, revision=version.revision), trailing=day_text(version.day), hint=hint)
+    return Row(text, version.place, trailing=day_text(version.day), hint=hint)
 
 
 def _event(change: ChangeRow, *, is_first: bool) -> str:

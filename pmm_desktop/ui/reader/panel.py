@@ -23,6 +23,7 @@ from pmm_desktop.ui.panels.subject_text import page_html
 from pmm_desktop.ui.reader.about import AboutTabs
 from pmm_desktop.ui.reader.editor import Editor
 from pmm_desktop.ui.reader.head import Head
+from pmm_desktop.ui.reader.preview import Preview
 from pmm_desktop.ui.reader.text import ReaderText
 from pmm_desktop.ui.reader.trail import Stop, Trail
 from pmm_desktop.ui.repairer import Repairer
@@ -65,8 +66,10 @@ class ReaderPanel(Panel):
         self._note.addWidget(self.text)
         self._note.addWidget(self.about)
         self._note.setSizes([440, 150])
-        self._editing = holder(column(self.editor))
-        self._editing.setContentsMargins(SIZES.margin, 0, SIZES.margin, 16)
+        self.preview = Preview(self.editor, state.connection)
+        self._editing = holder(layout := column(self.editor, self.preview, spacing=SIZES.gap))
+        layout.setStretchFactor(self.editor, 2)
+        self._editing.setContentsMargins(SIZES.margin, 0, SIZES.margin, 0)
         self._stack = QStackedWidget()
         for part in (self._note, self.page_text, self._editing):
             self._stack.addWidget(part)
@@ -165,7 +168,7 @@ class ReaderPanel(Panel):
 
     def save(self) -> None:
         if self.editor.is_changed:
-            self._repairer.offer(self.editor.rewrite, then=lambda _: self._stop_editing())
+            self._repairer.save(self.editor.rewrite, self.preview.warning, lambda _: self._stop_editing())
         elif self.is_editing:
             self._stop_editing()
 
@@ -326,7 +329,8 @@ class ReaderPanel(Panel):
         head.close_button.setVisible(self.state.place is not Place.NOTES)
         if source:
             choices = [Choice("Save", self.save, is_primary=True), Choice("Cancel", self._cancel)]
-            head.show_note(source.path, extract.title if extract.place.file == source.path else "", "", choices)
+            title = extract.title if extract.place.file == source.path else ""
+            head.show_note(source.path, title or source.path.rpartition("/")[2], "", choices)
             head.say(_CHANGED_MEANWHILE * (head.note.text() == _CHANGED_MEANWHILE))
             return
         path, is_past = extract.place.file, self.state.place.has_graph and self.state.revision_step is not None
@@ -335,12 +339,10 @@ class ReaderPanel(Panel):
         else:
             choices = self.choices_for(path) if extract.role else []
             if extract.as_of and extract.blocks:
-                choices.append(
-                    Choice(
-                        "Save this version as…", partial(save_version, self, self.state, extract.place), is_rare=True
-                    )
-                )
-            head.show_note(path, extract.title, use_text(extract.use) if extract.use else "", choices)
+                save_as = partial(save_version, self, self.state, extract.place)
+                choices.append(Choice("Save this version as…", save_as, is_rare=True))
+            title = extract.title or path.rpartition("/")[2]
+            head.show_note(path, title, use_text(extract.use) if extract.use else "", choices)
         if lines := extract.unloaded:
             cut = f"Shaded lines ({lines.first:,}–{lines.last:,}) never reach the agent: {lines.reason}."
             head.say(f"{cut} {_IS_TODAYS}" if is_past else cut, is_caution=True)
