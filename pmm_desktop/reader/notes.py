@@ -1,6 +1,7 @@
 """List every note of a vault, for the window's Notes and for opening one by name."""
 
 import posixpath
+from datetime import date
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.context.of_vault import use_counter
@@ -32,7 +33,7 @@ def _note_rows(vault: Vault) -> Slices[list[NoteRow]]:
     counter, rows = use_counter(vault), []
     for note in list(vault.documents.values()):
         reads = counter.reads_of(note) if counter else None
-        rows.append(NoteRow(note.path, *_summary(vault, note), note.role, note.size, _changed(vault, note), reads))
+        rows.append(NoteRow(note.path, *_summary(vault, note), note.role, note.size, *_changed(vault, note), reads))
         if not len(rows) % _NOTES_IN_A_SLICE:
             yield Progress("Listing the notes")
     return rows
@@ -50,9 +51,11 @@ def _summary(_vault: Vault, note: Document) -> tuple[str, str, str]:
     return title, shorten(description, _LONGEST_DESCRIPTION), note_type
 
 
-def _changed(vault: Vault, note: Document) -> int:
-    """When a note last changed. In a clone every file has the time of the clone, so its last commit counts."""
+def _changed(vault: Vault, note: Document) -> tuple[int, str]:
+    """The time and day of a note's last change. A clone's files have the clone's time, so the last commit counts."""
     log, file = vault.history.log, vault.listing.files.get(note.path)
     if vault.history.has_commits and (deltas := log.deltas(note.path)) and deltas[-1][0] < len(log.committed):
-        return log.committed[deltas[-1][0]].timestamp
-    return file.stamp.modified_ns // 10**9 if file else 0
+        commit = log.committed[deltas[-1][0]]
+        return commit.timestamp, commit.day
+    saved = max(0, file.stamp.modified_ns // 10**9) if file else 0
+    return saved, date.fromtimestamp(saved).isoformat()

@@ -19,6 +19,8 @@ class NoteRow(Struct, frozen=True, array_like=True, gc=False):
     size: int
     #: When it last changed, in Unix seconds.
     changed: int
+    #: The day of that change, as History gives it.
+    day: str
     #: How often the agent has read or found it. None if transcripts can't tell.
     reads: int | None
 

@@ -1,6 +1,5 @@
 """Render a quotation (a search hit with the text around it) as HTML that Qt can draw."""
 
-import re
 from html import escape
 
 from msgspec.structs import replace
@@ -10,9 +9,8 @@ from pmm_desktop.search.passages import depth_of, spoken
 from pmm_desktop.text.markup import LIST_MARKER
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.parsing.entry_html import entry_html
+from pmm_desktop.text.sentences import unwrapped
 
-#: A line break after a long line. It is mere wrapping if the next line opens with a lower-case letter.
-_WRAPPED = re.compile(r"(?P<line>(?<=[^\n]{60})\S)\n[ \t]*(?=[`*(]*(?P<next>\w))")
 _INDENT = 12
 
 
@@ -31,11 +29,7 @@ def quotation_html(quotation: Quotation) -> str:
 def _readable(entry: Entry) -> Entry:
     if entry.kind is Kind.FRONT_MATTER and (said := spoken(entry)):
         return replace(entry, kind=Kind.PARAGRAPH, text=said)
-    return entry if entry.kind is Kind.CODE else replace(entry, text=_WRAPPED.sub(_joined, entry.text))
-
-
-def _joined(wrapped: re.Match[str]) -> str:
-    return f"{wrapped['line']} " if wrapped["next"].islower() else wrapped[0]
+    return entry if entry.kind is Kind.CODE else replace(entry, text=unwrapped(entry.text))
 
 
 def _level(entry: Entry) -> tuple[bool, int]:

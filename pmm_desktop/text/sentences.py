@@ -20,6 +20,20 @@ _END = re.compile(
 _LINE_SENTENCE = re.compile(
     r"\S(?:.{0,300}?(?:[.!?]+(?!\S)|[。！？]|(?<=[^\s-])(?=- )|$)|.{0,300}\S{0,30})", re.MULTILINE
 )
+#: A line break after a long line, and before a word that starts no list item or label.
+_POSSIBLE_WRAP = re.compile(
+    rf"(?<=[^\n]{{60}})(?P<last>\S)\n[ \t]*+(?!{LIST_MARKER.pattern}|{LABEL_LINE})(?=[`*(]*(?P<next>\w))"
+)
+
+
+def unwrapped(text: str) -> str:
+    """Join the lines of prose that was wrapped at a fixed width. Other line breaks stay, as does any fenced code."""
+
+    def joined(found: re.Match[str]) -> str:
+        is_mid_sentence = found["next"].islower() or found["last"].islower() or found["last"] == ","
+        return f"{found['last']} " if is_mid_sentence else found[0]
+
+    return text if "```" in text or "~~~" in text else _POSSIBLE_WRAP.sub(joined, text)
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -16,6 +16,7 @@ from pmm_desktop.text.parsing.mentions import find_mentions
 from pmm_desktop.text.parsing.statements import NAME
 from pmm_desktop.text.passage import Target, WebAddress
 from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.sentences import unwrapped
 
 LONGEST_SHOWN = 12_000
 _OPTIONS = OPTIONS | pyromark.Options.ENABLE_STRIKETHROUGH
@@ -56,7 +57,7 @@ class Renderer:
             first, *rest = (re.sub(r"</?p>", "", self._markdown(cell)) for cell in cells(text))
             named = zip([*columns[1:], *[""] * len(rest)], rest, strict=False)
             return "<br>".join([f"<b>{first}</b>", *(f"{_quiet(column)} {cell}" for column, cell in named if cell)])
-        return self._markdown(text if entry.kind is Kind.CODE else dedent(text))
+        return self._markdown(text if entry.kind is Kind.CODE else unwrapped(dedent(text)))
 
     def _markdown(self, text: str) -> str:
         if self._is_pmm:

@@ -31,7 +31,7 @@ from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import button, column, icon_button, named, on_key, row, search_box
 
-_WIDTHS = {Column.TYPE: 74, Column.ROLE: 78, Column.SIZE: 64, Column.CHANGED: 90, Column.READ: 58}
+_WIDTHS = {Column.TYPE: 74, Column.ROLE: 78, Column.SIZE: 64, Column.CHANGED: 98, Column.READ: 58}
 #: In a table too narrow to leave the notes' names this much, columns give way, in this order.
 _LEAST_FOR_NAMES = 200
 _GIVING_WAY = (Column.SIZE, Column.READ, Column.TYPE, Column.ROLE)

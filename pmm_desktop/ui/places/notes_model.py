@@ -1,7 +1,6 @@
 """The model and the delegate of the table of notes. As a tree it is still a flat table, so it stays quick."""
 
 from collections.abc import Callable
-from datetime import date
 from enum import Enum
 from typing import Any
 
@@ -181,6 +180,6 @@ def _text_of(row: NoteRow | FolderRow, column: Column) -> str:
         case Column.SIZE:
             return data_size(row.size)
         case Column.CHANGED:
-            return recent_day_text(date.fromtimestamp(max(0, row.changed)).isoformat())
+            return recent_day_text(row.day)
         case Column.READ:
             return "" if row.reads is None else f"{row.reads:,}×" if row.reads else "Never"

@@ -24,6 +24,8 @@ from pmm_desktop.ui.theme import SIZES, current_theme, font
 
 _INDENT = 18
 _PADDING = 4
+#: Room for a date. Left to itself, Qt would give the margin up to half of a narrow Reader.
+_MARGIN_WIDTH = 84
 _MOST_IN_VIEW = 40
 
 
@@ -180,10 +182,11 @@ class ReaderText(QTextBrowser):
             return f'<p align="center" style="margin: 40px 16px">{span("quiet", extract.notice)}</p>'
         rows, written = [], ""
         has_days = len({block.written for block in self.blocks}) > 1 or any(block.edits for block in self.blocks)
+        width = _MARGIN_WIDTH if has_days else 1
         for block in self.blocks:
             margin = _margin(block, is_new_day=block.written != written) if has_days else ""
-            text = f'<td width="100%" style="padding-left: {_PADDING + block.depth * _INDENT}px">{block.html}</td>'
-            rows.append(f'<tr>{text}<td class="margin" align="right">{margin}</td></tr>')
+            text = f'<td style="padding-left: {_PADDING + block.depth * _INDENT}px">{block.html}</td>'
+            rows.append(f'<tr>{text}<td class="margin" align="right" width="{width}">{margin}</td></tr>')
             written = block.written
         earlier = f'<p align="center"><a href="line:{extract.earlier}">Earlier lines</a></p>' if extract.earlier else ""
         later = f'<p align="center"><a href="line:{extract.later}">Later lines</a></p>' if extract.later else ""
